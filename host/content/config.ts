@@ -1,0 +1,75 @@
+/** server.toml, with flags applied and every default filled in. */
+export interface Config {
+  readonly session: SessionConfig;
+  readonly network: NetworkConfig;
+  /** `[limits]`: what holds for each mod that `modLimits` does not name. */
+  readonly limits: ModLimits;
+  /** `[limits."author:mod"]`, each laid over `limits`. */
+  readonly modLimits: Readonly<Record<string, ModLimits>>;
+  readonly grants: readonly Grant[];
+}
+
+export interface SessionConfig {
+  /** Shown to players. */
+  readonly name: string;
+  /** Null picks one at random for a new world. */
+  readonly seed: number | null;
+  readonly contentCheck: "hash" | "version";
+  /** In metres. */
+  readonly viewDistance: number;
+  /** Player ids. */
+  readonly admins: readonly string[];
+}
+
+/** Stays in the supervisor: the simulation never sees it. */
+export interface NetworkConfig {
+  readonly port: number;
+  readonly bind: string;
+}
+
+export interface ModLimits {
+  /** CPU that a mod earns each tick. */
+  readonly cpuMs: number;
+  /** How much unspent CPU it can save for a burst. */
+  readonly burstMs: number;
+  /** When one call is cut off. */
+  readonly callMs: number;
+  readonly heapMb: number;
+  readonly entities: number;
+  readonly stateKb: number;
+  /** For one entity's `data`. */
+  readonly dataKb: number;
+  /** For the `data` of all entities together. */
+  readonly totalDataKb: number;
+  readonly storageKb: number;
+  readonly timers: number;
+  readonly signalsPerTick: number;
+  /** Touches that its entities may begin in one tick. */
+  readonly touchesPerTick: number;
+  readonly logLinesPerSecond: number;
+}
+
+/** `[[grants]]`: authority beyond the rules. */
+export interface Grant {
+  readonly mod: string;
+  /** It may move any player at any time, as the gamemode may. */
+  readonly movePlayers: boolean;
+  /** Ids of mods whose entities it may change, or "*" for all. */
+  readonly changeEntitiesOf: readonly string[];
+}
+
+export const DEFAULT_LIMITS: ModLimits = {
+  cpuMs: 8,
+  burstMs: 2000,
+  callMs: 250,
+  heapMb: 128,
+  entities: 100_000,
+  stateKb: 256,
+  dataKb: 16,
+  totalDataKb: 32_768,
+  storageKb: 16_384,
+  timers: 10_000,
+  signalsPerTick: 1000,
+  touchesPerTick: 20_000,
+  logLinesPerSecond: 200,
+};

@@ -1,0 +1,100 @@
+import type { Scene } from "../formats/gltf/scene.ts";
+import type { Vec3 } from "../formats/vectors.ts";
+
+/** Everything a session needs of its enabled mods: checked, immutable, and plain enough to cross a process. */
+export interface Content {
+  /** In load order. */
+  readonly mods: readonly Mod[];
+  /** In load order, then in their manifest's order. */
+  readonly archetypes: readonly Archetype[];
+  /** Each file once, however many archetypes use it. */
+  readonly scenes: readonly SceneAsset[];
+  /** The id of the one enabled mod with the gamemode role. */
+  readonly gamemode: string;
+  readonly map: GameMap;
+}
+
+export interface Mod extends ModListing {
+  /** The enabled mods among its `[needs]` and `[wants]`: those whose archetypes it may spawn. */
+  readonly dependencies: readonly string[];
+  readonly script: Script | null;
+  /** Paths within the mod, each among `files`. */
+  readonly sounds: readonly string[];
+  readonly actions: readonly { readonly id: string; readonly key: string }[];
+  readonly blocks: readonly { readonly id: string; readonly color: Rgba }[];
+  /** Each `[settings]` entry's value: the host's where server.toml sets one, else the default. */
+  readonly settings: Readonly<Record<string, boolean | number | string>>;
+}
+
+/** What peers are told of a mod. */
+export interface ModListing {
+  readonly id: string;
+  readonly version: string;
+  /** Covers the paths and hashes of `files`. */
+  readonly hash: string;
+  /** What peers need of it, sorted by path. Never a script or server-only data. */
+  readonly files: readonly ModFile[];
+}
+
+export interface ModFile {
+  /** Within the mod, with forward slashes, in Unicode's NFC. */
+  readonly path: string;
+  /** SHA-256 in hex of the bytes as served: for text, UTF-8 with LF and no BOM. */
+  readonly hash: string;
+  readonly size: number;
+}
+
+export interface Script {
+  /** A CommonJS bundle whose only `require` is of "modyard/sdk". */
+  readonly code: string;
+  /** Its source map as JSON. `sources` are paths from the workshop: `author/mod/server.ts`. */
+  readonly sourceMap: string;
+}
+
+/** 0xRRGGBBAA, unsigned. */
+export type Rgba = number;
+
+export interface Archetype {
+  /** In full: `author:mod/archetype/<id>`. */
+  readonly name: string;
+  /** The id of the mod that declares it. */
+  readonly mod: string;
+  readonly form: Form;
+  readonly replication: "static" | "dynamic" | "high-frequency";
+  readonly interact: boolean;
+  readonly contact: boolean;
+  readonly solid: boolean;
+  readonly visible: boolean;
+  readonly body: "scripted" | "dynamic";
+  /** In kilograms; null leaves it to the volume. */
+  readonly mass: number | null;
+  readonly friction: number;
+  readonly restitution: number;
+}
+
+export type Form =
+  | { readonly kind: "shape"; readonly shape: Shape; readonly color: Rgba }
+  /** `scene` is an index into `Content.scenes`. */
+  | { readonly kind: "scene"; readonly scene: number; readonly collider: "mesh" | "hull" | "box" };
+
+/** Centred on the entity, with the axis along y. Sizes are full extents; a capsule's `length` is its straight part. */
+export type Shape =
+  | { readonly kind: "box"; readonly size: Vec3 }
+  | { readonly kind: "sphere"; readonly radius: number }
+  | { readonly kind: "capsule"; readonly radius: number; readonly length: number }
+  | { readonly kind: "cylinder"; readonly radius: number; readonly height: number };
+
+export interface SceneAsset {
+  /** The hash of the .glb or .gltf file. */
+  readonly hash: string;
+  /** Each external `uri` as the file spells it, with the hash of what it names. A missing texture has no entry. */
+  readonly references: readonly (readonly [uri: string, hash: string])[];
+  readonly scene: Scene;
+}
+
+/** Endless flat ground with its top at y = 0. */
+export interface GameMap {
+  readonly name: string;
+  readonly groundColor: Rgba;
+  readonly spawn: Vec3;
+}

@@ -1,0 +1,16 @@
+/** One fault in a file that we read: where it is, what is wrong and what to do about it. */
+export interface Diagnostic {
+  readonly severity: "error" | "warning";
+  /** Stable and kebab-case, such as `unknown-key`; docs/diagnostics.md lists them all. */
+  readonly code: string;
+  readonly file: string;
+  /** From 1. A fault of a whole file, or in a binary one, is at line 1, column 1. */
+  readonly line: number;
+  /** From 1. */
+  readonly column: number;
+  readonly message: string;
+  /** The remedy. */
+  readonly hint: string;
+  /** The line itself, and how many of its characters to underline from `column`. */
+  readonly excerpt?: { readonly text: string; readonly length: number };
+}

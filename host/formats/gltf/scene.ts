@@ -1,0 +1,32 @@
+import type { Bounds, Quat, Vec3 } from "../vectors.ts";
+
+/** What the host needs of a glTF file's default scene: its nodes and their triangles, as plain data. */
+export interface Scene {
+  /** Depth first, so a parent comes before its children and a subtree is a run of neighbours. */
+  readonly nodes: readonly SceneNode[];
+  readonly meshes: readonly TriangleMesh[];
+  /** In the scene's own space; null when it has no geometry. */
+  readonly bounds: Bounds | null;
+  readonly triangles: number;
+  readonly animations: readonly { readonly name: string; readonly seconds: number }[];
+}
+
+export interface SceneNode {
+  /** Exactly as the file spells it; "" when it has none. */
+  readonly name: string;
+  /** An index into `Scene.nodes`, or -1 at the top. */
+  readonly parent: number;
+  /** The node's index in the file. Peers address parts by it, because three.js renames nodes. */
+  readonly fileIndex: number;
+  readonly position: Vec3;
+  readonly rotation: Quat;
+  readonly scale: Vec3;
+  /** An index into `Scene.meshes`, or -1 when the node has no triangles. */
+  readonly mesh: number;
+}
+
+/** At least one triangle, all finite, in its node's space, with rest pose and GPU instances already applied. */
+export interface TriangleMesh {
+  readonly positions: Float32Array;
+  readonly indices: Uint32Array;
+}

@@ -1,0 +1,14 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  resolve: { alias: { "modyard/testing": fileURLToPath(new URL("host/testing/index.ts", import.meta.url)) } },
+  test: {
+    include: ["test/**/*.test.ts", "workshop/**/*.test.ts"],
+    globalSetup: "test/support/build-first.ts",
+    pool: "forks",
+    execArgv: ["--no-node-snapshot"],
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+  },
+});
