@@ -1,0 +1,22 @@
+/** The exports of a script that the host calls. */
+export const HOOK_NAMES = [
+  "init",
+  "on_start",
+  "on_tick",
+  "on_join",
+  "on_leave",
+  "on_interact",
+  "on_contact",
+  "on_spawn",
+  "on_despawn",
+  "on_timer",
+  "on_signal",
+  "on_reply",
+  "on_action",
+  "on_chat",
+  "on_ui",
+  "on_arrive",
+  "on_level",
+] as const;
+
+export type HookName = (typeof HOOK_NAMES)[number];
