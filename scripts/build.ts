@@ -1,39 +1,26 @@
-import { existsSync } from "node:fs";
-import { build as esbuild } from "esbuild";
+import { existsSync, readFileSync } from "node:fs";
+import { distFile } from "../host/runtime/package-paths.ts";
+import { fingerprintSource } from "./build/fingerprint.ts";
+import { writeAtomically, writeOutputs } from "./build/write-outputs.ts";
 
-const entries = {
-  index: "host/index.ts",
-  sdk: "sdk/index.ts",
-  testing: "host/testing/index.ts",
-  peer: "host/peer/node/index.ts",
-  cli: "host/cli/main.ts",
-  loader: "host/load/main.ts",
-  simulation: "host/simulation/main.ts",
-  lifeline: "host/runtime/lifeline-thread.ts",
-  keeper: "host/saves/main.ts",
-};
+const STAMP = distFile(".stamp");
 
-/** Builds dist/, which the package ships and every child process runs from. */
+/** Builds dist/, which the package ships and every child process runs from, unless it matches the source already. */
 export async function build(): Promise<void> {
-  await esbuild({
-    entryPoints: Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file))),
-    outdir: "dist",
-    bundle: true,
-    format: "esm",
-    platform: "node",
-    packages: "external",
-    target: "node20",
-  });
-  if (existsSync("sdk/runtime/main.ts")) {
-    await esbuild({
-      entryPoints: { guest: "sdk/runtime/main.ts" },
-      outdir: "dist",
-      bundle: true,
-      format: "iife",
-      globalName: "guest",
-      target: "es2023",
-    });
-  }
+  if (existsSync(STAMP) && readFileSync(STAMP, "utf8") === fingerprintSource()) return;
+  await rebuild({ keepOldMs: 24 * 60 * 60 * 1000 });
+}
+
+/** Builds dist/ whatever its state. Files of earlier builds stay for `keepOldMs`: a running process may yet load them. */
+export async function rebuild({ keepOldMs }: { keepOldMs: number }): Promise<void> {
+  const { bundleAll } = await import("./build/bundle.ts");
+  let built: string;
+  // A build that an edit overtook may have written over a newer one, so it goes again.
+  do {
+    built = fingerprintSource();
+    writeOutputs(await bundleAll(), distFile(""), keepOldMs);
+    writeAtomically(STAMP, built);
+  } while (built !== fingerprintSource());
 }
 
 if (import.meta.main) await build();

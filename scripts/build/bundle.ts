@@ -1,0 +1,56 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { type BuildOptions, build } from "esbuild";
+import { distFile, packageRoot } from "../../host/runtime/package-paths.ts";
+import { guestEntries, libraryEntries, programEntries, webEntries } from "./entries.ts";
+import { collectNotices } from "./notices.ts";
+import type { Output } from "./write-outputs.ts";
+
+/** Every file of dist/ but the type declarations, in memory. */
+export async function bundleAll(): Promise<Output[]> {
+  const jobs: BuildOptions[] = [
+    ...Object.entries({ ...libraryEntries, ...programEntries }).map(([name, file]) => forNode(name, file)),
+    { entryPoints: guestEntries, format: "iife", globalName: "guest", target: "es2023" },
+    {
+      entryPoints: webEntries,
+      outdir: "dist/web",
+      format: "esm",
+      platform: "browser",
+      target: "es2023",
+      minify: true,
+      splitting: true,
+      chunkNames: "chunk-[hash]",
+    },
+  ];
+  const results = await Promise.all(
+    jobs.map((job) =>
+      build({ absWorkingDir: packageRoot, outdir: "dist", bundle: true, ...job, write: false, metafile: true }),
+    ),
+  );
+  const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  return [
+    ...results.flatMap(({ outputFiles }) => outputFiles),
+    ...Object.values(webEntries).flatMap(readPageFiles),
+    { path: distFile("THIRD-PARTY-NOTICES.txt"), contents: Buffer.from(collectNotices(inputs)) },
+  ];
+}
+
+/** Each entry is built alone, so that it loads only what it uses, and what it reaches by `import()` only when asked. */
+function forNode(name: string, file: string): BuildOptions {
+  return {
+    entryPoints: { [name]: file },
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    packages: "external",
+    splitting: true,
+    chunkNames: `chunks/${name}-[hash]`,
+  };
+}
+
+function readPageFiles(entry: string): Output[] {
+  const folder = join(packageRoot, dirname(entry));
+  return readdirSync(folder)
+    .filter((name) => /\.(html|css)$/.test(name))
+    .map((name) => ({ path: distFile(join("web", name)), contents: readFileSync(join(folder, name)) }));
+}

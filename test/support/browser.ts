@@ -1,0 +1,49 @@
+import { accessSync, constants } from "node:fs";
+import { delimiter, join } from "node:path";
+import { type Browser, chromium } from "playwright-core";
+import { describe, test } from "vitest";
+
+const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"];
+const MISSING = "No Chromium was found. Put `chromium` on PATH, or set MODYARD_CHROMIUM to a Chromium or Chrome.";
+
+/** `describe` for tests that call `launchBrowser`. With no Chromium they are skipped aloud, and under CI they fail. */
+export function describeInBrowser(title: string, body: () => void): void {
+  if (findChromium()) {
+    describe(title, body);
+  } else if (process.env.CI) {
+    test(title, () => {
+      throw new Error(MISSING);
+    });
+  } else {
+    // Straight to the stream: vitest hides the console of a file whose tests are all skipped.
+    process.stderr.write(`Skipping "${title}". ${MISSING}\n`);
+    describe.skip(title, body);
+  }
+}
+
+/** A headless Chromium with WebGL2 in software, whose pages all run at full rate. The caller closes it. */
+export function launchBrowser(): Promise<Browser> {
+  const executablePath = findChromium();
+  if (!executablePath) throw new Error(MISSING);
+  // Playwright itself turns off background networking, updates, sync and the throttling of hidden pages.
+  return chromium.launch({
+    executablePath,
+    args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"],
+  });
+}
+
+function findChromium(): string | undefined {
+  if (process.env.MODYARD_CHROMIUM) return process.env.MODYARD_CHROMIUM;
+  const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+  const suffix = process.platform === "win32" ? ".exe" : "";
+  return NAMES.flatMap((name) => folders.map((folder) => join(folder, name + suffix))).find(isExecutable);
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
