@@ -1,5 +1,7 @@
-import { createRequire } from "node:module";
-import { dirname } from "node:path";
+import { realpathSync } from "node:fs";
+import { fetchNode } from "./fetch-node.ts";
+import { hasPrebuild, resolveIsolatedVm } from "./isolated-vm.ts";
+import { probeNode } from "./probe-node.ts";
 
 /** What Modyard's child processes run on. */
 export interface Runtime {
@@ -9,6 +11,46 @@ export interface Runtime {
   readonly isolatedVm: string;
 }
 
+const NODE_24_ABI = "137";
+
+/**
+ * Finds a Node and an isolated-vm that work together: `MODYARD_NODE`, else this Node, else a Node 24 in the cache.
+ * What is missing is fetched once, with a line on stderr. After that a call costs a few file look-ups.
+ */
 export async function resolveRuntime(): Promise<Runtime> {
-  return { node: process.execPath, isolatedVm: dirname(createRequire(import.meta.url).resolve("isolated-vm")) };
+  const isolatedVm = await resolveIsolatedVm();
+  return { node: await resolveNode(isolatedVm), isolatedVm };
+}
+
+async function resolveNode(isolatedVm: string): Promise<string> {
+  const chosen = process.env.MODYARD_NODE;
+  // Bun, Deno and Electron report a Node's ABI without being one.
+  const isNode = !["bun", "deno", "electron"].some((name) => name in process.versions);
+  const fits = isNode && hasPrebuild(isolatedVm, process.versions.modules);
+  if (fits && (!chosen || isThisNode(chosen))) return process.execPath;
+  if (chosen) {
+    return probeNode(chosen, isolatedVm).catch((error: Error) => {
+      throw new Error(
+        `MODYARD_NODE is "${chosen}", which cannot run mods: ${error.message}\n` +
+          "Set it to a Node 24 or 26, or unset it to let Modyard find one.",
+      );
+    });
+  }
+  if (hasPrebuild(isolatedVm, NODE_24_ABI)) return fetchNode(isolatedVm);
+  // Where isolated-vm ships no prebuilds, npm may have compiled it for this Node.
+  return probeNode(process.execPath, isolatedVm).catch(() => {
+    throw new Error(
+      `isolated-vm, the sandbox that mods run in, has no prebuild for ${process.platform}-${process.arch}.\n` +
+        "Install Node 24 (https://nodejs.org/en/download), Python and a C++ compiler, then install Modyard again " +
+        "with isolated-vm's install script allowed, so that npm compiles it.",
+    );
+  });
+}
+
+function isThisNode(path: string): boolean {
+  try {
+    return realpathSync(path) === realpathSync(process.execPath);
+  } catch {
+    return false;
+  }
 }

@@ -13,6 +13,7 @@ export const libraryEntries: Entries = present({
 /** What runs as a process or a thread of its own, as dist/<name>.js. */
 export const programEntries: Entries = present({
   launcher: "host/cli/launcher.ts",
+  tethered: "host/runtime/tethered.ts",
   cli: "host/cli/main.ts",
   loader: "host/load/main.ts",
   simulation: "host/simulation/main.ts",

@@ -1,7 +1,6 @@
-import { accessSync, constants } from "node:fs";
-import { delimiter, join } from "node:path";
 import { type Browser, chromium } from "playwright-core";
 import { describe, test } from "vitest";
+import { findOnPath } from "../../host/runtime/package-managers.ts";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"];
 const MISSING = "No Chromium was found. Put `chromium` on PATH, or set MODYARD_CHROMIUM to a Chromium or Chrome.";
@@ -34,16 +33,6 @@ export function launchBrowser(): Promise<Browser> {
 
 function findChromium(): string | undefined {
   if (process.env.MODYARD_CHROMIUM) return process.env.MODYARD_CHROMIUM;
-  const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
   const suffix = process.platform === "win32" ? ".exe" : "";
-  return NAMES.flatMap((name) => folders.map((folder) => join(folder, name + suffix))).find(isExecutable);
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
+  return NAMES.map((name) => findOnPath(name + suffix)).find(Boolean);
 }

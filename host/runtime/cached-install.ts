@@ -1,0 +1,86 @@
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { join, relative } from "node:path";
+import { cacheFolder } from "./cache-folder.ts";
+
+const READY = "ready";
+const ABANDONED_MS = 24 * 60 * 60 * 1000;
+
+/**
+ * Gives the path of something installed in the cache, calling `install` to put it below an empty folder if need be.
+ *
+ * There is no lock to wait on or to go stale. Each attempt has a folder of its own, which counts only once its
+ * `ready` file names the result, and which never moves, because a conda environment cannot.
+ */
+export async function cachedInstall(
+  name: string,
+  isUsable: (path: string) => boolean,
+  install: (folder: string) => Promise<string>,
+): Promise<string> {
+  const home = join(cacheFolder(), "runtime", name);
+  const findReady = () => listAttempts(home).flatMap(readResult).find(isUsable);
+  const cached = findReady();
+  if (cached) return cached;
+
+  const attempt = beginAttempt(home);
+  let result: string | undefined;
+  try {
+    const installed = await install(attempt);
+    if (!isUsable(installed)) throw new Error(`What was fetched as ${name} is not that. Check npm's registry setting.`);
+    const earlier = findReady();
+    if (earlier) return earlier;
+    writeFileSync(join(attempt, `${READY}.tmp`), relative(attempt, installed));
+    renameSync(join(attempt, `${READY}.tmp`), join(attempt, READY));
+    result = installed;
+    return result;
+  } catch (error) {
+    const earlier = findReady();
+    if (earlier) return earlier;
+    throw error;
+  } finally {
+    if (!result) remove(attempt);
+  }
+}
+
+function beginAttempt(home: string): string {
+  try {
+    mkdirSync(home, { recursive: true });
+    listAttempts(home).filter(isAbandoned).forEach(remove);
+    return mkdtempSync(join(home, "copy-"));
+  } catch (error) {
+    throw new Error(
+      `Modyard cannot write to its cache: ${(error as Error).message}\nSet MODYARD_CACHE to a folder that it can write to.`,
+    );
+  }
+}
+
+function listAttempts(home: string): string[] {
+  return existsSync(home) ? readdirSync(home).map((name) => join(home, name)) : [];
+}
+
+function readResult(attempt: string): string[] {
+  try {
+    const path = readFileSync(join(attempt, READY), "utf8");
+    return path ? [join(attempt, path)] : [];
+  } catch {
+    return [];
+  }
+}
+
+function isAbandoned(attempt: string): boolean {
+  const stats = statSync(attempt, { throwIfNoEntry: false });
+  return stats !== undefined && Date.now() - stats.mtimeMs > ABANDONED_MS;
+}
+
+function remove(attempt: string): void {
+  rmSync(attempt, { recursive: true, force: true, maxRetries: 3 });
+}

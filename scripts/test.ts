@@ -1,0 +1,11 @@
+// `npm test`: vitest, on a Node that can make isolates.
+import { join } from "node:path";
+import { handOver } from "../host/runtime/hand-over.ts";
+import { resolveRuntime } from "../host/runtime/resolve-runtime.ts";
+import { build } from "./build.ts";
+import { addIsolatedVm, nodeModules } from "./dev-tools.ts";
+
+await Promise.all([build(), addIsolatedVm()]);
+const { node } = await resolveRuntime();
+if (!process.argv.includes("--watch")) process.argv.push("--run");
+await handOver(node, join(nodeModules, "vitest", "vitest.mjs"));
