@@ -1,5 +1,6 @@
-export type Vec3 = readonly [x: number, y: number, z: number];
-export type Quat = readonly [x: number, y: number, z: number, w: number];
+import type { Vec3 } from "../../sdk/vectors.ts";
+
+export type { Quat, Vec3 } from "../../sdk/vectors.ts";
 
 export interface Bounds {
   readonly min: Vec3;

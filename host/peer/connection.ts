@@ -1,0 +1,99 @@
+import { ByteWriter } from "../wire/bytes.ts";
+import { type Hello, type HostMessage, type Offer, PROTOCOL_VERSION, Route } from "../wire/handshake.ts";
+import { type PeerMessage, writePeerMessage } from "../wire/peer-messages.ts";
+
+/** The host said no, and why. Trying again unchanged is pointless. */
+export class JoinRefused extends Error {
+  override readonly name = "JoinRefused";
+  readonly reason: string;
+  /** Each thing that is wrong, such as one line for each mod that differs. */
+  readonly details: readonly string[];
+
+  constructor(reason: string, details: readonly string[] = []) {
+    super([reason, ...details.map((detail) => `  ${detail}`)].join("\n"));
+    this.reason = reason;
+    this.details = details;
+  }
+}
+
+/** What the browser's WebSocket and the ws package have in common. */
+export interface PeerSocket {
+  binaryType: string;
+  send(data: string | Uint8Array<ArrayBuffer>): void;
+  close(): void;
+  addEventListener(type: "open" | "close" | "error", listener: () => void): void;
+  addEventListener(type: "message", listener: (event: { data: unknown }) => void): void;
+}
+
+export interface ConnectionListener {
+  /** An error thrown here ends the connection. */
+  packet(bytes: Uint8Array): void;
+  offer?(offer: Offer): void;
+  /** Once, and only after a welcome. `error` is a `JoinRefused` when the host sent the peer away; null after `close`. */
+  closed(error: Error | null): void;
+}
+
+/** A joined peer's end of the socket. */
+export interface Connection {
+  readonly playerId: string;
+  send(...messages: PeerMessage[]): void;
+  close(): void;
+}
+
+/** The socket's address for a host's page address. */
+export function socketAddress(page: string | URL): string {
+  return new URL(`.${Route.socket}`, page).href.replace(/^http/, "ws");
+}
+
+/** Says hello on a socket that is still opening. Rejects with a `JoinRefused` when the host says no. */
+export function connect(
+  socket: PeerSocket,
+  hello: Omit<Hello, "type" | "protocol">,
+  listener: ConnectionListener,
+): Promise<Connection> {
+  return new Promise((resolve, reject) => {
+    const out = new ByteWriter();
+    let state: "greeting" | "joined" | "closed" = "greeting";
+
+    function end(error: Error | null): void {
+      const before = state;
+      state = "closed";
+      socket.close();
+      if (before === "greeting") reject(error);
+      else if (before === "joined") listener.closed(error);
+    }
+
+    function send(...messages: PeerMessage[]): void {
+      if (state !== "joined") return;
+      out.length = 0;
+      for (const message of messages) writePeerMessage(out, message);
+      socket.send(out.view().slice());
+    }
+
+    function receive(message: HostMessage): void {
+      if (message.type === "refused") end(new JoinRefused(message.reason, message.details));
+      else if (message.type === "offer") listener.offer?.(message.offer);
+      else if (message.type === "welcome") {
+        state = "joined";
+        resolve({ playerId: message.playerId, send, close: () => end(null) });
+      }
+    }
+
+    socket.binaryType = "arraybuffer";
+    socket.addEventListener("open", () => {
+      socket.send(JSON.stringify({ type: "hello", protocol: PROTOCOL_VERSION, ...hello } satisfies Hello));
+    });
+    socket.addEventListener("message", ({ data }) => {
+      if (state === "closed") return;
+      try {
+        if (typeof data === "string") receive(JSON.parse(data) as HostMessage);
+        else listener.packet(new Uint8Array(data as ArrayBuffer));
+      } catch (error) {
+        end(error instanceof Error ? error : new Error(String(error)));
+      }
+    });
+    for (const type of ["close", "error"] as const) {
+      socket.addEventListener(type, () => end(new Error("The connection to the host was lost. Is it still running?")));
+    }
+  });
+}

@@ -1,0 +1,45 @@
+// Before play, in JSON. A peer reads the offer over HTTP, downloads what it lacks by hash, opens the socket and says
+// hello. The host answers with a welcome, after which packets flow, or with a refusal.
+import type { Archetype, ModListing, SceneAsset } from "../content/content.ts";
+
+export const PROTOCOL_VERSION = 1;
+
+export const Route = {
+  offer: "/session.json",
+  /** Followed by a file's hash. */
+  content: "/content/",
+  socket: "/play",
+} as const;
+
+export interface Offer {
+  readonly protocol: number;
+  readonly name: string;
+  readonly contentCheck: "hash" | "version";
+  readonly mods: readonly ModListing[];
+  /** The hash of the `Catalog`, a JSON file that is served like any other. */
+  readonly catalog: string;
+}
+
+/** The registry as a peer needs it. A peer with a workshop of its own builds one from that instead. */
+export interface Catalog {
+  readonly archetypes: readonly Archetype[];
+  readonly scenes: readonly Omit<SceneAsset, "scene">[];
+}
+
+export interface Hello {
+  readonly type: "hello";
+  readonly protocol: number;
+  readonly name: string;
+  /** A secret that the peer makes up once and keeps. Its `player.id` is derived from it. */
+  readonly token: string;
+  readonly password?: string;
+  /** The offered mods that the peer has. `files` may be left empty where the hash is the offer's. */
+  readonly mods: readonly ModListing[];
+}
+
+export type HostMessage =
+  | { readonly type: "welcome"; readonly playerId: string }
+  /** The host closes the socket after this, and trying again unchanged is pointless. It also ends a joined peer. */
+  | { readonly type: "refused"; readonly reason: string; readonly details: readonly string[] }
+  /** The content was reloaded. The reset that follows belongs to this offer. */
+  | { readonly type: "offer"; readonly offer: Offer };

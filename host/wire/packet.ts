@@ -1,0 +1,138 @@
+// What the host sends a joined peer. A send in which nothing concerns a peer costs it no packet.
+//
+//   packet  varint tick, section*
+//   reset   u8 1, json WorldInfo           forget the world; all that is in view follows
+//   cell    u8 2, varint cell, op*, u8 0   a cell's changes, or all of it when the peer has just come near
+//   drop    u8 3, varint cell              the cell is out of view
+//   self    u8 4, OwnState
+//   notice  u8 5, json Notice
+//
+// A member of a cell has a small index there. Ops come in rising order of it, and each begins with the varint
+// 1 + 4 * (indices skipped) + its code:
+//
+//   shift   3 signed: how far it moved, in steps of 5 mm
+//   update  varint mask, then each field in the mask
+//   enter   varint uid, varint archetype, then as update, with its position measured from the origin
+//   leave   u8 1 if it was despawned, 0 if it only went elsewhere
+//
+// Fields, in this order: position as 3 signed; rotation as 4 i16, or y and w alone; scale as 3 f32; each look field as
+// json; parts as json.
+import type { PartFields } from "../../sdk/fields.ts";
+import type { UiView } from "../../sdk/ui.ts";
+import type { Vec3 } from "../../sdk/vectors.ts";
+import type { GameMap } from "../content/content.ts";
+import type { Diagnostic } from "../formats/diagnostic.ts";
+import type { ByteReader, ByteWriter } from "./bytes.ts";
+
+export const Section = { reset: 1, cell: 2, drop: 3, self: 4, notice: 5 } as const;
+export const Op = { shift: 0, update: 1, enter: 2, leave: 3 } as const;
+
+export const Mask = {
+  position: 1,
+  rotation: 2,
+  /** With `rotation`: it turns about y alone. */
+  upright: 4,
+  scale: 8,
+  parts: 16,
+  /** On `enter`: it was spawned just now, and did not merely come into view. */
+  spawned: 32,
+  /** On `enter`: a static instance that changed cells. A peer that has it already keeps its transform. */
+  pinned: 64,
+  /** The first of the look fields; the others follow in their table's order. */
+  look: 128,
+} as const;
+
+/** 5 mm: one signed byte then covers 6 m/s between two sends. */
+export const STEPS_PER_METRE = 200;
+export const ROTATION_STEPS = 32767;
+export const TICKS_PER_SEND = 3;
+
+/** The archetype of a player to whom no mod has given a body. Every peer can draw it. */
+export const AVATAR_ARCHETYPE = "modyard:player";
+
+/** The parts that differ from the scene, by their node's index in the glTF file. */
+export type PartChanges = [fileIndex: number, fields: Partial<PartFields>][];
+
+export interface WorldInfo {
+  /** Rises with each reload and restore. */
+  readonly epoch: number;
+  /** Full names; an instance travels as an index into this. */
+  readonly archetypes: readonly string[];
+  readonly map: GameMap;
+  readonly viewDistance: number;
+  readonly actions: readonly {
+    readonly mod: string;
+    readonly id: string;
+    readonly key: string;
+    readonly label: string;
+  }[];
+  readonly commands: readonly { readonly mod: string; readonly name: string; readonly help: string }[];
+}
+
+export interface RosterEntry {
+  readonly id: string;
+  readonly name: string;
+  readonly color: string | null;
+  /** The uid of the entity that stands for them: their body, or their avatar. */
+  readonly entity: number;
+}
+
+/** What is rare enough to travel as JSON. All its text comes from mods or players, so show it as text. */
+export type Notice =
+  | { readonly type: "roster"; readonly players: readonly RosterEntry[]; readonly left: readonly string[] }
+  | { readonly type: "say"; readonly mod: string; readonly text: string }
+  | { readonly type: "chat"; readonly name: string; readonly text: string }
+  /** With no position, it sounds the same everywhere. */
+  | {
+      readonly type: "sound";
+      readonly mod: string;
+      readonly path: string;
+      readonly position: Vec3 | null;
+      readonly volume: number;
+    }
+  /** A null view hides it. */
+  | { readonly type: "ui"; readonly mod: string; readonly id: string; readonly view: UiView | null }
+  /** The player was teleported: do not smooth over it, and face this way if a yaw is given. */
+  | { readonly type: "teleported"; readonly yaw: number | null }
+  | { readonly type: "warning"; readonly text: string }
+  /** From `modyard dev`: what is wrong with the latest edit. An empty list clears it. */
+  | { readonly type: "diagnostics"; readonly diagnostics: readonly Diagnostic[] };
+
+/** The peer's own character, exactly enough to predict from. */
+export interface OwnState {
+  /** The sequence of the last move that is in this state. */
+  readonly sequence: number;
+  /** Feet. */
+  readonly position: Vec3;
+  readonly velocity: Vec3;
+  readonly grounded: boolean;
+  /** The factor on walking speed. */
+  readonly speed: number;
+  /** The uid of what a press would reach now, or 0. */
+  readonly focus: number;
+}
+
+export function writeOwnState(out: ByteWriter, state: OwnState): void {
+  out.varint(state.sequence);
+  for (const value of [...state.position, ...state.velocity]) out.f32(value);
+  out.u8(state.grounded ? 1 : 0);
+  out.f32(state.speed);
+  out.varint(state.focus);
+}
+
+export function readOwnState(reader: ByteReader): OwnState {
+  const vector = (): Vec3 => [reader.f32(), reader.f32(), reader.f32()];
+  return {
+    sequence: reader.varint(),
+    position: vector(),
+    velocity: vector(),
+    grounded: reader.u8() > 0,
+    speed: reader.f32(),
+    focus: reader.varint(),
+  };
+}
+
+export function writeNotice(out: ByteWriter, notice: Notice): void {
+  out.u8(Section.notice);
+  out.json(notice);
+}

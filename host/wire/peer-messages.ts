@@ -1,0 +1,113 @@
+// What a joined peer sends: intentions only. One WebSocket message holds one or more of these.
+//
+//   move    u8 1, varint sequence, u8 flags (1 jump, 2 hold), u8 x, u8 z (127 is none), aim
+//   use     u8 2, aim
+//   action  u8 3, varint index into the world's actions, u8 pressed, aim
+//   chat    u8 4, text
+//   ui      u8 5, text mod, text view, text button ("" closes a panel)
+//   aim     i16 yaw, i16 pitch, in steps of π/32768
+import { ByteReader, type ByteWriter, WireError } from "./bytes.ts";
+
+export interface Aim {
+  /** 0 looks along +z. */
+  readonly yaw: number;
+  /** Positive looks up. */
+  readonly pitch: number;
+}
+
+/** One tick of walking. */
+export interface Move extends Aim {
+  readonly type: "move";
+  /** The host echoes the last one that it applied, for prediction. */
+  readonly sequence: number;
+  /** The way to walk in world space; a length of 1 is full speed. */
+  readonly x: number;
+  readonly z: number;
+  readonly jump: boolean;
+  /** The host repeats this move, less the jump, until the next: for peers with no clock, and for standing still. */
+  readonly hold: boolean;
+}
+
+export type PeerMessage =
+  | Move
+  | ({ readonly type: "use" } & Aim)
+  | ({ readonly type: "action"; readonly action: number; readonly pressed: boolean } & Aim)
+  | { readonly type: "chat"; readonly text: string }
+  | { readonly type: "ui"; readonly mod: string; readonly view: string; readonly button: string };
+
+export const MAX_CHAT_LENGTH = 300;
+
+const TAGS = { move: 1, use: 2, action: 3, chat: 4, ui: 5 } as const;
+const ANGLE_STEP = Math.PI / 32768;
+const AXIS_STEPS = 127;
+const MAX_TEXT_BYTES = MAX_CHAT_LENGTH * 3;
+
+export function writePeerMessage(out: ByteWriter, message: PeerMessage): void {
+  out.u8(TAGS[message.type]);
+  switch (message.type) {
+    case "move":
+      out.varint(message.sequence);
+      out.u8((message.jump ? 1 : 0) | (message.hold ? 2 : 0));
+      out.u8(axisSteps(message.x) + AXIS_STEPS);
+      out.u8(axisSteps(message.z) + AXIS_STEPS);
+      break;
+    case "action":
+      out.varint(message.action);
+      out.u8(message.pressed ? 1 : 0);
+      break;
+    case "chat":
+      out.text(message.text.slice(0, MAX_CHAT_LENGTH));
+      break;
+    case "ui":
+      for (const text of [message.mod, message.view, message.button]) out.text(text);
+      break;
+  }
+  if ("yaw" in message) {
+    out.i16(Math.round(message.yaw / ANGLE_STEP));
+    out.i16(Math.round(message.pitch / ANGLE_STEP));
+  }
+}
+
+/** Throws a `WireError` for anything else. Every number in the result is within its range. */
+export function readPeerMessages(bytes: Uint8Array): PeerMessage[] {
+  const reader = new ByteReader(bytes);
+  const messages: PeerMessage[] = [];
+  while (!reader.done) messages.push(readPeerMessage(reader));
+  return messages;
+}
+
+/** A walking direction's part as the host will read it, which is what prediction must use. */
+export function roundAxis(value: number): number {
+  return axisSteps(value) / AXIS_STEPS;
+}
+
+function axisSteps(value: number): number {
+  return Math.round(Math.max(-1, Math.min(1, value)) * AXIS_STEPS);
+}
+
+function readPeerMessage(reader: ByteReader): PeerMessage {
+  const axis = (): number => Math.min(1, (reader.u8() - AXIS_STEPS) / AXIS_STEPS);
+  const text = (): string => reader.text(MAX_TEXT_BYTES);
+  const aim = (): Aim => ({
+    yaw: reader.i16() * ANGLE_STEP,
+    pitch: Math.max(-Math.PI / 2, Math.min(Math.PI / 2, reader.i16() * ANGLE_STEP)),
+  });
+  const tag = reader.u8();
+  switch (tag) {
+    case TAGS.move: {
+      const sequence = reader.varint() % 2 ** 48;
+      const flags = reader.u8();
+      return { type: "move", sequence, jump: (flags & 1) > 0, hold: (flags & 2) > 0, x: axis(), z: axis(), ...aim() };
+    }
+    case TAGS.use:
+      return { type: "use", ...aim() };
+    case TAGS.action:
+      return { type: "action", action: reader.varint(), pressed: reader.u8() > 0, ...aim() };
+    case TAGS.chat:
+      return { type: "chat", text: text().slice(0, MAX_CHAT_LENGTH) };
+    case TAGS.ui:
+      return { type: "ui", mod: text(), view: text(), button: text() };
+    default:
+      throw new WireError(`there is no message with the tag ${tag}`);
+  }
+}

@@ -1,0 +1,150 @@
+// What an entity has besides its transform. The SDK, the host's validation, saves and the wire all go by these tables.
+import {
+  checkBoolean,
+  checkColor,
+  checkInteger,
+  checkKeys,
+  checkList,
+  checkName,
+  checkNumber,
+  checkRotation,
+  checkScale,
+  checkText,
+  checkVector,
+} from "./checks.ts";
+import type { Quat, Vec3 } from "./vectors.ts";
+
+export const COLLISION_GROUPS = 8;
+const MAX_LABEL = 200;
+
+export interface Animation {
+  readonly name: string;
+  readonly loop: boolean;
+  readonly speed: number;
+  /** When it began, so that a late joiner sees the same frame. */
+  readonly tick: number;
+}
+
+export interface Attachment {
+  /** An entity's uid, or a player's id. */
+  readonly to: number | string;
+  readonly offset: Vec3;
+  readonly rotation: Quat;
+}
+
+export interface Journey {
+  readonly to: Vec3;
+  readonly speed: number;
+  /** Whether it turns its front the way that it goes. */
+  readonly face: boolean;
+}
+
+/** The fields that peers are sent. */
+export interface Look {
+  visible: boolean;
+  /** Null is the archetype's own. */
+  color: string | null;
+  label: string;
+  animation: Animation | null;
+  attachment: Attachment | null;
+}
+
+export interface Fields extends Look {
+  /** The ids of the only players who see it; null for all. */
+  audience: readonly string[] | null;
+  journey: Journey | null;
+  /** The tick on which it is despawned. */
+  expires: number | null;
+  gravityScale: number;
+  continuous: boolean;
+  group: number;
+  ignoreGroups: readonly number[];
+}
+
+/** A part's transform is in its parent's space. */
+export interface PartFields {
+  position: Vec3;
+  rotation: Quat;
+  scale: Vec3;
+  visible: boolean;
+  color: string | null;
+  label: string;
+}
+
+type Checks<T> = { readonly [K in keyof T]: (value: unknown) => T[K] };
+
+function orNull<T>(check: (value: unknown) => T): (value: unknown) => T | null {
+  return (value) => (value === null ? null : check(value));
+}
+
+const checkTick = (value: unknown): number => checkInteger(value, "a tick", 0, Number.MAX_SAFE_INTEGER);
+const checkGroup = (value: unknown): number => checkInteger(value, "a collision group", 0, COLLISION_GROUPS - 1);
+
+export const PART_CHECKS: Checks<PartFields> = {
+  position: (value) => checkVector(value, "position"),
+  rotation: checkRotation,
+  scale: checkScale,
+  visible: (value) => checkBoolean(value, "visible"),
+  color: orNull(checkColor),
+  label: (value) => checkText(value, "a label", MAX_LABEL),
+};
+
+export const FIELD_CHECKS: Checks<Fields> = {
+  visible: PART_CHECKS.visible,
+  color: PART_CHECKS.color,
+  label: PART_CHECKS.label,
+  animation: orNull((value) => {
+    const { name, loop, speed, tick } = checkKeys(value, "an animation", ["name", "loop", "speed", "tick"]);
+    return {
+      name: checkName(name, "an animation's name"),
+      loop: checkBoolean(loop, "loop"),
+      speed: checkNumber(speed, "speed", 0, 100),
+      tick: checkTick(tick),
+    };
+  }),
+  attachment: orNull((value) => {
+    const { to, offset, rotation } = checkKeys(value, "an attachment", ["to", "offset", "rotation"]);
+    return {
+      to: typeof to === "string" ? checkName(to, "a player's id") : checkInteger(to, "a uid", 1, 2 ** 53),
+      offset: checkVector(offset, "offset", 1000),
+      rotation: checkRotation(rotation),
+    };
+  }),
+  audience: orNull((value) => {
+    const ids = checkList(value, "visibleTo", 256).map((id) => checkText(id, "a player's id", 32));
+    return [...new Set(ids)].sort();
+  }),
+  journey: orNull((value) => {
+    const { to, speed, face } = checkKeys(value, "a journey", ["to", "speed", "face"]);
+    return {
+      to: checkVector(to, "the destination"),
+      speed: checkNumber(speed, "speed", Number.MIN_VALUE, Infinity),
+      face: checkBoolean(face, "face"),
+    };
+  }),
+  expires: orNull(checkTick),
+  gravityScale: (value) => checkNumber(value, "gravityScale", -100, 100),
+  continuous: (value) => checkBoolean(value, "continuous"),
+  group: checkGroup,
+  ignoreGroups: (value) => checkList(value, "ignoreGroups", COLLISION_GROUPS).map(checkGroup),
+};
+
+/** In the order of their bits on the wire. */
+export const LOOK_FIELDS = ["visible", "color", "label", "animation", "attachment"] as const satisfies (keyof Look)[];
+
+export function defaultFields(visible: boolean): Fields {
+  return {
+    visible,
+    color: null,
+    label: "",
+    animation: null,
+    attachment: null,
+    audience: null,
+    journey: null,
+    expires: null,
+    gravityScale: 1,
+    continuous: false,
+    group: 0,
+    ignoreGroups: [],
+  };
+}
