@@ -20,7 +20,7 @@ export function writeOutputs(outputs: readonly Output[], folder: string, keepOld
     const path = join(folder, name);
     if (current.has(path) || !isChunk(path)) continue;
     const stats = statSync(path, { throwIfNoEntry: false });
-    if (stats && Date.now() - stats.mtimeMs >= keepOldMs) rmSync(path, { force: true });
+    if (stats && Math.abs(Date.now() - stats.mtimeMs) >= keepOldMs) rmSync(path, { force: true });
   }
 }
 

@@ -1,0 +1,104 @@
+// `npm run check-install`: installs Modyard as a user would, on this Node, from a tarball and from git, and uses it.
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { pathToFileURL } from "node:url";
+import { packageRoot } from "../host/runtime/package-paths.ts";
+import { runTsc } from "./dev-tools.ts";
+
+const STEP_TIMEOUT_MS = 5 * 60_000;
+
+const PROGRAM = `
+import { startSession } from "modyard/testing";
+const session = await startSession();
+await session.step(1);
+await session.close();
+console.log("stepped");
+`;
+
+const TYPED_PROGRAM = `
+export { startHost } from "modyard";
+export { joinSession } from "modyard/peer";
+export { Entity } from "modyard/sdk";
+export { startSession } from "modyard/testing";
+`;
+
+const scratch = mkdtempSync(join(tmpdir(), "modyard-install-"));
+try {
+  run("npm", ["pack", "--pack-destination", scratch], packageRoot);
+  await checkInstall("tarball", join(scratch, ...readdirSync(scratch)));
+  await checkInstall("git", `git+${pathToFileURL(packageRoot)}#${run("git", ["rev-parse", "HEAD"], packageRoot)}`);
+} finally {
+  rmSync(scratch, { recursive: true, force: true });
+}
+
+async function checkInstall(name: string, spec: string): Promise<void> {
+  const project = join(scratch, name);
+  mkdirSync(project);
+  writeFileSync(join(project, "package.json"), '{ "private": true, "type": "module" }');
+  run("npm", ["install", spec], project);
+
+  await checkHost(project);
+  writeFileSync(join(project, "program.js"), PROGRAM);
+  assert.equal(run(process.execPath, ["program.js"], project), "stepped");
+  writeFileSync(join(project, "typed.ts"), TYPED_PROGRAM);
+  const flags = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2023"];
+  assert(runTsc([...flags, "typed.ts"], project), "the published types must resolve with nothing else installed");
+  console.log(`Installed from ${name} on Node ${process.versions.node}: the host, the harness and the types work.`);
+}
+
+async function checkHost(project: string): Promise<void> {
+  // In a process group of its own, so that it can be stopped as Ctrl-C would.
+  const host = spawn("npx", ["modyard", "host", "--port", "0"], {
+    cwd: project,
+    env: userEnv(project),
+    stdio: ["ignore", "pipe", "inherit"],
+    detached: true,
+  });
+  const closed = once(host, "close");
+  const signal = (name: string) => host.pid && host.stdout.readable && process.kill(-host.pid, name);
+  const deadline = setTimeout(() => signal("SIGKILL"), STEP_TIMEOUT_MS);
+  try {
+    const address = await readAddress(host.stdout);
+    const script = /<script[^>]*\ssrc="([^"]+)"/.exec(await download(new URL(address), /html/))?.[1];
+    assert(script, "the page must load a script");
+    assert.match(await download(new URL(script, address), /javascript/), /WebSocket/);
+  } finally {
+    signal("SIGINT");
+    host.stdout.resume();
+    await closed;
+    clearTimeout(deadline);
+  }
+  assert.notEqual(host.signalCode, "SIGKILL", "Ctrl-C must stop the host");
+}
+
+async function readAddress(stdout: NodeJS.ReadableStream): Promise<string> {
+  for await (const line of createInterface(stdout)) {
+    const address = /http:\/\/127\.0\.0\.1:\d+/.exec(line)?.[0];
+    if (address) return address;
+  }
+  throw new Error("`npx modyard host` ended without printing its address");
+}
+
+async function download(url: URL, type: RegExp): Promise<string> {
+  const response = await fetch(url);
+  assert.equal(response.status, 200, `GET ${url}`);
+  assert.match(response.headers.get("content-type") ?? "", type);
+  return response.text();
+}
+
+function run(program: string, args: readonly string[], cwd: string): string {
+  const options = { cwd, env: userEnv(cwd), timeout: STEP_TIMEOUT_MS };
+  return execFileSync(program, args, { ...options, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] }).trim();
+}
+
+/** An empty cache for each project, and no trace of the checkout from the `npm run` that started this. */
+function userEnv(project: string): NodeJS.ProcessEnv {
+  const inherited = /^(npm_(package_|lifecycle_|config_(local_prefix|allow_scripts))|MODYARD_)/;
+  const kept = Object.entries(process.env).filter(([name]) => !inherited.test(name));
+  return { ...Object.fromEntries(kept), MODYARD_CACHE: join(project, "cache") };
+}
