@@ -1,29 +1,40 @@
-import type { Diagnostic } from "../diagnostic.ts";
-import type { Scene } from "./scene.ts";
+import { buildScene } from "./build-scene.ts";
+import { checkAccessors } from "./check-accessors.ts";
+import { checkExtensions } from "./check-extensions.ts";
+import { checkIndices } from "./check-indices.ts";
+import { openContainer } from "./container.ts";
+import { decodeAccessors } from "./decode-accessors.ts";
+import { Faults, SceneRefused } from "./faults.ts";
+import { walkNodes } from "./hierarchy.ts";
+import { Resources } from "./resources.ts";
+import { parseGltf } from "./schema.ts";
+import type { SceneReading, SceneSource } from "./source.ts";
 
-/** Why a file that a scene refers to cannot be had. */
-export interface UnreadableFile {
-  readonly code: string;
-  readonly message: string;
-  readonly hint: string;
-  /** True when it merely is not there, which for a texture is only a warning. */
-  readonly missing: boolean;
+export type { SceneReading, SceneSource, UnreadableFile } from "./source.ts";
+
+/**
+ * Reads a .glb or .gltf file. Each stage trusts what the ones before it checked, and reports all that it finds.
+ * The checks are ours because glTF-Transform, which decodes the data, believes whatever a file says.
+ */
+export async function readScene(source: SceneSource): Promise<SceneReading> {
+  const faults = new Faults(source.file);
+  const resources = new Resources(source, faults);
+  try {
+    const { json, binary } = openContainer(source.bytes, faults);
+    const gltf = parseGltf(json, faults);
+    checkExtensions(gltf, faults);
+    checkIndices(gltf, faults);
+    const buffers = resources.readBuffers(gltf, binary);
+    resources.checkImages(gltf, buffers);
+    faults.stopIfAny();
+    checkAccessors(gltf, buffers, faults);
+    const placed = walkNodes(gltf, faults);
+    faults.stopIfAny();
+    const accessors = await decodeAccessors(gltf, buffers, faults);
+    const scene = await buildScene({ gltf, accessors, faults }, placed);
+    return { scene, references: resources.references(), diagnostics: faults.diagnostics };
+  } catch (error) {
+    if (!(error instanceof SceneRefused)) throw error;
+    return { scene: null, references: resources.references(), diagnostics: faults.diagnostics };
+  }
 }
-
-export interface SceneSource {
-  /** The scene's path as diagnostics should show it. */
-  readonly file: string;
-  readonly bytes: Uint8Array;
-  /** The only way to other files. `path` is decoded, and relative to the scene's folder. */
-  readReferenced(path: string): { readonly path: string; readonly bytes: Uint8Array } | UnreadableFile;
-}
-
-export interface SceneReading {
-  /** Null when there is an error among the diagnostics. */
-  readonly scene: Scene | null;
-  /** Each external `uri`, exactly as the file spells it, with the `path` that `readReferenced` answered. */
-  readonly references: readonly (readonly [uri: string, path: string])[];
-  readonly diagnostics: readonly Diagnostic[];
-}
-
-export declare function readScene(source: SceneSource): Promise<SceneReading>;

@@ -5,8 +5,11 @@ export interface Scene {
   /** Depth first, so a parent comes before its children and a subtree is a run of neighbours. */
   readonly nodes: readonly SceneNode[];
   readonly meshes: readonly TriangleMesh[];
-  /** In the scene's own space; null when it has no geometry. */
+  /** Of the vertices as stored, under node transforms alone, in the scene's own space; null when it has no geometry. */
   readonly bounds: Bounds | null;
+  /** Of what one sees: `bounds` with rest pose, default morphs and GPU instances applied. */
+  readonly drawnBounds: Bounds | null;
+  /** Once for each node that uses a mesh, however many GPU instances it has. */
   readonly triangles: number;
   readonly animations: readonly { readonly name: string; readonly seconds: number }[];
 }

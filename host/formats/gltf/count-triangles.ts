@@ -1,0 +1,48 @@
+import type { PlacedNodes } from "./hierarchy.ts";
+import { countInstances } from "./instances.ts";
+import { SCENE_LIMITS } from "./limits.ts";
+import { weightsOf } from "./pose.ts";
+import { countTriangles, type Decoded } from "./primitives.ts";
+import { entry } from "./schema.ts";
+
+export interface TriangleCounts {
+  /** Once for each node. */
+  readonly stored: number;
+  /** Those that GPU instances draw. */
+  readonly instanced: number;
+}
+
+/** A primitive or an instance is work even when it draws next to nothing, so each counts as this many triangles. */
+const LEAST_COST = 20;
+
+/** Counts from the lengths of accessors alone, and refuses a scene that is past the limit before any mesh is built. */
+export function countSceneTriangles(file: Decoded, { nodes }: PlacedNodes): TriangleCounts {
+  const { gltf, accessors, faults } = file;
+  const meshes = gltf.meshes.map((mesh) => {
+    const counts = { triangles: 0, cost: 0 };
+    for (const { attributes, indices, mode, targets } of mesh.primitives) {
+      if (attributes.POSITION === undefined) continue;
+      const corners = accessors.count(indices ?? attributes.POSITION);
+      const triangles = countTriangles(mode, corners);
+      counts.triangles += triangles;
+      counts.cost += Math.max(triangles, corners / 3, targets.length, LEAST_COST);
+    }
+    return counts;
+  });
+  let [stored, instanced, cost] = [0, 0, 0];
+  for (const { fileIndex } of nodes) {
+    const node = entry(gltf.nodes, fileIndex);
+    if (node.mesh === undefined) continue;
+    const mesh = entry(meshes, node.mesh);
+    const instances = countInstances(file, node);
+    const weights = weightsOf(gltf, node);
+    stored += mesh.triangles;
+    instanced += mesh.triangles * (instances ?? 0);
+    cost += Math.max(mesh.cost, weights.length, LEAST_COST) * ((instances || 1) + weights.filter(Boolean).length);
+    if (cost > SCENE_LIMITS.triangles) {
+      const hint = "decimate the meshes, or use fewer copies of them";
+      throw faults.tooLarge(["nodes", fileIndex], "or more triangles to draw", cost, SCENE_LIMITS.triangles, hint);
+    }
+  }
+  return { stored, instanced };
+}

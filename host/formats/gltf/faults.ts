@@ -1,0 +1,75 @@
+import type { Diagnostic } from "../diagnostic.ts";
+import { type JsonPath, JsonText } from "../json-text.ts";
+
+const MOST_REPORTED = 20;
+
+export const EXPORT_AGAIN = "export the model again as glTF 2.0";
+
+/** Ends a reading; the reasons are in `Faults.diagnostics`. */
+export class SceneRefused extends Error {}
+
+/** Gathers a scene's diagnostics, each at the place in its JSON that is at fault. */
+export class Faults {
+  readonly diagnostics: Diagnostic[] = [];
+  readonly #file: string;
+  #text: JsonText | null = null;
+  #errors = 0;
+  #warnings = 0;
+
+  constructor(file: string) {
+    this.#file = file;
+  }
+
+  /** From now on, faults have a line and a column in this text. */
+  locateIn(text: string): void {
+    this.#text = new JsonText(text);
+  }
+
+  warn(code: string, at: JsonPath, message: string, hint: string): void {
+    if (this.#warnings++ < MOST_REPORTED) this.#add("warning", code, at, message, hint);
+  }
+
+  /** `at` is a path, or an offset into the text. */
+  error(code: string, at: JsonPath | number, message: string, hint: string): void {
+    this.#add("error", code, at, message, hint);
+    if (++this.#errors >= MOST_REPORTED) throw new SceneRefused();
+  }
+
+  /** An error that nothing can be read past: throw what it returns. */
+  fatal(code: string, at: JsonPath | number, message: string, hint: string): SceneRefused {
+    this.error(code, at, message, hint);
+    return new SceneRefused();
+  }
+
+  /** An error in the value at `at`; `problem` goes on from its name. */
+  invalid(at: JsonPath, problem: string): SceneRefused {
+    return this.fatal("invalid-scene", at, `${spell(at)} ${problem}`, EXPORT_AGAIN);
+  }
+
+  tooLarge(at: JsonPath, what: string, found: number, limit: number, hint: string): SceneRefused {
+    const [has, most] = [found, limit].map((count) => Math.ceil(count).toLocaleString("en-US"));
+    return this.fatal("scene-too-large", at, `the scene has ${has} ${what}; the limit is ${most}`, hint);
+  }
+
+  stopIfAny(): void {
+    if (this.#errors > 0) throw new SceneRefused();
+  }
+
+  #add(severity: Diagnostic["severity"], code: string, at: JsonPath | number, message: string, hint: string): void {
+    const place = this.#text?.placeOf(at) ?? { line: 1, column: 1 };
+    this.diagnostics.push({ severity, code, file: this.#file, ...place, message, hint });
+  }
+}
+
+/** `["nodes", 3, "mesh"]` as `nodes[3].mesh`. */
+export function spell(path: JsonPath): string {
+  const steps = path.map((step) =>
+    typeof step === "number" ? `[${step}]` : /^\w{1,60}$/.test(step) ? `.${step}` : `[${quote(step)}]`,
+  );
+  return steps.join("").replace(/^\./, "") || "the file";
+}
+
+/** A file's own text, made short and safe to print. */
+export function quote(text: string): string {
+  return JSON.stringify(text.length > 200 ? `${text.slice(0, 200)}…` : text);
+}

@@ -1,0 +1,65 @@
+import type { Quat, Vec3 } from "../vectors.ts";
+import { compose, determinant, type Matrix, transformInto } from "./matrices.ts";
+import type { Decoded } from "./primitives.ts";
+import type { TriangleMesh } from "./scene.ts";
+import { entry, type GltfNode } from "./schema.ts";
+
+/** How far a thinned mesh may stray from the drawn one, as a share of its size. */
+const MOST_ERROR = 0.02;
+
+/** How many GPU instances a node has; null when it is drawn once, in the plain way. */
+export function countInstances({ accessors }: Decoded, node: GltfNode): number | null {
+  const [first] = Object.values(node.extensions?.EXT_mesh_gpu_instancing?.attributes ?? {});
+  return first === undefined ? null : accessors.count(first);
+}
+
+/** Each instance's transform within the node `fileIndex`. */
+export function instancesOf(file: Decoded, fileIndex: number): Matrix[] | null {
+  const node = entry(file.gltf.nodes, fileIndex);
+  const length = countInstances(file, node);
+  if (length === null) return null;
+  const reader = <T extends Vec3 | Quat>(name: string, type: "VEC3" | "VEC4", otherwise: T) => {
+    const accessor = node.extensions?.EXT_mesh_gpu_instancing?.attributes[name];
+    if (accessor === undefined) return () => otherwise;
+    const at = ["nodes", fileIndex, "extensions", "EXT_mesh_gpu_instancing", "attributes", name];
+    const numbers = file.accessors.numbers(accessor, type, at, length);
+    return (index: number) => otherwise.map((_, axis) => numbers[index * otherwise.length + axis]) as unknown as T;
+  };
+  const position = reader<Vec3>("TRANSLATION", "VEC3", [0, 0, 0]);
+  const rotation = reader<Quat>("ROTATION", "VEC4", [0, 0, 0, 1]);
+  const scale = reader<Vec3>("SCALE", "VEC3", [1, 1, 1]);
+  return Array.from({ length }, (_, index) => compose(position(index), rotation(index), scale(index)));
+}
+
+/** One mesh that holds a copy of `mesh` for each instance. */
+export function repeat(mesh: TriangleMesh, instances: readonly Matrix[]): TriangleMesh {
+  const positions = new Float32Array(mesh.positions.length * instances.length);
+  const indices = new Uint32Array(mesh.indices.length * instances.length);
+  instances.forEach((matrix, instance) => {
+    transformInto(positions, instance * mesh.positions.length, mesh.positions, matrix);
+    const firstVertex = (instance * mesh.positions.length) / 3;
+    const copy = indices.subarray(instance * mesh.indices.length, (instance + 1) * mesh.indices.length);
+    for (let corner = 0; corner < copy.length; corner++) copy[corner] = firstVertex + (mesh.indices[corner] as number);
+    // A mirror turns triangles inside out.
+    if (determinant(matrix) < 0) copy.reverse();
+  });
+  return { positions, indices };
+}
+
+/** About `share` of the triangles, or as few as keep the form. Instances cost a graphics card little, but a collider much. */
+export async function thin(mesh: TriangleMesh, share: number): Promise<TriangleMesh> {
+  const { MeshoptSimplifier: simplifier } = await import("meshoptimizer/simplifier");
+  await simplifier.ready;
+  // Vertices that differ only in normals or UVs would pin the seams between them.
+  const welds = simplifier.generatePositionRemap(mesh.positions, 3);
+  const welded = mesh.indices.map((index) => welds[index] as number);
+  const target = Math.ceil((welded.length / 3) * share) * 3;
+  const [indices] = simplifier.simplify(welded, mesh.positions, 3, target, MOST_ERROR);
+  if (indices.length === 0) return mesh;
+  const [places, count] = simplifier.compactMesh(indices);
+  const positions = new Float32Array(count * 3);
+  places.forEach((place, vertex) => {
+    if (place < count) positions.set(mesh.positions.subarray(vertex * 3, vertex * 3 + 3), place * 3);
+  });
+  return { positions, indices };
+}

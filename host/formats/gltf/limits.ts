@@ -1,0 +1,13 @@
+/** What one scene may hold. docs/limits.md states them. */
+export const SCENE_LIMITS = {
+  /** The length of any one list in the file: nodes, meshes, accessors and so on. */
+  listLength: 200_000,
+  /** Levels of nodes. three.js walks them by recursion. */
+  nesting: 256,
+  /** Counted once for each node and GPU instance that draws them, and again for each morph target in effect. */
+  triangles: 20_000_000,
+  /** Accessors and compressed buffer views, once decoded; and, apart from them, the collision meshes. */
+  decodedBytes: 512 * 2 ** 20,
+  /** Pixels along a texture's side: the most that common graphics cards take. */
+  textureSide: 16_384,
+} as const;

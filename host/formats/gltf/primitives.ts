@@ -1,0 +1,108 @@
+import type { JsonPath } from "../json-text.ts";
+import type { Accessors } from "./decode-accessors.ts";
+import type { Faults } from "./faults.ts";
+import type { Gltf, GltfPrimitive } from "./schema.ts";
+
+/** A file that has passed its checks, with its data decoded. */
+export interface Decoded {
+  readonly gltf: Gltf;
+  readonly accessors: Accessors;
+  readonly faults: Faults;
+}
+
+/** A primitive cut down to the vertices that it uses: many may share one large accessor. */
+export interface Piece {
+  readonly primitive: GltfPrimitive;
+  readonly at: JsonPath;
+  /** Where each vertex lies in the primitive's accessors. */
+  readonly sources: Uint32Array;
+  /** How many elements those accessors must have. */
+  readonly sourceCount: number;
+  readonly positions: Float32Array;
+  /** A plain triangle list; empty for points and lines. */
+  readonly indices: Uint32Array;
+}
+
+const TRIANGLES = 4;
+const TRIANGLE_STRIP = 5;
+const TRIANGLE_FAN = 6;
+
+/** Reads meshes, each once. */
+export class PieceReader {
+  readonly #file: Decoded;
+  readonly #pieces = new Map<number, Piece[]>();
+  /** For each source vertex, 1 + its place in the piece being read. All zero between pieces. */
+  #places = new Uint32Array();
+
+  constructor(file: Decoded) {
+    this.#file = file;
+  }
+
+  piecesOf(mesh: number): readonly Piece[] {
+    const pieces =
+      this.#pieces.get(mesh) ??
+      (this.#file.gltf.meshes[mesh]?.primitives ?? []).flatMap((primitive, index) =>
+        this.#read(primitive, ["meshes", mesh, "primitives", index]),
+      );
+    this.#pieces.set(mesh, pieces);
+    return pieces;
+  }
+
+  #read(primitive: GltfPrimitive, at: JsonPath): Piece[] {
+    const { accessors, faults } = this.#file;
+    const position = primitive.attributes.POSITION;
+    if (position === undefined) return [];
+    const stored = accessors.numbers(position, "VEC3", [...at, "attributes", "POSITION"]);
+    const sourceCount = accessors.count(position);
+    const listed = primitive.indices === undefined ? null : accessors.indices(primitive.indices, [...at, "indices"]);
+    if (this.#places.length < sourceCount)
+      this.#places = new Uint32Array(Math.max(sourceCount, this.#places.length * 2));
+
+    const places = this.#places;
+    const corners = new Uint32Array(listed?.length ?? sourceCount);
+    const used = new Uint32Array(Math.min(corners.length, sourceCount));
+    let count = 0;
+    for (let corner = 0; corner < corners.length; corner++) {
+      const source = listed ? (listed[corner] as number) : corner;
+      if (source >= sourceCount) {
+        throw faults.invalid([...at, "indices"], `names vertex ${source}, but there are ${sourceCount}`);
+      }
+      if (places[source] === 0) {
+        used[count] = source;
+        places[source] = ++count;
+      }
+      corners[corner] = (places[source] as number) - 1;
+    }
+    const sources = used.subarray(0, count);
+    const positions = new Float32Array(count * 3);
+    sources.forEach((source, vertex) => {
+      places[source] = 0;
+      for (let axis = 0; axis < 3; axis++) positions[vertex * 3 + axis] = stored[source * 3 + axis] as number;
+    });
+    return [{ primitive, at, sources, sourceCount, positions, indices: triangleList(primitive.mode, corners) }];
+  }
+}
+
+export function countTriangles(mode: number, corners: number): number {
+  if (mode < TRIANGLES) return 0;
+  return mode === TRIANGLES ? Math.floor(corners / 3) : Math.max(0, corners - 2);
+}
+
+/** Leaves out the triangles that repeat a corner, by which strips are stitched together. */
+function triangleList(mode: number, corners: Uint32Array): Uint32Array {
+  const count = countTriangles(mode, corners.length);
+  const list = new Uint32Array(count * 3);
+  let length = 0;
+  for (let triangle = 0; triangle < count; triangle++) {
+    const first = mode === TRIANGLES ? triangle * 3 : triangle;
+    const turn = mode === TRIANGLE_STRIP ? triangle % 2 : 0;
+    const a = corners[mode === TRIANGLE_FAN ? 0 : first] as number;
+    const b = corners[first + 1 + turn] as number;
+    const c = corners[first + 2 - turn] as number;
+    if (a === b || b === c || a === c) continue;
+    list[length++] = a;
+    list[length++] = b;
+    list[length++] = c;
+  }
+  return list.subarray(0, length);
+}

@@ -1,0 +1,136 @@
+import { ImageUtils } from "@gltf-transform/core";
+import type { JsonPath } from "../json-text.ts";
+import { COPY_AGAIN, isLfsPointer, PULL_LFS } from "./container.ts";
+import { type Faults, quote } from "./faults.ts";
+import { SCENE_LIMITS } from "./limits.ts";
+import { type Gltf, meshoptOf } from "./schema.ts";
+import type { SceneReading, SceneSource } from "./source.ts";
+
+/** By index; null for one that stands in for compressed data, and holds none. */
+export type Buffers = readonly (Uint8Array | null)[];
+
+type Answer = ReturnType<SceneSource["readReferenced"]>;
+
+/** Fetches what a scene's URIs name: from the URI itself or from the mod, and from nowhere else. */
+export class Resources {
+  readonly #source: SceneSource;
+  readonly #faults: Faults;
+  readonly #answers = new Map<string, Answer>();
+
+  constructor(source: SceneSource, faults: Faults) {
+    this.#source = source;
+    this.#faults = faults;
+  }
+
+  references(): SceneReading["references"] {
+    return [...this.#answers].flatMap(([uri, answer]) => ("bytes" in answer ? [[uri, answer.path] as const] : []));
+  }
+
+  readBuffers(gltf: Gltf, binary: Uint8Array | null): Buffers {
+    return gltf.buffers.map((buffer, index) => {
+      const { uri, byteLength } = buffer;
+      const at = ["buffers", index, "uri"];
+      if (uri !== undefined && !this.#staysHere(uri, at)) return null;
+      if (meshoptOf(buffer)?.fallback) return null;
+      const bytes = uri !== undefined ? this.#read(uri, at, "buffer") : index === 0 ? binary : null;
+      if (bytes === null || bytes.length >= byteLength) return bytes;
+      const name = uri === undefined || isDataUri(uri) ? `buffers[${index}]` : quote(uri);
+      this.#faults.error("truncated-file", at, `${name} has ${bytes.length} bytes and needs ${byteLength}`, COPY_AGAIN);
+      return null;
+    });
+  }
+
+  checkImages(gltf: Gltf, buffers: Buffers): void {
+    gltf.images.forEach(({ uri, bufferView }, index) => {
+      const at = ["images", index, "uri"];
+      if (uri !== undefined && !this.#staysHere(uri, at)) return;
+      const view = bufferView === undefined ? undefined : gltf.bufferViews[bufferView];
+      let bytes: Uint8Array | null | undefined;
+      if (view) bytes = buffers[view.buffer]?.subarray(view.byteOffset, view.byteOffset + view.byteLength);
+      else if (uri !== undefined) bytes = this.#read(uri, at, "texture");
+      else if (bufferView === undefined) this.#faults.invalid(["images", index], "has no uri and no bufferView");
+      const side = bytes ? longestSide(bytes) : 0;
+      if (side <= SCENE_LIMITS.textureSide) return;
+      this.#faults.tooLarge(at, `pixels along images[${index}]`, side, SCENE_LIMITS.textureSide, "scale it down");
+    });
+  }
+
+  /** The browser loads the same file, so a URI that it would fetch from elsewhere is refused even where unused. */
+  #staysHere(uri: string, at: JsonPath): boolean {
+    if (isDataUri(uri) || !spellingsOf(uri).some(isAbsolute)) return true;
+    const hint = "put the file in the mod and name it by a relative path, or export as .glb, which embeds it";
+    this.#faults.error("remote-uri", at, `${quote(uri)} is not a path inside the mod`, hint);
+    return false;
+  }
+
+  #read(uri: string, at: JsonPath, kind: "buffer" | "texture"): Uint8Array | null {
+    if (isDataUri(uri)) {
+      const bytes = decodeDataUri(uri);
+      if (bytes === null) this.#faults.invalid(at, "is a data URI that cannot be decoded");
+      return bytes;
+    }
+    const answer = this.#answers.get(uri) ?? this.#ask(uri);
+    this.#answers.set(uri, answer);
+    if ("bytes" in answer) return answer.bytes;
+    if (kind === "texture" && answer.missing) {
+      const message = `the texture ${quote(uri)} is missing, so the model is drawn without it`;
+      this.#faults.warn("missing-texture", at, message, answer.hint);
+    } else {
+      this.#faults.error(answer.code, at, `the ${kind} ${quote(uri)} cannot be read: ${answer.message}`, answer.hint);
+    }
+    return null;
+  }
+
+  #ask(uri: string): Answer {
+    const [decoded, raw] = spellingsOf(uri);
+    let answer = this.#source.readReferenced(decoded);
+    if (!("bytes" in answer) && answer.missing && raw !== decoded) {
+      const literal = this.#source.readReferenced(raw);
+      if ("bytes" in literal) answer = literal;
+    }
+    if (!("bytes" in answer) || !isLfsPointer(answer.bytes)) return answer;
+    return { code: "lfs-pointer", message: "it is a Git LFS pointer", hint: PULL_LFS, missing: false };
+  }
+}
+
+/** glTF wants URIs percent-encoded, but many exporters write the file's name as it is. */
+function spellingsOf(uri: string): [decoded: string, raw: string] {
+  const raw = uri.replaceAll("\\", "/");
+  try {
+    return [decodeURIComponent(raw).replaceAll("\\", "/"), raw];
+  } catch {
+    return [raw, raw];
+  }
+}
+
+/** A scheme, a drive or a root. Browsers drop leading spaces and some control characters before they look. */
+function isAbsolute(path: string): boolean {
+  return /^\s*(\/|[a-z][a-z0-9+.-]*:)|\p{Cc}/iu.test(path);
+}
+
+function isDataUri(uri: string): boolean {
+  return /^data:/i.test(uri);
+}
+
+function decodeDataUri(uri: string): Uint8Array | null {
+  const comma = uri.indexOf(",");
+  if (comma < 0) return null;
+  let text = uri.slice(comma + 1).replace(/%([0-9a-f]{2})/gi, (_, hex) => String.fromCharCode(parseInt(hex, 16)));
+  try {
+    if (/;base64$/i.test(uri.slice(0, comma))) text = atob(text);
+  } catch {
+    return null;
+  }
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  return bytes;
+}
+
+/** 0 when the header cannot be read: the browser then decides what to make of the image. */
+function longestSide(image: Uint8Array): number {
+  try {
+    return Math.max(...(ImageUtils.getSize(image, ImageUtils.getMimeType(image) ?? "") ?? [0]));
+  } catch {
+    return 0;
+  }
+}
