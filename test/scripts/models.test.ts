@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { PartIndex } from "../../host/formats/gltf/part-paths.ts";
 import { writeModel } from "../../scripts/models/kit.ts";
-import { MODELS } from "../../scripts/models/main.ts";
+import { MODELS } from "../../scripts/models/models.ts";
 import { read } from "../formats/gltf/support.ts";
 
 test.each(Object.entries(MODELS))("%s is what `npm run models` writes", async (path, parts) => {
