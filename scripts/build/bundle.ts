@@ -6,10 +6,17 @@ import { guestEntries, libraryEntries, programEntries, webEntries } from "./entr
 import { collectNotices } from "./notices.ts";
 import type { Output } from "./write-outputs.ts";
 
+/** Plain JavaScript in many files, which a child process loads in a third to a half of the time when it is bundled. */
+const BUNDLED = ["zod", "semver", "smol-toml", "@jridgewell/trace-mapping"];
+
 /** Every file of dist/ but the type declarations, in memory. */
 export async function bundleAll(): Promise<Output[]> {
   const jobs: BuildOptions[] = [
-    ...Object.entries({ ...libraryEntries, ...programEntries }).map(([name, file]) => forNode(name, file)),
+    ...Object.entries(libraryEntries).map(([name, file]) => ({
+      ...forNode(name, file),
+      packages: "external" as const,
+    })),
+    ...Object.entries(programEntries).map(([name, file]) => ({ ...forNode(name, file), external: listExternals() })),
     { entryPoints: guestEntries, format: "iife", globalName: "guest", target: "es2023" },
     {
       entryPoints: webEntries,
@@ -42,10 +49,15 @@ function forNode(name: string, file: string): BuildOptions {
     format: "esm",
     platform: "node",
     target: "node20",
-    packages: "external",
     splitting: true,
     chunkNames: `chunks/${name}-[hash]`,
   };
+}
+
+function listExternals(): string[] {
+  const manifest = readFileSync(join(packageRoot, "package.json"), "utf8");
+  const { dependencies } = JSON.parse(manifest) as { dependencies: Record<string, string> };
+  return ["isolated-vm", ...Object.keys(dependencies).filter((name) => !BUNDLED.includes(name))];
 }
 
 function readPageFiles(entry: string): Output[] {
