@@ -1,0 +1,191 @@
+import { sha256 } from "@noble/hashes/sha2.js";
+import { bytesToHex } from "@noble/hashes/utils.js";
+import { isRecord } from "../../sdk/checks.ts";
+import type { ModListing } from "../content/content.ts";
+import { type Offer, PROTOCOL_VERSION, Route } from "../wire/handshake.ts";
+import { JoinRefused } from "./connection.ts";
+
+/** How to reach a host over HTTP. */
+export interface HostAccess {
+  /** The address of its page. Routes are relative to it, so it may be behind a proxy. */
+  readonly address: string | URL;
+  readonly password?: string | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** Where a peer keeps files by their hash. Only verified bytes are put in it. */
+export interface FileStore {
+  has(hash: string): Promise<boolean>;
+  put(hash: string, bytes: Uint8Array<ArrayBuffer>): Promise<void>;
+}
+
+export interface WantedFile {
+  /** What to call it in an error. */
+  readonly name: string;
+  readonly hash: string;
+  /** Null when the offer does not say. */
+  readonly size: number | null;
+}
+
+/** In bytes, of the files that the store lacked. */
+export interface Progress {
+  readonly done: number;
+  readonly total: number;
+}
+
+/** The session has a password, and none or a wrong one was given. */
+export class PasswordNeeded extends JoinRefused {}
+
+const AT_ONCE = 6;
+const MAX_UNSIZED_BYTES = 256 * 2 ** 20;
+
+/** Rejects with a `JoinRefused` when trying again unchanged is pointless, and with a plain error when it is not. */
+export async function fetchOffer(host: HostAccess): Promise<Offer> {
+  const response = await get(host, Route.offer);
+  const text = await readBody(response, MAX_UNSIZED_BYTES, "The session's description");
+  const body = parseJson(new TextDecoder().decode(text));
+  const reason = isRecord(body) && typeof body.reason === "string" ? body.reason : null;
+  if (response.status === 401) throw new PasswordNeeded(reason ?? "This session needs a password.");
+  if (response.status === 403 && reason) throw new JoinRefused(reason);
+  if (!response.ok) throw new Error(reason ?? `${response.url} answered ${response.status}. Is a host running there?`);
+  return checkOffer(body);
+}
+
+/** Hashes become paths and addresses, so a host's word on their form is not taken. */
+export function checkOffer(offer: unknown): Offer {
+  if (!isRecord(offer) || typeof offer.protocol !== "number") {
+    throw new JoinRefused("What answers at this address is not a Modyard host. Check the address and its port.");
+  }
+  if (offer.protocol !== PROTOCOL_VERSION) {
+    const remedy = offer.protocol > PROTOCOL_VERSION ? "Update Modyard, or reload the page." : "The host must update.";
+    throw new JoinRefused(
+      `The host speaks version ${offer.protocol} of the protocol, and this peer version ${PROTOCOL_VERSION}. ${remedy}`,
+    );
+  }
+  const { name, catalog, mods } = offer;
+  if (typeof name === "string" && isHash(catalog) && Array.isArray(mods) && mods.every(isListing)) {
+    return offer as unknown as Offer;
+  }
+  throw new JoinRefused("The host's description of its session is malformed. Ask whoever runs it to update Modyard.");
+}
+
+export function filesOf(mods: readonly ModListing[]): WantedFile[] {
+  return mods.flatMap(({ id, files }) =>
+    files.map(({ path, hash, size }) => ({ name: `${path} of ${id}`, hash, size })),
+  );
+}
+
+export function catalogFile(offer: Offer): WantedFile {
+  return { name: "The list of archetypes", hash: offer.catalog, size: null };
+}
+
+/** Puts the files that the store lacks in it, each once. When it rejects, those that arrived whole stay there. */
+export async function downloadFiles(
+  host: HostAccess,
+  files: readonly WantedFile[],
+  store: FileStore,
+  onProgress: (progress: Progress) => void = () => {},
+): Promise<void> {
+  const missing: WantedFile[] = [];
+  await inParallel([...new Map(files.map((file) => [file.hash, file])).values()], async (file) => {
+    if (!(await store.has(file.hash))) missing.push(file);
+  });
+  const total = missing.reduce((sum, { size }) => sum + (size ?? 0), 0);
+  let done = 0;
+  if (missing.length > 0) onProgress({ done, total });
+
+  await inParallel(missing, async ({ name, hash, size }) => {
+    const response = await get(host, Route.content + hash);
+    if (!response.ok) {
+      await response.body?.cancel();
+      throw new Error(`${name} could not be downloaded: the host answered ${response.status}. Try again.`);
+    }
+    // Not crypto.subtle, which a page served over plain HTTP does not have.
+    const digest = sha256.create();
+    const bytes = await readBody(response, size ?? MAX_UNSIZED_BYTES, name, (chunk) => {
+      digest.update(chunk);
+      if (size !== null) done += chunk.length;
+      onProgress({ done, total });
+    });
+    if (bytesToHex(digest.digest()) !== hash) {
+      throw new JoinRefused(`${name} arrived damaged: it does not match its hash.`, [
+        "If it happens again, something between you and the host is changing files.",
+      ]);
+    }
+    await store.put(hash, bytes);
+  });
+}
+
+async function get({ address, password, signal }: HostAccess, route: string): Promise<Response> {
+  const url = new URL(`.${route}`, address);
+  const headers = password ? { authorization: `Bearer ${encodeURIComponent(password)}` } : {};
+  try {
+    return await fetch(url, { headers, signal: signal ?? null, redirect: "error" });
+  } catch (cause) {
+    signal?.throwIfAborted();
+    throw new Error(`No host answers at ${url.origin}. Is it running, and is that its address?`, { cause });
+  }
+}
+
+async function readBody(
+  response: Response,
+  limit: number,
+  name: string,
+  onChunk?: (chunk: Uint8Array) => void,
+): Promise<Uint8Array<ArrayBuffer>> {
+  const reader = response.body?.getReader();
+  const chunks: Uint8Array[] = [];
+  let length = 0;
+  while (reader) {
+    const { done, value } = await reader.read().catch((cause: unknown) => {
+      throw new Error(`${name} was cut off on its way from the host. Try again.`, { cause });
+    });
+    if (done) break;
+    length += value.length;
+    if (length > limit) {
+      await reader.cancel();
+      throw new JoinRefused(`${name} is longer than the ${limit} bytes that it should be, so it was not kept.`);
+    }
+    chunks.push(value);
+    onChunk?.(value);
+  }
+  const bytes = new Uint8Array(length);
+  for (const chunk of chunks.toReversed()) {
+    length -= chunk.length;
+    bytes.set(chunk, length);
+  }
+  return bytes;
+}
+
+/** After a failure no more is begun, and what is under way ends before this rejects. */
+async function inParallel<T>(items: readonly T[], work: (item: T) => Promise<void>): Promise<void> {
+  const failures: unknown[] = [];
+  const queue = items.values();
+  const worker = async (): Promise<void> => {
+    for (const item of queue) {
+      if (failures.length > 0) return;
+      await work(item).catch((error: unknown) => failures.push(error));
+    }
+  };
+  await Promise.all(Array.from({ length: AT_ONCE }, worker));
+  if (failures.length > 0) throw failures[0];
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
+}
+
+function isHash(value: unknown): boolean {
+  return typeof value === "string" && /^[\da-f]{64}$/.test(value);
+}
+
+function isListing(mod: unknown): boolean {
+  const isFile = (file: unknown): boolean =>
+    isRecord(file) && typeof file.path === "string" && isHash(file.hash) && Number.isSafeInteger(file.size);
+  if (!isRecord(mod) || ![mod.id, mod.version, mod.hash].every((text) => typeof text === "string")) return false;
+  return Array.isArray(mod.files) && mod.files.every(isFile);
+}
