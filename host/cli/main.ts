@@ -1,4 +1,6 @@
 import { Command, CommanderError } from "commander";
+import { addCheckCommand } from "./check.ts";
+import { addListCommand } from "./list.ts";
 
 const WRONG_USAGE = 2;
 
@@ -6,6 +8,9 @@ const program = new Command("modyard")
   .description("A modding SDK and a sandboxed multiplayer mod host.")
   .showHelpAfterError("Add --help to see the usage.")
   .exitOverride();
+
+addCheckCommand(program);
+addListCommand(program);
 
 try {
   await program.parseAsync();

@@ -20,7 +20,10 @@ export interface Mod extends ModListing {
   readonly script: Script | null;
   /** Paths within the mod, each among `files`. */
   readonly sounds: readonly string[];
-  readonly actions: readonly { readonly id: string; readonly key: string }[];
+  /** Pictures for the HUD, likewise. */
+  readonly images: readonly string[];
+  /** `key` is in lower case, as docs/mod-toml.md lists them; `label` is the id unless the manifest gives one. */
+  readonly actions: readonly { readonly id: string; readonly key: string; readonly label: string }[];
   readonly blocks: readonly { readonly id: string; readonly color: Rgba }[];
   /** Each `[settings]` entry's value: the host's where server.toml sets one, else the default. */
   readonly settings: Readonly<Record<string, boolean | number | string>>;

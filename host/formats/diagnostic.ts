@@ -14,3 +14,20 @@ export interface Diagnostic {
   /** The line itself, and how many of its characters to underline from `column`. */
   readonly excerpt?: { readonly text: string; readonly length: number };
 }
+
+/** A diagnostic that has no place yet. It is an error unless it says otherwise. */
+export interface Fault {
+  readonly severity?: Diagnostic["severity"];
+  readonly code: string;
+  readonly message: string;
+  readonly hint: string;
+}
+
+/** A fault of a whole file or folder. */
+export function diagnoseFile(file: string, { severity = "error", code, message, hint }: Fault): Diagnostic {
+  return { severity, code, file, line: 1, column: 1, message, hint };
+}
+
+export function isError(diagnostic: Diagnostic): boolean {
+  return diagnostic.severity === "error";
+}

@@ -1,0 +1,20 @@
+import type { Command } from "commander";
+import { isError } from "../formats/diagnostic.ts";
+import { runLoader } from "../load/run-loader.ts";
+import { type JsonFlag, type SessionFlags, withJsonFlag, withSessionFlags } from "./flags.ts";
+import { AT_FAULT, counted, countFaults, diagnosticsAsJson, printDiagnostics, printJson } from "./output.ts";
+
+export function addCheckCommand(program: Command): void {
+  withJsonFlag(withSessionFlags(program.command("check")))
+    .description("find every fault in server.toml and the enabled mods, without running any")
+    .action(check);
+}
+
+async function check({ json, ...request }: SessionFlags & JsonFlag): Promise<void> {
+  const survey = await runLoader("survey", { ...request, everyMod: false });
+  const { diagnostics } = survey;
+  if (diagnostics.some(isError)) process.exitCode = AT_FAULT;
+  if (json) return printJson({ diagnostics: diagnosticsAsJson(diagnostics) });
+  printDiagnostics(diagnostics, process.stdout);
+  console.log(`Checked ${counted("mods" in survey ? survey.mods.length : 0, "mod")}: ${countFaults(diagnostics)}.`);
+}

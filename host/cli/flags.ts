@@ -1,0 +1,46 @@
+import { type Command, InvalidArgumentError } from "commander";
+
+export interface WorkshopFlags {
+  readonly workshop?: string;
+}
+
+/** These are keys of a `LoadRequest` too. */
+export interface SessionFlags extends WorkshopFlags {
+  readonly config?: string;
+  readonly mods?: string[];
+  readonly map?: string;
+}
+
+export interface JsonFlag {
+  readonly json?: true;
+}
+
+export function withWorkshopFlag(command: Command): Command {
+  return command.option("--workshop <dir>", "the folder of mods (default: ./workshop, else the bundled one)");
+}
+
+/** The flags that decide what a session loads. */
+export function withSessionFlags(command: Command): Command {
+  return withWorkshopFlag(command)
+    .option("--config <file>", "the server.toml to use (default: the workshop's own)")
+    .option("--mods <ids>", "enable only these mods and what they need, as in a:b,c:d", parseList)
+    .option("--map <name>", "the map to play on");
+}
+
+export function withJsonFlag(command: Command): Command {
+  return command.option("--json", "print one JSON value and nothing else");
+}
+
+/** A parser for a flag that takes a whole number. */
+export function integerFlag(least: number, most: number = Number.MAX_SAFE_INTEGER): (typed: string) => number {
+  return (typed) => {
+    const value = /^-?\d+$/.test(typed) ? Number(typed) : Number.NaN;
+    if (value >= least && value <= most) return value;
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+  };
+}
+
+/** Splits at commas and spaces, and adds to what the same flag gave earlier. */
+function parseList(typed: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, ...typed.split(/[,\s]+/).filter((item) => item !== "")];
+}

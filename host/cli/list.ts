@@ -1,0 +1,36 @@
+import type { Command } from "commander";
+import { isError } from "../formats/diagnostic.ts";
+import { plainText } from "../formats/plain-text.ts";
+import type { ModSummary } from "../load/load-workshop.ts";
+import { runLoader } from "../load/run-loader.ts";
+import { type JsonFlag, type SessionFlags, withJsonFlag, withSessionFlags } from "./flags.ts";
+import { countFaults, diagnosticsAsJson, failWith, printJson } from "./output.ts";
+
+export function addListCommand(program: Command): void {
+  withJsonFlag(withSessionFlags(program.command("list")))
+    .description("show which mods are installed, which are enabled, and why")
+    .action(list);
+}
+
+async function list(flags: SessionFlags & JsonFlag): Promise<void> {
+  const { json, ...request } = flags;
+  const survey = await runLoader("survey", { ...request, everyMod: true });
+  const { diagnostics } = survey;
+  if (!("mods" in survey) || survey.mods.length === 0) return failWith(diagnostics, flags);
+  if (json) return printJson({ mods: survey.mods, diagnostics: diagnosticsAsJson(diagnostics) });
+  console.log(tabulate(survey.mods));
+  if (diagnostics.some(isError)) console.log(`\n${countFaults(diagnostics)}. Run "modyard check" to see them.`);
+}
+
+function tabulate(mods: readonly ModSummary[]): string {
+  const heading = ["MOD", "VERSION", "KIND", "STATUS", "WHY"];
+  const rows = [
+    heading,
+    ...mods.map((mod) => [mod.id, mod.version ?? "?", mod.kind, mod.status, plainText(mod.reason)]),
+  ];
+  const widths = heading.map((_, column) =>
+    rows.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
+  );
+  const line = (row: readonly string[]) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ");
+  return rows.map((row) => line(row).trimEnd()).join("\n");
+}

@@ -1,0 +1,46 @@
+import { type Diagnostic, isError } from "../formats/diagnostic.ts";
+import { renderDiagnostics } from "../formats/render-diagnostics.ts";
+import type { JsonFlag } from "./flags.ts";
+
+/** The exit status when the content or the run is at fault. */
+export const AT_FAULT = 1;
+
+/** The whole of a command's standard output under --json. */
+export function printJson(value: unknown): void {
+  // JSON.stringify leaves these controls as they are, and a terminal would obey them.
+  const json = JSON.stringify(value, null, 2).replace(
+    /[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g,
+    (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+  process.stdout.write(`${json}\n`);
+}
+
+/** To standard error, unless they are what the command is for. */
+export function printDiagnostics(
+  diagnostics: readonly Diagnostic[],
+  stream: NodeJS.WritableStream = process.stderr,
+): void {
+  if (diagnostics.length > 0) stream.write(`${renderDiagnostics(diagnostics)}\n\n`);
+}
+
+/** Diagnostics as --json gives them. */
+export function diagnosticsAsJson(diagnostics: readonly Diagnostic[]): Omit<Diagnostic, "excerpt">[] {
+  return diagnostics.map(({ excerpt, ...rest }) => rest);
+}
+
+/** Ends a command that these diagnostics stopped, such as a `ContentError`'s. */
+export function failWith(diagnostics: readonly Diagnostic[], { json }: JsonFlag): void {
+  if (json) printJson({ diagnostics: diagnosticsAsJson(diagnostics) });
+  else printDiagnostics(diagnostics);
+  process.exitCode = AT_FAULT;
+}
+
+/** "1 error, 2 warnings". */
+export function countFaults(diagnostics: readonly Diagnostic[]): string {
+  const errors = diagnostics.filter(isError).length;
+  return `${counted(errors, "error")}, ${counted(diagnostics.length - errors, "warning")}`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -1,0 +1,16 @@
+import { type Field, refuse } from "../../formats/toml/fields.ts";
+import type { Rgba } from "../content.ts";
+
+const HEX = /^#([\da-f]{3,4}|[\da-f]{6}|[\da-f]{8})$/i;
+
+export const color: Field<Rgba> = (node) => {
+  const typed = typeof node.value === "string" ? node.value.trim() : "";
+  const digits = HEX.exec(typed)?.[1];
+  if (digits === undefined) {
+    const hint = HEX.test(`#${typed}`)
+      ? `write "#${typed}"`
+      : 'write "#rgb" or "#rrggbb", such as "#26bfe6"; alpha may follow';
+    return refuse(node, { code: "bad-color", expected: "a colour in hex", hint });
+  }
+  return Number.parseInt((digits.length <= 4 ? digits.replace(/./g, "$&$&") : digits).padEnd(8, "f"), 16);
+};

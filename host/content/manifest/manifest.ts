@@ -1,0 +1,53 @@
+import type { Located } from "../../formats/toml/fields.ts";
+import type { TomlNode } from "../../formats/toml/toml-node.ts";
+import type { Archetype, Form, Mod } from "../content.ts";
+
+/** What could be read of a mod.toml. Whatever had a fault is left out, and the fault is in `node.document`. */
+export interface Manifest {
+  readonly node: TomlNode;
+  /** Null when it is missing or wrong. */
+  readonly version: string | null;
+  readonly description: string;
+  readonly isPack: boolean;
+  readonly isGamemode: boolean;
+  readonly sdk: Located<string> | null;
+  readonly needs: readonly Relation[];
+  readonly wants: readonly Relation[];
+  readonly conflicts: readonly Relation[];
+  readonly archetypes: readonly DeclaredArchetype[];
+  /** Paths as the author wrote them. */
+  readonly sounds: readonly Located<string>[];
+  readonly images: readonly Located<string>[];
+  readonly actions: Mod["actions"];
+  readonly blocks: Mod["blocks"];
+  readonly settings: ReadonlyMap<string, Setting>;
+}
+
+/** A line of `[needs]`, `[wants]` or `[conflicts]`. */
+export interface Relation {
+  readonly id: string;
+  /** In npm's syntax. */
+  readonly range: string;
+  readonly node: TomlNode;
+}
+
+export interface DeclaredArchetype {
+  readonly id: string;
+  readonly node: TomlNode;
+  readonly form: DeclaredForm;
+  readonly behaviour: Omit<Archetype, "name" | "mod" | "form">;
+}
+
+export type DeclaredForm =
+  | Extract<Form, { kind: "shape" }>
+  | (Omit<Extract<Form, { kind: "scene" }>, "scene"> & { readonly file: Located<string> });
+
+export type SettingValue = boolean | number | string;
+
+export interface Setting {
+  readonly default: SettingValue;
+  readonly min?: number;
+  readonly max?: number;
+  readonly choices?: readonly SettingValue[];
+  readonly description?: string;
+}

@@ -1,0 +1,131 @@
+import { type Dirent, readdirSync, realpathSync } from "node:fs";
+import { join, posix } from "node:path";
+import type { Fault } from "../formats/diagnostic.ts";
+import { didYouMean } from "../formats/nearest.ts";
+import { megabytes, quote } from "../formats/wording.ts";
+import { CONTENT_LIMITS } from "./content-limits.ts";
+import { isIgnored } from "./names.ts";
+import { readFile, unreadable } from "./read-file.ts";
+import { isWithin, shownPath } from "./shown-path.ts";
+
+export interface FoundFile {
+  /** Within the mod, with forward slashes, in NFC. */
+  readonly path: string;
+  readonly pathOnDisk: string;
+}
+
+export interface FileContents {
+  readonly path: string;
+  readonly bytes: Uint8Array;
+}
+
+/** The only way to a mod's files. It never leaves the folder, and finds the same files on every file system. */
+export class ModFolder {
+  readonly root: string;
+  readonly #shownRoot: string;
+  readonly #listings = new Map<string, ReadonlyMap<string, Dirent>>();
+  readonly #counted = new Set<string>();
+  #bytes = 0;
+
+  constructor(root: string) {
+    this.root = root;
+    this.#shownRoot = shownPath(root);
+  }
+
+  /** A path within the mod as diagnostics show it. */
+  shown(path: string): string {
+    return posix.join(this.#shownRoot, path);
+  }
+
+  /** `written` is a path as a user typed it, starting from the mod's subfolder `from`. */
+  find(written: string, from = "."): FoundFile | Fault {
+    const slashed = written.replaceAll("\\", "/").normalize("NFC");
+    const path = posix.join(from, slashed);
+    if (/^(\/|[a-z]:|[a-z][a-z\d+.-]*:\/\/)/i.test(slashed) || path === ".." || path.startsWith("../")) {
+      return outside(`${quote(written)} lies outside the mod`);
+    }
+    const names = path.split("/").filter((name) => name !== "" && name !== ".");
+    if (names.length > CONTENT_LIMITS.foldersDeep + 1) {
+      const message = `${quote(written)} lies more than ${CONTENT_LIMITS.foldersDeep} folders deep`;
+      return { code: "path-too-deep", message, hint: "move it nearer to mod.toml" };
+    }
+    try {
+      return this.#walk(names);
+    } catch (error) {
+      return unreadable(path, error);
+    }
+  }
+
+  read(written: string, mostBytes: number, from = "."): FileContents | Fault {
+    const found = this.find(written, from);
+    if ("code" in found) return found;
+    const { path } = found;
+    const isNew = !this.#counted.has(path);
+    const bytes = (isNew && this.#excess(path, 1)) || readFile(found.pathOnDisk, path, mostBytes);
+    if ("code" in bytes) return bytes;
+    if (!isNew) return { path, bytes };
+    this.#counted.add(path);
+    this.#bytes += bytes.length;
+    return this.#excess(path, 0) ?? { path, bytes };
+  }
+
+  #walk(names: readonly string[]): FoundFile | Fault {
+    const path = names.join("/");
+    const spelled: string[] = [];
+    let pathOnDisk = this.root;
+    for (const name of names) {
+      const listing = this.#list(pathOnDisk);
+      const entry = listing.get(name) ?? listing.get(caseKey(name));
+      if (!entry) {
+        const rest = names.slice(spelled.length + 1);
+        const others = [...new Set(listing.values())].map((other) => [...spelled, other.name, ...rest].join("/"));
+        const hint = didYouMean(
+          path,
+          others,
+          "paths start at the folder of the file that names them; add the file there",
+        );
+        return { code: "missing-file", message: `the mod has no file ${quote(path)}`, hint };
+      }
+      spelled.push(entry.name.normalize("NFC"));
+      pathOnDisk = join(pathOnDisk, entry.name);
+      if (entry.isSymbolicLink() && !isWithin(realpathSync(this.root), realpathSync(pathOnDisk))) {
+        return outside(`${quote(spelled.join("/"))} is a link that leads outside the mod`);
+      }
+    }
+    if (spelled.join("/") === path) return { path, pathOnDisk };
+    return {
+      code: "letter-case",
+      message: `${quote(path)} is spelled ${quote(spelled.join("/"))} on the disk`,
+      hint: "make the two agree: letter case matters on Linux, where most hosts run",
+    };
+  }
+
+  /** A folder's entries by name, and again by `caseKey`. */
+  #list(folder: string): ReadonlyMap<string, Dirent> {
+    const known = this.#listings.get(folder);
+    if (known) return known;
+    const listing = new Map<string, Dirent>();
+    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+      const name = entry.name.normalize("NFC");
+      if (!isIgnored(name)) listing.set(name, entry).set(caseKey(name), entry);
+    }
+    this.#listings.set(folder, listing);
+    return listing;
+  }
+
+  #excess(path: string, moreFiles: number): Fault | undefined {
+    const { filesPerMod, modBytes } = CONTENT_LIMITS;
+    if (this.#counted.size + moreFiles <= filesPerMod && this.#bytes <= modBytes) return undefined;
+    const message = `with ${quote(path)} the mod passes the limit of ${filesPerMod} files or ${megabytes(modBytes)}`;
+    return { code: "mod-too-large", message, hint: "split it into several mods" };
+  }
+}
+
+/** No file name holds a slash, so these keys cannot clash with names. */
+function caseKey(name: string): string {
+  return `/${name.toLowerCase()}`;
+}
+
+function outside(message: string): Fault {
+  return { code: "outside-mod", message, hint: "copy the file into the mod's folder, and name it by a relative path" };
+}

@@ -1,0 +1,139 @@
+import type { Diagnostic } from "../../formats/diagnostic.ts";
+import { didYouMean } from "../../formats/nearest.ts";
+import { quote } from "../../formats/wording.ts";
+import type { Relation } from "../manifest/manifest.ts";
+import { FREEROAM, GREYBOX } from "../names.ts";
+import type { ModChoices } from "../read-config.ts";
+import type { InstalledMod, Workshop } from "../workshop.ts";
+
+/** Which mods the host's choices enable, going by manifests alone. */
+export interface Selection {
+  /** Each with the reason. */
+  readonly selected: Map<string, string>;
+  /** Those without which the session does not start: the named ones, and what they need. */
+  readonly required: Set<string>;
+  /** Mods that are switched off although `mods` would have them, each with the reason. */
+  readonly refused: ReadonlyMap<string, string>;
+  /** The errors among these stop the start. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export const EXCLUDED = "excluded in server.toml";
+
+export function selectMods(workshop: Workshop, choices: ModChoices): Selection {
+  const diagnostics = diagnoseChoices(workshop, choices);
+  const listed = new Set(choices.mods?.map(({ value }) => value));
+  const excluded = new Set(choices.exclude.map(({ value }) => value));
+  if (choices.modsOverride) for (const id of listed) excluded.delete(id);
+  excluded.delete(GREYBOX);
+  const refused = new Map([...excluded].map((id) => [id, EXCLUDED]));
+
+  const named = new Map([...listed].filter((id) => !excluded.has(id)).map((id) => [id, "listed in mods"]));
+  const gamemode = chosenGamemode(workshop, choices, named);
+  if (gamemode !== undefined) named.set(gamemode, "the chosen gamemode");
+  named.set(GREYBOX, "always enabled");
+  const unnamed = choices.mods ? [] : workshop.ids.filter((id) => id !== FREEROAM && !named.has(id));
+  const roots = new Map([...named, ...unnamed.map((id) => [id, "installed"] as const)]);
+
+  const gamemodes = workshop.getAll(withNeeds(workshop, roots, refused).keys()).filter(isGamemode);
+  const preferred = gamemode ?? (named.has(FREEROAM) ? undefined : gamemodes.find(({ id }) => id !== FREEROAM)?.id);
+  const rivals = gamemodes.filter(({ id }) => (gamemode === undefined ? id === FREEROAM : id !== gamemode));
+  const unchosen = preferred === undefined ? [] : rivals.map(({ id }) => id);
+  for (const id of unchosen) refused.set(id, `the gamemode is ${preferred}`);
+
+  const required = new Set(withNeeds(workshop, named, refused).keys());
+  refuseAddOns(workshop.getAll(unnamed.filter((id) => !required.has(id) && !refused.has(id))), unchosen, refused);
+  return { selected: withNeeds(workshop, roots, refused), required, refused, diagnostics };
+}
+
+export function isGamemode(mod: InstalledMod): boolean {
+  return mod.manifest.isGamemode;
+}
+
+/** The installed mods among `roots` and all that they need, less the refused ones. */
+function withNeeds(
+  workshop: Workshop,
+  roots: ReadonlyMap<string, string>,
+  refused: ReadonlyMap<string, string>,
+): Map<string, string> {
+  const isAllowed = (id: string) => workshop.has(id) && !refused.has(id);
+  const reasons = new Map([...roots].filter(([id]) => isAllowed(id)));
+  for (const needer of reasons.keys()) {
+    for (const { id } of workshop.get(needer)?.manifest.needs ?? []) {
+      if (isAllowed(id) && !reasons.has(id)) reasons.set(id, `needed by ${needer}`);
+    }
+  }
+  return reasons;
+}
+
+/** A mod that builds on another gamemode is not broken. It is off with that gamemode, unless somebody asked for it. */
+function refuseAddOns(
+  optional: readonly InstalledMod[],
+  unchosen: readonly string[],
+  refused: Map<string, string>,
+): void {
+  const needers = needersOf(optional);
+  const off = new Set(unchosen);
+  for (const id of off) {
+    for (const { mod } of needers.get(id) ?? []) {
+      if (!off.has(mod.id)) refused.set(mod.id, `needs ${id}, which is not enabled`);
+      off.add(mod.id);
+    }
+  }
+}
+
+function chosenGamemode(
+  workshop: Workshop,
+  choices: ModChoices,
+  named: ReadonlyMap<string, string>,
+): string | undefined {
+  const id = choices.gamemode?.value;
+  if (id === undefined || !choices.modsOverride) return id;
+  const brought = workshop.getAll(withNeeds(workshop, named, new Map()).keys()).filter(isGamemode);
+  return brought.length > 0 && !brought.some((mod) => mod.id === id) ? undefined : id;
+}
+
+function diagnoseChoices(workshop: Workshop, { mods = [], gamemode, exclude, modsOverride }: ModChoices): Diagnostic[] {
+  const diagnostics: Diagnostic[] = [];
+  for (const { value: id, node } of gamemode ? [...mods, gamemode] : mods) {
+    if (workshop.has(id)) continue;
+    const hint = didYouMean(id, workshop.ids, installHint(id));
+    diagnostics.push(node.diagnose({ code: "unknown-mod", message: `the mod ${quote(id)} is not installed`, hint }));
+  }
+  const manifest = gamemode && workshop.get(gamemode.value)?.manifest;
+  if (gamemode && manifest?.version && !manifest.isGamemode) {
+    const hint = 'choose a mod whose manifest has roles = ["gamemode"] below [declares]';
+    const message = `${gamemode.value} is not a gamemode`;
+    diagnostics.push(gamemode.node.diagnose({ code: "not-a-gamemode", message, hint }));
+  }
+  for (const { value: id, node } of exclude) {
+    const hint = "take it out of exclude";
+    if (id === GREYBOX) {
+      diagnostics.push(
+        node.diagnose({ severity: "warning", code: "no-effect", message: `${id} is always enabled`, hint }),
+      );
+    } else if (id === gamemode?.value && !(modsOverride && mods.some(({ value }) => value === id))) {
+      diagnostics.push(
+        node.diagnose({ code: "no-gamemode", message: `${id} is both the gamemode and excluded`, hint }),
+      );
+    }
+  }
+  return diagnostics;
+}
+
+export function installHint(id: string): string {
+  return `put it in the workshop as ${id.replace(":", "/")}/mod.toml`;
+}
+
+/** For each id, the mods among these that need it, with the line that says so. */
+export function needersOf(mods: Iterable<InstalledMod>): Map<string, { mod: InstalledMod; need: Relation }[]> {
+  const needers = new Map<string, { mod: InstalledMod; need: Relation }[]>();
+  for (const mod of mods) {
+    for (const need of mod.manifest.needs) {
+      const list = needers.get(need.id) ?? [];
+      list.push({ mod, need });
+      needers.set(need.id, list);
+    }
+  }
+  return needers;
+}

@@ -1,0 +1,146 @@
+import { createHash } from "node:crypto";
+import { posix } from "node:path";
+import { decodeText } from "../formats/decode-text.ts";
+import type { Fault } from "../formats/diagnostic.ts";
+import type { Located } from "../formats/toml/fields.ts";
+import { quote } from "../formats/wording.ts";
+import type { Archetype, ModFile, ModListing, SceneAsset } from "./content.ts";
+import { CONTENT_LIMITS } from "./content-limits.ts";
+import type { DeclaredArchetype } from "./manifest/manifest.ts";
+import type { FileContents } from "./mod-folder.ts";
+import { compareText, MANIFEST } from "./names.ts";
+import type { InstalledMod, Watch } from "./workshop.ts";
+
+/** What peers need of one mod, as far as it could be read. */
+export interface ModAssets {
+  readonly listing: ModListing;
+  /** The bytes of `listing.files` as served, by hash. */
+  readonly bytes: ReadonlyMap<string, Uint8Array>;
+  readonly archetypes: readonly (DeclaredArchetype & { readonly asset: SceneAsset | null })[];
+  readonly sounds: readonly string[];
+  readonly images: readonly string[];
+}
+
+/** Scenes that refer to no other file, by hash. Mods that each hold a copy of one share it. */
+export type SharedScenes = Map<string, SceneAsset>;
+
+/** Reads and hashes the files that a manifest names. Faults go to `mod.diagnostics`. */
+export async function readAssets(mod: InstalledMod, shared: SharedScenes, watch: Watch): Promise<ModAssets> {
+  const files = new PeerFiles(mod);
+  const scenes = new Map<string, SceneAsset | null>();
+  const archetypes: ModAssets["archetypes"][number][] = [];
+  for (const archetype of mod.manifest.archetypes) {
+    if (archetype.form.kind === "shape") {
+      archetypes.push({ ...archetype, asset: null });
+      continue;
+    }
+    const file = files.addDeclared(archetype.form.file);
+    if (!file) continue;
+    if (!scenes.has(file.path)) {
+      watch.reading({ mod: mod.id, file: mod.folder.shown(file.path) });
+      scenes.set(file.path, shared.get(file.hash) ?? (await readSceneAsset(mod, file, files, shared)));
+      watch.reading(null);
+    }
+    const asset = scenes.get(file.path);
+    if (asset) archetypes.push({ ...archetype, asset });
+  }
+  const pathsOf = (declared: readonly Located<string>[]) => [
+    ...new Set(declared.flatMap((written) => files.addDeclared(written)?.path ?? [])),
+  ];
+  const [sounds, images] = [pathsOf(mod.manifest.sounds), pathsOf(mod.manifest.images)];
+  const all = [...files.byPath.values()].sort((a, b) => compareText(a.path, b.path));
+  const listing = {
+    id: mod.id,
+    version: mod.manifest.version ?? "",
+    hash: sha256(JSON.stringify(all.map(({ path, hash }) => [path, hash]))),
+    files: all.map(({ path, hash, size }) => ({ path, hash, size })),
+  };
+  return { listing, bytes: new Map(all.map(({ hash, bytes }) => [hash, bytes])), archetypes, sounds, images };
+}
+
+/** One index of these mods' archetypes, and of the scenes that they use. */
+export function buildRegistry(mods: readonly ModAssets[]): { archetypes: Archetype[]; scenes: SceneAsset[] } {
+  const indices = new Map<SceneAsset, number>();
+  const archetypes = mods.flatMap(({ listing: { id: mod }, archetypes }) =>
+    archetypes.flatMap(({ id, form, behaviour, asset }): Archetype[] => {
+      const common = { name: `${mod}/archetype/${id}`, mod, ...behaviour };
+      if (form.kind === "shape") return [{ ...common, form }];
+      if (!asset) return [];
+      const scene = indices.get(asset) ?? indices.size;
+      indices.set(asset, scene);
+      return [{ ...common, form: { kind: "scene", scene, collider: form.collider } }];
+    }),
+  );
+  return { archetypes, scenes: [...indices.keys()] };
+}
+
+type PeerFile = ModFile & FileContents;
+
+class PeerFiles {
+  readonly byPath = new Map<string, PeerFile>();
+  readonly #mod: InstalledMod;
+
+  constructor(mod: InstalledMod) {
+    this.#mod = mod;
+    this.#keep(MANIFEST, Buffer.from(mod.manifestText));
+  }
+
+  addDeclared({ value, node }: Located<string>): PeerFile | undefined {
+    const file = this.add(value, ".");
+    return "code" in file ? node.report(file) : file;
+  }
+
+  add(written: string, from: string): PeerFile | Fault {
+    const found = this.#mod.folder.find(written, from);
+    if ("code" in found) return found;
+    const known = this.byPath.get(found.path);
+    if (known) return known;
+    if (/\.[cm]?[jt]s$/i.test(found.path)) {
+      const message = `${quote(found.path)} is a script, and scripts are never sent to peers`;
+      return { code: "wrong-file-type", message, hint: "refer to a buffer or an image" };
+    }
+    const contents = this.#mod.folder.read(found.path, CONTENT_LIMITS.fileBytes);
+    if ("code" in contents) return contents;
+    return this.#keep(found.path, isTextScene(contents) ? Buffer.from(decodeText(contents.bytes)) : contents.bytes);
+  }
+
+  #keep(path: string, bytes: Uint8Array): PeerFile {
+    const file = { path, bytes, hash: sha256(bytes), size: bytes.length };
+    this.byPath.set(path, file);
+    return file;
+  }
+}
+
+async function readSceneAsset(
+  mod: InstalledMod,
+  { path, bytes, hash }: PeerFile,
+  files: PeerFiles,
+  shared: SharedScenes,
+): Promise<SceneAsset | null> {
+  const { readScene } = await import("../formats/gltf/read-scene.ts");
+  let refersToFiles = false;
+  const { scene, references, diagnostics } = await readScene({
+    file: mod.folder.shown(path),
+    bytes,
+    readReferenced(written) {
+      refersToFiles = true;
+      const file = files.add(written, posix.dirname(path));
+      return "code" in file ? { ...file, missing: file.code === "missing-file" } : file;
+    },
+  });
+  for (const diagnostic of diagnostics) mod.diagnostics.push(diagnostic);
+  if (!scene) return null;
+  const hashed = references.map(([uri, target]) => [uri, files.byPath.get(target)?.hash ?? ""] as const);
+  const asset = { hash, references: hashed, scene };
+  if (!refersToFiles) shared.set(hash, asset);
+  return asset;
+}
+
+/** By its contents, because exporters and people do put either form under either ending. */
+function isTextScene({ path, bytes }: FileContents): boolean {
+  return /\.gl(b|tf)$/i.test(path) && /^(\s*\{|\s+$)/.test(decodeText(bytes.subarray(0, 4)));
+}
+
+function sha256(data: Uint8Array | string): string {
+  return createHash("sha256").update(data).digest("hex");
+}

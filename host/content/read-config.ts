@@ -1,0 +1,179 @@
+import { isIP } from "node:net";
+import {
+  anyValue,
+  type Field,
+  flag,
+  integerIn,
+  type Located,
+  located,
+  numberIn,
+  oneOf,
+  refuse,
+  text,
+} from "../formats/toml/fields.ts";
+import { entriesOf, isTable, listOf, readTable, table } from "../formats/toml/read-table.ts";
+import { TomlNode } from "../formats/toml/toml-node.ts";
+import { type Config, DEFAULT_LIMITS, type Grant, type ModLimits, type NetworkConfig } from "./config.ts";
+import { modId, modIdKey } from "./name-fields.ts";
+
+/** What the host asked for. `config` is for the session, and the rest is for loading. */
+export interface HostChoices {
+  readonly config: Config;
+  readonly selection: ModChoices;
+  readonly map: Located<string> | undefined;
+  /** Each `[settings."author:mod"]`, which only that mod's manifest can check. */
+  readonly settings: ReadonlyMap<string, TomlNode>;
+  /** The mods that `exclude`, limits, grants and settings name. */
+  readonly mentions: readonly Located<string>[];
+}
+
+export interface ModChoices {
+  /** Undefined enables all that is installed. */
+  readonly mods: readonly Located<string>[] | undefined;
+  /** Whether `mods` came from a flag, and so outranks the other two. */
+  readonly modsOverride: boolean;
+  readonly exclude: readonly Located<string>[];
+  readonly gamemode: Located<string> | undefined;
+}
+
+const address: Field<string> = (node) => {
+  const typed = text(node)?.trim();
+  if (typed === undefined || isIP(typed) !== 0 || /^[a-z][a-z\d.-]*$/i.test(typed)) return typed;
+  const hint = 'write "127.0.0.1" for this machine alone, or "0.0.0.0" for every network; the port has its own key';
+  return refuse(node, { expected: "an IP address or a host name", hint });
+};
+
+const mods = listOf(located(modId));
+const map = located(text);
+const seed = integerIn(-Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
+
+// A new [network] key is a line in each of these two and in `NetworkConfig`.
+const NETWORK_FIELDS: FieldsOf<NetworkConfig> = { port: integerIn(0, 65_535), bind: address };
+const DEFAULT_NETWORK: NetworkConfig = { port: 7480, bind: "127.0.0.1" };
+
+const milliseconds = numberIn(0.01, 3_600_000);
+const count = integerIn(0, 2 ** 31 - 1);
+const LIMIT_FIELDS: FieldsOf<ModLimits> = {
+  cpuMs: milliseconds,
+  burstMs: numberIn(0, 3_600_000),
+  callMs: numberIn(1, 3_600_000),
+  // isolated-vm makes no isolate below 8 MB.
+  heapMb: integerIn(8, 65_536),
+  entities: count,
+  stateKb: count,
+  dataKb: count,
+  totalDataKb: count,
+  storageKb: count,
+  timers: count,
+  signalsPerTick: count,
+  touchesPerTick: count,
+  logLinesPerSecond: count,
+};
+
+const SCHEMA = {
+  what: "server.toml",
+  fields: {
+    session: table({
+      what: "[session]",
+      fields: {
+        name: text,
+        mods,
+        exclude: mods,
+        gamemode: located(modId),
+        map,
+        seed,
+        content_check: oneOf(["hash", "version"]),
+        view_distance: numberIn(1, 100_000),
+        admins: listOf(text),
+      },
+      mistakes: movedTo("[network]", "port", "bind"),
+    }),
+    network: (node: TomlNode) => readSnakeCase(node, "[network]", NETWORK_FIELDS),
+    limits: anyValue,
+    grants: listOf(
+      table({
+        what: "a grant",
+        fields: {
+          mod: located(modId),
+          move_players: flag,
+          change_entities_of: listOf(located((node) => (node.value === "*" ? "*" : modId(node)))),
+        },
+        required: { mod: 'mod = "author:mod"' },
+      }),
+    ),
+    settings: anyValue,
+  },
+  mistakes: {
+    ...movedTo("[session]", "mods", "exclude", "gamemode", "map", "seed"),
+    ...movedTo("[network]", "port", "bind"),
+  },
+};
+
+const FLAGS = { mods, map, seed, port: NETWORK_FIELDS.port, bind: NETWORK_FIELDS.bind };
+
+/** server.toml with the flags laid over it. A value with a fault takes its default, and the fault goes to its document. */
+export function readConfig(file: TomlNode, flagValues: TomlNode): HostChoices {
+  const { session = {}, network, grants = [] } = readTable(file, SCHEMA);
+  const { mods, map, seed, ...networkFlags } = readTable(flagValues, { what: "a request", fields: FLAGS });
+  const { limits, modLimits, named } = readLimits(file.child("limits"));
+  const settings = entriesOf(file.child("settings")).filter((node) => modIdKey(node) !== undefined);
+  const granted = grants.flatMap((grant) => [...(grant.mod ? [grant.mod] : []), ...(grant.change_entities_of ?? [])]);
+  const exclude = session.exclude ?? [];
+  return {
+    config: {
+      session: {
+        name: session.name ?? "Modyard",
+        seed: seed ?? session.seed ?? null,
+        contentCheck: session.content_check ?? "hash",
+        viewDistance: session.view_distance ?? 160,
+        admins: session.admins ?? [],
+      },
+      network: { ...DEFAULT_NETWORK, ...network, ...networkFlags },
+      limits,
+      modLimits,
+      grants: grants.flatMap(({ mod, move_players = false, change_entities_of = [] }): Grant[] => {
+        const changeEntitiesOf = change_entities_of.map(({ value }) => value);
+        return mod ? [{ mod: mod.value, movePlayers: move_players, changeEntitiesOf }] : [];
+      }),
+    },
+    selection: { mods: mods ?? session.mods, modsOverride: mods !== undefined, exclude, gamemode: session.gamemode },
+    map: map ?? session.map,
+    settings: new Map(settings.map((node) => [node.key, node])),
+    mentions: [
+      ...exclude,
+      ...granted.filter(({ value }) => value !== "*"),
+      ...[...named, ...settings].map((node) => ({ value: node.key, node })),
+    ],
+  };
+}
+
+/** `[limits]` holds both the limits for all and a table for each mod with its own. */
+function readLimits(node: TomlNode): Pick<Config, "limits" | "modLimits"> & { named: TomlNode[] } {
+  const entries = entriesOf(node);
+  const shared = Object.fromEntries(
+    entries.filter(({ value }) => !isTable(value)).map(({ key, value }) => [key, value]),
+  );
+  const forAll = readSnakeCase(new TomlNode(node.document, node.path, shared), "[limits]", LIMIT_FIELDS);
+  const limits = { ...DEFAULT_LIMITS, ...forAll };
+  const named = entries.filter((entry) => isTable(entry.value) && modIdKey(entry) !== undefined);
+  const own = named.map((entry) => [entry.key, { ...limits, ...readSnakeCase(entry, "[limits]", LIMIT_FIELDS) }]);
+  return { limits, modLimits: Object.fromEntries(own), named };
+}
+
+type FieldsOf<Values> = { readonly [Key in keyof Values]: Field<Values[Key]> };
+
+/** Reads a table whose keys are the snake_case of these fields' names. */
+function readSnakeCase<Values>(node: TomlNode, what: string, named: FieldsOf<Values>): Partial<Values> {
+  const snakeCase = (name: string) => name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
+  const entries = Object.entries<Field<unknown>>(named);
+  const values = readTable(node, {
+    what,
+    fields: Object.fromEntries(entries.map(([name, read]) => [snakeCase(name), read])),
+  });
+  const present = entries.map(([name]) => [name, values[snakeCase(name)]]).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(present);
+}
+
+function movedTo(header: string, ...keys: string[]): Record<string, string> {
+  return Object.fromEntries(keys.map((key) => [key, `move it below ${header}`]));
+}

@@ -1,0 +1,84 @@
+import { decodeText } from "../formats/decode-text.ts";
+import { type Diagnostic, diagnoseFile } from "../formats/diagnostic.ts";
+import { SourceText } from "../formats/source-text.ts";
+import { CONTENT_LIMITS } from "./content-limits.ts";
+import { findMods } from "./find-mods.ts";
+import type { Manifest } from "./manifest/manifest.ts";
+import { blankManifest, readManifest } from "./manifest/read-manifest.ts";
+import { ModFolder } from "./mod-folder.ts";
+import { MANIFEST } from "./names.ts";
+
+/** How reading keeps in touch with whoever will stop it if it hangs. */
+export interface Watch {
+  /** Says what is about to be read, or with null that whatever comes next is no one file's doing. */
+  reading(place: { readonly mod: string | null; readonly file: string } | null): void;
+  /** Mods that hung or crashed an earlier attempt. They are not touched again. */
+  readonly abandoned: ReadonlyMap<string, Diagnostic>;
+  /** An earlier attempt failed while several files were being read, so this one reads them one at a time. */
+  readonly oneAtATime: boolean;
+}
+
+export const UNWATCHED: Watch = { reading() {}, abandoned: new Map(), oneAtATime: false };
+
+export interface InstalledMod {
+  readonly id: string;
+  readonly folder: ModFolder;
+  readonly manifest: Manifest;
+  readonly manifestText: string;
+  /** Its own faults. Each step that reads more of the mod adds to them. */
+  readonly diagnostics: Diagnostic[];
+}
+
+/** The mods that are installed. Each manifest is read when it is first asked for, and no other file is. */
+export class Workshop {
+  /** Sorted. */
+  readonly ids: readonly string[];
+  /** About what looks like a mod and is not installed as one. */
+  readonly strays: readonly Diagnostic[];
+  readonly #folders: ReadonlyMap<string, string>;
+  readonly #mods = new Map<string, InstalledMod>();
+  readonly #watch: Watch;
+
+  constructor(root: string, watch: Watch) {
+    const { folders, diagnostics } = findMods(root);
+    this.ids = [...folders.keys()];
+    this.strays = diagnostics;
+    this.#folders = folders;
+    this.#watch = watch;
+  }
+
+  has(id: string): boolean {
+    return this.#folders.has(id);
+  }
+
+  get(id: string): InstalledMod | undefined {
+    const root = this.#folders.get(id);
+    if (root === undefined) return undefined;
+    const mod = this.#mods.get(id) ?? this.#read(id, new ModFolder(root));
+    this.#mods.set(id, mod);
+    return mod;
+  }
+
+  /** Those of `ids` that are installed. */
+  getAll(ids: Iterable<string>): InstalledMod[] {
+    return [...ids].flatMap((id) => this.get(id) ?? []);
+  }
+
+  #read(id: string, folder: ModFolder): InstalledMod {
+    const file = folder.shown(MANIFEST);
+    const unread = (why: Diagnostic): InstalledMod => {
+      const manifest = blankManifest(file);
+      manifest.node.document.diagnostics.push(why);
+      return { id, folder, manifest, manifestText: "", diagnostics: manifest.node.document.diagnostics };
+    };
+    const abandoned = this.#watch.abandoned.get(id);
+    if (abandoned) return unread(abandoned);
+    const contents = folder.read(MANIFEST, CONTENT_LIMITS.tomlBytes);
+    if ("code" in contents) return unread(diagnoseFile(file, contents));
+    this.#watch.reading({ mod: id, file });
+    const manifestText = decodeText(contents.bytes);
+    const manifest = readManifest(new SourceText(file, manifestText));
+    this.#watch.reading(null);
+    return { id, folder, manifest, manifestText, diagnostics: manifest.node.document.diagnostics };
+  }
+}

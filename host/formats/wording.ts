@@ -1,0 +1,17 @@
+const LONGEST_QUOTE = 120;
+
+/** A user's text in quotes, cut short when it is long. */
+export function quote(text: string): string {
+  return `"${text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text}"`;
+}
+
+/** `"a", "b" or "c"`. */
+export function quoteAll(words: Iterable<string>, conjunction: "and" | "or"): string {
+  const quoted = [...words].map(quote);
+  const last = quoted.pop() ?? "";
+  return quoted.length === 0 ? last : `${quoted.join(", ")} ${conjunction} ${last}`;
+}
+
+export function megabytes(bytes: number): string {
+  return `${Math.ceil((bytes / 2 ** 20) * 10) / 10} MB`;
+}

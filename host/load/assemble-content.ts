@@ -1,0 +1,62 @@
+import type { Content, GameMap, Mod } from "../content/content.ts";
+import { readSettingValue } from "../content/manifest/settings-field.ts";
+import { GREYBOX } from "../content/names.ts";
+import { dependenciesOf, loadOrder, type ModsById } from "../content/order/load-order.ts";
+import { buildRegistry } from "../content/read-assets.ts";
+import type { InstalledMod } from "../content/workshop.ts";
+import { didYouMean } from "../formats/nearest.ts";
+import { entriesOf } from "../formats/toml/read-table.ts";
+import { quote, quoteAll } from "../formats/wording.ts";
+import type { ModReader } from "./mod-reader.ts";
+import type { Choices } from "./read-choices.ts";
+
+const FLAT_MAP = `${GREYBOX}/map/flat`;
+/** For a workshop whose own copy of the block set has no grass. */
+const PLAIN_GROUND = 0x808080ff;
+
+/** Joins the enabled mods with the host's choices. Faults in those choices go to their documents. */
+export function assembleContent(enabled: ModsById, reader: ModReader, choices: Choices): Omit<Content, "gamemode"> {
+  const ordered = loadOrder(enabled).flatMap((mod) => {
+    const assets = reader.assets.get(mod.id);
+    return assets ? [{ mod, assets }] : [];
+  });
+  const mods = ordered.map(
+    ({ mod, assets }): Mod => ({
+      ...assets.listing,
+      dependencies: dependenciesOf(mod, enabled).map(({ id }) => id),
+      script: reader.scripts.get(mod.id)?.script ?? null,
+      sounds: assets.sounds,
+      images: assets.images,
+      actions: mod.manifest.actions,
+      blocks: mod.manifest.blocks,
+      settings: settingsOf(mod, choices),
+    }),
+  );
+  return { mods, ...buildRegistry(ordered.map(({ assets }) => assets)), map: chooseMap(enabled, choices) };
+}
+
+function settingsOf({ id, manifest: { settings } }: InstalledMod, choices: Choices): Mod["settings"] {
+  const values = new Map([...settings].map(([name, setting]) => [name, setting.default]));
+  const table = choices.settings.get(id);
+  for (const node of table ? entriesOf(table) : []) {
+    const setting = settings.get(node.key);
+    if (setting) {
+      values.set(node.key, readSettingValue(node, setting) ?? setting.default);
+      continue;
+    }
+    const known =
+      settings.size > 0 ? `its settings are ${quoteAll(settings.keys(), "and")}` : "remove it: the mod has none";
+    const hint = didYouMean(node.key, settings.keys(), known);
+    node.report({ code: "unknown-key", message: `${id} has no setting ${quote(node.key)}`, hint }, "key");
+  }
+  return Object.fromEntries(values);
+}
+
+function chooseMap(enabled: ModsById, { map }: Choices): GameMap {
+  if (map && map.value !== FLAT_MAP && map.value !== "flat") {
+    const hint = `the maps are ${quote(FLAT_MAP)}`;
+    map.node.report({ code: "unknown-map", message: `no enabled mod has the map ${quote(map.value)}`, hint });
+  }
+  const grass = enabled.get(GREYBOX)?.manifest.blocks.find(({ id }) => id === "grass");
+  return { name: FLAT_MAP, groundColor: grass?.color ?? PLAIN_GROUND, spawn: [0, 0, 0] };
+}

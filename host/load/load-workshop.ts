@@ -1,0 +1,102 @@
+import { chooseWorkshop, diagnoseMissingWorkshop } from "../content/find-mods.ts";
+import { compareText, FREEROAM } from "../content/names.ts";
+import { UNWATCHED, type Watch, Workshop } from "../content/workshop.ts";
+import { type Diagnostic, isError } from "../formats/diagnostic.ts";
+import { didYouMean } from "../formats/nearest.ts";
+import { quote } from "../formats/wording.ts";
+import { assembleContent } from "./assemble-content.ts";
+import type { Loaded, LoadRequest } from "./load.ts";
+import { ModReader } from "./mod-reader.ts";
+import { type Choices, readChoices } from "./read-choices.ts";
+import { type Resolution, resolveMods } from "./resolve-mods.ts";
+import { warnOfUnheardPresses } from "./unheard-presses.ts";
+
+export interface WorkshopReading {
+  /** Null when no session could start. */
+  readonly loaded: Loaded | null;
+  /** In the order of their files and lines. */
+  readonly diagnostics: readonly Diagnostic[];
+  /** The enabled mods in load order; then those left out and, if `everyMod`, the disabled ones, by id. */
+  describeMods(everyMod: boolean): ModSummary[];
+}
+
+export interface Survey {
+  readonly mods: readonly ModSummary[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface ModSummary {
+  readonly id: string;
+  /** Null when its manifest gives none. */
+  readonly version: string | null;
+  readonly kind: "mod" | "pack" | "gamemode";
+  readonly description: string;
+  readonly status: "enabled" | "disabled" | "broken";
+  readonly reason: string;
+}
+
+/** All of `load`, in this process. A file can hang or crash it, so the product calls it only in the loader's own. */
+export async function loadWorkshop(request: LoadRequest, watch: Watch = UNWATCHED): Promise<WorkshopReading> {
+  const root = chooseWorkshop(request.workshop);
+  const missing = diagnoseMissingWorkshop(root);
+  if (missing) return { loaded: null, diagnostics: [missing], describeMods: () => [] };
+  const choices = readChoices(root, request);
+  const hostFaults = () => choices.documents.flatMap((document) => document.diagnostics);
+  // With no idea which mods are meant, no mod's files may be opened.
+  if (choices.file.value === undefined && hostFaults().some(isError)) {
+    return { loaded: null, diagnostics: hostFaults(), describeMods: () => [] };
+  }
+
+  const workshop = new Workshop(root, watch);
+  const reader = new ModReader(watch);
+  const resolution = await resolveMods(workshop, choices, reader);
+  const { selection, settlement, gamemode } = resolution;
+  const selected = workshop.getAll(selection.selected.keys());
+  const content = assembleContent(settlement.enabled, reader, choices);
+  warnOfUnheardPresses(selected, settlement.enabled, reader);
+  warnOfUnknownMods(workshop, choices);
+
+  const leftOut = [...settlement.leftOut.keys()].sort();
+  const isRefused =
+    [...hostFaults(), ...selection.diagnostics].some(isError) || leftOut.some((id) => selection.required.has(id));
+  const diagnostics = [
+    ...hostFaults(),
+    ...selection.diagnostics,
+    // With a list of mods, a stray folder matters only if it may be a mod that was not found.
+    ...(choices.selection.mods === undefined || isRefused ? workshop.strays : []),
+    ...selected.flatMap((mod) => mod.diagnostics),
+    ...settlement.diagnostics,
+  ].sort((a, b) => compareText(a.file, b.file) || a.line - b.line || a.column - b.column);
+
+  const order = content.mods.map(({ id }) => id);
+  const describeMods = (everyMod: boolean) =>
+    summarize(workshop, resolution, new Set([...order, ...leftOut, ...(everyMod ? workshop.ids : [])]));
+  if (isRefused || gamemode === undefined) return { loaded: null, diagnostics, describeMods };
+  const files = new Map(order.flatMap((id) => [...(reader.assets.get(id)?.bytes ?? [])]));
+  const loaded = { content: { ...content, gamemode }, config: choices.config, files, diagnostics, leftOut };
+  return { loaded, diagnostics, describeMods };
+}
+
+function warnOfUnknownMods(workshop: Workshop, { mentions }: Choices): void {
+  for (const { value: id, node } of mentions) {
+    if (workshop.has(id)) continue;
+    const message = `the mod ${quote(id)} is not installed, so this has no effect`;
+    node.report({ severity: "warning", code: "unknown-mod", message, hint: didYouMean(id, workshop.ids, "remove it") });
+  }
+}
+
+function summarize(workshop: Workshop, { selection, settlement }: Resolution, ids: Iterable<string>): ModSummary[] {
+  return workshop.getAll(ids).map(({ id, manifest: { version, description, isGamemode, isPack } }) => {
+    const [fault, chosen] = [settlement.leftOut.get(id), selection.selected.get(id)];
+    const unchosen =
+      id === FREEROAM ? "another gamemode is enabled" : "not listed in mods, and no enabled mod needs it";
+    return {
+      id,
+      version,
+      kind: isGamemode ? "gamemode" : isPack ? "pack" : "mod",
+      description,
+      status: fault !== undefined ? "broken" : chosen !== undefined ? "enabled" : "disabled",
+      reason: fault ?? chosen ?? selection.refused.get(id) ?? unchosen,
+    };
+  });
+}

@@ -1,0 +1,20 @@
+// The loader process: it does one job on files that nobody has vouched for, answers, and is killed.
+import { writeSync } from "node:fs";
+import { Socket } from "node:net";
+import type { Watch } from "../content/workshop.ts";
+import { CHANNEL_FD, Channel } from "../runtime/channel.ts";
+import { jobs } from "./jobs.ts";
+import { PROGRESS_FD, type ToLoader } from "./loader-protocol.ts";
+import { startWatchdog } from "./watchdog.ts";
+
+const [parentPid, memoryMb] = process.argv.slice(2).map(Number);
+startWatchdog(parentPid ?? process.ppid, memoryMb ?? Number.POSITIVE_INFINITY);
+
+const socket = new Socket({ fd: CHANNEL_FD }).on("close", () => process.exit());
+const channel: Channel<ToLoader, unknown> = new Channel(socket, {
+  async value({ job, request, ...earlier }) {
+    const watch: Watch = { ...earlier, reading: (place) => void writeSync(PROGRESS_FD, `${JSON.stringify(place)}\n`) };
+    // `runLoader` has matched the request's type to the job's.
+    channel.sendValue(await jobs[job](request as never, watch));
+  },
+});

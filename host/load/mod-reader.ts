@@ -1,0 +1,69 @@
+import { CONTENT_LIMITS } from "../content/content-limits.ts";
+import { type ModAssets, readAssets, type SharedScenes } from "../content/read-assets.ts";
+import type { InstalledMod, Watch } from "../content/workshop.ts";
+import type { Fault } from "../formats/diagnostic.ts";
+import { megabytes } from "../formats/wording.ts";
+import { findScript } from "../sandbox/bundle/find-script.ts";
+import type { ModScript } from "../sandbox/bundle/read-script.ts";
+
+/** Enough to keep the bundler's process busy while this one waits for it. */
+const SCRIPTS_AT_ONCE = 16;
+
+/** Reads the files of the mods that a session selects, and keeps what it found by mod id. */
+export class ModReader {
+  readonly assets = new Map<string, ModAssets>();
+  /** Only for mods that have a script; null when it does not bundle. */
+  readonly scripts = new Map<string, ModScript | null>();
+  readonly #watch: Watch;
+  readonly #sharedScenes: SharedScenes = new Map();
+  #bytes = 0;
+  #archetypes = 0;
+
+  constructor(watch: Watch) {
+    this.#watch = watch;
+  }
+
+  /** Stops as soon as the session passes a limit, and says which. The mods' own faults go to their diagnostics. */
+  async read(selected: readonly InstalledMod[]): Promise<Fault | undefined> {
+    const mods = selected.filter(({ id }) => !this.#watch.abandoned.has(id));
+    for (const mod of mods) {
+      const assets = await readAssets(mod, this.#sharedScenes, this.#watch);
+      this.assets.set(mod.id, assets);
+      this.#archetypes += assets.archetypes.length;
+      for (const { size } of assets.listing.files) this.#bytes += size;
+      const excess = this.#excess();
+      if (excess) {
+        const message = `with ${mod.id} the session passes the limit of ${excess}`;
+        return { code: "session-too-large", message, hint: "enable fewer mods, with mods or exclude in server.toml" };
+      }
+    }
+    await this.#readScripts(mods);
+    return undefined;
+  }
+
+  #excess(): string | undefined {
+    const { modsPerSession, archetypesPerSession, sessionBytes } = CONTENT_LIMITS;
+    if (this.assets.size > modsPerSession) return `${modsPerSession} mods`;
+    if (this.#archetypes > archetypesPerSession) return `${archetypesPerSession} archetypes`;
+    return this.#bytes > sessionBytes ? megabytes(sessionBytes) : undefined;
+  }
+
+  async #readScripts(mods: readonly InstalledMod[]): Promise<void> {
+    const scripted = mods.flatMap((mod) => {
+      const entry = findScript(mod);
+      return entry === undefined ? [] : [{ mod, entry }];
+    });
+    if (scripted.length === 0) return;
+    const { readScript } = await import("../sandbox/bundle/read-script.ts");
+    const lanes = this.#watch.oneAtATime ? 1 : Math.min(SCRIPTS_AT_ONCE, scripted.length);
+    const queue = scripted.values();
+    const work = async () => {
+      for (const { mod, entry } of queue) {
+        this.#watch.reading(lanes === 1 ? { mod: mod.id, file: mod.folder.shown(entry) } : null);
+        this.scripts.set(mod.id, await readScript(mod, entry));
+      }
+    };
+    await Promise.all(Array.from({ length: lanes }, work));
+    this.#watch.reading(null);
+  }
+}

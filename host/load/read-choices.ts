@@ -1,0 +1,34 @@
+import { existsSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { CONTENT_LIMITS } from "../content/content-limits.ts";
+import { type HostChoices, readConfig } from "../content/read-config.ts";
+import { readFile } from "../content/read-file.ts";
+import { shownPath } from "../content/shown-path.ts";
+import { decodeText } from "../formats/decode-text.ts";
+import { SourceText } from "../formats/source-text.ts";
+import { parseToml, tomlFromObject } from "../formats/toml/parse-toml.ts";
+import type { TomlDocument, TomlNode } from "../formats/toml/toml-node.ts";
+import type { LoadRequest } from "./load.ts";
+
+export interface Choices extends HostChoices {
+  /** server.toml's top table, whether or not there is such a file. */
+  readonly file: TomlNode;
+  /** Where the faults of server.toml and of the flags collect. */
+  readonly documents: readonly TomlDocument[];
+}
+
+export function readChoices(workshop: string, { config, mods, map, seed, port, bind }: LoadRequest): Choices {
+  const file = typeof config === "object" ? tomlFromObject("(config)", config) : readServerToml(workshop, config);
+  const flags = tomlFromObject("(options)", { mods, map, seed, port, bind });
+  return { ...readConfig(file, flags), file, documents: [file.document, flags.document] };
+}
+
+function readServerToml(workshop: string, given: string | undefined): TomlNode {
+  const path = given === undefined ? join(workshop, "server.toml") : resolve(given);
+  const absent = tomlFromObject(shownPath(path), undefined);
+  if (given === undefined && !existsSync(path)) return absent;
+  const bytes = readFile(path, basename(path), CONTENT_LIMITS.tomlBytes);
+  if (!("code" in bytes)) return parseToml(new SourceText(shownPath(path), decodeText(bytes)));
+  absent.report(bytes);
+  return absent;
+}

@@ -1,0 +1,19 @@
+import { dependenciesOf, type ModsById } from "../content/order/load-order.ts";
+import type { InstalledMod } from "../content/workshop.ts";
+import { quote } from "../formats/wording.ts";
+import type { ModReader } from "./mod-reader.ts";
+
+/** Warns of archetypes that can be pressed, where neither their mod nor one that may spawn them would hear it. */
+export function warnOfUnheardPresses(mods: readonly InstalledMod[], enabled: ModsById, { scripts }: ModReader): void {
+  // A script that does not bundle, or whose exports only running it would show, gets the benefit of the doubt.
+  const listeners = mods.filter(({ id }) => scripts.has(id) && (scripts.get(id)?.exported?.has("on_interact") ?? true));
+  const heard = new Set(listeners.flatMap((mod) => [mod, ...dependenciesOf(mod, enabled)]));
+  for (const mod of mods) {
+    for (const { id, node, behaviour } of heard.has(mod) ? [] : mod.manifest.archetypes) {
+      if (!behaviour.interact) continue;
+      const message = `${quote(id)} can be pressed, but no script has an on_interact to hear it`;
+      const hint = "export function on_interact from server.ts, here or in the mod that spawns it; or remove this line";
+      node.child("interact").report({ severity: "warning", code: "missing-hook", message, hint }, "key");
+    }
+  }
+}

@@ -1,0 +1,70 @@
+import { createRequire } from "node:module";
+import { dirname } from "node:path";
+import { type BuildFailure, build, type Message } from "esbuild";
+import type { Script } from "../../content/content.ts";
+import type { ModFolder } from "../../content/mod-folder.ts";
+import type { Diagnostic } from "../../formats/diagnostic.ts";
+import { diagnoseMessage } from "./diagnose-message.ts";
+import { ModSources, pathInMod } from "./mod-sources.ts";
+
+export interface Bundling {
+  /** Null when there is an error among the diagnostics. */
+  readonly script: Script | null;
+  readonly sources: ModSources;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** Bundles the script `entry` of the mod `id`. It rejects only if esbuild itself fails. */
+export async function bundleScript(id: string, folder: ModFolder, entry: string): Promise<Bundling> {
+  const zodFolder = dirname(createRequire(import.meta.url).resolve("zod/package.json"));
+  const sources = new ModSources(id, folder, zodFolder);
+  const diagnose = (messages: readonly Message[], severity: Diagnostic["severity"]) =>
+    messages.map((message) => diagnoseMessage(message, severity, sources, entry));
+  try {
+    const { outputFiles, warnings } = await build({
+      entryPoints: [`./${entry}`],
+      plugins: [sources.plugin()],
+      // Makes zod's files appear as zod/…, so that a bundle is the same wherever Modyard is installed.
+      absWorkingDir: dirname(zodFolder),
+      outfile: "script.js",
+      write: false,
+      bundle: true,
+      format: "cjs",
+      platform: "neutral",
+      target: "es2023",
+      // The banner stands in for what esbuild adds only to files named .mjs: module code is strict.
+      banner: { js: '"use strict";' },
+      tsconfigRaw: "{}",
+      sourcemap: "external",
+      sourcesContent: false,
+      legalComments: "none",
+      logLevel: "silent",
+      logOverride: { "unsupported-dynamic-import": "error", "unsupported-require-call": "error" },
+    });
+    const textOf = (ending: string) => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? "";
+    const map: { sources: string[] } = JSON.parse(textOf(".map"));
+    map.sources = map.sources.map((source) => {
+      const path = pathInMod(source);
+      return path === undefined ? source : `${sources.prefix}${decodeSource(path, sources)}`;
+    });
+    const script = { code: textOf(".js"), sourceMap: JSON.stringify(map) };
+    return { script, sources, diagnostics: diagnose(warnings, "warning") };
+  } catch (error) {
+    if (!isBuildFailure(error)) throw error;
+    return {
+      script: null,
+      sources,
+      diagnostics: [...diagnose(error.errors, "error"), ...diagnose(error.warnings, "warning")],
+    };
+  }
+}
+
+/** esbuild writes some characters of a source's name as a URL would. */
+function decodeSource(path: string, sources: ModSources): string {
+  if (sources.get(path)) return path;
+  return path.replace(/(%[\da-f]{2})+/gi, (escaped) => Buffer.from(escaped.replaceAll("%", ""), "hex").toString());
+}
+
+function isBuildFailure(error: unknown): error is BuildFailure {
+  return error instanceof Error && "errors" in error && Array.isArray(error.errors) && error.errors.length > 0;
+}

@@ -1,0 +1,19 @@
+import type { InstalledMod } from "../../content/workshop.ts";
+import { diagnoseFile } from "../../formats/diagnostic.ts";
+
+const ENTRIES = ["server.ts", "server.js"];
+
+/** The name of the mod's script, if it has one. This file is apart so that a session with no scripts loads no bundler. */
+export function findScript({ folder, diagnostics }: InstalledMod): string | undefined {
+  const [entry, ignored] = ENTRIES.filter((name) => {
+    const found = folder.find(name);
+    if ("code" in found && found.code !== "missing-file") diagnostics.push(diagnoseFile(folder.shown(name), found));
+    return !("code" in found);
+  });
+  if (ignored) {
+    const message = `${ignored} is not used, because the mod has a ${entry}`;
+    const hint = `remove it: the host compiles ${entry} itself`;
+    diagnostics.push(diagnoseFile(folder.shown(ignored), { severity: "warning", code: "no-effect", message, hint }));
+  }
+  return entry;
+}

@@ -1,0 +1,25 @@
+import { isBuiltin } from "node:module";
+import type { Fault } from "../../formats/diagnostic.ts";
+import { nearest } from "../../formats/nearest.ts";
+import { quote } from "../../formats/wording.ts";
+
+export const COMPUTED_IMPORT: Fault = {
+  code: "forbidden-import",
+  message: "a script cannot import while it runs",
+  hint: 'import each file by name at the top, as in import level from "./levels/one.json"',
+};
+
+/** Why a script cannot import something that is not a relative path. */
+export function refusePackage(name: string): Fault {
+  return { code: "forbidden-import", message: `a script cannot import ${quote(name)}`, hint: remedy(name) };
+}
+
+function remedy(name: string): string {
+  if (/^(node:)?fs(\/|$)/.test(name)) return 'import data from a .json file, and keep what must last in "storage"';
+  if (isBuiltin(name) || name.startsWith("node:")) return 'scripts run without Node: use what "modyard/sdk" offers';
+  if (/^zod(\/|$)/.test(name)) return 'import "zod/mini" instead';
+  if (/^@?modyard(\/|$)/.test(name) || nearest(name, ["modyard/sdk"])) return 'import "modyard/sdk" instead';
+  if (/^([/\\]|[a-z][a-z\d+.-]*:)/i.test(name))
+    return "copy the file into the mod's folder, and import it by a relative path";
+  return `a file of the mod is imported as ${quote(`./${name}`)}; to use a package, copy its code into the mod's folder`;
+}

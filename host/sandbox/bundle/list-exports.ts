@@ -1,0 +1,65 @@
+import { type AnyNode, type Expression, type Program, parse } from "acorn";
+
+export interface ScriptExport {
+  readonly name: string;
+  /** "unknown" when only running the script would tell. */
+  readonly kind: "function" | "async" | "generator" | "value" | "unknown";
+  /** Where it is declared in the bundle: the line from 1, the column from 0. */
+  readonly position: { readonly line: number; readonly column: number };
+}
+
+/**
+ * A bundle's exports, found without running it; null for a script that assigns to `module.exports` itself.
+ * esbuild has followed every re-export already, and leaves one `__export(x, { name: () => local })` for the entry.
+ */
+export function listExports(code: string): ScriptExport[] | null {
+  const program = parse(code, { ecmaVersion: "latest", locations: true, allowReturnOutsideFunction: true });
+  const entry = /^module\.exports = __toCommonJS\d*\(([\w$]+)\);$/m.exec(code)?.[1];
+  if (entry === undefined) return /\bexports\b/.test(code) ? null : [];
+  const declarations = topLevelDeclarations(program);
+
+  function kindOf(start: AnyNode): ScriptExport["kind"] {
+    const aliases = new Set([start]);
+    for (const node of aliases) {
+      const next = node.type === "Identifier" ? declarations.get(node.name)?.value : undefined;
+      if (next) aliases.add(next);
+      else if ("async" in node)
+        return node.async ? "async" : "generator" in node && node.generator ? "generator" : "function";
+      else if (/Literal$|^(Object|Array|Class)/.test(node.type)) return "value";
+    }
+    return "unknown";
+  }
+
+  return gettersOf(program, entry).map(([name, local]) => {
+    const declared = local.type === "Identifier" ? declarations.get(local.name)?.name : undefined;
+    return { name, kind: kindOf(local), position: (declared ?? local).loc?.start ?? { line: 1, column: 0 } };
+  });
+}
+
+function gettersOf(program: Program, entry: string): [name: string, local: Expression][] {
+  for (const statement of program.body) {
+    if (statement.type !== "ExpressionStatement" || statement.expression.type !== "CallExpression") continue;
+    const [target, getters] = statement.expression.arguments;
+    if (target?.type !== "Identifier" || target.name !== entry || getters?.type !== "ObjectExpression") continue;
+    return getters.properties.flatMap((getter) => {
+      if (getter.type !== "Property" || getter.value.type !== "ArrowFunctionExpression") return [];
+      const { key, value } = getter;
+      const name = key.type === "Identifier" ? key.name : String("value" in key ? key.value : "");
+      return value.body.type === "BlockStatement" ? [] : [[name, value.body]];
+    });
+  }
+  return [];
+}
+
+function topLevelDeclarations(program: Program): Map<string, { name: AnyNode; value: AnyNode | null | undefined }> {
+  const declarations = new Map<string, { name: AnyNode; value: AnyNode | null | undefined }>();
+  for (const statement of program.body) {
+    if (statement.type === "FunctionDeclaration")
+      declarations.set(statement.id.name, { name: statement.id, value: statement });
+    if (statement.type !== "VariableDeclaration") continue;
+    for (const { id, init } of statement.declarations) {
+      if (id.type === "Identifier") declarations.set(id.name, { name: id, value: init });
+    }
+  }
+  return declarations;
+}
