@@ -1,0 +1,28 @@
+import RAPIER from "@dimforge/rapier3d-compat";
+import type { Vec3 } from "../../sdk/vectors.ts";
+import { SharedShape } from "./shapes.ts";
+
+export const CHARACTER = {
+  height: 1.8,
+  radius: 0.3,
+  eyeHeight: 1.6,
+  stepHeight: 0.55,
+  maxSlope: (50 * Math.PI) / 180,
+  walkSpeed: 5,
+  /** With this gravity, a jump clears 1.2 m. */
+  jumpSpeed: 7.2,
+  gravity: 20,
+  maxFallSpeed: 55,
+} as const;
+
+/** The gap that sliding keeps between the capsule and everything else. */
+export const SKIN = 0.015;
+/** The capsule floats this far above the feet. It is more than the skin, so that walking never brushes the floor. */
+export const HOVER = 0.035;
+export const HALF_SPINE = (CHARACTER.height - HOVER) / 2 - CHARACTER.radius;
+/** From the feet to the middle of the capsule. */
+export const CENTER: Vec3 = [0, HOVER + CHARACTER.radius + HALF_SPINE, 0];
+
+export function capsule(margin: number): SharedShape {
+  return new SharedShape(new RAPIER.Capsule(HALF_SPINE, CHARACTER.radius + margin));
+}

@@ -1,0 +1,249 @@
+import RAPIER from "@dimforge/rapier3d-compat";
+import { TICK_SECONDS } from "../../sdk/abi.ts";
+import { MAX_COORDINATE } from "../../sdk/checks.ts";
+import { inverse, type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
+import { CENTER, CHARACTER, capsule, HALF_SPINE, HOVER, SKIN } from "./character-size.ts";
+import { fromRotation, fromVector, toVector, UPRIGHT } from "./convert.ts";
+import { type Footing, findFooting } from "./footing.ts";
+import { ALL_GROUPS, BLOCKING, colliderGroups, Layer, queryGroups } from "./groups.ts";
+import type { Instance } from "./instance.ts";
+import type { Physics } from "./physics.ts";
+import { collidersIn } from "./queries.ts";
+
+/** A touch begins within the first of these and lasts within the second, so that leaning does not flicker. */
+const TOUCH_MARGINS = { begin: 0.07, last: 0.12 } as const;
+/** A platform that goes further in one tick was teleported, and leaves its riders behind. */
+const MAX_CARRY = 2;
+/** The share of a push that is lost each second. */
+const PUSH_DRAG = { ground: 6, air: 0.6 } as const;
+
+export interface Walk {
+  /** The way to walk in world space; a length of 1 or more is full speed. */
+  readonly x: number;
+  readonly z: number;
+  readonly jump: boolean;
+}
+
+/**
+ * A walking player. The host moves it, and the browser predicts with this same code. Each tick, after the physics
+ * step: `settle` once, then `walk` once for each move.
+ */
+export class Character {
+  /** What gravity, jumps and pushes have given it; walking is not in here. */
+  velocity: Vec3 = ZERO;
+  grounded = false;
+
+  readonly #physics: Physics;
+  readonly #controller: RAPIER.KinematicCharacterController;
+  readonly #collider: RAPIER.Collider;
+  readonly #capsules = { body: capsule(0), begin: capsule(TOUCH_MARGINS.begin), last: capsule(TOUCH_MARGINS.last) };
+  #position: Vec3 = ZERO;
+  #groundY = 0;
+  #ride: { collider: RAPIER.Collider; instance: Instance; local: Vec3; anchor: Vec3 } | null = null;
+
+  constructor(physics: Physics, key: number, position: Vec3) {
+    this.#physics = physics;
+    const description = new RAPIER.ColliderDesc(this.#capsules.body).setCollisionGroups(
+      colliderGroups(Layer.player, ALL_GROUPS),
+    );
+    this.#collider = physics.addCollider(description, null, { kind: "player", key });
+    this.#controller = physics.world.createCharacterController(SKIN);
+    this.#controller.disableSnapToGround();
+    this.#controller.setMaxSlopeClimbAngle(CHARACTER.maxSlope);
+    this.#controller.setMinSlopeSlideAngle(CHARACTER.maxSlope);
+    this.#controller.setApplyImpulsesToDynamicBodies(true);
+    this.#controller.setCharacterMass(70);
+    this.place(position);
+  }
+
+  /** Feet. */
+  get position(): Vec3 {
+    return this.#position;
+  }
+
+  /** What it stands on, unless that is the map. */
+  get riding(): Instance | null {
+    return this.#ride?.instance ?? null;
+  }
+
+  get resting(): boolean {
+    return this.grounded && this.velocity.every((part) => part === 0);
+  }
+
+  /** Puts it somewhere without passing through what lies between. */
+  place(position: Vec3, velocity: Vec3 = ZERO, grounded = false): void {
+    this.#setPosition(position);
+    this.velocity = velocity;
+    this.grounded = grounded;
+    this.#standOn(grounded ? this.#footing(HOVER) : null);
+  }
+
+  /** Answers to what the world did: rides what it stands on, and gives way to what has moved into it. */
+  settle(): void {
+    const before = this.#position;
+    this.#followRide();
+    this.#leaveSolids();
+    if (this.#position !== before) this.#standOn(this.grounded ? this.#footing(CHARACTER.stepHeight) : null);
+  }
+
+  /** `speed` is a factor on the walking speed. */
+  walk({ x, z, jump }: Walk, speed: number): void {
+    const pace = (CHARACTER.walkSpeed * speed) / Math.max(1, Math.hypot(x, z));
+    const [pushX, lift, pushZ] = this.velocity;
+    const across = vec.scale([x * pace + pushX, 0, z * pace + pushZ], TICK_SECONDS);
+    const launch = jump && this.grounded ? Math.max(lift, CHARACTER.jumpSpeed) : lift;
+    const rise = this.grounded && launch <= 0 ? this.#stride(across) : this.#fly(across, launch);
+    const kept = 1 - TICK_SECONDS * (this.grounded ? PUSH_DRAG.ground : PUSH_DRAG.air);
+    const fade = (push: number): number => (Math.abs(push) < 0.05 ? 0 : push * kept);
+    this.velocity = [fade(pushX), rise, fade(pushZ)];
+  }
+
+  /**
+   * Visits the instances that report touches and that it touches now, or `passed` on its way from `from`. Rapier raises
+   * no event for a character that stands on or leans against a solid, so these are queries with a slightly larger shape.
+   */
+  findTouches(
+    from: Vec3,
+    isOpen: (instance: Instance) => boolean,
+    visit: (instance: Instance, passed: boolean) => void,
+  ): void {
+    const center = vec.add(this.#position, CENTER);
+    const way = vec.sub(this.#position, from);
+    const start = vec.sub(center, way);
+    const reach = vec.length(way) / 2;
+    // This holds the whole way, with the larger margin.
+    const around = new RAPIER.Capsule(HALF_SPINE, CHARACTER.radius + TOUCH_MARGINS.last + reach);
+    for (const collider of collidersIn(this.#physics, around, vec.lerp(start, center, 0.5), Layer.contact)) {
+      const owner = this.#physics.ownerOf(collider);
+      if (owner.kind !== "entity") continue;
+      const shape = isOpen(owner.instance) ? this.#capsules.last : this.#capsules.begin;
+      if (collider.intersectsShape(shape, toVector(center), UPRIGHT)) visit(owner.instance, false);
+      else if (reach > 0 && collider.isSensor()) {
+        const hit = collider.castShape(toVector(ZERO), shape, toVector(start), UPRIGHT, toVector(way), 0, 1, true);
+        if (hit) visit(owner.instance, true);
+      }
+    }
+  }
+
+  remove(): void {
+    this.#physics.removeCollider(this.#collider);
+    this.#physics.world.removeCharacterController(this.#controller);
+    for (const shape of Object.values(this.#capsules)) shape.free();
+  }
+
+  /** One tick on the ground. Returns the upward speed that it is left with. */
+  #stride(across: Vec3): number {
+    const start = this.#position;
+    const wanted = vec.dot(across, across);
+    const progress = wanted > 0 ? vec.dot(this.#slide(across), across) : 0;
+    let footing: Footing | null = null;
+    if (progress < wanted * 0.9) {
+      const blocked = this.#position;
+      this.#setPosition(start);
+      footing = this.#stepUp(across, progress + wanted * 0.05);
+      if (!footing) this.#setPosition(blocked);
+    }
+    footing ??= this.#footing(CHARACTER.stepHeight);
+    this.grounded = footing !== null;
+    this.#land(footing);
+    return 0;
+  }
+
+  /** Up, across and down again. Null unless that gets further than `toBeat`, onto something that is not too high. */
+  #stepUp(across: Vec3, toBeat: number): Footing | null {
+    const lifted = this.#slide([0, CHARACTER.stepHeight, 0])[1];
+    if (vec.dot(this.#slide(across), across) <= toBeat) return null;
+    const footing = this.#footing(lifted + HOVER);
+    if (!footing || footing.collider.parent()) return null;
+    return footing.groundY - this.#groundY <= CHARACTER.stepHeight + 0.01 ? footing : null;
+  }
+
+  /** One tick in the air. Returns the upward speed that it is left with. */
+  #fly(across: Vec3, lift: number): number {
+    const rise = Math.max(-CHARACTER.maxFallSpeed, lift - CHARACTER.gravity * TICK_SECONDS);
+    const wanted = rise * TICK_SECONDS;
+    const moved = this.#slide([across[0], wanted, across[2]])[1];
+    const footing = rise <= 0 ? this.#footing(0.01) : null;
+    // Wedged between steep faces there is no footing, yet it must be able to jump out.
+    this.grounded = footing !== null || (rise < -3 && moved > wanted / 20);
+    this.#land(footing);
+    return this.grounded || (rise > 0 && moved < wanted / 2) ? 0 : rise;
+  }
+
+  #slide(wanted: Vec3, ignored?: Instance): Vec3 {
+    const accept = (collider: RAPIER.Collider): boolean => {
+      const owner = this.#physics.ownerOf(collider);
+      return owner.kind !== "entity" || owner.instance !== ignored;
+    };
+    this.#controller.computeColliderMovement(
+      this.#collider,
+      toVector(wanted),
+      undefined,
+      queryGroups(BLOCKING),
+      ignored && accept,
+    );
+    const moved = fromVector(this.#controller.computedMovement());
+    this.#setPosition(vec.add(this.#position, moved));
+    return moved;
+  }
+
+  #footing(depth: number): Footing | null {
+    return findFooting(this.#physics, this.#capsules.body, this.#position, depth);
+  }
+
+  #land(footing: Footing | null): void {
+    const [x, y, z] = this.#position;
+    // Rounding would otherwise keep a player who stands still trembling, and sending.
+    if (footing && Math.abs(footing.feetY - y) > 1e-4)
+      this.#setPosition([x, Math.round(footing.feetY * 1e5) / 1e5 + 0, z]);
+    this.#standOn(footing);
+  }
+
+  #followRide(): void {
+    const ride = this.#ride;
+    if (!ride || ride.instance.removed) return;
+    const carry = vec.sub(pointOn(ride.collider, ride.local), ride.anchor);
+    const distance = vec.length(carry);
+    if (distance > 1e-4 && distance < MAX_CARRY) this.#slide(carry, ride.instance);
+  }
+
+  #leaveSolids(): void {
+    const { body } = this.#capsules;
+    for (const collider of collidersIn(this.#physics, body, vec.add(this.#position, CENTER), BLOCKING)) {
+      const contact = collider.contactShape(body, toVector(vec.add(this.#position, CENTER)), UPRIGHT, 0);
+      if (!contact || !(contact.distance < 0)) continue;
+      const way = vec.scale(fromVector(contact.normal1), SKIN - contact.distance);
+      // The nearest way out of something that stands on the ground can be through the ground; go over it instead.
+      const underground = way[1] < 0 && this.#position[1] + way[1] < -HOVER;
+      this.#setPosition(vec.add(this.#position, underground ? this.#aside(collider) : way));
+    }
+  }
+
+  /** A step away from the collider's middle, taken each tick until it is clear. */
+  #aside(collider: RAPIER.Collider): Vec3 {
+    const [x, , z] = vec.sub(this.#position, fromVector(collider.translation()));
+    return vec.scale(x === 0 && z === 0 ? [1, 0, 0] : vec.normalize([x, 0, z]), CHARACTER.radius);
+  }
+
+  #standOn(footing: Footing | null): void {
+    this.#groundY = footing?.groundY ?? this.#position[1];
+    this.#ride = null;
+    const owner = footing && this.#physics.ownerOf(footing.collider);
+    if (!footing || owner?.kind !== "entity") return;
+    const { collider } = footing;
+    const offset = vec.sub(this.#position, fromVector(collider.translation()));
+    const local = vec.rotate(offset, inverse(fromRotation(collider.rotation())));
+    this.#ride = { collider, instance: owner.instance, local, anchor: pointOn(collider, local) };
+  }
+
+  #setPosition(position: Vec3): void {
+    if (!position.every(Number.isFinite)) return;
+    const inBounds = (value: number): number => Math.max(-MAX_COORDINATE, Math.min(MAX_COORDINATE, value));
+    this.#position = [inBounds(position[0]), inBounds(position[1]), inBounds(position[2])];
+    this.#collider.setTranslation(toVector(vec.add(this.#position, CENTER)));
+  }
+}
+
+function pointOn(collider: RAPIER.Collider, local: Vec3): Vec3 {
+  return vec.add(fromVector(collider.translation()), vec.rotate(local, fromRotation(collider.rotation())));
+}

@@ -1,0 +1,126 @@
+import type { PartFields } from "../../sdk/fields.ts";
+import { ONE, type Quat, UNTURNED, type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
+import type { Form, Shape } from "../content/content.ts";
+import type { Scene, TriangleMesh } from "../formats/gltf/scene.ts";
+
+/** What scripts have changed of an instance's parts, by index into its scene's nodes. */
+export type PartPoses = ReadonlyMap<number, Partial<PartFields>>;
+
+/** The images of the x, y and z axes. */
+export type Axes = readonly [Vec3, Vec3, Vec3];
+
+/** A collider's geometry. Equal keys are equal geometry. */
+export type Geometry = { readonly key: string } & (
+  | { readonly kind: "shape"; readonly shape: Shape; readonly scale: Vec3 }
+  | { readonly kind: "mesh" | "hull" | "box"; readonly mesh: TriangleMesh; readonly stretch: Axes }
+);
+
+/** One collider of an instance, placed relative to the entity's position and rotation. */
+export interface PieceLayout {
+  /** The scene's node that it belongs to, or -1 for a shape. */
+  readonly node: number;
+  readonly position: Vec3;
+  readonly rotation: Quat;
+  readonly geometry: Geometry;
+}
+
+/** Rapier cannot work with geometry that has been scaled flat. */
+const MIN_SCALE = 1e-3;
+/** Scales multiply down a tree of parts; past this, Rapier's 32-bit floats would overflow. */
+const MAX_STRETCH = 1e6;
+
+/**
+ * Lays out an instance's colliders: one for a shape, and one for each node of a scene that has triangles. Rapier's
+ * colliders have no scale, so scale, mirroring and shear go into the geometry and only a rigid pose remains.
+ */
+export function layOut(form: Form, scenes: readonly Scene[], scale: Vec3, parts?: PartPoses): PieceLayout[] {
+  if (form.kind === "shape") {
+    const size = mapVector(scale, (value) => Math.max(MIN_SCALE, Math.abs(value)));
+    const key = `${JSON.stringify(form.shape)} ${size}`;
+    return [
+      {
+        node: -1,
+        position: ZERO,
+        rotation: UNTURNED,
+        geometry: { key, kind: "shape", shape: form.shape, scale: size },
+      },
+    ];
+  }
+  const scene = scenes[form.scene] as Scene;
+  const root = { origin: ZERO, axes: axesOf(UNTURNED, scale) };
+  const frames: (typeof root)[] = [];
+  const pieces: PieceLayout[] = [];
+  for (const [index, node] of scene.nodes.entries()) {
+    const pose = parts?.get(index);
+    const parent = frames[node.parent] ?? root;
+    const origin = vec.add(parent.origin, along(parent.axes, pose?.position ?? node.position));
+    const own = axesOf(pose?.rotation ?? node.rotation, pose?.scale ?? node.scale);
+    const axes = mapAxes(own, (axis) => along(parent.axes, axis));
+    frames.push({ origin: mapVector(origin, bounded), axes: mapAxes(axes, (axis) => mapVector(axis, bounded)) });
+
+    const mesh = scene.meshes[node.mesh];
+    const frame = frames[index] as typeof root;
+    if (!mesh) continue;
+    const { rotation, stretch } = splitRotation(frame.axes);
+    const key = `${form.collider} ${form.scene}/${node.mesh} ${stretch}`;
+    pieces.push({
+      node: index,
+      position: frame.origin,
+      rotation,
+      geometry: { key, kind: form.collider, mesh, stretch },
+    });
+  }
+  return pieces;
+}
+
+export function isUnscaled(scale: Vec3): boolean {
+  return scale.every((value, axis) => value === ONE[axis]);
+}
+
+export function along([x, y, z]: Axes, point: Vec3): Vec3 {
+  return vec.add(vec.add(vec.scale(x, point[0]), vec.scale(y, point[1])), vec.scale(z, point[2]));
+}
+
+function axesOf(rotation: Quat, scale: Vec3): Axes {
+  const [x, y, z] = mapVector(scale, (value) => (value === 0 ? MIN_SCALE : value));
+  return [vec.rotate([x, 0, 0], rotation), vec.rotate([0, y, 0], rotation), vec.rotate([0, 0, z], rotation)];
+}
+
+/** Gram-Schmidt: the axes are `rotation` applied to `stretch`. */
+function splitRotation(axes: Axes): { rotation: Quat; stretch: Axes } {
+  const x = vec.normalize(axes[0]);
+  const z = vec.normalize(vec.cross(x, axes[1]));
+  const y = vec.cross(z, x);
+  if (!(vec.length(y) > 0.5)) return { rotation: UNTURNED, stretch: axes };
+  // Rounding lets a part that only turns keep its geometry, instead of a new one each tick.
+  const grain = 2 ** (Math.floor(Math.log2(Math.max(...axes.map(vec.length)) * 1.1)) - 20);
+  const round = (value: number): number => Math.round(value / grain) * grain + 0;
+  const stretch = mapAxes(axes, (axis) => mapVector([vec.dot(axis, x), vec.dot(axis, y), vec.dot(axis, z)], round));
+  return { rotation: rotationOfAxes(x, y, z), stretch };
+}
+
+function rotationOfAxes(x: Vec3, y: Vec3, z: Vec3): Quat {
+  // Each row is the quaternion times four of one of its own parts; the largest of them is the best conditioned.
+  const rows: Quat[] = [
+    [1 + x[0] - y[1] - z[2], x[1] + y[0], z[0] + x[2], y[2] - z[1]],
+    [x[1] + y[0], 1 - x[0] + y[1] - z[2], y[2] + z[1], z[0] - x[2]],
+    [z[0] + x[2], y[2] + z[1], 1 - x[0] - y[1] + z[2], x[1] - y[0]],
+    [y[2] - z[1], z[0] - x[2], x[1] - y[0], 1 + x[0] + y[1] + z[2]],
+  ];
+  const lengths = rows.map((row) => Math.hypot(...row));
+  const length = Math.max(...lengths);
+  const best = rows[lengths.indexOf(length)] as Quat;
+  return [best[0] / length, best[1] / length, best[2] / length, best[3] / length];
+}
+
+function bounded(value: number): number {
+  return Math.max(-MAX_STRETCH, Math.min(MAX_STRETCH, value));
+}
+
+function mapVector([x, y, z]: Vec3, change: (value: number) => number): Vec3 {
+  return [change(x), change(y), change(z)];
+}
+
+function mapAxes([x, y, z]: Axes, change: (axis: Vec3) => Vec3): Axes {
+  return [change(x), change(y), change(z)];
+}

@@ -1,0 +1,132 @@
+import RAPIER from "@dimforge/rapier3d-compat";
+import { TICK_SECONDS } from "../../sdk/abi.ts";
+import type { Vec3 } from "../../sdk/vectors.ts";
+import type { Archetype } from "../content/content.ts";
+import type { Scene } from "../formats/gltf/scene.ts";
+import { ALL_GROUPS, colliderGroups, Layer } from "./groups.ts";
+import type { Instance } from "./instance.ts";
+import { isUnscaled, layOut, type PartPoses, type PieceLayout } from "./layout.ts";
+import { ShapeCache } from "./shapes.ts";
+
+/** Whose a collider is. */
+export type Owner =
+  | { readonly kind: "map" }
+  | { readonly kind: "player"; readonly key: number }
+  /** `node` is an index into its scene's nodes, or -1 for a shape. */
+  | { readonly kind: "entity"; readonly instance: Instance; readonly node: number };
+
+/** Two colliders began or ceased to touch. At least one of them reports touches. */
+export type ContactListener = (a: Owner, b: Owner, started: boolean) => void;
+
+/** Must have finished before the first `Physics` is made. */
+export function loadPhysics(): Promise<void> {
+  return RAPIER.init();
+}
+
+/** The Rapier world, and who owns each thing in it. Queries see a collider from the step after it was made or moved. */
+export class Physics {
+  readonly world = new RAPIER.World({ x: 0, y: -9.81, z: 0 });
+  readonly shapes = new ShapeCache();
+  /** Rises with each step in which an instance was added, moved or removed. */
+  version = 0;
+
+  readonly #scenes: readonly Scene[];
+  readonly #events = new RAPIER.EventQueue(false);
+  readonly #owners = new Map<number, Owner>();
+  readonly #bodies = new Map<number, Instance>();
+  readonly #plainLayouts = new Map<Archetype, PieceLayout[]>();
+  /** Rapier reports the end of a removed collider's touches in the next step, so its owner is kept until then. */
+  #retired: number[] = [];
+  #changed = true;
+
+  /** `scenes` is read when an instance is made, so a peer may fill it as files arrive. */
+  constructor(scenes: readonly Scene[]) {
+    this.#scenes = scenes;
+    this.world.timestep = TICK_SECONDS;
+    // A half-space is exact. On a box kilometres wide, characters sink and stall.
+    const ground = new RAPIER.ColliderDesc(new RAPIER.HalfSpace({ x: 0, y: 1, z: 0 }));
+    this.addCollider(ground.setCollisionGroups(colliderGroups(Layer.map, ALL_GROUPS)), null, { kind: "map" });
+  }
+
+  /** `moved` hears of each instance that physics has moved. */
+  step(onContact: ContactListener = () => {}, moved: (instance: Instance) => void = () => {}): void {
+    const { world } = this;
+    // World.step() goes on to walk every body and collider in JavaScript, for soft bodies, which we do not have.
+    world.physicsPipeline.step(
+      world.gravity,
+      world.integrationParameters,
+      world.islands,
+      world.broadPhase,
+      world.narrowPhase,
+      world.bodies,
+      world.colliders,
+      world.softBodies,
+      world.impulseJoints,
+      world.multibodyJoints,
+      world.ccdSolver,
+      this.#events,
+    );
+    this.#events.drainCollisionEvents((first, second, started) => {
+      const a = this.#owners.get(first);
+      const b = this.#owners.get(second);
+      if (a && b) onContact(a, b, started);
+    });
+    if (this.#retired.length > 0) {
+      for (const handle of this.#retired) this.#owners.delete(handle);
+      this.#retired = [];
+    }
+    // Rapier is borrowed while it calls back, so the listener runs afterwards.
+    const awake: number[] = [];
+    if (this.#bodies.size > 0) world.islands.forEachActiveRigidBodyHandle((handle) => awake.push(handle));
+    for (const handle of awake) {
+      const instance = this.#bodies.get(handle);
+      if (instance) moved(instance);
+    }
+    if (this.#changed || awake.length > 0) this.version++;
+    this.#changed = false;
+  }
+
+  changed(): void {
+    this.#changed = true;
+  }
+
+  ownerOf(collider: RAPIER.Collider): Owner {
+    return this.#owners.get(collider.handle) as Owner;
+  }
+
+  layOut(archetype: Archetype, scale: Vec3, parts?: PartPoses): PieceLayout[] {
+    if (parts?.size || !isUnscaled(scale)) return layOut(archetype.form, this.#scenes, scale, parts);
+    const layouts = this.#plainLayouts.get(archetype) ?? layOut(archetype.form, this.#scenes, scale);
+    this.#plainLayouts.set(archetype, layouts);
+    return layouts;
+  }
+
+  addCollider(description: RAPIER.ColliderDesc, body: RAPIER.RigidBody | null, owner: Owner): RAPIER.Collider {
+    const collider = this.world.createCollider(description, body ?? undefined);
+    this.#owners.set(collider.handle, owner);
+    return collider;
+  }
+
+  removeCollider(collider: RAPIER.Collider): void {
+    this.#retired.push(collider.handle);
+    this.world.removeCollider(collider, true);
+    this.changed();
+  }
+
+  addBody(description: RAPIER.RigidBodyDesc, instance: Instance): RAPIER.RigidBody {
+    const body = this.world.createRigidBody(description);
+    this.#bodies.set(body.handle, instance);
+    return body;
+  }
+
+  removeBody(body: RAPIER.RigidBody): void {
+    this.#bodies.delete(body.handle);
+    this.world.removeRigidBody(body);
+  }
+
+  free(): void {
+    this.#events.free();
+    this.world.free();
+    this.shapes.free();
+  }
+}

@@ -1,0 +1,280 @@
+// The whole boundary between the host and a mod's isolate.
+//
+// The host starts the guest runtime once with a `Boot`, then calls it at most once a tick with that tick's events. The
+// guest answers with a list of commands, and with what it wrote to its rows. The host applies both only when the call
+// has returned. In between, the guest can ask queries. Events, commands and queries cross as JSON; the header and the
+// rows are shared memory.
+import type { Fields, PartFields } from "./fields.ts";
+import type { Json } from "./json.ts";
+import type { Quat, Vec3 } from "./vectors.ts";
+
+export const ABI_VERSION = 1;
+
+export const TICKS_PER_SECOND = 60;
+export const TICK_SECONDS = 1 / TICKS_PER_SECOND;
+
+/** A transform is ten numbers, with its parts at these offsets. */
+export const POSITION = 0;
+export const ROTATION = 3;
+export const SCALE = 7;
+export const TRANSFORM_SIZE = 10;
+
+/** Which parts of a transform were written. */
+export const Wrote = { position: 1, rotation: 2, scale: 4 } as const;
+
+/**
+ * Each entity that a mod spawned has a row: its transform, as 64-bit floats. A page is `PAGE_ROWS` of them, then one
+ * byte of `Wrote` for each, then one byte that says whether any of those is set.
+ */
+export const PAGE_ROWS = 1024;
+export const PAGE_WROTE_OFFSET = PAGE_ROWS * TRANSFORM_SIZE * 8;
+export const PAGE_BYTES = PAGE_WROTE_OFFSET + PAGE_ROWS + 8;
+
+/** Indices into the header's 64-bit floats. */
+export const Header = {
+  tick: 0,
+  /** The uid of the call's first spawn; the others follow. */
+  nextUid: 1,
+  /** Changes when a player comes or goes. */
+  roster: 2,
+  /** 1 when `on_tick` is due after the events. */
+  runTick: 3,
+  /** 1 to check `state` after every event, to find the one that broke it. */
+  careful: 4,
+  /** From the guest: the event that is running, so that the host knows which one it cut off; -1 before the first. */
+  event: 5,
+  /** From the guest: a `Status`. */
+  status: 6,
+  /** Four words of `Math.random`'s state, in both directions. */
+  random: 7,
+  size: 11,
+} as const;
+
+export const Status = {
+  running: 0,
+  done: 1,
+  /** The call must be undone. The guest has reported the reason instead of commands. */
+  failed: 2,
+} as const;
+
+export interface GuestLimits {
+  readonly entities: number;
+  readonly stateKb: number;
+  readonly dataKb: number;
+  readonly storageKb: number;
+  readonly timers: number;
+  readonly signalsPerTick: number;
+  readonly logLinesPerSecond: number;
+}
+
+export interface Boot {
+  readonly abi: number;
+  readonly mod: string;
+  readonly limits: GuestLimits;
+  readonly settings: Readonly<Record<string, boolean | number | string>>;
+  readonly sounds: readonly string[];
+  readonly images: readonly string[];
+  /** As JSON. */
+  readonly state: string;
+  /** What it spawned in earlier isolates. The host has filled the rows. */
+  readonly rows: readonly (readonly [row: number, uid: number, archetype: number])[];
+  readonly ids: readonly (readonly [uid: number, id: string])[];
+  readonly timers: readonly string[];
+  readonly storageSize: number;
+  readonly nextRequest: number;
+}
+
+export interface ArchetypeInfo {
+  readonly index: number;
+  readonly name: string;
+  readonly mod: string;
+  readonly visible: boolean;
+  readonly dynamic: boolean;
+  /** Whether the asking mod may spawn it. */
+  readonly spawnable: boolean;
+  readonly animations: readonly string[];
+}
+
+export interface EntityInfo {
+  readonly archetype: number;
+  readonly alive: boolean;
+  /** Whether the asking mod may change it. */
+  readonly writable: boolean;
+  readonly transform: readonly number[];
+  /** Those that differ from the default. */
+  readonly fields: Partial<Fields>;
+  readonly parts: readonly (readonly [node: number, fields: Partial<PartFields>])[];
+}
+
+export interface PartInfo {
+  readonly node: number;
+  readonly path: string;
+  readonly position: Vec3;
+  readonly rotation: Quat;
+  readonly scale: Vec3;
+}
+
+/** What one mod has set on a player. Null is not set. */
+export interface PlayerSettings {
+  speed: number | null;
+  spawnPoint: Vec3 | null;
+  color: string | null;
+  /** An entity's uid. */
+  body: number | null;
+}
+
+export interface PlayerInfo {
+  readonly id: string;
+  readonly name: string;
+  readonly isAdmin: boolean;
+  readonly connected: boolean;
+  readonly position: Vec3;
+  readonly eye: Vec3;
+  readonly grounded: boolean;
+  readonly yaw: number;
+  readonly pitch: number;
+  /** Whether the asking mod may move them even with no event of theirs. */
+  readonly movable: boolean;
+  readonly settings: PlayerSettings;
+}
+
+export const Other = { map: 0, player: 1, entity: 2 } as const;
+/** A player by number, an entity by uid, or the map with 0. */
+export type OtherRef = readonly [kind: (typeof Other)[keyof typeof Other], which: number];
+
+export interface FindFilter {
+  readonly archetype: number | null;
+  readonly near: Vec3 | null;
+  readonly within: number;
+}
+
+/** Each query's arguments and answer. An `error` is thrown at the author's line. */
+export interface Queries {
+  archetype(nameOrIndex: string | number): ArchetypeInfo;
+  /** Null once it has been gone for a tick. */
+  entity(uid: number): EntityInfo | null;
+  /** Those among them that are gone. */
+  gone(uids: readonly number[]): number[];
+  /** Others' entities; the guest knows its own. */
+  find(filter: FindFilter): number[];
+  part(archetype: number, under: number, path: string): PartInfo;
+  motion(uid: number): [velocity: Vec3, angularVelocity: Vec3];
+  /** As JSON. */
+  data(uid: number): string | null;
+  players(): number[];
+  player(playerNumber: number): PlayerInfo | null;
+  stored(key: string): string | null;
+  storedKeys(): string[];
+  /** The tick on which it is due. */
+  timer(name: string): number | null;
+  raycast(
+    origin: Vec3,
+    direction: Vec3,
+    length: number,
+    ignore: readonly OtherRef[],
+  ): { other: OtherRef; part: string; point: Vec3; normal: Vec3; distance: number } | null;
+  overlap(center: Vec3, extent: number | Vec3): OtherRef[];
+  hasMod(mod: string): boolean;
+  /** As JSON. */
+  published(mod: string): string | null;
+}
+
+export type QueryAnswer = { readonly value: unknown } | { readonly error: string };
+
+export type StartReason = "new" | "reload" | "restore" | "restart";
+export type ReplyError = "absent" | "failed" | "unanswered" | "busy";
+export type LogLevel = "debug" | "info" | "warn" | "error";
+
+/** `player` is always a player's number, and -1 is nobody. */
+export type GuestEvent =
+  | readonly ["init"]
+  /** With `strict`, a throw undoes the whole call: a migration or a reload must apply wholly or not at all. */
+  | readonly ["start", reason: StartReason, previousVersion: string | null, strict: boolean]
+  | readonly ["join" | "leave", player: number]
+  | readonly ["interact", player: number, uid: number, part: string, point: Vec3, distance: number]
+  | readonly ["contact", touch: number, started: 0 | 1, uid: number, ...other: OtherRef]
+  | readonly ["spawn" | "despawn", uid: number, by: string | null]
+  | readonly ["arrive", uid: number]
+  | readonly ["timer", name: string, data: Json]
+  /** `request` is 0 for a plain signal. */
+  | readonly ["signal", from: string, name: string, data: Json, request: number]
+  | readonly [
+      "reply",
+      request: number,
+      from: string,
+      name: string,
+      value: Json,
+      error: ReplyError | null,
+      player: number,
+    ]
+  | readonly ["action", player: number, id: string, pressed: boolean, point: Vec3, hit: OtherRef | null]
+  | readonly ["chat", player: number, text: string, command: string | null]
+  | readonly ["ui", player: number, view: string, button: string | null];
+
+/** What a call is given. The lists bring the guest's copies up to date, and run no hook. */
+export interface CallInput {
+  readonly events: readonly GuestEvent[];
+  /** Entities that it spawned or named, and that someone else has despawned. */
+  readonly gone: readonly number[];
+  /** Entities that it spawned, and whose fields someone else has changed. */
+  readonly stale: readonly number[];
+  /** Timers that have run out. */
+  readonly expired: readonly string[];
+}
+
+export type Command =
+  /** Its transform is in the row. */
+  | readonly ["spawn", row: number, archetype: number]
+  | readonly ["despawn", uid: number]
+  | readonly ["transform", uid: number, part: keyof typeof Wrote, value: readonly number[]]
+  /** From `ensure`: the transform is the instance's rightful place, so it travels even for a static one. */
+  | readonly ["place", uid: number]
+  | readonly ["field", uid: number, name: keyof Fields, value: unknown]
+  | readonly ["part", uid: number, node: number, name: keyof PartFields, value: unknown]
+  | readonly ["velocity" | "angularVelocity" | "impulse", uid: number, value: Vec3]
+  | readonly ["id", uid: number, id: string]
+  | readonly ["data", uid: number, json: string]
+  | readonly ["state", json: string]
+  | readonly ["store", key: string, json: string | null]
+  | readonly ["timer", name: string, ticks: number, repeat: boolean, data: Json]
+  | readonly ["cancel", name: string]
+  | readonly ["signal", to: string | null, name: string, data: Json]
+  | readonly ["request", to: string, name: string, data: Json, player: number]
+  /** `event` is the request's place among the call's events. */
+  | readonly ["reply", event: number, value: Json]
+  | readonly ["publish", json: string]
+  | readonly ["teleport", player: number, position: Vec3 | null, yaw: number | null]
+  | readonly ["push", player: number, velocity: Vec3]
+  | readonly ["player", player: number, name: keyof PlayerSettings, value: unknown]
+  /** For these three, -1 is everyone. */
+  | readonly ["say", player: number, text: string]
+  | readonly ["sound", player: number, path: string, position: Vec3 | null, volume: number]
+  | readonly ["ui", player: number, id: string, kind: "hud" | "panel" | null, view: unknown]
+  | readonly ["log", level: LogLevel, text: string]
+  /** `event` is its place among the call's events, or -1. */
+  | readonly ["threw", event: number, hook: string, message: string, stack: string];
+
+/** What the host lends the guest. Only strings, numbers and shared memory cross. */
+export interface HostCalls {
+  readonly header: SharedArrayBuffer;
+  /** Takes `[name, ...arguments]` and gives a `QueryAnswer`. */
+  query(json: string): string;
+  /** Makes the page if it is the next one. */
+  page(index: number): SharedArrayBuffer;
+  /** The call's commands; or, with `Status.failed`, a `threw` command alone. Left out when there are none. */
+  report(json: string): void;
+}
+
+/** What the guest runtime's script leaves in the global `guest`. */
+export interface Guest {
+  /** Returns the function that takes a `CallInput`, or nothing when only `on_tick` is due. Its first call loads the script. */
+  start(host: HostCalls, boot: string, script: (...scope: unknown[]) => void): (input?: string) => void;
+}
+
+/** The name under which a mod's bundle appears in stack traces. */
+export const SCRIPT_FILENAME = "mod:server";
+export const MAX_SAY_LENGTH = 500;
+export const MAX_LOG_LENGTH = 4000;
+export const MAX_MESSAGE_KB = 16;
+export const MAX_PUBLISHED_KB = 64;
+export const MAX_PLAYER_SPEED = 20;
