@@ -3,7 +3,7 @@ const MB = 2 ** 20;
 /** What a workshop may hold. docs/limits.md states each. */
 export const CONTENT_LIMITS = {
   tomlBytes: 4 * MB,
-  scriptFileBytes: 8 * MB,
+  scriptBytes: 8 * MB,
   fileBytes: 128 * MB,
   modBytes: 256 * MB,
   sessionBytes: 1024 * MB,

@@ -1,11 +1,13 @@
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
-import { type BuildFailure, build, type Message } from "esbuild";
+import { build, type Message } from "esbuild";
 import type { Script } from "../../content/content.ts";
 import type { ModFolder } from "../../content/mod-folder.ts";
-import type { Diagnostic } from "../../formats/diagnostic.ts";
+import { type Diagnostic, diagnoseFile } from "../../formats/diagnostic.ts";
 import { diagnoseMessage } from "./diagnose-message.ts";
+import { COMPUTED_IMPORT } from "./import-faults.ts";
 import { ModSources, pathInMod } from "./mod-sources.ts";
+import { isBuildFailure } from "./parser-errors.ts";
 
 export interface Bundling {
   /** Null when there is an error among the diagnostics. */
@@ -21,7 +23,7 @@ export async function bundleScript(id: string, folder: ModFolder, entry: string)
   const diagnose = (messages: readonly Message[], severity: Diagnostic["severity"]) =>
     messages.map((message) => diagnoseMessage(message, severity, sources, entry));
   try {
-    const { outputFiles, warnings } = await build({
+    const { outputFiles, warnings, metafile } = await build({
       entryPoints: [`./${entry}`],
       plugins: [sources.plugin()],
       // Makes zod's files appear as zod/…, so that a bundle is the same wherever Modyard is installed.
@@ -39,8 +41,12 @@ export async function bundleScript(id: string, folder: ModFolder, entry: string)
       sourcesContent: false,
       legalComments: "none",
       logLevel: "silent",
-      logOverride: { "unsupported-dynamic-import": "error", "unsupported-require-call": "error" },
+      metafile: true,
     });
+    // A second line of defence, should esbuild ever learn another way to the disk.
+    if (Object.keys(metafile.inputs).some((input) => pathInMod(input) === undefined && !input.startsWith("zod/"))) {
+      return { script: null, sources, diagnostics: [diagnoseFile(folder.shown(entry), COMPUTED_IMPORT)] };
+    }
     const textOf = (ending: string) => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? "";
     const map: { sources: string[] } = JSON.parse(textOf(".map"));
     map.sources = map.sources.map((source) => {
@@ -63,8 +69,4 @@ export async function bundleScript(id: string, folder: ModFolder, entry: string)
 function decodeSource(path: string, sources: ModSources): string {
   if (sources.get(path)) return path;
   return path.replace(/(%[\da-f]{2})+/gi, (escaped) => Buffer.from(escaped.replaceAll("%", ""), "hex").toString());
-}
-
-function isBuildFailure(error: unknown): error is BuildFailure {
-  return error instanceof Error && "errors" in error && Array.isArray(error.errors) && error.errors.length > 0;
 }

@@ -1,6 +1,5 @@
 import type { Message } from "esbuild";
 import { type Diagnostic, diagnoseFile, type Fault } from "../../formats/diagnostic.ts";
-import { COMPUTED_IMPORT } from "./import-faults.ts";
 import { type ModSources, pathInMod } from "./mod-sources.ts";
 
 /** One of esbuild's messages as a diagnostic. One with no place in the mod goes to the top of `entry`. */
@@ -21,16 +20,8 @@ export function diagnoseMessage(
   return source.diagnose({ line: location.line, column, length }, fault);
 }
 
-function faultOf({ id, text, detail, location, notes }: Message, severity: Diagnostic["severity"]): Fault {
+function faultOf({ text, detail, location, notes }: Message, severity: Diagnostic["severity"]): Fault {
   if (typeof detail === "object" && detail !== null && "hint" in detail) return detail;
-  // The plugin answers every plain import, so only a computed one is left for esbuild to fail on.
-  if (
-    id.startsWith("unsupported-dynamic") ||
-    id.startsWith("unsupported-require") ||
-    text.startsWith("Could not resolve")
-  ) {
-    return COMPUTED_IMPORT;
-  }
   if (text.includes("op-level await")) {
     return { code: "script-error", message: "a script cannot await at its top level", hint: "do the work in on_start" };
   }

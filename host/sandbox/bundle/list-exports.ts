@@ -1,11 +1,12 @@
 import { type AnyNode, type Expression, type Program, parse } from "acorn";
+import type { CodePosition } from "./parser-errors.ts";
 
 export interface ScriptExport {
   readonly name: string;
   /** "unknown" when only running the script would tell. */
   readonly kind: "function" | "async" | "generator" | "value" | "unknown";
-  /** Where it is declared in the bundle: the line from 1, the column from 0. */
-  readonly position: { readonly line: number; readonly column: number };
+  /** Where it is declared in the bundle. */
+  readonly position: CodePosition;
 }
 
 /**

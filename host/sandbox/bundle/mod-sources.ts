@@ -1,11 +1,12 @@
 import { join, posix } from "node:path";
 import type { Loader, OnLoadResult, OnResolveArgs, OnResolveResult, Plugin } from "esbuild";
 import { CONTENT_LIMITS } from "../../content/content-limits.ts";
-import type { ModFolder } from "../../content/mod-folder.ts";
+import type { FoundFile, ModFolder } from "../../content/mod-folder.ts";
 import { decodeText } from "../../formats/decode-text.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { SourceText } from "../../formats/source-text.ts";
-import { quote } from "../../formats/wording.ts";
+import { megabytes, quote } from "../../formats/wording.ts";
+import { refuseComputedImports, withoutSourceMap } from "./computed-imports.ts";
 import { COMPUTED_IMPORT, refusePackage } from "./import-faults.ts";
 
 const NAMESPACE = "mod";
@@ -18,12 +19,9 @@ const LOADERS: ReadonlyMap<string, Loader> = new Map([
   [".json", "json"],
 ]);
 
-// esbuild follows a file's last such comment, even to an absolute file: URL. This one leads nowhere.
-const NO_SOURCE_MAP = "\n//# sourceMappingURL=none:\n";
-
 /**
  * All that esbuild sees of a mod. Its files live in a namespace with no folder on the disk, so esbuild has nowhere to
- * look for a tsconfig.json, a package.json or a glob's matches, and every byte comes through `ModFolder`.
+ * look for a tsconfig.json or a package.json, and every byte comes through `ModFolder`.
  */
 export class ModSources {
   readonly folder: ModFolder;
@@ -31,6 +29,7 @@ export class ModSources {
   readonly prefix: string;
   readonly #zodFolder: string;
   readonly #texts = new Map<string, SourceText>();
+  #bytes = 0;
 
   constructor(id: string, folder: ModFolder, zodFolder: string) {
     this.folder = folder;
@@ -64,34 +63,44 @@ export class ModSources {
     return typeof found === "string" ? { path: found, namespace: NAMESPACE } : refusal(found);
   }
 
-  #read(written: string, from: string): string | Fault {
+  /** As TypeScript does: the ending may be left out, ".js" may stand for ".ts", and a folder stands for its index. */
+  #find(written: string, from: string): FoundFile | Fault {
     const stem = written.replace(/[/\\]$/, "");
     const isModule = LOADERS.has(posix.extname(stem));
     const candidates = isModule
       ? [stem, stem.replace(/\.(m?)js$/, ".$1ts")]
       : [".ts", ".js", ".json", "/index.ts", "/index.js"].map((ending) => stem + ending);
-    const attempts = candidates.map((candidate) => this.folder.find(candidate, from));
-    const found =
-      attempts.find((attempt) => !("code" in attempt)) ??
-      attempts.find((attempt) => "code" in attempt && attempt.code !== "missing-file");
-    if (found === undefined) {
-      if (isModule || "code" in this.folder.find(stem, from))
-        return attempts.find((attempt) => "code" in attempt) ?? "";
-      const message = `${quote(written)} is not a .ts, .js or .json file`;
-      return { code: "wrong-file-type", message, hint: "keep data in a .json file, or export it from a .ts file" };
+    for (const candidate of candidates) {
+      const found = this.folder.find(candidate, from);
+      if (!("code" in found) || found.code !== "missing-file") return found;
     }
+    const asWritten = this.folder.find(stem, from);
+    if ("code" in asWritten) return asWritten;
+    const message = `${quote(written)} is not a .ts, .js or .json file`;
+    return { code: "wrong-file-type", message, hint: "keep data in a .json file, or export it from a .ts file" };
+  }
+
+  #read(written: string, from: string): string | Fault {
+    const found = this.#find(written, from);
     if ("code" in found) return found;
     if (this.#texts.has(found.path)) return found.path;
-    const contents = this.folder.read(found.path, CONTENT_LIMITS.scriptFileBytes);
+    const contents = this.folder.read(found.path, CONTENT_LIMITS.scriptBytes);
     if ("code" in contents) return contents;
+    this.#bytes += contents.bytes.length;
+    if (this.#bytes > CONTENT_LIMITS.scriptBytes) {
+      const message = `with ${quote(found.path)} the script passes the limit of ${megabytes(CONTENT_LIMITS.scriptBytes)}`;
+      return { code: "mod-too-large", message, hint: "import less data, or split the mod" };
+    }
     this.#texts.set(found.path, new SourceText(this.folder.shown(found.path), decodeText(contents.bytes)));
     return found.path;
   }
 
-  #load(path: string): OnLoadResult {
+  async #load(path: string): Promise<OnLoadResult> {
     const loader = LOADERS.get(posix.extname(path)) ?? "js";
-    const text = this.#texts.get(path)?.text ?? "";
-    return { loader, contents: loader === "json" || !text.includes("sourceMappingURL") ? text : text + NO_SOURCE_MAP };
+    const source = this.#texts.get(path) ?? new SourceText(path, "");
+    const errors = await refuseComputedImports(source, `${NAMESPACE}:${path}`, loader);
+    if (errors.length > 0) return { errors };
+    return { loader, contents: loader === "json" ? source.text : withoutSourceMap(source.text) };
   }
 }
 

@@ -6,6 +6,7 @@ import { MOST_FAULTS_PER_FILE } from "../../formats/toml/toml-node.ts";
 import { bundleScript } from "./bundle-script.ts";
 import { checkHook } from "./check-hooks.ts";
 import { listExports, type ScriptExport } from "./list-exports.ts";
+import { type CodePosition, describeSyntaxError } from "./parser-errors.ts";
 
 export interface ModScript {
   readonly script: Script;
@@ -21,7 +22,7 @@ export async function readScript(mod: InstalledMod, entry: string): Promise<ModS
   let exports: ScriptExport[] | null;
   let map: TraceMap | undefined;
 
-  function diagnose(position: ScriptExport["position"], length: number, fault: Fault): Diagnostic {
+  function diagnose(position: CodePosition, length: number, fault: Fault): Diagnostic {
     map ??= new TraceMap(script?.sourceMap ?? "");
     const { source, line, column } = originalPositionFor(map, position);
     const text = source === null ? undefined : sources.get(source.slice(sources.prefix.length));
@@ -33,10 +34,8 @@ export async function readScript(mod: InstalledMod, entry: string): Promise<ModS
     exports = listExports(script.code);
   } catch (error) {
     // esbuild passes on some code that no engine accepts, such as a faulty regular expression.
-    if (!(error instanceof SyntaxError && "loc" in error)) throw error;
-    const message = error.message.replace(/ \(\d+:\d+\)$/, "");
-    const fault = { code: "script-error", message, hint: "mend the code here" };
-    mod.diagnostics.push(diagnose(error.loc as ScriptExport["position"], 1, fault));
+    const { message, position } = describeSyntaxError(error);
+    mod.diagnostics.push(diagnose(position, 1, { code: "script-error", message, hint: "mend the code here" }));
     return null;
   }
   const exported = new Set(exports?.map(({ name }) => name));
