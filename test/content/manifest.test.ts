@@ -230,7 +230,7 @@ test("a mod with more archetypes than the limit is refused before any is read", 
   expect(diagnostics).toMatchObject([{ code: "mod-too-large" }]);
 });
 
-test("whatever value a key is given, reading ends in diagnostics and never in an exception", () => {
+test("whatever value a key is given, reading ends in diagnostics and never in an exception", async () => {
   const lines = WHOLE.split("\n");
   const value = fc.constantFrom(
     "1",
@@ -254,5 +254,5 @@ test("whatever value a key is given, reading ends in diagnostics and never in an
     for (const { message, hint } of read(edited.join("\n")).diagnostics)
       expect(message + hint).not.toMatch(/undefined|\[object/);
   });
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
 });

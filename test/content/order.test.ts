@@ -30,7 +30,7 @@ describe("order", () => {
     expect(await loadMods(mods)).toMatchObject({ order: ["x:a", "x:b", "y:b", "y:a"], codes: [] });
   });
 
-  test("nodes share a group exactly when they reach each other, and a group follows those it points to", () => {
+  test("nodes share a group exactly when they reach each other, and a group follows those it points to", async () => {
     const graphs = fc.array(fc.array(fc.nat(7), { maxLength: 3 }), { minLength: 8, maxLength: 8 });
     const property = fc.property(graphs, (edges) => {
       const groups = stronglyConnected(edges.keys(), (node) => edges[node]);
@@ -42,7 +42,7 @@ describe("order", () => {
         for (const b of edges[a]) expect(rank(b)).toBeLessThanOrEqual(rank(a));
       }
     });
-    fc.assert(property, { seed: 1 });
+    await fc.assert(property, { seed: 1 });
   });
 
   test("a chain far longer than the call stack is ordered", () => {

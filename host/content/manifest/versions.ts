@@ -6,7 +6,7 @@ import { type Field, refuse } from "../../formats/toml/fields.ts";
 const LONGEST_RANGE = 256;
 
 export const version: Field<string> = (node) => {
-  const typed = String(node.value).trim().replace(/^v/, "");
+  const typed = (typeof node.value === "object" ? "" : String(node.value)).trim().replace(/^v/, "");
   if (typeof node.value === "string" && valid(typed) !== null) return typed;
   const completed = /^\d+(\.\d+)?$/.test(typed) ? [...typed.split("."), "0", "0"].slice(0, 3).join(".") : "0.1.0";
   return refuse(node, { code: "bad-version", expected: "major.minor.patch", hint: `write "${completed}"` });
