@@ -1,6 +1,10 @@
 import { Command, CommanderError } from "commander";
 import { addCheckCommand } from "./check.ts";
+import { addInspectCommand } from "./inspect.ts";
+import { addInstallCommand } from "./install.ts";
 import { addListCommand } from "./list.ts";
+import { addPackCommand } from "./pack.ts";
+import { addUninstallCommand } from "./uninstall.ts";
 
 const WRONG_USAGE = 2;
 
@@ -11,6 +15,10 @@ const program = new Command("modyard")
 
 addCheckCommand(program);
 addListCommand(program);
+addInspectCommand(program);
+addPackCommand(program);
+addInstallCommand(program);
+addUninstallCommand(program);
 
 try {
   await program.parseAsync();

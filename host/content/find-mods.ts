@@ -4,6 +4,7 @@ import { type Diagnostic, diagnoseFile, type Fault } from "../formats/diagnostic
 import { quote } from "../formats/wording.ts";
 import { bundledWorkshop } from "../runtime/package-paths.ts";
 import { compareText, FREEROAM, GREYBOX, isIgnored, isName, MANIFEST, NAME_RULE, suggestName } from "./names.ts";
+import { committedChange, stepsOf } from "./pending-change.ts";
 import { unreadable } from "./read-file.ts";
 import { shownPath } from "./shown-path.ts";
 
@@ -33,8 +34,9 @@ export function diagnoseMissingWorkshop(workshop: string): Diagnostic | undefine
 }
 
 /** Lists folders and opens no file. A workshop's own copy of a built-in mod takes its place. */
-export function findMods(workshop: string): FoundMods {
-  const folders = new Map([FREEROAM, GREYBOX].map((id) => [id, join(bundledWorkshop, ...id.split(":"))]));
+export function findMods(workshop: string, change: string = committedChange(workshop)): FoundMods {
+  const builtIn = new Map([FREEROAM, GREYBOX].map((id) => [id, join(bundledWorkshop, ...id.split(":"))]));
+  const folders = new Map(builtIn);
   const diagnostics: Diagnostic[] = [];
 
   function report(path: string, fault: Fault): void {
@@ -76,6 +78,11 @@ export function findMods(workshop: string): FoundMods {
       else if (top.manifest || authors.manifest || explainAbsence(folder, listing, 0)) continue;
       else if (listing.files.length > 0) report(folder, noManifest(listing.files));
     }
+  }
+  for (const { id, kind, path } of stepsOf(change)) {
+    const folder = kind === "add" ? path : builtIn.get(id);
+    if (folder === undefined) folders.delete(id);
+    else folders.set(id, folder);
   }
   return { folders: new Map([...folders].sort(([a], [b]) => compareText(a, b))), diagnostics };
 }

@@ -39,8 +39,9 @@ export class Workshop {
   readonly #mods = new Map<string, InstalledMod>();
   readonly #watch: Watch;
 
-  constructor(root: string, watch: Watch) {
-    const { folders, diagnostics } = findMods(root);
+  /** With `change`, the folder of an install or uninstall, it is the workshop as that would leave it. */
+  constructor(root: string, watch: Watch, change?: string) {
+    const { folders, diagnostics } = findMods(root, change);
     this.ids = [...folders.keys()];
     this.strays = diagnostics;
     this.#folders = folders;

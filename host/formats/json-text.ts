@@ -1,45 +1,36 @@
 import { type Expression, parseExpressionAt } from "acorn";
-import type { Diagnostic } from "./diagnostic.ts";
+import type { Diagnostic, Fault } from "./diagnostic.ts";
+import { SourceText } from "./source-text.ts";
 
 export type JsonPath = readonly (string | number)[];
 
-type Place = Pick<Diagnostic, "line" | "column" | "excerpt">;
-
-/** Minified JSON is one long line, which makes no excerpt. */
-const LONGEST_EXCERPT = 300;
 /** A syntax tree takes many times the memory of its text. */
 const LONGEST_LOCATED = 32 * 2 ** 20;
 
 /** Finds places in a JSON text. It parses only when asked, so a file with no fault pays nothing. */
 export class JsonText {
-  readonly #text: string;
+  readonly #source: SourceText;
   #tree: Expression | null | undefined;
 
-  constructor(text: string) {
-    this.#text = text;
+  /** `text` has LF line endings, as `decodeText` gives it. */
+  constructor(file: string, text: string) {
+    this.#source = new SourceText(file, text);
   }
 
-  /** The place of an offset, of the value at a path, or of the nearest value above a path that leads nowhere. */
-  placeOf(at: JsonPath | number): Place {
+  /** At an offset, at the value at a path, or at the nearest value above a path that leads nowhere. */
+  diagnose(at: JsonPath | number, fault: Fault): Diagnostic {
     const { start, end } = typeof at === "number" ? { start: at, end: at + 1 } : this.#spanOf(at);
-    const lineBreaks = /\r\n?|\n|$/g;
-    let line = 1;
-    let lineStart = 0;
-    let lineEnd = this.#text.length;
-    for (const found of this.#text.matchAll(lineBreaks)) {
-      lineEnd = found.index;
-      if (lineEnd >= start || found[0] === "") break;
+    const { text } = this.#source;
+    let [line, lineStart] = [1, 0];
+    for (let next = text.indexOf("\n"); next >= 0 && next < start; next = text.indexOf("\n", lineStart)) {
       line++;
-      lineStart = lineEnd + found[0].length;
+      lineStart = next + 1;
     }
-    const column = Math.max(1, start - lineStart + 1);
-    if (lineEnd - lineStart > LONGEST_EXCERPT) return { line, column };
-    const length = Math.max(1, Math.min(end, lineEnd) - start);
-    return { line, column, excerpt: { text: this.#text.slice(lineStart, lineEnd), length } };
+    return this.#source.diagnose({ line, column: start - lineStart + 1, length: end - start }, fault);
   }
 
   #spanOf(path: JsonPath): { start: number; end: number } {
-    if (this.#tree === undefined) this.#tree = treeOf(this.#text);
+    if (this.#tree === undefined) this.#tree = treeOf(this.#source.text);
     let node = this.#tree;
     if (node === null) return { start: 0, end: 1 };
     for (const step of path) {

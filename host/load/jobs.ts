@@ -1,8 +1,10 @@
 import type { Watch } from "../content/workshop.ts";
+import { inspectFile } from "./inspect-file.ts";
 import type { Loaded, LoadRequest } from "./load.ts";
 import { loadPeerContent } from "./load-peer-content.ts";
 import { loadWorkshop, type Survey } from "./load-workshop.ts";
 import type { Refused } from "./loader-protocol.ts";
+import { vetMods } from "./sharing/vet-mods.ts";
 
 /**
  * What the loader process can do. Each job is `(request, watch) => result`, of plain data, and `runLoader(name, request)`
@@ -21,4 +23,6 @@ export const jobs = {
   },
 
   peer: loadPeerContent,
+  inspect: inspectFile,
+  vet: vetMods,
 };

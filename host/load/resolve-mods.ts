@@ -19,7 +19,7 @@ export interface Resolution {
 
 /** Selects mods, reads their files, and settles which can load. What only the host can mend goes to `choices.file`. */
 export async function resolveMods(workshop: Workshop, choices: Choices, reader: ModReader): Promise<Resolution> {
-  const sdkVersion: string = JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8")).version;
+  const sdkVersion = readSdkVersion();
   const report = (fault: Fault | undefined) => fault && choices.file.child("session").report(fault);
   const selection = selectMods(workshop, choices.selection);
   const excess = await reader.read(workshop.getAll(selection.selected.keys()));
@@ -48,7 +48,11 @@ export async function resolveMods(workshop: Workshop, choices: Choices, reader: 
   return { selection, settlement, gamemode: gamemodes.length === 1 ? gamemodes[0] : undefined };
 }
 
-function gamemodeFault(gamemodes: readonly string[]): Fault | undefined {
+export function readSdkVersion(): string {
+  return JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8")).version;
+}
+
+export function gamemodeFault(gamemodes: readonly string[]): Fault | undefined {
   const [first, second] = gamemodes;
   if (first === undefined) {
     const hint = `install a mod with the gamemode role, or take ${FREEROAM} out of exclude`;

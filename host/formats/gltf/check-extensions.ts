@@ -1,4 +1,5 @@
-import { type Faults, quote } from "./faults.ts";
+import { quote } from "../wording.ts";
+import type { Faults } from "./faults.ts";
 import type { Gltf } from "./schema.ts";
 
 export const DRACO = "KHR_draco_mesh_compression";

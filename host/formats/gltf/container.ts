@@ -1,3 +1,4 @@
+import { decodeText } from "../decode-text.ts";
 import { parseJson } from "../json-text.ts";
 import { EXPORT_AGAIN, type Faults } from "./faults.ts";
 
@@ -68,11 +69,6 @@ function parse(text: string, faults: Faults): unknown {
   if (parsed.cutOff) throw faults.fatal("truncated-file", parsed.offset, "the JSON ends too soon", COPY_AGAIN);
   const hint = `look for a stray comma, a comment or a NaN, or ${EXPORT_AGAIN}`;
   throw faults.fatal("invalid-json", parsed.offset, "this is not valid JSON", hint);
-}
-
-function decodeText(bytes: Uint8Array): string {
-  const mark = ((bytes[0] ?? 0) << 8) | (bytes[1] ?? 0);
-  return new TextDecoder(mark === 0xfffe ? "utf-16le" : mark === 0xfeff ? "utf-16be" : "utf-8").decode(bytes);
 }
 
 function startsWith(bytes: Uint8Array, ascii: string): boolean {

@@ -1,8 +1,9 @@
 import { type Accessor, type GLTF, Logger, MathUtils, WebIO } from "@gltf-transform/core";
 import { EXTMeshoptCompression, KHRDracoMeshCompression } from "@gltf-transform/extensions";
 import type { JsonPath } from "../json-text.ts";
+import { quote } from "../wording.ts";
 import { DRACO } from "./check-extensions.ts";
-import { EXPORT_AGAIN, type Faults, quote } from "./faults.ts";
+import { EXPORT_AGAIN, type Faults } from "./faults.ts";
 import type { Buffers } from "./resources.ts";
 import { entry, type Gltf, meshoptOf } from "./schema.ts";
 

@@ -1,5 +1,6 @@
-import type { Diagnostic } from "../diagnostic.ts";
+import { type Diagnostic, diagnoseFile } from "../diagnostic.ts";
 import { type JsonPath, JsonText } from "../json-text.ts";
+import { quote } from "../wording.ts";
 
 const MOST_REPORTED = 20;
 
@@ -22,7 +23,7 @@ export class Faults {
 
   /** From now on, faults have a line and a column in this text. */
   locateIn(text: string): void {
-    this.#text = new JsonText(text);
+    this.#text = new JsonText(this.#file, text);
   }
 
   warn(code: string, at: JsonPath, message: string, hint: string): void {
@@ -56,8 +57,8 @@ export class Faults {
   }
 
   #add(severity: Diagnostic["severity"], code: string, at: JsonPath | number, message: string, hint: string): void {
-    const place = this.#text?.placeOf(at) ?? { line: 1, column: 1 };
-    this.diagnostics.push({ severity, code, file: this.#file, ...place, message, hint });
+    const fault = { severity, code, message, hint };
+    this.diagnostics.push(this.#text?.diagnose(at, fault) ?? diagnoseFile(this.#file, fault));
   }
 }
 
@@ -67,9 +68,4 @@ export function spell(path: JsonPath): string {
     typeof step === "number" ? `[${step}]` : /^\w{1,60}$/.test(step) ? `.${step}` : `[${quote(step)}]`,
   );
   return steps.join("").replace(/^\./, "") || "the file";
-}
-
-/** A file's own text, made short and safe to print. */
-export function quote(text: string): string {
-  return JSON.stringify(text.length > 200 ? `${text.slice(0, 200)}…` : text);
 }

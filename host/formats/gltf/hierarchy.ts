@@ -30,6 +30,15 @@ export function walkNodes(gltf: Gltf, faults: Faults): PlacedNodes {
       }
       seen.add(fileIndex);
       const { name, children } = entry(gltf.nodes, fileIndex);
+      if (name.length > SCENE_LIMITS.nameLength) {
+        throw faults.tooLarge(
+          [...at, "name"],
+          "characters in a name",
+          name.length,
+          SCENE_LIMITS.nameLength,
+          "shorten it",
+        );
+      }
       const { translation: position, rotation, scale } = entry(poses, fileIndex);
       const matrix = multiply(above, compose(position, rotation, scale));
       if (![...matrix, ...position, ...scale].every((value) => Number.isFinite(Math.fround(value)))) {

@@ -4,6 +4,8 @@ export const SCENE_LIMITS = {
   listLength: 200_000,
   /** Levels of nodes. three.js walks them by recursion. */
   nesting: 256,
+  /** Characters in a node's name, which every path below it repeats. */
+  nameLength: 1024,
   /** Counted once for each node and GPU instance that draws them, and again for each morph target in effect. */
   triangles: 20_000_000,
   /** Accessors and compressed buffer views, once decoded; and, apart from them, the collision meshes. */

@@ -1,7 +1,8 @@
 import { ImageUtils } from "@gltf-transform/core";
 import type { JsonPath } from "../json-text.ts";
+import { quote } from "../wording.ts";
 import { COPY_AGAIN, isLfsPointer, PULL_LFS } from "./container.ts";
-import { type Faults, quote } from "./faults.ts";
+import type { Faults } from "./faults.ts";
 import { SCENE_LIMITS } from "./limits.ts";
 import { type Gltf, meshoptOf } from "./schema.ts";
 import type { SceneReading, SceneSource } from "./source.ts";

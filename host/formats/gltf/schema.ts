@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { EXPORT_AGAIN, type Faults, quote } from "./faults.ts";
+import { quote } from "../wording.ts";
+import { EXPORT_AGAIN, type Faults } from "./faults.ts";
 import { SCENE_LIMITS } from "./limits.ts";
 
 /** The parts of a glTF file that the host reads, or that the browser would trip over. */

@@ -37,6 +37,7 @@ test.each([
   ["the compressed data is damaged", dracoWith([1, 3, 200, 200, 200])],
   ["MiB of decoded data; the limit is 512", dracoWith([255, 255, 255, 127])],
   ["MiB of decoded data; the limit is 512", (model) => zeros(model, 4e9)],
+  ["1,025 characters in a name", (_, __, node) => (node.name = "n".repeat(1025))],
   ["200,001 nodes; the limit is 200,000", (model) => (model.json.nodes = Array(200_001).fill({}))],
   [
     "levels of nodes; the limit is 256",

@@ -1,0 +1,21 @@
+import type { Command } from "commander";
+import { plainText } from "../formats/plain-text.ts";
+import type { Inspection } from "../load/inspect-file.ts";
+import { runLoader } from "../load/run-loader.ts";
+import { type JsonFlag, withJsonFlag } from "./flags.ts";
+import { diagnosticsAsJson, failWith, printDiagnostics, printJson } from "./output.ts";
+
+export function addInspectCommand(program: Command): void {
+  withJsonFlag(program.command("inspect"))
+    .description("show what Modyard reads in a file, such as a model's size and parts")
+    .argument("<file>", "a .glb or .gltf file")
+    .action(inspect);
+}
+
+async function inspect(file: string, flags: JsonFlag): Promise<void> {
+  const { report, diagnostics }: Inspection = await runLoader("inspect", { file });
+  if (!report) return failWith(diagnostics, flags);
+  if (flags.json) return printJson({ ...report.value, diagnostics: diagnosticsAsJson(diagnostics) });
+  printDiagnostics(diagnostics);
+  console.log(report.lines.map(plainText).join("\n"));
+}

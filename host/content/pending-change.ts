@@ -1,0 +1,36 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { isModId } from "./names.ts";
+
+/**
+ * An install or uninstall is prepared as a folder of steps in the workshop's own `.modyard`, and takes effect in one
+ * rename, to `committed-1` (the 1 is the format). Readers count those steps as done, so it does not matter how far the
+ * moving got if the process was killed.
+ */
+export interface Step {
+  readonly id: string;
+  readonly kind: "add" | "remove";
+  /** For "add", the mod's new folder; for "remove", an empty one. */
+  readonly path: string;
+}
+
+export function workFolder(workshop: string): string {
+  return join(workshop, ".modyard");
+}
+
+export function committedChange(workshop: string): string {
+  return join(workFolder(workshop), "committed-1");
+}
+
+export function stepPath(change: string, kind: Step["kind"], id: string): string {
+  return join(change, `${kind}.${id.replace(":", ".")}`);
+}
+
+/** Those that are still to be done. */
+export function stepsOf(change: string): Step[] {
+  return (existsSync(change) ? readdirSync(change).sort() : []).flatMap((name) => {
+    const [kind, ...names] = name.split(".");
+    const id = names.join(":");
+    return (kind === "add" || kind === "remove") && isModId(id) ? [{ id, kind, path: join(change, name) }] : [];
+  });
+}

@@ -1,0 +1,107 @@
+import { existsSync, realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import { findMods } from "../../content/find-mods.ts";
+import { stepPath } from "../../content/pending-change.ts";
+import { shownPath } from "../../content/shown-path.ts";
+import { type Diagnostic, type Fault, isError } from "../../formats/diagnostic.ts";
+import { didYouMean } from "../../formats/nearest.ts";
+import { bundledWorkshop } from "../../runtime/package-paths.ts";
+import { ContentError } from "../content-error.ts";
+import { runLoader } from "../run-loader.ts";
+import { openArchive } from "./open-archive.ts";
+import { refusal, relocate, writeRefusal } from "./refusal.ts";
+import { WorkshopChange } from "./workshop-change.ts";
+
+export interface ChangeReport {
+  readonly workshop: string;
+  /** A version is null where the mod is not installed, or its manifest gives none. */
+  readonly mods: readonly { readonly id: string; readonly version: string | null; readonly previous: string | null }[];
+  /** Warnings. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+interface Options {
+  /** Left out: ./workshop. */
+  readonly workshop?: string | undefined;
+  /** The id of the mod in a lone archive. */
+  readonly as?: string | undefined;
+}
+
+/** Installs or replaces every mod in these archives, or rejects with a `ContentError` and changes nothing. */
+export function installMods(archives: readonly string[], { workshop, as }: Options): Promise<ChangeReport> {
+  return changeWorkshop(workshop, (change) => {
+    const added = new Map<string, string>();
+    for (const archive of new Set(archives.map((path) => resolve(path)))) {
+      for (const { id, files } of openArchive(archive, as)) {
+        const other = added.get(id);
+        if (other !== undefined) {
+          throw refusal(archive, {
+            code: "duplicate-id",
+            message: `${other} holds ${id} too`,
+            hint: "install one of them",
+          });
+        }
+        change.add(id, files);
+        added.set(id, shownPath(archive));
+      }
+    }
+    return { added, removed: [] };
+  });
+}
+
+/** Removes all of these mods, or rejects with a `ContentError` and changes nothing. */
+export function uninstallMods(ids: readonly string[], { workshop }: Options): Promise<ChangeReport> {
+  return changeWorkshop(workshop, (change, root) => {
+    const absent = ids.filter((id) => !change.has(id));
+    if (absent.length > 0)
+      throw refusal(root, ...absent.map((id) => notInstalled(id, [...findMods(root).folders.keys()])));
+    for (const id of ids) change.remove(id);
+    return { added: new Map(), removed: ids };
+  });
+}
+
+export function notInstalled(id: string, installed: readonly string[]): Fault {
+  if (installed.includes(id)) {
+    return {
+      code: "built-in-mod",
+      message: `${id} comes with Modyard`,
+      hint: "to switch it off, add it to exclude in server.toml",
+    };
+  }
+  const hint = didYouMean(id, installed, '"modyard list" shows the mods that are');
+  return { code: "unknown-mod", message: `the mod "${id}" is not installed`, hint };
+}
+
+/** `added` has the archive of each mod. */
+type Prepare = (change: WorkshopChange, root: string) => { added: Map<string, string>; removed: readonly string[] };
+
+async function changeWorkshop(given: string | undefined, prepare: Prepare): Promise<ChangeReport> {
+  const root = resolve(given ?? "workshop");
+  if (given === undefined && existsSync(root) && realpathSync(root) === realpathSync(bundledWorkshop)) {
+    const message = "./workshop is the one that comes with Modyard, which is changed only when you name it";
+    throw refusal(root, { code: "bundled-workshop", message, hint: "give --workshop a folder of your own" });
+  }
+  const change = new WorkshopChange(root);
+  try {
+    change.begin();
+    const { added, removed } = prepare(change, root);
+    const request = { workshop: root, mods: [...added.keys()], change: { folder: change.steps, removed } };
+    const vetting = await runLoader("vet", request);
+    const diagnostics = vetting.diagnostics.map((diagnostic) =>
+      [...added].reduce(
+        (moved, [id, archive]) =>
+          relocate(moved, stepPath(change.steps, "add", id), `${archive}/${id.replace(":", "/")}`),
+        diagnostic,
+      ),
+    );
+    if (!("versions" in vetting) || diagnostics.some(isError)) throw new ContentError(diagnostics);
+    change.commit();
+    const mods = [...vetting.versions].map(([id, { before, after }]) => ({ id, version: after, previous: before }));
+    return { workshop: shownPath(root), mods, diagnostics: [...diagnostics, ...change.warnings] };
+  } catch (error) {
+    const worded = writeRefusal(root, error);
+    throw worded instanceof ContentError ? new ContentError([...worded.diagnostics, ...change.warnings]) : worded;
+  } finally {
+    change.close();
+  }
+}

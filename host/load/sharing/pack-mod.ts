@@ -1,0 +1,118 @@
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join, resolve } from "node:path";
+import { chooseWorkshop, diagnoseMissingWorkshop, findMods } from "../../content/find-mods.ts";
+import { isModId, MANIFEST, NAME_RULE } from "../../content/names.ts";
+import { shownPath } from "../../content/shown-path.ts";
+import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
+import { ContentError } from "../content-error.ts";
+import { runLoader } from "../run-loader.ts";
+import { notInstalled } from "./install-mods.ts";
+import { readSharedFiles } from "./read-shared-files.ts";
+import { writeMod } from "./receipt.ts";
+import { refusal, relocate, writeRefusal } from "./refusal.ts";
+import { type ModFiles, writeArchive } from "./write-archive.ts";
+
+export interface PackReport {
+  readonly id: string;
+  readonly version: string;
+  readonly file: string;
+  readonly bytes: number;
+  readonly sha256: string;
+  /** Paths within the mod. */
+  readonly files: readonly string[];
+  readonly leftOut: readonly string[];
+  /** Warnings. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+interface Options {
+  readonly workshop?: string | undefined;
+  /** The archive's path, or a folder for it. Left out: the current folder. */
+  readonly out?: string | undefined;
+}
+
+/** What else the packer's own workshop holds does not make an archive unsound. */
+const ABOUT_OTHERS: ReadonlySet<string> = new Set(["missing-dependency", "wrong-version"]);
+
+/** Checks a mod, named by its id or its folder, and writes its archive. Rejects with a `ContentError`. */
+export async function packMod(mod: string, { workshop, out = "." }: Options): Promise<PackReport> {
+  const { id, root, folder } = locate(mod, workshop);
+  const { version, diagnostics } = await vet(root, id);
+  if (version === null || diagnostics.some(isError)) throw new ContentError(diagnostics);
+  const file = resolve(/\.zip$/i.test(out) ? out : join(out, `${id.replace(":", "-")}-${version}.zip`));
+  const { files, leftOut } = readSharedFiles(id, folder, file);
+  if (leftOut.length > 0) await checkComplete(id, files, folder);
+
+  const archive = writeArchive(id, version, files);
+  const partial = join(dirname(file), `.${basename(file)}.${process.pid}`);
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(partial, archive);
+    renameSync(partial, file);
+  } catch (error) {
+    if (existsSync(partial)) rmSync(partial);
+    throw writeRefusal(file, error);
+  }
+  const sha256 = createHash("sha256").update(archive).digest("hex");
+  return {
+    id,
+    version,
+    file: shownPath(file),
+    bytes: archive.length,
+    sha256,
+    files: [...files.keys()],
+    leftOut,
+    diagnostics,
+  };
+}
+
+function locate(mod: string, workshop: string | undefined): { id: string; root: string; folder: string } {
+  if (isModId(mod)) {
+    const root = chooseWorkshop(workshop);
+    const missing = diagnoseMissingWorkshop(root);
+    if (missing) throw new ContentError([missing]);
+    const { folders } = findMods(root);
+    const folder = folders.get(mod);
+    if (folder === undefined) throw refusal(root, notInstalled(mod, [...folders.keys()]));
+    return { id: mod, root, folder };
+  }
+  const places = [resolve(mod), resolve(chooseWorkshop(workshop), mod)];
+  const folder = places.find((place) => existsSync(join(place, MANIFEST)));
+  if (folder === undefined) {
+    const hint = "give a mod's id, as in author:mod, or its folder";
+    throw refusal(resolve(mod), { code: "missing-manifest", message: `there is no ${MANIFEST} here`, hint });
+  }
+  const id = `${basename(dirname(folder))}:${basename(folder)}`;
+  if (isModId(id)) return { id, root: dirname(dirname(folder)), folder };
+  const message = `a mod's id is its last two folders, and "${id}" is no id`;
+  throw refusal(folder, { code: "bad-name", message, hint: `move it to <author>/<mod>, each ${NAME_RULE}` });
+}
+
+async function vet(workshop: string, id: string): Promise<{ version: string | null; diagnostics: Diagnostic[] }> {
+  const vetting = await runLoader("vet", { workshop, mods: [id] });
+  return {
+    version: "versions" in vetting ? (vetting.versions.get(id)?.after ?? null) : null,
+    diagnostics: vetting.diagnostics.map((each) =>
+      ABOUT_OTHERS.has(each.code) ? { ...each, severity: "warning" } : each,
+    ),
+  };
+}
+
+/** Checks a copy of just what is packed, in case the mod uses a file that was left out. */
+async function checkComplete(id: string, files: ModFiles, folder: string): Promise<void> {
+  const scratch = mkdtempSync(join(tmpdir(), "modyard-pack-"));
+  try {
+    const copy = join(scratch, ...id.split(":"));
+    writeMod(copy, files);
+    const errors = (await vet(scratch, id)).diagnostics.filter(isError);
+    const hint = "dotfiles, backups and node_modules are left out of an archive: rename or move the file that it uses";
+    if (errors.length > 0)
+      throw new ContentError(errors.map((error) => relocate({ ...error, hint }, copy, shownPath(folder))));
+  } catch (error) {
+    throw writeRefusal(scratch, error);
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}

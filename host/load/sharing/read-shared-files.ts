@@ -1,0 +1,58 @@
+import { readdirSync, realpathSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { CONTENT_LIMITS } from "../../content/content-limits.ts";
+import { compareText } from "../../content/names.ts";
+import { readFile, unreadable } from "../../content/read-file.ts";
+import { isWithin } from "../../content/shown-path.ts";
+import { quote } from "../../formats/wording.ts";
+import { refusal } from "./refusal.ts";
+import { checkSharedFiles, checkSharedSize, isShared, tooDeep } from "./shared-paths.ts";
+import type { ModFiles } from "./write-archive.ts";
+
+/** Reads what goes into a mod's archive, which will lie at `archive`. A link inside the mod is packed as what it leads to. */
+export function readSharedFiles(id: string, root: string, archive: string): { files: ModFiles; leftOut: string[] } {
+  const realRoot = realpathSync(root);
+  const found: { path: string; pathOnDisk: string; size: number }[] = [];
+  const leftOut: string[] = [];
+  let entries = 0;
+
+  function add(pathOnDisk: string, names: readonly string[]): void {
+    const path = names.join("/").normalize("NFC");
+    const real = realpathSync(pathOnDisk);
+    if (!isWithin(realRoot, real)) {
+      const message = `${quote(path)} is a link that leads outside the mod`;
+      throw refusal(pathOnDisk, { code: "outside-mod", message, hint: "put a copy in its place, or remove it" });
+    }
+    if (names.length > CONTENT_LIMITS.foldersDeep + 1) throw refusal(root, tooDeep(path));
+    const stats = statSync(real);
+    if (!stats.isDirectory()) found.push({ path, pathOnDisk, size: stats.size });
+    // Links can multiply folders without adding a file, so a tenth of all entries counts too.
+    const excess = checkSharedSize(Math.max(found.length, ++entries / 10), 0);
+    if (excess) throw refusal(root, excess);
+    for (const name of stats.isDirectory() ? readdirSync(real).sort(compareText) : []) {
+      const isEarlierPack =
+        join(pathOnDisk, name) === archive || (name.startsWith(`${id.replace(":", "-")}-`) && name.endsWith(".zip"));
+      if (isShared(name) && !isEarlierPack) visit(join(pathOnDisk, name), [...names, name]);
+      else leftOut.push([...names, name].join("/"));
+    }
+  }
+
+  function visit(pathOnDisk: string, names: readonly string[]): void {
+    try {
+      add(pathOnDisk, names);
+    } catch (error) {
+      throw refusal(pathOnDisk, unreadable(names.join("/"), error));
+    }
+  }
+
+  visit(root, []);
+  const faults = checkSharedFiles(found.map(({ path, size }) => ({ path: `${id.replace(":", "/")}/${path}`, size })));
+  if (faults.length > 0) throw refusal(root, ...faults);
+  const files = new Map<string, Uint8Array>();
+  for (const { path, pathOnDisk } of found) {
+    const bytes = readFile(pathOnDisk, path, CONTENT_LIMITS.modBytes);
+    if ("code" in bytes) throw refusal(pathOnDisk, bytes);
+    files.set(path, bytes);
+  }
+  return { files, leftOut };
+}

@@ -1,0 +1,41 @@
+import { createHash } from "node:crypto";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { z } from "zod";
+import type { ModFiles } from "./write-archive.ts";
+
+/** In each installed mod: the hash of every file as it came, which tells later what the user has changed. */
+const RECEIPT = ".modyard-receipt.json";
+
+const receipt = z.object({ format: z.literal(1), files: z.array(z.tuple([z.string(), z.string()])) });
+
+/** Writes a mod into a new folder, with its receipt. The files reach the disk before anything is renamed over. */
+export function writeMod(folder: string, files: ModFiles): void {
+  const hashes = [...files].map(([path, bytes]) => [path, sha256(bytes)]);
+  for (const [path, bytes] of [...files, [RECEIPT, JSON.stringify({ format: 1, files: hashes })] as const]) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), bytes, { flag: "wx", flush: true });
+  }
+}
+
+/** Whether a mod's folder holds only what an archive put there. Whatever cannot be read counts as the user's. */
+export function isAsInstalled(folder: string): boolean {
+  try {
+    const hashes = new Map(receipt.parse(JSON.parse(readFileSync(join(folder, RECEIPT), "utf8"))).files);
+    const holdsOnlyOurs = (above: string): boolean =>
+      readdirSync(join(folder, above), { withFileTypes: true }).every((entry) => {
+        const path = above + entry.name;
+        if (entry.isDirectory()) return holdsOnlyOurs(`${path}/`);
+        if (path === RECEIPT || /^(\.DS_Store|Thumbs\.db)$/.test(entry.name)) return true;
+        const hash = hashes.get(path.normalize("NFC"));
+        return entry.isFile() && hash !== undefined && hash === sha256(readFileSync(join(folder, path)));
+      });
+    return holdsOnlyOurs("");
+  } catch {
+    return false;
+  }
+}
+
+function sha256(bytes: Uint8Array): string {
+  return createHash("sha256").update(bytes).digest("hex");
+}

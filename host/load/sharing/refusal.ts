@@ -1,0 +1,23 @@
+import { shownPath } from "../../content/shown-path.ts";
+import { type Diagnostic, diagnoseFile, type Fault } from "../../formats/diagnostic.ts";
+import { ContentError } from "../content-error.ts";
+
+/** What to throw for these faults of the file or folder at `path`. */
+export function refusal(path: string, ...faults: Fault[]): ContentError {
+  return new ContentError(faults.map((fault) => diagnoseFile(shownPath(path), fault)));
+}
+
+/** Words an error of the file system in writing at `path`. Any other error comes back as it is. */
+export function writeRefusal(path: string, error: unknown): unknown {
+  if (!(error instanceof Error && "syscall" in error)) return error;
+  const hint = "check that it is writable, that the disk has room and that no program holds it; then run this again";
+  return refusal(path, { code: "write-failed", message: `it cannot be written: ${error.message}`, hint });
+}
+
+/** A diagnostic of a scratch copy in `folder`, pointed at where the user knows that file from. */
+export function relocate(diagnostic: Diagnostic, folder: string, to: string): Diagnostic {
+  const prefix = `${shownPath(folder)}/`;
+  return diagnostic.file.startsWith(prefix)
+    ? { ...diagnostic, file: `${to}/${diagnostic.file.slice(prefix.length)}` }
+    : diagnostic;
+}

@@ -1,0 +1,84 @@
+import { CONTENT_LIMITS } from "../../content/content-limits.ts";
+import { isIgnored } from "../../content/names.ts";
+import type { Fault } from "../../formats/diagnostic.ts";
+import { megabytes, quote } from "../../formats/wording.ts";
+import { SHARING_LIMITS } from "./sharing-limits.ts";
+
+const LONGEST_NAME_BYTES = 255;
+const MOST_FAULTS = 20;
+
+/** Whether a file or folder of this name goes into an archive, and comes out of one. Dotfiles are where secrets lie. */
+export function isShared(name: string): boolean {
+  return !name.startsWith(".") && !isIgnored(name) && !/(~|\.blend\d+|\.swp|\.bak)$/i.test(name);
+}
+
+/** Why these files could not be installed, on one system or another. Packing and installing hold to the same rules. */
+export function checkSharedFiles(files: readonly { readonly path: string; readonly size: number }[]): Fault[] {
+  const excess = checkSharedSize(
+    files.length,
+    files.reduce((sum, file) => sum + file.size, 0),
+  );
+  if (excess) return [excess];
+  const faults: Fault[] = [];
+  const top: Folder = new Map();
+  for (const { path } of files) {
+    const fault = checkNames(path) ?? claim(top, path);
+    if (fault && faults.push(fault) === MOST_FAULTS) break;
+  }
+  return faults;
+}
+
+export function checkSharedSize(files: number, bytes: number): Fault | undefined {
+  const { files: mostFiles, inflatedBytes } = SHARING_LIMITS;
+  if (files <= mostFiles && bytes <= inflatedBytes) return undefined;
+  return {
+    code: "archive-too-large",
+    message:
+      files > mostFiles
+        ? `there are more files than the limit of ${mostFiles}`
+        : `the files come to ${megabytes(bytes)}, and the limit is ${megabytes(inflatedBytes)}`,
+    hint: "take out what the mod does not use, or split it into several mods",
+  };
+}
+
+export function tooDeep(path: string): Fault {
+  const message = `${quote(path)} lies more than ${CONTENT_LIMITS.foldersDeep} folders deep`;
+  return { code: "path-too-deep", message, hint: "move it nearer to mod.toml" };
+}
+
+function checkNames(path: string): Fault | undefined {
+  // The first two names are the author and the mod.
+  const names = path.split("/");
+  if (names.length > CONTENT_LIMITS.foldersDeep + 3) return tooDeep(path);
+  const unfit = names.find(
+    (name) =>
+      /[<>:"\\|?*\p{Cc}]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/iu.test(name) ||
+      Buffer.byteLength(name) > LONGEST_NAME_BYTES,
+  );
+  if (unfit === undefined) return undefined;
+  const message = `${quote(path)} cannot be a file on every system, because of the name ${quote(unfit)}`;
+  const hint =
+    'rename it: not too long, no < > : " \\ | ? *, no dot or space at the end, and no device name such as "aux"';
+  return { code: "unportable-name", message, hint };
+}
+
+/** By lower-case name: its spelling, the path that brought it, and what it holds if it is a folder. */
+type Folder = Map<string, { readonly name: string; readonly path: string; readonly inside: Folder | null }>;
+
+function claim(top: Folder, path: string): Fault | undefined {
+  const names = path.split("/");
+  let folder = top;
+  for (const [depth, name] of names.entries()) {
+    const isFile = depth === names.length - 1;
+    const key = name.toUpperCase().toLowerCase();
+    const known = folder.get(key);
+    if (known && (known.name !== name || isFile || !known.inside)) {
+      const message = `${quote(known.path)} and ${quote(path)} clash where letter case is ignored, as on Windows and macOS`;
+      return { code: "name-clash", message, hint: "rename or remove one of them" };
+    }
+    const entry = known ?? { name, path, inside: isFile ? null : new Map() };
+    folder.set(key, entry);
+    folder = entry.inside ?? folder;
+  }
+  return undefined;
+}

@@ -1,0 +1,101 @@
+import { FREEROAM, MANIFEST } from "../../content/names.ts";
+import { accepts } from "../../content/order/load-order.ts";
+import { isGamemode } from "../../content/order/select-mods.ts";
+import { settleMods } from "../../content/order/settle-mods.ts";
+import { type Watch, Workshop } from "../../content/workshop.ts";
+import { type Diagnostic, diagnoseFile, isError } from "../../formats/diagnostic.ts";
+import { ModReader } from "../mod-reader.ts";
+import { readChoices } from "../read-choices.ts";
+import { gamemodeFault, readSdkVersion } from "../resolve-mods.ts";
+
+export interface VetRequest {
+  readonly workshop: string;
+  /** The mods to check in full. Of the others, only manifests are read. */
+  readonly mods: readonly string[];
+  /** An install or uninstall that is being prepared: its folder, and the mods that it takes away. */
+  readonly change?: { readonly folder: string; readonly removed: readonly string[] };
+}
+
+export interface Vetting {
+  readonly diagnostics: readonly Diagnostic[];
+  /** Of each mod asked about, before the change and after it. Null where there is none. */
+  readonly versions: ReadonlyMap<string, { readonly before: string | null; readonly after: string | null }>;
+}
+
+/** A host can settle these in server.toml, or by mending another mod, so they stop nothing here. */
+const ADVISORY: ReadonlySet<string> = new Set(["conflict", "broken-dependency"]);
+
+/** The loader's job for sharing: are these mods sound, and would the change break a mod that is installed? */
+export async function vetMods({ workshop: root, mods, change }: VetRequest, watch: Watch): Promise<Vetting> {
+  const before = new Workshop(root, watch);
+  const after = change ? new Workshop(root, watch, change.folder) : before;
+  const touched = new Set([...mods, ...(change?.removed ?? [])]);
+  const own = after.getAll(mods);
+  const excess = await new ModReader(watch).read(own);
+
+  const manifests = new Set(own.map((mod) => mod.folder.shown(MANIFEST)));
+  const known = new Set(settleAll(before).map(({ message }) => message));
+  const isNewClash = ({ code, message }: Diagnostic) =>
+    /^(conflict|dependency-cycle)$/.test(code) && !known.has(message);
+  const relations = settleAll(after)
+    .filter((diagnostic) => manifests.has(diagnostic.file) || isNewClash(diagnostic))
+    .map(
+      (diagnostic): Diagnostic => (ADVISORY.has(diagnostic.code) ? { ...diagnostic, severity: "warning" } : diagnostic),
+    );
+  const diagnostics = [
+    ...own.flatMap((mod) => mod.diagnostics),
+    ...(excess ? [diagnoseFile(root, excess)] : []),
+    ...relations,
+    ...(change ? brokenNeeds(before, after, touched) : []),
+  ];
+  if (change && !diagnostics.some(isError)) diagnostics.push(...warnOfConfig(root, after, touched));
+  const versionIn = (workshop: Workshop, id: string) => workshop.get(id)?.manifest.version ?? null;
+  const versions = new Map(
+    [...touched].map((id) => [id, { before: versionIn(before, id), after: versionIn(after, id) }]),
+  );
+  return { diagnostics, versions };
+}
+
+/** How the installed mods stand to each other, were they all enabled. */
+function settleAll(workshop: Workshop): readonly Diagnostic[] {
+  const selected = new Map(workshop.ids.map((id) => [id, "installed"]));
+  const selection = { selected, required: new Set<string>(), refused: new Map(), diagnostics: [] };
+  return settleMods(workshop, selection, readSdkVersion()).diagnostics;
+}
+
+/** The needs, of mods enabled or not, that are met now and would be no longer. */
+function brokenNeeds(before: Workshop, after: Workshop, touched: ReadonlySet<string>): Diagnostic[] {
+  return after.getAll(after.ids.filter((id) => !touched.has(id))).flatMap((mod) =>
+    mod.manifest.needs.flatMap(({ id, range, node }) => {
+      const [old, next] = [before.get(id), after.get(id)];
+      if (!touched.has(id) || !old || !accepts(range, old) || (next && accepts(range, next))) return [];
+      const fate = next ? `become ${next.manifest.version}` : "be gone";
+      const hint = next
+        ? `install a version of ${mod.id} that accepts it in the same command, or uninstall ${mod.id} first`
+        : `uninstall ${mod.id} too; one command can take both`;
+      return node.diagnose(
+        { code: "still-needed", message: `${mod.id} needs ${id} ${range}, which would ${fate}`, hint },
+        "key",
+      );
+    }),
+  );
+}
+
+/** What in server.toml would stop the next start. */
+function warnOfConfig(root: string, after: Workshop, touched: ReadonlySet<string>): Diagnostic[] {
+  const { selection, file } = readChoices(root, {});
+  const { mods, gamemode, exclude } = selection;
+  const warnings = [...(mods ?? []), ...(gamemode ? [gamemode] : [])]
+    .filter(({ value }) => touched.has(value) && !after.has(value))
+    .map(({ value, node }) => {
+      const message = `server.toml still names ${value}, so no session will start`;
+      return node.diagnose({ severity: "warning", code: "unknown-mod", message, hint: "take it out" });
+    });
+  const off = new Set([FREEROAM, ...exclude.map(({ value }) => value)]);
+  const gamemodes = after
+    .getAll(after.ids.filter((id) => !off.has(id)))
+    .filter(isGamemode)
+    .map(({ id }) => id);
+  const rivalry = mods || gamemode || !gamemodes.some((id) => touched.has(id)) ? undefined : gamemodeFault(gamemodes);
+  return rivalry ? [...warnings, file.diagnose({ ...rivalry, severity: "warning" })] : warnings;
+}

@@ -1,0 +1,170 @@
+import {
+  accessSync,
+  constants,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  unlinkSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { committedChange, type Step, stepPath, stepsOf, workFolder } from "../../content/pending-change.ts";
+import { shownPath } from "../../content/shown-path.ts";
+import { type Diagnostic, diagnoseFile } from "../../formats/diagnostic.ts";
+import { isAsInstalled, writeMod } from "./receipt.ts";
+import { refusal } from "./refusal.ts";
+import type { ModFiles } from "./write-archive.ts";
+
+/** Adds and removes mods, all or none; content/pending-change.ts tells how. Call `begin` first, and always `close`. */
+export class WorkshopChange {
+  /** Where it is prepared. Its name is also what tells other processes to stay out. */
+  readonly folder: string;
+  /** Such as of a folder of the user's own that was moved aside. */
+  readonly warnings: Diagnostic[] = [];
+  readonly #workshop: string;
+  #firstMade: string | undefined;
+
+  constructor(workshop: string) {
+    this.#workshop = workshop;
+    this.folder = join(workFolder(workshop), `preparing-${process.pid}`);
+  }
+
+  /** Clears up after any process that was killed, and finishes what it had committed. */
+  begin(): void {
+    rmSync(this.folder, { recursive: true, force: true });
+    this.#firstMade = mkdirSync(this.folder, { recursive: true });
+    // Each process makes its own folder before it looks for others, so of two at once at least one sees the other.
+    for (const name of readdirSync(dirname(this.folder))) {
+      const pid = Number(/^preparing-([1-9]\d{0,8})$/.exec(name)?.[1] ?? process.pid);
+      if (pid === process.pid) continue;
+      const other = join(dirname(this.folder), name);
+      if (isRunning(pid)) {
+        const message = `another install or uninstall (process ${pid}) is changing this workshop`;
+        const hint = `try again when it has ended; if there is none, delete ${shownPath(other)}`;
+        throw refusal(this.#workshop, { code: "workshop-busy", message, hint });
+      }
+      rmSync(other, { recursive: true, force: true });
+    }
+    this.#finish();
+  }
+
+  /** Where the steps are gathered. */
+  get steps(): string {
+    return join(this.folder, "steps");
+  }
+
+  add(id: string, files: ModFiles): void {
+    this.#checkMovable(id);
+    writeMod(stepPath(this.steps, "add", id), files);
+  }
+
+  remove(id: string): void {
+    this.#checkMovable(id);
+    mkdirSync(stepPath(this.steps, "remove", id), { recursive: true });
+  }
+
+  has(id: string): boolean {
+    return lstatSync(this.#homeOf(id), { throwIfNoEntry: false }) !== undefined;
+  }
+
+  commit(): void {
+    renameSync(this.steps, committedChange(this.#workshop));
+    try {
+      this.#finish();
+    } catch (error) {
+      const message = `the change has taken effect, but not every folder could be moved into place: ${error}`;
+      const hint = "close whatever holds those folders; the next install or uninstall finishes the moving";
+      this.warnings.push(
+        diagnoseFile(shownPath(this.#workshop), { severity: "warning", code: "write-failed", message, hint }),
+      );
+    }
+  }
+
+  /** Leaves no trace of a change that was not committed, not even a workshop that was made for it. */
+  close(): void {
+    if (!existsSync(this.folder)) return;
+    rmSync(this.folder, { recursive: true, force: true });
+    let folder = workFolder(this.#workshop);
+    while (removeIfEmpty(folder) && this.#firstMade !== undefined && folder.length > this.#firstMade.length) {
+      folder = dirname(folder);
+    }
+  }
+
+  /** Each step is a few renames, and can be taken up again after any of them. */
+  #finish(): void {
+    const committed = committedChange(this.#workshop);
+    for (const step of stepsOf(committed)) {
+      const home = this.#homeOf(step.id);
+      if (this.has(step.id)) this.#clearAway(step);
+      if (step.kind === "add") {
+        mkdirSync(dirname(home), { recursive: true });
+        renameSync(step.path, home);
+      } else {
+        rmdirSync(step.path);
+        removeIfEmpty(dirname(home));
+      }
+    }
+    rmSync(committed, { recursive: true, force: true });
+  }
+
+  #clearAway({ id }: Step): void {
+    const home = this.#homeOf(id);
+    if (lstatSync(home).isSymbolicLink()) unlinkSync(home);
+    else if (isAsInstalled(home)) renameSync(home, freePath(this.folder, id));
+    else {
+      const kept = freePath(join(workFolder(this.#workshop), "kept"), id);
+      renameSync(home, kept);
+      const message = `the old folder of ${id} had files of your own, or changes, so it was kept in ${shownPath(kept)}`;
+      const hint = "take from it what you want, and then delete it";
+      this.warnings.push(diagnoseFile(shownPath(kept), { severity: "warning", code: "folder-kept", message, hint }));
+    }
+  }
+
+  /** What would make a rename fail is found now, while nothing has changed. */
+  #checkMovable(id: string): void {
+    const home = this.#homeOf(id);
+    const author = dirname(home);
+    const isNewAuthor = !lstatSync(author, { throwIfNoEntry: false });
+    accessSync(isNewAuthor ? this.#workshop : author, constants.W_OK);
+    if (isNewAuthor) return;
+    const old = lstatSync(home, { throwIfNoEntry: false });
+    const places = [statSync(author), ...(old?.isDirectory() ? [old] : [])];
+    if (old?.isDirectory()) accessSync(home, constants.W_OK);
+    if (places.every((place) => place.isDirectory() && place.dev === statSync(this.folder).dev)) return;
+    const message = `the place of ${id} is not a folder on the same disk as the rest of the workshop`;
+    throw refusal(home, { code: "write-failed", message, hint: "move what is there, or unzip the mod by hand" });
+  }
+
+  #homeOf(id: string): string {
+    return join(this.#workshop, ...id.split(":"));
+  }
+}
+
+function freePath(folder: string, id: string): string {
+  mkdirSync(folder, { recursive: true });
+  for (let number = 1; ; number++) {
+    const path = join(folder, `${id.replace(":", "-")}-${number}`);
+    if (!lstatSync(path, { throwIfNoEntry: false })) return path;
+  }
+}
+
+function removeIfEmpty(folder: string): boolean {
+  try {
+    rmdirSync(folder);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}

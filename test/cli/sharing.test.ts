@@ -1,0 +1,40 @@
+import { spawnSync } from "node:child_process";
+import { resolve } from "node:path";
+import { expect, test } from "vitest";
+import { glbOf } from "../support/glb.ts";
+import { folderWith, mod, workshopWith } from "../support/workshop.ts";
+
+const inFolder =
+  (cwd) =>
+  (...args) =>
+    spawnSync(process.execPath, [resolve("bin/modyard.js"), ...args], { cwd, encoding: "utf8" });
+
+test("a mod is packed, installed in a new ./workshop, and uninstalled", () => {
+  const modyard = inFolder(folderWith());
+  expect(modyard("pack", "ada:kites", "--workshop", workshopWith(mod("ada:kites"))).stdout).toContain(
+    "into ada-kites-1.0.0.zip",
+  );
+  expect(modyard("install", "ada-kites-1.0.0.zip").stdout).toBe("Installed ada:kites 1.0.0 in workshop.\n");
+  expect(JSON.parse(modyard("uninstall", "ada:kites", "--json").stdout).mods).toEqual([
+    { id: "ada:kites", version: null, previous: "1.0.0" },
+  ]);
+  const again = modyard("uninstall", "ada:kites", "--json");
+  expect([again.status, JSON.parse(again.stdout).diagnostics[0].code]).toEqual([1, "unknown-mod"]);
+  expect(modyard("uninstall", "../..").status).toBe(2);
+});
+
+test("inspect prints a model's parts as text that a terminal only shows, or as JSON", () => {
+  const glb = glbOf([{ name: "a", box: [2, 4, 6], children: [{ name: "\x1b[2J" }] }]);
+  const modyard = inFolder(folderWith({ "a.glb": glb, "cut.glb": glb.subarray(0, 99) }));
+  expect(modyard("inspect", "a.glb").stdout).toContain("a/\\u001b[2J");
+  expect(JSON.parse(modyard("inspect", "a.glb", "--json").stdout)).toMatchObject({
+    bounds: { min: [-1, -2, -3], max: [1, 2, 3] },
+    triangles: 12,
+    parts: ["a", "a/\x1b[2J"],
+  });
+  expect(modyard("inspect", "cut.glb")).toMatchObject({
+    status: 1,
+    stdout: "",
+    stderr: expect.stringContaining("cut.glb:1:1"),
+  });
+});
