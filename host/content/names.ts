@@ -17,7 +17,7 @@ export function isModId(text: string): boolean {
 
 /** The valid name that is most like `text`. */
 export function suggestName(text: string): string {
-  const plain = text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().slice(0, CONTENT_LIMITS.nameLength);
+  const plain = text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().slice(0, CONTENT_LIMITS.nameLength);
   return plain.replace(/[^a-z0-9_]+/g, "-").replace(/^[-_]+|-$/g, "") || "name";
 }
 

@@ -1,4 +1,10 @@
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import type { Watch } from "../content/workshop.ts";
+import { cacheFolder } from "../runtime/cache-folder.ts";
+import { distFile } from "../runtime/package-paths.ts";
+import { ScriptCache } from "../sandbox/bundle/script-cache.ts";
 import { inspectFile } from "./inspect-file.ts";
 import type { Loaded, LoadRequest } from "./load.ts";
 import { loadPeerContent } from "./load-peer-content.ts";
@@ -12,13 +18,13 @@ import { vetMods } from "./sharing/vet-mods.ts";
  */
 export const jobs = {
   async load(request: LoadRequest, watch: Watch): Promise<Loaded | Refused> {
-    const { loaded, diagnostics } = await loadWorkshop(request, watch);
+    const { loaded, diagnostics } = await loadWorkshop(request, watch, openScriptCache());
     return loaded ?? { diagnostics };
   },
 
   /** All the work of `load`, with none of the bytes sent back. */
   async survey(request: LoadRequest & { readonly everyMod: boolean }, watch: Watch): Promise<Survey> {
-    const { diagnostics, describeMods } = await loadWorkshop(request, watch);
+    const { diagnostics, describeMods } = await loadWorkshop(request, watch, openScriptCache());
     return { diagnostics, mods: describeMods(request.everyMod) };
   },
 
@@ -26,3 +32,11 @@ export const jobs = {
   inspect: inspectFile,
   vet: vetMods,
 };
+
+function openScriptCache(): ScriptCache {
+  // The loader names each of its chunks by a hash of their contents, so this one file stands for all of its code.
+  const build = createHash("sha256")
+    .update(readFileSync(distFile("loader.js")))
+    .digest("hex");
+  return new ScriptCache(join(cacheFolder(), "scripts"), build);
+}

@@ -4,6 +4,7 @@ import { UNWATCHED, type Watch, Workshop } from "../content/workshop.ts";
 import { type Diagnostic, isError } from "../formats/diagnostic.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import { quote } from "../formats/wording.ts";
+import type { ScriptCache } from "../sandbox/bundle/script-cache.ts";
 import { assembleContent } from "./assemble-content.ts";
 import type { Loaded, LoadRequest } from "./load.ts";
 import { ModReader } from "./mod-reader.ts";
@@ -36,7 +37,11 @@ export interface ModSummary {
 }
 
 /** All of `load`, in this process. A file can hang or crash it, so the product calls it only in the loader's own. */
-export async function loadWorkshop(request: LoadRequest, watch: Watch = UNWATCHED): Promise<WorkshopReading> {
+export async function loadWorkshop(
+  request: LoadRequest,
+  watch: Watch = UNWATCHED,
+  cache: ScriptCache | null = null,
+): Promise<WorkshopReading> {
   const root = chooseWorkshop(request.workshop);
   const missing = diagnoseMissingWorkshop(root);
   if (missing) return { loaded: null, diagnostics: [missing], describeMods: () => [] };
@@ -48,7 +53,7 @@ export async function loadWorkshop(request: LoadRequest, watch: Watch = UNWATCHE
   }
 
   const workshop = new Workshop(root, watch);
-  const reader = new ModReader(watch);
+  const reader = new ModReader(watch, cache);
   const resolution = await resolveMods(workshop, choices, reader);
   const { selection, settlement, gamemode } = resolution;
   const selected = workshop.getAll(selection.selected.keys());

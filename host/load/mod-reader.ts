@@ -3,8 +3,10 @@ import { type ModAssets, readAssets, type SharedScenes } from "../content/read-a
 import type { InstalledMod, Watch } from "../content/workshop.ts";
 import type { Fault } from "../formats/diagnostic.ts";
 import { megabytes } from "../formats/wording.ts";
+import type { ModScript } from "../sandbox/bundle/compile-script.ts";
 import { findScript } from "../sandbox/bundle/find-script.ts";
-import type { ModScript } from "../sandbox/bundle/read-script.ts";
+import { readScript } from "../sandbox/bundle/read-script.ts";
+import type { ScriptCache } from "../sandbox/bundle/script-cache.ts";
 
 /** Enough to keep the bundler's process busy while this one waits for it. */
 const SCRIPTS_AT_ONCE = 16;
@@ -15,12 +17,14 @@ export class ModReader {
   /** Only for mods that have a script; null when it does not bundle. */
   readonly scripts = new Map<string, ModScript | null>();
   readonly #watch: Watch;
+  readonly #cache: ScriptCache | null;
   readonly #sharedScenes: SharedScenes = new Map();
   #bytes = 0;
   #archetypes = 0;
 
-  constructor(watch: Watch) {
+  constructor(watch: Watch, cache: ScriptCache | null = null) {
     this.#watch = watch;
+    this.#cache = cache;
   }
 
   /** Stops as soon as the session passes a limit, and says which. The mods' own faults go to their diagnostics. */
@@ -53,17 +57,16 @@ export class ModReader {
       const entry = findScript(mod);
       return entry === undefined ? [] : [{ mod, entry }];
     });
-    if (scripted.length === 0) return;
-    const { readScript } = await import("../sandbox/bundle/read-script.ts");
     const lanes = this.#watch.oneAtATime ? 1 : Math.min(SCRIPTS_AT_ONCE, scripted.length);
     const queue = scripted.values();
     const work = async () => {
       for (const { mod, entry } of queue) {
         this.#watch.reading(lanes === 1 ? { mod: mod.id, file: mod.folder.shown(entry) } : null);
-        this.scripts.set(mod.id, await readScript(mod, entry));
+        this.scripts.set(mod.id, await readScript(mod, entry, this.#cache));
       }
     };
     await Promise.all(Array.from({ length: lanes }, work));
     this.#watch.reading(null);
+    this.#cache?.prune();
   }
 }

@@ -178,6 +178,8 @@ test.each([
 
 test.each([
   ["description = “hi”", "straight quotes"],
+  ["```toml", "backticks"],
+  ["a =\u00a01", "invisible character"],
   ["// note", "starts with #"],
   ["a = True", "lower case"],
   ["a = #ff0000", "in quotes"],

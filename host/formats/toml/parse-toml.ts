@@ -29,6 +29,7 @@ export function tomlFromObject(name: string, value: unknown): TomlNode {
 
 const HINTS_BY_LINE: readonly (readonly [RegExp, string])[] = [
   [/^(<{7}|={7}|>{7})/, "finish the merge: keep one side and remove the conflict markers"],
+  [/^\s*```/, "remove the lines of backticks: they belong to the page that this was copied from"],
   [/[“”‘’„]/, 'use straight quotes ("), not typographic ones'],
   [/[\u00a0\u200b\u3000\ufeff]/, "this line holds an invisible character that is not a plain space: type it again"],
   [/^\s*(\/\/|;)/, "a comment starts with #"],

@@ -2,30 +2,28 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { build, type Message } from "esbuild";
 import type { Script } from "../../content/content.ts";
-import type { ModFolder } from "../../content/mod-folder.ts";
 import { type Diagnostic, diagnoseFile } from "../../formats/diagnostic.ts";
 import { diagnoseMessage } from "./diagnose-message.ts";
 import { COMPUTED_IMPORT } from "./import-faults.ts";
-import { ModSources, pathInMod } from "./mod-sources.ts";
+import { modPlugin, pathInMod } from "./mod-plugin.ts";
+import type { ModSources } from "./mod-sources.ts";
 import { isBuildFailure } from "./parser-errors.ts";
 
 export interface Bundling {
   /** Null when there is an error among the diagnostics. */
   readonly script: Script | null;
-  readonly sources: ModSources;
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** Bundles the script `entry` of the mod `id`. It rejects only if esbuild itself fails. */
-export async function bundleScript(id: string, folder: ModFolder, entry: string): Promise<Bundling> {
+/** Bundles the script `entry` and all that it imports. It rejects only if esbuild itself fails. */
+export async function bundleScript(sources: ModSources, entry: string): Promise<Bundling> {
   const zodFolder = dirname(createRequire(import.meta.url).resolve("zod/package.json"));
-  const sources = new ModSources(id, folder, zodFolder);
   const diagnose = (messages: readonly Message[], severity: Diagnostic["severity"]) =>
     messages.map((message) => diagnoseMessage(message, severity, sources, entry));
   try {
     const { outputFiles, warnings, metafile } = await build({
       entryPoints: [`./${entry}`],
-      plugins: [sources.plugin()],
+      plugins: [modPlugin(sources, zodFolder)],
       // Makes zod's files appear as zod/…, so that a bundle is the same wherever Modyard is installed.
       absWorkingDir: dirname(zodFolder),
       outfile: "script.js",
@@ -45,7 +43,7 @@ export async function bundleScript(id: string, folder: ModFolder, entry: string)
     });
     // A second line of defence, should esbuild ever learn another way to the disk.
     if (Object.keys(metafile.inputs).some((input) => pathInMod(input) === undefined && !input.startsWith("zod/"))) {
-      return { script: null, sources, diagnostics: [diagnoseFile(folder.shown(entry), COMPUTED_IMPORT)] };
+      return { script: null, diagnostics: [diagnoseFile(sources.folder.shown(entry), COMPUTED_IMPORT)] };
     }
     const textOf = (ending: string) => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? "";
     const map: { sources: string[] } = JSON.parse(textOf(".map"));
@@ -54,12 +52,11 @@ export async function bundleScript(id: string, folder: ModFolder, entry: string)
       return path === undefined ? source : `${sources.prefix}${decodeSource(path, sources)}`;
     });
     const script = { code: textOf(".js"), sourceMap: JSON.stringify(map) };
-    return { script, sources, diagnostics: diagnose(warnings, "warning") };
+    return { script, diagnostics: diagnose(warnings, "warning") };
   } catch (error) {
     if (!isBuildFailure(error)) throw error;
     return {
       script: null,
-      sources,
       diagnostics: [...diagnose(error.errors, "error"), ...diagnose(error.warnings, "warning")],
     };
   }

@@ -1,6 +1,7 @@
 import type { Message } from "esbuild";
 import { type Diagnostic, diagnoseFile, type Fault } from "../../formats/diagnostic.ts";
-import { type ModSources, pathInMod } from "./mod-sources.ts";
+import { pathInMod } from "./mod-plugin.ts";
+import type { ModSources } from "./mod-sources.ts";
 
 /** One of esbuild's messages as a diagnostic. One with no place in the mod goes to the top of `entry`. */
 export function diagnoseMessage(

@@ -3,7 +3,7 @@ import { diagnoseFile } from "../../formats/diagnostic.ts";
 
 const ENTRIES = ["server.ts", "server.js"];
 
-/** The name of the mod's script, if it has one. This file is apart so that a session with no scripts loads no bundler. */
+/** The name of the mod's script, if it has one. */
 export function findScript({ folder, diagnostics }: InstalledMod): string | undefined {
   const [entry, ignored] = ENTRIES.filter((name) => {
     const found = folder.find(name);

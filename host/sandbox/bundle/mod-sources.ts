@@ -1,16 +1,13 @@
-import { join, posix } from "node:path";
-import type { Loader, OnLoadResult, OnResolveArgs, OnResolveResult, Plugin } from "esbuild";
+import { posix } from "node:path";
+import type { Loader } from "esbuild";
 import { CONTENT_LIMITS } from "../../content/content-limits.ts";
 import type { FoundFile, ModFolder } from "../../content/mod-folder.ts";
 import { decodeText } from "../../formats/decode-text.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { SourceText } from "../../formats/source-text.ts";
 import { megabytes, quote } from "../../formats/wording.ts";
-import { refuseComputedImports, withoutSourceMap } from "./computed-imports.ts";
-import { COMPUTED_IMPORT, refusePackage } from "./import-faults.ts";
 
-const NAMESPACE = "mod";
-const LOADERS: ReadonlyMap<string, Loader> = new Map([
+export const LOADERS: ReadonlyMap<string, Loader> = new Map([
   [".ts", "ts"],
   [".mts", "ts"],
   [".js", "js"],
@@ -19,22 +16,18 @@ const LOADERS: ReadonlyMap<string, Loader> = new Map([
   [".json", "json"],
 ]);
 
-/**
- * All that esbuild sees of a mod. Its files live in a namespace with no folder on the disk, so esbuild has nowhere to
- * look for a tsconfig.json or a package.json, and every byte comes through `ModFolder`.
- */
+/** The files of one script, read as its imports ask for them. */
 export class ModSources {
   readonly folder: ModFolder;
   /** What a path within the mod starts with in the source map. */
   readonly prefix: string;
-  readonly #zodFolder: string;
+  readonly #imports = new Map<string, { written: string; from: string; path: string }>();
   readonly #texts = new Map<string, SourceText>();
   #bytes = 0;
 
-  constructor(id: string, folder: ModFolder, zodFolder: string) {
+  constructor(id: string, folder: ModFolder) {
     this.folder = folder;
     this.prefix = `${id.replace(":", "/")}/`;
-    this.#zodFolder = zodFolder;
   }
 
   /** A file that has been bundled, by its path within the mod. */
@@ -42,25 +35,16 @@ export class ModSources {
     return this.#texts.get(path);
   }
 
-  plugin(): Plugin {
-    return {
-      name: "modyard",
-      setup: (build) => {
-        // esbuild follows zod's own imports, which are in the namespace "file", by itself.
-        build.onResolve({ filter: /^\.\/server\.[jt]s$/ }, (args) => this.#resolve(args));
-        build.onResolve({ filter: /^/, namespace: NAMESPACE }, (args) => this.#resolve(args));
-        build.onLoad({ filter: /^/, namespace: NAMESPACE }, ({ path }) => this.#load(path));
-      },
-    };
+  /** Follows a relative import from the mod's subfolder `from`, and gives the file's path. Asked again, it says the same. */
+  read(written: string, from: string): string | Fault {
+    const key = JSON.stringify([written, from]);
+    const path = this.#imports.get(key)?.path ?? this.#read(written, from);
+    if (typeof path === "string") this.#imports.set(key, { written, from, path });
+    return path;
   }
 
-  #resolve({ path, importer, kind }: OnResolveArgs): OnResolveResult {
-    if (kind === "dynamic-import" && path === "modyard/sdk") return refusal(COMPUTED_IMPORT);
-    if (path === "modyard/sdk") return { path, external: true };
-    if (path === "zod/mini") return { path: join(this.#zodFolder, "mini", "index.js"), sideEffects: false };
-    if (!/^\.\.?([/\\]|$)/.test(path)) return refusal(refusePackage(path));
-    const found = this.#read(path, kind === "entry-point" ? "." : posix.dirname(importer));
-    return typeof found === "string" ? { path: found, namespace: NAMESPACE } : refusal(found);
+  listImports(): [written: string, from: string][] {
+    return [...this.#imports.values()].map(({ written, from }) => [written, from]);
   }
 
   /** As TypeScript does: the ending may be left out, ".js" may stand for ".ts", and a folder stands for its index. */
@@ -94,21 +78,4 @@ export class ModSources {
     this.#texts.set(found.path, new SourceText(this.folder.shown(found.path), decodeText(contents.bytes)));
     return found.path;
   }
-
-  async #load(path: string): Promise<OnLoadResult> {
-    const loader = LOADERS.get(posix.extname(path)) ?? "js";
-    const source = this.#texts.get(path) ?? new SourceText(path, "");
-    const errors = await refuseComputedImports(source, `${NAMESPACE}:${path}`, loader);
-    if (errors.length > 0) return { errors };
-    return { loader, contents: loader === "json" ? source.text : withoutSourceMap(source.text) };
-  }
-}
-
-/** The path within the mod of a file as esbuild names it; undefined for one of zod's. */
-export function pathInMod(name: string): string | undefined {
-  return name.startsWith(`${NAMESPACE}:`) ? name.slice(NAMESPACE.length + 1) : undefined;
-}
-
-function refusal(fault: Fault): OnResolveResult {
-  return { errors: [{ text: fault.message, detail: fault }] };
 }

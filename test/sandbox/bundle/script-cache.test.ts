@@ -1,0 +1,67 @@
+import { readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { UNWATCHED } from "../../../host/content/workshop.ts";
+import { loadWorkshop } from "../../../host/load/load-workshop.ts";
+import { ScriptCache } from "../../../host/sandbox/bundle/script-cache.ts";
+import { folderWith, mod, workshopWith, writeFiles } from "../../support/workshop.ts";
+
+/** A workshop whose one bundle is cached, with "fresh" changed to "cached" in the entry so that its use shows. */
+async function cached() {
+  const folder = folderWith();
+  const workshop = workshopWith(
+    mod("a:b", "", 'export { init } from "./x";', { "x.js": 'export const init = () => "fresh";' }),
+  );
+  const load = async (build = "1", where = folder, mostEntries = 10) => {
+    const { loaded, diagnostics } = await loadWorkshop(
+      { workshop },
+      UNWATCHED,
+      new ScriptCache(where, build, mostEntries),
+    );
+    const code = loaded.content.mods.find(({ id }) => id === "a:b")?.script.code ?? "";
+    return [/fresh|cached|edited/.exec(code)?.[0], ...diagnostics.map(({ code }) => code)];
+  };
+  await load();
+  const entry = join(folder, readdirSync(folder)[0]);
+  writeFileSync(entry, readFileSync(entry, "utf8").replace("fresh", "cached"));
+  return { folder, workshop, entry, load };
+}
+
+test("an unchanged script comes from the cache, but not under another build", async () => {
+  const { load } = await cached();
+  expect([await load(), await load("2")]).toEqual([["cached"], ["fresh"]]);
+});
+
+test.each(["server.ts", "x.js", "x.ts"])("writing %s makes the script bundle again", async (file) => {
+  const { load, workshop } = await cached();
+  writeFiles(workshop, { [`a/b/${file}`]: 'export const init = () => "edited";' });
+  expect(await load()).toEqual(["edited"]);
+});
+
+test("the rules for imports hold for a cached script too", async () => {
+  const { load, workshop } = await cached();
+  const path = join(workshop, "a/b/x.js");
+  const copy = join(folderWith({ "x.js": readFileSync(path) }), "x.js");
+  rmSync(path);
+  symlinkSync(copy, path);
+  expect(await load()).toEqual([undefined, "outside-mod"]);
+});
+
+test("a warning is given every time", async () => {
+  const { load, workshop } = await cached();
+  writeFiles(workshop, { "a/b/server.ts": 'export const on_update = () => "edited";' });
+  await load();
+  expect(await load()).toEqual(["edited", "unknown-hook"]);
+});
+
+test("a damaged entry, or a cache that cannot be written, does no harm", async () => {
+  const { load, entry } = await cached();
+  writeFileSync(entry, "{");
+  expect([await load(), await load("1", join(entry, "below-a-file"))]).toEqual([["fresh"], ["fresh"]]);
+});
+
+test("the cache does not grow past its limit", async () => {
+  const { load, folder } = await cached();
+  for (const build of ["2", "3", "4", "5"]) await load(build, folder, 4);
+  expect(readdirSync(folder)).toHaveLength(2);
+});
