@@ -1,11 +1,12 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import type { Vec3 } from "../../sdk/vectors.ts";
+import { EYE_HEIGHT } from "./eye-height.ts";
 import { SharedShape } from "./shapes.ts";
 
 export const CHARACTER = {
   height: 1.8,
   radius: 0.3,
-  eyeHeight: 1.6,
+  eyeHeight: EYE_HEIGHT,
   stepHeight: 0.55,
   maxSlope: (50 * Math.PI) / 180,
   walkSpeed: 5,

@@ -9,6 +9,9 @@ import type { Output } from "./write-outputs.ts";
 /** Plain JavaScript in many files, which a child process loads in a third to a half of the time when it is bundled. */
 const BUNDLED = ["zod", "semver", "smol-toml", "@jridgewell/trace-mapping"];
 
+/** The player fetches these as they are, for a worker, when a model is compressed with Draco. */
+const DRACO_FILES = ["draco_wasm_wrapper.js", "draco_decoder.wasm"];
+
 /** Every file of dist/ but the type declarations, in memory. */
 export async function bundleAll(): Promise<Output[]> {
   const jobs: BuildOptions[] = [
@@ -38,6 +41,10 @@ export async function bundleAll(): Promise<Output[]> {
   return [
     ...results.flatMap(({ outputFiles }) => outputFiles),
     ...Object.values(webEntries).flatMap(readPageFiles),
+    ...DRACO_FILES.map((name) => ({
+      path: distFile(join("web", "draco", name)),
+      contents: readFileSync(join(packageRoot, "node_modules/three/examples/jsm/libs/draco/gltf", name)),
+    })),
     { path: distFile("THIRD-PARTY-NOTICES.txt"), contents: Buffer.from(collectNotices(inputs)) },
   ];
 }

@@ -1,0 +1,111 @@
+import type { Quat, Vec3 } from "../../sdk/vectors.ts";
+import { TICKS_PER_SEND } from "../wire/packet.ts";
+
+export interface Transform {
+  readonly position: Vec3;
+  readonly rotation: Quat;
+  readonly scale: Vec3;
+}
+
+/** Position, rotation and scale as ten numbers, which are written in place: there can be thousands in each frame. */
+export type Pose = [number, number, number, number, number, number, number, number, number, number];
+
+export const TICK_MS = 1000 / 60;
+/** Two sends, so that one late packet goes unseen. */
+const DELAY_TICKS = 2 * TICKS_PER_SEND;
+/** A disagreement with the host's clock that is jumped over, not drifted out. */
+const RESYNC_TICKS = 30;
+/** What goes further than this between two sends was put there, and is not drawn on the way. */
+const LEAP_METRES = 8;
+const SAMPLES = 6;
+const STRIDE = 11;
+
+/** Tells which tick, with its fraction, to draw: a little behind the host, and evenly however packets bunch. */
+export class DrawClock {
+  /** The host's tick less ours, by the packets that came quickest. */
+  #lead: number | null = null;
+  #shownLead = 0;
+  #readAt = 0;
+
+  heard(tick: number, nowMs: number): void {
+    const lead = tick - nowMs / TICK_MS;
+    if (this.#lead === null || Math.abs(lead - this.#lead) > RESYNC_TICKS) {
+      this.#lead = lead;
+      this.#shownLead = lead;
+    } else this.#lead += (lead - this.#lead) * (lead > this.#lead ? 0.5 : 0.05);
+  }
+
+  tickAt(nowMs: number): number {
+    const room = (0.1 * Math.max(0, nowMs - this.#readAt)) / TICK_MS;
+    this.#readAt = nowMs;
+    this.#shownLead += Math.max(-room, Math.min(room, (this.#lead ?? 0) - this.#shownLead));
+    return nowMs / TICK_MS + this.#shownLead - DELAY_TICKS;
+  }
+}
+
+/** The last few transforms of something that moves. */
+export class Track {
+  /** Oldest first; each is a tick and a pose. */
+  readonly #samples = new Float64Array(SAMPLES * STRIDE);
+  #count = 1;
+
+  /** It has stood at `rest` until now. */
+  constructor(rest: Pose) {
+    this.#samples[0] = -Infinity;
+    this.#samples.set(rest, 1);
+  }
+
+  add(tick: number, { position, rotation, scale }: Transform): void {
+    const samples = this.#samples;
+    const newest = samples[(this.#count - 1) * STRIDE] as number;
+    // What stands still is not sent, so it set off one send ago, however old its last sample is.
+    if (newest < tick - TICKS_PER_SEND) this.#repeatNewest(tick - TICKS_PER_SEND);
+    if (newest < tick) this.#repeatNewest(tick);
+    const at = (this.#count - 1) * STRIDE;
+    for (let axis = 0; axis < 3; axis++) {
+      samples[at + 1 + axis] = position[axis] as number;
+      samples[at + 8 + axis] = scale[axis] as number;
+    }
+    for (let part = 0; part < 4; part++) samples[at + 4 + part] = rotation[part] as number;
+  }
+
+  /** Writes the pose at `tick`. Returns false once it has come to its last sample, and will change no more. */
+  read(tick: number, pose: Pose): boolean {
+    const samples = this.#samples;
+    const last = (this.#count - 1) * STRIDE;
+    let from = last;
+    while (from > 0 && (samples[from] as number) > tick) from -= STRIDE;
+    const to = Math.min(last, from + STRIDE);
+    let [leap, agreement] = [0, 0];
+    for (let i = 1; i < 4; i++) leap += ((samples[to + i] as number) - (samples[from + i] as number)) ** 2;
+    for (let i = 4; i < 8; i++) agreement += (samples[to + i] as number) * (samples[from + i] as number);
+    const progress = (tick - (samples[from] as number)) / ((samples[to] as number) - (samples[from] as number));
+    const share = from < to && progress > 0 && leap < LEAP_METRES ** 2 ? progress : 0;
+
+    for (let i = 0; i < 10; i++) {
+      // q and -q are one rotation; the nearer of them is the short way round.
+      const sign = agreement < 0 && i >= 3 && i < 7 ? -1 : 1;
+      const start = samples[from + 1 + i] as number;
+      pose[i] = start + (sign * (samples[to + 1 + i] as number) - start) * share;
+    }
+    const length = Math.sqrt(pose[3] ** 2 + pose[4] ** 2 + pose[5] ** 2 + pose[6] ** 2) || 1;
+    for (let i = 3; i < 7; i++) pose[i] = (pose[i] as number) / length;
+    return from < last;
+  }
+
+  #repeatNewest(tick: number): void {
+    if (this.#count === SAMPLES) this.#samples.copyWithin(0, STRIDE);
+    else this.#count++;
+    const at = (this.#count - 1) * STRIDE;
+    this.#samples.copyWithin(at, at - STRIDE, at);
+    this.#samples[at] = tick;
+  }
+}
+
+export function poseOf({ position, rotation, scale }: Transform): Pose {
+  return [...position, ...rotation, ...scale];
+}
+
+export function transformOf([x, y, z, i, j, k, w, sx, sy, sz]: Pose): Transform {
+  return { position: [x, y, z], rotation: [i, j, k, w], scale: [sx, sy, sz] };
+}

@@ -1,0 +1,62 @@
+import { type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
+import { Character, type Walk } from "../physics/character.ts";
+import type { OwnState } from "../wire/packet.ts";
+import type { MirroredEntity } from "./read-fields.ts";
+import { type CollisionContent, Surroundings } from "./surroundings.ts";
+
+export { loadPhysics } from "../physics/physics.ts";
+
+/**
+ * Where the host will have the player once it has applied the moves that are on their way, worked out with the host's
+ * own movement code. It holds for one world: make a new one after a reset. `loadPhysics` must have finished.
+ */
+export class Prediction {
+  readonly character: Character;
+  /** Stands where the host last said that the player is. */
+  readonly #confirmed: Character;
+  readonly #surroundings: Surroundings;
+  #speed: number | null = null;
+
+  constructor(entities: ReadonlyMap<number, MirroredEntity>, content: CollisionContent) {
+    this.#surroundings = new Surroundings(entities, content);
+    this.character = new Character(this.#surroundings.physics, 0, ZERO);
+    this.#confirmed = new Character(this.#surroundings.physics, 1, ZERO);
+  }
+
+  /** The entity was added, changed or removed. */
+  note(entity: MirroredEntity): void {
+    this.#surroundings.note(entity);
+  }
+
+  walk(move: Walk): void {
+    this.#surroundings.update(this.character.position);
+    this.character.walk(move, this.#speed ?? 1);
+  }
+
+  /** Starts again from the host's word. Returns how far the world has carried or shoved the player since the last. */
+  reconcile(own: OwnState, unconfirmed: readonly Walk[]): Vec3 {
+    const { character } = this;
+    const jumped = this.#speed === null || vec.distance(own.position, this.#confirmed.position) > 4;
+    this.#surroundings.update(jumped ? own.position : character.position);
+    // Replaying begins at the confirmed place, so a ride there shifts the result sideways. Its height is that of
+    // whatever it ends on.
+    const [x, , z] = jumped ? ZERO : settle(this.#confirmed);
+    const [, y] = jumped ? ZERO : settle(character);
+    this.#speed = own.speed;
+    for (const placed of [this.#confirmed, character]) placed.place(own.position, own.velocity, own.grounded);
+    for (const move of unconfirmed) this.walk(move);
+    return [x, y, z];
+  }
+
+  close(): void {
+    this.character.remove();
+    this.#confirmed.remove();
+    this.#surroundings.physics.free();
+  }
+}
+
+function settle(character: Character): Vec3 {
+  const before = character.position;
+  character.settle();
+  return vec.sub(character.position, before);
+}

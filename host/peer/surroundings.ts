@@ -1,0 +1,144 @@
+import RAPIER from "@dimforge/rapier3d-compat";
+import { type Vec3, vec } from "../../sdk/vectors.ts";
+import type { Archetype, Shape } from "../content/content.ts";
+import type { Scene } from "../formats/gltf/scene.ts";
+import { Instance } from "../physics/instance.ts";
+import type { PartPoses } from "../physics/layout.ts";
+import { Physics } from "../physics/physics.ts";
+import { poseOf } from "./interpolation.ts";
+import type { MirroredEntity } from "./read-fields.ts";
+
+/** What a peer must know of the content to collide with it. */
+export interface CollisionContent {
+  archetype(name: string): Archetype | undefined;
+  /** How far from its origin the scene at this index reaches; undefined when the peer cannot use the scene. */
+  sceneRadius(index: number): number | undefined;
+  collisionScene(index: number): Scene | undefined;
+}
+
+interface Placed {
+  readonly instance: Instance;
+  /** Its scale and its parts' transforms, as they were when its colliders were last laid out. */
+  form: string;
+}
+
+/** Colliders exist this near to the place of the last survey, and a new one is made after this much walking. */
+const NEAR_METRES = 12;
+const SURVEY_METRES = 4;
+
+/** The solids around the player, standing still where the latest packet put them. */
+export class Surroundings {
+  readonly physics: Physics;
+  readonly #entities: ReadonlyMap<number, MirroredEntity>;
+  readonly #content: CollisionContent;
+  readonly #scenes: Scene[] = [];
+  readonly #solids = new Map<string, { readonly archetype: Archetype; readonly radius: number } | null>();
+  readonly #placed = new Map<number, Placed>();
+  readonly #noted = new Set<number>();
+  #center: Vec3 | null = null;
+
+  constructor(entities: ReadonlyMap<number, MirroredEntity>, content: CollisionContent) {
+    this.#entities = entities;
+    this.#content = content;
+    this.physics = new Physics(this.#scenes);
+  }
+
+  /** The entity was added, changed or removed. */
+  note(entity: MirroredEntity): void {
+    if (this.#placed.has(entity.uid) || this.#isNear(entity)) this.#noted.add(entity.uid);
+  }
+
+  /** Brings the colliders up to date with what was noted, for a player at `feet`. */
+  update(feet: Vec3): void {
+    const surveying = !this.#center || vec.distance(feet, this.#center) > SURVEY_METRES;
+    if (surveying) {
+      this.#center = feet;
+      for (const entity of this.#entities.values()) {
+        if (this.#placed.has(entity.uid) !== this.#isNear(entity)) this.#noted.add(entity.uid);
+      }
+    }
+    if (!surveying && this.#noted.size === 0) return;
+    for (const uid of this.#noted) this.#place(uid);
+    this.#noted.clear();
+    this.physics.step();
+  }
+
+  #place(uid: number): void {
+    const entity = this.#entities.get(uid);
+    const placed = this.#placed.get(uid);
+    const archetype = entity && this.#isNear(entity) ? this.#solid(entity.archetype)?.archetype : undefined;
+    if (!entity || !archetype) {
+      placed?.instance.remove();
+      this.#placed.delete(uid);
+      return;
+    }
+    const parts = this.#prepareScene(archetype, entity);
+    const form = JSON.stringify([entity.scale, ...entity.parts]);
+    if (!placed) {
+      const dynamic = archetype.body === "dynamic" && !entity.attachment;
+      const traits = {
+        dynamic,
+        solid: true,
+        meetsMap: false,
+        gravityScale: 0,
+        continuous: false,
+        group: 0,
+        ignoreGroups: [],
+      };
+      const instance = new Instance(this.physics, uid, archetype, traits, poseOf(entity), 0, parts);
+      // Only the host moves it. It has a body all the same, because a character does not step up onto bodies.
+      instance.body?.setBodyType(RAPIER.RigidBodyType.Fixed, false);
+      this.#placed.set(uid, { instance, form });
+    } else if (placed.form === form) placed.instance.move(poseOf(entity), 0);
+    else {
+      placed.form = form;
+      placed.instance.reshape(poseOf(entity), 0, parts);
+    }
+  }
+
+  /** Hands physics the scene, and answers the entity's parts by their index in it. */
+  #prepareScene({ form }: Archetype, { parts }: MirroredEntity): PartPoses | undefined {
+    if (form.kind !== "scene") return undefined;
+    const scene = this.#scenes[form.scene] ?? (this.#content.collisionScene(form.scene) as Scene);
+    this.#scenes[form.scene] = scene;
+    if (parts.size === 0) return undefined;
+    return new Map(
+      scene.nodes.flatMap(({ fileIndex }, index) => {
+        const fields = parts.get(fileIndex);
+        return fields ? [[index, fields] as const] : [];
+      }),
+    );
+  }
+
+  #isNear({ archetype, position, scale, parts, attachment }: MirroredEntity): boolean {
+    const solid = this.#solid(archetype);
+    // What a player wears or carries blocks nobody.
+    if (!solid || !this.#center || typeof attachment?.to === "string") return false;
+    let radius = solid.radius;
+    for (const part of parts.values())
+      radius = radius * largest(part.scale ?? [1, 1, 1], 1) + vec.length(part.position ?? [0, 0, 0]);
+    return vec.distance(position, this.#center) < NEAR_METRES + radius * largest(scale, 0);
+  }
+
+  #solid(name: string): { readonly archetype: Archetype; readonly radius: number } | null {
+    let solid = this.#solids.get(name);
+    if (solid === undefined) {
+      const archetype = this.#content.archetype(name);
+      const form = archetype?.solid ? archetype.form : undefined;
+      const radius = form && (form.kind === "shape" ? radiusOf(form.shape) : this.#content.sceneRadius(form.scene));
+      // Touches are the host's business.
+      solid = archetype && radius !== undefined ? { archetype: { ...archetype, contact: false }, radius } : null;
+      this.#solids.set(name, solid);
+    }
+    return solid;
+  }
+}
+
+function largest(scale: Vec3, least: number): number {
+  return Math.max(least, Math.abs(scale[0]), Math.abs(scale[1]), Math.abs(scale[2]));
+}
+
+function radiusOf(shape: Shape): number {
+  if (shape.kind === "box") return vec.length(shape.size) / 2;
+  return shape.radius + (shape.kind === "capsule" ? shape.length : shape.kind === "cylinder" ? shape.height : 0) / 2;
+}

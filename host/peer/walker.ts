@@ -1,0 +1,123 @@
+import { ONE, UNTURNED, type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
+import type { Walk } from "../physics/character.ts";
+import { type OwnState, TICKS_PER_SEND } from "../wire/packet.ts";
+import { type Aim, type Move, roundAxis } from "../wire/peer-messages.ts";
+import { poseOf, TICK_MS, Track } from "./interpolation.ts";
+import type { Prediction } from "./prediction.ts";
+
+/** As many as the host queues. With more on their way it has stalled, and the player waits for it. */
+const MAX_UNCONFIRMED = 60;
+/** A page that was frozen for longer does not make up for it. */
+const MAX_CATCH_UP_TICKS = 30;
+/** A correction fades with this time constant, unless it is too large to pass for movement. */
+const EASE_MS = 90;
+const SNAP_METRES = 3;
+/** More rise or fall than a slope gives in a tick: a stair, which the view glides over. */
+const STAIR_METRES = 0.12;
+const STAND: Walk = { x: 0, z: 0, jump: false };
+
+/** A peer's own walking: a move for each tick of its clock, and a smooth place to draw the player. */
+export class Walker {
+  /** Until there is one, the player is drawn where the host last had them. */
+  prediction: Prediction | null = null;
+  /** How far the latest packet moved the prediction, in metres, riding aside. */
+  correction = 0;
+
+  #own: OwnState | null = null;
+  #unconfirmed: Move[] = [];
+  #sequence = 0;
+  /** The move that the host is repeating. */
+  #held: Move | null = null;
+  #ticksHeld = 0;
+  #tickedAt: number | null = null;
+  #position: Vec3 = ZERO;
+  #lastStride: Vec3 = ZERO;
+  #error: Vec3 = ZERO;
+  #easedAt = 0;
+  #snap = true;
+  /** All the way that the world has carried the player. It is drawn as late as the platforms are, so they agree. */
+  #carried: Vec3 = ZERO;
+  readonly #carriedPose = poseOf({ position: ZERO, rotation: UNTURNED, scale: ONE });
+  #carriedTrack = new Track(this.#carriedPose);
+
+  /** Runs the ticks that are due, asking what the player wants in each. Returns the moves to send. */
+  advance(nowMs: number, intent: () => Walk & Aim): Move[] {
+    const moves: Move[] = [];
+    this.#tickedAt = Math.max(this.#tickedAt ?? nowMs, nowMs - MAX_CATCH_UP_TICKS * TICK_MS);
+    while (this.#tickedAt + TICK_MS <= nowMs) {
+      this.#tickedAt += TICK_MS;
+      const move = this.#own && this.#tick(intent());
+      if (move) moves.push(move);
+    }
+    return moves;
+  }
+
+  /** After each packet. */
+  reconcile(own: OwnState, tick: number): void {
+    this.#own = own;
+    this.#unconfirmed = this.#unconfirmed.filter(({ sequence }) => sequence > own.sequence);
+    const carry = this.prediction?.reconcile(own, this.#unconfirmed) ?? ZERO;
+    const position = this.prediction?.character.position ?? own.position;
+    const error = vec.sub(vec.add(this.#position, carry), position);
+    this.#position = position;
+    this.correction = vec.length(error);
+    this.#error = vec.add(this.#error, error);
+    this.#carried = vec.add(this.#carried, carry);
+    this.#carriedTrack.add(tick, { position: this.#carried, rotation: UNTURNED, scale: ONE });
+    if (!this.#snap && vec.length(this.#error) < SNAP_METRES) return;
+    [this.#snap, this.#error, this.#carried] = [false, ZERO, ZERO];
+    this.#carriedTrack = new Track(poseOf({ position: ZERO, rotation: UNTURNED, scale: ONE }));
+  }
+
+  /** The next state is not smoothed into. */
+  teleported(): void {
+    this.#snap = true;
+  }
+
+  /** After a reset. The host may have lost moves, so a fresh one is sent, whose confirmation clears them. */
+  restart(newConnection: boolean): void {
+    this.#held = null;
+    if (newConnection || this.#unconfirmed.length >= MAX_UNCONFIRMED) this.#unconfirmed = [];
+  }
+
+  /** Where to draw the feet, in a frame that draws the rest of the world at `drawTick`. */
+  feet(nowMs: number, drawTick: number): Vec3 {
+    this.#error = vec.scale(this.#error, Math.exp(Math.min(0, this.#easedAt - nowMs) / EASE_MS));
+    this.#easedAt = nowMs;
+    this.#carriedTrack.read(drawTick, this.#carriedPose);
+    const [x, y, z] = this.#carriedPose;
+    const notYetCarried = vec.sub(this.#carried, [x, y, z]);
+    const notYetWalked = vec.scale(this.#lastStride, 1 - Math.min(1, (nowMs - (this.#tickedAt ?? nowMs)) / TICK_MS));
+    return vec.sub(vec.add(this.#position, this.#error), vec.add(notYetCarried, notYetWalked));
+  }
+
+  #tick(intent: Walk & Aim): Move | null {
+    const { yaw, pitch } = intent;
+    const stalled = this.#unconfirmed.length >= MAX_UNCONFIRMED;
+    const wanted = stalled ? STAND : intent;
+    const [x, z, jump] = [roundAxis(wanted.x), roundAxis(wanted.z), wanted.jump];
+    const hold = x === 0 && z === 0 && !jump && (stalled || (this.prediction?.character.resting ?? true));
+    this.#lastStride = ZERO;
+    if (hold && this.#held) {
+      const turned = yaw !== this.#held.yaw || pitch !== this.#held.pitch;
+      if (++this.#ticksHeld < TICKS_PER_SEND || !turned) return null;
+    }
+    const move: Move = { type: "move", sequence: ++this.#sequence, x, z, jump, hold, yaw, pitch };
+    [this.#held, this.#ticksHeld] = [hold ? move : null, 0];
+    if (hold) return move;
+    this.#unconfirmed.push(move);
+    if (this.prediction) this.#predict(this.prediction, move);
+    return move;
+  }
+
+  #predict(prediction: Prediction, move: Move): void {
+    const wasGrounded = prediction.character.grounded;
+    prediction.walk(move);
+    const { position, grounded } = prediction.character;
+    const [x, y, z] = vec.sub(position, this.#position);
+    const stair = wasGrounded && grounded && Math.abs(y) > STAIR_METRES ? y : 0;
+    this.#error = vec.sub(this.#error, [0, stair, 0]);
+    this.#lastStride = [x, y - stair, z];
+    this.#position = position;
+  }
+}

@@ -1,0 +1,63 @@
+import { type BufferGeometry, CapsuleGeometry, Group, Mesh, MeshStandardMaterial, type Object3D } from "three";
+import type { Vec3 } from "../../../sdk/vectors.ts";
+import { Model } from "./model.ts";
+
+const PLAYER_COLORS = ["#f2594b", "#f7a531", "#f5d547", "#3ec9a7", "#3fa7f5", "#7a6ff0", "#e86bc1", "#f08a5d"];
+const LIMBS = { "left-leg": 1, "right-leg": -1, "left-arm": -1, "right-arm": 1 } as const;
+
+/** The body of a player to whom no mod has given one: 1.8 m tall, with its origin at the feet. */
+export function buildAvatar(): Model {
+  const suit = new MeshStandardMaterial({ roughness: 0.55 });
+  const trim = new MeshStandardMaterial({ color: "#e9eef3", roughness: 0.6, userData: { keepsColor: true } });
+  const glass = new MeshStandardMaterial({ color: "#141c2b", roughness: 0.15, userData: { keepsColor: true } });
+  const glow = new MeshStandardMaterial({ color: "#000000", emissive: "#9ff3ff", userData: { keepsColor: true } });
+  const pill = (radius: number, length: number): BufferGeometry => new CapsuleGeometry(radius, length, 5, 14);
+  const avatar = new Group();
+  const add = (geometry: BufferGeometry, material: MeshStandardMaterial, at: Vec3, name = ""): void => {
+    const mesh = new Mesh(geometry, material);
+    mesh.position.set(...at);
+    avatar.add(Object.assign(mesh, { name }));
+  };
+  add(pill(0.27, 0.28).scale(1, 1, 0.82), suit, [0, 0.92, 0]);
+  add(pill(0.245, 0.06).rotateZ(Math.PI / 2), suit, [0, 1.555, 0]);
+  add(pill(0.125, 0.17).rotateZ(Math.PI / 2), glass, [0, 1.57, 0.14]);
+  add(pill(0.18, 0.18).scale(1.1, 1, 0.6), trim, [0, 1, -0.23]);
+  for (const [side, x] of [["left", 1] as const, ["right", -1] as const]) {
+    add(pill(0.022, 0.04), glow, [x * 0.075, 1.575, 0.252]);
+    add(pill(0.105, 0.44).translate(0, -0.325, 0), trim, [x * 0.13, 0.65, 0], `${side}-leg`);
+    const arm = pill(0.075, 0.38).translate(0, -0.22, 0);
+    add(arm.rotateZ(x * 0.16), trim, [x * 0.3, 1.17, 0], `${side}-arm`);
+  }
+  return new Model(avatar);
+}
+
+/** Swings the limbs of a copy of the avatar, by how far it walks. */
+export class Gait {
+  readonly #avatar: Object3D;
+  #last: { x: number; z: number; tick: number } | null = null;
+  #phase = 0;
+  #swing = 0;
+
+  constructor(avatar: Object3D) {
+    this.#avatar = avatar;
+  }
+
+  step(x: number, z: number, tick: number): void {
+    const last = this.#last ?? { x, z, tick };
+    this.#last = { x, z, tick };
+    if (tick <= last.tick) return;
+    const walked = Math.hypot(x - last.x, z - last.z);
+    const wanted = Math.min(0.75, (walked / (tick - last.tick)) * 12);
+    this.#phase += walked * 2.4;
+    this.#swing += (wanted - this.#swing) * Math.min(1, (tick - last.tick) / 6);
+    for (const [name, sign] of Object.entries(LIMBS)) {
+      this.#avatar.getObjectByName(name)?.rotation.set(sign * this.#swing * Math.sin(this.#phase), 0, 0);
+    }
+  }
+}
+
+/** The colour that a mod gave a player, or else one that every peer picks alike from their id. */
+export function playerColor({ id, color }: { readonly id: string; readonly color: string | null }): string {
+  const sum = [...id].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 65521, 0);
+  return color ?? (PLAYER_COLORS[sum % PLAYER_COLORS.length] as string);
+}

@@ -1,0 +1,141 @@
+import { ONE } from "../../../sdk/vectors.ts";
+import type { Archetype, Rgba } from "../../content/content.ts";
+import type { Scene } from "../../formats/gltf/scene.ts";
+import { catalogFile, downloadFiles, filesOf, type HostAccess, type Progress } from "../../peer/download.ts";
+import type { Catalog, Offer } from "../../wire/handshake.ts";
+import { AVATAR_ARCHETYPE } from "../../wire/packet.ts";
+import { buildAvatar } from "./avatar.ts";
+import type { BrowserStore } from "./browser-store.ts";
+import { collisionSceneOf } from "./collision-scene.ts";
+import { GltfLoading } from "./load-gltf.ts";
+import { type Appearance, Model } from "./model.ts";
+import { shapeRecipe } from "./shapes.ts";
+
+export interface LibraryListener {
+  progress(progress: Progress): void;
+  warning(text: string): void;
+}
+
+const STAND_IN = shapeRecipe({ kind: "box", size: ONE });
+
+/** The content of the latest offer, ready to draw and play. */
+export class Library {
+  readonly #store: BrowserStore;
+  readonly #listener: LibraryListener;
+  /** By what they were made from, so that a reload keeps those that it did not change. */
+  readonly #models = new Map<string, Model>();
+  readonly #collisionScenes = new WeakMap<Model, Scene>();
+  readonly #urls = new Map<string, string>();
+  #archetypes = new Map<string, Archetype>();
+  #appearances = new Map<string, Appearance>();
+  #scenes: readonly (Model | undefined)[] = [];
+  /** By `<mod>/<path>`. */
+  #hashes = new Map<string, string>();
+
+  constructor(store: BrowserStore, listener: LibraryListener) {
+    this.#store = store;
+    this.#listener = listener;
+  }
+
+  /** Downloads and prepares what the offer has that is new. The old content answers until all of it is ready. */
+  async load(host: HostAccess, offer: Offer): Promise<void> {
+    const files = [catalogFile(offer), ...filesOf(offer.mods)];
+    await downloadFiles(host, files, this.#store, this.#listener.progress);
+    const catalog = JSON.parse(await this.#store.get(offer.catalog).text()) as Catalog;
+    const names = new Map(files.map(({ hash, name }) => [hash, name]));
+    const gltf = new GltfLoading();
+    const scenes = await Promise.all(
+      catalog.scenes.map((asset) => this.#loadScene(gltf, asset, names.get(asset.hash))),
+    );
+    await gltf.close();
+    host.signal?.throwIfAborted();
+
+    this.#scenes = scenes;
+    this.#archetypes = new Map(catalog.archetypes.map((archetype) => [archetype.name, archetype]));
+    this.#appearances = new Map(catalog.archetypes.map((archetype) => [archetype.name, this.#dress(archetype)]));
+    const avatar = this.#model(AVATAR_ARCHETYPE, buildAvatar);
+    this.#appearances.set(AVATAR_ARCHETYPE, { model: avatar, size: ONE, color: null, visible: true });
+    this.#hashes = new Map(
+      offer.mods.flatMap(({ id, files }) => files.map(({ path, hash }) => [`${id}/${path}`, hash])),
+    );
+    void this.#store.keepOnly(new Set(names.keys()));
+  }
+
+  /** Frees what only earlier offers used, once nothing draws it. Returns the models that are gone. */
+  sweep(): Model[] {
+    const used = new Set([...this.#appearances.values()].map(({ model }) => model));
+    const unused = [...this.#models].filter(([, model]) => !used.has(model));
+    for (const [key, model] of unused) {
+      this.#models.delete(key);
+      model.dispose();
+    }
+    const offered = new Set(this.#hashes.values());
+    for (const [hash, url] of this.#urls) if (!offered.has(hash) && this.#urls.delete(hash)) URL.revokeObjectURL(url);
+    return unused.map(([, model]) => model);
+  }
+
+  archetype(name: string): Archetype | undefined {
+    return this.#archetypes.get(name);
+  }
+
+  appearance(name: string): Appearance | undefined {
+    return this.#appearances.get(name);
+  }
+
+  sceneRadius(index: number): number | undefined {
+    const bounds = this.#scenes[index]?.bounds;
+    return bounds?.max.clone().max(bounds.min.clone().negate()).length();
+  }
+
+  /** The scene at this index of the catalog, as physics takes it. It is worked out when first asked for. */
+  collisionScene(index: number): Scene | undefined {
+    const model = this.#scenes[index];
+    if (!model) return undefined;
+    const scene = this.#collisionScenes.get(model) ?? collisionSceneOf(model);
+    this.#collisionScenes.set(model, scene);
+    return scene;
+  }
+
+  /** A local address for a mod's file, which is the same for as long as its bytes are. */
+  url(mod: string, path: string): string | undefined {
+    const hash = this.#hashes.get(`${mod}/${path}`);
+    if (hash && !this.#urls.has(hash)) this.#urls.set(hash, URL.createObjectURL(this.#store.get(hash)));
+    return hash && this.#urls.get(hash);
+  }
+
+  async #loadScene(gltf: GltfLoading, asset: Catalog["scenes"][number], name = "A model"): Promise<Model | undefined> {
+    const key = JSON.stringify([asset.hash, asset.references]);
+    try {
+      if (this.#models.has(key)) return this.#models.get(key);
+      const references = new Map(asset.references.map(([uri, hash]) => [uri, this.#store.get(hash)]));
+      const { scene, animations } = await gltf.load(this.#store.get(asset.hash), references);
+      return this.#model(key, () => new Model(scene, animations));
+    } catch (error) {
+      const cause = error instanceof Error ? error.message : String(error);
+      this.#listener.warning(`${name} cannot be drawn, so a pink box stands in for it. Export it again. (${cause})`);
+      return undefined;
+    }
+  }
+
+  #dress({ form, visible }: Archetype): Appearance {
+    const model = form.kind === "scene" && this.#scenes[form.scene];
+    if (model) return { model, size: ONE, color: null, visible };
+    const { key, size, build } = form.kind === "shape" ? shapeRecipe(form.shape) : STAND_IN;
+    return {
+      model: this.#model(key, build),
+      size,
+      color: form.kind === "shape" ? hexOf(form.color) : "#ff3fc8",
+      visible,
+    };
+  }
+
+  #model(key: string, build: () => Model): Model {
+    const model = this.#models.get(key) ?? build();
+    this.#models.set(key, model);
+    return model;
+  }
+}
+
+export function hexOf(color: Rgba): string {
+  return `#${color.toString(16).padStart(8, "0")}`;
+}

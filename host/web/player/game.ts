@@ -1,0 +1,196 @@
+import { type Vec3, vec, yawOf, ZERO } from "../../../sdk/vectors.ts";
+import type { Connection } from "../../peer/connection.ts";
+import { DrawClock } from "../../peer/interpolation.ts";
+import { Mirror } from "../../peer/mirror.ts";
+import type { Prediction } from "../../peer/prediction.ts";
+import { Walker } from "../../peer/walker.ts";
+import { EYE_HEIGHT } from "../../physics/eye-height.ts";
+import type { Notice, WorldInfo } from "../../wire/packet.ts";
+import type { PeerMessage } from "../../wire/peer-messages.ts";
+import { playerColor } from "../content/avatar.ts";
+import type { Library } from "../content/library.ts";
+import { showDiagnostics, showWarning } from "../ui/alerts.ts";
+import { showControls, showPlayers } from "../ui/cards.ts";
+import { Chat } from "../ui/chat.ts";
+import { byId } from "../ui/dom.ts";
+import { Labels } from "../ui/labels.ts";
+import { Views } from "../ui/views.ts";
+import { Figures } from "../view/figures.ts";
+import { Pops } from "../view/pops.ts";
+import type { Stage } from "../view/stage.ts";
+import { Controls } from "./controls.ts";
+import { Sounds } from "./sounds.ts";
+
+/** Joins the mirror to what draws it, and the player's hands to the connection. It outlives connections. */
+export class Game {
+  readonly stage: Stage;
+  readonly library: Library;
+  readonly mirror: Mirror;
+  readonly figures: Figures;
+  readonly pops: Pops;
+  readonly controls: Controls;
+  readonly walker = new Walker();
+  readonly sounds = new Sounds(showWarning);
+  /** Each is called in every frame, once all is in its place and before it is drawn. An overlay adds itself here. */
+  readonly layers: (() => void)[] = [];
+  playerId = "";
+  /** Where the player was last drawn. */
+  feet: Vec3 = ZERO;
+
+  readonly #chat = new Chat((text) => this.#send({ type: "chat", text }));
+  readonly #views: Views;
+  readonly #clock = new DrawClock();
+  #connection: Connection | null = null;
+  #predict: (() => Prediction) | null = null;
+  #hasFaced = false;
+  #drawnAt = performance.now();
+
+  constructor(stage: Stage, library: Library) {
+    this.stage = stage;
+    this.library = library;
+    this.pops = new Pops(stage.scene);
+    this.figures = new Figures(stage.scene, (figure) => this.pops.add(figure, stage.camera.position));
+    this.mirror = new Mirror((name) => library.appearance(name) !== undefined, {
+      reset: (world) => this.#reset(world),
+      added: (entity) => {
+        const appearance = library.appearance(entity.archetype);
+        if (appearance) this.figures.add(entity, appearance);
+        this.walker.prediction?.note(entity);
+      },
+      changed: (entity, onlyTransform) => {
+        this.figures.change(entity, onlyTransform, this.mirror.tick);
+        this.walker.prediction?.note(entity);
+      },
+      removed: (entity, despawned) => {
+        this.figures.remove(entity, despawned);
+        this.walker.prediction?.note(entity);
+      },
+      notice: (notice) => this.#notice(notice),
+      updated: (tick) => this.#updated(tick),
+    });
+    this.#views = new Views(this.mirror.views, {
+      imageUrl: (mod, path) => library.url(mod, path),
+      answer: (mod, view, button) => this.#send({ type: "ui", mod, view, button }),
+    });
+    this.controls = new Controls(stage.renderer.domElement, {
+      beforeChange: () => this.walk(),
+      key: (name, pressed) => this.#act(name, pressed),
+      use: () => this.#send({ type: "use", ...this.controls.aim }),
+      chat: (start) => this.#chat.open(start),
+      escape: () => this.#views.closeTopPanel(),
+    });
+    const labels = new Labels();
+    this.layers.push(() => labels.update(this.figures, stage.camera));
+  }
+
+  get playing(): boolean {
+    return this.#connection !== null && this.mirror.own !== null;
+  }
+
+  /** Null when the connection is lost; the world then stays on the screen as it was. */
+  setConnection(connection: Connection | null): void {
+    this.controls.releaseAll();
+    this.#connection = connection;
+    this.controls.enabled = connection !== null;
+    this.playerId = connection?.playerId ?? this.playerId;
+    if (connection) this.mirror.own = null;
+    this.walker.restart(true);
+  }
+
+  /** Rapier is most of the page's weight, so play begins without it. */
+  async loadPrediction(): Promise<void> {
+    const { loadPhysics, Prediction } = await import("../../peer/prediction.ts");
+    await loadPhysics();
+    this.#predict = () => new Prediction(this.mirror.entities, this.library);
+    this.#reconcile();
+  }
+
+  /** Runs the player's ticks that are due. */
+  walk(now = performance.now()): void {
+    if (!this.playing) return;
+    const moves = this.walker.advance(now, () => this.controls.intent());
+    if (moves.length > 0) this.#send(...moves);
+  }
+
+  frame(): void {
+    const now = performance.now();
+    const tick = this.#clock.tickAt(now);
+    const elapsed = now - this.#drawnAt;
+    this.#drawnAt = now;
+    this.walk(now);
+    this.feet = this.walker.feet(now, tick);
+    const eye = vec.add(this.feet, [0, EYE_HEIGHT, 0]);
+    this.stage.look(eye, this.controls);
+    this.sounds.listenFrom(eye, this.controls);
+    this.figures.advance(tick);
+    this.figures.finish({ feet: this.feet, yaw: this.controls.yaw });
+    this.pops.advance(Math.min(0.1, elapsed / 1000));
+    for (const layer of this.layers) layer();
+    this.stage.draw(elapsed);
+  }
+
+  #send(...messages: PeerMessage[]): void {
+    this.#connection?.send(...messages);
+  }
+
+  #act(name: string, pressed: boolean): boolean {
+    const actions = (this.mirror.world?.actions ?? []).flatMap(({ key }, action) => (key === name ? [action] : []));
+    for (const action of actions) this.#send({ type: "action", action, pressed, ...this.controls.aim });
+    return actions.length > 0;
+  }
+
+  #reset(world: WorldInfo): void {
+    this.figures.forget(this.library.sweep());
+    this.sounds.forget();
+    this.stage.setWorld(world);
+    this.#chat.commands = world.commands;
+    showControls(world.actions);
+    this.walker.prediction?.close();
+    this.walker.prediction = null;
+    this.walker.restart(false);
+  }
+
+  #updated(tick: number): void {
+    const now = performance.now();
+    this.#clock.heard(tick, now);
+    // A hidden page gets no frames, in which what has ended would be let go.
+    if (document.hidden) this.figures.advance(this.#clock.tickAt(now));
+    this.#views.update();
+    this.#reconcile();
+    byId("hint").hidden = !this.mirror.own?.focus;
+
+    const body = this.#hasFaced ? undefined : this.mirror.players.get(this.playerId)?.entity;
+    const facing = body === undefined ? undefined : this.mirror.entities.get(body)?.rotation;
+    if (facing) this.#face(yawOf(facing));
+  }
+
+  #reconcile(): void {
+    if (!this.mirror.own) return;
+    this.walker.prediction ??= this.#predict?.() ?? null;
+    this.walker.reconcile(this.mirror.own, this.mirror.tick);
+  }
+
+  #face(yaw: number): void {
+    this.#hasFaced = true;
+    this.controls.yaw = yaw;
+  }
+
+  #notice(notice: Notice): void {
+    const { players } = this.mirror;
+    if (notice.type === "roster") {
+      this.figures.setRoster(players, this.playerId);
+      showPlayers(players, this.playerId);
+    } else if (notice.type === "chat") {
+      const speaker = [...players.values()].find(({ name }) => name === notice.name);
+      this.#chat.add("player", notice.name, notice.text, speaker && playerColor(speaker));
+    } else if (notice.type === "sound") {
+      const url = this.library.url(notice.mod, notice.path);
+      if (url) void this.sounds.play(url, `${notice.path} of ${notice.mod}`, notice.position, notice.volume);
+    } else if (notice.type === "teleported") {
+      this.walker.teleported();
+      if (notice.yaw !== null) this.#face(notice.yaw);
+    } else if (notice.type === "say") this.#chat.add("mod", notice.mod, notice.text);
+    else if (notice.type === "warning") showWarning(notice.text);
+    else if (notice.type === "diagnostics") showDiagnostics(notice.diagnostics);
+  }
+}

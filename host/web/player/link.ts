@@ -1,0 +1,85 @@
+import { type Connection, connect, JoinRefused, socketAddress } from "../../peer/connection.ts";
+import { checkOffer, fetchOffer, type HostAccess } from "../../peer/download.ts";
+import type { Offer } from "../../wire/handshake.ts";
+
+export interface Joiner extends HostAccess {
+  readonly name: string;
+  readonly token: string;
+}
+
+export interface LinkListener {
+  /** Gets the offer's content ready. No packet is delivered until it has finished. */
+  load(offer: Offer): Promise<void>;
+  joined(connection: Connection): void;
+  packet(bytes: Uint8Array): void;
+  /** The next try comes by itself. */
+  lost(error: Error): void;
+}
+
+const RETRY = { firstMs: 250, mostMs: 5000, forgottenAfterMs: 10_000 } as const;
+
+/** Joins, and joins again whenever the connection drops. It ends only with the host's refusal. */
+export async function stayJoined(joiner: Joiner, listener: LinkListener): Promise<JoinRefused> {
+  for (let failures = 0; ; failures++) {
+    const began = performance.now();
+    const error = await playOnce(joiner, listener).catch((thrown: unknown) => asError(thrown));
+    if (error instanceof JoinRefused) return error;
+    listener.lost(error);
+    if (performance.now() - began > RETRY.forgottenAfterMs) failures = 0;
+    // Spread out, so that a host that has restarted does not meet all its players in one instant.
+    const wait = Math.min(RETRY.mostMs, RETRY.firstMs * 2 ** failures) * (0.6 + 0.4 * Math.random());
+    await new Promise((resolve) => setTimeout(resolve, wait));
+  }
+}
+
+/** Resolves or rejects with what ended it. */
+async function playOnce(joiner: Joiner, listener: LinkListener): Promise<Error> {
+  const offer = await fetchOffer(joiner);
+  await listener.load(offer);
+
+  let end: (error: Error) => void = () => {};
+  const ended = new Promise<Error>((resolve) => {
+    end = resolve;
+  });
+  // One chain keeps the order, and holds the packets that follow an offer until its files are in.
+  let begin = (): void => {};
+  let queue = new Promise<void>((resolve) => {
+    begin = resolve;
+  });
+  let over = false;
+  const inTurn = (work: () => void | Promise<void>): void => {
+    queue = queue
+      .then(() => (over ? undefined : work()))
+      .catch((thrown: unknown) => {
+        over = true;
+        end(asError(thrown));
+      });
+  };
+
+  const { name, token, password } = joiner;
+  const mods = offer.mods.map((mod) => ({ ...mod, files: [] }));
+  const connection = await connect(
+    new WebSocket(socketAddress(joiner.address)),
+    { name, token, mods, ...(password ? { password } : {}) },
+    {
+      packet: (bytes) => inTurn(() => listener.packet(bytes)),
+      offer: (next) => inTurn(() => listener.load(checkOffer(next))),
+      closed: (error) => end(error ?? new Error("The connection was closed.")),
+    },
+  ).catch(async (thrown: unknown) => {
+    // A reload between the offer and the hello is no reason to give up.
+    const latest = thrown instanceof JoinRefused ? await fetchOffer(joiner).catch(() => offer) : offer;
+    throw JSON.stringify(latest) === JSON.stringify(offer) ? thrown : new Error("The host's mods have just changed.");
+  });
+  listener.joined(connection);
+  begin();
+  const error = await ended;
+  over = true;
+  connection.close();
+  await queue;
+  return error;
+}
+
+function asError(thrown: unknown): Error {
+  return thrown instanceof Error ? thrown : new Error(String(thrown));
+}

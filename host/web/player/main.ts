@@ -1,0 +1,107 @@
+import { fetchOffer, PasswordNeeded } from "../../peer/download.ts";
+import { BrowserStore } from "../content/browser-store.ts";
+import { Library } from "../content/library.ts";
+import { showWarning } from "../ui/alerts.ts";
+import { byId } from "../ui/dom.ts";
+import { type Credentials, Door } from "../ui/door.ts";
+import { Stage } from "../view/stage.ts";
+import { Game } from "./game.ts";
+import { Identity } from "./identity.ts";
+import { stayJoined } from "./link.ts";
+import { snapshotOf } from "./snapshot.ts";
+
+/** Without a GPU, every frame takes the processor from a host that may be on the same machine. */
+const SOFTWARE_FRAME_MS = 45;
+/** Walking goes on between slow frames, and in a hidden page. */
+const WALK_EVERY_MS = 40;
+
+void main();
+
+async function main(): Promise<void> {
+  const query = new URLSearchParams(location.search);
+  const door = new Door();
+  const stage = openStage(query.get("quality"));
+  if (!stage) {
+    const details = ["Turn on hardware acceleration in its settings, or use a current Chrome, Firefox or Safari."];
+    return door.refuse({ reason: "This browser cannot draw with WebGL 2, which the game needs.", details });
+  }
+  const library = new Library(new BrowserStore(), {
+    progress: (step) => door.showProgress(step),
+    warning: showWarning,
+  });
+  const game = new Game(stage, library);
+  Object.defineProperty(window, "modyard", { value: Object.freeze({ snapshot: () => snapshotOf(game) }) });
+  run(game);
+
+  const identity = new Identity();
+  const name = query.get("name")?.trim();
+  if (!name) void lookAhead(door);
+  let credentials = name ? { name, password: "" } : await door.ask(identity.lastName);
+  for (;;) {
+    await play(game, door, credentials, identity.tokenFor(credentials.name));
+    credentials = await door.ask(credentials.name);
+  }
+}
+
+function openStage(quality: string | null): Stage | null {
+  try {
+    return new Stage(byId("world"), quality);
+  } catch (error) {
+    console.error(error);
+    return null;
+  }
+}
+
+function run(game: Game): void {
+  let drawnAt = -Infinity;
+  game.stage.renderer.setAnimationLoop((now) => {
+    // Behind the card there is only scenery.
+    const rest = game.stage.software ? SOFTWARE_FRAME_MS * (game.playing ? 1 : 2) : 0;
+    if (now - drawnAt < rest) return;
+    drawnAt = now;
+    game.frame();
+  });
+  setInterval(() => game.walk(), WALK_EVERY_MS);
+}
+
+/** Lets the card name the session, and ask for its password along with the name. */
+async function lookAhead(door: Door): Promise<void> {
+  try {
+    door.setTitle((await fetchOffer({ address: location.href })).name);
+  } catch (error) {
+    if (error instanceof PasswordNeeded) door.needPassword();
+  }
+}
+
+/** Until the host refuses the player. */
+async function play(game: Game, door: Door, credentials: Credentials, token: string): Promise<void> {
+  const joiner = { ...credentials, token, address: location.href };
+  let entering = false;
+  door.setStatus("Joining…");
+  const refusal = await stayJoined(joiner, {
+    async load(offer) {
+      door.setTitle(offer.name);
+      await game.library.load(joiner, offer);
+      entering = true;
+    },
+    joined: (connection) => game.setConnection(connection),
+    packet(bytes) {
+      game.mirror.apply(bytes);
+      if (!entering || !game.playing) return;
+      entering = false;
+      door.open();
+      if (!game.walker.prediction) game.loadPrediction().catch(warnOfNoPrediction);
+    },
+    lost(error) {
+      game.setConnection(null);
+      door.setStatus(`${error.message} Reconnecting…`);
+    },
+  });
+  game.setConnection(null);
+  if (refusal instanceof PasswordNeeded) door.needPassword();
+  door.refuse(refusal);
+}
+
+function warnOfNoPrediction(error: unknown): void {
+  showWarning(`Walking will lag, because the page's physics did not load. Reload the page to try again. (${error})`);
+}

@@ -1,0 +1,31 @@
+import type { Game } from "./game.ts";
+
+/** What `modyard.snapshot()` answers in the page: plain data for browser tests and the console, which changes nothing. */
+export function snapshotOf(game: Game): object {
+  const { mirror, walker, figures, controls } = game;
+  const { calls, triangles, frame } = game.stage.renderer.info.render;
+  return {
+    playing: game.playing,
+    predicting: walker.prediction !== null,
+    playerId: game.playerId,
+    epoch: mirror.world?.epoch,
+    tick: mirror.tick,
+    position: [...game.feet],
+    ...controls.aim,
+    focus: mirror.own?.focus ?? 0,
+    players: [...mirror.players.values()].map(({ name }) => name),
+    entities: [...figures.all.values()].map(({ entity, pose, drawing, color }) => ({
+      uid: entity.uid,
+      archetype: entity.archetype,
+      position: pose.slice(0, 3),
+      color,
+      drawn: drawing !== null,
+    })),
+    pops: game.pops.count,
+    sounds: game.sounds.played,
+    frame,
+    drawCalls: calls,
+    triangles,
+    textures: game.stage.renderer.info.memory.textures,
+  };
+}

@@ -1,0 +1,69 @@
+import type { JoinRefused } from "../../peer/connection.ts";
+import type { Progress } from "../../peer/download.ts";
+import { byId, element, setText } from "./dom.ts";
+
+export interface Credentials {
+  readonly name: string;
+  readonly password: string;
+}
+
+/** The card in front of the game: it asks for a name, shows the download, and says why a join was refused. */
+export class Door {
+  readonly #door = byId("door");
+  readonly #form = byId<HTMLFormElement>("join");
+  readonly #name = byId<HTMLInputElement>("name");
+  readonly #password = byId<HTMLInputElement>("password");
+  readonly #status = byId("status");
+  readonly #progress = byId<HTMLProgressElement>("progress");
+
+  setTitle(session: string): void {
+    setText(byId("session"), session);
+    document.title = `${session} · Modyard`;
+  }
+
+  needPassword(): void {
+    byId("password-field").hidden = false;
+    this.#password.required = true;
+  }
+
+  ask(name: string): Promise<Credentials> {
+    this.#door.hidden = this.#form.hidden = false;
+    this.setStatus(null);
+    this.#name.value = name;
+    (name && this.#password.required ? this.#password : this.#name).select();
+    return new Promise((resolve) => {
+      this.#form.onsubmit = (event) => {
+        event.preventDefault();
+        this.#form.hidden = byId("refusal").hidden = true;
+        resolve({ name: this.#name.value.trim() || "Guest", password: this.#password.value });
+      };
+    });
+  }
+
+  refuse({ reason, details }: Pick<JoinRefused, "reason" | "details">): void {
+    const refusal = byId("refusal");
+    const lines = details.map((detail) => element("li", "", detail));
+    refusal.replaceChildren(element("strong", "", reason), element("ul", "", ...lines));
+    this.#door.hidden = refusal.hidden = false;
+    document.exitPointerLock?.();
+  }
+
+  /** Shows over the game too, once the card has gone. */
+  setStatus(text: string | null, share: number | null = null): void {
+    this.#status.hidden = text === null;
+    setText(byId("status-text"), text ?? "");
+    if (share === null) this.#progress.removeAttribute("value");
+    else this.#progress.value = share;
+  }
+
+  showProgress({ done, total }: Progress): void {
+    const megabytes = (bytes: number): string => (bytes / 1e6).toFixed(1);
+    if (done < total) this.setStatus(`Downloading mods: ${megabytes(done)} of ${megabytes(total)} MB`, done / total);
+    else this.setStatus("Preparing models…", 1);
+  }
+
+  open(): void {
+    this.#door.hidden = true;
+    this.setStatus(null);
+  }
+}

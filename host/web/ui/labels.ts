@@ -1,0 +1,75 @@
+import type { Camera, Vector3 } from "three";
+import { playerColor } from "../content/avatar.ts";
+import { Copy } from "../view/copy.ts";
+import { boundsOf, type Figure, type Figures } from "../view/figures.ts";
+import { byId, element, setText } from "./dom.ts";
+
+const SEEN_WITHIN_METRES = 50;
+const MAX_LABELS = 64;
+
+interface Label {
+  readonly name: string;
+  readonly color: string;
+  readonly text: string;
+  readonly point: Vector3;
+}
+
+/** Names and labels that float over the world. They are the page's own text, so they are sharp at any quality. */
+export class Labels {
+  readonly #layer = byId("labels");
+
+  update(figures: Figures, camera: Camera): void {
+    const { x, y, z } = camera.position;
+    const { elements } = camera.matrixWorld;
+    const near: { figure: Figure; distance: number }[] = [];
+    for (const figure of figures.labelled) {
+      const [dx, dy, dz] = [figure.pose[0] - x, figure.pose[1] - y, figure.pose[2] - z];
+      const distance = Math.sqrt(dx * dx + dy * dy + dz * dz);
+      const behind = dx * elements[8] + dy * elements[9] + dz * elements[10] > 3;
+      // A labelled part may be far from its entity's origin.
+      if ((distance < SEEN_WITHIN_METRES && !behind) || figure.entity.parts.size > 0) near.push({ figure, distance });
+    }
+    near.sort((a, b) => a.distance - b.distance);
+    const labels = near.slice(0, MAX_LABELS).flatMap(({ figure }) => labelsOf(figure, figures));
+
+    let used = 0;
+    for (const label of labels) {
+      const distance = label.point.distanceTo(camera.position);
+      const screen = label.point.project(camera);
+      const inView = Math.abs(screen.z) < 1 && Math.abs(screen.x) < 1.2 && Math.abs(screen.y) < 1.2;
+      if (inView && distance < SEEN_WITHIN_METRES && used < MAX_LABELS) this.#show(used++, label, distance);
+    }
+    while (this.#layer.childElementCount > used) this.#layer.lastElementChild?.remove();
+  }
+
+  #show(index: number, { name, color, text, point }: Label, distance: number): void {
+    const known = this.#layer.children[index] as HTMLElement | undefined;
+    const tag = known ?? this.#layer.appendChild(element("div", "label", element("span"), element("b")));
+    setText(tag.firstChild as Node, text);
+    setText(tag.lastChild as Node, name);
+    const [left, top] = [((1 + point.x) * innerWidth) / 2, ((1 - point.y) * innerHeight) / 2];
+    const size = Math.max(0.65, Math.min(1.15, 3 / Math.sqrt(distance)));
+    tag.style.transform = `translate(${left.toFixed(1)}px, ${top.toFixed(1)}px) scale(${size.toFixed(2)}) translate(-50%, -100%)`;
+    tag.style.opacity = Math.min(1, (SEEN_WITHIN_METRES - distance) / 10).toFixed(2);
+    tag.style.zIndex = String(MAX_LABELS - index);
+    tag.style.setProperty("--tint", color);
+  }
+}
+
+function labelsOf(figure: Figure, { players }: Figures): Label[] {
+  const { entity, drawing } = figure;
+  // An archetype that is invisible by nature, such as a zone, shows its label. What a script has hidden does not.
+  if (entity.visible === false && figure.appearance.visible) return [];
+  const labels: Label[] = [];
+  const player = players.get(entity.uid);
+  if (player || entity.label) {
+    const { center, size } = boundsOf(figure);
+    const point = center.setY(center.y + size.y / 2);
+    labels.push({ name: player?.name ?? "", color: player ? playerColor(player) : "", text: entity.label, point });
+  }
+  for (const [fileIndex, { label }] of entity.parts) {
+    const point = label && drawing instanceof Copy && drawing.topOf(fileIndex);
+    if (point) labels.push({ name: "", color: "", text: label, point });
+  }
+  return labels;
+}

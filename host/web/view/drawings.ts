@@ -1,0 +1,65 @@
+import type { Object3D } from "three";
+import type { MirroredEntity } from "../../peer/read-fields.ts";
+import { AVATAR_ARCHETYPE } from "../../wire/packet.ts";
+import type { Appearance, Model } from "../content/model.ts";
+import { Batch } from "./batch.ts";
+import { Copy } from "./copy.ts";
+import type { Drawing } from "./drawing.ts";
+import { alphaOf, rgbOf, tinted } from "./tint.ts";
+
+/** Copies are culled and sorted by depth, and a batch is not; so a model's first few instances are copies. */
+const COPIES_BEFORE_BATCHING = 8;
+const WHITE = "#ffffff";
+
+/** Decides how each instance is drawn, and owns the batches. */
+export class Drawings {
+  readonly #parent: Object3D;
+  /** For each model, by the white that its materials are tinted ("" for their own colours). */
+  readonly #batches = new Map<Model, Map<string, Batch>>();
+  readonly #copies = new WeakMap<Model, number>();
+
+  constructor(parent: Object3D) {
+    this.#parent = parent;
+  }
+
+  create(entity: MirroredEntity, appearance: Appearance, color: string | null): Drawing {
+    const { model } = appearance;
+    const opaqueShape = appearance.color !== null && alphaOf(color) === 1;
+    const few = !opaqueShape && (this.#copies.get(model) ?? 0) < COPIES_BEFORE_BATCHING;
+    const batch = few || needsCopy(entity) ? null : this.#batch(model, color);
+    if (batch) return batch.add(rgbOf(color ?? WHITE));
+    const count = (change: number): void => void this.#copies.set(model, (this.#copies.get(model) ?? 0) + change);
+    count(1);
+    return new Copy(this.#parent, model, entity.archetype === AVATAR_ARCHETYPE, () => count(-1));
+  }
+
+  flush(): void {
+    for (const batches of this.#batches.values()) for (const batch of batches.values()) batch.flush();
+  }
+
+  forget(model: Model): void {
+    for (const batch of this.#batches.get(model)?.values() ?? []) batch.dispose();
+    this.#batches.delete(model);
+  }
+
+  #batch(model: Model, color: string | null): Batch | null {
+    const { pieces } = model;
+    if (!pieces) return null;
+    // Each alpha needs materials of its own, so they are rounded to 16 and a fading crowd stays a few batches.
+    const tint = color ? WHITE + (Math.round(alphaOf(color) * 15) * 17).toString(16).padStart(2, "0") : "";
+    const batches = this.#batches.get(model) ?? new Map<string, Batch>();
+    this.#batches.set(model, batches);
+    let batch = batches.get(tint);
+    if (!batch) {
+      const painted = pieces.map((piece) => (tint ? { ...piece, material: tinted(piece.material, tint) } : piece));
+      batch = new Batch(this.#parent, painted);
+      batches.set(tint, batch);
+    }
+    return batch;
+  }
+}
+
+export function needsCopy({ archetype, parts, animation, scale }: MirroredEntity): boolean {
+  const mirrored = scale[0] * scale[1] * scale[2] < 0;
+  return archetype === AVATAR_ARCHETYPE || parts.size > 0 || animation !== null || mirrored;
+}

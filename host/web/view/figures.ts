@@ -1,0 +1,173 @@
+import { Matrix4, type Object3D, Vector3 } from "three";
+import { combine, rotationOfYaw, type Vec3, vec, yawOf, ZERO } from "../../../sdk/vectors.ts";
+import { type Pose, poseOf, Track, type Transform, transformOf } from "../../peer/interpolation.ts";
+import type { MirroredEntity } from "../../peer/read-fields.ts";
+import { AVATAR_ARCHETYPE, type RosterEntry } from "../../wire/packet.ts";
+import { playerColor } from "../content/avatar.ts";
+import type { Appearance, Model } from "../content/model.ts";
+import { Copy } from "./copy.ts";
+import { type Drawing, writeMatrix } from "./drawing.ts";
+import { Drawings, needsCopy } from "./drawings.ts";
+
+/** A mirrored entity as it is drawn, a little behind the mirror. */
+export interface Figure {
+  readonly entity: MirroredEntity;
+  readonly appearance: Appearance;
+  readonly pose: Pose;
+  track: Track | null;
+  /** Null while it is not seen. */
+  drawing: Drawing | null;
+  color: string | null;
+}
+
+/** Where the page's own player is drawn. */
+export interface OwnPlace {
+  readonly feet: Vec3;
+  readonly yaw: number;
+}
+
+/** Keeps a figure for each mirrored entity. A frame costs what moves in it. */
+export class Figures {
+  readonly all = new Map<number, Figure>();
+  readonly labelled = new Set<Figure>();
+  /** By the uid of the entity that stands for them. */
+  readonly players = new Map<number, RosterEntry>();
+
+  readonly #drawings: Drawings;
+  readonly #onDespawn: (figure: Figure) => void;
+  readonly #moving = new Set<Figure>();
+  readonly #animated = new Set<Figure>();
+  readonly #attached = new Set<Figure>();
+  /** Despawned, and still on their way to where that happened. */
+  readonly #ending = new Set<Figure>();
+  #roster: ReadonlyMap<string, RosterEntry> = new Map();
+  #ownId = "";
+
+  constructor(parent: Object3D, onDespawn: (figure: Figure) => void) {
+    this.#drawings = new Drawings(parent);
+    this.#onDespawn = onDespawn;
+  }
+
+  add(entity: MirroredEntity, appearance: Appearance): void {
+    const figure: Figure = { entity, appearance, pose: poseOf(entity), track: null, drawing: null, color: null };
+    this.all.set(entity.uid, figure);
+    this.#dress(figure, null);
+  }
+
+  change(entity: MirroredEntity, onlyTransform: boolean, tick: number): void {
+    const figure = this.all.get(entity.uid);
+    if (!figure) return;
+    figure.track ??= new Track(figure.pose);
+    figure.track.add(tick, entity);
+    this.#moving.add(figure);
+    if (!onlyTransform || (!(figure.drawing instanceof Copy) && needsCopy(entity))) this.#dress(figure, tick);
+  }
+
+  remove({ uid }: MirroredEntity, despawned: boolean): void {
+    const figure = this.all.get(uid);
+    if (!figure) return;
+    this.all.delete(uid);
+    if (despawned && this.#moving.has(figure)) this.#ending.add(figure);
+    else this.#end(figure, despawned);
+  }
+
+  /** After a reset, when these models are gone. */
+  forget(models: readonly Model[]): void {
+    for (const figure of this.#ending) this.#end(figure, false);
+    for (const model of models) this.#drawings.forget(model);
+  }
+
+  setRoster(roster: ReadonlyMap<string, RosterEntry>, ownId: string): void {
+    const before = [...this.players.keys()];
+    [this.#roster, this.#ownId] = [roster, ownId];
+    this.players.clear();
+    for (const player of roster.values()) this.players.set(player.entity, player);
+    for (const uid of new Set([...before, ...this.players.keys()])) {
+      const figure = this.all.get(uid);
+      if (figure) this.#dress(figure, null);
+    }
+  }
+
+  /** Moves everything to where it is at `tick`, but for what is attached. */
+  advance(tick: number): void {
+    for (const figure of this.#moving) {
+      const more = figure.track?.read(tick, figure.pose);
+      figure.drawing?.place(figure.pose, figure.appearance.size);
+      if (more) continue;
+      this.#moving.delete(figure);
+      if (this.#ending.has(figure)) this.#end(figure, true);
+    }
+    for (const figure of this.#animated) {
+      if (!(figure.drawing instanceof Copy && figure.drawing.animate(tick))) this.#animated.delete(figure);
+    }
+  }
+
+  /** After `advance`, since the player may be riding something, and before the frame is drawn. */
+  finish(own: OwnPlace): void {
+    const waiting = new Set(this.#attached);
+    for (const figure of waiting) this.#attach(figure, own, waiting);
+    this.#drawings.flush();
+  }
+
+  #attach(figure: Figure, own: OwnPlace, waiting: Set<Figure>): void {
+    const { attachment } = figure.entity;
+    if (!waiting.delete(figure) || !attachment) return;
+    const { to, offset, rotation } = attachment;
+    const parent = this.all.get(typeof to === "string" ? (this.#roster.get(to)?.entity ?? 0) : to);
+    if (parent) this.#attach(parent, own, waiting);
+    let base: Pick<Transform, "position" | "rotation"> | undefined = parent && transformOf(parent.pose);
+    if (to === this.#ownId) base = { position: own.feet, rotation: rotationOfYaw(own.yaw) };
+    // A body is attached to its player, and is all that tells where another player is.
+    else if (parent === figure) return;
+    else if (parent && base && typeof to === "string") {
+      const feet = vec.sub(base.position, vec.rotate(parent.entity.attachment?.offset ?? ZERO, base.rotation));
+      base = { position: feet, rotation: rotationOfYaw(yawOf(base.rotation)) };
+    }
+    if (!base) return;
+    const position = vec.add(base.position, vec.rotate(offset, base.rotation));
+    figure.pose.splice(0, 7, ...position, ...combine(base.rotation, rotation));
+    figure.drawing?.place(figure.pose, figure.appearance.size);
+  }
+
+  #dress(figure: Figure, tick: number | null): void {
+    const { entity, appearance } = figure;
+    const player = this.players.get(entity.uid);
+    const own = player?.id === this.#ownId;
+    const seen = (entity.visible ?? appearance.visible) && !own;
+    const suit = player && entity.archetype === AVATAR_ARCHETYPE ? playerColor(player) : null;
+    const color = entity.color ?? suit ?? appearance.color;
+    if (!seen || (!(figure.drawing instanceof Copy) && (color !== figure.color || needsCopy(entity)))) {
+      figure.drawing?.remove();
+      figure.drawing = null;
+    }
+    figure.color = color;
+    if (seen) figure.drawing ??= this.#drawings.create(entity, appearance, color);
+    figure.drawing?.place(figure.pose, appearance.size);
+    if (figure.drawing instanceof Copy) {
+      figure.drawing.dress(entity, color, tick);
+      this.#animated.add(figure);
+    }
+    const hasLabel = entity.label !== "" || [...entity.parts.values()].some(({ label }) => label);
+    setMember(this.labelled, figure, !own && (hasLabel || player !== undefined));
+    setMember(this.#attached, figure, entity.attachment !== null);
+  }
+
+  #end(figure: Figure, despawned: boolean): void {
+    if (despawned && figure.drawing) this.#onDespawn(figure);
+    figure.drawing?.remove();
+    for (const set of [this.labelled, this.#moving, this.#animated, this.#attached, this.#ending]) set.delete(figure);
+  }
+}
+
+/** The box that a figure takes up in the world. */
+export function boundsOf({ appearance, pose }: Figure): { center: Vector3; size: Vector3 } {
+  const matrix = new Matrix4();
+  writeMatrix(matrix.elements, 0, pose, appearance.size);
+  const box = appearance.model.bounds.clone().applyMatrix4(matrix);
+  return { center: box.getCenter(new Vector3()), size: box.getSize(new Vector3()) };
+}
+
+function setMember<T>(set: Set<T>, item: T, member: boolean): void {
+  if (member) set.add(item);
+  else set.delete(item);
+}

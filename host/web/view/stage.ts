@@ -1,0 +1,132 @@
+import {
+  Color,
+  DirectionalLight,
+  Fog,
+  NeutralToneMapping,
+  PerspectiveCamera,
+  PMREMGenerator,
+  Quaternion,
+  Scene,
+  Vector3,
+  WebGLRenderer,
+} from "three";
+import type { Vec3 } from "../../../sdk/vectors.ts";
+import type { WorldInfo } from "../../wire/packet.ts";
+import type { Aim } from "../../wire/peer-messages.ts";
+import { buildGround, GROUND_PERIOD } from "./ground.ts";
+import { noiseTexture } from "./noise.ts";
+import { Quality } from "./quality.ts";
+import { buildSky, HAZE, TOWARD_SUN } from "./sky.ts";
+
+const SUN_DISTANCE = 120;
+const MAX_PIXEL_RATIO = 2;
+
+/** The renderer and all that is there before any entity: sky, sun, ground and the camera. */
+export class Stage {
+  readonly scene = new Scene();
+  readonly camera = new PerspectiveCamera(70, 1, 0.1, 2500);
+  readonly renderer: WebGLRenderer;
+  /** Whether the browser draws without a GPU. */
+  readonly software = drawsInSoftware();
+
+  readonly #quality: Quality;
+  readonly #noise = noiseTexture();
+  readonly #groundColor = new Color("#5a9e4b");
+  readonly #ground = buildGround(this.#noise, this.#groundColor);
+  readonly #fog = new Fog(HAZE, 30, 200);
+  readonly #sun = new DirectionalLight("#fff1d8", 2.3);
+  readonly #seconds = { value: 0 };
+  #fitted = "";
+
+  /** Throws when the browser has no WebGL 2. `quality` is the name of a level to keep to, if any. */
+  constructor(canvas: HTMLCanvasElement, quality: string | null) {
+    this.renderer = new WebGLRenderer({ canvas, antialias: !this.software || quality === "high" });
+    this.renderer.toneMapping = NeutralToneMapping;
+    this.renderer.shadowMap.enabled = true;
+    this.#quality = new Quality(quality, this.software);
+    this.#sun.castShadow = true;
+    Object.assign(this.#sun.shadow, { radius: 2, bias: -0.0002 });
+    this.camera.rotation.order = "YXZ";
+    this.scene.fog = this.#fog;
+    this.scene.add(buildSky(this.#noise, new Color(HAZE), this.#seconds), this.#ground, this.#sun, this.#sun.target);
+    this.#light();
+    canvas.addEventListener("webglcontextrestored", () => this.#light());
+  }
+
+  setWorld({ map, viewDistance }: WorldInfo): void {
+    this.#groundColor.set(map.groundColor >>> 8);
+    // Things come into view inside the fog, not out of thin air.
+    this.#fog.far = Math.min(2000, viewDistance * 1.15);
+    this.#fog.near = this.#fog.far * 0.15;
+  }
+
+  look(eye: Vec3, { yaw, pitch }: Aim): void {
+    this.camera.position.set(...eye);
+    // A camera looks along its own -z.
+    this.camera.rotation.set(pitch, yaw + Math.PI, 0);
+    this.camera.updateMatrixWorld();
+  }
+
+  /** `elapsedMs` is the time since the frame before. */
+  draw(elapsedMs: number): void {
+    this.#quality.frame(elapsedMs);
+    this.#seconds.value += elapsedMs / 1000;
+    this.#fit();
+    this.#ground.position.copy(this.camera.position).setY(0).divideScalar(GROUND_PERIOD).round();
+    this.#ground.position.multiplyScalar(GROUND_PERIOD);
+    this.#followWithSun();
+    this.renderer.render(this.scene, this.camera);
+  }
+
+  /** The sky lights the shade, and is what metal reflects. */
+  #light(): void {
+    const sky = buildSky(this.#noise, new Color("#8a9478"));
+    sky.material.uniforms.zenith = { value: new Color("#9dbfe8") };
+    const generator = new PMREMGenerator(this.renderer);
+    this.scene.environment = generator.fromScene(new Scene().add(sky), 0, 0.1, 10, { size: 32 }).texture;
+    this.scene.environmentIntensity = 0.75;
+    for (const used of [generator, sky.geometry, sky.material]) used.dispose();
+  }
+
+  #fit(): void {
+    const { scale, shadowSize, shadowMetres } = this.#quality.level;
+    const ratio = scale * Math.min(MAX_PIXEL_RATIO, devicePixelRatio);
+    const fitted = [innerWidth, innerHeight, ratio, shadowSize].join();
+    if (fitted === this.#fitted) return;
+    this.#fitted = fitted;
+    this.renderer.setDrawingBufferSize(Math.max(1, innerWidth), Math.max(1, innerHeight), ratio);
+    this.camera.aspect = innerWidth / Math.max(1, innerHeight);
+    this.camera.updateProjectionMatrix();
+
+    const { shadow } = this.#sun;
+    const half = shadowMetres / 2;
+    Object.assign(shadow.camera, { left: -half, right: half, top: half, bottom: -half, far: SUN_DISTANCE * 2 });
+    shadow.camera.updateProjectionMatrix();
+    shadow.normalBias = (1.5 * shadowMetres) / shadowSize;
+    if (shadow.mapSize.x === shadowSize) return;
+    shadow.mapSize.setScalar(shadowSize);
+    shadow.map?.dispose();
+    shadow.map = null;
+  }
+
+  /** Shadows cover what is ahead, and move by whole texels so that their edges do not crawl. */
+  #followWithSun(): void {
+    const { shadowSize, shadowMetres } = this.#quality.level;
+    const texel = shadowMetres / shadowSize;
+    const turn = new Quaternion().copy(this.#sun.shadow.camera.quaternion);
+    const center = this.camera.getWorldDirection(new Vector3()).multiplyScalar(shadowMetres * 0.3);
+    center.add(this.camera.position).applyQuaternion(turn.clone().invert());
+    center.divideScalar(texel).round().multiplyScalar(texel).applyQuaternion(turn);
+    this.#sun.target.position.copy(center);
+    this.#sun.position.copy(center).addScaledVector(TOWARD_SUN, SUN_DISTANCE);
+  }
+}
+
+/** Asked of a context of its own, because antialiasing is settled when the real one is made. */
+function drawsInSoftware(): boolean {
+  const gl = document.createElement("canvas").getContext("webgl2");
+  const info = gl?.getExtension("WEBGL_debug_renderer_info");
+  const name = String(info && gl?.getParameter(info.UNMASKED_RENDERER_WEBGL));
+  gl?.getExtension("WEBGL_lose_context")?.loseContext();
+  return /swiftshader|llvmpipe|software|basic render/i.test(name);
+}
