@@ -26,6 +26,8 @@ export type SharedScenes = Map<string, SceneAsset>;
 
 /** Reads and hashes the files that a manifest names. Faults go to `mod.diagnostics`. */
 export async function readAssets(mod: InstalledMod, shared: SharedScenes, watch: Watch): Promise<ModAssets> {
+  const reading = (path: string) => watch.reading({ mod: mod.id, file: mod.folder.shown(path) });
+  reading(MANIFEST);
   const files = new PeerFiles(mod);
   const scenes = new Map<string, SceneAsset | null>();
   const archetypes: ModAssets["archetypes"][number][] = [];
@@ -37,9 +39,9 @@ export async function readAssets(mod: InstalledMod, shared: SharedScenes, watch:
     const file = files.addDeclared(archetype.form.file);
     if (!file) continue;
     if (!scenes.has(file.path)) {
-      watch.reading({ mod: mod.id, file: mod.folder.shown(file.path) });
+      reading(file.path);
       scenes.set(file.path, shared.get(file.hash) ?? (await readSceneAsset(mod, file, files, shared)));
-      watch.reading(null);
+      reading(MANIFEST);
     }
     const asset = scenes.get(file.path);
     if (asset) archetypes.push({ ...archetype, asset });
@@ -48,6 +50,7 @@ export async function readAssets(mod: InstalledMod, shared: SharedScenes, watch:
     ...new Set(declared.flatMap((written) => files.addDeclared(written)?.path ?? [])),
   ];
   const [sounds, images] = [pathsOf(mod.manifest.sounds), pathsOf(mod.manifest.images)];
+  watch.reading(null);
   const all = [...files.byPath.values()].sort((a, b) => compareText(a.path, b.path));
   const listing = {
     id: mod.id,

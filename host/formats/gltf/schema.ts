@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { quote } from "../wording.ts";
 import { EXPORT_AGAIN, type Faults } from "./faults.ts";
 import { SCENE_LIMITS } from "./limits.ts";

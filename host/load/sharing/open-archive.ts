@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { isModId, MANIFEST, suggestName } from "../../content/names.ts";
 import { readFile } from "../../content/read-file.ts";
 import type { Fault } from "../../formats/diagnostic.ts";

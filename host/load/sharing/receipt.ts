@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { ModFiles } from "./write-archive.ts";
 
 /** In each installed mod: the hash of every file as it came, which tells later what the user has changed. */
