@@ -11,7 +11,13 @@ export interface LoadedGltf {
 interface GltfJson {
   scene?: number;
   scenes?: { name?: string; nodes?: number[] }[];
-  nodes?: { name?: string; camera?: number; extras?: unknown; extensions?: Record<string, unknown> }[];
+  nodes?: {
+    name?: string;
+    children?: number[];
+    camera?: number;
+    extras?: unknown;
+    extensions?: Record<string, unknown>;
+  }[];
   meshes?: { name?: string }[];
   buffers?: { uri?: string }[];
   images?: { uri?: string; bufferView?: number }[];
@@ -69,7 +75,7 @@ export function fileIndexOf({ name }: Object3D): number | null {
 
 function adapt(parser: GLTFParser, urls: ReadonlyMap<string, string>): void {
   const json = parser.json as GltfJson;
-  json.scenes = [{ nodes: json.scenes?.[json.scene ?? 0]?.nodes ?? [] }];
+  json.scenes = [{ nodes: topNodesOf(json) }];
   json.scene = 0;
   for (const mesh of json.meshes ?? []) delete mesh.name;
   for (const [index, node] of (json.nodes ?? []).entries()) {
@@ -96,6 +102,13 @@ function adapt(parser: GLTFParser, urls: ReadonlyMap<string, string>): void {
         : loadImage(texture, source, loader);
     },
   });
+}
+
+/** The same nodes that the host gives colliders: with no scene in the file, every tree of them. */
+function topNodesOf({ scenes, scene = 0, nodes = [] }: GltfJson): number[] {
+  if (scenes?.[scene]) return scenes[scene].nodes ?? [];
+  const children = new Set(nodes.flatMap((node) => node.children ?? []));
+  return [...nodes.keys()].filter((index) => !children.has(index));
 }
 
 function jsonTextOf(bytes: ArrayBuffer): string {
