@@ -42,10 +42,11 @@ export class Gait {
     this.#avatar = avatar;
   }
 
-  step(x: number, z: number, tick: number): void {
+  /** Returns whether they still swing. */
+  step(x: number, z: number, tick: number): boolean {
     const last = this.#last ?? { x, z, tick };
     this.#last = { x, z, tick };
-    if (tick <= last.tick) return;
+    if (tick <= last.tick) return true;
     const walked = Math.hypot(x - last.x, z - last.z);
     const wanted = Math.min(0.75, (walked / (tick - last.tick)) * 12);
     this.#phase += walked * 2.4;
@@ -53,6 +54,7 @@ export class Gait {
     for (const [name, sign] of Object.entries(LIMBS)) {
       this.#avatar.getObjectByName(name)?.rotation.set(sign * this.#swing * Math.sin(this.#phase), 0, 0);
     }
+    return this.#swing > 0.01;
   }
 }
 

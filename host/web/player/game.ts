@@ -123,10 +123,10 @@ export class Game {
     this.stage.look(eye, this.controls);
     this.sounds.listenFrom(eye, this.controls);
     this.figures.advance(tick);
-    this.figures.finish({ feet: this.feet, yaw: this.controls.yaw });
-    this.pops.advance(Math.min(0.1, elapsed / 1000));
+    const changed = this.figures.finish({ feet: this.feet, yaw: this.controls.yaw });
+    const popping = this.pops.advance(Math.min(0.1, elapsed / 1000));
     for (const layer of this.layers) layer();
-    this.stage.draw(elapsed);
+    this.stage.draw(elapsed, changed || popping);
   }
 
   #send(...messages: PeerMessage[]): void {

@@ -53,6 +53,10 @@ export class Copy implements Drawing {
     parent.add(this.#holder);
   }
 
+  get walks(): boolean {
+    return this.#gait !== null;
+  }
+
   /** Takes on the entity's look. Its parts move to where they are at `tick`; with none, they are there already. */
   dress({ parts, animation }: MirroredEntity, color: string | null, tick: number | null): void {
     this.#paint(this.#holder, color, parts);
@@ -67,8 +71,7 @@ export class Copy implements Drawing {
 
   /** Returns whether it must be called again in the next frame. */
   animate(tick: number): boolean {
-    let moving = this.#gait !== null;
-    this.#gait?.step(this.#holder.matrix.elements[12], this.#holder.matrix.elements[14], tick);
+    let moving = this.#gait?.step(this.#holder.matrix.elements[12], this.#holder.matrix.elements[14], tick) ?? false;
     if (this.#playing) {
       const { action, animation } = this.#playing;
       const { duration } = action.getClip();

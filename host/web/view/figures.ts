@@ -42,6 +42,7 @@ export class Figures {
   readonly #ending = new Set<Figure>();
   #roster: ReadonlyMap<string, RosterEntry> = new Map();
   #ownId = "";
+  #changed = false;
 
   constructor(parent: Object3D, onDespawn: (figure: Figure) => void) {
     this.#drawings = new Drawings(parent);
@@ -90,9 +91,11 @@ export class Figures {
 
   /** Moves everything to where it is at `tick`, but for what is attached. */
   advance(tick: number): void {
+    this.#changed ||= this.#moving.size + this.#animated.size > 0;
     for (const figure of this.#moving) {
       const more = figure.track?.read(tick, figure.pose);
       figure.drawing?.place(figure.pose, figure.appearance.size);
+      if (figure.drawing instanceof Copy && figure.drawing.walks) this.#animated.add(figure);
       if (more) continue;
       this.#moving.delete(figure);
       if (this.#ending.has(figure)) this.#end(figure, true);
@@ -102,11 +105,14 @@ export class Figures {
     }
   }
 
-  /** After `advance`, since the player may be riding something, and before the frame is drawn. */
-  finish(own: OwnPlace): void {
+  /** After `advance`, and before the frame is drawn. Returns whether it will differ. */
+  finish(own: OwnPlace): boolean {
     const waiting = new Set(this.#attached);
     for (const figure of waiting) this.#attach(figure, own, waiting);
     this.#drawings.flush();
+    const changed = this.#changed;
+    this.#changed = false;
+    return changed;
   }
 
   #attach(figure: Figure, own: OwnPlace, waiting: Set<Figure>): void {
@@ -130,6 +136,7 @@ export class Figures {
   }
 
   #dress(figure: Figure, tick: number | null): void {
+    this.#changed = true;
     const { entity, appearance } = figure;
     const player = this.players.get(entity.uid);
     const own = player?.id === this.#ownId;
@@ -153,6 +160,7 @@ export class Figures {
   }
 
   #end(figure: Figure, despawned: boolean): void {
+    this.#changed = true;
     if (despawned && figure.drawing) this.#onDespawn(figure);
     figure.drawing?.remove();
     for (const set of [this.labelled, this.#moving, this.#animated, this.#attached, this.#ending]) set.delete(figure);

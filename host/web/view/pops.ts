@@ -48,7 +48,9 @@ export class Pops {
     }
   }
 
-  advance(seconds: number): void {
+  /** Returns whether anything has changed. */
+  advance(seconds: number): boolean {
+    if (this.#shards.size === 0) return false;
     const turn = new Quaternion();
     for (const shard of this.#shards) {
       const { drawing, from, velocity, axis, age } = shard;
@@ -65,5 +67,6 @@ export class Pops {
       drawing.place([x, y - 1.2 * age * age, z, turn.x, turn.y, turn.z, turn.w, size, size * 0.4, size], ONE);
     }
     this.#batch.flush();
+    return true;
   }
 }

@@ -16,7 +16,7 @@ import type { Aim } from "../../wire/peer-messages.ts";
 import { buildGround, GROUND_PERIOD } from "./ground.ts";
 import { noiseTexture } from "./noise.ts";
 import { Quality } from "./quality.ts";
-import { buildSky, HAZE, TOWARD_SUN } from "./sky.ts";
+import { buildSky, buildSurround, HAZE, TOWARD_SUN } from "./sky.ts";
 
 const SUN_DISTANCE = 120;
 const MAX_PIXEL_RATIO = 2;
@@ -24,7 +24,7 @@ const MAX_PIXEL_RATIO = 2;
 /** The renderer and all that is there before any entity: sky, sun, ground and the camera. */
 export class Stage {
   readonly scene = new Scene();
-  readonly camera = new PerspectiveCamera(70, 1, 0.1, 2500);
+  readonly camera = new PerspectiveCamera(62, 1, 0.1, 2500);
   readonly renderer: WebGLRenderer;
   /** Whether the browser draws without a GPU. */
   readonly software = drawsInSoftware();
@@ -37,6 +37,8 @@ export class Stage {
   readonly #sun = new DirectionalLight("#fff1d8", 2.3);
   readonly #seconds = { value: 0 };
   #fitted = "";
+  /** The view of the last picture. */
+  #shown = "";
 
   /** Throws when the browser has no WebGL 2. `quality` is the name of a level to keep to, if any. */
   constructor(canvas: HTMLCanvasElement, quality: string | null) {
@@ -48,12 +50,14 @@ export class Stage {
     Object.assign(this.#sun.shadow, { radius: 2, bias: -0.0002 });
     this.camera.rotation.order = "YXZ";
     this.scene.fog = this.#fog;
-    this.scene.add(buildSky(this.#noise, new Color(HAZE), this.#seconds), this.#ground, this.#sun, this.#sun.target);
+    this.scene.background = new Color(HAZE);
+    this.scene.add(buildSky(this.#noise, this.#seconds), this.#ground, this.#sun, this.#sun.target);
     this.#light();
     canvas.addEventListener("webglcontextrestored", () => this.#light());
   }
 
   setWorld({ map, viewDistance }: WorldInfo): void {
+    this.#shown = "";
     this.#groundColor.set(map.groundColor >>> 8);
     // Things come into view inside the fog, not out of thin air.
     this.#fog.far = Math.min(2000, viewDistance * 1.15);
@@ -67,8 +71,16 @@ export class Stage {
     this.camera.updateMatrixWorld();
   }
 
-  /** `elapsedMs` is the time since the frame before. */
-  draw(elapsedMs: number): void {
+  /** `elapsedMs` is the time since the frame before, and `changed` whether anything in the scene has since then. */
+  draw(elapsedMs: number, changed: boolean): void {
+    const view = [
+      innerWidth,
+      innerHeight,
+      ...this.camera.matrixWorld.elements.map((part) => Math.round(part * 2000)),
+    ].join();
+    // Without a GPU, drifting clouds are not worth a processor.
+    if (this.software && !changed && view === this.#shown) return;
+    this.#shown = view;
     this.#quality.frame(elapsedMs);
     this.#seconds.value += elapsedMs / 1000;
     this.#fit();
@@ -78,10 +90,9 @@ export class Stage {
     this.renderer.render(this.scene, this.camera);
   }
 
-  /** The sky lights the shade, and is what metal reflects. */
   #light(): void {
-    const sky = buildSky(this.#noise, new Color("#8a9478"));
-    sky.material.uniforms.zenith = { value: new Color("#9dbfe8") };
+    const sky = buildSurround();
+    this.#shown = "";
     const generator = new PMREMGenerator(this.renderer);
     this.scene.environment = generator.fromScene(new Scene().add(sky), 0, 0.1, 10, { size: 32 }).texture;
     this.scene.environmentIntensity = 0.75;
