@@ -11,8 +11,7 @@ import type { MirroredEntity } from "./read-fields.ts";
 /** What a peer must know of the content to collide with it. */
 export interface CollisionContent {
   archetype(name: string): Archetype | undefined;
-  /** How far from its origin the scene at this index reaches; undefined when the peer cannot use the scene. */
-  sceneRadius(index: number): number | undefined;
+  /** By its index in the catalog; undefined when the peer could not read it. */
   collisionScene(index: number): Scene | undefined;
 }
 
@@ -125,7 +124,8 @@ export class Surroundings {
     if (solid === undefined) {
       const archetype = this.#content.archetype(name);
       const form = archetype?.solid ? archetype.form : undefined;
-      const radius = form && (form.kind === "shape" ? radiusOf(form.shape) : this.#content.sceneRadius(form.scene));
+      const radius =
+        form && (form.kind === "shape" ? radiusOf(form.shape) : reachOf(this.#content.collisionScene(form.scene)));
       // Touches are the host's business.
       solid = archetype && radius !== undefined ? { archetype: { ...archetype, contact: false }, radius } : null;
       this.#solids.set(name, solid);
@@ -141,4 +141,10 @@ function largest(scale: Vec3, least: number): number {
 function radiusOf(shape: Shape): number {
   if (shape.kind === "box") return vec.length(shape.size) / 2;
   return shape.radius + (shape.kind === "capsule" ? shape.length : shape.kind === "cylinder" ? shape.height : 0) / 2;
+}
+
+function reachOf(scene: Scene | undefined): number | undefined {
+  if (!scene?.drawnBounds) return undefined;
+  const { min, max } = scene.drawnBounds;
+  return Math.hypot(...max.map((high, axis) => Math.max(high, -(min[axis] as number))));
 }

@@ -1,15 +1,13 @@
 import { refuseTooMuchData } from "./check-accessors.ts";
 import { countSceneTriangles } from "./count-triangles.ts";
 import type { PlacedNodes } from "./hierarchy.ts";
-import { instancesOf, repeat, thin } from "./instances.ts";
+import { instancesOf, repeat } from "./instances.ts";
 import { Extent, IDENTITY, multiply } from "./matrices.ts";
 import { Poser } from "./pose.ts";
 import { type Decoded, PieceReader } from "./primitives.ts";
 import type { Scene, SceneNode, TriangleMesh } from "./scene.ts";
 import { entry } from "./schema.ts";
-
-/** When a scene's GPU instances draw more triangles than this, their collision meshes are thinned toward it. */
-const INSTANCED_COLLISION_TRIANGLES = 250_000;
+import { INSTANCED_COLLISION_TRIANGLES, thin } from "./thin.ts";
 
 export async function buildScene(file: Decoded, placed: PlacedNodes): Promise<Scene> {
   const triangles = countSceneTriangles(file, placed);

@@ -1,63 +1,96 @@
 import { InstancedMesh, Matrix4, Mesh, type Object3D, Vector3 } from "three";
 import type { Scene, SceneNode, TriangleMesh } from "../../formats/gltf/scene.ts";
+import { INSTANCED_COLLISION_TRIANGLES, thin } from "../../formats/gltf/thin.ts";
 import { fileIndexOf } from "./load-gltf.ts";
-import type { Model } from "./model.ts";
-
-/** A node with more GPU-instanced triangles is left to the host, whose corrections then keep the player out of it. */
-const MAX_INSTANCED_TRIANGLES = 250_000;
+import { drawablesIn, type Model } from "./model.ts";
 
 /** What the host's own reader makes of the same file, so that prediction meets the same colliders. */
-export function collisionSceneOf({ template, bounds }: Model): Scene {
+export async function collisionSceneOf({ template, bounds }: Model): Promise<Scene> {
+  const instanced = drawablesIn(template).filter((object) => object instanceof InstancedMesh);
+  const share =
+    INSTANCED_COLLISION_TRIANGLES / instanced.reduce((sum, mesh) => sum + (mesh.count * cornersOf(mesh)) / 3, 0);
   const nodes: SceneNode[] = [];
   const meshes: TriangleMesh[] = [];
-  const visit = (object: Object3D, parent: number): void => {
+  /** By their geometries, so that a mesh that many nodes use is read, and made a collider, once. */
+  const shared = new Map<string, number>();
+
+  const meshOf = async (node: Object3D): Promise<number> => {
+    const own = ownMeshes(node);
+    const [first] = own;
+    if (!first) return -1;
+    const plain = !(first instanceof InstancedMesh || "skeleton" in first || first.morphTargetInfluences);
+    const key = plain ? own.map(({ geometry }) => geometry.id).join() : node.uuid;
+    let index = shared.get(key);
+    if (index === undefined) {
+      let mesh = trianglesOf(own);
+      if (first instanceof InstancedMesh && mesh.indices.length > 0)
+        mesh = repeat(share < 1 ? await thin(mesh, share) : mesh, first);
+      index = mesh.indices.length > 0 ? meshes.push(mesh) - 1 : -1;
+      shared.set(key, index);
+    }
+    return index;
+  };
+  const visit = async (object: Object3D, parent: number): Promise<void> => {
     const fileIndex = fileIndexOf(object);
     if (fileIndex === null) return;
-    const triangles = trianglesOf(object);
-    const { position, quaternion, scale } = object;
-    const index = nodes.length;
-    nodes.push({
-      name: "",
-      parent,
-      fileIndex,
-      position: position.toArray(),
-      rotation: [quaternion.x, quaternion.y, quaternion.z, quaternion.w],
-      scale: scale.toArray(),
-      mesh: triangles.indices.length > 0 ? meshes.push(triangles) - 1 : -1,
-    });
-    for (const child of object.children) visit(child, index);
+    const { x, y, z, w } = object.quaternion;
+    const pose = {
+      position: object.position.toArray(),
+      rotation: [x, y, z, w],
+      scale: object.scale.toArray(),
+    } as const;
+    const index = nodes.push({ name: "", parent, fileIndex, ...pose, mesh: await meshOf(object) }) - 1;
+    for (const child of object.children) await visit(child, index);
   };
-  for (const root of template.children) visit(root, -1);
+  for (const root of template.children) await visit(root, -1);
+
   const box = { min: bounds.min.toArray(), max: bounds.max.toArray() };
   const triangles = meshes.reduce((sum, { indices }) => sum + indices.length / 3, 0);
   return { nodes, meshes, bounds: box, drawnBounds: box, triangles, animations: [] };
 }
 
-function trianglesOf(node: Object3D): TriangleMesh {
+/** Only the vertices that triangles use: primitives may share one buffer, and a hull takes in every point. */
+function trianglesOf(meshes: readonly Mesh[]): TriangleMesh {
   const positions: number[] = [];
-  const indices: number[] = [];
-  const [point, matrix] = [new Vector3(), new Matrix4()];
-  for (const mesh of ownMeshes(node)) {
+  const indices = new Uint32Array(meshes.reduce((sum, mesh) => sum + cornersOf(mesh), 0));
+  const point = new Vector3();
+  let written = 0;
+  for (const mesh of meshes) {
     const { index, attributes } = mesh.geometry;
-    const corners = Math.floor((index ?? attributes.position ?? { count: 0 }).count / 3) * 3;
-    const copies = mesh instanceof InstancedMesh ? mesh.count : 1;
-    if (copies > 1 && (copies * corners) / 3 > MAX_INSTANCED_TRIANGLES) continue;
-    for (let copy = 0; copy < copies; copy++) {
-      if (mesh instanceof InstancedMesh) mesh.getMatrixAt(copy, matrix);
-      // Only the vertices that triangles use: primitives may share one buffer, and a hull takes in every point.
-      const placed = new Map<number, number>();
-      for (let corner = 0; corner < corners; corner++) {
-        const vertex = index ? index.getX(corner) : corner;
-        if (!placed.has(vertex)) {
-          placed.set(vertex, positions.length / 3);
-          mesh.getVertexPosition(vertex, point).applyMatrix4(matrix);
-          positions.push(point.x, point.y, point.z);
-        }
-        indices.push(placed.get(vertex) as number);
+    const places = new Int32Array(attributes.position?.count ?? 0).fill(-1);
+    for (let corner = 0, corners = cornersOf(mesh); corner < corners; corner++) {
+      const vertex = index ? index.getX(corner) : corner;
+      if (places[vertex] === -1) {
+        places[vertex] = positions.length / 3;
+        mesh.getVertexPosition(vertex, point).toArray(positions, positions.length);
       }
+      indices[written++] = places[vertex] as number;
     }
   }
-  return { positions: Float32Array.from(positions), indices: Uint32Array.from(indices) };
+  return { positions: Float32Array.from(positions), indices };
+}
+
+function repeat(mesh: TriangleMesh, instances: InstancedMesh): TriangleMesh {
+  const positions = new Float32Array(mesh.positions.length * instances.count);
+  const indices = new Uint32Array(mesh.indices.length * instances.count);
+  const [point, matrix] = [new Vector3(), new Matrix4()];
+  for (let instance = 0; instance < instances.count; instance++) {
+    instances.getMatrixAt(instance, matrix);
+    const first = instance * mesh.positions.length;
+    for (let at = 0; at < mesh.positions.length; at += 3) {
+      point
+        .fromArray(mesh.positions, at)
+        .applyMatrix4(matrix)
+        .toArray(positions, first + at);
+    }
+    const corners = mesh.indices.map((vertex) => vertex + first / 3);
+    indices.set(matrix.determinant() < 0 ? corners.reverse() : corners, instance * corners.length);
+  }
+  return { positions, indices };
+}
+
+function cornersOf({ geometry: { index, attributes } }: Mesh): number {
+  return attributes.position ? Math.floor((index ?? attributes.position).count / 3) * 3 : 0;
 }
 
 function ownMeshes(object: Object3D): Mesh[] {

@@ -48,6 +48,10 @@ export class Library {
       catalog.scenes.map((asset) => this.#loadScene(gltf, asset, names.get(asset.hash))),
     );
     await gltf.close();
+    for (const { form, solid } of catalog.archetypes) {
+      const model = solid && form.kind === "scene" && scenes[form.scene];
+      if (model && !this.#collisionScenes.has(model)) this.#collisionScenes.set(model, await collisionSceneOf(model));
+    }
     host.signal?.throwIfAborted();
 
     this.#scenes = scenes;
@@ -82,18 +86,10 @@ export class Library {
     return this.#appearances.get(name);
   }
 
-  sceneRadius(index: number): number | undefined {
-    const bounds = this.#scenes[index]?.bounds;
-    return bounds?.max.clone().max(bounds.min.clone().negate()).length();
-  }
-
-  /** The scene at this index of the catalog, as physics takes it. It is worked out when first asked for. */
+  /** The scene at this index of the catalog, as physics takes it. Only those of solid archetypes have one. */
   collisionScene(index: number): Scene | undefined {
     const model = this.#scenes[index];
-    if (!model) return undefined;
-    const scene = this.#collisionScenes.get(model) ?? collisionSceneOf(model);
-    this.#collisionScenes.set(model, scene);
-    return scene;
+    return model && this.#collisionScenes.get(model);
   }
 
   /** A local address for a mod's file, which is the same for as long as its bytes are. */
