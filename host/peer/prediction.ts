@@ -1,5 +1,8 @@
 import { type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
 import { Character, type Walk } from "../physics/character.ts";
+import { Layer } from "../physics/groups.ts";
+import type { Owner } from "../physics/physics.ts";
+import { castRay } from "../physics/queries.ts";
 import type { OwnState } from "../wire/packet.ts";
 import type { MirroredEntity } from "./read-fields.ts";
 import { type CollisionContent, Surroundings } from "./surroundings.ts";
@@ -46,6 +49,13 @@ export class Prediction {
     for (const placed of [this.#confirmed, character]) placed.place(own.position, own.velocity, own.grounded);
     for (const move of unconfirmed) this.walk(move);
     return [x, y, z];
+  }
+
+  /** Whether a solid near the player, of those whose uid `counts`, stands between two points. */
+  isBlocked(from: Vec3, to: Vec3, counts: (uid: number) => boolean): boolean {
+    const ray = { origin: from, direction: vec.normalize(vec.sub(to, from)), length: vec.distance(from, to) };
+    const accept = (owner: Owner): boolean => owner.kind === "entity" && counts(owner.instance.key);
+    return castRay(this.#surroundings.physics, ray, Layer.solid, accept) !== null;
   }
 
   close(): void {

@@ -14,6 +14,7 @@ const EASE_MS = 90;
 const SNAP_METRES = 3;
 /** More rise or fall than a slope gives in a tick: a stair, which the view glides over. */
 const STAIR_METRES = 0.12;
+const UNMOVED = { position: ZERO, rotation: UNTURNED, scale: ONE } as const;
 const STAND: Walk = { x: 0, z: 0, jump: false };
 
 /** A peer's own walking: a move for each tick of its clock, and a smooth place to draw the player. */
@@ -37,7 +38,7 @@ export class Walker {
   #snap = true;
   /** All the way that the world has carried the player. It is drawn as late as the platforms are, so they agree. */
   #carried: Vec3 = ZERO;
-  readonly #carriedPose = poseOf({ position: ZERO, rotation: UNTURNED, scale: ONE });
+  readonly #carriedPose = poseOf(UNMOVED);
   #carriedTrack = new Track(this.#carriedPose);
 
   /** Runs the ticks that are due, asking what the player wants in each. Returns the moves to send. */
@@ -63,10 +64,10 @@ export class Walker {
     this.correction = vec.length(error);
     this.#error = vec.add(this.#error, error);
     this.#carried = vec.add(this.#carried, carry);
-    this.#carriedTrack.add(tick, { position: this.#carried, rotation: UNTURNED, scale: ONE });
+    this.#carriedTrack.add(tick, { ...UNMOVED, position: this.#carried });
     if (!this.#snap && vec.length(this.#error) < SNAP_METRES) return;
-    [this.#snap, this.#error, this.#carried] = [false, ZERO, ZERO];
-    this.#carriedTrack = new Track(poseOf({ position: ZERO, rotation: UNTURNED, scale: ONE }));
+    [this.#snap, this.#error] = [false, ZERO];
+    this.#forgetCarry();
   }
 
   /** The next state is not smoothed into. */
@@ -77,6 +78,7 @@ export class Walker {
   /** After a reset. The host may have lost moves, so a fresh one is sent, whose confirmation clears them. */
   restart(newConnection: boolean): void {
     this.#held = null;
+    this.#forgetCarry();
     if (newConnection || this.#unconfirmed.length >= MAX_UNCONFIRMED) this.#unconfirmed = [];
   }
 
@@ -89,6 +91,11 @@ export class Walker {
     const notYetCarried = vec.sub(this.#carried, [x, y, z]);
     const notYetWalked = vec.scale(this.#lastStride, 1 - Math.min(1, (nowMs - (this.#tickedAt ?? nowMs)) / TICK_MS));
     return vec.sub(vec.add(this.#position, this.#error), vec.add(notYetCarried, notYetWalked));
+  }
+
+  #forgetCarry(): void {
+    this.#carried = ZERO;
+    this.#carriedTrack = new Track(poseOf(UNMOVED));
   }
 
   #tick(intent: Walk & Aim): Move | null {

@@ -80,7 +80,7 @@ export class Game {
       escape: () => this.#views.closeTopPanel(),
     });
     const labels = new Labels();
-    this.layers.push(() => labels.update(this.figures, stage.camera));
+    this.layers.push(() => labels.update(this.figures, stage.camera, this.walker.prediction));
   }
 
   get playing(): boolean {

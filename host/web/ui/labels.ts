@@ -1,13 +1,16 @@
 import type { Camera, Vector3 } from "three";
+import type { Prediction } from "../../peer/prediction.ts";
 import { playerColor } from "../content/avatar.ts";
 import { Copy } from "../view/copy.ts";
 import { boundsOf, type Figure, type Figures } from "../view/figures.ts";
+import { alphaOf } from "../view/tint.ts";
 import { byId, element, setText } from "./dom.ts";
 
 const SEEN_WITHIN_METRES = 50;
 const MAX_LABELS = 64;
 
 interface Label {
+  readonly uid: number;
   readonly name: string;
   readonly color: string;
   readonly text: string;
@@ -18,7 +21,8 @@ interface Label {
 export class Labels {
   readonly #layer = byId("labels");
 
-  update(figures: Figures, camera: Camera): void {
+  /** Solids near the player hide labels; only prediction knows where those are. */
+  update(figures: Figures, camera: Camera, prediction: Prediction | null): void {
     const { x, y, z } = camera.position;
     const { elements } = camera.matrixWorld;
     const near: { figure: Figure; distance: number }[] = [];
@@ -35,6 +39,8 @@ export class Labels {
     let used = 0;
     for (const label of labels) {
       const distance = label.point.distanceTo(camera.position);
+      const hides = (uid: number): boolean => uid !== label.uid && isOpaque(figures.all.get(uid));
+      if (prediction?.isBlocked([x, y, z], label.point.toArray(), hides)) continue;
       const screen = label.point.project(camera);
       const inView = Math.abs(screen.z) < 1 && Math.abs(screen.x) < 1.2 && Math.abs(screen.y) < 1.2;
       if (inView && distance < SEEN_WITHIN_METRES && used < MAX_LABELS) this.#show(used++, label, distance);
@@ -64,12 +70,22 @@ function labelsOf(figure: Figure, { players }: Figures): Label[] {
   const player = players.get(entity.uid);
   if (player || entity.label) {
     const { center, size } = boundsOf(figure);
-    const point = center.setY(center.y + size.y / 2);
-    labels.push({ name: player?.name ?? "", color: player ? playerColor(player) : "", text: entity.label, point });
+    const point = center.setY(center.y + size.y / 2 + 0.02);
+    labels.push({
+      uid: entity.uid,
+      name: player?.name ?? "",
+      color: player ? playerColor(player) : "",
+      text: entity.label,
+      point,
+    });
   }
   for (const [fileIndex, { label }] of entity.parts) {
     const point = label && drawing instanceof Copy && drawing.topOf(fileIndex);
-    if (point) labels.push({ name: "", color: "", text: label, point });
+    if (point) labels.push({ uid: entity.uid, name: "", color: "", text: label, point });
   }
   return labels;
+}
+
+function isOpaque(figure: Figure | undefined): boolean {
+  return figure?.drawing != null && alphaOf(figure.color) === 1;
 }
