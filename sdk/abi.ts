@@ -45,9 +45,13 @@ export const Header = {
   event: 5,
   /** From the guest: a `Status`. */
   status: 6,
+  /** From the guest, once the script has loaded: a bit for each hook that it exports, in the order of `HOOK_NAMES`. */
+  hooks: 7,
+  /** How many characters of `data` this mod has on all entities together. */
+  dataSize: 8,
   /** Four words of `Math.random`'s state, in both directions. */
-  random: 7,
-  size: 11,
+  random: 9,
+  size: 13,
 } as const;
 
 export const Status = {
@@ -61,6 +65,7 @@ export interface GuestLimits {
   readonly entities: number;
   readonly stateKb: number;
   readonly dataKb: number;
+  readonly totalDataKb: number;
   readonly storageKb: number;
   readonly timers: number;
   readonly signalsPerTick: number;
@@ -78,7 +83,7 @@ export interface Boot {
   readonly state: string;
   /** What it spawned in earlier isolates. The host has filled the rows. */
   readonly rows: readonly (readonly [row: number, uid: number, archetype: number])[];
-  readonly ids: readonly (readonly [uid: number, id: string])[];
+  readonly ids: readonly (readonly [uid: number, id: string, alive: boolean])[];
   readonly timers: readonly string[];
   readonly storageSize: number;
   readonly nextRequest: number;
@@ -124,6 +129,7 @@ export interface PlayerSettings {
 }
 
 export interface PlayerInfo {
+  readonly number: number;
   readonly id: string;
   readonly name: string;
   readonly isAdmin: boolean;
@@ -162,7 +168,7 @@ export interface Queries {
   /** As JSON. */
   data(uid: number): string | null;
   players(): number[];
-  player(playerNumber: number): PlayerInfo | null;
+  player(numberOrId: number | string): PlayerInfo | null;
   stored(key: string): string | null;
   storedKeys(): string[];
   /** The tick on which it is due. */
@@ -196,13 +202,14 @@ export type GuestEvent =
   | readonly ["spawn" | "despawn", uid: number, by: string | null]
   | readonly ["arrive", uid: number]
   | readonly ["timer", name: string, data: Json]
-  /** `request` is 0 for a plain signal. */
-  | readonly ["signal", from: string, name: string, data: Json, request: number]
+  /** `request` is 0 for a plain signal. `player` is the host's note for the reply. */
+  | readonly ["signal", from: string, name: string, data: Json, request: number, player: number]
   | readonly [
       "reply",
       request: number,
       from: string,
       name: string,
+      data: Json,
       value: Json,
       error: ReplyError | null,
       player: number,
@@ -246,7 +253,7 @@ export type Command =
   | readonly ["teleport", player: number, position: Vec3 | null, yaw: number | null]
   | readonly ["push", player: number, velocity: Vec3]
   | readonly ["player", player: number, name: keyof PlayerSettings, value: unknown]
-  /** For these three, -1 is everyone. */
+  /** For these two, -1 is everyone. */
   | readonly ["say", player: number, text: string]
   | readonly ["sound", player: number, path: string, position: Vec3 | null, volume: number]
   | readonly ["ui", player: number, id: string, kind: "hud" | "panel" | null, view: unknown]
@@ -275,6 +282,39 @@ export interface Guest {
 export const SCRIPT_FILENAME = "mod:server";
 export const MAX_SAY_LENGTH = 500;
 export const MAX_LOG_LENGTH = 4000;
+/** How many seconds' worth of log lines a mod may write at once. */
+export const LOG_BURST_SECONDS = 5;
 export const MAX_MESSAGE_KB = 16;
 export const MAX_PUBLISHED_KB = 64;
 export const MAX_PLAYER_SPEED = 20;
+export const MAX_VIEWS_PER_PLAYER = 16;
+export const MAX_VIEW_KB = 16;
+export const MAX_RAY_LENGTH = 2000;
+export const MAX_TIMER_SECONDS = 1e9;
+export const MAX_ATTACHMENT_DEPTH = 8;
+export const MAX_TIMER_DATA_KB = 2;
+/** For all the signals and requests of one call together. */
+export const MAX_MESSAGES_KB_PER_TICK = 512;
+
+/** The player whose own act this event is, or -1. The mod that gets it may move her. */
+export function actingPlayerOf(event: GuestEvent): number {
+  switch (event[0]) {
+    case "interact":
+    case "action":
+    case "ui":
+      return event[1];
+    case "chat":
+      return event[3] === null ? -1 : event[1];
+    case "contact":
+      return event[4] === Other.player ? event[5] : -1;
+    case "reply":
+      return event[7];
+    default:
+      return -1;
+  }
+}
+
+/** What an entry of `storage` counts for against the limit. */
+export function storedSize(key: string, json: string | null | undefined): number {
+  return json == null ? 0 : key.length + json.length + 64;
+}

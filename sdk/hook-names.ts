@@ -1,3 +1,5 @@
+import type { GuestEvent } from "./abi.ts";
+
 /** The exports of a script that the host calls. */
 export const HOOK_NAMES = [
   "init",
@@ -20,3 +22,8 @@ export const HOOK_NAMES = [
 ] as const;
 
 export type HookName = (typeof HOOK_NAMES)[number];
+
+/** The hook that each kind of event calls. */
+export function hookOf(kind: GuestEvent[0]): HookName {
+  return kind === "init" ? kind : `on_${kind}`;
+}

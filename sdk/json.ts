@@ -40,3 +40,9 @@ export function checkSize(json: string, what: string, limitKb: number, remedy: s
     `${what} is ${Math.ceil(json.length / 1024)} KB as JSON, over its limit of ${limitKb} KB; ${remedy}`,
   );
 }
+
+/** A checked copy, so that changing the value afterwards changes nothing. */
+export function copyOfJson(value: unknown, what: string, limitKb: number): Json {
+  const json = JSON.stringify(checkJson(value, what));
+  return JSON.parse(checkSize(json, what, limitKb, "pass less, such as a key or a uid")) as Json;
+}

@@ -1,4 +1,6 @@
+import { MAX_VIEW_KB } from "./abi.ts";
 import { checkColor, checkKeys, checkList, checkNumber, checkOneOf, checkText, describe, isRecord } from "./checks.ts";
+import { checkSize } from "./json.ts";
 
 /**
  * One element of a HUD or a panel. Text is always shown as text, never as markup.
@@ -96,12 +98,20 @@ export function checkView(kind: unknown, view: unknown, checkImage: (path: unkno
     );
   }
 
+  let checked: UiView;
   if (kind === "panel") {
     const panel = checkKeys(view, "a panel", ["title", "items"]);
-    return { kind, title: checkText(panel.title, "title", MAX_TEXT), items: items(panel.items, 1) };
+    checked = { kind, title: checkText(panel.title, "title", MAX_TEXT), items: items(panel.items, 1) };
+  } else {
+    const hud = checkKeys(view, "a HUD", ["anchor", "items"]);
+    checked = {
+      kind: "hud",
+      anchor: checkOneOf(hud.anchor ?? "top-left", "anchor", ANCHORS),
+      items: items(hud.items, 1),
+    };
   }
-  const hud = checkKeys(view, "a HUD", ["anchor", "items"]);
-  return { kind: "hud", anchor: checkOneOf(hud.anchor ?? "top-left", "anchor", ANCHORS), items: items(hud.items, 1) };
+  checkSize(JSON.stringify(checked), "this view", MAX_VIEW_KB, "show less at once");
+  return checked;
 }
 
 /** Whether a player could have clicked this button. */

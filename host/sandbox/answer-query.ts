@@ -1,0 +1,224 @@
+import {
+  type ArchetypeInfo,
+  MAX_RAY_LENGTH,
+  Other,
+  type OtherRef,
+  type Queries,
+  type QueryAnswer,
+} from "../../sdk/abi.ts";
+import {
+  checkInteger,
+  checkKeys,
+  checkList,
+  checkNumber,
+  checkText,
+  checkVector,
+  describe,
+  quoteAll,
+} from "../../sdk/checks.ts";
+import { vec, ZERO } from "../../sdk/vectors.ts";
+import type { Archetype } from "../content/content.ts";
+import { didYouMean } from "../formats/nearest.ts";
+import { BLOCKING, Layer } from "../physics/groups.ts";
+import type { Owner } from "../physics/physics.ts";
+import { castRay, overlapping } from "../physics/queries.ts";
+import { HOST } from "../world/entity-table.ts";
+import { mayAlwaysMove, mayChange, maySpawn } from "./authority.ts";
+import type { HostedMod } from "./hosted-mod.ts";
+
+/** A query's arguments come from the isolate, so each is `unknown` until it has been checked. */
+type Answerers = {
+  readonly [Name in keyof Queries]: (mod: HostedMod, ...args: unknown[]) => ReturnType<Queries[Name]>;
+};
+
+/** Never throws, and changes nothing. */
+export function answerQuery(mod: HostedMod, json: string): QueryAnswer {
+  try {
+    const [name, ...args] = checkList(JSON.parse(json), "a query", 8);
+    if (typeof name !== "string" || !Object.hasOwn(ANSWERERS, name)) return { error: "there is no such query" };
+    return { value: ANSWERERS[name as keyof Queries](mod, ...args) };
+  } catch (error) {
+    return { error: error instanceof Error ? error.message : "that query is malformed" };
+  }
+}
+
+const ANSWERERS: Answerers = {
+  archetype(mod, key): ArchetypeInfo {
+    const index = typeof key === "string" ? findArchetype(mod, key) : checkArchetype(mod, key);
+    const { name, mod: declarer, visible, body } = mod.world.archetypes[index] as Archetype;
+    const animations = mod.host.registry.sceneOf(index)?.animations.map((animation) => animation.name) ?? [];
+    return {
+      index,
+      name,
+      mod: declarer,
+      visible,
+      dynamic: body === "dynamic",
+      spawnable: maySpawn(mod, declarer),
+      animations,
+    };
+  },
+
+  entity(mod, uid) {
+    const { table } = mod.world;
+    const slot = slotOf(mod, uid);
+    if (slot === undefined) return null;
+    return {
+      archetype: table.archetypes[slot] as number,
+      alive: table.isAlive(slot),
+      writable: mayChange(mod, slot),
+      transform: [...table.transform(slot)],
+      fields: table.setFields(slot),
+      parts: [...(table.parts[slot] ?? [])],
+    };
+  },
+
+  gone: (mod, uids) =>
+    checkList(uids, "uids", Infinity)
+      .filter((uid) => slotOf(mod, uid) === undefined)
+      .map(Number),
+
+  find(mod, filter) {
+    const { archetype, near, within } = checkKeys(filter, "a filter", ["archetype", "near", "within"]);
+    const { table, instances, avatar } = mod.world;
+    const center = near === null ? null : checkVector(near, "near");
+    const reach = checkNumber(within, "within", 0, Infinity);
+    const found: number[] = [];
+    for (const slots of archetype === null
+      ? instances.slice(0, avatar)
+      : [instances[checkArchetype(mod, archetype)] ?? []]) {
+      for (const slot of slots) {
+        if (table.owner(slot) === mod.index) continue;
+        if (!center || vec.distance(table.position(slot), center) <= reach) found.push(table.uid(slot));
+      }
+    }
+    return found;
+  },
+
+  part(mod, archetype, under, path) {
+    const index = checkArchetype(mod, archetype);
+    const { name } = mod.world.archetypes[index] as Archetype;
+    const scene = mod.host.registry.sceneOf(index);
+    const parts = mod.host.registry.partsOf(index);
+    const wanted = checkText(path, "a part's path", 1000);
+    if (!scene || !parts)
+      throw new Error(`${name} is a shape, so it has no part ${describe(wanted)}; only a scene has parts`);
+    const node = parts.resolve(wanted, checkInteger(under, "a node", -1, scene.nodes.length - 1));
+    const found = typeof node === "number" ? scene.nodes[node] : undefined;
+    if (found && typeof node === "number") {
+      return { node, path: parts.pathOf(node), position: found.position, rotation: found.rotation, scale: found.scale };
+    }
+    const paths = [...new Set(parts.paths())];
+    if (node === "ambiguous") {
+      const matches = paths.filter((each) => each.endsWith(`/${wanted}`));
+      throw new Error(
+        `${name} has several parts called ${describe(wanted)}; give the whole path: ${quoteAll(matches)}`,
+      );
+    }
+    const listing =
+      paths.length > 0 ? `its parts are ${quoteAll(paths)}` : "name the objects in its model before you export it";
+    throw new Error(
+      `${name} has no part ${describe(wanted)}; ${didYouMean(wanted, [...scene.nodes.map((each) => each.name), ...paths], listing)}`,
+    );
+  },
+
+  motion(mod, uid) {
+    const slot = slotOf(mod, uid);
+    const instance = slot === undefined ? undefined : mod.world.colliders.instanceOf(slot);
+    return [instance?.velocity ?? ZERO, instance?.angularVelocity ?? ZERO];
+  },
+
+  data: (mod, uid) => mod.memory.notes.get(slotOf(mod, uid) ?? -1)?.data ?? null,
+
+  players: (mod) => [...mod.world.players.present].map((player) => player.number),
+
+  player(mod, key) {
+    const { players } = mod.world;
+    const player = typeof key === "string" ? players.byId(key) : players.byNumber(Number(key));
+    if (!player) return null;
+    const { number, id, name, position, eye, yaw, pitch, character } = player;
+    return {
+      ...{ number, id, name, position, eye, yaw, pitch },
+      isAdmin: mod.host.context.rules.session.admins.includes(id),
+      connected: character !== null,
+      grounded: character?.grounded ?? false,
+      movable: mayAlwaysMove(mod, player),
+      settings: player.settings.get(mod.index) ?? { speed: null, spawnPoint: null, color: null, body: null },
+    };
+  },
+
+  stored: (mod, key) => mod.memory.storage.get(String(key)) ?? null,
+  storedKeys: (mod) => [...mod.memory.storage.keys()],
+  timer: (mod, name) => mod.memory.timers.get(String(name))?.due ?? null,
+
+  raycast(mod, origin, direction, length, ignore) {
+    const ignored = new Set(checkList(ignore, "ignore", 64).map(String));
+    const ray = {
+      origin: checkVector(origin, "origin"),
+      direction: vec.normalize(checkVector(direction, "direction", 2)),
+      length: checkNumber(length, "maxDistance", 0, MAX_RAY_LENGTH),
+    };
+    const accept = (owner: Owner): boolean => !ignored.has(String(refOf(mod, owner)));
+    const hit = castRay(mod.world.physics, ray, BLOCKING | Layer.player, ignored.size > 0 ? accept : undefined);
+    if (!hit) return null;
+    const { owner, ...where } = hit;
+    const part = owner.kind === "entity" ? mod.host.registry.partAt(owner.instance.key, owner.node) : "";
+    return { other: refOf(mod, owner), part, ...where };
+  },
+
+  overlap(mod, center, extent) {
+    const [x, y, z] = typeof extent === "number" ? ZERO : checkVector(extent, "size", MAX_RAY_LENGTH);
+    const volume =
+      typeof extent === "number"
+        ? { radius: checkNumber(extent, "radius", 0, MAX_RAY_LENGTH) }
+        : { size: [Math.abs(x), Math.abs(y), Math.abs(z)] as const };
+    const layers = Layer.solid | Layer.contact | Layer.pickUp | Layer.player;
+    const refs = overlapping(mod.world.physics, { center: checkVector(center, "center"), ...volume }, layers).map(
+      (owner) => refOf(mod, owner),
+    );
+    return [...new Map(refs.map((ref) => [ref[1] * 4 + ref[0], ref])).values()].sort((a, b) => a[1] - b[1]);
+  },
+
+  hasMod: (mod, id) => mod.host.named(String(id))?.running ?? false,
+
+  published(mod, id) {
+    const other = mod.host.named(String(id));
+    return other?.running ? other.memory.published : null;
+  },
+};
+
+export function refOf({ world }: Pick<HostedMod, "world">, owner: Owner): OtherRef {
+  if (owner.kind === "entity") return [Other.entity, world.table.uid(owner.instance.key)];
+  return owner.kind === "player" ? [Other.player, owner.key] : [Other.map, 0];
+}
+
+/** Avatars are the host's own business, so to a mod they do not exist. */
+export function slotOf({ world }: HostedMod, uid: unknown): number | undefined {
+  const slot = typeof uid === "number" ? world.table.slotOf(uid) : undefined;
+  return slot === undefined || (world.table.owner(slot) === HOST && world.table.archetypes[slot] === world.avatar)
+    ? undefined
+    : slot;
+}
+
+export function checkArchetype(mod: HostedMod, index: unknown): number {
+  return checkInteger(index, "an archetype", 0, mod.world.avatar - 1);
+}
+
+function findArchetype(mod: HostedMod, name: string): number {
+  const prefix = `${mod.id}/archetype/`;
+  const index = mod.host.registry.indexOf(name.includes(":") ? name : prefix + name);
+  if (index !== undefined) return index;
+  const declarer = name.includes(":") ? (name.split("/")[0] as string) : mod.id;
+  if (!mod.host.named(declarer)) {
+    throw new Error(
+      `there is no archetype ${describe(name)}, because no mod ${describe(declarer)} is enabled; add it to [needs] in mod.toml, or check mods.has() first. A full name reads "author:mod/archetype/id"`,
+    );
+  }
+  const names = mod.world.archetypes
+    .filter((each) => each.mod === declarer)
+    .map((each) => each.name.replace(prefix, ""));
+  const listing =
+    names.length > 0
+      ? `${declarer} declares ${quoteAll(names)}`
+      : "declare it in mod.toml under [[declares.archetype]]";
+  throw new Error(`there is no archetype ${describe(name)}; ${didYouMean(name, names, listing)}`);
+}

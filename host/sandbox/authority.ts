@@ -1,0 +1,26 @@
+import { HOST } from "../world/entity-table.ts";
+import type { Player } from "../world/player.ts";
+import type { HostedMod } from "./hosted-mod.ts";
+
+/** A mod changes what it spawned and instances of its own archetypes, and whatever more the host has granted. */
+export function mayChange(mod: HostedMod, slot: number): boolean {
+  const { table } = mod.world;
+  const owner = table.owner(slot);
+  if (owner === mod.index || table.archetype(slot).mod === mod.id) return true;
+  const ownerId = owner === HOST ? null : mod.host.at(owner).id;
+  return ownerId !== null && mod.grants.some(({ changeEntitiesOf: ids }) => ids.includes("*") || ids.includes(ownerId));
+}
+
+export function maySpawn(mod: HostedMod, declarer: string): boolean {
+  return declarer === mod.id || mod.definition.dependencies.includes(declarer);
+}
+
+/** Whether it may move her even without an event of hers. */
+export function mayAlwaysMove(mod: HostedMod, player: Player): boolean {
+  if (mod.id === mod.host.context.content.gamemode || mod.grants.some((grant) => grant.movePlayers)) return true;
+  const { table, contacts } = mod.world;
+  for (const slot of contacts.touchedBy(player)) {
+    if (table.owner(slot) === mod.index || table.archetype(slot).mod === mod.id) return true;
+  }
+  return false;
+}

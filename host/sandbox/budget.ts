@@ -1,0 +1,94 @@
+import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
+import type { ModLimits } from "../content/config.ts";
+
+export const STRIKES_TO_DISABLE = 3;
+export const STRIKE_SECONDS = 60;
+/** So many events of one other mod's making are never a flood: a mod that cannot keep up with them is itself slow. */
+export const FLOOD_FLOOR = 16;
+
+/** Loading a script, `init` and `on_start` build a whole world on cold code. */
+const START_FACTOR = 8;
+/** Until V8 has optimised a script, it runs several times slower. */
+const COLD_CALLS = 3;
+const COLD_FACTOR = 3;
+
+/** Everything about a mod that depends on the clock: its CPU bucket, its strikes, and how much of others' floods it takes. */
+export class Budget {
+  /** In all, for the profile. */
+  spentMs = 0;
+
+  readonly #limits: ModLimits;
+  #balance: number;
+  #refilledAt: number;
+  #strikes: number[] = [];
+  #callsSinceStart = 0;
+  /** The most events that each flooding mod may cause between two calls. */
+  readonly #quotas = new Map<number, number>();
+
+  constructor(limits: ModLimits, tick: number) {
+    this.#limits = limits;
+    this.#balance = limits.burstMs;
+    this.#refilledAt = tick;
+  }
+
+  get startTimeoutMs(): number {
+    return this.#limits.callMs * START_FACTOR;
+  }
+
+  /** For the next tick's call. */
+  nextTimeoutMs(): number {
+    return this.#limits.callMs * (this.#callsSinceStart++ < COLD_CALLS && this.#strikes.length === 0 ? COLD_FACTOR : 1);
+  }
+
+  started(): void {
+    this.#callsSinceStart = 0;
+  }
+
+  /** Half of the bucket is gone: time to look for a flood, well before the mod would be struck for it. */
+  get isLow(): boolean {
+    return this.#balance < this.#limits.burstMs / 2;
+  }
+
+  get isEmpty(): boolean {
+    return this.#balance < 0;
+  }
+
+  charge(ms: number, tick: number): void {
+    const { cpuMs, burstMs } = this.#limits;
+    this.#balance = Math.min(burstMs, this.#balance + (tick - this.#refilledAt) * cpuMs) - ms;
+    this.#refilledAt = tick;
+    this.spentMs += ms;
+  }
+
+  /** What a flood cost is not this mod's to pay. */
+  refund(ms: number): void {
+    this.#balance += ms;
+  }
+
+  /** Returns whether it was one too many. */
+  strike(tick: number): boolean {
+    this.#strikes = [...this.#strikes.filter((at) => tick - at < STRIKE_SECONDS * TICKS_PER_SECOND), tick];
+    this.#balance = Math.max(this.#balance, this.#limits.callMs);
+    return this.#strikes.length >= STRIKES_TO_DISABLE;
+  }
+
+  quotaOf(cause: number): number {
+    return this.#quotas.get(cause) ?? Infinity;
+  }
+
+  /** `count` of the cause's events took `ms`. From now on it gets what fits into half of a tick's earnings. */
+  throttle(cause: number, count: number, ms: number): number {
+    const quota = Math.max(FLOOD_FLOOR, Math.floor(Math.min(count / 2, (count * this.#limits.cpuMs) / 2 / ms)));
+    this.#quotas.set(cause, quota);
+    return quota;
+  }
+
+  /** Once the bucket has filled again, floods get another chance, a little more of one each time. */
+  relax(): void {
+    if (this.#quotas.size === 0 || this.#balance < this.#limits.burstMs * 0.9) return;
+    for (const [cause, quota] of this.#quotas) {
+      if (quota > 1e6) this.#quotas.delete(cause);
+      else this.#quotas.set(cause, Math.ceil(quota * 1.1));
+    }
+  }
+}

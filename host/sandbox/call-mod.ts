@@ -1,0 +1,74 @@
+import { type CallInput, Header } from "../../sdk/abi.ts";
+import { commit } from "./commands/commit.ts";
+import type { HostedMod } from "./hosted-mod.ts";
+import type { Letter } from "./inbox.ts";
+import type { ModIsolate, Outcome } from "./mod-isolate.ts";
+import { startStopwatch } from "./stopwatch.ts";
+
+export interface CallPlan {
+  readonly letters: readonly Letter[];
+  readonly runTick: boolean;
+  readonly careful: boolean;
+  readonly timeoutMs: number;
+  readonly phase: "load" | "call";
+}
+
+export interface CallResult {
+  readonly outcome: Outcome;
+  /** The CPU that it took, callbacks and commit included. */
+  readonly ms: number;
+}
+
+/** Applying commands is the host's work, and takes time in proportion to them. */
+const COMMIT_MS = { base: 2000, perKb: 20 } as const;
+/** A stall this many times in a row is no longer put down to the machine. */
+const MAX_STALLS = 4;
+
+/** One timed call, and its commit if it returned. `beforeCommit` runs between the two. */
+export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, beforeCommit?: () => void): CallResult {
+  const { world, memory } = mod;
+  const { activity } = mod.host.context;
+  const { header } = isolate;
+  header[Header.tick] = world.tick;
+  header[Header.nextUid] = world.table.nextUid;
+  header[Header.roster] = world.players.version;
+  header[Header.runTick] = plan.runTick ? 1 : 0;
+  header[Header.careful] = plan.careful ? 1 : 0;
+  header[Header.dataSize] = memory.dataSize;
+  header.set(memory.random, Header.random);
+  const input = plan.phase === "load" ? undefined : inputOf(isolate, plan.letters);
+
+  activity.enter(plan.phase, mod.index, plan.timeoutMs);
+  const elapsed = startStopwatch();
+  const outcome = isolate.call(input, plan.timeoutMs);
+  if (outcome.kind === "done") {
+    const { report, rejection } = outcome;
+    if (report !== undefined)
+      activity.enter("commit", mod.index, COMMIT_MS.base + (COMMIT_MS.perKb * report.length) / 1024);
+    beforeCommit?.();
+    commit(mod, isolate, plan.letters, report);
+    if (rejection)
+      mod.log.threw(isolate.script, "a promise", rejection.message.slice(0, 4000), rejection.stack.slice(0, 4000));
+  }
+  return { outcome, ms: elapsed() };
+}
+
+/**
+ * Timeouts go by the wall clock. A call that was cut off although its thread hardly ran has met a stalled machine, not
+ * its limit: it deserves another try, with more time. `stalls` is how many it has had.
+ */
+export function wasStalled({ outcome, ms }: CallResult, limitMs: number, stalls: number): boolean {
+  return outcome.kind === "cut" && outcome.limit === "time" && ms < limitMs * 0.75 && stalls < MAX_STALLS;
+}
+
+function inputOf(isolate: ModIsolate, letters: readonly Letter[]): string | undefined {
+  const { gone, stale, expired } = isolate.news;
+  if (letters.length + gone.length + stale.size + expired.length === 0) return undefined;
+  isolate.news = { gone: [], stale: new Set(), expired: [] };
+  return JSON.stringify({
+    events: letters.map(({ event }) => event),
+    gone,
+    stale: [...stale],
+    expired,
+  } satisfies CallInput);
+}

@@ -1,0 +1,138 @@
+import { POSITION, ROTATION, SCALE, Wrote } from "../../../sdk/abi.ts";
+import { checkInteger, checkOneOf, checkText, checkVector, isRecord, MAX_SPEED } from "../../../sdk/checks.ts";
+import { type Attachment, FIELD_CHECKS, type Fields, PART_CHECKS, type PartFields } from "../../../sdk/fields.ts";
+import { checkJson, checkSize } from "../../../sdk/json.ts";
+import { type Vec3, vec } from "../../../sdk/vectors.ts";
+import type { Archetype } from "../../content/content.ts";
+import { fromVector, toVector } from "../../physics/convert.ts";
+import type { Instance } from "../../physics/instance.ts";
+import { Change } from "../../world/changes.ts";
+import { Flag } from "../../world/entity-table.ts";
+import { checkArchetype, slotOf } from "../answer-query.ts";
+import { mayChange, maySpawn } from "../authority.ts";
+import type { Commit, Handlers } from "./commit.ts";
+
+const OFFSETS = { position: POSITION, rotation: ROTATION, scale: SCALE } as const;
+const FIELD_NAMES = Object.keys(FIELD_CHECKS) as (keyof Fields)[];
+const PART_NAMES = Object.keys(PART_CHECKS) as (keyof PartFields)[];
+
+type Name =
+  | "spawn"
+  | "despawn"
+  | "transform"
+  | "place"
+  | "field"
+  | "part"
+  | "velocity"
+  | "angularVelocity"
+  | "impulse"
+  | "id"
+  | "data";
+
+export const ENTITY_COMMANDS: Handlers<Name> = {
+  spawn(commit, row, archetype) {
+    const { mod } = commit;
+    const { table } = mod.world;
+    // The isolate has already told the script these uids, so the host's own spawns must not take them meanwhile.
+    const uid = commit.nextUid++;
+    const index = checkArchetype(mod, archetype);
+    if (!maySpawn(mod, (mod.world.archetypes[index] as Archetype).mod))
+      throw new Error("it may not spawn that archetype");
+    if (mod.entities.size >= mod.limits.entities) throw new RangeError("it has its limit of entities");
+    if (table.slotOf(uid) !== undefined) throw new RangeError("that uid is taken");
+    commit.isolate.rows.spawn(checkInteger(row, "a row", 0, 2 ** 31), index, uid);
+  },
+
+  despawn: changing(({ mod }, slot) => mod.world.despawn(slot, mod.index)),
+
+  transform: changing(({ mod }, slot, part, value) => {
+    const name = checkOneOf(part, "a transform's part", ["position", "rotation", "scale"]);
+    const numbers = PART_CHECKS[name](value);
+    const transform = mod.world.table.transform(slot);
+    if (name !== "scale" && mod.world.table.read(slot).attachment) return;
+    if (numbers.every((number, index) => transform[OFFSETS[name] + index] === number)) return;
+    transform.set(numbers, OFFSETS[name]);
+    mod.world.moved(slot, Wrote[name], mod.index);
+  }),
+
+  place: changing(({ mod }, slot) => mod.world.table.changes.mark(slot, Change.placed)),
+
+  field: changing(({ mod }, slot, field, unchecked) => {
+    const { world } = mod;
+    const name = checkOneOf(field, "a field", FIELD_NAMES);
+    const value = FIELD_CHECKS[name](unchecked);
+    if (name === "journey" && world.table.archetype(slot).body === "dynamic") return;
+    if (name === "attachment") {
+      if (world.table.has(slot, Flag.worn))
+        throw new Error("a player's body cannot be attached or detached; set player.body instead");
+      if (value && !world.attachments.allows(slot, (value as Attachment).to))
+        throw new Error("that attachment's holder is gone, or its chain is too long");
+    }
+    world.setField(slot, name, value, mod.index);
+  }),
+
+  part: changing(({ mod }, slot, node, field, value) => {
+    const nodes = mod.host.registry.sceneOf(mod.world.table.archetypes[slot] as number)?.nodes.length ?? 0;
+    const name = checkOneOf(field, "a part's field", PART_NAMES);
+    mod.world.setPart(slot, checkInteger(node, "a node", 0, nodes - 1), name, PART_CHECKS[name](value), mod.index);
+  }),
+
+  velocity: impelling(MAX_SPEED, (body, value) => body.setLinvel(toVector(value), true)),
+  angularVelocity: impelling(MAX_SPEED, (body, value) => body.setAngvel(toVector(value), true)),
+  impulse: impelling(1e9, (body, value) => {
+    body.recomputeMassPropertiesFromColliders();
+    const velocity = vec.add(fromVector(body.linvel()), vec.scale(value, 1 / (body.mass() || 1)));
+    body.setLinvel(toVector(vec.scale(velocity, Math.min(1, MAX_SPEED / vec.length(velocity)))), true);
+  }),
+
+  id({ mod }, uid, id) {
+    const slot = slotOf(mod, uid);
+    if (slot !== undefined) mod.host.note(mod, slot, { id: checkText(id, "an id", 200) });
+  },
+
+  data({ mod }, uid, json) {
+    const slot = slotOf(mod, uid);
+    if (slot === undefined) return;
+    const data = checkObjectText(json, "data", mod.limits.dataKb);
+    const growth = data.length - (mod.memory.notes.get(slot)?.data?.length ?? 0);
+    if (growth > 0 && mod.memory.dataSize + growth > mod.limits.totalDataKb * 1024)
+      throw new RangeError("it has its limit of data");
+    mod.host.note(mod, slot, { data });
+  },
+};
+
+/** JSON that the host keeps as text, and that a later isolate must be able to read. */
+export function checkJsonText(json: unknown, what: string, limitKb: number): [text: string, value: unknown] {
+  const text = checkSize(checkText(json, what, Infinity), what, limitKb, "keep less");
+  return [text, checkJson(JSON.parse(text), what)];
+}
+
+export function checkObjectText(json: unknown, what: string, limitKb: number): string {
+  const [text, value] = checkJsonText(json, what, limitKb);
+  if (!isRecord(value)) throw new TypeError(`${what} must be an object`);
+  return text;
+}
+
+type EntityHandler = (commit: Commit, slot: number, ...args: unknown[]) => void;
+
+/** An entity that an earlier command has despawned is passed over. */
+function changing(handle: EntityHandler): (commit: Commit, uid?: unknown, ...args: unknown[]) => void {
+  return (commit, uid, ...args) => {
+    const slot = slotOf(commit.mod, uid);
+    if (slot === undefined) throw new Error("there is no entity with that uid");
+    if (!mayChange(commit.mod, slot)) throw new Error("that entity belongs to another mod");
+    if (commit.mod.world.table.isAlive(slot)) handle(commit, slot, ...args);
+  };
+}
+
+function impelling(
+  limit: number,
+  apply: (body: NonNullable<Instance["body"]>, value: Vec3) => void,
+): ReturnType<typeof changing> {
+  return changing(({ mod: { world } }, slot, unchecked) => {
+    const value = checkVector(unchecked, "a velocity or an impulse", limit);
+    world.colliders.sync();
+    const body = world.colliders.instanceOf(slot)?.body;
+    if (body) apply(body, value);
+  });
+}

@@ -1,0 +1,53 @@
+import { actingPlayerOf, MAX_LOG_LENGTH, MAX_MESSAGE_KB, MAX_MESSAGES_KB_PER_TICK } from "../../../sdk/abi.ts";
+import { checkInteger, checkName, checkOneOf, checkText } from "../../../sdk/checks.ts";
+import { copyOfJson, type Json } from "../../../sdk/json.ts";
+import type { Commit, Handlers } from "./commit.ts";
+
+export const MESSAGE_COMMANDS: Handlers<"signal" | "request" | "reply" | "log" | "threw"> = {
+  signal(commit, to, name, data) {
+    const { mod } = commit;
+    const target = to === null ? null : checkName(to, "a mod's id");
+    mod.host.post.send(target, ["signal", mod.id, checkName(name, "a signal's name"), counted(commit, data), 0, -1]);
+  },
+
+  request(commit, to, name, data, player) {
+    const { mod, letters } = commit;
+    const request = mod.memory.nextRequest++;
+    mod.memory.unsaved.core = true;
+    // A reply does not pass its authority on, or two mods could keep a player's for ever by asking back and forth.
+    const acted = letters.some(({ event }) => event[0] !== "reply" && actingPlayerOf(event) === player);
+    const message = [mod.id, checkName(name, "a request's name"), counted(commit, data)] as const;
+    mod.host.post.send(checkName(to, "a mod's id"), ["signal", ...message, request, acted ? (player as number) : -1]);
+  },
+
+  reply({ letters, replies }, event, value) {
+    replies.set(checkInteger(event, "an event", 0, letters.length - 1), copyOfJson(value, "the reply", MAX_MESSAGE_KB));
+  },
+
+  log({ mod }, level, text) {
+    mod.log.line(
+      checkOneOf(level, "a level", ["debug", "info", "warn", "error"]),
+      checkText(text, "a line", MAX_LOG_LENGTH),
+    );
+  },
+
+  threw({ mod, isolate, threwAt }, event, hook, message, stack) {
+    threwAt.add(Number(event));
+    if (message === "") return;
+    const texts = [
+      checkText(hook, "a hook", 40),
+      checkText(message, "a message", MAX_LOG_LENGTH),
+      checkText(stack, "a stack", MAX_LOG_LENGTH),
+    ] as const;
+    mod.log.threw(isolate.script, ...texts);
+  },
+};
+
+function counted({ mod, sent }: Commit, data: unknown): Json {
+  const copy = copyOfJson(data, "a message's data", MAX_MESSAGE_KB);
+  sent.size += JSON.stringify(copy).length;
+  if (++sent.count > mod.limits.signalsPerTick || sent.size > MAX_MESSAGES_KB_PER_TICK * 1024) {
+    throw new RangeError("it has sent its limit of signals for this tick");
+  }
+  return copy;
+}

@@ -1,0 +1,127 @@
+import { MAX_PLAYER_SPEED, MAX_SAY_LENGTH, MAX_VIEWS_PER_PLAYER, type PlayerSettings } from "../../../sdk/abi.ts";
+import {
+  checkColor,
+  checkInteger,
+  checkName,
+  checkNumber,
+  checkOneOf,
+  checkText,
+  checkVector,
+} from "../../../sdk/checks.ts";
+import { checkDeclaredFile } from "../../../sdk/files.ts";
+import { checkView, type UiView } from "../../../sdk/ui.ts";
+import { vec } from "../../../sdk/vectors.ts";
+import { Flag } from "../../world/entity-table.ts";
+import type { Player } from "../../world/player.ts";
+import type { Commit, Handlers } from "./commit.ts";
+
+/** In metres. Further away a sound would be too faint to hear, so it is not sent. */
+const EARSHOT = 80;
+
+export const PLAYER_COMMANDS: Handlers<"teleport" | "push" | "player" | "say" | "sound" | "ui"> = {
+  teleport(commit, number, position, yaw) {
+    const { world, host } = commit.mod;
+    const player = movable(commit, number);
+    if (!player) return;
+    const to =
+      position === null ? (player.setting("spawnPoint") ?? world.map.spawn) : checkVector(position, "position");
+    const turn = yaw === null ? null : checkNumber(yaw, "yaw", -1e6, 1e6);
+    world.players.teleport(player, to, turn);
+    host.context.screens.notify(player, { type: "teleported", yaw: turn });
+  },
+
+  push(commit, number, velocity) {
+    const player = movable(commit, number);
+    if (player) commit.mod.world.players.push(player, checkVector(velocity, "the push", 100));
+  },
+
+  player(commit, number, setting, value) {
+    const name = checkOneOf(setting, "a player's setting", ["speed", "spawnPoint", "color", "body"]);
+    const player = value === null || name === "color" ? present(commit, number) : movable(commit, number);
+    const { world, index } = commit.mod;
+    if (player && (player.settings.get(index)?.[name] ?? null) !== value) {
+      world.players.set(player, index, name, value === null ? null : checkSetting(commit, name, value));
+    } else if (!player && name === "body" && value !== null) {
+      // She left before the mod heard of her, and a body goes with its player.
+      world.despawn(world.table.slotOf(checkSetting(commit, name, value) as number) as number, index);
+    }
+  },
+
+  say(commit, number, text) {
+    const { mod } = commit;
+    const notice = { type: "say", mod: mod.id, text: checkText(text, "what is said", MAX_SAY_LENGTH) } as const;
+    for (const player of audience(commit, number)) mod.tell(player, notice);
+  },
+
+  sound(commit, number, path, place, volume) {
+    const { mod } = commit;
+    const position = place === null ? null : checkVector(place, "position");
+    const file = checkDeclaredFile(path, "sounds", mod.definition.sounds);
+    const notice = {
+      type: "sound",
+      mod: mod.id,
+      path: file,
+      position,
+      volume: checkNumber(volume, "volume", 0, 1),
+    } as const;
+    for (const player of audience(commit, number)) {
+      if (!position || vec.distance(position, player.position) <= EARSHOT) mod.tell(player, notice);
+    }
+  },
+
+  ui(commit, number, viewId, kind, unchecked) {
+    const { mod } = commit;
+    const player = present(commit, number);
+    if (!player) return;
+    const id = checkName(viewId, "a view's id");
+    const view =
+      kind === null
+        ? undefined
+        : checkView(kind, unchecked, (path) => checkDeclaredFile(path, "images", mod.definition.images));
+    const views = player.views.get(mod.index) ?? new Map<string, UiView>();
+    if (JSON.stringify(views.get(id)) === JSON.stringify(view)) return;
+    if (!views.has(id) && views.size >= MAX_VIEWS_PER_PLAYER) {
+      throw new RangeError(
+        `a mod can show a player ${MAX_VIEWS_PER_PLAYER} HUDs and panels at once; hide() some, or reuse their ids`,
+      );
+    }
+    if (view) views.set(id, view);
+    else views.delete(id);
+    player.views.set(mod.index, views);
+    mod.world.players.unsaved.add(player);
+    mod.host.context.screens.viewChanged(player, mod.index, id);
+  },
+};
+
+/** Undefined once she has left. */
+function present({ mod }: Commit, number: unknown): Player | undefined {
+  const player = mod.world.players.byNumber(checkInteger(number, "a player", 0, 2 ** 31));
+  return player?.character ? player : undefined;
+}
+
+function movable(commit: Commit, number: unknown): Player | undefined {
+  const player = present(commit, number);
+  if (player && !commit.movable.has(player.number)) throw new Error("it may not move that player now");
+  return player;
+}
+
+function audience(commit: Commit, number: unknown): Iterable<Player> {
+  if (number === -1) return commit.mod.world.players.present;
+  const player = present(commit, number);
+  return player ? [player] : [];
+}
+
+function checkSetting(
+  { mod }: Commit,
+  name: keyof PlayerSettings,
+  value: unknown,
+): PlayerSettings[keyof PlayerSettings] {
+  if (name === "speed") return checkNumber(value, "speed", 0, MAX_PLAYER_SPEED);
+  if (name === "spawnPoint") return checkVector(value, "spawnPoint");
+  if (name === "color") return checkColor(value);
+  const { table } = mod.world;
+  const uid = checkInteger(value, "a body", 1, 2 ** 53);
+  const slot = table.slotOf(uid);
+  if (slot !== undefined && mod.entities.has(slot) && !table.has(slot, Flag.worn)) return uid;
+  throw new Error("a body must be a live entity of the mod's own that no other player wears");
+}

@@ -1,0 +1,55 @@
+import type IsolatedVm from "isolated-vm";
+import type { LogLevel } from "../../sdk/abi.ts";
+import type { Config } from "../content/config.ts";
+import type { Content } from "../content/content.ts";
+import type { Notice } from "../wire/packet.ts";
+import type { Player } from "../world/player.ts";
+
+export interface LogEntry {
+  /** The mod that wrote it, or that it is about; "" for the host's own. */
+  readonly mod: string;
+  readonly level: LogLevel;
+  /** One line, with no control characters. */
+  readonly message: string;
+  readonly tick: number;
+  /** The mod threw or overran, as opposed to calling `console.error`. */
+  readonly fault?: true;
+}
+
+/** The part of server.toml that the simulation is trusted with. It holds no secret. */
+export type Rules = Omit<Config, "network">;
+
+/** Tells the watchdog what is running, so that it can name the culprit if the process hangs or dies. */
+export interface Activity {
+  /** `mod` is an index, or -1 when no mod is to blame. */
+  enter(phase: Phase, mod: number, allowedMs: number): void;
+}
+
+export const PHASES = ["idle", "load", "call", "commit", "physics", "host"] as const;
+export type Phase = (typeof PHASES)[number];
+
+/** The way to players' screens. */
+export interface Screens {
+  notify(player: Player, notice: Notice): void;
+  /** One of her `views` has changed. */
+  viewChanged(player: Player, mod: number, id: string): void;
+}
+
+/** What the sandbox needs of the process that it runs in. */
+export interface SandboxContext {
+  readonly content: Content;
+  readonly rules: Rules;
+  readonly seed: number;
+  readonly engine: Engine;
+  readonly activity: Activity;
+  readonly screens: Screens;
+  log(entry: LogEntry): void;
+}
+
+export interface Engine {
+  readonly ivm: typeof IsolatedVm;
+  /** The guest runtime's script. */
+  readonly guest: string;
+  /** V8's compiled form of it, kept from the first isolate for the rest. */
+  guestCache?: IsolatedVm.ExternalCopy<ArrayBuffer> | undefined;
+}

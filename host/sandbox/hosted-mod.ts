@@ -1,0 +1,113 @@
+import type { GuestEvent } from "../../sdk/abi.ts";
+import { HOOK_NAMES, type HookName, hookOf } from "../../sdk/hook-names.ts";
+import type { Grant, ModLimits } from "../content/config.ts";
+import type { Mod } from "../content/content.ts";
+import type { Notice } from "../wire/packet.ts";
+import { HOST } from "../world/entity-table.ts";
+import type { Player } from "../world/player.ts";
+import type { World } from "../world/world.ts";
+import { Budget } from "./budget.ts";
+import { closes, Inbox, type Letter } from "./inbox.ts";
+import type { ModHost } from "./mod-host.ts";
+import type { ModIsolate } from "./mod-isolate.ts";
+import { ModLog } from "./mod-log.ts";
+import { ModMemory } from "./mod-memory.ts";
+import { TickRate } from "./rate.ts";
+
+/** For what a mod says and plays to one player. */
+const NOTICES = { perSecond: 60, burst: 300 } as const;
+
+/** One enabled mod in a running world: what it owns, what it remembers and what it has yet to hear. */
+export class HostedMod {
+  readonly host: ModHost;
+  readonly world: World;
+  readonly index: number;
+  readonly id: string;
+  definition: Mod;
+  readonly limits: ModLimits;
+  readonly grants: readonly Grant[];
+  readonly memory: ModMemory;
+  readonly inbox = new Inbox();
+  readonly budget: Budget;
+  readonly log: ModLog;
+  /** The slots of the live entities that it spawned. */
+  readonly entities = new Set<number>();
+  /** Null for a mod with no script, before its start, and once it is disabled. */
+  isolate: ModIsolate | null = null;
+  /** False once it is disabled. */
+  running = true;
+
+  /** Until its script has loaded, it may want anything. */
+  #hooks: ReadonlySet<HookName>;
+  readonly #noticeRates = new WeakMap<Player, TickRate>();
+
+  constructor(host: ModHost, index: number, definition: Mod) {
+    const { rules, seed, log } = host.context;
+    this.host = host;
+    this.world = host.world;
+    this.index = index;
+    this.id = definition.id;
+    this.definition = definition;
+    this.limits = rules.modLimits[this.id] ?? rules.limits;
+    this.grants = rules.grants.filter(({ mod }) => mod === this.id);
+    this.memory = new ModMemory(seed, this.id);
+    this.budget = new Budget(this.limits, this.world.tick);
+    this.log = new ModLog(this.id, this.limits.logLinesPerSecond, this.world, log);
+    this.#hooks = new Set(definition.script ? HOOK_NAMES : []);
+  }
+
+  has(hook: HookName): boolean {
+    return this.#hooks.has(hook);
+  }
+
+  /** `hooks` is the header's word of that name. */
+  adopt(isolate: ModIsolate | null, hooks: number): void {
+    this.isolate?.dispose();
+    this.isolate = isolate;
+    this.#hooks = new Set(HOOK_NAMES.filter((_, bit) => hooks & (1 << bit)));
+    this.budget.started();
+  }
+
+  /** Returns false when the event is shed, because `cause` is flooding this mod. */
+  receive(event: GuestEvent, cause: number): boolean {
+    if (!this.running) return true;
+    const wanted = this.#hooks.has(hookOf(event[0]));
+    if (!wanted && event[0] !== "join" && !closes(event)) return true;
+    if (cause !== HOST && !closes(event)) {
+      const limit = event[0] === "contact" ? this.host.at(cause).limits.touchesPerTick : Infinity;
+      if (this.inbox.countFrom(cause) >= Math.min(limit, this.budget.quotaOf(cause))) {
+        this.blameFlood(cause);
+        return false;
+      }
+    }
+    this.inbox.post(event, cause, wanted);
+    return true;
+  }
+
+  blameFlood(cause: number): void {
+    const whom = cause === this.index ? "itself" : this.id;
+    this.host
+      .at(cause)
+      .log.warn(
+        `flood ${this.id}`,
+        `floods ${whom} with more signals, touches or spawns than it can take, so some are shed; cause fewer in a tick`,
+      );
+  }
+
+  /** Requests among these will not be handled, so their askers are told. */
+  failRequests(letters: Iterable<Letter>, error: "failed" | "busy"): void {
+    for (const { event } of letters) if (event[0] === "signal") this.host.post.answer(this.id, event, null, error);
+  }
+
+  /** For what it says and plays, which must not be able to fill a player's connection. */
+  tell(player: Player, notice: Notice): void {
+    const rate = this.#noticeRates.get(player) ?? new TickRate(NOTICES.perSecond, NOTICES.burst);
+    this.#noticeRates.set(player, rate);
+    if (rate.take(this.world.tick)) this.host.context.screens.notify(player, notice);
+    else
+      this.log.warn(
+        "notices",
+        `sends a player more than ${NOTICES.perSecond} messages and sounds a second, so some are dropped; for what keeps changing, use a HUD`,
+      );
+  }
+}

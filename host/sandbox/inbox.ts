@@ -1,0 +1,85 @@
+import type { GuestEvent } from "../../sdk/abi.ts";
+
+export interface Letter {
+  readonly event: GuestEvent;
+  /** The index of the mod whose doing it is, or `HOST`. */
+  readonly cause: number;
+}
+
+type PairKey = number | string;
+
+/**
+ * A mod's events, waiting for its next call. Some come in pairs (started and ended, join and leave, press and release):
+ * the second of a pair gets in only if the first did, so whatever is shed or dropped, the mod sees them balanced.
+ */
+export class Inbox {
+  letters: Letter[] = [];
+  /** The first event of each pair that still awaits its second. */
+  readonly open = new Map<PairKey, GuestEvent>();
+  /** Since the last checkpoint. */
+  unsaved = false;
+
+  /** How many events each mod has caused since the last call. */
+  readonly #counts = new Map<number, number>();
+
+  countFrom(cause: number): number {
+    return this.#counts.get(cause) ?? 0;
+  }
+
+  /** `deliver` is false when the mod has no hook for this event but may have one for the other of its pair. */
+  post(event: GuestEvent, cause: number, deliver = true): void {
+    const key = pairKeyOf(event);
+    if (key !== null) {
+      if (closes(event) ? !this.open.delete(key) : this.open.has(key)) return;
+      if (!closes(event)) this.open.set(key, event);
+    }
+    this.unsaved = true;
+    if (!deliver) return;
+    this.letters.push({ event, cause });
+    if (cause >= 0 && !closes(event)) this.#counts.set(cause, this.countFrom(cause) + 1);
+  }
+
+  take(): Letter[] {
+    const { letters } = this;
+    if (letters.length === 0) return letters;
+    this.letters = [];
+    this.#counts.clear();
+    this.unsaved = true;
+    return letters;
+  }
+
+  /** Of letters that were taken, those that remain without the `unwanted` ones and the seconds of their pairs. */
+  without(letters: readonly Letter[], unwanted: ReadonlySet<Letter>): Letter[] {
+    const orphans = new Set<PairKey>();
+    const keep = (letter: Letter): boolean => {
+      const key = pairKeyOf(letter.event);
+      if (key !== null && closes(letter.event) && orphans.delete(key)) return false;
+      if (key !== null && !closes(letter.event) && unwanted.has(letter)) orphans.add(key);
+      return !unwanted.has(letter);
+    };
+    const kept = letters.filter(keep);
+    this.letters = this.letters.filter(keep);
+    for (const key of orphans) this.open.delete(key);
+    this.unsaved = true;
+    return kept;
+  }
+}
+
+/** Whether it is the second of a pair. These are never shed. */
+export function closes(event: GuestEvent): boolean {
+  return event[0] === "contact" ? event[2] === 0 : event[0] === "action" ? !event[3] : event[0] === "leave";
+}
+
+/** The second of the pair that `opener` begins. */
+export function closerOf(opener: GuestEvent): GuestEvent {
+  if (opener[0] === "contact") return ["contact", opener[1], 0, opener[3], opener[4], opener[5]];
+  if (opener[0] === "action") return ["action", opener[1], opener[2], false, opener[4], null];
+  if (opener[0] === "join") return ["leave", opener[1]];
+  throw new Error(`a "${opener[0]}" event begins no pair`);
+}
+
+export function pairKeyOf(event: GuestEvent): PairKey | null {
+  if (event[0] === "contact") return event[1];
+  if (event[0] === "action") return `${event[1]} ${event[2]}`;
+  return event[0] === "join" || event[0] === "leave" ? `${event[1]}` : null;
+}

@@ -1,0 +1,202 @@
+import { type GuestEvent, Other, type OtherRef, type StartReason } from "../../sdk/abi.ts";
+import { Change, TRANSFORM_CHANGES } from "../world/changes.ts";
+import { HOST } from "../world/entity-table.ts";
+import { MAP, playerNumberOf, type Toucher, type WorldListener } from "../world/listener.ts";
+import type { Player } from "../world/player.ts";
+import { World } from "../world/world.ts";
+import type { SandboxContext } from "./context.ts";
+import { HostedMod } from "./hosted-mod.ts";
+import { closerOf } from "./inbox.ts";
+import type { Note } from "./mod-memory.ts";
+import { PostOffice } from "./post-office.ts";
+import { Registry } from "./registry.ts";
+import { startMod } from "./start-mod.ts";
+import { tickMod } from "./tick-mod.ts";
+
+/** A world and the mods that run in it. It hears what happens in the world, and tells each mod what concerns it. */
+export class ModHost implements WorldListener {
+  readonly context: SandboxContext;
+  readonly world: World;
+  readonly registry: Registry;
+  readonly post = new PostOffice(this);
+  /** In load order. */
+  readonly mods: readonly HostedMod[];
+  /** Called before a disabled mod's entities leave the world, so that they can be kept. */
+  onDisable: (mod: HostedMod) => void = () => {};
+  /** True while a saved world is put back, which no mod needs to hear of. */
+  restoring = false;
+
+  readonly #byId: ReadonlyMap<string, HostedMod>;
+  /** The mod that declares each archetype. */
+  readonly #declarers: readonly (HostedMod | undefined)[];
+  /** The mods, besides its spawner, that have put an id or data on an entity. */
+  readonly #noters = new Map<number, Set<HostedMod>>();
+  /** Entities whose `on_spawn` was shed, so that their `on_despawn` is too. */
+  readonly #unannounced = new Set<number>();
+
+  constructor(context: SandboxContext, tick: number) {
+    this.context = context;
+    this.world = new World(context.content, this);
+    this.world.tick = tick;
+    this.registry = new Registry(context.content, this.world.table);
+    this.mods = context.content.mods.map((definition, index) => new HostedMod(this, index, definition));
+    this.#byId = new Map(this.mods.map((mod) => [mod.id, mod]));
+    this.#declarers = this.world.archetypes.map(({ mod }) => this.#byId.get(mod));
+  }
+
+  at(index: number): HostedMod {
+    return this.mods[index] as HostedMod;
+  }
+
+  named(id: string): HostedMod | undefined {
+    return this.#byId.get(id);
+  }
+
+  start(reason: StartReason): void {
+    for (const mod of this.mods) {
+      const problem = mod.running ? startMod(mod, mod.definition, reason) : null;
+      if (problem !== null) this.disable(mod, problem);
+    }
+  }
+
+  tick(): void {
+    this.post.deliver();
+    for (const mod of this.mods) if (mod.isolate) tickMod(mod);
+  }
+
+  /** Its entities leave the world and what it set on players goes, but its data is kept. */
+  disable(mod: HostedMod, reason: string): void {
+    mod.log.fault(`${mod.id} is disabled: ${reason}. Its data is kept, and the session goes on`);
+    this.stop(mod);
+    this.onDisable(mod);
+    this.clearAway(mod);
+  }
+
+  /** It runs no more, and whoever has asked it something is told so. */
+  stop(mod: HostedMod): void {
+    mod.running = false;
+    mod.adopt(null, 0);
+    mod.failRequests(mod.inbox.letters, "failed");
+    mod.inbox.letters = mod.inbox.letters.filter(({ event }) => event[0] !== "signal");
+    mod.inbox.unsaved = true;
+  }
+
+  clearAway(mod: HostedMod): void {
+    for (const player of this.world.players.present) {
+      this.world.players.clearMod(player, mod.index);
+      const views = player.views.get(mod.index);
+      player.views.delete(mod.index);
+      for (const id of views?.keys() ?? []) this.context.screens.viewChanged(player, mod.index, id);
+    }
+    for (const slot of [...mod.entities]) this.world.despawn(slot, HOST);
+  }
+
+  joined(player: Player): void {
+    for (const mod of this.mods) mod.receive(["join", player.number], HOST);
+  }
+
+  left(player: Player): void {
+    for (const mod of this.mods) {
+      if (mod.definition.actions.length > 0) {
+        for (const event of mod.inbox.open.values()) {
+          if (event[0] === "action" && event[1] === player.number) mod.receive(closerOf(event), HOST);
+        }
+      }
+      mod.receive(["leave", player.number], HOST);
+    }
+  }
+
+  /** To the mod that declared its archetype and, if another spawned it, to that one too. */
+  tellConcerned(slot: number, event: GuestEvent): void {
+    const declarer = this.#declarerOf(slot);
+    const spawner = this.mods[this.world.table.owner(slot)];
+    declarer?.receive(event, HOST);
+    if (spawner !== declarer) spawner?.receive(event, HOST);
+  }
+
+  note(mod: HostedMod, slot: number, change: Partial<Note>): void {
+    const { table } = this.world;
+    mod.memory.setNote(slot, change);
+    if (table.owner(slot) !== mod.index)
+      this.#noters.set(slot, (this.#noters.get(slot) ?? new Set<HostedMod>()).add(mod));
+    table.changes.mark(slot, Change.private);
+  }
+
+  /** The mods that may have a note on it. */
+  notersOf(slot: number): HostedMod[] {
+    const spawner = this.mods[this.world.table.owner(slot)];
+    return [...(spawner ? [spawner] : []), ...(this.#noters.get(slot) ?? [])];
+  }
+
+  close(): void {
+    for (const mod of this.mods) mod.isolate?.dispose();
+    this.world.close();
+  }
+
+  spawned(slot: number, by: number): void {
+    const spawner = this.mods[by];
+    spawner?.entities.add(slot);
+    const declarer = this.#declarerOf(slot);
+    if (this.restoring || !declarer || declarer === spawner) return;
+    if (!declarer.receive(["spawn", this.world.table.uid(slot), spawner?.id ?? null], by)) this.#unannounced.add(slot);
+  }
+
+  despawned(slot: number, by: number): void {
+    const { table } = this.world;
+    const uid = table.uid(slot);
+    const spawner = this.mods[table.owner(slot)];
+    spawner?.entities.delete(slot);
+    spawner?.isolate?.rows.unbind(slot);
+    if (this.restoring) return;
+    for (const mod of this.notersOf(slot)) if (mod.index !== by) mod.isolate?.news.gone.push(uid);
+    const event = ["despawn", uid, this.mods[by]?.id ?? null] as const;
+    const declarer = this.#declarerOf(slot);
+    if (declarer && declarer.index !== by && !this.#unannounced.has(slot)) declarer.receive(event, HOST);
+    if (spawner && spawner !== declarer && spawner.index !== by) spawner.receive(event, HOST);
+  }
+
+  released(slot: number): void {
+    for (const mod of this.notersOf(slot)) {
+      if (mod.memory.notes.has(slot)) mod.memory.setNote(slot, { id: "", data: null });
+      mod.isolate?.news.stale.delete(this.world.table.uid(slot));
+    }
+    this.#noters.delete(slot);
+    this.#unannounced.delete(slot);
+  }
+
+  changedByOther(slot: number, changes: number): void {
+    const { table } = this.world;
+    const isolate = this.mods[table.owner(slot)]?.isolate;
+    if (changes & TRANSFORM_CHANGES) isolate?.rows.refill(slot);
+    else isolate?.news.stale.add(table.uid(slot));
+  }
+
+  touched(touch: number, started: boolean, slot: number, other: Toucher): void {
+    const { table } = this.world;
+    const event = ["contact", touch, started ? 1 : 0, table.uid(slot), ...this.refOf(other)] as const;
+    const declarer = this.#declarerOf(slot);
+    const owner = table.owner(slot);
+    const spawner = this.mods[owner];
+    // A touch is the doing of whoever put the other side there, unless that is the receiver itself.
+    const toucher = other >= 0 ? table.owner(other) : owner;
+    declarer?.receive(event, declarer === spawner ? toucher : owner);
+    if (spawner !== declarer) spawner?.receive(event, toucher);
+  }
+
+  arrived(slot: number): void {
+    this.tellConcerned(slot, ["arrive", this.world.table.uid(slot)]);
+  }
+
+  warn(mod: number, topic: string, message: string): void {
+    this.mods[mod]?.log.warn(topic, message);
+  }
+
+  refOf(toucher: Toucher): OtherRef {
+    if (toucher >= 0) return [Other.entity, this.world.table.uid(toucher)];
+    return toucher === MAP ? [Other.map, 0] : [Other.player, playerNumberOf(toucher)];
+  }
+
+  #declarerOf(slot: number): HostedMod | undefined {
+    return this.#declarers[this.world.table.archetypes[slot] as number];
+  }
+}

@@ -1,0 +1,144 @@
+import type IsolatedVm from "isolated-vm";
+import { type Boot, Header, PAGE_BYTES, type QueryAnswer, SCRIPT_FILENAME, Status } from "../../sdk/abi.ts";
+import type { ModLimits } from "../content/config.ts";
+import type { Script } from "../content/content.ts";
+import type { Engine } from "./context.ts";
+import { RowPages } from "./row-pages.ts";
+
+/** `event` is the place among the call's events of the one that was running, or -1. */
+export type Outcome =
+  /** `report` is the commands as JSON, unchecked. `rejection` is a promise's that nothing handled. */
+  | { readonly kind: "done"; readonly report: string | undefined; readonly rejection: Thrown | null }
+  | { readonly kind: "failed"; readonly event: number; readonly thrown: Thrown }
+  | { readonly kind: "cut"; readonly event: number; readonly limit: "time" | "memory" };
+
+export interface Thrown {
+  readonly message: string;
+  readonly stack: string;
+}
+
+const MAX_REPORT_LENGTH = 64 * 2 ** 20;
+const MAX_QUERY_LENGTH = 8 * 2 ** 20;
+
+// The callbacks arrive as plain functions. A Reference or an ExternalCopy in the guest's hands would be a way out.
+const START = `
+  const { start } = guest;
+  const script = globalThis.script;
+  return start({ header: $0, query: $1, page: $2, report: $3 }, $4, script);`;
+
+/** One isolate with one script in it. The first `call` loads the script. */
+export class ModIsolate {
+  readonly script: Script;
+  readonly rows: RowPages;
+  readonly header = new Float64Array(new SharedArrayBuffer(Header.size * 8));
+  /** What it must be told at its next call; see `CallInput`. */
+  news = { gone: [] as number[], stale: new Set<number>(), expired: [] as string[] };
+
+  readonly #isolate: IsolatedVm.Isolate;
+  readonly #run: IsolatedVm.Reference<(input?: string) => void>;
+  #report: string | undefined;
+  #deadline = Infinity;
+  #overdue = false;
+
+  /** Throws if the script does not compile. No line of it runs yet. */
+  constructor(
+    engine: Engine,
+    script: Script,
+    limits: ModLimits,
+    rows: RowPages,
+    boot: Boot,
+    answer: (query: string) => QueryAnswer,
+  ) {
+    const { ivm } = engine;
+    this.script = script;
+    this.rows = rows;
+    // Shared rows count toward an isolate's limit, and are not the mod's heap.
+    const rowsMb = Math.ceil((RowPages.pagesFor(limits.entities) * PAGE_BYTES) / 2 ** 20);
+    this.#isolate = new ivm.Isolate({ memoryLimit: limits.heapMb + rowsMb });
+    try {
+      const context = this.#isolate.createContextSync();
+      const cached = engine.guestCache ? { cachedData: engine.guestCache } : { produceCachedData: true };
+      const guest = this.#isolate.compileScriptSync(engine.guest, { filename: "modyard/sdk", ...cached });
+      engine.guestCache ??= (guest as { cachedData?: IsolatedVm.ExternalCopy<ArrayBuffer> }).cachedData;
+      guest.runSync(context, { release: true });
+      // The bundle is a whole program, so it cannot close this function early.
+      const wrapped = `globalThis.script = function (module, exports, require) { "use strict";\n${script.code}\n}; 0`;
+      context.evalSync(wrapped, { filename: SCRIPT_FILENAME, lineOffset: -1 });
+
+      const callbacks = [
+        (query: unknown) =>
+          JSON.stringify(isText(query, MAX_QUERY_LENGTH) ? answer(query) : { error: "that query is too long" }),
+        (index: unknown) => (typeof index === "number" ? rows.memoryOf(index) : undefined),
+        (report: unknown) => {
+          this.#report = isText(report, MAX_REPORT_LENGTH) ? report : "";
+        },
+      ].map((callback) => new ivm.Callback((argument: unknown) => (this.#inTime() ? callback(argument) : undefined)));
+      const header = new ivm.ExternalCopy(this.header.buffer).copyInto({ release: true });
+      this.#run = context.evalClosureSync(START, [header, ...callbacks, JSON.stringify(boot)], {
+        result: { reference: true },
+      });
+      context.release();
+    } catch (error) {
+      this.dispose();
+      throw error;
+    }
+  }
+
+  get heapBytes(): number {
+    return this.#isolate.isDisposed ? 0 : this.#isolate.getHeapStatisticsSync().used_heap_size;
+  }
+
+  call(input: string | undefined, timeoutMs: number): Outcome {
+    const { header } = this;
+    header[Header.event] = -1;
+    header[Header.status] = Status.running;
+    this.#report = undefined;
+    this.#deadline = performance.now() + timeoutMs;
+    let thrown: Thrown | null = null;
+    try {
+      this.#run.applySync(undefined, [input], { timeout: Math.ceil(timeoutMs) });
+    } catch (error) {
+      thrown =
+        error instanceof Error
+          ? { message: `${error.name}: ${error.message}`, stack: error.stack ?? "" }
+          : { message: String(error), stack: "" };
+    }
+    const event = header[Header.event] as number;
+    if (this.#overdue || (thrown && performance.now() >= this.#deadline - 1))
+      return { kind: "cut", event, limit: "time" };
+    if (this.#isolate.isDisposed) return { kind: "cut", event, limit: "memory" };
+    const status = header[Header.status];
+    if (status === Status.done && this.#report !== "") return { kind: "done", report: this.#report, rejection: thrown };
+    return {
+      kind: "failed",
+      event,
+      thrown: readFailure(this.#report) ??
+        thrown ?? { message: "its call gave no readable answer, or one over 64 MB", stack: "" },
+    };
+  }
+
+  dispose(): void {
+    if (!this.#isolate.isDisposed) this.#isolate.dispose();
+  }
+
+  /** isolated-vm stops its timeout's clock during callbacks, so they keep the deadline themselves. */
+  #inTime(): boolean {
+    if (performance.now() < this.#deadline) return true;
+    this.#overdue = true;
+    this.dispose();
+    return false;
+  }
+}
+
+function isText(value: unknown, maxLength: number): value is string {
+  return typeof value === "string" && value.length <= maxLength;
+}
+
+function readFailure(report: string | undefined): Thrown | null {
+  try {
+    const [[, , , message, stack]] = JSON.parse(report ?? "");
+    return isText(message, 10_000) && isText(stack, 10_000) ? { message, stack } : null;
+  } catch {
+    return null;
+  }
+}

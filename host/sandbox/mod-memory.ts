@@ -1,0 +1,88 @@
+import { storedSize } from "../../sdk/abi.ts";
+import type { Json } from "../../sdk/json.ts";
+import { Schedule } from "../world/schedule.ts";
+
+export interface Timer {
+  readonly due: number;
+  /** In ticks; 0 for one that fires once. */
+  readonly every: number;
+  readonly data: Json;
+}
+
+/** What one mod has put on one entity. */
+export interface Note {
+  id: string;
+  /** As JSON. */
+  data: string | null;
+}
+
+/** All that lasts of a mod, its entities aside. It is outside the isolate, so that any isolate can take over from it. */
+export class ModMemory {
+  /** The version that last ran in this world; null until `init` has. */
+  version: string | null = null;
+  /** As JSON. */
+  state = "{}";
+  published: string | null = null;
+  random: readonly number[];
+  nextRequest = 1;
+  /** By the entity's slot. */
+  readonly notes = new Map<number, Note>();
+  dataSize = 0;
+  readonly storage = new Map<string, string>();
+  storageSize = 0;
+  readonly timers = new Map<string, Timer>();
+
+  /** What has changed since the last checkpoint. */
+  readonly unsaved = { core: false, timers: false, keys: new Set<string>() };
+  readonly #schedule = new Schedule<string>();
+
+  constructor(seed: number, mod: string) {
+    this.random = seedRandom(`${seed} ${mod}`);
+  }
+
+  store(key: string, json: string | null): void {
+    this.storageSize += storedSize(key, json) - storedSize(key, this.storage.get(key));
+    if (json === null) this.storage.delete(key);
+    else this.storage.set(key, json);
+    this.unsaved.keys.add(key);
+  }
+
+  setTimer(name: string, timer: Timer | null): void {
+    this.timers.delete(name);
+    if (timer) this.timers.set(name, timer);
+    this.#schedule.set(name, timer?.due ?? null);
+    this.unsaved.timers = true;
+  }
+
+  hasTimersDue(tick: number): boolean {
+    return this.#schedule.hasDue(tick);
+  }
+
+  /** Removes those that fire once, and sets the others again. */
+  takeDueTimers(tick: number): [name: string, timer: Timer][] {
+    return this.#schedule.take(tick).map((name) => {
+      const timer = this.timers.get(name) as Timer;
+      this.setTimer(name, timer.every > 0 ? { ...timer, due: tick + timer.every } : null);
+      return [name, timer];
+    });
+  }
+
+  setNote(slot: number, change: Partial<Note>): void {
+    const before = this.notes.get(slot) ?? { id: "", data: null };
+    const note = { ...before, ...change };
+    this.dataSize += (note.data?.length ?? 0) - (before.data?.length ?? 0);
+    if (note.id === "" && note.data === null) this.notes.delete(slot);
+    else this.notes.set(slot, note);
+  }
+}
+
+/** Each mod has a stream of its own, so that enabling one does not change what another draws. */
+function seedRandom(text: string): number[] {
+  let hash = 0x811c9dc5;
+  return [0, 1, 2, 3].map(() => {
+    for (const character of text) hash = Math.imul(hash ^ character.charCodeAt(0), 0x01000193);
+    hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
+    hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);
+    return (hash ^ (hash >>> 16)) >>> 0;
+  });
+}

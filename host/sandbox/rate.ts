@@ -1,0 +1,23 @@
+import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
+
+/** A token bucket on the session's clock, so that what it lets through is the same in a replay. */
+export class TickRate {
+  readonly #perTick: number;
+  readonly #burst: number;
+  #tokens: number;
+  #at = 0;
+
+  constructor(perSecond: number, burst: number) {
+    this.#perTick = perSecond / TICKS_PER_SECOND;
+    this.#burst = burst;
+    this.#tokens = burst;
+  }
+
+  take(tick: number): boolean {
+    this.#tokens = Math.min(this.#burst, this.#tokens + (tick - this.#at) * this.#perTick);
+    this.#at = tick;
+    if (this.#tokens < 1) return false;
+    this.#tokens--;
+    return true;
+  }
+}

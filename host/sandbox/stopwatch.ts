@@ -1,0 +1,17 @@
+/** Linux accounts a thread's CPU time at its scheduler's ticks, up to this far apart. */
+const CPU_GRAIN_MS = 4;
+
+/**
+ * Measures work on this thread, host callbacks included. Returns a function that gives the milliseconds so far: the
+ * wall clock's as a rule, but no more than the thread really ran, so that a stalled machine is not charged to a mod.
+ */
+export function startStopwatch(): () => number {
+  const cpu = process.threadCpuUsage();
+  const began = performance.now();
+  return () => {
+    const wall = performance.now() - began;
+    if (wall < 1) return wall;
+    const { user, system } = process.threadCpuUsage(cpu);
+    return Math.min(wall, (user + system) / 1000 + CPU_GRAIN_MS);
+  };
+}

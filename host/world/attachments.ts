@@ -1,0 +1,81 @@
+import { MAX_ATTACHMENT_DEPTH } from "../../sdk/abi.ts";
+import type { Attachment } from "../../sdk/fields.ts";
+import { combine, rotationOfYaw, vec } from "../../sdk/vectors.ts";
+import { TRANSFORM_CHANGES } from "./changes.ts";
+import { HOST } from "./entity-table.ts";
+import type { Feature } from "./listener.ts";
+import type { World } from "./world.ts";
+
+/** An entity's uid or a player's id. */
+type Holder = Attachment["to"];
+
+/** Keeps attached entities where their holders are. */
+export class Attachments implements Feature {
+  readonly #world: World;
+  readonly #held = new Map<Holder, Set<number>>();
+
+  constructor(world: World) {
+    this.#world = world;
+  }
+
+  /** Whether the holder is there, and the chain stays short and does not come round to the entity itself. */
+  allows(slot: number, holder: Holder): boolean {
+    const { table, players } = this.#world;
+    let next: Holder | undefined = holder;
+    for (let depth = this.#height(slot); next !== undefined; depth++) {
+      if (depth >= MAX_ATTACHMENT_DEPTH) return false;
+      if (typeof next === "string") return players.byId(next)?.character != null;
+      const above = table.slotOf(next);
+      if (above === undefined || above === slot || !table.isAlive(above)) return false;
+      next = table.read(above).attachment?.to;
+    }
+    return true;
+  }
+
+  changed(slot: number, before: Attachment | null, now: Attachment | null): void {
+    const siblings = before && this.#held.get(before.to);
+    if (before && siblings?.delete(slot) && siblings.size === 0) this.#held.delete(before.to);
+    if (!now) return;
+    this.#held.set(now.to, (this.#held.get(now.to) ?? new Set<number>()).add(slot));
+    this.#place(slot, now);
+  }
+
+  /** What it held stays where it is. */
+  dropAll(holder: Holder): void {
+    for (const slot of [...(this.#held.get(holder) ?? [])]) this.#world.setField(slot, "attachment", null, HOST);
+  }
+
+  follow(holder: Holder): void {
+    const held = this.#held.get(holder);
+    if (held) for (const slot of held) this.#place(slot, this.#world.table.read(slot).attachment as Attachment);
+  }
+
+  tick(): void {
+    if (this.#held.size === 0) return;
+    const { table } = this.#world;
+    const { slots } = table.changes;
+    // Following appends to the list, and has dealt with those already.
+    for (let index = 0, count = slots.length; index < count; index++) {
+      const slot = slots[index] as number;
+      if (table.changes.of(slot) & TRANSFORM_CHANGES) this.follow(table.uid(slot));
+    }
+  }
+
+  #place(slot: number, { to, offset, rotation }: Attachment): void {
+    const { table, players } = this.#world;
+    const player = typeof to === "string" ? players.byId(to) : undefined;
+    const holder = typeof to === "number" ? table.slotOf(to) : undefined;
+    if (!player && holder === undefined) return;
+    const origin = player?.position ?? table.position(holder as number);
+    const turn = player ? rotationOfYaw(player.yaw) : table.rotation(holder as number);
+    this.#world.pose(slot, vec.add(origin, vec.rotate(offset, turn)), combine(turn, rotation));
+    this.follow(table.uid(slot));
+  }
+
+  #height(slot: number): number {
+    let height = 0;
+    for (const held of this.#held.get(this.#world.table.uid(slot)) ?? [])
+      height = Math.max(height, 1 + this.#height(held));
+    return height;
+  }
+}

@@ -1,0 +1,37 @@
+import { vec, ZERO } from "../../sdk/vectors.ts";
+import type { Archetype, Form } from "../content/content.ts";
+import type { Scene } from "../formats/gltf/scene.ts";
+import type { Bounds, Vec3 } from "../formats/vectors.ts";
+import { CHARACTER } from "../physics/character-size.ts";
+import { AVATAR_ARCHETYPE } from "../wire/packet.ts";
+
+/** Stands for a player who has no body, so that players replicate like everything else. Mods never see it. */
+export const AVATAR: Archetype = {
+  name: AVATAR_ARCHETYPE,
+  mod: "",
+  form: { kind: "shape", shape: { kind: "sphere", radius: CHARACTER.radius }, color: 0 },
+  replication: "dynamic",
+  interact: false,
+  contact: false,
+  solid: false,
+  visible: true,
+  body: "scripted",
+  mass: null,
+  friction: 0,
+  restitution: 0,
+};
+
+/** Of an instance at rest and unscaled, around its origin. */
+export function boundsOf(form: Form, scenes: readonly Scene[]): Bounds {
+  if (form.kind === "scene") return scenes[form.scene]?.drawnBounds ?? { min: ZERO, max: ZERO };
+  const { shape } = form;
+  if (shape.kind === "box") return around(vec.scale(shape.size, 0.5));
+  const { radius } = shape;
+  const half =
+    shape.kind === "cylinder" ? shape.height / 2 : radius + (shape.kind === "capsule" ? shape.length / 2 : 0);
+  return around([radius, half, radius]);
+}
+
+function around(max: Vec3): Bounds {
+  return { min: vec.scale(max, -1), max };
+}

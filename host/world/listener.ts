@@ -1,0 +1,35 @@
+import type { Player } from "./player.ts";
+
+/** What touches an instance: an entity's slot, `MAP`, or a player as `toucherOf` gives it. */
+export type Toucher = number;
+
+export const MAP: Toucher = -1;
+
+export function toucherOf(player: Pick<Player, "number">): Toucher {
+  return -2 - player.number;
+}
+
+/** The number of the player, for a toucher below `MAP`. */
+export function playerNumberOf(toucher: Toucher): number {
+  return -2 - toucher;
+}
+
+/** How the world tells of what happens in it. `by` is a mod's index, or `HOST`. */
+export interface WorldListener {
+  spawned(slot: number, by: number): void;
+  despawned(slot: number, by: number): void;
+  /** The slot is about to be reused. */
+  released(slot: number): void;
+  /** Someone other than the mod that spawned it has changed it. */
+  changedByOther(slot: number, changes: number): void;
+  /** `touch` is the same for a `started` and its `ended`, and is never used again. */
+  touched(touch: number, started: boolean, slot: number, other: Toucher): void;
+  arrived(slot: number): void;
+  /** Something that the author of this mod should hear of, once for each `topic`. */
+  warn(mod: number, topic: string, message: string): void;
+}
+
+/** Work that is done each tick, after the mods and before physics. */
+export interface Feature {
+  tick(): void;
+}

@@ -1,0 +1,104 @@
+import type { PlayerSettings } from "../../sdk/abi.ts";
+import type { UiView } from "../../sdk/ui.ts";
+import { directionOf, type Vec3, vec } from "../../sdk/vectors.ts";
+import type { Character, Walk } from "../physics/character.ts";
+import { CHARACTER } from "../physics/character-size.ts";
+import type { Aim, Move } from "../wire/peer-messages.ts";
+
+/** How long her character waits for late moves before gravity goes on without her, in ticks. */
+const PATIENCE = 20;
+const MAX_QUEUED_MOVES = 60;
+const STAND: Walk = { x: 0, z: 0, jump: false };
+
+/** Someone whom the world knows. While she is away, only her name and her last place are kept. */
+export class Player {
+  /** Stands for her in events and saves. */
+  readonly number: number;
+  readonly id: string;
+  name: string;
+  /** Null while she is away. */
+  character: Character | null = null;
+  lastPosition: Vec3;
+  yaw = 0;
+  pitch = 0;
+  /** The slot of the entity that peers draw for her: a mod's body, or the host's avatar. */
+  entity = -1;
+  /** By mod index, in the order in which they were last changed. */
+  readonly settings = new Map<number, PlayerSettings>();
+  /** By mod index, then by the view's id. */
+  readonly views = new Map<number, Map<string, UiView>>();
+  /** The product of every mod's factor. */
+  speed = 1;
+  /** Of the last move that was applied. */
+  sequence = 0;
+  lastPressTick = -Infinity;
+  /** The version of physics that her character has last answered to. */
+  settledAt = -1;
+
+  #moves: Move[] = [];
+  #held: Walk | null = STAND;
+  /** Ticks that she has not walked yet. It lets late moves catch up, and keeps her from outrunning the clock. */
+  #credit = 0;
+
+  constructor(number: number, id: string, name: string, position: Vec3) {
+    this.number = number;
+    this.id = id;
+    this.name = name;
+    this.lastPosition = position;
+  }
+
+  /** Feet. */
+  get position(): Vec3 {
+    return this.character?.position ?? this.lastPosition;
+  }
+
+  get eye(): Vec3 {
+    return vec.add(this.position, [0, CHARACTER.eyeHeight, 0]);
+  }
+
+  get direction(): Vec3 {
+    return directionOf(this.yaw, this.pitch);
+  }
+
+  look({ yaw, pitch }: Aim): void {
+    this.yaw = yaw;
+    this.pitch = pitch;
+  }
+
+  /** What the mod that changed it last has set, if any has. */
+  setting<K extends keyof PlayerSettings>(name: K): PlayerSettings[K] | null {
+    return [...this.settings.values()].findLast((settings) => settings[name] !== null)?.[name] ?? null;
+  }
+
+  queue(move: Move): void {
+    if (this.#moves.push(move) > MAX_QUEUED_MOVES) this.#moves.shift();
+  }
+
+  forgetInput(): void {
+    this.#moves = [];
+    this.#held = STAND;
+    this.sequence = 0;
+  }
+
+  /** This tick's walking: one move as a rule, up to three after a delay, and none while the next one is late. */
+  *walks(): Generator<Walk> {
+    this.#credit = Math.min(PATIENCE, this.#credit + 1);
+    if (this.#moves.length === 0) {
+      if (this.#credit === PATIENCE) this.#held ??= STAND;
+      if (!this.#held) return;
+      if (this.#held.x !== 0 || this.#held.z !== 0) this.#credit--;
+      yield this.#held;
+      return;
+    }
+    // Credit that was saved while standing must not be mistaken for a wait that has run out.
+    if (this.#held) this.#credit = Math.min(this.#credit, 3);
+    for (let taken = 0; taken < 3 && this.#credit >= 1 && this.#moves.length > (taken === 0 ? 0 : 1); taken++) {
+      const move = this.#moves.shift() as Move;
+      this.#credit--;
+      this.#held = move.hold ? { x: move.x, z: move.z, jump: false } : null;
+      this.sequence = move.sequence;
+      this.look(move);
+      yield move;
+    }
+  }
+}

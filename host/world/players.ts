@@ -1,0 +1,190 @@
+import { MAX_PLAYER_SPEED, type PlayerSettings } from "../../sdk/abi.ts";
+import { ONE, rotationOfYaw, UNTURNED, type Vec3, vec } from "../../sdk/vectors.ts";
+import { Character } from "../physics/character.ts";
+import { Change } from "./changes.ts";
+import { Flag, HOST } from "./entity-table.ts";
+import { toucherOf } from "./listener.ts";
+import { Player } from "./player.ts";
+import type { World } from "./world.ts";
+
+/** Of those who are away, the longest gone are forgotten past this. They keep their id, and start at the spawn. */
+const MAX_REMEMBERED = 10_000;
+
+/** The players: their characters, what mods have set on them, and the entities that stand for them. */
+export class Players {
+  /** In the order of joining. */
+  readonly present = new Set<Player>();
+  /** Those whose name, colour, body or presence has changed since the roster was last sent. */
+  readonly rosterChanges = new Set<Player>();
+  /** Those who have changed in any way since the last checkpoint. */
+  readonly unsaved = new Set<Player>();
+  /** Rises when someone comes or goes. */
+  version = 0;
+  nextNumber = 0;
+
+  readonly #world: World;
+  readonly #byId = new Map<string, Player>();
+  readonly #byNumber = new Map<number, Player>();
+
+  constructor(world: World) {
+    this.#world = world;
+  }
+
+  byId(id: string): Player | undefined {
+    return this.#byId.get(id);
+  }
+
+  byNumber(number: number): Player | undefined {
+    return this.#byNumber.get(number);
+  }
+
+  remember(player: Player): Player {
+    this.#byId.delete(player.id);
+    this.#byId.set(player.id, player);
+    this.#byNumber.set(player.number, player);
+    this.nextNumber = Math.max(this.nextNumber, player.number + 1);
+    return player;
+  }
+
+  join(id: string, name: string): Player {
+    const player = this.remember(this.#byId.get(id) ?? new Player(this.nextNumber, id, name, this.#world.map.spawn));
+    player.name = name;
+    player.character = new Character(this.#world.physics, player.number, player.lastPosition);
+    player.settledAt = -1;
+    this.present.add(player);
+    this.version++;
+    this.#dress(player);
+    return player;
+  }
+
+  leave(player: Player): void {
+    const world = this.#world;
+    world.contacts.close(toucherOf(player));
+    player.lastPosition = player.position;
+    player.character?.remove();
+    player.character = null;
+    player.forgetInput();
+    this.present.delete(player);
+    this.version++;
+    for (const mod of [...player.settings.keys()]) this.clearMod(player, mod);
+    player.views.clear();
+    this.#dress(player);
+    world.attachments.dropAll(player.id);
+    this.remember(player);
+    this.#forgetOldest();
+  }
+
+  teleport(player: Player, position: Vec3, yaw: number | null): void {
+    player.character?.place(position);
+    player.settledAt = -1;
+    if (yaw !== null) player.yaw = yaw;
+    this.#placeEntities(player);
+  }
+
+  push(player: Player, velocity: Vec3): void {
+    const { character } = player;
+    if (!character) return;
+    const total = vec.add(character.velocity, velocity);
+    character.velocity = vec.scale(total, Math.min(1, 100 / vec.length(total)));
+  }
+
+  set<K extends keyof PlayerSettings>(player: Player, mod: number, name: K, value: PlayerSettings[K]): void {
+    const settings = player.settings.get(mod) ?? { speed: null, spawnPoint: null, color: null, body: null };
+    const oldBody = settings.body;
+    settings[name] = value;
+    player.settings.delete(mod);
+    player.settings.set(mod, settings);
+    const speed = [...player.settings.values()].reduce((product, { speed }) => product * (speed ?? 1), 1);
+    player.speed = Math.min(MAX_PLAYER_SPEED, speed);
+    this.unsaved.add(player);
+    if (name !== "body" && name !== "color") return;
+    const worn = oldBody === settings.body || oldBody === null ? undefined : this.#world.table.slotOf(oldBody);
+    if (worn !== undefined) this.#world.despawn(worn, HOST);
+    this.#dress(player);
+  }
+
+  /** Takes back all that a mod has set on her. */
+  clearMod(player: Player, mod: number): void {
+    if (!player.settings.has(mod)) return;
+    for (const name of ["speed", "spawnPoint", "color", "body"] as const) this.set(player, mod, name, null);
+    player.settings.delete(mod);
+  }
+
+  /** A body has been despawned. */
+  undress(slot: number): void {
+    const uid = this.#world.table.uid(slot);
+    for (const player of this.present) {
+      for (const settings of player.settings.values()) {
+        if (settings.body !== uid) continue;
+        settings.body = null;
+        this.#dress(player);
+      }
+    }
+  }
+
+  /** Moves every character and finds its touches. One who stands still in a world that is still costs nothing. */
+  step(): void {
+    const { physics, contacts } = this.#world;
+    for (const player of this.present) {
+      const character = player.character as Character;
+      const { position: from } = character;
+      const { yaw } = player;
+      const disturbed = player.settledAt !== physics.version;
+      player.settledAt = physics.version;
+      if (disturbed) character.settle();
+      for (const walk of player.walks()) {
+        if (disturbed || !character.resting || walk.jump || walk.x !== 0 || walk.z !== 0)
+          character.walk(walk, player.speed);
+      }
+      const moved = character.position !== from;
+      if (moved || disturbed) contacts.updatePlayer(player, character, from);
+      if (moved || player.yaw !== yaw) this.#placeEntities(player);
+    }
+  }
+
+  /** Makes the latest body that a mod has given her the one that peers draw, or the avatar if there is none. */
+  #dress(player: Player): void {
+    const world = this.#world;
+    const { table } = world;
+    const bodies = [...player.settings.values()].flatMap(({ body }) =>
+      body === null ? [] : (table.slotOf(body) ?? []),
+    );
+    const shown = bodies.at(-1);
+    for (const slot of bodies) {
+      if (table.has(slot, Flag.covered) !== (slot !== shown)) table.changes.mark(slot, Change.audience);
+      table.setFlag(slot, Flag.covered, slot !== shown);
+      if (table.has(slot, Flag.worn)) continue;
+      table.setFlag(slot, Flag.worn, true);
+      const offset: Vec3 = [0, -world.lowestPoint(slot), 0];
+      world.setField(slot, "attachment", { to: player.id, offset, rotation: UNTURNED }, HOST);
+      world.noteTraits(slot);
+    }
+    const avatar = player.entity >= 0 && table.owner(player.entity) === HOST ? player.entity : undefined;
+    const needsAvatar = shown === undefined && player.character !== null;
+    if (avatar !== undefined && !needsAvatar) world.despawn(avatar, HOST);
+    const transform = [...player.position, ...rotationOfYaw(player.yaw), ...ONE];
+    player.entity = shown ?? (needsAvatar ? (avatar ?? world.spawn(world.avatar, HOST, transform, 0)) : -1);
+    this.rosterChanges.add(player);
+    this.unsaved.add(player);
+  }
+
+  #placeEntities(player: Player): void {
+    const world = this.#world;
+    if (player.entity >= 0 && world.table.owner(player.entity) === HOST) {
+      world.pose(player.entity, player.position, rotationOfYaw(player.yaw));
+    }
+    world.attachments.follow(player.id);
+    this.unsaved.add(player);
+  }
+
+  #forgetOldest(): void {
+    if (this.#byId.size - this.present.size <= MAX_REMEMBERED) return;
+    for (const player of this.#byId.values()) {
+      if (player.character) continue;
+      this.#byId.delete(player.id);
+      this.#byNumber.delete(player.number);
+      this.unsaved.add(player);
+      return;
+    }
+  }
+}

@@ -1,0 +1,37 @@
+import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
+import type { Vec3 } from "../../sdk/vectors.ts";
+import { BLOCKING, Layer } from "../physics/groups.ts";
+import type { Owner } from "../physics/physics.ts";
+import { castRay, type RayHit } from "../physics/queries.ts";
+import type { Player } from "./player.ts";
+import type { World } from "./world.ts";
+
+/** In metres from the eye. */
+export const REACH = 3;
+export const TICKS_BETWEEN_PRESSES = TICKS_PER_SECOND / 10;
+
+export interface PressTarget {
+  readonly slot: number;
+  /** An index into its scene's nodes, or -1 for a shape. */
+  readonly node: number;
+  readonly point: Vec3;
+  readonly distance: number;
+}
+
+/** What her press would reach: the first solid if it asks for presses, else a pick-up in front of that solid. */
+export function findPressTarget(world: World, player: Player): PressTarget | null {
+  const takesPress = (owner: Owner): boolean => {
+    if (owner.kind !== "entity" || !owner.instance.archetype.interact) return false;
+    const { audience, attachment } = world.table.read(owner.instance.key);
+    return attachment?.to !== player.id && (audience?.includes(player.id) ?? true);
+  };
+  const ray = { origin: player.eye, direction: player.direction, length: REACH };
+  const solid = castRay(world.physics, ray, BLOCKING);
+  if (solid && takesPress(solid.owner)) return targetOf(solid);
+  const pickUp = castRay(world.physics, { ...ray, length: solid?.distance ?? REACH }, Layer.pickUp, takesPress);
+  return pickUp && targetOf(pickUp);
+}
+
+function targetOf({ owner, point, distance }: RayHit): PressTarget | null {
+  return owner.kind === "entity" ? { slot: owner.instance.key, node: owner.node, point, distance } : null;
+}

@@ -1,0 +1,218 @@
+import { POSITION, ROTATION, TRANSFORM_SIZE } from "../../sdk/abi.ts";
+import { isWithin, MAX_COORDINATE } from "../../sdk/checks.ts";
+import { defaultFields, type Fields, LOOK_FIELDS, type PartFields } from "../../sdk/fields.ts";
+import type { Quat, Vec3 } from "../../sdk/vectors.ts";
+import type { Archetype, Content, GameMap } from "../content/content.ts";
+import type { Bounds } from "../formats/vectors.ts";
+import { fromRotation, fromVector } from "../physics/convert.ts";
+import type { Instance } from "../physics/instance.ts";
+import { Physics } from "../physics/physics.ts";
+import { Attachments } from "./attachments.ts";
+import { Change } from "./changes.ts";
+import { Colliders, TRAITS } from "./colliders.ts";
+import { Contacts } from "./contacts.ts";
+import { EntityTable, Flag, HOST } from "./entity-table.ts";
+import { AVATAR, boundsOf } from "./forms.ts";
+import { Journeys } from "./journeys.ts";
+import type { Feature, WorldListener } from "./listener.ts";
+import { Players } from "./players.ts";
+import { Schedule } from "./schedule.ts";
+
+/** A body that has fallen this far will never come back. */
+const ABYSS = -1000;
+const PHYSICAL_FIELDS: ReadonlySet<keyof Fields> = new Set([
+  "attachment",
+  "gravityScale",
+  "continuous",
+  "group",
+  "ignoreGroups",
+]);
+
+/** Entities, players and physics. Every change goes through here, so that whoever must hear of it does. */
+export class World {
+  tick = 0;
+  /** The content's archetypes, and then the avatar. */
+  readonly archetypes: readonly Archetype[];
+  readonly bounds: readonly Bounds[];
+  readonly avatar: number;
+  readonly map: GameMap;
+  readonly listener: WorldListener;
+  readonly table: EntityTable;
+  readonly physics: Physics;
+  readonly colliders: Colliders;
+  readonly contacts: Contacts;
+  readonly players = new Players(this);
+  readonly attachments = new Attachments(this);
+  /** The slots of each archetype's live instances. */
+  readonly instances: readonly Set<number>[];
+
+  readonly #journeys = new Journeys(this);
+  readonly #expiries = new Schedule<number>();
+  /** In the order in which they run. */
+  readonly features: Feature[] = [this.#journeys, this.attachments];
+  /** Despawned in this tick, and in the last: events that name them may still be on their way. */
+  #dying: number[] = [];
+  #dead: number[] = [];
+
+  constructor(content: Pick<Content, "archetypes" | "scenes" | "map">, listener: WorldListener) {
+    const scenes = content.scenes.map(({ scene }) => scene);
+    this.archetypes = [...content.archetypes, AVATAR];
+    this.bounds = this.archetypes.map(({ form }) => boundsOf(form, scenes));
+    this.avatar = content.archetypes.length;
+    this.instances = this.archetypes.map(() => new Set());
+    this.map = content.map;
+    this.listener = listener;
+    this.table = new EntityTable(this.archetypes);
+    this.physics = new Physics(scenes);
+    this.colliders = new Colliders(this.table, this.physics);
+    this.contacts = new Contacts(this.table, listener);
+  }
+
+  /** The transform must be valid. `by` is a mod's index or `HOST`, here and below. */
+  spawn(archetype: number, by: number, transform: ArrayLike<number>, at: number, uid = this.table.nextUid): number {
+    const slot = this.table.add(uid, archetype, by, transform, at);
+    this.instances[archetype]?.add(slot);
+    this.table.changes.mark(slot, Change.spawned);
+    this.colliders.note(slot, Change.spawned);
+    this.listener.spawned(slot, by);
+    return slot;
+  }
+
+  despawn(slot: number, by: number): void {
+    const { table } = this;
+    if (!table.isAlive(slot)) return;
+    table.setFlag(slot, Flag.alive, false);
+    this.instances[table.archetypes[slot] as number]?.delete(slot);
+    this.contacts.close(slot);
+    this.colliders.remove(slot);
+    this.attachments.changed(slot, table.read(slot).attachment, null);
+    this.attachments.dropAll(table.uid(slot));
+    this.#journeys.travellers.delete(slot);
+    this.#expiries.set(slot, null);
+    table.changes.mark(slot, Change.despawned);
+    this.#dying.push(slot);
+    this.listener.despawned(slot, by);
+    if (table.has(slot, Flag.worn)) this.players.undress(slot);
+  }
+
+  /** Call after writing to the entity's transform in the table. */
+  moved(slot: number, changes: number, by: number): void {
+    const { table } = this;
+    if (!table.has(slot, Flag.moved) && !(table.changes.of(slot) & Change.spawned)) {
+      table.setFlag(slot, Flag.moved, true);
+      if (table.archetype(slot).contact) this.noteTraits(slot);
+    }
+    this.colliders.note(slot, changes);
+    this.#changed(slot, changes, by);
+  }
+
+  /** The host's way to move an entity. What is as it was does not count as a change. */
+  pose(slot: number, position: Vec3, rotation: Quat): void {
+    const changes = this.#write(slot, position, rotation);
+    if (changes) this.moved(slot, changes, HOST);
+  }
+
+  setField<K extends keyof Fields>(slot: number, name: K, value: Fields[K], by: number): void {
+    const { table } = this;
+    const before = table.read(slot);
+    if (before[name] === value) return;
+    const { attachment } = before;
+    const fields = table.fields[slot] ?? defaultFields(before.visible);
+    table.fields[slot] = fields;
+    fields[name] = value;
+
+    const look = (LOOK_FIELDS as readonly string[]).indexOf(name);
+    this.#changed(slot, look >= 0 ? Change.look << look : name === "audience" ? Change.audience : Change.private, by);
+    if (PHYSICAL_FIELDS.has(name)) this.noteTraits(slot);
+    if (name === "audience") this.physics.changed();
+    if (name === "attachment") this.attachments.changed(slot, attachment, fields.attachment);
+    if (name === "expires")
+      this.#expiries.set(slot, fields.expires === null ? null : Math.max(fields.expires, this.tick + 1));
+    if (fields.journey && !fields.attachment) this.#journeys.travellers.add(slot);
+    else this.#journeys.travellers.delete(slot);
+  }
+
+  setPart<K extends keyof PartFields>(slot: number, node: number, name: K, value: PartFields[K], by: number): void {
+    const { table } = this;
+    const parts = table.parts[slot] ?? new Map<number, Partial<PartFields>>();
+    const part = parts.get(node) ?? {};
+    if (part[name] !== undefined && String(part[name]) === String(value)) return;
+    table.parts[slot] = parts.set(node, { ...part, [name]: value });
+    table.changedParts.set(slot, (table.changedParts.get(slot) ?? new Set<number>()).add(node));
+    if (Array.isArray(value)) this.colliders.note(slot, Change.parts);
+    this.#changed(slot, Change.parts, by);
+  }
+
+  noteTraits(slot: number): void {
+    this.colliders.note(slot, TRAITS);
+  }
+
+  /** How far its lowest point is above its origin. */
+  lowestPoint(slot: number): number {
+    const { min } = this.bounds[this.table.archetypes[slot] as number] as Bounds;
+    return min[1] * (this.table.transform(slot)[8] as number);
+  }
+
+  runFeatures(): void {
+    if (this.#expiries.hasDue(this.tick)) for (const slot of this.#expiries.take(this.tick)) this.despawn(slot, HOST);
+    for (const feature of this.features) feature.tick();
+  }
+
+  /** Physics, then characters, so that they see this tick's colliders. Touches are told as edges. */
+  step(): void {
+    this.colliders.sync();
+    this.physics.step(this.contacts.onColliders, this.#followBody);
+    this.players.step();
+    this.contacts.flush();
+  }
+
+  /** Call when everyone has read this tick's changes. */
+  endTick(): void {
+    this.table.changes.clear();
+    if (this.table.changedParts.size > 0) this.table.changedParts.clear();
+    if (this.#dead.length + this.#dying.length === 0) return;
+    for (const slot of this.#dead) {
+      this.listener.released(slot);
+      this.table.release(slot);
+    }
+    this.#dead = this.#dying;
+    this.#dying = [];
+  }
+
+  close(): void {
+    for (const player of this.players.present) player.character?.remove();
+    this.physics.free();
+  }
+
+  readonly #followBody = ({ key: slot, body }: Instance): void => {
+    if (!body) return;
+    const position = fromVector(body.translation());
+    const rotation = fromRotation(body.rotation());
+    if (position[1] < ABYSS || ![...position, ...rotation].every((part) => isWithin(part, MAX_COORDINATE))) {
+      this.despawn(slot, HOST);
+      return;
+    }
+    const changes = this.#write(slot, position, rotation);
+    if (!changes) return;
+    this.#changed(slot, changes, HOST);
+    this.attachments.follow(this.table.uid(slot));
+  };
+
+  #write(slot: number, position: Vec3, rotation: Quat): number {
+    const { transforms } = this.table;
+    let changes = 0;
+    for (let part = 0; part < 7; part++) {
+      const wanted = (part < ROTATION ? position[part - POSITION] : rotation[part - ROTATION]) as number;
+      const value = Math.max(-MAX_COORDINATE, Math.min(MAX_COORDINATE, wanted));
+      if (transforms[slot * TRANSFORM_SIZE + part] === value) continue;
+      transforms[slot * TRANSFORM_SIZE + part] = value;
+      changes |= part < ROTATION ? Change.position : Change.rotation;
+    }
+    return changes;
+  }
+
+  #changed(slot: number, changes: number, by: number): void {
+    this.table.changes.mark(slot, changes);
+    if (by !== this.table.owner(slot)) this.listener.changedByOther(slot, changes);
+  }
+}

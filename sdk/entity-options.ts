@@ -1,0 +1,103 @@
+import { checkKeys, checkNumber, checkText, checkVector } from "./checks.ts";
+import type { ArchetypeName, EntityData } from "./declarations.ts";
+import type { Entity } from "./entity.ts";
+import type { Player } from "./player.ts";
+import { archetypeNamed } from "./runtime/archetypes.ts";
+import { handleOf, recordOf, recordsById, spawnedHere } from "./runtime/entities.ts";
+import type { EntityRecord } from "./runtime/entity-record.ts";
+import { session } from "./runtime/session.ts";
+import { type Quat, type Vec3, vec } from "./vectors.ts";
+
+/**
+ * How an instance begins. Each key is the `Entity` property of the same name.
+ *
+ * @example
+ * Entity.spawn("arrow", { position: eye, velocity: [0, 0, 40], gravityScale: 0.2, continuous: true, lifetime: 5 });
+ */
+export interface SpawnOptions {
+  position?: Vec3;
+  rotation?: Quat;
+  yaw?: number;
+  scale?: Vec3 | number;
+  visible?: boolean;
+  visibleTo?: readonly Player[] | null;
+  color?: string | null;
+  label?: string;
+  data?: EntityData;
+  lifetime?: number | null;
+  gravityScale?: number;
+  continuous?: boolean;
+  group?: number;
+  ignoreGroups?: readonly number[];
+  velocity?: Vec3;
+  angularVelocity?: Vec3;
+}
+
+/**
+ * Narrows `Entity.find()`. An entity must pass every key that is given.
+ *
+ * @example
+ * const targets = Entity.find({ archetype: "creep", near: tower.position, within: 8 });
+ */
+export interface FindOptions<A extends ArchetypeName = ArchetypeName> {
+  archetype?: A;
+  /** The start of an id that this mod has set. */
+  idPrefix?: string;
+  /** With `within`, a distance in metres from this point to the entity's position. */
+  near?: Vec3;
+  within?: number;
+}
+
+const SPAWN_KEYS = [
+  "position",
+  "rotation",
+  "yaw",
+  "scale",
+  "visible",
+  "visibleTo",
+  "color",
+  "label",
+  "data",
+  "lifetime",
+  "gravityScale",
+  "continuous",
+  "group",
+  "ignoreGroups",
+  "velocity",
+  "angularVelocity",
+] as const satisfies (keyof SpawnOptions)[];
+
+export function applyOptions(entity: Entity, options: unknown, skip?: keyof SpawnOptions): void {
+  const given = checkKeys(options, "the options", SPAWN_KEYS);
+  if (given.yaw !== undefined && given.rotation !== undefined) throw new TypeError("give rotation or yaw, not both");
+  for (const key in given) {
+    const value = given[key as keyof SpawnOptions];
+    if (value !== undefined && key !== skip) Reflect.set(entity, key, value);
+  }
+}
+
+export function findEntities(query: unknown): Entity[] {
+  const options = typeof query === "string" ? { archetype: query } : query;
+  const given = checkKeys(options, "the options", ["archetype", "idPrefix", "near", "within"]);
+  if ((given.near === undefined) !== (given.within === undefined)) {
+    throw new TypeError("near and within go together, as in { near: [0, 0, 0], within: 10 }");
+  }
+  const archetype = given.archetype === undefined ? null : archetypeNamed(given.archetype).index;
+  const near = given.near === undefined ? null : checkVector(given.near, "near");
+  const within = checkNumber(given.within ?? 0, "within", 0, Infinity);
+  const isNear = (record: EntityRecord): boolean => !near || vec.distance(handleOf(record).position, near) <= within;
+
+  let found: EntityRecord[];
+  if (given.idPrefix === undefined) {
+    const own = archetype === null ? [...spawnedHere.values()] : [spawnedHere.get(archetype) ?? []];
+    const others = session().ask("find", { archetype, near, within }).map(recordOf);
+    found = [...own.flatMap((set) => [...set].filter(isNear)), ...others.filter((record) => !record.despawnedHere)];
+  } else {
+    const prefix = checkText(given.idPrefix, "idPrefix", 200);
+    found = [...recordsById.values()].filter(
+      (record) =>
+        record.id.startsWith(prefix) && (archetype === null || record.archetype.index === archetype) && isNear(record),
+    );
+  }
+  return found.sort((a, b) => a.uid - b.uid).map(handleOf);
+}

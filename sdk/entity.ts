@@ -1,0 +1,257 @@
+import { MAX_ATTACHMENT_DEPTH } from "./abi.ts";
+import {
+  checkInteger,
+  checkKeys,
+  checkList,
+  checkName,
+  checkNumber,
+  checkText,
+  describe,
+  isRecord,
+  quoteAll,
+} from "./checks.ts";
+import type { AnimationName, ArchetypeName, EntityData, PartPath } from "./declarations.ts";
+import { applyOptions, type FindOptions, findEntities, type SpawnOptions } from "./entity-options.ts";
+import { checkJson } from "./json.ts";
+import { type Part, partOf } from "./part.ts";
+import { PlacedEntity } from "./placed-entity.ts";
+import { checkPlayer, Player, playerWithId } from "./player.ts";
+import { archetypeNamed } from "./runtime/archetypes.ts";
+import {
+  entityOf,
+  findLive,
+  handleOf,
+  handles,
+  nameRecord,
+  recordsById,
+  retire,
+  spawnRecord,
+} from "./runtime/entities.ts";
+import type { EntityRecord } from "./runtime/entity-record.ts";
+import { session } from "./runtime/session.ts";
+import { TrackedData } from "./runtime/tracked-data.ts";
+import { type Quat, rotationOfYaw, type Vec3, ZERO } from "./vectors.ts";
+
+declare const archetypeBrand: unique symbol;
+
+/**
+ * An instance of an archetype. A mod can read any entity, and change those that it spawned and instances of its own
+ * archetypes. One entity is always the same object, so `===` compares them.
+ *
+ * @example
+ * const balloon = Entity.spawn("balloon", { position: [0, 1, 3] }).setId("red");
+ * balloon.part("cap").color = "#ff0000";
+ */
+export class Entity<A extends ArchetypeName = ArchetypeName> extends PlacedEntity {
+  declare readonly [archetypeBrand]?: A;
+  readonly #record: EntityRecord;
+
+  static {
+    handles.create = (record) => new Entity(record);
+    handles.recordOf = (value) => (isRecord(value) && #record in value ? value.#record : undefined);
+  }
+
+  private constructor(record: EntityRecord) {
+    if (record?.handle !== undefined || typeof record?.refresh !== "function") {
+      throw new TypeError('entities are not made with new; use Entity.spawn("archetype")');
+    }
+    super(record);
+    this.#record = record;
+    // So that a misspelt property throws instead of vanishing.
+    Object.preventExtensions(this);
+  }
+
+  /** One of this mod's archetypes by its bare id, or in full one of a mod in its `[needs]` or `[wants]`. */
+  static spawn<A extends ArchetypeName>(archetype: A, options: SpawnOptions = {}): Entity<A> {
+    return spawnRecord(archetypeNamed(archetype), (entity) => applyOptions(entity, options)) as Entity<A>;
+  }
+
+  /**
+   * Spawns it with this id, or updates the one that has the id, so that it is safe in `on_start`. `data` is only what
+   * a new one begins with. One of another archetype is replaced.
+   */
+  static ensure<A extends ArchetypeName>(id: string, archetype: A, options: SpawnOptions = {}): Entity<A> {
+    const existing = Entity.byId(checkName(id, "an id"));
+    if (existing?.is(archetype)) {
+      applyOptions(existing, options, "data");
+      session().emit(["place", existing.uid]);
+      return existing;
+    }
+    const entity = Entity.spawn(archetype, options);
+    Entity.byId(id)?.despawn();
+    return entity.setId(id);
+  }
+
+  /** The live entity to which this mod has given the id. */
+  static byId(id: string): Entity | undefined {
+    const record = recordsById.get(checkText(id, "an id", Infinity));
+    return record && handleOf(record);
+  }
+
+  /** The live entity with this uid, whoever spawned it. */
+  static byUid(uid: number): Entity | undefined {
+    const record = findLive(checkInteger(uid, "a uid", 0, Number.MAX_SAFE_INTEGER));
+    return record && handleOf(record);
+  }
+
+  /** The live entities of an archetype, or that pass the options, whoever spawned them, oldest first. */
+  static find<A extends ArchetypeName>(query: A | FindOptions<A> = {}): Entity<A>[] {
+    return findEntities(query) as Entity<A>[];
+  }
+
+  /** Saved with the world, the same for every mod, and never used again. */
+  get uid(): number {
+    return this.#record.uid;
+  }
+
+  /** The name that this mod has given it, or "". Other mods have their own. */
+  get id(): string {
+    return this.#record.id;
+  }
+
+  /** Always in full: `author:mod/archetype/<id>`. */
+  get archetype(): string {
+    return this.#record.archetype.name;
+  }
+
+  get alive(): boolean {
+    return this.#record.alive;
+  }
+
+  /** A hidden entity still collides. */
+  get visible(): boolean {
+    return this.#record.field("visible");
+  }
+  set visible(value: boolean) {
+    this.#record.setField("visible", value);
+  }
+
+  /** The only players who are sent it, and who can press or touch it; null for all. A solid blocks everyone. */
+  get visibleTo(): readonly Player[] | null {
+    return this.#record.field("audience")?.flatMap((id) => playerWithId(id) ?? []) ?? null;
+  }
+  set visibleTo(players: readonly Player[] | null) {
+    const list = players === null ? null : checkList(players, "visibleTo", 256);
+    this.#record.setField("audience", list?.map((player) => checkPlayer(player, "each of visibleTo").id) ?? null);
+  }
+
+  /** Hex, with alpha if you like. It replaces the base colour; null is the archetype's own. */
+  get color(): string | null {
+    return this.#record.field("color");
+  }
+  set color(value: string | null) {
+    this.#record.setField("color", value);
+  }
+
+  /** Text that floats above it. */
+  get label(): string {
+    return this.#record.field("label");
+  }
+  set label(value: string) {
+    this.#record.setField("label", value);
+  }
+
+  /** This mod's own JSON on the entity, saved with it. Change it in place, at any depth; assigning stores a copy. */
+  get data(): EntityData {
+    return this.#data().value;
+  }
+  set data(value: EntityData) {
+    if (!isRecord(value)) throw new TypeError(`data must be an object such as { health: 3 }, not ${describe(value)}`);
+    this.#data().replace(JSON.parse(JSON.stringify(checkJson(value, "data"))));
+  }
+
+  /** The name of the animation that was last played, or null. */
+  get animation(): string | null {
+    return this.#record.field("animation")?.name ?? null;
+  }
+
+  get attachedTo(): Entity | Player | null {
+    const to = this.#record.field("attachment")?.to;
+    return to === undefined ? null : typeof to === "number" ? entityOf(to) : (playerWithId(to) ?? null);
+  }
+
+  is<B extends ArchetypeName>(archetype: B): this is Entity<B> {
+    const { name } = this.#record.archetype;
+    // A wanted mod may be absent, so a full name is compared and not looked up.
+    return typeof archetype === "string" && archetype.includes(":")
+      ? name === archetype
+      : name === archetypeNamed(archetype).name;
+  }
+
+  /** Names it for this mod: `Entity.byId()` finds it, and events carry the id as `target`. A duplicate throws; "" clears. */
+  setId(id: string): this {
+    checkText(id, "an id", 200);
+    if (!this.alive)
+      throw new Error(`entity ${this.uid} has been despawned, so it cannot be given an id; check alive first`);
+    nameRecord(this.#record, id);
+    return this;
+  }
+
+  /** A node of its scene, by a name that is unique or by names joined with "/". "" is the entity itself. */
+  part(path: ""): this;
+  part(path: PartPath<A>): Part;
+  part(path: string): Part | this {
+    return path === "" ? this : partOf(this.#record, -1, path);
+  }
+
+  /** Plays one of its glTF file's animations on every screen, or stops with null. Colliders do not follow it. */
+  play(animation: AnimationName<A> | null, options: { loop?: boolean; speed?: number } = {}): void {
+    const { name, animations } = this.#record.archetype;
+    if (animation !== null && !animations.includes(animation)) {
+      const remedy =
+        animations.length > 0 ? `it has ${quoteAll(animations)}` : "it has none; export them with its model";
+      throw new Error(`${name} has no animation ${describe(animation)}; ${remedy}`);
+    }
+    const { loop = false, speed = 1 } = checkKeys(options, "the options", ["loop", "speed"]);
+    this.#record.setField(
+      "animation",
+      animation === null ? null : { name: animation, loop, speed, tick: session().tick },
+    );
+  }
+
+  /**
+   * Makes it follow an entity, or a player's feet and heading, at `offset` in the holder's space. When the holder goes,
+   * it stays where it is. What a player carries is not solid, and she neither touches nor presses it.
+   *
+   * @example
+   * flag.attach(player, { offset: [0, 2.2, 0] });
+   */
+  attach(holder: Entity | Player, options: { offset?: Vec3; rotation?: Quat; yaw?: number } = {}): void {
+    const { offset = ZERO, rotation, yaw = 0 } = checkKeys(options, "the options", ["offset", "rotation", "yaw"]);
+    if (!(holder instanceof Player || holder instanceof Entity)) {
+      throw new TypeError(`attach needs an entity or a player, not ${describe(holder)}`);
+    }
+    if (holder instanceof Player ? !holder.connected : !holder.alive)
+      throw new Error(`${holder} is gone, so nothing can be attached`);
+    let depth = 0;
+    for (let above: Entity | Player | null = holder; above instanceof Entity; above = above.attachedTo) {
+      if (above === this) throw new Error("an entity cannot be attached to itself, or to something that it holds");
+      if (++depth >= MAX_ATTACHMENT_DEPTH)
+        throw new RangeError(`attachments chain ${MAX_ATTACHMENT_DEPTH} deep at most; attach it higher up`);
+    }
+    const to = holder instanceof Player ? holder.id : holder.uid;
+    const turn = rotation ?? rotationOfYaw(checkNumber(yaw, "yaw", -Infinity, Infinity));
+    this.#record.setField("attachment", { to, offset, rotation: turn });
+  }
+
+  detach(): void {
+    this.#record.setField("attachment", null);
+  }
+
+  /** Removes it from the world and ends its touches. It stays readable, and despawning it again does nothing. */
+  despawn(): void {
+    if (!this.alive || !this.#record.mayWrite()) return;
+    session().emit(["despawn", this.uid]);
+    retire(this.#record);
+  }
+
+  override toString(): string {
+    return `Entity(${this.archetype} #${this.uid}${this.id && ` ${describe(this.id)}`})`;
+  }
+
+  #data(): TrackedData {
+    const record = this.#record;
+    record.data ??= new TrackedData(record.uid, record.bornHere ? null : session().ask("data", record.uid));
+    return record.data;
+  }
+}

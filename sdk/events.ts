@@ -1,0 +1,208 @@
+import type { ReplyError, StartReason } from "./abi.ts";
+import type { ActionId, Answers, CommandName } from "./declarations.ts";
+import type { Entity } from "./entity.ts";
+import type { Json } from "./json.ts";
+import type { Player } from "./player.ts";
+import type { Thing } from "./queries.ts";
+import type { Vec3 } from "./vectors.ts";
+
+/**
+ * For `on_start`, which runs in each fresh isolate.
+ *
+ * @example
+ * export function on_start({ previousVersion }: StartEvent) {
+ *   if (previousVersion?.startsWith("1.")) state.scores = {};
+ * }
+ */
+export interface StartEvent {
+  /** "new" follows `init`; "reload" an edit; "restore" a save or a crash; "restart" this mod's own overrun. */
+  readonly reason: StartReason;
+  /** The version of this mod that last ran in this world; null in a new one. If it differs, a throw undoes the hook. */
+  readonly previousVersion: string | null;
+}
+
+/**
+ * For `on_tick`, 60 times a second.
+ *
+ * @example
+ * export function on_tick({ dt }: TickEvent) {
+ *   for (const coin of Entity.find("coin")) coin.yaw += dt;
+ * }
+ */
+export interface TickEvent {
+  /** Always 1/60 of a second. */
+  readonly dt: number;
+  /** It runs on across saves. */
+  readonly tick: number;
+}
+
+/**
+ * For `on_join` and `on_leave`, which always come in pairs.
+ *
+ * @example
+ * export function on_join({ player }: PlayerEvent) {
+ *   player.say(`Welcome, ${player.name}`);
+ * }
+ */
+export interface PlayerEvent {
+  readonly player: Player;
+}
+
+/**
+ * For `on_arrive`, when a `moveTo` has reached its end.
+ *
+ * @example
+ * export function on_arrive({ entity }: EntityEvent) {
+ *   entity.despawn();
+ * }
+ */
+export interface EntityEvent {
+  readonly entity: Entity;
+  /** The id that this mod has given the entity, or "". */
+  readonly target: string;
+}
+
+/**
+ * For `on_interact`: a player pressed use within 3 m of an instance whose archetype has `interact = true`.
+ *
+ * @example
+ * export function on_interact({ player, target }: InteractEvent) {
+ *   player.say(`You pressed ${target}`);
+ * }
+ */
+export interface InteractEvent extends PlayerEvent, EntityEvent {
+  /** The part that was hit: its name where that is unique, else its path; "" for a shape. */
+  readonly part: string;
+  readonly point: Vec3;
+  /** From her eye. */
+  readonly distance: number;
+}
+
+/**
+ * For `on_contact`: a touch of an instance whose archetype has `contact = true`. Each "started" gets one "ended".
+ *
+ * @example
+ * export function on_contact({ other, edge }: ContactEvent) {
+ *   if (other.kind === "player" && edge === "started") other.player.push([0, 12, 0]);
+ * }
+ */
+export interface ContactEvent extends EntityEvent {
+  readonly other: Thing;
+  readonly edge: "started" | "ended";
+}
+
+/**
+ * For `on_spawn` and `on_despawn`: someone else spawned or removed an instance of this mod's archetype, or removed one
+ * that this mod spawned.
+ *
+ * @example
+ * export function on_spawn({ entity, by }: SpawnEvent) {
+ *   entity.label = `from ${by}`;
+ * }
+ */
+export interface SpawnEvent extends EntityEvent {
+  /** The other mod's id; null for the host, as when a lifetime runs out. */
+  readonly by: string | null;
+}
+
+/**
+ * For `on_timer`.
+ *
+ * @example
+ * export function on_timer({ name }: TimerEvent) {
+ *   if (name === "wave") Entity.spawn("creep");
+ * }
+ */
+export interface TimerEvent {
+  readonly name: string;
+  readonly data: Json;
+}
+
+/**
+ * For `on_signal`: another mod's signal or request.
+ *
+ * @example
+ * export function on_signal({ name, reply }: SignalEvent) {
+ *   if (name === "round") reply(state.round ?? 0);
+ * }
+ */
+export interface SignalEvent {
+  /** The sender's id, stamped by the host. */
+  readonly from: string;
+  readonly name: string;
+  /** From another mod, so check it. */
+  readonly data: Json;
+  readonly isRequest: boolean;
+  /** Answers a request, once, before this hook returns. For a plain signal it does nothing. */
+  readonly reply: (value: Json) => void;
+}
+
+/**
+ * For `on_reply`: the one answer to a `mods.request()`. `name` and `data` are the request's own.
+ *
+ * @example
+ * export function on_reply(reply: ReplyEvent) {
+ *   if (!reply.ok) reply.player?.say(`The bank is closed (${reply.error})`);
+ * }
+ */
+export type ReplyEvent = {
+  /** What `mods.request()` returned. */
+  readonly request: number;
+  /** The player on whose press, touch, key, command or answer it was asked. The mod may move her now. */
+  readonly player: Player | null;
+} & Outcome<Answers>;
+
+type Outcome<Answer> = Answer extends unknown
+  ?
+      | ({ readonly ok: true; readonly error: null } & Readonly<Answer>)
+      /** "absent": not running. "failed": it threw or overran. "unanswered": it did not reply. "busy": too many at once. */
+      | ({ readonly ok: false; readonly error: ReplyError; readonly value: null } & Readonly<Omit<Answer, "value">>)
+  : never;
+
+/**
+ * For `on_action`: a key or mouse button that mod.toml declares went down or up. Each press gets one release.
+ *
+ * @example
+ * export function on_action({ action, pressed, point }: ActionEvent) {
+ *   if (action === "build" && pressed) Entity.spawn("tower", { position: point });
+ * }
+ */
+export interface ActionEvent extends PlayerEvent {
+  readonly action: ActionId;
+  readonly pressed: boolean;
+  /** Where her aim meets something solid, or 100 m along it. */
+  readonly point: Vec3;
+  readonly hit: Thing | null;
+}
+
+/**
+ * For `on_chat`: a line of chat, which every mod hears, or one of this mod's own commands, which no one else does.
+ *
+ * @example
+ * export function on_chat({ player, command }: ChatEvent) {
+ *   if (command === "home") player.respawn();
+ * }
+ */
+export interface ChatEvent extends PlayerEvent {
+  /** For a command, what follows its name. */
+  readonly text: string;
+  /** Its id in mod.toml; null for plain chat. */
+  readonly command: CommandName | null;
+  /** The words of `text`. */
+  readonly args: readonly string[];
+}
+
+/**
+ * For `on_ui`: a player clicked a button that this mod was showing her, or closed its panel.
+ *
+ * @example
+ * export function on_ui({ player, view, button }: UiEvent) {
+ *   if (view === "shop" && button === "leave") player.hide("shop");
+ * }
+ */
+export interface UiEvent extends PlayerEvent {
+  /** The id of the HUD or the panel. */
+  readonly view: string;
+  /** Null when she closed the panel. */
+  readonly button: string | null;
+}

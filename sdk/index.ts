@@ -1,0 +1,18 @@
+export type { ArchetypeName, Declarations, EntityData, ModApis, State } from "./declarations.ts";
+export { Entity } from "./entity.ts";
+export type { FindOptions, SpawnOptions } from "./entity-options.ts";
+export type * from "./events.ts";
+export type { Json } from "./json.ts";
+export { mods, signals } from "./mods.ts";
+export type { Part } from "./part.ts";
+export type { MoveOptions } from "./placed-entity.ts";
+export { Player } from "./player.ts";
+export { overlap, type RayHit, raycast, type Thing } from "./queries.ts";
+export { say } from "./say.ts";
+export { settings } from "./settings.ts";
+export { playSound, type SoundOptions } from "./sounds.ts";
+export { state } from "./state.ts";
+export { storage } from "./storage.ts";
+export { timers } from "./timers.ts";
+export type { Hud, Panel, UiItem } from "./ui.ts";
+export { type Quat, type Vec3, vec } from "./vectors.ts";

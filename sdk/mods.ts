@@ -1,0 +1,101 @@
+import { MAX_MESSAGE_KB, MAX_MESSAGES_KB_PER_TICK, MAX_PUBLISHED_KB } from "./abi.ts";
+import { checkKeys, checkName, describe } from "./checks.ts";
+import type { Published, RequestData, RequestName } from "./declarations.ts";
+import { copyOfJson, type Json } from "./json.ts";
+import { perCall, session } from "./runtime/session.ts";
+
+const sent = perCall(() => ({ count: 0, size: 0 }));
+const publishedValues = perCall(() => new Map<string, unknown>());
+let requestsMade = 0;
+
+/**
+ * Messages to other mods. Each arrives in `on_signal` on the next tick, in the order of sending, with the sender's id
+ * stamped on it by the host.
+ *
+ * @example
+ * signals.send("goal", { team: "red" });
+ * signals.send("reset", null, { to: "ada:ball" });
+ */
+export const signals = {
+  /** To every other mod that listens, or to the one that `to` names. */
+  send(name: string, data: Json = null, options: { to?: string } = {}): void {
+    const { to } = checkKeys(options, "the options", ["to"]);
+    const message = [checkName(name, "a signal's name"), copyOfJson(data, "a signal's data", MAX_MESSAGE_KB)] as const;
+    const target = to === undefined ? null : checkModId(to);
+    countMessage(message[1]);
+    session().emit(["signal", target, ...message]);
+  },
+} as const;
+
+/**
+ * The other mods in the session.
+ *
+ * @example
+ * if (mods.has("ada:bank")) mods.request("ada:bank", "charge", { player: player.id, amount: 10 });
+ */
+export const mods = {
+  /** Whether it is enabled, and has not been stopped. */
+  has(mod: string): boolean {
+    return session().ask("hasMod", checkModId(mod));
+  },
+
+  /**
+   * Asks another mod, which answers in its `on_signal`. Exactly one `on_reply` follows, with the number that this
+   * returns, even if that mod is absent, throws or is disabled.
+   */
+  request<Mod extends string, Name extends RequestName<Mod>>(
+    mod: Mod,
+    name: Name,
+    data?: RequestData<Mod, Name>,
+  ): number {
+    const message = [
+      checkModId(mod),
+      checkName(name, "a request's name"),
+      copyOfJson(data ?? null, "a request's data", MAX_MESSAGE_KB),
+    ] as const;
+    countMessage(message[2]);
+    session().emit(["request", ...message, session().actingPlayer]);
+    return session().boot.nextRequest + requestsMade++;
+  },
+
+  /** Replaces the one value that other mods can `read` of this mod. It lasts with the world. */
+  publish(value: Json): void {
+    const copy = copyOfJson(value, "the published value", MAX_PUBLISHED_KB);
+    session().emit(["publish", JSON.stringify(copy)]);
+    publishedValues().set(session().boot.mod, frozen(copy));
+  },
+
+  /** What a mod has published, frozen; undefined if it has published nothing or is not running. */
+  read<Mod extends string>(mod: Mod): Readonly<Published<Mod>> | undefined {
+    const values = publishedValues();
+    if (!values.has(mod)) {
+      const json = session().ask("published", checkModId(mod));
+      values.set(mod, json === null ? undefined : frozen(JSON.parse(json)));
+    }
+    return values.get(mod) as Readonly<Published<Mod>> | undefined;
+  },
+} as const;
+
+function checkModId(value: unknown): string {
+  if (typeof value === "string" && /^[a-z0-9][a-z0-9_-]{0,99}:[a-z0-9][a-z0-9_-]{0,99}$/.test(value)) return value;
+  throw new TypeError(`a mod's id looks like "author:mod", not ${describe(value)}`);
+}
+
+function countMessage(data: Json): void {
+  sent().size += JSON.stringify(data).length;
+  if (sent().size > MAX_MESSAGES_KB_PER_TICK * 1024) {
+    throw new RangeError(
+      `a mod can send ${MAX_MESSAGES_KB_PER_TICK} KB of signals and requests in a tick; spread them over several`,
+    );
+  }
+  const limit = session().boot.limits.signalsPerTick;
+  if (sent().count++ < limit) return;
+  throw new RangeError(
+    `a mod can send ${limit} signals and requests in a tick; put more into each, or raise signals_per_tick under [limits] in server.toml`,
+  );
+}
+
+function frozen(value: unknown): unknown {
+  if (typeof value === "object" && value !== null) for (const item of Object.values(Object.freeze(value))) frozen(item);
+  return value;
+}

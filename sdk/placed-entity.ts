@@ -1,0 +1,207 @@
+import { ROTATION, SCALE, TICK_SECONDS, TICKS_PER_SECOND, Wrote } from "./abi.ts";
+import {
+  checkKeys,
+  checkNumber,
+  checkRotation,
+  checkScale,
+  checkVector,
+  isWithin,
+  MAX_COORDINATE,
+  MAX_SPEED,
+} from "./checks.ts";
+import type { EntityRecord } from "./runtime/entity-record.ts";
+import { markWritten } from "./runtime/rows.ts";
+import { session } from "./runtime/session.ts";
+import { type Quat, readQuat, readVec3, rotationOfYaw, type Vec3, vec, yawOf } from "./vectors.ts";
+
+/**
+ * How fast `moveTo` goes: give `speed` in metres a second, or `seconds` for the whole way.
+ *
+ * @example
+ * lift.moveTo([0, 6, 0], { seconds: 3 });
+ */
+export type MoveOptions = ({ speed: number } | { seconds: number }) & {
+  /** Turn its front the way that it goes. */
+  face?: boolean;
+};
+
+/** The side of `Entity` that says where it is and how it moves. */
+export abstract class PlacedEntity {
+  readonly #record: EntityRecord;
+
+  protected constructor(record: EntityRecord) {
+    this.#record = record;
+  }
+
+  /** Reading gives a copy, so assign to move: `entity.position = vec.add(entity.position, [0, 1, 0])`. */
+  get position(): Vec3 {
+    const record = this.#record;
+    if (record.page === null) record.refresh();
+    const { view, at } = record;
+    return [view[at] as number, view[at + 1] as number, view[at + 2] as number];
+  }
+  set position(value: Vec3) {
+    const record = this.#record;
+    const { page, view, at } = record;
+    // The hot path of every mod: no call to the host, and nothing allocated.
+    if (page !== null && Array.isArray(value) && value.length === 3) {
+      const x = value[0];
+      const y = value[1];
+      const z = value[2];
+      if (isWithin(x, MAX_COORDINATE) && isWithin(y, MAX_COORDINATE) && isWithin(z, MAX_COORDINATE)) {
+        view[at] = x;
+        view[at + 1] = y;
+        view[at + 2] = z;
+        markWritten(page, record.row, Wrote.position);
+        return;
+      }
+    }
+    record.writeTransform("position", checkVector(value, "position"));
+  }
+
+  get rotation(): Quat {
+    const record = this.#current();
+    return readQuat(record.view, record.at + ROTATION);
+  }
+  set rotation(value: Quat) {
+    this.#record.writeTransform("rotation", checkRotation(value));
+  }
+
+  /** Its heading in radians: at 0 its front faces +z. Setting it replaces the whole rotation. */
+  get yaw(): number {
+    return yawOf(this.rotation);
+  }
+  set yaw(value: number) {
+    this.#record.writeTransform("rotation", rotationOfYaw(checkNumber(value, "yaw", -Infinity, Infinity)));
+  }
+
+  /** One number scales all three axes. The collider scales too. */
+  get scale(): Vec3 {
+    const record = this.#current();
+    return readVec3(record.view, record.at + SCALE);
+  }
+  set scale(value: Vec3 | number) {
+    this.#record.writeTransform("scale", checkScale(value));
+  }
+
+  /** Whether a `moveTo` is under way. */
+  get moving(): boolean {
+    return this.#record.field("journey") !== null;
+  }
+
+  /**
+   * Has the host carry it in a straight line, through anything, and call `on_arrive` at the end.
+   *
+   * @example
+   * guard.moveTo([10, 0, 4], { speed: 2, face: true });
+   */
+  moveTo(destination: Vec3, options: MoveOptions): void {
+    if (this.#record.archetype.dynamic) {
+      throw new TypeError(
+        `physics moves a ${this.#record.archetype.name}; set its velocity, or remove body = "dynamic" in mod.toml`,
+      );
+    }
+    const to = checkVector(destination, "the destination");
+    const given = checkKeys(options, "the options", ["speed", "seconds", "face"]);
+    if ((given.speed === undefined) === (given.seconds === undefined)) {
+      throw new TypeError("moveTo needs speed or seconds, and not both, as in { speed: 2 }");
+    }
+    const seconds = Math.max(TICK_SECONDS, checkNumber(given.seconds ?? 0, "seconds", 0, Infinity));
+    const speed = given.speed ?? (vec.distance(this.position, to) / seconds || 1);
+    this.#record.setField("journey", {
+      to,
+      speed: checkNumber(speed, "speed", 1e-6, Infinity),
+      face: given.face ?? false,
+    });
+  }
+
+  /** Ends a `moveTo` where it is, with no `on_arrive`. */
+  stop(): void {
+    this.#record.setField("journey", null);
+  }
+
+  /** In metres a second. Only an archetype with `body = "dynamic"` has one. */
+  get velocity(): Vec3 {
+    return [...this.#record.motion().velocity];
+  }
+  set velocity(value: Vec3) {
+    this.#impel("velocity", checkVector(value, "velocity", MAX_SPEED));
+  }
+
+  /** In radians a second about each axis. */
+  get angularVelocity(): Vec3 {
+    return [...this.#record.motion().angularVelocity];
+  }
+  set angularVelocity(value: Vec3) {
+    this.#impel("angularVelocity", checkVector(value, "angularVelocity", MAX_SPEED));
+  }
+
+  /**
+   * Changes its velocity by `impulse / mass` when this tick's hooks have returned.
+   *
+   * @example
+   * ball.applyImpulse([0, 4, 6]);
+   */
+  applyImpulse(impulse: Vec3): void {
+    this.#impel("impulse", checkVector(impulse, "the impulse", 1e9));
+  }
+
+  /** A factor on gravity for a dynamic body: 0 floats. */
+  get gravityScale(): number {
+    return this.#record.field("gravityScale");
+  }
+  set gravityScale(value: number) {
+    this.#record.setField("gravityScale", value);
+  }
+
+  /** Keeps a fast dynamic body from passing through thin things between two ticks. */
+  get continuous(): boolean {
+    return this.#record.field("continuous");
+  }
+  set continuous(value: boolean) {
+    this.#record.setField("continuous", value);
+  }
+
+  /** Its collision group, from 0 (the default) to 7. All mods share these numbers. */
+  get group(): number {
+    return this.#record.field("group");
+  }
+  set group(value: number) {
+    this.#record.setField("group", value);
+  }
+
+  /** It passes through entities of these groups, and neither side is told of a touch. */
+  get ignoreGroups(): readonly number[] {
+    return [...this.#record.field("ignoreGroups")];
+  }
+  set ignoreGroups(value: readonly number[]) {
+    this.#record.setField("ignoreGroups", value);
+  }
+
+  /** The seconds until the host despawns it; null for never. */
+  get lifetime(): number | null {
+    const expires = this.#record.field("expires");
+    return expires === null ? null : (expires - session().tick) * TICK_SECONDS;
+  }
+  set lifetime(seconds: number | null) {
+    const ticks = seconds === null ? null : Math.round(checkNumber(seconds, "lifetime", 0, 1e9) * TICKS_PER_SECOND);
+    this.#record.setField("expires", ticks === null ? null : session().tick + ticks);
+  }
+
+  #current(): EntityRecord {
+    if (this.#record.page === null) this.#record.refresh();
+    return this.#record;
+  }
+
+  #impel(kind: "velocity" | "angularVelocity" | "impulse", value: Vec3): void {
+    const record = this.#record;
+    if (!record.archetype.dynamic) {
+      throw new TypeError(
+        `physics does not move a ${record.archetype.name}; give its archetype body = "dynamic" in mod.toml, or use moveTo()`,
+      );
+    }
+    if (!record.mayWrite()) return;
+    if (kind !== "impulse") record.motion()[kind] = value;
+    session().emit([kind, record.uid, value]);
+  }
+}

@@ -1,0 +1,244 @@
+import { Header, MAX_PLAYER_SPEED, MAX_SAY_LENGTH, type PlayerInfo, type PlayerSettings } from "./abi.ts";
+import { checkColor, checkKeys, checkName, checkNumber, checkText, checkVector, describe } from "./checks.ts";
+import type { SoundName } from "./declarations.ts";
+import type { Entity } from "./entity.ts";
+import { checkDeclaredFile } from "./files.ts";
+import { entityOf, handles } from "./runtime/entities.ts";
+import { session } from "./runtime/session.ts";
+import { emitSound, type SoundOptions } from "./sounds.ts";
+import { checkView, type Hud, type Panel } from "./ui.ts";
+import { directionOf, type Vec3 } from "./vectors.ts";
+
+const known = new Map<number, Player>();
+let roster = { version: -1, players: [] as Player[] };
+let create: (info: PlayerInfo) => Player;
+let numberOfPlayer: (player: Player) => number;
+
+/**
+ * Someone in the session. One player is always the same object, also after she reconnects.
+ *
+ * A mod moves a player (`teleport`, `respawn`, `push`, `speed`, `spawnPoint`, `body`) only on her own press, touch, key,
+ * command or answer, or while she touches one of its instances. The gamemode may at any time. What a mod sets on her is
+ * its own, and goes when she leaves or the mod stops.
+ *
+ * @example
+ * export function on_interact({ player }: InteractEvent) {
+ *   player.say(`Up you go, ${player.name}`);
+ *   player.push([0, 12, 0]);
+ * }
+ */
+export class Player {
+  #info: PlayerInfo;
+  #readAt = session().call;
+
+  static {
+    create = (info) => new Player(info);
+    numberOfPlayer = (player) => player.#info.number;
+  }
+
+  private constructor(info: PlayerInfo) {
+    if (typeof info?.number !== "number") throw new TypeError("players are not made with new; Player.all() lists them");
+    this.#info = info;
+    Object.preventExtensions(this);
+  }
+
+  /** Everyone who is connected, in the order of joining. */
+  static all(): Player[] {
+    const version = session().header[Header.roster] as number;
+    if (roster.version !== version) roster = { version, players: session().ask("players").map(playerOf) };
+    return [...roster.players];
+  }
+
+  /** The connected player with this id. */
+  static byId(id: string): Player | undefined {
+    checkText(id, "a player's id", Infinity);
+    return Player.all().find((player) => player.id === id);
+  }
+
+  /** The same across reconnects and restarts, and nobody else can claim it. Key your records by it. */
+  get id(): string {
+    return this.#info.id;
+  }
+
+  /** As she typed it. Two players can have the same name. */
+  get name(): string {
+    return this.#read().name;
+  }
+
+  /** Whether server.toml lists her id under `admins`. */
+  get isAdmin(): boolean {
+    return this.#read().isAdmin;
+  }
+
+  /** False from her `on_leave` on. Whatever is then done to her is ignored. */
+  get connected(): boolean {
+    return this.#read().connected;
+  }
+
+  /** Her feet. */
+  get position(): Vec3 {
+    return [...this.#read().position];
+  }
+
+  get grounded(): boolean {
+    return this.#read().grounded;
+  }
+
+  /** Her heading in radians: at 0 she faces +z. */
+  get yaw(): number {
+    return this.#read().yaw;
+  }
+
+  /** Her eye, and the way that she looks, with length 1. */
+  get aim(): { readonly origin: Vec3; readonly direction: Vec3 } {
+    const { eye, yaw, pitch } = this.#read();
+    return { origin: [...eye], direction: directionOf(yaw, pitch) };
+  }
+
+  /** This mod's factor on her walking speed of 5 m/s. All mods' factors multiply. Setting 1 is always allowed. */
+  get speed(): number {
+    return this.#read().settings.speed ?? 1;
+  }
+  set speed(factor: number) {
+    this.#set("speed", checkNumber(factor, "speed", 0, MAX_PLAYER_SPEED) === 1 ? null : factor);
+  }
+
+  /** Where `respawn()` takes her; null leaves it to other mods and the map. */
+  get spawnPoint(): Vec3 | null {
+    const point = this.#read().settings.spawnPoint;
+    return point && [...point];
+  }
+  set spawnPoint(point: Vec3 | null) {
+    this.#set("spawnPoint", point === null ? null : checkVector(point, "spawnPoint"));
+  }
+
+  /** The colour of her name, and of her avatar while she has no body. */
+  get color(): string | null {
+    return this.#read().settings.color;
+  }
+  set color(value: string | null) {
+    this.#set("color", value === null ? null : checkColor(value));
+  }
+
+  /** The entity that others see as her. It has no collider, and is despawned when it is replaced or she leaves. */
+  get body(): Entity | null {
+    const uid = this.#read().settings.body;
+    return uid === null ? null : entityOf(uid);
+  }
+  set body(entity: Entity | null) {
+    const record = handles.recordOf(entity);
+    if (entity !== null && !record?.page) {
+      throw new TypeError(`body must be a live entity that this mod spawned, or null, not ${describe(entity)}`);
+    }
+    this.#set("body", record?.uid ?? null);
+  }
+
+  /** Puts her feet there, and turns her if a yaw is given. */
+  teleport(position: Vec3, options: { yaw?: number } = {}): void {
+    const to = checkVector(position, "position");
+    const { yaw } = checkKeys(options, "the options", ["yaw"]);
+    const turn = yaw === undefined ? null : checkNumber(yaw, "yaw", -1e6, 1e6);
+    this.#requireAuthority();
+    session().emit(["teleport", this.#info.number, to, turn]);
+    this.#info = { ...this.#info, position: to };
+  }
+
+  /** Teleports her to her spawn point. */
+  respawn(): void {
+    this.#requireAuthority();
+    session().emit(["teleport", this.#info.number, null, null]);
+  }
+
+  /** Adds to her velocity, in metres a second. */
+  push(velocity: Vec3): void {
+    const added = checkVector(velocity, "the push", 100);
+    this.#requireAuthority();
+    session().emit(["push", this.#info.number, added]);
+  }
+
+  /** Shows her alone a line of text. */
+  say(text: string): void {
+    session().emit(["say", this.#info.number, checkText(text, "what is said", MAX_SAY_LENGTH)]);
+  }
+
+  /** Plays a sound for her alone. */
+  playSound(sound: SoundName, options: SoundOptions = {}): void {
+    emitSound(this.#info.number, sound, options);
+  }
+
+  /** Shows a HUD, or replaces the one with this id. Showing the same again costs nothing on the wire. */
+  showHud(id: string, hud: Hud): void {
+    this.#show(id, "hud", hud);
+  }
+
+  /** Opens a panel, or replaces the one with this id. Its buttons, and her closing it, reach `on_ui`. */
+  showPanel(id: string, panel: Panel): void {
+    this.#show(id, "panel", panel);
+  }
+
+  /** Takes away the HUD or the panel with this id. */
+  hide(id: string): void {
+    session().emit(["ui", this.#info.number, checkName(id, "a view's id"), null, null]);
+  }
+
+  toString(): string {
+    return `Player(${describe(this.name)} ${this.id})`;
+  }
+
+  #show(id: string, kind: "hud" | "panel", view: unknown): void {
+    const { kind: _, ...checked } = checkView(kind, view, (path) =>
+      checkDeclaredFile(path, "images", session().boot.images),
+    );
+    session().emit(["ui", this.#info.number, checkName(id, "a view's id"), kind, checked]);
+  }
+
+  #read(): PlayerInfo {
+    const current = session();
+    if (this.#readAt !== current.call) {
+      this.#readAt = current.call;
+      this.#info = current.ask("player", this.#info.number) ?? { ...this.#info, connected: false };
+    }
+    return this.#info;
+  }
+
+  #set<K extends keyof PlayerSettings>(name: K, value: PlayerSettings[K]): void {
+    if (value !== null && name !== "color") this.#requireAuthority();
+    session().emit(["player", this.#info.number, name, value]);
+    this.#read().settings[name] = value;
+  }
+
+  #requireAuthority(): void {
+    const { number, movable, connected } = this.#read();
+    if (movable || !connected || session().actingPlayer === number) return;
+    throw new Error(
+      `this mod may move ${describe(this.name)} only on her own press, touch, key, command or answer, or while she touches one of its instances; to do so at any time, be the gamemode, or ask the host for move_players under [[grants]] in server.toml`,
+    );
+  }
+}
+
+export function playerOf(number: number): Player {
+  return known.get(number) ?? adopt(session().ask("player", number) as PlayerInfo);
+}
+
+/** Whether she is connected or not. */
+export function playerWithId(id: string): Player | undefined {
+  const info = session().ask("player", id);
+  return info ? (known.get(info.number) ?? adopt(info)) : undefined;
+}
+
+export function numberOf(player: Player): number {
+  return numberOfPlayer(player);
+}
+
+export function checkPlayer(value: unknown, what: string): Player {
+  if (value instanceof Player) return value;
+  throw new TypeError(`${what} must be a player, not ${describe(value)}; Player.byId() finds one`);
+}
+
+function adopt(info: PlayerInfo): Player {
+  // The host forgets those who have long been away, and so must a mod in a session that never ends.
+  if (known.size > 20_000) for (const [number, player] of known) if (!player.connected) known.delete(number);
+  const player = create(info);
+  known.set(info.number, player);
+  return player;
+}

@@ -1,0 +1,148 @@
+import { type ArchetypeInfo, type CallInput, Header, PAGE_ROWS, TRANSFORM_SIZE } from "../abi.ts";
+import { describe } from "../checks.ts";
+import type { Entity } from "../entity.ts";
+import { archetypeAt } from "./archetypes.ts";
+import { EntityRecord } from "./entity-record.ts";
+import { allocateRow, claimRow, freeRow, pageOf, recycleRows } from "./rows.ts";
+import { session } from "./session.ts";
+
+const AT_REST = [0, 0, 0, 0, 0, 0, 1, 1, 1, 1];
+
+const records = new Map<number, EntityRecord>();
+export const recordsById = new Map<string, EntityRecord>();
+/** The live entities that this mod spawned, by archetype index. */
+export const spawnedHere = new Map<number, Set<EntityRecord>>();
+let spawnedCount = 0;
+let sweepAt = 1024;
+
+/** Set by the `Entity` class, whose constructor and record are private. */
+export const handles = {} as {
+  create(record: EntityRecord): Entity;
+  /** Undefined for anything that is not an `Entity`. */
+  recordOf(value: unknown): EntityRecord | undefined;
+};
+
+export function recordOf(uid: number): EntityRecord {
+  const known = records.get(uid);
+  if (known) return known;
+  const record = new EntityRecord(uid);
+  records.set(uid, record);
+  return record;
+}
+
+export function handleOf(record: EntityRecord): Entity {
+  record.handle ??= handles.create(record);
+  return record.handle;
+}
+
+export function entityOf(uid: number): Entity {
+  return handleOf(recordOf(uid));
+}
+
+export function findLive(uid: number): EntityRecord | undefined {
+  const known = records.get(uid);
+  const record = known ?? new EntityRecord(uid);
+  if (!record.alive) return undefined;
+  if (!known) records.set(uid, record);
+  return record;
+}
+
+/** If `prepare` throws, nothing was spawned. */
+export function spawnRecord(archetype: ArchetypeInfo, prepare: (entity: Entity) => void): Entity {
+  const current = session();
+  current.requireHook();
+  if (!archetype.spawnable) {
+    throw new Error(`to spawn ${archetype.name}, add "${archetype.mod}" to [needs] or [wants] in mod.toml`);
+  }
+  const { entities: limit } = current.boot.limits;
+  if (spawnedCount >= limit) {
+    throw new RangeError(
+      `this mod has its limit of ${limit} entities; despawn some, or raise entities under [limits] in server.toml`,
+    );
+  }
+  const uid = current.header[Header.nextUid] as number;
+  const record = adopt(allocateRow(), uid, archetype);
+  current.header[Header.nextUid] = uid + 1;
+  record.view.set(AT_REST, record.at);
+  record.born();
+  const before = current.commands.length;
+  current.emit(["spawn", record.row, archetype.index]);
+  try {
+    prepare(handleOf(record));
+  } catch (error) {
+    retire(record);
+    record.data?.discard();
+    records.delete(uid);
+    current.commands.length = before;
+    current.header[Header.nextUid] = uid;
+    throw error;
+  }
+  return handleOf(record);
+}
+
+export function nameRecord(record: EntityRecord, id: string): void {
+  const holder = recordsById.get(id);
+  if (holder && holder !== record) {
+    throw new Error(
+      `the id ${describe(id)} already names a ${holder.archetype.name}; choose another, or use Entity.ensure() to spawn it only when it is missing`,
+    );
+  }
+  session().emit(["id", record.uid, id]);
+  recordsById.delete(record.id);
+  record.id = id;
+  if (id !== "") recordsById.set(id, record);
+}
+
+/** It has been despawned, by this mod or by another. */
+export function retire(record: EntityRecord): void {
+  if (record.page) {
+    freeRow(record.row);
+    spawnedHere.get(record.archetype.index)?.delete(record);
+    spawnedCount--;
+  }
+  if (recordsById.get(record.id) === record) recordsById.delete(record.id);
+  record.died();
+}
+
+export function restoreEntities(): void {
+  const { rows, ids } = session().boot;
+  for (const [row, uid, archetype] of rows) {
+    claimRow(row);
+    adopt(row, uid, archetypeAt(archetype));
+  }
+  for (const [uid, id, alive] of ids) {
+    const record = recordOf(uid);
+    record.id = id;
+    if (alive) recordsById.set(id, record);
+  }
+}
+
+/** Before a call's events: takes in what others have done since the last call. */
+export function catchUp(input: CallInput | undefined): void {
+  for (const uid of input?.stale ?? []) records.get(uid)?.invalidate();
+  for (const uid of input?.gone ?? []) {
+    const record = records.get(uid);
+    if (record) retire(record);
+  }
+  recycleRows();
+  if (records.size - spawnedCount > sweepAt) sweep();
+}
+
+function adopt(row: number, uid: number, archetype: ArchetypeInfo): EntityRecord {
+  const record = new EntityRecord(uid, archetype);
+  record.page = pageOf(row);
+  record.view = record.page.transforms;
+  record.at = (row % PAGE_ROWS) * TRANSFORM_SIZE;
+  record.row = row;
+  records.set(uid, record);
+  spawnedHere.set(archetype.index, (spawnedHere.get(archetype.index) ?? new Set<EntityRecord>()).add(record));
+  spawnedCount++;
+  return record;
+}
+
+/** An entity has one handle for as long as it exists, so records are forgotten only when the host has forgotten them. */
+function sweep(): void {
+  const others = [...records.values()].filter((record) => !record.page).map((record) => record.uid);
+  for (const uid of session().ask("gone", others)) records.delete(uid);
+  sweepAt = 1024 + 2 * (records.size - spawnedCount);
+}

@@ -1,0 +1,156 @@
+import { type ArchetypeInfo, POSITION, ROTATION, SCALE, TRANSFORM_SIZE, Wrote } from "../abi.ts";
+import type { Entity } from "../entity.ts";
+import { defaultFields, FIELD_CHECKS, type Fields, PART_CHECKS, type PartFields } from "../fields.ts";
+import type { Part } from "../part.ts";
+import type { Vec3 } from "../vectors.ts";
+import { archetypeAt } from "./archetypes.ts";
+import { markWritten, type Page } from "./rows.ts";
+import { session } from "./session.ts";
+import type { TrackedData } from "./tracked-data.ts";
+
+const OFFSETS = { position: POSITION, rotation: ROTATION, scale: SCALE } as const;
+const UNKNOWN = new Float64Array([0, 0, 0, 0, 0, 0, 1, 1, 1, 1]);
+
+/** All that the isolate knows of an entity. Its transform is in a shared row if this mod spawned it, else in a copy. */
+export class EntityRecord {
+  readonly uid: number;
+  view: Float64Array = UNKNOWN;
+  at = 0;
+  /** Null for others' entities, and once it is despawned. */
+  page: Page | null = null;
+  row = -1;
+  handle: Entity | undefined;
+  id = "";
+  /** This isolate spawned it. */
+  bornHere = false;
+  data: TrackedData | undefined;
+  partHandles: Map<number, Part> | undefined;
+
+  #archetype: ArchetypeInfo | undefined;
+  #writable = true;
+  #goneAt: number | null = null;
+  /** The call in which it was last read from the host. Infinity for this mod's own, until the host says otherwise. */
+  #readAt = -1;
+  #fields: Partial<Fields> | undefined;
+  #parts: Map<number, Partial<PartFields>> | undefined;
+  #motion: { call: number; velocity: Vec3; angularVelocity: Vec3 } | undefined;
+
+  constructor(uid: number, archetype?: ArchetypeInfo) {
+    this.uid = uid;
+    this.#archetype = archetype;
+  }
+
+  get archetype(): ArchetypeInfo {
+    if (!this.#archetype) this.refresh();
+    if (!this.#archetype)
+      throw new Error(`entity ${this.uid} was despawned before this mod read it; check alive first`);
+    return this.#archetype;
+  }
+
+  get alive(): boolean {
+    if (!this.page) this.refresh();
+    return this.#goneAt === null;
+  }
+
+  /** Whether it is known to be gone without asking the host. */
+  get despawnedHere(): boolean {
+    return this.#goneAt !== null;
+  }
+
+  /** It was spawned in this call, so the host knows nothing that is not known here. */
+  born(): void {
+    this.bornHere = true;
+    this.#readAt = Infinity;
+    if (this.archetype.dynamic)
+      this.#motion = { call: session().call, velocity: [0, 0, 0], angularVelocity: [0, 0, 0] };
+  }
+
+  invalidate(): void {
+    this.#readAt = -1;
+  }
+
+  /** Keeps a copy of its row, so that it stays readable. */
+  died(): void {
+    if (this.page) this.view = this.view.slice(this.at, this.at + TRANSFORM_SIZE);
+    this.at = 0;
+    this.page = null;
+    this.#goneAt ??= session().tick;
+  }
+
+  refresh(): void {
+    const { call, tick } = session();
+    if (this.#readAt >= call) return;
+    const info = session().ask("entity", this.uid);
+    this.#readAt = this.page || !info?.alive || this.#goneAt !== null ? Infinity : call;
+    if (!info?.alive) this.#goneAt ??= info ? tick : -Infinity;
+    if (!info) return;
+    this.#archetype ??= archetypeAt(info.archetype);
+    this.#writable = info.writable;
+    this.#fields = info.fields;
+    this.#parts = info.parts.length > 0 ? new Map(info.parts) : undefined;
+    if (this.row < 0) this.view = new Float64Array(info.transform);
+  }
+
+  /**
+   * False when it was despawned within the last tick: events about it are still arriving, and their hooks should not
+   * have to check. Throws for a handle that is older than that, or one that this mod may not change.
+   */
+  mayWrite(): boolean {
+    session().requireHook();
+    this.refresh();
+    if (this.#goneAt !== null) {
+      if (session().tick - this.#goneAt <= 1) return false;
+      throw new Error(`entity ${this.uid} has been despawned; check alive before changing an entity that you kept`);
+    }
+    if (this.#writable) return true;
+    throw new Error(
+      `this ${this.archetype.name} belongs to another mod. A mod changes what it spawned and instances of its own archetypes; send that mod a signal, or ask the host for a grant in server.toml`,
+    );
+  }
+
+  /** `value` has been checked. */
+  writeTransform(part: keyof typeof Wrote, value: readonly number[]): void {
+    if (this.page) markWritten(this.page, this.row, Wrote[part]);
+    else if (this.mayWrite()) session().emit(["transform", this.uid, part, value]);
+    else return;
+    const at = this.at + OFFSETS[part];
+    for (let index = 0; index < value.length; index++) this.view[at + index] = value[index] as number;
+  }
+
+  field<K extends keyof Fields>(name: K): Fields[K] {
+    this.refresh();
+    const value = this.#fields?.[name];
+    return value === undefined ? defaultFields(this.archetype.visible)[name] : value;
+  }
+
+  setField<K extends keyof Fields>(name: K, unchecked: unknown): void {
+    const value = FIELD_CHECKS[name](unchecked);
+    if (!this.mayWrite() || this.#fields?.[name] === value) return;
+    this.#fields ??= {};
+    this.#fields[name] = value;
+    session().emit(["field", this.uid, name, value]);
+  }
+
+  /** Undefined where it is as the scene has it. */
+  partField<K extends keyof PartFields>(node: number, name: K): PartFields[K] | undefined {
+    this.refresh();
+    return this.#parts?.get(node)?.[name];
+  }
+
+  setPartField(node: number, name: keyof PartFields, unchecked: unknown): void {
+    const value = PART_CHECKS[name](unchecked);
+    if (!this.mayWrite()) return;
+    this.#parts ??= new Map();
+    this.#parts.set(node, { ...this.#parts.get(node), [name]: value });
+    session().emit(["part", this.uid, node, name, value]);
+  }
+
+  motion(): { velocity: Vec3; angularVelocity: Vec3 } {
+    const { call } = session();
+    if (this.#motion?.call !== call) {
+      const [velocity, angularVelocity] = session().ask("motion", this.uid);
+      this.#motion = { call, velocity, angularVelocity };
+    }
+    return this.#motion;
+  }
+}

@@ -1,0 +1,125 @@
+import {
+  ABI_VERSION,
+  actingPlayerOf,
+  type Boot,
+  type CallInput,
+  type Command,
+  type Guest,
+  type GuestEvent,
+  Header,
+  MAX_LOG_LENGTH,
+  Status,
+  TICK_SECONDS,
+} from "../abi.ts";
+import { HOOK_NAMES, type HookName, hookOf } from "../hook-names.ts";
+import * as sdk from "../index.ts";
+import { restoreSettings } from "../settings.ts";
+import { flushState, restoreState } from "../state.ts";
+import { changedTimers, runningTimers } from "../timers.ts";
+import { show } from "./console.ts";
+import { catchUp, restoreEntities } from "./entities.ts";
+import { installGlobals, refuseRequire } from "./globals.ts";
+import { argumentOf } from "./hook-arguments.ts";
+import { beginSession, type Session } from "./session.ts";
+import { TrackedData } from "./tracked-data.ts";
+
+type Hooks = Partial<Record<HookName, (event?: object) => unknown>>;
+
+/** Of one call's throws, this many are reported with their stacks. */
+const MAX_STACKS = 20;
+
+export const start: Guest["start"] = (host, bootJson, script) => {
+  const boot = JSON.parse(bootJson) as Boot;
+  if (boot.abi !== ABI_VERSION) throw new Error("Modyard's build is inconsistent. Install the package again.");
+  const session = beginSession(host, boot);
+  installGlobals(session);
+  let hooks: Hooks | undefined;
+
+  return (inputJson) => {
+    session.call++;
+    let status: number = Status.done;
+    try {
+      if (hooks) runCall(session, hooks, inputJson === undefined ? undefined : (JSON.parse(inputJson) as CallInput));
+      else hooks = loadScript(session, script);
+    } catch (error) {
+      status = Status.failed;
+      session.commands = [threw(session.header[Header.event] as number, "", error)];
+    }
+    session.phase = "idle";
+    if (session.commands.length > 0) {
+      host.report(JSON.stringify(session.commands));
+      session.commands = [];
+    }
+    session.header[Header.status] = status;
+  };
+};
+
+function loadScript(session: Session, script: (...scope: unknown[]) => void): Hooks {
+  restoreEntities();
+  restoreState();
+  restoreSettings();
+  for (const name of session.boot.timers) runningTimers.add(name);
+  const library = Object.freeze({ __esModule: true, ...sdk });
+  const module = { exports: {} as Record<string, unknown> };
+  script(module, module.exports, (name: unknown) => (name === "modyard/sdk" ? library : refuseRequire()));
+
+  const hooks: Hooks = {};
+  let bits = 0;
+  for (const [bit, name] of HOOK_NAMES.entries()) {
+    const hook = module.exports[name];
+    if (hook === undefined) continue;
+    if (typeof hook !== "function")
+      throw new TypeError(`${name} must be a function, as in: export function ${name}() {}`);
+    hooks[name] = hook as (event?: object) => unknown;
+    bits |= 1 << bit;
+  }
+  session.header[Header.hooks] = bits;
+  return hooks;
+}
+
+/** What it throws undoes the whole call. A hook's own throw does not, unless its event is strict. */
+function runCall(session: Session, hooks: Hooks, input: CallInput | undefined): void {
+  const { header } = session;
+  catchUp(input);
+  for (const name of input?.expired ?? []) runningTimers.delete(name);
+  session.phase = "hook";
+  let throws = 0;
+
+  function run(index: number, name: HookName, event: GuestEvent | null): void {
+    const hook = hooks[name];
+    if (!hook) return;
+    header[Header.event] = index;
+    session.actingPlayer = event ? actingPlayerOf(event) : -1;
+    try {
+      const result = hook(event ? argumentOf(event, index) : { dt: TICK_SECONDS, tick: session.tick });
+      if (result instanceof Promise)
+        throw new TypeError(`${name} returned a promise, but hooks are synchronous; use timers.after() to wait`);
+    } catch (error) {
+      if (event?.[0] === "start" && event[3]) throw error;
+      session.commands.push(throws++ < MAX_STACKS ? threw(index, name, error) : ["threw", index, name, "", ""]);
+    }
+    TrackedData.flush();
+    if (header[Header.careful]) flushState();
+  }
+
+  const events = input?.events ?? [];
+  for (let index = 0; index < events.length; index++) {
+    const event = events[index] as GuestEvent;
+    // An earlier hook of this call may have cancelled or replaced it.
+    if (event[0] !== "timer" || !changedTimers().has(event[1])) run(index, hookOf(event[0]), event);
+  }
+  if (header[Header.runTick]) run(events.length, "on_tick", null);
+  header[Header.event] = -1;
+  flushState();
+}
+
+/** Only strings leave the isolate: a thrown object's getters are the mod's code, and must run under its timeout. */
+function threw(event: number, hook: string, error: unknown): Command {
+  try {
+    const message = error instanceof Error ? `${error.name}: ${error.message}` : `threw ${show(error)}`;
+    const stack = error instanceof Error ? String(error.stack) : "";
+    return ["threw", event, hook, message.slice(0, MAX_LOG_LENGTH), stack.slice(-MAX_LOG_LENGTH)];
+  } catch {
+    return ["threw", event, hook, "threw something that cannot be read", ""];
+  }
+}

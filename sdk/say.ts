@@ -1,0 +1,13 @@
+import { MAX_SAY_LENGTH } from "./abi.ts";
+import { checkText } from "./checks.ts";
+import { session } from "./runtime/session.ts";
+
+/**
+ * Shows every player a line of text.
+ *
+ * @example
+ * say(`${player.name} wins!`);
+ */
+export function say(text: string): void {
+  session().emit(["say", -1, checkText(text, "what is said", MAX_SAY_LENGTH)]);
+}

@@ -1,0 +1,58 @@
+import type { State } from "./declarations.ts";
+import { checkJson, checkSize } from "./json.ts";
+import { session } from "./runtime/session.ts";
+
+const plain: State = {};
+let saved = "{}";
+let written = false;
+/** Once the script holds an object inside it, it can change at any time without a write being seen here. */
+let shared = false;
+
+/**
+ * One small JSON object that lasts as long as the world, through reloads, restarts and saves. Change it in place.
+ * Module variables do not last, so treat them as caches.
+ *
+ * @example
+ * state.round = (state.round ?? 0) + 1;
+ */
+export const state: State = new Proxy(plain, {
+  get(target, key) {
+    const value: unknown = Reflect.get(target, key);
+    shared ||= typeof value === "object" && value !== null;
+    return value;
+  },
+  set(target, key, value: unknown) {
+    checkJson({ [key]: value }, "state");
+    written = true;
+    shared ||= typeof value === "object" && value !== null;
+    return Reflect.set(target, key, value);
+  },
+  deleteProperty(target, key) {
+    written = true;
+    return Reflect.deleteProperty(target, key);
+  },
+});
+
+export function restoreState(): void {
+  saved = session().boot.state;
+  Object.assign(plain, JSON.parse(saved));
+}
+
+/** Sends it to the host if it has changed. Throws when it is over its limit or is no longer JSON. */
+export function flushState(): void {
+  if (!written && !shared) return;
+  written = false;
+  let json: string | undefined;
+  try {
+    json = JSON.stringify(plain);
+  } catch (error) {
+    checkJson(plain, "state");
+    throw error;
+  }
+  if (json === saved) return;
+  const remedy = "keep large things in storage or in entities' data, or raise state_kb under [limits] in server.toml";
+  checkSize(json, "state", session().boot.limits.stateKb, remedy);
+  checkJson(plain, "state");
+  saved = json;
+  session().emit(["state", json]);
+}
