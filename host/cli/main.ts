@@ -1,5 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { addCheckCommand } from "./check.ts";
+import { addHostCommand } from "./host.ts";
 import { addInspectCommand } from "./inspect.ts";
 import { addInstallCommand } from "./install.ts";
 import { addListCommand } from "./list.ts";
@@ -13,6 +14,7 @@ const program = new Command("modyard")
   .showHelpAfterError("Add --help to see the usage.")
   .exitOverride();
 
+addHostCommand(program);
 addCheckCommand(program);
 addListCommand(program);
 addInspectCommand(program);

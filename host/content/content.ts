@@ -24,6 +24,8 @@ export interface Mod extends ModListing {
   readonly images: readonly string[];
   /** `key` is in lower case, as docs/mod-toml.md lists them; `label` is the id unless the manifest gives one. */
   readonly actions: readonly { readonly id: string; readonly key: string; readonly label: string }[];
+  /** `name` is what players type after the slash: the id, unless server.toml remaps it. */
+  readonly commands: readonly { readonly id: string; readonly name: string; readonly help: string }[];
   readonly blocks: readonly { readonly id: string; readonly color: Rgba }[];
   /** Each `[settings]` entry's value: the host's where server.toml sets one, else the default. */
   readonly settings: Readonly<Record<string, boolean | number | string>>;

@@ -28,6 +28,7 @@ export function assembleContent(enabled: ModsById, reader: ModReader, choices: C
       sounds: assets.sounds,
       images: assets.images,
       actions: mod.manifest.actions,
+      commands: [],
       blocks: mod.manifest.blocks,
       settings: settingsOf(mod, choices),
     }),

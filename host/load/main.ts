@@ -3,12 +3,12 @@ import { writeSync } from "node:fs";
 import { Socket } from "node:net";
 import type { Watch } from "../content/workshop.ts";
 import { CHANNEL_FD, Channel } from "../runtime/channel.ts";
+import { startLifeline } from "../runtime/lifeline.ts";
 import { jobs } from "./jobs.ts";
 import { PROGRESS_FD, type ToLoader } from "./loader-protocol.ts";
-import { startWatchdog } from "./watchdog.ts";
 
 const [parentPid, memoryMb] = process.argv.slice(2).map(Number);
-startWatchdog(parentPid ?? process.ppid, memoryMb ?? Number.POSITIVE_INFINITY);
+startLifeline(parentPid ?? process.ppid, memoryMb ?? Number.POSITIVE_INFINITY);
 
 const socket = new Socket({ fd: CHANNEL_FD }).on("close", () => process.exit());
 const channel: Channel<ToLoader, unknown> = new Channel(socket, {

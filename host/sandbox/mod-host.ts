@@ -33,6 +33,7 @@ export class ModHost implements WorldListener {
   readonly #noters = new Map<number, Set<HostedMod>>();
   /** Entities whose `on_spawn` was shed, so that their `on_despawn` is too. */
   readonly #unannounced = new Set<number>();
+  #changedIds: Map<number, string> | undefined;
 
   constructor(context: SandboxContext, tick: number) {
     this.context = context;
@@ -119,7 +120,22 @@ export class ModHost implements WorldListener {
     mod.memory.setNote(slot, change);
     if (table.owner(slot) !== mod.index)
       this.#noters.set(slot, (this.#noters.get(slot) ?? new Set<HostedMod>()).add(mod));
+    else if (change.id !== undefined) this.#changedIds?.set(table.uid(slot), change.id);
     table.changes.mark(slot, Change.private);
+  }
+
+  /** For the harness. Nothing is collected until it first asks. */
+  takeChangedIds(): [uid: number, id: string][] {
+    const { table } = this.world;
+    const all = (): [number, string][] =>
+      this.mods.flatMap(({ entities, memory }) =>
+        [...memory.notes]
+          .filter(([slot]) => entities.has(slot))
+          .map(([slot, { id }]): [number, string] => [table.uid(slot), id]),
+      );
+    const changed = [...(this.#changedIds ?? all())];
+    this.#changedIds = new Map();
+    return changed;
   }
 
   /** The mods that may have a note on it. */

@@ -46,6 +46,8 @@ export const Mask = {
 export const STEPS_PER_METRE = 200;
 export const ROTATION_STEPS = 32767;
 export const TICKS_PER_SEND = 3;
+/** The host ignores a press that follows the last sooner than this. */
+export const TICKS_BETWEEN_PRESSES = 6;
 
 /** The archetype of a player to whom no mod has given a body. Every peer can draw it. */
 export const AVATAR_ARCHETYPE = "modyard:player";

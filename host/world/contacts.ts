@@ -18,13 +18,9 @@ interface Pair {
   queued: boolean;
 }
 
-export type OpenTouch = readonly [id: number, slot: number, other: Toucher];
-
 /** Turns colliders' events and players' queries into edges: for every `started`, exactly one `ended`. */
 export class Contacts {
   nextId = 1;
-  /** Rises with every edge. */
-  version = 0;
 
   readonly #table: EntityTable;
   readonly #listener: WorldListener;
@@ -109,16 +105,10 @@ export class Contacts {
     return this.#pairs.get(toucherOf(player))?.keys() ?? [];
   }
 
-  *open(): Generator<OpenTouch> {
-    for (const [side, pairs] of this.#pairs) {
-      for (const { id, slot, other } of pairs.values()) if (side === slot && id > 0) yield [id, slot, other];
-    }
-  }
-
-  /** It stays open if the next step finds it again, and ends otherwise. */
-  reopen([id, slot, other]: OpenTouch): void {
-    const pair = this.#pair(slot, other);
-    pair.id = id;
+  /** Takes up a touch as the listener was told of it. It stays open if the next step finds it again, and ends otherwise. */
+  reopen(touch: number, slot: number, other: Toucher): void {
+    const pair = touch % 2 === 0 ? this.#pair(slot, other) : this.#pair(other, slot);
+    pair.id = Math.floor(touch / 2);
     this.#enqueue(pair);
   }
 
@@ -155,7 +145,6 @@ export class Contacts {
   }
 
   #tell({ id, slot, other }: Pair, started: boolean): void {
-    this.version++;
     if (this.#table.archetype(slot).contact) this.#listener.touched(id * 2, started, slot, other);
     if (other >= 0 && this.#table.archetype(other).contact) this.#listener.touched(id * 2 + 1, started, other, slot);
   }

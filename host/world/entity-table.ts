@@ -7,6 +7,9 @@ import { ChangeList, grown } from "./changes.ts";
 /** In place of a mod's index: the host itself. */
 export const HOST = -1;
 
+/** Avatars come and go while a mod's spawns, whose uids it has already been told, are applied. So they count apart. */
+export const FIRST_AVATAR_UID = 2 ** 41;
+
 export const Flag = {
   alive: 1,
   /** It has moved since it was spawned. */
@@ -61,7 +64,7 @@ export class EntityTable {
     this.fields[slot] = undefined;
     this.parts[slot] = undefined;
     this.#slotsByUid.set(uid, slot);
-    this.nextUid = Math.max(this.nextUid, uid + 1);
+    if (uid < FIRST_AVATAR_UID) this.nextUid = Math.max(this.nextUid, uid + 1);
     return slot;
   }
 

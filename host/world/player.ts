@@ -21,6 +21,8 @@ export class Player {
   lastPosition: Vec3;
   yaw = 0;
   pitch = 0;
+  /** The yaw at which her entities were last placed. */
+  placedYaw = 0;
   /** The slot of the entity that peers draw for her: a mod's body, or the host's avatar. */
   entity = -1;
   /** By mod index, in the order in which they were last changed. */

@@ -2,7 +2,7 @@ import { MAX_PLAYER_SPEED, type PlayerSettings } from "../../sdk/abi.ts";
 import { ONE, rotationOfYaw, UNTURNED, type Vec3, vec } from "../../sdk/vectors.ts";
 import { Character } from "../physics/character.ts";
 import { Change } from "./changes.ts";
-import { Flag, HOST } from "./entity-table.ts";
+import { FIRST_AVATAR_UID, Flag, HOST } from "./entity-table.ts";
 import { toucherOf } from "./listener.ts";
 import { Player } from "./player.ts";
 import type { World } from "./world.ts";
@@ -25,6 +25,7 @@ export class Players {
   readonly #world: World;
   readonly #byId = new Map<string, Player>();
   readonly #byNumber = new Map<number, Player>();
+  #nextAvatarUid = FIRST_AVATAR_UID;
 
   constructor(world: World) {
     this.#world = world;
@@ -128,7 +129,6 @@ export class Players {
     for (const player of this.present) {
       const character = player.character as Character;
       const { position: from } = character;
-      const { yaw } = player;
       const disturbed = player.settledAt !== physics.version;
       player.settledAt = physics.version;
       if (disturbed) character.settle();
@@ -138,7 +138,7 @@ export class Players {
       }
       const moved = character.position !== from;
       if (moved || disturbed) contacts.updatePlayer(player, character, from);
-      if (moved || player.yaw !== yaw) this.#placeEntities(player);
+      if (moved || player.yaw !== player.placedYaw) this.#placeEntities(player);
     }
   }
 
@@ -163,7 +163,8 @@ export class Players {
     const needsAvatar = shown === undefined && player.character !== null;
     if (avatar !== undefined && !needsAvatar) world.despawn(avatar, HOST);
     const transform = [...player.position, ...rotationOfYaw(player.yaw), ...ONE];
-    player.entity = shown ?? (needsAvatar ? (avatar ?? world.spawn(world.avatar, HOST, transform, 0)) : -1);
+    player.entity =
+      shown ?? (needsAvatar ? (avatar ?? world.spawn(world.avatar, HOST, transform, 0, this.#nextAvatarUid++)) : -1);
     this.rosterChanges.add(player);
     this.unsaved.add(player);
   }
@@ -173,6 +174,7 @@ export class Players {
     if (player.entity >= 0 && world.table.owner(player.entity) === HOST) {
       world.pose(player.entity, player.position, rotationOfYaw(player.yaw));
     }
+    player.placedYaw = player.yaw;
     world.attachments.follow(player.id);
     this.unsaved.add(player);
   }

@@ -1,4 +1,3 @@
-import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";
 import { BLOCKING, Layer } from "../physics/groups.ts";
 import type { Owner } from "../physics/physics.ts";
@@ -8,7 +7,6 @@ import type { World } from "./world.ts";
 
 /** In metres from the eye. */
 export const REACH = 3;
-export const TICKS_BETWEEN_PRESSES = TICKS_PER_SECOND / 10;
 
 export interface PressTarget {
   readonly slot: number;

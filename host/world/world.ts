@@ -100,6 +100,7 @@ export class World {
     const { table } = this;
     if (!table.has(slot, Flag.moved) && !(table.changes.of(slot) & Change.spawned)) {
       table.setFlag(slot, Flag.moved, true);
+      table.changes.mark(slot, Change.private);
       if (table.archetype(slot).contact) this.noteTraits(slot);
     }
     this.colliders.note(slot, changes);

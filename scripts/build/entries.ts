@@ -17,7 +17,6 @@ export const programEntries: Entries = present({
   cli: "host/cli/main.ts",
   loader: "host/load/main.ts",
   simulation: "host/simulation/main.ts",
-  lifeline: "host/runtime/lifeline-thread.ts",
   keeper: "host/saves/main.ts",
 });
 

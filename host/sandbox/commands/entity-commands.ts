@@ -32,14 +32,12 @@ type Name =
 export const ENTITY_COMMANDS: Handlers<Name> = {
   spawn(commit, row, archetype) {
     const { mod } = commit;
-    const { table } = mod.world;
-    // The isolate has already told the script these uids, so the host's own spawns must not take them meanwhile.
+    // Counted even if it is refused, because the isolate has already told the script the uids of those that follow.
     const uid = commit.nextUid++;
     const index = checkArchetype(mod, archetype);
     if (!maySpawn(mod, (mod.world.archetypes[index] as Archetype).mod))
       throw new Error("it may not spawn that archetype");
     if (mod.entities.size >= mod.limits.entities) throw new RangeError("it has its limit of entities");
-    if (table.slotOf(uid) !== undefined) throw new RangeError("that uid is taken");
     commit.isolate.rows.spawn(checkInteger(row, "a row", 0, 2 ** 31), index, uid);
   },
 

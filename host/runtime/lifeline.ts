@@ -1,6 +1,6 @@
 import { Worker } from "node:worker_threads";
 
-const WATCHDOG = `
+const LIFELINE = `
   const { parentPid, mostBytes } = process.getBuiltinModule("node:worker_threads").workerData;
   function isOrphan() {
     try {
@@ -17,8 +17,8 @@ const WATCHDOG = `
 
 /**
  * Kills this process when its parent is gone or its memory passes the limit. It is a thread, because the main one may
- * be stuck in a file; and it watches the resident size, because V8's own limit counts neither buffers nor WebAssembly.
+ * be stuck in a file or a script; and it watches the resident size, because V8's own limit counts neither buffers nor WebAssembly.
  */
-export function startWatchdog(parentPid: number, memoryMb: number): void {
-  new Worker(WATCHDOG, { eval: true, workerData: { parentPid, mostBytes: memoryMb * 2 ** 20 } }).unref();
+export function startLifeline(parentPid: number, memoryMb: number): void {
+  new Worker(LIFELINE, { eval: true, workerData: { parentPid, mostBytes: memoryMb * 2 ** 20 } }).unref();
 }

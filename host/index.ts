@@ -1,0 +1,2 @@
+export type { Diagnostic } from "./formats/diagnostic.ts";
+export { type Host, type HostOptions, type Log, startHost } from "./server/start-host.ts";

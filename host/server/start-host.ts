@@ -1,0 +1,87 @@
+import type { LogLevel } from "../../sdk/abi.ts";
+import type { Diagnostic } from "../formats/diagnostic.ts";
+import { runClock } from "./clock.ts";
+import { listen } from "./listen.ts";
+import { Session } from "./session.ts";
+
+export interface Log {
+  /** The mod that wrote it, or that it is about; "" for the host's own. */
+  readonly mod: string;
+  readonly level: LogLevel;
+  /** One line, with no control characters. */
+  readonly message: string;
+  readonly tick: number;
+}
+
+/** Each is the flag of `modyard host` with the same name. */
+export interface HostOptions {
+  readonly workshop?: string | undefined;
+  /** A server.toml's path, or its contents as an object. */
+  readonly config?: string | Readonly<Record<string, unknown>> | undefined;
+  readonly mods?: readonly string[] | undefined;
+  readonly map?: string | undefined;
+  readonly seed?: number | undefined;
+  /** 0 picks a free one. */
+  readonly port?: number | undefined;
+  /** Loopback, unless this or server.toml says otherwise. */
+  readonly bind?: string | undefined;
+  /** Hears each line of the log. Left out, nothing is printed. */
+  readonly onLog?: ((log: Log) => void) | undefined;
+}
+
+export interface Host {
+  /** The address to open in a browser, and to give to `joinSession`. */
+  readonly url: string;
+  readonly port: number;
+  /** The enabled mods, in load order. */
+  readonly mods: readonly { readonly id: string; readonly status: "running" | "disabled" }[];
+  /** The workshop's warnings, and the errors of mods that were left out. */
+  readonly diagnostics: readonly Diagnostic[];
+  /** Resolves when the session is over: with null after `close`, or with the error that ended it. */
+  readonly closed: Promise<Error | null>;
+  close(): Promise<void>;
+}
+
+/**
+ * Hosts a session in real time. Rejects, with a message that is ready to print, when the workshop cannot be played; that
+ * error has the faults as `diagnostics`.
+ *
+ * @example
+ * const host = await startHost({ workshop: "./workshop", port: 0 });
+ * console.log(host.url);
+ * await host.close();
+ */
+export async function startHost({ onLog, ...options }: HostOptions = {}): Promise<Host> {
+  const session = await Session.open({ ...options, onLog: ({ fault: _, ...log }) => onLog?.(log) });
+  const listener = await listen(session, session.loaded.config.network).catch(async (error: unknown) => {
+    await session.close();
+    throw error;
+  });
+  const stop = new AbortController();
+  const closed = runClock((ticks) => session.step(ticks, false), stop.signal)
+    .then(
+      () => null,
+      (error: Error) => error,
+    )
+    .finally(async () => {
+      await listener.close();
+      await session.close();
+    });
+  return {
+    url: listener.url,
+    port: listener.port,
+    get mods() {
+      return modStatuses(session);
+    },
+    diagnostics: session.loaded.diagnostics,
+    closed,
+    async close() {
+      stop.abort();
+      await closed;
+    },
+  };
+}
+
+export function modStatuses({ loaded, disabled }: Session): Host["mods"] {
+  return loaded.content.mods.map(({ id }) => ({ id, status: disabled.has(id) ? "disabled" : "running" }));
+}

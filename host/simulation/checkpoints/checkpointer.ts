@@ -1,0 +1,76 @@
+import { ZERO } from "../../../sdk/vectors.ts";
+import type { HostedMod } from "../../sandbox/hosted-mod.ts";
+import type { ModHost } from "../../sandbox/mod-host.ts";
+import type { RecordChange } from "../../saves/records.ts";
+import type { Player } from "../../world/player.ts";
+import { EntityPages } from "./entity-pages.ts";
+import { encodeJson, type SavedInbox, type SavedMod, type SavedPlayer, type SavedWorld } from "./saved-forms.ts";
+
+/** Writes down what has changed since the last checkpoint. Between ticks, that is every mod at the same tick. */
+export class Checkpointer {
+  readonly pages: EntityPages;
+  /** Changes to records that belong to no mod in this world. */
+  readonly extra: RecordChange[] = [];
+  readonly #host: ModHost;
+
+  constructor(host: ModHost) {
+    this.#host = host;
+    this.pages = new EntityPages(host);
+  }
+
+  take(): RecordChange[] {
+    const { world, mods, post, context } = this.#host;
+    const { players } = world;
+    const changes = this.extra.splice(0);
+    const saved: SavedWorld = {
+      tick: world.tick,
+      seed: context.seed,
+      nextUid: world.table.nextUid,
+      nextTouch: world.contacts.nextId,
+      nextPlayer: players.nextNumber,
+      mail: post.queue,
+      running: mods.filter((mod) => mod.running).map((mod) => mod.id),
+      present: [...players.present].map((player) => player.id),
+    };
+    changes.push(["world", "", encodeJson(saved)]);
+    for (const player of players.unsaved) {
+      const known = players.byId(player.id);
+      changes.push(["player", player.id, known ? encodeJson(this.#savedPlayer(known)) : null]);
+    }
+    players.unsaved.clear();
+    for (const mod of mods) writeMod(mod, changes);
+    this.pages.write(changes);
+    return changes;
+  }
+
+  #savedPlayer({ number, name, position, yaw, pitch, character, settings, views }: Player): SavedPlayer {
+    const idOf = (mod: number): string => this.#host.at(mod).id;
+    return {
+      ...{ number, name, position, yaw, pitch },
+      velocity: character?.velocity ?? ZERO,
+      grounded: character?.grounded ?? false,
+      settings: [...settings].map(([mod, values]) => [idOf(mod), values]),
+      views: [...views].map(([mod, shown]) => [idOf(mod), [...shown]]),
+    };
+  }
+}
+
+function writeMod({ id, memory, inbox }: HostedMod, changes: RecordChange[]): void {
+  const { unsaved, version, state, published, random, nextRequest } = memory;
+  if (unsaved.core)
+    changes.push(["mod", id, encodeJson({ version, state, published, random, nextRequest } satisfies SavedMod)]);
+  if (unsaved.timers) changes.push(["timers", id, encodeJson([...memory.timers])]);
+  for (const key of unsaved.keys) {
+    const json = memory.storage.get(key);
+    // As JSON, a key can hold any character, even half a surrogate pair, and still be text to the file.
+    changes.push(["storage", `${id} ${JSON.stringify(key)}`, json === undefined ? null : Buffer.from(json)]);
+  }
+  if (inbox.unsaved) {
+    const saved: SavedInbox = { letters: inbox.letters.map(({ event }) => event), open: [...inbox.open.values()] };
+    changes.push(["inbox", id, encodeJson(saved)]);
+  }
+  unsaved.core = false;
+  unsaved.timers = false;
+  unsaved.keys.clear();
+  inbox.unsaved = false;
+}

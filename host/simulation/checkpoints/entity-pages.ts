@@ -1,0 +1,125 @@
+import { TRANSFORM_SIZE } from "../../../sdk/abi.ts";
+import type { HostedMod } from "../../sandbox/hosted-mod.ts";
+import type { ModHost } from "../../sandbox/mod-host.ts";
+import type { RecordChange } from "../../saves/records.ts";
+import { Change, TRANSFORM_CHANGES } from "../../world/changes.ts";
+import { FIRST_AVATAR_UID, Flag } from "../../world/entity-table.ts";
+import {
+  encodeJson,
+  type Leftovers,
+  PAGE_UIDS,
+  type SavedEntity,
+  type SavedMotion,
+  type WholeEntity,
+} from "./saved-forms.ts";
+
+/** Knows which pages of entities have changed, and writes them. */
+export class EntityPages {
+  /** Entities that are out of the world while their spawner or their archetype is, by uid. They are saved as they were. */
+  readonly dormant = new Map<number, WholeEntity>();
+  readonly leftovers = new Map<number, Leftovers>();
+
+  readonly #host: ModHost;
+  /** True where more than transforms has changed. */
+  #changed = new Map<number, boolean>();
+
+  constructor(host: ModHost) {
+    this.#host = host;
+  }
+
+  /** Takes in this tick's changes. */
+  note(): void {
+    const { table } = this.#host.world;
+    let lastMoved = -1;
+    for (const slot of table.changes.slots) {
+      const uid = table.uid(slot);
+      const page = Math.floor(uid / PAGE_UIDS);
+      if (uid >= FIRST_AVATAR_UID) continue;
+      if (table.changes.of(slot) & ~(TRANSFORM_CHANGES | Change.placed)) this.#changed.set(page, true);
+      else if (page !== lastMoved && !this.#changed.has(page)) this.#changed.set(page, false);
+      lastMoved = page;
+    }
+  }
+
+  /** Call before a disabled mod's entities are despawned. */
+  putToSleep(mod: HostedMod): void {
+    const { table } = this.#host.world;
+    for (const slot of mod.entities) {
+      if (table.has(slot, Flag.worn)) continue;
+      this.dormant.set(table.uid(slot), {
+        entity: this.#entityAt(slot),
+        transform: table.transform(slot).slice(),
+        motion: this.#motionAt(slot),
+      });
+    }
+  }
+
+  write(changes: RecordChange[]): void {
+    const changed = this.#changed;
+    this.#changed = new Map();
+    for (const [page, wholly] of changed) this.#writePage(page, wholly, changes);
+  }
+
+  #writePage(page: number, wholly: boolean, changes: RecordChange[]): void {
+    const { table } = this.#host.world;
+    const entities: SavedEntity[] = [];
+    const motions: SavedMotion[] = [];
+    const transforms = new Float64Array(PAGE_UIDS * TRANSFORM_SIZE);
+    let count = 0;
+    for (let uid = page * PAGE_UIDS; uid < (page + 1) * PAGE_UIDS; uid++) {
+      const asleep = this.dormant.get(uid);
+      const slot = table.slotOf(uid) ?? -1;
+      if (!asleep && slot < 0) {
+        this.leftovers.delete(uid);
+        continue;
+      }
+      transforms.set(asleep?.transform ?? table.transform(slot), count++ * TRANSFORM_SIZE);
+      const motion = asleep ? asleep.motion : this.#motionAt(slot);
+      if (motion) motions.push(motion);
+      if (wholly) entities.push(asleep?.entity ?? this.#entityAt(slot));
+      // Next time it will have been released, which is no change to the world.
+      if (!asleep && !table.isAlive(slot)) this.#changed.set(page, true);
+    }
+    const key = String(page);
+    if (wholly) changes.push(["entities", key, count > 0 ? encodeJson(entities) : null]);
+    changes.push([
+      "transforms",
+      key,
+      count > 0 ? new Uint8Array(transforms.buffer, 0, count * TRANSFORM_SIZE * 8) : null,
+    ]);
+    if (wholly || motions.length > 0) changes.push(["motion", key, motions.length > 0 ? encodeJson(motions) : null]);
+  }
+
+  #entityAt(slot: number): SavedEntity {
+    const host = this.#host;
+    const { table } = host.world;
+    const uid = table.uid(slot);
+    const left = this.leftovers.get(uid);
+    const index = table.parts[slot] && host.registry.partsOf(table.archetypes[slot] as number);
+    const parts = [
+      ...[...(table.parts[slot] ?? [])].map(([node, fields]) => [index?.pathOf(node) ?? "", fields] as const),
+      ...(left?.parts ?? []),
+    ];
+    const notes = [...(left?.notes ?? [])];
+    for (const mod of host.notersOf(slot)) {
+      const note = mod.memory.notes.get(slot);
+      if (note) notes.push([mod.id, note]);
+    }
+    return {
+      uid,
+      archetype: table.archetype(slot).name,
+      spawner: host.mods[table.owner(slot)]?.id ?? null,
+      ...(!table.isAlive(slot) && { dead: true }),
+      ...(table.has(slot, Flag.moved) && { moved: true }),
+      ...(table.fields[slot] && { fields: table.setFields(slot) }),
+      ...(parts.length > 0 && { parts }),
+      ...(notes.length > 0 && { notes }),
+    };
+  }
+
+  #motionAt(slot: number): SavedMotion | undefined {
+    const { table, colliders } = this.#host.world;
+    const instance = colliders.instanceOf(slot);
+    return instance?.body ? [table.uid(slot), instance.velocity, instance.angularVelocity] : undefined;
+  }
+}

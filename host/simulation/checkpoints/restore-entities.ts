@@ -1,0 +1,95 @@
+import { TRANSFORM_SIZE } from "../../../sdk/abi.ts";
+import type { Attachment, Fields, PartFields } from "../../../sdk/fields.ts";
+import { toVector } from "../../physics/convert.ts";
+import type { ModHost } from "../../sandbox/mod-host.ts";
+import { Flag, HOST } from "../../world/entity-table.ts";
+import type { EntityPages } from "./entity-pages.ts";
+import type { RecordsByKind } from "./restore.ts";
+import { decodeJson, type SavedEntity, type SavedMotion, type WholeEntity } from "./saved-forms.ts";
+
+/** Puts back the entities whose spawner runs and whose archetype exists. The others sleep until those are back. */
+export function restoreEntities(host: ModHost, pages: EntityPages, records: RecordsByKind): void {
+  const { world, registry } = host;
+  const restored: [slot: number, saved: WholeEntity][] = [];
+  for (const saved of readPages(records)) {
+    const { entity } = saved;
+    const archetype = registry.indexOf(entity.archetype);
+    const spawner = entity.spawner === null ? undefined : host.named(entity.spawner);
+    if (archetype === undefined || (entity.spawner !== null && !spawner?.running)) {
+      pages.dormant.set(entity.uid, saved);
+      continue;
+    }
+    const slot = world.spawn(archetype, spawner?.index ?? HOST, saved.transform, 0, entity.uid);
+    world.table.setFlag(slot, Flag.moved, entity.moved === true);
+    restoreDetails(host, pages, slot, entity);
+    restored.push([slot, saved]);
+  }
+  for (const [slot, { entity }] of restored) {
+    const attachment = entity.fields?.attachment as Attachment | undefined;
+    if (entity.dead) world.despawn(slot, HOST);
+    else if (attachment && world.attachments.allows(slot, attachment.to))
+      world.setField(slot, "attachment", attachment, HOST);
+  }
+  world.colliders.sync();
+  for (const [slot, { motion }] of restored) {
+    const body = motion && world.colliders.instanceOf(slot)?.body;
+    if (!motion || !body) continue;
+    body.setLinvel(toVector(motion[1]), true);
+    body.setAngvel(toVector(motion[2]), true);
+  }
+  dropOlderDuplicateIds(host);
+}
+
+function restoreDetails(
+  host: ModHost,
+  pages: EntityPages,
+  slot: number,
+  { uid, fields, parts, notes }: SavedEntity,
+): void {
+  const { world } = host;
+  for (const [name, value] of Object.entries(fields ?? {})) {
+    if (name !== "attachment") world.setField(slot, name as keyof Fields, value, HOST);
+  }
+  const index = parts && host.registry.partsOf(world.table.archetypes[slot] as number);
+  const strayParts = (parts ?? []).filter(([path, changed]) => {
+    const node = index?.resolve(path);
+    if (typeof node !== "number" || node < 0) return true;
+    for (const [name, value] of Object.entries(changed))
+      world.setPart(slot, node, name as keyof PartFields, value, HOST);
+    return false;
+  });
+  const strayNotes = (notes ?? []).filter(([id, note]) => {
+    const mod = host.named(id);
+    if (mod?.running) host.note(mod, slot, note);
+    return !mod?.running;
+  });
+  if (strayParts.length + strayNotes.length > 0) pages.leftovers.set(uid, { parts: strayParts, notes: strayNotes });
+}
+
+/** While an entity slept, its mod may have given its id to another. The newer one keeps it. */
+function dropOlderDuplicateIds(host: ModHost): void {
+  for (const mod of host.mods) {
+    const holders = new Map<string, number>();
+    for (const [slot, { id }] of [...mod.memory.notes]) {
+      if (id === "" || !host.world.table.isAlive(slot)) continue;
+      const older = holders.get(id);
+      if (older !== undefined) host.note(mod, older, { id: "" });
+      holders.set(id, slot);
+    }
+  }
+}
+
+function* readPages(records: RecordsByKind): Generator<WholeEntity> {
+  for (const [page, bytes] of [...records("entities")].sort(([a], [b]) => Number(a) - Number(b))) {
+    const transforms = new Float64Array(new Uint8Array(records("transforms").get(page) ?? []).buffer);
+    const motion = records("motion").get(page);
+    const motions = new Map((motion ? decodeJson<SavedMotion[]>(motion) : []).map((entry) => [entry[0], entry]));
+    const entities = decodeJson<SavedEntity[]>(bytes);
+    if (transforms.length !== entities.length * TRANSFORM_SIZE)
+      throw new Error(`page ${page} of the entities is incomplete`);
+    for (const [index, entity] of entities.entries()) {
+      const transform = transforms.subarray(index * TRANSFORM_SIZE, (index + 1) * TRANSFORM_SIZE);
+      yield { entity, transform, motion: motions.get(entity.uid) };
+    }
+  }
+}

@@ -1,0 +1,99 @@
+// The records of a saved world. Mods and archetypes go by name and parts by path, so that a save outlives a change of
+// content. What is here is the save format: a change needs a new version and a migration.
+//
+//   world       ""            SavedWorld
+//   player      <id>          SavedPlayer
+//   mod         <mod>         SavedMod
+//   timers      <mod>         [name, Timer][]
+//   inbox       <mod>         SavedInbox
+//   storage     <mod> "<key>" the stored JSON
+//   entities    <page>        SavedEntity[]
+//   transforms  <page>        ten 64-bit floats for each of those, little-endian
+//   motion      <page>        [uid, velocity, angular velocity][], for dynamic bodies
+//
+// An entity's page is its uid divided by 256. Transforms are apart because they change far more often than the rest.
+import type { GuestEvent, PlayerSettings } from "../../../sdk/abi.ts";
+import type { Fields, PartFields } from "../../../sdk/fields.ts";
+import type { UiView } from "../../../sdk/ui.ts";
+import type { Vec3 } from "../../../sdk/vectors.ts";
+import type { Note } from "../../sandbox/mod-memory.ts";
+import type { Mail } from "../../sandbox/post-office.ts";
+
+export const PAGE_UIDS = 256;
+
+export interface SavedWorld {
+  readonly tick: number;
+  readonly seed: number;
+  readonly nextUid: number;
+  readonly nextTouch: number;
+  readonly nextPlayer: number;
+  readonly mail: readonly Mail[];
+  /** The mods whose records are as of this tick. Any other's are from when it last ran. */
+  readonly running: readonly string[];
+  /** Players' ids, in the order of joining. */
+  readonly present: readonly string[];
+}
+
+export interface SavedPlayer {
+  readonly number: number;
+  readonly name: string;
+  readonly position: Vec3;
+  readonly velocity: Vec3;
+  readonly grounded: boolean;
+  readonly yaw: number;
+  readonly pitch: number;
+  readonly settings: readonly (readonly [mod: string, settings: PlayerSettings])[];
+  readonly views: readonly (readonly [mod: string, views: [id: string, view: UiView][]])[];
+}
+
+export interface SavedMod {
+  readonly version: string | null;
+  readonly state: string;
+  readonly published: string | null;
+  readonly random: readonly number[];
+  readonly nextRequest: number;
+}
+
+export interface SavedInbox {
+  readonly letters: readonly GuestEvent[];
+  /** The first of each pair that awaits its second: open touches, joins and held keys. */
+  readonly open: readonly GuestEvent[];
+}
+
+export interface SavedEntity {
+  readonly uid: number;
+  readonly archetype: string;
+  /** The mod that spawned it; null for the host. */
+  readonly spawner: string | null;
+  /** It is despawned, and kept only for the events that still name it. */
+  readonly dead?: true;
+  readonly moved?: true;
+  /** Those that differ from the default. */
+  readonly fields?: Partial<Fields>;
+  readonly parts?: readonly (readonly [path: string, fields: Partial<PartFields>])[];
+  readonly notes?: readonly (readonly [mod: string, note: Note])[];
+}
+
+export type SavedMotion = readonly [uid: number, velocity: Vec3, angularVelocity: Vec3];
+
+/** An entity's share of its page's three records. */
+export interface WholeEntity {
+  readonly entity: SavedEntity;
+  readonly transform: ArrayLike<number>;
+  readonly motion: SavedMotion | undefined;
+}
+
+/** What of an entity has no place in today's content: parts that its model lacks, and absent mods' notes. */
+export type Leftovers = Required<Pick<SavedEntity, "parts" | "notes">>;
+
+export function encodeJson(value: unknown): Uint8Array {
+  return Buffer.from(JSON.stringify(value));
+}
+
+export function decodeText(bytes: Uint8Array): string {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
+}
+
+export function decodeJson<T>(bytes: Uint8Array): T {
+  return JSON.parse(decodeText(bytes)) as T;
+}

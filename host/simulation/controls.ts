@@ -1,0 +1,124 @@
+import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
+import { hasButton } from "../../sdk/ui.ts";
+import { vec } from "../../sdk/vectors.ts";
+import { didYouMean } from "../formats/nearest.ts";
+import { plainText } from "../formats/plain-text.ts";
+import { BLOCKING, Layer } from "../physics/groups.ts";
+import type { Owner } from "../physics/physics.ts";
+import { castRay } from "../physics/queries.ts";
+import { refOf } from "../sandbox/answer-query.ts";
+import type { ModHost } from "../sandbox/mod-host.ts";
+import { TickRate } from "../sandbox/rate.ts";
+import { TICKS_BETWEEN_PRESSES, type WorldInfo } from "../wire/packet.ts";
+import type { PeerMessage } from "../wire/peer-messages.ts";
+import { HOST } from "../world/entity-table.ts";
+import type { Player } from "../world/player.ts";
+import { findPressTarget } from "../world/presses.ts";
+
+const AIM_METRES = 100;
+
+type Message<Type> = Extract<PeerMessage, { type: Type }>;
+
+/** Turns what players intend into events for the mods that it concerns. */
+export class Controls {
+  readonly actions: WorldInfo["actions"];
+  readonly commands: readonly (WorldInfo["commands"][number] & { readonly id: string })[];
+
+  readonly #host: ModHost;
+  /** So that no player can make an honest mod overrun, or fill the others' screens. */
+  readonly #rates = new WeakMap<Player, { readonly events: TickRate; readonly chat: TickRate }>();
+
+  constructor(host: ModHost) {
+    const { mods } = host.context.content;
+    this.#host = host;
+    this.actions = mods.flatMap(({ id: mod, actions }) => actions.map((action) => ({ mod, ...action })));
+    this.commands = mods.flatMap(({ id: mod, commands }) => commands.map((command) => ({ mod, ...command })));
+  }
+
+  handle(player: Player, message: PeerMessage): void {
+    if (message.type === "move") player.queue(message);
+    else if (message.type === "use") this.#use(player, message);
+    else if (message.type === "action") this.#action(player, message);
+    else if (!this.#admits(player, "events")) return;
+    else if (message.type === "chat") this.#chat(player, plainText(message.text.trim()));
+    else this.#ui(player, message);
+  }
+
+  #use(player: Player, aim: Message<"use">): void {
+    const { world, registry } = this.#host;
+    if (world.tick - player.lastPressTick < TICKS_BETWEEN_PRESSES) return;
+    player.lastPressTick = world.tick;
+    player.look(aim);
+    const target = findPressTarget(world, player);
+    if (!target) return;
+    const { slot, node, point, distance } = target;
+    this.#host.tellConcerned(slot, [
+      "interact",
+      player.number,
+      world.table.uid(slot),
+      registry.partAt(slot, node),
+      point,
+      distance,
+    ]);
+  }
+
+  #action(player: Player, message: Message<"action">): void {
+    const action = this.actions[message.action];
+    const mod = action && this.#host.named(action.mod);
+    if (!action || !mod) return;
+    const isDown = mod.inbox.open.has(`${player.number} ${action.id}`);
+    if (message.pressed === isDown || (message.pressed && !this.#admits(player, "events"))) return;
+    player.look(message);
+    const ray = { origin: player.eye, direction: player.direction, length: AIM_METRES };
+    const isOther = (owner: Owner): boolean => owner.kind !== "player" || owner.key !== player.number;
+    const hit = castRay(this.#host.world.physics, ray, BLOCKING | Layer.player, isOther);
+    const point = hit?.point ?? vec.add(ray.origin, vec.scale(ray.direction, AIM_METRES));
+    mod.receive(["action", player.number, action.id, message.pressed, point, hit && refOf(mod, hit.owner)], HOST);
+  }
+
+  #chat(player: Player, text: string): void {
+    const host = this.#host;
+    const { screens } = host.context;
+    const [, name, rest = ""] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? [];
+    if (name !== undefined) {
+      const running = this.commands.filter(({ mod }) => host.named(mod)?.running);
+      const command = running.find((each) => each.name === name.toLowerCase());
+      const names = running.map((each) => `/${each.name}`);
+      const listing = names.length > 0 ? `there are ${names.join(", ")}` : "no mod here has any";
+      if (command) host.named(command.mod)?.receive(["chat", player.number, rest, command.id], HOST);
+      else
+        screens.notify(player, {
+          type: "say",
+          mod: "",
+          text: `There is no command /${name}; ${didYouMean(`/${name}`, names, listing)}`,
+        });
+    } else if (text !== "" && this.#admits(player, "chat")) {
+      for (const other of host.world.players.present) screens.notify(other, { type: "chat", name: player.name, text });
+      for (const mod of host.mods) mod.receive(["chat", player.number, text, null], HOST);
+    } else if (text !== "")
+      screens.notify(player, { type: "say", mod: "", text: "That was not sent: you are writing too fast." });
+  }
+
+  /** Only a button that she is really being shown counts. */
+  #ui(player: Player, { mod: id, view: viewId, button }: Message<"ui">): void {
+    const mod = this.#host.named(id);
+    const views = mod && player.views.get(mod.index);
+    const view = views?.get(viewId);
+    if (!mod || !view || !(button === "" ? view.kind === "panel" : hasButton(view.items, button))) return;
+    if (button === "") {
+      views?.delete(viewId);
+      this.#host.world.players.unsaved.add(player);
+      this.#host.context.screens.viewChanged(player, mod.index, viewId);
+    }
+    mod.receive(["ui", player.number, viewId, button === "" ? null : button], HOST);
+  }
+
+  #admits(player: Player, kind: "events" | "chat"): boolean {
+    const rates = this.#rates.get(player) ?? {
+      events: new TickRate(TICKS_PER_SECOND / 2, 60),
+      chat: new TickRate(2, 10),
+    };
+    this.#rates.set(player, rates);
+    return rates[kind].take(this.#host.world.tick);
+  }
+}

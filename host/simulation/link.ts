@@ -1,0 +1,106 @@
+// Between the supervisor and the simulation. The supervisor owns the clock: it sends a step and gets the output, both
+// as bytes, and everything that the simulation's course depends on is in those steps.
+//
+//   step    varint ticks, u8 1 to bring peers up to date at its end, input*
+//   input   u8 kind, varint peer, then: join: text id, text name | messages: sized bytes | place: 3 f64
+//   output  varint tick, (varint peer, sized packet)*
+import type { Vec3 } from "../../sdk/vectors.ts";
+import type { Content } from "../content/content.ts";
+import type { LogEntry, Rules } from "../sandbox/context.ts";
+import type { RecordChange, SaveRecord } from "../saves/records.ts";
+import { ByteReader, type ByteWriter } from "../wire/bytes.ts";
+
+/** `peer` is a connection's number, which is never used again. */
+export type Input = { readonly peer: number } & (
+  | { readonly kind: "join"; readonly id: string; readonly name: string }
+  /** After "pause" she is sent nothing; after "resume", the whole of her view afresh. */
+  | { readonly kind: "leave" | "pause" | "resume" }
+  /** Her `PeerMessage`s, which the supervisor has checked. */
+  | { readonly kind: "messages"; readonly bytes: Uint8Array }
+  /** The harness's teleport. */
+  | { readonly kind: "place"; readonly position: Vec3 }
+);
+
+export interface Step {
+  readonly ticks: number;
+  readonly flush: boolean;
+  /** All of them go into the first tick. */
+  readonly inputs: readonly Input[];
+}
+
+export interface Start {
+  readonly content: Content;
+  readonly rules: Rules;
+  /** For a new world; a saved one has its own. */
+  readonly seed: number;
+  /** Empty for a new world. */
+  readonly records: readonly SaveRecord[];
+  /** What `on_start` is told, unless the mod is new to the world. */
+  readonly reason: "restore" | "reload";
+  /** Who is connected. Anyone else who was in the saved world leaves it. */
+  readonly peers: readonly { readonly peer: number; readonly id: string; readonly name: string }[];
+  /** The ids of mods that must not run. */
+  readonly disabled: readonly string[];
+  readonly epoch: number;
+}
+
+export interface EntitySummary {
+  readonly archetype: string;
+  /** As its spawner set it, or "". */
+  readonly id: string;
+  readonly position: Vec3;
+}
+
+/** What the supervisor can ask between steps, and the answers. */
+export interface Requests {
+  /** Replaces the world, if there is one. Answers its tick. */
+  start(start: Start): number;
+  /** Sends a checkpoint now. */
+  checkpoint(): null;
+  entities(): (EntitySummary & { readonly uid: number })[];
+  entityCount(): number;
+  /** The ids that spawners have set since this was last asked; at first, all of them. */
+  changedIds(): [uid: number, id: string][];
+}
+
+export type ToSimulation = {
+  [Name in keyof Requests]: { readonly name: Name; readonly args: Parameters<Requests[Name]> };
+}[keyof Requests];
+
+/** What a step or a request gives rise to comes before its output or its answer. */
+export type FromSimulation = { readonly type: "answer"; readonly value: unknown } | SimulationEvent;
+
+export type SimulationEvent =
+  | { readonly type: "logs"; readonly entries: readonly LogEntry[] }
+  | { readonly type: "disabled"; readonly mod: string }
+  | { readonly type: "checkpoint"; readonly tick: number; readonly changes: readonly RecordChange[] };
+
+const KINDS = ["join", "leave", "pause", "resume", "messages", "place"] as const;
+
+export function writeStep(out: ByteWriter, { ticks, flush, inputs }: Step): void {
+  out.varint(ticks);
+  out.u8(flush ? 1 : 0);
+  for (const input of inputs) {
+    out.u8(KINDS.indexOf(input.kind));
+    out.varint(input.peer);
+    if (input.kind === "join") for (const text of [input.id, input.name]) out.text(text);
+    else if (input.kind === "messages") out.sized(input.bytes);
+    else if (input.kind === "place") for (const part of input.position) out.f64(part);
+  }
+}
+
+export function readStep(bytes: Uint8Array): Step {
+  const reader = new ByteReader(bytes);
+  const ticks = reader.varint();
+  const flush = reader.u8() > 0;
+  const inputs: Input[] = [];
+  while (!reader.done) {
+    const kind = KINDS[reader.u8()] ?? "leave";
+    const peer = reader.varint();
+    if (kind === "join") inputs.push({ kind, peer, id: reader.text(), name: reader.text() });
+    else if (kind === "messages") inputs.push({ kind, peer, bytes: reader.sized() });
+    else if (kind === "place") inputs.push({ kind, peer, position: [reader.f64(), reader.f64(), reader.f64()] });
+    else inputs.push({ kind, peer });
+  }
+  return { ticks, flush, inputs };
+}

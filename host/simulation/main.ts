@@ -1,0 +1,65 @@
+// The simulation's process: `node simulation.js SUPERVISOR_PID ISOLATED_VM_FOLDER`.
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { Socket } from "node:net";
+import { loadPhysics } from "../physics/physics.ts";
+import { CHANNEL_FD, Channel } from "../runtime/channel.ts";
+import { startLifeline } from "../runtime/lifeline.ts";
+import { distFile } from "../runtime/package-paths.ts";
+import type { Engine } from "../sandbox/context.ts";
+import { ACTIVITY_FD, activityWriter } from "./activity-file.ts";
+import { type FromSimulation, type Requests, readStep, type ToSimulation } from "./link.ts";
+import { Simulation } from "./simulation.ts";
+
+const [supervisorPid = "", isolatedVm = ""] = process.argv.slice(2);
+// The supervisor watches this process's memory, because only it can say which mod to blame.
+startLifeline(Number(supervisorPid), Infinity);
+// Ctrl-C reaches the whole process group, and the supervisor still needs a last checkpoint.
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
+
+const engine: Engine = {
+  ivm: createRequire(import.meta.url)(isolatedVm),
+  guest: readFileSync(distFile("guest.js"), "utf8"),
+};
+const activity = activityWriter(ACTIVITY_FD);
+await loadPhysics();
+
+let current: Simulation | undefined;
+
+function simulation(): Simulation {
+  if (!current) throw new Error("the simulation has not been started");
+  return current;
+}
+
+const requests: Requests = {
+  start(start) {
+    current?.host.close();
+    current = new Simulation({ engine, activity, emit: (event) => channel.sendValue(event) }, start);
+    return current.host.world.tick;
+  },
+  checkpoint() {
+    simulation().checkpoint();
+    return null;
+  },
+  entities: () => simulation().entities(),
+  changedIds: () => simulation().host.takeChangedIds(),
+  entityCount() {
+    const { instances, avatar } = simulation().host.world;
+    return instances.slice(0, avatar).reduce((count, slots) => count + slots.size, 0);
+  },
+};
+
+const socket = new Socket({ fd: CHANNEL_FD });
+socket.on("close", () => process.kill(process.pid, "SIGKILL"));
+const channel: Channel<ToSimulation, FromSimulation> = new Channel(socket, {
+  value({ name, args }) {
+    const value = (requests[name] as (...given: typeof args) => unknown)(...args);
+    activity.enter("idle", -1, 0);
+    channel.sendValue({ type: "answer", value });
+  },
+  bytes(step) {
+    const output = simulation().step(readStep(step));
+    activity.enter("idle", -1, 0);
+    channel.sendBytes(output);
+  },
+});

@@ -1,0 +1,182 @@
+import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
+import type { Activity, Engine, LogEntry, Screens } from "../sandbox/context.ts";
+import { ModHost } from "../sandbox/mod-host.ts";
+import { ByteWriter } from "../wire/bytes.ts";
+import { TICKS_PER_SEND } from "../wire/packet.ts";
+import { readPeerMessages } from "../wire/peer-messages.ts";
+import type { Player } from "../world/player.ts";
+import { Checkpointer } from "./checkpoints/checkpointer.ts";
+import { restore, savedWorldOf, sortRecords } from "./checkpoints/restore.ts";
+import { Controls } from "./controls.ts";
+import type { Input, Requests, SimulationEvent, Start, Step } from "./link.ts";
+import { Replicator } from "./replication/replicator.ts";
+
+export const TICKS_PER_CHECKPOINT = TICKS_PER_SECOND;
+
+/** How long the host's own work may take before the watchdog takes it for a hang. */
+const ALLOWED_MS = { restore: 120_000, host: 10_000, physics: 1000, perNewCollider: 0.2 } as const;
+
+/** What a simulation needs of its process. */
+export interface Surroundings {
+  readonly engine: Engine;
+  readonly activity: Activity;
+  emit(event: SimulationEvent): void;
+}
+
+/** One world from its start to its end: the tick, and what goes in and out of it. */
+export class Simulation {
+  readonly host: ModHost;
+  readonly replicator: Replicator;
+  readonly checkpointer: Checkpointer;
+
+  readonly #surroundings: Surroundings;
+  readonly #controls: Controls;
+  readonly #players = new Map<number, Player>();
+  readonly #output = new ByteWriter();
+  #logs: LogEntry[] = [];
+
+  constructor(surroundings: Surroundings, start: Start) {
+    const { engine, activity } = surroundings;
+    const { content, rules } = start;
+    this.#surroundings = surroundings;
+    activity.enter("host", -1, ALLOWED_MS.restore);
+    const records = sortRecords(start.records);
+    const saved = savedWorldOf(records);
+    const screens: Screens = {
+      notify: (...args) => this.replicator.notify(...args),
+      viewChanged: (...args) => this.replicator.viewChanged(...args),
+    };
+    const log = (entry: LogEntry): void => void this.#logs.push(entry);
+    const host = new ModHost(
+      { content, rules, seed: saved?.seed ?? start.seed, engine, activity, screens, log },
+      saved?.tick ?? 0,
+    );
+    const { world } = host;
+    this.host = host;
+    this.#controls = new Controls(host);
+    this.checkpointer = new Checkpointer(host);
+    this.replicator = new Replicator(
+      world,
+      host.registry,
+      content.mods.map(({ id }) => id),
+      {
+        epoch: start.epoch,
+        archetypes: world.archetypes.map(({ name }) => name),
+        map: content.map,
+        viewDistance: rules.session.viewDistance,
+        actions: this.#controls.actions,
+        commands: this.#controls.commands,
+      },
+    );
+    host.onDisable = (mod) => {
+      this.checkpointer.pages.putToSleep(mod);
+      surroundings.emit({ type: "disabled", mod: mod.id });
+    };
+    for (const mod of host.mods) if (start.disabled.includes(mod.id)) host.stop(mod);
+    for (const mod of host.mods) mod.inbox.unsaved = false;
+
+    if (saved) restore(host, this.checkpointer, saved, records);
+    const connected = new Set(start.peers.map(({ id }) => id));
+    for (const player of [...world.players.present]) if (!connected.has(player.id)) this.#leave(player);
+    for (const peer of start.peers) this.#apply({ kind: "join", ...peer });
+    // So that queries in on_start see the restored colliders.
+    if (saved) this.#stepWorld();
+    host.start(start.reason);
+    this.#stepWorld();
+    this.#endTick();
+    this.checkpoint();
+  }
+
+  /** Returns the output, which is good until the next step. */
+  step({ ticks, flush, inputs }: Step): Uint8Array {
+    const { host, replicator } = this;
+    const { world } = host;
+    const output = this.#output;
+    output.length = 0;
+    output.varint(world.tick + ticks);
+    if (ticks === 0) for (const input of inputs) this.#apply(input);
+    for (let done = 0; done < ticks; done++) {
+      world.tick++;
+      if (done === 0 && inputs.length > 0) {
+        this.#surroundings.activity.enter("host", -1, ALLOWED_MS.host);
+        for (const input of inputs) this.#apply(input);
+      }
+      host.tick();
+      this.#stepWorld(true);
+      this.#endTick();
+      if (world.tick % TICKS_PER_SEND === 0) replicator.send(output);
+      if (world.tick % TICKS_PER_CHECKPOINT === 0) this.checkpoint();
+    }
+    if (flush && (ticks === 0 || world.tick % TICKS_PER_SEND !== 0)) replicator.send(output);
+    this.sendLogs();
+    return output.view();
+  }
+
+  checkpoint(): void {
+    this.sendLogs();
+    this.#surroundings.emit({ type: "checkpoint", tick: this.host.world.tick, changes: this.checkpointer.take() });
+  }
+
+  sendLogs(): void {
+    if (this.#logs.length === 0) return;
+    this.#surroundings.emit({ type: "logs", entries: this.#logs });
+    this.#logs = [];
+  }
+
+  entities(): ReturnType<Requests["entities"]> {
+    const { table, avatar } = this.host.world;
+    return [...table.slots()]
+      .filter((slot) => table.isAlive(slot) && table.archetypes[slot] !== avatar)
+      .map((slot) => ({
+        uid: table.uid(slot),
+        archetype: table.archetype(slot).name,
+        id: this.host.mods[table.owner(slot)]?.memory.notes.get(slot)?.id ?? "",
+        position: table.position(slot),
+      }));
+  }
+
+  #stepWorld(withFeatures = false): void {
+    const { world } = this.host;
+    const allowedMs = ALLOWED_MS.physics + ALLOWED_MS.perNewCollider * world.table.changes.slots.length;
+    this.#surroundings.activity.enter("physics", -1, allowedMs);
+    if (withFeatures) world.runFeatures();
+    world.step();
+  }
+
+  #endTick(): void {
+    this.#surroundings.activity.enter("host", -1, ALLOWED_MS.host);
+    this.replicator.note();
+    this.checkpointer.pages.note();
+    this.host.world.endTick();
+  }
+
+  #apply(input: Input): void {
+    const { host, replicator } = this;
+    const { players } = host.world;
+    if (input.kind === "join") {
+      const known = players.byId(input.id);
+      const player = known?.character ? known : players.join(input.id, input.name);
+      this.#players.set(input.peer, player);
+      replicator.add(input.peer, player);
+      host.joined(player);
+      return;
+    }
+    const player = this.#players.get(input.peer);
+    if (!player) return;
+    if (input.kind === "messages") {
+      for (const message of readPeerMessages(input.bytes)) this.#controls.handle(player, message);
+    } else if (input.kind === "place") {
+      players.teleport(player, input.position, null);
+      replicator.notify(player, { type: "teleported", yaw: null });
+    } else if (input.kind === "leave") {
+      this.#players.delete(input.peer);
+      this.#leave(player);
+    } else replicator.setPaused(player, input.kind === "pause");
+  }
+
+  #leave(player: Player): void {
+    this.replicator.remove(player);
+    this.host.world.players.leave(player);
+    this.host.left(player);
+  }
+}

@@ -1,0 +1,91 @@
+import { checkInteger } from "../../sdk/checks.ts";
+import { isError } from "../formats/diagnostic.ts";
+import type { NodePeer } from "../peer/node/node-peer.ts";
+import { type Listener, listen } from "../server/listen.ts";
+import { Session } from "../server/session.ts";
+import type { Log } from "../server/start-host.ts";
+import type { SessionOptions } from "./start-session.ts";
+
+/** So that a long step's packets reach the peers as it goes, and not all at its end. */
+const TICKS_PER_BATCH = 60;
+
+/** A session, its sockets and its peers, kept in step. */
+export class Rig {
+  readonly session: Session;
+  readonly logs: Log[];
+  readonly peers = new Set<NodePeer>();
+  /** Ids never travel to peers, so a peer's list takes them from the host, by uid. */
+  ids = new Map<number, string>();
+
+  readonly #listener: Listener;
+  #last: Promise<unknown> = Promise.resolve();
+  #closing: Promise<void> | undefined;
+
+  private constructor(session: Session, listener: Listener, logs: Log[]) {
+    this.session = session;
+    this.#listener = listener;
+    this.logs = logs;
+  }
+
+  static async open(options: SessionOptions): Promise<Rig> {
+    const logs: Log[] = [];
+    const session = await Session.open({ ...options, defaultSeed: 1, onLog: ({ fault: _, ...log }) => logs.push(log) });
+    const faults = session.loaded.diagnostics.filter(isError);
+    logs.unshift(
+      ...faults.map(
+        ({ file, line, column, message, hint }): Log => ({
+          mod: "",
+          level: "error",
+          message: `${file}:${line}:${column}: ${message}; ${hint}`,
+          tick: 0,
+        }),
+      ),
+    );
+    try {
+      return new Rig(
+        session,
+        await listen(session, { ...session.loaded.config.network, port: 0, bind: "127.0.0.1" }),
+        logs,
+      );
+    } catch (error) {
+      await session.close();
+      throw error;
+    }
+  }
+
+  get url(): string {
+    return this.#listener.url;
+  }
+
+  /** Steps take turns, so that several players can act at once under `Promise.all`. */
+  step(ticks: number): Promise<void> {
+    const turn = this.#last.then(() => this.#step(checkInteger(ticks, "ticks", 0, Number.MAX_SAFE_INTEGER)));
+    this.#last = turn.catch(() => {});
+    return turn;
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#last.then(async () => {
+      await this.#listener.close();
+      await this.session.close();
+    });
+    return this.#closing;
+  }
+
+  async #step(ticks: number): Promise<void> {
+    if (this.#closing) throw new Error("This session has been closed. Await each call before session.close().");
+    await this.#sync();
+    let left = ticks;
+    do {
+      const batch = Math.min(left, TICKS_PER_BATCH);
+      left -= batch;
+      await this.session.step(batch, left === 0);
+      await this.#sync();
+    } while (left > 0);
+    if (this.peers.size > 0) for (const [uid, id] of await this.session.request("changedIds")) this.ids.set(uid, id);
+  }
+
+  async #sync(): Promise<void> {
+    await Promise.all([...this.peers].map((peer) => peer.sync()));
+  }
+}

@@ -1,0 +1,50 @@
+import type { Vec3 } from "../../sdk/vectors.ts";
+import { type Host, type HostOptions, type Log, modStatuses } from "../server/start-host.ts";
+import { Rig } from "./rig.ts";
+import { type JoinOptions, joinPlayer, type TestPlayer } from "./test-player.ts";
+
+export type SessionOptions = Pick<HostOptions, "workshop" | "mods" | "map" | "seed" | "config">;
+
+/** A real session on a clock that only the test advances. After each awaited call, every peer is up to date. */
+export interface TestSession {
+  /** What the mods and the host have logged, oldest first. It grows as the session runs. */
+  readonly logs: Log[];
+  readonly tick: number;
+  readonly mods: Host["mods"];
+  /** A browser can join here too. */
+  readonly url: string;
+  /** Takes one tick, in which `on_join` runs. A refusal rejects. */
+  join(name: string, options?: JoinOptions): Promise<TestPlayer>;
+  step(ticks?: number): Promise<void>;
+  /** Every live entity, oldest first. `id` is as its spawner set it, or "". */
+  entities(): Promise<{ archetype: string; id: string; position: Vec3 }[]>;
+  close(): Promise<void>;
+}
+
+/**
+ * Starts the real simulation, sandbox, physics and wire for a test. `init` and `on_start` have run when it resolves. The
+ * seed is 1 unless you give one.
+ *
+ * @example
+ * const session = await startSession({ mods: ["tutorial:balloons"] });
+ * const ada = await session.join("ada");
+ * await ada.use([0, 1, 3]);
+ * await session.close();
+ */
+export async function startSession(options: SessionOptions = {}): Promise<TestSession> {
+  const rig = await Rig.open(options);
+  return {
+    logs: rig.logs,
+    url: rig.url,
+    get tick() {
+      return rig.session.tick;
+    },
+    get mods() {
+      return modStatuses(rig.session);
+    },
+    join: (name, joinOptions = {}) => joinPlayer(rig, name, joinOptions),
+    step: (ticks = 1) => rig.step(ticks),
+    entities: async () => (await rig.session.request("entities")).map(({ uid: _, ...entity }) => entity),
+    close: () => rig.close(),
+  };
+}
