@@ -42,7 +42,7 @@ export async function bundleAll(): Promise<Output[]> {
     ...results.flatMap(({ outputFiles }) => outputFiles),
     ...Object.values(webEntries).flatMap(readPageFiles),
     ...DRACO_FILES.map((name) => ({
-      path: distFile(join("web", "draco", name)),
+      path: distFile(join("web", name)),
       contents: readFileSync(join(packageRoot, "node_modules/three/examples/jsm/libs/draco/gltf", name)),
     })),
     { path: distFile("THIRD-PARTY-NOTICES.txt"), contents: Buffer.from(collectNotices(inputs)) },

@@ -6,7 +6,7 @@ import { packageRoot } from "../../host/runtime/package-paths.ts";
 export function collectNotices(inputs: readonly string[]): string {
   const folders = new Set(inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []));
   const notices = [...folders].sort().map((folder) => readNotice(join(packageRoot, folder)));
-  notices.push("web/draco/: Google's Draco decoder (Apache-2.0), https://www.apache.org/licenses/LICENSE-2.0\n");
+  notices.push("web/draco_*: Google's Draco decoder (Apache-2.0), https://www.apache.org/licenses/LICENSE-2.0\n");
   return ["The files in this folder contain code from the packages below.\n", ...notices].join(`\n${"-".repeat(80)}\n`);
 }
 

@@ -2,6 +2,9 @@ import { type Browser, chromium } from "playwright-core";
 import { describe, test } from "vitest";
 import { findOnPath } from "../../host/runtime/package-managers.ts";
 
+/** A name that the browser resolves to loopback by itself, and does not take for a secure context. */
+export const LAN_NAME = "lan.test";
+
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"];
 const MISSING = "No Chromium was found. Put `chromium` on PATH, or set MODYARD_CHROMIUM to a Chromium or Chrome.";
 
@@ -27,7 +30,13 @@ export function launchBrowser(): Promise<Browser> {
   // Playwright itself turns off background networking, updates, sync and the throttling of hidden pages.
   return chromium.launch({
     executablePath,
-    args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic"],
+    args: [
+      "--use-angle=swiftshader",
+      "--enable-unsafe-swiftshader",
+      "--disable-quic",
+      `--host-resolver-rules=MAP ${LAN_NAME} 127.0.0.1`,
+      "--no-proxy-server",
+    ],
   });
 }
 

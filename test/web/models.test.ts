@@ -23,7 +23,7 @@ describeInBrowser("models in Chromium", () => {
     const { outputFiles } = await build({ entryPoints, bundle: true, format: "esm", write: false });
     served.set("/page.js", outputFiles[0].text);
     for (const name of ["draco_wasm_wrapper.js", "draco_decoder.wasm"]) {
-      served.set(`/draco/${name}`, readFileSync(distFile(`web/draco/${name}`)));
+      served.set(`/${name}`, readFileSync(distFile(`web/${name}`)));
     }
     browser = await launchBrowser();
     page = await browser.newPage();

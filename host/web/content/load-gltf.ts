@@ -57,7 +57,7 @@ export class GltfLoading {
 
   #dracoLoader(): Promise<DRACOLoader> {
     this.#draco ??= import("three/addons/loaders/DRACOLoader.js").then(({ DRACOLoader }) =>
-      new DRACOLoader().setDecoderPath(new URL("draco/", document.baseURI).href).setWorkerLimit(2),
+      new DRACOLoader().setDecoderPath(new URL("./", document.baseURI).href).setWorkerLimit(2),
     );
     return this.#draco;
   }

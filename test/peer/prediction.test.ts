@@ -1,0 +1,167 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { DrawClock, poseOf, TICK_MS, Track } from "../../host/peer/interpolation.ts";
+import { Mirror } from "../../host/peer/mirror.ts";
+import { loadPhysics, Prediction } from "../../host/peer/prediction.ts";
+import { Walker } from "../../host/peer/walker.ts";
+import { Session } from "../../host/server/session.ts";
+import { ByteWriter } from "../../host/wire/bytes.ts";
+import { writePeerMessage } from "../../host/wire/peer-messages.ts";
+import { vec } from "../../sdk/vectors.ts";
+import { glbOf } from "../support/glb.ts";
+import { mod, writeFiles } from "../support/workshop.ts";
+
+/** 150 ms there and back. */
+const DELAY_TICKS = { up: 4, down: 5 };
+const STRIDE = 5 / 60;
+
+// Each course has a stretch of the x axis to itself.
+const COURSES = mod(
+  "test:courses",
+  `[[declares.archetype]]\nid = "box"\nshape = { kind = "box", size = [1, 1, 1] }
+   [[declares.archetype]]\nid = "hoist"\nscene = "hoist.glb"`,
+  `import { Entity } from "modyard/sdk";
+   const box = (id, position, scale) => Entity.ensure(id, "box", { position, scale });
+   export function init() {
+     box("wall", [100, 1.5, 3], [40, 3, 1]);
+     for (let step = 1; step < 5; step++) box("step" + step, [200, 0.15 * step, 2 + step], [4, 0.3 * step, step < 4 ? 1 : 1.5]);
+     box("ferry", [300, 1, 0], [30, 0.4, 40]);
+     box("lift", [400, 3, 0], [8, 0.4, 8]);
+     Entity.ensure("hoist", "hoist", { position: [500, 0, 0] });
+   }
+   export function on_tick({ tick }) {
+     const swing = 2 * Math.sin(tick / 50);
+     Entity.byId("ferry").position = [300 + swing, 1, 0];
+     Entity.byId("lift").position = [400, 3 + swing, 0];
+     Entity.byId("hoist").part("deck").position = [swing, 3 + swing, 0];
+   }`,
+  { "hoist.glb": glbOf([{ name: "frame", children: [{ name: "deck", box: [12, 0.4, 12] }] }]) },
+);
+
+const workshop = mkdtempSync(join(tmpdir(), "modyard-test-"));
+let session: Session;
+beforeAll(async () => {
+  writeFiles(workshop, COURSES);
+  await loadPhysics();
+  session = await Session.open({ workshop, seed: 1, onLog: () => {} });
+});
+afterAll(async () => {
+  await session?.close();
+  rmSync(workshop, { recursive: true });
+});
+
+/** Drops a player at `start`, waits until she stands, and follows `intent` for 200 frames of one tick each. */
+async function play(start, intent, jitter = () => 0) {
+  const { archetypes, scenes } = session.loaded.content;
+  const [walker, clock, tracks] = [new Walker(), new DrawClock(), new Map()];
+  const [up, down, corrections, frames] = [[], [], [], []];
+  const note = (entity) => walker.prediction.note(entity);
+  let time = -120;
+  // A hair over a tick, so that rounding never gives one frame two ticks and the next none.
+  const now = () => (time + 120) * (TICK_MS + 1e-6);
+  const mirror = new Mirror(() => true, {
+    added(entity) {
+      tracks.set(entity, new Track(poseOf(entity)));
+      note(entity);
+    },
+    changed(entity) {
+      tracks.get(entity).add(mirror.tick, entity);
+      note(entity);
+    },
+    removed: note,
+    updated(tick) {
+      clock.heard(tick, now());
+      walker.reconcile(mirror.own, tick);
+      if (time >= 0) corrections.push(walker.correction);
+    },
+  });
+  walker.prediction = new Prediction(mirror.entities, {
+    archetype: (name) => archetypes.find((archetype) => archetype.name === name),
+    collisionScene: (index) => scenes[index].scene,
+  });
+  const seat = session.join(`at-${start}-${session.tick}`.replaceAll(",", "-"), "ada", (packet) => {
+    down.push([time + DELAY_TICKS.down + jitter(time), packet.slice()]);
+  });
+  session.input({ kind: "place", peer: seat.peer, position: start });
+
+  let sent = 0;
+  for (; time < 200; time++) {
+    while (up[0]?.[0] <= time) session.input({ kind: "messages", peer: seat.peer, bytes: up.shift()[1] });
+    await session.step(1, false);
+    while (down[0]?.[0] <= time) mirror.apply(down.shift()[1]);
+    const wanted = { x: 0, z: 0, jump: false, yaw: 0, pitch: 0, ...(time >= 0 && time < 150 ? intent(time) : {}) };
+    for (const move of walker.advance(now(), () => wanted)) {
+      const out = new ByteWriter();
+      writePeerMessage(out, move);
+      up.push([time + DELAY_TICKS.up + jitter(time), out.view()]);
+      if (time >= 0) sent++;
+    }
+    const tick = clock.tickAt(now());
+    const feet = walker.feet(now(), tick);
+    const below = [...tracks].find(
+      ([{ archetype, position }]) => archetype.endsWith("box") && Math.abs(position[0] - start[0]) < 5,
+    );
+    const pose = below ? poseOf(below[0]) : [0, 0, 0];
+    below?.[1].read(tick, pose);
+    if (time >= 0) frames.push({ feet, onBox: vec.sub(feet, pose.slice(0, 3)) });
+  }
+  session.leave(seat);
+  walker.prediction.close();
+  const largest = Math.max(0, ...corrections);
+  if (process.env.MODYARD_FIGURES) console.log(expect.getState().currentTestName, largest.toFixed(4));
+  return { largest, frames, sent, host: mirror.own.position };
+}
+
+const stepsOf = (points) => points.slice(1).map((point, index) => vec.sub(point, points[index]));
+const longest = (vectors) => Math.max(...vectors.map(vec.length));
+
+test("walking shows in the next frame and is even, however packets bunch", async () => {
+  const { largest, frames, sent, host } = await play(
+    [0, 0, 0],
+    () => ({ z: 1 }),
+    (time) => Math.abs(time * 7) % 4,
+  );
+  const steps = stepsOf(frames.map(({ feet }) => feet));
+  for (const step of steps.slice(0, 149)) expect(step[2]).toBeCloseTo(STRIDE, 3);
+  expect(largest).toBeLessThan(0.001);
+  expect(vec.distance(frames.at(-1).feet, host)).toBeLessThan(0.001);
+  // One more says that she stands, and then there is nothing to say.
+  expect(sent).toBe(151);
+});
+
+test.each([
+  ["jumping", [50, 0, 0], { z: 1, jump: true }, ([, , z]) => z > 12],
+  ["sliding along a wall", [100, 0, 0], { x: 0.7, z: 0.7 }, ([x, , z]) => x > 105 && z < 2.3],
+  ["climbing stairs", [200, 0, 0], { z: 0.5 }, ([, y]) => y > 1.19],
+])("%s is predicted to within a centimetre", async (_, start, intent, arrived) => {
+  const { largest, frames, host } = await play(start, () => intent);
+  expect(host).toSatisfy(arrived);
+  expect(largest).toBeLessThan(0.01);
+  expect(longest(stepsOf(frames.map(({ feet }) => feet)))).toBeLessThan(2 * STRIDE);
+});
+
+test.each([
+  ["a ferry", [300, 1.3, 0]],
+  ["a lift", [400, 5.3, 0]],
+])("standing on %s, she is drawn still on it", async (_, start) => {
+  const { frames } = await play(start, () => ({}));
+  expect(longest(stepsOf(frames.map(({ feet }) => feet)))).toBeGreaterThan(0.03);
+  expect(longest(frames.map(({ onBox }) => vec.sub(onBox, frames[0].onBox)))).toBeLessThan(0.01);
+});
+
+test("walking on a ferry is as even as on the ground", async () => {
+  const { largest, frames } = await play([300, 1.3, 0], () => ({ z: 1 }));
+  const steps = stepsOf(frames.map(({ onBox }) => onBox)).slice(0, 149);
+  expect(longest(steps.map((step) => vec.sub(step, [0, 0, STRIDE])))).toBeLessThan(0.005);
+  expect(largest).toBeLessThan(0.01);
+});
+
+test("a moving part of a scene carries her smoothly too", async () => {
+  const { largest, frames } = await play([500, 5.3, 0], () => ({}));
+  const steps = stepsOf(frames.map(({ feet }) => feet));
+  expect(longest(steps)).toBeGreaterThan(0.03);
+  expect(longest(stepsOf(steps))).toBeLessThan(0.01);
+  expect(largest).toBeLessThan(0.01);
+});
