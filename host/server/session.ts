@@ -1,15 +1,28 @@
 import { randomInt } from "node:crypto";
+import { plainText } from "../formats/plain-text.ts";
 import { type Loaded, type LoadRequest, load } from "../load/load.ts";
-import { resolveRuntime } from "../runtime/resolve-runtime.ts";
+import { type Runtime, resolveRuntime } from "../runtime/resolve-runtime.ts";
+import { Turns } from "../runtime/turns.ts";
 import type { LogEntry } from "../sandbox/context.ts";
-import { type Input, type Requests, type SimulationEvent, writeStep } from "../simulation/link.ts";
-import { ByteReader, ByteWriter } from "../wire/bytes.ts";
-import { SimulationProcess } from "./simulation-process.ts";
+import type { RecordChange, SaveRecord } from "../saves/records.ts";
+import { Store } from "../saves/store.ts";
+import type { Input, Requests } from "../simulation/link.ts";
+import { type Recorder, type Setup, WorldRunner } from "./world-runner.ts";
 
 export interface SessionOptions extends LoadRequest {
+  /** The file that keeps the world. Left out, a temporary one does. */
+  readonly save?: string | undefined;
   /** For a new world, when neither the options nor server.toml give a seed. Left out, it is random. */
   readonly defaultSeed?: number;
+  readonly recorder?: Recorder | undefined;
   readonly onLog: (entry: LogEntry) => void;
+}
+
+export interface Restart extends Omit<Setup, "seed"> {
+  /** Disabled mods that get another chance. */
+  readonly enable?: readonly string[];
+  /** Changes the saved world before it is started, as a reset does. */
+  readonly edit?: (records: readonly SaveRecord[]) => readonly RecordChange[];
 }
 
 /** A joined peer, as the session knows it. */
@@ -20,55 +33,71 @@ export interface Seat {
   send(packet: Uint8Array): void;
 }
 
-/** A running world as the supervisor holds it: inputs go in, and with each step packets come out. It has no clock. */
+/**
+ * A running world as the supervisor holds it: inputs go in, and with each step packets come out. It has no clock. Its
+ * calls take turns, and a crash of the simulation only makes one of them slower.
+ */
 export class Session {
-  readonly loaded: Loaded;
+  loaded!: Loaded;
   readonly seats = new Map<number, Seat>();
-  readonly disabled = new Set<string>();
-  tick = 0;
 
   readonly #options: SessionOptions;
-  readonly #process: SimulationProcess;
-  readonly #writer = new ByteWriter();
+  readonly #store: Store;
+  readonly #runner: WorldRunner;
+  readonly #turns = new Turns();
+  readonly #paused = new Set<number>();
+  #seed = 0;
   #inputs: Input[] = [];
   #nextPeer = 0;
+  #beginning: Promise<void> | undefined;
+  #closing: Promise<void> | undefined;
 
-  private constructor(options: SessionOptions, loaded: Loaded, process: SimulationProcess) {
+  private constructor(options: SessionOptions, runtime: Runtime) {
     this.#options = options;
-    this.loaded = loaded;
-    this.#process = process;
+    this.#store = new Store(runtime.node, options.save, (level, message) => this.log(level, plainText(message)));
+    this.#runner = new WorldRunner(runtime, this.#store, {
+      recorder: options.recorder,
+      log: options.onLog,
+      send: (peer, packet) => this.seats.get(peer)?.send(packet),
+      peers: () => [...this.seats.keys()].map((peer) => [peer, this.#paused.has(peer)]),
+    });
   }
 
-  /** Resolves once every mod has started. Rejects with a `ContentError` when the workshop cannot be played. */
+  /**
+   * Resolves once every mod has started. Rejects with a `ContentError` when the workshop cannot be played, and with a
+   * `SaveError` when the save cannot be used.
+   */
   static async open(options: SessionOptions): Promise<Session> {
     const { workshop, config, mods, map, seed, port, bind } = options;
-    let session: Session | undefined;
-    // It starts while the loader works.
-    const process = new SimulationProcess(await resolveRuntime(), (event) => {
-      if (session) session.#hear(event);
-    });
+    // The simulation and the keeper start while the loader works.
+    const session = new Session(options, await resolveRuntime());
     try {
-      const loaded = await load({ workshop, config, mods, map, seed, port, bind });
-      const { network: _, ...rules } = loaded.config;
-      session = new Session(options, loaded, process);
-      const start = {
-        content: loaded.content,
-        rules,
-        seed: rules.session.seed ?? options.defaultSeed ?? randomInt(2 ** 31),
-      };
-      session.tick = await process.request("start", {
-        ...start,
-        records: [],
-        reason: "restore",
-        peers: [],
-        disabled: [],
-        epoch: 0,
-      });
+      const reading = session.#store.read();
+      reading.catch(() => {});
+      session.loaded = await load({ workshop, config, mods, map, seed, port, bind });
+      const { network: _, ...rules } = session.loaded.config;
+      session.#seed = rules.session.seed ?? options.defaultSeed ?? randomInt(2 ** 31);
+      const { content } = session.loaded;
+      await session.#runner.start({ content, rules, seed: session.#seed, reason: "restore" }, await reading);
       return session;
     } catch (error) {
-      await process.close();
+      await session.close();
       throw error;
     }
+  }
+
+  get tick(): number {
+    return this.#runner.tick;
+  }
+
+  get disabled(): ReadonlySet<string> {
+    return this.#runner.disabled;
+  }
+
+  /** Call once nothing else can fail the start: until then the save is neither made nor changed. The first step does too. */
+  begin(): Promise<void> {
+    this.#beginning ??= this.#store.begin();
+    return this.#beginning;
   }
 
   /** She is in the world from the next step on. */
@@ -84,28 +113,36 @@ export class Session {
   }
 
   input(input: Input): void {
+    if (input.kind === "pause") this.#paused.add(input.peer);
+    else if (input.kind === "resume" || input.kind === "leave") this.#paused.delete(input.peer);
     this.#inputs.push(input);
   }
 
   /** With `flush`, peers are sent all that has happened, even between two sends. */
-  async step(ticks: number, flush: boolean): Promise<void> {
-    this.#writer.length = 0;
-    writeStep(this.#writer, { ticks, flush, inputs: this.#inputs });
-    this.#inputs = [];
-    const output = new ByteReader(await this.#process.step(this.#writer.view()));
-    this.tick = output.varint();
-    while (!output.done) {
-      const seat = this.seats.get(output.varint());
-      const packet = output.sized();
-      seat?.send(packet);
-    }
+  step(ticks: number, flush: boolean): Promise<void> {
+    return this.#turns.take(async () => {
+      await this.begin();
+      const inputs = this.#inputs;
+      this.#inputs = [];
+      await this.#runner.step(ticks, flush, inputs);
+    });
   }
 
-  request<Name extends "entities" | "entityCount" | "changedIds">(
+  request<Name extends Exclude<keyof Requests, "start">>(
     name: Name,
     ...args: Parameters<Requests[Name]>
   ): Promise<ReturnType<Requests[Name]>> {
-    return this.#process.request(name, ...args);
+    return this.#turns.take(() => this.#runner.request(name, ...args));
+  }
+
+  /** Takes a checkpoint and starts the world again from it, in the same process. Peers stay, and get their view afresh. */
+  restart({ enable = [], edit, ...setup }: Restart): Promise<void> {
+    return this.#turns.take(async () => {
+      await this.#runner.request("checkpoint");
+      if (edit) this.#store.write(edit(await this.#store.read()));
+      for (const mod of enable) this.#runner.disabled.delete(mod);
+      await this.#runner.start({ ...setup, seed: this.#seed }, await this.#store.read());
+    });
   }
 
   /** A line of the host's own. */
@@ -113,12 +150,16 @@ export class Session {
     this.#options.onLog({ mod: "", level, message, tick: this.tick });
   }
 
+  /** Takes a last checkpoint. Rejects if that cannot be saved. */
   close(): Promise<void> {
-    return this.#process.close();
-  }
-
-  #hear(event: SimulationEvent): void {
-    if (event.type === "logs") for (const entry of event.entries) this.#options.onLog(entry);
-    else if (event.type === "disabled") this.disabled.add(event.mod);
+    this.#closing ??= this.#turns.take(async () => {
+      try {
+        const keeps = this.#beginning && this.#options.save !== undefined;
+        if (keeps && !this.#runner.hasFailed) await this.#runner.request("checkpoint");
+      } finally {
+        await Promise.all([this.#runner.close(), this.#store.close()]);
+      }
+    });
+    return this.#closing;
   }
 }

@@ -1,23 +1,26 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { closeSync, mkdtempSync, openSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { tmpdir, totalmem } from "node:os";
 import { join } from "node:path";
 import type { Duplex } from "node:stream";
 import { CHANNEL_FD, Channel } from "../runtime/channel.ts";
 import { distFile } from "../runtime/package-paths.ts";
 import type { Runtime } from "../runtime/resolve-runtime.ts";
-import { type ActivityNote, readActivity } from "../simulation/activity-file.ts";
-import type { FromSimulation, Requests, SimulationEvent, ToSimulation } from "../simulation/link.ts";
+import { readActivity, readVitals } from "../simulation/activity-file.ts";
+import type { FromSimulation, Requests, SimulationEvent, Start, ToSimulation } from "../simulation/link.ts";
+import { CHECK_MS, type Incident, Watchdog } from "./watchdog.ts";
+
+/** Of the machine's memory. Past it, the system might pick the supervisor to kill. */
+const MEMORY_SHARE = 0.75;
 
 /** The simulation's process has ended while it had work. */
 export class SimulationEnded extends Error {
   override readonly name = "SimulationEnded";
-  /** What it was doing. */
-  readonly activity: ActivityNote;
+  readonly incident: Incident;
 
-  constructor(how: string, activity: ActivityNote) {
-    super(`The simulation ended: ${how}`);
-    this.activity = activity;
+  constructor(incident: Incident) {
+    super(`${incident.mod ?? "Something"} ${incident.what}`);
+    this.incident = incident;
   }
 }
 
@@ -28,10 +31,14 @@ export class SimulationProcess {
   readonly #child: ChildProcess;
   readonly #channel: Channel<FromSimulation, ToSimulation>;
   readonly #waiting: { resolve(value: unknown): void; reject(error: Error): void }[] = [];
+  readonly #watchdog = new Watchdog(
+    (Math.min(totalmem(), process.constrainedMemory() || Infinity) * MEMORY_SHARE) / 2 ** 20,
+  );
+  readonly #activityFd = openScratchFile();
   #end: SimulationEnded | undefined;
 
   constructor(runtime: Runtime, onEvent: (event: SimulationEvent) => void) {
-    const activityFd = openScratchFile();
+    const activityFd = this.#activityFd;
     const args = ["--no-node-snapshot", distFile("simulation.js"), String(process.pid), runtime.isolatedVm];
     // Nothing of the host's environment gets in. The time zone and the locale would leak into isolates.
     const env = { TZ: "UTC", LC_ALL: "C.UTF-8" };
@@ -53,14 +60,30 @@ export class SimulationProcess {
     child.on("error", (error) => {
       stderr = error.message;
     });
+    let incident: Incident | null = null;
+    const checks = setInterval(() => {
+      if (incident || this.#waiting.length === 0) return;
+      incident = this.#watchdog.check(readActivity(activityFd), readVitals(activityFd));
+      if (incident) child.kill("SIGKILL");
+    }, CHECK_MS).unref();
     this.ended = new Promise((resolve) => {
       child.on("close", (status, signal) => {
-        this.#end = new SimulationEnded(`${signal ?? `status ${status}`}\n${stderr}`.trim(), readActivity(activityFd));
+        clearInterval(checks);
+        incident ??= this.#watchdog.explain(readActivity(activityFd), signal ?? `status ${status}`, stderr);
+        this.#end = new SimulationEnded(incident);
         closeSync(activityFd);
         for (const { reject } of this.#waiting.splice(0)) reject(this.#end);
         resolve(this.#end);
       });
     });
+  }
+
+  /** Answers the world's tick. */
+  start(start: Start): Promise<number> {
+    const { limits, modLimits } = start.rules;
+    const mods = start.content.mods.map(({ id }) => ({ id, heapMb: (modLimits[id] ?? limits).heapMb }));
+    if (!this.#end) this.#watchdog.watch(mods, readVitals(this.#activityFd));
+    return this.request("start", start);
   }
 
   request<Name extends keyof Requests>(

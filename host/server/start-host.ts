@@ -21,6 +21,8 @@ export interface HostOptions {
   readonly mods?: readonly string[] | undefined;
   readonly map?: string | undefined;
   readonly seed?: number | undefined;
+  /** The file that keeps the world, made if it does not exist. Left out, nothing outlasts the session. */
+  readonly save?: string | undefined;
   /** 0 picks a free one. */
   readonly port?: number | undefined;
   /** Loopback, unless this or server.toml says otherwise. */
@@ -57,16 +59,21 @@ export async function startHost({ onLog, ...options }: HostOptions = {}): Promis
     await session.close();
     throw error;
   });
+  await session.begin().catch(async (error: unknown) => {
+    await listener.close();
+    await session.close();
+    throw error;
+  });
   const stop = new AbortController();
   const closed = runClock((ticks) => session.step(ticks, false), stop.signal)
-    .then(
-      () => null,
-      (error: Error) => error,
-    )
     .finally(async () => {
       await listener.close();
       await session.close();
-    });
+    })
+    .then(
+      () => null,
+      (error: Error) => error,
+    );
   return {
     url: listener.url,
     port: listener.port,

@@ -1,10 +1,15 @@
 // The simulation notes what it is about to do in a small file that it shares with the supervisor. A message would not
 // do: the note must be readable after the process has hung or aborted, and must cost only microseconds.
-import { readSync, writeSync } from "node:fs";
+//
+// In 32-bit words: the note (0 to 3), the lifeline's pulse (4 and 5), and from 6 on each mod's growth in KB.
+import { fstatSync, readSync, writeSync } from "node:fs";
 import { type Activity, PHASES, type Phase } from "../sandbox/context.ts";
 
 /** The descriptor under which the simulation inherits the file. */
 export const ACTIVITY_FD = 4;
+/** In bytes. */
+export const PULSE_AT = 16;
+const GROWTH_AT = 24;
 
 export interface ActivityNote {
   /** Differs from one note to the next. */
@@ -15,10 +20,35 @@ export interface ActivityNote {
   readonly allowedMs: number;
 }
 
+export interface Vitals {
+  readonly residentMb: number;
+  /** Of the whole process, since it started. */
+  readonly cpuMs: number;
+  /** By mod: how far the process's peak size has risen during its calls. */
+  readonly grownMb: readonly number[];
+}
+
 export function activityWriter(fd: number): Activity {
   const note = new Int32Array(4);
+  const grownKb = new Map<number, number>();
+  // The peak costs a microsecond to read, and the current size ten times that.
+  let peakKb = 0;
+  let calling = -1;
+
+  function chargeGrowth(): void {
+    const before = peakKb;
+    peakKb = process.resourceUsage().maxRSS;
+    if (calling < 0 || peakKb <= before) return;
+    const total = (grownKb.get(calling) ?? 0) + peakKb - before;
+    grownKb.set(calling, total);
+    writeSync(fd, Uint32Array.of(total), 0, 4, GROWTH_AT + 4 * calling);
+  }
+
   return {
     enter(phase, mod, allowedMs) {
+      const next = phase === "load" || phase === "call" ? mod : -1;
+      if (next !== calling) chargeGrowth();
+      calling = next;
       note[0] = (note[0] as number) + 1;
       note[1] = PHASES.indexOf(phase);
       note[2] = mod;
@@ -33,4 +63,11 @@ export function readActivity(fd: number): ActivityNote {
   readSync(fd, note, 0, note.byteLength, 0);
   const [serial = 0, phase = 0, mod = -1, allowedMs = 0] = note;
   return { serial, phase: PHASES[phase] ?? "idle", mod, allowedMs };
+}
+
+export function readVitals(fd: number): Vitals {
+  const words = new Uint32Array(Math.max(0, fstatSync(fd).size - PULSE_AT) >> 2);
+  readSync(fd, words, 0, words.byteLength, PULSE_AT);
+  const [residentKb = 0, cpuMs = 0, ...grownKb] = words;
+  return { residentMb: residentKb / 1024, cpuMs, grownMb: grownKb.map((kb) => kb / 1024) };
 }

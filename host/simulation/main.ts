@@ -7,15 +7,15 @@ import { CHANNEL_FD, Channel } from "../runtime/channel.ts";
 import { startLifeline } from "../runtime/lifeline.ts";
 import { distFile } from "../runtime/package-paths.ts";
 import type { Engine } from "../sandbox/context.ts";
-import { ACTIVITY_FD, activityWriter } from "./activity-file.ts";
+import { ACTIVITY_FD, activityWriter, PULSE_AT } from "./activity-file.ts";
 import { type FromSimulation, type Requests, readStep, type ToSimulation } from "./link.ts";
 import { Simulation } from "./simulation.ts";
 
 const [supervisorPid = "", isolatedVm = ""] = process.argv.slice(2);
 // The supervisor watches this process's memory, because only it can say which mod to blame.
-startLifeline(Number(supervisorPid), Infinity);
+startLifeline(Number(supervisorPid), Infinity, { fd: ACTIVITY_FD, at: PULSE_AT });
 // Ctrl-C reaches the whole process group, and the supervisor still needs a last checkpoint.
-for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => {});
 
 const engine: Engine = {
   ivm: createRequire(import.meta.url)(isolatedVm),

@@ -41,13 +41,13 @@ export class Rig {
         }),
       ),
     );
+    let listener: Listener | undefined;
     try {
-      return new Rig(
-        session,
-        await listen(session, { ...session.loaded.config.network, port: 0, bind: "127.0.0.1" }),
-        logs,
-      );
+      listener = await listen(session, { ...session.loaded.config.network, port: 0, bind: "127.0.0.1" });
+      await session.begin();
+      return new Rig(session, listener, logs);
     } catch (error) {
+      await listener?.close();
       await session.close();
       throw error;
     }

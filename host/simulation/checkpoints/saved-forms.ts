@@ -18,6 +18,7 @@ import type { UiView } from "../../../sdk/ui.ts";
 import type { Vec3 } from "../../../sdk/vectors.ts";
 import type { Note } from "../../sandbox/mod-memory.ts";
 import type { Mail } from "../../sandbox/post-office.ts";
+import type { SaveRecord } from "../../saves/records.ts";
 
 export const PAGE_UIDS = 256;
 
@@ -85,6 +86,18 @@ export interface WholeEntity {
 
 /** What of an entity has no place in today's content: parts that its model lacks, and absent mods' notes. */
 export type Leftovers = Required<Pick<SavedEntity, "parts" | "notes">>;
+
+/** Whether any of these mods last ran in the saved world as another version, and so may migrate its data. */
+export function hasOtherVersions(
+  records: readonly SaveRecord[],
+  mods: readonly { readonly id: string; readonly version: string }[],
+): boolean {
+  const versions = new Map(mods.map(({ id, version }) => [id, version]));
+  return records.some(([kind, id, value]) => {
+    const saved = kind === "mod" && versions.has(id) ? decodeJson<SavedMod>(value).version : null;
+    return saved !== null && saved !== versions.get(id);
+  });
+}
 
 export function encodeJson(value: unknown): Uint8Array {
   return Buffer.from(JSON.stringify(value));

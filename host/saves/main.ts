@@ -1,0 +1,45 @@
+// The keeper's process: `node keeper.js FILE kept|temporary`. It holds the save, so that no tick waits for the disk, the
+// simulation needs no right to write, and the supervisor can run on a Node that has no SQLite.
+import { rmSync } from "node:fs";
+import { Socket } from "node:net";
+import { dirname } from "node:path";
+import { CHANNEL_FD, Channel } from "../runtime/channel.ts";
+import type { FromKeeper, KeeperRequests, ToKeeper } from "./keeper-link.ts";
+import { explain } from "./save-error.ts";
+import { SaveFile } from "./save-file.ts";
+
+const [file = "", mode] = process.argv.slice(2);
+// These reach the whole process group, and the supervisor still has a last checkpoint to send.
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => {});
+
+let opened: SaveFile | undefined;
+
+function save(): SaveFile {
+  opened ??= new SaveFile(file, mode === "kept");
+  return opened;
+}
+
+const requests: KeeperRequests = {
+  open: () => save().writer,
+  read: () => save().read(),
+  write(changes, writer) {
+    save().write(changes, writer);
+    return null;
+  },
+  backUp: () => save().backUp(),
+};
+
+const socket = new Socket({ fd: CHANNEL_FD }).on("close", () => {
+  opened?.close();
+  if (mode === "temporary") rmSync(dirname(file), { recursive: true, force: true });
+  process.exit();
+});
+const channel: Channel<ToKeeper, FromKeeper> = new Channel(socket, {
+  value({ name, args }) {
+    try {
+      channel.sendValue({ value: (requests[name] as (...given: unknown[]) => unknown)(...args) });
+    } catch (error) {
+      channel.sendValue({ error: explain(file, error).message });
+    }
+  },
+});

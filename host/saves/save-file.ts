@@ -1,0 +1,175 @@
+import { existsSync, linkSync, renameSync, rmSync, statSync } from "node:fs";
+import { DatabaseSync } from "node:sqlite";
+import { crc32 } from "node:zlib";
+import { APPLICATION_ID, checkHeader, SAVE_VERSION } from "./check-header.ts";
+import type { RecordChange, SaveRecord } from "./records.ts";
+import { damaged, inUse, SaveError } from "./save-error.ts";
+
+/** `total` is the sum of the checksums, so a record that is missing or out of date shows too. */
+const SCHEMA = `
+  PRAGMA application_id = ${APPLICATION_ID};
+  PRAGMA user_version = ${SAVE_VERSION};
+  CREATE TABLE records (
+    kind TEXT NOT NULL, key TEXT NOT NULL, checksum INTEGER NOT NULL, value BLOB NOT NULL, PRIMARY KEY (kind, key)
+  ) STRICT;
+  CREATE TABLE summary (total INTEGER NOT NULL, writer TEXT NOT NULL) STRICT;
+  INSERT INTO summary VALUES (0, '');`;
+
+/** The keeper of a host that was just killed holds the lock a moment longer. */
+const LOCK_WAIT_MS = 1500;
+
+/**
+ * One SQLite file, locked until it is closed. A file that does not exist is made by the first write, whole or not at
+ * all. It uses a rollback journal rather than a write-ahead log, so that between two writes the file alone is the save.
+ */
+export class SaveFile {
+  readonly #file: string;
+  /** A temporary file need not outlast a power cut. */
+  readonly #durable: boolean;
+  #database: DatabaseSync | undefined;
+  #inode = 0;
+
+  constructor(file: string, durable: boolean) {
+    this.#file = file;
+    this.#durable = durable;
+    if (!checkHeader(file)) return;
+    const database = this.#open();
+    try {
+      const verdict = String(database.prepare("PRAGMA integrity_check(1)").get()?.integrity_check);
+      if (verdict !== "ok") throw damaged(file, "its pages do not fit together");
+      this.read();
+    } catch (error) {
+      this.close();
+      // Once the header is ours, a missing table or column is damage.
+      throw (error as { errcode?: number }).errcode === 1 ? damaged(file, (error as Error).message) : error;
+    }
+  }
+
+  /** Who wrote it last; "" while it does not exist. */
+  get writer(): string {
+    return String(this.#database?.prepare("SELECT writer FROM summary").get()?.writer ?? "");
+  }
+
+  read(): SaveRecord[] {
+    const database = this.#database;
+    if (!database) return [];
+    const records: SaveRecord[] = [];
+    let total = 0;
+    for (const { kind, key, checksum, value } of database.prepare("SELECT * FROM records").iterate()) {
+      const record = [String(kind), String(key), value as Uint8Array] as const;
+      if (!(value instanceof Uint8Array) || checksumOf(record) !== checksum)
+        throw damaged(this.#file, `the record ${JSON.stringify(`${kind} ${key}`.slice(0, 80))} fails its checksum`);
+      total = (total + checksum) >>> 0;
+      records.push(record);
+    }
+    if (total !== totalOf(database)) throw damaged(this.#file, "some of its records are missing");
+    return records;
+  }
+
+  /** All of them or none. */
+  write(changes: readonly RecordChange[], writer: string): void {
+    const inode = statSync(this.#file, { throwIfNoEntry: false })?.ino;
+    if (this.#database && inode === this.#inode) {
+      apply(this.#database, changes, writer);
+      return;
+    }
+    if (this.#database && inode !== undefined)
+      throw new SaveError(`The save ${this.#file} was replaced while it was in use. Move the new file away.`);
+    // It is new, or someone has moved or deleted it.
+    this.#create(this.#file, [...this.read(), ...changes], writer);
+    const moved = this.#database;
+    this.#database = undefined;
+    moved?.close();
+    this.#open();
+  }
+
+  /** Copies it to the first free name, and returns that. */
+  backUp(): string {
+    let number = 1;
+    while (existsSync(`${this.#file}.${number}.bak`)) number++;
+    const copy = `${this.#file}.${number}.bak`;
+    this.#create(copy, this.read(), this.writer);
+    return copy;
+  }
+
+  close(): void {
+    this.#database?.close();
+    this.#database = undefined;
+  }
+
+  #open(): DatabaseSync {
+    const database = new DatabaseSync(this.#file, { timeout: LOCK_WAIT_MS });
+    try {
+      database.exec("BEGIN EXCLUSIVE; PRAGMA locking_mode = EXCLUSIVE; COMMIT; PRAGMA trusted_schema = OFF");
+      database.exec(`PRAGMA synchronous = ${this.#durable ? "FULL" : "OFF"}`);
+    } catch (error) {
+      database.close();
+      throw error;
+    }
+    this.#database = database;
+    this.#inode = statSync(this.#file).ino;
+    return database;
+  }
+
+  #create(file: string, changes: readonly RecordChange[], writer: string): void {
+    const draft = `${file}.${process.pid}.draft`;
+    try {
+      rmSync(draft, { force: true });
+      const database = new DatabaseSync(draft);
+      try {
+        database.exec(`PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; ${SCHEMA}`);
+        if (this.#durable) database.exec("PRAGMA synchronous = FULL");
+        apply(database, changes, writer);
+      } finally {
+        database.close();
+      }
+      if (existsSync(file)) throw inUse(file);
+      // The journal of an earlier file of this name would be played into the new one.
+      rmSync(`${file}-journal`, { force: true });
+      publish(draft, file);
+    } finally {
+      rmSync(draft, { force: true });
+    }
+  }
+}
+
+/** Unlike a rename, a link never replaces a file. Some file systems have none. */
+function publish(draft: string, file: string): void {
+  try {
+    linkSync(draft, file);
+  } catch {
+    if (existsSync(file)) throw inUse(file);
+    renameSync(draft, file);
+  }
+}
+
+function apply(database: DatabaseSync, changes: readonly RecordChange[], writer: string): void {
+  const find = database.prepare("SELECT checksum FROM records WHERE kind = ? AND key = ?");
+  const remove = database.prepare("DELETE FROM records WHERE kind = ? AND key = ?");
+  const put = database.prepare(
+    "INSERT INTO records VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET checksum = excluded.checksum, value = excluded.value",
+  );
+  database.exec("BEGIN");
+  try {
+    let total = totalOf(database);
+    for (const [kind, key, value] of changes) {
+      const checksum = value ? checksumOf([kind, key, value]) : 0;
+      total = (total + checksum - Number(find.get(kind, key)?.checksum ?? 0)) >>> 0;
+      if (value) put.run(kind, key, checksum, value);
+      else remove.run(kind, key);
+    }
+    database.prepare("UPDATE summary SET total = ?, writer = ?").run(total, writer);
+    database.exec("COMMIT");
+  } catch (error) {
+    if (database.isTransaction) database.exec("ROLLBACK");
+    throw error;
+  }
+}
+
+function totalOf(database: DatabaseSync): number {
+  return Number(database.prepare("SELECT total FROM summary").get()?.total);
+}
+
+function checksumOf([kind, key, value]: SaveRecord): number {
+  return crc32(value, crc32(`${kind}\0${key}\0`));
+}

@@ -1,0 +1,149 @@
+import { randomUUID } from "node:crypto";
+import { rmSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { Turns } from "../runtime/turns.ts";
+import { KeeperProcess } from "./keeper-process.ts";
+import { addChanges, type ChangeSet, type RecordChange, type SaveRecord } from "./records.ts";
+import { SaveError } from "./save-error.ts";
+import { makeTemporaryFolder } from "./temporary-folder.ts";
+
+export type StoreLog = (level: "info" | "error", message: string) => void;
+
+/**
+ * A world's records: those in its file, and those on their way there. Checkpoints that the disk cannot take yet are
+ * merged into one, so they never take more memory than the world, and the file only ever holds a whole checkpoint.
+ */
+export class Store {
+  readonly #file: string;
+  readonly #temporary: boolean;
+  readonly #node: string;
+  readonly #log: StoreLog;
+  readonly #turns = new Turns();
+  /** Tells our writes from those of a host that got in while the keeper was being replaced. */
+  readonly #writer = randomUUID();
+  #firstWriter: string | undefined;
+  #keeper: KeeperProcess | undefined;
+  #unwritten: ChangeSet = new Map();
+  #begun = false;
+  #writeQueued = false;
+  #backupDue = false;
+  #trouble = "";
+
+  /** With no file, it is a temporary one. Nothing is written until `begin`, so a start that fails leaves no trace. */
+  constructor(node: string, file: string | undefined, log: StoreLog) {
+    if (file !== undefined && (typeof file !== "string" || file.trim() === ""))
+      throw new SaveError("--save needs a file's path, such as world.db.");
+    this.#node = node;
+    this.#temporary = file === undefined;
+    this.#file = file === undefined ? join(makeTemporaryFolder(), "world.db") : resolve(file);
+    this.#log = log;
+  }
+
+  /** The world as of the last checkpoint, in a fixed order. The first call opens, locks and checks the file. */
+  read(): Promise<SaveRecord[]> {
+    return this.#turns.take(async () => {
+      const written = await this.#ask((keeper) => keeper.request("read"));
+      const all = addChanges(addChanges(new Map(), written), this.#unwritten.values());
+      return [...all.keys()]
+        .sort()
+        .map((name) => all.get(name) as RecordChange)
+        .filter((record): record is SaveRecord => record[2] !== null);
+    });
+  }
+
+  /** Takes one checkpoint, and returns at once. */
+  write(changes: readonly RecordChange[]): void {
+    addChanges(this.#unwritten, changes);
+    if (!this.#begun || this.#writeQueued) return;
+    this.#writeQueued = true;
+    void this.#turns.take(async () => {
+      this.#writeQueued = false;
+      try {
+        await this.#flush();
+        if (this.#trouble) this.#log("info", "Saving works again, and nothing was lost.");
+        this.#trouble = "";
+      } catch (error) {
+        const { message } = error as Error;
+        if (message !== this.#trouble)
+          this.#log("error", `${message} The session goes on, and is saved as soon as it can be.`);
+        this.#trouble = message;
+      }
+    });
+  }
+
+  /** Nothing that is given after this call is written until the file has been copied. */
+  backUp(): Promise<void> {
+    return this.#turns.take(async () => {
+      if (this.#temporary) return;
+      if (this.#begun) await this.#flush();
+      this.#backupDue = true;
+    });
+  }
+
+  /** Writes what it has been given so far, and from now on each checkpoint as it comes. */
+  begin(): Promise<void> {
+    return this.#turns.take(async () => {
+      await this.#flush();
+      this.#begun = true;
+    });
+  }
+
+  /** Rejects if the last checkpoint cannot be written. */
+  close(): Promise<void> {
+    return this.#turns.take(async () => {
+      try {
+        if (this.#begun && !this.#temporary) await this.#flush();
+      } catch (error) {
+        throw new SaveError(`${(error as Error).message} The end of this session was not saved; the file is whole.`);
+      } finally {
+        this.#begun = false;
+        await this.#keeper?.close();
+        if (this.#temporary) rmSync(dirname(this.#file), { recursive: true, force: true });
+      }
+    });
+  }
+
+  async #flush(): Promise<void> {
+    if (this.#backupDue) {
+      const copy = await this.#ask((keeper) => keeper.request("backUp"));
+      this.#backupDue = false;
+      this.#log("info", `A mod's version has changed, so the save was first copied to ${copy}`);
+    }
+    const changes = this.#unwritten;
+    if (changes.size === 0) return;
+    this.#unwritten = new Map();
+    try {
+      await this.#ask((keeper) => keeper.request("write", [...changes.values()], this.#writer));
+    } catch (error) {
+      this.#unwritten = addChanges(changes, this.#unwritten.values());
+      throw error;
+    }
+  }
+
+  /** A keeper that has died is replaced, and asked again: every request can be repeated. */
+  async #ask<T>(question: (keeper: KeeperProcess) => Promise<T>): Promise<T> {
+    const keeper = this.#keeper ?? (await this.#startKeeper());
+    try {
+      return await question(keeper);
+    } catch (error) {
+      if (!keeper.hasEnded) throw error;
+      this.#keeper = undefined;
+      return question(await this.#startKeeper());
+    }
+  }
+
+  async #startKeeper(): Promise<KeeperProcess> {
+    const keeper = new KeeperProcess(this.#node, this.#file, this.#temporary);
+    try {
+      const writer = await keeper.request("open");
+      this.#firstWriter ??= writer;
+      if (writer !== this.#writer && (writer !== this.#firstWriter || (writer === "" && this.#begun)))
+        throw new SaveError(`The save ${this.#file} was changed or removed by someone else. Put this world's back.`);
+    } catch (error) {
+      await keeper.close();
+      throw error;
+    }
+    this.#keeper = keeper;
+    return keeper;
+  }
+}

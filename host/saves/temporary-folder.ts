@@ -1,0 +1,35 @@
+import { lstatSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+/** A host in another container may share the folder, and its process cannot be seen from here. */
+const ABANDONED_MS = 24 * 60 * 60 * 1000;
+
+/** A folder for a world that is not kept. It clears away those of hosts that were killed together with their keepers. */
+export function makeTemporaryFolder(): string {
+  const parent = tmpdir();
+  try {
+    for (const name of readdirSync(parent)) {
+      const pid = /^modyard-world-(\d+)-\w{6}$/.exec(name)?.[1];
+      if (pid && !isRunning(Number(pid)) && isAbandoned(join(parent, name)))
+        rmSync(join(parent, name), { recursive: true, force: true });
+    }
+  } catch {
+    // Tidying must not stand in the way of a start.
+  }
+  return mkdtempSync(join(parent, `modyard-world-${process.pid}-`));
+}
+
+function isAbandoned(folder: string): boolean {
+  const { uid, mtimeMs } = lstatSync(folder);
+  const written = lstatSync(join(folder, "world.db"), { throwIfNoEntry: false })?.mtimeMs ?? mtimeMs;
+  return uid === (process.getuid?.() ?? uid) && Date.now() - written > ABANDONED_MS;
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}

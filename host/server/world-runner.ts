@@ -1,0 +1,174 @@
+import { plainText } from "../formats/plain-text.ts";
+import type { Runtime } from "../runtime/resolve-runtime.ts";
+import type { LogEntry } from "../sandbox/context.ts";
+import type { Store } from "../saves/store.ts";
+import { hasOtherVersions } from "../simulation/checkpoints/saved-forms.ts";
+import { type Input, type Requests, type SimulationEvent, type Start, writeStep } from "../simulation/link.ts";
+import { ByteReader, ByteWriter } from "../wire/bytes.ts";
+import { Blame } from "./blame.ts";
+import { Journal, type Stride } from "./journal.ts";
+import { SimulationEnded, SimulationProcess } from "./simulation-process.ts";
+import type { Incident } from "./watchdog.ts";
+
+/** Sees all that goes into the simulation and all that comes of it, in order. What it is given is good only for the call. */
+export interface Recorder {
+  /** The first start, a reload, or a recovery. */
+  start?(start: Start): void;
+  /** Before it runs. The steps since the last checkpoint are sent again after a recovery's start. */
+  step?(bytes: Uint8Array): void;
+  event?(event: SimulationEvent): void;
+  /** The simulation ended before it finished the last start, step or request. */
+  crash?(incident: Incident): void;
+}
+
+export interface RunnerOwner {
+  readonly recorder?: Recorder | undefined;
+  log(entry: LogEntry): void;
+  send(peer: number, packet: Uint8Array): void;
+  /** Each connected peer, and whether she has been paused. */
+  peers(): Iterable<readonly [peer: number, paused: boolean]>;
+}
+
+export type Setup = Pick<Start, "content" | "rules" | "seed" | "reason">;
+
+/**
+ * Keeps one world running through as many processes as it takes. When one ends, the next starts from the store and plays
+ * the steps since the last checkpoint again, so callers see only a delay. It does one thing at a time.
+ */
+export class WorldRunner {
+  readonly disabled = new Set<string>();
+  /** Of the last step that was finished. It never goes back in a recovery. */
+  tick = 0;
+
+  readonly #runtime: Runtime;
+  readonly #store: Store;
+  readonly #owner: RunnerOwner;
+  readonly #journal = new Journal();
+  readonly #blame = new Blame();
+  readonly #writer = new ByteWriter();
+  #process: SimulationProcess;
+  #setup: Setup | undefined;
+  /** Where the simulation is; undefined until it has been started. */
+  #reached: number | undefined;
+  #epoch = 0;
+  /** What peers need before the next step that they are shown. */
+  #peersAre: "current" | "unpaused" | "paused" = "current";
+  #failure: Error | undefined;
+
+  constructor(runtime: Runtime, store: Store, owner: RunnerOwner) {
+    this.#runtime = runtime;
+    this.#store = store;
+    this.#owner = owner;
+    this.#process = this.#spawn();
+  }
+
+  /** Starts from the records of the store, in place of any world that is running. Take a checkpoint of that one first. */
+  async start(setup: Setup, records: Start["records"]): Promise<void> {
+    if (hasOtherVersions(records, setup.content.mods)) await this.#store.backUp();
+    this.#setup = setup;
+    this.#reached = undefined;
+    this.tick = await this.#persist(async () => this.#reached ?? 0, records);
+  }
+
+  async step(ticks: number, flush: boolean, inputs: readonly Input[]): Promise<void> {
+    const until = this.tick + ticks;
+    this.#journal.add({ until, flush, inputs, shown: false });
+    await this.#persist(async () => {});
+    this.tick = until;
+  }
+
+  request<Name extends Exclude<keyof Requests, "start">>(
+    name: Name,
+    ...args: Parameters<Requests[Name]>
+  ): Promise<ReturnType<Requests[Name]>> {
+    return this.#persist(() => this.#process.request(name, ...args));
+  }
+
+  get hasFailed(): boolean {
+    return this.#failure !== undefined;
+  }
+
+  close(): Promise<void> {
+    this.#failure ??= new Error("This session has been closed.");
+    return this.#process.close();
+  }
+
+  /** Brings the simulation up to date and does the work, however often it ends on the way. */
+  async #persist<T>(work: () => Promise<T>, records?: Start["records"]): Promise<T> {
+    for (let known = records; ; known = undefined) {
+      if (this.#failure) throw this.#failure;
+      try {
+        if (this.#reached === undefined) await this.#restore(known ?? (await this.#store.read()));
+        for (let stride = this.#journal.next(); stride; stride = this.#journal.next()) await this.#run(stride);
+        this.#journal.caughtUp();
+        return await work();
+      } catch (error) {
+        if (error instanceof SimulationEnded && !this.#failure) this.#replace(error.incident);
+        else this.#failure ??= error as Error;
+      }
+    }
+  }
+
+  async #restore(records: Start["records"]): Promise<void> {
+    const setup = this.#setup as Setup;
+    const start = { ...setup, records, peers: this.#journal.peers, disabled: [...this.disabled], epoch: this.#epoch++ };
+    this.#owner.recorder?.start?.(start);
+    this.#reached = await this.#process.start(start);
+    this.#setup = { ...setup, reason: "restore" };
+    this.#peersAre = "unpaused";
+  }
+
+  async #run(stride: Stride): Promise<void> {
+    const ticks = stride.until - (this.#reached ?? 0);
+    const inputs = this.#withPauses(stride);
+    this.#writer.length = 0;
+    writeStep(this.#writer, { ticks, flush: stride.flush && !stride.shown, inputs });
+    this.#owner.recorder?.step?.(this.#writer.view());
+    const output = new ByteReader(await this.#process.step(this.#writer.view()));
+    this.#reached = output.varint();
+    stride.shown = true;
+    while (!output.done) this.#owner.send(output.varint(), output.sized());
+  }
+
+  /** Peers see nothing of catching up, which would repeat chat and sounds, and then get the whole of their view. */
+  #withPauses({ inputs, shown }: Stride): readonly Input[] {
+    const were = this.#peersAre;
+    this.#peersAre = shown ? "paused" : "current";
+    if (were === "current" && !shown) return inputs;
+    const pauses = [...this.#owner.peers()].flatMap(([peer, paused]): Input[] => {
+      if (shown || paused) return [{ kind: "pause", peer }];
+      return were === "paused" ? [{ kind: "resume", peer }] : [];
+    });
+    // Before the inputs for those who are there, and after them for those who join.
+    return shown ? [...pauses, ...inputs, ...pauses] : [...pauses, ...inputs];
+  }
+
+  #replace(incident: Incident): void {
+    this.#owner.recorder?.crash?.(incident);
+    const ruling = this.#blame.rule(incident, this.disabled, this.tick);
+    if (ruling.kind === "end") {
+      this.#failure = new Error(ruling.message);
+      return;
+    }
+    this.#process = this.#spawn();
+    this.#reached = undefined;
+    this.#journal.rewind();
+    const entry = { level: "error", message: plainText(ruling.message), tick: this.tick } as const;
+    if (ruling.kind === "disable") this.disabled.add(ruling.mod);
+    else if (ruling.again) this.#journal.dropMessages();
+    this.#owner.log(ruling.kind === "disable" ? { ...entry, mod: ruling.mod, fault: true } : { ...entry, mod: "" });
+  }
+
+  #spawn(): SimulationProcess {
+    return new SimulationProcess(this.#runtime, (event) => {
+      this.#owner.recorder?.event?.(event);
+      if (event.type === "logs") {
+        for (const entry of event.entries) if (this.#journal.isNews(entry)) this.#owner.log(entry);
+      } else if (event.type === "disabled") this.disabled.add(event.mod);
+      else if (event.type === "checkpoint") {
+        this.#store.write(event.changes);
+        this.#journal.settle(event.tick);
+      }
+    });
+  }
+}
