@@ -23,7 +23,10 @@ export interface HostChoices {
   readonly map: Located<string> | undefined;
   /** Each `[settings."author:mod"]`, which only that mod's manifest can check. */
   readonly settings: ReadonlyMap<string, TomlNode>;
-  /** The mods that `exclude`, limits, grants and settings name. */
+  /** Likewise each `[keys."author:mod"]` and `[commands."author:mod"]`. */
+  readonly keys: ReadonlyMap<string, TomlNode>;
+  readonly commands: ReadonlyMap<string, TomlNode>;
+  /** The mods that `exclude`, limits, grants and those tables name. */
   readonly mentions: readonly Located<string>[];
 }
 
@@ -102,6 +105,8 @@ const SCHEMA = {
       }),
     ),
     settings: anyValue,
+    keys: anyValue,
+    commands: anyValue,
   },
   mistakes: {
     ...movedTo("[session]", "mods", "exclude", "gamemode", "map", "seed"),
@@ -116,7 +121,7 @@ export function readConfig(file: TomlNode, flagValues: TomlNode): HostChoices {
   const { session = {}, network, grants = [] } = readTable(file, SCHEMA);
   const { mods, map, seed, ...networkFlags } = readTable(flagValues, { what: "a request", fields: FLAGS });
   const { limits, modLimits, named } = readLimits(file.child("limits"));
-  const settings = entriesOf(file.child("settings")).filter((node) => modIdKey(node) !== undefined);
+  const [settings, keys, commands] = [byMod(file, "settings"), byMod(file, "keys"), byMod(file, "commands")];
   const granted = grants.flatMap((grant) => [...(grant.mod ? [grant.mod] : []), ...(grant.change_entities_of ?? [])]);
   const exclude = session.exclude ?? [];
   return {
@@ -138,13 +143,23 @@ export function readConfig(file: TomlNode, flagValues: TomlNode): HostChoices {
     },
     selection: { mods: mods ?? session.mods, modsOverride: mods !== undefined, exclude, gamemode: session.gamemode },
     map: map ?? session.map,
-    settings: new Map(settings.map((node) => [node.key, node])),
+    settings,
+    keys,
+    commands,
     mentions: [
       ...exclude,
       ...granted.filter(({ value }) => value !== "*"),
-      ...[...named, ...settings].map((node) => ({ value: node.key, node })),
+      ...[...named, ...settings.values(), ...keys.values(), ...commands.values()].map((node) => ({
+        value: node.key,
+        node,
+      })),
     ],
   };
+}
+
+function byMod(file: TomlNode, section: string): Map<string, TomlNode> {
+  const tables = entriesOf(file.child(section)).filter((node) => modIdKey(node) !== undefined);
+  return new Map(tables.map((node) => [node.key, node]));
 }
 
 /** `[limits]` holds both the limits for all and a table for each mod with its own. */

@@ -7,6 +7,7 @@ import type { InstalledMod } from "../content/workshop.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import { entriesOf } from "../formats/toml/read-table.ts";
 import { quote, quoteAll } from "../formats/wording.ts";
+import { Bindings } from "./bindings.ts";
 import type { ModReader } from "./mod-reader.ts";
 import type { Choices } from "./read-choices.ts";
 
@@ -20,6 +21,7 @@ export function assembleContent(enabled: ModsById, reader: ModReader, choices: C
     const assets = reader.assets.get(mod.id);
     return assets ? [{ mod, assets }] : [];
   });
+  const bindings = new Bindings(choices);
   const mods = ordered.map(
     ({ mod, assets }): Mod => ({
       ...assets.listing,
@@ -27,8 +29,7 @@ export function assembleContent(enabled: ModsById, reader: ModReader, choices: C
       script: reader.scripts.get(mod.id)?.script ?? null,
       sounds: assets.sounds,
       images: assets.images,
-      actions: mod.manifest.actions,
-      commands: [],
+      ...bindings.bind(mod),
       blocks: mod.manifest.blocks,
       settings: settingsOf(mod, choices),
     }),

@@ -72,8 +72,8 @@ test("every key of a manifest is read, in the spellings that people use", () => 
     sounds: [{ value: "pop.ogg" }],
     images: [{ value: "hud/heart.png" }],
     actions: [
-      { id: "dash", key: "q", label: "dash" },
-      { id: "fire", key: "mouse-left", label: "Fire" },
+      { value: { id: "dash", key: "q", label: "dash" } },
+      { value: { id: "fire", key: "mouse-left", label: "Fire" } },
     ],
     blocks: [{ id: "grass", color: 0x5a9e4b80 }],
     archetypes: [

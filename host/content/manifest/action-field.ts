@@ -11,7 +11,7 @@ export const NAMED_KEYS: readonly string[] = [
   ...Array.from({ length: 12 }, (_, index) => `f${index + 1}`),
 ];
 
-const key: Field<string> = (node) => {
+export const key: Field<string> = (node) => {
   const typed = typeof node.value === "string" || typeof node.value === "number" ? String(node.value) : "";
   if (/^[a-z\d]$/i.test(typed)) return typed.toLowerCase();
   const letters = bareLetters(typed)

@@ -18,7 +18,8 @@ export interface Manifest {
   /** Paths as the author wrote them. */
   readonly sounds: readonly Located<string>[];
   readonly images: readonly Located<string>[];
-  readonly actions: Mod["actions"];
+  readonly actions: readonly Located<Mod["actions"][number]>[];
+  readonly commands: readonly Located<Mod["commands"][number]>[];
   readonly blocks: Mod["blocks"];
   readonly settings: ReadonlyMap<string, Setting>;
 }

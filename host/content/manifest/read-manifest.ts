@@ -10,6 +10,7 @@ import { bareName, modIdKey } from "../name-fields.ts";
 import { action } from "./action-field.ts";
 import { archetype } from "./archetype-field.ts";
 import { color } from "./color-field.ts";
+import { command } from "./command-field.ts";
 import { imagePath, repairWindowsPaths, soundPath } from "./file-fields.ts";
 import type { Manifest, Relation } from "./manifest.ts";
 import { settings } from "./settings-field.ts";
@@ -41,6 +42,7 @@ function manifestFrom(node: TomlNode): Manifest {
     sounds: declares.sounds ?? [],
     images: declares.images ?? [],
     actions: declares.action ?? [],
+    commands: declares.command ?? [],
     blocks: declares.block ?? [],
     settings: rest.settings ?? new Map(),
   };
@@ -79,7 +81,8 @@ const SCHEMA = {
         sounds: listOf(soundPath),
         images: listOf(imagePath),
         archetype: declarations("archetype", archetype),
-        action: declarations("action", action),
+        action: declarations("action", located(action)),
+        command: declarations("command", located(command)),
         block: declarations("block", block),
       },
     }),
@@ -91,6 +94,7 @@ const SCHEMA = {
     dependencies: 'did you mean "needs"?',
     archetype: "write [[declares.archetype]]",
     action: "write [[declares.action]]",
+    command: "write [[declares.command]]",
     block: "write [[declares.block]]",
   },
 };
@@ -106,8 +110,10 @@ function declarations<Item>(kind: string, item: Field<Item>): Field<Item[]> {
     const seen = new Set<unknown>();
     return listOf((entry) => {
       const id = entry.child("id");
-      const isRepeat = typeof id.value === "string" && seen.has(id.value);
-      seen.add(id.value);
+      // A command's id may be written with its slash.
+      const name = typeof id.value === "string" ? id.value.replace(/^\//, "") : undefined;
+      const isRepeat = name !== undefined && seen.has(name);
+      seen.add(name);
       const value = item(entry);
       if (!isRepeat) return value;
       const message = `this mod already declares the ${kind} ${quote(String(id.value))}`;
