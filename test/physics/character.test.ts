@@ -6,7 +6,15 @@ import { near } from "../support/lab.ts";
 
 beforeAll(loadPhysics);
 
-const FIXED = { dynamic: false, solid: true, meetsMap: false, gravityScale: 1, continuous: false, group: 0, ignoreGroups: [] };
+const FIXED = {
+  dynamic: false,
+  solid: true,
+  meetsMap: false,
+  gravityScale: 1,
+  continuous: false,
+  group: 0,
+  ignoreGroups: [],
+};
 const UNTURNED = [0, 0, 0, 1];
 
 function yard(feet = [0, 0, 0]) {
@@ -47,7 +55,13 @@ test.each([4, 50, 1000])("she walks at full speed, and level, on a floor %i m wi
   }
 });
 
-test.each([[0.1, true], [0.3, true], [0.5, true], [0.7, false], [1, false]])("a step of %f m is climbed: %s", (height, climbed) => {
+test.each([
+  [0.1, true],
+  [0.3, true],
+  [0.5, true],
+  [0.7, false],
+  [1, false],
+])("a step of %f m is climbed: %s", (height, climbed) => {
   const { add, run } = yard();
   add([4, height, 4], [4, height / 2, 0]);
   expect(run(48, () => ({ x: 1 })).at(-1)).toEqual(climbed ? near([4, height, 0], 1) : near([1.69, 0, 0], 1));
@@ -65,7 +79,11 @@ test("she goes up a flight of stairs and down again without leaving the ground",
   expect(run(70, walking(-1)).at(-1)[1]).toBeCloseTo(0);
 });
 
-test.each([[30, true], [45, true], [60, false]])("a slope of %i degrees is climbed: %s", (degrees, climbed) => {
+test.each([
+  [30, true],
+  [45, true],
+  [60, false],
+])("a slope of %i degrees is climbed: %s", (degrees, climbed) => {
   const { add, run } = yard();
   const half = (degrees * Math.PI) / 360;
   add([40, 1, 8], [4, -0.5, 0], [0, 0, Math.sin(half), Math.cos(half)]);
@@ -75,8 +93,17 @@ test.each([[30, true], [45, true], [60, false]])("a slope of %i degrees is climb
 });
 
 test("a jump clears 1.2 m, gets her onto a 1 m block and not onto a 2 m wall", () => {
-  expect(Math.max(...yard().run(60, (tick) => ({ jump: tick === 2 })).map(([, y]) => y))).toBeCloseTo(1.24, 1);
-  for (const [height, landing] of [[1, 1], [2, 0]]) {
+  expect(
+    Math.max(
+      ...yard()
+        .run(60, (tick) => ({ jump: tick === 2 }))
+        .map(([, y]) => y),
+    ),
+  ).toBeCloseTo(1.24, 1);
+  for (const [height, landing] of [
+    [1, 1],
+    [2, 0],
+  ]) {
     const { add, run } = yard();
     add([40, height, 4], [22, height / 2, 0]);
     run(120, () => ({ x: 1, jump: true }));
@@ -84,21 +111,27 @@ test("a jump clears 1.2 m, gets her onto a 1 m block and not onto a 2 m wall", (
   }
 });
 
-test.each([[[2, 0, 0]], [[0, 2, 0]], [[0, -1, 0]], [[6, 3, -4]]])("she rides a platform that moves at %j m/s", (velocity) => {
-  const { add, run } = yard([0, 5.25, 0]);
-  const platform = add([3, 0.5, 3], [0, 5, 0]);
-  run(3);
-  const at = (seconds: number, y: number) => velocity.map((speed, axis) => speed * seconds + (axis === 1 ? y : 0));
-  const path = run(180, (tick) => platform.move([...at((tick + 1) / 60, 5), ...UNTURNED, 1, 1, 1], 0) ?? {});
-  expect(path.at(-1)).toEqual(near(at(3, 5.25)));
-});
+test.each([[[2, 0, 0]], [[0, 2, 0]], [[0, -1, 0]], [[6, 3, -4]]])(
+  "she rides a platform that moves at %j m/s",
+  (velocity) => {
+    const { add, run } = yard([0, 5.25, 0]);
+    const platform = add([3, 0.5, 3], [0, 5, 0]);
+    run(3);
+    const at = (seconds: number, y: number) => velocity.map((speed, axis) => speed * seconds + (axis === 1 ? y : 0));
+    const path = run(180, (tick) => platform.move([...at((tick + 1) / 60, 5), ...UNTURNED, 1, 1, 1], 0) ?? {});
+    expect(path.at(-1)).toEqual(near(at(3, 5.25)));
+  },
+);
 
 test("she rides a platform that turns", () => {
   const { add, run } = yard([2, 5.25, 0]);
   const platform = add([6, 0.5, 6], [0, 5, 0]);
   run(3);
   const half = (tick: number) => (((tick + 1) / 60) * Math.PI) / 4;
-  const path = run(60, (tick) => platform.move([0, 5, 0, 0, Math.sin(half(tick)), 0, Math.cos(half(tick)), 1, 1, 1], 0) ?? {});
+  const path = run(
+    60,
+    (tick) => platform.move([0, 5, 0, 0, Math.sin(half(tick)), 0, Math.cos(half(tick)), 1, 1, 1], 0) ?? {},
+  );
   expect(path.at(-1)).toEqual(near([0, 5.25, -2]));
 });
 

@@ -5,8 +5,14 @@ import { mod } from "../support/workshop.ts";
 const LOG_SIGNALS = "export function on_signal({ from, name, data }) { console.log(from, name, data) }";
 
 test("signals arrive on the next tick, in order, stamped with their sender", async () => {
-  const { session, run } = await labOf([labMod("test:a", "", LOG_SIGNALS), labMod("test:lab", "", LOG_SIGNALS), labMod("test:z", "", LOG_SIGNALS)]);
-  await run('const data = { n: 1 }; signals.send("one", data); data.n = 2; signals.send("two", data, { to: "test:z" }); signals.send("three")');
+  const { session, run } = await labOf([
+    labMod("test:a", "", LOG_SIGNALS),
+    labMod("test:lab", "", LOG_SIGNALS),
+    labMod("test:z", "", LOG_SIGNALS),
+  ]);
+  await run(
+    'const data = { n: 1 }; signals.send("one", data); data.n = 2; signals.send("two", data, { to: "test:z" }); signals.send("three")',
+  );
   const tick = session.tick + 1;
   await session.step(3);
   expect(session.logs.map((log) => [log.mod, log.message, log.tick])).toEqual([
@@ -25,10 +31,14 @@ test("a request gets exactly one reply, whatever becomes of it", async () => {
     if (name === "throw") throw new Error("no");
     if (name === "hang") for (;;);
   }`;
-  const replies = "export function on_reply({ request, from, name, data, ok, value, error }) { console.log(request, from, name, data, ok, value, error) }";
-  const { session, run, heard } = await labOf([labMod("test:lab", "", replies), mod("test:bank", "", asked), mod("test:deaf")], {
-    config: { limits: { "test:bank": { call_ms: 20 } } },
-  });
+  const replies =
+    "export function on_reply({ request, from, name, data, ok, value, error }) { console.log(request, from, name, data, ok, value, error) }";
+  const { session, run, heard } = await labOf(
+    [labMod("test:lab", "", replies), mod("test:bank", "", asked), mod("test:deaf")],
+    {
+      config: { limits: { "test:bank": { call_ms: 20 } } },
+    },
+  );
   const ask = async (to: string, name: string) => {
     const request = await run(`return mods.request("${to}", "${name}", 21)`);
     await session.step(3);

@@ -23,14 +23,17 @@ test("hooks run in their order, once a tick, and mods in load order", async () =
     { mod: "test:a", level: "info", message: "tick 1 1", tick: 1 },
   ]);
   const ada = await session.join("ada");
-  expect(await session.entities()).toEqual([{ archetype: "modyard:freeroam/archetype/body", id: `player/${ada.id}`, position: [0, 0, 0] }]);
+  expect(await session.entities()).toEqual([
+    { archetype: "modyard:freeroam/archetype/body", id: `player/${ada.id}`, position: [0, 0, 0] },
+  ]);
   await ada.leave();
   expect(takeLogs(session, "test:a")).toEqual(["join ada true", "tick 2 1", "leave ada false", "tick 3 1"]);
   expect(await session.entities()).toEqual([]);
 });
 
 test("a throw is logged with the mod's own file and line, keeps what it wrote, and ends only that event", async () => {
-  const helper = "interface Unused { a: 1 }\n\nexport function explode(): never {\n  throw new RangeError('bang');\n}\n";
+  const helper =
+    "interface Unused { a: 1 }\n\nexport function explode(): never {\n  throw new RangeError('bang');\n}\n";
   const server = script(`
 import { explode } from "./lib/helper";
 export function on_join() {
@@ -43,14 +46,18 @@ export function on_tick({ tick }) {
   if (tick === 4) Promise.resolve().then(() => Entity.spawn("thing"));
   console.log("tick", tick);
 }`);
-  const session = await sessionOf(mod("test:rash", box("thing", [1, 1, 1], "solid = false"), server, { "lib/helper.ts": helper }));
+  const session = await sessionOf(
+    mod("test:rash", box("thing", [1, 1, 1], "solid = false"), server, { "lib/helper.ts": helper }),
+  );
   await session.join("ada");
   await session.step(4);
 
   expect(takeLogs(session, "test:rash")).toEqual([
     "error: RangeError: bang (at test/rash/lib/helper.ts:4:9, called from test/rash/server.ts:5:3, in on_join)",
     "tick 1",
-    expect.stringMatching(/^error: TypeError: position must be \[x, y, z\].* not \[1, 2\] \(at test\/rash\/server.ts:8:26, in on_tick\)$/),
+    expect.stringMatching(
+      /^error: TypeError: position must be \[x, y, z\].* not \[1, 2\] \(at test\/rash\/server.ts:8:26, in on_tick\)$/,
+    ),
     'error: threw "a string" (in test/rash\'s script, in on_tick)',
     "tick 4",
     expect.stringMatching(/hooks are synchronous.*test\/rash\/server.ts:10:/),

@@ -21,7 +21,9 @@ const motionLab = () => labOf(labMod("test:lab", ARCHETYPES, HOOKS));
 
 test("a dynamic body falls, bounces, rests, and answers to velocity and impulses", async () => {
   const { session, director, run, heard } = await motionLab();
-  await run('kept.crate = Entity.ensure("c", "crate", { position: [5, 3, 5] }); kept.ball = Entity.spawn("ball", { position: [0, 5.5, 0] })');
+  await run(
+    'kept.crate = Entity.ensure("c", "crate", { position: [5, 3, 5] }); kept.ball = Entity.spawn("ball", { position: [0, 5.5, 0] })',
+  );
   await session.step(29);
   expect(await run("return kept.ball.velocity")).toEqual(near([0, -9.81 / 2, 0], 1));
   await session.step(40);
@@ -31,13 +33,18 @@ test("a dynamic body falls, bounces, rests, and answers to velocity and impulses
   expect(await run("return kept.crate.position")).toEqual(near([5, 0.5, 5], 1));
   expect(director.entity("c").position).toEqual(near([5, 0.5, 5], 1));
 
-  await run("Object.assign(kept.ball, { position: [0, 20, 0], velocity: [1, 0, 0], gravityScale: 0 }); kept.ball.applyImpulse([0, 0, 6])");
+  await run(
+    "Object.assign(kept.ball, { position: [0, 20, 0], velocity: [1, 0, 0], gravityScale: 0 }); kept.ball.applyImpulse([0, 0, 6])",
+  );
   await session.step(59);
   expect(await run("return [kept.ball.velocity, kept.ball.position]")).toEqual([near([1, 0, 3]), near([1, 20, 3])]);
 
   await run('Entity.spawn("wall", { velocity: [1, 0, 0] })');
   await run("kept.ball.moveTo([0, 0, 0], { speed: 1 })");
-  expect(await heard()).toEqual([expect.stringContaining('body = "dynamic"'), expect.stringContaining("set its velocity")]);
+  expect(await heard()).toEqual([
+    expect.stringContaining('body = "dynamic"'),
+    expect.stringContaining("set its velocity"),
+  ]);
 });
 
 test("a projectile hits thin walls and players, passes the groups that it ignores, and ends with its lifetime", async () => {
@@ -46,7 +53,9 @@ test("a projectile hits thin walls and players, passes the groups that it ignore
   await ada.teleport([10, 0, 20.7]);
   await run('Entity.ensure("wall", "wall", { position: [0, 2, 20.7], group: 3 })');
   const fire = async (archetype: string, x: number, more = "") => {
-    await run(`Entity.ensure("shot", "${archetype}", { position: [${x}, 1, 0], velocity: [0, 0, 150], gravityScale: 0, continuous: true, lifetime: 0.5, ${more} })`);
+    await run(
+      `Entity.ensure("shot", "${archetype}", { position: [${x}, 1, 0], velocity: [0, 0, 150], gravityScale: 0, continuous: true, lifetime: 0.5, ${more} })`,
+    );
     await session.step(30);
     return heard();
   };
@@ -73,18 +82,26 @@ test("moveTo carries an entity, and its rider, and arrives once", async () => {
   await session.step(29);
   await run("kept.slab.stop()");
   await session.step(60);
-  expect(await run("return [kept.slab.position, kept.slab.yaw, kept.slab.moving]")).toEqual([near([3, 4, 0]), expect.closeTo(-Math.PI / 2), false]);
+  expect(await run("return [kept.slab.position, kept.slab.yaw, kept.slab.moving]")).toEqual([
+    near([3, 4, 0]),
+    expect.closeTo(-Math.PI / 2),
+    false,
+  ]);
   expect(await heard()).toEqual([]);
 });
 
 test("an attached entity follows an entity or a player, and stays behind when its holder goes", async () => {
   const { session, run, heard } = await motionLab();
   const ada = await session.join("ada");
-  await run('kept.base = Entity.spawn("slab", { position: [0, 9, 0] }); kept.hat = Entity.ensure("hat", "hat"); kept.hat.attach(kept.base, { offset: [0, 1, 2] })');
+  await run(
+    'kept.base = Entity.spawn("slab", { position: [0, 9, 0] }); kept.hat = Entity.ensure("hat", "hat"); kept.hat.attach(kept.base, { offset: [0, 1, 2] })',
+  );
   await run("kept.base.position = [5, 9, 0]; kept.base.yaw = Math.PI / 2");
   expect(ada.entity("hat").position).toEqual(near([7, 10, 0]));
   await run("kept.base.attach(kept.hat)");
-  expect(await heard()).toEqual([expect.stringContaining("cannot be attached to itself, or to something that it holds")]);
+  expect(await heard()).toEqual([
+    expect.stringContaining("cannot be attached to itself, or to something that it holds"),
+  ]);
   await run("kept.base.despawn()");
   expect(await run("return [kept.hat.position, kept.hat.attachedTo]")).toEqual([near([7, 10, 0]), null]);
 
@@ -101,15 +118,24 @@ test("rays and overlaps find solids, players and the ground", async () => {
   const { session, run } = await motionLab();
   const ada = await session.join("ada");
   await ada.teleport([0, 0, 3]);
-  await run('Entity.ensure("wall", "wall", { position: [0, 2, 6] }); Entity.spawn("ray", { position: [0, 1, 1], gravityScale: 0 }).setId("ray")');
-  const hit = (args: string) => run(`const h = raycast(${args}); return h && [h.kind, h.player?.name ?? h.entity?.id ?? "", h.distance, h.normal]`);
+  await run(
+    'Entity.ensure("wall", "wall", { position: [0, 2, 6] }); Entity.spawn("ray", { position: [0, 1, 1], gravityScale: 0 }).setId("ray")',
+  );
+  const hit = (args: string) =>
+    run(`const h = raycast(${args}); return h && [h.kind, h.player?.name ?? h.entity?.id ?? "", h.distance, h.normal]`);
 
   expect(await hit("[0, 1, 0], [0, 0, 5]")).toEqual(["player", "ada", expect.closeTo(2.7), near([0, 0, -1])]);
-  expect(await hit("[0, 1, 0], [0, 0, 1], { ignore: Player.all() }")).toEqual(["entity", "wall", expect.closeTo(5.95), near([0, 0, -1])]);
+  expect(await hit("[0, 1, 0], [0, 0, 1], { ignore: Player.all() }")).toEqual([
+    "entity",
+    "wall",
+    expect.closeTo(5.95),
+    near([0, 0, -1]),
+  ]);
   expect(await hit("[9, 4, 0], [0, -1, 0]")).toEqual(["map", "", expect.closeTo(4), near([0, 1, 0])]);
   expect(await hit("[9, 4, 0], [0, -1, 0], { maxDistance: 3 }")).toBeNull();
 
-  const within = (args: string) => run(`const o = overlap(${args}); return [...o.players.map((p) => p.name), ...o.entities.map((e) => e.id)]`);
+  const within = (args: string) =>
+    run(`const o = overlap(${args}); return [...o.players.map((p) => p.name), ...o.entities.map((e) => e.id)]`);
   expect(await within("[0, 1, 2], { radius: 1.5 }")).toEqual(["ada", "ray"]);
   expect(await within("[0, 1, 6], { size: [1, 1, 1] }")).toEqual(["wall"]);
 });

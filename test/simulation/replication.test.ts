@@ -52,7 +52,9 @@ test("a static instance that is moved warns its author once, and only a late joi
   await run('kept.it = Entity.ensure("it", "static", { position: [1, 1, 1] })');
   await run("kept.it.position = [2, 1, 1]");
   await run('kept.it.position = [-40, 1, 1]; kept.it.color = "#f00"; kept.it.label = "moved"; kept.it.visible = false');
-  expect(await heard()).toEqual([expect.stringMatching(/^warn: .*test:lab\/archetype\/static.*replication = "dynamic"/)]);
+  expect(await heard()).toEqual([
+    expect.stringMatching(/^warn: .*test:lab\/archetype\/static.*replication = "dynamic"/),
+  ]);
 
   const look = { color: "#ff0000", label: "moved", visible: false };
   const bob = await session.join("bob");
@@ -60,7 +62,8 @@ test("a static instance that is moved warns its author once, and only a late joi
   expect(bob.entity("it")).toMatchObject({ position: [-40, 1, 1], ...look });
 
   await run('Entity.ensure("it", "static", { position: [-41, 2, 1] })');
-  for (const peer of [ada, bob]) expect(peer.entity("it").position, "ensure places it for everyone").toEqual([-41, 2, 1]);
+  for (const peer of [ada, bob])
+    expect(peer.entity("it").position, "ensure places it for everyone").toEqual([-41, 2, 1]);
   await run("kept.it.despawn()");
   for (const peer of [ada, bob]) expect(peer.entity("it")).toBeUndefined();
 });
@@ -69,8 +72,14 @@ test("a peer has what is near her player, and whatever is large enough to be see
   const manifest = ARCHETYPES + box("mountain", [300, 100, 300], "solid = false");
   const { session, run } = await labOf(labMod("test:lab", manifest), { config: { session: { view_distance: 50 } } });
   const ada = await session.join("ada");
-  const seen = () => ada.entities().filter(({ archetype }) => archetype.startsWith("test:")).map(({ id }) => id);
-  await run('for (const x of [0, 49, 400]) Entity.ensure("at " + x, "dynamic", { position: [x, 0, 0] }); Entity.ensure("far", "mountain", { position: [900, 0, 0] })');
+  const seen = () =>
+    ada
+      .entities()
+      .filter(({ archetype }) => archetype.startsWith("test:"))
+      .map(({ id }) => id);
+  await run(
+    'for (const x of [0, 49, 400]) Entity.ensure("at " + x, "dynamic", { position: [x, 0, 0] }); Entity.ensure("far", "mountain", { position: [900, 0, 0] })',
+  );
   expect(seen()).toEqual(["at 0", "at 49", "far"]);
   await ada.teleport([420, 0, 0]);
   expect(seen()).toEqual(["at 400", "far"]);
@@ -111,7 +120,10 @@ const CHURN = script(`
 test.each([1, 2])("a peer that has followed every update equals one that has just joined (seed %i)", async (seed) => {
   const manifest = `${ARCHETYPES}[[declares.archetype]]\nid = "model"\nscene = "model.glb"\nsolid = false`;
   const model = glbOf([{ name: "a", box: [1, 1, 1], children: [{ name: "b", box: [1, 1, 1] }] }]);
-  const session = await sessionOf(mod("test:churn", manifest, CHURN, { "model.glb": model }), { seed, config: { session: { view_distance: 60 } } });
+  const session = await sessionOf(mod("test:churn", manifest, CHURN, { "model.glb": model }), {
+    seed,
+    config: { session: { view_distance: 60 } },
+  });
   const peers = [];
   onTestFinished(() => Promise.all(peers.map((peer) => peer.leave())));
   const join = async (name: string) => peers[peers.push(await NodePeer.join(session.url, { name })) - 1];
@@ -137,7 +149,8 @@ test.each([1, 2])("a peer that has followed every update equals one that has jus
 
     const truth = await session.entities();
     for (const { archetype, position } of inView(joiner)) {
-      const isIt = (real) => real.archetype === archetype && real.position.every((part, axis) => Math.abs(part - position[axis]) <= 0.00251);
+      const isIt = (real) =>
+        real.archetype === archetype && real.position.every((part, axis) => Math.abs(part - position[axis]) <= 0.00251);
       expect(truth.some(isIt), `${archetype} at ${position}`).toBe(true);
     }
     await joiner.leave();

@@ -4,7 +4,8 @@ import { labMod, labOf, near } from "../support/lab.ts";
 import { box, script, sessionOf, takeLogs } from "../support/session.ts";
 import { mod } from "../support/workshop.ts";
 
-const shape = (id: string, fields: string) => `[[declares.archetype]]\nid = "${id}"\nshape = { kind = "${id}", ${fields} }\n`;
+const shape = (id: string, fields: string) =>
+  `[[declares.archetype]]\nid = "${id}"\nshape = { kind = "${id}", ${fields} }\n`;
 const scene = (id: string, more = "") => `[[declares.archetype]]\nid = "${id}"\nscene = "gate.glb"\n${more}\n`;
 const GATE = glbOf([
   { name: "hinge", position: [-1, 0, 0], children: [{ name: "leaf", position: [1, 1, 0], box: [2, 2, 0.2] }] },
@@ -12,7 +13,8 @@ const GATE = glbOf([
 ]);
 
 /** How far each face of what stands at [0, 10, 0] is from there, by rays from outside: along x, y and z. */
-const MEASURE = "return [[1,0,0],[0,1,0],[0,0,1]].map((d) => 9 - (raycast(vec.add([0,10,0], vec.scale(d, 9)), vec.scale(d, -1), { maxDistance: 9 })?.distance ?? 9))";
+const MEASURE =
+  "return [[1,0,0],[0,1,0],[0,0,1]].map((d) => 9 - (raycast(vec.add([0,10,0], vec.scale(d, 9)), vec.scale(d, -1), { maxDistance: 9 })?.distance ?? 9))";
 
 test("each shape's collider has the full extents that the manifest gives, centred, and scales with the entity", async () => {
   const manifest = [
@@ -38,7 +40,8 @@ test("each shape's collider has the full extents that the manifest gives, centre
 });
 
 test("a solid blocks a walker, seen or not, and what is not solid does not", async () => {
-  const manifest = box("wall", [4, 3, 0.2]) + box("glass", [4, 3, 0.2], "visible = false") + box("mist", [4, 3, 0.2], "solid = false");
+  const manifest =
+    box("wall", [4, 3, 0.2]) + box("glass", [4, 3, 0.2], "visible = false") + box("mist", [4, 3, 0.2], "solid = false");
   const { session, run } = await labOf(labMod("test:lab", manifest));
   const ada = await session.join("ada");
   const reached = async (code: string) => {
@@ -55,7 +58,8 @@ test("a solid blocks a walker, seen or not, and what is not solid does not", asy
 });
 
 test("a part reads and writes like an entity, and its collider moves with it", async () => {
-  const manifest = scene("gate") + scene("hull", 'collider = "hull"') + scene("boxed", 'collider = "box"') + box("plain", [1, 1, 1]);
+  const manifest =
+    scene("gate") + scene("hull", 'collider = "hull"') + scene("boxed", 'collider = "box"') + box("plain", [1, 1, 1]);
   const { session, run, heard } = await labOf(labMod("test:lab", manifest, "", { "gate.glb": GATE }));
   const ada = await session.join("ada");
   const reached = async () => {
@@ -73,7 +77,8 @@ test("a part reads and writes like an entity, and its collider moves with it", a
   }
 
   await run('Object.assign(kept.gate.part("hinge/leaf"), { color: "#F00", visible: false, label: "hi", scale: 2 })');
-  const leaf = 'const p = kept.gate.part("hinge").part("leaf"); return [p.path, p.color, p.visible, p.label, p.scale, p === kept.gate.part("leaf")]';
+  const leaf =
+    'const p = kept.gate.part("hinge").part("leaf"); return [p.path, p.color, p.visible, p.label, p.scale, p === kept.gate.part("leaf")]';
   expect(await run(leaf)).toEqual(["hinge/leaf", "#ff0000", false, "hi", [2, 2, 2], true]);
   expect(await run('return kept.gate.part("post").position')).toEqual([-1.5, 1, 0]);
   expect(await run('kept.plain = Entity.spawn("plain"); return kept.plain.part("") === kept.plain')).toBe(true);
@@ -81,12 +86,18 @@ test("a part reads and writes like an entity, and its collider moves with it", a
 
   await run('kept.gate.part("leef")');
   await run('kept.plain.part("cap")');
-  expect(await heard()).toEqual([expect.stringContaining('no part "leef"; did you mean "leaf"?'), expect.stringContaining("is a shape, so it has no part")]);
+  expect(await heard()).toEqual([
+    expect.stringContaining('no part "leef"; did you mean "leaf"?'),
+    expect.stringContaining("is a shape, so it has no part"),
+  ]);
 });
 
 test("only the enabled mods' archetypes can be spawned", async () => {
   const spawner = script('export function init() { Entity.spawn("own"); Entity.spawn("test:off/archetype/thing") }');
-  const session = await sessionOf([mod("test:on", box("own", [1, 1, 1]), spawner), mod("test:off", box("thing", [1, 1, 1]))], { mods: ["test:on"] });
+  const session = await sessionOf(
+    [mod("test:on", box("own", [1, 1, 1]), spawner), mod("test:off", box("thing", [1, 1, 1]))],
+    { mods: ["test:on"] },
+  );
 
   expect(await session.entities()).toEqual([{ archetype: "test:on/archetype/own", id: "", position: [0, 0, 0] }]);
   expect(takeLogs(session)).toEqual([expect.stringContaining('no mod "test:off" is enabled')]);

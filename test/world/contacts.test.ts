@@ -80,8 +80,12 @@ test("entities that scripts move touch each other, and only those that ask are t
   const { session, run, heard } = await touchLab();
   const cross = async (a: string, b: string) => {
     await run(`for (const e of Entity.find({ idPrefix: "it" })) e.despawn()`);
-    await run(`kept.a = Entity.ensure("it-a", "${a}", { position: [-3, 5, 0] }); kept.b = Entity.ensure("it-b", "${b}", { position: [3, 5, 0.2] })`);
-    await run("kept.everyTick = () => { kept.a.position = vec.add(kept.a.position, [0.1, 0, 0]); kept.b.position = vec.add(kept.b.position, [-0.1, 0, 0]) }");
+    await run(
+      `kept.a = Entity.ensure("it-a", "${a}", { position: [-3, 5, 0] }); kept.b = Entity.ensure("it-b", "${b}", { position: [3, 5, 0.2] })`,
+    );
+    await run(
+      "kept.everyTick = () => { kept.a.position = vec.add(kept.a.position, [0.1, 0, 0]); kept.b.position = vec.add(kept.b.position, [-0.1, 0, 0]) }",
+    );
     await session.step(70);
     await run("kept.everyTick = undefined");
     return (await heard()).sort();
@@ -127,7 +131,9 @@ test("a fast player does not skip a thin zone", async () => {
 
 test("a touch stays open while its instance is rescaled, and ends once when a toucher is despawned", async () => {
   const { session, run, heard } = await touchLab();
-  await run('kept.m = Entity.ensure("m", "mover", { position: [0, 5, 0] }); Entity.ensure("p", "plain", { position: [0.5, 5, 0] })');
+  await run(
+    'kept.m = Entity.ensure("m", "mover", { position: [0, 5, 0] }); Entity.ensure("p", "plain", { position: [0.5, 5, 0] })',
+  );
   await run("kept.everyTick = ({ tick }) => { kept.m.scale = 1 + (tick % 10) / 10 }");
   await session.step(30);
   expect(await heard()).toEqual(["started m p"]);
@@ -136,8 +142,12 @@ test("a touch stays open while its instance is rescaled, and ends once when a to
 });
 
 test("the map touches what moves, and not the scenery that stands on it", async () => {
-  const { session, run, heard } = await touchLab("export function on_contact({ target, other, edge }) { console.log(edge, target, other.kind) }");
-  await run('Entity.ensure("z", "zone", { position: [10, 1, 0] }); Entity.ensure("c", "crate", { position: [0, 2, 0] })');
+  const { session, run, heard } = await touchLab(
+    "export function on_contact({ target, other, edge }) { console.log(edge, target, other.kind) }",
+  );
+  await run(
+    'Entity.ensure("z", "zone", { position: [10, 1, 0] }); Entity.ensure("c", "crate", { position: [0, 2, 0] })',
+  );
   await session.step(300);
   expect(await heard()).toEqual(["started c map"]);
   await run('Entity.ensure("m", "mover", { position: [5, 3, 9] }).moveTo([5, 0, 9], { seconds: 0.5 })');

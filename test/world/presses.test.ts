@@ -56,12 +56,15 @@ test("a press reaches the first solid within 3 m, if that asks for presses", asy
 });
 
 test("a press tells where it landed, and counts once in 100 ms", async () => {
-  const hook = "export function on_interact({ point, distance, player }) { (state.presses ??= []).push({ point, distance, by: player.name }) }";
+  const hook =
+    "export function on_interact({ point, distance, player }) { (state.presses ??= []).push({ point, distance, by: player.name }) }";
   const { session, run } = await labOf(labMod("test:lab", ARCHETYPES, hook, { "panel.glb": PANEL }));
   const ada = await session.join("ada");
   await run('Entity.spawn("button", { position: [0, 1.6, 2] })');
   await ada.use(AHEAD);
-  expect(await run("return state.presses")).toEqual([{ point: near([0, 1.6, 1.8]), distance: expect.closeTo(1.8), by: "ada" }]);
+  expect(await run("return state.presses")).toEqual([
+    { point: near([0, 1.6, 1.8]), distance: expect.closeTo(1.8), by: "ada" },
+  ]);
 
   await session.step(10);
   await Promise.all([ada.use(AHEAD), ada.use(AHEAD), ada.use(AHEAD)]);
@@ -88,7 +91,11 @@ test("a mod spawns another's archetype by its full name, and each hears of it un
     "test:maker started from test:lab ada",
     "test:lab started mine ada",
   ]);
-  expect(await session.entities()).toContainEqual({ archetype: "test:maker/archetype/pad", id: "mine", position: [0, 0.5, 2] });
+  expect(await session.entities()).toContainEqual({
+    archetype: "test:maker/archetype/pad",
+    id: "mine",
+    position: [0, 0.5, 2],
+  });
 
   await run('Entity.spawn("test:maker/archetype/pad")', "stranger");
   expect(await heard()).toEqual([expect.stringContaining('add "test:maker" to [needs] or [wants]')]);
