@@ -4,6 +4,9 @@ import { SourceText } from "./source-text.ts";
 
 export type JsonPath = readonly (string | number)[];
 
+/** What to underline: a value, the key that it stands under, or one character of a string, by its index. */
+export type JsonPart = "value" | "key" | number;
+
 /** A syntax tree takes many times the memory of its text. */
 const LONGEST_LOCATED = 32 * 2 ** 20;
 
@@ -18,8 +21,8 @@ export class JsonText {
   }
 
   /** At an offset, at the value at a path, or at the nearest value above a path that leads nowhere. */
-  diagnose(at: JsonPath | number, fault: Fault): Diagnostic {
-    const { start, end } = typeof at === "number" ? { start: at, end: at + 1 } : this.#spanOf(at);
+  diagnose(at: JsonPath | number, fault: Fault, part: JsonPart = "value"): Diagnostic {
+    const { start, end } = typeof at === "number" ? { start: at, end: at + 1 } : this.#spanOf(at, part);
     const { text } = this.#source;
     let [line, lineStart] = [1, 0];
     for (let next = text.indexOf("\n"); next >= 0 && next < start; next = text.indexOf("\n", lineStart)) {
@@ -29,16 +32,21 @@ export class JsonText {
     return this.#source.diagnose({ line, column: start - lineStart + 1, length: end - start }, fault);
   }
 
-  #spanOf(path: JsonPath): { start: number; end: number } {
+  #spanOf(path: JsonPath, part: JsonPart): { start: number; end: number } {
     if (this.#tree === undefined) this.#tree = treeOf(this.#source.text);
     let node = this.#tree;
     if (node === null) return { start: 0, end: 1 };
+    let key = node;
     for (const step of path) {
       const child = childOf(node, step);
-      if (!child) break;
-      node = child;
+      if (!child) return node;
+      ({ key, value: node } = child);
     }
-    return node;
+    if (typeof part !== "number") return part === "key" ? key : node;
+    const { text } = this.#source;
+    let start = node.start + 1;
+    for (let passed = 0; passed < part; passed++) start += text[start] !== "\\" ? 1 : text[start + 1] === "u" ? 6 : 2;
+    return { start, end: start + 1 };
   }
 }
 
@@ -85,14 +93,14 @@ function treeOf(text: string): Expression | null {
   }
 }
 
-function childOf(node: Expression, step: string | number): Expression | undefined {
+function childOf(node: Expression, step: string | number): { key: Expression; value: Expression } | undefined {
   if (node.type === "ArrayExpression" && typeof step === "number") {
     const element = node.elements[step];
-    return element && element.type !== "SpreadElement" ? element : undefined;
+    return element && element.type !== "SpreadElement" ? { key: element, value: element } : undefined;
   }
   if (node.type !== "ObjectExpression") return undefined;
   const found = node.properties.findLast(
     (property) => property.type === "Property" && property.key.type === "Literal" && property.key.value === step,
   );
-  return found?.type === "Property" ? found.value : undefined;
+  return found?.type === "Property" ? found : undefined;
 }
