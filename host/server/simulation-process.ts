@@ -8,6 +8,7 @@ import { distFile } from "../runtime/package-paths.ts";
 import type { Runtime } from "../runtime/resolve-runtime.ts";
 import { readActivity, readVitals } from "../simulation/activity-file.ts";
 import type { FromSimulation, Requests, SimulationEvent, Start, ToSimulation } from "../simulation/link.ts";
+import { simulationLaunch } from "./simulation-launch.ts";
 import { CHECK_MS, type Incident, Watchdog } from "./watchdog.ts";
 
 /** Of the machine's memory. Past it, the system might pick the supervisor to kill. */
@@ -39,9 +40,8 @@ export class SimulationProcess {
 
   constructor(runtime: Runtime, onEvent: (event: SimulationEvent) => void) {
     const activityFd = this.#activityFd;
-    const args = ["--no-node-snapshot", distFile("simulation.js"), String(process.pid), runtime.isolatedVm];
-    // Nothing of the host's environment gets in. The time zone and the locale would leak into isolates.
-    const env = { TZ: "UTC", LC_ALL: "C.UTF-8" };
+    const { flags, env } = simulationLaunch(runtime);
+    const args = [...flags, distFile("simulation.js"), String(process.pid), runtime.isolatedVm];
     const child = spawn(runtime.node, args, {
       env,
       stdio: ["ignore", "ignore", "pipe", "pipe", activityFd],

@@ -1,0 +1,53 @@
+import { existsSync, realpathSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { distFile, packageRoot } from "../runtime/package-paths.ts";
+import type { Runtime } from "../runtime/resolve-runtime.ts";
+
+/** What dist/simulation.js imports. It can read no other package. */
+const PACKAGES = ["@dimforge/rapier3d-compat", "fastest-levenshtein"];
+
+export interface Launch {
+  /** For Node, before the script's name. */
+  readonly flags: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+}
+
+/** How the simulation's process is confined. docs/threat-model.md says what that is worth. */
+export function simulationLaunch({ isolatedVm }: Runtime): Launch {
+  const readable = new Set([
+    distFile(""),
+    join(packageRoot, "package.json"),
+    ...PACKAGES.flatMap((name) => placesOf(name, distFile(""))),
+    isolatedVm,
+    realpathSync(isolatedVm),
+    ...placesOf("node-gyp-build", realpathSync(isolatedVm)),
+    // node-gyp-build looks for it, to choose between glibc and musl.
+    "/etc/alpine-release",
+  ]);
+  return {
+    flags: [
+      "--no-node-snapshot",
+      "--permission",
+      ...[...readable].map((path) => `--allow-fs-read=${path}`),
+      "--allow-addons",
+      // For the lifeline.
+      "--allow-worker",
+      "--disable-warning=SecurityWarning",
+      // node:sqlite writes files whatever the permissions say.
+      "--no-experimental-sqlite",
+      "--disable-sigusr1",
+      "--disable-proto=delete",
+      "--disallow-code-generation-from-strings",
+    ],
+    // Nothing of the host's environment gets in. The time zone and the locale would leak into isolates.
+    env: { TZ: "UTC", LC_ALL: "C.UTF-8" },
+  };
+}
+
+/** Where Node finds a package from this folder, and where that leads if it is a link, as pnpm's are. */
+function placesOf(name: string, folder: string): string[] {
+  const searched = createRequire(join(folder, "index.js")).resolve.paths(name) ?? [];
+  const found = searched.map((modules) => join(modules, name)).find((path) => existsSync(path));
+  return found === undefined ? [] : [found, realpathSync(found)];
+}
