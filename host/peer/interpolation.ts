@@ -76,7 +76,8 @@ export class Track {
     let from = last;
     while (from > 0 && (samples[from] as number) > tick) from -= STRIDE;
     const to = Math.min(last, from + STRIDE);
-    let [leap, agreement] = [0, 0];
+    let leap = 0;
+    let agreement = 0;
     for (let i = 1; i < 4; i++) leap += ((samples[to + i] as number) - (samples[from + i] as number)) ** 2;
     for (let i = 4; i < 8; i++) agreement += (samples[to + i] as number) * (samples[from + i] as number);
     const progress = (tick - (samples[from] as number)) / ((samples[to] as number) - (samples[from] as number));
@@ -93,12 +94,15 @@ export class Track {
     return from < last;
   }
 
+  // Plain loops: for so few numbers they are quicker than copyWithin.
   #repeatNewest(tick: number): void {
-    if (this.#count === SAMPLES) this.#samples.copyWithin(0, STRIDE);
-    else this.#count++;
+    const samples = this.#samples;
+    const full = this.#count === SAMPLES;
+    if (!full) this.#count++;
     const at = (this.#count - 1) * STRIDE;
-    this.#samples.copyWithin(at, at - STRIDE, at);
-    this.#samples[at] = tick;
+    if (full) for (let i = 0; i < at; i++) samples[i] = samples[i + STRIDE] as number;
+    else for (let i = at; i < at + STRIDE; i++) samples[i] = samples[i - STRIDE] as number;
+    samples[at] = tick;
   }
 }
 

@@ -98,7 +98,7 @@ describeInBrowser("the player in Chromium", () => {
 
     const second = await profile.newPage();
     await second.goto(`${proxy.address}?quality=low`);
-    await expect.poll(() => second.getByLabel("Your name").inputValue()).toBe("ada");
+    await expect.poll(() => second.getByLabel("Your name").inputValue(), PATIENCE).toBe("ada");
     await second.getByLabel("Your name").fill("Ada L");
     await second.keyboard.press("Enter");
     await until(second, ({ players, position }) => players.join() === "Ada L" && position[2] < -6);

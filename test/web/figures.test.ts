@@ -130,3 +130,14 @@ test("a despawned mover pops where it ended; what was unseen or only went out of
   frame(30);
   expect(ended).toEqual([[3, 0, 0]]);
 });
+
+test("another player is not drawn around the camera", () => {
+  const { scene, figures, add, frame } = stage();
+  add(2, chain());
+  figures.setRoster(new Map([["bob", { id: "bob", name: "bob", color: null, entity: 2 }]]), "ada");
+  const sizeFrom = (feet) => {
+    frame(0, { feet, yaw: 0 });
+    return scene.children[0].matrix.getMaxScaleOnAxis();
+  };
+  expect([sizeFrom([0.2, 0, 0]), sizeFrom([1, 0, 0])]).toEqual([0, 1]);
+});

@@ -109,6 +109,11 @@ export class Figures {
   finish(own: OwnPlace): boolean {
     const waiting = new Set(this.#attached);
     for (const figure of waiting) this.#attach(figure, own, waiting);
+    for (const uid of this.players.keys()) {
+      const figure = this.all.get(uid);
+      if (figure?.drawing)
+        figure.drawing.place(figure.pose, surrounds(figure, own.feet) ? ZERO : figure.appearance.size);
+    }
     this.#drawings.flush();
     const changed = this.#changed;
     this.#changed = false;
@@ -173,6 +178,11 @@ export function boundsOf({ appearance, pose }: Figure): { center: Vector3; size:
   writeMatrix(matrix.elements, 0, pose, appearance.size);
   const box = appearance.model.bounds.clone().applyMatrix4(matrix);
   return { center: box.getCenter(new Vector3()), size: box.getSize(new Vector3()) };
+}
+
+/** Players pass through each other and share a spawn, and from inside, a body would only block the view. */
+function surrounds({ pose }: Figure, [x, y, z]: Vec3): boolean {
+  return Math.hypot(pose[0] - x, pose[2] - z) < 0.5 && Math.abs(pose[1] - y) < 1.5;
 }
 
 function setMember<T>(set: Set<T>, item: T, member: boolean): void {
