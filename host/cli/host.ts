@@ -17,6 +17,7 @@ export function addHostCommand(program: Command): void {
     .option("--bind <address>", "the address to listen on; 0.0.0.0 lets other machines in (default: 127.0.0.1)")
     .option("--seed <n>", "the seed of a new world (default: a random one)", integerFlag(0))
     .option("--save <file>", "keep the world in this file, and go on from it (default: nothing is kept)")
+    .option("--record <file>", "record the session in this new file, for modyard replay")
     .option("--ticks <n>", "run this many ticks as fast as possible, with no peers, and exit", integerFlag(0));
   withJsonFlag(command).action(async ({ json, ticks, ...options }: HostFlags) => {
     if (json && ticks === undefined)

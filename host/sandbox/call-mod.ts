@@ -21,13 +21,15 @@ export interface CallResult {
 
 /** Applying commands is the host's work, and takes time in proportion to them. */
 const COMMIT_MS = { base: 2000, perKb: 20 } as const;
+/** A call that returned when it was recorded must return in a replay, on a slower machine too. */
+const REPLAY_PATIENCE = 20;
 /** A stall this many times in a row is no longer put down to the machine. */
 const MAX_STALLS = 4;
 
 /** One timed call, and its commit if it returned. `beforeCommit` runs between the two. */
 export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, beforeCommit?: () => void): CallResult {
   const { world, memory } = mod;
-  const { activity } = mod.host.context;
+  const { activity, timekeeper } = mod.host.context;
   const { header } = isolate;
   header[Header.tick] = world.tick;
   header[Header.nextUid] = world.table.nextUid;
@@ -38,9 +40,13 @@ export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, bef
   header.set(memory.random, Header.random);
   const input = plan.phase === "load" ? undefined : inputOf(isolate, plan.letters);
 
-  activity.enter(plan.phase, mod.index, plan.timeoutMs);
+  const recalled = timekeeper.recall(mod.id);
+  if (recalled?.cut) return { outcome: recalled.cut, ms: recalled.ms };
+  const timeoutMs = plan.timeoutMs * (recalled ? REPLAY_PATIENCE : 1);
+
+  activity.enter(plan.phase, mod.index, timeoutMs);
   const elapsed = startStopwatch();
-  const outcome = isolate.call(input, plan.timeoutMs);
+  const outcome = isolate.call(input, timeoutMs);
   if (outcome.kind === "done") {
     const { report, rejection } = outcome;
     if (report !== undefined)
@@ -50,7 +56,7 @@ export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, bef
     if (rejection)
       mod.log.threw(isolate.script, "a promise", rejection.message.slice(0, 4000), rejection.stack.slice(0, 4000));
   }
-  return { outcome, ms: elapsed() };
+  return { outcome, ms: recalled?.ms ?? timekeeper.note(mod.id, elapsed(), outcome.kind === "cut" ? outcome : null) };
 }
 
 /**

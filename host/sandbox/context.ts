@@ -28,6 +28,29 @@ export interface Activity {
 export const PHASES = ["idle", "load", "call", "commit", "physics", "host"] as const;
 export type Phase = (typeof PHASES)[number];
 
+/** A call that did not return. `event` is the place among its events of the one that was running, or -1. */
+export interface Cut {
+  readonly kind: "cut";
+  readonly event: number;
+  readonly limit: "time" | "memory";
+}
+
+export interface Timing {
+  readonly ms: number;
+  readonly cut: Cut | null;
+}
+
+/**
+ * Whatever the clock decides goes through here, so that a replay can decide the same. `subject` is a mod's id, or the
+ * name of some work of the host's.
+ */
+export interface Timekeeper {
+  /** In a replay, how this went when it was recorded. */
+  recall(subject: string): Timing | undefined;
+  /** Returns the time to go by, which a recording has rounded. */
+  note(subject: string, ms: number, cut: Cut | null): number;
+}
+
 /** The way to players' screens. */
 export interface Screens {
   notify(player: Player, notice: Notice): void;
@@ -42,6 +65,7 @@ export interface SandboxContext {
   readonly seed: number;
   readonly engine: Engine;
   readonly activity: Activity;
+  readonly timekeeper: Timekeeper;
   readonly screens: Screens;
   log(entry: LogEntry): void;
 }

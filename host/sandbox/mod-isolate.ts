@@ -2,7 +2,7 @@ import type IsolatedVm from "isolated-vm";
 import { type Boot, Header, PAGE_BYTES, type QueryAnswer, SCRIPT_FILENAME, Status } from "../../sdk/abi.ts";
 import type { ModLimits } from "../content/config.ts";
 import type { Script } from "../content/content.ts";
-import type { Engine } from "./context.ts";
+import type { Cut, Engine } from "./context.ts";
 import { RowPages } from "./row-pages.ts";
 
 /** `event` is the place among the call's events of the one that was running, or -1. */
@@ -10,7 +10,7 @@ export type Outcome =
   /** `report` is the commands as JSON, unchecked. `rejection` is a promise's that nothing handled. */
   | { readonly kind: "done"; readonly report: string | undefined; readonly rejection: Thrown | null }
   | { readonly kind: "failed"; readonly event: number; readonly thrown: Thrown }
-  | { readonly kind: "cut"; readonly event: number; readonly limit: "time" | "memory" };
+  | Cut;
 
 export interface Thrown {
   readonly message: string;

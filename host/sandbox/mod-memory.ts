@@ -32,6 +32,8 @@ export class ModMemory {
   storageSize = 0;
   readonly timers = new Map<string, Timer>();
 
+  /** While a session is recorded or replayed, the writes to storage and timers that have yet to be digested. */
+  writes: unknown[] | null = null;
   /** What has changed since the last checkpoint. */
   readonly unsaved = { core: false, timers: false, keys: new Set<string>() };
   readonly #schedule = new Schedule<string>();
@@ -45,6 +47,7 @@ export class ModMemory {
     if (json === null) this.storage.delete(key);
     else this.storage.set(key, json);
     this.unsaved.keys.add(key);
+    this.writes?.push([key, json]);
   }
 
   setTimer(name: string, timer: Timer | null): void {
@@ -52,6 +55,7 @@ export class ModMemory {
     if (timer) this.timers.set(name, timer);
     this.#schedule.set(name, timer?.due ?? null);
     this.unsaved.timers = true;
+    this.writes?.push({ name, timer });
   }
 
   hasTimersDue(tick: number): boolean {

@@ -7,14 +7,16 @@ import type { LogEntry } from "../sandbox/context.ts";
 import type { RecordChange, SaveRecord } from "../saves/records.ts";
 import { Store } from "../saves/store.ts";
 import type { Input, Requests } from "../simulation/link.ts";
-import { type Recorder, type Setup, WorldRunner } from "./world-runner.ts";
+import { FileRecorder } from "./recording/file-recorder.ts";
+import { type Setup, WorldRunner } from "./world-runner.ts";
 
 export interface SessionOptions extends LoadRequest {
   /** The file that keeps the world. Left out, a temporary one does. */
   readonly save?: string | undefined;
   /** For a new world, when neither the options nor server.toml give a seed. Left out, it is random. */
   readonly defaultSeed?: number;
-  readonly recorder?: Recorder | undefined;
+  /** The file to record the session in. */
+  readonly record?: string | undefined;
   readonly onLog: (entry: LogEntry) => void;
 }
 
@@ -43,6 +45,7 @@ export class Session {
 
   readonly #options: SessionOptions;
   readonly #store: Store;
+  readonly #recorder: FileRecorder | undefined;
   readonly #runner: WorldRunner;
   readonly #turns = new Turns();
   readonly #paused = new Set<number>();
@@ -54,9 +57,12 @@ export class Session {
 
   private constructor(options: SessionOptions, runtime: Runtime) {
     this.#options = options;
+    const { record } = options;
+    this.#recorder =
+      record === undefined ? undefined : new FileRecorder(record, (message) => this.log("error", plainText(message)));
     this.#store = new Store(runtime.node, options.save, (level, message) => this.log(level, plainText(message)));
     this.#runner = new WorldRunner(runtime, this.#store, {
-      recorder: options.recorder,
+      recorder: this.#recorder,
       log: options.onLog,
       send: (peer, packet) => this.seats.get(peer)?.send(packet),
       peers: () => [...this.seats.keys()].map((peer) => [peer, this.#paused.has(peer)]),
@@ -96,6 +102,7 @@ export class Session {
 
   /** Call once nothing else can fail the start: until then the save is neither made nor changed. The first step does too. */
   begin(): Promise<void> {
+    this.#recorder?.begin();
     this.#beginning ??= this.#store.begin();
     return this.#beginning;
   }
@@ -157,6 +164,7 @@ export class Session {
         const keeps = this.#beginning && this.#options.save !== undefined;
         if (keeps && !this.#runner.hasFailed) await this.#runner.request("checkpoint");
       } finally {
+        this.#recorder?.close();
         await Promise.all([this.#runner.close(), this.#store.close()]);
       }
     });

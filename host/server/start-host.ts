@@ -23,6 +23,8 @@ export interface HostOptions {
   readonly seed?: number | undefined;
   /** The file that keeps the world, made if it does not exist. Left out, nothing outlasts the session. */
   readonly save?: string | undefined;
+  /** A new file to record the session in, for `modyard replay`. */
+  readonly record?: string | undefined;
   /** 0 picks a free one. */
   readonly port?: number | undefined;
   /** Loopback, unless this or server.toml says otherwise. */

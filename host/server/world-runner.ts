@@ -3,26 +3,16 @@ import type { Runtime } from "../runtime/resolve-runtime.ts";
 import type { LogEntry } from "../sandbox/context.ts";
 import type { Store } from "../saves/store.ts";
 import { hasOtherVersions } from "../simulation/checkpoints/saved-forms.ts";
-import { type Input, type Requests, type SimulationEvent, type Start, writeStep } from "../simulation/link.ts";
+import { type Input, type Requests, type Start, writeStep } from "../simulation/link.ts";
 import { ByteReader, ByteWriter } from "../wire/bytes.ts";
 import { Blame } from "./blame.ts";
 import { Journal, type Stride } from "./journal.ts";
+import type { FileRecorder } from "./recording/file-recorder.ts";
 import { SimulationEnded, SimulationProcess } from "./simulation-process.ts";
 import type { Incident } from "./watchdog.ts";
 
-/** Sees all that goes into the simulation and all that comes of it, in order. What it is given is good only for the call. */
-export interface Recorder {
-  /** The first start, a reload, or a recovery. */
-  start?(start: Start): void;
-  /** Before it runs. The steps since the last checkpoint are sent again after a recovery's start. */
-  step?(bytes: Uint8Array): void;
-  event?(event: SimulationEvent): void;
-  /** The simulation ended before it finished the last start, step or request. */
-  crash?(incident: Incident): void;
-}
-
 export interface RunnerOwner {
-  readonly recorder?: Recorder | undefined;
+  readonly recorder?: FileRecorder | undefined;
   log(entry: LogEntry): void;
   send(peer: number, packet: Uint8Array): void;
   /** Each connected peer, and whether she has been paused. */
@@ -81,7 +71,10 @@ export class WorldRunner {
     name: Name,
     ...args: Parameters<Requests[Name]>
   ): Promise<ReturnType<Requests[Name]>> {
-    return this.#persist(() => this.#process.request(name, ...args));
+    return this.#persist(() => {
+      this.#owner.recorder?.request(name, args);
+      return this.#process.request(name, ...args);
+    });
   }
 
   get hasFailed(): boolean {
@@ -112,7 +105,8 @@ export class WorldRunner {
   async #restore(records: Start["records"]): Promise<void> {
     const setup = this.#setup as Setup;
     const start = { ...setup, records, peers: this.#journal.peers, disabled: [...this.disabled], epoch: this.#epoch++ };
-    this.#owner.recorder?.start?.(start);
+    if (this.#owner.recorder) await this.#process.request("record");
+    this.#owner.recorder?.start(start);
     this.#reached = await this.#process.start(start);
     this.#setup = { ...setup, reason: "restore" };
     this.#peersAre = "unpaused";
@@ -123,7 +117,7 @@ export class WorldRunner {
     const inputs = this.#withPauses(stride);
     this.#writer.length = 0;
     writeStep(this.#writer, { ticks, flush: stride.flush && !stride.shown, inputs });
-    this.#owner.recorder?.step?.(this.#writer.view());
+    this.#owner.recorder?.step(this.#writer.view());
     const output = new ByteReader(await this.#process.step(this.#writer.view()));
     this.#reached = output.varint();
     stride.shown = true;
@@ -144,7 +138,7 @@ export class WorldRunner {
   }
 
   #replace(incident: Incident): void {
-    this.#owner.recorder?.crash?.(incident);
+    this.#owner.recorder?.crash(incident);
     const ruling = this.#blame.rule(incident, this.disabled, this.tick);
     if (ruling.kind === "end") {
       this.#failure = new Error(ruling.message);
@@ -161,7 +155,7 @@ export class WorldRunner {
 
   #spawn(): SimulationProcess {
     return new SimulationProcess(this.#runtime, (event) => {
-      this.#owner.recorder?.event?.(event);
+      this.#owner.recorder?.event(event);
       if (event.type === "logs") {
         for (const entry of event.entries) if (this.#journal.isNews(entry)) this.#owner.log(entry);
       } else if (event.type === "disabled") this.disabled.add(event.mod);

@@ -1,5 +1,5 @@
 // Between the supervisor and the simulation. The supervisor owns the clock: it sends a step and gets the output, both
-// as bytes, and everything that the simulation's course depends on is in those steps.
+// as bytes, and everything that the simulation's course depends on is in those steps. Recordings store them.
 //
 //   step    varint ticks, u8 1 to bring peers up to date at its end, input*
 //   input   u8 kind, varint peer, then: join: text id, text name | messages: sized bytes | place: 3 f64
@@ -9,6 +9,7 @@ import type { Content } from "../content/content.ts";
 import type { LogEntry, Rules } from "../sandbox/context.ts";
 import type { RecordChange, SaveRecord } from "../saves/records.ts";
 import { ByteReader, type ByteWriter } from "../wire/bytes.ts";
+import type { Difference, Expectation } from "./trace/tracer.ts";
 
 /** `peer` is a connection's number, which is never used again. */
 export type Input = { readonly peer: number } & (
@@ -59,6 +60,10 @@ export interface Requests {
   checkpoint(): null;
   entities(): (EntitySummary & { readonly uid: number })[];
   entityCount(): number;
+  /** From the next start on, each start and step sends its trace. */
+  record(): null;
+  /** The next start, step or request follows this trace, and sends where it differs. */
+  expect(expectation: Expectation): null;
   /** The ids that spawners have set since this was last asked; at first, all of them. */
   changedIds(): [uid: number, id: string][];
 }
@@ -72,6 +77,8 @@ export type FromSimulation = { readonly type: "answer"; readonly value: unknown 
 
 export type SimulationEvent =
   | { readonly type: "logs"; readonly entries: readonly LogEntry[] }
+  | { readonly type: "trace"; readonly trace: Uint8Array }
+  | { readonly type: "differences"; readonly differences: readonly Difference[] }
   | { readonly type: "disabled"; readonly mod: string }
   | { readonly type: "checkpoint"; readonly tick: number; readonly changes: readonly RecordChange[] };
 

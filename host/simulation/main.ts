@@ -10,6 +10,7 @@ import type { Engine } from "../sandbox/context.ts";
 import { ACTIVITY_FD, activityWriter, PULSE_AT } from "./activity-file.ts";
 import { type FromSimulation, type Requests, readStep, type ToSimulation } from "./link.ts";
 import { Simulation } from "./simulation.ts";
+import { Tracer } from "./trace/tracer.ts";
 
 const [supervisorPid = "", isolatedVm = ""] = process.argv.slice(2);
 // The supervisor watches this process's memory, because only it can say which mod to blame.
@@ -22,6 +23,7 @@ const engine: Engine = {
   guest: readFileSync(distFile("guest.js"), "utf8"),
 };
 const activity = activityWriter(ACTIVITY_FD);
+const tracer = new Tracer();
 await loadPhysics();
 
 let current: Simulation | undefined;
@@ -34,11 +36,19 @@ function simulation(): Simulation {
 const requests: Requests = {
   start(start) {
     current?.host.close();
-    current = new Simulation({ engine, activity, emit: (event) => channel.sendValue(event) }, start);
+    current = new Simulation({ engine, activity, tracer, emit: (event) => channel.sendValue(event) }, start);
     return current.host.world.tick;
   },
   checkpoint() {
     simulation().checkpoint();
+    return null;
+  },
+  record() {
+    tracer.record();
+    return null;
+  },
+  expect(expectation) {
+    tracer.expect(expectation);
     return null;
   },
   entities: () => simulation().entities(),
@@ -49,17 +59,25 @@ const requests: Requests = {
   },
 };
 
+function finishWork(): void {
+  const trace = tracer.takeTrace();
+  if (trace) channel.sendValue({ type: "trace", trace });
+  const differences = tracer.takeDifferences();
+  if (differences.length > 0) channel.sendValue({ type: "differences", differences });
+  activity.enter("idle", -1, 0);
+}
+
 const socket = new Socket({ fd: CHANNEL_FD });
 socket.on("close", () => process.kill(process.pid, "SIGKILL"));
 const channel: Channel<ToSimulation, FromSimulation> = new Channel(socket, {
   value({ name, args }) {
     const value = (requests[name] as (...given: typeof args) => unknown)(...args);
-    activity.enter("idle", -1, 0);
+    finishWork();
     channel.sendValue({ type: "answer", value });
   },
   bytes(step) {
     const output = simulation().step(readStep(step));
-    activity.enter("idle", -1, 0);
+    finishWork();
     channel.sendBytes(output);
   },
 });

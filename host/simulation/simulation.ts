@@ -10,6 +10,7 @@ import { restore, savedWorldOf, sortRecords } from "./checkpoints/restore.ts";
 import { Controls } from "./controls.ts";
 import type { Input, Requests, SimulationEvent, Start, Step } from "./link.ts";
 import { Replicator } from "./replication/replicator.ts";
+import type { Tracer } from "./trace/tracer.ts";
 
 export const TICKS_PER_CHECKPOINT = TICKS_PER_SECOND;
 
@@ -20,6 +21,7 @@ const ALLOWED_MS = { restore: 120_000, host: 10_000, physics: 1000, perNewCollid
 export interface Surroundings {
   readonly engine: Engine;
   readonly activity: Activity;
+  readonly tracer: Tracer;
   emit(event: SimulationEvent): void;
 }
 
@@ -36,7 +38,7 @@ export class Simulation {
   #logs: LogEntry[] = [];
 
   constructor(surroundings: Surroundings, start: Start) {
-    const { engine, activity } = surroundings;
+    const { engine, activity, tracer } = surroundings;
     const { content, rules } = start;
     this.#surroundings = surroundings;
     activity.enter("host", -1, ALLOWED_MS.restore);
@@ -48,11 +50,12 @@ export class Simulation {
     };
     const log = (entry: LogEntry): void => void this.#logs.push(entry);
     const host = new ModHost(
-      { content, rules, seed: saved?.seed ?? start.seed, engine, activity, screens, log },
+      { content, rules, seed: saved?.seed ?? start.seed, engine, activity, timekeeper: tracer, screens, log },
       saved?.tick ?? 0,
     );
     const { world } = host;
     this.host = host;
+    tracer.follow(host);
     this.#controls = new Controls(host);
     this.checkpointer = new Checkpointer(host);
     this.replicator = new Replicator(
@@ -145,6 +148,7 @@ export class Simulation {
 
   #endTick(): void {
     this.#surroundings.activity.enter("host", -1, ALLOWED_MS.host);
+    this.#surroundings.tracer.endTick();
     this.replicator.note();
     this.checkpointer.pages.note();
     this.host.world.endTick();

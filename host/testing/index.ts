@@ -1,2 +1,3 @@
+export { type Replay, replaySession } from "./replay-session.ts";
 export { type SessionOptions, startSession, type TestSession } from "./start-session.ts";
 export type { JoinOptions, SeenEntity, TestPlayer } from "./test-player.ts";

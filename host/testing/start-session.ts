@@ -3,7 +3,7 @@ import { type Host, type HostOptions, type Log, modStatuses } from "../server/st
 import { Rig } from "./rig.ts";
 import { type JoinOptions, joinPlayer, type TestPlayer } from "./test-player.ts";
 
-export type SessionOptions = Pick<HostOptions, "workshop" | "mods" | "map" | "seed" | "save" | "config">;
+export type SessionOptions = Pick<HostOptions, "workshop" | "mods" | "map" | "seed" | "save" | "record" | "config">;
 
 /** A real session on a clock that only the test advances. After each awaited call, every peer is up to date. */
 export interface TestSession {

@@ -1,0 +1,107 @@
+import { createHash } from "node:crypto";
+import { closeSync, openSync, rmSync, writeFileSync } from "node:fs";
+import type { Mod } from "../../content/content.ts";
+import type { SimulationEvent, Start } from "../../simulation/link.ts";
+import { ByteWriter } from "../../wire/bytes.ts";
+import type { Incident } from "../watchdog.ts";
+import { blockOf, type Entry, FILE_HEADER, RecordingError, writeEntry } from "./recording-file.ts";
+
+type Traced = Exclude<Entry, { kind: "crash" }>;
+
+/** Hears all that goes into the simulation, and writes down each thing once its trace has come back. */
+export class FileRecorder {
+  readonly #file: string;
+  readonly #onError: (message: string) => void;
+  readonly #block = new ByteWriter();
+  #fd: number | undefined;
+  #begun = false;
+  #running: Traced | undefined;
+
+  /** Throws a `RecordingError` rather than overwrite a file. */
+  constructor(file: string, onError: (message: string) => void) {
+    this.#file = file;
+    this.#onError = onError;
+    try {
+      this.#fd = openSync(file, "wx");
+      writeFileSync(this.#fd, FILE_HEADER);
+    } catch (cause) {
+      const { code, message } = cause as NodeJS.ErrnoException;
+      const why = code === "EEXIST" ? "exists already, and is left as it is" : `cannot be written (${message})`;
+      this.close();
+      throw new RecordingError(`${file} ${why}. Give --record another file.`, { cause });
+    }
+  }
+
+  /** Until this is called, `close` takes the file away again. */
+  begin(): void {
+    this.#begun = true;
+  }
+
+  start({ content, records, ...start }: Start): void {
+    const mods = content.mods.map((mod) => ({
+      id: mod.id,
+      settings: mod.settings,
+      actions: mod.actions,
+      commands: mod.commands,
+      fingerprint: fingerprintOf(mod),
+    }));
+    this.#running = {
+      kind: "start",
+      start: { ...start, mods, map: content.map.name },
+      records,
+      trace: new Uint8Array(),
+    };
+  }
+
+  step(bytes: Uint8Array): void {
+    this.#running = { kind: "step", step: bytes.slice(), trace: new Uint8Array() };
+  }
+
+  /** One that changes nothing leaves no trace, and so is not written. */
+  request(name: string, args: unknown[]): void {
+    this.#running = { kind: "request", request: { name, args }, trace: new Uint8Array() };
+  }
+
+  event(event: SimulationEvent): void {
+    if (event.type === "checkpoint") this.#flush();
+    if (event.type !== "trace" || !this.#running) return;
+    writeEntry(this.#block, { ...this.#running, trace: event.trace });
+    this.#running = undefined;
+  }
+
+  crash({ mod, what }: Incident): void {
+    const step = this.#running?.kind === "step" ? this.#running.step : new Uint8Array();
+    writeEntry(this.#block, { kind: "crash", crash: { mod: mod ?? null, what }, step });
+    this.#running = undefined;
+    this.#flush();
+  }
+
+  close(): void {
+    this.#flush();
+    if (this.#fd === undefined) return;
+    closeSync(this.#fd);
+    this.#fd = undefined;
+    if (!this.#begun) rmSync(this.#file, { force: true });
+  }
+
+  #flush(): void {
+    const entries = this.#block.view();
+    this.#block.length = 0;
+    if (this.#fd === undefined || entries.length === 0) return;
+    try {
+      writeFileSync(this.#fd, blockOf(entries));
+    } catch (error) {
+      this.#onError(`The recording in ${this.#file} ends here, and the session goes on: ${(error as Error).message}`);
+      this.close();
+    }
+  }
+}
+
+/** Changes with any of the mod's files that a session uses. */
+export function fingerprintOf({ hash, script }: Mod): string {
+  return createHash("sha256")
+    .update(hash)
+    .update(script?.code ?? "")
+    .digest("hex")
+    .slice(0, 32);
+}

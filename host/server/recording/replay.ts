@@ -1,0 +1,158 @@
+import type { Content } from "../../content/content.ts";
+import { plainText } from "../../formats/plain-text.ts";
+import { load } from "../../load/load.ts";
+import { resolveRuntime } from "../../runtime/resolve-runtime.ts";
+import type { LogEntry } from "../../sandbox/context.ts";
+import type { EntitySummary, Requests } from "../../simulation/link.ts";
+import type { Difference } from "../../simulation/trace/tracer.ts";
+import { ByteReader } from "../../wire/bytes.ts";
+import { SimulationEnded, SimulationProcess } from "../simulation-process.ts";
+import { fingerprintOf } from "./file-recorder.ts";
+import { type Crash, type Entry, type RecordedStart, RecordingError, readEntries } from "./recording-file.ts";
+
+export interface Replayed {
+  /** The tick on which it ended. */
+  readonly ticks: number;
+  /** The mods whose files are not as they were when it was recorded. */
+  readonly edited: readonly string[];
+  /** The first difference, and then the first in an entity if that came later. Empty for an exact repeat. */
+  readonly differences: readonly Difference[];
+  readonly logs: readonly LogEntry[];
+  /** At its end. */
+  readonly entities: readonly EntitySummary[];
+}
+
+/** Plays a recording to its end with the workshop's mods as they are now, as fast as it goes. */
+export async function replay(file: string, workshop: string | undefined): Promise<Replayed> {
+  const player = new Player(await resolveRuntime(), workshop);
+  try {
+    const cutOff = (): void => player.note("warn", "", "The recording is cut off here, as when its host is killed.");
+    for await (const entry of readEntries(file, cutOff)) await player.play(entry);
+    if (!player.started)
+      throw new RecordingError(`${file} ends before its session had started, so there is nothing to replay.`);
+    return await player.result();
+  } catch (error) {
+    if (!(error instanceof SimulationEnded)) throw error;
+    throw new RecordingError(
+      plainText(
+        `After tick ${player.tick} the replay cannot go on: ${error.message}. The recorded session did not end there.`,
+      ),
+    );
+  } finally {
+    await player.close();
+  }
+}
+
+class Player {
+  tick = 0;
+  started = false;
+
+  readonly #process: SimulationProcess;
+  readonly #workshop: string | undefined;
+  readonly #logs: LogEntry[] = [];
+  readonly #differences: Difference[] = [];
+  #content: Content | undefined;
+  #edited: string[] = [];
+  /** The tick that the recorded session had reached. A restore takes it back. */
+  #recordedTick = 0;
+  /** A recorded crash did not happen again, so its restore, and the steps that caught up after it, are passed over. */
+  #survived = false;
+  /** Lines up to this tick have been logged once, and catching up after a restore would repeat them. */
+  #heardUntil = -1;
+
+  constructor(runtime: ConstructorParameters<typeof SimulationProcess>[0], workshop: string | undefined) {
+    this.#workshop = workshop;
+    this.#process = new SimulationProcess(runtime, (event) => {
+      if (event.type === "logs") this.#logs.push(...event.entries.filter(({ tick }) => tick > this.#heardUntil));
+      if (event.type === "differences") for (const difference of event.differences) this.#differ(difference);
+    });
+  }
+
+  async play(entry: Entry): Promise<void> {
+    if (entry.kind === "crash") return this.#crash(entry.crash, entry.step);
+    if (entry.kind === "start" && this.#survived && entry.start.reason === "restore") {
+      const world = entry.records.find(([kind]) => kind === "world")?.[2];
+      this.#recordedTick = world ? (JSON.parse(Buffer.from(world).toString()) as { tick: number }).tick : 0;
+      return;
+    }
+    if (entry.kind === "start") await this.#prepare(entry.start);
+    else if (entry.kind === "step") {
+      this.#recordedTick += new ByteReader(entry.step).varint();
+      if (this.#survived && this.#recordedTick <= this.tick) return;
+    }
+    await this.#process.request("expect", { trace: entry.trace, edited: this.#edited });
+    if (entry.kind === "step") await this.#step(entry.step);
+    else if (entry.kind === "start") {
+      const { mods: _, map: __, ...start } = entry.start;
+      // A mod that ended the very first start gets its chance once it has been edited.
+      const disabled = start.disabled.filter((id) => this.started || !this.#edited.includes(id));
+      this.tick = await this.#process.start({
+        ...start,
+        disabled,
+        content: this.#content as Content,
+        records: entry.records,
+      });
+      this.#recordedTick = this.tick;
+      this.started = true;
+    } else await this.#process.request(entry.request.name as keyof Requests, ...(entry.request.args as []));
+  }
+
+  note(level: LogEntry["level"], mod: string, message: string): void {
+    this.#logs.push({
+      mod,
+      level,
+      message: plainText(message),
+      tick: this.tick,
+      ...(level === "error" && { fault: true }),
+    });
+  }
+
+  async result(): Promise<Replayed> {
+    const entities = (await this.#process.request("entities")).map(({ uid: _, ...entity }) => entity);
+    return { ticks: this.tick, edited: this.#edited, differences: this.#differences, logs: this.#logs, entities };
+  }
+
+  close(): Promise<void> {
+    return this.#process.close();
+  }
+
+  /** The host's choices come from the recording, and only the mods' files from the workshop. */
+  async #prepare({ mods, map }: RecordedStart): Promise<void> {
+    const recorded = new Map(mods.map((mod) => [mod.id, mod]));
+    const { content } = await load({ workshop: this.#workshop, config: {}, mods: [...recorded.keys()], map });
+    this.#edited = content.mods
+      .filter((mod) => recorded.get(mod.id)?.fingerprint !== fingerprintOf(mod))
+      .map(({ id }) => id);
+    this.#content = {
+      ...content,
+      mods: content.mods.map((mod) => {
+        const { settings, actions, commands } = recorded.get(mod.id) ?? mod;
+        return { ...mod, actions, commands, settings: { ...mod.settings, ...settings } };
+      }),
+    };
+  }
+
+  /** The crash is taken on trust, unless the mod that caused it has been edited: then the step is tried. */
+  async #crash({ mod, what }: Crash, step: Uint8Array): Promise<void> {
+    if (mod === null || !this.#edited.includes(mod) || step.length === 0) {
+      this.note("error", mod ?? "", `${mod ?? "Something"} ${what}, and the world was restored, as recorded`);
+      this.#survived = false;
+      if (this.started) this.#heardUntil = this.tick;
+      return;
+    }
+    await this.#process.request("expect", { trace: new Uint8Array(), edited: this.#edited });
+    await this.#step(step);
+    this.#survived = true;
+    this.#differ({ tick: this.tick, entity: null, mod });
+  }
+
+  async #step(step: Uint8Array): Promise<void> {
+    this.tick = new ByteReader(await this.#process.step(step)).varint();
+  }
+
+  #differ(difference: Difference): void {
+    const first = this.#differences.length === 0;
+    if (first || (difference.entity && !this.#differences.some(({ entity }) => entity)))
+      this.#differences.push(difference);
+  }
+}

@@ -1,0 +1,143 @@
+// A trace is what one start or step did that its inputs do not determine, which is how long things took, and a digest
+// of each of its ticks. Given the trace, a replay makes the same decisions, and can tell where it parts from the original.
+//
+//   timing  u8 1, varint tick, text subject, varint sixteenths of a ms, u8 cut (0, 1 time, 2 memory), signed event
+//   digest  u8 2, varint tick, sized digest
+import type { Vec3 } from "../../../sdk/vectors.ts";
+import type { Cut, Timekeeper, Timing } from "../../sandbox/context.ts";
+import type { ModHost } from "../../sandbox/mod-host.ts";
+import { ByteReader, ByteWriter } from "../../wire/bytes.ts";
+import { compareDigests, TickDigester } from "./tick-digest.ts";
+
+/** Where a replay is not as the recording was. */
+export interface Difference {
+  readonly tick: number;
+  /** As the replay has it; only its uid if it exists in the recording alone. Null when no entity differs on this tick. */
+  readonly entity: {
+    readonly uid: number;
+    readonly archetype?: string;
+    readonly id?: string;
+    readonly position?: Vec3;
+  } | null;
+  /** The mod that spawned that entity, or else the one whose `state`, `storage` or timers differ. */
+  readonly mod: string | null;
+}
+
+export interface Expectation {
+  readonly trace: Uint8Array;
+  /** These mods are not as they were, so they take the time that they take. */
+  readonly edited: readonly string[];
+}
+
+const TIMING = 1;
+const DIGEST = 2;
+const STEPS_PER_MS = 16;
+const LIMITS = [undefined, "time", "memory"] as const;
+
+/** Writes traces while a session is recorded, follows them while one is replayed, and otherwise does nothing. */
+export class Tracer implements Timekeeper {
+  #mode: "off" | "record" | "replay" = "off";
+  #host: ModHost | undefined;
+  #digester: TickDigester | undefined;
+  readonly #out = new ByteWriter();
+  /** By tick and subject, in order. */
+  #timings = new Map<string, Timing[]>();
+  #digests = new Map<number, Uint8Array[]>();
+  #differences: Difference[] = [];
+
+  record(): void {
+    this.#mode = "record";
+  }
+
+  /** For the next start, step or request. */
+  expect({ trace, edited }: Expectation): void {
+    this.#mode = "replay";
+    this.#timings = new Map();
+    this.#digests = new Map();
+    for (const reader = new ByteReader(trace); !reader.done; ) {
+      const [kind, tick] = [reader.u8(), reader.varint()];
+      if (kind === DIGEST) {
+        append(this.#digests, tick, reader.sized());
+        continue;
+      }
+      const [subject, ms, limit, event] = [
+        reader.text(),
+        reader.varint() / STEPS_PER_MS,
+        LIMITS[reader.u8()],
+        reader.signed(),
+      ];
+      if (!edited.includes(subject))
+        append(this.#timings, `${tick} ${subject}`, { ms, cut: limit ? { kind: "cut", limit, event } : null });
+    }
+  }
+
+  /** Call with each new world, before anything is in it. */
+  follow(host: ModHost): void {
+    this.#host = host;
+    this.#digester = this.#mode === "off" ? undefined : new TickDigester(host);
+  }
+
+  recall(subject: string): Timing | undefined {
+    return this.#mode === "replay" ? this.#timings.get(`${this.#host?.world.tick} ${subject}`)?.shift() : undefined;
+  }
+
+  note(subject: string, ms: number, cut: Cut | null): number {
+    if (this.#mode !== "record") return ms;
+    const out = this.#begin(TIMING);
+    const steps = Math.round(ms * STEPS_PER_MS);
+    out.text(subject);
+    out.varint(steps);
+    out.u8(LIMITS.indexOf(cut?.limit));
+    // The isolate wrote it, and anything that is no event's place counts as none.
+    out.signed(cut && Number.isInteger(cut.event) && Math.abs(cut.event) < 2 ** 30 ? cut.event : -1);
+    return steps / STEPS_PER_MS;
+  }
+
+  /** Call at the end of every tick, before its changes are cleared. */
+  endTick(): void {
+    const host = this.#host;
+    if (!host || !this.#digester) return;
+    const digest = this.#digester.digest();
+    if (this.#mode === "record") {
+      this.#begin(DIGEST).sized(digest);
+      return;
+    }
+    const recorded = this.#digests.get(host.world.tick)?.shift();
+    const mismatch = recorded && compareDigests(recorded, digest);
+    if (mismatch) this.#differences.push(describe(host, mismatch.uid, mismatch.mod));
+  }
+
+  /** What has been written since it was last taken; null if nothing has. */
+  takeTrace(): Uint8Array | null {
+    if (this.#out.length === 0) return null;
+    const trace = this.#out.view().slice();
+    this.#out.length = 0;
+    return trace;
+  }
+
+  takeDifferences(): Difference[] {
+    return this.#differences.splice(0);
+  }
+
+  #begin(kind: number): ByteWriter {
+    this.#out.u8(kind);
+    this.#out.varint(this.#host?.world.tick ?? 0);
+    return this.#out;
+  }
+}
+
+function describe({ world: { tick, table }, mods }: ModHost, uid: number | null, mod: string | null): Difference {
+  const slot = uid === null ? undefined : table.slotOf(uid);
+  if (uid === null || slot === undefined) return { tick, entity: uid === null ? null : { uid }, mod };
+  const spawner = mods[table.owner(slot)];
+  const id = spawner?.memory.notes.get(slot)?.id ?? "";
+  return {
+    tick,
+    entity: { uid, archetype: table.archetype(slot).name, id, position: table.position(slot) },
+    mod: spawner?.id ?? mod,
+  };
+}
+
+function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
+  if (!lists.get(key)?.push(value)) lists.set(key, [value]);
+}
