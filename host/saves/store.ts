@@ -75,7 +75,8 @@ export class Store {
   backUp(): Promise<void> {
     return this.#turns.take(async () => {
       if (this.#temporary) return;
-      if (this.#begun) await this.#flush();
+      // If this fails, the copy is of an earlier checkpoint, and the next write reports why.
+      if (this.#begun) await this.#flush().catch(() => {});
       this.#backupDue = true;
     });
   }

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 /** A host in another container may share the folder, and its process cannot be seen from here. */
-const ABANDONED_MS = 24 * 60 * 60 * 1000;
+const ABANDONED_MS = 60 * 60 * 1000;
 
 /** A folder for a world that is not kept. It clears away those of hosts that were killed together with their keepers. */
 export function makeTemporaryFolder(): string {

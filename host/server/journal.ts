@@ -63,7 +63,7 @@ export class Journal {
   isNews({ mod, level, message }: LogEntry): boolean {
     const line = `${mod} ${level} ${message}`;
     this.#heard.push(line);
-    const echoes = this.#sent.at(-1)?.shown ? (this.#echoes.get(line) ?? 0) : 0;
+    const echoes = this.#echoes.get(line) ?? 0;
     if (echoes > 0) this.#echoes.set(line, echoes - 1);
     return echoes === 0;
   }

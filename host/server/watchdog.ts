@@ -88,7 +88,7 @@ export class Watchdog {
 
   /** For a process that ended by itself. */
   explain({ phase, mod }: ActivityNote, how: string, stderr: string): Incident {
-    const cause = /^(?:FATAL ERROR|# Fatal|\w*Error\b).*/m.exec(stderr)?.[0].slice(0, 300);
+    const cause = /^(?:FATAL ERROR|\w*Error\b).*|(?<=^# )Fatal (?!error in).*/m.exec(stderr)?.[0].slice(0, 300);
     return {
       mod: this.#mods[mod]?.id ?? null,
       // That comes from outside: from a person, or from a system that is short of memory.

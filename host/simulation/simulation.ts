@@ -73,6 +73,8 @@ export class Simulation {
     );
     host.onDisable = (mod) => {
       this.checkpointer.pages.putToSleep(mod);
+      // The reason must get out with the news, in case another mod ends the process next.
+      this.sendLogs();
       surroundings.emit({ type: "disabled", mod: mod.id });
     };
     for (const mod of host.mods) if (start.disabled.includes(mod.id)) host.stop(mod);

@@ -39,6 +39,8 @@ export class Checkpointer {
     }
     players.unsaved.clear();
     for (const mod of mods) writeMod(mod, changes);
+    // A step of no ticks changes the world too.
+    this.pages.note();
     this.pages.write(changes);
     return changes;
   }

@@ -111,6 +111,7 @@ export class EntityPages {
       spawner: host.mods[table.owner(slot)]?.id ?? null,
       ...(!table.isAlive(slot) && { dead: true }),
       ...(table.has(slot, Flag.moved) && { moved: true }),
+      ...(table.has(slot, Flag.worn) && { worn: true }),
       ...(table.fields[slot] && { fields: table.setFields(slot) }),
       ...(parts.length > 0 && { parts }),
       ...(notes.length > 0 && { notes }),

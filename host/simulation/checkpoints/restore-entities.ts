@@ -7,22 +7,45 @@ import type { EntityPages } from "./entity-pages.ts";
 import type { RecordsByKind } from "./restore.ts";
 import { decodeJson, type SavedEntity, type SavedMotion, type WholeEntity } from "./saved-forms.ts";
 
-/** Puts back the entities whose spawner runs and whose archetype exists. The others sleep until those are back. */
-export function restoreEntities(host: ModHost, pages: EntityPages, records: RecordsByKind): void {
+/** Slots of entities that need a second look once players and inboxes are back. */
+export interface Turnover {
+  /** Their spawner has stopped since the checkpoint. They are despawned, and readable for the events that end them. */
+  readonly departed: number[];
+  /** Their spawner is back. */
+  readonly returned: number[];
+  readonly bodies: number[];
+}
+
+/**
+ * Puts back the entities whose spawner runs and whose archetype exists. The others sleep until those are back. `ran` is
+ * the mods that were running at the checkpoint.
+ */
+export function restoreEntities(
+  host: ModHost,
+  pages: EntityPages,
+  records: RecordsByKind,
+  ran: ReadonlySet<string>,
+): Turnover {
   const { world, registry } = host;
   const restored: [slot: number, saved: WholeEntity][] = [];
+  const turnover: Turnover = { departed: [], returned: [], bodies: [] };
   for (const saved of readPages(records)) {
     const { entity } = saved;
     const archetype = registry.indexOf(entity.archetype);
     const spawner = entity.spawner === null ? undefined : host.named(entity.spawner);
-    if (archetype === undefined || (entity.spawner !== null && !spawner?.running)) {
-      pages.dormant.set(entity.uid, saved);
-      continue;
-    }
+    const runs = entity.spawner === null || spawner?.running === true;
+    const wasThere = entity.spawner === null || ran.has(entity.spawner);
+    if (archetype === undefined || !runs) pages.dormant.set(entity.uid, saved);
+    if (archetype === undefined || !(runs || wasThere)) continue;
     const slot = world.spawn(archetype, spawner?.index ?? HOST, saved.transform, 0, entity.uid);
     world.table.setFlag(slot, Flag.moved, entity.moved === true);
     restoreDetails(host, pages, slot, entity);
-    restored.push([slot, saved]);
+    if (runs) restored.push([slot, saved]);
+    else world.despawn(slot, HOST);
+    if (entity.dead) continue;
+    if (!runs) turnover.departed.push(slot);
+    else if (entity.worn) turnover.bodies.push(slot);
+    else if (!wasThere) turnover.returned.push(slot);
   }
   for (const [slot, { entity }] of restored) {
     const attachment = entity.fields?.attachment as Attachment | undefined;
@@ -38,6 +61,7 @@ export function restoreEntities(host: ModHost, pages: EntityPages, records: Reco
     body.setAngvel(toVector(motion[2]), true);
   }
   dropOlderDuplicateIds(host);
+  return turnover;
 }
 
 function restoreDetails(

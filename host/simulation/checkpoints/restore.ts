@@ -4,11 +4,11 @@ import { closerOf, type Letter } from "../../sandbox/inbox.ts";
 import type { ModHost } from "../../sandbox/mod-host.ts";
 import type { Timer } from "../../sandbox/mod-memory.ts";
 import type { SaveRecord } from "../../saves/records.ts";
-import { HOST } from "../../world/entity-table.ts";
+import { Flag, HOST } from "../../world/entity-table.ts";
 import { MAP, type Toucher, toucherOf } from "../../world/listener.ts";
 import { Player } from "../../world/player.ts";
 import type { Checkpointer } from "./checkpointer.ts";
-import { restoreEntities } from "./restore-entities.ts";
+import { restoreEntities, type Turnover } from "./restore-entities.ts";
 import {
   decodeJson,
   decodeText,
@@ -43,8 +43,10 @@ export function restore(host: ModHost, checkpointer: Checkpointer, saved: SavedW
   world.players.nextNumber = saved.nextPlayer;
   host.post.queue = [...saved.mail];
   const playing = restorePlayers(host, saved, records);
-  restoreEntities(host, checkpointer.pages, records);
+  const ran = new Set(saved.running);
+  const turnover = restoreEntities(host, checkpointer.pages, records, ran);
   for (const [player, details] of playing) restoreWhatModsSet(host, player, details);
+  for (const slot of turnover.bodies) if (!world.table.has(slot, Flag.worn)) world.despawn(slot, HOST);
   host.restoring = false;
 
   for (const [name, json] of records("storage")) {
@@ -56,7 +58,7 @@ export function restore(host: ModHost, checkpointer: Checkpointer, saved: SavedW
   for (const [id, bytes] of records("inbox")) {
     const inbox = decodeJson<SavedInbox>(bytes);
     const mod = host.named(id);
-    if (mod?.running) restoreInbox(mod, inbox, saved.running.includes(id));
+    if (mod?.running) restoreInbox(mod, inbox, ran.has(id));
     else if (inbox.letters.some(isSignal)) {
       for (const event of inbox.letters) if (event[0] === "signal") host.post.answer(id, event, null, "absent");
       checkpointer.extra.push([
@@ -65,6 +67,18 @@ export function restore(host: ModHost, checkpointer: Checkpointer, saved: SavedW
         encodeJson({ ...inbox, letters: inbox.letters.filter((event) => !isSignal(event)) }),
       ]);
     }
+  }
+  tellDeclarers(host, turnover);
+}
+
+/** A mod hears of instances of its archetypes that have gone or come back with another mod. */
+function tellDeclarers(host: ModHost, { departed, returned }: Turnover): void {
+  const { table } = host.world;
+  for (const slot of departed) host.named(table.archetype(slot).mod)?.receive(["despawn", table.uid(slot), null], HOST);
+  for (const slot of returned) {
+    const declarer = host.named(table.archetype(slot).mod);
+    const spawner = host.at(table.owner(slot));
+    if (declarer !== spawner) declarer?.receive(["spawn", table.uid(slot), spawner.id], HOST);
   }
 }
 
@@ -115,14 +129,19 @@ function restoreMemory({ id, memory, world }: HostedMod, records: RecordsByKind)
 
 /** `current` is false for a mod that has been away: whatever was open for it then has ended since. */
 function restoreInbox(mod: HostedMod, { letters, open }: SavedInbox, current: boolean): void {
-  const { inbox, world } = mod;
+  const { inbox } = mod;
   inbox.letters = letters.map((event): Letter => ({ event, cause: HOST }));
-  for (const event of open) {
-    inbox.post(event, HOST, false);
-    const stillOpen = current && (event[0] === "join" || (event[0] === "contact" && reopenTouch(mod, event)));
-    if (!stillOpen || (event[0] === "join" && !world.players.byNumber(event[1])?.character))
-      inbox.post(closerOf(event), HOST);
-  }
+  for (const event of open) inbox.post(event, HOST, false);
+  const ended = open.filter((event) => !(current && takeUp(mod, event)));
+  // The latest first, so that her touches end before she leaves.
+  for (const event of ended.reverse()) inbox.post(closerOf(event), HOST);
+}
+
+/** Returns whether the pair that this event begins can go on. */
+function takeUp(mod: HostedMod, event: GuestEvent): boolean {
+  if (event[0] === "contact") return reopenTouch(mod, event);
+  if (event[0] === "action" && !mod.definition.actions.some(({ id }) => id === event[2])) return false;
+  return (event[0] === "join" || event[0] === "action") && mod.world.players.byNumber(event[1])?.character != null;
 }
 
 function reopenTouch(

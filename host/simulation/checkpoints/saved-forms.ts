@@ -69,6 +69,8 @@ export interface SavedEntity {
   /** It is despawned, and kept only for the events that still name it. */
   readonly dead?: true;
   readonly moved?: true;
+  /** It is a player's body, and lasts only as long as she wears it. */
+  readonly worn?: true;
   /** Those that differ from the default. */
   readonly fields?: Partial<Fields>;
   readonly parts?: readonly (readonly [path: string, fields: Partial<PartFields>])[];
