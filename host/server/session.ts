@@ -96,6 +96,11 @@ export class Session {
     return this.#runner.tick;
   }
 
+  /** Rises with each restart and recovery. */
+  get epoch(): number {
+    return this.#runner.epoch;
+  }
+
   get disabled(): ReadonlySet<string> {
     return this.#runner.disabled;
   }

@@ -38,7 +38,8 @@ export class SimulationProcess {
   readonly #activityFd = openScratchFile();
   #end: SimulationEnded | undefined;
 
-  constructor(runtime: Runtime, onEvent: (event: SimulationEvent) => void) {
+  /** `onUnease` is called again and again while some work looks like a hang. */
+  constructor(runtime: Runtime, onEvent: (event: SimulationEvent) => void, onUnease?: () => void) {
     const activityFd = this.#activityFd;
     const { flags, env } = simulationLaunch(runtime);
     const args = [...flags, distFile("simulation.js"), String(process.pid), runtime.isolatedVm];
@@ -65,6 +66,7 @@ export class SimulationProcess {
       if (incident || this.#waiting.length === 0) return;
       incident = this.#watchdog.check(readActivity(activityFd), readVitals(activityFd));
       if (incident) child.kill("SIGKILL");
+      else if (this.#watchdog.isUneasy) onUnease?.();
     }, CHECK_MS).unref();
     this.ended = new Promise((resolve) => {
       child.on("close", (status, signal) => {

@@ -6,6 +6,8 @@ export const CHECK_MS = 50;
 
 /** Past a phase's own allowance: an isolate that is cut off takes a moment to unwind. */
 const GRACE_MS = 500;
+/** No honest call takes this long in a tick. */
+const UNEASY_MS = 200;
 /** For work that notes no phase: starting up, and answering a request. */
 const IDLE_MS = 60_000;
 /** How long a process may use no CPU at all while it has work. */
@@ -48,6 +50,7 @@ export class Watchdog {
   /** As things were when the current note was first seen. */
   #since: (Vitals & { readonly serial: number }) | undefined;
   #checks = 0;
+  #busyMs = 0;
 
   /** `ceilingMb` is the most that the machine can give the whole process. */
   constructor(ceilingMb: number) {
@@ -60,6 +63,11 @@ export class Watchdog {
     this.#grownBefore = grownMb;
   }
 
+  /** The work of the last check has lasted long enough that it may well turn out to be a hang. */
+  get isUneasy(): boolean {
+    return this.#busyMs >= UNEASY_MS;
+  }
+
   /** Call every `CHECK_MS` while the simulation has work. */
   check(note: ActivityNote, vitals: Vitals): Incident | null {
     // Until the first pulse there is nothing to measure from.
@@ -70,11 +78,12 @@ export class Watchdog {
     const mod = this.#mods[note.mod];
     const allowedMs = (note.phase === "idle" ? IDLE_MS : note.allowedMs) + GRACE_MS;
     const waitedMs = this.#checks * CHECK_MS;
+    this.#busyMs = Math.min(waitedMs, vitals.cpuMs - this.#since.cpuMs);
 
     const grownMb = vitals.residentMb - this.#since.residentMb;
     if (mod && (note.phase === "load" || note.phase === "call") && grownMb > allowanceOf(mod))
       return tookMemory(mod, true, `over ${allowanceOf(mod)} MB ${WHEN[note.phase]}`);
-    if (Math.min(waitedMs, vitals.cpuMs - this.#since.cpuMs) > allowedMs) {
+    if (this.#busyMs > allowedMs) {
       const remedy =
         note.phase === "physics"
           ? "look for many colliders in one spot, or a huge one"

@@ -3,7 +3,7 @@ import type { Runtime } from "../runtime/resolve-runtime.ts";
 import type { LogEntry } from "../sandbox/context.ts";
 import type { Store } from "../saves/store.ts";
 import { hasOtherVersions } from "../simulation/checkpoints/saved-forms.ts";
-import { type Input, type Requests, type Start, writeStep } from "../simulation/link.ts";
+import { type Input, type Requests, type SimulationEvent, type Start, writeStep } from "../simulation/link.ts";
 import { ByteReader, ByteWriter } from "../wire/bytes.ts";
 import { Blame } from "./blame.ts";
 import { Journal, type Stride } from "./journal.ts";
@@ -29,6 +29,8 @@ export class WorldRunner {
   readonly disabled = new Set<string>();
   /** Of the last step that was finished. It never goes back in a recovery. */
   tick = 0;
+  /** How many starts there have been. */
+  epoch = 0;
 
   readonly #runtime: Runtime;
   readonly #store: Store;
@@ -37,10 +39,11 @@ export class WorldRunner {
   readonly #blame = new Blame();
   readonly #writer = new ByteWriter();
   #process: SimulationProcess;
+  /** Started while a hang is still being waited out, so that it is ready when it is needed. */
+  #spare: SimulationProcess | undefined;
   #setup: Setup | undefined;
   /** Where the simulation is; undefined until it has been started. */
   #reached: number | undefined;
-  #epoch = 0;
   /** What peers need before the next step that they are shown. */
   #peersAre: "current" | "unpaused" | "paused" = "current";
   #failure: Error | undefined;
@@ -81,9 +84,9 @@ export class WorldRunner {
     return this.#failure !== undefined;
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.#failure ??= new Error("This session has been closed.");
-    return this.#process.close();
+    await Promise.all([this.#process.close(), this.#spare?.close()]);
   }
 
   /** Brings the simulation up to date and does the work, however often it ends on the way. */
@@ -94,6 +97,8 @@ export class WorldRunner {
         if (this.#reached === undefined) await this.#restore(known ?? (await this.#store.read()));
         for (let stride = this.#journal.next(); stride; stride = this.#journal.next()) await this.#run(stride);
         this.#journal.caughtUp();
+        void this.#spare?.close();
+        this.#spare = undefined;
         return await work();
       } catch (error) {
         if (error instanceof SimulationEnded && !this.#failure) this.#replace(error.incident);
@@ -104,7 +109,7 @@ export class WorldRunner {
 
   async #restore(records: Start["records"]): Promise<void> {
     const setup = this.#setup as Setup;
-    const start = { ...setup, records, peers: this.#journal.peers, disabled: [...this.disabled], epoch: this.#epoch++ };
+    const start = { ...setup, records, peers: this.#journal.peers, disabled: [...this.disabled], epoch: this.epoch++ };
     if (this.#owner.recorder) await this.#process.request("record");
     this.#owner.recorder?.start(start);
     this.#reached = await this.#process.start(start);
@@ -144,7 +149,8 @@ export class WorldRunner {
       this.#failure = new Error(ruling.message);
       return;
     }
-    this.#process = this.#spawn();
+    this.#process = this.#spare ?? this.#spawn();
+    this.#spare = undefined;
     this.#reached = undefined;
     this.#journal.rewind();
     const entry = { level: "error", message: plainText(ruling.message), tick: this.tick } as const;
@@ -154,15 +160,21 @@ export class WorldRunner {
   }
 
   #spawn(): SimulationProcess {
-    return new SimulationProcess(this.#runtime, (event) => {
-      this.#owner.recorder?.event(event);
-      if (event.type === "logs") {
-        for (const entry of event.entries) if (this.#journal.isNews(entry)) this.#owner.log(entry);
-      } else if (event.type === "disabled") this.disabled.add(event.mod);
-      else if (event.type === "checkpoint") {
-        this.#store.write(event.changes);
-        this.#journal.settle(event.tick);
-      }
-    });
+    const prepare = (): void => {
+      // An honest start is often slow.
+      if (this.#reached !== undefined && !this.#failure) this.#spare ??= this.#spawn();
+    };
+    return new SimulationProcess(this.#runtime, (event) => this.#hear(event), prepare);
+  }
+
+  #hear(event: SimulationEvent): void {
+    this.#owner.recorder?.event(event);
+    if (event.type === "logs") {
+      for (const entry of event.entries) if (this.#journal.isNews(entry)) this.#owner.log(entry);
+    } else if (event.type === "disabled") this.disabled.add(event.mod);
+    else if (event.type === "checkpoint") {
+      this.#store.write(event.changes);
+      this.#journal.settle(event.tick);
+    }
   }
 }

@@ -3,6 +3,7 @@
 //
 // In 32-bit words: the note (0 to 3), the lifeline's pulse (4 and 5), and from 6 on each mod's growth in KB.
 import { fstatSync, readSync, writeSync } from "node:fs";
+import { getHeapStatistics } from "node:v8";
 import { type Activity, PHASES, type Phase } from "../sandbox/context.ts";
 
 /** The descriptor under which the simulation inherits the file. */
@@ -24,7 +25,7 @@ export interface Vitals {
   readonly residentMb: number;
   /** Of the whole process, since it started. */
   readonly cpuMs: number;
-  /** By mod: how far the process's peak size has risen during its calls. */
+  /** By mod: how far the process's peak size has risen during its calls, the host's own heap aside. */
   readonly grownMb: readonly number[];
 }
 
@@ -33,13 +34,18 @@ export function activityWriter(fd: number): Activity {
   const grownKb = new Map<number, number>();
   // The peak costs a microsecond to read, and the current size ten times that.
   let peakKb = 0;
+  // Answering a mod's queries leaves garbage in the host's heap, which a large world collects late.
+  let hostHeapKb = 0;
   let calling = -1;
 
   function chargeGrowth(): void {
-    const before = peakKb;
-    peakKb = process.resourceUsage().maxRSS;
-    if (calling < 0 || peakKb <= before) return;
-    const total = (grownKb.get(calling) ?? 0) + peakKb - before;
+    const { maxRSS } = process.resourceUsage();
+    if (maxRSS <= peakKb) return;
+    const before = peakKb - hostHeapKb;
+    peakKb = maxRSS;
+    hostHeapKb = Math.max(hostHeapKb, getHeapStatistics().total_physical_size / 1024);
+    if (calling < 0) return;
+    const total = Math.max(0, (grownKb.get(calling) ?? 0) + peakKb - hostHeapKb - before);
     grownKb.set(calling, total);
     writeSync(fd, Uint32Array.of(total), 0, 4, GROWTH_AT + 4 * calling);
   }

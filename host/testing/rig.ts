@@ -18,6 +18,7 @@ export class Rig {
   ids = new Map<number, string>();
 
   readonly #listener: Listener;
+  #epoch = 0;
   #last: Promise<unknown> = Promise.resolve();
   #closing: Promise<void> | undefined;
 
@@ -82,7 +83,12 @@ export class Rig {
       await this.session.step(batch, left === 0);
       await this.#sync();
     } while (left > 0);
-    if (this.peers.size > 0) for (const [uid, id] of await this.session.request("changedIds")) this.ids.set(uid, id);
+    if (this.peers.size === 0) return;
+    const changed = await this.session.request("changedIds");
+    // A recovery may give the uids of the last second to other entities.
+    if (this.#epoch !== this.session.epoch) this.ids.clear();
+    this.#epoch = this.session.epoch;
+    for (const [uid, id] of changed) this.ids.set(uid, id);
   }
 
   async #sync(): Promise<void> {

@@ -7,7 +7,7 @@ import { build } from "../../scripts/build.ts";
 
 const RUNS = 3;
 /** The worst moment: the most ticks that there can be to play again. */
-const CRASH_TICK = 119;
+const CRASH_TICK = 359;
 const BOMBS = {
   hang: "new Array(2 ** 32 - 1).indexOf(1)",
   memory: "new Array(1e9).fill(0)",
@@ -16,7 +16,7 @@ const BOMBS = {
 const SWARM = `import { Entity, state } from "modyard/sdk";
 let all;
 export function init() { for (let i = 0; i < 10000; i++) Entity.spawn("box", { position: [i % 100 * 2, 5, Math.floor(i / 100) * 2] }); }
-export function on_start() { all = Entity.find("box"); }
+export function on_start() { console.log("started"); all = Entity.find("box"); }
 export function on_tick({ tick }) {
   state.ticks = (state.ticks ?? 0) + 1;
   if (tick === ${CRASH_TICK}) console.log(state.ticks);
@@ -30,7 +30,7 @@ for (const [name, bomb] of Object.entries(BOMBS)) {
   const median = (key) => Math.round(runs.map((run) => run[key]).sort((a, b) => a - b)[RUNS >> 1]);
   console.log(
     `${name}: noticed after ${median("noticed")} ms, restored ${median("restored")} ms later, caught up after ${median("total")} ms in all;`,
-    `${median("lost")} ticks undone; the save is ${median("kb")} KB`,
+    `${median("lost")} ticks undone; a checkpoint adds ${median("checkpoint")} ms to its tick; the save is ${median("kb")} KB`,
   );
 }
 
@@ -44,26 +44,28 @@ async function measure(bomb: string) {
   const session = await Session.open({
     ...{ workshop, save },
     onLog: ({ mod, message }) => {
-      if (mod === "bench:swarm") ticksKept = Number(message);
-    },
-    recorder: {
-      crash: () => {
-        at.crash = performance.now();
-      },
-      event: ({ type }) => {
-        if (type === "checkpoint" && at.crash) at.restored ||= performance.now();
-      },
+      if (mod === "bench:bomb") at.crash = performance.now();
+      else if (message === "started") at.restored = performance.now();
+      else ticksKept = Number(message);
     },
   });
   try {
     session.join("ada", "ada", () => {});
-    while (session.tick < CRASH_TICK - 1) await session.step(1, false);
+    const times = [];
+    while (session.tick < CRASH_TICK - 1) {
+      const before = performance.now();
+      await session.step(1, false);
+      times.push(performance.now() - before);
+    }
+    // Against the ticks on either side that also send. The first checkpoints write more than transforms.
+    const extras = [180, 240, 300].map((tick) => times[tick - 1] - (times[tick - 4] + times[tick + 2]) / 2);
+    const checkpoint = extras.sort((a, b) => a - b)[1];
     const began = performance.now();
     await session.step(1, true);
     const total = performance.now() - began;
     if (!at.crash || [...session.disabled].join() !== "bench:bomb") throw new Error("the bomb alone was to be stopped");
     const [noticed, restored] = [at.crash - began, at.restored - at.crash];
-    return { noticed, restored, total, lost: CRASH_TICK - ticksKept, kb: statSync(save).size / 1024 };
+    return { noticed, restored, total, checkpoint, lost: CRASH_TICK - ticksKept, kb: statSync(save).size / 1024 };
   } finally {
     await session.close();
     rmSync(workshop, { recursive: true });

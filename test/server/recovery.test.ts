@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { childOf, hostCommand, isRunning } from "../support/processes.ts";
+import { childOf, childrenOf, hostCommand, isRunning } from "../support/processes.ts";
 import { box, script, sessionOf, takeLogs } from "../support/session.ts";
 import { folderWith, mod, workshopWith } from "../support/workshop.ts";
 
@@ -172,18 +172,14 @@ onLinux("a stopped simulation gets no mod blamed; a killed one is restarted, but
 
 onLinux("when the supervisor is killed, a hung simulation and the keeper exit and leave nothing", async () => {
   const temporary = folderWith();
-  const workshop = workshopWith(
-    mod(
-      "a:bomb",
-      "",
-      `export function on_tick({ tick }) { if (tick === 30) console.log("next"); if (tick === 37) ${HANG}; }`,
-    ),
-    { "server.toml": "[limits]\ncall_ms = 10000\nburst_ms = 20000" },
-  );
+  const workshop = workshopWith(mod("a:bomb", "", `export function on_tick({ tick }) { if (tick === 37) ${HANG}; }`), {
+    "server.toml": "[limits]\ncall_ms = 10000\nburst_ms = 20000",
+  });
   const host = hostCommand(["--workshop", workshop, "--port", "0"], { TMPDIR: temporary });
-  await vi.waitFor(() => expect(host.output).toMatch(/Nothing is kept.*next/s), patiently);
-  await new Promise((resolve) => setTimeout(resolve, 300));
-  const children = [childOf(host.pid, "simulation"), childOf(host.pid, "keeper")];
+  await vi.waitFor(() => expect(host.output).toMatch(/Nothing is kept/), patiently);
+  // A spare is started once the hang is under way.
+  await vi.waitFor(() => expect(childrenOf(host.pid, "simulation")).toHaveLength(2), patiently);
+  const children = [...childrenOf(host.pid, "simulation"), childOf(host.pid, "keeper")];
   expect(readdirSync(temporary)).toHaveLength(1);
   process.kill(host.pid, "SIGKILL");
   await vi.waitFor(() => expect(children.filter(isRunning)).toEqual([]), patiently);

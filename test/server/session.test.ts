@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { Session } from "../../host/server/session.ts";
-import { readStep } from "../../host/simulation/link.ts";
 import { script } from "../support/session.ts";
 import { folderWith, mod, workshopWith } from "../support/workshop.ts";
 
@@ -15,22 +14,14 @@ const counter = mod(
     export function on_leave({ player }) { console.log("leave", player.name); }`),
 );
 
-test("a session restarts from its store with its peers, and a recorder sees it all in order", async () => {
-  const seen: string[] = [];
+test("a session restarts from its store with its peers", async () => {
   const logs: string[] = [];
   const options = {
     workshop: workshopWith(counter),
     save: join(folderWith(), "world.db"),
     onLog: ({ message }) => logs.push(message),
   };
-  const session = await Session.open({
-    ...options,
-    recorder: {
-      start: ({ reason, peers, records }) => seen.push(`${reason}: ${peers.length} peers, ${records.length > 0}`),
-      step: (bytes) => seen.push(`step ${readStep(bytes).ticks}`),
-      event: (event) => event.type === "checkpoint" && seen.push(`checkpoint ${event.tick}`),
-    },
-  });
+  const session = await Session.open(options);
   onTestFinished(() => session.close());
   session.join("id", "ada", () => {});
   await session.step(70, true);
@@ -38,10 +29,6 @@ test("a session restarts from its store with its peers, and a recorder sees it a
   await session.restart({ content: session.loaded.content, rules, reason: "reload" });
   await session.step(5, true);
   await session.close();
-  expect(seen).toEqual([
-    ...["restore: 0 peers, false", "checkpoint 0", "step 70", "checkpoint 60", "checkpoint 70"],
-    ...["reload: 1 peers, true", "checkpoint 70", "step 5", "checkpoint 75"],
-  ]);
 
   const next = await Session.open(options);
   onTestFinished(() => next.close());

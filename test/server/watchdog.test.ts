@@ -52,7 +52,7 @@ test("memory is blamed on the mod in whose calls it grew, not on the one that is
   expect(watchdog([0, 500]).check(inCall, { ...calm, grownMb: [0, 600] })).toBeNull();
 });
 
-test("the simulation notes which mod's calls raise its peak size", () => {
+test("the simulation notes which mod's calls raise its peak size, and charges none with its own heap", () => {
   const fd = openSync(join(folderWith(), "activity"), "w+");
   onTestFinished(() => closeSync(fd));
   const activity = activityWriter(fd);
@@ -61,13 +61,14 @@ test("the simulation notes which mod's calls raise its peak size", () => {
   kept.push(Buffer.alloc(Math.max(0, headroom), 1));
   for (let tick = 0; tick < 8; tick++) {
     activity.enter("call", 0, 1);
+    kept.push(new Array(2 ** 19).fill(0.5));
     activity.enter("call", 1, 1);
     kept.push(Buffer.alloc(8 * 2 ** 20, 1));
     activity.enter("commit", 0, 1);
     kept.push(Buffer.alloc(4 * 2 ** 20, 1));
   }
   const [honest, suspect] = readVitals(fd).grownMb;
-  expect([honest < 8, suspect > 40, suspect < 80, kept.length]).toEqual([true, true, true, 17]);
+  expect([honest < 8, suspect > 40, suspect < 80, kept.length]).toEqual([true, true, true, 25]);
 });
 
 test("a mod that is only suspected is disabled the second time, and restarts that blame none are bounded", () => {

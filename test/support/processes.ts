@@ -4,14 +4,18 @@ import { readdirSync, readFileSync } from "node:fs";
 import { onTestFinished } from "vitest";
 import { distFile } from "../../host/runtime/package-paths.ts";
 
-/** The id of `parent`'s child that runs this program of dist/. Linux only. */
-export function childOf(parent: number, program: "keeper" | "simulation") {
+/** The ids of `parent`'s children that run this program of dist/. Linux only. */
+export function childrenOf(parent: number, program: "keeper" | "simulation") {
   const children = readdirSync(`/proc/${parent}/task`).flatMap((task) =>
     readProc(`${parent}/task/${task}/children`).split(" ").filter(Boolean),
   );
-  const found = children.filter((pid) => readProc(`${pid}/cmdline`).includes(`/${program}.js`));
+  return children.filter((pid) => readProc(`${pid}/cmdline`).includes(`/${program}.js`)).map(Number);
+}
+
+export function childOf(parent: number, program: "keeper" | "simulation") {
+  const found = childrenOf(parent, program);
   if (found.length !== 1) throw new Error(`process ${parent} has ${found.length} children that run ${program}.js`);
-  return Number(found[0]);
+  return found[0];
 }
 
 export function isRunning(pid: number) {

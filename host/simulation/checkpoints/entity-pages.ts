@@ -67,13 +67,19 @@ export class EntityPages {
     const transforms = new Float64Array(PAGE_UIDS * TRANSFORM_SIZE);
     let count = 0;
     for (let uid = page * PAGE_UIDS; uid < (page + 1) * PAGE_UIDS; uid++) {
-      const asleep = this.dormant.get(uid);
+      const asleep = this.dormant.size > 0 ? this.dormant.get(uid) : undefined;
       const slot = table.slotOf(uid) ?? -1;
       if (!asleep && slot < 0) {
         this.leftovers.delete(uid);
         continue;
       }
-      transforms.set(asleep?.transform ?? table.transform(slot), count++ * TRANSFORM_SIZE);
+      const at = count++ * TRANSFORM_SIZE;
+      if (asleep) transforms.set(asleep.transform, at);
+      else {
+        // A view for each entity would cost more than the copy.
+        for (let part = 0; part < TRANSFORM_SIZE; part++)
+          transforms[at + part] = table.transforms[slot * TRANSFORM_SIZE + part] as number;
+      }
       const motion = asleep ? asleep.motion : this.#motionAt(slot);
       if (motion) motions.push(motion);
       if (wholly) entities.push(asleep?.entity ?? this.#entityAt(slot));
@@ -120,6 +126,7 @@ export class EntityPages {
 
   #motionAt(slot: number): SavedMotion | undefined {
     const { table, colliders } = this.#host.world;
+    if (table.archetype(slot).body !== "dynamic") return undefined;
     const instance = colliders.instanceOf(slot);
     return instance?.body ? [table.uid(slot), instance.velocity, instance.angularVelocity] : undefined;
   }
