@@ -36,6 +36,11 @@ export interface ModLimits {
   readonly callMs: number;
   readonly heapMb: number;
   readonly entities: number;
+  readonly colliders: number;
+  /** In the meshes and hulls of its colliders. Instances of one model at one scale count once. */
+  readonly collisionTriangles: number;
+  /** The colliders that its large ones reach over, counted once for each of those. */
+  readonly overlaps: number;
   readonly stateKb: number;
   /** For one entity's `data`. */
   readonly dataKb: number;
@@ -64,6 +69,9 @@ export const DEFAULT_LIMITS: ModLimits = {
   callMs: 250,
   heapMb: 128,
   entities: 100_000,
+  colliders: 200_000,
+  collisionTriangles: 4_000_000,
+  overlaps: 120_000,
   stateKb: 256,
   dataKb: 16,
   totalDataKb: 32_768,

@@ -63,6 +63,9 @@ const LIMIT_FIELDS: FieldsOf<ModLimits> = {
   // isolated-vm makes no isolate below 8 MB.
   heapMb: integerIn(8, 65_536),
   entities: count,
+  colliders: count,
+  collisionTriangles: count,
+  overlaps: count,
   stateKb: count,
   dataKb: count,
   totalDataKb: count,

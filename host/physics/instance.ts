@@ -24,7 +24,7 @@ interface Piece {
 
 // Rapier's ALL leaves out the pairs that colliders with no body make.
 const EVERY_PAIR = RAPIER.ActiveCollisionTypes.ALL | RAPIER.ActiveCollisionTypes.FIXED_FIXED;
-const DEFAULT_MASS = 1;
+export const DEFAULT_MASS = 1;
 
 export function hasColliders({ solid, interact, contact }: Archetype): boolean {
   return solid || interact || contact;
@@ -52,12 +52,14 @@ export class Instance {
     transform: ArrayLike<number>,
     at: number,
     parts?: PartPoses,
+    layouts: readonly PieceLayout[] = hasColliders(archetype)
+      ? physics.layOut(archetype, readVec3(transform, at + SCALE), parts)
+      : [],
   ) {
     this.#physics = physics;
     this.key = key;
     this.archetype = archetype;
     this.traits = traits;
-    const layouts = hasColliders(archetype) ? physics.layOut(archetype, readVec3(transform, at + SCALE), parts) : [];
     this.body = traits.dynamic ? this.#createBody(layouts.length) : null;
     this.#pieces = layouts.map((layout) => ({ layout, collider: this.#createCollider(layout, layouts.length) }));
     this.move(transform, at);
@@ -95,9 +97,13 @@ export class Instance {
   }
 
   /** After its scale or a part's transform has changed. The colliders stay the same ones, so touches stay open. */
-  reshape(transform: ArrayLike<number>, at: number, parts?: PartPoses): void {
+  reshape(
+    transform: ArrayLike<number>,
+    at: number,
+    parts?: PartPoses,
+    layouts: readonly PieceLayout[] = this.#physics.layOut(this.archetype, readVec3(transform, at + SCALE), parts),
+  ): void {
     const { shapes } = this.#physics;
-    const layouts = this.#physics.layOut(this.archetype, readVec3(transform, at + SCALE), parts);
     for (const [index, piece] of this.#pieces.entries()) {
       const layout = layouts[index] as PieceLayout;
       if (layout.geometry.key !== piece.layout.geometry.key) {

@@ -108,7 +108,7 @@ function boxAround(points: Float32Array): SharedShape {
   return new SharedShape(new RAPIER.Compound([box], [{ x, y, z }], [{ x: 0, y: 0, z: 0, w: 1 }]));
 }
 
-function boundsOf(points: Float32Array): { min: Vec3; max: Vec3 } {
+export function boundsOf(points: Float32Array): { min: Vec3; max: Vec3 } {
   const min: [number, number, number] = [Infinity, Infinity, Infinity];
   const max: [number, number, number] = [-Infinity, -Infinity, -Infinity];
   for (let at = 0; at < points.length; at++) {

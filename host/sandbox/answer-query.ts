@@ -26,6 +26,8 @@ import { HOST } from "../world/entity-table.ts";
 import { mayAlwaysMove, mayChange, maySpawn } from "./authority.ts";
 import type { HostedMod } from "./hosted-mod.ts";
 
+const MAX_QUERY_LENGTH = 16 * 1024;
+
 /** A query's arguments come from the isolate, so each is `unknown` until it has been checked. */
 type Answerers = {
   readonly [Name in keyof Queries]: (mod: HostedMod, ...args: unknown[]) => ReturnType<Queries[Name]>;
@@ -33,6 +35,9 @@ type Answerers = {
 
 /** Never throws, and changes nothing. */
 export function answerQuery(mod: HostedMod, json: string): QueryAnswer {
+  // Parsing cannot be cut off, and nested brackets take fifty times their size.
+  if (json.length > MAX_QUERY_LENGTH && !/^\["gone",\[[\d,]*\]\]$/.test(json))
+    return { error: "that query is too long" };
   try {
     const [name, ...args] = checkList(JSON.parse(json), "a query", 8);
     if (typeof name !== "string" || !Object.hasOwn(ANSWERERS, name)) return { error: "there is no such query" };
@@ -123,8 +128,7 @@ const ANSWERERS: Answerers = {
 
   motion(mod, uid) {
     const slot = slotOf(mod, uid);
-    const instance = slot === undefined ? undefined : mod.world.colliders.instanceOf(slot);
-    return [instance?.velocity ?? ZERO, instance?.angularVelocity ?? ZERO];
+    return slot === undefined ? [ZERO, ZERO] : [...mod.world.colliders.motionOf(slot)];
   },
 
   data: (mod, uid) => mod.memory.notes.get(slotOf(mod, uid) ?? -1)?.data ?? null,

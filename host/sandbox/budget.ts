@@ -4,7 +4,11 @@ import type { ModLimits } from "../content/config.ts";
 export const STRIKES_TO_DISABLE = 3;
 export const STRIKE_SECONDS = 60;
 /** So many events of one other mod's making are never a flood: a mod that cannot keep up with them is itself slow. */
-export const FLOOD_FLOOR = 16;
+export const FLOOD_FLOOR = 4;
+/** A flood stays throttled for at least this long, or a mod could have a call cut off on every tick for free. */
+const THROTTLE_SECONDS = 10;
+/** The host's work for a mod's entities is far too slow once it takes this many times the mod's `cpu_ms` in a tick. */
+export const STEP_FACTOR = 4;
 
 /** Loading a script, `init` and `on_start` build a whole world on cold code. */
 const START_FACTOR = 8;
@@ -22,6 +26,9 @@ export class Budget {
   #refilledAt: number;
   #strikes: number[] = [];
   #callsSinceStart = 0;
+  #throttledAt = 0;
+  #strain = 0;
+  #strainedAt = 0;
   /** The most events that each flooding mod may cause between two calls. */
   readonly #quotas = new Map<number, number>();
 
@@ -72,19 +79,29 @@ export class Budget {
     return this.#strikes.length >= STRIKES_TO_DISABLE;
   }
 
-  quotaOf(cause: number): number {
-    return this.#quotas.get(cause) ?? Infinity;
+  /** Its entities made a step take `ms`. Returns whether such steps have used up a burst, which begins the count anew. */
+  strain(ms: number, tick: number): boolean {
+    const { cpuMs, burstMs } = this.#limits;
+    this.#strain = Math.max(0, this.#strain - (tick - this.#strainedAt) * cpuMs * STEP_FACTOR) + ms;
+    this.#strainedAt = tick;
+    if (this.#strain <= burstMs + cpuMs * STEP_FACTOR) return false;
+    this.#strain = 0;
+    return true;
   }
 
+  readonly quotaOf = (cause: number): number => this.#quotas.get(cause) ?? Infinity;
+
   /** `count` of the cause's events took `ms`. From now on it gets what fits into half of a tick's earnings. */
-  throttle(cause: number, count: number, ms: number): number {
+  throttle(cause: number, count: number, ms: number, tick: number): number {
+    this.#throttledAt = tick;
     const quota = Math.max(FLOOD_FLOOR, Math.floor(Math.min(count / 2, (count * this.#limits.cpuMs) / 2 / ms)));
     this.#quotas.set(cause, quota);
     return quota;
   }
 
   /** Once the bucket has filled again, floods get another chance, a little more of one each time. */
-  relax(): void {
+  relax(tick: number): void {
+    if (tick - this.#throttledAt < THROTTLE_SECONDS * TICKS_PER_SECOND) return;
     if (this.#quotas.size === 0 || this.#balance < this.#limits.burstMs * 0.9) return;
     for (const [cause, quota] of this.#quotas) {
       if (quota > 1e6) this.#quotas.delete(cause);

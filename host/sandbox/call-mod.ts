@@ -20,7 +20,7 @@ export interface CallResult {
 }
 
 /** Applying commands is the host's work, and takes time in proportion to them. */
-const COMMIT_MS = { base: 2000, perKb: 20 } as const;
+const COMMIT_MS = { base: 2000, perKb: 0.5, mostForColliders: 60_000 } as const;
 /** A call that returned when it was recorded must return in a replay, on a slower machine too. */
 const REPLAY_PATIENCE = 20;
 /** A stall this many times in a row is no longer put down to the machine. */
@@ -38,6 +38,7 @@ export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, bef
   header[Header.careful] = plan.careful ? 1 : 0;
   header[Header.dataSize] = memory.dataSize;
   header.set(memory.random, Header.random);
+  const elapsed = startStopwatch();
   const input = plan.phase === "load" ? undefined : inputOf(isolate, plan.letters);
 
   const recalled = timekeeper.recall(mod.id);
@@ -45,7 +46,6 @@ export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, bef
   const timeoutMs = plan.timeoutMs * (recalled ? REPLAY_PATIENCE : 1);
 
   activity.enter(plan.phase, mod.index, timeoutMs);
-  const elapsed = startStopwatch();
   const outcome = isolate.call(input, timeoutMs);
   if (outcome.kind === "done") {
     const { report, rejection } = outcome;
@@ -53,8 +53,11 @@ export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, bef
       activity.enter("commit", mod.index, COMMIT_MS.base + (COMMIT_MS.perKb * report.length) / 1024);
     beforeCommit?.();
     commit(mod, isolate, plan.letters, report);
-    if (rejection)
-      mod.log.threw(isolate.script, "a promise", rejection.message.slice(0, 4000), rejection.stack.slice(0, 4000));
+    const { pendingMs } = world.colliders;
+    if (pendingMs > 0)
+      activity.enter("commit", mod.index, COMMIT_MS.base + Math.min(COMMIT_MS.mostForColliders, pendingMs));
+    world.colliders.sync();
+    if (rejection) mod.log.threw(isolate.script, "a promise", rejection.message, rejection.stack);
   }
   return { outcome, ms: recalled?.ms ?? timekeeper.note(mod.id, elapsed(), outcome.kind === "cut" ? outcome : null) };
 }

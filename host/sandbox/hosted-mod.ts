@@ -73,7 +73,7 @@ export class HostedMod {
     if (!this.running) return true;
     const wanted = this.#hooks.has(hookOf(event[0]));
     if (!wanted && event[0] !== "join" && !closes(event)) return true;
-    if (cause !== HOST && !closes(event)) {
+    if (cause !== HOST && !closes(event) && event[0] !== "despawn") {
       const limit = event[0] === "contact" ? this.host.at(cause).limits.touchesPerTick : Infinity;
       if (this.inbox.countFrom(cause) >= Math.min(limit, this.budget.quotaOf(cause))) {
         this.blameFlood(cause);

@@ -39,13 +39,25 @@ export class Inbox {
     if (cause >= 0 && !closes(event)) this.#counts.set(cause, this.countFrom(cause) + 1);
   }
 
-  take(): Letter[] {
+  /** What is owed beyond its cause's quota stays for later calls, and counts against that quota until then. */
+  take(quotaOf: (cause: number) => number): Letter[] {
     const { letters } = this;
     if (letters.length === 0) return letters;
     this.letters = [];
     this.#counts.clear();
     this.unsaved = true;
-    return letters;
+    const taken = new Map<number, number>();
+    return letters.filter((letter) => {
+      const { cause, event } = letter;
+      const quota = quotaOf(cause);
+      if (quota === Infinity) return true;
+      const count = (taken.get(cause) ?? 0) + 1;
+      taken.set(cause, count);
+      if (count <= quota || !isOwed(event)) return true;
+      this.letters.push(letter);
+      this.#counts.set(cause, this.countFrom(cause) + 1);
+      return false;
+    });
   }
 
   /** Of letters that were taken, those that remain without the `unwanted` ones and the seconds of their pairs. */
@@ -68,6 +80,11 @@ export class Inbox {
 /** Whether it is the second of a pair. These are never shed. */
 export function closes(event: GuestEvent): boolean {
   return event[0] === "contact" ? event[2] === 0 : event[0] === "action" ? !event[3] : event[0] === "leave";
+}
+
+/** Once it has been posted it is never shed, only put off: the mod's picture of the world depends on it. */
+export function isOwed(event: GuestEvent): boolean {
+  return closes(event) || event[0] === "spawn" || event[0] === "despawn";
 }
 
 /** The second of the pair that `opener` begins. */

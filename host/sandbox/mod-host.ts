@@ -4,6 +4,7 @@ import { HOST } from "../world/entity-table.ts";
 import { MAP, playerNumberOf, type Toucher, type WorldListener } from "../world/listener.ts";
 import type { Player } from "../world/player.ts";
 import { World } from "../world/world.ts";
+import { STEP_FACTOR } from "./budget.ts";
 import type { SandboxContext } from "./context.ts";
 import { HostedMod } from "./hosted-mod.ts";
 import { closerOf } from "./inbox.ts";
@@ -37,7 +38,7 @@ export class ModHost implements WorldListener {
 
   constructor(context: SandboxContext, tick: number) {
     this.context = context;
-    this.world = new World(context.content, this);
+    this.world = new World(context.content, this, (mod) => this.mods[mod]?.limits ?? context.rules.limits);
     this.world.tick = tick;
     this.registry = new Registry(context.content, this.world.table);
     this.mods = context.content.mods.map((definition, index) => new HostedMod(this, index, definition));
@@ -63,6 +64,13 @@ export class ModHost implements WorldListener {
   tick(): void {
     this.post.deliver();
     for (const mod of this.mods) if (mod.isolate) tickMod(mod);
+  }
+
+  /** The mod to name if this tick's physics hangs or crashes, or -1. */
+  plainCause(): number {
+    const suspect = this.world.workload.suspect();
+    const mod = suspect && this.mods[suspect.mod];
+    return suspect && mod && suspect.expectedMs > mod.limits.cpuMs * STEP_FACTOR ? mod.index : -1;
   }
 
   /** Its entities leave the world and what it set on players goes, but its data is kept. */
@@ -167,8 +175,8 @@ export class ModHost implements WorldListener {
     for (const mod of this.notersOf(slot)) if (mod.index !== by) mod.isolate?.news.gone.push(uid);
     const event = ["despawn", uid, this.mods[by]?.id ?? null] as const;
     const declarer = this.#declarerOf(slot);
-    if (declarer && declarer.index !== by && !this.#unannounced.has(slot)) declarer.receive(event, HOST);
-    if (spawner && spawner !== declarer && spawner.index !== by) spawner.receive(event, HOST);
+    if (declarer && declarer.index !== by && !this.#unannounced.has(slot)) declarer.receive(event, table.owner(slot));
+    if (spawner && spawner !== declarer && spawner.index !== by) spawner.receive(event, by);
   }
 
   released(slot: number): void {

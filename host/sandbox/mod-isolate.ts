@@ -1,5 +1,13 @@
 import type IsolatedVm from "isolated-vm";
-import { type Boot, Header, PAGE_BYTES, type QueryAnswer, SCRIPT_FILENAME, Status } from "../../sdk/abi.ts";
+import {
+  type Boot,
+  Header,
+  MAX_LOG_LENGTH,
+  PAGE_BYTES,
+  type QueryAnswer,
+  SCRIPT_FILENAME,
+  Status,
+} from "../../sdk/abi.ts";
 import type { ModLimits } from "../content/config.ts";
 import type { Script } from "../content/content.ts";
 import type { Cut, Engine } from "./context.ts";
@@ -100,8 +108,8 @@ export class ModIsolate {
     } catch (error) {
       thrown =
         error instanceof Error
-          ? { message: `${error.name}: ${error.message}`, stack: error.stack ?? "" }
-          : { message: String(error), stack: "" };
+          ? { message: clipped(`${error.name}: ${error.message}`), stack: clipped(error.stack ?? "") }
+          : { message: clipped(String(error)), stack: "" };
     }
     const event = header[Header.event] as number;
     if (this.#overdue || (thrown && performance.now() >= this.#deadline - 1))
@@ -130,13 +138,17 @@ export class ModIsolate {
   }
 }
 
+function clipped(text: string): string {
+  return text.slice(0, MAX_LOG_LENGTH);
+}
+
 function isText(value: unknown, maxLength: number): value is string {
   return typeof value === "string" && value.length <= maxLength;
 }
 
 function readFailure(report: string | undefined): Thrown | null {
   try {
-    const [[, , , message, stack]] = JSON.parse(report ?? "");
+    const [[, , , message, stack]] = JSON.parse(isText(report, 100_000) ? report : "");
     return isText(message, 10_000) && isText(stack, 10_000) ? { message, stack } : null;
   } catch {
     return null;

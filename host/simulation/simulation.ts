@@ -1,6 +1,8 @@
 import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import type { Activity, Engine, LogEntry, Screens } from "../sandbox/context.ts";
 import { ModHost } from "../sandbox/mod-host.ts";
+import { startStopwatch } from "../sandbox/stopwatch.ts";
+import { judgeStep } from "../sandbox/tick-mod.ts";
 import { ByteWriter } from "../wire/bytes.ts";
 import { TICKS_PER_SEND } from "../wire/packet.ts";
 import { readPeerMessages } from "../wire/peer-messages.ts";
@@ -15,7 +17,7 @@ import type { Tracer } from "./trace/tracer.ts";
 export const TICKS_PER_CHECKPOINT = TICKS_PER_SECOND;
 
 /** How long the host's own work may take before the watchdog takes it for a hang. */
-const ALLOWED_MS = { restore: 120_000, host: 10_000, physics: 1000, perNewCollider: 0.2 } as const;
+const ALLOWED_MS = { restore: 120_000, host: 10_000, physics: 1000, perNewCollider: 0.2, timesExpected: 3 } as const;
 
 /** What a simulation needs of its process. */
 export interface Surroundings {
@@ -89,6 +91,7 @@ export class Simulation {
     host.start(start.reason);
     this.#stepWorld();
     this.#endTick();
+    world.workload.nextTick();
     this.checkpoint();
   }
 
@@ -107,9 +110,12 @@ export class Simulation {
         for (const input of inputs) this.#apply(input);
       }
       host.tick();
+      const elapsed = startStopwatch();
       this.#stepWorld(true);
       this.#endTick();
       if (world.tick % TICKS_PER_SEND === 0) replicator.send(output);
+      judgeStep(host, elapsed());
+      world.workload.nextTick();
       if (world.tick % TICKS_PER_CHECKPOINT === 0) this.checkpoint();
     }
     if (flush && (ticks === 0 || world.tick % TICKS_PER_SEND !== 0)) replicator.send(output);
@@ -141,11 +147,25 @@ export class Simulation {
   }
 
   #stepWorld(withFeatures = false): void {
-    const { world } = this.host;
-    const allowedMs = ALLOWED_MS.physics + ALLOWED_MS.perNewCollider * world.table.changes.slots.length;
-    this.#surroundings.activity.enter("physics", -1, allowedMs);
+    const { host } = this;
+    const { world } = host;
+    const enter = (): void => {
+      const allowedMs =
+        ALLOWED_MS.physics +
+        ALLOWED_MS.perNewCollider * world.table.changes.slots.length +
+        ALLOWED_MS.timesExpected * world.workload.totalMs;
+      this.#surroundings.activity.enter("physics", host.plainCause(), allowedMs);
+    };
+    this.#surroundings.activity.enter("host", -1, ALLOWED_MS.host);
     if (withFeatures) world.runFeatures();
-    world.step();
+    try {
+      world.step(enter);
+    } catch (error) {
+      // Rapier has panicked, and this process is lost. If only one mod gave it anything to do, that one is why.
+      const suspect = world.workload.suspect();
+      if (suspect?.share === 1) this.#surroundings.activity.enter("physics", suspect.mod, ALLOWED_MS.physics);
+      throw error;
+    }
   }
 
   #endTick(): void {

@@ -1,35 +1,105 @@
-import { TRANSFORM_SIZE } from "../../sdk/abi.ts";
+import { SCALE, TRANSFORM_SIZE } from "../../sdk/abi.ts";
+import { readVec3, type Vec3, ZERO } from "../../sdk/vectors.ts";
+import type { Scene } from "../formats/gltf/scene.ts";
 import { toVector } from "../physics/convert.ts";
 import { hasColliders, Instance, type Traits } from "../physics/instance.ts";
-import type { Physics } from "../physics/physics.ts";
+import type { PieceLayout } from "../physics/layout.ts";
 import { Change, ChangeList } from "./changes.ts";
+import { Crowding } from "./crowding.ts";
 import { type EntityTable, Flag } from "./entity-table.ts";
+import { Footprints } from "./footprint.ts";
+import { type ColliderLimits, Ledger, type Room } from "./ledger.ts";
+import { COST } from "./workload.ts";
+import type { World } from "./world.ts";
 
 const RESHAPES = Change.scale | Change.parts;
 const MOVES = Change.position | Change.rotation;
 /** Anything else that physics must hear of. */
 export const TRAITS = Change.private;
 
-/** The one layer between entities and Rapier: it decides which colliders exist, and batches their changes. */
+/** Several times what building takes, for the watchdog. */
+const BUILD_MS = { collider: 0.1, triangle: 0.01 } as const;
+const NO_PIECES: readonly PieceLayout[] = [];
+
+export type Motion = readonly [velocity: Vec3, angularVelocity: Vec3];
+
+/**
+ * The one layer between entities and Rapier: it decides which colliders exist, and batches their changes. An instance
+ * that is over one of its spawner's limits has none, and waits until there is room.
+ */
 export class Colliders {
+  /** At the most, how long the next `sync` may honestly take. */
+  pendingMs = 0;
+
+  readonly #world: World;
   readonly #table: EntityTable;
-  readonly #physics: Physics;
+  readonly #limitsOf: (mod: number) => ColliderLimits;
+  readonly #crowding: Crowding;
+  readonly #footprints = new Footprints();
+  /** By archetype. */
+  readonly #sizes: readonly { readonly pieces: number; readonly buildMs: number }[];
+  readonly #ledgers = new Map<number, Ledger>();
   readonly #instances: (Instance | undefined)[] = [];
   readonly #stale = new ChangeList();
+  readonly #waiting = new Map<number, Room>();
+  /** Of dynamic bodies that do not exist yet, or are waiting. */
+  readonly #motions = new Map<number, Motion>();
+  /** Those whose colliders still have an older shape, longest first. */
+  readonly #lagging = new Map<Ledger, Set<number>>();
 
-  constructor(table: EntityTable, physics: Physics) {
-    this.#table = table;
-    this.#physics = physics;
+  constructor(world: World, scenes: readonly Scene[], limitsOf: (mod: number) => ColliderLimits) {
+    this.#world = world;
+    this.#table = world.table;
+    this.#limitsOf = limitsOf;
+    this.#crowding = new Crowding(world.table, world.workload);
+    const sizes = scenes.map(({ nodes, meshes }) => {
+      const used = nodes.flatMap(({ mesh }) => meshes[mesh] ?? []);
+      const triangles = used.reduce((sum, { indices }) => sum + indices.length / 3, 0);
+      return { pieces: used.length, buildMs: nodes.length * BUILD_MS.collider + triangles * BUILD_MS.triangle };
+    });
+    const shape = { pieces: 1, buildMs: BUILD_MS.collider * 4 };
+    this.#sizes = world.archetypes.map(({ form }) => (form.kind === "scene" ? sizes[form.scene] : null) ?? shape);
   }
 
   note(slot: number, changes: number): void {
-    if (this.#instances[slot] || (changes & ~MOVES && this.#wantsInstance(slot))) this.#stale.mark(slot, changes);
+    if (!(changes & ~MOVES)) {
+      if (this.#instances[slot] || this.#waiting.has(slot)) this.#stale.mark(slot, changes);
+    } else if (this.#instances[slot] || this.#waiting.has(slot) || this.#wantsInstance(slot)) {
+      if (!(this.#stale.of(slot) & ~MOVES)) this.pendingMs += this.#sizeOf(slot).buildMs;
+      this.#stale.mark(slot, changes);
+    }
   }
 
   /** Brings Rapier up to date with all that was noted. */
   sync(): void {
     for (const slot of this.#stale.slots) this.#update(slot, this.#stale.of(slot));
     this.#stale.clear();
+    this.pendingMs = 0;
+  }
+
+  /** Before each step: `sync`, and then what has room gets its colliders and what has lost its room loses them. */
+  settle(): void {
+    const { freed } = this.#crowding;
+    this.sync();
+    this.#crowding.review((slot, room) => this.#park(slot, room));
+    if (freed.size > 0) {
+      const rooms = [...freed];
+      freed.clear();
+      for (const room of rooms) this.#admitWaiters(room);
+    }
+    for (const [ledger, slots] of this.#lagging) {
+      for (const slot of slots) {
+        if (!ledger.mayRebuild(this.#world.tick)) break;
+        this.#update(slot, RESHAPES);
+      }
+      if (slots.size === 0) this.#lagging.delete(ledger);
+    }
+  }
+
+  /** Physics has moved it, and the table says where to. */
+  followed(slot: number): void {
+    const short = this.#crowding.move(slot, true);
+    if (short) this.#park(slot, short);
   }
 
   /** As of the last `sync`. */
@@ -37,9 +107,157 @@ export class Colliders {
     return this.#instances[slot];
   }
 
+  motionOf(slot: number): Motion {
+    const instance = this.#instances[slot];
+    return instance?.body ? [instance.velocity, instance.angularVelocity] : (this.#motions.get(slot) ?? [ZERO, ZERO]);
+  }
+
+  /** Does nothing unless physics moves it, or will once it has room. */
+  setMotion(slot: number, motion: Motion): void {
+    const body = this.#instances[slot]?.body;
+    if (body) {
+      body.setLinvel(toVector(motion[0]), true);
+      body.setAngvel(toVector(motion[1]), true);
+    } else if (this.#traitsOf(slot).dynamic) this.#motions.set(slot, motion);
+  }
+
   remove(slot: number): void {
-    this.#instances[slot]?.remove();
+    this.#takeOut(slot);
+    this.#crowding.release(slot);
+    this.#stopWaiting(slot);
+    this.#motions.delete(slot);
+  }
+
+  #update(slot: number, changes: number): void {
+    const instance = this.#instances[slot];
+    if (!instance || changes & TRAITS) {
+      if (!this.#wantsInstance(slot)) {
+        this.remove(slot);
+        return;
+      }
+      if (!instance?.retrait(this.#traitsOf(slot))) {
+        this.#build(slot);
+        return;
+      }
+    }
+    if (changes & RESHAPES && this.#reshape(slot, instance)) return;
+    if (!(changes & MOVES)) return;
+    const short = this.#crowding.move(slot);
+    if (short) this.#park(slot, short);
+    else instance.move(this.#table.transforms, slot * TRANSFORM_SIZE, (changes & Change.rotation) !== 0);
+  }
+
+  #build(slot: number): void {
+    const table = this.#table;
+    const archetype = table.archetype(slot);
+    const ledger = this.#ledgerOf(slot);
+    this.#takeOut(slot);
+    this.#crowding.release(slot);
+    // Before it is laid out, which for a large scene is most of the work.
+    const pieces = hasColliders(archetype) ? this.#sizeOf(slot).pieces : 0;
+    if (ledger.colliders + pieces > ledger.limits.colliders) {
+      this.#park(slot, ledger.rooms.colliders);
+      return;
+    }
+    const layouts = this.#layOut(slot);
+    const short = this.#crowding.claim(slot, ledger, this.#footprints.of(archetype, layouts));
+    if (short) {
+      this.#park(slot, short);
+      return;
+    }
+    this.#stopWaiting(slot);
+    const { physics } = this.#world;
+    const at = slot * TRANSFORM_SIZE;
+    const traits = this.#traitsOf(slot);
+    this.#instances[slot] = new Instance(physics, slot, archetype, traits, table.transforms, at, undefined, layouts);
+    const motion = this.#motions.get(slot);
+    if (motion && this.#motions.delete(slot)) this.setMotion(slot, motion);
+  }
+
+  /** Returns false when it must keep its shape for now. */
+  #reshape(slot: number, instance: Instance): boolean {
+    const ledger = this.#ledgerOf(slot);
+    const layouts = this.#layOut(slot);
+    const footprint = this.#footprints.of(instance.archetype, layouts);
+    const triangles = ledger.newTriangles(footprint);
+    if (triangles > 0 && !ledger.mayRebuild(this.#world.tick)) {
+      this.#lagging.set(ledger, (this.#lagging.get(ledger) ?? new Set<number>()).add(slot));
+      this.#world.listener.warn(
+        ledger.mod,
+        "rebuilds",
+        `it rescales instances of ${instance.archetype.name} faster than their colliders can be rebuilt, so those follow late; rescale less often, or use collider = "box"`,
+      );
+      return false;
+    }
+    this.#lagging.get(ledger)?.delete(slot);
+    ledger.rebuilt(triangles);
+    const short = this.#crowding.claim(slot, ledger, footprint);
+    if (short) this.#park(slot, short);
+    else instance.reshape(this.#table.transforms, slot * TRANSFORM_SIZE, undefined, layouts);
+    return true;
+  }
+
+  #park(slot: number, room: Room): void {
+    this.#takeOut(slot);
+    if (this.#waiting.get(slot) === room) return;
+    this.#stopWaiting(slot);
+    this.#waiting.set(slot, room);
+    room.waiting = (room.waiting ?? new Set<number>()).add(slot);
+    const ledger = this.#ledgerOf(slot);
+    if (!ledger.isFirstTime(room)) return;
+    this.#world.listener.warn(
+      ledger.mod,
+      `no room ${room.limit}`,
+      `some instances of ${this.#table.archetype(slot).name} have no collider until there is room: ${ledger.explain(room)}`,
+    );
+  }
+
+  #admitWaiters(room: Room): void {
+    for (const slot of room.waiting ?? []) {
+      this.#build(slot);
+      if (this.#waiting.get(slot) === room) return;
+    }
+  }
+
+  #stopWaiting(slot: number): void {
+    const room = this.#waiting.get(slot);
+    if (!room) return;
+    this.#waiting.delete(slot);
+    if (room.waiting?.delete(slot) && room.waiting.size === 0) this.#crowding.abandon(this.#ledgerOf(slot), room);
+  }
+
+  /** Out of Rapier, keeping its motion. */
+  #takeOut(slot: number): void {
+    const instance = this.#instances[slot];
+    if (!instance) return;
+    if (instance.body) this.#motions.set(slot, this.motionOf(slot));
+    instance.remove();
     this.#instances[slot] = undefined;
+    this.#lagging.get(this.#ledgerOf(slot))?.delete(slot);
+  }
+
+  #layOut(slot: number): readonly PieceLayout[] {
+    const table = this.#table;
+    const archetype = table.archetype(slot);
+    if (!hasColliders(archetype)) return NO_PIECES;
+    const scale = readVec3(table.transforms, slot * TRANSFORM_SIZE + SCALE);
+    const layouts = this.#world.physics.layOut(archetype, scale, table.parts[slot]);
+    this.#world.workload.add(table.owner(slot), layouts.length * COST.move);
+    return layouts;
+  }
+
+  #ledgerOf(slot: number): Ledger {
+    const mod = this.#table.owner(slot);
+    let ledger = this.#ledgers.get(mod);
+    if (!ledger) {
+      ledger = new Ledger(mod, this.#limitsOf(mod));
+      this.#ledgers.set(mod, ledger);
+    }
+    return ledger;
+  }
+
+  #sizeOf(slot: number): { readonly pieces: number; readonly buildMs: number } {
+    return this.#sizes[this.#table.archetypes[slot] as number] ?? { pieces: 0, buildMs: 0 };
   }
 
   #wantsInstance(slot: number): boolean {
@@ -48,46 +266,6 @@ export class Colliders {
     return (
       (hasColliders(archetype) || archetype.body === "dynamic") && table.isAlive(slot) && !table.has(slot, Flag.worn)
     );
-  }
-
-  #update(slot: number, changes: number): void {
-    const { transforms, parts } = this.#table;
-    const at = slot * TRANSFORM_SIZE;
-    const instance = this.#instances[slot];
-    if (!instance || changes & TRAITS) {
-      if (!this.#wantsInstance(slot)) {
-        this.remove(slot);
-        return;
-      }
-      const traits = this.#traitsOf(slot);
-      if (!instance?.retrait(traits)) {
-        this.#replace(slot, traits);
-        return;
-      }
-    }
-    if (changes & RESHAPES) instance.reshape(transforms, at, parts[slot]);
-    else if (changes & MOVES) instance.move(transforms, at, (changes & Change.rotation) !== 0);
-  }
-
-  #replace(slot: number, traits: Traits): void {
-    const table = this.#table;
-    const old = this.#instances[slot];
-    const motion = old?.body ? ([old.velocity, old.angularVelocity] as const) : null;
-    old?.remove();
-    const at = slot * TRANSFORM_SIZE;
-    const instance = new Instance(
-      this.#physics,
-      slot,
-      table.archetype(slot),
-      traits,
-      table.transforms,
-      at,
-      table.parts[slot],
-    );
-    this.#instances[slot] = instance;
-    if (!motion) return;
-    instance.body?.setLinvel(toVector(motion[0]), true);
-    instance.body?.setAngvel(toVector(motion[1]), true);
   }
 
   #traitsOf(slot: number): Traits {

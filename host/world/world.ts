@@ -2,6 +2,7 @@ import { POSITION, ROTATION, TRANSFORM_SIZE } from "../../sdk/abi.ts";
 import { isWithin, MAX_COORDINATE } from "../../sdk/checks.ts";
 import { defaultFields, type Fields, LOOK_FIELDS, type PartFields } from "../../sdk/fields.ts";
 import type { Quat, Vec3 } from "../../sdk/vectors.ts";
+import { DEFAULT_LIMITS } from "../content/config.ts";
 import type { Archetype, Content, GameMap } from "../content/content.ts";
 import type { Bounds } from "../formats/vectors.ts";
 import { fromRotation, fromVector } from "../physics/convert.ts";
@@ -14,9 +15,11 @@ import { Contacts } from "./contacts.ts";
 import { EntityTable, Flag, HOST } from "./entity-table.ts";
 import { AVATAR, boundsOf } from "./forms.ts";
 import { Journeys } from "./journeys.ts";
+import type { ColliderLimits } from "./ledger.ts";
 import type { Feature, WorldListener } from "./listener.ts";
 import { Players } from "./players.ts";
 import { Schedule } from "./schedule.ts";
+import { COST, Workload } from "./workload.ts";
 
 /** A body that has fallen this far will never come back. */
 const ABYSS = -1000;
@@ -41,6 +44,9 @@ export class World {
   readonly physics: Physics;
   readonly colliders: Colliders;
   readonly contacts: Contacts;
+  readonly workload = new Workload();
+  /** How many parts have been changed on the entities that each mod spawned. */
+  readonly partCounts = new Map<number, number>();
   readonly players = new Players(this);
   readonly attachments = new Attachments(this);
   /** The slots of each archetype's live instances. */
@@ -54,7 +60,11 @@ export class World {
   #dying: number[] = [];
   #dead: number[] = [];
 
-  constructor(content: Pick<Content, "archetypes" | "scenes" | "map">, listener: WorldListener) {
+  constructor(
+    content: Pick<Content, "archetypes" | "scenes" | "map">,
+    listener: WorldListener,
+    limitsOf: (mod: number) => ColliderLimits = () => DEFAULT_LIMITS,
+  ) {
     const scenes = content.scenes.map(({ scene }) => scene);
     this.archetypes = [...content.archetypes, AVATAR];
     this.bounds = this.archetypes.map(({ form }) => boundsOf(form, scenes));
@@ -64,7 +74,7 @@ export class World {
     this.listener = listener;
     this.table = new EntityTable(this.archetypes);
     this.physics = new Physics(scenes);
-    this.colliders = new Colliders(this.table, this.physics);
+    this.colliders = new Colliders(this, scenes, limitsOf);
     this.contacts = new Contacts(this.table, listener);
   }
 
@@ -138,6 +148,7 @@ export class World {
     const parts = table.parts[slot] ?? new Map<number, Partial<PartFields>>();
     const part = parts.get(node) ?? {};
     if (part[name] !== undefined && String(part[name]) === String(value)) return;
+    if (!parts.has(node)) this.#countParts(slot, 1);
     table.parts[slot] = parts.set(node, { ...part, [name]: value });
     table.changedParts.set(slot, (table.changedParts.get(slot) ?? new Set<number>()).add(node));
     if (Array.isArray(value)) this.colliders.note(slot, Change.parts);
@@ -159,9 +170,10 @@ export class World {
     for (const feature of this.features) feature.tick();
   }
 
-  /** Physics, then characters, so that they see this tick's colliders. Touches are told as edges. */
-  step(): void {
-    this.colliders.sync();
+  /** Physics, then characters, so that they see this tick's colliders. Touches are told as edges. `settled` is called once `workload` covers the step. */
+  step(settled: () => void = () => {}): void {
+    this.colliders.settle();
+    settled();
     this.physics.step(this.contacts.onColliders, this.#followBody);
     this.players.step();
     this.contacts.flush();
@@ -174,6 +186,7 @@ export class World {
     if (this.#dead.length + this.#dying.length === 0) return;
     for (const slot of this.#dead) {
       this.listener.released(slot);
+      if (this.table.parts[slot]) this.#countParts(slot, -this.table.parts[slot].size);
       this.table.release(slot);
     }
     this.#dead = this.#dying;
@@ -194,6 +207,7 @@ export class World {
       return;
     }
     const changes = this.#write(slot, position, rotation);
+    this.colliders.followed(slot);
     if (!changes) return;
     this.#changed(slot, changes, HOST);
     this.attachments.follow(this.table.uid(slot));
@@ -212,8 +226,15 @@ export class World {
     return changes;
   }
 
+  #countParts(slot: number, more: number): void {
+    const owner = this.table.owner(slot);
+    this.partCounts.set(owner, (this.partCounts.get(owner) ?? 0) + more);
+  }
+
   #changed(slot: number, changes: number, by: number): void {
     this.table.changes.mark(slot, changes);
-    if (by !== this.table.owner(slot)) this.listener.changedByOther(slot, changes);
+    const owner = this.table.owner(slot);
+    if (by === HOST) this.workload.add(owner, COST.change);
+    if (by !== owner) this.listener.changedByOther(slot, changes);
   }
 }

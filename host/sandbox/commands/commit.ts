@@ -1,6 +1,7 @@
 import { actingPlayerOf, type Command, Header } from "../../../sdk/abi.ts";
 import { checkList } from "../../../sdk/checks.ts";
 import type { Json } from "../../../sdk/json.ts";
+import type { Player } from "../../world/player.ts";
 import { mayAlwaysMove } from "../authority.ts";
 import type { HostedMod } from "../hosted-mod.ts";
 import type { Letter } from "../inbox.ts";
@@ -21,7 +22,10 @@ export interface Commit {
   readonly replies: Map<number, Json>;
   readonly threwAt: Set<number>;
   readonly sent: { count: number; size: number };
+  /** With the last yaw that each was given. She is told once, however often she was moved. */
+  readonly teleported: Map<Player, number | null>;
   nextUid: number;
+  spawns: number;
 }
 
 /** A command's arguments come from the isolate, so each is `unknown` until it has been checked. To refuse one, throw. */
@@ -69,7 +73,9 @@ export function commit(
       replies,
       threwAt,
       sent: { count: 0, size: 0 },
+      teleported: new Map(),
       nextUid: world.table.nextUid,
+      spawns: 0,
     };
     let refusals = 0;
     for (const command of parse(report) ?? [null]) {
@@ -83,6 +89,7 @@ export function commit(
         if (++refusals === 1000) break;
       }
     }
+    for (const [player, yaw] of state.teleported) mod.host.context.screens.notify(player, { type: "teleported", yaw });
   }
   for (let index = 0; index < letters.length; index++) {
     const { event } = letters[index] as Letter;
@@ -95,7 +102,6 @@ export function commit(
       value !== undefined ? null : threwAt.has(index) ? "failed" : "unanswered",
     );
   }
-  world.colliders.sync();
 }
 
 function parse(report: string): readonly unknown[] | null {

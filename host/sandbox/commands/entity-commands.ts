@@ -4,13 +4,16 @@ import { type Attachment, FIELD_CHECKS, type Fields, PART_CHECKS, type PartField
 import { checkJson, checkSize } from "../../../sdk/json.ts";
 import { type Vec3, vec } from "../../../sdk/vectors.ts";
 import type { Archetype } from "../../content/content.ts";
-import { fromVector, toVector } from "../../physics/convert.ts";
-import type { Instance } from "../../physics/instance.ts";
+import { DEFAULT_MASS } from "../../physics/instance.ts";
 import { Change } from "../../world/changes.ts";
+import type { Motion } from "../../world/colliders.ts";
 import { Flag } from "../../world/entity-table.ts";
 import { checkArchetype, slotOf } from "../answer-query.ts";
 import { mayChange, maySpawn } from "../authority.ts";
 import type { Commit, Handlers } from "./commit.ts";
+
+/** They are kept in the host, where no heap limit counts them. */
+export const MAX_CHANGED_PARTS = 250_000;
 
 const OFFSETS = { position: POSITION, rotation: ROTATION, scale: SCALE } as const;
 const FIELD_NAMES = Object.keys(FIELD_CHECKS) as (keyof Fields)[];
@@ -38,6 +41,7 @@ export const ENTITY_COMMANDS: Handlers<Name> = {
     if (!maySpawn(mod, (mod.world.archetypes[index] as Archetype).mod))
       throw new Error("it may not spawn that archetype");
     if (mod.entities.size >= mod.limits.entities) throw new RangeError("it has its limit of entities");
+    if (++commit.spawns > mod.limits.entities * 2) throw new RangeError("it has spawned too many in one call");
     commit.isolate.rows.spawn(checkInteger(row, "a row", 0, 2 ** 31), index, uid);
   },
 
@@ -66,21 +70,26 @@ export const ENTITY_COMMANDS: Handlers<Name> = {
       if (value && !world.attachments.allows(slot, (value as Attachment).to))
         throw new Error("that attachment's holder is gone, or its chain is too long");
     }
-    world.setField(slot, name, value, mod.index);
+    // Only the ids that the host already holds, so that audiences cannot be used as storage.
+    const known = name === "audience" && (value as string[] | null)?.flatMap((id) => world.players.byId(id)?.id ?? []);
+    world.setField(slot, name, known || value, mod.index);
   }),
 
   part: changing(({ mod }, slot, node, field, value) => {
     const nodes = mod.host.registry.sceneOf(mod.world.table.archetypes[slot] as number)?.nodes.length ?? 0;
     const name = checkOneOf(field, "a part's field", PART_NAMES);
-    mod.world.setPart(slot, checkInteger(node, "a node", 0, nodes - 1), name, PART_CHECKS[name](value), mod.index);
+    const index = checkInteger(node, "a node", 0, nodes - 1);
+    const { table, partCounts } = mod.world;
+    if (!table.parts[slot]?.has(index) && (partCounts.get(table.owner(slot)) ?? 0) >= MAX_CHANGED_PARTS)
+      throw new RangeError(`a mod's entities can have ${MAX_CHANGED_PARTS} changed parts in all; despawn some`);
+    mod.world.setPart(slot, index, name, PART_CHECKS[name](value), mod.index);
   }),
 
-  velocity: impelling(MAX_SPEED, (body, value) => body.setLinvel(toVector(value), true)),
-  angularVelocity: impelling(MAX_SPEED, (body, value) => body.setAngvel(toVector(value), true)),
-  impulse: impelling(1e9, (body, value) => {
-    body.recomputeMassPropertiesFromColliders();
-    const velocity = vec.add(fromVector(body.linvel()), vec.scale(value, 1 / (body.mass() || 1)));
-    body.setLinvel(toVector(vec.scale(velocity, Math.min(1, MAX_SPEED / vec.length(velocity)))), true);
+  velocity: impelling(MAX_SPEED, ([, spin], value) => [value, spin]),
+  angularVelocity: impelling(MAX_SPEED, ([velocity], value) => [velocity, value]),
+  impulse: impelling(1e9, ([before, spin], value, mass) => {
+    const velocity = vec.add(before, vec.scale(value, 1 / mass));
+    return [vec.scale(velocity, Math.min(1, MAX_SPEED / vec.length(velocity))), spin];
   }),
 
   id({ mod }, uid, id) {
@@ -125,12 +134,11 @@ function changing(handle: EntityHandler): (commit: Commit, uid?: unknown, ...arg
 
 function impelling(
   limit: number,
-  apply: (body: NonNullable<Instance["body"]>, value: Vec3) => void,
+  apply: (motion: Motion, value: Vec3, mass: number) => Motion,
 ): ReturnType<typeof changing> {
   return changing(({ mod: { world } }, slot, unchecked) => {
     const value = checkVector(unchecked, "a velocity or an impulse", limit);
-    world.colliders.sync();
-    const body = world.colliders.instanceOf(slot)?.body;
-    if (body) apply(body, value);
+    const mass = world.table.archetype(slot).mass ?? DEFAULT_MASS;
+    world.colliders.setMotion(slot, apply(world.colliders.motionOf(slot), value, mass));
   });
 }

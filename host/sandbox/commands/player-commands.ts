@@ -20,14 +20,14 @@ const EARSHOT = 80;
 
 export const PLAYER_COMMANDS: Handlers<"teleport" | "push" | "player" | "say" | "sound" | "ui"> = {
   teleport(commit, number, position, yaw) {
-    const { world, host } = commit.mod;
+    const { world } = commit.mod;
     const player = movable(commit, number);
     if (!player) return;
     const to =
       position === null ? (player.setting("spawnPoint") ?? world.map.spawn) : checkVector(position, "position");
     const turn = yaw === null ? null : checkNumber(yaw, "yaw", -1e6, 1e6);
     world.players.teleport(player, to, turn);
-    host.context.screens.notify(player, { type: "teleported", yaw: turn });
+    commit.teleported.set(player, turn ?? commit.teleported.get(player) ?? null);
   },
 
   push(commit, number, velocity) {

@@ -3,6 +3,7 @@ import { vec } from "../../../sdk/vectors.ts";
 import { Mask, Op } from "../../wire/packet.ts";
 import { Change, ChangeList, grown, LOOK_CHANGES, TRANSFORM_CHANGES } from "../../world/changes.ts";
 import { Flag } from "../../world/entity-table.ts";
+import { COST } from "../../world/workload.ts";
 import type { World } from "../../world/world.ts";
 import { CELL_METRES, type Cell, EVERYWHERE, gridIndex, gridKey } from "./cell.ts";
 import type { CellEncoder } from "./cell-encoder.ts";
@@ -66,7 +67,10 @@ export class Placement {
   flush(viewers: ReadonlyMap<unknown, Viewer>): void {
     const { table } = this.#world;
     const pending = this.#pending;
-    for (const slot of this.#everySend) pending.mark(slot, Change.position);
+    for (const slot of this.#everySend) {
+      pending.mark(slot, Change.position);
+      this.#world.workload.add(table.owner(slot), COST.change);
+    }
     for (const slot of pending.slots) {
       if (!table.isAlive(slot)) continue;
       const changes = pending.of(slot);

@@ -1,0 +1,108 @@
+import { type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
+import type { Archetype } from "../content/content.ts";
+import type { TriangleMesh } from "../formats/gltf/scene.ts";
+import type { Bounds } from "../formats/vectors.ts";
+import { type Axes, along, type Geometry, type PieceLayout } from "../physics/layout.ts";
+import { boundsOf } from "../physics/shapes.ts";
+import { boundsOf as boundsOfForm } from "./forms.ts";
+
+/** How many of one mod's colliders of about one size fit into a cube of about that size. A full cube takes some 5 ms. */
+export const CROWD = { dynamic: 64, contact: 128, plain: 512 } as const;
+/** A cube's room, in the units of `Patch.weight`. */
+export const CAPACITY = 1024;
+
+const SMALLEST_CELL = 1 / 16;
+/** An unevenly scaled sphere, capsule or cylinder becomes a hull of about this many. */
+const ROUND_TRIANGLES = 256;
+
+/** One collider, as the limits see it. */
+export interface Patch {
+  /** Its box, relative to the entity's position and rotation. */
+  readonly center: Vec3;
+  readonly half: Vec3;
+  /** The side of the cubes that it is counted in: the power of two that holds it. */
+  readonly cell: number;
+  readonly weight: number;
+  /** For its triangles. It keeps others out, but never the rest of its own instance. */
+  readonly surcharge: number;
+  /** About how many of a mesh's triangles something a metre wide can touch at once. */
+  readonly density: number;
+}
+
+export interface Footprint {
+  readonly patches: readonly Patch[];
+  /** The geometry that takes time and memory to build, by key, in triangles. */
+  readonly triangles: ReadonlyMap<string, number>;
+  /** The largest of the patches' cells. */
+  readonly cell: number;
+  /** Rapier works out what it overlaps, instead of only noting that it might. */
+  readonly active: boolean;
+}
+
+/** Works out the room that an instance's colliders take, without building them. */
+export class Footprints {
+  readonly #known = new WeakMap<readonly PieceLayout[], Footprint>();
+  readonly #bounds = new WeakMap<TriangleMesh, Bounds>();
+
+  of(archetype: Archetype, layouts: readonly PieceLayout[]): Footprint {
+    const known = this.#known.get(layouts);
+    if (known) return known;
+    const kind = archetype.body === "dynamic" ? "dynamic" : archetype.contact ? "contact" : "plain";
+    const triangles = new Map<string, number>();
+    let cell = 0;
+    const patches = layouts.map((layout) => {
+      const count = trianglesOf(layout.geometry);
+      if (count > 0) triangles.set(layout.geometry.key, count);
+      const patch = this.#patchOf(layout, kind, count);
+      cell = Math.max(cell, patch.cell);
+      return patch;
+    });
+    const footprint = { patches, triangles, cell, active: kind !== "plain" };
+    this.#known.set(layouts, footprint);
+    return footprint;
+  }
+
+  #patchOf({ geometry, position, rotation }: PieceLayout, kind: keyof typeof CROWD, triangles: number): Patch {
+    let center = ZERO;
+    let half: Vec3;
+    if (geometry.kind === "shape") {
+      const { max } = boundsOfForm({ kind: "shape", shape: geometry.shape, color: 0 }, []);
+      half = [max[0] * geometry.scale[0], max[1] * geometry.scale[1], max[2] * geometry.scale[2]];
+    } else {
+      const bounds = this.#bounds.get(geometry.mesh) ?? boundsOf(geometry.mesh.positions);
+      this.#bounds.set(geometry.mesh, bounds);
+      const [x, y, z] = geometry.stretch;
+      const axes: Axes = [vec.rotate(x, rotation), vec.rotate(y, rotation), vec.rotate(z, rotation)];
+      center = vec.add(position, along(axes, vec.lerp(bounds.min, bounds.max, 0.5)));
+      half = halfAround(axes, vec.scale(vec.sub(bounds.max, bounds.min), 0.5));
+    }
+    const size = Math.max(SMALLEST_CELL, 2 * Math.max(...half));
+    const isMesh = geometry.kind === "mesh";
+    // Two meshes of 2,000 triangles that report each other's touch take 18 ms, and two such hulls 0.2 ms.
+    const [perCube, most] = kind === "plain" ? [2 ** 20, 1 / 8] : isMesh ? [8192, 1 / 2] : [65_536, 1 / 24];
+    return {
+      ...{ center, half, cell: 2 ** Math.ceil(Math.log2(size)), weight: CAPACITY / CROWD[kind] },
+      surcharge: Math.floor(CAPACITY * Math.min(most, triangles / perCube)),
+      density: isMesh ? Math.floor(triangles / Math.max(1, size) ** 2) : 0,
+    };
+  }
+}
+
+/** The half extents of the upright box around one with these axes. */
+export function halfAround([x, y, z]: Axes, half: Vec3): Vec3 {
+  const reach = (axis: 0 | 1 | 2): number =>
+    Math.abs(x[axis]) * half[0] + Math.abs(y[axis]) * half[1] + Math.abs(z[axis]) * half[2];
+  return [reach(0), reach(1), reach(2)];
+}
+
+function trianglesOf(geometry: Geometry): number {
+  if (geometry.kind === "shape") {
+    const [x, y, z] = geometry.scale;
+    const { kind } = geometry.shape;
+    return kind === "box" || (x === z && (x === y || kind === "cylinder")) ? 0 : ROUND_TRIANGLES;
+  }
+  // Building goes through every vertex, whether or not a triangle uses it.
+  const { indices, positions } = geometry.mesh;
+  const count = Math.max(indices.length / 3, Math.ceil(positions.length / 9));
+  return geometry.kind === "box" ? Math.ceil(count / 16) : count;
+}

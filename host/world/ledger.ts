@@ -1,0 +1,102 @@
+import type { ModLimits } from "../content/config.ts";
+import { CROWD, type Footprint } from "./footprint.ts";
+
+export type ColliderLimits = Pick<ModLimits, "colliders" | "collisionTriangles" | "overlaps">;
+
+/** Rescaling rebuilds geometry, at 0.6 ms for a mesh's thousand triangles and 2.4 ms for a hull's. */
+export const REBUILDS = { trianglesPerTick: 2000, burst: 100_000 } as const;
+/** In metres. Rapier's 32-bit floats give out on larger ones. */
+export const WIDEST = { dynamic: 1024, other: 524_288 } as const;
+
+/** Something that an instance can be short of. */
+export interface Room {
+  readonly limit: "crowd" | "colliders" | "triangles" | "overlaps" | "size";
+  /** The slots that wait for it, longest first. */
+  waiting: Set<number> | null;
+}
+
+export interface Cell extends Room {
+  readonly key: number;
+  load: number;
+}
+
+/** What one mod's colliders take. Each mod has its own, so none can use up another's room. */
+export class Ledger {
+  readonly mod: number;
+  readonly limits: ColliderLimits;
+  readonly cells = new Map<number, Cell>();
+  /** The density of its fine meshes, by the census's block. */
+  readonly dense = new Map<number, number>();
+  readonly rooms = {
+    colliders: roomOf("colliders"),
+    triangles: roomOf("triangles"),
+    overlaps: roomOf("overlaps"),
+    size: roomOf("size"),
+  };
+  colliders = 0;
+  overlaps = 0;
+
+  #triangles = 0;
+  readonly #users = new Map<string, number>();
+  readonly #met = new Set<Room["limit"]>();
+  #rebuilds: number = REBUILDS.burst;
+  #refilledAt = 0;
+
+  constructor(mod: number, limits: ColliderLimits) {
+    this.mod = mod;
+    this.limits = limits;
+  }
+
+  /** Those that it has not built yet: instances of one model at one scale share theirs. */
+  newTriangles({ triangles }: Footprint): number {
+    let sum = 0;
+    for (const [key, count] of triangles) if (!this.#users.has(key)) sum += count;
+    return sum;
+  }
+
+  hasTrianglesFor(footprint: Footprint): boolean {
+    return this.#triangles + this.newTriangles(footprint) <= this.limits.collisionTriangles;
+  }
+
+  count({ patches, triangles }: Footprint, sign: 1 | -1): void {
+    this.colliders += sign * patches.length;
+    for (const [key, count] of triangles) {
+      const before = this.#users.get(key) ?? 0;
+      if (before + sign === 0) this.#users.delete(key);
+      else this.#users.set(key, before + sign);
+      if (before === 0 || before + sign === 0) this.#triangles += sign * count;
+    }
+  }
+
+  /** It can go into debt, so that a mesh of any size gets its turn. */
+  mayRebuild(tick: number): boolean {
+    this.#rebuilds = Math.min(REBUILDS.burst, this.#rebuilds + (tick - this.#refilledAt) * REBUILDS.trianglesPerTick);
+    this.#refilledAt = tick;
+    return this.#rebuilds > 0;
+  }
+
+  rebuilt(triangles: number): void {
+    this.#rebuilds -= triangles;
+  }
+
+  isFirstTime({ limit }: Room): boolean {
+    return !this.#met.has(limit) && Boolean(this.#met.add(limit));
+  }
+
+  /** Why an instance has no collider, and the remedy. */
+  explain({ limit }: Room): string {
+    const { colliders, collisionTriangles, overlaps } = this.limits;
+    const raise = (key: string): string => `or raise ${key} under [limits] in server.toml`;
+    return {
+      crowd: `it piles too many colliders in one spot (more than ${CROWD.dynamic} dynamic bodies, ${CROWD.contact} triggers or ${CROWD.plain} solids, and fewer of detailed meshes); spread them out, or use simpler shapes`,
+      colliders: `it has its limit of ${colliders} colliders, at one for each mesh of each instance; join the model's meshes, spawn fewer, ${raise("colliders")}`,
+      triangles: `it has its limit of ${collisionTriangles} collision triangles, which each model takes again at each scale; use fewer scales or collider = "box", ${raise("collision_triangles")}`,
+      overlaps: `its large colliders reach over more than ${overlaps} others; make them smaller or fewer, ${raise("overlaps")}`,
+      size: `a collider can be ${WIDEST.other} m wide, and a dynamic body's ${WIDEST.dynamic} m; scale it down`,
+    }[limit];
+  }
+}
+
+function roomOf(limit: Room["limit"]): Room {
+  return { limit, waiting: null };
+}
