@@ -111,7 +111,8 @@ export class ModIsolate {
           ? { message: clipped(`${error.name}: ${error.message}`), stack: clipped(error.stack ?? "") }
           : { message: clipped(String(error)), stack: "" };
     }
-    const event = header[Header.event] as number;
+    const claimed = header[Header.event] as number;
+    const event = Number.isInteger(claimed) && claimed >= 0 && claimed < 2 ** 30 ? claimed : -1;
     if (this.#overdue || (thrown && performance.now() >= this.#deadline - 1))
       return { kind: "cut", event, limit: "time" };
     if (this.#isolate.isDisposed) return { kind: "cut", event, limit: "memory" };
