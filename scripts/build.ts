@@ -13,12 +13,13 @@ export async function build(): Promise<void> {
 
 /** Builds dist/ whatever its state. Files of earlier builds stay for `keepOldMs`: a running process may yet load them. */
 export async function rebuild({ keepOldMs }: { keepOldMs: number }): Promise<void> {
-  const { bundleAll } = await import("./build/bundle.ts");
+  const [{ bundleAll }, { buildTypes }] = await Promise.all([import("./build/bundle.ts"), import("./build/types.ts")]);
   let built: string;
   // A build that an edit overtook may have written over a newer one, so it goes again.
   do {
     built = fingerprintSource();
     writeOutputs(await bundleAll(), distFile(""), keepOldMs);
+    buildTypes();
     writeAtomically(STAMP, built);
   } while (built !== fingerprintSource());
 }

@@ -2,8 +2,6 @@
 import { rmSync } from "node:fs";
 import { distFile } from "../host/runtime/package-paths.ts";
 import { rebuild } from "./build.ts";
-import { runTsc } from "./dev-tools.ts";
 
-await rebuild({ keepOldMs: 0 });
 rmSync(distFile("types"), { recursive: true, force: true });
-if (!runTsc(["--project", "tsconfig.types.json"])) process.exitCode = 1;
+await rebuild({ keepOldMs: 0 });

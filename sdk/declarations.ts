@@ -15,12 +15,14 @@ import type { Json } from "./json.ts";
 export interface Declarations {}
 
 /**
- * What mods offer each other, by mod id. A mod describes itself in an api.d.ts beside its manifest.
+ * What mods offer each other, by mod id: the `signals` that each sends, the `requests` that it answers, and what it has
+ * `published`. A mod describes itself in an api.d.ts beside its manifest, which those that need or want it see too.
  *
  * @example
  * declare module "modyard/sdk" {
  *   interface ModApis {
  *     "ada:bank": {
+ *       signals: { paid: { player: string; amount: number } };
  *       requests: { charge: { data: { player: string; amount: number }; value: boolean } };
  *       published: { balances: Record<string, number> };
  *     };
@@ -70,28 +72,59 @@ type Archetypes = Lookup<Declarations, "archetypes", Record<string, { parts: str
  */
 export type ArchetypeName = keyof Archetypes & string;
 
-export type PartPath<A extends ArchetypeName> = Archetypes[A]["parts"];
+export type PartPath<A extends ArchetypeName = ArchetypeName> = Archetypes[A]["parts"];
 export type AnimationName<A extends ArchetypeName> = Archetypes[A]["animations"];
 export type SoundName = Lookup<Declarations, "sounds", string>;
 export type ActionId = Lookup<Declarations, "actions", string>;
 export type CommandName = Lookup<Declarations, "commands", string>;
 export type Settings = Readonly<Lookup<Declarations, "settings", Record<string, boolean | number | string>>>;
+export type ImagePath = Lookup<Declarations, "images", string>;
 
-type Requests<Mod> = Lookup<Lookup<ModApis, Mod, unknown>, "requests", Record<string, unknown>>;
+/** Each end of these paths that leaves out at least their first name. */
+type PathBelow<Path> = string extends Path
+  ? string
+  : Path extends `${string}/${infer Rest}`
+    ? Rest | PathBelow<Rest>
+    : never;
+
+// A look-up, since a conditional type on `A` would stop an Entity<"door"> from being an Entity.
+export type InnerPartPath<A extends ArchetypeName> = { [Name in ArchetypeName]: PathBelow<PartPath<Name>> }[A];
+
+type ThisMod = Lookup<Declarations, "id", "">;
+type Offered<Mod, Kind, Otherwise> = Lookup<Lookup<ModApis, Mod, unknown>, Kind, Otherwise>;
+
+type Requests<Mod> = Offered<Mod, "requests", Record<string, unknown>>;
 export type RequestName<Mod> = keyof Requests<Mod> & string;
 export type RequestData<Mod, Name> = Lookup<Lookup<Requests<Mod>, Name, unknown>, "data", Json>;
-export type Published<Mod> = Lookup<Lookup<ModApis, Mod, unknown>, "published", Json>;
+type RequestValue<Mod, Name> = Lookup<Lookup<Requests<Mod>, Name, unknown>, "value", Json>;
+export type Published<Mod = ThisMod> = Offered<Mod, "published", Json>;
 
-/** One case for each request that `ModApis` describes, or a single loose one when it describes none. */
-export type Answers = [keyof ModApis] extends [never]
-  ? { from: string; name: string; data: Json; value: Json }
-  : {
-      [Mod in keyof ModApis]: {
-        [Name in RequestName<Mod>]: {
-          from: Mod;
-          name: Name;
-          data: RequestData<Mod, Name>;
-          value: Lookup<Requests<Mod>[Name], "value", Json>;
-        };
-      }[RequestName<Mod>];
-    }[keyof ModApis];
+type Signals<Mod> = Offered<Mod, "signals", Record<string, Json>>;
+export type SignalName<Mod = ThisMod> = keyof Signals<Mod> & string;
+export type SignalData<Name, Mod = ThisMod> = Lookup<Signals<Mod>, Name, Json>;
+
+interface Message<From, Name, Data, Value> {
+  from: From;
+  name: Name;
+  data: Data;
+  value: Value;
+}
+
+export type AnyMessage = Message<string, string, Json, Json>;
+
+type RequestsTo<Mod, From> = {
+  [Name in RequestName<Mod>]: Message<From, Name, RequestData<Mod, Name>, RequestValue<Mod, Name>>;
+}[RequestName<Mod>];
+
+type AnswersOf<Mod> = Mod extends unknown ? RequestsTo<Mod, Mod> : never;
+type Askable = Exclude<Lookup<Declarations, "dependencies", never> | keyof ModApis, ThisMod>;
+type Answering = { [Mod in Askable]: string extends RequestName<Mod> ? never : Mod }[Askable];
+type Undescribed = Exclude<Askable, keyof ModApis>;
+
+/** One case for each request that `ModApis` describes, and a loose one for each needed or wanted mod that it leaves out. */
+export type Answers = [Answering] extends [never] ? AnyMessage : AnswersOf<Answering | Undescribed>;
+
+/** The signals that another mod sends; of this mod, the requests that it answers. */
+export type MessagesOf<Mod> = Mod extends ThisMod
+  ? RequestsTo<Mod, string>
+  : { [Name in SignalName<Mod>]: Message<Mod, Name, SignalData<Name, Mod>, Json> }[SignalName<Mod>];

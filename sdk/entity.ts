@@ -10,7 +10,7 @@ import {
   isRecord,
   quoteAll,
 } from "./checks.ts";
-import type { AnimationName, ArchetypeName, EntityData, PartPath } from "./declarations.ts";
+import type { AnimationName, ArchetypeName, EntityData, InnerPartPath, PartPath } from "./declarations.ts";
 import { applyOptions, type FindOptions, findEntities, type SpawnOptions } from "./entity-options.ts";
 import { checkJson } from "./json.ts";
 import { type Part, partOf } from "./part.ts";
@@ -189,7 +189,7 @@ export class Entity<A extends ArchetypeName = ArchetypeName> extends PlacedEntit
 
   /** A node of its scene, by a name that is unique or by names joined with "/". "" is the entity itself. */
   part(path: ""): this;
-  part(path: PartPath<A>): Part;
+  part(path: PartPath<A> | ""): Part<InnerPartPath<A>>;
   part(path: string): Part | this {
     return path === "" ? this : partOf(this.#record, -1, path);
   }

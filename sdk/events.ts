@@ -1,5 +1,5 @@
 import type { ReplyError, StartReason } from "./abi.ts";
-import type { ActionId, Answers, CommandName } from "./declarations.ts";
+import type { ActionId, Answers, AnyMessage, CommandName, MessagesOf, PartPath } from "./declarations.ts";
 import type { Entity } from "./entity.ts";
 import type { Json } from "./json.ts";
 import type { Player } from "./player.ts";
@@ -72,7 +72,7 @@ export interface EntityEvent {
  */
 export interface InteractEvent extends PlayerEvent, EntityEvent {
   /** The part that was hit: its name where that is unique, else its path; "" for a shape. */
-  readonly part: string;
+  readonly part: PartPath | "";
   readonly point: Vec3;
   /** From her eye. */
   readonly distance: number;
@@ -121,21 +121,28 @@ export interface TimerEvent {
 /**
  * For `on_signal`: another mod's signal or request.
  *
+ * Given the ids of mods that have an api.d.ts, it has a typed case for each signal that they send; given this mod's own,
+ * for each request that it answers. Any mod can still send anything, so test `from` and `name`, and check a stranger's `data`.
+ *
  * @example
  * export function on_signal({ name, reply }: SignalEvent) {
  *   if (name === "round") reply(state.round ?? 0);
  * }
  */
-export interface SignalEvent {
-  /** The sender's id, stamped by the host. */
-  readonly from: string;
-  readonly name: string;
-  /** From another mod, so check it. */
-  readonly data: Json;
-  readonly isRequest: boolean;
-  /** Answers a request, once, before this hook returns. For a plain signal it does nothing. */
-  readonly reply: (value: Json) => void;
-}
+export type SignalEvent<Mod extends string = never> = Delivery<[Mod] extends [never] ? AnyMessage : MessagesOf<Mod>>;
+
+type Delivery<Message> = Message extends { from: infer From; name: infer Name; data: infer Data; value: infer Value }
+  ? {
+      /** The sender's id, stamped by the host. */
+      readonly from: From;
+      readonly name: Name;
+      /** From another mod, so check it. */
+      readonly data: Data;
+      readonly isRequest: boolean;
+      /** Answers a request, once, before this hook returns. For a plain signal it does nothing. */
+      readonly reply: (value: Value) => void;
+    }
+  : never;
 
 /**
  * For `on_reply`: the one answer to a `mods.request()`. `name` and `data` are the request's own.

@@ -1,6 +1,6 @@
 import { MAX_MESSAGE_KB, MAX_MESSAGES_KB_PER_TICK, MAX_PUBLISHED_KB } from "./abi.ts";
 import { checkKeys, checkName, describe } from "./checks.ts";
-import type { Published, RequestData, RequestName } from "./declarations.ts";
+import type { Published, RequestData, RequestName, SignalData, SignalName } from "./declarations.ts";
 import { copyOfJson, type Json } from "./json.ts";
 import { perCall, session } from "./runtime/session.ts";
 
@@ -18,9 +18,12 @@ let requestsMade = 0;
  */
 export const signals = {
   /** To every other mod that listens, or to the one that `to` names. */
-  send(name: string, data: Json = null, options: { to?: string } = {}): void {
+  send<Name extends SignalName>(name: Name, data?: SignalData<Name>, options: { to?: string } = {}): void {
     const { to } = checkKeys(options, "the options", ["to"]);
-    const message = [checkName(name, "a signal's name"), copyOfJson(data, "a signal's data", MAX_MESSAGE_KB)] as const;
+    const message = [
+      checkName(name, "a signal's name"),
+      copyOfJson(data ?? null, "a signal's data", MAX_MESSAGE_KB),
+    ] as const;
     const target = to === undefined ? null : checkModId(to);
     countMessage(message[1]);
     session().emit(["signal", target, ...message]);
@@ -59,7 +62,7 @@ export const mods = {
   },
 
   /** Replaces the one value that other mods can `read` of this mod. It lasts with the world. */
-  publish(value: Json): void {
+  publish(value: Published): void {
     const copy = copyOfJson(value, "the published value", MAX_PUBLISHED_KB);
     session().emit(["publish", JSON.stringify(copy)]);
     publishedValues().set(session().boot.mod, frozen(copy));

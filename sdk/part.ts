@@ -11,7 +11,7 @@ import { type Quat, rotationOfYaw, type Vec3, yawOf } from "./vectors.ts";
  * door.part("leaf").yaw = Math.PI / 2;
  * balloon.part("cap").color = "#ff0000";
  */
-export interface Part {
+export interface Part<Paths extends string = string> {
   /** In full, as `modyard inspect` lists it. */
   readonly path: string;
   position: Vec3;
@@ -26,7 +26,7 @@ export interface Part {
   color: string | null;
   label: string;
   /** A part below this one. */
-  part(path: string): Part;
+  part(path: Paths | ""): Part<Paths>;
 }
 
 const resolved = new Map<string, PartInfo>();

@@ -10,7 +10,7 @@ const values: Record<string, unknown> = {};
  * @example
  * platform.moveTo(end, { speed: settings.speed });
  */
-export const settings = new Proxy(values, {
+export const settings: Settings = new Proxy(values, {
   get(target, key) {
     if (typeof key === "symbol" || key in target || key === "toJSON") return Reflect.get(target, key);
     const names = Object.keys(target);

@@ -1,5 +1,6 @@
 import { MAX_VIEW_KB } from "./abi.ts";
 import { checkColor, checkKeys, checkList, checkNumber, checkOneOf, checkText, describe, isRecord } from "./checks.ts";
+import type { ImagePath } from "./declarations.ts";
 import { checkSize } from "./json.ts";
 
 /**
@@ -11,7 +12,7 @@ import { checkSize } from "./json.ts";
 export type UiItem =
   | { readonly text: string; readonly size?: "small" | "normal" | "large" | "huge"; readonly color?: string }
   /** A file that mod.toml lists in `[declares] images`; `width` is in pixels. */
-  | { readonly image: string; readonly width?: number }
+  | { readonly image: ImagePath; readonly width?: number }
   /** How full the bar is, from 0 to 1. */
   | { readonly bar: number; readonly label?: string; readonly color?: string }
   /** `button` is the id that `on_ui` reports. */

@@ -6,12 +6,12 @@ import { AT_FAULT, counted, countFaults, diagnosticsAsJson, printDiagnostics, pr
 
 export function addCheckCommand(program: Command): void {
   withJsonFlag(withSessionFlags(program.command("check")))
-    .description("find every fault in server.toml and the enabled mods, without running any")
+    .description("find every fault in server.toml and the enabled mods, their types included, without running any")
     .action(check);
 }
 
 async function check({ json, ...request }: SessionFlags & JsonFlag): Promise<void> {
-  const survey = await runLoader("survey", { ...request, everyMod: false });
+  const survey = await runLoader("check", request);
   const { diagnostics } = survey;
   if (diagnostics.some(isError)) process.exitCode = AT_FAULT;
   if (json) return printJson({ diagnostics: diagnosticsAsJson(diagnostics) });

@@ -6,6 +6,7 @@ import { addInstallCommand } from "./install.ts";
 import { addListCommand } from "./list.ts";
 import { addPackCommand } from "./pack.ts";
 import { addReplayCommand } from "./replay.ts";
+import { addTypesCommand } from "./types.ts";
 import { addUninstallCommand } from "./uninstall.ts";
 
 const WRONG_USAGE = 2;
@@ -17,6 +18,7 @@ const program = new Command("modyard")
 
 addHostCommand(program);
 addCheckCommand(program);
+addTypesCommand(program);
 addListCommand(program);
 addReplayCommand(program);
 addInspectCommand(program);

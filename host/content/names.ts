@@ -3,6 +3,9 @@ import { CONTENT_LIMITS } from "./content-limits.ts";
 export const GREYBOX = "modyard:greybox";
 export const FREEROAM = "modyard:freeroam";
 export const MANIFEST = "mod.toml";
+/** What `modyard types` puts in a mod for editors. The host reads neither. */
+export const GENERATED = ".modyard";
+export const TSCONFIG = "tsconfig.json";
 
 export const NAME_RULE = `a name of up to ${CONTENT_LIMITS.nameLength} lower-case letters, digits, "-" and "_"`;
 

@@ -11,6 +11,8 @@ import { loadPeerContent } from "./load-peer-content.ts";
 import { loadWorkshop, type Survey } from "./load-workshop.ts";
 import type { Refused } from "./loader-protocol.ts";
 import { vetMods } from "./sharing/vet-mods.ts";
+import { checkTypes } from "./typings/check-types.ts";
+import { readTypings } from "./typings/read-typings.ts";
 
 /**
  * What the loader process can do. Each job is `(request, watch) => result`, of plain data, and `runLoader(name, request)`
@@ -28,6 +30,15 @@ export const jobs = {
     return { diagnostics, mods: describeMods(request.everyMod) };
   },
 
+  /** A survey, with the scripts' types checked too. */
+  async check(request: LoadRequest, watch: Watch): Promise<Survey> {
+    const { diagnostics, describeMods } = await loadWorkshop(request, watch, openScriptCache(), (selected, reader) =>
+      checkTypes(selected, reader, watch),
+    );
+    return { diagnostics, mods: describeMods(false) };
+  },
+
+  typings: readTypings,
   peer: loadPeerContent,
   inspect: inspectFile,
   vet: vetMods,

@@ -1,6 +1,6 @@
 import { chooseWorkshop, diagnoseMissingWorkshop } from "../content/find-mods.ts";
 import { compareText, FREEROAM } from "../content/names.ts";
-import { UNWATCHED, type Watch, Workshop } from "../content/workshop.ts";
+import { type InstalledMod, UNWATCHED, type Watch, Workshop } from "../content/workshop.ts";
 import { type Diagnostic, isError } from "../formats/diagnostic.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import { quote } from "../formats/wording.ts";
@@ -36,11 +36,15 @@ export interface ModSummary {
   readonly reason: string;
 }
 
-/** All of `load`, in this process. A file can hang or crash it, so the product calls it only in the loader's own. */
+/**
+ * All of `load`, in this process. A file can hang or crash it, so the product calls it only in the loader's own. What
+ * `vet` finds is reported, and keeps no mod from loading.
+ */
 export async function loadWorkshop(
   request: LoadRequest,
   watch: Watch = UNWATCHED,
   cache: ScriptCache | null = null,
+  vet?: (selected: readonly InstalledMod[], reader: ModReader) => Promise<readonly Diagnostic[]>,
 ): Promise<WorkshopReading> {
   const root = chooseWorkshop(request.workshop);
   const missing = diagnoseMissingWorkshop(root);
@@ -71,6 +75,7 @@ export async function loadWorkshop(
     ...(choices.selection.mods === undefined || isRefused ? workshop.strays : []),
     ...selected.flatMap((mod) => mod.diagnostics),
     ...settlement.diagnostics,
+    ...((await vet?.(selected, reader)) ?? []),
   ].sort((a, b) => compareText(a.file, b.file) || a.line - b.line || a.column - b.column);
 
   const order = content.mods.map(({ id }) => id);

@@ -15,7 +15,8 @@ const KEPT = new Set(
   Uint16Array Int32Array Uint32Array BigInt64Array BigUint64Array Float16Array Float32Array Float64Array`.split(/\s+/),
 );
 
-const INSTEAD = {
+/** What to use in place of the globals that authors reach for first. */
+export const INSTEAD = {
   setTimeout:
     'use timers.after("name", seconds) from "modyard/sdk" and export on_timer; it lasts through reloads and saves',
   setInterval: 'use timers.every("name", seconds) from "modyard/sdk" and export on_timer',

@@ -23,7 +23,7 @@ export function readImports(folders: string[]): Import[] {
         posix.join(folder, name.replaceAll("\\", "/")),
       ),
     )
-    .filter((file) => /\.[jt]s$/.test(file) && !file.endsWith(".test.ts"))
+    .filter((file) => /\.[jt]s$/.test(file) && !file.endsWith(".test.ts") && !file.includes("/.modyard/"))
     .flatMap((file) => parseImports(file, readFileSync(join(packageRoot, file), "utf8")));
 }
 

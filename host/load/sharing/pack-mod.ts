@@ -2,16 +2,14 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import { chooseWorkshop, diagnoseMissingWorkshop, findMods } from "../../content/find-mods.ts";
-import { isModId, MANIFEST, NAME_RULE } from "../../content/names.ts";
 import { shownPath } from "../../content/shown-path.ts";
 import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
 import { ContentError } from "../content-error.ts";
 import { runLoader } from "../run-loader.ts";
-import { notInstalled } from "./install-mods.ts";
+import { locateMod } from "./locate-mod.ts";
 import { readSharedFiles } from "./read-shared-files.ts";
 import { writeMod } from "./receipt.ts";
-import { refusal, relocate, writeRefusal } from "./refusal.ts";
+import { relocate, writeRefusal } from "./refusal.ts";
 import { type ModFiles, writeArchive } from "./write-archive.ts";
 
 export interface PackReport {
@@ -38,7 +36,7 @@ const ABOUT_OTHERS: ReadonlySet<string> = new Set(["missing-dependency", "wrong-
 
 /** Checks a mod, named by its id or its folder, and writes its archive. Rejects with a `ContentError`. */
 export async function packMod(mod: string, { workshop, out = "." }: Options): Promise<PackReport> {
-  const { id, root, folder } = locate(mod, workshop);
+  const { id, root, folder } = locateMod(mod, workshop);
   const { version, diagnostics } = await vet(root, id);
   if (version === null || diagnostics.some(isError)) throw new ContentError(diagnostics);
   const file = resolve(/\.zip$/i.test(out) ? out : join(out, `${id.replace(":", "-")}-${version}.zip`));
@@ -66,28 +64,6 @@ export async function packMod(mod: string, { workshop, out = "." }: Options): Pr
     leftOut,
     diagnostics,
   };
-}
-
-function locate(mod: string, workshop: string | undefined): { id: string; root: string; folder: string } {
-  if (isModId(mod)) {
-    const root = chooseWorkshop(workshop);
-    const missing = diagnoseMissingWorkshop(root);
-    if (missing) throw new ContentError([missing]);
-    const { folders } = findMods(root);
-    const folder = folders.get(mod);
-    if (folder === undefined) throw refusal(root, notInstalled(mod, [...folders.keys()]));
-    return { id: mod, root, folder };
-  }
-  const places = [resolve(mod), resolve(chooseWorkshop(workshop), mod)];
-  const folder = places.find((place) => existsSync(join(place, MANIFEST)));
-  if (folder === undefined) {
-    const hint = "give a mod's id, as in author:mod, or its folder";
-    throw refusal(resolve(mod), { code: "missing-manifest", message: `there is no ${MANIFEST} here`, hint });
-  }
-  const id = `${basename(dirname(folder))}:${basename(folder)}`;
-  if (isModId(id)) return { id, root: dirname(dirname(folder)), folder };
-  const message = `a mod's id is its last two folders, and "${id}" is no id`;
-  throw refusal(folder, { code: "bad-name", message, hint: `move it to <author>/<mod>, each ${NAME_RULE}` });
 }
 
 async function vet(workshop: string, id: string): Promise<{ version: string | null; diagnostics: Diagnostic[] }> {

@@ -2,10 +2,11 @@ import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
+import { GENERATED, TSCONFIG } from "../../content/names.ts";
 import type { ModFiles } from "./write-archive.ts";
 
 /** In each installed mod: the hash of every file as it came, which tells later what the user has changed. */
-const RECEIPT = ".modyard-receipt.json";
+export const RECEIPT = ".modyard-receipt.json";
 
 const receipt = z.object({ format: z.literal(1), files: z.array(z.tuple([z.string(), z.string()])) });
 
@@ -25,6 +26,7 @@ export function isAsInstalled(folder: string): boolean {
     const holdsOnlyOurs = (above: string): boolean =>
       readdirSync(join(folder, above), { withFileTypes: true }).every((entry) => {
         const path = above + entry.name;
+        if (path === GENERATED || path === TSCONFIG) return true;
         if (entry.isDirectory()) return holdsOnlyOurs(`${path}/`);
         if (path === RECEIPT || /^(\.DS_Store|Thumbs\.db)$/.test(entry.name)) return true;
         const hash = hashes.get(path.normalize("NFC"));

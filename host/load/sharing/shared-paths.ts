@@ -1,5 +1,5 @@
 import { CONTENT_LIMITS } from "../../content/content-limits.ts";
-import { isIgnored } from "../../content/names.ts";
+import { isIgnored, TSCONFIG } from "../../content/names.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { megabytes, quote } from "../../formats/wording.ts";
 import { SHARING_LIMITS } from "./sharing-limits.ts";
@@ -9,7 +9,7 @@ const MOST_FAULTS = 20;
 
 /** Whether a file or folder of this name goes into an archive, and comes out of one. Dotfiles are where secrets lie. */
 export function isShared(name: string): boolean {
-  return !name.startsWith(".") && !isIgnored(name) && !/(~|\.blend\d+|\.swp|\.bak)$/i.test(name);
+  return !name.startsWith(".") && !isIgnored(name) && name !== TSCONFIG && !/(~|\.blend\d+|\.swp|\.bak)$/i.test(name);
 }
 
 /** Why these files could not be installed, on one system or another. Packing and installing hold to the same rules. */

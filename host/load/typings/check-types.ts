@@ -1,0 +1,76 @@
+import { FREEROAM } from "../../content/names.ts";
+import { isWithin } from "../../content/shown-path.ts";
+import type { InstalledMod, Watch } from "../../content/workshop.ts";
+import { type Diagnostic, diagnoseFile } from "../../formats/diagnostic.ts";
+import type { SourceText } from "../../formats/source-text.ts";
+import { MOST_FAULTS_PER_FILE } from "../../formats/toml/toml-node.ts";
+import { bundledWorkshop } from "../../runtime/package-paths.ts";
+import { findScript } from "../../sandbox/bundle/find-script.ts";
+import type { ModReader } from "../mod-reader.ts";
+import type { ModProject } from "./compiler.ts";
+import { declareMod, dependencyIds, type ReadMod } from "./declare-mod.ts";
+import { API_FILE } from "./project.ts";
+import { listDeclarationFiles, readScriptFiles } from "./script-files.ts";
+
+export interface TypeCheckLimits {
+  /** For one mod. */
+  readonly seconds: number;
+  readonly memoryMb: number;
+}
+
+export const TYPE_CHECK_LIMITS: TypeCheckLimits = { seconds: 20, memoryMb: 2048 };
+
+/** Type-checks each script that bundles, as a project of its own. It writes nothing, and reads no tsconfig.json. */
+export async function checkTypes(
+  selected: readonly InstalledMod[],
+  reader: ModReader,
+  watch: Watch,
+  limits: TypeCheckLimits = TYPE_CHECK_LIMITS,
+): Promise<Diagnostic[]> {
+  const read = new Map<string, ReadMod>();
+  for (const mod of selected) {
+    const assets = reader.assets.get(mod.id);
+    if (assets) read.set(mod.id, { mod, assets });
+  }
+  const isBuiltIn = ({ id, folder }: InstalledMod) => id === FREEROAM && isWithin(bundledWorkshop, folder.root);
+  const scripted = [...read.values()].filter(({ mod }) => reader.scripts.get(mod.id) && !isBuiltIn(mod));
+  if (scripted.length === 0) return [];
+
+  const apis = new Map<string, ReadonlyMap<string, SourceText>>();
+  const apiOf = ({ mod }: ReadMod) => {
+    const files = apis.get(mod.id) ?? readScriptFiles(mod, [API_FILE]);
+    apis.set(mod.id, files);
+    return files;
+  };
+  const { Compiler } = await import("./compiler.ts");
+  const compiler = new Compiler(limits);
+  try {
+    return scripted.flatMap((own) => {
+      watch.reading(null);
+      const { mod } = own;
+      // On a copy, as its faults have been reported already.
+      const entry = findScript({ ...mod, diagnostics: [] }) ?? "";
+      const roots = [entry, ...listDeclarationFiles(mod)];
+      const dependencies = dependencyIds(mod).flatMap((id) => read.get(id) ?? []);
+      const project: ModProject = {
+        id: mod.id,
+        roots,
+        files: readScriptFiles(mod, roots),
+        declarations: declareMod(own, (id) => read.get(id)),
+        apis: new Map(dependencies.map((other) => [other.mod.id, apiOf(other)])),
+      };
+      return compiler.check(project, MOST_FAULTS_PER_FILE) ?? [unchecked(mod.folder.shown(entry), limits)];
+    });
+  } finally {
+    compiler.close();
+  }
+}
+
+function unchecked(file: string, { seconds, memoryMb }: TypeCheckLimits): Diagnostic {
+  return diagnoseFile(file, {
+    severity: "warning",
+    code: "types-unchecked",
+    message: `this script's types were not checked: the compiler crashed, or needed over ${seconds} s or ${memoryMb} MB`,
+    hint: "simplify its largest types, or put // @ts-nocheck at the top of the file that has them",
+  });
+}

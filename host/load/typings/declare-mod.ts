@@ -1,0 +1,121 @@
+import type { Setting } from "../../content/manifest/manifest.ts";
+import type { ModAssets } from "../../content/read-assets.ts";
+import type { InstalledMod } from "../../content/workshop.ts";
+import { isError } from "../../formats/diagnostic.ts";
+import { PartIndex } from "../../formats/gltf/part-paths.ts";
+import type { Scene } from "../../formats/gltf/scene.ts";
+
+/** A mod whose files have been read. */
+export interface ReadMod {
+  readonly mod: InstalledMod;
+  readonly assets: ModAssets;
+}
+
+/** A scene with more ways to name its parts takes any string: the compiler slows down on larger unions. */
+export const MOST_PART_PATHS = 5000;
+
+const GLOBALS = `declare global {
+  /** Writes to the host's log. */
+  var console: Console;
+  interface Console {
+${["log", "info", "debug", "warn", "error"].map((name) => `    ${name}(...values: unknown[]): void;`).join("\n")}
+  }
+}`;
+
+/**
+ * The text of a mod's generated .d.ts. What cannot be known, because a mod is absent or has errors, takes any string, so
+ * that one fault does not bring false ones.
+ */
+export function declareMod(own: ReadMod, find: (id: string) => ReadMod | undefined): string {
+  const { mod, assets } = own;
+  const { actions, commands, settings } = mod.manifest;
+  const dependencies = dependencyIds(mod);
+  const archetypes = [
+    ...declareArchetypes(own, ""),
+    ...assets.archetypes.map(({ id }) => {
+      return `${literal(`${mod.id}/archetype/${id}`)}: Declarations["archetypes"][${literal(id)}];`;
+    }),
+    ...dependencies.flatMap((id) => {
+      const other = find(id);
+      if (other && isSound(other)) return declareArchetypes(other, `${id}/archetype/`);
+      return [`[name: \`${id}/archetype/\${string}\`]: { parts: string; animations: string };`];
+    }),
+  ];
+  const idsOf = (declared: typeof actions | typeof commands, kind: string) =>
+    // Not `never`, which any string may be compared with.
+    union(declared.length > 0 ? declared.map(({ value }) => value.id) : [`(mod.toml declares no ${kind})`]);
+  const declared = [
+    ...block("archetypes: {", archetypes, "};"),
+    `sounds: ${union(assets.sounds)};`,
+    `images: ${union(assets.images)};`,
+    `actions: ${idsOf(actions, "action")};`,
+    `commands: ${idsOf(commands, "command")};`,
+    ...block("settings: {", [...settings].flatMap(declareSetting), "};"),
+  ];
+  const members = [
+    `id: ${literal(mod.id)};`,
+    `dependencies: ${union(dependencies)};`,
+    ...(isSound(own) ? declared : []),
+  ];
+  return [
+    '// Written by "modyard types" from mod.toml, the models and the mods that this one needs or wants. Do not edit.',
+    'import type { Declarations } from "modyard/sdk";\n',
+    ...block('declare module "modyard/sdk" {', block("interface Declarations {", members, "}"), "}\n"),
+    `${GLOBALS}\n`,
+  ].join("\n");
+}
+
+export function dependencyIds({ id: own, manifest: { needs, wants } }: InstalledMod): string[] {
+  return [...new Set([...needs, ...wants].map(({ id }) => id))].filter((id) => id !== own);
+}
+
+/** Whether all that it declares could be read. A script's faults do not matter to that. */
+function isSound({ mod }: ReadMod): boolean {
+  return !mod.diagnostics.some((diagnostic) => isError(diagnostic) && !/\.[cm]?[jt]s$/.test(diagnostic.file));
+}
+
+function declareArchetypes({ assets }: ReadMod, prefix: string): string[] {
+  const firstUsers = new Map<Scene | undefined, string>();
+  return assets.archetypes.map(({ id, asset }) => {
+    const [name, scene] = [literal(prefix + id), asset?.scene];
+    if (!scene) return `${name}: { parts: never; animations: never };`;
+    const first = firstUsers.get(scene);
+    if (first !== undefined) return `${name}: Declarations["archetypes"][${first}];`;
+    firstUsers.set(scene, name);
+    return `${name}: { parts: ${partsOf(scene)}; animations: ${union(scene.animations.map((each) => each.name))} };`;
+  });
+}
+
+/** Each whole path, and each end of one that begins with a name that is unique. */
+function partsOf(scene: Scene): string {
+  if (scene.nodes.filter(({ name }) => name !== "").length > MOST_PART_PATHS) return "string";
+  const index = new PartIndex(scene);
+  const paths = new Set<string>();
+  for (const [node, { name }] of scene.nodes.entries()) {
+    let path = "";
+    for (let at = name === "" ? undefined : scene.nodes[node]; at; at = scene.nodes[at.parent]) {
+      if (at.name === "") continue;
+      path = path === "" ? at.name : `${at.name}/${path}`;
+      if (typeof index.resolve(at.name) === "number" && typeof index.resolve(path) === "number") paths.add(path);
+    }
+    if (paths.size > MOST_PART_PATHS) return "string";
+  }
+  return union(paths);
+}
+
+function declareSetting([name, { default: value, choices, description }]: [string, Setting]): string[] {
+  const comment = description ? [`/** ${description.replace(/\s+/g, " ").replaceAll("*/", "* /")} */`] : [];
+  return [...comment, `${literal(name)}: ${choices ? union(choices) : typeof value};`];
+}
+
+function block(opening: string, lines: readonly string[], closing: string): string[] {
+  return [opening, ...lines.map((line) => `  ${line}`), closing];
+}
+
+function union(values: Iterable<boolean | number | string>): string {
+  return [...new Set(values)].map(literal).join(" | ") || "never";
+}
+
+function literal(value: boolean | number | string): string {
+  return JSON.stringify(value);
+}

@@ -1,0 +1,149 @@
+import * as ast from "typescript/ast";
+import { SymbolFlags, type Type, TypeFlags } from "typescript/sync";
+import { INSTEAD } from "../../../sdk/runtime/globals.ts";
+import type { Fault } from "../../formats/diagnostic.ts";
+
+import { quote } from "../../formats/wording.ts";
+import type { Case } from "./judge.ts";
+import {
+  isBuiltIn,
+  isFromSdk,
+  isSettings,
+  meaningOf,
+  membersOf,
+  sdkExports,
+  sdkReceiverOf,
+  stringsOf,
+} from "./sdk-symbols.ts";
+import { offer, typeWarning, wrongName } from "./type-faults.ts";
+
+/** What a script in CommonJS's style is given by the bundler. */
+const COMMONJS = new Set(["module", "exports", "require"]);
+
+/** Of a reply or a signal: any mod may be asked, or may send, whatever the types list. */
+const OPEN_ENDED = new Set(["from", "name"]);
+
+const DECLARE_AS: Readonly<Record<string, string>> = {
+  action: "declare it in mod.toml, with [[declares.action]]",
+  command: "declare it in mod.toml, with [[declares.command]]",
+};
+
+export function judgeGlobal({ complaint, node, checker }: Case): Fault | undefined {
+  const name = node.getText();
+  const text = node.getSourceFile().text;
+  if (ast.isTypeReferenceNode(node.parent) || ast.isTypeQueryNode(node.parent)) return typeWarning(complaint);
+  if (text.includes(`typeof ${name}`) || text.includes(`globalThis.${name}`) || COMMONJS.has(name)) return undefined;
+  if (Object.hasOwn(INSTEAD, name)) {
+    return wrongName(`there is no ${name} in a mod`, INSTEAD[name as keyof typeof INSTEAD]);
+  }
+  if (sdkExports(checker).some((each) => each.name === name)) {
+    return wrongName(`${name} is not imported`, `add import { ${name} } from "modyard/sdk"`);
+  }
+  const meant = /Did you mean '(.+)'\?/.exec(complaint.text)?.[1];
+  const hint = "declare or import it: a mod has JavaScript's globals and console, and none of Node's or a browser's";
+  return wrongName(`there is no ${name} here`, meant ? `did you mean ${quote(meant)}?` : hint);
+}
+
+export function judgeExport({ complaint, node, checker }: Case): Fault | undefined {
+  let statement = node;
+  while (!ast.isSourceFile(statement.parent)) statement = statement.parent;
+  // The bundler knows what a mod's own files export, and drops an import that is used only as a type.
+  if (!/["']modyard\/sdk["']/.test(statement.getText())) return undefined;
+  const name = node.getText();
+  if (ast.isImportClause(node.parent)) {
+    return { ...typeWarning(complaint), hint: 'import what you use by name: import { Entity } from "modyard/sdk"' };
+  }
+  return wrongName(
+    `modyard/sdk has no export ${quote(name)}`,
+    offer(
+      name,
+      sdkExports(checker).map((each) => each.name),
+    ),
+  );
+}
+
+export function judgeProperty({ node, checker }: Case): Fault | undefined {
+  const { parent } = node;
+  const holder = ast.isPropertyAccessExpression(parent)
+    ? parent.expression
+    : ast.isBindingElement(parent)
+      ? parent.parent
+      : null;
+  if (!holder) return undefined;
+  const name = node.getText();
+  const type = checker.getTypeAtLocation(holder).getNonNullableType();
+  const members = membersOf(type);
+  // Not narrowed, but it may well be the member that has it.
+  if (members.some((member) => member.getApparentType().getProperty(name))) return undefined;
+  const alias = type.getAliasSymbol();
+  if (isFromSdk(alias) && /^(Vec3|Quat)$/.test(alias?.name ?? "") && /^[xyzw]$/.test(name)) {
+    return wrongName(
+      `a vector is an array, so it has no ${name}`,
+      `write [${"xyzw".indexOf(name)}] in place of .${name}`,
+    );
+  }
+  const names = [...new Set(members.flatMap(namesIn))];
+  if (isSettings(type, checker)) {
+    const hint = offer(name, names, `declare it in mod.toml as [settings.${name}], with a default`);
+    return wrongName(`this mod has no setting ${quote(name)}`, hint);
+  }
+  const isCalled = ast.isCallExpression(parent.parent) && parent.parent.expression === parent;
+  const isCertain = (member: Type) => isSdkObject(member) || (isCalled && isBuiltInObject(member));
+  if (!members.every(isCertain) || node.getSourceFile().text.includes(`prototype.${name}`)) return undefined;
+  const what = ast.isObjectBindingPattern(holder)
+    ? checker.typeToString(type).slice(0, 60)
+    : holder.getText().slice(0, 60);
+  return wrongName(`${what} has no ${quote(name)}`, offer(name, names));
+}
+
+/** A key too many in an object literal. */
+export function judgeKey({ complaint, node, checker }: Case): Fault | undefined {
+  const literal = node.parent.parent;
+  const receiver = sdkReceiverOf(literal, checker);
+  if (!receiver || !ast.isObjectLiteralExpression(literal)) return typeWarning(complaint);
+  const name = node.getText();
+  const wanted = checker.getContextualType(literal)?.getNonNullableType();
+  const shapes = wanted ? membersOf(wanted) : [];
+  if (shapes.length > 0 && shapes.every((shape) => shape.isTupleType())) {
+    return wrongName(`a vector is an array, so it has no ${name}`, "write it as [x, y, z]");
+  }
+  const keys = [
+    ...new Set(shapes.filter((shape) => shape.flags & (TypeFlags.Object | TypeFlags.Intersection)).flatMap(namesIn)),
+  ];
+  return wrongName(`${receiver.name} takes no key ${quote(name)}`, offer(name, keys));
+}
+
+/** A test of an action, a command, an edge or the like against a word that it never is. */
+export function judgeComparison({ node, checker }: Case): Fault | undefined {
+  const sides = ast.isBinaryExpression(node)
+    ? [node.left, node.right]
+    : ast.isCaseClause(node.parent) && ast.isSwitchStatement(node.parent.parent.parent)
+      ? [node, node.parent.parent.parent.expression]
+      : [];
+  const word = sides.find((side) => ast.isStringLiteral(side));
+  const subject = sides.find((side) => side !== word);
+  const symbol = word && subject && meaningOf(subject, checker);
+  if (!word || !symbol || !isFromSdk(symbol) || OPEN_ENDED.has(symbol.name)) return undefined;
+  // As declared, since a test that narrowing has made needless does no harm.
+  const choices = stringsOf(checker.getTypeOfSymbol(symbol));
+  if (choices.length === 0 || choices.includes(word.text)) return undefined;
+  const real = choices.filter((choice) => !choice.startsWith("(mod.toml"));
+  const remedy = Object.hasOwn(DECLARE_AS, symbol.name) ? DECLARE_AS[symbol.name] : undefined;
+  return wrongName(`${symbol.name} is never ${quote(word.text)}`, offer(word.text, real, remedy));
+}
+
+function namesIn(type: Type): string[] {
+  const names = type.getApparentProperties().map(({ name }) => name);
+  return names.filter((name) => !/^(#|__|prototype$)/.test(name));
+}
+
+function isSdkObject(type: Type): boolean {
+  if (type.isIntersectionType()) return type.getTypes().some(isSdkObject);
+  return isFromSdk(type.getSymbol()) && (type.getSymbol()?.flags ?? 0) !== SymbolFlags.TypeParameter;
+}
+
+/** Such as `Math`: an object whose type cannot be a loose guess. */
+function isBuiltInObject(type: Type): boolean {
+  const symbol = type.getSymbol();
+  return isBuiltIn(symbol) && /^(Math|JSON|Console|\w+Constructor)$/.test(symbol?.name ?? "");
+}

@@ -1,0 +1,50 @@
+import { join } from "node:path";
+import { type ModAssets, readAssets, type SharedScenes } from "../../content/read-assets.ts";
+import { type InstalledMod, type Watch, Workshop } from "../../content/workshop.ts";
+import type { Diagnostic } from "../../formats/diagnostic.ts";
+import { findScript } from "../../sandbox/bundle/find-script.ts";
+import { declareMod, dependencyIds, type ReadMod } from "./declare-mod.ts";
+import { API_FILE } from "./project.ts";
+
+export interface TypingsRequest {
+  readonly workshop: string;
+  readonly mods: readonly string[];
+  readonly onlyScripted: boolean;
+}
+
+export interface Typings {
+  readonly id: string;
+  readonly folder: string;
+  readonly declarations: string;
+  /** Where the mods that it needs or wants keep their api.d.ts, if they have one. */
+  readonly apis: readonly string[];
+}
+
+/** The loader's part of `modyard types`. Whether a mod is enabled does not matter to it. */
+export async function readTypings(
+  { workshop: root, mods: ids, onlyScripted }: TypingsRequest,
+  watch: Watch,
+): Promise<{ typings: Typings[]; diagnostics: Diagnostic[] }> {
+  const workshop = new Workshop(root, watch);
+  const mods = workshop.getAll(ids).filter((mod) => !onlyScripted || findScript(mod) !== undefined);
+  const shared: SharedScenes = new Map();
+  const read = new Map<string, ReadMod>();
+  const readOnce = async (mod: InstalledMod): Promise<ReadMod> => {
+    const assets: ModAssets = read.get(mod.id)?.assets ?? (await readAssets(mod, shared, watch));
+    // Without the bytes, so that a large workshop is never in memory at once.
+    read.set(mod.id, { mod, assets: { ...assets, bytes: new Map() } });
+    return { mod, assets };
+  };
+  const typings: Typings[] = [];
+  for (const mod of mods) {
+    const dependencies = workshop.getAll(dependencyIds(mod));
+    for (const other of dependencies) await readOnce(other);
+    typings.push({
+      id: mod.id,
+      folder: mod.folder.root,
+      declarations: declareMod(await readOnce(mod), (id) => read.get(id)),
+      apis: dependencies.map(({ folder }) => join(folder.root, API_FILE)),
+    });
+  }
+  return { typings, diagnostics: mods.flatMap((mod) => mod.diagnostics) };
+}

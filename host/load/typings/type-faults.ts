@@ -1,0 +1,41 @@
+import type { Diagnostic as Complaint } from "typescript/sync";
+import type { Fault } from "../../formats/diagnostic.ts";
+import { didYouMean } from "../../formats/nearest.ts";
+import { quoteAll } from "../../formats/wording.ts";
+
+const MOST_CHOICES = 12;
+const LONGEST_MESSAGE = 400;
+
+export function wrongName(message: string, hint: string): Fault {
+  return { code: "unknown-name", message, hint };
+}
+
+export function wrongCall(complaint: Complaint, hint: string): Fault {
+  return { code: "type-error", message: wordsOf(complaint), hint };
+}
+
+export function typeWarning(complaint: Complaint): Fault {
+  const hint = "make the code and its types agree; the mod loads either way";
+  return { severity: "warning", code: "type-warning", message: wordsOf(complaint), hint };
+}
+
+/** The nearest of `choices`; failing that, what they are, and `otherwise`. */
+export function offer(typed: string, choices: readonly string[], otherwise?: string): string {
+  const more = choices.length > MOST_CHOICES ? `, or one of ${choices.length - MOST_CHOICES} more` : "";
+  const listing = choices.length > 0 ? `use ${quoteAll(choices.slice(0, MOST_CHOICES), "or")}${more}` : undefined;
+  return didYouMean(typed, choices, [listing, otherwise].filter(Boolean).join("; or ") || "there is none: remove it");
+}
+
+/** The end of the compiler's chain of reasons. */
+export function rootCause(complaint: Complaint): Complaint {
+  const last = complaint.messageChain?.at(-1);
+  return last ? rootCause(last) : complaint;
+}
+
+/** The compiler's first and last word on it, in the manner of our messages. */
+function wordsOf(complaint: Complaint): string {
+  const sentences = [...new Set([complaint, rootCause(complaint)])].map(({ text }) =>
+    text.replace(/^[A-Z](?=[a-z ])/, (capital) => capital.toLowerCase()).replace(/\.$/, ""),
+  );
+  return sentences.join(": ").slice(0, LONGEST_MESSAGE);
+}
