@@ -180,9 +180,18 @@ export interface Queries {
     ignore: readonly OtherRef[],
   ): { other: OtherRef; part: string; point: Vec3; normal: Vec3; distance: number } | null;
   overlap(center: Vec3, extent: number | Vec3): OtherRef[];
+  map(): MapInfo;
+  ground(x: number, z: number): [height: number | null, water: number | null, block: string | null];
   hasMod(mod: string): boolean;
   /** As JSON. */
   published(mod: string): string | null;
+}
+
+export interface MapInfo {
+  readonly name: string;
+  readonly bounds: { readonly min: Vec3; readonly max: Vec3 } | null;
+  readonly spawns: readonly { readonly position: Vec3; readonly yaw: number }[];
+  readonly markers: readonly { readonly name: string; readonly position: Vec3; readonly yaw: number }[];
 }
 
 export type QueryAnswer = { readonly value: unknown } | { readonly error: string };

@@ -4,6 +4,7 @@ const MB = 2 ** 20;
 export const CONTENT_LIMITS = {
   tomlBytes: 4 * MB,
   scriptBytes: 8 * MB,
+  mapBytes: 32 * MB,
   fileBytes: 128 * MB,
   modBytes: 256 * MB,
   sessionBytes: 1024 * MB,

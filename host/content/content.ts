@@ -1,5 +1,6 @@
 import type { Scene } from "../formats/gltf/scene.ts";
 import type { Vec3 } from "../formats/vectors.ts";
+import type { TerrainGrid } from "./terrain.ts";
 
 /** Everything a session needs of its enabled mods: checked, immutable, and plain enough to cross a process. */
 export interface Content {
@@ -97,9 +98,23 @@ export interface SceneAsset {
   readonly scene: Scene;
 }
 
-/** Endless flat ground with its top at y = 0. */
 export interface GameMap {
+  /** In full: `author:mod/map/<name>`. */
   readonly name: string;
-  readonly groundColor: Rgba;
-  readonly spawn: Vec3;
+  readonly ground: MapGround;
+  /** At least one. */
+  readonly spawns: readonly Place[];
+  readonly markers: readonly (Place & { readonly name: string })[];
+}
+
+export type MapGround =
+  /** Endless, with its top at y = 0. */
+  | { readonly kind: "flat"; readonly color: Rgba }
+  | { readonly kind: "terrain"; readonly grid: TerrainGrid }
+  /** `scene` is an index into `Content.scenes`. */
+  | { readonly kind: "scene"; readonly scene: number };
+
+export interface Place {
+  readonly position: Vec3;
+  readonly yaw: number;
 }

@@ -1,4 +1,4 @@
-import { type Dirent, readdirSync, realpathSync } from "node:fs";
+import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Fault } from "../formats/diagnostic.ts";
 import { didYouMean } from "../formats/nearest.ts";
@@ -67,6 +67,18 @@ export class ModFolder {
     this.#counted.add(path);
     this.#bytes += bytes.length;
     return this.#excess(path, 0) ?? { path, bytes };
+  }
+
+  /** The names in one of the mod's folders, sorted. A folder that cannot be found has none. */
+  namesIn(written: string): string[] {
+    const found = this.find(written);
+    if ("code" in found || !statSync(found.pathOnDisk, { throwIfNoEntry: false })?.isDirectory()) return [];
+    try {
+      return [...this.#list(found.pathOnDisk).keys()].filter((key) => !key.startsWith("/")).sort();
+    } catch (error) {
+      unreadable(written, error);
+      return [];
+    }
   }
 
   #walk(names: readonly string[]): FoundFile | Fault {

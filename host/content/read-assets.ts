@@ -1,11 +1,14 @@
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { decodeText } from "../formats/decode-text.ts";
-import type { Fault } from "../formats/diagnostic.ts";
+import { diagnoseFile, type Fault } from "../formats/diagnostic.ts";
+import { isJsonObject } from "../formats/json-node.ts";
+import { parseJson } from "../formats/json-text.ts";
 import type { Located } from "../formats/toml/fields.ts";
 import { quote } from "../formats/wording.ts";
 import type { Archetype, ModFile, ModListing, SceneAsset } from "./content.ts";
 import { CONTENT_LIMITS } from "./content-limits.ts";
+import { findMaps, MAPS_FOLDER, mapPath, warnOfMisnamedMaps } from "./find-maps.ts";
 import type { DeclaredArchetype } from "./manifest/manifest.ts";
 import type { FileContents } from "./mod-folder.ts";
 import { compareText, MANIFEST } from "./names.ts";
@@ -19,6 +22,15 @@ export interface ModAssets {
   readonly archetypes: readonly (DeclaredArchetype & { readonly asset: SceneAsset | null })[];
   readonly sounds: readonly string[];
   readonly images: readonly string[];
+  readonly maps: readonly MapSource[];
+}
+
+export interface MapSource {
+  /** Bare. */
+  readonly name: string;
+  readonly bytes: Uint8Array;
+  /** What its `scene` key names, or why that cannot be had. */
+  readonly scene: SceneAsset | Fault | null;
 }
 
 /** Scenes that refer to no other file, by hash. Mods that each hold a copy of one share it. */
@@ -30,6 +42,14 @@ export async function readAssets(mod: InstalledMod, shared: SharedScenes, watch:
   reading(MANIFEST);
   const files = new PeerFiles(mod);
   const scenes = new Map<string, SceneAsset | null>();
+  const sceneOf = async (file: PeerFile): Promise<SceneAsset | null> => {
+    if (!scenes.has(file.path)) {
+      reading(file.path);
+      scenes.set(file.path, shared.get(file.hash) ?? (await readSceneAsset(mod, file, files, shared)));
+      reading(MANIFEST);
+    }
+    return scenes.get(file.path) ?? null;
+  };
   const archetypes: ModAssets["archetypes"][number][] = [];
   for (const archetype of mod.manifest.archetypes) {
     if (archetype.form.kind === "shape") {
@@ -37,14 +57,21 @@ export async function readAssets(mod: InstalledMod, shared: SharedScenes, watch:
       continue;
     }
     const file = files.addDeclared(archetype.form.file);
-    if (!file) continue;
-    if (!scenes.has(file.path)) {
-      reading(file.path);
-      scenes.set(file.path, shared.get(file.hash) ?? (await readSceneAsset(mod, file, files, shared)));
-      reading(MANIFEST);
-    }
-    const asset = scenes.get(file.path);
+    const asset = file && (await sceneOf(file));
     if (asset) archetypes.push({ ...archetype, asset });
+  }
+  warnOfMisnamedMaps(mod);
+  const maps: MapSource[] = [];
+  for (const name of findMaps(mod)) {
+    reading(mapPath(name));
+    const file = files.addText(mapPath(name), CONTENT_LIMITS.mapBytes);
+    if ("code" in file) {
+      mod.diagnostics.push(diagnoseFile(mod.folder.shown(mapPath(name)), file));
+      continue;
+    }
+    const written = scenePathIn(file.bytes);
+    const scene = written === undefined ? null : files.add(written, MAPS_FOLDER);
+    maps.push({ name, bytes: file.bytes, scene: !scene || "code" in scene ? scene : await sceneOf(scene) });
   }
   const pathsOf = (declared: readonly Located<string>[]) => [
     ...new Set(declared.flatMap((written) => files.addDeclared(written)?.path ?? [])),
@@ -58,7 +85,7 @@ export async function readAssets(mod: InstalledMod, shared: SharedScenes, watch:
     hash: sha256(JSON.stringify(all.map(({ path, hash }) => [path, hash]))),
     files: all.map(({ path, hash, size }) => ({ path, hash, size })),
   };
-  return { listing, bytes: new Map(all.map(({ hash, bytes }) => [hash, bytes])), archetypes, sounds, images };
+  return { listing, bytes: new Map(all.map(({ hash, bytes }) => [hash, bytes])), archetypes, sounds, images, maps };
 }
 
 /** One index of these mods' archetypes, and of the scenes that they use. */
@@ -107,6 +134,11 @@ class PeerFiles {
     return this.#keep(found.path, isTextScene(contents) ? Buffer.from(decodeText(contents.bytes)) : contents.bytes);
   }
 
+  addText(path: string, mostBytes: number): PeerFile | Fault {
+    const contents = this.#mod.folder.read(path, mostBytes);
+    return "code" in contents ? contents : this.#keep(path, Buffer.from(decodeText(contents.bytes)));
+  }
+
   #keep(path: string, bytes: Uint8Array): PeerFile {
     const file = { path, bytes, hash: sha256(bytes), size: bytes.length };
     this.byPath.set(path, file);
@@ -137,6 +169,14 @@ async function readSceneAsset(
   const asset = { hash, references: hashed, scene };
   if (!refersToFiles) shared.set(hash, asset);
   return asset;
+}
+
+/** A peer hashes a map's scene without reading the rest of the map. */
+function scenePathIn(map: Uint8Array): string | undefined {
+  const text = decodeText(map);
+  const parsed = /\.gl(b|tf)"/i.test(text) ? parseJson(text) : {};
+  const scene = "value" in parsed && isJsonObject(parsed.value) ? parsed.value.scene : undefined;
+  return typeof scene === "string" && /\.gl(b|tf)$/i.test(scene) ? scene : undefined;
 }
 
 /** By its contents, because exporters and people do put either form under either ending. */

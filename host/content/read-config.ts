@@ -37,6 +37,8 @@ export interface ModChoices {
   readonly modsOverride: boolean;
   readonly exclude: readonly Located<string>[];
   readonly gamemode: Located<string> | undefined;
+  /** The mod that has the session's map. */
+  readonly mapMod?: string | undefined;
 }
 
 const address: Field<string> = (node) => {

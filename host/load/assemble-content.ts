@@ -1,6 +1,5 @@
-import type { Content, GameMap, Mod } from "../content/content.ts";
+import type { Content, Mod } from "../content/content.ts";
 import { readSettingValue } from "../content/manifest/settings-field.ts";
-import { GREYBOX } from "../content/names.ts";
 import { dependenciesOf, loadOrder, type ModsById } from "../content/order/load-order.ts";
 import { buildRegistry } from "../content/read-assets.ts";
 import type { InstalledMod } from "../content/workshop.ts";
@@ -8,15 +7,17 @@ import { didYouMean } from "../formats/nearest.ts";
 import { entriesOf } from "../formats/toml/read-table.ts";
 import { quote, quoteAll } from "../formats/wording.ts";
 import { Bindings } from "./bindings.ts";
+import { gameMapOf, type LoadedMap } from "./load-maps.ts";
 import type { ModReader } from "./mod-reader.ts";
 import type { Choices } from "./read-choices.ts";
 
-const FLAT_MAP = `${GREYBOX}/map/flat`;
-/** For a workshop whose own copy of the block set has no grass. */
-const PLAIN_GROUND = 0x808080ff;
-
 /** Joins the enabled mods with the host's choices. Faults in those choices go to their documents. */
-export function assembleContent(enabled: ModsById, reader: ModReader, choices: Choices): Omit<Content, "gamemode"> {
+export function assembleContent(
+  enabled: ModsById,
+  reader: ModReader,
+  choices: Choices,
+  map: LoadedMap | undefined,
+): Omit<Content, "gamemode"> {
   const ordered = loadOrder(enabled).flatMap((mod) => {
     const assets = reader.assets.get(mod.id);
     return assets ? [{ mod, assets }] : [];
@@ -34,7 +35,8 @@ export function assembleContent(enabled: ModsById, reader: ModReader, choices: C
       settings: settingsOf(mod, choices),
     }),
   );
-  return { mods, ...buildRegistry(ordered.map(({ assets }) => assets)), map: chooseMap(enabled, choices) };
+  const { archetypes, scenes } = buildRegistry(ordered.map(({ assets }) => assets));
+  return { mods, archetypes, scenes, map: gameMapOf(map, enabled, scenes) };
 }
 
 function settingsOf({ id, manifest: { settings } }: InstalledMod, choices: Choices): Mod["settings"] {
@@ -52,13 +54,4 @@ function settingsOf({ id, manifest: { settings } }: InstalledMod, choices: Choic
     node.report({ code: "unknown-key", message: `${id} has no setting ${quote(node.key)}`, hint }, "key");
   }
   return Object.fromEntries(values);
-}
-
-function chooseMap(enabled: ModsById, { map }: Choices): GameMap {
-  if (map && map.value !== FLAT_MAP && map.value !== "flat") {
-    const hint = `the maps are ${quote(FLAT_MAP)}`;
-    map.node.report({ code: "unknown-map", message: `no enabled mod has the map ${quote(map.value)}`, hint });
-  }
-  const grass = enabled.get(GREYBOX)?.manifest.blocks.find(({ id }) => id === "grass");
-  return { name: FLAT_MAP, groundColor: grass?.color ?? PLAIN_GROUND, spawn: [0, 0, 0] };
 }

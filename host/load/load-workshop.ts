@@ -6,7 +6,9 @@ import { didYouMean } from "../formats/nearest.ts";
 import { quote } from "../formats/wording.ts";
 import type { ScriptCache } from "../sandbox/bundle/script-cache.ts";
 import { assembleContent } from "./assemble-content.ts";
+import { chooseMap, FLAT_MAP, reportDisabledMap } from "./choose-map.ts";
 import type { Loaded, LoadRequest } from "./load.ts";
+import { loadMaps } from "./load-maps.ts";
 import { ModReader } from "./mod-reader.ts";
 import { type Choices, readChoices } from "./read-choices.ts";
 import { type Resolution, resolveMods } from "./resolve-mods.ts";
@@ -58,22 +60,34 @@ export async function loadWorkshop(
 
   const workshop = new Workshop(root, watch);
   const reader = new ModReader(watch, cache);
-  const resolution = await resolveMods(workshop, choices, reader);
+  const named = chooseMap(workshop, choices);
+  const withMap = { ...choices, selection: { ...choices.selection, mapMod: named?.mod } };
+  const resolution = await resolveMods(workshop, withMap, reader);
   const { selection, settlement, gamemode } = resolution;
   const selected = workshop.getAll(selection.selected.keys());
-  const content = assembleContent(settlement.enabled, reader, choices);
+  const maps = loadMaps(settlement.enabled, reader, watch);
+  // A gamemode that is broken and has been replaced has no say.
+  const choice = named && (named.defaultOf ?? gamemode) === gamemode ? named : undefined;
+  const map = maps.find(({ name }) => name === choice?.value);
+  const lacksMap = choice !== undefined && !map && choice.value !== FLAT_MAP;
+  if (lacksMap) reportDisabledMap(choice, selection.refused.get(choice.mod));
+  const content = assembleContent(settlement.enabled, reader, choices, map);
   warnOfUnheardPresses(selected, settlement.enabled, reader);
   warnOfUnknownMods(workshop, choices);
 
   const leftOut = [...settlement.leftOut.keys()].sort();
   const isRefused =
-    [...hostFaults(), ...selection.diagnostics].some(isError) || leftOut.some((id) => selection.required.has(id));
+    lacksMap ||
+    map?.file.node.document.hasErrors ||
+    [...hostFaults(), ...selection.diagnostics].some(isError) ||
+    leftOut.some((id) => selection.required.has(id));
   const diagnostics = [
     ...hostFaults(),
     ...selection.diagnostics,
     // With a list of mods, a stray folder matters only if it may be a mod that was not found.
     ...(choices.selection.mods === undefined || isRefused ? workshop.strays : []),
     ...selected.flatMap((mod) => mod.diagnostics),
+    ...maps.flatMap(({ file }) => file.node.document.diagnostics),
     ...settlement.diagnostics,
     ...((await vet?.(selected, reader)) ?? []),
   ].sort((a, b) => compareText(a.file, b.file) || a.line - b.line || a.column - b.column);

@@ -8,6 +8,7 @@ export const MAP_LIMITS = {
   levelHeight: { least: 0.05, most: 8 },
   /** Metres from the origin, along each axis. */
   reach: 10_000,
+  sceneTriangles: 500_000,
   spawns: 1000,
   markers: 10_000,
   props: 100_000,

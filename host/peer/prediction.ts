@@ -1,6 +1,6 @@
 import { type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
 import { Character, type Walk } from "../physics/character.ts";
-import { Layer } from "../physics/groups.ts";
+import { BLOCKING } from "../physics/groups.ts";
 import type { Owner } from "../physics/physics.ts";
 import { castRay } from "../physics/queries.ts";
 import type { OwnState } from "../wire/packet.ts";
@@ -51,11 +51,11 @@ export class Prediction {
     return [x, y, z];
   }
 
-  /** Whether a solid near the player, of those whose uid `counts`, stands between two points. */
+  /** Whether the map, or a solid near the player, of those whose uid `counts`, stands between two points. */
   isBlocked(from: Vec3, to: Vec3, counts: (uid: number) => boolean): boolean {
     const ray = { origin: from, direction: vec.normalize(vec.sub(to, from)), length: vec.distance(from, to) };
-    const accept = (owner: Owner): boolean => owner.kind === "entity" && counts(owner.instance.key);
-    return castRay(this.#surroundings.physics, ray, Layer.solid, accept) !== null;
+    const accept = (owner: Owner): boolean => owner.kind !== "entity" || counts(owner.instance.key);
+    return castRay(this.#surroundings.physics, ray, BLOCKING, accept) !== null;
   }
 
   close(): void {

@@ -1,15 +1,19 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import { type Vec3, vec } from "../../sdk/vectors.ts";
-import type { Archetype, Shape } from "../content/content.ts";
+import type { Archetype } from "../content/content.ts";
+import type { Ground } from "../content/terrain.ts";
 import type { Scene } from "../formats/gltf/scene.ts";
 import { Instance } from "../physics/instance.ts";
 import type { PartPoses } from "../physics/layout.ts";
 import { Physics } from "../physics/physics.ts";
+import { radiusOfShape } from "../physics/radius.ts";
 import { poseOf } from "./interpolation.ts";
 import type { MirroredEntity } from "./read-fields.ts";
 
 /** What a peer must know of the content to collide with it. */
 export interface CollisionContent {
+  /** Left out: the flat map. */
+  readonly ground?: Ground | undefined;
   archetype(name: string): Archetype | undefined;
   /** By its index in the catalog; undefined when the peer could not read it. */
   collisionScene(index: number): Scene | undefined;
@@ -39,7 +43,7 @@ export class Surroundings {
   constructor(entities: ReadonlyMap<number, MirroredEntity>, content: CollisionContent) {
     this.#entities = entities;
     this.#content = content;
-    this.physics = new Physics(this.#scenes);
+    this.physics = new Physics(this.#scenes, content.ground);
   }
 
   /** The entity was added, changed or removed. */
@@ -59,6 +63,8 @@ export class Surroundings {
     if (!surveying && this.#noted.size === 0) return;
     for (const uid of this.#noted) this.#place(uid);
     this.#noted.clear();
+    // After a teleport, the characters are still where they were.
+    this.physics.map.chunks?.cover(feet, NEAR_METRES, true);
     this.physics.step();
   }
 
@@ -125,7 +131,7 @@ export class Surroundings {
       const archetype = this.#content.archetype(name);
       const form = archetype?.solid ? archetype.form : undefined;
       const radius =
-        form && (form.kind === "shape" ? radiusOf(form.shape) : reachOf(this.#content.collisionScene(form.scene)));
+        form && (form.kind === "shape" ? radiusOfShape(form.shape) : reachOf(this.#content.collisionScene(form.scene)));
       // Touches are the host's business.
       solid = archetype && radius !== undefined ? { archetype: { ...archetype, contact: false }, radius } : null;
       this.#solids.set(name, solid);
@@ -136,11 +142,6 @@ export class Surroundings {
 
 function largest(scale: Vec3, least: number): number {
   return Math.max(least, Math.abs(scale[0]), Math.abs(scale[1]), Math.abs(scale[2]));
-}
-
-function radiusOf(shape: Shape): number {
-  if (shape.kind === "box") return vec.length(shape.size) / 2;
-  return shape.radius + (shape.kind === "capsule" ? shape.length : shape.kind === "cylinder" ? shape.height : 0) / 2;
 }
 
 function reachOf(scene: Scene | undefined): number | undefined {

@@ -16,6 +16,18 @@ export const CHARACTER = {
   maxFallSpeed: 55,
 } as const;
 
+/** Depths are those of the feet below the surface. */
+export const WATER = {
+  /** From here on, water slows a walker to `pace`. */
+  wadeDepth: 0.25,
+  pace: 0.6,
+  /** From here on it carries her, with her eyes clear of it. */
+  floatDepth: 1.2,
+  riseSpeed: 2.5,
+  /** A jump from afloat, which clears a bank half a metre above the water. */
+  leapSpeed: 8.6,
+} as const;
+
 /** The gap that sliding keeps between the capsule and everything else. */
 export const SKIN = 0.015;
 /** The capsule floats this far above the feet. It is more than the skin, so that walking never brushes the floor. */

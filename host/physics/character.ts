@@ -2,7 +2,7 @@ import RAPIER from "@dimforge/rapier3d-compat";
 import { TICK_SECONDS } from "../../sdk/abi.ts";
 import { MAX_COORDINATE } from "../../sdk/checks.ts";
 import { inverse, type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
-import { CENTER, CHARACTER, capsule, HALF_SPINE, HOVER, SKIN } from "./character-size.ts";
+import { CENTER, CHARACTER, capsule, HALF_SPINE, HOVER, SKIN, WATER } from "./character-size.ts";
 import { fromRotation, fromVector, toVector, UPRIGHT } from "./convert.ts";
 import { type Footing, findFooting } from "./footing.ts";
 import { ALL_GROUPS, BLOCKING, colliderGroups, Layer, queryGroups } from "./groups.ts";
@@ -47,6 +47,7 @@ export class Character {
       colliderGroups(Layer.player, ALL_GROUPS),
     );
     this.#collider = physics.addCollider(description, null, { kind: "player", key });
+    physics.map.walkers.add(this.#collider);
     this.#controller = physics.world.createCharacterController(SKIN);
     this.#controller.disableSnapToGround();
     this.#controller.setMaxSlopeClimbAngle(CHARACTER.maxSlope);
@@ -82,17 +83,23 @@ export class Character {
   settle(): void {
     const before = this.#position;
     this.#followRide();
+    this.#leaveGround();
     this.#leaveSolids();
     if (this.#position !== before) this.#standOn(this.grounded ? this.#footing(CHARACTER.stepHeight) : null);
   }
 
   /** `speed` is a factor on the walking speed. */
   walk({ x, z, jump }: Walk, speed: number): void {
-    const pace = (CHARACTER.walkSpeed * speed) / Math.max(1, Math.hypot(x, z));
+    const [atX, y, atZ] = this.#position;
+    const depth = (this.#physics.map.ground.waterAt(atX, atZ) ?? y) - y;
+    const pace =
+      (CHARACTER.walkSpeed * speed * (depth > WATER.wadeDepth ? WATER.pace : 1)) / Math.max(1, Math.hypot(x, z));
     const [pushX, lift, pushZ] = this.velocity;
     const across = vec.scale([x * pace + pushX, 0, z * pace + pushZ], TICK_SECONDS);
     const launch = jump && this.grounded ? Math.max(lift, CHARACTER.jumpSpeed) : lift;
-    const rise = this.grounded && launch <= 0 ? this.#stride(across) : this.#fly(across, launch);
+    let rise: number;
+    if (depth > WATER.floatDepth && lift <= WATER.riseSpeed) rise = this.#swim(across, lift, depth, jump);
+    else rise = this.grounded && launch <= 0 ? this.#stride(across) : this.#fly(across, launch);
     const kept = 1 - TICK_SECONDS * (this.grounded ? PUSH_DRAG.ground : PUSH_DRAG.air);
     const fade = (push: number): number => (Math.abs(push) < 0.05 ? 0 : push * kept);
     this.velocity = [fade(pushX), rise, fade(pushZ)];
@@ -126,6 +133,7 @@ export class Character {
   }
 
   remove(): void {
+    this.#physics.map.walkers.delete(this.#collider);
     this.#physics.removeCollider(this.#collider);
     this.#physics.world.removeCharacterController(this.#controller);
     for (const shape of Object.values(this.#capsules)) shape.free();
@@ -133,6 +141,26 @@ export class Character {
 
   /** One tick on the ground. Returns the upward speed that it is left with. */
   #stride(across: Vec3): number {
+    const footing = this.#advance(across) ?? this.#footing(CHARACTER.stepHeight);
+    this.grounded = footing !== null;
+    this.#land(footing);
+    return 0;
+  }
+
+  /** One tick afloat. Returns the upward speed that it is left with. */
+  #swim(across: Vec3, lift: number, depth: number, jump: boolean): number {
+    const sunk = depth - WATER.floatDepth - 0.05;
+    if (jump && sunk < 0.25) return this.#fly(across, WATER.leapSpeed);
+    const shallows = this.#advance(across);
+    this.grounded = shallows !== null;
+    this.#land(shallows);
+    const rise = lift + (Math.min(WATER.riseSpeed, sunk * 4) - lift) * 0.25;
+    if (shallows || Math.abs(rise) < 0.002) return 0;
+    return this.#fly(ZERO, rise + CHARACTER.gravity * TICK_SECONDS);
+  }
+
+  /** Moves across. Returns the step that it had to climb, if any. */
+  #advance(across: Vec3): Footing | null {
     const start = this.#position;
     const wanted = vec.dot(across, across);
     const progress = wanted > 0 ? vec.dot(this.#slide(across), across) : 0;
@@ -143,10 +171,7 @@ export class Character {
       footing = this.#stepUp(across, progress + wanted * 0.05);
       if (!footing) this.#setPosition(blocked);
     }
-    footing ??= this.#footing(CHARACTER.stepHeight);
-    this.grounded = footing !== null;
-    this.#land(footing);
-    return 0;
+    return footing;
   }
 
   /** Up, across and down again. Null unless that gets further than `toBeat`, onto something that is not too high. */
@@ -207,6 +232,13 @@ export class Character {
     if (distance > 1e-4 && distance < MAX_CARRY) this.#slide(carry, ride.instance);
   }
 
+  /** Terrain is a shell, which would not push out someone who was put inside it. */
+  #leaveGround(): void {
+    const [x, y, z] = this.#position;
+    const top = this.#physics.map.chunks && this.#physics.map.surfaceAbove([x, y + HOVER, z]);
+    if (top !== null) this.#setPosition([x, top, z]);
+  }
+
   #leaveSolids(): void {
     const { body } = this.#capsules;
     for (const collider of collidersIn(this.#physics, body, vec.add(this.#position, CENTER), BLOCKING)) {
@@ -214,9 +246,14 @@ export class Character {
       if (!contact || !(contact.distance < 0)) continue;
       const way = vec.scale(fromVector(contact.normal1), SKIN - contact.distance);
       // The nearest way out of something that stands on the ground can be through the ground; go over it instead.
-      const underground = way[1] < 0 && this.#position[1] + way[1] < -HOVER;
+      const underground = way[1] < 0 && this.#isUnderground(this.#position[1] + way[1] + HOVER);
       this.#setPosition(vec.add(this.#position, underground ? this.#aside(collider) : way));
     }
+  }
+
+  #isUnderground(y: number): boolean {
+    const [x, , z] = this.#position;
+    return (this.grounded && !this.#ride && y < this.#groundY) || this.#physics.map.surfaceAbove([x, y, z]) !== null;
   }
 
   /** A step away from the collider's middle, taken each tick until it is clear. */

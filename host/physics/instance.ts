@@ -7,6 +7,7 @@ import { fromVector, toRotation, toVector } from "./convert.ts";
 import { ALL_GROUPS, colliderGroups, groupBit, Layer } from "./groups.ts";
 import type { PartPoses, PieceLayout } from "./layout.ts";
 import type { Physics } from "./physics.ts";
+import { radiusOfPiece } from "./radius.ts";
 
 /** How one instance takes part in physics, beyond what its archetype says. */
 export interface Traits extends Pick<Fields, "gravityScale" | "continuous" | "group" | "ignoreGroups"> {
@@ -43,6 +44,7 @@ export class Instance {
   removed = false;
   readonly #physics: Physics;
   readonly #pieces: Piece[];
+  #radius: number | null = null;
 
   constructor(
     physics: Physics,
@@ -69,6 +71,18 @@ export class Instance {
     return this.#pieces.length;
   }
 
+  /** That of its body, or else of its first collider. */
+  get position(): Vec3 {
+    const part = this.body ?? this.#pieces[0]?.collider;
+    return part ? fromVector(part.translation()) : ZERO;
+  }
+
+  /** Of a ball about its origin that holds its colliders. */
+  get radius(): number {
+    this.#radius ??= this.#pieces.reduce((most, { layout }) => Math.max(most, radiusOfPiece(layout)), 0);
+    return this.#radius;
+  }
+
   get velocity(): Vec3 {
     return this.body ? fromVector(this.body.linvel()) : ZERO;
   }
@@ -80,6 +94,7 @@ export class Instance {
   /** `turned` may be false when the rotation is as it was, which saves half the work. */
   move(transform: ArrayLike<number>, at: number, turned = true): void {
     this.#physics.changed();
+    this.#physics.map.note(this);
     const position = { x: transform[at] as number, y: transform[at + 1] as number, z: transform[at + 2] as number };
     const first = this.#pieces[0];
     const whole = this.body ?? (first?.layout.node === -1 ? first.collider : null);
@@ -104,6 +119,7 @@ export class Instance {
     layouts: readonly PieceLayout[] = this.#physics.layOut(this.archetype, readVec3(transform, at + SCALE), parts),
   ): void {
     const { shapes } = this.#physics;
+    this.#radius = null;
     for (const [index, piece] of this.#pieces.entries()) {
       const layout = layouts[index] as PieceLayout;
       if (layout.geometry.key !== piece.layout.geometry.key) {
@@ -123,6 +139,7 @@ export class Instance {
   retrait(traits: Traits): boolean {
     if (traits.dynamic !== this.traits.dynamic || traits.solid !== this.traits.solid) return false;
     this.traits = traits;
+    this.#physics.map.note(this);
     for (const { collider } of this.#pieces) collider.setCollisionGroups(groupsOf(this.archetype, traits));
     this.body?.setGravityScale(traits.gravityScale, true);
     this.body?.enableCcd(traits.continuous);

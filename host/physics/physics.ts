@@ -2,10 +2,12 @@ import RAPIER from "@dimforge/rapier3d-compat";
 import { TICK_SECONDS } from "../../sdk/abi.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";
 import type { Archetype } from "../content/content.ts";
+import { FLAT_GROUND } from "../content/ground.ts";
+import type { Ground } from "../content/terrain.ts";
 import type { Scene } from "../formats/gltf/scene.ts";
-import { ALL_GROUPS, colliderGroups, Layer } from "./groups.ts";
 import type { Instance } from "./instance.ts";
 import { isUnscaled, layOut, type PartPoses, type PieceLayout } from "./layout.ts";
+import { MapColliders } from "./map-colliders.ts";
 import { ShapeCache } from "./shapes.ts";
 
 /** Whose a collider is. */
@@ -27,6 +29,7 @@ export function loadPhysics(): Promise<void> {
 export class Physics {
   readonly world = new RAPIER.World({ x: 0, y: -9.81, z: 0 });
   readonly shapes = new ShapeCache();
+  readonly map: MapColliders;
   /** Rises with each step in which an instance was added, moved or removed. */
   version = 0;
 
@@ -40,17 +43,16 @@ export class Physics {
   #changed = true;
 
   /** `scenes` is read when an instance is made, so a peer may fill it as files arrive. */
-  constructor(scenes: readonly Scene[]) {
+  constructor(scenes: readonly Scene[], ground: Ground = FLAT_GROUND) {
     this.#scenes = scenes;
     this.world.timestep = TICK_SECONDS;
-    // A half-space is exact. On a box kilometres wide, characters sink and stall.
-    const ground = new RAPIER.ColliderDesc(new RAPIER.HalfSpace({ x: 0, y: 1, z: 0 }));
-    this.addCollider(ground.setCollisionGroups(colliderGroups(Layer.map, ALL_GROUPS)), null, { kind: "map" });
+    this.map = new MapColliders(this, ground);
   }
 
   /** `moved` hears of each instance that physics has moved. */
   step(onContact: ContactListener = () => {}, moved: (instance: Instance) => void = () => {}): void {
     const { world } = this;
+    this.map.beforeStep();
     // World.step() goes on to walk every body and collider in JavaScript, for soft bodies, which we do not have.
     world.physicsPipeline.step(
       world.gravity,
@@ -80,10 +82,13 @@ export class Physics {
     if (this.#bodies.size > 0) world.islands.forEachActiveRigidBodyHandle((handle) => awake.push(handle));
     for (const handle of awake) {
       const instance = this.#bodies.get(handle);
-      if (instance) moved(instance);
+      if (!instance) continue;
+      this.map.follow(instance);
+      moved(instance);
     }
     if (this.#changed || awake.length > 0) this.version++;
     this.#changed = false;
+    this.map.chunks?.tidy();
   }
 
   changed(): void {

@@ -1,7 +1,8 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import { type Vec3, vec } from "../../sdk/vectors.ts";
+import { castTerrainRay } from "../content/terrain-ray.ts";
 import { fromVector, toVector, UPRIGHT } from "./convert.ts";
-import { queryGroups } from "./groups.ts";
+import { Layer, queryGroups } from "./groups.ts";
 import type { Owner, Physics } from "./physics.ts";
 
 export interface Ray {
@@ -22,6 +23,22 @@ export type Volume = { readonly center: Vec3 } & ({ readonly radius: number } | 
 
 /** The nearest collider in `layers` that `accept` lets through. A ray that begins inside one hits it at once. */
 export function castRay(physics: Physics, ray: Ray, layers: number, accept?: (owner: Owner) => boolean): RayHit | null {
+  const terrain = layers & Layer.map ? physics.map.chunks?.terrain : undefined;
+  if (!terrain) return castAtColliders(physics, ray, layers, accept);
+  const owner: Owner = { kind: "map" };
+  const hit = accept?.(owner) === false ? null : castTerrainRay(terrain, ray.origin, ray.direction, ray.length);
+  const nearer = castAtColliders(physics, { ...ray, length: hit?.distance ?? ray.length }, layers & ~Layer.map, accept);
+  if (nearer || !hit) return nearer;
+  const { distance, normal } = hit;
+  return { owner, distance, normal, point: vec.add(ray.origin, vec.scale(ray.direction, distance)) };
+}
+
+function castAtColliders(
+  physics: Physics,
+  ray: Ray,
+  layers: number,
+  accept?: (owner: Owner) => boolean,
+): RayHit | null {
   const hit = physics.world.castRayAndGetNormal(
     new RAPIER.Ray(toVector(ray.origin), toVector(ray.direction)),
     ray.length,

@@ -182,6 +182,16 @@ const ANSWERERS: Answerers = {
     return [...new Map(refs.map((ref) => [ref[1] * 4 + ref[0], ref])).values()].sort((a, b) => a[1] - b[1]);
   },
 
+  map({ world: { map, physics } }) {
+    return { name: map.name, bounds: physics.map.bounds, spawns: map.spawns, markers: map.markers };
+  },
+
+  ground(mod, x, z) {
+    const { ground } = mod.world.physics.map;
+    const point = [checkNumber(x, "x", -Infinity, Infinity), checkNumber(z, "z", -Infinity, Infinity)] as const;
+    return [ground.heightAt(...point), ground.waterAt(...point), ground.blockAt(...point)];
+  },
+
   hasMod: (mod, id) => mod.host.named(String(id))?.running ?? false,
 
   published(mod, id) {

@@ -211,6 +211,10 @@ export class ModHost implements WorldListener {
     this.tellConcerned(slot, ["arrive", this.world.table.uid(slot)]);
   }
 
+  fell(player: Player, yaw: number | null): void {
+    this.context.screens.notify(player, { type: "teleported", yaw });
+  }
+
   warn(mod: number, topic: string, message: string): void {
     this.mods[mod]?.log.warn(topic, message);
   }

@@ -67,7 +67,7 @@ export class Simulation {
       {
         epoch: start.epoch,
         archetypes: world.archetypes.map(({ name }) => name),
-        map: content.map,
+        map: content.map.name,
         viewDistance: rules.session.viewDistance,
         actions: this.#controls.actions,
         commands: this.#controls.commands,

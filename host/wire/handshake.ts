@@ -1,6 +1,7 @@
 // Before play, in JSON. A peer reads the offer over HTTP, downloads what it lacks by hash, opens the socket and says
 // hello. The host answers with a welcome, after which packets flow, or with a refusal.
 import type { Archetype, ModListing, SceneAsset } from "../content/content.ts";
+import type { GroundListing } from "./map-listing.ts";
 
 export const PROTOCOL_VERSION = 1;
 
@@ -24,6 +25,7 @@ export interface Offer {
 export interface Catalog {
   readonly archetypes: readonly Archetype[];
   readonly scenes: readonly Omit<SceneAsset, "scene">[];
+  readonly ground: GroundListing;
 }
 
 export interface Hello {

@@ -20,7 +20,6 @@
 import type { PartFields } from "../../sdk/fields.ts";
 import type { UiView } from "../../sdk/ui.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";
-import type { GameMap } from "../content/content.ts";
 import type { Diagnostic } from "../formats/diagnostic.ts";
 import type { ByteReader, ByteWriter } from "./bytes.ts";
 
@@ -60,7 +59,8 @@ export interface WorldInfo {
   readonly epoch: number;
   /** Full names; an instance travels as an index into this. */
   readonly archetypes: readonly string[];
-  readonly map: GameMap;
+  /** Its full name. Its ground is in the catalog. */
+  readonly map: string;
   readonly viewDistance: number;
   readonly actions: readonly {
     readonly mod: string;

@@ -25,6 +25,8 @@ export interface WorldListener {
   /** `touch` is the same for a `started` and its `ended`, and is never used again. */
   touched(touch: number, started: boolean, slot: number, other: Toucher): void;
   arrived(slot: number): void;
+  /** She fell off the map and has respawned, turned if there is a `yaw`. */
+  fell(player: Player, yaw: number | null): void;
   /** Something that the author of this mod should hear of, once for each `topic`. */
   warn(mod: number, topic: string, message: string): void;
 }

@@ -1,5 +1,6 @@
 import { MAX_PLAYER_SPEED, type PlayerSettings } from "../../sdk/abi.ts";
 import { ONE, rotationOfYaw, UNTURNED, type Vec3, vec } from "../../sdk/vectors.ts";
+import type { Place } from "../content/content.ts";
 import { Character } from "../physics/character.ts";
 import { Change } from "./changes.ts";
 import { FIRST_AVATAR_UID, Flag, HOST } from "./entity-table.ts";
@@ -48,7 +49,7 @@ export class Players {
   }
 
   join(id: string, name: string): Player {
-    const player = this.remember(this.#byId.get(id) ?? new Player(this.nextNumber, id, name, this.#world.map.spawn));
+    const player = this.remember(this.#byId.get(id) ?? this.#newcomer(id, name));
     player.name = name;
     player.character = new Character(this.#world.physics, player.number, player.lastPosition);
     player.settledAt = -1;
@@ -80,6 +81,14 @@ export class Players {
     player.settledAt = -1;
     if (yaw !== null) player.yaw = yaw;
     this.#placeEntities(player);
+  }
+
+  /** To the spawn point that a mod has given her, or else to one of the map's. Returns the yaw that she is turned to. */
+  respawn(player: Player): number | null {
+    const own = player.setting("spawnPoint");
+    const { position, yaw } = own ? { position: own, yaw: null } : this.#freeSpawn(player.number);
+    this.teleport(player, position, yaw);
+    return yaw;
   }
 
   push(player: Player, velocity: Vec3): void {
@@ -128,6 +137,11 @@ export class Players {
     const { physics, contacts } = this.#world;
     for (const player of this.present) {
       const character = player.character as Character;
+      if (character.position[1] < physics.map.fallenBelow) {
+        this.#world.listener.fell(player, this.respawn(player));
+        // Her new ground exists from the next step on.
+        continue;
+      }
       const { position: from } = character;
       const disturbed = player.settledAt !== physics.version;
       player.settledAt = physics.version;
@@ -140,6 +154,20 @@ export class Players {
       if (moved || disturbed) contacts.updatePlayer(player, character, from);
       if (moved || player.yaw !== player.placedYaw) this.#placeEntities(player);
     }
+  }
+
+  #newcomer(id: string, name: string): Player {
+    const { position, yaw } = this.#freeSpawn(this.nextNumber);
+    return Object.assign(new Player(this.nextNumber, id, name, position), { yaw });
+  }
+
+  /** Players take the map's spawn points in turn, and pass over those where someone else stands. */
+  #freeSpawn(number: number): Place {
+    const { spawns } = this.#world.map;
+    const inTurn = [...spawns.slice(number % spawns.length), ...spawns.slice(0, number % spawns.length)];
+    const others = [...this.present].filter((other) => other.number !== number);
+    const isFree = ({ position }: Place) => others.every((other) => vec.distance(other.position, position) > 1);
+    return inTurn.find(isFree) ?? (inTurn[0] as Place);
   }
 
   /** Makes the latest body that a mod has given her the one that peers draw, or the avatar if there is none. */

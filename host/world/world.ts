@@ -4,6 +4,7 @@ import { defaultFields, type Fields, LOOK_FIELDS, type PartFields } from "../../
 import type { Quat, Vec3 } from "../../sdk/vectors.ts";
 import { DEFAULT_LIMITS } from "../content/config.ts";
 import type { Archetype, Content, GameMap } from "../content/content.ts";
+import { groundOf } from "../content/ground.ts";
 import type { Bounds } from "../formats/vectors.ts";
 import { fromRotation, fromVector } from "../physics/convert.ts";
 import type { Instance } from "../physics/instance.ts";
@@ -21,7 +22,7 @@ import { Players } from "./players.ts";
 import { Schedule } from "./schedule.ts";
 import { COST, Workload } from "./workload.ts";
 
-/** A body that has fallen this far will never come back. */
+/** A body that has fallen this far below the map will never come back. */
 const ABYSS = -1000;
 const PHYSICAL_FIELDS: ReadonlySet<keyof Fields> = new Set([
   "attachment",
@@ -52,6 +53,7 @@ export class World {
   /** The slots of each archetype's live instances. */
   readonly instances: readonly Set<number>[];
 
+  readonly #abyss: number;
   readonly #journeys = new Journeys(this);
   readonly #expiries = new Schedule<number>();
   /** In the order in which they run. */
@@ -73,7 +75,8 @@ export class World {
     this.map = content.map;
     this.listener = listener;
     this.table = new EntityTable(this.archetypes);
-    this.physics = new Physics(scenes);
+    this.physics = new Physics(scenes, groundOf(content.map.ground, scenes));
+    this.#abyss = (this.physics.map.bounds?.min[1] ?? 0) + ABYSS;
     this.colliders = new Colliders(this, scenes, limitsOf);
     this.contacts = new Contacts(this.table, listener);
   }
@@ -202,7 +205,7 @@ export class World {
     if (!body) return;
     const position = fromVector(body.translation());
     const rotation = fromRotation(body.rotation());
-    if (position[1] < ABYSS || ![...position, ...rotation].every((part) => isWithin(part, MAX_COORDINATE))) {
+    if (position[1] < this.#abyss || ![...position, ...rotation].every((part) => isWithin(part, MAX_COORDINATE))) {
       this.despawn(slot, HOST);
       return;
     }

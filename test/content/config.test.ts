@@ -25,7 +25,12 @@ test("with no server.toml, everything has its default", async () => {
     modLimits: {},
     grants: [],
   });
-  expect(loaded.content.map).toEqual({ name: "modyard:greybox/map/flat", groundColor: 0x5a9e4bff, spawn: [0, 0, 0] });
+  expect(loaded.content.map).toEqual({
+    name: "modyard:greybox/map/flat",
+    ground: { kind: "flat", color: 0x5a9e4bff },
+    spawns: [{ position: [0, 0, 0], yaw: 0 }],
+    markers: [],
+  });
   expect(modOf("a:b").settings).toEqual({ speed: 2, mode: "x" });
 });
 

@@ -10,6 +10,8 @@ export interface Manifest {
   readonly description: string;
   readonly isPack: boolean;
   readonly isGamemode: boolean;
+  /** The map that a gamemode is played on unless the host names another. */
+  readonly defaultMap: Located<string> | null;
   readonly sdk: Located<string> | null;
   readonly needs: readonly Relation[];
   readonly wants: readonly Relation[];

@@ -28,12 +28,17 @@ export function blankManifest(file: string): Manifest {
 
 function manifestFrom(node: TomlNode): Manifest {
   const { mod = {}, declares = {}, ...rest } = readTable(node, SCHEMA);
+  if (!declares.roles?.includes("gamemode")) {
+    const [message, hint] = ["only a gamemode has a default map", 'add roles = ["gamemode"], or remove it'];
+    declares.default_map?.node.report({ severity: "warning", code: "no-effect", message, hint }, "key");
+  }
   return {
     node,
     version: mod.version ?? null,
     description: mod.description ?? "",
     isPack: mod.kind === "pack",
     isGamemode: declares.roles?.includes("gamemode") ?? false,
+    defaultMap: declares.default_map ?? null,
     sdk: mod.sdk ?? null,
     needs: rest.needs ?? [],
     wants: rest.wants ?? [],
@@ -78,6 +83,7 @@ const SCHEMA = {
       what: "[declares]",
       fields: {
         roles: listOf(oneOf(["gamemode"])),
+        default_map: located(text),
         sounds: listOf(soundPath),
         images: listOf(imagePath),
         archetype: declarations("archetype", archetype),
@@ -85,6 +91,7 @@ const SCHEMA = {
         command: declarations("command", located(command)),
         block: declarations("block", block),
       },
+      mistakes: { map: 'did you mean "default_map"?', maps: "remove it: every maps/<name>.json is a map" },
     }),
     settings,
   },

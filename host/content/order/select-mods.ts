@@ -29,7 +29,8 @@ export function selectMods(workshop: Workshop, choices: ModChoices): Selection {
   const refused = new Map([...excluded].map((id) => [id, EXCLUDED]));
 
   const named = new Map([...listed].filter((id) => !excluded.has(id)).map((id) => [id, "listed in mods"]));
-  const gamemode = chosenGamemode(workshop, choices, named);
+  const gamemode = chosenGamemode(workshop, choices, named) ?? gamemodeOfMap(workshop, choices.mapMod, named);
+  if (choices.mapMod && !named.has(choices.mapMod)) named.set(choices.mapMod, "it has the map");
   if (gamemode !== undefined) named.set(gamemode, "the chosen gamemode");
   named.set(GREYBOX, "always enabled");
   const unnamed = choices.mods ? [] : workshop.ids.filter((id) => id !== FREEROAM && !named.has(id));
@@ -91,6 +92,17 @@ function chosenGamemode(
   if (id === undefined || !choices.modsOverride) return id;
   const brought = workshop.getAll(withNeeds(workshop, named, new Map()).keys()).filter(isGamemode);
   return brought.length > 0 && !brought.some((mod) => mod.id === id) ? undefined : id;
+}
+
+/** A map that belongs to a gamemode, or needs one, chooses it when nothing else does. */
+function gamemodeOfMap(
+  workshop: Workshop,
+  mapMod: string | undefined,
+  named: ReadonlyMap<string, string>,
+): string | undefined {
+  const brought = (roots: ReadonlyMap<string, string>) =>
+    workshop.getAll(withNeeds(workshop, roots, new Map()).keys()).find(isGamemode)?.id;
+  return mapMod && !brought(named) ? brought(new Map([[mapMod, ""]])) : undefined;
 }
 
 function diagnoseChoices(workshop: Workshop, { mods = [], gamemode, exclude, modsOverride }: ModChoices): Diagnostic[] {

@@ -23,10 +23,9 @@ export const PLAYER_COMMANDS: Handlers<"teleport" | "push" | "player" | "say" | 
     const { world } = commit.mod;
     const player = movable(commit, number);
     if (!player) return;
-    const to =
-      position === null ? (player.setting("spawnPoint") ?? world.map.spawn) : checkVector(position, "position");
-    const turn = yaw === null ? null : checkNumber(yaw, "yaw", -1e6, 1e6);
-    world.players.teleport(player, to, turn);
+    let turn = yaw === null ? null : checkNumber(yaw, "yaw", -1e6, 1e6);
+    if (position === null) turn = world.players.respawn(player);
+    else world.players.teleport(player, checkVector(position, "position"), turn);
     commit.teleported.set(player, turn ?? commit.teleported.get(player) ?? null);
   },
 

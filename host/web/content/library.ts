@@ -1,5 +1,6 @@
 import { ONE } from "../../../sdk/vectors.ts";
-import type { Archetype, Rgba } from "../../content/content.ts";
+import type { Archetype, ModListing, Rgba } from "../../content/content.ts";
+import type { Ground } from "../../content/terrain.ts";
 import type { Scene } from "../../formats/gltf/scene.ts";
 import { catalogFile, downloadFiles, filesOf, type HostAccess, type Progress } from "../../peer/download.ts";
 import type { Catalog, Offer } from "../../wire/handshake.ts";
@@ -9,6 +10,7 @@ import type { BrowserStore } from "./browser-store.ts";
 import { collisionSceneOf } from "./collision-scene.ts";
 import { GltfLoading } from "./load-gltf.ts";
 import { type Appearance, Model } from "./model.ts";
+import { filesOfGround, loadPageMap, type PageMap, PLAIN_MAP } from "./page-map.ts";
 import { shapeRecipe } from "./shapes.ts";
 
 export interface LibraryListener {
@@ -20,6 +22,7 @@ const STAND_IN = shapeRecipe({ kind: "box", size: ONE });
 
 /** The content of the latest offer, ready to draw and play. */
 export class Library {
+  map: PageMap = PLAIN_MAP;
   readonly #store: BrowserStore;
   readonly #listener: LibraryListener;
   /** By what they were made from, so that a reload keeps those that it did not change. */
@@ -39,9 +42,11 @@ export class Library {
 
   /** Downloads and prepares what the offer has that is new. The old content answers until all of it is ready. */
   async load(host: HostAccess, offer: Offer): Promise<void> {
-    const files = [catalogFile(offer), ...filesOf(offer.mods)];
+    const files = [catalogFile(offer), ...filesOf(offer.mods.map(withoutMapFiles))];
     await downloadFiles(host, files, this.#store, this.#listener.progress);
     const catalog = JSON.parse(await this.#store.get(offer.catalog).text()) as Catalog;
+    files.push(...filesOfGround(catalog.ground));
+    await downloadFiles(host, filesOfGround(catalog.ground), this.#store, this.#listener.progress);
     const names = new Map(files.map(({ hash, name }) => [hash, name]));
     const gltf = new GltfLoading();
     const scenes = await Promise.all(
@@ -52,8 +57,10 @@ export class Library {
       const model = solid && form.kind === "scene" && scenes[form.scene];
       if (model && !this.#collisionScenes.has(model)) this.#collisionScenes.set(model, await collisionSceneOf(model));
     }
+    const map = await loadPageMap(catalog.ground, this.#store, scenes, this.map);
     host.signal?.throwIfAborted();
 
+    this.map = map;
     this.#scenes = scenes;
     this.#archetypes = new Map(catalog.archetypes.map((archetype) => [archetype.name, archetype]));
     this.#appearances = new Map(catalog.archetypes.map((archetype) => [archetype.name, this.#dress(archetype)]));
@@ -68,6 +75,7 @@ export class Library {
   /** Frees what only earlier offers used, once nothing draws it. Returns the models that are gone. */
   sweep(): Model[] {
     const used = new Set([...this.#appearances.values()].map(({ model }) => model));
+    if (this.map.kind === "scene") used.add(this.map.model);
     const unused = [...this.#models].filter(([, model]) => !used.has(model));
     for (const [key, model] of unused) {
       this.#models.delete(key);
@@ -76,6 +84,10 @@ export class Library {
     const offered = new Set(this.#hashes.values());
     for (const [hash, url] of this.#urls) if (!offered.has(hash) && this.#urls.delete(hash)) URL.revokeObjectURL(url);
     return unused.map(([, model]) => model);
+  }
+
+  get ground(): Ground {
+    return this.map.ground;
   }
 
   archetype(name: string): Archetype | undefined {
@@ -130,6 +142,11 @@ export class Library {
     this.#models.set(key, model);
     return model;
   }
+}
+
+/** The page is sent the one map in play, ready-made. */
+function withoutMapFiles(mod: ModListing): ModListing {
+  return { ...mod, files: mod.files.filter(({ path }) => !/^maps\/[^/]+\.json$/.test(path)) };
 }
 
 export function hexOf(color: Rgba): string {

@@ -142,7 +142,7 @@ export class Game {
   #reset(world: WorldInfo): void {
     this.figures.forget(this.library.sweep());
     this.sounds.forget();
-    this.stage.setWorld(world);
+    this.stage.setWorld(this.library.map, world.viewDistance);
     this.#chat.commands = world.commands;
     showControls(world.actions);
     this.walker.prediction?.close();

@@ -24,6 +24,7 @@ export function snapshotOf(game: Game): object {
     pops: game.pops.count,
     sounds: game.sounds.played,
     frame,
+    chunksWaiting: game.stage.landscape.terrain?.waiting ?? null,
     drawCalls: calls,
     triangles,
     textures: game.stage.renderer.info.memory.textures,

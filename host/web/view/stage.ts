@@ -11,14 +11,15 @@ import {
   WebGLRenderer,
 } from "three";
 import type { Vec3 } from "../../../sdk/vectors.ts";
-import type { WorldInfo } from "../../wire/packet.ts";
 import type { Aim } from "../../wire/peer-messages.ts";
-import { buildGround, GROUND_PERIOD } from "./ground.ts";
+import type { PageMap } from "../content/page-map.ts";
+import { Landscape } from "./landscape.ts";
 import { noiseTexture } from "./noise.ts";
 import { Quality } from "./quality.ts";
 import { buildSky, buildSurround, HAZE, TOWARD_SUN } from "./sky.ts";
 
 const SUN_DISTANCE = 120;
+const MURK = { color: "#1f6f93", metres: 14 } as const;
 const MAX_PIXEL_RATIO = 2;
 
 /** The renderer and all that is there before any entity: sky, sun, ground and the camera. */
@@ -31,11 +32,12 @@ export class Stage {
 
   readonly #quality: Quality;
   readonly #noise = noiseTexture();
-  readonly #groundColor = new Color("#5a9e4b");
-  readonly #ground = buildGround(this.#noise, this.#groundColor);
   readonly #fog = new Fog(HAZE, 30, 200);
   readonly #sun = new DirectionalLight("#fff1d8", 2.3);
   readonly #seconds = { value: 0 };
+  readonly landscape = new Landscape(this.#noise, this.#seconds);
+  /** How far one sees in the open air. */
+  #range = 200;
   #fitted = "";
   /** The view of the last picture. */
   #shown = "";
@@ -51,17 +53,16 @@ export class Stage {
     this.camera.rotation.order = "YXZ";
     this.scene.fog = this.#fog;
     this.scene.background = new Color(HAZE);
-    this.scene.add(buildSky(this.#noise, this.#seconds), this.#ground, this.#sun, this.#sun.target);
+    this.scene.add(buildSky(this.#noise, this.#seconds), this.landscape.group, this.#sun, this.#sun.target);
     this.#light();
     canvas.addEventListener("webglcontextrestored", () => this.#light());
   }
 
-  setWorld({ map, viewDistance }: WorldInfo): void {
+  setWorld(map: PageMap, viewDistance: number): void {
     this.#shown = "";
-    this.#groundColor.set(map.groundColor >>> 8);
+    this.landscape.show(map);
     // Things come into view inside the fog, not out of thin air.
-    this.#fog.far = Math.min(2000, viewDistance * 1.15);
-    this.#fog.near = this.#fog.far * 0.15;
+    this.#range = Math.min(2000, viewDistance * 1.15);
   }
 
   look(eye: Vec3, { yaw, pitch }: Aim): void {
@@ -78,14 +79,18 @@ export class Stage {
       innerHeight,
       ...this.camera.matrixWorld.elements.map((part) => Math.round(part * 2000)),
     ].join();
+    // Fog goes by depth, so at the picture's edges one sees further.
+    const grown = this.landscape.update(this.camera.position, this.#range * 1.3);
     // Without a GPU, drifting clouds are not worth a processor.
-    if (this.software && !changed && view === this.#shown) return;
+    if (this.software && !changed && !grown && view === this.#shown) return;
     this.#shown = view;
     this.#quality.frame(elapsedMs);
     this.#seconds.value += elapsedMs / 1000;
     this.#fit();
-    this.#ground.position.copy(this.camera.position).setY(0).divideScalar(GROUND_PERIOD).round();
-    this.#ground.position.multiplyScalar(GROUND_PERIOD);
+    const underwater = this.landscape.isUnderwater(this.camera.position);
+    this.#fog.color.set(underwater ? MURK.color : HAZE);
+    this.#fog.far = underwater ? MURK.metres : this.#range;
+    this.#fog.near = underwater ? -MURK.metres / 3 : this.#range * 0.15;
     this.#followWithSun();
     this.renderer.render(this.scene, this.camera);
   }

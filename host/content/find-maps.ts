@@ -1,0 +1,38 @@
+import { diagnoseFile } from "../formats/diagnostic.ts";
+import { quote } from "../formats/wording.ts";
+import { isName, NAME_RULE, suggestName } from "./names.ts";
+import type { InstalledMod } from "./workshop.ts";
+
+export const MAPS_FOLDER = "maps";
+
+export function mapPath(name: string): string {
+  return `${MAPS_FOLDER}/${name}.json`;
+}
+
+export function fullMapName(mod: string, name: string): string {
+  return `${mod}/map/${name}`;
+}
+
+/** The bare names of a mod's maps, sorted. It opens no file. */
+export function findMaps({ folder }: InstalledMod): string[] {
+  return folder.namesIn(MAPS_FOLDER).flatMap((file) => nameOf(file) ?? []);
+}
+
+/** So that a map is never passed over in silence. */
+export function warnOfMisnamedMaps({ folder, diagnostics }: InstalledMod): void {
+  for (const file of folder.namesIn(MAPS_FOLDER)) {
+    if (!/\.json$/i.test(file) || file.startsWith(".") || nameOf(file)) continue;
+    diagnostics.push(
+      diagnoseFile(folder.shown(`${MAPS_FOLDER}/${file}`), {
+        severity: "warning",
+        code: "no-effect",
+        message: `${quote(file)} is not read: a map's file has ${NAME_RULE}, and ends in ".json"`,
+        hint: `rename it to ${quote(`${suggestName(file.slice(0, -5))}.json`)}`,
+      }),
+    );
+  }
+}
+
+function nameOf(file: string): string | undefined {
+  return file.endsWith(".json") && isName(file.slice(0, -5)) ? file.slice(0, -5) : undefined;
+}

@@ -1,0 +1,68 @@
+import { findMaps, fullMapName } from "../content/find-maps.ts";
+import { GREYBOX } from "../content/names.ts";
+import { isGamemode, selectMods } from "../content/order/select-mods.ts";
+import type { Workshop } from "../content/workshop.ts";
+import { didYouMean } from "../formats/nearest.ts";
+import type { Located } from "../formats/toml/fields.ts";
+import { quote, quoteAll } from "../formats/wording.ts";
+import type { Choices } from "./read-choices.ts";
+
+export const FLAT_MAP = fullMapName(GREYBOX, "flat");
+const MOST_NAMED = 12;
+
+/** An installed map, with the place that names it. */
+export interface MapChoice extends Located<string> {
+  readonly mod: string;
+  /** The gamemode whose default it is; null when the host named it. */
+  readonly defaultOf: string | null;
+}
+
+/** The map that the host names, else the gamemode's default. Undefined means the flat one, or a fault, which is reported. */
+export function chooseMap(workshop: Workshop, choices: Choices): MapChoice | undefined {
+  const selected = [...selectMods(workshop, choices.selection).selected.keys()];
+  if (choices.map) return findMap(workshop, choices.map, [selected, workshop.ids], null);
+  const [gamemode, rival] = workshop.getAll(selected).filter(isGamemode);
+  if (!gamemode?.manifest.defaultMap || rival) return undefined;
+  return findMap(workshop, gamemode.manifest.defaultMap, [[gamemode.id], selected, workshop.ids], gamemode.id);
+}
+
+/** `reason` is why its mod is switched off. A mod that is broken says so itself. */
+export function reportDisabledMap({ value, mod, node }: MapChoice, reason: string | undefined): void {
+  if (reason === undefined) return;
+  const message = `the map ${quote(value)} belongs to ${mod}, which is not enabled: ${reason}`;
+  node.report({ code: "unknown-map", message, hint: "enable that mod, or choose another map" });
+}
+
+/** A bare name is looked for in each of `circles` of mods in turn. */
+function findMap(
+  workshop: Workshop,
+  { value, node }: Located<string>,
+  circles: readonly (readonly string[])[],
+  defaultOf: string | null,
+): MapChoice | undefined {
+  const mapsOf = (ids: readonly string[]) =>
+    workshop.getAll(ids).flatMap((mod) => {
+      const names = new Set([...(mod.id === GREYBOX ? ["flat"] : []), ...findMaps(mod)]);
+      return [...names].map((name) => ({ mod: mod.id, name, full: fullMapName(mod.id, name) }));
+    });
+  const [owner = "", inOwner] = value.split("/map/");
+  for (const ids of inOwner === undefined ? circles : [[owner]]) {
+    const found = mapsOf(ids).filter(({ name, full }) => value === name || value === full);
+    const [first, second] = found;
+    if (!first) continue;
+    if (!second) return { value: first.full, node, mod: first.mod, defaultOf };
+    const hint = `name one in full: ${quoteAll(
+      found.slice(0, MOST_NAMED).map(({ full }) => full),
+      "or",
+    )}`;
+    return node.report({ code: "ambiguous-map", message: `${found.length} mods have a map ${quote(value)}`, hint });
+  }
+  const all = mapsOf(workshop.ids);
+  const listed = quoteAll(
+    all.slice(0, MOST_NAMED).map(({ full }) => full),
+    "and",
+  );
+  const known = all.map(({ name, full }) => (/[:/]/.test(value) ? full : name));
+  const hint = didYouMean(value, known, `the maps ${all.length > MOST_NAMED ? "include" : "are"} ${listed}`);
+  return node.report({ code: "unknown-map", message: `no installed mod has the map ${quote(value)}`, hint });
+}

@@ -1,0 +1,78 @@
+import type { GameMap, MapGround, SceneAsset } from "../content/content.ts";
+import { fullMapName, mapPath } from "../content/find-maps.ts";
+import { GREYBOX } from "../content/names.ts";
+import { dependenciesOf, type ModsById } from "../content/order/load-order.ts";
+import type { MapSource } from "../content/read-assets.ts";
+import { SceneGround } from "../content/scene-ground.ts";
+import { type Ground, Terrain } from "../content/terrain.ts";
+import type { InstalledMod, Watch } from "../content/workshop.ts";
+import { decodeText } from "../formats/decode-text.ts";
+import type { BlockSet, MapFile } from "../maps/map-file.ts";
+import { MAP_LIMITS } from "../maps/map-limits.ts";
+import { placeMarkers, placeSpawns } from "../maps/place-on-ground.ts";
+import { readMap } from "../maps/read-map.ts";
+import { FLAT_MAP } from "./choose-map.ts";
+import type { ModReader } from "./mod-reader.ts";
+
+/** For a workshop whose own copy of the block set has no grass. */
+const PLAIN_GROUND = 0x808080ff;
+
+/** A map of an enabled mod, as far as it could be read. It is refused when `file.node.document.hasErrors`. */
+export interface LoadedMap extends Pick<GameMap, "name" | "spawns" | "markers"> {
+  readonly mod: InstalledMod;
+  readonly file: MapFile;
+  /** Null when its cells or its scene cannot be read. */
+  readonly ground: Ground | null;
+  readonly scene: SceneAsset | null;
+}
+
+/** Every map of the enabled mods. A fault in one costs that map, and not its mod. */
+export function loadMaps(enabled: ModsById, reader: ModReader, watch: Watch): LoadedMap[] {
+  const maps = [...enabled.values()].flatMap((mod) =>
+    (reader.assets.get(mod.id)?.maps ?? []).map((source) => {
+      const path = mod.folder.shown(mapPath(source.name));
+      watch.reading({ mod: mod.id, file: path });
+      return loadMap(mod, source, readMap(path, decodeText(source.bytes), blockSetsFor(mod, enabled)));
+    }),
+  );
+  watch.reading(null);
+  return maps;
+}
+
+/** The sets that a mod's maps may name: its own first, then those that it depends on, then any other. */
+export function blockSetsFor(mod: InstalledMod, enabled: ModsById): BlockSet[] {
+  const mods = new Set([mod, ...dependenciesOf(mod, enabled), enabled.get(GREYBOX) ?? mod, ...enabled.values()]);
+  return [...mods].flatMap(({ id, manifest: { blocks } }) => (blocks.length > 0 ? [{ id, blocks }] : []));
+}
+
+/** The session's map: the flat one when `map` is undefined. A glTF map's scene is added to `scenes`. */
+export function gameMapOf(map: LoadedMap | undefined, enabled: ModsById, scenes: SceneAsset[]): GameMap {
+  const grass = enabled.get(GREYBOX)?.manifest.blocks.find(({ id }) => id === "grass");
+  let ground: MapGround = { kind: "flat", color: grass?.color ?? PLAIN_GROUND };
+  if (!map) return { name: FLAT_MAP, ground, spawns: [{ position: [0, 0, 0], yaw: 0 }], markers: [] };
+  const { name, file, scene, spawns, markers } = map;
+  if (file.terrain) ground = { kind: "terrain", grid: file.terrain };
+  if (scene && !scenes.includes(scene)) scenes.push(scene);
+  if (scene) ground = { kind: "scene", scene: scenes.indexOf(scene) };
+  return { name, ground, spawns, markers };
+}
+
+function loadMap(mod: InstalledMod, source: MapSource, file: MapFile): LoadedMap {
+  const scene = file.scene === null ? null : checkScene(source, file);
+  const ground = file.terrain ? new Terrain(file.terrain) : scene && new SceneGround(scene.scene);
+  const [spawns, markers] = ground ? [placeSpawns(file, ground), placeMarkers(file, ground)] : [[], []];
+  return { name: fullMapName(mod.id, source.name), mod, file, ground, scene, spawns, markers };
+}
+
+function checkScene({ scene: asset }: MapSource, file: MapFile): SceneAsset | null {
+  const node = file.node.child("scene");
+  if (!asset || "code" in asset) return (asset && node.report(asset)) ?? null;
+  const { nodes, meshes, drawnBounds } = asset.scene;
+  const triangles = nodes.reduce((sum, { mesh }) => sum + (meshes[mesh]?.indices.length ?? 0) / 3, 0);
+  if (triangles === 0 || !drawnBounds)
+    return node.refuse("a scene with triangles", "export it with its meshes") ?? null;
+  const reach = Math.ceil(Math.max(...[...drawnBounds.min, ...drawnBounds.max].map(Math.abs)));
+  if (triangles <= MAP_LIMITS.sceneTriangles && reach <= MAP_LIMITS.reach) return asset;
+  const message = `the scene has ${triangles} triangles and reaches ${reach} m, and the limits for a map are ${MAP_LIMITS.sceneTriangles} and ${MAP_LIMITS.reach} m`;
+  return node.report({ code: "map-too-large", message, hint: "simplify it, and check that it is in metres" }) ?? null;
+}

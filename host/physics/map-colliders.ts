@@ -1,0 +1,87 @@
+import RAPIER from "@dimforge/rapier3d-compat";
+import { TICK_SECONDS } from "../../sdk/abi.ts";
+import { type Vec3, vec } from "../../sdk/vectors.ts";
+import { SceneGround } from "../content/scene-ground.ts";
+import { type Ground, Terrain } from "../content/terrain.ts";
+import type { Bounds } from "../formats/vectors.ts";
+import { fromVector, toVector } from "./convert.ts";
+import type { Instance } from "./instance.ts";
+import { addMapCollider, addSceneMesh } from "./map-mesh.ts";
+import type { Physics } from "./physics.ts";
+import { TerrainChunks } from "./terrain-chunks.ts";
+
+/** Further than a player can walk or be pushed in a tick, or between two of a peer's surveys. */
+const WALKER_REACH = 12;
+/** An entity larger than this meets terrain only so far from its origin. */
+const LARGEST_REACH = 64;
+/** A player this far below the map's lowest point has fallen off it. */
+const FALL_METRES = 25;
+
+/** The map's part in physics: its colliders, and what lies under a point. */
+export class MapColliders {
+  readonly ground: Ground;
+  /** Null unless the map is made of cells. */
+  readonly chunks: TerrainChunks | null = null;
+  /** Null for the flat map. */
+  readonly bounds: Bounds | null = null;
+  /** The colliders of the characters. */
+  readonly walkers = new Set<RAPIER.Collider>();
+  readonly #uncovered = new Set<Instance>();
+
+  constructor(physics: Physics, ground: Ground) {
+    this.ground = ground;
+    if (ground instanceof Terrain) {
+      this.chunks = new TerrainChunks(physics, ground);
+      this.bounds = this.chunks.bounds;
+    } else if (ground instanceof SceneGround) {
+      addSceneMesh(physics, ground.mesh);
+      this.bounds = ground.bounds;
+    } else {
+      // A half-space is exact. On a box kilometres wide, characters sink and stall.
+      addMapCollider(physics, new RAPIER.ColliderDesc(new RAPIER.HalfSpace({ x: 0, y: 1, z: 0 })));
+    }
+  }
+
+  /** The y below which a player has fallen off the map. */
+  get fallenBelow(): number {
+    return (this.bounds?.min[1] ?? -Infinity) - FALL_METRES;
+  }
+
+  /** The y of the ground's top, when the point is inside the ground. A glTF map has no inside. */
+  surfaceAbove([x, y, z]: Vec3): number | null {
+    const { ground } = this;
+    if (ground instanceof SceneGround || (ground instanceof Terrain && y < ground.bottom)) return null;
+    const top = ground.heightAt(x, z);
+    return top !== null && y < top ? top : null;
+  }
+
+  /** It was made, moved or changed, so it may need ground where there is none yet. */
+  note(instance: Instance): void {
+    const { dynamic, meetsMap } = instance.traits;
+    if (this.chunks && (dynamic || (meetsMap && instance.archetype.contact))) this.#uncovered.add(instance);
+  }
+
+  beforeStep(): void {
+    const { chunks } = this;
+    if (!chunks) return;
+    for (const walker of this.walkers) chunks.cover(fromVector(walker.translation()), WALKER_REACH, true);
+    for (const instance of this.#uncovered) {
+      const ahead = instance.removed ? 0 : vec.length(instance.velocity) * TICK_SECONDS;
+      const reach = Math.min(LARGEST_REACH, instance.radius + ahead + 1);
+      if (instance.removed || chunks.cover(instance.position, reach)) this.#uncovered.delete(instance);
+    }
+  }
+
+  /** Physics has moved it. Terrain is a shell, so a body that was put inside, or was too fast for it, is lifted out. */
+  follow(instance: Instance): void {
+    const { body, traits } = instance;
+    if (!this.chunks || !body) return;
+    this.note(instance);
+    if (!traits.solid) return;
+    const [x, y, z] = fromVector(body.worldCom());
+    const top = this.surfaceAbove([x, y, z]);
+    if (top === null) return;
+    body.setTranslation(toVector(vec.add(instance.position, [0, top - y + Math.min(0.5, instance.radius), 0])), true);
+    body.setLinvel({ ...body.linvel(), y: 0 }, true);
+  }
+}

@@ -1,0 +1,99 @@
+import RAPIER from "@dimforge/rapier3d-compat";
+import { type Vec3, vec } from "../../sdk/vectors.ts";
+import type { Terrain } from "../content/terrain.ts";
+import { type CellArea, chunkArea, groundFaces, meshFaces } from "../content/terrain-faces.ts";
+import type { Bounds } from "../formats/vectors.ts";
+import { Layer } from "./groups.ts";
+import { addMapMesh } from "./map-mesh.ts";
+import type { Physics } from "./physics.ts";
+import { collidersIn } from "./queries.ts";
+
+/** Rapier's shape casts grow inexact on larger triangles. */
+const CHUNK_METRES = 16;
+const MOST_CELLS_ACROSS = 32;
+/** Past this many, the chunks that nothing is near are let go. */
+const KEPT_CHUNKS = 512;
+/** What one step may build for entities, in faces. A player's ground is built regardless. */
+const FACES_PER_STEP = 10_000;
+const FACES_PER_CHUNK = 20;
+
+/**
+ * A terrain's colliders. Only the chunks that something has come near exist, so a map costs the same whatever its size.
+ * Rays do not need them: they walk the cells.
+ */
+export class TerrainChunks {
+  readonly terrain: Terrain;
+  readonly bounds: Bounds;
+  readonly #physics: Physics;
+  readonly #side: number;
+  /** The oldest first. A chunk of holes has no collider. */
+  readonly #chunks = new Map<number, { area: CellArea; collider: RAPIER.Collider | null }>();
+  #allowance = FACES_PER_STEP;
+
+  constructor(physics: Physics, terrain: Terrain) {
+    this.#physics = physics;
+    this.terrain = terrain;
+    this.bounds = terrain.measure();
+    this.#side = Math.min(MOST_CELLS_ACROSS, Math.round(CHUNK_METRES / terrain.grid.cellSize));
+  }
+
+  get count(): number {
+    return this.#chunks.size;
+  }
+
+  /** Builds the chunks within `reach` of a point. False when some must wait for a later step. */
+  cover([x, y, z]: Vec3, reach: number, urgent = false): boolean {
+    if (!urgent && (y - reach > this.bounds.max[1] || y + reach < this.bounds.min[1])) return true;
+    const { columns, rows, cellSize } = this.terrain.grid;
+    const chunkOf = (metres: number, cells: number) => Math.floor((metres / cellSize + cells / 2) / this.#side);
+    const first = (metres: number, cells: number) => Math.max(0, chunkOf(metres - reach, cells));
+    const last = (metres: number, cells: number) =>
+      Math.min(Math.ceil(cells / this.#side) - 1, chunkOf(metres + reach, cells));
+    for (let down = first(z, rows); down <= last(z, rows); down++) {
+      for (let across = first(x, columns); across <= last(x, columns); across++) {
+        const key = down * columns + across;
+        if (this.#chunks.has(key)) continue;
+        if (!urgent && this.#allowance <= 0) return false;
+        const area = chunkArea(this.terrain, this.#side, across, down);
+        const faces = groundFaces(this.terrain, area);
+        this.#allowance -= FACES_PER_CHUNK + faces.length;
+        this.#chunks.set(key, {
+          area,
+          collider: faces.length > 0 ? addMapMesh(this.#physics, meshFaces(faces)) : null,
+        });
+      }
+    }
+    return true;
+  }
+
+  /** Call after each step, before anything is covered for the next. */
+  tidy(): void {
+    this.#allowance = FACES_PER_STEP;
+    const [oldest] = this.#chunks.size > KEPT_CHUNKS ? this.#chunks : [];
+    if (!oldest) return;
+    const [key, chunk] = oldest;
+    this.#chunks.delete(key);
+    if (this.#isInUse(chunk.area)) this.#chunks.set(key, chunk);
+    else if (chunk.collider) this.#physics.removeCollider(chunk.collider);
+  }
+
+  /** A sleeping body asks for nothing, yet lies on its chunk. */
+  #isInUse({ column, row, endColumn, endRow }: CellArea): boolean {
+    const { terrain, bounds } = this;
+    const min: Vec3 = [terrain.xOf(column), bounds.min[1], terrain.zOf(row)];
+    const max: Vec3 = [terrain.xOf(endColumn), bounds.max[1], terrain.zOf(endRow)];
+    const around = new RAPIER.Cuboid(
+      ...vec.add(vec.scale(vec.sub(max, min), 0.5), [CHUNK_METRES, CHUNK_METRES, CHUNK_METRES]),
+    );
+    const near = collidersIn(
+      this.#physics,
+      around,
+      vec.lerp(min, max, 0.5),
+      Layer.solid | Layer.contact | Layer.player,
+    );
+    return near.some((collider) => {
+      const owner = this.#physics.ownerOf(collider);
+      return owner.kind !== "entity" || owner.instance.traits.meetsMap;
+    });
+  }
+}

@@ -1,0 +1,112 @@
+import type { MapInfo } from "./abi.ts";
+import { checkText, describe, quoteAll } from "./checks.ts";
+import { session } from "./runtime/session.ts";
+import type { Vec3 } from "./vectors.ts";
+
+/**
+ * A spawn point or a marker. Its keys are those that `Entity.spawn` takes.
+ *
+ * @example
+ * Entity.ensure("flag", "flag", map.marker("goal"));
+ */
+export interface MapPlace {
+  readonly position: Vec3;
+  readonly yaw: number;
+}
+
+// A change of map starts every script afresh.
+let known: (Omit<MapInfo, "markers"> & { markers: Readonly<Record<string, MapPlace>> }) | undefined;
+
+/**
+ * The map that the session is played on. Scripts read it, and cannot change it.
+ *
+ * @example
+ * const y = map.heightAt(x, z);
+ * if (y !== null && map.waterAt(x, z) === null) Entity.spawn("coin", { position: [x, y + 1, z] });
+ */
+export const map = {
+  /** In full, such as `modyard:greybox/map/flat`. */
+  get name(): string {
+    return read().name;
+  },
+
+  /** The box around the ground; null for the flat map, which has no end. */
+  get bounds(): { readonly min: Vec3; readonly max: Vec3 } | null {
+    return read().bounds;
+  },
+
+  /**
+   * Where players start. There is at least one.
+   *
+   * @example
+   * const { position, yaw } = map.spawns[team % map.spawns.length];
+   * player.teleport(position, { yaw });
+   */
+  get spawns(): readonly MapPlace[] {
+    return read().spawns;
+  },
+
+  /**
+   * The places that the map names.
+   *
+   * @example
+   * const gates = Object.keys(map.markers).filter((name) => name.startsWith("gate-"));
+   */
+  get markers(): Readonly<Record<string, MapPlace>> {
+    return read().markers;
+  },
+
+  /**
+   * A marker that the mod cannot do without: it throws when the map has none of that name.
+   *
+   * @example
+   * player.teleport(map.marker("jail").position);
+   */
+  marker(name: string): MapPlace {
+    const found = map.markers[checkText(name, "a marker's name", 1000)];
+    if (found) return found;
+    const names = Object.keys(map.markers);
+    const hint = names.length > 0 ? `it has ${quoteAll(names)}` : 'play on a map that names it under "markers"';
+    throw new Error(`the map ${map.name} has no marker ${describe(name)}; ${hint}`);
+  },
+
+  /** The y of the ground, props and entities aside; null over a hole or off the map. On a glTF map, its topmost surface. */
+  heightAt(x: number, z: number): number | null {
+    return groundAt(x, z)[0];
+  },
+
+  /** The y of the water's surface; null where it is dry. */
+  waterAt(x: number, z: number): number | null {
+    return groundAt(x, z)[1];
+  },
+
+  /**
+   * The ground's block; null over a hole, off the map, and on a glTF map.
+   *
+   * @example
+   * const [x, , z] = player.position;
+   * player.speed = map.blockAt(x, z) === "greybox:sand" ? 0.5 : 1;
+   */
+  blockAt(x: number, z: number): string | null {
+    return groundAt(x, z)[2];
+  },
+};
+
+function groundAt(x: number, z: number): [number | null, number | null, string | null] {
+  if (Number.isFinite(x) && Number.isFinite(z)) return session().ask("ground", x, z);
+  throw new TypeError(`a point of the map is two numbers, x and z, not ${describe(x)} and ${describe(z)}`);
+}
+
+function read(): NonNullable<typeof known> {
+  if (known) return known;
+  const info = session().ask("map");
+  const markers: Record<string, MapPlace> = Object.create(null);
+  for (const { name, position, yaw } of info.markers) markers[name] = { position, yaw };
+  known = freeze({ ...info, markers });
+  return known;
+}
+
+function freeze<Value>(value: Value): Value {
+  if (typeof value === "object" && value !== null) for (const part of Object.values(value)) freeze(part);
+  return Object.freeze(value);
+}
