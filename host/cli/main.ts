@@ -4,8 +4,10 @@ import { addHostCommand } from "./host.ts";
 import { addInspectCommand } from "./inspect.ts";
 import { addInstallCommand } from "./install.ts";
 import { addListCommand } from "./list.ts";
+import { addNewCommand } from "./new.ts";
 import { addPackCommand } from "./pack.ts";
 import { addReplayCommand } from "./replay.ts";
+import { addTestCommand } from "./test.ts";
 import { addTypesCommand } from "./types.ts";
 import { addUninstallCommand } from "./uninstall.ts";
 
@@ -16,9 +18,11 @@ const program = new Command("modyard")
   .showHelpAfterError("Add --help to see the usage.")
   .exitOverride();
 
+addNewCommand(program);
 addHostCommand(program);
 addCheckCommand(program);
 addTypesCommand(program);
+addTestCommand(program);
 addListCommand(program);
 addReplayCommand(program);
 addInspectCommand(program);

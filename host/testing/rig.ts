@@ -1,6 +1,7 @@
 import { checkInteger } from "../../sdk/checks.ts";
 import { isError } from "../formats/diagnostic.ts";
 import type { NodePeer } from "../peer/node/node-peer.ts";
+import type { LogEntry } from "../sandbox/context.ts";
 import { type Listener, listen } from "../server/listen.ts";
 import { Session } from "../server/session.ts";
 import type { Log } from "../server/start-host.ts";
@@ -28,9 +29,14 @@ export class Rig {
     this.logs = logs;
   }
 
-  static async open(options: SessionOptions): Promise<Rig> {
+  /** `onFault` hears of each mod that throws, overruns or cannot load. */
+  static async open(options: SessionOptions, onFault: (log: Log) => void = () => {}): Promise<Rig> {
     const logs: Log[] = [];
-    const session = await Session.open({ ...options, defaultSeed: 1, onLog: ({ fault: _, ...log }) => logs.push(log) });
+    const onLog = ({ fault, ...log }: LogEntry): void => {
+      logs.push(log);
+      if (fault) onFault(log);
+    };
+    const session = await Session.open({ ...options, defaultSeed: 1, onLog });
     const faults = session.loaded.diagnostics.filter(isError);
     logs.unshift(
       ...faults.map(
@@ -42,6 +48,7 @@ export class Rig {
         }),
       ),
     );
+    logs.slice(0, faults.length).forEach(onFault);
     let listener: Listener | undefined;
     try {
       listener = await listen(session, { ...session.loaded.config.network, port: 0, bind: "127.0.0.1" });

@@ -1,5 +1,7 @@
 import type { Vec3 } from "../../sdk/vectors.ts";
 import { type Host, type HostOptions, type Log, modStatuses } from "../server/start-host.ts";
+import { FaultLedger } from "./fault-ledger.ts";
+import { currentOverseer } from "./overseer.ts";
 import { Rig } from "./rig.ts";
 import { type JoinOptions, joinPlayer, type TestPlayer } from "./test-player.ts";
 
@@ -18,12 +20,20 @@ export interface TestSession {
   step(ticks?: number): Promise<void>;
   /** Every live entity, oldest first. `id` is as its spawner set it, or "". */
   entities(): Promise<{ archetype: string; id: string; position: Vec3 }[]>;
+  /**
+   * Says that a mod is meant to throw or overrun with this message, before or after it does. If none has by the end of
+   * the test, or by `close()` outside a mod's own tests, that fails.
+   */
+  expectError(message: RegExp | string): void;
   close(): Promise<void>;
 }
 
 /**
  * Starts the real simulation, sandbox, physics and wire for a test. `init` and `on_start` have run when it resolves. The
  * seed is 1 unless you give one.
+ *
+ * In a mod's own tests it enables that mod and what it needs, it is closed when the test ends, and a mod's error fails
+ * the test.
  *
  * @example
  * const session = await startSession({ mods: ["tutorial:balloons"] });
@@ -32,7 +42,20 @@ export interface TestSession {
  * await session.close();
  */
 export async function startSession(options: SessionOptions = {}): Promise<TestSession> {
-  const rig = await Rig.open(options);
+  const overseer = currentOverseer();
+  const ledger = new FaultLedger();
+  const complete = overseer?.complete(options) ?? options;
+  const opening = Rig.open(complete, (fault) => ledger.record(fault));
+  overseer?.adopt({
+    ledger,
+    workshop: complete.workshop,
+    close: () =>
+      opening.then(
+        (rig) => rig.close(),
+        () => {},
+      ),
+  });
+  const rig = await opening;
   return {
     logs: rig.logs,
     url: rig.url,
@@ -45,6 +68,11 @@ export async function startSession(options: SessionOptions = {}): Promise<TestSe
     join: (name, joinOptions = {}) => joinPlayer(rig, name, joinOptions),
     step: (ticks = 1) => rig.step(ticks),
     entities: async () => (await rig.session.request("entities")).map(({ uid: _, ...entity }) => entity),
-    close: () => rig.close(),
+    expectError: (message) => ledger.expect(message),
+    async close() {
+      await rig.close();
+      const [unmet] = overseer ? [] : ledger.settle().unmet;
+      if (unmet) throw unmet;
+    },
   };
 }

@@ -45,6 +45,7 @@ export async function bundleAll(): Promise<Output[]> {
       path: distFile(join("web", name)),
       contents: readFileSync(join(packageRoot, "node_modules/three/examples/jsm/libs/draco/gltf", name)),
     })),
+    { path: distFile("mod-test-tsconfig.json"), contents: Buffer.from('{ "files": [] }\n') },
     { path: distFile("THIRD-PARTY-NOTICES.txt"), contents: Buffer.from(collectNotices(inputs)) },
   ];
 }

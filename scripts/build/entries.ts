@@ -17,6 +17,7 @@ export const programEntries: Entries = present({
   cli: "host/cli/main.ts",
   loader: "host/load/main.ts",
   simulation: "host/simulation/main.ts",
+  "mod-test-setup": "host/testing/mod-test-setup.ts",
   keeper: "host/saves/main.ts",
 });
 

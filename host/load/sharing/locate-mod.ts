@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { enclosingMod } from "../../content/enclosing-mod.ts";
 import { chooseWorkshop, diagnoseMissingWorkshop, findMods } from "../../content/find-mods.ts";
 import { isModId, MANIFEST, NAME_RULE } from "../../content/names.ts";
 import { ContentError } from "../content-error.ts";
@@ -51,9 +52,4 @@ function existingWorkshop(given: string | undefined): string {
   const missing = diagnoseMissingWorkshop(root);
   if (missing) throw new ContentError([missing]);
   return root;
-}
-
-function enclosingMod(folder: string): string | undefined {
-  if (existsSync(join(folder, MANIFEST))) return folder;
-  return dirname(folder) === folder ? undefined : enclosingMod(dirname(folder));
 }

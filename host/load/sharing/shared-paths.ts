@@ -46,7 +46,7 @@ export function tooDeep(path: string): Fault {
   return { code: "path-too-deep", message, hint: "move it nearer to mod.toml" };
 }
 
-function checkNames(path: string): Fault | undefined {
+export function checkNames(path: string): Fault | undefined {
   // The first two names are the author and the mod.
   const names = path.split("/");
   if (names.length > CONTENT_LIMITS.foldersDeep + 3) return tooDeep(path);

@@ -1,0 +1,52 @@
+import { lstatSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { enclosingMod } from "../../content/enclosing-mod.ts";
+import { FREEROAM, GREYBOX, isIgnored, TSCONFIG } from "../../content/names.ts";
+import { shownPath } from "../../content/shown-path.ts";
+import type { Diagnostic } from "../../formats/diagnostic.ts";
+import { refusal, writeRefusal } from "../sharing/refusal.ts";
+import { checkNames } from "../sharing/shared-paths.ts";
+import { writeTypings } from "../typings/write-typings.ts";
+import { starterFiles } from "./starter.ts";
+
+export interface CreatedMod {
+  readonly id: string;
+  readonly workshop: string;
+  readonly folder: string;
+  /** Those that are the author's, by path within the mod. */
+  readonly files: readonly string[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** Writes the starter mod, over nothing. The workshop defaults to the one that we are in, else ./workshop. */
+export async function createMod(id: string, workshop: string | undefined): Promise<CreatedMod> {
+  const here = enclosingMod(process.cwd());
+  const root = resolve(workshop ?? (here === undefined ? "workshop" : dirname(dirname(here))));
+  const folder = join(root, ...id.split(":"));
+  const unportable = checkNames(id.replace(":", "/"));
+  if (unportable) throw refusal(folder, unportable);
+  const files = starterFiles(id);
+  const written: string[] = [];
+  try {
+    if (id === FREEROAM || id === GREYBOX || isTaken(folder)) {
+      const hint = "choose another name: nothing was changed";
+      throw refusal(folder, { code: "already-exists", message: `there is already a ${id}`, hint });
+    }
+    mkdirSync(folder, { recursive: true });
+    for (const [name, text] of Object.entries(files)) {
+      writeFileSync(join(folder, name), text, { flag: "wx" });
+      written.push(name);
+    }
+  } catch (error) {
+    for (const name of written) rmSync(join(folder, name), { force: true });
+    throw writeRefusal(folder, error);
+  }
+  const { diagnostics } = await writeTypings([{ id, root }]);
+  return { id, workshop: shownPath(root), folder: shownPath(folder), files: [...written, TSCONFIG], diagnostics };
+}
+
+/** A folder that holds only the likes of .git is free. */
+function isTaken(folder: string): boolean {
+  const stats = lstatSync(folder, { throwIfNoEntry: false });
+  return stats !== undefined && !(stats.isDirectory() && readdirSync(folder).every(isIgnored));
+}

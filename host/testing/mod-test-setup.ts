@@ -1,0 +1,78 @@
+// vitest runs this before each test file. If the file lies in a mod, its sessions get that mod's defaults and are strict.
+import { AsyncLocalStorage } from "node:async_hooks";
+import { basename, dirname, resolve } from "node:path";
+import { aroundAll, aroundEach, expect, inject } from "vitest";
+import { enclosingMod } from "../content/enclosing-mod.ts";
+import type { Log } from "../server/start-host.ts";
+import { type OverseenSession, setOverseer } from "./overseer.ts";
+import type { SessionOptions } from "./start-session.ts";
+
+export interface TestedMod {
+  readonly id: string;
+  readonly root: string;
+}
+
+declare module "vitest" {
+  interface ProvidedContext {
+    /** By real folder, which for a mod that is linked into its workshop does not tell the id. */
+    modyardMods?: Record<string, TestedMod>;
+  }
+}
+
+const MOST_REPORTED = 5;
+
+setOverseer(undefined);
+const folder = enclosingMod(dirname(resolve(expect.getState().testPath ?? ".")));
+if (folder !== undefined) {
+  const id = `${basename(dirname(folder))}:${basename(folder)}`;
+  oversee(inject("modyardMods")?.[folder] ?? { id, root: dirname(dirname(folder)) });
+}
+
+function oversee(mod: TestedMod): void {
+  /** Those that were started outside any test, as in `beforeAll`. */
+  const shared: OverseenSession[] = [];
+  const ofThisTest = new AsyncLocalStorage<OverseenSession[]>();
+  setOverseer({
+    complete: (options) => withDefaults(options, mod),
+    adopt: (session) => void (ofThisTest.getStore() ?? shared).push(session),
+  });
+  aroundEach(async (runTest) => {
+    const own: OverseenSession[] = [];
+    await ofThisTest.run(own, runTest);
+    await finish(own, [...own, ...shared]);
+  });
+  aroundAll(async (runFile) => {
+    await runFile();
+    await finish(shared, shared);
+  });
+}
+
+/** The workshop's server.toml is left out, so that a host's choices cannot break a mod's tests. */
+function withDefaults(options: SessionOptions, { id, root }: TestedMod): SessionOptions {
+  if (options.workshop !== undefined && resolve(options.workshop) !== root) return options;
+  const { config = {} } = options;
+  const choosesMods = typeof config === "string" || Object.hasOwn(Object(config.session), "mods");
+  return { ...options, workshop: root, config, mods: options.mods ?? (choosesMods ? undefined : [id]) };
+}
+
+async function finish(toClose: readonly OverseenSession[], toJudge: readonly OverseenSession[]): Promise<void> {
+  await Promise.all(toClose.map((session) => session.close()));
+  const failures = toJudge.flatMap(({ ledger, workshop = "workshop" }) => {
+    const { unexpected, unmet } = ledger.settle();
+    return [...unexpected.slice(0, MOST_REPORTED).map((fault) => failureOf(fault, workshop)), ...unmet];
+  });
+  if (failures.length > 1) throw new AggregateError(failures, failures.map(({ message }) => message).join("\n"));
+  if (failures[0]) throw failures[0];
+}
+
+/** With the mod's own lines for a stack, so that vitest shows the code. */
+function failureOf({ mod, message, tick }: Log, workshop: string): Error {
+  const failure = new Error(
+    `${mod || "A mod"} failed on tick ${tick}: ${message}\nIf it is meant to, call session.expectError(/a part of this/).`,
+  );
+  const places = [...message.matchAll(/(?:\(at|called from) (.+?:\d+:\d+)/g)];
+  failure.stack = [`Error: ${failure.message}`, ...places.map(([, at = ""]) => `at ${resolve(workshop, at)}`)].join(
+    "\n    ",
+  );
+  return failure;
+}

@@ -1,0 +1,26 @@
+import type { FaultLedger } from "./fault-ledger.ts";
+import type { SessionOptions } from "./start-session.ts";
+
+/** What looks after the sessions of a mod's own tests. */
+export interface Overseer {
+  /** Fills in the mod's defaults. */
+  complete(options: SessionOptions): SessionOptions;
+  adopt(session: OverseenSession): void;
+}
+
+export interface OverseenSession {
+  readonly ledger: FaultLedger;
+  readonly workshop: string | undefined;
+  close(): Promise<void>;
+}
+
+/** On the global object, so that the harness needs no test framework, and is found however a test imports it. */
+const KEY = Symbol.for("modyard.overseer");
+
+export function currentOverseer(): Overseer | undefined {
+  return Reflect.get(globalThis, KEY);
+}
+
+export function setOverseer(overseer: Overseer | undefined): void {
+  Reflect.set(globalThis, KEY, overseer);
+}

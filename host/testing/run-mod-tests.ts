@@ -1,0 +1,91 @@
+import { realpathSync } from "node:fs";
+import { join } from "node:path";
+import type { ViteUserConfig } from "vitest/config";
+import { parseCLI, startVitest, type TestModule } from "vitest/node";
+import type { ModPlace } from "../load/sharing/locate-mod.ts";
+import { packageFolder } from "../load/typings/project.ts";
+import { cacheFolder } from "../runtime/cache-folder.ts";
+import { distFile, packageRoot } from "../runtime/package-paths.ts";
+
+export interface TestResult {
+  readonly mod: string;
+  /** Within the mod. */
+  readonly file: string;
+  /** "" for a failure of the file itself. */
+  readonly name: string;
+  readonly status: "passed" | "failed" | "skipped";
+  readonly errors: readonly string[];
+}
+
+const TIMEOUT_MS = 60_000;
+
+/**
+ * Runs vitest on the tests of these mods of one workshop, reading no configuration of theirs. It sets the process's exit
+ * status. With `--watch` among `args`, it goes on after the first run has been answered.
+ */
+export async function runModTests(
+  mods: readonly [ModPlace, ...ModPlace[]],
+  args: readonly string[],
+  output: NodeJS.WriteStream,
+): Promise<TestResult[]> {
+  const { filter, options } = parseCLI(["vitest", ...args]);
+  const byFolder = new Map(mods.map((mod) => [realpathSync(mod.folder), mod]));
+  const [onlyFolder] = byFolder.size === 1 ? byFolder.keys() : [];
+  const root = onlyFolder ?? realpathSync(mods[0].root);
+  const vitest = await startVitest(filter, { watch: false, ...options, config: false, root }, configFor(byFolder), {
+    stdout: output,
+  });
+  return vitest.state.getTestModules().flatMap((module) => resultsOf(module, byFolder));
+}
+
+function configFor(byFolder: ReadonlyMap<string, ModPlace>): ViteUserConfig {
+  return {
+    cacheDir: join(cacheFolder(), "vitest"),
+    envDir: false,
+    css: { postcss: {} },
+    // A mod's own may extend a file that has not been generated yet.
+    tsconfig: distFile("mod-test-tsconfig.json"),
+    resolve: {
+      alias: [
+        { find: /^modyard\/(sdk|testing|peer)$/, replacement: join(packageRoot, "dist", "$1.js") },
+        { find: /^zod\/mini$/, replacement: join(packageFolder("zod"), "mini", "index.js") },
+      ],
+    },
+    test: {
+      include: [...byFolder.keys()].map((folder) => `${asPattern(folder)}/**/*.{test,spec}.{ts,js,mts,mjs}`),
+      setupFiles: [distFile("mod-test-setup.js")],
+      provide: { modyardMods: Object.fromEntries(byFolder) },
+      server: { deps: { external: [new RegExp(`${asRegExp(distFile(""))}/(?!mod-test-setup)`)] } },
+      // It would go into a node_modules in the mod.
+      fsModuleCache: false,
+      testTimeout: TIMEOUT_MS,
+      hookTimeout: TIMEOUT_MS,
+    },
+  };
+}
+
+function resultsOf(module: TestModule, byFolder: ReadonlyMap<string, ModPlace>): TestResult[] {
+  const holds = (folder: string) => module.moduleId.startsWith(`${slashed(folder)}/`);
+  const [folder = "", mod] = [...byFolder].find(([each]) => holds(each)) ?? [];
+  const place = { mod: mod?.id ?? "", file: module.moduleId.slice(folder.length + 1) };
+  const messagesOf = (errors: readonly { message: string }[] = []) => errors.map(({ message }) => message);
+  const errors = messagesOf([module, ...module.children.allSuites()].flatMap((suite) => suite.errors()));
+  const tests = [...module.children.allTests()].map((test): TestResult => {
+    const result = test.result();
+    const status = result.state === "pending" ? "skipped" : result.state;
+    return { ...place, name: test.fullName, status, errors: messagesOf(result.errors) };
+  });
+  return errors.length > 0 ? [{ ...place, name: "", status: "failed", errors }, ...tests] : tests;
+}
+
+function slashed(path: string): string {
+  return process.platform === "win32" ? path.replaceAll("\\", "/") : path;
+}
+
+function asPattern(folder: string): string {
+  return slashed(folder).replace(/[()[\]{}*?|!+@\\]/g, "\\$&");
+}
+
+function asRegExp(folder: string): string {
+  return slashed(folder).replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+}
