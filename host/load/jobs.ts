@@ -7,9 +7,11 @@ import { distFile } from "../runtime/package-paths.ts";
 import { ScriptCache } from "../sandbox/bundle/script-cache.ts";
 import { inspectFile } from "./inspect-file.ts";
 import type { Loaded, LoadRequest } from "./load.ts";
+import type { LoadMemo } from "./load-memo.ts";
 import { loadPeerContent } from "./load-peer-content.ts";
 import { loadWorkshop, type Survey } from "./load-workshop.ts";
 import type { Refused } from "./loader-protocol.ts";
+import type { Reloaded, ReloadRequest } from "./reload-job.ts";
 import { vetMods } from "./sharing/vet-mods.ts";
 import { checkTypes } from "./typings/check-types.ts";
 import { readTypings } from "./typings/read-typings.ts";
@@ -32,12 +34,23 @@ export const jobs = {
 
   /** A survey, with the scripts' types checked too. */
   async check(request: LoadRequest, watch: Watch): Promise<Survey> {
-    const { diagnostics, describeMods } = await loadWorkshop(request, watch, openScriptCache(), (selected, reader) =>
-      checkTypes(selected, reader, watch),
+    const { diagnostics, describeMods } = await loadWorkshop(
+      request,
+      watch,
+      openScriptCache(),
+      null,
+      (selected, reader) => checkTypes(selected, reader, watch),
     );
     return { diagnostics, mods: describeMods(false) };
   },
 
+  /** `load`, for a process that is asked again and again. */
+  async reload(request: ReloadRequest, watch: Watch, memo: LoadMemo): Promise<Reloaded | Refused> {
+    const { loaded, diagnostics } = await loadWorkshop(request, watch, openScriptCache(), memo);
+    return loaded ? (await import("./reload-job.ts")).answerReload(loaded, request.known, memo) : { diagnostics };
+  },
+
+  warmUp: async (_: null): Promise<null> => (await import("./reload-job.ts")).warmUp(),
   typings: readTypings,
   peer: loadPeerContent,
   inspect: inspectFile,

@@ -9,6 +9,7 @@ import { assembleContent } from "./assemble-content.ts";
 import { chooseMap, FLAT_MAP, reportDisabledMap } from "./choose-map.ts";
 import type { Loaded, LoadRequest } from "./load.ts";
 import { loadMaps } from "./load-maps.ts";
+import type { LoadMemo } from "./load-memo.ts";
 import { ModReader } from "./mod-reader.ts";
 import { type Choices, readChoices } from "./read-choices.ts";
 import { type Resolution, resolveMods } from "./resolve-mods.ts";
@@ -46,6 +47,7 @@ export async function loadWorkshop(
   request: LoadRequest,
   watch: Watch = UNWATCHED,
   cache: ScriptCache | null = null,
+  memo: LoadMemo | null = null,
   vet?: (selected: readonly InstalledMod[], reader: ModReader) => Promise<readonly Diagnostic[]>,
 ): Promise<WorkshopReading> {
   const root = chooseWorkshop(request.workshop);
@@ -59,7 +61,7 @@ export async function loadWorkshop(
   }
 
   const workshop = new Workshop(root, watch);
-  const reader = new ModReader(watch, cache);
+  const reader = new ModReader(watch, cache, memo);
   const named = chooseMap(workshop, choices);
   const withMap = { ...choices, selection: { ...choices.selection, mapMod: named?.mod } };
   const resolution = await resolveMods(workshop, withMap, reader);

@@ -1,20 +1,23 @@
-// The loader process: it does one job on files that nobody has vouched for, answers, and is killed.
+// The loader process: it does a job on files that nobody has vouched for, and answers. It may be killed at any time.
 import { writeSync } from "node:fs";
 import { Socket } from "node:net";
 import type { Watch } from "../content/workshop.ts";
 import { CHANNEL_FD, Channel } from "../runtime/channel.ts";
 import { startLifeline } from "../runtime/lifeline.ts";
 import { jobs } from "./jobs.ts";
+import { LoadMemo } from "./load-memo.ts";
 import { PROGRESS_FD, type ToLoader } from "./loader-protocol.ts";
 
 const [parentPid, memoryMb] = process.argv.slice(2).map(Number);
 startLifeline(parentPid ?? process.ppid, memoryMb ?? Number.POSITIVE_INFINITY);
 
+const memo = new LoadMemo();
 const socket = new Socket({ fd: CHANNEL_FD }).on("close", () => process.exit());
 const channel: Channel<ToLoader, unknown> = new Channel(socket, {
   async value({ job, request, ...earlier }) {
     const watch: Watch = { ...earlier, reading: (place) => void writeSync(PROGRESS_FD, `${JSON.stringify(place)}\n`) };
     // `runLoader` has matched the request's type to the job's.
-    channel.sendValue(await jobs[job](request as never, watch));
+    const run: (request: never, watch: Watch, memo: LoadMemo) => unknown = jobs[job];
+    channel.sendValue(await run(request as never, watch, memo));
   },
 });

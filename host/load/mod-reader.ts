@@ -7,6 +7,7 @@ import type { ModScript } from "../sandbox/bundle/compile-script.ts";
 import { findScript } from "../sandbox/bundle/find-script.ts";
 import { readScript } from "../sandbox/bundle/read-script.ts";
 import type { ScriptCache } from "../sandbox/bundle/script-cache.ts";
+import type { LoadMemo } from "./load-memo.ts";
 
 /** Enough to keep the bundler's process busy while this one waits for it. */
 const SCRIPTS_AT_ONCE = 16;
@@ -18,20 +19,24 @@ export class ModReader {
   readonly scripts = new Map<string, ModScript | null>();
   readonly #watch: Watch;
   readonly #cache: ScriptCache | null;
-  readonly #sharedScenes: SharedScenes = new Map();
+  readonly #memo: LoadMemo | null;
+  readonly #sharedScenes: SharedScenes;
   #bytes = 0;
   #archetypes = 0;
 
-  constructor(watch: Watch, cache: ScriptCache | null = null) {
+  constructor(watch: Watch, cache: ScriptCache | null = null, memo: LoadMemo | null = null) {
     this.#watch = watch;
     this.#cache = cache;
+    this.#memo = memo;
+    this.#sharedScenes = memo?.scenes() ?? new Map();
   }
 
   /** Stops as soon as the session passes a limit, and says which. The mods' own faults go to their diagnostics. */
   async read(selected: readonly InstalledMod[]): Promise<Fault | undefined> {
     const mods = selected.filter(({ id }) => !this.#watch.abandoned.has(id));
     for (const mod of mods) {
-      const assets = await readAssets(mod, this.#sharedScenes, this.#watch);
+      const read = () => readAssets(mod, this.#sharedScenes, this.#watch);
+      const assets = await (this.#memo?.assetsOf(mod, read) ?? read());
       this.assets.set(mod.id, assets);
       this.#archetypes += assets.archetypes.length;
       for (const { size } of assets.listing.files) this.#bytes += size;

@@ -9,13 +9,15 @@ export interface ScriptExport {
   readonly position: CodePosition;
 }
 
+const ENTRY = /^module\.exports = __toCommonJS\d*\(([\w$]+)\);$/m;
+
 /**
  * A bundle's exports, found without running it; null for a script that assigns to `module.exports` itself.
  * esbuild has followed every re-export already, and leaves one `__export(x, { name: () => local })` for the entry.
  */
 export function listExports(code: string): ScriptExport[] | null {
   const program = parse(code, { ecmaVersion: "latest", locations: true, allowReturnOutsideFunction: true });
-  const entry = /^module\.exports = __toCommonJS\d*\(([\w$]+)\);$/m.exec(code)?.[1];
+  const entry = ENTRY.exec(code)?.[1];
   if (entry === undefined) return /\bexports\b/.test(code) ? null : [];
   const declarations = topLevelDeclarations(program);
 
@@ -35,6 +37,25 @@ export function listExports(code: string): ScriptExport[] | null {
     const declared = local.type === "Identifier" ? declarations.get(local.name)?.name : undefined;
     return { name, kind: kindOf(local), position: (declared ?? local).loc?.start ?? { line: 1, column: 0 } };
   });
+}
+
+/** The code of an export, with that of each top-level name that it mentions, however indirectly. "" if there is none. */
+export function codeBehind(code: string, exported: string): string {
+  const program = parse(code, { ecmaVersion: "latest", allowReturnOutsideFunction: true });
+  const declarations = topLevelDeclarations(program);
+  const start = gettersOf(program, ENTRY.exec(code)?.[1] ?? "").find(([name]) => name === exported)?.[1];
+  const reached = new Set<AnyNode>(start && [start]);
+  const pieces: string[] = [];
+  for (const node of reached) {
+    const piece = code.slice(node.start, node.end);
+    pieces.push(piece);
+    // Strings and properties are matched too, but only so that the words in them are passed over.
+    for (const [word] of piece.matchAll(/"(?:[^"\\\n]|\\.)*"|(?<!\.)\.[\w$]+|[\w$]+/g)) {
+      const value = declarations.get(word)?.value;
+      if (value) reached.add(value);
+    }
+  }
+  return pieces.join("\n");
 }
 
 function gettersOf(program: Program, entry: string): [name: string, local: Expression][] {

@@ -54,7 +54,7 @@ const PRELUDE =
 
 async function check(workshop: string, limits = TYPE_CHECK_LIMITS) {
   const vet = (selected, reader) => checkTypes(selected, reader, UNWATCHED, limits);
-  return loadWorkshop({ workshop }, UNWATCHED, null, vet);
+  return loadWorkshop({ workshop }, UNWATCHED, null, null, vet);
 }
 
 /** What `check` says of each of these lines, as one mod's script. */

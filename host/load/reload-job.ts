@@ -1,0 +1,51 @@
+import { createHash } from "node:crypto";
+import type { Content, Mod, SceneAsset } from "../content/content.ts";
+import { codeBehind } from "../sandbox/bundle/list-exports.ts";
+import type { Loaded, LoadRequest } from "./load.ts";
+import type { LoadMemo } from "./load-memo.ts";
+import { sceneKey } from "./scene-key.ts";
+
+export interface ReloadRequest extends LoadRequest {
+  /** The hashes of the files, and the keys of the scenes, that the caller has already. */
+  readonly known: ReadonlySet<string>;
+}
+
+/** A `Loaded` without what the caller has: such a file is null, and such a scene is its key. */
+export interface Reloaded extends Omit<Loaded, "content" | "files"> {
+  readonly content: Omit<Content, "scenes"> & { readonly scenes: readonly (SceneAsset | string)[] };
+  readonly files: ReadonlyMap<string, Uint8Array | null>;
+  /** By mod id: a hash of its `init` and all that it uses, or "" if it has none. */
+  readonly inits: ReadonlyMap<string, string>;
+}
+
+export function answerReload(loaded: Loaded, known: ReadonlySet<string>, memo: LoadMemo): Reloaded {
+  const { content, files } = loaded;
+  const scenes = content.scenes.map((scene) => (known.has(sceneKey(scene)) ? sceneKey(scene) : scene));
+  return {
+    ...loaded,
+    content: { ...content, scenes },
+    files: new Map([...files].map(([hash, bytes]) => [hash, known.has(hash) ? null : bytes])),
+    inits: new Map(content.mods.map((mod) => [mod.id, hashInit(mod, memo)])),
+  };
+}
+
+/** Loads and starts what a first edit would otherwise wait for. */
+export async function warmUp(): Promise<null> {
+  const { transform } = await import("esbuild");
+  await Promise.all([
+    transform(""),
+    import("../sandbox/bundle/compile-script.ts"),
+    import("../formats/gltf/read-scene.ts"),
+  ]);
+  return null;
+}
+
+function hashInit({ id, script }: Mod, { inits }: LoadMemo): string {
+  if (!script) return "";
+  const known = inits.get(id);
+  if (known?.code === script.code) return known.hash;
+  const init = codeBehind(script.code, "init");
+  const hash = init && createHash("sha256").update(init).digest("hex");
+  inits.set(id, { code: script.code, hash });
+  return hash;
+}
