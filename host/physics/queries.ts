@@ -61,6 +61,10 @@ export function overlapping(physics: Physics, volume: Volume, layers: number): O
   return collidersIn(physics, shape, volume.center, layers).map((collider) => physics.ownerOf(collider));
 }
 
+export function collidersWithin(physics: Physics, center: Vec3, radius: number, layers: number): RAPIER.Collider[] {
+  return collidersIn(physics, new RAPIER.Ball(radius), center, layers);
+}
+
 export function collidersIn(physics: Physics, shape: RAPIER.Shape, center: Vec3, layers: number): RAPIER.Collider[] {
   const found: RAPIER.Collider[] = [];
   const collect = (collider: RAPIER.Collider): boolean => found.push(collider) > 0;

@@ -13,6 +13,8 @@ export class SharedShape extends RAPIER.Shape {
   readonly type: RAPIER.ShapeType;
   readonly #raw: RawShape;
   readonly free: () => void;
+  /** For a box that is off its origin, which Rapier cannot be asked about. */
+  box: { readonly size: Vec3; readonly center: Vec3 } | undefined;
 
   constructor(shape: RAPIER.Shape, raw: RawShape = shape.intoRaw()) {
     super();
@@ -105,7 +107,9 @@ function boxAround(points: Float32Array): SharedShape {
   const [x, y, z] = vec.lerp(min, max, 0.5);
   const half = (axis: 0 | 1 | 2): number => Math.max(MIN_THICKNESS, max[axis] - min[axis]) / 2;
   const box = new RAPIER.Cuboid(half(0), half(1), half(2));
-  return new SharedShape(new RAPIER.Compound([box], [{ x, y, z }], [{ x: 0, y: 0, z: 0, w: 1 }]));
+  const shape = new SharedShape(new RAPIER.Compound([box], [{ x, y, z }], [{ x: 0, y: 0, z: 0, w: 1 }]));
+  shape.box = { size: [half(0) * 2, half(1) * 2, half(2) * 2], center: [x, y, z] };
+  return shape;
 }
 
 export function boundsOf(points: Float32Array): { min: Vec3; max: Vec3 } {

@@ -23,7 +23,7 @@ export class ModHost implements WorldListener {
   /** In load order. */
   readonly mods: readonly HostedMod[];
   /** Called before a disabled mod's entities leave the world, so that they can be kept. */
-  onDisable: (mod: HostedMod) => void = () => {};
+  onDisable: (mod: HostedMod, reason: string) => void = () => {};
   /** True while a saved world is put back, which no mod needs to hear of. */
   restoring = false;
 
@@ -77,7 +77,7 @@ export class ModHost implements WorldListener {
   disable(mod: HostedMod, reason: string): void {
     mod.log.fault(`${mod.id} is disabled: ${reason}. Its data is kept, and the session goes on`);
     this.stop(mod);
-    this.onDisable(mod);
+    this.onDisable(mod, reason);
     this.clearAway(mod);
   }
 

@@ -23,6 +23,8 @@ export function startMod(mod: HostedMod, definition: Mod, reason: StartReason): 
   };
   if (!script) {
     succeed(null, 0);
+    // Until it has a script, its `init` is still to come.
+    if (previousVersion === null) memory.version = null;
     return null;
   }
   const strict = reason === "reload" || (previousVersion !== null && previousVersion !== definition.version);

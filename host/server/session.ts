@@ -4,11 +4,11 @@ import { type Loaded, type LoadRequest, load } from "../load/load.ts";
 import { type Runtime, resolveRuntime } from "../runtime/resolve-runtime.ts";
 import { Turns } from "../runtime/turns.ts";
 import type { LogEntry } from "../sandbox/context.ts";
-import type { RecordChange, SaveRecord } from "../saves/records.ts";
 import { Store } from "../saves/store.ts";
-import type { Input, Requests } from "../simulation/link.ts";
+import type { Input, Requests, StartFailure } from "../simulation/link.ts";
+import { planReload, withScripts } from "./plan-reload.ts";
 import { FileRecorder } from "./recording/file-recorder.ts";
-import { type Setup, WorldRunner } from "./world-runner.ts";
+import { WorldRunner } from "./world-runner.ts";
 
 export interface SessionOptions extends LoadRequest {
   /** The file that keeps the world. Left out, a temporary one does. */
@@ -17,14 +17,29 @@ export interface SessionOptions extends LoadRequest {
   readonly defaultSeed?: number;
   /** The file to record the session in. */
   readonly record?: string | undefined;
+  /** Takes the place of `load`. */
+  readonly load?: (() => Promise<Loaded>) | undefined;
   readonly onLog: (entry: LogEntry) => void;
 }
 
-export interface Restart extends Omit<Setup, "seed"> {
-  /** Disabled mods that get another chance. */
-  readonly enable?: readonly string[];
-  /** Changes the saved world before it is started, as a reset does. */
-  readonly edit?: (records: readonly SaveRecord[]) => readonly RecordChange[];
+export interface ReloadOptions {
+  /** Builds the world again, and so restarts every mod, even if nothing has changed. */
+  readonly force?: boolean;
+  /** Takes only the scripts of mods that differ in nothing else. */
+  readonly onlyScripts?: boolean;
+  /** The ids of mods that begin anew. */
+  readonly reset?: readonly string[];
+  /** Called after the old version's last step, with the ids of the mods that are about to change. */
+  began?(mods: readonly string[]): void;
+}
+
+export interface Reload {
+  /** The ids of the mods that are now new, gone or different. */
+  readonly edited: readonly string[];
+  /** Peers need the new offer before the next step. */
+  readonly rebuilt: boolean;
+  /** These go on as they were. */
+  readonly failures: readonly StartFailure[];
 }
 
 /** A joined peer, as the session knows it. */
@@ -49,7 +64,6 @@ export class Session {
   readonly #runner: WorldRunner;
   readonly #turns = new Turns();
   readonly #paused = new Set<number>();
-  #seed = 0;
   #inputs: Input[] = [];
   #nextPeer = 0;
   #beginning: Promise<void> | undefined;
@@ -80,11 +94,11 @@ export class Session {
     try {
       const reading = session.#store.read();
       reading.catch(() => {});
-      session.loaded = await load({ workshop, config, mods, map, seed, port, bind });
+      session.loaded = await (options.load ?? load)({ workshop, config, mods, map, seed, port, bind });
       const { network: _, ...rules } = session.loaded.config;
-      session.#seed = rules.session.seed ?? options.defaultSeed ?? randomInt(2 ** 31);
+      const worldSeed = rules.session.seed ?? options.defaultSeed ?? randomInt(2 ** 31);
       const { content } = session.loaded;
-      await session.#runner.start({ content, rules, seed: session.#seed, reason: "restore" }, await reading);
+      await session.#runner.start({ content, rules, seed: worldSeed, reason: "restore" }, await reading);
       return session;
     } catch (error) {
       await session.close();
@@ -147,14 +161,32 @@ export class Session {
     return this.#turns.take(() => this.#runner.request(name, ...args));
   }
 
-  /** Takes a checkpoint and starts the world again from it, in the same process. Peers stay, and get their view afresh. */
-  restart({ enable = [], edit, ...setup }: Restart): Promise<void> {
+  /** Changes to another load of the workshop, with all that lasts kept. A disabled mod that was edited runs again. */
+  reload(next: Loaded, { force, onlyScripts, reset = [], began }: ReloadOptions = {}): Promise<Reload> {
     return this.#turns.take(async () => {
-      await this.#runner.request("checkpoint");
-      if (edit) this.#store.write(edit(await this.#store.read()));
-      for (const mod of enable) this.#runner.disabled.delete(mod);
-      await this.#runner.start({ ...setup, seed: this.#seed }, await this.#store.read());
+      const { edited, scripts, rebuilds } = planReload(this.loaded, next);
+      const revives = edited.some((id) => this.disabled.has(id));
+      if (onlyScripts || !(force || rebuilds || revives || reset.length > 0)) {
+        const tried = scripts.filter(({ mod }) => !this.disabled.has(mod));
+        began?.(tried.map(({ mod }) => mod));
+        const failures = await this.#runner.swapScripts(tried);
+        const taken = tried.filter(({ mod }) => !failures.some((failure) => failure.mod === mod));
+        const { diagnostics, leftOut } = onlyScripts ? this.loaded : next;
+        this.loaded = { ...withScripts(this.loaded, taken), diagnostics, leftOut };
+        return { edited: taken.map(({ mod }) => mod), rebuilt: false, failures };
+      }
+      began?.([...edited, ...reset]);
+      const { network: _, ...rules } = next.config;
+      const failures = await this.#runner.rebuild({ content: next.content, rules }, edited, reset);
+      if (failures.length > 0) return { edited: [], rebuilt: false, failures };
+      this.loaded = { ...next, config: { ...rules, network: this.loaded.config.network } };
+      return { edited, rebuilt: true, failures };
     });
+  }
+
+  /** Resolves once the world as it is now is in its file. */
+  save(): Promise<void> {
+    return this.request("checkpoint").then(() => this.#store.begin());
   }
 
   /** A line of the host's own. */

@@ -82,10 +82,15 @@ export class SimulationProcess {
 
   /** Answers the world's tick. */
   start(start: Start): Promise<number> {
-    const { limits, modLimits } = start.rules;
-    const mods = start.content.mods.map(({ id }) => ({ id, heapMb: (modLimits[id] ?? limits).heapMb }));
-    if (!this.#end) this.#watchdog.watch(mods, readVitals(this.#activityFd));
+    this.watch(start);
     return this.request("start", start);
+  }
+
+  /** Tells the watchdog which mods run from now on. */
+  watch({ content, rules }: Pick<Start, "content" | "rules">): void {
+    const { limits, modLimits } = rules;
+    const mods = content.mods.map(({ id }) => ({ id, heapMb: (modLimits[id] ?? limits).heapMb }));
+    if (!this.#end) this.#watchdog.watch(mods, readVitals(this.#activityFd));
   }
 
   request<Name extends keyof Requests>(

@@ -3,10 +3,19 @@ import type { Runtime } from "../runtime/resolve-runtime.ts";
 import type { LogEntry } from "../sandbox/context.ts";
 import type { Store } from "../saves/store.ts";
 import { hasOtherVersions } from "../simulation/checkpoints/saved-forms.ts";
-import { type Input, type Requests, type SimulationEvent, type Start, writeStep } from "../simulation/link.ts";
+import {
+  type Input,
+  type NewScript,
+  type Requests,
+  type SimulationEvent,
+  type Start,
+  type StartFailure,
+  writeStep,
+} from "../simulation/link.ts";
 import { ByteReader, ByteWriter } from "../wire/bytes.ts";
 import { Blame } from "./blame.ts";
 import { Journal, type Stride } from "./journal.ts";
+import { withScripts } from "./plan-reload.ts";
 import type { FileRecorder } from "./recording/file-recorder.ts";
 import { SimulationEnded, SimulationProcess } from "./simulation-process.ts";
 import type { Incident } from "./watchdog.ts";
@@ -55,12 +64,81 @@ export class WorldRunner {
     this.#process = this.#spawn();
   }
 
-  /** Starts from the records of the store, in place of any world that is running. Take a checkpoint of that one first. */
+  /** `records` are those of the store. */
   async start(setup: Setup, records: Start["records"]): Promise<void> {
     if (hasOtherVersions(records, setup.content.mods)) await this.#store.backUp();
     this.#setup = setup;
     this.#reached = undefined;
     this.tick = await this.#persist(async () => this.#reached ?? 0, records);
+  }
+
+  /**
+   * Builds the world again around new content. If a mod that was running, or is being reset, fails to start in it, or
+   * anything ends the process, the old world goes on instead.
+   */
+  async rebuild(
+    next: Pick<Setup, "content" | "rules">,
+    enable: readonly string[],
+    reset: readonly string[],
+  ): Promise<StartFailure[]> {
+    await this.request("checkpoint");
+    const old = this.#setup as Setup;
+    const records = await this.#store.read();
+    if (hasOtherVersions(records, next.content.mods)) await this.#store.backUp();
+    const mustRun = [...old.content.mods.map(({ id }) => id).filter((id) => !this.disabled.has(id)), ...reset];
+    const revived = [...enable, ...reset].filter((id) => this.disabled.delete(id));
+    const { peers } = this.#journal;
+    const start: Start = {
+      ...old,
+      ...next,
+      reason: "reload",
+      records,
+      peers,
+      disabled: [...this.disabled],
+      epoch: this.epoch++,
+      reset,
+    };
+    this.#owner.recorder?.start(start);
+    this.#process.watch(next);
+    const failures = await this.#process.request("tryStart", start, mustRun).catch((error) => this.#survive(error));
+    if (failures.length > 0) for (const id of revived) this.disabled.add(id);
+    else {
+      this.#setup = { ...old, ...next };
+      this.#peersAre = "unpaused";
+    }
+    this.#process.watch(this.#setup as Setup);
+    return failures;
+  }
+
+  /** Each mod that is not among the failures runs its new script from now on. */
+  async swapScripts(scripts: readonly NewScript[]): Promise<StartFailure[]> {
+    const failures: StartFailure[] = [];
+    // One at a time, so that a script that ends the process costs no other its edit.
+    for (const script of scripts) {
+      await this.request("checkpoint");
+      this.#owner.recorder?.request("swapScripts", [[script]]);
+      this.#process.watch(this.#setup as Setup);
+      const [failure] = await this.#process.request("swapScripts", [script]).catch((error) => this.#survive(error));
+      if (failure) failures.push({ ...failure, mod: script.mod });
+      else this.#setup = withScripts(this.#setup as Setup, [script]);
+    }
+    return failures;
+  }
+
+  /** A new version has ended the process. The old one is not to blame, and is restored by whatever is asked next. */
+  #survive(error: unknown): StartFailure[] {
+    if (!(error instanceof SimulationEnded) || this.#failure) throw error;
+    const { mod, what, remedy } = error.incident;
+    this.#owner.recorder?.crash(error.incident);
+    this.#respawn();
+    return [{ mod: mod ?? "", problem: plainText(`${mod ? "it" : "something"} ${what}; ${remedy}`) }];
+  }
+
+  #respawn(): void {
+    this.#process = this.#spare ?? this.#spawn();
+    this.#spare = undefined;
+    this.#reached = undefined;
+    this.#journal.rewind();
   }
 
   async step(ticks: number, flush: boolean, inputs: readonly Input[]): Promise<void> {
@@ -149,10 +227,7 @@ export class WorldRunner {
       this.#failure = new Error(ruling.message);
       return;
     }
-    this.#process = this.#spare ?? this.#spawn();
-    this.#spare = undefined;
-    this.#reached = undefined;
-    this.#journal.rewind();
+    this.#respawn();
     const entry = { level: "error", message: plainText(ruling.message), tick: this.tick } as const;
     if (ruling.kind === "disable") this.disabled.add(ruling.mod);
     else if (ruling.again) this.#journal.dropMessages();

@@ -5,10 +5,11 @@
 //   input   u8 kind, varint peer, then: join: text id, text name | messages: sized bytes | place: 3 f64
 //   output  varint tick, (varint peer, sized packet)*
 import type { Vec3 } from "../../sdk/vectors.ts";
-import type { Content } from "../content/content.ts";
+import type { Content, Script } from "../content/content.ts";
 import type { LogEntry, Rules } from "../sandbox/context.ts";
 import type { RecordChange, SaveRecord } from "../saves/records.ts";
 import { ByteReader, type ByteWriter } from "../wire/bytes.ts";
+import type { Gaze, ModFigures, Sight } from "../wire/dev.ts";
 import type { Difference, Expectation } from "./trace/tracer.ts";
 
 /** `peer` is a connection's number, which is never used again. */
@@ -43,7 +44,23 @@ export interface Start {
   /** The ids of mods that must not run. */
   readonly disabled: readonly string[];
   readonly epoch: number;
+  /** The ids of mods that begin anew. */
+  readonly reset?: readonly string[];
 }
+
+export interface NewScript {
+  readonly mod: string;
+  readonly script: Script;
+}
+
+export interface StartFailure {
+  /** "" when no mod is to blame. */
+  readonly mod: string;
+  readonly problem: string;
+}
+
+/** `cpuMs` and `wireBytes` are sums. */
+export type ModUsage = ModFigures & { readonly id: string };
 
 export interface EntitySummary {
   readonly archetype: string;
@@ -56,6 +73,13 @@ export interface EntitySummary {
 export interface Requests {
   /** Replaces the world, if there is one. Answers its tick. */
   start(start: Start): number;
+  /** As `start`, unless one of `mustRun` fails to start: then the old world goes on, and nothing comes of the new one. */
+  tryStart(start: Start, mustRun: readonly string[]): StartFailure[];
+  /** Gives each mod a new isolate. One whose new script fails to start keeps the old. */
+  swapScripts(scripts: readonly NewScript[]): StartFailure[];
+  /** Since this was last asked. */
+  usage(): { ticks: number; mods: ModUsage[] };
+  sight(playerId: string, gaze: Gaze): Sight;
   /** Sends a checkpoint now. */
   checkpoint(): null;
   entities(): (EntitySummary & { readonly uid: number })[];

@@ -8,7 +8,7 @@ import { startLifeline } from "../runtime/lifeline.ts";
 import { distFile } from "../runtime/package-paths.ts";
 import type { Engine } from "../sandbox/context.ts";
 import { ACTIVITY_FD, activityWriter, PULSE_AT } from "./activity-file.ts";
-import { type FromSimulation, type Requests, readStep, type ToSimulation } from "./link.ts";
+import { type FromSimulation, type Requests, readStep, type SimulationEvent, type ToSimulation } from "./link.ts";
 import { Simulation } from "./simulation.ts";
 import { Tracer } from "./trace/tracer.ts";
 
@@ -39,6 +39,25 @@ const requests: Requests = {
     current = new Simulation({ engine, activity, tracer, emit: (event) => channel.sendValue(event) }, start);
     return current.host.world.tick;
   },
+  tryStart(start, mustRun) {
+    let held: SimulationEvent[] | undefined = [];
+    const emit = (event: SimulationEvent): void => (held ? void held.push(event) : channel.sendValue(event));
+    const untrace = tracer.mark();
+    const next = new Simulation({ engine, activity, tracer, emit }, start);
+    const failures = next.failures.filter(({ mod }) => mustRun.includes(mod));
+    (failures.length > 0 ? next : current)?.host.close();
+    if (failures.length > 0) {
+      untrace();
+      return failures;
+    }
+    current = next;
+    for (const event of held) channel.sendValue(event);
+    held = undefined;
+    return [];
+  },
+  swapScripts: (scripts) => simulation().swapScripts(scripts),
+  usage: () => simulation().meter.read(),
+  sight: (playerId, gaze) => simulation().inspector.look(playerId, gaze),
   checkpoint() {
     simulation().checkpoint();
     return null;

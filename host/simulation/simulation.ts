@@ -1,6 +1,7 @@
 import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import type { Activity, Engine, LogEntry, Screens } from "../sandbox/context.ts";
 import { ModHost } from "../sandbox/mod-host.ts";
+import { startMod } from "../sandbox/start-mod.ts";
 import { startStopwatch } from "../sandbox/stopwatch.ts";
 import { judgeStep } from "../sandbox/tick-mod.ts";
 import { ByteWriter } from "../wire/bytes.ts";
@@ -10,8 +11,11 @@ import type { Player } from "../world/player.ts";
 import { Checkpointer } from "./checkpoints/checkpointer.ts";
 import { restore, savedWorldOf, sortRecords } from "./checkpoints/restore.ts";
 import { Controls } from "./controls.ts";
-import type { Input, Requests, SimulationEvent, Start, Step } from "./link.ts";
+import { Inspector } from "./inspector.ts";
+import type { Input, NewScript, Requests, SimulationEvent, Start, StartFailure, Step } from "./link.ts";
+import { Meter } from "./meter.ts";
 import { Replicator } from "./replication/replicator.ts";
+import { emptyInbox, resetMod } from "./reset-mod.ts";
 import type { Tracer } from "./trace/tracer.ts";
 
 export const TICKS_PER_CHECKPOINT = TICKS_PER_SECOND;
@@ -32,6 +36,10 @@ export class Simulation {
   readonly host: ModHost;
   readonly replicator: Replicator;
   readonly checkpointer: Checkpointer;
+  readonly meter: Meter;
+  readonly inspector: Inspector;
+  /** The mods that have been disabled in this world, and why. */
+  readonly failures: StartFailure[] = [];
 
   readonly #surroundings: Surroundings;
   readonly #controls: Controls;
@@ -73,7 +81,10 @@ export class Simulation {
         commands: this.#controls.commands,
       },
     );
-    host.onDisable = (mod) => {
+    this.meter = new Meter(host, this.replicator);
+    this.inspector = new Inspector(host, start.epoch);
+    host.onDisable = (mod, problem) => {
+      this.failures.push({ mod: mod.id, problem });
       this.checkpointer.pages.putToSleep(mod);
       // The reason must get out with the news, in case another mod ends the process next.
       this.sendLogs();
@@ -83,6 +94,11 @@ export class Simulation {
     for (const mod of host.mods) mod.inbox.unsaved = false;
 
     if (saved) restore(host, this.checkpointer, saved, records);
+    for (const mod of host.mods) {
+      if (mod.running && start.reset?.includes(mod.id)) resetMod(mod, this.checkpointer.pages);
+      // A mod that has only now got a script has not heard who is here.
+      else if (saved && mod.running && mod.definition.script && mod.memory.version === null) emptyInbox(mod);
+    }
     const connected = new Set(start.peers.map(({ id }) => id));
     for (const player of [...world.players.present]) if (!connected.has(player.id)) this.#leave(player);
     for (const peer of start.peers) this.#apply({ kind: "join", ...peer });
@@ -121,6 +137,17 @@ export class Simulation {
     if (flush && (ticks === 0 || world.tick % TICKS_PER_SEND !== 0)) replicator.send(output);
     this.sendLogs();
     return output.view();
+  }
+
+  swapScripts(scripts: readonly NewScript[]): StartFailure[] {
+    const failures = scripts.flatMap(({ mod: id, script }) => {
+      const mod = this.host.named(id);
+      const problem = mod?.running ? startMod(mod, { ...mod.definition, script }, "reload") : null;
+      return problem === null ? [] : [{ mod: id, problem }];
+    });
+    this.#endTick();
+    this.checkpoint();
+    return failures;
   }
 
   checkpoint(): void {

@@ -22,6 +22,7 @@ import type { UiView } from "../../sdk/ui.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";
 import type { Diagnostic } from "../formats/diagnostic.ts";
 import type { ByteReader, ByteWriter } from "./bytes.ts";
+import type { DevState } from "./dev.ts";
 
 export const Section = { reset: 1, cell: 2, drop: 3, self: 4, notice: 5 } as const;
 export const Op = { shift: 0, update: 1, enter: 2, leave: 3 } as const;
@@ -97,6 +98,7 @@ export type Notice =
   /** The player was teleported: do not smooth over it, and face this way if a yaw is given. */
   | { readonly type: "teleported"; readonly yaw: number | null }
   | { readonly type: "warning"; readonly text: string }
+  | ({ readonly type: "dev" } & DevState)
   /** From `modyard dev`: what is wrong with the latest edit. An empty list clears it. */
   | { readonly type: "diagnostics"; readonly diagnostics: readonly Diagnostic[] };
 

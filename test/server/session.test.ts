@@ -25,8 +25,7 @@ test("a session restarts from its store with its peers", async () => {
   onTestFinished(() => session.close());
   session.join("id", "ada", () => {});
   await session.step(70, true);
-  const { network: _, ...rules } = session.loaded.config;
-  await session.restart({ content: session.loaded.content, rules, reason: "reload" });
+  await session.reload(session.loaded, { force: true });
   await session.step(5, true);
   await session.close();
 

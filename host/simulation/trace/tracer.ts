@@ -77,6 +77,16 @@ export class Tracer implements Timekeeper {
     this.#digester = this.#mode === "off" ? undefined : new TickDigester(host);
   }
 
+  /** Call before a world that may be thrown away. The result goes back to the present one, and leaves no trace. */
+  mark(): () => void {
+    const [host, digester] = [this.#host, this.#digester];
+    return () => {
+      this.#host = host;
+      this.#digester = digester;
+      this.#out.length = 0;
+    };
+  }
+
   recall(subject: string): Timing | undefined {
     return this.#mode === "replay" ? this.#timings.get(`${this.#host?.world.tick} ${subject}`)?.shift() : undefined;
   }

@@ -1,0 +1,60 @@
+import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
+import type { ModFigures, Profile } from "../wire/dev.ts";
+import type { Session } from "./session.ts";
+
+const MAX_SAMPLES = 120;
+
+/** Keeps the latest samples of what each mod uses. */
+export class Profiler {
+  readonly #session: Session;
+  readonly #everyTicks: number;
+  readonly #samples: { readonly tick: number; readonly mods: ReadonlyMap<string, ModFigures> }[] = [];
+  #sampledAt: number;
+
+  constructor(session: Session, everyTicks: number = TICKS_PER_SECOND / 2) {
+    this.#session = session;
+    this.#everyTicks = everyTicks;
+    this.#sampledAt = session.tick;
+  }
+
+  /** Call after each step. */
+  async stepped(): Promise<void> {
+    if (this.#session.tick - this.#sampledAt >= this.#everyTicks) await this.sample();
+  }
+
+  /** Ends a sample now, unless no tick has passed. */
+  async sample(): Promise<void> {
+    const { tick } = this.#session;
+    if (tick === this.#sampledAt) return;
+    this.#sampledAt = tick;
+    const { ticks, mods } = await this.#session.request("usage");
+    if (ticks === 0) return;
+    const figures = mods.map(({ id, cpuMs, wireBytes, ...levels }): [string, ModFigures] => [
+      id,
+      {
+        ...levels,
+        cpuMs: Number((cpuMs / ticks).toFixed(4)),
+        wireBytes: Math.round((wireBytes * TICKS_PER_SECOND) / ticks),
+      },
+    ]);
+    if (this.#samples.push({ tick, mods: new Map(figures) }) > MAX_SAMPLES) this.#samples.shift();
+  }
+
+  /** Of the mods that are enabled now, in load order. */
+  get profile(): Profile {
+    const samples = this.#samples;
+    return {
+      ticks: samples.map(({ tick }) => tick),
+      mods: this.#session.loaded.content.mods.map(({ id }) => {
+        const of = (metric: keyof ModFigures): number[] => samples.map(({ mods }) => mods.get(id)?.[metric] ?? 0);
+        return {
+          id,
+          cpuMs: of("cpuMs"),
+          heapBytes: of("heapBytes"),
+          entities: of("entities"),
+          wireBytes: of("wireBytes"),
+        };
+      }),
+    };
+  }
+}

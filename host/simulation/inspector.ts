@@ -1,0 +1,139 @@
+import type RAPIER from "@dimforge/rapier3d-compat";
+import { ROTATION, SCALE } from "../../sdk/abi.ts";
+import { inverse, readQuat, readVec3, type Vec3, vec } from "../../sdk/vectors.ts";
+import type { Shape } from "../content/content.ts";
+import type { Bounds } from "../formats/vectors.ts";
+import { fromRotation, fromVector } from "../physics/convert.ts";
+import { describeShape } from "../physics/describe-shape.ts";
+import { ALL_GROUPS, Layer } from "../physics/groups.ts";
+import { hasColliders } from "../physics/instance.ts";
+import type { Owner } from "../physics/physics.ts";
+import { castRay, collidersWithin, type Ray } from "../physics/queries.ts";
+import type { ModHost } from "../sandbox/mod-host.ts";
+import type { Aimed, Gaze, SeenCollider, SeenShape, Sight } from "../wire/dev.ts";
+import { Flag } from "../world/entity-table.ts";
+
+const SIGHT_METRES = 50;
+const MAX_COLLIDERS = 400;
+/** The session waits while shapes are described, so past this many numbers the rest come with the next answer. */
+const MAX_MESH_NUMBERS = 100_000;
+const EVERYTHING = ALL_GROUPS | Layer.map | Layer.solid | Layer.player;
+
+interface Target {
+  readonly slot: number;
+  readonly node: number;
+  readonly distance: number;
+}
+
+/** Tells the overlay of `modyard dev` what physics has. It changes nothing. */
+export class Inspector {
+  readonly #host: ModHost;
+  readonly #epoch: number;
+  readonly #names = new WeakMap<RAPIER.Shape, string>();
+  #named = 0;
+
+  constructor(host: ModHost, epoch: number) {
+    this.#host = host;
+    this.#epoch = epoch;
+  }
+
+  look(playerId: string, { eye, direction, known }: Gaze): Sight {
+    const { physics, players, table } = this.#host.world;
+    const self = players.byId(playerId)?.number;
+    const isOther = (owner: Owner): boolean => owner.kind !== "player" || owner.key !== self;
+    const target = this.#aim({ origin: eye, direction: vec.normalize(direction), length: SIGHT_METRES });
+    const near = collidersWithin(physics, eye, SIGHT_METRES, EVERYTHING)
+      .filter((collider) => isOther(physics.ownerOf(collider)))
+      .map((collider) => ({ collider, position: fromVector(collider.translation()) }))
+      .sort((a, b) => vec.distance(a.position, eye) - vec.distance(b.position, eye));
+
+    const had = new Set(known);
+    const shapes: Record<string, SeenShape> = {};
+    let room = MAX_MESH_NUMBERS;
+    const colliders = near.slice(0, MAX_COLLIDERS).flatMap(({ collider, position }): SeenCollider[] => {
+      const shape = this.#nameOf(collider.shape);
+      if (!had.has(shape) && !shapes[shape]) {
+        const described = room > 0 && describeShape(collider);
+        if (!described) return [];
+        shapes[shape] = described;
+        if (described.kind === "mesh") room -= described.positions.length + described.indices.length;
+      }
+      const owner = physics.ownerOf(collider);
+      const place = { shape, position, rotation: fromRotation(collider.rotation()) };
+      if (owner.kind !== "entity") return [{ ...place, kind: owner.kind, invisible: false, aimed: false }];
+      const { key, traits } = owner.instance;
+      const kind = !traits.solid ? "zone" : traits.dynamic ? "dynamic" : "solid";
+      const invisible = !table.read(key).visible;
+      return [{ ...place, kind, invisible, aimed: key === target?.slot && owner.node === target.node }];
+    });
+    return {
+      colliders,
+      omitted: Math.max(0, near.length - MAX_COLLIDERS),
+      shapes,
+      aimed: target && this.#name(target),
+    };
+  }
+
+  #nameOf(shape: RAPIER.Shape): string {
+    const name = this.#names.get(shape) ?? `${this.#epoch}:${this.#named++}`;
+    this.#names.set(shape, name);
+    return name;
+  }
+
+  #aim(ray: Ray): Target | null {
+    const { physics, archetypes, instances, avatar, table } = this.#host.world;
+    // From inside a zone, she wants to know what she sees through it.
+    const around = new Set(collidersWithin(physics, ray.origin, 0.01, EVERYTHING).map((one) => physics.ownerOf(one)));
+    const hit = castRay(physics, ray, EVERYTHING, (owner) => owner.kind !== "player" && !around.has(owner));
+    const { owner, distance = ray.length } = hit ?? {};
+    let target = owner?.kind === "entity" ? { slot: owner.instance.key, node: owner.node, distance } : null;
+    // Scenery has no collider, so its bounds stand in.
+    for (const [index, archetype] of archetypes.entries()) {
+      if (index === avatar || hasColliders(archetype)) continue;
+      const { form } = archetype;
+      const bounds = form.kind === "shape" ? boundsOf(form.shape) : this.#host.registry.sceneOf(index)?.drawnBounds;
+      for (const slot of (bounds && instances[index]) || []) {
+        const far = table.has(slot, Flag.worn) ? Infinity : distanceTo(bounds as Bounds, table.transform(slot), ray);
+        if (far < (target?.distance ?? distance)) target = { slot, node: -1, distance: far };
+      }
+    }
+    return target;
+  }
+
+  #name({ slot, node, distance }: Target): Aimed {
+    const { world, mods, registry } = this.#host;
+    const spawner = mods[world.table.owner(slot)];
+    return {
+      archetype: world.table.archetype(slot).name,
+      part: node < 0 ? "" : registry.partAt(slot, node),
+      id: spawner?.memory.notes.get(slot)?.id ?? "",
+      uid: world.table.uid(slot),
+      spawner: spawner?.id ?? null,
+      distance,
+    };
+  }
+}
+
+function boundsOf(shape: Shape): Bounds {
+  if (shape.kind === "box") return { min: vec.scale(shape.size, -0.5), max: vec.scale(shape.size, 0.5) };
+  const { radius } = shape;
+  const half =
+    shape.kind === "cylinder" ? shape.height / 2 : radius + (shape.kind === "capsule" ? shape.length / 2 : 0);
+  return { min: [-radius, -half, -radius], max: [radius, half, radius] };
+}
+
+/** How far along the ray it enters the box, or Infinity. */
+function distanceTo({ min, max }: Bounds, transform: ArrayLike<number>, ray: Ray): number {
+  const back = inverse(readQuat(transform, ROTATION));
+  const scale: Vec3 = readVec3(transform, SCALE);
+  const origin = vec.rotate(vec.sub(ray.origin, readVec3(transform, 0)), back);
+  const direction = vec.rotate(ray.direction, back);
+  let [enters, leaves] = [-Infinity, Infinity];
+  for (const axis of [0, 1, 2] as const) {
+    const first = (min[axis] * scale[axis] - origin[axis]) / direction[axis];
+    const second = (max[axis] * scale[axis] - origin[axis]) / direction[axis];
+    enters = Math.max(enters, Math.min(first, second));
+    leaves = Math.min(leaves, Math.max(first, second));
+  }
+  return enters > 0 && enters <= leaves ? enters : Infinity;
+}

@@ -1,0 +1,94 @@
+// Between `modyard dev` and its page. A `DevState` comes as a notice; the page asks by POST of a `DevRequest`, as JSON,
+// to `DEV_ROUTE`. No other host sends the one or answers the other.
+import type { Quat, Vec3 } from "../../sdk/vectors.ts";
+
+export const DEV_ROUTE = "/dev";
+
+export interface DevState {
+  /** Shows that a request comes from a page that has joined. */
+  readonly pass: string;
+  /** The mod that the reset key resets. */
+  readonly resetTarget: string | null;
+  /** Mods whose `init` has been edited since it ran. */
+  readonly staleInits: readonly string[];
+}
+
+export type DevRequest = { readonly pass: string } & (
+  | { readonly type: "profile" }
+  | { readonly type: "reset"; readonly mod: string }
+  | ({ readonly type: "sight" } & Gaze)
+);
+
+export interface Gaze {
+  readonly eye: Vec3;
+  readonly direction: Vec3;
+  /** The shapes that the page has already. */
+  readonly known: readonly string[];
+}
+
+/** What physics has near the eye, nearest first. */
+export interface Sight {
+  readonly colliders: readonly SeenCollider[];
+  /** How many more there are within range. */
+  readonly omitted: number;
+  /** Those that the colliders name and the page did not know. */
+  readonly shapes: Readonly<Record<string, SeenShape>>;
+  readonly aimed: Aimed | null;
+}
+
+export interface SeenCollider {
+  readonly shape: string;
+  readonly position: Vec3;
+  readonly rotation: Quat;
+  readonly kind: "solid" | "dynamic" | "zone" | "player" | "map";
+  readonly invisible: boolean;
+  readonly aimed: boolean;
+}
+
+/** `length` is the straight part, along y. */
+export type SeenShape =
+  | { readonly kind: "box"; readonly size: Vec3; readonly center: Vec3 }
+  | { readonly kind: "capsule" | "cylinder"; readonly radius: number; readonly length: number }
+  | { readonly kind: "mesh"; readonly positions: readonly number[]; readonly indices: readonly number[] };
+
+export interface Aimed {
+  readonly archetype: string;
+  readonly part: string;
+  /** As its spawner set it, or "". */
+  readonly id: string;
+  readonly uid: number;
+  /** Null for the host. */
+  readonly spawner: string | null;
+  readonly distance: number;
+}
+
+export const METRICS = ["cpuMs", "heapBytes", "entities", "wireBytes"] as const;
+
+/** `cpuMs` is for a tick, and `wireBytes` for a second, over all peers. */
+export type ModFigures = Readonly<Record<(typeof METRICS)[number], number>>;
+
+export interface Profile {
+  /** The tick at which each sample ended, oldest first. */
+  readonly ticks: readonly number[];
+  /** Each list has one value for each of `ticks`. */
+  readonly mods: readonly ({ readonly id: string } & Readonly<Record<keyof ModFigures, readonly number[]>>)[];
+}
+
+export const METRIC_TITLES: Readonly<Record<keyof ModFigures, string>> = {
+  cpuMs: "CPU a tick",
+  heapBytes: "Heap",
+  entities: "Entities",
+  wireBytes: "Wire",
+};
+
+export function showFigure(metric: keyof ModFigures, value: number): string {
+  if (metric === "cpuMs") return `${value.toFixed(value < 1 ? 3 : 2)} ms`;
+  if (metric === "entities") return value.toLocaleString("en-US");
+  const size =
+    value < 1024
+      ? `${Math.round(value)} B`
+      : value < 2 ** 20
+        ? `${(value / 1024).toFixed(1)} KB`
+        : `${(value / 2 ** 20).toFixed(1)} MB`;
+  return metric === "wireBytes" ? `${size}/s` : size;
+}
