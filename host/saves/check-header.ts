@@ -1,4 +1,4 @@
-import { accessSync, closeSync, constants, openSync, readSync, statSync } from "node:fs";
+import { accessSync, closeSync, constants, lstatSync, openSync, readSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { damaged, SaveError } from "./save-error.ts";
 
@@ -19,6 +19,10 @@ export function checkHeader(file: string): boolean {
     throw new SaveError(`The save ${file} cannot be made: there is no folder ${folder}. Make it, or mend the path.`);
   accessSync(folder, constants.W_OK);
   const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats && lstatSync(file, { throwIfNoEntry: false }))
+    throw new SaveError(
+      `${file} is a link to a file that is not there. Mend the link, or give --save that file's path.`,
+    );
   if (!stats) return false;
   if (!stats.isFile())
     throw new SaveError(`${file} is not a file. Give --save a file's path, such as one that ends in world.db.`);

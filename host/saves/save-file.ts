@@ -4,6 +4,7 @@ import { crc32 } from "node:zlib";
 import { APPLICATION_ID, checkHeader, SAVE_VERSION } from "./check-header.ts";
 import type { RecordChange, SaveRecord } from "./records.ts";
 import { damaged, inUse, SaveError } from "./save-error.ts";
+import { makeDraftPath } from "./temporary-paths.ts";
 
 /** `total` is the sum of the checksums, so a record that is missing or out of date shows too. */
 const SCHEMA = `
@@ -112,9 +113,8 @@ export class SaveFile {
   }
 
   #create(file: string, changes: readonly RecordChange[], writer: string): void {
-    const draft = `${file}.${process.pid}.draft`;
+    const draft = makeDraftPath(file);
     try {
-      rmSync(draft, { force: true });
       const database = new DatabaseSync(draft);
       try {
         database.exec(`PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; ${SCHEMA}`);

@@ -5,7 +5,7 @@ import { Turns } from "../runtime/turns.ts";
 import { KeeperProcess } from "./keeper-process.ts";
 import { addChanges, type ChangeSet, type RecordChange, type SaveRecord } from "./records.ts";
 import { SaveError } from "./save-error.ts";
-import { makeTemporaryFolder } from "./temporary-folder.ts";
+import { makeTemporaryFolder } from "./temporary-paths.ts";
 
 export type StoreLog = (level: "info" | "error", message: string) => void;
 

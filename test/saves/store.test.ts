@@ -1,5 +1,14 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import * as fc from "fast-check";
@@ -73,9 +82,20 @@ test.each([
   expect(readdirSync(dirname(file))).toEqual(["world.db"]);
 });
 
-test("a folder, and a file in a folder that is missing, are refused", () => {
+test("a folder, a file in a folder that is missing, and a link to nothing are refused", () => {
+  const link = newPath();
+  symlinkSync(newPath(), link);
+  expect(contents(link)).toMatch(/link to a file that is not there/);
   expect(contents(folderWith())).toMatch(/is not a file/);
   expect(contents(join(folderWith(), "saves", "world.db"))).toMatch(/there is no folder .*saves\. Make it/);
+});
+
+test("what a keeper left when it was killed while making the save is cleared away", () => {
+  const folder = folderWith({ "world.db.999999999.draft": "half", "other.db.999999999.draft": "not ours" });
+  const save = new SaveFile(join(folder, "world.db"), false);
+  save.write([record("a", "one")], "a test");
+  save.close();
+  expect(readdirSync(folder).sort()).toEqual(["other.db.999999999.draft", "world.db"]);
 });
 
 test("a flipped bit is either refused or changes no record", async () => {

@@ -1,6 +1,6 @@
 import { lstatSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 
 /** A host in another container may share the folder, and its process cannot be seen from here. */
 const ABANDONED_MS = 60 * 60 * 1000;
@@ -18,6 +18,17 @@ export function makeTemporaryFolder(): string {
     // Tidying must not stand in the way of a start.
   }
   return mkdtempSync(join(parent, `modyard-world-${process.pid}-`));
+}
+
+/** Where this process writes a new file before it gets its name. It clears away the drafts of keepers that were killed. */
+export function makeDraftPath(file: string): string {
+  const prefix = `${basename(file)}.`;
+  for (const name of readdirSync(dirname(file))) {
+    const pid = name.startsWith(prefix) && /^(\d+)\.draft$/.exec(name.slice(prefix.length))?.[1];
+    if (pid && (Number(pid) === process.pid || !isRunning(Number(pid))))
+      rmSync(join(dirname(file), name), { force: true });
+  }
+  return `${file}.${process.pid}.draft`;
 }
 
 function isAbandoned(folder: string): boolean {
