@@ -50,9 +50,10 @@ export class Physics {
   }
 
   /** `moved` hears of each instance that physics has moved. */
-  step(onContact: ContactListener = () => {}, moved: (instance: Instance) => void = () => {}): void {
+  step(onContact: ContactListener = () => {}, moved: (instance: Instance) => void = () => {}, timeless = false): void {
     const { world } = this;
     this.map.beforeStep();
+    if (timeless) world.timestep = 0;
     // World.step() goes on to walk every body and collider in JavaScript, for soft bodies, which we do not have.
     world.physicsPipeline.step(
       world.gravity,
@@ -68,6 +69,7 @@ export class Physics {
       world.ccdSolver,
       this.#events,
     );
+    if (timeless) world.timestep = TICK_SECONDS;
     this.#events.drainCollisionEvents((first, second, started) => {
       const a = this.#owners.get(first);
       const b = this.#owners.get(second);

@@ -103,9 +103,9 @@ export class Simulation {
     for (const player of [...world.players.present]) if (!connected.has(player.id)) this.#leave(player);
     for (const peer of start.peers) this.#apply({ kind: "join", ...peer });
     // So that queries in on_start see the restored colliders.
-    if (saved) this.#stepWorld();
+    if (saved) this.#stepWorld("restore");
     host.start(start.reason);
-    this.#stepWorld();
+    this.#stepWorld(saved ? "restore" : "start");
     this.#endTick();
     world.workload.nextTick();
     this.checkpoint();
@@ -127,7 +127,7 @@ export class Simulation {
       }
       host.tick();
       const elapsed = startStopwatch();
-      this.#stepWorld(true);
+      this.#stepWorld("tick");
       this.#endTick();
       if (world.tick % TICKS_PER_SEND === 0) replicator.send(output);
       judgeStep(host, elapsed());
@@ -173,7 +173,8 @@ export class Simulation {
       }));
   }
 
-  #stepWorld(withFeatures = false): void {
+  /** No time passes in a restore, so that what was in flight goes on from where it was. */
+  #stepWorld(when: "start" | "restore" | "tick"): void {
     const { host } = this;
     const { world } = host;
     const enter = (): void => {
@@ -184,9 +185,9 @@ export class Simulation {
       this.#surroundings.activity.enter("physics", host.plainCause(), allowedMs);
     };
     this.#surroundings.activity.enter("host", -1, ALLOWED_MS.host);
-    if (withFeatures) world.runFeatures();
+    if (when === "tick") world.runFeatures();
     try {
-      world.step(enter);
+      world.step(enter, when === "restore");
     } catch (error) {
       // Rapier has panicked, and this process is lost. If only one mod gave it anything to do, that one is why.
       const suspect = world.workload.suspect();

@@ -10,6 +10,14 @@ const PATIENCE = 20;
 const MAX_QUEUED_MOVES = 60;
 const STAND: Walk = { x: 0, z: 0, jump: false };
 
+/** How she is walking, and the moves that she has sent ahead. */
+export interface Gait {
+  readonly moves: readonly Move[];
+  readonly held: Walk | null;
+  readonly credit: number;
+  readonly sequence: number;
+}
+
 /** Someone whom the world knows. While she is away, only her name and her last place are kept. */
 export class Player {
   /** Stands for her in events and saves. */
@@ -74,6 +82,17 @@ export class Player {
 
   queue(move: Move): void {
     if (this.#moves.push(move) > MAX_QUEUED_MOVES) this.#moves.shift();
+  }
+
+  get gait(): Gait {
+    return { moves: this.#moves, held: this.#held, credit: this.#credit, sequence: this.sequence };
+  }
+
+  set gait({ moves, held, credit, sequence }: Gait) {
+    this.#moves = [...moves];
+    this.#held = held;
+    this.#credit = credit;
+    this.sequence = sequence;
   }
 
   forgetInput(): void {

@@ -133,7 +133,7 @@ export class Players {
   }
 
   /** Moves every character and finds its touches. One who stands still in a world that is still costs nothing. */
-  step(): void {
+  step(timeless = false): void {
     const { physics, contacts } = this.#world;
     for (const player of this.present) {
       const character = player.character as Character;
@@ -146,7 +146,7 @@ export class Players {
       const disturbed = player.settledAt !== physics.version;
       player.settledAt = physics.version;
       if (disturbed) character.settle();
-      for (const walk of player.walks()) {
+      for (const walk of timeless ? [] : player.walks()) {
         if (disturbed || !character.resting || walk.jump || walk.x !== 0 || walk.z !== 0)
           character.walk(walk, player.speed);
       }

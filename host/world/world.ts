@@ -173,12 +173,15 @@ export class World {
     for (const feature of this.features) feature.tick();
   }
 
-  /** Physics, then characters, so that they see this tick's colliders. Touches are told as edges. `settled` is called once `workload` covers the step. */
-  step(settled: () => void = () => {}): void {
+  /**
+   * Physics, then characters, so that they see this tick's colliders. Touches are told as edges. `settled` is called once
+   * `workload` covers the step. With `timeless`, touches are found but nothing moves.
+   */
+  step(settled: () => void = () => {}, timeless = false): void {
     this.colliders.settle();
     settled();
-    this.physics.step(this.contacts.onColliders, this.#followBody);
-    this.players.step();
+    this.physics.step(this.contacts.onColliders, this.#followBody, timeless);
+    this.players.step(timeless);
     this.contacts.flush();
   }
 

@@ -33,7 +33,8 @@ export class Checkpointer {
       present: [...players.present].map((player) => player.id),
     };
     changes.push(["world", "", encodeJson(saved)]);
-    for (const player of players.unsaved) {
+    // A change of gait alone marks nobody.
+    for (const player of new Set([...players.unsaved, ...players.present])) {
       const known = players.byId(player.id);
       changes.push(["player", player.id, known ? encodeJson(this.#savedPlayer(known)) : null]);
     }
@@ -45,12 +46,13 @@ export class Checkpointer {
     return changes;
   }
 
-  #savedPlayer({ number, name, position, yaw, pitch, character, settings, views }: Player): SavedPlayer {
+  #savedPlayer({ number, name, position, yaw, pitch, character, gait, settings, views }: Player): SavedPlayer {
     const idOf = (mod: number): string => this.#host.at(mod).id;
     return {
       ...{ number, name, position, yaw, pitch },
       velocity: character?.velocity ?? ZERO,
       grounded: character?.grounded ?? false,
+      ...(character && { gait }),
       settings: [...settings].map(([mod, values]) => [idOf(mod), values]),
       views: [...views].map(([mod, shown]) => [idOf(mod), [...shown]]),
     };

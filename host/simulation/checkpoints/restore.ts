@@ -96,6 +96,7 @@ function restorePlayers({ world }: ModHost, saved: SavedWorld, records: RecordsB
     if (!known) return [];
     const player = world.players.join(id, known.name);
     player.character?.place(known.position, known.velocity, known.grounded);
+    if (known.gait) player.gait = known.gait;
     return [[player, known]];
   });
 }

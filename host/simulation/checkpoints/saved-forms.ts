@@ -19,6 +19,7 @@ import type { Vec3 } from "../../../sdk/vectors.ts";
 import type { Note } from "../../sandbox/mod-memory.ts";
 import type { Mail } from "../../sandbox/post-office.ts";
 import type { SaveRecord } from "../../saves/records.ts";
+import type { Gait } from "../../world/player.ts";
 
 export const PAGE_UIDS = 256;
 
@@ -41,6 +42,8 @@ export interface SavedPlayer {
   readonly position: Vec3;
   readonly velocity: Vec3;
   readonly grounded: boolean;
+  /** While she is present: her peer does not send a held move again after a restart. */
+  readonly gait?: Gait;
   readonly yaw: number;
   readonly pitch: number;
   readonly settings: readonly (readonly [mod: string, settings: PlayerSettings])[];
