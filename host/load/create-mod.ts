@@ -1,13 +1,13 @@
-import { lstatSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { enclosingMod } from "../../content/enclosing-mod.ts";
-import { FREEROAM, GREYBOX, isIgnored, TSCONFIG } from "../../content/names.ts";
-import { shownPath } from "../../content/shown-path.ts";
-import type { Diagnostic } from "../../formats/diagnostic.ts";
-import { refusal, writeRefusal } from "../sharing/refusal.ts";
-import { checkNames } from "../sharing/shared-paths.ts";
-import { writeTypings } from "../typings/write-typings.ts";
-import { starterFiles } from "./starter.ts";
+import { enclosingMod } from "../content/enclosing-mod.ts";
+import { FREEROAM, GREYBOX, isIgnored, MANIFEST, TSCONFIG } from "../content/names.ts";
+import { shownPath } from "../content/shown-path.ts";
+import type { Diagnostic } from "../formats/diagnostic.ts";
+import { packageRoot } from "../runtime/package-paths.ts";
+import { refusal, writeRefusal } from "./sharing/refusal.ts";
+import { checkNames } from "./sharing/shared-paths.ts";
+import { writeTypings } from "./typings/write-typings.ts";
 
 export interface CreatedMod {
   readonly id: string;
@@ -18,6 +18,9 @@ export interface CreatedMod {
   readonly diagnostics: readonly Diagnostic[];
 }
 
+/** The manifest is last, so that a running `dev` finds the mod whole. */
+const STARTER_FILES = ["server.ts", "server.test.ts", MANIFEST];
+
 /** Writes the starter mod, over nothing. The workshop defaults to the one that we are in, else ./workshop. */
 export async function createMod(id: string, workshop: string | undefined): Promise<CreatedMod> {
   const here = enclosingMod(process.cwd());
@@ -25,7 +28,6 @@ export async function createMod(id: string, workshop: string | undefined): Promi
   const folder = join(root, ...id.split(":"));
   const unportable = checkNames(id.replace(":", "/"));
   if (unportable) throw refusal(folder, unportable);
-  const files = starterFiles(id);
   const written: string[] = [];
   try {
     if (id === FREEROAM || id === GREYBOX || isTaken(folder)) {
@@ -33,8 +35,8 @@ export async function createMod(id: string, workshop: string | undefined): Promi
       throw refusal(folder, { code: "already-exists", message: `there is already a ${id}`, hint });
     }
     mkdirSync(folder, { recursive: true });
-    for (const [name, text] of Object.entries(files)) {
-      writeFileSync(join(folder, name), text, { flag: "wx" });
+    for (const name of STARTER_FILES) {
+      writeFileSync(join(folder, name), readFileSync(join(packageRoot, "starter", name)), { flag: "wx" });
       written.push(name);
     }
   } catch (error) {
