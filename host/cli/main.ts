@@ -3,6 +3,7 @@ import { addCheckCommand } from "./check.ts";
 import { addHostCommand } from "./host.ts";
 import { addInspectCommand } from "./inspect.ts";
 import { addInstallCommand } from "./install.ts";
+import { addJoinCommand } from "./join.ts";
 import { addListCommand } from "./list.ts";
 import { addNewCommand } from "./new.ts";
 import { addPackCommand } from "./pack.ts";
@@ -20,6 +21,7 @@ const program = new Command("modyard")
 
 addNewCommand(program);
 addHostCommand(program);
+addJoinCommand(program);
 addCheckCommand(program);
 addTypesCommand(program);
 addTestCommand(program);

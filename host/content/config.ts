@@ -25,6 +25,21 @@ export interface SessionConfig {
 export interface NetworkConfig {
   readonly port: number;
   readonly bind: string;
+  readonly password: string | null;
+  /** Where players open the page, when that is a name or a proxy: "https://play.example.com". */
+  readonly origins: readonly string[];
+  /** The addresses and ranges whose X-Forwarded-For is believed. */
+  readonly proxies: readonly string[];
+  /** The full paths of two PEM files. */
+  readonly tls: { readonly cert: string; readonly key: string } | null;
+  /** A full path. With null, bans last only as long as the session. */
+  readonly banFile: string | null;
+  readonly maxPlayers: number;
+  /** Null is the usual number for other machines, and no limit for this one. */
+  readonly maxPlayersPerAddress: number | null;
+  readonly handshakeSeconds: number;
+  /** How long a peer may read nothing. */
+  readonly timeoutSeconds: number;
 }
 
 export interface ModLimits {

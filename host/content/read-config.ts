@@ -1,4 +1,3 @@
-import { isIP } from "node:net";
 import {
   anyValue,
   type Field,
@@ -8,13 +7,13 @@ import {
   located,
   numberIn,
   oneOf,
-  refuse,
   text,
 } from "../formats/toml/fields.ts";
 import { entriesOf, isTable, listOf, readTable, table } from "../formats/toml/read-table.ts";
 import { TomlNode } from "../formats/toml/toml-node.ts";
-import { type Config, DEFAULT_LIMITS, type Grant, type ModLimits, type NetworkConfig } from "./config.ts";
+import { type Config, DEFAULT_LIMITS, type Grant, type ModLimits } from "./config.ts";
 import { modId, modIdKey } from "./name-fields.ts";
+import { NETWORK_FLAGS, readNetwork } from "./read-network.ts";
 
 /** What the host asked for. `config` is for the session, and the rest is for loading. */
 export interface HostChoices {
@@ -41,20 +40,9 @@ export interface ModChoices {
   readonly mapMod?: string | undefined;
 }
 
-const address: Field<string> = (node) => {
-  const typed = text(node)?.trim();
-  if (typed === undefined || isIP(typed) !== 0 || /^[a-z][a-z\d.-]*$/i.test(typed)) return typed;
-  const hint = 'write "127.0.0.1" for this machine alone, or "0.0.0.0" for every network; the port has its own key';
-  return refuse(node, { expected: "an IP address or a host name", hint });
-};
-
 const mods = listOf(located(modId));
 const map = located(text);
 const seed = integerIn(-Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
-
-// A new [network] key is a line in each of these two and in `NetworkConfig`.
-const NETWORK_FIELDS: FieldsOf<NetworkConfig> = { port: integerIn(0, 65_535), bind: address };
-const DEFAULT_NETWORK: NetworkConfig = { port: 7480, bind: "127.0.0.1" };
 
 const milliseconds = numberIn(0.01, 3_600_000);
 const count = integerIn(0, 2 ** 31 - 1);
@@ -94,9 +82,9 @@ const SCHEMA = {
         view_distance: numberIn(1, 100_000),
         admins: listOf(text),
       },
-      mistakes: movedTo("[network]", "port", "bind"),
+      mistakes: movedTo("[network]", "port", "bind", "password"),
     }),
-    network: (node: TomlNode) => readSnakeCase(node, "[network]", NETWORK_FIELDS),
+    network: anyValue,
     limits: anyValue,
     grants: listOf(
       table({
@@ -115,15 +103,15 @@ const SCHEMA = {
   },
   mistakes: {
     ...movedTo("[session]", "mods", "exclude", "gamemode", "map", "seed"),
-    ...movedTo("[network]", "port", "bind"),
+    ...movedTo("[network]", "port", "bind", "password"),
   },
 };
 
-const FLAGS = { mods, map, seed, port: NETWORK_FIELDS.port, bind: NETWORK_FIELDS.bind };
+const FLAGS = { mods, map, seed, ...NETWORK_FLAGS };
 
 /** server.toml with the flags laid over it. A value with a fault takes its default, and the fault goes to its document. */
-export function readConfig(file: TomlNode, flagValues: TomlNode): HostChoices {
-  const { session = {}, network, grants = [] } = readTable(file, SCHEMA);
+export function readConfig(file: TomlNode, flagValues: TomlNode, folder: string): HostChoices {
+  const { session = {}, grants = [] } = readTable(file, SCHEMA);
   const { mods, map, seed, ...networkFlags } = readTable(flagValues, { what: "a request", fields: FLAGS });
   const { limits, modLimits, named } = readLimits(file.child("limits"));
   const [settings, keys, commands] = [byMod(file, "settings"), byMod(file, "keys"), byMod(file, "commands")];
@@ -138,7 +126,7 @@ export function readConfig(file: TomlNode, flagValues: TomlNode): HostChoices {
         viewDistance: session.view_distance ?? 160,
         admins: session.admins ?? [],
       },
-      network: { ...DEFAULT_NETWORK, ...network, ...networkFlags },
+      network: { ...readNetwork(file.child("network"), folder), ...networkFlags },
       limits,
       modLimits,
       grants: grants.flatMap(({ mod, move_players = false, change_entities_of = [] }): Grant[] => {

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { CONTENT_LIMITS } from "../content/content-limits.ts";
 import { type HostChoices, readConfig } from "../content/read-config.ts";
 import { readFile } from "../content/read-file.ts";
@@ -20,7 +20,8 @@ export interface Choices extends HostChoices {
 export function readChoices(workshop: string, { config, mods, map, seed, port, bind }: LoadRequest): Choices {
   const file = typeof config === "object" ? tomlFromObject("(config)", config) : readServerToml(workshop, config);
   const flags = tomlFromObject("(options)", { mods, map, seed, port, bind });
-  return { ...readConfig(file, flags), file, documents: [file.document, flags.document] };
+  const folder = typeof config === "string" ? dirname(resolve(config)) : resolve(workshop);
+  return { ...readConfig(file, flags, folder), file, documents: [file.document, flags.document] };
 }
 
 function readServerToml(workshop: string, given: string | undefined): TomlNode {

@@ -1,20 +1,9 @@
 import { ByteWriter } from "../wire/bytes.ts";
 import { type Hello, type HostMessage, type Offer, PROTOCOL_VERSION, Route } from "../wire/handshake.ts";
 import { type PeerMessage, writePeerMessage } from "../wire/peer-messages.ts";
+import { JoinRefused } from "./join-refused.ts";
 
-/** The host said no, and why. Trying again unchanged is pointless. */
-export class JoinRefused extends Error {
-  override readonly name = "JoinRefused";
-  readonly reason: string;
-  /** Each thing that is wrong, such as one line for each mod that differs. */
-  readonly details: readonly string[];
-
-  constructor(reason: string, details: readonly string[] = []) {
-    super([reason, ...details.map((detail) => `  ${detail}`)].join("\n"));
-    this.reason = reason;
-    this.details = details;
-  }
-}
+export { JoinRefused };
 
 /** What the browser's WebSocket and the ws package have in common. */
 export interface PeerSocket {

@@ -4,7 +4,10 @@ import type { Offer } from "../wire/handshake.ts";
 const MAX_FILES_NAMED = 20;
 
 /** One line for each of the host's mods that the peer does not have as it must. Other mods of the peer's do not matter. */
-export function findDifferences({ mods, contentCheck }: Offer, theirs: readonly ModListing[]): string[] {
+export function findDifferences(
+  { mods, contentCheck }: Pick<Offer, "mods" | "contentCheck">,
+  theirs: readonly ModListing[],
+): string[] {
   const byId = new Map(theirs.map((mod) => [mod.id, mod]));
   return mods.flatMap((mod) => {
     const copy = byId.get(mod.id);
@@ -16,6 +19,8 @@ export function findDifferences({ mods, contentCheck }: Offer, theirs: readonly 
 }
 
 function describeFiles(mod: ModListing, copy: ModListing): string {
+  // A peer leaves out a list that is too long to send.
+  if (copy.files.length === 0) return "its files differ";
   const theirs = new Map(copy.files.map(({ path, hash }) => [path, hash]));
   const found: string[] = [];
   for (const { path, hash } of mod.files) {

@@ -1,54 +1,121 @@
-import { createHash } from "node:crypto";
-import type { WebSocket } from "ws";
-import { plainText } from "../formats/plain-text.ts";
-import { WireError } from "../wire/bytes.ts";
-import { type Hello, type HostMessage, PROTOCOL_VERSION } from "../wire/handshake.ts";
-import { readPeerMessages } from "../wire/peer-messages.ts";
+import type { IncomingMessage } from "node:http";
+import type { Duplex } from "node:stream";
+import { type WebSocket, WebSocketServer } from "ws";
+import { type Hello, MAX_HELLO_FILE_BYTES, Route } from "../wire/handshake.ts";
+import { placeOf } from "./addresses.ts";
+import { Allowances } from "./allowance.ts";
 import { findDifferences } from "./content-check.ts";
-import type { Offering } from "./offer.ts";
-import type { Seat, Session } from "./session.ts";
+import type { Guard } from "./guard.ts";
+import { playerIdOf, type Refusal } from "./hello.ts";
+import type { Offerings } from "./offer.ts";
+import type { Session } from "./session.ts";
+import { MAX_MESSAGE_BYTES, Visitor } from "./visitor.ts";
 
-/** Takes a new socket through the handshake, and then carries her messages and packets. */
-export function admit(socket: WebSocket, session: Session, offering: () => Offering): void {
-  let seat: Seat | undefined;
-  const send = (message: HostMessage): void => socket.send(JSON.stringify(message));
+/** Sockets opened from one address. Each join is work for every mod, and a line in the log. */
+const ARRIVALS = { burst: 100, perSecond: 2, perTick: 1 / 30 };
+const HELLO_BYTES_PER_MOD = 512;
 
-  function refuse(name: string, reason: string, details: readonly string[] = []): void {
-    session.log("warn", plainText(`${name} was refused. ${[reason, ...details].join(" | ")}`));
-    send({ type: "refused", reason, details });
-    socket.close();
+/** Takes sockets through the handshake, and knows who is in. */
+export class Gate {
+  /** By player id, in the order in which they joined. */
+  readonly joined = new Map<string, Visitor>();
+
+  readonly #session: Session;
+  readonly #guard: Guard;
+  readonly #offerings: Offerings;
+  readonly #logsJoins: boolean;
+  readonly #sockets = new WebSocketServer({ noServer: true, autoPong: false });
+  readonly #arrivals: Allowances;
+
+  constructor(session: Session, guard: Guard, offerings: Offerings, logsJoins: boolean) {
+    this.#session = session;
+    this.#guard = guard;
+    this.#offerings = offerings;
+    this.#logsJoins = logsJoins;
+    const burst = Math.max(ARRIVALS.burst, 2 * (guard.network.maxPlayersPerAddress ?? 0));
+    this.#arrivals = new Allowances({ ...ARRIVALS, burst }, session);
   }
 
-  function greet(hello: Hello): void {
-    const name = plainText(hello.name).slice(0, 32);
-    if (hello.protocol !== PROTOCOL_VERSION) {
-      refuse(
-        name,
-        `The host speaks version ${PROTOCOL_VERSION} of the protocol, and this peer version ${hello.protocol}.`,
-      );
-      return;
+  upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
+    const guard = this.#guard;
+    const address = guard.addressOf(request);
+    const denial = guard.checkSite(request);
+    if (denial) {
+      guard.warn(`A socket from ${address} was refused`, denial);
+      turnAway(stream, "403 Forbidden", denial);
+    } else if (request.url?.split("?")[0] !== Route.socket) {
+      turnAway(stream, "404 Not Found", { reason: `The socket is at ${Route.socket}.` });
+    } else if (guard.playersAllowedAt(address) < Infinity && !this.#arrivals.of(placeOf(address)).take()) {
+      const refusal = { reason: "Too many sockets have been opened from that address. Try again in a minute." };
+      guard.warn(`A socket from ${address} was refused`, refusal);
+      turnAway(stream, "429 Too Many Requests", refusal);
+    } else {
+      const listings = this.#offerings.offer.mods.length * HELLO_BYTES_PER_MOD;
+      this.#sockets.options.maxPayload = MAX_MESSAGE_BYTES + MAX_HELLO_FILE_BYTES + listings;
+      this.#sockets.handleUpgrade(request, stream, head, (socket) => this.#receive(socket, address));
     }
-    const differences = findDifferences(offering().offer, hello.mods);
-    if (differences.length > 0) {
-      refuse(name, "The peer's mods differ from the host's. Get the host's copies, or join with --fetch.", differences);
-      return;
-    }
-    const id = createHash("sha256").update(hello.token).digest("hex").slice(0, 20);
-    seat = session.join(id, name, (packet) => socket.send(packet));
-    send({ type: "welcome", playerId: id });
   }
 
-  socket.on("message", (data: Buffer) => {
-    try {
-      if (!seat) greet(JSON.parse(data.toString()) as Hello);
-      else if (readPeerMessages(data).length > 0) session.input({ kind: "messages", peer: seat.peer, bytes: data });
-    } catch (error) {
-      refuse(
-        seat?.name ?? "A peer",
-        `It sent something that is not Modyard's protocol${error instanceof WireError ? `: ${error.message}` : ""}.`,
-      );
+  /** Resolves once everyone has left the session. */
+  close(): Promise<void> {
+    for (const socket of this.#sockets.clients) socket.terminate();
+    return new Promise((resolve) => this.#sockets.close(() => resolve()));
+  }
+
+  #receive(socket: WebSocket, address: string): void {
+    const visitor: Visitor = new Visitor(socket, address, this.#session, this.#guard.network, {
+      greeted: (hello) => this.#greet(visitor, hello),
+      gone: (fault) => {
+        const { seat } = visitor;
+        if (seat) this.joined.delete(seat.id);
+        if (fault) this.#guard.warn(seat ? `${seat.name} was dropped` : `A peer at ${address} was refused`, fault);
+        else if (seat && this.#logsJoins) this.#session.log("info", `${seat.name} left.`);
+      },
+    });
+  }
+
+  #greet(visitor: Visitor, { name, token, password, mods }: Hello): void {
+    const { address } = visitor;
+    const id = playerIdOf(token);
+    const refusal =
+      this.#guard.checkBans(address, id) ??
+      this.#guard.checkPassword(address, password) ??
+      this.#checkContent(mods) ??
+      this.#checkRoom(id, address);
+    if (refusal) {
+      this.#guard.warn(`${name} was refused`, refusal);
+      visitor.sendAway(refusal);
+      return;
     }
-  });
-  socket.on("error", () => socket.terminate());
-  socket.on("close", () => seat && session.leave(seat));
+    this.joined.get(id)?.sendAway({ reason: "You have joined from somewhere else, and that connection took over." });
+    this.joined.set(id, visitor);
+    visitor.welcome(id, name);
+    if (this.#logsJoins) this.#session.log("info", `${name} joined from ${address}, with the id ${id}.`);
+  }
+
+  #checkContent(mods: Hello["mods"]): Refusal | undefined {
+    const details = findDifferences(this.#offerings.offer, mods);
+    if (details.length === 0) return undefined;
+    return { reason: "The peer's mods differ from the host's. Get the host's copies, or join with --fetch.", details };
+  }
+
+  #checkRoom(id: string, address: string): Refusal | undefined {
+    const others = [...this.joined.values()].filter(({ seat }) => seat?.id !== id);
+    const place = placeOf(address);
+    const neighbours = others.filter((other) => placeOf(other.address) === place).length;
+    if (others.length >= this.#guard.network.maxPlayers) {
+      return { reason: `The session is full (max_players is ${others.length}). Try again later.` };
+    }
+    if (neighbours < this.#guard.playersAllowedAt(address)) return undefined;
+    return {
+      reason: `Too many players are here from your address (max_players_per_address is ${neighbours}). Try again later.`,
+    };
+  }
+}
+
+function turnAway(stream: Duplex, status: string, { reason }: Refusal): void {
+  const body = JSON.stringify({ reason });
+  const headers = ["connection: close", "content-type: application/json", `content-length: ${Buffer.byteLength(body)}`];
+  stream.on("error", () => {});
+  stream.end([`HTTP/1.1 ${status}`, ...headers, "", body].join("\r\n"), () => stream.destroy());
 }

@@ -1,47 +1,59 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
-import { WebSocketServer } from "ws";
 import type { NetworkConfig } from "../content/config.ts";
-import { Route } from "../wire/handshake.ts";
-import { admit } from "./gate.ts";
-import { offeringOf } from "./offer.ts";
+import type { Loaded } from "../load/load.ts";
+import { Gate } from "./gate.ts";
+import { Guard } from "./guard.ts";
+import { createModeration, type Moderation } from "./moderation.ts";
+import { Offerings } from "./offer.ts";
 import { createRoutes } from "./routes.ts";
 import type { Session } from "./session.ts";
+import { openWebServer } from "./web-server.ts";
 
-export interface Listener {
+export interface Listener extends Moderation {
   /** The page's address. */
   readonly url: string;
   readonly port: number;
+  /**
+   * Offers reloaded content, and tells those who have joined. Call it before the step that brings the reset. What was
+   * offered before stays downloadable, and `[network]` stays as it was.
+   */
+  announce(loaded: Loaded): void;
   close(): Promise<void>;
 }
 
+export interface ListenOptions {
+  /** Whether each join and leave is a line in the log. */
+  readonly logsJoins?: boolean;
+  /** Where MODYARD_PASSWORD is looked for. It outranks server.toml's. */
+  readonly env?: Readonly<Record<string, string | undefined>>;
+}
+
 /** Opens the session to peers. */
-export async function listen(session: Session, { port, bind }: NetworkConfig): Promise<Listener> {
-  const offering = offeringOf(session.loaded);
-  const server = createServer(createRoutes(() => offering));
-  const sockets = new WebSocketServer({ server, path: Route.socket });
-  sockets.on("connection", (socket) => admit(socket, session, () => offering));
-  sockets.on("error", () => {});
-  try {
-    await once(server.listen(port, bind), "listening");
-  } catch (cause) {
-    const taken = (cause as NodeJS.ErrnoException).code === "EADDRINUSE";
-    const remedy = taken
-      ? "Something else is using it; choose another with --port, or any free one with --port 0."
-      : `${(cause as Error).message}. Check --bind and --port.`;
-    throw new Error(`Cannot listen on port ${port} of ${bind}. ${remedy}`, { cause });
-  }
-  const address = server.address() as AddressInfo;
+export async function listen(
+  session: Session,
+  network: NetworkConfig,
+  { logsJoins = true, env = process.env }: ListenOptions = {},
+): Promise<Listener> {
+  const guard = new Guard({ ...network, password: env.MODYARD_PASSWORD || network.password }, session);
+  const offerings = new Offerings(session.loaded);
+  const gate = new Gate(session, guard, offerings, logsJoins);
+  const routes = createRoutes(offerings, guard);
+  const { server, close } = await openWebServer(guard);
+  server.on("request", routes).on("upgrade", (request, stream, head) => gate.upgrade(request, stream, head));
+
+  const { port } = server.address() as AddressInfo;
+  const { bind, tls } = network;
   const shown = ["0.0.0.0", "::"].includes(bind) ? "127.0.0.1" : isIPv6(bind) ? `[${bind}]` : bind;
   return {
-    url: `http://${shown}:${address.port}/`,
-    port: address.port,
+    url: `${tls ? "https" : "http"}://${shown}:${port}/`,
+    port,
+    ...createModeration(gate, guard),
+    announce(loaded) {
+      offerings.replace(loaded);
+      for (const visitor of gate.joined.values()) visitor.tell({ type: "offer", offer: offerings.offer });
+    },
     async close() {
-      for (const socket of sockets.clients) socket.terminate();
-      server.close();
-      server.closeAllConnections();
-      await once(server, "close");
+      await Promise.all([gate.close(), close()]);
     },
   };
 }

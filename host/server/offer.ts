@@ -4,14 +4,50 @@ import type { Loaded } from "../load/load.ts";
 import { type Catalog, type Offer, PROTOCOL_VERSION } from "../wire/handshake.ts";
 import { type GroundListing, packTerrain } from "../wire/map-listing.ts";
 
+/** A peer may still be downloading what was offered this many reloads ago. */
+const EARLIER_OFFERS_KEPT = 3;
+
 /** What peers are told, and every file that they may download. */
-export interface Offering {
-  readonly offer: Offer;
-  /** By hash. */
-  readonly files: ReadonlyMap<string, Uint8Array>;
+export class Offerings {
+  #current: Offering;
+  #earlier: Offering[] = [];
+
+  constructor(loaded: Loaded) {
+    this.#current = offeringOf(loaded);
+  }
+
+  get offer(): Offer {
+    return this.#current.offer;
+  }
+
+  /** The offer as it is served. */
+  get json(): Uint8Array {
+    return this.#current.json;
+  }
+
+  file(hash: string): Uint8Array | undefined {
+    return [this.#current, ...this.#earlier].find(({ files }) => files.has(hash))?.files.get(hash);
+  }
+
+  replace(loaded: Loaded): void {
+    const next = offeringOf(loaded);
+    // Most edits are to scripts, and change nothing here.
+    if (next.json.equals(this.#current.json)) return;
+    // A file that did not change is held once.
+    for (const [hash, bytes] of next.files) next.files.set(hash, this.file(hash) ?? bytes);
+    this.#earlier = [this.#current, ...this.#earlier].slice(0, EARLIER_OFFERS_KEPT);
+    this.#current = next;
+  }
 }
 
-export function offeringOf({ content, config, files }: Loaded): Offering {
+interface Offering {
+  readonly offer: Offer;
+  readonly json: Buffer;
+  /** By hash. */
+  readonly files: Map<string, Uint8Array>;
+}
+
+function offeringOf({ content, config, files }: Loaded): Offering {
   const served = new Map(files);
   const catalog: Catalog = {
     ground: listGround(content.map.ground, served),
@@ -26,7 +62,7 @@ export function offeringOf({ content, config, files }: Loaded): Offering {
     mods: content.mods.map(({ id, version, hash, files }) => ({ id, version, hash, files })),
     catalog: serve(bytes, served),
   };
-  return { offer, files: served };
+  return { offer, json: Buffer.from(JSON.stringify(offer)), files: served };
 }
 
 function listGround(ground: MapGround, served: Map<string, Uint8Array>): GroundListing {

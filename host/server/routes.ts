@@ -1,17 +1,59 @@
-import { readdirSync, readFileSync } from "node:fs";
-import type { IncomingMessage, ServerResponse } from "node:http";
-import { extname, join } from "node:path";
+import type { IncomingMessage, OutgoingHttpHeaders, RequestListener, ServerResponse } from "node:http";
+import { pipeline } from "node:stream";
 import { distFile } from "../runtime/package-paths.ts";
 import { Route } from "../wire/handshake.ts";
-import type { Offering } from "./offer.ts";
+import type { Denial, Guard } from "./guard.ts";
+import type { Offerings } from "./offer.ts";
+import { openPageFiles, type PageFile } from "./page-files.ts";
 
-const TYPES: Readonly<Record<string, string>> = {
-  ".html": "text/html; charset=utf-8",
-  ".js": "text/javascript; charset=utf-8",
-  ".css": "text/css; charset=utf-8",
-  ".wasm": "application/wasm",
-  ".svg": "image/svg+xml",
-};
+/** Serves the page, the offer and hashed content. A request's path is only ever a key into those, never a path on disk. */
+export function createRoutes(offerings: Offerings, guard: Guard): RequestListener {
+  const pageFile = openPageFiles(distFile("web"));
+  // A shared cache must not hand out what a password guards.
+  const forGood = `${guard.network.password === null ? "public" : "private"}, max-age=31536000, immutable`;
+
+  async function route(request: IncomingMessage): Promise<Answer> {
+    if (request.method !== "GET" && request.method !== "HEAD") {
+      return plain(405, "Only GET is served.", { allow: "GET, HEAD", connection: "close" });
+    }
+    const path = request.url?.split("?")[0] ?? "";
+    const isSessions = path === Route.offer || path.startsWith(Route.content);
+    const denial = deny(request, isSessions);
+    if (denial) return denied(denial);
+    if (path === Route.offer) return { type: "application/json", body: offerings.json };
+    if (isSessions) {
+      const body = offerings.file(path.slice(Route.content.length));
+      return body ? { type: "application/octet-stream", body, headers: { "cache-control": forGood } } : NOT_FOUND;
+    }
+    const file = await pageFile(path === "/" ? "index.html" : path.slice(1));
+    return file ? page(request, file) : NOT_FOUND;
+  }
+
+  /** The page itself is for anyone: it is what asks for the password, and shows a refusal. */
+  function deny(request: IncomingMessage, isSessions: boolean): Denial | undefined {
+    const address = guard.addressOf(request);
+    const password = bearerOf(request);
+    const denial =
+      guard.checkSite(request) ??
+      (isSessions ? (guard.checkBans(address) ?? guard.checkPassword(address, password)) : undefined);
+    const isOnlyAsking = denial?.status === 401 && !password;
+    if (denial && !isOnlyAsking) guard.warn(`A request from ${address} was refused`, denial);
+    return denial;
+  }
+
+  return (request, response) => {
+    void route(request)
+      .catch(() => plain(500, "The page's files cannot be read. Install Modyard again, and restart the host."))
+      .then((answer) => send(response, answer));
+  };
+}
+
+interface Answer {
+  readonly status?: number;
+  readonly type: string;
+  readonly body: Uint8Array;
+  readonly headers?: OutgoingHttpHeaders;
+}
 
 const PAGE_POLICY = [
   "default-src 'self'",
@@ -22,41 +64,49 @@ const PAGE_POLICY = [
   "frame-ancestors 'none'",
 ].join("; ");
 
-/** Serves the page, the offer and hashed content. A request's path is only ever a key into those, never a path on disk. */
-export function createRoutes(offering: () => Offering): (request: IncomingMessage, response: ServerResponse) => void {
-  const folder = distFile("web");
-  const pageFiles = new Set(readdirSync(folder));
+const NOT_FOUND = plain(404, "There is nothing at this address.");
+const PIECE_BYTES = 64 * 1024;
 
-  return (request, response) => {
-    function answer(
-      status: number,
-      type: string,
-      body: string | Uint8Array,
-      headers: Record<string, string> = {},
-    ): void {
-      const length = Buffer.byteLength(body);
-      response.writeHead(status, {
-        "content-type": type,
-        "content-length": length,
-        "cache-control": "no-cache",
-        "x-content-type-options": "nosniff",
-        ...headers,
-      });
-      response.end(body);
-    }
+async function page({ headers: asked }: IncomingMessage, { type, etag, bytes, gzipped }: PageFile): Promise<Answer> {
+  const headers = { etag, vary: "accept-encoding", "content-security-policy": PAGE_POLICY };
+  if (asked["if-none-match"]?.includes(etag.slice(2))) return { status: 304, type, body: new Uint8Array(), headers };
+  if (!/\bgzip\b(?!\s*;\s*q=0(?:\.0*)?\s*(?:,|$))/i.test(String(asked["accept-encoding"]))) {
+    return { type, body: bytes, headers };
+  }
+  return { type, body: await gzipped(), headers: { ...headers, "content-encoding": "gzip" } };
+}
 
-    const path = (request.url ?? "").split("?")[0] ?? "";
-    const name = path === "/" ? "index.html" : path.slice(1);
-    const content = path.startsWith(Route.content) ? offering().files.get(path.slice(Route.content.length)) : undefined;
-    if (request.method !== "GET" && request.method !== "HEAD")
-      answer(405, "text/plain", "Only GET is served.\n", { allow: "GET, HEAD" });
-    else if (path === Route.offer) answer(200, "application/json", JSON.stringify(offering().offer));
-    else if (content)
-      answer(200, "application/octet-stream", content, { "cache-control": "public, max-age=31536000, immutable" });
-    else if (pageFiles.has(name)) {
-      answer(200, TYPES[extname(name)] ?? "text/plain", readFileSync(join(folder, name)), {
-        "content-security-policy": PAGE_POLICY,
-      });
-    } else answer(404, "text/plain", "There is nothing at this address.\n");
-  };
+function plain(status: number, text: string, headers: OutgoingHttpHeaders = {}): Answer {
+  return { status, type: "text/plain; charset=utf-8", body: Buffer.from(`${text}\n`), headers };
+}
+
+function denied({ status, reason }: Denial): Answer {
+  const headers = { 401: { "www-authenticate": "Bearer" }, 403: {}, 429: { "retry-after": "60" } }[status];
+  return { status, type: "application/json", body: Buffer.from(JSON.stringify({ reason })), headers };
+}
+
+function bearerOf({ headers }: IncomingMessage): string | undefined {
+  const [, encoded] = /^Bearer +(.+)$/i.exec(headers.authorization ?? "") ?? [];
+  try {
+    return encoded && decodeURIComponent(encoded);
+  } catch {
+    return encoded;
+  }
+}
+
+function send(response: ServerResponse, { status = 200, type, body, headers }: Answer): void {
+  response.writeHead(status, {
+    ...(status !== 304 && { "content-type": type, "content-length": body.length }),
+    "cache-control": "no-cache",
+    "x-content-type-options": "nosniff",
+    "cross-origin-resource-policy": "same-origin",
+    ...headers,
+  });
+  // In pieces, or TLS would hold an encrypted copy of the whole for each slow reader.
+  if (body.length > PIECE_BYTES && response.req.method === "GET") pipeline(piecesOf(body), response, () => {});
+  else response.end(body);
+}
+
+function* piecesOf(body: Uint8Array): Generator<Uint8Array> {
+  for (let at = 0; at < body.length; at += PIECE_BYTES) yield body.subarray(at, at + PIECE_BYTES);
 }

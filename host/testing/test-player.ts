@@ -1,5 +1,5 @@
 import { TICK_SECONDS } from "../../sdk/abi.ts";
-import { checkVector, describe, quoteAll } from "../../sdk/checks.ts";
+import { checkVector, describe } from "../../sdk/checks.ts";
 import { hasButton, type UiItem } from "../../sdk/ui.ts";
 import { type Quat, type Vec3, vec } from "../../sdk/vectors.ts";
 import { NodePeer } from "../peer/node/node-peer.ts";
@@ -124,12 +124,7 @@ export async function joinPlayer(rig: Rig, name: string, options: JoinOptions): 
       pressedAt = rig.session.tick;
     },
     async act(id, { at, pressed } = {}) {
-      const actions = peer.mirror.world?.actions ?? [];
-      const action = actions.findIndex((each) => each.id === id || `${each.mod}/${each.id}` === id);
-      if (action < 0)
-        throw new Error(
-          `No mod declares the action ${describe(id)}. There are: ${quoteAll(actions.map((each) => each.id))}`,
-        );
+      const action = peer.findAction(id);
       if (at) peer.lookAt(checkVector(at, "at"));
       for (const edge of pressed === undefined ? [true, false] : [pressed]) {
         peer.send({ type: "action", action, pressed: edge, ...peer.aim });

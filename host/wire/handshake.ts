@@ -5,6 +5,11 @@ import type { GroundListing } from "./map-listing.ts";
 
 export const PROTOCOL_VERSION = 1;
 
+/** A shorter token could be found from its `player.id`, which every peer sees. */
+export const MIN_TOKEN_LENGTH = 16;
+/** What the lists of files in a hello may come to, in bytes of JSON. */
+export const MAX_HELLO_FILE_BYTES = 256 * 1024;
+
 export const Route = {
   offer: "/session.json",
   /** Followed by a file's hash. */

@@ -1,24 +1,31 @@
 import { randomBytes } from "node:crypto";
-import { once } from "node:events";
 import { WebSocket } from "ws";
-import type { Vec3 } from "../../../sdk/vectors.ts";
-import { vec, ZERO } from "../../../sdk/vectors.ts";
-import { loadForPeer } from "../../load/load.ts";
+import { describe, quoteAll } from "../../../sdk/checks.ts";
+import { type Vec3, vec, ZERO } from "../../../sdk/vectors.ts";
 import { CHARACTER } from "../../physics/character-size.ts";
+import { findDifferences } from "../../server/content-check.ts";
+import type { Offer } from "../../wire/handshake.ts";
 import { AVATAR_ARCHETYPE, type Notice } from "../../wire/packet.ts";
 import type { Aim } from "../../wire/peer-messages.ts";
-import { type Connection, connect, type PeerSocket, socketAddress } from "../connection.ts";
-import { fetchOffer } from "../download.ts";
+import { type Connection, connect, JoinRefused, type PeerSocket, socketAddress } from "../connection.ts";
+import { checkOffer, fetchOffer, type HostAccess } from "../download.ts";
 import { Mirror } from "../mirror.ts";
 import type { MirroredEntity } from "../read-fields.ts";
+import { gatherHoldings, type Holdings, listForHello, type Sources } from "./holdings.ts";
 
-export interface NodePeerOptions {
+export interface NodePeerOptions extends Sources {
   readonly name: string;
-  readonly workshop?: string | undefined;
+  /** Sent as it is. */
   readonly token?: string | undefined;
   readonly password?: string | undefined;
+  /** Gives up the join, or ends the connection, with its reason. */
+  readonly signal?: AbortSignal | undefined;
+  /** A host that answers no ping for this long is gone. Left out, she waits for good. */
+  readonly timeoutMs?: number;
   readonly onNotice?: (notice: Notice) => void;
 }
+
+const FAREWELL_MS = 2000;
 
 /** A joined peer in a Node program. The harness and `joinSession` are both made of it. */
 export class NodePeer {
@@ -27,62 +34,76 @@ export class NodePeer {
   readonly closed: Promise<Error | null>;
   /** Resolves with the first packet. */
   readonly arrived: Promise<void>;
+  /** The latest. */
+  offer: Offer;
   /** Of packets, in all. */
   bytesReceived = 0;
   aim: Aim = { yaw: 0, pitch: 0 };
+  /** The way that she was last told to walk. */
+  heading: readonly [x: number, z: number] = [0, 0];
 
+  readonly #options: NodePeerOptions;
+  readonly #host: HostAccess;
   readonly #socket: WebSocket;
-  readonly #connecting: Promise<Connection>;
+  /** Aborts when she is no longer joined. Its reason is what `closed` gives. */
+  readonly #over = new AbortController();
+  #holdings: Holdings;
   #connection: Connection | undefined;
+  /** What has arrived is handled in order, and packets that follow an offer wait here until its content is in. */
+  #turn: Promise<void> = Promise.resolve();
   #sequence = 0;
 
-  private constructor(
-    url: string,
-    options: NodePeerOptions,
-    mods: Parameters<typeof connect>[1]["mods"],
-    hasArchetype: (name: string) => boolean,
-  ) {
+  private constructor(host: HostAccess, options: NodePeerOptions, offer: Offer, holdings: Holdings) {
+    this.offer = offer;
+    this.#options = options;
+    this.#host = { ...host, signal: this.#over.signal };
+    this.#holdings = holdings;
     let arrive = (): void => {};
-    let close = (_: Error | null): void => {};
     this.arrived = new Promise((resolve) => {
       arrive = resolve;
     });
-    this.closed = new Promise((resolve) => {
-      close = resolve;
+    this.mirror = new Mirror((name) => this.#holdings.archetypes?.has(name) ?? true, {
+      notice: (notice) => options.onNotice?.(notice),
+      updated: arrive,
     });
-    this.mirror = new Mirror(hasArchetype, { notice: (notice) => options.onNotice?.(notice), updated: arrive });
-    this.#socket = new WebSocket(socketAddress(url));
-    const { name, token = randomBytes(24).toString("hex"), password } = options;
-    this.#connecting = connect(
-      this.#socket as PeerSocket,
-      { name, token, mods, ...(password && { password }) },
-      {
-        packet: (bytes) => {
-          this.bytesReceived += bytes.length;
-          this.mirror.apply(bytes);
-        },
-        closed: close,
-      },
-    );
+    this.#socket = new WebSocket(socketAddress(host.address), { perMessageDeflate: false });
+    const abort = (): void => this.#end(options.signal?.reason);
+    options.signal?.addEventListener("abort", abort);
+    this.closed = new Promise<void>((resolve) => this.#socket.on("close", () => resolve())).then(async () => {
+      options.signal?.removeEventListener("abort", abort);
+      await this.#turn;
+      return this.#over.signal.reason;
+    });
+    if (options.timeoutMs) this.#watchForSilence(options.timeoutMs);
   }
 
-  /** Resolves at the host's welcome, which comes before the first packet. */
+  /** Resolves at the host's welcome, which comes before the first packet. A refusal is a `JoinRefused`. */
   static async join(url: string, options: NodePeerOptions): Promise<NodePeer> {
-    const offer = await fetchOffer({ address: url, password: options.password });
-    const own =
-      options.workshop === undefined
-        ? null
-        : await loadForPeer({ workshop: options.workshop, mods: offer.mods.map(({ id }) => id) });
-    const known = own && new Set(own.archetypes.map(({ name }) => name));
-    const hashes = new Set(offer.mods.map(({ hash }) => hash));
-    const mods = (own ?? offer).mods.map((mod) => (hashes.has(mod.hash) ? { ...mod, files: [] } : mod));
-    const peer = new NodePeer(url, options, mods, (name) => known?.has(name) ?? true);
-    peer.#connection = await peer.#connecting;
-    return peer;
+    const host = { address: url, password: options.password, signal: options.signal };
+    let offer = await fetchOffer(host);
+    for (let tries = 1; ; tries++) {
+      const holdings = await gatherHoldings(host, offer, options);
+      options.signal?.throwIfAborted();
+      const peer = new NodePeer(host, options, offer, holdings);
+      try {
+        await peer.#sayHello();
+        return peer;
+      } catch (error) {
+        if (!(error instanceof JoinRefused) || error.details.length === 0) throw error;
+        // A reload between the offer and the hello is no reason to give up.
+        const latest = tries < 3 ? await fetchOffer(host).catch(() => offer) : offer;
+        if (isSameOffer(latest, offer)) throw new JoinRefused(error.reason, [...error.details, ...holdings.faults]);
+        offer = latest;
+      }
+    }
   }
 
   get playerId(): string {
     return this.#connection?.playerId ?? "";
+  }
+
+  get isJoined(): boolean {
+    return !this.#over.signal.aborted;
   }
 
   /** Feet. */
@@ -102,9 +123,21 @@ export class NodePeer {
     this.aim = { yaw: Math.atan2(x, z), pitch: Math.atan2(y, Math.hypot(x, z)) };
   }
 
-  /** She keeps walking this way until she is told another. */
-  walk(x: number, z: number, jump = false): void {
+  /** She keeps walking this way until she is told another. Gives the move's sequence. */
+  walk(x: number, z: number, jump = false): number {
+    this.heading = [x, z];
     this.send({ type: "move", sequence: ++this.#sequence, x, z, jump, hold: true, ...this.aim });
+    return this.#sequence;
+  }
+
+  /** The index by which an action travels. `id` may begin with its mod's: `author:mod/dash`. */
+  findAction(id: string): number {
+    const actions = this.mirror.world?.actions ?? [];
+    const index = actions.findIndex((each) => each.id === id || `${each.mod}/${each.id}` === id);
+    if (index >= 0) return index;
+    throw new Error(
+      `No mod declares the action ${describe(id)}. There are: ${quoteAll(actions.map((each) => each.id))}`,
+    );
   }
 
   send(...messages: Parameters<Connection["send"]>): void {
@@ -114,18 +147,81 @@ export class NodePeer {
   /** Resolves once the host has all that she has sent, and she has all that the host sent before that. */
   async sync(): Promise<void> {
     const socket = this.#socket;
-    if (socket.readyState !== WebSocket.OPEN) return;
-    await new Promise<void>((resolve) => {
-      const done = (): void => {
-        socket.off("pong", done).off("close", done);
-        resolve();
-      };
-      socket.on("pong", done).on("close", done).ping();
-    });
+    if (socket.readyState === WebSocket.OPEN) {
+      await new Promise<void>((resolve) => {
+        const done = (): void => {
+          socket.off("pong", done).off("close", done);
+          resolve();
+        };
+        socket.on("pong", done).on("close", done).ping();
+      });
+    }
+    await this.#turn;
   }
 
   async leave(): Promise<void> {
-    this.#connection?.close();
-    if (this.#socket.readyState !== WebSocket.CLOSED) await once(this.#socket, "close");
+    this.#end(null);
+    await this.closed;
   }
+
+  async #sayHello(): Promise<void> {
+    const { name, token = randomBytes(24).toString("hex"), password } = this.#options;
+    const hello = { name, token, mods: listForHello(this.#holdings.mods, this.offer), ...(password && { password }) };
+    this.#connection = await connect(this.#socket as PeerSocket, hello, {
+      packet: (bytes) =>
+        this.#inTurn(() => {
+          this.bytesReceived += bytes.length;
+          this.mirror.apply(bytes);
+        }),
+      offer: (offer) => this.#inTurn(() => this.#follow(checkOffer(offer))),
+      closed: (error) => this.#inTurn(() => this.#end(error)),
+    }).catch((error: Error) => {
+      this.#end(error);
+      throw this.#over.signal.reason;
+    });
+    for (const fault of this.#holdings.faults) this.#warn(`Your copy of a mod has an error. ${fault}`);
+  }
+
+  /** A reload sends nobody away: where her own copies no longer match, she is warned. */
+  async #follow(offer: Offer): Promise<void> {
+    if (isSameOffer(offer, this.offer)) return;
+    this.offer = offer;
+    this.#holdings = await gatherHoldings(this.#host, offer, this.#options);
+    for (const difference of findDifferences(offer, this.#holdings.mods)) {
+      this.#warn(`The host has reloaded its mods, and yours now differ. ${difference}`);
+    }
+  }
+
+  #inTurn(work: () => void | Promise<void>): void {
+    this.#turn = this.#turn.then(() => (this.isJoined ? work() : undefined)).catch((error: Error) => this.#end(error));
+  }
+
+  #warn(text: string): void {
+    this.#options.onNotice?.({ type: "warning", text });
+  }
+
+  /** Counts checks and not time, so that a program that stalls does not blame the host. */
+  #watchForSilence(timeoutMs: number): void {
+    const checks = 6;
+    let silent = 0;
+    const socket = this.#socket;
+    const timer = setInterval(() => {
+      if (++silent > checks) this.#end(new Error(`The host has been silent for ${timeoutMs / 1000} s.`));
+      else if (socket.readyState === WebSocket.OPEN && silent > 1) socket.ping();
+    }, timeoutMs / checks);
+    for (const event of ["message", "ping", "pong"]) socket.on(event, () => (silent = 0));
+    socket.on("close", () => clearInterval(timer));
+  }
+
+  #end(error: Error | null): void {
+    if (!this.isJoined) return;
+    this.#over.abort(error);
+    this.#socket.close();
+    const timer = setTimeout(() => this.#socket.terminate(), FAREWELL_MS);
+    void this.closed.then(() => clearTimeout(timer));
+  }
+}
+
+function isSameOffer(a: Offer, b: Offer): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
 }

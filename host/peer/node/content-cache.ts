@@ -1,0 +1,36 @@
+import { createHash, randomUUID } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { cacheFolder } from "../../runtime/cache-folder.ts";
+import type { FileStore } from "../download.ts";
+
+/** Downloaded files, each named by its hash. Any number of processes may share it. */
+export class ContentCache implements FileStore {
+  readonly #folder = join(cacheFolder(), "content-1");
+
+  /** A file that no longer matches its name counts as missing, and so is replaced. */
+  async has(hash: string): Promise<boolean> {
+    const digest = createHash("sha256");
+    try {
+      for await (const chunk of createReadStream(join(this.#folder, hash))) digest.update(chunk as Buffer);
+    } catch {
+      return false;
+    }
+    return digest.digest("hex") === hash;
+  }
+
+  async put(hash: string, bytes: Uint8Array): Promise<void> {
+    const draft = join(this.#folder, `${randomUUID()}.tmp`);
+    try {
+      await mkdir(this.#folder, { recursive: true });
+      await writeFile(draft, bytes);
+      await rename(draft, join(this.#folder, hash));
+    } catch (cause) {
+      await rm(draft, { force: true }).catch(() => {});
+      const { code } = cause as NodeJS.ErrnoException;
+      const remedy = "Make room there, or set MODYARD_CACHE to another folder.";
+      throw new Error(`Cannot keep downloads in ${this.#folder} (${code}). ${remedy}`, { cause });
+    }
+  }
+}

@@ -1,0 +1,31 @@
+import { createHmac } from "node:crypto";
+import { quote } from "../../formats/wording.ts";
+import { isLoopback } from "../../server/addresses.ts";
+import { MIN_TOKEN_LENGTH } from "../../wire/handshake.ts";
+
+/** A host's page, from its address as people type it: with or without the scheme, a query or the last slash. */
+export function pageAddress(typed: string | URL): URL {
+  const text = String(typed).trim();
+  const spelled = text.includes("://") ? text.replace(/^ws/i, "http") : `http://${text}`;
+  if (!/^https?:/i.test(spelled) || !URL.canParse(spelled)) {
+    throw new TypeError(
+      `${quote(text)} is not a host's address. Give the one it printed, like http://127.0.0.1:7480/.`,
+    );
+  }
+  const { origin, pathname } = new URL(spelled);
+  return new URL(origin + pathname.replace(/(?:\/index\.html|\/)?$/, "/"));
+}
+
+/**
+ * What this host is told in place of the token, so that its owner cannot be her anywhere else. All hosts on this machine
+ * are told the same: they are her own, and often on a new port each time.
+ */
+export function tokenForHost(token: string, page: URL): string {
+  if (typeof token !== "string" || token.length < MIN_TOKEN_LENGTH) {
+    throw new TypeError(`The token is short enough to guess. Use at least ${MIN_TOKEN_LENGTH} random characters.`);
+  }
+  const isLocal = page.hostname === "localhost" || isLoopback(page.hostname.replace(/^\[|\]$/g, ""));
+  return createHmac("sha256", token)
+    .update(isLocal ? "this machine" : page.host + page.pathname)
+    .digest("hex");
+}

@@ -1,0 +1,114 @@
+import { checkVector } from "../../../sdk/checks.ts";
+import type { Vec3 } from "../../../sdk/vectors.ts";
+import type { Notice } from "../../wire/packet.ts";
+import { pageAddress, tokenForHost } from "./host-address.ts";
+import { NodePeer } from "./node-peer.ts";
+import type { JoinSessionOptions, Peer, PeerEvent } from "./peer.ts";
+import { walkTo } from "./walk-to.ts";
+
+const TIMEOUT_MS = 30_000;
+const MAX_WARNINGS = 10_000;
+
+/**
+ * Joins a running session as a player, and resolves once her first view has arrived. When the host says no, it rejects
+ * with a `JoinRefused` that lists everything at once.
+ *
+ * @example
+ * const ada = await joinSession("http://127.0.0.1:7480/", { name: "ada" });
+ * await ada.walkTo([0, 0, 2]);
+ * ada.use([0, 1, 3]);
+ * await ada.leave();
+ */
+export async function joinSession(url: string | URL, options: JoinSessionOptions = {}): Promise<Peer> {
+  const { name = "Player", token, workshop, fetch, password, signal, onProgress, onEvent } = options;
+  const page = pageAddress(url);
+  const warnings: string[] = [];
+  const others = new Map<string, string>();
+  let peer: NodePeer | undefined;
+
+  function hear(notice: Notice): void {
+    if (notice.type === "warning" && warnings.length < MAX_WARNINGS) warnings.push(notice.text);
+    if (notice.type === "say" || notice.type === "chat" || notice.type === "warning") onEvent?.(notice);
+    else if (notice.type === "roster" && peer) for (const event of compareRoster(peer, others)) onEvent?.(event);
+  }
+
+  peer = await NodePeer.join(page.href, {
+    ...{ name, workshop, fetch, password, signal, onProgress },
+    token: token === undefined ? undefined : tokenForHost(token, page),
+    timeoutMs: TIMEOUT_MS,
+    onNotice: hear,
+  });
+  const ended = await Promise.race([peer.arrived, peer.closed]);
+  if (ended) throw ended;
+  for (const event of compareRoster(peer, others)) onEvent?.(event);
+  return publicFace(peer, warnings);
+}
+
+/** Brings `known` up to date. A resync sends the whole roster again, which is no news. */
+function compareRoster({ mirror: { players }, playerId }: NodePeer, known: Map<string, string>): PeerEvent[] {
+  const events: PeerEvent[] = [];
+  for (const [id, name] of known) if (!players.has(id) && known.delete(id)) events.push({ type: "leave", id, name });
+  for (const { id, name } of players.values()) {
+    if (id === playerId) continue;
+    if (!known.has(id)) events.push({ type: "join", id, name });
+    known.set(id, name);
+  }
+  return events;
+}
+
+function publicFace(peer: NodePeer, warnings: readonly string[]): Peer {
+  const { mirror } = peer;
+  let errand: AbortController | undefined;
+
+  function lookAt(point: Vec3 | undefined, what: string): void {
+    if (point !== undefined) peer.lookAt(checkVector(point, what));
+  }
+
+  return {
+    id: peer.playerId,
+    name: mirror.players.get(peer.playerId)?.name ?? "",
+    get session() {
+      return { name: peer.offer.name, mods: peer.offer.mods.map(({ id, version }) => ({ id, version })) };
+    },
+    get position() {
+      return peer.position;
+    },
+    warnings,
+    closed: peer.closed,
+    entities: () =>
+      peer.entities().map(({ uid, archetype, position, rotation, scale, visible, color, label }) => {
+        return { uid, archetype, position, rotation, scale, visible, color, label };
+      }),
+    players: () => [...mirror.players.values()].map(({ id, name }) => ({ id, name })),
+    walk(direction) {
+      const [x, , z] = checkVector(direction, "the direction");
+      const length = Math.max(1, Math.hypot(x, z));
+      errand?.abort();
+      peer.walk(x / length, z / length);
+    },
+    async walkTo(feet) {
+      const target = checkVector(feet, "feet");
+      errand?.abort();
+      errand = new AbortController();
+      return walkTo(peer, target, errand.signal);
+    },
+    jump: () => void peer.walk(...peer.heading, true),
+    lookAt(point) {
+      peer.lookAt(checkVector(point, "the point"));
+      peer.walk(...peer.heading);
+    },
+    use(point) {
+      lookAt(point, "the point");
+      peer.send({ type: "use", ...peer.aim });
+    },
+    act(id, { at, pressed } = {}) {
+      const action = peer.findAction(id);
+      lookAt(at, "at");
+      for (const edge of pressed === undefined ? [true, false] : [pressed]) {
+        peer.send({ type: "action", action, pressed: edge, ...peer.aim });
+      }
+    },
+    chat: (text) => peer.send({ type: "chat", text: String(text) }),
+    leave: () => peer.leave(),
+  };
+}

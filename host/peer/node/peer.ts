@@ -1,0 +1,77 @@
+// The public types of `modyard/peer`. They reach nothing of Node's, so any project can check against them.
+import type { Quat, Vec3 } from "../../../sdk/vectors.ts";
+
+export interface JoinSessionOptions {
+  /** Shown to the other players. Left out, it is "Player". */
+  readonly name?: string | undefined;
+  /** Her own mods, which the host checks against its own. With neither this nor `fetch`, she needs no files. */
+  readonly workshop?: string | undefined;
+  /** Downloads the files that `workshop` lacks into the cache, and joins with the host's content. */
+  readonly fetch?: boolean | undefined;
+  /** A secret of 16 or more random characters that makes her the same player each time. Left out, she is a new one. */
+  readonly token?: string | undefined;
+  readonly password?: string | undefined;
+  /** Gives up the join, or ends the connection. */
+  readonly signal?: AbortSignal | undefined;
+  /** Hears how many bytes `fetch` has downloaded. It is not called when nothing is lacking. */
+  readonly onProgress?: ((progress: { readonly done: number; readonly total: number }) => void) | undefined;
+  /** Its text is from mods and other players: show it as text. */
+  readonly onEvent?: ((event: PeerEvent) => void) | undefined;
+}
+
+/** Later versions may add types. */
+export type PeerEvent =
+  /** `mod` is "" for the host's own words. */
+  | { readonly type: "say"; readonly mod: string; readonly text: string }
+  | { readonly type: "chat"; readonly name: string; readonly text: string }
+  /** Another player. Those who were there before her are told as joins too. */
+  | { readonly type: "join" | "leave"; readonly id: string; readonly name: string }
+  | { readonly type: "warning"; readonly text: string };
+
+export interface PeerEntity {
+  readonly uid: number;
+  readonly archetype: string;
+  readonly position: Vec3;
+  readonly rotation: Quat;
+  readonly scale: Vec3;
+  /** Null while it is the archetype's own; likewise `color`. */
+  readonly visible: boolean | null;
+  readonly color: string | null;
+  readonly label: string;
+}
+
+/** A player in a running session. What she does is an intention, which the host carries out in its next tick. */
+export interface Peer {
+  /** Her `player.id`. */
+  readonly id: string;
+  /** As the host cleaned it. */
+  readonly name: string;
+  /** The session's name and its enabled mods. */
+  readonly session: {
+    readonly name: string;
+    readonly mods: readonly { readonly id: string; readonly version: string }[];
+  };
+  /** Feet. */
+  readonly position: Vec3;
+  /** Such as an archetype that her workshop lacks. It grows as she plays. */
+  readonly warnings: readonly string[];
+  /** Resolves when the connection is over: with null after `leave`, or with what ended it. It never rejects. */
+  readonly closed: Promise<Error | null>;
+  /** What is within her view distance, oldest first. */
+  entities(): PeerEntity[];
+  /** Everyone in the session, herself included. */
+  players(): { readonly id: string; readonly name: string }[];
+  /** She walks this way until she is told another. A length of 1 is full speed, and 0 stops her. The height is ignored. */
+  walk(direction: Vec3): void;
+  /** Walks in a straight line, and stops. True once she is there; false if she is blocked, redirected or gone. */
+  walkTo(feet: Vec3): Promise<boolean>;
+  jump(): void;
+  lookAt(point: Vec3): void;
+  /** Presses use, on the point if one is given, and else on what she is looking at. */
+  use(point?: Vec3): void;
+  /** Presses and releases an action that a mod declares. With `pressed`, only that edge. */
+  act(action: string, options?: { readonly at?: Vec3; readonly pressed?: boolean }): void;
+  /** A line of chat, or a command such as "/buy sword". */
+  chat(text: string): void;
+  leave(): Promise<void>;
+}

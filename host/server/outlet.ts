@@ -1,0 +1,98 @@
+import { randomBytes } from "node:crypto";
+import type { WebSocket } from "ws";
+import { ByteReader } from "../wire/bytes.ts";
+import { Section } from "../wire/packet.ts";
+import type { Ticking } from "./allowance.ts";
+
+/** How far she may fall behind, besides the largest packet on its way, before she is paused. */
+export const MAX_BACKLOG_BYTES = 2 ** 20;
+const BYTES_PER_RECEIPT = 32 * 1024;
+/** `beat` is to be called this many times within the timeout. */
+export const BEATS_PER_TIMEOUT = 6;
+
+/**
+ * Sends one peer her packets, as fast as she reads them. A ping follows every so many bytes, and its pong is a receipt
+ * for all before it: so the backlog counts what lies in the kernel and in proxies too, and any reading at all is seen.
+ */
+export class Outlet {
+  readonly #socket: WebSocket;
+  readonly #clock: Ticking;
+  readonly #tell: (input: "pause" | "resume") => void;
+  /** Oldest first. The payloads are random, so that she cannot answer one that she has not read. */
+  readonly #awaited: { readonly payload: Buffer; readonly upTo: number }[] = [];
+  #state: "flowing" | "paused" | "awaiting reset" = "flowing";
+  #sent = 0;
+  #asked = 0;
+  #read = 0;
+  /** Since she last caught up. A whole view may be far more than the backlog, and is no sign that she is slow. */
+  #largest = 0;
+  #judgedAt = -1;
+  #silentBeats = 0;
+
+  constructor(socket: WebSocket, clock: Ticking, tell: (input: "pause" | "resume") => void) {
+    this.#socket = socket;
+    this.#clock = clock;
+    this.#tell = tell;
+  }
+
+  send(packet: Uint8Array): void {
+    // Once for each step: she has had no chance to read its earlier packets.
+    if (this.#judgedAt !== this.#clock.tick) {
+      this.#judgedAt = this.#clock.tick;
+      // A simulation that was restarted has forgotten that she is paused.
+      if (this.#state === "paused" || this.#sent - this.#read > MAX_BACKLOG_BYTES + this.#largest) this.#pause();
+    }
+    if (this.#state === "awaiting reset" && beginsWithReset(packet)) this.#state = "flowing";
+    if (this.#state !== "flowing") return;
+    this.#largest = Math.max(this.#largest, packet.length);
+    // A packet is a view of the whole step's output, which must not be kept alive for one peer's sake.
+    const own = this.#socket.bufferedAmount > 0 ? Buffer.from(packet) : packet;
+    for (let at = 0; at < own.length; at += BYTES_PER_RECEIPT) {
+      const piece = own.subarray(at, at + BYTES_PER_RECEIPT);
+      this.#socket.send(piece, { binary: true, fin: at + piece.length === own.length });
+      this.#sent += piece.length;
+      if (this.#sent - this.#asked >= BYTES_PER_RECEIPT) this.#askForReceipt();
+    }
+  }
+
+  /** False when the pong answers no ping. */
+  takeReceipt(payload: Buffer): boolean {
+    const index = this.#awaited.findIndex((receipt) => receipt.payload.equals(payload));
+    const receipt = this.#awaited.splice(0, index + 1).at(-1);
+    if (!receipt) return false;
+    this.#read = receipt.upTo;
+    this.#silentBeats = 0;
+    if (this.#awaited.length > 0) return true;
+    this.#largest = 0;
+    if (this.#state === "paused") {
+      this.#state = "awaiting reset";
+      this.#tell("resume");
+    }
+    return true;
+  }
+
+  /** False once she has read nothing for the whole timeout. Beats are counted, so a host that stalls blames nobody. */
+  beat(): boolean {
+    if (this.#awaited.length === 0) this.#askForReceipt();
+    return this.#silentBeats++ < BEATS_PER_TIMEOUT;
+  }
+
+  #pause(): void {
+    if (this.#asked < this.#sent) this.#askForReceipt();
+    this.#state = "paused";
+    this.#tell("pause");
+  }
+
+  #askForReceipt(): void {
+    const payload = randomBytes(8);
+    this.#asked = this.#sent;
+    this.#awaited.push({ payload, upTo: this.#sent });
+    this.#socket.ping(payload);
+  }
+}
+
+function beginsWithReset(packet: Uint8Array): boolean {
+  const reader = new ByteReader(packet);
+  reader.varint();
+  return !reader.done && reader.u8() === Section.reset;
+}
