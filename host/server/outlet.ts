@@ -39,8 +39,7 @@ export class Outlet {
     // Once for each step: she has had no chance to read its earlier packets.
     if (this.#judgedAt !== this.#clock.tick) {
       this.#judgedAt = this.#clock.tick;
-      // A simulation that was restarted has forgotten that she is paused.
-      if (this.#state === "paused" || this.#sent - this.#read > MAX_BACKLOG_BYTES + this.#largest) this.#pause();
+      if (this.#state === "flowing" && this.#sent - this.#read > MAX_BACKLOG_BYTES + this.#largest) this.#pause();
     }
     if (this.#state === "awaiting reset" && beginsWithReset(packet)) this.#state = "flowing";
     if (this.#state !== "flowing") return;

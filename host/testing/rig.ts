@@ -9,6 +9,8 @@ import type { SessionOptions } from "./start-session.ts";
 
 /** So that a long step's packets reach the peers as it goes, and not all at its end. */
 const TICKS_PER_BATCH = 60;
+/** How the workshop is hosted for others is no part of a test. */
+const PRIVATE = { port: 0, bind: "127.0.0.1", tls: null, banFile: null };
 
 /** A session, its sockets and its peers, kept in step. */
 export class Rig {
@@ -51,7 +53,7 @@ export class Rig {
     logs.slice(0, faults.length).forEach(onFault);
     let listener: Listener | undefined;
     try {
-      listener = await listen(session, { ...session.loaded.config.network, port: 0, bind: "127.0.0.1" });
+      listener = await listen(session, { ...session.loaded.config.network, ...PRIVATE }, { logsJoins: false, env: {} });
       await session.begin();
       return new Rig(session, listener, logs);
     } catch (error) {

@@ -78,7 +78,8 @@ export async function joinPlayer(rig: Rig, name: string, options: JoinOptions): 
   };
   const namesakes = [...rig.session.seats.values()].filter((seat) => seat.name === name).length;
   const token = options.token ?? `the test player ${name}${namesakes || ""}`;
-  const peer = await NodePeer.join(rig.url, { name, token, workshop: options.workshop, onNotice });
+  const password = rig.session.loaded.config.network.password ?? undefined;
+  const peer = await NodePeer.join(rig.url, { name, token, password, workshop: options.workshop, onNotice });
   const seat = [...rig.session.seats.values()].find(({ id }) => id === peer.playerId);
   rig.peers.add(peer);
   await rig.step(1);
