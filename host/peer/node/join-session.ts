@@ -38,9 +38,14 @@ export async function joinSession(url: string | URL, options: JoinSessionOptions
     timeoutMs: TIMEOUT_MS,
     onNotice: hear,
   });
-  const ended = await Promise.race([peer.arrived, peer.closed]);
-  if (ended) throw ended;
-  for (const event of compareRoster(peer, others)) onEvent?.(event);
+  try {
+    await Promise.race([peer.arrived, peer.closed]);
+    if (!peer.isJoined) throw await peer.closed;
+    for (const event of compareRoster(peer, others)) onEvent?.(event);
+  } catch (error) {
+    await peer.leave();
+    throw error;
+  }
   return publicFace(peer, warnings);
 }
 

@@ -64,7 +64,7 @@ export class NodePeer {
     });
     this.mirror = new Mirror((name) => this.#holdings.archetypes?.has(name) ?? true, {
       notice: (notice) => options.onNotice?.(notice),
-      updated: arrive,
+      updated: () => arrive(),
     });
     this.#socket = new WebSocket(socketAddress(host.address), { perMessageDeflate: false });
     const abort = (): void => this.#end(options.signal?.reason);
