@@ -75,8 +75,10 @@ export class HostedMod {
     const wanted = this.#hooks.has(hookOf(event[0]));
     if (!wanted && event[0] !== "join" && !closes(event)) return true;
     if (cause !== HOST && !closes(event) && event[0] !== "despawn") {
-      const limit = event[0] === "contact" ? this.host.at(cause).limits.touchesPerTick : Infinity;
-      if (this.inbox.countFrom(cause) >= Math.min(limit, this.budget.quotaOf(cause))) {
+      const { inbox } = this;
+      const touchesTooMuch =
+        event[0] === "contact" && inbox.touchesFrom(cause) >= this.host.at(cause).limits.touchesPerTick;
+      if (touchesTooMuch || inbox.countFrom(cause) >= this.budget.quotaOf(cause)) {
         this.blameFlood(cause);
         return false;
       }

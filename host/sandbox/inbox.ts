@@ -21,6 +21,12 @@ export class Inbox {
 
   /** How many events each mod has caused since the last call. */
   readonly #counts = new Map<number, number>();
+  /** How many of those began a touch. */
+  readonly #touches = new Map<number, number>();
+
+  touchesFrom(cause: number): number {
+    return this.#touches.get(cause) ?? 0;
+  }
 
   countFrom(cause: number): number {
     return this.#counts.get(cause) ?? 0;
@@ -36,7 +42,9 @@ export class Inbox {
     this.unsaved = true;
     if (!deliver) return;
     this.letters.push({ event, cause });
-    if (cause >= 0 && !closes(event)) this.#counts.set(cause, this.countFrom(cause) + 1);
+    if (cause < 0 || closes(event)) return;
+    this.#counts.set(cause, this.countFrom(cause) + 1);
+    if (event[0] === "contact") this.#touches.set(cause, this.touchesFrom(cause) + 1);
   }
 
   /** What is owed beyond its cause's quota stays for later calls, and counts against that quota until then. */
@@ -45,6 +53,7 @@ export class Inbox {
     if (letters.length === 0) return letters;
     this.letters = [];
     this.#counts.clear();
+    this.#touches.clear();
     this.unsaved = true;
     const taken = new Map<number, number>();
     return letters.filter((letter) => {

@@ -52,7 +52,9 @@ export function tickMod(mod: HostedMod): void {
     const { event } = outcome;
     const timedOut = outcome.kind === "cut" && outcome.limit === "time";
     const stuck = event >= 0 && event === probed?.event;
-    const flood = outcome.kind === "cut" && event < letters.length && !stuck ? findFlood(mod, letters) : null;
+    // Events can use up the time and leave on_tick to be cut off.
+    const mayBeFlood = timedOut || (outcome.kind === "cut" && event < letters.length);
+    const flood = mayBeFlood && !stuck ? findFlood(mod, letters) : null;
     const retriesCarefully: boolean = outcome.kind === "failed" && event < 0 && !careful;
     let problem: string | null = null;
     if (!probed && wasStalled(result, limitMs, stalls)) stalls++;

@@ -174,7 +174,7 @@ test("the work of journeys and of awake bodies is put down to the mod that spawn
   expect(it.world.workload.suspect()).toMatchObject({ mod: 2 });
 });
 
-test("no accepted size, scale, place or speed makes Rapier panic, and all room is given back afterwards", () => {
+test("no accepted size, scale, place or speed makes Rapier panic, and all room is given back afterwards", async () => {
   const shapes = [0.0001, 1, 100_000].flatMap((size) => [
     { kind: "box", size: [size, 1, size] },
     { kind: "sphere", radius: size },
@@ -241,5 +241,5 @@ test("no accepted size, scale, place or speed makes Rapier panic, and all room i
     it.step();
     expect(it.built(fresh)).toBe(12);
   });
-  fc.assert(property, { seed: 4, numRuns: Number(process.env.RUNS ?? 100), endOnFailure: true });
+  await fc.assert(property, { seed: 4, numRuns: Number(process.env.MODYARD_RUNS ?? 100), endOnFailure: true });
 });

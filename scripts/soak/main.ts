@@ -1,0 +1,89 @@
+// `npm run soak [-- --seconds N]`: a real-time host on loopback, with bots, churning joins and misbehaving mods.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Command, InvalidArgumentError } from "commander";
+import { type Log, startHost } from "../../host/server/start-host.ts";
+import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
+import { build } from "../build.ts";
+import { type BotTally, runBot } from "./bots.ts";
+import { describeGrowth, type MemorySample, sampleMemory } from "./memory.ts";
+import { EDGES, INNOCENT, LOST, writeMods } from "./mods.ts";
+
+/** How long each bot stays, in ms. */
+const STAYS = [Infinity, Infinity, Infinity, 1500, 4000, 9000];
+/** The share of the run by which every offence has begun. A crash resets memory, so growth is measured after the last. */
+const OFFENCES_END = 0.35;
+
+const { seconds } = new Command("npm run soak --")
+  .option("--seconds <n>", "how long to run, from 10 to 86400", parseSeconds, 600)
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
+  .parse()
+  .opts<{ seconds: number }>();
+
+await build();
+const workshop = mkdtempSync(join(tmpdir(), "modyard-soak-"));
+try {
+  process.exitCode = (await soak()) ? 0 : 1;
+} finally {
+  rmSync(workshop, { recursive: true, force: true });
+}
+
+async function soak(): Promise<boolean> {
+  const offenders = writeMods(workshop, seconds * OFFENCES_END * TICKS_PER_SECOND);
+  const seen = { tick: 0, edges: 0, lost: 0, blamed: 0 };
+  let samples: MemorySample[] = [];
+  function onLog({ mod, level, message, tick }: Log): void {
+    seen.tick = tick;
+    if (message.startsWith(EDGES)) seen.edges = Number(message.slice(EDGES.length));
+    const lost = message.startsWith(LOST);
+    const blamed = mod.startsWith(INNOCENT) && level === "error";
+    const stopped = message.includes(" is disabled") || message.includes(" is restarted");
+    seen.lost += Number(lost);
+    seen.blamed += Number(blamed);
+    if (stopped) samples = [];
+    if (lost || blamed || stopped) console.log(`tick ${tick} ${mod}: ${message.slice(0, 160)}`);
+  }
+
+  const host = await startHost({ workshop, port: 0, bind: "127.0.0.1", seed: 1, onLog });
+  console.log(`Soaking ${host.mods.length} mods and ${STAYS.length} bots for ${seconds} s at ${host.url}`);
+  const stop = new AbortController();
+  process.once("SIGINT", () => stop.abort());
+  void host.closed.then(() => stop.abort());
+  const tally: BotTally = { joins: 0, drops: [] };
+  const bots = STAYS.map((stayMs, at) => runBot(host.url, `bot${at}`, stayMs, tally, stop.signal));
+  for (const end = performance.now() + seconds * 1000; performance.now() < end && !stop.signal.aborted; ) {
+    await sleep(1000);
+    samples.push(sampleMemory());
+  }
+  stop.abort();
+  await Promise.all(bots);
+  const disabled = host.mods.filter(({ status }) => status === "disabled").map(({ id }) => id);
+  await host.close();
+  const ending = await host.closed;
+
+  const innocent = disabled.filter((id) => !/^(offender|nuisance):/.test(id));
+  const list = (items: string[]): string =>
+    items.length > 0 ? `${items.length} (${items.slice(0, 9).join(", ")})` : "0";
+  console.log(`
+Ticks                     ${seen.tick} of ${seconds * TICKS_PER_SECOND}
+Joins                     ${tally.joins}
+Bots dropped or refused   ${list(tally.drops)}
+Offenders still running   ${list(offenders.filter((id) => !disabled.includes(id)))}
+Memory growth over the last ${samples.length} s
+  supervisor and bots     ${describeGrowth(samples.map(({ supervisor }) => supervisor))}
+  simulation              ${describeGrowth(samples.map(({ simulation }) => simulation))}
+Errors of innocent mods   ${seen.blamed}
+Lost contact edges        ${seen.lost} of ${seen.edges}
+Innocent mods stopped     ${list(innocent)}`);
+  if (ending) console.log(ending.message);
+  // A run in which nothing touched anything has shown nothing.
+  return !ending && seen.edges > 0 && seen.lost === 0 && innocent.length === 0;
+}
+
+function parseSeconds(text: string): number {
+  const value = Number(text);
+  if (Number.isInteger(value) && value >= 10 && value <= 86_400) return value;
+  throw new InvalidArgumentError("Give a whole number from 10 to 86400.");
+}

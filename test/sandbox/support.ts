@@ -1,0 +1,73 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { onTestFinished } from "vitest";
+import { loadPhysics } from "../../host/physics/physics.ts";
+import { resolveIsolatedVm } from "../../host/runtime/isolated-vm.ts";
+import { distFile } from "../../host/runtime/package-paths.ts";
+import { Simulation } from "../../host/simulation/simulation.ts";
+import { Tracer } from "../../host/simulation/trace/tracer.ts";
+import { loadMods } from "../support/loading.ts";
+
+/**
+ * Loads the mods, and gives a function that starts a simulation of them in this process, for tests that reach behind
+ * the harness. `clock` takes the place of measured times: it is given the subject and what was measured.
+ */
+export async function simulationsOf(mods, config = {}) {
+  await loadPhysics();
+  const ivm = createRequire(import.meta.url)(await resolveIsolatedVm());
+  const engine = { ivm, guest: readFileSync(distFile("guest.js"), "utf8") };
+  const { loaded, diagnostics } = await loadMods(mods, { config });
+  if (diagnostics.length > 0) throw new Error(diagnostics[0].message);
+  let current: Simulation | undefined;
+  onTestFinished(() => current?.host.close());
+
+  return ({ clock = (_subject, ms) => ms, records = [] } = {}) => {
+    current?.host.close();
+    const logs = [];
+    const notes = [];
+    const saved = new Map();
+    const tracer = Object.assign(new Tracer(), { note: clock });
+    const emit = (event) => {
+      if (event.type === "logs") logs.push(...event.entries);
+      for (const record of event.type === "checkpoint" ? event.changes : [])
+        saved.set(`${record[0]} ${record[1]}`, record);
+    };
+    const activity = { enter: (phase, mod) => notes.push([phase, mod]) };
+    const start = { content: loaded.content, rules: loaded.config, seed: 1, records, reason: "restore" };
+    const simulation = new Simulation(
+      { engine, activity, tracer, emit },
+      { ...start, peers: [], disabled: [], epoch: 0 },
+    );
+    current = simulation;
+    return {
+      simulation,
+      host: simulation.host,
+      notes,
+      records: () => [...saved.values()].filter((record) => record[2] !== null),
+      step: (ticks = 1, ...inputs) => simulation.step({ ticks, flush: true, inputs }),
+      logsOf: (id) => logs.filter(({ mod }) => mod === id).map(({ message }) => message),
+    };
+  };
+}
+
+/** The ids of the mods that have been disabled. */
+export function disabledIn(session) {
+  return session.mods.filter(({ status }) => status === "disabled").map(({ id }) => id);
+}
+
+/** Everything that one mod has logged, or that has been said of it. */
+export function logsOf(session, id) {
+  return session.logs.filter(({ mod }) => mod === id).map(({ message }) => message);
+}
+
+/** For a script: `forge(commands)` goes around the SDK, and makes these the whole report of the call. */
+export const FORGE = `
+  const stringify = JSON.stringify;
+  function forge(commands) {
+    console.log("forged");
+    JSON.stringify = (value) => {
+      if (!Array.isArray(value?.[0])) return stringify(value);
+      JSON.stringify = stringify;
+      return typeof commands === "string" ? commands : stringify(commands);
+    };
+  }`;
