@@ -10,6 +10,9 @@ import { isUnscaled, layOut, type PartPoses, type PieceLayout } from "./layout.t
 import { MapColliders } from "./map-colliders.ts";
 import { ShapeCache } from "./shapes.ts";
 
+/** In seconds. After a step of exactly 0, Rapier panics if a body is removed before the next. */
+const INSTANT = 1e-12;
+
 /** Whose a collider is. */
 export type Owner =
   | { readonly kind: "map" }
@@ -53,7 +56,7 @@ export class Physics {
   step(onContact: ContactListener = () => {}, moved: (instance: Instance) => void = () => {}, timeless = false): void {
     const { world } = this;
     this.map.beforeStep();
-    if (timeless) world.timestep = 0;
+    if (timeless) world.timestep = INSTANT;
     // World.step() goes on to walk every body and collider in JavaScript, for soft bodies, which we do not have.
     world.physicsPipeline.step(
       world.gravity,

@@ -36,7 +36,11 @@ export function bareWorld(archetypes, scenes = [], limits = {}) {
     touched: (touch, started) => (started ? open.add(touch) : open.delete(touch)),
     warn: (mod, _topic, message) => warnings.push(`${mod}: ${message}`),
   };
-  const content = { archetypes, scenes, map: { spawn: [0, 0, 0] } };
+  const content = {
+    archetypes,
+    scenes,
+    map: { ground: { kind: "flat" }, spawns: [{ position: [0, 0, 0], yaw: 0 }], markers: [] },
+  };
   const world = new World(content, listener, () => ({ ...DEFAULT_LIMITS, ...limits }));
   return {
     world,

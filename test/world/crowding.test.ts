@@ -243,3 +243,13 @@ test("no accepted size, scale, place or speed makes Rapier panic, and all room i
   });
   await fc.assert(property, { seed: 4, numRuns: Number(process.env.MODYARD_RUNS ?? 100), endOnFailure: true });
 });
+
+test("a body can be despawned straight after a step in which no time passes", () => {
+  using it = bareWorld(KINDS);
+  const [first, second] = it.spawn(2, CRATE, lattice(2, 5, 9));
+  it.world.step(() => {}, true);
+  expect(it.world.table.position(second)).toEqual([5, 9, 0]);
+  it.world.despawn(first, 0);
+  it.step(3);
+  expect(it.world.table.position(second)[1]).toBeLessThan(9);
+});
