@@ -1,9 +1,11 @@
 import { diagnoseFile } from "../formats/diagnostic.ts";
 import { quote } from "../formats/wording.ts";
-import { isName, NAME_RULE, suggestName } from "./names.ts";
+import { GREYBOX, isName, NAME_RULE, suggestName } from "./names.ts";
 import type { InstalledMod } from "./workshop.ts";
 
 export const MAPS_FOLDER = "maps";
+/** Endless flat ground. It has no file. */
+export const FLAT_MAP = fullMapName(GREYBOX, "flat");
 
 export function mapPath(name: string): string {
   return `${MAPS_FOLDER}/${name}.json`;
@@ -20,6 +22,10 @@ export function findMaps({ folder }: InstalledMod): string[] {
 
 /** So that a map is never passed over in silence. */
 export function warnOfMisnamedMaps({ folder, diagnostics }: InstalledMod): void {
+  const found = folder.find(MAPS_FOLDER);
+  if ("code" in found && found.code !== "missing-file") {
+    diagnostics.push(diagnoseFile(folder.shown(MAPS_FOLDER), { ...found, severity: "warning" }));
+  }
   for (const file of folder.namesIn(MAPS_FOLDER)) {
     if (!/\.json$/i.test(file) || file.startsWith(".") || nameOf(file)) continue;
     diagnostics.push(

@@ -7,7 +7,6 @@ import type { Located } from "../formats/toml/fields.ts";
 import { quote, quoteAll } from "../formats/wording.ts";
 import type { Choices } from "./read-choices.ts";
 
-export const FLAT_MAP = fullMapName(GREYBOX, "flat");
 const MOST_NAMED = 12;
 
 /** An installed map, with the place that names it. */

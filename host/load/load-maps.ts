@@ -1,5 +1,5 @@
 import type { GameMap, MapGround, SceneAsset } from "../content/content.ts";
-import { fullMapName, mapPath } from "../content/find-maps.ts";
+import { FLAT_MAP, fullMapName, mapPath } from "../content/find-maps.ts";
 import { GREYBOX } from "../content/names.ts";
 import { dependenciesOf, type ModsById } from "../content/order/load-order.ts";
 import type { MapSource } from "../content/read-assets.ts";
@@ -11,7 +11,6 @@ import type { BlockSet, MapFile } from "../maps/map-file.ts";
 import { MAP_LIMITS } from "../maps/map-limits.ts";
 import { placeMarkers, placeSpawns } from "../maps/place-on-ground.ts";
 import { readMap } from "../maps/read-map.ts";
-import { FLAT_MAP } from "./choose-map.ts";
 import type { ModReader } from "./mod-reader.ts";
 
 /** For a workshop whose own copy of the block set has no grass. */

@@ -1,3 +1,4 @@
+import { FLAT_MAP } from "../content/find-maps.ts";
 import { chooseWorkshop, diagnoseMissingWorkshop } from "../content/find-mods.ts";
 import { compareText, FREEROAM } from "../content/names.ts";
 import { type InstalledMod, UNWATCHED, type Watch, Workshop } from "../content/workshop.ts";
@@ -6,7 +7,7 @@ import { didYouMean } from "../formats/nearest.ts";
 import { quote } from "../formats/wording.ts";
 import type { ScriptCache } from "../sandbox/bundle/script-cache.ts";
 import { assembleContent } from "./assemble-content.ts";
-import { chooseMap, FLAT_MAP, reportDisabledMap } from "./choose-map.ts";
+import { chooseMap, reportDisabledMap } from "./choose-map.ts";
 import type { Loaded, LoadRequest } from "./load.ts";
 import { loadMaps } from "./load-maps.ts";
 import type { LoadMemo } from "./load-memo.ts";

@@ -3,6 +3,7 @@ import type { Runtime } from "../runtime/resolve-runtime.ts";
 import type { LogEntry } from "../sandbox/context.ts";
 import type { Store } from "../saves/store.ts";
 import { hasOtherVersions } from "../simulation/checkpoints/saved-forms.ts";
+import { switchMap } from "../simulation/checkpoints/switch-map.ts";
 import {
   type Input,
   type NewScript,
@@ -66,7 +67,7 @@ export class WorldRunner {
 
   /** `records` are those of the store. */
   async start(setup: Setup, records: Start["records"]): Promise<void> {
-    if (hasOtherVersions(records, setup.content.mods)) await this.#store.backUp();
+    if (mayMigrate(records, setup.content)) await this.#store.backUp();
     this.#setup = setup;
     this.#reached = undefined;
     this.tick = await this.#persist(async () => this.#reached ?? 0, records);
@@ -84,7 +85,7 @@ export class WorldRunner {
     await this.request("checkpoint");
     const old = this.#setup as Setup;
     const records = await this.#store.read();
-    if (hasOtherVersions(records, next.content.mods)) await this.#store.backUp();
+    if (mayMigrate(records, next.content)) await this.#store.backUp();
     const mustRun = [...old.content.mods.map(({ id }) => id).filter((id) => !this.disabled.has(id)), ...reset];
     const revived = [...enable, ...reset].filter((id) => this.disabled.delete(id));
     const { peers } = this.#journal;
@@ -252,4 +253,8 @@ export class WorldRunner {
       this.#journal.settle(event.tick);
     }
   }
+}
+
+function mayMigrate(records: Start["records"], { map, mods }: Start["content"]): boolean {
+  return hasOtherVersions(switchMap(records, map.name).records, mods);
 }

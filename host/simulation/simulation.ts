@@ -10,6 +10,7 @@ import { readPeerMessages } from "../wire/peer-messages.ts";
 import type { Player } from "../world/player.ts";
 import { Checkpointer } from "./checkpoints/checkpointer.ts";
 import { restore, savedWorldOf, sortRecords } from "./checkpoints/restore.ts";
+import { switchMap } from "./checkpoints/switch-map.ts";
 import { Controls } from "./controls.ts";
 import { Inspector } from "./inspector.ts";
 import type { Input, NewScript, Requests, SimulationEvent, Start, StartFailure, Step } from "./link.ts";
@@ -52,7 +53,8 @@ export class Simulation {
     const { content, rules } = start;
     this.#surroundings = surroundings;
     activity.enter("host", -1, ALLOWED_MS.restore);
-    const records = sortRecords(start.records);
+    const switched = switchMap(start.records, content.map.name);
+    const records = sortRecords(switched.records);
     const saved = savedWorldOf(records);
     const screens: Screens = {
       notify: (...args) => this.replicator.notify(...args),
@@ -68,6 +70,8 @@ export class Simulation {
     tracer.follow(host);
     this.#controls = new Controls(host);
     this.checkpointer = new Checkpointer(host);
+    for (const change of switched.changes) this.checkpointer.extra.push(change);
+    if (switched.news) log({ mod: "", level: "info", message: switched.news, tick: world.tick });
     this.replicator = new Replicator(
       world,
       host.registry,

@@ -23,6 +23,7 @@ export class Checkpointer {
     const { players } = world;
     const changes = this.extra.splice(0);
     const saved: SavedWorld = {
+      map: world.map.name,
       tick: world.tick,
       seed: context.seed,
       nextUid: world.table.nextUid,

@@ -10,6 +10,7 @@
 //   entities    <page>        SavedEntity[]
 //   transforms  <page>        ten 64-bit floats for each of those, little-endian
 //   motion      <page>        [uid, velocity, angular velocity][], for dynamic bodies
+//   shelved     <map> <kind> <key>  any of those but storage, of a world on another map than the one last played
 //
 // An entity's page is its uid divided by 256. Transforms are apart because they change far more often than the rest.
 import type { GuestEvent, PlayerSettings } from "../../../sdk/abi.ts";
@@ -24,6 +25,8 @@ import type { Gait } from "../../world/player.ts";
 export const PAGE_UIDS = 256;
 
 export interface SavedWorld {
+  /** In full. Left out, it is the flat map. */
+  readonly map?: string;
   readonly tick: number;
   readonly seed: number;
   readonly nextUid: number;
