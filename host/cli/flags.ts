@@ -24,7 +24,7 @@ export function withSessionFlags(command: Command): Command {
   return withWorkshopFlag(command)
     .option("--config <file>", "the server.toml to use (default: the workshop's own)")
     .option("--mods <ids>", "enable only these mods and what they need, as in a:b,c:d", parseList)
-    .option("--map <name>", "the map to play on");
+    .option("--map <name>", "the map to play on: author:mod/map/<name>, or a bare name");
 }
 
 export function withJsonFlag(command: Command): Command {

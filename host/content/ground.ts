@@ -8,5 +8,7 @@ export const FLAT_GROUND: Ground = { heightAt: () => 0, waterAt: () => null, blo
 /** What answers for any kind of map. `scenes` is indexed as `Content.scenes` is. */
 export function groundOf(ground: MapGround, scenes: readonly Scene[]): Ground {
   if (ground.kind === "flat") return FLAT_GROUND;
-  return ground.kind === "terrain" ? new Terrain(ground.grid) : new SceneGround(scenes[ground.scene] as Scene);
+  return ground.kind === "terrain"
+    ? new Terrain(ground.grid)
+    : new SceneGround(scenes[ground.scene] as Scene).prepare();
 }

@@ -17,10 +17,16 @@ export class SceneGround implements Ground {
   constructor(scene: Scene) {
     this.mesh = flattenScene(scene);
     this.bounds = scene.drawnBounds;
-    for (let first = 0; first < this.mesh.indices.length; first += 3) this.#list(first);
+  }
+
+  /** Sorts the triangles, which the first `heightAt` would otherwise have to. */
+  prepare(): this {
+    if (this.#grids.size === 0) for (let first = 0; first < this.mesh.indices.length; first += 3) this.#list(first);
+    return this;
   }
 
   heightAt(x: number, z: number): number | null {
+    this.prepare();
     let top = -Infinity;
     for (const [side, squares] of this.#grids) {
       for (const first of squares.get(keyOf(Math.floor(x / side), Math.floor(z / side))) ?? []) {

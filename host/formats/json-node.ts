@@ -141,7 +141,11 @@ function syntaxFault(text: string, { offset, cutOff }: { offset: number; cutOff:
   if (/[\]}]/.test(found) && text.slice(0, offset).trimEnd().endsWith(",")) {
     return fault(`JSON allows no comma before ${quote(found)}`, "remove the comma after the last item");
   }
-  return fault("this is not valid JSON", 'put keys and text in straight double quotes ("), and commas between items');
+  const [word = found] = /^[^\s,:\]}]{1,20}/.exec(text.slice(offset, offset + 20)) ?? [];
+  return fault(
+    `JSON does not allow ${quote(word)} here`,
+    'put keys and text in straight double quotes ("), and commas between items',
+  );
 }
 
 /** `JSON.parse` keeps the last of two equal keys and says nothing. `text` is valid JSON. */

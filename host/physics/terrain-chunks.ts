@@ -11,6 +11,11 @@ import { collidersIn } from "./queries.ts";
 /** Rapier's shape casts grow inexact on larger triangles. */
 const CHUNK_METRES = 16;
 const MOST_CELLS_ACROSS = 32;
+/**
+ * In metres. It keeps Rapier from welding faces together: it would then take all the edges of a triangle beside a step for
+ * real ones, and a sliding box would trip on them.
+ */
+const OVERLAP = 0.0002;
 /** Past this many, the chunks that nothing is near are let go. */
 const KEPT_CHUNKS = 512;
 /** What one step may build for entities, in faces. A player's ground is built regardless. */
@@ -59,7 +64,7 @@ export class TerrainChunks {
         this.#allowance -= FACES_PER_CHUNK + faces.length;
         this.#chunks.set(key, {
           area,
-          collider: faces.length > 0 ? addMapMesh(this.#physics, meshFaces(faces)) : null,
+          collider: faces.length > 0 ? addMapMesh(this.#physics, meshFaces(faces, OVERLAP)) : null,
         });
       }
     }
