@@ -134,6 +134,9 @@ export function writeMods(workshop: string, lastTick: number): string[] {
   for (const [name, code] of Object.entries(INNOCENTS)) write(INNOCENT, name, code);
   for (const [at, [name, code]] of Object.entries(NUISANCES).entries())
     write("nuisance", name, from(30 + at * 20, code));
+  // At the default limits the nuisances together would slow the session, which is tolerated but soaks fewer ticks.
+  const limits = '[limits."nuisance:giants"]\noverlaps = 1500\n[limits."nuisance:signals"]\nsignals_per_tick = 300\n';
+  writeFileSync(join(workshop, "server.toml"), limits);
   const offences = Object.entries(OFFENCES);
   return offences.map(([name, code], at) =>
     write("offender", name, from(((at + 1) * lastTick) / offences.length, code)),
