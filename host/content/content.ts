@@ -81,7 +81,7 @@ export interface Archetype {
 export type Form =
   | { readonly kind: "shape"; readonly shape: Shape; readonly color: Rgba }
   /** `scene` is an index into `Content.scenes`. */
-  | { readonly kind: "scene"; readonly scene: number; readonly collider: "mesh" | "hull" | "box" };
+  | { readonly kind: "scene"; readonly scene: number; readonly collider: "mesh" | "hull" | "box" | "sphere" };
 
 /** Centred on the entity, with the axis along y. Sizes are full extents; a capsule's `length` is its straight part. */
 export type Shape =

@@ -47,6 +47,7 @@ export function layOut(form: Form, scenes: readonly Scene[], scale: Vec3, parts?
     ];
   }
   const scene = scenes[form.scene] as Scene;
+  if (form.collider === "sphere") return sphereOf(scene, scale);
   const root = { origin: ZERO, axes: axesOf(UNTURNED, scale) };
   const frames: (typeof root)[] = [];
   const pieces: PieceLayout[] = [];
@@ -71,6 +72,17 @@ export function layOut(form: Form, scenes: readonly Scene[], scale: Vec3, parts?
     });
   }
   return pieces;
+}
+
+/** One for the whole scene, as wide as its longest side. A hull of a ball's facets would not roll or bounce straight. */
+function sphereOf({ nodes, meshes, bounds }: Scene, scale: Vec3): PieceLayout[] {
+  const node = nodes.findIndex(({ mesh }) => meshes[mesh]);
+  if (node < 0 || !bounds) return [];
+  const { min, max } = bounds;
+  const axes = axesOf(UNTURNED, scale);
+  const radius = bounded(Math.max(MIN_SCALE, ...along(axes, vec.sub(max, min)).map(Math.abs)) / 2);
+  const geometry = { key: `sphere ${radius}`, kind: "shape", shape: { kind: "sphere", radius }, scale: ONE } as const;
+  return [{ node, position: mapVector(along(axes, vec.lerp(min, max, 0.5)), bounded), rotation: UNTURNED, geometry }];
 }
 
 export function isUnscaled(scale: Vec3): boolean {

@@ -14,7 +14,7 @@ const fields = {
   scene: scenePath,
   shape,
   material: table({ what: "a material", fields: { color } }),
-  collider: oneOf(["mesh", "hull", "box"]),
+  collider: oneOf(["mesh", "hull", "box", "sphere"]),
   replication: oneOf(["static", "dynamic", "high-frequency"]),
   interact: flag,
   contact: flag,
