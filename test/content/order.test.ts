@@ -79,6 +79,12 @@ describe("choosing", () => {
     });
   });
 
+  test("--mods outranks exclude, for what it names and for what that needs", async () => {
+    const mods = [mod("x:a", needs("x:b")), mod("x:b")];
+    const options = { ...session({ exclude: ["x:a", "x:b"] }), mods: ["x:a"] };
+    expect(await loadMods(mods, options)).toMatchObject({ order: ["x:b", "x:a"], codes: [] });
+  });
+
   test("a mod that needs an excluded one is told so", async () => {
     const { order, codes } = await loadMods([mod("x:a", needs("x:b")), mod("x:b")], session({ exclude: ["x:b"] }));
     expect([order, codes]).toEqual([[], ["disabled-dependency"]]);

@@ -24,7 +24,10 @@ export function selectMods(workshop: Workshop, choices: ModChoices): Selection {
   const diagnostics = diagnoseChoices(workshop, choices);
   const listed = new Set(choices.mods?.map(({ value }) => value));
   const excluded = new Set(choices.exclude.map(({ value }) => value));
-  if (choices.modsOverride) for (const id of listed) excluded.delete(id);
+  if (choices.modsOverride) {
+    const asked = new Map([...listed].map((id) => [id, ""]));
+    for (const id of withNeeds(workshop, asked, new Map()).keys()) excluded.delete(id);
+  }
   excluded.delete(GREYBOX);
   const refused = new Map([...excluded].map((id) => [id, EXCLUDED]));
 
