@@ -75,6 +75,7 @@ export interface GuestLimits {
 export interface Boot {
   readonly abi: number;
   readonly mod: string;
+  readonly gamemode: string;
   readonly limits: GuestLimits;
   readonly settings: Readonly<Record<string, boolean | number | string>>;
   readonly sounds: readonly string[];
@@ -136,6 +137,7 @@ export interface PlayerInfo {
   readonly connected: boolean;
   readonly position: Vec3;
   readonly eye: Vec3;
+  readonly velocity: Vec3;
   readonly grounded: boolean;
   readonly yaw: number;
   readonly pitch: number;

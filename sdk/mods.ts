@@ -37,6 +37,11 @@ export const signals = {
  * if (mods.has("ada:bank")) mods.request("ada:bank", "charge", { player: player.id, amount: 10 });
  */
 export const mods = {
+  /** The id of the session's gamemode: the one mod that the host has put in charge of the rules. */
+  get gamemode(): string {
+    return session().boot.gamemode;
+  },
+
   /** Whether it is enabled, and has not been stopped. */
   has(mod: string): boolean {
     return session().ask("hasMod", checkModId(mod));

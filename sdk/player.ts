@@ -7,7 +7,7 @@ import { entityOf, handles } from "./runtime/entities.ts";
 import { session } from "./runtime/session.ts";
 import { emitSound, type SoundOptions } from "./sounds.ts";
 import { checkView, type Hud, type Panel } from "./ui.ts";
-import { directionOf, type Vec3 } from "./vectors.ts";
+import { directionOf, type Vec3, vec, ZERO } from "./vectors.ts";
 
 const known = new Map<number, Player>();
 let roster = { version: -1, players: [] as Player[] };
@@ -80,6 +80,11 @@ export class Player {
     return [...this.#read().position];
   }
 
+  /** What gravity, jumps and pushes have given her, in metres a second. Her walking is not in it. */
+  get velocity(): Vec3 {
+    return [...this.#read().velocity];
+  }
+
   get grounded(): boolean {
     return this.#read().grounded;
   }
@@ -140,7 +145,7 @@ export class Player {
     const turn = yaw === undefined ? null : checkNumber(yaw, "yaw", -1e6, 1e6);
     this.#requireAuthority();
     session().emit(["teleport", this.#info.number, to, turn]);
-    this.#info = { ...this.#info, position: to };
+    this.#info = { ...this.#info, position: to, velocity: ZERO };
   }
 
   /** Teleports her to her spawn point. */
@@ -149,11 +154,17 @@ export class Player {
     session().emit(["teleport", this.#info.number, null, null]);
   }
 
-  /** Adds to her velocity, in metres a second. */
+  /**
+   * Adds to her velocity, in metres a second.
+   *
+   * @example
+   * player.push(vec.sub([0, 12, 0], player.velocity)); // as high however fast she was falling
+   */
   push(velocity: Vec3): void {
     const added = checkVector(velocity, "the push", 100);
     this.#requireAuthority();
     session().emit(["push", this.#info.number, added]);
+    this.#info = { ...this.#info, velocity: vec.add(this.#info.velocity, added) };
   }
 
   /** Shows her alone a line of text. */

@@ -144,6 +144,7 @@ const ANSWERERS: Answerers = {
       ...{ number, id, name, position, eye, yaw, pitch },
       isAdmin: mod.host.context.rules.session.admins.includes(id),
       connected: character !== null,
+      velocity: player.character?.velocity ?? [0, 0, 0],
       grounded: character?.grounded ?? false,
       movable: mayAlwaysMove(mod, player),
       settings: player.settings.get(mod.index) ?? { speed: null, spawnPoint: null, color: null, body: null },

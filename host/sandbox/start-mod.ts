@@ -84,6 +84,7 @@ function createIsolate(mod: HostedMod, { settings, sounds, images }: Mod, script
       id === "" ? [] : [[table.uid(slot), id, table.isAlive(slot)] as const],
     ),
     timers: [...memory.timers.keys()],
+    gamemode: mod.host.context.content.gamemode,
     storageSize: memory.storageSize,
     nextRequest: memory.nextRequest,
   };

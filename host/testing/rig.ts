@@ -1,3 +1,4 @@
+import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import { checkInteger } from "../../sdk/checks.ts";
 import { isError } from "../formats/diagnostic.ts";
 import type { NodePeer } from "../peer/node/node-peer.ts";
@@ -72,6 +73,16 @@ export class Rig {
     const turn = this.#last.then(() => this.#step(checkInteger(ticks, "ticks", 0, Number.MAX_SAFE_INTEGER)));
     this.#last = turn.catch(() => {});
     return turn;
+  }
+
+  async stepUntil(condition: () => unknown, pace: { within?: number; every?: number }): Promise<void> {
+    const within = checkInteger(pace.within ?? 60 * TICKS_PER_SECOND, "within", 0, Number.MAX_SAFE_INTEGER);
+    const every = checkInteger(pace.every ?? 1, "every", 1, Number.MAX_SAFE_INTEGER);
+    for (let left = within; !(await condition()); left -= every) {
+      if (left <= 0)
+        throw new Error(`After ${within} ticks, ${condition} is still false. To wait longer, raise "within".`);
+      await this.step(Math.min(left, every));
+    }
   }
 
   close(): Promise<void> {

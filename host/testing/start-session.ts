@@ -18,6 +18,14 @@ export interface TestSession {
   /** Takes one tick, in which `on_join` runs. A refusal rejects. */
   join(name: string, options?: JoinOptions): Promise<TestPlayer>;
   step(ticks?: number): Promise<void>;
+  /**
+   * Steps until the condition holds, looking after `every` ticks (1 unless given). Rejects once `within` ticks have
+   * passed (3,600, which is a minute, unless given).
+   *
+   * @example
+   * await session.stepUntil(() => ada.grounded);
+   */
+  stepUntil(condition: () => unknown, options?: { within?: number; every?: number }): Promise<void>;
   /** Every live entity, oldest first. `id` is as its spawner set it, or "". */
   entities(): Promise<{ archetype: string; id: string; position: Vec3 }[]>;
   /**
@@ -67,6 +75,7 @@ export async function startSession(options: SessionOptions = {}): Promise<TestSe
     },
     join: (name, joinOptions = {}) => joinPlayer(rig, name, joinOptions),
     step: (ticks = 1) => rig.step(ticks),
+    stepUntil: (condition, pace = {}) => rig.stepUntil(condition, pace),
     entities: async () => (await rig.session.request("entities")).map(({ uid: _, ...entity }) => entity),
     expectError: (message) => ledger.expect(message),
     async close() {

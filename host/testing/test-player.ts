@@ -34,6 +34,8 @@ export interface TestPlayer {
   readonly name: string;
   /** Feet. */
   readonly position: Vec3;
+  /** False while she jumps or falls. */
+  readonly grounded: boolean;
   readonly warnings: string[];
   /** What mods have said to her, and chat as "name: text". */
   readonly messages: string[];
@@ -47,6 +49,8 @@ export interface TestPlayer {
   entity(id: string): SeenEntity | undefined;
   /** The HUD or panel with this id, if she is being shown one. */
   view(id: string): { readonly title?: string; readonly items: readonly UiItem[] } | undefined;
+  /** The words of that HUD or panel: a line for its title and for each item or row. "" if she is not being shown it. */
+  viewText(id: string): string;
   teleport(feet: Vec3): Promise<void>;
   /** Walks in a straight line until she is there or is blocked. The height is ignored. */
   walkTo(feet: Vec3): Promise<void>;
@@ -94,6 +98,9 @@ export async function joinPlayer(rig: Rig, name: string, options: JoinOptions): 
     get position() {
       return peer.position;
     },
+    get grounded() {
+      return peer.mirror.own?.grounded ?? false;
+    },
     get bytesReceived() {
       return peer.bytesReceived;
     },
@@ -106,6 +113,10 @@ export async function joinPlayer(rig: Rig, name: string, options: JoinOptions): 
       return { archetype, id, position, rotation, scale, visible, color, label, animation: animation?.name ?? null };
     },
     view: (id) => viewOf(id)?.view,
+    viewText(id) {
+      const view = viewOf(id)?.view;
+      return view ? wordsOf([{ text: view.kind === "panel" ? view.title : "" }, ...view.items], "\n") : "";
+    },
 
     async teleport(feet) {
       rig.session.input({ kind: "place", peer: seat?.peer ?? -1, position: checkVector(feet, "feet") });
@@ -151,6 +162,15 @@ export async function joinPlayer(rig: Rig, name: string, options: JoinOptions): 
       await rig.step(1);
     },
   };
+}
+
+function wordsOf(items: readonly UiItem[], between: string): string {
+  const words = items.map((item) => {
+    if ("row" in item) return wordsOf(item.row, " ");
+    if ("column" in item) return wordsOf(item.column, "\n");
+    return "text" in item ? item.text : "label" in item ? item.label : "";
+  });
+  return words.filter(Boolean).join(between);
 }
 
 async function walkTo(rig: Rig, peer: NodePeer, [x, , z]: Vec3): Promise<void> {

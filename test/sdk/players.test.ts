@@ -37,6 +37,9 @@ test("a mod lists, teleports, pushes and slows players, and gives them a spawn p
   await session.step(120);
   expect(ada.position[2]).toBeGreaterThan(7);
 
+  expect(await run("player.push([0, 3, 0]); return player.velocity")).toEqual([0, 3, 0]);
+  expect([director.grounded, await run("return player.velocity")]).toEqual([false, near([0, 3 - 20 / 60, 0])]);
+
   await ada.chat("/lab player.spawnPoint = [-5, 0, 0]; player.speed = 4; player.respawn()");
   await ada.chat("/other player.speed = 0.5");
   const before = session.tick;
