@@ -18,6 +18,7 @@ const STRICT = {
     verbatimModuleSyntax: true,
     skipLibCheck: false,
   },
+  files: ["types.d.ts", "url.d.ts"],
   exclude: ["../**/*.test.ts"],
 };
 
@@ -25,7 +26,11 @@ await Promise.all([build(), addIsolatedVm()]);
 const { mods } = locateMods(undefined, bundledWorkshop);
 const typed = new Set((await writeTypings(mods)).mods.map(({ id }) => id));
 const modProjects = mods.filter(({ id }) => typed.has(id)).map(({ folder }) => join(folder, GENERATED, "strict.json"));
-for (const project of modProjects) writeFileSync(project, JSON.stringify(STRICT));
+for (const project of modProjects) {
+  writeFileSync(project, JSON.stringify(STRICT));
+  // zod's declarations name this type, which a mod's globals lack.
+  writeFileSync(join(project, "../url.d.ts"), "interface URL {}");
+}
 
 const projects = ["tsconfig.json", "host/web/tsconfig.json", ...modProjects];
 if (projects.map((project) => runTsc(["--project", project])).includes(false)) process.exitCode = 1;

@@ -1,5 +1,5 @@
 import { Document, type Material, type Node, WebIO } from "@gltf-transform/core";
-import { BoxGeometry, type BufferGeometry, Color, LatheGeometry, Vector2, Vector3 } from "three";
+import { BoxGeometry, type BufferGeometry, Color, CylinderGeometry, LatheGeometry, Vector2, Vector3 } from "three";
 import { ConvexGeometry } from "three/addons/geometries/ConvexGeometry.js";
 import { mergeGeometries, mergeVertices } from "three/addons/utils/BufferGeometryUtils.js";
 import type { Vec3 } from "../../host/formats/vectors.ts";
@@ -11,6 +11,15 @@ export interface Part {
   /** Each paint, with the forms that wear it. */
   readonly forms: readonly (readonly [Paint, ...BufferGeometry[]])[];
   readonly children?: readonly Part[];
+  readonly motions?: readonly Motion[];
+}
+
+/** What a part does in one animation. The poses are spread evenly over its length. */
+export interface Motion {
+  readonly animation: string;
+  readonly seconds: number;
+  readonly path: "translation" | "scale";
+  readonly poses: readonly Vec3[];
 }
 
 export interface Paint {
@@ -40,12 +49,26 @@ export async function writeModel(parts: readonly Part[]): Promise<Uint8Array> {
     materials.set(paint, material);
     return material;
   };
-  const nodeOf = ({ name, position = [0, 0, 0], forms, children = [] }: Part): Node => {
+  const accessor = (type: "SCALAR" | "VEC3") => document.createAccessor().setBuffer(buffer).setType(type);
+  const animate = (node: Node, { animation: name, seconds, path, poses }: Motion): void => {
+    const times = Float32Array.from(poses, (_, index) => (seconds * index) / (poses.length - 1));
+    const sampler = document
+      .createAnimationSampler()
+      .setInput(accessor("SCALAR").setArray(times))
+      .setOutput(accessor("VEC3").setArray(Float32Array.from(poses.flat(), round)));
+    const begun = document
+      .getRoot()
+      .listAnimations()
+      .find((each) => each.getName() === name);
+    (begun ?? document.createAnimation(name))
+      .addSampler(sampler)
+      .addChannel(document.createAnimationChannel().setTargetNode(node).setTargetPath(path).setSampler(sampler));
+  };
+  const nodeOf = ({ name, position = [0, 0, 0], forms, children = [], motions = [] }: Part): Node => {
     const mesh = document.createMesh(name);
     for (const [paint, ...geometries] of forms) {
       const geometry = mergeGeometries(geometries.map((each) => mergeVertices(each.deleteAttribute("uv"))));
       geometry.normalizeNormals();
-      const accessor = (type: "SCALAR" | "VEC3") => document.createAccessor().setBuffer(buffer).setType(type);
       const vectors = (key: string) =>
         accessor("VEC3").setArray(Float32Array.from(geometry.getAttribute(key).array, round));
       mesh.addPrimitive(
@@ -62,6 +85,7 @@ export async function writeModel(parts: readonly Part[]): Promise<Uint8Array> {
       .setTranslation([...position])
       .setMesh(mesh);
     for (const child of children) node.addChild(nodeOf(child));
+    for (const motion of motions) animate(node, motion);
     return node;
   };
 
@@ -92,9 +116,28 @@ export function turned(outline: readonly (readonly [number, number])[], sides: n
   );
 }
 
+/** A post or a cone with flat sides, from the height `bottom` up to `top`. */
+export function post(
+  radii: readonly [bottom: number, top: number],
+  bottom: number,
+  top: number,
+  sides = 8,
+): BufferGeometry {
+  return faceted(new CylinderGeometry(radii[1], radii[0], top - bottom, sides).translate(0, (bottom + top) / 2, 0));
+}
+
+/** `count` forms, each turned a step further about the y axis. */
+export function around(count: number, make: (index: number) => BufferGeometry): BufferGeometry[] {
+  return Array.from({ length: count }, (_, index) => make(index).rotateY((index * 2 * Math.PI) / count));
+}
+
+export function matte(name: string, color: string): Paint {
+  return { name, color, roughness: 0.85 };
+}
+
 /** The same form with flat faces. */
 export function faceted(geometry: BufferGeometry): BufferGeometry {
-  const flat = geometry.toNonIndexed();
+  const flat = geometry.index ? geometry.toNonIndexed() : geometry;
   const corner = (at: number) => new Vector3().fromBufferAttribute(flat.getAttribute("position"), at);
   const corners: Vector3[] = [];
   for (let at = 0; at < flat.getAttribute("position").count; at += 3) {

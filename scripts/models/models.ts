@@ -2,9 +2,28 @@ import { balloon } from "./balloon.ts";
 import { body } from "./body.ts";
 import { button } from "./button.ts";
 import { door } from "./door.ts";
+import { ball, stadium } from "./football.ts";
+import { beacon, crown, gate, island, platform, spring } from "./race.ts";
+import { archer, bell, cannon, castle, cave, plot, slime, tree } from "./towers.ts";
 
 /** The bundled models, by their paths from the project's root. */
 export const MODELS = {
+  "workshop/games/ball/models/ball.glb": ball,
+  "workshop/games/football/models/stadium.glb": stadium,
+  "workshop/games/race/models/beacon.glb": beacon,
+  "workshop/games/race/models/crown.glb": crown,
+  "workshop/games/race/models/gate.glb": gate,
+  "workshop/games/race/models/island.glb": island,
+  "workshop/games/race/models/platform.glb": platform,
+  "workshop/games/race/models/spring.glb": spring,
+  "workshop/games/towers/models/archer.glb": archer,
+  "workshop/games/towers/models/bell.glb": bell,
+  "workshop/games/towers/models/cannon.glb": cannon,
+  "workshop/games/towers/models/castle.glb": castle,
+  "workshop/games/towers/models/cave.glb": cave,
+  "workshop/games/towers/models/plot.glb": plot,
+  "workshop/games/towers/models/slime.glb": slime,
+  "workshop/games/towers/models/tree.glb": tree,
   "workshop/modyard/freeroam/body.glb": body,
   "workshop/tutorial/balloons/balloon.glb": balloon,
   "workshop/tutorial/doors/button.glb": button,

@@ -3,10 +3,15 @@ import { expect, test } from "vitest";
 import { PartIndex } from "../../host/formats/gltf/part-paths.ts";
 import { writeModel } from "../../scripts/models/kit.ts";
 import { MODELS } from "../../scripts/models/models.ts";
+import { SOUNDS, writeSound } from "../../scripts/models/sounds.ts";
 import { read } from "../formats/gltf/support.ts";
 
 test.each(Object.entries(MODELS))("%s is what `npm run models` writes", async (path, parts) => {
   expect(readFileSync(path).equals(await writeModel(parts()))).toBe(true);
+});
+
+test.each(Object.entries(SOUNDS))("%s is what `npm run models` writes", (path, notes) => {
+  expect(readFileSync(path).equals(writeSound(notes))).toBe(true);
 });
 
 test.each([
