@@ -123,6 +123,12 @@ async function get({ address, password, signal }: HostAccess, route: string): Pr
     return await fetch(url, { headers, signal: signal ?? null, redirect: "error" });
   } catch (cause) {
     signal?.throwIfAborted();
+    const { code = "", message = "" } = ((cause as Error).cause ?? {}) as { code?: string; message?: string };
+    if (/CERT|SSL|TLS|SIGNATURE/.test(code)) {
+      const remedy =
+        "Check that the address has the name on its certificate, and whether it begins with https or http.";
+      throw new Error(`No secure connection to ${url.origin} could be made: ${message.trim()}. ${remedy}`, { cause });
+    }
     throw new Error(`No host answers at ${url.origin}. Is it running, and is that its address?`, { cause });
   }
 }

@@ -183,12 +183,25 @@ function readWorldInfo(reader: ByteReader): WorldInfo {
   throw new WireError("a reset is malformed");
 }
 
+/** The fields that peers print, or use as keys. */
+const TEXT_FIELDS = new Map<unknown, readonly string[]>([
+  ["say", ["mod", "text"]],
+  ["chat", ["name", "text"]],
+  ["warning", ["text"]],
+  ["sound", ["mod", "path"]],
+  ["ui", ["mod", "id"]],
+]);
+
 function readNotice(reader: ByteReader): Notice {
   const notice = reader.json();
-  if (isRecord(notice)) {
+  if (isRecord(notice) && hasTexts(notice, TEXT_FIELDS.get(notice.type) ?? [])) {
     const { type, left, players } = notice;
-    if (type !== "roster" || (Array.isArray(left) && Array.isArray(players) && players.every(isRecord)))
-      return notice as Notice;
+    const isRoster = Array.isArray(players) && players.every((player) => hasTexts(player, ["id", "name"]));
+    if (type !== "roster" || (isRoster && Array.isArray(left))) return notice as Notice;
   }
   throw new WireError("a notice is malformed");
+}
+
+function hasTexts(value: unknown, fields: readonly string[]): boolean {
+  return isRecord(value) && fields.every((field) => typeof value[field] === "string");
 }

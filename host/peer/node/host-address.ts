@@ -4,7 +4,7 @@ import { isLoopback } from "../../server/addresses.ts";
 import { MIN_TOKEN_LENGTH } from "../../wire/handshake.ts";
 
 /** A host's page, from its address as people type it: with or without the scheme, a query or the last slash. */
-export function pageAddress(typed: string | URL): URL {
+export function pageAddress(typed: string): URL {
   const text = String(typed).trim();
   const spelled = text.includes("://") ? text.replace(/^ws/i, "http") : `http://${text}`;
   if (!/^https?:/i.test(spelled) || !URL.canParse(spelled)) {

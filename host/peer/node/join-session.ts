@@ -19,7 +19,7 @@ const MAX_WARNINGS = 10_000;
  * ada.use([0, 1, 3]);
  * await ada.leave();
  */
-export async function joinSession(url: string | URL, options: JoinSessionOptions = {}): Promise<Peer> {
+export async function joinSession(url: string, options: JoinSessionOptions = {}): Promise<Peer> {
   const { name = "Player", token, workshop, fetch, password, signal, onProgress, onEvent } = options;
   const page = pageAddress(url);
   const warnings: string[] = [];

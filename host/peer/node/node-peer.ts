@@ -80,7 +80,7 @@ export class NodePeer {
   /** Resolves at the host's welcome, which comes before the first packet. A refusal is a `JoinRefused`. */
   static async join(url: string, options: NodePeerOptions): Promise<NodePeer> {
     const host = { address: url, password: options.password, signal: options.signal };
-    let offer = await fetchOffer(host);
+    let offer = await fetchOfferInTime(host, options.timeoutMs);
     for (let tries = 1; ; tries++) {
       const holdings = await gatherHoldings(host, offer, options);
       options.signal?.throwIfAborted();
@@ -220,6 +220,15 @@ export class NodePeer {
     const timer = setTimeout(() => this.#socket.terminate(), FAREWELL_MS);
     void this.closed.then(() => clearTimeout(timer));
   }
+}
+
+async function fetchOfferInTime(host: HostAccess, timeoutMs: number | undefined): Promise<Offer> {
+  if (!timeoutMs) return fetchOffer(host);
+  const late = new AbortController();
+  const reason = `${host.address} has not answered in ${timeoutMs / 1000} s. Is that a Modyard host's address?`;
+  const timer = setTimeout(() => late.abort(new Error(reason)), timeoutMs);
+  const signal = host.signal ? AbortSignal.any([host.signal, late.signal]) : late.signal;
+  return fetchOffer({ ...host, signal }).finally(() => clearTimeout(timer));
 }
 
 function isSameOffer(a: Offer, b: Offer): boolean {

@@ -1,6 +1,9 @@
 // The public types of `modyard/peer`. They reach nothing of Node's, so any project can check against them.
 import type { Quat, Vec3 } from "../../../sdk/vectors.ts";
 
+/** `AbortSignal`, in a project whose types have it. */
+type Signal = typeof globalThis extends { AbortSignal: { prototype: infer Own } } ? Own : never;
+
 export interface JoinSessionOptions {
   /** Shown to the other players. Left out, it is "Player". */
   readonly name?: string | undefined;
@@ -12,7 +15,7 @@ export interface JoinSessionOptions {
   readonly token?: string | undefined;
   readonly password?: string | undefined;
   /** Gives up the join, or ends the connection. */
-  readonly signal?: AbortSignal | undefined;
+  readonly signal?: Signal | undefined;
   /** Hears how many bytes `fetch` has downloaded. It is not called when nothing is lacking. */
   readonly onProgress?: ((progress: { readonly done: number; readonly total: number }) => void) | undefined;
   /** Its text is from mods and other players: show it as text. */
