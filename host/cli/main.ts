@@ -1,5 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { addCheckCommand } from "./check.ts";
+import { addDevCommand } from "./dev.ts";
 import { addHostCommand } from "./host.ts";
 import { addInspectCommand } from "./inspect.ts";
 import { addInstallCommand } from "./install.ts";
@@ -22,6 +23,7 @@ const program = new Command("modyard")
 addNewCommand(program);
 addHostCommand(program);
 addJoinCommand(program);
+addDevCommand(program);
 addCheckCommand(program);
 addTypesCommand(program);
 addTestCommand(program);

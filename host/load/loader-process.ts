@@ -32,7 +32,8 @@ export class LoaderProcess {
   readonly #child: ChildProcess;
   readonly #channel: Channel<unknown, ToLoader>;
   readonly #ended: Promise<void>;
-  #answer: (result: unknown) => void = () => {};
+  /** Ends the attempt that is running: with no outcome if the process has ended. */
+  #settle: (outcome?: Outcome | Error) => void = () => {};
   #place: Place = null;
   #stderr = "";
   // Counted rather than timed, so that a suspended or stalled machine gets no mod blamed.
@@ -44,8 +45,12 @@ export class LoaderProcess {
     const child = spawn(node, args, { env, stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"], windowsHide: true });
     this.#options = options;
     this.#child = child;
-    this.#ended = new Promise((resolve, reject) => child.on("error", reject).on("close", () => resolve()));
-    this.#ended.catch(() => {});
+    this.#ended = new Promise((resolve) => child.on("close", () => resolve()));
+    child.on("close", () => this.#settle());
+    child.on("error", (error) => {
+      this.hasEnded = true;
+      this.#settle(error);
+    });
     child.on("exit", () => {
       this.hasEnded = true;
       // The bundler's process inherits stderr, and may hold it open for a moment longer.
@@ -58,7 +63,9 @@ export class LoaderProcess {
       this.#place = JSON.parse(line);
       this.#stepChecks = 0;
     });
-    this.#channel = new Channel(child.stdio[CHANNEL_FD] as Duplex, { value: (result) => this.#answer(result) });
+    this.#channel = new Channel(child.stdio[CHANNEL_FD] as Duplex, {
+      value: (result) => this.#settle({ kind: "done", result }),
+    });
   }
 
   attempt(message: ToLoader): Promise<Outcome> {
@@ -74,8 +81,8 @@ export class LoaderProcess {
       this.#child.kill("SIGKILL");
     }, 1000 / CHECKS_PER_SECOND);
     return new Promise<Outcome>((resolve, reject) => {
-      this.#answer = (result) => resolve({ kind: "done", result });
-      this.#ended.then(() => resolve(hung ?? { kind: "crashed", place: this.#place, stderr: this.#stderr }), reject);
+      this.#settle = (outcome = hung ?? { kind: "crashed", place: this.#place, stderr: this.#stderr }) =>
+        outcome instanceof Error ? reject(outcome) : resolve(outcome);
       this.#channel.sendValue(message);
     }).finally(() => clearInterval(timer));
   }

@@ -5,7 +5,7 @@ import { Gate } from "./gate.ts";
 import { Guard } from "./guard.ts";
 import { createModeration, type Moderation } from "./moderation.ts";
 import { Offerings } from "./offer.ts";
-import { createRoutes } from "./routes.ts";
+import { type AnswerDev, createRoutes } from "./routes.ts";
 import type { Session } from "./session.ts";
 import { openWebServer } from "./web-server.ts";
 
@@ -26,18 +26,20 @@ export interface ListenOptions {
   readonly logsJoins?: boolean;
   /** Where MODYARD_PASSWORD is looked for. It outranks server.toml's. */
   readonly env?: Readonly<Record<string, string | undefined>>;
+  /** Only `modyard dev` has one. */
+  readonly answerDev?: AnswerDev;
 }
 
 /** Opens the session to peers. */
 export async function listen(
   session: Session,
   network: NetworkConfig,
-  { logsJoins = true, env = process.env }: ListenOptions = {},
+  { logsJoins = true, env = process.env, answerDev }: ListenOptions = {},
 ): Promise<Listener> {
   const guard = new Guard({ ...network, password: env.MODYARD_PASSWORD || network.password }, session);
   const offerings = new Offerings(session.loaded);
   const gate = new Gate(session, guard, offerings, logsJoins);
-  const routes = createRoutes(offerings, guard);
+  const routes = createRoutes(offerings, guard, answerDev);
   const { server, close } = await openWebServer(guard);
   server.on("request", routes).on("upgrade", (request, stream, head) => gate.upgrade(request, stream, head));
 

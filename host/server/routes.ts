@@ -1,18 +1,29 @@
 import type { IncomingMessage, OutgoingHttpHeaders, RequestListener, ServerResponse } from "node:http";
 import { pipeline } from "node:stream";
+import { json } from "node:stream/consumers";
 import { distFile } from "../runtime/package-paths.ts";
+import { DEV_ROUTE } from "../wire/dev.ts";
 import { Route } from "../wire/handshake.ts";
 import type { Denial, Guard } from "./guard.ts";
 import type { Offerings } from "./offer.ts";
 import { openPageFiles, type PageFile } from "./page-files.ts";
 
+/** Undefined refuses the request. */
+export type AnswerDev = (request: unknown) => Promise<object | undefined>;
+
+const MAX_DEV_REQUEST_BYTES = 64 * 1024;
+
 /** Serves the page, the offer and hashed content. A request's path is only ever a key into those, never a path on disk. */
-export function createRoutes(offerings: Offerings, guard: Guard): RequestListener {
+export function createRoutes(offerings: Offerings, guard: Guard, answerDev?: AnswerDev): RequestListener {
   const pageFile = openPageFiles(distFile("web"));
   // A shared cache must not hand out what a password guards.
   const forGood = `${guard.network.password === null ? "public" : "private"}, max-age=31536000, immutable`;
 
   async function route(request: IncomingMessage): Promise<Answer> {
+    if (answerDev && request.method === "POST" && request.url === DEV_ROUTE) {
+      const denial = deny(request, false);
+      return denial ? denied(denial) : dev(request, answerDev);
+    }
     if (request.method !== "GET" && request.method !== "HEAD") {
       return plain(405, "Only GET is served.", { allow: "GET, HEAD", connection: "close" });
     }
@@ -74,6 +85,13 @@ async function page({ headers: asked }: IncomingMessage, { type, etag, bytes, gz
     return { type, body: bytes, headers };
   }
   return { type, body: await gzipped(), headers: { ...headers, "content-encoding": "gzip" } };
+}
+
+async function dev(request: IncomingMessage, answerDev: AnswerDev): Promise<Answer> {
+  const fits = Number(request.headers["content-length"]) <= MAX_DEV_REQUEST_BYTES;
+  const answer = fits && (await json(request).then(answerDev, () => undefined));
+  if (!answer) return plain(400, "That is no request of a page that has joined.", { connection: "close" });
+  return { type: "application/json", body: Buffer.from(JSON.stringify(answer)) };
 }
 
 function plain(status: number, text: string, headers: OutgoingHttpHeaders = {}): Answer {

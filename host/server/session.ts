@@ -88,13 +88,12 @@ export class Session {
    * `SaveError` when the save cannot be used.
    */
   static async open(options: SessionOptions): Promise<Session> {
-    const { workshop, config, mods, map, seed, port, bind } = options;
     // The simulation and the keeper start while the loader works.
     const session = new Session(options, await resolveRuntime());
     try {
       const reading = session.#store.read();
       reading.catch(() => {});
-      session.loaded = await (options.load ?? load)({ workshop, config, mods, map, seed, port, bind });
+      session.loaded = await (options.load?.() ?? session.load());
       const { network: _, ...rules } = session.loaded.config;
       const worldSeed = rules.session.seed ?? options.defaultSeed ?? randomInt(2 ** 31);
       const { content } = session.loaded;
@@ -159,6 +158,12 @@ export class Session {
     ...args: Parameters<Requests[Name]>
   ): Promise<ReturnType<Requests[Name]>> {
     return this.#turns.take(() => this.#runner.request(name, ...args));
+  }
+
+  /** The workshop as it is now, which `reload` takes. */
+  load(): Promise<Loaded> {
+    const { workshop, config, mods, map, seed, port, bind } = this.#options;
+    return load({ workshop, config, mods, map, seed, port, bind });
   }
 
   /** Changes to another load of the workshop, with all that lasts kept. A disabled mod that was edited runs again. */

@@ -1,7 +1,6 @@
 import type { LogLevel } from "../../sdk/abi.ts";
 import type { Diagnostic } from "../formats/diagnostic.ts";
-import { runClock } from "./clock.ts";
-import { listen } from "./listen.ts";
+import { serve } from "./hosting.ts";
 import { Session } from "./session.ts";
 
 export interface Log {
@@ -57,25 +56,7 @@ export interface Host {
  */
 export async function startHost({ onLog, ...options }: HostOptions = {}): Promise<Host> {
   const session = await Session.open({ ...options, onLog: ({ fault: _, ...log }) => onLog?.(log) });
-  const listener = await listen(session, session.loaded.config.network).catch(async (error: unknown) => {
-    await session.close();
-    throw error;
-  });
-  await session.begin().catch(async (error: unknown) => {
-    await listener.close();
-    await session.close();
-    throw error;
-  });
-  const stop = new AbortController();
-  const closed = runClock((ticks) => session.step(ticks, false), stop.signal)
-    .finally(async () => {
-      await listener.close();
-      await session.close();
-    })
-    .then(
-      () => null,
-      (error: Error) => error,
-    );
+  const { listener, closed, close } = await serve(session);
   return {
     url: listener.url,
     port: listener.port,
@@ -84,10 +65,7 @@ export async function startHost({ onLog, ...options }: HostOptions = {}): Promis
     },
     diagnostics: session.loaded.diagnostics,
     closed,
-    async close() {
-      stop.abort();
-      await closed;
-    },
+    close,
   };
 }
 

@@ -1,8 +1,10 @@
 import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import { checkInteger } from "../../sdk/checks.ts";
 import { isError } from "../formats/diagnostic.ts";
+import { ContentError } from "../load/content-error.ts";
 import type { NodePeer } from "../peer/node/node-peer.ts";
 import type { LogEntry } from "../sandbox/context.ts";
+import { applyReload } from "../server/apply-reload.ts";
 import { type Listener, listen } from "../server/listen.ts";
 import { Session } from "../server/session.ts";
 import type { Log } from "../server/start-host.ts";
@@ -83,6 +85,20 @@ export class Rig {
         throw new Error(`After ${within} ticks, ${condition} is still false. To wait longer, raise "within".`);
       await this.step(Math.min(left, every));
     }
+  }
+
+  reload(): Promise<void> {
+    const turn = this.#last.then(async () => {
+      // What peers have sent so far is for the old version.
+      await this.#step(0);
+      const { session } = this;
+      const hosting = { session, listener: this.#listener };
+      const { held, diagnostics } = await applyReload(hosting, await session.load(), { force: true });
+      await this.#step(0);
+      if (held) throw new ContentError(diagnostics);
+    });
+    this.#last = turn.catch(() => {});
+    return turn;
   }
 
   close(): Promise<void> {

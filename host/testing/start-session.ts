@@ -26,6 +26,12 @@ export interface TestSession {
    * await session.stepUntil(() => ada.grounded);
    */
   stepUntil(condition: () => unknown, options?: { within?: number; every?: number }): Promise<void>;
+  /**
+   * Reads the workshop again and restarts every mod, as an edit does under `modyard dev`: module variables go, and
+   * `on_start` runs with the reason "reload". Rejects, with the old version still running, if a running mod is now
+   * broken or its `on_start` throws.
+   */
+  reload(): Promise<void>;
   /** Every live entity, oldest first. `id` is as its spawner set it, or "". */
   entities(): Promise<{ archetype: string; id: string; position: Vec3 }[]>;
   /**
@@ -77,6 +83,7 @@ export async function startSession(options: SessionOptions = {}): Promise<TestSe
     step: (ticks = 1) => rig.step(ticks),
     stepUntil: (condition, pace = {}) => rig.stepUntil(condition, pace),
     entities: async () => (await rig.session.request("entities")).map(({ uid: _, ...entity }) => entity),
+    reload: () => rig.reload(),
     expectError: (message) => ledger.expect(message),
     async close() {
       await rig.close();

@@ -12,6 +12,9 @@ const BUNDLED = ["zod", "semver", "smol-toml", "@jridgewell/trace-mapping"];
 /** The player fetches these as they are, for a worker, when a model is compressed with Draco. */
 const DRACO_FILES = ["draco_wasm_wrapper.js", "draco_decoder.wasm"];
 
+/** The player loads it by `import()`, and its styles lie beside it. */
+const DEV_TOOLS = "host/web/dev/dev-tools.ts";
+
 /** Every file of dist/ but the type declarations, in memory. */
 export async function bundleAll(): Promise<Output[]> {
   const jobs: BuildOptions[] = [
@@ -40,7 +43,7 @@ export async function bundleAll(): Promise<Output[]> {
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
   return [
     ...results.flatMap(({ outputFiles }) => outputFiles),
-    ...Object.values(webEntries).flatMap(readPageFiles),
+    ...[...Object.values(webEntries), DEV_TOOLS].flatMap(readPageFiles),
     ...DRACO_FILES.map((name) => ({
       path: distFile(join("web", name)),
       contents: readFileSync(join(packageRoot, "node_modules/three/examples/jsm/libs/draco/gltf", name)),

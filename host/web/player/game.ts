@@ -5,6 +5,7 @@ import { Mirror } from "../../peer/mirror.ts";
 import type { Prediction } from "../../peer/prediction.ts";
 import { Walker } from "../../peer/walker.ts";
 import { EYE_HEIGHT } from "../../physics/eye-height.ts";
+import type { DevState } from "../../wire/dev.ts";
 import type { Notice, WorldInfo } from "../../wire/packet.ts";
 import type { PeerMessage } from "../../wire/peer-messages.ts";
 import { playerColor } from "../content/avatar.ts";
@@ -36,6 +37,9 @@ export class Game {
   playerId = "";
   /** Where the player was last drawn. */
   feet: Vec3 = ZERO;
+
+  /** Hears from a host that is `modyard dev`. */
+  onDevState: (state: DevState) => void = () => {};
 
   readonly #chat = new Chat((text) => this.#send({ type: "chat", text }));
   readonly #views: Views;
@@ -191,6 +195,7 @@ export class Game {
       if (notice.yaw !== null) this.#face(notice.yaw);
     } else if (notice.type === "say") this.#chat.add("mod", notice.mod, notice.text);
     else if (notice.type === "warning") showWarning(notice.text);
+    else if (notice.type === "dev") this.onDevState(notice);
     else if (notice.type === "diagnostics") showDiagnostics(notice.diagnostics);
   }
 }

@@ -1,6 +1,7 @@
 import { fetchOffer, PasswordNeeded } from "../../peer/download.ts";
 import { BrowserStore } from "../content/browser-store.ts";
 import { Library } from "../content/library.ts";
+import type { DevTools } from "../dev/dev-tools.ts";
 import { showWarning } from "../ui/alerts.ts";
 import { byId } from "../ui/dom.ts";
 import { type Credentials, Door } from "../ui/door.ts";
@@ -31,6 +32,11 @@ async function main(): Promise<void> {
   });
   const game = new Game(stage, library);
   Object.defineProperty(window, "modyard", { value: Object.freeze({ snapshot: () => snapshotOf(game) }) });
+  let devTools: Promise<DevTools> | undefined;
+  game.onDevState = (state) => {
+    devTools ??= import("../dev/dev-tools.ts").then(({ DevTools }) => new DevTools(game));
+    void devTools.then((tools) => tools.setState(state));
+  };
   run(game);
 
   const identity = new Identity();

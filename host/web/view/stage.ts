@@ -65,6 +65,11 @@ export class Stage {
     this.#range = Math.min(2000, viewDistance * 1.15);
   }
 
+  /** For a change that `draw` is not told of. */
+  redraw(): void {
+    this.#shown = "";
+  }
+
   look(eye: Vec3, { yaw, pitch }: Aim): void {
     this.camera.position.set(...eye);
     // A camera looks along its own -z.

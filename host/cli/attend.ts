@@ -1,0 +1,59 @@
+import { plainText } from "../formats/plain-text.ts";
+import { Turns } from "../runtime/turns.ts";
+import { completeCommand, type Desk, runCommand } from "./console-commands.ts";
+import { counted } from "./output.ts";
+import { renderProfile } from "./print-profile.ts";
+import type { Terminal } from "./terminal.ts";
+
+export const NOTHING_KEPT = "Nothing is kept when this session ends. To keep the world, add --save world.db.";
+const PROFILE_EVERY_MS = 5000;
+
+export interface Attendance {
+  readonly printsProfile: boolean;
+  /** By Node's name for a key: the command that it runs. */
+  readonly keys?: Readonly<Record<string, string>>;
+  readonly greeting?: string;
+}
+
+/** Announces a hosted session and takes commands for it until it ends. Rejects with the error that ended it, if any. */
+export async function attend(
+  desk: Desk,
+  terminal: Terminal,
+  { printsProfile, keys, greeting }: Attendance,
+): Promise<void> {
+  const { hosting, profiler, save } = desk;
+  const { mods } = hosting.session.loaded.content;
+  const turns = new Turns();
+  const stop = (): void => void hosting.close();
+  // Under the launcher, one Ctrl-C arrives twice.
+  process.on("SIGINT", stop).on("SIGTERM", stop).on("SIGHUP", stop);
+
+  function line(text: string): void {
+    turns
+      .take(() => runCommand(desk, text))
+      .then(
+        (lines) => lines.length > 0 && terminal.log(lines.join("\n")),
+        (error: Error) => terminal.error(plainText(error.message)),
+      );
+  }
+
+  terminal.log(`Hosting ${counted(mods.length, "mod")}: ${mods.map(({ id }) => id).join(", ")}`);
+  terminal.log(save === undefined ? NOTHING_KEPT : `The world is kept in ${save}.`);
+  if (greeting) terminal.log(greeting);
+  terminal.log(`Open ${hosting.listener.url} to play. Ctrl-C ends the session.`);
+  terminal.listen({
+    line,
+    key: (name) => line(keys?.[name] ?? ""),
+    interrupt: stop,
+    complete: (typed) => completeCommand(desk, typed),
+  });
+  if (terminal.isInteractive) terminal.log("Type help for the console's commands.");
+
+  const printProfile = (): void => void (printsProfile && profiler && terminal.log(renderProfile(profiler.profile)));
+  const timer = setInterval(printProfile, PROFILE_EVERY_MS);
+  const error = await hosting.closed;
+  clearInterval(timer);
+  terminal.close();
+  printProfile();
+  if (error) throw error;
+}

@@ -1,0 +1,150 @@
+import { didYouMean } from "../formats/nearest.ts";
+import { plainText } from "../formats/plain-text.ts";
+import { quote } from "../formats/wording.ts";
+import type { Hosting } from "../server/hosting.ts";
+import type { Profiler } from "../server/profiler.ts";
+import { renderProfile } from "./print-profile.ts";
+
+/** What the console works on. `host` and `dev` each reload in their own way, and print what came of it. */
+export interface Desk {
+  readonly hosting: Hosting;
+  readonly profiler: Profiler | undefined;
+  readonly save: string | undefined;
+  /** What `reset` means with no mod named. */
+  resetTarget(): string | null;
+  reload(): Promise<void>;
+  reset(mod: string): Promise<void>;
+}
+
+interface ConsoleCommand {
+  readonly usage: string;
+  readonly help: string;
+  /** Answers the lines to print, or throws an error that is ready to print. */
+  run(desk: Desk, rest: string): string[] | Promise<string[]>;
+}
+
+const COMMANDS: readonly ConsoleCommand[] = [
+  {
+    usage: "help",
+    help: "list the commands",
+    run: () => COMMANDS.map(({ usage, help }) => `${usage.padEnd(18)} ${help}`),
+  },
+  {
+    usage: "players",
+    help: "list who is here, with ids and addresses",
+    run({ hosting }) {
+      const players = hosting.listener.players().map(({ id, name, address }) => `${id}  ${name}  ${address}`);
+      return players.length > 0 ? players : ["Nobody is here."];
+    },
+  },
+  {
+    usage: "kick WHO [REASON]",
+    help: "remove a player, by name or id; she may come back",
+    run: (desk, rest) => [`Kicked ${desk.hosting.listener.kick(...whoAndWhy(desk, rest, "kick")).name}.`],
+  },
+  {
+    usage: "ban WHO [REASON]",
+    help: "keep a player, an id or an address out; alone, list the bans",
+    run(desk, rest) {
+      const { listener } = desk.hosting;
+      if (rest !== "") return [`Banned ${describeBan(listener.ban(...whoAndWhy(desk, rest, "ban")))}.`];
+      return listener.bans().length > 0 ? listener.bans().map(describeBan) : ["Nobody is banned."];
+    },
+  },
+  {
+    usage: "unban WHO",
+    help: "lift a ban, by name, id or address",
+    run({ hosting }, rest) {
+      if (rest === "") throw new Error("Say whose ban to lift, as in: unban ada. Type ban to list them.");
+      return hosting.listener.unban(rest.replace(/^"(.*)"$/, "$1")).map((ban) => `Unbanned ${describeBan(ban)}.`);
+    },
+  },
+  {
+    usage: "mods",
+    help: "list the mods, and whether each runs",
+    run({ hosting: { session } }) {
+      const { content, leftOut } = session.loaded;
+      return [
+        ...content.mods.map(
+          ({ id, version }) => `${id} ${version}: ${session.disabled.has(id) ? "disabled" : "running"}`,
+        ),
+        ...leftOut.map((id) => `${id}: broken, and left out`),
+      ];
+    },
+  },
+  {
+    usage: "reload",
+    help: "read the workshop again and restart the mods; the world is kept",
+    run: (desk) => desk.reload().then(() => []),
+  },
+  {
+    usage: "reset MOD",
+    help: "remove a mod's entities, state and timers, and run its init again",
+    async run(desk, rest) {
+      const ids = desk.hosting.session.loaded.content.mods.map(({ id }) => id);
+      const mod = rest || desk.resetTarget();
+      const listing = `the mods are ${ids.join(", ")}`;
+      if (!mod) throw new Error(`Say which mod to reset, as in: reset ${ids.at(-1)}`);
+      if (!ids.includes(mod)) throw new Error(`No mod here is ${quote(mod)}; ${didYouMean(mod, ids, listing)}`);
+      await desk.reset(mod);
+      return [];
+    },
+  },
+  {
+    usage: "save",
+    help: "write the world to its file now",
+    async run({ hosting: { session }, save }) {
+      if (save === undefined)
+        throw new Error("This session has no save. To keep a world, start it with --save world.db.");
+      await session.save();
+      return [`Saved to ${save}.`];
+    },
+  },
+  {
+    usage: "profile",
+    help: "show what each mod uses",
+    run({ profiler }) {
+      if (!profiler) throw new Error("Nothing is being measured. Start the host with --profile.");
+      return renderProfile(profiler.profile).split("\n");
+    },
+  },
+  { usage: "quit", help: "end the session", run: ({ hosting }) => hosting.close().then(() => []) },
+];
+
+/** Runs a typed line. Answers what to print, or rejects with an error that is ready to print. */
+export async function runCommand(desk: Desk, line: string): Promise<string[]> {
+  const [, name, rest = ""] = /^\/?(\S+)\s*(.*)$/s.exec(line.trim()) ?? [];
+  if (name === undefined) return [];
+  const command = COMMANDS.find((each) => nameOf(each) === name.toLowerCase());
+  if (command) return (await command.run(desk, rest)).map(plainText);
+  throw new Error(
+    `There is no command ${quote(name)}; ${didYouMean(name, COMMANDS.map(nameOf), "type help to list them")}`,
+  );
+}
+
+/** The whole lines that begin with what has been typed. */
+export function completeCommand({ hosting: { session, listener } }: Desk, typed: string): string[] {
+  const lines = typed.includes(" ")
+    ? [
+        ...session.loaded.content.mods.map(({ id }) => `reset ${id}`),
+        ...listener.players().flatMap(({ name }) => [`kick ${name}`, `ban ${name}`]),
+      ]
+    : COMMANDS.map(nameOf);
+  return lines.filter((line) => line.startsWith(typed));
+}
+
+function nameOf({ usage }: ConsoleCommand): string {
+  return usage.replace(/ .*/, "");
+}
+
+/** A name may hold spaces: it is all of the text if someone is called that, else what is quoted, else the first word. */
+function whoAndWhy({ hosting }: Desk, text: string, verb: string): [who: string, reason?: string] {
+  if (text === "") throw new Error(`Say whom to ${verb}, as in: ${verb} ada. Type players to list them.`);
+  if (hosting.listener.players().some(({ name }) => name.toLowerCase() === text.toLowerCase())) return [text];
+  const [, quoted, word = "", reason] = /^(?:"([^"]*)"|(\S+))\s*(.*)$/s.exec(text) ?? [];
+  return reason ? [quoted ?? word, reason] : [quoted ?? word];
+}
+
+function describeBan({ name, id, address, reason }: ReturnType<Hosting["listener"]["ban"]>): string {
+  return [name, id, address, reason && `(${reason})`].filter(Boolean).join(" ");
+}

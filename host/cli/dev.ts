@@ -1,0 +1,70 @@
+import type { Command } from "commander";
+import type { Diagnostic } from "../formats/diagnostic.ts";
+import { renderDiagnostics } from "../formats/render-diagnostics.ts";
+import { DevLoop } from "../server/dev/dev-loop.ts";
+import { attend } from "./attend.ts";
+import { type HostingFlags, reportFailure, withHostingFlags } from "./host.ts";
+import { printDiagnostics } from "./output.ts";
+import { logPrinter } from "./print-log.ts";
+import { printReload } from "./print-reload.ts";
+import { Terminal } from "./terminal.ts";
+
+export function addDevCommand(program: Command): void {
+  withHostingFlags(program.command("dev"))
+    .description("host a session that shows each edit as you save it")
+    .action((flags: HostingFlags) => dev(flags).catch((error: unknown) => reportFailure(error, {})));
+}
+
+async function dev({ profile, ...options }: HostingFlags): Promise<void> {
+  const terminal = new Terminal();
+  const news = newsFilter();
+  let wasHeld = false;
+  let networkDiffered = false;
+  const loop = await DevLoop.open({
+    ...options,
+    onLog: logPrinter(terminal),
+    onWaiting(diagnostics) {
+      const fresh = news(diagnostics);
+      printDiagnostics(fresh);
+      if (fresh.length > 0) terminal.error("The session starts as soon as this is mended.");
+    },
+    onReload(reload) {
+      const { asked, edited, rebuilt, held } = reload;
+      const fresh = news(reload.diagnostics);
+      const diagnostics = asked ? reload.diagnostics : fresh;
+      const networkDiffers = reload.networkDiffers && !networkDiffered;
+      networkDiffered = reload.networkDiffers;
+      if (asked || rebuilt || edited.length + fresh.length > 0 || networkDiffers)
+        printReload(terminal, { ...reload, diagnostics, networkDiffers });
+      else if (wasHeld && !held) terminal.log("The files are those of the running version again.");
+      wasHeld = held;
+      for (const mod of reload.staleInits)
+        terminal.log(
+          `You edited the init of ${mod}, which runs once per world. To run it again, press F8 or type: reset ${mod}`,
+        );
+    },
+  });
+  printDiagnostics(news(loop.diagnostics));
+  const desk = {
+    hosting: loop.hosting,
+    profiler: loop.profiler,
+    save: options.save,
+    resetTarget: () => loop.status.state.resetTarget,
+    reload: () => loop.reload(),
+    reset: (mod: string) => loop.reload([mod]),
+  };
+  const greeting = "Each edit shows as you save it. F8 resets the mod that you edited.";
+  await attend(desk, terminal, { printsProfile: profile === true, keys: { f8: "reset" }, greeting }).finally(
+    () => loop.closed,
+  );
+}
+
+/** Of each list, those that were not in the last one: a warning is not worth reading after every save. */
+function newsFilter(): (diagnostics: readonly Diagnostic[]) => Diagnostic[] {
+  let known = new Set<string>();
+  return (diagnostics) => {
+    const fresh = diagnostics.filter((diagnostic) => !known.has(renderDiagnostics([diagnostic])));
+    known = new Set(diagnostics.map((diagnostic) => renderDiagnostics([diagnostic])));
+    return fresh;
+  };
+}

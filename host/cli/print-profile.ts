@@ -1,0 +1,47 @@
+import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
+import { METRIC_TITLES, METRICS, type Profile, showFigure } from "../wire/dev.ts";
+
+const BARS = "▁▂▃▄▅▆▇█";
+const FIGURE_WIDTH = 10;
+const MAX_ROWS = 12;
+
+/** A table of the busiest mods. Beside each latest figure is its course, from zero to its own peak. */
+export function renderProfile({ ticks, mods }: Profile, columns: number = process.stdout.columns || 120): string {
+  if (ticks.length === 0) return "The profile has no sample yet.";
+  const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
+  const busy = mods.filter((mod) => METRICS.some((metric) => sum(mod[metric]) > 0));
+  const rows = busy.sort((a, b) => sum(b.cpuMs) - sum(a.cpuMs)).slice(0, MAX_ROWS);
+  const idWidth = Math.max(3, ...rows.map(({ id }) => id.length));
+  const room = Math.floor((columns - 1 - idWidth) / METRICS.length) - FIGURE_WIDTH - 2;
+  const width = Math.max(3, Math.min(room, 30, ticks.length));
+  const line = (first: string, cells: readonly (readonly [string, string])[]): string =>
+    [first.padEnd(idWidth), ...cells.map(([text, plot]) => `${text.padStart(FIGURE_WIDTH)} ${plot.padEnd(width)}`)]
+      .join(" ")
+      .trimEnd();
+  const seconds = (tick = 0): string => (tick / TICKS_PER_SECOND).toFixed(1);
+  return [
+    `Profile, from ${seconds(ticks[0])} s to ${seconds(ticks.at(-1))} s:`,
+    line(
+      "Mod",
+      METRICS.map((metric) => [METRIC_TITLES[metric], ""]),
+    ),
+    ...rows.map((mod) =>
+      line(
+        mod.id,
+        METRICS.map((metric) => [showFigure(metric, mod[metric].at(-1) ?? 0), sparkline(mod[metric], width)]),
+      ),
+    ),
+    ...(busy.length > rows.length ? [`And ${busy.length - rows.length} more, which use less CPU.`] : []),
+  ].join("\n");
+}
+
+/** Where several values share a column it shows the highest, so that no spike is lost. */
+export function sparkline(values: readonly number[], width: number): string {
+  const count = Math.min(width, values.length);
+  const peak = Math.max(...values) || 1;
+  const start = (column: number): number => Math.floor((column * values.length) / count);
+  return Array.from({ length: count }, (_, column) => {
+    const highest = Math.max(...values.slice(start(column), start(column + 1)));
+    return BARS[Math.round((highest / peak) * (BARS.length - 1))];
+  }).join("");
+}

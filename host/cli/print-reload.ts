@@ -1,0 +1,19 @@
+import { renderDiagnostics } from "../formats/render-diagnostics.ts";
+import type { ReloadOutcome } from "../server/apply-reload.ts";
+import type { Terminal } from "./terminal.ts";
+
+export interface PrintedReload extends ReloadOutcome {
+  readonly ms: number;
+  readonly reset: readonly string[];
+}
+
+export function printReload({ log, error }: Terminal, reload: PrintedReload): void {
+  const { edited, rebuilt, held, diagnostics, reset, ms } = reload;
+  const time = `in ${Math.round(ms)} ms`;
+  if (diagnostics.length > 0) error(`${renderDiagnostics(diagnostics)}\n`);
+  if (reset.length > 0) log(`Reset ${reset.join(", ")} ${time}.`);
+  else if (rebuilt || edited.length > 0)
+    log(`Reloaded ${edited.length > 0 ? edited.join(", ") : "the session"} ${time}.`);
+  if (reload.networkDiffers) error("A change under [network] takes effect when the host is started again.");
+  if (held) error(`The old version ${edited.length > 0 ? "of the rest " : ""}goes on running until this is mended.`);
+}

@@ -1,0 +1,91 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { clearScreenDown, createInterface, cursorTo, type Interface, moveCursor } from "node:readline";
+
+export interface Typist {
+  line(text: string): void;
+  /** Node's name for it, such as "f8". */
+  key(name: string): void;
+  /** Ctrl-C, which a terminal in raw mode does not turn into a signal. */
+  interrupt(): void;
+  complete(line: string): string[];
+}
+
+/** Prints above the line that is being typed. Standard input may be closed or absent, and that ends nothing. */
+export class Terminal {
+  #lines: Interface | undefined;
+  #prompting = false;
+
+  readonly log = (text: string): void => this.#print(process.stdout, text);
+  readonly error = (text: string): void => this.#print(process.stderr, text);
+
+  get isInteractive(): boolean {
+    return this.#prompting;
+  }
+
+  listen(typist: Typist): void {
+    const { stdin, stdout } = process;
+    if (stdin.isTTY && isInBackground()) return;
+    const terminal = Boolean(stdin.isTTY && stdout.isTTY);
+    const completer = (line: string): [string[], string] => [typist.complete(line), line];
+    const lines = createInterface({ input: stdin, ...(terminal && { output: stdout }), terminal, completer });
+    const onKey = (_: unknown, key?: { name?: string }): void => typist.key(key?.name ?? "");
+    this.#lines = lines;
+    this.#prompting = terminal;
+    stdin.on("keypress", onKey);
+    lines
+      .on("error", () => lines.close())
+      .on("SIGINT", typist.interrupt)
+      .on("line", (text) => {
+        if (this.#prompting) lines.prompt();
+        typist.line(text);
+      })
+      .on("close", () => {
+        stdin.off("keypress", onKey);
+        this.#erasePrompt(lines);
+        this.#prompting = false;
+        if (terminal && this.#lines) this.log("The console is closed, and the session goes on. Ctrl-C ends it.");
+      });
+    if (terminal) lines.prompt();
+  }
+
+  close(): void {
+    const lines = this.#lines;
+    this.#lines = undefined;
+    lines?.close();
+    // An open pipe would keep the process alive.
+    if (lines) process.stdin.destroy();
+  }
+
+  #print(stream: NodeJS.WriteStream, text: string): void {
+    const lines = stream.isTTY && this.#prompting ? this.#lines : undefined;
+    if (!lines) return void stream.write(`${text}\n`);
+    this.#erasePrompt(lines);
+    // Redrawing begins by going up as many rows as the typed line had wrapped.
+    stream.write(`${text}\n${"\n".repeat(lines.getCursorPos().rows)}`);
+    lines.prompt(true);
+  }
+
+  #erasePrompt(lines: Interface): void {
+    if (!this.#prompting) return;
+    moveCursor(process.stdout, 0, -lines.getCursorPos().rows);
+    cursorTo(process.stdout, 0);
+    clearScreenDown(process.stdout);
+  }
+}
+
+/** A job that was started with & is stopped as soon as it touches the terminal's input. */
+function isInBackground(): boolean {
+  if (process.platform === "win32") return false;
+  try {
+    const [group, foreground] =
+      process.platform === "linux"
+        ? (/\) \S+ \S+ (\S+) \S+ \S+ (\S+)[^)]*$/.exec(readFileSync("/proc/self/stat", "utf8"))?.slice(1) ?? [])
+        : execFileSync("ps", ["-o", "pgid=,tpgid=", "-p", String(process.pid)], { encoding: "utf8" })
+            .trim()
+            .split(/\s+/);
+    return Number(foreground) > 0 && group !== foreground;
+  } catch {
+    return false;
+  }
+}

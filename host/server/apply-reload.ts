@@ -1,0 +1,55 @@
+import { isDeepStrictEqual } from "node:util";
+import { type Diagnostic, isError } from "../formats/diagnostic.ts";
+import { ContentError } from "../load/content-error.ts";
+import type { Loaded } from "../load/load.ts";
+import { diagnoseRun } from "./diagnose-run.ts";
+import type { Listener } from "./listen.ts";
+import type { ReloadOptions, Session } from "./session.ts";
+
+export interface ReloadOutcome {
+  /** The ids of the mods that are now new, gone or different. */
+  readonly edited: readonly string[];
+  readonly rebuilt: boolean;
+  /** Some or all of the old version still runs, because of the errors among `diagnostics`. */
+  readonly held: boolean;
+  /** The ids of the mods whose new version could not start. */
+  readonly failed: readonly string[];
+  /** `[network]` was edited, which a running host does not follow. */
+  readonly networkDiffers: boolean;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** Takes a session and its peers to a new load of the workshop, or as near to it as is safe. */
+export async function applyReload(
+  { session, listener }: { readonly session: Session; readonly listener: Listener },
+  next: Loaded | ContentError,
+  options: Omit<ReloadOptions, "onlyScripts"> = {},
+): Promise<ReloadOutcome> {
+  if (next instanceof ContentError)
+    return { edited: [], rebuilt: false, held: true, failed: [], networkDiffers: false, diagnostics: next.diagnostics };
+  // A mod that was broken from the start holds nothing up, since there is no old version of it to lose.
+  const onlyScripts = session.loaded.content.mods.some(({ id }) => next.leftOut.includes(id));
+  const { edited, rebuilt, failures } = await session.reload(next, { ...options, onlyScripts });
+  if (rebuilt) listener.announce(session.loaded);
+  return {
+    edited,
+    rebuilt,
+    held: onlyScripts || failures.length > 0,
+    failed: failures.map(({ mod }) => mod),
+    networkDiffers: !isDeepStrictEqual(next.config.network, session.loaded.config.network),
+    diagnostics: [
+      ...failures.map(({ mod, problem }) => diagnoseRun("start-failed", mod, problem)),
+      ...next.diagnostics,
+    ],
+  };
+}
+
+/** For `catch`: a workshop that cannot be played is an outcome of a reload, and no accident. */
+export function keepContentError(error: unknown): ContentError {
+  if (error instanceof ContentError) return error;
+  throw error;
+}
+
+export function errorsOf({ diagnostics }: Pick<Loaded, "diagnostics">): Diagnostic[] {
+  return diagnostics.filter(isError);
+}

@@ -1,0 +1,203 @@
+import { resolve } from "node:path";
+import { chooseWorkshop, diagnoseMissingWorkshop } from "../../content/find-mods.ts";
+import { FREEROAM } from "../../content/names.ts";
+import type { Diagnostic } from "../../formats/diagnostic.ts";
+import { plainText } from "../../formats/plain-text.ts";
+import { ContentError } from "../../load/content-error.ts";
+import type { Loaded } from "../../load/load.ts";
+import { type Version, WarmLoader } from "../../load/warm-loader.ts";
+import { Turns } from "../../runtime/turns.ts";
+import { applyReload, errorsOf, keepContentError, type ReloadOutcome } from "../apply-reload.ts";
+import { type Hosting, serve } from "../hosting.ts";
+import { Profiler } from "../profiler.ts";
+import { type ReloadOptions, Session, type SessionOptions } from "../session.ts";
+import { DevPages } from "./dev-pages.ts";
+import { DevStatus } from "./dev-status.ts";
+import { EditWatcher, PATIENCE_MS } from "./edit-watcher.ts";
+import { TypingsRefresher } from "./typings-refresher.ts";
+
+export interface DevReload extends ReloadOutcome {
+  /** Since the file was saved. */
+  readonly ms: number;
+  /** By a command or a key, and not by a file. */
+  readonly asked: boolean;
+  readonly reset: readonly string[];
+  /** Those of `edited` that now have an `init` other than the one that ran. */
+  readonly staleInits: readonly string[];
+}
+
+export interface DevOptions extends SessionOptions {
+  /** The workshop is so broken that nothing can be hosted until the next edit. */
+  onWaiting(diagnostics: readonly Diagnostic[]): void;
+  /** After each load but the first, whatever came of it. */
+  onReload(reload: DevReload): void;
+}
+
+/** A hosted session that follows its workshop's files. */
+export class DevLoop {
+  readonly status = new DevStatus();
+  hosting!: Hosting;
+  profiler!: Profiler;
+  /** Of the first load. */
+  diagnostics: readonly Diagnostic[] = [];
+  /** As `Hosting.closed`, once the watcher and the loader have ended too. */
+  closed!: Promise<Error | null>;
+
+  readonly #options: DevOptions;
+  readonly #loader: WarmLoader;
+  readonly #watcher: EditWatcher;
+  readonly #turns = new Turns();
+  readonly #typings: TypingsRefresher;
+  #typingsAreStale = true;
+  #over = false;
+
+  private constructor(options: DevOptions & { readonly workshop: string }, watcher: EditWatcher) {
+    this.#options = options;
+    this.#watcher = watcher;
+    this.#loader = new WarmLoader(options);
+    this.#typings = new TypingsRefresher(options.workshop, ({ message }) =>
+      this.hosting.session.log("warn", plainText(`The typings were not refreshed: ${message}`)),
+    );
+  }
+
+  static async open(options: DevOptions): Promise<DevLoop> {
+    const workshop = chooseWorkshop(options.workshop);
+    const missing = diagnoseMissingWorkshop(workshop);
+    if (missing) throw new ContentError([missing]);
+    const own = [options.save, options.record].flatMap((file) => (file ? [resolve(file)] : []));
+    const config = typeof options.config === "string" ? resolve(options.config) : undefined;
+    const watcher = await EditWatcher.open({ workshop, config, own }, (error) => {
+      const message = `Some edits will not be noticed, so type reload after them: ${error.message}`;
+      options.onLog({ mod: "", level: "warn", message: plainText(message), tick: 0 });
+    });
+    const loop = new DevLoop({ ...options, workshop }, watcher);
+    await loop.#start().catch(async (error: unknown) => {
+      await loop.#release();
+      throw error;
+    });
+    return loop;
+  }
+
+  /** Loads the workshop now, and restarts every mod. Those in `reset` begin anew. */
+  reload(reset: readonly string[] = []): Promise<void> {
+    const began = performance.now();
+    return this.#turns.take(async () => this.#apply(await this.#load(), began, { force: true, reset }));
+  }
+
+  async #start(): Promise<void> {
+    const { status } = this;
+    const session = await Session.open({
+      ...this.#options,
+      load: () => this.#loadFirst(),
+      onLog: (entry) => {
+        status.hear(entry);
+        this.#options.onLog(entry);
+      },
+    });
+    const profiler = new Profiler(session);
+    const pages = new DevPages(session, profiler, (mod) => this.reload([mod]));
+    this.profiler = profiler;
+    this.hosting = await serve(session, {
+      answerDev: (request) => pages.answer(request),
+      stepped() {
+        pages.tell(status.state);
+        return profiler.stepped();
+      },
+    });
+    this.closed = this.hosting.closed.finally(() => this.#release());
+    this.#refreshTypings(session.loaded);
+    void this.#follow();
+  }
+
+  async #loadFirst(): Promise<Version> {
+    for (;;) {
+      const wanted = await this.#load();
+      // With a broken mod among those asked for, an empty world is somewhere to show the error.
+      const first =
+        wanted instanceof ContentError ? await this.#loader.load({ mods: [FREEROAM] }).catch(keepContentError) : wanted;
+      this.diagnostics = wanted.diagnostics;
+      this.status.setErrors(errorsOf(wanted));
+      if (!(first instanceof ContentError)) {
+        for (const [mod, init] of first.inits) this.status.noteInit(mod, init, true);
+        const withInit = [...first.inits].filter(([, init]) => init !== "");
+        if (withInit.length === 1) this.status.point(withInit[0]?.[0] ?? null);
+        return first;
+      }
+      this.#options.onWaiting(wanted.diagnostics);
+      await this.#watcher.next();
+    }
+  }
+
+  async #follow(): Promise<void> {
+    const watcher = this.#watcher;
+    await this.#loader.run("warmUp", null).catch(() => {});
+    let since: number | undefined;
+    for (let edit = await watcher.next(); edit; edit = await watcher.next()) {
+      since ??= edit.editedAt;
+      this.#typingsAreStale ||= edit.paths.some(TypingsRefresher.dependsOn);
+      const began = since;
+      const attempt = async (): Promise<void> => {
+        const next = await this.#load();
+        // A half-written export reads as a broken one, and its error is not worth showing.
+        const known = new Set(errorsOf(this).map(placeOf));
+        if (errorsOf(next).some((error) => !known.has(placeOf(error)))) await watcher.grace();
+        // What was read may be half of one version and half of the next.
+        if (watcher.editedAt !== undefined && performance.now() - began < PATIENCE_MS) return;
+        since = undefined;
+        await this.#apply(next, began, {});
+      };
+      await this.#turns.take(attempt).catch((error: Error) => {
+        since = undefined;
+        if (!this.#over) this.hosting.session.log("error", plainText(`The reload failed: ${error.message}`));
+      });
+    }
+  }
+
+  #load(): Promise<Version | ContentError> {
+    return this.#loader.load().catch(keepContentError);
+  }
+
+  async #apply(next: Version | ContentError, began: number, options: ReloadOptions): Promise<void> {
+    const { status, hosting } = this;
+    const { session } = hosting;
+    const scripted = new Set(session.loaded.content.mods.flatMap(({ id, script }) => (script ? [id] : [])));
+    const outcome = await applyReload(hosting, next, { ...options, began: (mods) => status.forgetFaults(mods) });
+    // Now, and not with the next of the 20 sends a second.
+    if (outcome.rebuilt || outcome.edited.length > 0) await session.step(0, true);
+    const reset = outcome.rebuilt ? (options.reset ?? []) : [];
+    const inits = next instanceof ContentError ? new Map<string, string>() : next.inits;
+    for (const mod of [...outcome.edited, ...reset]) {
+      status.noteInit(mod, inits.get(mod) ?? "", reset.includes(mod) || !scripted.has(mod));
+      if (inits.has(mod)) status.point(mod);
+    }
+    const staleInits = outcome.edited.filter((mod) => status.state.staleInits.includes(mod));
+    // A version that cannot start on the old state is the likeliest to need a reset.
+    const target = outcome.failed.find((mod) => mod !== "") ?? staleInits[0] ?? status.state.staleInits[0];
+    if (target && (outcome.failed.length > 0 || staleInits.length > 0 || reset.length > 0)) status.point(target);
+    if (!session.loaded.content.mods.some(({ id }) => id === status.state.resetTarget)) status.point(null);
+    this.diagnostics = next.diagnostics;
+    this.#refreshTypings(next instanceof ContentError ? session.loaded : next);
+    status.setErrors(errorsOf(outcome));
+    this.#options.onReload({
+      ...outcome,
+      asked: options.force === true,
+      reset,
+      staleInits,
+      ms: performance.now() - began,
+    });
+  }
+
+  #refreshTypings({ content, leftOut }: Loaded): void {
+    if (this.#typingsAreStale && !this.#over) this.#typings.refresh([...content.mods.map(({ id }) => id), ...leftOut]);
+    this.#typingsAreStale = false;
+  }
+
+  async #release(): Promise<void> {
+    this.#over = true;
+    await Promise.all([this.#watcher.close(), this.#loader.close(), this.#typings.close()]);
+  }
+}
+
+function placeOf({ code, file }: Diagnostic): string {
+  return `${code} ${file}`;
+}

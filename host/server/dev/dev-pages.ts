@@ -1,0 +1,74 @@
+import { randomUUID } from "node:crypto";
+import type { Vec3 } from "../../../sdk/vectors.ts";
+import type { Diagnostic } from "../../formats/diagnostic.ts";
+import { ByteWriter } from "../../wire/bytes.ts";
+import type { DevRequest, DevState } from "../../wire/dev.ts";
+import { TICKS_PER_SEND, writeNotice } from "../../wire/packet.ts";
+import type { Profiler } from "../profiler.ts";
+import type { Seat, Session } from "../session.ts";
+
+/** The page shows 20, and counts the rest. */
+const MAX_DIAGNOSTICS = 200;
+
+export interface PageState extends Omit<DevState, "pass"> {
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** What `modyard dev` tells its peers and answers them, beyond what any host does. */
+export class DevPages {
+  readonly #session: Session;
+  readonly #profiler: Profiler;
+  readonly #reset: (mod: string) => Promise<void>;
+  readonly #pages = new WeakMap<Seat, { readonly pass: string; readonly since: number; told?: PageState }>();
+
+  constructor(session: Session, profiler: Profiler, reset: (mod: string) => Promise<void>) {
+    this.#session = session;
+    this.#profiler = profiler;
+    this.#reset = reset;
+  }
+
+  /** Tells each peer who has not had this very object yet. */
+  tell(state: PageState): void {
+    for (const seat of this.#session.seats.values()) {
+      const { tick } = this.#session;
+      const page = this.#pages.get(seat) ?? { pass: randomUUID(), since: tick };
+      this.#pages.set(seat, page);
+      // Her first packet must be the one with the world in it.
+      if (page.told === state || tick < page.since + TICKS_PER_SEND) continue;
+      page.told = state;
+      const { diagnostics, ...rest } = state;
+      const packet = new ByteWriter();
+      packet.varint(tick);
+      writeNotice(packet, { type: "diagnostics", diagnostics: diagnostics.slice(0, MAX_DIAGNOSTICS) });
+      writeNotice(packet, { type: "dev", pass: page.pass, ...rest });
+      seat.send(packet.view());
+    }
+  }
+
+  /** Undefined for anything but a `DevRequest` from a peer who is joined now. */
+  async answer(body: unknown): Promise<object | undefined> {
+    const request = body as DevRequest | null;
+    const { seats } = this.#session;
+    const seat = request?.pass && [...seats.values()].find((each) => this.#pages.get(each)?.pass === request.pass);
+    if (!seat) return undefined;
+    if (request.type === "profile") return this.#profiler.profile;
+    if (request.type === "reset") {
+      if (!this.#session.loaded.content.mods.some(({ id }) => id === request.mod)) return undefined;
+      await this.#reset(request.mod);
+      return {};
+    }
+    const { type, eye, direction, known } = request;
+    if (type !== "sight" || !isVector(eye) || !isVector(direction) || !Array.isArray(known)) return undefined;
+    return Math.hypot(...direction) > 0.5
+      ? this.#session.request("sight", seat.id, { eye, direction, known })
+      : undefined;
+  }
+}
+
+function isVector(value: unknown): value is Vec3 {
+  return (
+    Array.isArray(value) &&
+    value.length === 3 &&
+    value.every((part) => typeof part === "number" && Math.abs(part) < 1e7)
+  );
+}

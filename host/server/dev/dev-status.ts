@@ -1,0 +1,55 @@
+import type { Diagnostic } from "../../formats/diagnostic.ts";
+import type { LogEntry } from "../../sandbox/context.ts";
+import { diagnoseRun } from "../diagnose-run.ts";
+import type { PageState } from "./dev-pages.ts";
+
+const FAULTS_PER_MOD = 3;
+
+/** What is wrong, and what to reset. `state` is a new object after each change. */
+export class DevStatus {
+  state: PageState = { diagnostics: [], resetTarget: null, staleInits: [] };
+  #errors: readonly Diagnostic[] = [];
+  /** By mod, then by place: one throw in `on_tick` is one fault, whatever its message says each time. */
+  readonly #faults = new Map<string, Map<string, Diagnostic>>();
+  /** By mod: the hash of the `init` that ran, and of the one that would run now. */
+  readonly #inits = new Map<string, { ran: string; now: string }>();
+  #lastEdited: string | null = null;
+
+  hear({ mod, message, fault }: LogEntry): void {
+    if (!fault) return;
+    const diagnostic = diagnoseRun("mod-fault", mod, message);
+    const faults = this.#faults.get(mod) ?? new Map<string, Diagnostic>();
+    const place = diagnostic.file.includes(".") ? `${diagnostic.file}:${diagnostic.line}` : message;
+    if (faults.has(place) || faults.size >= FAULTS_PER_MOD) return;
+    this.#faults.set(mod, faults.set(place, diagnostic));
+    this.#update();
+  }
+
+  forgetFaults(mods: readonly string[]): void {
+    for (const mod of mods) this.#faults.delete(mod);
+    this.#update();
+  }
+
+  setErrors(errors: readonly Diagnostic[]): void {
+    this.#errors = errors;
+    this.#update();
+  }
+
+  /** `init` is its hash in the version that now runs; `ran` says that it has just run, or will not need to. */
+  noteInit(mod: string, init: string, ran: boolean): void {
+    this.#inits.set(mod, { ran: ran ? init : (this.#inits.get(mod)?.ran ?? init), now: init });
+    this.#update();
+  }
+
+  /** It becomes the one to reset. */
+  point(mod: string | null): void {
+    this.#lastEdited = mod;
+    this.#update();
+  }
+
+  #update(): void {
+    const faults = [...this.#faults.values()].flatMap((places) => [...places.values()]);
+    const staleInits = [...this.#inits].flatMap(([mod, { ran, now }]) => (ran === now || now === "" ? [] : [mod]));
+    this.state = { diagnostics: [...this.#errors, ...faults], staleInits, resetTarget: this.#lastEdited };
+  }
+}

@@ -1,0 +1,115 @@
+import { once } from "node:events";
+import { statSync } from "node:fs";
+import { basename, dirname, relative, resolve, sep } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { FSWatcher } from "chokidar";
+import { isIgnored } from "../../content/names.ts";
+
+/** Long enough for the writes and renames of one save. */
+const QUIET_MS = 10;
+/** How long a file that looks half saved gets to become whole. */
+export const GRACE_MS = 200;
+/** A file that is written all the time delays a reload by this much at most. */
+export const PATIENCE_MS = 1500;
+
+/** Without one of these a workshop still loads, as something that its author did not mean. */
+const PIVOTAL = /^(mod\.toml|server\.(toml|ts|js))$/;
+/** Editors' backups, locks and drafts. */
+const SCRATCH = /^[.#]|~$|\.(sw[a-p]|tmp|blend\d*@?)$|___jb_\w+___$|^4913$/;
+
+export interface Watched {
+  readonly workshop: string;
+  readonly config: string | undefined;
+  /** Files that the host itself writes. Whatever begins with one of these paths is passed over. */
+  readonly own: readonly string[];
+}
+
+export interface Edit {
+  readonly editedAt: number;
+  readonly paths: readonly string[];
+}
+
+/** Says when a workshop has been edited, and its files have come to rest. */
+export class EditWatcher {
+  /** When the first edit came that `next` has not yet answered for. */
+  editedAt: number | undefined;
+  readonly #watcher: FSWatcher;
+  readonly #touched = new Set<string>();
+  #lastAt = 0;
+  #wake = (): void => {};
+  #closed = false;
+
+  private constructor(watcher: FSWatcher) {
+    this.#watcher = watcher;
+  }
+
+  static async open({ workshop, config, own }: Watched, onError: (error: Error) => void): Promise<EditWatcher> {
+    const ignored = (path: string): boolean =>
+      path !== config &&
+      (own.some((file) => path.startsWith(file)) ||
+        relative(workshop, path)
+          .split(sep)
+          .some((name) => name !== ".." && (isIgnored(name) || SCRATCH.test(name))));
+    const { watch } = await import("chokidar");
+    const watcher = watch([workshop, ...(config ? [config] : [])], { ignoreInitial: true, atomic: false, ignored });
+    const edits = new EditWatcher(watcher);
+    watcher.on("error", (error) => onError(error as Error)).on("all", (_, path) => edits.#note(path));
+    // chokidar holds back a change that follows another within 50 ms, as an editor's write follows its truncation.
+    watcher.on("raw", (_, name, details) => {
+      const { watchedPath } = details as { watchedPath?: string };
+      if (!watchedPath || !name) return;
+      const path = basename(watchedPath) === name ? watchedPath : resolve(watchedPath, name);
+      const isBesideConfig =
+        config && path !== config && dirname(path) === dirname(config) && !path.startsWith(workshop);
+      if (!ignored(path) && !isBesideConfig) edits.#note(path);
+    });
+    await once(watcher, "ready").catch(() => {});
+    return edits;
+  }
+
+  /** Waits for an edit; undefined once closed. */
+  async next(): Promise<Edit | undefined> {
+    while (this.editedAt === undefined && !this.#closed) {
+      await new Promise<void>((wake) => {
+        this.#wake = wake;
+      });
+    }
+    const { editedAt = 0 } = this;
+    while (!this.#closed && performance.now() - editedAt < PATIENCE_MS) {
+      const quiet = performance.now() - this.#lastAt;
+      if (quiet >= GRACE_MS || (quiet >= QUIET_MS && ![...this.#touched].some(looksUnfinished))) break;
+      await sleep(QUIET_MS);
+    }
+    this.editedAt = undefined;
+    const paths = [...this.#touched];
+    this.#touched.clear();
+    return this.#closed ? undefined : { editedAt, paths };
+  }
+
+  /** Waits `GRACE_MS`, or until there is another edit. */
+  async grace(): Promise<void> {
+    for (let waited = 0; waited < GRACE_MS && this.editedAt === undefined; waited += QUIET_MS) await sleep(QUIET_MS);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    this.#wake();
+    await this.#watcher.close();
+  }
+
+  #note(path: string): void {
+    this.#lastAt = performance.now();
+    this.editedAt ??= this.#lastAt;
+    this.#touched.add(path);
+    this.#wake();
+  }
+}
+
+function looksUnfinished(path: string): boolean {
+  try {
+    const stats = statSync(path);
+    return stats.isFile() && stats.size === 0;
+  } catch {
+    return PIVOTAL.test(basename(path));
+  }
+}

@@ -1,0 +1,39 @@
+import { expect, onTestFinished, test } from "vitest";
+import { describeInBrowser, launchBrowser } from "../support/browser.ts";
+import { devOf } from "../support/dev.ts";
+import { joinAs, newProfile, until } from "../support/page.ts";
+import { box, script } from "../support/session.ts";
+import { mod, workshopWith, writeFiles } from "../support/workshop.ts";
+
+const wall = (z: number, more = "") =>
+  mod(
+    "a:wall",
+    box("wall", [4, 4, 1]) + more,
+    script(`export function init() { Entity.spawn("wall", { position: [0, 2, ${z}] }).setId("<b>north"); }`),
+  );
+
+describeInBrowser("modyard dev in Chromium", () => {
+  test("the page shows errors, what is under the aim and the profile, and F8 reruns an edited init", async () => {
+    const browser = await launchBrowser();
+    onTestFinished(() => browser.close());
+    const workshop = workshopWith(wall(5));
+    const { url } = await devOf(workshop);
+    const page = await joinAs(await newProfile(browser), url, "ada");
+    await page.getByText("Colliders").waitFor();
+    await page.keyboard.press("F3");
+    await page.locator(".dev-aim").getByText("<b>north").waitFor();
+    await page.keyboard.press("F3");
+    await page.keyboard.press("F4");
+    await page.locator(".dev-profile").getByText("a:wall").waitFor();
+
+    writeFiles(workshop, wall(5, "solidd = true"));
+    await page.locator("#diagnostics").getByText("unknown-key").waitFor();
+    writeFiles(workshop, wall(8, "contact = true"));
+    await page.getByText("Reset a:wall to run its new init").waitFor();
+    expect(await page.locator("#diagnostics").isVisible()).toBe(false);
+    await page.keyboard.press("F8");
+    await until(page, ({ entities }) =>
+      entities.some(({ archetype, position }) => archetype.endsWith("wall") && position[2] === 8),
+    );
+  });
+});
