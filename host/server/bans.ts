@@ -59,7 +59,7 @@ export class BanList {
 const version: Field<number> = (node) =>
   node.value === FORMAT_VERSION
     ? FORMAT_VERSION
-    : refuse(node, { expected: `${FORMAT_VERSION}`, hint: "if a newer Modyard wrote this file, update this one" });
+    : refuse(node, { expected: `${FORMAT_VERSION}`, hint: "write version = 1, unless a newer Modyard made this file" });
 
 const id: Field<string> = (node) => {
   const typed = text(node)?.trim().toLowerCase();
