@@ -6,6 +6,7 @@
 // rows are shared memory.
 import type { Fields, PartFields } from "./fields.ts";
 import type { Json } from "./json.ts";
+import type { Placed } from "./map-objects/declaration.ts";
 import type { Quat, Vec3 } from "./vectors.ts";
 
 export const ABI_VERSION = 1;
@@ -184,6 +185,8 @@ export interface Queries {
   overlap(center: Vec3, extent: number | Vec3): OtherRef[];
   map(): MapInfo;
   ground(x: number, z: number): [height: number | null, water: number | null, block: string | null];
+  /** Its entry in the map, if it is an object that the asking mod declares. */
+  prop(uid: number): { key: string; seed: number; fields: unknown; placement: Placed } | null;
   hasMod(mod: string): boolean;
   /** As JSON. */
   published(mod: string): string | null;

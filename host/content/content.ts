@@ -1,12 +1,13 @@
 import type { Scene } from "../formats/gltf/scene.ts";
-import type { Vec3 } from "../formats/vectors.ts";
+import type { Bounds, Quat, Vec3 } from "../formats/vectors.ts";
+import type { MapProp } from "./props.ts";
 import type { TerrainGrid } from "./terrain.ts";
 
 /** Everything a session needs of its enabled mods: checked, immutable, and plain enough to cross a process. */
 export interface Content {
   /** In load order. */
   readonly mods: readonly Mod[];
-  /** In load order, then in their manifest's order. */
+  /** In load order, then in their manifest's order; then those derived from map objects and props. */
   readonly archetypes: readonly Archetype[];
   /** Each file once, however many archetypes use it. */
   readonly scenes: readonly SceneAsset[];
@@ -65,6 +66,8 @@ export interface Archetype {
   readonly name: string;
   /** The id of the mod that declares it. */
   readonly mod: string;
+  /** On one that a single prop has: the index of the archetype that stands for its kind. See `variantName`. */
+  readonly family?: number;
   readonly form: Form;
   readonly replication: "static" | "dynamic" | "high-frequency";
   readonly interact: boolean;
@@ -81,7 +84,15 @@ export interface Archetype {
 export type Form =
   | { readonly kind: "shape"; readonly shape: Shape; readonly color: Rgba }
   /** `scene` is an index into `Content.scenes`. */
-  | { readonly kind: "scene"; readonly scene: number; readonly collider: "mesh" | "hull" | "box" | "sphere" };
+  | { readonly kind: "scene"; readonly scene: number; readonly collider: "mesh" | "hull" | "box" | "sphere" }
+  /** A map object's. Its view says how it draws. */
+  | { readonly kind: "compound"; readonly pieces: readonly Piece[]; readonly bounds: Bounds };
+
+export interface Piece {
+  readonly shape: Shape;
+  readonly offset: Vec3;
+  readonly rotation: Quat;
+}
 
 /** Centred on the entity, with the axis along y. Sizes are full extents; a capsule's `length` is its straight part. */
 export type Shape =
@@ -105,6 +116,7 @@ export interface GameMap {
   /** At least one. */
   readonly spawns: readonly Place[];
   readonly markers: readonly (Place & { readonly name: string })[];
+  readonly props: readonly MapProp[];
 }
 
 export type MapGround =

@@ -11,6 +11,7 @@ import type { LoadMemo } from "./load-memo.ts";
 import { loadPeerContent } from "./load-peer-content.ts";
 import { loadWorkshop, type Survey } from "./load-workshop.ts";
 import type { Refused } from "./loader-protocol.ts";
+import { type MapPreview, type PreviewRequest, previewMap, viewContent } from "./preview-map.ts";
 import type { Reloaded, ReloadRequest } from "./reload-job.ts";
 import { vetMods } from "./sharing/vet-mods.ts";
 import { checkTypes } from "./typings/check-types.ts";
@@ -50,6 +51,10 @@ export const jobs = {
     return loaded ? (await import("./reload-job.ts")).answerReload(loaded, request.known, memo) : { diagnostics };
   },
 
+  previewMap: (request: PreviewRequest, watch: Watch, memo: LoadMemo): Promise<MapPreview | Refused> =>
+    previewMap(request, watch, openScriptCache(), memo),
+
+  views: viewContent,
   warmUp: async (_: null): Promise<null> => (await import("./reload-job.ts")).warmUp(),
   typings: readTypings,
   peer: loadPeerContent,
@@ -61,6 +66,7 @@ function openScriptCache(): ScriptCache {
   // The loader names each of its chunks by a hash of their contents, so this one file stands for all of its code.
   const build = createHash("sha256")
     .update(readFileSync(distFile("loader.js")))
+    .update(readFileSync(distFile("field-helpers.js")))
     .digest("hex");
   return new ScriptCache(join(cacheFolder(), "scripts"), build);
 }

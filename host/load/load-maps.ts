@@ -19,19 +19,26 @@ const PLAIN_GROUND = 0x808080ff;
 /** A map of an enabled mod, as far as it could be read. It is refused when `file.node.document.hasErrors`. */
 export interface LoadedMap extends Pick<GameMap, "name" | "spawns" | "markers"> {
   readonly mod: InstalledMod;
+  readonly path: string;
   readonly file: MapFile;
   /** Null when its cells or its scene cannot be read. */
   readonly ground: Ground | null;
   readonly scene: SceneAsset | null;
 }
 
-/** Every map of the enabled mods. A fault in one costs that map, and not its mod. */
-export function loadMaps(enabled: ModsById, reader: ModReader, watch: Watch): LoadedMap[] {
+/** Every map of the enabled mods. A fault in one costs that map, and not its mod. `drafts` stand in for files, by name. */
+export function loadMaps(
+  enabled: ModsById,
+  reader: ModReader,
+  watch: Watch,
+  drafts: ReadonlyMap<string | undefined, string | undefined>,
+): LoadedMap[] {
   const maps = [...enabled.values()].flatMap((mod) =>
     (reader.assets.get(mod.id)?.maps ?? []).map((source) => {
       const path = mod.folder.shown(mapPath(source.name));
       watch.reading({ mod: mod.id, file: path });
-      return loadMap(mod, source, readMap(path, decodeText(source.bytes), blockSetsFor(mod, enabled)));
+      const text = drafts.get(fullMapName(mod.id, source.name)) ?? decodeText(source.bytes);
+      return loadMap(mod, source, readMap(path, text, blockSetsFor(mod, enabled)));
     }),
   );
   watch.reading(null);
@@ -48,19 +55,28 @@ export function blockSetsFor(mod: InstalledMod, enabled: ModsById): BlockSet[] {
 export function gameMapOf(map: LoadedMap | undefined, enabled: ModsById, scenes: SceneAsset[]): GameMap {
   const grass = enabled.get(GREYBOX)?.manifest.blocks.find(({ id }) => id === "grass");
   let ground: MapGround = { kind: "flat", color: grass?.color ?? PLAIN_GROUND };
-  if (!map) return { name: FLAT_MAP, ground, spawns: [{ position: [0, 0, 0], yaw: 0 }], markers: [] };
+  if (!map) return { name: FLAT_MAP, ground, spawns: [{ position: [0, 0, 0], yaw: 0 }], markers: [], props: [] };
   const { name, file, scene, spawns, markers } = map;
   if (file.terrain) ground = { kind: "terrain", grid: file.terrain };
   if (scene && !scenes.includes(scene)) scenes.push(scene);
   if (scene) ground = { kind: "scene", scene: scenes.indexOf(scene) };
-  return { name, ground, spawns, markers };
+  return { name, ground, spawns, markers, props: [] };
 }
 
 function loadMap(mod: InstalledMod, source: MapSource, file: MapFile): LoadedMap {
   const scene = file.scene === null ? null : checkScene(source, file);
   const ground = file.terrain ? new Terrain(file.terrain) : scene && new SceneGround(scene.scene);
   const [spawns, markers] = ground ? [placeSpawns(file, ground), placeMarkers(file, ground)] : [[], []];
-  return { name: fullMapName(mod.id, source.name), mod, file, ground, scene, spawns, markers };
+  return {
+    name: fullMapName(mod.id, source.name),
+    mod,
+    path: mod.folder.shown(mapPath(source.name)),
+    file,
+    ground,
+    scene,
+    spawns,
+    markers,
+  };
 }
 
 function checkScene({ scene: asset }: MapSource, file: MapFile): SceneAsset | null {

@@ -1,16 +1,23 @@
+import type { Config } from "../content/config.ts";
+import type { Content } from "../content/content.ts";
 import { FLAT_MAP } from "../content/find-maps.ts";
+
 import { chooseWorkshop, diagnoseMissingWorkshop } from "../content/find-mods.ts";
 import { compareText, FREEROAM } from "../content/names.ts";
 import { type InstalledMod, UNWATCHED, type Watch, Workshop } from "../content/workshop.ts";
 import { type Diagnostic, isError } from "../formats/diagnostic.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import { quote } from "../formats/wording.ts";
+import type { BlockSet } from "../maps/map-file.ts";
+import type { BuiltProp, ObjectKind } from "../maps/objects/built-prop.ts";
+import { deriveArchetypes } from "../maps/objects/derive-archetypes.ts";
 import type { ScriptCache } from "../sandbox/bundle/script-cache.ts";
 import { assembleContent } from "./assemble-content.ts";
 import { chooseMap, reportDisabledMap } from "./choose-map.ts";
 import type { Loaded, LoadRequest } from "./load.ts";
-import { loadMaps } from "./load-maps.ts";
+import { blockSetsFor, type LoadedMap, loadMaps } from "./load-maps.ts";
 import type { LoadMemo } from "./load-memo.ts";
+import { loadProps } from "./load-props.ts";
 import { ModReader } from "./mod-reader.ts";
 import { type Choices, readChoices } from "./read-choices.ts";
 import { type Resolution, resolveMods } from "./resolve-mods.ts";
@@ -19,10 +26,24 @@ import { warnOfUnheardPresses } from "./unheard-presses.ts";
 export interface WorkshopReading {
   /** Null when no session could start. */
   readonly loaded: Loaded | null;
+  /** The map file that was chosen, even if it is refused. */
+  readonly chosen?: ChosenMap | undefined;
   /** In the order of their files and lines. */
   readonly diagnostics: readonly Diagnostic[];
   /** The enabled mods in load order; then those left out and, if `everyMod`, the disabled ones, by id. */
   describeMods(everyMod: boolean): ModSummary[];
+}
+
+export interface ChosenMap {
+  readonly map: LoadedMap;
+  readonly props: readonly BuiltProp[];
+  /** Of every enabled mod. */
+  readonly kinds: readonly ObjectKind[];
+  readonly blockSets: readonly BlockSet[];
+  /** Without the props, and what is derived from them. */
+  readonly content: Omit<Content, "gamemode">;
+  readonly files: Loaded["files"];
+  readonly rules: Config;
 }
 
 export interface Survey {
@@ -45,7 +66,7 @@ export interface ModSummary {
  * `vet` finds is reported, and keeps no mod from loading.
  */
 export async function loadWorkshop(
-  request: LoadRequest,
+  request: LoadRequest & { readonly mapText?: string | undefined },
   watch: Watch = UNWATCHED,
   cache: ScriptCache | null = null,
   memo: LoadMemo | null = null,
@@ -62,19 +83,22 @@ export async function loadWorkshop(
   }
 
   const workshop = new Workshop(root, watch);
-  const reader = new ModReader(watch, cache, memo);
+  const reader = new ModReader(watch, cache, memo, choices.config);
   const named = chooseMap(workshop, choices);
   const withMap = { ...choices, selection: { ...choices.selection, mapMod: named?.mod } };
   const resolution = await resolveMods(workshop, withMap, reader);
   const { selection, settlement, gamemode } = resolution;
   const selected = workshop.getAll(selection.selected.keys());
-  const maps = loadMaps(settlement.enabled, reader, watch);
+  const maps = loadMaps(settlement.enabled, reader, watch, new Map([[named?.value, request.mapText]]));
   // A gamemode that is broken and has been replaced has no say.
   const choice = named && (named.defaultOf ?? gamemode) === gamemode ? named : undefined;
   const map = maps.find(({ name }) => name === choice?.value);
   const lacksMap = choice !== undefined && !map && choice.value !== FLAT_MAP;
   if (lacksMap) reportDisabledMap(choice, selection.refused.get(choice.mod));
   const content = assembleContent(settlement.enabled, reader, choices, map);
+  const kinds = content.mods.flatMap(({ id }) => reader.kinds.get(id) ?? []);
+  const built = await loadProps(maps, content, kinds, choices.config, watch);
+  const props = (map && built.get(map)) ?? [];
   warnOfUnheardPresses(selected, settlement.enabled, reader);
   warnOfUnknownMods(workshop, choices);
 
@@ -98,10 +122,21 @@ export async function loadWorkshop(
   const order = content.mods.map(({ id }) => id);
   const describeMods = (everyMod: boolean) =>
     summarize(workshop, resolution, new Set([...order, ...leftOut, ...(everyMod ? workshop.ids : [])]));
-  if (isRefused || gamemode === undefined) return { loaded: null, diagnostics, describeMods };
   const files = new Map(order.flatMap((id) => [...(reader.assets.get(id)?.bytes ?? [])]));
-  const loaded = { content: { ...content, gamemode }, config: choices.config, files, diagnostics, leftOut };
-  return { loaded, diagnostics, describeMods };
+  const { config } = choices;
+  const chosen = map && {
+    map,
+    props,
+    kinds,
+    content,
+    files,
+    rules: config,
+    blockSets: blockSetsFor(map.mod, settlement.enabled),
+  };
+  if (isRefused || gamemode === undefined) return { loaded: null, chosen, diagnostics, describeMods };
+  const { archetypes, props: placed } = deriveArchetypes(content.archetypes, kinds, props);
+  const whole = { ...content, archetypes, map: { ...content.map, props: placed }, gamemode };
+  return { loaded: { content: whole, config, files, diagnostics, leftOut }, chosen, diagnostics, describeMods };
 }
 
 function warnOfUnknownMods(workshop: Workshop, { mentions }: Choices): void {

@@ -24,6 +24,9 @@ export interface Failure {
 export type Outcome = { readonly kind: "done"; readonly result: unknown } | Failure;
 
 const CHECKS_PER_SECOND = 4;
+/** Mods' code runs in the loader, so of the host's environment it gets only what leads to folders and programs. */
+const INHERITED =
+  /^(PATH|HOME|USERPROFILE|LOCALAPPDATA|SYSTEMROOT|TMPDIR|TE?MP|XDG_CACHE_HOME|MODYARD_(NODE|CACHE\w*)|ESBUILD_BINARY_PATH|(DY)?LD_LIBRARY_PATH)$/i;
 
 /** One loader process. It does one job at a time, and is killed when a job takes too long. */
 export class LoaderProcess {
@@ -40,8 +43,16 @@ export class LoaderProcess {
   #stepChecks = 0;
 
   constructor(node: string, options: LoaderOptions) {
-    const { NODE_OPTIONS, ...env } = process.env;
-    const args = [`--max-old-space-size=${options.memoryMb}`, options.program, `${process.pid}`, `${options.memoryMb}`];
+    const allowed = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
+    // The time zone and the locale would leak into isolates.
+    const env = { ...Object.fromEntries(allowed), TZ: "UTC", LC_ALL: "C.UTF-8" };
+    const args = [
+      "--no-node-snapshot",
+      `--max-old-space-size=${options.memoryMb}`,
+      options.program,
+      `${process.pid}`,
+      `${options.memoryMb}`,
+    ];
     const child = spawn(node, args, { env, stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"], windowsHide: true });
     this.#options = options;
     this.#child = child;

@@ -1,8 +1,12 @@
+import { DEFAULT_LIMITS } from "../content/config.ts";
 import { CONTENT_LIMITS } from "../content/content-limits.ts";
 import { type ModAssets, readAssets, type SharedScenes } from "../content/read-assets.ts";
 import type { InstalledMod, Watch } from "../content/workshop.ts";
 import type { Fault } from "../formats/diagnostic.ts";
 import { megabytes } from "../formats/wording.ts";
+import type { ObjectKind } from "../maps/objects/built-prop.ts";
+import { openEngine } from "../maps/objects/object-script.ts";
+import type { LimitsByMod } from "../maps/objects/script-runner.ts";
 import type { ModScript } from "../sandbox/bundle/compile-script.ts";
 import { findScript } from "../sandbox/bundle/find-script.ts";
 import { readScript } from "../sandbox/bundle/read-script.ts";
@@ -17,6 +21,9 @@ export class ModReader {
   readonly assets = new Map<string, ModAssets>();
   /** Only for mods that have a script; null when it does not bundle. */
   readonly scripts = new Map<string, ModScript | null>();
+  /** Only for mods whose script declares map objects. */
+  readonly kinds = new Map<string, readonly ObjectKind[]>();
+  readonly #rules: LimitsByMod;
   readonly #watch: Watch;
   readonly #cache: ScriptCache | null;
   readonly #memo: LoadMemo | null;
@@ -24,7 +31,13 @@ export class ModReader {
   #bytes = 0;
   #archetypes = 0;
 
-  constructor(watch: Watch, cache: ScriptCache | null = null, memo: LoadMemo | null = null) {
+  constructor(
+    watch: Watch,
+    cache: ScriptCache | null = null,
+    memo: LoadMemo | null = null,
+    rules: LimitsByMod = { limits: DEFAULT_LIMITS, modLimits: {} },
+  ) {
+    this.#rules = rules;
     this.#watch = watch;
     this.#cache = cache;
     this.#memo = memo;
@@ -71,7 +84,26 @@ export class ModReader {
       }
     };
     await Promise.all(Array.from({ length: lanes }, work));
+    for (const { mod, entry } of scripted) await this.#readKinds(mod, entry);
     this.#watch.reading(null);
     this.#cache?.prune();
+  }
+
+  /** No other script runs in the loader. */
+  async #readKinds(mod: InstalledMod, entry: string): Promise<void> {
+    const { id } = mod;
+    const [script, assets] = [this.scripts.get(id)?.script, this.assets.get(id)];
+    if (!assets || !script?.code.includes("defineMapObject")) return;
+    const { readKinds } = await import("../maps/objects/read-kinds.ts");
+    const engine = await openEngine();
+    this.#watch.reading({ mod: id, file: mod.folder.shown(entry) });
+    const settings = Object.fromEntries([...mod.manifest.settings].map(([name, setting]) => [name, setting.default]));
+    const setting = {
+      mod: { id, script, settings, sounds: assets.sounds, images: assets.images },
+      limits: this.#rules.modLimits[id] ?? this.#rules.limits,
+      mods: new Set(this.assets.keys()),
+      ground: null,
+    };
+    this.kinds.set(id, readKinds(engine, mod, entry, setting));
   }
 }

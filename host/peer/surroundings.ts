@@ -1,12 +1,12 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import { type Vec3, vec } from "../../sdk/vectors.ts";
-import type { Archetype } from "../content/content.ts";
+import type { Archetype, Form } from "../content/content.ts";
 import type { Ground } from "../content/terrain.ts";
 import type { Scene } from "../formats/gltf/scene.ts";
 import { Instance } from "../physics/instance.ts";
-import type { PartPoses } from "../physics/layout.ts";
+import { layOut, type PartPoses } from "../physics/layout.ts";
 import { Physics } from "../physics/physics.ts";
-import { radiusOfShape } from "../physics/radius.ts";
+import { radiusOfPiece } from "../physics/radius.ts";
 import { poseOf } from "./interpolation.ts";
 import type { MirroredEntity } from "./read-fields.ts";
 
@@ -131,7 +131,7 @@ export class Surroundings {
       const archetype = this.#content.archetype(name);
       const form = archetype?.solid ? archetype.form : undefined;
       const radius =
-        form && (form.kind === "shape" ? radiusOfShape(form.shape) : reachOf(this.#content.collisionScene(form.scene)));
+        form?.kind === "scene" ? reachOf(this.#content.collisionScene(form.scene)) : form && radiusOf(form);
       // Touches are the host's business.
       solid = archetype && radius !== undefined ? { archetype: { ...archetype, contact: false }, radius } : null;
       this.#solids.set(name, solid);
@@ -142,6 +142,10 @@ export class Surroundings {
 
 function largest(scale: Vec3, least: number): number {
   return Math.max(least, Math.abs(scale[0]), Math.abs(scale[1]), Math.abs(scale[2]));
+}
+
+function radiusOf(form: Form): number {
+  return Math.max(0, ...layOut(form, [], [1, 1, 1]).map(radiusOfPiece));
 }
 
 function reachOf(scene: Scene | undefined): number | undefined {

@@ -1,6 +1,6 @@
 import type { PartFields } from "../../sdk/fields.ts";
 import { ONE, type Quat, UNTURNED, type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
-import type { Form, Shape } from "../content/content.ts";
+import type { Form, Piece, Shape } from "../content/content.ts";
 import type { Scene, TriangleMesh } from "../formats/gltf/scene.ts";
 
 /** What scripts have changed of an instance's parts, by index into its scene's nodes. */
@@ -17,7 +17,7 @@ export type Geometry = { readonly key: string } & (
 
 /** One collider of an instance, placed relative to the entity's position and rotation. */
 export interface PieceLayout {
-  /** The scene's node that it belongs to, or -1 for a shape. */
+  /** The scene's node that it belongs to, or -1 for a shape, and -2 for a piece of a compound. */
   readonly node: number;
   readonly position: Vec3;
   readonly rotation: Quat;
@@ -46,6 +46,7 @@ export function layOut(form: Form, scenes: readonly Scene[], scale: Vec3, parts?
       },
     ];
   }
+  if (form.kind === "compound") return form.pieces.map((piece) => layOutPiece(piece, scale));
   const scene = scenes[form.scene] as Scene;
   if (form.collider === "sphere") return sphereOf(scene, scale);
   const root = { origin: ZERO, axes: axesOf(UNTURNED, scale) };
@@ -83,6 +84,22 @@ function sphereOf({ nodes, meshes, bounds }: Scene, scale: Vec3): PieceLayout[] 
   const radius = bounded(Math.max(MIN_SCALE, ...along(axes, vec.sub(max, min)).map(Math.abs)) / 2);
   const geometry = { key: `sphere ${radius}`, kind: "shape", shape: { kind: "sphere", radius }, scale: ONE } as const;
   return [{ node, position: mapVector(along(axes, vec.lerp(min, max, 0.5)), bounded), rotation: UNTURNED, geometry }];
+}
+
+/** A shape cannot shear, so a turned piece of an unevenly scaled entity takes the stretch along its own axes. */
+function layOutPiece({ shape, offset, rotation }: Piece, scale: Vec3): PieceLayout {
+  const frame = axesOf(UNTURNED, scale);
+  const axes = mapAxes(axesOf(rotation, ONE), (axis) => along(frame, axis));
+  const isEven = scale[0] > 0 && scale.every((value) => value === scale[0]);
+  // Rounded, so that a round shape that is stretched alike along two axes stays round.
+  const lengths: Vec3 = isEven ? scale : mapVector([0, 1, 2], (axis) => Math.fround(vec.length(axes[axis] as Vec3)));
+  const size = mapVector(lengths, (value) => Math.max(MIN_SCALE, value));
+  return {
+    node: -2,
+    position: along(frame, offset),
+    rotation: isEven ? rotation : splitRotation(axes).rotation,
+    geometry: { key: `${JSON.stringify(shape)} ${size}`, kind: "shape", shape, scale: size },
+  };
 }
 
 export function isUnscaled(scale: Vec3): boolean {

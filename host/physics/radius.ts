@@ -4,12 +4,13 @@ import type { PieceLayout } from "./layout.ts";
 
 /** Of a ball about the entity's origin that holds the piece. It reads every vertex of a mesh. */
 export function radiusOfPiece({ position, geometry }: PieceLayout): number {
-  if (geometry.kind === "shape") return radiusOfShape(geometry.shape) * Math.max(...geometry.scale);
+  if (geometry.kind === "shape")
+    return vec.length(position) + radiusOfShape(geometry.shape) * Math.max(...geometry.scale);
   const furthest = geometry.mesh.positions.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
   return vec.length(position) + furthest * geometry.stretch.reduce((sum, axis) => sum + vec.length(axis), 0);
 }
 
-export function radiusOfShape(shape: Shape): number {
+function radiusOfShape(shape: Shape): number {
   if (shape.kind === "box") return vec.length(shape.size) / 2;
   return shape.radius + (shape.kind === "capsule" ? shape.length : shape.kind === "cylinder" ? shape.height : 0) / 2;
 }

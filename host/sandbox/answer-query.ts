@@ -193,6 +193,14 @@ const ANSWERERS: Answerers = {
     return [ground.heightAt(...point), ground.waterAt(...point), ground.blockAt(...point)];
   },
 
+  prop(mod, uid) {
+    const slot = slotOf(mod, uid);
+    const prop = slot === undefined ? undefined : mod.host.registry.propOf(mod.world.table.archetypes[slot] as number);
+    if (prop?.object?.mod !== mod.id) return null;
+    const { seed, fields, placement } = prop.object;
+    return { key: prop.key, seed, fields, placement };
+  },
+
   hasMod: (mod, id) => mod.host.named(String(id))?.running ?? false,
 
   published(mod, id) {

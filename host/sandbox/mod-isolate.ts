@@ -35,9 +35,9 @@ const START = `
   return start({ header: $0, query: $1, page: $2, report: $3 }, $4, script);`;
 
 /** One isolate with one script in it. The first `call` loads the script. */
-export class ModIsolate {
+export class ModIsolate<Rows extends Pick<RowPages, "memoryOf"> = RowPages> {
   readonly script: Script;
-  readonly rows: RowPages;
+  readonly rows: Rows;
   readonly header = new Float64Array(new SharedArrayBuffer(Header.size * 8));
   /** What it must be told at its next call; see `CallInput`. */
   news = { gone: [] as number[], stale: new Set<number>(), expired: [] as string[] };
@@ -53,7 +53,7 @@ export class ModIsolate {
     engine: Engine,
     script: Script,
     limits: ModLimits,
-    rows: RowPages,
+    rows: Rows,
     boot: Boot,
     answer: (query: string) => QueryAnswer,
   ) {

@@ -58,7 +58,10 @@ export class Colliders {
       return { pieces: used.length, buildMs: nodes.length * BUILD_MS.collider + triangles * BUILD_MS.triangle };
     });
     const shape = { pieces: 1, buildMs: BUILD_MS.collider * 4 };
-    this.#sizes = world.archetypes.map(({ form }) => (form.kind === "scene" ? sizes[form.scene] : null) ?? shape);
+    this.#sizes = world.archetypes.map(({ form }) => {
+      if (form.kind === "compound") return { pieces: form.pieces.length, buildMs: form.pieces.length * shape.buildMs };
+      return (form.kind === "scene" ? sizes[form.scene] : null) ?? shape;
+    });
   }
 
   note(slot: number, changes: number): void {

@@ -24,6 +24,7 @@ export const AVATAR: Archetype = {
 /** Of an instance at rest and unscaled, around its origin. */
 export function boundsOf(form: Form, scenes: readonly Scene[]): Bounds {
   if (form.kind === "scene") return scenes[form.scene]?.drawnBounds ?? { min: ZERO, max: ZERO };
+  if (form.kind === "compound") return form.bounds;
   const { shape } = form;
   if (shape.kind === "box") return around(vec.scale(shape.size, 0.5));
   const { radius } = shape;

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { type BuildOptions, build } from "esbuild";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 import { distFile, packageRoot } from "../../host/runtime/package-paths.ts";
 import { guestEntries, libraryEntries, programEntries, webEntries } from "./entries.ts";
 import { collectNotices } from "./notices.ts";
@@ -15,6 +15,21 @@ const DRACO_FILES = ["draco_wasm_wrapper.js", "draco_decoder.wasm"];
 /** The player loads it by `import()`, and its styles lie beside it. */
 const DEV_TOOLS = "host/web/dev/dev-tools.ts";
 
+/** It needs zod, which is too large to start in every isolate, so it goes into the bundles of the mods that use it. */
+const FIELD_HELPERS = "sdk/map-objects/field-helpers.ts";
+
+const WITHOUT_ZOD: Plugin = {
+  name: "without-zod",
+  setup(guest) {
+    const contents = `
+      function absent() {
+        throw new Error('a field helper is missing here; import it straight from "modyard/sdk" in the file that calls it');
+      }
+      export { absent as angleField, absent as colorField, absent as linesField };`;
+    guest.onLoad({ filter: /map-objects.field-helpers\.ts$/ }, () => ({ contents }));
+  },
+};
+
 /** Every file of dist/ but the type declarations, in memory. */
 export async function bundleAll(): Promise<Output[]> {
   const jobs: BuildOptions[] = [
@@ -23,7 +38,8 @@ export async function bundleAll(): Promise<Output[]> {
       packages: "external" as const,
     })),
     ...Object.entries(programEntries).map(([name, file]) => ({ ...forNode(name, file), external: listExternals() })),
-    { entryPoints: guestEntries, format: "iife", globalName: "guest", target: "es2023" },
+    { entryPoints: guestEntries, format: "iife", globalName: "guest", target: "es2023", plugins: [WITHOUT_ZOD] },
+    { entryPoints: { "field-helpers": FIELD_HELPERS }, format: "esm", external: ["zod/mini"], target: "es2023" },
     {
       entryPoints: webEntries,
       outdir: "dist/web",

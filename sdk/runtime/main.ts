@@ -13,6 +13,8 @@ import {
 } from "../abi.ts";
 import { HOOK_NAMES, type HookName, hookOf } from "../hook-names.ts";
 import * as sdk from "../index.ts";
+import type { LoaderCall } from "../map-objects/loader-abi.ts";
+import { answerLoader } from "../map-objects/loader-calls.ts";
 import { restoreSettings } from "../settings.ts";
 import { flushState, restoreState } from "../state.ts";
 import { changedTimers, runningTimers } from "../timers.ts";
@@ -39,8 +41,10 @@ export const start: Guest["start"] = (host, bootJson, script) => {
     session.call++;
     let status: number = Status.done;
     try {
-      if (hooks) runCall(session, hooks, inputJson === undefined ? undefined : (JSON.parse(inputJson) as CallInput));
-      else hooks = loadScript(session, script);
+      const input = inputJson === undefined ? undefined : (JSON.parse(inputJson) as CallInput | { loader: LoaderCall });
+      if (!hooks) hooks = loadScript(session, script);
+      else if (input && "loader" in input) host.report(answerLoader(input.loader));
+      else runCall(session, hooks, input);
     } catch (error) {
       status = Status.failed;
       session.commands = [threw(session.header[Header.event] as number, "", error)];

@@ -56,6 +56,11 @@ export function session(): Session {
   throw new Error('"modyard/sdk" works only in a script that a host runs. To test a mod, use "modyard/testing".');
 }
 
+/** False while the script loads, and where there is no session at all. */
+export function hasLoaded(): boolean {
+  return current !== undefined && current.phase !== "loading";
+}
+
 /** A value that begins afresh with each call. */
 export function perCall<T>(create: () => T): () => T {
   let call = -1;

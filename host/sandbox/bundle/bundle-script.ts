@@ -42,7 +42,7 @@ export async function bundleScript(sources: ModSources, entry: string): Promise<
       metafile: true,
     });
     // A second line of defence, should esbuild ever learn another way to the disk.
-    if (Object.keys(metafile.inputs).some((input) => pathInMod(input) === undefined && !input.startsWith("zod/"))) {
+    if (Object.keys(metafile.inputs).some((input) => pathInMod(input) === undefined && !/^(zod\/|sdk:)/.test(input))) {
       return { script: null, diagnostics: [diagnoseFile(sources.folder.shown(entry), COMPUTED_IMPORT)] };
     }
     const textOf = (ending: string) => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? "";

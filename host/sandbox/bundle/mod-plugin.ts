@@ -1,21 +1,35 @@
+import { readFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { OnLoadResult, OnResolveArgs, OnResolveResult, Plugin } from "esbuild";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { SourceText } from "../../formats/source-text.ts";
+import { distFile } from "../../runtime/package-paths.ts";
 import { refuseComputedImports, withoutSourceMap } from "./computed-imports.ts";
 import { COMPUTED_IMPORT, refusePackage } from "./import-faults.ts";
 import { LOADERS, type ModSources } from "./mod-sources.ts";
 
 const NAMESPACE = "mod";
 
+/** The guest runtime has no zod, so a file that names a field helper gets an SDK with those bundled in. */
+const NAMES_A_HELPER = /\b(color|angle|lines)Field\b/;
+const SDK_NAMESPACE = "sdk";
+const SDK_WITH_HELPERS = 'export * from "modyard/sdk"; export { angleField, colorField, linesField } from "helpers";';
+
 /**
  * All that esbuild sees of a mod. Its files live in a namespace with no folder on the disk, so esbuild has nowhere to
  * look for a tsconfig.json or a package.json, and every byte comes through `sources`.
  */
 export function modPlugin(sources: ModSources, zodFolder: string): Plugin {
+  const zod = { path: join(zodFolder, "mini", "index.js"), sideEffects: false };
+  const sdk = { path: "modyard/sdk", external: true };
+
+  function resolveSdk(importer: string): OnResolveResult {
+    return NAMES_A_HELPER.test(sources.get(importer)?.text ?? "") ? { path: "index", namespace: SDK_NAMESPACE } : sdk;
+  }
+
   function resolve({ path, importer, kind }: OnResolveArgs): OnResolveResult {
-    if (path === "modyard/sdk") return kind === "dynamic-import" ? refusal(COMPUTED_IMPORT) : { path, external: true };
-    if (path === "zod/mini") return { path: join(zodFolder, "mini", "index.js"), sideEffects: false };
+    if (path === "modyard/sdk") return kind === "dynamic-import" ? refusal(COMPUTED_IMPORT) : resolveSdk(importer);
+    if (path === "zod/mini") return zod;
     if (!/^\.\.?([/\\]|$)/.test(path)) return refusal(refusePackage(path));
     const found = sources.read(path, kind === "entry-point" ? "." : posix.dirname(importer));
     return typeof found === "string" ? { path: found, namespace: NAMESPACE } : refusal(found);
@@ -36,6 +50,12 @@ export function modPlugin(sources: ModSources, zodFolder: string): Plugin {
       build.onResolve({ filter: /^\.\/server\.[jt]s$/ }, resolve);
       build.onResolve({ filter: /^/, namespace: NAMESPACE }, resolve);
       build.onLoad({ filter: /^/, namespace: NAMESPACE }, ({ path }) => load(path));
+      build.onResolve({ filter: /^/, namespace: SDK_NAMESPACE }, ({ path }) =>
+        path === "zod/mini" ? zod : path === sdk.path ? sdk : { path, namespace: SDK_NAMESPACE },
+      );
+      build.onLoad({ filter: /^/, namespace: SDK_NAMESPACE }, ({ path }) => ({
+        contents: path === "index" ? SDK_WITH_HELPERS : readFileSync(distFile("field-helpers.js")),
+      }));
     },
   };
 }

@@ -1,0 +1,62 @@
+import type { PropQuestion } from "../../../sdk/map-objects/loader-abi.ts";
+import type { Config } from "../../content/config.ts";
+import type { Mod } from "../../content/content.ts";
+import type { Ground } from "../../content/terrain.ts";
+import type { Watch } from "../../content/workshop.ts";
+import type { Engine } from "../../sandbox/context.ts";
+import { ObjectScript, openEngine, type Reply } from "./object-script.ts";
+import { ScriptPlaces } from "./script-places.ts";
+
+export type ScriptedMod = Pick<Mod, "id" | "script" | "settings" | "sounds" | "images">;
+export type LimitsByMod = Pick<Config, "limits" | "modLimits">;
+
+/** Runs `build` and `view` in the enabled mods' scripts. Each run has a fresh isolate, so that none depends on another. */
+export class ScriptRunner {
+  readonly #mods: ReadonlyMap<string, ScriptedMod>;
+  readonly #rules: LimitsByMod;
+  readonly #watch: Watch;
+  #engine: Engine | undefined;
+
+  constructor(mods: readonly ScriptedMod[], rules: LimitsByMod, watch: Watch) {
+    this.#mods = new Map(mods.map((mod) => [mod.id, mod]));
+    this.#rules = rules;
+    this.#watch = watch;
+  }
+
+  /** Calls `take` once for each prop, mod by mod. */
+  async run<Prop extends PropQuestion & { readonly object: { readonly mod: string } }>(
+    ask: "build" | "view",
+    props: readonly Prop[],
+    ground: Ground,
+    take: (prop: Prop, reply: Reply, places: ScriptPlaces) => void,
+  ): Promise<void> {
+    const byMod = new Map<string, Prop[]>();
+    for (const prop of props) byMod.get(prop.object.mod)?.push(prop) ?? byMod.set(prop.object.mod, [prop]);
+    for (const [id, own] of byMod) {
+      const mod = this.#mods.get(id);
+      if (!mod?.script) throw new Error(`${id} declares map objects, yet has no script`);
+      const places = new ScriptPlaces(id, mod.script);
+      const abandoned = this.#watch.abandoned.get(id);
+      if (abandoned) {
+        for (const prop of own) take(prop, { threw: { message: abandoned.message, stack: "" }, log: "" }, places);
+        continue;
+      }
+      this.#engine ??= await openEngine();
+      this.#watch.reading({ mod: id, file: places.entry });
+      const limits = this.#rules.modLimits[id] ?? this.#rules.limits;
+      const setting = { mod: { ...mod, script: mod.script }, limits, mods: new Set(this.#mods.keys()), ground };
+      const script = new ObjectScript(this.#engine, setting);
+      try {
+        let index = 0;
+        for (const reply of script.ask(ask, own.map(questionOf))) take(own[index++] as Prop, reply, places);
+      } finally {
+        script.close();
+        this.#watch.reading(null);
+      }
+    }
+  }
+}
+
+function questionOf({ kind, seed, fields, placement, position, yaw, scale }: PropQuestion): PropQuestion {
+  return { kind, seed, fields, placement, position, yaw, scale };
+}
