@@ -1,12 +1,38 @@
-// `node test/bench/maps.ts`: how long a map of 1,024 by 1,024 cells takes to open, on the host and in the page.
+// `node test/bench/maps.ts [--cpu]`: how long a map of 1,024 by 1,024 cells takes to open, on the host and in the page.
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
+import { Terrain } from "../../host/content/terrain.ts";
 import { startHost } from "../../host/index.ts";
+import { readMap } from "../../host/maps/read-map.ts";
+import { loadPhysics, Physics } from "../../host/physics/physics.ts";
 import { findOnPath } from "../../host/runtime/package-managers.ts";
+import { TerrainView } from "../../host/web/view/terrain-view.ts";
+import { packTerrain } from "../../host/wire/map-listing.ts";
 import { build } from "../../scripts/build.ts";
 import { island } from "../maps/support.ts";
+
+await loadPhysics();
+for (const map of ["hills", "rough"]) {
+  const text = JSON.stringify(island(1024, map === "rough"));
+  const blocks = ["grass", "sand", "stone", "snow"].map((id) => ({ id, color: 0 }));
+  const [read, { terrain: grid }] = cpu(() => readMap("map.json", text, [{ id: "modyard:greybox", blocks }]));
+  const terrain = new Terrain(grid);
+  const physics = new Physics([], terrain);
+  const [collided] = cpu(() => physics.map.chunks.cover([0, 0, 0], 100, true));
+  const view = new TerrainView(terrain, null, { value: 0 });
+  const [meshed] = cpu(() => {
+    while (view.waiting > 0) view.update(0, 0, 240);
+  });
+  const each = (collided / physics.map.chunks.count).toFixed(1);
+  const sent = Math.round(packTerrain(grid).length / 1024);
+  console.log(
+    `${map}: CPU to read ${read} ms, for a chunk's collider ${each} ms, to mesh the view ${meshed} ms; ${sent} kB sent`,
+  );
+  physics.free();
+}
+if (process.argv.includes("--cpu")) process.exit();
 
 await build();
 const workshop = mkdtempSync(join(tmpdir(), "modyard-bench-"));
@@ -46,4 +72,11 @@ try {
 } finally {
   await browser.close();
   rmSync(workshop, { recursive: true });
+}
+
+function cpu(work) {
+  const before = process.cpuUsage();
+  const result = work();
+  const { user, system } = process.cpuUsage(before);
+  return [Math.round((user + system) / 1000), result];
 }

@@ -15,7 +15,7 @@ const CHUNK_METRES = 32;
 /** Faces overlap by this many metres, or the sky would sparkle through where a long one meets two short ones. */
 const OVERLAP = 0.001;
 /** A frame may spend this long on meshing, or a third of the time since the last one where frames are slow anyway. */
-const BUILD_MS = { least: 8, most: 120 } as const;
+const BUILD_MS = { least: 8, most: 400 } as const;
 
 interface Chunk {
   readonly area: CellArea;
