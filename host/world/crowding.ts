@@ -60,6 +60,7 @@ export class Crowding {
     if (!ledger.hasTrianglesFor(footprint)) return rooms.triangles;
     const claim: Claim = { slot, ledger, footprint, cells: [], blocks: [], overlaps, countedAt };
     this.#claims[slot] = claim;
+    this.#workload.add(ledger.mod, ledger.newTriangles(footprint) * COST.newTriangle);
     ledger.count(footprint, 1);
     ledger.overlaps += overlaps;
     if (!before) this.#workload.add(ledger.mod, footprint.patches.length * COST.newCollider);

@@ -6,7 +6,7 @@ import { type Axes, along, type Geometry, type PieceLayout } from "../physics/la
 import { boundsOf } from "../physics/shapes.ts";
 import { boundsOf as boundsOfForm } from "./forms.ts";
 
-/** How many of one mod's colliders of about one size fit into a cube of about that size. A full cube takes some 5 ms. */
+/** How many of one mod's colliders of about one size fit into a cube of about that size. A full cube takes 3 to 9 ms a step. */
 export const CROWD = { dynamic: 64, contact: 128, plain: 512 } as const;
 /** A cube's room, in the units of `Patch.weight`. */
 export const CAPACITY = 1024;

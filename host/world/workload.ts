@@ -1,5 +1,5 @@
 /**
- * Microseconds, from `node test/bench/physics.ts` on a slow machine. They are only compared with each other and with
+ * Microseconds, for cases like those of test/bench/physics.ts. They are only compared with each other and with
  * generous thresholds, so being a few times off does no harm.
  */
 export const COST = {
@@ -8,6 +8,7 @@ export const COST = {
   move: 1,
   awake: 15,
   newCollider: 10,
+  newTriangle: 1,
   /** Times a collider's weight, times that of the others in its cube. */
   crowd: 0.008,
   overlap: 0.5,

@@ -6,7 +6,8 @@ import { disabledIn, logsOf, simulationsOf } from "./support.ts";
 const ZONE = box("zone", [400, 4, 400], "solid = false", "contact = true");
 const PEBBLE = box("pebble", [0.2, 0.2, 0.2]);
 /** For a script: some tenths of a millisecond. */
-const WORK = "let sum = 0; function work() { for (let at = 0; at < 1e5; at++) sum += Math.sqrt(at); }";
+const WORK =
+  "function work() { let sum = 0; for (let at = 0; at < 1e5; at++) sum += Math.sqrt(at); globalThis.sum = sum; }";
 const TALLY = `
   function tally(key, opens) {
     state.open ??= {};
@@ -79,12 +80,12 @@ test("touches and spawns are shed in pairs, and those that all end at once are p
     export function on_spawn({ entity }) { tally(entity.uid, true); }
     export function on_despawn({ entity }) { work(); tally(entity.uid, false); }`;
   const flooder = `export function on_tick({ tick }) {
-      if (tick <= 4) for (let at = 0; at < 200; at++) Entity.spawn("t:victim/archetype/pebble", { position: [at / 2, 0, tick] });
+      if (tick <= 4) for (let at = 0; at < 100; at++) Entity.spawn("t:victim/archetype/pebble", { position: [at / 2, 0, tick] });
       if (tick === 8) for (const pebble of Entity.find({ archetype: "t:victim/archetype/pebble" })) pebble.despawn();
     }`;
   const start = await simulationsOf(
     [mod("t:victim", ZONE + PEBBLE, script(victim)), mod("t:flooder", '[needs]\n"t:victim" = "*"', script(flooder))],
-    { limits: { "t:victim": { call_ms: 40 }, "t:flooder": { touches_per_tick: 100 } } },
+    { limits: { "t:victim": { call_ms: 40 }, "t:flooder": { touches_per_tick: 50 } } },
   );
   const { host, step, logsOf } = start();
   const { inbox, memory } = host.named("t:victim");
@@ -92,7 +93,7 @@ test("touches and spawns are shed in pairs, and those that all end at once are p
   for (let tick = 0; tick < 1000 && inbox.letters.length > 0; tick++) step();
   const { open, heard } = JSON.parse(memory.state);
   expect([open, inbox.open.size, logsOf("t:victim")]).toEqual([{}, 0, []]);
-  expect(heard).toBe(2 * 4 * (200 + 100));
+  expect(heard).toBe(2 * 4 * (100 + 50));
   expect(logsOf("t:flooder")).toEqual([expect.stringMatching(/^floods t:victim/)]);
 });
 

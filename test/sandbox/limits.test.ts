@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
+import { MAX_CHANGED_PARTS } from "../../host/sandbox/commands/entity-commands.ts";
+import { glbOf } from "../support/glb.ts";
 import { box, script, sessionOf } from "../support/session.ts";
 import { mod } from "../support/workshop.ts";
-import { disabledIn, FORGE, logsOf } from "./support.ts";
+import { disabledIn, FORGE, logsOf, simulationsOf } from "./support.ts";
 
 const LIMITS = {
   ...{ entities: 5, state_kb: 1, data_kb: 1, total_data_kb: 2, storage_kb: 1, timers: 4 },
@@ -71,4 +73,43 @@ test("each limit stops a script at its number and names its key, and holds for o
   expect(logsOf(session, "t:forger").at(-1)).toBe("5 undefined 2 2 4");
   expect(logsOf(session, "t:listener")).toEqual(["forged", "forged", "forged"]);
   expect(disabledIn(session).filter((id) => !id.includes("data_kb"))).toEqual([]);
+});
+
+test("what the host keeps or sends for a mod is bounded too: teleports, chatter, audiences, parts and waiting bodies", async () => {
+  const code = `${FORGE}
+    export function init() {
+      Entity.spawn("model", { position: [0, 0, 50] }).setId("model");
+      for (let at = 0; at < 65; at++) Entity.spawn("crate", { position: [0.5, 50.5, 0.5], velocity: [0, 0, at === 64 ? 7 : 0] }).setId("crate" + at);
+    }
+    export function on_start({ reason }) { if (reason === "restore") console.log(Entity.byId("crate64").velocity); }
+    export function on_join({ player }) {
+      for (let at = 0; at < 1000; at++) { player.teleport([at / 100, 0, 0]); player.say("hello"); }
+    }
+    export function on_tick({ tick }) {
+      const model = Entity.byId("model");
+      if (tick === 2) forge([["field", model.uid, "audience", ["ada", "nobody"]], ["part", model.uid, 0, "label", "a"], ["part", model.uid, 1, "label", "b"]]);
+    }`;
+  const manifest = `${box("crate", [1, 1, 1], 'body = "dynamic"')}[[declares.archetype]]\nid = "model"\nscene = "model.glb"\n`;
+  const model = glbOf(["a", "b"].map((name) => ({ name, box: [1, 1, 1] })));
+  const start = await simulationsOf([mod("t:a", manifest, script(code), { "model.glb": model })], {
+    grants: [{ mod: "t:a", move_players: true }],
+  });
+  expect(start({ records: start().records() }).logsOf("t:a")).toContain("[0, 0, 7]");
+
+  const { host, step, logsOf } = start();
+  const { table, partCounts } = host.world;
+  const notices = [];
+  host.context.screens.notify = (_, { type }) => notices.push(type);
+  step(1, { kind: "join", peer: 0, id: "ada", name: "ada" });
+  expect(notices).toEqual([...Array(300).fill("say"), "teleported"]);
+
+  const { index, entities } = host.named("t:a");
+  const [slot] = entities;
+  partCounts.set(index, MAX_CHANGED_PARTS - 1);
+  step();
+  expect([table.read(slot).audience, table.parts[slot].size]).toEqual([["ada"], 1]);
+  expect(logsOf("t:a").at(-1)).toMatch(/250000 changed parts/);
+  host.world.despawn(slot, index);
+  step(2);
+  expect(partCounts.get(index)).toBe(MAX_CHANGED_PARTS - 1);
 });

@@ -134,7 +134,8 @@ export class EntityPages {
   #motionAt(slot: number): SavedMotion | undefined {
     const { table, colliders } = this.#host.world;
     if (table.archetype(slot).body !== "dynamic") return undefined;
-    const instance = colliders.instanceOf(slot);
-    return instance?.body ? [table.uid(slot), instance.velocity, instance.angularVelocity] : undefined;
+    return table.isAlive(slot) && !table.read(slot).attachment
+      ? [table.uid(slot), ...colliders.motionOf(slot)]
+      : undefined;
   }
 }

@@ -1,6 +1,5 @@
 import { TRANSFORM_SIZE } from "../../../sdk/abi.ts";
 import type { Attachment, Fields, PartFields } from "../../../sdk/fields.ts";
-import { toVector } from "../../physics/convert.ts";
 import type { ModHost } from "../../sandbox/mod-host.ts";
 import { Flag, HOST } from "../../world/entity-table.ts";
 import type { EntityPages } from "./entity-pages.ts";
@@ -54,12 +53,7 @@ export function restoreEntities(
       world.setField(slot, "attachment", attachment, HOST);
   }
   world.colliders.sync();
-  for (const [slot, { motion }] of restored) {
-    const body = motion && world.colliders.instanceOf(slot)?.body;
-    if (!motion || !body) continue;
-    body.setLinvel(toVector(motion[1]), true);
-    body.setAngvel(toVector(motion[2]), true);
-  }
+  for (const [slot, { motion }] of restored) if (motion) world.colliders.setMotion(slot, [motion[1], motion[2]]);
   dropOlderDuplicateIds(host);
   return turnover;
 }
