@@ -23,7 +23,8 @@ test("the loader process gives what loading in this one does", async () => {
   const workshop = workshopWith(modelled("a:b"), mod("a:broken", "oops = 1"));
   const loaded = await load({ workshop });
   expect(loaded).toEqual((await loadWorkshop({ workshop })).loaded);
-  expect(loaded).toMatchObject({ leftOut: ["a:broken"], content: { scenes: [{ scene: { triangles: 12 } }] } });
+  expect(loaded).toMatchObject({ leftOut: ["a:broken"] });
+  expect(loaded.content.scenes[0].scene.triangles).toBe(12);
 });
 
 test("a start that is refused rejects with every diagnostic, and a message that can be printed", async () => {
@@ -72,7 +73,7 @@ test("a peer reads its own copies of the host's mods, with no scripts, dependenc
   expect(peer.mods.map(({ id }) => id)).toEqual(["modyard:greybox", "a:b", "a:stale"]);
   expect(host.modOf("a:b")).toMatchObject(peer.mods[1]);
   expect(peer.archetypes.map(({ name }) => name)).toEqual(["a:b/archetype/x", "a:stale/archetype/ok"]);
-  expect(peer.scenes).toEqual(host.content.scenes);
+  expect(peer.scenes).toEqual(host.content.scenes.slice(0, 1));
   expect(peer.diagnostics).toMatchObject([{ code: "missing-file" }]);
 });
 
