@@ -137,6 +137,8 @@ export class Players {
     const { physics, contacts } = this.#world;
     for (const player of this.present) {
       const character = player.character as Character;
+      // When she was restored, queries could not yet see the platform that she stands on.
+      if (timeless) character.place(character.position, character.velocity, character.grounded);
       if (character.position[1] < physics.map.fallenBelow) {
         this.#world.listener.fell(player, this.respawn(player));
         // Her new ground exists from the next step on.

@@ -16,13 +16,14 @@ const whistle = (session, player) => session.stepUntil(() => !player.view("banne
 /** From the kick-off, runs up to the ball and shoots at full power at the goal whose z has this sign. */
 async function shoot(session, player, end) {
   await player.act("kick", { pressed: true });
+  await session.reload();
   await player.walkTo([0, 0, -1.5 * end]);
   await session.stepUntil(() => player.view("power"), { every: 5 });
   await player.act("kick", { pressed: false, at: [0, 1.5, 18 * end] });
   await session.stepUntil(() => player.view("banner"), { every: 5, within: 300 });
 }
 
-test("a match is played to its end across a restart, and the next one begins", async () => {
+test("a match is played to its end across a reload and a restart, and the next one begins", async () => {
   const folder = mkdtempSync(join(tmpdir(), "football-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const save = join(folder, "world.db");

@@ -44,8 +44,9 @@ function racer(session, player) {
       await meet("ferry", 0, 4.6);
       await player.walkTo([4.6, 3, 20]);
       await session.step(90);
+      await session.reload();
       await meet("ferry", 0, 15.4);
-      expect(player.position[0]).toBeCloseTo(15.4, 1);
+      expect(player.position[0]).toBeCloseTo(player.entity("ferry").position[0], 2);
       await player.walkTo([20, 3, 20]);
       await player.walkTo([20, 3, 17.5]);
       await meet("lift", 1, 3);
@@ -66,7 +67,7 @@ function racer(session, player) {
   };
 }
 
-test("a run goes on after a restart, sets the record, and the record survives another", async () => {
+test("a run goes on after a restart and a reload, sets the record, and the record survives another", async () => {
   const save = newSave();
   let session = await start({ save });
   let ada = await session.join("ada");

@@ -33,7 +33,7 @@ async function ringBell(player) {
 const hears = (session, player, news) => session.stepUntil(() => player.messages.includes(news), { every: 30 });
 const coins = (player) => Number.parseInt(player.viewText("purse"), 10);
 
-test("towers bought with coins hold the castle, through a restart in the middle of waves", async () => {
+test("towers bought with coins hold the castle, through a restart and a reload in the middle of waves", async () => {
   const folder = mkdtempSync(join(tmpdir(), "towers-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   const save = join(folder, "world.db");
@@ -55,6 +55,7 @@ test("towers bought with coins hold the castle, through a restart in the middle 
   expect(coins(ada)).toBe(6 * 6);
   await ringBell(ada);
   await session.step(600);
+  await session.reload();
   await hears(session, ada, "The castle stands. You win!");
   expect(ada.viewText("status")).toContain("Victory!\nCastle: 9");
 
