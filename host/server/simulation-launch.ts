@@ -4,9 +4,6 @@ import { join } from "node:path";
 import { distFile, packageRoot } from "../runtime/package-paths.ts";
 import type { Runtime } from "../runtime/resolve-runtime.ts";
 
-/** What dist/simulation.js imports. It can read no other package. */
-const PACKAGES = ["@dimforge/rapier3d-compat", "fastest-levenshtein"];
-
 export interface Launch {
   /** For Node, before the script's name. */
   readonly flags: readonly string[];
@@ -15,10 +12,10 @@ export interface Launch {
 
 /** How the simulation's process is confined. docs/threat-model.md says what that is worth. */
 export function simulationLaunch({ isolatedVm }: Runtime): Launch {
+  // Every package that it uses is bundled, but for isolated-vm.
   const readable = new Set([
     distFile(""),
     join(packageRoot, "package.json"),
-    ...PACKAGES.flatMap((name) => placesOf(name, distFile(""))),
     isolatedVm,
     realpathSync(isolatedVm),
     ...placesOf("node-gyp-build", realpathSync(isolatedVm)),

@@ -4,10 +4,20 @@ import { type BuildOptions, build, type Plugin } from "esbuild";
 import { distFile, packageRoot } from "../../host/runtime/package-paths.ts";
 import { guestEntries, libraryEntries, programEntries, webEntries } from "./entries.ts";
 import { collectNotices } from "./notices.ts";
+import { RAPIER, unpackRapier } from "./rapier.ts";
 import type { Output } from "./write-outputs.ts";
 
 /** Plain JavaScript in many files, which a child process loads in a third to a half of the time when it is bundled. */
-const BUNDLED = ["zod", "semver", "smol-toml", "@jridgewell/trace-mapping"];
+const BUNDLED = [
+  "zod",
+  "semver",
+  "smol-toml",
+  "@jridgewell/trace-mapping",
+  "fastest-levenshtein",
+  "@gltf-transform/core",
+  "@gltf-transform/extensions",
+  RAPIER,
+];
 
 /** The player fetches these as they are, for a worker, when a model is compressed with Draco. */
 const DRACO_FILES = ["draco_wasm_wrapper.js", "draco_decoder.wasm"];
@@ -32,14 +42,19 @@ const WITHOUT_ZOD: Plugin = {
 
 /** Every file of dist/ but the type declarations, in memory. */
 export async function bundleAll(): Promise<Output[]> {
+  const rapier = unpackRapier();
   const jobs: BuildOptions[] = [
     ...Object.entries(libraryEntries).map(([name, file]) => ({
       ...forNode(name, file),
       packages: "external" as const,
     })),
-    ...Object.entries(programEntries).map(([name, file]) => ({ ...forNode(name, file), external: listExternals() })),
     { entryPoints: guestEntries, format: "iife", globalName: "guest", target: "es2023", plugins: [WITHOUT_ZOD] },
     { entryPoints: { "field-helpers": FIELD_HELPERS }, format: "esm", external: ["zod/mini"], target: "es2023" },
+    ...Object.entries(programEntries).map(([name, file]) => ({
+      ...forNode(name, file),
+      external: listExternals(),
+      plugins: [rapier.plugin],
+    })),
     {
       entryPoints: webEntries,
       outdir: "dist/web",
@@ -60,6 +75,7 @@ export async function bundleAll(): Promise<Output[]> {
   return [
     ...results.flatMap(({ outputFiles }) => outputFiles),
     ...[...Object.values(webEntries), DEV_TOOLS].flatMap(readPageFiles),
+    rapier.output,
     ...DRACO_FILES.map((name) => ({
       path: distFile(join("web", name)),
       contents: readFileSync(join(packageRoot, "node_modules/three/examples/jsm/libs/draco/gltf", name)),
