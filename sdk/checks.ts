@@ -22,8 +22,10 @@ export function describe(value: unknown, depth = 0): string {
     const items = value.slice(0, 5).map((item) => describe(item, depth + 1));
     return `[${shorten(items, value.length)}]`;
   }
-  const type: unknown = Object.getPrototypeOf(value)?.constructor?.name;
-  if (typeof type === "string" && type !== "Object") return `${/^[AEIOU]/.test(type) ? "an" : "a"} ${type}`;
+  const name: unknown = Object.getPrototypeOf(value)?.constructor?.name;
+  // The bundler puts "_" before the name of a class that refers to itself.
+  const type = typeof name === "string" ? name.replace(/^_/, "") : "Object";
+  if (type !== "Object") return `${/^[AEIOU]/.test(type) ? "an" : "a"} ${type}`;
   const entries = Object.entries(value);
   const shown = entries.slice(0, 5).map(([key, item]) => `${key.slice(0, 40)}: ${describe(item, depth + 1)}`);
   return `{ ${shorten(shown, entries.length)} }`;
@@ -51,7 +53,16 @@ export function checkBoolean(value: unknown, what: string): boolean {
 }
 
 export function checkText(value: unknown, what: string, maxLength: number): string {
-  if (typeof value !== "string") throw new TypeError(`${what} must be a string, not ${describe(value)}`);
+  if (typeof value !== "string") {
+    const shown = describe(value);
+    const remedy =
+      typeof value === "number"
+        ? "; String(value) makes one"
+        : /^an? (Player|Entity)$/.test(shown)
+          ? "; use its .id"
+          : "";
+    throw new TypeError(`${what} must be a string, not ${shown}${remedy}`);
+  }
   if (value.length > maxLength) {
     throw new RangeError(`${what} can have ${maxLength} characters, and this one has ${value.length}; shorten it`);
   }
@@ -104,7 +115,15 @@ export function checkVector(value: unknown, what: string, limit = MAX_COORDINATE
     const z: unknown = value[2];
     if (isWithin(x, limit) && isWithin(y, limit) && isWithin(z, limit)) return [x, y, z];
   }
-  throw new TypeError(`${what} must be [x, y, z], three finite numbers within ±${limit}, not ${describe(value)}`);
+  throw new TypeError(
+    `${what} must be [x, y, z], three finite numbers within ±${limit}, not ${describe(value)}${vectorAdvice(value)}`,
+  );
+}
+
+function vectorAdvice(value: unknown): string {
+  if (typeof value === "string" && value.includes(",")) return "; + joins arrays as text, so use vec.add(a, b)";
+  const hasHole = Array.isArray(value) && value.slice(0, 3).some((part) => part === undefined || Number.isNaN(part));
+  return hasHole ? "; a vector's parts are v[0], v[1] and v[2], and it has no .x" : "";
 }
 
 export function checkScale(value: unknown): Vec3 {

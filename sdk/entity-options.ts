@@ -1,4 +1,4 @@
-import { checkKeys, checkNumber, checkText, checkVector } from "./checks.ts";
+import { checkKeys, checkNumber, checkText, checkVector, isRecord } from "./checks.ts";
 import type { ArchetypeName, EntityData } from "./declarations.ts";
 import type { Entity } from "./entity.ts";
 import type { Player } from "./player.ts";
@@ -68,6 +68,9 @@ const SPAWN_KEYS = [
 ] as const satisfies (keyof SpawnOptions)[];
 
 export function applyOptions(entity: Entity, options: unknown, skip?: keyof SpawnOptions): void {
+  if (isRecord(options) && "id" in options) {
+    throw new TypeError('an id is no option; use Entity.ensure("id", "archetype", options), or setId("id") afterwards');
+  }
   const given = checkKeys(options, "the options", SPAWN_KEYS);
   if (given.yaw !== undefined && given.rotation !== undefined) throw new TypeError("give rotation or yaw, not both");
   for (const key in given) {

@@ -16,6 +16,7 @@ import { checkJson } from "./json.ts";
 import { type Part, partOf } from "./part.ts";
 import { PlacedEntity } from "./placed-entity.ts";
 import { checkPlayer, Player, playerWithId } from "./player.ts";
+import { adviseOnAssignments } from "./runtime/advice.ts";
 import { archetypeNamed } from "./runtime/archetypes.ts";
 import {
   entityOf,
@@ -47,6 +48,7 @@ export class Entity<A extends ArchetypeName = ArchetypeName> extends PlacedEntit
   readonly #record: EntityRecord;
 
   static {
+    adviseOnAssignments("Entity", Entity.prototype);
     handles.create = (record) => new Entity(record);
     handles.recordOf = (value) => (isRecord(value) && #record in value ? value.#record : undefined);
   }
@@ -71,6 +73,9 @@ export class Entity<A extends ArchetypeName = ArchetypeName> extends PlacedEntit
    * a new one begins with. One of another archetype is replaced.
    */
   static ensure<A extends ArchetypeName>(id: string, archetype: A, options: SpawnOptions = {}): Entity<A> {
+    if (typeof archetype !== "string") {
+      throw new TypeError('ensure needs an id and then an archetype, as in Entity.ensure("id", "archetype", options)');
+    }
     const existing = Entity.byId(checkName(id, "an id"));
     if (existing?.is(archetype)) {
       applyOptions(existing, options, "data");

@@ -1,8 +1,9 @@
 import { Header, MAX_PLAYER_SPEED, MAX_SAY_LENGTH, type PlayerInfo, type PlayerSettings } from "./abi.ts";
-import { checkColor, checkKeys, checkName, checkNumber, checkText, checkVector, describe } from "./checks.ts";
+import { checkColor, checkKeys, checkName, checkNumber, checkText, checkVector, describe, isRecord } from "./checks.ts";
 import type { SoundName } from "./declarations.ts";
 import type { Entity } from "./entity.ts";
 import { checkDeclaredFile } from "./files.ts";
+import { adviseOnAssignments } from "./runtime/advice.ts";
 import { entityOf, handles } from "./runtime/entities.ts";
 import { session } from "./runtime/session.ts";
 import { emitSound, type SoundOptions } from "./sounds.ts";
@@ -32,6 +33,7 @@ export class Player {
   #readAt = session().call;
 
   static {
+    adviseOnAssignments("Player", Player.prototype);
     create = (info) => new Player(info);
     numberOfPlayer = (player) => player.#info.number;
   }
@@ -197,6 +199,10 @@ export class Player {
   }
 
   #show(id: string, kind: "hud" | "panel", view: unknown): void {
+    if (!isRecord(view)) {
+      const example = kind === "hud" ? 'showHud("id", { items' : 'showPanel("id", { title: "Shop", items';
+      throw new TypeError(`give an id and then what to show, as in player.${example}: [{ text: "Hello" }] })`);
+    }
     const { kind: _, ...checked } = checkView(kind, view, (path) =>
       checkDeclaredFile(path, "images", session().boot.images),
     );

@@ -40,6 +40,11 @@ export const timers = {
 } as const;
 
 function start(name: string, seconds: number, repeat: boolean, data: Json): void {
+  if ([name, seconds, data].some((value) => typeof value === "function")) {
+    throw new TypeError(
+      'a timer takes no function, which could not be saved; write timers.after("name", seconds) and export on_timer',
+    );
+  }
   checkName(name, "a timer's name");
   const ticks = Math.max(1, Math.round(checkNumber(seconds, "seconds", 0, MAX_TIMER_SECONDS) * TICKS_PER_SECOND));
   const limit = session().boot.limits.timers;

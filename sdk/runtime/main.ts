@@ -18,6 +18,7 @@ import { answerLoader } from "../map-objects/loader-calls.ts";
 import { restoreSettings } from "../settings.ts";
 import { flushState, restoreState } from "../state.ts";
 import { changedTimers, runningTimers } from "../timers.ts";
+import { withAdvice } from "./advice.ts";
 import { show } from "./console.ts";
 import { catchUp, restoreEntities } from "./entities.ts";
 import { installGlobals, refuseRequire } from "./globals.ts";
@@ -29,6 +30,7 @@ type Hooks = Partial<Record<HookName, (event?: object) => unknown>>;
 
 /** Of one call's throws, this many are reported with their stacks. */
 const MAX_STACKS = 20;
+const SDK_NAMES = Object.keys(sdk);
 
 export const start: Guest["start"] = (host, bootJson, script) => {
   const boot = JSON.parse(bootJson) as Boot;
@@ -120,7 +122,8 @@ function runCall(session: Session, hooks: Hooks, input: CallInput | undefined): 
 /** Only strings leave the isolate: a thrown object's getters are the mod's code, and must run under its timeout. */
 function threw(event: number, hook: string, error: unknown): Command {
   try {
-    const message = error instanceof Error ? `${error.name}: ${error.message}` : `threw ${show(error)}`;
+    const message =
+      error instanceof Error ? withAdvice(`${error.name}: ${error.message}`, SDK_NAMES) : `threw ${show(error)}`;
     const stack = error instanceof Error ? String(error.stack) : "";
     return ["threw", event, hook, message.slice(0, MAX_LOG_LENGTH), stack.slice(-MAX_LOG_LENGTH)];
   } catch {

@@ -1,5 +1,6 @@
 import * as ast from "typescript/ast";
 import { SymbolFlags, type Type, TypeFlags } from "typescript/sync";
+import { ABSENT_GLOBALS } from "../../../sdk/runtime/advice.ts";
 import { INSTEAD } from "../../../sdk/runtime/globals.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
 
@@ -33,9 +34,8 @@ export function judgeGlobal({ complaint, node, checker }: Case): Fault | undefin
   const text = node.getSourceFile().text;
   if (ast.isTypeReferenceNode(node.parent) || ast.isTypeQueryNode(node.parent)) return typeWarning(complaint);
   if (text.includes(`typeof ${name}`) || text.includes(`globalThis.${name}`) || COMMONJS.has(name)) return undefined;
-  if (Object.hasOwn(INSTEAD, name)) {
-    return wrongName(`there is no ${name} in a mod`, INSTEAD[name as keyof typeof INSTEAD]);
-  }
+  const instead = Object.hasOwn(INSTEAD, name) ? INSTEAD[name as keyof typeof INSTEAD] : ABSENT_GLOBALS.get(name);
+  if (instead !== undefined) return wrongName(`there is no ${name} in a mod`, instead);
   if (sdkExports(checker).some((each) => each.name === name)) {
     return wrongName(`${name} is not imported`, `add import { ${name} } from "modyard/sdk"`);
   }

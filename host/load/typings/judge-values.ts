@@ -6,6 +6,7 @@ import {
   type Type,
   TypeFlags,
 } from "typescript/sync";
+import { readOnlyAdvice } from "../../../sdk/runtime/advice.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { quote } from "../../formats/wording.ts";
 import type { Case } from "./judge.ts";
@@ -112,19 +113,12 @@ export function judgeMisuse({ complaint, node, checker }: Case): Fault | undefin
   if (!symbol || !isFromSdk(symbol)) return undefined;
   if (complaint.code !== 2540) return wrongCall(complaint, `${symbol.name} is a property: leave out the ()`);
   const holder = ast.isPropertyAccessExpression(parent) ? checker.getTypeAtLocation(parent.expression) : undefined;
-  const name = holder && isSettings(holder, checker) ? "settings" : (holder?.getSymbol()?.name ?? "");
-  const hint = READ_ONLY[`${name}.${symbol.name}`] ?? READ_ONLY[name];
-  return typeof hint === "string" ? wrongCall(complaint, hint) : undefined;
+  if (holder && isSettings(holder, checker)) {
+    return wrongCall(complaint, "settings are the host's to set: keep what changes in state");
+  }
+  const hint = readOnlyAdvice(holder?.getSymbol()?.name ?? "", symbol.name);
+  return hint === undefined ? undefined : wrongCall(complaint, hint);
 }
-
-const READ_ONLY: Readonly<Record<string, string>> = {
-  "Player.position": "use player.teleport([x, y, z])",
-  "Player.yaw": "use player.teleport(player.position, { yaw })",
-  "Entity.id": 'use entity.setId("name")',
-  Player: "keep what is yours in state, by player.id",
-  Entity: "keep what is yours in entity.data",
-  settings: "settings are the host's to set: keep what changes in state",
-};
 
 /** The compiler underlines the place that a value goes to, if it has a name. */
 function valueAt(node: ast.Node): ast.Node | undefined {
