@@ -48,7 +48,15 @@ async function checkInstall(name: string, spec: string): Promise<void> {
   writeFileSync(join(project, "typed.ts"), TYPED_PROGRAM);
   const flags = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2023"];
   assert(runTsc([...flags, "typed.ts"], project), "the published types must resolve with nothing else installed");
-  console.log(`Installed from ${name} on Node ${process.versions.node}: the host, the harness and the types work.`);
+  checkAuthoring(project);
+  console.log(`Installed from ${name} on Node ${process.versions.node}: the host, the harness and the tools work.`);
+}
+
+function checkAuthoring(project: string): void {
+  run("npx", ["modyard", "new", "ada:gems"], project);
+  assert.deepEqual(JSON.parse(run("npx", ["modyard", "check", "--json"], project)), { diagnostics: [] });
+  assert.equal(JSON.parse(run("npx", ["modyard", "test", "--json"], project)).passed, 1);
+  assert(runTsc([], join(project, "workshop", "ada", "gems")), "an editor must resolve all that a new mod imports");
 }
 
 async function checkHost(project: string): Promise<void> {

@@ -1,5 +1,5 @@
-import type { ContactEvent, Player, PlayerEvent, TickEvent, TimerEvent, Vec3 } from "modyard/sdk";
-import { Entity, storage, timers } from "modyard/sdk";
+import type { ContactEvent, PlayerEvent, TickEvent, TimerEvent, Vec3 } from "modyard/sdk";
+import { Entity, Player, storage, timers } from "modyard/sdk";
 
 // Metres; y is up. Players begin at [0, 0, 0], facing +z. Move a gem and save!
 const GEMS: Record<string, Vec3> = {
@@ -12,6 +12,7 @@ const GEMS: Record<string, Vec3> = {
 export function on_start() {
   Entity.ensure("pad", "pad", { position: [0, 0.1, 9], label: "Step here" });
   for (const id of Object.keys(GEMS)) placeGem(id);
+  for (const player of Player.all()) addScore(player, 0);
 }
 
 export function on_join({ player }: PlayerEvent) {

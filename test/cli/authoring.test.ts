@@ -1,19 +1,11 @@
-import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { packMod } from "../../host/load/sharing/pack-mod.ts";
 import { packageRoot } from "../../host/runtime/package-paths.ts";
-import { modyardIn } from "../support/command.ts";
+import { editorErrors, modyardIn } from "../support/command.ts";
 import { archetype, loadFolder } from "../support/loading.ts";
 import { folderWith, mod, workshopWith, writeFiles } from "../support/workshop.ts";
-
-/** What an editor would underline in the project of this folder. */
-function editorErrors(folder: string) {
-  const tsc = join(packageRoot, "node_modules/typescript/bin/tsc");
-  const { stdout } = spawnSync(process.execPath, [tsc, "--pretty", "false"], { cwd: folder, encoding: "utf8" });
-  return stdout.split("\n").filter((line) => /^\S/.test(line));
-}
 
 test("new writes a project that an editor resolves, with no path of this machine outside its ignored folder", () => {
   const home = folderWith();
