@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { createFileSystemLayer } from "typescript/fs";
-import { API } from "typescript/sync";
+import { API, SymbolFlags } from "typescript/sync";
 import { afterAll, expect, test } from "vitest";
 import { COMPILER_OPTIONS, packageFolder, SDK_TYPES } from "../../host/load/typings/project.ts";
 import { CHARACTER } from "../../host/physics/character-size.ts";
@@ -41,7 +41,10 @@ function compile(modules: Record<string, string>) {
   const [project] = api.createSnapshot({ fileSystem, openProjects: [join(folder, "tsconfig.json")] }).getProjects();
   const { program } = project;
   const faults = () => [...program.getSyntacticDiagnostics(), ...program.getSemanticDiagnostics()];
-  return { checker: project.checker, errors: () => faults().map((each) => `${each.text} in ${each.sourceLines?.[0]?.text}`) };
+  return {
+    checker: project.checker,
+    errors: () => faults().map((each) => `${each.text} in ${each.sourceLines?.[0]?.text}`),
+  };
 }
 
 const { checker } = compile({ "sdk.ts": 'import "modyard/sdk";' });
@@ -51,7 +54,9 @@ function errorsIn(examples: string[]) {
   const prelude = `import { ${exported.map(({ name }) => name)} } from "modyard/sdk";\n`;
   // One that adds to the SDK's types would change them for the others.
   const alone = examples.filter((code) => code.includes("declare module"));
-  const together = examples.filter((code) => !alone.includes(code)).map((code, index) => [`${index}.ts`, prelude + code]);
+  const together = examples
+    .filter((code) => !alone.includes(code))
+    .map((code, index) => [`${index}.ts`, prelude + code]);
   return [
     ...compile({ "scenery.ts": SCENERY, "settings.ts": SETTINGS, ...Object.fromEntries(together) }).errors(),
     ...alone.flatMap((code) => compile({ "alone.ts": prelude + code }).errors()),
@@ -60,8 +65,11 @@ function errorsIn(examples: string[]) {
 
 test("every export of the SDK has TSDoc with an example", () => {
   const isBare = (symbol) => {
-    const target = checker.getAliasedSymbol(symbol);
-    return target.getDocumentationComment(checker) === "" || !target.getJsDocTags(checker).some(({ name }) => name === "example");
+    const target = symbol.flags & SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol;
+    return (
+      target.getDocumentationComment(checker) === "" ||
+      !target.getJsDocTags(checker).some(({ name }) => name === "example")
+    );
   };
   expect(exported.map(({ name }) => name)).toEqual(expect.arrayContaining([...Object.keys(sdk), "ContactEvent"]));
   expect(exported.filter(isBare).map(({ name }) => name)).toEqual([]);
@@ -72,9 +80,13 @@ test("the examples in the TSDoc and in the reference pages compile, strictly", (
   const inTsdoc = sources.flatMap((name) =>
     [...readPage(`sdk/${name}`).matchAll(/@example\n(.*?)\*\//gs)].map(([, code]) => code.replace(/^ *\* ?/gm, "")),
   );
-  const inPages = ["sdk", "types", "testing"].flatMap((page) => codeBlocks(`docs/${page}.md`).filter(({ info }) => info === "ts"));
+  const inPages = ["sdk", "types", "testing"].flatMap((page) =>
+    codeBlocks(`docs/${page}.md`).filter(({ info }) => info === "ts"),
+  );
   expect(inTsdoc.length).toBeGreaterThanOrEqual(exported.length);
-  expect(errorsIn([...inTsdoc, ...inPages.map(({ code }) => code), "player.fly();"])).toEqual([expect.stringContaining("'fly'")]);
+  expect(errorsIn([...inTsdoc, ...inPages.map(({ code }) => code), "player.fly();"])).toEqual([
+    expect.stringContaining("'fly'"),
+  ]);
 });
 
 test("docs/sdk.md names every hook, every export that runs, and all that they have", () => {
@@ -87,7 +99,10 @@ test("docs/sdk.md names every hook, every export that runs, and all that they ha
     ...[sdk, mods, signals, storage, timers, vec].flatMap(Object.keys),
     ...[Entity, Player].flatMap(membersOf).filter((name) => !(name in Function)),
   ];
-  const quoted = readPage("docs/sdk.md").replace(/^```[^]*?^```/gm, "").match(/`[^`]+`/g).join(" ");
+  const quoted = readPage("docs/sdk.md")
+    .replace(/^```[\s\S]*?^```/gm, "")
+    .match(/`[^`]+`/g)
+    .join(" ");
   expect(names.filter((name) => !new RegExp(`\\b${name}\\b`).test(quoted))).toEqual([]);
 });
 

@@ -23,7 +23,10 @@ test("the tutorial works as written, from an empty folder to a packed mod", { ti
     else {
       expect(info).toBe("sh");
       // `npm run check-install` covers the install.
-      for (const line of code.trim().split("\n").filter((each) => !each.startsWith("npm install "))) {
+      for (const line of code
+        .trim()
+        .split("\n")
+        .filter((each) => !each.startsWith("npm install "))) {
         const [npx, name, ...args] = line.split(" ");
         expect([npx, name]).toEqual(["npx", "modyard"]);
         printed = args[0] === "dev" ? await openPage(home, args) : run(home, args);
@@ -42,7 +45,10 @@ function run(home: string, args: string[]) {
 }
 
 async function openPage(home: string, args: string[]) {
-  const dev = spawn(process.execPath, [distFile("cli.js"), ...args, "--port", "0"], { cwd: home, stdio: ["ignore", "pipe", "inherit"] });
+  const dev = spawn(process.execPath, [distFile("cli.js"), ...args, "--port", "0"], {
+    cwd: home,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
   onTestFinished(() => void dev.kill("SIGKILL"));
   let page = "";
   for await (const line of createInterface(dev.stdout)) {

@@ -13,4 +13,3 @@ export function editorErrors(folder: string) {
   const { stdout } = spawnSync(process.execPath, [tsc, "--pretty", "false"], { cwd: folder, encoding: "utf8" });
   return stdout.split("\n").filter((line) => /^\S/.test(line));
 }
-

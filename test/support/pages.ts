@@ -8,5 +8,5 @@ export function readPage(path: string) {
 
 /** Its fenced blocks in order, each with what follows the opening fence. */
 export function codeBlocks(path: string) {
-  return [...readPage(path).matchAll(/^```(.*)\n([^]*?)^```$/gm)].map(([, info, code]) => ({ info, code }));
+  return [...readPage(path).matchAll(/^```(.*)\n([\s\S]*?)^```$/gm)].map(([, info, code]) => ({ info, code }));
 }
