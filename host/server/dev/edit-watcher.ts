@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import { basename, dirname, relative, resolve, sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { FSWatcher } from "chokidar";
-import { isIgnored } from "../../content/names.ts";
+import { isIgnored, TSCONFIG } from "../../content/names.ts";
 
 /** Long enough for the writes and renames of one save. */
 const QUIET_MS = 10;
@@ -49,7 +49,7 @@ export class EditWatcher {
       (own.some((file) => path.startsWith(file)) ||
         relative(workshop, path)
           .split(sep)
-          .some((name) => name !== ".." && (isIgnored(name) || SCRATCH.test(name))));
+          .some((name) => name !== ".." && (isIgnored(name) || name === TSCONFIG || SCRATCH.test(name))));
     const { watch } = await import("chokidar");
     const watcher = watch([workshop, ...(config ? [config] : [])], { ignoreInitial: true, atomic: false, ignored });
     const edits = new EditWatcher(watcher);
