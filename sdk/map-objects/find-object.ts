@@ -10,7 +10,7 @@ import { declared } from "./define.ts";
  * A prop's entry, with every default filled.
  *
  * @example
- * const lamp: PlacedMapObject<typeof lamppostFields> | null = findMapObject(entity, lamppost);
+ * const lamp: PlacedMapObject<typeof lamppostFields, MapObjectPlacement.Point> | null = findMapObject(entity, lamppost);
  */
 export interface PlacedMapObject<
   Fields extends FieldsSchema = FieldsSchema,

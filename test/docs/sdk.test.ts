@@ -17,13 +17,17 @@ const api = new API();
 afterAll(() => api.close());
 
 /** What examples may use without saying where it came from. */
-const SCENERY = `import type * as sdk from "modyard/sdk";
+const SCENERY = `import * as sdk from "modyard/sdk";
+import * as zod from "zod/mini";
+const fields = zod.strictObject({ height: zod._default(zod.number(), 3) });
+const post = sdk.defineMapObject("post", { fields, build: () => ({ bounds: { size: [1, 1, 1] } }) });
 declare module "modyard/sdk" {
   interface State { round?: number; scores?: Record<string, number> }
 }
 declare global {
+  const lamppost: typeof post, lamppostFields: typeof fields, railFields: typeof fields;
   const player: sdk.Player, other: sdk.Thing, eye: sdk.Vec3, end: sdk.Vec3, x: number, z: number, time: number, team: number;
-  const ${"ball balloon bomb door flag goal guard lift platform tower".replaceAll(" ", ": sdk.Entity, ")}: sdk.Entity;
+  const ${"ball balloon bomb door entity flag goal guard lift platform tower".replaceAll(" ", ": sdk.Entity, ")}: sdk.Entity;
 }`;
 const SETTINGS = 'declare module "modyard/sdk" { interface Declarations { settings: { speed: number } } }\nexport {};';
 
@@ -33,6 +37,7 @@ function compile(modules: Record<string, string>) {
   const paths = {
     "modyard/sdk": [join(SDK_TYPES, "index.d.ts")],
     "modyard/testing": [distFile("types/host/testing/index.d.ts")],
+    "zod/mini": [join(packageFolder("zod"), "mini/index.d.ts")],
     vitest: [join(packageFolder("vitest"), "dist/index.d.ts")],
   };
   const config = { compilerOptions: { ...COMPILER_OPTIONS, skipLibCheck: true, paths }, files: Object.keys(modules) };
@@ -56,7 +61,10 @@ function errorsIn(examples: string[]) {
   const alone = examples.filter((code) => code.includes("declare module"));
   const together = examples
     .filter((code) => !alone.includes(code))
-    .map((code, index) => [`${index}.ts`, prelude + code]);
+    .map((code, index) => [
+      `${index}.ts`,
+      prelude + (/\bz\.\w/.test(code) ? 'import * as z from "zod/mini";\n' : "") + code,
+    ]);
   return [
     ...compile({ "scenery.ts": SCENERY, "settings.ts": SETTINGS, ...Object.fromEntries(together) }).errors(),
     ...alone.flatMap((code) => compile({ "alone.ts": prelude + code }).errors()),
@@ -76,7 +84,7 @@ test("every export of the SDK has TSDoc with an example", () => {
 });
 
 test("the examples in the TSDoc and in the reference pages compile, strictly", () => {
-  const sources = readdirSync(join(packageRoot, "sdk")).filter((name) => name.endsWith(".ts"));
+  const sources = readdirSync(join(packageRoot, "sdk"), { recursive: true }).filter((name) => name.endsWith(".ts"));
   const inTsdoc = sources.flatMap((name) =>
     [...readPage(`sdk/${name}`).matchAll(/@example\n(.*?)\*\//gs)].map(([, code]) => code.replace(/^ *\* ?/gm, "")),
   );
