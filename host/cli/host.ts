@@ -62,7 +62,7 @@ async function host({ profile, ...options }: HostingFlags): Promise<void> {
     const began = performance.now();
     const next = reset.length > 0 ? session.loaded : await session.load().catch(keepContentError);
     const outcome = await applyReload(hosting, next, { force: true, reset });
-    printReload(terminal, { ...outcome, reset: outcome.rebuilt ? reset : [], ms: performance.now() - began });
+    printReload(terminal, { ...outcome, reset, ms: performance.now() - began });
   }
 
   printDiagnostics(session.loaded.diagnostics);

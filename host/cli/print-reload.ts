@@ -11,7 +11,8 @@ export function printReload({ log, error }: Terminal, reload: PrintedReload): vo
   const { edited, rebuilt, held, diagnostics, reset, ms } = reload;
   const time = `in ${Math.round(ms)} ms`;
   if (diagnostics.length > 0) error(`${renderDiagnostics(diagnostics)}\n`);
-  if (reset.length > 0) log(`Reset ${reset.join(", ")} ${time}.`);
+  if (reset.length > 0 && !rebuilt) error(`${reset.join(", ")} was not reset.`);
+  else if (reset.length > 0) log(`Reset ${reset.join(", ")} ${time}.`);
   else if (rebuilt || edited.length > 0)
     log(`Reloaded ${edited.length > 0 ? edited.join(", ") : "the session"} ${time}.`);
   if (reload.networkDiffers) error("A change under [network] takes effect when the host is started again.");

@@ -135,9 +135,9 @@ test("dev tells what physics has and what is under the aim, and a plain host tel
   });
   expect((await look([1, 0, 0], Object.keys(shapes))).shapes).toEqual({});
   expect((await ask({ type: "sight", eye: [0, null, 0], direction: [0, 0, 1], known: [] })).status).toBe(400);
-  const entities = async () =>
-    (await (await ask({ type: "profile" })).json()).mods.find(({ id }) => id === "a:seen").entities;
-  await eventually(entities).toContain(5);
+  const figures = async () => (await (await ask({ type: "profile" })).json()).mods.find(({ id }) => id === "a:seen");
+  await eventually(async () => (await figures()).entities).toContain(5);
+  await eventually(async () => Math.max(...(await figures()).wireBytes)).toBeGreaterThan(0);
 
   const host = await startHost({ workshop, port: 0 });
   onTestFinished(() => host.close());

@@ -21,6 +21,7 @@ export interface DevReload extends ReloadOutcome {
   readonly ms: number;
   /** By a command or a key, and not by a file. */
   readonly asked: boolean;
+  /** Those that were to be reset, which they are if `rebuilt`. */
   readonly reset: readonly string[];
   /** Those of `edited` that now have an `init` other than the one that ran. */
   readonly staleInits: readonly string[];
@@ -181,7 +182,7 @@ export class DevLoop {
     this.#options.onReload({
       ...outcome,
       asked: options.force === true,
-      reset,
+      reset: options.reset ?? [],
       staleInits,
       ms: performance.now() - began,
     });

@@ -1,9 +1,10 @@
 import { once } from "node:events";
-import { statSync } from "node:fs";
+import { lstatSync, statSync } from "node:fs";
 import { basename, dirname, relative, resolve, sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { FSWatcher } from "chokidar";
 import { isIgnored, TSCONFIG } from "../../content/names.ts";
+import { isWithin } from "../../content/shown-path.ts";
 
 /** Long enough for the writes and renames of one save. */
 const QUIET_MS = 10;
@@ -20,7 +21,7 @@ const SCRATCH = /^[.#]|~$|\.(sw[a-p]|tmp|blend\d*@?)$|___jb_\w+___$|^4913$/;
 export interface Watched {
   readonly workshop: string;
   readonly config: string | undefined;
-  /** Files that the host itself writes. Whatever begins with one of these paths is passed over. */
+  /** Files that the host itself writes. Their journals and backups are passed over too. */
   readonly own: readonly string[];
 }
 
@@ -43,13 +44,9 @@ export class EditWatcher {
     this.#watcher = watcher;
   }
 
-  static async open({ workshop, config, own }: Watched, onError: (error: Error) => void): Promise<EditWatcher> {
-    const ignored = (path: string): boolean =>
-      path !== config &&
-      (own.some((file) => path.startsWith(file)) ||
-        relative(workshop, path)
-          .split(sep)
-          .some((name) => name !== ".." && (isIgnored(name) || name === TSCONFIG || SCRATCH.test(name))));
+  static async open(watched: Watched, onError: (error: Error) => void): Promise<EditWatcher> {
+    const { workshop, config } = watched;
+    const ignored = (path: string): boolean => isPassedOver(path, watched);
     const { watch } = await import("chokidar");
     const watcher = watch([workshop, ...(config ? [config] : [])], { ignoreInitial: true, atomic: false, ignored });
     const edits = new EditWatcher(watcher);
@@ -60,7 +57,7 @@ export class EditWatcher {
       if (!watchedPath || !name) return;
       const path = basename(watchedPath) === name ? watchedPath : resolve(watchedPath, name);
       const isBesideConfig =
-        config && path !== config && dirname(path) === dirname(config) && !path.startsWith(workshop);
+        config && path !== config && dirname(path) === dirname(config) && !isWithin(workshop, path);
       if (!ignored(path) && !isBesideConfig) edits.#note(path);
     });
     await once(watcher, "ready").catch(() => {});
@@ -102,6 +99,19 @@ export class EditWatcher {
     this.editedAt ??= this.#lastAt;
     this.#touched.add(path);
     this.#wake();
+  }
+}
+
+export function isPassedOver(path: string, { workshop, config, own }: Watched): boolean {
+  if (path === config) return false;
+  if (own.some((file) => path === file || path.startsWith(`${file}-`) || path.startsWith(`${file}.`))) return true;
+  const names = relative(workshop, path).split(sep);
+  if (names.some((name) => name !== ".." && (isIgnored(name) || name === TSCONFIG || SCRATCH.test(name)))) return true;
+  try {
+    // A mod may be a link. One within a mod leads to a file that is watched anyway, or to one that is refused.
+    return names.length > 2 && isWithin(workshop, path) && lstatSync(path).isSymbolicLink();
+  } catch {
+    return false;
   }
 }
 

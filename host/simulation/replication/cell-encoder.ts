@@ -16,6 +16,7 @@ export class CellEncoder {
   /** In all, for each viewer, by the spawner's index plus one. */
   readonly bytesByMod: number[];
 
+  readonly #shares = new WeakMap<object, readonly { readonly payer: number; readonly bytes: number }[]>();
   readonly #table: EntityTable;
   readonly #registry: Registry;
   /** In steps, three for each slot. */
@@ -66,15 +67,29 @@ export class CellEncoder {
   /** For a peer that has none of it. Call after `encodeDelta`. */
   encodeWhole(cell: Cell): readonly [number, number] {
     const start = this.#begin(cell);
+    const shares: { readonly payer: number; bytes: number }[] = [];
     let last = -1;
     for (const [index, slot] of cell.members.entries()) {
       if (slot < 0) continue;
+      const before = this.out.length;
       this.out.varint(1 + 4 * (index - last - 1) + Op.enter);
       last = index;
       this.#writeEnter(slot, Mask.pinned);
+      const payer = this.#table.owner(slot) + 1;
+      const share = shares.at(-1);
+      if (share?.payer === payer) share.bytes += this.out.length - before;
+      else shares.push({ payer, bytes: this.out.length - before });
     }
     this.out.u8(0);
-    return [start, this.out.length];
+    const whole = [start, this.out.length] as const;
+    this.#shares.set(whole, shares);
+    return whole;
+  }
+
+  /** Call for each peer who is sent what `encodeWhole` gave. */
+  chargeWhole(whole: readonly [number, number]): void {
+    for (const { payer, bytes } of this.#shares.get(whole) ?? [])
+      this.bytesByMod[payer] = (this.bytesByMod[payer] as number) + bytes;
   }
 
   #begin(cell: Cell): number {

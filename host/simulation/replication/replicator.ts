@@ -112,6 +112,7 @@ export class Replicator implements Screens {
       viewer.subscribe(cell);
       if (cell.size === 0) continue;
       cell.whole ??= this.#encoder.encodeWhole(cell);
+      this.#encoder.chargeWhole(cell.whole);
       this.#used.add(cell);
       packet.raw(this.#encoder.out.view(...cell.whole));
     }
