@@ -63,5 +63,5 @@ export function familyName(archetype: string): string {
 
 /** Whether it comes from a map's props and a script's declarations, not from a manifest. */
 export function isDerived(archetype: string): boolean {
-  return /^[^/]+\/object\//.test(archetype);
+  return archetype.includes("/object/");
 }

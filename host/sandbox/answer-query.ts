@@ -18,6 +18,7 @@ import {
 } from "../../sdk/checks.ts";
 import { vec, ZERO } from "../../sdk/vectors.ts";
 import type { Archetype } from "../content/content.ts";
+import { isDerived } from "../content/props.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import { BLOCKING, Layer } from "../physics/groups.ts";
 import type { Owner } from "../physics/physics.ts";
@@ -58,7 +59,7 @@ const ANSWERERS: Answerers = {
       mod: declarer,
       visible,
       dynamic: body === "dynamic",
-      spawnable: maySpawn(mod, declarer),
+      spawnable: maySpawn(mod, declarer) && !isDerived(name),
       animations,
     };
   },
@@ -68,7 +69,7 @@ const ANSWERERS: Answerers = {
     const slot = slotOf(mod, uid);
     if (slot === undefined) return null;
     return {
-      archetype: table.archetypes[slot] as number,
+      archetype: table.family(slot),
       alive: table.isAlive(slot),
       writable: mayChange(mod, slot),
       transform: [...table.transform(slot)],
@@ -237,7 +238,7 @@ function findArchetype(mod: HostedMod, name: string): number {
     );
   }
   const names = mod.world.archetypes
-    .filter((each) => each.mod === declarer)
+    .filter((each) => each.mod === declarer && each.family === undefined)
     .map((each) => each.name.replace(prefix, ""));
   const listing =
     names.length > 0

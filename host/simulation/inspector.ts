@@ -2,6 +2,7 @@ import type RAPIER from "@dimforge/rapier3d-compat";
 import { ROTATION, SCALE } from "../../sdk/abi.ts";
 import { inverse, readQuat, readVec3, type Vec3, vec } from "../../sdk/vectors.ts";
 import type { Shape } from "../content/content.ts";
+import { familyName } from "../content/props.ts";
 import type { Bounds } from "../formats/vectors.ts";
 import { fromRotation, fromVector } from "../physics/convert.ts";
 import { describeShape } from "../physics/describe-shape.ts";
@@ -104,7 +105,7 @@ export class Inspector {
     const { world, mods, registry } = this.#host;
     const spawner = mods[world.table.owner(slot)];
     return {
-      archetype: world.table.archetype(slot).name,
+      archetype: familyName(world.table.archetype(slot).name),
       part: node < 0 ? "" : registry.partAt(slot, node),
       id: spawner?.memory.notes.get(slot)?.id ?? "",
       uid: world.table.uid(slot),

@@ -1,4 +1,5 @@
 import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
+import { familyName } from "../content/props.ts";
 import type { Activity, Engine, LogEntry, Screens } from "../sandbox/context.ts";
 import { ModHost } from "../sandbox/mod-host.ts";
 import { startMod } from "../sandbox/start-mod.ts";
@@ -15,6 +16,7 @@ import { Controls } from "./controls.ts";
 import { Inspector } from "./inspector.ts";
 import type { Input, NewScript, Requests, SimulationEvent, Start, StartFailure, Step } from "./link.ts";
 import { Meter } from "./meter.ts";
+import { placeProps } from "./place-props.ts";
 import { Replicator } from "./replication/replicator.ts";
 import { emptyInbox, resetMod } from "./reset-mod.ts";
 import type { Tracer } from "./trace/tracer.ts";
@@ -103,11 +105,12 @@ export class Simulation {
       // A mod that has only now got a script has not heard who is here.
       else if (saved && mod.running && mod.definition.script && mod.memory.version === null) emptyInbox(mod);
     }
+    const hasProps = placeProps(host, this.checkpointer, records, start.reset ?? []);
     const connected = new Set(start.peers.map(({ id }) => id));
     for (const player of [...world.players.present]) if (!connected.has(player.id)) this.#leave(player);
     for (const peer of start.peers) this.#apply({ kind: "join", ...peer });
-    // So that queries in on_start see the restored colliders.
-    if (saved) this.#stepWorld("restore");
+    // So that queries in on_start see the restored colliders, and the props'.
+    if (saved || hasProps) this.#stepWorld("restore");
     host.start(start.reason);
     this.#stepWorld(saved ? "restore" : "start");
     this.#endTick();
@@ -171,7 +174,7 @@ export class Simulation {
       .filter((slot) => table.isAlive(slot) && table.archetypes[slot] !== avatar)
       .map((slot) => ({
         uid: table.uid(slot),
-        archetype: table.archetype(slot).name,
+        archetype: familyName(table.archetype(slot).name),
         id: this.host.mods[table.owner(slot)]?.memory.notes.get(slot)?.id ?? "",
         position: table.position(slot),
       }));

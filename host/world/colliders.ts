@@ -1,5 +1,6 @@
 import { SCALE, TRANSFORM_SIZE } from "../../sdk/abi.ts";
 import { readVec3, type Vec3, ZERO } from "../../sdk/vectors.ts";
+import { familyName } from "../content/props.ts";
 import type { Scene } from "../formats/gltf/scene.ts";
 import { toVector } from "../physics/convert.ts";
 import { hasColliders, Instance, type Traits } from "../physics/instance.ts";
@@ -211,7 +212,7 @@ export class Colliders {
     this.#world.listener.warn(
       ledger.mod,
       `no room ${room.limit}`,
-      `some instances of ${this.#table.archetype(slot).name} have no collider until there is room: ${ledger.explain(room)}`,
+      `some instances of ${familyName(this.#table.archetype(slot).name)} have no collider until there is room: ${ledger.explain(room)}`,
     );
   }
 

@@ -109,6 +109,11 @@ export class EntityTable {
     return this.#registry[this.archetypes[slot] as number] as Archetype;
   }
 
+  /** The index of the archetype that scripts take it for. */
+  family(slot: number): number {
+    return this.archetype(slot).family ?? (this.archetypes[slot] as number);
+  }
+
   position(slot: number): Vec3 {
     return readVec3(this.transforms, slot * TRANSFORM_SIZE + POSITION);
   }

@@ -50,7 +50,7 @@ export class World {
   readonly partCounts = new Map<number, number>();
   readonly players = new Players(this);
   readonly attachments = new Attachments(this);
-  /** The slots of each archetype's live instances. */
+  /** The slots of each archetype's live instances. A prop counts for its family. */
   readonly instances: readonly Set<number>[];
 
   readonly #abyss: number;
@@ -84,7 +84,7 @@ export class World {
   /** The transform must be valid. `by` is a mod's index or `HOST`, here and below. */
   spawn(archetype: number, by: number, transform: ArrayLike<number>, at: number, uid = this.table.nextUid): number {
     const slot = this.table.add(uid, archetype, by, transform, at);
-    this.instances[archetype]?.add(slot);
+    this.instances[this.table.family(slot)]?.add(slot);
     this.table.changes.mark(slot, Change.spawned);
     this.colliders.note(slot, Change.spawned);
     this.listener.spawned(slot, by);
@@ -95,7 +95,7 @@ export class World {
     const { table } = this;
     if (!table.isAlive(slot)) return;
     table.setFlag(slot, Flag.alive, false);
-    this.instances[table.archetypes[slot] as number]?.delete(slot);
+    this.instances[table.family(slot)]?.delete(slot);
     this.contacts.close(slot);
     this.colliders.remove(slot);
     this.attachments.changed(slot, table.read(slot).attachment, null);

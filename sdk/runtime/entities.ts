@@ -52,6 +52,9 @@ export function spawnRecord(archetype: ArchetypeInfo, prepare: (entity: Entity) 
   const current = session();
   current.requireHook();
   if (!archetype.spawnable) {
+    if (archetype.name.includes("/object/")) {
+      throw new Error(`only a map places ${archetype.name}; add it to the map's props, or spawn an archetype`);
+    }
     throw new Error(`to spawn ${archetype.name}, add "${archetype.mod}" to [needs] or [wants] in mod.toml`);
   }
   const { entities: limit } = current.boot.limits;

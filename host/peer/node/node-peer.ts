@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { WebSocket } from "ws";
 import { describe, quoteAll } from "../../../sdk/checks.ts";
 import { type Vec3, vec, ZERO } from "../../../sdk/vectors.ts";
+import { familyName, isDerived } from "../../content/props.ts";
 import { CHARACTER } from "../../physics/character-size.ts";
 import { findDifferences } from "../../server/content-check.ts";
 import type { Offer } from "../../wire/handshake.ts";
@@ -62,7 +63,7 @@ export class NodePeer {
     this.arrived = new Promise((resolve) => {
       arrive = resolve;
     });
-    this.mirror = new Mirror((name) => this.#holdings.archetypes?.has(name) ?? true, {
+    this.mirror = new Mirror((name) => isDerived(name) || (this.#holdings.archetypes?.has(name) ?? true), {
       notice: (notice) => options.onNotice?.(notice),
       updated: () => arrive(),
     });
@@ -115,6 +116,7 @@ export class NodePeer {
   entities(): MirroredEntity[] {
     return [...this.mirror.entities.values()]
       .filter(({ archetype }) => archetype !== AVATAR_ARCHETYPE)
+      .map((entity) => (isDerived(entity.archetype) ? { ...entity, archetype: familyName(entity.archetype) } : entity))
       .sort((a, b) => a.uid - b.uid);
   }
 

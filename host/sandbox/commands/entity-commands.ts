@@ -4,6 +4,7 @@ import { type Attachment, FIELD_CHECKS, type Fields, PART_CHECKS, type PartField
 import { checkJson, checkSize } from "../../../sdk/json.ts";
 import { type Vec3, vec } from "../../../sdk/vectors.ts";
 import type { Archetype } from "../../content/content.ts";
+import { isDerived } from "../../content/props.ts";
 import { DEFAULT_MASS } from "../../physics/instance.ts";
 import { Change } from "../../world/changes.ts";
 import type { Motion } from "../../world/colliders.ts";
@@ -38,8 +39,8 @@ export const ENTITY_COMMANDS: Handlers<Name> = {
     // Counted even if it is refused, because the isolate has already told the script the uids of those that follow.
     const uid = commit.nextUid++;
     const index = checkArchetype(mod, archetype);
-    if (!maySpawn(mod, (mod.world.archetypes[index] as Archetype).mod))
-      throw new Error("it may not spawn that archetype");
+    const { name, mod: declarer } = mod.world.archetypes[index] as Archetype;
+    if (!maySpawn(mod, declarer) || isDerived(name)) throw new Error("it may not spawn that archetype");
     if (mod.entities.size >= mod.limits.entities) throw new RangeError("it has its limit of entities");
     if (++commit.spawns > mod.limits.entities * 2) throw new RangeError("it has spawned too many in one call");
     commit.isolate.rows.spawn(checkInteger(row, "a row", 0, 2 ** 31), index, uid);

@@ -57,8 +57,13 @@ export class EntityPages {
   /** Drops the sleeping entities that this mod spawned. */
   forgetDormant(mod: string): void {
     for (const [uid, { entity }] of this.dormant) {
-      if (entity.spawner === mod && this.dormant.delete(uid)) this.#changed.set(Math.floor(uid / PAGE_UIDS), true);
+      if (entity.spawner === mod) this.forget(uid);
     }
+  }
+
+  /** Drops it if it sleeps. */
+  forget(uid: number): void {
+    if (this.dormant.delete(uid)) this.#changed.set(Math.floor(uid / PAGE_UIDS), true);
   }
 
   write(changes: RecordChange[]): void {

@@ -1,5 +1,6 @@
 import { TRANSFORM_SIZE } from "../../../sdk/abi.ts";
 import type { Attachment, Fields, PartFields } from "../../../sdk/fields.ts";
+import { familyName } from "../../content/props.ts";
 import type { ModHost } from "../../sandbox/mod-host.ts";
 import { Flag, HOST } from "../../world/entity-table.ts";
 import type { EntityPages } from "./entity-pages.ts";
@@ -30,7 +31,8 @@ export function restoreEntities(
   const turnover: Turnover = { departed: [], returned: [], bodies: [] };
   for (const saved of readPages(records)) {
     const { entity } = saved;
-    const archetype = registry.indexOf(entity.archetype);
+    // A prop whose entry is gone comes back as its kind alone, to be despawned like any other entity.
+    const archetype = registry.indexOf(entity.archetype) ?? registry.indexOf(familyName(entity.archetype));
     const spawner = entity.spawner === null ? undefined : host.named(entity.spawner);
     const runs = entity.spawner === null || spawner?.running === true;
     const wasThere = entity.spawner === null || ran.has(entity.spawner);

@@ -7,6 +7,7 @@
 //   timers      <mod>         [name, Timer][]
 //   inbox       <mod>         SavedInbox
 //   storage     <mod> "<key>" the stored JSON
+//   props       ""            SavedProp[], on a map that has had any
 //   entities    <page>        SavedEntity[]
 //   transforms  <page>        ten 64-bit floats for each of those, little-endian
 //   motion      <page>        [uid, velocity, angular velocity][], for dynamic bodies
@@ -82,6 +83,9 @@ export interface SavedEntity {
   readonly parts?: readonly (readonly [path: string, fields: Partial<PartFields>])[];
   readonly notes?: readonly (readonly [mod: string, note: Note])[];
 }
+
+/** An entry of the map as it was last placed. Its entity may have been moved or despawned since. */
+export type SavedProp = readonly [key: string, uid: number, kind: string, pose: string];
 
 export type SavedMotion = readonly [uid: number, velocity: Vec3, angularVelocity: Vec3];
 

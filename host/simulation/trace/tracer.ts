@@ -3,7 +3,9 @@
 //
 //   timing  u8 1, varint tick, text subject, varint sixteenths of a ms, u8 cut (0, 1 time, 2 memory), signed event
 //   digest  u8 2, varint tick, sized digest
+
 import type { Vec3 } from "../../../sdk/vectors.ts";
+import { familyName } from "../../content/props.ts";
 import type { Cut, Timekeeper, Timing } from "../../sandbox/context.ts";
 import type { ModHost } from "../../sandbox/mod-host.ts";
 import { ByteReader, ByteWriter } from "../../wire/bytes.ts";
@@ -143,7 +145,7 @@ function describe({ world: { tick, table }, mods }: ModHost, uid: number | null,
   const id = spawner?.memory.notes.get(slot)?.id ?? "";
   return {
     tick,
-    entity: { uid, archetype: table.archetype(slot).name, id, position: table.position(slot) },
+    entity: { uid, archetype: familyName(table.archetype(slot).name), id, position: table.position(slot) },
     mod: spawner?.id ?? mod,
   };
 }
