@@ -62,7 +62,9 @@ export interface EntityData {
 
 type Lookup<In, Key, Otherwise> = Key extends keyof In ? In[Key] : Otherwise;
 
-type Archetypes = Lookup<Declarations, "archetypes", Record<string, { parts: string; animations: string }>>;
+type Archetypes = Lookup<Declarations, "archetypes", Record<string, { parts: string; animations: string }>> &
+  // Only running a script would tell its map objects.
+  Record<`${string}:${string}/object/${string}`, { parts: never; animations: never }>;
 
 /**
  * One of this mod's archetypes by its bare id, or another's in full.

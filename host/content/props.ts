@@ -41,6 +41,9 @@ export type ViewItem = { readonly offset: Vec3; readonly rotation: Quat; readonl
     }
 );
 
+/** Of the bounds that stand in for a view that has failed. */
+export const FAILED_COLOR = "#ff3fc880";
+
 /** How a map's objects draw. Props that look alike share a view. */
 export interface PropViews {
   readonly views: readonly (readonly ViewItem[])[];

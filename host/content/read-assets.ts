@@ -22,6 +22,8 @@ export interface ModAssets {
   readonly archetypes: readonly (DeclaredArchetype & { readonly asset: SceneAsset | null })[];
   readonly sounds: readonly string[];
   readonly images: readonly string[];
+  /** Those that `[declares]` lists. */
+  readonly scenes: readonly SceneAsset[];
   readonly maps: readonly MapSource[];
 }
 
@@ -60,6 +62,12 @@ export async function readAssets(mod: InstalledMod, shared: SharedScenes, watch:
     const asset = file && (await sceneOf(file));
     if (asset) archetypes.push({ ...archetype, asset });
   }
+  const listed: SceneAsset[] = [];
+  for (const written of mod.manifest.scenes) {
+    const file = files.addDeclared(written);
+    const asset = file && (await sceneOf(file));
+    if (asset) listed.push(asset);
+  }
   warnOfMisnamedMaps(mod);
   const maps: MapSource[] = [];
   for (const name of findMaps(mod)) {
@@ -85,7 +93,15 @@ export async function readAssets(mod: InstalledMod, shared: SharedScenes, watch:
     hash: sha256(JSON.stringify(all.map(({ path, hash }) => [path, hash]))),
     files: all.map(({ path, hash, size }) => ({ path, hash, size })),
   };
-  return { listing, bytes: new Map(all.map(({ hash, bytes }) => [hash, bytes])), archetypes, sounds, images, maps };
+  return {
+    listing,
+    bytes: new Map(all.map(({ hash, bytes }) => [hash, bytes])),
+    archetypes,
+    sounds,
+    images,
+    scenes: listed,
+    maps,
+  };
 }
 
 /** One index of these mods' archetypes, and of the scenes that they use. */
@@ -101,7 +117,7 @@ export function buildRegistry(mods: readonly ModAssets[]): { archetypes: Archety
       return [{ ...common, form: { kind: "scene", scene, collider: form.collider } }];
     }),
   );
-  return { archetypes, scenes: [...indices.keys()] };
+  return { archetypes, scenes: [...new Set([...indices.keys(), ...mods.flatMap(({ scenes }) => scenes)])] };
 }
 
 type PeerFile = ModFile & FileContents;

@@ -22,7 +22,8 @@ export class LoadMemo {
 
   /** The scenes that need no parsing, whichever file now holds their bytes. */
   scenes(): SharedScenes {
-    const assets = [...this.#mods.values()].flatMap(({ assets: { archetypes, maps } }) => [
+    const assets = [...this.#mods.values()].flatMap(({ assets: { archetypes, scenes, maps } }) => [
+      ...scenes,
       ...archetypes.map(({ asset }) => asset),
       ...maps.map(({ scene }) => (scene && "hash" in scene ? scene : null)),
     ]);

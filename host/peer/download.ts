@@ -79,6 +79,17 @@ export function catalogFile(offer: Offer): WantedFile {
   return { name: "The list of archetypes", hash: offer.catalog, size: null };
 }
 
+/** Only a peer that draws asks for this, since asking makes the host run the views. */
+export async function fetchViewsFile(host: HostAccess): Promise<WantedFile> {
+  const name = "The look of the map's objects";
+  const response = await get(host, Route.views);
+  const body = parseJson(new TextDecoder().decode(await readBody(response, 4096, name)));
+  if (response.ok && isRecord(body) && isHash(body.hash) && Number.isSafeInteger(body.size)) {
+    return { name, hash: String(body.hash), size: Number(body.size) };
+  }
+  throw new Error(`${name} could not be downloaded: the host answered ${response.status}. Try again.`);
+}
+
 /** Puts the files that the store lacks in it, each once. When it rejects, those that arrived whole stay there. */
 export async function downloadFiles(
   host: HostAccess,

@@ -37,7 +37,7 @@ export async function listen(
   { logsJoins = true, env = process.env, answerDev }: ListenOptions = {},
 ): Promise<Listener> {
   const guard = new Guard({ ...network, password: env.MODYARD_PASSWORD || network.password }, session);
-  const offerings = new Offerings(session.loaded);
+  const offerings = new Offerings(session.loaded, (message) => session.log("warn", message));
   const gate = new Gate(session, guard, offerings, logsJoins);
   const routes = createRoutes(offerings, guard, answerDev);
   const { server, close } = await openWebServer(guard);

@@ -3,6 +3,7 @@ import type { MapGround } from "../content/content.ts";
 import type { Loaded } from "../load/load.ts";
 import { type Catalog, type Offer, PROTOCOL_VERSION } from "../wire/handshake.ts";
 import { type GroundListing, packTerrain } from "../wire/map-listing.ts";
+import { evaluateViews, type ViewsFile } from "./views.ts";
 
 /** A peer may still be downloading what was offered this many reloads ago. */
 const EARLIER_OFFERS_KEPT = 3;
@@ -11,8 +12,15 @@ const EARLIER_OFFERS_KEPT = 3;
 export class Offerings {
   #current: Offering;
   #earlier: Offering[] = [];
+  #loaded: Loaded;
+  #views: Promise<ViewsFile> | undefined;
+  /** The latest few that were asked for. */
+  #viewsFiles: ViewsFile[] = [];
+  readonly #warn: (message: string) => void;
 
-  constructor(loaded: Loaded) {
+  constructor(loaded: Loaded, warn: (message: string) => void) {
+    this.#loaded = loaded;
+    this.#warn = warn;
     this.#current = offeringOf(loaded);
   }
 
@@ -26,10 +34,22 @@ export class Offerings {
   }
 
   file(hash: string): Uint8Array | undefined {
-    return [this.#current, ...this.#earlier].find(({ files }) => files.has(hash))?.files.get(hash);
+    const offered = [this.#current, ...this.#earlier].find(({ files }) => files.has(hash))?.files.get(hash);
+    return offered ?? this.#viewsFiles.find((file) => file.hash === hash)?.bytes;
+  }
+
+  /** Worked out once for each load, however many ask. */
+  views(): Promise<ViewsFile> {
+    this.#views ??= evaluateViews(this.#loaded, this.#warn).then((file) => {
+      this.#viewsFiles = [file, ...this.#viewsFiles.slice(0, EARLIER_OFFERS_KEPT)];
+      return file;
+    });
+    return this.#views;
   }
 
   replace(loaded: Loaded): void {
+    this.#loaded = loaded;
+    this.#views = undefined;
     const next = offeringOf(loaded);
     // Most edits are to scripts, and change nothing here.
     if (next.json.equals(this.#current.json)) return;

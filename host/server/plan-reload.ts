@@ -36,7 +36,13 @@ export function withScripts<T extends Pick<Loaded, "content">>(holder: T, script
 }
 
 function worldOf({ content, config }: Loaded): object {
-  return { ...content, mods: content.mods.map(withoutCode), config: { ...config, network: null } };
+  // Any edit of a script may change its views, which pages fetch again only with a new world.
+  const drawing = new Set(content.map.props.flatMap(({ object }) => (object?.hasView ? object.mod : [])));
+  return {
+    ...content,
+    mods: content.mods.map((mod) => (drawing.has(mod.id) ? mod : withoutCode(mod))),
+    config: { ...config, network: null },
+  };
 }
 
 function withoutCode(mod: Mod): object {

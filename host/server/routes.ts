@@ -28,10 +28,14 @@ export function createRoutes(offerings: Offerings, guard: Guard, answerDev?: Ans
       return plain(405, "Only GET is served.", { allow: "GET, HEAD", connection: "close" });
     }
     const path = request.url?.split("?")[0] ?? "";
-    const isSessions = path === Route.offer || path.startsWith(Route.content);
+    const isSessions = path === Route.offer || path === Route.views || path.startsWith(Route.content);
     const denial = deny(request, isSessions);
     if (denial) return denied(denial);
     if (path === Route.offer) return { type: "application/json", body: offerings.json };
+    if (path === Route.views) {
+      const { hash, bytes } = await offerings.views();
+      return { type: "application/json", body: Buffer.from(JSON.stringify({ hash, size: bytes.length })) };
+    }
     if (isSessions) {
       const body = offerings.file(path.slice(Route.content.length));
       return body ? { type: "application/octet-stream", body, headers: { "cache-control": forGood } } : NOT_FOUND;

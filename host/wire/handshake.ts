@@ -14,6 +14,8 @@ export const Route = {
   offer: "/session.json",
   /** Followed by a file's hash. */
   content: "/content/",
+  /** Answers `{ hash, size }` of the `PropViews`, a JSON file that is made when it is first asked for. */
+  views: "/views.json",
   socket: "/play",
 } as const;
 

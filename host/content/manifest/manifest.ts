@@ -20,6 +20,8 @@ export interface Manifest {
   /** Paths as the author wrote them. */
   readonly sounds: readonly Located<string>[];
   readonly images: readonly Located<string>[];
+  /** For the views of map objects. */
+  readonly scenes: readonly Located<string>[];
   readonly actions: readonly Located<Mod["actions"][number]>[];
   readonly commands: readonly Located<Mod["commands"][number]>[];
   readonly blocks: Mod["blocks"];

@@ -11,7 +11,7 @@ import { action } from "./action-field.ts";
 import { archetype } from "./archetype-field.ts";
 import { color } from "./color-field.ts";
 import { command } from "./command-field.ts";
-import { imagePath, repairWindowsPaths, soundPath } from "./file-fields.ts";
+import { imagePath, repairWindowsPaths, scenePath, soundPath } from "./file-fields.ts";
 import type { Manifest, Relation } from "./manifest.ts";
 import { settings } from "./settings-field.ts";
 import { range, version } from "./versions.ts";
@@ -46,6 +46,7 @@ function manifestFrom(node: TomlNode): Manifest {
     archetypes: declares.archetype ?? [],
     sounds: declares.sounds ?? [],
     images: declares.images ?? [],
+    scenes: declares.scenes ?? [],
     actions: declares.action ?? [],
     commands: declares.command ?? [],
     blocks: declares.block ?? [],
@@ -86,6 +87,7 @@ const SCHEMA = {
         default_map: located(text),
         sounds: listOf(soundPath),
         images: listOf(imagePath),
+        scenes: listOf(scenePath),
         archetype: declarations("archetype", archetype),
         action: declarations("action", located(action)),
         command: declarations("command", located(command)),

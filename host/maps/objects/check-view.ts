@@ -29,9 +29,13 @@ const KEYS = {
 /** Throws at the first fault in what a `view` returned. `scenes` has the hash of each of the mod's scenes, by path. */
 export function checkView(result: unknown, scenes: ReadonlyMap<string, string>): ViewItem[] {
   const items = [result].flat(DEEPEST_NESTING).filter((item) => item !== false && item !== null && item !== undefined);
-  return checkList(items, "a view", OBJECT_LIMITS.viewItems).map((item, index) =>
-    checkItem(item, `item ${index}`, scenes),
-  );
+  checkList(items, "a view", OBJECT_LIMITS.viewItems);
+  const checked = items.map((item, index) => checkItem(item, `item ${index}`, scenes));
+  for (const [kind, most] of Object.entries({ text: OBJECT_LIMITS.texts, light: OBJECT_LIMITS.lights })) {
+    const count = checked.filter((item) => item.kind === kind).length;
+    if (count > most) throw new RangeError(`a view can have ${most} ${kind}s, not ${count}; use fewer`);
+  }
+  return checked;
 }
 
 function checkItem(item: unknown, what: string, scenes: ReadonlyMap<string, string>): ViewItem {

@@ -7,6 +7,9 @@ export const OBJECT_LIMITS = {
   fieldsKb: 16,
   viewItems: 4096,
   viewItemsPerMap: 500_000,
+  /** Each is a texture on every page. */
+  texts: 16,
+  lights: 16,
   lines: 16,
   lineLength: 200,
 } as const;

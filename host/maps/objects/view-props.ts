@@ -1,6 +1,6 @@
 import { ONE } from "../../../sdk/vectors.ts";
 import type { Archetype, ModListing, SceneAsset } from "../../content/content.ts";
-import type { MapProp, PropViews, ViewItem } from "../../content/props.ts";
+import { FAILED_COLOR, type MapProp, type PropViews, type ViewItem } from "../../content/props.ts";
 import type { Ground } from "../../content/terrain.ts";
 import { quote } from "../../formats/wording.ts";
 import { pieceOf } from "./check-build.ts";
@@ -21,8 +21,6 @@ export interface ViewTools {
 }
 
 type Prop = Omit<MapProp, "archetype"> & { readonly archetype: Archetype };
-
-const FAILED_COLOR = "#ff3fc880";
 
 /** How each object among these props draws. One whose view fails is drawn as its bounds. */
 export async function viewProps(props: readonly Prop[], ground: Ground, tools: ViewTools): Promise<Viewing> {

@@ -1,5 +1,6 @@
 import { ONE } from "../../../sdk/vectors.ts";
 import type { Archetype, ModListing, Rgba } from "../../content/content.ts";
+import { isDerived } from "../../content/props.ts";
 import type { Ground } from "../../content/terrain.ts";
 import type { Scene } from "../../formats/gltf/scene.ts";
 import { catalogFile, downloadFiles, filesOf, type HostAccess, type Progress } from "../../peer/download.ts";
@@ -7,10 +8,12 @@ import type { Catalog, Offer } from "../../wire/handshake.ts";
 import { AVATAR_ARCHETYPE } from "../../wire/packet.ts";
 import { buildAvatar } from "./avatar.ts";
 import type { BrowserStore } from "./browser-store.ts";
+import { buildView } from "./build-view.ts";
 import { collisionSceneOf } from "./collision-scene.ts";
 import { GltfLoading } from "./load-gltf.ts";
 import { type Appearance, Model } from "./model.ts";
 import { filesOfGround, loadPageMap, type PageMap, PLAIN_MAP } from "./page-map.ts";
+import { PageViews } from "./page-views.ts";
 import { shapeRecipe } from "./shapes.ts";
 
 export interface LibraryListener {
@@ -32,6 +35,9 @@ export class Library {
   #archetypes = new Map<string, Archetype>();
   #appearances = new Map<string, Appearance>();
   #scenes: readonly (Model | undefined)[] = [];
+  #scenesByHash = new Map<string, Model | undefined>();
+  #views = new PageViews();
+  #catalog = "";
   /** By `<mod>/<path>`. */
   #hashes = new Map<string, string>();
 
@@ -47,6 +53,8 @@ export class Library {
     const catalog = JSON.parse(await this.#store.get(offer.catalog).text()) as Catalog;
     files.push(...filesOfGround(catalog.ground));
     await downloadFiles(host, filesOfGround(catalog.ground), this.#store, this.#listener.progress);
+    const views = await PageViews.load(host, catalog, this.#store);
+    files.push(...views.files);
     const names = new Map(files.map(({ hash, name }) => [hash, name]));
     const gltf = new GltfLoading();
     const scenes = await Promise.all(
@@ -63,7 +71,12 @@ export class Library {
     this.map = map;
     this.#scenes = scenes;
     this.#archetypes = new Map(catalog.archetypes.map((archetype) => [archetype.name, archetype]));
-    this.#appearances = new Map(catalog.archetypes.map((archetype) => [archetype.name, this.#dress(archetype)]));
+    this.#views = views;
+    this.#scenesByHash = new Map(catalog.scenes.map(({ hash }, index) => [hash, scenes[index]]));
+    this.#catalog = offer.catalog;
+    // A prop is dressed when it first comes into sight, since a map may have very many.
+    const declared = catalog.archetypes.filter(({ name }) => !isDerived(name));
+    this.#appearances = new Map(declared.map((archetype) => [archetype.name, this.#dress(archetype)]));
     const avatar = this.#model(AVATAR_ARCHETYPE, buildAvatar);
     this.#appearances.set(AVATAR_ARCHETYPE, { model: avatar, size: ONE, color: null, visible: true });
     this.#hashes = new Map(
@@ -74,7 +87,7 @@ export class Library {
 
   /** Frees what only earlier offers used, once nothing draws it. Returns the models that are gone. */
   sweep(): Model[] {
-    const used = new Set([...this.#appearances.values()].map(({ model }) => model));
+    const used = new Set([...this.#scenes, ...[...this.#appearances.values()].map(({ model }) => model)]);
     if (this.map.kind === "scene") used.add(this.map.model);
     const unused = [...this.#models].filter(([, model]) => !used.has(model));
     for (const [key, model] of unused) {
@@ -95,6 +108,8 @@ export class Library {
   }
 
   appearance(name: string): Appearance | undefined {
+    const archetype = this.#appearances.has(name) ? undefined : this.#archetypes.get(name);
+    if (archetype) this.#appearances.set(name, this.#dress(archetype));
     return this.#appearances.get(name);
   }
 
@@ -125,7 +140,14 @@ export class Library {
     }
   }
 
-  #dress({ form, visible }: Archetype): Appearance {
+  #dress(archetype: Archetype): Appearance {
+    const { form, visible } = archetype;
+    const view = this.#views.find(archetype);
+    if (view) {
+      const build = () => new Model(buildView(view.items, (hash) => this.#scenesByHash.get(hash)?.template));
+      const lights = view.items.filter((item) => item.kind === "light");
+      return { model: this.#model(`${this.#catalog} ${view.key}`, build), size: ONE, color: null, visible, lights };
+    }
     const model = form.kind === "scene" && this.#scenes[form.scene];
     if (model) return { model, size: ONE, color: null, visible };
     const { key, size, build } = form.kind === "shape" ? shapeRecipe(form.shape) : STAND_IN;

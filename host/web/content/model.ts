@@ -15,6 +15,7 @@ import {
   Vector3,
 } from "three";
 import type { Vec3 } from "../../../sdk/vectors.ts";
+import type { ViewLight } from "./build-view.ts";
 
 /** How the instances of an archetype look until a script changes them. */
 export interface Appearance {
@@ -23,6 +24,7 @@ export interface Appearance {
   readonly size: Vec3;
   readonly color: string | null;
   readonly visible: boolean;
+  readonly lights?: readonly ViewLight[];
 }
 
 export interface Piece {

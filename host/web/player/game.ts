@@ -17,6 +17,7 @@ import { byId } from "../ui/dom.ts";
 import { Labels } from "../ui/labels.ts";
 import { Views } from "../ui/views.ts";
 import { Figures } from "../view/figures.ts";
+import { NearLights } from "../view/near-lights.ts";
 import { Pops } from "../view/pops.ts";
 import type { Stage } from "../view/stage.ts";
 import { Controls } from "./controls.ts";
@@ -29,6 +30,7 @@ export class Game {
   readonly mirror: Mirror;
   readonly figures: Figures;
   readonly pops: Pops;
+  readonly lights: NearLights;
   readonly controls: Controls;
   readonly walker = new Walker();
   readonly sounds = new Sounds(showWarning);
@@ -83,6 +85,8 @@ export class Game {
       chat: (start) => this.#chat.open(start),
       escape: () => this.#views.closeTopPanel(),
     });
+    this.lights = new NearLights(stage.scene, stage.software ? 2 : 4);
+    this.layers.push(() => this.lights.update(this.figures.lit, stage.camera.position));
     const labels = new Labels();
     this.layers.push(() => labels.update(this.figures, stage.camera, this.walker.prediction));
   }

@@ -1,3 +1,4 @@
+import { familyName } from "../../content/props.ts";
 import type { Game } from "./game.ts";
 
 /** What `modyard.snapshot()` answers in the page: plain data for browser tests and the console, which changes nothing. */
@@ -16,11 +17,12 @@ export function snapshotOf(game: Game): object {
     players: [...mirror.players.values()].map(({ name }) => name),
     entities: [...figures.all.values()].map(({ entity, pose, drawing, color }) => ({
       uid: entity.uid,
-      archetype: entity.archetype,
+      archetype: familyName(entity.archetype),
       position: pose.slice(0, 3),
       color,
       drawn: drawing !== null,
     })),
+    lights: game.lights.shining,
     pops: game.pops.count,
     sounds: game.sounds.played,
     frame,

@@ -30,6 +30,8 @@ export interface OwnPlace {
 export class Figures {
   readonly all = new Map<number, Figure>();
   readonly labelled = new Set<Figure>();
+  /** Those that are seen, and whose view has lights. */
+  readonly lit = new Set<Figure>();
   /** By the uid of the entity that stands for them. */
   readonly players = new Map<number, RosterEntry>();
 
@@ -161,6 +163,7 @@ export class Figures {
     }
     const hasLabel = entity.label !== "" || [...entity.parts.values()].some(({ label }) => label);
     setMember(this.labelled, figure, !own && (hasLabel || player !== undefined));
+    setMember(this.lit, figure, seen && Boolean(appearance.lights?.length));
     setMember(this.#attached, figure, entity.attachment !== null);
   }
 
@@ -168,7 +171,8 @@ export class Figures {
     this.#changed = true;
     if (despawned && figure.drawing) this.#onDespawn(figure);
     figure.drawing?.remove();
-    for (const set of [this.labelled, this.#moving, this.#animated, this.#attached, this.#ending]) set.delete(figure);
+    for (const set of [this.labelled, this.lit, this.#moving, this.#animated, this.#attached, this.#ending])
+      set.delete(figure);
   }
 }
 

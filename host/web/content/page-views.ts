@@ -1,0 +1,43 @@
+import { ONE, UNTURNED, vec } from "../../../sdk/vectors.ts";
+import type { Archetype } from "../../content/content.ts";
+import { FAILED_COLOR, familyName, type PropViews, type ViewItem } from "../../content/props.ts";
+import { downloadFiles, fetchViewsFile, type HostAccess, type WantedFile } from "../../peer/download.ts";
+import type { Catalog } from "../../wire/handshake.ts";
+import type { BrowserStore } from "./browser-store.ts";
+
+/** How the map's objects draw. The host works that out only when it is asked. */
+export class PageViews {
+  /** What it was read from. */
+  readonly files: readonly WantedFile[];
+  readonly #views: PropViews["views"];
+  readonly #indices: ReadonlyMap<string, number>;
+
+  constructor(files: readonly WantedFile[] = [], { views, props }: PropViews = { views: [], props: [] }) {
+    this.files = files;
+    this.#views = views;
+    this.#indices = new Map(props);
+  }
+
+  static async load(host: HostAccess, { archetypes }: Catalog, store: BrowserStore): Promise<PageViews> {
+    if (!archetypes.some(({ form, family }) => form.kind === "compound" && family !== undefined))
+      return new PageViews();
+    const file = await fetchViewsFile(host);
+    await downloadFiles(host, [file], store);
+    return new PageViews([file], JSON.parse(await store.get(file.hash).text()));
+  }
+
+  /** For a prop's own archetype. Equal keys draw alike. With no view, it is its bounds. */
+  find({ name, form }: Archetype): { key: string; items: readonly ViewItem[] } | undefined {
+    if (form.kind !== "compound") return undefined;
+    const index = this.#indices.get(name.slice(familyName(name).length + 1)) ?? -1;
+    const items = this.#views[index];
+    if (items) return { key: `view ${this.files[0]?.hash} ${index}`, items };
+    const { min, max } = form.bounds;
+    const shape = { kind: "box", size: vec.sub(max, min) } as const;
+    const pose = { offset: vec.lerp(min, max, 0.5), rotation: UNTURNED, scale: ONE };
+    return {
+      key: `bounds ${min} ${max}`,
+      items: [{ kind: "shape", shape, ...pose, color: FAILED_COLOR, glow: false }],
+    };
+  }
+}
