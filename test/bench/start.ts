@@ -15,7 +15,7 @@ try {
     const session = await startSession({ workshop: one });
     return () => session.close();
   });
-  for (const count of process.argv.includes("--start") ? [] : [1, 100, 1000]) {
+  for (const count of process.argv.includes("--start") ? [] : [1, 100, 300]) {
     const args = [distFile("cli.js"), "check", "--workshop", workshopOf(count)];
     await report(`modyard check, ${count} starter mods`, 3, async () => {
       if (spawnSync(process.execPath, args).status !== 0) throw new Error("the check failed");

@@ -17,14 +17,16 @@ import { offer, rootCause, typeWarning, wrongCall, wrongName } from "./type-faul
 const WRONG_LENGTH = new Set([2618, 2619]);
 const MISSING_KEYS = new Set([2739, 2740, 2741]);
 
+const OF_A_STRANGER = "if the entity is another mod's, list that mod under [wants]";
+
 /** What the names that each function takes are called, and how to get another. */
 const NAMED_BY: Readonly<Record<string, readonly [what: string, remedy?: string]>> = {
   spawn: ["archetype", "declare it in mod.toml, or list its mod under [needs] or [wants]"],
   ensure: ["archetype", "declare it in mod.toml, or list its mod under [needs] or [wants]"],
   find: ["archetype"],
   is: ["archetype"],
-  part: ["part"],
-  play: ["animation"],
+  part: ["part", OF_A_STRANGER],
+  play: ["animation", OF_A_STRANGER],
   playSound: ["sound", "add it to sounds under [declares] in mod.toml"],
   image: ["image", "add it to images under [declares] in mod.toml"],
   send: ["signal", "add it to signals in this mod's api.d.ts"],
