@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { Session } from "../../host/server/session.ts";
 import { startSession } from "../../host/testing/index.ts";
 import { IMPORTS, mapText, STREET, town } from "../maps/objects/support.ts";
 import { box, sessionOf, takeLogs } from "../support/session.ts";
@@ -101,4 +102,31 @@ test("a saved world keeps what play made of its props, and follows what changed 
   const gone = ["gone swapped a:town/object/lamppost", "gone removed a:town/object/lamppost"];
   expect(await play()).toEqual({ places, logs: [listing, ...gone] });
   expect(await play()).toEqual({ places, logs: [listing] });
+});
+
+test("a reload follows the map and the declarations, and a reset of the map's mod places its props afresh", async () => {
+  const street = (size: number) => `${IMPORTS}
+    defineMapObject("post", { build: () => ({ collider: { shape: box({ size: [${size}, 3, ${size}] }) } }) });
+    export function on_spawn({ entity }) { console.log("placed", entity.id); }
+    export function on_start() { console.log("knows", Entity.find("a:street/object/post").map(({ id }) => id).join()); }`;
+  const script = `import { Entity, raycast } from "modyard/sdk";
+    export function init() { console.log("init", Entity.find().length); Entity.byId("a").despawn(); }
+    export function on_start() { console.log("hit", raycast([0, 1, 0], [0, 0, 1]).distance); }`;
+  const props = { a: { kind: "post", position: [5, 0] }, b: { kind: "post", position: [0, 5] } };
+  const workshop = workshopWith(mod("a:street", "", street(2)), town(script, props, '[needs]\n"a:street" = "*"'));
+  const logs = [];
+  const session = await Session.open({ workshop, map: "green", onLog: ({ message }) => logs.push(message) });
+  onTestFinished(() => session.close());
+  await session.begin();
+  async function reload(options = {}) {
+    await session.reload(await session.load(), options);
+    await session.step(1, true);
+    return logs.splice(0);
+  }
+  await session.step(1, true);
+  expect(logs.splice(0)).toEqual(["knows a,b", "init 2", "hit 4", "placed a", "placed b"]);
+  writeFiles(workshop, mod("a:street", "", street(4)));
+  expect(await reload()).toEqual(["knows b", "hit 3"]);
+  expect(await reload({ reset: ["a:street"] })).toEqual(["knows b", "hit 3"]);
+  expect(await reload({ reset: ["a:town"] })).toEqual(["knows a,b", "init 2", "hit 3", "placed a", "placed b"]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { runLoader } from "../../../host/load/run-loader.ts";
+import { LOADER_DEFAULTS, runLoader } from "../../../host/load/run-loader.ts";
 import { archetype, loadMods } from "../../support/loading.ts";
 import { mod, workshopWith } from "../../support/workshop.ts";
 import { IMPORTS, mapText, preview, STREET, town } from "./support.ts";
@@ -168,4 +168,11 @@ test("the loader's process previews unsaved text with its views, and a failing v
   expect(views.warnings).toEqual([
     { mod: "a:town", message: expect.stringMatching(/"sad" fails.*scenes = \["lamp.glb"\]/) },
   ]);
+});
+
+test("a build that hangs the loader itself costs its mod, and nothing else", async () => {
+  const script = `${IMPORTS} defineMapObject("tar", { build() { new Array(2 ** 32 - 1).indexOf(1); } });`;
+  const workshop = workshopWith(town(script, { tar: { kind: "tar", position: [0, 0] } }));
+  const loaded = await runLoader("load", { workshop }, { ...LOADER_DEFAULTS, modSeconds: 4 });
+  expect(loaded).toMatchObject({ leftOut: ["a:town"], diagnostics: [{ code: "loader-timeout" }] });
 });
