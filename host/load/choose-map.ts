@@ -16,8 +16,13 @@ export interface MapChoice extends Located<string> {
   readonly defaultOf: string | null;
 }
 
-/** The map that the host names, else the gamemode's default. Undefined means the flat one, or a fault, which is reported. */
-export function chooseMap(workshop: Workshop, choices: Choices): MapChoice | undefined {
+/**
+ * The map that the host names, else the gamemode's default. Undefined means the flat one, or a fault, which is reported.
+ * A draft that is named in full needs no file.
+ */
+export function chooseMap(workshop: Workshop, choices: Choices, isDraft = false): MapChoice | undefined {
+  const [mod = "", name] = choices.map?.value.split("/map/") ?? [];
+  if (choices.map && isDraft && name && workshop.has(mod)) return { ...choices.map, mod, defaultOf: null };
   const selected = [...selectMods(workshop, choices.selection).selected.keys()];
   if (choices.map) return findMap(workshop, choices.map, [selected, workshop.ids], null);
   const [gamemode, rival] = workshop.getAll(selected).filter(isGamemode);

@@ -34,7 +34,7 @@ export function loadMaps(
   drafts: ReadonlyMap<string | undefined, string | undefined>,
 ): LoadedMap[] {
   const maps = [...enabled.values()].flatMap((mod) =>
-    (reader.assets.get(mod.id)?.maps ?? []).map((source) => {
+    withDrafts(mod, reader.assets.get(mod.id)?.maps ?? [], drafts).map((source) => {
       const path = mod.folder.shown(mapPath(source.name));
       watch.reading({ mod: mod.id, file: path });
       const text = drafts.get(fullMapName(mod.id, source.name)) ?? decodeText(source.bytes);
@@ -61,6 +61,19 @@ export function gameMapOf(map: LoadedMap | undefined, enabled: ModsById, scenes:
   if (scene && !scenes.includes(scene)) scenes.push(scene);
   if (scene) ground = { kind: "scene", scene: scenes.indexOf(scene) };
   return { name, ground, spawns, markers, props: [] };
+}
+
+/** Adds the drafts that have no file yet. */
+function withDrafts(
+  { id }: InstalledMod,
+  sources: readonly MapSource[],
+  drafts: ReadonlyMap<string | undefined, string | undefined>,
+): MapSource[] {
+  const prefix = fullMapName(id, "");
+  const unsaved = [...drafts]
+    .flatMap(([full, text]) => (text !== undefined && full?.startsWith(prefix) ? [full.slice(prefix.length)] : []))
+    .filter((name) => !sources.some((source) => source.name === name));
+  return [...sources, ...unsaved.map((name) => ({ name, bytes: new Uint8Array(), scene: null }))];
 }
 
 function loadMap(mod: InstalledMod, source: MapSource, file: MapFile): LoadedMap {

@@ -84,7 +84,7 @@ export async function loadWorkshop(
 
   const workshop = new Workshop(root, watch);
   const reader = new ModReader(watch, cache, memo, choices.config);
-  const named = chooseMap(workshop, choices);
+  const named = chooseMap(workshop, choices, request.mapText !== undefined);
   const withMap = { ...choices, selection: { ...choices.selection, mapMod: named?.mod } };
   const resolution = await resolveMods(workshop, withMap, reader);
   const { selection, settlement, gamemode } = resolution;

@@ -63,7 +63,7 @@ export function createRoutes(offerings: Offerings, guard: Guard, answerDev?: Ans
   };
 }
 
-interface Answer {
+export interface Answer {
   readonly status?: number;
   readonly type: string;
   readonly body: Uint8Array;
@@ -79,10 +79,13 @@ const PAGE_POLICY = [
   "frame-ancestors 'none'",
 ].join("; ");
 
-const NOT_FOUND = plain(404, "There is nothing at this address.");
+export const NOT_FOUND = plain(404, "There is nothing at this address.");
 const PIECE_BYTES = 64 * 1024;
 
-async function page({ headers: asked }: IncomingMessage, { type, etag, bytes, gzipped }: PageFile): Promise<Answer> {
+export async function page(
+  { headers: asked }: IncomingMessage,
+  { type, etag, bytes, gzipped }: PageFile,
+): Promise<Answer> {
   const headers = { etag, vary: "accept-encoding", "content-security-policy": PAGE_POLICY };
   if (asked["if-none-match"]?.includes(etag.slice(2))) return { status: 304, type, body: new Uint8Array(), headers };
   if (!/\bgzip\b(?!\s*;\s*q=0(?:\.0*)?\s*(?:,|$))/i.test(String(asked["accept-encoding"]))) {
@@ -98,7 +101,7 @@ async function dev(request: IncomingMessage, answerDev: AnswerDev): Promise<Answ
   return { type: "application/json", body: Buffer.from(JSON.stringify(answer)) };
 }
 
-function plain(status: number, text: string, headers: OutgoingHttpHeaders = {}): Answer {
+export function plain(status: number, text: string, headers: OutgoingHttpHeaders = {}): Answer {
   return { status, type: "text/plain; charset=utf-8", body: Buffer.from(`${text}\n`), headers };
 }
 
@@ -116,7 +119,7 @@ function bearerOf({ headers }: IncomingMessage): string | undefined {
   }
 }
 
-function send(response: ServerResponse, { status = 200, type, body, headers }: Answer): void {
+export function send(response: ServerResponse, { status = 200, type, body, headers }: Answer): void {
   response.writeHead(status, {
     ...(status !== 304 && { "content-type": type, "content-length": body.length }),
     "cache-control": "no-cache",

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { distFile, packageRoot } from "../../host/runtime/package-paths.ts";
-import { guestEntries, libraryEntries, programEntries, webEntries } from "./entries.ts";
+import { BUILDER_ENTRY, type Entries, guestEntries, libraryEntries, programEntries, webEntries } from "./entries.ts";
 import { collectNotices } from "./notices.ts";
 import { RAPIER, unpackRapier } from "./rapier.ts";
 import type { Output } from "./write-outputs.ts";
@@ -55,16 +55,8 @@ export async function bundleAll(): Promise<Output[]> {
       external: listExternals(),
       plugins: [rapier.plugin],
     })),
-    {
-      entryPoints: webEntries,
-      outdir: "dist/web",
-      format: "esm",
-      platform: "browser",
-      target: "es2023",
-      minify: true,
-      splitting: true,
-      chunkNames: "chunk-[hash]",
-    },
+    forBrowser(webEntries, "dist/web"),
+    forBrowser({ builder: BUILDER_ENTRY }, "dist/builder"),
   ];
   const results = await Promise.all(
     jobs.map((job) =>
@@ -74,7 +66,8 @@ export async function bundleAll(): Promise<Output[]> {
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
   return [
     ...results.flatMap(({ outputFiles }) => outputFiles),
-    ...[...Object.values(webEntries), DEV_TOOLS].flatMap(readPageFiles),
+    ...[...Object.values(webEntries), DEV_TOOLS].flatMap((entry) => readPageFiles(entry, "web")),
+    ...readPageFiles(BUILDER_ENTRY, "builder"),
     rapier.output,
     ...DRACO_FILES.map((name) => ({
       path: distFile(join("web", name)),
@@ -97,15 +90,28 @@ function forNode(name: string, file: string): BuildOptions {
   };
 }
 
+function forBrowser(entryPoints: Entries, outdir: string): BuildOptions {
+  return {
+    entryPoints,
+    outdir,
+    format: "esm",
+    platform: "browser",
+    target: "es2023",
+    minify: true,
+    splitting: true,
+    chunkNames: "chunk-[hash]",
+  };
+}
+
 function listExternals(): string[] {
   const manifest = readFileSync(join(packageRoot, "package.json"), "utf8");
   const { dependencies } = JSON.parse(manifest) as { dependencies: Record<string, string> };
   return ["isolated-vm", ...Object.keys(dependencies).filter((name) => !BUNDLED.includes(name))];
 }
 
-function readPageFiles(entry: string): Output[] {
+function readPageFiles(entry: string, into: string): Output[] {
   const folder = join(packageRoot, dirname(entry));
   return readdirSync(folder)
     .filter((name) => /\.(html|css)$/.test(name))
-    .map((name) => ({ path: distFile(join("web", name)), contents: readFileSync(join(folder, name)) }));
+    .map((name) => ({ path: distFile(join(into, name)), contents: readFileSync(join(folder, name)) }));
 }

@@ -23,4 +23,7 @@ export const guestEntries: Entries = { guest: "sdk/runtime/main.ts" };
 /** Pages' scripts, as dist/web/<name>.js. The .html and .css files beside each are copied to dist/web/. */
 export const webEntries: Entries = { player: "host/web/player/main.ts" };
 
+/** Likewise, but into dist/builder/: a session's host serves all of dist/web/, and has no use for the map builder. */
+export const BUILDER_ENTRY = "host/web/builder/main.ts";
+
 export type Entries = Readonly<Record<string, string>>;

@@ -10,24 +10,28 @@ for (const file of readdirSync(join(packageRoot, "host/cli")).filter((name) => n
   const [, adder] = /^export function (add\w+Command)\(/m.exec(readPage(`host/cli/${file}`)) ?? [];
   if (adder) (await import(join(packageRoot, "host/cli", file)))[adder](program);
 }
+const commands = program.commands.flatMap((command) => (command.commands.length > 0 ? command.commands : [command]));
 const [commandsPart, flagsPart] = readPage("docs/commands.md").split(/^## .*/m);
 const rowsOf = (text: string) =>
   [...text.matchAll(/^\| `(.+?)` .*\|(.+)\|$/gm)].map(([, first, last]) => [first, last]);
 
 test("docs/commands.md lists exactly the commands that there are, with their arguments and flags", () => {
   const usageOf = (command: Command) =>
-    command.registeredArguments.reduce((usage, argument) => {
-      const name = argument.name() + (argument.variadic ? "..." : "");
-      return `${usage} ${argument.required ? `<${name}>` : `[${name}]`}`;
-    }, command.name());
-  const real = program.commands.map((command) => [usageOf(command), command.options.map(({ long }) => long).sort()]);
+    command.registeredArguments.reduce(
+      (usage, argument) => {
+        const name = argument.name() + (argument.variadic ? "..." : "");
+        return `${usage} ${argument.required ? `<${name}>` : `[${name}]`}`;
+      },
+      command.parent === program ? command.name() : `${command.parent.name()} ${command.name()}`,
+    );
+  const real = commands.map((command) => [usageOf(command), command.options.map(({ long }) => long).sort()]);
   const listed = rowsOf(commandsPart).map(([usage, flags]) => [usage, (flags.match(/--[\w-]+/g) ?? []).sort()]);
   expect(real.length).toBeGreaterThan(10);
   expect(Object.fromEntries(listed)).toEqual(Object.fromEntries(real));
 });
 
 test("docs/commands.md explains each flag once", () => {
-  const real = program.commands.flatMap(({ options }) => options.map(({ flags }) => flags.replace(/^-\w, /, "")));
+  const real = commands.flatMap(({ options }) => options.map(({ flags }) => flags.replace(/^-\w, /, "")));
   expect(
     rowsOf(flagsPart)
       .map(([flag]) => flag)

@@ -16,9 +16,9 @@ import { PROP_KEYS } from "../read-entries.ts";
 import { type BuiltProp, PROP_BEHAVIOUR } from "./built-prop.ts";
 import { poseOf, reportProp } from "./prop-pose.ts";
 
-const MEASURES = { size: [1, 1, 1], radius: 0.5, length: 1, height: 1 } as const;
-const TRAITS = ["solid", "interact", "contact", "visible"] as const;
-const NEUTRAL_GREY = 0xa0a0a0ff;
+export const MEASURES = { size: [1, 1, 1], radius: 0.5, length: 1, height: 1 } as const;
+export const TRAITS = ["solid", "interact", "contact", "visible"] as const;
+export const NEUTRAL_GREY = 0xa0a0a0ff;
 const POINT = { placement: "point", rotates: true, scales: true } as const satisfies Partial<MapObjectTraits>;
 
 /** `mod` is the map's. */

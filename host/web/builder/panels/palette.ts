@@ -1,0 +1,110 @@
+import { hexOf } from "../../content/library.ts";
+import { byId, element, setText } from "../../ui/dom.ts";
+import { type Editor, LARGEST_BRUSH, type Pane, SELECT, type Tool } from "../editor.ts";
+import { labelOf, MARKER, SPAWN } from "../model/items.ts";
+import { numberControl } from "./controls.ts";
+
+interface Choice {
+  readonly category: string;
+  readonly label: string;
+  readonly icon: { readonly glyph: string; readonly color: string };
+  readonly help: string;
+  readonly tool: Tool;
+}
+
+const SHAPING = [
+  ["heights", "raise", "▲", "Raises the ground by one level."],
+  ["heights", "lower", "▼", "Lowers the ground by one level."],
+  ["heights", "level", "=", "Sets the ground to the level."],
+  ["water", "pond", "◡", "Fills with water to the level, and digs where the ground is too high."],
+  ["water", "flood", "≈", "Fills with water to the level, where the ground is below it."],
+  ["water", "drain", "×", "Takes water away."],
+] as const;
+const GESTURES = {
+  point: "Click to place it, or drag to turn it too.",
+  line: "Drag from its start to its end.",
+  rectangle: "Drag from corner to corner.",
+} as const;
+const SELECT_HELP =
+  "Click to select, and drag to move. Alt turns snapping off. Drag the ground to pan, and scroll to zoom.";
+
+/** The tools by category, and the bar with the settings of the one in hand. */
+export function openPalette(editor: Editor): Pane {
+  const choices = choicesOf(editor).map((choice) => {
+    const button = element("button", "choice", iconOf(choice.icon), element("span", "", choice.label));
+    button.title = choice.help || choice.label;
+    button.addEventListener("click", () => editor.use(editor.tool === choice.tool ? SELECT : choice.tool));
+    return { ...choice, button };
+  });
+  const sections = [...new Set(choices.map(({ category }) => category))].map((category) => {
+    const members = choices.filter((choice) => choice.category === category);
+    const buttons = element("div", "choices", ...members.map(({ button }) => button));
+    return { members, section: element("section", "", element("h2", "", category), buttons) };
+  });
+  byId("choices").append(...sections.map(({ section }) => section));
+  const [search, select] = [byId<HTMLInputElement>("search"), byId("select")];
+  search.addEventListener("input", () => editor.refresh());
+  select.addEventListener("click", () => editor.use(SELECT));
+  const size = numberControl({ min: 1, max: LARGEST_BRUSH, integer: true }, (size) => editor.setBrush({ size }));
+  const level = numberControl({ min: 0, max: 255, integer: true, slides: false }, (level) =>
+    editor.setBrush({ level }),
+  );
+  size.label("Brush size");
+  level.label("Level");
+  byId("brush").append(size.element);
+  byId("level").append(level.element);
+
+  let shown: unknown[] = [];
+  return {
+    refresh() {
+      const { tool, draft, brush } = editor;
+      const state = [tool, draft.terrain, brush, search.value];
+      if (state.every((part, index) => part === shown[index])) return;
+      shown = state;
+      const wanted = search.value.trim().toLowerCase();
+      for (const { button, label, category, tool: own } of choices) {
+        button.ariaPressed = String(own === tool);
+        button.hidden =
+          !`${label} ${category}`.toLowerCase().includes(wanted) || (own.does !== "place" && !draft.terrain);
+      }
+      for (const { section, members } of sections) section.hidden = members.every(({ button }) => button.hidden);
+      select.ariaPressed = String(tool === SELECT);
+      byId("brush").hidden = tool.does === "select" || tool.does === "place";
+      byId("level").hidden = !["level", "pond", "flood"].includes(tool.does);
+      size.show(brush.size);
+      level.show(brush.level);
+      const help = choices.find((choice) => choice.tool === tool)?.help ?? SELECT_HELP;
+      setText(byId("tool-help"), tool.does === "place" ? `${help} ${GESTURES[tool.kind.placement]}` : help);
+    },
+  };
+}
+
+/** With no glyph it is a plain swatch. */
+export function iconOf({ glyph, color }: Choice["icon"]): HTMLElement {
+  const icon = element("i", glyph ? "icon" : "icon swatch", glyph);
+  icon.style.setProperty("--color", color);
+  icon.ariaHidden = "true";
+  return icon;
+}
+
+function choicesOf({ draft, kinds }: Editor): Choice[] {
+  const blocks = draft.blockSets.flatMap(({ id: mod, blocks }) =>
+    blocks.map(({ id, color }): Choice => {
+      const block = `${mod.slice(mod.indexOf(":") + 1)}:${id}`;
+      const icon = { glyph: "", color: hexOf(color) };
+      return { category: "blocks", label: id, icon, help: `Paints ${block}.`, tool: { does: "block", block } };
+    }),
+  );
+  const hole = { glyph: "∅", color: "#8b9bb0" };
+  return [
+    ...SHAPING.map(([category, does, glyph, help]): Choice => {
+      const icon = { glyph, color: category === "water" ? "#58b4f0" : "#d9b98a" };
+      return { category, label: does, icon, help, tool: { does } };
+    }),
+    ...blocks,
+    { category: "blocks", label: "hole", icon: hole, help: "Takes ground away.", tool: { does: "block", block: null } },
+    ...[SPAWN, MARKER, ...kinds].map(
+      (kind): Choice => ({ ...kind, label: labelOf(kind), tool: { does: "place", kind } }),
+    ),
+  ];
+}

@@ -1,0 +1,103 @@
+import type { Preview, Problem } from "../../maps/builder-protocol.ts";
+import { byId, setText } from "../ui/dom.ts";
+import { ask, wordRefusal } from "./ask.ts";
+import type { Editor, Pane } from "./editor.ts";
+import type { MapFile } from "./map-file.ts";
+import type { MapValue } from "./model/draft.ts";
+
+/** In ms. The check follows each edit by itself for as long as it is quick. */
+const PACE = { preview: 80, check: 700, slowCheck: 10_000 } as const;
+
+/** Keeps the loader's word on the draft fresh: its faults and looks at once, and the ready-to-play check at a pause. */
+export class Review implements Pane {
+  readonly #editor: Editor;
+  readonly #file: MapFile;
+  readonly #show: (preview: Preview) => void;
+  #previewed: MapValue | undefined;
+  #isPreviewing = false;
+  #faults: readonly Problem[] = [];
+  #checked: { readonly map: MapValue; readonly summary: string; readonly problems: readonly Problem[] } | undefined;
+  #isChecking = false;
+  #isCheckSlow = false;
+  #checkTimer: number | undefined;
+
+  constructor(editor: Editor, file: MapFile, show: (preview: Preview) => void) {
+    this.#editor = editor;
+    this.#file = file;
+    this.#show = show;
+    byId("check").addEventListener("click", () => void this.#check());
+    // The mod's scripts may have been edited meanwhile.
+    addEventListener("focus", () => {
+      this.#previewed = undefined;
+      editor.refresh();
+    });
+  }
+
+  refresh(): void {
+    const { map } = this.#editor.draft;
+    if (map !== this.#previewed && !this.#isPreviewing) {
+      this.#isPreviewing = true;
+      clearTimeout(this.#checkTimer);
+      setTimeout(() => void this.#preview(), PACE.preview);
+    }
+    const errors = this.#faults.filter(({ severity }) => severity === "error").length;
+    const checked = this.#checked?.map === map ? this.#checked : undefined;
+    const waiting = this.#isCheckSlow && !this.#isChecking ? "Changed since the last check." : "Checking…";
+    const verdict = byId("verdict");
+    const toMend = `No: ${errors === 1 ? "1 error" : `${errors} errors`} to mend.`;
+    setText(verdict, errors > 0 ? toMend : (checked?.summary ?? waiting));
+    const isBad = errors > 0 || checked?.problems.some(({ severity }) => severity === "error");
+    verdict.className = isBad ? "bad" : checked ? "good" : "";
+    byId<HTMLButtonElement>("check").disabled = this.#isChecking || errors > 0;
+  }
+
+  async #preview(): Promise<void> {
+    this.#previewed = this.#editor.draft.map;
+    const preview = await ask("preview", { text: this.#file.text });
+    this.#isPreviewing = false;
+    this.#faults = "refused" in preview ? [failure(wordRefusal(preview))] : preview.problems;
+    if (!("refused" in preview)) {
+      this.#editor.looks = new Map(preview.looks);
+      this.#show(preview);
+    }
+    this.#publish();
+    this.#planCheck();
+  }
+
+  #planCheck(): void {
+    clearTimeout(this.#checkTimer);
+    const isDue = !this.#isCheckSlow && this.#checked?.map !== this.#editor.draft.map;
+    if (isDue && !this.#hasErrors) this.#checkTimer = setTimeout(() => void this.#check(), PACE.check);
+  }
+
+  async #check(): Promise<void> {
+    if (this.#isChecking) return;
+    const [{ map }, began] = [this.#editor.draft, performance.now()];
+    this.#isChecking = true;
+    this.#editor.refresh();
+    const verdict = await ask("check", { text: this.#file.text });
+    this.#isChecking = false;
+    this.#isCheckSlow = performance.now() - began > PACE.slowCheck;
+    this.#checked =
+      "refused" in verdict
+        ? { map, summary: "The check could not run.", problems: [failure(wordRefusal(verdict))] }
+        : { map, ...verdict };
+    this.#publish();
+    this.#planCheck();
+  }
+
+  get #hasErrors(): boolean {
+    return this.#faults.some(({ severity }) => severity === "error");
+  }
+
+  #publish(): void {
+    const problems = [...this.#faults, ...((!this.#hasErrors && this.#checked?.problems) || [])];
+    // The same list is left alone, or a row could vanish from under a click.
+    if (JSON.stringify(problems) !== JSON.stringify(this.#editor.problems)) this.#editor.problems = problems;
+    this.#editor.refresh();
+  }
+}
+
+function failure(message: string): Problem {
+  return { severity: "error", message, hint: "", item: null, at: null };
+}
