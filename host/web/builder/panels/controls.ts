@@ -21,7 +21,7 @@ export interface NumberOptions {
 
 export function numberControl(options: NumberOptions, set: Setter<number>): Control {
   const { min = -Infinity, max = Infinity, integer, step = integer ? 1 : undefined, slides = true } = options;
-  const box = input("number", { step: String(step ?? "any") });
+  const box = input("number", { step: String(step ?? "any"), placeholder: "none" });
   const fine = 10 ** Math.floor(Math.log10((max - min) / 30));
   const slider = input("range", { min: String(min), max: String(max), step: String(step ?? fine), tabIndex: -1 });
   const give = ({ valueAsNumber: typed }: HTMLInputElement, isFinal: boolean) => {
@@ -93,7 +93,7 @@ export function dialControl(
   { min = -Infinity, max = Infinity, step = 0 }: NumberOptions,
   set: Setter<number>,
 ): Control {
-  const [needle, box] = [element("i"), input("number", { step: "any" })];
+  const [needle, box] = [element("i"), input("number", { step: "any", placeholder: "none" })];
   const dial = element("div", "dial", needle);
   const give = (radians: number, isFinal: boolean) =>
     set(Math.max(min, Math.min(max, Math.round(radians * 1e4) / 1e4 + 0)), isFinal);

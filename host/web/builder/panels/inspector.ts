@@ -1,22 +1,23 @@
-import { byId, element } from "../../ui/dom.ts";
+import { byId, element, setText } from "../../ui/dom.ts";
 import type { Editor, Pane } from "../editor.ts";
 import { labelOf } from "../model/items.ts";
 import { iconOf } from "./palette.ts";
-import { fieldRows, mapRows, placementRows, type Row } from "./rows.ts";
+import { fieldRows, mapRows, placementRows, type Row, refusedKeys } from "./rows.ts";
 
 /** The selected item's keys and fields, or else the map's. It is made anew only when its rows would differ. */
 export function openInspector(editor: Editor): Pane {
   let layout = "";
   let updates: (() => void)[] = [];
 
-  function draw({ label, control, read, extra }: Row): HTMLElement {
-    const button = Object.assign(element("button", "", extra?.glyph ?? ""), { title: extra?.title ?? "" });
-    button.ariaLabel = button.title;
-    button.addEventListener("click", () => extra?.act());
+  function draw({ label, control, read, extras }: Row): HTMLElement {
+    const extra = () => extras?.find(({ shows }) => shows());
+    const button = Object.assign(element("button"), { onclick: () => extra()?.act() });
     control.label(label);
     updates.push(() => {
+      const { glyph = "", title = "" } = extra() ?? {};
       control.show(read());
-      button.hidden = !extra?.shows();
+      setText(button, glyph);
+      Object.assign(button, { title, ariaLabel: title, hidden: !glyph });
     });
     return element("div", "row", element("span", "", label), control.element, button);
   }
@@ -44,9 +45,10 @@ export function openInspector(editor: Editor): Pane {
 
   return {
     refresh() {
-      const { id, kind, position, end, size, entry } = editor.selected ?? {};
+      const { selected } = editor;
+      const { id, kind, position, end, entry } = selected ?? {};
       const strangers = Object.keys(entry?.fields ?? {}).filter((key) => !kind?.fields.some((own) => own.key === key));
-      const shape = [position?.length, end?.length, kind?.kind === "box" || !size, Array.isArray(entry?.scale)];
+      const shape = [position?.length, end?.length, selected && refusedKeys(selected), Array.isArray(entry?.scale)];
       const next = JSON.stringify([id, kind?.kind, shape, strangers, !editor.draft.terrain]);
       if (next !== layout) {
         [layout, updates] = [next, []];

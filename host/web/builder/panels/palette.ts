@@ -13,9 +13,9 @@ interface Choice {
 }
 
 const SHAPING = [
-  ["heights", "raise", "▲", "Raises the ground by one level."],
-  ["heights", "lower", "▼", "Lowers the ground by one level."],
-  ["heights", "level", "=", "Sets the ground to the level."],
+  ["ground", "raise", "▲", "Raises the ground by one level."],
+  ["ground", "lower", "▼", "Lowers the ground by one level."],
+  ["ground", "level", "=", "Sets the ground to the level."],
   ["water", "pond", "◡", "Fills with water to the level, and digs where the ground is too high."],
   ["water", "flood", "≈", "Fills with water to the level, where the ground is below it."],
   ["water", "drain", "×", "Takes water away."],
@@ -88,23 +88,29 @@ export function iconOf({ glyph, color }: Choice["icon"]): HTMLElement {
 }
 
 function choicesOf({ draft, kinds }: Editor): Choice[] {
-  const blocks = draft.blockSets.flatMap(({ id: mod, blocks }) =>
+  const blocks = draft.blockSets.map(({ id: mod, blocks }) =>
     blocks.map(({ id, color }): Choice => {
-      const block = `${mod.slice(mod.indexOf(":") + 1)}:${id}`;
+      const set = mod.slice(mod.indexOf(":") + 1);
+      const block = `${set}:${id}`;
       const icon = { glyph: "", color: hexOf(color) };
-      return { category: "blocks", label: id, icon, help: `Paints ${block}.`, tool: { does: "block", block } };
+      return { category: `${set} blocks`, label: id, icon, help: `Paints ${block}.`, tool: { does: "block", block } };
     }),
   );
+  const [objects, others] = [
+    kinds.filter(({ form }) => form === "object"),
+    kinds.filter(({ form }) => form !== "object"),
+  ];
   const hole = { glyph: "∅", color: "#8b9bb0" };
   return [
     ...SHAPING.map(([category, does, glyph, help]): Choice => {
       const icon = { glyph, color: category === "water" ? "#58b4f0" : "#d9b98a" };
       return { category, label: does, icon, help, tool: { does } };
     }),
-    ...blocks,
-    { category: "blocks", label: "hole", icon: hole, help: "Takes ground away.", tool: { does: "block", block: null } },
-    ...[SPAWN, MARKER, ...kinds].map(
+    { category: "ground", label: "hole", icon: hole, help: "Takes ground away.", tool: { does: "block", block: null } },
+    ...(blocks[0] ?? []),
+    ...[...objects, SPAWN, MARKER, ...others].map(
       (kind): Choice => ({ ...kind, label: labelOf(kind), tool: { does: "place", kind } }),
     ),
+    ...blocks.slice(1).flat(),
   ];
 }

@@ -13,15 +13,15 @@ export interface Row {
   readonly label: string;
   readonly control: controls.Control;
   read(): unknown;
-  /** A small button beside it. */
-  readonly extra?: { readonly glyph: string; readonly title: string; shows(): boolean; act(): void };
+  /** The first that `shows` is a small button beside it. */
+  readonly extras?: readonly { readonly glyph: string; readonly title: string; shows(): boolean; act(): void }[];
 }
 
 const SIZES = { min: 0.001, max: MAP_LIMITS.reach } as const;
 const PLACES = { min: -MAP_LIMITS.reach, max: MAP_LIMITS.reach } as const;
 
 export function placementRows(editor: Editor, item: Item): Row[] {
-  const { id, kind, group, size, end } = item;
+  const { id, kind, group } = item;
   const now = () => editor.items.get(id) ?? item;
   const setter = (key: string) => (value: unknown, isFinal: boolean) =>
     editor.change(id, () => ({ [key]: value }), isFinal);
@@ -42,7 +42,7 @@ export function placementRows(editor: Editor, item: Item): Row[] {
     };
     const title = isHeld ? `Put the ${key} on the ground` : `Hold the ${key} at a height`;
     const extra = { glyph: isHeld ? "↓" : "↑", title, shows: () => true, act };
-    return { ...vector(key, isHeld ? ["x", "y", "z"] : ["x", "z"], PLACES), extra };
+    return { ...vector(key, isHeld ? ["x", "y", "z"] : ["x", "z"], PLACES), extras: [extra] };
   };
   const rename = (name: string): string | undefined => {
     if (name === item.key) return undefined;
@@ -59,17 +59,37 @@ export function placementRows(editor: Editor, item: Item): Row[] {
   return [
     group !== "spawns" && { label: "name", control: name, read: () => item.key },
     place("position"),
-    (end !== undefined || kind.placement === "line") && place("end"),
+    kind.placement === "line" && place("end"),
     kind.kind === "box"
       ? vector("size", ["width", "height", "depth"], SIZES)
-      : (size !== undefined || kind.placement === "rectangle") && vector("size", ["width", "depth"], SIZES),
+      : kind.placement === "rectangle" && vector("size", ["width", "depth"], SIZES),
     kind.rotates && { label: "yaw", control: turn, read: () => now().yaw },
     kind.scales &&
       (Array.isArray(item.entry.scale)
         ? vector("scale", ["x", "y", "z"], SIZES)
         : { label: "scale", control: factor, read: () => now().scale[0] }),
-    kind.form === "object" && { label: "seed", control: seed, read: () => now().entry.seed, extra: reseed },
+    kind.form === "object" && { label: "seed", control: seed, read: () => now().entry.seed, extras: [reseed] },
+    ...refusedKeys(item).map((key): Row => {
+      const control = controlOf({ key, control: "json", nullable: false }, setter(key));
+      const remove = { glyph: "×", title: `Remove ${key}`, shows: () => true, act: () => setter(key)(undefined, true) };
+      return { label: key, control, read: () => now().entry[key], extras: [remove] };
+    }),
   ].filter((row) => row !== false);
+}
+
+/** The keys that an entry has and its kind does not take. They get rows, so that they can be removed. */
+export function refusedKeys({ kind, entry, group }: Item): string[] {
+  const taken = [
+    "position",
+    ...(group === "props" ? ["kind", "fields"] : []),
+    kind.rotates && "yaw",
+    kind.scales && "scale",
+    kind.form === "object" && "seed",
+    kind.placement === "line" && "end",
+    (kind.placement === "rectangle" || kind.kind === "box") && "size",
+    ...(kind.form === "shape" ? kind.fields.map(({ key }) => key) : []),
+  ];
+  return Object.keys(entry).filter((key) => !taken.includes(key));
 }
 
 /** Its kind's fields, and then any that the entry has and the kind has not, so that those can be removed. */
@@ -94,12 +114,15 @@ export function fieldRows(editor: Editor, item: Item): Row[] {
       label: key,
       control: controlOf(field, set),
       read: () => (written() === undefined ? field.default : written()),
-      extra: {
-        glyph: "↺",
-        title: `Reset ${key}`,
-        shows: () => written() !== undefined,
-        act: () => set(undefined, true),
-      },
+      extras: [
+        { glyph: "↺", title: `Reset ${key}`, shows: () => written() !== undefined, act: () => set(undefined, true) },
+        {
+          glyph: "∅",
+          title: `Leave ${key} empty`,
+          shows: () => field.nullable && field.default !== null,
+          act: () => set(null, true),
+        },
+      ],
     };
   });
 }

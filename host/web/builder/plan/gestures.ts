@@ -18,6 +18,8 @@ const REACH = { handle: 9, icon: 13, slip: 4, turn: 16 } as const;
 export function beginGesture(editor: Editor, view: Viewport, pixel: Point, isFree: boolean): Gesture {
   const { tool, draft, brush } = editor;
   const from = view.toWorld(pixel);
+  // A swatch that is still open has a step under way.
+  draft.commit();
   if (tool.does === "place") return beginPlacing(editor, view, tool.kind, from, isFree);
   if (tool.does !== "select") {
     const stroke = Stroke.begin(draft, tool, brush);

@@ -123,7 +123,7 @@ export class SceneView implements Pane {
     this.#sun.shadow.camera.updateProjectionMatrix();
     this.#sun.shadow.normalBias = half / 500;
     this.#sun.target.position.copy(target);
-    // From the camera's usual side, where the game has it behind a player who faces +z.
+    // The game's sun, turned to light the side that the camera starts on.
     this.#sun.position.copy(target).addScaledVector(new Vector3(-1, 1, -1).multiply(TOWARD_SUN), 300);
     this.#renderer.render(this.#scene, this.#camera);
   }
