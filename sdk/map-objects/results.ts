@@ -1,12 +1,14 @@
 // What `build` and `view` return. All of it is plain data, in the object's own metres.
-import type { Quat, Vec3 } from "../vectors.ts";
 import type { ColliderShape, ViewShape } from "./shapes.ts";
+
+/** `[x, y, z]`, or a rotation's `[x, y, z, w]`. Not a tuple, which TypeScript does not infer for what a function returns. */
+type Numbers = readonly number[];
 
 /** Where a part of an object stands. It takes a `yaw` or a `rotation`, not both. */
 interface Posed {
-  readonly offset?: Vec3;
+  readonly offset?: Numbers;
   readonly yaw?: number;
-  readonly rotation?: Quat;
+  readonly rotation?: Numbers;
 }
 
 /**
@@ -41,9 +43,9 @@ export interface MapObjectBuild {
   /** As an archetype's keys of these names. With no collider, presses and touches meet the bounds. */
   readonly traits?: { readonly interact?: boolean; readonly contact?: boolean; readonly solid?: boolean } | undefined;
   /** The box that the editor selects. Left out, it is the box around the colliders. */
-  readonly bounds?: { readonly size: Vec3; readonly offset?: Vec3 } | undefined;
+  readonly bounds?: { readonly size: Numbers; readonly offset?: Numbers } | undefined;
   /** Where a character's feet stand to reach it. Null: nothing walks to it. Left out: any side of the bounds. */
-  readonly approachPoint?: Vec3 | null | undefined;
+  readonly approachPoint?: Numbers | null | undefined;
 }
 
 /**
@@ -59,14 +61,14 @@ export type MapObjectViewItem =
   /** A shape that glows shows its colour whatever light falls on it. */
   | (Posed & {
       readonly shape: ViewShape;
-      readonly scale?: number | Vec3;
+      readonly scale?: number | Numbers;
       readonly color?: string;
       readonly glow?: boolean;
     })
   /** A path from the mod's folder, which mod.toml lists under `scenes` or as an archetype's `scene`. */
-  | (Posed & { readonly scene: string; readonly scale?: number | Vec3 })
+  | (Posed & { readonly scene: string; readonly scale?: number | Numbers })
   /** `light` is its colour. `intensity` is 1 for a street lamp, and `range` is in metres. */
-  | { readonly light: string; readonly offset?: Vec3; readonly intensity?: number; readonly range?: number }
+  | { readonly light: string; readonly offset?: Numbers; readonly intensity?: number; readonly range?: number }
   /** Centred, and facing +z. `size` is a line's height; the text shrinks to fit `width`. */
   | (Posed & {
       readonly text: string | readonly string[];

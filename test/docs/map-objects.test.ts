@@ -11,7 +11,7 @@ test("the examples in docs/map-objects.md pass check, and fields are typed by th
   const more = `import { Entity, say, type MapObjectViewProps } from "modyard/sdk";
     const none = z.strictObject({});
     function railView({ placement }: MapObjectViewProps<typeof none, MapObjectPlacement.Line>) {
-      return [{ shape: box({ size: [placement.length, 1, 1] }) }];
+      return [{ shape: box({ size: [placement.length, 1, 1] }), offset: [0, 1, 0] }];
     }
     defineMapObject("rail", { placement: MapObjectPlacement.Line, fields: none, build: () => ({ bounds: { size: [1, 1, 1] } }), view: railView });
     export function init() {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { LOADER_DEFAULTS, runLoader } from "../../../host/load/run-loader.ts";
+import { planReload } from "../../../host/server/plan-reload.ts";
 import { archetype, loadMods } from "../../support/loading.ts";
 import { mod, workshopWith } from "../../support/workshop.ts";
 import { IMPORTS, mapText, preview, STREET, town } from "./support.ts";
@@ -175,4 +176,13 @@ test("a build that hangs the loader itself costs its mod, and nothing else", asy
   const workshop = workshopWith(town(script, { tar: { kind: "tar", position: [0, 0] } }));
   const loaded = await runLoader("load", { workshop }, { ...LOADER_DEFAULTS, modSeconds: 4 });
   expect(loaded).toMatchObject({ leftOut: ["a:town"], diagnostics: [{ code: "loader-timeout" }] });
+});
+
+test("an edit of a script whose views are on the map rebuilds the world, so that pages ask for them again", async () => {
+  const rebuilds = async (kind: string) => {
+    const props = { one: { kind, position: [0, 0] } };
+    const load = async (script: string) => (await loadMods([town(script, props)], { map: "green" })).loaded;
+    return planReload(await load(STREET), await load(STREET.replace("#2c2a30", "#ffffff"))).rebuilds;
+  };
+  expect([await rebuilds("lamppost"), await rebuilds("rock")]).toEqual([true, false]);
 });

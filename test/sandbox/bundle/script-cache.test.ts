@@ -4,13 +4,15 @@ import { expect, test } from "vitest";
 import { UNWATCHED } from "../../../host/content/workshop.ts";
 import { loadWorkshop } from "../../../host/load/load-workshop.ts";
 import { ScriptCache } from "../../../host/sandbox/bundle/script-cache.ts";
+import { GAMEMODE } from "../../support/loading.ts";
 import { folderWith, mod, workshopWith, writeFiles } from "../../support/workshop.ts";
 
 /** A workshop whose one bundle is cached, with "fresh" changed to "cached" in the entry so that its use shows. */
 async function cached() {
   const folder = folderWith();
   const workshop = workshopWith(
-    mod("a:b", "", 'export { init } from "./x";', { "x.js": 'export const init = () => "fresh";' }),
+    // As the gamemode, so that freeroam's bundle is not cached beside it.
+    mod("a:b", GAMEMODE, 'export { init } from "./x";', { "x.js": 'export const init = () => "fresh";' }),
   );
   const load = async (build = "1", where = folder, mostEntries = 10) => {
     const { loaded, diagnostics } = await loadWorkshop(
