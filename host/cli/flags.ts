@@ -21,10 +21,14 @@ export function withWorkshopFlag(command: Command): Command {
 
 /** The flags that decide what a session loads. */
 export function withSessionFlags(command: Command): Command {
+  return withModFlags(command).option("--map <name>", "the map to play on: author:mod/map/<name>, or a bare name");
+}
+
+/** The same, for a command that takes its map as an argument. */
+export function withModFlags(command: Command): Command {
   return withWorkshopFlag(command)
     .option("--config <file>", "the server.toml to use (default: the workshop's own)")
-    .option("--mods <ids>", "enable only these mods and what they need, as in a:b,c:d", parseList)
-    .option("--map <name>", "the map to play on: author:mod/map/<name>, or a bare name");
+    .option("--mods <ids>", "enable only these mods and what they need, as in a:b,c:d", parseList);
 }
 
 export function withJsonFlag(command: Command): Command {

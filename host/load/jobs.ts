@@ -5,12 +5,14 @@ import type { Watch } from "../content/workshop.ts";
 import { cacheFolder } from "../runtime/cache-folder.ts";
 import { distFile } from "../runtime/package-paths.ts";
 import { ScriptCache } from "../sandbox/bundle/script-cache.ts";
+import { checkMap, type MapCheck } from "./check-map.ts";
 import { inspectFile } from "./inspect-file.ts";
 import type { Loaded, LoadRequest } from "./load.ts";
 import type { LoadMemo } from "./load-memo.ts";
 import { loadPeerContent } from "./load-peer-content.ts";
 import { loadWorkshop, type Survey } from "./load-workshop.ts";
 import type { Refused } from "./loader-protocol.ts";
+import type { Placement, PlaceRequest } from "./place-props.ts";
 import { type MapPreview, type PreviewRequest, previewMap, viewContent } from "./preview-map.ts";
 import type { Reloaded, ReloadRequest } from "./reload-job.ts";
 import { vetMods } from "./sharing/vet-mods.ts";
@@ -53,6 +55,12 @@ export const jobs = {
 
   previewMap: (request: PreviewRequest, watch: Watch, memo: LoadMemo): Promise<MapPreview | Refused> =>
     previewMap(request, watch, openScriptCache(), memo),
+
+  checkMap: (request: PreviewRequest, watch: Watch): Promise<MapCheck | Refused> =>
+    checkMap(request, watch, openScriptCache()),
+
+  placeProps: async (request: PlaceRequest, watch: Watch, memo: LoadMemo): Promise<Placement | Refused> =>
+    (await import("./place-props.ts")).placeProps(request, watch, openScriptCache(), memo),
 
   views: viewContent,
   warmUp: async (_: null): Promise<null> => (await import("./reload-job.ts")).warmUp(),

@@ -7,6 +7,7 @@ import type { BuiltProp, ObjectKind } from "../maps/objects/built-prop.ts";
 import { KindFinder } from "../maps/objects/find-kind.ts";
 import { type LimitsByMod, ScriptRunner } from "../maps/objects/script-runner.ts";
 import { type Viewing, viewProps } from "../maps/objects/view-props.ts";
+import type { Readiness } from "../maps/ready/readiness.ts";
 import type { ScriptCache } from "../sandbox/bundle/script-cache.ts";
 import type { LoadRequest } from "./load.ts";
 import type { LoadMemo } from "./load-memo.ts";
@@ -18,6 +19,8 @@ export interface PreviewRequest extends LoadRequest {
   readonly text?: string | undefined;
   /** Whether to run the objects' views, and send the bytes of the scenes too. */
   readonly views?: boolean | undefined;
+  /** Whether to run the ready-to-play check, whose faults join the diagnostics; "drawn" adds its picture. */
+  readonly ready?: boolean | "drawn" | undefined;
 }
 
 /** The chosen map as far as it can be built, whether or not a session would open on it. */
@@ -36,6 +39,8 @@ export interface MapPreview {
   readonly scenes: readonly SceneAsset[];
   /** Null unless they were asked for. */
   readonly views: Viewing | null;
+  /** Null unless it was asked for and the map has no other error. */
+  readonly readiness: Readiness | null;
   /** With `views`: the scenes' files, and those that they refer to, by hash. */
   readonly files: ReadonlyMap<string, Uint8Array>;
   /** The whole workshop's. The map's own are those with its `file`. */
@@ -60,10 +65,20 @@ export async function previewMap(
   const scripts = new ScriptRunner(mods, rules, watch);
   const hashes = scenes.flatMap(({ hash, references }) => [hash, ...references.map(([, target]) => target)]);
   const wanted = new Set(request.views ? hashes : []);
+  const { document } = map.file.node;
+  const known = document.diagnostics.length;
+  let readiness: Readiness | null = null;
+  if (request.ready && map.ground && !document.hasErrors) {
+    const { checkReadiness } = await import("../maps/ready/check-readiness.ts");
+    const subject = { ...map, ground: map.ground, props, kinds, scenes: scenes.map(({ scene }) => scene) };
+    // Each tile is a step of its own, so a large map is not taken for a hung one.
+    readiness = await checkReadiness(subject, request.ready === "drawn", () => watch.reading(null));
+  }
   return {
     file: map.path,
     map: map.ground && content.map,
-    ...{ props, scenes, diagnostics, blockSets: chosen.blockSets },
+    ...{ props, scenes, readiness, blockSets: chosen.blockSets },
+    diagnostics: [...diagnostics, ...document.diagnostics.slice(known)],
     kinds: placeable(kinds),
     archetypes: placeable(content.archetypes),
     views: request.views && map.ground ? await viewProps(props, map.ground, { scripts, mods, scenes }) : null,

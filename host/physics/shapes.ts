@@ -6,7 +6,7 @@ import type { Geometry } from "./layout.ts";
 type RawShape = ReturnType<RAPIER.Shape["intoRaw"]>;
 
 /** Thinner than this, a hull or a box is no volume. */
-const MIN_THICKNESS = 0.01;
+export const MIN_THICKNESS = 0.01;
 
 /** Rapier's wrapper builds a shape anew for each use, a mesh's tree included. This one is built once. */
 export class SharedShape extends RAPIER.Shape {
@@ -75,12 +75,23 @@ function buildPrimitive(shape: Shape, [x, y, z]: Vec3): SharedShape {
     );
   }
   const { radius } = shape;
-  const half = (shape.kind === "cylinder" ? shape.height : shape.kind === "capsule" ? shape.length : 0) / 2;
+  const half = halfLengthOf(shape);
   if (x === z && shape.kind === "cylinder") return new SharedShape(new RAPIER.Cylinder(half * y, radius * x));
   if (x === z && x === y) {
     return new SharedShape(half === 0 ? new RAPIER.Ball(radius * x) : new RAPIER.Capsule(half * x, radius * x));
   }
   // Rapier has no ellipsoids, so a round shape that is scaled unevenly becomes the hull of points on it.
+  return hullOf(pointsOnRound(shape, [x, y, z]));
+}
+
+type RoundShape = Exclude<Shape, { kind: "box" }>;
+
+function halfLengthOf(shape: RoundShape): number {
+  return (shape.kind === "cylinder" ? shape.height : shape.kind === "capsule" ? shape.length : 0) / 2;
+}
+
+export function pointsOnRound(shape: RoundShape, [x, y, z]: Vec3): Float32Array {
+  const [radius, half] = [shape.radius, halfLengthOf(shape)];
   const points: number[] = [];
   for (const latitude of shape.kind === "cylinder" ? [0] : [0, 0.3, 0.6, 0.9, 1.2, Math.PI / 2]) {
     for (let turn = 0; turn < 24; turn++) {
@@ -90,7 +101,7 @@ function buildPrimitive(shape: Shape, [x, y, z]: Vec3): SharedShape {
       points.push(across, height, ahead, across, -height, ahead);
     }
   }
-  return hullOf(new Float32Array(points));
+  return new Float32Array(points);
 }
 
 function hullOf(points: Float32Array): SharedShape {

@@ -1,0 +1,41 @@
+import type { Watch } from "../content/workshop.ts";
+import { type Diagnostic, diagnoseFile, isError } from "../formats/diagnostic.ts";
+import type { Readiness } from "../maps/ready/readiness.ts";
+import type { ScriptCache } from "../sandbox/bundle/script-cache.ts";
+import type { Refused } from "./loader-protocol.ts";
+import { type PreviewRequest, previewMap } from "./preview-map.ts";
+
+export interface MapCheck {
+  readonly name: string;
+  readonly file: string;
+  readonly readiness: Readiness | null;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** The verdict of a preview, with none of its bulk. */
+export async function checkMap(
+  request: PreviewRequest,
+  watch: Watch,
+  cache: ScriptCache | null = null,
+): Promise<MapCheck | Refused> {
+  const preview = await previewMap(request, watch, cache);
+  if (!("file" in preview)) return refuseWithoutMap(preview.diagnostics);
+  const { file, readiness } = preview;
+  return { name: preview.map?.name ?? file, file, readiness, diagnostics: concerning(file, preview.diagnostics) };
+}
+
+/** A map's own diagnostics. Where it names something unknown, the mods' errors too, as they may be the cause. */
+export function concerning(map: string, diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const mayBeCaused = diagnostics.some(({ file, code }) => file === map && /^unknown-(kind|block)/.test(code));
+  return diagnostics.filter(
+    (each) => each.file === map || (mayBeCaused && isError(each) && !each.file.endsWith(".json")),
+  );
+}
+
+/** With no error to say why no map was chosen, it is the flat one. */
+export function refuseWithoutMap(diagnostics: readonly Diagnostic[]): Refused {
+  if (diagnostics.some(({ code }) => code === "unknown-map" || code === "ambiguous-map")) return { diagnostics };
+  const message = "no map file is chosen: the flat map has none, and neither has a mod that cannot load";
+  const fault = { code: "unknown-map", message, hint: "name a map of a mod's maps folder, and mend that mod's errors" };
+  return { diagnostics: [...diagnostics.filter(isError), diagnoseFile("(options)", fault)] };
+}

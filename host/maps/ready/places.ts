@@ -1,0 +1,83 @@
+// Where on the navmesh a character starts, and where it has to get to.
+import { rotationOfYaw, type Vec3, vec } from "../../../sdk/vectors.ts";
+import { type Ground, Terrain } from "../../content/terrain.ts";
+import type { Bounds } from "../../formats/vectors.ts";
+import { quote } from "../../formats/wording.ts";
+import { CHARACTER } from "../../physics/character-size.ts";
+import { along } from "../../physics/layout.ts";
+import type { BuiltProp } from "../objects/built-prop.ts";
+import { BodyProbe } from "./body-probe.ts";
+import type { Area, Navmesh } from "./navmesh.ts";
+import { AFLOAT, type Solid, type Solids } from "./solids.ts";
+import { boxAround, cornersOf, pointAt, type TileAt, tileOf } from "./tiling.ts";
+
+/** How near a character's middle must come to a point, and to the side of a box. Both allow for the navmesh's inset. */
+const NEAR = { point: 0.5, side: 0.6 } as const;
+const STEP = CHARACTER.stepHeight + 0.05;
+
+/** The area that a player who starts here lands in, or else the end of a sentence on what is wrong. */
+export function startOf([x, written, z]: Vec3, solids: Solids, navmesh: Navmesh): Area | string {
+  const { ground } = solids;
+  const top = ground instanceof Terrain && written >= ground.bottom ? ground.heightAt(x, z) : null;
+  const feet = surfaced([x, Math.max(written, top ?? written), z], ground);
+  const tile: TileAt = [tileOf(x), tileOf(z)];
+  const around = solids.solidsIn(tile).find((solid) => isInside(feet, solid));
+  if (around) return `is inside the prop ${quote(around.key)}`;
+  const landing = navmesh.nearest(feet, NEAR.point, Infinity, STEP);
+  if (!landing) return "has nowhere under it that a character can stand";
+  if (ground instanceof Terrain) return landing.area;
+  const probe = new BodyProbe(solids.trianglesIn(tile), "surface");
+  const isBuried = probe.overlaps(feet);
+  probe.free();
+  return isBuried ? "is inside the scene" : landing.area;
+}
+
+/** The areas from which a character has reached the object. */
+export function goalsOf(prop: BuiltProp, ground: Ground, navmesh: Navmesh): Area[] {
+  if (prop.approachPoint) {
+    const spot = navmesh.nearest(surfaced(prop.approachPoint, ground), NEAR.point, STEP, STEP);
+    return spot ? [spot.area] : [];
+  }
+  const own = scaledBounds(prop);
+  const { min, max } = boxAround(worldCorners(prop));
+  const back = rotationOfYaw(-prop.yaw);
+  const around: Bounds = {
+    min: vec.sub(min, [NEAR.side, CHARACTER.height, NEAR.side]),
+    max: vec.add(max, [NEAR.side, STEP, NEAR.side]),
+  };
+  const areas = new Set<Area>();
+  navmesh.visit(around, ({ area, position }) => {
+    if (areas.has(area)) return true;
+    const local = vec.rotate(vec.sub(position, prop.position), back);
+    const outside = (axis: 0 | 2) => Math.max(0, own.min[axis] - local[axis], local[axis] - own.max[axis]);
+    if (Math.hypot(outside(0), outside(2)) <= NEAR.side) areas.add(area);
+    return false;
+  });
+  return [...areas];
+}
+
+/** Those of its bounds, in the order of `cornersOf`. */
+export function worldCorners(prop: BuiltProp): Vec3[] {
+  const turn = rotationOfYaw(prop.yaw);
+  return cornersOf(scaledBounds(prop)).map((corner) => vec.add(prop.position, vec.rotate(corner, turn)));
+}
+
+function scaledBounds({ bounds, scale }: BuiltProp): Bounds {
+  const scaled = ([x, y, z]: Vec3): Vec3 => [x * scale[0], y * scale[1], z * scale[2]];
+  return { min: scaled(bounds.min), max: scaled(bounds.max) };
+}
+
+/** Nobody dives, so a point in deep water stands for the place above it. */
+function surfaced([x, y, z]: Vec3, ground: Ground): Vec3 {
+  return [x, Math.max(y, (ground.waterAt(x, z) ?? y) - AFLOAT), z];
+}
+
+function isInside(feet: Vec3, { bounds: { min, max }, geometry, mesh, position, axes }: Solid): boolean {
+  const isApart = (axis: 0 | 1 | 2) => Math.max(min[axis] - feet[axis], feet[axis] - max[axis]) > CHARACTER.height;
+  if (isApart(0) || isApart(1) || isApart(2)) return false;
+  const corners = Array.from(mesh.indices, (index) => vec.add(position, along(axes, pointAt(mesh.positions, index))));
+  const probe = new BodyProbe(new Float32Array(corners.flat()), geometry.kind === "mesh" ? "surface" : "hull");
+  const overlaps = probe.overlaps(feet);
+  probe.free();
+  return overlaps;
+}

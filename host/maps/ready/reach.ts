@@ -1,0 +1,55 @@
+import type { Area, Navmesh } from "./navmesh.ts";
+
+/** Where a character can get to from one area. It searches only as far as each question needs, and keeps what it found. */
+export class Reach {
+  readonly #navmesh: Navmesh;
+  /** Each with whether it was reached with no drop, so that there is a way back. */
+  readonly #reached = new Map<Area, boolean>();
+  readonly #frontier: Area[] = [];
+  readonly #ledges: Area[] = [];
+  #hasDropped = false;
+
+  constructor(navmesh: Navmesh, start: Area) {
+    this.#navmesh = navmesh;
+    this.#add([start]);
+  }
+
+  includesAny(goals: readonly Area[]): boolean {
+    while (!goals.some((goal) => this.#reached.has(goal))) {
+      if (!goals[0]) return false;
+      if (this.#walk(goals[0])) continue;
+      const area = this.#ledges.pop();
+      if (!area) return false;
+      this.#hasDropped = true;
+      this.#add(this.#navmesh.dropsOf(area));
+    }
+    return true;
+  }
+
+  /** Whether one can walk there and back, in which case the reach from there is the same. */
+  isSharedWith(area: Area): boolean {
+    while (!this.#reached.has(area) && !this.#hasDropped && this.#walk(area));
+    return this.#reached.get(area) ?? false;
+  }
+
+  /** Goes on from the area that is nearest the goal. False when there is none left. */
+  #walk({ tile: { at: goal } }: Area): boolean {
+    let [best, least] = [0, Infinity];
+    for (const [index, { tile }] of this.#frontier.entries()) {
+      const distance = (tile.at[0] - goal[0]) ** 2 + (tile.at[1] - goal[1]) ** 2;
+      if (distance < least) [best, least] = [index, distance];
+    }
+    const [area] = this.#frontier.splice(best, 1);
+    if (area) this.#add(this.#navmesh.neighboursOf(area));
+    return area !== undefined;
+  }
+
+  #add(areas: Iterable<Area>): void {
+    for (const area of areas) {
+      if (this.#reached.has(area)) continue;
+      this.#reached.set(area, !this.#hasDropped);
+      this.#frontier.push(area);
+      this.#ledges.push(area);
+    }
+  }
+}
