@@ -20,6 +20,8 @@ export interface HostChoices {
   readonly config: Config;
   readonly selection: ModChoices;
   readonly map: Located<string> | undefined;
+  /** Whether `map` came from the file and `mods` from a flag, which then decides if the map's mod is enabled. */
+  readonly mapYields: boolean;
   /** Each `[settings."author:mod"]`, which only that mod's manifest can check. */
   readonly settings: ReadonlyMap<string, TomlNode>;
   /** Likewise each `[keys."author:mod"]` and `[commands."author:mod"]`. */
@@ -136,6 +138,7 @@ export function readConfig(file: TomlNode, flagValues: TomlNode, folder: string)
     },
     selection: { mods: mods ?? session.mods, modsOverride: mods !== undefined, exclude, gamemode: session.gamemode },
     map: map ?? session.map,
+    mapYields: map === undefined && mods !== undefined,
     settings,
     keys,
     commands,

@@ -24,7 +24,10 @@ export function chooseMap(workshop: Workshop, choices: Choices, isDraft = false)
   const [mod = "", name] = choices.map?.value.split("/map/") ?? [];
   if (choices.map && isDraft && name && workshop.has(mod)) return { ...choices.map, mod, defaultOf: null };
   const selected = [...selectMods(workshop, choices.selection).selected.keys()];
-  if (choices.map) return findMap(workshop, choices.map, [selected, workshop.ids], null);
+  if (choices.map) {
+    const named = findMap(workshop, choices.map, [selected, workshop.ids], null);
+    if (!named || !choices.mapYields || selected.includes(named.mod)) return named;
+  }
   const [gamemode, rival] = workshop.getAll(selected).filter(isGamemode);
   if (!gamemode?.manifest.defaultMap || rival) return undefined;
   return findMap(workshop, gamemode.manifest.defaultMap, [[gamemode.id], selected, workshop.ids], gamemode.id);

@@ -27,6 +27,16 @@ test("a map is named in full or bare, by a flag or in server.toml, and that enab
   expect(await mapIn(mods)).toBe("modyard:greybox/map/flat");
 });
 
+test("server.toml's map yields to a --mods that leaves out its mod", async () => {
+  const race = withMap("ada:race", "track", {}, `${GAMEMODE}default_map = "track"`);
+  const mods = [withMap("ada:park", "green"), mod("ada:other"), race];
+  const config = { session: { map: "green" } };
+  const { content, order, diagnostics } = await loadMods(mods, { config, mods: ["ada:other"] });
+  expect([content.map.name, order, diagnostics]).toEqual(["modyard:greybox/map/flat", ["ada:other"], []]);
+  expect(await mapIn(mods, { config, mods: ["ada:race"] })).toBe("ada:race/map/track");
+  expect(await mapIn(mods, { config, mods: ["ada:race", "ada:park"] })).toBe("ada:park/map/green");
+});
+
 test("a name that is unknown, ambiguous or excluded stops the start, with the remedy", async () => {
   const mods = [withMap("ada:park", "green"), withMap("bob:park", "green")];
   const refusal = async (request) => {
