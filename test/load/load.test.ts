@@ -41,6 +41,15 @@ test("the calling side loads no parser", () => {
   expect(packages.map(({ to }) => to).filter((name) => !name.startsWith("node:"))).toEqual([]);
 });
 
+test.each([
+  [undefined, "tutorial:village/map/village"],
+  [["tutorial:balloons"], "modyard:greybox/map/flat"],
+  [["games:race"], "modyard:greybox/map/flat"],
+])("with --mods %j the bundled workshop opens %s, and warns of nothing", async (mods, map) => {
+  const { content, diagnostics } = await loadFolder(bundledWorkshop, { mods });
+  expect([content.map.name, diagnostics]).toEqual([map, []]);
+});
+
 test("the bundled workshop has no errors", async () => {
   expect((await loadFolder(bundledWorkshop)).diagnostics.filter(isError)).toEqual([]);
 });
