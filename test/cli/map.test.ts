@@ -5,7 +5,8 @@ import { expect, test } from "vitest";
 import { distFile } from "../../host/runtime/package-paths.ts";
 import { mapText } from "../maps/objects/support.ts";
 import { park, pen } from "../maps/ready/support.ts";
-import { workshopWith } from "../support/workshop.ts";
+import { modyardIn } from "../support/command.ts";
+import { folderWith, workshopWith } from "../support/workshop.ts";
 
 test("a map is ready until a pen is placed around its post, and a refused placement writes nothing", () => {
   const cwd = workshopWith(park(mapText({ post: { kind: "post", position: [0, 6] } })));
@@ -41,4 +42,12 @@ test("a map is ready until a pen is placed around its post, and a refused placem
   expect(stdout).toContain('Not ready to play: 1 of 1 object out of reach.\nDrew green.png.\n  red ring 1: "post"');
   expect(readFileSync(join(cwd, "green.png"), "latin1").slice(1, 4)).toBe("PNG");
   expect(map("check green --image a/park/maps/green.json").status).toBe(2);
+});
+
+test("the bundled village is ready to play", () => {
+  const { status, stdout } = modyardIn(folderWith())("map", "check", "--json");
+  expect([status, JSON.parse(stdout)]).toMatchObject([
+    0,
+    { map: "tutorial:village/map/village", ready: true, failures: [], diagnostics: [] },
+  ]);
 });

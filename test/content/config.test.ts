@@ -30,6 +30,7 @@ test("with no server.toml, everything has its default", async () => {
     ground: { kind: "flat", color: 0x5a9e4bff },
     spawns: [{ position: [0, 0, 0], yaw: 0 }],
     markers: [],
+    props: [],
   });
   expect(modOf("a:b").settings).toEqual({ speed: 2, mode: "x" });
 });
