@@ -26,18 +26,19 @@ export interface LoadedMap extends Pick<GameMap, "name" | "spawns" | "markers"> 
   readonly scene: SceneAsset | null;
 }
 
-/** Every map of the enabled mods. A fault in one costs that map, and not its mod. `drafts` stand in for files, by name. */
-export function loadMaps(
-  enabled: ModsById,
-  reader: ModReader,
-  watch: Watch,
-  drafts: ReadonlyMap<string | undefined, string | undefined>,
-): LoadedMap[] {
+/** Text that stands in for the file of the map with this full name. */
+export interface MapDraft {
+  readonly name: string;
+  readonly text: string;
+}
+
+/** Every map of the enabled mods, or only the `draft`. A fault in one costs that map, and not its mod. */
+export function loadMaps(enabled: ModsById, reader: ModReader, watch: Watch, draft?: MapDraft): LoadedMap[] {
   const maps = [...enabled.values()].flatMap((mod) =>
-    withDrafts(mod, reader.assets.get(mod.id)?.maps ?? [], drafts).map((source) => {
+    sourcesOf(mod, reader.assets.get(mod.id)?.maps ?? [], draft).map((source) => {
       const path = mod.folder.shown(mapPath(source.name));
       watch.reading({ mod: mod.id, file: path });
-      const text = drafts.get(fullMapName(mod.id, source.name)) ?? decodeText(source.bytes);
+      const text = draft?.text ?? decodeText(source.bytes);
       return loadMap(mod, source, readMap(path, text, blockSetsFor(mod, enabled)));
     }),
   );
@@ -63,17 +64,13 @@ export function gameMapOf(map: LoadedMap | undefined, enabled: ModsById, scenes:
   return { name, ground, spawns, markers, props: [] };
 }
 
-/** Adds the drafts that have no file yet. */
-function withDrafts(
-  { id }: InstalledMod,
-  sources: readonly MapSource[],
-  drafts: ReadonlyMap<string | undefined, string | undefined>,
-): MapSource[] {
+/** A draft is read again at each edit, so it is read alone. It needs no file. */
+function sourcesOf({ id }: InstalledMod, sources: readonly MapSource[], draft?: MapDraft): readonly MapSource[] {
   const prefix = fullMapName(id, "");
-  const unsaved = [...drafts]
-    .flatMap(([full, text]) => (text !== undefined && full?.startsWith(prefix) ? [full.slice(prefix.length)] : []))
-    .filter((name) => !sources.some((source) => source.name === name));
-  return [...sources, ...unsaved.map((name) => ({ name, bytes: new Uint8Array(), scene: null }))];
+  if (!draft) return sources;
+  if (!draft.name.startsWith(prefix)) return [];
+  const name = draft.name.slice(prefix.length);
+  return [sources.find((source) => source.name === name) ?? { name, bytes: new Uint8Array(), scene: null }];
 }
 
 function loadMap(mod: InstalledMod, source: MapSource, file: MapFile): LoadedMap {

@@ -89,7 +89,8 @@ export async function loadWorkshop(
   const resolution = await resolveMods(workshop, withMap, reader);
   const { selection, settlement, gamemode } = resolution;
   const selected = workshop.getAll(selection.selected.keys());
-  const maps = loadMaps(settlement.enabled, reader, watch, new Map([[named?.value, request.mapText]]));
+  const draft = named && request.mapText !== undefined ? { name: named.value, text: request.mapText } : undefined;
+  const maps = loadMaps(settlement.enabled, reader, watch, draft);
   // A gamemode that is broken and has been replaced has no say.
   const choice = named && (named.defaultOf ?? gamemode) === gamemode ? named : undefined;
   const map = maps.find(({ name }) => name === choice?.value);

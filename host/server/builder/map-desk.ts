@@ -5,6 +5,7 @@ import type { LoadRequest } from "../../load/load.ts";
 import { WarmLoader } from "../../load/warm-loader.ts";
 import type { MapVersion, Opened, Preview, Refusal, Verdict } from "../../maps/builder-protocol.ts";
 import { readStoredMap, writeStoredMap } from "../../maps/stored-map.ts";
+import { describeCheck } from "./describe-check.ts";
 import { describePreview } from "./describe-preview.ts";
 import { listKinds } from "./list-kinds.ts";
 import { findMapPlace, type MapPlace, newMapText } from "./open-map.ts";
@@ -66,9 +67,8 @@ export class MapDesk {
   }
 
   async check(text: string): Promise<Verdict | Refusal> {
-    const preview = await this.#checker.run("previewMap", { ...this.#request, text: withLf(text) });
-    if (!("file" in preview)) return refusalOf(preview.diagnostics);
-    return { summary: "The map loads.", problems: [] };
+    const checked = await this.#checker.run("checkMap", { ...this.#request, text: withLf(text), ready: true });
+    return "file" in checked ? describeCheck(checked, withLf(text)) : refusalOf(checked.diagnostics);
   }
 
   /** A map with faults is saved too, since it is work in progress; text that is no JSON object is not. */

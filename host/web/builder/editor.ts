@@ -29,6 +29,8 @@ export class Editor {
   tool = SELECT;
   brush: Brush = { size: 3, level: 1 };
   selectedId: string | null = null;
+  /** Whether a pointer is pressed on the plan. */
+  isDragging = false;
   /** The loader's latest answers, which lag the draft by a moment. */
   looks: ReadonlyMap<string, Look> = new Map();
   problems: readonly Problem[] = [];

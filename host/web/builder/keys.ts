@@ -29,7 +29,7 @@ export function listenToKeys(editor: Editor, plan: Plan, save: () => void): void
     const isTyping = focused.matches("textarea, select, [type=text], [type=number], [type=search], [type=range]");
     if (key === "ctrl+s") event.preventDefault();
     if (document.querySelector("dialog[open]")) return;
-    if (plan.isBusy) {
+    if (editor.isDragging) {
       if (key === "escape") plan.endGesture(false);
     } else if (key === "ctrl+s") {
       // What was being typed counts.

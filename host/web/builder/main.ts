@@ -21,7 +21,7 @@ function start(opened: Opened): void {
   const draft = new Draft(JSON.parse(opened.text), opened.blockSets);
   const editor = new Editor(draft, opened.kinds);
   const scene = openScene(editor);
-  const plan = new Plan(editor, (view) => scene?.follow(view));
+  const plan = new Plan(editor, (view, worked) => scene?.follow(view, worked));
   const file = new MapFile(editor, opened);
   const [undo, redo] = [byId<HTMLButtonElement>("undo"), byId<HTMLButtonElement>("redo")];
   const history = {

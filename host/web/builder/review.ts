@@ -67,7 +67,8 @@ export class Review implements Pane {
   #planCheck(): void {
     clearTimeout(this.#checkTimer);
     const isDue = !this.#isCheckSlow && this.#checked?.map !== this.#editor.draft.map;
-    if (isDue && !this.#hasErrors) this.#checkTimer = setTimeout(() => void this.#check(), PACE.check);
+    const next = () => (this.#editor.isDragging ? this.#planCheck() : void this.#check());
+    if (isDue && !this.#hasErrors) this.#checkTimer = setTimeout(next, PACE.check);
   }
 
   async #check(): Promise<void> {
@@ -91,7 +92,9 @@ export class Review implements Pane {
   }
 
   #publish(): void {
-    const problems = [...this.#faults, ...((!this.#hasErrors && this.#checked?.problems) || [])];
+    const known = new Set(this.#faults.map(({ message }) => message));
+    const found = this.#hasErrors ? [] : (this.#checked?.problems ?? []);
+    const problems = [...this.#faults, ...found.filter(({ message }) => !known.has(message))];
     // The same list is left alone, or a row could vanish from under a click.
     if (JSON.stringify(problems) !== JSON.stringify(this.#editor.problems)) this.#editor.problems = problems;
     this.#editor.refresh();

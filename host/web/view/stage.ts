@@ -144,7 +144,7 @@ export class Stage {
 }
 
 /** Asked of a context of its own, because antialiasing is settled when the real one is made. */
-function drawsInSoftware(): boolean {
+export function drawsInSoftware(): boolean {
   const gl = document.createElement("canvas").getContext("webgl2");
   const info = gl?.getExtension("WEBGL_debug_renderer_info");
   const name = String(info && gl?.getParameter(info.UNMASKED_RENDERER_WEBGL));

@@ -17,13 +17,14 @@ export class Plan implements Pane {
   readonly #editor: Editor;
   readonly #canvas = byId<HTMLCanvasElement>("plan");
   readonly #picture: GroundPicture;
-  readonly #moved: (view: Viewport) => void;
+  readonly #moved: (view: Viewport, worked: Point | undefined) => void;
   #gesture: Gesture | undefined;
   #pointer: Point | undefined;
+  #worked: Point | undefined;
   #needsFit = true;
 
-  /** `moved` is called whenever the plan has been drawn. */
-  constructor(editor: Editor, moved: (view: Viewport) => void) {
+  /** `moved` is called whenever the plan has been drawn, with the place of the last press. */
+  constructor(editor: Editor, moved: (view: Viewport, worked: Point | undefined) => void) {
     this.#editor = editor;
     this.#moved = moved;
     this.#picture = new GroundPicture(editor);
@@ -51,13 +52,10 @@ export class Plan implements Pane {
     });
   }
 
-  get isBusy(): boolean {
-    return this.#gesture !== undefined;
-  }
-
   endGesture(keeps: boolean): void {
     this.#gesture?.end(keeps);
     this.#gesture = undefined;
+    this.#editor.isDragging = false;
     this.#editor.refresh();
   }
 
@@ -93,7 +91,7 @@ export class Plan implements Pane {
     const at = this.#pointer && view.toWorld(this.#pointer);
     if (at) this.#drawPointer(pen, at);
     setText(byId("readout"), at ? this.#describe(at) : "");
-    this.#moved(view);
+    this.#moved(view, this.#worked);
   }
 
   #press(event: PointerEvent): void {
@@ -102,6 +100,8 @@ export class Plan implements Pane {
     this.#canvas.focus();
     this.#canvas.setPointerCapture(event.pointerId);
     const pixel: Point = [event.offsetX, event.offsetY];
+    if (event.button === 0) this.#worked = this.view.toWorld(pixel);
+    this.#editor.isDragging = true;
     this.#gesture =
       event.button === 0 ? beginGesture(this.#editor, this.view, pixel, event.altKey) : beginPanning(this.view, pixel);
   }

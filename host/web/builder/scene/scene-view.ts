@@ -16,14 +16,16 @@ import type { CellArea } from "../../../content/terrain-faces.ts";
 import type { Preview } from "../../../maps/builder-protocol.ts";
 import { noiseTexture } from "../../view/noise.ts";
 import { HAZE, TOWARD_SUN } from "../../view/sky.ts";
+import { drawsInSoftware } from "../../view/stage.ts";
 import { TerrainView } from "../../view/terrain-view.ts";
 import type { Editor, Pane } from "../editor.ts";
+import type { Point } from "../model/items.ts";
 import type { Viewport } from "../plan/viewport.ts";
 import { Figures } from "./figures.ts";
 import { Scenes } from "./scenes.ts";
 
 /** In metres. However large the map, only the ground within `range` of what is looked at is meshed. */
-const SIGHT = { distance: 160, range: 220 } as const;
+const SIGHT = { distance: 160, range: 220, softwareRange: 110 } as const;
 const CLICK_PIXELS = 4;
 
 /** The map in 3D, drawn only when something has changed. Its camera orbits what the plan is centred on. */
@@ -38,21 +40,23 @@ export class SceneView implements Pane {
   readonly #noise = noiseTexture();
   readonly #scenes: Scenes;
   readonly #figures: Figures;
+  readonly #isSoftware = drawsInSoftware();
   #terrain: TerrainView | null = null;
   #followed = "";
+  #worked: Point | undefined;
   /** What the last picture was made from. */
   #shown: unknown[] = [];
 
   /** Throws when the browser has no WebGL 2. */
   constructor(editor: Editor, canvas: HTMLCanvasElement) {
     this.#editor = editor;
-    this.#renderer = new WebGLRenderer({ canvas, antialias: true });
+    this.#renderer = new WebGLRenderer({ canvas, antialias: !this.#isSoftware });
     this.#renderer.toneMapping = NeutralToneMapping;
     this.#renderer.shadowMap.enabled = true;
     this.#scenes = new Scenes(editor);
     this.#figures = new Figures(editor, this.#scenes);
     this.#sun.castShadow = true;
-    this.#sun.shadow.mapSize.setScalar(2048);
+    this.#sun.shadow.mapSize.setScalar(this.#isSoftware ? 1024 : 2048);
     Object.assign(this.#scene, { background: new Color(HAZE), fog: this.#fog });
     const sky = new HemisphereLight("#dcebff", "#8a8468", 1.5);
     this.#scene.add(sky, this.#sun, this.#sun.target, this.#figures.group, this.#scenes.ground);
@@ -84,15 +88,18 @@ export class SceneView implements Pane {
 
   painted(area: CellArea): void {
     this.#terrain?.repaint(area);
-    this.#shown = [];
   }
 
-  /** Looks at what the plan shows, whenever that moves, from the same side as before. */
-  follow({ middle: [x, z], scale, width, height }: Viewport): void {
-    const followed = [x, z, scale].join();
-    if (followed === this.#followed) return;
-    this.#followed = followed;
+  /** Looks at what the plan shows whenever that moves, or at where it is `worked` on when that is out of sight. */
+  follow({ middle, scale, width, height }: Viewport, worked: Point | undefined): void {
     const { target } = this.#controls;
+    const followed = [...middle, scale].join();
+    const isNew = worked && worked !== this.#worked;
+    const isFar = isNew && Math.hypot(worked[0] - target.x, worked[1] - target.z) > this.#range / 2;
+    this.#worked = worked;
+    if (followed === this.#followed && !isFar) return;
+    this.#followed = followed;
+    const [x, z] = isFar ? worked : middle;
     const away = this.#camera.position.clone().sub(target);
     target.set(x, this.#editor.ground?.heightAt(x, z) ?? target.y, z);
     this.#camera.position.copy(target).add(away.setLength((1.9 * Math.min(width, height)) / scale));
@@ -108,8 +115,10 @@ export class SceneView implements Pane {
       this.#terrain = draft.terrain && new TerrainView(draft.terrain, this.#noise, { value: 0 });
       if (this.#terrain) this.#scene.add(this.#terrain.group);
     }
+    // Without a GPU, a picture takes long enough to make the hand stutter.
+    if (this.#isSoftware && this.#editor.isDragging) return;
     const distance = position.distanceTo(target);
-    const range = Math.min(SIGHT.range, 60 + 2 * distance);
+    const range = this.#range;
     const hasGrown = this.#terrain?.update(target.x, target.z, range);
     if (this.#terrain?.waiting) this.#editor.refresh();
     const state = [clientWidth, clientHeight, draft.map, selectedId, looks, ...position, ...target];
@@ -126,6 +135,11 @@ export class SceneView implements Pane {
     // The game's sun, turned to light the side that the camera starts on.
     this.#sun.position.copy(target).addScaledVector(new Vector3(-1, 1, -1).multiply(TOWARD_SUN), 300);
     this.#renderer.render(this.#scene, this.#camera);
+  }
+
+  get #range(): number {
+    const wanted = 60 + 2 * this.#camera.position.distanceTo(this.#controls.target);
+    return Math.min(this.#isSoftware ? SIGHT.softwareRange : SIGHT.range, wanted);
   }
 
   #fit(width: number, height: number): void {
