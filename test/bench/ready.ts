@@ -12,7 +12,14 @@ for (const side of [64, 256, 1024]) {
   const heights = Array.from({ length: side }, (_, z) => Array.from({ length: side }, (_, x) => level(x, z)).join(""));
   const far = side / 2 - 4;
   const props = { goal: { kind: "box", position: [far, far] } };
-  const text = { legend: { g: "grass" }, cells: Array(side).fill("g".repeat(side)), heights, water: 2, spawns: [[-far, -far]], props };
+  const text = {
+    legend: { g: "grass" },
+    cells: Array(side).fill("g".repeat(side)),
+    heights,
+    water: 2,
+    spawns: [[-far, -far]],
+    props,
+  };
   for (const isDrawn of [false, true]) {
     const file = readMap("hills.json", JSON.stringify(text), BLOCKS);
     const ground = new Terrain(file.terrain);
@@ -22,6 +29,8 @@ for (const side of [64, 256, 1024]) {
     const { failures } = await checkReadiness(map, isDrawn, () => tiles.push(null));
     const { user, system } = process.cpuUsage(start);
     const what = isDrawn ? "with its picture" : "corner to corner";
-    console.log(`${side} m, ${what}: ${((user + system) / 1e6).toFixed(1)} s of CPU, ${tiles.length} tiles, ${failures.length} failures`);
+    console.log(
+      `${side} m, ${what}: ${((user + system) / 1e6).toFixed(1)} s of CPU, ${tiles.length} tiles, ${failures.length} failures`,
+    );
   }
 }

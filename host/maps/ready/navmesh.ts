@@ -9,6 +9,8 @@ import { TILE_VOXELS, type TileAt, tileKey, tileStart, tilesOver, VOXEL } from "
 const STEP = CHARACTER.stepHeight + 0.01;
 /** From the navmesh's rim to where a character that walks over it is clear of the ledge. */
 const STRIDE = 0.85;
+/** Along a rim, one edge of which can pass a wall and then a ledge. */
+const TRIED_EVERY = 0.25;
 
 export interface Tile extends MeshedTile {
   readonly at: TileAt;
@@ -130,8 +132,8 @@ export class Navmesh {
     this.#onTile();
     let probe: BodyProbe | undefined;
     for (const polygon of tile.polygons) {
-      for (const { middle, outward } of rimsOf(polygon)) {
-        const from = this.nearest(middle, 2 * VOXEL, CHARACTER.height, CHARACTER.height);
+      for (const { point, outward } of rimsOf(polygon)) {
+        const from = this.nearest(point, 2 * VOXEL, CHARACTER.height, CHARACTER.height);
         if (from?.area.tile !== tile) continue;
         const over = vec.add(from.position, vec.scale(outward, STRIDE));
         const to = this.nearest(over, CHARACTER.radius, Infinity, STEP);
@@ -149,11 +151,14 @@ export class Navmesh {
   }
 }
 
-function* rimsOf({ corners, rims }: Polygon): Generator<{ middle: Vec3; outward: Vec3 }> {
+function* rimsOf({ corners, rims }: Polygon): Generator<{ point: Vec3; outward: Vec3 }> {
   for (const [at, start] of corners.entries()) {
     if (!(rims & (1 << at))) continue;
     const end = corners[(at + 1) % corners.length] as Vec3;
-    yield { middle: vec.lerp(start, end, 0.5), outward: vec.normalize([start[2] - end[2], 0, end[0] - start[0]]) };
+    const normal: Vec3 = [start[2] - end[2], 0, end[0] - start[0]];
+    const count = Math.ceil(vec.length(normal) / TRIED_EVERY);
+    const outward = vec.normalize(normal);
+    for (let part = 0.5; part < count; part++) yield { point: vec.lerp(start, end, part / count), outward };
   }
 }
 

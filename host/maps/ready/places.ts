@@ -21,8 +21,8 @@ export function startOf([x, written, z]: Vec3, solids: Solids, navmesh: Navmesh)
   const top = ground instanceof Terrain && written >= ground.bottom ? ground.heightAt(x, z) : null;
   const feet = surfaced([x, Math.max(written, top ?? written), z], ground);
   const tile: TileAt = [tileOf(x), tileOf(z)];
-  const around = solids.solidsIn(tile).find((solid) => isInside(feet, solid));
-  if (around) return `is inside the prop ${quote(around.key)}`;
+  const around = propAround(feet, solids);
+  if (around !== undefined) return `is inside the prop ${quote(around)}`;
   const landing = navmesh.nearest(feet, NEAR.point, Infinity, STEP);
   if (!landing) return "has nowhere under it that a character can stand";
   if (ground instanceof Terrain) return landing.area;
@@ -54,6 +54,11 @@ export function goalsOf(prop: BuiltProp, ground: Ground, navmesh: Navmesh): Area
     return false;
   });
   return [...areas];
+}
+
+/** The key of a solid prop that a character with its feet here would be inside. */
+export function propAround(feet: Vec3, solids: Solids): string | undefined {
+  return solids.solidsIn([tileOf(feet[0]), tileOf(feet[2])]).find((solid) => isInside(feet, solid))?.key;
 }
 
 /** Those of its bounds, in the order of `cornersOf`. */

@@ -4,6 +4,7 @@ import { groundOf } from "../../../host/content/ground.ts";
 import { UNWATCHED } from "../../../host/content/workshop.ts";
 import { LoadMemo } from "../../../host/load/load-memo.ts";
 import { previewMap } from "../../../host/load/preview-map.ts";
+import { seedOf } from "../../../host/maps/objects/prop-pose.ts";
 import { Character } from "../../../host/physics/character.ts";
 import { Instance } from "../../../host/physics/instance.ts";
 import { Physics } from "../../../host/physics/physics.ts";
@@ -193,7 +194,7 @@ test("one open side is enough, but an approach point in a wall is not", async ()
     post: POST,
     wall: block([12, 3, 1.5], [0, 5]),
   });
-  expect(messages).toEqual([expect.stringMatching(/^the prop "post": /)]);
+  expect(messages).toEqual(['the prop "post": its approach point [0, 0, 5] is inside the prop "wall"']);
 });
 
 test("a spawn point inside a prop or over nothing is named, and one in the air or in a hill is not", async () => {
@@ -237,4 +238,29 @@ test("the picture has the spawn point, the failure and the ground that is cut of
   const at = (x, z, right = 0) => bytes.readUIntBE((512 + z * 48) * 3073 + 1 + (512 + x * 48 + right) * 3, 3);
   const coloursAt = (x, z) => new Set(Array.from({ length: 8 }, (_, right) => at(x, z, right))).size;
   expect([at(0, -6, 8), at(0, 5, 16), coloursAt(2, 7), coloursAt(6, 7)]).toEqual([0x1456d8, 0xe5173f, 2, 1]);
+});
+
+test("on rough ground the verdict for each cell is that of a search from cell to cell", async () => {
+  for (let seed = 0; seed < Number(process.env.MODYARD_RUNS ?? 4); seed++) {
+    const level = Array.from({ length: 100 }, (_, cell) => [1, 1, 2, 2, 3, 4][seedOf(seed, `${cell}`) % 6]);
+    const start = level.indexOf(4);
+    const reached = new Set([start]);
+    for (const cell of reached) {
+      const beside = [cell - 10, cell + 10, cell % 10 > 0 ? cell - 1 : -1, cell % 10 < 9 ? cell + 1 : -1];
+      for (const next of beside) if (level[next] <= level[cell] + 1) reached.add(next);
+    }
+    const middle = (cell) => [(cell % 10) - 4.5, Math.floor(cell / 10) - 4.5];
+    const props = Object.fromEntries(level.map((_, cell) => [`c${cell}`, { kind: "spot", position: middle(cell) }]));
+    const heights = Array.from({ length: 10 }, (_, row) => level.slice(row * 10, row * 10 + 10).join(""));
+    const { readiness } = await check(props, {
+      cells: Array(10).fill("g".repeat(10)),
+      heights,
+      spawns: [middle(start)],
+    });
+    const lost = level.flatMap((_, cell) => (reached.has(cell) ? [] : `c${cell}`));
+    expect(
+      readiness.failures.map(({ prop }) => prop),
+      heights.join("\n"),
+    ).toEqual(lost);
+  }
 });

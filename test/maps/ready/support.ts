@@ -6,6 +6,7 @@ const collider = { shape: cylinder({ radius: 0.2, height: 2 }), offset: [0, 1, 0
 defineMapObject("post", { build: () => ({ collider, approachPoint: [0, 0, -1] }) });
 defineMapObject("statue", { build: () => ({ collider }) });
 defineMapObject("tree", { build: () => ({ collider, approachPoint: null }) });
+defineMapObject("spot", { build: () => ({ bounds: { size: [0.1, 0.1, 0.1] }, approachPoint: [0, 0, 0] }) });
 defineMapObject("fence", {
   placement: MapObjectPlacement.Line,
   build: ({ placement: { length } }) => ({
