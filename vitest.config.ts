@@ -12,6 +12,8 @@ export default defineConfig({
     globalSetup: "test/support/build-first.ts",
     setupFiles: "host/testing/mod-test-setup.ts",
     pool: "forks",
+    // Tests mostly wait for child processes, so the default of one worker fewer than there are cores leaves a core idle.
+    maxWorkers: "100%",
     execArgv: ["--no-node-snapshot"],
     testTimeout: 60_000,
     hookTimeout: 60_000,
