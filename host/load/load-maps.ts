@@ -20,6 +20,7 @@ const PLAIN_GROUND = 0x808080ff;
 export interface LoadedMap extends Pick<GameMap, "name" | "spawns" | "markers"> {
   readonly mod: InstalledMod;
   readonly path: string;
+  readonly text: string;
   readonly file: MapFile;
   /** Null when its cells or its scene cannot be read. */
   readonly ground: Ground | null;
@@ -39,7 +40,7 @@ export function loadMaps(enabled: ModsById, reader: ModReader, watch: Watch, dra
       const path = mod.folder.shown(mapPath(source.name));
       watch.reading({ mod: mod.id, file: path });
       const text = draft?.text ?? decodeText(source.bytes);
-      return loadMap(mod, source, readMap(path, text, blockSetsFor(mod, enabled)));
+      return { ...loadMap(mod, source, readMap(path, text, blockSetsFor(mod, enabled))), text };
     }),
   );
   watch.reading(null);
@@ -73,7 +74,7 @@ function sourcesOf({ id }: InstalledMod, sources: readonly MapSource[], draft?: 
   return [sources.find((source) => source.name === name) ?? { name, bytes: new Uint8Array(), scene: null }];
 }
 
-function loadMap(mod: InstalledMod, source: MapSource, file: MapFile): LoadedMap {
+function loadMap(mod: InstalledMod, source: MapSource, file: MapFile): Omit<LoadedMap, "text"> {
   const scene = file.scene === null ? null : checkScene(source, file);
   const ground = file.terrain ? new Terrain(file.terrain) : scene && new SceneGround(scene.scene);
   const [spawns, markers] = ground ? [placeSpawns(file, ground), placeMarkers(file, ground)] : [[], []];

@@ -3,6 +3,10 @@ import { join } from "node:path";
 import { isIgnored } from "../content/names.ts";
 import type { ModAssets, SharedScenes } from "../content/read-assets.ts";
 import type { InstalledMod } from "../content/workshop.ts";
+import type { ObjectKind } from "../maps/objects/built-prop.ts";
+import type { ScriptSetting } from "../maps/objects/object-script.ts";
+import type { BuildMemo } from "../maps/objects/script-runner.ts";
+import type { LoadedMap } from "./load-maps.ts";
 
 /** A file this fresh could be written again and keep its times, which some file systems round to two seconds. */
 const SETTLED_MS = 2000;
@@ -19,6 +23,27 @@ export class LoadMemo {
   readonly inits = new Map<string, { readonly code: string; readonly hash: string }>();
   /** Only what was read without a fault, since faults must be reported each time. */
   readonly #mods = new Map<string, Remembered>();
+  /** By the map's name. */
+  readonly #builds = new Map<string, BuildMemo["replies"]>();
+  readonly #kinds = new Map<string, { readonly stamp: string; readonly kinds: ObjectKind[] }>();
+
+  /** Calls `read` unless the script, and all that it can learn, are as they were. */
+  kindsOf({ id, diagnostics }: InstalledMod, setting: ScriptSetting, read: () => ObjectKind[]): ObjectKind[] {
+    const stamp = JSON.stringify({ ...setting, mods: [...setting.mods] });
+    const known = this.#kinds.get(id);
+    if (known?.stamp === stamp) return known.kinds;
+    const faultsBefore = diagnostics.length;
+    const kinds = read();
+    if (diagnostics.length === faultsBefore) this.#kinds.set(id, { stamp, kinds });
+    return kinds;
+  }
+
+  /** So that an edit of one mod does not run every other mod's map objects again. */
+  buildsOf({ name, text, scene }: LoadedMap): BuildMemo {
+    const replies = this.#builds.get(name) ?? new Map();
+    this.#builds.set(name, replies);
+    return { ground: [text, JSON.stringify([scene?.hash, scene?.references])], replies };
+  }
 
   /** The scenes that need no parsing, whichever file now holds their bytes. */
   scenes(): SharedScenes {

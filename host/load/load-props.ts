@@ -5,6 +5,7 @@ import type { BuiltProp, ObjectKind } from "../maps/objects/built-prop.ts";
 import { KindFinder } from "../maps/objects/find-kind.ts";
 import { type LimitsByMod, ScriptRunner } from "../maps/objects/script-runner.ts";
 import type { LoadedMap } from "./load-maps.ts";
+import type { LoadMemo } from "./load-memo.ts";
 
 /** Each map's props. Their faults go to its document. */
 export async function loadProps(
@@ -13,6 +14,7 @@ export async function loadProps(
   kinds: readonly ObjectKind[],
   rules: LimitsByMod,
   watch: Watch,
+  memo: LoadMemo | null = null,
 ): Promise<Map<LoadedMap, BuiltProp[]>> {
   const scripts = new ScriptRunner(content.mods, rules, watch);
   const scenes = content.scenes.map(({ scene }) => scene);
@@ -25,7 +27,10 @@ export async function loadProps(
       finder ??= new KindFinder(mod, kinds, content.archetypes);
       const { entities } = rules.modLimits[mod.id] ?? rules.limits;
       if (file.props.length <= entities) {
-        built.set(map, await buildProps(file, ground, { mod: mod.id, kinds: finder, scripts, scenes }));
+        built.set(
+          map,
+          await buildProps(file, ground, { mod: mod.id, kinds: finder, scripts, scenes, memo: memo?.buildsOf(map) }),
+        );
         continue;
       }
       const message = `this map has ${file.props.length} props, and its mod may have ${entities} entities`;

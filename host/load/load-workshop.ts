@@ -98,7 +98,7 @@ export async function loadWorkshop(
   if (lacksMap) reportDisabledMap(choice, selection.refused.get(choice.mod));
   const content = assembleContent(settlement.enabled, reader, choices, map);
   const kinds = content.mods.flatMap(({ id }) => reader.kinds.get(id) ?? []);
-  const built = await loadProps(maps, content, kinds, choices.config, watch);
+  const built = await loadProps(maps, content, kinds, choices.config, watch, memo);
   const props = (map && built.get(map)) ?? [];
   warnOfUnheardPresses(selected, settlement.enabled, reader);
   warnOfUnknownMods(workshop, choices);

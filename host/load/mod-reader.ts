@@ -104,6 +104,7 @@ export class ModReader {
       mods: new Set(this.assets.keys()),
       ground: null,
     };
-    this.kinds.set(id, readKinds(engine, mod, entry, setting));
+    const read = () => readKinds(engine, mod, entry, setting);
+    this.kinds.set(id, this.#memo?.kindsOf(mod, setting, read) ?? read());
   }
 }

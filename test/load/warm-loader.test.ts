@@ -6,6 +6,8 @@ import { LoadMemo } from "../../host/load/load-memo.ts";
 import { loadWorkshop } from "../../host/load/load-workshop.ts";
 import { WarmLoader } from "../../host/load/warm-loader.ts";
 import { packageRoot } from "../../host/runtime/package-paths.ts";
+import { ModIsolate } from "../../host/sandbox/mod-isolate.ts";
+import { IMPORTS, mapText, town } from "../maps/objects/support.ts";
 import { mod, workshopWith, writeFiles } from "../support/workshop.ts";
 
 const model = (path: string) => readFileSync(join(packageRoot, "workshop/tutorial", path));
@@ -44,4 +46,31 @@ test("files that have rested are not read again until they change", async () => 
   const before = await files();
   writeFiles(workshop, { "a/m/more/new.txt": "" });
   expect(await files()).not.toBe(before);
+});
+
+test("map objects are built again only when their script, their entry or the ground changes", async () => {
+  const script = (height) => `${IMPORTS} defineMapObject("post", {
+    fields: z.strictObject({ extra: z._default(z.number(), 0) }),
+    build: ({ fields, readGroundHeight }) => ({
+      collider: { shape: box({ size: [1, ${height} + fields.extra + readGroundHeight(0, 0), 1] }) },
+    }),
+  });`;
+  const post = (extra) => ({ post: { kind: "post", position: [0, 0, 0], fields: { extra } } });
+  const workshop = workshopWith(town(script(1), post(0)), mod("a:other", "", "export function init() {}"));
+  const memo = new LoadMemo();
+  const runs = vi.spyOn(ModIsolate.prototype, "call");
+  onTestFinished(() => void vi.restoreAllMocks());
+  const after = async (files) => {
+    writeFiles(workshop, files);
+    runs.mockClear();
+    const { content } = (await loadWorkshop({ workshop, map: "green" }, UNWATCHED, null, memo)).loaded;
+    const { min, max } = content.archetypes[content.map.props[0].archetype].form.bounds;
+    return { height: max[1] - min[1], ran: runs.mock.calls.length > 0 };
+  };
+  expect(await after({})).toEqual({ height: 1, ran: true });
+  expect(await after({ "a/other/server.ts": "export function on_start() {}" })).toEqual({ height: 1, ran: false });
+  expect(await after({ "a/town/server.ts": script(2) })).toEqual({ height: 2, ran: true });
+  expect(await after({ "a/town/maps/green.json": mapText(post(1)) })).toEqual({ height: 3, ran: true });
+  const raised = mapText(post(1), { heights: 3 });
+  expect(await after({ "a/town/maps/green.json": raised })).toEqual({ height: 4, ran: true });
 });

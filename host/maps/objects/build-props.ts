@@ -6,9 +6,11 @@ import { buildObject, type Order, orderOf } from "./build-objects.ts";
 import type { BuiltProp } from "./built-prop.ts";
 import type { KindFinder } from "./find-kind.ts";
 import { OBJECT_LIMITS } from "./object-limits.ts";
+import type { Reply } from "./object-script.ts";
 import { buildInstance, buildShape } from "./plain-props.ts";
 import { reportProp } from "./prop-pose.ts";
-import type { ScriptRunner } from "./script-runner.ts";
+import type { ScriptPlaces } from "./script-places.ts";
+import type { BuildMemo, ScriptRunner } from "./script-runner.ts";
 
 export interface PropTools {
   /** The map's. */
@@ -17,6 +19,7 @@ export interface PropTools {
   readonly scripts: ScriptRunner;
   /** Indexed as archetypes name them. */
   readonly scenes: readonly Scene[];
+  readonly memo?: BuildMemo | undefined;
 }
 
 /** The props that their kinds accept, in the file's order. The others' faults go to the file's document. */
@@ -34,7 +37,7 @@ export async function buildProps(file: MapFile, ground: Ground, tools: PropTools
     }
   }
   let colliders = 0;
-  await tools.scripts.run("build", orders, ground, (order, reply, places) => {
+  const take = (order: Order, reply: Reply, places: ScriptPlaces): void => {
     if (colliders > OBJECT_LIMITS.collidersPerMap) return;
     const prop = buildObject(order, reply, places);
     built.set(order.entry, prop);
@@ -42,6 +45,7 @@ export async function buildProps(file: MapFile, ground: Ground, tools: PropTools
     if (colliders <= OBJECT_LIMITS.collidersPerMap) return;
     const message = `with it the map passes the limit of ${OBJECT_LIMITS.collidersPerMap} colliders`;
     reportProp(order.entry, [], { code: "map-too-large", message, hint: "use fewer props, or simpler colliders" });
-  });
+  };
+  await tools.scripts.run("build", orders, ground, take, tools.memo);
   return file.props.flatMap((entry) => built.get(entry) ?? []);
 }

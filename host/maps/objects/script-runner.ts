@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type { PropQuestion } from "../../../sdk/map-objects/loader-abi.ts";
 import type { Config } from "../../content/config.ts";
 import type { Mod } from "../../content/content.ts";
@@ -7,8 +8,19 @@ import type { Engine } from "../../sandbox/context.ts";
 import { ObjectScript, openEngine, type Reply } from "./object-script.ts";
 import { ScriptPlaces } from "./script-places.ts";
 
+/** Characters of JSON, in one mod's replies for one map. They stay in the loader's heap. */
+const MOST_REMEMBERED = 4_000_000;
+
 export type ScriptedMod = Pick<Mod, "id" | "script" | "settings" | "sounds" | "images">;
 export type LimitsByMod = Pick<Config, "limits" | "modLimits">;
+
+/** What a loader that stays keeps of one map's builds. */
+export interface BuildMemo {
+  /** Texts that change whenever the map's ground does. */
+  readonly ground: readonly string[];
+  /** By the mod that built them. `stamp` covers all that its script could learn. */
+  readonly replies: Map<string, { readonly stamp: string; readonly replies: readonly Reply[] }>;
+}
 
 /** Runs `build` and `view` in the enabled mods' scripts. Each run has a fresh isolate, so that none depends on another. */
 export class ScriptRunner {
@@ -29,6 +41,7 @@ export class ScriptRunner {
     props: readonly Prop[],
     ground: Ground,
     take: (prop: Prop, reply: Reply, places: ScriptPlaces) => void,
+    memo?: BuildMemo,
   ): Promise<void> {
     const byMod = new Map<string, Prop[]>();
     for (const prop of props) byMod.get(prop.object.mod)?.push(prop) ?? byMod.set(prop.object.mod, [prop]);
@@ -41,20 +54,43 @@ export class ScriptRunner {
         for (const prop of own) take(prop, { threw: { message: abandoned.message, stack: "" }, log: "" }, places);
         continue;
       }
+      const limits = this.#rules.modLimits[id] ?? this.#rules.limits;
+      const questions = own.map(questionOf);
+      const known = [ask, questions, mod.settings, mod.sounds, mod.images, limits, [...this.#mods.keys()]];
+      const stamp = memo ? stampOf([mod.script.code, JSON.stringify(known), ...memo.ground]) : "";
+      const earlier = memo?.replies.get(id);
+      if (earlier?.stamp === stamp) {
+        for (const [index, reply] of earlier.replies.entries()) take(own[index] as Prop, reply, places);
+        continue;
+      }
       this.#engine ??= await openEngine();
       this.#watch.reading({ mod: id, file: places.entry });
-      const limits = this.#rules.modLimits[id] ?? this.#rules.limits;
       const setting = { mod: { ...mod, script: mod.script }, limits, mods: new Set(this.#mods.keys()), ground };
       const script = new ObjectScript(this.#engine, setting);
       try {
         let index = 0;
-        for (const reply of script.ask(ask, own.map(questionOf))) take(own[index++] as Prop, reply, places);
+        let replies: Reply[] | undefined = memo && [];
+        let size = 0;
+        for (const reply of script.ask(ask, questions)) {
+          take(own[index++] as Prop, reply, places);
+          if (replies) size += JSON.stringify(reply).length;
+          // A failure may have been a busy machine's, so it is tried again.
+          if ("threw" in reply || size > MOST_REMEMBERED) replies = undefined;
+          replies?.push(reply);
+        }
+        if (replies) memo?.replies.set(id, { stamp, replies });
       } finally {
         script.close();
         this.#watch.reading(null);
       }
     }
   }
+}
+
+function stampOf(texts: readonly string[]): string {
+  const hash = createHash("sha256");
+  for (const text of texts) hash.update(`${text.length} `).update(text);
+  return hash.digest("hex");
 }
 
 function questionOf({ kind, seed, fields, placement, position, yaw, scale }: PropQuestion): PropQuestion {
