@@ -84,10 +84,13 @@ export class MapDesk {
   }
 }
 
-/** What would keep an edit from being faithful: bad syntax, a key that stands twice, or no object. */
+/** What would keep an edit from being faithful: bad syntax, a key that stands twice, or a list in place of an object. */
 function faultsOfJson(file: string, text: string): Diagnostic[] {
   const node = parseJsonDocument(file, withLf(text));
   if (node.value !== undefined && !isJsonObject(node.value)) node.refuse("an object", "mend it in a text editor");
+  for (const key of ["props", "markers", "legend"])
+    node.child(key).entries('write it as { "name": … } in a text editor');
+  node.child("spawns").items("write it as [[x, z]] in a text editor");
   return node.document.diagnostics;
 }
 

@@ -11,6 +11,8 @@ import { editMapText } from "../../maps/edit-map-text.ts";
 import { MAP_VERSION } from "../../maps/map-file.ts";
 
 const NEW_SIDE = 32;
+/** A later format, or another program's. */
+const FOREIGN = ["map-version", "wrong-file-type"];
 
 export interface MapPlace {
   /** In full. */
@@ -29,13 +31,16 @@ export async function findMapPlace(loader: WarmLoader, request: LoadRequest & { 
   if (!("file" in found)) {
     const creating = "; to make a new map, name it in full: author:mod/map/<name>, in lower case";
     const faults = found.diagnostics.map((each) =>
-      each.code === "unknown-map" ? { ...each, hint: each.hint + creating } : each,
+      each.code === "unknown-map" ? { ...each, hint: (each.hint + creating).replace("?; to", "? To") } : each,
     );
     const message = `the map ${quote(request.map)} has no file to edit`;
     const none = diagnoseFile("(options)", { code: "unknown-map", message, hint: `choose another${creating}` });
     throw new ContentError(faults.some(({ severity }) => severity === "error") ? faults : [none]);
   }
-  const path = resolve(found.file);
+  const { file } = found;
+  const foreign = found.diagnostics.filter((each) => each.file === file && FOREIGN.includes(each.code));
+  if (foreign.length > 0) throw new ContentError(foreign);
+  const path = resolve(file);
   // A new file must not be written through a link that leads out of the mod.
   const folder = new ModFolder(dirname(dirname(path)));
   const way = folder.find(bare ? mapPath(bare) : MAPS_FOLDER);

@@ -5,8 +5,9 @@ import type { Editor, Pane } from "./editor.ts";
 import type { MapFile } from "./map-file.ts";
 import type { MapValue } from "./model/draft.ts";
 
-/** In ms. The check follows each edit by itself for as long as it is quick. */
+/** In ms. The check follows each edit by itself for as long as it is quick, and the map is not large. */
 const PACE = { preview: 80, check: 700, slowCheck: 10_000 } as const;
+const LARGE_CELLS = 256 * 256;
 
 /** Keeps the loader's word on the draft fresh: its faults and looks at once, and the ready-to-play check at a pause. */
 export class Review implements Pane {
@@ -18,13 +19,14 @@ export class Review implements Pane {
   #faults: readonly Problem[] = [];
   #checked: { readonly map: MapValue; readonly summary: string; readonly problems: readonly Problem[] } | undefined;
   #isChecking = false;
-  #isCheckSlow = false;
+  #isCheckSlow: boolean;
   #checkTimer: number | undefined;
 
   constructor(editor: Editor, file: MapFile, show: (preview: Preview) => void) {
     this.#editor = editor;
     this.#file = file;
     this.#show = show;
+    this.#isCheckSlow = (editor.draft.terrain?.grid.cells.length ?? 0) > LARGE_CELLS;
     byId("check").addEventListener("click", () => void this.#check());
     // The mod's scripts may have been edited meanwhile.
     addEventListener("focus", () => {
@@ -42,7 +44,7 @@ export class Review implements Pane {
     }
     const errors = this.#faults.filter(({ severity }) => severity === "error").length;
     const checked = this.#checked?.map === map ? this.#checked : undefined;
-    const waiting = this.#isCheckSlow && !this.#isChecking ? "Changed since the last check." : "Checking…";
+    const waiting = this.#isCheckSlow && !this.#isChecking ? "Press Check to find out." : "Checking…";
     const verdict = byId("verdict");
     const toMend = `No: ${errors === 1 ? "1 error" : `${errors} errors`} to mend.`;
     setText(verdict, errors > 0 ? toMend : (checked?.summary ?? waiting));

@@ -36,11 +36,25 @@ test("a new map is made at its first save, and only by the builder's own page", 
 });
 
 test("what cannot be edited is refused at the start, with the reason", async () => {
-  const workshop = workshopWith(mod("ada:farm", "", undefined, { "maps/torn.json": '{ "cells": [' }), mod("ada:out"));
+  const workshop = workshopWith(
+    mod("ada:farm", "", undefined, {
+      "maps/torn.json": '{ "cells": [',
+      "maps/later.json": '{ "version": 2 }',
+      "maps/listed.json": '{ "props": [{}] }',
+    }),
+    mod("ada:out"),
+  );
   symlinkSync(folderWith(), join(workshop, "ada/out/maps"), "junction");
   const codeOf = (map) => startBuilder({ workshop, map }).catch(({ diagnostics }) => diagnostics[0].code);
-  const maps = ["torn", "ada:nobody/map/new", "ada:farm/map/../../new", "ada:out/map/new"];
-  expect(await Promise.all(maps.map(codeOf))).toEqual(["invalid-json", "unknown-map", "unknown-map", "outside-mod"]);
+  const maps = ["later", "listed", "torn", "ada:nobody/map/new", "ada:farm/map/../../new", "ada:out/map/new"];
+  expect(await Promise.all(maps.map(codeOf))).toEqual([
+    "map-version",
+    "bad-value",
+    "invalid-json",
+    "unknown-map",
+    "unknown-map",
+    "outside-mod",
+  ]);
 });
 
 test("the builder's page is not among the files that a session's host serves", () => {
