@@ -81,6 +81,8 @@ describeInBrowser("the map builder", () => {
     await drag("bed", 2, 2, 6, 4);
     await drag("marker", -5, 6);
     await drag("lamp", 0.1, -0.9);
+    await says("#inspector", "A lamp.");
+    await field("name").fill("lamp by the gate");
     await field("height").fill("9");
     await field("lit").click();
     await field("metal").selectOption("brass");
@@ -105,7 +107,7 @@ describeInBrowser("the map builder", () => {
     await field("Brush size").fill("4");
     await drag(null, -3, -2);
     await button("Check").click();
-    await page.getByRole("button", { name: /"lamp".*no character can walk/ }).click();
+    await page.getByRole("button", { name: /"lamp by the gate".*no character can walk/ }).click();
     await says("#inspector", "<img src=x> A lamp.");
     await button("Undo").click();
     await button("Undo").click();
@@ -145,7 +147,7 @@ describeInBrowser("the map builder", () => {
     expect(props).toEqual({
       fence: { kind: "fence", position: [-6, 3], end: [0, 3], seed },
       bed: { kind: "bed", position: [4, 3], size: [4, 2], seed },
-      lamp: { kind: "lamp", position: [-3, -2], yaw: 0.2618, seed, fields: { ...fields, lean: 1.5708 } },
+      "lamp by the gate": { kind: "lamp", position: [-3, -2], yaw: 0.2618, seed, fields: { ...fields, lean: 1.5708 } },
     });
     await page.close();
     command.kill("SIGINT");

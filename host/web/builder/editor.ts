@@ -28,7 +28,8 @@ export class Editor {
   readonly panes: Pane[] = [];
   tool = SELECT;
   brush: Brush = { size: 3, level: 1 };
-  selectedId: string | null = null;
+  /** The same object until another item is selected, so that what holds it outlasts a new name. */
+  selection: { id: string | null } = { id: null };
   /** Whether a pointer is pressed on the plan. */
   isDragging = false;
   /** The loader's latest answers, which lag the draft by a moment. */
@@ -55,6 +56,10 @@ export class Editor {
     const { map } = this.draft;
     if (map !== this.#read.map) this.#read = { map, items: readItems(map, this.kinds, this.#read.items) };
     return this.#read.items;
+  }
+
+  get selectedId(): string | null {
+    return this.selection.id;
   }
 
   get selected(): Item | undefined {
@@ -96,7 +101,7 @@ export class Editor {
   }
 
   select(id: string | null): void {
-    this.selectedId = id;
+    if (id !== this.selectedId) this.selection = { id };
     this.refresh();
   }
 

@@ -7,6 +7,7 @@ import { fieldRows, mapRows, placementRows, type Row, refusedKeys } from "./rows
 /** The selected item's keys and fields, or else the map's. It is made anew only when its rows would differ. */
 export function openInspector(editor: Editor): Pane {
   let layout = "";
+  let shown = editor.selection;
   let updates: (() => void)[] = [];
 
   function draw({ label, control, read, extras }: Row): HTMLElement {
@@ -46,12 +47,12 @@ export function openInspector(editor: Editor): Pane {
   return {
     refresh() {
       const { selected } = editor;
-      const { id, kind, position, end, entry } = selected ?? {};
+      const { kind, position, end, entry } = selected ?? {};
       const strangers = Object.keys(entry?.fields ?? {}).filter((key) => !kind?.fields.some((own) => own.key === key));
       const shape = [position?.length, end?.length, selected && refusedKeys(selected), Array.isArray(entry?.scale)];
-      const next = JSON.stringify([id, kind?.kind, shape, strangers, !editor.draft.terrain]);
-      if (next !== layout) {
-        [layout, updates] = [next, []];
+      const next = JSON.stringify([kind?.kind, shape, strangers, !editor.draft.terrain]);
+      if (next !== layout || shown !== editor.selection) {
+        [layout, updates, shown] = [next, [], editor.selection];
         byId("inspector").replaceChildren(...partsOf(editor));
       }
       for (const update of updates) update();

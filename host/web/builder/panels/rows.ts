@@ -21,10 +21,10 @@ const SIZES = { min: 0.001, max: MAP_LIMITS.reach } as const;
 const PLACES = { min: -MAP_LIMITS.reach, max: MAP_LIMITS.reach } as const;
 
 export function placementRows(editor: Editor, item: Item): Row[] {
-  const { id, kind, group } = item;
-  const now = () => editor.items.get(id) ?? item;
+  const [{ selection }, { kind, group }] = [editor, item];
+  const now = () => editor.items.get(selection.id ?? "") ?? item;
   const setter = (key: string) => (value: unknown, isFinal: boolean) =>
-    editor.change(id, () => ({ [key]: value }), isFinal);
+    editor.change(selection.id, () => ({ [key]: value }), isFinal);
   const vector = (
     key: "position" | "end" | "size" | "scale",
     names: string[],
@@ -45,10 +45,10 @@ export function placementRows(editor: Editor, item: Item): Row[] {
     return { ...vector(key, isHeld ? ["x", "y", "z"] : ["x", "z"], PLACES), extras: [extra] };
   };
   const rename = (name: string): string | undefined => {
-    if (name === item.key) return undefined;
+    if (name === now().key) return undefined;
     if (name === "" || editor.items.has(`${group}/${name}`)) return "Give it a name that no other has.";
-    editor.draft.commit(withName(editor.draft.map, item, name));
-    editor.select(`${group}/${name}`);
+    editor.draft.commit(withName(editor.draft.map, now(), name));
+    selection.id = `${group}/${name}`;
     return undefined;
   };
   const turn = controls.dialControl({ step: TURN_STEP }, (yaw, isFinal) => setter("yaw")(yaw || undefined, isFinal));
@@ -57,7 +57,7 @@ export function placementRows(editor: Editor, item: Item): Row[] {
   const reseed = { glyph: "⟳", title: "New seed", shows: () => true, act: () => setter("seed")(newSeed(), true) };
   const name = controls.textControl(rename, { maxLength: MAP_LIMITS.nameLength });
   return [
-    group !== "spawns" && { label: "name", control: name, read: () => item.key },
+    group !== "spawns" && { label: "name", control: name, read: () => now().key },
     place("position"),
     kind.placement === "line" && place("end"),
     kind.kind === "box"
@@ -94,7 +94,7 @@ export function refusedKeys({ kind, entry, group }: Item): string[] {
 
 /** Its kind's fields, and then any that the entry has and the kind has not, so that those can be removed. */
 export function fieldRows(editor: Editor, item: Item): Row[] {
-  const { id, kind } = item;
+  const [{ selection }, { kind }] = [editor, item];
   const fieldsOf = ({ entry }: Item): MapValue =>
     kind.form === "shape" ? entry : isJsonObject(entry.fields) ? entry.fields : {};
   const strangers = Object.keys(kind.form === "shape" ? {} : fieldsOf(item))
@@ -102,13 +102,13 @@ export function fieldRows(editor: Editor, item: Item): Row[] {
     .map((key): MapObjectField => ({ key, control: "json", nullable: false }));
   return [...kind.fields, ...strangers].map((field) => {
     const { key } = field;
-    const written = () => new Map(Object.entries(fieldsOf(editor.items.get(id) ?? item))).get(key);
+    const written = () => new Map(Object.entries(fieldsOf(editor.items.get(selection.id ?? "") ?? item))).get(key);
     const set = (value: unknown, isFinal: boolean) => {
       const changes = (now: Item) => {
         const fields = patched(fieldsOf(now), { [key]: value });
         return kind.form === "shape" ? { [key]: value } : { fields: Object.keys(fields).length ? fields : undefined };
       };
-      editor.change(id, changes, isFinal);
+      editor.change(selection.id, changes, isFinal);
     };
     return {
       label: key,
