@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { noteBundledWorkshop } from "./bundled-note.ts";
 
 export interface WorkshopFlags {
   readonly workshop?: string;
@@ -27,6 +28,7 @@ export function withSessionFlags(command: Command): Command {
 /** The same, for a command that takes its map as an argument. */
 export function withModFlags(command: Command): Command {
   return withWorkshopFlag(command)
+    .hook("preAction", (invoked) => noteBundledWorkshop(invoked.opts<WorkshopFlags>().workshop))
     .option("--config <file>", "the server.toml to use (default: the workshop's own)")
     .option("--mods <ids>", "enable only these mods and what they need, as in a:b,c:d", parseList);
 }

@@ -4,7 +4,7 @@ import { applyReload, keepContentError } from "../server/apply-reload.ts";
 import { serve } from "../server/hosting.ts";
 import { Profiler } from "../server/profiler.ts";
 import { Session } from "../server/session.ts";
-import { type HostOptions, type Log, modStatuses } from "../server/start-host.ts";
+import { errorsAsLogs, type HostOptions, type Log, modStatuses } from "../server/start-host.ts";
 import { attend, NOTHING_KEPT } from "./attend.ts";
 import { integerFlag, type JsonFlag, withJsonFlag, withSessionFlags } from "./flags.ts";
 import { AT_FAULT, counted, failWith, printDiagnostics, printJson } from "./output.ts";
@@ -78,6 +78,7 @@ async function runTicks({ profile, ...options }: HostingFlags, ticks: number, js
   const session = await Session.open({ ...options, onLog: ({ fault: _, ...log }) => print(log) });
   try {
     printDiagnostics(session.loaded.diagnostics);
+    logs.unshift(...errorsAsLogs(session.loaded.diagnostics));
     if (options.save === undefined && !json) console.log(NOTHING_KEPT);
     await session.begin();
     const profiler = profile && new Profiler(session, Math.ceil(ticks / SAMPLES_OF_A_RUN));

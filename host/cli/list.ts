@@ -4,7 +4,7 @@ import { plainText } from "../formats/plain-text.ts";
 import type { ModSummary } from "../load/load-workshop.ts";
 import { runLoader } from "../load/run-loader.ts";
 import { type JsonFlag, type SessionFlags, withJsonFlag, withSessionFlags } from "./flags.ts";
-import { countFaults, diagnosticsAsJson, failWith, printJson } from "./output.ts";
+import { diagnosticsAsJson, failWith, printDiagnostics, printJson } from "./output.ts";
 
 export function addListCommand(program: Command): void {
   withJsonFlag(withSessionFlags(program.command("list")))
@@ -19,7 +19,7 @@ async function list(flags: SessionFlags & JsonFlag): Promise<void> {
   if (!("mods" in survey) || survey.mods.length === 0) return failWith(diagnostics, flags);
   if (json) return printJson({ mods: survey.mods, diagnostics: diagnosticsAsJson(diagnostics) });
   console.log(tabulate(survey.mods));
-  if (diagnostics.some(isError)) console.log(`\n${countFaults(diagnostics)}. Run "modyard check" to see them.`);
+  printDiagnostics(diagnostics.filter(isError));
 }
 
 function tabulate(mods: readonly ModSummary[]): string {

@@ -1,4 +1,5 @@
 import { Command, CommanderError } from "commander";
+import { readSdkVersion } from "../runtime/package-paths.ts";
 import { addCheckCommand } from "./check.ts";
 import { addDevCommand } from "./dev.ts";
 import { addHostCommand } from "./host.ts";
@@ -18,6 +19,7 @@ const WRONG_USAGE = 2;
 
 const program = new Command("modyard")
   .description("A modding SDK and a sandboxed multiplayer mod host.")
+  .version(readSdkVersion())
   .showHelpAfterError("Add --help to see the usage.")
   .exitOverride();
 

@@ -1,12 +1,10 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { FREEROAM } from "../content/names.ts";
 import { EXCLUDED, isGamemode, type Selection, selectMods } from "../content/order/select-mods.ts";
 import { type Settlement, settleMods } from "../content/order/settle-mods.ts";
 import type { Workshop } from "../content/workshop.ts";
 import type { Fault } from "../formats/diagnostic.ts";
 import { quote, quoteAll } from "../formats/wording.ts";
-import { packageRoot } from "../runtime/package-paths.ts";
+import { readSdkVersion } from "../runtime/package-paths.ts";
 import type { ModReader } from "./mod-reader.ts";
 import type { Choices } from "./read-choices.ts";
 
@@ -46,10 +44,6 @@ export async function resolveMods(workshop: Workshop, choices: Choices, reader: 
   }
   if (!excess) report(gamemodeFault(gamemodes.sort()));
   return { selection, settlement, gamemode: gamemodes.length === 1 ? gamemodes[0] : undefined };
-}
-
-export function readSdkVersion(): string {
-  return JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8")).version;
 }
 
 export function gamemodeFault(gamemodes: readonly string[]): Fault | undefined {

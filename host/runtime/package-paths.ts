@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -9,6 +9,10 @@ export const bundledWorkshop: string = join(packageRoot, "workshop");
 
 export function distFile(name: string): string {
   return join(packageRoot, "dist", name);
+}
+
+export function readSdkVersion(): string {
+  return JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8")).version;
 }
 
 function findPackageRoot(folder: string): string {

@@ -70,6 +70,14 @@ export function wasStalled({ outcome, ms }: CallResult, limitMs: number, stalls:
   return outcome.kind === "cut" && outcome.limit === "time" && ms < limitMs * 0.75 && stalls < MAX_STALLS;
 }
 
+/**
+ * How long the try after a stall gets. Each try costs a restart, so it goes by the share of the processor that the last
+ * one had: on a machine that is steadily busy, the second try then settles the matter.
+ */
+export function timeoutAfterStall({ ms }: CallResult, limitMs: number, lastTimeoutMs: number): number {
+  return Math.min(limitMs * 2 ** MAX_STALLS, lastTimeoutMs * Math.max(2, (1.5 * limitMs) / ms));
+}
+
 function inputOf(isolate: ModIsolate, letters: readonly Letter[]): string | undefined {
   const { gone, stale, expired } = isolate.news;
   if (letters.length + gone.length + stale.size + expired.length === 0) return undefined;

@@ -2,7 +2,7 @@ import { ABI_VERSION, type Boot, type GuestEvent, Header, type StartReason } fro
 import type { Mod, Script } from "../content/content.ts";
 import { HOST } from "../world/entity-table.ts";
 import { answerQuery } from "./answer-query.ts";
-import { type CallResult, callMod, wasStalled } from "./call-mod.ts";
+import { type CallResult, callMod, timeoutAfterStall, wasStalled } from "./call-mod.ts";
 import type { HostedMod } from "./hosted-mod.ts";
 import { ModIsolate } from "./mod-isolate.ts";
 import { RowPages } from "./row-pages.ts";
@@ -35,8 +35,8 @@ export function startMod(mod: HostedMod, definition: Mod, reason: StartReason): 
   const letters = events.map((event) => ({ event, cause: HOST }));
   const limitMs = mod.budget.startTimeoutMs;
 
-  for (let stalls = 0; ; stalls++) {
-    const plan = { runTick: false, careful: true, timeoutMs: limitMs * 2 ** stalls };
+  for (let stalls = 0, timeoutMs = limitMs; ; stalls++) {
+    const plan = { runTick: false, careful: true, timeoutMs };
     let isolate: ModIsolate;
     try {
       mod.host.context.activity.enter("load", mod.index, plan.timeoutMs);
@@ -54,6 +54,7 @@ export function startMod(mod: HostedMod, definition: Mod, reason: StartReason): 
     }
     isolate.dispose();
     if (!wasStalled(result, limitMs, stalls)) return describeFault(mod, script, result, limitMs, during);
+    timeoutMs = timeoutAfterStall(result, limitMs, timeoutMs);
   }
 }
 

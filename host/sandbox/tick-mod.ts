@@ -1,7 +1,7 @@
 import { hookOf } from "../../sdk/hook-names.ts";
 import { HOST } from "../world/entity-table.ts";
 import { FLOOD_FLOOR, STEP_FACTOR, STRIKE_SECONDS, STRIKES_TO_DISABLE } from "./budget.ts";
-import { callMod, wasStalled } from "./call-mod.ts";
+import { callMod, timeoutAfterStall, wasStalled } from "./call-mod.ts";
 import type { HostedMod } from "./hosted-mod.ts";
 import { isOwed, type Letter } from "./inbox.ts";
 import type { ModHost } from "./mod-host.ts";
@@ -33,6 +33,7 @@ export function tickMod(mod: HostedMod): void {
   let letters = inbox.take(budget.quotaOf);
   let careful = false;
   let stalls = 0;
+  let patienceMs = 0;
   let probe: Probe | null = null;
   let hasProbed = false;
 
@@ -41,7 +42,7 @@ export function tickMod(mod: HostedMod): void {
     const probed: Probe | null = probe;
     probe = null;
     const limitMs: number = probed?.limitMs ?? budget.nextTimeoutMs();
-    const timeoutMs = probed ? limitMs / 2 : limitMs * 2 ** stalls;
+    const timeoutMs: number = probed ? limitMs / 2 : Math.max(limitMs, patienceMs);
     const result = callMod(mod, isolate, { letters, runTick, careful, timeoutMs, phase: "call" });
     const { outcome, ms } = result;
     if (outcome.kind === "done") {
@@ -57,8 +58,10 @@ export function tickMod(mod: HostedMod): void {
     const flood = mayBeFlood && !stuck ? findFlood(mod, letters) : null;
     const retriesCarefully: boolean = outcome.kind === "failed" && event < 0 && !careful;
     let problem: string | null = null;
-    if (!probed && wasStalled(result, limitMs, stalls)) stalls++;
-    else if (flood && timedOut && !hasProbed) {
+    if (!probed && wasStalled(result, limitMs, stalls)) {
+      stalls++;
+      patienceMs = timeoutAfterStall(result, limitMs, timeoutMs);
+    } else if (flood && timedOut && !hasProbed) {
       probe = { event, limitMs };
       hasProbed = true;
     } else if (flood) letters = shed(mod, letters, flood, ms, event);

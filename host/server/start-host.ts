@@ -1,5 +1,6 @@
 import type { LogLevel } from "../../sdk/abi.ts";
-import type { Diagnostic } from "../formats/diagnostic.ts";
+import { type Diagnostic, isError } from "../formats/diagnostic.ts";
+import { plainText } from "../formats/plain-text.ts";
 import { serve } from "./hosting.ts";
 import { Session } from "./session.ts";
 
@@ -71,4 +72,14 @@ export async function startHost({ onLog, ...options }: HostOptions = {}): Promis
 
 export function modStatuses({ loaded, disabled }: Session): Host["mods"] {
   return loaded.content.mods.map(({ id }) => ({ id, status: disabled.has(id) ? "disabled" : "running" }));
+}
+
+/** The errors of mods that were left out, for those who read only the log. */
+export function errorsAsLogs(diagnostics: readonly Diagnostic[]): Log[] {
+  return diagnostics.filter(isError).map(({ file, line, column, message, hint }) => ({
+    mod: "",
+    level: "error",
+    message: plainText(`${file}:${line}:${column}: ${message}; ${hint}`),
+    tick: 0,
+  }));
 }

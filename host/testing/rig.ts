@@ -1,13 +1,12 @@
 import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import { checkInteger } from "../../sdk/checks.ts";
-import { isError } from "../formats/diagnostic.ts";
 import { ContentError } from "../load/content-error.ts";
 import type { NodePeer } from "../peer/node/node-peer.ts";
 import type { LogEntry } from "../sandbox/context.ts";
 import { applyReload } from "../server/apply-reload.ts";
 import { type Listener, listen } from "../server/listen.ts";
 import { Session } from "../server/session.ts";
-import type { Log } from "../server/start-host.ts";
+import { errorsAsLogs, type Log } from "../server/start-host.ts";
 import type { SessionOptions } from "./start-session.ts";
 
 /** So that a long step's packets reach the peers as it goes, and not all at its end. */
@@ -42,18 +41,9 @@ export class Rig {
       if (fault) onFault(log);
     };
     const session = await Session.open({ ...options, defaultSeed: 1, onLog });
-    const faults = session.loaded.diagnostics.filter(isError);
-    logs.unshift(
-      ...faults.map(
-        ({ file, line, column, message, hint }): Log => ({
-          mod: "",
-          level: "error",
-          message: `${file}:${line}:${column}: ${message}; ${hint}`,
-          tick: 0,
-        }),
-      ),
-    );
-    logs.slice(0, faults.length).forEach(onFault);
+    const faults = errorsAsLogs(session.loaded.diagnostics);
+    logs.unshift(...faults);
+    faults.forEach(onFault);
     let listener: Listener | undefined;
     try {
       listener = await listen(session, { ...session.loaded.config.network, ...PRIVATE }, { logsJoins: false, env: {} });

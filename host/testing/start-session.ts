@@ -1,3 +1,4 @@
+import { checkKeys, checkName, checkText } from "../../sdk/checks.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";
 import { type Host, type HostOptions, type Log, modStatuses } from "../server/start-host.ts";
 import { FaultLedger } from "./fault-ledger.ts";
@@ -5,7 +6,9 @@ import { currentOverseer } from "./overseer.ts";
 import { Rig } from "./rig.ts";
 import { type JoinOptions, joinPlayer, type TestPlayer } from "./test-player.ts";
 
-export type SessionOptions = Pick<HostOptions, "workshop" | "mods" | "map" | "seed" | "save" | "record" | "config">;
+const OPTIONS = ["workshop", "mods", "map", "seed", "save", "record", "config"] as const;
+
+export type SessionOptions = Pick<HostOptions, (typeof OPTIONS)[number]>;
 
 /** A real session on a clock that only the test advances. After each awaited call, every peer is up to date. */
 export interface TestSession {
@@ -56,6 +59,10 @@ export interface TestSession {
  * await session.close();
  */
 export async function startSession(options: SessionOptions = {}): Promise<TestSession> {
+  const { workshop, save, record } = checkKeys(options, "the options", OPTIONS);
+  for (const [name, path] of Object.entries({ workshop, save, record })) {
+    if (path !== undefined) checkText(path, `${name}, a path,`, Infinity);
+  }
   const overseer = currentOverseer();
   const ledger = new FaultLedger();
   const complete = overseer?.complete(options) ?? options;
@@ -79,7 +86,7 @@ export async function startSession(options: SessionOptions = {}): Promise<TestSe
     get mods() {
       return modStatuses(rig.session);
     },
-    join: (name, joinOptions = {}) => joinPlayer(rig, name, joinOptions),
+    join: async (name, joinOptions = {}) => joinPlayer(rig, checkName(name, "a player's name"), joinOptions),
     step: (ticks = 1) => rig.step(ticks),
     stepUntil: (condition, pace = {}) => rig.stepUntil(condition, pace),
     entities: async () => (await rig.session.request("entities")).map(({ uid: _, ...entity }) => entity),

@@ -53,3 +53,26 @@ test("a workshop that is not there is the content's fault, and an unknown flag i
   expect([status, JSON.parse(stdout).diagnostics[0].code]).toEqual([1, "missing-workshop"]);
   expect(modyard("check", "--nonsense").status).toBe(2);
 });
+
+test("a command says so when it falls back on the bundled workshop", () => {
+  const options = { cwd: folderWith(), encoding: "utf8" };
+  expect(spawnSync(process.execPath, [distFile("cli.js"), "list"], options).stderr).toContain(
+    "the bundled one is used",
+  );
+  expect(modyardWith(warned)("list").stderr).toBe("");
+});
+
+test("a run of so many ticks logs the mods that it left out, and check warns of a script under another name", () => {
+  const modyard = modyardWith(broken, mod("a:idle", "", undefined, { "index.ts": "export function init() {}" }));
+  const { status, stdout, stderr } = modyard("host", "--ticks", "3", "--json");
+  expect(status).toBe(0);
+  expect(JSON.parse(stdout)).toEqual({
+    ticks: 3,
+    entities: 0,
+    tickMs: { p50: expect.any(Number), p99: expect.any(Number) },
+    mods: expect.arrayContaining([{ id: "a:idle", status: "running" }]),
+    logs: [{ mod: "", level: "error", message: expect.stringContaining("a/broken/mod.toml:6:1"), tick: 0 }],
+  });
+  expect(stderr).toContain("index.ts is never run");
+  expect(modyard("--version").stdout).toMatch(/^\d+\.\d+\.\d+\n$/);
+});

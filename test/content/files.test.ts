@@ -185,8 +185,9 @@ describe("peers' files", () => {
   test("hold a scene once, however many archetypes and mods use it", async () => {
     const twice = archetype("x", 'scene = "x.glb"') + archetype("y", 'scene = "./x.glb"\nsolid = false');
     const { content } = await loadMods(["a:b", "a:c"].map((id) => mod(id, twice, undefined, { "x.glb": GLB })));
-    expect(content.scenes).toHaveLength(1);
-    expect(content.archetypes.map(({ name, form }) => [name, form])).toEqual(
+    expect(content.scenes, "theirs, and freeroam's body").toHaveLength(2);
+    const theirs = content.archetypes.filter(({ mod }) => mod !== "modyard:freeroam");
+    expect(theirs.map(({ name, form }) => [name, form])).toEqual(
       ["a:b", "a:c"].flatMap((id) => [
         [`${id}/archetype/x`, { kind: "scene", scene: 0, collider: "mesh" }],
         [`${id}/archetype/y`, { kind: "scene", scene: 0, collider: "hull" }],
@@ -199,6 +200,8 @@ describe("peers' files", () => {
       mod(id, archetype("x", 'scene = "x.gltf"'), undefined, { "x.gltf": gltf("x.bin"), "x.bin": bin });
     const larger = new Uint8Array(new Float32Array([0, 0, 0, 2, 0, 0, 0, 2, 0]).buffer);
     const { content } = await loadMods([twin("a:b", TRIANGLE), twin("a:c", larger)]);
-    expect(content.scenes.map(({ scene }) => scene.bounds.max[0])).toEqual([1, 2]);
+    expect(content.archetypes.slice(0, 2).map(({ form }) => content.scenes[form.scene].scene.bounds.max[0])).toEqual([
+      1, 2,
+    ]);
   });
 });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { timeoutAfterStall, wasStalled } from "../../host/sandbox/call-mod.ts";
 import { box, script, sessionOf } from "../support/session.ts";
 import { mod } from "../support/workshop.ts";
 import { disabledIn, logsOf, simulationsOf } from "./support.ts";
@@ -133,6 +134,15 @@ test("a call that is cut off while its thread hardly ran is tried again, and ear
   }
   expect(logsOf("t:a")).toEqual(["0 7", "0 7", "1 7", "2 7", "3 7", "4 7"]);
   expect([counter.running, counter.memory.state]).toEqual([true, '{"ticks":5}']);
+});
+
+test("on a machine that is steadily busy, the second try at an endless loop has time enough to convict it", () => {
+  const cutAfter = (ms: number) => ({ outcome: { kind: "cut", event: 0, limit: "time" }, ms });
+  for (const share of [0.7, 0.3, 0.1]) {
+    expect(wasStalled(cutAfter(250 * share), 250, 0)).toBe(true);
+    expect(wasStalled(cutAfter(timeoutAfterStall(cutAfter(250 * share), 250, 250) * share), 250, 1)).toBe(false);
+  }
+  expect(timeoutAfterStall(cutAfter(0), 250, 250), "after a total stall, it is still bounded").toBe(4000);
 });
 
 test("a step that stays slow costs the mod that accounts for it strikes, and nobody when none does", async () => {

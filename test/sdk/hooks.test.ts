@@ -66,3 +66,8 @@ export function on_tick({ tick }) {
   expect((await session.entities()).filter(({ archetype }) => archetype.startsWith("test:"))).toHaveLength(1);
   expect(session.mods).toContainEqual({ id: "test:rash", status: "running" });
 });
+
+test("the harness refuses an option that it does not have, and a path that is no string", async () => {
+  await expect(sessionOf([], { mod: ["a:b"] })).rejects.toThrow('no key "mod"');
+  await expect(sessionOf([], { workshop: new URL("file:///w") })).rejects.toThrow("workshop, a path, must be a string");
+});

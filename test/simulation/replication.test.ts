@@ -1,9 +1,11 @@
 import { expect, onTestFinished, test } from "vitest";
 import { NodePeer } from "../../host/peer/node/node-peer.ts";
+import { Rig } from "../../host/testing/rig.ts";
+import { joinPlayer } from "../../host/testing/test-player.ts";
 import { glbOf } from "../support/glb.ts";
 import { labMod, labOf } from "../support/lab.ts";
 import { box, script, sessionOf, takeLogs } from "../support/session.ts";
-import { mod } from "../support/workshop.ts";
+import { mod, workshopWith } from "../support/workshop.ts";
 
 const CLASSES = ["static", "dynamic", "high-frequency"];
 const ARCHETYPES = CLASSES.map((name) => box(name, [1, 1, 1], `replication = "${name}"`, "solid = false")).join("");
@@ -85,6 +87,27 @@ test("a peer has what is near her player, and whatever is large enough to be see
   expect(seen()).toEqual(["at 400", "far"]);
   await run('Entity.byId("at 0").position = [410, 0, 0]; Entity.byId("at 400").position = [0, 0, 0]');
   expect(seen()).toEqual(["at 0", "far"]);
+});
+
+test("a paused peer is sent nothing, and has her whole view again once she is resumed", async () => {
+  const busy = script(`export function on_tick({ tick }) {
+    Entity.byId("at " + (tick - 10))?.despawn();
+    Entity.ensure("at " + tick, "dynamic", { position: [tick, 0, 0] });
+    for (const player of Player.all()) player.showHud("clock", { items: [{ text: "tick " + tick }] });
+  }`);
+  const rig = await Rig.open({ workshop: workshopWith(mod("test:busy", ARCHETYPES, busy)) });
+  onTestFinished(() => rig.close());
+  const [ada, bob] = [await joinPlayer(rig, "ada", {}), await joinPlayer(rig, "bob", {})];
+  const [{ peer }] = rig.session.seats.values();
+
+  rig.session.input({ kind: "pause", peer });
+  const before = ada.bytesReceived;
+  await rig.step(60);
+  expect(ada.bytesReceived).toBe(before);
+  rig.session.input({ kind: "resume", peer });
+  await rig.step(1);
+  expect(ada.entities()).toEqual(bob.entities());
+  expect(ada.view("clock").items).toMatchObject([{ text: `tick ${rig.session.tick}` }]);
 });
 
 const CHURN = script(`

@@ -4,9 +4,10 @@ import { isGamemode } from "../../content/order/select-mods.ts";
 import { settleMods } from "../../content/order/settle-mods.ts";
 import { type Watch, Workshop } from "../../content/workshop.ts";
 import { type Diagnostic, diagnoseFile, isError } from "../../formats/diagnostic.ts";
+import { readSdkVersion } from "../../runtime/package-paths.ts";
 import { ModReader } from "../mod-reader.ts";
 import { readChoices } from "../read-choices.ts";
-import { gamemodeFault, readSdkVersion } from "../resolve-mods.ts";
+import { gamemodeFault } from "../resolve-mods.ts";
 
 export interface VetRequest {
   readonly workshop: string;

@@ -137,9 +137,11 @@ export class NodePeer {
     const actions = this.mirror.world?.actions ?? [];
     const index = actions.findIndex((each) => each.id === id || `${each.mod}/${each.id}` === id);
     if (index >= 0) return index;
-    throw new Error(
-      `No mod declares the action ${describe(id)}. There are: ${quoteAll(actions.map((each) => each.id))}`,
-    );
+    const known =
+      actions.length > 0
+        ? `There are ${quoteAll(actions.map((each) => each.id))}.`
+        : "Add a [[declares.action]] to mod.toml.";
+    throw new Error(`No mod declares the action ${describe(id)}. ${known}`);
   }
 
   send(...messages: Parameters<Connection["send"]>): void {

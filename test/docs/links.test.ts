@@ -1,0 +1,23 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { packageRoot } from "../../host/runtime/package-paths.ts";
+
+const docs = readdirSync(join(packageRoot, "docs")).map((name) => `docs/${name}`);
+
+function linksIn(page: string) {
+  const prose = readFileSync(join(packageRoot, page), "utf8").replace(/```.*?```|`[^`\n]*`/gs, "");
+  const targets = [...prose.matchAll(/\]\(([^)#:]+)(?:#[^)]*)?\)/g)].map(([, target]) => target);
+  return targets.map((target) => join(dirname(page), target).replaceAll("\\", "/"));
+}
+
+test("every link in the README and the manual leads to a file", () => {
+  const pages = ["README.md", ...docs.filter((name) => name.endsWith(".md"))];
+  const broken = pages.flatMap((page) => linksIn(page).filter((target) => !existsSync(join(packageRoot, target))));
+  expect(broken).toEqual([]);
+});
+
+test("the README links every page of the manual", () => {
+  const linked = linksIn("README.md");
+  expect(docs.filter((name) => name.endsWith(".md") && !linked.includes(name))).toEqual([]);
+});
