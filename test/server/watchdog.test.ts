@@ -1,10 +1,9 @@
-import { closeSync, openSync } from "node:fs";
+import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { Blame } from "../../host/server/blame.ts";
 import { Journal } from "../../host/server/journal.ts";
 import { CHECK_MS, Watchdog } from "../../host/server/watchdog.ts";
-import { activityWriter, readVitals } from "../../host/simulation/activity-file.ts";
 import { folderWith } from "../support/workshop.ts";
 
 const calm = { residentMb: 100, cpuMs: 1000, grownMb: [] };
@@ -53,22 +52,11 @@ test("memory is blamed on the mod in whose calls it grew, not on the one that is
 });
 
 test("the simulation notes which mod's calls raise its peak size, and charges none with its own heap", () => {
-  const fd = openSync(join(folderWith(), "activity"), "w+");
-  onTestFinished(() => closeSync(fd));
-  const activity = activityWriter(fd);
-  const kept = [];
-  const headroom = process.resourceUsage().maxRSS * 1024 - process.memoryUsage.rss();
-  kept.push(Buffer.alloc(Math.max(0, headroom), 1));
-  for (let tick = 0; tick < 8; tick++) {
-    activity.enter("call", 0, 1);
-    kept.push(new Array(2 ** 19).fill(0.5));
-    activity.enter("call", 1, 1);
-    kept.push(Buffer.alloc(8 * 2 ** 20, 1));
-    activity.enter("commit", 0, 1);
-    kept.push(Buffer.alloc(4 * 2 ** 20, 1));
-  }
-  const [honest, suspect] = readVitals(fd).grownMb;
-  expect([honest < 8, suspect > 40, suspect < 80, kept.length]).toEqual([true, true, true, 25]);
+  const args = [join(import.meta.dirname, "growing-process.ts"), join(folderWith(), "activity")];
+  const [honest, suspect] = JSON.parse(execFileSync(process.execPath, args, { encoding: "utf8" }));
+  expect(honest).toBeLessThan(8);
+  expect(suspect).toBeGreaterThan(40);
+  expect(suspect).toBeLessThan(80);
 });
 
 test("a mod that is only suspected is disabled the second time, and restarts that blame none are bounded", () => {
