@@ -6,7 +6,7 @@ import { AT_FAULT, counted, countFaults, diagnosticsAsJson, printDiagnostics, pr
 
 export function addCheckCommand(program: Command): void {
   withJsonFlag(withSessionFlags(program.command("check")))
-    .description("find every fault in server.toml and the enabled mods, their types included, without running any")
+    .description("find every fault in server.toml and the enabled mods, their types included, without running a hook")
     .action(check);
 }
 
