@@ -118,3 +118,19 @@ test("a steady flood is throttled before its receiver's bucket runs dry, and let
   step(700);
   expect(heard()).toBe(50);
 });
+
+test("events that wait across a restore are still put down to the mod that caused them", async () => {
+  const spawner = 'export function on_tick({ tick }) { if (tick === 1) Entity.spawn("t:victim/archetype/pebble"); }';
+  const start = await simulationsOf([
+    mod("t:victim", PEBBLE, "export function on_spawn() {}"),
+    mod("t:flooder", '[needs]\n"t:victim" = "*"', script(spawner)),
+  ]);
+  const { simulation, step, records } = start();
+  step();
+  simulation.checkpoint();
+
+  const { host } = start({ records: records() });
+  expect(host.named("t:victim").inbox.letters).toEqual([
+    { event: ["spawn", 1, "t:flooder"], cause: host.named("t:flooder").index },
+  ]);
+});

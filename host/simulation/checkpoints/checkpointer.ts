@@ -60,7 +60,7 @@ export class Checkpointer {
   }
 }
 
-function writeMod({ id, memory, inbox }: HostedMod, changes: RecordChange[]): void {
+function writeMod({ host, id, memory, inbox }: HostedMod, changes: RecordChange[]): void {
   const { unsaved, version, state, published, random, nextRequest } = memory;
   if (unsaved.core)
     changes.push(["mod", id, encodeJson({ version, state, published, random, nextRequest } satisfies SavedMod)]);
@@ -71,7 +71,11 @@ function writeMod({ id, memory, inbox }: HostedMod, changes: RecordChange[]): vo
     changes.push(["storage", `${id} ${JSON.stringify(key)}`, json === undefined ? null : Buffer.from(json)]);
   }
   if (inbox.unsaved) {
-    const saved: SavedInbox = { letters: inbox.letters.map(({ event }) => event), open: [...inbox.open.values()] };
+    const saved: SavedInbox = {
+      letters: inbox.letters.map(({ event }) => event),
+      causes: inbox.letters.map(({ cause }) => host.mods[cause]?.id ?? null),
+      open: [...inbox.open.values()],
+    };
     changes.push(["inbox", id, encodeJson(saved)]);
   }
   unsaved.core = false;

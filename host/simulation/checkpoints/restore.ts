@@ -61,11 +61,9 @@ export function restore(host: ModHost, checkpointer: Checkpointer, saved: SavedW
     if (mod?.running) restoreInbox(mod, inbox, ran.has(id));
     else if (inbox.letters.some(isSignal)) {
       for (const event of inbox.letters) if (event[0] === "signal") host.post.answer(id, event, null, "absent");
-      checkpointer.extra.push([
-        "inbox",
-        id,
-        encodeJson({ ...inbox, letters: inbox.letters.filter((event) => !isSignal(event)) }),
-      ]);
+      const stays = (_: unknown, at: number): boolean => inbox.letters[at]?.[0] !== "signal";
+      const rest = { ...inbox, letters: inbox.letters.filter(stays), causes: inbox.causes?.filter(stays) };
+      checkpointer.extra.push(["inbox", id, encodeJson(rest)]);
     }
   }
   tellDeclarers(host, turnover);
@@ -129,9 +127,11 @@ function restoreMemory({ id, memory, world }: HostedMod, records: RecordsByKind)
 }
 
 /** `current` is false for a mod that has been away: whatever was open for it then has ended since. */
-function restoreInbox(mod: HostedMod, { letters, open }: SavedInbox, current: boolean): void {
+function restoreInbox(mod: HostedMod, { letters, causes, open }: SavedInbox, current: boolean): void {
   const { inbox } = mod;
-  inbox.letters = letters.map((event): Letter => ({ event, cause: HOST }));
+  inbox.letters = letters.map(
+    (event, at): Letter => ({ event, cause: mod.host.named(causes?.[at] ?? "")?.index ?? HOST }),
+  );
   for (const event of open) inbox.post(event, HOST, false);
   const ended = open.filter((event) => !(current && takeUp(mod, event)));
   // The latest first, so that her touches end before she leaves.

@@ -64,6 +64,8 @@ export interface SavedMod {
 
 export interface SavedInbox {
   readonly letters: readonly GuestEvent[];
+  /** For each letter, the mod whose doing it is, so that a flood is still put down to its cause. Left out, none is. */
+  readonly causes?: readonly (string | null)[];
   /** The first of each pair that awaits its second: open touches, joins and held keys. */
   readonly open: readonly GuestEvent[];
 }
