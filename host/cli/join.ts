@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { chooseWorkshop } from "../content/find-mods.ts";
 import { plainText } from "../formats/plain-text.ts";
 import { ContentError } from "../load/content-error.ts";
+import { SessionEnded } from "../peer/connection.ts";
 import { PasswordNeeded } from "../peer/download.ts";
 import { JoinRefused } from "../peer/join-refused.ts";
 import { pageAddress } from "../peer/node/host-address.ts";
@@ -76,7 +77,8 @@ async function join(url: string, flags: JoinFlags, signal: AbortSignal): Promise
   const timer = seconds === undefined ? undefined : setTimeout(() => void peer.leave(), seconds * 1000);
   const error = await peer.closed;
   clearTimeout(timer);
-  if (error && !signal.aborted) throw error;
+  if (error instanceof SessionEnded) console.error(error.message);
+  else if (error && !signal.aborted) throw error;
   if (!json) return;
   const { id, session, position, warnings } = peer;
   const seen = { players: peer.players(), entities: peer.entities() };

@@ -1,16 +1,23 @@
 import { ByteWriter } from "../wire/bytes.ts";
-import { type Hello, type HostMessage, type Offer, PROTOCOL_VERSION, Route } from "../wire/handshake.ts";
+import { GOING_AWAY, type Hello, type HostMessage, type Offer, PROTOCOL_VERSION, Route } from "../wire/handshake.ts";
 import { type PeerMessage, writePeerMessage } from "../wire/peer-messages.ts";
 import { JoinRefused } from "./join-refused.ts";
 
 export { JoinRefused };
+
+/** The host ended the session on purpose. It may come back, as after a restart. */
+export class SessionEnded extends Error {
+  override readonly name = "SessionEnded";
+  override readonly message = "The host has ended the session.";
+}
 
 /** What the browser's WebSocket and the ws package have in common. */
 export interface PeerSocket {
   binaryType: string;
   send(data: string | Uint8Array<ArrayBuffer>): void;
   close(): void;
-  addEventListener(type: "open" | "close" | "error", listener: () => void): void;
+  addEventListener(type: "open" | "error", listener: () => void): void;
+  addEventListener(type: "close", listener: (event: { code: number }) => void): void;
   addEventListener(type: "message", listener: (event: { data: unknown }) => void): void;
 }
 
@@ -81,8 +88,8 @@ export function connect(
         end(error instanceof Error ? error : new Error(String(error)));
       }
     });
-    for (const type of ["close", "error"] as const) {
-      socket.addEventListener(type, () => end(new Error("The connection to the host was lost. Is it still running?")));
-    }
+    const lost = (): Error => new Error("The connection to the host was lost. Is it still running?");
+    socket.addEventListener("close", ({ code }) => end(code === GOING_AWAY ? new SessionEnded() : lost()));
+    socket.addEventListener("error", () => end(lost()));
   });
 }

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
-import { type Hello, MAX_HELLO_FILE_BYTES, Route } from "../wire/handshake.ts";
+import { GOING_AWAY, type Hello, MAX_HELLO_FILE_BYTES, Route } from "../wire/handshake.ts";
 import { placeOf } from "./addresses.ts";
 import { Allowances } from "./allowance.ts";
 import { findDifferences } from "./content-check.ts";
@@ -58,7 +58,11 @@ export class Gate {
 
   /** Resolves once everyone has left the session. */
   close(): Promise<void> {
-    for (const socket of this.#sockets.clients) socket.terminate();
+    for (const socket of this.#sockets.clients) {
+      // She is told, but not waited for.
+      socket.close(GOING_AWAY);
+      socket.terminate();
+    }
     return new Promise((resolve) => this.#sockets.close(() => resolve()));
   }
 

@@ -10,6 +10,9 @@ export const MIN_TOKEN_LENGTH = 16;
 /** What the lists of files in a hello may come to, in bytes of JSON. */
 export const MAX_HELLO_FILE_BYTES = 256 * 1024;
 
+/** The WebSocket close code of a host that is ending its session on purpose. */
+export const GOING_AWAY = 1001;
+
 export const Route = {
   offer: "/session.json",
   /** Followed by a file's hash. */

@@ -70,7 +70,7 @@ test("a program joins, walks, presses and chats, is the same player with her tok
   expect(await ada.closed).toBeInstanceOf(JoinRefused);
   expect([again.id, again.players().length]).toEqual([ada.id, 1]);
   await host.close();
-  expect((await again.closed).message).toContain("connection to the host was lost");
+  expect((await again.closed).message).toBe("The host has ended the session.");
   await expect(joinSession(host.url)).rejects.toThrow("No host answers");
 });
 
