@@ -35,7 +35,11 @@ export function concerning(map: string, diagnostics: readonly Diagnostic[]): Dia
 /** With no error to say why no map was chosen, it is the flat one. */
 export function refuseWithoutMap(diagnostics: readonly Diagnostic[]): Refused {
   if (diagnostics.some(({ code }) => code === "unknown-map" || code === "ambiguous-map")) return { diagnostics };
-  const message = "no map file is chosen: the flat map has none, and neither has a mod that cannot load";
-  const fault = { code: "unknown-map", message, hint: "name a map of a mod's maps folder, and mend that mod's errors" };
+  const message = "no map file is chosen: none was named, or it is the flat map, or its mod cannot load";
+  const fault = {
+    code: "unknown-map",
+    message,
+    hint: "name one as author:mod/map/<name>, for the file maps/<name>.json of a mod that loads",
+  };
   return { diagnostics: [...diagnostics.filter(isError), diagnoseFile("(options)", fault)] };
 }

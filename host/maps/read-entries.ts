@@ -4,9 +4,6 @@ import { quote } from "../formats/wording.ts";
 import type { MapPosition, PlaceEntry, PropEntry } from "./map-file.ts";
 import { MAP_LIMITS } from "./map-limits.ts";
 
-/** The keys that `readProp` reads. A kind may allow more. */
-export const PROP_KEYS = ["kind", "position", "yaw", "scale", "end", "size", "seed", "fields"] as const;
-
 const { reach, nameLength } = MAP_LIMITS;
 const SMALLEST = 0.001;
 const MOST_RADIANS = 1000;

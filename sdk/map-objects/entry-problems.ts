@@ -5,6 +5,8 @@ import { type Schema, shapeOf } from "./schema.ts";
 import { wordIssue } from "./word-issue.ts";
 
 export const PROBLEM_CODES = ["unknown-field", "bad-field", "bad-placement"] as const;
+/** The keys that every entry can have. A shape has more. */
+export const PROP_KEYS: readonly string[] = ["kind", "position", "yaw", "scale", "end", "size", "seed", "fields"];
 export const MAX_PROBLEMS = 20;
 
 export interface Problem {

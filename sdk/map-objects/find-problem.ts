@@ -1,12 +1,12 @@
 import { describe, isRecord, quoteAll } from "../checks.ts";
 import { archetypeNamed } from "../runtime/archetypes.ts";
 import { declared } from "./define.ts";
-import { findPlacementProblems, parseFields } from "./entry-problems.ts";
+import { findPlacementProblems, PROP_KEYS, parseFields } from "./entry-problems.ts";
 import { BUILT_IN_KINDS } from "./shapes.ts";
 
 /**
- * The first thing that this mod's declarations refuse among a map's `props`, or null. Shapes, archetypes and kinds that
- * are named in full pass: only the loader can judge those.
+ * The first thing that this mod's declarations refuse among a map's `props`, or null. Only the loader can judge a kind
+ * that is named in full, and a shape's own keys, so those pass.
  *
  * @example
  * findMapObjectProblem({ rail: { kind: "fence", position: [0, 0] } });
@@ -24,14 +24,39 @@ export function findMapObjectProblem(props: Readonly<Record<string, unknown>>): 
 function problemOf(entry: Record<string, unknown>): { message: string; hint: string } | undefined {
   const { kind } = entry;
   if (typeof kind !== "string") return { message: 'it has no "kind"', hint: "write the name of a map object there" };
+  const malformed = findMalformedKey(entry);
+  if (malformed) return malformed;
   const object = declared.get(kind)?.object;
   if (object) {
+    const stranger = Object.keys(entry).find((key) => !PROP_KEYS.includes(key));
+    if (stranger)
+      return { message: `it has no key ${describe(stranger)}`, hint: `its keys are ${quoteAll(PROP_KEYS)}` };
     const parsed = parseFields(object, entry.fields);
     return findPlacementProblems(object, entry)[0] ?? ("problems" in parsed ? parsed.problems[0] : undefined);
   }
-  if (BUILT_IN_KINDS.includes(kind) || kind.includes("/") || isArchetype(kind)) return undefined;
+  // Which of these takes a size is the loader's to say.
+  const point = { kind, placement: "point", rotates: true, scales: true } as const;
+  if (BUILT_IN_KINDS.includes(kind) || isArchetype(kind))
+    return findPlacementProblems(point, { ...entry, size: undefined })[0];
+  if (kind.includes("/")) return undefined;
   const hint = `the kinds are ${quoteAll([...declared.keys(), ...BUILT_IN_KINDS])}`;
   return { message: `the kind ${describe(kind)} is not declared`, hint };
+}
+
+function findMalformedKey({
+  position,
+  end,
+  scale = 1,
+}: Record<string, unknown>): { message: string; hint: string } | undefined {
+  const isPlace = (value: unknown): value is number[] =>
+    Array.isArray(value) && [2, 3].includes(value.length) && value.every(Number.isFinite);
+  const hint = "write [x, z] or [x, y, z]";
+  if (!isPlace(position)) return { message: `its "position" is ${describe(position)}`, hint };
+  if (end !== undefined && !isPlace(end)) return { message: `its "end" is ${describe(end)}`, hint };
+  if (end && end[0] === position[0] && end.at(-1) === position.at(-1))
+    return { message: 'its "end" is at its "position"', hint: "move one of the two" };
+  if ([scale].flat().every((factor) => typeof factor === "number" && factor > 0)) return undefined;
+  return { message: `its "scale" is ${describe(scale)}`, hint: "write a number above 0, or three" };
 }
 
 /** Outside a session there are none. */

@@ -80,6 +80,11 @@ test.each([
 test.each([
   [{ kind: "sing" }, 'the kind "sing" is not declared'],
   [{ kind: "low-wall" }, 'needs an "end"'],
+  [{ kind: "low-wall", end: [0, 0] }, '"end" is at its "position"'],
+  [{ kind: "box", end: [1, 1] }, 'takes no "end"'],
+  [{ kind: "sign", position: "x" }, '"position" is "x"'],
+  [{ kind: "sign", scale: -1 }, '"scale" is -1'],
+  [{ kind: "sign", feilds: {} }, 'no key "feilds"'],
   [{ kind: "sign", fields: { post: 1 } }, 'no field "post"'],
   [{ kind: "sign", fields: { posts: 1.5 } }, '"posts" must be a whole number, not 1.5'],
   [{ kind: "sign", fields: { wood: "elm" } }, '"wood" must be one of "oak", "ash", not "elm"'],
@@ -88,13 +93,19 @@ test.each([
   [{ kind: "sign", fields: { words: ["a", 2] } }, '"words.1" must be text, not 2'],
   [{ kind: "sign", fields: { extra: {} } }, '"extra.n" is missing'],
 ])("the entry %j is refused by name", (entry, words) => {
-  const problem = findMapObjectProblem({ fine: { kind: "box" }, mine: { position: [0, 0], ...entry } });
+  const problem = findMapObjectProblem({
+    fine: { kind: "box", position: [0, 0] },
+    mine: { position: [0, 0], ...entry },
+  });
   expect(problem).toMatch(/^the prop "mine": /);
   expect(problem).toContain(words);
 });
 
 test("sound entries have no problem", () => {
-  const props = { a: { kind: "sign", yaw: 1, fields: { pitch: null } }, b: { kind: "low-wall", end: [1, 0] } };
+  const props = {
+    a: { kind: "sign", position: [0, 0], yaw: 1, fields: { pitch: null } },
+    b: { kind: "low-wall", position: [0, 0], end: [1, 0] },
+  };
   expect(findMapObjectProblem(props)).toBeNull();
 });
 

@@ -1,6 +1,11 @@
 import { checkKeys, checkList, checkOneOf, checkText, isRecord } from "../../../sdk/checks.ts";
 import { checkJson, checkSize } from "../../../sdk/json.ts";
-import { findPlacementProblems, PROBLEM_CODES, type Problem } from "../../../sdk/map-objects/entry-problems.ts";
+import {
+  findPlacementProblems,
+  PROBLEM_CODES,
+  PROP_KEYS,
+  type Problem,
+} from "../../../sdk/map-objects/entry-problems.ts";
 import type { PropQuestion } from "../../../sdk/map-objects/loader-abi.ts";
 import { rotationOfYaw, vec } from "../../../sdk/vectors.ts";
 import { variantName } from "../../content/props.ts";
@@ -8,7 +13,6 @@ import type { Ground } from "../../content/terrain.ts";
 import { didYouMean } from "../../formats/nearest.ts";
 import { quote } from "../../formats/wording.ts";
 import type { PropEntry } from "../map-file.ts";
-import { PROP_KEYS } from "../read-entries.ts";
 import type { BuiltProp, ObjectKind } from "./built-prop.ts";
 import { checkBuild } from "./check-build.ts";
 import { OBJECT_LIMITS } from "./object-limits.ts";

@@ -1,7 +1,7 @@
 // Props that need no script: the built-in shapes, and archetypes.
 import { checkColor } from "../../../sdk/checks.ts";
 import type { MapObjectTraits } from "../../../sdk/map-objects/declaration.ts";
-import { findPlacementProblems } from "../../../sdk/map-objects/entry-problems.ts";
+import { findPlacementProblems, PROP_KEYS } from "../../../sdk/map-objects/entry-problems.ts";
 import { checkShape, LARGEST_SIZE, SHAPE_KEYS, SMALLEST_SIZE } from "../../../sdk/map-objects/shapes.ts";
 import { vec } from "../../../sdk/vectors.ts";
 import type { Archetype, Rgba, Shape } from "../../content/content.ts";
@@ -12,7 +12,6 @@ import type { JsonNode } from "../../formats/json-node.ts";
 import { quote } from "../../formats/wording.ts";
 import { boundsOf } from "../../world/forms.ts";
 import type { PropEntry } from "../map-file.ts";
-import { PROP_KEYS } from "../read-entries.ts";
 import { type BuiltProp, PROP_BEHAVIOUR } from "./built-prop.ts";
 import { poseOf, reportProp } from "./prop-pose.ts";
 

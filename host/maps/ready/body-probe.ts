@@ -31,6 +31,12 @@ export class BodyProbe {
     return !this.#shape.castShape(still, UPRIGHT, still, this.#body, start, UPRIGHT, way, 0, 1, true);
   }
 
+  /** Whether the straight line between two points is clear of it. */
+  sees(from: Vec3, to: Vec3): boolean {
+    const ray = new RAPIER.Ray(toVector(from), toVector(vec.sub(to, from)));
+    return vec.distance(from, to) === 0 || !this.#shape.intersectsRay(ray, toVector(ZERO), UPRIGHT, 1);
+  }
+
   free(): void {
     this.#body.free();
     this.#shape.free();

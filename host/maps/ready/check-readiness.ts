@@ -45,7 +45,7 @@ export async function checkReadiness(map: CheckedMap, isDrawn: boolean, onTile: 
 
   const objects = props.filter(({ approachPoint }) => approachPoint !== null);
   for (const prop of objects) {
-    const goals = goalsOf(prop, ground, navmesh);
+    const goals = goalsOf(prop, solids, navmesh);
     const from = [...reaches].flatMap(([reach, own]) => (reach.includesAny(goals) ? [] : own)).sort((a, b) => a - b);
     if (from.length > 0) failures.push(unreachable(prop, from, goals.length > 0, map, solids));
   }

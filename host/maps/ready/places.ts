@@ -33,9 +33,9 @@ export function startOf([x, written, z]: Vec3, solids: Solids, navmesh: Navmesh)
 }
 
 /** The areas from which a character has reached the object. */
-export function goalsOf(prop: BuiltProp, ground: Ground, navmesh: Navmesh): Area[] {
+export function goalsOf(prop: BuiltProp, solids: Solids, navmesh: Navmesh): Area[] {
   if (prop.approachPoint) {
-    const spot = navmesh.nearest(surfaced(prop.approachPoint, ground), NEAR.point, STEP, STEP);
+    const spot = navmesh.nearest(surfaced(prop.approachPoint, solids.ground), NEAR.point, STEP, STEP);
     return spot ? [spot.area] : [];
   }
   const own = scaledBounds(prop);
@@ -45,14 +45,20 @@ export function goalsOf(prop: BuiltProp, ground: Ground, navmesh: Navmesh): Area
     min: vec.sub(min, [NEAR.side, CHARACTER.height, NEAR.side]),
     max: vec.add(max, [NEAR.side, STEP, NEAR.side]),
   };
+  const walls = solids.wallsAround({ min: around.min, max: vec.add(around.max, [0, STEP, 0]) }, prop.key);
+  const probe = walls.length > 0 ? new BodyProbe(walls, "surface") : null;
   const areas = new Set<Area>();
   navmesh.visit(around, ({ area, position }) => {
     if (areas.has(area)) return true;
     const local = vec.rotate(vec.sub(position, prop.position), back);
-    const outside = (axis: 0 | 2) => Math.max(0, own.min[axis] - local[axis], local[axis] - own.max[axis]);
-    if (Math.hypot(outside(0), outside(2)) <= NEAR.side) areas.add(area);
+    const inward = (axis: 0 | 2) => Math.max(own.min[axis], Math.min(own.max[axis], local[axis])) - local[axis];
+    const way = vec.rotate([inward(0), 0, inward(2)], rotationOfYaw(prop.yaw));
+    // Over a kerb, and over the table that it may stand on, but not through a wall or a fence.
+    const hand: Vec3 = [position[0], Math.max(position[1] + STEP, min[1] + 0.1), position[2]];
+    if (vec.length(way) <= NEAR.side && (probe?.sees(hand, vec.add(hand, way)) ?? true)) areas.add(area);
     return false;
   });
+  probe?.free();
   return [...areas];
 }
 

@@ -69,16 +69,34 @@ export class Solids {
     if (ground instanceof Terrain) {
       const { positions, indices } = meshFaces(terrainFaces(ground, tile));
       for (const index of indices) corners.push(...pointAt(positions, index));
-    } else if (ground instanceof SceneGround) {
-      const { positions, indices } = ground.mesh;
-      for (const first of this.#sorted().get(tileKey(tile))?.triangles ?? []) {
+    }
+    this.#addWalls(corners, [tile], this.solidsIn(tile));
+    return new Float32Array(corners);
+  }
+
+  /** The triangles of a glTF map and of the other props near a box. Terrain has no wall thin enough to reach through. */
+  wallsAround(box: Bounds, except: string): Float32Array {
+    const tiles = [...tilesOver(box, 0)];
+    const meets = ({ min, max }: Bounds) =>
+      ([0, 1, 2] as const).every((axis) => min[axis] <= box.max[axis] && max[axis] >= box.min[axis]);
+    const near = tiles
+      .flatMap((tile) => this.solidsIn(tile))
+      .filter(({ key, bounds }) => key !== except && meets(bounds));
+    const corners: number[] = [];
+    this.#addWalls(corners, tiles, new Set(near));
+    return new Float32Array(corners);
+  }
+
+  #addWalls(corners: number[], tiles: readonly TileAt[], solids: Iterable<Solid>): void {
+    if (this.ground instanceof SceneGround) {
+      const { positions, indices } = this.ground.mesh;
+      for (const first of tiles.flatMap((tile) => this.#sorted().get(tileKey(tile))?.triangles ?? [])) {
         for (const index of indices.subarray(first, first + 3)) corners.push(...pointAt(positions, index));
       }
     }
-    for (const { mesh, position, axes } of this.solidsIn(tile)) {
+    for (const { mesh, position, axes } of solids) {
       for (const index of mesh.indices) corners.push(...vec.add(position, along(axes, pointAt(mesh.positions, index))));
     }
-    return new Float32Array(corners);
   }
 
   /** Put off until `bounds` has been found small enough. */

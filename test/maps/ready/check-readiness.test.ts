@@ -264,3 +264,13 @@ test("on rough ground the verdict for each cell is that of a search from cell to
     ).toEqual(lost);
   }
 });
+
+test("an object is not reached through the fence that it stands against, and is reached over its table", async () => {
+  const statue = { kind: "statue", position: [0, 4.3] };
+  const shut = await check({ statue, ...pen([0, 6], 2) });
+  expect(shut.readiness.failures).toMatchObject([{ code: "unreachable", prop: "statue" }]);
+
+  const table = block([0.7, 0.8, 0.7], [0, 4]);
+  const shown = await check({ statue: { kind: "statue", position: [0, 0.8, 4] }, table });
+  expect(shown.readiness.failures).toEqual([]);
+});
