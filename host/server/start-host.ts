@@ -1,8 +1,8 @@
 import type { LogLevel } from "../../sdk/abi.ts";
-import { type Diagnostic, isError } from "../formats/diagnostic.ts";
-import { plainText } from "../formats/plain-text.ts";
+import type { Diagnostic } from "../formats/diagnostic.ts";
 import { serve } from "./hosting.ts";
 import { Session } from "./session.ts";
+import { modStatuses } from "./summaries.ts";
 
 export interface Log {
   /** The mod that wrote it, or that it is about; "" for the host's own. */
@@ -68,18 +68,4 @@ export async function startHost({ onLog, ...options }: HostOptions = {}): Promis
     closed,
     close,
   };
-}
-
-export function modStatuses({ loaded, disabled }: Session): Host["mods"] {
-  return loaded.content.mods.map(({ id }) => ({ id, status: disabled.has(id) ? "disabled" : "running" }));
-}
-
-/** The errors of mods that were left out, for those who read only the log. */
-export function errorsAsLogs(diagnostics: readonly Diagnostic[]): Log[] {
-  return diagnostics.filter(isError).map(({ file, line, column, message, hint }) => ({
-    mod: "",
-    level: "error",
-    message: plainText(`${file}:${line}:${column}: ${message}; ${hint}`),
-    tick: 0,
-  }));
 }

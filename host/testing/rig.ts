@@ -6,7 +6,8 @@ import type { LogEntry } from "../sandbox/context.ts";
 import { applyReload } from "../server/apply-reload.ts";
 import { type Listener, listen } from "../server/listen.ts";
 import { Session } from "../server/session.ts";
-import { errorsAsLogs, type Log } from "../server/start-host.ts";
+import type { Log } from "../server/start-host.ts";
+import { errorsAsLogs } from "../server/summaries.ts";
 import type { SessionOptions } from "./start-session.ts";
 
 /** So that a long step's packets reach the peers as it goes, and not all at its end. */

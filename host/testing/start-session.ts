@@ -1,10 +1,12 @@
 import { checkKeys, checkName, checkText } from "../../sdk/checks.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";
-import { type Host, type HostOptions, type Log, modStatuses } from "../server/start-host.ts";
+import type { Host, HostOptions, Log } from "../server/start-host.ts";
+import { modStatuses } from "../server/summaries.ts";
 import { FaultLedger } from "./fault-ledger.ts";
+import { joinPlayer } from "./join-player.ts";
 import { currentOverseer } from "./overseer.ts";
 import { Rig } from "./rig.ts";
-import { type JoinOptions, joinPlayer, type TestPlayer } from "./test-player.ts";
+import type { JoinOptions, TestPlayer } from "./test-player.ts";
 
 const OPTIONS = ["workshop", "mods", "map", "seed", "save", "record", "config"] as const;
 

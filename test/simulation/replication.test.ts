@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { NodePeer } from "../../host/peer/node/node-peer.ts";
+import { joinPlayer } from "../../host/testing/join-player.ts";
 import { Rig } from "../../host/testing/rig.ts";
-import { joinPlayer } from "../../host/testing/test-player.ts";
 import { glbOf } from "../support/glb.ts";
 import { labMod, labOf } from "../support/lab.ts";
 import { box, script, sessionOf, takeLogs } from "../support/session.ts";

@@ -1,0 +1,18 @@
+import { type Diagnostic, isError } from "../formats/diagnostic.ts";
+import { plainText } from "../formats/plain-text.ts";
+import type { LogEntry } from "../sandbox/context.ts";
+import type { Session } from "./session.ts";
+
+export function modStatuses({ loaded, disabled }: Session): { id: string; status: "running" | "disabled" }[] {
+  return loaded.content.mods.map(({ id }) => ({ id, status: disabled.has(id) ? "disabled" : "running" }));
+}
+
+/** The errors of mods that were left out, for those who read only the log. */
+export function errorsAsLogs(diagnostics: readonly Diagnostic[]): LogEntry[] {
+  return diagnostics.filter(isError).map(({ file, line, column, message, hint }) => ({
+    mod: "",
+    level: "error",
+    message: plainText(`${file}:${line}:${column}: ${message}; ${hint}`),
+    tick: 0,
+  }));
+}

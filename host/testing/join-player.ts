@@ -1,0 +1,133 @@
+import { TICK_SECONDS } from "../../sdk/abi.ts";
+import { checkVector, describe } from "../../sdk/checks.ts";
+import { hasButton, type UiItem } from "../../sdk/ui.ts";
+import { type Vec3, vec } from "../../sdk/vectors.ts";
+import { NodePeer } from "../peer/node/node-peer.ts";
+import { CHARACTER } from "../physics/character-size.ts";
+import { type Notice, TICKS_BETWEEN_PRESSES } from "../wire/packet.ts";
+import type { Rig } from "./rig.ts";
+import type { JoinOptions, TestPlayer } from "./test-player.ts";
+
+/** In metres. */
+const ARRIVED = 0.005;
+/** She is blocked once this many ticks have brought her no nearer. */
+const STUCK_TICKS = 15;
+
+export async function joinPlayer(rig: Rig, name: string, options: JoinOptions): Promise<TestPlayer> {
+  const heard = { warnings: [] as string[], messages: [] as string[], sounds: [] as string[] };
+  const onNotice = (notice: Notice): void => {
+    if (notice.type === "warning") heard.warnings.push(notice.text);
+    else if (notice.type === "say") heard.messages.push(notice.text);
+    else if (notice.type === "chat") heard.messages.push(`${notice.name}: ${notice.text}`);
+    else if (notice.type === "sound") heard.sounds.push(notice.path);
+  };
+  const namesakes = [...rig.session.seats.values()].filter((seat) => seat.name === name).length;
+  const token = options.token ?? `the test player ${name}${namesakes || ""}`;
+  const password = rig.session.loaded.config.network.password ?? undefined;
+  const peer = await NodePeer.join(rig.url, { name, token, password, workshop: options.workshop, onNotice });
+  const seat = [...rig.session.seats.values()].find(({ id }) => id === peer.playerId);
+  rig.peers.add(peer);
+  await rig.step(1);
+  let pressedAt = -Infinity;
+
+  const viewOf = (id: string) => [...peer.mirror.views.values()].find((shown) => shown.id === id);
+
+  return {
+    id: peer.playerId,
+    name,
+    ...heard,
+    get position() {
+      return peer.position;
+    },
+    get grounded() {
+      return peer.mirror.own?.grounded ?? false;
+    },
+    get bytesReceived() {
+      return peer.bytesReceived;
+    },
+    entities: () =>
+      peer.entities().map(({ uid, archetype, position }) => ({ archetype, id: rig.ids.get(uid) ?? "", position })),
+    entity(id) {
+      const found = peer.entities().find(({ uid }) => rig.ids.get(uid) === id);
+      if (!found) return undefined;
+      const { archetype, position, rotation, scale, visible, color, label, animation } = found;
+      return { archetype, id, position, rotation, scale, visible, color, label, animation: animation?.name ?? null };
+    },
+    view: (id) => viewOf(id)?.view,
+    viewText(id) {
+      const view = viewOf(id)?.view;
+      return view ? wordsOf([{ text: view.kind === "panel" ? view.title : "" }, ...view.items], "\n") : "";
+    },
+
+    async teleport(feet) {
+      rig.session.input({ kind: "place", peer: seat?.peer ?? -1, position: checkVector(feet, "feet") });
+      // One tick finds her touches, and the next tells the mods.
+      await rig.step(2);
+    },
+    walkTo: (feet) => walkTo(rig, peer, checkVector(feet, "feet")),
+    async jump() {
+      peer.walk(0, 0, true);
+      await rig.step(1);
+    },
+    async use(point) {
+      await rig.step(Math.max(0, pressedAt + TICKS_BETWEEN_PRESSES - 1 - rig.session.tick));
+      peer.lookAt(checkVector(point, "the point"));
+      peer.send({ type: "use", ...peer.aim });
+      await rig.step(1);
+      pressedAt = rig.session.tick;
+    },
+    async act(id, { at, pressed } = {}) {
+      const action = peer.findAction(id);
+      if (at) peer.lookAt(checkVector(at, "at"));
+      for (const edge of pressed === undefined ? [true, false] : [pressed]) {
+        peer.send({ type: "action", action, pressed: edge, ...peer.aim });
+        await rig.step(1);
+      }
+    },
+    async chat(text) {
+      peer.send({ type: "chat", text });
+      await rig.step(1);
+    },
+    async click(id, button) {
+      const shown = viewOf(id);
+      if (!shown) throw new Error(`${name} is not being shown a HUD or a panel called ${describe(id)}.`);
+      if (button !== null && !hasButton(shown.view.items, button))
+        throw new Error(`${describe(id)} has no enabled button ${describe(button)}.`);
+      peer.send({ type: "ui", mod: shown.mod, view: id, button: button ?? "" });
+      await rig.step(1);
+    },
+    async leave() {
+      if (!rig.peers.delete(peer)) return;
+      await peer.leave();
+      while (seat && rig.session.seats.has(seat.peer)) await new Promise(setImmediate);
+      await rig.step(1);
+    },
+  };
+}
+
+function wordsOf(items: readonly UiItem[], between: string): string {
+  const words = items.map((item) => {
+    if ("row" in item) return wordsOf(item.row, " ");
+    if ("column" in item) return wordsOf(item.column, "\n");
+    return "text" in item ? item.text : "label" in item ? item.label : "";
+  });
+  return words.filter(Boolean).join(between);
+}
+
+async function walkTo(rig: Rig, peer: NodePeer, [x, , z]: Vec3): Promise<void> {
+  let nearest = Infinity;
+  for (let stuck = 0; stuck < STUCK_TICKS; ) {
+    const way = vec.sub([x, peer.position[1], z], peer.position);
+    const distance = vec.length(way);
+    const stride = CHARACTER.walkSpeed * (peer.mirror.own?.speed ?? 1) * TICK_SECONDS;
+    if (distance < ARRIVED || stride === 0) break;
+    const [alongX, , alongZ] = vec.scale(way, 1 / Math.max(stride, distance));
+    if (distance > stride) peer.aim = { yaw: Math.atan2(alongX, alongZ), pitch: 0 };
+    peer.walk(alongX, alongZ);
+    await rig.step(1);
+    stuck = distance < nearest - 0.002 ? 0 : stuck + 1;
+    nearest = Math.min(nearest, distance);
+  }
+  peer.walk(0, 0);
+  await rig.step(1);
+}
