@@ -19,6 +19,7 @@ export const POSITION = 0;
 export const ROTATION = 3;
 export const SCALE = 7;
 export const TRANSFORM_SIZE = 10;
+export const OFFSETS = { position: POSITION, rotation: ROTATION, scale: SCALE } as const;
 
 /** Which parts of a transform were written. */
 export const Wrote = { position: 1, rotation: 2, scale: 4 } as const;

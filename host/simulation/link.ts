@@ -10,7 +10,8 @@ import type { LogEntry, Rules } from "../sandbox/context.ts";
 import type { RecordChange, SaveRecord } from "../saves/records.ts";
 import { ByteReader, type ByteWriter } from "../wire/bytes.ts";
 import type { Gaze, ModFigures, Sight } from "../wire/dev.ts";
-import type { Difference, Expectation } from "./trace/tracer.ts";
+import type { Difference } from "./trace/difference.ts";
+import type { Expectation } from "./trace/tracer.ts";
 
 /** `peer` is a connection's number, which is never used again. */
 export type Input = { readonly peer: number } & (

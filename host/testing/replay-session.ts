@@ -1,6 +1,7 @@
 import type { Vec3 } from "../../sdk/vectors.ts";
 import { replay } from "../server/recording/replay.ts";
 import type { Log } from "../server/start-host.ts";
+import type { Difference } from "../simulation/trace/difference.ts";
 
 /** How a replayed session went. */
 export interface Replay {
@@ -9,16 +10,7 @@ export interface Replay {
   /** The mods whose files are not as they were when it was recorded. */
   readonly edited: readonly string[];
   /** The first difference from the recording, and then the first in an entity if that came later. Empty if it is exact. */
-  readonly differences: readonly {
-    readonly tick: number;
-    readonly entity: {
-      readonly uid: number;
-      readonly archetype?: string;
-      readonly id?: string;
-      readonly position?: Vec3;
-    } | null;
-    readonly mod: string | null;
-  }[];
+  readonly differences: readonly Difference[];
   readonly logs: readonly Log[];
   /** At its end, oldest first. */
   readonly entities: readonly { readonly archetype: string; readonly id: string; readonly position: Vec3 }[];

@@ -1,4 +1,4 @@
-import { type ArchetypeInfo, POSITION, ROTATION, SCALE, TRANSFORM_SIZE, Wrote } from "../abi.ts";
+import { type ArchetypeInfo, OFFSETS, TRANSFORM_SIZE, Wrote } from "../abi.ts";
 import type { Entity } from "../entity.ts";
 import { defaultFields, FIELD_CHECKS, type Fields, PART_CHECKS, type PartFields } from "../fields.ts";
 import type { Part } from "../part.ts";
@@ -8,7 +8,6 @@ import { markWritten, type Page } from "./rows.ts";
 import { session } from "./session.ts";
 import type { TrackedData } from "./tracked-data.ts";
 
-const OFFSETS = { position: POSITION, rotation: ROTATION, scale: SCALE } as const;
 const UNKNOWN = new Float64Array([0, 0, 0, 0, 0, 0, 1, 1, 1, 1]);
 
 /** All that the isolate knows of an entity. Its transform is in a shared row if this mod spawned it, else in a copy. */

@@ -3,18 +3,10 @@ import { Character } from "../../host/physics/character.ts";
 import { Instance } from "../../host/physics/instance.ts";
 import { loadPhysics, Physics } from "../../host/physics/physics.ts";
 import { near } from "../support/lab.ts";
+import { FIXED } from "../support/traits.ts";
 
 beforeAll(loadPhysics);
 
-const FIXED = {
-  dynamic: false,
-  solid: true,
-  meetsMap: false,
-  gravityScale: 1,
-  continuous: false,
-  group: 0,
-  ignoreGroups: [],
-};
 const UNTURNED = [0, 0, 0, 1];
 
 function yard(feet = [0, 0, 0]) {

@@ -1,4 +1,4 @@
-import { POSITION, ROTATION, SCALE, Wrote } from "../../../sdk/abi.ts";
+import { OFFSETS, Wrote } from "../../../sdk/abi.ts";
 import { checkInteger, checkOneOf, checkText, checkVector, isRecord, MAX_SPEED } from "../../../sdk/checks.ts";
 import { type Attachment, FIELD_CHECKS, type Fields, PART_CHECKS, type PartFields } from "../../../sdk/fields.ts";
 import { checkJson, checkSize } from "../../../sdk/json.ts";
@@ -16,7 +16,6 @@ import type { Commit, Handlers } from "./commit.ts";
 /** They are kept in the host, where no heap limit counts them. */
 export const MAX_CHANGED_PARTS = 250_000;
 
-const OFFSETS = { position: POSITION, rotation: ROTATION, scale: SCALE } as const;
 const FIELD_NAMES = Object.keys(FIELD_CHECKS) as (keyof Fields)[];
 const PART_NAMES = Object.keys(PART_CHECKS) as (keyof PartFields)[];
 

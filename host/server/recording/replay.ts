@@ -4,7 +4,7 @@ import { load } from "../../load/load.ts";
 import { resolveRuntime } from "../../runtime/resolve-runtime.ts";
 import type { LogEntry } from "../../sandbox/context.ts";
 import type { EntitySummary, Requests } from "../../simulation/link.ts";
-import type { Difference } from "../../simulation/trace/tracer.ts";
+import type { Difference } from "../../simulation/trace/difference.ts";
 import { ByteReader } from "../../wire/bytes.ts";
 import { SimulationEnded, SimulationProcess } from "../simulation-process.ts";
 import { fingerprintOf } from "./file-recorder.ts";

@@ -4,26 +4,12 @@
 //   timing  u8 1, varint tick, text subject, varint sixteenths of a ms, u8 cut (0, 1 time, 2 memory), signed event
 //   digest  u8 2, varint tick, sized digest
 
-import type { Vec3 } from "../../../sdk/vectors.ts";
 import { familyName } from "../../content/props.ts";
 import type { Cut, Timekeeper, Timing } from "../../sandbox/context.ts";
 import type { ModHost } from "../../sandbox/mod-host.ts";
 import { ByteReader, ByteWriter } from "../../wire/bytes.ts";
+import type { Difference } from "./difference.ts";
 import { compareDigests, TickDigester } from "./tick-digest.ts";
-
-/** Where a replay is not as the recording was. */
-export interface Difference {
-  readonly tick: number;
-  /** As the replay has it; only its uid if it exists in the recording alone. Null when no entity differs on this tick. */
-  readonly entity: {
-    readonly uid: number;
-    readonly archetype?: string;
-    readonly id?: string;
-    readonly position?: Vec3;
-  } | null;
-  /** The mod that spawned that entity, or else the one whose `state`, `storage` or timers differ. */
-  readonly mod: string | null;
-}
 
 export interface Expectation {
   readonly trace: Uint8Array;

@@ -10,19 +10,11 @@ import { Instance } from "../../../host/physics/instance.ts";
 import { Physics } from "../../../host/physics/physics.ts";
 import { rotationOfYaw } from "../../../sdk/vectors.ts";
 import { glbOf } from "../../support/glb.ts";
+import { FIXED } from "../../support/traits.ts";
 import { workshopWith } from "../../support/workshop.ts";
 import { mapText } from "../objects/support.ts";
 import { park, pen } from "./support.ts";
 
-const FIXED = {
-  dynamic: false,
-  solid: true,
-  meetsMap: false,
-  gravityScale: 1,
-  continuous: false,
-  group: 0,
-  ignoreGroups: [],
-};
 const POST = { kind: "post", position: [0, 6] };
 const memo = new LoadMemo();
 
