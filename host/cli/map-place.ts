@@ -25,8 +25,9 @@ async function place(map: string, given: string, flags: SessionFlags & JsonFlag)
   const { json, ...request } = flags;
   const source = given === "-" ? "(standard input)" : given;
   const bytes = given === "-" ? await readInput() : readFile(given, basename(given), CONTENT_LIMITS.mapBytes);
-  if ("code" in bytes) return failWith([diagnoseFile(source, bytes)], flags);
-  const plan = await runLoader("placeProps", { ...request, map, source, props: decodeText(bytes) });
+  const props = "code" in bytes ? bytes : decodeText(source, bytes);
+  if (typeof props !== "string") return failWith([diagnoseFile(source, props)], flags);
+  const plan = await runLoader("placeProps", { ...request, map, source, props });
   if (!("placed" in plan)) return failWith(plan.diagnostics, flags);
   const { name, file, placed, diagnostics } = plan;
   const written = writeStoredMap(file, plan.text, plan.revision);

@@ -1,5 +1,6 @@
 import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
+import { decodeText } from "../formats/decode-text.ts";
 import type { Fault } from "../formats/diagnostic.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import { megabytes, quote } from "../formats/wording.ts";
@@ -68,6 +69,14 @@ export class ModFolder {
     this.#counted.add(path);
     this.#bytes += bytes.length;
     return this.#excess(path, 0) ?? { path, bytes };
+  }
+
+  /** `size` is that of the file, in bytes. */
+  readText(written: string, mostBytes: number): { readonly text: string; readonly size: number } | Fault {
+    const contents = this.read(written, mostBytes);
+    if ("code" in contents) return contents;
+    const text = decodeText(this.shown(contents.path), contents.bytes);
+    return typeof text === "string" ? { text, size: contents.bytes.length } : text;
   }
 
   /** The names in one of the mod's folders, sorted. A folder that cannot be found has none. */

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { decodeText } from "../formats/decode-text.ts";
 import { diagnoseFile, type Fault } from "../formats/diagnostic.ts";
+import { startsAsJson } from "../formats/gltf/starts-as-json.ts";
 import { isJsonObject } from "../formats/json-node.ts";
 import { parseJson } from "../formats/json-text.ts";
 import type { Located } from "../formats/toml/fields.ts";
@@ -32,7 +33,7 @@ export interface ModAssets {
 export interface MapSource {
   /** Bare. */
   readonly name: string;
-  readonly bytes: Uint8Array;
+  readonly text: string;
   /** What its `scene` key names, or why that cannot be had. */
   readonly scene: SceneAsset | Fault | null;
 }
@@ -79,9 +80,9 @@ export async function readAssets(mod: InstalledMod, shared: SharedScenes, watch:
       mod.diagnostics.push(diagnoseFile(mod.folder.shown(mapPath(name)), file));
       continue;
     }
-    const written = scenePathIn(file.bytes);
+    const written = scenePathIn(file.text);
     const scene = written === undefined ? null : files.add(written, MAPS_FOLDER);
-    maps.push({ name, bytes: file.bytes, scene: !scene || "code" in scene ? scene : await sceneOf(scene) });
+    maps.push({ name, text: file.text, scene: !scene || "code" in scene ? scene : await sceneOf(scene) });
   }
   const worlds = await readWorlds(mod, files, reading);
   const pathsOf = (declared: readonly Located<string>[]) => [
@@ -158,12 +159,14 @@ class PeerFiles {
     }
     const contents = this.#mod.folder.read(found.path, CONTENT_LIMITS.fileBytes);
     if ("code" in contents) return contents;
-    return this.#keep(found.path, isTextScene(contents) ? Buffer.from(decodeText(contents.bytes)) : contents.bytes);
+    const bytes = isTextScene(contents) ? this.#clean(contents) : contents.bytes;
+    return "code" in bytes ? bytes : this.#keep(found.path, bytes);
   }
 
-  addText(path: string, mostBytes: number): PeerFile | Fault {
-    const contents = this.#mod.folder.read(path, mostBytes);
-    return "code" in contents ? contents : this.#keep(path, Buffer.from(decodeText(contents.bytes)));
+  addText(path: string, mostBytes: number): { readonly text: string } | Fault {
+    const contents = this.#mod.folder.readText(path, mostBytes);
+    if (!("code" in contents)) this.#keep(path, Buffer.from(contents.text));
+    return contents;
   }
 
   addSource(written: string): Uint8Array | Fault {
@@ -171,10 +174,17 @@ class PeerFiles {
     if ("code" in contents) return contents;
     const { path } = contents;
     if (!this.sources.has(path)) {
-      const clean = Buffer.from(decodeText(contents.bytes));
+      const clean = this.#clean(contents);
+      if ("code" in clean) return clean;
       this.sources.set(path, { path, hash: sha256(clean), size: clean.length, baked: true });
     }
     return contents.bytes;
+  }
+
+  /** One text has one hash, whatever BOM and line endings it was saved with. */
+  #clean({ path, bytes }: FileContents): Uint8Array | Fault {
+    const text = decodeText(this.#mod.folder.shown(path), bytes);
+    return typeof text === "string" ? Buffer.from(text) : text;
   }
 
   #keep(path: string, bytes: Uint8Array): PeerFile {
@@ -227,8 +237,7 @@ async function readSceneAsset(
 }
 
 /** A peer hashes a map's scene without reading the rest of the map. */
-function scenePathIn(map: Uint8Array): string | undefined {
-  const text = decodeText(map);
+function scenePathIn(text: string): string | undefined {
   const parsed = /\.gl(b|tf)"/i.test(text) ? parseJson(text) : {};
   const scene = "value" in parsed && isJsonObject(parsed.value) ? parsed.value.scene : undefined;
   return typeof scene === "string" && /\.gl(b|tf)$/i.test(scene) ? scene : undefined;
@@ -236,5 +245,5 @@ function scenePathIn(map: Uint8Array): string | undefined {
 
 /** By its contents, because exporters and people do put either form under either ending. */
 function isTextScene({ path, bytes }: FileContents): boolean {
-  return /\.gl(b|tf)$/i.test(path) && /^(\s*\{|\s+$)/.test(decodeText(bytes.subarray(0, 4)));
+  return /\.gl(b|tf)$/i.test(path) && startsAsJson(bytes);
 }

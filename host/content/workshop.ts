@@ -1,4 +1,3 @@
-import { decodeText } from "../formats/decode-text.ts";
 import { type Diagnostic, diagnoseFile } from "../formats/diagnostic.ts";
 import { SourceText } from "../formats/source-text.ts";
 import { CONTENT_LIMITS } from "./content-limits.ts";
@@ -74,10 +73,10 @@ export class Workshop {
     };
     const abandoned = this.#watch.abandoned.get(id);
     if (abandoned) return unread(abandoned);
-    const contents = folder.read(MANIFEST, CONTENT_LIMITS.tomlBytes);
+    const contents = folder.readText(MANIFEST, CONTENT_LIMITS.tomlBytes);
     if ("code" in contents) return unread(diagnoseFile(file, contents));
     this.#watch.reading({ mod: id, file });
-    const manifestText = decodeText(contents.bytes);
+    const manifestText = contents.text;
     const manifest = readManifest(new SourceText(file, manifestText));
     this.#watch.reading(null);
     return { id, folder, manifest, manifestText, diagnostics: manifest.node.document.diagnostics };

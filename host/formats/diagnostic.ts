@@ -15,17 +15,19 @@ export interface Diagnostic {
   readonly excerpt?: { readonly text: string; readonly length: number };
 }
 
-/** A diagnostic that has no place yet. It is an error unless it says otherwise. */
+/** A diagnostic that has yet to be placed. It is an error unless it says otherwise. */
 export interface Fault {
   readonly severity?: Diagnostic["severity"];
   readonly code: string;
   readonly message: string;
   readonly hint: string;
+  /** Set by whoever knows the place better than the line that names the file, and then it outranks that line. */
+  readonly place?: Pick<Diagnostic, "file" | "line" | "column">;
 }
 
 /** A fault of a whole file or folder. */
-export function diagnoseFile(file: string, { severity = "error", code, message, hint }: Fault): Diagnostic {
-  return { severity, code, file, line: 1, column: 1, message, hint };
+export function diagnoseFile(file: string, { severity = "error", code, message, hint, place }: Fault): Diagnostic {
+  return { severity, code, file, line: 1, column: 1, message, hint, ...place };
 }
 
 export function isError(diagnostic: Diagnostic): boolean {

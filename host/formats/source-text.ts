@@ -27,6 +27,7 @@ export class SourceText {
   }
 
   diagnose(span: Span, fault: Fault): Diagnostic {
+    if (fault.place) return diagnoseFile(this.file, fault);
     const line = Math.max(1, Math.min(span.line, this.#allLines().length));
     const { column } = span;
     const text = this.line(line).slice(0, LONGEST_EXCERPT);

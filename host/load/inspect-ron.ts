@@ -17,7 +17,8 @@ export function inspectRon({ file, bytes }: Pick<InspectedFile, "file" | "bytes"
     const message = `the file is ${megabytes(bytes.length)}, and the limit for RON is ${megabytes(RON_LIMITS.fileBytes)}`;
     return { diagnostics: [diagnoseFile(file, { code: "file-too-large", message, hint: "split it" })] };
   }
-  const text = decodeText(bytes);
+  const text = decodeText(file, bytes);
+  if (typeof text !== "string") return { diagnostics: [diagnoseFile(file, text)] };
   const [source, parsed] = [new RonSource(file, text), parseRon(text)];
   if ("fault" in parsed) return { diagnostics: [source.diagnose(parsed.at, parsed.fault)] };
   const diagnostics = parsed.repeats

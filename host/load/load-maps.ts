@@ -6,7 +6,6 @@ import type { MapSource } from "../content/read-assets.ts";
 import { SceneGround } from "../content/scene-ground.ts";
 import { type Ground, Terrain } from "../content/terrain.ts";
 import type { InstalledMod, Watch } from "../content/workshop.ts";
-import { decodeText } from "../formats/decode-text.ts";
 import type { BlockSet, MapFile } from "../maps/map-file.ts";
 import { MAP_LIMITS } from "../maps/map-limits.ts";
 import { placeMarkers, placeSpawns } from "../maps/place-on-ground.ts";
@@ -39,7 +38,7 @@ export function loadMaps(enabled: ModsById, reader: ModReader, watch: Watch, dra
     sourcesOf(mod, reader.assets.get(mod.id)?.maps ?? [], draft).map((source) => {
       const path = mod.folder.shown(mapPath(source.name));
       watch.reading({ mod: mod.id, file: path });
-      const text = draft?.text ?? decodeText(source.bytes);
+      const text = draft?.text ?? source.text;
       return { ...loadMap(mod, source, readMap(path, text, blockSetsFor(mod, enabled))), text };
     }),
   );
@@ -71,7 +70,7 @@ function sourcesOf({ id }: InstalledMod, sources: readonly MapSource[], draft?: 
   if (!draft) return sources;
   if (!draft.name.startsWith(prefix)) return [];
   const name = draft.name.slice(prefix.length);
-  return [sources.find((source) => source.name === name) ?? { name, bytes: new Uint8Array(), scene: null }];
+  return [sources.find((source) => source.name === name) ?? { name, text: "", scene: null }];
 }
 
 function loadMap(mod: InstalledMod, source: MapSource, file: MapFile): Omit<LoadedMap, "text"> {

@@ -29,7 +29,8 @@ function readServerToml(workshop: string, given: string | undefined): TomlNode {
   const absent = tomlFromObject(shownPath(path), undefined);
   if (given === undefined && !existsSync(path)) return absent;
   const bytes = readFile(path, basename(path), CONTENT_LIMITS.tomlBytes);
-  if (!("code" in bytes)) return parseToml(new SourceText(shownPath(path), decodeText(bytes)));
-  absent.report(bytes);
+  const text = "code" in bytes ? bytes : decodeText(shownPath(path), bytes);
+  if (typeof text === "string") return parseToml(new SourceText(shownPath(path), text));
+  absent.report(text);
   return absent;
 }

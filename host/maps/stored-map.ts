@@ -1,9 +1,11 @@
 import { createHash, randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { CONTENT_LIMITS } from "../content/content-limits.ts";
 import { readFile } from "../content/read-file.ts";
-import { decodeExactly, encodeLike } from "../formats/decode-text.ts";
+import { shownPath } from "../content/shown-path.ts";
+import { decodeExactly } from "../formats/decode-text.ts";
 import type { Fault } from "../formats/diagnostic.ts";
 import { megabytes, quote } from "../formats/wording.ts";
 
@@ -18,7 +20,9 @@ export interface StoredMap {
 export function readStoredMap(path: string): StoredMap | Fault {
   const bytes = readBytes(path);
   if (bytes === null) return { text: "", revision: null };
-  return "code" in bytes ? bytes : { text: decodeExactly(bytes), revision: revisionOf(bytes) };
+  if ("code" in bytes) return bytes;
+  const text = decodeExactly(shownPath(path), bytes);
+  return typeof text === "string" ? { text, revision: revisionOf(bytes) } : text;
 }
 
 /**
@@ -47,7 +51,7 @@ export function writeStoredMap(path: string, text: string, revision: string | nu
     const latest = readUnchanged(path, revision);
     if (latest && "code" in latest) return latest;
     fs.renameSync(draft, target);
-    return { text: decodeExactly(bytes), revision: revisionOf(bytes) };
+    return { text, revision: revisionOf(bytes) };
   } catch (error) {
     if (!(error instanceof Error && "syscall" in error && "code" in error)) throw error;
     const hint = error.code === "ENOSPC" ? "make room on the disk" : "check its folder, its owner and its permissions";
@@ -55,6 +59,13 @@ export function writeStoredMap(path: string, text: string, revision: string | nu
   } finally {
     if (draft && fs.existsSync(draft)) fs.rmSync(draft);
   }
+}
+
+function encodeLike(original: Uint8Array, text: string): Uint8Array {
+  const encoding = getBOMEncoding(original);
+  if (!encoding) return Buffer.from(text);
+  const bytes = Buffer.from(`\ufeff${text}`, encoding === "utf-8" ? encoding : "utf16le");
+  return encoding === "utf-16be" ? bytes.swap16() : bytes;
 }
 
 function readUnchanged(path: string, revision: string | null): Uint8Array | Fault | null {

@@ -4,7 +4,7 @@ import { stringify } from "smol-toml";
 import { addressRange } from "../content/read-network.ts";
 import { shownPath } from "../content/shown-path.ts";
 import { decodeText } from "../formats/decode-text.ts";
-import { isError } from "../formats/diagnostic.ts";
+import { diagnoseFile, isError } from "../formats/diagnostic.ts";
 import { SourceText } from "../formats/source-text.ts";
 import { type Field, refuse, text } from "../formats/toml/fields.ts";
 import { parseToml } from "../formats/toml/parse-toml.ts";
@@ -82,7 +82,9 @@ const ban: Field<Ban> = (node) => {
 function readBans(file: string): Ban[] {
   if (!existsSync(file)) return [];
   const bytes = orExplain(`read the bans from ${file}`, () => readFileSync(file));
-  const top = parseToml(new SourceText(shownPath(file), decodeText(bytes)));
+  const text = decodeText(shownPath(file), bytes);
+  if (typeof text !== "string") throw new ContentError([diagnoseFile(file, text)]);
+  const top = parseToml(new SourceText(shownPath(file), text));
   const values = readTable(top, { what: "a list of bans", fields: { version, ban: listOf(ban) } });
   if (top.document.diagnostics.some(isError)) throw new ContentError(top.document.diagnostics);
   return values.ban ?? [];

@@ -14,10 +14,23 @@ test.each([
   ["CR", Buffer.from(TEXT.replaceAll("\n", "\r"))],
   ["UTF-16 LE", utf16(`\ufeff${TEXT}`)],
   ["UTF-16 BE", utf16(`\ufeff${TEXT}`).swap16()],
-  ["UTF-16 with no BOM", utf16(TEXT)],
-  ["Windows-1252", Buffer.from(TEXT.replace("€", "\x80"), "latin1")],
 ])("text saved as %s reads like the clean form", (_, bytes) => {
-  expect(decodeText(bytes)).toBe(TEXT);
+  expect(decodeText("a.toml", bytes)).toBe(TEXT);
+});
+
+test.each([
+  ["Windows-1252", Buffer.from(TEXT.replace("€", "\x80"), "latin1"), 1, 6],
+  ["UTF-8 but for one byte", Buffer.concat([Buffer.from(`${TEXT}\r\né`), Buffer.of(0x92)]), 4, 2],
+  ["UTF-16 with no BOM", utf16("key = 1\n"), 1, 1],
+  ["UTF-16 that is cut short", utf16("\ufeffa\nbc").subarray(0, -1), 2, 2],
+  ["UTF-32", Buffer.of(0xff, 0xfe, 0, 0, 0x61, 0, 0, 0), 1, 1],
+])("text saved as %s is refused at the first byte that is wrong", (_, bytes, line, column) => {
+  expect(decodeText("mods/a.toml", bytes)).toEqual({
+    code: "not-utf-8",
+    message: '"a.toml" is not UTF-8 text',
+    hint: expect.stringContaining("save it as UTF-8"),
+    place: { file: "mods/a.toml", line, column },
+  });
 });
 
 test("plain text spells out whatever a terminal would obey, and keeps the rest", () => {

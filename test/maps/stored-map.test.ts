@@ -8,8 +8,7 @@ test.each([
   ["UTF-8", (text) => Buffer.from(text)],
   ["UTF-8 with a BOM", (text) => Buffer.from(`\ufeff${text}`)],
   ["UTF-16LE", (text) => Buffer.from(`\ufeff${text}`, "utf16le")],
-  ["UTF-16BE without a BOM", (text) => Buffer.from(text, "utf16le").swap16()],
-  ["Windows-1252", (text) => Buffer.from(text.replace("✦", "\\u2726"), "latin1")],
+  ["UTF-16BE", (text) => Buffer.from(`\ufeff${text}`, "utf16le").swap16()],
 ])("a file in %s stays so", (_, encode) => {
   const path = join(folderWith({ "a.json": encode('{"é":1}\r\n') }), "a.json");
   const { text, revision } = readStoredMap(path);

@@ -1,4 +1,3 @@
-import { decodeText } from "../../formats/decode-text.ts";
 import { type Diagnostic, diagnoseFile, type Fault } from "../../formats/diagnostic.ts";
 import { SourceText } from "../../formats/source-text.ts";
 import { quote } from "../../formats/wording.ts";
@@ -105,8 +104,8 @@ export class WorldFaults {
     const file = this.#folder.shown(path);
     if (this.#counts[fault.severity ?? "error"] > MOST_FAULTS) return;
     if (this.#source?.file !== file) {
-      const contents = this.#folder.read(path, CONTENT_LIMITS.fileBytes);
-      this.#source = new SourceText(file, "code" in contents ? "" : decodeText(contents.bytes));
+      const contents = this.#folder.readText(path, CONTENT_LIMITS.fileBytes);
+      this.#source = new SourceText(file, "code" in contents ? "" : contents.text);
     }
     const { text } = this.#source;
     const match = new RegExp(pattern).exec(text);

@@ -1,6 +1,7 @@
 import { decodeText } from "../decode-text.ts";
 import { parseJson } from "../json-text.ts";
 import { EXPORT_AGAIN, type Faults } from "./faults.ts";
+import { startsAsJson } from "./starts-as-json.ts";
 
 export interface Container {
   readonly json: unknown;
@@ -20,11 +21,12 @@ export const PULL_LFS = "run `git lfs pull` to fetch the real file";
 export function openContainer(bytes: Uint8Array, faults: Faults): Container {
   if (startsWith(bytes, "glTF")) return openBinary(bytes, faults);
   if (isLfsPointer(bytes)) throw faults.fatal("lfs-pointer", [], "this is a Git LFS pointer, not a model", PULL_LFS);
-  const text = decodeText(bytes);
-  if (text.trim() === "") throw faults.fatal("truncated-file", [], "the file is empty", COPY_AGAIN);
-  if (!text.trimStart().startsWith("{")) {
+  if (!startsAsJson(bytes)) {
     throw faults.fatal("not-gltf", [], "this is not a glTF file", `${EXPORT_AGAIN}; renaming it does not convert it`);
   }
+  const text = decodeText(faults.file, bytes);
+  if (typeof text !== "string") throw faults.refuse(text);
+  if (text.trim() === "") throw faults.fatal("truncated-file", [], "the file is empty", COPY_AGAIN);
   faults.locateIn(text);
   return { json: parse(text, faults), binary: null };
 }

@@ -1,4 +1,4 @@
-import { type Diagnostic, diagnoseFile } from "../diagnostic.ts";
+import { type Diagnostic, diagnoseFile, type Fault } from "../diagnostic.ts";
 import { type JsonPath, JsonText } from "../json-text.ts";
 import { quote } from "../wording.ts";
 
@@ -12,18 +12,18 @@ export class SceneRefused extends Error {}
 /** Gathers a scene's diagnostics, each at the place in its JSON that is at fault. */
 export class Faults {
   readonly diagnostics: Diagnostic[] = [];
-  readonly #file: string;
+  readonly file: string;
   #text: JsonText | null = null;
   #errors = 0;
   #warnings = 0;
 
   constructor(file: string) {
-    this.#file = file;
+    this.file = file;
   }
 
   /** From now on, faults have a line and a column in this text. */
   locateIn(text: string): void {
-    this.#text = new JsonText(this.#file, text);
+    this.#text = new JsonText(this.file, text);
   }
 
   warn(code: string, at: JsonPath, message: string, hint: string): void {
@@ -39,6 +39,12 @@ export class Faults {
   /** An error that nothing can be read past: throw what it returns. */
   fatal(code: string, at: JsonPath | number, message: string, hint: string): SceneRefused {
     this.error(code, at, message, hint);
+    return new SceneRefused();
+  }
+
+  /** As `fatal`, for a fault that has its own place. */
+  refuse(fault: Fault): SceneRefused {
+    this.diagnostics.push(diagnoseFile(this.file, fault));
     return new SceneRefused();
   }
 
@@ -58,7 +64,7 @@ export class Faults {
 
   #add(severity: Diagnostic["severity"], code: string, at: JsonPath | number, message: string, hint: string): void {
     const fault = { severity, code, message, hint };
-    this.diagnostics.push(this.#text?.diagnose(at, fault) ?? diagnoseFile(this.#file, fault));
+    this.diagnostics.push(this.#text?.diagnose(at, fault) ?? diagnoseFile(this.file, fault));
   }
 }
 

@@ -72,9 +72,10 @@ export class Reading {
     const bytes = await this.files.read(path, this.signal);
     this.signal?.throwIfAborted();
     const file = this.files.shown?.(path) ?? path;
-    if (!("code" in bytes)) return { path, file, text: decodeText(bytes) };
-    if (blame) blame(bytes);
-    else this.report(diagnoseFile(file, bytes));
+    const text = "code" in bytes ? bytes : decodeText(file, bytes);
+    if (typeof text === "string") return { path, file, text };
+    if (blame) blame(text);
+    else this.report(diagnoseFile(file, text));
     return undefined;
   }
 

@@ -20,7 +20,7 @@ export const BUILT_IN_TYPES: { readonly [Name in keyof AssetTypes]: AssetType<As
   tileMap: { load: loadLoneMap },
   image: { load: ({ read }) => read() },
   bytes: { load: ({ read }) => read() },
-  text: { load: async ({ read }) => decodeText(await read()) },
+  text: { load: loadText },
   json: { load: loadJson },
 };
 
@@ -65,8 +65,14 @@ async function loadMap(
   });
 }
 
-async function loadJson({ path, read }: AssetContext): Promise<unknown> {
-  const { value, document } = parseJsonDocument(path, decodeText(await read()));
+async function loadText({ path, read }: AssetContext): Promise<string> {
+  const text = decodeText(path, await read());
+  if (typeof text !== "string") throw new MapFileError([diagnoseFile(path, text)]);
+  return text;
+}
+
+async function loadJson(context: AssetContext): Promise<unknown> {
+  const { value, document } = parseJsonDocument(context.path, await loadText(context));
   if (document.hasErrors) throw new MapFileError(document.diagnostics);
   return value;
 }

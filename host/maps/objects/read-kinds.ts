@@ -7,7 +7,6 @@ import type { MapObjectField } from "../../../sdk/map-objects/controls.ts";
 import { MAX_KINDS } from "../../../sdk/map-objects/define.ts";
 import { CONTENT_LIMITS } from "../../content/content-limits.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
-import { decodeText } from "../../formats/decode-text.ts";
 import { type Diagnostic, diagnoseFile, type Fault } from "../../formats/diagnostic.ts";
 import { SourceText } from "../../formats/source-text.ts";
 import type { Engine } from "../../sandbox/context.ts";
@@ -46,9 +45,9 @@ function faultOf(thrown: string): Fault {
 }
 
 function diagnoseScript(mod: InstalledMod, entry: string, place: ScriptPlace | undefined, fault: Fault): Diagnostic {
-  const contents = place && mod.folder.read(place.path, CONTENT_LIMITS.scriptBytes);
+  const contents = place && mod.folder.readText(place.path, CONTENT_LIMITS.scriptBytes);
   if (!place || !contents || "code" in contents) return diagnoseFile(mod.folder.shown(entry), fault);
-  const source = new SourceText(mod.folder.shown(place.path), decodeText(contents.bytes));
+  const source = new SourceText(mod.folder.shown(place.path), contents.text);
   const length = /^[\w$.]*/.exec(source.line(place.line).slice(place.column - 1))?.[0].length ?? 1;
   return source.diagnose({ ...place, length }, fault);
 }

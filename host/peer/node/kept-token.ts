@@ -1,7 +1,6 @@
 import { createHmac, randomBytes, randomUUID } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { decodeText } from "../../formats/decode-text.ts";
 import { userFolder } from "../../runtime/user-folder.ts";
 
 const PREFIX = "modyard-secret-1:";
@@ -12,7 +11,7 @@ export function keptToken(name: string): string {
   let text: string;
   try {
     if (!existsSync(file)) createSecret(file);
-    text = decodeText(readFileSync(file)).trim();
+    text = readFileSync(file, "utf8").trim();
   } catch (cause) {
     const { code } = cause as NodeJS.ErrnoException;
     throw new Error(`Cannot keep your identity in ${file} (${code}). Set MODYARD_HOME to a folder of yours.`, {

@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 import type { InstalledMod, Watch } from "../../content/workshop.ts";
-import { decodeText } from "../../formats/decode-text.ts";
 import { diagnoseFile, type Fault } from "../../formats/diagnostic.ts";
 import { parseRon } from "../../formats/ron/parse-ron.ts";
 import { printRon } from "../../formats/ron/print-ron.ts";
@@ -33,14 +32,14 @@ export function readModData({ id, folder, diagnostics }: InstalledMod, watch: Wa
   let bytes = 0;
   for (const { path, kind, pass } of findDataFiles(folder, report)) {
     watch.reading({ mod: id, file: folder.shown(path) });
-    const contents = folder.read(path, DATA_LIMITS.bytesPerMod);
+    const contents = folder.readText(path, DATA_LIMITS.bytesPerMod);
     if ("code" in contents) {
       report(path, contents);
       continue;
     }
-    bytes += contents.bytes.length;
+    bytes += contents.size;
     if (bytes <= DATA_LIMITS.bytesPerMod) {
-      const text = decodeText(contents.bytes);
+      const { text } = contents;
       const source = new RonSource(folder.shown(path), text);
       for (const value of valuesIn(source, text, log)) entries.push({ kind, pass, source, value });
     }

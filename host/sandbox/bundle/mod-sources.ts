@@ -2,7 +2,6 @@ import { posix } from "node:path";
 import type { Loader } from "esbuild";
 import { CONTENT_LIMITS } from "../../content/content-limits.ts";
 import type { FoundFile, ModFolder } from "../../content/mod-folder.ts";
-import { decodeText } from "../../formats/decode-text.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { SourceText } from "../../formats/source-text.ts";
 import { megabytes, quote } from "../../formats/wording.ts";
@@ -68,14 +67,14 @@ export class ModSources {
     const found = this.#find(written, from);
     if ("code" in found) return found;
     if (this.#texts.has(found.path)) return found.path;
-    const contents = this.folder.read(found.path, CONTENT_LIMITS.scriptBytes);
+    const contents = this.folder.readText(found.path, CONTENT_LIMITS.scriptBytes);
     if ("code" in contents) return contents;
-    this.#bytes += contents.bytes.length;
+    this.#bytes += contents.size;
     if (this.#bytes > CONTENT_LIMITS.scriptBytes) {
       const message = `with ${quote(found.path)} the script passes the limit of ${megabytes(CONTENT_LIMITS.scriptBytes)}`;
       return { code: "mod-too-large", message, hint: "import less data, or split the mod" };
     }
-    this.#texts.set(found.path, new SourceText(this.folder.shown(found.path), decodeText(contents.bytes)));
+    this.#texts.set(found.path, new SourceText(this.folder.shown(found.path), contents.text));
     return found.path;
   }
 }
