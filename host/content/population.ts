@@ -10,8 +10,6 @@ export interface Population {
   readonly categories: readonly SpawnCategory[];
 }
 
-export const NO_POPULATION: Population = { spawners: [], rules: [], categories: [] };
-
 /** The side of an interest region, in metres. */
 export const INTEREST_REGION = 64;
 /** The sky light under open sky. */

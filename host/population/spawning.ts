@@ -1,4 +1,3 @@
-import { NO_POPULATION } from "../content/population.ts";
 import type { HostedMod } from "../sandbox/hosted-mod.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
 import type { Feature } from "../world/listener.ts";
@@ -43,8 +42,7 @@ export class Spawning implements Feature {
 
   /** `timers` is by the spawner's key. */
   constructor(host: ModHost, timers: ReadonlyMap<string, SpawnerTimers>) {
-    // A recording from an earlier release has none.
-    const { spawners, rules } = host.context.content.population ?? NO_POPULATION;
+    const { spawners, rules } = host.context.content.population;
     const liveRules = rules.map((rule): LiveRule => {
       const archetypeIndex = host.registry.indexOf(rule.archetype) as number;
       const ids = [rule.mod, host.world.archetypes[archetypeIndex]?.mod ?? ""];

@@ -1,6 +1,6 @@
 import type { GuestEvent } from "../../sdk/abi.ts";
 import { HOOK_NAMES, type HookName, hookOf } from "../../sdk/hook-names.ts";
-import { DEFAULT_LIMITS, type Grant, type ModLimits } from "../content/config.ts";
+import type { Grant, ModLimits } from "../content/config.ts";
 import type { Mod } from "../content/content.ts";
 import type { Notice } from "../wire/packet.ts";
 import { HOST } from "../world/entity-table.ts";
@@ -54,8 +54,7 @@ export class HostedMod {
     this.index = index;
     this.id = definition.id;
     this.definition = definition;
-    // A recording from an earlier release knows nothing of the limits that came later.
-    this.limits = { ...DEFAULT_LIMITS, ...(rules.modLimits[this.id] ?? rules.limits) };
+    this.limits = rules.modLimits[this.id] ?? rules.limits;
     this.grants = rules.grants.filter(({ mod }) => mod === this.id);
     this.memory = new ModMemory(seed, this.id);
     this.budget = new Budget(this.limits, this.world.tick);

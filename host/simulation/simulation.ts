@@ -1,5 +1,4 @@
 import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
-import { DEFAULT_MOVES_PER_SEND } from "../content/config.ts";
 import { familyName } from "../content/props.ts";
 import { describeSpawner } from "../population/describe-spawner.ts";
 import type { Spawning } from "../population/spawning.ts";
@@ -93,8 +92,7 @@ export class Simulation {
         actions: this.#controls.actions,
         commands: this.#controls.commands,
       },
-      // A recording may be older than this setting.
-      rules.session.movesPerSend ?? DEFAULT_MOVES_PER_SEND,
+      rules.session.movesPerSend,
     );
     this.meter = new Meter(host, this.replicator);
     this.inspector = new Inspector(host, start.epoch);

@@ -1,61 +1,19 @@
-import { copyFileSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { SAVE_VERSION } from "../../host/saves/check-header.ts";
 import { startHost } from "../../host/server/start-host.ts";
 import { box, script, sessionOf, takeLogs } from "../support/session.ts";
 import { folderWith, mod, workshopWith } from "../support/workshop.ts";
-import { keptMods, play } from "./kept-world.ts";
 
 const newPath = () => join(folderWith(), "world.db");
-const fixtureOf = (version: number) => new URL(`../fixtures/save-format-${version}.db`, import.meta.url);
 
-async function expectKeptWorld(save: string) {
-  const session = await sessionOf(keptMods, { save, seed: 99 });
-  expect(session.tick).toBe(90);
-  expect(takeLogs(session).map((line) => JSON.parse(line))).toEqual([
-    {
-      ...{ reason: "restore", previousVersion: "1.0.0", state: { round: { number: 3 } }, published: { open: true } },
-      ...{ now: Date.UTC(2000, 0, 1) + 1500, random: expect.any(Number), nextUid: 8 },
-      stored: [
-        ['a "b" \ud800', 1],
-        ["best", { ada: 12.5 }],
-      ],
-      door: [2, [10.125, 0, 0], 1, [2, 2, 2], "Tür 🚪", "#112233", { locks: [1, { key: "brass" }] }],
-      leaf: [0.5, "#ff0000"],
-      sign: [false, "door"],
-      cloud: [9, true, 1.5],
-      crate: [[0, 0, 3], 0],
-    },
-  ]);
-  await session.step(95);
-  expect(session.logs.splice(0).map(({ tick, message }) => `${tick} ${message}`)).toEqual([
-    ...["91 ended player", "91 leave ada", "91 a:kept queued 90"],
-    ...['120 timer once {"prize":7}', "150 timer beat null"],
-  ]);
-  expect((await session.entities()).map(({ id }) => id)).toEqual(["door", "zone", "sign", "crate", ""]);
-  const ada = await session.join("ada");
-  expect(ada.position).toEqual([0.5, expect.closeTo(0, 1), 20]);
-}
-
-test("all that lasts comes back from a save, which a clean close leaves as one file", async () => {
+test("a clean close leaves the save as one file", async () => {
   const save = newPath();
-  await play(await sessionOf(keptMods, { save }));
+  const session = await sessionOf([], { save });
+  await session.step(90);
+  await session.close();
   expect(readdirSync(dirname(save))).toEqual(["world.db"]);
-  // A new format's fixture is made once, by this line, and committed.
-  if (process.env.MODYARD_NEW_FIXTURE && !existsSync(fixtureOf(SAVE_VERSION)))
-    copyFileSync(save, fixtureOf(SAVE_VERSION));
-  await expectKeptWorld(save);
 });
-
-test.each(Array.from({ length: SAVE_VERSION }, (_, index) => index + 1))(
-  "a save of format %i opens",
-  async (version) => {
-    const save = newPath();
-    copyFileSync(fixtureOf(version), save);
-    await expectKeptWorld(save);
-  },
-);
 
 test("what belongs to an absent mod or archetype is kept, and comes back with it", async () => {
   const save = newPath();

@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { distFile } from "../../host/runtime/package-paths.ts";
 import { replaySession, startSession } from "../../host/testing/index.ts";
-import { RECORDED_MODS } from "../support/recorded-workshop.ts";
 import { box, script } from "../support/session.ts";
 import { folderWith, mod, workshopWith, writeFiles } from "../support/workshop.ts";
 
@@ -144,24 +143,6 @@ test("recording overwrites nothing, and a start that fails leaves no file", asyn
   expect(readFileSync(join(folder, "taken.rec"), "utf8")).toBe("precious");
   await expect(startSession({ record: join(folder, "new.rec"), mods: ["no:such"] })).rejects.toThrow("no:such");
   expect(existsSync(join(folder, "new.rec"))).toBe(false);
-});
-
-test("a recording in format 1 plays every kind of input", async () => {
-  const { logs } = await replaySession(join(import.meta.dirname, "../fixtures/recording-format-1.rec"), {
-    workshop: workshopWith(RECORDED_MODS),
-  });
-  expect(logs.map(({ message }) => message)).toEqual([
-    "join ada",
-    "clicked ok",
-    "pressed button",
-    "wave true",
-    "wave false",
-    "total 2",
-    "started",
-    "ended",
-    "total 5",
-    "leave ada",
-  ]);
 });
 
 test("a session on Rapier's SIMD build plays, and is replayed on that build", async () => {

@@ -62,7 +62,7 @@ export function restore(host: ModHost, checkpointer: Checkpointer, saved: SavedW
     else if (inbox.letters.some(isSignal)) {
       for (const event of inbox.letters) if (event[0] === "signal") host.post.answer(id, event, null, "absent");
       const stays = (_: unknown, at: number): boolean => inbox.letters[at]?.[0] !== "signal";
-      const rest = { ...inbox, letters: inbox.letters.filter(stays), causes: inbox.causes?.filter(stays) };
+      const rest = { ...inbox, letters: inbox.letters.filter(stays), causes: inbox.causes.filter(stays) };
       checkpointer.extra.push(["inbox", id, encodeJson(rest)]);
     }
   }
@@ -130,7 +130,7 @@ function restoreMemory({ id, memory, world }: HostedMod, records: RecordsByKind)
 function restoreInbox(mod: HostedMod, { letters, causes, open }: SavedInbox, current: boolean): void {
   const { inbox } = mod;
   inbox.letters = letters.map(
-    (event, at): Letter => ({ event, cause: mod.host.named(causes?.[at] ?? "")?.index ?? HOST }),
+    (event, at): Letter => ({ event, cause: mod.host.named(causes[at] ?? "")?.index ?? HOST }),
   );
   for (const event of open) inbox.post(event, HOST, false);
   const ended = open.filter((event) => !(current && takeUp(mod, event)));

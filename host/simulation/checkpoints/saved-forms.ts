@@ -31,8 +31,8 @@ import type { Gait } from "../../world/player.ts";
 export const PAGE_UIDS = 256;
 
 export interface SavedWorld {
-  /** In full. Left out, it is the flat map. */
-  readonly map?: string;
+  /** In full. */
+  readonly map: string;
   readonly tick: number;
   readonly seed: number;
   readonly nextUid: number;
@@ -71,8 +71,8 @@ export interface SavedMod {
 
 export interface SavedInbox {
   readonly letters: readonly GuestEvent[];
-  /** For each letter, the mod whose doing it is, so that a flood is still put down to its cause. Left out, none is. */
-  readonly causes?: readonly (string | null)[];
+  /** For each letter, the mod whose doing it is, so that a flood is still put down to its cause. */
+  readonly causes: readonly (string | null)[];
   /** The first of each pair that awaits its second: open touches, joins and held keys. */
   readonly open: readonly GuestEvent[];
 }

@@ -1,4 +1,3 @@
-import { FLAT_MAP } from "../../content/find-maps.ts";
 import type { RecordChange, SaveRecord } from "../../saves/records.ts";
 import { decodeJson, encodeJson, type SavedWorld } from "./saved-forms.ts";
 
@@ -18,15 +17,14 @@ export interface MapSwitch {
  */
 export function switchMap(records: readonly SaveRecord[], map: string): MapSwitch {
   const last = worldIn(records);
-  const lastMap = last?.map ?? FLAT_MAP;
-  if (!last || lastMap === map) return { records, changes: [], news: null };
+  if (!last || last.map === map) return { records, changes: [], news: null };
 
   const isWanted = ([kind, key]: SaveRecord) => kind === SHELVED && key.startsWith(`${map} `);
   const stays = (record: SaveRecord) => record[0] === "storage" || (record[0] === SHELVED && !isWanted(record));
   const moved = records.filter((record) => !stays(record));
   const shelved = moved
     .filter((record) => !isWanted(record))
-    .map(([kind, key, value]): SaveRecord => [SHELVED, `${lastMap} ${kind} ${key}`, value]);
+    .map(([kind, key, value]): SaveRecord => [SHELVED, `${last.map} ${kind} ${key}`, value]);
   const returned = moved.filter(isWanted).map(([, name, value]): SaveRecord => {
     const [, kind = "", ...key] = name.split(" ");
     return [kind, key.join(" "), value];
@@ -43,7 +41,7 @@ export function switchMap(records: readonly SaveRecord[], map: string): MapSwitc
   return {
     records: [...records.filter(stays), ...added],
     changes: [...moved.map(([kind, key]): RecordChange => [kind, key, null]), ...added],
-    news: `The world on ${lastMap} is kept until that map is played again, and ${next}.`,
+    news: `The world on ${last.map} is kept until that map is played again, and ${next}.`,
   };
 }
 

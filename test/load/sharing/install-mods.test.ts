@@ -1,7 +1,6 @@
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { load } from "../../../host/load/load.ts";
 import { installMods, uninstallMods } from "../../../host/load/sharing/install-mods.ts";
 import { folderWith, mod, workshopWith, writeFiles } from "../../support/workshop.ts";
 import { manifest, refusalOf, treeOf, zipOf } from "./support.ts";
@@ -9,16 +8,6 @@ import { manifest, refusalOf, treeOf, zipOf } from "./support.ts";
 const wind = (version, more = {}) => zipOf({ "bo/wind/mod.toml": manifest(version), ...more });
 const needsWind = (range) => `[needs]\n"bo:wind" = "${range}"`;
 const codesOf = ({ diagnostics }) => diagnostics.map(({ code }) => code);
-
-// Never make this file again: it stands for the archives that people already have.
-test("an archive of format 1 installs and loads", async () => {
-  const workshop = join(folderWith(), "new");
-  const { mods } = await installMods(["test/fixtures/pack-format-1.zip"], { workshop });
-  expect(mods).toEqual([{ id: "ada:kites", version: "1.0.0", previous: null }]);
-  const { content } = await load({ workshop, mods: ["ada:kites"] });
-  expect(content.archetypes.map(({ name }) => name)).toContain("ada:kites/archetype/kite");
-  expect(content.mods.find(({ id }) => id === "ada:kites").script).not.toBeNull();
-});
 
 test("an upgrade leaves no old file, and uninstalling leaves nothing at all", async () => {
   const workshop = folderWith();

@@ -1,0 +1,138 @@
+import { execFileSync } from "node:child_process";
+import { copyFileSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { load } from "../../host/load/load.ts";
+import { installMods } from "../../host/load/sharing/install-mods.ts";
+import { packageRoot } from "../../host/runtime/package-paths.ts";
+import { BanList } from "../../host/server/bans.ts";
+import { replaySession, startSession } from "../../host/testing/index.ts";
+import { takeLogs } from "../support/session.ts";
+import { folderWith, mod, workshopWith } from "../support/workshop.ts";
+
+// Never make a folder of these again: each stands for files that people already have.
+const FIXTURES = join(import.meta.dirname, "../fixtures");
+const CURRENT = "this checkout";
+
+describe.each([...readdirSync(FIXTURES), CURRENT])("the files of %s", (name) => {
+  let folder = join(FIXTURES, name);
+  let workshop = "";
+  let installed: unknown;
+
+  beforeAll(async () => {
+    const scratch = mkdtempSync(join(tmpdir(), "modyard-test-"));
+    workshop = join(scratch, "workshop");
+    if (name === CURRENT) {
+      folder = join(scratch, "files");
+      execFileSync(process.execPath, [join(import.meta.dirname, "make-files.ts"), packageRoot, folder]);
+    }
+    const archives = ["game", "ear", "guest"].map((id) => join(folder, `${id}.zip`));
+    installed = await installMods(archives, { workshop });
+    return () => rmSync(scratch, { recursive: true });
+  }, 180_000);
+
+  async function open(map: string, ...more: string[]) {
+    const save = join(folderWith(), "world.db");
+    copyFileSync(join(folder, "world.db"), save);
+    const session = await startSession({ workshop, save, map, seed: 99, mods: ["pin:game", "pin:ear", ...more] });
+    onTestFinished(() => session.close());
+    return session;
+  }
+  const idsIn = async (session) => (await session.entities()).map(({ id }) => id);
+
+  test("the packed mods install without a warning", () => {
+    expect(installed).toMatchObject({ mods: { length: 3 }, diagnostics: [] });
+  });
+
+  test("the save has its entities, journeys, timers, data and mail", async () => {
+    const session = await open("yard");
+    expect(session.tick).toBe(210);
+    expect(takeLogs(session).map((line) => JSON.parse(line))).toEqual([
+      {
+        ...{ previousVersion: "1.0.0", state: { map: "pin:game/map/yard" }, published: { open: true } },
+        ...{ now: Date.UTC(2000, 0, 1) + 3500, random: 0.39137501432560384 },
+        stored: [
+          ['a "b" \ud800', 1],
+          ["best", { ada: 12.5 }],
+        ],
+        door: [[10.125, 0, 0], 1, [2, 2, 2], "Tür 🚪", "#112233", { locks: [1, { key: "brass" }] }],
+        leaf: [0.5, "#ff0000"],
+        sign: [false, "door"],
+        cloud: [12, true, 2],
+        walker: [-18, true],
+        crate: [[0, 0, 3], 0, 2, [3]],
+        props: [[-6, 2, 0], true, null],
+      },
+    ]);
+    await session.step(150);
+    expect(session.logs.map(({ tick, message }) => `${tick} ${message}`)).toEqual([
+      ...["211 pin:game queued end", "211 ended player", "211 leave ada"],
+      ...["240 timer beat null", '300 timer once {"prize":7}', "315 timer beat null", "331 arrived walker"],
+    ]);
+    expect(await idsIn(session)).toEqual(["plinth", "hedge", "door", "zone", "sign", "walker", "crate", "hat"]);
+    const ada = await session.join("ada");
+    expect(ada.position).toEqual([0.5, expect.closeTo(0, 1), 20]);
+    await session.step(60);
+    expect(await session.spawners()).toMatchObject([{ alive: 1, waiting: 1, nextRespawn: 3360 }]);
+  });
+
+  test("the save has the data of a mod that was absent", async () => {
+    const session = await open("yard", "pin:guest");
+    await session.step();
+    expect(takeLogs(session, "pin:guest")).toEqual(["2 value kept", "leave ada", "late"]);
+    expect(await idsIn(session)).toContain("tent");
+  });
+
+  test("the save has the world of its other map, with its loaded levels and the changes to the others", async () => {
+    const session = await open("land");
+    expect(await idsIn(session)).toEqual(expect.arrayContaining(["held/d", "east/c"]));
+    const ada = await session.join("ada");
+    expect(ada.position).toEqual([104, expect.closeTo(0, 1), 2]);
+    await ada.teleport([2, 0, 2]);
+    await session.step(2);
+    await ada.use([2, 0.5, 4]);
+    expect(takeLogs(session).at(-1)).toBe('pressed west/a {"gold":0}');
+    expect(ada.entity("west/a").label).toBe("Empty");
+    expect(await idsIn(session)).toEqual(["hat", "held/d", "west/a"]);
+  });
+
+  test("the recording replays exactly, through each kind of input, a reload and a crash", async () => {
+    const { logs, differences, ticks } = await replaySession(join(folder, "play.rec"), { workshop });
+    expect({ differences, ticks }).toEqual({ differences: [], ticks: 119 });
+    expect(logs.map(({ message }) => message)).toEqual([
+      ...["leave ada", "join ada", "clicked ok", "East unloaded", "West loaded", 'pressed west/a {"gold":0}'],
+      ...["wave true", "wave false", expect.stringMatching(/^pin:ear hung .* as recorded$/)],
+      ...["said crash", "said more", "leave ada"],
+    ]);
+  });
+
+  test("the map has its ground, places and props", async () => {
+    const { content, diagnostics } = await load({ workshop, mods: ["pin:game"], map: "yard" });
+    expect(diagnostics).toEqual([]);
+    expect(readFileSync(join(workshop, "pin/game/maps/yard.json"))).toEqual(readFileSync(join(folder, "yard.json")));
+    expect(content.map).toMatchObject({ spawns: [{ position: [0, 0, 0], yaw: 1 }], props: { length: 3 } });
+    const probe = `import { map } from "modyard/sdk";
+      export function init() {
+        const at = (x, z) => [map.blockAt(x, z), map.heightAt(x, z), map.waterAt(x, z)];
+        console.log(JSON.stringify([at(-16, -16), at(24, -24), at(24, 24), map.marker("well").position]));
+      }`;
+    const probing = workshopWith(mod("a:probe", "", probe));
+    await installMods([join(folder, "game.zip")], { workshop: probing });
+    const session = await startSession({ workshop: probing, mods: ["pin:game", "a:probe"], map: "yard" });
+    onTestFinished(() => session.close());
+    expect(JSON.parse(takeLogs(session, "a:probe")[0])).toEqual([
+      ["greybox:sand", -0.5, expect.closeTo(-0.1)],
+      [null, null, null],
+      ["greybox:grass", 34.5, null],
+      [4, 0, -4],
+    ]);
+  });
+
+  test("the ban file has its bans", () => {
+    expect(new BanList(join(folder, "bans.toml")).all).toEqual([
+      { address: "192.0.2.0/24", reason: "Grüße" },
+      { id: "3ef7737d08e977bac1b3" },
+    ]);
+  });
+});
