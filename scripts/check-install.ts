@@ -133,9 +133,9 @@ function run(program: string, args: readonly string[], cwd: string): string {
   return execFileSync(program, args, { ...options, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] }).trim();
 }
 
-/** An empty cache for each project, and no trace of the checkout from the `npm run` that started this. */
+/** An empty cache and data folder for each project, and no trace of the checkout from the `npm run` that started this. */
 function userEnv(project: string): NodeJS.ProcessEnv {
   const inherited = /^(npm_(package_|lifecycle_|config_(local_prefix|allow_scripts))|MODYARD_)/;
   const kept = Object.entries(process.env).filter(([name]) => !inherited.test(name));
-  return { ...Object.fromEntries(kept), MODYARD_CACHE: join(project, "cache") };
+  return { ...Object.fromEntries(kept), MODYARD_CACHE: join(project, "cache"), MODYARD_HOME: join(project, "home") };
 }

@@ -155,6 +155,12 @@ export const FIELD_CHECKS: Checks<Fields> = {
 /** In the order of their bits on the wire. */
 export const LOOK_FIELDS = ["visible", "color", "label", "animation", "attachment"] as const satisfies (keyof Look)[];
 
+/** An empty list is the default of `ignoreGroups`, whichever list it is. */
+export function isDefault(name: string, value: unknown, defaults: Fields): boolean {
+  const usual = defaults[name as keyof Fields];
+  return Array.isArray(usual) ? JSON.stringify(value) === JSON.stringify(usual) : value === usual;
+}
+
 export function defaultFields(visible: boolean): Fields {
   return {
     visible,

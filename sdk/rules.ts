@@ -40,3 +40,10 @@ export function actingPlayerOf(event: GuestEvent): number {
 export function storedSize(key: string, json: string | null | undefined): number {
   return json == null ? 0 : key.length + json.length + 64;
 }
+
+/** A text that fits in a line of the log. One that does not ends by saying so. */
+export function logLine(text: string): string {
+  if (text.length <= MAX_LOG_LENGTH) return text;
+  const note = `… (cut: it has ${text.length} characters)`;
+  return text.slice(0, MAX_LOG_LENGTH - note.length) + note;
+}

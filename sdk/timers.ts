@@ -10,7 +10,7 @@ export const changedTimers = perCall(() => new Map<string, number | null>());
 
 /**
  * Named timers, which call `on_timer`. They count ticks, and last through reloads and saves. Setting a name again
- * replaces its timer.
+ * replaces its timer. Each firing falls on the nearest tick, with no drift, and at most one in a tick.
  *
  * @example
  * timers.after(`close/${door.uid}`, 3, { door: door.uid });
@@ -47,7 +47,7 @@ function start(name: string, seconds: number, repeat: boolean, data: Json): void
     );
   }
   checkName(name, "a timer's name");
-  const ticks = Math.max(1, Math.round(checkNumber(seconds, "seconds", 0, MAX_TIMER_SECONDS) * TICKS_PER_SECOND));
+  const ticks = Math.max(1, checkNumber(seconds, "seconds", 0, MAX_TIMER_SECONDS) * TICKS_PER_SECOND);
   const limit = session().boot.limits.timers;
   if (runningTimers.size >= limit && !runningTimers.has(name)) {
     throw new RangeError(
@@ -56,5 +56,5 @@ function start(name: string, seconds: number, repeat: boolean, data: Json): void
   }
   session().emit(["timer", name, ticks, repeat, copyOfJson(data, "a timer's data", MAX_TIMER_DATA_KB)]);
   runningTimers.add(name);
-  changedTimers().set(name, session().tick + ticks);
+  changedTimers().set(name, session().tick + Math.round(ticks));
 }

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { plainText } from "../formats/plain-text.ts";
 import { Turns } from "../runtime/turns.ts";
 import { completeCommand, type Desk, runCommand } from "./console-commands.ts";
@@ -38,7 +39,9 @@ export async function attend(
   }
 
   terminal.log(`Hosting ${counted(mods.length, "mod")}: ${mods.map(({ id }) => id).join(", ")}`);
-  terminal.log(save === undefined ? NOTHING_KEPT : `The world is kept in ${save}.`);
+  terminal.log(
+    save === undefined ? NOTHING_KEPT : `The world is kept in ${plainText(resolve(save))}. To begin anew, add --fresh.`,
+  );
   if (greeting) terminal.log(greeting);
   terminal.log(`Open ${hosting.listener.url} to play. Ctrl-C ends the session.`);
   terminal.listen({

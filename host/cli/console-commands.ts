@@ -1,8 +1,12 @@
+import { isAddressRange } from "../content/read-network.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import { plainText } from "../formats/plain-text.ts";
 import { quote } from "../formats/wording.ts";
+import { isPlayerId } from "../server/hello.ts";
 import type { Hosting } from "../server/hosting.ts";
+import { isSameName } from "../server/moderation.ts";
 import type { Profiler } from "../server/profiler.ts";
+import { describeStatus } from "../server/summaries.ts";
 import { renderProfile } from "./print-profile.ts";
 import { renderSpawners } from "./print-spawners.ts";
 
@@ -40,7 +44,7 @@ const COMMANDS: readonly ConsoleCommand[] = [
   },
   {
     usage: "kick WHO [REASON]",
-    help: "remove a player, by name or id; she may come back",
+    help: "remove a player, by name or id; they may come back",
     run: (desk, rest) => [`Kicked ${desk.hosting.listener.kick(...whoAndWhy(desk, rest, "kick")).name}.`],
   },
   {
@@ -62,13 +66,11 @@ const COMMANDS: readonly ConsoleCommand[] = [
   },
   {
     usage: "mods",
-    help: "list the mods, and whether each runs",
+    help: "list the mods, whether each runs, and their errors",
     run({ hosting: { session } }) {
       const { content, leftOut } = session.loaded;
       return [
-        ...content.mods.map(
-          ({ id, version }) => `${id} ${version}: ${session.disabled.has(id) ? "disabled" : "running"}`,
-        ),
+        ...content.mods.map(({ id, version }) => `${id} ${version}: ${describeStatus(session, id)}`),
         ...leftOut.map((id) => `${id}: broken, and left out`),
       ];
     },
@@ -98,7 +100,7 @@ const COMMANDS: readonly ConsoleCommand[] = [
   },
   {
     usage: "save",
-    help: "write the world to its file now",
+    help: "write the world to its own file now",
     async run({ hosting: { session }, save }) {
       if (save === undefined)
         throw new Error("This session has no save. To keep a world, start it with --save world.db.");
@@ -122,6 +124,8 @@ export async function runCommand(desk: Desk, line: string): Promise<string[]> {
   const [, name, rest = ""] = /^\/?(\S+)\s*(.*)$/s.exec(line.trim()) ?? [];
   if (name === undefined) return [];
   const command = COMMANDS.find((each) => nameOf(each) === name.toLowerCase());
+  if (command && rest !== "" && command.usage === nameOf(command))
+    throw new Error(`Nothing was done: ${command.usage} takes nothing after it. It is there to ${command.help}.`);
   if (command) return (await command.run(desk, rest)).map(plainText);
   throw new Error(
     `There is no command ${quote(name)}; ${didYouMean(name, COMMANDS.map(nameOf), "type help to list them")}`,
@@ -134,7 +138,10 @@ export function completeCommand({ hosting: { session, listener } }: Desk, typed:
     ? [
         ...session.loaded.content.mods.map(({ id }) => `reset ${id}`),
         ...session.loaded.content.population.spawners.map(({ id }) => `spawners ${id}`),
-        ...listener.players().flatMap(({ name }) => [`kick ${name}`, `ban ${name}`]),
+        ...listener.players().flatMap(({ id, name }) => {
+          const who = name.includes('"') ? id : name.includes(" ") ? `"${name}"` : name;
+          return [`kick ${who}`, `ban ${who}`];
+        }),
       ]
     : COMMANDS.map(nameOf);
   return lines.filter((line) => line.startsWith(typed));
@@ -144,12 +151,22 @@ function nameOf({ usage }: ConsoleCommand): string {
   return usage.replace(/ .*/, "");
 }
 
-/** A name may hold spaces: it is all of the text if someone is called that, else what is quoted, else the first word. */
+/** A name may hold spaces, so where it is not quoted, the players' names tell where it ends and the reason begins. */
 function whoAndWhy({ hosting }: Desk, text: string, verb: string): [who: string, reason?: string] {
   if (text === "") throw new Error(`Say whom to ${verb}, as in: ${verb} ada. Type players to list them.`);
-  if (hosting.listener.players().some(({ name }) => name.toLowerCase() === text.toLowerCase())) return [text];
-  const [, quoted, word = "", reason] = /^(?:"([^"]*)"|(\S+))\s*(.*)$/s.exec(text) ?? [];
-  return reason ? [quoted ?? word, reason] : [quoted ?? word];
+  const [, quoted, word = "", rest] = /^(?:"([^"]*)"|(\S+))\s*(.*)$/s.exec(text) ?? [];
+  const words = text.split(/\s+/);
+  const begins = (name: string): boolean => isSameName(name, words.slice(0, name.split(" ").length).join(" "));
+  const isExact = quoted !== undefined || isPlayerId(word) || isAddressRange(word);
+  const meant = isExact ? [] : hosting.listener.players().filter(({ name }) => begins(name));
+  if (meant.length > 1) {
+    const choices = meant.map(({ id, name }) => `${id} (${name})`).join(", ");
+    throw new Error(`That could mean ${meant.length} players, so nothing was done. Give an id: ${choices}.`);
+  }
+  const [player] = meant;
+  const reason = player ? words.slice(player.name.split(" ").length).join(" ") : rest;
+  const who = player?.id ?? quoted ?? word;
+  return reason ? [who, reason] : [who];
 }
 
 function describeBan({ name, id, address, reason }: ReturnType<Hosting["listener"]["ban"]>): string {

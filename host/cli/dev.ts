@@ -4,12 +4,12 @@ import { renderDiagnostics } from "../formats/render-diagnostics.ts";
 import { attend } from "./attend.ts";
 import { type HostingFlags, reportFailure, withHostingFlags } from "./host.ts";
 import { printDiagnostics } from "./output.ts";
-import { logPrinter } from "./print-log.ts";
+import { LogPrinter } from "./print-log.ts";
 import { printReload } from "./print-reload.ts";
 import { Terminal } from "./terminal.ts";
 
 export function addDevCommand(program: Command): void {
-  withHostingFlags(program.command("dev"))
+  withHostingFlags(program.command("dev"), "nothing is kept")
     .description("host a session that shows each edit as you save it")
     .action((flags: HostingFlags) => dev(flags).catch((error: unknown) => reportFailure(error, {})));
 }
@@ -17,16 +17,25 @@ export function addDevCommand(program: Command): void {
 async function dev({ profile, ...options }: HostingFlags): Promise<void> {
   const { DevLoop } = await import("../server/dev/dev-loop.ts");
   const terminal = new Terminal();
+  const printer = new LogPrinter(terminal);
   const news = newsFilter();
+  const typeNews = newsFilter();
+  let hadTypeFaults = false;
   let wasHeld = false;
   let networkDiffered = false;
   const loop = await DevLoop.open({
     ...options,
-    onLog: logPrinter(terminal),
+    onLog: printer.print,
     onWaiting(diagnostics) {
       const fresh = news(diagnostics);
       printDiagnostics(fresh);
       if (fresh.length > 0) terminal.error("The session starts as soon as this is mended.");
+    },
+    onTypes(diagnostics) {
+      const fresh = typeNews(diagnostics);
+      if (fresh.length > 0) terminal.error(`${renderDiagnostics(fresh)}\n\nThe scripts run all the same.`);
+      else if (hadTypeFaults && diagnostics.length === 0) terminal.log("The types are right again.");
+      hadTypeFaults = diagnostics.length > 0;
     },
     onReload(reload) {
       const { asked, edited, rebuilt, held } = reload;
@@ -54,9 +63,10 @@ async function dev({ profile, ...options }: HostingFlags): Promise<void> {
     reset: (mod: string) => loop.reload([mod]),
   };
   const greeting = "Each edit shows as you save it. F8 resets the mod that you edited.";
-  await attend(desk, terminal, { printsProfile: profile === true, keys: { f8: "reset" }, greeting }).finally(
-    () => loop.closed,
-  );
+  await attend(desk, terminal, { printsProfile: profile === true, keys: { f8: "reset" }, greeting }).finally(() => {
+    printer.flush();
+    return loop.closed;
+  });
 }
 
 /** Of each list, those that were not in the last one: a warning is not worth reading after every save. */

@@ -5,7 +5,7 @@ import { integerFlag, type WatchFlags, withWatchFlags, withWorkshopFlag } from "
 import { reportFailure } from "./host.ts";
 import { printJsonFaults, printJsonLog } from "./json-log.ts";
 import { printDiagnostics } from "./output.ts";
-import { logPrinter } from "./print-log.ts";
+import { LogPrinter } from "./print-log.ts";
 
 type FleetFlags = Omit<NodeOptions, "onLog" | "onFaults"> & WatchFlags;
 
@@ -28,7 +28,10 @@ async function fleet({
 }: FleetFlags): Promise<void> {
   if (!jsonLogs) noteBundledWorkshop(options.workshop);
   const { startNode } = await import("../fleet/start-node.ts");
-  const onLog = jsonLogs ? printJsonLog : roomLogPrinter();
+  const printer = new LogPrinter();
+  const print = ({ level, room, mod, message }: NodeLog): void =>
+    printer.print({ level, message, mod: room === undefined ? "node" : `${room} ${mod || "host"}` });
+  const onLog = jsonLogs ? printJsonLog : print;
   const node = await startNode({ ...options, redis, onLog, onFaults: jsonLogs ? printJsonFaults : printDiagnostics });
   // Under the launcher, one Ctrl-C arrives twice.
   process.on("SIGTERM", node.drain).on("SIGINT", node.close).on("SIGHUP", node.close);
@@ -36,11 +39,5 @@ async function fleet({
     level: "info",
     message: `Open ${node.url} for the lobby. SIGTERM drains this node; Ctrl-C ends it at once.`,
   });
-  await node.closed;
-}
-
-function roomLogPrinter(): (log: NodeLog) => void {
-  const print = logPrinter();
-  return ({ level, room, mod, tick = 0, message }) =>
-    print({ level, tick, message, mod: room === undefined ? "node" : `${room} ${mod || "host"}` });
+  await node.closed.finally(printer.flush);
 }

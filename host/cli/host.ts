@@ -1,12 +1,14 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Command } from "commander";
+import { chooseWorkshop } from "../content/find-mods.ts";
 import { ContentError } from "../load/content-error.ts";
+import { defaultSave } from "../saves/default-save.ts";
 import { applyReload, keepContentError } from "../server/apply-reload.ts";
 import { openMetrics } from "../server/metrics.ts";
 import { Profiler } from "../server/profiler.ts";
-import { Session } from "../server/session.ts";
+import { Session, type SessionOptions } from "../server/session.ts";
 import type { HostOptions, Log } from "../server/start-host.ts";
-import { errorsAsLogs, modStatuses } from "../server/summaries.ts";
+import { describeStatus, errorsAsLogs, modStatuses } from "../server/summaries.ts";
 import { attend, NOTHING_KEPT } from "./attend.ts";
 import {
   integerFlag,
@@ -18,27 +20,33 @@ import {
 } from "./flags.ts";
 import { JsonTerminal, printJsonFailure, printJsonFaults, printJsonLog } from "./json-log.ts";
 import { AT_FAULT, counted, failWith, printDiagnostics, printJson } from "./output.ts";
-import { logPrinter } from "./print-log.ts";
+import { LogPrinter } from "./print-log.ts";
 import { renderProfile } from "./print-profile.ts";
 import { printReload } from "./print-reload.ts";
 import { Terminal } from "./terminal.ts";
 
-export type HostingFlags = HostOptions & { readonly profile?: true };
-type HostFlags = HostingFlags & JsonFlag & WatchFlags & { readonly ticks?: number };
+export type HostingFlags = HostOptions & Pick<SessionOptions, "fresh"> & { readonly profile?: true };
+type HostFlags = Omit<HostingFlags, "save"> &
+  JsonFlag &
+  WatchFlags & { readonly ticks?: number /** False for --no-save. */; readonly save?: string | false };
 
 const SAMPLES_OF_A_RUN = 60;
 
 export function addHostCommand(program: Command): void {
-  const command = withWatchFlags(withHostingFlags(program.command("host")))
+  const hosting = withHostingFlags(program.command("host"), "the workshop's own save; with --ticks, nothing is kept");
+  const command = withWatchFlags(hosting.option("--no-save", "keep nothing when the session ends"))
     .description("host a session, and print the address to open")
     .option("--ticks <n>", "run this many ticks as fast as possible, with no peers, and exit", integerFlag(0));
-  withJsonFlag(command).action(async ({ json, ticks, ...options }: HostFlags) => {
+  withJsonFlag(command).action(async ({ json, ticks, save, ...flags }: HostFlags) => {
+    const options = { ...flags, save: save === false ? undefined : save };
     if (json && ticks === undefined)
       command.error("error: --json needs --ticks, since a hosted session does not end by itself");
     if (ticks !== undefined && (options.metrics || options.jsonLogs))
       command.error("error: --metrics and --json-logs are for a session in real time; with --ticks, use --json");
     try {
-      await (ticks === undefined ? host(options) : runTicks(options, ticks, json === true));
+      if (ticks !== undefined) await runTicks(options, ticks, json === true);
+      else if (save !== undefined) await host(options);
+      else await host({ ...options, save: defaultSave(chooseWorkshop(options.workshop)), isDefaultSave: true });
     } catch (error) {
       reportFailure(error, json ? { json } : options);
     }
@@ -46,12 +54,13 @@ export function addHostCommand(program: Command): void {
 }
 
 /** The flags that `host` and `dev` share. */
-export function withHostingFlags(command: Command): Command {
+export function withHostingFlags(command: Command, withoutSave: string): Command {
   return withSessionFlags(command)
     .option("--port <n>", "the port to listen on; 0 picks a free one (default: 7480)", integerFlag(0, 65_535))
     .option("--bind <address>", "the address to listen on; 0.0.0.0 lets other machines in (default: 127.0.0.1)")
     .option("--seed <n>", "the seed of a new world (default: a random one)", integerFlag(0))
-    .option("--save <file>", "keep the world in this file, and go on from it (default: nothing is kept)")
+    .option("--save <file>", `keep the world in this file, and go on from it (default: ${withoutSave})`)
+    .option("--fresh", "begin anew; the save is first copied to a backup")
     .option("--record <file>", "record the session in this new file, for modyard replay")
     .option("--profile", "print each mod's CPU, heap, entities and wire bytes, and their course");
 }
@@ -65,12 +74,14 @@ export function reportFailure(error: unknown, flags: JsonFlag & WatchFlags): voi
   process.exitCode = AT_FAULT;
 }
 
-async function host({ profile, jsonLogs, metrics: measures, ...options }: HostingFlags & WatchFlags): Promise<void> {
+async function host(flags: HostingFlags & WatchFlags & Pick<SessionOptions, "isDefaultSave">): Promise<void> {
+  const { profile, jsonLogs, metrics: measures, ...options } = flags;
   const metrics = measures && (await openMetrics());
   const terminal = jsonLogs ? new JsonTerminal() : new Terminal();
+  const printer = new LogPrinter(terminal);
   // The web server's code is loaded while the child processes start.
   const [session, { serve }] = await Promise.all([
-    Session.open({ ...options, onLog: jsonLogs ? printJsonLog : logPrinter(terminal) }),
+    Session.open({ ...options, onLog: jsonLogs ? printJsonLog : printer.print }),
     nextTurn().then(() => import("../server/hosting.ts")),
   ]);
   const profiler = (profile || measures) && new Profiler(session);
@@ -88,12 +99,13 @@ async function host({ profile, jsonLogs, metrics: measures, ...options }: Hostin
   const desk = { hosting, profiler, save: options.save, resetTarget: () => null };
   await attend({ ...desk, reload: () => reload([]), reset: (mod) => reload([mod]) }, terminal, {
     printsProfile: profile === true,
-  });
+  }).finally(printer.flush);
 }
 
 async function runTicks({ profile, ...options }: HostingFlags, ticks: number, json: boolean): Promise<void> {
   const logs: Log[] = [];
-  const print = json ? (log: Log) => logs.push(log) : logPrinter();
+  const printer = new LogPrinter();
+  const print = json ? (log: Log) => logs.push(log) : printer.print;
   const session = await Session.open({ ...options, onLog: ({ fault: _, ...log }) => print(log) });
   try {
     printDiagnostics(session.loaded.diagnostics);
@@ -116,11 +128,13 @@ async function runTicks({ profile, ...options }: HostingFlags, ticks: number, js
     const mods = modStatuses(session);
     // A save that fails at the end must be reported in place of the result.
     await session.close();
+    printer.flush();
+    if (session.loaded.required.some((id) => session.disabled.has(id))) process.exitCode = AT_FAULT;
     if (json) return printJson({ ticks, entities, tickMs, mods, logs, profile: profiler?.profile });
     console.log(
       `Ran ${counted(ticks, "tick")}: ${tickMs.p50} ms at the median, ${tickMs.p99} ms at p99. Entities: ${entities}.`,
     );
-    for (const { id, status } of mods) console.log(`  ${id}: ${status}`);
+    for (const { id } of mods) console.log(`  ${id}: ${describeStatus(session, id)}`);
     if (profiler) console.log(renderProfile(profiler.profile));
   } finally {
     await session.close();

@@ -4,7 +4,7 @@ import { plainText } from "../formats/plain-text.ts";
 import type { ModSummary } from "../load/load-workshop.ts";
 import { runLoader } from "../load/run-loader.ts";
 import { type JsonFlag, type SessionFlags, withJsonFlag, withSessionFlags } from "./flags.ts";
-import { diagnosticsAsJson, failWith, printDiagnostics, printJson } from "./output.ts";
+import { AT_FAULT, diagnosticsAsJson, failWith, printDiagnostics, printJson } from "./output.ts";
 
 export function addListCommand(program: Command): void {
   withJsonFlag(withSessionFlags(program.command("list")))
@@ -17,6 +17,7 @@ async function list(flags: SessionFlags & JsonFlag): Promise<void> {
   const survey = await runLoader("survey", { ...request, everyMod: true });
   const { diagnostics } = survey;
   if (!("mods" in survey) || survey.mods.length === 0) return failWith(diagnostics, flags);
+  if (diagnostics.some(isError)) process.exitCode = AT_FAULT;
   if (json) return printJson({ mods: survey.mods, diagnostics: diagnosticsAsJson(diagnostics) });
   console.log(tabulate(survey.mods));
   printDiagnostics(diagnostics.filter(isError));

@@ -1,19 +1,36 @@
-import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import type { Log } from "../server/start-host.ts";
+import { counted } from "./output.ts";
 
-const QUIET_TICKS = 10 * TICKS_PER_SECOND;
-const MAX_REMEMBERED = 1000;
+const QUIET_MS = 10_000;
 
-/** Prints the log. An error that comes again and again, as one in `on_tick` does, is printed once in ten seconds. */
-export function logPrinter(out: Pick<Console, "log" | "error"> = console): (log: Log) => void {
-  const errors = new Map<string, { tick: number; skipped: number }>();
-  return ({ mod, level, message, tick }) => {
+/** Prints the log. An error that comes again and again, as one in `on_tick` does, is printed once and then counted. */
+export class LogPrinter {
+  readonly #out: Pick<Console, "log" | "error">;
+  /** By the line: how often it has come since it was last printed. */
+  readonly #repeats = new Map<string, number>();
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(out: Pick<Console, "log" | "error"> = console) {
+    this.#out = out;
+  }
+
+  readonly print = ({ mod, level, message }: Omit<Log, "tick">): void => {
     const line = `${level === "error" || level === "warn" ? `${level} ` : ""}[${mod || "host"}] ${message}`;
-    if (level !== "error") return level === "warn" ? out.error(line) : out.log(line);
-    const last = errors.get(line);
-    if (last && Math.abs(tick - last.tick) < QUIET_TICKS) return void last.skipped++;
-    if (errors.size >= MAX_REMEMBERED) errors.clear();
-    errors.set(line, { tick, skipped: 0 });
-    out.error(last?.skipped ? `${line} (and ${last.skipped} times since it was last shown)` : line);
+    const repeats = this.#repeats.get(line);
+    if (repeats === undefined) this.#out[level === "error" || level === "warn" ? "error" : "log"](line);
+    if (level !== "error") return;
+    this.#repeats.set(line, (repeats ?? -1) + 1);
+    this.#timer ??= setInterval(this.flush, QUIET_MS).unref();
+  };
+
+  /** Prints the counts. It runs by itself every ten seconds; call it once more at the end. */
+  readonly flush = (): void => {
+    for (const [line, repeats] of this.#repeats) {
+      if (repeats === 0) this.#repeats.delete(line);
+      else {
+        this.#out.error(`${line} (and ${counted(repeats, "more time")})`);
+        this.#repeats.set(line, 0);
+      }
+    }
   };
 }

@@ -8,13 +8,17 @@ export interface PrintedReload extends ReloadOutcome {
 }
 
 export function printReload({ log, error }: Terminal, reload: PrintedReload): void {
-  const { edited, rebuilt, held, diagnostics, reset, ms } = reload;
+  const { edited, added, removed, rebuilt, held, diagnostics, reset, ms } = reload;
   const time = `in ${Math.round(ms)} ms`;
   if (diagnostics.length > 0) error(`${renderDiagnostics(diagnostics)}\n`);
   if (reset.length > 0 && !rebuilt) error(`${reset.join(", ")} was not reset.`);
   else if (reset.length > 0) log(`Reset ${reset.join(", ")} ${time}.`);
-  else if (rebuilt || edited.length > 0)
-    log(`Reloaded ${edited.length > 0 ? edited.join(", ") : "the session"} ${time}.`);
+  else if (rebuilt || edited.length > 0) {
+    const reloaded = edited.filter((id) => !added.includes(id) && !removed.includes(id));
+    const lists = Object.entries({ Reloaded: reloaded, Added: added, Removed: removed });
+    const news = lists.flatMap(([verb, ids]) => (ids.length > 0 ? `${verb} ${ids.join(", ")}` : []));
+    log(`${news.join(". ") || "Reloaded the session"} ${time}.`);
+  }
   if (reload.networkDiffers) error("A change under [network] takes effect when the host is started again.");
   if (held) error(`The old version ${edited.length > 0 ? "of the rest " : ""}goes on running until this is mended.`);
 }

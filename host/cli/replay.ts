@@ -5,7 +5,7 @@ import { RecordingError } from "../server/recording/recording-file.ts";
 import { type Replayed, replay } from "../server/recording/replay.ts";
 import { type JsonFlag, type WorkshopFlags, withJsonFlag, withWorkshopFlag } from "./flags.ts";
 import { AT_FAULT, failWith, printJson } from "./output.ts";
-import { logPrinter } from "./print-log.ts";
+import { LogPrinter } from "./print-log.ts";
 
 export function addReplayCommand(program: Command): void {
   withJsonFlag(withWorkshopFlag(program.command("replay")))
@@ -30,7 +30,9 @@ function report({ ticks, edited, differences, logs }: Replayed, { json }: JsonFl
     printJson({ ticks, edited, differences, logs: logs.map(({ fault: _, ...log }) => log) });
     return;
   }
-  logs.forEach(logPrinter());
+  const printer = new LogPrinter();
+  logs.forEach(printer.print);
+  printer.flush();
   if (edited.length > 0) console.log(`Edited since the recording: ${edited.join(", ")}.`);
   console.log(`Replayed to tick ${ticks}: ${differences.length === 0 ? "every tick is as recorded." : "it differs."}`);
   for (const { tick, entity, mod } of differences) console.log(plainText(`  tick ${tick}: ${describe(entity, mod)}`));

@@ -20,6 +20,8 @@ export interface Content {
 }
 
 export interface Mod extends ModListing {
+  /** As diagnostics show it. Peers are not told it. */
+  readonly folder: string;
   /** The enabled mods among its `[needs]` and `[wants]`: those whose archetypes it may spawn. */
   readonly dependencies: readonly string[];
   readonly script: Script | null;
@@ -63,6 +65,8 @@ export interface Script {
   readonly code: string;
   /** Its source map as JSON. `sources` are paths from the workshop: `author/mod/server.ts`. */
   readonly sourceMap: string;
+  /** Where in `code` each export is declared. Left out when only running it would tell. */
+  readonly hooks?: Readonly<Record<string, { readonly line: number; readonly column: number }>>;
 }
 
 /** 0xRRGGBBAA, unsigned. */

@@ -47,6 +47,15 @@ export class ModFolder {
       return outside(`${quote(written)} lies outside the mod`);
     }
     const names = path.split("/").filter((name) => name !== "" && name !== ".");
+    const ignored = names.find(isIgnored);
+    if (ignored !== undefined) {
+      const message = `${quote(written)} is not part of the mod, since ${quote(ignored)} is never read`;
+      return {
+        code: "missing-file",
+        message,
+        hint: "copy the file to another place in the mod's folder, and name that",
+      };
+    }
     if (names.length > CONTENT_LIMITS.foldersDeep + 1) {
       const message = `${quote(written)} lies more than ${CONTENT_LIMITS.foldersDeep} folders deep`;
       return { code: "path-too-deep", message, hint: "move it nearer to mod.toml" };

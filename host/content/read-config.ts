@@ -111,6 +111,9 @@ const SCHEMA = {
     commands: anyValue,
   },
   mistakes: {
+    ...Object.fromEntries(
+      ["mod", "declares", "needs", "wants", "conflicts"].map((key) => [key, "move it to the mod's own mod.toml"]),
+    ),
     ...movedTo("[session]", "mods", "exclude", "gamemode", "map", "seed"),
     ...movedTo("[network]", "port", "bind", "password"),
   },

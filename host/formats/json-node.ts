@@ -132,6 +132,15 @@ export function describeJson(value: unknown): string {
   return isJsonObject(value) ? "an object" : String(value);
 }
 
+/** What other languages, and pages that JSON is copied from, leave in it. */
+const WRONG_WORDS: readonly (readonly [RegExp, hint: string])[] = [
+  [/^(```|~~~)/, "remove the Markdown fence, here and at the end, so that the file holds the JSON alone"],
+  [/^[-+]?(nan|inf|infinity)$/i, "write a finite number; the program that made the file may have divided by zero"],
+  [/^(none|nil|null|undefined)$/i, "write null, or leave the key out"],
+  [/^(true|false)$/i, "write true or false, in lower case"],
+  [/^#/, "remove the comment, or put a colour in double quotes"],
+];
+
 function syntaxFault(text: string, { offset, cutOff }: { offset: number; cutOff: boolean }): Fault {
   const fault = (message: string, hint: string): Fault => ({ code: "invalid-json", message, hint });
   if (text.trim() === "") return fault("the file is empty", "write a JSON object in it, or remove it");
@@ -141,11 +150,12 @@ function syntaxFault(text: string, { offset, cutOff }: { offset: number; cutOff:
   if (/[\]}]/.test(found) && text.slice(0, offset).trimEnd().endsWith(",")) {
     return fault(`JSON allows no comma before ${quote(found)}`, "remove the comma after the last item");
   }
-  const [word = found] = /^[^\s,:\]}]{1,20}/.exec(text.slice(offset, offset + 20)) ?? [];
-  return fault(
-    `JSON does not allow ${quote(word)} here`,
-    'put keys and text in straight double quotes ("), and commas between items',
-  );
+  // The parser may have taken the start of a word for that of true, false, null or a number.
+  const start = offset - (/[a-z-]{0,8}$/.exec(text.slice(Math.max(0, offset - 8), offset))?.[0].length ?? 0);
+  const [word = found] = /^[^\s,:\]}]{1,20}/.exec(text.slice(start, start + 20)) ?? [];
+  const [, hint = 'put keys and text in straight double quotes ("), and commas between items'] =
+    WRONG_WORDS.find(([pattern]) => pattern.test(word)) ?? [];
+  return fault(`JSON does not allow ${quote(word)} here`, hint);
 }
 
 /** `JSON.parse` keeps the last of two equal keys and says nothing. `text` is valid JSON. */

@@ -28,6 +28,7 @@ export function assembleContent(
   const mods = ordered.map(
     ({ mod, assets }): Mod => ({
       ...assets.listing,
+      folder: mod.folder.shown("."),
       dependencies: dependenciesOf(mod, enabled).map(({ id }) => id),
       script: reader.scripts.get(mod.id)?.script ?? null,
       sounds: assets.sounds,

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Watch } from "../content/workshop.ts";
+import type { Diagnostic } from "../formats/diagnostic.ts";
 import { cacheFolder } from "../runtime/cache-folder.ts";
 import { distFile } from "../runtime/package-paths.ts";
 import { ScriptCache } from "../sandbox/bundle/script-cache.ts";
@@ -19,6 +20,8 @@ import type { Reloaded, ReloadRequest } from "./reload-job.ts";
 import { vetMods } from "./sharing/vet-mods.ts";
 import { checkTypes } from "./typings/check-types.ts";
 import { readTypings } from "./typings/read-typings.ts";
+
+type TypesRequest = LoadRequest & { readonly only: readonly string[] | null };
 
 /**
  * What the loader process can do. Each job is `(request, watch) => result`, of plain data, and `runLoader(name, request)`
@@ -46,6 +49,20 @@ export const jobs = {
       (selected, reader) => checkTypes(selected, reader, watch),
     );
     return { diagnostics, mods: describeMods(false) };
+  },
+
+  /** The faults of scripts' types alone, by mod: of all that are enabled, or `only` of these. */
+  async types(request: TypesRequest, watch: Watch, memo: LoadMemo): Promise<Map<string, Diagnostic[]>> {
+    const byMod = new Map<string, Diagnostic[]>();
+    await loadWorkshop(request, watch, openScriptCache(), memo, async (selected, reader) => {
+      const found = await checkTypes(selected, reader, watch, undefined, request.only);
+      for (const { id, folder } of selected) {
+        const own = found.filter(({ file }) => file.startsWith(`${folder.shown(".")}/`));
+        if (own.length > 0) byMod.set(id, own);
+      }
+      return [];
+    });
+    return byMod;
   },
 
   /** `load`, for a process that is asked again and again. */

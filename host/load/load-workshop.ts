@@ -157,7 +157,8 @@ export async function loadWorkshop(
   if (isRefused || gamemode === undefined) return { loaded: null, ...reading };
   const { archetypes, props: placed } = deriveArchetypes(content.archetypes, kinds, props);
   const whole = { ...content, archetypes, map: { ...gameMap, props: placed }, gamemode };
-  return { loaded: { content: whole, config, files, diagnostics, leftOut }, ...reading };
+  const required = [...selection.required];
+  return { loaded: { content: whole, config, files, diagnostics, leftOut, required }, ...reading };
 }
 
 function warnOfUnknownMods(workshop: Workshop, { mentions }: Choices): void {

@@ -26,6 +26,8 @@ export interface Loaded {
   readonly diagnostics: readonly Diagnostic[];
   /** The ids of the mods that would be enabled but cannot load. */
   readonly leftOut: readonly string[];
+  /** The ids of the mods that were asked for by name, and of those that they need. */
+  readonly required: readonly string[];
 }
 
 export interface PeerRequest {

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import type { Duplex, Readable } from "node:stream";
 import { compileCacheFolder } from "../runtime/cache-folder.ts";
-import { CHANNEL_FD, Channel } from "../runtime/channel.ts";
+import { CHANNEL_FD, CHANNEL_STDIO, Channel } from "../runtime/channel.ts";
 import { type Place, PROGRESS_FD, type ToLoader } from "./loader-protocol.ts";
 
 export interface LoaderOptions {
@@ -57,7 +57,7 @@ export class LoaderProcess {
     ];
     const child = spawn(node, args, {
       env: { ...env, ...compiled },
-      stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"],
+      stdio: ["ignore", "ignore", "pipe", CHANNEL_STDIO, "pipe"],
       windowsHide: true,
     });
     this.#options = options;

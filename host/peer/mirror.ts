@@ -1,5 +1,6 @@
 import { isRecord } from "../../sdk/checks.ts";
 import type { UiView } from "../../sdk/ui.ts";
+import { yawOf } from "../../sdk/vectors.ts";
 import { ByteReader, WireError } from "../wire/bytes.ts";
 import {
   AVATAR_ARCHETYPE,
@@ -52,6 +53,12 @@ export class Mirror {
     while (!reader.done) this.#readSection(reader);
     this.#cells.endPacket();
     this.#listener.updated?.(this.tick);
+  }
+
+  /** The way that a player faces, once their body is in view. */
+  yawOf(playerId: string): number | undefined {
+    const body = this.entities.get(this.players.get(playerId)?.entity ?? 0);
+    return body && yawOf(body.rotation);
   }
 
   #readSection(reader: ByteReader): void {

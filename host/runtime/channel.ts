@@ -3,6 +3,8 @@ import { decodeValue, encodeValue } from "./value-codec.ts";
 
 /** The file descriptor on which a child process finds its channel to the parent. */
 export const CHANNEL_FD = 3;
+/** How to open it. On Windows a plain "pipe" is synchronous, and a read that waits blocks every write. */
+export const CHANNEL_STDIO = "overlapped";
 
 const HEADER_BYTES = 5;
 const VALUE = 0;

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
+import { CHANNEL_STDIO } from "./channel.ts";
 import { distFile } from "./package-paths.ts";
 import { runScript } from "./run-script.ts";
 
@@ -18,7 +19,7 @@ export async function handOver(node: string, script: string): Promise<void> {
 
   // The fourth stream carries nothing: it closes when this process ends, however it ends. See tethered.ts.
   const child = spawn(node, [distFile("tethered.js"), script, ...process.argv.slice(2)], {
-    stdio: ["inherit", "inherit", "inherit", "pipe"],
+    stdio: ["inherit", "inherit", "inherit", CHANNEL_STDIO],
   });
   // A Windows console signals the child itself, and `kill` there would end it with no chance to clean up.
   const forward = (signal: NodeJS.Signals) => process.platform === "win32" || child.kill(signal);

@@ -58,7 +58,7 @@ export class HostedMod {
     this.grants = rules.grants.filter(({ mod }) => mod === this.id);
     this.memory = new ModMemory(seed, this.id);
     this.budget = new Budget(this.limits, this.world.tick);
-    this.log = new ModLog(this.id, this.limits.logLinesPerSecond, this.world, log);
+    this.log = new ModLog(definition, this.limits.logLinesPerSecond, this.world, log);
     this.#hooks = new Set(definition.script ? HOOK_NAMES : []);
   }
 

@@ -14,6 +14,12 @@ import { Registry } from "./registry.ts";
 import { startMod } from "./start-mod.ts";
 import { tickMod } from "./tick-mod.ts";
 
+/** An entity's id, and the mod that gave it. */
+export interface GivenId {
+  readonly mod: string;
+  readonly id: string;
+}
+
 /** A world and the mods that run in it. It hears what happens in the world, and tells each mod what concerns it. */
 export class ModHost implements WorldListener {
   readonly context: SandboxContext;
@@ -34,7 +40,7 @@ export class ModHost implements WorldListener {
   readonly #noters = new Map<number, Set<HostedMod>>();
   /** Entities whose `on_spawn` was shed, so that their `on_despawn` is too. */
   readonly #unannounced = new Set<number>();
-  #changedIds: Map<number, string> | undefined;
+  #changedIds: Map<number, GivenId> | undefined;
 
   constructor(context: SandboxContext, tick: number) {
     this.context = context;
@@ -139,18 +145,18 @@ export class ModHost implements WorldListener {
     mod.memory.setNote(slot, change);
     if (table.owner(slot) !== mod.index)
       this.#noters.set(slot, (this.#noters.get(slot) ?? new Set<HostedMod>()).add(mod));
-    else if (change.id !== undefined) this.#changedIds?.set(table.uid(slot), change.id);
+    else if (change.id !== undefined) this.#changedIds?.set(table.uid(slot), { mod: mod.id, id: change.id });
     table.changes.mark(slot, Change.private);
   }
 
   /** For the harness. Nothing is collected until it first asks. */
-  takeChangedIds(): [uid: number, id: string][] {
+  takeChangedIds(): [uid: number, id: GivenId][] {
     const { table } = this.world;
-    const all = (): [number, string][] =>
-      this.mods.flatMap(({ entities, memory }) =>
+    const all = (): [number, GivenId][] =>
+      this.mods.flatMap(({ id: mod, entities, memory }) =>
         [...memory.notes]
           .filter(([slot]) => entities.has(slot))
-          .map(([slot, { id }]): [number, string] => [table.uid(slot), id]),
+          .map(([slot, { id }]): [number, GivenId] => [table.uid(slot), { mod, id }]),
       );
     const changed = [...(this.#changedIds ?? all())];
     this.#changedIds = new Map();

@@ -1,6 +1,6 @@
 import type IsolatedVm from "isolated-vm";
 import { type Boot, Header, type QueryAnswer, SCRIPT_FILENAME, Status } from "../../sdk/abi.ts";
-import { MAX_LOG_LENGTH } from "../../sdk/rules.ts";
+import { logLine } from "../../sdk/rules.ts";
 import type { ModLimits } from "../content/config.ts";
 import type { Script } from "../content/content.ts";
 import { makeBlank, memoryLimitOf } from "./blank-isolate.ts";
@@ -107,8 +107,8 @@ export class ModIsolate<Rows extends Pick<RowPages, "memoryOf"> = RowPages> {
     } catch (error) {
       thrown =
         error instanceof Error
-          ? { message: clipped(`${error.name}: ${error.message}`), stack: clipped(error.stack ?? "") }
-          : { message: clipped(String(error)), stack: "" };
+          ? { message: logLine(`${error.name}: ${error.message}`), stack: logLine(error.stack ?? "") }
+          : { message: logLine(String(error)), stack: "" };
     }
     const claimed = header[Header.event] as number;
     const event = Number.isInteger(claimed) && claimed >= 0 && claimed < 2 ** 30 ? claimed : -1;
@@ -136,10 +136,6 @@ export class ModIsolate<Rows extends Pick<RowPages, "memoryOf"> = RowPages> {
     this.dispose();
     return false;
   }
-}
-
-function clipped(text: string): string {
-  return text.slice(0, MAX_LOG_LENGTH);
 }
 
 function isText(value: unknown, maxLength: number): value is string {

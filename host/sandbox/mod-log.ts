@@ -1,27 +1,27 @@
-import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
-import { type LogLevel, SCRIPT_FILENAME, TICKS_PER_SECOND } from "../../sdk/abi.ts";
+import { type LogLevel, TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import { LOG_BURST_SECONDS } from "../../sdk/rules.ts";
-import type { Script } from "../content/content.ts";
+import type { Mod, Script } from "../content/content.ts";
 import { plainText } from "../formats/plain-text.ts";
 import type { LogEntry } from "./context.ts";
 import { TickRate } from "./rate.ts";
+import { ScriptPlaces } from "./script-places.ts";
 
 const MAX_TOPICS = 200;
 const MAX_PLACES = 3;
 
 /** What a mod writes, and what the host has to say of it. */
 export class ModLog {
-  readonly #mod: string;
+  readonly #mod: Pick<Mod, "id" | "folder">;
   readonly #clock: { readonly tick: number };
   readonly #write: (entry: LogEntry) => void;
   readonly #linesPerSecond: number;
   readonly #rates: { readonly own: TickRate; readonly faults: TickRate };
   readonly #topics = new Set<string>();
-  readonly #maps = new WeakMap<Script, TraceMap>();
+  readonly #places = new WeakMap<Script, ScriptPlaces>();
   #complainedAt = -Infinity;
 
-  constructor(mod: string, linesPerSecond: number, clock: { readonly tick: number }, write: (entry: LogEntry) => void) {
-    this.#mod = mod;
+  constructor(mod: Mod, linesPerSecond: number, clock: { readonly tick: number }, write: (entry: LogEntry) => void) {
+    this.#mod = { id: mod.id, folder: mod.folder };
     this.#clock = clock;
     this.#write = write;
     this.#linesPerSecond = linesPerSecond;
@@ -38,7 +38,7 @@ export class ModLog {
   /** `stack` is the isolate's, and is shown as places in the mod's own files. */
   threw(script: Script, hook: string, message: string, stack: string): void {
     if (!this.#admits(this.#rates.faults)) return;
-    this.fault(`${message} (${[this.placesOf(script, stack), hook && `in ${hook}`].filter(Boolean).join(", ")})`);
+    this.fault(`${message} (${[this.placesOf(script, stack, hook), hook && `in ${hook}`].filter(Boolean).join(", ")})`);
   }
 
   fault(text: string): void {
@@ -56,23 +56,17 @@ export class ModLog {
     this.#write(this.#entry(level, text));
   }
 
-  /** "at author/mod/server.ts:3:9, called from …" */
-  placesOf(script: Script, stack: string): string {
-    const map = this.#maps.get(script) ?? new TraceMap(script.sourceMap);
-    this.#maps.set(script, map);
-    const places: string[] = [];
-    for (const [, line, column] of stack.matchAll(
-      new RegExp(`${SCRIPT_FILENAME}:([1-9]\\d{0,8}):([1-9]\\d{0,8})`, "g"),
-    )) {
-      const found = originalPositionFor(map, { line: Number(line), column: Number(column) - 1 });
-      const isOwn = found.source?.startsWith(`${this.#mod.replace(":", "/")}/`);
-      if (isOwn && places.push(`${found.source}:${found.line}:${(found.column ?? 0) + 1}`) === MAX_PLACES) break;
-    }
-    return places.length > 0 ? `at ${places.join(", called from ")}` : `in ${this.#mod.replace(":", "/")}'s script`;
+  /** "at workshop/author/mod/server.ts:3:9, called from …". A stack with none of the mod's frames gives the hook's line. */
+  placesOf(script: Script, stack: string, hook: string): string {
+    const places = this.#places.get(script) ?? new ScriptPlaces(this.#mod, script);
+    this.#places.set(script, places);
+    const frames = [...places.frames(stack)].slice(0, MAX_PLACES);
+    const shown = (frames.length > 0 ? frames : [places.ofHook(hook)]).map((place) => places.show(place));
+    return `at ${shown.join(", called from ")}`;
   }
 
   #entry(level: LogLevel, text: string): LogEntry {
-    return { mod: this.#mod, level, message: plainText(text), tick: this.#clock.tick };
+    return { mod: this.#mod.id, level, message: plainText(text), tick: this.#clock.tick };
   }
 
   #admits(rate: TickRate): boolean {

@@ -1,13 +1,6 @@
-import type { Json } from "../../sdk/json.ts";
 import { storedSize } from "../../sdk/rules.ts";
 import { Schedule } from "../world/schedule.ts";
-
-export interface Timer {
-  readonly due: number;
-  /** In ticks; 0 for one that fires once. */
-  readonly every: number;
-  readonly data: Json;
-}
+import { repeatTimer, type Timer } from "./timer.ts";
 
 /** What one mod has put on one entity. */
 export interface Note {
@@ -68,7 +61,7 @@ export class ModMemory {
   takeDueTimers(tick: number): [name: string, timer: Timer][] {
     return this.#schedule.take(tick).map((name) => {
       const timer = this.timers.get(name) as Timer;
-      this.setTimer(name, timer.every > 0 ? { ...timer, due: tick + timer.every } : null);
+      this.setTimer(name, repeatTimer(timer, tick));
       return [name, timer];
     });
   }

@@ -45,32 +45,33 @@ export function startMod(mod: HostedMod, definition: Mod, reason: StartReason): 
       return `its script cannot be loaded: ${error instanceof Error ? error.message : String(error)}`;
     }
     let result = callMod(mod, isolate, { ...plan, letters: [], phase: "load" });
-    let during = "while its script loaded";
+    let hook = "";
     if (result.outcome.kind === "done") {
       const hooks = isolate.header[Header.hooks] as number;
       result = callMod(mod, isolate, { ...plan, letters, phase: "call" }, () => succeed(isolate, hooks));
       if (result.outcome.kind === "done") return null;
-      during = events[result.outcome.event]?.[0] === "init" ? "in init" : "in on_start";
+      hook = events[result.outcome.event]?.[0] === "init" ? "init" : "on_start";
     }
     isolate.dispose();
-    if (!wasStalled(result, limitMs, stalls)) return describeFault(mod, script, result, limitMs, during);
+    if (!wasStalled(result, limitMs, stalls)) return describeFault(mod, script, result, limitMs, hook);
     timeoutMs = timeoutAfterStall(result, limitMs, timeoutMs);
   }
 }
 
-/** What went wrong in a call that did not return, and its remedy. */
+/** What went wrong in a call that did not return, and its remedy. `hook` is "" while the script loads. */
 export function describeFault(
   mod: HostedMod,
   script: Script,
   { outcome }: CallResult,
   limitMs: number,
-  during: string,
+  hook: string,
 ): string {
-  if (outcome.kind === "failed")
-    return `${outcome.thrown.message} (${mod.log.placesOf(script, outcome.thrown.stack)}, ${during})`;
+  const during = hook === "" ? "while its script loaded" : `in ${hook}`;
+  const places = mod.log.placesOf(script, outcome.kind === "failed" ? outcome.thrown.stack : "", hook);
+  if (outcome.kind === "failed") return `${outcome.thrown.message} (${places}, ${during})`;
   return outcome.kind === "cut" && outcome.limit === "memory"
-    ? `it went over its ${mod.limits.heapMb} MB of heap ${during}; keep less in module variables, or raise heap_mb under [limits] in server.toml`
-    : `it ran for more than ${limitMs} ms ${during}; look for an endless loop, spread the work over several ticks, or raise call_ms under [limits] in server.toml`;
+    ? `it went over its ${mod.limits.heapMb} MB of heap ${during} (${places}); keep less in module variables, or raise heap_mb under [limits] in server.toml`
+    : `it ran for more than ${limitMs} ms ${during} (${places}); look for an endless loop, spread the work over several ticks, or raise call_ms under [limits] in server.toml`;
 }
 
 function createIsolate(mod: HostedMod, { settings, sounds, images }: Mod, script: Script): ModIsolate {

@@ -1,5 +1,5 @@
-/** Linux accounts a thread's CPU time at its scheduler's ticks, up to this far apart. */
-const CPU_GRAIN_MS = 4;
+/** A system accounts a thread's CPU time at its scheduler's ticks, so a reading can be this much too low. */
+const CPU_GRAIN_MS = process.platform === "win32" ? 15.625 : 4;
 
 /**
  * Measures work on this thread, host callbacks included. Returns a function that gives the milliseconds so far: the

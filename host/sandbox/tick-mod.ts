@@ -72,7 +72,7 @@ export function tickMod(mod: HostedMod): void {
     else if (!probed || stuck || !timedOut) {
       const offender = letters[event];
       const hook = offender ? hookOf(offender.event[0]) : event === letters.length ? "on_tick" : "a promise";
-      mod.log.fault(`${describeFault(mod, isolate.script, result, limitMs, `in ${hook}`)}. That call was undone`);
+      mod.log.fault(`${describeFault(mod, isolate.script, result, limitMs, hook)}. That call was undone`);
       budget.charge(ms, world.tick);
       if (hook === "on_tick") runTick = false;
       if (offender) {

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import type { Duplex } from "node:stream";
-import { CHANNEL_FD, Channel } from "../runtime/channel.ts";
+import { CHANNEL_FD, CHANNEL_STDIO, Channel } from "../runtime/channel.ts";
 import { distFile } from "../runtime/package-paths.ts";
 import type { FromKeeper, KeeperRequests, ToKeeper } from "./keeper-link.ts";
 import { SaveError } from "./save-error.ts";
@@ -17,7 +17,7 @@ export class KeeperProcess {
     const { NODE_OPTIONS, ...env } = process.env;
     this.#child = spawn(node, [distFile("keeper.js"), file, temporary ? "temporary" : "kept"], {
       env,
-      stdio: ["ignore", "ignore", "ignore", "pipe"],
+      stdio: ["ignore", "ignore", "ignore", CHANNEL_STDIO],
       windowsHide: true,
     });
     this.#channel = new Channel(this.#child.stdio[CHANNEL_FD] as Duplex, {

@@ -11,7 +11,7 @@ export function damaged(file: string, how: string): SaveError {
 
 export function inUse(file: string): SaveError {
   return new SaveError(
-    `The save ${file} is in use by another host, or is open in another program. Close that one, or give --save another file.`,
+    `The save ${file} is in use by another host, or is open in another program. Close that one, give --save another file, or host with --no-save.`,
   );
 }
 

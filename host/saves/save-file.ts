@@ -16,6 +16,9 @@ const SCHEMA = `
   CREATE TABLE summary (total INTEGER NOT NULL, writer TEXT NOT NULL) STRICT;
   INSERT INTO summary VALUES (0, '');`;
 
+/** On macOS, a plain fsync leaves the bytes in the drive's cache. */
+const DURABLE = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON";
+
 /** The keeper of a host that was just killed holds the lock a moment longer. */
 const LOCK_WAIT_MS = 1500;
 
@@ -99,7 +102,7 @@ export class SaveFile {
     const database = new DatabaseSync(this.#file, { timeout: LOCK_WAIT_MS });
     try {
       database.exec("BEGIN EXCLUSIVE; PRAGMA locking_mode = EXCLUSIVE; COMMIT; PRAGMA trusted_schema = OFF");
-      database.exec(`PRAGMA synchronous = ${this.#durable ? "FULL" : "OFF"}`);
+      database.exec(this.#durable ? DURABLE : "PRAGMA synchronous = OFF");
     } catch (error) {
       database.close();
       throw error;
@@ -115,7 +118,7 @@ export class SaveFile {
       const database = new DatabaseSync(draft);
       try {
         database.exec(`PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; ${SCHEMA}`);
-        if (this.#durable) database.exec("PRAGMA synchronous = FULL");
+        if (this.#durable) database.exec(DURABLE);
         apply(this.#file, database, changes, writer);
       } finally {
         database.close();

@@ -28,7 +28,8 @@ export class Store {
   #begun = false;
   #hasWritten = false;
   #writeQueued = false;
-  #backupDue = false;
+  /** Why the file is to be copied before the next write. */
+  #backupDue: string | undefined;
   #trouble = "";
 
   /** With no file, it is a temporary one. Nothing is written until `begin`, so a start that fails leaves no trace. */
@@ -73,13 +74,19 @@ export class Store {
     });
   }
 
-  /** Nothing that is given after this call is written until the file has been copied. */
-  backUp(): Promise<void> {
+  /**
+   * Nothing that is given after this call is written until the file has been copied. `why` begins the line in the log.
+   * The result calls the copy off, for when what it was for does not happen.
+   */
+  backUp(why: string): Promise<() => void> {
     return this.#turns.take(async () => {
-      if (this.#temporary) return;
       // If this fails, the copy is of an earlier checkpoint, and the next write reports why.
-      if (this.#begun) await this.#flush().catch(() => {});
-      this.#backupDue = true;
+      if (this.#begun && !this.#temporary) await this.#flush().catch(() => {});
+      const before = this.#backupDue;
+      if (!this.#temporary) this.#backupDue = why;
+      return () => {
+        this.#backupDue &&= before;
+      };
     });
   }
 
@@ -112,8 +119,8 @@ export class Store {
   async #flush(): Promise<void> {
     if (this.#backupDue) {
       const copy = await this.#ask((keeper) => keeper.request("backUp"));
-      this.#backupDue = false;
-      this.#log("info", `A mod's version has changed, so the save was first copied to ${copy}`);
+      this.#log("info", `${this.#backupDue}, so the save was first copied to ${copy}`);
+      this.#backupDue = undefined;
     }
     const changes = this.#unwritten;
     if (changes.size === 0) return;

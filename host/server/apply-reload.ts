@@ -9,6 +9,9 @@ import type { ReloadOptions, Session } from "./session.ts";
 export interface ReloadOutcome {
   /** The ids of the mods that are now new, gone or different. */
   readonly edited: readonly string[];
+  /** Those of `edited` that the session did not have before, and those that it no longer has. */
+  readonly added: readonly string[];
+  readonly removed: readonly string[];
   readonly rebuilt: boolean;
   /** Some or all of the old version still runs, because of the errors among `diagnostics`. */
   readonly held: boolean;
@@ -25,20 +28,35 @@ export async function applyReload(
   next: Loaded | ContentError,
   options: Omit<ReloadOptions, "onlyScripts"> = {},
 ): Promise<ReloadOutcome> {
-  if (next instanceof ContentError)
-    return { edited: [], rebuilt: false, held: true, failed: [], networkDiffers: false, diagnostics: next.diagnostics };
+  if (next instanceof ContentError) {
+    const unchanged = { edited: [], added: [], removed: [], rebuilt: false };
+    return { ...unchanged, held: true, failed: [], networkDiffers: false, diagnostics: next.diagnostics };
+  }
+  const before = session.loaded;
+  const lacks =
+    ({ content }: Loaded) =>
+    (mod: string) =>
+      !content.mods.some(({ id }) => id === mod);
   // A mod that was broken from the start holds nothing up, since there is no old version of it to lose.
   const onlyScripts = session.loaded.content.mods.some(({ id }) => next.leftOut.includes(id));
   const { edited, rebuilt, failures } = await session.reload(next, { ...options, onlyScripts });
   if (rebuilt) listener.announce(session.loaded);
   return {
     edited,
+    added: edited.filter(lacks(before)),
+    removed: edited.filter(lacks(session.loaded)),
     rebuilt,
     held: onlyScripts || failures.length > 0,
     failed: failures.map(({ mod }) => mod),
     networkDiffers: !isDeepStrictEqual(next.config.network, session.loaded.config.network),
     diagnostics: [
-      ...failures.map(({ mod, problem }) => diagnoseRun("start-failed", mod, problem)),
+      ...failures.map(({ mod, problem }) =>
+        diagnoseRun(
+          "start-failed",
+          next.content.mods.find(({ id }) => id === mod),
+          problem,
+        ),
+      ),
       ...next.diagnostics,
     ],
   };

@@ -1,3 +1,4 @@
+import type { Mod } from "../content/content.ts";
 import type { Diagnostic } from "../formats/diagnostic.ts";
 import { plainText } from "../formats/plain-text.ts";
 
@@ -6,11 +7,13 @@ const HINTS = {
   "mod-fault": "mend it and save, which clears this",
 } as const;
 
-/** What went wrong in a running script, at the first of its own places that the message names. */
-export function diagnoseRun(code: keyof typeof HINTS, mod: string, problem: string): Diagnostic {
-  const folder = mod.replace(":", "/");
-  const places = [...problem.matchAll(/\(at (.+?):(\d+):(\d+)/g)];
-  const [, file = folder || "(workshop)", line = 1, column = 1] = places.at(-1) ?? [];
-  const message = plainText(mod && !problem.startsWith(mod) ? `${mod}: ${problem}` : problem);
+/** What went wrong in a running script, at the first of its own places that the message names, or else in its folder. */
+export function diagnoseRun(code: keyof typeof HINTS, mod: Mod | undefined, problem: string): Diagnostic {
+  const { id = "", folder = "(workshop)" } = mod ?? {};
+  const start = problem.lastIndexOf(`(at ${folder}/`);
+  const place = start < 0 ? "" : problem.slice(start + `(at ${folder}`.length);
+  const [, path = "", line = 1, column = 1] = /^(.+?\.\w+)(?::(\d+):(\d+))?[,)]/.exec(place) ?? [];
+  const file = folder + path;
+  const message = plainText(problem.startsWith(id) ? problem : `${id}: ${problem}`);
   return { severity: "error", code, file, line: Number(line), column: Number(column), message, hint: HINTS[code] };
 }

@@ -33,7 +33,7 @@ export function createModeration({ joined }: Gate, guard: Guard): Moderation {
   // An id or an address is never taken for a name, or a player could shield herself by being called another's.
   function find(who: string): JoinedPlayer | undefined {
     if (isAddressRange(who)) return undefined;
-    const found = players().filter(({ id, name }) => (isPlayerId(who) ? id === who : isSame(name, who)));
+    const found = players().filter(({ id, name }) => (isPlayerId(who) ? id === who : isSameName(name, who)));
     if (found.length <= 1) return found[0];
     throw new Error(`Several players are called ${shown(who)}. Give an id: ${found.map(({ id }) => id).join(", ")}.`);
   }
@@ -74,11 +74,14 @@ export function createModeration({ joined }: Gate, guard: Guard): Moderation {
     unban(who) {
       const byName = !isPlayerId(who) && !isAddressRange(who);
       const matches = ({ id, address, name = "" }: Ban): boolean =>
-        byName ? isSame(name, who) : id === who || address === who || address === placeOf(who);
+        byName ? isSameName(name, who) : id === who || address === who || address === placeOf(who);
       let lifted: Ban[] = [];
       guard.bans.change((bans) => {
         lifted = bans.filter(matches);
         if (lifted.length === 0) throw new Error(`No ban has the id, name or address ${shown(who)}.`);
+        const ids = [...new Set(lifted.map(({ id, address }) => id ?? address))];
+        if (byName && ids.length > 1)
+          throw new Error(`Several banned players were called ${shown(who)}. Give an id: ${ids.join(", ")}.`);
         return bans.filter((ban) => !matches(ban));
       });
       return lifted;
@@ -86,7 +89,7 @@ export function createModeration({ joined }: Gate, guard: Guard): Moderation {
   };
 }
 
-function isSame(name: string, typed: string): boolean {
+export function isSameName(name: string, typed: string): boolean {
   return name !== "" && name.toLowerCase() === typed.normalize("NFC").toLowerCase();
 }
 

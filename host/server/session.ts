@@ -4,7 +4,10 @@ import { type Loaded, type LoadRequest, load } from "../load/load.ts";
 import { type Runtime, resolveRuntime } from "../runtime/resolve-runtime.ts";
 import { Turns } from "../runtime/turns.ts";
 import type { LogEntry } from "../sandbox/context.ts";
+import type { SaveRecord } from "../saves/records.ts";
+import { SaveError } from "../saves/save-error.ts";
 import { Store } from "../saves/store.ts";
+import { switchMap, worldIn } from "../simulation/checkpoints/switch-map.ts";
 import type { Input, Requests, StartFailure } from "../simulation/link.ts";
 import { LevelSupply } from "./level-supply.ts";
 import { planReload, withScripts } from "./plan-reload.ts";
@@ -14,6 +17,10 @@ import { WorldRunner } from "./world-runner.ts";
 export interface SessionOptions extends LoadRequest {
   /** The file that keeps the world. Left out, a temporary one does. */
   readonly save?: string | undefined;
+  /** The user did not name `save`, and so may not know that it holds a world. */
+  readonly isDefaultSave?: boolean | undefined;
+  /** Empties the save, after a backup. */
+  readonly fresh?: boolean | undefined;
   /** For a new world, when neither the options nor server.toml give a seed. Left out, it is random. */
   readonly defaultSeed?: number;
   /** The file to record the session in. */
@@ -58,6 +65,8 @@ export interface Seat {
 export class Session {
   loaded!: Loaded;
   readonly seats = new Map<number, Seat>();
+  /** By mod: the errors that it has caused since it was last edited or reset. */
+  readonly faults = new Map<string, { readonly count: number; readonly last: string }>();
 
   readonly #options: SessionOptions;
   readonly #store: Store;
@@ -79,7 +88,11 @@ export class Session {
     this.#store = new Store(runtime.node, options.save, (level, message) => this.log(level, plainText(message)));
     this.#runner = new WorldRunner(runtime, this.#store, {
       recorder: this.#recorder,
-      log: options.onLog,
+      log: (entry) => {
+        const { mod, fault, message } = entry;
+        if (fault) this.faults.set(mod, { count: (this.faults.get(mod)?.count ?? 0) + 1, last: message });
+        options.onLog(entry);
+      },
       withLevels: (inputs) => this.#levels.fill(inputs, this.loaded),
       send: (peer, packet) => this.seats.get(peer)?.send(packet),
       peers: () => [...this.seats.keys()].map((peer) => [peer, this.#paused.has(peer)]),
@@ -100,12 +113,34 @@ export class Session {
       const { network: _, ...rules } = session.loaded.config;
       const worldSeed = rules.session.seed ?? options.defaultSeed ?? randomInt(2 ** 31);
       const { content } = session.loaded;
-      await session.#runner.start({ content, rules, seed: worldSeed, reason: "restore" }, await reading);
+      const records = options.fresh ? await session.#empty(await reading) : await reading;
+      session.#checkSeed(records);
+      await session.#runner.start({ content, rules, seed: worldSeed, reason: "restore" }, records);
       return session;
     } catch (error) {
       await session.close();
       throw error;
     }
+  }
+
+  async #empty(records: readonly SaveRecord[]): Promise<SaveRecord[]> {
+    if (records.length > 0) await this.#store.backUp("The world begins anew");
+    this.#store.write(records.map(([kind, key]) => [kind, key, null]));
+    return [];
+  }
+
+  /** A world keeps the seed that it began with. */
+  #checkSeed(records: readonly SaveRecord[]): void {
+    const { content, config } = this.loaded;
+    const { save, seed: flag, isDefaultSave } = this.#options;
+    const { seed } = config.session;
+    const kept = seed === null ? undefined : worldIn(switchMap(records, content.map.name, seed).records)?.seed;
+    if (kept === undefined || kept === seed) return;
+    const fact = plainText(`The world in ${save} began with the seed ${kept}, so it cannot have the seed ${seed}.`);
+    const remedy = "To begin anew, add --fresh, which backs the save up first";
+    if (isDefaultSave && flag !== undefined)
+      throw new SaveError(`${fact} To go on with it, leave --seed out. ${remedy}; or add --no-save.`);
+    this.log("warn", `${fact} It goes on as it is. ${remedy}.`);
   }
 
   get tick(): number {
@@ -176,19 +211,23 @@ export class Session {
 
   /** Changes to another load of the workshop, with all that lasts kept. A disabled mod that was edited runs again. */
   reload(next: Loaded, { force, onlyScripts, reset = [], began }: ReloadOptions = {}): Promise<Reload> {
+    const change = (mods: readonly string[]): void => {
+      for (const mod of mods) this.faults.delete(mod);
+      began?.(mods);
+    };
     return this.#turns.take(async () => {
       const { edited, scripts, rebuilds } = planReload(this.loaded, next);
       const revives = edited.some((id) => this.disabled.has(id));
       if (onlyScripts || !(force || rebuilds || revives || reset.length > 0)) {
         const tried = scripts.filter(({ mod }) => !this.disabled.has(mod));
-        began?.(tried.map(({ mod }) => mod));
+        change(tried.map(({ mod }) => mod));
         const failures = await this.#runner.swapScripts(tried);
         const taken = tried.filter(({ mod }) => !failures.some((failure) => failure.mod === mod));
         const { diagnostics, leftOut } = onlyScripts ? this.loaded : next;
         this.loaded = { ...withScripts(this.loaded, taken), diagnostics, leftOut };
         return { edited: taken.map(({ mod }) => mod), rebuilt: false, failures };
       }
-      began?.([...edited, ...reset]);
+      change([...edited, ...reset]);
       const { network: _, ...rules } = next.config;
       const failures = await this.#runner.rebuild({ content: next.content, rules }, edited, reset);
       if (failures.length > 0) return { edited: [], rebuilt: false, failures };

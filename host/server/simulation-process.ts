@@ -4,7 +4,7 @@ import { tmpdir, totalmem } from "node:os";
 import { join } from "node:path";
 import type { Duplex } from "node:stream";
 import type { PhysicsBuild } from "../content/config.ts";
-import { CHANNEL_FD, Channel } from "../runtime/channel.ts";
+import { CHANNEL_FD, CHANNEL_STDIO, Channel } from "../runtime/channel.ts";
 import { distFile } from "../runtime/package-paths.ts";
 import type { Runtime } from "../runtime/resolve-runtime.ts";
 import { readActivity, readVitals } from "../simulation/activity-file.ts";
@@ -52,7 +52,7 @@ export class SimulationProcess {
     const args = [...flags, program, String(process.pid), runtime.isolatedVm];
     const child = spawn(runtime.node, args, {
       env,
-      stdio: ["ignore", "ignore", "pipe", "pipe", activityFd],
+      stdio: ["ignore", "ignore", "pipe", CHANNEL_STDIO, activityFd],
       windowsHide: true,
     });
     this.#child = child;

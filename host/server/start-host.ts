@@ -1,5 +1,6 @@
 import type { LogLevel } from "../../sdk/abi.ts";
 import type { Diagnostic } from "../formats/diagnostic.ts";
+import { checkHostOptions, SESSION_OPTIONS } from "./check-options.ts";
 import { serve } from "./hosting.ts";
 import { Session } from "./session.ts";
 import { modStatuses } from "./summaries.ts";
@@ -55,7 +56,9 @@ export interface Host {
  * console.log(host.url);
  * await host.close();
  */
-export async function startHost({ onLog, ...options }: HostOptions = {}): Promise<Host> {
+export async function startHost(given: HostOptions = {}): Promise<Host> {
+  checkHostOptions(given, [...SESSION_OPTIONS, "port", "bind", "onLog"]);
+  const { onLog, ...options } = given;
   const session = await Session.open({ ...options, onLog: ({ fault: _, ...log }) => onLog?.(log) });
   const { listener, closed, close } = await serve(session);
   return {

@@ -7,6 +7,14 @@ export function modStatuses({ loaded, disabled }: Session): { id: string; status
   return loaded.content.mods.map(({ id }) => ({ id, status: disabled.has(id) ? "disabled" : "running" }));
 }
 
+/** Whether a mod runs, and how it has fared, in words. */
+export function describeStatus({ disabled, faults }: Session, id: string): string {
+  const status = disabled.has(id) ? "disabled" : "running";
+  const { count = 0, last = "" } = faults.get(id) ?? {};
+  if (count === 0) return status;
+  return `${status}, with ${count === 1 ? "1 error" : `${count} errors, the last`}: ${last}`;
+}
+
 /** The errors of mods that were left out, for those who read only the log. */
 export function errorsAsLogs(diagnostics: readonly Diagnostic[]): LogEntry[] {
   return diagnostics.filter(isError).map(({ file, line, column, message, hint }) => ({

@@ -3,8 +3,7 @@ import { plainText } from "../formats/plain-text.ts";
 import type { Runtime } from "../runtime/resolve-runtime.ts";
 import type { LogEntry } from "../sandbox/context.ts";
 import type { Store } from "../saves/store.ts";
-import { hasOtherVersions } from "../simulation/checkpoints/saved-forms.ts";
-import { switchMap } from "../simulation/checkpoints/switch-map.ts";
+import { mayMigrate } from "../simulation/checkpoints/migrations.ts";
 import {
   type Input,
   type NewScript,
@@ -31,6 +30,8 @@ export interface RunnerOwner {
   /** Each connected peer, and whether she has been paused. */
   peers(): Iterable<readonly [peer: number, paused: boolean]>;
 }
+
+const NEW_VERSION = "A mod's version has changed";
 
 export type Setup = Pick<Start, "content" | "rules" | "seed" | "reason">;
 
@@ -74,7 +75,7 @@ export class WorldRunner {
 
   /** `records` are those of the store. */
   async start(setup: Setup, records: Start["records"]): Promise<void> {
-    if (mayMigrate(records, setup.content)) await this.#store.backUp();
+    if (mayMigrate(records, setup.content)) await this.#store.backUp(NEW_VERSION);
     // The process was started before the config had been read.
     if (setup.rules.session.physics !== this.#physics) {
       this.#physics = setup.rules.session.physics;
@@ -98,7 +99,7 @@ export class WorldRunner {
     await this.request("checkpoint");
     const old = this.#setup as Setup;
     const records = await this.#store.read();
-    if (mayMigrate(records, next.content)) await this.#store.backUp();
+    const cancelBackup = mayMigrate(records, next.content) ? await this.#store.backUp(NEW_VERSION) : undefined;
     const mustRun = [...old.content.mods.map(({ id }) => id).filter((id) => !this.disabled.has(id)), ...reset];
     const revived = [...enable, ...reset].filter((id) => this.disabled.delete(id));
     const { peers } = this.#journal;
@@ -115,8 +116,10 @@ export class WorldRunner {
     this.#owner.recorder?.start(start);
     this.#process.watch(next);
     const failures = await this.#process.request("tryStart", start, mustRun).catch((error) => this.#survive(error));
-    if (failures.length > 0) for (const id of revived) this.disabled.add(id);
-    else {
+    if (failures.length > 0) {
+      cancelBackup?.();
+      for (const id of revived) this.disabled.add(id);
+    } else {
       this.#setup = { ...old, ...next };
       this.#peersAre = "unpaused";
     }
@@ -279,8 +282,4 @@ export class WorldRunner {
       this.#journal.settle(event.tick);
     }
   }
-}
-
-function mayMigrate(records: Start["records"], { map, mods }: Start["content"]): boolean {
-  return hasOtherVersions(switchMap(records, map.name).records, mods);
 }

@@ -10,7 +10,7 @@ import { refOf } from "../sandbox/answer-query.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
 import { TickRate } from "../sandbox/rate.ts";
 import { TICKS_BETWEEN_PRESSES, type WorldInfo } from "../wire/packet.ts";
-import type { PeerMessage } from "../wire/peer-messages.ts";
+import { MAX_CHAT_LENGTH, type PeerMessage } from "../wire/peer-messages.ts";
 import { HOST } from "../world/entity-table.ts";
 import type { Player } from "../world/player.ts";
 import { findPressTarget } from "../world/presses.ts";
@@ -40,7 +40,7 @@ export class Controls {
     else if (message.type === "use") this.#use(player, message);
     else if (message.type === "action") this.#action(player, message);
     else if (!this.#admits(player, "events")) return;
-    else if (message.type === "chat") this.#chat(player, plainText(message.text.trim()));
+    else if (message.type === "chat") this.#chat(player, message);
     else this.#ui(player, message);
   }
 
@@ -76,27 +76,25 @@ export class Controls {
     mod.receive(["action", player.number, action.id, message.pressed, point, hit && refOf(mod, hit.owner)], HOST);
   }
 
-  #chat(player: Player, text: string): void {
+  #chat(player: Player, message: Message<"chat">): void {
     const host = this.#host;
     const { screens } = host.context;
+    const answer = (text: string): void => screens.notify(player, { type: "say", mod: "", text });
+    const text = plainText(message.text.trim());
     const [, name, rest = ""] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? [];
-    if (name !== undefined) {
+    if (message.text.length > MAX_CHAT_LENGTH)
+      answer(`That was not sent: a line can have ${MAX_CHAT_LENGTH} characters.`);
+    else if (name !== undefined) {
       const running = this.commands.filter(({ mod }) => host.named(mod)?.running);
       const command = running.find((each) => each.name === name.toLowerCase());
       const names = running.map((each) => `/${each.name}`);
       const listing = names.length > 0 ? `there are ${names.join(", ")}` : "no mod here has any";
       if (command) host.named(command.mod)?.receive(["chat", player.number, rest, command.id], HOST);
-      else
-        screens.notify(player, {
-          type: "say",
-          mod: "",
-          text: `There is no command /${name}; ${didYouMean(`/${name}`, names, listing)}`,
-        });
+      else answer(`There is no command /${name}; ${didYouMean(`/${name}`, names, listing)}`);
     } else if (text !== "" && this.#admits(player, "chat")) {
       for (const other of host.world.players.present) screens.notify(other, { type: "chat", name: player.name, text });
       for (const mod of host.mods) mod.receive(["chat", player.number, text, null], HOST);
-    } else if (text !== "")
-      screens.notify(player, { type: "say", mod: "", text: "That was not sent: you are writing too fast." });
+    } else if (text !== "") answer("That was not sent: you are writing too fast.");
   }
 
   /** Only a button that she is really being shown counts. */

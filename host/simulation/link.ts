@@ -10,6 +10,7 @@ import type { ModLimits } from "../content/config.ts";
 import type { Content, Script } from "../content/content.ts";
 import type { SpawnerReport } from "../population/report.ts";
 import type { LogEntry, Rules } from "../sandbox/context.ts";
+import type { GivenId } from "../sandbox/mod-host.ts";
 import type { RecordChange, SaveRecord } from "../saves/records.ts";
 import { ByteReader, type ByteWriter } from "../wire/bytes.ts";
 import type { Gaze, ModFigures, Sight } from "../wire/dev.ts";
@@ -100,7 +101,7 @@ export interface Requests {
   /** The next start, step or request follows this trace, and sends where it differs. */
   expect(expectation: Expectation): null;
   /** The ids that spawners have set since this was last asked; at first, all of them. */
-  changedIds(): [uid: number, id: string][];
+  changedIds(): [uid: number, id: GivenId][];
 }
 
 export type ToSimulation = {

@@ -5,7 +5,7 @@ import type { HostedMod } from "../sandbox/hosted-mod.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
 import { HOST } from "../world/entity-table.ts";
 import type { Checkpointer } from "./checkpoints/checkpointer.ts";
-import type { RecordsByKind } from "./checkpoints/restore.ts";
+import type { RecordsByKind } from "./checkpoints/records-by-kind.ts";
 import { decodeJson, encodeJson, type SavedProp } from "./checkpoints/saved-forms.ts";
 
 /**

@@ -11,7 +11,9 @@ import { ByteWriter } from "../wire/bytes.ts";
 import { readPeerMessages } from "../wire/peer-messages.ts";
 import type { Player } from "../world/player.ts";
 import { Checkpointer } from "./checkpoints/checkpointer.ts";
-import { restore, savedWorldOf, sortRecords } from "./checkpoints/restore.ts";
+import { noteFailedMigrations } from "./checkpoints/migrations.ts";
+import { savedWorldOf, sortRecords } from "./checkpoints/records-by-kind.ts";
+import { restore } from "./checkpoints/restore.ts";
 import { restoreSpawners, writeSpawners } from "./checkpoints/spawner-records.ts";
 import { switchMap } from "./checkpoints/switch-map.ts";
 import { Controls } from "./controls.ts";
@@ -61,7 +63,7 @@ export class Simulation {
     const { content, rules } = start;
     this.#surroundings = surroundings;
     activity.enter("host", -1, ALLOWED_MS.restore);
-    const switched = switchMap(start.records, content.map.name);
+    const switched = switchMap(start.records, content.map.name, rules.session.seed);
     const records = sortRecords(switched.records);
     const saved = savedWorldOf(records);
     const screens: Screens = {
@@ -127,6 +129,7 @@ export class Simulation {
     // So that queries in on_start see the restored colliders, and the props'.
     if (saved || hasProps) this.#stepWorld("restore");
     host.start(start.reason);
+    noteFailedMigrations(host, records, this.checkpointer.extra);
     this.#stepWorld(saved ? "restore" : "start");
     this.#endTick();
     world.workload.nextTick();

@@ -1,7 +1,8 @@
 import { TICK_SECONDS } from "../../sdk/abi.ts";
-import { checkVector, describe } from "../../sdk/checks.ts";
+import { checkKeys, checkVector, describe } from "../../sdk/checks.ts";
 import { hasButton, type UiItem } from "../../sdk/ui.ts";
 import { type Vec3, vec } from "../../sdk/vectors.ts";
+import { findById } from "../peer/node/find-by-id.ts";
 import { NodePeer } from "../peer/node/node-peer.ts";
 import { CHARACTER } from "../physics/character-size.ts";
 import { type Notice, TICKS_BETWEEN_PRESSES } from "../wire/packet.ts";
@@ -14,6 +15,7 @@ const ARRIVED = 0.005;
 const STUCK_TICKS = 15;
 
 export async function joinPlayer(rig: Rig, name: string, options: JoinOptions): Promise<TestPlayer> {
+  checkKeys(options, "the options", ["workshop", "token"]);
   const heard = { warnings: [] as string[], messages: [] as string[], sounds: [] as string[] };
   const onNotice = (notice: Notice): void => {
     if (notice.type === "warning") heard.warnings.push(notice.text);
@@ -30,7 +32,7 @@ export async function joinPlayer(rig: Rig, name: string, options: JoinOptions): 
   await rig.step(1);
   let pressedAt = -Infinity;
 
-  const viewOf = (id: string) => [...peer.mirror.views.values()].find((shown) => shown.id === id);
+  const viewOf = (id: string) => findById(id, [...peer.mirror.views.values()], "a HUD or a panel");
 
   return {
     id: peer.playerId,
@@ -49,11 +51,13 @@ export async function joinPlayer(rig: Rig, name: string, options: JoinOptions): 
       return [...peer.levels.loaded.keys()].sort();
     },
     entities: () =>
-      peer.entities().map(({ uid, archetype, position }) => ({ archetype, id: rig.ids.get(uid) ?? "", position })),
-    entity(id) {
-      const found = peer.entities().find(({ uid }) => rig.ids.get(uid) === id);
+      peer.entities().map(({ uid, archetype, position }) => ({ archetype, id: rig.ids.get(uid)?.id ?? "", position })),
+    entity(typed) {
+      const named = peer.entities().map((entity) => ({ mod: "", id: "", ...rig.ids.get(entity.uid), entity }));
+      const found = findById(typed, named, "an entity");
       if (!found) return undefined;
-      const { archetype, position, rotation, scale, visible, color, label, animation } = found;
+      const { id, entity } = found;
+      const { archetype, position, rotation, scale, visible, color, label, animation } = entity;
       return { archetype, id, position, rotation, scale, visible, color, label, animation: animation?.name ?? null };
     },
     view: (id) => viewOf(id)?.view,
@@ -79,11 +83,9 @@ export async function joinPlayer(rig: Rig, name: string, options: JoinOptions): 
       await rig.step(1);
       pressedAt = rig.session.tick;
     },
-    async act(id, { at, pressed } = {}) {
-      const action = peer.findAction(id);
-      if (at) peer.lookAt(checkVector(at, "at"));
-      for (const edge of pressed === undefined ? [true, false] : [pressed]) {
-        peer.send({ type: "action", action, pressed: edge, ...peer.aim });
+    async act(id, options = {}) {
+      for (const message of peer.actionMessages(id, options)) {
+        peer.send(message);
         await rig.step(1);
       }
     },
@@ -96,7 +98,7 @@ export async function joinPlayer(rig: Rig, name: string, options: JoinOptions): 
       if (!shown) throw new Error(`${name} is not being shown a HUD or a panel called ${describe(id)}.`);
       if (button !== null && !hasButton(shown.view.items, button))
         throw new Error(`${describe(id)} has no enabled button ${describe(button)}.`);
-      peer.send({ type: "ui", mod: shown.mod, view: id, button: button ?? "" });
+      peer.send({ type: "ui", mod: shown.mod, view: shown.id, button: button ?? "" });
       await rig.step(1);
     },
     async leave() {

@@ -1,4 +1,5 @@
 import type { Vec3 } from "../../sdk/vectors.ts";
+import { checkHostOptions } from "../server/check-options.ts";
 import { replay } from "../server/recording/replay.ts";
 import type { Log } from "../server/start-host.ts";
 import type { Difference } from "../simulation/trace/difference.ts";
@@ -27,6 +28,7 @@ export async function replaySession(
   file: string,
   options: { readonly workshop?: string | undefined } = {},
 ): Promise<Replay> {
+  checkHostOptions(options, ["workshop"]);
   const { logs, ...rest } = await replay(file, options.workshop);
   return { ...rest, logs: logs.map(({ fault: _, ...log }) => log) };
 }

@@ -1,8 +1,9 @@
 import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
-import { checkInteger } from "../../sdk/checks.ts";
+import { checkInteger, checkKeys } from "../../sdk/checks.ts";
 import { ContentError } from "../load/content-error.ts";
 import type { NodePeer } from "../peer/node/node-peer.ts";
 import type { LogEntry } from "../sandbox/context.ts";
+import type { GivenId } from "../sandbox/mod-host.ts";
 import { applyReload } from "../server/apply-reload.ts";
 import { type Listener, listen } from "../server/listen.ts";
 import { Session } from "../server/session.ts";
@@ -21,7 +22,7 @@ export class Rig {
   readonly logs: Log[];
   readonly peers = new Set<NodePeer>();
   /** Ids never travel to peers, so a peer's list takes them from the host, by uid. */
-  ids = new Map<number, string>();
+  ids = new Map<number, GivenId>();
 
   readonly #listener: Listener;
   #epoch = 0;
@@ -69,6 +70,7 @@ export class Rig {
   }
 
   async stepUntil(condition: () => unknown, pace: { within?: number; every?: number }): Promise<void> {
+    checkKeys(pace, "the options", ["within", "every"]);
     const within = checkInteger(pace.within ?? 60 * TICKS_PER_SECOND, "within", 0, Number.MAX_SAFE_INTEGER);
     const every = checkInteger(pace.every ?? 1, "every", 1, Number.MAX_SAFE_INTEGER);
     for (let left = within; !(await condition()); left -= every) {

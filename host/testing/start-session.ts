@@ -1,6 +1,7 @@
-import { checkKeys, checkName, checkText } from "../../sdk/checks.ts";
+import { checkName } from "../../sdk/checks.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";
 import type { SpawnerReport } from "../population/report.ts";
+import { checkHostOptions, SESSION_OPTIONS } from "../server/check-options.ts";
 import type { Host, HostOptions, Log } from "../server/start-host.ts";
 import { modStatuses } from "../server/summaries.ts";
 import { FaultLedger } from "./fault-ledger.ts";
@@ -9,9 +10,7 @@ import { currentOverseer } from "./overseer.ts";
 import { Rig } from "./rig.ts";
 import type { JoinOptions, TestPlayer } from "./test-player.ts";
 
-const OPTIONS = ["workshop", "mods", "map", "seed", "save", "record", "config"] as const;
-
-export type SessionOptions = Pick<HostOptions, (typeof OPTIONS)[number]>;
+export type SessionOptions = Pick<HostOptions, (typeof SESSION_OPTIONS)[number]>;
 
 /** A real session on a clock that only the test advances. After each awaited call, every peer is up to date. */
 export interface TestSession {
@@ -70,10 +69,7 @@ export interface TestSession {
  * await session.close();
  */
 export async function startSession(options: SessionOptions = {}): Promise<TestSession> {
-  const { workshop, save, record } = checkKeys(options, "the options", OPTIONS);
-  for (const [name, path] of Object.entries({ workshop, save, record })) {
-    if (path !== undefined) checkText(path, `${name}, a path,`, Infinity);
-  }
+  checkHostOptions(options, SESSION_OPTIONS);
   const overseer = currentOverseer();
   const ledger = new FaultLedger();
   const complete = overseer?.complete(options) ?? options;

@@ -35,12 +35,14 @@ export type PeerMessage =
   | { readonly type: "chat"; readonly text: string }
   | { readonly type: "ui"; readonly mod: string; readonly view: string; readonly button: string };
 
-export const MAX_CHAT_LENGTH = 300;
+export const MAX_CHAT_LENGTH = 500;
+/** One character more than the limit travels, so that the host sees that a line is too long, and says so. */
+export const MOST_CHAT_SENT = MAX_CHAT_LENGTH + 1;
 
 const TAGS = { move: 1, use: 2, action: 3, chat: 4, ui: 5 } as const;
 const ANGLE_STEP = Math.PI / 32768;
 const AXIS_STEPS = 127;
-const MAX_TEXT_BYTES = MAX_CHAT_LENGTH * 3;
+const MAX_TEXT_BYTES = MOST_CHAT_SENT * 3;
 
 export function writePeerMessage(out: ByteWriter, message: PeerMessage): void {
   out.u8(TAGS[message.type]);
@@ -56,7 +58,7 @@ export function writePeerMessage(out: ByteWriter, message: PeerMessage): void {
       out.u8(message.pressed ? 1 : 0);
       break;
     case "chat":
-      out.text(message.text.slice(0, MAX_CHAT_LENGTH));
+      out.text(message.text.slice(0, MOST_CHAT_SENT));
       break;
     case "ui":
       for (const text of [message.mod, message.view, message.button]) out.text(text);
@@ -104,7 +106,7 @@ function readPeerMessage(reader: ByteReader): PeerMessage {
       return { type: "action", action, pressed: reader.u8() > 0, yaw: readYaw(reader), pitch: readPitch(reader) };
     }
     case TAGS.chat:
-      return { type: "chat", text: readText(reader).slice(0, MAX_CHAT_LENGTH) };
+      return { type: "chat", text: readText(reader).slice(0, MOST_CHAT_SENT) };
     case TAGS.ui:
       return { type: "ui", mod: readText(reader), view: readText(reader), button: readText(reader) };
     default:

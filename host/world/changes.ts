@@ -1,7 +1,7 @@
 import { Wrote } from "../../sdk/abi.ts";
 import { LOOK_FIELDS } from "../../sdk/fields.ts";
 
-/** What happened to an entity, as bits. */
+/** What happened to an entity, as bits. There is room for 31, which a test holds. */
 export const Change = {
   ...Wrote,
   parts: 8,
@@ -30,7 +30,7 @@ export class ChangeList {
 
   #order = new Int32Array(256);
   #count = 0;
-  #bits = new Uint16Array(256);
+  #bits = new Int32Array(256);
 
   /** Each once, in the order of its first change. It is a view: later changes are not in it, and `clear` spoils it. */
   get slots(): Int32Array {

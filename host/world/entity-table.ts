@@ -1,5 +1,5 @@
 import { POSITION, ROTATION, TRANSFORM_SIZE } from "../../sdk/abi.ts";
-import { defaultFields, type Fields, type PartFields } from "../../sdk/fields.ts";
+import { defaultFields, type Fields, isDefault, type PartFields } from "../../sdk/fields.ts";
 import { type Quat, readQuat, readVec3, type Vec3 } from "../../sdk/vectors.ts";
 import type { Archetype } from "../content/content.ts";
 import { ChangeList, grown } from "./changes.ts";
@@ -140,7 +140,7 @@ export class EntityTable {
   setFields(slot: number): Partial<Fields> {
     const defaults = this.defaults(slot);
     const entries = Object.entries(this.fields[slot] ?? {});
-    return Object.fromEntries(entries.filter(([name, value]) => value !== defaults[name as keyof Fields]));
+    return Object.fromEntries(entries.filter(([name, value]) => !isDefault(name, value, defaults)));
   }
 
   #grow(slots: number): void {

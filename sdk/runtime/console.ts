@@ -1,5 +1,5 @@
 import type { LogLevel } from "../abi.ts";
-import { LOG_BURST_SECONDS, MAX_LOG_LENGTH } from "../rules.ts";
+import { LOG_BURST_SECONDS, logLine } from "../rules.ts";
 import { perCall, session } from "./session.ts";
 
 const MAX_DEPTH = 4;
@@ -15,7 +15,7 @@ export function createConsole(): object {
       // One line over what the host will take, so that it notices and says so.
       if (written().lines++ > current.boot.limits.logLinesPerSecond * LOG_BURST_SECONDS) return;
       const text = values.map((value) => (typeof value === "string" ? value : show(value))).join(" ");
-      current.commands.push(["log", level, text.slice(0, MAX_LOG_LENGTH)]);
+      current.commands.push(["log", level, logLine(text)]);
     };
   return {
     log: writer("info"),

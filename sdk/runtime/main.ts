@@ -13,7 +13,7 @@ import { HOOK_NAMES, type HookName, hookOf } from "../hook-names.ts";
 import * as sdk from "../index.ts";
 import type { LoaderCall } from "../map-objects/loader-abi.ts";
 import { answerLoader } from "../map-objects/loader-calls.ts";
-import { actingPlayerOf, MAX_LOG_LENGTH } from "../rules.ts";
+import { actingPlayerOf, logLine, MAX_LOG_LENGTH } from "../rules.ts";
 import { restoreSettings } from "../settings.ts";
 import { flushState, restoreState } from "../state.ts";
 import { changedTimers, runningTimers } from "../timers.ts";
@@ -128,7 +128,7 @@ function threw(event: number, hook: string, error: unknown): Command {
     const message =
       error instanceof Error ? withAdvice(`${error.name}: ${error.message}`, SDK_NAMES) : `threw ${show(error)}`;
     const stack = error instanceof Error ? String(error.stack) : "";
-    return ["threw", event, hook, message.slice(0, MAX_LOG_LENGTH), stack.slice(-MAX_LOG_LENGTH)];
+    return ["threw", event, hook, logLine(message), stack.slice(-MAX_LOG_LENGTH)];
   } catch {
     return ["threw", event, hook, "threw something that cannot be read", ""];
   }

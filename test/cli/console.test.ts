@@ -1,11 +1,12 @@
-import { execFile, spawn } from "node:child_process";
-import { once } from "node:events";
+import { execFile } from "node:child_process";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { sparkline } from "../../host/cli/print-profile.ts";
 import { NodePeer } from "../../host/peer/node/node-peer.ts";
 import { distFile } from "../../host/runtime/package-paths.ts";
+import { runHost } from "../support/running-command.ts";
 import { box, script } from "../support/session.ts";
 import { folderWith, mod, workshopWith, writeFiles } from "../support/workshop.ts";
 
@@ -18,23 +19,7 @@ const spinner = (word: string) =>
       export function on_tick() { for (const entity of Entity.find({ archetype: "b" })) entity.yaw += 0.1; }`),
   );
 
-function run(...args: string[]) {
-  const child = spawn(process.execPath, [distFile("cli.js"), ...args, "--port", "0"]);
-  const exited = once(child, "close");
-  let unread = "";
-  for (const stream of [child.stdout, child.stderr]) stream.setEncoding("utf8").on("data", (text) => (unread += text));
-  onTestFinished(() => void child.kill("SIGKILL"));
-
-  /** Types the line, if any, and waits for output that matches. */
-  async function answer(line: string, pattern: RegExp) {
-    if (line) child.stdin.write(`${line}\n`);
-    await expect.poll(() => unread, { timeout: 30_000, interval: 10 }).toMatch(pattern);
-    const match = pattern.exec(unread);
-    unread = unread.slice(match.index + match[0].length);
-    return match;
-  }
-  return { child, exited, answer };
-}
+const run = (...args: string[]) => runHost(args);
 
 test("the console lists, kicks, bans, reloads, resets, saves and quits", async () => {
   const workshop = workshopWith(spinner("one"));
@@ -64,6 +49,80 @@ test("the console lists, kicks, bans, reloads, resets, saves and quits", async (
   await answer("save", /Saved to/);
   await answer("quit", /a:spin .* 3 [▁-█]+/);
   expect(await exited).toEqual([0, null]);
+});
+
+test("a name that could mean two players is refused with their ids, and one that means one is taken whole", async () => {
+  const { answer } = run("host", "--workshop", workshopWith(), "--no-save");
+  const [url] = await answer("", /http:\S+\/(?= to play)/);
+  const [ada, lovelace] = [
+    await NodePeer.join(url, { name: "Ada" }),
+    await NodePeer.join(url, { name: "Ada Lovelace" }),
+  ];
+  for (const line of ["kick Ada Lovelace spamming", "ban ada lovelace"])
+    await answer(
+      line,
+      new RegExp(`nothing was done.*${ada.playerId} \\(Ada\\), ${lovelace.playerId} \\(Ada Lovelace\\)`),
+    );
+  await answer("ban Ada is rude", /Banned Ada \w+ \(is rude\)/);
+  await answer("kick Ada Lovelace spamming", /Kicked Ada Lovelace\./);
+  expect((await lovelace.closed).message).toMatch(/session: spamming$/);
+
+  const namesake = await NodePeer.join(url, { name: "ada" });
+  await answer("ban ada", /Banned ada/);
+  await answer("unban ada", new RegExp(`Give an id: ${ada.playerId}, ${namesake.playerId}`));
+});
+
+test("a command refuses an argument that it has no use for", async () => {
+  const cwd = workshopWith();
+  const { answer } = runHost(["host", "--workshop", "."], { cwd });
+  await answer("", /to play/);
+  await answer("save backup.db", /Nothing was done: save takes nothing after it/);
+  await answer("quit smoking", /Nothing was done: quit takes/);
+  await answer("players", /Nobody is here/);
+  expect(existsSync(join(cwd, "backup.db"))).toBe(false);
+});
+
+test("equal errors are counted in the log and by mods, until the mod is edited", async () => {
+  const thrower = (limit) =>
+    mod(
+      "a:rash",
+      "",
+      `let count = 0;\nexport function on_tick() { if (++count <= ${limit}) throw new Error("no"); else if (count === 31) console.log("done"); }`,
+    );
+  const cwd = workshopWith(thrower(30));
+  const { answer } = runHost(["host", "--workshop", ".", "--no-save"], { cwd });
+  await answer("", /done/);
+  await answer("mods", /a:rash 1.0.0: running, with 30 errors, the last: Error: no \(at a\/rash\/server.ts:2/);
+  writeFiles(cwd, thrower(0));
+  await answer("reload", /Reloaded/);
+  await answer("mods", /a:rash 1.0.0: running\n/);
+  await answer("quit", /Error: no .* \(and 29 more times\)/);
+});
+
+test("a reload says which mods came and which went", async () => {
+  const workshop = workshopWith(spinner("one"), mod("b:old"));
+  const { answer } = run("host", "--workshop", workshop, "--no-save");
+  await answer("", /to play/);
+  rmSync(join(workshop, "b/old"), { recursive: true });
+  writeFiles(workshop, { ...mod("b:new"), ...spinner("two") });
+  await answer("reload", /Reloaded a:spin\. Added b:new\. Removed b:old in/);
+});
+
+test("dev reports a wrong type at its line, runs the script all the same, and says when it is mended", async () => {
+  const typed = (value: string) =>
+    mod(
+      "a:typed",
+      "",
+      `export function on_start() {\n  const count: number = ${value};\n  console.log("count", count);\n}`,
+    );
+  const cwd = folderWith();
+  writeFiles(join(cwd, "workshop"), { ...typed('"one"'), ...mod("b:other", "", "export const tiny: string = 1;") });
+  const { answer } = runHost(["dev"], { cwd });
+  await answer("", /count one.*workshop\/a\/typed\/server.ts:2:.*workshop\/b\/other\/server.ts:1:.*run all the same/s);
+  writeFiles(join(cwd, "workshop"), typed("true"));
+  await answer("", /count true.*'boolean'.*run all the same/s);
+  writeFiles(join(cwd, "workshop"), { ...typed("3"), ...mod("b:other", "", "export {};") });
+  await answer("", /count 3.*types are right again/s);
 });
 
 test("dev goes on when its input is closed, waits for a broken server.toml, and points to the reset key", async () => {

@@ -54,7 +54,7 @@ describeInBrowser("map objects in Chromium", () => {
     await fetch(new URL("views.json", host.url));
     expect(warnings).toEqual([
       expect.stringContaining('"hut" logs for the prop "hut": drawing'),
-      expect.stringMatching(/"sad" fails.*no paint \(at a\/town\/server.ts:\d+/),
+      expect.stringMatching(/"sad" fails.*no paint \(at \S+\/a\/town\/server.ts:\d+/),
     ]);
 
     await page.keyboard.down("s");

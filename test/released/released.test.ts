@@ -48,7 +48,8 @@ describe.each([...readdirSync(FIXTURES), CURRENT])("the files of %s", (name) => 
   test("the save has its entities, journeys, timers, data and mail", async () => {
     const session = await open("yard");
     expect(session.tick).toBe(210);
-    expect(takeLogs(session).map((line) => JSON.parse(line))).toEqual([
+    expect(session.logs[0].message).toContain("began with the seed 1,");
+    expect(takeLogs(session, "pin:game").map((line) => JSON.parse(line))).toEqual([
       {
         ...{ previousVersion: "1.0.0", state: { map: "pin:game/map/yard" }, published: { open: true } },
         ...{ now: Date.UTC(2000, 0, 1) + 3500, random: 0.39137501432560384 },

@@ -43,7 +43,7 @@ test("a throw ends one event and keeps what it wrote, and an overrun undoes the 
   const told = (id) => logsOf(session, id).filter((line) => line !== "restart");
   expect(told("t:throws")).toEqual([
     "new",
-    expect.stringMatching(/oops \(at t\/throws\/server.ts:\d+:\d+, in on_timer/),
+    expect.stringMatching(/oops \(at \S+\/t\/throws\/server.ts:\d+:\d+, in on_timer/),
     "old,a,bad,c abadc a,bad,c a,bad,c 3 abadc",
   ]);
   for (const [id, limit] of [
@@ -53,7 +53,7 @@ test("a throw ends one event and keeps what it wrote, and an overrun undoes the 
   ]) {
     expect(told(id)).toEqual([
       "new",
-      expect.stringMatching(`in on_timer;.* raise ${limit} .*undone`),
+      expect.stringMatching(`in on_timer \\(at \\S+server.ts:\\d+:\\d+\\);.* raise ${limit} .*undone`),
       "old,a,c ac a,c a,c 2 ac",
     ]);
     expect(logsOf(session, id)).toContain("restart");

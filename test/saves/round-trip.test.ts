@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { startHost } from "../../host/server/start-host.ts";
 import { box, script, sessionOf, takeLogs } from "../support/session.ts";
-import { folderWith, mod, workshopWith } from "../support/workshop.ts";
+import { folderWith, mod, workshopWith, writeFiles } from "../support/workshop.ts";
 
 const newPath = () => join(folderWith(), "world.db");
 
@@ -103,4 +103,30 @@ test("a migration is told the previous version, follows a backup, and applies no
 
   // The backup is the world before any of that, with the random numbers going on from the same place.
   expect(takeLogs(await sessionOf(bank("1.0.0", ""), { save: `${save}.1.bak` }))).toEqual([line]);
+});
+
+test("a migration that fails costs one backup, however often it is tried, until the old version has run again", async () => {
+  const save = newPath();
+  const backups = () => readdirSync(dirname(save)).filter((name) => name.endsWith(".bak")).length;
+  const shop = (version: string, body = "") => ({
+    "a/shop/mod.toml": `[mod]\nversion = "${version}"`,
+    "a/shop/server.ts": `export function on_start() { ${body} }`,
+  });
+  const visit = async (files) => (await sessionOf(files, { save })).close();
+  const [old, throwing] = [shop("1.0.0"), shop("2.0.0", "throw 1;")];
+  await visit(old);
+  for (const files of [throwing, throwing, shop("2.0.0", "new Array(2 ** 32 - 1).indexOf(1);"), throwing])
+    await visit(files);
+  expect(backups()).toBe(1);
+
+  const workshop = workshopWith(old);
+  const session = await sessionOf([], { save, workshop });
+  writeFiles(workshop, throwing);
+  for (const _ of [1, 2]) await expect(session.reload()).rejects.toThrow("threw 1");
+  await session.step(60);
+  expect(backups(), "a reload that is turned down changes nothing").toBe(1);
+  writeFiles(workshop, shop("2.0.0"));
+  await session.reload();
+  await session.close();
+  expect(backups()).toBe(2);
 });

@@ -53,12 +53,14 @@ export function on_tick({ tick }) {
   await session.step(4);
 
   expect(takeLogs(session, "test:rash")).toEqual([
-    "error: RangeError: bang (at test/rash/lib/helper.ts:4:9, called from test/rash/server.ts:5:3, in on_join)",
+    expect.stringMatching(
+      /^error: RangeError: bang \(at (\S+\/test\/rash)\/lib\/helper.ts:4:9, called from \1\/server.ts:5:3, in on_join\)$/,
+    ),
     "tick 1",
     expect.stringMatching(
-      /^error: TypeError: position must be \[x, y, z\].* not \[1, 2\] \(at test\/rash\/server.ts:8:26, in on_tick\)$/,
+      /^error: TypeError: position must be \[x, y, z\].* not \[1, 2\] \(at \S+\/test\/rash\/server.ts:8:26, in on_tick\)$/,
     ),
-    'error: threw "a string" (in test/rash\'s script, in on_tick)',
+    expect.stringMatching(/^error: threw "a string" \(at \S+\/test\/rash\/server.ts:7:17, in on_tick\)$/),
     "tick 4",
     expect.stringMatching(/hooks are synchronous.*test\/rash\/server.ts:10:/),
     "tick 5",

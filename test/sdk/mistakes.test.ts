@@ -75,7 +75,7 @@ test("a newcomer's mistake throws at her own line, and says what would be right"
     told[line] = takeLogs(session).join("\n");
   }
   const right = (line: string, index: number) =>
-    new RegExp(`^error: .*(${MISTAKES[line].source}).*\\(at ada/game/server.ts:${index + 4}:`);
+    new RegExp(`^error: .*(${MISTAKES[line].source}).*\\(at \\S+/ada/game/server.ts:${index + 4}:`);
   expect(told).toEqual(
     Object.fromEntries(lines.map((line, index) => [line, expect.stringMatching(right(line, index))])),
   );

@@ -1,5 +1,8 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { labMod, labOf } from "../support/lab.ts";
+import { script, sessionOf, takeLogs } from "../support/session.ts";
+import { folderWith, mod } from "../support/workshop.ts";
 
 test("named timers fire on their tick, repeat, and can be replaced and cancelled", async () => {
   const hook = `export function on_timer({ name, data }) {
@@ -21,4 +24,18 @@ test("named timers fire on their tick, repeat, and can be replaced and cancelled
     ["beat null", 60],
     ["beat null", 120],
   ]);
+});
+
+test("a period that is no whole number of ticks keeps its rate, also through a save", async () => {
+  const source = script(`
+    export function init() { timers.every("a", 0.04); timers.every("b", 0.11); timers.every("c", 0.001); }
+    export function on_timer({ name }) { state[name] = (state[name] ?? 0) + 1; }
+    export function on_tick({ tick }) { if (tick === 1200) console.log(state.a, state.b, state.c); }`);
+  const save = join(folderWith(), "world.db");
+  const first = await sessionOf(mod("a:b", "", source), { save });
+  await first.step(601);
+  await first.close();
+  const second = await sessionOf(mod("a:b", "", source), { save });
+  await second.step(599);
+  expect(takeLogs(second)).toEqual(["500 181 1200"]);
 });

@@ -84,19 +84,19 @@ test("dev starts with a broken mod, shows each fault to any peer until it is men
   await eventually(errors).toContainEqual(expect.stringMatching(/^script-error .*a\/bad\/server.ts:1$/));
 
   writeFiles(workshop, mod("a:bad", "", `\nthrow new Error("early");`));
-  await eventually(errors).toEqual(["mod-fault a/bad/server.ts:2"]);
+  await eventually(errors).toEqual([`mod-fault ${workshop}/a/bad/server.ts:2`]);
   expect([logs.at(-1), [...loop.hosting.session.disabled]]).toEqual(["one", ["a:bad"]]);
   writeFiles(workshop, mod("a:bad", "", `export function init() { console.log("mended"); }`));
   await eventually(errors).toEqual([]);
   expect(logs).toContain("mended");
 
   writeFiles(workshop, good("two", `export function on_tick({ tick }) { throw new Error("at " + tick); }`));
-  await eventually(errors).toEqual(["mod-fault a/good/server.ts:2"]);
+  await eventually(errors).toEqual([`mod-fault ${workshop}/a/good/server.ts:2`]);
   writeFiles(workshop, good("three"));
   await eventually(errors).toEqual([]);
   writeFiles(workshop, good("four", "null.x;"));
-  await eventually(errors).toEqual(["start-failed a/good/server.ts:2"]);
-  await eventually((await visit(url, "bob")).errors).toEqual(["start-failed a/good/server.ts:2"]);
+  await eventually(errors).toEqual([`start-failed ${workshop}/a/good/server.ts:2`]);
+  await eventually((await visit(url, "bob")).errors).toEqual([`start-failed ${workshop}/a/good/server.ts:2`]);
   writeFiles(workshop, good("three"));
   await eventually(errors).toEqual([]);
   expect(logs.at(-1)).toBe("three");

@@ -176,7 +176,7 @@ onLinux("when the supervisor is killed, a hung simulation and the keeper exit an
   const workshop = workshopWith(mod("a:bomb", "", `export function on_tick({ tick }) { if (tick === 77) ${HANG}; }`), {
     "server.toml": "[limits]\ncall_ms = 10000\nburst_ms = 20000",
   });
-  const host = hostCommand(["--workshop", workshop, "--port", "0"], { TMPDIR: temporary });
+  const host = hostCommand(["--workshop", workshop, "--port", "0", "--no-save"], { TMPDIR: temporary });
   await vi.waitFor(() => expect(host.output).toMatch(/Nothing is kept/), patiently);
   // A spare is started once the hang is under way.
   await vi.waitFor(() => expect(childrenOf(host.pid, "simulation")).toHaveLength(2), patiently);

@@ -33,7 +33,7 @@ test("session.reload() keeps entities, state and open touches, and a broken edit
     [zone("two", "wrong = 1"), /no key "wrong"/],
     [
       zone("two", box("b", [1, 1, 1]), `Entity.spawn("b"); throw new Error("no");`),
-      /Error: no \(at a\/zone\/server.ts:3/,
+      /Error: no \(at \S+\/a\/zone\/server.ts:3/,
     ],
     [zone("two", "", "new Array(2 ** 32 - 1).indexOf(1);"), /start-failed.*a:zone: it /],
   ];

@@ -10,6 +10,7 @@ export async function devOf(workshop: string, options = {}) {
     onLog: ({ mod, message }) => mod !== "" && logs.push(message),
     onReload: (reload) => reloads.push(reload),
     onWaiting() {},
+    onTypes() {},
     ...options,
   });
   onTestFinished(async () => {

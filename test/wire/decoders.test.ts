@@ -5,7 +5,7 @@ import { cleanName, readHello } from "../../host/server/hello.ts";
 import { BitReader, BitWriter, zigzag } from "../../host/wire/bits.ts";
 import { ByteWriter, WireError } from "../../host/wire/bytes.ts";
 import { Mask, Op, Section, writeNotice, writeOwnState } from "../../host/wire/packet.ts";
-import { MAX_CHAT_LENGTH, readPeerMessages, roundAxis, writePeerMessage } from "../../host/wire/peer-messages.ts";
+import { MOST_CHAT_SENT, readPeerMessages, roundAxis, writePeerMessage } from "../../host/wire/peer-messages.ts";
 import { Turn } from "../../host/wire/turn.ts";
 
 const RUNS = { seed: 7, numRuns: 2000 };
@@ -73,7 +73,7 @@ test("any bytes from a peer are refused, or are intentions within their ranges",
   feed(damaged(intentions.map(encode)), (bytes) => {
     for (const message of readPeerMessages(bytes)) {
       for (const key in most) if (key in message) expect(Math.abs(message[key])).toBeLessThanOrEqual(most[key]);
-      if (message.type === "chat") expect(message.text.length).toBeLessThanOrEqual(MAX_CHAT_LENGTH);
+      if (message.type === "chat") expect(message.text.length).toBeLessThanOrEqual(MOST_CHAT_SENT);
     }
   });
 });

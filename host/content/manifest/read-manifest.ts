@@ -64,6 +64,7 @@ const block: Field<Mod["blocks"][number]> = (node) => {
   return values.id && values.color !== undefined ? { id: values.id, color: values.color } : undefined;
 };
 
+const FOR_THE_HOST = "whoever hosts the mod writes this in the workshop's server.toml";
 const FROM_PATH = "remove it: a mod's id comes from its folders, <author>/<mod>";
 
 const SCHEMA = {
@@ -99,6 +100,10 @@ const SCHEMA = {
   required: { mod: '[mod], and below it version = "0.1.0"' },
   mistakes: {
     version: "move it below [mod]",
+    grants: `${FOR_THE_HOST}, as [[grants]]; a mod cannot give itself authority`,
+    ...Object.fromEntries(["session", "network", "limits", "fleet"].map((key) => [key, FOR_THE_HOST])),
+    keys: `a mod declares its keys with [[declares.action]]; to change them, ${FOR_THE_HOST}`,
+    commands: `a mod declares its commands with [[declares.command]]; to rename them, ${FOR_THE_HOST}`,
     dependencies: 'did you mean "needs"?',
     archetype: "write [[declares.archetype]]",
     action: "write [[declares.action]]",

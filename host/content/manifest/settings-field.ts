@@ -14,6 +14,11 @@ const plainValue = field(z.union([z.boolean(), z.number(), z.string()]), {
 export const settings: Field<Map<string, Setting>> = (node) => {
   const declared = new Map<string, Setting>();
   for (const entry of entriesOf(node)) {
+    if (entry.key.includes(":")) {
+      const message = `a manifest declares its own settings, and cannot set those of ${quote(entry.key)}`;
+      entry.report({ code: "bad-name", message, hint: "move this table to the workshop's server.toml" }, "key");
+      continue;
+    }
     const setting = readSetting(entry);
     // Scripts read settings as properties, so camelCase is welcome here.
     if (!isName(entry.key.toLowerCase())) {

@@ -68,11 +68,14 @@ export function listOf<Item>(item: Field<Item>): Field<Item[]> {
   return (node) => {
     if (Array.isArray(node.value)) return node.value.flatMap((_, index) => optional(item(node.child(index))));
     const described = describeValue(node.value);
+    const header = `write ${headerOf(node, true)}, with two brackets, above each one`;
+    // As in [grants."a:b"], where other tables of the file do take a mod's id.
+    const id = isTable(node.value) ? Object.keys(node.value).find((key) => key.includes(":")) : undefined;
     return node.report({
       code: "bad-value",
       message: `${quote(node.key)} must be a list, not ${described}`,
       hint: isTable(node.value)
-        ? `write ${headerOf(node, true)}, with two brackets, above each one`
+        ? header + (id === undefined ? "" : `, and give ${quote(id)} as a value below it`)
         : `write ${node.key} = [${described}]`,
     });
   };

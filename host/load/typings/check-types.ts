@@ -20,12 +20,16 @@ export interface TypeCheckLimits {
 
 export const TYPE_CHECK_LIMITS: TypeCheckLimits = { seconds: 20, memoryMb: 2048 };
 
-/** Type-checks each script that bundles, as a project of its own. It writes nothing, and reads no tsconfig.json. */
+/**
+ * Type-checks each script that bundles, or `only` those of these mods, as a project of its own. It writes nothing, and
+ * reads no tsconfig.json.
+ */
 export async function checkTypes(
   selected: readonly InstalledMod[],
   reader: ModReader,
   watch: Watch,
   limits: TypeCheckLimits = TYPE_CHECK_LIMITS,
+  only: readonly string[] | null = null,
 ): Promise<Diagnostic[]> {
   const read = new Map<string, ReadMod>();
   for (const mod of selected) {
@@ -33,7 +37,9 @@ export async function checkTypes(
     if (assets) read.set(mod.id, { mod, assets });
   }
   const isBuiltIn = ({ id, folder }: InstalledMod) => id === FREEROAM && isWithin(bundledWorkshop, folder.root);
-  const scripted = [...read.values()].filter(({ mod }) => reader.scripts.get(mod.id) && !isBuiltIn(mod));
+  const scripted = [...read.values()].filter(
+    ({ mod }) => reader.scripts.get(mod.id) && !isBuiltIn(mod) && (!only || only.includes(mod.id)),
+  );
   if (scripted.length === 0) return [];
 
   const apis = new Map<string, ReadonlyMap<string, SourceText>>();

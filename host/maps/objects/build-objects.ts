@@ -12,13 +12,13 @@ import { variantName } from "../../content/props.ts";
 import type { Ground } from "../../content/terrain.ts";
 import { didYouMean } from "../../formats/nearest.ts";
 import { quote } from "../../formats/wording.ts";
+import type { ScriptPlaces } from "../../sandbox/script-places.ts";
 import type { PropEntry } from "../map-file.ts";
 import type { BuiltProp, ObjectKind } from "./built-prop.ts";
 import { checkBuild } from "./check-build.ts";
 import { OBJECT_LIMITS } from "./object-limits.ts";
 import { messageOf, type Reply } from "./object-script.ts";
 import { poseOf, reportProp, seedOf } from "./prop-pose.ts";
-import type { ScriptPlaces } from "./script-places.ts";
 
 /** An entry whose keys its kind accepts, ready for the script. */
 export interface Order extends PropQuestion {

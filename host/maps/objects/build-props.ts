@@ -1,6 +1,7 @@
 import type { Mod } from "../../content/content.ts";
 import type { Ground } from "../../content/terrain.ts";
 import type { Scene } from "../../formats/gltf/scene.ts";
+import type { ScriptPlaces } from "../../sandbox/script-places.ts";
 import type { MapFile, PropEntry } from "../map-file.ts";
 import { buildObject, type Order, orderOf } from "./build-objects.ts";
 import type { BuiltProp } from "./built-prop.ts";
@@ -9,7 +10,6 @@ import { OBJECT_LIMITS } from "./object-limits.ts";
 import type { Reply } from "./object-script.ts";
 import { buildInstance, buildShape } from "./plain-props.ts";
 import { reportProp } from "./prop-pose.ts";
-import type { ScriptPlaces } from "./script-places.ts";
 import type { BuildMemo, ScriptRunner } from "./script-runner.ts";
 
 export interface PropTools {

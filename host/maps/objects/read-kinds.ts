@@ -10,14 +10,14 @@ import type { InstalledMod } from "../../content/workshop.ts";
 import { type Diagnostic, diagnoseFile, type Fault } from "../../formats/diagnostic.ts";
 import { SourceText } from "../../formats/source-text.ts";
 import type { Engine } from "../../sandbox/context.ts";
+import { type ScriptPlace, ScriptPlaces } from "../../sandbox/script-places.ts";
 import type { ObjectKind } from "./built-prop.ts";
 import { OBJECT_LIMITS } from "./object-limits.ts";
 import { messageOf, ObjectScript, type ScriptSetting } from "./object-script.ts";
-import { type ScriptPlace, ScriptPlaces } from "./script-places.ts";
 
 /** The kinds that a mod's script declares. A fault goes to `mod.diagnostics`, and leaves none. */
 export function readKinds(engine: Engine, mod: InstalledMod, entry: string, setting: ScriptSetting): ObjectKind[] {
-  const places = new ScriptPlaces(mod.id, setting.mod.script);
+  const places = new ScriptPlaces({ id: mod.id, folder: mod.folder.shown(".") }, setting.mod.script);
   const script = new ObjectScript(engine, setting);
   const refuse = (message: string, stack: string): never[] => {
     mod.diagnostics.push(diagnoseScript(mod, entry, places.find(stack), faultOf(message)));

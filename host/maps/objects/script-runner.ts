@@ -5,13 +5,13 @@ import type { Mod } from "../../content/content.ts";
 import type { Ground } from "../../content/terrain.ts";
 import type { Watch } from "../../content/workshop.ts";
 import type { Engine } from "../../sandbox/context.ts";
+import { ScriptPlaces } from "../../sandbox/script-places.ts";
 import { ObjectScript, openEngine, type Reply } from "./object-script.ts";
-import { ScriptPlaces } from "./script-places.ts";
 
 /** Characters of JSON, in one mod's replies for one map. They stay in the loader's heap. */
 const MOST_REMEMBERED = 4_000_000;
 
-export type ScriptedMod = Pick<Mod, "id" | "script" | "settings" | "sounds" | "images">;
+export type ScriptedMod = Pick<Mod, "id" | "folder" | "script" | "settings" | "sounds" | "images">;
 export type LimitsByMod = Pick<Config, "limits" | "modLimits">;
 
 /** What a loader that stays keeps of one map's builds. */
@@ -48,7 +48,7 @@ export class ScriptRunner {
     for (const [id, own] of byMod) {
       const mod = this.#mods.get(id);
       if (!mod?.script) throw new Error(`${id} declares map objects, yet has no script`);
-      const places = new ScriptPlaces(id, mod.script);
+      const places = new ScriptPlaces(mod, mod.script);
       const abandoned = this.#watch.abandoned.get(id);
       if (abandoned) {
         for (const prop of own) take(prop, { threw: { message: abandoned.message, stack: "" }, log: "" }, places);

@@ -1,4 +1,4 @@
-import { checkVector } from "../../../sdk/checks.ts";
+import { checkKeys, checkVector } from "../../../sdk/checks.ts";
 import type { Vec3 } from "../../../sdk/vectors.ts";
 import type { Notice } from "../../wire/packet.ts";
 import { IsLobby } from "../download.ts";
@@ -9,6 +9,18 @@ import { NodePeer } from "./node-peer.ts";
 import type { JoinSessionOptions, Peer, PeerEvent } from "./peer.ts";
 import { walkTo } from "./walk-to.ts";
 
+const OPTIONS = [
+  "name",
+  "workshop",
+  "fetch",
+  "token",
+  "password",
+  "room",
+  "create",
+  "signal",
+  "onProgress",
+  "onEvent",
+] satisfies (keyof JoinSessionOptions)[];
 const TIMEOUT_MS = 30_000;
 const MAX_WARNINGS = 10_000;
 
@@ -24,6 +36,7 @@ const MAX_WARNINGS = 10_000;
  * await ada.leave();
  */
 export async function joinSession(url: string, options: JoinSessionOptions = {}): Promise<Peer> {
+  checkKeys(options, "the options", OPTIONS);
   const page = pageAddress(url);
   if (options.room === undefined && options.create === undefined) {
     try {
@@ -128,13 +141,7 @@ function publicFace(peer: NodePeer, url: string, warnings: readonly string[]): P
       lookAt(point, "the point");
       peer.send({ type: "use", ...peer.aim });
     },
-    act(id, { at, pressed } = {}) {
-      const action = peer.findAction(id);
-      lookAt(at, "at");
-      for (const edge of pressed === undefined ? [true, false] : [pressed]) {
-        peer.send({ type: "action", action, pressed: edge, ...peer.aim });
-      }
-    },
+    act: (id, options = {}) => peer.send(...peer.actionMessages(id, options)),
     chat: (text) => peer.send({ type: "chat", text: String(text) }),
     leave: () => peer.leave(),
   };

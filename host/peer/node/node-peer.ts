@@ -1,19 +1,20 @@
 import { randomBytes } from "node:crypto";
 import { WebSocket } from "ws";
-import { describe, quoteAll } from "../../../sdk/checks.ts";
+import { checkBoolean, checkKeys, checkVector, describe, quoteAll } from "../../../sdk/checks.ts";
 import { type Vec3, vec, ZERO } from "../../../sdk/vectors.ts";
 import { familyName, isDerived } from "../../content/props.ts";
 import { CHARACTER } from "../../physics/character-size.ts";
 import { findDifferences } from "../../server/content-check.ts";
 import type { Offer } from "../../wire/handshake.ts";
 import { AVATAR_ARCHETYPE, type Notice } from "../../wire/packet.ts";
-import type { Aim } from "../../wire/peer-messages.ts";
+import type { Aim, PeerMessage } from "../../wire/peer-messages.ts";
 import { type Connection, connect, JoinRefused, type PeerSocket, socketAddress, TicketNeeded } from "../connection.ts";
 import { checkOffer, fetchOffer, type HostAccess } from "../download.ts";
 import { renewTicket } from "../lobby.ts";
 import { Mirror } from "../mirror.ts";
 import { PeerLevels } from "../peer-levels.ts";
 import type { MirroredEntity } from "../read-fields.ts";
+import { findById } from "./find-by-id.ts";
 import { gatherHoldings, type Holdings, listForHello, type Sources } from "./holdings.ts";
 
 export interface NodePeerOptions extends Sources {
@@ -57,6 +58,7 @@ export class NodePeer {
   /** What has arrived is handled in order, and packets that follow an offer wait here until its content is in. */
   #turn: Promise<void> = Promise.resolve();
   #sequence = 0;
+  #hasFaced = false;
 
   private constructor(host: HostAccess, options: NodePeerOptions, offer: Offer, holdings: Holdings) {
     this.offer = offer;
@@ -68,8 +70,16 @@ export class NodePeer {
       arrive = resolve;
     });
     this.mirror = new Mirror((name) => isDerived(name) || (this.#holdings.archetypes?.has(name) ?? true), {
-      notice: (notice) => (notice.type === "levels" ? this.levels.follow(host, notice) : options.onNotice?.(notice)),
-      updated: () => arrive(),
+      notice: (notice) => {
+        if (notice.type === "teleported" && notice.yaw !== null) this.#face(notice.yaw);
+        if (notice.type === "levels") this.levels.follow(host, notice);
+        else options.onNotice?.(notice);
+      },
+      updated: () => {
+        const yaw = this.#hasFaced ? undefined : this.mirror.yawOf(this.playerId);
+        if (yaw !== undefined) this.#face(yaw);
+        arrive();
+      },
     });
     this.#socket = new WebSocket(socketAddress(host.address), { perMessageDeflate: false });
     const abort = (): void => this.#end(options.signal?.reason);
@@ -141,11 +151,19 @@ export class NodePeer {
     return this.#sequence;
   }
 
-  /** The index by which an action travels. `id` may begin with its mod's: `author:mod/dash`. */
-  findAction(id: string): number {
+  /** Aims, and gives the messages of a press and its release. `id` may begin with its mod's: `author:mod/dash`. */
+  actionMessages(id: string, options: unknown): PeerMessage[] {
+    const { at, pressed } = checkKeys(options, "the options", ["at", "pressed"]);
+    const action = this.#findAction(id);
+    if (at !== undefined) this.lookAt(checkVector(at, "at"));
+    const edges = pressed === undefined ? [true, false] : [checkBoolean(pressed, "pressed")];
+    return edges.map((edge) => ({ type: "action", action, pressed: edge, ...this.aim }));
+  }
+
+  #findAction(id: string): number {
     const actions = this.mirror.world?.actions ?? [];
-    const index = actions.findIndex((each) => each.id === id || `${each.mod}/${each.id}` === id);
-    if (index >= 0) return index;
+    const found = findById(id, actions, "an action");
+    if (found) return actions.indexOf(found);
     const known =
       actions.length > 0
         ? `There are ${quoteAll(actions.map((each) => each.id))}.`
@@ -206,6 +224,12 @@ export class NodePeer {
     for (const difference of findDifferences(offer, this.#holdings.mods)) {
       this.#warn(`The host has reloaded its mods, and yours now differ. ${difference}`);
     }
+  }
+
+  /** Each message says where the player looks, so without this the next one would undo the host's turning them. */
+  #face(yaw: number): void {
+    this.#hasFaced = true;
+    this.aim = { ...this.aim, yaw };
   }
 
   #inTurn(work: () => void | Promise<void>): void {

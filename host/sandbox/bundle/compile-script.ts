@@ -44,5 +44,7 @@ export async function compileScript(mod: InstalledMod, sources: ModSources, entr
     const fault = checkHook(item, exported);
     if (fault) mod.diagnostics.push(diagnose(item.position, item.name.length, fault));
   }
-  return { script, exported: exports && exported };
+  if (!exports) return { script, exported: null };
+  const hooks = Object.fromEntries(exports.map(({ name, position: { line, column } }) => [name, { line, column }]));
+  return { script: { ...script, hooks }, exported };
 }

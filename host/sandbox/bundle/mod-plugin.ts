@@ -5,7 +5,7 @@ import type { Fault } from "../../formats/diagnostic.ts";
 import { SourceText } from "../../formats/source-text.ts";
 import { distFile } from "../../runtime/package-paths.ts";
 import { refuseComputedImports, withoutSourceMap } from "./computed-imports.ts";
-import { COMPUTED_IMPORT, refusePackage } from "./import-faults.ts";
+import { COMPUTED_IMPORT, IN_NODE_MODULES, refusePackage } from "./import-faults.ts";
 import { LOADERS, type ModSources } from "./mod-sources.ts";
 
 const NAMESPACE = "mod";
@@ -30,7 +30,7 @@ export function modPlugin(sources: ModSources, zodFolder: string): Plugin {
   function resolve({ path, importer, kind }: OnResolveArgs): OnResolveResult {
     if (path === "modyard/sdk") return kind === "dynamic-import" ? refusal(COMPUTED_IMPORT) : resolveSdk(importer);
     if (path === "zod/mini") return zod;
-    if (!/^\.\.?([/\\]|$)/.test(path)) return refusal(refusePackage(path));
+    if (!/^\.\.?([/\\]|$)/.test(path) || IN_NODE_MODULES.test(path)) return refusal(refusePackage(path));
     const found = sources.read(path, kind === "entry-point" ? "." : posix.dirname(importer));
     return typeof found === "string" ? { path: found, namespace: NAMESPACE } : refusal(found);
   }

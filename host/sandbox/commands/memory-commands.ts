@@ -1,7 +1,8 @@
 import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
-import { checkInteger, checkName } from "../../../sdk/checks.ts";
+import { checkName, checkNumber } from "../../../sdk/checks.ts";
 import { copyOfJson } from "../../../sdk/json.ts";
 import { MAX_PUBLISHED_KB, MAX_TIMER_DATA_KB, MAX_TIMER_SECONDS, storedSize } from "../../../sdk/rules.ts";
+import { newTimer } from "../timer.ts";
 import type { Handlers } from "./commit.ts";
 import { checkJsonText, checkObjectText } from "./entity-commands.ts";
 
@@ -22,14 +23,11 @@ export const MEMORY_COMMANDS: Handlers<"state" | "store" | "timer" | "cancel" | 
 
   timer({ mod: { memory, limits, world } }, timer, delay, repeat, data) {
     const name = checkName(timer, "a timer's name");
-    const ticks = checkInteger(delay, "a timer's ticks", 1, MAX_TIMER_SECONDS * TICKS_PER_SECOND);
+    const ticks = checkNumber(delay, "a timer's ticks", 1, MAX_TIMER_SECONDS * TICKS_PER_SECOND);
     if (memory.timers.size >= limits.timers && !memory.timers.has(name))
       throw new RangeError("it has its limit of timers");
-    memory.setTimer(name, {
-      due: world.tick + ticks,
-      every: repeat ? ticks : 0,
-      data: copyOfJson(data, "a timer's data", MAX_TIMER_DATA_KB),
-    });
+    const copy = copyOfJson(data, "a timer's data", MAX_TIMER_DATA_KB);
+    memory.setTimer(name, newTimer(world.tick, ticks, Boolean(repeat), copy));
   },
 
   cancel: ({ mod }, name) => mod.memory.setTimer(checkName(name, "a timer's name"), null),

@@ -1,10 +1,11 @@
 import { resolve } from "node:path";
+import type { Mod } from "../../content/content.ts";
 import { chooseWorkshop, diagnoseMissingWorkshop } from "../../content/find-mods.ts";
 import { FREEROAM } from "../../content/names.ts";
-import type { Diagnostic } from "../../formats/diagnostic.ts";
+import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
 import { plainText } from "../../formats/plain-text.ts";
 import { ContentError } from "../../load/content-error.ts";
-import type { Loaded } from "../../load/load.ts";
+import type { Loaded, LoadRequest } from "../../load/load.ts";
 import { type Version, WarmLoader } from "../../load/warm-loader.ts";
 import { Turns } from "../../runtime/turns.ts";
 import { applyReload, errorsOf, keepContentError, type ReloadOutcome } from "../apply-reload.ts";
@@ -14,6 +15,7 @@ import { type ReloadOptions, Session, type SessionOptions } from "../session.ts"
 import { DevPages } from "./dev-pages.ts";
 import { DevStatus } from "./dev-status.ts";
 import { EditWatcher, PATIENCE_MS } from "./edit-watcher.ts";
+import { TypeChecker } from "./type-checker.ts";
 import { TypingsRefresher } from "./typings-refresher.ts";
 
 export interface DevReload extends ReloadOutcome {
@@ -32,6 +34,8 @@ export interface DevOptions extends SessionOptions {
   onWaiting(diagnostics: readonly Diagnostic[]): void;
   /** After each load but the first, whatever came of it. */
   onReload(reload: DevReload): void;
+  /** After each check of the scripts' types, with all that is wrong with them. No such fault keeps a script from running. */
+  onTypes(diagnostics: readonly Diagnostic[]): void;
 }
 
 /** A hosted session that follows its workshop's files. */
@@ -49,6 +53,9 @@ export class DevLoop {
   readonly #watcher: EditWatcher;
   readonly #turns = new Turns();
   readonly #typings: TypingsRefresher;
+  readonly #types: TypeChecker;
+  /** Each mod that has been loaded, by id. A mod can fail before the session has it. */
+  readonly #mods = new Map<string, Mod>();
   #typingsAreStale = true;
   #over = false;
 
@@ -59,6 +66,12 @@ export class DevLoop {
     this.#typings = new TypingsRefresher(options.workshop, ({ message }) =>
       this.hosting.session.log("warn", plainText(`The typings were not refreshed: ${message}`)),
     );
+    this.#types = new TypeChecker(options, (result) => {
+      if (result instanceof Error)
+        return this.hosting.session.log("warn", plainText(`Types were not checked: ${result.message}`));
+      this.status.setTypeErrors(result.filter(isError));
+      options.onTypes(result);
+    });
   }
 
   static async open(options: DevOptions): Promise<DevLoop> {
@@ -91,7 +104,7 @@ export class DevLoop {
       ...this.#options,
       load: () => this.#loadFirst(),
       onLog: (entry) => {
-        status.hear(entry);
+        status.hear(entry, this.#mods.get(entry.mod));
         this.#options.onLog(entry);
       },
     });
@@ -107,6 +120,7 @@ export class DevLoop {
     });
     this.closed = this.hosting.closed.finally(() => this.#release());
     this.#refreshTypings(session.loaded);
+    this.#types.check();
     void this.#follow();
   }
 
@@ -114,8 +128,7 @@ export class DevLoop {
     for (;;) {
       const wanted = await this.#load();
       // With a broken mod among those asked for, an empty world is somewhere to show the error.
-      const first =
-        wanted instanceof ContentError ? await this.#loader.load({ mods: [FREEROAM] }).catch(keepContentError) : wanted;
+      const first = wanted instanceof ContentError ? await this.#load({ mods: [FREEROAM] }) : wanted;
       this.diagnostics = wanted.diagnostics;
       this.status.setErrors(errorsOf(wanted));
       if (!(first instanceof ContentError)) {
@@ -151,11 +164,14 @@ export class DevLoop {
         since = undefined;
         if (!this.#over) this.hosting.session.log("error", plainText(`The reload failed: ${error.message}`));
       });
+      this.#types.check(edit.paths);
     }
   }
 
-  #load(): Promise<Version | ContentError> {
-    return this.#loader.load().catch(keepContentError);
+  async #load(overrides?: LoadRequest): Promise<Version | ContentError> {
+    const next = await this.#loader.load(overrides).catch(keepContentError);
+    if (!(next instanceof ContentError)) for (const mod of next.content.mods) this.#mods.set(mod.id, mod);
+    return next;
   }
 
   async #apply(next: Version | ContentError, began: number, options: ReloadOptions): Promise<void> {
@@ -195,7 +211,7 @@ export class DevLoop {
 
   async #release(): Promise<void> {
     this.#over = true;
-    await Promise.all([this.#watcher.close(), this.#loader.close(), this.#typings.close()]);
+    await Promise.all([this.#watcher.close(), this.#loader.close(), this.#typings.close(), this.#types.close()]);
   }
 }
 

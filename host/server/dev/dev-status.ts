@@ -1,3 +1,4 @@
+import type { Mod } from "../../content/content.ts";
 import type { Diagnostic } from "../../formats/diagnostic.ts";
 import type { LogEntry } from "../../sandbox/context.ts";
 import { diagnoseRun } from "../diagnose-run.ts";
@@ -9,19 +10,24 @@ const FAULTS_PER_MOD = 3;
 export class DevStatus {
   state: PageState = { diagnostics: [], resetTarget: null, staleInits: [] };
   #errors: readonly Diagnostic[] = [];
+  #typeErrors: readonly Diagnostic[] = [];
   /** By mod, then by place: one throw in `on_tick` is one fault, whatever its message says each time. */
   readonly #faults = new Map<string, Map<string, Diagnostic>>();
   /** By mod: the hash of the `init` that ran, and of the one that would run now. */
   readonly #inits = new Map<string, { ran: string; now: string }>();
   #lastEdited: string | null = null;
 
-  hear({ mod, message, fault }: LogEntry): void {
+  hear({ mod, message, fault }: LogEntry, definition: Mod | undefined): void {
     if (!fault) return;
-    const diagnostic = diagnoseRun("mod-fault", mod, message);
+    const diagnostic = diagnoseRun("mod-fault", definition, message);
     const faults = this.#faults.get(mod) ?? new Map<string, Diagnostic>();
-    const place = diagnostic.file.includes(".") ? `${diagnostic.file}:${diagnostic.line}` : message;
-    if (faults.has(place) || faults.size >= FAULTS_PER_MOD) return;
-    this.#faults.set(mod, faults.set(place, diagnostic));
+    const place = `${diagnostic.file}:${diagnostic.line}`;
+    // That a mod is disabled follows from its other faults, and so is told on the card of the first.
+    const [first] = faults;
+    if (first && message.startsWith(`${mod} is disabled`))
+      faults.set(first[0], { ...first[1], hint: `the mod is disabled for this; ${first[1].hint}` });
+    else if (faults.has(place) || faults.size >= FAULTS_PER_MOD) return;
+    else this.#faults.set(mod, faults.set(place, diagnostic));
     this.#update();
   }
 
@@ -32,6 +38,11 @@ export class DevStatus {
 
   setErrors(errors: readonly Diagnostic[]): void {
     this.#errors = errors;
+    this.#update();
+  }
+
+  setTypeErrors(errors: readonly Diagnostic[]): void {
+    this.#typeErrors = errors;
     this.#update();
   }
 
@@ -50,6 +61,10 @@ export class DevStatus {
   #update(): void {
     const faults = [...this.#faults.values()].flatMap((places) => [...places.values()]);
     const staleInits = [...this.#inits].flatMap(([mod, { ran, now }]) => (ran === now || now === "" ? [] : [mod]));
-    this.state = { diagnostics: [...this.#errors, ...faults], staleInits, resetTarget: this.#lastEdited };
+    this.state = {
+      diagnostics: [...this.#errors, ...faults, ...this.#typeErrors],
+      staleInits,
+      resetTarget: this.#lastEdited,
+    };
   }
 }

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { lstatSync, statSync } from "node:fs";
-import { basename, dirname, relative, resolve, sep } from "node:path";
+import nodePath, { basename, dirname, type PlatformPath, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { FSWatcher } from "chokidar";
 import { isIgnored, TSCONFIG } from "../../content/names.ts";
@@ -17,6 +17,8 @@ export const PATIENCE_MS = 1500;
 const PIVOTAL = /^(mod\.toml|server\.(toml|ts|js))$/;
 /** Editors' backups, locks and drafts. */
 const SCRATCH = /^[.#]|~$|\.(sw[a-p]|tmp|blend\d*@?)$|___jb_\w+___$|^4913$/;
+/** What another host of the same workshop writes in it by default. */
+const HOST_FILE = /^(world\.db.*|bans\.toml)$/;
 
 export interface Watched {
   readonly workshop: string;
@@ -50,12 +52,12 @@ export class EditWatcher {
     const { watch } = await import("chokidar");
     const watcher = watch([workshop, ...(config ? [config] : [])], { ignoreInitial: true, atomic: false, ignored });
     const edits = new EditWatcher(watcher);
-    watcher.on("error", (error) => onError(error as Error)).on("all", (_, path) => edits.#note(path));
+    watcher.on("error", (error) => onError(error as Error)).on("all", (_, path) => edits.#note(resolve(path)));
     // chokidar holds back a change that follows another within 50 ms, as an editor's write follows its truncation.
     watcher.on("raw", (_, name, details) => {
       const { watchedPath } = details as { watchedPath?: string };
       if (!watchedPath || !name) return;
-      const path = basename(watchedPath) === name ? watchedPath : resolve(watchedPath, name);
+      const path = basename(watchedPath) === name ? resolve(watchedPath) : resolve(watchedPath, name);
       const isBesideConfig =
         config && path !== config && dirname(path) === dirname(config) && !isWithin(workshop, path);
       if (!ignored(path) && !isBesideConfig) edits.#note(path);
@@ -102,10 +104,17 @@ export class EditWatcher {
   }
 }
 
-export function isPassedOver(path: string, { workshop, config, own }: Watched): boolean {
-  if (path === config) return false;
-  if (own.some((file) => path === file || path.startsWith(`${file}-`) || path.startsWith(`${file}.`))) return true;
+/** Paths are compared by `relative`, since on Windows chokidar gives them with forward slashes, and case is free. */
+export function isPassedOver(path: string, watched: Watched, paths: PlatformPath = nodePath): boolean {
+  const { relative, sep } = paths;
+  const { workshop, config, own } = watched;
+  if (config !== undefined && relative(config, path) === "") return false;
+  for (const file of own) {
+    const name = relative(paths.dirname(file), path);
+    if ([".", "-"].some((mark) => `${name}${mark}`.startsWith(paths.basename(file) + mark))) return true;
+  }
   const names = relative(workshop, path).split(sep);
+  if (names.length === 1 && HOST_FILE.test(names[0] ?? "")) return true;
   if (names.some((name) => name !== ".." && (isIgnored(name) || name === TSCONFIG || SCRATCH.test(name)))) return true;
   try {
     // A mod may be a link. One within a mod leads to a file that is watched anyway, or to one that is refused.

@@ -5,7 +5,7 @@ import { writeTypings } from "../../load/typings/write-typings.ts";
 import { Turns } from "../../runtime/turns.ts";
 
 /** So that it takes no processor from the reload that the same edit has caused. */
-const DELAY_MS = 400;
+export const DELAY_MS = 400;
 
 /** Keeps the typings of those mods current that are set up as TypeScript projects. Others' folders are left alone. */
 export class TypingsRefresher {

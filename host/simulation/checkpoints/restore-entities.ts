@@ -4,7 +4,7 @@ import { familyName } from "../../content/props.ts";
 import type { ModHost } from "../../sandbox/mod-host.ts";
 import { Flag, HOST } from "../../world/entity-table.ts";
 import type { EntityPages } from "./entity-pages.ts";
-import type { RecordsByKind } from "./restore.ts";
+import type { RecordsByKind } from "./records-by-kind.ts";
 import { decodeJson, type SavedEntity, type SavedMotion, type WholeEntity } from "./saved-forms.ts";
 
 /** Slots of entities that need a second look once players and inboxes are back. */

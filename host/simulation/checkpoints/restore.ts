@@ -2,12 +2,12 @@ import { type GuestEvent, Other, type PlayerSettings } from "../../../sdk/abi.ts
 import type { HostedMod } from "../../sandbox/hosted-mod.ts";
 import { closerOf, type Letter } from "../../sandbox/inbox.ts";
 import type { ModHost } from "../../sandbox/mod-host.ts";
-import type { Timer } from "../../sandbox/mod-memory.ts";
-import type { SaveRecord } from "../../saves/records.ts";
+import type { Timer } from "../../sandbox/timer.ts";
 import { Flag, HOST } from "../../world/entity-table.ts";
 import { MAP, type Toucher, toucherOf } from "../../world/listener.ts";
 import { Player } from "../../world/player.ts";
 import type { Checkpointer } from "./checkpointer.ts";
+import type { RecordsByKind } from "./records-by-kind.ts";
 import { restoreEntities, type Turnover } from "./restore-entities.ts";
 import {
   decodeJson,
@@ -18,21 +18,6 @@ import {
   type SavedPlayer,
   type SavedWorld,
 } from "./saved-forms.ts";
-
-export type RecordsByKind = (kind: string) => ReadonlyMap<string, Uint8Array>;
-
-export function sortRecords(records: readonly SaveRecord[]): RecordsByKind {
-  const kinds = new Map<string, Map<string, Uint8Array>>();
-  for (const [kind, key, value] of records)
-    kinds.set(kind, (kinds.get(kind) ?? new Map<string, Uint8Array>()).set(key, value));
-  return (kind) => kinds.get(kind) ?? new Map();
-}
-
-/** Undefined for a new world. */
-export function savedWorldOf(records: RecordsByKind): SavedWorld | undefined {
-  const bytes = records("world").get("");
-  return bytes && decodeJson<SavedWorld>(bytes);
-}
 
 /** Fills an empty world from a checkpoint, with those who were playing. The records of mods that do not run stay as they are. */
 export function restore(host: ModHost, checkpointer: Checkpointer, saved: SavedWorld, records: RecordsByKind): void {

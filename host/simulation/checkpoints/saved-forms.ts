@@ -25,7 +25,6 @@ import type { UiView } from "../../../sdk/ui.ts";
 import type { Vec3 } from "../../../sdk/vectors.ts";
 import type { Note } from "../../sandbox/mod-memory.ts";
 import type { Mail } from "../../sandbox/post-office.ts";
-import type { SaveRecord } from "../../saves/records.ts";
 import type { Gait } from "../../world/player.ts";
 
 export const PAGE_UIDS = 256;
@@ -61,6 +60,8 @@ export interface SavedPlayer {
 
 export interface SavedMod {
   readonly version: string | null;
+  /** A version that could not start on this data. The save was backed up for it, and the mod has not run since. */
+  readonly failedVersion?: string;
   readonly state: string;
   readonly published: string | null;
   readonly random: readonly number[];
@@ -143,18 +144,6 @@ export interface WholeEntity {
 
 /** What of an entity has no place in today's content: parts that its model lacks, and absent mods' notes. */
 export type Leftovers = Required<Pick<SavedEntity, "parts" | "notes">>;
-
-/** Whether any of these mods last ran in the saved world as another version, and so may migrate its data. */
-export function hasOtherVersions(
-  records: readonly SaveRecord[],
-  mods: readonly { readonly id: string; readonly version: string }[],
-): boolean {
-  const versions = new Map(mods.map(({ id, version }) => [id, version]));
-  return records.some(([kind, id, value]) => {
-    const saved = kind === "mod" && versions.has(id) ? decodeJson<SavedMod>(value).version : null;
-    return saved !== null && saved !== versions.get(id);
-  });
-}
 
 export function pageOf(uid: number): number {
   return Math.floor(uid / PAGE_UIDS);

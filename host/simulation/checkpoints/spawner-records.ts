@@ -2,7 +2,7 @@ import type { SpawnerTimers } from "../../population/live-spawner.ts";
 import { Spawning } from "../../population/spawning.ts";
 import type { ModHost } from "../../sandbox/mod-host.ts";
 import type { RecordChange } from "../../saves/records.ts";
-import type { RecordsByKind } from "./restore.ts";
+import type { RecordsByKind } from "./records-by-kind.ts";
 import { decodeJson, encodeJson } from "./saved-forms.ts";
 
 /**

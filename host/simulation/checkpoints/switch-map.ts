@@ -14,8 +14,9 @@ export interface MapSwitch {
 /**
  * A save holds a world for each map that it has been played on. This shelves the last one, and takes down the one for
  * `map` or begins it. `storage` is common to all, and the tick and the counters run on, so that none is ever reused.
+ * A world that begins has `newSeed`, or else the seed of the last.
  */
-export function switchMap(records: readonly SaveRecord[], map: string): MapSwitch {
+export function switchMap(records: readonly SaveRecord[], map: string, newSeed: number | null = null): MapSwitch {
   const last = worldIn(records);
   if (!last || last.map === map) return { records, changes: [], news: null };
 
@@ -29,7 +30,7 @@ export function switchMap(records: readonly SaveRecord[], map: string): MapSwitc
     const [, kind = "", ...key] = name.split(" ");
     return [kind, key.join(" "), value];
   });
-  const { mail = [], running = [], present = [], seed = last.seed } = worldIn(returned) ?? {};
+  const { mail = [], running = [], present = [], seed = newSeed ?? last.seed } = worldIn(returned) ?? {};
   const world: SavedWorld = { ...last, map, seed, mail, running, present };
   const added: SaveRecord[] = [
     ...shelved,
@@ -45,7 +46,7 @@ export function switchMap(records: readonly SaveRecord[], map: string): MapSwitc
   };
 }
 
-function worldIn(records: readonly SaveRecord[]): SavedWorld | undefined {
+export function worldIn(records: readonly SaveRecord[]): SavedWorld | undefined {
   const record = records.find(([kind]) => kind === "world");
   return record && decodeJson<SavedWorld>(record[2]);
 }

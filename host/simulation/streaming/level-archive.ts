@@ -3,7 +3,7 @@ import type { LevelEntry } from "../../content/worlds/world-layout.ts";
 import { WORLD_LIMITS } from "../../content/worlds/world-limits.ts";
 import { megabytes } from "../../formats/wording.ts";
 import type { RecordChange } from "../../saves/records.ts";
-import type { RecordsByKind } from "../checkpoints/restore.ts";
+import type { RecordsByKind } from "../checkpoints/records-by-kind.ts";
 import { decodeText, type SavedLevel } from "../checkpoints/saved-forms.ts";
 import type { LevelChanges } from "./level-changes.ts";
 import { type LevelTools, ResidentLevel } from "./resident-level.ts";

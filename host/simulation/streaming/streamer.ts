@@ -5,7 +5,7 @@ import type { ModHost } from "../../sandbox/mod-host.ts";
 import { HOST } from "../../world/entity-table.ts";
 import type { Feature } from "../../world/listener.ts";
 import type { EntityPages } from "../checkpoints/entity-pages.ts";
-import type { RecordsByKind } from "../checkpoints/restore.ts";
+import type { RecordsByKind } from "../checkpoints/records-by-kind.ts";
 import { LevelArchive } from "./level-archive.ts";
 import { LevelNews } from "./level-news.ts";
 import { LevelPolicy } from "./level-policy.ts";

@@ -2,6 +2,7 @@
 //
 //   digest  varint count, (varint uid less the last, i16 hash)*, varint count, (text mod, varint hash)*, varint hash of all
 import { TRANSFORM_SIZE } from "../../../sdk/abi.ts";
+import type { Fields } from "../../../sdk/fields.ts";
 import type { ModHost } from "../../sandbox/mod-host.ts";
 import { ByteReader, ByteWriter } from "../../wire/bytes.ts";
 import { Change, TRANSFORM_CHANGES } from "../../world/changes.ts";
@@ -75,11 +76,16 @@ export class TickDigester {
     const notes = this.#host
       .notersOf(slot)
       .flatMap(({ id, memory }) => (memory.notes.has(slot) ? [id, memory.notes.get(slot)] : []));
+    // By identity, and so with every list even when it is empty: the format of recordings fixes what is hashed.
+    const defaults = table.defaults(slot);
+    const fields = Object.entries(table.fields[slot] ?? {}).filter(
+      ([name, value]) => value !== defaults[name as keyof Fields],
+    );
     return hashText(
       JSON.stringify([
         table.archetype(slot).name,
         table.isAlive(slot),
-        table.setFields(slot),
+        Object.fromEntries(fields),
         [...(table.parts[slot] ?? [])],
         notes,
       ]),

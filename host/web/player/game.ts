@@ -1,4 +1,4 @@
-import { type Vec3, vec, yawOf, ZERO } from "../../../sdk/vectors.ts";
+import { type Vec3, vec, ZERO } from "../../../sdk/vectors.ts";
 import type { Connection } from "../../peer/connection.ts";
 import { DrawClock } from "../../peer/interpolation.ts";
 import { Mirror } from "../../peer/mirror.ts";
@@ -182,9 +182,8 @@ export class Game {
     this.#reconcile();
     byId("hint").hidden = !this.mirror.own?.focus;
 
-    const body = this.#hasFaced ? undefined : this.mirror.players.get(this.playerId)?.entity;
-    const facing = body === undefined ? undefined : this.mirror.entities.get(body)?.rotation;
-    if (facing) this.#face(yawOf(facing));
+    const yaw = this.#hasFaced ? undefined : this.mirror.yawOf(this.playerId);
+    if (yaw !== undefined) this.#face(yaw);
   }
 
   #reconcile(): void {

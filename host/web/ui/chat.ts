@@ -14,7 +14,6 @@ export class Chat {
 
   constructor(send: (text: string) => void) {
     const input = this.#input;
-    input.maxLength = MAX_CHAT_LENGTH;
     input.addEventListener("input", () => this.#showHelp());
     input.addEventListener("blur", () => this.#close());
     this.#log.addEventListener("mousedown", (event) => event.preventDefault());
@@ -28,6 +27,7 @@ export class Chat {
         if (match && !text.includes(" ")) input.value = `/${match.name} `;
         this.#showHelp();
       }
+      if (event.key === "Enter" && text.length > MAX_CHAT_LENGTH) return;
       if (event.key === "Enter" && text) send(text);
       if (event.key === "Enter" || event.key === "Escape") {
         input.value = "";
@@ -63,6 +63,9 @@ export class Chat {
 
   #showHelp(): void {
     const lines = this.#matches().map(({ name, help }) => element("p", "", element("b", "", `/${name}`), " ", help));
+    const excess = this.#input.value.trim().length - MAX_CHAT_LENGTH;
+    if (excess > 0)
+      lines.unshift(element("p", "", `Too long by ${excess}: a line can have ${MAX_CHAT_LENGTH} characters.`));
     this.#help.replaceChildren(...lines.slice(0, 12));
   }
 }

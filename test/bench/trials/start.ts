@@ -33,7 +33,7 @@ export async function measure({ mods, runs }) {
 async function start(workshop: string, mods: number) {
   const began = performance.now();
   // All that the installed command runs. In a checkout, bin/modyard.js first sees whether dist/ is up to date.
-  const args = [distFile("launcher.js"), "host", "--workshop", workshop, "--port", "0"];
+  const args = [distFile("launcher.js"), "host", "--workshop", workshop, "--port", "0", "--no-save"];
   const host = spawn(process.execPath, args, {
     env: { ...process.env, MODYARD_CACHE: `${workshop}.cache` },
     stdio: ["ignore", "pipe", "inherit"],

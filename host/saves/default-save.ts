@@ -1,0 +1,37 @@
+import { accessSync, constants, existsSync, mkdirSync, realpathSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { sha256 } from "../content/sha256.ts";
+import { bundledWorkshop } from "../runtime/package-paths.ts";
+import { userFolder } from "../runtime/user-folder.ts";
+import { explain } from "./save-error.ts";
+
+/**
+ * Where `modyard host` keeps this workshop's world unless it is told otherwise: in the workshop, or in the user's data
+ * folder for one that is read-only. The bundled one counts as such, since an update of Modyard replaces it.
+ */
+export function defaultSave(workshop: string): string {
+  const own = join(workshop, "world.db");
+  // The loader says what is wrong with a workshop that is not there.
+  if (!existsSync(workshop)) return own;
+  const real = realpathSync(workshop);
+  const isBundled = real === realpathSync(bundledWorkshop);
+  const name = isBundled ? "bundled" : `${basename(real)}-${sha256(real).slice(0, 8)}`;
+  const elsewhere = join(userFolder(), "saves", `${name}.db`);
+  // A world stays where it is when the workshop's permissions change.
+  if (!isBundled && (existsSync(own) || (!existsSync(elsewhere) && isWritable(workshop)))) return own;
+  try {
+    mkdirSync(dirname(elsewhere), { recursive: true, mode: 0o700 });
+  } catch (error) {
+    throw explain(elsewhere, error);
+  }
+  return elsewhere;
+}
+
+function isWritable(folder: string): boolean {
+  try {
+    accessSync(folder, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,56 @@
+import { relative, sep } from "node:path";
+import type { Diagnostic } from "../../formats/diagnostic.ts";
+import type { LoadRequest } from "../../load/load.ts";
+import { WarmLoader } from "../../load/warm-loader.ts";
+import { Turns } from "../../runtime/turns.ts";
+import { DELAY_MS, TypingsRefresher } from "./typings-refresher.ts";
+
+/** Checks the types of edited scripts as `modyard check` does. It has a process of its own, so no reload waits for it. */
+export class TypeChecker {
+  readonly #request: LoadRequest & { readonly workshop: string };
+  readonly #loader: WarmLoader;
+  readonly #onResult: (diagnostics: Diagnostic[] | Error) => void;
+  readonly #turns = new Turns();
+  /** By mod. */
+  #found = new Map<string, readonly Diagnostic[]>();
+  /** The ids of the mods to check next; null for all. */
+  #stale: Set<string> | null = null;
+  #timer: NodeJS.Timeout | undefined;
+  #closed = false;
+
+  /** `onResult` hears of every mod's faults after each check. */
+  constructor(options: LoadRequest & { readonly workshop: string }, onResult: (result: Diagnostic[] | Error) => void) {
+    const { workshop, config, mods, map } = options;
+    this.#request = { workshop, config, mods, map };
+    this.#loader = new WarmLoader(this.#request);
+    this.#onResult = onResult;
+  }
+
+  /** The first check is of every mod, whatever files were edited. */
+  check(edited: readonly string[] = []): void {
+    for (const path of edited) {
+      const [author, name] = relative(this.#request.workshop, path).split(sep);
+      if (name === undefined || author === ".." || TypingsRefresher.dependsOn(path)) this.#stale = null;
+      else this.#stale?.add(`${author}:${name}`);
+    }
+    clearTimeout(this.#timer);
+    const fail = (error: Error): void => void (this.#closed || this.#onResult(error));
+    if (!this.#closed) this.#timer = setTimeout(() => this.#turns.take(() => this.#run()).catch(fail), DELAY_MS);
+  }
+
+  close(): Promise<void> {
+    this.#closed = true;
+    clearTimeout(this.#timer);
+    return this.#loader.close();
+  }
+
+  async #run(): Promise<void> {
+    const only = this.#stale && [...this.#stale];
+    this.#stale = new Set();
+    if (only?.length === 0) return;
+    const found = await this.#loader.run("types", { ...this.#request, only });
+    if (this.#closed || !(found instanceof Map)) return;
+    this.#found = new Map([...[...this.#found].filter(([id]) => only && !only.includes(id)), ...found]);
+    this.#onResult([...this.#found.values()].flat());
+  }
+}
