@@ -1,9 +1,13 @@
-import type { Watch } from "../content/workshop.ts";
+import { findMaps, mapPath } from "../content/find-maps.ts";
+import { MANIFEST } from "../content/names.ts";
+import { type Watch, Workshop } from "../content/workshop.ts";
 import { type Diagnostic, diagnoseFile, isError } from "../formats/diagnostic.ts";
 import type { Readiness } from "../maps/ready/readiness.ts";
 import type { ScriptCache } from "../sandbox/bundle/script-cache.ts";
+import { loadWorkshop } from "./load-workshop.ts";
 import type { Refused } from "./loader-protocol.ts";
 import { type PreviewRequest, previewMap } from "./preview-map.ts";
+import { refuseUnneededMods, UNNEEDED_MOD } from "./unneeded-mods.ts";
 
 export interface MapCheck {
   readonly name: string;
@@ -22,6 +26,26 @@ export async function checkMap(
   if (!("file" in preview)) return refuseWithoutMap(preview.diagnostics);
   const { file, readiness } = preview;
   return { name: preview.map?.name ?? file, file, readiness, diagnostics: concerning(file, preview.diagnostics) };
+}
+
+/** The errors that a mod's maps, and the kinds of its worlds, would have with only what it needs installed beside it. */
+export async function checkMapsAlone(
+  { workshop, mod: id }: { readonly workshop: string; readonly mod: string },
+  watch: Watch,
+  cache: ScriptCache | null = null,
+): Promise<{ readonly diagnostics: readonly Diagnostic[] }> {
+  const mod = new Workshop(workshop, watch).get(id);
+  const maps = new Set(mod && findMaps(mod).map((name) => mod.folder.shown(mapPath(name))));
+  if (!mod || maps.size + mod.manifest.worlds.length === 0) return { diagnostics: [] };
+  const load = async (mods?: string[]) =>
+    (await loadWorkshop({ workshop, config: {}, mods }, watch, cache)).diagnostics;
+  const isOwn = ({ file, code }: Diagnostic) =>
+    maps.has(file) || (file === mod.folder.shown(MANIFEST) && ["unknown-kind", UNNEEDED_MOD].includes(code));
+  const errors = (await load([id])).filter((each) => isError(each) && isOwn(each));
+  if (!errors.some(({ code }) => code.startsWith("unknown-"))) return { diagnostics: errors };
+  // With every installed mod enabled, the errors say whose block or kind it is.
+  const named = refuseUnneededMods(await load()).filter((each) => isError(each) && isOwn(each));
+  return { diagnostics: named.length > 0 ? named : errors };
 }
 
 /** A map's own diagnostics. Where it names something unknown, the mods' errors too, as they may be the cause. */

@@ -1,16 +1,17 @@
 import type { GameMap, MapGround, SceneAsset } from "../content/content.ts";
 import { FLAT_MAP, fullMapName, mapPath } from "../content/find-maps.ts";
 import { GREYBOX } from "../content/names.ts";
-import { dependenciesOf, type ModsById } from "../content/order/load-order.ts";
+import type { ModsById } from "../content/order/load-order.ts";
 import type { MapSource } from "../content/read-assets.ts";
 import { SceneGround } from "../content/scene-ground.ts";
 import { type Ground, Terrain } from "../content/terrain.ts";
 import type { InstalledMod, Watch } from "../content/workshop.ts";
-import type { BlockSet, MapFile } from "../maps/map-file.ts";
+import type { MapFile } from "../maps/map-file.ts";
 import { MAP_LIMITS } from "../maps/map-limits.ts";
 import { placeMarkers, placeSpawns } from "../maps/place-on-ground.ts";
 import { readMap } from "../maps/read-map.ts";
 import type { ModReader } from "./mod-reader.ts";
+import { blockSetsFor } from "./unneeded-mods.ts";
 
 /** For a workshop whose own copy of the block set has no grass. */
 const PLAIN_GROUND = 0x808080ff;
@@ -44,12 +45,6 @@ export function loadMaps(enabled: ModsById, reader: ModReader, watch: Watch, dra
   );
   watch.reading(null);
   return maps;
-}
-
-/** The sets that a mod's maps may name: its own first, then those that it depends on, then any other. */
-export function blockSetsFor(mod: InstalledMod, enabled: ModsById): BlockSet[] {
-  const mods = new Set([mod, ...dependenciesOf(mod, enabled), enabled.get(GREYBOX) ?? mod, ...enabled.values()]);
-  return [...mods].flatMap(({ id, manifest: { blocks } }) => (blocks.length > 0 ? [{ id, blocks }] : []));
 }
 
 /** The session's map: the flat one when `map` is undefined. A glTF map's scene is added to `scenes`. */

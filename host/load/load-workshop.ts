@@ -17,7 +17,7 @@ import type { ScriptCache } from "../sandbox/bundle/script-cache.ts";
 import { assembleContent } from "./assemble-content.ts";
 import { chooseMap, reportDisabledMap } from "./choose-map.ts";
 import type { Loaded, LoadRequest } from "./load.ts";
-import { blockSetsFor, type LoadedMap, loadMaps } from "./load-maps.ts";
+import { type LoadedMap, loadMaps } from "./load-maps.ts";
 import type { LoadMemo } from "./load-memo.ts";
 import { loadProps } from "./load-props.ts";
 import { loadWorlds } from "./load-worlds.ts";
@@ -25,6 +25,7 @@ import { ModReader } from "./mod-reader.ts";
 import { type Choices, readChoices } from "./read-choices.ts";
 import { type Resolution, resolveMods } from "./resolve-mods.ts";
 import { warnOfUnheardPresses } from "./unheard-presses.ts";
+import { blockSetsFor, UnneededKinds } from "./unneeded-mods.ts";
 
 export interface WorkshopReading {
   /** Null when no session could start. */
@@ -47,6 +48,7 @@ export interface ChosenMap {
   /** Of every enabled mod. */
   readonly kinds: readonly ObjectKind[];
   readonly blockSets: readonly BlockSet[];
+  readonly unneeded: UnneededKinds;
   /** Without the props, and what is derived from them. */
   readonly content: Omit<Content, "gamemode">;
   readonly files: Loaded["files"];
@@ -115,6 +117,9 @@ export async function loadWorkshop(
   const props = world?.baked?.templates ?? (map && built.get(map)) ?? [];
   warnOfUnheardPresses(selected, settlement.enabled, reader);
   warnOfUnknownMods(workshop, choices);
+  const unneededBy = (mod: InstalledMod) => new UnneededKinds(mod, enabled, kinds, content.archetypes);
+  for (const { mod, file } of maps) if (mod.manifest.wants.length > 0) unneededBy(mod).warnOfProps(file.props);
+  for (const mod of enabled.values()) if (mod.manifest.worlds.length > 0) unneededBy(mod).warnOfWorlds();
   const gameMap = { ...content.map, ...world?.baked?.map };
   checkAgainstMap(linked.entries, gameMap, content.scenes);
 
@@ -152,6 +157,7 @@ export async function loadWorkshop(
     files,
     rules: config,
     blockSets: blockSetsFor(map.mod, settlement.enabled),
+    unneeded: unneededBy(map.mod),
   };
   const reading = { chosen, spawnData: linked.entries, notAMap: world?.refusal, diagnostics, describeMods };
   if (isRefused || gamemode === undefined) return { loaded: null, ...reading };

@@ -14,6 +14,7 @@ import type { LoadMemo } from "./load-memo.ts";
 import { loadProps } from "./load-props.ts";
 import { loadWorkshop } from "./load-workshop.ts";
 import type { Refused } from "./loader-protocol.ts";
+import { refuseUnneededMods } from "./unneeded-mods.ts";
 
 const SEEDS = 2 ** 31;
 const EXAMPLE = 'write { "lamp": { "kind": "lamppost", "position": [0, 0] } }';
@@ -50,7 +51,7 @@ export async function placeProps(
 
   const before = await loadWorkshop(request, watch, cache, memo);
   if (!before.chosen) return refuseWithoutMap(before.notAMap ? [before.notAMap] : before.diagnostics);
-  const { map, content, kinds, rules } = before.chosen;
+  const { map, content, kinds, rules, unneeded } = before.chosen;
   const { name, path: file } = map;
   if (map.file.node.document.hasErrors) return { diagnostics: concerning(file, before.diagnostics) };
   for (const { name, node } of entries) {
@@ -60,10 +61,9 @@ export async function placeProps(
   }
   // Built as a map of their own on the same ground, so that their faults point into the user's JSON.
   await loadProps([{ ...map, file: { ...map.file, node: input, props: entries } }], content, kinds, rules, watch);
-  if (input.document.hasErrors) {
-    const inOrder = diagnostics.toSorted((a, b) => a.line - b.line || a.column - b.column);
-    return { diagnostics: concerning(source, [...before.diagnostics, ...inOrder]) };
-  }
+  unneeded.warnOfProps(entries);
+  const inOrder = refuseUnneededMods(diagnostics).sort((a, b) => a.line - b.line || a.column - b.column);
+  if (inOrder.some(isError)) return { diagnostics: concerning(source, [...before.diagnostics, ...inOrder]) };
 
   const stored = readStoredMap(file);
   if ("code" in stored) return { diagnostics: [diagnoseFile(file, stored)] };

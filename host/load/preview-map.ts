@@ -13,6 +13,7 @@ import type { LoadRequest } from "./load.ts";
 import type { LoadMemo } from "./load-memo.ts";
 import { loadWorkshop } from "./load-workshop.ts";
 import type { Refused } from "./loader-protocol.ts";
+import { refuseUnneededMods } from "./unneeded-mods.ts";
 
 export interface PreviewRequest extends LoadRequest {
   /** Stands in for the chosen map's file. A glTF map keeps the scene that the file on disk names. */
@@ -21,6 +22,13 @@ export interface PreviewRequest extends LoadRequest {
   readonly views?: boolean | undefined;
   /** Whether to run the ready-to-play check, whose faults join the diagnostics; "drawn" adds its picture. */
   readonly ready?: boolean | "drawn" | undefined;
+}
+
+interface Placeable {
+  /** The name to write as a prop's `kind`. */
+  readonly written: string;
+  /** Whether it belongs to a mod that the map's mod only wants. */
+  readonly isUnneeded: boolean;
 }
 
 /** The chosen map as far as it can be built, whether or not a session would open on it. */
@@ -32,9 +40,9 @@ export interface MapPreview {
   /** Those of its props that their kinds accept, in the file's order. */
   readonly props: readonly BuiltProp[];
   readonly blockSets: readonly BlockSet[];
-  /** The objects and the archetypes that it can place, each with the name to write as a prop's `kind`. */
-  readonly kinds: readonly (ObjectKind & { readonly written: string })[];
-  readonly archetypes: readonly (Archetype & { readonly written: string })[];
+  /** The objects and the archetypes that it can place. */
+  readonly kinds: readonly (ObjectKind & Placeable)[];
+  readonly archetypes: readonly (Archetype & Placeable)[];
   /** Indexed as archetypes and a glTF map's ground name them. */
   readonly scenes: readonly SceneAsset[];
   /** Null unless they were asked for. */
@@ -61,12 +69,15 @@ export async function previewMap(
     memo,
   );
   if (!chosen) return { diagnostics: notAMap ? [notAMap] : diagnostics };
-  const { content, map, props, kinds, rules } = chosen;
+  const { content, map, props, kinds, rules, unneeded } = chosen;
   const { mods, scenes } = content;
   const mod = mods.find(({ id }) => id === map.mod.id) ?? { id: map.mod.id, dependencies: [] };
   const finder = new KindFinder(mod, kinds, content.archetypes);
   const placeable = <Kind extends ObjectKind | Archetype>(all: readonly Kind[]) =>
-    all.flatMap((kind) => [finder.nameOf(kind) ?? []].flat().map((written) => ({ ...kind, written })));
+    all.flatMap((kind) => {
+      const written = finder.nameOf(kind);
+      return written === undefined ? [] : [{ ...kind, written, isUnneeded: unneeded.faultOf(written) !== undefined }];
+    });
   const scripts = new ScriptRunner(mods, rules, watch);
   const hashes = scenes.flatMap(({ hash, references }) => [hash, ...references.map(([, target]) => target)]);
   const wanted = new Set(request.views ? hashes : []);
@@ -83,7 +94,7 @@ export async function previewMap(
     file: map.path,
     map: map.ground && content.map,
     ...{ props, scenes, readiness, blockSets: chosen.blockSets },
-    diagnostics: [...diagnostics, ...document.diagnostics.slice(known)],
+    diagnostics: refuseUnneededMods([...diagnostics, ...document.diagnostics.slice(known)]),
     kinds: placeable(kinds),
     archetypes: placeable(content.archetypes),
     views: request.views && map.ground ? await viewProps(props, map.ground, { scripts, mods, scenes }) : null,

@@ -43,6 +43,8 @@ export interface Kind extends MapObjectTraits {
   readonly aliases: readonly string[];
   /** A shape's are keys of the entry itself; an object's are under `fields`. */
   readonly fields: readonly MapObjectField[];
+  /** The map's mod does not need this kind's, so the palette leaves it out. */
+  readonly isUnneeded?: boolean;
 }
 
 export interface Preview {

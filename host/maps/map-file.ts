@@ -1,5 +1,6 @@
 import type { Mod } from "../content/content.ts";
 import type { TerrainGrid } from "../content/terrain.ts";
+import type { Fault } from "../formats/diagnostic.ts";
 import type { JsonNode } from "../formats/json-node.ts";
 import type { Vec3 } from "../formats/vectors.ts";
 
@@ -57,4 +58,6 @@ export interface BlockSet {
   /** The mod's id. A map may name it in full or by the part after the colon. */
   readonly id: string;
   readonly blocks: Mod["blocks"];
+  /** Set when the map's mod does not need this one: what to report wherever the map names it. */
+  readonly unneeded?: Fault;
 }

@@ -56,6 +56,7 @@ function readBlock(node: JsonNode, usual: BlockSet | undefined, sets: readonly B
 
 function findSet(node: JsonNode, name: string, sets: readonly BlockSet[]): BlockSet | undefined {
   const set = sets.find((other) => other.id === name || shortName(other) === name);
+  if (set?.unneeded) node.report(set.unneeded);
   if (set) return set;
   const hint = didYouMean(name, sets.map(shortName), "list the mod that declares the blocks below [needs] in mod.toml");
   return node.report({ code: "unknown-block-set", message: `no enabled mod named ${quote(name)} has blocks`, hint });

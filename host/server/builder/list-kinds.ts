@@ -26,10 +26,11 @@ export function listKinds({ kinds, archetypes }: MapPreview): Kind[] {
     }),
   );
   const instances = archetypes.map(
-    ({ written, name, form }): Kind => ({
+    ({ written, name, form, isUnneeded }): Kind => ({
       ...{ ...POINT, kind: written, form: "archetype", aliases: [name], category: "archetypes", fields: [] },
       icon: { glyph: "◆", color: form.kind === "shape" ? hexOf(form.color).slice(0, 7) : "#a5b4fc" },
       help: `An instance of ${name}.`,
+      isUnneeded,
     }),
   );
   return [...objects, ...shapes, ...instances];

@@ -1,3 +1,4 @@
+import type { BlockSet } from "../../../maps/map-file.ts";
 import { hexOf } from "../../content/library.ts";
 import { byId, element, setText } from "../../ui/dom.ts";
 import { type Editor, LARGEST_BRUSH, type Pane, SELECT, type Tool } from "../editor.ts";
@@ -75,6 +76,8 @@ export function openPalette(editor: Editor): Pane {
       level.show(brush.level);
       const help = choices.find((choice) => choice.tool === tool)?.help ?? SELECT_HELP;
       setText(byId("tool-help"), tool.does === "place" ? `${help} ${GESTURES[tool.kind.placement]}` : help);
+      // The bar cuts a long line short.
+      byId("tool-help").title = byId("tool-help").textContent;
     },
   };
 }
@@ -87,15 +90,21 @@ export function iconOf({ glyph, color }: Choice["icon"]): HTMLElement {
   return icon;
 }
 
-function choicesOf({ draft, kinds }: Editor): Choice[] {
-  const blocks = draft.blockSets.map(({ id: mod, blocks }) =>
-    blocks.map(({ id, color }): Choice => {
-      const set = mod.slice(mod.indexOf(":") + 1);
-      const block = `${set}:${id}`;
-      const icon = { glyph: "", color: hexOf(color) };
-      return { category: `${set} blocks`, label: id, icon, help: `Paints ${block}.`, tool: { does: "block", block } };
-    }),
-  );
+function choicesOf(editor: Editor): Choice[] {
+  const kinds = editor.kinds.filter(({ isUnneeded }) => !isUnneeded);
+  const sets = editor.draft.blockSets.filter(({ unneeded }) => !unneeded);
+  // The set that the map is made of comes first.
+  const isUsual = ({ id }: BlockSet) => Number(`:${id}`.endsWith(`:${editor.draft.map.blockSet ?? "greybox"}`));
+  const blocks = sets
+    .sort((a, b) => isUsual(b) - isUsual(a))
+    .map(({ id: mod, blocks }) =>
+      blocks.map(({ id, color }): Choice => {
+        const set = mod.slice(mod.indexOf(":") + 1);
+        const block = `${set}:${id}`;
+        const icon = { glyph: "", color: hexOf(color) };
+        return { category: `${set} blocks`, label: id, icon, help: `Paints ${block}.`, tool: { does: "block", block } };
+      }),
+    );
   const [objects, others] = [
     kinds.filter(({ form }) => form === "object"),
     kinds.filter(({ form }) => form !== "object"),
