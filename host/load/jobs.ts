@@ -6,7 +6,7 @@ import type { Diagnostic } from "../formats/diagnostic.ts";
 import { cacheFolder } from "../runtime/cache-folder.ts";
 import { distFile } from "../runtime/package-paths.ts";
 import { ScriptCache } from "../sandbox/bundle/script-cache.ts";
-import { checkMap, type MapCheck } from "./check-map.ts";
+import { checkMap, checkMapsAlone, type MapCheck } from "./check-map.ts";
 import { type Explained, type ExplainRequest, explainKey } from "./explain-key.ts";
 import { inspectFile } from "./inspect-file.ts";
 import type { Loaded, LoadRequest } from "./load.ts";
@@ -20,6 +20,7 @@ import type { Reloaded, ReloadRequest } from "./reload-job.ts";
 import { vetMods } from "./sharing/vet-mods.ts";
 import { checkTypes } from "./typings/check-types.ts";
 import { readTypings } from "./typings/read-typings.ts";
+import { refuseUnneededMods } from "./unneeded-mods.ts";
 
 type TypesRequest = LoadRequest & { readonly only: readonly string[] | null };
 
@@ -48,7 +49,7 @@ export const jobs = {
       null,
       (selected, reader) => checkTypes(selected, reader, watch),
     );
-    return { diagnostics, mods: describeMods(false) };
+    return { diagnostics: refuseUnneededMods(diagnostics), mods: describeMods(false) };
   },
 
   /** The faults of scripts' types alone, by mod: of all that are enabled, or `only` of these. */
@@ -76,6 +77,9 @@ export const jobs = {
 
   checkMap: (request: PreviewRequest, watch: Watch): Promise<MapCheck | Refused> =>
     checkMap(request, watch, openScriptCache()),
+
+  checkMapsAlone: (request: { readonly workshop: string; readonly mod: string }, watch: Watch): Promise<Refused> =>
+    checkMapsAlone(request, watch, openScriptCache()),
 
   placeProps: async (request: PlaceRequest, watch: Watch, memo: LoadMemo): Promise<Placement | Refused> =>
     (await import("./place-props.ts")).placeProps(request, watch, openScriptCache(), memo),

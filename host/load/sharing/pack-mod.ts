@@ -67,10 +67,13 @@ export async function packMod(mod: string, { workshop, out = "." }: Options): Pr
 }
 
 async function vet(workshop: string, id: string): Promise<{ version: string | null; diagnostics: Diagnostic[] }> {
-  const vetting = await runLoader("vet", { workshop, mods: [id] });
+  const [vetting, maps] = await Promise.all([
+    runLoader("vet", { workshop, mods: [id] }),
+    runLoader("checkMapsAlone", { workshop, mod: id }),
+  ]);
   return {
     version: "versions" in vetting ? (vetting.versions.get(id)?.after ?? null) : null,
-    diagnostics: vetting.diagnostics.map((each) =>
+    diagnostics: [...vetting.diagnostics, ...maps.diagnostics].map((each) =>
       ABOUT_OTHERS.has(each.code) ? { ...each, severity: "warning" } : each,
     ),
   };
