@@ -1,5 +1,6 @@
-import { type Node, parseTree } from "jsonc-parser";
+import { getNodeValue, type Node, parseTree } from "jsonc-parser";
 import { isJsonObject } from "../formats/json-node.ts";
+import { findRenames } from "./find-renames.ts";
 
 /**
  * The JSON `text`, changed as little as will make it read as `map`. What stays keeps its place, spelling and line
@@ -64,7 +65,9 @@ function rewrite(node: Node, value: unknown, place: Place, style: Style): string
     const child = children[from];
     if (!child) return before + labelOf(key, style) + write(value, inner, isSpread && inner.depth > 1, style);
     const old = contentOf(child);
-    const label = key === keyOf(child) ? text.slice(child.offset, old.offset) : labelOf(key, style);
+    const isRenamed = key !== keyOf(child);
+    const kept = text.slice(isRenamed ? endOf(child.children?.[0] as Node) : child.offset, old.offset);
+    const label = isRenamed ? JSON.stringify(key) + kept : kept;
     return before + label + rewrite(old, value, inner, style);
   });
   return text[node.offset] + parts.join("") + text.slice(endOf(last), endOf(node));
@@ -87,16 +90,20 @@ function matchItems(children: readonly Node[], items: readonly unknown[]): Membe
   });
 }
 
-/** An entry that was only renamed keeps its place. */
+/** An entry that was renamed keeps its place. */
 function matchEntries(children: readonly Node[], object: Readonly<Record<string, unknown>>): Member[] {
   const known = new Set(children.map(keyOf));
-  const added = new Set(entriesOf(object).filter(([key]) => !known.has(key)));
-  const [firstAdded] = added;
+  const added = new Map(entriesOf(object).filter(([key]) => !known.has(key)));
+  const stays = (key: string) => Object.hasOwn(object, key) && object[key] !== undefined;
+  const gone = added.size > 0 ? children.filter((child) => !stays(keyOf(child) as string)) : [];
+  const names = findRenames(
+    new Map(gone.map((child) => [keyOf(child) as string, getNodeValue(contentOf(child))])),
+    added,
+  );
   const kept = children.flatMap((child, from): Member[] => {
-    const key = keyOf(child) as string;
-    if (Object.hasOwn(object, key) && object[key] !== undefined) return [{ key, value: object[key], from }];
-    const isRenamed = firstAdded && isSame(contentOf(child), firstAdded[1]) && added.delete(firstAdded);
-    return isRenamed ? [{ key: firstAdded[0], value: firstAdded[1], from }] : [];
+    const key = names.get(keyOf(child) as string) ?? (keyOf(child) as string);
+    added.delete(key);
+    return stays(key) ? [{ key, value: object[key], from }] : [];
   });
   return [...kept, ...[...added].map(([key, value]) => ({ key, value }))];
 }

@@ -2,9 +2,8 @@ import { isJsonObject, type JsonNode, parseJsonDocument } from "../formats/json-
 import { quote } from "../formats/wording.ts";
 import { type BlockSet, MAP_VERSION, type MapFile } from "./map-file.ts";
 import { readMarkers, readProps, readSeed, readSpawns } from "./read-entries.ts";
-import { readTerrain } from "./read-terrain.ts";
+import { readTerrain, TERRAIN_KEYS } from "./read-terrain.ts";
 
-const TERRAIN_KEYS = ["blockSet", "legend", "cells", "heights", "water", "cellSize", "levelHeight"];
 const KEYS = ["version", "description", "seed", ...TERRAIN_KEYS, "scene", "spawns", "markers", "props", "$schema"];
 
 /**

@@ -9,6 +9,8 @@ import { BLANKS, readLegend } from "./read-legend.ts";
 /** The character for each level, in `heights` and `water`. A row that goes higher is a list of numbers. */
 export const LEVEL_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
+export const TERRAIN_KEYS = ["blockSet", "legend", "cells", "heights", "water", "cellSize", "levelHeight"];
+
 /** A level is a little lower than the step that a player walks up. */
 const DEFAULTS = { cellSize: 1, levelHeight: 0.5 } as const;
 const CELLS_EXAMPLE = 'write one text a row, one character a cell: "cells": ["ggg", "ggg"]';

@@ -1,12 +1,9 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { expect, onTestFinished, test } from "vitest";
-import { distFile } from "../../host/runtime/package-paths.ts";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
-import { newProfile, PATIENCE } from "../support/page.ts";
+import { openBuilder } from "../support/builder.ts";
 import { mod, workshopWith } from "../support/workshop.ts";
 
 const SCRIPT = `
@@ -45,35 +42,15 @@ describeInBrowser("the map builder", () => {
   }, async () => {
     const workshop = workshopWith(mod("ada:farm", "", SCRIPT, { "maps/yard.json": MAP }));
     const path = join(workshop, "ada/farm/maps/yard.json");
-    const command = spawn(process.execPath, [distFile("cli.js"), "map", "edit", "yard", "--workshop", workshop]);
-    onTestFinished(() => void command.kill());
     const browser = await launchBrowser();
     onTestFinished(() => browser.close());
-    const page = await (await newProfile(browser)).newPage();
-    await page.setViewportSize({ width: 1160, height: 640 });
-    for await (const line of createInterface(command.stdout)) {
-      if (line.startsWith("Open ")) await page.goto(line.split(" ")[1]);
-      if (line.startsWith("Open ")) break;
-    }
-    const button = (name) => page.getByRole("button", { name, exact: true });
-    const field = (name) => page.getByLabel(name, { exact: true });
-    const says = (id, text) => expect.poll(() => page.locator(id).innerText(), PATIENCE).toContain(text);
+    const { command, page, button, field, says, drag } = await openBuilder(browser, workshop, SIDE);
 
     await page.getByRole("button", { name: /stray.*has no ground/ }).click();
     await says("#inspector", "A plain box.");
     await page.keyboard.press("Delete");
     await button("Whole map").click();
 
-    const plan = await page.locator("#plan").boundingBox();
-    const scale = (0.9 * Math.min(plan.width, plan.height)) / SIDE;
-    const moveTo = (x, z) => page.mouse.move(plan.x + plan.width / 2 + x * scale, plan.y + plan.height / 2 + z * scale);
-    async function drag(tool, x, z, toX = x, toZ = z) {
-      if (tool) await button(tool).click();
-      await moveTo(x, z);
-      await page.mouse.down();
-      await moveTo(toX, toZ);
-      await page.mouse.up();
-    }
     const sceneBefore = await page.locator("#scene").screenshot();
     await drag("sand", -6.5, -6.5, -3.5, -6.5);
     await drag("pond", 5.5, -6.5);

@@ -31,6 +31,12 @@ test("a change touches nothing but itself", () => {
   expect(edited((map) => Object.assign(map.props, { z: undefined, y: map.props.z }))).toBe(TEXT.replace('"z"', '"y"'));
 });
 
+test("several renamed entries keep their places, even when they have changed too", () => {
+  const rename = (map) =>
+    Object.assign(map, { props: { b: map.props[7], a: { ...map.props.z, kind: "box", yaw: 1 } } });
+  expect(edited(rename)).toBe(TEXT.replace('"z"', '"a"').replace('"7"', '"b"').replace("2] }", '2], "yaw": 1 }'));
+});
+
 test("what is new goes last, laid out like its neighbour", () => {
   const lamp = { kind: "lamp", position: [0, 1] };
   const line = '{ "kind": "lamp", "position": [0, 1] }';
@@ -46,11 +52,11 @@ test("what is new goes last, laid out like its neighbour", () => {
   expect(editMapText("", { cells: ["g"] })).toBe('{\n  "cells": [\n    "g"\n  ]\n}\n');
 });
 
-test("any text can be made to read as any map", () => {
+test("any text can be made to read as any map", async () => {
   const map = fc.dictionary(fc.constantFrom("a", "b", "1", "__proto__", '"'), fc.jsonValue({ maxDepth: 3 }));
   const holds = fc.property(map, map, fc.constantFrom(0, 2, "\t"), (before, after, indent) => {
     const text = editMapText(JSON.stringify(before, null, indent), after);
     expect(JSON.parse(text)).toEqual(JSON.parse(JSON.stringify(after)));
   });
-  fc.assert(holds, { seed: 1, numRuns: 500 });
+  await fc.assert(holds, { seed: 1, numRuns: 500 });
 });

@@ -1,16 +1,24 @@
 import type { BuilderRoutes, Refusal } from "../../maps/builder-protocol.ts";
 
+/** The code of a refusal that says that this page's command is gone. */
+export const ENDED = "builder-ended";
+
 /** Asks the builder's server. It never rejects: a failure is a refusal too. */
 export async function ask<Name extends keyof BuilderRoutes>(
   name: Name,
   request: BuilderRoutes[Name]["request"],
 ): Promise<BuilderRoutes[Name]["answer"] | Refusal> {
-  const failure = (message: string, hint: string): Refusal => ({ refused: { code: "", message, hint } });
+  const ended = (message: string): Refusal => ({
+    refused: { code: ENDED, message, hint: "keep this page open, and press Save to see how to keep your work" },
+  });
   try {
     const response = await fetch(name, { method: "POST", body: JSON.stringify(request) });
-    return response.ok ? await response.json() : failure((await response.text()).trim(), "");
+    if (response.ok) return await response.json();
+    // The secret in this page's address was right when the page was served.
+    if (response.status === 403) return ended("modyard map edit was restarted, and has a new address");
+    return { refused: { code: "", message: (await response.text()).trim(), hint: "" } };
   } catch {
-    return failure("modyard map edit does not answer", "if it has ended, keep your work with Save, then Download");
+    return ended("modyard map edit has ended, or cannot be reached");
   }
 }
 

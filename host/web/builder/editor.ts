@@ -140,7 +140,10 @@ export class Editor {
 
   remove(): void {
     const item = this.selected;
-    if (item) this.draft.commit(withEntry(this.draft.map, item.group, item.key, undefined));
+    if (!item) return;
+    const map = withEntry(this.draft.map, item.group, item.key, undefined);
+    if (item.group === "spawns") this.draft.commitInPlace(map);
+    else this.draft.commit(map);
     this.select(null);
   }
 }

@@ -1,3 +1,4 @@
+import { byId } from "../ui/dom.ts";
 import { type Editor, SELECT } from "./editor.ts";
 import { TURN_STEP } from "./model/geometry.ts";
 import type { Plan } from "./plan/plan.ts";
@@ -5,12 +6,20 @@ import type { Plan } from "./plan/plan.ts";
 /** The keyboard's shortcuts. docs/map-builder.md lists them. */
 export function listenToKeys(editor: Editor, plan: Plan, save: () => void): void {
   const { draft } = editor;
+  // Focus cannot tell this: a dial takes none, and a button that hides itself loses it.
+  let isInField = false;
+  for (const type of ["pointerdown", "focusin"]) {
+    addEventListener(type, ({ target }) => {
+      isInField = target instanceof Element && target.closest(".row, .setting") !== null;
+    });
+  }
+  const remove = () => isInField || editor.remove();
   const actions: Readonly<Record<string, (isShifted: boolean) => void>> = {
     "ctrl+z": (isShifted) => (isShifted ? draft.redo() : draft.undo()),
     "ctrl+y": () => draft.redo(),
     "ctrl+d": () => editor.duplicate(),
-    delete: () => editor.remove(),
-    backspace: () => editor.remove(),
+    delete: remove,
+    backspace: remove,
     escape: () => (editor.tool === SELECT ? editor.select(null) : editor.use(SELECT)),
     v: () => editor.use(SELECT),
     r: (isShifted) => editor.turn(isShifted ? -TURN_STEP : TURN_STEP),
@@ -36,7 +45,7 @@ export function listenToKeys(editor: Editor, plan: Plan, save: () => void): void
       focused.blur();
       save();
     } else if (isTyping && !(focused.matches("select, [type=range]") && key.startsWith("ctrl+"))) {
-      if (key === "escape") focused.blur();
+      if (key === "escape" && !event.isComposing) byId("plan").focus();
     } else if (Object.hasOwn(actions, key)) {
       event.preventDefault();
       actions[key]?.(event.shiftKey);

@@ -18,7 +18,7 @@ if ("refused" in opened) setText(byId("name"), `The map cannot be opened: ${word
 else start(opened);
 
 function start(opened: Opened): void {
-  const draft = new Draft(JSON.parse(opened.text), opened.blockSets);
+  const draft = new Draft(opened, opened.blockSets);
   const editor = new Editor(draft, opened.kinds);
   const scene = openScene(editor);
   const plan = new Plan(editor, (view, worked) => scene?.follow(view, worked));
@@ -29,7 +29,7 @@ function start(opened: Opened): void {
       [undo.disabled, redo.disabled] = [!draft.canUndo, !draft.canRedo];
     },
   };
-  const review = new Review(editor, file, (preview) => void scene?.show(preview));
+  const review = new Review(editor, (preview) => void scene?.show(preview));
   editor.panes.push(history, file, review, openPalette(editor), openInspector(editor), openProblems(editor), plan);
   if (scene) editor.panes.push(scene);
   undo.addEventListener("click", () => draft.undo());

@@ -2,8 +2,8 @@ import type { Preview, Problem } from "../../maps/builder-protocol.ts";
 import { byId, setText } from "../ui/dom.ts";
 import { ask, wordRefusal } from "./ask.ts";
 import type { Editor, Pane } from "./editor.ts";
-import type { MapFile } from "./map-file.ts";
 import type { MapValue } from "./model/draft.ts";
+import { findOutside } from "./model/resize.ts";
 
 /** In ms. The check follows each edit by itself for as long as it is quick, and the map is not large. */
 const PACE = { preview: 80, check: 700, slowCheck: 10_000 } as const;
@@ -12,19 +12,19 @@ const LARGE_CELLS = 256 * 256;
 /** Keeps the loader's word on the draft fresh: its faults and looks at once, and the ready-to-play check at a pause. */
 export class Review implements Pane {
   readonly #editor: Editor;
-  readonly #file: MapFile;
   readonly #show: (preview: Preview) => void;
   #previewed: MapValue | undefined;
   #isPreviewing = false;
   #faults: readonly Problem[] = [];
+  /** Whether the loader had no word on the draft, so that its one fault is not the map's. */
+  #isRefused = false;
   #checked: { readonly map: MapValue; readonly summary: string; readonly problems: readonly Problem[] } | undefined;
   #isChecking = false;
   #isCheckSlow: boolean;
   #checkTimer: number | undefined;
 
-  constructor(editor: Editor, file: MapFile, show: (preview: Preview) => void) {
+  constructor(editor: Editor, show: (preview: Preview) => void) {
     this.#editor = editor;
-    this.#file = file;
     this.#show = show;
     this.#isCheckSlow = (editor.draft.terrain?.grid.cells.length ?? 0) > LARGE_CELLS;
     byId("check").addEventListener("click", () => void this.#check());
@@ -46,7 +46,8 @@ export class Review implements Pane {
     const checked = this.#checked?.map === map ? this.#checked : undefined;
     const waiting = this.#isCheckSlow && !this.#isChecking ? "Press Check to find out." : "Checking…";
     const verdict = byId("verdict");
-    const toMend = `No: ${errors === 1 ? "1 error" : `${errors} errors`} to mend.`;
+    const count = errors === 1 ? "1 error" : `${errors} errors`;
+    const toMend = this.#isRefused ? "The map cannot be checked." : `No: ${count} to mend.`;
     setText(verdict, errors > 0 ? toMend : (checked?.summary ?? waiting));
     const isBad = errors > 0 || checked?.problems.some(({ severity }) => severity === "error");
     verdict.className = isBad ? "bad" : checked ? "good" : "";
@@ -55,10 +56,14 @@ export class Review implements Pane {
 
   async #preview(): Promise<void> {
     this.#previewed = this.#editor.draft.map;
-    const preview = await ask("preview", { text: this.#file.text });
+    const preview = await ask("preview", { text: this.#editor.draft.text });
     this.#isPreviewing = false;
-    this.#faults = "refused" in preview ? [failure(wordRefusal(preview))] : preview.problems;
-    if (!("refused" in preview)) {
+    this.#isRefused = "refused" in preview;
+    if ("refused" in preview) this.#faults = [failure(wordRefusal(preview))];
+    else {
+      const named = new Set(preview.problems.map(({ item }) => item));
+      const outside = findOutside(this.#editor.items.values(), this.#editor.draft.terrain);
+      this.#faults = [...preview.problems, ...outside.filter(({ item }) => !named.has(item))];
       this.#editor.looks = new Map(preview.looks);
       this.#show(preview);
     }
@@ -78,7 +83,7 @@ export class Review implements Pane {
     const [{ map }, began] = [this.#editor.draft, performance.now()];
     this.#isChecking = true;
     this.#editor.refresh();
-    const verdict = await ask("check", { text: this.#file.text });
+    const verdict = await ask("check", { text: this.#editor.draft.text });
     this.#isChecking = false;
     this.#isCheckSlow = performance.now() - began > PACE.slowCheck;
     this.#checked =

@@ -1,27 +1,16 @@
 import { expect, test } from "vitest";
-import { Draft } from "../../../host/web/builder/model/draft.ts";
 import { dragged, itemAt, placementOf } from "../../../host/web/builder/model/geometry.ts";
 import { readItems, SPAWN, withChanges, withNewItem } from "../../../host/web/builder/model/items.ts";
-import { mergeMaps } from "../../../host/web/builder/model/merge.ts";
-import { brushSpans, Stroke } from "../../../host/web/builder/model/stroke.ts";
-import { resized } from "../../../host/web/builder/model/terrain-rows.ts";
+import { resized } from "../../../host/web/builder/model/resize.ts";
+import { brushSpans } from "../../../host/web/builder/model/stroke.ts";
+import { draftFrom, paint } from "./support.ts";
 
-const BLOCKS = [
-  { id: "modyard:greybox", blocks: ["grass", "gravel"].map((id) => ({ id, color: 255 })) },
-  { id: "ada:hot", blocks: [{ id: "lava", color: 255 }] },
-];
 const LAMP = { ...SPAWN, kind: "lamp", form: "object" };
 const FENCE = { ...LAMP, kind: "fence", placement: "line", rotates: false };
 const BED = { ...LAMP, kind: "bed", placement: "rectangle" };
 
-const draftOf = (more = {}) => new Draft({ legend: { g: "grass" }, cells: ["gggg", "g gg"], ...more }, BLOCKS);
+const draftOf = (more = {}) => draftFrom({ legend: { g: "grass" }, cells: ["gggg", "g gg"], ...more });
 const itemOf = (entry) => readItems({ props: { a: entry } }, [LAMP, FENCE, BED]).get("props/a");
-
-function paint(draft, tool, path, { size = 1, level = 1, keeps = true } = {}) {
-  const stroke = Stroke.begin(draft, tool, { size, level });
-  for (const point of path) stroke.move(point);
-  stroke.end(keeps);
-}
 
 const TOP_ROW = [
   [-1.5, -0.5],
@@ -81,10 +70,29 @@ test("a brush is round, and stops at the map's edge", () => {
 test("a map grows and shrinks about its middle", () => {
   const draft = draftOf({ heights: ["1234", "5678"], water: 2 });
   expect(resized(draft, 2, 4)).toMatchObject({
-    cells: ["gg", "gg", ".g", "gg"],
+    cells: ["gg", "gg", " g", "gg"],
     heights: ["11", "23", "67", "11"],
     water: 2,
   });
+});
+
+test("resizing in any steps leaves each item on its cell, and ends where one step does", () => {
+  const keys = {
+    cellSize: 2,
+    heights: ["1234", "5678"],
+    spawns: [[-3, 1]],
+    markers: { top: { position: [3, 9, 1] } },
+    props: { a: { kind: "fence", position: [-0.7, -1], end: [1, -1] } },
+  };
+  const [draft, atOnce] = [draftOf(keys), draftOf(keys)];
+  const levelAt = (at) => draft.terrain.grid.levels[draft.terrain.cellAt(at[0], at.at(-1))];
+  for (const side of [5, 6, 7, 8, 9, 12, 11, 14]) {
+    draft.commit(resized(draft, side, side - 1));
+    const { spawns, markers, props } = draft.map;
+    expect([spawns[0], markers.top.position, props.a.position, props.a.end].map(levelAt)).toEqual([5, 8, 2, 3]);
+  }
+  expect(draft.map).toEqual(resized(atOnce, 14, 13));
+  expect(resized(draft, 4, 2)).toEqual(atOnce.map);
 });
 
 test("placing snaps points, lines and rectangles, and gives each object a name and a seed of its own", () => {
@@ -115,18 +123,4 @@ test("a click finds an icon or a line before the rectangle under it", () => {
   ];
   const kindAt = (x, z) => itemAt(items, [x, z], 0.3, () => undefined)?.kind.kind;
   expect([kindAt(0.1, 0), kindAt(2.2, 2), kindAt(4, 2), kindAt(4, 4)]).toEqual(["lamp", "fence", "bed", undefined]);
-});
-
-test("a merge keeps both sides' changes, and names where they clash", () => {
-  const base = { cells: ["ggg", "ggg"], props: { a: { yaw: 0, seed: 0 }, b: {} } };
-  const mine = { cells: ["sgg", "ggg"], props: { a: { yaw: 1, seed: 1 }, c: { kind: "x" } } };
-  const theirs = { cells: ["ggr", "grg"], props: { a: { yaw: 0, seed: 2, scale: 2 }, b: {}, c: { end: 1 }, d: {} } };
-  expect(mergeMaps(base, mine, theirs)).toEqual({
-    map: { cells: ["sgr", "grg"], props: { a: { yaw: 1, seed: 1, scale: 2 }, c: { kind: "x" }, d: {} } },
-    clashes: ["props.a.seed", "props.c"],
-  });
-  expect(mergeMaps({ cells: ["gg"] }, { cells: ["sg"] }, { cells: ["rr"] })).toEqual({
-    map: { cells: ["sr"] },
-    clashes: ["cells"],
-  });
 });

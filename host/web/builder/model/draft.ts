@@ -1,8 +1,11 @@
 import { Terrain } from "../../../content/terrain.ts";
 import type { CellArea } from "../../../content/terrain-faces.ts";
-import { JsonDocument, JsonNode } from "../../../formats/json-node.ts";
+import type { MapVersion } from "../../../maps/builder-protocol.ts";
+import { editMapText } from "../../../maps/edit-map-text.ts";
 import type { BlockSet } from "../../../maps/map-file.ts";
-import { readTerrain } from "../../../maps/read-terrain.ts";
+import { TERRAIN_KEYS } from "../../../maps/read-terrain.ts";
+import type { Point } from "./items.ts";
+import { LAYERS, readGrid } from "./terrain-rows.ts";
 
 /** A map's JSON. It is never changed: each edit makes another, which shares all that the edit left alone. */
 export type MapValue = Readonly<Record<string, unknown>>;
@@ -13,7 +16,24 @@ export interface DraftListener {
   painted(area: CellArea): void;
 }
 
-const TERRAIN_KEYS = ["blockSet", "legend", "cells", "heights", "water", "cellSize", "levelHeight"];
+/**
+ * The version of the file that a run of steps descends from, and so the only one that they may replace. A save moves it
+ * on for all of them. Taking in a change from disk begins another run, which Undo leaves again.
+ */
+export interface Base {
+  map: MapValue;
+  revision: string | null;
+  /** The cells by which the steps' middle lies off this map's. Only a merge resizes a map other than about its middle. */
+  skew: Point;
+}
+
+interface Step {
+  readonly map: MapValue;
+  readonly base: Base;
+  /** An earlier text of the map, whose order and layout this step's text keeps. */
+  readonly layout: string;
+}
+
 /** A step may hold a list of every prop, so a map with very many keeps fewer steps. */
 const HISTORY = { most: 500, least: 20, props: 2_000_000 } as const;
 
@@ -26,14 +46,29 @@ export class Draft {
   legend: ReadonlyMap<string, number> = new Map();
   readonly blockSets: readonly BlockSet[];
   listener: DraftListener = { changed() {}, painted() {} };
-  #committed: MapValue;
-  readonly #past: MapValue[] = [];
-  readonly #future: MapValue[] = [];
+  #step: Step;
+  readonly #past: Step[] = [];
+  readonly #future: Step[] = [];
+  #written: { readonly map: MapValue; readonly layout: string; readonly text: string } | undefined;
 
-  constructor(map: MapValue, blockSets: readonly BlockSet[]) {
+  constructor({ text, revision }: MapVersion, blockSets: readonly BlockSet[]) {
+    const map: MapValue = JSON.parse(text);
     this.blockSets = blockSets;
-    this.#committed = map;
+    this.#step = { map, base: { map, revision, skew: [0, 0] }, layout: text };
     this.set(map);
+  }
+
+  get base(): Base {
+    return this.#step.base;
+  }
+
+  /** The map as Save would write it. */
+  get text(): string {
+    const [{ map }, { layout }] = [this, this.#step];
+    if (this.#written?.map !== map || this.#written.layout !== layout) {
+      this.#written = { map, layout, text: editMapText(layout, map) };
+    }
+    return this.#written.text;
   }
 
   get canUndo(): boolean {
@@ -54,19 +89,30 @@ export class Draft {
   }
 
   commit(map: MapValue = this.map): void {
-    this.set(map);
-    if (map === this.#committed) return;
-    this.#past.push(this.#committed);
-    this.#committed = map;
-    this.#future.length = 0;
-    const fit = Math.floor(HISTORY.props / Object.keys(map.props ?? {}).length);
-    this.#past.splice(0, this.#past.length - Math.min(HISTORY.most, Math.max(HISTORY.least, fit)));
-    this.listener.changed();
+    if (map === this.#step.map) this.set(map);
+    else this.#push({ ...this.#step, map });
+  }
+
+  /** For a change that could not be told from others in the text later on: a new name, or a gap in a list. */
+  commitInPlace(map: MapValue): void {
+    this.#push({ map, base: this.base, layout: editMapText(this.text, map) });
+  }
+
+  /** A step to a map that descends from another version of the file, whose text is `layout`. */
+  rebase(map: MapValue, base: Base, layout: string): void {
+    this.commit();
+    this.#push({ map, base, layout });
+  }
+
+  /** Later steps keep the order and layout of the present text. */
+  keepLayout(): void {
+    this.commit();
+    this.#step = { ...this.#step, layout: this.text };
   }
 
   /** Drops the step that is under way. */
   cancel(): void {
-    this.set(this.#committed);
+    this.set(this.#step.map);
   }
 
   undo(): void {
@@ -77,19 +123,29 @@ export class Draft {
     this.#travel(this.#future, this.#past);
   }
 
-  #travel(from: MapValue[], to: MapValue[]): void {
+  #push(step: Step): void {
+    this.#future.length = 0;
+    this.#enter(step, this.#past);
+    const fit = Math.floor(HISTORY.props / Object.keys(step.map.props ?? {}).length);
+    this.#past.splice(0, this.#past.length - Math.min(HISTORY.most, Math.max(HISTORY.least, fit)));
+  }
+
+  #travel(from: Step[], to: Step[]): void {
     this.commit();
-    const map = from.pop();
-    if (!map) return;
-    to.push(this.#committed);
-    this.#committed = map;
-    this.set(map);
+    const step = from.pop();
+    if (step) this.#enter(step, to);
+  }
+
+  #enter(step: Step, left: Step[]): void {
+    left.push(this.#step);
+    this.#step = step;
+    this.set(step.map);
+    this.listener.changed();
   }
 
   /** A terrain of the same measures is changed in place, so that the views draw only what differs. */
   #readTerrain(): void {
-    const node = new JsonNode(new JsonDocument("", ""), [], this.map);
-    const { terrain: next, legend } = readTerrain(node, this.blockSets);
+    const { terrain: next, legend } = readGrid(this.map, this.blockSets);
     const old = this.terrain?.grid;
     this.legend = legend;
     const isAlike =
@@ -102,7 +158,7 @@ export class Draft {
       return;
     }
     const area = { column: old.columns, row: old.rows, endColumn: 0, endRow: 0 };
-    for (const layer of ["cells", "levels", "water"] as const) {
+    for (const layer of LAYERS) {
       const [before, after] = [old[layer], next[layer]];
       for (let cell = 0; cell < after.length; cell++) {
         if (before[cell] !== after[cell]) include(area, cell % old.columns, Math.floor(cell / old.columns));

@@ -1,6 +1,7 @@
 // Props, spawn points and markers, alike: reading them from a map, and making a map with one changed.
 import { isJsonObject } from "../../../formats/json-node.ts";
 import type { Vec3 } from "../../../formats/vectors.ts";
+import { quote } from "../../../formats/wording.ts";
 import type { Group, Kind } from "../../../maps/builder-protocol.ts";
 import { MAP_LIMITS } from "../../../maps/map-limits.ts";
 import type { MapValue } from "./draft.ts";
@@ -25,6 +26,8 @@ export interface Item {
   readonly end: Position | undefined;
   readonly size: readonly number[] | undefined;
 }
+
+export const GROUPS = ["props", "markers", "spawns"] as const;
 
 const PLACE = { placement: "point", snap: 0.5, rotates: true, scales: false, fields: [], aliases: [] } as const;
 
@@ -54,7 +57,7 @@ export function readItems(
 ): Map<string, Item> {
   const byName = new Map(kinds.flatMap((kind) => [kind.kind, ...kind.aliases].map((name) => [name, kind])));
   const items = new Map<string, Item>();
-  for (const group of ["props", "markers", "spawns"] as const) {
+  for (const group of GROUPS) {
     for (const [key, written] of entriesOf(map, group)) {
       const id = `${group}/${key}`;
       const known = earlier.get(id);
@@ -62,7 +65,7 @@ export function readItems(
         items.set(id, known);
         continue;
       }
-      const entry: MapValue = isJsonObject(written) ? written : { position: written };
+      const entry = entryOf(written);
       const kind = { spawns: SPAWN, markers: MARKER, props: byName.get(String(entry.kind)) }[group];
       const [across = 1, up = across, along = across] = numbersIn([entry.scale].flat(), 1) ?? [];
       items.set(id, {
@@ -97,19 +100,29 @@ export function withEntry(map: MapValue, group: Group, key: string, entry: unkno
   const entries = new Map(entriesOf(map, group));
   if (entry === undefined) entries.delete(key);
   else entries.set(key, entry);
-  return { ...map, [group]: group === "spawns" ? [...entries.values()] : Object.fromEntries(entries) };
+  return withEntries(map, group, [...entries]);
+}
+
+export function withEntries(map: MapValue, group: Group, entries: readonly (readonly [string, unknown])[]): MapValue {
+  return { ...map, [group]: group === "spawns" ? entries.map(([, entry]) => entry) : Object.fromEntries(entries) };
 }
 
 /** Adds an entry under a name of its own. A map object gets a new seed, so that two copies differ. */
 export function withNewItem(map: MapValue, kind: Kind, keys: MapValue): { map: MapValue; id: string } {
   const group = kind.form === "spawn" ? "spawns" : kind.form === "marker" ? "markers" : "props";
   const taken = new Set(entriesOf(map, group).map(([key]) => key));
-  const stem = labelOf(kind).slice(0, MAP_LIMITS.nameLength - 8);
-  let key = group === "spawns" ? String(taken.size) : stem;
-  for (let count = 2; taken.has(key); count++) key = `${stem}-${count}`;
+  const key = group === "spawns" ? String(taken.size) : freeName(labelOf(kind), taken);
   const seed = kind.form === "object" ? newSeed() : undefined;
   const entry = patched({}, group === "props" ? { kind: kind.kind, ...keys, seed } : keys);
   return { map: withEntry(map, group, key, entry), id: `${group}/${key}` };
+}
+
+/** `lamp`, or else `lamp-2`, and so on. */
+export function freeName(wanted: string, taken: { has(name: string): boolean }): string {
+  const stem = wanted.slice(0, MAP_LIMITS.nameLength - 8);
+  let name = stem;
+  for (let count = 2; taken.has(name); count++) name = `${stem}-${count}`;
+  return name;
 }
 
 export function withName(map: MapValue, { group, key }: Item, name: string): MapValue {
@@ -130,12 +143,22 @@ export function pointOf(position: Position): Point {
   return [position[0] ?? 0, position.at(-1) ?? 0];
 }
 
-function entriesOf(map: MapValue, group: Group): [string, unknown][] {
+/** An item as a sentence names it: `prop "lamp"`, or `spawn point 2`. */
+export function titleOf(group: Group, key: string): string {
+  return group === "spawns" ? `spawn point ${Number(key) + 1}` : `${group.slice(0, -1)} ${quote(key)}`;
+}
+
+/** A place may be written as a position alone. */
+export function entryOf(written: unknown): MapValue {
+  return isJsonObject(written) ? written : { position: written };
+}
+
+export function entriesOf(map: MapValue, group: Group): [string, unknown][] {
   const held = map[group];
   return (group === "spawns" ? Array.isArray(held) : isJsonObject(held)) ? Object.entries(held as MapValue) : [];
 }
 
-function numbersIn(value: unknown, least = 2): number[] | undefined {
+export function numbersIn(value: unknown, least = 2): number[] | undefined {
   const fits = Array.isArray(value) && value.length >= least && value.length <= 3 && value.every(Number.isFinite);
   return fits ? value : undefined;
 }

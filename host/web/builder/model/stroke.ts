@@ -2,7 +2,7 @@ import type { Terrain } from "../../../content/terrain.ts";
 import { MAP_LIMITS } from "../../../maps/map-limits.ts";
 import { type Draft, include } from "./draft.ts";
 import type { Point } from "./items.ts";
-import { ensureBlock, type Layer, withRows } from "./terrain-rows.ts";
+import { ensureBlock, LAYERS, type Layer, withRows } from "./terrain-rows.ts";
 
 export type Paint =
   /** A null block is a hole. */
@@ -64,7 +64,7 @@ export class Stroke {
 
   end(keeps = true): void {
     const draft = this.#draft;
-    const layers = (["cells", "levels", "water"] as const).filter((layer) => this.#rows[layer].size > 0);
+    const layers = LAYERS.filter((layer) => this.#rows[layer].size > 0);
     const { grid } = this.#terrain;
     draft.set(
       layers.reduce((map, layer) => withRows(map, grid, draft.legend, layer, this.#rows[layer]), draft.map),

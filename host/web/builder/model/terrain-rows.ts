@@ -1,13 +1,21 @@
-// From a grid back to the rows of the file. A cell that has not changed keeps its character.
-import { GROUND_LEVEL, HOLE, type TerrainGrid } from "../../../content/terrain.ts";
+// Between a grid and the rows of the file. A cell that has not changed keeps its character.
+import { HOLE, type TerrainGrid } from "../../../content/terrain.ts";
+import { JsonDocument, JsonNode } from "../../../formats/json-node.ts";
+import type { BlockSet, MapFile } from "../../../maps/map-file.ts";
 import { MAP_LIMITS } from "../../../maps/map-limits.ts";
-import { LEVEL_DIGITS } from "../../../maps/read-terrain.ts";
+import { LEVEL_DIGITS, readTerrain } from "../../../maps/read-terrain.ts";
 import type { Draft, MapValue } from "./draft.ts";
 
 export type Layer = "cells" | "levels" | "water";
 type Legend = ReadonlyMap<string, number>;
 
-const KEYS = { cells: "cells", levels: "heights", water: "water" } as const;
+export const LAYERS = ["cells", "levels", "water"] as const;
+export const LAYER_KEYS = { cells: "cells", levels: "heights", water: "water" } as const;
+
+/** The loader reports the faults, so they are dropped here. */
+export function readGrid(map: MapValue, blockSets: readonly BlockSet[]): Pick<MapFile, "terrain" | "legend"> {
+  return readTerrain(new JsonNode(new JsonDocument("", ""), [], map), blockSets);
+}
 
 /** The map with these rows of a layer as the grid has them. A layer that was one number gets all its rows. */
 export function withRows(
@@ -15,13 +23,13 @@ export function withRows(
   grid: TerrainGrid,
   legend: Legend,
   layer: Layer,
-  changed: ReadonlySet<number> | "anew",
+  changed: ReadonlySet<number>,
 ): MapValue {
-  const written = map[KEYS[layer]];
+  const written = map[LAYER_KEYS[layer]];
   const characters = new Map([...legend].reverse().map(([character, value]) => [value, character]));
   const rows = Array.from({ length: grid.rows }, (_, row) => {
-    const old: unknown = changed !== "anew" && Array.isArray(written) ? written[row] : undefined;
-    if (old !== undefined && changed !== "anew" && !changed.has(row)) return old;
+    const old: unknown = Array.isArray(written) ? written[row] : undefined;
+    if (old !== undefined && !changed.has(row)) return old;
     const values = [...grid[layer].subarray(row * grid.columns, (row + 1) * grid.columns)];
     if (layer !== "cells" && (Array.isArray(old) || Math.max(...values) >= LEVEL_DIGITS.length)) return values;
     const before = typeof old === "string" ? [...old] : [];
@@ -33,7 +41,7 @@ export function withRows(
     };
     return values.map(spell).join("");
   });
-  return { ...map, [KEYS[layer]]: rows };
+  return { ...map, [LAYER_KEYS[layer]]: rows };
 }
 
 /**
@@ -46,36 +54,27 @@ export function ensureBlock(draft: Draft, block: string | null): number | undefi
     return (draft.terrain?.grid.blocks.findIndex(({ name }) => name === block) ?? -1) + 1 || undefined;
   };
   if (find() !== undefined || (draft.terrain?.grid.blocks.length ?? 0) >= MAP_LIMITS.blocks) return find();
-  const [set, id = ""] = block?.split(":") ?? [];
-  const usual = String(draft.map.blockSet ?? "greybox").replace(/^.*:/, "");
-  const spare = Array.from({ length: 2 * MAP_LIMITS.blocks }, (_, index) => String.fromCharCode(0xc0 + index));
-  const character = [...id, ...id.toUpperCase(), ...LEVEL_DIGITS, ...spare].find((each) => !draft.legend.has(each));
-  if (character === undefined) return undefined;
-  draft.set({ ...draft.map, legend: { ...(draft.map.legend as MapValue), [character]: set === usual ? id : block } });
+  const name = block && shortestName(draft.map, block);
+  draft.set(withLegendEntry(draft.map, draft.legend, name).map);
   return find();
 }
 
-/** The map with this many cells, cut or grown evenly about its middle. New cells are dry ground of the first block. */
-export function resized({ map, terrain, legend }: Draft, columns: number, rows: number): MapValue {
-  if (!terrain) return map;
-  const old = terrain.grid;
-  const [left, top] = [Math.trunc((columns - old.columns) / 2), Math.trunc((rows - old.rows) / 2)];
-  const moved = (layer: Layer, fill: number) => {
-    const values = new Uint8Array(columns * rows).fill(fill);
-    for (let row = Math.max(0, top); row < Math.min(rows, top + old.rows); row++) {
-      const start = (row - top) * old.columns + Math.max(0, -left);
-      const kept = old[layer].subarray(start, start + Math.min(columns, old.columns));
-      values.set(kept, row * columns + Math.max(0, left));
-    }
-    return values;
-  };
-  const layers = {
-    cells: moved("cells", Math.min(1, old.blocks.length)),
-    levels: moved("levels", GROUND_LEVEL),
-    water: moved("water", 0),
-  };
-  const grid = { ...old, columns, rows, ...layers };
-  return (["cells", "levels", "water"] as const)
-    .filter((layer) => Array.isArray(map[KEYS[layer]]))
-    .reduce((next, layer) => withRows(next, grid, legend, layer, "anew"), map);
+/** How this map's legend writes a block such as `greybox:grass`. */
+export function shortestName(map: MapValue, block: string): string {
+  const usual = `${String(map.blockSet ?? "greybox").replace(/^.*:/, "")}:`;
+  return block.startsWith(usual) ? block.slice(usual.length) : block;
+}
+
+/** Gives a block, or a hole for null, a character that is not `taken`: one of its own letters, if it can. */
+export function withLegendEntry(
+  map: MapValue,
+  taken: { has(character: string): boolean },
+  name: string | null,
+): { map: MapValue; character: string } {
+  const id = name?.replace(/^.*:/, "") ?? "";
+  let character = [...id, ...id.toUpperCase(), ...LEVEL_DIGITS].find((each) => !taken.has(each));
+  for (let code = 0xc0; character === undefined; code++) {
+    if (!taken.has(String.fromCodePoint(code))) character = String.fromCodePoint(code);
+  }
+  return { map: { ...map, legend: { ...(map.legend as MapValue), [character]: name } }, character };
 }

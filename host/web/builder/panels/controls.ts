@@ -132,9 +132,13 @@ export function vectorControl(names: readonly string[], options: NumberOptions, 
   };
 }
 
-/** `draw` runs only for a new value, so that what is being typed is left alone. */
+/** `draw` runs only for a new value, so that what is being typed is left alone until Esc takes it back. */
 function control(main: HTMLElement, parts: HTMLElement[], draw: (value: unknown) => void): Control {
   let shown: string | undefined | null = null;
+  let latest: unknown;
+  main.addEventListener("keydown", ({ key, isComposing }) => {
+    if (key === "Escape" && !isComposing) draw(latest);
+  });
   main.addEventListener("change", () => {
     if (main.matches(":valid")) shown = null;
   });
@@ -143,7 +147,7 @@ function control(main: HTMLElement, parts: HTMLElement[], draw: (value: unknown)
     label: (name) => Object.assign(main, { ariaLabel: name, title: name }),
     show(value) {
       if (shown !== JSON.stringify(value)) draw(value);
-      shown = JSON.stringify(value);
+      [shown, latest] = [JSON.stringify(value), value];
     },
   };
 }

@@ -6,7 +6,7 @@ import type { Editor } from "../editor.ts";
 import type { MapValue } from "../model/draft.ts";
 import { TURN_STEP, tidy } from "../model/geometry.ts";
 import { type Item, newSeed, patched, pointOf, withName } from "../model/items.ts";
-import { resized } from "../model/terrain-rows.ts";
+import { resized } from "../model/resize.ts";
 import * as controls from "./controls.ts";
 
 export interface Row {
@@ -47,7 +47,7 @@ export function placementRows(editor: Editor, item: Item): Row[] {
   const rename = (name: string): string | undefined => {
     if (name === now().key) return undefined;
     if (name === "" || editor.items.has(`${group}/${name}`)) return "Give it a name that no other has.";
-    editor.draft.commit(withName(editor.draft.map, now(), name));
+    editor.draft.commitInPlace(withName(editor.draft.map, now(), name));
     selection.id = `${group}/${name}`;
     return undefined;
   };
@@ -135,8 +135,12 @@ export function mapRows({ draft }: Editor): Row[] {
   };
   const metres = (key: "cellSize" | "levelHeight", label: string) =>
     number(key, label, { min: MAP_LIMITS[key].least, max: MAP_LIMITS[key].most }, () => draft.terrain?.grid[key]);
-  const resize = ([columns = 1, rows = 1]: number[]) =>
-    draft.commit(resized(draft, columns, Math.min(rows, Math.floor(MAP_LIMITS.cells / columns))));
+  const resize = ([columns = 1, rows = 1]: number[]) => {
+    // The limit holds back the side that was typed, and never cuts the other.
+    const fit = (side: number, other: number) => Math.min(side, Math.floor(MAP_LIMITS.cells / other));
+    const isAcross = rows === draft.terrain?.grid.rows;
+    draft.commit(isAcross ? resized(draft, fit(columns, rows), rows) : resized(draft, columns, fit(rows, columns)));
+  };
   const cells = {
     label: "cells",
     control: controls.vectorControl(
