@@ -20,7 +20,17 @@ export type UiItem =
   | { readonly row: readonly UiItem[] }
   | { readonly column: readonly UiItem[] };
 
-const ANCHORS = ["top-left", "top", "top-right", "left", "center", "right", "bottom", "bottom-right"] as const;
+const ANCHORS = [
+  "top-left",
+  "top",
+  "top-right",
+  "left",
+  "center",
+  "right",
+  "bottom-left",
+  "bottom",
+  "bottom-right",
+] as const;
 
 /**
  * Something that stays on a player's screen while they play.

@@ -17,8 +17,8 @@ export interface Desk {
   readonly save: string | undefined;
   /** What `reset` means with no mod named. */
   resetTarget(): string | null;
-  reload(): Promise<void>;
-  reset(mod: string): Promise<void>;
+  reload(): Promise<unknown>;
+  reset(mod: string): Promise<unknown>;
 }
 
 interface ConsoleCommand {

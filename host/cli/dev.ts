@@ -40,10 +40,10 @@ async function dev({ profile, ...options }: HostingFlags): Promise<void> {
     onReload(reload) {
       const { asked, edited, rebuilt, held } = reload;
       const fresh = news(reload.diagnostics);
-      const diagnostics = asked ? reload.diagnostics : fresh;
+      const diagnostics = [...(asked ? reload.diagnostics : fresh), ...reload.heldBack];
       const networkDiffers = reload.networkDiffers && !networkDiffered;
       networkDiffered = reload.networkDiffers;
-      if (asked || rebuilt || edited.length + fresh.length > 0 || networkDiffers)
+      if (asked || rebuilt || edited.length + diagnostics.length > 0 || networkDiffers)
         printReload(terminal, { ...reload, diagnostics, networkDiffers });
       else if (wasHeld && !held) terminal.log("The files are those of the running version again.");
       wasHeld = held;

@@ -7,6 +7,11 @@ export function plainText(text: string): string {
   return text.replace(UNSAFE, (unsafe) => SHORT_ESCAPES[unsafe] ?? spellOut(unsafe.charCodeAt(0)));
 }
 
+/** The same for people to read, to whom an escape means nothing: a break becomes a space, and the rest is dropped. */
+export function oneLine(text: string): string {
+  return text.replace(UNSAFE, (unsafe) => (/\s/.test(unsafe) ? " " : "")).trim();
+}
+
 function spellOut(code: number): string {
   return `\\u${code.toString(16).padStart(4, "0")}`;
 }

@@ -1,7 +1,16 @@
 import { ByteWriter } from "../wire/bytes.ts";
-import { GOING_AWAY, type Hello, type HostMessage, type Offer, PROTOCOL_VERSION, Route } from "../wire/handshake.ts";
+import {
+  BACK_SOON,
+  GOING_AWAY,
+  type Hello,
+  type HostMessage,
+  type Offer,
+  PROTOCOL_VERSION,
+  Route,
+} from "../wire/handshake.ts";
 import { type PeerMessage, writePeerMessage } from "../wire/peer-messages.ts";
 import { JoinRefused } from "./join-refused.ts";
+import { SilenceWatch } from "./watch-silence.ts";
 
 export { JoinRefused };
 
@@ -18,7 +27,7 @@ export class TicketNeeded extends JoinRefused {}
 export interface PeerSocket {
   binaryType: string;
   send(data: string | Uint8Array<ArrayBuffer>): void;
-  close(): void;
+  close(code?: number): void;
   addEventListener(type: "open" | "error", listener: () => void): void;
   addEventListener(type: "close", listener: (event: { code: number }) => void): void;
   addEventListener(type: "message", listener: (event: { data: unknown }) => void): void;
@@ -40,6 +49,13 @@ export interface Connection {
   close(): void;
 }
 
+export interface ConnectOptions {
+  /** A host from which nothing comes for this long is given up. Left out, it is waited for. */
+  readonly silenceMs?: number;
+  /** Ends the connection with its reason, and keeps the player's seat. */
+  readonly signal?: AbortSignal | undefined;
+}
+
 /** The socket's address for a host's page address. */
 export function socketAddress(page: string | URL): string {
   return new URL(`.${Route.socket}`, page).href.replace(/^http/, "ws");
@@ -50,15 +66,23 @@ export function connect(
   socket: PeerSocket,
   hello: Omit<Hello, "type" | "protocol">,
   listener: ConnectionListener,
+  { silenceMs, signal }: ConnectOptions = {},
 ): Promise<Connection> {
   return new Promise((resolve, reject) => {
     const out = new ByteWriter();
     let state: "greeting" | "joined" | "closed" = "greeting";
 
-    function end(error: Error | null): void {
+    const silent = (): void => end(new Error("The host has stopped answering."), BACK_SOON);
+    const silence = silenceMs === undefined ? undefined : new SilenceWatch(silenceMs, silent);
+    const abort = (): void => end(signal?.reason, BACK_SOON);
+    signal?.addEventListener("abort", abort);
+
+    function end(error: Error | null, code?: number): void {
       const before = state;
       state = "closed";
-      socket.close();
+      silence?.stop();
+      signal?.removeEventListener("abort", abort);
+      socket.close(code);
       if (before === "greeting") reject(error);
       else if (before === "joined") listener.closed(error);
     }
@@ -73,6 +97,7 @@ export function connect(
     function receive(message: HostMessage): void {
       if (message.type === "refused") end(new JoinRefused(message.reason, message.details));
       else if (message.type === "ticket-needed") end(new TicketNeeded(message.reason));
+      else if (message.type === "heartbeat") silence?.heard(Number(message.bytes) || 0);
       else if (message.type === "notice") listener.notice?.(String(message.text));
       else if (message.type === "offer") listener.offer?.(message.offer);
       else if (message.type === "welcome") {
@@ -87,6 +112,7 @@ export function connect(
     });
     socket.addEventListener("message", ({ data }) => {
       if (state === "closed") return;
+      silence?.heard();
       try {
         if (typeof data === "string") receive(JSON.parse(data) as HostMessage);
         else listener.packet(new Uint8Array(data as ArrayBuffer));

@@ -11,6 +11,8 @@ export interface HostAccess {
   readonly address: string | URL;
   readonly password?: string | undefined;
   readonly signal?: AbortSignal | undefined;
+  /** A request that makes no progress for this long fails. Left out, it is waited for. */
+  readonly stallMs?: number | undefined;
 }
 
 /** Where a peer keeps files by their hash. Only verified bytes are put in it. */
@@ -50,7 +52,7 @@ export async function fetchOffer(host: HostAccess): Promise<Offer> {
 /** Rejects as `fetchOffer` does. */
 export async function fetchJson(host: HostAccess, route: string, name: string, method = "GET"): Promise<unknown> {
   const response = await get(host, route, method);
-  const text = await readBody(response, MAX_UNSIZED_BYTES, name);
+  const text = await readBody(host, response, MAX_UNSIZED_BYTES, name);
   const body = parseJson(new TextDecoder().decode(text));
   const reason = isRecord(body) && typeof body.reason === "string" ? body.reason : null;
   if (response.status === 401) throw new PasswordNeeded(reason ?? "This session needs a password.");
@@ -93,8 +95,9 @@ export function catalogFile(offer: Offer): WantedFile {
 /** Only a peer that draws asks for this, since asking makes the host run the views. */
 export async function fetchViewsFile(host: HostAccess): Promise<WantedFile> {
   const name = "The look of the map's objects";
-  const response = await get(host, Route.views);
-  const body = parseJson(new TextDecoder().decode(await readBody(response, 4096, name)));
+  // The host answers only once it has run them.
+  const response = await get({ ...host, stallMs: host.stallMs && host.stallMs * 10 }, Route.views);
+  const body = parseJson(new TextDecoder().decode(await readBody(host, response, 4096, name)));
   if (response.ok && isRecord(body) && isHash(body.hash) && Number.isSafeInteger(body.size)) {
     return { name, hash: String(body.hash), size: Number(body.size) };
   }
@@ -124,7 +127,7 @@ export async function downloadFiles(
     }
     // Not crypto.subtle, which a page served over plain HTTP does not have.
     const digest = sha256.create();
-    const bytes = await readBody(response, size ?? MAX_UNSIZED_BYTES, name, (chunk) => {
+    const bytes = await readBody(host, response, size ?? MAX_UNSIZED_BYTES, name, (chunk) => {
       digest.update(chunk);
       if (size !== null) done += chunk.length;
       onProgress({ done, total });
@@ -138,11 +141,19 @@ export async function downloadFiles(
   });
 }
 
-async function get({ address, password, signal }: HostAccess, route: string, method = "GET"): Promise<Response> {
+async function get(host: HostAccess, route: string, method = "GET"): Promise<Response> {
+  const { address, password, signal, stallMs } = host;
+  const stalled = new AbortController();
+  const timer = stallMs && setTimeout(() => stalled.abort(), stallMs);
   const url = new URL(`.${route}`, address);
   const headers = password ? { authorization: `Bearer ${encodeURIComponent(password)}` } : {};
   try {
-    return await fetch(url, { method, headers, signal: signal ?? null, redirect: "error" });
+    return await fetch(url, {
+      method,
+      headers,
+      signal: signal ? AbortSignal.any([signal, stalled.signal]) : stalled.signal,
+      redirect: "error",
+    });
   } catch (cause) {
     signal?.throwIfAborted();
     const { code = "", message = "" } = ((cause as Error).cause ?? {}) as { code?: string; message?: string };
@@ -152,10 +163,13 @@ async function get({ address, password, signal }: HostAccess, route: string, met
       throw new Error(`No secure connection to ${url.origin} could be made: ${message.trim()}. ${remedy}`, { cause });
     }
     throw new Error(`No host answers at ${url.origin}. Is it running, and is that its address?`, { cause });
+  } finally {
+    clearTimeout(timer);
   }
 }
 
 async function readBody(
+  { stallMs }: HostAccess,
   response: Response,
   limit: number,
   name: string,
@@ -163,11 +177,23 @@ async function readBody(
 ): Promise<Uint8Array<ArrayBuffer>> {
   const reader = response.body?.getReader();
   const chunks: Uint8Array[] = [];
+  const cutOff = (cause?: unknown): never => {
+    throw new Error(`${name} was cut off on its way from the host. Try again.`, { cause });
+  };
   let length = 0;
+  let stalled = false;
   while (reader) {
-    const { done, value } = await reader.read().catch((cause: unknown) => {
-      throw new Error(`${name} was cut off on its way from the host. Try again.`, { cause });
-    });
+    const timer =
+      stallMs &&
+      setTimeout(() => {
+        stalled = true;
+        reader.cancel().catch(() => {});
+      }, stallMs);
+    const { done, value } = await reader
+      .read()
+      .catch(cutOff)
+      .finally(() => clearTimeout(timer));
+    if (stalled) cutOff();
     if (done) break;
     length += value.length;
     if (length > limit) {

@@ -40,8 +40,8 @@ export class BanList {
     return this.#entries.map(({ ban }) => ban);
   }
 
-  find(address: string, id?: string): Ban | undefined {
-    return this.#entries.find(({ ban, addresses }) => (id && ban.id === id) || addresses.has(address))?.ban;
+  find(address: string, ids?: ReadonlySet<string>): Ban | undefined {
+    return this.#entries.find(({ ban, addresses }) => (ban.id && ids?.has(ban.id)) || addresses.has(address))?.ban;
   }
 
   /** The file is read again first, so that what was edited by hand is kept. When this throws, nothing has changed. */

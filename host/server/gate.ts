@@ -112,11 +112,12 @@ export class Gate {
     });
   }
 
-  #greet(visitor: Visitor, { name, token, password, ticket, mods }: Hello): void {
+  #greet(visitor: Visitor, { name, token, others = [], password, ticket, mods }: Hello): void {
     const { address } = visitor;
     const id = playerIdOf(token);
+    for (const each of [token, ...others]) visitor.ids.add(playerIdOf(each));
     const refusal =
-      this.#guard.checkBans(address, id) ??
+      this.#guard.checkBans(address, visitor.ids) ??
       this.#guard.checkPassword(address, password) ??
       this.#checkContent(mods) ??
       this.#checkRoom(id, address);
@@ -132,6 +133,7 @@ export class Gate {
     }
     this.joined.get(id)?.sendAway({ reason: "You have joined from somewhere else, and that connection took over." });
     this.joined.set(id, visitor);
+    for (const other of visitor.ids) this.joined.get(other)?.ids.add(id);
     visitor.welcome(id, name);
     if (this.#announcement) visitor.tell({ type: "notice", text: this.#announcement() });
     if (this.#logsJoins) this.#session.log("info", `${name} joined from ${address}, with the id ${id}.`);

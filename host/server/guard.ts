@@ -67,8 +67,8 @@ export class Guard {
     return { status: 403, reason: `A page from ${quote(origin)} may not join this session. ${remedy}` };
   }
 
-  checkBans(address: string, id?: string): Denial | undefined {
-    const ban = this.bans.find(address, id);
+  checkBans(address: string, ids?: ReadonlySet<string>): Denial | undefined {
+    const ban = this.bans.find(address, ids);
     return ban && { status: 403, reason: `You are banned from this session${ban.reason ? `: ${ban.reason}` : "."}` };
   }
 

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { isRecord } from "../../sdk/checks.ts";
-import { type Hello, MIN_TOKEN_LENGTH, PROTOCOL_VERSION } from "../wire/handshake.ts";
+import { type Hello, MAX_OTHER_TOKENS, MIN_TOKEN_LENGTH, PROTOCOL_VERSION } from "../wire/handshake.ts";
 
 /** Why a peer cannot come in, or stay. She is told all of it. */
 export interface Refusal {
@@ -23,7 +23,7 @@ export function readHello(text: string): Hello | Refusal {
     return { reason: `${NOT_THE_PROTOCOL}: its first message must be a hello.` };
   }
   // Before the rest, which another version may spell differently.
-  const { protocol, name, token, password = "", ticket = "", mods } = hello;
+  const { protocol, name, token, password = "", ticket = "", others = [], mods } = hello;
   if (protocol !== PROTOCOL_VERSION) {
     const remedy = protocol < PROTOCOL_VERSION ? "Update Modyard, or reload the page." : "The host must update.";
     return {
@@ -35,6 +35,9 @@ export function readHello(text: string): Hello | Refusal {
     !isText(token) ||
     !isText(password) ||
     !isText(ticket) ||
+    !Array.isArray(others) ||
+    others.length > MAX_OTHER_TOKENS ||
+    !others.every(isText) ||
     !Array.isArray(mods) ||
     !mods.every(isListing)
   ) {
@@ -43,7 +46,7 @@ export function readHello(text: string): Hello | Refusal {
   if (token.length < MIN_TOKEN_LENGTH) {
     return { reason: `The token is short enough to guess. Use at least ${MIN_TOKEN_LENGTH} random characters.` };
   }
-  return { type: "hello", protocol, name: cleanName(name), token, password, mods, ...(ticket && { ticket }) };
+  return { type: "hello", protocol, name: cleanName(name), token, others, password, mods, ...(ticket && { ticket }) };
 }
 
 /** Everyone sees the id, and only she and the host the token. */

@@ -65,8 +65,8 @@ export function createModeration({ joined }: Gate, guard: Guard): Moderation {
     ban(who, reason) {
       const ban = { ...describe(who), ...(reason && { reason }) };
       guard.bans.change((bans) => [...bans.filter(({ id, address }) => id !== ban.id || address !== ban.address), ban]);
-      for (const [id, visitor] of joined) {
-        const denial = guard.checkBans(visitor.address, id);
+      for (const visitor of joined.values()) {
+        const denial = guard.checkBans(visitor.address, visitor.ids);
         if (denial) visitor.sendAway(denial);
       }
       return ban;

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { WebSocket } from "ws";
 import { ByteReader } from "../wire/bytes.ts";
+import type { HostMessage } from "../wire/handshake.ts";
 import { Section } from "../wire/packet.ts";
 import type { Ticking } from "./allowance.ts";
 
@@ -22,6 +23,7 @@ export class Outlet {
   readonly #awaited: { readonly payload: Buffer; readonly upTo: number }[] = [];
   #state: "flowing" | "paused" | "awaiting reset" = "flowing";
   #sent = 0;
+  #sentBefore = 0;
   #asked = 0;
   #read = 0;
   /** Since she last caught up. A whole view may be far more than the backlog, and is no sign that she is slow. */
@@ -35,14 +37,16 @@ export class Outlet {
     this.#tell = tell;
   }
 
-  send(packet: Uint8Array): void {
+  /** False when the peer is paused, and the packet is dropped. */
+  send(packet: Uint8Array): boolean {
     // Once for each step: she has had no chance to read its earlier packets.
     if (this.#judgedAt !== this.#clock.tick) {
       this.#judgedAt = this.#clock.tick;
       if (this.#state === "flowing" && this.#sent - this.#read > MAX_BACKLOG_BYTES + this.#largest) this.#pause();
     }
     if (this.#state === "awaiting reset" && beginsWithReset(packet)) this.#state = "flowing";
-    if (this.#state !== "flowing") return;
+    if (this.#state !== "flowing") return false;
+    if (packet.length > BYTES_PER_RECEIPT) this.#sendHeartbeat({ type: "heartbeat", bytes: packet.length });
     this.#largest = Math.max(this.#largest, packet.length);
     // A packet is a view of the whole step's output, which must not be kept alive for one peer's sake.
     const own = this.#socket.bufferedAmount > 0 ? Buffer.from(packet) : packet;
@@ -52,6 +56,18 @@ export class Outlet {
       this.#sent += piece.length;
       if (this.#sent - this.#asked >= BYTES_PER_RECEIPT) this.#askForReceipt();
     }
+    return true;
+  }
+
+  /** Call once in each `HEARTBEAT_MS`. It sends nothing while packets flow, or wait to be sent. */
+  showLife(): void {
+    if (this.#sent === this.#sentBefore && this.#socket.bufferedAmount === 0)
+      this.#sendHeartbeat({ type: "heartbeat" });
+    this.#sentBefore = this.#sent;
+  }
+
+  #sendHeartbeat(message: HostMessage): void {
+    this.#socket.send(JSON.stringify(message));
   }
 
   /** False when the pong answers no ping. */

@@ -55,7 +55,8 @@ export interface Seat {
   readonly peer: number;
   readonly id: string;
   readonly name: string;
-  send(packet: Uint8Array): void;
+  /** False when the peer is behind, and the packet was dropped. */
+  send(packet: Uint8Array): boolean;
 }
 
 /**

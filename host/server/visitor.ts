@@ -1,7 +1,7 @@
 import type { WebSocket } from "ws";
 import type { NetworkConfig } from "../content/config.ts";
 import { WireError } from "../wire/bytes.ts";
-import type { Hello, HostMessage } from "../wire/handshake.ts";
+import { HEARTBEAT_MS, type Hello, type HostMessage } from "../wire/handshake.ts";
 import { readPeerMessages } from "../wire/peer-messages.ts";
 import { Allowance } from "./allowance.ts";
 import { NOT_THE_PROTOCOL, type Refusal, readHello } from "./hello.ts";
@@ -26,6 +26,8 @@ export interface VisitorListener {
 export class Visitor {
   readonly address: string;
   seat: Seat | undefined;
+  /** The player's id, and those of the other players in the same browser. */
+  readonly ids = new Set<string>();
 
   readonly #socket: WebSocket;
   readonly #session: Session;
@@ -67,6 +69,8 @@ export class Visitor {
     this.seat = seat;
     this.#outlet = outlet;
     this.tell({ type: "welcome", playerId: id });
+    const heartbeat = setInterval(() => this.#outlet?.showLife(), HEARTBEAT_MS);
+    this.#socket.once("close", () => clearInterval(heartbeat));
     clearTimeout(this.#timer);
     this.#timer = setInterval(
       () => outlet.beat() || this.#cutOff(`The peer read nothing for ${timeoutSeconds} s.`),

@@ -2,7 +2,7 @@ import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import { hasButton } from "../../sdk/ui.ts";
 import { vec } from "../../sdk/vectors.ts";
 import { didYouMean } from "../formats/nearest.ts";
-import { plainText } from "../formats/plain-text.ts";
+import { oneLine } from "../formats/plain-text.ts";
 import { BLOCKING, Layer } from "../physics/groups.ts";
 import type { Owner } from "../physics/physics.ts";
 import { castRay } from "../physics/queries.ts";
@@ -80,7 +80,7 @@ export class Controls {
     const host = this.#host;
     const { screens } = host.context;
     const answer = (text: string): void => screens.notify(player, { type: "say", mod: "", text });
-    const text = plainText(message.text.trim());
+    const text = oneLine(message.text);
     const [, name, rest = ""] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? [];
     if (message.text.length > MAX_CHAT_LENGTH)
       answer(`That was not sent: a line can have ${MAX_CHAT_LENGTH} characters.`);
@@ -92,7 +92,8 @@ export class Controls {
       if (command) host.named(command.mod)?.receive(["chat", player.number, rest, command.id], HOST);
       else answer(`There is no command /${name}; ${didYouMean(`/${name}`, names, listing)}`);
     } else if (text !== "" && this.#admits(player, "chat")) {
-      for (const other of host.world.players.present) screens.notify(other, { type: "chat", name: player.name, text });
+      for (const other of host.world.players.present)
+        screens.notify(other, { type: "chat", id: player.id, name: player.name, text });
       for (const mod of host.mods) mod.receive(["chat", player.number, text, null], HOST);
     } else if (text !== "") answer("That was not sent: you are writing too fast.");
   }

@@ -19,6 +19,11 @@ export type DevRequest = { readonly pass: string } & (
   | ({ readonly type: "sight" } & Gaze)
 );
 
+export interface ResetAnswer {
+  /** Why the mod was not reset; null if it was. */
+  readonly refusal: string | null;
+}
+
 export interface Gaze {
   readonly eye: Vec3;
   readonly direction: Vec3;

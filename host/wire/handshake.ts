@@ -10,6 +10,13 @@ export const MIN_TOKEN_LENGTH = 16;
 /** What the lists of files in a hello may come to, in bytes of JSON. */
 export const MAX_HELLO_FILE_BYTES = 256 * 1024;
 
+/** How often a host that has nothing to send sends a heartbeat, since a page cannot see the socket's own pings. */
+export const HEARTBEAT_MS = 1000;
+/** How many tokens a hello can have in `others`. */
+export const MAX_OTHER_TOKENS = 32;
+
+/** The WebSocket close code of a peer that means to come back, and so keeps its seat in a fleet. */
+export const BACK_SOON = 4000;
 /** The WebSocket close code of a host that is ending its session on purpose. */
 export const GOING_AWAY = 1001;
 
@@ -46,6 +53,8 @@ export interface Hello {
   readonly name: string;
   /** A secret that the peer makes up once and keeps. Its `player.id` is derived from it. */
   readonly token: string;
+  /** The tokens of the other players that this browser has been. A ban of one holds for all. */
+  readonly others?: readonly string[];
   readonly password?: string;
   /** For a fleet's room, unless she still has her seat there. */
   readonly ticket?: string;
@@ -61,5 +70,7 @@ export type HostMessage =
   | { readonly type: "ticket-needed"; readonly reason: string }
   /** The host's own words, such as that it is about to shut down. */
   | { readonly type: "notice"; readonly text: string }
+  /** Shows that the link works. With `bytes`, a packet of that size follows, and may take long to arrive. */
+  | { readonly type: "heartbeat"; readonly bytes?: number }
   /** The content was reloaded. The reset that follows belongs to this offer. */
   | { readonly type: "offer"; readonly offer: Offer };

@@ -91,6 +91,8 @@ export interface WorldInfo {
 
 export interface RosterEntry {
   readonly id: string;
+  /** Counts the players of this world, in the order of their first visits. */
+  readonly number: number;
   readonly name: string;
   readonly color: string | null;
   /** The uid of the entity that stands for them: their body, or their avatar. */
@@ -101,7 +103,7 @@ export interface RosterEntry {
 export type Notice =
   | { readonly type: "roster"; readonly players: readonly RosterEntry[]; readonly left: readonly string[] }
   | { readonly type: "say"; readonly mod: string; readonly text: string }
-  | { readonly type: "chat"; readonly name: string; readonly text: string }
+  | { readonly type: "chat"; readonly id: string; readonly name: string; readonly text: string }
   /** With no position, it sounds the same everywhere. */
   | {
       readonly type: "sound";

@@ -1,4 +1,4 @@
-import { type Browser, chromium } from "playwright-core";
+import { type Browser, chromium, firefox } from "playwright-core";
 import { describe, test } from "vitest";
 import { findOnPath } from "../../host/runtime/package-managers.ts";
 
@@ -10,15 +10,24 @@ const MISSING = "No Chromium was found. Put `chromium` on PATH, or set MODYARD_C
 
 /** `describe` for tests that call `launchBrowser`. With no Chromium they are skipped aloud, and under CI they fail. */
 export function describeInBrowser(title: string, body: () => void): void {
-  if (findChromium()) {
+  describeWith(findChromium(), MISSING, title, body);
+}
+
+/** The same for `launchFirefox`. */
+export function describeInFirefox(title: string, body: () => void): void {
+  describeWith(findFirefox(), "No Firefox was found. Put `firefox-esr` or `firefox` on PATH.", title, body);
+}
+
+function describeWith(program: string | undefined, missing: string, title: string, body: () => void): void {
+  if (program) {
     describe(title, body);
   } else if (process.env.CI) {
     test(title, () => {
-      throw new Error(MISSING);
+      throw new Error(missing);
     });
   } else {
     // Straight to the stream: vitest hides the console of a file whose tests are all skipped.
-    process.stderr.write(`Skipping "${title}". ${MISSING}\n`);
+    process.stderr.write(`Skipping "${title}". ${missing}\n`);
     describe.skip(title, body);
   }
 }
@@ -30,6 +39,8 @@ export function launchBrowser(): Promise<Browser> {
   // Playwright itself turns off background networking, updates, sync and the throttling of hidden pages.
   return chromium.launch({
     executablePath,
+    // Users' browsers keep a page that they leave, with whatever it holds open.
+    ignoreDefaultArgs: ["--disable-back-forward-cache"],
     args: [
       "--use-angle=swiftshader",
       "--enable-unsafe-swiftshader",
@@ -38,6 +49,16 @@ export function launchBrowser(): Promise<Browser> {
       "--no-proxy-server",
     ],
   });
+}
+
+/** The system's own Firefox, driven by WebDriver BiDi. The caller closes it. */
+export function launchFirefox(): Promise<Browser> {
+  const firefoxUserPrefs = { "webgl.force-enabled": true };
+  return firefox.launch({ channel: "moz-firefox", executablePath: findFirefox(), firefoxUserPrefs });
+}
+
+function findFirefox(): string | undefined {
+  return findOnPath("firefox-esr") ?? findOnPath("firefox");
 }
 
 function findChromium(): string | undefined {

@@ -51,12 +51,14 @@ export async function chat(page, text) {
 export async function lanProxy(hostAddress, { password } = {}) {
   const { host, hostname, port, origin } = new URL(hostAddress);
   const [asked, tunnels] = [[], new Set()];
+  let silent = false;
   const inward = ({ url, headers }) => ({
     path: url.startsWith("/game/") ? url.slice("/game".length) : "/outside",
     headers: { ...headers, host, origin },
   });
   const server = createServer((incoming, outgoing) => {
     asked.push(inward(incoming).path);
+    if (silent) return;
     if (
       password &&
       incoming.url.endsWith("session.json") &&
@@ -81,10 +83,21 @@ export async function lanProxy(hostAddress, { password } = {}) {
   const cut = () => {
     for (const socket of tunnels) socket.destroy();
   };
+  /** As a link that loses everything: what is open stays so for good, and new requests hang until `recover`. */
+  const fallSilent = () => {
+    silent = true;
+    for (const socket of tunnels) socket.unpipe();
+  };
   onTestFinished(() => {
     cut();
     server.close().closeAllConnections();
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  return { address: `http://${LAN_NAME}:${server.address().port}/game/`, asked, cut };
+  return {
+    address: `http://${LAN_NAME}:${server.address().port}/game/`,
+    asked,
+    cut,
+    fallSilent,
+    recover: () => (silent = false),
+  };
 }

@@ -43,7 +43,7 @@ function damaged(good: fc.Arbitrary<Uint8Array>) {
 }
 
 /** Any error but a `WireError` fails, and so does a run that never saw both outcomes. */
-function feed(bytes: fc.Arbitrary<Uint8Array>, decode: (bytes: Uint8Array) => void) {
+async function feed(bytes: fc.Arbitrary<Uint8Array>, decode: (bytes: Uint8Array) => void) {
   const seen = { read: 0, refused: 0 };
   const property = fc.property(bytes, (each) => {
     try {
@@ -54,23 +54,23 @@ function feed(bytes: fc.Arbitrary<Uint8Array>, decode: (bytes: Uint8Array) => vo
       seen.refused++;
     }
   });
-  fc.assert(property, RUNS);
+  await fc.assert(property, RUNS);
   expect(Math.min(seen.read, seen.refused)).toBeGreaterThan(100);
 }
 
-test("a peer's intentions arrive as they were sent, to the wire's precision", () => {
+test("a peer's intentions arrive as they were sent, to the wire's precision", async () => {
   const near = (key: string, value) =>
     key in aim ? expect.closeTo(value, 3) : key === "x" || key === "z" ? roundAxis(value) + 0 : value;
   const property = fc.property(intentions, (messages) => {
     const expected = messages.map((each) => Object.fromEntries(Object.entries(each).map(([k, v]) => [k, near(k, v)])));
     expect(readPeerMessages(encode(messages))).toEqual(expected);
   });
-  fc.assert(property, { ...RUNS, numRuns: 200 });
+  await fc.assert(property, { ...RUNS, numRuns: 200 });
 });
 
-test("any bytes from a peer are refused, or are intentions within their ranges", () => {
+test("any bytes from a peer are refused, or are intentions within their ranges", async () => {
   const most = { x: 1, z: 1, yaw: Math.PI, pitch: Math.PI / 2, sequence: 2 ** 48 };
-  feed(damaged(intentions.map(encode)), (bytes) => {
+  await feed(damaged(intentions.map(encode)), (bytes) => {
     for (const message of readPeerMessages(bytes)) {
       for (const key in most) if (key in message) expect(Math.abs(message[key])).toBeLessThanOrEqual(most[key]);
       if (message.type === "chat") expect(message.text.length).toBeLessThanOrEqual(MOST_CHAT_SENT);
@@ -104,7 +104,7 @@ test("numbers of any width come out of a run of bits as they went in", () => {
   return fc.assert(property, { ...RUNS, numRuns: 300 });
 });
 
-test("any bytes from a host are refused, or leave a mirror whose entities are somewhere", () => {
+test("any bytes from a host are refused, or leave a mirror whose entities are somewhere", async () => {
   const packets = fc.tuple(fc.jsonValue({ maxDepth: 2 }), fc.integer({ min: -999, max: 999 })).map(([json, step]) =>
     written((out) => {
       const varints = (...values: number[]) => values.forEach((value) => void out.varint(value));
@@ -128,7 +128,7 @@ test("any bytes from a host are refused, or leave a mirror whose entities are so
       writeNotice(out, { type: "ui", mod: "a", id: "b", view: json });
     }),
   );
-  feed(damaged(packets), (bytes) => {
+  await feed(damaged(packets), (bytes) => {
     const mirror = new Mirror((name) => name === "a");
     mirror.apply(bytes);
     for (const { position, rotation, scale } of mirror.entities.values())
@@ -150,7 +150,7 @@ test("a notice whose text is not text is refused, since peers print it", () => {
   }
 });
 
-test("any hello is refused with a sentence, or has a clean name", () => {
+test("any hello is refused with a sentence, or has a clean name", async () => {
   const or = (good) => fc.oneof({ arbitrary: good, weight: 8 }, fc.jsonValue({ maxDepth: 2 }));
   const hello = fc.record({
     type: or(fc.constant("hello")),
@@ -174,5 +174,5 @@ test("any hello is refused with a sentence, or has a clean name", () => {
       else expect([read.name, cleanName(read.name)]).toEqual([expect.stringMatching(/^\P{Cc}{1,32}$/u), read.name]);
     },
   );
-  fc.assert(property, { ...RUNS, numRuns: 500 });
+  await fc.assert(property, { ...RUNS, numRuns: 500 });
 });

@@ -57,7 +57,8 @@ async function joinAt(page: URL, options: JoinSessionOptions, ticket?: string): 
 
   function hear(notice: Notice): void {
     if (notice.type === "warning" && warnings.length < MAX_WARNINGS) warnings.push(notice.text);
-    if (notice.type === "say" || notice.type === "chat" || notice.type === "warning") onEvent?.(notice);
+    if (notice.type === "say" || notice.type === "warning") onEvent?.(notice);
+    else if (notice.type === "chat") onEvent?.({ type: "chat", name: notice.name, text: notice.text });
     else if (notice.type === "roster" && peer) for (const event of compareRoster(peer, others)) onEvent?.(event);
   }
 

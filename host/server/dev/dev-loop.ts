@@ -15,6 +15,8 @@ import { type ReloadOptions, Session, type SessionOptions } from "../session.ts"
 import { DevPages } from "./dev-pages.ts";
 import { DevStatus } from "./dev-status.ts";
 import { EditWatcher, PATIENCE_MS } from "./edit-watcher.ts";
+import { findHeldBack } from "./held-back.ts";
+import { modAt } from "./mod-at.ts";
 import { TypeChecker } from "./type-checker.ts";
 import { TypingsRefresher } from "./typings-refresher.ts";
 
@@ -27,6 +29,8 @@ export interface DevReload extends ReloadOutcome {
   readonly reset: readonly string[];
   /** Those of `edited` that now have an `init` other than the one that ran. */
   readonly staleInits: readonly string[];
+  /** A warning for each edit of this time that waits for the errors of another mod. */
+  readonly heldBack: readonly Diagnostic[];
 }
 
 export interface DevOptions extends SessionOptions {
@@ -48,7 +52,7 @@ export class DevLoop {
   /** As `Hosting.closed`, once the watcher and the loader have ended too. */
   closed!: Promise<Error | null>;
 
-  readonly #options: DevOptions;
+  readonly #options: DevOptions & { readonly workshop: string };
   readonly #loader: WarmLoader;
   readonly #watcher: EditWatcher;
   readonly #turns = new Turns();
@@ -92,8 +96,8 @@ export class DevLoop {
     return loop;
   }
 
-  /** Loads the workshop now, and restarts every mod. Those in `reset` begin anew. */
-  reload(reset: readonly string[] = []): Promise<void> {
+  /** Loads the workshop now, and restarts every mod. Those in `reset` begin anew. Resolves with whether it could. */
+  reload(reset: readonly string[] = []): Promise<boolean> {
     const began = performance.now();
     return this.#turns.take(async () => this.#apply(await this.#load(), began, { force: true, reset }));
   }
@@ -130,7 +134,7 @@ export class DevLoop {
       // With a broken mod among those asked for, an empty world is somewhere to show the error.
       const first = wanted instanceof ContentError ? await this.#load({ mods: [FREEROAM] }) : wanted;
       this.diagnostics = wanted.diagnostics;
-      this.status.setErrors(errorsOf(wanted));
+      this.status.setErrors(errorsOf(wanted), null);
       if (!(first instanceof ContentError)) {
         for (const [mod, init] of first.inits) this.status.noteInit(mod, init, true);
         const withInit = [...first.inits].filter(([, init]) => init !== "");
@@ -146,8 +150,10 @@ export class DevLoop {
     const watcher = this.#watcher;
     await this.#loader.run("warmUp", null).catch(() => {});
     let since: number | undefined;
+    const paths: string[] = [];
     for (let edit = await watcher.next(); edit; edit = await watcher.next()) {
       since ??= edit.editedAt;
+      paths.push(...edit.paths);
       this.#typingsAreStale ||= edit.paths.some(TypingsRefresher.dependsOn);
       const began = since;
       const attempt = async (): Promise<void> => {
@@ -158,7 +164,7 @@ export class DevLoop {
         // What was read may be half of one version and half of the next.
         if (watcher.editedAt !== undefined && performance.now() - began < PATIENCE_MS) return;
         since = undefined;
-        await this.#apply(next, began, {});
+        await this.#apply(next, began, {}, paths.splice(0));
       };
       await this.#turns.take(attempt).catch((error: Error) => {
         since = undefined;
@@ -174,7 +180,12 @@ export class DevLoop {
     return next;
   }
 
-  async #apply(next: Version | ContentError, began: number, options: ReloadOptions): Promise<void> {
+  async #apply(
+    next: Version | ContentError,
+    began: number,
+    options: ReloadOptions,
+    paths: readonly string[] = [],
+  ): Promise<boolean> {
     const { status, hosting } = this;
     const { session } = hosting;
     const scripted = new Set(session.loaded.content.mods.flatMap(({ id, script }) => (script ? [id] : [])));
@@ -191,17 +202,23 @@ export class DevLoop {
     // A version that cannot start on the old state is the likeliest to need a reset.
     const target = outcome.failed.find((mod) => mod !== "") ?? staleInits[0] ?? status.state.staleInits[0];
     if (target && (outcome.failed.length > 0 || staleInits.length > 0 || reset.length > 0)) status.point(target);
+    // The mod that was last edited is the one to reset, also when its edit is broken.
+    const touched = paths.map((path) => modAt(this.#options.workshop, path)).findLast((id) => id && scripted.has(id));
+    if (touched && outcome.held && outcome.failed.length === 0) status.point(touched);
     if (!session.loaded.content.mods.some(({ id }) => id === status.state.resetTarget)) status.point(null);
     this.diagnostics = next.diagnostics;
     this.#refreshTypings(next instanceof ContentError ? session.loaded : next);
-    status.setErrors(errorsOf(outcome));
+    const heldBack = outcome.held ? findHeldBack(this.#options.workshop, paths, outcome) : [];
+    status.setErrors(errorsOf(outcome), outcome.held ? heldBack : null);
     this.#options.onReload({
       ...outcome,
       asked: options.force === true,
       reset: options.reset ?? [],
       staleInits,
+      heldBack,
       ms: performance.now() - began,
     });
+    return outcome.rebuilt;
   }
 
   #refreshTypings({ content, leftOut }: Loaded): void {

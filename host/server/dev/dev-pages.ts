@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Vec3 } from "../../../sdk/vectors.ts";
 import type { Diagnostic } from "../../formats/diagnostic.ts";
 import { ByteWriter } from "../../wire/bytes.ts";
-import type { DevRequest, DevState } from "../../wire/dev.ts";
+import type { DevRequest, DevState, ResetAnswer } from "../../wire/dev.ts";
 import { TICKS_PER_SEND, writeNotice } from "../../wire/packet.ts";
 import type { Profiler } from "../profiler.ts";
 import type { Seat, Session } from "../session.ts";
@@ -18,10 +18,11 @@ export interface PageState extends Omit<DevState, "pass"> {
 export class DevPages {
   readonly #session: Session;
   readonly #profiler: Profiler;
-  readonly #reset: (mod: string) => Promise<void>;
+  readonly #reset: (mod: string) => Promise<boolean>;
   readonly #pages = new WeakMap<Seat, { readonly pass: string; readonly since: number; told?: PageState }>();
 
-  constructor(session: Session, profiler: Profiler, reset: (mod: string) => Promise<void>) {
+  /** `reset` resolves with whether the mod was reset. */
+  constructor(session: Session, profiler: Profiler, reset: (mod: string) => Promise<boolean>) {
     this.#session = session;
     this.#profiler = profiler;
     this.#reset = reset;
@@ -35,13 +36,12 @@ export class DevPages {
       this.#pages.set(seat, page);
       // Her first packet must be the one with the world in it.
       if (page.told === state || tick < page.since + TICKS_PER_SEND) continue;
-      page.told = state;
       const { diagnostics, ...rest } = state;
       const packet = new ByteWriter();
       packet.varint(tick);
       writeNotice(packet, { type: "diagnostics", diagnostics: diagnostics.slice(0, MAX_DIAGNOSTICS) });
       writeNotice(packet, { type: "dev", pass: page.pass, ...rest });
-      seat.send(packet.view());
+      if (seat.send(packet.view())) page.told = state;
     }
   }
 
@@ -53,9 +53,12 @@ export class DevPages {
     if (!seat) return undefined;
     if (request.type === "profile") return this.#profiler.profile;
     if (request.type === "reset") {
-      if (!this.#session.loaded.content.mods.some(({ id }) => id === request.mod)) return undefined;
-      await this.#reset(request.mod);
-      return {};
+      const isKnown = this.#session.loaded.content.mods.some(({ id }) => id === request.mod);
+      if (!isKnown) return { refusal: "it is not in the session" } satisfies ResetAnswer;
+      const done = await this.#reset(request.mod);
+      return {
+        refusal: done ? null : "a reset takes the files as they are now, so mend the errors first",
+      } satisfies ResetAnswer;
     }
     const { type, eye, direction, known } = request;
     if (type !== "sight" || !isVector(eye) || !isVector(direction) || !Array.isArray(known)) return undefined;

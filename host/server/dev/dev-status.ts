@@ -10,6 +10,7 @@ const FAULTS_PER_MOD = 3;
 export class DevStatus {
   state: PageState = { diagnostics: [], resetTarget: null, staleInits: [] };
   #errors: readonly Diagnostic[] = [];
+  readonly #heldBack = new Map<string, Diagnostic>();
   #typeErrors: readonly Diagnostic[] = [];
   /** By mod, then by place: one throw in `on_tick` is one fault, whatever its message says each time. */
   readonly #faults = new Map<string, Map<string, Diagnostic>>();
@@ -36,8 +37,11 @@ export class DevStatus {
     this.#update();
   }
 
-  setErrors(errors: readonly Diagnostic[]): void {
+  /** `heldBack` adds to the edits that wait; null says that none does. */
+  setErrors(errors: readonly Diagnostic[], heldBack: readonly Diagnostic[] | null): void {
     this.#errors = errors;
+    if (!heldBack) this.#heldBack.clear();
+    for (const warning of heldBack ?? []) this.#heldBack.set(warning.message, warning);
     this.#update();
   }
 
@@ -62,7 +66,7 @@ export class DevStatus {
     const faults = [...this.#faults.values()].flatMap((places) => [...places.values()]);
     const staleInits = [...this.#inits].flatMap(([mod, { ran, now }]) => (ran === now || now === "" ? [] : [mod]));
     this.state = {
-      diagnostics: [...this.#errors, ...faults, ...this.#typeErrors],
+      diagnostics: [...this.#errors, ...this.#heldBack.values(), ...faults, ...this.#typeErrors],
       staleInits,
       resetTarget: this.#lastEdited,
     };

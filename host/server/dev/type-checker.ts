@@ -1,8 +1,8 @@
-import { relative, sep } from "node:path";
 import type { Diagnostic } from "../../formats/diagnostic.ts";
 import type { LoadRequest } from "../../load/load.ts";
 import { WarmLoader } from "../../load/warm-loader.ts";
 import { Turns } from "../../runtime/turns.ts";
+import { modAt } from "./mod-at.ts";
 import { DELAY_MS, TypingsRefresher } from "./typings-refresher.ts";
 
 /** Checks the types of edited scripts as `modyard check` does. It has a process of its own, so no reload waits for it. */
@@ -29,9 +29,9 @@ export class TypeChecker {
   /** The first check is of every mod, whatever files were edited. */
   check(edited: readonly string[] = []): void {
     for (const path of edited) {
-      const [author, name] = relative(this.#request.workshop, path).split(sep);
-      if (name === undefined || author === ".." || TypingsRefresher.dependsOn(path)) this.#stale = null;
-      else this.#stale?.add(`${author}:${name}`);
+      const mod = modAt(this.#request.workshop, path);
+      if (mod === undefined || TypingsRefresher.dependsOn(path)) this.#stale = null;
+      else this.#stale?.add(mod);
     }
     clearTimeout(this.#timer);
     const fail = (error: Error): void => void (this.#closed || this.#onResult(error));

@@ -196,8 +196,9 @@ export class Cohort {
     const players: RosterEntry[] = [];
     const left: string[] = [];
     for (const player of changed) {
-      const { id, name, entity, character } = player;
-      if (character) players.push({ id, name, color: player.setting("color"), entity: this.#world.table.uid(entity) });
+      const { id, number, name, entity, character } = player;
+      if (character)
+        players.push({ id, number, name, color: player.setting("color"), entity: this.#world.table.uid(entity) });
       else left.push(id);
     }
     return { type: "roster", players, left };

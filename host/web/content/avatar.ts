@@ -1,8 +1,19 @@
-import { type BufferGeometry, CapsuleGeometry, Group, Mesh, MeshStandardMaterial, type Object3D } from "three";
+import {
+  type BufferGeometry,
+  CapsuleGeometry,
+  Color,
+  Group,
+  Mesh,
+  MeshStandardMaterial,
+  type Object3D,
+  SRGBColorSpace,
+} from "three";
 import type { Vec3 } from "../../../sdk/vectors.ts";
+import type { RosterEntry } from "../../wire/packet.ts";
 import { Model } from "./model.ts";
 
-const PLAYER_COLORS = ["#f2594b", "#f7a531", "#f5d547", "#3ec9a7", "#3fa7f5", "#7a6ff0", "#e86bc1", "#f08a5d"];
+/** The golden angle, in turns: each next hue falls far from all before it. */
+const HUE_STEP = 0.381966;
 const LIMBS = { "left-leg": 1, "right-leg": -1, "left-arm": -1, "right-arm": 1 } as const;
 
 /** The body of a player to whom no mod has given one: 1.8 m tall, with its origin at the feet. */
@@ -58,8 +69,7 @@ export class Gait {
   }
 }
 
-/** The colour that a mod gave a player, or else one that every peer picks alike from their id. */
-export function playerColor({ id, color }: { readonly id: string; readonly color: string | null }): string {
-  const sum = [...id].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 65521, 0);
-  return color ?? (PLAYER_COLORS[sum % PLAYER_COLORS.length] as string);
+/** The colour that a mod gave a player, or else one that every peer picks alike from their number. */
+export function playerColor({ number, color }: Pick<RosterEntry, "number" | "color">): string {
+  return color ?? `#${new Color().setHSL(number * HUE_STEP, 0.8, 0.64, SRGBColorSpace).getHexString()}`;
 }

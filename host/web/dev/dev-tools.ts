@@ -1,4 +1,11 @@
-import { DEV_ROUTE, type DevRequest, type DevState, type Profile, type Sight } from "../../wire/dev.ts";
+import {
+  DEV_ROUTE,
+  type DevRequest,
+  type DevState,
+  type Profile,
+  type ResetAnswer,
+  type Sight,
+} from "../../wire/dev.ts";
 import type { Game } from "../player/game.ts";
 import { showWarning } from "../ui/alerts.ts";
 import { byId, element } from "../ui/dom.ts";
@@ -24,8 +31,8 @@ export class DevTools {
     this.#game = game;
     document.head.append(Object.assign(element("link"), { rel: "stylesheet", href: "dev.css" }));
     byId("play").append(this.#aim.element);
-    byId("anchor-bottom-right").prepend(this.#keys);
-    byId("anchor-top-left").append(this.#panel.element);
+    byId("help").before(this.#keys);
+    byId("diagnostics").after(this.#panel.element);
     game.stage.scene.add(this.#outlines.group);
     addEventListener("keydown", (event) => this.#keyDown(event));
     // A fault stays until its mod is edited, and may be in the way until then.
@@ -65,7 +72,13 @@ export class DevTools {
   }
 
   #reset(mod: string): void {
-    this.#ask({ type: "reset", mod }).catch(() => showWarning(`${mod} was not reset: the host did not answer.`));
+    void this.#ask<ResetAnswer>({ type: "reset", mod })
+      .catch(() => ({ refusal: "the host did not answer" }))
+      .then(({ refusal }) => {
+        if (refusal === null) return;
+        byId("diagnostics").hidden = byId("diagnostics").childElementCount === 0;
+        showWarning(`${mod} was not reset: ${refusal}.`);
+      });
   }
 
   async #look(): Promise<void> {

@@ -1,11 +1,14 @@
 import type { Walk } from "../../physics/character.ts";
 import type { Aim } from "../../wire/peer-messages.ts";
+import { KeyLayout } from "./key-layout.ts";
 
 export interface ControlsListener {
   /** Just before what is held changes, so that the ticks up to now are run with what was held in them. */
   beforeChange(): void;
-  /** `name` is as mod.toml spells keys. Returns whether a mod has an action on it. */
-  key(name: string, pressed: boolean): boolean;
+  /** `name` is as mod.toml spells keys. */
+  key(name: string, pressed: boolean): void;
+  /** What `labelOf` gives has changed. */
+  relabel(): void;
   use(): void;
   chat(start: string): void;
   escape(): void;
@@ -16,18 +19,25 @@ const TURN_PER_TICK = 0.035;
 const MAX_PITCH = Math.PI / 2 - 0.01;
 /** The keys whose meaning to the browser would get in the way. */
 const OWN_KEYS = /^(Key[WASDE]|Arrow\w+|Space)$/;
+/** For an action on Control, which with W would close the tab. */
+const IN_PLACE_OF_CONTROL = [..."cxzvbgtfrqyhnujmikolp"];
 const MOUSE_BUTTONS = ["mouse-left", "mouse-middle", "mouse-right"];
 
-/** Keyboard and mouse. Walking goes by where a key is, so it suits every layout; actions go by the letter on it. */
+/** Keyboard and mouse. */
 export class Controls implements Aim {
   yaw = 0;
   pitch = 0;
+  /** False while there is no connection. Only the chat can then be opened. */
   enabled = false;
 
   readonly #canvas: HTMLElement;
   readonly #listener: ControlsListener;
   /** From `KeyboardEvent.code`, or a mouse button's name, to the name that its press was reported by. */
   readonly #held = new Map<string, string>();
+  readonly #layout = new KeyLayout(() => this.#listener.relabel());
+  #actionKeys: ReadonlySet<string> = new Set();
+  /** The letter that does what Control does, when an action is on that. */
+  #forControl: string | undefined;
   /** A tap can be shorter than a tick. */
   #jumpTapped = false;
   #lockRefused = false;
@@ -37,6 +47,8 @@ export class Controls implements Aim {
     this.#listener = listener;
     addEventListener("keydown", (event) => this.#keyDown(event));
     addEventListener("keyup", ({ code, key }) => (key === "Meta" ? this.releaseAll() : this.#release(code)));
+    // A page cannot take Ctrl+W from the browser, but it can have the browser ask first.
+    addEventListener("beforeunload", (event) => this.#holdsAction("control", "Control") && event.preventDefault());
     addEventListener("blur", () => this.releaseAll());
     addEventListener("mouseup", ({ button }) => this.#release(MOUSE_BUTTONS[button] ?? ""));
     addEventListener("mousemove", ({ movementX, movementY, buttons, target }) => {
@@ -58,6 +70,18 @@ export class Controls implements Aim {
   get aim(): Aim {
     return { yaw: this.yaw, pitch: this.pitch };
   }
+
+  /** The keys that mods have actions on. */
+  set actionKeys(names: readonly string[]) {
+    this.#actionKeys = new Set(names);
+    this.#forControl = names.includes("control")
+      ? IN_PLACE_OF_CONTROL.find((name) => !names.includes(name))
+      : undefined;
+  }
+
+  /** What is on the key to press for this name. */
+  readonly labelOf = (name: string): string =>
+    this.#layout.labelOf(name === "control" ? (this.#forControl ?? name) : name);
 
   /** Once for each tick. */
   intent(): Walk & Aim {
@@ -83,23 +107,40 @@ export class Controls implements Aim {
 
   #keyDown(event: KeyboardEvent): void {
     const { code, key, target } = event;
-    if (!this.enabled || event.metaKey) return;
-    if (target instanceof HTMLButtonElement && (key === "Enter" || key === " ")) return;
-    if (this.#held.has(code)) {
-      if (!event.ctrlKey) event.preventDefault();
+    const hasFocus = target instanceof Element && target.matches("input, a, button");
+    if (this.#isShortcut(event)) {
+      this.releaseAll();
       return;
     }
-    if (event.repeat) return;
-    const declared = this.#press(code, nameOf(event));
+    if (hasFocus && (!this.enabled || key === "Enter" || key === " ")) return;
+    if (this.#held.has(code)) event.preventDefault();
+    if (this.#held.has(code) || event.repeat) return;
     const opensChat = key === "Enter" || key === "/";
-    if (declared || opensChat || OWN_KEYS.test(code)) event.preventDefault();
-    if (code === "Space") this.#jumpTapped = true;
-    else if (code === "KeyE") this.#listener.use();
-    else if (key === "Escape") this.#listener.escape();
-    else if (opensChat) {
-      this.releaseAll();
-      this.#listener.chat(key === "/" ? "/" : "");
+    if (this.enabled) {
+      const own = this.#layout.nameOf(code);
+      const name = own === this.#forControl ? "control" : own;
+      this.#press(code, name);
+      if (this.#actionKeys.has(name) || OWN_KEYS.test(code)) event.preventDefault();
+      if (code === "Space") this.#jumpTapped = true;
+      else if (code === "KeyE") this.#listener.use();
+      else if (key === "Escape") this.#listener.escape();
     }
+    if (!opensChat) return;
+    event.preventDefault();
+    this.releaseAll();
+    this.#listener.chat(key === "/" ? "/" : "");
+  }
+
+  /** The browser's own, such as Ctrl+R. With an action on that modifier, the keys of play are still the game's. */
+  #isShortcut(event: KeyboardEvent): boolean {
+    const { code, metaKey, ctrlKey, altKey } = event;
+    if (event.getModifierState("AltGraph") || /^(Control|Alt|Shift)/.test(code)) return false;
+    if (ctrlKey) return !(this.#holdsAction("control", "Control") && OWN_KEYS.test(code));
+    return metaKey || (altKey && !this.#holdsAction("alt", "Alt"));
+  }
+
+  #holdsAction(name: string, code: string): boolean {
+    return this.#actionKeys.has(name) && (this.#held.has(`${code}Left`) || this.#held.has(`${code}Right`));
   }
 
   /** The click that takes the mouse is no action, unless the browser will not give it up. */
@@ -110,12 +151,12 @@ export class Controls implements Aim {
     if (!this.locked) this.#canvas.requestPointerLock?.()?.catch(() => {});
   }
 
-  #press(code: string, name: string): boolean {
+  #press(code: string, name: string): void {
     this.#listener.beforeChange();
     // Both shift keys are one action.
     const again = [...this.#held.values()].includes(name);
     this.#held.set(code, name);
-    return !again && this.#listener.key(name, true);
+    if (!again) this.#listener.key(name, true);
   }
 
   #release(code: string): void {
@@ -125,13 +166,4 @@ export class Controls implements Aim {
     this.#held.delete(code);
     if (![...this.#held.values()].includes(name)) this.#listener.key(name, false);
   }
-}
-
-function nameOf({ key, code }: KeyboardEvent): string {
-  if (/^[a-z\d]$/i.test(key)) return key.toLowerCase();
-  // Shift turns a digit into a sign, and some layouts have no Latin letters.
-  return code
-    .replace(/^(Key|Digit|Arrow|Numpad)|(?<=Shift|Control|Alt)(Left|Right)$/, "")
-    .replace(/^Page/, "page-")
-    .toLowerCase();
 }

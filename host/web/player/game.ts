@@ -92,6 +92,7 @@ export class Game {
     this.controls = new Controls(stage.renderer.domElement, {
       beforeChange: () => this.walk(),
       key: (name, pressed) => this.#act(name, pressed),
+      relabel: () => this.#showControls(),
       use: () => this.#send({ type: "use", ...this.controls.aim }),
       chat: (start) => this.#chat.open(start),
       escape: () => this.#views.closeTopPanel(),
@@ -114,6 +115,7 @@ export class Game {
     this.playerId = connection?.playerId ?? this.playerId;
     if (connection) this.mirror.own = null;
     this.walker.restart(true);
+    this.#chat.connected = this.#views.connected = connection !== null;
   }
 
   /** Rapier is most of the page's weight, so play begins without it. */
@@ -152,10 +154,13 @@ export class Game {
     this.#connection?.send(...messages);
   }
 
-  #act(name: string, pressed: boolean): boolean {
-    const actions = (this.mirror.world?.actions ?? []).flatMap(({ key }, action) => (key === name ? [action] : []));
-    for (const action of actions) this.#send({ type: "action", action, pressed, ...this.controls.aim });
-    return actions.length > 0;
+  #act(name: string, pressed: boolean): void {
+    for (const [action, { key }] of this.mirror.world?.actions.entries() ?? [])
+      if (key === name) this.#send({ type: "action", action, pressed, ...this.controls.aim });
+  }
+
+  #showControls(): void {
+    showControls(this.mirror.world?.actions ?? [], this.controls.labelOf);
   }
 
   #reset(world: WorldInfo): void {
@@ -167,7 +172,8 @@ export class Game {
     else this.levels.close();
     this.stage.setWorld(this.library.map, world.viewDistance);
     this.#chat.commands = world.commands;
-    showControls(world.actions);
+    this.controls.actionKeys = world.actions.map(({ key }) => key);
+    this.#showControls();
     this.walker.prediction?.close();
     this.walker.prediction = null;
     this.walker.restart(false);
@@ -178,6 +184,7 @@ export class Game {
     this.#clock.heard(tick, now);
     // A hidden page gets no frames, in which what has ended would be let go.
     if (document.hidden) this.figures.advance(this.#clock.tickAt(now));
+    this.#chat.heardHost();
     this.#views.update();
     this.#reconcile();
     byId("hint").hidden = !this.mirror.own?.focus;
@@ -203,7 +210,7 @@ export class Game {
       this.figures.setRoster(players, this.playerId);
       showPlayers(players, this.playerId);
     } else if (notice.type === "chat") {
-      const speaker = [...players.values()].find(({ name }) => name === notice.name);
+      const speaker = players.get(notice.id);
       this.#chat.add("player", notice.name, notice.text, speaker && playerColor(speaker));
     } else if (notice.type === "sound") {
       const url = this.library.url(notice.mod, notice.path);

@@ -1,5 +1,6 @@
 import { bytesToHex, randomBytes } from "@noble/hashes/utils.js";
 import { isRecord } from "../../../sdk/checks.ts";
+import { MAX_OTHER_TOKENS } from "../../wire/handshake.ts";
 
 /** A player whom this browser has been. */
 export interface Seat {
@@ -7,22 +8,32 @@ export interface Seat {
   readonly name: string;
   /** Until when a page is playing as them, in ms since 1970. */
   readonly takenUntil: number;
+  /** Tells that page from others. */
+  readonly page?: string;
 }
 
 const SEATS_KEY = "modyard.seats.v1";
 const NAME_KEY = "modyard.name";
 /** A hidden page's timers may run only once a minute. */
 const HOLD = { renewMs: 20_000, lastsMs: 90_000 } as const;
+/** localStorage has no locks, and one page's write reaches another a moment later. */
+const SETTLE_MS = 150;
+/** Where storage is full, no write ever stands. */
+const MOST_TRIES = 8;
 
 /**
  * Keeps the secret from which the host derives `player.id`. A browser is one player, whatever their name; but a second
- * page that joins under another name while the first is open is a second player, so that authors can test alone.
+ * page that joins under another name while the first is open is a second player, so that authors can test alone. From
+ * then on each name is a player of its own.
  */
 export class Identity {
-  #seat: Seat | null = null;
+  readonly #page = bytesToHex(randomBytes(8));
+  /** Where the browser forbids storage, this is all that there is. */
+  #seat: Seat | undefined;
 
   constructor() {
     setInterval(() => this.#hold(HOLD.lastsMs), HOLD.renewMs);
+    addEventListener("pageshow", () => this.#hold(HOLD.lastsMs));
     addEventListener("pagehide", () => this.#hold(0));
   }
 
@@ -30,26 +41,43 @@ export class Identity {
     return this.#seat?.name ?? read(NAME_KEY) ?? "";
   }
 
-  tokenFor(name: string): string {
-    const token = this.#seat?.token ?? chooseSeat(readSeats(), name, Date.now())?.token ?? bytesToHex(randomBytes(24));
-    this.#seat = { token, name, takenUntil: 0 };
+  /** `others` are the tokens of the browser's other players. */
+  async tokensFor(name: string): Promise<{ token: string; others: string[] }> {
     write(NAME_KEY, name);
-    this.#hold(HOLD.lastsMs);
+    this.#hold(0);
+    for (let tries = 1; ; tries++) {
+      const token = this.#take(name);
+      await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
+      // Of two pages that opened at once and took the same place in the list, only the later write stands.
+      const seats = readSeats();
+      const stands = seats.length === 0 || seats.some((seat) => seat.token === token && seat.name === name);
+      if (!stands && tries < MOST_TRIES) continue;
+      return {
+        token,
+        others: seats.flatMap((seat) => (seat.token === token ? [] : seat.token)).slice(0, MAX_OTHER_TOKENS),
+      };
+    }
+  }
+
+  #take(name: string): string {
+    const seats = readSeats();
+    const [only] = seats.length === 1 ? seats : [];
+    const free = only && only.takenUntil <= Date.now() ? only : undefined;
+    const known = seats.find((seat) => seat.name === name) ?? (seats.length === 0 ? this.#seat : free);
+    const token = known?.token ?? bytesToHex(randomBytes(24));
+    this.#seat = { token, name, takenUntil: Date.now() + HOLD.lastsMs, page: this.#page };
+    const index = seats.findIndex((seat) => seat.token === token);
+    seats[index < 0 ? seats.length : index] = this.#seat;
+    write(SEATS_KEY, JSON.stringify(seats));
     return token;
   }
 
+  /** Only while no other page has taken the seat over. */
   #hold(ms: number): void {
-    if (!this.#seat) return;
-    const held = { ...this.#seat, takenUntil: Date.now() + ms };
     const seats = readSeats();
-    const index = seats.findIndex(({ token }) => token === held.token);
-    seats[index < 0 ? seats.length : index] = held;
-    write(SEATS_KEY, JSON.stringify(seats));
+    const renew = (seat: Seat): Seat => (seat.page === this.#page ? { ...seat, takenUntil: Date.now() + ms } : seat);
+    if (seats.some(({ page }) => page === this.#page)) write(SEATS_KEY, JSON.stringify(seats.map(renew)));
   }
-}
-
-function chooseSeat(seats: readonly Seat[], name: string, now: number): Seat | undefined {
-  return seats.find((seat) => seat.name === name) ?? seats.find(({ takenUntil }) => takenUntil <= now);
 }
 
 function readSeats(): Seat[] {

@@ -6,6 +6,8 @@ import type { Offer } from "../../wire/handshake.ts";
 export interface Joiner extends HostAccess {
   readonly name: string;
   readonly token: string;
+  /** As in `Hello`. */
+  readonly others?: readonly string[];
   /** From a fleet's lobby. */
   readonly ticket?: string | undefined;
 }
@@ -18,15 +20,20 @@ export interface LinkListener {
   notice?(text: string): void;
   /** The next try comes by itself. */
   lost(error: Error): void;
+  /** Awaited before each try. Its signal ends that connection. */
+  ready?(): Promise<AbortSignal>;
 }
 
+/** Two heartbeats can be missed, and the player is told within 5 s all the same. */
+const SILENCE_MS = 4000;
 const RETRY = { firstMs: 250, mostMs: 5000, forgottenAfterMs: 10_000 } as const;
 
 /** Joins, and joins again whenever the connection drops. It ends only with the host's refusal. */
 export async function stayJoined(joiner: Joiner, listener: LinkListener): Promise<JoinRefused> {
   for (let failures = 0; ; failures++) {
+    const signal = await listener.ready?.();
     const began = performance.now();
-    const error = await playOnce(joiner, listener).catch((thrown: unknown) => asError(thrown));
+    const error = await playOnce(joiner, listener, signal).catch((thrown: unknown) => asError(thrown));
     if (error instanceof JoinRefused) return error;
     listener.lost(error);
     if (performance.now() - began > RETRY.forgottenAfterMs) failures = 0;
@@ -37,9 +44,11 @@ export async function stayJoined(joiner: Joiner, listener: LinkListener): Promis
 }
 
 /** Resolves or rejects with what ended it. */
-async function playOnce(joiner: Joiner, listener: LinkListener): Promise<Error> {
-  const offer = await fetchOffer(joiner);
+async function playOnce(joiner: Joiner, listener: LinkListener, signal: AbortSignal | undefined): Promise<Error> {
+  const describe = (): Promise<Offer> => fetchOffer({ ...joiner, stallMs: SILENCE_MS });
+  const offer = await describe();
   await listener.load(offer);
+  signal?.throwIfAborted();
 
   let end: (error: Error) => void = () => {};
   const ended = new Promise<Error>((resolve) => {
@@ -60,18 +69,19 @@ async function playOnce(joiner: Joiner, listener: LinkListener): Promise<Error> 
       });
   };
 
-  const { name, token, password } = joiner;
+  const { name, token, others = [], password } = joiner;
   const mods = offer.mods.map((mod) => ({ ...mod, files: [] }));
   const greet = (ticket: string | undefined): Promise<Connection> =>
     connect(
       new WebSocket(socketAddress(joiner.address)),
-      { name, token, mods, ...(password ? { password } : {}), ...(ticket ? { ticket } : {}) },
+      { name, token, others, mods, ...(password ? { password } : {}), ...(ticket ? { ticket } : {}) },
       {
         packet: (bytes) => inTurn(() => listener.packet(bytes)),
         offer: (next) => inTurn(() => listener.load(checkOffer(next))),
         notice: (text) => listener.notice?.(text),
         closed: (error) => end(error ?? new Error("The connection was closed.")),
       },
+      { silenceMs: SILENCE_MS, signal },
     );
   const greeted = greet(joiner.ticket).catch(async (thrown: unknown) => {
     if (!(thrown instanceof TicketNeeded)) throw thrown;
@@ -79,7 +89,7 @@ async function playOnce(joiner: Joiner, listener: LinkListener): Promise<Error> 
   });
   const connection = await greeted.catch(async (thrown: unknown) => {
     // A reload between the offer and the hello is no reason to give up.
-    const latest = thrown instanceof JoinRefused ? await fetchOffer(joiner).catch(() => offer) : offer;
+    const latest = thrown instanceof JoinRefused ? await describe().catch(() => offer) : offer;
     throw JSON.stringify(latest) === JSON.stringify(offer) ? thrown : new Error("The host's mods have just changed.");
   });
   listener.joined(connection);

@@ -11,13 +11,17 @@ import { Stage } from "../view/stage.ts";
 import { Game } from "./game.ts";
 import { Identity } from "./identity.ts";
 import { type Joiner, stayJoined } from "./link.ts";
+import { watchPresence } from "./page-presence.ts";
 import { snapshotOf } from "./snapshot.ts";
 
 /** Without a GPU, every frame takes the processor from a host that may be on the same machine. */
 const SOFTWARE_FRAME_MS = 45;
 /** Walking goes on between slow frames, and in a hidden page. */
 const WALK_EVERY_MS = 40;
+/** A file may wait its turn behind others on a slow link. */
+const DOWNLOAD_STALL_MS = 20_000;
 
+const whenShown = watchPresence();
 void main();
 
 async function main(): Promise<void> {
@@ -33,6 +37,11 @@ async function main(): Promise<void> {
     const details = ["Turn on hardware acceleration in its settings, or use a current Chrome, Firefox or Safari."];
     return door.refuse({ reason: "This browser cannot draw with WebGL 2, which the game needs.", details });
   }
+  for (const [event, hidden] of [
+    ["webglcontextlost", false],
+    ["webglcontextrestored", true],
+  ] as const)
+    byId("world").addEventListener(event, () => Object.assign(byId("no-graphics"), { hidden }));
   const library = new Library(new BrowserStore(), {
     progress: (step) => door.showProgress(step),
     warning: showWarning,
@@ -51,7 +60,7 @@ async function main(): Promise<void> {
   if (!name) void lookAhead(door, password);
   let credentials = name ? { name, password } : await door.ask(identity.lastName);
   for (;;) {
-    await play(game, door, { ...credentials, token: identity.tokenFor(credentials.name), ticket });
+    await play(game, door, { ...credentials, ...(await identity.tokensFor(credentials.name)), ticket });
     credentials = await door.ask(credentials.name);
   }
 }
@@ -95,7 +104,7 @@ async function lookAhead(door: Door, password: string): Promise<void> {
 
 /** Until the host refuses the player. */
 async function play(game: Game, door: Door, player: Omit<Joiner, "address">): Promise<void> {
-  const joiner = { ...player, address: location.href };
+  const joiner = { ...player, address: location.href, stallMs: DOWNLOAD_STALL_MS };
   let entering = false;
   door.setStatus("Joining…");
   const refusal = await stayJoined(joiner, {
@@ -113,6 +122,7 @@ async function play(game: Game, door: Door, player: Omit<Joiner, "address">): Pr
       if (!game.walker.prediction) game.loadPrediction().catch(warnOfNoPrediction);
     },
     notice: showWarning,
+    ready: whenShown,
     lost(error) {
       game.setConnection(null);
       door.setStatus(`${error.message} Reconnecting…`);

@@ -17,6 +17,12 @@ export class Sounds {
 
   constructor(warn: (text: string) => void) {
     this.#warn = warn;
+    // Safari starts audio only from within such an event, and suspends it again after a call or a hidden tab.
+    const unlock = (): void => {
+      this.#output ??= openOutput();
+      if (this.#output.context.state !== "running") this.#output.context.resume().catch(() => {});
+    };
+    for (const type of ["keydown", "click"]) addEventListener(type, unlock, { capture: true });
   }
 
   listenFrom(eye: Vec3, aim: Aim): void {
@@ -26,10 +32,8 @@ export class Sounds {
 
   /** With no position, it sounds the same everywhere. */
   async play(url: string, name: string, position: Vec3 | null, volume: number): Promise<void> {
-    if (navigator.userActivation?.hasBeenActive === false || this.#voices >= MAX_VOICES) return;
-    this.#output ??= openOutput();
+    if (!this.#output || this.#voices >= MAX_VOICES) return;
     const { context, limiter } = this.#output;
-    void context.resume();
     this.#voices++;
     const buffer = await this.#decode(context, url, name);
     if (!buffer) {

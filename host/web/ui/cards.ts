@@ -3,21 +3,25 @@ import { playerColor } from "../content/avatar.ts";
 import { byId, element, setText } from "./dom.ts";
 
 const MAX_LISTED_PLAYERS = 12;
-const BUILT_IN: readonly (readonly [keys: readonly string[], label: string])[] = [
-  [["W", "A", "S", "D"], "Walk"],
-  [["Mouse"], "Look"],
-  [["Space"], "Jump"],
-  [["E"], "Use"],
-  [["Enter"], "Chat"],
-];
 
-export function showControls(actions: WorldInfo["actions"]): void {
-  const declared = actions.map(({ key, label }) => [[keyName(key)], label] as const);
-  const rows = [...BUILT_IN, ...declared].flatMap(([keys, label]) => [
-    element("dt", "", ...keys.map((key) => element("kbd", "", key))),
-    element("dd", "", label),
-  ]);
-  byId("controls").replaceChildren(...rows);
+/** `labelOf` gives what is on the key that a mod's key name stands for. */
+export function showControls(actions: WorldInfo["actions"], labelOf: (key: string) => string): void {
+  const keys = (...names: string[]): string[] => names.map((name) => keyName(labelOf(name)));
+  const rows: (readonly [keys: string[], label: string])[] = [
+    [keys("w", "a", "s", "d"), "Walk"],
+    [["Mouse"], "Look"],
+    [["Space"], "Jump"],
+    [keys("e"), "Use"],
+    [["Enter"], "Chat"],
+    ...actions.map(({ key, label }) => [keys(key), label] as const),
+  ];
+  byId("controls").replaceChildren(
+    ...rows.flatMap(([names, label]) => [
+      element("dt", "", ...names.map((name) => element("kbd", "", name))),
+      element("dd", "", label),
+    ]),
+  );
+  setText(byId("hint").firstChild as Node, keys("e").join());
 }
 
 export function showPlayers(players: ReadonlyMap<string, RosterEntry>, ownId: string): void {
@@ -27,6 +31,7 @@ export function showPlayers(players: ReadonlyMap<string, RosterEntry>, ownId: st
     row.style.setProperty("--tint", playerColor(player));
     return row;
   });
+  if (players.size > rows.length) rows.push(element("li", "more", `and ${players.size - rows.length} more`));
   setText(byId("player-count"), players.size === 1 ? "1 player" : `${players.size} players`);
   byId("player-list").replaceChildren(...rows);
 }

@@ -3,6 +3,9 @@ import { MAX_CHAT_LENGTH } from "../../wire/peer-messages.ts";
 import { appendBounded, byId, element } from "./dom.ts";
 
 const MAX_LINES = 100;
+const MAX_COMMANDS_LISTED = 12;
+/** The host takes this many lines at once. */
+const MAX_WAITING = 10;
 
 /** What players and mods say, and the line to type in. */
 export class Chat {
@@ -11,8 +14,14 @@ export class Chat {
   readonly #log = byId("chat-log");
   readonly #help = byId("chat-help");
   readonly #input = byId<HTMLInputElement>("chat-input");
+  readonly #send: (text: string) => void;
+  /** The lines that wait for a connection; null while there is one. */
+  #waiting: string[] | null = null;
+  /** The lines that were sent since the host was last heard. */
+  #unconfirmed: string[] = [];
 
   constructor(send: (text: string) => void) {
+    this.#send = send;
     const input = this.#input;
     input.addEventListener("input", () => this.#showHelp());
     input.addEventListener("blur", () => this.#close());
@@ -27,8 +36,8 @@ export class Chat {
         if (match && !text.includes(" ")) input.value = `/${match.name} `;
         this.#showHelp();
       }
-      if (event.key === "Enter" && text.length > MAX_CHAT_LENGTH) return;
-      if (event.key === "Enter" && text) send(text);
+      if (event.key === "Enter" && this.#hindrance()) return;
+      if (event.key === "Enter" && text) this.#submit(text);
       if (event.key === "Enter" || event.key === "Escape") {
         input.value = "";
         this.#close();
@@ -37,17 +46,45 @@ export class Chat {
   }
 
   open(start: string): void {
+    // It is not laid out while the card is in front of the game.
+    if (this.#chat.offsetParent === null) return;
     this.#chat.classList.add("open");
     this.#input.value ||= start;
     this.#input.focus();
     this.#showHelp();
   }
 
+  /** Call with each packet. */
+  heardHost(): void {
+    if (this.#unconfirmed.length > 0) this.#unconfirmed = [];
+  }
+
+  set connected(connected: boolean) {
+    // To send these again could say them twice, or run a command twice.
+    for (const text of this.#unconfirmed.splice(0)) this.add("unsent", "May not have arrived:", text);
+    const waiting = this.#waiting ?? [];
+    this.#waiting = connected ? null : waiting;
+    if (connected) for (const text of waiting) this.#submit(text);
+  }
+
   /** `color` is that of the speaker's name. */
-  add(kind: "player" | "mod", speaker: string, text: string, color = ""): void {
+  add(kind: "player" | "mod" | "unsent", speaker: string, text: string, color = ""): void {
     const name = element("bdi", "speaker", speaker);
     name.style.color = color;
     appendBounded(this.#log, element("p", kind, name, " ", element("bdi", "", text)), MAX_LINES);
+  }
+
+  #submit(text: string): void {
+    (this.#waiting ?? this.#unconfirmed).push(text);
+    if (this.#waiting) this.add("unsent", "To be sent once you are back:", text);
+    else this.#send(text);
+  }
+
+  /** Why what is typed cannot be sent, if it cannot. */
+  #hindrance(): string | undefined {
+    const excess = this.#input.value.trim().length - MAX_CHAT_LENGTH;
+    if (excess > 0) return `Too long by ${excess}: a line can have ${MAX_CHAT_LENGTH} characters.`;
+    return this.#waiting?.length === MAX_WAITING ? "No more lines can wait for the connection." : undefined;
   }
 
   #close(): void {
@@ -62,10 +99,15 @@ export class Chat {
   }
 
   #showHelp(): void {
-    const lines = this.#matches().map(({ name, help }) => element("p", "", element("b", "", `/${name}`), " ", help));
-    const excess = this.#input.value.trim().length - MAX_CHAT_LENGTH;
-    if (excess > 0)
-      lines.unshift(element("p", "", `Too long by ${excess}: a line can have ${MAX_CHAT_LENGTH} characters.`));
-    this.#help.replaceChildren(...lines.slice(0, 12));
+    const matches = this.#matches();
+    const lines = matches
+      .slice(0, MAX_COMMANDS_LISTED)
+      .map(({ name, help }) => element("p", "", element("b", "", `/${name}`), " ", help));
+    const notes = [this.#hindrance()];
+    if (matches.length > lines.length)
+      notes.push(`And ${matches.length - lines.length} more. Type on to narrow them down.`);
+    if (matches.length === 0 && this.#input.value.startsWith("/"))
+      notes.push(this.commands.length === 0 ? "No mod here has commands." : "No command begins like that.");
+    this.#help.replaceChildren(...lines, ...notes.flatMap((note) => (note ? element("p", "", note) : [])));
   }
 }

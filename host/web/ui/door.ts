@@ -15,6 +15,7 @@ export class Door {
   readonly #password = byId<HTMLInputElement>("password");
   readonly #status = byId("status");
   readonly #progress = byId<HTMLProgressElement>("progress");
+  #wasOpened = false;
 
   setTitle(session: string): void {
     setText(byId("session"), session);
@@ -38,7 +39,10 @@ export class Door {
     this.#door.hidden = this.#form.hidden = false;
     this.setStatus(null);
     this.#name.value = name;
-    (name && this.#password.required ? this.#password : this.#name).select();
+    // A player who is sent away may be in the middle of typing, and the rest must not become a name and an Enter.
+    if (this.#wasOpened) byId("refusal").focus();
+    else (name && this.#password.required ? this.#password : this.#name).select();
+    this.#wasOpened = false;
     return new Promise((resolve) => {
       this.#form.onsubmit = (event) => {
         event.preventDefault();
@@ -71,6 +75,7 @@ export class Door {
   }
 
   open(): void {
+    this.#wasOpened = true;
     this.#door.hidden = true;
     this.setStatus(null);
   }

@@ -25,10 +25,17 @@ export class Views {
   readonly #views: Mirror["views"];
   readonly #host: ViewsHost;
   readonly #shown = new Map<string, Shown>();
+  #lastClicked: EventTarget | null = null;
 
   constructor(views: Mirror["views"], host: ViewsHost) {
     this.#views = views;
     this.#host = host;
+  }
+
+  /** While it is false, no button can be pressed. */
+  set connected(connected: boolean) {
+    byId("play").classList.toggle("offline", !connected);
+    for (const { root } of this.#shown.values()) root.inert = !connected;
   }
 
   /** Makes the page agree with the mirror. */
@@ -54,6 +61,12 @@ export class Views {
     if (top) this.#close(top.mod, top.id);
   }
 
+  /** The second click of a double click is not meant for a button that has come under the pointer since the first. */
+  #counts({ detail, currentTarget }: MouseEvent): boolean {
+    if (detail <= 1) this.#lastClicked = currentTarget;
+    return currentTarget === this.#lastClicked;
+  }
+
   #close(mod: string, id: string): void {
     this.#host.answer(mod, id, "");
     this.#views.delete(`${mod}/${id}`);
@@ -65,7 +78,7 @@ export class Views {
     const root = element("section", `card ${view.kind}`, body);
     if (view.kind === "panel") {
       const close = Object.assign(element("button", "close", "×"), { ariaLabel: "Close" });
-      close.addEventListener("click", () => this.#close(mod, id));
+      close.addEventListener("click", (event) => this.#counts(event) && this.#close(mod, id));
       // Whose it is, so that a mod cannot pass its panel off as the page's own.
       root.prepend(element("header", "", title, element("small", "", mod), close));
       root.role = "dialog";
@@ -107,7 +120,7 @@ export class Views {
       setText(target, item.label);
       target.toggleAttribute("disabled", item.disabled === true);
       target.onclick = (event) => {
-        this.#host.answer(owner.mod, owner.id, item.button);
+        if (this.#counts(event)) this.#host.answer(owner.mod, owner.id, item.button);
         // After a click with the mouse, Space must jump and not press the button again.
         if (event.detail > 0) target.blur();
       };

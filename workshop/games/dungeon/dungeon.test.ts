@@ -36,6 +36,7 @@ test("the key from the crypt opens the vault, and what was opened stays open whi
   expect(ada.position[1]).toBeCloseTo(0.4);
   await ada.use([7.5, 0.7, -11.5]);
   expect(ada.messages.at(-1)).toBe("ada finds 90 gold, which makes 100.");
+  expect((await session.join("bob")).messages).toEqual(["The vault stands open."]);
 });
 
 test("whoever falls off the bridge starts again in the hall", async () => {

@@ -6,6 +6,8 @@ declare module "modyard/sdk" {
     gold?: number;
     /** The ids of the gates whose keys have been found. */
     keys?: string[];
+    /** The gate itself may be in a room that is not loaded. */
+    opened?: boolean;
   }
   interface EntityData {
     /** These two are a chest's fields in the editor. `keyTo` refers to a gate, and so is that gate's id. */
@@ -18,7 +20,9 @@ declare module "modyard/sdk" {
 const LID_OPEN = -1.9;
 
 export function on_join({ player }: PlayerEvent): void {
-  player.say("The vault is locked. Its key lies in one of the chests.");
+  if (state.opened) player.say("The vault stands open.");
+  else if (state.keys) player.say("The key to the vault has been found.");
+  else player.say("The vault is locked. Its key lies in one of the chests.");
 }
 
 // Nothing here saves anything: what is done to an object lasts, whether or not its room is loaded.
@@ -26,7 +30,7 @@ export function on_interact({ player, entity }: InteractEvent): void {
   if (entity.data.open) return;
   if (entity.is("chest")) openChest(player, entity);
   else if (state.keys?.includes(entity.id)) {
-    entity.data.open = true;
+    entity.data.open = state.opened = true;
     entity.moveTo(vec.add(entity.position, [0, 2.4, 0]), { speed: 2 });
     say(`${player.name} has opened the vault.`);
   } else player.say("It is locked.");

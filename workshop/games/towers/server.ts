@@ -16,8 +16,8 @@ import {
   type UiEvent,
 } from "modyard/sdk";
 import { buildField } from "./field.ts";
-import { closeShop, openShop, order, pay, settle, topUp } from "./shop.ts";
-import { advance, spawnSlime } from "./slimes.ts";
+import { closeShop, openShop, order, pay, settle, tendShops, topUp } from "./shop.ts";
+import { advance, spawnSlime, walkOn } from "./slimes.ts";
 import { fireTowers, strike, throwStone } from "./weapons.ts";
 
 declare module "modyard/sdk" {
@@ -40,15 +40,18 @@ export function init(): void {
 
 export function on_start(): void {
   buildField();
+  setClock();
   showStatus();
 }
 
 export function on_join(): void {
+  setClock();
   showStatus();
 }
 
 export function on_leave({ player }: PlayerEvent): void {
   closeShop(player);
+  setClock();
 }
 
 export function on_interact({ player, entity, target }: InteractEvent): void {
@@ -61,7 +64,7 @@ export function on_interact({ player, entity, target }: InteractEvent): void {
 export function on_ui({ player, view, button }: UiEvent): void {
   const plot = Entity.byId(view);
   if (plot && button !== null) order(player, plot, button);
-  closeShop(player, plot);
+  closeShop(player);
 }
 
 export function on_reply(reply: ReplyEvent): void {
@@ -74,6 +77,7 @@ export function on_action({ player, pressed }: ActionEvent): void {
 
 export function on_timer({ name }: TimerEvent): void {
   if (name === "aim") fireTowers();
+  else if (name === "shops") tendShops();
   else if (name === "spawn") {
     spawnSlime(state.wave, --state.waiting === 0);
     if (state.waiting === 0) timers.cancel("spawn");
@@ -101,10 +105,22 @@ function ring(bell: Entity<"bell">): void {
   playSound("sounds/bell.wav");
   if (state.stage === "building") {
     Object.assign(state, { stage: "fighting", waiting: 4 + 2 * state.wave });
-    timers.every("spawn", 1);
-    timers.every("aim", 0.1);
+    setClock();
   } else newGame();
   showStatus();
+}
+
+/** A wave runs only while somebody is here to fight it. Otherwise a saved game would be lost before anyone had joined. */
+function setClock(): void {
+  const runs = state.stage === "fighting" && Player.all().length > 0;
+  if (runs === (timers.remaining("aim") !== undefined)) return;
+  for (const slime of Entity.find("slime")) {
+    if (runs) walkOn(slime);
+    else slime.stop();
+  }
+  for (const name of ["spawn", "aim"]) timers.cancel(name);
+  if (runs && state.waiting > 0) timers.every("spawn", 1);
+  if (runs) timers.every("aim", 0.1);
 }
 
 function newGame(): void {
@@ -127,9 +143,8 @@ function review(): void {
 function endWave(stage: typeof state.stage, news: string): void {
   state.stage = stage;
   say(news);
-  timers.cancel("spawn");
-  timers.cancel("aim");
   for (const slime of Entity.find("slime")) slime.despawn();
+  setClock();
 }
 
 function showStatus(): void {

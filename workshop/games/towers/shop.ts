@@ -1,14 +1,38 @@
-import { Entity, mods, type Player, type ReplyEvent, type UiItem } from "modyard/sdk";
+import { Entity, mods, Player, type ReplyEvent, timers, type UiItem, vec } from "modyard/sdk";
 import { type Kind, TOWERS, type Tower } from "./weapons.ts";
 
 const BANK = "games:coins";
 const MAX_LEVEL = 3;
+/** In metres. A shop closes when its player is further than this from the plot. */
+const SHOP_REACH = 6;
 
 /** What a plot keeps in its `data` while the bank has yet to answer. Meanwhile nobody can buy there. */
 type Plot = { order?: Tower & { request: number } };
 
-/** The panel has the plot's id, so that a click says which plot it is about. */
+/** A player has one shop open at most. The ring that shows the tower's range remembers which. */
 export function openShop(player: Player, plot: Entity): void {
+  if (shopOf(player)?.id !== plot.id) closeShop(player);
+  showShop(player, plot);
+  timers.every("shops", 0.25);
+}
+
+/** Closes the shops that players have walked away from, and keeps the others' prices and purses current. */
+export function tendShops(): void {
+  for (const player of Player.all()) {
+    const plot = shopOf(player);
+    if (plot && vec.distance(player.position, plot.position) > SHOP_REACH) closeShop(player);
+    else if (plot) showShop(player, plot);
+  }
+  if (Entity.find("range").length === 0) timers.cancel("shops");
+}
+
+function shopOf(player: Player): Entity | undefined {
+  const { plot } = (Entity.byId(`range/${player.id}`)?.data ?? {}) as { plot?: string };
+  return plot === undefined ? undefined : Entity.byId(plot);
+}
+
+/** The panel has the plot's id, so that a click says which plot it is about. */
+function showShop(player: Player, plot: Entity): void {
   const balance = mods.read(BANK)?.[player.id] ?? 0;
   const items = offers(plot).map((offer): UiItem => {
     const { name, blurb } = TOWERS[offer.kind];
@@ -29,11 +53,12 @@ export function openShop(player: Player, plot: Entity): void {
 
   const { range } = TOWERS[(towerOn(plot)?.data as Tower | undefined)?.kind ?? "archer"];
   const ring = { position: plot.position, scale: [range, 1, range], visibleTo: [player] } as const;
-  Entity.ensure(`range/${player.id}`, "range", ring);
+  Entity.ensure(`range/${player.id}`, "range", ring).data = { plot: plot.id };
 }
 
-export function closeShop(player: Player, plot?: Entity): void {
-  if (plot) player.hide(plot.id);
+export function closeShop(player: Player): void {
+  const plot = shopOf(player);
+  if (plot && player.connected) player.hide(plot.id);
   Entity.byId(`range/${player.id}`)?.despawn();
 }
 

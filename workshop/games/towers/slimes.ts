@@ -14,8 +14,14 @@ export function spawnSlime(wave: number, isLast: boolean): void {
 
 /** Sends it on to the next corner. False at the end of the road. */
 export function advance(slime: Entity): boolean {
+  (slime.data as Slime).corner++;
+  return walkOn(slime);
+}
+
+/** Sends it to the corner that it was going to. */
+export function walkOn(slime: Entity): boolean {
   const data = slime.data as Slime;
-  const corner = ROAD[++data.corner];
+  const corner = ROAD[data.corner];
   if (corner) slime.moveTo(corner, { speed: data.speed, face: true });
   return corner !== undefined;
 }

@@ -99,3 +99,33 @@ test("of two who buy on one plot at once, only the first pays, and a tower can b
   expect([coins(bob), ada.entity("tower/plot/0").label]).toEqual([20, "★★"]);
   expect(session.logs).toEqual([]);
 });
+
+test("a wave waits while nobody is here, also in a saved game", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "towers-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const save = join(folder, "world.db");
+  const first = await start({ lives: 2 }, save);
+  await ringBell(first.ada);
+  await first.session.step(200);
+  await first.session.close();
+
+  const session = await startSession({ mods: ["games:towers"], save });
+  onTestFinished(() => session.close());
+  await session.step(2);
+  const before = await session.entities();
+  await session.step(3600);
+  expect(await session.entities()).toEqual(before);
+  const ada = await session.join("ada");
+  expect(ada.viewText("status")).toContain("Castle: 2");
+  await hears(session, ada, "The castle has fallen.");
+});
+
+test("a player has one shop open, which closes when they walk away", async () => {
+  const { session, ada } = await start({});
+  await press(ada, "plot/0");
+  await press(ada, "plot/1");
+  expect([ada.view("plot/0"), ada.view("plot/1")?.title]).toEqual([undefined, "You have 100 coins"]);
+  await ada.teleport([0, 0, -20]);
+  await session.step(15);
+  expect(ada.view("plot/1")).toBeUndefined();
+});

@@ -1,0 +1,63 @@
+/** Walking and using go by where a key is. These are the letters that those keys have on a US keyboard. */
+const BY_PLACE = "wasde";
+const LETTERS = [..."abcdefghijklmnopqrstuvwxyz"];
+
+/** Chromium has it, in a secure context. */
+interface KeyboardLayouts {
+  readonly keyboard?: { getLayoutMap?(): Promise<ReadonlyMap<string, string>> };
+}
+
+/**
+ * Which key bears which letter. A mod's action goes by the letter, unless that letter is on a key that walks: on AZERTY,
+ * Q walks left, so an action on "q" moves to the key that bears A, which has nothing else to do there.
+ */
+export class KeyLayout {
+  /** By `KeyboardEvent.code`. No two keys bear the same. */
+  readonly #letters = new Map(LETTERS.map((letter) => [codeOf(letter), letter]));
+  readonly #onChange: () => void;
+
+  /** It asks the browser where it can, and else learns from what the player types. */
+  constructor(onChange: () => void) {
+    this.#onChange = onChange;
+    (navigator as KeyboardLayouts).keyboard
+      ?.getLayoutMap?.()
+      .then((layout) => [...layout].map(([code, letter]) => this.#learn(code, letter)))
+      .catch(() => {});
+    const watch = ({ code, key, shiftKey, altKey }: KeyboardEvent): void => {
+      if (!altKey && (!shiftKey || /^[a-z]$/i.test(key))) this.#learn(code, key.toLowerCase());
+    };
+    addEventListener("keydown", watch, { capture: true });
+  }
+
+  /** The name of a key, as mod.toml spells them. */
+  nameOf(code: string): string {
+    const [, place = ""] = /^Key(\w)$/.exec(code) ?? [];
+    if (place && BY_PLACE.includes(place.toLowerCase())) return place.toLowerCase();
+    let letter = this.#letters.get(code);
+    while (letter && BY_PLACE.includes(letter)) letter = this.#letters.get(codeOf(letter));
+    if (letter !== undefined) return letter;
+    return code
+      .replace(/^(Digit|Arrow|Numpad)|(?<=Shift|Control|Alt)(Left|Right)$/, "")
+      .replace(/^Page/, "page-")
+      .toLowerCase();
+  }
+
+  /** What is on the key that has this name. */
+  labelOf(name: string): string {
+    return [...this.#letters].find(([code]) => this.nameOf(code) === name)?.[1] || name;
+  }
+
+  /** A layout with no Latin letters teaches nothing, and its keys keep their US names. */
+  #learn(code: string, letter: string): void {
+    const old = this.#letters.get(code);
+    const matters = LETTERS.includes(letter) || (old !== undefined && /^[!-/:-@[-`{-~]$/.test(letter));
+    if (!matters || old === letter || code === "") return;
+    for (const [other, borne] of this.#letters) if (borne === letter) this.#letters.set(other, old ?? "");
+    this.#letters.set(code, letter);
+    this.#onChange();
+  }
+}
+
+function codeOf(letter: string): string {
+  return `Key${letter.toUpperCase()}`;
+}
