@@ -26,7 +26,21 @@ export function suggestName(text: string): string {
 
 /** What operating systems and tools leave in folders. None of it belongs to a mod. */
 export function isIgnored(name: string): boolean {
-  return /^(\.DS_Store|\._.*|Thumbs\.db|desktop\.ini|__MACOSX|\.git|node_modules)$/i.test(name);
+  return isSystemFile(name) || /^(\.git|node_modules)$/i.test(name);
+}
+
+const SYSTEM_FILES = [
+  // macOS. A folder's icon is a file whose name ends in a carriage return, which is U+F00D on a Windows disk.
+  /^(\.DS_Store|\._.*|__MACOSX|Icon[\r\uf00d])$/i,
+  // Windows, and Synology's file servers.
+  /^((eh)?Thumbs\.db|desktop\.ini|\$RECYCLE\.BIN|@eaDir)$/i,
+  // Windows' alternate data streams, which WSL copies as files. The colon is U+F03A on a Windows disk.
+  /[:\uf03a](Zone\.Identifier|SmartScreen|encryptable|mshield|sec\.endpointdlp|com\.(apple|dropbox)\..+)([:\uf03a]\$DATA)?$/i,
+];
+
+/** What an operating system makes by itself, and nobody's work. */
+export function isSystemFile(name: string): boolean {
+  return SYSTEM_FILES.some((pattern) => pattern.test(name));
 }
 
 /** By code unit, so that an order is the same in every locale. */
