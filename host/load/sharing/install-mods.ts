@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { findMods } from "../../content/find-mods.ts";
 import { stepPath } from "../../content/pending-change.ts";
 import { shownPath } from "../../content/shown-path.ts";
-import { type Diagnostic, type Fault, isError } from "../../formats/diagnostic.ts";
+import { type Diagnostic, diagnoseFile, type Fault, isError } from "../../formats/diagnostic.ts";
 import { didYouMean } from "../../formats/nearest.ts";
 import { bundledWorkshop } from "../../runtime/package-paths.ts";
 import { ContentError } from "../content-error.ts";
@@ -32,7 +32,7 @@ export function installMods(archives: readonly string[], { workshop, as }: Optio
   return changeWorkshop(workshop, (change) => {
     const added = new Map<string, string>();
     for (const archive of new Set(archives.map((path) => resolve(path)))) {
-      for (const { id, files } of openArchive(archive, as)) {
+      for (const { id, files, warnings } of openArchive(archive, as)) {
         const other = added.get(id);
         if (other !== undefined) {
           throw refusal(archive, {
@@ -42,6 +42,7 @@ export function installMods(archives: readonly string[], { workshop, as }: Optio
           });
         }
         change.add(id, files);
+        change.warnings.push(...warnings.map((warning) => diagnoseFile(shownPath(archive), warning)));
         added.set(id, shownPath(archive));
       }
     }

@@ -5,15 +5,16 @@ import { readFile } from "../../content/read-file.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { parseJson } from "../../formats/json-text.ts";
 import { quote, quoteAll } from "../../formats/wording.ts";
-import { readZip, type ZipEntry } from "./read-zip.ts";
+import { readZip, type Zip, type ZipEntry } from "./read-zip.ts";
 import { refusal } from "./refusal.ts";
-import { checkSharedFiles, checkSharedSize, isShared } from "./shared-paths.ts";
+import { checkSharedFiles, isShared } from "./shared-paths.ts";
 import { SHARING_LIMITS } from "./sharing-limits.ts";
 import { ARCHIVE_FORMAT, LABEL, type ModFiles } from "./write-archive.ts";
 
 export interface ArchivedMod {
   readonly id: string;
   readonly files: ModFiles;
+  readonly warnings: readonly Fault[];
 }
 
 interface Member {
@@ -24,6 +25,8 @@ interface Member {
 const LONGEST_LABEL = 2 ** 16;
 /** Folders that wrap a mod without being its author: the usual words, and what a Git host calls a download. */
 const WRAPPER = /^(workshop|mods?|src|dist|build|downloads|desktop|.+-(main|master|v?\d+))$/;
+/** Git writes the commit's id as the comment of a zip. */
+const COMMIT_ID = /^([\da-f]{40}|[\da-f]{64})$/;
 
 /** The mods in a zip, whether `modyard pack` or a person made it. `as` gives the id of a lone mod. */
 export function openArchive(file: string, as: string | undefined): ArchivedMod[] {
@@ -32,24 +35,40 @@ export function openArchive(file: string, as: string | undefined): ArchivedMod[]
     return outcome;
   };
   const bytes = fine(readFile(file, basename(file), SHARING_LIMITS.archiveBytes));
-  const entries = fine(readZip(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)));
-  const members = fine(membersOf(entries));
-  const label = members.find(({ names }) => names.length === 1 && names[0] === LABEL)?.entry;
-  if (label) fine(checkLabel(label.size > LONGEST_LABEL ? new Uint8Array() : fine(label.read())));
+  const zip = fine(readZip(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)));
+  const members = fine(membersOf(zip.entries));
+  const labelFile = members.find(({ names, entry }) => names.join("/") === LABEL && entry.kind === "file")?.entry;
+  const label =
+    labelFile && fine(readLabel(labelFile.size > LONGEST_LABEL ? new Uint8Array() : fine(labelFile.read())));
 
-  const mods = fine(nameMods(groupByMod(members), as));
-  const files = [...mods].flatMap(([id, own]) =>
+  const byFolder = groupByMod(members);
+  if (byFolder.size === 0) throw refusal(file, noManifest(members));
+  const repository = repositoryFolderOf(zip);
+  const idOf = (folder: string): string | undefined => {
+    const names = folder.split("/");
+    const id = names.slice(-2).join(":");
+    const isWrapper = WRAPPER.test(names.at(-2) ?? "") || (names.length === 2 && names[0] === repository);
+    return isModId(id) && (id === label?.id || !isWrapper) ? id : undefined;
+  };
+  const mods = [...fine(nameMods(byFolder, as === undefined ? idOf : () => as))];
+  const link = mods.flatMap(([, own]) => own).find(({ entry }) => entry.kind === "link");
+  if (link) {
+    const hint = 'zip the file itself in its place, as "modyard pack" does';
+    throw refusal(file, { code: "unsafe-archive", message: `${quote(link.entry.name)} is a symbolic link`, hint });
+  }
+  const files = mods.flatMap(([id, own]) =>
     own.map(({ names, entry }) => ({ path: [...id.split(":"), ...names].join("/"), size: entry.size })),
   );
   const faults = checkSharedFiles(files);
   if (faults.length > 0) throw refusal(file, ...faults);
-  return [...mods].map(([id, own]) => ({
+  return mods.map(([id, own]) => ({
     id,
     files: new Map(own.map(({ names, entry }) => [names.join("/"), fine(entry.read())])),
+    warnings: warnOfGuessedNames(own),
   }));
 }
 
-/** The files, less junk. A path that escapes refuses the archive even where it would not have been written. */
+/** The files and links, less junk. A path that escapes refuses the archive even where it would not have been written. */
 function membersOf(entries: readonly ZipEntry[]): Member[] | Fault {
   const members: Member[] = [];
   for (const entry of entries) {
@@ -59,23 +78,40 @@ function membersOf(entries: readonly ZipEntry[]): Member[] | Fault {
       const message = `${quote(entry.name)} would be written outside the mod`;
       return { code: "unsafe-archive", message, hint: "do not trust this archive; tell whoever gave it to you" };
     }
-    if (entry.kind === "folder" || names.length === 0 || !names.every(isShared)) continue;
-    if (entry.kind === "link") {
-      const message = `${quote(entry.name)} is a symbolic link`;
-      return { code: "unsafe-archive", message, hint: 'zip the file itself in its place, as "modyard pack" does' };
-    }
-    members.push({ names, entry });
+    if (entry.kind !== "folder" && names.length > 0 && names.every(isShared)) members.push({ names, entry });
   }
-  return checkSharedSize(members.filter(({ entry }) => entry.name !== LABEL).length, 0) ?? members;
+  return members;
 }
 
-function checkLabel(bytes: Uint8Array): { format: number } | Fault {
+function readLabel(bytes: Uint8Array): { id?: unknown } | Fault {
   const parsed = parseJson(new TextDecoder().decode(bytes));
-  const label = z.object({ format: z.int().min(1) }).safeParse("value" in parsed && parsed.value).data;
+  const schema = z.object({ format: z.int().min(1), id: z.unknown().optional() });
+  const label = schema.safeParse("value" in parsed && parsed.value).data;
   if (!label) return { code: "bad-archive", message: `its ${LABEL} is damaged`, hint: "pack the mod again" };
   if (label.format <= ARCHIVE_FORMAT) return label;
   const message = `the archive is of format ${label.format}, and this Modyard reads up to ${ARCHIVE_FORMAT}`;
   return { code: "newer-archive", message, hint: "upgrade Modyard" };
+}
+
+/** A Git host puts a download in one folder, which it names after the repository, and often the branch or tag. */
+function repositoryFolderOf({ entries, comment }: Zip): string | undefined {
+  const [top, other] = new Set(entries.map(({ name }) => name.split("/", 1)[0]));
+  return COMMIT_ID.test(comment) && other === undefined ? top : undefined;
+}
+
+function noManifest(members: readonly Member[]): Fault {
+  const inner = members.find(({ entry }) => /\.zip$/i.test(entry.name));
+  const hint = inner ? `unzip it, and install the ${quote(inner.entry.name)} inside` : "zip the folder that holds it";
+  return { code: "missing-manifest", message: `the archive has no ${MANIFEST}`, hint };
+}
+
+function warnOfGuessedNames(members: readonly Member[]): Fault[] {
+  const paths = members.filter(({ entry }) => entry.isNameGuessed).map(({ names }) => names.join("/"));
+  const guessed = paths.filter((path) => /\P{ASCII}/u.test(path));
+  if (guessed.length === 0) return [];
+  const message = `the archive does not say how its names are encoded, so ${quoteAll(guessed.slice(0, 3), "and")} may be misspelled`;
+  const hint = 'if so, make it again with "modyard pack", which writes names as UTF-8';
+  return [{ severity: "warning", code: "guessed-name", message, hint }];
 }
 
 /** By the folder of each outermost manifest, the files below it, with their paths from there. */
@@ -96,29 +132,24 @@ function groupByMod(members: readonly Member[]): Map<string, Member[]> {
   return mods;
 }
 
-/** As in a workshop, a mod's id is its last two folders. */
-function nameMods(byFolder: ReadonlyMap<string, Member[]>, as: string | undefined): Map<string, Member[]> | Fault {
-  if (byFolder.size === 0) {
-    return {
-      code: "missing-manifest",
-      message: `the archive has no ${MANIFEST}`,
-      hint: "zip the folder that holds it",
-    };
-  }
+/** `idOf` gives the id of the mod in a folder, if that can be told. */
+function nameMods(
+  byFolder: ReadonlyMap<string, Member[]>,
+  idOf: (folder: string) => string | undefined,
+): Map<string, Member[]> | Fault {
   const mods = new Map<string, Member[]>();
   for (const [folder, members] of byFolder) {
-    const [name = "", author = ""] = folder.split("/").reverse();
-    const id = as ?? `${author}:${name}`;
-    if (byFolder.size > 1 && (as !== undefined || mods.has(id) || !isModId(id))) {
+    const id = idOf(folder);
+    if (id !== undefined && !mods.has(id)) mods.set(id, members);
+    else if (byFolder.size > 1) {
       const message = `the archive holds several mods that cannot be told apart: ${quoteAll([...byFolder.keys()].slice(0, 10), "and")}`;
       return { code: "unknown-mod-id", message, hint: "put each in its own <author>/<mod> folder, and leave out --as" };
-    }
-    if (!isModId(id) || (as === undefined && WRAPPER.test(author))) {
-      const example = `author:${name === "" ? "mod" : suggestName(name.replace(/-(main|master)$/, ""))}`;
+    } else {
+      const name = folder.slice(folder.lastIndexOf("/") + 1).replace(/-(main|master)$/, "");
       const message = `the mod's id cannot be told, because its ${MANIFEST} does not lie in <author>/<mod>`;
-      return { code: "unknown-mod-id", message, hint: `give the id, as in --as ${example}` };
+      const hint = `give the id, as in --as author:${name === "" ? "mod" : suggestName(name)}`;
+      return { code: "unknown-mod-id", message, hint };
     }
-    mods.set(id, members);
   }
   return mods;
 }

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
-import { GENERATED, TSCONFIG } from "../../content/names.ts";
+import { GENERATED, isSystemFile, TSCONFIG } from "../../content/names.ts";
 import { sha256 } from "../../content/sha256.ts";
 import type { ModFiles } from "./write-archive.ts";
 
@@ -28,7 +28,7 @@ export function isAsInstalled(folder: string): boolean {
         const path = above + entry.name;
         if (path === GENERATED || path === TSCONFIG) return true;
         if (entry.isDirectory()) return holdsOnlyOurs(`${path}/`);
-        if (path === RECEIPT || /^(\.DS_Store|Thumbs\.db)$/.test(entry.name)) return true;
+        if (path === RECEIPT || isSystemFile(entry.name)) return true;
         const hash = hashes.get(path.normalize("NFC"));
         return entry.isFile() && hash !== undefined && hash === sha256(readFileSync(join(folder, path)));
       });

@@ -72,6 +72,10 @@ function claim(top: Folder, path: string): Fault | undefined {
     const isFile = depth === names.length - 1;
     const key = name.toUpperCase().toLowerCase();
     const known = folder.get(key);
+    if (known?.path === path) {
+      const hint = "make a new zip: adding to an old one can leave both versions of a file in it";
+      return { code: "name-clash", message: `${quote(path)} is there twice`, hint };
+    }
     if (known && (known.name !== name || isFile || !known.inside)) {
       const message = `${quote(known.path)} and ${quote(path)} clash where letter case is ignored, as on Windows and macOS`;
       return { code: "name-clash", message, hint: "rename or remove one of them" };
