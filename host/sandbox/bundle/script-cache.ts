@@ -1,12 +1,14 @@
 import { createHash, randomUUID } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Script } from "../../content/content.ts";
+import { type CacheLimits, DRAFT, markUsed, pruneCache } from "../../runtime/cache-files.ts";
 import type { ModScript } from "./compile-script.ts";
 import type { ModSources } from "./mod-sources.ts";
 
-const MOST_ENTRIES = 2000;
+/** docs/joining.md states them. */
+const LIMITS: CacheLimits = { bytes: 128 * 2 ** 20, files: 2000 };
 const LARGEST_ENTRY = 2 ** 20;
 
 interface Entry {
@@ -23,22 +25,27 @@ interface Entry {
 export class ScriptCache {
   readonly #folder: string;
   readonly #tools: string;
-  readonly #mostEntries: number;
+  readonly #limits: CacheLimits;
+  /** The names of the entries that this load has read or written. */
+  readonly #inUse = new Set<string>();
   #hasGrown = false;
 
   /** `build` must change whenever the code of this folder does. It is the entries' format version too. */
-  constructor(folder: string, build: string, mostEntries: number = MOST_ENTRIES) {
+  constructor(folder: string, build: string, limits: CacheLimits = LIMITS) {
     const require = createRequire(import.meta.url);
     this.#folder = folder;
     this.#tools = [build, require("esbuild/package.json").version, require("zod/package.json").version].join();
-    this.#mostEntries = mostEntries;
+    this.#limits = limits;
   }
 
   /** Follows the remembered imports again, under all the usual rules, and answers only if each gives the same text. */
   get(sources: ModSources, entry: string): ModScript | undefined {
     try {
-      const { imports, script, exported }: Entry = JSON.parse(readFileSync(this.#pathFor(sources, entry), "utf8"));
+      const path = this.#pathFor(sources, entry);
+      const { imports, script, exported }: Entry = JSON.parse(readFileSync(path, "utf8"));
       if (!imports.every(([written, from, hash]) => hashImport(sources, written, from) === hash)) return undefined;
+      markUsed(path);
+      this.#inUse.add(basename(path));
       return { script, exported: exported && new Set(exported) };
     } catch {
       return undefined;
@@ -53,25 +60,20 @@ export class ScriptCache {
     if (text.length > LARGEST_ENTRY) return;
     try {
       mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-      const draft = join(this.#folder, `${randomUUID()}.tmp`);
+      const draft = join(this.#folder, `${randomUUID()}${DRAFT}`);
       writeFileSync(draft, text);
-      renameSync(draft, this.#pathFor(sources, entry));
+      const path = this.#pathFor(sources, entry);
+      renameSync(draft, path);
+      this.#inUse.add(basename(path));
       this.#hasGrown = true;
     } catch {
       // The folder may be read-only or the disk full.
     }
   }
 
-  /** Once there are too many entries, removes the older half. */
+  /** Makes room for what was put, from the entries that this load has not used. */
   prune(): void {
-    try {
-      const paths = this.#hasGrown ? readdirSync(this.#folder).map((name) => join(this.#folder, name)) : [];
-      if (paths.length <= this.#mostEntries) return;
-      const newestFirst = paths.map((path) => ({ path, time: statSync(path).mtimeMs })).sort((a, b) => b.time - a.time);
-      for (const { path } of newestFirst.slice(this.#mostEntries / 2)) rmSync(path, { force: true });
-    } catch {
-      // Another loader may be pruning too.
-    }
+    if (this.#hasGrown) pruneCache(this.#folder, this.#limits, this.#inUse);
   }
 
   #pathFor(sources: ModSources, entry: string): string {

@@ -3,6 +3,8 @@ import type { FileStore } from "../../peer/download.ts";
 const DATABASE = { name: "modyard", version: 1, store: "files" } as const;
 /** Files that the session no longer offers are kept up to this, for when it offers them again. */
 const SPARE_BYTES = 256 * 2 ** 20;
+/** Beside the files, under this key: their hashes, the most recently used first. */
+const RECENT = "recent";
 
 /**
  * Downloaded files, in IndexedDB: unlike the Cache API, a page served over plain HTTP has it. Where the browser
@@ -10,7 +12,13 @@ const SPARE_BYTES = 256 * 2 ** 20;
  */
 export class BrowserStore implements FileStore {
   readonly #database = openDatabase().catch(() => null);
+  /** A blob stays readable for as long as it is held, even if another tab deletes its record. */
   readonly #held = new Map<string, Blob>();
+  readonly #spareBytes: number;
+
+  constructor(spareBytes: number = SPARE_BYTES) {
+    this.#spareBytes = spareBytes;
+  }
 
   async has(hash: string): Promise<boolean> {
     if (this.#held.has(hash)) return true;
@@ -32,16 +40,28 @@ export class BrowserStore implements FileStore {
     return blob;
   }
 
-  /** Lets go of all other files, and deletes those of them that there is no spare room for. */
+  /** Lets go of all other files, and deletes the least recently used of them until the rest fit the spare room. */
   async keepOnly(hashes: ReadonlySet<string>): Promise<void> {
     for (const hash of this.#held.keys()) if (!hashes.has(hash)) this.#held.delete(hash);
-    let room = SPARE_BYTES;
-    for (const hash of (await this.#ask("readonly", (files) => files.getAllKeys())) ?? []) {
-      if (hashes.has(String(hash))) continue;
-      const kept: unknown = await this.#ask("readonly", (files) => files.get(hash));
-      if (kept instanceof Blob && kept.size <= room) room -= kept.size;
-      else await this.#ask("readwrite", (files) => files.delete(hash));
-    }
+    // One transaction, so that two tabs take turns.
+    await this.#ask("readwrite", (files) => {
+      const [keys, values] = [files.getAllKeys(), files.getAll()];
+      values.onsuccess = () => {
+        const stored = new Map<string, unknown>(keys.result.map((key, at) => [String(key), values.result[at]]));
+        const recent = (stored.get(RECENT) ?? []) as string[];
+        const kept = [...hashes];
+        let room = this.#spareBytes;
+        for (const hash of new Set([...recent, ...stored.keys()])) {
+          const file = stored.get(hash);
+          if (hashes.has(hash) || !(file instanceof Blob)) continue;
+          room -= file.size;
+          if (room >= 0) kept.push(hash);
+          else files.delete(hash);
+        }
+        files.put(kept, RECENT);
+      };
+      return values;
+    });
   }
 
   async #ask<T>(mode: IDBTransactionMode, request: (files: IDBObjectStore) => IDBRequest<T>): Promise<T | null> {

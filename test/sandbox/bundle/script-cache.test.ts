@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, readFileSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { UNWATCHED } from "../../../host/content/workshop.ts";
 import { loadWorkshop } from "../../../host/load/load-workshop.ts";
@@ -14,11 +14,11 @@ async function cached() {
     // As the gamemode, so that freeroam's bundle is not cached beside it.
     mod("a:b", GAMEMODE, 'export { init } from "./x";', { "x.js": 'export const init = () => "fresh";' }),
   );
-  const load = async (build = "1", where = folder, mostEntries = 10) => {
+  const load = async (build = "1", where = folder, files = 10) => {
     const { loaded, diagnostics } = await loadWorkshop(
       { workshop },
       UNWATCHED,
-      new ScriptCache(where, build, mostEntries),
+      new ScriptCache(where, build, { files, bytes: 2 ** 20 }),
     );
     const code = loaded.content.mods.find(({ id }) => id === "a:b")?.script.code ?? "";
     return [/fresh|cached|edited/.exec(code)?.[0], ...diagnostics.map(({ code }) => code)];
@@ -62,8 +62,21 @@ test("a damaged entry, or a cache that cannot be written, does no harm", async (
   expect([await load(), await load("1", join(entry, "below-a-file"))]).toEqual([["fresh"], ["fresh"]]);
 });
 
-test("the cache does not grow past its limit", async () => {
-  const { load, folder } = await cached();
-  for (const build of ["2", "3", "4", "5"]) await load(build, folder, 4);
+test("past its limit, the cache drops the entry that was used longest ago, however new it is", async () => {
+  const { load, folder, entry } = await cached();
+  await load("2");
+  for (const name of readdirSync(folder)) utimesSync(join(folder, name), 1, name === basename(entry) ? 1 : 2);
+  await load("1");
+  await load("3", folder, 2);
   expect(readdirSync(folder)).toHaveLength(2);
+  expect(await load("1")).toEqual(["cached"]);
+});
+
+test("the scripts of the workshop that is loading stay, even past the limit", async () => {
+  const { load, folder, workshop } = await cached();
+  await load("2");
+  writeFiles(workshop, mod("a:c", "", "export function on_start() {}"));
+  await load("1", folder, 1);
+  expect(readdirSync(folder)).toHaveLength(2);
+  expect(await load("1")).toEqual(["cached"]);
 });

@@ -1,0 +1,51 @@
+import { readdirSync, rmSync, statSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+
+export interface CacheLimits {
+  readonly bytes: number;
+  readonly files: number;
+}
+
+/** The ending of a file that is being written, and will be renamed once it is whole. */
+export const DRAFT = ".tmp";
+/** A draft as old as this was left by a process that died. */
+const DRAFT_LIFE_MS = 60 * 60 * 1000;
+
+/** Records a use in the time of modification, since many file systems keep no time of access. */
+export function markUsed(path: string): void {
+  const now = new Date();
+  attempt(() => utimesSync(path, now, now));
+}
+
+/**
+ * Deletes the least recently used files of a cache until it is within its limits, but none that is named in `inUse`.
+ * It takes no lock, so a reader must treat a file that has gone as one that was never cached.
+ */
+export function pruneCache(folder: string, limits: CacheLimits, inUse: ReadonlySet<string>): void {
+  const found = (attempt(() => readdirSync(folder)) ?? []).flatMap((name) => {
+    const stats = attempt(() => statSync(join(folder, name)));
+    return stats?.isFile() ? [{ name, size: stats.size, used: stats.mtimeMs }] : [];
+  });
+  const remove = (name: string) => attempt(() => rmSync(join(folder, name)));
+  for (const { name, used } of found) if (name.endsWith(DRAFT) && used < Date.now() - DRAFT_LIFE_MS) remove(name);
+
+  const entries = found.filter(({ name }) => !name.endsWith(DRAFT)).sort((a, b) => a.used - b.used);
+  let bytes = entries.reduce((sum, { size }) => sum + size, 0);
+  let files = entries.length;
+  for (const { name, size } of entries) {
+    if (bytes <= limits.bytes && files <= limits.files) return;
+    if (inUse.has(name)) continue;
+    remove(name);
+    bytes -= size;
+    files--;
+  }
+}
+
+/** Another process may have deleted the file or hold it open, and the cache may be read-only. */
+function attempt<T>(act: () => T): T | undefined {
+  try {
+    return act();
+  } catch {
+    return undefined;
+  }
+}
