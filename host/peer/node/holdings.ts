@@ -31,7 +31,12 @@ export async function gatherHoldings(host: HostAccess, offer: Offer, sources: So
     const held = new Set(filesOf(own?.mods ?? []).map(({ hash }) => hash));
     const lacking = filesOf(offer.mods).filter(({ hash }) => !held.has(hash));
     checkSizes(lacking);
-    await downloadFiles(host, lacking, new ContentCache(), onProgress);
+    const cache = new ContentCache();
+    try {
+      await downloadFiles(host, lacking, cache, onProgress);
+    } finally {
+      cache.prune(new Set(lacking.map(({ hash }) => hash)));
+    }
   }
   if (fetch || !own) return { mods: offer.mods, archetypes: null, faults: [] };
   return {
