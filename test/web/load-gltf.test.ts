@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { fileIndexOf, GltfLoading } from "../../host/web/content/load-gltf.ts";
+import { fileIndexOf } from "../../host/web/content/gltf/adapt-nodes.ts";
+import { GltfLoading } from "../../host/web/content/load-gltf.ts";
 import { read } from "../formats/gltf/support.ts";
 
 test.each([

@@ -19,15 +19,8 @@ export async function examine(address, references) {
   const { scene, animations } = await loading.load(await blobAt(address), new Map(files));
   const model = new Model(scene, animations);
   const copied = picture(model, (parent) => new Copy(parent, model, false, () => {}));
-  const batched =
-    model.pieces &&
-    picture(model, (parent) => {
-      const batch = new Batch(parent, model.pieces);
-      const drawing = batch.add(rgbOf("#ffffff"));
-      batch.flush();
-      return drawing;
-    });
-  const { nodes, meshes } = await collisionSceneOf(model);
+  const batched = model.pieces && picture(model, (parent) => inBatch(parent, model));
+  const { nodes, meshes, drawnBounds } = await collisionSceneOf(model);
   const textures = drawablesIn(scene).flatMap(({ material }) => texturesOf(material));
   return {
     covered: copied.filter((alpha, at) => at % 4 === 3 && alpha > 0).length,
@@ -36,11 +29,39 @@ export async function examine(address, references) {
     clips: animations.map(({ name }) => name),
     nodes,
     meshes,
+    drawnBounds,
   };
 }
 
-function picture(model, draw) {
-  const { center, radius } = model.bounds.getBoundingSphere(new Sphere());
+/** Which pixels a model covers, with these parts set and its first animation at its end; and in a batch, if it can be. */
+export async function silhouettes(address, parts) {
+  const { scene, animations } = await loading.load(await (await fetch(address)).blob(), new Map());
+  const model = new Model(scene, animations);
+  const animation = animations[0] ? { name: animations[0].name, tick: 0, speed: 1, loop: false } : null;
+  const covered = (draw) =>
+    picture(model, draw, new Sphere(undefined, 4)).flatMap((value, at) => (at % 4 === 3 && value > 127 ? at : []));
+  const copied = covered((parent) => {
+    const copy = new Copy(parent, model, false, () => {});
+    copy.dress({ parts: new Map(parts), animation }, null, null);
+    copy.animate(59.999);
+    return copy;
+  });
+  const batches = model.pieces && parts.length === 0 && !animation;
+  return {
+    copied,
+    batched: batches ? covered((parent) => inBatch(parent, model)) : copied,
+    scene: await collisionSceneOf(model),
+  };
+}
+
+function inBatch(parent, { pieces }) {
+  const batch = new Batch(parent, pieces);
+  const drawing = batch.add(rgbOf("#ffffff"));
+  batch.flush();
+  return drawing;
+}
+
+function picture(model, draw, { center, radius } = model.bounds.getBoundingSphere(new Sphere())) {
   const camera = new OrthographicCamera(-radius, radius, radius, -radius, 0, radius * 6);
   const scene = new Scene().add(new AmbientLight(), new DirectionalLight());
   draw(scene).place([0, 0, 0, 0, 0, 0, 1, 1, 1, 1], [1, 1, 1]);

@@ -7,8 +7,10 @@ import { readScene } from "../../host/formats/gltf/read-scene.ts";
 import { along, layOut } from "../../host/physics/layout.ts";
 import { distFile, packageRoot } from "../../host/runtime/package-paths.ts";
 import { ONE, readVec3, vec } from "../../sdk/vectors.ts";
+import { read } from "../formats/gltf/support.ts";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
 import { corpusOf } from "../support/corpus.ts";
+import { cubesAt, modelOf, ODD_MODELS } from "./odd-models.ts";
 
 const OWN = ["tutorial/balloons/balloon.glb", "tutorial/doors/door.glb", "modyard/freeroam/body.glb"];
 
@@ -70,8 +72,32 @@ describeInBrowser("models in Chromium", () => {
       const size = scene.drawnBounds ? vec.distance(scene.drawnBounds.min, scene.drawnBounds.max) : 1;
       const expected = collidersOf(scene, size).map((numbers) => numbers.map((value) => expect.closeTo(value, 3)));
       expect(collidersOf(seen, size)).toEqual(expected);
+      expect(boundsOf(seen, size)).toEqual(boundsOf(scene, size).map((value) => expect.closeTo(value, 3)));
+      expect(seen.nodes.map(({ skeleton }) => skeleton)).toEqual(scene.nodes.map(({ skeleton }) => skeleton));
     },
   );
+
+  async function silhouettesOf(model, parts = []) {
+    const address = `/file-${served.size}`;
+    served.set(address, Buffer.from(model.glb()));
+    const given = JSON.stringify([address, parts]);
+    const seen = await page.evaluate(`import("/page.js").then(({ silhouettes }) => silhouettes(...${given}))`);
+    expect(errors.splice(0)).toEqual([]);
+    return seen;
+  }
+
+  test.for(ODD_MODELS.map((odd) => [odd.name, odd]))("%s", async ([, { build, drawn, solid = drawn, parts = [] }]) => {
+    const model = modelOf(build);
+    const plain = await silhouettesOf(cubesAt(...drawn));
+    const seen = await silhouettesOf(model, parts);
+    expect(plain.copied.length).toBeGreaterThan(100);
+    expect([seen.copied, seen.batched]).toEqual([plain.copied, plain.copied]);
+
+    const { scene } = await read(model.glb());
+    const corners = cornersOf((await read(cubesAt(...solid))).scene);
+    expect([cornersOf(scene, parts), cornersOf(seen.scene, parts)]).toEqual([corners, corners]);
+    expect(boundsOf(seen.scene, 1)).toEqual(boundsOf(scene, 1).map((value) => expect.closeTo(value, 3)));
+  });
 
   const withImageFiles = corpus.find(({ name }) => name.startsWith("box-with-spaces"));
   test.skipIf(!withImageFiles)("a model whose textures are missing is drawn without them", async () => {
@@ -79,6 +105,24 @@ describeInBrowser("models in Chromium", () => {
     expect([seen.covered > 0, seen.textured]).toEqual([true, false]);
   });
 });
+
+function boundsOf({ drawnBounds }, size) {
+  return drawnBounds ? [...drawnBounds.min, ...drawnBounds.max].map((value) => value / size) : [];
+}
+
+/** The distinct vertices of a scene's colliders, but for those of one that has shrunk to a point. */
+function cornersOf(scene, parts = []) {
+  const poses = new Map(
+    parts.map(([part, fields]) => [scene.nodes.findIndex(({ fileIndex }) => fileIndex === part), fields]),
+  );
+  const corners = layOut({ kind: "scene", scene: 0, collider: "mesh" }, [scene], ONE, poses).flatMap(
+    ({ position, rotation, geometry: { mesh, stretch } }) =>
+      [...(vec.length(stretch[0]) < 0.01 ? [] : mesh.indices)].map((vertex) =>
+        vec.add(position, vec.rotate(along(stretch, readVec3(mesh.positions, vertex * 3)), rotation)),
+      ),
+  );
+  return [...new Set(corners.map((corner) => corner.map((value) => value.toFixed(3)).join()))].sort();
+}
 
 /** For each collider, its node in the file and its box, in units of `size`. */
 function collidersOf(scene, size) {

@@ -4,9 +4,10 @@ import type { PlacedNodes } from "./hierarchy.ts";
 import { instancesOf, repeat } from "./instances.ts";
 import { Extent, IDENTITY, multiply } from "./matrices.ts";
 import { Poser } from "./pose.ts";
-import { type Decoded, PieceReader } from "./primitives.ts";
+import { type Decoded, isSurface, PieceReader } from "./primitives.ts";
 import type { Scene, SceneNode, TriangleMesh } from "./scene.ts";
 import { entry } from "./schema.ts";
+import { withSkeletons } from "./skeletons.ts";
 import { INSTANCED_COLLISION_TRIANGLES, thin } from "./thin.ts";
 
 export async function buildScene(file: Decoded, placed: PlacedNodes): Promise<Scene> {
@@ -30,7 +31,8 @@ export async function buildScene(file: Decoded, placed: PlacedNodes): Promise<Sc
       const positions = poser.positionsOf(piece, fileIndex);
       unchanged &&= positions === piece.positions;
       stored.add(piece.positions, matrix);
-      for (const instance of instances ?? [IDENTITY]) drawn.add(positions, multiply(matrix, instance));
+      const copies = (isSurface(piece.primitive.mode) && instances) || [IDENTITY];
+      for (const instance of copies) drawn.add(positions, multiply(matrix, instance));
       return { positions, indices: piece.indices };
     });
     const tooLarge = () => file.faults.invalid(["nodes", fileIndex], "has vertices too far out for 32-bit numbers");
@@ -52,7 +54,7 @@ export async function buildScene(file: Decoded, placed: PlacedNodes): Promise<Sc
   const nodes: SceneNode[] = [];
   for (const node of placed.nodes) nodes.push({ ...node, mesh: await meshOf(node.fileIndex) });
   return {
-    nodes,
+    nodes: withSkeletons(nodes, poser.jointsUsed),
     meshes,
     bounds: stored.bounds(),
     drawnBounds: drawn.bounds(),

@@ -1,17 +1,19 @@
 import { quote } from "../wording.ts";
+import { plainTargetOf } from "./animation-pointer.ts";
 import type { Faults } from "./faults.ts";
 import type { Gltf } from "./schema.ts";
 
 export const DRACO = "KHR_draco_mesh_compression";
 
-/** What three.js's GLTFLoader draws, given the Draco and meshopt decoders. */
-const DRAWN: ReadonlySet<string> = new Set([
+/** What a model may require. docs/models.md says how much the player draws of each. */
+const SUPPORTED: ReadonlySet<string> = new Set([
   DRACO,
   "EXT_materials_bump",
   "EXT_mesh_gpu_instancing",
   "EXT_meshopt_compression",
   "EXT_texture_avif",
   "EXT_texture_webp",
+  "KHR_animation_pointer",
   "KHR_lights_punctual",
   "KHR_materials_anisotropy",
   "KHR_materials_clearcoat",
@@ -27,13 +29,15 @@ const DRAWN: ReadonlySet<string> = new Set([
   "KHR_materials_volume",
   "KHR_mesh_quantization",
   "KHR_meshopt_compression",
+  "KHR_node_visibility",
   "KHR_texture_transform",
+  "KHR_xmp_json_ld",
 ]);
 
 /** An optional extension that we do not know is passed over, as glTF intends. A required one cannot be. */
 export function checkExtensions(gltf: Gltf, faults: Faults): void {
   gltf.extensionsRequired.forEach((name, index) => {
-    if (DRAWN.has(name)) return;
+    if (SUPPORTED.has(name)) return;
     const at = ["extensionsRequired", index];
     const message = `the model requires ${quote(name)}, which the player cannot draw`;
     if (name === "KHR_texture_basisu") {
@@ -44,6 +48,14 @@ export function checkExtensions(gltf: Gltf, faults: Faults): void {
     } else {
       faults.error("unsupported-extension", at, message, "export the model without that extension");
     }
+  });
+  gltf.animations.forEach(({ channels }, index) => {
+    const pointers = channels.flatMap(({ target }) => target.extensions?.KHR_animation_pointer?.pointer ?? []);
+    const unplayed = pointers.find((pointer) => !plainTargetOf(pointer));
+    if (unplayed === undefined) return;
+    const message = `animations[${index}] changes ${quote(unplayed)}, which the player does not animate`;
+    const hint = "animate only transforms and morph weights; a script can change a part's color and visible";
+    faults.warn("unsupported-extension", ["animations", index], message, hint);
   });
   const compressed = gltf.meshes.some((mesh) => mesh.primitives.some((primitive) => primitive.extensions?.[DRACO]));
   if (compressed && !gltf.extensionsUsed.includes(DRACO)) {

@@ -29,7 +29,7 @@ export function walkNodes(gltf: Gltf, faults: Faults): PlacedNodes {
         throw faults.tooLarge(at, "or more levels of nodes", depth, SCENE_LIMITS.nesting, "flatten the hierarchy");
       }
       seen.add(fileIndex);
-      const { name, children } = entry(gltf.nodes, fileIndex);
+      const { name, children, extensions } = entry(gltf.nodes, fileIndex);
       if (name.length > SCENE_LIMITS.nameLength) {
         throw faults.tooLarge(
           [...at, "name"],
@@ -39,20 +39,22 @@ export function walkNodes(gltf: Gltf, faults: Faults): PlacedNodes {
           "shorten it",
         );
       }
-      const { translation: position, rotation, scale } = entry(poses, fileIndex);
+      const { translation: position, rotation: stored, scale } = entry(poses, fileIndex);
+      const rotation = unit(stored);
       const matrix = multiply(above, compose(position, rotation, scale));
       if (![...matrix, ...position, ...scale].every((value) => Number.isFinite(Math.fround(value)))) {
         throw faults.invalid(at, "has a transform too large for 32-bit numbers");
       }
       matrices[fileIndex] = matrix;
-      const index = nodes.push({ name, parent, fileIndex, position, rotation: unit(rotation), scale }) - 1;
+      const visible = extensions?.KHR_node_visibility?.visible !== false;
+      const index = nodes.push({ name, parent, fileIndex, position, rotation, scale, visible }) - 1;
       for (const child of children) visit(child, index, matrix, depth + 1);
     };
     for (const top of tops) visit(top, -1, IDENTITY, 1);
     return nodes;
   };
 
-  // Every tree is walked, for the joints that lie outside the scene and because the browser builds all scenes.
+  // Every tree is walked, for the joints that lie outside the scene.
   const all = walk(roots);
   if (all.length < gltf.nodes.length) {
     const reached = new Set(all.map((node) => node.fileIndex));

@@ -1,9 +1,12 @@
+import { countInstances } from "./instances.ts";
 import { IDENTITY, invert, type Matrix, multiply } from "./matrices.ts";
-import type { Decoded, Piece } from "./primitives.ts";
+import { type Decoded, isSurface, type Piece } from "./primitives.ts";
 import { entry, type Gltf, type GltfNode } from "./schema.ts";
 
 /** Puts vertices where they are drawn before any animation plays. */
 export class Poser {
+  /** For each skinned node that has been posed, the nodes of the joints that move its vertices. */
+  readonly jointsUsed = new Map<number, Set<number>>();
   readonly #file: Decoded;
   readonly #matrices: readonly Matrix[];
   readonly #joints = new Map<number, readonly Matrix[]>();
@@ -18,7 +21,8 @@ export class Poser {
   positionsOf(piece: Piece, fileIndex: number): Float32Array {
     const node = entry(this.#file.gltf.nodes, fileIndex);
     const morphed = this.#morph(piece, weightsOf(this.#file.gltf, node));
-    return node.skin === undefined ? morphed : this.#skin(piece, morphed, node.skin, fileIndex);
+    const canSkin = isSurface(piece.primitive.mode) && countInstances(this.#file, node) === null;
+    return node.skin !== undefined && canSkin ? this.#skin(piece, morphed, node.skin, fileIndex) : morphed;
   }
 
   #morph(piece: Piece, weights: readonly number[]): Float32Array {
@@ -45,6 +49,9 @@ export class Poser {
     const joints = accessors.numbers(JOINTS_0, "VEC4", at, piece.sourceCount);
     const weights = accessors.numbers(WEIGHTS_0, "VEC4", at.with(-1, "WEIGHTS_0"), piece.sourceCount);
     const matrices = this.#jointsOf(skin);
+    const jointNodes = entry(this.#file.gltf.skins, skin).joints;
+    const used = this.jointsUsed.get(fileIndex) ?? new Set();
+    this.jointsUsed.set(fileIndex, used);
     // Joints place a vertex in the scene's space, whatever the transform of the mesh's own node.
     const back = invert(entry(this.#matrices, fileIndex));
     const skinned = new Float32Array(positions.length);
@@ -61,6 +68,7 @@ export class Poser {
         const joint = joints[source * 4 + slot] as number;
         const m = matrices[joint];
         if (!m) throw faults.invalid(at, `names joint ${joint}, but skins[${skin}] has ${matrices.length}`);
+        used.add(entry(jointNodes, joint));
         u += weight * (m[0] * x + m[4] * y + m[8] * z + m[12]);
         v += weight * (m[1] * x + m[5] * y + m[9] * z + m[13]);
         w += weight * (m[2] * x + m[6] * y + m[10] * z + m[14]);

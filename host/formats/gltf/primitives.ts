@@ -83,8 +83,13 @@ export class PieceReader {
   }
 }
 
+/** Not points or lines, which three.js neither skins nor instances. */
+export function isSurface(mode: number): boolean {
+  return mode >= TRIANGLES;
+}
+
 export function countTriangles(mode: number, corners: number): number {
-  if (mode < TRIANGLES) return 0;
+  if (!isSurface(mode)) return 0;
   return mode === TRIANGLES ? Math.floor(corners / 3) : Math.max(0, corners - 2);
 }
 

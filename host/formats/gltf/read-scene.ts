@@ -1,6 +1,7 @@
 import { buildScene } from "./build-scene.ts";
 import { checkAccessors } from "./check-accessors.ts";
 import { checkExtensions } from "./check-extensions.ts";
+import { checkImages } from "./check-images.ts";
 import { checkIndices } from "./check-indices.ts";
 import { openContainer } from "./container.ts";
 import { decodeAccessors } from "./decode-accessors.ts";
@@ -25,7 +26,7 @@ export async function readScene(source: SceneSource): Promise<SceneReading> {
     checkExtensions(gltf, faults);
     checkIndices(gltf, faults);
     const buffers = resources.readBuffers(gltf, binary);
-    resources.checkImages(gltf, buffers);
+    checkImages(gltf, resources.readImages(gltf, buffers), faults);
     faults.stopIfAny();
     checkAccessors(gltf, buffers, faults);
     const placed = walkNodes(gltf, faults);

@@ -1,9 +1,7 @@
-import { ImageUtils } from "@gltf-transform/core";
 import type { JsonPath } from "../json-text.ts";
 import { quote } from "../wording.ts";
 import { COPY_AGAIN, isLfsPointer, PULL_LFS } from "./container.ts";
 import type { Faults } from "./faults.ts";
-import { SCENE_LIMITS } from "./limits.ts";
 import { type Gltf, meshoptOf } from "./schema.ts";
 import type { SceneReading, SceneSource } from "./source.ts";
 
@@ -41,18 +39,16 @@ export class Resources {
     });
   }
 
-  checkImages(gltf: Gltf, buffers: Buffers): void {
-    gltf.images.forEach(({ uri, bufferView }, index) => {
+  /** By index; null for one that cannot be had. */
+  readImages(gltf: Gltf, buffers: Buffers): (Uint8Array | null)[] {
+    return gltf.images.map(({ uri, bufferView }, index) => {
       const at = ["images", index, "uri"];
-      if (uri !== undefined && !this.#staysHere(uri, at)) return;
+      if (uri !== undefined && !this.#staysHere(uri, at)) return null;
       const view = bufferView === undefined ? undefined : gltf.bufferViews[bufferView];
-      let bytes: Uint8Array | null | undefined;
-      if (view) bytes = buffers[view.buffer]?.subarray(view.byteOffset, view.byteOffset + view.byteLength);
-      else if (uri !== undefined) bytes = this.#read(uri, at, "texture");
-      else if (bufferView === undefined) this.#faults.invalid(["images", index], "has no uri and no bufferView");
-      const side = bytes ? longestSide(bytes) : 0;
-      if (side <= SCENE_LIMITS.textureSide) return;
-      this.#faults.tooLarge(at, `pixels along images[${index}]`, side, SCENE_LIMITS.textureSide, "scale it down");
+      if (view) return buffers[view.buffer]?.subarray(view.byteOffset, view.byteOffset + view.byteLength) ?? null;
+      if (uri !== undefined) return this.#read(uri, at, "texture");
+      if (bufferView === undefined) this.#faults.invalid(["images", index], "has no uri and no bufferView");
+      return null;
     });
   }
 
@@ -109,7 +105,7 @@ function isAbsolute(path: string): boolean {
   return /^\s*(\/|[a-z][a-z0-9+.-]*:)|\p{Cc}/iu.test(path);
 }
 
-function isDataUri(uri: string): boolean {
+export function isDataUri(uri: string): boolean {
   return /^data:/i.test(uri);
 }
 
@@ -125,13 +121,4 @@ function decodeDataUri(uri: string): Uint8Array | null {
   const bytes = new Uint8Array(text.length);
   for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
   return bytes;
-}
-
-/** 0 when the header cannot be read: the browser then decides what to make of the image. */
-function longestSide(image: Uint8Array): number {
-  try {
-    return Math.max(...(ImageUtils.getSize(image, ImageUtils.getMimeType(image) ?? "") ?? [0]));
-  } catch {
-    return 0;
-  }
 }

@@ -7,7 +7,7 @@ export interface Scene {
   readonly meshes: readonly TriangleMesh[];
   /** Of the vertices as stored, under node transforms alone, in the scene's own space; null when it has no geometry. */
   readonly bounds: Bounds | null;
-  /** Of what one sees: `bounds` with rest pose, default morphs and GPU instances applied. */
+  /** `bounds` with rest pose, default morphs and GPU instances applied. Hidden nodes count, since a script can show them. */
   readonly drawnBounds: Bounds | null;
   /** Once for each node that uses a mesh, however many GPU instances it has. */
   readonly triangles: number;
@@ -24,6 +24,10 @@ export interface SceneNode {
   readonly position: Vec3;
   readonly rotation: Quat;
   readonly scale: Vec3;
+  /** False when the file hides it, and with it its children. A hidden node still collides. */
+  readonly visible: boolean;
+  /** Only for a skinned mesh, which moves with this node (-1 for the root) and not with its own. */
+  readonly skeleton?: number;
   /** An index into `Scene.meshes`, or -1 when the node has no triangles. */
   readonly mesh: number;
 }

@@ -16,6 +16,11 @@ export function parseGltf(json: unknown, faults: Faults): Gltf {
   if (!/^2(\.\d+)*$/.test(version)) {
     throw faults.fatal("gltf-version", ["asset", "version"], `this is glTF ${quote(version)}, not 2.0`, EXPORT_AGAIN);
   }
+  const least = z.object({ asset: z.object({ minVersion: z.string() }) }).safeParse(json).data?.asset.minVersion;
+  if (least !== undefined && least !== "2.0") {
+    const message = `the model needs glTF ${quote(least)}, and only what 2.0 has of it is read`;
+    faults.warn("gltf-version", ["asset", "minVersion"], message, EXPORT_AGAIN);
+  }
   for (const [key, list] of Object.entries(json as object)) {
     if (!Object.hasOwn(gltf.shape, key) || !Array.isArray(list) || list.length <= SCENE_LIMITS.listLength) continue;
     throw faults.tooLarge([key], key, list.length, SCENE_LIMITS.listLength, "join objects, or split the model");
@@ -91,7 +96,15 @@ const node = z.object({
   translation: z.tuple([number, number, number]).default([0, 0, 0]),
   rotation: z.tuple([number, number, number, number]).default([0, 0, 0, 1]),
   scale: z.tuple([number, number, number]).default([1, 1, 1]),
-  extensions: extension({ EXT_mesh_gpu_instancing: extension({ attributes }) }),
+  extensions: extension({
+    EXT_mesh_gpu_instancing: extension({ attributes }),
+    KHR_node_visibility: extension({ visible: z.unknown().optional() }).catch(undefined),
+  }),
+});
+
+const channelTarget = z.object({
+  node: whole.optional(),
+  extensions: extension({ KHR_animation_pointer: extension({ pointer: z.string() }) }).catch(undefined),
 });
 
 const textureUse = extension({ index: whole });
@@ -109,7 +122,7 @@ const gltf = z.object({
     z.object({
       name,
       samplers: listOf(z.object({ input: whole, output: whole })),
-      channels: listOf(z.object({ sampler: whole, target: z.object({ node: whole.optional() }) })),
+      channels: listOf(z.object({ sampler: whole, target: channelTarget })),
     }),
   ),
   accessors: listOf(accessor),

@@ -67,10 +67,11 @@ export class Model {
     }
   }
 
-  /** Its meshes in its own space, for instancing; null when it cannot be drawn so. */
+  /** Its visible meshes in its own space, for instancing; null when it cannot be drawn so. */
   get pieces(): readonly Piece[] | null {
     if (this.#pieces !== undefined) return this.#pieces;
-    const objects = drawablesIn(this.template);
+    const objects: Drawable[] = [];
+    this.template.traverseVisible((object) => isDrawable(object) && objects.push(object));
     const vertices = objects.reduce((sum, { geometry }) => sum + (geometry.attributes.position?.count ?? 0), 0);
     const fits = vertices <= MAX_BAKED_VERTICES && objects.every(isRigidMesh);
     this.#pieces = fits ? objects.map((object) => ({ geometry: bake(object), material: object.material })) : null;

@@ -104,6 +104,61 @@ test("a missing texture, or a required kind of material that is drawn plain, is 
   expect([scene.triangles, references]).toEqual([1, []]);
 });
 
+const warningsOf = async (change, files) => {
+  const { scene, diagnostics } = await read(triangle(change), files);
+  expect(scene).not.toBeNull();
+  return diagnostics.map(({ severity, code, message }) => `${severity} ${code}: ${message}`);
+};
+const textured = (uri) => (model) => model.add("textures", { source: model.add("images", { uri }) });
+const latin1 = (text) => Buffer.from(text, "latin1");
+
+test.each([
+  ["wood.tga", "\0\0\x02\0\0\0\0\0"],
+  ["wood.dds", "DDS |\0\0\0"],
+  ["tiff-by-another-name.png", "II*\0"],
+  ["empty.png", ""],
+])("the texture %s, which no browser decodes, gets a warning", async (uri, bytes) => {
+  expect(await warningsOf(textured(uri), { [uri]: latin1(bytes) })).toEqual([
+    `warning unsupported-texture: the texture "${uri}" is not PNG, JPEG, WebP or AVIF, so the model is drawn without it`,
+  ]);
+});
+
+test.each(["\x89PNG\r\n", "\xff\xd8\xff\xe0", "RIFF\n\0\0\0WEBP", "\0\0\0\x1cftypmif1\0\0\0\0avif"])(
+  "a texture that begins %j loads, whatever its name",
+  async (bytes) => expect(await warningsOf(textured("a.tga"), { "a.tga": latin1(bytes) })).toEqual([]),
+);
+
+test("a KTX2 texture gets a warning only when it has no fallback", async () => {
+  const files = { "a.ktx2": latin1("\xabKTX 20\xbb"), "a.png": latin1("\x89PNG\r\n") };
+  const withFallback = (source) => (model) => {
+    model.json.images = [{ uri: "a.ktx2" }, { uri: "a.png" }];
+    model.add("textures", { source, extensions: { KHR_texture_basisu: { source: 0 } } });
+  };
+  expect(await warningsOf(withFallback(1), files)).toEqual([]);
+  expect(await warningsOf(withFallback(undefined), files)).toEqual([
+    expect.stringContaining("textures[0] has no image"),
+  ]);
+});
+
+test("an animation of what the player does not animate gets a warning, and one of a node's transform none", async () => {
+  const pointing = (pointer) => (model) => {
+    const input = model.accessor("SCALAR", [0, 1]);
+    const target = { path: "pointer", extensions: { KHR_animation_pointer: { pointer } } };
+    model.add("animations", { samplers: [{ input, output: input }], channels: [{ sampler: 0, target }] });
+    model.add("extensionsRequired", "KHR_animation_pointer");
+  };
+  expect(await warningsOf(pointing("/nodes/0/scale"))).toEqual([]);
+  expect(await warningsOf(pointing("/materials/0/alphaCutoff"))).toEqual([
+    expect.stringContaining('warning unsupported-extension: animations[0] changes "/materials/0/alphaCutoff"'),
+  ]);
+});
+
+test("a model that needs a later glTF than 2.0 gets a warning", async () => {
+  const needing = (minVersion) => (model) => Object.assign(model.json.asset, { version: "2.1", minVersion });
+  expect(await warningsOf(needing("2.0"))).toEqual([]);
+  expect(await warningsOf(needing("2.1"))).toEqual([expect.stringContaining("warning gltf-version")]);
+});
+
 test.each([
   "https://example.invalid/a.png",
   "//example.invalid/a.png",
