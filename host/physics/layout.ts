@@ -9,6 +9,11 @@ export type PartPoses = ReadonlyMap<number, Partial<PartFields>>;
 /** The images of the x, y and z axes. */
 export type Axes = readonly [Vec3, Vec3, Vec3];
 
+interface Frame {
+  readonly origin: Vec3;
+  readonly axes: Axes;
+}
+
 /** A collider's geometry. Equal keys are equal geometry. */
 export type Geometry = { readonly key: string } & (
   | { readonly kind: "shape"; readonly shape: Shape; readonly scale: Vec3 }
@@ -49,20 +54,17 @@ export function layOut(form: Form, scenes: readonly Scene[], scale: Vec3, parts?
   if (form.kind === "compound") return form.pieces.map((piece) => layOutPiece(piece, scale));
   const scene = scenes[form.scene] as Scene;
   if (form.collider === "sphere") return sphereOf(scene, scale);
-  const root = { origin: ZERO, axes: axesOf(UNTURNED, scale) };
-  const frames: (typeof root)[] = [];
+  const frames = framesOf(scene, scale, parts);
+  let atRest: Frame[] | undefined;
   const pieces: PieceLayout[] = [];
   for (const [index, node] of scene.nodes.entries()) {
-    const pose = parts?.get(index);
-    const parent = frames[node.parent] ?? root;
-    const origin = vec.add(parent.origin, along(parent.axes, pose?.position ?? node.position));
-    const own = axesOf(pose?.rotation ?? node.rotation, pose?.scale ?? node.scale);
-    const axes = mapAxes(own, (axis) => along(parent.axes, axis));
-    frames.push({ origin: mapVector(origin, bounded), axes: mapAxes(axes, (axis) => mapVector(axis, bounded)) });
-
     const mesh = scene.meshes[node.mesh];
-    const frame = frames[index] as typeof root;
     if (!mesh) continue;
+    let frame = frames[index] as Frame;
+    if (node.skeleton !== undefined && parts?.size) {
+      atRest ??= framesOf(scene, scale);
+      frame = carry(atRest[index] as Frame, atRest[node.skeleton], frames[node.skeleton]);
+    }
     const { rotation, stretch } = splitRotation(frame.axes);
     const key = `${form.collider} ${form.scene}/${node.mesh} ${stretch}`;
     pieces.push({
@@ -75,11 +77,41 @@ export function layOut(form: Form, scenes: readonly Scene[], scale: Vec3, parts?
   return pieces;
 }
 
+/** Of each of the scene's nodes, in the entity's space. */
+function framesOf({ nodes }: Scene, scale: Vec3, parts?: PartPoses): Frame[] {
+  const root = { origin: ZERO, axes: axesOf(UNTURNED, scale) };
+  const frames: Frame[] = [];
+  for (const [index, node] of nodes.entries()) {
+    const pose = parts?.get(index);
+    const own = axesOf(pose?.rotation ?? node.rotation, pose?.scale ?? node.scale);
+    frames.push(within(frames[node.parent] ?? root, { origin: pose?.position ?? node.position, axes: own }));
+  }
+  return frames;
+}
+
+function within(parent: Frame, { origin, axes }: Frame): Frame {
+  return {
+    origin: mapVector(vec.add(parent.origin, along(parent.axes, origin)), bounded),
+    axes: mapAxes(axes, (axis) => mapVector(along(parent.axes, axis), bounded)),
+  };
+}
+
+/** Where `frame` ends up if it is fixed to another, which moves from `from` to `to`. */
+function carry(frame: Frame, from: Frame | undefined, to: Frame | undefined): Frame {
+  if (!from || !to) return frame;
+  const [x, y, z] = from.axes;
+  const volume = vec.dot(vec.cross(x, y), z);
+  const rows = [vec.cross(y, z), vec.cross(z, x), vec.cross(x, y)];
+  const back = (point: Vec3) => mapVector([0, 1, 2], (axis) => vec.dot(rows[axis] as Vec3, point) / volume);
+  const local = { origin: back(vec.sub(frame.origin, from.origin)), axes: mapAxes(frame.axes, back) };
+  return [local.origin, ...local.axes].flat().every(Number.isFinite) ? within(to, local) : frame;
+}
+
 /** One for the whole scene, as wide as its longest side. A hull of a ball's facets would not roll or bounce straight. */
-function sphereOf({ nodes, meshes, bounds }: Scene, scale: Vec3): PieceLayout[] {
+function sphereOf({ nodes, meshes, drawnBounds }: Scene, scale: Vec3): PieceLayout[] {
   const node = nodes.findIndex(({ mesh }) => meshes[mesh]);
-  if (node < 0 || !bounds) return [];
-  const { min, max } = bounds;
+  if (node < 0 || !drawnBounds) return [];
+  const { min, max } = drawnBounds;
   const axes = axesOf(UNTURNED, scale);
   const radius = bounded(Math.max(MIN_SCALE, ...along(axes, vec.sub(max, min)).map(Math.abs)) / 2);
   const geometry = { key: `sphere ${radius}`, kind: "shape", shape: { kind: "sphere", radius }, scale: ONE } as const;
