@@ -131,6 +131,7 @@ export interface PartInfo {
   readonly position: Vec3;
   readonly rotation: Quat;
   readonly scale: Vec3;
+  readonly visible: boolean;
 }
 
 /** What one mod has set on a player. Null is not set. */

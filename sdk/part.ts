@@ -20,7 +20,7 @@ export interface Part<Paths extends string = string> {
   yaw: number;
   get scale(): Vec3;
   set scale(value: Vec3 | number);
-  /** Hides its children too. A hidden part still collides. */
+  /** Hides its children too. It starts as the model has it. A hidden part still collides. */
   visible: boolean;
   /** Replaces the base colour of it and its children; null is the model's own. */
   color: string | null;
@@ -85,7 +85,7 @@ class ScenePart implements Part {
   }
 
   get visible(): boolean {
-    return this.#record.partField(this.#info.node, "visible") ?? true;
+    return this.#record.partField(this.#info.node, "visible") ?? this.#info.visible;
   }
   set visible(value: boolean) {
     this.#record.setPartField(this.#info.node, "visible", value);

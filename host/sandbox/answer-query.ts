@@ -109,7 +109,8 @@ const ANSWERERS: Answerers = {
     const node = parts.resolve(wanted, checkInteger(under, "a node", -1, scene.nodes.length - 1));
     const found = typeof node === "number" ? scene.nodes[node] : undefined;
     if (found && typeof node === "number") {
-      return { node, path: parts.pathOf(node), position: found.position, rotation: found.rotation, scale: found.scale };
+      const { position, rotation, scale, visible } = found;
+      return { node, path: parts.pathOf(node), position, rotation, scale, visible };
     }
     const paths = [...new Set(parts.paths())];
     if (node === "ambiguous") {

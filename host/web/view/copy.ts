@@ -14,7 +14,7 @@ import type { Vec3 } from "../../../sdk/vectors.ts";
 import { type Pose, poseOf, TICK_MS, Track, type Transform } from "../../peer/interpolation.ts";
 import type { MirroredEntity } from "../../peer/read-fields.ts";
 import { Gait } from "../content/avatar.ts";
-import { fileIndexOf } from "../content/load-gltf.ts";
+import { fileIndexOf } from "../content/gltf/adapt-nodes.ts";
 import { drawablesIn, isDrawable, type Model } from "../content/model.ts";
 import { type Drawing, writeMatrix } from "./drawing.ts";
 import { tinted } from "./tint.ts";
@@ -32,6 +32,8 @@ export class Copy implements Drawing {
   readonly #model: Model;
   readonly #holder = new Group();
   readonly #nodes = new Map<number, Object3D>();
+  /** The nodes that the model's file hides. */
+  readonly #hidden = new Set<Object3D>();
   readonly #materials = new Map<Object3D, { readonly own: Material; color: string | null; readonly casts: boolean }>();
   readonly #movedParts = new Map<number, MovedPart>();
   readonly #gait: Gait | null;
@@ -46,6 +48,7 @@ export class Copy implements Drawing {
     this.#holder.add(clone(model.template)).traverse((object) => {
       const fileIndex = fileIndexOf(object);
       if (fileIndex !== null) this.#nodes.set(fileIndex, object);
+      if (!object.visible) this.#hidden.add(object);
       if (isDrawable(object))
         this.#materials.set(object, { own: object.material, color: null, casts: object.castShadow });
     });
@@ -114,7 +117,7 @@ export class Copy implements Drawing {
   #paint(object: Object3D, inherited: string | null, parts: MirroredEntity["parts"]): void {
     const fields = parts.get(fileIndexOf(object) ?? -1);
     const color = fields?.color ?? inherited;
-    object.visible = fields?.visible ?? true;
+    object.visible = fields?.visible ?? !this.#hidden.has(object);
     const paint = this.#materials.get(object);
     if (paint && paint.color !== color && isDrawable(object)) {
       paint.color = color;
