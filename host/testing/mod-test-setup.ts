@@ -1,5 +1,6 @@
 // vitest runs this before each test file. If the file lies in a mod, its sessions get that mod's defaults and are strict.
 import { AsyncLocalStorage } from "node:async_hooks";
+import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { aroundAll, aroundEach, expect, inject } from "vitest";
 import { enclosingMod } from "../content/enclosing-mod.ts";
@@ -14,7 +15,7 @@ export interface TestedMod {
 
 declare module "vitest" {
   interface ProvidedContext {
-    /** By real folder, which for a mod that is linked into its workshop does not tell the id. */
+    /** By the folder that vitest sees, which does not tell the id where a link is on the way. */
     modyardMods?: Record<string, TestedMod>;
   }
 }
@@ -49,10 +50,14 @@ function oversee(mod: TestedMod): void {
 
 /** The workshop's server.toml is left out, so that a host's choices cannot break a mod's tests. */
 function withDefaults(options: SessionOptions, { id, root }: TestedMod): SessionOptions {
-  if (options.workshop !== undefined && resolve(options.workshop) !== root) return options;
+  if (options.workshop !== undefined && realPathOf(options.workshop) !== realPathOf(root)) return options;
   const { config = {} } = options;
   const choosesMods = typeof config === "string" || Object.hasOwn(Object(config.session), "mods");
   return { ...options, workshop: root, config, mods: options.mods ?? (choosesMods ? undefined : [id]) };
+}
+
+function realPathOf(path: string): string {
+  return existsSync(path) ? realpathSync(path) : path;
 }
 
 async function finish(toClose: readonly OverseenSession[], toJudge: readonly OverseenSession[]): Promise<void> {

@@ -1,11 +1,12 @@
 import { realpathSync } from "node:fs";
-import { join } from "node:path";
+import { join, posix, relative } from "node:path";
 import type { ViteUserConfig } from "vitest/config";
 import { parseCLI, startVitest, type TestModule } from "vitest/node";
 import type { ModPlace } from "../load/sharing/locate-mod.ts";
 import { packageFolder } from "../load/typings/project.ts";
 import { cacheFolder } from "../runtime/cache-folder.ts";
-import { distFile, packageRoot } from "../runtime/package-paths.ts";
+import { distFile } from "../runtime/package-paths.ts";
+import { PlainPaths } from "./plain-paths.ts";
 
 export interface TestResult {
   readonly mod: string;
@@ -17,6 +18,7 @@ export interface TestResult {
   readonly errors: readonly string[];
 }
 
+const TEST_FILES = "**/*.{test,spec}.{ts,js,mts,mjs}";
 const TIMEOUT_MS = 60_000;
 
 /**
@@ -29,33 +31,43 @@ export async function runModTests(
   output: NodeJS.WriteStream,
 ): Promise<TestResult[]> {
   const { filter, options } = parseCLI(["vitest", ...args]);
-  const byFolder = new Map(mods.map((mod) => [realpathSync(mod.folder), mod]));
+  const plain = new PlainPaths();
+  const byFolder = new Map(mods.map((mod) => [plain.of(realpathSync(mod.folder)), mod]));
   const [onlyFolder] = byFolder.size === 1 ? byFolder.keys() : [];
-  const root = onlyFolder ?? realpathSync(mods[0].root);
-  const vitest = await startVitest(filter, { watch: false, ...options, config: false, root }, configFor(byFolder), {
+  const root = onlyFolder ?? plain.of(realpathSync(mods[0].root));
+  const config = configFor(root, byFolder, plain);
+  const vitest = await startVitest(filter, { watch: false, ...options, config: false, root }, config, {
     stdout: output,
   });
   return vitest.state.getTestModules().flatMap((module) => resultsOf(module, byFolder));
 }
 
-function configFor(byFolder: ReadonlyMap<string, ModPlace>): ViteUserConfig {
+function configFor(root: string, byFolder: ReadonlyMap<string, ModPlace>, plain: PlainPaths): ViteUserConfig {
+  const dist = plain.of(distFile(""));
+  const zod = plain.of(packageFolder("zod"));
+  const vitest = plain.of(packageFolder("vitest"));
   return {
     cacheDir: join(cacheFolder(), "vitest"),
     envDir: false,
     css: { postcss: {} },
     // A mod's own may extend a file that has not been generated yet.
-    tsconfig: distFile("mod-test-tsconfig.json"),
+    tsconfig: join(dist, "mod-test-tsconfig.json"),
     resolve: {
+      preserveSymlinks: plain.hasLinks,
       alias: [
-        { find: /^modyard\/(sdk|testing|peer)$/, replacement: join(packageRoot, "dist", "$1.js") },
-        { find: /^zod\/mini$/, replacement: join(packageFolder("zod"), "mini", "index.js") },
+        { find: /^modyard\/(sdk|testing|peer)$/, replacement: join(dist, "$1.js") },
+        { find: /^zod\/mini$/, replacement: join(zod, "mini", "index.js") },
+        // vitest finds itself by its real path, which it cuts short at a "#" or a "?".
+        ...(vitest === packageFolder("vitest")
+          ? []
+          : [{ find: /^vitest$/, replacement: join(vitest, "dist", "index.js") }]),
       ],
     },
     test: {
-      include: [...byFolder.keys()].map((folder) => `${asPattern(folder)}/**/*.{test,spec}.{ts,js,mts,mjs}`),
-      setupFiles: [distFile("mod-test-setup.js")],
+      include: [...byFolder.keys()].map((folder) => posix.join(asPattern(relative(root, folder)), TEST_FILES)),
+      setupFiles: [join(dist, "mod-test-setup.js")],
       provide: { modyardMods: Object.fromEntries(byFolder) },
-      server: { deps: { external: [new RegExp(`${asRegExp(distFile(""))}/(?!mod-test-setup)`)] } },
+      server: { deps: { external: [new RegExp(`${asRegExp(dist)}/(?!mod-test-setup)`)] } },
       // It would go into a node_modules in the mod.
       fsModuleCache: false,
       testTimeout: TIMEOUT_MS,
@@ -83,7 +95,7 @@ function slashed(path: string): string {
 }
 
 function asPattern(folder: string): string {
-  return slashed(folder).replace(/[()[\]{}*?|!+@\\]/g, "\\$&");
+  return slashed(folder).replace(/[()[\]{}|]/g, "\\$&");
 }
 
 function asRegExp(folder: string): string {

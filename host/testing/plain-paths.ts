@@ -1,0 +1,38 @@
+import { mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join, relative, sep } from "node:path";
+
+/** Vite and vitest put paths into URLs, globs and replacement patterns, and do not escape these characters. */
+const ODD = sep === "/" ? /[#?%*$"\\\p{Cc}]/u : /[#?%$]/;
+
+/** Gives paths that Vite can work with. Its links last until the process ends, since vitest may go on watching. */
+export class PlainPaths {
+  /** By the folder that each leads to. */
+  readonly #links = new Map<string, string>();
+  #home: string | undefined;
+
+  get hasLinks(): boolean {
+    return this.#links.size > 0;
+  }
+
+  /** The path itself, or the same place by way of a link to its deepest folder that has an odd name. */
+  of(path: string): string {
+    if (!ODD.test(path)) return path;
+    let folder = path;
+    while (!ODD.test(basename(folder)) && dirname(folder) !== folder) folder = dirname(folder);
+    return join(this.#links.get(folder) ?? this.#link(folder), relative(folder, path));
+  }
+
+  #link(folder: string): string {
+    if (this.#home === undefined) {
+      const home = realpathSync(mkdtempSync(join(tmpdir(), "modyard-links-")));
+      process.once("exit", () => rmSync(home, { recursive: true, force: true }));
+      this.#home = home;
+    }
+    const link = join(this.#home, String(this.#links.size));
+    // On Windows a junction takes no privilege, unlike a symbolic link.
+    symlinkSync(folder, link, "junction");
+    this.#links.set(folder, link);
+    return link;
+  }
+}
