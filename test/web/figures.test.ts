@@ -1,7 +1,7 @@
 import { AnimationClip, BoxGeometry, Group, Mesh, MeshStandardMaterial, Vector3, VectorKeyframeTrack } from "three";
 import { expect, test } from "vitest";
 import { blankEntity } from "../../host/peer/read-fields.ts";
-import { nodeName } from "../../host/web/content/load-gltf.ts";
+import { nodeName } from "../../host/web/content/gltf/adapt-nodes.ts";
 import { Model } from "../../host/web/content/model.ts";
 import { shapeRecipe } from "../../host/web/content/shapes.ts";
 import { Figures } from "../../host/web/view/figures.ts";

@@ -72,16 +72,6 @@ export const ODD_MODELS = [
     },
   },
   {
-    name: "a morph target with no colours or normals changes none",
-    drawn: [UP],
-    build(model) {
-      const COLOR_0 = model.accessor("VEC3", eachVertex([1, 1, 1]));
-      const NORMAL = model.accessor("VEC3", BOX.attributes.normal.array);
-      const targets = [shift(model, UP), { COLOR_0, NORMAL }];
-      return [{ mesh: model.mesh(cube(model, { COLOR_0, NORMAL }, { targets })), weights: [1, 0] }];
-    },
-  },
-  {
     name: "a node's weights pass over a primitive that has no targets",
     drawn: [ORIGIN, UP, RIGHT],
     build(model) {

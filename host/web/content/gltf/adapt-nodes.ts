@@ -3,6 +3,11 @@ import type { GltfJson, NodeJson } from "./gltf-json.ts";
 
 const NODE_PREFIX = "node-";
 
+/** The name that the object for a node has here. three.js would change the file's own names. */
+export function nodeName(fileIndex: number): string {
+  return NODE_PREFIX + fileIndex;
+}
+
 /** Null for an object that is no node of the file's scene, such as one of a mesh's several primitives. */
 export function fileIndexOf({ name }: Object3D): number | null {
   return name.startsWith(NODE_PREFIX) ? Number(name.slice(NODE_PREFIX.length)) : null;
@@ -17,8 +22,7 @@ export function adaptNodes(json: GltfJson): void {
   for (const index of inScene) for (const child of nodes[index]?.children ?? []) inScene.add(child);
 
   for (const [index, node] of nodes.entries()) {
-    // three.js would change the file's own names.
-    node.name = (inScene.has(index) ? NODE_PREFIX : "outside-") + index;
+    node.name = inScene.has(index) ? nodeName(index) : `outside-${index}`;
     node.children = node.children?.filter((child) => !tops.has(child)) ?? [];
     if (!inScene.has(index)) node.mesh = node.skin = undefined;
     // three.js acts on some extras, which the host's colliders would not follow.
