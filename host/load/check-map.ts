@@ -7,7 +7,7 @@ import type { ScriptCache } from "../sandbox/bundle/script-cache.ts";
 import { loadWorkshop } from "./load-workshop.ts";
 import type { Refused } from "./loader-protocol.ts";
 import { type PreviewRequest, previewMap } from "./preview-map.ts";
-import { refuseUnneededMods, UNNEEDED_MOD } from "./unneeded-mods.ts";
+import { refuseUnneededMods } from "./unneeded-mods.ts";
 
 export interface MapCheck {
   readonly name: string;
@@ -40,7 +40,7 @@ export async function checkMapsAlone(
   const load = async (mods?: string[]) =>
     (await loadWorkshop({ workshop, config: {}, mods }, watch, cache)).diagnostics;
   const isOwn = ({ file, code }: Diagnostic) =>
-    maps.has(file) || (file === mod.folder.shown(MANIFEST) && ["unknown-kind", UNNEEDED_MOD].includes(code));
+    maps.has(file) || (file === mod.folder.shown(MANIFEST) && ["unknown-kind", "unneeded-mod"].includes(code));
   const errors = (await load([id])).filter((each) => isError(each) && isOwn(each));
   if (!errors.some(({ code }) => code.startsWith("unknown-"))) return { diagnostics: errors };
   // With every installed mod enabled, the errors say whose block or kind it is.

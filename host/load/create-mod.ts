@@ -1,10 +1,11 @@
-import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { enclosingMod } from "../content/enclosing-mod.ts";
 import { FREEROAM, GREYBOX, isIgnored, MANIFEST, TSCONFIG } from "../content/names.ts";
 import { shownPath } from "../content/shown-path.ts";
 import type { Diagnostic } from "../formats/diagnostic.ts";
 import { packageRoot } from "../runtime/package-paths.ts";
+import { removePath } from "../runtime/remove-path.ts";
 import { refusal, writeRefusal } from "./sharing/refusal.ts";
 import { checkNames } from "./sharing/shared-paths.ts";
 import { writeTypings } from "./typings/write-typings.ts";
@@ -40,7 +41,7 @@ export async function createMod(id: string, workshop: string | undefined): Promi
       written.push(name);
     }
   } catch (error) {
-    for (const name of written) rmSync(join(folder, name), { force: true });
+    for (const name of written) removePath(join(folder, name));
     throw writeRefusal(folder, error);
   }
   const { diagnostics } = await writeTypings([{ id, root }]);

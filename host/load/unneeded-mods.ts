@@ -11,10 +11,8 @@ import type { ObjectKind } from "../maps/objects/built-prop.ts";
 import { KindFinder } from "../maps/objects/find-kind.ts";
 import { reportProp } from "../maps/objects/prop-pose.ts";
 
-export const UNNEEDED_MOD = "unneeded-mod";
-
 export function refuseUnneededMods(diagnostics: readonly Diagnostic[]): Diagnostic[] {
-  return diagnostics.map((each) => (each.code === UNNEEDED_MOD ? { ...each, severity: "error" } : each));
+  return diagnostics.map((each) => (each.code === "unneeded-mod" ? { ...each, severity: "error" } : each));
 }
 
 /** The sets that a mod's maps can name: its own first, then those that it needs, then any other. */
@@ -78,7 +76,7 @@ function faultOf(subject: string, owner: string, { id, manifest }: InstalledMod)
   const isWanted = manifest.wants.some((want) => want.id === owner);
   return {
     severity: "warning",
-    code: UNNEEDED_MOD,
+    code: "unneeded-mod",
     message: `${subject} to ${owner}, which ${id} does not need, so the map fails where ${id} is installed alone`,
     hint: `${isWanted ? `move "${owner}" from [wants] to` : `add "${owner}" = "*" below`} [needs] in mod.toml`,
   };

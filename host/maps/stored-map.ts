@@ -1,5 +1,15 @@
 import { createHash, randomUUID } from "node:crypto";
-import * as fs from "node:fs";
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  realpathSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { CONTENT_LIMITS } from "../content/content-limits.ts";
@@ -8,6 +18,7 @@ import { shownPath } from "../content/shown-path.ts";
 import { decodeExactly } from "../formats/decode-text.ts";
 import type { Fault } from "../formats/diagnostic.ts";
 import { megabytes, quote } from "../formats/wording.ts";
+import { removePath } from "../runtime/remove-path.ts";
 
 /** A map's file as it was at one moment. */
 export interface StoredMap {
@@ -41,23 +52,23 @@ export function writeStoredMap(path: string, text: string, revision: string | nu
   let draft: string | undefined;
   try {
     // A link stays a link, and a rename would pass over a file's being read-only.
-    const target = old ? fs.realpathSync(path) : path;
-    if (old) fs.accessSync(target, fs.constants.W_OK);
-    else if (!fs.existsSync(dirname(target))) fs.mkdirSync(dirname(target));
+    const target = old ? realpathSync(path) : path;
+    if (old) accessSync(target, constants.W_OK);
+    else if (!existsSync(dirname(target))) mkdirSync(dirname(target));
     draft = join(dirname(target), `.${randomUUID()}.draft`);
-    fs.writeFileSync(draft, bytes, { flag: "wx", flush: true });
-    if (old) fs.chmodSync(draft, fs.statSync(target).mode);
+    writeFileSync(draft, bytes, { flag: "wx", flush: true });
+    if (old) chmodSync(draft, statSync(target).mode);
     // Flushing takes long enough for an editor to have saved.
     const latest = readUnchanged(path, revision);
     if (latest && "code" in latest) return latest;
-    fs.renameSync(draft, target);
+    renameSync(draft, target);
     return { text, revision: revisionOf(bytes) };
   } catch (error) {
     if (!(error instanceof Error && "syscall" in error && "code" in error)) throw error;
     const hint = error.code === "ENOSPC" ? "make room on the disk" : "check its folder, its owner and its permissions";
     return { code: "unwritable-file", message: `${name} cannot be written (${error.code})`, hint };
   } finally {
-    if (draft && fs.existsSync(draft)) fs.rmSync(draft);
+    if (draft) removePath(draft);
   }
 }
 

@@ -5,12 +5,12 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
-  rmSync,
   statSync,
   writeFileSync,
 } from "node:fs";
 import { join, relative } from "node:path";
 import { cacheFolder } from "./cache-folder.ts";
+import { removePath } from "./remove-path.ts";
 
 const READY = "ready";
 const ABANDONED_MS = 24 * 60 * 60 * 1000;
@@ -82,5 +82,5 @@ function isAbandoned(attempt: string): boolean {
 }
 
 function remove(attempt: string): void {
-  rmSync(attempt, { recursive: true, force: true, maxRetries: 3 });
+  removePath(attempt);
 }

@@ -1,9 +1,10 @@
 // The keeper's process: `node keeper.js FILE kept|temporary`. It holds the save, so that no tick waits for the disk, the
 // simulation needs no right to write, and the supervisor can run on a Node that has no SQLite.
-import { rmSync } from "node:fs";
+
 import { Socket } from "node:net";
 import { dirname } from "node:path";
 import { CHANNEL_FD, Channel } from "../runtime/channel.ts";
+import { removePath } from "../runtime/remove-path.ts";
 import type { FromKeeper, KeeperRequests, ToKeeper } from "./keeper-link.ts";
 import { explain } from "./save-error.ts";
 import { SaveFile } from "./save-file.ts";
@@ -31,7 +32,7 @@ const requests: KeeperRequests = {
 
 const socket = new Socket({ fd: CHANNEL_FD }).on("close", () => {
   opened?.close();
-  if (mode === "temporary") rmSync(dirname(file), { recursive: true, force: true });
+  if (mode === "temporary") removePath(dirname(file));
   process.exit();
 });
 const channel: Channel<ToKeeper, FromKeeper> = new Channel(socket, {

@@ -1,6 +1,7 @@
-import { existsSync, linkSync, renameSync, rmSync, statSync } from "node:fs";
+import { existsSync, linkSync, renameSync, statSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { crc32 } from "node:zlib";
+import { removePath } from "../runtime/remove-path.ts";
 import { APPLICATION_ID, checkHeader, SAVE_VERSION } from "./check-header.ts";
 import { mergeChanges, type RecordChange, type SaveRecord } from "./records.ts";
 import { damaged, inUse, SaveError } from "./save-error.ts";
@@ -125,10 +126,10 @@ export class SaveFile {
       }
       if (existsSync(file)) throw inUse(file);
       // The journal of an earlier file of this name would be played into the new one.
-      rmSync(`${file}-journal`, { force: true });
+      removePath(`${file}-journal`);
       publish(draft, file);
     } finally {
-      rmSync(draft, { force: true });
+      removePath(draft);
     }
   }
 }

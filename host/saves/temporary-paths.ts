@@ -1,7 +1,8 @@
-import { lstatSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { lstatSync, mkdtempSync, readdirSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { isRunning } from "../runtime/is-running.ts";
+import { removePath } from "../runtime/remove-path.ts";
 
 /** A host in another container may share the folder, and its process cannot be seen from here. */
 const ABANDONED_MS = 60 * 60 * 1000;
@@ -12,8 +13,7 @@ export function makeTemporaryFolder(): string {
   try {
     for (const name of readdirSync(parent)) {
       const pid = /^modyard-world-(\d+)-\w{6}$/.exec(name)?.[1];
-      if (pid && !isRunning(Number(pid)) && isAbandoned(join(parent, name)))
-        rmSync(join(parent, name), { recursive: true, force: true });
+      if (pid && !isRunning(Number(pid)) && isAbandoned(join(parent, name))) removePath(join(parent, name));
     }
   } catch {
     // Tidying must not stand in the way of a start.
@@ -26,8 +26,7 @@ export function makeDraftPath(file: string): string {
   const prefix = `${basename(file)}.`;
   for (const name of readdirSync(dirname(file))) {
     const pid = name.startsWith(prefix) && /^(\d+)\.draft$/.exec(name.slice(prefix.length))?.[1];
-    if (pid && (Number(pid) === process.pid || !isRunning(Number(pid))))
-      rmSync(join(dirname(file), name), { force: true });
+    if (pid && (Number(pid) === process.pid || !isRunning(Number(pid)))) removePath(join(dirname(file), name));
   }
   return `${file}.${process.pid}.draft`;
 }

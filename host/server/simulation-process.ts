@@ -1,11 +1,12 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { closeSync, mkdtempSync, openSync, rmSync } from "node:fs";
+import { closeSync, mkdtempSync, openSync } from "node:fs";
 import { tmpdir, totalmem } from "node:os";
 import { join } from "node:path";
 import type { Duplex } from "node:stream";
 import type { PhysicsBuild } from "../content/config.ts";
 import { CHANNEL_FD, CHANNEL_STDIO, Channel } from "../runtime/channel.ts";
 import { distFile } from "../runtime/package-paths.ts";
+import { removePath } from "../runtime/remove-path.ts";
 import type { Runtime } from "../runtime/resolve-runtime.ts";
 import { readActivity, readVitals } from "../simulation/activity-file.ts";
 import type { FromSimulation, Requests, SimulationEvent, Start, ToSimulation } from "../simulation/link.ts";
@@ -130,6 +131,6 @@ export class SimulationProcess {
 function openScratchFile(): number {
   const folder = mkdtempSync(join(tmpdir(), "modyard-"));
   const fd = openSync(join(folder, "activity"), "w+");
-  rmSync(folder, { recursive: true, force: true });
+  removePath(folder);
   return fd;
 }

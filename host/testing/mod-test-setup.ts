@@ -62,22 +62,20 @@ function realPathOf(path: string): string {
 
 async function finish(toClose: readonly OverseenSession[], toJudge: readonly OverseenSession[]): Promise<void> {
   await Promise.all(toClose.map((session) => session.close()));
-  const failures = toJudge.flatMap(({ ledger, workshop = "workshop" }) => {
+  const failures = toJudge.flatMap(({ ledger }) => {
     const { unexpected, unmet } = ledger.settle();
-    return [...unexpected.slice(0, MOST_REPORTED).map((fault) => failureOf(fault, workshop)), ...unmet];
+    return [...unexpected.slice(0, MOST_REPORTED).map(failureOf), ...unmet];
   });
   if (failures.length > 1) throw new AggregateError(failures, failures.map(({ message }) => message).join("\n"));
   if (failures[0]) throw failures[0];
 }
 
 /** With the mod's own lines for a stack, so that vitest shows the code. */
-function failureOf({ mod, message, tick }: Log, workshop: string): Error {
+function failureOf({ mod, message, tick }: Log): Error {
   const failure = new Error(
     `${mod || "A mod"} failed on tick ${tick}: ${message}\nIf it is meant to, call session.expectError(/a part of this/).`,
   );
   const places = [...message.matchAll(/(?:\(at|called from) (.+?:\d+:\d+)/g)];
-  failure.stack = [`Error: ${failure.message}`, ...places.map(([, at = ""]) => `at ${resolve(workshop, at)}`)].join(
-    "\n    ",
-  );
+  failure.stack = [`Error: ${failure.message}`, ...places.map(([, at = ""]) => `at ${resolve(at)}`)].join("\n    ");
   return failure;
 }

@@ -10,7 +10,6 @@ export interface Overseer {
 
 export interface OverseenSession {
   readonly ledger: FaultLedger;
-  readonly workshop: string | undefined;
   close(): Promise<void>;
 }
 

@@ -1,6 +1,7 @@
-import { mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { mkdtempSync, realpathSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, relative, sep } from "node:path";
+import { removePath } from "../runtime/remove-path.ts";
 
 /** Vite and vitest put paths into URLs, globs and replacement patterns, and do not escape these characters. */
 const ODD = sep === "/" ? /[#?%*$"\\\p{Cc}]/u : /[#?%$]/;
@@ -26,7 +27,7 @@ export class PlainPaths {
   #link(folder: string): string {
     if (this.#home === undefined) {
       const home = realpathSync(mkdtempSync(join(tmpdir(), "modyard-links-")));
-      process.once("exit", () => rmSync(home, { recursive: true, force: true }));
+      process.once("exit", () => removePath(home));
       this.#home = home;
     }
     const link = join(this.#home, String(this.#links.size));

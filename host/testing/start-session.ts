@@ -76,7 +76,6 @@ export async function startSession(options: SessionOptions = {}): Promise<TestSe
   const opening = Rig.open(complete, (fault) => ledger.record(fault));
   overseer?.adopt({
     ledger,
-    workshop: complete.workshop,
     close: () =>
       opening.then(
         (rig) => rig.close(),

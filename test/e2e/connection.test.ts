@@ -56,7 +56,8 @@ describeInBrowser("the page's connection", () => {
   });
 
   test("a lost graphics context is told until it is back", async () => {
-    const page = await joinAs(await profile(), (await hostOf()).url, "ada");
+    const { url } = await hostOf();
+    const page = await joinAs(await profile(), url, "ada");
     await page.evaluate('(window.gl = world.getContext("webgl2").getExtension("WEBGL_lose_context")).loseContext()');
     await page.getByText("graphics off").waitFor();
     await page.evaluate("gl.restoreContext()");
@@ -64,12 +65,15 @@ describeInBrowser("the page's connection", () => {
   });
 
   test("tabs that open at once are two players, and no name ever gets another's id", async () => {
-    const { url } = await hostOf();
+    const { url, listener } = await hostOf();
     const browser = await profile();
     const visit = async (...names) => {
-      const pages = await Promise.all(names.map((name) => joinAs(browser, url, name)));
-      const ids = await Promise.all(pages.map(idOf));
-      for (const page of pages) await page.close({ runBeforeUnload: true });
+      const pages = await Promise.all(names.map(() => browser.newPage()));
+      await Promise.all(pages.map((page, at) => page.goto(`${url}?name=${names[at]}&quality=low`)));
+      await eventually(() => listener.players()).toHaveLength(names.length);
+      const ids = names.map((name) => listener.players().find((player) => player.name === name).id);
+      for (const page of pages) await page.goto("about:blank");
+      await eventually(() => listener.players()).toEqual([]);
       return ids;
     };
     await visit("first");

@@ -97,7 +97,8 @@ describeInBrowser("playing in the page", () => {
         player.showHud(anchor, { anchor, items: [{ text: anchor + " with a line of some length in it" }, { bar: 1 }] });
       for (let line = 0; line < 20; line++) player.say("a line of talk that goes on for a good while, as they do");
     }`;
-    const page = await joinAs(await profile(), (await hostOf(mod("a:huds", "", source))).url, "ada");
+    const { url } = await hostOf(mod("a:huds", "", source));
+    const page = await joinAs(await profile(), url, "ada");
     await page.locator("#anchor-bottom-left").getByText("bottom-left").waitFor({ state: "attached" });
     for (const [width, height] of [
       [640, 480],
@@ -131,11 +132,12 @@ describeInBrowser("playing in the page", () => {
   });
 
   test("audio is started from within a key's or a click's event, as Safari demands", async () => {
+    const { url } = await hostOf();
     const browser = await profile();
     await browser.addInitScript(`
       Object.defineProperty(AudioContext.prototype, "state", { get: () => "suspended" });
       AudioContext.prototype.resume = async () => void (window.resumed ??= []).push(window.event?.type);`);
-    const page = await joinAs(browser, (await hostOf()).url, "ada");
+    const page = await joinAs(browser, url, "ada");
     await page.keyboard.press("x");
     await page.mouse.click(240, 200);
     expect(await page.evaluate("resumed")).toEqual(["keydown", "click"]);

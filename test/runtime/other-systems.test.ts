@@ -1,8 +1,10 @@
 // What Windows and macOS need, as far as it shows on Linux.
 import { spawn } from "node:child_process";
+import { readdirSync, symlinkSync } from "node:fs";
 import { basename, join, win32 } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { afterEach, expect, test, vi } from "vitest";
+import { removePath } from "../../host/runtime/remove-path.ts";
 import { SaveFile } from "../../host/saves/save-file.ts";
 import { isPassedOver } from "../../host/server/dev/edit-watcher.ts";
 import { sessionOf } from "../support/session.ts";
@@ -34,6 +36,13 @@ test("the watcher knows the host's own files in the forms that Windows gives the
   ];
   const kept = ["C:/.my/a.toml", "C:/Mods/server.toml", "C:/Mods/ada/dev.dbx", "C:/Mods/a/b/server.ts"];
   expect([...passed, ...kept].filter((path) => isPassedOver(path, watched, win32))).toEqual(passed);
+});
+
+test("removing a folder takes names that are not ASCII, follows no link, and minds no path that is not there", () => {
+  const root = folderWith({ "模组/速/ก.思": "", "模组/é": "", "kept/file": "" });
+  symlinkSync(join(root, "kept"), join(root, "模组/link"));
+  for (const name of ["模组", "模组", "kept/file/below"]) removePath(join(root, name));
+  expect(readdirSync(root, { recursive: true })).toEqual(["kept", "kept/file"]);
 });
 
 test("each write to a save asks for the full sync that macOS needs", () => {

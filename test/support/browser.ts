@@ -1,4 +1,5 @@
-import { type Browser, chromium, firefox } from "playwright-core";
+import { type Browser, chromium } from "playwright-core";
+import { launch } from "puppeteer-core";
 import { describe, test } from "vitest";
 import { findOnPath } from "../../host/runtime/package-managers.ts";
 
@@ -51,10 +52,11 @@ export function launchBrowser(): Promise<Browser> {
   });
 }
 
-/** The system's own Firefox, driven by WebDriver BiDi. The caller closes it. */
-export function launchFirefox(): Promise<Browser> {
-  const firefoxUserPrefs = { "webgl.force-enabled": true };
-  return firefox.launch({ channel: "moz-firefox", executablePath: findFirefox(), firefoxUserPrefs });
+/** The system's own Firefox, through Puppeteer: Playwright drives only a build of its own. The caller closes it. */
+export function launchFirefox() {
+  const extraPrefsFirefox = { "webgl.force-enabled": true };
+  const defaultViewport = { width: 480, height: 360 };
+  return launch({ browser: "firefox", executablePath: findFirefox(), extraPrefsFirefox, defaultViewport });
 }
 
 function findFirefox(): string | undefined {

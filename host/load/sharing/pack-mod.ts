@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, renameSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { shownPath } from "../../content/shown-path.ts";
 import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
+import { removePath } from "../../runtime/remove-path.ts";
 import { ContentError } from "../content-error.ts";
 import { runLoader } from "../run-loader.ts";
 import { locateMod } from "./locate-mod.ts";
@@ -50,7 +51,7 @@ export async function packMod(mod: string, { workshop, out = "." }: Options): Pr
     writeFileSync(partial, archive);
     renameSync(partial, file);
   } catch (error) {
-    if (existsSync(partial)) rmSync(partial);
+    removePath(partial);
     throw writeRefusal(file, error);
   }
   const sha256 = createHash("sha256").update(archive).digest("hex");
@@ -92,6 +93,6 @@ async function checkComplete(id: string, files: ModFiles, folder: string): Promi
   } catch (error) {
     throw writeRefusal(scratch, error);
   } finally {
-    rmSync(scratch, { recursive: true, force: true });
+    removePath(scratch);
   }
 }

@@ -7,7 +7,6 @@ import {
   readdirSync,
   renameSync,
   rmdirSync,
-  rmSync,
   statSync,
   unlinkSync,
 } from "node:fs";
@@ -16,6 +15,7 @@ import { committedChange, type Step, stepPath, stepsOf, workFolder } from "../..
 import { shownPath } from "../../content/shown-path.ts";
 import { type Diagnostic, diagnoseFile } from "../../formats/diagnostic.ts";
 import { isRunning } from "../../runtime/is-running.ts";
+import { removePath } from "../../runtime/remove-path.ts";
 import { isAsInstalled, writeMod } from "./receipt.ts";
 import { refusal } from "./refusal.ts";
 import type { ModFiles } from "./write-archive.ts";
@@ -36,7 +36,7 @@ export class WorkshopChange {
 
   /** Clears up after any process that was killed, and finishes what it had committed. */
   begin(): void {
-    rmSync(this.folder, { recursive: true, force: true });
+    removePath(this.folder);
     this.#firstMade = mkdirSync(this.folder, { recursive: true });
     // Each process makes its own folder before it looks for others, so of two at once at least one sees the other.
     for (const name of readdirSync(dirname(this.folder))) {
@@ -48,7 +48,7 @@ export class WorkshopChange {
         const hint = `try again when it has ended; if there is none, delete ${shownPath(other)}`;
         throw refusal(this.#workshop, { code: "workshop-busy", message, hint });
       }
-      rmSync(other, { recursive: true, force: true });
+      removePath(other);
     }
     this.#finish();
   }
@@ -88,7 +88,7 @@ export class WorkshopChange {
   /** Leaves no trace of a change that was not committed, not even a workshop that was made for it. */
   close(): void {
     if (!existsSync(this.folder)) return;
-    rmSync(this.folder, { recursive: true, force: true });
+    removePath(this.folder);
     let folder = workFolder(this.#workshop);
     while (removeIfEmpty(folder) && this.#firstMade !== undefined && folder.length > this.#firstMade.length) {
       folder = dirname(folder);
@@ -109,7 +109,7 @@ export class WorkshopChange {
         removeIfEmpty(dirname(home));
       }
     }
-    rmSync(committed, { recursive: true, force: true });
+    removePath(committed);
   }
 
   #clearAway({ id }: Step): void {

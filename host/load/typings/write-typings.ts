@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { GENERATED, TSCONFIG } from "../../content/names.ts";
 import { shownPath } from "../../content/shown-path.ts";
 import type { Diagnostic } from "../../formats/diagnostic.ts";
 import { distFile } from "../../runtime/package-paths.ts";
+import { removePath } from "../../runtime/remove-path.ts";
 import { ContentError } from "../content-error.ts";
 import { runLoader } from "../run-loader.ts";
 import type { ModPlace } from "../sharing/locate-mod.ts";
@@ -46,7 +47,7 @@ export async function writeTypings(
 function writeProject({ folder, declarations, apis }: Typings): void {
   const generated = join(folder, GENERATED);
   // A stranger's mod may bring a link of this name, which must not lead our writes elsewhere.
-  if (lstatSync(generated, { throwIfNoEntry: false })?.isDirectory() === false) rmSync(generated);
+  if (lstatSync(generated, { throwIfNoEntry: false })?.isDirectory() === false) removePath(generated);
   mkdirSync(generated, { recursive: true });
   const paths = {
     "modyard/sdk": [join(SDK_TYPES, "index.d.ts")],
@@ -75,6 +76,6 @@ function writeIfChanged(path: string, text: string): void {
     writeFileSync(draft, text, { flag: "wx" });
     renameSync(draft, path);
   } finally {
-    rmSync(draft, { force: true });
+    removePath(draft);
   }
 }

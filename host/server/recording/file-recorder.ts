@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
-import { closeSync, openSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, openSync, writeFileSync } from "node:fs";
 import type { Mod } from "../../content/content.ts";
+import { removePath } from "../../runtime/remove-path.ts";
 import type { SimulationEvent, Start } from "../../simulation/link.ts";
 import { ByteWriter } from "../../wire/bytes.ts";
 import type { Incident } from "../watchdog.ts";
@@ -81,7 +82,7 @@ export class FileRecorder {
     if (this.#fd === undefined) return;
     closeSync(this.#fd);
     this.#fd = undefined;
-    if (!this.#begun) rmSync(this.#file, { force: true });
+    if (!this.#begun) removePath(this.#file);
   }
 
   #flush(): void {

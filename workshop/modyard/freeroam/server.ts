@@ -1,12 +1,19 @@
-import { Entity, type PlayerEvent } from "modyard/sdk";
+import { Entity, Player, type PlayerEvent } from "modyard/sdk";
 
 const SUITS = ["#ef5350", "#ffa726", "#ffd54f", "#66bb6a", "#26c6da", "#42a5f5", "#9575cd", "#f06292"];
 
 export function on_join({ player }: PlayerEvent): void {
-  // From her id, so that she has the same colour on every visit.
-  const color = SUITS[Number.parseInt(player.id.slice(0, 4), 16) % SUITS.length] ?? null;
+  const color = chooseSuit(player);
   const body = Entity.ensure(`player/${player.id}`, "body", { position: player.position });
   body.part("suit").color = color;
   player.body = body;
   player.color = color;
+}
+
+/** From the id, so that it is the same on every visit; but not one that a player of the same name is wearing. */
+function chooseSuit({ id, name }: Player): string | null {
+  const worn = Player.all().flatMap((other) => (other.name === name && other.id !== id ? other.color : []));
+  const first = Number.parseInt(id.slice(0, 4), 16) % SUITS.length;
+  // With every suit taken, null leaves it to the page, which has a colour for everyone.
+  return [...SUITS.slice(first), ...SUITS.slice(0, first)].find((suit) => !worn.includes(suit)) ?? null;
 }
