@@ -67,16 +67,19 @@ export class TerrainChunks {
         const key = down * columns + across;
         if (this.#chunks.has(key)) continue;
         if (!urgent && this.#plan.allowance.left <= 0) return false;
-        const area = chunkArea(this.terrain, this.#side, across, down);
-        const faces = this.#plan.facesOf(area);
-        this.#plan.allowance.left -= FACES_PER_CHUNK + faces.length;
-        this.#chunks.set(key, {
-          area,
-          collider: faces.length > 0 ? addMapMesh(this.#physics, meshFaces(faces, OVERLAP)) : null,
-        });
+        this.#build(key, chunkArea(this.terrain, this.#side, across, down));
       }
     }
     return true;
+  }
+
+  /** Builds those again, at once, whose faces may have changed. A body that sleeps on one would not ask for it. */
+  rebuild(hasChanged: (area: CellArea) => boolean): void {
+    for (const [key, { area, collider }] of this.#chunks) {
+      if (!collider || !hasChanged(area)) continue;
+      this.#physics.removeCollider(collider);
+      this.#build(key, area);
+    }
   }
 
   /** Call after each step, before anything is covered for the next. */
@@ -100,6 +103,13 @@ export class TerrainChunks {
       this.#chunks.delete(key);
     }
     return left;
+  }
+
+  #build(key: number, area: CellArea): void {
+    const faces = this.#plan.facesOf(area);
+    this.#plan.allowance.left -= FACES_PER_CHUNK + faces.length;
+    const collider = faces.length > 0 ? addMapMesh(this.#physics, meshFaces(faces, OVERLAP)) : null;
+    this.#chunks.set(key, { area, collider });
   }
 
   /** A sleeping body asks for nothing, yet lies on its chunk. */
