@@ -3,6 +3,7 @@ import type { Fault } from "../../formats/diagnostic.ts";
 import { type LevelFiles, resolveBeside } from "../../formats/levels/level-files.ts";
 import { LEVEL_LIMITS } from "../../formats/levels/level-limits.ts";
 import type { ModFolder } from "../mod-folder.ts";
+import { readFile } from "../read-file.ts";
 
 /** A mod's folder, as the editors' readers see it. */
 export class FolderFiles implements LevelFiles {
@@ -16,6 +17,12 @@ export class FolderFiles implements LevelFiles {
   async read(path: string): Promise<Uint8Array | Fault> {
     const found = this.folder.read(path, LEVEL_LIMITS.fileBytes);
     return "code" in found ? found : found.bytes;
+  }
+
+  /** It does not count towards the mod's size, since a tileset may list many images that no level draws. */
+  async readImage(path: string): Promise<Uint8Array | Fault> {
+    const found = this.folder.find(path);
+    return "code" in found ? found : readFile(found.pathOnDisk, found.path, LEVEL_LIMITS.fileBytes);
   }
 
   async probe(path: string): Promise<Fault | undefined> {

@@ -25,7 +25,7 @@ export interface LevelData {
 export interface MapImage {
   /** As the source of the files resolved it. */
   readonly path: string;
-  /** As the editor recorded them, or 0 where it did not. */
+  /** Measured, or as the editor recorded them. 0 where neither could be had. */
   readonly width: number;
   readonly height: number;
   /** The file is not there, which a warning has said. */
@@ -45,8 +45,12 @@ export interface Tileset {
   readonly tileCount: number;
   readonly margin: number;
   readonly spacing: number;
-  /** Moves each tile as it is drawn. */
+  /** Moves each tile as it is drawn, in a layer or as an object. It is scaled as the tile is. */
   readonly offset: MapPoint;
+  /** With `grid`, a tile of a layer is drawn at the size of its cell. Absent means at its own. */
+  readonly renderSize?: "grid";
+  /** A tile that is drawn at another size keeps its shape, in the middle of that box. Absent means it is stretched. */
+  readonly fillMode?: "preserve-aspect-fit";
   /** Tiled's `firstgid`: a cell's global id is this plus its tile id. */
   readonly firstGid?: number;
   /** By tile id: only those of which the editor says something. */
@@ -122,6 +126,8 @@ export interface IntGridValue {
 export interface ObjectLayer extends LayerBase {
   readonly kind: "objects";
   readonly objects: readonly MapObject[];
+  /** With `index`, tile objects are drawn in this order. Absent means by the y of their pivots, the least first. */
+  readonly drawOrder?: "index";
 }
 
 export interface ImageLayer extends LayerBase {
@@ -146,7 +152,7 @@ export interface MapObjectBase {
   readonly name: string;
   /**
    * The top-left corner in the level, before rotation, with the pivot, a tile's alignment and the layer's offset
-   * resolved. For a point, a polygon or a polyline, its origin.
+   * resolved, but not a tileset's `offset`. For a point, a polygon or a polyline, its origin.
    */
   readonly x: number;
   readonly y: number;
@@ -157,6 +163,8 @@ export interface MapObjectBase {
   /** The point by which the editor holds it, as fractions of its width and height from the top-left corner. */
   readonly pivot: MapPoint;
   readonly visible: boolean;
+  /** Multiplies its layer's. Absent means 1. */
+  readonly opacity?: number;
   /** LDtk's entity tags. */
   readonly tags?: readonly string[];
   readonly properties: MapProperties;

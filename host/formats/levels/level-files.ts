@@ -11,6 +11,8 @@ export interface LevelFiles {
   read(path: string, signal?: AbortSignal): Promise<Uint8Array | Fault>;
   /** Why the file could not be read, if it could not. Without this, images are taken to be there. */
   probe?(path: string, signal?: AbortSignal): Promise<Fault | undefined>;
+  /** An image's bytes, if they are cheap to have. Otherwise only an image whose size is not recorded is measured. */
+  readImage?(path: string, signal?: AbortSignal): Promise<Uint8Array | Fault | undefined>;
   /** The names of the files in the folder that holds `path`, for a Tiled world's patterns. */
   listBeside?(path: string): Promise<readonly string[] | Fault>;
   /** Tiled's references to objects are read as `{ entityIid }`, as LDtk's are, so that they can be told from text. */
@@ -30,6 +32,14 @@ export function resolveBeside(written: string, from: string): string {
     else if (part !== "" && part !== ".") parts.push(part);
   }
   return root + parts.join("/");
+}
+
+/** The shortest way for the file at `from` to name the one at `to`. It undoes `resolveBeside`. */
+export function pathBetween(from: string, to: string): string {
+  const [folders, parts] = [resolveBeside(from, "").split("/").slice(0, -1), resolveBeside(to, "").split("/")];
+  let shared = 0;
+  while (shared < folders.length && folders[shared] === parts[shared]) shared++;
+  return [...folders.slice(shared).fill(".."), ...parts.slice(shared)].join("/");
 }
 
 /** The last part of a path or a URL. */

@@ -36,6 +36,12 @@ export type Blame = (fault: Fault) => void;
 /** Of each severity. More would only bury the first. */
 const MOST_FAULTS = 200;
 
+const EMPTY: Fault = {
+  code: "truncated-file",
+  message: "the file is empty",
+  hint: "restore it from a copy, or save it from the editor again",
+};
+
 /** One job of a reader, opening a project or reading a level: its way to files, and the faults found so far. */
 export class Reading {
   readonly files: LevelFiles;
@@ -72,7 +78,8 @@ export class Reading {
     const bytes = await this.files.read(path, this.signal);
     this.signal?.throwIfAborted();
     const file = this.files.shown?.(path) ?? path;
-    const text = "code" in bytes ? bytes : decodeText(file, bytes);
+    const decoded = "code" in bytes ? bytes : decodeText(file, bytes);
+    const text = typeof decoded === "string" && !/\S/.test(decoded) ? EMPTY : decoded;
     if (typeof text === "string") return { path, file, text };
     if (blame) blame(text);
     else this.report(diagnoseFile(file, text));

@@ -1,3 +1,4 @@
+import { boxAround } from "../levels/box-around.ts";
 import type { LevelData } from "../levels/level-data.ts";
 import { LEVEL_LIMITS } from "../levels/level-limits.ts";
 import type { MapBounds, MapPoint } from "../levels/world-data.ts";
@@ -88,14 +89,4 @@ function toPixels(grid: Grid, cells: MapBounds): MapBounds {
 
 function cornersOf({ x, y, width, height }: MapBounds): MapPoint[] {
   return [x, x + width].flatMap((across) => [y, y + height].map((down) => ({ x: across, y: down })));
-}
-
-function boxAround(points: readonly MapPoint[]): MapBounds {
-  const { x, y } = points[0] ?? { x: 0, y: 0 };
-  let [left, top, right, bottom] = [x, y, x, y];
-  for (const point of points) {
-    [left, right] = [Math.min(left, point.x), Math.max(right, point.x)];
-    [top, bottom] = [Math.min(top, point.y), Math.max(bottom, point.y)];
-  }
-  return { x: left, y: top, width: right - left, height: bottom - top };
 }

@@ -1,6 +1,7 @@
+import { pathBetween } from "../levels/level-files.ts";
 import type { Reading, TextFile } from "../levels/reading.ts";
 import { parseDocument } from "./documents.ts";
-import type { Element } from "./element.ts";
+import type { Element, TiledDocument } from "./element.ts";
 import { TILED_LIMITS } from "./tiled-limits.ts";
 
 /** Each class's members by name. A member has the form of a property. */
@@ -19,8 +20,10 @@ export async function findProjectFile(path: string, reading: Reading): Promise<T
   return undefined;
 }
 
-export function readProjectClasses(project: TextFile | undefined, reading: Reading): ProjectClasses {
-  const types = (project && parseDocument(project, reading)?.list("propertyTypes")) ?? [];
+/** The classes as `map` sees them: a default that names a file is written from the project's folder, not the map's. */
+export function readProjectClasses(project: TextFile | undefined, map: TiledDocument): ProjectClasses {
+  const top = project && parseDocument(project, map.reading, pathBetween(map.path, project.path));
+  const types = top?.list("propertyTypes") ?? [];
   const byName = (element: Element) => element.text("name") ?? "";
   const membersOf = (type: Element) => new Map(type.list("members").map((member) => [byName(member), member]));
   const classes = types.filter((type) => type.tag === "class" && byName(type) !== "");

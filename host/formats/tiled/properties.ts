@@ -1,8 +1,8 @@
 import { isJsonObject } from "../json-node.ts";
-import { resolveBeside } from "../levels/level-files.ts";
+import { pathBetween, resolveBeside } from "../levels/level-files.ts";
 import type { MapProperties, MapProperty } from "../levels/world-data.ts";
 import { type Budget, checkNesting } from "./budget.ts";
-import type { Element } from "./element.ts";
+import type { Element, TiledDocument } from "./element.ts";
 import { JsonElement } from "./json-element.ts";
 import type { ProjectClasses } from "./project-classes.ts";
 import { XmlElement } from "./xml-element.ts";
@@ -19,10 +19,10 @@ interface Slot {
 export class PropertyReader {
   readonly #classes: ProjectClasses;
   readonly #budget: Budget;
-  readonly #marksReferences: boolean;
+  readonly #map: TiledDocument;
 
-  constructor(classes: ProjectClasses, budget: Budget, marksReferences = false) {
-    this.#marksReferences = marksReferences;
+  constructor(classes: ProjectClasses, budget: Budget, map: TiledDocument) {
+    this.#map = map;
     this.#classes = classes;
     this.#budget = budget;
   }
@@ -77,9 +77,9 @@ export class PropertyReader {
       this.#budget.spend("values", 1, user);
       return { ...this.defaults(slot.className, user, depth + 1), ...this.#members(slot, depth + 1, user) };
     }
-    const value = simpleValue(slot);
+    const value = type === "file" ? fileValue(slot, this.#map.path) : simpleValue(slot);
     this.#budget.spendOn(value, user);
-    return type === "object" && value && this.#marksReferences ? { entityIid: value } : value;
+    return type === "object" && value && this.#map.reading.files.marksReferences ? { entityIid: value } : value;
   }
 
   #members({ element, key, className }: Slot, depth: number, user: Element): MapProperties {
@@ -102,6 +102,15 @@ function slotOf(element: Element): Slot {
   return { element, key: "value", type: element.text("type"), className };
 }
 
+/** The path from the map, the same for one file whether the map, a template, a tileset or the project names it. */
+function fileValue({ element, key }: Slot, mapPath: string): string | null {
+  const written = element.text(key);
+  if (!written) return null;
+  if (/^[a-z][a-z\d+.-]+:/i.test(written)) return written;
+  const path = resolveBeside(written, element.document.fromMap);
+  return (path.startsWith("../") ? pathBetween(mapPath, resolveBeside(path, mapPath)) : path) || ".";
+}
+
 function simpleValue({ element, key, type }: Slot): MapProperty {
   const raw = element.raw(key);
   const isBlank = raw === undefined || raw === "";
@@ -110,11 +119,6 @@ function simpleValue({ element, key, type }: Slot): MapProperty {
   if (type === "object") {
     const id = isBlank ? 0 : element.whole(key);
     return id ? String(id) : null;
-  }
-  if (type === "file") {
-    const written = element.text(key);
-    if (!written) return null;
-    return /^[a-z][a-z\d+.-]+:/i.test(written) ? written : resolveBeside(written, element.document.fromMap);
   }
   if (type === "int" || type === "float" || (typeof raw === "number" && type !== "string")) {
     return isBlank ? 0 : (element.number(key, -Number.MAX_VALUE, Number.MAX_VALUE) ?? 0);

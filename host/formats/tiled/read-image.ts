@@ -1,4 +1,6 @@
+import type { ImageSizes } from "../levels/image-sizes.ts";
 import type { MapImage } from "../levels/level-data.ts";
+import { missingImage } from "../levels/reading.ts";
 import type { Element } from "./element.ts";
 
 const KEYS = {
@@ -6,9 +8,9 @@ const KEYS = {
   json: { source: "image", width: "imagewidth", height: "imageheight", transparent: "transparentcolor" },
 } as const;
 
-/** The image of a tileset, a tile or an image layer, if it names one. */
-export async function readImage(owner: Element): Promise<MapImage | null> {
-  const element = owner.syntax === "xml" ? owner.child("image") : owner;
+/** The image of a tileset, a tile or an image layer, if it names one. Like Tiled, it goes by the image's real size. */
+export async function readImage(owner: Element, sizes: ImageSizes): Promise<MapImage | null> {
+  const element = holderOf(owner);
   if (!element) return null;
   const keys = KEYS[owner.syntax];
   const written = element.text(keys.source);
@@ -21,11 +23,23 @@ export async function readImage(owner: Element): Promise<MapImage | null> {
   }
   const { reading, path } = element.document;
   const transparent = element.color(keys.transparent);
-  return {
-    ...(await reading.image(written, path, (fault) => element.report(fault, keys.source))),
-    // Tiled writes -1 for the size of an image that it could not open.
-    width: Math.max(0, element.number(keys.width) ?? 0),
-    height: Math.max(0, element.number(keys.height) ?? 0),
-    ...(transparent && { transparent }),
-  };
+  const found = await reading.image(written, path, (fault) => element.report(fault, keys.source));
+  const image = await sizes.measure({ ...found, ...recordedSize(owner), ...(transparent && { transparent }) }, reading);
+  if (!image.missing && !(image.width > 0 && image.height > 0)) {
+    const cause = { message: "its size is not recorded here, and cannot be read from it", hint: "export it as PNG" };
+    element.report(missingImage(written, cause), keys.source);
+  }
+  return image;
+}
+
+/** The size that the owner's image had when Tiled saved the owner, or 0. */
+export function recordedSize(owner: Element): Pick<MapImage, "width" | "height"> {
+  const keys = KEYS[owner.syntax];
+  // Tiled writes -1 for the size of an image that it could not open.
+  const side = (key: string) => Math.max(0, holderOf(owner)?.number(key) ?? 0);
+  return { width: side(keys.width), height: side(keys.height) };
+}
+
+function holderOf(owner: Element): Element | undefined {
+  return owner.syntax === "xml" ? owner.child("image") : owner;
 }

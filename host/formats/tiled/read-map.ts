@@ -1,3 +1,4 @@
+import type { ImageSizes } from "../levels/image-sizes.ts";
 import type { LayerBase, LevelData, MapLayer } from "../levels/level-data.ts";
 import type { MapBounds, MapProperties } from "../levels/world-data.ts";
 import { Budget } from "./budget.ts";
@@ -14,12 +15,16 @@ import { ObjectReader } from "./read-objects.ts";
 import { Tilesets } from "./tilesets.ts";
 
 /** A whole map, with the tilesets and templates that it names. It throws `Refused` where it cannot go on. */
-export async function readMap(map: Element, classes: ProjectClasses): Promise<LevelData | undefined> {
+export async function readMap(
+  map: Element,
+  classes: ProjectClasses,
+  sizes: ImageSizes,
+): Promise<LevelData | undefined> {
   const { grid, flat, bounds, budget, reader, properties } = outlineMap(map, classes);
   if (map.document.reading.hasErrors) return undefined;
-  const tilesets = new Tilesets(reader, budget);
+  const tilesets = new Tilesets({ budget, properties: reader, sizes });
   const ranges = await tilesets.add(map.list("tilesets", "tileset"), "map");
-  const context = { grid, budget, properties: reader, tilesets, ranges };
+  const context = { grid, budget, properties: reader, sizes, tilesets, ranges };
   const objects = new ObjectReader(map, elementsOf(flat, "objects"), context);
   const layers: MapLayer[] = [];
   for (const layer of flat) {
@@ -43,7 +48,7 @@ interface MapOutline {
 /** What a map says of itself, without decoding a layer or opening another file. */
 export function outlineMap(map: Element, classes: ProjectClasses): MapOutline {
   const budget = new Budget();
-  const reader = new PropertyReader(classes, budget, map.document.reading.files.marksReferences);
+  const reader = new PropertyReader(classes, budget, map.document);
   const grid = readGrid(map);
   const flat = flattenLayers(map, budget);
   const chunks = elementsOf(flat, "tiles").flatMap((layer) => {
@@ -72,11 +77,14 @@ async function readLayer(
     ...look,
     properties: context.properties.withDefaults(element),
   };
-  if (kind === "objects") return { ...base, kind, objects: await objects.read(element, look.offset) };
+  if (kind === "objects") {
+    const drawOrder = element.raw("draworder") === "index" && ({ drawOrder: "index" } as const);
+    return { ...base, kind, objects: await objects.read(element, look.offset), ...drawOrder };
+  }
   if (kind === "tiles") {
     const { tileWidth, tileHeight } = context.grid;
     return { ...base, kind, cellWidth: tileWidth, cellHeight: tileHeight, ...(await readCells(element, context)) };
   }
   const [repeatX, repeatY] = [element.flag("repeatx") ?? false, element.flag("repeaty") ?? false];
-  return { ...base, kind, image: await readImage(element), repeatX, repeatY };
+  return { ...base, kind, image: await readImage(element, context.sizes), repeatX, repeatY };
 }

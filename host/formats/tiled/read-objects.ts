@@ -63,6 +63,7 @@ export class ObjectReader {
     const geometry: MapGeometry = tile
       ? { kind: "tile", tileset: tile.range.index, tile: tile.id, flips: tile.flips }
       : (own.shape ?? template?.shape ?? { kind: "rectangle" });
+    const opacity = Math.max(0, own.opacity ?? template?.opacity ?? 1);
     budget.spendOn([inherited, name, type ?? "", geometry.kind === "text" ? geometry.text : ""], element);
     return {
       id,
@@ -75,6 +76,7 @@ export class ObjectReader {
       rotation: own.rotation ?? template?.rotation ?? 0,
       pivot,
       visible: own.visible ?? template?.visible ?? true,
+      ...(opacity < 1 && { opacity }),
       properties: { ...properties.defaults(type, element), ...inherited, ...own.properties },
       ...("points" in geometry ? { ...geometry, points: this.#outline(geometry.points, element) } : geometry),
     };

@@ -1,3 +1,4 @@
+import { ImageSizes } from "../levels/image-sizes.ts";
 import { fileNameOf, stemOf } from "../levels/level-files.ts";
 import type { Reading, ReadProject, TextFile } from "../levels/reading.ts";
 import { unlessRefused } from "./budget.ts";
@@ -12,18 +13,19 @@ export async function readTiled(source: TextFile, opening: Reading): Promise<Rea
   const top = parseDocument(source, opening);
   if (!top) return undefined;
   const project = await findProjectFile(source.path, opening);
-  const classes = readProjectClasses(project, opening);
+  const classes = readProjectClasses(project, top.document);
   const layout = await unlessRefused(async () =>
     kindOf(top) === "world" ? readWorld(top) : readLoneMap(top, source, classes),
   );
   if (!layout) return undefined;
+  const sizes = new ImageSizes();
   return {
     format: "tiled",
     worlds: [{ id: fileNameOf(source.path), name: stemOf(source.path), levels: layout.levels }],
     async readLevel(level, reading) {
       const map = await layout.open(level, reading);
       // An element reports to the reading that parsed it, so the classes are parsed for each.
-      return map && unlessRefused(() => readMap(map, readProjectClasses(project, reading)));
+      return map && unlessRefused(() => readMap(map, readProjectClasses(project, map.document), sizes));
     },
   };
 }

@@ -1,11 +1,11 @@
 import { isJsonObject } from "../json-node.ts";
 import type { MapImage, TileInfo, Tileset } from "../levels/level-data.ts";
 import type { MapBounds, MapPoint, MapProperties } from "../levels/world-data.ts";
-import type { Budget } from "./budget.ts";
 import { type Element, toNumber } from "./element.ts";
 import { JsonElement } from "./json-element.ts";
+import type { TilesetContext } from "./map-context.ts";
 import type { PropertyReader } from "./properties.ts";
-import { readImage } from "./read-image.ts";
+import { readImage, recordedSize } from "./read-image.ts";
 
 const ALIGNMENTS = [
   ...["topleft", "top", "topright"],
@@ -22,13 +22,25 @@ export interface ReadTileset {
   readonly ownProperties: ReadonlyMap<number, MapProperties>;
 }
 
-export async function readTileset(element: Element, properties: PropertyReader, budget: Budget): Promise<ReadTileset> {
-  const image = await readImage(element);
+export async function readTileset(
+  element: Element,
+  { properties, budget, sizes }: TilesetContext,
+): Promise<ReadTileset> {
+  const image = await readImage(element, sizes);
   const size = (key: string) => (image ? element.neededWhole(key, 1) : element.whole(key)) ?? 1;
   const [tileWidth, tileHeight] = [size("tilewidth"), size("tileheight")];
   const [margin, spacing] = [element.whole("margin") ?? 0, element.whole("spacing") ?? 0];
   const fitting = (length = 0, tile: number) => Math.max(0, Math.floor((length - margin + spacing) / (tile + spacing)));
-  const columns = Math.max(0, element.whole("columns", -1) ?? 0) || fitting(image?.width, tileWidth);
+  const recorded = recordedSize(element);
+  // The maps' tile ids count in the columns that the image had when they were saved.
+  const columns = Math.max(0, element.whole("columns", -1) ?? 0) || fitting(recorded.width || image?.width, tileWidth);
+  const across = image && image.width !== recorded.width ? fitting(image.width, tileWidth) : columns;
+  if (across !== columns) {
+    const message = `the tileset was saved with ${columns} columns of tiles, and its image has ${across} now`;
+    const hint = "open its maps in Tiled, let it adjust their tiles, and save them and the tileset";
+    element.report({ severity: "warning", code: "resized-image", message, hint }, "columns");
+  }
+  const statedCount = image && image.height !== recorded.height ? 0 : element.whole("tilecount");
 
   const ownProperties = readOldTileProperties(element, properties);
   const tiles = new Map<number, TileInfo>([...ownProperties].map(([id, own]) => [id, { kind: null, properties: own }]));
@@ -37,7 +49,7 @@ export async function readTileset(element: Element, properties: PropertyReader, 
     const kind = tile.className();
     const animation = readAnimation(tile);
     budget.spend("values", 1 + animation.length, tile);
-    const picture = await readImage(tile);
+    const picture = await readImage(tile, sizes);
     const region = picture && readRegion(tile, picture);
     ownProperties.set(id, own);
     tiles.set(id, {
@@ -51,6 +63,8 @@ export async function readTileset(element: Element, properties: PropertyReader, 
 
   const offset = element.child("tileoffset");
   const alignment = ALIGNMENTS.indexOf(element.choice("objectalignment", ALIGNMENTS) ?? "unspecified");
+  const renderSize = element.choice("tilerendersize", ["tile", "grid"]);
+  const fillMode = element.choice("fillmode", ["stretch", "preserve-aspect-fit"]);
   return {
     tileset: {
       name: element.text("name") ?? "",
@@ -58,10 +72,12 @@ export async function readTileset(element: Element, properties: PropertyReader, 
       tileWidth,
       tileHeight,
       columns,
-      tileCount: element.whole("tilecount") || (image ? columns * fitting(image.height, tileHeight) : tiles.size),
+      tileCount: statedCount || (image ? columns * fitting(image.height, tileHeight) : tiles.size),
       margin,
       spacing,
       offset: { x: offset?.number("x") ?? 0, y: offset?.number("y") ?? 0 },
+      ...(renderSize === "grid" && { renderSize }),
+      ...(fillMode === "preserve-aspect-fit" && { fillMode }),
       tiles,
       properties: properties.withDefaults(element),
     },

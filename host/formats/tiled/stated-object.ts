@@ -15,6 +15,7 @@ export interface StatedObject {
   readonly height: number | undefined;
   readonly rotation: number | undefined;
   readonly visible: boolean | undefined;
+  readonly opacity: number | undefined;
   readonly shape: Exclude<MapGeometry, { kind: "tile" }> | undefined;
   readonly tile: { readonly range: GidRange; readonly id: number; readonly flips: number } | undefined;
   readonly properties: MapProperties;
@@ -29,6 +30,7 @@ export function readStatedObject(object: Element, ranges: readonly GidRange[], r
     height: object.number("height") || undefined,
     rotation: object.number("rotation"),
     visible: object.flag("visible"),
+    opacity: object.number("opacity"),
     shape: readShape(object),
     tile: readTile(object, ranges),
     properties: reader.own(object),

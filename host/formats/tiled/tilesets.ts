@@ -1,8 +1,7 @@
 import { TILE_FLIP, type Tileset } from "../levels/level-data.ts";
-import type { Budget } from "./budget.ts";
 import { openNamed } from "./documents.ts";
 import type { Element } from "./element.ts";
-import type { PropertyReader } from "./properties.ts";
+import type { TilesetContext } from "./map-context.ts";
 import { type ReadTileset, readTileset } from "./read-tileset.ts";
 
 /** The top four bits of a global tile id say how the tile is turned. */
@@ -21,12 +20,10 @@ export interface GidRange {
 export class Tilesets {
   readonly list: Tileset[] = [];
   readonly #byPath = new Map<string, Pick<GidRange, "index" | "read">>();
-  readonly #properties: PropertyReader;
-  readonly #budget: Budget;
+  readonly #context: TilesetContext;
 
-  constructor(properties: PropertyReader, budget: Budget) {
-    this.#properties = properties;
-    this.#budget = budget;
+  constructor(context: TilesetContext) {
+    this.#context = context;
   }
 
   /** Reads the tilesets that a map or a template lists. Each of those files numbers the tiles in its own way. */
@@ -42,7 +39,7 @@ export class Tilesets {
         starts.push({ ...known, first });
         continue;
       }
-      this.#budget.spend("tilesets", 1, entry);
+      this.#context.budget.spend("tilesets", 1, entry);
       const read = known ? known.read : await this.#read(written ? await openNamed(entry, "source", "tileset") : entry);
       const index = this.list.length;
       if (read) this.list.push(owner === "map" ? { ...read.tileset, firstGid: first } : read.tileset);
@@ -54,7 +51,7 @@ export class Tilesets {
   }
 
   async #read(element: Element | undefined): Promise<ReadTileset | undefined> {
-    return element && readTileset(element, this.#properties, this.#budget);
+    return element && readTileset(element, this.#context);
   }
 }
 

@@ -12,6 +12,7 @@ export function defaultFiles(): LevelFiles {
   return {
     resolve: (written, from) => sourceOf(from).resolve(written, from),
     read: (path, signal) => sourceOf(path).read(path, signal),
+    readImage: async (path, signal) => sourceOf(path).readImage?.(path, signal),
     probe: async (path, signal) => sourceOf(path).probe?.(path, signal),
     listBeside: async (path) => (await sourceOf(path).listBeside?.(path)) ?? [],
   };

@@ -20,14 +20,17 @@ export function diskFiles(): LevelFiles | undefined {
   if (!fs) return undefined;
   const probe = (path: string) =>
     orFault(path, async () => faultOfStats(fileNameOf(path), await fs.stat(path), LEVEL_LIMITS.fileBytes));
-  const read = async (path: string, signal?: AbortSignal) => {
+  const readBytes = async (path: string, signal?: AbortSignal) => {
     const bytes = await fs.readFile(path, { signal });
     return faultOfContents(fileNameOf(path), bytes) ?? bytes;
   };
+  const read: LevelFiles["read"] = async (path, signal) =>
+    (await probe(path)) ?? orFault(path, () => readBytes(path, signal));
   return {
     resolve: resolveBeside,
     probe,
-    read: async (path, signal) => (await probe(path)) ?? orFault(path, () => read(path, signal)),
+    read,
+    readImage: read,
     listBeside: (path) => orFault(path, async () => (await fs.readdir(resolveBeside(".", path))).sort()),
   };
 }

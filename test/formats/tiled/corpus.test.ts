@@ -5,6 +5,9 @@ import { inspectFile } from "../../../host/load/inspect-file.ts";
 import { corpusOf } from "../../support/corpus.ts";
 import { objectsOf } from "./support.ts";
 
+/** Its two tilesets were saved with smaller images than the one that they name. */
+const WARNINGS = { "rs-tiled/templates/example.tmx": ["resized-image", "resized-image"] };
+
 function tally(words) {
   const counts = {};
   for (const word of words) counts[word] = (counts[word] ?? 0) + 1;
@@ -22,7 +25,7 @@ for (const { name, path, expected } of corpusOf("tiled")) {
     const { report } = await inspectFile({ file: path }, { reading() {} });
     for (const [index, wanted] of expected.levels.entries()) {
       const { value: data, diagnostics } = await project.readLevel(wanted.id);
-      expect(diagnostics).toEqual([]);
+      expect(diagnostics.map(({ code }) => code)).toEqual(WARNINGS[name] ?? []);
       const { x, y, w, h } = wanted.bounds ?? { x: 0, y: 0, w: 0, h: 0 };
       expect(levels[index].bounds).toEqual({ x, y, width: w, height: h });
       expect([data.orientation, data.tileWidth, data.tileHeight]).toEqual([wanted.orientation, ...wanted.tileSize]);

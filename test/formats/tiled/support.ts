@@ -1,6 +1,7 @@
 import { expect } from "vitest";
 import { resolveBeside } from "../../../host/formats/levels/level-files.ts";
 import { openProject } from "../../../host/formats/levels/open-project.ts";
+import { Canvas } from "../../../host/maps/ready/canvas.ts";
 
 /** Files by path: text, bytes, or a value to write as JSON. `reads` lists what was read. */
 export function memoryFiles(contents) {
@@ -27,7 +28,10 @@ export function memoryFiles(contents) {
 
 /** Opens the first of the files and reads its first level. The image `tiles.png` is always there. */
 export async function read(contents) {
-  const opened = await openProject(Object.keys(contents)[0], memoryFiles({ ...contents, "tiles.png": "" }));
+  const opened = await openProject(
+    Object.keys(contents)[0],
+    memoryFiles({ ...contents, "tiles.png": new Canvas(128, 128).toPng() }),
+  );
   const levels = opened.value?.worlds[0].levels;
   const level = levels && (await opened.value.readLevel(levels[0].id));
   return { levels, data: level?.value, diagnostics: [...opened.diagnostics, ...(level?.diagnostics ?? [])] };
