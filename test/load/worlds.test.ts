@@ -73,7 +73,8 @@ test("a Tiled world becomes cells, tiles, markers and objects whose references a
     [0, 8, 0, 8, 16],
     [0, 0, 8, 8, 8],
   ]);
-  expect(tiles.stamps[tiles.stamped[4]]).toMatchObject({ source: [9, 9, 8, 8], flips: 1 });
+  const { picture, flips } = tiles.stamps[tiles.stamped[4]];
+  expect([tiles.pictures[picture], flips]).toMatchObject([[{ source: [9, 9, 8, 8] }], 1]);
 });
 
 test("an infinite map reaches left of its place in the world and above it, and neighbours what it really touches", async () => {

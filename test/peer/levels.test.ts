@@ -16,10 +16,9 @@ function bake(id: string, x: number, height = 0) {
     bottom: -2,
     surfaces: [{ name: "", height, color: 0 }],
   };
-  const none = new Int32Array();
   const bytes = bakeForPeers(
     { id, name: id, ...shape, strips: packCells(new Uint8Array(64).fill(1)) },
-    { pixelsPerMetre: 1, stamps: [], xs: none, ys: none, stamped: none },
+    { pixelsPerMetre: 1, pictures: [], stamps: [], layers: [], xs: [], ys: [], stamped: [] },
   );
   return { id, area: shape.area, bytes, size: bytes.length, hash: createHash("sha256").update(bytes).digest("hex") };
 }

@@ -1,4 +1,5 @@
-// A level as the loader bakes it. Saves hold these for the levels that are loaded, so this is a stored format.
+// A level as the loader bakes it. Saves hold the simulation's form of each level that is loaded, so that is a stored
+// format. The peers' form, with its tiles, is baked afresh at each start.
 //
 //   level   u8 version, u32 length, that much JSON of the header, then its sections, each deflated by itself
 //
@@ -12,6 +13,7 @@ const FORMAT_VERSION = 1;
 const HEAD_BYTES = 5;
 const CELLS_PER_STRIP = 32_768;
 const OBJECTS_PER_BATCH = 32;
+const SUBPIXELS = 256;
 /** No honest section is larger. */
 const MOST_SECTION_BYTES = 64 * 2 ** 20;
 
@@ -26,32 +28,54 @@ export interface BakedObject {
   readonly data: string | null;
 }
 
-/** One way in which a level draws a tile. Sizes are in the level's pixels. */
-export interface Stamp {
-  /** The hash of its image. */
+/** A part of an image. */
+export interface Frame {
+  /** The image's hash. */
   readonly image: string;
+  /** 0xRRGGBB: the colour of the image that is drawn as transparent. */
+  readonly transparent?: number;
   /** In the image's pixels. */
   readonly source: readonly [x: number, y: number, width: number, height: number];
+  /** How long it is shown, if it is one of several. */
+  readonly milliseconds: number;
+}
+
+/** One way in which a level draws a tile, a tile object or an image layer. */
+export interface Stamp {
+  /** An index into `pictures`. */
+  readonly picture: number;
+  /** In the level's pixels, once it is flipped. */
+  readonly size: readonly [width: number, height: number];
   /** Bits of `TILE_FLIP`. */
   readonly flips: number;
   /** 0xRRGGBBAA, by which it is multiplied. */
   readonly tint: number;
+  /** Whether it ends at the level's border. Otherwise it goes on over the next level. */
+  readonly clipped: boolean;
+  /** Degrees clockwise, around its top-left corner. */
+  readonly rotation?: number;
+  /** Only of an image layer: how often the picture stands side by side in it. */
+  readonly copies?: readonly [across: number, down: number];
 }
 
-/** In drawing order. Each tile has an x and a y, in pixels from the area's low corner, and an index into `stamps`. */
+/** In drawing order. Each tile has its top-left corner, in pixels from the area's low corner, and an index into `stamps`. */
 export interface LevelTiles {
   readonly pixelsPerMetre: number;
+  /** Each is one frame, or the frames of an animation. */
+  readonly pictures: readonly (readonly Frame[])[];
   readonly stamps: readonly Stamp[];
-  readonly xs: Int32Array;
-  readonly ys: Int32Array;
-  readonly stamped: Int32Array;
+  /** Each has the tiles from the end of the one before it to its own `end`. */
+  readonly layers: readonly { readonly name: string; readonly end: number }[];
+  readonly xs: ArrayLike<number>;
+  readonly ys: ArrayLike<number>;
+  readonly stamped: ArrayLike<number>;
 }
 
 export interface LevelHeader extends LevelShape {
   readonly id: string;
   readonly name: string;
   readonly objects: number;
-  readonly tiles: Pick<LevelTiles, "pixelsPerMetre" | "stamps"> | null;
+  readonly tiles: Omit<LevelTiles, "xs" | "ys" | "stamped"> | null;
   /** Of each section: its length deflated, and whole. */
   readonly sections: readonly (readonly [number, number])[];
 }
@@ -81,11 +105,12 @@ export function bakeForSimulation(ground: PackedGround, objects: readonly BakedO
 
 export function bakeForPeers(ground: PackedGround, { xs, ys, stamped, ...tiles }: LevelTiles): Uint8Array {
   const count = xs.length;
-  const columns = new Int32Array(count * 3);
-  // Steps from one tile to the next repeat, and so deflate to almost nothing.
+  const columns = new Float64Array(count * 3);
+  // Steps from one tile to the next repeat, and so deflate to almost nothing. Once rounded, they add up exactly.
+  const rounded = (pixels = 0) => Math.round(pixels * SUBPIXELS) / SUBPIXELS;
   for (let tile = 0; tile < count; tile++) {
-    columns[tile] = (xs[tile] as number) - (xs[tile - 1] ?? 0);
-    columns[count + tile] = (ys[tile] as number) - (ys[tile - 1] ?? 0);
+    columns[tile] = rounded(xs[tile]) - rounded(xs[tile - 1]);
+    columns[count + tile] = rounded(ys[tile]) - rounded(ys[tile - 1]);
   }
   columns.set(stamped, count * 2);
   return bake(ground, { objects: 0, tiles }, [pack(new Uint8Array(columns.buffer))]);
@@ -142,10 +167,9 @@ export class BakedLevel {
     return this.#batch.objects[position % OBJECTS_PER_BATCH] as BakedObject;
   }
 
-  /** Null in a level that was baked for the simulation. */
-  readTiles(): LevelTiles | null {
-    if (!this.header.tiles) return null;
-    const columns = new Int32Array(this.#section(this.#strips).buffer);
+  readTiles(): LevelTiles {
+    if (!this.header.tiles) throw new RangeError("a level that was baked for the simulation has no tiles");
+    const columns = new Float64Array(this.#section(this.#strips).buffer);
     const count = columns.length / 3;
     const [xs, ys] = [columns.subarray(0, count), columns.subarray(count, count * 2)];
     for (let tile = 1; tile < count; tile++) {

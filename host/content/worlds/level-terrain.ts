@@ -1,6 +1,7 @@
 import type { Bounds } from "../../formats/vectors.ts";
 import { Terrain } from "../terrain.ts";
-import type { LevelExtent } from "./world-layout.ts";
+import type { CellArea } from "../terrain-faces.ts";
+import type { Area, LevelExtent } from "./world-layout.ts";
 
 /** A kind of ground or wall. */
 export interface Surface {
@@ -48,6 +49,16 @@ export class LevelTerrain extends Terrain {
   override zOf(row: number): number {
     const { area, cellSize } = this.shape;
     return Math.min(area[3], area[1] + row * cellSize);
+  }
+
+  areaOf({ column, row, endColumn, endRow }: CellArea): Area {
+    const { area, columns, rows } = this.shape;
+    // Adding up cells can fall short of the border by rounding, and so miss the level beside it.
+    const [maxX, maxZ] = [
+      endColumn < columns ? this.xOf(endColumn) : area[2],
+      endRow < rows ? this.zOf(endRow) : area[3],
+    ];
+    return [this.xOf(column), this.zOf(row), maxX, maxZ];
   }
 
   override yOf(level: number): number {

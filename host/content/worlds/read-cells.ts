@@ -35,9 +35,11 @@ export function readCells(level: LevelData, world: DeclaredWorld): LevelCells | 
   const cells = new Uint8Array(columns * rows).fill(surfaces.length);
   for (const { rule, layer } of ruled) {
     const known = new Map<number, number>();
-    // A cell of the grid goes with the layer's cell that its middle is in.
+    // A cell of the grid goes with the layer's cell that its middle is in. An offset of just half a cell moves
+    // nothing, or it would open a row of holes along the level's border.
     const edge = (cell: number, size: number, from: number) => Math.max(0, Math.round((cell * size + from) / pixels));
-    const [left, top] = [layer.offset.x - bounds.x, layer.offset.y - bounds.y];
+    const whole = (offset: number) => Math.sign(offset) * Math.ceil(Math.abs(offset) / pixels - 0.5) * pixels;
+    const [left, top] = [whole(layer.offset.x) - bounds.x, whole(layer.offset.y) - bounds.y];
     visitCells(layer, (column, row, key) => {
       if (!known.has(key)) known.set(key, indexIn(surfaces, surfaceOf(level, layer, rule, key)));
       const surface = known.get(key);

@@ -1,13 +1,18 @@
 import type { Json } from "../../../sdk/json.ts";
+import { boxAround } from "../../formats/levels/box-around.ts";
 import type { LevelData, MapObject } from "../../formats/levels/level-data.ts";
+import type { ProjectData } from "../../formats/levels/open-project.ts";
+import type { MapBounds } from "../../formats/levels/world-data.ts";
 import type { Vec3 } from "../../formats/vectors.ts";
 import type { LevelTerrain } from "./level-terrain.ts";
 import { readFields } from "./read-fields.ts";
+import { drawnBox, pointOf } from "./tile-geometry.ts";
 
 /** An editor's object, in metres. */
 export interface LevelObject {
   readonly id: string;
   readonly kind: string;
+  /** Empty if it has none. */
   readonly name: string;
   /** Its middle, on the ground there. */
   readonly position: Vec3;
@@ -22,6 +27,7 @@ export interface LevelObject {
 
 export interface LevelFrame {
   readonly id: string;
+  readonly format: ProjectData["format"];
   readonly terrain: LevelTerrain;
   readonly pixelsPerMetre: number;
 }
@@ -36,30 +42,28 @@ export function readObjects(level: LevelData, frame: LevelFrame): LevelObject[] 
   };
 
   function read(object: MapObject, kind: string): LevelObject {
-    const { id, name, width, height, pivot, properties } = object;
-    const turn = radians(object.rotation);
-    const [pivotX, pivotY] = [pivot.x * width, pivot.y * height];
-    const place = (x: number, y: number): Vec3 =>
-      onGround(
-        object.x + pivotX + (x - pivotX) * Math.cos(turn) - (y - pivotY) * Math.sin(turn),
-        object.y + pivotY + (x - pivotX) * Math.sin(turn) + (y - pivotY) * Math.cos(turn),
-      );
-    const points = "points" in object ? object.points : [];
+    const { id, properties } = object;
+    // What LDtk gives as an entity's name is only its kind again.
+    const name = frame.format === "ldtk" ? "" : object.name;
+    const place = (x: number, y: number): Vec3 => onGround(...pointOf(object, x, y));
+    const { x, y, width, height } = boxOf(object, level);
+    const [middleX, middleY] = [x + width / 2, y + height / 2];
+    const points = object.kind === "polyline" ? object.points : [];
     const [first, last] = [points[0], points.at(-1)];
-    const along = width >= height ? [place(0, height / 2), place(width, height / 2)] : null;
+    const along = width >= height ? [place(x, middleY), place(x + width, middleY)] : null;
     const [start, end] = (
       first && last
         ? [place(first.x, first.y), place(last.x, last.y)]
-        : (along ?? [place(width / 2, 0), place(width / 2, height)])
+        : (along ?? [place(middleX, y), place(middleX, y + height)])
     ) as [Vec3, Vec3];
     const [dx, dz] = [end[0] - start[0], end[2] - start[2]];
     // LDtk cannot turn an entity, so a field stands in for that.
     const more = typeof properties.rotation === "number" ? radians(properties.rotation) : 0;
-    const position = first ? place(0, 0) : place(width / 2, height / 2);
+    const position = place(middleX, middleY);
     return {
       ...{ id, kind, name, position },
       isOverHole: terrain.heightAt(position[0], position[2]) === null,
-      yaw: 0 - turn - more,
+      yaw: 0 - radians(object.rotation) - more,
       size: [tidy(width / pixelsPerMetre), tidy(height / pixelsPerMetre)],
       line: { start, yaw: Math.atan2(0 - dz, dx), length: tidy(Math.hypot(dx, dz)) },
       fields: readFields(properties, frame.id),
@@ -69,6 +73,17 @@ export function readObjects(level: LevelData, frame: LevelFrame): LevelObject[] 
   return level.layers
     .flatMap((layer) => (layer.kind === "objects" ? layer.objects : []))
     .flatMap((object) => (object.type === null ? [] : read(object, object.type)));
+}
+
+/** The rectangle that the editor shows it in, from its `x` and `y` and before it is turned. */
+function boxOf(object: MapObject, { tilesets }: LevelData): MapBounds {
+  const { width, height } = object;
+  if (object.kind === "point") return { x: 0, y: 0, width: 0, height: 0 };
+  if ("points" in object) return boxAround(object.points);
+  const tileset = object.kind === "tile" && tilesets[object.tileset];
+  if (!tileset) return { x: 0, y: 0, width, height };
+  const drawn = drawnBox(tileset, object.tile, 0, object);
+  return { x: drawn.x + (drawn.width - width) / 2, y: drawn.y + (drawn.height - height) / 2, width, height };
 }
 
 function radians(degrees: number): number {

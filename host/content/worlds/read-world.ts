@@ -11,6 +11,7 @@ import { quote, quoteAll } from "../../formats/wording.ts";
 import type { DeclaredWorld } from "../manifest/world-field.ts";
 import type { InstalledMod } from "../workshop.ts";
 import { bakeForPeers, type PackedGround, packCells } from "./baked-level.ts";
+import { standOnNeighbours } from "./border-objects.ts";
 import { LevelTerrain } from "./level-terrain.ts";
 import { NameCheck } from "./name-check.ts";
 import { readCells } from "./read-cells.ts";
@@ -74,7 +75,7 @@ export async function readWorld(
     if (!data) continue;
     names.see(data);
     const path = (level.external && files.opened[before]) || found.path;
-    const read = readLevel(level, data, declared, files, mod.slice(mod.indexOf(":") + 1));
+    const read = readLevel(level, data, project.format, declared, files, mod.slice(mod.indexOf(":") + 1));
     if ("code" in read) faults.inLevel({ path, ground: level }, read);
     else {
       levels.push({ ...read, path, neighbours: level.neighbours.map(({ id }) => id).filter((id) => ids.has(id)) });
@@ -87,7 +88,7 @@ export async function readWorld(
     levels[index] = { ...(levels[index] as LevelSource), neighbours: found.map(({ id }) => id) };
   faults.add(...files.warnings);
   if (!faults.diagnostics.some(isError)) faults.add(...names.diagnose());
-  return source;
+  return { ...source, levels: standOnNeighbours(levels) };
 }
 
 function chooseLevels({ worlds }: ProjectData, declared: DeclaredWorld, faults: WorldFaults): MapLevel[] | undefined {
@@ -114,6 +115,7 @@ function chooseLevels({ worlds }: ProjectData, declared: DeclaredWorld, faults: 
 function readLevel(
   level: MapLevel,
   data: LevelData,
+  format: ProjectData["format"],
   declared: DeclaredWorld,
   files: WorldFiles,
   blockSet: string,
@@ -123,7 +125,7 @@ function readLevel(
     const message = `it is ${data.orientation}, and a session's ground is made of square cells`;
     return { code: "not-orthogonal", message, hint: "draw it as an orthogonal map; modyard/levels reads it as it is" };
   }
-  const { id, name, properties } = level;
+  const { id, name } = level;
   const { x, y, width, height } = boundsInWorld(level, data);
   const area = [x, y, x + width, y + height].map((at) => at / pixelsPerMetre);
   const origin = [(x - data.bounds.x) / pixelsPerMetre, (y - data.bounds.y) / pixelsPerMetre] as const;
@@ -135,7 +137,13 @@ function readLevel(
   }
   const grid = readCells(data, declared);
   if ("code" in grid) return grid;
-  const tiles = readTiles(data, pixelsPerMetre, (image) => files.hashOfImage(image.path));
+  const named = new Set([...kinds.keys(), ...[...spawns, ...markers].map(({ value }) => value)]);
+  const tiles = readTiles(data, {
+    pixelsPerMetre,
+    clipped: format === "ldtk",
+    hashOf: ({ path }) => files.hashOfImage(path),
+    isIcon: ({ type }) => type !== null && named.has(type),
+  });
   if ("code" in tiles) return tiles;
   const { cells, ...size } = grid;
   // Named as a block is, so that a spawn rule can ask for one that the mod declares.
@@ -151,15 +159,12 @@ function readLevel(
     strips: packCells(cells),
   };
   const terrain = new LevelTerrain(ground, cells);
-  const places = new Set([...spawns, ...markers].map(({ value }) => value));
-  const objects = readObjects(data, { id, terrain, pixelsPerMetre }).filter(
-    ({ kind }) => kinds.has(kind) || places.has(kind),
-  );
+  const objects = readObjects(data, { id, format, terrain, pixelsPerMetre }).filter(({ kind }) => named.has(kind));
   if (objects.length > WORLD_LIMITS.objectsPerLevel) {
     const message = `it has ${objects.length} objects, and the limit is ${WORLD_LIMITS.objectsPerLevel}`;
     return { code: "map-too-large", message, hint: "split it into several levels" };
   }
-  const fields = readFields(properties, id);
+  const fields = readFields(data.properties, id);
   return { ground, picture: bakeForPeers(ground, tiles), objects, fields, middle: middleOf(terrain) };
 }
 

@@ -45,7 +45,7 @@ export class WorldFiles extends FolderFiles {
       ? this.#listing.add(path, ".")
       : { code: "wrong-file-type", message: "browsers cannot show it", hint: "export it as PNG, and use that" };
     if ("code" in file) {
-      const message = `the tiles of ${quote(path)} are not drawn: ${file.message}`;
+      const message = `the image ${quote(path)} is not drawn: ${file.message}`;
       this.warnings.push(diagnoseFile(this.shown(path), { ...file, severity: "warning", message }));
     }
     this.#images.set(path, "code" in file ? undefined : file.hash);

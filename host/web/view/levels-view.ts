@@ -1,23 +1,18 @@
-import {
-  CustomBlending,
-  Group,
-  MeshLambertMaterial,
-  NearestFilter,
-  NearestMipmapLinearFilter,
-  SRGBColorSpace,
-  Texture,
-} from "three";
-import type { BakedLevel } from "../../content/worlds/baked-level.ts";
+import { Group, MeshLambertMaterial } from "three";
+import type { BakedLevel, Frame } from "../../content/worlds/baked-level.ts";
 import { distanceTo } from "../../content/worlds/world-layout.ts";
 import { chunksOf, type LevelChunk, type LevelMaterials } from "./level-chunks.ts";
+import { LevelPicture } from "./level-picture.ts";
+import { sheetOf, TileSheet } from "./tile-sheet.ts";
 
 /** A frame may spend this long on meshing, or a third of the time since the last one where frames are slow anyway. */
 const BUILD_MS = { least: 4, most: 400 } as const;
 /** In metres beyond the range, a chunk's meshes are let go. */
 const KEEP_METRES = 64;
 
-interface Sheet {
-  readonly material: MeshLambertMaterial;
+interface SharedSheet {
+  readonly sheet: TileSheet;
+  /** The ids of the levels that draw from it. */
   readonly users: Set<string>;
 }
 
@@ -27,8 +22,9 @@ export class LevelsView {
   /** Chunks that are in range and not meshed yet, and images that are still being decoded. */
   waiting = 0;
   readonly #imageOf: (hash: string) => Blob;
-  readonly #levels = new Map<string, readonly LevelChunk[]>();
-  readonly #sheets = new Map<string, Sheet>();
+  readonly #levels = new Map<string, { readonly picture: LevelPicture; readonly chunks: readonly LevelChunk[] }>();
+  readonly #sheets = new Map<string, SharedSheet>();
+  readonly #animated = new Set<LevelChunk>();
   readonly #materials: LevelMaterials = {
     // Pushed back, so that the tiles, and a floor that a mod lays flush with them, win.
     plain: new MeshLambertMaterial({
@@ -37,7 +33,7 @@ export class LevelsView {
       polygonOffsetFactor: 2,
       polygonOffsetUnits: 4,
     }),
-    tiles: (image) => this.#sheets.get(image)?.material,
+    tiles: (name) => this.#sheets.get(name)?.sheet.material,
   };
   #decoding = 0;
   #changed = false;
@@ -50,28 +46,33 @@ export class LevelsView {
 
   /** Null takes the level away. */
   set(id: string, level: BakedLevel | null): void {
-    for (const chunk of this.#levels.get(id) ?? []) chunk.dispose();
-    if (level) this.#levels.set(id, chunksOf(level));
-    else this.#levels.delete(id);
-    const images = new Set(level?.header.tiles?.stamps.map(({ image }) => image));
-    for (const image of images) (this.#sheets.get(image) ?? this.#openSheet(image)).users.add(id);
-    for (const [image, { material, users }] of this.#sheets) {
-      if (images.has(image) || !users.delete(id) || users.size > 0) continue;
-      this.#sheets.delete(image);
-      (material.map?.image as ImageBitmap | undefined)?.close();
-      material.map?.dispose();
-      material.dispose();
+    const before = this.#levels.get(id);
+    for (const chunk of before?.chunks ?? []) chunk.dispose();
+    this.#levels.delete(id);
+    const picture = level && new LevelPicture(level);
+    const changes = [before?.picture ?? [], picture ?? []].flat();
+    for (const { chunks } of this.#levels.values()) {
+      for (const chunk of chunks) chunk.isCurrent &&= !changes.some((change) => chunk.isReachedBy(change));
+    }
+    if (picture) this.#levels.set(id, { picture, chunks: chunksOf(picture) });
+
+    const used = new Map(level?.header.tiles?.pictures.flat().map((frame) => [sheetOf(frame), frame]));
+    for (const [name, frame] of used) (this.#sheets.get(name) ?? this.#openSheet(frame)).users.add(id);
+    for (const [name, { sheet, users }] of this.#sheets) {
+      if (used.has(name) || !users.delete(id) || users.size > 0) continue;
+      this.#sheets.delete(name);
+      sheet.close();
     }
     this.#changed = true;
   }
 
-  /** Call in each frame, with the viewer's place and how far she sees. Returns whether the picture has changed. */
+  /** Call in each frame, with the viewer's place and how far they see. Returns whether the picture has changed. */
   update(x: number, z: number, range: number): boolean {
     const wanted: { chunk: LevelChunk; distance: number }[] = [];
-    for (const chunks of this.#levels.values()) {
+    for (const { chunks } of this.#levels.values()) {
       for (const chunk of chunks) {
         const distance = distanceTo(chunk.area, x, z);
-        if (!chunk.group && distance <= range) wanted.push({ chunk, distance });
+        if (!chunk.isCurrent && distance <= range) wanted.push({ chunk, distance });
         else if (chunk.group && distance > range + KEEP_METRES) chunk.dispose();
       }
     }
@@ -79,49 +80,43 @@ export class LevelsView {
     const deadline = now + Math.min(BUILD_MS.most, Math.max(BUILD_MS.least, (now - this.#updatedAt) / 3));
     this.waiting = wanted.length + this.#decoding;
     for (const { chunk } of wanted.sort((a, b) => a.distance - b.distance)) {
-      this.group.add(chunk.build(this.#materials));
+      this.#build(chunk);
       this.waiting--;
       if (performance.now() > deadline) break;
     }
     this.#updatedAt = performance.now();
-    const changed = this.#changed || wanted.length > 0;
+    let changed = this.#changed || wanted.length > 0;
     this.#changed = false;
+    for (const chunk of this.#animated) {
+      if (chunk.animated.length === 0) this.#animated.delete(chunk);
+      for (const mesh of chunk.animated) changed = mesh.animate(now) || changed;
+    }
     return changed;
   }
 
-  #openSheet(image: string): Sheet {
-    // Blended, yet drawn with what is opaque: in a fixed order, and before anything that is seen through.
-    const material = new MeshLambertMaterial({
-      vertexColors: true,
-      blending: CustomBlending,
-      depthWrite: false,
-      visible: false,
-    });
-    Object.assign(material, { polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 2 });
-    const sheet = { material, users: new Set<string>() };
-    this.#sheets.set(image, sheet);
-    this.#decoding++;
-    this.#paint(image, sheet)
-      // The surfaces' own colours stand in for an image that cannot be decoded.
-      .catch((error: unknown) => console.warn(`A tileset cannot be drawn: ${error}`))
-      .finally(() => this.#decoding--);
-    return sheet;
+  #build(chunk: LevelChunk): void {
+    // By id, so that the tiles of two neighbours cover each other alike, whichever came first.
+    const loaded = [...this.#levels].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, { picture }]) => picture);
+    this.group.add(chunk.build(this.#materials, loaded));
+    if (chunk.animated.length > 0) this.#animated.add(chunk);
   }
 
-  async #paint(image: string, sheet: Sheet): Promise<void> {
-    const bitmap = await createImageBitmap(this.#imageOf(image), { premultiplyAlpha: "none" });
-    if (this.#sheets.get(image) !== sheet) return bitmap.close();
-    const map = new Texture(bitmap);
-    // Any filter that blends texels would show a tile's neighbours in the sheet.
-    Object.assign(map, {
-      colorSpace: SRGBColorSpace,
-      flipY: false,
-      magFilter: NearestFilter,
-      minFilter: NearestMipmapLinearFilter,
-    });
-    map.repeat.set(1 / bitmap.width, 1 / bitmap.height);
-    map.needsUpdate = true;
-    Object.assign(sheet.material, { map, visible: true, needsUpdate: true });
+  #openSheet(frame: Frame): SharedSheet {
+    const shared = { sheet: new TileSheet(), users: new Set<string>() };
+    this.#sheets.set(sheetOf(frame), shared);
+    void this.#paint(shared.sheet, frame);
+    return shared;
+  }
+
+  async #paint(sheet: TileSheet, { image, transparent }: Frame): Promise<void> {
+    this.#decoding++;
+    try {
+      await sheet.paint(this.#imageOf(image), transparent);
+    } catch (error) {
+      // The surfaces' own colours stand in for an image that cannot be decoded.
+      console.warn(`A tileset cannot be drawn: ${error}`);
+    }
+    this.#decoding--;
     this.#changed = true;
   }
 }

@@ -1,102 +1,88 @@
-import { BufferAttribute, BufferGeometry, Color } from "three";
-import type { LevelTiles, Stamp } from "../../content/worlds/baked-level.ts";
-import type { LevelTerrain } from "../../content/worlds/level-terrain.ts";
-import { TILE_FLIP } from "../../formats/levels/level-data.ts";
-import type { Vec3 } from "../../formats/vectors.ts";
+import { BufferAttribute, BufferGeometry, Color, type Material, Mesh } from "three";
+import type { Frame } from "../../content/worlds/baked-level.ts";
+import type { Drape } from "./drape.ts";
+import type { PlacedTile } from "./placed-tile.ts";
+import { sheetOf } from "./tile-sheet.ts";
 
-/** In the image's pixels: it keeps a tile's neighbour in the sheet from showing at its edge. */
-const INSET = 0.02;
-/** A tile's picture is repeated down a side at most this often. */
-const MOST_COURSES = 8;
-const CORNERS = [
-  [0, 0],
-  [0, 1],
-  [1, 1],
-  [1, 0],
-] as const;
-const SIDES = [
-  [1, 0],
-  [-1, 0],
-  [0, 1],
-  [0, -1],
-] as const;
+const NOTHING = [0, 0, 0, 0] as const;
 
-/**
- * Tiles of one image, in drawing order, from the level's low corner. Each lies on top of the cell under its middle, and
- * is repeated down any side of it that stands above its neighbour, so a wall looks all over as it does from above. The
- * uv is in the image's pixels.
- */
-export function tileGeometry(terrain: LevelTerrain, tiles: LevelTiles, which: readonly number[]): BufferGeometry {
-  const { area, cellSize } = terrain.shape;
-  const quads = new Quads();
-  const heightAt = (x: number, z: number) => terrain.heightAt(area[0] + x, area[1] + z);
-  for (const tile of which) {
-    const stamp = tiles.stamps[tiles.stamped[tile] as number] as Stamp;
-    const { x, z, width, depth } = placeOf(tiles, tile);
-    const [middleX, middleZ] = [x + width / 2, z + depth / 2];
-    const top = heightAt(middleX, middleZ);
-    if (top === null) continue;
-    quads.add(stamp, [0, 1, 0], (u, v) => [x + u * width, top, z + v * depth]);
-    const near = Math.min(cellSize, width, depth) / 4;
-    for (const [outX, outZ] of SIDES) {
-      const [edgeX, edgeZ] = [middleX + (outX * width) / 2, middleZ + (outZ * depth) / 2];
-      const inside = heightAt(edgeX - outX * near, edgeZ - outZ * near);
-      const low = heightAt(edgeX + outX * near, edgeZ + outZ * near) ?? terrain.bottom;
-      if (inside !== top || low >= top) continue;
-      const along = outX ? depth : width;
-      const courses = Math.max(1, Math.min(MOST_COURSES, Math.round((top - low) / along)));
-      for (let course = 0; course < courses; course++) {
-        quads.add(stamp, [outX, 0, outZ], (u, v) => [
-          edgeX + outZ * (u - 0.5) * along,
-          top - ((course + v) * (top - low)) / courses,
-          edgeZ - outX * (u - 0.5) * along,
-        ]);
+interface Animation {
+  /** The first vertex of each tile that plays it, and the one after its last. */
+  readonly ranges: [start: number, end: number][];
+  /** When its present frame ends. */
+  until: number;
+}
+
+/** Tiles of one sheet, in drawing order. An animation that goes on in another sheet shows nothing here meanwhile. */
+export class TileMesh extends Mesh {
+  readonly #sheet: string;
+  readonly #animations = new Map<readonly Frame[], Animation>();
+
+  constructor(sheet: string, tiles: readonly PlacedTile[], drape: Drape, material: Material) {
+    super(new BufferGeometry(), material);
+    this.#sheet = sheet;
+    const draped = tiles.map((tile) => ({ tile, pieces: drape.piecesOf(tile) }));
+    let vertices = 0;
+    for (const { pieces } of draped) for (const { points } of pieces) vertices += points.length;
+    const attribute = (name: string, size: number) => {
+      const values = new BufferAttribute(new Float32Array(vertices * size), size);
+      this.geometry.setAttribute(name, values);
+      return values;
+    };
+    const [positions, normals] = [attribute("position", 3), attribute("normal", 3)];
+    const [places, sources, colors] = [attribute("place", 4), attribute("source", 4), attribute("color", 4)];
+    const indices: number[] = [];
+    const color = new Color();
+    let at = 0;
+    for (const { tile, pieces } of draped) {
+      const { frames, stamp } = tile;
+      const { r, g, b } = color.setHex(stamp.tint >>> 8);
+      const [across, down] = stamp.copies ?? [1, 1];
+      const [left, top, width, height] = this.#sourceOf(frames[0]);
+      const start = at;
+      for (const { points, normal, place } of pieces) {
+        for (let corner = 2; corner < points.length; corner++) indices.push(at, at + corner - 1, at + corner);
+        for (const point of points) {
+          const position = place(point);
+          const uv = tile.uvAt(point);
+          positions.setXYZ(at, position[0], position[1], position[2]);
+          normals.setXYZ(at, normal[0], normal[1], normal[2]);
+          places.setXYZW(at, uv[0], uv[1], across, down);
+          sources.setXYZW(at, left, top, width, height);
+          colors.setXYZW(at++, r, g, b, (stamp.tint & 0xff) / 255);
+        }
       }
+      if (frames.length < 2 || at === start) continue;
+      if (!this.#animations.has(frames)) this.#animations.set(frames, { ranges: [], until: -Infinity });
+      this.#animations.get(frames)?.ranges.push([start, at]);
     }
-  }
-  return quads.geometry();
-}
-
-/** In metres from the level's low corner. */
-export function placeOf({ xs, ys, stamped, stamps, pixelsPerMetre }: LevelTiles, tile: number) {
-  const { source, flips } = stamps[stamped[tile] as number] as Stamp;
-  const [width, depth] = flips & TILE_FLIP.diagonal ? [source[3], source[2]] : [source[2], source[3]];
-  const [x, z] = [(xs[tile] as number) / pixelsPerMetre, (ys[tile] as number) / pixelsPerMetre];
-  return { x, z, width: width / pixelsPerMetre, depth: depth / pixelsPerMetre };
-}
-
-class Quads {
-  readonly #positions: number[] = [];
-  readonly #normals: number[] = [];
-  readonly #uvs: number[] = [];
-  readonly #colors: number[] = [];
-  readonly #indices: number[] = [];
-  readonly #color = new Color();
-
-  /** `cornerAt` takes fractions of the picture, from its top left as it is seen. */
-  add({ source, flips, tint }: Stamp, normal: Vec3, cornerAt: (u: number, v: number) => Vec3): void {
-    const first = this.#positions.length / 3;
-    const { r, g, b } = this.#color.setHex(tint >>> 8);
-    for (const [u, v] of CORNERS) {
-      const mirrored = [flips & TILE_FLIP.horizontal ? 1 - u : u, flips & TILE_FLIP.vertical ? 1 - v : v];
-      const [across = 0, down = 0] = flips & TILE_FLIP.diagonal ? mirrored.reverse() : mirrored;
-      this.#positions.push(...cornerAt(u, v));
-      this.#normals.push(...normal);
-      this.#uvs.push(
-        source[0] + INSET + across * (source[2] - 2 * INSET),
-        source[1] + INSET + down * (source[3] - 2 * INSET),
-      );
-      this.#colors.push(r, g, b, (tint & 0xff) / 255);
-    }
-    this.#indices.push(first, first + 1, first + 2, first, first + 2, first + 3);
+    this.geometry.setIndex(indices);
   }
 
-  geometry(): BufferGeometry {
-    return new BufferGeometry()
-      .setIndex(this.#indices)
-      .setAttribute("position", new BufferAttribute(new Float32Array(this.#positions), 3))
-      .setAttribute("normal", new BufferAttribute(new Float32Array(this.#normals), 3))
-      .setAttribute("uv", new BufferAttribute(new Float32Array(this.#uvs), 2))
-      .setAttribute("color", new BufferAttribute(new Float32Array(this.#colors), 4));
+  get isAnimated(): boolean {
+    return this.#animations.size > 0;
+  }
+
+  /** Shows the frames of this moment, so that all meshes keep in step. Returns whether any has changed. */
+  animate(milliseconds: number): boolean {
+    const sources = this.geometry.getAttribute("source") as BufferAttribute;
+    const { version } = sources;
+    for (const [frames, animation] of this.#animations) {
+      if (milliseconds < animation.until) continue;
+      const period = frames.reduce((sum, frame) => sum + frame.milliseconds, 0);
+      animation.until = Math.floor(milliseconds / period) * period;
+      const shown = frames.find((frame) => {
+        animation.until += frame.milliseconds;
+        return animation.until > milliseconds;
+      });
+      const source = this.#sourceOf(shown);
+      for (const [start, end] of animation.ranges) for (let at = start; at < end; at++) sources.setXYZW(at, ...source);
+      sources.needsUpdate = true;
+    }
+    return sources.version !== version;
+  }
+
+  #sourceOf(frame: Frame | undefined): Frame["source"] {
+    return frame && sheetOf(frame) === this.#sheet ? frame.source : NOTHING;
   }
 }
