@@ -1,9 +1,10 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import { type Vec3, vec } from "../../sdk/vectors.ts";
-import { type CellArea, type Face, groundFaces } from "../content/terrain-faces.ts";
+import type { CellArea, Face } from "../content/terrain-faces.ts";
+import { bareFaces } from "../content/worlds/bare-faces.ts";
 import type { LevelGround } from "../content/worlds/level-ground.ts";
 import type { LevelTerrain } from "../content/worlds/level-terrain.ts";
-import { around } from "../content/worlds/world-layout.ts";
+import { around, touches } from "../content/worlds/world-layout.ts";
 import { Layer } from "./groups.ts";
 import type { Instance } from "./instance.ts";
 import type { Physics } from "./physics.ts";
@@ -14,8 +15,6 @@ import { TerrainChunks } from "./terrain-chunks.ts";
 const FACES_PER_STEP = 400;
 /** What one step may take away of unloaded levels. Nothing moves there, so the rest can wait. */
 const REMOVALS_PER_STEP = 32;
-/** In metres. A level's outer sides end this far below its top, or a box would trip where two floors meet. */
-const SEAM_DROP = 0.05;
 /** How high above the ground a body may lie on something, and still be found when that is unloaded. */
 const SKY = 1000;
 
@@ -69,8 +68,12 @@ export class LevelColliders {
       this.#leaving.add(chunks);
       this.#chunks.delete(terrain);
     }
+    // Sides that were bare may be buried now. Nothing need follow a level that goes, since nothing moves there.
+    const arrived = [...fresh].map(({ shape }) => shape.area);
+    for (const terrain of new Set(arrived.flatMap((area) => this.ground.terrainsTouching(area))))
+      this.#chunks.get(terrain)?.rebuild((cells) => arrived.some((area) => touches(area, terrain.areaOf(cells))));
     for (const terrain of fresh) {
-      const plan = { facesOf: (area: CellArea) => facesOf(terrain, area), allowance: this.#allowance };
+      const plan = { facesOf: (cells: CellArea) => this.#facesOf(terrain, cells), allowance: this.#allowance };
       this.#chunks.set(terrain, new TerrainChunks(this.#physics, terrain, plan));
     }
     for (const [instance, [x, , z]] of fresh.size > 0 ? this.#frozen : []) {
@@ -106,6 +109,11 @@ export class LevelColliders {
     this.#sweepAt = 64 + 2 * this.#frozen.size;
   }
 
+  #facesOf(terrain: LevelTerrain, cells: CellArea): Face[] {
+    const beside = this.ground.terrainsTouching(terrain.shape.area).filter((other) => other !== terrain);
+    return bareFaces(terrain, cells, beside);
+  }
+
   /** A sleeping body asks for nothing, so it must be looked for. */
   #instancesOver({ bounds: { min, max } }: TerrainChunks): Instance[] {
     const [x, , z] = vec.scale(vec.sub(max, min), 0.5);
@@ -117,15 +125,4 @@ export class LevelColliders {
       },
     );
   }
-}
-
-function facesOf(terrain: LevelTerrain, area: CellArea): Face[] {
-  const { columns, rows } = terrain.grid;
-  return groundFaces(terrain, area).map((face) => {
-    const { normal, column, row, endColumn, endRow, max } = face;
-    const [x, , z] = normal;
-    const isOuter =
-      (x < 0 && column === 0) || (z < 0 && row === 0) || (x > 0 && endColumn === columns) || (z > 0 && endRow === rows);
-    return isOuter ? { ...face, max: [max[0], max[1] - SEAM_DROP, max[2]] } : face;
-  });
 }
