@@ -56,7 +56,9 @@ export function launchBrowser(): Promise<Browser> {
 export function launchFirefox() {
   const extraPrefsFirefox = { "webgl.force-enabled": true };
   const defaultViewport = { width: 480, height: 360 };
-  return launch({ browser: "firefox", executablePath: findFirefox(), extraPrefsFirefox, defaultViewport });
+  // With no display, WebGL needs Mesa's EGL.
+  const env = { ...process.env, MOZ_WEBGL_FORCE_EGL: "1", EGL_PLATFORM: "surfaceless" };
+  return launch({ browser: "firefox", executablePath: findFirefox(), extraPrefsFirefox, defaultViewport, env });
 }
 
 function findFirefox(): string | undefined {
