@@ -27,7 +27,7 @@ export function defaultSave(workshop: string): string {
   return elsewhere;
 }
 
-function isWritable(folder: string): boolean {
+export function isWritable(folder: string): boolean {
   try {
     accessSync(folder, constants.W_OK);
     return true;

@@ -54,7 +54,7 @@ export class Guard {
   }
 
   /** Keeps out other sites' pages, which a browser on the host's own machine or network would let reach it. */
-  checkSite({ headers: { host = "", origin } }: IncomingMessage): Denial | undefined {
+  checkSite({ headers: { host = "", origin } }: Pick<IncomingMessage, "headers">): Denial | undefined {
     const { origins, tls } = this.network;
     const asked = parseUrl(`${tls ? "https" : "http"}://${host}`);
     const name = asked?.hostname.replace(/^\[|[\].]$/g, "") ?? "";

@@ -80,14 +80,18 @@ export interface Answer {
   readonly headers?: OutgoingHttpHeaders;
 }
 
-const PAGE_POLICY = [
-  "default-src 'self'",
-  "script-src 'self' 'wasm-unsafe-eval'",
-  ...["img-src", "media-src", "connect-src", "worker-src"].map((kind) => `${kind} 'self' blob: data:`),
-  "object-src 'none'",
-  "base-uri 'none'",
-  "frame-ancestors 'none'",
-].join("; ");
+/** `others` are sources that the page may fetch from, besides its own origin. */
+export function pagePolicy(others: readonly string[] = []): string {
+  return [
+    "default-src 'self'",
+    "script-src 'self' 'wasm-unsafe-eval'",
+    ...["img-src", "media-src", "worker-src"].map((kind) => `${kind} 'self' blob: data:`),
+    ["connect-src 'self' blob: data:", ...others].join(" "),
+    "object-src 'none'",
+    "base-uri 'none'",
+    "frame-ancestors 'none'",
+  ].join("; ");
+}
 
 export const NOT_FOUND = plain(404, "There is nothing at this address.");
 const PIECE_BYTES = 64 * 1024;
@@ -95,8 +99,9 @@ const PIECE_BYTES = 64 * 1024;
 export async function page(
   { headers: asked }: IncomingMessage,
   { type, etag, bytes, gzipped }: PageFile,
+  policy = pagePolicy(),
 ): Promise<Answer> {
-  const headers = { etag, vary: "accept-encoding", "content-security-policy": PAGE_POLICY };
+  const headers = { etag, vary: "accept-encoding", "content-security-policy": policy };
   if (asked["if-none-match"]?.includes(etag.slice(2))) return { status: 304, type, body: new Uint8Array(), headers };
   if (!/\bgzip\b(?!\s*;\s*q=0(?:\.0*)?\s*(?:,|$))/i.test(String(asked["accept-encoding"]))) {
     return { type, body: bytes, headers };

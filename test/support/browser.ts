@@ -19,7 +19,7 @@ export function describeInFirefox(title: string, body: () => void): void {
   describeWith(findFirefox(), "No Firefox was found. Put `firefox-esr` or `firefox` on PATH.", title, body);
 }
 
-function describeWith(program: string | undefined, missing: string, title: string, body: () => void): void {
+export function describeWith(program: string | undefined, missing: string, title: string, body: () => void): void {
   if (program) {
     describe(title, body);
   } else if (process.env.CI) {
