@@ -6,7 +6,7 @@ import { Refused } from "./refused.ts";
 import { ALL_BUSY } from "./rooms.ts";
 
 /** Of `NodeRecord` and `RoomRecord`. Nodes overlook those of another. */
-export const RECORD_VERSION = 1;
+export const RECORD_VERSION = 2;
 
 export interface NodeRecord {
   readonly version: number;
@@ -14,9 +14,14 @@ export interface NodeRecord {
   readonly id: string;
   /** Its lobby's. Empty for a lone node, whose rooms are below wherever it was reached. */
   readonly address: string;
+  /** Of its `NodeKey`. */
+  readonly publicKey: string;
   /** With the saved worlds that it knows of and does not hold. */
   readonly kinds: Readonly<Record<string, Description>>;
-  readonly worlds: readonly string[];
+  /** These three are as in `WorldFiles`. */
+  readonly held: readonly string[];
+  readonly made: readonly string[];
+  readonly makeable: readonly string[];
   readonly rooms: number;
   /** How many more it would open. */
   readonly free: number;
@@ -29,12 +34,14 @@ export interface RoomRecord extends ListedRoom {
   readonly version: number;
   /** A hash of the address that asked for it. */
   readonly creator: string;
-  /** False while it starts, drains or closes. */
+  /** Its node's. */
+  readonly publicKey: string;
+  /** False while it starts or closes. */
   readonly listed: boolean;
 }
 
 export interface Directory {
-  /** Those that are alive. */
+  /** Those that are alive, beginning with this one. */
   readonly nodes: readonly NodeRecord[];
   readonly rooms: readonly { readonly roomId: string; readonly record: RoomRecord }[];
   /** The address of the node that each saved world belongs to, alive or not. */
@@ -45,15 +52,16 @@ export function isWorld({ nodes, pins }: Directory, id: string): boolean {
   return Object.hasOwn(pins, id) || nodes.some(({ kinds }) => Object.hasOwn(kinds, id) && kinds[id]?.saved);
 }
 
+/** Whether a saved world has a file somewhere, as far as the fleet can tell. A node that is down may have made it. */
+export function isMade({ nodes, pins }: Directory, id: string): boolean {
+  const isHolderDown = Object.hasOwn(pins, id) && !nodes.some(({ address }) => address === pins[id]);
+  return isHolderDown || nodes.some(({ made }) => made.includes(id));
+}
+
 /** The nodes that could open a room of this kind, the least loaded first; or why there is none. */
 export function chooseNodes(directory: Directory, kind: string): NodeRecord[] | Refused {
+  if (isWorld(directory, kind)) return chooseHolders(directory, kind);
   const knowing = directory.nodes.filter(({ kinds }) => Object.hasOwn(kinds, kind));
-  if (isWorld(directory, kind)) {
-    const holders = knowing.filter(({ worlds, address }) => worlds.includes(kind) && address === directory.pins[kind]);
-    if (holders.some(({ draining }) => !draining)) return holders;
-    if (!Object.hasOwn(directory.pins, kind)) return new Refused(503, "No node that is up has this world's file.");
-    return new Refused(503, "The node that holds this world is down. The world comes back with it.");
-  }
   if (knowing.length === 0) {
     const offered = [...new Set(directory.nodes.flatMap(({ kinds }) => Object.keys(kinds)))].sort(compareText);
     return new Refused(410, `No kind of session has that name. Choose ${quoteAll(offered, "or")}.`);
@@ -64,6 +72,21 @@ export function chooseNodes(directory: Directory, kind: string): NodeRecord[] | 
   const load = ({ rooms, free }: NodeRecord): number => rooms / (rooms + free);
   const able = staying.filter(({ free }) => free > 0).sort((a, b) => load(a) - load(b) || a.players - b.players);
   return able.length > 0 ? able : new Refused(503, ALL_BUSY);
+}
+
+/** A new world is made on the node that was asked, if it can be. */
+function chooseHolders(directory: Directory, world: string): NodeRecord[] | Refused {
+  const { nodes, pins } = directory;
+  if (Object.hasOwn(pins, world)) {
+    const holder = nodes.find(({ held, address }) => held.includes(world) && address === pins[world]);
+    if (holder && !holder.draining) return [holder];
+    const state = holder ? "shutting down" : "down";
+    return new Refused(503, `The node that holds this world is ${state}. The world comes back with it.`);
+  }
+  if (isMade(directory, world)) return new Refused(503, "No node that is up has this world's file.");
+  const makers = nodes.filter(({ makeable, draining }) => makeable.includes(world) && !draining);
+  if (makers.length > 0) return makers;
+  return new Refused(503, "No node can make this world's file now. Whoever runs the fleet finds why in its log.");
 }
 
 export function listLobby(directory: Directory): Lobby {
@@ -84,7 +107,9 @@ export function listLobby(directory: Directory): Lobby {
     if (nodes instanceof Refused) return { id, ...description, unavailable: nodes.message };
     return { id, ...(nodes[0]?.kinds[id] ?? description), unavailable: null };
   });
-  const rooms = directory.rooms.flatMap(({ record: { version, creator, listed, ...room } }) => (listed ? [room] : []));
+  const rooms = directory.rooms.flatMap(({ record: { version, creator, publicKey, listed, ...room } }) =>
+    listed ? [room] : [],
+  );
   return {
     version: LOBBY_VERSION,
     rooms: rooms.sort((a, b) => compareText(a.id, b.id)),

@@ -9,9 +9,10 @@ import { Profiler } from "../server/profiler.ts";
 import { createRoutes, type RouteOptions } from "../server/routes.ts";
 import { Session } from "../server/session.ts";
 import type { Log } from "../server/start-host.ts";
-import { Route } from "../wire/handshake.ts";
+import { type Announcement, Route } from "../wire/handshake.ts";
+import type { ListedRoom } from "../wire/lobby.ts";
 import type { Kind } from "./read-plan.ts";
-import { Refused, roomIsGone } from "./refused.ts";
+import { Refused, roomIsGone, worldIsBusy } from "./refused.ts";
 import { Seats } from "./seats.ts";
 
 /** `room` is absent from the node's own lines. */
@@ -29,7 +30,7 @@ export interface Entrance {
 }
 
 const LOOK_EVERY_MS = 250;
-/** However soon it closes when empty, whoever asked for it has this long to get her ticket. */
+/** However soon it closes when empty, whoever asked for it has this long to get a ticket. */
 const FIRST_TICKET_MS = 10_000;
 const NAMES_LISTED = 12;
 
@@ -51,7 +52,7 @@ export class HostedRoom {
   #hosting: Hosting<Entrance> | undefined;
   #isClosing = false;
   #isWanted = false;
-  /** Whoever is still downloading its mods is on her way in. */
+  /** Whoever is still downloading its mods is on their way in. */
   #downloads = 0;
   #usedAt = 0;
 
@@ -62,6 +63,7 @@ export class HostedRoom {
     this.#guard = guard;
     this.#services = services;
     this.#seats = new Seats({
+      room: id,
       seats: kind.network.maxPlayers,
       keepMs: kind.fleet.seatSeconds * 1000,
       seatsAt: (address) => guard.playersAllowedAt(address),
@@ -80,24 +82,35 @@ export class HostedRoom {
     return this.entrance?.gate.joined.size ?? 0;
   }
 
-  get names(): string[] {
+  get isClosing(): boolean {
+    return this.#isClosing;
+  }
+
+  /** Who is in it, and who has a place. */
+  get occupancy(): Pick<ListedRoom, "players" | "names" | "taken" | "claims"> {
     const shown = this.kind.description.locked ? [] : [...(this.entrance?.gate.joined.values() ?? [])];
-    return shown.slice(0, NAMES_LISTED).map(({ seat }) => seat?.name ?? "");
+    const names = shown.slice(0, NAMES_LISTED).map(({ seat }) => seat?.name ?? "");
+    return { players: this.players, names, taken: this.#seats.taken, claims: this.#seats.claims };
   }
 
   /** Waits for its start. Rejects with a `Refused`. */
   async ticketFor(address: string, password: string | undefined): Promise<string> {
     checkCaller(this.#guard, address, password);
-    await this.#started.catch(() => {
-      throw new Refused(502, "The session could not be started. Whoever runs the fleet finds why in its log.");
-    });
-    if (this.#isClosing) throw roomIsGone();
+    await this.ready();
     this.#isWanted = true;
     return this.#seats.issue(address);
   }
 
+  /** Waits for its start. Rejects with a `Refused`. */
+  async ready(): Promise<void> {
+    await this.#started.catch(() => {
+      throw new Refused(502, "The session could not be started. Whoever runs the fleet finds why in its log.");
+    });
+    if (this.#isClosing) throw this.kind.description.saved ? worldIsBusy() : roomIsGone();
+  }
+
   /** Tells the players, and writes the world in case the node is not given the time that it has promised them. */
-  announce(words: () => string): void {
+  announce(words: () => Announcement): void {
     // One that is still starting has promised a ticket too.
     void this.settled.then(() => this.entrance?.gate.announce(words));
     // The save at its close reports a failure.
@@ -175,7 +188,7 @@ export class HostedRoom {
       const patience = Math.max(this.kind.fleet.emptySeconds * 1000, this.#isWanted ? 0 : FIRST_TICKET_MS);
       if (this.#seats.taken > 0) this.#usedAt = now;
       else if (this.#downloads === 0 && now - this.#usedAt >= patience) this.close();
-      const present = [this.players, ...this.names].join("\n");
+      const present = JSON.stringify(this.occupancy);
       if (present !== known) this.onChange?.();
       known = present;
     }, LOOK_EVERY_MS);

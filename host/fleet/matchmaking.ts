@@ -5,7 +5,7 @@ import { isLoopback, placeOf } from "../server/addresses.ts";
 import type { Lobby, Pass } from "../wire/lobby.ts";
 import { chooseNodes, type Directory, isWorld, listLobby, type RoomRecord } from "./directory.ts";
 import { type Member, Membership, roomAddress } from "./membership.ts";
-import { Refused, roomIsGone, unpackRefusal } from "./refused.ts";
+import { Refused, roomIsGone, unpackRefusal, worldIsBusy } from "./refused.ts";
 import type { Caller } from "./rooms.ts";
 import { defineSessionRoom, type Order, ROOM_TYPE, type TicketAnswer } from "./session-room.ts";
 
@@ -53,6 +53,7 @@ export class Matchmaking {
   /** A saved world is opened if need be. */
   async enter(id: string, caller: Caller): Promise<Pass> {
     const { rooms, address } = this.#member;
+    await this.#letWorldClose(id);
     // Without Redis too.
     if (rooms.byId.has(id))
       return { room: id, url: roomAddress(address, id), ticket: await rooms.ticketFor(id, caller) };
@@ -65,7 +66,31 @@ export class Matchmaking {
 
   /** Of a saved world there is only ever one. */
   async create(kind: string, caller: Caller): Promise<Pass> {
+    await this.#letWorldClose(kind);
     return this.#ask(await this.#placements.take(() => this.#place(kind, caller)), caller);
+  }
+
+  /** Has a saved world run on this node, and takes no place in it. */
+  async openWorld(id: string, caller: Caller): Promise<void> {
+    const { rooms } = this.#member;
+    await this.#letWorldClose(id);
+    const listing = rooms.byId.has(id) ? undefined : await this.#placements.take(() => this.#place(id, caller));
+    const room = rooms.byId.get(id);
+    if (room) return room.ready();
+    if (rooms.worlds.held.has(id)) throw worldIsBusy();
+    throw new Refused(410, `That world is on another node. Join it at ${listing?.record.url}`);
+  }
+
+  /** The page of a room that is open, or of a saved world that could be. Null when it is this node's. */
+  async locate(id: string): Promise<string | null> {
+    const directory = await this.#read();
+    let url = directory.rooms.find(({ record }) => record.id === id)?.record.url;
+    if (url === undefined) {
+      const nodes = isWorld(directory, id) ? chooseNodes(directory, id) : roomIsGone();
+      if (nodes instanceof Refused) throw nodes;
+      url = roomAddress(nodes[0]?.address ?? "", id);
+    }
+    return url === roomAddress(this.#member.address, id) ? null : url;
   }
 
   /** Call once this node's rooms have closed. */
@@ -75,6 +100,12 @@ export class Matchmaking {
     const tidied = this.#member.colyseus.matchMaker.gracefullyShutdown().catch(() => {});
     // It waits for good on a room that closed while it was being listed.
     await Promise.race([tidied, sleep(WAIT_MS.answer, undefined, { ref: false })]);
+  }
+
+  /** A world that is being written can be opened again once that is done. */
+  async #letWorldClose(id: string): Promise<void> {
+    const room = this.#member.rooms.byId.get(id);
+    if (room?.isClosing && room.kind.description.saved) await room.closed;
   }
 
   async #place(kind: string, caller: Caller): Promise<Listing> {
@@ -88,9 +119,9 @@ export class Matchmaking {
     const creator = isSaved ? "" : this.#checkCreator(directory, caller);
 
     let refusal: Refused | undefined;
-    for (const { id: node } of nodes) {
+    for (const { id: node, publicKey } of nodes) {
       try {
-        const order: Order = { node, kind, caller, creator };
+        const order: Order = { node, kind, caller: this.#member.key.seal(publicKey, caller), creator };
         const { roomId, metadata } = await this.#member.colyseus.matchMaker.createRoom(ROOM_TYPE, order);
         return { roomId, record: metadata as RoomRecord };
       } catch (error) {
@@ -119,18 +150,20 @@ export class Matchmaking {
   /** In short questions, so that a slow start is not mistaken for a node that has died, nor the other way round. */
   async #ask({ roomId, record }: Listing, caller: Caller): Promise<Pass> {
     const { matchMaker } = this.#member.colyseus;
+    const { key } = this.#member;
+    const sealed = key.seal(record.publicKey, caller);
     const deadline = performance.now() + WAIT_MS.start;
     let silences = 0;
     while (performance.now() < deadline) {
       const answer: TicketAnswer | undefined = await matchMaker
-        .remoteRoomCall<{ ticketFor: unknown }>(roomId, "ticketFor", [caller], WAIT_MS.answer)
-        // Its error quotes the call, with her password.
+        .remoteRoomCall<{ ticketFor: unknown }>(roomId, "ticketFor", [sealed], WAIT_MS.answer)
         .catch(() => undefined);
       if (answer === "starting") continue;
       if (answer && "reason" in answer) throw new Refused(answer.status, answer.reason);
-      if (answer) return { room: record.id, url: record.url, ticket: answer.ticket };
+      if (answer) return { room: record.id, url: record.url, ticket: key.open(answer.ticket) };
       // Colyseus lists a room a moment before that listens, so one question may be lost.
-      if (!(await this.#read()).rooms.some((room) => room.roomId === roomId)) throw roomIsGone();
+      if (!(await this.#read()).rooms.some((room) => room.roomId === roomId))
+        throw record.saved ? worldIsBusy() : roomIsGone();
       if (++silences > 1) throw this.#silence();
     }
     throw new Refused(503, "That session is taking long to start. Look for it in the lobby in a minute.");

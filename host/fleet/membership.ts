@@ -2,8 +2,9 @@ import type { IRoomCache, Room } from "@colyseus/core";
 import { isRecord } from "../../sdk/checks.ts";
 import { LobbyRoute } from "../wire/lobby.ts";
 import type { Backend, Colyseus } from "./backend.ts";
-import { type Directory, type NodeRecord, RECORD_VERSION, type RoomRecord } from "./directory.ts";
+import { type Directory, isMade, type NodeRecord, RECORD_VERSION, type RoomRecord } from "./directory.ts";
 import type { HostedRoom, NodeLog } from "./hosted-room.ts";
+import type { NodeKey } from "./node-key.ts";
 import type { Plan } from "./read-plan.ts";
 import type { Rooms } from "./rooms.ts";
 
@@ -12,6 +13,7 @@ export interface Member {
   readonly backend: Backend;
   readonly plan: Plan;
   readonly rooms: Rooms;
+  readonly key: NodeKey;
   /** As in its `NodeRecord`. */
   readonly address: string;
   log(entry: NodeLog): void;
@@ -26,6 +28,9 @@ const BEAT_MS = 1000;
  * has missed or forgotten. Colyseus checks the other nodes' health, and sweeps away the rooms of those that are gone.
  */
 export class Membership {
+  /** Of the nodes that were up when Redis last answered. Empty for a lone node with no address. */
+  addresses: readonly string[] = [];
+
   readonly #member: Member;
   /** By Colyseus's id of the room. */
   readonly #listings = new Map<string, { readonly listing: Room; describe(): RoomRecord }>();
@@ -49,7 +54,7 @@ export class Membership {
     }
     // A world whose file has been taken from this node is free to be held by another.
     for (const [world, holder] of Object.entries(pins)) {
-      if (holder === address && !rooms.worlds.has(world)) await backend.presence.hdel(WORLDS_KEY, world);
+      if (holder === address && !rooms.worlds.held.has(world)) await backend.presence.hdel(WORLDS_KEY, world);
     }
     await this.#claimWorlds();
     await this.publish();
@@ -71,13 +76,14 @@ export class Membership {
 
   /** Has a Colyseus room that is being created stand for ours, until that closes. */
   list(listing: Room, room: HostedRoom, creator: string): void {
-    const { address, rooms } = this.#member;
+    const { address, rooms, key } = this.#member;
     const describe = (): RoomRecord => ({
       ...{ version: RECORD_VERSION, id: room.id, kind: room.kind.id, ...room.kind.description, creator },
       url: roomAddress(address, room.id),
-      players: room.players,
-      names: room.names,
-      listed: room.entrance !== undefined && !rooms.isDraining,
+      ...room.occupancy,
+      endsIn: rooms.endsIn,
+      publicKey: key.publicKey,
+      listed: room.entrance !== undefined,
     });
     this.#listings.set(listing.roomId, { listing, describe });
     room.onChange = () => void listing.setMetadata(describe());
@@ -89,6 +95,12 @@ export class Membership {
       // After the turn in which Colyseus may still be creating it, when it cannot be disconnected.
       setImmediate(() => void Promise.all([listing.disconnect(), this.publish()]));
     });
+  }
+
+  /** Takes a world that no node has made, unless another node has just been quicker. */
+  async claimNewWorld(world: string): Promise<void> {
+    const { backend, rooms, address } = this.#member;
+    if ((await backend.claim(WORLDS_KEY, world, address)) === address) rooms.worlds.held.add(world);
   }
 
   async publish(): Promise<void> {
@@ -111,13 +123,18 @@ export class Membership {
       const record: unknown = processId === this.id ? this.#listings.get(roomId)?.describe() : metadata;
       return alive.has(processId) && isCurrent<RoomRecord>(record) ? [{ roomId, record }] : [];
     });
+    this.addresses = nodes
+      .map(({ address }) => address)
+      .filter((address) => /^https?:\/\//.test(address) && URL.canParse(address));
     return { nodes, rooms, pins };
   }
 
   async #beat(): Promise<void> {
-    const { colyseus, backend } = this.#member;
+    const { colyseus, backend, rooms } = this.#member;
     const { matchMaker } = colyseus;
     await this.#claimWorlds();
+    const directory = await this.read();
+    rooms.worlds.review((id) => isMade(directory, id));
     await this.publish();
     const [records, listings] = await Promise.all([backend.presence.hgetall(NODES_KEY), backend.driver.query({})]);
 
@@ -138,10 +155,10 @@ export class Membership {
   /** A node that once finds a world pinned elsewhere has only a copy, and does not try again when Redis forgets. */
   async #claimWorlds(): Promise<void> {
     const { backend, rooms, address, log } = this.#member;
-    for (const world of rooms.worlds) {
+    for (const world of rooms.worlds.held) {
       const holder = await backend.claim(WORLDS_KEY, world, address);
       if (holder === null || holder === address) continue;
-      rooms.worlds.delete(world);
+      rooms.worlds.held.delete(world);
       rooms.byId.get(world)?.close();
       const remedy = `To move it here, start that node without its file, or run HDEL ${WORLDS_KEY} ${world} in Redis; then restart this one.`;
       log({
@@ -152,11 +169,13 @@ export class Membership {
   }
 
   #describe(): NodeRecord {
-    const { plan, rooms, address } = this.#member;
+    const { plan, rooms, address, key } = this.#member;
     return {
-      ...{ version: RECORD_VERSION, id: this.id, address },
+      ...{ version: RECORD_VERSION, id: this.id, address, publicKey: key.publicKey },
       kinds: Object.fromEntries([...plan.kinds].map(([id, { description }]) => [id, description])),
-      worlds: [...rooms.worlds],
+      held: [...rooms.worlds.held],
+      made: [...rooms.worlds.made],
+      makeable: rooms.worlds.makeable,
       rooms: rooms.byId.size,
       free: plan.fleet.maxRooms - rooms.passing,
       players: rooms.players,

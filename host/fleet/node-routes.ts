@@ -1,18 +1,30 @@
-import type { IncomingMessage, Server } from "node:http";
+import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import { plainText } from "../formats/plain-text.ts";
 import { distFile } from "../runtime/package-paths.ts";
 import { placeOf } from "../server/addresses.ts";
 import { Allowances } from "../server/allowance.ts";
 import { turnAway } from "../server/gate.ts";
-import { openPageFiles } from "../server/page-files.ts";
+import type { Denial } from "../server/guard.ts";
+import { openPageFiles, type PageFile } from "../server/page-files.ts";
 import { answerProbe, type Probes } from "../server/probes.ts";
-import { type Answer, bearerOf, denied, jsonAnswer, NOT_FOUND, page, plain, send } from "../server/routes.ts";
+import {
+  type Answer,
+  bearerOf,
+  denied,
+  jsonAnswer,
+  NOT_FOUND,
+  page,
+  pagePolicy,
+  plain,
+  send,
+} from "../server/routes.ts";
 import { Route } from "../wire/handshake.ts";
 import { LobbyRoute } from "../wire/lobby.ts";
+import { handoverPage } from "./handover-route.ts";
 import type { RoomServices } from "./hosted-room.ts";
 import type { Matchmaking } from "./matchmaking.ts";
-import { Refused, roomIsGone } from "./refused.ts";
-import type { Rooms } from "./rooms.ts";
+import { Refused, roomIsGone, worldIsBusy } from "./refused.ts";
+import type { Caller, Rooms } from "./rooms.ts";
 
 export interface NodeParts extends Probes, Pick<RoomServices, "pageFile" | "log"> {
   readonly rooms: Rooms;
@@ -30,59 +42,107 @@ export function routeNode(server: Server, parts: NodeParts): void {
   const lobbyFile = openPageFiles(distFile("lobby"));
   const allowances = { GET: new Allowances(RATES.GET, { tick: 0 }), POST: new Allowances(RATES.POST, { tick: 0 }) };
 
-  /** The room that is running at the request's path, which is then made relative to it. */
+  const nodes = (): readonly string[] => parts.matchmaking()?.membership.addresses ?? [];
+  const callerOf = (request: IncomingMessage): Caller => ({
+    address: guard.addressOf(request),
+    password: bearerOf(request),
+  });
+
+  /** The room that is running at the request's path, which is then made relative to it. Its page is the node's to serve. */
   function enter(request: IncomingMessage) {
     const [, id = "", rest = ""] = IN_ROOM.exec(request.url ?? "") ?? [];
-    const entrance = rest.startsWith("/") && request.method !== "POST" ? rooms.byId.get(id)?.entrance : undefined;
+    const entrance = /^\/[^?]/.test(rest) && request.method !== "POST" ? rooms.byId.get(id)?.entrance : undefined;
     if (entrance) request.url = rest;
     return entrance;
   }
 
-  async function route(request: IncomingMessage): Promise<Answer> {
-    const denial = guard.checkSite(request);
+  /** Gives nothing when a saved world has opened, and is to answer. */
+  async function route(request: IncomingMessage): Promise<Answer | undefined> {
+    const [, path = "", query = ""] = /^([^?]*)(.*)$/.exec(request.url ?? "") ?? [];
+    const denial = checkSite(request, path);
     if (denial) {
       guard.warn(`A request from ${guard.addressOf(request)} was refused`, denial);
       return denied(denial);
     }
-    const path = request.url?.split("?")[0] ?? "";
-    const [, room, rest] = IN_ROOM.exec(path) ?? [];
-    if (request.method === "POST") {
-      const caller = { address: guard.addressOf(request), password: bearerOf(request) };
-      const kind = path.startsWith(LobbyRoute.kinds) ? path.slice(LobbyRoute.kinds.length) : undefined;
-      if (kind !== undefined) return ask(request, "POST", (fleet) => fleet.create(kind, caller));
-      return room && rest === Route.ticket ? ask(request, "POST", (fleet) => fleet.enter(room, caller)) : NOT_FOUND;
-    }
-    if (request.method !== "GET" && request.method !== "HEAD") {
+    if (!["GET", "HEAD", "POST"].includes(request.method ?? "")) {
       return plain(405, "Only GET and POST are served.", { allow: "GET, HEAD, POST", connection: "close" });
     }
-    if (path === LobbyRoute.list) return ask(request, "GET", (fleet) => fleet.list());
+    if (path === LobbyRoute.handover) return handoverPage(request, nodes());
+    const [, room, rest = ""] = IN_ROOM.exec(path) ?? [];
+    if (request.method === "POST") {
+      const caller = callerOf(request);
+      const kind = path.startsWith(LobbyRoute.kinds) ? path.slice(LobbyRoute.kinds.length) : undefined;
+      if (kind !== undefined) return fresh(await fleetFor(request, "POST").create(kind, caller));
+      return room && rest === Route.ticket ? fresh(await fleetFor(request, "POST").enter(room, caller)) : NOT_FOUND;
+    }
+    if (room) return routeRoom(request, room, rest, query);
+    if (path === LobbyRoute.list) return fresh(await fleetFor(request, "GET").list());
+    if (path === LobbyRoute.nodes) return fresh({ nodes: nodes() });
     if (path === Route.offer)
       return jsonAnswer(404, { reason: "This is a fleet's lobby, and no session.", lobby: true });
-    // Relative, since a proxy may have put the node below a path.
-    if (room && rest === "") return plain(308, "It is one level down.", { location: `./${room}/` });
-    if (room && rest === "/") return plain(303, roomIsGone().message, { location: "../../#closed" });
-    if (room) throw roomIsGone();
     const name = path === "/" ? "index.html" : path.slice(1);
-    const file = await (name === "page.css" ? parts.pageFile(name) : lobbyFile(name));
-    return file ? page(request, file) : NOT_FOUND;
+    return serve(request, await (name === "page.css" ? parts.pageFile(name) : lobbyFile(name)));
   }
 
-  async function ask(
+  /** A room's page, and whatever is asked of a room that is not running here. */
+  async function routeRoom(
     request: IncomingMessage,
-    method: keyof typeof RATES,
-    question: (fleet: Matchmaking) => Promise<object>,
-  ): Promise<Answer> {
+    id: string,
+    rest: string,
+    query: string,
+  ): Promise<Answer | undefined> {
+    // Relative, since a proxy may have put the node below a path.
+    if (rest === "") return plain(308, "It is one level down.", { location: `./${id}/${query}` });
+    if (rest === "/") {
+      const isHere = rooms.byId.get(id)?.entrance || rooms.worlds.held.has(id);
+      const location = isHere ? null : await locate(request, id, query);
+      if (location) return plain(303, "That session is not open on this node.", { location });
+      return serve(request, await parts.pageFile("index.html"));
+    }
+    if (!rooms.isWorld(id)) throw roomIsGone();
+    const file = await parts.pageFile(rest.slice(1));
+    if (file) return serve(request, file);
+    await fleetFor(request, "GET").openWorld(id, callerOf(request));
+    return undefined;
+  }
+
+  /** Where to send a browser for this room, if anywhere. The lobby says why a room cannot be had. */
+  async function locate(request: IncomingMessage, id: string, query: string): Promise<string | null> {
+    try {
+      const url = await fleetFor(request, "GET").locate(id);
+      return url && url + query;
+    } catch (error) {
+      if (!(error instanceof Refused)) throw error;
+      return `../../${query}#closed=${id}`;
+    }
+  }
+
+  /** Only the fleet's own pages may post a browser's players, and a browser always says whose page posts. */
+  function checkSite(request: IncomingMessage, path: string): Denial | undefined {
+    if (path !== LobbyRoute.handover || request.method !== "POST") return guard.checkSite(request);
+    const { origin, ...headers } = request.headers;
+    if (nodes().some((node) => new URL(node).origin === origin)) return guard.checkSite({ headers });
+    return { status: 403, reason: "Only a node of this fleet can hand a player over. Go back, and join again." };
+  }
+
+  /** A page may ask the other nodes whether they are up. */
+  function serve(request: IncomingMessage, file: PageFile | undefined): Answer | Promise<Answer> {
+    return file ? page(request, file, pagePolicy(nodes().map(policySource))) : NOT_FOUND;
+  }
+
+  /** Throws a `Refused` when this caller may not ask it now. */
+  function fleetFor(request: IncomingMessage, method: keyof typeof RATES): Matchmaking {
     const address = guard.addressOf(request);
     const ban = guard.checkBans(address);
-    if (ban) return denied(ban);
+    if (ban) throw new Refused(ban.status, ban.reason);
     if (guard.playersAllowedAt(address) < Infinity && !allowances[method].of(placeOf(address)).take()) {
-      return denied({ status: 429, reason: "Too many requests have come from your address. Try again in a minute." });
+      throw new Refused(429, "Too many requests have come from your address. Try again in a minute.");
     }
     const fleet = parts.matchmaking();
     if (!fleet) throw new Refused(503, "This node is starting. Try again in a moment.");
     // A large world may take longer to open than a connection may be idle.
     request.setTimeout(0);
-    return jsonAnswer(200, await question(fleet), { "cache-control": "no-store" });
+    return fleet;
   }
 
   function explain(error: Error): Answer {
@@ -94,14 +154,29 @@ export function routeNode(server: Server, parts: NodeParts): void {
     return status === 401 || status === 429 ? denied({ status, reason }) : jsonAnswer(status, { reason });
   }
 
-  server.on("request", (request, response) => {
-    const entrance = enter(request);
+  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (request.url === "/healthz") response.setHeader("access-control-allow-origin", "*");
+    let entrance = enter(request);
+    const own = entrance ? undefined : await (answerProbe(request, parts) ?? route(request).catch(explain));
+    if (!own) entrance ??= enter(request);
     if (entrance) entrance.routes(request, response);
-    else void (answerProbe(request, parts) ?? route(request).catch(explain)).then((answer) => send(response, answer));
-  });
+    else send(response, own ?? explain(worldIsBusy()));
+  }
+
+  server.on("request", (request, response) => void answer(request, response));
   server.on("upgrade", (request, stream, head) => {
     const entrance = enter(request);
     if (entrance) entrance.gate.upgrade(request, stream, head);
     else turnAway(stream, "410 Gone", { reason: roomIsGone().message });
   });
+}
+
+function fresh(value: object): Answer {
+  return jsonAnswer(200, value, { "cache-control": "no-store" });
+}
+
+/** A policy has no way to name an IPv6 address. */
+function policySource(address: string): string {
+  const { origin, protocol, hostname } = new URL(address);
+  return /^[a-z\d.-]+$/.test(hostname) ? origin : protocol;
 }

@@ -33,8 +33,6 @@ export interface Plan {
 
 export interface Kind {
   readonly id: string;
-  /** Those with which `modyard host` would run it. */
-  readonly flags: readonly string[];
   /** Once, for all of its sessions. */
   readonly loaded: Loaded;
   readonly network: NetworkConfig;
@@ -81,8 +79,7 @@ export async function readPlan(request: PlanRequest, publicUrl: URL | undefined,
       // A fault in it throws.
       new BanList(hosted.banFile);
       const fleet = { ...node.fleet, save: null, ...given(own, "fleet", own.fleet) };
-      const flags = Object.entries(paths).flatMap(([flag, path]) => (path === undefined ? [] : [`--${flag}`, path]));
-      kinds.set(id, { id, flags, loaded, network: hosted, fleet, description: describe(loaded, hosted, fleet) });
+      kinds.set(id, { id, loaded, network: hosted, fleet, description: describe(loaded, hosted, fleet) });
     } catch (error) {
       if (!(error instanceof ContentError)) throw error;
       diagnostics.push(...error.diagnostics);

@@ -20,6 +20,11 @@ export function roomIsGone(): Refused {
   return new Refused(410, "That session has closed, or never was. Choose another in the lobby.");
 }
 
+/** Unlike `roomIsGone`, it leaves a page trying. */
+export function worldIsBusy(): Refused {
+  return new Refused(503, "That world is just opening or closing. Try again in a moment.");
+}
+
 /** The refusal that came through the matchmaker: parsed if it is from another node, and in a message if from this one. */
 export function unpackRefusal(thrown: unknown): Refused | undefined {
   let packed = thrown;

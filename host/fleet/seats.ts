@@ -1,28 +1,33 @@
 import { randomBytes } from "node:crypto";
 import { placeOf } from "../server/addresses.ts";
 import type { Seating } from "../server/gate.ts";
+import { claimOf } from "../wire/lobby.ts";
 import { Refused } from "./refused.ts";
 
 export interface SeatLimits {
+  readonly room: string;
   readonly seats: number;
   /** How long a ticket is good, and a seat is held. */
   readonly keepMs: number;
   seatsAt(address: string): number;
 }
 
-interface Claim {
-  readonly place: string;
-  /** Infinity while she is connected. */
+interface Place {
+  /** As `placeOf` gives it. */
+  readonly from: string;
+  /** Infinity while the player is connected. */
   readonly until: number;
+  /** As in a `ListedRoom`. */
+  readonly claims: readonly string[];
 }
 
 /** A room's places. A ticket takes one as a player does, so that whoever has one gets in. */
 export class Seats implements Seating {
   readonly #limits: SeatLimits;
   readonly #now: () => number;
-  readonly #tickets = new Map<string, Claim>();
+  readonly #tickets = new Map<string, Place>();
   /** By player id. */
-  readonly #seats = new Map<string, Claim>();
+  readonly #seats = new Map<string, Place>();
 
   constructor(limits: SeatLimits, now: () => number = () => performance.now()) {
     this.#limits = limits;
@@ -30,32 +35,39 @@ export class Seats implements Seating {
   }
 
   get taken(): number {
-    return this.#claims().length;
+    return this.#places().length;
   }
 
-  /** Throws when there is no place for her. */
+  get claims(): string[] {
+    return this.#places().flatMap(({ claims }) => claims);
+  }
+
+  /** Throws when there is no place for the caller. */
   issue(address: string): string {
-    const place = placeOf(address);
-    const claims = this.#claims();
-    if (claims.length >= this.#limits.seats) {
+    const from = placeOf(address);
+    const places = this.#places();
+    if (places.length >= this.#limits.seats) {
       throw new Refused(
         409,
         `The session is full (max_players is ${this.#limits.seats}). Choose another, or try later.`,
       );
     }
     const most = this.#limits.seatsAt(address);
-    if (claims.filter((claim) => claim.place === place).length >= most) {
+    if (places.filter((place) => place.from === from).length >= most) {
       throw new Refused(409, `Your address has its share of places here (max_players_per_address is ${most}).`);
     }
     const ticket = randomBytes(18).toString("base64url");
-    this.#tickets.set(ticket, { place, until: this.#now() + this.#limits.keepMs });
+    const claims = [claimOf(this.#limits.room, ticket)];
+    this.#tickets.set(ticket, { from, claims, until: this.#now() + this.#limits.keepMs });
     return ticket;
   }
 
-  admit(id: string, address: string, ticket = ""): boolean {
-    this.#claims();
+  admit(id: string, address: string, ticket = "", token = ""): boolean {
+    this.#places();
     if (!this.#tickets.delete(ticket) && !this.#seats.has(id)) return false;
-    this.#seats.set(id, { place: placeOf(address), until: Infinity });
+    // The ticket's too, since a lobby at another origin may know that and not the token.
+    const claims = [token, ticket].filter(Boolean).map((secret) => claimOf(this.#limits.room, secret));
+    this.#seats.set(id, { from: placeOf(address), claims, until: Infinity });
     return true;
   }
 
@@ -69,10 +81,10 @@ export class Seats implements Seating {
   }
 
   /** Forgets those that have run out. */
-  #claims(): Claim[] {
+  #places(): Place[] {
     const now = this.#now();
-    for (const claims of [this.#tickets, this.#seats]) {
-      for (const [key, { until }] of claims) if (until <= now) claims.delete(key);
+    for (const places of [this.#tickets, this.#seats]) {
+      for (const [key, { until }] of places) if (until <= now) places.delete(key);
     }
     return [...this.#tickets.values(), ...this.#seats.values()];
   }

@@ -3,6 +3,7 @@ import type { Room } from "@colyseus/core";
 import { plainText } from "../formats/plain-text.ts";
 import type { HostedRoom } from "./hosted-room.ts";
 import type { Member, Membership } from "./membership.ts";
+import type { Sealed } from "./node-key.ts";
 import { Refused } from "./refused.ts";
 import type { Caller } from "./rooms.ts";
 
@@ -12,17 +13,17 @@ export const ROOM_TYPE = "modyard-session";
 export interface Order {
   readonly node: string;
   readonly kind: string;
-  readonly caller: Caller;
+  readonly caller: Sealed<Caller>;
   readonly creator: string;
 }
 
 const START_WAIT_MS = 500;
 
 export type TicketAnswer =
-  "starting" | { readonly ticket: string } | { readonly status: number; readonly reason: string };
+  "starting" | { readonly ticket: Sealed<string> } | { readonly status: number; readonly reason: string };
 
 /** A Colyseus room that has no state and no clients, and stands for one of our sessions. */
-export function defineSessionRoom({ colyseus, rooms, log }: Member, membership: Membership): new () => Room {
+export function defineSessionRoom({ colyseus, rooms, key, log }: Member, membership: Membership): new () => Room {
   function asRefusal(error: unknown): Refused {
     if (error instanceof Refused) return error;
     log({ level: "error", message: plainText(`A session could not be opened: ${(error as Error).message}`) });
@@ -36,9 +37,15 @@ export function defineSessionRoom({ colyseus, rooms, log }: Member, membership: 
     #room: HostedRoom | undefined;
 
     /** It does not wait for the session: after two seconds, the node that asked would open a room of its own. */
-    override onCreate({ node, kind, caller, creator }: Order): void {
+    override async onCreate({ node, kind, caller: sealed, creator }: Order): Promise<void> {
       try {
         if (node !== membership.id) throw new Refused(503, "Its node does not answer. Try again shortly.");
+        const caller = key.open(sealed);
+        if (rooms.worlds.makeable.includes(kind)) {
+          // Whoever could not come in must not decide where the world is kept.
+          rooms.checkOrder(kind, caller);
+          await membership.claimNewWorld(kind);
+        }
         this.#room = rooms.open(kind, caller);
         membership.list(this, this.#room, creator);
       } catch (error) {
@@ -46,15 +53,15 @@ export function defineSessionRoom({ colyseus, rooms, log }: Member, membership: 
       }
     }
 
-    async ticketFor(caller: Caller): Promise<TicketAnswer> {
+    async ticketFor(caller: Sealed<Caller>): Promise<TicketAnswer> {
       if (await Promise.race([this.#room?.settled, sleep(START_WAIT_MS, true)])) return "starting";
       try {
-        return { ticket: await rooms.ticketFor(this.#room?.id ?? "", caller) };
+        return { ticket: key.seal(caller.from, await rooms.ticketFor(this.#room?.id ?? "", key.open(caller))) };
       } catch (error) {
         const { status, message } = asRefusal(error);
         return { status, reason: message };
       } finally {
-        // Whoever has her ticket finds the room in the list.
+        // Whoever has a ticket finds the room in the list.
         this.#room?.onChange?.();
       }
     }

@@ -11,6 +11,7 @@ import { openWebServer } from "../server/web-server.ts";
 import { type Backend, type Colyseus, openLocalBackend } from "./backend.ts";
 import type { NodeLog } from "./hosted-room.ts";
 import { Matchmaking } from "./matchmaking.ts";
+import { NodeKey } from "./node-key.ts";
 import { routeNode } from "./node-routes.ts";
 import { type Plan, type PlanRequest, readPlan } from "./read-plan.ts";
 import { readRedisAddress } from "./redis-address.ts";
@@ -79,7 +80,7 @@ export async function startNode(options: NodeOptions): Promise<FleetNode> {
   try {
     backend = redisAddress ? await openRedisBackend(redisAddress, log) : openLocalBackend(colyseus);
     const address = publicUrl?.href ?? (redis ? web.url : "");
-    matchmaking = await Matchmaking.open({ colyseus, backend, plan, rooms, address, log });
+    matchmaking = await Matchmaking.open({ colyseus, backend, plan, rooms, address, log, key: new NodeKey() });
   } catch (error) {
     backend?.close();
     await web.close();
@@ -89,16 +90,15 @@ export async function startNode(options: NodeOptions): Promise<FleetNode> {
   log({ level: "info", message: `This node works ${company}, and offers: ${[...plan.kinds.keys()].join(", ")}` });
 
   const stop = new AbortController();
-  let endsAt = Infinity;
   const endIn = (seconds: number): void => {
-    endsAt = Math.min(endsAt, performance.now() + seconds * 1000);
+    rooms.endsAt = Math.min(rooms.endsAt, performance.now() + seconds * 1000);
     stop.abort();
   };
   const stopped = new Promise((resolve) => stop.signal.addEventListener("abort", resolve));
   const closed = stopped.then(async () => {
-    announceDrain(rooms, () => Math.ceil((endsAt - performance.now()) / 1000), log);
+    announceDrain(rooms, log);
     await matchmaking.membership.publish();
-    while (rooms.players > 0 && performance.now() < endsAt) await sleep(50);
+    while (rooms.players > 0 && performance.now() < rooms.endsAt) await sleep(50);
     await rooms.close();
     await matchmaking.close();
     backend.close();
@@ -114,8 +114,8 @@ export async function startNode(options: NodeOptions): Promise<FleetNode> {
   };
 }
 
-function announceDrain(rooms: Rooms, secondsLeft: () => number, log: NodeOptions["onLog"]): void {
-  rooms.isDraining = true;
+function announceDrain(rooms: Rooms, log: NodeOptions["onLog"]): void {
+  const secondsLeft = (): number => rooms.endsIn ?? 0;
   const when = (): string => (secondsLeft() > 0 ? `in ${secondsLeft()} s` : "now");
   log({
     level: "info",
@@ -126,7 +126,10 @@ function announceDrain(rooms: Rooms, secondsLeft: () => number, log: NodeOptions
     const next = room.kind.description.saved
       ? "The world is saved, and comes back with it."
       : "The lobby may have another.";
-    room.announce(() => `The host is shutting down, and this session ends ${when()}. ${next}`);
+    room.announce(() => ({
+      text: `The host is shutting down, and this session ends ${when()}. ${next}`,
+      ending: { seconds: secondsLeft(), next },
+    }));
   }
 }
 

@@ -1,6 +1,7 @@
 import { ByteWriter } from "../wire/bytes.ts";
 import {
   BACK_SOON,
+  type Ending,
   GOING_AWAY,
   type Hello,
   type HostMessage,
@@ -37,7 +38,7 @@ export interface ConnectionListener {
   /** An error thrown here ends the connection. */
   packet(bytes: Uint8Array): void;
   offer?(offer: Offer): void;
-  notice?(text: string): void;
+  notice?(text: string, ending?: Ending): void;
   /** Once, and only after a welcome. `error` is a `JoinRefused` when the host sent the peer away; null after `close`. */
   closed(error: Error | null): void;
 }
@@ -98,7 +99,7 @@ export function connect(
       if (message.type === "refused") end(new JoinRefused(message.reason, message.details));
       else if (message.type === "ticket-needed") end(new TicketNeeded(message.reason));
       else if (message.type === "heartbeat") silence?.heard(Number(message.bytes) || 0);
-      else if (message.type === "notice") listener.notice?.(String(message.text));
+      else if (message.type === "notice") listener.notice?.(String(message.text), message.ending);
       else if (message.type === "offer") listener.offer?.(message.offer);
       else if (message.type === "welcome") {
         state = "joined";

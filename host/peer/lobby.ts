@@ -1,6 +1,6 @@
 import { isRecord } from "../../sdk/checks.ts";
 import { Route } from "../wire/handshake.ts";
-import { LOBBY_VERSION, type Lobby, LobbyRoute, type Pass } from "../wire/lobby.ts";
+import { claimOf, type ListedRoom, LOBBY_VERSION, type Lobby, LobbyRoute, type Pass } from "../wire/lobby.ts";
 import { fetchJson, type HostAccess } from "./download.ts";
 import { JoinRefused } from "./join-refused.ts";
 
@@ -22,7 +22,17 @@ export async function fetchLobby(lobby: HostAccess): Promise<Lobby> {
     throw new JoinRefused(MALFORMED);
   }
   const listed = body as unknown as Lobby;
-  return { ...listed, rooms: listed.rooms.map((room) => ({ ...room, url: wholeAddress(room.url, lobby) })) };
+  // A lobby may list no more of a room's places than its players.
+  const whole = ({ players, taken = players, claims = [], endsIn = null, ...room }: ListedRoom): ListedRoom => ({
+    ...{ ...room, players, taken, claims, endsIn },
+    url: wholeAddress(room.url, lobby),
+  });
+  return { ...listed, rooms: listed.rooms.map(whole) };
+}
+
+/** Whether one of these tickets and tokens has a place in the room. */
+export function hasPlace({ id, claims }: ListedRoom, secrets: readonly string[]): boolean {
+  return secrets.some((secret) => claims.includes(claimOf(id, secret)));
 }
 
 export function enterRoom(lobby: HostAccess, room: string): Promise<Pass> {

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
-import { GOING_AWAY, type Hello, MAX_HELLO_FILE_BYTES, Route } from "../wire/handshake.ts";
+import { type Announcement, GOING_AWAY, type Hello, MAX_HELLO_FILE_BYTES, Route } from "../wire/handshake.ts";
 import { placeOf } from "./addresses.ts";
 import { Allowances } from "./allowance.ts";
 import { findDifferences } from "./content-check.ts";
@@ -21,7 +21,7 @@ const LEFT_FOR_GOOD = [1000, 1005, 1008];
 /** Who has a place in a session that admits by ticket. */
 export interface Seating {
   /** False when she has neither a seat nor a good ticket. The ticket is used up. */
-  admit(id: string, address: string, ticket: string | undefined): boolean;
+  admit(id: string, address: string, ticket: string | undefined, token: string): boolean;
   /** Her connection is over, and her seat waits a while for her. */
   hold(id: string): void;
   release(id: string): void;
@@ -46,7 +46,7 @@ export class Gate {
   readonly #seating: Seating | undefined;
   readonly #sockets = new WebSocketServer({ noServer: true, autoPong: false });
   readonly #arrivals: Allowances;
-  #announcement: (() => string) | undefined;
+  #announcement: (() => Announcement) | undefined;
 
   constructor(session: Session, guard: Guard, offerings: Offerings, { logsJoins = true, seating }: GateOptions) {
     this.#session = session;
@@ -79,9 +79,9 @@ export class Gate {
   }
 
   /** Tells everyone who is in, and whoever comes in later. The words are asked for each time, so they can count down. */
-  announce(words: () => string): void {
+  announce(words: () => Announcement): void {
     this.#announcement = words;
-    for (const visitor of this.joined.values()) visitor.tell({ type: "notice", text: words() });
+    for (const visitor of this.joined.values()) visitor.tell({ type: "notice", ...words() });
   }
 
   /** Resolves once everyone has left the session. */
@@ -126,7 +126,7 @@ export class Gate {
       visitor.sendAway(refusal);
       return;
     }
-    if (this.#seating?.admit(id, address, ticket) === false) {
+    if (this.#seating?.admit(id, address, ticket, token) === false) {
       const why = ticket ? "That ticket has been used, or has expired." : "This session admits by ticket.";
       visitor.dismiss({ type: "ticket-needed", reason: `${why} Join through the lobby.` });
       return;
@@ -135,7 +135,7 @@ export class Gate {
     this.joined.set(id, visitor);
     for (const other of visitor.ids) this.joined.get(other)?.ids.add(id);
     visitor.welcome(id, name);
-    if (this.#announcement) visitor.tell({ type: "notice", text: this.#announcement() });
+    if (this.#announcement) visitor.tell({ type: "notice", ...this.#announcement() });
     if (this.#logsJoins) this.#session.log("info", `${name} joined from ${address}, with the id ${id}.`);
   }
 

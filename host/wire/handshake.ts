@@ -62,14 +62,26 @@ export interface Hello {
   readonly mods: readonly ModListing[];
 }
 
+/** What a page needs to count down to a session's end. */
+export interface Ending {
+  readonly seconds: number;
+  /** A sentence on what the player can expect after it. */
+  readonly next: string;
+}
+
+/** The host's own words, such as that it is about to shut down. */
+export interface Announcement {
+  readonly text: string;
+  readonly ending?: Ending;
+}
+
 export type HostMessage =
   | { readonly type: "welcome"; readonly playerId: string }
   /** The host closes the socket after this, and trying again unchanged is pointless. It also ends a joined peer. */
   | { readonly type: "refused"; readonly reason: string; readonly details: readonly string[] }
   /** Likewise, but she may come back with a ticket from `Route.ticket`. */
   | { readonly type: "ticket-needed"; readonly reason: string }
-  /** The host's own words, such as that it is about to shut down. */
-  | { readonly type: "notice"; readonly text: string }
+  | ({ readonly type: "notice" } & Announcement)
   /** Shows that the link works. With `bytes`, a packet of that size follows, and may take long to arrive. */
   | { readonly type: "heartbeat"; readonly bytes?: number }
   /** The content was reloaded. The reset that follows belongs to this offer. */

@@ -1,5 +1,7 @@
 // A fleet's lobby, in JSON. A peer reads the list, and asks with a POST for a ticket to a room or for a new room. A room
 // is served below its own path exactly as a lone host is at its root.
+import { sha256 } from "@noble/hashes/sha2.js";
+import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 
 export const LOBBY_VERSION = 1;
 
@@ -9,6 +11,10 @@ export const LobbyRoute = {
   rooms: "/rooms/",
   /** Followed by a kind's id. A POST opens a room, and is answered with a `Pass`. */
   kinds: "/kinds/",
+  /** Answers `{ nodes }`, the addresses of the nodes that were last known to be up. It needs no Redis. */
+  nodes: "/nodes.json",
+  /** A page that holds a `HandoverStop`. */
+  handover: "/handover",
 } as const;
 
 export interface Lobby {
@@ -42,6 +48,12 @@ export interface ListedRoom extends Description {
   readonly players: number;
   /** Of the first few players. */
   readonly names: readonly string[];
+  /** Places that are not free: players, tickets and kept seats. */
+  readonly taken: number;
+  /** The `claimOf` each ticket and token that has one of those places. */
+  readonly claims: readonly string[];
+  /** The seconds until it ends, while its node drains. It gives no tickets then. */
+  readonly endsIn: number | null;
 }
 
 /** A place in a room, which is kept for a while for whoever shows the ticket first. */
@@ -50,4 +62,16 @@ export interface Pass {
   /** As a `ListedRoom`'s. */
   readonly url: string;
   readonly ticket: string;
+}
+
+export interface HandoverStop {
+  /** As in `LobbyRoute.nodes`. */
+  readonly nodes: readonly string[];
+  /** What a page of one of them has posted here. */
+  readonly message: string | null;
+}
+
+/** By this, whoever has a ticket or a token finds its place in the list. It tells others nothing, and differs by room. */
+export function claimOf(room: string, secret: string): string {
+  return bytesToHex(sha256(utf8ToBytes(`${room}\n${secret}`))).slice(0, 10);
 }

@@ -29,5 +29,6 @@ export const BUILDER_ENTRY = "host/web/builder/main.ts";
 
 /** Into dist/lobby/, for a fleet's nodes. */
 export const LOBBY_ENTRY = "host/web/lobby/main.ts";
+export const HANDOVER_ENTRY = "host/web/lobby/handover.ts";
 
 export type Entries = Readonly<Record<string, string>>;

@@ -3,31 +3,20 @@ import { execFileSync } from "node:child_process";
 import { copyFileSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { WebSocket } from "ws";
 import { connect, type PeerSocket, SessionEnded, socketAddress, TicketNeeded } from "../../host/peer/connection.ts";
 import { fetchOffer } from "../../host/peer/download.ts";
 import { type JoinSessionOptions, joinSession, type Peer } from "../../host/peer/node/index.ts";
 import { modyardIn } from "../support/command.ts";
-import { freePort, type Node, redisServer, startFleetNode, startRedis } from "../support/fleet.ts";
+import { COUNTER, describeWithRedis, freePort, type Node, startFleetNode, startRedis } from "../support/fleet.ts";
 import { childrenOf, isRunning } from "../support/processes.ts";
 import { mod, writeFiles } from "../support/workshop.ts";
 
-const MISSING = "No redis-server is on PATH. Install Debian's redis-server.";
-if (!redisServer && process.env.CI) throw new Error(MISSING);
-// Straight to the stream: vitest hides the console of a file whose tests are all skipped.
-if (!redisServer) process.stderr.write(`Skipping the tests of a fleet. ${MISSING}\n`);
-
 const SECRET = "s3cret/of@redis";
-const COUNTER = `
-import { state, type PlayerEvent } from "modyard/sdk";
-export function on_join({ player }: PlayerEvent) {
-  state.visits = (state.visits ?? 0) + 1;
-  player.say("visit " + state.visits);
-}`;
 const until = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 30_000, interval: 50 });
 
-describe.skipIf(!redisServer)("three nodes on one Redis", () => {
+describeWithRedis("three nodes on one Redis", () => {
   const folder = mkdtempSync(join(tmpdir(), "modyard-fleet-"));
   const modyard = modyardIn(folder);
   const everyNode: Node[] = [];
@@ -115,6 +104,7 @@ describe.skipIf(!redisServer)("three nodes on one Redis", () => {
         ...{ id: roomOf(ada), kind: "arena", name: "Arena", url: ada.peer.url, locked: false, saved: false },
         ...{ map: "modyard:greybox/map/flat", mods: expect.arrayContaining(["ada:counter"]) },
         ...{ players: 2, maxPlayers: 3, names: [ada.peer.name, "<b>guest</b>"] },
+        ...{ taken: 2, claims: Array(4).fill(expect.any(String)), endsIn: null },
       }),
     );
     const anyone = await bot(b.url, {});
@@ -244,7 +234,15 @@ describe.skipIf(!redisServer)("three nodes on one Redis", () => {
     const late = await greet(last.peer.url, "late", ticket, (text) => void told.push(text));
     await until(() => expect(told).toEqual([expect.stringMatching(/shutting down, and this session ends in \d+ s/)]));
     expect((await fetch(`${b.url}healthz`)).status).toBe(503);
-    await until(async () => expect(await listed(a)).toEqual([roomOf(ada)]));
+    await until(async () => {
+      const { rooms, kinds } = await a.lobby();
+      const ending = rooms.filter(({ endsIn }) => endsIn !== null);
+      expect(ending.map(({ id, players }) => [id, players])).toEqual([
+        [roomOf(bob), 1],
+        ["home", 2],
+      ]);
+      expect(kinds.find(({ id }) => id === "home")?.unavailable).toContain("is shutting down");
+    });
     expect((await a.post(`rooms/${roomOf(bob)}/ticket`)).reason).toContain("shutting down");
     const { url } = await b.post("kinds/arena");
     expect(url.startsWith(a.url)).toBe(true);

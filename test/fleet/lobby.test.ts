@@ -54,9 +54,9 @@ describeInBrowser("the lobby's page", () => {
       },
       ".kinds",
     );
-    const page = await (await newProfile(browser, { expectedErrors: /ERR_CONNECTION|status of 410/ })).newPage();
+    const page = await (await newProfile(browser, { expectedErrors: /ERR_CONNECTION|status of (410|503)/ })).newPage();
     await page.goto(`${node.url}rooms/gone/?name=ada&quality=low`);
-    expect(await page.textContent("#refusal")).toContain("has closed");
+    await expect.poll(() => page.textContent("#refusal"), PATIENCE).toContain("has closed");
     await page.goto(`${node.url}?name=ada&quality=low`);
     const bot = await joinSession(node.url, { name: "<i>bot</i>" });
     await expect.poll(() => page.textContent("#rooms"), PATIENCE).toContain("<i>bot</i>");
@@ -84,7 +84,7 @@ describeInBrowser("the lobby's page", () => {
     await page.waitForSelector("#door", { state: "hidden" });
 
     const status = node.signal("SIGTERM");
-    await expect.poll(() => page.textContent("#warnings"), PATIENCE).toContain("The host is shutting down");
+    await expect.poll(() => page.textContent("#ending"), PATIENCE).toMatch(/ends (in 1 s|now)\. The lobby may/);
     expect(await status).toBe(0);
   }, 120_000);
 });

@@ -3,7 +3,7 @@ import { Seats } from "../../host/fleet/seats.ts";
 
 function seatsFor(seats: number, perAddress = Infinity) {
   const clock = { now: 0 };
-  return { clock, seats: new Seats({ seats, keepMs: 1000, seatsAt: () => perAddress }, () => clock.now) };
+  return { clock, seats: new Seats({ room: "duel", seats, keepMs: 1000, seatsAt: () => perAddress }, () => clock.now) };
 }
 
 test("a ticket that is not shown in time is worthless, and its place is free again", () => {

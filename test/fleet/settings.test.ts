@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { chooseNodes, type NodeRecord } from "../../host/fleet/directory.ts";
+import { NodeKey } from "../../host/fleet/node-key.ts";
 import { readPlan } from "../../host/fleet/read-plan.ts";
 import { readRedisAddress } from "../../host/fleet/redis-address.ts";
-import { Rooms } from "../../host/fleet/rooms.ts";
+import { WorldFiles } from "../../host/fleet/world-files.ts";
 import { tokenForHost } from "../../host/peer/node/host-address.ts";
 import { requirePackages } from "../../host/runtime/optional-packages.ts";
 import { folderWith } from "../support/workshop.ts";
@@ -46,7 +47,7 @@ test.each([
 
 test("load is a node's share of its own limit, and then its players", () => {
   const node = (id: string, rooms: number, free: number, players = 0) =>
-    ({ id, rooms, free, players, draining: false, kinds: { race: {} }, worlds: [] }) as unknown as NodeRecord;
+    ({ id, rooms, free, players, draining: false, kinds: { race: {} } }) as unknown as NodeRecord;
   const nodes = [node("small", 1, 1), node("full", 0, 0), node("busy", 4, 12, 50), node("large", 4, 12, 3)];
   expect(chooseNodes({ nodes, rooms: [], pins: {} }, "race")).toMatchObject([
     { id: "large" },
@@ -56,7 +57,7 @@ test("load is a node's share of its own limit, and then its players", () => {
 });
 
 test("a world that no node has the file of is opened nowhere", () => {
-  const nodes = [{ free: 1, kinds: { home: { saved: true } }, worlds: [] } as unknown as NodeRecord];
+  const nodes = [{ free: 1, kinds: { home: { saved: true } }, made: ["home"], makeable: [] } as unknown as NodeRecord];
   expect(String(chooseNodes({ nodes, rooms: [], pins: {} }, "home"))).toContain("No node that is up has");
 });
 
@@ -65,17 +66,22 @@ test("a kind that nobody offers is answered with those that are offered", () => 
   expect(String(chooseNodes({ nodes, rooms: [], pins: {} }, "rcae"))).toContain('Choose "duel" or "race".');
 });
 
-test("a world with no folder stops a node that is alone, and one among others gives the command that makes it", () => {
-  const save = join(folderWith(), "no such", "home.db");
-  const network = { bind: "127.0.0.1", origins: [], proxies: [], banFile: null };
-  const home = { id: "home", flags: ["--config", "home.toml"], network, fleet: { save } };
+test("a world with no folder stops a node that is alone, and is left to the others by one that is not", () => {
+  const home = { id: "home", fleet: { save: join(folderWith(), "no such", "home.db") } } as never;
   const logs: string[] = [];
-  const services = { log: ({ message }: { message: string }) => logs.push(message) };
-  const open = (isAlone: boolean) =>
-    new Rooms({ kinds: new Map([["home", home]]) } as never, services as never, { isAlone });
+  const open = (isAlone: boolean) => new WorldFiles([home], isAlone, (line) => logs.push(line));
   expect(() => open(true)).toThrow("there is no folder");
-  expect(open(false).worlds.size).toBe(0);
-  expect(logs.join()).toMatch(/: modyard host --config home.toml --save (["']).*no such.home.db\1 --ticks 0$/);
+  expect(open(false)).toMatchObject({ held: new Set(), makeable: [] });
+  expect(logs.join()).toMatch(/cannot write in .*no such/);
+});
+
+test("only the node that a message is sealed for can open it, and its size does not tell a password's", () => {
+  const [a, b, other] = [new NodeKey(), new NodeKey(), new NodeKey()];
+  const sealed = a.seal(b.publicKey, { password: "sésame" });
+  expect(b.open(sealed)).toEqual({ password: "sésame" });
+  expect(() => other.open(sealed)).toThrow();
+  expect(Buffer.from(sealed.data, "base64").includes("password")).toBe(false);
+  expect(a.seal(b.publicKey, { password: "x".repeat(100) }).data).toHaveLength(sealed.data.length);
 });
 
 test("a Redis address is read whole, and neither it nor its faults show the password", () => {

@@ -1,12 +1,29 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { expect, onTestFinished } from "vitest";
 import { findOnPath } from "../../host/runtime/package-managers.ts";
 import { distFile } from "../../host/runtime/package-paths.ts";
 import type { Lobby } from "../../host/wire/lobby.ts";
+import { describeWith } from "./browser.ts";
+import { folderWith, writeFiles } from "./workshop.ts";
 
-export const redisServer = findOnPath("redis-server");
+/** A script that tells each player who joins which visit to its world theirs is. */
+export const COUNTER = `
+import { state, type PlayerEvent } from "modyard/sdk";
+export function on_join({ player }: PlayerEvent) {
+  state.visits = (state.visits ?? 0) + 1;
+  player.say("visit " + state.visits);
+}`;
+
+const redisServer = findOnPath("redis-server");
+
+/** `describe` for tests that start Redis. With none they are skipped aloud, and under CI they fail. */
+export function describeWithRedis(title: string, body: () => void): void {
+  describeWith(redisServer, "No redis-server is on PATH. Install Debian's redis-server.", title, body);
+}
 
 export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
@@ -57,6 +74,46 @@ export async function startFleetNode(args: string[], env: Record<string, string>
     lobby: async () => (await ask("lobby.json")) as unknown as Lobby,
     post: (path: string, headers: Record<string, string> = {}) => ask(path, { method: "POST", headers }),
   };
+}
+
+/**
+ * A Redis and two nodes that end with the test. To a browser the nodes are different sites, and each has a folder of kinds
+ * of its own. `traffic()` is all that a reader of Redis has seen since before they started.
+ */
+export async function twoNodes(kinds: Record<string, string>, workshopFiles: Record<string, string> = {}) {
+  const [workshop, folder, password] = [folderWith(workshopFiles), folderWith(), "of-redis"];
+  const running: ReturnType<typeof handleOf>[] = [];
+  const keep = <Handle extends (typeof running)[number]>(handle: Handle) => {
+    running.unshift(handle);
+    return handle;
+  };
+  onTestFinished(async () => {
+    for (const each of running) await each.signal("SIGINT");
+  });
+  const [redisPort, ports] = [await freePort(), { a: await freePort(), b: await freePort() }];
+  const restartRedis = async () => keep(await startRedis(redisPort, password));
+  const redis = await restartRedis();
+
+  const monitor = spawn("redis-cli", ["-p", String(redisPort), "--no-auth-warning", "-a", password, "monitor"]);
+  keep(handleOf(monitor));
+  let traffic = "";
+  monitor.stdout.on("data", (text) => {
+    traffic += text;
+  });
+  await once(monitor.stdout, "data");
+
+  async function start(name: "a" | "b") {
+    const url = `http://${name === "a" ? "127.0.0.1" : "localhost"}:${ports[name]}/`;
+    const args = ["--workshop", workshop, "--kinds", join(folder, name), "--port", String(ports[name])];
+    const env = { MODYARD_REDIS: `redis://:${password}@127.0.0.1:${redisPort}` };
+    return keep(await startFleetNode([...args, "--public-url", url], env));
+  }
+  for (const name of ["a", "b"]) writeFiles(join(folder, name), kinds);
+  const [a, b] = await Promise.all([start("a"), start("b")]);
+  for (const node of [a, b]) {
+    await expect.poll(() => node.ask("nodes.json"), { timeout: 30_000 }).toHaveProperty("nodes.length", 2);
+  }
+  return { a, b, folder, redis, start, restartRedis, traffic: () => traffic };
 }
 
 interface Answer {

@@ -1,21 +1,38 @@
-import type { Pass } from "../../wire/lobby.ts";
+import type { ListedRoom, Pass } from "../../wire/lobby.ts";
 import { type HostAccess, PasswordNeeded } from "../download.ts";
 import { JoinRefused } from "../join-refused.ts";
-import { createRoom, enterRoom, fetchLobby } from "../lobby.ts";
+import { createRoom, enterRoom, fetchLobby, hasPlace } from "../lobby.ts";
+import { pageAddress, tokenForHost } from "./host-address.ts";
 import type { JoinSessionOptions } from "./peer.ts";
 
 /** Long enough for a large world to be opened. */
 const TIMEOUT_MS = 90_000;
 const ROOMS_TRIED = 3;
 
-/** Gets her a place from a fleet's lobby. */
+/** Gets a place from a fleet's lobby. For a seat that is being kept for the player, the ticket is empty. */
 export function findRoom(address: URL, options: JoinSessionOptions): Promise<Pass> {
-  const { room, create } = options;
+  const { room, create, token } = options;
   if (room !== undefined && create !== undefined) throw new TypeError("Give either room or create, and not both.");
-  return askLobby(address, options, (lobby) => {
-    if (room !== undefined) return enterRoom(lobby, room);
-    return create === undefined ? findAnyRoom(lobby) : createRoom(lobby, create);
+  return askLobby(address, options, async (lobby) => {
+    if (create !== undefined) return createRoom(lobby, create);
+    if (room === undefined) return findAnyRoom(lobby, token);
+    try {
+      return await enterRoom(lobby, room);
+    } catch (error) {
+      const { rooms } = await fetchLobby(lobby).catch(() => ({ rooms: [] }));
+      const seat = findSeat(
+        rooms.filter(({ id }) => id === room),
+        token,
+      );
+      if (seat) return seat;
+      throw error;
+    }
   });
+}
+
+function findSeat(rooms: readonly ListedRoom[], token: string | undefined): Pass | undefined {
+  const own = token && rooms.find((room) => hasPlace(room, [tokenForHost(token, pageAddress(room.url))]));
+  return own ? { room: own.id, url: own.url, ticket: "" } : undefined;
 }
 
 /** Gives up on a lobby that does not answer. */
@@ -36,18 +53,20 @@ export async function askLobby<Answer>(
   }
 }
 
-/** The fullest with a place, so that players meet; or else a new one. */
-async function findAnyRoom(lobby: HostAccess): Promise<Pass> {
+/** The one that keeps the player's seat; or the fullest with a place, so that players meet; or else a new one. */
+async function findAnyRoom(lobby: HostAccess, token: string | undefined): Promise<Pass> {
   const { rooms, kinds } = await fetchLobby(lobby);
-  const isHers = ({ locked }: { locked: boolean }): boolean => !locked || Boolean(lobby.password);
-  const open = rooms.filter((room) => isHers(room) && room.players < room.maxPlayers);
+  const seat = findSeat(rooms, token);
+  if (seat) return seat;
+  const mayEnter = ({ locked }: { locked: boolean }): boolean => !locked || Boolean(lobby.password);
+  const open = rooms.filter((room) => mayEnter(room) && room.taken < room.maxPlayers && room.endsIn === null);
   for (const { id } of open.sort((a, b) => b.players - a.players).slice(0, ROOMS_TRIED)) {
     // It may have filled or closed meanwhile.
     const pass = await enterRoom(lobby, id).catch(() => undefined);
     if (pass) return pass;
   }
   const offered = kinds.filter(({ unavailable }) => unavailable === null);
-  const kind = offered.find((each) => isHers(each) && !each.saved) ?? offered.find(isHers);
+  const kind = offered.find((each) => mayEnter(each) && !each.saved) ?? offered.find(mayEnter);
   if (kind) return createRoom(lobby, kind.id);
   if (offered.length > 0) throw new PasswordNeeded("The sessions here need a password.");
   const details = kinds.map(({ id, unavailable }) => `${id}: ${unavailable}`);

@@ -3,13 +3,22 @@ import { element } from "../ui/dom.ts";
 
 const MODS_SHOWN = 8;
 
-export function roomRow(room: ListedRoom, join: () => void): HTMLElement {
-  const { players, maxPlayers, names } = room;
-  const isFull = players >= maxPlayers;
-  const who = names.length > 0 ? [element("p", "", ...some(names, players))] : [];
-  const count = element("span", "count", `${players} / ${maxPlayers}`);
-  count.title = "Players";
-  return row(room, who, count, button(isFull ? "Full" : "Join", room, "primary", isFull ? null : join));
+/** `isOwn` when one of the room's places is this browser's. */
+export function roomRow(room: ListedRoom, isOwn: boolean, join: () => void): HTMLElement {
+  const { players, taken, maxPlayers, names, endsIn } = room;
+  const notes = names.length > 0 ? [element("p", "", "Players: ", ...some(names, players))] : [];
+  const kept = taken - players;
+  if (kept > 0) {
+    const places = kept === 1 ? "1 place is kept for a player who is" : `${kept} places are kept for players who are`;
+    notes.push(element("p", "faint", `${places} joining or reconnecting.`));
+  }
+  if (isOwn) notes.push(element("p", "own", "You have a place here."));
+  if (endsIn !== null) notes.push(element("p", "unavailable", `Its node is shutting down. It ends in ${endsIn} s.`));
+  const count = element("span", "count", `${taken} / ${maxPlayers}`);
+  count.title = "Places taken";
+  const hindrance = endsIn !== null ? "Closing" : taken >= maxPlayers ? "Full" : null;
+  const label = isOwn ? "Rejoin" : (hindrance ?? "Join");
+  return row(room, notes, count, button(label, room, "primary", isOwn || !hindrance ? join : null));
 }
 
 export function kindRow(kind: ListedKind, create: () => void): HTMLElement {
@@ -25,7 +34,7 @@ export function kindRow(kind: ListedKind, create: () => void): HTMLElement {
 function row(what: Description & { id: string }, more: HTMLElement[], count: Node, action: Node): HTMLElement {
   const tags = [what.saved && "saved world", what.locked && "password"].filter((tag) => tag !== false);
   const title = element("h3", "", element("bdi", "", what.name), ...tags.map((tag) => element("span", "tag", tag)));
-  const facts = [element("p", "faint", what.map === null ? what.id : `${what.id} · on ${what.map}`)];
+  const facts = [element("p", "faint", word(what.id), ...(what.map === null ? [] : [" · on ", word(what.map)]))];
   if (what.mods.length > 0) {
     const mods = element("p", "faint", "Mods: ", ...some(what.mods.slice(0, MODS_SHOWN), what.mods.length));
     mods.title = what.mods.join(", ");
@@ -34,9 +43,14 @@ function row(what: Description & { id: string }, more: HTMLElement[], count: Nod
   return element("li", "card", element("div", "", title, ...facts, ...more), count, action);
 }
 
-/** "a, b and 3 more". Each stands apart, so that one written from right to left cannot reorder the others. */
+/** It stands apart, so that one written from right to left cannot reorder the others. */
+function word(text: string): HTMLElement {
+  return element("bdi", "word", text);
+}
+
+/** "a, b and 3 more". */
 function some(shown: readonly string[], all: number): (Node | string)[] {
-  const listed = shown.flatMap((text, index) => [index > 0 ? ", " : "", element("bdi", "", text)]);
+  const listed = shown.flatMap((text, index) => [index > 0 ? ", " : "", word(text)]);
   return all > shown.length ? [...listed, ` and ${all - shown.length} more`] : listed;
 }
 

@@ -1,18 +1,8 @@
 import { bytesToHex, randomBytes } from "@noble/hashes/utils.js";
-import { isRecord } from "../../../sdk/checks.ts";
 import { MAX_OTHER_TOKENS } from "../../wire/handshake.ts";
+import { readStored, writeStored } from "../ui/storage.ts";
+import { newToken, readSeats, type Seat, writeSeats } from "./stored-seats.ts";
 
-/** A player whom this browser has been. */
-export interface Seat {
-  readonly token: string;
-  readonly name: string;
-  /** Until when a page is playing as them, in ms since 1970. */
-  readonly takenUntil: number;
-  /** Tells that page from others. */
-  readonly page?: string;
-}
-
-const SEATS_KEY = "modyard.seats.v1";
 const NAME_KEY = "modyard.name";
 /** A hidden page's timers may run only once a minute. */
 const HOLD = { renewMs: 20_000, lastsMs: 90_000 } as const;
@@ -38,12 +28,12 @@ export class Identity {
   }
 
   get lastName(): string {
-    return this.#seat?.name ?? read(NAME_KEY) ?? "";
+    return this.#seat?.name ?? readStored(NAME_KEY) ?? "";
   }
 
   /** `others` are the tokens of the browser's other players. */
   async tokensFor(name: string): Promise<{ token: string; others: string[] }> {
-    write(NAME_KEY, name);
+    writeStored(NAME_KEY, name);
     this.#hold(0);
     for (let tries = 1; ; tries++) {
       const token = this.#take(name);
@@ -64,11 +54,11 @@ export class Identity {
     const [only] = seats.length === 1 ? seats : [];
     const free = only && only.takenUntil <= Date.now() ? only : undefined;
     const known = seats.find((seat) => seat.name === name) ?? (seats.length === 0 ? this.#seat : free);
-    const token = known?.token ?? bytesToHex(randomBytes(24));
+    const token = known?.token ?? newToken();
     this.#seat = { token, name, takenUntil: Date.now() + HOLD.lastsMs, page: this.#page };
     const index = seats.findIndex((seat) => seat.token === token);
     seats[index < 0 ? seats.length : index] = this.#seat;
-    write(SEATS_KEY, JSON.stringify(seats));
+    writeSeats(seats);
     return token;
   }
 
@@ -76,30 +66,6 @@ export class Identity {
   #hold(ms: number): void {
     const seats = readSeats();
     const renew = (seat: Seat): Seat => (seat.page === this.#page ? { ...seat, takenUntil: Date.now() + ms } : seat);
-    if (seats.some(({ page }) => page === this.#page)) write(SEATS_KEY, JSON.stringify(seats.map(renew)));
+    if (seats.some(({ page }) => page === this.#page)) writeSeats(seats.map(renew));
   }
-}
-
-function readSeats(): Seat[] {
-  try {
-    const seats: unknown[] = JSON.parse(read(SEATS_KEY) ?? "[]");
-    return seats.filter((seat): seat is Seat => isRecord(seat) && typeof seat.token === "string");
-  } catch {
-    return [];
-  }
-}
-
-// Where the browser forbids storage, the player is a new one on each visit.
-function read(key: string): string | null {
-  try {
-    return localStorage.getItem(key);
-  } catch {
-    return null;
-  }
-}
-
-function write(key: string, value: string): void {
-  try {
-    localStorage.setItem(key, value);
-  } catch {}
 }

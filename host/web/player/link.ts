@@ -1,7 +1,7 @@
 import { type Connection, connect, JoinRefused, socketAddress, TicketNeeded } from "../../peer/connection.ts";
 import { checkOffer, fetchOffer, type HostAccess } from "../../peer/download.ts";
 import { renewTicket } from "../../peer/lobby.ts";
-import type { Offer } from "../../wire/handshake.ts";
+import type { Ending, Offer } from "../../wire/handshake.ts";
 
 export interface Joiner extends HostAccess {
   readonly name: string;
@@ -17,7 +17,7 @@ export interface LinkListener {
   load(offer: Offer): Promise<void>;
   joined(connection: Connection): void;
   packet(bytes: Uint8Array): void;
-  notice?(text: string): void;
+  notice?(text: string, ending?: Ending): void;
   /** The next try comes by itself. */
   lost(error: Error): void;
   /** Awaited before each try. Its signal ends that connection. */
@@ -78,7 +78,7 @@ async function playOnce(joiner: Joiner, listener: LinkListener, signal: AbortSig
       {
         packet: (bytes) => inTurn(() => listener.packet(bytes)),
         offer: (next) => inTurn(() => listener.load(checkOffer(next))),
-        notice: (text) => listener.notice?.(text),
+        notice: (text, ending) => listener.notice?.(text, ending),
         closed: (error) => end(error ?? new Error("The connection was closed.")),
       },
       { silenceMs: SILENCE_MS, signal },

@@ -3,6 +3,8 @@ import { lobbyOf } from "../../peer/lobby.ts";
 import { BrowserStore } from "../content/browser-store.ts";
 import { Library } from "../content/library.ts";
 import type { DevTools } from "../dev/dev-tools.ts";
+import { leaveForHandover } from "../lobby/handover-trip.ts";
+import { Nodes } from "../lobby/nodes.ts";
 import { showWarning } from "../ui/alerts.ts";
 import { byId } from "../ui/dom.ts";
 import { Door } from "../ui/door.ts";
@@ -13,6 +15,7 @@ import { Identity } from "./identity.ts";
 import { type Joiner, stayJoined } from "./link.ts";
 import { watchPresence } from "./page-presence.ts";
 import { snapshotOf } from "./snapshot.ts";
+import { WayBack } from "./way-back.ts";
 
 /** Without a GPU, every frame takes the processor from a host that may be on the same machine. */
 const SOFTWARE_FRAME_MS = 45;
@@ -28,7 +31,9 @@ async function main(): Promise<void> {
   const query = new URLSearchParams(location.search);
   const door = new Door();
   const lobby = lobbyOf(new URL(location.href));
-  if (lobby) door.showLobby(lobby.href);
+  const nodes = lobby && new Nodes(lobby.href);
+  const wayBack = nodes && new WayBack(nodes);
+  if (nodes && (await leaveForHandover(nodes))) return;
   const ticket = takeTicket();
   const password = takePassword(ticket);
   door.setPassword(password);
@@ -60,7 +65,7 @@ async function main(): Promise<void> {
   if (!name) void lookAhead(door, password);
   let credentials = name ? { name, password } : await door.ask(identity.lastName);
   for (;;) {
-    await play(game, door, { ...credentials, ...(await identity.tokensFor(credentials.name)), ticket });
+    await play(game, door, wayBack, { ...credentials, ...(await identity.tokensFor(credentials.name)), ticket });
     credentials = await door.ask(credentials.name);
   }
 }
@@ -103,7 +108,12 @@ async function lookAhead(door: Door, password: string): Promise<void> {
 }
 
 /** Until the host refuses the player. */
-async function play(game: Game, door: Door, player: Omit<Joiner, "address">): Promise<void> {
+async function play(
+  game: Game,
+  door: Door,
+  wayBack: WayBack | undefined,
+  player: Omit<Joiner, "address">,
+): Promise<void> {
   const joiner = { ...player, address: location.href, stallMs: DOWNLOAD_STALL_MS };
   let entering = false;
   door.setStatus("Joining…");
@@ -113,7 +123,10 @@ async function play(game: Game, door: Door, player: Omit<Joiner, "address">): Pr
       await game.library.load(joiner, offer);
       entering = true;
     },
-    joined: (connection) => game.setConnection(connection),
+    joined(connection) {
+      game.setConnection(connection);
+      wayBack?.joined(connection);
+    },
     packet(bytes) {
       game.mirror.apply(bytes);
       if (!entering || !game.playing) return;
@@ -121,10 +134,17 @@ async function play(game: Game, door: Door, player: Omit<Joiner, "address">): Pr
       door.open();
       if (!game.walker.prediction) game.loadPrediction().catch(warnOfNoPrediction);
     },
-    notice: showWarning,
-    ready: whenShown,
+    notice(text, ending) {
+      if (ending && wayBack) void wayBack.countDown(ending);
+      else showWarning(text);
+    },
+    async ready() {
+      await wayBack?.staying;
+      return whenShown();
+    },
     lost(error) {
       game.setConnection(null);
+      void wayBack?.lost();
       door.setStatus(`${error.message} Reconnecting…`);
     },
   });

@@ -22,10 +22,6 @@ export class Door {
     document.title = `${session} · Modyard`;
   }
 
-  showLobby(address: string): void {
-    Object.assign(byId<HTMLAnchorElement>("to-lobby"), { href: address, hidden: false });
-  }
-
   setPassword(password: string): void {
     this.#password.value = password;
   }

@@ -1,0 +1,65 @@
+// Each node's origin has a localStorage of its own. To be one player on all of them, the tab visits each node's handover page
+// once. A frame would not do, since browsers give a framed page other storage than it has by itself.
+import { LobbyRoute } from "../../wire/lobby.ts";
+import { readSeats, type Seat } from "../player/stored-seats.ts";
+import { readStoredStrings } from "../ui/storage.ts";
+import { healthOf, type Nodes } from "./nodes.ts";
+
+/** What each stop posts to the next. All addresses are of nodes' lobbies. */
+export interface Trip {
+  readonly home: string;
+  /** Every node of the trip. */
+  readonly route: readonly string[];
+  readonly ahead: readonly string[];
+  /** Those that were passed before any players were found, and must be visited again. */
+  readonly waiting: readonly string[];
+  readonly seats: readonly Seat[];
+}
+
+/** Kept in the tab's sessionStorage at home, where no other site can put it or read it. */
+export interface Departure {
+  /** The game's page, to come back to. */
+  readonly page: string;
+  readonly trip: Trip;
+}
+
+export const DEPARTURE_KEY = "modyard.trip.v1";
+/** In localStorage: the nodes at which this browser is known to have players. */
+export const VISITED_KEY = "modyard.nodes.v1";
+
+export function handoverAddress(node: string): string {
+  return new URL(`.${LobbyRoute.handover}`, node).href;
+}
+
+/** Leaves for the nodes that the browser has not been to, if there are any. Resolves with false when it stays. */
+export async function leaveForHandover(nodes: Nodes): Promise<boolean> {
+  try {
+    // Whether the trip has ended or broken off, it is not begun again at once.
+    const isBack = sessionStorage.getItem(DEPARTURE_KEY) !== null;
+    sessionStorage.removeItem(DEPARTURE_KEY);
+    const ahead = isBack ? [] : await findUnvisited(nodes);
+    if (ahead.length === 0) return false;
+    const trip = { home: nodes.own, route: [nodes.own, ...ahead], ahead, waiting: [], seats: [] };
+    sessionStorage.setItem(DEPARTURE_KEY, JSON.stringify({ page: location.href, trip } satisfies Departure));
+  } catch {
+    // A browser that forbids storage has no players to share.
+    return false;
+  }
+  location.replace(handoverAddress(nodes.own));
+  return true;
+}
+
+async function findUnvisited(nodes: Nodes): Promise<string[]> {
+  await nodes.ready;
+  // Under any other name than its --public-url, the other nodes do not know this one.
+  if (!nodes.all.includes(nodes.own)) return [];
+  const visited = readSeats().length > 0 ? readStoredStrings(VISITED_KEY) : [];
+  const unvisited = nodes.all.filter((node) => {
+    const { origin, protocol } = new URL(node);
+    // A token that has been kept under https never goes to plain http.
+    return origin !== location.origin && protocol === location.protocol && !visited.includes(node);
+  });
+  // A node that the browser cannot reach would leave the player on an error page.
+  const states = await Promise.all(unvisited.map(healthOf));
+  return unvisited.filter((_, index) => states[index] === "ok" || states[index] === "draining");
+}
