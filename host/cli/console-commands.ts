@@ -125,7 +125,9 @@ export async function runCommand(desk: Desk, line: string): Promise<string[]> {
   if (name === undefined) return [];
   const command = COMMANDS.find((each) => nameOf(each) === name.toLowerCase());
   if (command && rest !== "" && command.usage === nameOf(command))
-    throw new Error(`Nothing was done: ${command.usage} takes nothing after it. It is there to ${command.help}.`);
+    throw new Error(
+      `Nothing was done: ${command.usage} takes nothing after it. Usage: ${command.usage} (${command.help})`,
+    );
   if (command) return (await command.run(desk, rest)).map(plainText);
   throw new Error(
     `There is no command ${quote(name)}; ${didYouMean(name, COMMANDS.map(nameOf), "type help to list them")}`,

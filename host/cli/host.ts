@@ -28,7 +28,11 @@ import { Terminal } from "./terminal.ts";
 export type HostingFlags = HostOptions & Pick<SessionOptions, "fresh"> & { readonly profile?: true };
 type HostFlags = Omit<HostingFlags, "save"> &
   JsonFlag &
-  WatchFlags & { readonly ticks?: number /** False for --no-save. */; readonly save?: string | false };
+  WatchFlags & {
+    readonly ticks?: number;
+    /** False for --no-save. */
+    readonly save?: string | false;
+  };
 
 const SAMPLES_OF_A_RUN = 60;
 

@@ -1,5 +1,6 @@
 import { flattenScene } from "../formats/gltf/flatten-scene.ts";
 import type { Scene, TriangleMesh } from "../formats/gltf/scene.ts";
+import { addTo } from "../formats/multimap.ts";
 import type { Bounds } from "../formats/vectors.ts";
 import type { Ground } from "./terrain.ts";
 
@@ -53,7 +54,7 @@ export class SceneGround implements Ground {
     for (const column of new Set([Math.floor(left / side), Math.floor(right / side)])) {
       for (const row of new Set([Math.floor(near / side), Math.floor(far / side)])) {
         const key = keyOf(column, row);
-        if (!squares.get(key)?.push(first)) squares.set(key, [first]);
+        addTo(squares, key, first);
       }
     }
   }

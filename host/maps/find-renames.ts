@@ -1,4 +1,5 @@
 import { isJsonObject } from "../formats/json-node.ts";
+import { addTo } from "../formats/multimap.ts";
 
 type Entries = ReadonlyMap<string, unknown>;
 
@@ -16,7 +17,7 @@ export function findRenames(gone: Entries, added: Entries): Map<string, string> 
     const bySign = new Map<string | undefined, string[]>();
     for (const [name, entry] of [...left].reverse()) {
       const sign = JSON.stringify(signOf(entry));
-      if (sign !== undefined && !bySign.get(sign)?.push(name)) bySign.set(sign, [name]);
+      if (sign !== undefined) addTo(bySign, sign, name);
     }
     for (const [old, entry] of gone) {
       const name = names.has(old) ? undefined : bySign.get(JSON.stringify(signOf(entry)))?.pop();

@@ -60,7 +60,7 @@ export class Outlet {
   }
 
   /** Call once in each `HEARTBEAT_MS`. It sends nothing while packets flow, or wait to be sent. */
-  showLife(): void {
+  heartbeatIfIdle(): void {
     if (this.#sent === this.#sentBefore && this.#socket.bufferedAmount === 0)
       this.#sendHeartbeat({ type: "heartbeat" });
     this.#sentBefore = this.#sent;

@@ -69,7 +69,7 @@ export class Visitor {
     this.seat = seat;
     this.#outlet = outlet;
     this.tell({ type: "welcome", playerId: id });
-    const heartbeat = setInterval(() => this.#outlet?.showLife(), HEARTBEAT_MS);
+    const heartbeat = setInterval(() => this.#outlet?.heartbeatIfIdle(), HEARTBEAT_MS);
     this.#socket.once("close", () => clearInterval(heartbeat));
     clearTimeout(this.#timer);
     this.#timer = setInterval(

@@ -76,7 +76,7 @@ test("a command refuses an argument that it has no use for", async () => {
   const cwd = workshopWith();
   const { answer } = runHost(["host", "--workshop", "."], { cwd });
   await answer("", /to play/);
-  await answer("save backup.db", /Nothing was done: save takes nothing after it/);
+  await answer("save backup.db", /Nothing was done: save takes nothing after it\. Usage: save \(write the world/);
   await answer("quit smoking", /Nothing was done: quit takes/);
   await answer("players", /Nobody is here/);
   expect(existsSync(join(cwd, "backup.db"))).toBe(false);

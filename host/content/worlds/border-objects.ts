@@ -1,3 +1,4 @@
+import { addTo } from "../../formats/multimap.ts";
 import type { Vec3 } from "../../formats/vectors.ts";
 import { BakedLevel } from "./baked-level.ts";
 import { LevelIndex } from "./level-index.ts";
@@ -13,7 +14,7 @@ export function standOnNeighbours(levels: readonly LevelSource[]): LevelSource[]
   for (const { ground, objects } of levels) {
     for (const point of objects.flatMap(({ position, line }) => [position, line.start])) {
       const [host] = distanceTo(ground.area, point[0], point[2]) === 0 ? [] : index.at(point[0], point[2]);
-      if (host && !strays.get(host.picture)?.push(point)) strays.set(host.picture, [point]);
+      if (host) addTo(strays, host.picture, point);
     }
   }
   const stood = new Map<Vec3, Vec3>();

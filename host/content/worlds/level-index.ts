@@ -1,3 +1,4 @@
+import { addTo } from "../../formats/multimap.ts";
 import { type Area, around, holds, type LevelOutline, touches } from "./world-layout.ts";
 
 /** Finds levels by place, in a time that does not grow with the world. */
@@ -15,7 +16,7 @@ export class LevelIndex<Level extends LevelOutline> {
     this.#side = Math.max(1, Math.sqrt(sum / Math.max(1, levels.length)));
     for (const level of levels) {
       for (const key of this.#keysOf(level.area)) {
-        if (!this.#squares.get(key)?.push(level)) this.#squares.set(key, [level]);
+        addTo(this.#squares, key, level);
       }
     }
   }

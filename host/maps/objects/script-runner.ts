@@ -4,6 +4,7 @@ import type { Config } from "../../content/config.ts";
 import type { Mod } from "../../content/content.ts";
 import type { Ground } from "../../content/terrain.ts";
 import type { Watch } from "../../content/workshop.ts";
+import { addTo } from "../../formats/multimap.ts";
 import type { Engine } from "../../sandbox/context.ts";
 import { ScriptPlaces } from "../../sandbox/script-places.ts";
 import { ObjectScript, openEngine, type Reply } from "./object-script.ts";
@@ -44,7 +45,7 @@ export class ScriptRunner {
     memo?: BuildMemo,
   ): Promise<void> {
     const byMod = new Map<string, Prop[]>();
-    for (const prop of props) byMod.get(prop.object.mod)?.push(prop) ?? byMod.set(prop.object.mod, [prop]);
+    for (const prop of props) addTo(byMod, prop.object.mod, prop);
     for (const [id, own] of byMod) {
       const mod = this.#mods.get(id);
       if (!mod?.script) throw new Error(`${id} declares map objects, yet has no script`);

@@ -17,7 +17,7 @@ export function findHeldBack(workshop: string, paths: readonly string[], outcome
         severity: "warning",
         code: "edit-held-back",
         message: `this edit of ${owner} is not running yet`,
-        hint: `mend ${broken.join(", ")}, and it is taken at once`,
+        hint: `mend ${broken.join(", ")}, and it will then reload`,
       }),
     );
 }

@@ -63,7 +63,7 @@ export class MapFile implements Pane {
     this.#inTurn(async () => {
       const saved = await this.#ask("save", { text, revision: base.revision });
       if ("refused" in saved) return this.#refuse(saved);
-      Object.assign(base, { map, revision: saved.revision, skew: [0, 0] });
+      Object.assign(base, { map, revision: saved.revision, centreOffset: [0, 0] });
       [this.#exists, this.#safe, this.#note] = [true, map, undefined];
     });
   }
@@ -84,13 +84,13 @@ export class MapFile implements Pane {
     }
     const theirs: MapValue = JSON.parse(latest.text);
     const merged = merges
-      ? mergeMaps([draft.base.map, draft.map, theirs], draft.blockSets, draft.base.skew)
+      ? mergeMaps([draft.base.map, draft.map, theirs], draft.blockSets, draft.base.centreOffset)
       : undefined;
     [this.#exists, this.#safe] = [true, theirs];
     this.#note = merged && { map: merged.map, text: "Merged. " };
     // The selected name may now be another item's.
     editor.select(null);
-    const base = { map: theirs, revision: latest.revision, skew: merged?.skew ?? ([0, 0] as const) };
+    const base = { map: theirs, revision: latest.revision, centreOffset: merged?.centreOffset ?? ([0, 0] as const) };
     draft.rebase(merged?.map ?? theirs, base, latest.text);
     if (merged?.clashes.length) showClashes(merged.clashes);
   }

@@ -20,6 +20,7 @@ import {
 import { clone } from "three/addons/utils/SkeletonUtils.js";
 import { extentsOf, type ViewShape } from "../../../sdk/map-objects/shapes.ts";
 import type { ViewItem } from "../../content/props.ts";
+import { addTo } from "../../formats/multimap.ts";
 import { buildText } from "./view-text.ts";
 
 type ShapeItem = Extract<ViewItem, { kind: "shape" }>;
@@ -35,7 +36,7 @@ export function buildView(items: readonly ViewItem[], sceneOf: (hash: string) =>
   for (const item of items) {
     if (item.kind === "shape") {
       const material = `${item.glow} ${item.color.length > 7}`;
-      if (!byMaterial.get(material)?.push(item)) byMaterial.set(material, [item]);
+      addTo(byMaterial, material, item);
     } else if (item.kind !== "light") {
       const scene = item.kind === "scene" ? sceneOf(item.hash) : undefined;
       const part = item.kind === "text" ? buildText(item) : scene && clone(scene);

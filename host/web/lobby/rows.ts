@@ -16,9 +16,9 @@ export function roomRow(room: ListedRoom, isOwn: boolean, join: () => void): HTM
   if (endsIn !== null) notes.push(element("p", "unavailable", `Its node is shutting down. It ends in ${endsIn} s.`));
   const count = element("span", "count", `${taken} / ${maxPlayers}`);
   count.title = "Places taken";
-  const hindrance = endsIn !== null ? "Closing" : taken >= maxPlayers ? "Full" : null;
-  const label = isOwn ? "Rejoin" : (hindrance ?? "Join");
-  return row(room, notes, count, button(label, room, "primary", isOwn || !hindrance ? join : null));
+  const whyNotJoinable = endsIn !== null ? "Closing" : taken >= maxPlayers ? "Full" : null;
+  const label = isOwn ? "Rejoin" : (whyNotJoinable ?? "Join");
+  return row(room, notes, count, button(label, room, "primary", isOwn || !whyNotJoinable ? join : null));
 }
 
 export function kindRow(kind: ListedKind, create: () => void): HTMLElement {

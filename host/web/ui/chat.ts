@@ -36,7 +36,7 @@ export class Chat {
         if (match && !text.includes(" ")) input.value = `/${match.name} `;
         this.#showHelp();
       }
-      if (event.key === "Enter" && this.#hindrance()) return;
+      if (event.key === "Enter" && this.#whyNotSendable()) return;
       if (event.key === "Enter" && text) this.#submit(text);
       if (event.key === "Enter" || event.key === "Escape") {
         input.value = "";
@@ -81,7 +81,7 @@ export class Chat {
   }
 
   /** Why what is typed cannot be sent, if it cannot. */
-  #hindrance(): string | undefined {
+  #whyNotSendable(): string | undefined {
     const excess = this.#input.value.trim().length - MAX_CHAT_LENGTH;
     if (excess > 0) return `Too long by ${excess}: a line can have ${MAX_CHAT_LENGTH} characters.`;
     return this.#waiting?.length === MAX_WAITING ? "No more lines can wait for the connection." : undefined;
@@ -103,7 +103,7 @@ export class Chat {
     const lines = matches
       .slice(0, MAX_COMMANDS_LISTED)
       .map(({ name, help }) => element("p", "", element("b", "", `/${name}`), " ", help));
-    const notes = [this.#hindrance()];
+    const notes = [this.#whyNotSendable()];
     if (matches.length > lines.length)
       notes.push(`And ${matches.length - lines.length} more. Type on to narrow them down.`);
     if (matches.length === 0 && this.#input.value.startsWith("/"))

@@ -1,6 +1,7 @@
 import type { Face } from "../../content/terrain-faces.ts";
 import { TINY } from "../../content/worlds/bare-faces.ts";
 import type { Area } from "../../content/worlds/world-layout.ts";
+import { addTo } from "../../formats/multimap.ts";
 import type { Vec3 } from "../../formats/vectors.ts";
 import type { PlacedTile, Point } from "./placed-tile.ts";
 
@@ -30,7 +31,7 @@ export class Drape {
     for (const face of faces) {
       for (let row = face.row; row < face.endRow; row++) {
         for (let column = face.column; column < face.endColumn; column++) {
-          if (!this.#faces.get(keyOf(column, row))?.push(face)) this.#faces.set(keyOf(column, row), [face]);
+          addTo(this.#faces, keyOf(column, row), face);
         }
       }
     }
@@ -60,13 +61,13 @@ export class Drape {
     const [near, far] = [area[axis], area[axis + 2] as number];
     const gap = (line - (out > 0 ? far : near)) * out;
     // A tile that ends at the side is shown on it whole. Of any other, each cell's share is.
-    if (Math.abs(gap) < TINY && !stamp.rotation && !stamp.copies) return coursesOf(tile, area, face);
+    if (Math.abs(gap) < TINY && !stamp.rotation && !stamp.copies) return repeatsDownSide(tile, area, face);
     if (gap >= Math.min(size, far - near) / 2) return [];
     const cells: Area = [face.column * size, face.row * size, face.endColumn * size, face.endRow * size];
     const [column, row, endColumn, endRow] = squaresUnder(overlap(area, cells), size);
     return Array.from({ length: (endColumn - column) * (endRow - row) }, (_, step) => {
       const [x, z] = axis ? [column + step, row] : [column, row + step];
-      return coursesOf(tile, [x * size, z * size, (x + 1) * size, (z + 1) * size], face);
+      return repeatsDownSide(tile, [x * size, z * size, (x + 1) * size, (z + 1) * size], face);
     }).flat();
   }
 }
@@ -93,7 +94,7 @@ function onTop(tile: PlacedTile, { min, max, normal }: Face): Piece {
 }
 
 /** Stands what a tile shows in `patch` upright on the side next to that, as many times as fit below each other. */
-function coursesOf(tile: PlacedTile, patch: Area, { normal, min, max }: Face): Piece[] {
+function repeatsDownSide(tile: PlacedTile, patch: Area, { normal, min, max }: Face): Piece[] {
   const [width, depth] = [patch[2] - patch[0], patch[3] - patch[1]];
   // Seen from before the side, the patch runs from left to right along this axis.
   const [axis, way] = normal[0] ? ([2, -normal[0]] as const) : ([0, normal[2]] as const);

@@ -3,6 +3,7 @@ import type { BakedLevel, LevelTiles } from "../../content/worlds/baked-level.ts
 import { TINY } from "../../content/worlds/bare-faces.ts";
 import type { LevelTerrain } from "../../content/worlds/level-terrain.ts";
 import { type Area, touches } from "../../content/worlds/world-layout.ts";
+import { addTo } from "../../formats/multimap.ts";
 import { keyOf, overlap, squaresUnder } from "./drape.ts";
 import { PlacedTile } from "./placed-tile.ts";
 
@@ -34,7 +35,7 @@ export class LevelPicture {
         const area = stamp.clipped ? inside : whole;
         this.#spanning.push({ tile, area });
         if (!stamp.clipped) reach = union(reach, area);
-      } else if (!this.#inChunks.get(keyOf(column, row))?.push(tile)) this.#inChunks.set(keyOf(column, row), [tile]);
+      } else addTo(this.#inChunks, keyOf(column, row), tile);
     }
     this.reach = reach;
   }

@@ -6,9 +6,9 @@ const LAWN = { legend: { g: "grass", s: "sand" }, cells: ["gggg", "gggg"] };
 const box = (x, more = {}) => ({ kind: "box", position: [x, 0], ...more });
 
 /** Each side is given by the keys in which it differs from the base. */
-function merge(keys, mine, theirs, skew = undefined) {
+function merge(keys, mine, theirs, centreOffset = undefined) {
   const base = { ...LAWN, ...keys };
-  const merged = mergeMaps([base, { ...base, ...mine }, { ...base, ...theirs }], BLOCKS, skew);
+  const merged = mergeMaps([base, { ...base, ...mine }, { ...base, ...theirs }], BLOCKS, centreOffset);
   return { ...merged, said: merged.clashes.map(({ subject, outcome }) => `${subject} | ${outcome}`) };
 }
 
@@ -62,7 +62,7 @@ test("a second merge knows that the first left the map off its middle", () => {
   const theirs = { cells: ["sggsgggg", "gsgggggg"] };
   const first = merge({ cells: ["sggs", "gsgg"] }, { cells: ["ggsggsgg", "gggsgggg"] }, theirs);
   expect(first.map.cells).toEqual(["ggsggsgggg", "gggsgggggg"]);
-  const second = merge(theirs, first.map, { cells: ["sggsgggs", "gsgggggg"] }, first.skew);
+  const second = merge(theirs, first.map, { cells: ["sggsgggs", "gsgggggg"] }, first.centreOffset);
   expect([second.map.cells, second.said]).toEqual([["ggsggsgggs", "gggsgggggg"], []]);
 });
 

@@ -16,7 +16,7 @@ import {
   type UiEvent,
 } from "modyard/sdk";
 import { buildField } from "./field.ts";
-import { closeShop, openShop, order, pay, settle, tendShops, topUp } from "./shop.ts";
+import { closeShop, openShop, order, pay, settle, topUp, updateShops } from "./shop.ts";
 import { advance, spawnSlime, walkOn } from "./slimes.ts";
 import { fireTowers, strike, throwStone } from "./weapons.ts";
 
@@ -77,7 +77,7 @@ export function on_action({ player, pressed }: ActionEvent): void {
 
 export function on_timer({ name }: TimerEvent): void {
   if (name === "aim") fireTowers();
-  else if (name === "shops") tendShops();
+  else if (name === "shops") updateShops();
   else if (name === "spawn") {
     spawnSlime(state.wave, --state.waiting === 0);
     if (state.waiting === 0) timers.cancel("spawn");

@@ -17,7 +17,7 @@ export function openShop(player: Player, plot: Entity): void {
 }
 
 /** Closes the shops that players have walked away from, and keeps the others' prices and purses current. */
-export function tendShops(): void {
+export function updateShops(): void {
   for (const player of Player.all()) {
     const plot = shopOf(player);
     if (plot && vec.distance(player.position, plot.position) > SHOP_REACH) closeShop(player);

@@ -70,13 +70,15 @@ export class GroundVersion {
    * the latter fits far better.
    */
   alignByFit(base: GroundVersion): boolean {
-    const skews = (key: "columns" | "rows") => {
+    const offsetsAlong = (key: "columns" | "rows") => {
       const [from, to] = [base.grid[key], this.grid[key]];
       return [...new Set([0, -centredStart(from, to), from - to - centredStart(from, to)])];
     };
-    const candidates = skews("columns").flatMap((across) => skews("rows").map((down): Point => [across, down]));
-    const costs = candidates.map((skew, index) => {
-      this.align(base, skew);
+    const candidates = offsetsAlong("columns").flatMap((across) =>
+      offsetsAlong("rows").map((down): Point => [across, down]),
+    );
+    const costs = candidates.map((centreOffset, index) => {
+      this.align(base, centreOffset);
       return this.#countChanges(base) * (index === 0 ? 1 : 2);
     });
     const best = costs.indexOf(Math.min(...costs));

@@ -5,7 +5,7 @@ import type { MapValue } from "../model/draft.ts";
 import { type Frame, withFrame } from "../model/resize.ts";
 import { LAYER_KEYS, LAYERS, type Layer, shortestName, withLegendEntry, withRows } from "../model/terrain-rows.ts";
 import { type CellValue, GroundVersion } from "./ground-version.ts";
-import type { Footing } from "./merge-frames.ts";
+import type { OccupiedCell } from "./merge-frames.ts";
 import type { Clash, Versions } from "./merge-values.ts";
 
 const SUBJECTS = { cells: "blocks", levels: "heights", water: "water" } as const;
@@ -13,13 +13,13 @@ const SUBJECTS = { cells: "blocks", levels: "heights", water: "water" } as const
 export interface CellMerge {
   readonly grounds: Versions<GroundVersion>;
   readonly frame: Frame;
-  readonly footings: readonly Footing[];
+  readonly occupied: readonly OccupiedCell[];
   readonly blockSets: readonly BlockSet[];
   readonly cellSize: number;
 }
 
 /** The file's map in the frame, with the page's changes painted into it, so that its legend and spelling stay. */
-export function mergeCells({ grounds, frame, footings, blockSets, cellSize }: CellMerge, clashes: Clash[]): MapValue {
+export function mergeCells({ grounds, frame, occupied, blockSets, cellSize }: CellMerge, clashes: Clash[]): MapValue {
   const [base, mine, theirs] = grounds;
   const inTheirs = { ...frame, left: frame.left - theirs.frame.left, top: frame.top - theirs.frame.top };
   const result = GroundVersion.read(withFrame(theirs.map, theirs.legend, inTheirs), blockSets) as GroundVersion;
@@ -43,7 +43,7 @@ export function mergeCells({ grounds, frame, footings, blockSets, cellSize }: Ce
     }
     if (clashing.length > 0) clashes.push(describe(layer, clashing));
   }
-  for (const { column, row, side, title } of footings) {
+  for (const { column, row, side, title } of occupied) {
     if (result.at("cells", column, row) !== null) continue;
     painter.paint("cells", column, row, side.at("cells", column, row) ?? null);
     const who = side === mine ? "You put it where the file" : "The file put it where you";

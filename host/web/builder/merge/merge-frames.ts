@@ -4,7 +4,7 @@ import type { GroundVersion } from "./ground-version.ts";
 import { type Clash, mapVersions, type Versions } from "./merge-values.ts";
 
 /** A cell that a side has put something on. */
-export interface Footing {
+export interface OccupiedCell {
   readonly column: number;
   readonly row: number;
   readonly side: GroundVersion;
@@ -15,7 +15,11 @@ export interface Footing {
 type Span = readonly [start: number, end: number];
 
 /** The merged map's size: both sides' resizing, but no cut through what the other side has changed or placed. */
-export function mergeFrames(grounds: Versions<GroundVersion>, footings: readonly Footing[], clashes: Clash[]): Frame {
+export function mergeFrames(
+  grounds: Versions<GroundVersion>,
+  occupied: readonly OccupiedCell[],
+  clashes: Clash[],
+): Frame {
   const [base, mine, theirs] = grounds;
   const across = mapVersions(grounds, ({ frame }): Span => [frame.left, frame.left + frame.columns]);
   const down = mapVersions(grounds, ({ frame }): Span => [frame.top, frame.top + frame.rows]);
@@ -27,7 +31,7 @@ export function mergeFrames(grounds: Versions<GroundVersion>, footings: readonly
     margins[0] = Math.max(margins[0], beyond(0, column));
     margins[1] = Math.max(margins[1], beyond(1, row));
   };
-  for (const { column, row } of footings) keep(column, row);
+  for (const { column, row } of occupied) keep(column, row);
   for (const side of [mine, theirs]) {
     const { frame } = side;
     for (let row = frame.top; row < frame.top + frame.rows; row++) {

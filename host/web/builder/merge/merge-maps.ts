@@ -5,7 +5,7 @@ import { entriesOf, entryOf, GROUPS, numbersIn, type Point, pointOf, titleOf, wi
 import { centredStart, shiftOf, withItemsShifted } from "../model/resize.ts";
 import { GroundVersion } from "./ground-version.ts";
 import { mergeCells } from "./merge-cells.ts";
-import { type Footing, mergeFrames } from "./merge-frames.ts";
+import { mergeFrames, type OccupiedCell } from "./merge-frames.ts";
 import { mergeItems } from "./merge-items.ts";
 import { type Clash, isSame, mapVersions, mergeKeys, type Versions } from "./merge-values.ts";
 
@@ -16,13 +16,17 @@ export interface Merge {
   readonly map: MapValue;
   readonly clashes: readonly Clash[];
   /** As a `Base`'s: of the merged map, from the file's. */
-  readonly skew: Point;
+  readonly centreOffset: Point;
 }
 
-/** Both sides' changes to a map, by what they mean. docs/map-builder.md gives the rules. `skew` is the base's. */
-export function mergeMaps(maps: Versions<MapValue>, blockSets: readonly BlockSet[], skew: Point = [0, 0]): Merge {
+/** Both sides' changes to a map, by what they mean. docs/map-builder.md gives the rules. `centreOffset` is the base's. */
+export function mergeMaps(
+  maps: Versions<MapValue>,
+  blockSets: readonly BlockSet[],
+  centreOffset: Point = [0, 0],
+): Merge {
   const clashes: Clash[] = [];
-  if (isSame(maps[0], maps[1])) return { map: maps[2], clashes, skew: [0, 0] };
+  if (isSame(maps[0], maps[1])) return { map: maps[2], clashes, centreOffset: [0, 0] };
   const isSetting = (key: string) => ![...GROUND_KEYS, ...GROUPS].includes(key);
   const settings = mergeKeys(
     mapVersions(maps, (map) => pick(map, isSetting)),
@@ -32,9 +36,9 @@ export function mergeMaps(maps: Versions<MapValue>, blockSets: readonly BlockSet
   const [base, mine, theirs] = mapVersions(maps, (map) => GroundVersion.read(map, blockSets));
   if (!base || !mine || !theirs) {
     const map = { ...settings, ...mergeWholeGround(maps, clashes), ...mergeGroups(maps, clashes) };
-    return { map, clashes, skew: [0, 0] };
+    return { map, clashes, centreOffset: [0, 0] };
   }
-  mine.align(base, skew);
+  mine.align(base, centreOffset);
   if (theirs.alignByFit(base)) {
     const outcome = "The file added or cut cells at one side, which moves the ground. Your changes moved with it.";
     clashes.push({ subject: "the map's middle", outcome });
@@ -56,15 +60,15 @@ function mergeOnCells(
     return withItemsShifted(map, [-across, -down]);
   });
   const items = mergeGroups(maps, clashes);
-  const footings = findFootings(items, maps, grounds, cellSize);
-  const frame = mergeFrames(grounds, footings, clashes);
-  const ground = mergeCells({ grounds, frame, footings, blockSets, cellSize }, clashes);
+  const occupied = findOccupiedCells(items, maps, grounds, cellSize);
+  const frame = mergeFrames(grounds, occupied, clashes);
+  const ground = mergeCells({ grounds, frame, occupied, blockSets, cellSize }, clashes);
   const placed = withItemsShifted(items, shiftOf(base.grid, frame, cellSize));
-  const skew: Point = [
+  const centreOffset: Point = [
     frame.left - theirs.frame.left - centredStart(theirs.frame.columns, frame.columns),
     frame.top - theirs.frame.top - centredStart(theirs.frame.rows, frame.rows),
   ];
-  return { map: { ...settings, ...pick(ground, isGroundKey), ...placed }, clashes, skew };
+  return { map: { ...settings, ...pick(ground, isGroundKey), ...placed }, clashes, centreOffset };
 }
 
 function mergeGroups(maps: Versions<MapValue>, clashes: Clash[]): MapValue {
@@ -85,24 +89,24 @@ function mergeWholeGround(maps: Versions<MapValue>, clashes: Clash[]): MapValue 
 }
 
 /** The cells under the merged items, where each side that has the item there gave it ground. */
-function findFootings(
+function findOccupiedCells(
   items: MapValue,
   [, myMap, theirMap]: Versions<MapValue>,
   [base, mine, theirs]: Versions<GroundVersion>,
   cellSize: number,
-): Footing[] {
+): OccupiedCell[] {
   const known = [myMap, theirMap].map((map) => new Set(positionsIn(map).map(({ position }) => String(position))));
   return positionsIn(items).flatMap(({ position, title }) => {
     const sides = [mine, theirs].filter((_, index) => known[index]?.has(String(position)));
     const [x, z] = pointOf(position);
     const [across, down] = [x / cellSize + base.grid.columns / 2, z / cellSize + base.grid.rows / 2];
-    const footings = sides.map((side) => {
+    const occupied = sides.map((side) => {
       // The far rim belongs to the last cell.
       const { left, top, columns, rows } = side.frame;
       const column = across === left + columns ? across - 1 : Math.floor(across);
       return { column, row: down === top + rows ? down - 1 : Math.floor(down), side, title };
     });
-    return footings.every(({ side, column, row }) => side.at("cells", column, row)) ? footings : [];
+    return occupied.every(({ side, column, row }) => side.at("cells", column, row)) ? occupied : [];
   });
 }
 

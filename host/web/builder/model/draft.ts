@@ -24,7 +24,7 @@ export interface Base {
   map: MapValue;
   revision: string | null;
   /** The cells by which the steps' middle lies off this map's. Only a merge resizes a map other than about its middle. */
-  skew: Point;
+  centreOffset: Point;
 }
 
 interface Step {
@@ -54,7 +54,7 @@ export class Draft {
   constructor({ text, revision }: MapVersion, blockSets: readonly BlockSet[]) {
     const map: MapValue = JSON.parse(text);
     this.blockSets = blockSets;
-    this.#step = { map, base: { map, revision, skew: [0, 0] }, layout: text };
+    this.#step = { map, base: { map, revision, centreOffset: [0, 0] }, layout: text };
     this.set(map);
   }
 
