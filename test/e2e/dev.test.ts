@@ -47,7 +47,7 @@ describeInBrowser("modyard dev in Chromium", () => {
     const places = () => expect.poll(() => page.locator("#diagnostics .place").allTextContents(), PATIENCE);
 
     writeFiles(workshop, gems("export function on_tick() { for (;;); }"));
-    await page.getByText("the mod is disabled for this").waitFor();
+    await page.getByText("b:gems is disabled: it overran").waitFor();
     await places().toEqual([`${workshop}/b/gems/server.ts:3:17`]);
     writeFiles(workshop, gems('\nexport function on_tick() { throw "oops"; }'));
     await places().toEqual([`${workshop}/b/gems/server.ts:4:17`]);

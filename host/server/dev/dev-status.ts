@@ -12,7 +12,7 @@ export class DevStatus {
   #errors: readonly Diagnostic[] = [];
   readonly #heldBack = new Map<string, Diagnostic>();
   #typeErrors: readonly Diagnostic[] = [];
-  /** By mod, then by place: one throw in `on_tick` is one fault, whatever its message says each time. */
+  /** By mod, then by `keyOf`. */
   readonly #faults = new Map<string, Map<string, Diagnostic>>();
   /** By mod: the hash of the `init` that ran, and of the one that would run now. */
   readonly #inits = new Map<string, { ran: string; now: string }>();
@@ -22,13 +22,13 @@ export class DevStatus {
     if (!fault) return;
     const diagnostic = diagnoseRun("mod-fault", definition, message);
     const faults = this.#faults.get(mod) ?? new Map<string, Diagnostic>();
-    const place = `${diagnostic.file}:${diagnostic.line}`;
-    // That a mod is disabled follows from its other faults, and so is told on the card of the first.
-    const [first] = faults;
-    if (first && message.startsWith(`${mod} is disabled`))
-      faults.set(first[0], { ...first[1], hint: `the mod is disabled for this; ${first[1].hint}` });
-    else if (faults.has(place) || faults.size >= FAULTS_PER_MOD) return;
-    else this.#faults.set(mod, faults.set(place, diagnostic));
+    const key = keyOf(diagnostic);
+    // That a mod is disabled mostly follows from its other faults, and so is told on the card of the latest.
+    const latest = [...faults].at(-1);
+    if (latest && message.startsWith(`${mod} is disabled: `))
+      faults.set(latest[0], { ...latest[1], hint: `${latest[1].hint}. ${message}` });
+    else if (faults.has(key) || faults.size >= FAULTS_PER_MOD) return;
+    else this.#faults.set(mod, faults.set(key, diagnostic));
     this.#update();
   }
 
@@ -71,4 +71,12 @@ export class DevStatus {
       resetTarget: this.#lastEdited,
     };
   }
+}
+
+/**
+ * One throw in `on_tick` is one fault, whatever its message says each time. Faults with no place of their own all stand
+ * at the script's start, so they are told apart by their words. Numbers in those are measurements, which vary.
+ */
+function keyOf({ file, line, column, message }: Diagnostic): string {
+  return line === 1 && column === 1 ? message.replace(/\d+/g, "") : `${file}:${line}`;
 }
