@@ -1,3 +1,4 @@
+import { checkKeys } from "../../sdk/checks.ts";
 import type { Diagnostic } from "../formats/diagnostic.ts";
 import { quote, quoteAll } from "../formats/wording.ts";
 import { MapWorld } from "./map-world.ts";
@@ -41,6 +42,7 @@ export class MapProject {
   createRuntime(
     options: Omit<MapWorldRuntimeOptions, "world" | "load"> & { readonly world?: MapWorld | string | undefined },
   ): MapWorldRuntime {
+    checkKeys(options ?? {}, "the options", ["scope", "world", "name", "onError"]);
     const { world: chosen = this.world } = options ?? {};
     const world = typeof chosen === "string" ? this.getWorld(chosen) : chosen;
     if (world) return new MapWorldRuntime({ ...options, world, load: this.#load });

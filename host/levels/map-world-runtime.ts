@@ -1,3 +1,4 @@
+import { checkKeys } from "../../sdk/checks.ts";
 import type { MapLevel } from "../formats/levels/world-data.ts";
 import { quote } from "../formats/wording.ts";
 import type { LoaderScope } from "./assets/loader-scope.ts";
@@ -53,7 +54,9 @@ export class MapWorldRuntime<LevelMap extends SpawnableMap = TileMap> {
   #open = 0;
   #destroyed = false;
 
-  constructor({ world, scope, load, name = world.name, onError }: MapWorldRuntimeOptions<LevelMap>) {
+  constructor(options: MapWorldRuntimeOptions<LevelMap>) {
+    checkKeys(options, "the options", ["world", "scope", "load", "name", "onError"]);
+    const { world, scope, load, name = world.name, onError } = options;
     if (typeof scope?.createScope !== "function")
       throw new TypeError("a runtime needs a scope: new LoaderScope() makes one");
     if (typeof load !== "function") throw new TypeError("a runtime needs a load function, which gives a level's map");
@@ -99,6 +102,11 @@ export class MapWorldRuntime<LevelMap extends SpawnableMap = TileMap> {
     id: string,
     options: LoadLevelOptions<Context, Thing> = {},
   ): Promise<MapLevelRuntime<Thing, LevelMap>> {
+    try {
+      checkKeys(options, "the options", ["signal", "spawner", "context"]);
+    } catch (error) {
+      return Promise.reject(error);
+    }
     const { signal, spawner, context } = options;
     const spawn: Spawn<LevelMap> | undefined =
       spawner && ((map, signal) => spawner.spawn(map, context as Context, { signal, onError: this.#onError }));

@@ -1,3 +1,4 @@
+import { checkKeys } from "../../sdk/checks.ts";
 import { BoundsIndex } from "../formats/levels/bounds-index.ts";
 import type { MapBounds, MapLevel, MapLevelNeighbour } from "../formats/levels/world-data.ts";
 import { quote, quoteAll } from "../formats/wording.ts";
@@ -23,6 +24,7 @@ export class MapWorld {
 
   /** Throws if two levels share an id, or if one's bounds are no rectangle. */
   constructor(options: { readonly id?: string; readonly name?: string; readonly levels: readonly MapLevelInput[] }) {
+    checkKeys(options, "the options", ["id", "name", "levels"]);
     this.name = options.name ?? "world";
     this.id = options.id ?? this.name;
     this.levels = Object.freeze(options.levels.map(completeLevel));

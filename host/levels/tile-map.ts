@@ -1,3 +1,4 @@
+import { checkKeys } from "../../sdk/checks.ts";
 import type { Diagnostic } from "../formats/diagnostic.ts";
 import type {
   ImageLayer,
@@ -17,6 +18,11 @@ export interface TileMapOptions extends Partial<LevelData> {
   readonly images?: ReadonlyMap<string, unknown>;
   readonly warnings?: readonly Diagnostic[];
 }
+
+const OPTIONS: readonly (keyof TileMapOptions)[] = [
+  ...(["name", "orientation", "bounds", "tileWidth", "tileHeight", "background", "tilesets", "layers"] as const),
+  ...(["objectLayers", "properties", "images", "warnings"] as const),
+];
 
 /** What one level holds, the same for both editors: pixels from the level's origin, with y pointing down. */
 export class TileMap implements LevelData {
@@ -40,6 +46,7 @@ export class TileMap implements LevelData {
   #destroyed = false;
 
   constructor(options: TileMapOptions = {}) {
+    checkKeys(options, "the options", OPTIONS);
     const layers = options.layers ?? options.objectLayers ?? [];
     this.name = options.name ?? "";
     this.orientation = options.orientation ?? "orthogonal";

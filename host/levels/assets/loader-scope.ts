@@ -1,3 +1,4 @@
+import { checkKeys } from "../../../sdk/checks.ts";
 import type { LevelFiles } from "../../formats/levels/level-files.ts";
 import { quote } from "../../formats/wording.ts";
 import { abortError, cancelled, onAbort, Pending } from "../pending.ts";
@@ -53,6 +54,7 @@ export class LoaderScope {
   constructor(options?: LoaderScopeOptions);
   constructor(options: LoaderScopeOptions & { readonly lineage?: Lineage } = {}) {
     const { lineage } = options;
+    if (!lineage) checkKeys(options, "the options", ["name", "base", "files", "types", "onError"]);
     this.name = options.name ?? "root";
     this.parent = lineage?.parent ?? null;
     this.onError = options.onError ?? logError;
@@ -73,6 +75,7 @@ export class LoaderScope {
 
   /** A scope that is destroyed with this one at the latest. Its claims are its own. */
   createScope(options: string | ChildScopeOptions = {}): LoaderScope {
+    if (typeof options !== "string") checkKeys(options, "the options", ["name", "signal", "onOrphaned"]);
     if (this.#destroyed) throw this.#gone();
     const child = this.#derive(this, typeof options === "string" ? { name: options } : options);
     this.#children.add(child);

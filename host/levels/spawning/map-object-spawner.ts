@@ -1,3 +1,4 @@
+import { checkKeys } from "../../../sdk/checks.ts";
 import { didYouMean } from "../../formats/nearest.ts";
 import { quote } from "../../formats/wording.ts";
 import { type ErrorListener, hasMethod } from "../teardown.ts";
@@ -31,6 +32,7 @@ export class MapObjectSpawner<Context = void, Thing = unknown> {
     factories: Readonly<Record<string, MapObjectFactory<Context, Thing>>>,
     options: MapObjectSpawnerOptions<Context> = {},
   ) {
+    checkKeys(options, "the options", ["identify", "unknown", "onError"]);
     this.#factories = new Map(Object.entries(factories));
     this.#options = { ...options };
     for (const [key, factory] of this.#factories) {
@@ -50,6 +52,7 @@ export class MapObjectSpawner<Context = void, Thing = unknown> {
     context: Context,
     options: { readonly signal?: AbortSignal | undefined; readonly onError?: ErrorListener | undefined } = {},
   ): Promise<MapSpawnSession<Thing>> {
+    checkKeys(options, "the options", ["signal", "onError"]);
     const signal = options.signal ?? new AbortController().signal;
     const things: [string, Thing][] = [];
     const session = () => new MapSpawnSession(things, this.#options.onError ?? options.onError);
