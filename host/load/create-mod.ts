@@ -5,7 +5,7 @@ import { FREEROAM, GREYBOX, isIgnored, MANIFEST, TSCONFIG } from "../content/nam
 import { shownPath } from "../content/shown-path.ts";
 import type { Diagnostic } from "../formats/diagnostic.ts";
 import { packageRoot } from "../runtime/package-paths.ts";
-import { removePath } from "../runtime/remove-path.ts";
+import { tryRemovePath } from "../runtime/remove-path.ts";
 import { refusal, writeRefusal } from "./sharing/refusal.ts";
 import { checkNames } from "./sharing/shared-paths.ts";
 import { writeTypings } from "./typings/write-typings.ts";
@@ -41,7 +41,7 @@ export async function createMod(id: string, workshop: string | undefined): Promi
       written.push(name);
     }
   } catch (error) {
-    for (const name of written) removePath(join(folder, name));
+    for (const name of written) tryRemovePath(join(folder, name));
     throw writeRefusal(folder, error);
   }
   const { diagnostics } = await writeTypings([{ id, root }]);

@@ -18,7 +18,7 @@ import { shownPath } from "../content/shown-path.ts";
 import { decodeExactly } from "../formats/decode-text.ts";
 import type { Fault } from "../formats/diagnostic.ts";
 import { megabytes, quote } from "../formats/wording.ts";
-import { removePath } from "../runtime/remove-path.ts";
+import { tryRemovePath } from "../runtime/remove-path.ts";
 
 /** A map's file as it was at one moment. */
 export interface StoredMap {
@@ -68,7 +68,7 @@ export function writeStoredMap(path: string, text: string, revision: string | nu
     const hint = error.code === "ENOSPC" ? "make room on the disk" : "check its folder, its owner and its permissions";
     return { code: "unwritable-file", message: `${name} cannot be written (${error.code})`, hint };
   } finally {
-    if (draft) removePath(draft);
+    if (draft) tryRemovePath(draft);
   }
 }
 

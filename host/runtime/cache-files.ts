@@ -1,6 +1,6 @@
 import { readdirSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { removePath } from "./remove-path.ts";
+import { tryRemovePath } from "./remove-path.ts";
 
 export interface CacheLimits {
   readonly bytes: number;
@@ -27,7 +27,7 @@ export function pruneCache(folder: string, limits: CacheLimits, inUse: ReadonlyS
     const stats = attempt(() => statSync(join(folder, name)));
     return stats?.isFile() ? [{ name, size: stats.size, used: stats.mtimeMs }] : [];
   });
-  const remove = (name: string) => attempt(() => removePath(join(folder, name)));
+  const remove = (name: string) => tryRemovePath(join(folder, name));
   for (const { name, used } of found) if (name.endsWith(DRAFT) && used < Date.now() - DRAFT_LIFE_MS) remove(name);
 
   const entries = found.filter(({ name }) => !name.endsWith(DRAFT)).sort((a, b) => a.used - b.used);

@@ -10,7 +10,7 @@ import {
 } from "node:fs";
 import { join, relative } from "node:path";
 import { cacheFolder } from "./cache-folder.ts";
-import { removePath } from "./remove-path.ts";
+import { tryRemovePath } from "./remove-path.ts";
 
 const READY = "ready";
 const ABANDONED_MS = 24 * 60 * 60 * 1000;
@@ -82,5 +82,5 @@ function isAbandoned(attempt: string): boolean {
 }
 
 function remove(attempt: string): void {
-  removePath(attempt);
+  tryRemovePath(attempt, { maxRetries: 3 });
 }

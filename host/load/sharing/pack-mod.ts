@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { shownPath } from "../../content/shown-path.ts";
 import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
-import { removePath } from "../../runtime/remove-path.ts";
+import { tryRemovePath } from "../../runtime/remove-path.ts";
 import { ContentError } from "../content-error.ts";
 import { runLoader } from "../run-loader.ts";
 import { locateMod } from "./locate-mod.ts";
@@ -51,7 +51,7 @@ export async function packMod(mod: string, { workshop, out = "." }: Options): Pr
     writeFileSync(partial, archive);
     renameSync(partial, file);
   } catch (error) {
-    removePath(partial);
+    tryRemovePath(partial);
     throw writeRefusal(file, error);
   }
   const sha256 = createHash("sha256").update(archive).digest("hex");
@@ -93,6 +93,6 @@ async function checkComplete(id: string, files: ModFiles, folder: string): Promi
   } catch (error) {
     throw writeRefusal(scratch, error);
   } finally {
-    removePath(scratch);
+    tryRemovePath(scratch);
   }
 }

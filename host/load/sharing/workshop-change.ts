@@ -15,7 +15,7 @@ import { committedChange, type Step, stepPath, stepsOf, workFolder } from "../..
 import { shownPath } from "../../content/shown-path.ts";
 import { type Diagnostic, diagnoseFile } from "../../formats/diagnostic.ts";
 import { isRunning } from "../../runtime/is-running.ts";
-import { removePath } from "../../runtime/remove-path.ts";
+import { removePath, tryRemovePath } from "../../runtime/remove-path.ts";
 import { isAsInstalled, writeMod } from "./receipt.ts";
 import { refusal } from "./refusal.ts";
 import type { ModFiles } from "./write-archive.ts";
@@ -88,7 +88,7 @@ export class WorkshopChange {
   /** Leaves no trace of a change that was not committed, not even a workshop that was made for it. */
   close(): void {
     if (!existsSync(this.folder)) return;
-    removePath(this.folder);
+    tryRemovePath(this.folder);
     let folder = workFolder(this.#workshop);
     while (removeIfEmpty(folder) && this.#firstMade !== undefined && folder.length > this.#firstMade.length) {
       folder = dirname(folder);

@@ -5,7 +5,7 @@ import { GENERATED, TSCONFIG } from "../../content/names.ts";
 import { shownPath } from "../../content/shown-path.ts";
 import type { Diagnostic } from "../../formats/diagnostic.ts";
 import { distFile } from "../../runtime/package-paths.ts";
-import { removePath } from "../../runtime/remove-path.ts";
+import { removePath, tryRemovePath } from "../../runtime/remove-path.ts";
 import { ContentError } from "../content-error.ts";
 import { runLoader } from "../run-loader.ts";
 import type { ModPlace } from "../sharing/locate-mod.ts";
@@ -76,6 +76,6 @@ function writeIfChanged(path: string, text: string): void {
     writeFileSync(draft, text, { flag: "wx" });
     renameSync(draft, path);
   } finally {
-    removePath(draft);
+    tryRemovePath(draft);
   }
 }

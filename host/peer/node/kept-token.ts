@@ -1,7 +1,7 @@
 import { createHmac, randomBytes, randomUUID } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { removePath } from "../../runtime/remove-path.ts";
+import { tryRemovePath } from "../../runtime/remove-path.ts";
 import { userFolder } from "../../runtime/user-folder.ts";
 
 const PREFIX = "modyard-secret-1:";
@@ -37,6 +37,6 @@ function createSecret(file: string): void {
       if (!existsSync(file)) renameSync(draft, file);
     }
   } finally {
-    removePath(draft);
+    tryRemovePath(draft);
   }
 }
