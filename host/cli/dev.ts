@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { Diagnostic } from "../formats/diagnostic.ts";
 import { renderDiagnostics } from "../formats/render-diagnostics.ts";
 import { attend } from "./attend.ts";
-import { type HostingFlags, reportFailure, withHostingFlags } from "./host.ts";
+import { type HostingFlags, refuseFresh, reportFailure, withHostingFlags } from "./host.ts";
 import { printDiagnostics } from "./output.ts";
 import { LogPrinter } from "./print-log.ts";
 import { printReload } from "./print-reload.ts";
@@ -11,7 +11,10 @@ import { Terminal } from "./terminal.ts";
 export function addDevCommand(program: Command): void {
   withHostingFlags(program.command("dev"), "nothing is kept")
     .description("host a session that shows each edit as you save it")
-    .action((flags: HostingFlags) => dev(flags).catch((error: unknown) => reportFailure(error, {})));
+    .action((flags: HostingFlags, command: Command) => {
+      if (flags.fresh && flags.save === undefined) refuseFresh(command);
+      return dev(flags).catch((error: unknown) => reportFailure(error, {}));
+    });
 }
 
 async function dev({ profile, ...options }: HostingFlags): Promise<void> {

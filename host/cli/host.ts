@@ -5,8 +5,9 @@ import { ContentError } from "../load/content-error.ts";
 import { defaultSave } from "../saves/default-save.ts";
 import { applyReload, keepContentError } from "../server/apply-reload.ts";
 import { openMetrics } from "../server/metrics.ts";
+import { openSession } from "../server/open-session.ts";
 import { Profiler } from "../server/profiler.ts";
-import { Session, type SessionOptions } from "../server/session.ts";
+import type { SessionOptions } from "../server/session.ts";
 import type { HostOptions, Log } from "../server/start-host.ts";
 import { describeStatus, errorsAsLogs, modStatuses } from "../server/summaries.ts";
 import { attend, NOTHING_KEPT } from "./attend.ts";
@@ -47,6 +48,7 @@ export function addHostCommand(program: Command): void {
       command.error("error: --json needs --ticks, since a hosted session does not end by itself");
     if (ticks !== undefined && (options.metrics || options.jsonLogs))
       command.error("error: --metrics and --json-logs are for a session in real time; with --ticks, use --json");
+    if (options.fresh && (save === false || (save === undefined && ticks !== undefined))) refuseFresh(command);
     try {
       if (ticks !== undefined) await runTicks(options, ticks, json === true);
       else if (save !== undefined) await host(options);
@@ -69,6 +71,12 @@ export function withHostingFlags(command: Command, withoutSave: string): Command
     .option("--profile", "print each mod's CPU, heap, entities and wire bytes, and their course");
 }
 
+export function refuseFresh(command: Command): never {
+  return command.error(
+    "error: --fresh begins a save anew, and this session has none; leave it out, or name one with --save",
+  );
+}
+
 export function reportFailure(error: unknown, flags: JsonFlag & WatchFlags): void {
   const { message } = error as Error;
   if (flags.jsonLogs) printJsonFailure(error as Error);
@@ -85,7 +93,7 @@ async function host(flags: HostingFlags & WatchFlags & Pick<SessionOptions, "isD
   const printer = new LogPrinter(terminal);
   // The web server's code is loaded while the child processes start.
   const [session, { serve }] = await Promise.all([
-    Session.open({ ...options, onLog: jsonLogs ? printJsonLog : printer.print }),
+    openSession({ ...options, onLog: jsonLogs ? printJsonLog : printer.print }),
     nextTurn().then(() => import("../server/hosting.ts")),
   ]);
   const profiler = (profile || measures) && new Profiler(session);
@@ -110,7 +118,7 @@ async function runTicks({ profile, ...options }: HostingFlags, ticks: number, js
   const logs: Log[] = [];
   const printer = new LogPrinter();
   const print = json ? (log: Log) => logs.push(log) : printer.print;
-  const session = await Session.open({ ...options, onLog: ({ fault: _, ...log }) => print(log) });
+  const session = await openSession({ ...options, onLog: ({ fault: _, ...log }) => print(log) });
   try {
     printDiagnostics(session.loaded.diagnostics);
     logs.unshift(...errorsAsLogs(session.loaded.diagnostics));

@@ -5,6 +5,7 @@ import type { Watch } from "../content/workshop.ts";
 import type { Diagnostic } from "../formats/diagnostic.ts";
 import { cacheFolder } from "../runtime/cache-folder.ts";
 import { distFile } from "../runtime/package-paths.ts";
+import { findScript } from "../sandbox/bundle/find-script.ts";
 import { ScriptCache } from "../sandbox/bundle/script-cache.ts";
 import { checkMap, checkMapsAlone, type MapCheck } from "./check-map.ts";
 import { type Explained, type ExplainRequest, explainKey } from "./explain-key.ts";
@@ -23,6 +24,13 @@ import { readTypings } from "./typings/read-typings.ts";
 import { refuseUnneededMods } from "./unneeded-mods.ts";
 
 type TypesRequest = LoadRequest & { readonly only: readonly string[] | null };
+
+interface TypeFaults {
+  /** By mod, of those that were really checked. A script that does not bundle is not. */
+  readonly checked: ReadonlyMap<string, readonly Diagnostic[]>;
+  /** The ids of all selected mods that have a script. */
+  readonly scripted: readonly string[];
+}
 
 /**
  * What the loader process can do. Each job is `(request, watch) => result`, of plain data, and `runLoader(name, request)`
@@ -47,23 +55,21 @@ export const jobs = {
       watch,
       openScriptCache(),
       null,
-      (selected, reader) => checkTypes(selected, reader, watch),
+      async (selected, reader) => [...(await checkTypes(selected, reader, watch)).values()].flat(),
     );
     return { diagnostics: refuseUnneededMods(diagnostics), mods: describeMods(false) };
   },
 
-  /** The faults of scripts' types alone, by mod: of all that are enabled, or `only` of these. */
-  async types(request: TypesRequest, watch: Watch, memo: LoadMemo): Promise<Map<string, Diagnostic[]>> {
-    const byMod = new Map<string, Diagnostic[]>();
-    await loadWorkshop(request, watch, openScriptCache(), memo, async (selected, reader) => {
-      const found = await checkTypes(selected, reader, watch, undefined, request.only);
-      for (const { id, folder } of selected) {
-        const own = found.filter(({ file }) => file.startsWith(`${folder.shown(".")}/`));
-        if (own.length > 0) byMod.set(id, own);
-      }
+  /** The faults of scripts' types alone: of all enabled mods, or `only` of these. */
+  async types(request: TypesRequest, watch: Watch, memo: LoadMemo): Promise<TypeFaults | Refused> {
+    let faults: TypeFaults | undefined;
+    const { diagnostics } = await loadWorkshop(request, watch, openScriptCache(), memo, async (selected, reader) => {
+      const checked = await checkTypes(selected, reader, watch, undefined, request.only);
+      const scripted = selected.filter((mod) => findScript({ ...mod, diagnostics: [] })).map(({ id }) => id);
+      faults = { checked, scripted };
       return [];
     });
-    return byMod;
+    return faults ?? { diagnostics };
   },
 
   /** `load`, for a process that is asked again and again. */

@@ -1,6 +1,6 @@
 import { accessSync, closeSync, constants, lstatSync, openSync, readSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { damaged, SaveError } from "./save-error.ts";
+import { DamagedSaveError, damaged, OR_FRESH, SaveError } from "./save-error.ts";
 
 /** SQLite's `application_id`: "MYRD". */
 export const APPLICATION_ID = 0x4d595244;
@@ -27,7 +27,7 @@ export function checkHeader(file: string): boolean {
   if (!stats.isFile())
     throw new SaveError(`${file} is not a file. Give --save a file's path, such as one that ends in world.db.`);
   if (stats.size === 0)
-    throw new SaveError(
+    throw new DamagedSaveError(
       `${file} is empty, so it is not a save. Put a backup in its place, or delete it to begin a new world there.`,
     );
 
@@ -40,10 +40,10 @@ export function checkHeader(file: string): boolean {
   }
   const isSqlite = header.toString("latin1", 0, HEADER.magic.length) === HEADER.magic;
   if (isSqlite && stats.size < HEADER.bytes) throw damaged(file, "it is cut short");
-  if (!isSqlite || header.readUInt32BE(HEADER.applicationAt) !== APPLICATION_ID) {
-    const what = isSqlite ? "is an SQLite database, but not a Modyard save" : "is not a Modyard save, or is damaged";
-    throw new SaveError(`${file} ${what}. It was left as it is. Give --save another file.`);
-  }
+  const refusal = "It was left as it is. Give --save another file.";
+  if (!isSqlite) throw new DamagedSaveError(`${file} is not a Modyard save, or is damaged. ${refusal} ${OR_FRESH}`);
+  if (header.readUInt32BE(HEADER.applicationAt) !== APPLICATION_ID)
+    throw new SaveError(`${file} is an SQLite database, but not a Modyard save. ${refusal}`);
   const version = header.readUInt32BE(HEADER.versionAt);
   if (version > SAVE_VERSION)
     throw new SaveError(

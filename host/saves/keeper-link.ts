@@ -15,4 +15,4 @@ export interface ToKeeper {
   readonly args: readonly unknown[];
 }
 
-export type FromKeeper = { readonly value: unknown } | { readonly error: string };
+export type FromKeeper = { readonly value: unknown } | { readonly error: string; readonly isDamage: boolean };

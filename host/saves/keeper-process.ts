@@ -3,7 +3,7 @@ import type { Duplex } from "node:stream";
 import { CHANNEL_FD, CHANNEL_STDIO, Channel } from "../runtime/channel.ts";
 import { distFile } from "../runtime/package-paths.ts";
 import type { FromKeeper, KeeperRequests, ToKeeper } from "./keeper-link.ts";
-import { SaveError } from "./save-error.ts";
+import { DamagedSaveError, SaveError } from "./save-error.ts";
 
 /** The supervisor's handle on the process that holds a save. It answers in the order in which it was asked. */
 export class KeeperProcess {
@@ -23,7 +23,7 @@ export class KeeperProcess {
     this.#channel = new Channel(this.#child.stdio[CHANNEL_FD] as Duplex, {
       value: (answer) => {
         const asker = this.#waiting.shift();
-        if ("error" in answer) asker?.reject(new SaveError(answer.error));
+        if ("error" in answer) asker?.reject(new (answer.isDamage ? DamagedSaveError : SaveError)(answer.error));
         else asker?.resolve(answer.value);
       },
     });

@@ -6,7 +6,7 @@ import { dirname } from "node:path";
 import { CHANNEL_FD, Channel } from "../runtime/channel.ts";
 import { removePath } from "../runtime/remove-path.ts";
 import type { FromKeeper, KeeperRequests, ToKeeper } from "./keeper-link.ts";
-import { explain } from "./save-error.ts";
+import { DamagedSaveError, explain } from "./save-error.ts";
 import { SaveFile } from "./save-file.ts";
 
 const [file = "", mode] = process.argv.slice(2);
@@ -40,7 +40,8 @@ const channel: Channel<ToKeeper, FromKeeper> = new Channel(socket, {
     try {
       channel.sendValue({ value: (requests[name] as (...given: unknown[]) => unknown)(...args) });
     } catch (error) {
-      channel.sendValue({ error: explain(file, error).message });
+      const fault = explain(file, error);
+      channel.sendValue({ error: fault.message, isDamage: fault instanceof DamagedSaveError });
     }
   },
 });

@@ -1,7 +1,8 @@
 import { existsSync, linkSync, renameSync, statSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { crc32 } from "node:zlib";
-import { removePath } from "../runtime/remove-path.ts";
+import { removePath, tryRemovePath } from "../runtime/remove-path.ts";
+import { backupName } from "./backups.ts";
 import { APPLICATION_ID, checkHeader, SAVE_VERSION } from "./check-header.ts";
 import { mergeChanges, type RecordChange, type SaveRecord } from "./records.ts";
 import { damaged, inUse, SaveError } from "./save-error.ts";
@@ -87,9 +88,7 @@ export class SaveFile {
 
   /** Copies it to the first free name, and returns that. */
   backUp(): string {
-    let number = 1;
-    while (existsSync(`${this.#file}.${number}.bak`)) number++;
-    const copy = `${this.#file}.${number}.bak`;
+    const copy = backupName(this.#file);
     this.#create(copy, this.read(), this.writer);
     return copy;
   }
@@ -129,7 +128,7 @@ export class SaveFile {
       removePath(`${file}-journal`);
       publish(draft, file);
     } finally {
-      removePath(draft);
+      tryRemovePath(draft);
     }
   }
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { dirname, join, resolve } from "node:path";
-import { removePath } from "../runtime/remove-path.ts";
+import { tryRemovePath } from "../runtime/remove-path.ts";
 import { Turns } from "../runtime/turns.ts";
 import { KeeperProcess } from "./keeper-process.ts";
 import { addChanges, type ChangeSet, type RecordChange, type SaveRecord } from "./records.ts";
@@ -111,7 +111,7 @@ export class Store {
       } finally {
         this.#begun = false;
         await this.#keeper?.close();
-        if (this.#temporary && this.#file) removePath(dirname(this.#file));
+        if (this.#temporary && this.#file) tryRemovePath(dirname(this.#file));
       }
     });
   }

@@ -1,4 +1,4 @@
-import { accessSync, readdirSync, writeFileSync } from "node:fs";
+import { accessSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { defaultSave } from "../../host/saves/default-save.ts";
@@ -59,6 +59,39 @@ test("--seed is refused for a world that began with another, and --fresh begins 
   const named = await outputOf(workshop, "--seed", "6", "--save", join(workshop, "world.db.1.bak"));
   expect(named).toMatch(/began with the seed 5.*goes on as it is/);
   expect(named).toContain("visit 3");
+});
+
+test.each([
+  ["cut short", (bytes) => bytes.subarray(0, bytes.length / 2)],
+  ["without its header", (bytes) => bytes.fill(0, 0, 100)],
+  ["empty", (bytes) => bytes.subarray(0, 0)],
+])("--fresh moves a save that is %s to a backup, and begins anew", async (_, damage) => {
+  const workshop = workshopWith(counter);
+  const file = join(workshop, "world.db");
+  await visit(workshop);
+  const damaged = damage(readFileSync(file));
+  writeFileSync(file, damaged);
+  expect((await visit(workshop)).status).toBe(1);
+  expect(await outputOf(workshop, "--fresh")).toContain(`moved to ${file}.1.bak`);
+  expect(readFileSync(`${file}.1.bak`).equals(damaged)).toBe(true);
+  expect(await outputOf(workshop)).toContain("visit 2");
+});
+
+test("--fresh leaves the save of a newer Modyard where it is", async () => {
+  const workshop = workshopWith(counter);
+  const file = join(workshop, "world.db");
+  await visit(workshop);
+  writeFileSync(file, readFileSync(file).fill(9, 63, 64));
+  expect(await visit(workshop, "--fresh")).toEqual({ status: 1, output: expect.stringContaining("newer Modyard") });
+  expect(readdirSync(workshop)).toEqual(["a", "world.db"]);
+});
+
+test.each(["host --no-save", "host --ticks 1", "dev"])("%s has no save, and so refuses --fresh", (line) => {
+  const { status, stderr } = modyardIn(workshopWith(counter))(...line.split(" "), "--workshop", ".", "--fresh");
+  expect([status, stderr]).toEqual([
+    2,
+    expect.stringContaining("--fresh begins a save anew, and this session has none"),
+  ]);
 });
 
 test("the world of a new map in an old save gets the seed that is given", async () => {

@@ -102,6 +102,59 @@ test("dev starts with a broken mod, shows each fault to any peer until it is men
   expect(logs.at(-1)).toBe("three");
 });
 
+test("a wrong type shows on the page, and stays while its script cannot be checked", async () => {
+  const typed = (code: string) => mod("a:typed", "", code);
+  const workshop = workshopWith(
+    typed("export const count: number = true;"),
+    mod("b:gone", "", "export const b: 1 = 2;"),
+  );
+  const checks = [];
+  const onTypes = (faults) => checks.push(faults.map(({ file }) => file.split("/").at(-2)).join());
+  const { url } = await devOf(workshop, { onTypes });
+  const { errors } = await visit(url, "ada");
+  await eventually(errors).toEqual(["a/typed", "b/gone"].map((path) => `type-warning ${workshop}/${path}/server.ts:1`));
+  const checkAfter = async (edit) => {
+    const before = checks.length;
+    edit();
+    await eventually(() => checks.length).toBeGreaterThan(before);
+    return checks.slice(before);
+  };
+  expect(await checkAfter(() => writeFiles(workshop, typed("export function (")))).toEqual(["typed,gone"]);
+  expect(await checkAfter(() => rmSync(join(workshop, "b"), { recursive: true }))).toEqual(["typed"]);
+  expect(await checkAfter(() => writeFiles(workshop, typed("export const count: number = 1;")))).toEqual([""]);
+  await eventually(errors).toEqual([]);
+});
+
+test.each([
+  ["loads without the broken mod", undefined],
+  ["does not load", ["a:wall", "b:bad"]],
+])("where the workshop %s, only an edit that changes the session is held back", async (_, mods) => {
+  const wall = (height: number) => ({
+    "a/wall/mod.toml": mod("a:wall", box("wall", [1, height, 1]))["a/wall/mod.toml"],
+  });
+  const workshop = workshopWith(wall(1), mod("b:bad", "", "export {};"));
+  const { loop, reloads } = await devOf(workshop, { mods });
+  const heldAfter = async (files) => {
+    const before = reloads.length;
+    writeFiles(workshop, files);
+    await eventually(() => reloads.length).toBeGreaterThan(before);
+    return loop.status.state.diagnostics.flatMap(({ code, message }) => (code === "edit-held-back" ? message : []));
+  };
+  expect(await heldAfter({ "b/bad/server.ts": "export function (" })).toEqual([]);
+  for (const path of ["a/wall/README.md", "a/wall/server.test.ts", "notes.json", "a/notes.json"])
+    expect(await heldAfter({ [path]: "{}" })).toEqual([]);
+  const held = ["this edit of a:wall is not running yet"];
+  expect(await heldAfter(wall(2))).toEqual(held);
+  expect(await heldAfter({ "a/wall/README.md": "more" })).toEqual(held);
+  expect(reloads.flatMap(({ heldBack }) => heldBack)).toHaveLength(1);
+  // With no load there is nothing to compare, so an edit that was undone still counts.
+  expect(await heldAfter(wall(1))).toEqual(mods ? held : []);
+  expect(await heldAfter({ "server.toml": "[limits]\ncpu_ms = 3" })).toContainEqual(
+    expect.stringContaining("server.toml"),
+  );
+  expect(await heldAfter({ "b/bad/server.ts": "export {};" })).toEqual([]);
+});
+
 test("dev tells what physics has and what is under the aim, and a plain host tells nothing", async () => {
   const manifest = [
     box("zone", [2, 2, 2], "solid = false", "contact = true", "visible = false"),

@@ -22,7 +22,7 @@ export const TYPE_CHECK_LIMITS: TypeCheckLimits = { seconds: 20, memoryMb: 2048 
 
 /**
  * Type-checks each script that bundles, or `only` those of these mods, as a project of its own. It writes nothing, and
- * reads no tsconfig.json.
+ * reads no tsconfig.json. The result has an entry for each mod that it checked.
  */
 export async function checkTypes(
   selected: readonly InstalledMod[],
@@ -30,7 +30,7 @@ export async function checkTypes(
   watch: Watch,
   limits: TypeCheckLimits = TYPE_CHECK_LIMITS,
   only: readonly string[] | null = null,
-): Promise<Diagnostic[]> {
+): Promise<Map<string, Diagnostic[]>> {
   const read = new Map<string, ReadMod>();
   for (const mod of selected) {
     const assets = reader.assets.get(mod.id);
@@ -40,7 +40,8 @@ export async function checkTypes(
   const scripted = [...read.values()].filter(
     ({ mod }) => reader.scripts.get(mod.id) && !isBuiltIn(mod) && (!only || only.includes(mod.id)),
   );
-  if (scripted.length === 0) return [];
+  const found = new Map<string, Diagnostic[]>();
+  if (scripted.length === 0) return found;
 
   const apis = new Map<string, ReadonlyMap<string, SourceText>>();
   const apiOf = ({ mod }: ReadMod) => {
@@ -51,7 +52,7 @@ export async function checkTypes(
   const { Compiler } = await import("./compiler.ts");
   const compiler = new Compiler(limits);
   try {
-    return scripted.flatMap((own) => {
+    for (const own of scripted) {
       watch.reading(null);
       const { mod } = own;
       // On a copy, as its faults have been reported already.
@@ -65,8 +66,9 @@ export async function checkTypes(
         declarations: declareMod(own, (id) => read.get(id)),
         apis: new Map(dependencies.map((other) => [other.mod.id, apiOf(other)])),
       };
-      return compiler.check(project, MOST_FAULTS_PER_FILE) ?? [unchecked(mod.folder.shown(entry), limits)];
-    });
+      found.set(mod.id, compiler.check(project, MOST_FAULTS_PER_FILE) ?? [unchecked(mod.folder.shown(entry), limits)]);
+    }
+    return found;
   } finally {
     compiler.close();
   }

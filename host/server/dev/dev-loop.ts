@@ -1,8 +1,8 @@
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import type { Mod } from "../../content/content.ts";
 import { chooseWorkshop, diagnoseMissingWorkshop } from "../../content/find-mods.ts";
 import { FREEROAM } from "../../content/names.ts";
-import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
+import type { Diagnostic } from "../../formats/diagnostic.ts";
 import { plainText } from "../../formats/plain-text.ts";
 import { ContentError } from "../../load/content-error.ts";
 import type { Loaded, LoadRequest } from "../../load/load.ts";
@@ -10,12 +10,13 @@ import { type Version, WarmLoader } from "../../load/warm-loader.ts";
 import { Turns } from "../../runtime/turns.ts";
 import { applyReload, errorsOf, keepContentError, type ReloadOutcome } from "../apply-reload.ts";
 import { type Hosting, serve } from "../hosting.ts";
+import { openSession } from "../open-session.ts";
 import { Profiler } from "../profiler.ts";
-import { type ReloadOptions, Session, type SessionOptions } from "../session.ts";
+import type { ReloadOptions, SessionOptions } from "../session.ts";
 import { DevPages } from "./dev-pages.ts";
 import { DevStatus } from "./dev-status.ts";
 import { EditWatcher, PATIENCE_MS } from "./edit-watcher.ts";
-import { findHeldBack } from "./held-back.ts";
+import { HeldBack } from "./held-back.ts";
 import { modAt } from "./mod-at.ts";
 import { TypeChecker } from "./type-checker.ts";
 import { TypingsRefresher } from "./typings-refresher.ts";
@@ -29,7 +30,7 @@ export interface DevReload extends ReloadOutcome {
   readonly reset: readonly string[];
   /** Those of `edited` that now have an `init` other than the one that ran. */
   readonly staleInits: readonly string[];
-  /** A warning for each edit of this time that waits for the errors of another mod. */
+  /** A warning for each edit that has begun to wait for the errors of another mod. */
   readonly heldBack: readonly Diagnostic[];
 }
 
@@ -58,6 +59,7 @@ export class DevLoop {
   readonly #turns = new Turns();
   readonly #typings: TypingsRefresher;
   readonly #types: TypeChecker;
+  readonly #heldBack: HeldBack;
   /** Each mod that has been loaded, by id. A mod can fail before the session has it. */
   readonly #mods = new Map<string, Mod>();
   #typingsAreStale = true;
@@ -67,13 +69,15 @@ export class DevLoop {
     this.#options = options;
     this.#watcher = watcher;
     this.#loader = new WarmLoader(options);
+    const { workshop, config } = options;
+    this.#heldBack = new HeldBack(workshop, typeof config === "string" ? config : join(workshop, "server.toml"));
     this.#typings = new TypingsRefresher(options.workshop, ({ message }) =>
       this.hosting.session.log("warn", plainText(`The typings were not refreshed: ${message}`)),
     );
     this.#types = new TypeChecker(options, (result) => {
       if (result instanceof Error)
         return this.hosting.session.log("warn", plainText(`Types were not checked: ${result.message}`));
-      this.status.setTypeErrors(result.filter(isError));
+      this.status.setTypeFaults(result);
       options.onTypes(result);
     });
   }
@@ -104,7 +108,7 @@ export class DevLoop {
 
   async #start(): Promise<void> {
     const { status } = this;
-    const session = await Session.open({
+    const session = await openSession({
       ...this.#options,
       load: () => this.#loadFirst(),
       onLog: (entry) => {
@@ -134,7 +138,7 @@ export class DevLoop {
       // With a broken mod among those asked for, an empty world is somewhere to show the error.
       const first = wanted instanceof ContentError ? await this.#load({ mods: [FREEROAM] }) : wanted;
       this.diagnostics = wanted.diagnostics;
-      this.status.setErrors(errorsOf(wanted), null);
+      this.status.setErrors(errorsOf(wanted), []);
       if (!(first instanceof ContentError)) {
         for (const [mod, init] of first.inits) this.status.noteInit(mod, init, true);
         const withInit = [...first.inits].filter(([, init]) => init !== "");
@@ -208,8 +212,8 @@ export class DevLoop {
     if (!session.loaded.content.mods.some(({ id }) => id === status.state.resetTarget)) status.point(null);
     this.diagnostics = next.diagnostics;
     this.#refreshTypings(next instanceof ContentError ? session.loaded : next);
-    const heldBack = outcome.held ? findHeldBack(this.#options.workshop, paths, outcome) : [];
-    status.setErrors(errorsOf(outcome), outcome.held ? heldBack : null);
+    const heldBack = this.#heldBack.update(session.loaded, next, outcome, paths);
+    status.setErrors(errorsOf(outcome), this.#heldBack.warnings);
     this.#options.onReload({
       ...outcome,
       asked: options.force === true,

@@ -10,8 +10,8 @@ const FAULTS_PER_MOD = 3;
 export class DevStatus {
   state: PageState = { diagnostics: [], resetTarget: null, staleInits: [] };
   #errors: readonly Diagnostic[] = [];
-  readonly #heldBack = new Map<string, Diagnostic>();
-  #typeErrors: readonly Diagnostic[] = [];
+  #heldBack: readonly Diagnostic[] = [];
+  #typeFaults: readonly Diagnostic[] = [];
   /** By mod, then by `keyOf`. */
   readonly #faults = new Map<string, Map<string, Diagnostic>>();
   /** By mod: the hash of the `init` that ran, and of the one that would run now. */
@@ -37,16 +37,14 @@ export class DevStatus {
     this.#update();
   }
 
-  /** `heldBack` adds to the edits that wait; null says that none does. */
-  setErrors(errors: readonly Diagnostic[], heldBack: readonly Diagnostic[] | null): void {
+  setErrors(errors: readonly Diagnostic[], heldBack: readonly Diagnostic[]): void {
     this.#errors = errors;
-    if (!heldBack) this.#heldBack.clear();
-    for (const warning of heldBack ?? []) this.#heldBack.set(warning.message, warning);
+    this.#heldBack = heldBack;
     this.#update();
   }
 
-  setTypeErrors(errors: readonly Diagnostic[]): void {
-    this.#typeErrors = errors;
+  setTypeFaults(faults: readonly Diagnostic[]): void {
+    this.#typeFaults = faults;
     this.#update();
   }
 
@@ -66,7 +64,7 @@ export class DevStatus {
     const faults = [...this.#faults.values()].flatMap((places) => [...places.values()]);
     const staleInits = [...this.#inits].flatMap(([mod, { ran, now }]) => (ran === now || now === "" ? [] : [mod]));
     this.state = {
-      diagnostics: [...this.#errors, ...this.#heldBack.values(), ...faults, ...this.#typeErrors],
+      diagnostics: [...this.#errors, ...this.#heldBack, ...faults, ...this.#typeFaults],
       staleInits,
       resetTarget: this.#lastEdited,
     };

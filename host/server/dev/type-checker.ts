@@ -48,9 +48,19 @@ export class TypeChecker {
     const only = this.#stale && [...this.#stale];
     this.#stale = new Set();
     if (only?.length === 0) return;
-    const found = await this.#loader.run("types", { ...this.#request, only });
-    if (this.#closed || !(found instanceof Map)) return;
-    this.#found = new Map([...[...this.#found].filter(([id]) => only && !only.includes(id)), ...found]);
+    const result = await this.#loader.run("types", { ...this.#request, only }).catch((error: unknown) => {
+      this.#stale = null;
+      throw error;
+    });
+    if (this.#closed) return;
+    if (!("checked" in result)) {
+      this.#stale = null;
+      return;
+    }
+    const { checked, scripted } = result;
+    // A mod that could not be checked keeps its faults, and is tried again with the next edit.
+    for (const id of scripted) if (!checked.has(id) && (!only || only.includes(id))) this.#stale?.add(id);
+    this.#found = new Map([...[...this.#found].filter(([id]) => scripted.includes(id)), ...checked]);
     this.#onResult([...this.#found.values()].flat());
   }
 }

@@ -53,7 +53,7 @@ const PRELUDE =
   'const gate = Entity.spawn("gate"), [player] = Player.all();';
 
 async function check(workshop: string, limits = TYPE_CHECK_LIMITS) {
-  const vet = (selected, reader) => checkTypes(selected, reader, UNWATCHED, limits);
+  const vet = async (selected, reader) => [...(await checkTypes(selected, reader, UNWATCHED, limits)).values()].flat();
   return loadWorkshop({ workshop }, UNWATCHED, null, null, vet);
 }
 

@@ -1,0 +1,18 @@
+import { resolve } from "node:path";
+import { plainText } from "../formats/plain-text.ts";
+import { moveToBackup } from "../saves/backups.ts";
+import { DamagedSaveError } from "../saves/save-error.ts";
+import { Session, type SessionOptions } from "./session.ts";
+
+/** As `Session.open`, but with `fresh` a damaged save is moved to a backup, and does not stop the start. */
+export async function openSession(options: SessionOptions): Promise<Session> {
+  try {
+    return await Session.open(options);
+  } catch (error) {
+    if (!(error instanceof DamagedSaveError && options.fresh && options.save)) throw error;
+    const backup = moveToBackup(resolve(options.save));
+    const message = plainText(`The world begins anew. The save could not be read, so it was moved to ${backup}`);
+    options.onLog({ mod: "", level: "warn", message, tick: 0 });
+    return Session.open(options);
+  }
+}
