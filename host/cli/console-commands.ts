@@ -160,11 +160,18 @@ function whoAndWhy({ hosting }: Desk, text: string, verb: string): [who: string,
   const words = text.split(/\s+/);
   const begins = (name: string): boolean => isSameName(name, words.slice(0, name.split(" ").length).join(" "));
   const isExact = quoted !== undefined || isPlayerId(word) || isAddressRange(word);
-  const meant = isExact ? [] : hosting.listener.players().filter(({ name }) => begins(name));
+  const here = isExact ? [] : hosting.listener.players().filter(({ name }) => begins(name));
+  // The rest of the name of a player who has just left must not pass for a reason to ban another.
+  const isLonger = (name: string): boolean => here.every((player) => name.length > player.name.length);
+  const gone = isExact ? [] : hosting.listener.departed().filter(({ name }) => begins(name) && isLonger(name));
+  const meant = [...here, ...gone];
   if (meant.length > 1) {
-    const choices = meant.map(({ id, name }) => `${id} (${name})`).join(", ");
+    const choices = meant
+      .map(({ id, name }, at) => `${id} (${name}${at < here.length ? "" : ", who has left"})`)
+      .join(", ");
     throw new Error(`That could mean ${meant.length} players, so nothing was done. Give an id: ${choices}.`);
   }
+  if (gone[0] && verb === "kick") throw new Error(`${gone[0].name} has left already.`);
   const [player] = meant;
   const reason = player ? words.slice(player.name.split(" ").length).join(" ") : rest;
   const who = player?.id ?? quoted ?? word;

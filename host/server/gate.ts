@@ -8,12 +8,13 @@ import { findDifferences } from "./content-check.ts";
 import type { Guard } from "./guard.ts";
 import { playerIdOf, type Refusal } from "./hello.ts";
 import type { Offerings } from "./offer.ts";
-import type { Session } from "./session.ts";
+import type { Seat, Session } from "./session.ts";
 import { MAX_MESSAGE_BYTES, Visitor } from "./visitor.ts";
 
 /** Sockets opened from one address. Each join is work for every mod, and a line in the log. */
 const ARRIVALS = { burst: 100, perSecond: 2, perTick: 1 / 30 };
 const HELLO_BYTES_PER_MOD = 512;
+const MAX_DEPARTED = 100;
 
 /** The close codes of a peer who meant to go, or was sent away. A page that is reloaded has another. */
 const LEFT_FOR_GOOD = [1000, 1005, 1008];
@@ -38,6 +39,8 @@ export interface GateOptions {
 export class Gate {
   /** By player id, in the order in which they joined. */
   readonly joined = new Map<string, Visitor>();
+  /** The names of the last players to have left, by id. */
+  readonly departed = new Map<string, string>();
 
   readonly #session: Session;
   readonly #guard: Guard;
@@ -99,7 +102,7 @@ export class Gate {
       greeted: (hello) => this.#greet(visitor, hello),
       gone: (fault) => {
         const { seat } = visitor;
-        if (seat) this.joined.delete(seat.id);
+        if (seat) this.#depart(seat);
         if (fault) this.#guard.warn(seat ? `${seat.name} was dropped` : `A peer at ${address} was refused`, fault);
         else if (seat && this.#logsJoins) this.#session.log("info", `${seat.name} left.`);
       },
@@ -110,6 +113,13 @@ export class Gate {
       if (LEFT_FOR_GOOD.includes(code)) this.#seating?.release(id);
       else this.#seating?.hold(id);
     });
+  }
+
+  #depart({ id, name }: Seat): void {
+    this.joined.delete(id);
+    this.departed.set(id, name);
+    const [oldest = id] = this.departed.keys();
+    if (this.departed.size > MAX_DEPARTED) this.departed.delete(oldest);
   }
 
   #greet(visitor: Visitor, { name, token, others = [], password, ticket, mods }: Hello): void {
@@ -133,6 +143,7 @@ export class Gate {
     }
     this.joined.get(id)?.sendAway({ reason: "You have joined from somewhere else, and that connection took over." });
     this.joined.set(id, visitor);
+    this.departed.delete(id);
     for (const other of visitor.ids) this.joined.get(other)?.ids.add(id);
     visitor.welcome(id, name);
     if (this.#announcement) visitor.tell({ type: "notice", ...this.#announcement() });

@@ -17,45 +17,51 @@ export interface JoinedPlayer {
 export interface Moderation {
   /** In the order in which they joined. */
   players(): JoinedPlayer[];
+  /** The last players to have left. */
+  departed(): Omit<JoinedPlayer, "address">[];
   /** `who` is a joined player's id or name. She may come back. */
   kick(who: string, reason?: string): JoinedPlayer;
-  /** `who` is a joined player's id or name, which bans her address too; or any id, address or range. */
+  /** `who` is a joined player's id or name, which bans their address too; a departed player's name; or any id, address or range. */
   ban(who: string, reason?: string): Ban;
   /** Lifts each ban that has this id, name or address, and gives them. */
   unban(who: string): Ban[];
   bans(): Ban[];
 }
 
-export function createModeration({ joined }: Gate, guard: Guard): Moderation {
+export function createModeration({ joined, departed }: Gate, guard: Guard): Moderation {
   const players = (): JoinedPlayer[] =>
     [...joined].map(([id, { seat, address }]) => ({ id, name: seat?.name ?? "", address }));
+  const gone = () => [...departed].map(([id, name]) => ({ id, name }));
 
   // An id or an address is never taken for a name, or a player could shield herself by being called another's.
-  function find(who: string): JoinedPlayer | undefined {
+  function find<Player extends { id: string; name: string }>(who: string, among: Player[]): Player | undefined {
     if (isAddressRange(who)) return undefined;
-    const found = players().filter(({ id, name }) => (isPlayerId(who) ? id === who : isSameName(name, who)));
+    const found = among.filter(({ id, name }) => (isPlayerId(who) ? id === who : isSameName(name, who)));
     if (found.length <= 1) return found[0];
     throw new Error(`Several players are called ${shown(who)}. Give an id: ${found.map(({ id }) => id).join(", ")}.`);
   }
 
   function describe(who: string): Ban {
-    const player = find(who);
+    const player = find(who, players());
     if (player) {
       const { id, name, address } = player;
       // These addresses are everyone's who comes through a tunnel or a proxy, and the host's own.
       const isShared = isLoopback(address) || guard.proxies.has(address);
       return { id, name, ...(!isShared && { address: placeOf(address) }) };
     }
-    if (isPlayerId(who)) return { id: who };
     if (isAddressRange(who)) return { address: who };
+    const left = find(who, gone());
+    if (left) return left;
+    if (isPlayerId(who)) return { id: who };
     throw new Error(`Nobody here is called ${shown(who)}. Give a player's name, an id, or an IP address.`);
   }
 
   return {
     players,
+    departed: gone,
     bans: () => guard.bans.all,
     kick(who, reason) {
-      const player = find(who);
+      const player = find(who, players());
       if (!player) throw new Error(`Nobody here is ${shown(who)}. Give a joined player's name or id.`);
       joined
         .get(player.id)

@@ -72,6 +72,23 @@ test("a name that could mean two players is refused with their ids, and one that
   await answer("unban ada", new RegExp(`Give an id: ${ada.playerId}, ${namesake.playerId}`));
 });
 
+test("the name of a player who has left is not taken for another's name and a reason", async () => {
+  const { answer } = run("host", "--workshop", workshopWith(), "--no-save");
+  const [url] = await answer("", /http:\S+\/(?= to play)/);
+  const ada = await NodePeer.join(url, { name: "Ada" });
+  const lovelace = await NodePeer.join(url, { name: "Ada Lovelace" });
+  const bob = await NodePeer.join(url, { name: "Bob Stone" });
+  await lovelace.leave();
+  await bob.leave();
+  await answer("", /Ada Lovelace left.*Bob Stone left/s);
+  const choices = `${ada.playerId} \\(Ada\\), ${lovelace.playerId} \\(Ada Lovelace, who has left\\)`;
+  await answer("ban Ada Lovelace", new RegExp(`nothing was done.*${choices}`));
+  await answer("kick bob stone", /Bob Stone has left already/);
+  await answer("ban bob stone rude", new RegExp(`Banned Bob Stone ${bob.playerId} \\(rude\\)`));
+  await answer('ban "Ada Lovelace"', new RegExp(`Banned Ada Lovelace ${lovelace.playerId}`));
+  await answer("kick Ada", /Kicked Ada\./);
+});
+
 test("a command refuses an argument that it has no use for", async () => {
   const cwd = workshopWith();
   const { answer } = runHost(["host", "--workshop", "."], { cwd });
