@@ -55,6 +55,23 @@ describeInBrowser("the page's connection", () => {
     await eventually(() => listener.players()).toMatchObject([{ id }]);
   });
 
+  test("a page that comes Forward after another tab has taken its seat is a player of its own", async () => {
+    const { url, listener } = await hostOf();
+    const browser = await profile({ expectedErrors: /404/ });
+    const page = await browser.newPage();
+    await page.goto(`${url}healthz`);
+    await page.goto(`${url}?name=ada&quality=low`);
+    await until(page, ({ predicting }) => predicting);
+    const id = await idOf(page);
+    await page.evaluate("window.kept = true; history.back()");
+    await eventually(() => listener.players()).toEqual([]);
+    expect(await idOf(await joinAs(browser, url, "bob"))).toBe(id);
+    await page.bringToFront();
+    await page.evaluate("history.forward()");
+    await eventually(() => listener.players()).toMatchObject([{ name: "bob", id }, { name: "ada" }]);
+    expect(await page.evaluate("window.kept")).toBe(true);
+  });
+
   test("a lost graphics context is told until it is back", async () => {
     const { url } = await hostOf();
     const page = await joinAs(await profile(), url, "ada");

@@ -31,6 +31,11 @@ export class Identity {
     return this.#seat?.name ?? readStored(NAME_KEY) ?? "";
   }
 
+  /** Another page has taken this one's seat, which was free while this one was away. */
+  get hasLostSeat(): boolean {
+    return readSeats().some(({ token, page }) => token === this.#seat?.token && page !== this.#page);
+  }
+
   /** `others` are the tokens of the browser's other players. */
   async tokensFor(name: string): Promise<{ token: string; others: string[] }> {
     writeStored(NAME_KEY, name);

@@ -65,7 +65,7 @@ async function main(): Promise<void> {
   if (!name) void lookAhead(door, password);
   let credentials = name ? { name, password } : await door.ask(identity.lastName);
   for (;;) {
-    await play(game, door, wayBack, { ...credentials, ...(await identity.tokensFor(credentials.name)), ticket });
+    await play(game, door, wayBack, identity, { ...credentials, ticket });
     credentials = await door.ask(credentials.name);
   }
 }
@@ -112,9 +112,11 @@ async function play(
   game: Game,
   door: Door,
   wayBack: WayBack | undefined,
-  player: Omit<Joiner, "address">,
+  identity: Identity,
+  player: Omit<Joiner, "address" | "token" | "others">,
 ): Promise<void> {
-  const joiner = { ...player, address: location.href, stallMs: DOWNLOAD_STALL_MS };
+  const tokens = await identity.tokensFor(player.name);
+  const joiner = { ...player, ...tokens, address: location.href, stallMs: DOWNLOAD_STALL_MS };
   let entering = false;
   door.setStatus("Joining…");
   const refusal = await stayJoined(joiner, {
@@ -140,7 +142,9 @@ async function play(
     },
     async ready() {
       await wayBack?.staying;
-      return whenShown();
+      const visit = await whenShown();
+      if (identity.hasLostSeat) Object.assign(joiner, await identity.tokensFor(player.name));
+      return visit;
     },
     lost(error) {
       game.setConnection(null);
