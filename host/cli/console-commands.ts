@@ -162,8 +162,9 @@ function whoAndWhy({ hosting }: Desk, text: string, verb: string): [who: string,
   const isExact = quoted !== undefined || isPlayerId(word) || isAddressRange(word);
   const here = isExact ? [] : hosting.listener.players().filter(({ name }) => begins(name));
   // The rest of the name of a player who has just left must not pass for a reason to ban another.
-  const isLonger = (name: string): boolean => here.every((player) => name.length > player.name.length);
-  const gone = isExact ? [] : hosting.listener.departed().filter(({ name }) => begins(name) && isLonger(name));
+  const isRival = (name: string): boolean =>
+    here.every((player) => name.length > player.name.length || (verb === "ban" && name.length === player.name.length));
+  const gone = isExact ? [] : hosting.listener.departed().filter(({ name }) => begins(name) && isRival(name));
   const meant = [...here, ...gone];
   if (meant.length > 1) {
     const choices = meant

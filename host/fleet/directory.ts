@@ -18,7 +18,7 @@ export interface NodeRecord {
   readonly publicKey: string;
   /** With the saved worlds that it knows of and does not hold. */
   readonly kinds: Readonly<Record<string, Description>>;
-  /** These three are as in `WorldFiles`. */
+  /** Ids of saved worlds: those that it may open, those that have a file on some node, and those that it could make. */
   readonly held: readonly string[];
   readonly made: readonly string[];
   readonly makeable: readonly string[];

@@ -63,7 +63,6 @@ export class HostedRoom {
     this.#guard = guard;
     this.#services = services;
     this.#seats = new Seats({
-      room: id,
       seats: kind.network.maxPlayers,
       keepMs: kind.fleet.seatSeconds * 1000,
       seatsAt: (address) => guard.playersAllowedAt(address),
@@ -82,15 +81,20 @@ export class HostedRoom {
     return this.entrance?.gate.joined.size ?? 0;
   }
 
+  get hasStarted(): boolean {
+    return this.#hosting !== undefined;
+  }
+
   get isClosing(): boolean {
     return this.#isClosing;
   }
 
   /** Who is in it, and who has a place. */
-  get occupancy(): Pick<ListedRoom, "players" | "names" | "taken" | "claims"> {
+  get occupancy(): Pick<ListedRoom, "players" | "names" | "taken" | "claims" | "salt"> {
     const shown = this.kind.description.locked ? [] : [...(this.entrance?.gate.joined.values() ?? [])];
     const names = shown.slice(0, NAMES_LISTED).map(({ seat }) => seat?.name ?? "");
-    return { players: this.players, names, taken: this.#seats.taken, claims: this.#seats.claims };
+    const { taken, claims, salt } = this.#seats;
+    return { players: this.players, names, taken, claims, salt };
   }
 
   /** Waits for its start. Rejects with a `Refused`. */

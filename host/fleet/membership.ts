@@ -52,11 +52,11 @@ export class Membership {
       if (!(await colyseus.matchMaker.healthCheckProcessId(other.id))) continue;
       throw new Error(`Another node of this fleet has the address ${address}. Give each its own --public-url.`);
     }
-    // A world whose file has been taken from this node is free to be held by another.
-    for (const [world, holder] of Object.entries(pins)) {
-      if (holder === address && !rooms.worlds.held.has(world)) await backend.presence.hdel(WORLDS_KEY, world);
-    }
-    await this.#claimWorlds();
+    // A world whose file has been taken from this node is free to be held by another, but not to be made again.
+    const moved = Object.keys(pins).filter((world) => pins[world] === address && !rooms.worlds.held.has(world));
+    rooms.worlds.review((world) => moved.includes(world));
+    for (const world of moved) await backend.presence.hdel(WORLDS_KEY, world);
+    await this.#pinWorlds();
     await this.publish();
     let isBeating = false;
     this.#timer = setInterval(async () => {
@@ -71,6 +71,7 @@ export class Membership {
   async leave(): Promise<void> {
     clearInterval(this.#timer);
     this.#hasLeft = true;
+    await this.#unpinUnmade();
     await this.#member.backend.presence.hdel(NODES_KEY, this.id);
   }
 
@@ -98,7 +99,7 @@ export class Membership {
   }
 
   /** Takes a world that no node has made, unless another node has just been quicker. */
-  async claimNewWorld(world: string): Promise<void> {
+  async pinNewWorld(world: string): Promise<void> {
     const { backend, rooms, address } = this.#member;
     if ((await backend.claim(WORLDS_KEY, world, address)) === address) rooms.worlds.held.add(world);
   }
@@ -132,7 +133,8 @@ export class Membership {
   async #beat(): Promise<void> {
     const { colyseus, backend, rooms } = this.#member;
     const { matchMaker } = colyseus;
-    await this.#claimWorlds();
+    await this.#unpinUnmade();
+    await this.#pinWorlds();
     const directory = await this.read();
     rooms.worlds.review((id) => isMade(directory, id));
     await this.publish();
@@ -152,8 +154,16 @@ export class Membership {
     }
   }
 
+  /** A pin stands for a file, so one whose first session made none is given up. */
+  async #unpinUnmade(): Promise<void> {
+    const { backend, rooms } = this.#member;
+    for (const world of rooms.worlds.makeable) {
+      if (!rooms.byId.has(world) && rooms.worlds.held.delete(world)) await backend.presence.hdel(WORLDS_KEY, world);
+    }
+  }
+
   /** A node that once finds a world pinned elsewhere has only a copy, and does not try again when Redis forgets. */
-  async #claimWorlds(): Promise<void> {
+  async #pinWorlds(): Promise<void> {
     const { backend, rooms, address, log } = this.#member;
     for (const world of rooms.worlds.held) {
       const holder = await backend.claim(WORLDS_KEY, world, address);
@@ -177,7 +187,7 @@ export class Membership {
       made: [...rooms.worlds.made],
       makeable: rooms.worlds.makeable,
       rooms: rooms.byId.size,
-      free: plan.fleet.maxRooms - rooms.passing,
+      free: plan.fleet.maxRooms - rooms.unsavedCount,
       players: rooms.players,
       draining: rooms.isDraining,
     };

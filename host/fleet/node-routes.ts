@@ -20,11 +20,11 @@ import {
 } from "../server/routes.ts";
 import { Route } from "../wire/handshake.ts";
 import { LobbyRoute } from "../wire/lobby.ts";
-import { handoverPage } from "./handover-route.ts";
 import type { RoomServices } from "./hosted-room.ts";
 import type { Matchmaking } from "./matchmaking.ts";
 import { Refused, roomIsGone, worldIsBusy } from "./refused.ts";
 import type { Caller, Rooms } from "./rooms.ts";
+import { tokenSyncPage } from "./token-sync-route.ts";
 
 export interface NodeParts extends Probes, Pick<RoomServices, "pageFile" | "log"> {
   readonly rooms: Rooms;
@@ -67,7 +67,7 @@ export function routeNode(server: Server, parts: NodeParts): void {
     if (!["GET", "HEAD", "POST"].includes(request.method ?? "")) {
       return plain(405, "Only GET and POST are served.", { allow: "GET, HEAD, POST", connection: "close" });
     }
-    if (path === LobbyRoute.handover) return handoverPage(request, nodes());
+    if (path === LobbyRoute.tokenSync) return tokenSyncPage(request, nodes());
     const [, room, rest = ""] = IN_ROOM.exec(path) ?? [];
     if (request.method === "POST") {
       const caller = callerOf(request);
@@ -102,6 +102,8 @@ export function routeNode(server: Server, parts: NodeParts): void {
     if (!rooms.isWorld(id)) throw roomIsGone();
     const file = await parts.pageFile(rest.slice(1));
     if (file) return serve(request, file);
+    // Only a peer that is about to join asks for the offer. A crawler must not open a world, nor decide where it is made.
+    if (rest !== Route.offer) throw worldIsBusy();
     await fleetFor(request, "GET").openWorld(id, callerOf(request));
     return undefined;
   }
@@ -113,16 +115,16 @@ export function routeNode(server: Server, parts: NodeParts): void {
       return url && url + query;
     } catch (error) {
       if (!(error instanceof Refused)) throw error;
-      return `../../${query}#closed=${id}`;
+      return `../../${query}${error.status === 410 || rooms.isWorld(id) ? `#closed=${id}` : ""}`;
     }
   }
 
   /** Only the fleet's own pages may post a browser's players, and a browser always says whose page posts. */
   function checkSite(request: IncomingMessage, path: string): Denial | undefined {
-    if (path !== LobbyRoute.handover || request.method !== "POST") return guard.checkSite(request);
+    if (path !== LobbyRoute.tokenSync || request.method !== "POST") return guard.checkSite(request);
     const { origin, ...headers } = request.headers;
     if (nodes().some((node) => new URL(node).origin === origin)) return guard.checkSite({ headers });
-    return { status: 403, reason: "Only a node of this fleet can hand a player over. Go back, and join again." };
+    return { status: 403, reason: "Only a node of this fleet can pass a token on. Go back, and join again." };
   }
 
   /** A page may ask the other nodes whether they are up. */

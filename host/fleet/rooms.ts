@@ -11,6 +11,9 @@ export interface Caller {
   readonly password?: string | undefined;
 }
 
+/** Pages ask again every few seconds, and each start of a session costs two processes. */
+const RESTART_AFTER_MS = 30_000;
+
 /** This node's own rooms. They need nothing of the matchmaker, so they outlast it. */
 export class Rooms {
   readonly byId = new Map<string, HostedRoom>();
@@ -23,6 +26,8 @@ export class Rooms {
   readonly #plan: Plan;
   readonly #services: RoomServices;
   readonly #guards = new Map<string, Guard>();
+  /** When each saved world last failed to start, by `performance.now()`. */
+  readonly #failedAt = new Map<string, number>();
 
   /** Throws when a node that is alone has nowhere to keep a world. */
   constructor(plan: Plan, services: RoomServices, { isAlone }: { readonly isAlone: boolean }) {
@@ -45,7 +50,7 @@ export class Rooms {
   }
 
   /** Those that count against `max_rooms`. A world does not, or strangers' rooms could keep it shut. */
-  get passing(): number {
+  get unsavedCount(): number {
     return [...this.byId.values()].filter(({ kind }) => !kind.description.saved).length;
   }
 
@@ -64,6 +69,9 @@ export class Rooms {
     if (!kind || !guard) throw new Refused(503, "That kind of session is not on offer now.");
     if (this.isDraining) throw new Refused(503, "Its node is shutting down. Try again in a minute.");
     checkCaller(guard, address, password);
+    if (performance.now() < (this.#failedAt.get(kindId) ?? -Infinity) + RESTART_AFTER_MS) {
+      throw new Refused(503, "That world could not be started just now. Whoever runs the fleet finds why in its log.");
+    }
     return { kind, guard };
   }
 
@@ -71,7 +79,7 @@ export class Rooms {
   open(kindId: string, caller: Caller): HostedRoom {
     const { kind, guard } = this.checkOrder(kindId, caller);
     if (kind.description.saved) this.#checkWorld(kind.id);
-    else if (this.passing >= this.#plan.fleet.maxRooms) throw new Refused(503, ALL_BUSY);
+    else if (this.unsavedCount >= this.#plan.fleet.maxRooms) throw new Refused(503, ALL_BUSY);
 
     const id = kind.description.saved ? kind.id : `${kind.id}-${randomBytes(4).toString("hex")}`;
     const room = new HostedRoom(id, kind, guard, this.#services);
@@ -79,6 +87,7 @@ export class Rooms {
     void room.closed.then((error) => {
       this.byId.delete(id);
       this.worlds.review();
+      if (kind.description.saved && !room.hasStarted) this.#failedAt.set(id, performance.now());
       if (error && this.isDraining && kind.description.saved) this.hasLostWorld = true;
     });
     return room;

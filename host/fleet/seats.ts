@@ -5,14 +5,13 @@ import { claimOf } from "../wire/lobby.ts";
 import { Refused } from "./refused.ts";
 
 export interface SeatLimits {
-  readonly room: string;
   readonly seats: number;
   /** How long a ticket is good, and a seat is held. */
   readonly keepMs: number;
   seatsAt(address: string): number;
 }
 
-interface Place {
+interface Reservation {
   /** As `placeOf` gives it. */
   readonly from: string;
   /** Infinity while the player is connected. */
@@ -23,11 +22,14 @@ interface Place {
 
 /** A room's places. A ticket takes one as a player does, so that whoever has one gets in. */
 export class Seats implements Seating {
+  /** As in a `ListedRoom`. */
+  readonly salt = randomBytes(9).toString("base64url");
+
   readonly #limits: SeatLimits;
   readonly #now: () => number;
-  readonly #tickets = new Map<string, Place>();
+  readonly #tickets = new Map<string, Reservation>();
   /** By player id. */
-  readonly #seats = new Map<string, Place>();
+  readonly #seats = new Map<string, Reservation>();
 
   constructor(limits: SeatLimits, now: () => number = () => performance.now()) {
     this.#limits = limits;
@@ -57,7 +59,7 @@ export class Seats implements Seating {
       throw new Refused(409, `Your address has its share of places here (max_players_per_address is ${most}).`);
     }
     const ticket = randomBytes(18).toString("base64url");
-    const claims = [claimOf(this.#limits.room, ticket)];
+    const claims = [claimOf(this.salt, ticket)];
     this.#tickets.set(ticket, { from, claims, until: this.#now() + this.#limits.keepMs });
     return ticket;
   }
@@ -66,7 +68,7 @@ export class Seats implements Seating {
     this.#places();
     if (!this.#tickets.delete(ticket) && !this.#seats.has(id)) return false;
     // The ticket's too, since a lobby at another origin may know that and not the token.
-    const claims = [token, ticket].filter(Boolean).map((secret) => claimOf(this.#limits.room, secret));
+    const claims = [token, ticket].filter(Boolean).map((secret) => claimOf(this.salt, secret));
     this.#seats.set(id, { from: placeOf(address), claims, until: Infinity });
     return true;
   }
@@ -81,7 +83,7 @@ export class Seats implements Seating {
   }
 
   /** Forgets those that have run out. */
-  #places(): Place[] {
+  #places(): Reservation[] {
     const now = this.#now();
     for (const places of [this.#tickets, this.#seats]) {
       for (const [key, { until }] of places) if (until <= now) places.delete(key);

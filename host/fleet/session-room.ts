@@ -44,7 +44,7 @@ export function defineSessionRoom({ colyseus, rooms, key, log }: Member, members
         if (rooms.worlds.makeable.includes(kind)) {
           // Whoever could not come in must not decide where the world is kept.
           rooms.checkOrder(kind, caller);
-          await membership.claimNewWorld(kind);
+          await membership.pinNewWorld(kind);
         }
         this.#room = rooms.open(kind, caller);
         membership.list(this, this.#room, creator);

@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { plainText } from "../formats/plain-text.ts";
 import { isWritable } from "../saves/default-save.ts";
@@ -79,7 +79,7 @@ export class WorldFiles {
   }
 
   #hasFile(id: string): boolean {
-    return existsSync(this.#saves.get(id) ?? "");
+    return statSync(this.#saves.get(id) ?? "", { throwIfNoEntry: false })?.isFile() ?? false;
   }
 }
 

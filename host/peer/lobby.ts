@@ -22,17 +22,12 @@ export async function fetchLobby(lobby: HostAccess): Promise<Lobby> {
     throw new JoinRefused(MALFORMED);
   }
   const listed = body as unknown as Lobby;
-  // A lobby may list no more of a room's places than its players.
-  const whole = ({ players, taken = players, claims = [], endsIn = null, ...room }: ListedRoom): ListedRoom => ({
-    ...{ ...room, players, taken, claims, endsIn },
-    url: wholeAddress(room.url, lobby),
-  });
-  return { ...listed, rooms: listed.rooms.map(whole) };
+  return { ...listed, rooms: listed.rooms.map((room) => ({ ...room, url: wholeAddress(room.url, lobby) })) };
 }
 
 /** Whether one of these tickets and tokens has a place in the room. */
-export function hasPlace({ id, claims }: ListedRoom, secrets: readonly string[]): boolean {
-  return secrets.some((secret) => claims.includes(claimOf(id, secret)));
+export function hasPlace({ salt, claims }: ListedRoom, secrets: readonly string[]): boolean {
+  return secrets.some((secret) => claims.includes(claimOf(salt, secret)));
 }
 
 export function enterRoom(lobby: HostAccess, room: string): Promise<Pass> {

@@ -17,7 +17,7 @@ export function removePath(path: string): void {
 }
 
 /** What Windows answers while a virus scanner, or a process that is ending, still has a file open. */
-const PASSING_FAULTS = ["EBUSY", "EMFILE", "ENFILE", "ENOTEMPTY", "EPERM"];
+const TRANSIENT_FAULTS = ["EBUSY", "EMFILE", "ENFILE", "ENOTEMPTY", "EPERM"];
 const RETRY_MS = 100;
 
 /** `removePath` for cleaning up. It never throws, since that would hide the result or the error of the work itself. */
@@ -27,7 +27,7 @@ export function tryRemovePath(path: string, { maxRetries = 0 } = {}): void {
       removePath(path);
       return;
     } catch (error) {
-      if (retries >= maxRetries || !PASSING_FAULTS.includes((error as NodeJS.ErrnoException).code ?? "")) return;
+      if (retries >= maxRetries || !TRANSIENT_FAULTS.includes((error as NodeJS.ErrnoException).code ?? "")) return;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS * (retries + 1));
     }
   }

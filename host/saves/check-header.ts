@@ -1,6 +1,6 @@
 import { accessSync, closeSync, constants, lstatSync, openSync, readSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { DamagedSaveError, damaged, OR_FRESH, SaveError } from "./save-error.ts";
+import { DamagedSaveError, damaged, SaveError } from "./save-error.ts";
 
 /** SQLite's `application_id`: "MYRD". */
 export const APPLICATION_ID = 0x4d595244;
@@ -41,7 +41,7 @@ export function checkHeader(file: string): boolean {
   const isSqlite = header.toString("latin1", 0, HEADER.magic.length) === HEADER.magic;
   if (isSqlite && stats.size < HEADER.bytes) throw damaged(file, "it is cut short");
   const refusal = "It was left as it is. Give --save another file.";
-  if (!isSqlite) throw new DamagedSaveError(`${file} is not a Modyard save, or is damaged. ${refusal} ${OR_FRESH}`);
+  if (!isSqlite) throw new DamagedSaveError(`${file} is not a Modyard save, or is damaged. ${refusal}`);
   if (header.readUInt32BE(HEADER.applicationAt) !== APPLICATION_ID)
     throw new SaveError(`${file} is an SQLite database, but not a Modyard save. ${refusal}`);
   const version = header.readUInt32BE(HEADER.versionAt);

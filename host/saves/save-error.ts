@@ -6,11 +6,9 @@ export class SaveError extends Error {
 /** No version of Modyard can read the file as it is. */
 export class DamagedSaveError extends SaveError {}
 
-export const OR_FRESH = "To move it to a backup and begin anew, add --fresh.";
-
 export function damaged(file: string, how: string): SaveError {
   return new DamagedSaveError(
-    `The save ${file} is damaged: ${how}. It was left as it is. Put a backup in its place, or give --save another file. ${OR_FRESH}`,
+    `The save ${file} is damaged: ${how}. It was left as it is. Put a backup in its place, or give --save another file.`,
   );
 }
 

@@ -39,8 +39,8 @@ export interface GateOptions {
 export class Gate {
   /** By player id, in the order in which they joined. */
   readonly joined = new Map<string, Visitor>();
-  /** The names of the last players to have left, by id. */
-  readonly departed = new Map<string, string>();
+  /** The last players to have left, by id. */
+  readonly departed = new Map<string, { readonly name: string; readonly address: string }>();
 
   readonly #session: Session;
   readonly #guard: Guard;
@@ -102,7 +102,7 @@ export class Gate {
       greeted: (hello) => this.#greet(visitor, hello),
       gone: (fault) => {
         const { seat } = visitor;
-        if (seat) this.#depart(seat);
+        if (seat) this.#depart(seat, address);
         if (fault) this.#guard.warn(seat ? `${seat.name} was dropped` : `A peer at ${address} was refused`, fault);
         else if (seat && this.#logsJoins) this.#session.log("info", `${seat.name} left.`);
       },
@@ -115,9 +115,9 @@ export class Gate {
     });
   }
 
-  #depart({ id, name }: Seat): void {
+  #depart({ id, name }: Seat, address: string): void {
     this.joined.delete(id);
-    this.departed.set(id, name);
+    this.departed.set(id, { name, address });
     const [oldest = id] = this.departed.keys();
     if (this.departed.size > MAX_DEPARTED) this.departed.delete(oldest);
   }

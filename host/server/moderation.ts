@@ -18,10 +18,10 @@ export interface Moderation {
   /** In the order in which they joined. */
   players(): JoinedPlayer[];
   /** The last players to have left. */
-  departed(): Omit<JoinedPlayer, "address">[];
+  departed(): JoinedPlayer[];
   /** `who` is a joined player's id or name. She may come back. */
   kick(who: string, reason?: string): JoinedPlayer;
-  /** `who` is a joined player's id or name, which bans their address too; a departed player's name; or any id, address or range. */
+  /** `who` is a joined or departed player's id or name, which bans their address too; or any other id, address or range. */
   ban(who: string, reason?: string): Ban;
   /** Lifts each ban that has this id, name or address, and gives them. */
   unban(who: string): Ban[];
@@ -31,7 +31,7 @@ export interface Moderation {
 export function createModeration({ joined, departed }: Gate, guard: Guard): Moderation {
   const players = (): JoinedPlayer[] =>
     [...joined].map(([id, { seat, address }]) => ({ id, name: seat?.name ?? "", address }));
-  const gone = () => [...departed].map(([id, name]) => ({ id, name }));
+  const gone = (): JoinedPlayer[] => [...departed].map(([id, player]) => ({ id, ...player }));
 
   // An id or an address is never taken for a name, or a player could shield herself by being called another's.
   function find<Player extends { id: string; name: string }>(who: string, among: Player[]): Player | undefined {
@@ -42,7 +42,7 @@ export function createModeration({ joined, departed }: Gate, guard: Guard): Mode
   }
 
   function describe(who: string): Ban {
-    const player = find(who, players());
+    const player = find(who, [...players(), ...gone()]);
     if (player) {
       const { id, name, address } = player;
       // These addresses are everyone's who comes through a tunnel or a proxy, and the host's own.
@@ -50,8 +50,6 @@ export function createModeration({ joined, departed }: Gate, guard: Guard): Mode
       return { id, name, ...(!isShared && { address: placeOf(address) }) };
     }
     if (isAddressRange(who)) return { address: who };
-    const left = find(who, gone());
-    if (left) return left;
     if (isPlayerId(who)) return { id: who };
     throw new Error(`Nobody here is called ${shown(who)}. Give a player's name, an id, or an IP address.`);
   }

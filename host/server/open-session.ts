@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { plainText } from "../formats/plain-text.ts";
 import { moveToBackup } from "../saves/backups.ts";
-import { DamagedSaveError } from "../saves/save-error.ts";
+import { DamagedSaveError, SaveError } from "../saves/save-error.ts";
 import { Session, type SessionOptions } from "./session.ts";
 
 /** As `Session.open`, but with `fresh` a damaged save is moved to a backup, and does not stop the start. */
@@ -9,7 +9,8 @@ export async function openSession(options: SessionOptions): Promise<Session> {
   try {
     return await Session.open(options);
   } catch (error) {
-    if (!(error instanceof DamagedSaveError && options.fresh && options.save)) throw error;
+    if (!(error instanceof DamagedSaveError && options.save)) throw error;
+    if (!options.fresh) throw new SaveError(`${error.message} To move it to a backup and begin anew, add --fresh.`);
     const backup = moveToBackup(resolve(options.save));
     const message = plainText(`The world begins anew. The save could not be read, so it was moved to ${backup}`);
     options.onLog({ mod: "", level: "warn", message, tick: 0 });

@@ -3,7 +3,7 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 
-export const LOBBY_VERSION = 1;
+export const LOBBY_VERSION = 2;
 
 export const LobbyRoute = {
   list: "/lobby.json",
@@ -13,8 +13,8 @@ export const LobbyRoute = {
   kinds: "/kinds/",
   /** Answers `{ nodes }`, the addresses of the nodes that were last known to be up. It needs no Redis. */
   nodes: "/nodes.json",
-  /** A page that holds a `HandoverStop`. */
-  handover: "/handover",
+  /** A page that holds a `TokenSyncPage`. */
+  tokenSync: "/token-sync",
 } as const;
 
 export interface Lobby {
@@ -52,6 +52,8 @@ export interface ListedRoom extends Description {
   readonly taken: number;
   /** The `claimOf` each ticket and token that has one of those places. */
   readonly claims: readonly string[];
+  /** New for each session, so that claims do not show who comes back to a saved world. */
+  readonly salt: string;
   /** The seconds until it ends, while its node drains. It gives no tickets then. */
   readonly endsIn: number | null;
 }
@@ -64,14 +66,14 @@ export interface Pass {
   readonly ticket: string;
 }
 
-export interface HandoverStop {
+export interface TokenSyncPage {
   /** As in `LobbyRoute.nodes`. */
   readonly nodes: readonly string[];
   /** What a page of one of them has posted here. */
   readonly message: string | null;
 }
 
-/** By this, whoever has a ticket or a token finds its place in the list. It tells others nothing, and differs by room. */
-export function claimOf(room: string, secret: string): string {
-  return bytesToHex(sha256(utf8ToBytes(`${room}\n${secret}`))).slice(0, 10);
+/** By this, whoever has a ticket or a token finds its place in the list. */
+export function claimOf(salt: string, secret: string): string {
+  return bytesToHex(sha256(utf8ToBytes(`${salt}\n${secret}`))).slice(0, 10);
 }

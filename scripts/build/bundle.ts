@@ -7,10 +7,10 @@ import {
   BUILDER_ENTRY,
   type Entries,
   guestEntries,
-  HANDOVER_ENTRY,
   LOBBY_ENTRY,
   libraryEntries,
   programEntries,
+  TOKEN_SYNC_ENTRY,
   webEntries,
 } from "./entries.ts";
 import { collectNotices } from "./notices.ts";
@@ -68,7 +68,7 @@ export async function bundleAll(): Promise<Output[]> {
     forProgram("simd-simulation", programEntries.simulation as string, simd.plugin),
     forBrowser(webEntries, "dist/web"),
     forBrowser({ builder: BUILDER_ENTRY }, "dist/builder"),
-    forBrowser({ lobby: LOBBY_ENTRY, handover: HANDOVER_ENTRY }, "dist/lobby"),
+    forBrowser({ lobby: LOBBY_ENTRY, "token-sync": TOKEN_SYNC_ENTRY }, "dist/lobby"),
   ];
   const results = await Promise.all(
     jobs.map((job) =>

@@ -29,6 +29,6 @@ export const BUILDER_ENTRY = "host/web/builder/main.ts";
 
 /** Into dist/lobby/, for a fleet's nodes. */
 export const LOBBY_ENTRY = "host/web/lobby/main.ts";
-export const HANDOVER_ENTRY = "host/web/lobby/handover.ts";
+export const TOKEN_SYNC_ENTRY = "host/web/lobby/token-sync.ts";
 
 export type Entries = Readonly<Record<string, string>>;

@@ -86,7 +86,9 @@ test("the name of a player who has left is not taken for another's name and a re
   await answer("kick bob stone", /Bob Stone has left already/);
   await answer("ban bob stone rude", new RegExp(`Banned Bob Stone ${bob.playerId} \\(rude\\)`));
   await answer('ban "Ada Lovelace"', new RegExp(`Banned Ada Lovelace ${lovelace.playerId}`));
-  await answer("kick Ada", /Kicked Ada\./);
+  await answer("kick Ada", /Kicked Ada\..*Ada left/s);
+  const namesake = await NodePeer.join(url, { name: "Ada" });
+  await answer("ban Ada", new RegExp(`nothing was done.*${namesake.playerId}.*${ada.playerId}`));
 });
 
 test("a command refuses an argument that it has no use for", async () => {

@@ -71,7 +71,7 @@ test.each([
   await visit(workshop);
   const damaged = damage(readFileSync(file));
   writeFileSync(file, damaged);
-  expect((await visit(workshop)).status).toBe(1);
+  expect(await visit(workshop)).toEqual({ status: 1, output: expect.stringContaining("add --fresh") });
   expect(await outputOf(workshop, "--fresh")).toContain(`moved to ${file}.1.bak`);
   expect(readFileSync(`${file}.1.bak`).equals(damaged)).toBe(true);
   expect(await outputOf(workshop)).toContain("visit 2");

@@ -104,7 +104,7 @@ describeWithRedis("three nodes on one Redis", () => {
         ...{ id: roomOf(ada), kind: "arena", name: "Arena", url: ada.peer.url, locked: false, saved: false },
         ...{ map: "modyard:greybox/map/flat", mods: expect.arrayContaining(["ada:counter"]) },
         ...{ players: 2, maxPlayers: 3, names: [ada.peer.name, "<b>guest</b>"] },
-        ...{ taken: 2, claims: Array(4).fill(expect.any(String)), endsIn: null },
+        ...{ taken: 2, claims: Array(4).fill(expect.any(String)), salt: expect.any(String), endsIn: null },
       }),
     );
     const anyone = await bot(b.url, {});

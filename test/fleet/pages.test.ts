@@ -155,7 +155,7 @@ describeWithRedis("a fleet of two nodes", () => {
       await expect.poll(() => JSON.stringify(a.logs), PATIENCE).toContain("ada joined");
       expect(await page.evaluate("[history.length, sessionStorage.length]")).toEqual([entries + 1, 0]);
       const [{ token }] = JSON.parse(await page.evaluate(`localStorage["${SEATS}"]`));
-      const stops = asked.filter((url) => url.endsWith("/handover")).length;
+      const stops = asked.filter((url) => url.endsWith("/token-sync")).length;
 
       // The second node has the player already, and does not need the first.
       await a.signal("SIGKILL");
@@ -164,7 +164,7 @@ describeWithRedis("a fleet of two nodes", () => {
       for (const { logs } of [a, b]) {
         await expect.poll(() => JSON.stringify(logs), PATIENCE).toContain(`with the id ${playerIdOf(token)}`);
       }
-      expect(asked.filter((url) => url.endsWith("/handover"))).toHaveLength(stops);
+      expect(asked.filter((url) => url.endsWith("/token-sync"))).toHaveLength(stops);
       expect(JSON.stringify([asked, a.logs, b.logs, traffic()])).not.toContain(token);
     }, 240_000);
 
@@ -209,7 +209,7 @@ describeWithRedis("a fleet of two nodes", () => {
       const page = await newPage(/status of 40[34]/);
       async function post(trip: object) {
         await page.evaluate(
-          `document.body.innerHTML = '<form method="post" action="${a.url}handover"><input name="message"><button>'`,
+          `document.body.innerHTML = '<form method="post" action="${a.url}token-sync"><input name="message"><button>'`,
         );
         await page.fill("input", JSON.stringify({ route: [], waiting: [], ...trip }));
         await page.click("button");
@@ -224,7 +224,7 @@ describeWithRedis("a fleet of two nodes", () => {
       await page.goto(`${b.url}nodes.json`);
       await post({ home: elsewhere, ahead: [elsewhere], seats: [] });
       await page.waitForURL(a.url);
-      expect(received.filter((line) => line.includes("handover"))).toEqual([]);
+      expect(received.filter((line) => line.includes("token-sync"))).toEqual([]);
     }, 240_000);
   });
 });

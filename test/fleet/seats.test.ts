@@ -3,7 +3,7 @@ import { Seats } from "../../host/fleet/seats.ts";
 
 function seatsFor(seats: number, perAddress = Infinity) {
   const clock = { now: 0 };
-  return { clock, seats: new Seats({ room: "duel", seats, keepMs: 1000, seatsAt: () => perAddress }, () => clock.now) };
+  return { clock, seats: new Seats({ seats, keepMs: 1000, seatsAt: () => perAddress }, () => clock.now) };
 }
 
 test("a ticket that is not shown in time is worthless, and its place is free again", () => {
@@ -35,6 +35,14 @@ test("one who has a seat and shows a ticket too takes one place", () => {
   const { seats } = seatsFor(2);
   for (let round = 0; round < 3; round++) seats.admit("ada", "192.0.2.1", seats.issue("192.0.2.1"));
   expect(seats.taken).toBe(1);
+});
+
+test("a token's claim is another in each session, so the list does not show who comes back", () => {
+  const claims = [seatsFor(1), seatsFor(1)].flatMap(({ seats }) => {
+    seats.admit("ada", "192.0.2.1", seats.issue("192.0.2.1"), "a-token");
+    return seats.claims;
+  });
+  expect(new Set(claims).size).toBe(4);
 });
 
 test("tickets and held seats count against an address, which is a whole IPv6 /64", () => {

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { WebSocket } from "ws";
@@ -55,6 +55,27 @@ describeWithRedis("two nodes", () => {
     await start(holder);
     await (await joinSession(first.url)).leave();
     await expect(joinSession(`${node.url}rooms/home/`)).rejects.toThrow(`Join it at ${first.url}`);
+  }, 120_000);
+
+  test("a node that comes back without its world's folder does not make the world again", async () => {
+    const { a, b, folder, start } = await twoNodes({ "home.toml": HOME });
+    await (await joinSession(`${a.url}rooms/home/`)).leave();
+    await Promise.all([a.signal("SIGINT"), b.signal("SIGINT")]);
+    for (const file of ["home.db", "home.db.made"]) rmSync(join(folder, "a", file));
+    expect((await (await start("a")).post("kinds/home")).reason).toContain("No node that is up");
+    expect(existsSync(join(folder, "a", "home.db"))).toBe(false);
+  }, 120_000);
+
+  test("a crawler opens no world, and one whose first session fails is not tried again at once, but made elsewhere", async () => {
+    const { a, b, folder } = await twoNodes({ "home.toml": HOME });
+    await a.ask("rooms/home/robots.txt");
+    expect((await a.lobby()).rooms).toEqual([]);
+
+    mkdirSync(join(folder, "a", "home.db"));
+    expect((await a.post("kinds/home")).status).not.toBe(200);
+    rmSync(join(folder, "a", "home.db"), { recursive: true });
+    await expect.poll(async () => (await a.post("kinds/home")).url, PATIENCE).toBe(`${b.url}rooms/home/`);
+    expect(["a", "b"].map((name) => existsSync(join(folder, name, "home.db")))).toEqual([false, true]);
   }, 120_000);
 
   test("a peer whose seat is kept gets it back through the lobby, though the session is full for others", async () => {

@@ -12,7 +12,7 @@ const REFRESH_MS = 2000;
 /** A ticket may have to wait for a large world to open. */
 const STALL_MS = { list: 5000, ticket: 90_000 } as const;
 /** Long enough to read a refusal that may no longer hold. */
-const PASSING_MS = 6000;
+const TRANSIENT_MS = 6000;
 const address = new URL("./", location.href).href;
 const nodes = new Nodes(address);
 
@@ -70,9 +70,9 @@ function explainClosed({ kinds }: Lobby, id: string): void {
   else if (world.unavailable) refuse(`${world.name} cannot be opened now. ${world.unavailable}`, true);
 }
 
-function refuse(text: string | null, isPassing = false): void {
+function refuse(text: string | null, isTransient = false): void {
   show("refusal", text);
-  refusalEndsAt = isPassing ? performance.now() + PASSING_MS : Infinity;
+  refusalEndsAt = isTransient ? performance.now() + TRANSIENT_MS : Infinity;
 }
 
 function draw({ rooms, kinds }: Lobby): void {

@@ -30,7 +30,7 @@ export class Nodes {
     if (isRecord(body) && Array.isArray(body.nodes)) this.all = body.nodes.filter((each) => /^https?:\/\//.test(each));
   }
 
-  /** A lobby that is up and staying, and for choice this page's own. */
+  /** A lobby that is up and not draining. This page's own comes first. */
   async findLobby(): Promise<string | undefined> {
     const asked = [...new Set([this.own, ...this.#askable])];
     const states = await Promise.all(asked.map(healthOf));

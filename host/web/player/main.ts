@@ -3,7 +3,7 @@ import { lobbyOf } from "../../peer/lobby.ts";
 import { BrowserStore } from "../content/browser-store.ts";
 import { Library } from "../content/library.ts";
 import type { DevTools } from "../dev/dev-tools.ts";
-import { leaveForHandover } from "../lobby/handover-trip.ts";
+import { beginTokenSync } from "../lobby/begin-token-sync.ts";
 import { Nodes } from "../lobby/nodes.ts";
 import { showWarning } from "../ui/alerts.ts";
 import { byId } from "../ui/dom.ts";
@@ -13,9 +13,9 @@ import { Stage } from "../view/stage.ts";
 import { Game } from "./game.ts";
 import { Identity } from "./identity.ts";
 import { type Joiner, stayJoined } from "./link.ts";
+import { LobbyLinks } from "./lobby-links.ts";
 import { watchPresence } from "./page-presence.ts";
 import { snapshotOf } from "./snapshot.ts";
-import { WayBack } from "./way-back.ts";
 
 /** Without a GPU, every frame takes the processor from a host that may be on the same machine. */
 const SOFTWARE_FRAME_MS = 45;
@@ -32,8 +32,8 @@ async function main(): Promise<void> {
   const door = new Door();
   const lobby = lobbyOf(new URL(location.href));
   const nodes = lobby && new Nodes(lobby.href);
-  const wayBack = nodes && new WayBack(nodes);
-  if (nodes && (await leaveForHandover(nodes))) return;
+  const lobbyLinks = nodes && new LobbyLinks(nodes);
+  if (nodes && (await beginTokenSync(nodes))) return;
   const ticket = takeTicket();
   const password = takePassword(ticket);
   door.setPassword(password);
@@ -65,7 +65,7 @@ async function main(): Promise<void> {
   if (!name) void lookAhead(door, password);
   let credentials = name ? { name, password } : await door.ask(identity.lastName);
   for (;;) {
-    await play(game, door, wayBack, identity, { ...credentials, ticket });
+    await play(game, door, lobbyLinks, identity, { ...credentials, ticket });
     credentials = await door.ask(credentials.name);
   }
 }
@@ -111,7 +111,7 @@ async function lookAhead(door: Door, password: string): Promise<void> {
 async function play(
   game: Game,
   door: Door,
-  wayBack: WayBack | undefined,
+  lobbyLinks: LobbyLinks | undefined,
   identity: Identity,
   player: Omit<Joiner, "address" | "token" | "others">,
 ): Promise<void> {
@@ -127,7 +127,7 @@ async function play(
     },
     joined(connection) {
       game.setConnection(connection);
-      wayBack?.joined(connection);
+      lobbyLinks?.joined(connection);
     },
     packet(bytes) {
       game.mirror.apply(bytes);
@@ -137,18 +137,18 @@ async function play(
       if (!game.walker.prediction) game.loadPrediction().catch(warnOfNoPrediction);
     },
     notice(text, ending) {
-      if (ending && wayBack) void wayBack.countDown(ending);
+      if (ending && lobbyLinks) void lobbyLinks.countDown(ending);
       else showWarning(text);
     },
     async ready() {
-      await wayBack?.staying;
+      await lobbyLinks?.unlessLeaving;
       const visit = await whenShown();
       if (identity.hasLostSeat) Object.assign(joiner, await identity.tokensFor(player.name));
       return visit;
     },
     lost(error) {
       game.setConnection(null);
-      void wayBack?.lost();
+      void lobbyLinks?.lost();
       door.setStatus(`${error.message} Reconnecting…`);
     },
   });

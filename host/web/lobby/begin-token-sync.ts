@@ -1,14 +1,14 @@
-// Each node's origin has a localStorage of its own. To be one player on all of them, the tab visits each node's handover page
+// Each node's origin has a localStorage of its own. To be one player on all of them, the tab visits each node's token-sync page
 // once. A frame would not do, since browsers give a framed page other storage than it has by itself.
 import { LobbyRoute } from "../../wire/lobby.ts";
 import { readSeats, type Seat } from "../player/stored-seats.ts";
 import { readStoredStrings } from "../ui/storage.ts";
 import { healthOf, type Nodes } from "./nodes.ts";
 
-/** What each stop posts to the next. All addresses are of nodes' lobbies. */
-export interface Trip {
+/** What each node's page posts to the next. All addresses are of nodes' lobbies. */
+export interface Sync {
   readonly home: string;
-  /** Every node of the trip. */
+  /** Every node of the sync. */
   readonly route: readonly string[];
   readonly ahead: readonly string[];
   /** Those that were passed before any players were found, and must be visited again. */
@@ -17,35 +17,35 @@ export interface Trip {
 }
 
 /** Kept in the tab's sessionStorage at home, where no other site can put it or read it. */
-export interface Departure {
+export interface SyncStart {
   /** The game's page, to come back to. */
   readonly page: string;
-  readonly trip: Trip;
+  readonly sync: Sync;
 }
 
-export const DEPARTURE_KEY = "modyard.trip.v1";
+export const START_KEY = "modyard.token-sync.v1";
 /** In localStorage: the nodes at which this browser is known to have players. */
 export const VISITED_KEY = "modyard.nodes.v1";
 
-export function handoverAddress(node: string): string {
-  return new URL(`.${LobbyRoute.handover}`, node).href;
+export function tokenSyncAddress(node: string): string {
+  return new URL(`.${LobbyRoute.tokenSync}`, node).href;
 }
 
 /** Leaves for the nodes that the browser has not been to, if there are any. Resolves with false when it stays. */
-export async function leaveForHandover(nodes: Nodes): Promise<boolean> {
+export async function beginTokenSync(nodes: Nodes): Promise<boolean> {
   try {
-    // Whether the trip has ended or broken off, it is not begun again at once.
-    const isBack = sessionStorage.getItem(DEPARTURE_KEY) !== null;
-    sessionStorage.removeItem(DEPARTURE_KEY);
+    // Whether the sync has ended or broken off, it is not begun again at once.
+    const isBack = sessionStorage.getItem(START_KEY) !== null;
+    sessionStorage.removeItem(START_KEY);
     const ahead = isBack ? [] : await findUnvisited(nodes);
     if (ahead.length === 0) return false;
-    const trip = { home: nodes.own, route: [nodes.own, ...ahead], ahead, waiting: [], seats: [] };
-    sessionStorage.setItem(DEPARTURE_KEY, JSON.stringify({ page: location.href, trip } satisfies Departure));
+    const sync = { home: nodes.own, route: [nodes.own, ...ahead], ahead, waiting: [], seats: [] };
+    sessionStorage.setItem(START_KEY, JSON.stringify({ page: location.href, sync } satisfies SyncStart));
   } catch {
     // A browser that forbids storage has no players to share.
     return false;
   }
-  location.replace(handoverAddress(nodes.own));
+  location.replace(tokenSyncAddress(nodes.own));
   return true;
 }
 

@@ -8,7 +8,7 @@ const TICK_MS = 250;
 const LEAVING_MS = 10_000;
 
 /** In a fleet's game: the links to a lobby that is up, and the countdown of a node that is shutting down. */
-export class WayBack {
+export class LobbyLinks {
   readonly #nodes: Nodes;
   readonly #links = [...document.querySelectorAll<HTMLAnchorElement>("a.to-lobby")];
   #connection: Connection | undefined;
@@ -27,7 +27,7 @@ export class WayBack {
   }
 
   /** Resolves at once, unless the player is on the way out and must not be joined again. */
-  get staying(): Promise<unknown> {
+  get unlessLeaving(): Promise<unknown> {
     return this.#leaving;
   }
 

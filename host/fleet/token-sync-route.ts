@@ -1,22 +1,22 @@
 import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
 import { type Answer, pagePolicy } from "../server/routes.ts";
-import type { HandoverStop } from "../wire/lobby.ts";
+import type { TokenSyncPage } from "../wire/lobby.ts";
 import { Refused } from "./refused.ts";
 
 const MAX_FORM_BYTES = 32 * 1024;
 
 /**
- * The page by which a browser takes its players from node to node (web/lobby/handover.ts). What another node's page has
+ * The page by which a browser takes its players from node to node (web/lobby/token-sync.ts). What another node's page has
  * posted is given straight back to the browser, and is not kept. The caller has checked the request's origin.
  */
-export async function handoverPage(request: IncomingMessage, nodes: readonly string[]): Promise<Answer> {
+export async function tokenSyncPage(request: IncomingMessage, nodes: readonly string[]): Promise<Answer> {
   const isPosted = request.method === "POST";
   if (isPosted && !(Number(request.headers["content-length"]) <= MAX_FORM_BYTES)) {
-    throw new Refused(413, "That is more than a browser's players come to.");
+    throw new Refused(413, "The form is too large. Go back, and join again.");
   }
   const form = new URLSearchParams(isPosted ? await text(request).catch(() => "") : "");
-  const stop: HandoverStop = { nodes, message: form.get("message") };
+  const data: TokenSyncPage = { nodes, message: form.get("message") };
   const html = `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -24,8 +24,8 @@ export async function handoverPage(request: IncomingMessage, nodes: readonly str
 <title>Joining · Modyard</title>
 <link rel="icon" href="data:,">
 <link rel="stylesheet" href="page.css">
-<script type="module" src="handover.js"></script>
-<body data-stop="${encodeURIComponent(JSON.stringify(stop))}">
+<script type="module" src="token-sync.js"></script>
+<body data-sync="${encodeURIComponent(JSON.stringify(data))}">
 `;
   const headers = { "cache-control": "no-store", "content-security-policy": pagePolicy() };
   return { type: "text/html; charset=utf-8", body: Buffer.from(html), headers };
