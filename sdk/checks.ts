@@ -96,7 +96,8 @@ export function checkKeys<K extends string>(
     throw new TypeError(`${what} must be an object such as { ${keys[0]}: … }, not ${describe(value)}`);
   }
   for (const key in value) {
-    if (!keys.includes(key as K)) {
+    // An inherited key is a method, as when an AbortController stands for { signal }.
+    if (!keys.includes(key as K) && Object.hasOwn(value, key)) {
       throw new TypeError(`there is no key ${describe(key)} in ${what}; the keys are ${keys.join(", ")}`);
     }
   }

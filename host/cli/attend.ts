@@ -6,7 +6,8 @@ import { counted } from "./output.ts";
 import { renderProfile } from "./print-profile.ts";
 import type { Terminal } from "./terminal.ts";
 
-export const NOTHING_KEPT = "Nothing is kept when this session ends. To keep the world, add --save world.db.";
+export const NOTHING_KEPT =
+  "Nothing is kept when this session ends. To keep a world, start the session with --save FILE.";
 const PROFILE_EVERY_MS = 5000;
 
 export interface Attendance {

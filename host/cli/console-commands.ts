@@ -170,7 +170,9 @@ function whoAndWhy({ hosting }: Desk, text: string, verb: string): [who: string,
     const choices = meant
       .map(({ id, name }, at) => `${id} (${name}${at < here.length ? "" : ", who has left"})`)
       .join(", ");
-    throw new Error(`That could mean ${meant.length} players, so nothing was done. Give an id: ${choices}.`);
+    throw new Error(
+      `That could mean ${meant.length} players, so nothing was done. Put the name in double quotes, or give an id: ${choices}.`,
+    );
   }
   if (gone[0] && verb === "kick") throw new Error(`${gone[0].name} has left already.`);
   const [player] = meant;

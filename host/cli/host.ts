@@ -42,7 +42,11 @@ export function addHostCommand(program: Command): void {
   const command = withWatchFlags(hosting.option("--no-save", "keep nothing when the session ends"))
     .description("host a session, and print the address to open")
     .option("--ticks <n>", "run this many ticks as fast as possible, with no peers, and exit", integerFlag(0));
+  // Commander keeps only the last of a flag and its negation.
+  const saveFlags = new Set<string>();
+  for (const flag of ["save", "no-save"]) command.on(`option:${flag}`, () => saveFlags.add(flag));
   withJsonFlag(command).action(async ({ json, ticks, save, ...flags }: HostFlags) => {
+    if (saveFlags.size > 1) command.error("error: --save keeps the world and --no-save does not; leave one out");
     const options = { ...flags, save: save === false ? undefined : save };
     if (json && ticks === undefined)
       command.error("error: --json needs --ticks, since a hosted session does not end by itself");

@@ -73,12 +73,14 @@ export class Workshop {
     };
     const abandoned = this.#watch.abandoned.get(id);
     if (abandoned) return unread(abandoned);
-    const contents = folder.readText(MANIFEST, CONTENT_LIMITS.tomlBytes);
-    if ("code" in contents) return unread(diagnoseFile(file, contents));
     this.#watch.reading({ mod: id, file });
-    const manifestText = contents.text;
-    const manifest = readManifest(new SourceText(file, manifestText));
-    this.#watch.reading(null);
-    return { id, folder, manifest, manifestText, diagnostics: manifest.node.document.diagnostics };
+    try {
+      const contents = folder.readText(MANIFEST, CONTENT_LIMITS.tomlBytes);
+      if ("code" in contents) return unread(diagnoseFile(file, contents));
+      const manifest = readManifest(new SourceText(file, contents.text));
+      return { id, folder, manifest, manifestText: contents.text, diagnostics: manifest.node.document.diagnostics };
+    } finally {
+      this.#watch.reading(null);
+    }
   }
 }

@@ -78,7 +78,10 @@ export function chooseNodes(directory: Directory, kind: string): NodeRecord[] | 
 function chooseHolders(directory: Directory, world: string): NodeRecord[] | Refused {
   const { nodes, pins } = directory;
   if (Object.hasOwn(pins, world)) {
-    const holder = nodes.find(({ held, address }) => held.includes(world) && address === pins[world]);
+    // One that has just pinned a new world has yet to say that it holds it.
+    const holder = nodes.find(
+      (node) => node.address === pins[world] && [...node.held, ...node.makeable].includes(world),
+    );
     if (holder && !holder.draining) return [holder];
     const state = holder ? "shutting down" : "down";
     return new Refused(503, `The node that holds this world is ${state}. The world comes back with it.`);

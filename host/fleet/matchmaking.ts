@@ -11,6 +11,7 @@ import { defineSessionRoom, type Order, ROOM_TYPE, type TicketAnswer } from "./s
 
 const USUAL_ROOMS_PER_ADDRESS = 4;
 const WAIT_MS = { answer: 3000, start: 60_000 };
+const LISTING_TRIES = 30;
 const AWAY = "Matchmaking is down, because this node cannot reach Redis. Running sessions go on. Try again shortly.";
 
 type Listing = Directory["rooms"][number];
@@ -119,6 +120,7 @@ export class Matchmaking {
     const creator = isSaved ? "" : this.#checkCreator(directory, caller);
 
     let refusal: Refused | undefined;
+    let isBusy = false;
     for (const { id: node, publicKey } of nodes) {
       try {
         const order: Order = { node, kind, caller: this.#member.key.seal(publicKey, caller), creator };
@@ -127,11 +129,15 @@ export class Matchmaking {
       } catch (error) {
         refusal = unpackRefusal(error) ?? this.#silence();
         if (refusal.status !== 503) throw refusal;
+        isBusy ||= refusal.message === worldIsBusy().message;
       }
     }
-    // Someone may have opened it through another node in the same moment.
-    const opened = isSaved && findWorld(await this.#read());
-    if (opened) return opened;
+    // Someone has opened it through another node in the same moment, and it is about to be listed.
+    for (let tries = 0; isBusy && tries < LISTING_TRIES; tries++) {
+      const opened = findWorld(await this.#read());
+      if (opened) return opened;
+      await sleep(WAIT_MS.answer / LISTING_TRIES);
+    }
     throw refusal;
   }
 

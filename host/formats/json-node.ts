@@ -134,7 +134,6 @@ export function describeJson(value: unknown): string {
 
 /** What other languages, and pages that JSON is copied from, leave in it. */
 const WRONG_WORDS: readonly (readonly [RegExp, hint: string])[] = [
-  [/^(```|~~~)/, "remove the Markdown fence, here and at the end, so that the file holds the JSON alone"],
   [/^[-+]?(nan|inf|infinity)$/i, "write a finite number; the program that made the file may have divided by zero"],
   [/^(none|nil|null|undefined)$/i, "write null, or leave the key out"],
   [/^(true|false)$/i, "write true or false, in lower case"],
@@ -145,6 +144,10 @@ function syntaxFault(text: string, { offset, cutOff }: { offset: number; cutOff:
   const fault = (message: string, hint: string): Fault => ({ code: "invalid-json", message, hint });
   if (text.trim() === "") return fault("the file is empty", "write a JSON object in it, or remove it");
   if (cutOff) return fault("the JSON ends too soon", "close each bracket and quote; the file may have been cut off");
+  // No line of JSON can begin so, since its strings hold no line breaks.
+  if (/^[ \t]*(```|~~~)/m.test(text)) {
+    return fault("the file is Markdown, with JSON in a fence", "remove the Markdown fence, and any text outside it");
+  }
   const found = text[offset] ?? "";
   if (found === "/") return fault("JSON has no comments", "remove the comment");
   if (/[\]}]/.test(found) && text.slice(0, offset).trimEnd().endsWith(",")) {

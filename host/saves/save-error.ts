@@ -32,7 +32,7 @@ export function explain(file: string, error: unknown): SaveError {
     return new SaveError(`The save ${file} cannot be written: the disk is full, or refuses more. Free some space.`);
   if (kind === SQLITE.readOnly || kind === SQLITE.cannotOpen || ["EACCES", "EPERM", "EROFS"].includes(code))
     return new SaveError(
-      `The save ${file} cannot be written. Allow this user to read and write it and its folder, or give --save another file.`,
+      `The save ${file} cannot be written. Allow this user to read and write it and its folder, give --save another file, or host with --no-save.`,
     );
   return new SaveError(`The save ${file} cannot be used: ${message}. Check the path and the disk.`);
 }

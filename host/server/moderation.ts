@@ -17,7 +17,7 @@ export interface JoinedPlayer {
 export interface Moderation {
   /** In the order in which they joined. */
   players(): JoinedPlayer[];
-  /** The last players to have left. */
+  /** The last players to have left, unless they are banned. */
   departed(): JoinedPlayer[];
   /** `who` is a joined player's id or name. She may come back. */
   kick(who: string, reason?: string): JoinedPlayer;
@@ -31,7 +31,8 @@ export interface Moderation {
 export function createModeration({ joined, departed }: Gate, guard: Guard): Moderation {
   const players = (): JoinedPlayer[] =>
     [...joined].map(([id, { seat, address }]) => ({ id, name: seat?.name ?? "", address }));
-  const gone = (): JoinedPlayer[] => [...departed].map(([id, player]) => ({ id, ...player }));
+  const gone = (): JoinedPlayer[] =>
+    [...departed].filter(([id]) => !guard.bans.find("", new Set([id]))).map(([id, player]) => ({ id, ...player }));
 
   // An id or an address is never taken for a name, or a player could shield herself by being called another's.
   function find<Player extends { id: string; name: string }>(who: string, among: Player[]): Player | undefined {

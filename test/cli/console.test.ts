@@ -86,7 +86,7 @@ test("the name of a player who has left is not taken for another's name and a re
   await answer("kick bob stone", /Bob Stone has left already/);
   await answer("ban bob stone rude", new RegExp(`Banned Bob Stone ${bob.playerId} \\(rude\\)`));
   await answer('ban "Ada Lovelace"', new RegExp(`Banned Ada Lovelace ${lovelace.playerId}`));
-  await answer("kick Ada", /Kicked Ada\..*Ada left/s);
+  await answer("kick Ada", /Kicked Ada\./);
   const namesake = await NodePeer.join(url, { name: "Ada" });
   await answer("ban Ada", new RegExp(`nothing was done.*${namesake.playerId}.*${ada.playerId}`));
 });

@@ -86,6 +86,11 @@ test("--fresh leaves the save of a newer Modyard where it is", async () => {
   expect(readdirSync(workshop)).toEqual(["a", "world.db"]);
 });
 
+test.each(["--save x.db --no-save", "--no-save --save x.db"])("host refuses %s", (line) => {
+  const { status, stderr } = modyardIn(workshopWith(counter))("host", "--workshop", ".", ...line.split(" "));
+  expect([status, stderr]).toEqual([2, expect.stringContaining("leave one out")]);
+});
+
 test.each(["host --no-save", "host --ticks 1", "dev"])("%s has no save, and so refuses --fresh", (line) => {
   const { status, stderr } = modyardIn(workshopWith(counter))(...line.split(" "), "--workshop", ".", "--fresh");
   expect([status, stderr]).toEqual([

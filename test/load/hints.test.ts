@@ -22,6 +22,7 @@ test.each([
   ["an import from node_modules", importing("./node_modules/noise/index.js"), /^node_modules is never read/],
   ["an import of a file without its ./", importing("rules.ts"), /^a file of the mod is imported as ".\/rules.ts"$/],
   ["a sound in node_modules", mod("a:b", '[declares]\nsounds = ["node_modules/x/a.ogg"]'), /another place/],
+  ["a fenced map after a line of text", withMap("Here is the map:\n```json\n{}\n```"), /remove the Markdown fence/],
   ["a map in a Markdown fence", withMap("```json\n{}\n```"), /remove the Markdown fence/],
   ["NaN in a map", withMap('{"seed": NaN}'), /finite number/],
   ["nan in a map", withMap('{"seed": nan}'), /finite number/],

@@ -195,9 +195,11 @@ test("any bytes give a value or one fault with a place in the file", async () =>
     fc.property(fc.oneof(fc.uint8Array(), fc.string({ unit: token }), damaged), (input) => {
       const { report, diagnostics } = inspect(input);
       if (report) return void expect(JSON.stringify(report.value)).toMatch(/^\{"value":/);
+      const text = decodeText("a.ron", Buffer.from(input));
+      if (typeof text !== "string") return void expect(diagnostics).toMatchObject([{ code: "not-utf-8" }]);
       expect(diagnostics).toMatchObject([{ code: "ron-syntax" }]);
       const [{ line, column }] = diagnostics;
-      expect(column).toBeLessThanOrEqual(decodeText(Buffer.from(input)).split("\n")[line - 1].length + 1);
+      expect(column).toBeLessThanOrEqual(text.split("\n")[line - 1].length + 1);
     }),
     { seed: 7, numRuns: 2000 },
   );

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { LOADER_DEFAULTS, runLoader } from "../../../host/load/run-loader.ts";
 import { planReload } from "../../../host/server/plan-reload.ts";
-import { archetype, loadMods } from "../../support/loading.ts";
-import { mod, workshopWith } from "../../support/workshop.ts";
+import { archetype, loadFolder, loadMods } from "../../support/loading.ts";
+import { mod, workshopWith, writeFiles } from "../../support/workshop.ts";
 import { IMPORTS, mapText, preview, STREET, town } from "./support.ts";
 
 const near = (...numbers: number[]) => numbers.map((value) => expect.closeTo(value, 6));
@@ -33,7 +33,7 @@ test("points, lines, rectangles, shapes and archetypes stand where their entries
   expect(archetypes.map(({ written }) => written)).toEqual(["crate"]);
   expect(kinds.map(({ written }) => written)).toEqual(["lamppost", "fence", "flower-bed", "rock"]);
   expect(kinds[0]).toMatchObject({
-    ...{ category: "lights", snap: 0.5, site: "a/town/server.ts:2:25" },
+    ...{ category: "lights", snap: 0.5, site: expect.stringMatching(/\/a\/town\/server\.ts:2:25$/) },
     fields: [
       { key: "height", control: "number", min: 2, max: 5, default: 3.2 },
       { key: "glow", control: "color", default: "#ffb46b" },
@@ -181,7 +181,11 @@ test("a build that hangs the loader itself costs its mod, and nothing else", asy
 test("an edit of a script whose views are on the map rebuilds the world, so that pages ask for them again", async () => {
   const rebuilds = async (kind: string) => {
     const props = { one: { kind, position: [0, 0] } };
-    const load = async (script: string) => (await loadMods([town(script, props)], { map: "green" })).loaded;
+    const workshop = workshopWith();
+    const load = async (script: string) => {
+      writeFiles(workshop, town(script, props));
+      return (await loadFolder(workshop, { map: "green" })).loaded;
+    };
     return planReload(await load(STREET), await load(STREET.replace("#2c2a30", "#ffffff"))).rebuilds;
   };
   expect([await rebuilds("lamppost"), await rebuilds("rock")]).toEqual([true, false]);
