@@ -38,7 +38,7 @@ test("check passes with warnings, and looks only at the mods that --mods enables
 test("list says of each installed mod whether it is enabled, and why", () => {
   const modyard = modyardWith(warned, broken, mod("a:off"), { "server.toml": '[session]\nexclude = ["a:off"]' });
   const { status, stdout } = modyard("list");
-  expect(status).toBe(0);
+  expect(status).toBe(1);
   expect(stdout).toMatch(/a:wall +1\.0\.0 +mod +enabled +installed\n/);
   expect(stdout).toMatch(/a:broken +1\.0\.0 +mod +broken +an archetype has no key/);
   expect(JSON.parse(modyard("list", "--json").stdout).mods.at(-1)).toEqual({

@@ -38,6 +38,7 @@ describeInBrowser("the page's connection", () => {
     await eventually(() => proxy.asked).toContain("/session.json");
     proxy.recover();
     await eventually(() => logs).toEqual(["while away"]);
+    expect(await page.getByText("To be sent once you are back").count()).toBe(0);
     await page.getByRole("button", { name: "Buy" }).click();
     await eventually(() => logs).toEqual(["while away", "buy"]);
   });

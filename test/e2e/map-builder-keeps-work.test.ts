@@ -65,6 +65,30 @@ describeInBrowser("the map builder keeps an author's work", () => {
     expect(await save()).toBe(saved);
   });
 
+  test.each([
+    [1, "box", ["box", "box-2"]],
+    [2, "box-9", ["box-9"]],
+  ])(
+    "%i steps back from a saved merge, another merge neither doubles an edit nor revives it",
+    SLOW,
+    async (steps, onDisk, boxes) => {
+      const { path, save, button, says, drag } = await open();
+      await drag("box", 0, -2);
+      writeFileSync(path, MAP.replace('"first":', `"${onDisk}": { "kind": "box", "position": [-3, 3] },\n"first":`));
+      await save();
+      await button("Merge both").click();
+      await says("#state", "Merged");
+      if (onDisk === "box") await button("Keep the merge").click();
+      await save();
+      for (let step = 0; step < steps; step++) await button("Undo").click();
+      await save();
+      await button("Merge both").click();
+      await says("#state", "Merged");
+      const { props } = JSON.parse(await save());
+      expect(Object.keys(props).filter((name) => name.startsWith("box"))).toEqual(boxes);
+    },
+  );
+
   test("a merge across a resize keeps both sides' hills, blocks and items, and lists what clashed", SLOW, async () => {
     const { page, path, save, type, button, says, drag } = await open();
     await button("sand").click();

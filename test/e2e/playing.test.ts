@@ -113,11 +113,17 @@ describeInBrowser("playing in the page", () => {
   });
 
   test("chat and the list of players say what they leave out, and tell namesakes apart", async () => {
-    const { url } = await hostOf();
+    const source = `export function on_join({ player }) {
+      player.showHud("tall", { anchor: "right", items: [1, 2, 3, 4, 5, 6].map((n) => ({ text: "line " + n })) });
+    }`;
+    const { url } = await hostOf(mod("a:hud", "", source));
     const page = await joinAs(await profile(), url, "ada");
+    await page.setViewportSize({ width: 800, height: 600 });
     const bobs = await Promise.all(Array.from({ length: 13 }, () => NodePeer.join(url, { name: "bob" })));
     onTestFinished(() => Promise.all(bobs.map((bob) => bob.leave())));
     await page.locator("#player-list").getByText("and 2 more").waitFor();
+    const cutOff = await page.locator("#anchor-right").evaluate((hud) => hud.scrollHeight - hud.clientHeight);
+    expect(cutOff).toBeLessThanOrEqual(1);
     for (const bob of bobs) bob.send({ type: "chat", text: "\u202bשלום\u202c" });
     await eventually(() => page.locator("#chat-log p").allTextContents()).toEqual(bobs.map(() => "bob שלום"));
     const colours = await page.locator(".speaker").evaluateAll((all) => all.map(({ style }) => style.color));

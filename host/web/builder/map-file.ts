@@ -5,7 +5,7 @@ import { ask, ENDED, wordRefusal } from "./ask.ts";
 import type { Editor, Pane } from "./editor.ts";
 import { mergeMaps } from "./merge/merge-maps.ts";
 import type { Clash } from "./merge/merge-values.ts";
-import type { MapValue } from "./model/draft.ts";
+import { type Base, type MapValue, markSaved } from "./model/draft.ts";
 
 /** In ms. After this long without an answer, the author is told. */
 const PATIENCE = 3000;
@@ -63,7 +63,7 @@ export class MapFile implements Pane {
     this.#inTurn(async () => {
       const saved = await this.#ask("save", { text, revision: base.revision });
       if ("refused" in saved) return this.#refuse(saved);
-      Object.assign(base, { map, revision: saved.revision, centreOffset: [0, 0] });
+      markSaved(base, map, saved.revision);
       [this.#exists, this.#safe, this.#note] = [true, map, undefined];
     });
   }
@@ -90,7 +90,8 @@ export class MapFile implements Pane {
     this.#note = merged && { map: merged.map, text: "Merged. " };
     // The selected name may now be another item's.
     editor.select(null);
-    const base = { map: theirs, revision: latest.revision, centreOffset: merged?.centreOffset ?? ([0, 0] as const) };
+    const base: Base = { map: theirs, revision: latest.revision, centreOffset: merged?.centreOffset ?? [0, 0] };
+    if (merged) base.mergedFrom = { base: draft.base, map: draft.map };
     draft.rebase(merged?.map ?? theirs, base, latest.text);
     if (merged?.clashes.length) showClashes(merged.clashes);
   }

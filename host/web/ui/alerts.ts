@@ -24,7 +24,9 @@ export function showDiagnostics(diagnostics: readonly Diagnostic[]): void {
 
 function describe({ severity, code, message, file, line, column, excerpt, hint }: Diagnostic): HTMLElement {
   const title = element("h3", "", element("span", "code", `${severity}[${code}]`), " ", message);
-  const article = element("article", severity, title, element("p", "place", `${file}:${line}:${column}`));
+  const isOfWholeFile = line === 1 && column === 1 && !excerpt;
+  const place = element("p", "place", isOfWholeFile ? file : `${file}:${line}:${column}`);
+  const article = element("article", severity, title, place);
   if (excerpt) {
     const { text, length } = excerpt;
     const [start, end] = [column - 1, column - 1 + length];

@@ -64,11 +64,13 @@ export class Chat {
     for (const text of this.#unconfirmed.splice(0)) this.add("unsent", "May not have arrived:", text);
     const waiting = this.#waiting ?? [];
     this.#waiting = connected ? null : waiting;
-    if (connected) for (const text of waiting) this.#submit(text);
+    if (!connected) return;
+    for (const line of this.#log.querySelectorAll(".waiting")) line.remove();
+    for (const text of waiting) this.#submit(text);
   }
 
   /** `color` is that of the speaker's name. */
-  add(kind: "player" | "mod" | "unsent", speaker: string, text: string, color = ""): void {
+  add(kind: "player" | "mod" | "unsent" | "unsent waiting", speaker: string, text: string, color = ""): void {
     const name = element("bdi", "speaker", speaker);
     name.style.color = color;
     appendBounded(this.#log, element("p", kind, name, " ", element("bdi", "", text)), MAX_LINES);
@@ -76,7 +78,7 @@ export class Chat {
 
   #submit(text: string): void {
     (this.#waiting ?? this.#unconfirmed).push(text);
-    if (this.#waiting) this.add("unsent", "To be sent once you are back:", text);
+    if (this.#waiting) this.add("unsent waiting", "To be sent once you are back:", text);
     else this.#send(text);
   }
 

@@ -25,6 +25,16 @@ export interface Base {
   revision: string | null;
   /** The cells by which the steps' middle lies off this map's. Only a merge resizes a map other than about its middle. */
   centreOffset: Point;
+  /** The run and the map that were merged to begin this one, until that merge is saved. */
+  mergedFrom?: { readonly base: Base; readonly map: MapValue } | undefined;
+}
+
+/** Once a merge is in the file, Undo leads back to steps whose changes the file has too. They must not be merged twice. */
+export function markSaved(base: Base, map: MapValue, revision: string | null): void {
+  const { mergedFrom } = base;
+  Object.assign(base, { map, revision, centreOffset: [0, 0], mergedFrom: undefined });
+  // Those steps keep their old revision, since they lack what was taken in from disk.
+  if (mergedFrom) markSaved(mergedFrom.base, mergedFrom.map, mergedFrom.base.revision);
 }
 
 interface Step {
