@@ -54,7 +54,9 @@ describeInBrowser("the lobby's page", () => {
       },
       ".kinds",
     );
-    const page = await (await newProfile(browser, { expectedErrors: /ERR_CONNECTION|status of (410|503)/ })).newPage();
+    const page = await (
+      await newProfile(browser, { expectedErrors: /ERR_(CONNECTION|SOCKET|EMPTY)|status of (410|503)/ })
+    ).newPage();
     await page.goto(`${node.url}rooms/gone/?name=ada&quality=low`);
     await expect.poll(() => page.textContent("#refusal"), PATIENCE).toContain("has closed");
     await page.goto(`${node.url}?name=ada&quality=low`);

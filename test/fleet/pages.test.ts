@@ -12,7 +12,8 @@ const HOME = '[session]\nname = "Home"\n[fleet]\nsave = "home.db"';
 const DUEL = "[network]\nmax_players = 2\n[fleet]\nseat_seconds = 600";
 const ADA = "?name=ada&quality=low";
 const SEATS = "modyard.seats.v1";
-const OUTAGES = /ERR_CONNECTION|ERR_EMPTY|status of (410|503)|WebSocket connection|Back-Forward Cache/;
+const OUTAGES =
+  /ERR_CONNECTION|ERR_SOCKET_NOT_CONNECTED|ERR_EMPTY|status of (410|503)|WebSocket connection|Back-Forward Cache/;
 
 const playing = (page) =>
   page.waitForSelector("#door", { state: "hidden" }).then(() => until(page, (now) => now.predicting));

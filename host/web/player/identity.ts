@@ -1,15 +1,12 @@
 import { bytesToHex, randomBytes } from "@noble/hashes/utils.js";
 import { MAX_OTHER_TOKENS } from "../../wire/handshake.ts";
 import { readStored, writeStored } from "../ui/storage.ts";
+import { withStorageLock } from "../ui/storage-lock.ts";
 import { newToken, readSeats, type Seat, writeSeats } from "./stored-seats.ts";
 
 const NAME_KEY = "modyard.name";
 /** A hidden page's timers may run only once a minute. */
 const HOLD = { renewMs: 20_000, lastsMs: 90_000 } as const;
-/** localStorage has no locks, and one page's write reaches another a moment later. */
-const SETTLE_MS = 150;
-/** Where storage is full, no write ever stands. */
-const MOST_TRIES = 8;
 
 /**
  * Keeps the secret from which the host derives `player.id`. A browser is one player, whatever their name; but a second
@@ -37,21 +34,14 @@ export class Identity {
   }
 
   /** `others` are the tokens of the browser's other players. */
-  async tokensFor(name: string): Promise<{ token: string; others: string[] }> {
-    writeStored(NAME_KEY, name);
-    this.#hold(0);
-    for (let tries = 1; ; tries++) {
+  tokensFor(name: string): Promise<{ token: string; others: string[] }> {
+    return withStorageLock(() => {
+      writeStored(NAME_KEY, name);
+      this.#hold(0);
       const token = this.#take(name);
-      await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
-      // Of two pages that opened at once and took the same place in the list, only the later write stands.
-      const seats = readSeats();
-      const stands = seats.length === 0 || seats.some((seat) => seat.token === token && seat.name === name);
-      if (!stands && tries < MOST_TRIES) continue;
-      return {
-        token,
-        others: seats.flatMap((seat) => (seat.token === token ? [] : seat.token)).slice(0, MAX_OTHER_TOKENS),
-      };
-    }
+      const others = readSeats().flatMap((seat) => (seat.token === token ? [] : seat.token));
+      return { token, others: others.slice(0, MAX_OTHER_TOKENS) };
+    });
   }
 
   #take(name: string): string {
