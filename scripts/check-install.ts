@@ -103,7 +103,7 @@ async function checkServes(project: string, args: readonly string[], inScript: R
     const address = await readAddress(host.stdout);
     const script = /<script[^>]*\ssrc="([^"]+)"/.exec(await download(new URL(address), /html/))?.[1];
     assert(script, "the page must load a script");
-    assert.match(await download(new URL(script, address), /javascript/), inScript);
+    assert.match(await downloadScript(new URL(script, address)), inScript);
   } finally {
     signal("SIGINT");
     host.stdout.resume();
@@ -119,6 +119,13 @@ async function readAddress(stdout: NodeJS.ReadableStream): Promise<string> {
     if (address) return address;
   }
   throw new Error("the command ended without printing its address");
+}
+
+/** With the chunks that it imports. */
+async function downloadScript(url: URL): Promise<string> {
+  const code = await download(url, /javascript/);
+  const chunks = [...code.matchAll(/from"(\.\/[^"]+)"/g)].map(([, path = ""]) => new URL(path, url));
+  return code + (await Promise.all(chunks.map((chunk) => download(chunk, /javascript/)))).join("");
 }
 
 async function download(url: URL, type: RegExp): Promise<string> {
