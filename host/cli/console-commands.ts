@@ -161,7 +161,8 @@ function whoAndWhy({ hosting }: Desk, text: string, verb: string): [who: string,
   const begins = (name: string): boolean => isSameName(name, words.slice(0, name.split(" ").length).join(" "));
   const isExact = quoted !== undefined || isPlayerId(word) || isAddressRange(word);
   const here = isExact ? [] : hosting.listener.players().filter(({ name }) => begins(name));
-  // The rest of the name of a player who has just left must not pass for a reason to ban another.
+  // The rest of the name of a player who has just left must not pass for a reason to ban another,
+  // and a ban that is meant for them must not hit a namesake.
   const isRival = (name: string): boolean =>
     here.every((player) => name.length > player.name.length || (verb === "ban" && name.length === player.name.length));
   const gone = isExact ? [] : hosting.listener.departed().filter(({ name }) => begins(name) && isRival(name));

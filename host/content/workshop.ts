@@ -74,13 +74,13 @@ export class Workshop {
     const abandoned = this.#watch.abandoned.get(id);
     if (abandoned) return unread(abandoned);
     this.#watch.reading({ mod: id, file });
-    try {
-      const contents = folder.readText(MANIFEST, CONTENT_LIMITS.tomlBytes);
-      if ("code" in contents) return unread(diagnoseFile(file, contents));
-      const manifest = readManifest(new SourceText(file, contents.text));
-      return { id, folder, manifest, manifestText: contents.text, diagnostics: manifest.node.document.diagnostics };
-    } finally {
+    const contents = folder.readText(MANIFEST, CONTENT_LIMITS.tomlBytes);
+    if ("code" in contents) {
       this.#watch.reading(null);
+      return unread(diagnoseFile(file, contents));
     }
+    const manifest = readManifest(new SourceText(file, contents.text));
+    this.#watch.reading(null);
+    return { id, folder, manifest, manifestText: contents.text, diagnostics: manifest.node.document.diagnostics };
   }
 }

@@ -79,7 +79,9 @@ export class WorldFiles {
   }
 
   #hasFile(id: string): boolean {
-    return statSync(this.#saves.get(id) ?? "", { throwIfNoEntry: false })?.isFile() ?? false;
+    const save = this.#saves.get(id) ?? "";
+    // By itself, statSync throws for a folder that may not be read.
+    return existsSync(save) && statSync(save).isFile();
   }
 }
 
