@@ -48,8 +48,8 @@ export const Header = {
   nextUid: 1,
   /** Changes when a player comes or goes. */
   roster: 2,
-  /** 1 when `on_tick` is due after the events. */
-  runTick: 3,
+  /** 0, or when `on_tick` is due after the events, the ticks since it last was. */
+  ticks: 3,
   /** 1 to check `state` after every event, to find the one that broke it. */
   careful: 4,
   /** From the guest: the event that is running, so that the host knows which one it cut off; -1 before the first. */
@@ -64,7 +64,9 @@ export const Header = {
   random: 9,
   /** How many entities count toward the mod's limit and have no row, because the host spawned them on its account. */
   rowless: 13,
-  size: 14,
+  /** 1 when some of the mod's archetypes may have a `spawnCap`. */
+  capped: 14,
+  size: 15,
 } as const;
 
 export const Status = {
@@ -179,6 +181,8 @@ export interface Queries {
   gone(uids: readonly number[]): number[];
   /** Others' entities; the guest knows its own. */
   find(filter: FindFilter): number[];
+  /** While the mod is held back: the most that it may have of this archetype, and why. */
+  spawnCap(archetype: number): { most: number; why: string } | null;
   part(archetype: number, under: number, path: string): PartInfo;
   motion(uid: number): [velocity: Vec3, angularVelocity: Vec3];
   /** As JSON. */

@@ -30,7 +30,7 @@ export interface StartEvent {
  * }
  */
 export interface TickEvent {
-  /** Always 1/60 of a second. */
+  /** The seconds since the last `on_tick`: 1/60, or a multiple of it while the host holds this mod back. */
   readonly dt: number;
   /** It runs on across saves. */
   readonly tick: number;

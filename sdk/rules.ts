@@ -6,6 +6,8 @@ export const MAX_SAY_LENGTH = 500;
 export const MAX_LOG_LENGTH = 4000;
 /** How many seconds' worth of log lines a mod may write at once. */
 export const LOG_BURST_SECONDS = 5;
+/** In the error for a spawn that is over a cap. */
+export const SPAWN_REFUSED = "this mod is held back, and may have no more than";
 export const MAX_MESSAGE_KB = 16;
 export const MAX_PUBLISHED_KB = 64;
 export const MAX_PLAYER_SPEED = 20;

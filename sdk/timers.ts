@@ -36,7 +36,7 @@ export const timers = {
   remaining(name: string): number | undefined {
     if (!runningTimers.has(checkName(name, "a timer's name"))) return undefined;
     const { tick } = session();
-    return ((changedTimers().get(name) ?? session().ask("timer", name) ?? tick) - tick) * TICK_SECONDS;
+    return Math.max(0, (changedTimers().get(name) ?? session().ask("timer", name) ?? tick) - tick) * TICK_SECONDS;
   },
 } as const;
 

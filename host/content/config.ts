@@ -22,6 +22,12 @@ export interface SessionConfig {
   readonly physics: PhysicsBuild;
   /** Player ids. */
   readonly admins: readonly string[];
+  /** How long a tick may take, over time, before the heaviest mods are held back. */
+  readonly tickMs: number;
+  /** For all mods' heaps, entities and data together. */
+  readonly memoryMb: number;
+  /** For all mods' lines together. */
+  readonly logKbPerSecond: number;
 }
 
 /** Stays in the supervisor: the simulation never sees it. */

@@ -24,6 +24,12 @@ export interface PopulationEntry {
   readonly mod: string;
 }
 
+/** A limit that another mod's patch has raised. That mod is charged for the creatures beyond `from`. */
+export interface Raise {
+  readonly mod: string;
+  readonly from: number;
+}
+
 export interface Spawner extends PopulationEntry {
   /** Whole blocks of 1 m, with `min <= max`. Both corners are inclusive, so it spans from `min` to `max + 1` metres. */
   readonly region: { readonly min: Vec3; readonly max: Vec3 };
@@ -31,6 +37,7 @@ export interface Spawner extends PopulationEntry {
   readonly rules: readonly number[];
   /** At least 1. */
   readonly maxAlive: number;
+  readonly maxAliveRaise: Raise | undefined;
   /** Ticks from one check to the next: at least 1. */
   readonly cadence: number;
   /** May be 0, as may `catchUpMax`. */
@@ -55,6 +62,8 @@ export interface SpawnRule extends PopulationEntry {
   /** May be 0, as may `categoryPerRegion`. */
   readonly perRegion: number;
   readonly categoryPerRegion: number;
+  readonly perRegionRaise: Raise | undefined;
+  readonly categoryPerRegionRaise: Raise | undefined;
   /** In metres, with `0 <= minDistance <= maxDistance`, both finite. */
   readonly minDistance: number;
   readonly maxDistance: number;

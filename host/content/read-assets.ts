@@ -9,6 +9,7 @@ import { quote } from "../formats/wording.ts";
 import type { Archetype, ModFile, ModListing, SceneAsset } from "./content.ts";
 import { CONTENT_LIMITS } from "./content-limits.ts";
 import { findMaps, MAPS_FOLDER, mapPath, warnOfMisnamedMaps } from "./find-maps.ts";
+import { findFineMesh } from "./fine-mesh.ts";
 import type { DeclaredArchetype } from "./manifest/manifest.ts";
 import type { FileContents } from "./mod-folder.ts";
 import { compareText, MANIFEST } from "./names.ts";
@@ -63,7 +64,11 @@ export async function readAssets(mod: InstalledMod, shared: SharedScenes, watch:
     }
     const file = files.addDeclared(archetype.form.file);
     const asset = file && (await sceneOf(file));
-    if (asset) archetypes.push({ ...archetype, asset });
+    if (!asset) continue;
+    archetypes.push({ ...archetype, asset });
+    const isSolidMesh = archetype.form.collider === "mesh" && archetype.behaviour.solid;
+    const fine = isSolidMesh && findFineMesh(asset.scene, 'simplify it, or write collider = "hull" or "box"');
+    if (fine) archetype.form.file.node.report(fine);
   }
   const listed: SceneAsset[] = [];
   for (const written of mod.manifest.scenes) {

@@ -89,6 +89,9 @@ const SCHEMA = {
         physics: oneOf(["default", "simd"]),
         moves_per_send: numberIn(1, 1_000_000),
         admins: listOf(text),
+        tick_ms: milliseconds,
+        memory_mb: integerIn(8, 2 ** 31 - 1),
+        log_kb_per_second: count,
       },
       mistakes: movedTo("[network]", "port", "bind", "password"),
     }),
@@ -129,6 +132,9 @@ export function readConfig(file: TomlNode, flagValues: TomlNode, folder: string)
   const [settings, keys, commands] = [byMod(file, "settings"), byMod(file, "keys"), byMod(file, "commands")];
   const granted = grants.flatMap((grant) => [...(grant.mod ? [grant.mod] : []), ...(grant.change_entities_of ?? [])]);
   const exclude = session.exclude ?? [];
+  // Unless they are given, the session's budgets grow with what the host allows one mod.
+  const highest = (key: keyof ModLimits): number =>
+    Math.max(DEFAULT_LIMITS[key], ...[limits, ...Object.values(modLimits)].map((each) => each[key]));
   return {
     config: {
       session: {
@@ -139,6 +145,9 @@ export function readConfig(file: TomlNode, flagValues: TomlNode, folder: string)
         physics: session.physics ?? "default",
         movesPerSend: session.moves_per_send ?? DEFAULT_MOVES_PER_SEND,
         admins: session.admins ?? [],
+        tickMs: session.tick_ms ?? 2 * highest("cpuMs"),
+        memoryMb: session.memory_mb ?? 8 * highest("heapMb"),
+        logKbPerSecond: session.log_kb_per_second ?? highest("logLinesPerSecond") / 2,
       },
       network: { ...readNetwork(file.child("network"), folder), ...networkFlags },
       limits,

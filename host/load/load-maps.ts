@@ -1,5 +1,6 @@
 import type { GameMap, MapGround, SceneAsset } from "../content/content.ts";
 import { FLAT_MAP, fullMapName, mapPath } from "../content/find-maps.ts";
+import { findFineMesh } from "../content/fine-mesh.ts";
 import { GREYBOX } from "../content/names.ts";
 import type { ModsById } from "../content/order/load-order.ts";
 import type { MapSource } from "../content/read-assets.ts";
@@ -92,7 +93,11 @@ function checkScene({ scene: asset }: MapSource, file: MapFile): SceneAsset | nu
   if (triangles === 0 || !drawnBounds)
     return node.refuse("a scene with triangles", "export it with its meshes") ?? null;
   const reach = Math.ceil(Math.max(...[...drawnBounds.min, ...drawnBounds.max].map(Math.abs)));
-  if (triangles <= MAP_LIMITS.sceneTriangles && reach <= MAP_LIMITS.reach) return asset;
+  if (triangles <= MAP_LIMITS.sceneTriangles && reach <= MAP_LIMITS.reach) {
+    const fine = findFineMesh(asset.scene, "simplify it, and put fine detail into a normal map");
+    if (fine) node.report(fine);
+    return asset;
+  }
   const message = `the scene has ${triangles} triangles and reaches ${reach} m, and the limits for a map are ${MAP_LIMITS.sceneTriangles} and ${MAP_LIMITS.reach} m`;
   return node.report({ code: "map-too-large", message, hint: "simplify it, and check that it is in metres" }) ?? null;
 }

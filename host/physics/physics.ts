@@ -98,12 +98,9 @@ export class Physics {
       }
       this.#retired = [];
     }
-    // Rapier is borrowed while it calls back, so the listener runs afterwards.
-    const awake: number[] = [];
-    if (this.#bodies.size > 0) world.islands.forEachActiveRigidBodyHandle((handle) => awake.push(handle));
-    for (const handle of awake) {
-      const instance = this.#bodies.get(handle);
-      if (!instance) continue;
+    const awake = this.awakeBodies();
+    for (const instance of awake) {
+      if (instance.removed) continue;
       this.map.follow(instance);
       this.reserve.stir(instance);
       moved(instance);
@@ -111,6 +108,17 @@ export class Physics {
     if (this.#changed || awake.length > 0) this.version++;
     this.#changed = false;
     this.map.tidy();
+  }
+
+  /** A list, because Rapier is borrowed while it calls back, and nothing else can be asked of it meanwhile. */
+  awakeBodies(): Instance[] {
+    const awake: Instance[] = [];
+    if (this.#bodies.size === 0) return awake;
+    this.world.islands.forEachActiveRigidBodyHandle((handle) => {
+      const instance = this.#bodies.get(handle);
+      if (instance) awake.push(instance);
+    });
+    return awake;
   }
 
   changed(): void {

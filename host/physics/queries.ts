@@ -66,10 +66,19 @@ function castAtColliders(
   return { owner: physics.ownerOf(hit.collider), distance, point, normal: fromVector(hit.normal) };
 }
 
-/** The owner of each collider in `layers` that reaches into the volume. */
-export function overlapping(physics: Physics, volume: Volume, layers: number): Owner[] {
-  const { colliders, shelved } = piecesIn(physics, volume, layers);
-  return [...colliders.map((collider) => physics.ownerOf(collider)), ...shelved.map(({ owner }) => owner)];
+/** The owner of each collider in `layers` that reaches into the volume. `accept` is given the key of an instance that may. */
+export function overlapping(
+  physics: Physics,
+  volume: Volume,
+  layers: number,
+  accept?: (key: number) => boolean,
+): Owner[] {
+  const { colliders, shelved } = piecesIn(physics, volume, layers, accept);
+  const owners = colliders.map((collider) => physics.ownerOf(collider));
+  return [
+    ...owners.filter((owner) => owner.kind !== "entity" || accept?.(owner.instance.key) !== false),
+    ...shelved.map(({ owner }) => owner),
+  ];
 }
 
 /** What reaches into the volume: Rapier's colliders, and the pieces that are in the reserve instead. */
@@ -77,11 +86,12 @@ export function piecesIn(
   physics: Physics,
   volume: Volume,
   layers: number,
+  acceptShelved?: (key: number) => boolean,
 ): { colliders: RAPIER.Collider[]; shelved: PlacedPiece[] } {
   const { center } = volume;
   const half: Vec3 = "radius" in volume ? [volume.radius, volume.radius, volume.radius] : vec.scale(volume.size, 0.5);
   const shape = "radius" in volume ? new RAPIER.Ball(volume.radius) : new RAPIER.Cuboid(...half);
-  const shelved = shelvedIn(physics.reserve, boundsAround(center, half), layers).filter((piece) =>
+  const shelved = shelvedIn(physics.reserve, boundsAround(center, half), layers, acceptShelved).filter((piece) =>
     shape.intersectsShape(toVector(center), UPRIGHT, piece.shape, toVector(piece.position), toRotation(piece.rotation)),
   );
   return { colliders: collidersIn(physics, shape, center, layers), shelved };

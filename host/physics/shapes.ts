@@ -1,7 +1,7 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import { type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
 import type { Shape } from "../content/content.ts";
-import type { Bounds } from "../formats/vectors.ts";
+import { type Bounds, boundsOf } from "../formats/vectors.ts";
 import { boundsAround, halfLengthOf, halfSizeOf, placedBounds, type RoundShape, unite } from "./extent.ts";
 import type { Geometry, PieceLayout } from "./layout.ts";
 
@@ -139,15 +139,4 @@ function boxAround(points: Float32Array): SharedShape {
   const shape = new SharedShape(new RAPIER.Compound([box], [{ x, y, z }], [{ x: 0, y: 0, z: 0, w: 1 }]));
   shape.box = { size: [half(0) * 2, half(1) * 2, half(2) * 2], center: [x, y, z] };
   return shape;
-}
-
-export function boundsOf(points: Float32Array): { min: Vec3; max: Vec3 } {
-  const min: [number, number, number] = [Infinity, Infinity, Infinity];
-  const max: [number, number, number] = [-Infinity, -Infinity, -Infinity];
-  for (let at = 0; at < points.length; at++) {
-    const axis = (at % 3) as 0 | 1 | 2;
-    min[axis] = Math.min(min[axis], points[at] as number);
-    max[axis] = Math.max(max[axis], points[at] as number);
-  }
-  return { min, max };
 }

@@ -31,6 +31,7 @@ interface Creature {
   readonly slot: number;
   readonly spawner: LiveSpawner;
   readonly rule: LiveRule;
+  readonly payer: HostedMod;
   readonly home: Spot;
   /** From the middle of the region: its spawner's leash, unless it was spawned further out. */
   readonly range: number;
@@ -44,7 +45,10 @@ export class Creatures {
   readonly #surveyor: Surveyor;
   readonly #all = new Map<number, Creature>();
   readonly #rounds = Array.from({ length: ROUND_TICKS }, () => new Set<Creature>());
+  /** By the mod that pays for them. */
   readonly #perMod = new Map<HostedMod, number>();
+  /** How many of each spawner's are not a patch's doing. */
+  readonly #unpatched = new Map<LiveSpawner, number>();
   /** By region, then by rule and by category. It is good for one tick, in which creatures have already moved. */
   readonly #census = { tick: -1, regions: new Map<number, Map<LiveRule | number, number>>() };
   readonly #effort: Effort;
@@ -77,15 +81,33 @@ export class Creatures {
     return { ofRule: counts?.get(rule) ?? 0, ofCategory: counts?.get(rule.category) ?? 0 };
   }
 
+  /** The mod to charge for one more creature here: the spawner's, unless only another's patch leaves room for it. */
+  payerAt(point: Vec3, spawner: LiveSpawner, rule: LiveRule): HostedMod {
+    const { ofRule, ofCategory } = this.densityAt(point, rule);
+    const counts = [
+      [spawner.definition.maxAliveRaise, this.#unpatched.get(spawner) ?? 0],
+      [rule.perRegionRaise, ofRule],
+      [rule.categoryPerRegionRaise, ofCategory],
+    ] as const;
+    const [raise] = counts.find(([each, count]) => each && count >= each.from) ?? [];
+    return (raise && this.#host.named(raise.mod)) ?? spawner.mod;
+  }
+
   spawn(spawner: LiveSpawner, rule: LiveRule, home: Spot): void {
     const { world } = this.#host;
-    const slot = this.#host.spawnFor(spawner.mod, rule.archetypeIndex, [...home.position, ...home.rotation, ...ONE]);
+    const payer = this.payerAt(home.floor.point, spawner, rule);
+    const slot = this.#host.spawnFor(
+      spawner.mod,
+      rule.archetypeIndex,
+      [...home.position, ...home.rotation, ...ONE],
+      payer,
+    );
     world.setField(slot, "origin", { spawner: spawner.definition.id, rule: rule.id, position: home.floor.point }, HOST);
     const range = Math.max(spawner.definition.leash, across(home.position, spawner.center) + 1);
-    const creature = { slot, spawner, rule, home, range, deadline: 0 };
+    const creature = { slot, spawner, rule, payer, home, range, deadline: 0 };
     this.#all.set(slot, creature);
     this.#roundOf(slot).add(creature);
-    this.#count(spawner, 1);
+    this.#count(creature, 1);
     this.#enrol(rule, home.position);
     this.#surveyor.take(home.room);
   }
@@ -96,14 +118,14 @@ export class Creatures {
     if (!creature) return undefined;
     this.#all.delete(slot);
     this.#roundOf(slot).delete(creature);
-    this.#count(creature.spawner, -1);
+    this.#count(creature, -1);
     return creature.spawner;
   }
 
   /** Those that a disabled mod had a part in. */
   removeAllOf(mod: HostedMod): void {
-    for (const { slot, spawner, rule } of this.#all.values())
-      if (spawner.mod === mod || rule.mods.includes(mod)) this.#remove(slot);
+    for (const { slot, spawner, rule, payer } of this.#all.values())
+      if (spawner.mod === mod || payer === mod || rule.mods.includes(mod)) this.#remove(slot);
   }
 
   tick(players: readonly Vec3[]): void {
@@ -159,9 +181,10 @@ export class Creatures {
     this.#host.world.despawn(slot, HOST);
   }
 
-  #count(spawner: LiveSpawner, more: 1 | -1): void {
+  #count({ spawner, payer }: Creature, more: 1 | -1): void {
     spawner.alive += more;
-    this.#perMod.set(spawner.mod, this.countOf(spawner.mod) + more);
+    this.#perMod.set(payer, this.countOf(payer) + more);
+    if (payer === spawner.mod) this.#unpatched.set(spawner, (this.#unpatched.get(spawner) ?? 0) + more);
   }
 
   #enrol(rule: LiveRule, position: Vec3): void {

@@ -1,5 +1,6 @@
 import { rotationOfYaw, type Vec3, vec } from "../../sdk/vectors.ts";
 import type { Bounds } from "../formats/vectors.ts";
+import type { HostedMod } from "../sandbox/hosted-mod.ts";
 import { isUnderWater } from "../world/stride.ts";
 import type { World } from "../world/world.ts";
 import { judgeCondition } from "./conditions.ts";
@@ -60,6 +61,10 @@ export function findSpot(
   const { ofRule, ofCategory } = creatures.densityAt(feet, rule);
   if (ofRule >= rule.perRegion) return { reason: "per_region" };
   if (ofCategory >= rule.categoryPerRegion) return { reason: "category_per_region" };
+  const payer = creatures.payerAt(feet, spawner, rule);
+  if (!payer.running) return { reason: "mod_disabled", found: payer.id };
+  const payersLimit = payersLimitReached(creatures, payer, rule);
+  if (payersLimit) return { reason: "limit", found: payersLimit };
   const rotation = rotationOfYaw(roll() * 2 * Math.PI);
   const room = surveyor.findRoom(bounds, floor, rotation);
   if (!room) return { reason: "solid" };
@@ -67,13 +72,21 @@ export function findSpot(
 }
 
 function limitReached(creatures: Creatures, { mod }: LiveSpawner): string | null {
-  const { creatures: most, creaturesPerMod } = POPULATION_LIMITS;
+  const { creatures: most } = POPULATION_LIMITS;
   if (mod.entities.size >= mod.limits.entities)
     return `${mod.id} has its limit of ${mod.limits.entities} entities; raise entities under [limits] in server.toml`;
-  if (creatures.countOf(mod) >= creaturesPerMod)
-    return `the spawners of ${mod.id} have their limit of ${creaturesPerMod} creatures; lower max_alive in some`;
   return creatures.count >= most
     ? `the session has its limit of ${most} creatures; lower max_alive, or enable fewer mods`
+    : null;
+}
+
+function payersLimitReached(creatures: Creatures, payer: HostedMod, { archetypeIndex }: LiveRule): string | null {
+  const { creaturesPerMod } = POPULATION_LIMITS;
+  const cap = payer.spawnCaps.get(archetypeIndex);
+  if (cap && (payer.entityCounts.get(archetypeIndex) ?? 0) >= cap.most)
+    return `${payer.id} is held back, because ${cap.why}`;
+  return creatures.countOf(payer) >= creaturesPerMod
+    ? `the spawners of ${payer.id} have their limit of ${creaturesPerMod} creatures; lower max_alive in some`
     : null;
 }
 

@@ -29,7 +29,7 @@ type Answerers = {
   readonly [Name in keyof Queries]: (mod: HostedMod, ...args: unknown[]) => ReturnType<Queries[Name]>;
 };
 
-/** Never throws, and changes nothing. */
+/** Never throws, and changes nothing in the world. */
 export function answerQuery(mod: HostedMod, json: string): QueryAnswer {
   // Parsing cannot be cut off, and nested brackets take fifty times their size.
   if (json.length > MAX_QUERY_LENGTH && !/^\["gone",\[[\d,]*\]\]$/.test(json))
@@ -65,6 +65,7 @@ const ANSWERERS: Answerers = {
     const { table } = mod.world;
     const slot = slotOf(mod, uid);
     if (slot === undefined) return null;
+    mod.queryQuota.count(slot);
     return {
       archetype: table.family(slot),
       alive: table.isAlive(slot),
@@ -86,16 +87,23 @@ const ANSWERERS: Answerers = {
     const center = near === null ? null : checkVector(near, "near");
     const reach = checkNumber(within, "within", 0, Infinity);
     const found: number[] = [];
+    mod.queryQuota.beginQuery();
     const wanted = archetype === null ? instances.slice(0, avatar).keys() : [checkArchetype(mod, archetype)];
     for (const index of wanted) {
       const slots = instances[index];
       if (!slots || (slots.size === mod.entityCounts.get(index) && mod.rowless.size === 0)) continue;
       for (const slot of slots) {
         if (table.owner(slot) === mod.index && !mod.rowless.has(slot)) continue;
-        if (!center || vec.distance(table.position(slot), center) <= reach) found.push(table.uid(slot));
+        if (center && vec.distance(table.position(slot), center) > reach) continue;
+        if (mod.queryQuota.admits(slot)) found.push(table.uid(slot));
       }
     }
     return found;
+  },
+
+  spawnCap(mod, archetype) {
+    const cap = mod.spawnCaps.get(checkArchetype(mod, archetype));
+    return cap ? { most: cap.most, why: cap.why } : null;
   },
 
   part(mod, archetype, under, path) {
@@ -177,9 +185,15 @@ const ANSWERERS: Answerers = {
         ? { radius: checkNumber(extent, "radius", 0, MAX_RAY_LENGTH) }
         : { size: [Math.abs(x), Math.abs(y), Math.abs(z)] as const };
     const layers = Layer.solid | Layer.contact | Layer.pickUp | Layer.player;
-    const refs = overlapping(mod.world.physics, { center: checkVector(center, "center"), ...volume }, layers).map(
-      (owner) => refOf(mod, owner),
+    const { queryQuota, world } = mod;
+    queryQuota.beginQuery();
+    const owners = overlapping(
+      world.physics,
+      { center: checkVector(center, "center"), ...volume },
+      layers,
+      queryQuota.admits,
     );
+    const refs = owners.map((owner) => refOf(mod, owner));
     return [...new Map(refs.map((ref) => [ref[1] * 4 + ref[0], ref])).values()].sort((a, b) => a[1] - b[1]);
   },
 

@@ -7,8 +7,6 @@ export const STRIKE_SECONDS = 60;
 export const FLOOD_FLOOR = 4;
 /** A flood stays throttled for at least this long, or a mod could have a call cut off on every tick for free. */
 const THROTTLE_SECONDS = 10;
-/** The host's work for a mod's entities is far too slow once it takes this many times the mod's `cpu_ms` in a tick. */
-export const STEP_FACTOR = 4;
 
 /** Loading a script, `init` and `on_start` build a whole world on cold code. */
 const START_FACTOR = 8;
@@ -20,6 +18,8 @@ const COLD_FACTOR = 3;
 export class Budget {
   /** In all, for the profile. */
   spentMs = 0;
+  /** It has no `on_tick` or timers before this tick. */
+  restsUntil = 0;
 
   readonly #limits: ModLimits;
   #balance: number;
@@ -27,8 +27,6 @@ export class Budget {
   #strikes: number[] = [];
   #callsSinceStart = 0;
   #throttledAt = 0;
-  #strain = 0;
-  #strainedAt = 0;
   /** The most events that each flooding mod may cause between two calls. */
   readonly #quotas = new Map<number, number>();
 
@@ -79,14 +77,11 @@ export class Budget {
     return this.#strikes.length >= STRIKES_TO_DISABLE;
   }
 
-  /** Its entities made a step take `ms`. Returns whether such steps have used up a burst, which begins the count anew. */
-  strain(ms: number, tick: number): boolean {
-    const { cpuMs, burstMs } = this.#limits;
-    this.#strain = Math.max(0, this.#strain - (tick - this.#strainedAt) * cpuMs * STEP_FACTOR) + ms;
-    this.#strainedAt = tick;
-    if (this.#strain <= burstMs + cpuMs * STEP_FACTOR) return false;
-    this.#strain = 0;
-    return true;
+  /** Instead of a strike, it gives up its turns until it has earned what it owes. False if it owes too much for that. */
+  restUntilPaid(tick: number): boolean {
+    const { cpuMs, burstMs, callMs } = this.#limits;
+    this.restsUntil = tick + Math.ceil(-this.#balance / cpuMs);
+    return -this.#balance <= Math.max(burstMs, callMs);
   }
 
   readonly quotaOf = (cause: number): number =>

@@ -7,7 +7,8 @@ import { startStopwatch } from "./stopwatch.ts";
 
 export interface CallPlan {
   readonly letters: readonly Letter[];
-  readonly runTick: boolean;
+  /** How many ticks `on_tick` stands for; 0 if it does not run. */
+  readonly ticks: number;
   readonly careful: boolean;
   readonly timeoutMs: number;
   readonly phase: "load" | "call";
@@ -34,11 +35,13 @@ export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, bef
   header[Header.tick] = world.tick;
   header[Header.nextUid] = world.table.nextUid;
   header[Header.roster] = world.players.version;
-  header[Header.runTick] = plan.runTick ? 1 : 0;
+  header[Header.ticks] = plan.ticks;
+  header[Header.capped] = mod.spawnCaps.any ? 1 : 0;
   header[Header.careful] = plan.careful ? 1 : 0;
   header[Header.dataSize] = memory.dataSize;
   header[Header.rowless] = mod.rowless.size;
   for (let word = 0; word < 4; word++) header[Header.random + word] = memory.random[word] as number;
+  mod.queryQuota.beginCall();
   const elapsed = startStopwatch();
   const input = plan.phase === "load" ? undefined : inputOf(isolate, plan.letters);
 

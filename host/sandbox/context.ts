@@ -41,14 +41,19 @@ export interface Timing {
 }
 
 /**
- * Whatever the clock decides goes through here, so that a replay can decide the same. `subject` is a mod's id, or the
- * name of some work of the host's.
+ * Whatever the clock or the machine decides goes through here, so that a replay can decide the same. `subject` is a
+ * mod's id, or the name of something else that the host measures.
  */
 export interface Timekeeper {
   /** In a replay, how this went when it was recorded. */
   recall(subject: string): Timing | undefined;
   /** Returns the time to go by, which a recording has rounded. */
   note(subject: string, ms: number, cut: Cut | null): number;
+}
+
+/** The measurement to go by: in a replay, what it was when it was recorded. */
+export function measured(timekeeper: Timekeeper, subject: string, value: number): number {
+  return timekeeper.recall(subject)?.ms ?? timekeeper.note(subject, value, null);
 }
 
 /** The way to players' screens. */

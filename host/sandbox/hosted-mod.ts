@@ -6,7 +6,10 @@ import type { Notice } from "../wire/packet.ts";
 import { HOST } from "../world/entity-table.ts";
 import type { Player } from "../world/player.ts";
 import type { World } from "../world/world.ts";
-import { Budget } from "./budget.ts";
+import { Budget, STRIKE_SECONDS, STRIKES_TO_DISABLE } from "./budget.ts";
+import { QueryQuota } from "./budgets/query-quota.ts";
+import { SpawnCaps } from "./budgets/spawn-caps.ts";
+import { TickShare } from "./budgets/tick-share.ts";
 import { closes, Inbox, type Letter } from "./inbox.ts";
 import type { ModHost } from "./mod-host.ts";
 import type { ModIsolate } from "./mod-isolate.ts";
@@ -16,6 +19,8 @@ import { TickRate } from "./rate.ts";
 
 /** For what a mod says and plays to one player. */
 const NOTICES = { perSecond: 60, burst: 300 } as const;
+
+export const TOO_OFTEN = `it overran ${STRIKES_TO_DISABLE} times within ${STRIKE_SECONDS} s`;
 
 /** One enabled mod in a running world: what it owns, what it remembers and what it has yet to hear. */
 export class HostedMod {
@@ -29,6 +34,10 @@ export class HostedMod {
   readonly memory: ModMemory;
   readonly inbox = new Inbox();
   readonly budget: Budget;
+  /** Its parts of the session's tick: for its dynamic bodies, and for its script and all else that it causes. */
+  readonly shares = { script: new TickShare(), bodies: new TickShare() };
+  readonly queryQuota = new QueryQuota(this);
+  readonly spawnCaps: SpawnCaps;
   readonly log: ModLog;
   /** The slots of the live entities that it spawned. */
   readonly entities = new Set<number>();
@@ -42,6 +51,8 @@ export class HostedMod {
   running = true;
   /** It has no `on_tick`, timer or event, so a tick need not look at it. */
   idle = false;
+  /** How many ticks in a row it has been held back. */
+  skippedTicks = 0;
 
   /** Until its script has loaded, it may want anything. */
   #hooks: ReadonlySet<HookName>;
@@ -58,12 +69,25 @@ export class HostedMod {
     this.grants = rules.grants.filter(({ mod }) => mod === this.id);
     this.memory = new ModMemory(seed, this.id);
     this.budget = new Budget(this.limits, this.world.tick);
-    this.log = new ModLog(definition, this.limits.logLinesPerSecond, this.world, log);
+    this.spawnCaps = new SpawnCaps(this.world, this.entityCounts);
+    this.log = new ModLog(definition, this.limits.logLinesPerSecond, host.logBudget, this.world, log);
     this.#hooks = new Set(definition.script ? HOOK_NAMES : []);
   }
 
   has(hook: HookName): boolean {
     return this.#hooks.has(hook);
+  }
+
+  /** CPU time, out of its own budget and the session's. A negative amount is a refund. */
+  charge(ms: number): void {
+    if (ms < 0) this.budget.refund(-ms);
+    else this.budget.charge(ms, this.world.tick);
+    this.host.tickBudget.charge(this, ms);
+  }
+
+  strike(fault: string): void {
+    this.log.fault(fault);
+    if (this.budget.strike(this.world.tick)) this.host.disable(this, TOO_OFTEN);
   }
 
   /** An entity that it spawned has come or gone. */

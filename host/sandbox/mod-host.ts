@@ -4,7 +4,9 @@ import { HOST } from "../world/entity-table.ts";
 import { MAP, playerNumberOf, type Toucher, type WorldListener } from "../world/listener.ts";
 import type { Player } from "../world/player.ts";
 import { World } from "../world/world.ts";
-import { STEP_FACTOR } from "./budget.ts";
+import { LogBudget } from "./budgets/log-budget.ts";
+import { MemoryBudget } from "./budgets/memory-budget.ts";
+import { TickBudget } from "./budgets/tick-budget.ts";
 import type { SandboxContext } from "./context.ts";
 import { HostedMod } from "./hosted-mod.ts";
 import { closerOf } from "./inbox.ts";
@@ -26,6 +28,8 @@ export class ModHost implements WorldListener {
   readonly world: World;
   readonly registry: Registry;
   readonly post = new PostOffice(this);
+  readonly tickBudget = new TickBudget(this);
+  readonly logBudget: LogBudget;
   /** In load order. */
   readonly mods: readonly HostedMod[];
   /** Called before a disabled mod's entities leave the world, so that they can be kept. */
@@ -33,6 +37,7 @@ export class ModHost implements WorldListener {
   /** True while a saved world is put back, which no mod needs to hear of. */
   restoring = false;
 
+  readonly #memoryBudget: MemoryBudget;
   readonly #byId: ReadonlyMap<string, HostedMod>;
   /** The mod that declares each archetype. */
   readonly #declarers: readonly (HostedMod | undefined)[];
@@ -47,7 +52,9 @@ export class ModHost implements WorldListener {
     this.world = new World(context.content, this, (mod) => this.mods[mod]?.limits ?? context.rules.limits);
     this.world.tick = tick;
     this.registry = new Registry(context.content, this.world.table);
+    this.logBudget = new LogBudget(context.rules.session.logKbPerSecond);
     this.mods = context.content.mods.map((definition, index) => new HostedMod(this, index, definition));
+    this.#memoryBudget = new MemoryBudget(this);
     this.#byId = new Map(this.mods.map((mod) => [mod.id, mod]));
     this.#declarers = this.world.archetypes.map(({ mod }) => this.#byId.get(mod));
   }
@@ -70,13 +77,7 @@ export class ModHost implements WorldListener {
   tick(): void {
     this.post.deliver();
     for (const mod of this.mods) if (!mod.idle && mod.isolate) tickMod(mod);
-  }
-
-  /** The mod to name if this tick's physics hangs or crashes, or -1. */
-  plainCause(): number {
-    const suspect = this.world.workload.suspect();
-    const mod = suspect && this.mods[suspect.mod];
-    return suspect && mod && suspect.expectedMs > mod.limits.cpuMs * STEP_FACTOR ? mod.index : -1;
+    this.#memoryBudget.tick();
   }
 
   /** Its entities leave the world and what it set on players goes, but its data is kept. */
@@ -130,13 +131,14 @@ export class ModHost implements WorldListener {
   }
 
   /** The host spawns it in play, and it counts toward this mod's limits. Its declarer hears of it, whoever that is. */
-  spawnFor(mod: HostedMod, archetype: number, transform: readonly number[]): number {
+  spawnFor(mod: HostedMod, archetype: number, transform: readonly number[], payer = mod): number {
     this.restoring = true;
     const slot = this.world.spawn(archetype, mod.index, transform, 0);
     this.restoring = false;
+    this.world.table.payers[slot] = payer.index;
     mod.rowless.add(slot);
     const event = ["spawn", this.world.table.uid(slot), null] as const;
-    if (this.#declarerOf(slot)?.receive(event, mod.index) === false) this.#unannounced.add(slot);
+    if (this.#declarerOf(slot)?.receive(event, payer.index) === false) this.#unannounced.add(slot);
     return slot;
   }
 
@@ -198,7 +200,7 @@ export class ModHost implements WorldListener {
     }
     const event = ["despawn", uid, this.mods[by]?.id ?? null] as const;
     const declarer = this.#declarerOf(slot);
-    if (declarer && declarer.index !== by && !this.#unannounced.has(slot)) declarer.receive(event, table.owner(slot));
+    if (declarer && declarer.index !== by && !this.#unannounced.has(slot)) declarer.receive(event, table.payer(slot));
     if (spawner && spawner !== declarer && spawner.index !== by) spawner.receive(event, by);
   }
 
@@ -224,12 +226,12 @@ export class ModHost implements WorldListener {
     const ref = this.refOf(other);
     const event = ["contact", touch, started ? 1 : 0, table.uid(slot), ref[0], ref[1]] as const;
     const declarer = this.#declarerOf(slot);
-    const owner = table.owner(slot);
-    const spawner = this.mods[owner];
-    // A touch is the doing of whoever put the other side there, unless that is the receiver itself.
-    const toucher = other >= 0 ? table.owner(other) : owner;
-    declarer?.receive(event, declarer === spawner ? toucher : owner);
-    if (spawner !== declarer) spawner?.receive(event, toucher);
+    const spawner = this.mods[table.owner(slot)];
+    const payer = table.payer(slot);
+    // A touch is the doing of whoever put the entity there. If that is the receiver, it is the other side's.
+    const toucher = other >= 0 ? table.payer(other) : payer;
+    declarer?.receive(event, declarer.index === payer ? toucher : payer);
+    if (spawner !== declarer) spawner?.receive(event, spawner.index === payer ? toucher : payer);
   }
 
   arrived(slot: number, blockedBy: Obstacle | null): void {

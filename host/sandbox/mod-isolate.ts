@@ -92,7 +92,9 @@ export class ModIsolate<Rows extends Pick<RowPages, "memoryOf"> = RowPages> {
   }
 
   get heapBytes(): number {
-    return this.#isolate.isDisposed ? 0 : this.#isolate.getHeapStatisticsSync().used_heap_size;
+    if (this.#isolate.isDisposed) return 0;
+    const { used_heap_size, externally_allocated_size } = this.#isolate.getHeapStatisticsSync();
+    return used_heap_size + externally_allocated_size;
   }
 
   call(input: string | undefined, timeoutMs: number): Outcome {

@@ -1,13 +1,15 @@
 import { type LogLevel, TICKS_PER_SECOND } from "../../sdk/abi.ts";
-import { LOG_BURST_SECONDS } from "../../sdk/rules.ts";
+import { LOG_BURST_SECONDS, SPAWN_REFUSED } from "../../sdk/rules.ts";
 import type { Mod, Script } from "../content/content.ts";
 import { plainText } from "../formats/plain-text.ts";
+import type { LogBudget } from "./budgets/log-budget.ts";
 import type { LogEntry } from "./context.ts";
 import { TickRate } from "./rate.ts";
 import { ScriptPlaces } from "./script-places.ts";
 
 const MAX_TOPICS = 200;
 const MAX_PLACES = 3;
+const REMINDER_TICKS = 600 * TICKS_PER_SECOND;
 
 /** What a mod writes, and what the host has to say of it. */
 export class ModLog {
@@ -16,12 +18,21 @@ export class ModLog {
   readonly #write: (entry: LogEntry) => void;
   readonly #linesPerSecond: number;
   readonly #rates: { readonly own: TickRate; readonly faults: TickRate };
+  readonly #budget: LogBudget;
   readonly #topics = new Set<string>();
+  readonly #remindedAt = new Map<string, number>();
   readonly #places = new WeakMap<Script, ScriptPlaces>();
   #complainedAt = -Infinity;
 
-  constructor(mod: Mod, linesPerSecond: number, clock: { readonly tick: number }, write: (entry: LogEntry) => void) {
+  constructor(
+    mod: Mod,
+    linesPerSecond: number,
+    budget: LogBudget,
+    clock: { readonly tick: number },
+    write: (entry: LogEntry) => void,
+  ) {
     this.#mod = { id: mod.id, folder: mod.folder };
+    this.#budget = budget;
     this.#clock = clock;
     this.#write = write;
     this.#linesPerSecond = linesPerSecond;
@@ -32,12 +43,14 @@ export class ModLog {
 
   /** From its `console`. */
   line(level: LogLevel, text: string): void {
-    if (this.#admits(this.#rates.own)) this.host(level, text);
+    if (this.#admits(this.#rates.own, text)) this.host(level, text);
   }
 
   /** `stack` is the isolate's, and is shown as places in the mod's own files. */
   threw(script: Script, hook: string, message: string, stack: string): void {
-    if (!this.#admits(this.#rates.faults)) return;
+    // A mod that spawns in every tick would say this in every tick.
+    if (message.includes(SPAWN_REFUSED) && !this.#takeTurn(SPAWN_REFUSED)) return;
+    if (!this.#admits(this.#rates.faults, message)) return;
     this.fault(`${message} (${[this.placesOf(script, stack, hook), hook && `in ${hook}`].filter(Boolean).join(", ")})`);
   }
 
@@ -50,6 +63,15 @@ export class ModLog {
     if (this.#topics.has(topic) || this.#topics.size >= MAX_TOPICS) return;
     this.#topics.add(topic);
     this.host("warn", text);
+  }
+
+  /** Once in ten minutes for each topic, for what goes on. */
+  remind(topic: string, text: string): void {
+    if (this.#takeTurn(topic)) this.host("warn", text);
+  }
+
+  isDue(topic: string): boolean {
+    return this.#clock.tick - (this.#remindedAt.get(topic) ?? -Infinity) >= REMINDER_TICKS;
   }
 
   host(level: LogLevel, text: string): void {
@@ -69,14 +91,23 @@ export class ModLog {
     return { mod: this.#mod.id, level, message: plainText(text), tick: this.#clock.tick };
   }
 
-  #admits(rate: TickRate): boolean {
+  #takeTurn(topic: string): boolean {
+    return this.isDue(topic) && Boolean(this.#remindedAt.set(topic, this.#clock.tick));
+  }
+
+  #admits(rate: TickRate, text: string): boolean {
     const { tick } = this.#clock;
-    if (rate.take(tick)) return true;
+    const isWithinRate = rate.take(tick);
+    // Counted apart here too, so that a mod's chatter cannot use up the share for its errors.
+    const logger = rate === this.#rates.own ? this.#mod.id : `${this.#mod.id} faults`;
+    if (isWithinRate && this.#budget.take(logger, Buffer.byteLength(text), tick)) return true;
     if (tick - this.#complainedAt >= 10 * TICKS_PER_SECOND) {
       this.#complainedAt = tick;
       this.host(
         "warn",
-        `logs more than ${this.#linesPerSecond} lines a second, so some are dropped; log less, or raise log_lines_per_second under [limits] in server.toml`,
+        isWithinRate
+          ? `logs more than its share of the session's ${this.#budget.kbPerSecond} KB a second, so some lines are dropped; log less, or raise log_kb_per_second under [session] in server.toml`
+          : `logs more than ${this.#linesPerSecond} lines a second, so some are dropped; log less, or raise log_lines_per_second under [limits] in server.toml`,
       );
     }
     return false;

@@ -57,9 +57,9 @@ export class ModMemory {
     return this.#schedule.hasDue(tick);
   }
 
-  /** Removes those that fire once, and sets the others again. */
-  takeDueTimers(tick: number): [name: string, timer: Timer][] {
-    return this.#schedule.take(tick).map((name) => {
+  /** Of those that were due on the tick `due`: removes those that fire once, and sets the others again from `tick`. */
+  takeDueTimers(due: number, tick: number): [name: string, timer: Timer][] {
+    return this.#schedule.take(due).map((name) => {
       const timer = this.timers.get(name) as Timer;
       this.setTimer(name, repeatTimer(timer, tick));
       return [name, timer];

@@ -1,7 +1,17 @@
-import type { GuestEvent, ReplyError } from "../../sdk/abi.ts";
+import { type GuestEvent, type ReplyError, TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import type { Json } from "../../sdk/json.ts";
+import { MAX_MESSAGES_KB_PER_TICK } from "../../sdk/rules.ts";
 import { HOST } from "../world/entity-table.ts";
+import type { HostedMod } from "./hosted-mod.ts";
 import type { ModHost } from "./mod-host.ts";
+import { TickRate } from "./rate.ts";
+
+/** What a delivery counts as beside its data, in bytes. */
+const ENVELOPE_BYTES = 128;
+/** How many ticks' deliveries a sender can save up. */
+const BURST_TICKS = 16;
+/** About what it takes to write a byte for an isolate, and to read it there. */
+const MS_PER_BYTE = 4e-6;
 
 export type Signal = Extract<GuestEvent, readonly ["signal", ...unknown[]]>;
 type Reply = Extract<GuestEvent, readonly ["reply", ...unknown[]]>;
@@ -14,6 +24,8 @@ export class PostOffice {
   /** In the order of sending. */
   queue: Mail[] = [];
   readonly #host: ModHost;
+  /** In bytes, by sender. */
+  readonly #rates = new Map<HostedMod, TickRate>();
 
   constructor(host: ModHost) {
     this.#host = host;
@@ -39,12 +51,35 @@ export class PostOffice {
         receiver?.receive(event, HOST);
         continue;
       }
-      const cause = this.#host.named(event[1])?.index ?? HOST;
+      const sender = this.#host.named(event[1]);
+      const cause = sender?.index ?? HOST;
       if (to === null) {
-        for (const mod of listeners) if (mod.index !== cause) mod.receive(event, cause);
+        const others = listeners.filter((mod) => mod !== sender);
+        if (this.#pay(sender, event, others)) for (const mod of others) mod.receive(event, cause);
       } else if (!receiver?.running) this.answer(to, event, null, "absent");
       else if (!receiver.has("on_signal")) this.answer(to, event, null, "unanswered");
-      else if (!receiver.receive(event, cause)) this.answer(to, event, null, "busy");
+      else if (!this.#pay(sender, event, [receiver]) || !receiver.receive(event, cause))
+        this.answer(to, event, null, "busy");
     }
+  }
+
+  /** The sender pays for each delivery. It earns enough to send all that its limits allow to one receiver in every tick. */
+  #pay(sender: HostedMod | undefined, signal: Signal, receivers: readonly HostedMod[]): boolean {
+    if (!sender || receivers.length === 0) return true;
+    const { world, tickBudget } = this.#host;
+    const perTick = MAX_MESSAGES_KB_PER_TICK * 1024 + sender.limits.signalsPerTick * ENVELOPE_BYTES;
+    const rate = this.#rates.get(sender) ?? new TickRate(perTick * TICKS_PER_SECOND, perTick * BURST_TICKS);
+    this.#rates.set(sender, rate);
+    const bytes = JSON.stringify(signal[3]).length + ENVELOPE_BYTES;
+    if (!rate.take(world.tick, bytes * receivers.length)) {
+      sender.log.remind(
+        "deliveries",
+        `is held back: its signals come to more than ${Math.round(perTick / 1024)} KB a tick, counting each mod that hears them, so some are shed; send fewer or smaller ones, or send each to one mod with { to }`,
+      );
+      return false;
+    }
+    tickBudget.charge(sender, bytes * receivers.length * MS_PER_BYTE);
+    for (const receiver of receivers) tickBudget.charge(receiver, -bytes * MS_PER_BYTE);
+    return true;
   }
 }

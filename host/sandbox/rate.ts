@@ -13,11 +13,11 @@ export class TickRate {
     this.#tokens = burst;
   }
 
-  take(tick: number): boolean {
+  take(tick: number, tokens = 1): boolean {
     this.#tokens = Math.min(this.#burst, this.#tokens + (tick - this.#at) * this.#perTick);
     this.#at = tick;
-    if (this.#tokens < 1) return false;
-    this.#tokens--;
+    if (this.#tokens < tokens) return false;
+    this.#tokens -= tokens;
     return true;
   }
 }

@@ -36,7 +36,7 @@ export function startMod(mod: HostedMod, definition: Mod, reason: StartReason): 
   const limitMs = mod.budget.startTimeoutMs;
 
   for (let stalls = 0, timeoutMs = limitMs; ; stalls++) {
-    const plan = { runTick: false, careful: true, timeoutMs };
+    const plan = { ticks: 0, careful: true, timeoutMs };
     let isolate: ModIsolate;
     try {
       mod.host.context.activity.enter("load", mod.index, plan.timeoutMs);

@@ -1,16 +1,12 @@
 import { hookOf } from "../../sdk/hook-names.ts";
 import { HOST } from "../world/entity-table.ts";
-import { FLOOD_FLOOR, STEP_FACTOR, STRIKE_SECONDS, STRIKES_TO_DISABLE } from "./budget.ts";
+import { FLOOD_FLOOR } from "./budget.ts";
 import { callMod, timeoutAfterStall, wasStalled } from "./call-mod.ts";
-import type { HostedMod } from "./hosted-mod.ts";
+import { measured } from "./context.ts";
+import { type HostedMod, TOO_OFTEN } from "./hosted-mod.ts";
 import { isOwed, type Letter } from "./inbox.ts";
-import type { ModHost } from "./mod-host.ts";
 import { describeFault, startMod } from "./start-mod.ts";
 import { startStopwatch } from "./stopwatch.ts";
-
-/** Time beyond this many times what its entities should take has some other cause. */
-const MOST_MISJUDGED = 8;
-const TOO_OFTEN = `it overran ${STRIKES_TO_DISABLE} times within ${STRIKE_SECONDS} s`;
 
 /**
  * A call was cut off at `event`, among many of another mod's making. If half the time gets it as far, that one event
@@ -23,14 +19,20 @@ interface Probe {
 
 /**
  * Gives a mod its one call of this tick, if it has work. A call that does not return has applied nothing: the mod is
- * restarted and gets the same events once more, less the one that it was at.
+ * restarted and gets the same events once more, less the one that it was at. While it is held back it gets events, and
+ * its `on_tick` and timers wait.
  */
 export function tickMod(mod: HostedMod): void {
   const { world, inbox, budget } = mod;
-  if (mod.memory.hasTimersDue(world.tick)) postTimers(mod);
-  let runTick = mod.has("on_tick");
+  const { timekeeper } = mod.host.context;
+  const waits = world.paused.has(mod.index) || world.tick < budget.restsUntil;
+  const ticks = waits ? 0 : mod.skippedTicks + 1;
+  mod.skippedTicks = waits ? mod.skippedTicks + 1 : 0;
+  for (let due = world.tick - ticks + 1; due <= world.tick; due++)
+    if (mod.memory.hasTimersDue(due)) postTimers(mod, due);
+  let runTick = !waits && mod.has("on_tick");
   if (!runTick && inbox.letters.length === 0) {
-    mod.idle = mod.memory.timers.size === 0;
+    mod.idle = !waits && mod.memory.timers.size === 0;
     return;
   }
   let letters = inbox.take(budget.quotaOf);
@@ -46,7 +48,7 @@ export function tickMod(mod: HostedMod): void {
     probe = null;
     const limitMs: number = probed?.limitMs ?? budget.nextTimeoutMs();
     const timeoutMs: number = probed ? limitMs / 2 : Math.max(limitMs, patienceMs);
-    const result = callMod(mod, isolate, { letters, runTick, careful, timeoutMs, phase: "call" });
+    const result = callMod(mod, isolate, { letters, ticks: runTick ? ticks : 0, careful, timeoutMs, phase: "call" });
     const { outcome, ms } = result;
     if (outcome.kind === "done") {
       settleAccount(mod, letters, ms);
@@ -64,6 +66,14 @@ export function tickMod(mod: HostedMod): void {
     if (!probed && wasStalled(result, limitMs, stalls)) {
       stalls++;
       patienceMs = timeoutAfterStall(result, limitMs, timeoutMs);
+    } else if (
+      !flood &&
+      !probed &&
+      outcome.kind === "cut" &&
+      hadSwollenQueries(mod) &&
+      mod.queryQuota.lowerToFloor(ms)
+    ) {
+      budget.charge(ms, world.tick);
     } else if (flood && timedOut && !hasProbed) {
       probe = { event, limitMs };
       hasProbed = true;
@@ -73,7 +83,7 @@ export function tickMod(mod: HostedMod): void {
       const offender = letters[event];
       const hook = offender ? hookOf(offender.event[0]) : event === letters.length ? "on_tick" : "a promise";
       mod.log.fault(`${describeFault(mod, isolate.script, result, limitMs, hook)}. That call was undone`);
-      budget.charge(ms, world.tick);
+      mod.charge(ms);
       if (hook === "on_tick") runTick = false;
       if (offender) {
         mod.failRequests([offender], "failed");
@@ -84,7 +94,7 @@ export function tickMod(mod: HostedMod): void {
     const elapsed = startStopwatch();
     problem ??= startMod(mod, mod.definition, "restart");
     // It earns no strike, so it must not be free.
-    if (retriesCarefully) budget.charge(ms + kept(mod.host, `${mod.id} restart`, elapsed()), world.tick);
+    if (retriesCarefully) mod.charge(ms + measured(timekeeper, `${mod.id} restart`, elapsed()));
     if (problem !== null) {
       inbox.letters = [...letters, ...inbox.letters];
       mod.host.disable(mod, problem);
@@ -92,53 +102,45 @@ export function tickMod(mod: HostedMod): void {
   }
 }
 
-/** A step of the world took `measuredMs`. If that is far too slow and one mod's entities account for it, the mod answers for it. */
-export function judgeStep(host: ModHost, measuredMs: number): void {
-  const { workload, tick } = host.world;
-  const suspect = workload.suspect();
-  const mod = suspect && host.mods[suspect.mod];
-  if (!mod?.running || !suspect || suspect.expectedMs <= mod.limits.cpuMs * STEP_FACTOR) return;
-  const ms = kept(host, "step", measuredMs);
-  if (!mod.budget.strain(Math.min(ms * suspect.share, suspect.expectedMs * MOST_MISJUDGED), tick)) return;
-  mod.log.fault(
-    `its entities keep the host busy for ${Math.round(ms)} ms a tick; have fewer of them moving, falling or overlapping at once, or raise cpu_ms under [limits] in server.toml`,
-  );
-  if (mod.budget.strike(tick)) host.disable(mod, TOO_OFTEN);
+/** Of a call that was cut off. A replay does not run such a call, so the answer is recorded. */
+function hadSwollenQueries({ host, id, queryQuota }: HostedMod): boolean {
+  return measured(host.context.timekeeper, `${id} queries`, Number(queryQuota.isSwollen)) > 0;
 }
 
-/** The time to go by: in a replay, what it was when it was recorded. */
-function kept({ context: { timekeeper } }: ModHost, subject: string, ms: number): number {
-  return timekeeper.recall(subject)?.ms ?? timekeeper.note(subject, ms, null);
-}
-
-function postTimers(mod: HostedMod): void {
+function postTimers(mod: HostedMod, dueAt: number): void {
   const elapsed = startStopwatch();
-  const due = mod.memory.takeDueTimers(mod.world.tick);
+  const due = mod.memory.takeDueTimers(dueAt, mod.world.tick);
   for (const [name, { every, data }] of due) {
     if (every === 0) mod.isolate?.news.expired.push(name);
     mod.receive(["timer", name, data], HOST);
   }
   // A few cost nothing worth recording.
-  if (due.length > 100) mod.budget.charge(kept(mod.host, `${mod.id} timers`, elapsed()), mod.world.tick);
+  if (due.length > 100) mod.charge(measured(mod.host.context.timekeeper, `${mod.id} timers`, elapsed()));
 }
 
 function settleAccount(mod: HostedMod, letters: readonly Letter[], ms: number): void {
-  const { budget, world, limits } = mod;
-  budget.charge(ms, world.tick);
-  if (!budget.isLow) {
-    budget.relax(world.tick);
+  const { budget, queryQuota, shares, world, limits } = mod;
+  mod.charge(ms);
+  queryQuota.endCall(ms);
+  // Others' doing is looked for well before the mod would be struck or held back for it.
+  const isPressed = budget.isLow || (shares.script.isLimited && shares.script.wants > limits.cpuMs);
+  if (!isPressed) {
+    if (ms < limits.cpuMs) budget.relax(world.tick);
     return;
   }
   const flood = ms > limits.cpuMs ? findFlood(mod, letters) : null;
-  if (flood) {
-    budget.refund(ms);
-    budget.throttle(flood.cause, flood.letters.length, ms, world.tick);
-  } else if (budget.isEmpty) {
-    mod.log.fault(
-      `it keeps using more than its ${limits.cpuMs} ms of CPU a tick; do less in each tick, or raise cpu_ms under [limits] in server.toml`,
+  if (flood) budget.throttle(flood.cause, flood.letters.length, ms, world.tick);
+  if (flood || (ms > limits.cpuMs && queryQuota.lower(ms))) mod.charge(-ms);
+  if (flood || !budget.isEmpty) return;
+  const over = `more than its ${limits.cpuMs} ms of CPU a tick`;
+  const raise = "or raise cpu_ms under [limits] in server.toml";
+  const burden = queryQuota.burden();
+  if (burden && budget.restUntilPaid(world.tick))
+    mod.log.remind(
+      "rests",
+      `needs ${over} for the many entities of ${burden.id}, so its on_tick and timers skip ticks; have fewer of those, ${raise}`,
     );
-    if (budget.strike(world.tick)) mod.host.disable(mod, TOO_OFTEN);
-  }
+  else mod.strike(`it keeps using ${over}; do less in each tick, ${raise}`);
 }
 
 interface Flood {

@@ -16,12 +16,13 @@ export class Blame {
   /** The ticks of the restarts that no mod was blamed for. */
   #blameless: number[] = [];
 
-  rule({ mod, certain, what, remedy }: Incident, disabled: ReadonlySet<string>, tick: number): Ruling {
+  rule({ mod, suspect, certain, what, remedy }: Incident, disabled: ReadonlySet<string>, tick: number): Ruling {
+    const disable = (id: string, reason: string): Ruling => {
+      const message = `${id} is disabled: ${reason}; ${remedy}. Its data is kept, and the session goes on`;
+      return { kind: "disable", mod: id, message };
+    };
     if (mod !== null && !disabled.has(mod)) {
-      if (certain || this.#suspects.delete(mod)) {
-        const message = `${mod} is disabled: it ${what}; ${remedy}. Its data is kept, and the session goes on`;
-        return { kind: "disable", mod, message };
-      }
+      if (certain || this.#suspects.delete(mod)) return disable(mod, `it ${what}`);
       this.#suspects.add(mod);
       const message = `The simulation is restarted. ${mod} may be why, and is disabled if it happens again: it ${what}`;
       return { kind: "restart", again: false, message };
@@ -32,6 +33,11 @@ export class Blame {
       const message = `The simulation is restarted, with no mod to blame: something ${what}`;
       return { kind: "restart", again: recent.length > 0, message };
     }
+    if (suspect && !disabled.has(suspect))
+      return disable(
+        suspect,
+        `the simulation keeps failing, and this mod is the likeliest cause. The last time, something ${what}`,
+      );
     return {
       kind: "end",
       message: `The session has ended: the simulation failed ${MAX_BLAMELESS + 1} times within ${BLAMELESS_MINUTES} minutes, with no mod to blame. The last time, something ${what}. A save is whole as of its last checkpoint. Check that the machine has memory to spare, and try fewer mods with --mods; if that fails too, report it as a bug.`,

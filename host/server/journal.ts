@@ -25,6 +25,11 @@ export class Journal {
     return [...this.#peers.values()];
   }
 
+  /** Those that the simulation has yet to be sent. */
+  get owed(): readonly Stride[] {
+    return this.#owed;
+  }
+
   add(stride: Stride): void {
     this.#owed.push(stride);
   }

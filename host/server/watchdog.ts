@@ -29,6 +29,8 @@ export interface Incident {
   readonly mod: string | null;
   /** False when the mod may only have been nearby. */
   readonly certain: boolean;
+  /** With no `mod`: the one to look at first. Physics works for all mods at once, so it never proves which one it was. */
+  readonly suspect?: string | undefined;
   /** As in "it hung the simulation in a hook". */
   readonly what: string;
   readonly remedy: string;
@@ -84,11 +86,8 @@ export class Watchdog {
     if (mod && (note.phase === "load" || note.phase === "call") && grownMb > allowanceOf(mod))
       return tookMemory(mod, true, `over ${allowanceOf(mod)} MB ${WHEN[note.phase]}`);
     if (this.#busyMs > allowedMs) {
-      const remedy =
-        note.phase === "physics"
-          ? "look for many colliders in one spot, or a huge one"
-          : "look for a huge array, string or BigInt, or a thrown value whose getter never returns";
-      return { mod: mod?.id ?? null, certain: true, what: `hung the simulation ${WHEN[note.phase]}`, remedy };
+      const remedy = "look for a huge array, string or BigInt, or a thrown value whose getter never returns";
+      return { ...blameFor(note.phase, mod, remedy), certain: true, what: `hung the simulation ${WHEN[note.phase]}` };
     }
     if (waitedMs > allowedMs + FROZEN_MS)
       return blameless(`kept the simulation from running for ${FROZEN_MS / 1000} s`);
@@ -99,11 +98,10 @@ export class Watchdog {
   explain({ phase, mod }: ActivityNote, how: string, stderr: string): Incident {
     const cause = /^(?:FATAL ERROR|\w*Error\b).*|(?<=^# )Fatal (?!error in).*/m.exec(stderr)?.[0].slice(0, 300);
     return {
-      mod: this.#mods[mod]?.id ?? null,
+      ...blameFor(phase, this.#mods[mod], "look for a huge Map, array or string"),
       // That comes from outside: from a person, or from a system that is short of memory.
       certain: how !== "SIGKILL",
       what: plainText(`crashed the simulation ${WHEN[phase]} (${cause ?? how})`),
-      remedy: "look for a huge Map, array or string",
     };
   }
 
@@ -124,6 +122,15 @@ export class Watchdog {
   }
 }
 
+function blameFor(phase: Phase, mod: WatchedMod | undefined, remedy: string): Omit<Incident, "certain" | "what"> {
+  if (phase !== "physics") return { mod: mod?.id ?? null, remedy };
+  return {
+    mod: null,
+    suspect: mod?.id,
+    remedy: "look for bodies on a very fine mesh, many colliders in one spot, or a huge one",
+  };
+}
+
 function allowanceOf({ heapMb }: WatchedMod): number {
   return 2 * heapMb + SLACK_MB;
 }
@@ -134,5 +141,5 @@ function tookMemory({ id }: WatchedMod, certain: boolean, amount: string): Incid
 }
 
 function blameless(what: string): Incident {
-  return { mod: null, certain: true, what, remedy: "" };
+  return { mod: null, certain: true, what, remedy: "look for what it makes without end" };
 }

@@ -11,10 +11,12 @@ import {
   type SimulationEvent,
   type Start,
   type StartFailure,
+  type Step,
   writeStep,
 } from "../simulation/link.ts";
 import { ByteReader, ByteWriter } from "../wire/bytes.ts";
 import { Blame } from "./blame.ts";
+import { findCulprit } from "./find-culprit.ts";
 import { Journal, type Stride } from "./journal.ts";
 import { withScripts } from "./plan-reload.ts";
 import type { FileRecorder } from "./recording/file-recorder.ts";
@@ -192,7 +194,7 @@ export class WorldRunner {
 
   /** Brings the simulation up to date and does the work, however often it ends on the way. */
   async #persist<T>(work: () => Promise<T>, records?: Start["records"]): Promise<T> {
-    for (let known = records; ; known = undefined) {
+    for (let known = records, isRetry = false; ; known = undefined, isRetry = true) {
       if (this.#failure) throw this.#failure;
       try {
         if (this.#reached === undefined) await this.#restore(known ?? (await this.#store.read()));
@@ -202,15 +204,20 @@ export class WorldRunner {
         this.#spare = undefined;
         return await work();
       } catch (error) {
-        if (error instanceof SimulationEnded && !this.#failure) this.#replace(error.incident);
+        if (error instanceof SimulationEnded && !this.#failure) await this.#replace(error.incident, isRetry);
         else this.#failure ??= error as Error;
       }
     }
   }
 
+  #startFrom(records: Start["records"]): Start {
+    const { peers } = this.#journal;
+    return { ...(this.#setup as Setup), records, peers, disabled: [...this.disabled], epoch: this.epoch++ };
+  }
+
   async #restore(records: Start["records"]): Promise<void> {
     const setup = this.#setup as Setup;
-    const start = { ...setup, records, peers: this.#journal.peers, disabled: [...this.disabled], epoch: this.epoch++ };
+    const start = this.#startFrom(records);
     const scripted = setup.content.mods.filter(({ id, script }) => script && !this.disabled.has(id));
     const limits = scripted.map(({ id }) => setup.rules.modLimits[id] ?? setup.rules.limits);
     await this.#process.request("prepare", limits);
@@ -224,16 +231,20 @@ export class WorldRunner {
   async #run(stride: Stride): Promise<void> {
     const ticks = stride.until - (this.#reached ?? 0);
     const inputs = this.#withPauses(stride);
-    const write = (given: readonly Input[]): Uint8Array => {
-      this.#writer.length = 0;
-      writeStep(this.#writer, { ticks, flush: stride.flush && !stride.shown, inputs: given });
-      return this.#writer.view();
-    };
+    const write = (given: readonly Input[]): Uint8Array =>
+      this.#write({ ticks, flush: stride.flush && !stride.shown, inputs: given });
     this.#owner.recorder?.step(write(inputs));
     const output = new ByteReader(await this.#process.step(write(this.#owner.withLevels(inputs))));
     this.#reached = output.varint();
     stride.shown = true;
     while (!output.done) this.#owner.send(output.varint(), output.sized());
+  }
+
+  /** The bytes are good until the next call. */
+  #write(step: Step): Uint8Array {
+    this.#writer.length = 0;
+    writeStep(this.#writer, step);
+    return this.#writer.view();
   }
 
   /** Peers see nothing of catching up, which would repeat chat and sounds, and then get the whole of their view. */
@@ -249,7 +260,12 @@ export class WorldRunner {
     return shown ? [...pauses, ...inputs, ...pauses] : [...pauses, ...inputs];
   }
 
-  #replace(incident: Incident): void {
+  /** `isRetry`: the same ticks have ended a process before. */
+  async #replace(seen: Incident, isRetry: boolean): Promise<void> {
+    this.#journal.rewind();
+    const culprit = isRetry && seen.mod === null ? await this.#findCulprit(seen.suspect) : null;
+    const incident = culprit ? { ...seen, mod: culprit, certain: true } : seen;
+    if (this.#failure) return;
     this.#owner.recorder?.crash(incident);
     const ruling = this.#blame.rule(incident, this.disabled, this.tick);
     if (ruling.kind === "end") {
@@ -261,6 +277,25 @@ export class WorldRunner {
     if (ruling.kind === "disable") this.disabled.add(ruling.mod);
     else if (ruling.again) this.#journal.dropMessages();
     this.#owner.log(ruling.kind === "disable" ? { ...entry, mod: ruling.mod, fault: true } : { ...entry, mod: "" });
+  }
+
+  async #findCulprit(suspect: string | undefined): Promise<string | null> {
+    const message = "The simulation has failed again. The same ticks are tried with fewer mods, to find the cause";
+    this.#owner.log({ mod: "", level: "warn", message, tick: this.tick });
+    const spawn = (): SimulationProcess => {
+      if (this.#failure) throw this.#failure;
+      // As the world's own process, so that `close` ends it.
+      this.#process = new SimulationProcess(this.#runtime, this.#physics, () => {});
+      return this.#process;
+    };
+    const play = async (process: SimulationProcess, from: number): Promise<void> => {
+      let tick = from;
+      for (const { until, inputs } of this.#journal.owed) {
+        await process.step(this.#write({ ticks: until - tick, flush: false, inputs: this.#owner.withLevels(inputs) }));
+        tick = until;
+      }
+    };
+    return findCulprit({ start: this.#startFrom(await this.#store.read()), spawn, play }, suspect);
   }
 
   #spawn(): SimulationProcess {

@@ -2,11 +2,10 @@ import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import { familyName } from "../content/props.ts";
 import { describeSpawner } from "../population/describe-spawner.ts";
 import type { Spawning } from "../population/spawning.ts";
-import type { Activity, Engine, LogEntry, Screens } from "../sandbox/context.ts";
+import { type Activity, type Engine, type LogEntry, measured, type Screens } from "../sandbox/context.ts";
 import { ModHost } from "../sandbox/mod-host.ts";
 import { startMod } from "../sandbox/start-mod.ts";
 import { startStopwatch } from "../sandbox/stopwatch.ts";
-import { judgeStep } from "../sandbox/tick-mod.ts";
 import { ByteWriter } from "../wire/bytes.ts";
 import { readPeerMessages } from "../wire/peer-messages.ts";
 import type { Player } from "../world/player.ts";
@@ -132,8 +131,8 @@ export class Simulation {
     noteFailedMigrations(host, records, this.checkpointer.extra);
     this.#stepWorld(saved ? "restore" : "start");
     this.#endTick();
-    world.workload.nextTick();
     this.checkpoint();
+    world.workload.nextTick();
   }
 
   /** Returns the output, which is good until the next step. */
@@ -156,9 +155,9 @@ export class Simulation {
       this.#stepWorld("tick");
       this.#endTick();
       replicator.send(output, flush && done === ticks - 1);
-      judgeStep(host, elapsed());
-      world.workload.nextTick();
       if (world.tick % TICKS_PER_CHECKPOINT === 0) this.checkpoint();
+      host.tickBudget.endTick(measured(host.context.timekeeper, "step", elapsed()));
+      world.workload.nextTick();
     }
     if (flush && ticks === 0) replicator.send(output, true);
     if (this.streamer) this.#askForLevels(this.streamer);
@@ -217,18 +216,11 @@ export class Simulation {
         ALLOWED_MS.physics +
         ALLOWED_MS.perNewCollider * world.table.changes.slots.length +
         ALLOWED_MS.timesExpected * world.workload.totalMs;
-      this.#surroundings.activity.enter("physics", host.plainCause(), allowedMs);
+      this.#surroundings.activity.enter("physics", world.suspect(), allowedMs);
     };
     this.#surroundings.activity.enter("host", -1, ALLOWED_MS.host);
     if (when === "tick") world.runFeatures();
-    try {
-      world.step(enter, when === "restore");
-    } catch (error) {
-      // Rapier has panicked, and this process is lost. If only one mod gave it anything to do, that one is why.
-      const suspect = world.workload.suspect();
-      if (suspect?.share === 1) this.#surroundings.activity.enter("physics", suspect.mod, ALLOWED_MS.physics);
-      throw error;
-    }
+    world.step(enter, when === "restore");
     if (when === "tick") for (const feature of world.features) feature.afterStep?.();
   }
 

@@ -1,4 +1,5 @@
 import { SCALE, TRANSFORM_SIZE } from "../../sdk/abi.ts";
+import { COLLISION_GROUPS } from "../../sdk/fields.ts";
 import { readVec3, type Vec3, ZERO } from "../../sdk/vectors.ts";
 import { familyName } from "../content/props.ts";
 import type { Scene } from "../formats/gltf/scene.ts";
@@ -20,6 +21,7 @@ export const TRAITS = Change.private;
 
 /** Several times what building takes, for the watchdog. */
 const BUILD_MS = { collider: 0.1, triangle: 0.01 } as const;
+const EVERY_GROUP = Array.from({ length: COLLISION_GROUPS }, (_, group) => group);
 const NO_PIECES: readonly PieceLayout[] = [];
 
 export type Motion = readonly [velocity: Vec3, angularVelocity: Vec3];
@@ -45,7 +47,7 @@ export class Colliders {
   /** Those that have only moved. Queries see the world as it was at the last step, so these wait for the next. */
   readonly #moved = new ChangeList();
   readonly #waiting = new Map<number, Room>();
-  /** Of dynamic bodies that do not exist yet, or are waiting. */
+  /** Of dynamic bodies that do not exist yet, are waiting or are frozen. */
   readonly #motions = new Map<number, Motion>();
   /** Those whose colliders still have an older shape, longest first. */
   readonly #lagging = new Map<Ledger, Set<number>>();
@@ -112,6 +114,10 @@ export class Colliders {
     if (short) this.#park(slot, short);
   }
 
+  get fineMeshes(): ReadonlySet<number> {
+    return this.#crowding.fineMeshes;
+  }
+
   /** As of the last `sync`. */
   instanceOf(slot: number): Instance | undefined {
     return this.#instances[slot];
@@ -122,11 +128,11 @@ export class Colliders {
     return instance?.body ? [instance.velocity, instance.angularVelocity] : (this.#motions.get(slot) ?? [ZERO, ZERO]);
   }
 
-  /** Does nothing unless physics moves it, or will once it has room. */
+  /** Does nothing unless physics moves it, or will once it has room or thaws. */
   setMotion(slot: number, motion: Motion): void {
     const instance = this.#instances[slot];
     if (instance?.body) instance.setMotion(...motion);
-    else if (this.#traitsOf(slot).dynamic) this.#motions.set(slot, motion);
+    else if (this.#isDynamic(slot)) this.#motions.set(slot, motion);
   }
 
   remove(slot: number): void {
@@ -155,7 +161,7 @@ export class Colliders {
   readonly #reserveListener: ReserveListener = {
     watched: (watcher, cubes, colliders) => {
       if (watcher instanceof Instance)
-        this.#world.workload.add(this.#table.owner(watcher.key), cubes * COST.cube + colliders * COST.newCollider);
+        this.#world.workload.add(this.#table.payer(watcher.key), cubes * COST.cube + colliders * COST.newCollider);
     },
     // While it only slid about in the reserve, its claim stayed behind.
     unshelved: ({ key: slot }) => {
@@ -278,12 +284,12 @@ export class Colliders {
     if (!hasColliders(archetype)) return NO_PIECES;
     const scale = readVec3(table.transforms, slot * TRANSFORM_SIZE + SCALE);
     const layouts = this.#world.physics.layOut(archetype, scale, table.parts[slot]);
-    this.#world.workload.add(table.owner(slot), layouts.length * COST.move);
+    this.#world.workload.add(table.payer(slot), layouts.length * COST.move);
     return layouts;
   }
 
   #ledgerOf(slot: number): Ledger {
-    const mod = this.#table.owner(slot);
+    const mod = this.#table.payer(slot);
     let ledger = this.#ledgers.get(mod);
     if (!ledger) {
       ledger = new Ledger(mod, this.#limitsOf(mod));
@@ -301,10 +307,16 @@ export class Colliders {
     return table.has(slot, Flag.physical) && table.isAlive(slot) && !table.has(slot, Flag.worn);
   }
 
+  #isDynamic(slot: number): boolean {
+    return this.#table.archetype(slot).body === "dynamic" && !this.#table.read(slot).attachment;
+  }
+
   #traitsOf(slot: number): Traits {
     const archetype = this.#table.archetype(slot);
-    const { attachment, gravityScale, continuous, group, ignoreGroups } = this.#table.read(slot);
-    const dynamic = archetype.body === "dynamic" && !attachment;
+    const { attachment, gravityScale, continuous, group, ignoreGroups: ignored } = this.#table.read(slot);
+    const frozen = this.#table.has(slot, Flag.frozen);
+    const dynamic = this.#isDynamic(slot) && !frozen;
+    const ignoreGroups = frozen && archetype.body !== "dynamic" ? EVERY_GROUP : ignored;
     // A solid that a player carries would push her for ever.
     const solid = archetype.solid && typeof attachment?.to !== "string";
     const meetsMap = dynamic || this.#table.has(slot, Flag.moved);

@@ -35,6 +35,8 @@ interface Claim {
 export class Crowding {
   /** Those that have waiters, and more room than when they were last tried. */
   readonly freed = new Set<Room>();
+  /** The slots of the instances with a mesh that is too fine for bodies to rest on. */
+  readonly fineMeshes = new Set<number>();
 
   readonly #table: EntityTable;
   readonly #workload: Workload;
@@ -62,6 +64,7 @@ export class Crowding {
     if (!ledger.hasTrianglesFor(footprint)) return rooms.triangles;
     const claim: Claim = { slot, ledger, footprint, cells: [], blocks: [], overlaps, countedAt };
     this.#claims[slot] = claim;
+    if (footprint.patches.some(({ isTooFine }) => isTooFine)) this.fineMeshes.add(slot);
     this.#workload.add(ledger.mod, ledger.newTriangles(footprint) * COST.newTriangle);
     ledger.count(footprint, 1);
     ledger.overlaps += overlaps;
@@ -86,6 +89,7 @@ export class Crowding {
     if (!claim) return;
     const { ledger, footprint, blocks } = claim;
     this.#claims[slot] = undefined;
+    this.fineMeshes.delete(slot);
     this.#leaveCells(claim);
     this.#register(claim, []);
     this.#large.delete(claim);

@@ -20,6 +20,8 @@ export const Flag = {
   covered: 8,
   /** Its archetype has colliders or a body. */
   physical: 16,
+  /** It is kept out of the physics step for now, because its mod's bodies take too long. */
+  frozen: 32,
 } as const;
 
 /**
@@ -32,6 +34,8 @@ export class EntityTable {
   archetypes = new Int32Array(256);
   /** The index of the mod that spawned it, or `HOST`. */
   owners = new Int16Array(256);
+  /** The mod that is charged for it: its owner, unless another mod's patch is why it exists. */
+  payers = new Int16Array(256);
   flags = new Uint8Array(256);
   /** Made at the first write: most entities never have any. */
   readonly fields: (Fields | undefined)[] = [];
@@ -62,6 +66,7 @@ export class EntityTable {
     this.uids[slot] = uid;
     this.archetypes[slot] = archetype;
     this.owners[slot] = owner;
+    this.payers[slot] = owner;
     this.flags[slot] = Flag.alive;
     this.fields[slot] = undefined;
     this.parts[slot] = undefined;
@@ -107,6 +112,10 @@ export class EntityTable {
     return this.owners[slot] as number;
   }
 
+  payer(slot: number): number {
+    return this.payers[slot] as number;
+  }
+
   archetype(slot: number): Archetype {
     return this.#registry[this.archetypes[slot] as number] as Archetype;
   }
@@ -148,6 +157,7 @@ export class EntityTable {
     this.transforms = grown(this.transforms, this.uids.length * TRANSFORM_SIZE);
     this.archetypes = grown(this.archetypes, slots);
     this.owners = grown(this.owners, slots);
+    this.payers = grown(this.payers, slots);
     this.flags = grown(this.flags, slots);
   }
 }

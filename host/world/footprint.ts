@@ -1,10 +1,10 @@
 import { type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
 import type { Archetype } from "../content/content.ts";
+import { isTooFine } from "../content/fine-mesh.ts";
 import type { TriangleMesh } from "../formats/gltf/scene.ts";
-import type { Bounds } from "../formats/vectors.ts";
+import { type Bounds, boundsOf } from "../formats/vectors.ts";
 import { halfAround, halfSizeOf } from "../physics/extent.ts";
 import { type Axes, along, type Geometry, type PieceLayout } from "../physics/layout.ts";
-import { boundsOf } from "../physics/shapes.ts";
 
 /** How many of one mod's colliders of about one size fit into a cube of about that size. A full cube takes 3 to 9 ms a step. */
 export const CROWD = { dynamic: 64, contact: 128, plain: 512 } as const;
@@ -27,6 +27,7 @@ export interface Patch {
   readonly surcharge: number;
   /** About how many of a mesh's triangles something a metre wide can touch at once. */
   readonly density: number;
+  readonly isTooFine: boolean;
 }
 
 export interface Footprint {
@@ -84,6 +85,7 @@ export class Footprints {
       ...{ center, half, cell: 2 ** Math.ceil(Math.log2(size)), weight: CAPACITY / CROWD[kind] },
       surcharge: Math.floor(CAPACITY * Math.min(most, triangles / perCube)),
       density: isMesh ? Math.floor(triangles / Math.max(1, size) ** 2) : 0,
+      isTooFine: isMesh && isTooFine(triangles, size),
     };
   }
 }

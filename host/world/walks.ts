@@ -33,7 +33,7 @@ interface Lead {
 export class Walks implements Feature {
   readonly #world: World;
   readonly #strides = new Map<number, Stride>();
-  /** Those that need their next stride, by the mod that spawned them, longest first. */
+  /** Those that need their next stride, by the mod that pays for them, longest first. */
   readonly #waiting = new Map<number, Set<number>>();
   readonly #leads = new Map<number, Lead>();
   /** In strides, by the mod whose turn it is. One in a crowd counts for more. */
@@ -76,6 +76,7 @@ export class Walks implements Feature {
 
   tick(): void {
     for (const [mod, slots] of this.#waiting) {
+      if (this.#world.paused.has(mod)) continue;
       this.#spent = 0;
       for (const slot of slots) {
         if (this.#spent++ >= STRIDES_PER_TICK) break;
@@ -85,7 +86,7 @@ export class Walks implements Feature {
       this.#world.workload.add(mod, this.#spent * COST.stride);
       if (slots.size === 0) this.#waiting.delete(mod);
     }
-    for (const [slot, stride] of this.#strides) this.#advance(slot, stride);
+    for (const [slot, stride] of this.#strides) if (!this.#world.isPaused(slot)) this.#advance(slot, stride);
   }
 
   readonly #met = (): void => {
@@ -143,14 +144,14 @@ export class Walks implements Feature {
   }
 
   #wait(slot: number): void {
-    const mod = this.#world.table.owner(slot);
+    const mod = this.#world.table.payer(slot);
     this.#strides.delete(slot);
     this.#waiting.set(mod, (this.#waiting.get(mod) ?? new Set<number>()).add(slot));
   }
 
   #halt(slot: number): void {
     this.#strides.delete(slot);
-    this.#waiting.get(this.#world.table.owner(slot))?.delete(slot);
+    this.#waiting.get(this.#world.table.payer(slot))?.delete(slot);
   }
 }
 

@@ -19,25 +19,36 @@ export const COST = {
   newOverlap: 20,
   /** Of a mesh that something moves against. */
   triangle: 4,
+  /** Of a mesh that a body has come close to in this step. */
+  nearTriangle: 2,
+  /** Moving a player, and sending them their view. */
+  player: 60,
+  /** Of a checkpoint. */
+  savedEntity: 2,
+  savedByte: 0.01,
 } as const;
 
-/** A mod is plainly the cause of a slow step when this much of all the expected work is its own. */
-const PLAIN_SHARE = 2 / 3;
-
-export interface Suspect {
+/** One mod's part of a step, in milliseconds. */
+export interface Load {
   readonly mod: number;
-  readonly expectedMs: number;
-  readonly share: number;
+  /** For dynamic bodies, which go on whatever its script does. */
+  readonly bodiesMs: number;
+  readonly otherMs: number;
 }
 
 /** The work that each mod's entities are expected to give the host in this tick. It never depends on the clock. */
 export class Workload {
-  /** By the mod's index plus one, so that the host has a place. */
-  #micros: number[] = [];
+  /** In microseconds, by the mod's index plus one, so that the host has a place. */
+  #other: number[] = [];
+  #bodies: number[] = [];
   #ahead: number[] = [];
 
   add(mod: number, micros: number): void {
-    this.#micros[mod + 1] = (this.#micros[mod + 1] ?? 0) + micros;
+    this.#other[mod + 1] = (this.#other[mod + 1] ?? 0) + micros;
+  }
+
+  addBodies(mod: number, micros: number): void {
+    this.#bodies[mod + 1] = (this.#bodies[mod + 1] ?? 0) + micros;
   }
 
   /** A body that is awake now will be so in the next step. */
@@ -46,20 +57,31 @@ export class Workload {
   }
 
   get totalMs(): number {
-    return this.#micros.reduce((sum, micros) => sum + micros, 0) / 1000;
+    return (this.#other.reduce(sum, 0) + this.#bodies.reduce(sum, 0)) / 1000;
   }
 
-  suspect(): Suspect | null {
-    const { totalMs } = this;
-    const mod = this.#micros.findIndex((micros) => micros / 1000 > totalMs * PLAIN_SHARE) - 1;
-    if (mod < 0) return null;
-    const expectedMs = (this.#micros[mod + 1] as number) / 1000;
-    return { mod, expectedMs, share: expectedMs / totalMs };
+  /** Of the mods that have any. */
+  loads(): Load[] {
+    const loads: Load[] = [];
+    for (let at = 1; at < Math.max(this.#other.length, this.#bodies.length); at++) {
+      const [bodiesMs, otherMs] = [(this.#bodies[at] ?? 0) / 1000, (this.#other[at] ?? 0) / 1000];
+      if (bodiesMs + otherMs > 0) loads.push({ mod: at - 1, bodiesMs, otherMs });
+    }
+    return loads;
+  }
+
+  heaviest(): number | undefined {
+    return this.loads().sort((a, b) => b.bodiesMs + b.otherMs - a.bodiesMs - a.otherMs)[0]?.mod;
   }
 
   nextTick(): void {
-    if (this.#micros.length + this.#ahead.length === 0) return;
-    this.#micros = this.#ahead;
+    if (this.#other.length + this.#bodies.length + this.#ahead.length === 0) return;
+    this.#other = [];
+    this.#bodies = this.#ahead;
     this.#ahead = [];
   }
+}
+
+function sum(a: number, b: number): number {
+  return a + b;
 }

@@ -17,6 +17,7 @@ import { Colliders, TRAITS } from "./colliders.ts";
 import { Contacts } from "./contacts.ts";
 import { EntityTable, Flag, HOST } from "./entity-table.ts";
 import { AVATAR, boundsOf } from "./forms.ts";
+import { Freezer } from "./freezer.ts";
 import { Journeys } from "./journeys.ts";
 import type { ColliderLimits } from "./ledger.ts";
 import type { Feature, WorldListener } from "./listener.ts";
@@ -49,6 +50,9 @@ export class World {
   readonly colliders: Colliders;
   readonly contacts: Contacts;
   readonly workload = new Workload();
+  readonly freezer = new Freezer(this);
+  /** The mods whose journeys and walks stand still in this tick. */
+  readonly paused = new Set<number>();
   /** How many parts have been changed on the entities that each mod spawned. */
   readonly partCounts = new Map<number, number>();
   readonly players = new Players(this);
@@ -104,6 +108,7 @@ export class World {
     this.instances[table.family(slot)]?.delete(slot);
     this.contacts.close(slot);
     this.colliders.remove(slot);
+    this.freezer.despawned(slot);
     this.attachments.changed(slot, table.read(slot).attachment, null);
     this.attachments.dropAll(table.uid(slot));
     this.#journeys.travellers.delete(slot);
@@ -209,11 +214,22 @@ export class World {
    */
   step(settled: () => void = () => {}, timeless = false): void {
     this.players.prepare();
+    if (this.players.present.size > 0) this.workload.add(HOST, this.players.present.size * COST.player);
     this.colliders.settle();
     settled();
     this.physics.step(this.contacts.onColliders, this.#followBody, timeless);
     this.players.step(timeless);
     this.contacts.flush();
+  }
+
+  /** The mod to look at first if this tick's physics hangs or crashes, or `HOST`. */
+  suspect(): number {
+    const [mesh] = this.colliders.fineMeshes;
+    return mesh === undefined ? (this.workload.heaviest() ?? HOST) : this.table.payer(mesh);
+  }
+
+  isPaused(slot: number): boolean {
+    return this.paused.size > 0 && this.paused.has(this.table.payer(slot));
   }
 
   /** Call when everyone has read this tick's changes. */
@@ -278,8 +294,7 @@ export class World {
 
   #changed(slot: number, changes: number, by: number): void {
     this.table.changes.mark(slot, changes);
-    const owner = this.table.owner(slot);
-    if (by === HOST) this.workload.add(owner, COST.change);
-    if (by !== owner) this.listener.changedByOther(slot, changes);
+    if (by === HOST) this.workload.add(this.table.payer(slot), COST.change);
+    if (by !== this.table.owner(slot)) this.listener.changedByOther(slot, changes);
   }
 }

@@ -1,6 +1,7 @@
 import { type ArchetypeInfo, type CallInput, Header, PAGE_ROWS, TRANSFORM_SIZE } from "../abi.ts";
 import { describe } from "../checks.ts";
 import type { Entity } from "../entity.ts";
+import { SPAWN_REFUSED } from "../rules.ts";
 import { SerialMap } from "../serial-map.ts";
 import { archetypeAt } from "./archetypes.ts";
 import { EntityRecord } from "./entity-record.ts";
@@ -81,6 +82,9 @@ export function spawnRecord(archetype: ArchetypeInfo, prepare: (entity: Entity) 
       `this mod has its limit of ${limit} entities; despawn some, or raise entities under [limits] in server.toml`,
     );
   }
+  const cap = current.header[Header.capped] ? current.ask("spawnCap", archetype.index) : null;
+  if (cap && (spawnedHere.get(archetype.index)?.size ?? 0) >= cap.most)
+    throw new RangeError(`${SPAWN_REFUSED} ${cap.most} of ${archetype.name} for now, because ${cap.why}; despawn some`);
   const uid = current.header[Header.nextUid] as number;
   const record = adopt(allocateRow(), uid, archetype);
   current.header[Header.nextUid] = uid + 1;

@@ -90,6 +90,7 @@ function runCall(session: Session, hooks: Hooks, contacts: ContactReader, input:
   catchUp(input);
   if (input) for (const name of input.expired) runningTimers.delete(name);
   session.phase = "hook";
+  const ticks = header[Header.ticks] as number;
   let throws = 0;
 
   function run(index: number, name: HookName, event: GuestEvent | null): void {
@@ -98,7 +99,7 @@ function runCall(session: Session, hooks: Hooks, contacts: ContactReader, input:
     header[Header.event] = index;
     session.actingPlayer = event ? actingPlayerOf(event) : -1;
     try {
-      const result = hook(event ? argumentOf(event, index) : { dt: TICK_SECONDS, tick: session.tick });
+      const result = hook(event ? argumentOf(event, index) : { dt: ticks * TICK_SECONDS, tick: session.tick });
       if (result instanceof Promise)
         throw new TypeError(`${name} returned a promise, but hooks are synchronous; use timers.after() to wait`);
     } catch (error) {
@@ -117,7 +118,7 @@ function runCall(session: Session, hooks: Hooks, contacts: ContactReader, input:
     else if (event[0] === "timer" && changedTimers().has(event[1])) index++;
     else run(index++, hookOf(event[0]), event);
   }
-  if (header[Header.runTick]) run(index, "on_tick", null);
+  if (ticks > 0) run(index, "on_tick", null);
   header[Header.event] = -1;
   flushState();
 }

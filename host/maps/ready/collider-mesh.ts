@@ -2,9 +2,9 @@ import RAPIER from "@dimforge/rapier3d-compat";
 import { type Vec3, vec } from "../../../sdk/vectors.ts";
 import type { Shape } from "../../content/content.ts";
 import type { TriangleMesh } from "../../formats/gltf/scene.ts";
-import type { Bounds } from "../../formats/vectors.ts";
+import { type Bounds, boundsOf } from "../../formats/vectors.ts";
 import { along, type Geometry } from "../../physics/layout.ts";
-import { boundsOf, MIN_THICKNESS, pointsOnRound } from "../../physics/shapes.ts";
+import { MIN_THICKNESS, pointsOnRound } from "../../physics/shapes.ts";
 import { cornersOf, pointAt } from "./tiling.ts";
 
 const BOX_SIDES = [

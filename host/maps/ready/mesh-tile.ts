@@ -1,7 +1,7 @@
 import * as recast from "recast-navigation";
 import { type Vec3, vec } from "../../../sdk/vectors.ts";
+import { boundsOf } from "../../formats/vectors.ts";
 import { CHARACTER, SKIN } from "../../physics/character-size.ts";
-import { boundsOf } from "../../physics/shapes.ts";
 import { type Floors, readFloors } from "./floors.ts";
 import { pointAt, TILE_VOXELS, type TileAt, tileStart, VOXEL } from "./tiling.ts";
 

@@ -15,7 +15,12 @@ import type { Berth } from "./tier.ts";
 const CUBES_A_STRETCH = 2;
 
 /** The pieces in `layers` of the shelved instances that may reach into the bounds. */
-export function shelvedIn(reserve: Reserve, bounds: Bounds, layers: number): PlacedPiece[] {
+export function shelvedIn(
+  reserve: Reserve,
+  bounds: Bounds,
+  layers: number,
+  accept?: (key: number) => boolean,
+): PlacedPiece[] {
   const found: PlacedPiece[] = [];
   for (const tier of reserve.tiers) {
     if (tier.isEmpty) continue;
@@ -24,7 +29,7 @@ export function shelvedIn(reserve: Reserve, bounds: Bounds, layers: number): Pla
         if (!instance.isShelved || !(instance.layers & layers)) continue;
         const isBeyond = (part: number, axis: number): boolean =>
           part + tier.radius < (bounds.min[axis] as number) || part - tier.radius > (bounds.max[axis] as number);
-        if (!reserve.positionOf(instance).some(isBeyond))
+        if (!reserve.positionOf(instance).some(isBeyond) && accept?.(instance.key) !== false)
           for (const piece of instance.placedPieces()) found.push(piece);
       }
     });

@@ -1,7 +1,7 @@
 import { compareText } from "../../content/names.ts";
 import type { Population, PopulationEntry, Spawner, SpawnRule } from "../../content/population.ts";
 import type { Vec3 } from "../../formats/vectors.ts";
-import { type Entries, type Entry, finalValue } from "./entry.ts";
+import { type Entries, type Entry, finalValue, raiseOf } from "./entry.ts";
 
 type Indices = ReadonlyMap<string, number>;
 
@@ -39,6 +39,7 @@ function spawnerOf(entry: Entry, rules: Indices): Spawner {
     region: regionOf(entry),
     rules: finalValue(entry, "source").map((key) => rules.get(key) as number),
     maxAlive: finalValue(entry, "max_alive"),
+    maxAliveRaise: raiseOf(entry, "max_alive"),
     cadence: finalValue(entry, "cadence"),
     attemptsPerEval: finalValue(entry, "attempts_per_eval"),
     respawnDelay: finalValue(entry, "respawn.delay"),
@@ -57,6 +58,8 @@ function ruleOf(entry: Entry, categories: Indices): SpawnRule {
     condition: finalValue(entry, "conditions"),
     perRegion: finalValue(entry, "density.per_region"),
     categoryPerRegion: finalValue(entry, "density.category_per_region"),
+    perRegionRaise: raiseOf(entry, "density.per_region"),
+    categoryPerRegionRaise: raiseOf(entry, "density.category_per_region"),
     minDistance: finalValue(entry, "distance.min"),
     maxDistance: finalValue(entry, "distance.max"),
   };

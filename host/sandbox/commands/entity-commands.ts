@@ -48,6 +48,9 @@ export const ENTITY_COMMANDS: Handlers<Name> = {
     const { name, mod: declarer } = mod.world.archetypes[index] as Archetype;
     if (!maySpawn(mod, declarer) || isDerived(name)) throw new Error("it may not spawn that archetype");
     if (mod.entities.size >= mod.limits.entities) throw new RangeError("it has its limit of entities");
+    // The isolate has counted only those that it spawned itself.
+    if ((mod.entityCounts.get(index) ?? 0) - mod.rowless.size >= (mod.spawnCaps.get(index)?.most ?? Infinity))
+      throw new RangeError("it is held back, and may spawn no more of that archetype");
     if (++commit.spawns > mod.limits.entities * 2) throw new RangeError("it has spawned too many in one call");
     commit.isolate.rows.spawn(checkInteger(row, "a row", 0, 2 ** 31), index, uid);
   },

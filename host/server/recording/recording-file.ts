@@ -1,4 +1,4 @@
-// A recording: the line "modyard recording 1", then blocks, each its length (u32) and that many bytes of gzip. A host
+// A recording: the line "modyard recording 2", then blocks, each its length (u32) and that many bytes of gzip. A host
 // that is killed leaves every block but the last whole. Within the blocks, one entry follows another:
 //
 //   start    u8 1, json RecordedStart, varint count, (text kind, text key, sized value)*, sized trace
@@ -8,6 +8,7 @@
 //
 // Steps (simulation/link.ts), the peers' messages in them (wire/peer-messages.ts) and traces (simulation/trace) are
 // thereby part of this format: a change to any of them needs a new version here, and a reader for the old one.
+// Version 1 has the same layout, and no budgets in its session's rules.
 import { open } from "node:fs/promises";
 import { gunzipSync, gzipSync } from "node:zlib";
 import type { Mod } from "../../content/content.ts";
@@ -15,7 +16,7 @@ import type { SaveRecord } from "../../saves/records.ts";
 import type { Start } from "../../simulation/link.ts";
 import { ByteReader, type ByteWriter } from "../../wire/bytes.ts";
 
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 const MAGIC = "modyard recording ";
 export const FILE_HEADER: Uint8Array = Buffer.from(`${MAGIC}${FORMAT_VERSION}\n`);
 const MAX_BLOCK_BYTES = 2 ** 30;
@@ -94,7 +95,7 @@ export async function* readEntries(file: string, onCutOff: () => void): AsyncGen
       at += bytes.length;
       return bytes;
     };
-    checkHeader(file, (await read(FILE_HEADER.length)).toString());
+    const version = checkHeader(file, (await read(FILE_HEADER.length)).toString());
     while (at < stats.size) {
       const start = at;
       const head = await read(4);
@@ -104,7 +105,7 @@ export async function* readEntries(file: string, onCutOff: () => void): AsyncGen
       try {
         const reader = new ByteReader(gunzipSync(packed, { maxOutputLength: MAX_BLOCK_BYTES }));
         const entries: Entry[] = [];
-        while (!reader.done) entries.push(readEntry(reader));
+        while (!reader.done) entries.push(readEntry(reader, version));
         yield* entries;
       } catch {
         throw new RecordingError(
@@ -117,25 +118,32 @@ export async function* readEntries(file: string, onCutOff: () => void): AsyncGen
   }
 }
 
-function checkHeader(file: string, header: string): void {
+function checkHeader(file: string, header: string): number {
   if (!header.startsWith(MAGIC))
     throw new RecordingError(`${file} is not a recording. Make one with modyard host --record FILE.`);
   const version = Number.parseInt(header.slice(MAGIC.length), 10);
-  if (version === FORMAT_VERSION) return;
+  if (version >= 1 && version <= FORMAT_VERSION) return version;
   throw new RecordingError(
-    `${file} is in format ${version}, and this Modyard reads format ${FORMAT_VERSION}. Update Modyard.`,
+    `${file} is in format ${version}, and this Modyard reads formats up to ${FORMAT_VERSION}. Update Modyard.`,
   );
 }
 
-function readEntry(reader: ByteReader): Entry {
+function readEntry(reader: ByteReader, version: number): Entry {
   const kind = KINDS[reader.u8()];
   if (kind === "step") return { kind, step: reader.sized(), trace: reader.sized() };
   if (kind === "crash") return { kind, crash: reader.json() as Crash, step: reader.sized() };
   if (kind === "request")
     return { kind, request: reader.json() as { name: string; args: unknown[] }, trace: reader.sized() };
   if (kind !== "start") throw new RangeError("there is no such entry");
-  const start = reader.json() as RecordedStart;
+  const stored = reader.json() as RecordedStart;
+  const start = version === 1 ? withoutBudgets(stored) : stored;
   const records: SaveRecord[] = [];
   for (let count = reader.varint(); count > 0; count--) records.push([reader.text(), reader.text(), reader.sized()]);
   return { kind, start, records, trace: reader.sized() };
+}
+
+/** A session of version 1 held no mod back, however late it was, so its replay must not either. */
+function withoutBudgets(start: RecordedStart): RecordedStart {
+  const session = { ...start.rules.session, tickMs: Infinity, memoryMb: Infinity, logKbPerSecond: Infinity };
+  return { ...start, rules: { ...start.rules, session } };
 }

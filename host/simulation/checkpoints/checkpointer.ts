@@ -3,6 +3,7 @@ import type { HostedMod } from "../../sandbox/hosted-mod.ts";
 import type { ModHost } from "../../sandbox/mod-host.ts";
 import type { RecordChange } from "../../saves/records.ts";
 import type { Player } from "../../world/player.ts";
+import { COST } from "../../world/workload.ts";
 import { EntityPages } from "./entity-pages.ts";
 import { encodeJson, type SavedInbox, type SavedMod, type SavedPlayer, type SavedWorld } from "./saved-forms.ts";
 
@@ -40,7 +41,12 @@ export class Checkpointer {
       changes.push(["player", player.id, known ? encodeJson(this.#savedPlayer(known)) : null]);
     }
     players.unsaved.clear();
-    for (const mod of mods) writeMod(mod, changes);
+    for (const mod of mods) {
+      const first = changes.length;
+      writeMod(mod, changes);
+      for (const [, , value] of changes.slice(first))
+        world.workload.add(mod.index, (value?.length ?? 0) * COST.savedByte);
+    }
     // A step of no ticks changes the world too.
     this.pages.note();
     this.pages.write(changes);

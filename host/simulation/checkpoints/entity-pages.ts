@@ -4,6 +4,7 @@ import type { ModHost } from "../../sandbox/mod-host.ts";
 import type { RecordChange } from "../../saves/records.ts";
 import { Change, TRANSFORM_CHANGES } from "../../world/changes.ts";
 import { FIRST_AVATAR_UID, Flag } from "../../world/entity-table.ts";
+import { COST } from "../../world/workload.ts";
 import { PageMoves } from "./page-moves.ts";
 import {
   encodeJson,
@@ -128,8 +129,9 @@ export class EntityPages {
 
   #entityAt(slot: number): SavedEntity {
     const host = this.#host;
-    const { table } = host.world;
+    const { table, workload } = host.world;
     const uid = table.uid(slot);
+    workload.add(table.payer(slot), COST.savedEntity);
     const left = this.leftovers.get(uid);
     const index = table.parts[slot] && host.registry.partsOf(table.archetypes[slot] as number);
     const parts = [
@@ -140,6 +142,7 @@ export class EntityPages {
     for (const mod of host.notersOf(slot)) {
       const note = mod.memory.notes.get(slot);
       if (note) notes.push([mod.id, note]);
+      if (note?.data) workload.add(mod.index, note.data.length * COST.savedByte);
     }
     const { origin } = table.read(slot);
     const identity = { uid, archetype: table.archetype(slot).name, spawner: host.mods[table.owner(slot)]?.id ?? null };

@@ -1,0 +1,98 @@
+import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
+import { measured } from "../context.ts";
+import type { HostedMod } from "../hosted-mod.ts";
+import type { ModHost } from "../mod-host.ts";
+import { startMod } from "../start-mod.ts";
+import { fairLevel } from "./fair-level.ts";
+
+const REVIEW_TICKS = 2 * TICKS_PER_SECOND;
+/** About what the host keeps for an entity with a collider. */
+const ENTITY_MB = 1 / 1024;
+/** A new isolate takes a few megabytes itself, so restarting one that is smaller than this gains nothing. */
+const SMALL_HEAP_MB = 16;
+/** A mod whose heap fills again is left alone for twice as long each time, beginning with this. */
+const FIRST_WAIT_TICKS = 10 * TICKS_PER_SECOND;
+const WARNING_TICKS = 600 * TICKS_PER_SECOND;
+const MOST_NAMED = 5;
+
+interface Holder {
+  readonly mod: HostedMod;
+  heapMb: number;
+  /** Its `spentMs` when its heap was measured. The heap of a mod that has not run has not grown. */
+  measuredAt: number;
+  restarts: number;
+  nextRestart: number;
+}
+
+/** Keeps all mods together within `memory_mb`. Those over a fair share lose their module variables, or spawn no more. */
+export class MemoryBudget {
+  readonly #host: ModHost;
+  readonly #holders: readonly Holder[];
+  #warnedAt = -Infinity;
+
+  constructor(host: ModHost) {
+    this.#host = host;
+    this.#holders = host.mods.map((mod) => ({ mod, heapMb: 0, measuredAt: -1, restarts: 0, nextRestart: 0 }));
+  }
+
+  tick(): void {
+    const { world, context } = this.#host;
+    const { timekeeper, rules } = context;
+    if (world.tick % REVIEW_TICKS !== 0) return;
+    const holders = this.#holders.filter(({ mod }) => mod.running);
+    let liveMb = 0;
+    for (const holder of holders) {
+      const { isolate, budget } = holder.mod;
+      if (holder.measuredAt !== budget.spentMs) holder.heapMb = (isolate?.heapBytes ?? 0) / 2 ** 20;
+      holder.measuredAt = budget.spentMs;
+      liveMb += holder.heapMb + worldMbOf(holder.mod);
+    }
+    const totalMb = measured(timekeeper, "memory", liveMb);
+    if (totalMb <= rules.session.memoryMb) return;
+
+    const users = holders.map((holder) => {
+      const heapMb = measured(timekeeper, `${holder.mod.id} heap`, holder.heapMb);
+      return { holder, heapMb, wants: heapMb + worldMbOf(holder.mod), weight: holder.mod.limits.heapMb };
+    });
+    const level = fairLevel(users, rules.session.memoryMb);
+    const over = users.filter(({ wants, weight }) => wants > level * weight).sort((a, b) => b.wants - a.wants);
+    if (world.tick - this.#warnedAt >= WARNING_TICKS) {
+      this.#warnedAt = world.tick;
+      const named = over.slice(0, MOST_NAMED).map(({ holder, wants }) => `${holder.mod.id} (${Math.round(wants)} MB)`);
+      const message = `The mods hold ${Math.round(totalMb)} MB, which is over the session's ${rules.session.memoryMb} MB. The heaviest are ${named.join(", ")}. Enable fewer, or raise memory_mb under [session] in server.toml`;
+      context.log({ mod: "", level: "warn", message, tick: world.tick });
+    }
+    for (const { holder, heapMb, wants } of over) if (heapMb < wants / 2) capSpawns(holder.mod);
+    // One at a time, since a restart takes a while and may be enough.
+    const next = over.find(
+      ({ holder, heapMb, wants }) => heapMb >= Math.max(SMALL_HEAP_MB, wants / 2) && world.tick >= holder.nextRestart,
+    );
+    if (next) this.#restart(next.holder, next.heapMb);
+  }
+
+  #restart(holder: Holder, heapMb: number): void {
+    const { mod } = holder;
+    holder.nextRestart = mod.world.tick + FIRST_WAIT_TICKS * 2 ** holder.restarts++;
+    holder.measuredAt = -1;
+    mod.log.remind(
+      "heap",
+      `is restarted, because the session is short of memory and its heap has ${Math.round(heapMb)} MB; keep less in module variables`,
+    );
+    // If it fails to start, it keeps the isolate that it has.
+    startMod(mod, mod.definition, "restart");
+  }
+}
+
+/** Its entities and its data. */
+function worldMbOf({ entities, memory }: HostedMod): number {
+  return entities.size * ENTITY_MB + (memory.dataSize + memory.storageSize + memory.state.length) / 2 ** 20;
+}
+
+function capSpawns(mod: HostedMod): void {
+  if (mod.entities.size === 0) return;
+  for (const archetype of mod.entityCounts.keys()) mod.spawnCaps.set(archetype, "the session is short of memory");
+  mod.log.remind(
+    "entities",
+    `is held back, because the session is short of memory: it has ${mod.entities.size} entities, and cannot spawn more; despawn what is no longer needed`,
+  );
+}

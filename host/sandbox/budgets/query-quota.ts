@@ -1,0 +1,156 @@
+import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
+import type { HostedMod } from "../hosted-mod.ts";
+
+/** So many of another mod's entities in a query are never a flood: a mod that cannot keep up with them is itself slow. */
+const FLOOR = 16;
+/** A mod that reads this many of another's entities in a call is not over its budget by itself alone. */
+const MANY = 256;
+/** A quota has helped when the next call takes no more than this share of the time. */
+const HELPED = 0.75;
+const LIFT_TICKS = 10 * TICKS_PER_SECOND;
+/** How long it takes before a quota that did not help, or that followed a cut-off call, is tried again. */
+const RETRY_TICKS = 60 * TICKS_PER_SECOND;
+
+/** One other mod's entities in one call. */
+interface Tally {
+  /** In all queries and reads, given or not. */
+  met: number;
+  /** In the query that is numbered `query`. */
+  count: number;
+  query: number;
+  /** Those of their archetypes that the asking mod declares. */
+  readonly archetypes: Set<number>;
+}
+
+/**
+ * Keeps other mods' entities from making a mod's calls too slow. When they may be why it is, each query returns only so
+ * many of each other mod's. If the next call is then much faster, the mods with the most are the cause.
+ */
+export class QueryQuota {
+  readonly #mod: HostedMod;
+  #quota = Infinity;
+  /** What the call took that the quota is being compared with; 0 once it has helped. */
+  #trialMs = 0;
+  #retryAt = 0;
+  #cutRetryAt = 0;
+  #withheldAt = 0;
+
+  readonly #tallies = new Map<number, Tally>();
+  #query = 0;
+  /** The most of one mod's entities that a query of this call has met. */
+  #most = 0;
+
+  constructor(mod: HostedMod) {
+    this.#mod = mod;
+  }
+
+  /** Whether a query of the last call gave it enough of another mod's entities to matter. */
+  get isSwollen(): boolean {
+    return Math.min(this.#most, this.#quota) > FLOOR;
+  }
+
+  beginCall(): void {
+    if (this.#tallies.size > 0) this.#tallies.clear();
+    this.#most = 0;
+  }
+
+  beginQuery(): void {
+    this.#query++;
+  }
+
+  /** Whether the present query may give this entity. */
+  readonly admits = (slot: number): boolean => {
+    const tally = this.count(slot);
+    if (!tally) return true;
+    tally.count = tally.query === this.#query ? tally.count + 1 : 1;
+    tally.query = this.#query;
+    this.#most = Math.max(this.#most, tally.count);
+    return tally.count <= this.#quota;
+  };
+
+  /** For an entity that it reads or finds. Gives the tally of the mod that pays for it, if that is another. */
+  count(slot: number): Tally | undefined {
+    const { index, id, world } = this.#mod;
+    const payer = world.table.payer(slot);
+    if (payer === index || payer < 0) return undefined;
+    let tally = this.#tallies.get(payer);
+    if (!tally) {
+      tally = { met: 0, count: 0, query: -1, archetypes: new Set() };
+      this.#tallies.set(payer, tally);
+    }
+    tally.met++;
+    if (world.table.archetype(slot).mod === id) tally.archetypes.add(world.table.family(slot));
+    return tally;
+  }
+
+  /** After a call that returned in `ms`. */
+  endCall(ms: number): void {
+    if (this.#quota === Infinity) return;
+    const { world, limits } = this.#mod;
+    if (this.#most <= this.#quota) {
+      if (world.tick - this.#withheldAt >= LIFT_TICKS) this.#quota = Infinity;
+    } else if (this.#trialMs > 0 && ms > this.#trialMs * HELPED) {
+      this.#quota = Infinity;
+      this.#retryAt = world.tick + RETRY_TICKS;
+    } else {
+      this.#trialMs = 0;
+      this.#withheldAt = world.tick;
+      this.#holdBack(this.#quota, "that mod's queries return only some of them");
+      if (ms < limits.cpuMs / 2) this.#quota = Math.ceil(this.#quota * 1.1);
+    }
+  }
+
+  /** After a call that took too long. Returns whether there is a lower quota to try. */
+  lower(ms: number): boolean {
+    const { world, limits } = this.#mod;
+    if (!this.isSwollen || world.tick < this.#retryAt) return false;
+    const share = Math.min(0.5, limits.cpuMs / 2 / ms);
+    this.#try(Math.floor(Math.min(this.#most, this.#quota) * share), ms);
+    return true;
+  }
+
+  /** After a call that was cut off with swollen queries. Returns whether it deserves another try. */
+  lowerToFloor(ms: number): boolean {
+    const { tick } = this.#mod.world;
+    if (tick < this.#cutRetryAt) return false;
+    this.#cutRetryAt = tick + RETRY_TICKS;
+    this.#try(FLOOR, ms);
+    return true;
+  }
+
+  /** For a mod that has used up its time. Returns the other mod that its last call was busiest with, if that had many. */
+  burden(): HostedMod | undefined {
+    this.#holdBack(MANY, null);
+    return this.#heaviest(MANY)[0]?.[0];
+  }
+
+  #try(quota: number, ms: number): void {
+    this.#quota = Math.max(FLOOR, quota);
+    this.#trialMs = ms;
+    this.#withheldAt = this.#mod.world.tick;
+  }
+
+  /**
+   * A cause may spawn no more of this mod's archetypes, which this mod could despawn anyway. Its own archetypes are never
+   * capped, or any mod could stop another's spawns by being slow about them.
+   */
+  #holdBack(least: number, effect: string | null): void {
+    const { id } = this.#mod;
+    for (const [cause, { archetypes }] of this.#heaviest(least)) {
+      for (const archetype of archetypes) cause.spawnCaps.set(archetype, `${id} cannot keep up with them`);
+      const effects = [effect, archetypes.size > 0 && "it gets no more of that mod's archetypes"].filter(Boolean);
+      if (effects.length === 0) continue;
+      cause.log.remind(
+        `swells ${id}`,
+        `is held back: it has spawned, or its patches have brought about, more entities than ${id} can keep up with, so ${effects.join(", and ")}; have fewer of them, and despawn what is no longer needed`,
+      );
+    }
+  }
+
+  /** Those that have over `least`, and over half as many as the one with the most, which comes first. */
+  #heaviest(least: number): [HostedMod, Tally][] {
+    const sorted = [...this.#tallies].sort((a, b) => b[1].met - a[1].met);
+    const bar = Math.max(least, (sorted[0]?.[1].met ?? 0) / 2);
+    return sorted.filter(([, { met }]) => met > bar).map(([index, tally]) => [this.#mod.host.at(index), tally]);
+  }
+}

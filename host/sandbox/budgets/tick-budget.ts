@@ -1,0 +1,191 @@
+import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
+import type { HostedMod } from "../hosted-mod.ts";
+import type { ModHost } from "../mod-host.ts";
+import { fairLevel } from "./fair-level.ts";
+import type { TickShare } from "./tick-share.ts";
+
+const REVIEW_TICKS = 30;
+/** A review comes early once the ticks since the last have overrun by this much: at first, and while mods are limited. */
+const OVERRUN_MS = { first: 2000, again: 250 } as const;
+/** After so long with enough for all, it again takes two late reviews in a row to limit anyone. */
+const CALM_TICKS = 10 * TICKS_PER_SECOND;
+/** Of the budget: what the limits aim at, and the least of that which mods get however busy the host itself is. */
+const AIM = 0.8;
+const LEAST_FOR_MODS = 0.5;
+/** Of what mods get: the least that is left for those that want more than their own `cpu_ms`. */
+const LEAST_FOR_HEAVY = 0.25;
+/** Time beyond this many times what entities should take has some other cause. */
+const MOST_MISJUDGED = 8;
+/** A step that takes over this long, and this many times its estimate, is looked into. */
+const SURPRISE = { ms: 2, times: 3 } as const;
+const WARNING_TICKS = 60 * TICKS_PER_SECOND;
+const MOST_NAMED = 5;
+
+/**
+ * Keeps the session's pace. It charges each tick to the mods that caused it, and when ticks stay longer than `tick_ms`
+ * it limits the heaviest to fair shares. A mod that is over its share waits its turn, or has bodies frozen.
+ */
+export class TickBudget {
+  readonly #host: ModHost;
+  /** Those that have used time since the last review, or are limited. */
+  readonly #users = new Set<HostedMod>();
+  /** What each of a mod's frozen entities is thought to take in a step. */
+  readonly #frozenMs = new Map<HostedMod, number>();
+  /** Since the last review. */
+  #period = { ticks: 0, ms: 0, hostMs: 0 };
+  #wasLate = false;
+  #shortAt = -Infinity;
+  #warnedAt = -Infinity;
+
+  constructor(host: ModHost) {
+    this.#host = host;
+  }
+
+  /** For calls, and whatever else its script causes outside the step. */
+  charge(mod: HostedMod, ms: number): void {
+    mod.shares.script.spend(ms);
+    this.#users.add(mod);
+  }
+
+  /** `stepMs` is all that the tick took besides the mods' calls. */
+  endTick(stepMs: number): void {
+    const { world, context } = this.#host;
+    const period = this.#period;
+    const hostMs = this.#chargeStep(stepMs);
+    period.hostMs += hostMs;
+    period.ms += hostMs;
+    if (world.paused.size > 0) world.paused.clear();
+    for (const mod of this.#users) period.ms += this.#settle(mod);
+    const overrunMs = period.ms - ++period.ticks * context.rules.session.tickMs;
+    const isShort = world.tick - this.#shortAt < CALM_TICKS;
+    const isUrgent = overrunMs > (isShort ? OVERRUN_MS.again : OVERRUN_MS.first);
+    if (period.ticks < REVIEW_TICKS && !isUrgent) return;
+    this.#review(isShort || isUrgent || (overrunMs > 0 && this.#wasLate));
+    this.#wasLate = overrunMs > 0;
+    this.#period = { ticks: 0, ms: 0, hostMs: 0 };
+  }
+
+  /** Splits the step by the estimates of each mod's work. Returns what is left as the host's own. */
+  #chargeStep(stepMs: number): number {
+    const { workload, freezer } = this.#host.world;
+    if (stepMs > SURPRISE.ms && stepMs > workload.totalMs * SURPRISE.times) freezer.chargeTriangles();
+    const scale = Math.min(MOST_MISJUDGED, stepMs / workload.totalMs);
+    let hostMs = stepMs;
+    for (const { mod: index, bodiesMs, otherMs } of workload.loads()) {
+      const mod = this.#host.at(index);
+      const { script, bodies } = mod.shares;
+      this.charge(mod, otherMs * scale);
+      bodies.spend(bodiesMs * scale);
+      const ms = (otherMs + bodiesMs) * scale;
+      hostMs -= ms;
+      mod.budget.spentMs += ms;
+      // Taking turns does not help where one turn is a long pause for everyone.
+      if (ms > mod.limits.callMs && mod.running && (script.isLimited || bodies.isLimited))
+        mod.strike(
+          `its entities kept the host busy for ${Math.round(ms)} ms in one tick; have fewer of them moving, falling or overlapping at once, or raise call_ms under [limits] in server.toml`,
+        );
+    }
+    return hostMs;
+  }
+
+  /** Holds it back in the next tick if it is over a share. Returns what it took in this one. */
+  #settle(mod: HostedMod): number {
+    const { paused, freezer } = this.#host.world;
+    const { script, bodies } = mod.shares;
+    const [scriptMs, bodiesMs] = [script.endTick(), bodies.endTick()];
+    if (script.isInDebt) {
+      paused.add(mod.index);
+      this.#warn(
+        mod,
+        script,
+        "its script and the entities that it moves",
+        "its on_tick, timers and journeys skip ticks",
+      );
+    }
+    if (bodies.isInDebt && bodiesMs > bodies.allowance) {
+      const share = 1 - (AIM * bodies.allowance) / bodiesMs;
+      const count = freezer.freeze(mod.index, share);
+      if (count > 0) {
+        this.#frozenMs.set(mod, (bodiesMs * share) / count);
+        this.#warn(mod, bodies, "its bodies and meshes", "some are frozen and it cannot spawn more bodies");
+      }
+    } else if (bodies.isFull && freezer.countOf(mod.index) > 0) {
+      const room = (bodies.allowance - bodiesMs) / (this.#frozenMs.get(mod) ?? 1);
+      freezer.thaw(mod.index, Math.max(1, Math.floor(room / 2)));
+      bodies.useUpCredit();
+    }
+    return scriptMs + bodiesMs;
+  }
+
+  #review(mayLimit: boolean): void {
+    const { world } = this.#host;
+    for (const mod of this.#users) {
+      const { script, bodies } = mod.shares;
+      script.review(this.#period.ticks);
+      bodies.review(this.#period.ticks);
+      const frozen = world.freezer.countOf(mod.index);
+      if (frozen === 0) continue;
+      bodies.wants = Math.min(bodies.wants, bodies.allowance) + frozen * (this.#frozenMs.get(mod) ?? 0);
+      for (const archetype of mod.entityCounts.keys())
+        if (world.archetypes[archetype]?.body === "dynamic")
+          mod.spawnCaps.set(archetype, "its bodies make the session late");
+    }
+    if (mayLimit) this.#limit();
+    for (const mod of this.#users) {
+      const { script, bodies } = mod.shares;
+      if (!bodies.isLimited) world.freezer.thaw(mod.index, Infinity);
+      if (script.isLimited || bodies.isLimited) this.#shortAt = world.tick;
+      else this.#users.delete(mod);
+    }
+  }
+
+  /** Mods that keep within their own `cpu_ms` are served first. */
+  #limit(): void {
+    const aimMs = AIM * this.#host.context.rules.session.tickMs;
+    const totalMs = Math.max(aimMs * LEAST_FOR_MODS, aimMs - this.#period.hostMs / this.#period.ticks);
+    const light = [...this.#users].filter((mod) => wantsOf(mod) <= mod.limits.cpuMs);
+    const heavy = [...this.#users].filter((mod) => wantsOf(mod) > mod.limits.cpuMs);
+    const wanted = (mods: readonly HostedMod[]): number => mods.reduce((sum, mod) => sum + wantsOf(mod), 0);
+    const heavyMs = Math.max(totalMs - wanted(light), Math.min(wanted(heavy), totalMs * LEAST_FOR_HEAVY));
+    divide(heavy, heavyMs);
+    divide(light, heavyMs > totalMs - wanted(light) ? totalMs - heavyMs : Infinity);
+  }
+
+  #warn(mod: HostedMod, share: TickShare, what: string, effect: string): void {
+    const { world, context } = this.#host;
+    const topic = `late ${what}`;
+    if (!mod.log.isDue(topic)) return;
+    if (world.tick - this.#warnedAt >= WARNING_TICKS) {
+      this.#warnedAt = world.tick;
+      const heaviest = [...this.#users].sort((a, b) => wantsOf(b) - wantsOf(a)).slice(0, MOST_NAMED);
+      const named = heaviest.filter((each) => isLimited(each)).map((each) => `${each.id} (${show(wantsOf(each))})`);
+      const message = `The session is late: its ticks need more than ${show(context.rules.session.tickMs)}. The heaviest mods are held back: ${named.join(", ")}. Enable fewer, or raise tick_ms under [session] in server.toml to let the whole session slow down instead`;
+      context.log({ mod: "", level: "warn", message, tick: world.tick });
+    }
+    mod.log.remind(
+      topic,
+      `is held back, because the session is late: ${what} need ${show(share.wants)} a tick and have a share of ${show(share.allowance)}, so ${effect}; do less in each tick, and despawn what is no longer needed`,
+    );
+  }
+}
+
+/** A host that has raised a mod's `cpu_ms` has given it a larger share. */
+function divide(mods: readonly HostedMod[], totalMs: number): void {
+  const users = mods.flatMap(({ shares, limits }) =>
+    [shares.script, shares.bodies].map((share) => ({ share, wants: share.wants, weight: limits.cpuMs })),
+  );
+  const level = fairLevel(users, totalMs);
+  for (const { share, wants, weight } of users) share.limit(wants > level * weight ? level * weight : Infinity);
+}
+
+function wantsOf({ shares }: HostedMod): number {
+  return shares.script.wants + shares.bodies.wants;
+}
+
+function isLimited({ shares }: HostedMod): boolean {
+  return shares.script.isLimited || shares.bodies.isLimited;
+}
+
+function show(ms: number): string {
+  return `${Number(ms.toPrecision(2))} ms`;
+}
