@@ -304,6 +304,13 @@ export type Command =
   /** `event` is its place among the call's events, or -1. */
   | readonly ["threw", event: number, hook: string, message: string, stack: string];
 
+/** JSON from the host. Long text comes as the one item of an array. */
+export type HostText = string | [string];
+
+export function parseHostText(text: HostText): unknown {
+  return JSON.parse(typeof text === "string" ? text : text[0]);
+}
+
 /** What the host lends the guest. Only strings, numbers and shared memory cross. */
 export interface HostCalls {
   readonly header: SharedArrayBuffer;
@@ -312,7 +319,7 @@ export interface HostCalls {
   /** Fills it with the next ones. */
   moreContacts(): void;
   /** Takes `[name, ...arguments]` and gives a `QueryAnswer`. */
-  query(json: string): string;
+  query(json: string): HostText;
   /** Makes the page if it is the next one. */
   page(index: number): SharedArrayBuffer;
   /** The call's commands; or, with `Status.failed`, a `threw` command alone. Left out when there are none. */
@@ -322,7 +329,7 @@ export interface HostCalls {
 /** What the guest runtime's script leaves in the global `guest`. */
 export interface Guest {
   /** Returns the function that takes a `CallInput`, or nothing when only `on_tick` is due. Its first call loads the script. */
-  start(host: HostCalls, boot: string, script: (...scope: unknown[]) => void): (input?: string) => void;
+  start(host: HostCalls, boot: string, script: (...scope: unknown[]) => void): (input?: HostText) => void;
 }
 
 /** The name under which a mod's bundle appears in stack traces. */

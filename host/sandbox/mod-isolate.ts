@@ -1,5 +1,5 @@
 import type IsolatedVm from "isolated-vm";
-import { type Boot, Header, type QueryAnswer, SCRIPT_FILENAME, Status } from "../../sdk/abi.ts";
+import { type Boot, Header, type HostText, type QueryAnswer, SCRIPT_FILENAME, Status } from "../../sdk/abi.ts";
 import { logLine } from "../../sdk/rules.ts";
 import type { ModLimits } from "../content/config.ts";
 import type { Script } from "../content/content.ts";
@@ -44,7 +44,7 @@ export class ModIsolate<Rows extends Pick<RowPages, "memoryOf"> = RowPages> {
   };
 
   readonly #isolate: IsolatedVm.Isolate;
-  readonly #run: IsolatedVm.Reference<(input?: string) => void>;
+  readonly #run: IsolatedVm.Reference<(input?: HostText) => void>;
   #report: string | undefined;
   #deadline = Infinity;
   #overdue = false;
@@ -71,7 +71,9 @@ export class ModIsolate<Rows extends Pick<RowPages, "memoryOf"> = RowPages> {
 
       const callbacks = [
         (query: unknown) =>
-          JSON.stringify(isText(query, MAX_QUERY_LENGTH) ? answer(query) : { error: "that query is too long" }),
+          forIsolate(
+            JSON.stringify(isText(query, MAX_QUERY_LENGTH) ? answer(query) : { error: "that query is too long" }),
+          ),
         (index: unknown) => (typeof index === "number" ? rows.memoryOf(index) : undefined),
         () => this.contacts.writeNext(),
         (report: unknown) => {
@@ -105,7 +107,10 @@ export class ModIsolate<Rows extends Pick<RowPages, "memoryOf"> = RowPages> {
     this.#deadline = performance.now() + timeoutMs;
     let thrown: Thrown | null = null;
     try {
-      this.#run.applySync(undefined, [input], { timeout: Math.ceil(timeoutMs) });
+      const timeout = Math.ceil(timeoutMs);
+      const text = input === undefined ? input : forIsolate(input);
+      if (Array.isArray(text)) this.#run.applySync(undefined, [text], { timeout, arguments: { copy: true } });
+      else this.#run.applySync(undefined, [text], { timeout });
     } catch (error) {
       thrown =
         error instanceof Error
@@ -138,6 +143,14 @@ export class ModIsolate<Rows extends Pick<RowPages, "memoryOf"> = RowPages> {
     this.dispose();
     return false;
   }
+}
+
+/**
+ * isolated-vm keeps a string of 1 KB or more outside the isolate's heap, where it brings on no garbage collection and
+ * piles up as far as `heap_mb`. Inside an array it is copied into the heap.
+ */
+function forIsolate(text: string): HostText {
+  return text.length < 512 ? text : [text];
 }
 
 function isText(value: unknown, maxLength: number): value is string {

@@ -6,6 +6,7 @@ import {
   type Guest,
   type GuestEvent,
   Header,
+  parseHostText,
   Status,
   TICK_SECONDS,
 } from "../abi.ts";
@@ -44,7 +45,8 @@ export const start: Guest["start"] = (host, bootJson, script) => {
     session.call++;
     let status: number = Status.done;
     try {
-      const input = inputJson === undefined ? undefined : (JSON.parse(inputJson) as CallInput | { loader: LoaderCall });
+      const input =
+        inputJson === undefined ? undefined : (parseHostText(inputJson) as CallInput | { loader: LoaderCall });
       if (!hooks) hooks = loadScript(session, script);
       else if (input && "loader" in input) host.report(answerLoader(input.loader));
       else runCall(session, hooks, contacts, input);

@@ -1,4 +1,12 @@
-import { type Boot, type Command, Header, type HostCalls, type Queries, type QueryAnswer } from "../abi.ts";
+import {
+  type Boot,
+  type Command,
+  Header,
+  type HostCalls,
+  parseHostText,
+  type Queries,
+  type QueryAnswer,
+} from "../abi.ts";
 
 /** This isolate's link to the host, and the call in progress. */
 export class Session {
@@ -23,7 +31,7 @@ export class Session {
   }
 
   ask<Name extends keyof Queries>(name: Name, ...args: Parameters<Queries[Name]>): ReturnType<Queries[Name]> {
-    const answer = JSON.parse(this.host.query(JSON.stringify([name, ...args]))) as QueryAnswer;
+    const answer = parseHostText(this.host.query(JSON.stringify([name, ...args]))) as QueryAnswer;
     if ("error" in answer) throw new Error(answer.error);
     return answer.value as ReturnType<Queries[Name]>;
   }

@@ -5,10 +5,11 @@ import type { HostedMod } from "../hosted-mod.ts";
 const FLOOR = 16;
 /** A mod that reads this many of another's entities in a call is not over its budget by itself alone. */
 const MANY = 256;
-/** A quota has helped when the next call takes no more than this share of the time. */
-const HELPED = 0.75;
+/** A quota has helped when most of the next few calls take no more than this share of the time. */
+const TRIAL = { calls: 5, share: 0.75 } as const;
+/** A quota that withholds nothing for this long is lifted, and one that did not help is not tried again sooner. */
 const LIFT_TICKS = 10 * TICKS_PER_SECOND;
-/** How long it takes before a quota that did not help, or that followed a cut-off call, is tried again. */
+/** A call that is cut off goes without a strike no more often than this. */
 const RETRY_TICKS = 60 * TICKS_PER_SECOND;
 
 /** One other mod's entities in one call. */
@@ -22,15 +23,24 @@ interface Tally {
   readonly archetypes: Set<number>;
 }
 
+/** A call's time without the quota, and how many calls with it have been faster or not. */
+interface Trial {
+  readonly ms: number;
+  faster: number;
+  others: number;
+}
+
 /**
  * Keeps other mods' entities from making a mod's calls too slow. When they may be why it is, each query returns only so
- * many of each other mod's. If the next call is then much faster, the mods with the most are the cause.
+ * many of each other mod's. If calls are then much faster, the mods with the most are the cause.
  */
 export class QueryQuota {
   readonly #mod: HostedMod;
   #quota = Infinity;
-  /** What the call took that the quota is being compared with; 0 once it has helped. */
-  #trialMs = 0;
+  /** Of its recent calls with swollen queries. One call alone can be several times off. */
+  #averageMs = 0;
+  /** Until it is known whether the quota helps. */
+  #trial: Trial | null = null;
   #retryAt = 0;
   #cutRetryAt = 0;
   #withheldAt = 0;
@@ -85,27 +95,27 @@ export class QueryQuota {
 
   /** After a call that returned in `ms`. */
   endCall(ms: number): void {
-    if (this.#quota === Infinity) return;
     const { world, limits } = this.#mod;
+    if (this.isSwollen) this.#averageMs += (ms - this.#averageMs) / 4;
+    if (this.#quota === Infinity) return;
     if (this.#most <= this.#quota) {
-      if (world.tick - this.#withheldAt >= LIFT_TICKS) this.#quota = Infinity;
-    } else if (this.#trialMs > 0 && ms > this.#trialMs * HELPED) {
-      this.#quota = Infinity;
-      this.#retryAt = world.tick + RETRY_TICKS;
-    } else {
-      this.#trialMs = 0;
-      this.#withheldAt = world.tick;
-      this.#holdBack(this.#quota, "that mod's queries return only some of them");
-      if (ms < limits.cpuMs / 2) this.#quota = Math.ceil(this.#quota * 1.1);
+      if (world.tick - this.#withheldAt >= LIFT_TICKS) this.#lift();
+      return;
     }
+    this.#withheldAt = world.tick;
+    if (this.#trial) this.#judge(this.#trial, ms);
+    if (this.#trial || this.#quota === Infinity) return;
+    this.#holdBack(this.#quota, "that mod's queries return only some of them");
+    if (ms < limits.cpuMs / 2) this.#quota = Math.ceil(this.#quota * 1.1);
   }
 
-  /** After a call that took too long. Returns whether there is a lower quota to try. */
+  /** After a call that took too long. Returns whether a lower quota is being tried. */
   lower(ms: number): boolean {
     const { world, limits } = this.#mod;
+    if (this.#trial) return this.#most > this.#quota;
     if (!this.isSwollen || world.tick < this.#retryAt) return false;
     const share = Math.min(0.5, limits.cpuMs / 2 / ms);
-    this.#try(Math.floor(Math.min(this.#most, this.#quota) * share), ms);
+    this.#try(Math.floor(Math.min(this.#most, this.#quota) * share), Math.min(ms, this.#averageMs));
     return true;
   }
 
@@ -126,8 +136,22 @@ export class QueryQuota {
 
   #try(quota: number, ms: number): void {
     this.#quota = Math.max(FLOOR, quota);
-    this.#trialMs = ms;
+    this.#trial = { ms, faster: 0, others: 0 };
     this.#withheldAt = this.#mod.world.tick;
+  }
+
+  #judge(trial: Trial, ms: number): void {
+    if (ms <= trial.ms * TRIAL.share) trial.faster++;
+    else trial.others++;
+    if (trial.faster > TRIAL.calls / 2) this.#trial = null;
+    if (trial.others < TRIAL.calls / 2) return;
+    this.#lift();
+    this.#retryAt = this.#mod.world.tick + LIFT_TICKS;
+  }
+
+  #lift(): void {
+    this.#quota = Infinity;
+    this.#trial = null;
   }
 
   /**
