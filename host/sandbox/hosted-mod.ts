@@ -36,7 +36,7 @@ export class HostedMod {
   readonly budget: Budget;
   /** Its parts of the session's tick: for its dynamic bodies, and for its script and all else that it causes. */
   readonly shares = { script: new TickShare(), bodies: new TickShare() };
-  readonly queryQuota = new QueryQuota(this);
+  readonly queryQuota: QueryQuota;
   readonly spawnCaps: SpawnCaps;
   readonly log: ModLog;
   /** The slots of the live entities that it spawned. */
@@ -69,6 +69,7 @@ export class HostedMod {
     this.grants = rules.grants.filter(({ mod }) => mod === this.id);
     this.memory = new ModMemory(seed, this.id);
     this.budget = new Budget(this.limits, this.world.tick);
+    this.queryQuota = new QueryQuota(this);
     this.spawnCaps = new SpawnCaps(this.world, this.entityCounts);
     this.log = new ModLog(definition, this.limits.logLinesPerSecond, host.logBudget, this.world, log);
     this.#hooks = new Set(definition.script ? HOOK_NAMES : []);

@@ -123,14 +123,18 @@ function settleAccount(mod: HostedMod, letters: readonly Letter[], ms: number): 
   mod.charge(ms);
   queryQuota.endCall(ms);
   // Others' doing is looked for well before the mod would be struck or held back for it.
-  const isPressed = budget.isLow || (shares.script.isLimited && shares.script.wants > limits.cpuMs);
-  if (!isPressed) {
+  const allowedMs = Math.min(shares.script.allowance, budget.isLow ? limits.cpuMs : Infinity);
+  if (allowedMs === Infinity) {
     if (ms < limits.cpuMs) budget.relax(world.tick);
     return;
   }
   const flood = ms > limits.cpuMs ? findFlood(mod, letters) : null;
   if (flood) budget.throttle(flood.cause, flood.letters.length, ms, world.tick);
-  if (flood || (ms > limits.cpuMs && queryQuota.lower(ms))) mod.charge(-ms);
+  if (flood || (ms > allowedMs && queryQuota.lower(ms, allowedMs))) {
+    mod.charge(-ms);
+    // Its share was worked out from what the flood cost it.
+    shares.script.limit(Infinity);
+  }
   if (flood || !budget.isEmpty) return;
   const over = `more than its ${limits.cpuMs} ms of CPU a tick`;
   const raise = "or raise cpu_ms under [limits] in server.toml";

@@ -113,8 +113,9 @@ test("the bucket pays for bursts, steady overspending ends in strikes, and a dis
   step(600);
   expect(logsOf("t:a")).toEqual(["0 7"]);
   cost = 20;
-  step(300);
+  step(600);
   expect(logsOf("t:a").slice(1)).toEqual([
+    expect.stringMatching(/^is held back/),
     ...Array(3).fill(expect.stringMatching(/more than its 8 ms.*raise cpu_ms/)),
     expect.stringMatching(/^t:a is disabled/),
   ]);
@@ -143,28 +144,4 @@ test("on a machine that is steadily busy, the second try at an endless loop has 
     expect(wasStalled(cutAfter(timeoutAfterStall(cutAfter(250 * share), 250, 250) * share), 250, 1)).toBe(false);
   }
   expect(timeoutAfterStall(cutAfter(0), 250, 250), "after a total stall, it is still bounded").toBe(4000);
-});
-
-test("a step that stays slow costs the mod that accounts for it strikes, and nobody when none does", async () => {
-  const bodies = (count) =>
-    script(`export function on_timer() {
-      for (let at = 0; at < ${count}; at++) Entity.spawn("crate", { position: [at * 2, 900, ${count}] });
-    }
-    export function init() { timers.after("go", ${count > 100 ? 1 : 0}); }`);
-  const crate = box("crate", [1, 1, 1], 'body = "dynamic"');
-  const start = await simulationsOf([mod("t:few", crate, bodies(10)), mod("t:many", crate, bodies(400))], {
-    limits: { cpu_ms: 1 },
-  });
-  const { host, step, logsOf, notes } = start({ clock: (subject) => (subject === "step" ? 500 : 0) });
-  const named = () =>
-    new Set(notes.splice(0).flatMap(([phase, index]) => (phase === "physics" ? [host.mods[index]?.id] : [])));
-  step(59);
-  expect(named()).toEqual(new Set([undefined]));
-  step(150);
-  expect(named()).toEqual(new Set([undefined, "t:many"]));
-  expect(logsOf("t:many")).toEqual([
-    ...Array(3).fill(expect.stringMatching(/keep the host busy for 500 ms/)),
-    expect.stringMatching(/^t:many is disabled/),
-  ]);
-  expect(logsOf("t:few")).toEqual([]);
 });

@@ -18,7 +18,8 @@ export async function simulationsOf(mods, config = {}) {
   const ivm = createRequire(import.meta.url)(await resolveIsolatedVm());
   const engine = { ivm, guest: readFileSync(distFile("guest.js"), "utf8") };
   const { loaded, diagnostics } = await loadMods(mods, { config });
-  if (diagnostics.length > 0) throw new Error(diagnostics[0].message);
+  const fault = diagnostics.find(({ code }) => !["fine-mesh", "multiplied-spawner"].includes(code));
+  if (fault) throw new Error(fault.message);
   let current: Simulation | undefined;
   onTestFinished(() => current?.host.close());
 
@@ -45,6 +46,7 @@ export async function simulationsOf(mods, config = {}) {
       simulation,
       host: simulation.host,
       notes,
+      logs,
       loaded,
       saved,
       events,
@@ -56,6 +58,38 @@ export async function simulationsOf(mods, config = {}) {
     };
   };
   return Object.assign(begin, { content: loaded.content });
+}
+
+/** For a script: `busy(ms)` stands for that much work, on the clock of `startModelled`. */
+export const BUSY = "function busy(ms) { state.ms = (state.ms ?? 0) + ms; }";
+
+/** Starts a simulation whose times do not depend on the machine: a call takes what it says, and a step its estimate. */
+export function startModelled(start, more = {}) {
+  const spent = new Map();
+  const tickMs = [];
+  let host: Simulation["host"] | undefined;
+  const timeOf = (subject) => {
+    if (subject === "step") return host.world.workload.totalMs;
+    const { ms = 0 } = JSON.parse(host.named(subject).memory.state);
+    const before = spent.get(subject) ?? 0;
+    spent.set(subject, ms);
+    return ms - before;
+  };
+  const clock = (subject, value) => {
+    if (!host) return 0;
+    if (subject !== "step" && !host.named(subject)) return value;
+    const ms = timeOf(subject);
+    tickMs[host.world.tick] = (tickMs[host.world.tick] ?? 0) + ms;
+    return ms;
+  };
+  const started = start({ clock, ...more });
+  ({ host } = started);
+  return {
+    ...started,
+    /** Of the last so many ticks. */
+    meanMs: (ticks) => tickMs.slice(-ticks).reduce((sum, ms) => sum + ms, 0) / ticks,
+    stateOf: (id) => JSON.parse(host.named(id).memory.state),
+  };
 }
 
 /** The ids of the mods that have been disabled. */

@@ -71,6 +71,16 @@ test("a mod that is only suspected is disabled the second time, and restarts tha
   ).toMatchObject([...[false, false, true, true].map((again) => ({ kind: "restart", again })), { kind: "end" }]);
 });
 
+test("physics proves no mod guilty, and its suspect is disabled only where the session would otherwise end", () => {
+  const blame = new Blame();
+  const crashed = watchdog().explain({ ...inCall, phase: "physics" }, "status 1", "RuntimeError: unreachable");
+  expect(crashed).toMatchObject({ mod: null, suspect: "b:suspect" });
+  expect([1, 2, 3, 4].map((tick) => blame.rule(crashed, new Set(), tick))).toMatchObject([
+    ...Array(3).fill({ kind: "restart" }),
+    { kind: "disable", mod: "b:suspect" },
+  ]);
+});
+
 test("a checkpoint in the middle of a step takes its inputs, and leaves its ticks owed", () => {
   const journal = new Journal();
   const ada = { peer: 0, id: "a", name: "ada" };

@@ -1,4 +1,4 @@
-import { BoxGeometry, Color } from "three";
+import { BoxGeometry, Color, PlaneGeometry } from "three";
 
 export interface GlbNode {
   name?: string;
@@ -34,6 +34,18 @@ export function glbOf(nodes: readonly GlbNode[]) {
     return index;
   };
   model.json.scene = model.add("scenes", { nodes: nodes.map(add) });
+  return model.glb();
+}
+
+/** A .glb file of one flat, square mesh with twice `cells` squared triangles. */
+export function gridGlb(cells: number, metres: number) {
+  const model = new Model();
+  const { attributes, index } = new PlaneGeometry(metres, metres, cells, cells).rotateX(-Math.PI / 2);
+  const mesh = model.mesh({
+    attributes: { POSITION: model.accessor("VEC3", attributes.position.array) },
+    indices: model.accessor("SCALAR", index.array),
+  });
+  model.json.scene = model.add("scenes", { nodes: [model.add("nodes", { name: "floor", mesh })] });
   return model.glb();
 }
 

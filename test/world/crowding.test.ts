@@ -168,10 +168,10 @@ test("the work of journeys and of awake bodies is put down to the mod that spawn
   it.spawn(20, CRATE, lattice(20, 3, 100), { mod: 1 });
   const walkers = it.spawn(1000, SOLID, lattice(1000, 3), { mod: 2 });
   it.step(2);
-  expect(it.world.workload.suspect()).toMatchObject({ mod: 1, share: 1 });
+  expect(it.world.workload.loads().map(({ mod }) => mod)).toEqual([1]);
   for (const slot of walkers) it.world.setField(slot, "journey", { to: [9000, 0, 0], speed: 1, face: false }, 2);
   it.step(2);
-  expect(it.world.workload.suspect()).toMatchObject({ mod: 2 });
+  expect(it.world.workload.heaviest()).toBe(2);
 });
 
 test("no accepted size, scale, place or speed makes Rapier panic, and all room is given back afterwards", async () => {

@@ -7,6 +7,8 @@ const FLOOR = 16;
 const MANY = 256;
 /** A quota has helped when most of the next few calls take no more than this share of the time. */
 const TRIAL = { calls: 5, share: 0.75 } as const;
+/** A quota grows while calls take less than this share of what they may. */
+const ROOM_TO_GROW = 0.75;
 /** A quota that withholds nothing for this long is lifted, and one that did not help is not tried again sooner. */
 const LIFT_TICKS = 10 * TICKS_PER_SECOND;
 /** A call that is cut off goes without a strike no more often than this. */
@@ -23,8 +25,9 @@ interface Tally {
   readonly archetypes: Set<number>;
 }
 
-/** A call's time without the quota, and how many calls with it have been faster or not. */
+/** The quota before, a call's time with that, and how many calls with the new one have been faster or not. */
 interface Trial {
+  readonly quota: number;
   readonly ms: number;
   faster: number;
   others: number;
@@ -41,6 +44,8 @@ export class QueryQuota {
   #averageMs = 0;
   /** Until it is known whether the quota helps. */
   #trial: Trial | null = null;
+  /** What a call could take when the quota was last lowered. */
+  #allowedMs: number;
   #retryAt = 0;
   #cutRetryAt = 0;
   #withheldAt = 0;
@@ -52,6 +57,7 @@ export class QueryQuota {
 
   constructor(mod: HostedMod) {
     this.#mod = mod;
+    this.#allowedMs = mod.limits.cpuMs;
   }
 
   /** Whether a query of the last call gave it enough of another mod's entities to matter. */
@@ -95,26 +101,30 @@ export class QueryQuota {
 
   /** After a call that returned in `ms`. */
   endCall(ms: number): void {
-    const { world, limits } = this.#mod;
+    const { host, world, limits } = this.#mod;
     if (this.isSwollen) this.#averageMs += (ms - this.#averageMs) / 4;
     if (this.#quota === Infinity) return;
     if (this.#most <= this.#quota) {
-      if (world.tick - this.#withheldAt >= LIFT_TICKS) this.#lift();
+      if (world.tick - this.#withheldAt < LIFT_TICKS) return;
+      this.#quota = Infinity;
+      this.#trial = null;
       return;
     }
     this.#withheldAt = world.tick;
     if (this.#trial) this.#judge(this.#trial, ms);
     if (this.#trial || this.#quota === Infinity) return;
     this.#holdBack(this.#quota, "that mod's queries return only some of them");
-    if (ms < limits.cpuMs / 2) this.#quota = Math.ceil(this.#quota * 1.1);
+    if (ms < (host.tickBudget.isShort ? this.#allowedMs : limits.cpuMs) * ROOM_TO_GROW)
+      this.#quota = Math.ceil(this.#quota * 1.1);
   }
 
-  /** After a call that took too long. Returns whether a lower quota is being tried. */
-  lower(ms: number): boolean {
-    const { world, limits } = this.#mod;
+  /** After a call that took longer than `allowedMs`. Returns whether a lower quota is being tried. */
+  lower(ms: number, allowedMs: number): boolean {
+    const { world } = this.#mod;
     if (this.#trial) return this.#most > this.#quota;
     if (!this.isSwollen || world.tick < this.#retryAt) return false;
-    const share = Math.min(0.5, limits.cpuMs / 2 / ms);
+    const share = allowedMs / 2 / ms;
+    this.#allowedMs = allowedMs;
     this.#try(Math.floor(Math.min(this.#most, this.#quota) * share), Math.min(ms, this.#averageMs));
     return true;
   }
@@ -135,8 +145,8 @@ export class QueryQuota {
   }
 
   #try(quota: number, ms: number): void {
+    this.#trial = { quota: this.#quota, ms, faster: 0, others: 0 };
     this.#quota = Math.max(FLOOR, quota);
-    this.#trial = { ms, faster: 0, others: 0 };
     this.#withheldAt = this.#mod.world.tick;
   }
 
@@ -145,13 +155,9 @@ export class QueryQuota {
     else trial.others++;
     if (trial.faster > TRIAL.calls / 2) this.#trial = null;
     if (trial.others < TRIAL.calls / 2) return;
-    this.#lift();
-    this.#retryAt = this.#mod.world.tick + LIFT_TICKS;
-  }
-
-  #lift(): void {
-    this.#quota = Infinity;
+    this.#quota = trial.quota;
     this.#trial = null;
+    this.#retryAt = this.#mod.world.tick + LIFT_TICKS;
   }
 
   /**

@@ -5,9 +5,9 @@ import { fairLevel } from "./fair-level.ts";
 import type { TickShare } from "./tick-share.ts";
 
 const REVIEW_TICKS = 30;
-/** A review comes early once the ticks since the last have overrun by this much: at first, and while mods are limited. */
+/** A review comes early once the ticks since the last have overrun by this much: at first, and while mods are held back. */
 const OVERRUN_MS = { first: 2000, again: 250 } as const;
-/** After so long with enough for all, it again takes two late reviews in a row to limit anyone. */
+/** After so long with no mod held back, it again takes two late reviews in a row to limit anyone. */
 const CALM_TICKS = 10 * TICKS_PER_SECOND;
 /** Of the budget: what the limits aim at, and the least of that which mods get however busy the host itself is. */
 const AIM = 0.8;
@@ -34,11 +34,16 @@ export class TickBudget {
   /** Since the last review. */
   #period = { ticks: 0, ms: 0, hostMs: 0 };
   #wasLate = false;
-  #shortAt = -Infinity;
+  #heldAt = -Infinity;
   #warnedAt = -Infinity;
 
   constructor(host: ModHost) {
     this.#host = host;
+  }
+
+  /** Whether a mod has been held back lately. */
+  get isShort(): boolean {
+    return this.#host.world.tick - this.#heldAt < CALM_TICKS;
   }
 
   /** For calls, and whatever else its script causes outside the step. */
@@ -57,7 +62,7 @@ export class TickBudget {
     if (world.paused.size > 0) world.paused.clear();
     for (const mod of this.#users) period.ms += this.#settle(mod);
     const overrunMs = period.ms - ++period.ticks * context.rules.session.tickMs;
-    const isShort = world.tick - this.#shortAt < CALM_TICKS;
+    const { isShort } = this;
     const isUrgent = overrunMs > (isShort ? OVERRUN_MS.again : OVERRUN_MS.first);
     if (period.ticks < REVIEW_TICKS && !isUrgent) return;
     this.#review(isShort || isUrgent || (overrunMs > 0 && this.#wasLate));
@@ -73,14 +78,13 @@ export class TickBudget {
     let hostMs = stepMs;
     for (const { mod: index, bodiesMs, otherMs } of workload.loads()) {
       const mod = this.#host.at(index);
-      const { script, bodies } = mod.shares;
       this.charge(mod, otherMs * scale);
-      bodies.spend(bodiesMs * scale);
+      mod.shares.bodies.spend(bodiesMs * scale);
       const ms = (otherMs + bodiesMs) * scale;
       hostMs -= ms;
       mod.budget.spentMs += ms;
       // Taking turns does not help where one turn is a long pause for everyone.
-      if (ms > mod.limits.callMs && mod.running && (script.isLimited || bodies.isLimited))
+      if (ms > mod.limits.callMs && mod.running && isLimited(mod))
         mod.strike(
           `its entities kept the host busy for ${Math.round(ms)} ms in one tick; have fewer of them moving, falling or overlapping at once, or raise call_ms under [limits] in server.toml`,
         );
@@ -90,7 +94,7 @@ export class TickBudget {
 
   /** Holds it back in the next tick if it is over a share. Returns what it took in this one. */
   #settle(mod: HostedMod): number {
-    const { paused, freezer } = this.#host.world;
+    const { paused, freezer, tick } = this.#host.world;
     const { script, bodies } = mod.shares;
     const [scriptMs, bodiesMs] = [script.endTick(), bodies.endTick()];
     if (script.isInDebt) {
@@ -114,6 +118,7 @@ export class TickBudget {
       freezer.thaw(mod.index, Math.max(1, Math.floor(room / 2)));
       bodies.useUpCredit();
     }
+    if (script.isInDebt || freezer.countOf(mod.index) > 0) this.#heldAt = tick;
     return scriptMs + bodiesMs;
   }
 
@@ -131,11 +136,10 @@ export class TickBudget {
           mod.spawnCaps.set(archetype, "its bodies make the session late");
     }
     if (mayLimit) this.#limit();
+    else divide([...this.#users], Infinity);
     for (const mod of this.#users) {
-      const { script, bodies } = mod.shares;
-      if (!bodies.isLimited) world.freezer.thaw(mod.index, Infinity);
-      if (script.isLimited || bodies.isLimited) this.#shortAt = world.tick;
-      else this.#users.delete(mod);
+      if (!mod.shares.bodies.isLimited) world.freezer.thaw(mod.index, Infinity);
+      if (!isLimited(mod)) this.#users.delete(mod);
     }
   }
 

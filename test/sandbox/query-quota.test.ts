@@ -1,0 +1,147 @@
+import { expect, test } from "vitest";
+import { box, script, sessionOf } from "../support/session.ts";
+import { mod } from "../support/workshop.ts";
+import { BUSY, disabledIn, FORGE, logsOf, simulationsOf, startModelled } from "./support.ts";
+
+const SMALL = { limits: { cpu_ms: 2, burst_ms: 100 } };
+const COIN = box("coin", [0.2, 0.2, 0.2]);
+const NEEDS = '[needs]\n"t:victim" = "*"\n';
+
+/** It has ten coins, and takes 0.02 ms for each entity that `query` gives. */
+function victim(query: string, ownMs = 0, files = {}) {
+  const code = `${BUSY}
+    export function init() { for (let at = 0; at < 10; at++) Entity.spawn("coin", { position: [at, 1, 5] }); }
+    export function on_tick() {
+      const found = ${query};
+      busy(${ownMs} + found.length * 0.02);
+      Object.assign(state, { found: found.length, calls: (state.calls ?? 0) + 1 });
+    }`;
+  return mod("t:victim", COIN, script(code), files);
+}
+
+const spawning = (archetype: string) =>
+  script(
+    `export function on_tick() { Entity.spawn("${archetype}", { position: [Math.random() * 10, 1, Math.random() * 10] }); }`,
+  );
+
+test("a mod that spawns another's archetype without end is named and refused, and the declarer keeps its pace", async () => {
+  const mods = [victim('Entity.find("coin")'), mod("t:rain", NEEDS, spawning("t:victim/archetype/coin"))];
+  const { step, logsOf, stateOf, host } = startModelled(await simulationsOf(mods, SMALL));
+  step(1500);
+  expect([logsOf("t:victim"), stateOf("t:victim").calls]).toEqual([[], 1500]);
+  expect(logsOf("t:rain")).toEqual([
+    expect.stringMatching(/^is held back.*than t:victim can keep up with.*no more of that mod's archetypes/),
+    expect.stringMatching(
+      /^RangeError.*no more than \d+ of t:victim\/archetype\/coin.*because t:victim cannot keep up/,
+    ),
+  ]);
+  expect(host.named("t:rain").entities.size).toBeLessThan(200);
+});
+
+test("the host holds a mod to its cap when the script goes around the SDK, and lifts a cap that nothing renews", async () => {
+  const code = `${FORGE} export function on_tick({ tick }) {
+    if (tick === 5) forge(Array.from({ length: 99 }, (_, archetype) => ["spawn", 1, archetype]));
+    if (tick === 1 || tick === 700) Entity.spawn("coin");
+  }`;
+  const { step, host, logsOf } = (await simulationsOf([mod("t:a", COIN, script(code))]))();
+  const { spawnCaps, entities } = host.named("t:a");
+  step(2);
+  spawnCaps.set(host.registry.indexOf("t:a/archetype/coin"), "of a test");
+  step(10);
+  expect([entities.size, logsOf("t:a")]).toEqual([
+    1,
+    expect.arrayContaining([expect.stringMatching(/refused.*held back/)]),
+  ]);
+  step(700);
+  expect(entities.size).toBe(2);
+});
+
+test.each([
+  ["overlap", "overlap([5, 1, 5], { radius: 10 }).entities"],
+  ["find", "Entity.find({ near: [5, 1, 5], within: 10 })"],
+])(
+  "litter that swells a stranger's %s is named and left out of it, and a bystander's entities are not",
+  async (_, query) => {
+    const few = script(
+      'export function init() { for (let at = 0; at < 20; at++) Entity.spawn("coin", { position: [at / 2, 2, 5] }); }',
+    );
+    const bystanders = `${query}.filter((each) => each.is("t:few/archetype/coin")).length`;
+    const mods = [
+      victim(`(state.few = ${bystanders}, ${query})`),
+      mod("t:litter", COIN, spawning("coin")),
+      mod("t:few", COIN, few),
+    ];
+    const { step, logsOf, stateOf, host } = startModelled(await simulationsOf(mods, SMALL));
+    step(300);
+    expect([logsOf("t:victim"), logsOf("t:few")]).toEqual([[], []]);
+    expect(stateOf("t:victim")).toMatchObject({ calls: 300, few: 20 });
+    expect(stateOf("t:victim").found).toBeLessThan(100);
+    // A stranger cannot stop its spawns by being slow about them.
+    expect(logsOf("t:litter")).toEqual([expect.stringMatching(/^is held back.*queries return only some of them;/)]);
+    expect(host.named("t:litter").entities.size).toBe(300);
+
+    for (const slot of [...host.named("t:litter").entities]) host.world.despawn(slot, -1);
+    step(47);
+    expect(stateOf("t:victim").found, "once they are few again").toBe(10 + 20 + 46);
+  },
+);
+
+test("a mod that is slow by itself is disabled, and those whose entities it finds are not named", async () => {
+  const some = script(
+    'export function init() { for (let at = 0; at < 40; at++) Entity.spawn("coin", { position: [at, 2, 5] }); }',
+  );
+  const mods = [victim("Entity.find()", 5), mod("t:other", COIN, some)];
+  const { step, logsOf } = startModelled(await simulationsOf(mods, { limits: { ...SMALL.limits, call_ms: 100 } }));
+  step(300);
+  expect([logsOf("t:victim").at(-1), logsOf("t:other")]).toEqual([expect.stringMatching(/^t:victim is disabled/), []]);
+});
+
+test("a mod that keeps the handles of what another spawns skips ticks instead of being struck, and the spawner is refused", async () => {
+  const keeper = `${BUSY} const coins = [];
+    export function on_spawn({ entity }) { coins.push(entity); }
+    export function on_tick({ dt }) { for (const coin of coins) coin.yaw += dt; busy(coins.length * 0.01); }`;
+  const mods = [mod("t:victim", COIN, script(keeper)), mod("t:rain", NEEDS, spawning("t:victim/archetype/coin"))];
+  const { step, logsOf, meanMs, host } = startModelled(await simulationsOf(mods, SMALL));
+  step(700);
+  expect(logsOf("t:victim")).toEqual([
+    expect.stringMatching(/for the many entities of t:rain, so its on_tick and timers skip/),
+  ]);
+  expect(logsOf("t:rain")[0]).toMatch(/^is held back/);
+  expect(host.named("t:rain").entities.size).toBeLessThan(400);
+  expect(meanMs(200)).toBeLessThan(2.5);
+});
+
+test("a patch pays for the creatures that it adds, and is named for them", async () => {
+  const wild = victim('Entity.find("coin")', 0, {
+    "data/spawn_categories/c.ron": 'SpawnCategory(id: "victim:c")',
+    "data/spawn_rules/r.ron":
+      'SpawnRule(id: "victim:r", archetype: "victim:coin", category: "victim:c", distance: (min: 5.0))',
+    "data/spawners/s.ron":
+      'Spawner(id: "victim:s", shape: Region(min: (5, 0, 5), max: (40, 4, 40)), source: Rules(["victim:r"]), max_alive: 6)',
+  });
+  const patch = mod("t:hard", "", undefined, {
+    "data/spawn_rules/r.update.ron": '(id: "victim:r", density: (per_region: 2000, category_per_region: 2000))',
+    "data/spawners/s.update.ron": '(id: "victim:s", max_alive: 2000, cadence: 1, respawn: (catch_up_max: 4))',
+  });
+  const start = await simulationsOf([wild, patch], SMALL);
+  const { step, logsOf, host, simulation } = startModelled(start, { peers: [{ peer: 1, id: "ada", name: "ada" }] });
+  step(600);
+  expect([logsOf("t:victim"), logsOf("t:hard")]).toEqual([[], [expect.stringMatching(/^is held back.*its patches/)]]);
+  const [{ alive, why }] = simulation.spawners();
+  expect(alive).toBeGreaterThan(90);
+  expect(why.join()).toContain("t:hard is held back, because t:victim cannot keep up");
+  host.disable(host.named("t:hard"), "of a test");
+  step(60);
+  expect(simulation.spawners()[0].alive).toBe(6);
+});
+
+test("a call that is cut off among another mod's entities is tried again with fewer, and earns no strike", async () => {
+  const scanner =
+    'export function on_tick() { while (Entity.find().length > 100); state.calls = (state.calls ?? 0) + 1; if (state.calls === 8) console.log("8 calls"); }';
+  const dump =
+    'export function on_tick({ tick }) { if (tick === 2) for (let at = 0; at < 500; at++) Entity.spawn("coin", { position: [at, 1, 5] }); }';
+  const session = await sessionOf([mod("t:victim", "", script(scanner)), mod("t:dump", COIN, script(dump))]);
+  await session.step(8);
+  expect([logsOf(session, "t:victim"), disabledIn(session)]).toEqual([["8 calls"], []]);
+  expect(logsOf(session, "t:dump")).toEqual([expect.stringMatching(/^is held back/)]);
+});

@@ -1,0 +1,171 @@
+import { expect, test } from "vitest";
+import { Flag } from "../../host/world/entity-table.ts";
+import { gridGlb } from "../support/glb.ts";
+import { box, script } from "../support/session.ts";
+import { mod } from "../support/workshop.ts";
+import { BUSY, simulationsOf, startModelled } from "./support.ts";
+
+const CRATE = box("crate", [1, 1, 1], 'body = "dynamic"');
+const SMALL = { limits: { cpu_ms: 1 }, session: { tick_ms: 2 } };
+
+/** It works for `ms` in each `on_tick` until a tick, and counts those and their `dt`. */
+function worker(id: string, ms: number, until = Infinity, more = "", manifest = "") {
+  const body = `${BUSY} export function on_tick({ tick, dt }) {
+    if (tick < ${until}) busy(${ms});
+    Object.assign(state, { tick, calls: (state.calls ?? 0) + 1, seconds: (state.seconds ?? 0) + dt });
+  }`;
+  return mod(id, manifest, script(body + more));
+}
+
+/** Its crates fall for as long as a test lasts, so they stay awake. */
+function fountain(id: string, x: number) {
+  const spawn = `Entity.spawn("crate", { position: [${x}, 9000, tick * 2] })`;
+  return mod(id, CRATE, script(`export function on_tick({ tick }) { ${spawn}; }`));
+}
+
+test("mods that are each within their budget take turns when together they are too much, and a light one is left alone", async () => {
+  const heavy = [1, 2, 3, 4, 5, 6].map((at) => worker(`t:m${at}`, 4 + at / 10, 400));
+  const { step, logsOf, meanMs, stateOf } = startModelled(await simulationsOf([...heavy, worker("t:light", 1)]));
+  step(399);
+  expect(meanMs(300)).toBeLessThan(16);
+  expect(meanMs(300)).toBeGreaterThan(11);
+  expect(logsOf("")).toEqual([
+    expect.stringMatching(/^The session is late.*held back: t:m6 \(4.6 ms\), t:m5 .*tick_ms/),
+  ]);
+  expect(logsOf("t:m1")).toEqual([expect.stringMatching(/^is held back.*need 4.1 ms a tick.*share of 2 ms/)]);
+  expect([logsOf("t:light"), stateOf("t:light").calls]).toEqual([[], 399]);
+  const { calls, seconds, tick } = stateOf("t:m1");
+  expect(calls).toBeLessThan(260);
+  expect(seconds).toBeCloseTo(tick / 60);
+
+  step(60);
+  const before = stateOf("t:m1").calls;
+  step(60);
+  expect(stateOf("t:m1").calls - before, "once there is time again").toBe(60);
+});
+
+test("a mod within its own cpu_ms is served before those that want more", async () => {
+  const mods = [worker("t:fair", 7), worker("t:a", 12), worker("t:b", 12)];
+  const { step, stateOf, logsOf } = startModelled(await simulationsOf(mods));
+  step(600);
+  expect([stateOf("t:fair").calls, logsOf("t:fair")]).toEqual([600, []]);
+  expect(logsOf("t:a")).toEqual([expect.stringMatching(/^is held back/)]);
+});
+
+test("a host who raises cpu_ms has raised the session's budget too, and tick_ms outranks that", async () => {
+  const logsWith = async (session) => {
+    const started = startModelled(await simulationsOf([worker("t:a", 25)], { limits: { cpu_ms: 30 }, session }));
+    started.step(120);
+    return started.logsOf("t:a");
+  };
+  expect(await logsWith({})).toEqual([]);
+  expect(await logsWith({ tick_ms: 20 })).toEqual([expect.stringMatching(/^is held back/)]);
+});
+
+test("a mod that is held back loses no timer and no event, and its journeys wait with it", async () => {
+  const more = `
+    export function init() {
+      for (let at = 1; at <= 200; at++) timers.after("t" + at, at / 60);
+      Entity.spawn("post").moveTo([1000, 0, 0], { speed: 6 });
+    }
+    export function on_timer({ name }) { (state.timers ??= []).push(name); }
+    export function on_signal() { state.heard = (state.heard ?? 0) + 1; }`;
+  const sender = mod("t:sender", "", script('export function on_tick() { signals.send("hello"); }'));
+  const mods = [worker("t:a", 7, Infinity, more, box("post", [1, 1, 1])), worker("t:b", 7), worker("t:c", 7), sender];
+  const { step, stateOf, simulation } = startModelled(await simulationsOf(mods));
+  step(240);
+  const { timers, heard, calls } = stateOf("t:a");
+  expect(calls).toBeLessThan(200);
+  expect(timers).toEqual(Array.from({ length: 200 }, (_, at) => `t${at + 1}`));
+  expect(heard).toBe(239);
+  expect(simulation.entities()[0].position[0]).toBeCloseTo(calls / 10);
+});
+
+test("two fountains of bodies are both named, frozen and refused, and thaw with their velocity when there is time", async () => {
+  const few = mod(
+    "t:few",
+    CRATE,
+    script('export function init() { Entity.spawn("crate", { position: [-50, 9000, 0] }); }'),
+  );
+  const start = await simulationsOf([fountain("t:a", 0), fountain("t:b", 50), few], SMALL);
+  const { step, host, logsOf, meanMs } = startModelled(start);
+  const { table, colliders, freezer } = host.world;
+  const frozenOf = (id) => [...host.named(id).entities].filter((slot) => table.has(slot, Flag.frozen));
+  step(400);
+  expect(meanMs(120)).toBeLessThan(2);
+  for (const id of ["t:a", "t:b"]) {
+    expect(logsOf(id)).toEqual([
+      expect.stringMatching(/^is held back.*some are frozen/),
+      expect.stringMatching(/^RangeError: this mod is held back.*server.ts:1:\d+, in on_tick/),
+    ]);
+    expect(host.named(id).entities.size).toBeLessThan(200);
+  }
+  expect([logsOf("t:few"), frozenOf("t:few")]).toEqual([[], []]);
+
+  const slot = frozenOf("t:a").find((each) => colliders.motionOf(each)[0][1] < -1);
+  const [position, [velocity]] = [table.position(slot), colliders.motionOf(slot)];
+  step();
+  expect([table.position(slot), colliders.instanceOf(slot).traits.solid]).toEqual([position, true]);
+  for (const id of ["t:a", "t:b"])
+    for (const other of [...host.named(id).entities]) if (other !== slot) host.world.despawn(other, -1);
+  for (let ticks = 0; ticks < 60 && table.has(slot, Flag.frozen); ticks++) step();
+  step();
+  expect(freezer.countOf(host.named("t:a").index)).toBe(0);
+  expect(colliders.motionOf(slot)[0][1]).toBeCloseTo(velocity[1] - 9.81 / 60, 2);
+});
+
+test.each([
+  ["a mesh that is too fine pays for others' bodies, and lets them through", 110, "t:floor"],
+  ["bodies pay on any other mesh", 90, "t:crates"],
+])("%s", async (_, cells, cause) => {
+  const floor = mod(
+    "t:floor",
+    '[[declares.archetype]]\nid = "floor"\nscene = "floor.glb"\n',
+    script('export function init() { Entity.spawn("floor", { position: [0, 2, 0] }); }'),
+    { "floor.glb": gridGlb(cells, 8) },
+  );
+  const crates = mod(
+    "t:crates",
+    CRATE,
+    script(`export function init() { for (let at = 0; at < 4; at++) Entity.spawn("crate", { position: [at * 2 - 3, 2.5, 0] }); }
+      export function on_tick() { for (const crate of Entity.find("crate")) crate.velocity = [0, -1, 0]; }`),
+  );
+  const start = await simulationsOf([floor, crates], SMALL);
+  const { step, logs, simulation } = start({ clock: (subject) => (subject === "step" ? 10 : 0) });
+  step(120);
+  expect([...new Set(logs.filter(({ mod }) => mod !== "").map(({ mod }) => mod))]).toEqual([cause]);
+  const heights = simulation
+    .entities()
+    .flatMap(({ archetype, position }) => (/crate$/.test(archetype) ? position[1] : []));
+  expect(heights.map((y) => y < 2)).toEqual(Array(4).fill(cause === "t:floor"));
+});
+
+test("a slow step that no mod's entities account for is held against nobody", async () => {
+  const start = await simulationsOf([worker("t:a", 0)]);
+  const { step, logs } = start({ clock: (subject) => (subject === "step" ? 500 : 0.1) });
+  step(300);
+  expect(logs).toEqual([]);
+});
+
+test("a mod whose every turn is a long pause for everyone is disabled", async () => {
+  const mover = `export function init() { for (let at = 0; at < 4000; at++) Entity.spawn("post", { position: [at * 2, 0, 0] }).moveTo([at * 2, 0, 900], { speed: 1 }); }`;
+  const start = await simulationsOf([mod("t:a", box("post", [1, 1, 1], "solid = false"), script(mover))], {
+    limits: { call_ms: 30 },
+  });
+  const { step, logsOf } = start({ clock: (subject) => (subject === "step" ? 500 : 0) });
+  step(200);
+  expect(logsOf("t:a").filter((line) => !line.startsWith("is held back"))).toEqual([
+    ...Array(3).fill(expect.stringMatching(/^its entities kept the host busy for \d+ ms in one tick/)),
+    expect.stringMatching(/^t:a is disabled/),
+  ]);
+});
+
+test("the time of checkpoints is charged to the mod whose data they write", async () => {
+  const writer = script(
+    'export function on_tick({ tick }) { storage.set("k" + (tick % 60), "x".repeat(10_000) + tick); }',
+  );
+  const { step, host } = startModelled(await simulationsOf([mod("t:a", "", writer), worker("t:b", 0)]));
+  step(60);
+  expect(host.named("t:a").budget.spentMs).toBeCloseTo(6, 0);
+  expect(host.named("t:b").budget.spentMs).toBeLessThan(0.1);
+});
