@@ -87,10 +87,10 @@ export class Budget {
   readonly quotaOf = (cause: number): number =>
     this.#quotas.size === 0 ? Infinity : (this.#quotas.get(cause) ?? Infinity);
 
-  /** `count` of the cause's events took `ms`. From now on it gets what fits into half of a tick's earnings. */
-  throttle(cause: number, count: number, ms: number, tick: number): number {
+  /** `count` of the cause's events took `times` what a call may. From now on it gets what fits into half of that. */
+  throttle(cause: number, count: number, times: number, tick: number): number {
     this.#throttledAt = tick;
-    const quota = Math.max(FLOOD_FLOOR, Math.floor(Math.min(count / 2, (count * this.#limits.cpuMs) / 2 / ms)));
+    const quota = Math.max(FLOOD_FLOOR, Math.floor(count / 2 / Math.max(1, times)));
     this.#quotas.set(cause, quota);
     return quota;
   }

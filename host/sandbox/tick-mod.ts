@@ -51,7 +51,7 @@ export function tickMod(mod: HostedMod): void {
     const result = callMod(mod, isolate, { letters, ticks: runTick ? ticks : 0, careful, timeoutMs, phase: "call" });
     const { outcome, ms } = result;
     if (outcome.kind === "done") {
-      settleAccount(mod, letters, ms);
+      settleAccount(mod, letters, ms, runTick);
       return;
     }
 
@@ -118,7 +118,7 @@ function postTimers(mod: HostedMod, dueAt: number): void {
   if (due.length > 100) mod.charge(measured(mod.host.context.timekeeper, `${mod.id} timers`, elapsed()));
 }
 
-function settleAccount(mod: HostedMod, letters: readonly Letter[], ms: number): void {
+function settleAccount(mod: HostedMod, letters: readonly Letter[], ms: number, ranTick: boolean): void {
   const { budget, queryQuota, shares, world, limits } = mod;
   mod.charge(ms);
   queryQuota.endCall(ms);
@@ -128,8 +128,10 @@ function settleAccount(mod: HostedMod, letters: readonly Letter[], ms: number): 
     if (ms < limits.cpuMs) budget.relax(world.tick);
     return;
   }
-  const flood = ms > limits.cpuMs ? findFlood(mod, letters) : null;
-  if (flood) budget.throttle(flood.cause, flood.letters.length, ms, world.tick);
+  // Within its own budget, only a call that was all events shows that they are what takes the time.
+  const eventsMs = ranTick ? limits.cpuMs : allowedMs;
+  const flood = ms > eventsMs ? findFlood(mod, letters) : null;
+  if (flood) budget.throttle(flood.cause, flood.letters.length, ms / eventsMs, world.tick);
   if (flood || (ms > allowedMs && queryQuota.lower(ms, allowedMs))) {
     mod.charge(-ms);
     // Its share was worked out from what the flood cost it.
@@ -169,7 +171,7 @@ function shed(mod: HostedMod, letters: readonly Letter[], flood: Flood, ms: numb
   const { length } = flood.letters;
   // The call never finished, so what the whole flood costs is a guess.
   const whole = ms * (reached < 0 ? 4 : letters.length / (reached + 1));
-  const beyond = flood.letters.slice(budget.throttle(flood.cause, length, whole, world.tick));
+  const beyond = flood.letters.slice(budget.throttle(flood.cause, length, whole / mod.limits.cpuMs, world.tick));
   const surplus = beyond.filter(({ event }) => !isOwed(event));
   mod.blameFlood(flood.cause);
   mod.failRequests(surplus, "busy");

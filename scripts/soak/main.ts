@@ -4,11 +4,14 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command, InvalidArgumentError } from "commander";
-import { type Log, startHost } from "../../host/server/start-host.ts";
+import type { LogEntry } from "../../host/sandbox/context.ts";
+import { serve } from "../../host/server/hosting.ts";
+import { Session } from "../../host/server/session.ts";
+import { modStatuses } from "../../host/server/summaries.ts";
 import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import { build } from "../build.ts";
 import { type BotTally, runBot } from "./bots.ts";
-import { describeGrowth, type MemorySample, sampleMemory } from "./memory.ts";
+import { describeGrowth, type MemorySample, median, sampleMemory } from "./memory.ts";
 import { EDGES, INNOCENT, LOST, writeMods } from "./mods.ts";
 
 /** How long each bot stays, in ms. */
@@ -33,53 +36,65 @@ try {
 async function soak(): Promise<boolean> {
   const offenders = writeMods(workshop, seconds * OFFENCES_END * TICKS_PER_SECOND);
   const seen = { tick: 0, edges: 0, lost: 0, blamed: 0 };
+  const held = new Set<string>();
+  const tickMs: number[] = [];
   let samples: MemorySample[] = [];
-  function onLog({ mod, level, message, tick }: Log): void {
+  function onLog({ mod, level, message, tick }: LogEntry): void {
     seen.tick = tick;
     if (message.startsWith(EDGES)) seen.edges = Number(message.slice(EDGES.length));
     const lost = message.startsWith(LOST);
     const blamed = mod.startsWith(INNOCENT) && level === "error";
-    const stopped = message.includes(" is disabled") || message.includes(" is restarted");
+    const stopped = message.includes(" is disabled") || message.startsWith("The simulation is restarted");
+    if (message.startsWith("is held back")) held.add(mod);
     seen.lost += Number(lost);
     seen.blamed += Number(blamed);
     if (stopped) samples = [];
     if (lost || blamed || stopped) console.log(`tick ${tick} ${mod}: ${message.slice(0, 160)}`);
   }
 
-  const host = await startHost({ workshop, port: 0, bind: "127.0.0.1", seed: 1, onLog });
-  console.log(`Soaking ${host.mods.length} mods and ${STAYS.length} bots for ${seconds} s at ${host.url}`);
+  const session = await Session.open({ workshop, port: 0, bind: "127.0.0.1", seed: 1, onLog });
+  const host = await serve(session, {
+    stepped: (ticks, ms) => void tickMs.push(...new Array<number>(ticks).fill(ms / ticks)),
+  });
+  const { url } = host.listener;
+  const budgetMs = session.loaded.config.session.tickMs;
+  console.log(`Soaking ${modStatuses(session).length} mods and ${STAYS.length} bots for ${seconds} s at ${url}`);
   const stop = new AbortController();
   process.once("SIGINT", () => stop.abort());
   void host.closed.then(() => stop.abort());
   const tally: BotTally = { joins: 0, drops: [] };
-  const bots = STAYS.map((stayMs, at) => runBot(host.url, `bot${at}`, stayMs, tally, stop.signal));
+  const bots = STAYS.map((stayMs, at) => runBot(url, `bot${at}`, stayMs, tally, stop.signal));
   for (const end = performance.now() + seconds * 1000; performance.now() < end && !stop.signal.aborted; ) {
     await sleep(1000);
     samples.push(sampleMemory());
   }
   stop.abort();
   await Promise.all(bots);
-  const disabled = host.mods.filter(({ status }) => status === "disabled").map(({ id }) => id);
+  const disabled = modStatuses(session)
+    .filter(({ status }) => status === "disabled")
+    .map(({ id }) => id);
   await host.close();
   const ending = await host.closed;
 
-  const innocent = disabled.filter((id) => !/^(offender|nuisance):/.test(id));
+  const innocent = disabled.filter((id) => !/^(offender|nuisance|sloppy):/.test(id));
   const list = (items: string[]): string =>
     items.length > 0 ? `${items.length} (${items.slice(0, 9).join(", ")})` : "0";
   console.log(`
 Ticks                     ${seen.tick} of ${seconds * TICKS_PER_SECOND}
+Median tick               ${median(tickMs).toFixed(1)} ms, with a budget of ${budgetMs} ms
 Joins                     ${tally.joins}
 Bots dropped or refused   ${list(tally.drops)}
 Offenders still running   ${list(offenders.filter((id) => !disabled.includes(id)))}
-Memory growth over the last ${samples.length} s
+Memory over the last ${samples.length} s
   supervisor and bots     ${describeGrowth(samples.map(({ supervisor }) => supervisor))}
   simulation              ${describeGrowth(samples.map(({ simulation }) => simulation))}
 Errors of innocent mods   ${seen.blamed}
+Mods held back            ${held.size}, of which innocent: ${list([...held].filter((id) => id.startsWith(INNOCENT)))}
 Lost contact edges        ${seen.lost} of ${seen.edges}
 Innocent mods stopped     ${list(innocent)}`);
   if (ending) console.log(ending.message);
   // A run in which nothing touched anything has shown nothing.
-  return !ending && seen.edges > 0 && seen.lost === 0 && innocent.length === 0;
+  return !ending && seen.edges > 0 && seen.lost === 0 && innocent.length === 0 && median(tickMs) <= 2 * budgetMs;
 }
 
 function parseSeconds(text: string): number {

@@ -1,5 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 
+const PARTS = 6;
+
 /** Resident sizes in MB. The bots live in the supervisor's process. Only Linux tells the simulation's. */
 export interface MemorySample {
   readonly supervisor: number;
@@ -10,14 +12,17 @@ export function sampleMemory(): MemorySample {
   return { supervisor: process.memoryUsage.rss() / 2 ** 20, simulation: simulationMb() };
 }
 
-/** From the median of the first third of the samples to that of the last third, since garbage comes and goes. */
+/** The median of each sixth of the samples, since garbage comes and goes. */
 export function describeGrowth(samples: readonly (number | null)[]): string {
   const known = samples.filter((sample) => sample !== null);
-  const third = Math.floor(known.length / 3);
-  if (third === 0) return "not measured";
-  const median = (part: number[]): number => Math.round(part.sort((a, b) => a - b)[third >> 1] as number);
-  const [from, to] = [median(known.slice(0, third)), median(known.slice(-third))];
-  return `${to >= from ? "+" : ""}${to - from} MB (${from} to ${to})`;
+  const size = Math.floor(known.length / PARTS);
+  if (size === 0) return "not measured";
+  const parts = Array.from({ length: PARTS }, (_, part) => known.slice(part * size, (part + 1) * size));
+  return `${parts.map((part) => Math.round(median(part))).join(", ")} MB`;
+}
+
+export function median(values: readonly number[]): number {
+  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 }
 
 function simulationMb(): number | null {

@@ -54,7 +54,7 @@ export const INNOCENT_MIX: Readonly<Record<string, MixMod>> = {
       export function on_timer() { Entity.spawn("crate", { position: [-60, 4, -60], velocity: [2, 5, 0], lifetime: 2 }); }`,
   },
   ear: { script: "export function on_signal() { busy(0.01); }" },
-  echo: { script: "export function on_signal() { busy(0.01); }" },
+  echo: { script: "export function on_signal() { busy(0.03); }" },
 };
 
 /** By the name that follows `sloppy:`. Each keeps within its own limits, so the session must last with all of them. */
@@ -90,6 +90,9 @@ export const SLOPPY_MIX: Readonly<Record<string, MixMod>> = {
   noisy: {
     script: `const text = "x".repeat(15000);
       export function on_tick() { for (let at = 0; at < 25; at++) signals.send("grid", text); }`,
+  },
+  eager: {
+    script: `export function on_tick() { for (let at = 0; at < 400; at++) signals.send("poll", at, { to: "innocent:echo" }); }`,
   },
   verbose: { script: 'export function on_tick() { console.debug("x".repeat(3000)); }' },
 };

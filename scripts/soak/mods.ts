@@ -1,5 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { box, filesOf, INNOCENT_MIX, type MixMod, SLOPPY_MIX } from "./mixes.ts";
 
 export const INNOCENT = "innocent";
 /** How the witness's lines begin. */
@@ -8,8 +9,6 @@ export const EDGES = "edges:";
 /** Half the side of the square in which everything happens, in metres. */
 export const FIELD = 10;
 
-const box = (id: string, size: number[], ...more: string[]): string =>
-  ["[[declares.archetype]]", `id = "${id}"`, `shape = { kind = "box", size = [${size}] }`, ...more, ""].join("\n");
 const TRIGGER = ["solid = false", "contact = true"];
 const MANIFEST = [
   box("zone", [6, 8, 6], ...TRIGGER),
@@ -85,6 +84,9 @@ const INNOCENTS: Readonly<Record<string, string>> = {
   customer: `export function on_tick({ tick }) { if (tick % 20 === 0) mods.request("${INNOCENT}:bank", "balance"); }`,
 };
 
+/** A millisecond is about this many square roots. */
+const BUSY = "function busy(ms) { for (let at = 0; at < ms * 3e5; at++) globalThis.sum = Math.sqrt(at); }";
+
 const once = (code: string): string => `if (!state.done) { state.done = true; ${code} }`;
 const many = (count: number, code: string): string => `for (let at = 0; at < ${count}; at++) ${code}`;
 
@@ -96,6 +98,8 @@ const NUISANCES: Readonly<Record<string, string>> = {
   touches: `if (tick % 30 === 0) ${many(100, `Entity.spawn("spark", { position: [Math.random() * 16 - 8, Math.random() * 5, Math.random() * 16 - 8], lifetime: 0.25 });`)}`,
   pile: once(many(2000, 'Entity.spawn("spark", { position: [-20, 1, 20] });')),
   giants: once(many(500, 'Entity.spawn("zone", { position: [200, 0, 0], scale: [60, 1, 60] });')),
+  greedy: `let sum = 0; ${many(2e7, "sum += Math.sqrt(at);")} state.sum = sum;`,
+  swarm: `if (tick % 10 === 0) ${many(1000, 'Entity.spawn("crate", { position: [-500 - (at % 10), 0.5 + Math.floor(at / 100), tick * 2 % 5000 + (Math.floor(at / 10) % 10)], velocity: [0, 3, 0] });')}`,
   forger: `
     console.log("x");
     const real = JSON.stringify;
@@ -111,8 +115,6 @@ const OFFENCES: Readonly<Record<string, string>> = {
   queries: "for (;;) raycast([0, 1, 0], [0, -1, 0]);",
   promises: "const again = () => void Promise.resolve().then(again); again();",
   heap: "for (const all = []; ; ) all.push(new Array(1e4).fill(0.5));",
-  greedy: `let sum = 0; ${many(2e7, "sum += Math.sqrt(at);")} state.sum = sum;`,
-  swarm: `if (tick % 10 === 0) ${many(1000, 'Entity.spawn("crate", { position: [-500 - (at % 10), 0.5 + Math.floor(at / 100), tick * 2 % 5000 + (Math.floor(at / 10) % 10)], velocity: [0, 3, 0] });')}`,
   hang: "new Array(2 ** 32 - 1).indexOf(1);",
   getter: "Promise.reject({ get message() { for (;;); }, get stack() { for (;;); } });",
   abort: '"x".repeat(2e8).split("");',
@@ -120,23 +122,23 @@ const OFFENCES: Readonly<Record<string, string>> = {
 
 /** Writes the soak's mods. The offences begin one by one, all by `lastTick`. Returns the ids of those that commit them. */
 export function writeMods(workshop: string, lastTick: number): string[] {
-  const write = (author: string, name: string, code: string): string => {
-    const folder = join(workshop, author, name);
-    mkdirSync(folder, { recursive: true });
-    writeFileSync(join(folder, "mod.toml"), `[mod]\nversion = "1.0.0"\n${MANIFEST}`);
-    const imports =
-      'import { Entity, Player, mods, raycast, signals, state, storage, timers, vec } from "modyard/sdk";';
-    writeFileSync(join(folder, "server.js"), imports + code);
+  const write = (author: string, name: string, mod: MixMod): string => {
+    for (const [path, text] of Object.entries(filesOf(mod, BUSY))) {
+      const file = join(workshop, author, name, path);
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, text);
+    }
     return `${author}:${name}`;
   };
-  const from = (first: number, code: string): string =>
-    `export function on_tick({ tick }) { if (tick < ${Math.round(first)}) return; ${code} }`;
-  for (const [name, code] of Object.entries(INNOCENTS)) write(INNOCENT, name, code);
+  const from = (first: number, code: string): MixMod => ({
+    manifest: MANIFEST,
+    script: `export function on_tick({ tick }) { if (tick < ${Math.round(first)}) return; ${code} }`,
+  });
+  for (const [name, script] of Object.entries(INNOCENTS)) write(INNOCENT, name, { manifest: MANIFEST, script });
+  for (const [name, mod] of Object.entries(INNOCENT_MIX)) write(INNOCENT, name, mod);
+  for (const [name, mod] of Object.entries(SLOPPY_MIX)) write("sloppy", name, mod);
   for (const [at, [name, code]] of Object.entries(NUISANCES).entries())
     write("nuisance", name, from(30 + at * 20, code));
-  // At the default limits the nuisances together would slow the session, which is tolerated but soaks fewer ticks.
-  const limits = '[limits."nuisance:giants"]\noverlaps = 1500\n[limits."nuisance:signals"]\nsignals_per_tick = 300\n';
-  writeFileSync(join(workshop, "server.toml"), limits);
   const offences = Object.entries(OFFENCES);
   return offences.map(([name, code], at) =>
     write("offender", name, from(((at + 1) * lastTick) / offences.length, code)),
