@@ -132,7 +132,7 @@ test("a session that went on from a save replays without it, as far as its file 
   bytes[60] ^= 1;
   writeFileSync(file, bytes);
   await expect(replaySession(file, { workshop })).rejects.toThrow("is damaged at byte 20");
-  writeFileSync(file, "modyard recording 2\n");
+  writeFileSync(file, "modyard recording 3\n");
   await expect(replaySession(file, { workshop })).rejects.toThrow("Update Modyard");
   await expect(replaySession(save, { workshop })).rejects.toThrow("is not a recording");
 });

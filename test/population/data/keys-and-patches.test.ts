@@ -73,6 +73,18 @@ test("plain files load, then updates, then finals, each in load order, and only 
   expect(explainEntries(spawnData, "wild:glad")).toMatchObject({ hint: 'did you mean "wild:glade"?' });
 });
 
+test.each([
+  [10, 100, ["multiplied-spawner"]],
+  [11, 100, []],
+  [2, 99, []],
+])("a patch from %i creatures to %i gives %j", async (from, to, expected) => {
+  const glade = wild({ [`${SPAWNERS}/glade.ron`]: spawner({ max_alive: `${from}` }) });
+  const { codes, said } = await loadData([glade, patch("bob:more", "update", `max_alive: ${to}`)]);
+  expect(codes).toEqual(expected);
+  if (expected.length > 0)
+    expect(said[0]).toMatch(/raises max_alive of "wild:glade" from 10 to 100.*bob:more is charged/s);
+});
+
 test("a faulty patch, a patch for no entry and a second plain entry cost their own mods, and not the entry's", async () => {
   const { places, said, order, spawners, rules } = await loadData([
     wild(),
