@@ -52,6 +52,14 @@ test("a mod within its own cpu_ms is served before those that want more", async 
   expect(logsOf("t:a")).toEqual([expect.stringMatching(/^is held back/)]);
 });
 
+test("a small mod is left alone even among so many heavy ones that an equal share would be too little for it", async () => {
+  const heavy = Array.from({ length: 20 }, (_, at) => worker(`t:m${at}`, 3));
+  const { step, stateOf, logsOf, meanMs } = startModelled(await simulationsOf([...heavy, worker("t:small", 0.9)]));
+  step(400);
+  expect([stateOf("t:small").calls, logsOf("t:small")]).toEqual([400, []]);
+  expect(meanMs(300)).toBeLessThan(16);
+});
+
 test("a host who raises cpu_ms has raised the session's budget too, and tick_ms outranks that", async () => {
   const logsWith = async (session) => {
     const started = startModelled(await simulationsOf([worker("t:a", 25)], { limits: { cpu_ms: 30 }, session }));

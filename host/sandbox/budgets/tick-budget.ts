@@ -12,8 +12,10 @@ const CALM_TICKS = 10 * TICKS_PER_SECOND;
 /** Of the budget: what the limits aim at, and the least of that which mods get however busy the host itself is. */
 const AIM = 0.8;
 const LEAST_FOR_MODS = 0.5;
-/** Of what mods get: the least that is left for those that want more than their own `cpu_ms`. */
-const LEAST_FOR_HEAVY = 0.25;
+/** Mods are served in classes, lightest first. These are the most that a mod of each class wants, in its own `cpu_ms`. */
+const CLASSES = [1 / 8, 1, Infinity] as const;
+/** Of the time that a class could take: what it must leave for heavier ones. */
+const LEFT_FOR_HEAVIER = 0.25;
 /** Time beyond this many times what entities should take has some other cause. */
 const MOST_MISJUDGED = 8;
 /** A step that takes over this long, and this many times its estimate, is looked into. */
@@ -143,16 +145,19 @@ export class TickBudget {
     }
   }
 
-  /** Mods that keep within their own `cpu_ms` are served first. */
   #limit(): void {
     const aimMs = AIM * this.#host.context.rules.session.tickMs;
-    const totalMs = Math.max(aimMs * LEAST_FOR_MODS, aimMs - this.#period.hostMs / this.#period.ticks);
-    const light = [...this.#users].filter((mod) => wantsOf(mod) <= mod.limits.cpuMs);
-    const heavy = [...this.#users].filter((mod) => wantsOf(mod) > mod.limits.cpuMs);
+    let leftMs = Math.max(aimMs * LEAST_FOR_MODS, aimMs - this.#period.hostMs / this.#period.ticks);
+    let heavier = [...this.#users];
     const wanted = (mods: readonly HostedMod[]): number => mods.reduce((sum, mod) => sum + wantsOf(mod), 0);
-    const heavyMs = Math.max(totalMs - wanted(light), Math.min(wanted(heavy), totalMs * LEAST_FOR_HEAVY));
-    divide(heavy, heavyMs);
-    divide(light, heavyMs > totalMs - wanted(light) ? totalMs - heavyMs : Infinity);
+    for (const most of CLASSES) {
+      const isInClass = (mod: HostedMod): boolean => wantsOf(mod) <= most * mod.limits.cpuMs;
+      const mods = heavier.filter(isInClass);
+      heavier = heavier.filter((mod) => !isInClass(mod));
+      const classMs = leftMs - Math.min(wanted(heavier), leftMs * LEFT_FOR_HEAVIER);
+      divide(mods, classMs);
+      leftMs -= Math.min(classMs, wanted(mods));
+    }
   }
 
   #warn(mod: HostedMod, share: TickShare, what: string, effect: string): void {
