@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { plainText } from "../formats/plain-text.ts";
+import { describeLayers } from "../runtime/confine/layers.ts";
 import { Turns } from "../runtime/turns.ts";
 import { completeCommand, type Desk, runCommand } from "./console-commands.ts";
 import { counted } from "./output.ts";
@@ -43,6 +44,7 @@ export async function attend(
   terminal.log(
     save === undefined ? NOTHING_KEPT : `The world is kept in ${plainText(resolve(save))}. To begin anew, add --fresh.`,
   );
+  terminal.log(describeLayers());
   if (greeting) terminal.log(greeting);
   terminal.log(`Open ${hosting.listener.url} to play. Ctrl-C ends the session.`);
   terminal.listen({

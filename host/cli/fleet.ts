@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { NodeLog, NodeOptions } from "../fleet/start-node.ts";
+import { describeLayers } from "../runtime/confine/layers.ts";
 import { noteBundledWorkshop } from "./bundled-note.ts";
 import { integerFlag, type WatchFlags, withWatchFlags, withWorkshopFlag } from "./flags.ts";
 import { reportFailure } from "./host.ts";
@@ -35,6 +36,7 @@ async function fleet({
   const node = await startNode({ ...options, redis, onLog, onFaults: jsonLogs ? printJsonFaults : printDiagnostics });
   // Under the launcher, one Ctrl-C arrives twice.
   process.on("SIGTERM", node.drain).on("SIGINT", node.close).on("SIGHUP", node.close);
+  onLog({ level: "info", message: describeLayers() });
   onLog({
     level: "info",
     message: `Open ${node.url} for the lobby. SIGTERM drains this node; Ctrl-C ends it at once.`,

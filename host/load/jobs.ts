@@ -107,5 +107,5 @@ function openScriptCache(): ScriptCache {
     .update(readFileSync(distFile("loader.js")))
     .update(readFileSync(distFile("field-helpers.js")))
     .digest("hex");
-  return new ScriptCache(join(cacheFolder(), "scripts"), build);
+  return new ScriptCache(process.env.MODYARD_SCRIPT_CACHE ?? join(cacheFolder(), "scripts"), build);
 }

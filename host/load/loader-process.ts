@@ -1,8 +1,11 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { createInterface } from "node:readline";
 import type { Duplex, Readable } from "node:stream";
-import { compileCacheFolder } from "../runtime/cache-folder.ts";
 import { CHANNEL_FD, CHANNEL_STDIO, Channel } from "../runtime/channel.ts";
+import { spawnConfined } from "../runtime/confine/spawn-confined.ts";
+import type { Runtime } from "../runtime/resolve-runtime.ts";
+import type { JobNeeds } from "./job-needs.ts";
+import { loaderLaunch } from "./loader-launch.ts";
 import { type Place, PROGRESS_FD, type ToLoader } from "./loader-protocol.ts";
 
 export interface LoaderOptions {
@@ -25,9 +28,6 @@ export interface Failure {
 export type Outcome = { readonly kind: "done"; readonly result: unknown } | Failure;
 
 const CHECKS_PER_SECOND = 4;
-/** Mods' code runs in the loader, so of the host's environment it gets only what leads to folders and programs. */
-const INHERITED =
-  /^(PATH|HOME|USERPROFILE|LOCALAPPDATA|SYSTEMROOT|TMPDIR|TE?MP|XDG_CACHE_HOME|MODYARD_(NODE|CACHE\w*)|ESBUILD_BINARY_PATH|(DY)?LD_LIBRARY_PATH)$/i;
 
 /** One loader process. It does one job at a time, and is killed when a job takes too long. */
 export class LoaderProcess {
@@ -43,23 +43,11 @@ export class LoaderProcess {
   // Counted rather than timed, so that a suspended or stalled machine gets no mod blamed.
   #stepChecks = 0;
 
-  constructor(node: string, options: LoaderOptions) {
-    const allowed = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
-    // The time zone and the locale would leak into isolates.
-    const env = { ...Object.fromEntries(allowed), TZ: "UTC", LC_ALL: "C.UTF-8" };
-    const compiled = { NODE_COMPILE_CACHE: compileCacheFolder() };
-    const args = [
-      "--no-node-snapshot",
-      `--max-old-space-size=${options.memoryMb}`,
-      options.program,
-      `${process.pid}`,
-      `${options.memoryMb}`,
-    ];
-    const child = spawn(node, args, {
-      env: { ...env, ...compiled },
-      stdio: ["ignore", "ignore", "pipe", CHANNEL_STDIO, "pipe"],
-      windowsHide: true,
-    });
+  constructor(runtime: Runtime, needs: JobNeeds, options: LoaderOptions) {
+    const { program, memoryMb } = options;
+    const launch = loaderLaunch(runtime, { ...needs, read: [...needs.read, program] }, memoryMb);
+    const args = [program, `${process.pid}`, `${memoryMb}`];
+    const child = spawnConfined(launch, args, ["ignore", "pipe", CHANNEL_STDIO, "pipe"]);
     this.#options = options;
     this.#child = child;
     this.#ended = new Promise((resolve) => child.on("close", () => resolve()));

@@ -1,6 +1,7 @@
 import { type Diagnostic, diagnoseFile } from "../formats/diagnostic.ts";
 import { distFile } from "../runtime/package-paths.ts";
 import { resolveRuntime } from "../runtime/resolve-runtime.ts";
+import { needsOfJob } from "./job-needs.ts";
 import { type Failure, type LoaderOptions, LoaderProcess, type Outcome, secondsFor } from "./loader-process.ts";
 import type { JobName, JobRequest, JobResult, Refused, ToLoader } from "./loader-protocol.ts";
 
@@ -21,9 +22,9 @@ export async function runLoader<Name extends JobName>(
   request: JobRequest<Name>,
   options: LoaderOptions = LOADER_DEFAULTS,
 ): Promise<JobResult<Name> | Refused> {
-  const { node } = await resolveRuntime();
+  const runtime = await resolveRuntime();
   return persevere(job, request, options, async (message) => {
-    const loader = new LoaderProcess(node, options);
+    const loader = new LoaderProcess(runtime, needsOfJob(job, request), options);
     return loader.attempt(message).finally(() => loader.close());
   });
 }

@@ -1,7 +1,9 @@
 import type { SceneAsset } from "../content/content.ts";
+import { findLayers } from "../runtime/confine/layers.ts";
 import { resolveRuntime } from "../runtime/resolve-runtime.ts";
 import { Turns } from "../runtime/turns.ts";
 import { ContentError } from "./content-error.ts";
+import { needsOfJob, stampOf } from "./job-needs.ts";
 import type { Loaded, LoadRequest } from "./load.ts";
 import { LoaderProcess } from "./loader-process.ts";
 import type { JobName, JobRequest, JobResult, Refused } from "./loader-protocol.ts";
@@ -19,6 +21,7 @@ export class WarmLoader {
   readonly #request: LoadRequest;
   readonly #turns = new Turns();
   #process: LoaderProcess | undefined;
+  #stamp = "";
   #last: Loaded | undefined;
   #closed = false;
 
@@ -46,11 +49,15 @@ export class WarmLoader {
 
   /** As `runLoader`. Jobs take turns. */
   async run<Name extends JobName>(job: Name, request: JobRequest<Name>): Promise<JobResult<Name> | Refused> {
-    const { node } = await resolveRuntime();
+    const runtime = await resolveRuntime();
     return this.#turns.take(() => {
-      return persevere(job, request, LOADER_DEFAULTS, (message) => {
+      return persevere(job, request, LOADER_DEFAULTS, async (message) => {
+        const needs = needsOfJob(job, request ?? this.#request);
+        const stamp = findLayers() ? stampOf(needs) : "";
+        if (stamp !== this.#stamp) await this.#process?.close();
+        this.#stamp = stamp;
         if (this.#closed) throw new Error("The loader has been closed.");
-        if (this.#process?.hasEnded !== false) this.#process = new LoaderProcess(node, LOADER_DEFAULTS);
+        if (this.#process?.hasEnded !== false) this.#process = new LoaderProcess(runtime, needs, LOADER_DEFAULTS);
         return this.#process.attempt(message);
       });
     });

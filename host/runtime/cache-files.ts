@@ -1,4 +1,4 @@
-import { readdirSync, statSync, utimesSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readSync, statSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { tryRemovePath } from "./remove-path.ts";
 
@@ -12,10 +12,16 @@ export const DRAFT = ".tmp";
 /** A draft as old as this was left by a process that died. */
 const DRAFT_LIFE_MS = 60 * 60 * 1000;
 
-/** Records a use in the time of modification, since many file systems keep no time of access. */
+/**
+ * Records a use in the time of modification, since many file systems keep no time of access. A confined process may not
+ * set a file's times, so this writes the first byte again.
+ */
 export function markUsed(path: string): void {
-  const now = new Date();
-  attempt(() => utimesSync(path, now, now));
+  const fd = attempt(() => openSync(path, "r+"));
+  if (fd === undefined) return;
+  const first = new Uint8Array(1);
+  attempt(() => writeSync(fd, first, 0, readSync(fd, first, 0, 1, 0), 0));
+  closeSync(fd);
 }
 
 /**

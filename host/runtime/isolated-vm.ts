@@ -12,7 +12,8 @@ const VERSION = "7.0.2";
  * the name may then resolve to an old one that another package brought; in both cases it comes from the cache.
  */
 export async function resolveIsolatedVm(): Promise<string> {
-  const installed = findInstalled();
+  // A confined process is told the folder, since it may not look through the cache.
+  const installed = process.env.MODYARD_ISOLATED_VM ?? findInstalled();
   if (installed && isSafe(installed)) return installed;
   return cachedInstall(`isolated-vm-${VERSION}`, isSafe, async (folder) => {
     process.stderr.write(`modyard: fetching isolated-vm ${VERSION} from npm into ${dirname(folder)}\n`);

@@ -6,14 +6,22 @@ const LIFELINE = `
   function isOrphan() {
     try {
       process.kill(parentPid, 0);
-      return process.ppid !== parentPid;
-    } catch {
-      return true;
+    } catch (error) {
+      // A confined process may not signal its parent.
+      if (error.code !== "EPERM" || process.platform !== "linux") return true;
     }
+    return process.ppid !== parentPid;
+  }
+  function end() {
+    try {
+      // A confined process that starts others leads their group, which Ctrl-C does not reach.
+      if (process.platform === "linux") process.kill(-process.pid, "SIGKILL");
+    } catch {}
+    process.kill(process.pid, "SIGKILL");
   }
   setInterval(() => {
     const bytes = process.memoryUsage.rss();
-    if (isOrphan() || bytes > mostBytes) process.kill(process.pid, "SIGKILL");
+    if (isOrphan() || bytes > mostBytes) end();
     if (!pulse) return;
     const { user, system } = process.cpuUsage();
     writeSync(pulse.fd, Uint32Array.of(bytes / 1024, (user + system) / 1000), 0, 8, pulse.at);

@@ -1,24 +1,19 @@
 import { existsSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { distFile, packageRoot } from "../runtime/package-paths.ts";
+import { findLayers, type Layers } from "../runtime/confine/layers.ts";
+import { PRODUCT_FILES } from "../runtime/confine/package-files.ts";
+import type { Launch } from "../runtime/confine/spawn-confined.ts";
 import type { Runtime } from "../runtime/resolve-runtime.ts";
-
-export interface Launch {
-  /** For Node, before the script's name. */
-  readonly flags: readonly string[];
-  readonly env: Readonly<Record<string, string>>;
-}
 
 /** Left alone, glibc raises these with each large block that is freed, until each thread keeps up to 64 MB unused. */
 const MALLOC_LIMITS = { MALLOC_MMAP_THRESHOLD_: String(2 ** 20), MALLOC_TRIM_THRESHOLD_: String(2 ** 21) };
 
 /** How the simulation's process is confined. docs/threat-model.md says what that is worth. */
-export function simulationLaunch({ isolatedVm }: Runtime): Launch {
+export function simulationLaunch({ node, isolatedVm }: Runtime, layers: Layers | null = findLayers()): Launch {
   // Every package that it uses is bundled, but for isolated-vm.
   const readable = new Set([
-    distFile(""),
-    join(packageRoot, "package.json"),
+    ...PRODUCT_FILES,
     isolatedVm,
     realpathSync(isolatedVm),
     ...placesOf("node-gyp-build", realpathSync(isolatedVm)),
@@ -26,6 +21,8 @@ export function simulationLaunch({ isolatedVm }: Runtime): Launch {
     "/etc/alpine-release",
   ]);
   return {
+    node,
+    confinement: layers && { ...layers, read: [...readable] },
     flags: [
       "--no-node-snapshot",
       // As in sandbox/new-isolate.ts, but V8 reads this one all the time.

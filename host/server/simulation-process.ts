@@ -1,10 +1,11 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import type { ChildProcess } from "node:child_process";
 import { closeSync, mkdtempSync, openSync } from "node:fs";
 import { tmpdir, totalmem } from "node:os";
 import { join } from "node:path";
 import type { Duplex } from "node:stream";
 import type { PhysicsBuild } from "../content/config.ts";
 import { CHANNEL_FD, CHANNEL_STDIO, Channel } from "../runtime/channel.ts";
+import { spawnConfined } from "../runtime/confine/spawn-confined.ts";
 import { distFile } from "../runtime/package-paths.ts";
 import { removePath } from "../runtime/remove-path.ts";
 import type { Runtime } from "../runtime/resolve-runtime.ts";
@@ -48,14 +49,9 @@ export class SimulationProcess {
     onUnease?: () => void,
   ) {
     const activityFd = this.#activityFd;
-    const { flags, env } = simulationLaunch(runtime);
     const program = distFile(physics === "simd" ? "simd-simulation.js" : "simulation.js");
-    const args = [...flags, program, String(process.pid), runtime.isolatedVm];
-    const child = spawn(runtime.node, args, {
-      env,
-      stdio: ["ignore", "ignore", "pipe", CHANNEL_STDIO, activityFd],
-      windowsHide: true,
-    });
+    const args = [program, String(process.pid), runtime.isolatedVm];
+    const child = spawnConfined(simulationLaunch(runtime), args, ["ignore", "pipe", CHANNEL_STDIO, activityFd]);
     this.#child = child;
     this.#channel = new Channel(child.stdio[CHANNEL_FD] as Duplex, {
       value: (message) =>

@@ -11,6 +11,8 @@ export const ACTIVITY_FD = 4;
 /** In bytes. */
 export const PULSE_AT = 16;
 const GROWTH_AT = 24;
+/** The simulation can make the file any size, and the supervisor must not take that much memory. */
+const MOST_BYTES = 2 ** 16;
 
 export interface ActivityNote {
   /** Differs from one note to the next. */
@@ -72,7 +74,7 @@ export function readActivity(fd: number): ActivityNote {
 }
 
 export function readVitals(fd: number): Vitals {
-  const words = new Uint32Array(Math.max(0, fstatSync(fd).size - PULSE_AT) >> 2);
+  const words = new Uint32Array(Math.max(0, Math.min(MOST_BYTES, fstatSync(fd).size) - PULSE_AT) >> 2);
   readSync(fd, words, 0, words.byteLength, PULSE_AT);
   const [residentKb = 0, cpuMs = 0, ...grownKb] = words;
   return { residentMb: residentKb / 1024, cpuMs, grownMb: grownKb.map((kb) => kb / 1024) };

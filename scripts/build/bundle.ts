@@ -13,6 +13,7 @@ import {
   TOKEN_SYNC_ENTRY,
   webEntries,
 } from "./entries.ts";
+import { buildFirstStages } from "./first-stage.ts";
 import { collectNotices } from "./notices.ts";
 import { RAPIER, RAPIER_SIMD, unpackRapier } from "./rapier.ts";
 import type { Output } from "./write-outputs.ts";
@@ -83,6 +84,7 @@ export async function bundleAll(): Promise<Output[]> {
     ...readPageFiles(LOBBY_ENTRY, "lobby"),
     rapier.output,
     simd.output,
+    ...buildFirstStages(),
     ...DRACO_FILES.map((name) => ({
       path: distFile(join("web", name)),
       contents: readFileSync(join(packageRoot, "node_modules/three/examples/jsm/libs/draco/gltf", name)),

@@ -5,6 +5,7 @@ import { basename, dirname, join } from "node:path";
 export interface Output {
   readonly path: string;
   readonly contents: Uint8Array;
+  readonly mode?: number;
 }
 
 /**
@@ -13,7 +14,7 @@ export interface Output {
  */
 export function writeOutputs(outputs: readonly Output[], folder: string, keepOldMs: number): void {
   const chunksFirst = outputs.toSorted((a, b) => Number(isChunk(b.path)) - Number(isChunk(a.path)));
-  for (const { path, contents } of chunksFirst) writeAtomically(path, contents);
+  for (const { path, contents, mode } of chunksFirst) writeAtomically(path, contents, mode);
 
   const current = new Set(outputs.map(({ path }) => path));
   for (const name of readdirSync(folder, { recursive: true, encoding: "utf8" })) {
@@ -24,10 +25,10 @@ export function writeOutputs(outputs: readonly Output[], folder: string, keepOld
   }
 }
 
-export function writeAtomically(path: string, contents: Uint8Array | string): void {
+export function writeAtomically(path: string, contents: Uint8Array | string, mode = 0o666): void {
   mkdirSync(dirname(path), { recursive: true });
   const draft = join(dirname(path), `.${randomUUID()}.tmp`);
-  writeFileSync(draft, contents);
+  writeFileSync(draft, contents, { mode });
   renameSync(draft, path);
 }
 

@@ -1,0 +1,71 @@
+import { spawnSync } from "node:child_process";
+import { constants } from "node:os";
+import { forShell } from "../for-shell.ts";
+import { CallList, firstStageFor } from "./call-list.ts";
+import type { Architecture } from "./system-calls.ts";
+
+/** What a process is confined by. At least one of the two is there. */
+export interface Layers {
+  readonly arch: Architecture;
+  /** The version of Landlock's ABI, or 0 for none. */
+  readonly landlock: number;
+  readonly seccomp: boolean;
+}
+
+export const SECCOMP_SET_MODE_FILTER = 1;
+const LANDLOCK_CREATE_RULESET_VERSION = 1;
+
+let offered: Layers | undefined;
+
+/** All that the kernel offers. Null if that is nothing, or the user has switched confinement off. */
+export function findLayers(): Layers | null {
+  const arch = findArchitecture();
+  if (!arch || isSwitchedOff()) return null;
+  offered ??= askKernel(arch);
+  return offered.landlock > 0 || offered.seccomp ? offered : null;
+}
+
+/** One line for the start of a host. */
+export function describeLayers(layers: Layers | null = findLayers()): string {
+  if (!layers) {
+    if (!findArchitecture()) return "Confinement: none. It needs Linux on x86-64 or arm64.";
+    if (isSwitchedOff()) return "Confinement: none, because MODYARD_CONFINEMENT is off.";
+    return "Confinement: none. This system offers neither Landlock nor seccomp.";
+  }
+  const { landlock, seccomp } = layers;
+  if (!seccomp) return `Confinement: Landlock ${landlock} only. Without seccomp, the network is not shut off.`;
+  if (!landlock) return "Confinement: seccomp only. Without Landlock, your files are not hidden.";
+  return `Confinement: Landlock ${landlock} and seccomp.`;
+}
+
+function findArchitecture(): Architecture | undefined {
+  const { platform, arch } = process;
+  return platform === "linux" && (arch === "x64" || arch === "arm64") ? arch : undefined;
+}
+
+function isSwitchedOff(): boolean {
+  return process.env.MODYARD_CONFINEMENT === "off";
+}
+
+function askKernel(arch: Architecture): Layers {
+  const list = new CallList(arch);
+  const at = list.put(new Uint8Array(8));
+  list.attempt("landlock_create_ruleset", [0, 0, LANDLOCK_CREATE_RULESET_VERSION], { at });
+  // A kernel that has filters gets as far as finding that this one is at no address.
+  list.attempt("seccomp", [SECCOMP_SET_MODE_FILTER, 0, 0], { at: at + 4 });
+  list.call("write", [1, at, 8]);
+  list.call("exit_group", [0]);
+  const program = firstStageFor(arch);
+  const { stdout, error, signal } = spawnSync(program, { input: list.toBytes(), env: {} });
+  // A systemd unit whose SystemCallFilter lacks @sandbox ends a process for asking.
+  if (signal === "SIGSYS") return { arch, landlock: 0, seccomp: false };
+  if (stdout?.length !== 8) {
+    throw new Error(
+      `Modyard cannot run the program that confines mods (${error?.message ?? signal}). ` +
+        `Run chmod +x ${forShell(program)}, or install Modyard again on a disk that is not mounted noexec. ` +
+        "To go without, set MODYARD_CONFINEMENT=off.",
+    );
+  }
+  const landlock = Math.max(0, stdout.readInt32LE(0));
+  return { arch, landlock, seccomp: stdout.readInt32LE(4) === -constants.errno.EFAULT };
+}
