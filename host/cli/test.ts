@@ -1,14 +1,13 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Command } from "commander";
 import { ContentError } from "../load/content-error.ts";
 import type { ModPlace } from "../load/sharing/locate-mod.ts";
+import { describeLayers, findLayers } from "../runtime/confine/layers.ts";
 import { type JsonFlag, type WorkshopFlags, withJsonFlag, withWorkshopFlag } from "./flags.ts";
 import { AT_FAULT, failWith, printJson } from "./output.ts";
 
 export function addTestCommand(program: Command): void {
   withJsonFlag(withWorkshopFlag(program.command("test")))
-    .description("run a mod's own *.test.ts files with vitest; unlike its script, they are not sandboxed")
+    .description("run a mod's own *.test.ts files with vitest; only those of an installed mod are confined, on Linux")
     .usage("[options] [mod] [-- vitest's arguments]")
     .argument("[mod]", "its id or its folder (default: the mod that you are in, else all but the installed ones)")
     .allowExcessArguments()
@@ -28,9 +27,9 @@ export function addTestCommand(program: Command): void {
 
 async function test(mod: string | undefined, args: readonly string[], flags: WorkshopFlags & JsonFlag): Promise<void> {
   const [first, ...others] = await chooseMods(mod, flags);
-  const { runModTests } = await import("../testing/run-mod-tests.ts");
-  const tests = first ? await runModTests([first, ...others], args, flags.json ? process.stderr : process.stdout) : [];
-  if (tests.length === 0 && !args.includes("--passWithNoTests")) {
+  const tests = first ? await run([first, ...others], args, flags.json ? process.stderr : process.stdout) : [];
+  const wasInterrupted = Number(process.exitCode) > 128;
+  if (tests.length === 0 && !wasInterrupted && !args.includes("--passWithNoTests")) {
     console.error("No test ran. A mod's tests are the *.test.ts files in its folder: see docs/testing.md.");
     process.exitCode = AT_FAULT;
   }
@@ -39,12 +38,23 @@ async function test(mod: string | undefined, args: readonly string[], flags: Wor
   printJson({ passed: count("passed"), failed: count("failed"), skipped: count("skipped"), tests });
 }
 
-/** Tests can do all that the user can, so a stranger's run only when they are asked for by name. */
+/** An installed mod is always alone among `mods`. */
+async function run(mods: [ModPlace, ...ModPlace[]], args: readonly string[], output: NodeJS.WriteStream) {
+  const { isInstalled } = await import("../load/sharing/receipt.ts");
+  if (isInstalled(mods[0])) {
+    const layers = findLayers();
+    console.error(`${mods[0].id} was installed from an archive. ${describeLayers(layers)}`);
+    if (layers) return (await import("../testing/confined-tests.ts")).runConfinedTests(mods[0], args, output, layers);
+  }
+  return (await import("../testing/run-mod-tests.ts")).runModTests(mods, args, output);
+}
+
+/** Tests that cannot be confined can do all that the user can, so a stranger's run only when they are asked for by name. */
 async function chooseMods(mod: string | undefined, { workshop }: WorkshopFlags): Promise<readonly ModPlace[]> {
   const { locateMods } = await import("../load/sharing/locate-mod.ts");
-  const { RECEIPT } = await import("../load/sharing/receipt.ts");
+  const { isInstalled } = await import("../load/sharing/receipt.ts");
   const { mods, isAll } = locateMods(mod, workshop);
-  const installed = new Set(isAll ? mods.filter(({ folder }) => existsSync(join(folder, RECEIPT))) : []);
+  const installed = new Set(isAll ? mods.filter(isInstalled) : []);
   if (installed.size > 0) {
     const ids = [...installed].map(({ id }) => id).join(", ");
     console.error(`Left out, as they were installed from archives: ${ids}. Name one to run its tests.`);

@@ -29,20 +29,26 @@ export async function runModTests(
   mods: readonly [ModPlace, ...ModPlace[]],
   args: readonly string[],
   output: NodeJS.WriteStream,
+  isConfined = false,
 ): Promise<TestResult[]> {
   const { filter, options } = parseCLI(["vitest", ...args]);
   const plain = new PlainPaths();
   const byFolder = new Map(mods.map((mod) => [plain.of(realpathSync(mod.folder)), mod]));
   const [onlyFolder] = byFolder.size === 1 ? byFolder.keys() : [];
   const root = onlyFolder ?? plain.of(realpathSync(mods[0].root));
-  const config = configFor(root, byFolder, plain);
+  const config = configFor(root, byFolder, plain, isConfined);
   const vitest = await startVitest(filter, { watch: false, ...options, config: false, root }, config, {
     stdout: output,
   });
   return vitest.state.getTestModules().flatMap((module) => resultsOf(module, byFolder));
 }
 
-function configFor(root: string, byFolder: ReadonlyMap<string, ModPlace>, plain: PlainPaths): ViteUserConfig {
+function configFor(
+  root: string,
+  byFolder: ReadonlyMap<string, ModPlace>,
+  plain: PlainPaths,
+  isConfined: boolean,
+): ViteUserConfig {
   const dist = plain.of(distFile(""));
   const zod = plain.of(packageFolder("zod"));
   const vitest = plain.of(packageFolder("vitest"));
@@ -65,7 +71,7 @@ function configFor(root: string, byFolder: ReadonlyMap<string, ModPlace>, plain:
     },
     test: {
       include: [...byFolder.keys()].map((folder) => posix.join(asPattern(relative(root, folder)), TEST_FILES)),
-      setupFiles: [join(dist, "mod-test-setup.js")],
+      setupFiles: [...(isConfined ? [join(dist, "inner-loopback.js")] : []), join(dist, "mod-test-setup.js")],
       provide: { modyardMods: Object.fromEntries(byFolder) },
       server: { deps: { external: [new RegExp(`${asRegExp(dist)}/(?!mod-test-setup)`)] } },
       // It would go into a node_modules in the mod.

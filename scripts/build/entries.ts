@@ -15,6 +15,8 @@ export const programEntries: Entries = {
   loader: "host/load/main.ts",
   simulation: "host/simulation/main.ts",
   "mod-test-setup": "host/testing/mod-test-setup.ts",
+  "confined-tests": "host/testing/confined-tests-main.ts",
+  "inner-loopback": "host/testing/inner-loopback.ts",
   keeper: "host/saves/main.ts",
 };
 

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { GENERATED, isSystemFile, TSCONFIG } from "../../content/names.ts";
@@ -9,6 +9,11 @@ import type { ModFiles } from "./write-archive.ts";
 export const RECEIPT = ".modyard-receipt.json";
 
 const receipt = z.object({ format: z.literal(1), files: z.array(z.tuple([z.string(), z.string()])) });
+
+/** Whether a mod came from an archive. */
+export function isInstalled({ folder }: { readonly folder: string }): boolean {
+  return existsSync(join(folder, RECEIPT));
+}
 
 /** Writes a mod into a new folder, with its receipt. The files reach the disk before anything is renamed over. */
 export function writeMod(folder: string, files: ModFiles): void {
