@@ -1,6 +1,7 @@
 import { type Diagnostic, diagnoseFile } from "../formats/diagnostic.ts";
 import { distFile } from "../runtime/package-paths.ts";
 import { resolveRuntime } from "../runtime/resolve-runtime.ts";
+import { checkAnswer } from "./check-answer.ts";
 import { needsOfJob } from "./job-needs.ts";
 import { type Failure, type LoaderOptions, LoaderProcess, type Outcome, secondsFor } from "./loader-process.ts";
 import type { JobName, JobRequest, JobResult, Refused, ToLoader } from "./loader-protocol.ts";
@@ -40,7 +41,10 @@ export async function persevere<Name extends JobName>(
   let oneAtATime = false;
   for (;;) {
     const outcome = await attempt({ job, request, abandoned, oneAtATime });
-    if (outcome.kind === "done") return outcome.result as JobResult<Name>;
+    if (outcome.kind === "done") {
+      const diagnostics = checkAnswer(job, request, outcome.result);
+      return diagnostics.length > 0 ? { diagnostics } : (outcome.result as JobResult<Name>);
+    }
     const { place } = outcome;
     if (place === null && !oneAtATime) {
       oneAtATime = true;

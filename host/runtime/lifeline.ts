@@ -5,12 +5,12 @@ const LIFELINE = `
   const { writeSync } = process.getBuiltinModule("node:fs");
   function isOrphan() {
     try {
-      process.kill(parentPid, 0);
-    } catch (error) {
-      // A confined process may not signal its parent.
-      if (error.code !== "EPERM" || process.platform !== "linux") return true;
+      // On Linux an orphan always gets another parent, and a confined process may not signal its own.
+      if (process.platform !== "linux") process.kill(parentPid, 0);
+      return process.ppid !== parentPid;
+    } catch {
+      return true;
     }
-    return process.ppid !== parentPid;
   }
   function end() {
     try {

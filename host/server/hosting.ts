@@ -1,3 +1,9 @@
+import type { NetworkConfig } from "../content/config.ts";
+import { chooseWorkshop } from "../content/find-mods.ts";
+import { isError } from "../formats/diagnostic.ts";
+import { ContentError } from "../load/content-error.ts";
+import type { LoadRequest } from "../load/load.ts";
+import { readChoices } from "../load/read-choices.ts";
 import { runClock } from "./clock.ts";
 import { type Listener, type ListenOptions, listen } from "./listen.ts";
 import type { Session } from "./session.ts";
@@ -20,7 +26,15 @@ export interface ServeOptions extends ListenOptions {
 
 /** Takes the session over: it is closed when this fails, and when the hosting ends. */
 export function serve(session: Session, { stepped, ...options }: ServeOptions = {}): Promise<Hosting> {
-  return runSession(session, () => listen(session, session.loaded.config.network, options), stepped);
+  return runSession(session, async () => listen(session, readNetwork(session.loadRequest), options), stepped);
+}
+
+/** Not from the loader's answer: a mod that had taken the loader over would choose the address and the password. */
+function readNetwork(request: LoadRequest): NetworkConfig {
+  const { config, documents } = readChoices(chooseWorkshop(request.workshop), request);
+  const diagnostics = documents.flatMap((document) => document.diagnostics);
+  if (diagnostics.some(isError)) throw new ContentError(diagnostics);
+  return config.network;
 }
 
 /** The same, with peers let in by whatever `open` gives. */

@@ -204,10 +204,14 @@ export class Session {
     return this.#turns.take(() => this.#runner.request(name, ...args));
   }
 
+  get loadRequest(): LoadRequest {
+    const { workshop, config, mods, map, seed, port, bind } = this.#options;
+    return { workshop, config, mods, map, seed, port, bind };
+  }
+
   /** The workshop as it is now, which `reload` takes. */
   load(): Promise<Loaded> {
-    const { workshop, config, mods, map, seed, port, bind } = this.#options;
-    return load({ workshop, config, mods, map, seed, port, bind });
+    return load(this.loadRequest);
   }
 
   /** Changes to another load of the workshop, with all that lasts kept. A disabled mod that was edited runs again. */

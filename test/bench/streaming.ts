@@ -122,8 +122,9 @@ export async function measure({ levels = 1000, objects = 20 } = {}) {
   }
 }
 
-/** The next simulation that starts can be asked for its live memory. It is confined as any other. */
+/** The next simulation that starts can be asked for its live memory. It is not confined, so that it takes flags. */
 function watchSimulation() {
+  process.env.MODYARD_CONFINEMENT = "off";
   const { spawn } = childProcess;
   const hook = readFileSync(new URL("suite/streaming-memory.js", import.meta.url), "utf8");
   const source = `${hook}\nprocess.on("SIGUSR2", () => console.error(liveMb()));`;

@@ -1,13 +1,10 @@
 // The real loader, with the faults that no known file causes: a file that holds one of these words brings it about.
-import { writeFileSync } from "node:fs";
-
 const { decode } = TextDecoder.prototype;
 const SAFETY_MS = 50_000;
 
 TextDecoder.prototype.decode = function (...args) {
   const text = decode.apply(this, args);
-  const pidFile = /PID-TO (\S+)/.exec(text)?.[1];
-  if (pidFile) writeFileSync(pidFile, `${process.pid}`);
+  if (text.includes("FAULT-NAME")) process.title = "stuck-loader";
   if (text.includes("FAULT-CRASH")) process.kill(process.pid, "SIGKILL");
   const hoard = text.includes("FAULT-HOARD") ? Buffer.alloc(600 * 2 ** 20, 1) : undefined;
   if (hoard || text.includes("FAULT-HANG")) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, SAFETY_MS);
@@ -15,3 +12,5 @@ TextDecoder.prototype.decode = function (...args) {
 };
 
 await import("../../dist/loader.js");
+
+export {};

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
-import fs, { readFileSync } from "node:fs";
+import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
-import { join, relative } from "node:path";
+import { relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { isError } from "../../host/formats/diagnostic.ts";
@@ -13,7 +13,8 @@ import { bundledWorkshop } from "../../host/runtime/package-paths.ts";
 import { glbOf } from "../support/glb.ts";
 import { reachedFrom, readImports } from "../support/imports.ts";
 import { archetype, loadFolder } from "../support/loading.ts";
-import { folderWith, mod, workshopWith } from "../support/workshop.ts";
+import { childrenNamed } from "../support/processes.ts";
+import { mod, workshopWith } from "../support/workshop.ts";
 
 const GLB = glbOf([{ name: "cap", box: [1, 1, 1] }]);
 const modelled = (id: string, script = "export function init() {}") =>
@@ -119,14 +120,13 @@ describe("a loader that fails", () => {
   });
 
   test.skipIf(process.platform !== "linux")("ends when its parent is killed, even while it is stuck", async () => {
-    const pidFile = join(folderWith(), "pid");
-    const workshop = workshopWith(mod("a:bad", `# FAULT-HANG PID-TO ${pidFile}`));
+    const workshop = workshopWith(mod("a:bad", "# FAULT-HANG FAULT-NAME"));
     const program = `import { runLoader } from "${new URL("../../host/load/run-loader.ts", import.meta.url)}";
       await runLoader("load", ${JSON.stringify({ workshop })}, ${JSON.stringify(faulty)});`;
     const parent = spawn(process.execPath, ["--input-type=module", "--eval", program]);
     onTestFinished(() => void parent.kill("SIGKILL"));
     const patience = { timeout: 20_000 };
-    const pid = await vi.waitUntil(() => fs.existsSync(pidFile) && readFileSync(pidFile, "utf8"), patience);
+    const pid = await vi.waitUntil(() => childrenNamed(parent.pid, "stuck-loader")[0], patience);
     // A process that has ended has no program, even if nobody has collected it yet.
     const isRunning = () => fs.existsSync(`/proc/${pid}/exe`);
     expect(isRunning()).toBe(true);

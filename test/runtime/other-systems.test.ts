@@ -14,9 +14,10 @@ vi.mock("node:child_process", async (original) => {
   const module = await original();
   return { ...module, spawn: vi.fn(module.spawn) };
 });
-afterEach(() => void vi.restoreAllMocks());
+afterEach(() => void vi.restoreAllMocks().unstubAllEnvs());
 
 test("each child process gets an overlapped channel, without which Windows deadlocks", async () => {
+  vi.stubEnv("MODYARD_CONFINEMENT", "off");
   await sessionOf([], { save: join(folderWith(), "world.db") });
   const channels = vi
     .mocked(spawn)

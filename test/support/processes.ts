@@ -6,10 +6,15 @@ import { distFile } from "../../host/runtime/package-paths.ts";
 
 /** The ids of `parent`'s children that run this program of dist/. Linux only. */
 export function childrenOf(parent: number, program: "keeper" | "simulation") {
+  return childrenNamed(parent, `/${program}.js`);
+}
+
+/** Those whose command line has this text in it. */
+export function childrenNamed(parent: number, text: string) {
   const children = readdirSync(`/proc/${parent}/task`).flatMap((task) =>
     readProc(`${parent}/task/${task}/children`).split(" ").filter(Boolean),
   );
-  return children.filter((pid) => readProc(`${pid}/cmdline`).includes(`/${program}.js`)).map(Number);
+  return children.filter((pid) => readProc(`${pid}/cmdline`).includes(text)).map(Number);
 }
 
 export function childOf(parent: number, program: "keeper" | "simulation") {

@@ -9,6 +9,7 @@ export const HARMLESS = {
   read: [0, 63], write: [1, 64], readv: [19, 65], writev: [20, 66], pread64: [17, 67], pwrite64: [18, 68],
   preadv: [295, 69], pwritev: [296, 70], lseek: [8, 62], close: [3, 57], close_range: [436, 436], dup: [32, 23],
   dup2: [33], dup3: [292, 24], pipe: [22], pipe2: [293, 59], fsync: [74, 82], fdatasync: [75, 83], ftruncate: [77, 46],
+  sendfile: [40, 71], copy_file_range: [326, 285],
   fadvise64: [221, 223], getdents64: [217, 61], recvfrom: [45, 207], recvmsg: [47, 212], sendto: [44, 206],
   sendmsg: [46, 211], shutdown: [48, 210], getsockname: [51, 204], getpeername: [52, 205], getsockopt: [55, 209],
   setsockopt: [54, 208], poll: [7], ppoll: [271, 73], select: [23], pselect6: [270, 72], epoll_create1: [291, 20],

@@ -7,8 +7,9 @@ import { profileThread } from "./profile-hook.js";
 
 const fileOf = (stem: string, part: string) => `${stem}.${part}.cpuprofile`;
 
-/** From now on a simulation starts with the profiler, and without the permission model, which forbids one. */
+/** From now on a simulation starts with the profiler, and neither confined nor under the permission model, which forbid one. */
 export function allowProfiling(stem: string) {
+  process.env.MODYARD_CONFINEMENT = "off";
   const { spawn } = childProcess;
   childProcess.spawn = (command, args, options) => {
     if (!args.some((arg) => arg.endsWith("simulation.js"))) return spawn(command, args, options);
