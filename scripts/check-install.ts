@@ -74,6 +74,13 @@ function checkAuthoring(project: string): void {
   assert.deepEqual(JSON.parse(run("npx", ["modyard", "check", "--json"], project)), { diagnostics: [] });
   assert.equal(JSON.parse(run("npx", ["modyard", "test", "--json"], project)).passed, 1);
   assert(runTsc([], join(project, "workshop", "ada", "gems")), "an editor must resolve all that a new mod imports");
+  // Its tests are then confined, and must find every package where npm has put it.
+  const { file } = JSON.parse(run("npx", ["modyard", "pack", "ada:gems", "--json"], project));
+  run("npx", ["modyard", "install", file, "--workshop", "other"], project);
+  assert.equal(
+    JSON.parse(run("npx", ["modyard", "test", "ada:gems", "--workshop", "other", "--json"], project)).passed,
+    1,
+  );
 }
 
 /** With exactly what its own message says to install. */

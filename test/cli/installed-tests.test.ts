@@ -65,9 +65,9 @@ test("an installed mod's tests play a session, and reach nothing else; the user'
   expect(readdirSync(temporary)).toEqual([]);
   expect(existsSync(join(home, "workshop/eve/m/made"))).toBe(false);
   expect(modyard("test", "eve:m", "--", "-t", "plays").status).toBe(0);
-  expect(modyard("test", "eve:m", "--", "--reporter")).toMatchObject({
-    status: 2,
-    stderr: expect.stringContaining("for vitest"),
+  expect(modyard("test", "eve:m", "--", "--reporter=absent")).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("Failed to load custom Reporter"),
   });
 
   rmSync(join(home, "workshop/eve/m/.modyard-receipt.json"));

@@ -29,9 +29,10 @@ type Argument = number | string | Uint8Array | Cell;
  */
 export class CallList {
   readonly arch: Architecture;
-  readonly #data: Uint8Array[] = [];
+  #bytes = Buffer.alloc(2 ** 15);
   readonly #calls: number[] = [];
-  #end = LIST_ADDRESS + HEADER_BYTES;
+  #length = HEADER_BYTES;
+  readonly #zero = this.#reserve(8);
 
   constructor(arch: Architecture) {
     this.arch = arch;
@@ -39,11 +40,10 @@ export class CallList {
 
   /** Gives the address that these bytes, or this text with a zero after it, will have. */
   put(data: string | Uint8Array): number {
-    const bytes = typeof data === "string" ? Buffer.from(`${data}\0`) : data;
-    const address = this.#end;
-    const padding = -bytes.length & 7;
-    this.#data.push(bytes, new Uint8Array(padding));
-    this.#end += bytes.length + padding;
+    const at = this.#length;
+    const address = this.#reserve(typeof data === "string" ? Buffer.byteLength(data) + 1 : data.length);
+    if (typeof data === "string") this.#bytes.write(data, at);
+    else this.#bytes.set(data, at);
     return address;
   }
 
@@ -69,27 +69,46 @@ export class CallList {
   }
 
   toBytes(): Buffer {
-    const calls = new Uint8Array(Uint32Array.from(this.#calls).buffer);
-    const header = new Uint8Array(Uint32Array.of(this.#end + calls.length, this.#end).buffer);
-    return Buffer.concat([header, ...this.#data, calls]);
+    const calls = halfWords(this.#calls);
+    const first = LIST_ADDRESS + this.#length;
+    this.#bytes.set(halfWords([first + calls.length, first]));
+    return Buffer.concat([this.#bytes.subarray(0, this.#length), calls]);
   }
 
   #add(name: CallName, args: readonly Argument[], result: Cell | undefined, message: string): Cell {
     const number = numberOf(name, this.arch);
     if (number === undefined) throw new Error(`${this.arch} has no system call ${name}`);
-    const { at } = result ?? this.#cellOf(0);
-    const cells = Array.from({ length: ARGUMENTS }, (_, index) => this.#cellOf(args[index] ?? 0).at);
-    this.#calls.push(number, ...cells, at, this.put(message), message.length);
+    const at = result?.at ?? this.#reserve(8);
+    this.#calls.push(number);
+    for (let index = 0; index < ARGUMENTS; index++) this.#calls.push(this.#cellOf(args[index]));
+    this.#calls.push(at, message ? this.put(message) : 0, message.length);
     return { at };
   }
 
-  #cellOf(argument: Argument): Cell {
-    if (typeof argument === "object" && "at" in argument && !(argument instanceof Uint8Array)) return argument;
-    return { at: this.put(words(typeof argument === "number" ? argument : this.put(argument))) };
+  #cellOf(argument: Argument | undefined): number {
+    if (argument === undefined) return this.#zero;
+    if (typeof argument === "object" && !(argument instanceof Uint8Array)) return argument.at;
+    const value = typeof argument === "number" ? argument : this.put(argument);
+    const address = this.#reserve(8);
+    // The only negative arguments are of 32 bits.
+    this.#bytes.writeUInt32LE(value >>> 0, address - LIST_ADDRESS);
+    return address;
+  }
+
+  #reserve(bytes: number): number {
+    const address = LIST_ADDRESS + this.#length;
+    this.#length += bytes + (-bytes & 7);
+    if (this.#length > this.#bytes.length) this.#bytes = Buffer.concat([this.#bytes], 2 * this.#length);
+    return address;
   }
 }
 
-/** As 64-bit integers. */
+/** As integers of 64 bits. Each must fit in 32. */
 export function words(...values: readonly number[]): Uint8Array {
-  return new Uint8Array(BigInt64Array.from(values, BigInt).buffer);
+  return halfWords(values.flatMap((value) => [value, 0]));
+}
+
+/** As integers of 32 bits. */
+export function halfWords(values: readonly number[]): Uint8Array {
+  return new Uint8Array(new Uint32Array(values).buffer);
 }

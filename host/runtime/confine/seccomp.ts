@@ -1,6 +1,6 @@
 import { constants } from "node:os";
 import type { CallList } from "./call-list.ts";
-import { ALLOW, addFilter, fail, ifArgument, type Verdict } from "./filter.ts";
+import { ALLOW, addFilter, fail, ifArgument, OWN_PID, type Verdict } from "./filter.ts";
 import type { Needs } from "./needs.ts";
 import { HARMLESS, REFUSED, RELABELLING, WATCHING, WRITING } from "./system-calls.ts";
 
@@ -41,7 +41,7 @@ export function addSeccomp(list: CallList, { write = [], run = [], supervises }:
   }
 
   // A filter can tell the process's own id, but not its children's.
-  const signal = supervises ? ALLOW : only({ index: 0, among: ["own pid"] });
+  const signal = supervises ? ALLOW : only({ index: 0, among: [OWN_PID] });
   const verdicts = {
     ...each(HARMLESS, ALLOW),
     ...each(REFUSED, refuse),

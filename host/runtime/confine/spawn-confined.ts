@@ -1,6 +1,6 @@
 import { type ChildProcess, type IOType, spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { CallList, firstStageFor } from "./call-list.ts";
+import { CallList, firstStageFor, halfWords } from "./call-list.ts";
 import { addLandlock } from "./landlock.ts";
 import type { Layers } from "./layers.ts";
 import type { Needs } from "./needs.ts";
@@ -65,8 +65,7 @@ function dropCapabilities(list: CallList): void {
   const held = readCapabilities();
   if (held === 0n) return;
   const kept = Number((held ?? 0n) & CAP_DAC_OVERRIDE);
-  const struct = (...fields: number[]) => new Uint8Array(Uint32Array.from(fields).buffer);
-  list.call("capset", [struct(CAPABILITY_VERSION_3, 0), struct(kept, kept, 0, 0, 0, 0)]);
+  list.call("capset", [halfWords([CAPABILITY_VERSION_3, 0]), halfWords([kept, kept, 0, 0, 0, 0])]);
 }
 
 function readCapabilities(): bigint | undefined {
