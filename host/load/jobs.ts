@@ -93,6 +93,18 @@ export const jobs = {
   explain: (request: ExplainRequest, watch: Watch): Promise<Explained | Refused> =>
     explainKey(request, watch, openScriptCache()),
 
+  /** Loads the code that most workshops need, so that V8 keeps it. It must read no mod, since it is not confined. */
+  async compile(_: null): Promise<null> {
+    await Promise.all([
+      import("../content/worlds/read-world.ts"),
+      import("../formats/gltf/read-scene.ts"),
+      import("../maps/objects/read-kinds.ts"),
+      import("../sandbox/bundle/compile-script.ts"),
+      import("./typings/compiler.ts"),
+    ]);
+    return null;
+  },
+
   views: viewContent,
   warmUp: async (_: null): Promise<null> => (await import("./reload-job.ts")).warmUp(),
   typings: readTypings,

@@ -12,21 +12,22 @@ import type { JobNeeds } from "./job-needs.ts";
 const INHERITED =
   /^(PATH|HOME|USERPROFILE|LOCALAPPDATA|SYSTEMROOT|TMPDIR|TE?MP|XDG_CACHE_HOME|MODYARD_(NODE|CACHE\w*)|ESBUILD_BINARY_PATH|(DY)?LD_LIBRARY_PATH)$/i;
 
-/** How the loader's process is confined for a job. docs/threat-model.md says what that is worth. */
+/** How the loader's process is confined for a job. docs/confinement.md says what that is worth. */
 export function loaderLaunch(
   { node, isolatedVm }: Runtime,
-  job: JobNeeds,
+  job: JobNeeds | null,
   memoryMb: number,
   layers: Layers | null = findLayers(),
 ): Launch {
   const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
+  const compiled = compileCacheFolder();
   // The time zone and the locale would leak into isolates.
-  const env = { ...Object.fromEntries(inherited), TZ: "UTC", LC_ALL: "C.UTF-8" };
+  const env = { ...Object.fromEntries(inherited), TZ: "UTC", LC_ALL: "C.UTF-8", NODE_COMPILE_CACHE: compiled };
   const flags = ["--no-node-snapshot", `--max-old-space-size=${memoryMb}`];
-  if (!layers) return { node, flags, env: { ...env, NODE_COMPILE_CACHE: compileCacheFolder() }, confinement: null };
+  if (!layers || !job) return { node, flags, env, confinement: null };
 
-  // It gets no cache of compiled code, by which one escape would take over every later loader. Its bundled scripts are
-  // kept apart from those of loaders that are not confined. Only Landlock can keep its writes to that folder.
+  // Its bundled scripts are kept apart from those of loaders that are not confined. Only Landlock can keep its writes to
+  // that folder.
   const scripts = join(cacheFolder(), "scripts-confined");
   const caches = layers.landlock > 0 && job.tools.includes("esbuild") && makeFolder(scripts);
   const packages = dependenciesOf(packageRoot, ["vitest"]);
@@ -37,7 +38,7 @@ export function loaderLaunch(
     env: { ...env, MODYARD_SCRIPT_CACHE: scripts, MODYARD_ISOLATED_VM: isolatedVm },
     confinement: {
       ...layers,
-      read: [...PRODUCT_FILES, ...packages, ...filesOfIsolatedVm(isolatedVm), ...libraries, ...job.read],
+      read: [...PRODUCT_FILES, compiled, ...packages, ...filesOfIsolatedVm(isolatedVm), ...libraries, ...job.read],
       list: job.list,
       write: caches ? [scripts] : [],
       run: job.tools.flatMap((tool) => programsOf(tool, packages)),

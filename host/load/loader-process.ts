@@ -43,9 +43,10 @@ export class LoaderProcess {
   // Counted rather than timed, so that a suspended or stalled machine gets no mod blamed.
   #stepChecks = 0;
 
-  constructor(runtime: Runtime, needs: JobNeeds, options: LoaderOptions) {
+  /** With null for `needs` it is not confined, and must be given no mod to read. */
+  constructor(runtime: Runtime, needs: JobNeeds | null, options: LoaderOptions) {
     const { program, memoryMb } = options;
-    const launch = loaderLaunch(runtime, { ...needs, read: [...needs.read, program] }, memoryMb);
+    const launch = loaderLaunch(runtime, needs && { ...needs, read: [...needs.read, program] }, memoryMb);
     const args = [program, `${process.pid}`, `${memoryMb}`];
     const child = spawnConfined(launch, args, ["ignore", "pipe", CHANNEL_STDIO, "pipe"]);
     this.#options = options;

@@ -2,6 +2,7 @@ import { type Diagnostic, diagnoseFile } from "../formats/diagnostic.ts";
 import { distFile } from "../runtime/package-paths.ts";
 import { resolveRuntime } from "../runtime/resolve-runtime.ts";
 import { checkAnswer } from "./check-answer.ts";
+import { compileLoader } from "./compile-loader.ts";
 import { needsOfJob } from "./job-needs.ts";
 import { type Failure, type LoaderOptions, LoaderProcess, type Outcome, secondsFor } from "./loader-process.ts";
 import type { JobName, JobRequest, JobResult, Refused, ToLoader } from "./loader-protocol.ts";
@@ -24,10 +25,11 @@ export async function runLoader<Name extends JobName>(
   options: LoaderOptions = LOADER_DEFAULTS,
 ): Promise<JobResult<Name> | Refused> {
   const runtime = await resolveRuntime();
+  const compiling = compileLoader(LOADER_DEFAULTS);
   return persevere(job, request, options, async (message) => {
     const loader = new LoaderProcess(runtime, needsOfJob(job, request), options);
     return loader.attempt(message).finally(() => loader.close());
-  });
+  }).finally(() => compiling);
 }
 
 /** Makes attempts at a job until one is done, or nothing is left to abandon. */

@@ -1,10 +1,16 @@
 import { mkdirSync, readdirSync, renameSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { fileURLToPath } from "node:url";
 import { afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { needsOfJob } from "../../host/load/job-needs.ts";
 import { load } from "../../host/load/load.ts";
+import { loaderLaunch } from "../../host/load/loader-launch.ts";
 import { LOADER_DEFAULTS, runLoader } from "../../host/load/run-loader.ts";
 import { WarmLoader } from "../../host/load/warm-loader.ts";
+import { CHANNEL_FD, CHANNEL_STDIO } from "../../host/runtime/channel.ts";
+import { spawnConfined } from "../../host/runtime/confine/spawn-confined.ts";
+import { resolveRuntime } from "../../host/runtime/resolve-runtime.ts";
 import { serve } from "../../host/server/hosting.ts";
 import { Session } from "../../host/server/session.ts";
 import { needsEveryLayer } from "../support/confinement.ts";
@@ -37,17 +43,36 @@ test("a loader that stays follows links that are added, and files and folders th
 describe("a confined loader", () => {
   needsEveryLayer();
 
-  test("keeps its scripts apart, marks their use, and leaves no compiled code", async () => {
+  test("keeps its scripts apart, and marks their use", async () => {
     const cache = folderWith();
     vi.stubEnv("MODYARD_CACHE", cache);
     const workshop = workshopWith(mod("a:m", "", "export function init() {}"));
     await load({ workshop });
-    expect(readdirSync(cache)).toEqual(["scripts-confined"]);
+    expect(readdirSync(cache)).toEqual(["compiled", "scripts-confined"]);
     const entries = readdirSync(join(cache, "scripts-confined")).map((name) => join(cache, "scripts-confined", name));
     for (const entry of entries) utimesSync(entry, 1, 1);
     await load({ workshop });
     expect(Math.min(...entries.map((entry) => statSync(entry).mtimeMs))).toBeGreaterThan(1000);
     expect(entries).not.toEqual([]);
+  });
+
+  test("starts from compiled code that another process made, and makes none", async () => {
+    const cache = folderWith();
+    vi.stubEnv("MODYARD_CACHE", cache);
+    const workshop = workshopWith(mod("a:m", "", "export function init() {}"));
+    await load({ workshop });
+    const launch = loaderLaunch(await resolveRuntime(), needsOfJob("load", { workshop }), LOADER_DEFAULTS.memoryMb);
+    const env = { ...launch.env, NODE_DEBUG_NATIVE: "COMPILE_CACHE" };
+    const args = [LOADER_DEFAULTS.program, `${process.pid}`];
+    const loader = spawnConfined({ ...launch, env }, args, ["ignore", "pipe", CHANNEL_STDIO]);
+    loader.stdio[CHANNEL_FD].end();
+    expect(await text(loader.stderr)).toMatch(/cache for ESM \S+\/loader\.js was accepted/);
+
+    const [version] = readdirSync(join(cache, "compiled")).filter((name) => name.startsWith("v"));
+    const folder = join(cache, "compiled", version);
+    for (const name of readdirSync(folder)) rmSync(join(folder, name));
+    await load({ workshop });
+    expect(readdirSync(folder)).toEqual([]);
   });
 });
 
