@@ -2,6 +2,7 @@ import type { SceneAsset } from "../content/content.ts";
 import { findLayers } from "../runtime/confine/layers.ts";
 import { resolveRuntime } from "../runtime/resolve-runtime.ts";
 import { Turns } from "../runtime/turns.ts";
+import { compileLoader } from "./compile-loader.ts";
 import { ContentError } from "./content-error.ts";
 import { needsOfJob, stampOf } from "./job-needs.ts";
 import type { Loaded, LoadRequest } from "./load.ts";
@@ -51,6 +52,7 @@ export class WarmLoader {
   async run<Name extends JobName>(job: Name, request: JobRequest<Name>): Promise<JobResult<Name> | Refused> {
     const runtime = await resolveRuntime();
     return this.#turns.take(() => {
+      const compiling = compileLoader(LOADER_DEFAULTS);
       return persevere(job, request, LOADER_DEFAULTS, async (message) => {
         const needs = needsOfJob(job, request ?? this.#request);
         const stamp = findLayers() ? stampOf(needs) : "";
@@ -59,7 +61,7 @@ export class WarmLoader {
         if (this.#closed) throw new Error("The loader has been closed.");
         if (this.#process?.hasEnded !== false) this.#process = new LoaderProcess(runtime, needs, LOADER_DEFAULTS);
         return this.#process.attempt(message);
-      });
+      }).finally(() => compiling);
     });
   }
 

@@ -9,7 +9,7 @@ import type { Runtime } from "../runtime/resolve-runtime.ts";
 /** Left alone, glibc raises these with each large block that is freed, until each thread keeps up to 64 MB unused. */
 const MALLOC_LIMITS = { MALLOC_MMAP_THRESHOLD_: String(2 ** 20), MALLOC_TRIM_THRESHOLD_: String(2 ** 21) };
 
-/** How the simulation's process is confined. docs/threat-model.md says what that is worth. */
+/** How the simulation's process is confined. docs/confinement.md says what that is worth. */
 export function simulationLaunch({ node, isolatedVm }: Runtime, layers: Layers | null = findLayers()): Launch {
   // Every package that it uses is bundled, but for isolated-vm.
   const readable = new Set([

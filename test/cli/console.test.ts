@@ -150,7 +150,7 @@ test("dev goes on when its input is closed, waits for a broken server.toml, and 
   child.stdin.end();
   await answer("", /server.toml.*starts as soon as this is mended/s);
   writeFiles(workshop, { "server.toml": "[session]" });
-  await answer("", /to play/);
+  await answer("", /^Confinement: .*to play/ms);
   writeFiles(workshop, spinner("two"));
   await answer("", /Reloaded a:spin in \d+ ms.*init of a:spin.*F8/s);
   child.kill("SIGINT");

@@ -56,24 +56,32 @@ describe("a confined loader", () => {
     expect(entries).not.toEqual([]);
   });
 
-  test("starts from compiled code that another process made, and makes none", async () => {
-    const cache = folderWith();
-    vi.stubEnv("MODYARD_CACHE", cache);
-    const workshop = workshopWith(mod("a:m", "", "export function init() {}"));
-    await load({ workshop });
-    const launch = loaderLaunch(await resolveRuntime(), needsOfJob("load", { workshop }), LOADER_DEFAULTS.memoryMb);
-    const env = { ...launch.env, NODE_DEBUG_NATIVE: "COMPILE_CACHE" };
-    const args = [LOADER_DEFAULTS.program, `${process.pid}`];
-    const loader = spawnConfined({ ...launch, env }, args, ["ignore", "pipe", CHANNEL_STDIO]);
-    loader.stdio[CHANNEL_FD].end();
-    expect(await text(loader.stderr)).toMatch(/cache for ESM \S+\/loader\.js was accepted/);
+  async function loadWarm(request) {
+    const loader = new WarmLoader(request);
+    await loader.load().finally(() => loader.close());
+  }
 
-    const [version] = readdirSync(join(cache, "compiled")).filter((name) => name.startsWith("v"));
-    const folder = join(cache, "compiled", version);
-    for (const name of readdirSync(folder)) rmSync(join(folder, name));
-    await load({ workshop });
-    expect(readdirSync(folder)).toEqual([]);
-  });
+  test.each([load, loadWarm])(
+    "starts from compiled code that another process made, and makes none (%#)",
+    async (load) => {
+      const cache = folderWith();
+      vi.stubEnv("MODYARD_CACHE", cache);
+      const workshop = workshopWith(mod("a:m", "", "export function init() {}"));
+      await load({ workshop });
+      const launch = loaderLaunch(await resolveRuntime(), needsOfJob("load", { workshop }), LOADER_DEFAULTS.memoryMb);
+      const env = { ...launch.env, NODE_DEBUG_NATIVE: "COMPILE_CACHE" };
+      const args = [LOADER_DEFAULTS.program, `${process.pid}`];
+      const loader = spawnConfined({ ...launch, env }, args, ["ignore", "pipe", CHANNEL_STDIO]);
+      loader.stdio[CHANNEL_FD].end();
+      expect(await text(loader.stderr)).toMatch(/cache for ESM \S+\/loader\.js was accepted/);
+
+      const [version] = readdirSync(join(cache, "compiled")).filter((name) => name.startsWith("v"));
+      const folder = join(cache, "compiled", version);
+      for (const name of readdirSync(folder)) rmSync(join(folder, name));
+      await load({ workshop });
+      expect(readdirSync(folder)).toEqual([]);
+    },
+  );
 });
 
 describe("a loader that lies", () => {

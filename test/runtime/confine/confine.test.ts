@@ -18,9 +18,10 @@ import { resolveRuntime } from "../../../host/runtime/resolve-runtime.ts";
 import { simulationLaunch } from "../../../host/server/simulation-launch.ts";
 import { testsLaunch } from "../../../host/testing/confined-tests.ts";
 import { needsEveryLayer } from "../../support/confinement.ts";
+import { startFleetNode } from "../../support/fleet.ts";
 import { childOf, isRunning } from "../../support/processes.ts";
 import { sessionOf } from "../../support/session.ts";
-import { folderWith, mod, workshopWith } from "../../support/workshop.ts";
+import { folderWith, mod, workshopWith, writeFiles } from "../../support/workshop.ts";
 
 const PROBE = fileURLToPath(new URL("probe.cjs", import.meta.url));
 const runtime = await resolveRuntime();
@@ -29,11 +30,15 @@ const all = findLayers() as Layers;
 needsEveryLayer();
 afterEach(() => void vi.unstubAllEnvs());
 
-/** Each real launch, and the one folder that is meant for it to write to. */
+/** Each real launch, and the one folder that is meant for it to write to. A file's path stands for inspecting it. */
 function launchOf(kind: string, layers: Layers, workshop: string, cache: string): [Launch, string] {
   const scripts = join(cache, "scripts-confined");
   if (kind === "load" || kind === "check")
     return [loaderLaunch(runtime, needsOfJob(kind, { workshop }), 512, layers), scripts];
+  if (kind.includes(".")) {
+    const job = needsOfJob("inspect", { file: join(workshop, kind) });
+    return [loaderLaunch(runtime, job, 512, layers), scripts];
+  }
   if (kind === "tests") {
     const scratch = folderWith();
     return [
@@ -50,6 +55,7 @@ function launchOf(kind: string, layers: Layers, workshop: string, cache: string)
 async function probe(kind: string, layers: Layers | null) {
   const outside = folderWith({ secret: "swordfish", spare: "" });
   const workshop = workshopWith(mod("a:m", "", undefined, { spare: "x" }));
+  writeFiles(workshop, { "a/m/a.tmx": "", "loose/a.tmx": "", "loose/a.glb": "" });
   symlinkSync(outside, join(workshop, "a/m/link"));
   const cache = folderWith({ "compiled/a": "", "scripts/a": "" });
   vi.stubEnv("MODYARD_CACHE", cache).stubEnv("MODYARD_PASSWORD", "swordfish");
@@ -133,6 +139,22 @@ describe.each(Object.entries(NEEDED))("a probe launched as for %s", (kind, neede
   });
 });
 
+test.each([
+  ["a/m/a.tmx", ["readWorkshop"]],
+  ["loose/a.glb", []],
+  ["loose/a.tmx", [...READING, "readOthersCommand"]],
+])("a probe launched as for inspecting %s can only read", async (file, reads) => {
+  expect(new Set((await probe(file, all)).allowed)).toEqual(new Set(["readProduct", ...reads]));
+});
+
+test.each([
+  [5, ["signalOther"]],
+  [3, ["signalOther", "connectTcp", "listenTcp"]],
+])("a probe under Landlock %i alone gains %j too", async (landlock, gained) => {
+  const { allowed } = await probe("simulation", { ...all, landlock, seccomp: false });
+  expect(new Set(allowed)).toEqual(new Set(["readProduct", "changeMode", "connectUnix", "sendUdp", ...gained]));
+});
+
 test("every thread of a real simulation is under the filter, and it has no io_uring and none of root's powers", async () => {
   await sessionOf([]);
   const proc = `/proc/${childOf(process.pid, "simulation")}`;
@@ -158,10 +180,10 @@ test("what a confined process has started ends with it, even if that tried to le
 });
 
 /** Runs Node where these system calls fail as they do in a kernel that lacks them. */
-function nodeWithout(calls: readonly string[], args: readonly string[]) {
+function nodeWithout(calls: readonly string[], args: readonly string[], verdict = fail(38)) {
   const list = new CallList(all.arch);
   list.call("prctl", [38, 1]);
-  addFilter(list, Object.fromEntries(calls.map((name) => [name, fail(38)])), ALLOW);
+  addFilter(list, Object.fromEntries(calls.map((name) => [name, verdict])), ALLOW);
   list.exec(runtime.node, args, process.env);
   const child = spawn(firstStageFor(all.arch), { detached: true });
   onTestFinished(() => void child.kill("SIGKILL"));
@@ -186,11 +208,28 @@ test.each([
   await once(host, "close");
 });
 
+test("under a filter that kills a process for asking, as systemd's does, a host starts with no layer", async () => {
+  const kill = [0x06, 0x8000_0000];
+  const args = [distFile("cli.js"), "host", "--workshop", workshopWith(), "--port", "0", "--no-save"];
+  const host = nodeWithout(["landlock_create_ruleset"], args, kill);
+  let output = "";
+  host.stdout.on("data", (chunk) => (output += chunk));
+  await expect.poll(() => output, { timeout: 30_000 }).toMatch(/^Confinement: none\..*to play/ms);
+  host.kill("SIGTERM");
+  await once(host, "close");
+});
+
 test("where a layer is offered and cannot be applied, no mod is read", async () => {
   const child = nodeWithout(["landlock_restrict_self"], [distFile("cli.js"), "check", "--workshop", workshopWith()]);
   const [output, errors, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "exit")]);
   expect(output + errors).toContain("could not start a confined process, because landlock_restrict_self failed");
   expect(status).toBe(1);
+});
+
+test("a fleet's node says what is in force", async () => {
+  const node = await startFleetNode(["--workshop", workshopWith()]);
+  onTestFinished(() => node.signal("SIGINT"));
+  expect(node.logs).toContainEqual(expect.objectContaining({ message: describeLayers() }));
 });
 
 test("the user can switch it off, and is told so", () => {
