@@ -18,6 +18,8 @@ export interface MirrorListener extends EntityListener {
   /** The world begins anew. Every entity and view has been removed. */
   reset?(world: WorldInfo): void;
   notice?(notice: Notice): void;
+  /** All that was in view at the last reset is here. */
+  arrived?(): void;
   /** After each whole packet. */
   updated?(tick: number): void;
 }
@@ -68,6 +70,8 @@ export class Mirror {
     else if (tag === Section.handover) this.#cells.readHandovers(reader);
     else if (tag === Section.near) this.#cells.readNear(reader);
     else if (tag === Section.drop) this.#cells.drop(reader.varint());
+    else if (tag === Section.hold) this.#cells.hold(reader.varint());
+    else if (tag === Section.arrived) this.#listener.arrived?.();
     else if (tag === Section.self) this.own = readOwnState(reader);
     else if (tag === Section.notice) this.#notice(readNotice(reader));
     else if (tag === Section.reset) this.#reset(readWorldInfo(reader));

@@ -30,6 +30,8 @@ export class MirroredCells {
   readonly #resolve: Resolve;
   readonly #listener: EntityListener;
   readonly #cells = new Map<number, Map<number, Member>>();
+  /** By cell: the members that it had when the host stopped sending its changes. */
+  readonly #held = new Map<number, Set<Member>>();
   readonly #members = new Map<number, Member>();
   #near: Member[] = [];
   #leaving: Member[] = [];
@@ -56,14 +58,27 @@ export class MirroredCells {
   }
 
   clear(): void {
-    for (const cell of [...this.#cells.keys()]) this.drop(cell);
+    for (const cell of [...this.#cells.keys(), ...this.#held.keys()]) this.drop(cell);
     this.#near = [];
     this.endPacket();
   }
 
   drop(id: number): void {
     for (const member of this.#cells.get(id)?.values() ?? []) this.#leave(member);
+    for (const member of this.#held.get(id) ?? []) this.#leave(member);
     this.#cells.delete(id);
+    this.#held.get(id)?.clear();
+    this.#held.delete(id);
+  }
+
+  hold(id: number): void {
+    const held = this.#held.get(id) ?? new Set<Member>();
+    for (const member of this.#cells.get(id)?.values() ?? []) {
+      member.heldIn = held;
+      held.add(member);
+    }
+    this.#cells.delete(id);
+    if (held.size > 0) this.#held.set(id, held);
   }
 
   readOps(reader: ByteReader): void {
@@ -172,16 +187,27 @@ export class MirroredCells {
     entity.position = positionOf(course);
     readFields(reader, entity, mask);
 
-    const held = this.#members.get(uid);
-    if (held) {
-      const { position, rotation, scale } = mask & Mask.pinned ? held.entity : entity;
-      Object.assign(held.entity, entity, { position, rotation, scale });
-      Object.assign(held, { course, toldIn: this.#packet, coast: null, cells: held.cells + 1 });
-      this.#tell(held, false);
-      return held;
-    }
     const toldIn = this.#packet;
-    const member: Member = { entity, known, cells: 1, despawned: false, course, toldIn, nearCourse: null, coast: null };
+    const had = this.#members.get(uid);
+    if (had) {
+      const { position, rotation, scale } = mask & Mask.pinned && !had.heldIn ? had.entity : entity;
+      const cells = had.heldIn?.delete(had) ? had.cells : had.cells + 1;
+      Object.assign(had.entity, entity, { position, rotation, scale });
+      Object.assign(had, { course, toldIn, coast: null, cells, heldIn: null });
+      this.#tell(had, false);
+      return had;
+    }
+    const member: Member = {
+      entity,
+      known,
+      cells: 1,
+      despawned: false,
+      heldIn: null,
+      course,
+      toldIn,
+      nearCourse: null,
+      coast: null,
+    };
     this.#members.set(uid, member);
     if (known) {
       this.entities.set(uid, entity);

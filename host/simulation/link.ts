@@ -4,6 +4,7 @@
 //   step    varint ticks, u8 1 to bring peers up to date at its end, input*
 //   input   u8 kind, varint peer, then: join: text id, text name | messages: sized bytes | place: 3 f64
 //                                       | level: text id, sized baked level, which recordings leave empty
+//                                       | budget: varint bytes
 //   output  varint tick, (varint peer, sized packet)*
 import type { Vec3 } from "../../sdk/vectors.ts";
 import type { ModLimits } from "../content/config.ts";
@@ -20,8 +21,13 @@ import type { Expectation } from "./trace/tracer.ts";
 /** `peer` is a connection's number, which is never used again. */
 export type Input = { readonly peer: number } & (
   | { readonly kind: "join"; readonly id: string; readonly name: string }
-  /** After "pause" she is sent nothing; after "resume", the whole of her view afresh. */
-  | { readonly kind: "leave" | "pause" | "resume" }
+  /**
+   * After "pause" or "hide" the peer is sent nothing; after "resume", the whole of its view afresh. It then also gets what was
+   * said while it was paused, but not what was said while the world was hidden from it.
+   */
+  | { readonly kind: "leave" | "pause" | "hide" | "resume" }
+  /** What the peer's link has room for in each send, from now on. It changes nothing in the world, and is not recorded. */
+  | { readonly kind: "budget"; readonly bytes: number }
   /** Her `PeerMessage`s, which the supervisor has checked. */
   | { readonly kind: "messages"; readonly bytes: Uint8Array }
   /** The harness's teleport. */
@@ -119,7 +125,7 @@ export type SimulationEvent =
   | { readonly type: "levels"; readonly wanted: readonly string[] }
   | { readonly type: "checkpoint"; readonly tick: number; readonly changes: readonly RecordChange[] };
 
-const KINDS = ["join", "leave", "pause", "resume", "messages", "place", "level", "hurry"] as const;
+const KINDS = ["join", "leave", "pause", "resume", "messages", "place", "level", "hurry", "hide", "budget"] as const;
 
 export function writeStep(out: ByteWriter, { ticks, flush, inputs }: Step): void {
   out.varint(ticks);
@@ -129,6 +135,7 @@ export function writeStep(out: ByteWriter, { ticks, flush, inputs }: Step): void
     out.varint(input.peer);
     if (input.kind === "join") for (const text of [input.id, input.name]) out.text(text);
     else if (input.kind === "messages") out.sized(input.bytes);
+    else if (input.kind === "budget") out.varint(input.bytes);
     else if (input.kind === "place") for (const part of input.position) out.f64(part);
     else if (input.kind === "level") {
       out.text(input.id);
@@ -147,6 +154,7 @@ export function readStep(bytes: Uint8Array): Step {
     const peer = reader.varint();
     if (kind === "join") inputs.push({ kind, peer, id: reader.text(), name: reader.text() });
     else if (kind === "messages") inputs.push({ kind, peer, bytes: reader.sized() });
+    else if (kind === "budget") inputs.push({ kind, peer, bytes: reader.varint() });
     else if (kind === "place") inputs.push({ kind, peer, position: [reader.f64(), reader.f64(), reader.f64()] });
     else if (kind === "level") inputs.push({ kind, peer, id: reader.text(), bytes: reader.sized() });
     else inputs.push({ kind, peer });

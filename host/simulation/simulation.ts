@@ -94,6 +94,7 @@ export class Simulation {
         commands: this.#controls.commands,
       },
       rules.session.movesPerSend,
+      (mod, message) => host.mods[mod]?.log.host("warn", message),
     );
     this.meter = new Meter(host, this.replicator);
     this.inspector = new Inspector(host, start.epoch);
@@ -280,8 +281,10 @@ export class Simulation {
     } else if (input.kind === "leave") {
       this.#players.delete(input.peer);
       this.#leave(player);
+    } else if (input.kind === "budget") {
+      replicator.setBudget(player, input.bytes);
     } else {
-      replicator.setPaused(player, input.kind === "pause");
+      replicator.setReach(player, input.kind === "resume" ? "live" : input.kind === "pause" ? "paused" : "hidden");
       if (input.kind === "resume") this.streamer?.news.tellAfresh(player);
     }
   }

@@ -1,14 +1,18 @@
 // What the host sends a joined peer. A send in which nothing concerns a peer costs it no packet.
 //
 //   packet    varint tick, section*
-//   reset     u8 1, json WorldInfo                   forget the world; all that is in view follows
+//   reset     u8 1, json WorldInfo                   forget the world; all that is in view follows, nearest first
 //   cell      u8 2, varint cell, op*, u8 0           a cell's changes, or all of it when the peer has just come near
-//   drop      u8 3, varint cell                      the cell is out of view
+//   drop      u8 3, varint cell                      the cell is out of view, or is about to be sent whole
 //   self      u8 4, OwnState
 //   notice    u8 5, json Notice
 //   moves     u8 6, varint cell, u8 pace, sized bits the count, and then a block whose entries begin with indices skipped
 //   handover  u8 7, varint cell, sized bits          the count, and for each: indices skipped, other cell, index there
 //   near      u8 8, (varint 1 + places skipped)*, u8 0, varint uid*, u8 0, sized bits
+//   hold      u8 9, varint cell                      its members stay as they are, with no indices, until it is dropped
+//   arrived   u8 10                                  all that was in view at the last reset has been sent
+//
+// A cell is held when the peer's link has no room for its changes. A held member that enters another cell leaves the held one.
 //
 // A member of a cell has a small index there. Ops come in rising order of it, and each begins with the varint
 // 1 + 4 * (indices skipped) + its code:
@@ -36,7 +40,18 @@ import type { Diagnostic } from "../formats/diagnostic.ts";
 import type { ByteReader, ByteWriter } from "./bytes.ts";
 import type { DevState } from "./dev.ts";
 
-export const Section = { reset: 1, cell: 2, drop: 3, self: 4, notice: 5, moves: 6, handover: 7, near: 8 } as const;
+export const Section = {
+  reset: 1,
+  cell: 2,
+  drop: 3,
+  self: 4,
+  notice: 5,
+  moves: 6,
+  handover: 7,
+  near: 8,
+  hold: 9,
+  arrived: 10,
+} as const;
 export const Op = { update: 1, enter: 2, leave: 3 } as const;
 
 /** The orders of a handover's codes. The other cell is told by how far its id is from this one's. */
@@ -52,7 +67,7 @@ export const Mask = {
   parts: 16,
   /** On `enter`: it was spawned just now, and did not merely come into view. */
   spawned: 32,
-  /** On `enter`: a static instance that changed cells. A peer that has it already keeps its transform. */
+  /** On `enter`: a static instance that changed cells. A peer that has it, and never held it, keeps its transform. */
   pinned: 64,
   /** The first of the look fields; the others follow in their table's order. */
   look: 128,

@@ -38,7 +38,7 @@ export class NodePeer {
   readonly levels = new PeerLevels({ warn: (text) => this.#warn(text) });
   /** Resolves when the connection is over: with null after `leave`, or with what ended it. */
   readonly closed: Promise<Error | null>;
-  /** Resolves with the first packet. */
+  /** Resolves once the whole of the first view is here. */
   readonly arrived: Promise<void>;
   /** The latest. */
   offer: Offer;
@@ -78,8 +78,8 @@ export class NodePeer {
       updated: () => {
         const yaw = this.#hasFaced ? undefined : this.mirror.yawOf(this.playerId);
         if (yaw !== undefined) this.#face(yaw);
-        arrive();
       },
+      arrived: arrive,
     });
     this.#socket = new WebSocket(socketAddress(host.address), { perMessageDeflate: false });
     const abort = (): void => this.#end(options.signal?.reason);

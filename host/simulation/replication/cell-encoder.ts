@@ -8,21 +8,18 @@ import { HANDOVER_ORDERS, Mask, Op, type PartChanges, Section } from "../../wire
 import { angleOf, partOf, Turn, turnOf } from "../../wire/turn.ts";
 import type { EntityTable } from "../../world/entity-table.ts";
 import type { World } from "../../world/world.ts";
-import type { Cell, Span } from "./cell.ts";
+import type { Cell } from "./cell.ts";
 import { MoveWriter } from "./move-writer.ts";
 import { noteWhere, Row } from "./mover-rows.ts";
 
 /** Writes cells in the layout that wire/packet.ts describes. */
 export class CellEncoder {
-  /** Every encoding of this send. */
+  /** Every cell's changes in this send. */
   readonly out = new ByteWriter(1 << 16);
   /** The nodes that have changed since the last send, by slot. */
   readonly changedParts = new Map<number, Set<number>>();
-  /** In all, for each viewer, by the spawner's index plus one. */
-  readonly bytesByMod: Float64Array;
   readonly moves: MoveWriter;
 
-  readonly #shares = new WeakMap<Span, readonly { readonly payer: number; readonly bytes: number }[]>();
   readonly #bits = new BitWriter();
   /** The position and the uid of the section's last enter. */
   readonly #entered = new Float64Array(4);
@@ -30,24 +27,22 @@ export class CellEncoder {
   readonly #table: EntityTable;
   readonly #registry: Registry;
 
-  constructor(world: World, registry: Registry, mods: number) {
+  constructor(world: World, registry: Registry) {
     this.#world = world;
     this.#table = world.table;
     this.#registry = registry;
-    this.bytesByMod = new Float64Array(mods + 1);
-    this.moves = new MoveWriter(world, this.bytesByMod);
+    this.moves = new MoveWriter(world);
   }
 
   /** Its queued ops. */
   writeOps(cell: Cell): void {
-    const { out, bytesByMod } = this;
+    const { out } = this;
     this.#begin(Section.cell, cell);
     let last = -1;
     for (const index of Int32Array.from(cell.changed).sort()) {
       const queued = cell.ops[index] as number;
       const op = queued & 3;
       const slot = cell.members[index] as number;
-      const before = out.length;
       out.varint(1 + 4 * (index - last - 1) + op);
       last = index;
       if (op === Op.leave) {
@@ -56,19 +51,17 @@ export class CellEncoder {
       }
       if (op === Op.update) this.#writeFields(cell, index, queued >> 2, this.changedParts.get(slot));
       else this.#writeEnter(cell, index, queued >> 2, true);
-      const payer = this.#table.owner(slot) + 1;
-      bytesByMod[payer] = (bytesByMod[payer] as number) + (out.length - before) * cell.viewers.size;
     }
     out.u8(0);
   }
 
   /** `indices` rise. At a pace of 1 the moves are exact; the longer a mover goes unsent, the less its last centimetres matter. */
   writeMoves(cell: Cell, indices: Int32Array, pace: number): void {
-    const { rows, members: slots, viewers } = cell;
+    const { rows, members: slots } = cell;
     const coarsestGrain = pace === 1 ? 0 : 33 - Math.clz32(pace);
     this.#begin(Section.moves, cell);
     this.out.u8(pace);
-    this.out.sized(this.moves.write({ rows, slots, indices, coarsestGrain, copies: viewers.size }));
+    this.out.sized(this.moves.write({ rows, slots, indices, coarsestGrain, tally: null }));
   }
 
   /** Each is an index here, and its new cell and index. They rise by the first. */
@@ -89,37 +82,26 @@ export class CellEncoder {
 
   /**
    * The whole records of these members, for a peer that has none of them. Call after the cell's changes have been written.
-   * `indices` rise.
+   * `indices` rise. `isDated` is true when the records are right in this tick alone.
    */
-  encodeEntering(cell: Cell, indices: Iterable<number>): Span {
+  encodeEntering(cell: Cell, indices: Iterable<number>): { bytes: Uint8Array; isDated: boolean } {
     const start = this.#begin(Section.cell, cell);
     // While nobody watches a cell, its courses are not kept up.
     const afresh = cell.viewers.size === 0;
-    const shares: { readonly payer: number; bytes: number }[] = [];
+    let isDated = false;
     let last = -1;
     for (const index of indices) {
       const slot = cell.members[index] as number;
       if (slot < 0) continue;
-      const before = this.out.length;
       this.out.varint(1 + 4 * (index - last - 1) + Op.enter);
       last = index;
       this.#writeEnter(cell, index, Mask.pinned, afresh);
-      const payer = this.#table.owner(slot) + 1;
-      const share = shares.at(-1);
-      if (share?.payer === payer) share.bytes += this.out.length - before;
-      else shares.push({ payer, bytes: this.out.length - before });
+      isDated ||= isUnderWay(cell.rows, index * Row.size, this.#world.tick);
     }
     this.out.u8(0);
-    const span = [start, this.out.length] as const;
-    this.#shares.set(span, shares);
-    return span;
-  }
-
-  /** Gives what `encodeEntering` wrote, for one more peer. */
-  takeEntering(span: Span): Uint8Array {
-    for (const { payer, bytes } of this.#shares.get(span) ?? [])
-      this.bytesByMod[payer] = (this.bytesByMod[payer] as number) + bytes;
-    return this.out.view(...span);
+    const bytes = this.out.view(start).slice();
+    this.out.length = start;
+    return { bytes, isDated };
   }
 
   #begin(section: number, cell: Cell): number {

@@ -1,52 +1,74 @@
-import { Cell, EVERYWHERE, PRIVATE } from "./cell.ts";
+import { Area, EVERYWHERE, PRIVATE } from "./area.ts";
+import { Cell } from "./cell.ts";
 import type { Viewer } from "./viewer.ts";
 
-/** The cells that have a member or a viewer. */
+/** The areas that have a cell or a viewer, and their cells. */
 export class CellGrid {
-  readonly #cells = new Map<number | string, Cell>();
-  readonly #private = new Set<Cell>();
+  readonly #areas = new Map<number | string, Area>();
+  readonly #private = new Set<Area>();
   readonly #freeIds: number[] = [];
   #nextId = 0;
 
-  /** A grid cell, or `EVERYWHERE`. */
-  at(key: number): Cell {
-    return this.#cells.get(key) ?? this.#create(key, key, null);
+  /** A square of the grid, or `EVERYWHERE`. */
+  at(key: number): Area {
+    return this.#areas.get(key) ?? this.#create(key, key, null);
   }
 
-  find(key: number): Cell | undefined {
-    return this.#cells.get(key);
+  find(key: number): Area | undefined {
+    return this.#areas.get(key);
   }
 
-  privateTo(audience: readonly string[], viewers: Iterable<Viewer>): Cell {
+  privateTo(audience: readonly string[], viewers: Iterable<Viewer>): Area {
     const name = JSON.stringify(audience);
-    const known = this.#cells.get(name);
+    const known = this.#areas.get(name);
     if (known) return known;
-    const cell = this.#create(name, PRIVATE, audience);
-    this.#private.add(cell);
-    // It is empty, so they need nothing but its changes.
-    for (const viewer of viewers) if (viewer.inSync && audience.includes(viewer.player.id)) viewer.subscribe(cell);
-    return cell;
+    const area = this.#create(name, PRIVATE, audience);
+    this.#private.add(area);
+    for (const viewer of viewers) if (viewer.inSync && audience.includes(viewer.player.id)) viewer.see(area);
+    return area;
   }
 
-  /** The cells that she sees wherever she is. */
-  placeless(playerId: string): Cell[] {
+  /** The areas that a player sees from anywhere. */
+  placeless(playerId: string): Area[] {
     return [this.at(EVERYWHERE), ...[...this.#private].filter(({ audience }) => audience?.includes(playerId))];
+  }
+
+  /** A cell of this payer's that has room for a member of this weight. */
+  cellFor(area: Area, payer: number, weight: number): Cell {
+    if (area.latest?.takes(payer, weight)) return area.latest;
+    for (const cell of area.cells) {
+      if (!cell.takes(payer, weight)) continue;
+      area.latest = cell;
+      return cell;
+    }
+    const cell = new Cell(this.#freeIds.pop() ?? this.#nextId++, area, payer);
+    area.cells.add(cell);
+    area.latest = cell;
+    // It is empty, so they need nothing but its changes.
+    for (const viewer of area.viewers) cell.viewers.add(viewer);
+    return cell;
   }
 
   /** Call after a send, so that no packet uses one id for two cells. */
   discardIfUnused(cell: Cell): void {
-    if (cell.size > 0 || (cell.viewers.size > 0 && !cell.audience)) return;
-    const name = cell.audience ? JSON.stringify(cell.audience) : cell.key;
-    if (this.#cells.get(name) !== cell) return;
-    for (const viewer of cell.viewers) viewer.unsubscribe(cell);
-    this.#cells.delete(name);
-    this.#private.delete(cell);
+    const { area } = cell;
+    if (cell.size > 0 || cell.waiters > 0 || !area.cells.delete(cell)) return;
+    if (area.latest === cell) area.latest = undefined;
+    cell.viewers.clear();
     this.#freeIds.push(cell.id);
+    this.discardAreaIfUnused(area);
   }
 
-  #create(name: number | string, key: number, audience: readonly string[] | null): Cell {
-    const cell = new Cell(this.#freeIds.pop() ?? this.#nextId++, key, audience);
-    this.#cells.set(name, cell);
-    return cell;
+  discardAreaIfUnused(area: Area): void {
+    if (area.cells.size > 0 || (area.viewers.size > 0 && !area.audience)) return;
+    for (const viewer of area.viewers) viewer.areas.delete(area);
+    this.#areas.delete(area.audience ? JSON.stringify(area.audience) : area.key);
+    this.#private.delete(area);
+  }
+
+  #create(name: number | string, key: number, audience: readonly string[] | null): Area {
+    const area = new Area(key, audience);
+    this.#areas.set(name, area);
+    return area;
   }
 }

@@ -40,6 +40,7 @@ export class CellUpdates {
     out.length = 0;
     for (const cell of busyCells) {
       const start = out.length;
+      cell.whole = null;
       if (cell.changed.length > 0 && cell.viewers.size > 0) this.#encoder.writeOps(cell);
       const due = cell.moving.length > 0 && takeTurn(cell, send);
       // With an op, a member may have left, and must be out of `moving` before its index is reused.
@@ -105,13 +106,14 @@ export class CellUpdates {
     const handovers: [index: number, to: Cell, there: number][] = [];
     for (const [index, owed] of leaving.sort((a, b) => a[0] - b[0])) {
       const slot = from.members[index] as number;
-      const to = this.#placement.homeOf(slot);
-      if (to === from) {
+      const home = this.#placement.homeOf(slot);
+      if (home === from.area) {
         // It has come back meanwhile.
         if (owed !== 0) from.moving.push(index);
         continue;
       }
-      const there = this.#placement.adopt(slot, to);
+      const to = this.#placement.adopt(slot, home);
+      const there = this.#placement.indices[slot] as number;
       from.remove(index);
       copyRow(from.rows, index, to.rows, there);
       noteWhere(to.rows, there * Row.size, this.#table.transforms, slot);

@@ -1,30 +1,19 @@
-import { Op, STEPS_PER_METRE } from "../../wire/packet.ts";
+import { Op } from "../../wire/packet.ts";
 import { grown } from "../../world/changes.ts";
+import type { Area } from "./area.ts";
 import { Owed, Row } from "./mover-rows.ts";
 import type { Viewer } from "./viewer.ts";
 
-export const CELL_METRES = 32;
+/** A payer is the index of the mod that bytes are counted to, plus one. This is the payer of what no mod caused. */
+export const HOST_PAYER = 0;
 
-/** Grid cells have keys from 0 up. These two kinds have no place. */
-export const EVERYWHERE = -1;
-export const PRIVATE = -2;
+/**
+ * The most that a cell's members weigh together: 1 each, and 1 for each changed part. A cell is sent whole or not at all,
+ * so this bounds how long it can hold up a slow link.
+ */
+export const CELL_WEIGHT = 128;
 
-const GRID_SPAN = 16_384;
-const CELL_STEPS = CELL_METRES * STEPS_PER_METRE;
 const NO_ROWS = new Int32Array(0);
-
-export function gridIndex(metres: number): number {
-  return Math.floor(metres / CELL_METRES);
-}
-
-/** Along one axis: how far a point is outside the cells with this index. */
-export function beyondCell(metres: number, index: number): number {
-  return Math.max(0, Math.abs(metres - (index + 0.5) * CELL_METRES) - CELL_METRES / 2);
-}
-
-export function gridKey(column: number, row: number): number {
-  return (column + GRID_SPAN / 2) * GRID_SPAN + row + GRID_SPAN / 2;
-}
 
 /** Where an encoding lies in this send's shared buffer. */
 export type Span = readonly [start: number, end: number];
@@ -36,17 +25,22 @@ export interface Crossing {
   /** Their indices in `to`. */
   readonly indices: number[];
   /** Their whole records, for the peers that have `to` alone. */
-  entering: Span | null;
+  entering: Uint8Array | null;
 }
 
-/** Entities that go to the same peers. Its changes are encoded once a send, however many peers there are. */
+/**
+ * Some of one mod's entities in one area. Its changes are encoded once a send, however many peers there are. A peer either
+ * follows it and gets every one of them, or waits to be sent it whole.
+ */
 export class Cell {
   /** Its name on the wire. */
   readonly id: number;
-  readonly key: number;
-  /** For a private cell, the ids of the players who see it. */
-  readonly audience: readonly string[] | null;
+  readonly area: Area;
+  readonly payer: number;
+  /** Those who follow it. */
   readonly viewers = new Set<Viewer>();
+  /** How many wait for it. */
+  waiters = 0;
   /** The slot at each index, or -1. */
   readonly members: number[] = [];
   size = 0;
@@ -67,42 +61,45 @@ export class Cell {
   waited = 0;
 
   delta: Span | null = null;
-  whole: Span | null = null;
+  /** The section that brings all of it, while that is kept and none of its members has changed. */
+  whole: Uint8Array | null = null;
   /** This send's, into it and out of it. */
   crossings: Crossing[] = [];
 
-  /** For a grid cell: its corner, in steps. */
-  readonly #left: number;
-  readonly #back: number;
   readonly #free: number[] = [];
   #vacated: number[] = [];
+  /** By index. */
+  readonly #weights: number[] = [];
+  #weight = 0;
 
-  constructor(id: number, key: number, audience: readonly string[] | null) {
+  constructor(id: number, area: Area, payer: number) {
     this.id = id;
-    this.key = key;
-    this.audience = audience;
-    this.#left = ((Math.floor(key / GRID_SPAN) - GRID_SPAN / 2) * CELL_STEPS) | 0;
-    this.#back = (((key % GRID_SPAN) - GRID_SPAN / 2) * CELL_STEPS) | 0;
+    this.area = area;
+    this.payer = payer;
   }
 
-  /** For a grid cell: how far a point on the ground is outside it. */
-  distanceTo(x: number, z: number): number {
-    return Math.sqrt(beyondCell(x, this.#left / CELL_STEPS) ** 2 + beyondCell(z, this.#back / CELL_STEPS) ** 2);
+  takes(payer: number, weight: number): boolean {
+    return payer === this.payer && (this.size === 0 || this.#weight + weight <= CELL_WEIGHT);
   }
 
-  /** Whether a point, in steps, is where its members belong. */
-  holds(x: number, z: number): boolean {
-    return this.key < 0 || ((x - this.#left) >>> 0 < CELL_STEPS && (z - this.#back) >>> 0 < CELL_STEPS);
-  }
-
-  add(slot: number, payer: number): number {
+  add(slot: number, weight: number): number {
     const index = this.#free.pop() ?? this.members.length;
     this.members[index] = slot;
     this.ops[index] = Op.enter;
     if (index * Row.size >= this.rows.length) this.rows = grown(this.rows, (index + 1) * Row.size);
-    this.rows[index * Row.size + Row.payer] = payer;
+    this.rows[index * Row.size + Row.payer] = this.payer;
+    this.#weights[index] = weight;
+    this.#weight += weight;
     this.size++;
+    this.whole = null;
     return index;
+  }
+
+  /** False when the member has become too heavy to stay. */
+  reweigh(index: number, weight: number): boolean {
+    this.#weight += weight - (this.#weights[index] as number);
+    this.#weights[index] = weight;
+    return this.size === 1 || this.#weight <= CELL_WEIGHT;
   }
 
   /** The index is not reused until `endSend`, so that one send never means two entities by it. */
@@ -110,7 +107,9 @@ export class Cell {
     this.members[index] = -1;
     this.rows[index * Row.size + Row.owed] = 0;
     this.#vacated.push(index);
+    this.#weight -= this.#weights[index] as number;
     this.size--;
+    this.whole = null;
   }
 
   queue(index: number, op: number, detail: number): void {
@@ -132,7 +131,6 @@ export class Cell {
   endSend(): void {
     this.changed.length = 0;
     this.delta = null;
-    this.whole = null;
     if (this.crossings.length > 0) this.crossings = [];
     if (this.#vacated.length === 0) return;
     for (const index of this.#vacated) this.#free.push(index);

@@ -6,6 +6,7 @@ import { grown } from "../../world/changes.ts";
 import type { World } from "../../world/world.ts";
 import { MissCodes } from "./miss-codes.ts";
 import { Owed, Row } from "./mover-rows.ts";
+import type { Tally } from "./tally.ts";
 
 /** More than any entry can take. */
 const MOST_BITS = 320;
@@ -19,24 +20,22 @@ export interface Block {
   /** The rows to write, rising. Null is all of them, and then the block has no indices. */
   readonly indices: Int32Array | null;
   readonly coarsestGrain: number;
-  /** How many peers get it. */
-  readonly copies: number;
+  /** For a block whose rows have several payers: each row's bits are added to this, by payer. */
+  readonly tally: Tally | null;
 }
 
 /** Writes blocks of moves in the layout that wire/packet.ts describes. */
 export class MoveWriter {
   readonly #world: World;
-  readonly #bytesByMod: Float64Array;
   readonly #out = new BitWriter();
   readonly #codes = new MissCodes();
   #surprises = new Int32Array(256 * SURPRISE_SIZE);
 
-  constructor(world: World, bytesByMod: Float64Array) {
+  constructor(world: World) {
     this.#world = world;
-    this.#bytesByMod = bytesByMod;
   }
 
-  /** Advances the courses, and charges the spawners. The bytes are good until the next block. */
+  /** Advances the courses. The bytes are good until the next block. */
   write(block: Block): Uint8Array {
     const out = this.#out;
     const count = (block.indices ?? block.slots).length;
@@ -51,10 +50,9 @@ export class MoveWriter {
   }
 
   /** Writes each entry's first part, which is all of a calm one, and sets the others aside. */
-  #writeCalm({ rows, indices, copies }: Block, count: number): { surprised: number; turns: boolean } {
+  #writeCalm({ rows, indices, tally }: Block, count: number): { surprised: number; turns: boolean } {
     const out = this.#out;
     const surprises = this.#surprises;
-    const bytesByMod = this.#bytesByMod;
     const { tick } = this.#world;
     let end = 0;
     let owed = 0;
@@ -86,13 +84,12 @@ export class MoveWriter {
       const width = 2 + (missX & 1) + widthYZ;
       out.bits((lead << width) | (calm(missX) << widthYZ) | (calm(missY) << widthZ) | calm(missZ), lead + width);
       advanceCourse(rows, at, tick, x, y, z);
-      const payer = rows[at + Row.payer] as number;
-      bytesByMod[payer] = (bytesByMod[payer] as number) + (lead + width) * copies * 0.125;
+      tally?.add(rows[at + Row.payer] as number, lead + width);
     }
     return { surprised: end / SURPRISE_SIZE, turns: (owed & Owed.turn) !== 0 };
   }
 
-  #writeSurprises({ rows, coarsestGrain, copies }: Block, count: number, surprised: number): void {
+  #writeSurprises({ rows, coarsestGrain, tally }: Block, count: number, surprised: number): void {
     const out = this.#out;
     const surprises = this.#surprises;
     const codes = this.#codes;
@@ -108,7 +105,7 @@ export class MoveWriter {
       const y = (rows[row + Row.now + 1] as number) + this.#writeMiss(surprises[at + 2] as number, 1);
       const z = (rows[row + Row.now + 2] as number) + this.#writeMiss(surprises[at + 3] as number, 2);
       advanceCourse(rows, row, this.#world.tick, x, y, z);
-      this.#charge(rows, row, (out.bitLength - before + 2) * copies);
+      tally?.add(rows[row + Row.payer] as number, out.bitLength - before + 1);
     }
   }
 
@@ -120,7 +117,7 @@ export class MoveWriter {
     return (units << grain) - miss;
   }
 
-  #writeTurns({ rows, slots, indices, copies }: Block, count: number): void {
+  #writeTurns({ rows, slots, indices, tally }: Block, count: number): void {
     const out = this.#out;
     const { transforms } = this.#world.table;
     for (let place = 0, last = -1; place < count; place++) {
@@ -134,13 +131,8 @@ export class MoveWriter {
       last = place;
       if (turn === Turn.upright) out.bits(angleOf(transforms, at), 16);
       if (turn === Turn.free) for (let part = 0; part < 4; part++) out.bits(partOf(transforms, at + part), 16);
-      this.#charge(rows, index * Row.size, (out.bitLength - before) * copies);
+      tally?.add(rows[index * Row.size + Row.payer] as number, out.bitLength - before);
     }
-  }
-
-  #charge(rows: Int32Array, at: number, bits: number): void {
-    const payer = rows[at + Row.payer] as number;
-    this.#bytesByMod[payer] = (this.#bytesByMod[payer] as number) + bits / 8;
   }
 }
 

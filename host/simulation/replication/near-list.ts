@@ -2,12 +2,14 @@ import type { ByteWriter } from "../../wire/bytes.ts";
 import { Section, STEPS_PER_METRE } from "../../wire/packet.ts";
 import { Change, grown } from "../../world/changes.ts";
 import type { World } from "../../world/world.ts";
-import { type Cell, gridIndex, gridKey } from "./cell.ts";
+import { gridIndex, gridKey } from "./area.ts";
+import type { Cell } from "./cell.ts";
 import type { CellGrid } from "./cell-grid.ts";
 import type { Marks } from "./marks.ts";
 import type { MoveWriter } from "./move-writer.ts";
 import { copyRow, Owed, Row } from "./mover-rows.ts";
 import { type Placement, STRAY_METRES } from "./placement.ts";
+import type { Tally } from "./tally.ts";
 import type { Viewer } from "./viewer.ts";
 
 /** Over the ground. Movers this near to a peer, and players this near, are in every send whatever their cell's pace. */
@@ -23,6 +25,8 @@ export interface NearContext {
   readonly moves: MoveWriter;
   /** For the list in hand: those that were found near, and are not yet known to be in it. */
   readonly marks: Marks;
+  /** Whose movers the list in hand has written. */
+  readonly tally: Tally;
 }
 
 /** The movers close to one peer that their cells are behind with. They are encoded for her alone. */
@@ -41,15 +45,16 @@ export class NearList {
     this.#slots.length = 0;
   }
 
-  /** Those of her cells that can have a member near her. */
+  /** The cells that the peer follows that can have a mover near the player. */
   cellsAround(): Cell[] {
     const [x, , z] = this.#viewer.player.position;
     const reach = NEAR_METRES.mover + MARGIN_METRES + STRAY_METRES;
     const cells: Cell[] = [];
     for (let column = gridIndex(x - reach); column <= gridIndex(x + reach); column++) {
       for (let row = gridIndex(z - reach); row <= gridIndex(z + reach); row++) {
-        const cell = this.#shared.grid.find(gridKey(column, row));
-        if (cell?.viewers.has(this.#viewer) && cell.distanceTo(x, z) <= reach) cells.push(cell);
+        const area = this.#shared.grid.find(gridKey(column, row));
+        if (!area || area.distanceTo(x, z) > reach) continue;
+        for (const cell of area.cells) if (cell.moving.length > 0 && cell.viewers.has(this.#viewer)) cells.push(cell);
       }
     }
     return cells;
@@ -64,7 +69,8 @@ export class NearList {
     out.u8(Section.near);
     this.#removeGone(out);
     this.#appendNew(out, found);
-    out.sized(this.#shared.moves.write({ rows: this.#rows, slots, indices: null, coarsestGrain: 0, copies: 1 }));
+    const { moves, tally } = this.#shared;
+    out.sized(moves.write({ rows: this.#rows, slots, indices: null, coarsestGrain: 0, tally }));
   }
 
   #find(): number[] {
@@ -86,7 +92,7 @@ export class NearList {
 
   /** Those that stay learn where they are now. */
   #removeGone(out: ByteWriter): void {
-    const { marks, placement } = this.#shared;
+    const { marks, placement, tally } = this.#shared;
     const { cells, indices, pending } = placement;
     const slots = this.#slots;
     const rows = this.#rows;
@@ -97,6 +103,7 @@ export class NearList {
       // One that was spawned is another entity, in a slot that has been reused.
       if (!marks.has(slot) || changes & Change.spawned) {
         out.varint(place - last);
+        tally.add(rows[place * Row.size + Row.payer] as number, 8);
         last = place;
         continue;
       }
@@ -117,13 +124,16 @@ export class NearList {
 
   /** Each begins with the course that its cell has given her, and is owed what the cell owes. */
   #appendNew(out: ByteWriter, found: readonly number[]): void {
-    const { world, marks, placement } = this.#shared;
+    const { world, marks, placement, tally } = this.#shared;
     if (this.#rows.length < found.length * Row.size) this.#rows = grown(this.#rows, found.length * Row.size);
     for (const slot of found) {
       if (!marks.has(slot)) continue;
-      copyRow((placement.cells[slot] as Cell).rows, placement.indices[slot] as number, this.#rows, this.#slots.length);
+      const cell = placement.cells[slot] as Cell;
+      const before = out.length;
+      copyRow(cell.rows, placement.indices[slot] as number, this.#rows, this.#slots.length);
       this.#slots.push(slot);
       out.varint(world.table.uid(slot));
+      tally.add(cell.payer, 8 * (out.length - before));
     }
     out.u8(0);
   }

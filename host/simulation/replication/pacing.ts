@@ -19,7 +19,7 @@ export function setPaces(cells: ReadonlySet<Cell>, viewers: readonly Viewer[], m
   for (const viewer of viewers) viewer.moversInView = 0;
   for (const cell of cells) for (const viewer of cell.viewers) viewer.moversInView += cell.moving.length;
   for (const cell of cells) {
-    if (cell.key < 0) continue;
+    if (cell.area.key < 0) continue;
     let most = 0;
     for (const viewer of cell.viewers) most = Math.max(most, viewer.moversInView);
     cell.pace = PACES.find((pace) => pace * movesPerSend >= most) ?? SLOWEST_PACE;

@@ -5,7 +5,8 @@ import { Change, ChangeList, grown, LOOK_CHANGES, MOVES, TRANSFORM_CHANGES } fro
 import { Flag } from "../../world/entity-table.ts";
 import { COST } from "../../world/workload.ts";
 import type { World } from "../../world/world.ts";
-import { CELL_METRES, type Cell, EVERYWHERE, gridIndex, gridKey } from "./cell.ts";
+import { AREA_METRES, type Area, EVERYWHERE, gridIndex, gridKey } from "./area.ts";
+import type { Cell } from "./cell.ts";
 import type { CellEncoder } from "./cell-encoder.ts";
 import type { CellGrid } from "./cell-grid.ts";
 import { Owed, Row, stepsOf } from "./mover-rows.ts";
@@ -79,13 +80,13 @@ export class Placement {
   }
 
   /** Hands the changes since the last send to the cells. Clear `pending` once the send is over. */
-  flush(viewers: ReadonlyMap<unknown, Viewer>): void {
+  flush(viewers: Viewers): void {
     const { table, workload } = this.#world;
     const { pending } = this;
     for (const slot of this.#everySend) {
       if (pending.of(slot) & Change.position) continue;
       pending.mark(slot, Change.position);
-      workload.add(table.owner(slot), COST.change);
+      workload.add(this.#payingMod(slot), COST.change);
     }
     const { slots } = pending;
     for (let place = 0; place < slots.length; place++) {
@@ -99,34 +100,47 @@ export class Placement {
     }
   }
 
-  /** The grid cell that it is in now. */
-  homeOf(slot: number): Cell {
+  /** The square that it is in now. */
+  homeOf(slot: number): Area {
     const { transforms } = this.#world.table;
     const at = slot * TRANSFORM_SIZE;
     return this.#grid.at(gridKey(gridIndex(transforms[at] as number), gridIndex(transforms[at + 2] as number)));
   }
 
-  /** Its viewers hear of it by a handover, so it has no ops. Call `cell.remove` for its old place afterwards. */
-  adopt(slot: number, cell: Cell): number {
+  /** Puts it into a cell of the area, with no op. Call `cell.remove` for its old place afterwards. */
+  adopt(slot: number, area: Area): Cell {
     if (slot >= this.indices.length) this.indices = grown(this.indices, slot + 1);
-    const index = cell.add(slot, this.#world.table.owner(slot) + 1);
+    const weight = this.#weightOf(slot);
+    const cell = this.#grid.cellFor(area, this.#payingMod(slot) + 1, weight);
     this.cells[slot] = cell;
-    this.indices[slot] = index;
-    return index;
+    this.indices[slot] = cell.add(slot, weight);
+    return cell;
+  }
+
+  #payingMod(slot: number): number {
+    return this.#world.table.owner(slot);
+  }
+
+  #weightOf(slot: number): number {
+    return 1 + (this.#world.table.parts[slot]?.size ?? 0);
   }
 
   #place(slot: number, cell: Cell | undefined, changes: number, isStatic: boolean, viewers: Viewers): void {
     const group = this.#groupOf(slot, cell, changes, viewers);
+    const fits =
+      cell && (!(changes & Change.parts) || cell.reweigh(this.indices[slot] as number, this.#weightOf(slot)));
     // Between watched cells of the grid it goes by a handover, when its move is sent.
-    const staysForNow = cell && !isStatic && cell.key >= 0 && cell.viewers.size > 0;
-    const home = group ?? (staysForNow ? cell : this.homeOf(slot));
+    const staysForNow = fits && !isStatic && cell.area.key >= 0 && cell.viewers.size > 0;
+    const area = group ?? (staysForNow ? cell.area : this.homeOf(slot));
     const replaced = isStatic && changes & Change.placed && changes & TRANSFORM_CHANGES;
-    if (home !== cell || replaced) {
+    if (!fits || area !== cell.area || replaced) {
       this.#leave(slot, false);
-      const index = this.adopt(slot, home);
-      if (home.viewers.size > 0) this.#queue(home, index, Op.enter, !cell ? Mask.spawned : replaced ? 0 : Mask.pinned);
+      const home = this.adopt(slot, area);
+      const flags = !cell ? Mask.spawned : replaced ? 0 : Mask.pinned;
+      if (home.viewers.size > 0) this.#queue(home, this.indices[slot] as number, Op.enter, flags);
       return;
     }
+    cell.whole = null;
     if (cell.viewers.size === 0) return;
     if (!isStatic) this.#oweMove(slot, cell, changes);
     const mask =
@@ -136,16 +150,16 @@ export class Placement {
     if (mask !== 0) this.#queue(cell, this.indices[slot] as number, Op.update, mask);
   }
 
-  /** Its cell, if that is not one of the grid's. */
-  #groupOf(slot: number, cell: Cell | undefined, changes: number, viewers: Viewers): Cell | undefined {
-    if (cell && !(changes & (Change.audience | Change.scale))) return cell.key < 0 ? cell : undefined;
+  /** Its area, if that is not one of the grid's. */
+  #groupOf(slot: number, cell: Cell | undefined, changes: number, viewers: Viewers): Area | undefined {
+    if (cell && !(changes & (Change.audience | Change.scale))) return cell.area.key < 0 ? cell.area : undefined;
     const { table } = this.#world;
     const audience = table.has(slot, Flag.covered) ? [] : table.read(slot).audience;
-    if (audience) return this.#grid.privateTo(audience, viewers.values());
+    if (audience) return this.#grid.privateTo(audience, viewers);
     const size = (axis: number): number => Math.abs(table.transforms[slot * TRANSFORM_SIZE + SCALE + axis] as number);
     const radius = (this.#radii[table.archetypes[slot] as number] as number) * Math.max(size(0), size(1), size(2));
     // Something this large can be in plain sight while its origin is beyond the view distance.
-    return radius > CELL_METRES ? this.#grid.at(EVERYWHERE) : undefined;
+    return radius > AREA_METRES ? this.#grid.at(EVERYWHERE) : undefined;
   }
 
   #oweMove(slot: number, cell: Cell, changes: number): void {
@@ -164,7 +178,7 @@ export class Placement {
       rows[now] = x;
       rows[now + 1] = y;
       rows[now + 2] = z;
-      if (!cell.holds(x, z)) bits |= Owed.handover | (this.#hasStrayed(slot, cell) ? Owed.now : 0);
+      if (!cell.area.holds(x, z)) bits |= Owed.handover | (this.#hasStrayed(slot, cell) ? Owed.now : 0);
     }
     if (bits === 0) return;
     if (cell.moving.length === 0) this.busyCells.add(cell);
@@ -174,7 +188,7 @@ export class Placement {
   #hasStrayed(slot: number, cell: Cell): boolean {
     const { transforms } = this.#world.table;
     const at = slot * TRANSFORM_SIZE;
-    return cell.distanceTo(transforms[at] as number, transforms[at + 2] as number) > STRAY_METRES;
+    return cell.area.distanceTo(transforms[at] as number, transforms[at + 2] as number) > STRAY_METRES;
   }
 
   #leave(slot: number, despawned: boolean): void {
@@ -202,4 +216,4 @@ export class Placement {
   }
 }
 
-type Viewers = ReadonlyMap<unknown, Viewer>;
+type Viewers = ReadonlySet<Viewer>;

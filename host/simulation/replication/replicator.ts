@@ -4,7 +4,11 @@ import type { ByteWriter } from "../../wire/bytes.ts";
 import { type Notice, TICKS_PER_SEND, type WorldInfo } from "../../wire/packet.ts";
 import type { Player } from "../../world/player.ts";
 import type { World } from "../../world/world.ts";
+import { HOST_PAYER } from "./cell.ts";
 import { Cohort } from "./cohort.ts";
+import { LinkUsage } from "./link-usage.ts";
+import { NoticeEncoder } from "./notice-encoder.ts";
+import type { Reach, Viewer } from "./viewer.ts";
 
 /** A cohort encodes the cells for itself, so another pays only once this many peers share the first. */
 export const COHORT_PEERS = 32;
@@ -12,20 +16,36 @@ export const COHORT_PEERS = 32;
 /** Tells every peer of the world. A large crowd is split into cohorts, one for each tick of a send, so that no tick does it all. */
 export class Replicator implements Screens {
   readonly #world: World;
+  readonly #usage: LinkUsage;
+  readonly #notices: NoticeEncoder;
   readonly #newCohort: () => Cohort;
   /** Each sends in the ticks that leave its index over. */
   readonly #cohorts: Cohort[];
-  readonly #cohortOf = new Map<Player, Cohort>();
+  readonly #seats = new Map<Player, { readonly cohort: Cohort; readonly viewer: Viewer }>();
+  /** Those whose coming has been put into the roster. */
+  readonly #listed = new Set<Player>();
 
-  constructor(world: World, registry: Registry, modIds: readonly string[], info: WorldInfo, movesPerSend: number) {
+  /** `warn` hears of a mod that is held back on a link. */
+  constructor(
+    world: World,
+    registry: Registry,
+    modIds: readonly string[],
+    info: WorldInfo,
+    movesPerSend: number,
+    warn: (mod: number, message: string) => void,
+  ) {
+    const usage = new LinkUsage(modIds.length, warn);
+    const notices = new NoticeEncoder(world, modIds);
     this.#world = world;
-    this.#newCohort = () => new Cohort(world, registry, modIds, info, movesPerSend);
+    this.#usage = usage;
+    this.#notices = notices;
+    this.#newCohort = () => new Cohort({ world, info, usage, notices }, registry, modIds.length, movesPerSend);
     this.#cohorts = [this.#newCohort()];
   }
 
-  /** The bytes that a mod's entities have cost so far, over all peers. */
+  /** The bytes that have been sent on a mod's account so far, over all peers. */
   bytesOf(mod: number): number {
-    return Math.round(this.#cohorts.reduce((sum, cohort) => sum + cohort.bytesOf(mod), 0));
+    return Math.round(this.#usage.bytesOf(mod + 1));
   }
 
   add(peer: number, player: Player): void {
@@ -36,25 +56,36 @@ export class Replicator implements Screens {
       cohort = this.#newCohort();
       cohorts.push(cohort);
     }
-    cohort.add(peer, player);
-    this.#cohortOf.set(player, cohort);
+    this.#seats.set(player, { cohort, viewer: cohort.add(peer, player) });
   }
 
   remove(player: Player): void {
-    this.#cohortOf.get(player)?.remove(player);
-    this.#cohortOf.delete(player);
+    const seat = this.#seats.get(player);
+    seat?.cohort.remove(seat.viewer);
+    this.#seats.delete(player);
+    this.#listed.delete(player);
   }
 
-  setPaused(player: Player, paused: boolean): void {
-    this.#cohortOf.get(player)?.setPaused(player, paused);
+  setReach(player: Player, reach: Reach): void {
+    const seat = this.#seats.get(player);
+    seat?.cohort.setReach(seat.viewer, reach);
+  }
+
+  /** Until this is called, the player's link has room for everything. */
+  setBudget(player: Player, bytesPerSend: number): void {
+    const seat = this.#seats.get(player);
+    if (seat) seat.viewer.shares.budget = bytesPerSend;
   }
 
   notify(player: Player, notice: Notice): void {
-    this.#cohortOf.get(player)?.notify(player, notice);
+    const viewer = this.#seats.get(player)?.viewer;
+    const isKept = viewer?.reach === "paused" && (notice.type === "chat" || notice.type === "say");
+    if (viewer?.reach === "live" || isKept) viewer.outbox.add(this.#notices.queued(notice), isKept);
   }
 
   viewChanged(player: Player, mod: number, id: string): void {
-    this.#cohortOf.get(player)?.viewChanged(player, mod, id);
+    const viewer = this.#seats.get(player)?.viewer;
+    if (viewer?.inSync) viewer.outbox.show(mod + 1, id);
   }
 
   /** Call at the end of every tick. */
@@ -64,16 +95,22 @@ export class Replicator implements Screens {
 
   /**
    * Call after every tick. Appends `varint peer, sized packet` for each peer whose turn it is, and who has news. With
-   * `complete`, it is everyone's turn, and no move waits for its cell's.
+   * `complete`, it is everyone's turn, no move waits for its cell's, and a peer with no budget gets all of its view.
    */
   send(output: ByteWriter, complete: boolean): void {
     const { tick, players } = this.#world;
-    if (players.rosterChanges.size > 0) {
-      for (const { rosterChanges } of this.#cohorts)
-        for (const player of players.rosterChanges) rosterChanges.add(player);
-      players.rosterChanges.clear();
-    }
+    for (const player of players.rosterChanges) this.#noteRosterChange(player);
+    if (players.rosterChanges.size > 0) players.rosterChanges.clear();
     if (complete) for (const cohort of this.#cohorts) cohort.send(output, true);
     else this.#cohorts[tick % TICKS_PER_SEND]?.send(output, false);
+  }
+
+  /** Who comes and goes is the host's news. A later change of colour or body goes in the share of the mod that set it. */
+  #noteRosterChange(player: Player): void {
+    const setter = [...player.settings].findLast(([, { color, body }]) => color !== null || body !== null);
+    const payer = setter && this.#listed.has(player) ? setter[0] + 1 : HOST_PAYER;
+    if (player.character) this.#listed.add(player);
+    for (const { rosterChanges } of this.#cohorts)
+      if (rosterChanges.get(player) !== HOST_PAYER) rosterChanges.set(player, payer);
   }
 }

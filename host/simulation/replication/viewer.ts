@@ -1,65 +1,103 @@
 import type { Vec3 } from "../../../sdk/vectors.ts";
 import type { ByteWriter } from "../../wire/bytes.ts";
-import { type Notice, type OwnState, Section, writeNotice, writeOwnState } from "../../wire/packet.ts";
+import { type OwnState, Section, writeOwnState } from "../../wire/packet.ts";
 import type { Player } from "../../world/player.ts";
 import { findPressTarget } from "../../world/presses.ts";
 import type { World } from "../../world/world.ts";
-import { beyondCell, type Cell, gridIndex, gridKey } from "./cell.ts";
+import { type Area, beyondSquare, gridIndex, gridKey } from "./area.ts";
+import type { Cell } from "./cell.ts";
+import { LinkShares } from "./link-shares.ts";
 import { type NearContext, NearList } from "./near-list.ts";
+import { Outbox } from "./outbox.ts";
+import { WaitingCells } from "./waiting-cells.ts";
 
-/** Her view is worked out again when she has gone this far, and so reaches that much further. */
+/** The view is worked out again when the player has gone this far, and so reaches that much further. */
 const SLACK_METRES = 4;
-/** A cell is kept until it is this much further off than that, so that going to and fro resends nothing. */
+/** An area is kept until it is this much further off than that, so that going to and fro resends nothing. */
 const KEPT_METRES = 24;
-/** Past this in one send, her other changed views wait for the next. */
-const VIEW_BYTES_PER_SEND = 16 * 1024;
 
-/** What one peer has been sent, and what waits for her next packet. */
+/** A peer that is not "live" is sent nothing. What is said meanwhile is kept for one that is "paused". */
+export type Reach = "live" | "paused" | "hidden";
+
+/** What one peer has been sent, and what waits for its next packet. */
 export class Viewer {
   readonly peer: number;
   readonly player: Player;
-  readonly cells = new Set<Cell>();
-  /** Those of her cells that have something to tell in this send. */
+  readonly areas = new Set<Area>();
+  readonly waiting = new WaitingCells();
+  /** Those of the cells that it follows that have something to tell in this send. */
   readonly news: Cell[] = [];
   readonly near: NearList;
+  readonly outbox = new Outbox();
+  readonly shares = new LinkShares();
   moversInView = 0;
-  /** False until she has had a reset, and while she is paused. */
+  /** False until it has had a reset, and while it is not live. */
   inSync = false;
-  paused = false;
-  notices: Notice[] = [];
-  /** `<mod index> <view id>`. Only a view's latest form is sent. */
-  readonly changedViews = new Set<string>();
+  reach: Reach = "live";
+  /** The cells that were in view at the last reset, and have not been sent yet. Null once it has been told that all have. */
+  firstView: Set<Cell> | null = null;
 
+  readonly #world: World;
   #anchor: Vec3 | null = null;
   #ownState: OwnState | null = null;
   #focus = { uid: 0, position: null as Vec3 | null, yaw: 0, pitch: 0, physics: -1 };
 
   constructor(peer: number, player: Player, shared: NearContext) {
     this.near = new NearList(this, shared);
+    this.#world = shared.world;
     this.peer = peer;
     this.player = player;
   }
 
-  subscribe(cell: Cell): void {
-    this.cells.add(cell);
+  see(area: Area): void {
+    this.areas.add(area);
+    area.viewers.add(this);
+    for (const cell of area.cells) {
+      this.waitFor(cell, false);
+      if (!this.inSync) this.firstView?.add(cell);
+    }
+  }
+
+  loseSightOf(area: Area): void {
+    this.areas.delete(area);
+    area.viewers.delete(this);
+    for (const cell of area.cells) {
+      cell.viewers.delete(this);
+      this.#endWait(cell);
+    }
+  }
+
+  waitFor(cell: Cell, isHeld: boolean): void {
+    cell.viewers.delete(this);
+    this.waiting.add({ cell, due: this.#world.tick + this.distanceTo(cell.area), isHeld });
+  }
+
+  /** For a cell that it is being sent whole. */
+  follow(cell: Cell): void {
+    this.#endWait(cell);
     cell.viewers.add(this);
   }
 
-  unsubscribe(cell: Cell): void {
-    this.cells.delete(cell);
-    cell.viewers.delete(this);
+  #endWait(cell: Cell): void {
+    this.waiting.remove(cell);
+    this.firstView?.delete(cell);
   }
 
-  /** As if she had been sent nothing. */
+  /** As if it had been sent nothing. Call once it has no areas. */
   forget(): void {
-    for (const cell of this.cells) this.unsubscribe(cell);
     this.near.forget();
+    this.outbox.forgetShown();
     this.inSync = false;
     this.#anchor = null;
     this.#ownState = null;
   }
 
-  /** The keys of the grid cells that she should have; null while they are the same as before. */
+  distanceTo(area: Area): number {
+    const [x, , z] = this.player.position;
+    return area.distanceTo(x, z);
+  }
+
+  /** The keys of the squares that it should have; null while they are the same as before. */
   movedView(viewDistance: number): Set<number> | null {
     const [x, , z] = this.player.position;
     if (this.#anchor && Math.hypot(x - this.#anchor[0], z - this.#anchor[2]) <= SLACK_METRES) return null;
@@ -67,19 +105,18 @@ export class Viewer {
     const reach = viewDistance + SLACK_METRES;
     const keys = new Set<number>();
     for (let column = gridIndex(x - reach); column <= gridIndex(x + reach); column++) {
-      const ahead = Math.sqrt(Math.max(0, reach ** 2 - beyondCell(x, column) ** 2));
+      const ahead = Math.sqrt(Math.max(0, reach ** 2 - beyondSquare(x, column) ** 2));
       for (let row = gridIndex(z - ahead); row <= gridIndex(z + ahead); row++) keys.add(gridKey(column, row));
     }
     return keys;
   }
 
-  /** Of a cell that is no longer among those that she should have. */
-  hasLeft(cell: Cell, viewDistance: number): boolean {
-    const [x, , z] = this.player.position;
-    return cell.distanceTo(x, z) > viewDistance + SLACK_METRES + KEPT_METRES;
+  /** Of a square that is no longer among those that it should have. */
+  hasLeft(area: Area, viewDistance: number): boolean {
+    return this.distanceTo(area) > viewDistance + SLACK_METRES + KEPT_METRES;
   }
 
-  /** Writes nothing while it is as she last had it. */
+  /** Writes nothing while it is as the peer last had it. */
   writeOwnState(out: ByteWriter, world: World): void {
     const { sequence, position, speed, character } = this.player;
     const state = {
@@ -94,24 +131,6 @@ export class Viewer {
     this.#ownState = state;
     out.u8(Section.self);
     writeOwnState(out, state);
-  }
-
-  writeNotices(out: ByteWriter, modIds: readonly string[]): void {
-    for (const notice of this.notices) writeNotice(out, notice);
-    if (this.notices.length > 0) this.notices = [];
-    const limit = out.length + VIEW_BYTES_PER_SEND;
-    for (const key of this.changedViews) {
-      if (out.length > limit) break;
-      this.changedViews.delete(key);
-      const index = Number.parseInt(key, 10);
-      const id = key.slice(key.indexOf(" ") + 1);
-      writeNotice(out, {
-        type: "ui",
-        mod: modIds[index] ?? "",
-        id,
-        view: this.player.views.get(index)?.get(id) ?? null,
-      });
-    }
   }
 
   #findFocus(world: World): number {

@@ -1,0 +1,69 @@
+import { ByteWriter } from "../../wire/bytes.ts";
+import { type Notice, type RosterEntry, writeNotice } from "../../wire/packet.ts";
+import type { Player } from "../../world/player.ts";
+import type { World } from "../../world/world.ts";
+import { HOST_PAYER } from "./cell.ts";
+import type { QueuedNotice, Shown } from "./outbox.ts";
+
+/** Makes the sections that travel as JSON. */
+export class NoticeEncoder {
+  readonly #world: World;
+  readonly #modIds: readonly string[];
+  readonly #payers: ReadonlyMap<string, number>;
+  readonly #out = new ByteWriter();
+  readonly #entries = new Map<Player, Uint8Array>();
+  #last: { readonly notice: Notice; readonly queued: QueuedNotice } | undefined;
+
+  constructor(world: World, modIds: readonly string[]) {
+    this.#world = world;
+    this.#modIds = modIds;
+    this.#payers = new Map(modIds.map((id, index) => [id, index + 1]));
+  }
+
+  /** A notice that goes to one player after another is encoded once. */
+  queued(notice: Notice): QueuedNotice {
+    if (this.#last?.notice === notice) return this.#last.queued;
+    const queued = {
+      bytes: this.#encode(notice),
+      payer: ("mod" in notice ? this.#payers.get(notice.mod) : undefined) ?? HOST_PAYER,
+      tick: this.#world.tick,
+      order: (this.#last?.queued.order ?? 0) + 1,
+      isSound: notice.type === "sound",
+    };
+    this.#last = { notice, queued };
+    return queued;
+  }
+
+  /** As it is now, for this player. */
+  shown(to: Player, payer: number, shown: Shown): Uint8Array {
+    if (typeof shown === "string") {
+      const view = to.views.get(payer - 1)?.get(shown) ?? null;
+      return this.#encode({ type: "ui", mod: this.#modIds[payer - 1] ?? "", id: shown, view });
+    }
+    const entry = this.#entries.get(shown) ?? this.roster([shown]);
+    this.#entries.set(shown, entry);
+    return entry;
+  }
+
+  roster(changed: Iterable<Player>): Uint8Array {
+    const players: RosterEntry[] = [];
+    const left: string[] = [];
+    for (const player of changed) {
+      const { id, number, name, entity, character } = player;
+      if (character)
+        players.push({ id, number, name, color: player.setting("color"), entity: this.#world.table.uid(entity) });
+      else left.push(id);
+    }
+    return this.#encode({ type: "roster", players, left });
+  }
+
+  endSend(): void {
+    if (this.#entries.size > 0) this.#entries.clear();
+  }
+
+  #encode(notice: Notice): Uint8Array {
+    this.#out.length = 0;
+    writeNotice(this.#out, notice);
+    return this.#out.view().slice();
+  }
+}

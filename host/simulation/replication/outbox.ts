@@ -1,0 +1,101 @@
+import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
+import type { Player } from "../../world/player.ts";
+import { HOST_PAYER } from "./cell.ts";
+import { Lane, type Queue } from "./link-shares.ts";
+
+/** For each mod, and for the host, whose are the players' chat. Past this many that wait, the oldest are dropped. */
+export const MAX_WAITING_NOTICES = 500;
+/** A sound that comes later than this would only mislead. */
+const LATEST_SOUND_TICKS = TICKS_PER_SECOND;
+/** Past this in one send, a mod's other changed views wait for the next. */
+const VIEW_BYTES_PER_SEND = 16 * 1024;
+
+export interface QueuedNotice {
+  /** A whole section. */
+  readonly bytes: Uint8Array;
+  readonly payer: number;
+  readonly tick: number;
+  /** Rises with each notice, so that those in one packet keep their order. */
+  readonly order: number;
+  readonly isSound: boolean;
+}
+
+/** The id of a HUD or a panel, or a player whose entry in the roster a mod has changed. */
+export type Shown = string | Player;
+
+/** What waits for one peer besides entities. Notices are sent in order, and of what is shown only the latest form. */
+export class Outbox {
+  /** Both are by payer, and have no empty entries between sends. */
+  readonly #notices = new Map<number, QueuedNotice[]>();
+  readonly #shown = new Map<number, Set<Shown>>();
+  #takenNotices: QueuedNotice[] = [];
+  #takenViews: Uint8Array[] = [];
+
+  get isEmpty(): boolean {
+    return this.#notices.size + this.#shown.size === 0;
+  }
+
+  /** The host's own notices never wait for the link, so they need a bound only while the peer is paused. */
+  add(notice: QueuedNotice, isPaused: boolean): void {
+    const notices = this.#notices.get(notice.payer) ?? [];
+    this.#notices.set(notice.payer, notices);
+    if (notices.push(notice) > MAX_WAITING_NOTICES && (isPaused || notice.payer !== HOST_PAYER)) notices.shift();
+  }
+
+  show(payer: number, shown: Shown): void {
+    this.#shown.set(payer, (this.#shown.get(payer) ?? new Set<Shown>()).add(shown));
+  }
+
+  forgetShown(): void {
+    this.#shown.clear();
+  }
+
+  /** Whether it has anything left in this lane of the payer's. */
+  has({ payer, lane }: Queue): boolean {
+    if (lane === Lane.notices) return (this.#notices.get(payer)?.length ?? 0) > 0;
+    return lane === Lane.views && (this.#shown.get(payer)?.size ?? 0) > 0;
+  }
+
+  /** Takes the host's own notices, and gives the queues of all else. */
+  beginSend(tick: number, encode: (payer: number, shown: Shown) => Uint8Array): Queue[] {
+    this.#takenNotices = this.#notices.get(HOST_PAYER) ?? [];
+    this.#notices.delete(HOST_PAYER);
+    const queues: Queue[] = [];
+    for (const [payer, notices] of this.#notices)
+      queues.push({ payer, lane: Lane.notices, take: () => this.#takeNotice(notices, tick) });
+    for (const [payer, changed] of this.#shown) {
+      let sent = 0;
+      const take = (): number | null => {
+        const [shown] = changed;
+        if (shown === undefined || sent > VIEW_BYTES_PER_SEND) return null;
+        changed.delete(shown);
+        const bytes = encode(payer, shown);
+        this.#takenViews.push(bytes);
+        sent += bytes.length;
+        return bytes.length;
+      };
+      queues.push({ payer, lane: Lane.views, take });
+    }
+    return queues;
+  }
+
+  /** Gives the sections that were taken. */
+  endSend(): Uint8Array[] {
+    const notices = this.#takenNotices.sort((a, b) => a.order - b.order).map(({ bytes }) => bytes);
+    const sections = notices.concat(this.#takenViews);
+    this.#takenNotices = [];
+    this.#takenViews = [];
+    for (const [payer, { length }] of this.#notices) if (length === 0) this.#notices.delete(payer);
+    for (const [payer, { size }] of this.#shown) if (size === 0) this.#shown.delete(payer);
+    return sections;
+  }
+
+  #takeNotice(notices: QueuedNotice[], tick: number): number | null {
+    for (let notice = notices.shift(); notice; notice = notices.shift()) {
+      if (notice.isSound && tick - notice.tick > LATEST_SOUND_TICKS) continue;
+      this.#takenNotices.push(notice);
+      return notice.bytes.length;
+    }
+    return null;
+  }
+}

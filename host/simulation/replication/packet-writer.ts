@@ -1,0 +1,165 @@
+import { ByteWriter } from "../../wire/bytes.ts";
+import { Section, type WorldInfo } from "../../wire/packet.ts";
+import type { World } from "../../world/world.ts";
+import type { Area } from "./area.ts";
+import type { Cell, Crossing } from "./cell.ts";
+import type { CellEncoder } from "./cell-encoder.ts";
+import type { CellGrid } from "./cell-grid.ts";
+import type { LinkUsage } from "./link-usage.ts";
+import type { NoticeEncoder } from "./notice-encoder.ts";
+import { type Selection, Selector } from "./selection.ts";
+import type { Tally } from "./tally.ts";
+import type { Viewer } from "./viewer.ts";
+import { WholeCells } from "./whole-cells.ts";
+
+/** What all cohorts share. */
+export interface PacketContext {
+  readonly world: World;
+  readonly info: WorldInfo;
+  readonly usage: LinkUsage;
+  readonly notices: NoticeEncoder;
+}
+
+/** Puts together the packets of one cohort's peers. */
+export class PacketWriter {
+  /** The cells that were encoded, or lost a viewer or a waiter, since the last send. */
+  readonly used = new Set<Cell>();
+
+  readonly #context: PacketContext;
+  readonly #grid: CellGrid;
+  readonly #encoder: CellEncoder;
+  readonly #nearTally: Tally;
+  readonly #wholeCells: WholeCells;
+  readonly #selector: Selector;
+  readonly #packet = new ByteWriter();
+
+  constructor(context: PacketContext, grid: CellGrid, encoder: CellEncoder, nearTally: Tally) {
+    this.#context = context;
+    this.#grid = grid;
+    this.#encoder = encoder;
+    this.#nearTally = nearTally;
+    this.#wholeCells = new WholeCells(encoder);
+    this.#selector = new Selector(context, this.#wholeCells);
+  }
+
+  /** Appends `varint peer, sized packet`, unless the viewer has no news. Gives how much of it is whole cells. */
+  write(output: ByteWriter, viewer: Viewer, roster: Uint8Array | null, wholeBytes: number): number {
+    const { world, notices } = this.#context;
+    const packet = this.#packet;
+    packet.length = 0;
+    packet.varint(world.tick);
+    const empty = packet.length;
+
+    if (!viewer.inSync) this.#reset(viewer);
+    const news = this.#moveView(viewer) ? viewer.news.filter((cell) => cell.viewers.has(viewer)) : viewer.news;
+    const selection = this.#selector.select(viewer, news, wholeBytes);
+    this.#writeCells(viewer, selection);
+    viewer.news.length = 0;
+    const beforeNear = packet.length;
+    viewer.near.write(packet);
+    if (packet.length > beforeNear)
+      this.#nearTally.divide(packet.length - beforeNear, (payer, bytes) => this.#charge(viewer, payer, bytes));
+    const players = viewer.inSync ? roster : notices.roster(world.players.present);
+    viewer.inSync = true;
+    if (players) packet.raw(players);
+    viewer.writeOwnState(packet, world);
+    for (const section of selection.sections) packet.raw(section);
+    if (viewer.firstView?.size === 0) {
+      viewer.firstView = null;
+      packet.u8(Section.arrived);
+    }
+
+    if (packet.length > empty) {
+      output.varint(viewer.peer);
+      output.sized(packet.view());
+    }
+    return selection.wholes.reduce((sum, [, bytes]) => sum + bytes.length, 0);
+  }
+
+  endSend(): void {
+    for (const cell of this.used) {
+      cell.endSend();
+      this.#grid.discardIfUnused(cell);
+    }
+    if (this.used.size > 0) this.used.clear();
+    this.#wholeCells.endSend(this.#context.world.tick);
+    this.#context.notices.endSend();
+  }
+
+  /** Its next packet begins with a reset. */
+  forget(viewer: Viewer): void {
+    for (const area of viewer.areas) this.#loseSight(viewer, area);
+    viewer.forget();
+  }
+
+  #reset(viewer: Viewer): void {
+    this.#packet.u8(Section.reset);
+    this.#packet.json(this.#context.info);
+    for (const [mod, views] of viewer.player.views) for (const id of views.keys()) viewer.outbox.show(mod + 1, id);
+    viewer.firstView = new Set();
+    for (const area of this.#grid.placeless(viewer.player.id)) viewer.see(area);
+  }
+
+  /** False when it has the same areas as before. */
+  #moveView(viewer: Viewer): boolean {
+    const { viewDistance } = this.#context.info;
+    const keys = viewer.movedView(viewDistance);
+    if (!keys) return false;
+    for (const area of viewer.areas) {
+      if (area.key < 0 || keys.delete(area.key) || !viewer.hasLeft(area, viewDistance)) continue;
+      for (const cell of area.cells)
+        if (cell.viewers.has(viewer) || viewer.waiting.of(cell)?.isHeld) this.#writeFate(Section.drop, cell);
+      this.#loseSight(viewer, area);
+    }
+    for (const key of keys) viewer.see(this.#grid.at(key));
+    return true;
+  }
+
+  #loseSight(viewer: Viewer, area: Area): void {
+    viewer.loseSightOf(area);
+    for (const cell of area.cells) if (cell.size === 0) this.used.add(cell);
+    this.#grid.discardAreaIfUnused(area);
+  }
+
+  /** Holds come first, so that a member that has left a held cell is not found in two. */
+  #writeCells(viewer: Viewer, { told, held, wholes }: Selection): void {
+    for (const cell of held) {
+      viewer.waitFor(cell, true);
+      this.#writeFate(Section.hold, cell);
+    }
+    for (const { delta } of told) if (delta) this.#packet.raw(this.#encoder.out.view(...delta));
+    for (const cell of told) for (const crossing of cell.crossings) this.#writeCrossing(viewer, crossing);
+    for (const [{ cell, isHeld }, bytes] of wholes) {
+      if (isHeld) this.#writeFate(Section.drop, cell);
+      this.#packet.raw(bytes);
+      viewer.follow(cell);
+      if (cell.size === 0) this.used.add(cell);
+    }
+  }
+
+  /** A handover needs both its cells. With only one, the peer holds or drops the other, or is given the newcomers whole. */
+  #writeCrossing(viewer: Viewer, crossing: Crossing): void {
+    const { from, to, indices } = crossing;
+    if (!to.viewers.has(viewer)) {
+      const wait = viewer.waiting.of(to);
+      if (wait) wait.isHeld = true;
+      this.#writeFate(wait ? Section.hold : Section.drop, to);
+    } else if (!from.viewers.has(viewer)) {
+      crossing.entering ??= this.#encoder.encodeEntering(to, Int32Array.from(indices).sort()).bytes;
+      this.#packet.raw(crossing.entering);
+      this.#charge(viewer, to.payer, crossing.entering.length);
+    }
+  }
+
+  #writeFate(section: typeof Section.drop | typeof Section.hold, cell: Cell): void {
+    const before = this.#packet.length;
+    this.#packet.u8(section);
+    this.#packet.varint(cell.id);
+    this.#context.usage.count(cell.payer, this.#packet.length - before);
+  }
+
+  #charge(viewer: Viewer, payer: number, bytes: number): void {
+    this.#context.usage.count(payer, bytes);
+    viewer.shares.charge(payer, bytes);
+  }
+}

@@ -1,0 +1,108 @@
+import type { Cell } from "./cell.ts";
+import { Lane, type Queue } from "./link-shares.ts";
+import type { PacketContext } from "./packet-writer.ts";
+import type { Viewer } from "./viewer.ts";
+import type { Wait } from "./waiting-cells.ts";
+import type { WholeCells } from "./whole-cells.ts";
+
+/** What the mods' shares of a link have room for in one packet. */
+export interface Selection {
+  /** The cells whose changes are sent. */
+  readonly told: readonly Cell[];
+  /** The cells whose changes are not, and which the peer must therefore stop following. */
+  readonly held: readonly Cell[];
+  /** The cells that are sent whole. They are no longer waited for. */
+  readonly wholes: readonly Whole[];
+  /** Notices and views. */
+  readonly sections: readonly Uint8Array[];
+}
+
+type Whole = readonly [wait: Wait, bytes: Uint8Array];
+
+const NONE: readonly never[] = [];
+
+/** Chooses what goes into each packet, and counts it to its payer. */
+export class Selector {
+  readonly #context: PacketContext;
+  readonly #wholeCells: WholeCells;
+
+  constructor(context: PacketContext, wholeCells: WholeCells) {
+    this.#context = context;
+    this.#wholeCells = wholeCells;
+  }
+
+  /** `news` are cells that the viewer follows. Past `wholeBytes` of whole cells, a mod that has had one gets no more. */
+  select(viewer: Viewer, news: readonly Cell[], wholeBytes: number): Selection {
+    const { world, usage, notices } = this.#context;
+    const { shares, waiting, outbox } = viewer;
+    shares.beginSend();
+    const newsBytes = news.reduce((sum, cell) => sum + deltaBytes(cell), 0);
+    if (waiting.size === 0 && outbox.isEmpty && shares.takeIfAmple(newsBytes)) {
+      for (const cell of news) usage.count(cell.payer, deltaBytes(cell));
+      return { told: news, held: NONE, wholes: NONE, sections: NONE };
+    }
+
+    const told: Cell[] = [];
+    const wholes: Whole[] = [];
+    const untold = farthestFirstByPayer(viewer, news);
+    const queues = [
+      ...outbox.beginSend(world.tick, (payer, shown) => notices.shown(viewer.player, payer, shown)),
+      ...[...untold].map(([payer, cells]) => changesQueue(payer, cells, told)),
+      ...this.#wholeQueues(viewer, wholeBytes, wholes),
+    ];
+    const stopped = shares.serve(queues, (payer, bytes) => usage.count(payer, bytes));
+    const held = [...untold.values()].flat();
+    // A link with no room at all has stalled, and that says nothing of any mod.
+    if (shares.budget > 0)
+      for (const payer of payersBehind(viewer, held, stopped)) usage.gaveWay(payer, viewer, world.tick);
+    return { told, held, wholes, sections: outbox.endSend() };
+  }
+
+  #wholeQueues({ waiting }: Viewer, wholeBytes: number, wholes: Whole[]): Queue[] {
+    let left = wholeBytes;
+    return waiting.payers.map((payer) => {
+      let isFirst = true;
+      const take = (): number | null => {
+        const wait = isFirst || left > 0 ? waiting.next(payer) : undefined;
+        if (!wait) return null;
+        const bytes = wait.cell.size > 0 ? this.#wholeCells.of(wait.cell, this.#context.world.tick) : new Uint8Array();
+        waiting.remove(wait.cell);
+        wholes.push([wait, bytes]);
+        isFirst = false;
+        left -= bytes.length;
+        return bytes.length;
+      };
+      return { payer, lane: Lane.cells, take };
+    });
+  }
+}
+
+function deltaBytes({ delta }: Cell): number {
+  return delta ? delta[1] - delta[0] : 0;
+}
+
+function farthestFirstByPayer(viewer: Viewer, cells: readonly Cell[]): Map<number, Cell[]> {
+  const byPayer = new Map<number, Cell[]>();
+  const placed = cells.map((cell) => ({ cell, metres: viewer.distanceTo(cell.area) }));
+  for (const { cell } of placed.sort((a, b) => b.metres - a.metres))
+    if (!byPayer.get(cell.payer)?.push(cell)) byPayer.set(cell.payer, [cell]);
+  return byPayer;
+}
+
+function changesQueue(payer: number, untold: Cell[], told: Cell[]): Queue {
+  const take = (): number | null => {
+    const cell = untold.pop();
+    if (!cell) return null;
+    told.push(cell);
+    return deltaBytes(cell);
+  };
+  return { payer, lane: Lane.changes, take };
+}
+
+/** Those whose updates have had to wait. A cell that has only come into view is no update. */
+function payersBehind({ waiting, outbox }: Viewer, held: readonly Cell[], stopped: readonly Queue[]): Set<number> {
+  const behind = stopped.filter((queue) =>
+    queue.lane === Lane.cells ? waiting.next(queue.payer)?.isHeld : outbox.has(queue),
+  );
+  return new Set([...held, ...behind].map(({ payer }) => payer));
+}
