@@ -94,7 +94,7 @@ export class Session {
         if (fault) this.faults.set(mod, { count: (this.faults.get(mod)?.count ?? 0) + 1, last: message });
         options.onLog(entry);
       },
-      withLevels: (inputs) => this.#levels.fill(inputs, this.loaded),
+      withUnrecorded: (inputs) => this.#levels.fill(inputs, this.loaded),
       send: (peer, packet) => this.seats.get(peer)?.send(packet),
       peers: () => [...this.seats.keys()].map((peer) => [peer, this.#paused.has(peer)]),
     });

@@ -26,8 +26,8 @@ import type { Incident } from "./watchdog.ts";
 export interface RunnerOwner {
   readonly recorder?: FileRecorder | undefined;
   log(entry: LogEntry): void;
-  /** As `LevelSupply.fill`. */
-  withLevels(inputs: readonly Input[]): readonly Input[];
+  /** Adds what recordings leave out: the levels' bytes, and the links' budgets. */
+  withUnrecorded(inputs: readonly Input[]): readonly Input[];
   send(peer: number, packet: Uint8Array): void;
   /** Each connected peer, and whether she has been paused. */
   peers(): Iterable<readonly [peer: number, paused: boolean]>;
@@ -234,7 +234,7 @@ export class WorldRunner {
     const write = (given: readonly Input[]): Uint8Array =>
       this.#write({ ticks, flush: stride.flush && !stride.shown, inputs: given });
     this.#owner.recorder?.step(write(inputs));
-    const output = new ByteReader(await this.#process.step(write(this.#owner.withLevels(inputs))));
+    const output = new ByteReader(await this.#process.step(write(this.#owner.withUnrecorded(inputs))));
     this.#reached = output.varint();
     stride.shown = true;
     while (!output.done) this.#owner.send(output.varint(), output.sized());
@@ -253,7 +253,7 @@ export class WorldRunner {
     this.#peersAre = shown ? "paused" : "current";
     if (were === "current" && !shown) return inputs;
     const pauses = [...this.#owner.peers()].flatMap(([peer, paused]): Input[] => {
-      if (shown || paused) return [{ kind: "pause", peer }];
+      if (shown || paused) return [{ kind: shown ? "hide" : "pause", peer }];
       return were === "paused" ? [{ kind: "resume", peer }] : [];
     });
     // Before the inputs for those who are there, and after them for those who join.
