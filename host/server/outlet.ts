@@ -4,12 +4,21 @@ import { ByteReader } from "../wire/bytes.ts";
 import type { HostMessage } from "../wire/handshake.ts";
 import { Section } from "../wire/packet.ts";
 import type { Ticking } from "./allowance.ts";
+import { LinkWindow } from "./link-window.ts";
 
 /** How far she may fall behind, besides the largest packet on its way, before she is paused. */
 export const MAX_BACKLOG_BYTES = 2 ** 20;
 const BYTES_PER_RECEIPT = 32 * 1024;
 /** `beat` is to be called this many times within the timeout. */
 export const BEATS_PER_TIMEOUT = 6;
+
+interface Receipt {
+  readonly payload: Buffer;
+  readonly upTo: number;
+  readonly askedAt: number;
+  /** The backlog when it was asked for. */
+  readonly unread: number;
+}
 
 /**
  * Sends one peer her packets, as fast as she reads them. A ping follows every so many bytes, and its pong is a receipt
@@ -20,7 +29,8 @@ export class Outlet {
   readonly #clock: Ticking;
   readonly #tell: (input: "pause" | "resume") => void;
   /** Oldest first. The payloads are random, so that she cannot answer one that she has not read. */
-  readonly #awaited: { readonly payload: Buffer; readonly upTo: number }[] = [];
+  readonly #awaited: Receipt[] = [];
+  readonly #window = new LinkWindow();
   #state: "flowing" | "paused" | "awaiting reset" = "flowing";
   #sent = 0;
   #sentBefore = 0;
@@ -29,6 +39,7 @@ export class Outlet {
   /** Since she last caught up. A whole view may be far more than the backlog, and is no sign that she is slow. */
   #largest = 0;
   #judgedAt = -1;
+  #pausedAt = -1;
   #silentBeats = 0;
 
   constructor(socket: WebSocket, clock: Ticking, tell: (input: "pause" | "resume") => void) {
@@ -42,10 +53,12 @@ export class Outlet {
     // Once for each step: she has had no chance to read its earlier packets.
     if (this.#judgedAt !== this.#clock.tick) {
       this.#judgedAt = this.#clock.tick;
-      if (this.#state === "flowing" && this.#sent - this.#read > MAX_BACKLOG_BYTES + this.#largest) this.#pause();
+      const backlog = this.#sent - this.#read + Math.min(packet.length, this.#largest);
+      if (this.#state === "flowing" && backlog > MAX_BACKLOG_BYTES + this.#largest) this.#pause();
     }
     if (this.#state === "awaiting reset" && beginsWithReset(packet)) this.#state = "flowing";
-    if (this.#state !== "flowing") return false;
+    // The simulation hears of a pause with the next step. The packets of this one may hold chat, which it no longer has.
+    if (this.#state !== "flowing" && this.#pausedAt !== this.#clock.tick) return false;
     if (packet.length > BYTES_PER_RECEIPT) this.#sendHeartbeat({ type: "heartbeat", bytes: packet.length });
     this.#largest = Math.max(this.#largest, packet.length);
     // A packet is a view of the whole step's output, which must not be kept alive for one peer's sake.
@@ -56,7 +69,16 @@ export class Outlet {
       this.#sent += piece.length;
       if (this.#sent - this.#asked >= BYTES_PER_RECEIPT) this.#askForReceipt();
     }
+    if (this.#state === "paused") this.#askForReceipt();
     return true;
+  }
+
+  /** How many more bytes the link can take without making what follows them wait. Call before each step. */
+  room(): number {
+    const { bytes } = this.#window;
+    // What no receipt has been asked for counts as unread, and must not fill a small window.
+    if (this.#sent - this.#asked >= bytes / 4) this.#askForReceipt();
+    return Math.max(0, Math.floor(bytes - (this.#sent - this.#read)));
   }
 
   /** Call once in each `HEARTBEAT_MS`. It sends nothing while packets flow, or wait to be sent. */
@@ -76,6 +98,7 @@ export class Outlet {
     const receipt = this.#awaited.splice(0, index + 1).at(-1);
     if (!receipt) return false;
     this.#read = receipt.upTo;
+    this.#window.measured(receipt.unread, performance.now() - receipt.askedAt);
     this.#silentBeats = 0;
     if (this.#awaited.length > 0) return true;
     this.#largest = 0;
@@ -93,15 +116,15 @@ export class Outlet {
   }
 
   #pause(): void {
-    if (this.#asked < this.#sent) this.#askForReceipt();
     this.#state = "paused";
+    this.#pausedAt = this.#clock.tick;
     this.#tell("pause");
   }
 
   #askForReceipt(): void {
     const payload = randomBytes(8);
     this.#asked = this.#sent;
-    this.#awaited.push({ payload, upTo: this.#sent });
+    this.#awaited.push({ payload, upTo: this.#sent, askedAt: performance.now(), unread: this.#sent - this.#read });
     this.#socket.ping(payload);
   }
 }

@@ -10,6 +10,7 @@ import { Store } from "../saves/store.ts";
 import { switchMap, worldIn } from "../simulation/checkpoints/switch-map.ts";
 import type { Input, Requests, StartFailure } from "../simulation/link.ts";
 import { LevelSupply } from "./level-supply.ts";
+import { LinkBudgets } from "./link-budgets.ts";
 import { planReload, withScripts } from "./plan-reload.ts";
 import { FileRecorder } from "./recording/file-recorder.ts";
 import { WorldRunner } from "./world-runner.ts";
@@ -25,6 +26,8 @@ export interface SessionOptions extends LoadRequest {
   readonly defaultSeed?: number;
   /** The file to record the session in. */
   readonly record?: string | undefined;
+  /** The caller lets every peer catch up between steps, as the harness does. Then no link has a budget. */
+  readonly lockstep?: boolean;
   /** Takes the place of `load`. */
   readonly load?: (() => Promise<Loaded>) | undefined;
   readonly onLog: (entry: LogEntry) => void;
@@ -57,6 +60,8 @@ export interface Seat {
   readonly name: string;
   /** False when the peer is behind, and the packet was dropped. */
   send(packet: Uint8Array): boolean;
+  /** The bytes that its link has room for now. Left out, there is room for everything. */
+  readonly room?: (() => number) | undefined;
 }
 
 /**
@@ -75,6 +80,7 @@ export class Session {
   readonly #runner: WorldRunner;
   readonly #turns = new Turns();
   readonly #levels = new LevelSupply();
+  readonly #budgets = new LinkBudgets();
   readonly #paused = new Set<number>();
   #inputs: Input[] = [];
   #nextPeer = 0;
@@ -94,7 +100,10 @@ export class Session {
         if (fault) this.faults.set(mod, { count: (this.faults.get(mod)?.count ?? 0) + 1, last: message });
         options.onLog(entry);
       },
-      withUnrecorded: (inputs) => this.#levels.fill(inputs, this.loaded),
+      withUnrecorded: (inputs) => {
+        const filled = this.#levels.fill(inputs, this.loaded);
+        return options.lockstep ? filled : [...filled, ...this.#budgets.changes(this.seats, inputs, this.epoch)];
+      },
       send: (peer, packet) => this.seats.get(peer)?.send(packet),
       peers: () => [...this.seats.keys()].map((peer) => [peer, this.#paused.has(peer)]),
     });
@@ -170,8 +179,8 @@ export class Session {
   }
 
   /** She is in the world from the next step on. */
-  join(id: string, name: string, send: Seat["send"]): Seat {
-    const seat = { peer: this.#nextPeer++, id, name, send };
+  join(id: string, name: string, send: Seat["send"], room?: Seat["room"]): Seat {
+    const seat = { peer: this.#nextPeer++, id, name, send, room };
     this.seats.set(seat.peer, seat);
     this.input({ kind: "join", peer: seat.peer, id, name });
     return seat;

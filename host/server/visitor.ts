@@ -65,7 +65,12 @@ export class Visitor {
     const session = this.#session;
     const { timeoutSeconds } = this.#network;
     const outlet = new Outlet(this.#socket, session, (kind) => session.input({ kind, peer: seat.peer }));
-    const seat = session.join(id, name, (packet) => outlet.send(packet));
+    const seat = session.join(
+      id,
+      name,
+      (packet) => outlet.send(packet),
+      () => outlet.room(),
+    );
     this.seat = seat;
     this.#outlet = outlet;
     this.tell({ type: "welcome", playerId: id });

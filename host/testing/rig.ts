@@ -42,7 +42,7 @@ export class Rig {
       logs.push(log);
       if (fault) onFault(log);
     };
-    const session = await Session.open({ ...options, defaultSeed: 1, onLog });
+    const session = await Session.open({ ...options, defaultSeed: 1, lockstep: true, onLog });
     const faults = errorsAsLogs(session.loaded.diagnostics);
     logs.unshift(...faults);
     faults.forEach(onFault);
