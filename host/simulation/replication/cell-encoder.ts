@@ -95,7 +95,7 @@ export class CellEncoder {
       if (slot < 0) continue;
       this.out.varint(1 + 4 * (index - last - 1) + Op.enter);
       last = index;
-      this.#writeEnter(cell, index, Mask.pinned, afresh);
+      this.#writeEnter(cell, index, 0, afresh);
       isDated ||= isUnderWay(cell.rows, index * Row.size, this.#world.tick);
     }
     this.out.u8(0);

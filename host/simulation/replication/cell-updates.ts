@@ -109,7 +109,7 @@ export class CellUpdates {
       const home = this.#placement.homeOf(slot);
       if (home === from.area) {
         // It has come back meanwhile.
-        if (owed !== 0) from.moving.push(index);
+        if (from.owedOf(index) !== 0) from.moving.push(index);
         continue;
       }
       const to = this.#placement.adopt(slot, home);
