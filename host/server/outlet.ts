@@ -4,11 +4,10 @@ import { ByteReader } from "../wire/bytes.ts";
 import type { HostMessage } from "../wire/handshake.ts";
 import { Section } from "../wire/packet.ts";
 import type { Ticking } from "./allowance.ts";
-import { LinkWindow } from "./link-window.ts";
+import { LinkWindow, MOST_BYTES_PER_RECEIPT } from "./link-window.ts";
 
 /** How far she may fall behind, besides the largest packet on its way, before she is paused. */
 export const MAX_BACKLOG_BYTES = 2 ** 20;
-const BYTES_PER_RECEIPT = 32 * 1024;
 /** `beat` is to be called this many times within the timeout. */
 export const BEATS_PER_TIMEOUT = 6;
 
@@ -59,15 +58,16 @@ export class Outlet {
     if (this.#state === "awaiting reset" && beginsWithReset(packet)) this.#state = "flowing";
     // The simulation hears of a pause with the next step. The packets of this one may hold chat, which it no longer has.
     if (this.#state !== "flowing" && this.#pausedAt !== this.#clock.tick) return false;
-    if (packet.length > BYTES_PER_RECEIPT) this.#sendHeartbeat({ type: "heartbeat", bytes: packet.length });
+    if (packet.length > MOST_BYTES_PER_RECEIPT) this.#sendHeartbeat({ type: "heartbeat", bytes: packet.length });
     this.#largest = Math.max(this.#largest, packet.length);
     // A packet is a view of the whole step's output, which must not be kept alive for one peer's sake.
     const own = this.#socket.bufferedAmount > 0 ? Buffer.from(packet) : packet;
-    for (let at = 0; at < own.length; at += BYTES_PER_RECEIPT) {
-      const piece = own.subarray(at, at + BYTES_PER_RECEIPT);
+    const { bytesPerReceipt } = this.#window;
+    for (let at = 0; at < own.length; at += bytesPerReceipt) {
+      const piece = own.subarray(at, at + bytesPerReceipt);
       this.#socket.send(piece, { binary: true, fin: at + piece.length === own.length });
       this.#sent += piece.length;
-      if (this.#sent - this.#asked >= BYTES_PER_RECEIPT) this.#askForReceipt();
+      if (this.#sent - this.#asked >= bytesPerReceipt) this.#askForReceipt();
     }
     if (this.#state === "paused") this.#askForReceipt();
     return true;
@@ -75,9 +75,9 @@ export class Outlet {
 
   /** How many more bytes the link can take without making what follows them wait. Call before each step. */
   room(): number {
-    const { bytes } = this.#window;
-    // What no receipt has been asked for counts as unread, and must not fill a small window.
-    if (this.#sent - this.#asked >= bytes / 4) this.#askForReceipt();
+    const { bytes, bytesPerReceipt } = this.#window;
+    // What no receipt has been asked for counts as unread, and must not fill a window that has shrunk.
+    if (this.#sent - this.#asked >= bytesPerReceipt) this.#askForReceipt();
     return Math.max(0, Math.floor(bytes - (this.#sent - this.#read)));
   }
 

@@ -177,6 +177,14 @@ describe("what a peer reads", () => {
     expect(ada.packets.map((bytes) => bytes[1])).toEqual([Section.reset, Section.self]);
   });
 
+  test("the step in which a peer is paused still reaches it, since its chat is nowhere else", async () => {
+    const { ada, step, kinds, until } = await reader();
+    let steps = 0;
+    for (; !kinds().includes("pause"); steps++) step(packet(Section.cell, 100_000), packet(Section.notice, 10));
+    await until("resume");
+    expect(ada.packets).toHaveLength(2 * steps);
+  });
+
   test("a large view, or a long step, is no reason to pause her", async () => {
     const { ada, step, kinds } = await reader();
     const view = packet(Section.reset, 5 * MAX_BACKLOG_BYTES);
