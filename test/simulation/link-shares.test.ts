@@ -32,17 +32,21 @@ test("shares are max-min fair, whatever the size of a mod's items and however ma
   const shares = new LinkShares();
   shares.budget = 10_000;
   const sent = [0, 0, 0, 0];
-  const endless = (payer: number, lane: number, bytes: number) => ({ payer, lane, take: () => bytes });
+  const count = (payer: number, bytes: number | null) => {
+    sent[payer] += bytes ?? 0;
+    return bytes;
+  };
+  const endless = (payer: number, lane: number, bytes: number) => ({ payer, lane, take: () => count(payer, bytes) });
   for (let send = 0; send < 2000; send++) {
     const few = [500, 500];
     const queues = [
-      { payer: 0, lane: Lane.changes, take: () => few.pop() ?? null },
+      { payer: 0, lane: Lane.changes, take: () => count(0, few.pop() ?? null) },
       endless(1, Lane.cells, 28_000),
       endless(2, Lane.views, 100),
       ...Object.values(Lane).map((lane) => endless(3, lane, 3000)),
     ];
     shares.beginSend();
-    shares.serve(queues, (payer, bytes) => (sent[payer] += bytes));
+    shares.serve(queues);
     expect(few, "the light mod never waits").toEqual([]);
   }
   expect(sent.map((bytes) => Math.round(bytes / 2000 / 100) * 100)).toEqual([1000, 3000, 3000, 3000]);

@@ -8,9 +8,10 @@ import { HANDOVER_ORDERS, Mask, Op, type PartChanges, Section } from "../../wire
 import { angleOf, partOf, Turn, turnOf } from "../../wire/turn.ts";
 import type { EntityTable } from "../../world/entity-table.ts";
 import type { World } from "../../world/world.ts";
-import type { Cell } from "./cell.ts";
+import type { Cell, Entering } from "./cell.ts";
 import { MoveWriter } from "./move-writer.ts";
 import { noteWhere, Row } from "./mover-rows.ts";
+import { Tally } from "./tally.ts";
 
 /** Writes cells in the layout that wire/packet.ts describes. */
 export class CellEncoder {
@@ -19,6 +20,8 @@ export class CellEncoder {
   /** The nodes that have changed since the last send, by slot. */
   readonly changedParts = new Map<number, Set<number>>();
   readonly moves: MoveWriter;
+  /** Whose are the sections that have been written since it was last divided. */
+  readonly tally: Tally;
 
   readonly #bits = new BitWriter();
   /** The position and the uid of the section's last enter. */
@@ -27,11 +30,12 @@ export class CellEncoder {
   readonly #table: EntityTable;
   readonly #registry: Registry;
 
-  constructor(world: World, registry: Registry) {
+  constructor(world: World, registry: Registry, payers: number) {
     this.#world = world;
     this.#table = world.table;
     this.#registry = registry;
-    this.moves = new MoveWriter(world);
+    this.tally = new Tally(payers);
+    this.moves = new MoveWriter(world, this.tally);
   }
 
   /** Its queued ops. */
@@ -43,14 +47,13 @@ export class CellEncoder {
       const queued = cell.ops[index] as number;
       const op = queued & 3;
       const slot = cell.members[index] as number;
+      const before = out.length;
       out.varint(1 + 4 * (index - last - 1) + op);
       last = index;
-      if (op === Op.leave) {
-        out.u8(queued >> 2);
-        continue;
-      }
-      if (op === Op.update) this.#writeFields(cell, index, queued >> 2, this.changedParts.get(slot));
+      if (op === Op.leave) out.u8(queued >> 2);
+      else if (op === Op.update) this.#writeFields(cell, index, queued >> 2, this.changedParts.get(slot));
       else this.#writeEnter(cell, index, queued >> 2, true);
+      this.tally.add(cell.payerOf(index), 8 * (out.length - before));
     }
     out.u8(0);
   }
@@ -61,7 +64,7 @@ export class CellEncoder {
     const coarsestGrain = pace === 1 ? 0 : 33 - Math.clz32(pace);
     this.#begin(Section.moves, cell);
     this.out.u8(pace);
-    this.out.sized(this.moves.write({ rows, slots, indices, coarsestGrain, tally: null }));
+    this.out.sized(this.moves.write({ rows, slots, indices, coarsestGrain }));
   }
 
   /** Each is an index here, and its new cell and index. They rise by the first. */
@@ -71,9 +74,11 @@ export class CellEncoder {
     bits.code(handovers.length, HANDOVER_ORDERS.count);
     let last = -1;
     for (const [index, to, there] of handovers) {
+      const before = bits.bitLength;
       bits.code(index - last - 1, HANDOVER_ORDERS.skipped);
       bits.code(zigzag(to.id - cell.id), HANDOVER_ORDERS.cell);
       bits.code(there, HANDOVER_ORDERS.index);
+      this.tally.add(cell.payerOf(index), bits.bitLength - before);
       last = index;
     }
     this.#begin(Section.handover, cell);
@@ -82,9 +87,9 @@ export class CellEncoder {
 
   /**
    * The whole records of these members, for a peer that has none of them. Call after the cell's changes have been written.
-   * `indices` rise. `isDated` is true when the records are right in this tick alone.
+   * `indices` rise.
    */
-  encodeEntering(cell: Cell, indices: Iterable<number>): { bytes: Uint8Array; isDated: boolean } {
+  encodeEntering(cell: Cell, indices: Iterable<number>): Entering {
     const start = this.#begin(Section.cell, cell);
     // While nobody watches a cell, its courses are not kept up.
     const afresh = cell.viewers.size === 0;
@@ -93,15 +98,17 @@ export class CellEncoder {
     for (const index of indices) {
       const slot = cell.members[index] as number;
       if (slot < 0) continue;
+      const before = this.out.length;
       this.out.varint(1 + 4 * (index - last - 1) + Op.enter);
       last = index;
       this.#writeEnter(cell, index, 0, afresh);
+      this.tally.add(cell.payerOf(index), 8 * (this.out.length - before));
       isDated ||= isUnderWay(cell.rows, index * Row.size, this.#world.tick);
     }
     this.out.u8(0);
     const bytes = this.out.view(start).slice();
     this.out.length = start;
-    return { bytes, isDated };
+    return { bytes, bill: this.tally.divide(bytes.length), isDated };
   }
 
   #begin(section: number, cell: Cell): number {

@@ -1,6 +1,6 @@
 import { grown } from "../../world/changes.ts";
 import type { EntityTable } from "../../world/entity-table.ts";
-import type { Cell } from "./cell.ts";
+import { type Cell, MIXED } from "./cell.ts";
 import type { CellEncoder } from "./cell-encoder.ts";
 import { copyRow, noteWhere, Owed, Row } from "./mover-rows.ts";
 import { takeTurn } from "./pacing.ts";
@@ -36,7 +36,7 @@ export class CellUpdates {
   /** The cells that members were handed to are busy afterwards too. */
   encode(send: number): void {
     const { busyCells } = this.#placement;
-    const { out } = this.#encoder;
+    const { out, tally } = this.#encoder;
     out.length = 0;
     for (const cell of busyCells) {
       const start = out.length;
@@ -45,7 +45,9 @@ export class CellUpdates {
       const due = cell.moving.length > 0 && takeTurn(cell, send);
       // With an op, a member may have left, and must be out of `moving` before its index is reused.
       if (due || cell.isUrgent || cell.changed.length > 0) this.#encodeMoves(cell, due);
-      if (out.length > start) cell.delta = [start, out.length];
+      if (out.length === start) continue;
+      cell.delta = [start, out.length];
+      cell.bill = tally.divide(out.length - start);
     }
     // Only now, or a cell might speak of a member before the handover that brings it.
     for (const { from, to, there, owed } of this.#handovers) {
@@ -107,14 +109,15 @@ export class CellUpdates {
     for (const [index, owed] of leaving.sort((a, b) => a[0] - b[0])) {
       const slot = from.members[index] as number;
       const home = this.#placement.homeOf(slot);
-      if (home === from.area) {
+      const isMixed = this.#placement.mixes(slot, from);
+      if (home === from.area && isMixed === (from.payer === MIXED)) {
         // It has come back meanwhile.
         if (from.owedOf(index) !== 0) from.moving.push(index);
         continue;
       }
-      const to = this.#placement.adopt(slot, home);
+      const to = this.#placement.adopt(slot, home, isMixed);
       const there = this.#placement.indices[slot] as number;
-      from.remove(index);
+      this.#placement.vacate(from, index);
       copyRow(from.rows, index, to.rows, there);
       noteWhere(to.rows, there * Row.size, this.#table.transforms, slot);
       handovers.push([index, to, there]);

@@ -2,10 +2,13 @@ import { Op } from "../../wire/packet.ts";
 import { grown } from "../../world/changes.ts";
 import type { Area } from "./area.ts";
 import { Owed, Row } from "./mover-rows.ts";
+import type { Bill } from "./tally.ts";
 import type { Viewer } from "./viewer.ts";
 
 /** A payer is the index of the mod that bytes are counted to, plus one. This is the payer of what no mod caused. */
 export const HOST_PAYER = 0;
+/** In the place of a payer, for the cells that several mods share. They have one share of a link together. */
+export const MIXED = -1;
 
 /**
  * The most that a cell's members weigh together: 1 each, and 1 for each changed part. A cell is sent whole or not at all,
@@ -18,6 +21,14 @@ const NO_ROWS = new Int32Array(0);
 /** Where an encoding lies in this send's shared buffer. */
 export type Span = readonly [start: number, end: number];
 
+/** A section with the whole records of some members. */
+export interface Entering {
+  readonly bytes: Uint8Array;
+  readonly bill: Bill;
+  /** It says how long ago a member moved, and so is right in this send alone. */
+  readonly isDated: boolean;
+}
+
 /** The members that pass from one cell to another in this send. */
 export interface Crossing {
   readonly from: Cell;
@@ -25,12 +36,12 @@ export interface Crossing {
   /** Their indices in `to`. */
   readonly indices: number[];
   /** Their whole records, for the peers that have `to` alone. */
-  entering: Uint8Array | null;
+  entering: Entering | null;
 }
 
 /**
- * Some of one mod's entities in one area. Its changes are encoded once a send, however many peers there are. A peer either
- * follows it and gets every one of them, or waits to be sent it whole.
+ * Some entities in one area, which are all one mod's unless it is `MIXED`. Its changes are encoded once a send, however many
+ * peers there are. A peer either follows it and gets every one of them, or waits to be sent it whole.
  */
 export class Cell {
   /** Its name on the wire. */
@@ -61,8 +72,11 @@ export class Cell {
   waited = 0;
 
   delta: Span | null = null;
+  /** Of `delta`, and how many peers have been sent that. */
+  bill: Bill = [];
+  copies = 0;
   /** The section that brings all of it, while that is kept and none of its members has changed. */
-  whole: Uint8Array | null = null;
+  whole: Entering | null = null;
   /** This send's, into it and out of it. */
   crossings: Crossing[] = [];
 
@@ -82,12 +96,12 @@ export class Cell {
     return payer === this.payer && (this.size === 0 || this.#weight + weight <= CELL_WEIGHT);
   }
 
-  add(slot: number, weight: number): number {
+  add(slot: number, payer: number, weight: number): number {
     const index = this.#free.pop() ?? this.members.length;
     this.members[index] = slot;
     this.ops[index] = Op.enter;
     if (index * Row.size >= this.rows.length) this.rows = grown(this.rows, (index + 1) * Row.size);
-    this.rows[index * Row.size + Row.payer] = this.payer;
+    this.rows[index * Row.size + Row.payer] = payer;
     this.#weights[index] = weight;
     this.#weight += weight;
     this.size++;
@@ -124,6 +138,11 @@ export class Cell {
     this.rows[index * Row.size + Row.owed] = before | bits | Owed.listed;
   }
 
+  /** Also of a member that has left in this send. */
+  payerOf(index: number): number {
+    return this.rows[index * Row.size + Row.payer] as number;
+  }
+
   owedOf(index: number): number {
     return this.rows[index * Row.size + Row.owed] as number;
   }
@@ -131,6 +150,7 @@ export class Cell {
   endSend(): void {
     this.changed.length = 0;
     this.delta = null;
+    this.copies = 0;
     if (this.crossings.length > 0) this.crossings = [];
     if (this.#vacated.length === 0) return;
     for (const index of this.#vacated) this.#free.push(index);

@@ -11,7 +11,6 @@ import type { NearContext } from "./near-list.ts";
 import { setPaces } from "./pacing.ts";
 import { type PacketContext, PacketWriter } from "./packet-writer.ts";
 import { Placement } from "./placement.ts";
-import { Tally } from "./tally.ts";
 import { type Reach, Viewer } from "./viewer.ts";
 
 /**
@@ -37,16 +36,15 @@ export class Cohort {
   constructor(context: PacketContext, registry: Registry, mods: number, movesPerSend: number) {
     const { world } = context;
     const grid = new CellGrid();
-    const encoder = new CellEncoder(world, registry);
-    const placement = new Placement(world, grid, encoder);
-    const tally = new Tally(mods + 1);
+    const encoder = new CellEncoder(world, registry, mods + 1);
+    const placement = new Placement(world, grid, encoder, mods + 1);
     this.#movesPerSend = movesPerSend;
     this.#context = context;
     this.#encoder = encoder;
     this.#placement = placement;
     this.#updates = new CellUpdates(world.table, placement, encoder);
-    this.#near = { world, grid, placement, moves: encoder.moves, marks: new Marks(), tally };
-    this.#writer = new PacketWriter(context, grid, encoder, tally);
+    this.#near = { world, grid, placement, moves: encoder.moves, marks: new Marks(), tally: encoder.tally };
+    this.#writer = new PacketWriter(context, grid, encoder);
   }
 
   get size(): number {

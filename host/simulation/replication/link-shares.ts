@@ -38,8 +38,8 @@ export class LinkShares {
     return true;
   }
 
-  /** Lets the queues send in turns, for as long as their shares last. `sent` hears of each item. Gives those that had to stop. */
-  serve(queues: readonly Queue[], sent: (payer: number, bytes: number) => void): Queue[] {
+  /** Lets the queues send in turns, for as long as their shares last. Gives those that had to stop. */
+  serve(queues: readonly Queue[]): Queue[] {
     const open = new Set(queues);
     for (let hasSent = true; hasSent || this.#payOff(); ) {
       hasSent = false;
@@ -51,7 +51,6 @@ export class LinkShares {
           continue;
         }
         this.#owe(queue.payer, queue.lane, bytes);
-        sent(queue.payer, bytes);
         hasSent = true;
       }
     }

@@ -1,4 +1,5 @@
 import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
+import type { Bill } from "./tally.ts";
 import type { Viewer } from "./viewer.ts";
 
 /** A mod is named once it has given way on one link in this many sends within this many ticks. */
@@ -24,6 +25,10 @@ export class LinkUsage {
 
   count(payer: number, bytes: number): void {
     this.#bytes[payer] = (this.#bytes[payer] as number) + bytes;
+  }
+
+  countBill(bill: Bill, copies = 1): void {
+    for (let at = 0; at < bill.length; at += 2) this.count(bill[at] as number, (bill[at + 1] as number) * copies);
   }
 
   /** Call at most once a send for each payer and viewer. */

@@ -20,22 +20,22 @@ export interface Block {
   /** The rows to write, rising. Null is all of them, and then the block has no indices. */
   readonly indices: Int32Array | null;
   readonly coarsestGrain: number;
-  /** For a block whose rows have several payers: each row's bits are added to this, by payer. */
-  readonly tally: Tally | null;
 }
 
 /** Writes blocks of moves in the layout that wire/packet.ts describes. */
 export class MoveWriter {
   readonly #world: World;
+  readonly #tally: Tally;
   readonly #out = new BitWriter();
   readonly #codes = new MissCodes();
   #surprises = new Int32Array(256 * SURPRISE_SIZE);
 
-  constructor(world: World) {
+  constructor(world: World, tally: Tally) {
+    this.#tally = tally;
     this.#world = world;
   }
 
-  /** Advances the courses. The bytes are good until the next block. */
+  /** Advances the courses, and tallies each entry. The bytes are good until the next block. */
   write(block: Block): Uint8Array {
     const out = this.#out;
     const count = (block.indices ?? block.slots).length;
@@ -50,7 +50,7 @@ export class MoveWriter {
   }
 
   /** Writes each entry's first part, which is all of a calm one, and sets the others aside. */
-  #writeCalm({ rows, indices, tally }: Block, count: number): { surprised: number; turns: boolean } {
+  #writeCalm({ rows, indices }: Block, count: number): { surprised: number; turns: boolean } {
     const out = this.#out;
     const surprises = this.#surprises;
     const { tick } = this.#world;
@@ -84,12 +84,12 @@ export class MoveWriter {
       const width = 2 + (missX & 1) + widthYZ;
       out.bits((lead << width) | (calm(missX) << widthYZ) | (calm(missY) << widthZ) | calm(missZ), lead + width);
       advanceCourse(rows, at, tick, x, y, z);
-      tally?.add(rows[at + Row.payer] as number, lead + width);
+      this.#tally.add(rows[at + Row.payer] as number, lead + width);
     }
     return { surprised: end / SURPRISE_SIZE, turns: (owed & Owed.turn) !== 0 };
   }
 
-  #writeSurprises({ rows, coarsestGrain, tally }: Block, count: number, surprised: number): void {
+  #writeSurprises({ rows, coarsestGrain }: Block, count: number, surprised: number): void {
     const out = this.#out;
     const surprises = this.#surprises;
     const codes = this.#codes;
@@ -105,7 +105,7 @@ export class MoveWriter {
       const y = (rows[row + Row.now + 1] as number) + this.#writeMiss(surprises[at + 2] as number, 1);
       const z = (rows[row + Row.now + 2] as number) + this.#writeMiss(surprises[at + 3] as number, 2);
       advanceCourse(rows, row, this.#world.tick, x, y, z);
-      tally?.add(rows[row + Row.payer] as number, out.bitLength - before + 1);
+      this.#tally.add(rows[row + Row.payer] as number, out.bitLength - before + 1);
     }
   }
 
@@ -117,7 +117,7 @@ export class MoveWriter {
     return (units << grain) - miss;
   }
 
-  #writeTurns({ rows, slots, indices, tally }: Block, count: number): void {
+  #writeTurns({ rows, slots, indices }: Block, count: number): void {
     const out = this.#out;
     const { transforms } = this.#world.table;
     for (let place = 0, last = -1; place < count; place++) {
@@ -131,7 +131,7 @@ export class MoveWriter {
       last = place;
       if (turn === Turn.upright) out.bits(angleOf(transforms, at), 16);
       if (turn === Turn.free) for (let part = 0; part < 4; part++) out.bits(partOf(transforms, at + part), 16);
-      tally?.add(rows[index * Row.size + Row.payer] as number, out.bitLength - before);
+      this.#tally.add(rows[index * Row.size + Row.payer] as number, out.bitLength - before);
     }
   }
 }

@@ -69,8 +69,7 @@ export class NearList {
     out.u8(Section.near);
     this.#removeGone(out);
     this.#appendNew(out, found);
-    const { moves, tally } = this.#shared;
-    out.sized(moves.write({ rows: this.#rows, slots, indices: null, coarsestGrain: 0, tally }));
+    out.sized(this.#shared.moves.write({ rows: this.#rows, slots, indices: null, coarsestGrain: 0 }));
   }
 
   #find(): number[] {
@@ -133,7 +132,7 @@ export class NearList {
       copyRow(cell.rows, placement.indices[slot] as number, this.#rows, this.#slots.length);
       this.#slots.push(slot);
       out.varint(world.table.uid(slot));
-      tally.add(cell.payer, 8 * (out.length - before));
+      tally.add(cell.payerOf(placement.indices[slot] as number), 8 * (out.length - before));
     }
     out.u8(0);
   }

@@ -10,10 +10,13 @@ const LATEST_SOUND_TICKS = TICKS_PER_SECOND;
 /** Past this in one send, a mod's other changed views wait for the next. */
 const VIEW_BYTES_PER_SEND = 16 * 1024;
 
-export interface QueuedNotice {
-  /** A whole section. */
+/** A whole section, and whose it is. */
+export interface PaidSection {
   readonly bytes: Uint8Array;
   readonly payer: number;
+}
+
+export interface QueuedNotice extends PaidSection {
   readonly tick: number;
   /** Rises with each notice, so that those in one packet keep their order. */
   readonly order: number;
@@ -29,7 +32,7 @@ export class Outbox {
   readonly #notices = new Map<number, QueuedNotice[]>();
   readonly #shown = new Map<number, Set<Shown>>();
   #takenNotices: QueuedNotice[] = [];
-  #takenViews: Uint8Array[] = [];
+  #takenViews: PaidSection[] = [];
 
   get isEmpty(): boolean {
     return this.#notices.size + this.#shown.size === 0;
@@ -70,7 +73,7 @@ export class Outbox {
         if (shown === undefined || sent > VIEW_BYTES_PER_SEND) return null;
         changed.delete(shown);
         const bytes = encode(payer, shown);
-        this.#takenViews.push(bytes);
+        this.#takenViews.push({ bytes, payer });
         sent += bytes.length;
         return bytes.length;
       };
@@ -80,9 +83,8 @@ export class Outbox {
   }
 
   /** Gives the sections that were taken. */
-  endSend(): Uint8Array[] {
-    const notices = this.#takenNotices.sort((a, b) => a.order - b.order).map(({ bytes }) => bytes);
-    const sections = notices.concat(this.#takenViews);
+  endSend(): PaidSection[] {
+    const sections = [...this.#takenNotices.sort((a, b) => a.order - b.order), ...this.#takenViews];
     this.#takenNotices = [];
     this.#takenViews = [];
     for (const [payer, { length }] of this.#notices) if (length === 0) this.#notices.delete(payer);

@@ -2,13 +2,12 @@ import { ByteWriter } from "../../wire/bytes.ts";
 import { Section, type WorldInfo } from "../../wire/packet.ts";
 import type { World } from "../../world/world.ts";
 import type { Area } from "./area.ts";
-import type { Cell, Crossing } from "./cell.ts";
+import { type Cell, type Crossing, type Entering, HOST_PAYER, MIXED } from "./cell.ts";
 import type { CellEncoder } from "./cell-encoder.ts";
 import type { CellGrid } from "./cell-grid.ts";
 import type { LinkUsage } from "./link-usage.ts";
 import type { NoticeEncoder } from "./notice-encoder.ts";
 import { type Selection, Selector } from "./selection.ts";
-import type { Tally } from "./tally.ts";
 import type { Viewer } from "./viewer.ts";
 import { WholeCells } from "./whole-cells.ts";
 
@@ -28,23 +27,21 @@ export class PacketWriter {
   readonly #context: PacketContext;
   readonly #grid: CellGrid;
   readonly #encoder: CellEncoder;
-  readonly #nearTally: Tally;
   readonly #wholeCells: WholeCells;
   readonly #selector: Selector;
   readonly #packet = new ByteWriter();
 
-  constructor(context: PacketContext, grid: CellGrid, encoder: CellEncoder, nearTally: Tally) {
+  constructor(context: PacketContext, grid: CellGrid, encoder: CellEncoder) {
     this.#context = context;
     this.#grid = grid;
     this.#encoder = encoder;
-    this.#nearTally = nearTally;
     this.#wholeCells = new WholeCells(encoder);
     this.#selector = new Selector(context, this.#wholeCells);
   }
 
   /** Appends `varint peer, sized packet`, unless the viewer has no news. Gives how much of it is whole cells. */
   write(output: ByteWriter, viewer: Viewer, roster: Uint8Array | null, wholeBytes: number): number {
-    const { world, notices } = this.#context;
+    const { world, usage, notices } = this.#context;
     const packet = this.#packet;
     packet.length = 0;
     packet.varint(world.tick);
@@ -55,15 +52,15 @@ export class PacketWriter {
     const selection = this.#selector.select(viewer, news, wholeBytes);
     this.#writeCells(viewer, selection);
     viewer.news.length = 0;
-    const beforeNear = packet.length;
-    viewer.near.write(packet);
-    if (packet.length > beforeNear)
-      this.#nearTally.divide(packet.length - beforeNear, (payer, bytes) => this.#charge(viewer, payer, bytes));
+    this.#writeNear(viewer);
     const players = viewer.inSync ? roster : notices.roster(world.players.present);
     viewer.inSync = true;
     if (players) packet.raw(players);
     viewer.writeOwnState(packet, world);
-    for (const section of selection.sections) packet.raw(section);
+    for (const { bytes, payer } of selection.sections) {
+      packet.raw(bytes);
+      usage.count(payer, bytes.length);
+    }
     if (viewer.firstView?.size === 0) {
       viewer.firstView = null;
       packet.u8(Section.arrived);
@@ -73,11 +70,12 @@ export class PacketWriter {
       output.varint(viewer.peer);
       output.sized(packet.view());
     }
-    return selection.wholes.reduce((sum, [, bytes]) => sum + bytes.length, 0);
+    return selection.wholes.reduce((sum, [, whole]) => sum + (whole?.bytes.length ?? 0), 0);
   }
 
   endSend(): void {
     for (const cell of this.used) {
+      if (cell.copies > 0) this.#context.usage.countBill(cell.bill, cell.copies);
       cell.endSend();
       this.#grid.discardIfUnused(cell);
     }
@@ -127,13 +125,17 @@ export class PacketWriter {
       viewer.waitFor(cell, true);
       this.#writeFate(Section.hold, cell);
     }
-    for (const { delta } of told) if (delta) this.#packet.raw(this.#encoder.out.view(...delta));
+    for (const cell of told) {
+      if (!cell.delta) continue;
+      this.#packet.raw(this.#encoder.out.view(...cell.delta));
+      cell.copies++;
+    }
     for (const cell of told) for (const crossing of cell.crossings) this.#writeCrossing(viewer, crossing);
-    for (const [{ cell, isHeld }, bytes] of wholes) {
+    for (const [{ cell, isHeld }, whole] of wholes) {
       if (isHeld) this.#writeFate(Section.drop, cell);
-      this.#packet.raw(bytes);
+      if (whole) this.#writeEntering(whole);
+      else this.used.add(cell);
       viewer.follow(cell);
-      if (cell.size === 0) this.used.add(cell);
     }
   }
 
@@ -145,21 +147,30 @@ export class PacketWriter {
       if (wait) wait.isHeld = true;
       this.#writeFate(wait ? Section.hold : Section.drop, to);
     } else if (!from.viewers.has(viewer)) {
-      crossing.entering ??= this.#encoder.encodeEntering(to, Int32Array.from(indices).sort()).bytes;
-      this.#packet.raw(crossing.entering);
-      this.#charge(viewer, to.payer, crossing.entering.length);
+      crossing.entering ??= this.#encoder.encodeEntering(to, Int32Array.from(indices).sort());
+      this.#writeEntering(crossing.entering);
+      viewer.shares.charge(to.payer, crossing.entering.bytes.length);
     }
+  }
+
+  #writeEntering({ bytes, bill }: Entering): void {
+    this.#packet.raw(bytes);
+    this.#context.usage.countBill(bill);
+  }
+
+  #writeNear(viewer: Viewer): void {
+    const before = this.#packet.length;
+    viewer.near.write(this.#packet);
+    if (this.#packet.length === before) return;
+    const bill = this.#encoder.tally.divide(this.#packet.length - before);
+    this.#context.usage.countBill(bill);
+    for (let at = 0; at < bill.length; at += 2) viewer.shares.charge(bill[at] as number, bill[at + 1] as number);
   }
 
   #writeFate(section: typeof Section.drop | typeof Section.hold, cell: Cell): void {
     const before = this.#packet.length;
     this.#packet.u8(section);
     this.#packet.varint(cell.id);
-    this.#context.usage.count(cell.payer, this.#packet.length - before);
-  }
-
-  #charge(viewer: Viewer, payer: number, bytes: number): void {
-    this.#context.usage.count(payer, bytes);
-    viewer.shares.charge(payer, bytes);
+    this.#context.usage.count(cell.payer === MIXED ? HOST_PAYER : cell.payer, this.#packet.length - before);
   }
 }

@@ -6,9 +6,10 @@ import { Flag } from "../../world/entity-table.ts";
 import { COST } from "../../world/workload.ts";
 import type { World } from "../../world/world.ts";
 import { AREA_METRES, type Area, EVERYWHERE, gridIndex, gridKey } from "./area.ts";
-import type { Cell } from "./cell.ts";
+import { type Cell, MIXED } from "./cell.ts";
 import type { CellEncoder } from "./cell-encoder.ts";
 import type { CellGrid } from "./cell-grid.ts";
+import { Mixing } from "./mixing.ts";
 import { Owed, Row, stepsOf } from "./mover-rows.ts";
 import type { Viewer } from "./viewer.ts";
 
@@ -26,6 +27,7 @@ export class Placement {
   readonly #world: World;
   readonly #grid: CellGrid;
   readonly #encoder: CellEncoder;
+  readonly #mixing: Mixing;
   /** Since the last send. */
   readonly pending = new ChangeList();
   readonly #everySend = new Set<number>();
@@ -36,7 +38,8 @@ export class Placement {
   /** What any move of it is owed, whether or not it has got anywhere. */
   readonly #eagerness: Int32Array;
 
-  constructor(world: World, grid: CellGrid, encoder: CellEncoder) {
+  constructor(world: World, grid: CellGrid, encoder: CellEncoder, payers: number) {
+    this.#mixing = new Mixing(world, payers);
     this.#world = world;
     this.#grid = grid;
     this.#encoder = encoder;
@@ -98,6 +101,17 @@ export class Placement {
       if (onlyMoved) this.#oweMove(slot, cell, changes);
       else if (table.isAlive(slot)) this.#place(slot, cell, changes, isStatic, viewers);
     }
+    this.#mixing.countMovers(this.busyCells);
+    for (const cell of this.busyCells) {
+      if (cell.payer === MIXED || cell.area.key < 0 || !this.#mixing.hasRoomFor(cell.payer)) continue;
+      for (const index of cell.moving)
+        if (cell.owedOf(index) !== 0 && this.mixes(cell.members[index] as number, cell)) cell.owe(index, Owed.handover);
+    }
+  }
+
+  /** Whether a mover in this cell of the grid is to go into a mixed one next. */
+  mixes(slot: number, cell: Cell): boolean {
+    return cell.payer === MIXED || this.#mixing.mayJoin(slot, cell.payer);
   }
 
   /** The square that it is in now. */
@@ -107,14 +121,21 @@ export class Placement {
     return this.#grid.at(gridKey(gridIndex(transforms[at] as number), gridIndex(transforms[at + 2] as number)));
   }
 
-  /** Puts it into a cell of the area, with no op. Call `cell.remove` for its old place afterwards. */
-  adopt(slot: number, area: Area): Cell {
+  /** Puts it into a cell of the area, with no op. Call `vacate` for its old place afterwards. */
+  adopt(slot: number, area: Area, isMixed: boolean): Cell {
     if (slot >= this.indices.length) this.indices = grown(this.indices, slot + 1);
     const weight = this.#weightOf(slot);
-    const cell = this.#grid.cellFor(area, this.#payingMod(slot) + 1, weight);
+    const payer = this.#payingMod(slot) + 1;
+    const cell = this.#grid.cellFor(area, isMixed ? MIXED : payer, weight);
+    if (isMixed) this.#mixing.count(payer, 1);
     this.cells[slot] = cell;
-    this.indices[slot] = cell.add(slot, weight);
+    this.indices[slot] = cell.add(slot, payer, weight);
     return cell;
+  }
+
+  vacate(cell: Cell, index: number): void {
+    if (cell.payer === MIXED) this.#mixing.count(cell.payerOf(index), -1);
+    cell.remove(index);
   }
 
   #payingMod(slot: number): number {
@@ -125,17 +146,24 @@ export class Placement {
     return 1 + (this.#world.table.parts[slot]?.size ?? 0);
   }
 
+  /** Whether it can stay in its cell after these changes, wherever it has moved. */
+  #fits(slot: number, cell: Cell, changes: number): boolean {
+    if (!(changes & (LOOK_CHANGES | Change.scale | Change.parts))) return true;
+    if (!this.#mixing.noteChange(slot) && cell.payer === MIXED) return false;
+    return !(changes & Change.parts) || cell.reweigh(this.indices[slot] as number, this.#weightOf(slot));
+  }
+
   #place(slot: number, cell: Cell | undefined, changes: number, isStatic: boolean, viewers: Viewers): void {
     const group = this.#groupOf(slot, cell, changes, viewers);
-    const fits =
-      cell && (!(changes & Change.parts) || cell.reweigh(this.indices[slot] as number, this.#weightOf(slot)));
+    const fits = cell !== undefined && this.#fits(slot, cell, changes);
     // Between watched cells of the grid it goes by a handover, when its move is sent.
     const staysForNow = fits && !isStatic && cell.area.key >= 0 && cell.viewers.size > 0;
     const area = group ?? (staysForNow ? cell.area : this.homeOf(slot));
     const replaced = isStatic && changes & Change.placed && changes & TRANSFORM_CHANGES;
     if (!fits || area !== cell.area || replaced) {
       this.#leave(slot, false);
-      const home = this.adopt(slot, area);
+      const hasCrossed = fits && !isStatic && !group && cell.area.key >= 0;
+      const home = this.adopt(slot, area, hasCrossed && this.mixes(slot, cell));
       const flags = !cell ? Mask.spawned : replaced ? 0 : Mask.pinned;
       if (home.viewers.size > 0) this.#queue(home, this.indices[slot] as number, Op.enter, flags);
       return;
@@ -196,7 +224,7 @@ export class Placement {
     if (!cell) return;
     const index = this.indices[slot] as number;
     this.cells[slot] = undefined;
-    cell.remove(index);
+    this.vacate(cell, index);
     this.#queue(cell, index, Op.leave, despawned ? 1 : 0);
   }
 

@@ -1,5 +1,6 @@
-import type { Cell } from "./cell.ts";
+import { type Cell, type Entering, MIXED } from "./cell.ts";
 import { Lane, type Queue } from "./link-shares.ts";
+import type { PaidSection } from "./outbox.ts";
 import type { PacketContext } from "./packet-writer.ts";
 import type { Viewer } from "./viewer.ts";
 import type { Wait } from "./waiting-cells.ts";
@@ -14,14 +15,15 @@ export interface Selection {
   /** The cells that are sent whole. They are no longer waited for. */
   readonly wholes: readonly Whole[];
   /** Notices and views. */
-  readonly sections: readonly Uint8Array[];
+  readonly sections: readonly PaidSection[];
 }
 
-type Whole = readonly [wait: Wait, bytes: Uint8Array];
+/** A cell that has become empty has no section. */
+type Whole = readonly [wait: Wait, section: Entering | null];
 
 const NONE: readonly never[] = [];
 
-/** Chooses what goes into each packet, and counts it to its payer. */
+/** Chooses what goes into each packet. */
 export class Selector {
   readonly #context: PacketContext;
   readonly #wholeCells: WholeCells;
@@ -37,10 +39,8 @@ export class Selector {
     const { shares, waiting, outbox } = viewer;
     shares.beginSend();
     const newsBytes = news.reduce((sum, cell) => sum + deltaBytes(cell), 0);
-    if (waiting.size === 0 && outbox.isEmpty && shares.takeIfAmple(newsBytes)) {
-      for (const cell of news) usage.count(cell.payer, deltaBytes(cell));
+    if (waiting.size === 0 && outbox.isEmpty && shares.takeIfAmple(newsBytes))
       return { told: news, held: NONE, wholes: NONE, sections: NONE };
-    }
 
     const told: Cell[] = [];
     const wholes: Whole[] = [];
@@ -50,7 +50,7 @@ export class Selector {
       ...[...untold].map(([payer, cells]) => changesQueue(payer, cells, told)),
       ...this.#wholeQueues(viewer, wholeBytes, wholes),
     ];
-    const stopped = shares.serve(queues, (payer, bytes) => usage.count(payer, bytes));
+    const stopped = shares.serve(queues);
     const held = [...untold.values()].flat();
     // A link with no room at all has stalled, and that says nothing of any mod.
     if (shares.budget > 0)
@@ -65,12 +65,13 @@ export class Selector {
       const take = (): number | null => {
         const wait = isFirst || left > 0 ? waiting.next(payer) : undefined;
         if (!wait) return null;
-        const bytes = wait.cell.size > 0 ? this.#wholeCells.of(wait.cell, this.#context.world.tick) : new Uint8Array();
+        const whole = wait.cell.size > 0 ? this.#wholeCells.of(wait.cell, this.#context.world.tick) : null;
+        const bytes = whole?.bytes.length ?? 0;
         waiting.remove(wait.cell);
-        wholes.push([wait, bytes]);
+        wholes.push([wait, whole]);
         isFirst = false;
-        left -= bytes.length;
-        return bytes.length;
+        left -= bytes;
+        return bytes;
       };
       return { payer, lane: Lane.cells, take };
     });
@@ -104,5 +105,5 @@ function payersBehind({ waiting, outbox }: Viewer, held: readonly Cell[], stoppe
   const behind = stopped.filter((queue) =>
     queue.lane === Lane.cells ? waiting.next(queue.payer)?.isHeld : outbox.has(queue),
   );
-  return new Set([...held, ...behind].map(({ payer }) => payer));
+  return new Set([...held, ...behind].map(({ payer }) => payer).filter((payer) => payer !== MIXED));
 }

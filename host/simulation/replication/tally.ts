@@ -1,4 +1,7 @@
-/** Sums bits by payer, for one section that several mods have a part in. */
+/** Whose some bytes are: a payer and its bytes, and then the next. */
+export type Bill = readonly number[];
+
+/** Sums bits by payer while a section is written. */
 export class Tally {
   readonly #bits: Float64Array;
   readonly #payers: number[] = [];
@@ -14,13 +17,16 @@ export class Tally {
     this.#bits[payer] = before + bits;
   }
 
-  /** Divides the section's bytes among the payers by their bits, and begins anew. */
-  divide(bytes: number, charge: (payer: number, bytes: number) => void): void {
-    const all = this.#payers.reduce((sum, payer) => sum + (this.#bits[payer] as number), 0);
+  /** Divides the section's bytes, headers and all, among the payers by their bits, and begins anew. */
+  divide(bytes: number): Bill {
+    const bill: number[] = [];
+    let all = 0;
+    for (const payer of this.#payers) all += this.#bits[payer] as number;
     for (const payer of this.#payers) {
-      charge(payer, (bytes * (this.#bits[payer] as number)) / all);
+      bill.push(payer, (bytes * (this.#bits[payer] as number)) / all);
       this.#bits[payer] = 0;
     }
     this.#payers.length = 0;
+    return bill;
   }
 }

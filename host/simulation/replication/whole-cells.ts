@@ -1,5 +1,5 @@
 import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
-import type { Cell } from "./cell.ts";
+import type { Cell, Entering } from "./cell.ts";
 import type { CellEncoder } from "./cell-encoder.ts";
 
 const KEPT_TICKS = 10 * TICKS_PER_SECOND;
@@ -9,7 +9,6 @@ export class WholeCells {
   readonly #encoder: CellEncoder;
   /** When each was last asked for, oldest first. */
   readonly #kept = new Map<Cell, number>();
-  /** Those that say how long ago a member moved, and so are right in this send alone. */
   #dated: Cell[] = [];
 
   constructor(encoder: CellEncoder) {
@@ -17,11 +16,10 @@ export class WholeCells {
   }
 
   /** Call after the cell's changes have been written. */
-  of(cell: Cell, tick: number): Uint8Array {
+  of(cell: Cell, tick: number): Entering {
     if (!cell.whole) {
-      const { bytes, isDated } = this.#encoder.encodeEntering(cell, cell.members.keys());
-      cell.whole = bytes;
-      if (isDated) this.#dated.push(cell);
+      cell.whole = this.#encoder.encodeEntering(cell, cell.members.keys());
+      if (cell.whole.isDated) this.#dated.push(cell);
     }
     this.#kept.delete(cell);
     this.#kept.set(cell, tick);
