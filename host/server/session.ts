@@ -100,10 +100,8 @@ export class Session {
         if (fault) this.faults.set(mod, { count: (this.faults.get(mod)?.count ?? 0) + 1, last: message });
         options.onLog(entry);
       },
-      withUnrecorded: (inputs) => {
-        const filled = this.#levels.fill(inputs, this.loaded);
-        return options.lockstep ? filled : [...filled, ...this.#budgets.changes(this.seats, inputs, this.epoch)];
-      },
+      withLevels: (inputs) => this.#levels.fill(inputs, this.loaded),
+      budgets: (inputs) => (options.lockstep ? [] : this.#budgets.changes(this.seats, inputs, this.epoch)),
       send: (peer, packet) => this.seats.get(peer)?.send(packet),
       peers: () => [...this.seats.keys()].map((peer) => [peer, this.#paused.has(peer)]),
     });

@@ -26,8 +26,10 @@ import type { Incident } from "./watchdog.ts";
 export interface RunnerOwner {
   readonly recorder?: FileRecorder | undefined;
   log(entry: LogEntry): void;
-  /** Adds what recordings leave out: the levels' bytes, and the links' budgets. */
-  withUnrecorded(inputs: readonly Input[]): readonly Input[];
+  /** As `LevelSupply.fill`. */
+  withLevels(inputs: readonly Input[]): readonly Input[];
+  /** As `LinkBudgets.changes`. Recordings leave them out. */
+  budgets(inputs: readonly Input[]): readonly Input[];
   send(peer: number, packet: Uint8Array): void;
   /** Each connected peer, and whether she has been paused. */
   peers(): Iterable<readonly [peer: number, paused: boolean]>;
@@ -234,7 +236,8 @@ export class WorldRunner {
     const write = (given: readonly Input[]): Uint8Array =>
       this.#write({ ticks, flush: stride.flush && !stride.shown, inputs: given });
     this.#owner.recorder?.step(write(inputs));
-    const output = new ByteReader(await this.#process.step(write(this.#owner.withUnrecorded(inputs))));
+    const step = write([...this.#owner.withLevels(inputs), ...this.#owner.budgets(inputs)]);
+    const output = new ByteReader(await this.#process.step(step));
     this.#reached = output.varint();
     stride.shown = true;
     while (!output.done) this.#owner.send(output.varint(), output.sized());
