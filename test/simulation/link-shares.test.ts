@@ -5,9 +5,10 @@ import { Lane, LinkShares } from "../../host/simulation/replication/link-shares.
 import { MAX_WAITING_NOTICES } from "../../host/simulation/replication/outbox.ts";
 import { ByteWriter } from "../../host/wire/bytes.ts";
 import { writePeerMessage } from "../../host/wire/peer-messages.ts";
+import { COST } from "../../host/world/workload.ts";
 import { glbOf } from "../support/glb.ts";
 import { labelMod, linksOf, SIGN, ticksShown } from "../support/links.ts";
-import { script } from "../support/session.ts";
+import { box, script } from "../support/session.ts";
 import { mod } from "../support/workshop.ts";
 
 /** 600 KB a second. */
@@ -148,6 +149,33 @@ test.each([
   // Each packet begins with its tick, which is one byte here.
   expect(Math.abs(received - 2 * 20 - busy)).toBeLessThanOrEqual(1);
   expect(idle).toBe(0);
+});
+
+test("a patch pays for the bytes and the work of the creatures that it adds", async () => {
+  const wild = mod("test:wild", box("bird", [1, 1, 1], 'replication = "high-frequency"', "solid = false"), undefined, {
+    "data/spawn_categories/c.ron": 'SpawnCategory(id: "wild:c")',
+    "data/spawn_rules/r.ron": `SpawnRule(id: "wild:r", archetype: "wild:bird", category: "wild:c", distance: (min: 5.0),
+      density: (per_region: 100, category_per_region: 100))`,
+    "data/spawners/s.ron": `Spawner(id: "wild:s", shape: Region(min: (5, 0, 5), max: (30, 4, 30)), source: Rules(["wild:r"]),
+      max_alive: 2, cadence: 1, respawn: (catch_up_max: 4))`,
+  });
+  const patch = mod("test:more", "", undefined, { "data/spawners/s.update.ron": '(id: "wild:s", max_alive: 20)' });
+  const { simulation, world, send, join, bytesOf } = await linksOf([wild, patch]);
+  join("ada");
+  send(200);
+  expect(simulation.spawners()[0].alive).toBe(20);
+  const ids = ["test:wild", "test:more"];
+  const before = ids.map(bytesOf);
+  send(10);
+  const [own, added] = ids.map((id, at) => bytesOf(id) - before[at]);
+  expect(added / own).toBeCloseTo(18 / 2, 0);
+
+  simulation.replicator.send(new ByteWriter(), true);
+  const work = world.workload.loads().map(({ mod, otherMs }) => [simulation.host.at(mod).id, otherMs]);
+  expect(Object.fromEntries(work)).toEqual({
+    "test:wild": (2 * COST.change) / 1000,
+    "test:more": (18 * COST.change) / 1000,
+  });
 });
 
 describe("a peer that is sent nothing for a while", () => {

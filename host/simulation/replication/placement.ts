@@ -89,7 +89,7 @@ export class Placement {
     for (const slot of this.#everySend) {
       if (pending.of(slot) & Change.position) continue;
       pending.mark(slot, Change.position);
-      workload.add(this.#payingMod(slot), COST.change);
+      workload.add(table.payer(slot), COST.change);
     }
     const { slots } = pending;
     for (let place = 0; place < slots.length; place++) {
@@ -125,7 +125,7 @@ export class Placement {
   adopt(slot: number, area: Area, isMixed: boolean): Cell {
     if (slot >= this.indices.length) this.indices = grown(this.indices, slot + 1);
     const weight = this.#weightOf(slot);
-    const payer = this.#payingMod(slot) + 1;
+    const payer = this.#world.table.payer(slot) + 1;
     const cell = this.#grid.cellFor(area, isMixed ? MIXED : payer, weight);
     if (isMixed) this.#mixing.count(payer, 1);
     this.cells[slot] = cell;
@@ -136,10 +136,6 @@ export class Placement {
   vacate(cell: Cell, index: number): void {
     if (cell.payer === MIXED) this.#mixing.count(cell.payerOf(index), -1);
     cell.remove(index);
-  }
-
-  #payingMod(slot: number): number {
-    return this.#world.table.owner(slot);
   }
 
   #weightOf(slot: number): number {
