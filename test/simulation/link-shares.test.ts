@@ -112,6 +112,16 @@ describe("a mod that sends more than a link carries", () => {
     expect(Math.max(...sizes)).toBeLessThan(2 * (8192 + CELL_BYTES));
   });
 
+  test("cannot hold the link up by giving labels to a crowd that had none", async () => {
+    const code = `globalThis.all ??= Array.from({ length: 500 }, () => Entity.spawn("sign", { position: [3, 1, 3] }));
+      if (tick === 30) for (const it of all) it.label = "30".padEnd(200, ".");`;
+    const { send, join } = await linksOf([everyTick("test:late", code)]);
+    const slow = join("slow", { budget: 5000 });
+    const sizes = Array.from({ length: 60 }, () => send());
+    expect(Math.max(...sizes)).toBeLessThan(8192 + CELL_BYTES);
+    expect(ticksShown(slow.mirror, "test:late")).toEqual(Array(500).fill(30));
+  });
+
   test("is not named when the link has merely stalled, and neither is any other", async () => {
     const { send, join, logsOf } = await linksOf([labelMod("test:calm", 10)]);
     const ada = join("ada", { budget: 0 });

@@ -11,10 +11,10 @@ export const HOST_PAYER = 0;
 export const MIXED = -1;
 
 /**
- * The most that a cell's members weigh together: 1 each, and 1 for each changed part. A cell is sent whole or not at all,
- * so this bounds how long it can hold up a slow link.
+ * An entity weighs `plain`, or `text` with a label, an animation or an attachment, and `text` more for each changed part.
+ * A cell is sent whole or not at all, so the most that its members weigh together bounds how long it holds up a slow link.
  */
-export const CELL_WEIGHT = 128;
+export const WEIGHT = { plain: 1, text: 4, cell: 512 } as const;
 
 const NO_ROWS = new Int32Array(0);
 
@@ -93,7 +93,7 @@ export class Cell {
   }
 
   takes(payer: number, weight: number): boolean {
-    return payer === this.payer && (this.size === 0 || this.#weight + weight <= CELL_WEIGHT);
+    return payer === this.payer && (this.size === 0 || this.#weight + weight <= WEIGHT.cell);
   }
 
   add(slot: number, payer: number, weight: number): number {
@@ -113,7 +113,7 @@ export class Cell {
   reweigh(index: number, weight: number): boolean {
     this.#weight += weight - (this.#weights[index] as number);
     this.#weights[index] = weight;
-    return this.size === 1 || this.#weight <= CELL_WEIGHT;
+    return this.size === 1 || this.#weight <= WEIGHT.cell;
   }
 
   /** The index is not reused until `endSend`, so that one send never means two entities by it. */

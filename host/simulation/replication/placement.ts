@@ -6,7 +6,7 @@ import { Flag } from "../../world/entity-table.ts";
 import { COST } from "../../world/workload.ts";
 import type { World } from "../../world/world.ts";
 import { AREA_METRES, type Area, EVERYWHERE, gridIndex, gridKey } from "./area.ts";
-import { type Cell, MIXED } from "./cell.ts";
+import { type Cell, MIXED, WEIGHT } from "./cell.ts";
 import type { CellEncoder } from "./cell-encoder.ts";
 import type { CellGrid } from "./cell-grid.ts";
 import { Mixing } from "./mixing.ts";
@@ -139,14 +139,18 @@ export class Placement {
   }
 
   #weightOf(slot: number): number {
-    return 1 + (this.#world.table.parts[slot]?.size ?? 0);
+    const { table } = this.#world;
+    const { label, animation, attachment } = table.read(slot);
+    return (
+      (label || animation || attachment ? WEIGHT.text : WEIGHT.plain) + WEIGHT.text * (table.parts[slot]?.size ?? 0)
+    );
   }
 
   /** Whether it can stay in its cell after these changes, wherever it has moved. */
   #fits(slot: number, cell: Cell, changes: number): boolean {
     if (!(changes & (LOOK_CHANGES | Change.scale | Change.parts))) return true;
     if (!this.#mixing.noteChange(slot) && cell.payer === MIXED) return false;
-    return !(changes & Change.parts) || cell.reweigh(this.indices[slot] as number, this.#weightOf(slot));
+    return cell.reweigh(this.indices[slot] as number, this.#weightOf(slot));
   }
 
   #place(slot: number, cell: Cell | undefined, changes: number, isStatic: boolean, viewers: Viewers): void {
