@@ -12,7 +12,7 @@ export interface Member {
   /** How many cells hold it. Within a packet it may enter the next before it leaves the last. */
   cells: number;
   despawned: boolean;
-  /** From when its cell is held until it next enters one: the held members that it was put among. */
+  /** The members of its held cell. Null again once it enters a cell. */
   heldIn: Set<Member> | null;
   /** As its cell tells it. */
   course: number[];

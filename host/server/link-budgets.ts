@@ -7,8 +7,8 @@ export class LinkBudgets {
   #epoch = -1;
 
   /**
-   * The budgets that have changed, to follow a step's other inputs. A world that has begun anew, which `epoch` tells, has heard
-   * of none. Nor has a peer that joins among `inputs`: its join may be played again in a recovery, or be a later step's.
+   * The budgets that have changed, to follow a step's other inputs. All are sent again when `epoch` shows that the world has
+   * restarted. So is that of a peer that joins among `inputs`, since the simulation ignores a budget that comes before the join.
    */
   changes(seats: ReadonlyMap<number, Seat>, inputs: readonly Input[], epoch: number): Input[] {
     if (epoch !== this.#epoch) this.#told = new WeakMap();
@@ -19,7 +19,7 @@ export class LinkBudgets {
     }
     const changes: Input[] = [];
     for (const seat of seats.values()) {
-      const bytes = seat.room?.();
+      const bytes = seat.budget?.();
       if (bytes === undefined || bytes === this.#told.get(seat)) continue;
       this.#told.set(seat, bytes);
       changes.push({ kind: "budget", peer: seat.peer, bytes });

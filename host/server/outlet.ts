@@ -6,7 +6,7 @@ import { Section } from "../wire/packet.ts";
 import type { Ticking } from "./allowance.ts";
 import { LinkWindow, MOST_BYTES_PER_RECEIPT } from "./link-window.ts";
 
-/** How far she may fall behind, besides the largest packet on its way, before she is paused. */
+/** How far a peer may fall behind, besides the largest packet on its way, before it is paused. */
 export const MAX_BACKLOG_BYTES = 2 ** 20;
 /** `beat` is to be called this many times within the timeout. */
 export const BEATS_PER_TIMEOUT = 6;
@@ -20,14 +20,14 @@ interface Receipt {
 }
 
 /**
- * Sends one peer her packets, as fast as she reads them. A ping follows every so many bytes, and its pong is a receipt
+ * Sends one peer its packets, as fast as it reads them. A ping follows every so many bytes, and its pong is a receipt
  * for all before it: so the backlog counts what lies in the kernel and in proxies too, and any reading at all is seen.
  */
 export class Outlet {
   readonly #socket: WebSocket;
   readonly #clock: Ticking;
   readonly #tell: (input: "pause" | "resume") => void;
-  /** Oldest first. The payloads are random, so that she cannot answer one that she has not read. */
+  /** Oldest first. The payloads are random, so that the peer cannot answer one that it has not read. */
   readonly #awaited: Receipt[] = [];
   readonly #window = new LinkWindow();
   #state: "flowing" | "paused" | "awaiting reset" = "flowing";
@@ -35,7 +35,7 @@ export class Outlet {
   #sentBefore = 0;
   #asked = 0;
   #read = 0;
-  /** Since she last caught up. A whole view may be far more than the backlog, and is no sign that she is slow. */
+  /** Since the peer last caught up. A whole view may be far more than the backlog, and is no sign that it is slow. */
   #largest = 0;
   #judgedAt = -1;
   #pausedAt = -1;
@@ -49,7 +49,7 @@ export class Outlet {
 
   /** False when the peer is paused, and the packet is dropped. */
   send(packet: Uint8Array): boolean {
-    // Once for each step: she has had no chance to read its earlier packets.
+    // Once for each step: the peer has had no chance to read its earlier packets.
     if (this.#judgedAt !== this.#clock.tick) {
       this.#judgedAt = this.#clock.tick;
       const backlog = this.#sent - this.#read + Math.min(packet.length, this.#largest);
@@ -74,7 +74,7 @@ export class Outlet {
   }
 
   /** How many more bytes the link can take without making what follows them wait. Call before each step. */
-  room(): number {
+  budget(): number {
     const { bytes, bytesPerReceipt } = this.#window;
     // What no receipt has been asked for counts as unread, and must not fill a window that has shrunk.
     if (this.#sent - this.#asked >= bytesPerReceipt) this.#askForReceipt();
@@ -109,7 +109,7 @@ export class Outlet {
     return true;
   }
 
-  /** False once she has read nothing for the whole timeout. Beats are counted, so a host that stalls blames nobody. */
+  /** False once the peer has read nothing for the whole timeout. Beats are counted, so a host that stalls blames nobody. */
   beat(): boolean {
     if (this.#awaited.length === 0) this.#askForReceipt();
     return this.#silentBeats++ < BEATS_PER_TIMEOUT;

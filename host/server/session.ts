@@ -61,7 +61,7 @@ export interface Seat {
   /** False when the peer is behind, and the packet was dropped. */
   send(packet: Uint8Array): boolean;
   /** The bytes that its link has room for now. Left out, there is room for everything. */
-  readonly room?: (() => number) | undefined;
+  readonly budget?: (() => number) | undefined;
 }
 
 /**
@@ -177,8 +177,8 @@ export class Session {
   }
 
   /** She is in the world from the next step on. */
-  join(id: string, name: string, send: Seat["send"], room?: Seat["room"]): Seat {
-    const seat = { peer: this.#nextPeer++, id, name, send, room };
+  join(id: string, name: string, send: Seat["send"], budget?: Seat["budget"]): Seat {
+    const seat = { peer: this.#nextPeer++, id, name, send, budget };
     this.seats.set(seat.peer, seat);
     this.input({ kind: "join", peer: seat.peer, id, name });
     return seat;

@@ -69,7 +69,7 @@ export class Visitor {
       id,
       name,
       (packet) => outlet.send(packet),
-      () => outlet.room(),
+      () => outlet.budget(),
     );
     this.seat = seat;
     this.#outlet = outlet;

@@ -94,7 +94,7 @@ export class Simulation {
         commands: this.#controls.commands,
       },
       rules.session.movesPerSend,
-      (mod, message) => host.mods[mod]?.log.host("warn", message),
+      (mod, message) => host.mods[mod]?.log.remind("link", message),
     );
     this.meter = new Meter(host, this.replicator);
     this.inspector = new Inspector(host, start.epoch);
@@ -284,7 +284,7 @@ export class Simulation {
     } else if (input.kind === "budget") {
       replicator.setBudget(player, input.bytes);
     } else {
-      replicator.setReach(player, input.kind === "resume" ? "live" : input.kind === "pause" ? "paused" : "hidden");
+      replicator.setDelivery(player, input.kind === "resume" ? "live" : input.kind === "pause" ? "paused" : "hidden");
       if (input.kind === "resume") this.streamer?.news.tellAfresh(player);
     }
   }

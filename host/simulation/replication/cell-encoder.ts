@@ -20,7 +20,7 @@ export class CellEncoder {
   /** The nodes that have changed since the last send, by slot. */
   readonly changedParts = new Map<number, Set<number>>();
   readonly moves: MoveWriter;
-  /** Whose are the sections that have been written since it was last divided. */
+  /** Each mod's bits in the sections that have been written since the last `divide`. */
   readonly tally: Tally;
 
   readonly #bits = new BitWriter();
@@ -30,11 +30,11 @@ export class CellEncoder {
   readonly #table: EntityTable;
   readonly #registry: Registry;
 
-  constructor(world: World, registry: Registry, payers: number) {
+  constructor(world: World, registry: Registry, mods: number) {
     this.#world = world;
     this.#table = world.table;
     this.#registry = registry;
-    this.tally = new Tally(payers);
+    this.tally = new Tally(mods);
     this.moves = new MoveWriter(world, this.tally);
   }
 

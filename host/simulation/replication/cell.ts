@@ -5,10 +5,11 @@ import { Owed, Row } from "./mover-rows.ts";
 import type { Bill } from "./tally.ts";
 import type { Viewer } from "./viewer.ts";
 
-/** A payer is the index of the mod that bytes are counted to, plus one. This is the payer of what no mod caused. */
-export const HOST_PAYER = 0;
-/** In the place of a payer, for the cells that several mods share. They have one share of a link together. */
-export const MIXED = -1;
+/**
+ * A payer is the index of the mod that bytes are counted to, or `HOST`. This takes its place in the cells that several mods
+ * share, which have one share of a link together.
+ */
+export const MIXED = -2;
 
 /**
  * An entity weighs `plain`, or `text` with a label, an animation or an attachment, and `text` more for each changed part.

@@ -1,8 +1,8 @@
 import type { Registry } from "../../sandbox/registry.ts";
 import type { ByteWriter } from "../../wire/bytes.ts";
 import { TICKS_PER_SEND } from "../../wire/packet.ts";
+import { HOST } from "../../world/entity-table.ts";
 import type { Player } from "../../world/player.ts";
-import { HOST_PAYER } from "./cell.ts";
 import { CellEncoder } from "./cell-encoder.ts";
 import { CellGrid } from "./cell-grid.ts";
 import { CellUpdates } from "./cell-updates.ts";
@@ -11,7 +11,7 @@ import type { NearContext } from "./near-list.ts";
 import { setPaces } from "./pacing.ts";
 import { type PacketContext, PacketWriter } from "./packet-writer.ts";
 import { Placement } from "./placement.ts";
-import { type Reach, Viewer } from "./viewer.ts";
+import { type Delivery, Viewer } from "./viewer.ts";
 
 /**
  * The whole cells that all of a cohort's peers get in one send. It bounds the time and the memory that a crowd's joining
@@ -36,8 +36,8 @@ export class Cohort {
   constructor(context: PacketContext, registry: Registry, mods: number, movesPerSend: number) {
     const { world } = context;
     const grid = new CellGrid();
-    const encoder = new CellEncoder(world, registry, mods + 1);
-    const placement = new Placement(world, grid, encoder, mods + 1);
+    const encoder = new CellEncoder(world, registry, mods);
+    const placement = new Placement(world, grid, encoder, mods);
     this.#movesPerSend = movesPerSend;
     this.#context = context;
     this.#encoder = encoder;
@@ -62,9 +62,9 @@ export class Cohort {
     this.#viewers.delete(viewer);
   }
 
-  setReach(viewer: Viewer, reach: Reach): void {
+  setDelivery(viewer: Viewer, delivery: Delivery): void {
     this.#writer.forget(viewer);
-    viewer.reach = reach;
+    viewer.delivery = delivery;
   }
 
   note(): void {
@@ -73,7 +73,7 @@ export class Cohort {
 
   send(output: ByteWriter, complete: boolean): void {
     const { busyCells, pending } = this.#placement;
-    const viewers = [...this.#viewers].filter(({ reach }) => reach === "live");
+    const viewers = [...this.#viewers].filter(({ delivery }) => delivery === "live");
     // With nobody to send to, changes wait, and each entity costs one look when someone comes.
     if (viewers.length > 0) this.#placement.flush(this.#viewers);
     setPaces(busyCells, viewers, complete ? Infinity : this.#movesPerSend);
@@ -104,7 +104,7 @@ export class Cohort {
   #takeRosterChanges(viewers: readonly Viewer[]): Uint8Array | null {
     const changed: Player[] = [];
     for (const [player, payer] of this.rosterChanges) {
-      if (payer === HOST_PAYER) changed.push(player);
+      if (payer === HOST) changed.push(player);
       else for (const viewer of viewers) if (viewer.inSync) viewer.outbox.show(payer, player);
     }
     return changed.length > 0 ? this.#context.notices.roster(changed) : null;

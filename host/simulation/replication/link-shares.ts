@@ -32,7 +32,7 @@ export class LinkShares {
   }
 
   /** Takes these bytes from the budget, if nobody has a debt and they fit. Then there is nothing to share. */
-  takeIfAmple(bytes: number): boolean {
+  spendIfUncontested(bytes: number): boolean {
     if (this.#debts.size > 0 || bytes > this.#left) return false;
     this.#left -= bytes;
     return true;

@@ -2,15 +2,13 @@ import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
 import type { Bill } from "./tally.ts";
 import type { Viewer } from "./viewer.ts";
 
-/** A mod is named once it has given way on one link in this many sends within this many ticks. */
-const LASTING = { sends: 40, ticks: 10 * TICKS_PER_SECOND } as const;
-const TICKS_BETWEEN_WARNINGS = 60 * TICKS_PER_SECOND;
+/** A mod is named once it has been held back on one link in this many sends within this many ticks. */
+const NAMED_AFTER = { sends: 40, ticks: 10 * TICKS_PER_SECOND } as const;
 
 /** What each mod has sent over all links, and a warning of one that keeps sending more than its share of a link. */
 export class LinkUsage {
-  /** By payer. */
+  /** By payer plus one, so that the host has a place. */
   readonly #bytes: Float64Array;
-  readonly #warnedAt = new Map<number, number>();
   readonly #counts = new WeakMap<Viewer, Map<number, { readonly since: number; sends: number }>>();
   readonly #warn: (mod: number, message: string) => void;
 
@@ -20,11 +18,11 @@ export class LinkUsage {
   }
 
   bytesOf(payer: number): number {
-    return this.#bytes[payer] ?? 0;
+    return this.#bytes[payer + 1] ?? 0;
   }
 
   count(payer: number, bytes: number): void {
-    this.#bytes[payer] = (this.#bytes[payer] as number) + bytes;
+    this.#bytes[payer + 1] = (this.#bytes[payer + 1] as number) + bytes;
   }
 
   countBill(bill: Bill, copies = 1): void {
@@ -32,17 +30,15 @@ export class LinkUsage {
   }
 
   /** Call at most once a send for each payer and viewer. */
-  gaveWay(payer: number, viewer: Viewer, tick: number): void {
+  noteHeldBack(payer: number, viewer: Viewer, tick: number): void {
     const counts = this.#counts.get(viewer) ?? new Map();
     this.#counts.set(viewer, counts);
     const known = counts.get(payer);
-    const count = known && tick - known.since < LASTING.ticks ? known : { since: tick, sends: 0 };
+    const count = known && tick - known.since < NAMED_AFTER.ticks ? known : { since: tick, sends: 0 };
     counts.set(payer, count);
-    if (++count.sends < LASTING.sends || tick - (this.#warnedAt.get(payer) ?? -Infinity) < TICKS_BETWEEN_WARNINGS)
-      return;
-    this.#warnedAt.set(payer, tick);
+    if (++count.sends !== NAMED_AFTER.sends) return;
     this.#warn(
-      payer - 1,
+      payer,
       `sends more than its share of the connection to ${viewer.player.name}, so it is held back there, and that player gets its updates late; change labels, parts and HUDs only when they have something new to show, move or spawn fewer entities, or narrow who sees them with visibleTo`,
     );
   }

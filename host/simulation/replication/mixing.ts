@@ -1,7 +1,8 @@
 import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
 import { grown } from "../../world/changes.ts";
+import { HOST } from "../../world/entity-table.ts";
 import type { World } from "../../world/world.ts";
-import { type Cell, HOST_PAYER, MIXED } from "./cell.ts";
+import { type Cell, MIXED } from "./cell.ts";
 
 /** A mod with more movers than this keeps them in cells of its own. */
 export const MOST_MIXED = 256;
@@ -15,22 +16,23 @@ const STEADY_TICKS = { join: 10 * TICKS_PER_SECOND, stay: TICKS_PER_SECOND } as 
  */
 export class Mixing {
   readonly #world: World;
-  /** Both are by payer: its members of mixed cells, and the movers in its own cells in the latest send. */
+  /** Both are by mod: its members of mixed cells, and the movers in its own cells in the latest send. */
   readonly #mixed: Int32Array;
   readonly #apart: Int32Array;
   /** By slot: the tick when its look last changed, or 0. */
   #changedAt = new Float64Array(256);
 
-  constructor(world: World, payers: number) {
+  constructor(world: World, mods: number) {
     this.#world = world;
-    this.#mixed = new Int32Array(payers);
-    this.#apart = new Int32Array(payers);
+    this.#mixed = new Int32Array(mods);
+    this.#apart = new Int32Array(mods);
   }
 
   /** Call once a send, when the cells know what has moved. */
   countMovers(cells: Iterable<Cell>): void {
     const apart = this.#apart.fill(0);
-    for (const { payer, moving } of cells) if (payer !== MIXED) apart[payer] = (apart[payer] as number) + moving.length;
+    for (const { payer, moving } of cells)
+      if (payer !== MIXED && payer !== HOST) apart[payer] = (apart[payer] as number) + moving.length;
   }
 
   /** One of the payer's entities has come into a mixed cell, or with -1 has left one. */
@@ -40,8 +42,9 @@ export class Mixing {
 
   /** Whether its movers are few enough. */
   hasRoomFor(payer: number): boolean {
+    if (payer === HOST) return false;
     const mixed = this.#mixed[payer] as number;
-    return payer !== HOST_PAYER && mixed < MOST_MIXED && mixed + (this.#apart[payer] as number) <= MOST_MIXED;
+    return mixed < MOST_MIXED && mixed + (this.#apart[payer] as number) <= MOST_MIXED;
   }
 
   mayJoin(slot: number, payer: number): boolean {

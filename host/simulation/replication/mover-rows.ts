@@ -4,7 +4,7 @@ import { TRANSFORM_SIZE } from "../../../sdk/abi.ts";
 import { Course } from "../../wire/course.ts";
 import { STEPS_PER_METRE } from "../../wire/packet.ts";
 
-/** A row begins with the course that peers know. `now` is where it is, in steps; `payer` whose bytes these are. */
+/** A row begins with the course that peers know. `now` is where it is, in steps; `payer` who pays for it. */
 export const Row = { now: Course.size, owed: Course.size + 3, payer: Course.size + 4, size: Course.size + 5 } as const;
 
 /** What peers have yet to hear of its movement, as bits. */

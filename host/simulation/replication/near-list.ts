@@ -14,7 +14,7 @@ import type { Viewer } from "./viewer.ts";
 
 /** Over the ground. Movers this near to a peer, and players this near, are in every send whatever their cell's pace. */
 const NEAR_METRES = { mover: 20, player: 48 } as const;
-/** Her own prediction is ahead of where the host has her. */
+/** A player's own prediction is ahead of where the host has them. */
 const MARGIN_METRES = 0.5;
 
 /** What the near lists of a cohort's peers share. */
@@ -25,11 +25,11 @@ export interface NearContext {
   readonly moves: MoveWriter;
   /** For the list in hand: those that were found near, and are not yet known to be in it. */
   readonly marks: Marks;
-  /** Whose movers the list in hand has written. */
+  /** Each mod's bits in the list in hand. */
   readonly tally: Tally;
 }
 
-/** The movers close to one peer that their cells are behind with. They are encoded for her alone. */
+/** The movers close to one peer that their cells are behind with. They are encoded for that peer alone. */
 export class NearList {
   readonly #viewer: Viewer;
   readonly #shared: NearContext;
@@ -60,7 +60,7 @@ export class NearList {
     return cells;
   }
 
-  /** Call after her cells have been written. */
+  /** Call after the peer's cells have been written. */
   write(out: ByteWriter): void {
     const slots = this.#slots;
     if (this.#shared.placement.busyCells.size + slots.length === 0) return;
@@ -121,7 +121,7 @@ export class NearList {
     out.u8(0);
   }
 
-  /** Each begins with the course that its cell has given her, and is owed what the cell owes. */
+  /** Each begins with the course that its cell has given the peer, and is owed what the cell owes. */
   #appendNew(out: ByteWriter, found: readonly number[]): void {
     const { world, marks, placement, tally } = this.#shared;
     if (this.#rows.length < found.length * Row.size) this.#rows = grown(this.#rows, found.length * Row.size);

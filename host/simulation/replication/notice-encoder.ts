@@ -1,8 +1,8 @@
 import { ByteWriter } from "../../wire/bytes.ts";
 import { type Notice, type RosterEntry, writeNotice } from "../../wire/packet.ts";
+import { HOST } from "../../world/entity-table.ts";
 import type { Player } from "../../world/player.ts";
 import type { World } from "../../world/world.ts";
-import { HOST_PAYER } from "./cell.ts";
 import type { QueuedNotice, Shown } from "./outbox.ts";
 
 /** Makes the sections that travel as JSON. */
@@ -17,7 +17,7 @@ export class NoticeEncoder {
   constructor(world: World, modIds: readonly string[]) {
     this.#world = world;
     this.#modIds = modIds;
-    this.#payers = new Map(modIds.map((id, index) => [id, index + 1]));
+    this.#payers = new Map(modIds.map((id, index) => [id, index]));
   }
 
   /** A notice that goes to one player after another is encoded once. */
@@ -25,7 +25,7 @@ export class NoticeEncoder {
     if (this.#last?.notice === notice) return this.#last.queued;
     const queued = {
       bytes: this.#encode(notice),
-      payer: ("mod" in notice ? this.#payers.get(notice.mod) : undefined) ?? HOST_PAYER,
+      payer: ("mod" in notice ? this.#payers.get(notice.mod) : undefined) ?? HOST,
       tick: this.#world.tick,
       order: (this.#last?.queued.order ?? 0) + 1,
       isSound: notice.type === "sound",
@@ -37,8 +37,8 @@ export class NoticeEncoder {
   /** As it is now, for this player. */
   shown(to: Player, payer: number, shown: Shown): Uint8Array {
     if (typeof shown === "string") {
-      const view = to.views.get(payer - 1)?.get(shown) ?? null;
-      return this.#encode({ type: "ui", mod: this.#modIds[payer - 1] ?? "", id: shown, view });
+      const view = to.views.get(payer)?.get(shown) ?? null;
+      return this.#encode({ type: "ui", mod: this.#modIds[payer] ?? "", id: shown, view });
     }
     const entry = this.#entries.get(shown) ?? this.roster([shown]);
     this.#entries.set(shown, entry);

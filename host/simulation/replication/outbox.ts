@@ -1,16 +1,16 @@
 import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
+import { HOST } from "../../world/entity-table.ts";
 import type { Player } from "../../world/player.ts";
-import { HOST_PAYER } from "./cell.ts";
 import { Lane, type Queue } from "./link-shares.ts";
 
-/** For each mod, and for the host, whose are the players' chat. Past this many that wait, the oldest are dropped. */
+/** For each mod, and for the host, whose notices include chat. Past this many that wait, the oldest are dropped. */
 export const MAX_WAITING_NOTICES = 500;
 /** A sound that comes later than this would only mislead. */
 const LATEST_SOUND_TICKS = TICKS_PER_SECOND;
 /** Past this in one send, a mod's other changed views wait for the next. */
 const VIEW_BYTES_PER_SEND = 16 * 1024;
 
-/** A whole section, and whose it is. */
+/** A whole section, and the mod that pays for it. */
 export interface PaidSection {
   readonly bytes: Uint8Array;
   readonly payer: number;
@@ -26,7 +26,7 @@ export interface QueuedNotice extends PaidSection {
 /** The id of a HUD or a panel, or a player whose entry in the roster a mod has changed. */
 export type Shown = string | Player;
 
-/** What waits for one peer besides entities. Notices are sent in order, and of what is shown only the latest form. */
+/** What waits for one peer besides entities. Notices are sent in order; views and roster entries in their latest form. */
 export class Outbox {
   /** Both are by payer, and have no empty entries between sends. */
   readonly #notices = new Map<number, QueuedNotice[]>();
@@ -42,7 +42,7 @@ export class Outbox {
   add(notice: QueuedNotice, isPaused: boolean): void {
     const notices = this.#notices.get(notice.payer) ?? [];
     this.#notices.set(notice.payer, notices);
-    if (notices.push(notice) > MAX_WAITING_NOTICES && (isPaused || notice.payer !== HOST_PAYER)) notices.shift();
+    if (notices.push(notice) > MAX_WAITING_NOTICES && (isPaused || notice.payer !== HOST)) notices.shift();
   }
 
   show(payer: number, shown: Shown): void {
@@ -61,8 +61,8 @@ export class Outbox {
 
   /** Takes the host's own notices, and gives the queues of all else. */
   beginSend(tick: number, encode: (payer: number, shown: Shown) => Uint8Array): Queue[] {
-    this.#takenNotices = this.#notices.get(HOST_PAYER) ?? [];
-    this.#notices.delete(HOST_PAYER);
+    this.#takenNotices = this.#notices.get(HOST) ?? [];
+    this.#notices.delete(HOST);
     const queues: Queue[] = [];
     for (const [payer, notices] of this.#notices)
       queues.push({ payer, lane: Lane.notices, take: () => this.#takeNotice(notices, tick) });

@@ -4,7 +4,7 @@ import type { Viewer } from "./viewer.ts";
 
 /** Only a few, so that a cell keeps its rhythm while movers come and go. */
 const PACES = [1, 2, 3, 4, 6, 9, 13, SLOWEST_PACE];
-/** With more movers than this in the cells around a peer, sending those cells whole is less work than her own list. */
+/** With more movers than this in the cells around a peer, sending those cells whole is less work than a list of its own. */
 const MOST_AROUND = 2500;
 
 /** Slows each cell until the peer who has the most in view gets about `movesPerSend` moves a send. */

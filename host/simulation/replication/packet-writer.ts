@@ -1,8 +1,9 @@
 import { ByteWriter } from "../../wire/bytes.ts";
 import { Section, type WorldInfo } from "../../wire/packet.ts";
+import { HOST } from "../../world/entity-table.ts";
 import type { World } from "../../world/world.ts";
 import type { Area } from "./area.ts";
-import { type Cell, type Crossing, type Entering, HOST_PAYER, MIXED } from "./cell.ts";
+import { type Cell, type Crossing, type Entering, MIXED } from "./cell.ts";
 import type { CellEncoder } from "./cell-encoder.ts";
 import type { CellGrid } from "./cell-grid.ts";
 import type { LinkUsage } from "./link-usage.ts";
@@ -93,7 +94,7 @@ export class PacketWriter {
   #reset(viewer: Viewer): void {
     this.#packet.u8(Section.reset);
     this.#packet.json(this.#context.info);
-    for (const [mod, views] of viewer.player.views) for (const id of views.keys()) viewer.outbox.show(mod + 1, id);
+    for (const [mod, views] of viewer.player.views) for (const id of views.keys()) viewer.outbox.show(mod, id);
     viewer.firstView = new Set();
     for (const area of this.#grid.placeless(viewer.player.id)) viewer.see(area);
   }
@@ -106,7 +107,7 @@ export class PacketWriter {
     for (const area of viewer.areas) {
       if (area.key < 0 || keys.delete(area.key) || !viewer.hasLeft(area, viewDistance)) continue;
       for (const cell of area.cells)
-        if (cell.viewers.has(viewer) || viewer.waiting.of(cell)?.isHeld) this.#writeFate(Section.drop, cell);
+        if (cell.viewers.has(viewer) || viewer.waiting.of(cell)?.isHeld) this.#writeDropOrHold(Section.drop, cell);
       this.#loseSight(viewer, area);
     }
     for (const key of keys) viewer.see(this.#grid.at(key));
@@ -120,19 +121,19 @@ export class PacketWriter {
   }
 
   /** Holds come first, so that a member that has left a held cell is not found in two. */
-  #writeCells(viewer: Viewer, { told, held, wholes }: Selection): void {
+  #writeCells(viewer: Viewer, { changed, held, wholes }: Selection): void {
     for (const cell of held) {
       viewer.waitFor(cell, true);
-      this.#writeFate(Section.hold, cell);
+      this.#writeDropOrHold(Section.hold, cell);
     }
-    for (const cell of told) {
+    for (const cell of changed) {
       if (!cell.delta) continue;
       this.#packet.raw(this.#encoder.out.view(...cell.delta));
       cell.copies++;
     }
-    for (const cell of told) for (const crossing of cell.crossings) this.#writeCrossing(viewer, crossing);
+    for (const cell of changed) for (const crossing of cell.crossings) this.#writeCrossing(viewer, crossing);
     for (const [{ cell, isHeld }, whole] of wholes) {
-      if (isHeld) this.#writeFate(Section.drop, cell);
+      if (isHeld) this.#writeDropOrHold(Section.drop, cell);
       if (whole) this.#writeEntering(whole);
       else this.used.add(cell);
       viewer.follow(cell);
@@ -145,7 +146,7 @@ export class PacketWriter {
     if (!to.viewers.has(viewer)) {
       const wait = viewer.waiting.of(to);
       if (wait) wait.isHeld = true;
-      this.#writeFate(wait ? Section.hold : Section.drop, to);
+      this.#writeDropOrHold(wait ? Section.hold : Section.drop, to);
     } else if (!from.viewers.has(viewer)) {
       crossing.entering ??= this.#encoder.encodeEntering(to, Int32Array.from(indices).sort());
       this.#writeEntering(crossing.entering);
@@ -167,10 +168,10 @@ export class PacketWriter {
     for (let at = 0; at < bill.length; at += 2) viewer.shares.charge(bill[at] as number, bill[at + 1] as number);
   }
 
-  #writeFate(section: typeof Section.drop | typeof Section.hold, cell: Cell): void {
+  #writeDropOrHold(section: typeof Section.drop | typeof Section.hold, cell: Cell): void {
     const before = this.#packet.length;
     this.#packet.u8(section);
     this.#packet.varint(cell.id);
-    this.#context.usage.count(cell.payer === MIXED ? HOST_PAYER : cell.payer, this.#packet.length - before);
+    this.#context.usage.count(cell.payer === MIXED ? HOST : cell.payer, this.#packet.length - before);
   }
 }

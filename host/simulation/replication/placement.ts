@@ -38,8 +38,8 @@ export class Placement {
   /** What any move of it is owed, whether or not it has got anywhere. */
   readonly #eagerness: Int32Array;
 
-  constructor(world: World, grid: CellGrid, encoder: CellEncoder, payers: number) {
-    this.#mixing = new Mixing(world, payers);
+  constructor(world: World, grid: CellGrid, encoder: CellEncoder, mods: number) {
+    this.#mixing = new Mixing(world, mods);
     this.#world = world;
     this.#grid = grid;
     this.#encoder = encoder;
@@ -125,7 +125,7 @@ export class Placement {
   adopt(slot: number, area: Area, isMixed: boolean): Cell {
     if (slot >= this.indices.length) this.indices = grown(this.indices, slot + 1);
     const weight = this.#weightOf(slot);
-    const payer = this.#world.table.payer(slot) + 1;
+    const payer = this.#world.table.payer(slot);
     const cell = this.#grid.cellFor(area, isMixed ? MIXED : payer, weight);
     if (isMixed) this.#mixing.count(payer, 1);
     this.cells[slot] = cell;

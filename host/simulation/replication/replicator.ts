@@ -2,13 +2,13 @@ import type { Screens } from "../../sandbox/context.ts";
 import type { Registry } from "../../sandbox/registry.ts";
 import type { ByteWriter } from "../../wire/bytes.ts";
 import { type Notice, TICKS_PER_SEND, type WorldInfo } from "../../wire/packet.ts";
+import { HOST } from "../../world/entity-table.ts";
 import type { Player } from "../../world/player.ts";
 import type { World } from "../../world/world.ts";
-import { HOST_PAYER } from "./cell.ts";
 import { Cohort } from "./cohort.ts";
 import { LinkUsage } from "./link-usage.ts";
 import { NoticeEncoder } from "./notice-encoder.ts";
-import type { Reach, Viewer } from "./viewer.ts";
+import type { Delivery, Viewer } from "./viewer.ts";
 
 /** A cohort encodes the cells for itself, so another pays only once this many peers share the first. */
 export const COHORT_PEERS = 32;
@@ -45,7 +45,7 @@ export class Replicator implements Screens {
 
   /** The bytes that have been sent on a mod's account so far, over all peers. */
   bytesOf(mod: number): number {
-    return Math.round(this.#usage.bytesOf(mod + 1));
+    return Math.round(this.#usage.bytesOf(mod));
   }
 
   add(peer: number, player: Player): void {
@@ -66,9 +66,9 @@ export class Replicator implements Screens {
     this.#listed.delete(player);
   }
 
-  setReach(player: Player, reach: Reach): void {
+  setDelivery(player: Player, delivery: Delivery): void {
     const seat = this.#seats.get(player);
-    seat?.cohort.setReach(seat.viewer, reach);
+    seat?.cohort.setDelivery(seat.viewer, delivery);
   }
 
   /** Until this is called, the player's link has room for everything. */
@@ -79,13 +79,13 @@ export class Replicator implements Screens {
 
   notify(player: Player, notice: Notice): void {
     const viewer = this.#seats.get(player)?.viewer;
-    const isKept = viewer?.reach === "paused" && (notice.type === "chat" || notice.type === "say");
-    if (viewer?.reach === "live" || isKept) viewer.outbox.add(this.#notices.queued(notice), isKept);
+    const isKept = viewer?.delivery === "paused" && (notice.type === "chat" || notice.type === "say");
+    if (viewer?.delivery === "live" || isKept) viewer.outbox.add(this.#notices.queued(notice), isKept);
   }
 
   viewChanged(player: Player, mod: number, id: string): void {
     const viewer = this.#seats.get(player)?.viewer;
-    if (viewer?.inSync) viewer.outbox.show(mod + 1, id);
+    if (viewer?.inSync) viewer.outbox.show(mod, id);
   }
 
   /** Call at the end of every tick. */
@@ -108,9 +108,9 @@ export class Replicator implements Screens {
   /** Who comes and goes is the host's news. A later change of colour or body goes in the share of the mod that set it. */
   #noteRosterChange(player: Player): void {
     const setter = [...player.settings].findLast(([, { color, body }]) => color !== null || body !== null);
-    const payer = setter && this.#listed.has(player) ? setter[0] + 1 : HOST_PAYER;
+    const payer = setter && this.#listed.has(player) ? setter[0] : HOST;
     if (player.character) this.#listed.add(player);
     for (const { rosterChanges } of this.#cohorts)
-      if (rosterChanges.get(player) !== HOST_PAYER) rosterChanges.set(player, payer);
+      if (rosterChanges.get(player) !== HOST) rosterChanges.set(player, payer);
   }
 }

@@ -9,8 +9,8 @@ import type { WholeCells } from "./whole-cells.ts";
 /** What the mods' shares of a link have room for in one packet. */
 export interface Selection {
   /** The cells whose changes are sent. */
-  readonly told: readonly Cell[];
-  /** The cells whose changes are not, and which the peer must therefore stop following. */
+  readonly changed: readonly Cell[];
+  /** The cells whose changes are not sent, and which the peer must therefore stop following. */
   readonly held: readonly Cell[];
   /** The cells that are sent whole. They are no longer waited for. */
   readonly wholes: readonly Whole[];
@@ -39,23 +39,23 @@ export class Selector {
     const { shares, waiting, outbox } = viewer;
     shares.beginSend();
     const newsBytes = news.reduce((sum, cell) => sum + deltaBytes(cell), 0);
-    if (waiting.size === 0 && outbox.isEmpty && shares.takeIfAmple(newsBytes))
-      return { told: news, held: NONE, wholes: NONE, sections: NONE };
+    if (waiting.size === 0 && outbox.isEmpty && shares.spendIfUncontested(newsBytes))
+      return { changed: news, held: NONE, wholes: NONE, sections: NONE };
 
-    const told: Cell[] = [];
+    const changed: Cell[] = [];
     const wholes: Whole[] = [];
-    const untold = farthestFirstByPayer(viewer, news);
+    const unsent = farthestFirstByPayer(viewer, news);
     const queues = [
       ...outbox.beginSend(world.tick, (payer, shown) => notices.shown(viewer.player, payer, shown)),
-      ...[...untold].map(([payer, cells]) => changesQueue(payer, cells, told)),
+      ...[...unsent].map(([payer, cells]) => changesQueue(payer, cells, changed)),
       ...this.#wholeQueues(viewer, wholeBytes, wholes),
     ];
     const stopped = shares.serve(queues);
-    const held = [...untold.values()].flat();
+    const held = [...unsent.values()].flat();
     // A link with no room at all has stalled, and that says nothing of any mod.
     if (shares.budget > 0)
-      for (const payer of payersBehind(viewer, held, stopped)) usage.gaveWay(payer, viewer, world.tick);
-    return { told, held, wholes, sections: outbox.endSend() };
+      for (const payer of payersBehind(viewer, held, stopped)) usage.noteHeldBack(payer, viewer, world.tick);
+    return { changed, held, wholes, sections: outbox.endSend() };
   }
 
   #wholeQueues({ waiting }: Viewer, wholeBytes: number, wholes: Whole[]): Queue[] {
@@ -90,11 +90,11 @@ function farthestFirstByPayer(viewer: Viewer, cells: readonly Cell[]): Map<numbe
   return byPayer;
 }
 
-function changesQueue(payer: number, untold: Cell[], told: Cell[]): Queue {
+function changesQueue(payer: number, unsent: Cell[], changed: Cell[]): Queue {
   const take = (): number | null => {
-    const cell = untold.pop();
+    const cell = unsent.pop();
     if (!cell) return null;
-    told.push(cell);
+    changed.push(cell);
     return deltaBytes(cell);
   };
   return { payer, lane: Lane.changes, take };

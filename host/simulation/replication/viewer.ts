@@ -17,7 +17,7 @@ const SLACK_METRES = 4;
 const KEPT_METRES = 24;
 
 /** A peer that is not "live" is sent nothing. What is said meanwhile is kept for one that is "paused". */
-export type Reach = "live" | "paused" | "hidden";
+export type Delivery = "live" | "paused" | "hidden";
 
 /** What one peer has been sent, and what waits for its next packet. */
 export class Viewer {
@@ -33,7 +33,7 @@ export class Viewer {
   moversInView = 0;
   /** False until it has had a reset, and while it is not live. */
   inSync = false;
-  reach: Reach = "live";
+  delivery: Delivery = "live";
   /** The cells that were in view at the last reset, and have not been sent yet. Null once it has been told that all have. */
   firstView: Set<Cell> | null = null;
 
