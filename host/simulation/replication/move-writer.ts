@@ -56,6 +56,9 @@ export class MoveWriter {
     const { tick } = this.#world;
     let end = 0;
     let owed = 0;
+    // Most blocks have one payer, so its bits are tallied together.
+    let payer = 0;
+    let paidBits = 0;
     for (let place = 0, last = -1; place < count; place++) {
       const index = indices === null ? place : (indices[place] as number);
       const at = index * Row.size;
@@ -84,8 +87,14 @@ export class MoveWriter {
       const width = 2 + (missX & 1) + widthYZ;
       out.bits((lead << width) | (calm(missX) << widthYZ) | (calm(missY) << widthZ) | calm(missZ), lead + width);
       advanceCourse(rows, at, tick, x, y, z);
-      this.#tally.add(rows[at + Row.payer] as number, lead + width);
+      if (rows[at + Row.payer] !== payer) {
+        if (paidBits > 0) this.#tally.add(payer, paidBits);
+        payer = rows[at + Row.payer] as number;
+        paidBits = 0;
+      }
+      paidBits += lead + width;
     }
+    if (paidBits > 0) this.#tally.add(payer, paidBits);
     return { surprised: end / SURPRISE_SIZE, turns: (owed & Owed.turn) !== 0 };
   }
 
