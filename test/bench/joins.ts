@@ -31,20 +31,26 @@ const listener = await listen(session, network, { logsJoins: false, env: {} });
 try {
   while (session.tick < 2 * ROWS) await session.step(1, false);
   const simulation = childRunning("simulation.js");
-  const residentMb = () => (residentKbOf(process.pid) + residentKbOf(simulation)) / 1024;
-  const [before, began] = [residentMb(), performance.now()];
+  // Each rise is from the process's lowest point, so that garbage from the set-up hides none of it.
+  const sizes = [process.pid, simulation].map((pid) => ({ pid, lowestKb: residentKbOf(pid), riseKb: 0 }));
+  const began = performance.now();
   const joiners = fork(new URL("suite/joiners.ts", import.meta.url), [listener.url, `${PEERS}`, `${ROWS * COLUMNS}`]);
-  let [peak, code] = [before, undefined];
+  let code: number | undefined;
   void once(joiners, "exit").then(([status]) => (code = status));
   while (code === undefined) {
     await Promise.all([session.step(1, false), sleep(DT * 1000)]);
-    peak = Math.max(peak, residentMb());
+    for (const size of sizes) {
+      const kb = residentKbOf(size.pid);
+      size.lowestKb = Math.min(size.lowestKb, kb);
+      size.riseKb = Math.max(size.riseKb, kb - size.lowestKb);
+    }
   }
   if (code !== 0) throw new Error("not every peer got its view");
   checkQuiet(logs, session.loaded.diagnostics);
+  const [supervisorMb, simulationMb] = sizes.map(({ riseKb }) => Math.round(riseKb / 1024));
   console.log(
     `${PEERS} joins into ${ROWS * COLUMNS} entities took ${((performance.now() - began) / 1000).toFixed(1)} s,`,
-    `and added at most ${Math.round(peak - before)} MB to the ${Math.round(before)} MB of the supervisor and the simulation`,
+    `and added ${supervisorMb} MB to the supervisor and ${simulationMb} MB to the simulation`,
   );
 } finally {
   await listener.close();
