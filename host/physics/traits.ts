@@ -22,6 +22,11 @@ export function hasColliders({ solid, interact, contact }: Archetype): boolean {
   return solid || interact || contact;
 }
 
+/** It only senses, and only its script moves it. */
+export function isTrigger({ solid, contact, body }: Archetype): boolean {
+  return contact && !solid && body !== "dynamic";
+}
+
 export function isPhysical(archetype: Archetype): boolean {
   return hasColliders(archetype) || archetype.body === "dynamic";
 }

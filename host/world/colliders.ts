@@ -6,7 +6,7 @@ import type { Scene } from "../formats/gltf/scene.ts";
 import { Instance } from "../physics/instance.ts";
 import type { PieceLayout } from "../physics/layout.ts";
 import type { ReserveListener } from "../physics/reserve/reserve.ts";
-import { hasColliders, isSameTraits, type Traits } from "../physics/traits.ts";
+import { hasColliders, isSameTraits, isTrigger, type Traits } from "../physics/traits.ts";
 import { Change, ChangeList, MOVES } from "./changes.ts";
 import { Crowding } from "./crowding.ts";
 import { type EntityTable, Flag } from "./entity-table.ts";
@@ -33,11 +33,11 @@ export type Motion = readonly [velocity: Vec3, angularVelocity: Vec3];
 export class Colliders {
   /** At the most, how long the next `sync` may honestly take. */
   pendingMs = 0;
+  readonly crowding: Crowding;
 
   readonly #world: World;
   readonly #table: EntityTable;
   readonly #limitsOf: (mod: number) => ColliderLimits;
-  readonly #crowding: Crowding;
   readonly #footprints = new Footprints();
   /** By archetype. */
   readonly #sizes: readonly { readonly pieces: number; readonly buildMs: number }[];
@@ -58,7 +58,7 @@ export class Colliders {
     this.#world = world;
     this.#table = world.table;
     this.#limitsOf = limitsOf;
-    this.#crowding = new Crowding(world.table, world.workload);
+    this.crowding = new Crowding(world.table, world.workload);
     const sizes = scenes.map(({ nodes, meshes }) => {
       const used = nodes.flatMap(({ mesh }) => meshes[mesh] ?? []);
       const triangles = used.reduce((sum, { indices }) => sum + indices.length / 3, 0);
@@ -89,10 +89,10 @@ export class Colliders {
 
   /** Before each step: `sync`, and then what has room gets its colliders and what has lost its room loses them. */
   settle(): void {
-    const { freed } = this.#crowding;
+    const { freed } = this.crowding;
     this.sync();
     this.#applyMoves();
-    this.#crowding.review((slot, room) => this.#park(slot, room));
+    this.crowding.review((slot, room) => this.#park(slot, room));
     if (freed.size > 0) {
       const rooms = [...freed];
       freed.clear();
@@ -110,12 +110,8 @@ export class Colliders {
 
   /** Physics has moved it, and the table says where to. */
   followed(slot: number): void {
-    const short = this.#crowding.move(slot, true);
+    const short = this.crowding.move(slot, true);
     if (short) this.#park(slot, short);
-  }
-
-  get fineMeshes(): ReadonlySet<number> {
-    return this.#crowding.fineMeshes;
   }
 
   /** As of the last `sync`. */
@@ -137,7 +133,7 @@ export class Colliders {
 
   remove(slot: number): void {
     this.#takeOut(slot);
-    this.#crowding.release(slot);
+    this.crowding.release(slot);
     this.#stopWaiting(slot);
     this.#motions.delete(slot);
   }
@@ -165,7 +161,7 @@ export class Colliders {
     },
     // While it only slid about in the reserve, its claim stayed behind.
     unshelved: ({ key: slot }) => {
-      const short = this.#crowding.move(slot);
+      const short = this.crowding.move(slot);
       if (short) this.#park(slot, short);
     },
   };
@@ -184,7 +180,7 @@ export class Colliders {
     }
     if (changes & RESHAPES && this.#reshape(slot, instance)) return;
     if (!(changes & MOVES)) return;
-    const short = this.#crowding.move(slot);
+    const short = this.crowding.move(slot);
     if (short) this.#park(slot, short);
     else instance.move(this.#table.transforms, slot * TRANSFORM_SIZE, (changes & Change.rotation) !== 0);
   }
@@ -194,7 +190,7 @@ export class Colliders {
     const archetype = table.archetype(slot);
     const ledger = this.#ledgerOf(slot);
     this.#takeOut(slot);
-    this.#crowding.release(slot);
+    this.crowding.release(slot);
     // Before it is laid out, which for a large scene is most of the work.
     const pieces = hasColliders(archetype) ? this.#sizeOf(slot).pieces : 0;
     if (ledger.colliders + pieces > ledger.limits.colliders) {
@@ -202,7 +198,7 @@ export class Colliders {
       return;
     }
     const layouts = this.#layOut(slot);
-    const short = this.#crowding.claim(slot, ledger, this.#footprints.of(archetype, layouts));
+    const short = this.crowding.claim(slot, ledger, this.#footprints.of(archetype, layouts));
     if (short) {
       this.#park(slot, short);
       return;
@@ -233,7 +229,7 @@ export class Colliders {
     }
     this.#lagging.get(ledger)?.delete(slot);
     ledger.rebuilt(triangles);
-    const short = this.#crowding.claim(slot, ledger, footprint);
+    const short = this.crowding.claim(slot, ledger, footprint);
     if (short) this.#park(slot, short);
     else instance.reshape(this.#table.transforms, slot * TRANSFORM_SIZE, undefined, layouts);
     return true;
@@ -256,6 +252,11 @@ export class Colliders {
 
   #admitWaiters(room: Room): void {
     for (const slot of room.waiting ?? []) {
+      // A frozen trigger has given up its room, and another in its place would cost as much.
+      if (isTrigger(this.#table.archetype(slot)) && this.#world.freezer.countOf(this.#table.payer(slot)) > 0) {
+        this.crowding.freed.add(room);
+        return;
+      }
       this.#build(slot);
       if (this.#waiting.get(slot) === room) return;
     }
@@ -265,7 +266,7 @@ export class Colliders {
     const room = this.#waiting.get(slot);
     if (!room) return;
     this.#waiting.delete(slot);
-    if (room.waiting?.delete(slot) && room.waiting.size === 0) this.#crowding.abandon(this.#ledgerOf(slot), room);
+    if (room.waiting?.delete(slot) && room.waiting.size === 0) this.crowding.abandon(this.#ledgerOf(slot), room);
   }
 
   /** Out of Rapier, keeping its motion. */
@@ -304,6 +305,7 @@ export class Colliders {
 
   #wantsInstance(slot: number): boolean {
     const table = this.#table;
+    if (table.has(slot, Flag.frozen) && isTrigger(table.archetype(slot))) return false;
     return table.has(slot, Flag.physical) && table.isAlive(slot) && !table.has(slot, Flag.worn);
   }
 

@@ -2,6 +2,7 @@ import { TRANSFORM_SIZE } from "../../sdk/abi.ts";
 import { ONE, type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
 import { halfAround } from "../physics/extent.ts";
 import { axesOf } from "../physics/layout.ts";
+import { isTrigger } from "../physics/traits.ts";
 import { BLOCK, blockAt, Census } from "./census.ts";
 import type { EntityTable } from "./entity-table.ts";
 import { CAPACITY, type Footprint, type Patch } from "./footprint.ts";
@@ -119,7 +120,14 @@ export class Crowding {
     const moving = Math.min(1, this.#moves / (census.total || 1));
     this.#moves = 0;
     if (moving > 0)
-      for (const { mod, overlaps } of this.#withLarge) this.#workload.add(mod, overlaps * moving * COST.overlap);
+      for (const { mod, overlaps } of this.#withLarge) this.#workload.addBodies(mod, overlaps * moving * COST.overlap);
+  }
+
+  /** The slots of the large triggers that other colliders lie in. */
+  busyTriggers(): number[] {
+    return [...this.#large]
+      .filter(({ slot, overlaps }) => overlaps > 0 && isTrigger(this.#table.archetype(slot)))
+      .map(({ slot }) => slot);
   }
 
   /** Call when the last waiter has stopped waiting for it. */

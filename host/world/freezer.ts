@@ -5,7 +5,7 @@ import type { World } from "./world.ts";
 
 /**
  * Takes a mod's costliest entities out of the physics step, and puts them back. A frozen body stays where it is, solid,
- * and keeps its velocity. A frozen mesh lets other entities through, and still holds players.
+ * and keeps its velocity. A frozen mesh lets other entities through, and still holds players. A frozen trigger senses nothing.
  */
 export class Freezer {
   readonly #world: World;
@@ -32,23 +32,26 @@ export class Freezer {
     for (const { key: slot, body } of physics.awakeBodies()) {
       for (const [owner, triangles] of body ? nearTriangles(physics, body) : []) {
         const mesh = owner.kind === "entity" ? owner.instance.key : -1;
-        const meshPays = colliders.fineMeshes.has(mesh) && table.payer(mesh) !== table.payer(slot);
+        const meshPays = colliders.crowding.fineMeshes.has(mesh) && table.payer(mesh) !== table.payer(slot);
         if (meshPays) this.#costlyMeshes.add(mesh);
         workload.addBodies(table.payer(meshPays ? mesh : slot), triangles * COST.nearTriangle);
       }
     }
   }
 
-  /** Freezes its costly meshes, or else that share of its awake bodies, the newest first. Returns how many it froze. */
+  /** Freezes its costly meshes, or else that share of its awake bodies and large triggers, the newest first. Returns how many. */
   freeze(mod: number, share: number): number {
-    const { physics, table } = this.#world;
+    const { physics, table, colliders } = this.#world;
     const isCandidate = (slot: number): boolean =>
       table.payer(slot) === mod && table.isAlive(slot) && !table.has(slot, Flag.frozen);
+    const newest = (all: readonly number[]): number[] => {
+      const own = all.filter(isCandidate).sort((a, b) => table.uid(b) - table.uid(a));
+      return own.slice(0, Math.ceil(own.length * share));
+    };
     let slots = [...this.#costlyMeshes].filter(isCandidate);
     if (slots.length === 0) {
       const awake = physics.awakeBodies().map(({ key }) => key);
-      slots = awake.filter(isCandidate).sort((a, b) => table.uid(b) - table.uid(a));
-      slots.length = Math.ceil(slots.length * share);
+      slots = [...new Set([...newest(awake), ...newest(colliders.crowding.busyTriggers())])];
     }
     const frozen = this.#frozen.get(mod) ?? new Set<number>();
     this.#frozen.set(mod, frozen);

@@ -31,7 +31,7 @@ export const COST = {
 /** One mod's part of a step, in milliseconds. */
 export interface Load {
   readonly mod: number;
-  /** For dynamic bodies, which go on whatever its script does. */
+  /** For dynamic bodies and large colliders, which go on whatever its script does. */
   readonly bodiesMs: number;
   readonly otherMs: number;
 }

@@ -224,7 +224,7 @@ export class World {
 
   /** The mod to look at first if this tick's physics hangs or crashes, or `HOST`. */
   suspect(): number {
-    const [mesh] = this.colliders.fineMeshes;
+    const [mesh] = this.colliders.crowding.fineMeshes;
     return mesh === undefined ? (this.workload.heaviest() ?? HOST) : this.table.payer(mesh);
   }
 

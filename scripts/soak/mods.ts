@@ -85,7 +85,8 @@ const INNOCENTS: Readonly<Record<string, string>> = {
 };
 
 /** A millisecond is about this many square roots. */
-const BUSY = "function busy(ms) { for (let at = 0; at < ms * 3e5; at++) globalThis.sum = Math.sqrt(at); }";
+const BUSY =
+  "function busy(ms) { let sum = 0; for (let at = 0; at < ms * 3e5; at++) sum += Math.sqrt(at); globalThis.sum = sum; }";
 
 const once = (code: string): string => `if (!state.done) { state.done = true; ${code} }`;
 const many = (count: number, code: string): string => `for (let at = 0; at < ${count}; at++) ${code}`;

@@ -122,6 +122,33 @@ test("two fountains of bodies are both named, frozen and refused, and thaw with 
   expect(colliders.motionOf(slot)[0][1]).toBeCloseTo(velocity[1] - 9.81 / 60, 2);
 });
 
+test("large triggers over another mod's movers are frozen, their touches end, and the movers go on", async () => {
+  const zones = mod(
+    "t:zones",
+    box("zone", [200, 4, 200], "solid = false\ncontact = true"),
+    script(`export function init() { for (let at = 0; at < 200; at++) Entity.spawn("zone"); }
+      export function on_contact({ edge }) { state.open = (state.open ?? 0) + (edge === "started" ? 1 : -1); }`),
+  );
+  const movers = mod(
+    "t:movers",
+    box("post", [1, 1, 1]),
+    script(`export function init() { for (let at = 0; at < 100; at++) Entity.spawn("post", { position: [at - 50, 0, at % 10 * 2] }); }
+      export function on_tick({ tick }) { state.calls = (state.calls ?? 0) + 1; for (const post of Entity.find("post")) post.yaw = tick; }`),
+  );
+  const config = { limits: { cpu_ms: 4 }, session: { tick_ms: 2 } };
+  const { step, host, logsOf, meanMs, stateOf } = startModelled(await simulationsOf([zones, movers], config));
+  step(20);
+  expect(meanMs(10)).toBeGreaterThan(4);
+  step(380);
+  expect(meanMs(120)).toBeLessThan(2);
+  expect(logsOf("t:zones")).toContainEqual(expect.stringMatching(/^is held back.*triggers.*frozen/));
+  expect([logsOf("t:movers"), stateOf("t:movers").calls]).toEqual([[], 400]);
+  // The rest of the 200 had no room from the start, and get none from those that are frozen.
+  const sensing = 128 - host.world.freezer.countOf(host.named("t:zones").index);
+  expect(sensing).toBeGreaterThan(0);
+  expect(stateOf("t:zones").open, "each touches the posts and the others").toBe(sensing * (100 + sensing - 1));
+});
+
 test.each([
   ["a mesh that is too fine pays for others' bodies, and lets them through", 110, "t:floor"],
   ["bodies pay on any other mesh", 90, "t:crates"],

@@ -113,7 +113,7 @@ export class TickBudget {
       const count = freezer.freeze(mod.index, share);
       if (count > 0) {
         this.#frozenMs.set(mod, (bodiesMs * share) / count);
-        this.#warn(mod, bodies, "its bodies and meshes", "some are frozen and it cannot spawn more bodies");
+        this.#warn(mod, bodies, "its bodies, meshes and triggers", "some are frozen and it cannot spawn more bodies");
       }
     } else if (bodies.isFull && freezer.countOf(mod.index) > 0) {
       const room = (bodies.allowance - bodiesMs) / (this.#frozenMs.get(mod) ?? 1);
