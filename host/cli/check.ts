@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { isError } from "../formats/diagnostic.ts";
-import { runLoader } from "../load/run-loader.ts";
+import { runLoader } from "../load/process/run-loader.ts";
 import { type JsonFlag, type SessionFlags, withJsonFlag, withSessionFlags } from "./flags.ts";
 import { AT_FAULT, counted, countFaults, diagnosticsAsJson, printDiagnostics, printJson } from "./output.ts";
 

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
+import type { DataPlace, ExplainedField, Explanation } from "../features/spawners/load/explain-entries.ts";
+import { KINDS } from "../features/spawners/load/kinds.ts";
 import { plainText } from "../formats/plain-text.ts";
-import { runLoader } from "../load/run-loader.ts";
-import type { DataPlace, ExplainedField, Explanation } from "../population/data/explain-entries.ts";
-import { KINDS } from "../population/data/kinds.ts";
+import { runLoader } from "../load/process/run-loader.ts";
 import { type JsonFlag, type SessionFlags, withJsonFlag, withSessionFlags } from "./flags.ts";
 import { counted, diagnosticsAsJson, failWith, printDiagnostics, printJson } from "./output.ts";
 

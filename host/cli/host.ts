@@ -4,7 +4,7 @@ import { chooseWorkshop } from "../content/find-mods.ts";
 import { ContentError } from "../load/content-error.ts";
 import { defaultSave } from "../saves/default-save.ts";
 import { applyReload, keepContentError } from "../server/apply-reload.ts";
-import { openMetrics } from "../server/metrics.ts";
+import { openMetrics } from "../server/http/metrics.ts";
 import { openSession } from "../server/open-session.ts";
 import { Profiler } from "../server/profiler.ts";
 import type { SessionOptions } from "../server/session.ts";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { plainText } from "../formats/plain-text.ts";
-import type { Inspection } from "../load/inspect-file.ts";
-import { runLoader } from "../load/run-loader.ts";
+import type { Inspection } from "../load/inspect/inspect-file.ts";
+import { runLoader } from "../load/process/run-loader.ts";
 import { type JsonFlag, withJsonFlag } from "./flags.ts";
 import { diagnosticsAsJson, failWith, printDiagnostics, printJson } from "./output.ts";
 

@@ -1,10 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
+import type { Readiness } from "../features/maps/readiness/readiness.ts";
 import { type Diagnostic, diagnoseFile, isError } from "../formats/diagnostic.ts";
 import { plainText } from "../formats/plain-text.ts";
 import { quote } from "../formats/wording.ts";
-import { runLoader } from "../load/run-loader.ts";
-import type { Readiness } from "../maps/ready/readiness.ts";
+import { runLoader } from "../load/process/run-loader.ts";
 import { type JsonFlag, type SessionFlags, withJsonFlag, withModFlags } from "./flags.ts";
 import { AT_FAULT, counted, countFaults, diagnosticsAsJson, failWith, printDiagnostics, printJson } from "./output.ts";
 

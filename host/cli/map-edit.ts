@@ -1,7 +1,7 @@
 import type { Command } from "commander";
+import type { BuilderOptions } from "../builder/server/start-builder.ts";
 import { plainText } from "../formats/plain-text.ts";
 import { ContentError } from "../load/content-error.ts";
-import type { BuilderOptions } from "../server/builder/start-builder.ts";
 import { integerFlag, withWorkshopFlag } from "./flags.ts";
 import { AT_FAULT, failWith } from "./output.ts";
 
@@ -15,7 +15,7 @@ export function addMapEdit(map: Command): void {
 
 async function edit(map: string, flags: Omit<BuilderOptions, "map">): Promise<void> {
   try {
-    const { startBuilder } = await import("../server/builder/start-builder.ts");
+    const { startBuilder } = await import("../builder/server/start-builder.ts");
     const builder = await startBuilder({ ...flags, map });
     const stop = (): void => void builder.close();
     process.on("SIGINT", stop).on("SIGTERM", stop).on("SIGHUP", stop);

@@ -2,12 +2,12 @@ import { basename } from "node:path";
 import type { Command } from "commander";
 import { CONTENT_LIMITS } from "../content/content-limits.ts";
 import { readFile } from "../content/read-file.ts";
+import { writeStoredMap } from "../features/maps/file/stored-map.ts";
 import { decodeText } from "../formats/decode-text.ts";
 import { diagnoseFile, type Fault } from "../formats/diagnostic.ts";
 import { plainText } from "../formats/plain-text.ts";
 import { megabytes, quote } from "../formats/wording.ts";
-import { runLoader } from "../load/run-loader.ts";
-import { writeStoredMap } from "../maps/stored-map.ts";
+import { runLoader } from "../load/process/run-loader.ts";
 import { type JsonFlag, type SessionFlags, withJsonFlag, withModFlags } from "./flags.ts";
 import { counted, diagnosticsAsJson, failWith, printDiagnostics, printJson } from "./output.ts";
 

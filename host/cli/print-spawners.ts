@@ -1,7 +1,7 @@
+import type { SpawnerReport } from "../features/spawners/report.ts";
+import { seconds } from "../features/spawners/system/describe-spawner.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import { quote } from "../formats/wording.ts";
-import { seconds } from "../population/describe-spawner.ts";
-import type { SpawnerReport } from "../population/report.ts";
 
 /** With more than this, each gets one line and no reasons. */
 const MOST_EXPLAINED = 5;

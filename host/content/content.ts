@@ -1,9 +1,9 @@
+import type { Population } from "../features/spawners/population.ts";
 import type { Scene } from "../formats/gltf/scene.ts";
 import type { Bounds, Quat, Vec3 } from "../formats/vectors.ts";
-import type { Population } from "./population.ts";
+import type { TerrainGrid } from "./ground/terrain.ts";
+import type { WorldLayout } from "./ground/world-layout.ts";
 import type { MapProp } from "./props.ts";
-import type { TerrainGrid } from "./terrain.ts";
-import type { WorldLayout } from "./worlds/world-layout.ts";
 
 /** Everything a session needs of its enabled mods: checked, immutable, and plain enough to cross a process. */
 export interface Content {

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import type { WorldSource } from "../features/worlds/load/read-world.ts";
 import { decodeText } from "../formats/decode-text.ts";
 import { diagnoseFile, type Fault } from "../formats/diagnostic.ts";
 import { startsAsJson } from "../formats/gltf/starts-as-json.ts";
@@ -15,7 +16,6 @@ import type { FileContents } from "./mod-folder.ts";
 import { compareText, MANIFEST } from "./names.ts";
 import { sha256 } from "./sha256.ts";
 import type { InstalledMod, Watch } from "./workshop.ts";
-import type { WorldSource } from "./worlds/read-world.ts";
 
 /** What peers need of one mod, as far as it could be read. */
 export interface ModAssets {
@@ -210,7 +210,7 @@ async function readWorlds(
       const message = `this mod has a map ${quote(declared.id)} already, in ${mapPath(declared.id)}`;
       declared.node.child("id").report({ code: "duplicate-id", message, hint: "give the world another id" });
     }
-    const { readWorld } = await import("./worlds/read-world.ts");
+    const { readWorld } = await import("../features/worlds/load/read-world.ts");
     worlds.push(await readWorld(declared, mod, files, reading));
   }
   return worlds;

@@ -1,12 +1,12 @@
 import type { RequestListener } from "node:http";
 import { plainText } from "../formats/plain-text.ts";
-import { Gate } from "../server/gate.ts";
-import { Guard } from "../server/guard.ts";
 import { type Hosting, runSession } from "../server/hosting.ts";
-import type { Metrics } from "../server/metrics.ts";
-import { Offerings } from "../server/offer.ts";
+import type { Metrics } from "../server/http/metrics.ts";
+import { createRoutes, type RouteOptions } from "../server/http/routes.ts";
+import { Gate } from "../server/peers/gate.ts";
+import { Guard } from "../server/peers/guard.ts";
+import { Offerings } from "../server/peers/offer.ts";
 import { Profiler } from "../server/profiler.ts";
-import { createRoutes, type RouteOptions } from "../server/routes.ts";
 import { Session } from "../server/session.ts";
 import type { Log } from "../server/start-host.ts";
 import { type Announcement, Route } from "../wire/handshake.ts";

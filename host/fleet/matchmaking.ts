@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Turns } from "../runtime/turns.ts";
-import { isLoopback, placeOf } from "../server/addresses.ts";
+import { isLoopback, placeOf } from "../server/peers/addresses.ts";
 import type { Lobby, Pass } from "../wire/lobby.ts";
 import { chooseNodes, type Directory, isWorld, listLobby, type RoomRecord } from "./directory.ts";
 import { type Member, Membership, roomAddress } from "./membership.ts";

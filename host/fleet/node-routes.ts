@@ -1,12 +1,8 @@
 import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import { plainText } from "../formats/plain-text.ts";
 import { distFile } from "../runtime/package-paths.ts";
-import { placeOf } from "../server/addresses.ts";
-import { Allowances } from "../server/allowance.ts";
-import { turnAway } from "../server/gate.ts";
-import type { Denial } from "../server/guard.ts";
-import { openPageFiles, type PageFile } from "../server/page-files.ts";
-import { answerProbe, type Probes } from "../server/probes.ts";
+import { openPageFiles, type PageFile } from "../server/http/page-files.ts";
+import { answerProbe, type Probes } from "../server/http/probes.ts";
 import {
   type Answer,
   bearerOf,
@@ -17,7 +13,11 @@ import {
   pagePolicy,
   plain,
   send,
-} from "../server/routes.ts";
+} from "../server/http/routes.ts";
+import { placeOf } from "../server/peers/addresses.ts";
+import { Allowances } from "../server/peers/allowance.ts";
+import { turnAway } from "../server/peers/gate.ts";
+import type { Denial } from "../server/peers/guard.ts";
 import { Route } from "../wire/handshake.ts";
 import { LobbyRoute } from "../wire/lobby.ts";
 import type { RoomServices } from "./hosted-room.ts";

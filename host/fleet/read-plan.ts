@@ -10,7 +10,7 @@ import { plainText } from "../formats/plain-text.ts";
 import { ContentError } from "../load/content-error.ts";
 import { type Loaded, load } from "../load/load.ts";
 import { type Choices, readChoices } from "../load/read-choices.ts";
-import { BanList } from "../server/bans.ts";
+import { BanList } from "../server/peers/bans.ts";
 import type { Description } from "../wire/lobby.ts";
 
 export interface PlanRequest {

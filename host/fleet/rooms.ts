@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { Guard } from "../server/guard.ts";
+import { Guard } from "../server/peers/guard.ts";
 import { checkCaller, HostedRoom, type RoomServices } from "./hosted-room.ts";
 import type { Kind, Plan } from "./read-plan.ts";
 import { Refused, roomIsGone, worldIsBusy } from "./refused.ts";

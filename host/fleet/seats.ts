@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { placeOf } from "../server/addresses.ts";
-import type { Seating } from "../server/gate.ts";
+import { placeOf } from "../server/peers/addresses.ts";
+import type { Seating } from "../server/peers/gate.ts";
 import { claimOf } from "../wire/lobby.ts";
 import { Refused } from "./refused.ts";
 

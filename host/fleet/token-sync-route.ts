@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
-import { type Answer, pagePolicy } from "../server/routes.ts";
+import { type Answer, pagePolicy } from "../server/http/routes.ts";
 import type { TokenSyncPage } from "../wire/lobby.ts";
 import { Refused } from "./refused.ts";
 

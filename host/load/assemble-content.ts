@@ -1,14 +1,14 @@
 import type { Content, Mod } from "../content/content.ts";
 import { readSettingValue } from "../content/manifest/settings-field.ts";
 import { dependenciesOf, loadOrder, type ModsById } from "../content/order/load-order.ts";
-import type { Population } from "../content/population.ts";
 import { buildRegistry } from "../content/read-assets.ts";
 import type { InstalledMod } from "../content/workshop.ts";
+import { gameMapOf, type LoadedMap } from "../features/maps/load/load-maps.ts";
+import type { Population } from "../features/spawners/population.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import { entriesOf } from "../formats/toml/read-table.ts";
 import { quote, quoteAll } from "../formats/wording.ts";
 import { Bindings } from "./bindings.ts";
-import { gameMapOf, type LoadedMap } from "./load-maps.ts";
 import type { ModReader } from "./mod-reader.ts";
 import type { Choices } from "./read-choices.ts";
 

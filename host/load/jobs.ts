@@ -2,26 +2,26 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Watch } from "../content/workshop.ts";
+import { checkMap, checkMapsAlone, type MapCheck } from "../features/maps/load/check-map.ts";
+import type { Placement, PlaceRequest } from "../features/maps/load/place-props.ts";
+import { type MapPreview, type PreviewRequest, previewMap, viewContent } from "../features/maps/load/preview-map.ts";
+import { refuseUnneededMods } from "../features/maps/load/unneeded-mods.ts";
+import { type Explained, type ExplainRequest, explainKey } from "../features/spawners/load/explain-key.ts";
 import type { Diagnostic } from "../formats/diagnostic.ts";
 import { cacheFolder } from "../runtime/cache-folder.ts";
 import { distFile } from "../runtime/package-paths.ts";
 import { findScript } from "../sandbox/bundle/find-script.ts";
 import { ScriptCache } from "../sandbox/bundle/script-cache.ts";
-import { checkMap, checkMapsAlone, type MapCheck } from "./check-map.ts";
-import { type Explained, type ExplainRequest, explainKey } from "./explain-key.ts";
-import { inspectFile } from "./inspect-file.ts";
+import { inspectFile } from "./inspect/inspect-file.ts";
 import type { Loaded, LoadRequest } from "./load.ts";
 import type { LoadMemo } from "./load-memo.ts";
 import { loadPeerContent } from "./load-peer-content.ts";
 import { loadWorkshop, type Survey } from "./load-workshop.ts";
-import type { Refused } from "./loader-protocol.ts";
-import type { Placement, PlaceRequest } from "./place-props.ts";
-import { type MapPreview, type PreviewRequest, previewMap, viewContent } from "./preview-map.ts";
+import type { Refused } from "./process/loader-protocol.ts";
 import type { Reloaded, ReloadRequest } from "./reload-job.ts";
 import { vetMods } from "./sharing/vet-mods.ts";
 import { checkTypes } from "./typings/check-types.ts";
 import { readTypings } from "./typings/read-typings.ts";
-import { refuseUnneededMods } from "./unneeded-mods.ts";
 
 type TypesRequest = LoadRequest & { readonly only: readonly string[] | null };
 
@@ -88,7 +88,7 @@ export const jobs = {
     checkMapsAlone(request, watch, openScriptCache()),
 
   placeProps: async (request: PlaceRequest, watch: Watch, memo: LoadMemo): Promise<Placement | Refused> =>
-    (await import("./place-props.ts")).placeProps(request, watch, openScriptCache(), memo),
+    (await import("../features/maps/load/place-props.ts")).placeProps(request, watch, openScriptCache(), memo),
 
   explain: (request: ExplainRequest, watch: Watch): Promise<Explained | Refused> =>
     explainKey(request, watch, openScriptCache()),
@@ -96,9 +96,9 @@ export const jobs = {
   /** Loads the code that most workshops need, so that V8 keeps it. It must read no mod, since it is not confined. */
   async compile(_: null): Promise<null> {
     await Promise.all([
-      import("../content/worlds/read-world.ts"),
+      import("../features/worlds/load/read-world.ts"),
       import("../formats/gltf/read-scene.ts"),
-      import("../maps/objects/read-kinds.ts"),
+      import("../features/maps/objects/read-kinds.ts"),
       import("../sandbox/bundle/compile-script.ts"),
       import("./typings/compiler.ts"),
     ]);

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { isIgnored } from "../content/names.ts";
 import type { ModAssets, SharedScenes } from "../content/read-assets.ts";
 import type { InstalledMod } from "../content/workshop.ts";
-import type { ObjectKind } from "../maps/objects/built-prop.ts";
-import type { ScriptSetting } from "../maps/objects/object-script.ts";
-import type { BuildMemo } from "../maps/objects/script-runner.ts";
-import type { LoadedMap } from "./load-maps.ts";
+import type { LoadedMap } from "../features/maps/load/load-maps.ts";
+import type { ObjectKind } from "../features/maps/objects/built-prop.ts";
+import type { ScriptSetting } from "../features/maps/objects/object-script.ts";
+import type { BuildMemo } from "../features/maps/objects/script-runner.ts";
 
 /** A file this fresh could be written again and keep its times, which some file systems round to two seconds. */
 const SETTLED_MS = 2000;

@@ -2,7 +2,7 @@ import { chooseWorkshop, diagnoseMissingWorkshop } from "../content/find-mods.ts
 import { buildRegistry, type ModAssets, readAssets, type SharedScenes } from "../content/read-assets.ts";
 import { type Watch, Workshop } from "../content/workshop.ts";
 import type { PeerContent, PeerRequest } from "./load.ts";
-import type { Refused } from "./loader-protocol.ts";
+import type { Refused } from "./process/loader-protocol.ts";
 
 export async function loadPeerContent(request: PeerRequest, watch: Watch): Promise<PeerContent | Refused> {
   const root = chooseWorkshop(request.workshop);

@@ -2,7 +2,7 @@ import type { Config } from "../content/config.ts";
 import type { Archetype, Content, ModListing, SceneAsset } from "../content/content.ts";
 import type { Diagnostic } from "../formats/diagnostic.ts";
 import { ContentError } from "./content-error.ts";
-import { runLoader } from "./run-loader.ts";
+import { runLoader } from "./process/run-loader.ts";
 
 export interface LoadRequest {
   /** Left out: ./workshop, else the bundled one. */

@@ -7,7 +7,7 @@ import { CHANNEL_FD, Channel } from "../runtime/channel.ts";
 import { startLifeline } from "../runtime/lifeline.ts";
 import { jobs } from "./jobs.ts";
 import { LoadMemo } from "./load-memo.ts";
-import { PROGRESS_FD, type ToLoader } from "./loader-protocol.ts";
+import { PROGRESS_FD, type ToLoader } from "./process/loader-protocol.ts";
 
 const [parentPid, memoryMb] = process.argv.slice(2).map(Number);
 startLifeline(parentPid ?? process.ppid, memoryMb ?? Number.POSITIVE_INFINITY);

@@ -2,13 +2,13 @@ import { FREEROAM } from "../content/names.ts";
 import { EXCLUDED, isGamemode, type Selection, selectMods } from "../content/order/select-mods.ts";
 import { type Settlement, settleMods } from "../content/order/settle-mods.ts";
 import type { Workshop } from "../content/workshop.ts";
+import type { LinkedData } from "../features/spawners/load/link-data.ts";
+import { reviewSpawnData, settlePopulation } from "../features/spawners/load/settle-population.ts";
 import type { Fault } from "../formats/diagnostic.ts";
 import { quote, quoteAll } from "../formats/wording.ts";
-import type { LinkedData } from "../population/data/link-data.ts";
 import { readSdkVersion } from "../runtime/package-paths.ts";
 import type { ModReader } from "./mod-reader.ts";
 import type { Choices } from "./read-choices.ts";
-import { reviewSpawnData, settlePopulation } from "./settle-population.ts";
 
 export interface Resolution {
   readonly selection: Selection;

@@ -1,5 +1,5 @@
-import { BakedLevel } from "../content/worlds/baked-level.ts";
-import { WORLD_LIMITS } from "../content/worlds/world-limits.ts";
+import { BakedLevel } from "../content/ground/baked-level.ts";
+import { WORLD_LIMITS } from "../content/ground/world-limits.ts";
 import { WireError } from "../wire/bytes.ts";
 import type { LevelsNotice } from "../wire/packet.ts";
 import { JoinRefused } from "./connection.ts";

@@ -1,7 +1,7 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import { type Vec3, vec } from "../../sdk/vectors.ts";
 import type { Archetype, Form } from "../content/content.ts";
-import type { Ground } from "../content/terrain.ts";
+import type { Ground } from "../content/ground/terrain.ts";
 import type { Scene } from "../formats/gltf/scene.ts";
 import { Instance } from "../physics/instance.ts";
 import { layOut, type PartPoses } from "../physics/layout.ts";

@@ -1,10 +1,10 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import { type Vec3, vec } from "../../sdk/vectors.ts";
-import type { CellArea, Face } from "../content/terrain-faces.ts";
-import { bareFaces } from "../content/worlds/bare-faces.ts";
-import type { LevelGround } from "../content/worlds/level-ground.ts";
-import type { LevelTerrain } from "../content/worlds/level-terrain.ts";
-import { around, touches } from "../content/worlds/world-layout.ts";
+import { bareFaces } from "../content/ground/bare-faces.ts";
+import type { LevelGround } from "../content/ground/level-ground.ts";
+import type { LevelTerrain } from "../content/ground/level-terrain.ts";
+import type { CellArea, Face } from "../content/ground/terrain-faces.ts";
+import { around, touches } from "../content/ground/world-layout.ts";
 import { Layer } from "./groups.ts";
 import type { Instance } from "./instance.ts";
 import type { Physics } from "./physics.ts";

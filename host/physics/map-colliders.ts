@@ -1,10 +1,10 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import { TICK_SECONDS } from "../../sdk/abi.ts";
 import { type Vec3, vec } from "../../sdk/vectors.ts";
-import { SceneGround } from "../content/scene-ground.ts";
-import { type Ground, Terrain } from "../content/terrain.ts";
-import { LevelGround } from "../content/worlds/level-ground.ts";
-import { around } from "../content/worlds/world-layout.ts";
+import { LevelGround } from "../content/ground/level-ground.ts";
+import { SceneGround } from "../content/ground/scene-ground.ts";
+import { type Ground, Terrain } from "../content/ground/terrain.ts";
+import { around } from "../content/ground/world-layout.ts";
 import type { Bounds } from "../formats/vectors.ts";
 import { fromVector, toVector } from "./convert.ts";
 import type { Instance } from "./instance.ts";

@@ -1,6 +1,6 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import { type Vec3, vec } from "../../sdk/vectors.ts";
-import { castTerrainRay, type TerrainHit } from "../content/terrain-ray.ts";
+import { castTerrainRay, type TerrainHit } from "../content/ground/terrain-ray.ts";
 import { fromVector, toRotation, toVector, UPRIGHT } from "./convert.ts";
 import { boundsAround } from "./extent.ts";
 import { Layer, queryGroups } from "./groups.ts";

@@ -1,8 +1,8 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import { type Quat, type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
-import { SceneGround } from "../content/scene-ground.ts";
-import type { Terrain } from "../content/terrain.ts";
-import { castTerrainRay } from "../content/terrain-ray.ts";
+import { SceneGround } from "../content/ground/scene-ground.ts";
+import type { Terrain } from "../content/ground/terrain.ts";
+import { castTerrainRay } from "../content/ground/terrain-ray.ts";
 import { toRotation, toVector } from "./convert.ts";
 import { boundsAround, placedBounds } from "./extent.ts";
 import { Layer, queryGroups } from "./groups.ts";

@@ -1,7 +1,7 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import { type Vec3, vec } from "../../sdk/vectors.ts";
-import type { Terrain } from "../content/terrain.ts";
-import { type CellArea, chunkArea, type Face, groundFaces, meshFaces } from "../content/terrain-faces.ts";
+import type { Terrain } from "../content/ground/terrain.ts";
+import { type CellArea, chunkArea, type Face, groundFaces, meshFaces } from "../content/ground/terrain-faces.ts";
 import type { Bounds } from "../formats/vectors.ts";
 import { Layer } from "./groups.ts";
 import { addMapMesh } from "./map-mesh.ts";

@@ -13,6 +13,7 @@ import { MAX_RAY_LENGTH } from "../../sdk/rules.ts";
 import { vec, ZERO } from "../../sdk/vectors.ts";
 import type { Archetype } from "../content/content.ts";
 import { isDerived } from "../content/props.ts";
+import { LEVEL_QUERIES } from "../features/worlds/system/level-access.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import { BLOCKING, Layer } from "../physics/groups.ts";
 import type { Owner } from "../physics/physics.ts";
@@ -20,7 +21,6 @@ import { castRay, overlapping } from "../physics/queries.ts";
 import { HOST } from "../world/entity-table.ts";
 import { mayAlwaysMove, mayChange, maySpawn } from "./authority.ts";
 import type { HostedMod } from "./hosted-mod.ts";
-import { LEVEL_QUERIES } from "./level-access.ts";
 
 const MAX_QUERY_LENGTH = 16 * 1024;
 

@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import { type Diagnostic, isError } from "../formats/diagnostic.ts";
 import { ContentError } from "../load/content-error.ts";
 import type { Loaded } from "../load/load.ts";
-import { diagnoseRun } from "./diagnose-run.ts";
-import type { Listener } from "./listen.ts";
+import type { Listener } from "./http/listen.ts";
+import { diagnoseRun } from "./runner/diagnose-run.ts";
 import type { ReloadOptions, Session } from "./session.ts";
 
 export interface ReloadOutcome {

@@ -5,7 +5,7 @@ import { ContentError } from "../load/content-error.ts";
 import type { LoadRequest } from "../load/load.ts";
 import { readChoices } from "../load/read-choices.ts";
 import { runClock } from "./clock.ts";
-import { type Listener, type ListenOptions, listen } from "./listen.ts";
+import { type Listener, type ListenOptions, listen } from "./http/listen.ts";
 import type { Session } from "./session.ts";
 
 /** A session that runs in real time, and is open to peers. */

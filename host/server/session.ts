@@ -1,4 +1,5 @@
 import { randomInt } from "node:crypto";
+import { switchMap, worldIn } from "../checkpoints/switch-map.ts";
 import { plainText } from "../formats/plain-text.ts";
 import { type Loaded, type LoadRequest, load } from "../load/load.ts";
 import { type Runtime, resolveRuntime } from "../runtime/resolve-runtime.ts";
@@ -7,13 +8,12 @@ import type { LogEntry } from "../sandbox/context.ts";
 import type { SaveRecord } from "../saves/records.ts";
 import { SaveError } from "../saves/save-error.ts";
 import { Store } from "../saves/store.ts";
-import { switchMap, worldIn } from "../simulation/checkpoints/switch-map.ts";
 import type { Input, Requests, StartFailure } from "../simulation/link.ts";
-import { LevelSupply } from "./level-supply.ts";
-import { LinkBudgets } from "./link-budgets.ts";
+import { LinkBudgets } from "./peers/link-budgets.ts";
 import { planReload, withScripts } from "./plan-reload.ts";
 import { FileRecorder } from "./recording/file-recorder.ts";
-import { WorldRunner } from "./world-runner.ts";
+import { LevelSupply } from "./runner/level-supply.ts";
+import { WorldRunner } from "./runner/world-runner.ts";
 
 export interface SessionOptions extends LoadRequest {
   /** The file that keeps the world. Left out, a temporary one does. */

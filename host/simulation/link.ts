@@ -9,7 +9,7 @@
 import type { Vec3 } from "../../sdk/vectors.ts";
 import type { ModLimits } from "../content/config.ts";
 import type { Content, Script } from "../content/content.ts";
-import type { SpawnerReport } from "../population/report.ts";
+import type { SpawnerReport } from "../features/spawners/report.ts";
 import type { LogEntry, Rules } from "../sandbox/context.ts";
 import type { GivenId } from "../sandbox/mod-host.ts";
 import type { RecordChange, SaveRecord } from "../saves/records.ts";

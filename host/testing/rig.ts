@@ -5,7 +5,7 @@ import type { NodePeer } from "../peer/node/node-peer.ts";
 import type { LogEntry } from "../sandbox/context.ts";
 import type { GivenId } from "../sandbox/mod-host.ts";
 import { applyReload } from "../server/apply-reload.ts";
-import { type Listener, listen } from "../server/listen.ts";
+import { type Listener, listen } from "../server/http/listen.ts";
 import { Session } from "../server/session.ts";
 import type { Log } from "../server/start-host.ts";
 import { errorsAsLogs } from "../server/summaries.ts";

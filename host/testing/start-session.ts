@@ -1,6 +1,6 @@
 import { checkName } from "../../sdk/checks.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";
-import type { SpawnerReport } from "../population/report.ts";
+import type { SpawnerReport } from "../features/spawners/report.ts";
 import { checkHostOptions, SESSION_OPTIONS } from "../server/check-options.ts";
 import type { Host, HostOptions, Log } from "../server/start-host.ts";
 import { modStatuses } from "../server/summaries.ts";

@@ -1,7 +1,7 @@
 import { deflateSync, inflateSync } from "fflate";
 import type { MapGround } from "../content/content.ts";
-import type { TerrainGrid } from "../content/terrain.ts";
-import type { WorldOutline } from "../content/worlds/world-layout.ts";
+import type { TerrainGrid } from "../content/ground/terrain.ts";
+import type { WorldOutline } from "../content/ground/world-layout.ts";
 
 /** A terrain's cells are a file of their own, served by hash: `cells`, `levels` and `water` in a row, deflated. */
 export interface TerrainListing extends Omit<TerrainGrid, "cells" | "levels" | "water"> {

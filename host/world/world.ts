@@ -4,7 +4,9 @@ import { defaultFields, type Fields, LOOK_FIELDS, type PartFields } from "../../
 import { type Quat, readVec3, type Vec3 } from "../../sdk/vectors.ts";
 import { DEFAULT_LIMITS } from "../content/config.ts";
 import type { Archetype, Content, GameMap } from "../content/content.ts";
-import { groundOf } from "../content/ground.ts";
+import { groundOf } from "../content/ground/ground.ts";
+import { Journeys } from "../features/movement/journeys.ts";
+import { Walks } from "../features/movement/walks.ts";
 import type { Bounds } from "../formats/vectors.ts";
 import { fromRotation, fromVector } from "../physics/convert.ts";
 import type { Instance } from "../physics/instance.ts";
@@ -18,12 +20,10 @@ import { Contacts } from "./contacts.ts";
 import { EntityTable, Flag, HOST } from "./entity-table.ts";
 import { AVATAR, boundsOf } from "./forms.ts";
 import { Freezer } from "./freezer.ts";
-import { Journeys } from "./journeys.ts";
 import type { ColliderLimits } from "./ledger.ts";
 import type { Feature, WorldListener } from "./listener.ts";
 import { Players } from "./players.ts";
 import { Schedule } from "./schedule.ts";
-import { Walks } from "./walks.ts";
 import { COST, Workload } from "./workload.ts";
 
 /** A body that has fallen this far below the map will never come back. */

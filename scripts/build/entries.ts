@@ -27,7 +27,7 @@ export const guestEntries: Entries = { guest: "sdk/runtime/main.ts" };
 export const webEntries: Entries = { player: "host/web/player/main.ts" };
 
 /** Likewise, but into dist/builder/: a session's host serves all of dist/web/, and has no use for the map builder. */
-export const BUILDER_ENTRY = "host/web/builder/main.ts";
+export const BUILDER_ENTRY = "host/builder/page/main.ts";
 
 /** Into dist/lobby/, for a fleet's nodes. */
 export const LOBBY_ENTRY = "host/web/lobby/main.ts";

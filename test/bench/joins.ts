@@ -3,7 +3,7 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { listen } from "../../host/server/listen.ts";
+import { listen } from "../../host/server/http/listen.ts";
 import { Session } from "../../host/server/session.ts";
 import { build } from "../../scripts/build.ts";
 import { mod } from "../support/write-mods.ts";

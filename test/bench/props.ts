@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { load } from "../../host/load/load.ts";
-import { evaluateViews } from "../../host/server/views.ts";
+import { evaluateViews } from "../../host/server/http/views.ts";
 import { startSession } from "../../host/testing/index.ts";
 import { build } from "../../scripts/build.ts";
 

@@ -1,9 +1,9 @@
 // The ready-to-play check on large maps of hills and lakes: npm run bench -- ready
-import { Terrain } from "../../host/content/terrain.ts";
-import { buildShape } from "../../host/maps/objects/plain-props.ts";
-import { placeSpawns } from "../../host/maps/place-on-ground.ts";
-import { readMap } from "../../host/maps/read-map.ts";
-import { checkReadiness } from "../../host/maps/ready/check-readiness.ts";
+import { Terrain } from "../../host/content/ground/terrain.ts";
+import { placeSpawns } from "../../host/features/maps/file/place-on-ground.ts";
+import { readMap } from "../../host/features/maps/file/read-map.ts";
+import { buildShape } from "../../host/features/maps/objects/plain-props.ts";
+import { checkReadiness } from "../../host/features/maps/readiness/check-readiness.ts";
 
 const BLOCKS = [{ id: "modyard:greybox", blocks: [{ id: "grass", color: 0x6aa84fff }] }];
 

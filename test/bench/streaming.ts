@@ -5,7 +5,7 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { listen } from "../../host/server/listen.ts";
+import { listen } from "../../host/server/http/listen.ts";
 import { Session } from "../../host/server/session.ts";
 import { build } from "../../scripts/build.ts";
 import { tileset } from "../../scripts/models/dungeon/tileset.ts";

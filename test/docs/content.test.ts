@@ -9,7 +9,7 @@ import { SCENE_LIMITS } from "../../host/formats/gltf/limits.ts";
 import { SourceText } from "../../host/formats/source-text.ts";
 import { DEEPEST_TOML_NESTING } from "../../host/formats/toml/parse-toml.ts";
 import { MOST_FAULTS_PER_FILE } from "../../host/formats/toml/toml-node.ts";
-import { LOADER_DEFAULTS } from "../../host/load/run-loader.ts";
+import { LOADER_DEFAULTS } from "../../host/load/process/run-loader.ts";
 import { SHARING_LIMITS } from "../../host/load/sharing/sharing-limits.ts";
 import { packageRoot } from "../../host/runtime/package-paths.ts";
 import { loadMods } from "../support/loading.ts";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { runLoader } from "../../host/load/run-loader.ts";
+import { runLoader } from "../../host/load/process/run-loader.ts";
 import { town } from "../maps/objects/support.ts";
 import { workshopWith } from "../support/workshop.ts";
 

@@ -4,8 +4,8 @@ import { pathToFileURL } from "node:url";
 import { expect, test, vi } from "vitest";
 import { joinSession } from "../../host/peer/node/index.ts";
 import { distFile, packageRoot } from "../../host/runtime/package-paths.ts";
-import { Guard } from "../../host/server/guard.ts";
-import { answerProbe } from "../../host/server/probes.ts";
+import { answerProbe } from "../../host/server/http/probes.ts";
+import { Guard } from "../../host/server/peers/guard.ts";
 import { hostCommand } from "../support/processes.ts";
 import { folderWith, mod, workshopWith } from "../support/workshop.ts";
 

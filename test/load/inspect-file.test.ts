@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { UNWATCHED } from "../../host/content/workshop.ts";
-import { inspectFile } from "../../host/load/inspect-file.ts";
+import { inspectFile } from "../../host/load/inspect/inspect-file.ts";
 import { triangle } from "../formats/gltf/support.ts";
 import { corpusOf } from "../support/corpus.ts";
 import { folderWith } from "../support/workshop.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { inspectFile } from "../../host/load/inspect-file.ts";
+import { inspectFile } from "../../host/load/inspect/inspect-file.ts";
 import { modyardIn } from "../support/command.ts";
 import { corpusOf } from "../support/corpus.ts";
 import { entityLayer, ldtkEntity, ldtkLevel, ldtkProject } from "../support/ldtk.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { zstdCompressSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { inspectFile } from "../../host/load/inspect-file.ts";
+import { inspectFile } from "../../host/load/inspect/inspect-file.ts";
 import { tmx, tsx } from "../formats/tiled/support.ts";
 import { modyardIn } from "../support/command.ts";
 import { folderWith } from "../support/workshop.ts";

@@ -8,7 +8,7 @@ import { isError } from "../../host/formats/diagnostic.ts";
 import { ContentError } from "../../host/load/content-error.ts";
 import { load, loadForPeer } from "../../host/load/load.ts";
 import { loadWorkshop } from "../../host/load/load-workshop.ts";
-import { LOADER_DEFAULTS, runLoader } from "../../host/load/run-loader.ts";
+import { LOADER_DEFAULTS, runLoader } from "../../host/load/process/run-loader.ts";
 import { bundledWorkshop } from "../../host/runtime/package-paths.ts";
 import { glbOf } from "../support/glb.ts";
 import { reachedFrom, readImports } from "../support/imports.ts";
@@ -121,7 +121,7 @@ describe("a loader that fails", () => {
 
   test.skipIf(process.platform !== "linux")("ends when its parent is killed, even while it is stuck", async () => {
     const workshop = workshopWith(mod("a:bad", "# FAULT-HANG FAULT-NAME"));
-    const program = `import { runLoader } from "${new URL("../../host/load/run-loader.ts", import.meta.url)}";
+    const program = `import { runLoader } from "${new URL("../../host/load/process/run-loader.ts", import.meta.url)}";
       await runLoader("load", ${JSON.stringify({ workshop })}, ${JSON.stringify(faulty)});`;
     const parent = spawn(process.execPath, ["--input-type=module", "--eval", program]);
     onTestFinished(() => void parent.kill("SIGKILL"));

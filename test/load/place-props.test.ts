@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { UNWATCHED } from "../../host/content/workshop.ts";
-import { placeProps } from "../../host/load/place-props.ts";
+import { placeProps } from "../../host/features/maps/load/place-props.ts";
 import { mapText } from "../maps/objects/support.ts";
 import { park } from "../maps/ready/support.ts";
 import { workshopWith } from "../support/workshop.ts";

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { runLoader } from "../../host/load/run-loader.ts";
+import { runLoader } from "../../host/load/process/run-loader.ts";
 import { packMod } from "../../host/load/sharing/pack-mod.ts";
 import { GREEN } from "../maps/support.ts";
 import { archetype, loadFolder } from "../support/loading.ts";

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { UNWATCHED } from "../../host/content/workshop.ts";
 import { LoadMemo } from "../../host/load/load-memo.ts";
 import { loadWorkshop } from "../../host/load/load-workshop.ts";
-import { WarmLoader } from "../../host/load/warm-loader.ts";
+import { WarmLoader } from "../../host/load/process/warm-loader.ts";
 import { packageRoot } from "../../host/runtime/package-paths.ts";
 import { ModIsolate } from "../../host/sandbox/mod-isolate.ts";
 import { IMPORTS, mapText, town } from "../maps/objects/support.ts";

@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { BakedLevel } from "../../host/content/ground/baked-level.ts";
+import { WORLD_LIMITS } from "../../host/content/ground/world-limits.ts";
 import { UNWATCHED } from "../../host/content/workshop.ts";
-import { BakedLevel } from "../../host/content/worlds/baked-level.ts";
-import { WORLD_LIMITS } from "../../host/content/worlds/world-limits.ts";
-import { checkMap } from "../../host/load/check-map.ts";
+import { checkMap } from "../../host/features/maps/load/check-map.ts";
 import { vetMods } from "../../host/load/sharing/vet-mods.ts";
 import { filesOf } from "../../host/peer/download.ts";
-import { Offerings } from "../../host/server/offer.ts";
+import { Offerings } from "../../host/server/peers/offer.ts";
 import { archetype, loadMods } from "../support/loading.ts";
 import { mod, workshopWith } from "../support/workshop.ts";
 import { infiniteMap, room, TILED_WORLD, thing, tiledWorld, worldFile, worldToml } from "../support/world.ts";

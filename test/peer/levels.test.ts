@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
-import { BakedLevel, bakeForPeers, packCells } from "../../host/content/worlds/baked-level.ts";
-import { LevelGround } from "../../host/content/worlds/level-ground.ts";
+import { BakedLevel, bakeForPeers, packCells } from "../../host/content/ground/baked-level.ts";
+import { LevelGround } from "../../host/content/ground/level-ground.ts";
 import { PeerLevels } from "../../host/peer/peer-levels.ts";
 import { loadPhysics, Prediction } from "../../host/peer/prediction.ts";
 

@@ -1,7 +1,7 @@
 import { beforeAll, expect, onTestFinished, test } from "vitest";
-import { FLAT_GROUND } from "../../host/content/ground.ts";
-import { SceneGround } from "../../host/content/scene-ground.ts";
-import { Terrain } from "../../host/content/terrain.ts";
+import { FLAT_GROUND } from "../../host/content/ground/ground.ts";
+import { SceneGround } from "../../host/content/ground/scene-ground.ts";
+import { Terrain } from "../../host/content/ground/terrain.ts";
 import { readScene } from "../../host/formats/gltf/read-scene.ts";
 import { Character } from "../../host/physics/character.ts";
 import { BLOCKING, queryGroups } from "../../host/physics/groups.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { DESPAWN_MARGIN, ROUND_TICKS } from "../../host/population/creatures.ts";
-import { POPULATION_LIMITS, WORK } from "../../host/population/limits.ts";
-import { STRIDES_PER_TICK } from "../../host/world/walks.ts";
+import { STRIDES_PER_TICK } from "../../host/features/movement/walks.ts";
+import { DESPAWN_MARGIN, ROUND_TICKS } from "../../host/features/spawners/system/creatures.ts";
+import { POPULATION_LIMITS, WORK } from "../../host/features/spawners/system/limits.ts";
 import { vec } from "../../sdk/vectors.ts";
 import { readPage } from "../support/pages.ts";
 import { mod } from "../support/workshop.ts";

@@ -6,7 +6,7 @@ import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { load } from "../../host/load/load.ts";
 import { installMods } from "../../host/load/sharing/install-mods.ts";
 import { packageRoot } from "../../host/runtime/package-paths.ts";
-import { BanList } from "../../host/server/bans.ts";
+import { BanList } from "../../host/server/peers/bans.ts";
 import { replaySession, startSession } from "../../host/testing/index.ts";
 import { takeLogs } from "../support/session.ts";
 import { folderWith, mod, workshopWith } from "../support/workshop.ts";

@@ -1,7 +1,7 @@
 import { existsSync, renameSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test, vi } from "vitest";
-import { writeStoredMap } from "../../host/maps/stored-map.ts";
+import { writeStoredMap } from "../../host/features/maps/file/stored-map.ts";
 import { cachedInstall } from "../../host/runtime/cached-install.ts";
 import { folderWith, writeFiles } from "../support/workshop.ts";
 

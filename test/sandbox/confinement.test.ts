@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { distFile } from "../../host/runtime/package-paths.ts";
 import { resolveRuntime } from "../../host/runtime/resolve-runtime.ts";
-import { simulationLaunch } from "../../host/server/simulation-launch.ts";
+import { simulationLaunch } from "../../host/server/runner/simulation-launch.ts";
 import { sessionOf, takeLogs } from "../support/session.ts";
 import { folderWith, mod } from "../support/workshop.ts";
 

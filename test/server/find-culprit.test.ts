@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { findCulprit } from "../../host/server/find-culprit.ts";
-import { SimulationEnded } from "../../host/server/simulation-process.ts";
+import { findCulprit } from "../../host/server/runner/find-culprit.ts";
+import { SimulationEnded } from "../../host/server/runner/simulation-process.ts";
 import { replaySession, startSession } from "../../host/testing/index.ts";
 import { disabledIn, logsOf } from "../sandbox/support.ts";
 import { gridGlb } from "../support/glb.ts";

@@ -4,7 +4,7 @@ import { expect, onTestFinished } from "vitest";
 import { WebSocket } from "ws";
 import { load } from "../../host/load/load.ts";
 import { bundledWorkshop } from "../../host/runtime/package-paths.ts";
-import { listen } from "../../host/server/listen.ts";
+import { listen } from "../../host/server/http/listen.ts";
 import { PROTOCOL_VERSION } from "../../host/wire/handshake.ts";
 
 export const SOON = { timeout: 20_000, interval: 5 };

@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Blame } from "../../host/server/blame.ts";
-import { Journal } from "../../host/server/journal.ts";
-import { CHECK_MS, Watchdog } from "../../host/server/watchdog.ts";
+import { Blame } from "../../host/server/runner/blame.ts";
+import { Journal } from "../../host/server/runner/journal.ts";
+import { CHECK_MS, Watchdog } from "../../host/server/runner/watchdog.ts";
 import { folderWith } from "../support/workshop.ts";
 
 const calm = { residentMb: 100, cpuMs: 1000, grownMb: [] };

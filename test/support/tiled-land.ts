@@ -1,5 +1,5 @@
-import { BakedLevel } from "../../host/content/worlds/baked-level.ts";
-import { Canvas } from "../../host/maps/ready/canvas.ts";
+import { BakedLevel } from "../../host/content/ground/baked-level.ts";
+import { Canvas } from "../../host/features/maps/readiness/canvas.ts";
 import { attributes } from "../formats/tiled/support.ts";
 import { archetype, GAMEMODE, loadMods } from "./loading.ts";
 import { mod } from "./workshop.ts";

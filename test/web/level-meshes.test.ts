@@ -1,7 +1,7 @@
 import { MeshBasicMaterial, Raycaster, Vector3 } from "three";
 import { describe, expect, test } from "vitest";
-import { chunksOf } from "../../host/web/view/level-chunks.ts";
-import { LevelPicture } from "../../host/web/view/level-picture.ts";
+import { chunksOf } from "../../host/features/worlds/page/level-chunks.ts";
+import { LevelPicture } from "../../host/features/worlds/page/level-picture.ts";
 import { ldtkLevel, tileLayer } from "../support/ldtk.ts";
 import { layer, loadLand, mapOf, RED, sheet, squares, tiledLand } from "../support/tiled-land.ts";
 import { mod } from "../support/workshop.ts";

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Mirror } from "../../host/peer/mirror.ts";
-import { cleanName, readHello } from "../../host/server/hello.ts";
+import { cleanName, readHello } from "../../host/server/peers/hello.ts";
 import { BitReader, BitWriter, zigzag } from "../../host/wire/bits.ts";
 import { ByteWriter, WireError } from "../../host/wire/bytes.ts";
 import { Mask, Op, Section, writeNotice, writeOwnState } from "../../host/wire/packet.ts";

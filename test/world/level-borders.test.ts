@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
-import { LevelGround } from "../../host/content/worlds/level-ground.ts";
-import { LevelTerrain } from "../../host/content/worlds/level-terrain.ts";
+import { LevelGround } from "../../host/content/ground/level-ground.ts";
+import { LevelTerrain } from "../../host/content/ground/level-terrain.ts";
 import { Character } from "../../host/physics/character.ts";
 import { Instance } from "../../host/physics/instance.ts";
 import { Physics } from "../../host/physics/physics.ts";

@@ -1,7 +1,7 @@
+import type { DeclaredWorld } from "../../features/worlds/declare.ts";
 import type { Located } from "../../formats/toml/fields.ts";
 import type { TomlNode } from "../../formats/toml/toml-node.ts";
 import type { Archetype, Form, Mod } from "../content.ts";
-import type { DeclaredWorld } from "./world-field.ts";
 
 /** What could be read of a mod.toml. Whatever had a fault is left out, and the fault is in `node.document`. */
 export interface Manifest {

@@ -1,3 +1,4 @@
+import { world } from "../../features/worlds/declare.ts";
 import type { SourceText } from "../../formats/source-text.ts";
 import { type Field, located, oneOf, text } from "../../formats/toml/fields.ts";
 import { parseToml, tomlFromObject } from "../../formats/toml/parse-toml.ts";
@@ -15,7 +16,6 @@ import { imagePath, repairWindowsPaths, scenePath, soundPath } from "./file-fiel
 import type { Manifest, Relation } from "./manifest.ts";
 import { settings } from "./settings-field.ts";
 import { range, version } from "./versions.ts";
-import { world } from "./world-field.ts";
 
 /** Reads as much of a mod.toml as it can, so that the faults of the files it names are found in the same run. */
 export function readManifest(source: SourceText): Manifest {

@@ -7,7 +7,7 @@ import { type Diagnostic, diagnoseFile, type Fault, isError } from "../../format
 import { didYouMean } from "../../formats/nearest.ts";
 import { bundledWorkshop } from "../../runtime/package-paths.ts";
 import { ContentError } from "../content-error.ts";
-import { runLoader } from "../run-loader.ts";
+import { runLoader } from "../process/run-loader.ts";
 import { openArchive } from "./open-archive.ts";
 import { refusal, relocate, writeRefusal } from "./refusal.ts";
 import { WorkshopChange } from "./workshop-change.ts";

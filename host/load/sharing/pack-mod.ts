@@ -6,7 +6,7 @@ import { shownPath } from "../../content/shown-path.ts";
 import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
 import { tryRemovePath } from "../../runtime/remove-path.ts";
 import { ContentError } from "../content-error.ts";
-import { runLoader } from "../run-loader.ts";
+import { runLoader } from "../process/run-loader.ts";
 import { locateMod } from "./locate-mod.ts";
 import { readSharedFiles } from "./read-shared-files.ts";
 import { writeMod } from "./receipt.ts";

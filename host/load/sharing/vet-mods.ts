@@ -3,12 +3,12 @@ import { accepts } from "../../content/order/load-order.ts";
 import { isGamemode } from "../../content/order/select-mods.ts";
 import { settleMods } from "../../content/order/settle-mods.ts";
 import { type Watch, Workshop } from "../../content/workshop.ts";
+import { reviewSpawnData } from "../../features/spawners/load/settle-population.ts";
 import { type Diagnostic, diagnoseFile, isError } from "../../formats/diagnostic.ts";
 import { readSdkVersion } from "../../runtime/package-paths.ts";
 import { ModReader } from "../mod-reader.ts";
 import { readChoices } from "../read-choices.ts";
 import { gamemodeFault } from "../resolve-mods.ts";
-import { reviewSpawnData } from "../settle-population.ts";
 
 export interface VetRequest {
   readonly workshop: string;

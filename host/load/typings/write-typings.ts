@@ -7,7 +7,7 @@ import type { Diagnostic } from "../../formats/diagnostic.ts";
 import { distFile } from "../../runtime/package-paths.ts";
 import { removePath, tryRemovePath } from "../../runtime/remove-path.ts";
 import { ContentError } from "../content-error.ts";
-import { runLoader } from "../run-loader.ts";
+import { runLoader } from "../process/run-loader.ts";
 import type { ModPlace } from "../sharing/locate-mod.ts";
 import { writeRefusal } from "../sharing/refusal.ts";
 import { COMPILER_OPTIONS, packageFolder, SDK_TYPES } from "./project.ts";

@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import { quote } from "../../formats/wording.ts";
-import { isLoopback } from "../../server/addresses.ts";
+import { isLoopback } from "../../server/peers/addresses.ts";
 import { MIN_TOKEN_LENGTH } from "../../wire/handshake.ts";
 import { lobbyOf } from "../lobby.ts";
 

@@ -4,7 +4,7 @@ import { checkBoolean, checkKeys, checkVector, describe, quoteAll } from "../../
 import { type Vec3, vec, ZERO } from "../../../sdk/vectors.ts";
 import { familyName, isDerived } from "../../content/props.ts";
 import { CHARACTER } from "../../physics/character-size.ts";
-import { findDifferences } from "../../server/content-check.ts";
+import { findDifferences } from "../../server/peers/content-check.ts";
 import type { Offer } from "../../wire/handshake.ts";
 import { AVATAR_ARCHETYPE, type Notice } from "../../wire/packet.ts";
 import type { Aim, PeerMessage } from "../../wire/peer-messages.ts";

@@ -6,7 +6,7 @@ import type { Diagnostic } from "../../formats/diagnostic.ts";
 import { plainText } from "../../formats/plain-text.ts";
 import { ContentError } from "../../load/content-error.ts";
 import type { Loaded, LoadRequest } from "../../load/load.ts";
-import { type Version, WarmLoader } from "../../load/warm-loader.ts";
+import { type Version, WarmLoader } from "../../load/process/warm-loader.ts";
 import { Turns } from "../../runtime/turns.ts";
 import { applyReload, errorsOf, keepContentError, type ReloadOutcome } from "../apply-reload.ts";
 import { type Hosting, serve } from "../hosting.ts";

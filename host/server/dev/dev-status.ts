@@ -1,7 +1,7 @@
 import type { Mod } from "../../content/content.ts";
 import type { Diagnostic } from "../../formats/diagnostic.ts";
 import type { LogEntry } from "../../sandbox/context.ts";
-import { diagnoseRun } from "../diagnose-run.ts";
+import { diagnoseRun } from "../runner/diagnose-run.ts";
 import type { PageState } from "./dev-pages.ts";
 
 const FAULTS_PER_MOD = 3;

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../../formats/diagnostic.ts";
 import type { LoadRequest } from "../../load/load.ts";
-import { WarmLoader } from "../../load/warm-loader.ts";
+import { WarmLoader } from "../../load/process/warm-loader.ts";
 import { Turns } from "../../runtime/turns.ts";
 import { modAt } from "./mod-at.ts";
 import { DELAY_MS, TypingsRefresher } from "./typings-refresher.ts";

@@ -4,7 +4,7 @@ import type { Mod } from "../../content/content.ts";
 import { removePath } from "../../runtime/remove-path.ts";
 import type { SimulationEvent, Start } from "../../simulation/link.ts";
 import { ByteWriter } from "../../wire/bytes.ts";
-import type { Incident } from "../watchdog.ts";
+import type { Incident } from "../runner/watchdog.ts";
 import { blockOf, type Entry, FILE_HEADER, RecordingError, writeEntry } from "./recording-file.ts";
 
 type Traced = Exclude<Entry, { kind: "crash" }>;

@@ -7,8 +7,8 @@ import type { LogEntry } from "../../sandbox/context.ts";
 import { type EntitySummary, type Requests, readStep, writeStep } from "../../simulation/link.ts";
 import type { Difference } from "../../simulation/trace/difference.ts";
 import { ByteReader, ByteWriter } from "../../wire/bytes.ts";
-import { LevelSupply } from "../level-supply.ts";
-import { SimulationEnded, SimulationProcess } from "../simulation-process.ts";
+import { LevelSupply } from "../runner/level-supply.ts";
+import { SimulationEnded, SimulationProcess } from "../runner/simulation-process.ts";
 import { fingerprintOf } from "./file-recorder.ts";
 import { type Crash, type Entry, type RecordedStart, RecordingError, readEntries } from "./recording-file.ts";
 

@@ -1,7 +1,7 @@
 import { ONE } from "../../../sdk/vectors.ts";
 import type { Archetype, ModListing, Rgba } from "../../content/content.ts";
+import type { Ground } from "../../content/ground/terrain.ts";
 import { isDerived } from "../../content/props.ts";
-import type { Ground } from "../../content/terrain.ts";
 import type { Scene } from "../../formats/gltf/scene.ts";
 import { catalogFile, downloadFiles, filesOf, type HostAccess, type Progress } from "../../peer/download.ts";
 import type { Catalog, Offer } from "../../wire/handshake.ts";

@@ -1,8 +1,8 @@
 import type { Rgba } from "../../content/content.ts";
-import { FLAT_GROUND } from "../../content/ground.ts";
-import { SceneGround } from "../../content/scene-ground.ts";
-import { type Ground, Terrain } from "../../content/terrain.ts";
-import { LevelGround } from "../../content/worlds/level-ground.ts";
+import { FLAT_GROUND } from "../../content/ground/ground.ts";
+import { LevelGround } from "../../content/ground/level-ground.ts";
+import { SceneGround } from "../../content/ground/scene-ground.ts";
+import { type Ground, Terrain } from "../../content/ground/terrain.ts";
 import type { WantedFile } from "../../peer/download.ts";
 import { type GroundListing, unpackTerrain } from "../../wire/map-listing.ts";
 import type { BrowserStore } from "./browser-store.ts";

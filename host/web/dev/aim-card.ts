@@ -1,5 +1,5 @@
+import { element } from "../../page/dom.ts";
 import type { Sight } from "../../wire/dev.ts";
-import { element } from "../ui/dom.ts";
 
 /** Names what is under the aim. */
 export class AimCard {

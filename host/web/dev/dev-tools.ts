@@ -1,3 +1,4 @@
+import { byId, element } from "../../page/dom.ts";
 import {
   DEV_ROUTE,
   type DevRequest,
@@ -8,7 +9,6 @@ import {
 } from "../../wire/dev.ts";
 import type { Game } from "../player/game.ts";
 import { showWarning } from "../ui/alerts.ts";
-import { byId, element } from "../ui/dom.ts";
 import { AimCard } from "./aim-card.ts";
 import { Outlines } from "./outlines.ts";
 import { ProfilePanel } from "./profile-panel.ts";

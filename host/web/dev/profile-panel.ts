@@ -1,5 +1,5 @@
+import { element, setText } from "../../page/dom.ts";
 import { METRIC_TITLES, METRICS, type Profile, showFigure } from "../../wire/dev.ts";
-import { element, setText } from "../ui/dom.ts";
 
 const PLOT = { width: 160, height: 44 } as const;
 

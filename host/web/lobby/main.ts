@@ -1,8 +1,8 @@
+import { byId, setText } from "../../page/dom.ts";
 import { PasswordNeeded } from "../../peer/download.ts";
 import { JoinRefused } from "../../peer/join-refused.ts";
 import { createRoom, enterRoom, fetchLobby } from "../../peer/lobby.ts";
 import type { ListedKind, ListedRoom, Lobby, Pass } from "../../wire/lobby.ts";
-import { byId, setText } from "../ui/dom.ts";
 import { leavePassword } from "../ui/password-handover.ts";
 import { Nodes } from "./nodes.ts";
 import { findOwnPlace, keepTicket } from "./own-places.ts";

@@ -1,5 +1,5 @@
+import { element } from "../../page/dom.ts";
 import type { Description, ListedKind, ListedRoom } from "../../wire/lobby.ts";
-import { element } from "../ui/dom.ts";
 
 const MODS_SHOWN = 8;
 

@@ -1,8 +1,9 @@
 // One node's part of the sync that begin-token-sync.ts begins. It leaves before the page has finished loading, so that the browser
 // replaces this entry of its history, and keeps neither the page nor the form.
+
+import { element } from "../../page/dom.ts";
 import type { TokenSyncPage } from "../../wire/lobby.ts";
 import { newToken, readSeats, type Seat, writeSeats } from "../player/stored-seats.ts";
-import { element } from "../ui/dom.ts";
 import { readStoredStrings, writeStored } from "../ui/storage.ts";
 import { START_KEY, type Sync, type SyncStart, tokenSyncAddress, VISITED_KEY } from "./begin-token-sync.ts";
 

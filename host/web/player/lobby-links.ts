@@ -1,7 +1,7 @@
+import { byId, setText } from "../../page/dom.ts";
 import type { Connection } from "../../peer/connection.ts";
 import type { Ending } from "../../wire/handshake.ts";
 import type { Nodes } from "../lobby/nodes.ts";
-import { byId, setText } from "../ui/dom.ts";
 
 const TICK_MS = 250;
 /** For the browser to leave the page. If it has not by then, the player has stopped it. */

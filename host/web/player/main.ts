@@ -1,3 +1,4 @@
+import { byId } from "../../page/dom.ts";
 import { fetchOffer, PasswordNeeded } from "../../peer/download.ts";
 import { lobbyOf } from "../../peer/lobby.ts";
 import { BrowserStore } from "../content/browser-store.ts";
@@ -6,7 +7,6 @@ import type { DevTools } from "../dev/dev-tools.ts";
 import { beginTokenSync } from "../lobby/begin-token-sync.ts";
 import { Nodes } from "../lobby/nodes.ts";
 import { showWarning } from "../ui/alerts.ts";
-import { byId } from "../ui/dom.ts";
 import { Door } from "../ui/door.ts";
 import { takePassword } from "../ui/password-handover.ts";
 import { Stage } from "../view/stage.ts";

@@ -1,5 +1,5 @@
 import type { Diagnostic } from "../../formats/diagnostic.ts";
-import { appendBounded, byId, element } from "./dom.ts";
+import { appendBounded, byId, element } from "../../page/dom.ts";
 
 const MAX_WARNINGS = 4;
 const WARNING_MS = 20_000;

@@ -1,6 +1,6 @@
+import { byId, element, setText } from "../../page/dom.ts";
 import type { RosterEntry, WorldInfo } from "../../wire/packet.ts";
 import { playerColor } from "../content/avatar.ts";
-import { byId, element, setText } from "./dom.ts";
 
 const MAX_LISTED_PLAYERS = 12;
 

@@ -1,6 +1,6 @@
+import { appendBounded, byId, element } from "../../page/dom.ts";
 import type { WorldInfo } from "../../wire/packet.ts";
 import { MAX_CHAT_LENGTH } from "../../wire/peer-messages.ts";
-import { appendBounded, byId, element } from "./dom.ts";
 
 const MAX_LINES = 100;
 const MAX_COMMANDS_LISTED = 12;

@@ -1,6 +1,6 @@
+import { byId, element, setText } from "../../page/dom.ts";
 import type { JoinRefused } from "../../peer/connection.ts";
 import type { Progress } from "../../peer/download.ts";
-import { byId, element, setText } from "./dom.ts";
 
 export interface Credentials {
   readonly name: string;

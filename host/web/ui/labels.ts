@@ -1,10 +1,10 @@
 import type { Camera, Vector3 } from "three";
+import { byId, element, setText } from "../../page/dom.ts";
 import type { Prediction } from "../../peer/prediction.ts";
 import { playerColor } from "../content/avatar.ts";
 import { Copy } from "../view/copy.ts";
 import { boundsOf, type Figure, type Figures } from "../view/figures.ts";
 import { alphaOf } from "../view/tint.ts";
-import { byId, element, setText } from "./dom.ts";
 
 const SEEN_WITHIN_METRES = 50;
 const MAX_LABELS = 64;

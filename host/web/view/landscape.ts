@@ -1,8 +1,8 @@
 import { Color, Group, type IUniform, type Object3D, type Texture, type Vector3 } from "three";
 import { clone } from "three/addons/utils/SkeletonUtils.js";
+import type { LevelsView } from "../../features/worlds/page/levels-view.ts";
 import { type PageMap, PLAIN_MAP } from "../content/page-map.ts";
 import { buildGround, GROUND_PERIOD } from "./ground.ts";
-import type { LevelsView } from "./levels-view.ts";
 import { TerrainView } from "./terrain-view.ts";
 
 /** Draws whichever kind of map the session has. */

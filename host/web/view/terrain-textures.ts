@@ -1,6 +1,6 @@
 import { DataTexture, SRGBColorSpace } from "three";
-import type { Terrain } from "../../content/terrain.ts";
-import type { CellArea } from "../../content/terrain-faces.ts";
+import type { Terrain } from "../../content/ground/terrain.ts";
+import type { CellArea } from "../../content/ground/terrain-faces.ts";
 
 /** In the order of a mask's bits: the four sides, then the four corners. The shaders agree. */
 const NEIGHBOURS = [

@@ -1,5 +1,5 @@
 import { BufferAttribute, BufferGeometry, Group, type IUniform, type Material, Mesh, type Texture } from "three";
-import type { Terrain } from "../../content/terrain.ts";
+import type { Terrain } from "../../content/ground/terrain.ts";
 import {
   type CellArea,
   chunkArea,
@@ -7,7 +7,7 @@ import {
   groundFaces,
   meshFaces,
   waterFaces,
-} from "../../content/terrain-faces.ts";
+} from "../../content/ground/terrain-faces.ts";
 import { terrainMaterials } from "./terrain-materials.ts";
 import { cellTextures } from "./terrain-textures.ts";
 

@@ -1,4 +1,4 @@
-import { Canvas, mix } from "../../../host/maps/ready/canvas.ts";
+import { Canvas, mix } from "../../../host/features/maps/readiness/canvas.ts";
 
 export const TILE = 16;
 /** Each kind of cell has a row of the image, with this many tiles that differ. */

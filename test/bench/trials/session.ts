@@ -1,5 +1,5 @@
 import { fork } from "node:child_process";
-import { listen } from "../../../host/server/listen.ts";
+import { listen } from "../../../host/server/http/listen.ts";
 import { TICKS_PER_CHECKPOINT } from "../../../host/simulation/simulation.ts";
 import { childRunning, cpuMsOf, residentKbOf, summarize } from "../suite/measure.ts";
 import { startProfile } from "../suite/profile.ts";

@@ -6,7 +6,7 @@ import { parseRon } from "../../../host/formats/ron/parse-ron.ts";
 import { printRon, printRonLines } from "../../../host/formats/ron/print-ron.ts";
 import { ronToJson } from "../../../host/formats/ron/ron-to-json.ts";
 import { RON_LIMITS } from "../../../host/formats/ron/ron-value.ts";
-import { inspectRon } from "../../../host/load/inspect-ron.ts";
+import { inspectRon } from "../../../host/load/inspect/inspect-ron.ts";
 import { corpusOf } from "../../support/corpus.ts";
 
 const inspect = (text: string | Uint8Array) => inspectRon({ file: "a.ron", bytes: Buffer.from(text) });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { openProject } from "../../../host/formats/levels/open-project.ts";
 import { defaultFiles } from "../../../host/levels/assets/default-files.ts";
-import { inspectFile } from "../../../host/load/inspect-file.ts";
+import { inspectFile } from "../../../host/load/inspect/inspect-file.ts";
 import { corpusOf } from "../../support/corpus.ts";
 import { objectsOf } from "./support.ts";
 

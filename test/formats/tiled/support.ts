@@ -1,7 +1,7 @@
 import { expect } from "vitest";
+import { Canvas } from "../../../host/features/maps/readiness/canvas.ts";
 import { resolveBeside } from "../../../host/formats/levels/level-files.ts";
 import { openProject } from "../../../host/formats/levels/open-project.ts";
-import { Canvas } from "../../../host/maps/ready/canvas.ts";
 
 /** Files by path: text, bytes, or a value to write as JSON. `reads` lists what was read. */
 export function memoryFiles(contents) {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { LOADER_DEFAULTS, runLoader } from "../../../host/load/run-loader.ts";
+import { LOADER_DEFAULTS, runLoader } from "../../../host/load/process/run-loader.ts";
 import { planReload } from "../../../host/server/plan-reload.ts";
 import { archetype, loadFolder, loadMods } from "../../support/loading.ts";
 import { mod, workshopWith, writeFiles } from "../../support/workshop.ts";

@@ -1,5 +1,5 @@
 import { UNWATCHED } from "../../../host/content/workshop.ts";
-import { previewMap } from "../../../host/load/preview-map.ts";
+import { previewMap } from "../../../host/features/maps/load/preview-map.ts";
 import { type Files, mod, workshopWith } from "../../support/workshop.ts";
 
 export const IMPORTS = `import { angleField, box, colorField, cone, cylinder, defineMapObject, Entity, findMapObject, linesField, MapObjectPlacement, prism, sphere } from "modyard/sdk"; import * as z from "zod/mini";`;

@@ -1,10 +1,10 @@
 import { inflateSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { groundOf } from "../../../host/content/ground.ts";
+import { groundOf } from "../../../host/content/ground/ground.ts";
 import { UNWATCHED } from "../../../host/content/workshop.ts";
+import { previewMap } from "../../../host/features/maps/load/preview-map.ts";
+import { seedOf } from "../../../host/features/maps/objects/prop-pose.ts";
 import { LoadMemo } from "../../../host/load/load-memo.ts";
-import { previewMap } from "../../../host/load/preview-map.ts";
-import { seedOf } from "../../../host/maps/objects/prop-pose.ts";
 import { Character } from "../../../host/physics/character.ts";
 import { Instance } from "../../../host/physics/instance.ts";
 import { Physics } from "../../../host/physics/physics.ts";

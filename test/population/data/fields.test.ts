@@ -1,11 +1,11 @@
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { DATA_LIMITS } from "../../../host/features/spawners/load/data-limits.ts";
+import { FIELDS } from "../../../host/features/spawners/load/fields.ts";
 import { parseRon } from "../../../host/formats/ron/parse-ron.ts";
 import { ronToJson } from "../../../host/formats/ron/ron-to-json.ts";
 import { RON_LIMITS } from "../../../host/formats/ron/ron-value.ts";
-import { DATA_LIMITS } from "../../../host/population/data/data-limits.ts";
-import { FIELDS } from "../../../host/population/data/fields.ts";
 import { packageRoot } from "../../../host/runtime/package-paths.ts";
 import { GREEN } from "../../maps/support.ts";
 import { loadFolder } from "../../support/loading.ts";

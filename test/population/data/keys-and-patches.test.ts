@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { UNWATCHED } from "../../../host/content/workshop.ts";
-import { explainKey } from "../../../host/load/explain-key.ts";
-import { explainEntries } from "../../../host/population/data/explain-entries.ts";
+import { explainEntries } from "../../../host/features/spawners/load/explain-entries.ts";
+import { explainKey } from "../../../host/features/spawners/load/explain-key.ts";
 import { GAMEMODE } from "../../support/loading.ts";
 import { workshopWith } from "../../support/workshop.ts";
 import { dataMod, loadData, onBlock, RULES, rule, SPAWNERS, spawner, wild } from "./support.ts";

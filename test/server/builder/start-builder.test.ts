@@ -2,9 +2,9 @@ import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { startBuilder } from "../../../host/builder/server/start-builder.ts";
 import { distFile } from "../../../host/runtime/package-paths.ts";
-import { startBuilder } from "../../../host/server/builder/start-builder.ts";
-import { openPageFiles } from "../../../host/server/page-files.ts";
+import { openPageFiles } from "../../../host/server/http/page-files.ts";
 import { folderWith, mod, workshopWith } from "../../support/workshop.ts";
 
 test("a new map is made at its first save, and only by the builder's own page", async () => {

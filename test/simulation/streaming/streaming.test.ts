@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { Mirror } from "../../../host/peer/mirror.ts";
-import { LevelSupply } from "../../../host/server/level-supply.ts";
+import { LevelSupply } from "../../../host/server/runner/level-supply.ts";
 import { ByteReader, ByteWriter } from "../../../host/wire/bytes.ts";
 import { writePeerMessage } from "../../../host/wire/peer-messages.ts";
 import { simulationsOf } from "../../sandbox/support.ts";

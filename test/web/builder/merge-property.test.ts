@@ -1,13 +1,13 @@
 // Each side edits with the builder's own tools. The merge must mean what making all the edits in one draft does.
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { Terrain } from "../../../host/content/terrain.ts";
-import { editMapText } from "../../../host/maps/edit-map-text.ts";
-import { placeMarkers, placeOnGround, placeSpawns } from "../../../host/maps/place-on-ground.ts";
-import { readMap } from "../../../host/maps/read-map.ts";
-import { mergeMaps } from "../../../host/web/builder/merge/merge-maps.ts";
-import * as items from "../../../host/web/builder/model/items.ts";
-import { centredStart, resized } from "../../../host/web/builder/model/resize.ts";
+import { mergeMaps } from "../../../host/builder/page/merge/merge-maps.ts";
+import * as items from "../../../host/builder/page/model/items.ts";
+import { centredStart, resized } from "../../../host/builder/page/model/resize.ts";
+import { Terrain } from "../../../host/content/ground/terrain.ts";
+import { editMapText } from "../../../host/features/maps/file/edit-map-text.ts";
+import { placeMarkers, placeOnGround, placeSpawns } from "../../../host/features/maps/file/place-on-ground.ts";
+import { readMap } from "../../../host/features/maps/file/read-map.ts";
 import { rowsOf, seeded } from "../../maps/support.ts";
 import { BLOCKS, draftFrom, paint } from "./support.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { mergeMaps } from "../../../host/web/builder/merge/merge-maps.ts";
+import { mergeMaps } from "../../../host/builder/page/merge/merge-maps.ts";
 import { BLOCKS } from "./support.ts";
 
 const LAWN = { legend: { g: "grass", s: "sand" }, cells: ["gggg", "gggg"] };

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { dragged, itemAt, placementOf } from "../../../host/web/builder/model/geometry.ts";
-import { readItems, SPAWN, withChanges, withNewItem } from "../../../host/web/builder/model/items.ts";
-import { resized } from "../../../host/web/builder/model/resize.ts";
-import { brushSpans } from "../../../host/web/builder/model/stroke.ts";
+import { dragged, itemAt, placementOf } from "../../../host/builder/page/model/geometry.ts";
+import { readItems, SPAWN, withChanges, withNewItem } from "../../../host/builder/page/model/items.ts";
+import { resized } from "../../../host/builder/page/model/resize.ts";
+import { brushSpans } from "../../../host/builder/page/model/stroke.ts";
 import { draftFrom, paint } from "./support.ts";
 
 const LAMP = { ...SPAWN, kind: "lamp", form: "object" };

@@ -1,5 +1,5 @@
-import { Draft } from "../../../host/web/builder/model/draft.ts";
-import { Stroke } from "../../../host/web/builder/model/stroke.ts";
+import { Draft } from "../../../host/builder/page/model/draft.ts";
+import { Stroke } from "../../../host/builder/page/model/stroke.ts";
 
 export const BLOCKS = [
   { id: "modyard:greybox", blocks: ["grass", "gravel", "sand", "snow", "stone"].map((id) => ({ id, color: 255 })) },

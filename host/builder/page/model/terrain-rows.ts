@@ -1,0 +1,80 @@
+// Between a grid and the rows of the file. A cell that has not changed keeps its character.
+import { HOLE, type TerrainGrid } from "../../../content/ground/terrain.ts";
+import type { BlockSet, MapFile } from "../../../features/maps/file/map-file.ts";
+import { MAP_LIMITS } from "../../../features/maps/file/map-limits.ts";
+import { LEVEL_DIGITS, readTerrain } from "../../../features/maps/file/read-terrain.ts";
+import { JsonDocument, JsonNode } from "../../../formats/json-node.ts";
+import type { Draft, MapValue } from "./draft.ts";
+
+export type Layer = "cells" | "levels" | "water";
+type Legend = ReadonlyMap<string, number>;
+
+export const LAYERS = ["cells", "levels", "water"] as const;
+export const LAYER_KEYS = { cells: "cells", levels: "heights", water: "water" } as const;
+
+/** The loader reports the faults, so they are dropped here. */
+export function readGrid(map: MapValue, blockSets: readonly BlockSet[]): Pick<MapFile, "terrain" | "legend"> {
+  return readTerrain(new JsonNode(new JsonDocument("", ""), [], map), blockSets);
+}
+
+/** The map with these rows of a layer as the grid has them. A layer that was one number gets all its rows. */
+export function withRows(
+  map: MapValue,
+  grid: TerrainGrid,
+  legend: Legend,
+  layer: Layer,
+  changed: ReadonlySet<number>,
+): MapValue {
+  const written = map[LAYER_KEYS[layer]];
+  const characters = new Map([...legend].reverse().map(([character, value]) => [value, character]));
+  const rows = Array.from({ length: grid.rows }, (_, row) => {
+    const old: unknown = Array.isArray(written) ? written[row] : undefined;
+    if (old !== undefined && !changed.has(row)) return old;
+    const values = [...grid[layer].subarray(row * grid.columns, (row + 1) * grid.columns)];
+    if (layer !== "cells" && (Array.isArray(old) || Math.max(...values) >= LEVEL_DIGITS.length)) return values;
+    const before = typeof old === "string" ? [...old] : [];
+    const spell = (value: number, column: number) => {
+      const was = before[column];
+      if (layer === "cells") return was !== undefined && legend.get(was) === value ? was : characters.get(value);
+      if (was !== undefined && Math.max(0, LEVEL_DIGITS.indexOf(was)) === value) return was;
+      return layer === "water" && value === 0 ? "." : LEVEL_DIGITS[value];
+    };
+    return values.map(spell).join("");
+  });
+  return { ...map, [LAYER_KEYS[layer]]: rows };
+}
+
+/**
+ * The value in the grid's `cells` of a block such as `greybox:grass`, or of a hole for null. The draft's legend gains it
+ * if need be. Undefined when the legend is full.
+ */
+export function ensureBlock(draft: Draft, block: string | null): number | undefined {
+  const find = () => {
+    if (block === null) return [...draft.legend.values()].includes(HOLE) ? HOLE : undefined;
+    return (draft.terrain?.grid.blocks.findIndex(({ name }) => name === block) ?? -1) + 1 || undefined;
+  };
+  if (find() !== undefined || (draft.terrain?.grid.blocks.length ?? 0) >= MAP_LIMITS.blocks) return find();
+  const name = block && shortestName(draft.map, block);
+  draft.set(withLegendEntry(draft.map, draft.legend, name).map);
+  return find();
+}
+
+/** How this map's legend writes a block such as `greybox:grass`. */
+export function shortestName(map: MapValue, block: string): string {
+  const usual = `${String(map.blockSet ?? "greybox").replace(/^.*:/, "")}:`;
+  return block.startsWith(usual) ? block.slice(usual.length) : block;
+}
+
+/** Gives a block, or a hole for null, a character that is not `taken`: one of its own letters, if it can. */
+export function withLegendEntry(
+  map: MapValue,
+  taken: { has(character: string): boolean },
+  name: string | null,
+): { map: MapValue; character: string } {
+  const id = name?.replace(/^.*:/, "") ?? "";
+  let character = [...id, ...id.toUpperCase(), ...LEVEL_DIGITS].find((each) => !taken.has(each));
+  for (let code = 0xc0; character === undefined; code++) {
+    if (!taken.has(String.fromCodePoint(code))) character = String.fromCodePoint(code);
+  }
+  return { map: { ...map, legend: { ...(map.legend as MapValue), [character]: name } }, character };
+}

@@ -1,0 +1,105 @@
+import { readStoredMap, writeStoredMap } from "../../features/maps/file/stored-map.ts";
+import type { Diagnostic, Fault } from "../../formats/diagnostic.ts";
+import { isJsonObject, parseJsonDocument } from "../../formats/json-node.ts";
+import { ContentError } from "../../load/content-error.ts";
+import type { LoadRequest } from "../../load/load.ts";
+import { WarmLoader } from "../../load/process/warm-loader.ts";
+import type { MapVersion, Opened, Preview, Refusal, Verdict } from "../protocol.ts";
+import { describeCheck } from "./describe-check.ts";
+import { describePreview } from "./describe-preview.ts";
+import { listKinds } from "./list-kinds.ts";
+import { findMapPlace, type MapPlace, newMapText } from "./open-map.ts";
+
+/** Answers the page about one map. It holds no draft: each request brings its text. */
+export class MapDesk {
+  readonly place: MapPlace;
+  /** The files of the latest preview's scenes, by hash. */
+  files: ReadonlyMap<string, Uint8Array> = new Map();
+  readonly #request: LoadRequest;
+  readonly #loader: WarmLoader;
+  /** A loader of its own, so that a long check holds up no preview. */
+  readonly #checker: WarmLoader;
+
+  /** Rejects with a `ContentError` when the map cannot be edited. The caller closes it. */
+  static async open(request: LoadRequest & { map: string }): Promise<MapDesk> {
+    const loader = new WarmLoader(request);
+    try {
+      const place = await findMapPlace(loader, request);
+      const stored = readStoredMap(place.path);
+      const faults = "code" in stored || !stored.revision ? [] : faultsOfJson(place.file, stored.text);
+      if (faults.length > 0) throw new ContentError(faults);
+      return new MapDesk({ ...request, map: place.name }, place, loader);
+    } catch (error) {
+      await loader.close();
+      throw error;
+    }
+  }
+
+  private constructor(request: LoadRequest, place: MapPlace, loader: WarmLoader) {
+    this.place = place;
+    this.#request = request;
+    this.#loader = loader;
+    this.#checker = new WarmLoader(request);
+  }
+
+  async open(): Promise<Opened | Refusal> {
+    const version = this.read();
+    if ("refused" in version) return version;
+    const preview = await this.#loader.run("previewMap", { ...this.#request, text: withLf(version.text) });
+    if (!("file" in preview)) return refusalOf(preview.diagnostics);
+    const { name, file } = this.place;
+    return { ...version, name, file, kinds: listKinds(preview), blockSets: preview.blockSets };
+  }
+
+  read(): MapVersion | Refusal {
+    const stored = readStoredMap(this.place.path);
+    if ("code" in stored) return { refused: stored };
+    if (stored.revision === null) return { text: newMapText(), revision: null };
+    const faults = faultsOfJson(this.place.file, stored.text);
+    return faults.length > 0 ? refusalOf(faults) : stored;
+  }
+
+  async preview(text: string): Promise<Preview | Refusal> {
+    const preview = await this.#loader.run("previewMap", { ...this.#request, text: withLf(text), views: true });
+    if (!("file" in preview)) return refusalOf(preview.diagnostics);
+    this.files = preview.files;
+    return describePreview(preview, withLf(text));
+  }
+
+  async check(text: string): Promise<Verdict | Refusal> {
+    const checked = await this.#checker.run("checkMap", { ...this.#request, text: withLf(text), ready: true });
+    return "file" in checked ? describeCheck(checked, withLf(text)) : refusalOf(checked.diagnostics);
+  }
+
+  /** A map with faults is saved too, since it is work in progress; text that is no JSON object is not. */
+  save({ text, revision }: MapVersion): MapVersion | Refusal {
+    const faults = faultsOfJson(this.place.file, text);
+    if (faults.length > 0) return refusalOf(faults);
+    const written = writeStoredMap(this.place.path, text, revision);
+    return "code" in written ? { refused: written } : written;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#loader.close(), this.#checker.close()]);
+  }
+}
+
+/** What would keep an edit from being faithful: bad syntax, a key that stands twice, or a list in place of an object. */
+function faultsOfJson(file: string, text: string): Diagnostic[] {
+  const node = parseJsonDocument(file, withLf(text));
+  if (node.value !== undefined && !isJsonObject(node.value)) node.refuse("an object", "mend it in a text editor");
+  for (const key of ["props", "markers", "legend"])
+    node.child(key).entries('write it as { "name": … } in a text editor');
+  node.child("spawns").items("write it as [[x, z]] in a text editor");
+  return node.document.diagnostics;
+}
+
+function refusalOf(diagnostics: readonly Diagnostic[]): Refusal {
+  const first = diagnostics.find(({ severity }) => severity === "error");
+  const unknown: Fault = { code: "unknown-map", message: "the map cannot be loaded", hint: "run modyard check" };
+  return { refused: first ? { ...first, message: `${first.file}:${first.line}: ${first.message}` } : unknown };
+}
+
+function withLf(text: string): string {
+  return text.replace(/\r\n?/g, "\n");
+}

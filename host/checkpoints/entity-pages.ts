@@ -1,0 +1,169 @@
+import { TRANSFORM_SIZE } from "../../sdk/abi.ts";
+import type { HostedMod } from "../sandbox/hosted-mod.ts";
+import type { ModHost } from "../sandbox/mod-host.ts";
+import type { RecordChange } from "../saves/records.ts";
+import { Change, TRANSFORM_CHANGES } from "../world/changes.ts";
+import { FIRST_AVATAR_UID, Flag } from "../world/entity-table.ts";
+import { COST } from "../world/workload.ts";
+import { PageMoves } from "./page-moves.ts";
+import {
+  encodeJson,
+  type Leftovers,
+  PAGE_UIDS,
+  pageOf,
+  type SavedEntity,
+  type SavedMotion,
+  type WholeEntity,
+} from "./saved-forms.ts";
+
+const MOVES = TRANSFORM_CHANGES | Change.placed;
+
+/** Knows which pages of entities have changed, and writes them. */
+export class EntityPages {
+  /** Entities that are out of the world while their spawner or their archetype is, by uid. They are saved as they were. */
+  readonly dormant = new Map<number, WholeEntity>();
+  readonly leftovers = new Map<number, Leftovers>();
+
+  readonly #host: ModHost;
+  /** The pages in which more than transforms has changed. */
+  #changed = new Set<number>();
+  readonly #moves = new PageMoves();
+
+  constructor(host: ModHost) {
+    this.#host = host;
+  }
+
+  /** Takes in this tick's changes. */
+  note(): void {
+    const { table } = this.#host.world;
+    const { changes } = table;
+    if (changes.kinds & MOVES) this.#moves.note(changes.slots);
+    if ((changes.kinds & ~MOVES) === 0) return;
+    for (const slot of changes.slots) {
+      if (changes.of(slot) & ~MOVES && table.uid(slot) < FIRST_AVATAR_UID) this.rewrite(table.uid(slot));
+    }
+  }
+
+  /** Call before a disabled mod's entities are despawned. */
+  putToSleep(mod: HostedMod): void {
+    const { table } = this.#host.world;
+    for (const slot of mod.entities) {
+      if (!table.has(slot, Flag.worn)) this.dormant.set(table.uid(slot), this.#wholeAt(slot));
+    }
+  }
+
+  /** As it would be saved, in the world or asleep. Undefined once it is gone. */
+  wholeOf(uid: number): WholeEntity | undefined {
+    const slot = this.#host.world.table.slotOf(uid);
+    return this.dormant.get(uid) ?? (slot === undefined ? undefined : this.#wholeAt(slot));
+  }
+
+  /** Drops the sleeping entities that this mod spawned. */
+  forgetDormant(mod: string): void {
+    for (const [uid, { entity }] of this.dormant) {
+      if (entity.spawner === mod) this.forget(uid);
+    }
+  }
+
+  /** Drops it if it sleeps. */
+  forget(uid: number): void {
+    if (this.dormant.delete(uid)) this.rewrite(uid);
+  }
+
+  /** Its page is written anew, and so without it unless it is in the world or sleeps. */
+  rewrite(uid: number): void {
+    this.#changed.add(pageOf(uid));
+  }
+
+  write(changes: RecordChange[]): void {
+    const changed = this.#changed;
+    this.#changed = new Set();
+    for (const page of changed) this.#writePage(page, true, changes);
+    for (const page of this.#moves.write(this.#host.world.table, changed, changes))
+      this.#writePage(page, false, changes);
+  }
+
+  #writePage(page: number, wholly: boolean, changes: RecordChange[]): void {
+    const { table } = this.#host.world;
+    const entities: SavedEntity[] = [];
+    const motions: SavedMotion[] = [];
+    const transforms = new Float64Array(PAGE_UIDS * TRANSFORM_SIZE);
+    const slots: number[] = [];
+    for (let uid = page * PAGE_UIDS; uid < (page + 1) * PAGE_UIDS; uid++) {
+      const asleep = this.dormant.size > 0 ? this.dormant.get(uid) : undefined;
+      const slot = table.slotOf(uid) ?? -1;
+      if (!asleep && slot < 0) {
+        this.leftovers.delete(uid);
+        continue;
+      }
+      const at = slots.length * TRANSFORM_SIZE;
+      slots.push(asleep ? -1 : slot);
+      if (asleep) transforms.set(asleep.transform, at);
+      else {
+        // A view for each entity would cost more than the copy.
+        for (let part = 0; part < TRANSFORM_SIZE; part++)
+          transforms[at + part] = table.transforms[slot * TRANSFORM_SIZE + part] as number;
+      }
+      const motion = asleep ? asleep.motion : this.#motionAt(slot);
+      if (motion) motions.push(motion);
+      if (wholly) entities.push(asleep?.entity ?? this.#entityAt(slot));
+      // Next time it will have been released, which is no change to the world.
+      if (!asleep && !table.isAlive(slot)) this.#changed.add(page);
+    }
+    const key = String(page);
+    const count = slots.length;
+    this.#moves.written(page, count > 0 && motions.length === 0 ? slots : null);
+    if (wholly) changes.push(["entities", key, count > 0 ? encodeJson(entities) : null]);
+    changes.push([
+      "transforms",
+      key,
+      count > 0 ? new Uint8Array(transforms.buffer, 0, count * TRANSFORM_SIZE * 8) : null,
+    ]);
+    if (wholly || motions.length > 0) changes.push(["motion", key, motions.length > 0 ? encodeJson(motions) : null]);
+  }
+
+  #wholeAt(slot: number): WholeEntity {
+    const transform = this.#host.world.table.transform(slot).slice();
+    return { entity: this.#entityAt(slot), transform, motion: this.#motionAt(slot) };
+  }
+
+  #entityAt(slot: number): SavedEntity {
+    const host = this.#host;
+    const { table, workload } = host.world;
+    const uid = table.uid(slot);
+    workload.add(table.payer(slot), COST.savedEntity);
+    const left = this.leftovers.get(uid);
+    const index = table.parts[slot] && host.registry.partsOf(table.archetypes[slot] as number);
+    const parts = [
+      ...[...(table.parts[slot] ?? [])].map(([node, fields]) => [index?.pathOf(node) ?? "", fields] as const),
+      ...(left?.parts ?? []),
+    ];
+    const notes = [...(left?.notes ?? [])];
+    for (const mod of host.notersOf(slot)) {
+      const note = mod.memory.notes.get(slot);
+      if (note) notes.push([mod.id, note]);
+      if (note?.data) workload.add(mod.index, note.data.length * COST.savedByte);
+    }
+    const { origin } = table.read(slot);
+    const identity = { uid, archetype: table.archetype(slot).name, spawner: host.mods[table.owner(slot)]?.id ?? null };
+    if (origin)
+      return { ...identity, dead: true, ...(table.isAlive(slot) && { ambient: true }), fields: { origin }, notes };
+    return {
+      ...identity,
+      ...(!table.isAlive(slot) && { dead: true }),
+      ...(table.has(slot, Flag.moved) && { moved: true }),
+      ...(table.has(slot, Flag.worn) && { worn: true }),
+      ...(table.fields[slot] && { fields: table.setFields(slot) }),
+      ...(parts.length > 0 && { parts }),
+      ...(notes.length > 0 && { notes }),
+    };
+  }
+
+  #motionAt(slot: number): SavedMotion | undefined {
+    const { table, colliders } = this.#host.world;
+    if (table.archetype(slot).body !== "dynamic") return undefined;
+    return table.isAlive(slot) && !table.read(slot).attachment
+      ? [table.uid(slot), ...colliders.motionOf(slot)]
+      : undefined;
+  }
+}

@@ -1,0 +1,73 @@
+import { TRANSFORM_SIZE } from "../../sdk/abi.ts";
+import type { RecordChange } from "../saves/records.ts";
+import { ChangeList } from "../world/changes.ts";
+import { type EntityTable, FIRST_AVATAR_UID } from "../world/entity-table.ts";
+import { pageOf } from "./saved-forms.ts";
+
+const TRANSFORM_BYTES = TRANSFORM_SIZE * 8;
+
+/** Writes entities that have only moved as patches, so that a checkpoint costs nothing for their still neighbours. */
+export class PageMoves {
+  readonly #moved = new ChangeList();
+  /** By page: the slot of each transform in its record, or -1 for one that sleeps. */
+  readonly #layouts = new Map<number, Int32Array>();
+
+  note(slots: Int32Array): void {
+    this.#moved.markAll(slots, 1);
+  }
+
+  /** The page has been written in full. `slots` is null if a patch of its transforms will not do next time. */
+  written(page: number, slots: readonly number[] | null): void {
+    if (slots) this.#layouts.set(page, new Int32Array(slots));
+    else this.#layouts.delete(page);
+  }
+
+  /** Leaves out the pages that are `done`, and returns those that it cannot patch. */
+  write(table: EntityTable, done: ReadonlySet<number>, changes: RecordChange[]): number[] {
+    const { slots } = this.#moved;
+    const values = new Float64Array(slots.length * TRANSFORM_SIZE);
+    const offsets = new Uint32Array(slots.length);
+    const left: number[] = [];
+    let count = 0;
+    for (const page of pagesOf(table, slots)) {
+      if (done.has(page)) continue;
+      const layout = this.#layouts.get(page);
+      if (!layout) {
+        left.push(page);
+        continue;
+      }
+      const first = count;
+      count = this.#gather(table.transforms, layout, values, offsets, first);
+      const value = new Uint8Array(values.buffer, first * TRANSFORM_BYTES, (count - first) * TRANSFORM_BYTES);
+      if (count - first === layout.length) changes.push(["transforms", String(page), value]);
+      else if (count > first) changes.push(["transforms", String(page), value, offsets.subarray(first, count)]);
+    }
+    this.#moved.clear();
+    return left;
+  }
+
+  /** Appends what has moved in one page to the `count` transforms that there are, and returns the new count. */
+  #gather(from: Float64Array, layout: Int32Array, values: Float64Array, offsets: Uint32Array, count: number): number {
+    let end = count;
+    for (let place = 0; place < layout.length; place++) {
+      const slot = layout[place] as number;
+      if (slot < 0 || this.#moved.of(slot) === 0) continue;
+      for (let part = 0; part < TRANSFORM_SIZE; part++)
+        values[end * TRANSFORM_SIZE + part] = from[slot * TRANSFORM_SIZE + part] as number;
+      offsets[end++] = place * TRANSFORM_BYTES;
+    }
+    return end;
+  }
+}
+
+function pagesOf(table: EntityTable, slots: Int32Array): Set<number> {
+  const pages = new Set<number>();
+  let last = -1;
+  for (const slot of slots) {
+    const uid = table.uid(slot);
+    if (uid >= FIRST_AVATAR_UID || pageOf(uid) === last) continue;
+    last = pageOf(uid);
+    pages.add(last);
+  }
+  return pages;
+}

@@ -1,0 +1,117 @@
+import { TRANSFORM_SIZE } from "../../sdk/abi.ts";
+import type { Attachment, Fields, PartFields } from "../../sdk/fields.ts";
+import { familyName } from "../content/props.ts";
+import type { ModHost } from "../sandbox/mod-host.ts";
+import { Flag, HOST } from "../world/entity-table.ts";
+import type { EntityPages } from "./entity-pages.ts";
+import type { RecordsByKind } from "./records-by-kind.ts";
+import { decodeJson, type SavedEntity, type SavedMotion, type WholeEntity } from "./saved-forms.ts";
+
+/** Slots of entities that need a second look once players and inboxes are back. */
+export interface Turnover {
+  /** Creatures, and those whose spawner has stopped since the checkpoint. They are despawned, and readable for the events that end them. */
+  readonly departed: number[];
+  /** Their spawner is back. */
+  readonly returned: number[];
+  readonly bodies: number[];
+}
+
+/**
+ * Puts back the entities whose spawner runs and whose archetype exists. The others sleep until those are back. `ran` is
+ * the mods that were running at the checkpoint.
+ */
+export function restoreEntities(
+  host: ModHost,
+  pages: EntityPages,
+  records: RecordsByKind,
+  ran: ReadonlySet<string>,
+): Turnover {
+  const { world, registry } = host;
+  const restored: [slot: number, saved: WholeEntity][] = [];
+  const turnover: Turnover = { departed: [], returned: [], bodies: [] };
+  for (const saved of readPages(records)) {
+    const { entity } = saved;
+    // A prop whose entry is gone comes back as its kind alone, to be despawned like any other entity.
+    const archetype = registry.indexOf(entity.archetype) ?? registry.indexOf(familyName(entity.archetype));
+    const spawner = entity.spawner === null ? undefined : host.named(entity.spawner);
+    const runs = entity.spawner === null || spawner?.running === true;
+    const wasThere = entity.spawner === null || ran.has(entity.spawner);
+    if (entity.fields?.origin) pages.rewrite(entity.uid);
+    else if (archetype === undefined || !runs) pages.dormant.set(entity.uid, saved);
+    if (archetype === undefined || !(runs || wasThere)) continue;
+    const slot = world.spawn(archetype, spawner?.index ?? HOST, saved.transform, 0, entity.uid);
+    world.table.setFlag(slot, Flag.moved, entity.moved === true);
+    restoreDetails(host, pages, slot, entity);
+    if (runs) restored.push([slot, saved]);
+    else world.despawn(slot, HOST);
+    if (entity.ambient) turnover.departed.push(slot);
+    if (entity.dead) continue;
+    if (!runs) turnover.departed.push(slot);
+    else if (entity.worn) turnover.bodies.push(slot);
+    else if (!wasThere) turnover.returned.push(slot);
+  }
+  for (const [slot, { entity }] of restored) {
+    const attachment = entity.fields?.attachment as Attachment | undefined;
+    if (entity.dead) world.despawn(slot, HOST);
+    else if (attachment && world.attachments.allows(slot, attachment.to))
+      world.setField(slot, "attachment", attachment, HOST);
+  }
+  world.colliders.sync();
+  for (const [slot, { motion }] of restored) if (motion) world.colliders.setMotion(slot, [motion[1], motion[2]]);
+  dropOlderDuplicateIds(host);
+  return turnover;
+}
+
+export function restoreDetails(
+  host: ModHost,
+  pages: EntityPages,
+  slot: number,
+  { uid, fields, parts, notes }: Pick<SavedEntity, "uid" | "fields" | "parts" | "notes">,
+): void {
+  const { world } = host;
+  for (const [name, value] of Object.entries(fields ?? {})) {
+    if (name !== "attachment") world.setField(slot, name as keyof Fields, value, HOST);
+  }
+  const index = parts && host.registry.partsOf(world.table.archetypes[slot] as number);
+  const strayParts = (parts ?? []).filter(([path, changed]) => {
+    const node = index?.resolve(path);
+    if (typeof node !== "number" || node < 0) return true;
+    for (const [name, value] of Object.entries(changed))
+      world.setPart(slot, node, name as keyof PartFields, value, HOST);
+    return false;
+  });
+  const strayNotes = (notes ?? []).filter(([id, note]) => {
+    const mod = host.named(id);
+    if (mod?.running) host.note(mod, slot, note);
+    return !mod?.running;
+  });
+  if (strayParts.length + strayNotes.length > 0) pages.leftovers.set(uid, { parts: strayParts, notes: strayNotes });
+}
+
+/** While an entity slept, its mod may have given its id to another. The newer one keeps it. */
+function dropOlderDuplicateIds(host: ModHost): void {
+  for (const mod of host.mods) {
+    const holders = new Map<string, number>();
+    for (const [slot, { id }] of [...mod.memory.notes]) {
+      if (id === "" || !host.world.table.isAlive(slot)) continue;
+      const older = holders.get(id);
+      if (older !== undefined) host.note(mod, older, { id: "" });
+      holders.set(id, slot);
+    }
+  }
+}
+
+function* readPages(records: RecordsByKind): Generator<WholeEntity> {
+  for (const [page, bytes] of [...records("entities")].sort(([a], [b]) => Number(a) - Number(b))) {
+    const transforms = new Float64Array(new Uint8Array(records("transforms").get(page) ?? []).buffer);
+    const motion = records("motion").get(page);
+    const motions = new Map((motion ? decodeJson<SavedMotion[]>(motion) : []).map((entry) => [entry[0], entry]));
+    const entities = decodeJson<SavedEntity[]>(bytes);
+    if (transforms.length !== entities.length * TRANSFORM_SIZE)
+      throw new Error(`page ${page} of the entities is incomplete`);
+    for (const [index, entity] of entities.entries()) {
+      const transform = transforms.subarray(index * TRANSFORM_SIZE, (index + 1) * TRANSFORM_SIZE);
+      yield { entity, transform, motion: motions.get(entity.uid) };
+    }
+  }
+}

@@ -1,0 +1,150 @@
+import { type GuestEvent, Other, type PlayerSettings } from "../../sdk/abi.ts";
+import type { HostedMod } from "../sandbox/hosted-mod.ts";
+import { closerOf, type Letter } from "../sandbox/inbox.ts";
+import type { ModHost } from "../sandbox/mod-host.ts";
+import type { Timer } from "../sandbox/timer.ts";
+import { Flag, HOST } from "../world/entity-table.ts";
+import { MAP, type Toucher, toucherOf } from "../world/listener.ts";
+import { Player } from "../world/player.ts";
+import type { Checkpointer } from "./checkpointer.ts";
+import type { RecordsByKind } from "./records-by-kind.ts";
+import { restoreEntities, type Turnover } from "./restore-entities.ts";
+import {
+  decodeJson,
+  decodeText,
+  encodeJson,
+  type SavedInbox,
+  type SavedMod,
+  type SavedPlayer,
+  type SavedWorld,
+} from "./saved-forms.ts";
+
+/** Fills an empty world from a checkpoint, with those who were playing. The records of mods that do not run stay as they are. */
+export function restore(host: ModHost, checkpointer: Checkpointer, saved: SavedWorld, records: RecordsByKind): void {
+  const { world } = host;
+  host.restoring = true;
+  world.table.nextUid = saved.nextUid;
+  world.contacts.nextId = saved.nextTouch;
+  world.players.nextNumber = saved.nextPlayer;
+  host.post.queue = [...saved.mail];
+  const playing = restorePlayers(host, saved, records);
+  const ran = new Set(saved.running);
+  const turnover = restoreEntities(host, checkpointer.pages, records, ran);
+  for (const [player, details] of playing) restoreWhatModsSet(host, player, details);
+  for (const slot of turnover.bodies) if (!world.table.has(slot, Flag.worn)) world.despawn(slot, HOST);
+  host.restoring = false;
+
+  for (const [name, json] of records("storage")) {
+    const space = name.indexOf(" ");
+    const mod = host.named(name.slice(0, space));
+    if (mod?.running) mod.memory.store(JSON.parse(name.slice(space + 1)) as string, decodeText(json));
+  }
+  for (const mod of host.mods) if (mod.running) restoreMemory(mod, records);
+  for (const [id, bytes] of records("inbox")) {
+    const inbox = decodeJson<SavedInbox>(bytes);
+    const mod = host.named(id);
+    if (mod?.running) restoreInbox(mod, inbox, ran.has(id));
+    else if (inbox.letters.some(isSignal)) {
+      for (const event of inbox.letters) if (event[0] === "signal") host.post.answer(id, event, null, "absent");
+      const stays = (_: unknown, at: number): boolean => inbox.letters[at]?.[0] !== "signal";
+      const rest = { ...inbox, letters: inbox.letters.filter(stays), causes: inbox.causes.filter(stays) };
+      checkpointer.extra.push(["inbox", id, encodeJson(rest)]);
+    }
+  }
+  tellDeclarers(host, turnover);
+}
+
+/** A mod hears of instances of its archetypes that have gone or come back with another mod, and of creatures that are gone. */
+function tellDeclarers(host: ModHost, { departed, returned }: Turnover): void {
+  const { table } = host.world;
+  for (const slot of departed) host.tellConcerned(slot, ["despawn", table.uid(slot), null]);
+  for (const slot of returned) {
+    const declarer = host.named(table.archetype(slot).mod);
+    const spawner = host.at(table.owner(slot));
+    if (declarer !== spawner) declarer?.receive(["spawn", table.uid(slot), spawner.id], HOST);
+  }
+}
+
+function isSignal(event: GuestEvent): boolean {
+  return event[0] === "signal";
+}
+
+function restorePlayers({ world }: ModHost, saved: SavedWorld, records: RecordsByKind): [Player, SavedPlayer][] {
+  const details = new Map([...records("player")].map(([id, bytes]) => [id, decodeJson<SavedPlayer>(bytes)]));
+  for (const [id, { number, name, position, yaw, pitch }] of details) {
+    world.players.remember(new Player(number, id, name, position)).look({ yaw, pitch });
+  }
+  return saved.present.flatMap((id) => {
+    const known = details.get(id);
+    if (!known) return [];
+    const player = world.players.join(id, known.name);
+    player.character?.place(known.position, known.velocity, known.grounded);
+    if (known.gait) player.gait = known.gait;
+    return [[player, known]];
+  });
+}
+
+function restoreWhatModsSet(host: ModHost, player: Player, { settings, views }: SavedPlayer): void {
+  const { table, players } = host.world;
+  for (const [id, values] of settings) {
+    const mod = host.named(id);
+    const body = values.body === null ? undefined : table.slotOf(values.body);
+    const kept = { ...values, body: body !== undefined && table.isAlive(body) ? values.body : null };
+    if (mod?.running)
+      for (const [name, value] of Object.entries(kept))
+        players.set(player, mod.index, name as keyof PlayerSettings, value);
+  }
+  for (const [id, shown] of views) {
+    const mod = host.named(id);
+    if (mod?.running) player.views.set(mod.index, new Map(shown));
+  }
+}
+
+function restoreMemory({ id, memory, world }: HostedMod, records: RecordsByKind): void {
+  const core = records("mod").get(id);
+  if (core) Object.assign(memory, decodeJson<SavedMod>(core));
+  const timers = records("timers").get(id);
+  for (const [name, timer] of timers ? decodeJson<[string, Timer][]>(timers) : []) {
+    // Time went on while the mod was away.
+    memory.setTimer(name, { ...timer, due: Math.max(timer.due, world.tick + 1) });
+  }
+  memory.unsaved.keys.clear();
+}
+
+/** `current` is false for a mod that has been away: whatever was open for it then has ended since. */
+function restoreInbox(mod: HostedMod, { letters, causes, open }: SavedInbox, current: boolean): void {
+  const { inbox } = mod;
+  inbox.letters = letters.map(
+    (event, at): Letter => ({ event, cause: mod.host.named(causes[at] ?? "")?.index ?? HOST }),
+  );
+  for (const event of open) inbox.post(event, HOST, false);
+  const ended = open.filter((event) => !(current && takeUp(mod, event)));
+  // The latest first, so that her touches end before she leaves.
+  for (const event of ended.reverse()) inbox.post(closerOf(event), HOST);
+}
+
+/** Returns whether the pair that this event begins can go on. */
+function takeUp(mod: HostedMod, event: GuestEvent): boolean {
+  if (event[0] === "contact") return reopenTouch(mod, event);
+  if (event[0] === "level") return true;
+  if (event[0] === "action" && !mod.definition.actions.some(({ id }) => id === event[2])) return false;
+  return (event[0] === "join" || event[0] === "action") && mod.world.players.byNumber(event[1])?.character != null;
+}
+
+function reopenTouch(
+  { world }: HostedMod,
+  [, touch, , uid, kind, which]: Extract<GuestEvent, readonly ["contact", ...unknown[]]>,
+): boolean {
+  const liveSlot = (of: number): number | undefined => {
+    const slot = world.table.slotOf(of);
+    return slot !== undefined && world.table.isAlive(slot) ? slot : undefined;
+  };
+  const slot = liveSlot(uid);
+  let other: Toucher | undefined = MAP;
+  if (kind === Other.entity) other = liveSlot(which);
+  else if (kind === Other.player)
+    other = world.players.byNumber(which)?.character ? toucherOf({ number: which }) : undefined;
+  if (slot === undefined || other === undefined || !world.table.archetype(slot).contact) return false;
+  world.contacts.reopen(touch, slot, other);
+  return true;
+}

@@ -1,0 +1,52 @@
+import type { RecordChange, SaveRecord } from "../saves/records.ts";
+import { decodeJson, encodeJson, type SavedWorld } from "./saved-forms.ts";
+
+const SHELVED = "shelved";
+
+export interface MapSwitch {
+  /** As they are once `changes` are made. */
+  readonly records: readonly SaveRecord[];
+  readonly changes: readonly RecordChange[];
+  /** What to tell the host; null when the map is the save's own. */
+  readonly news: string | null;
+}
+
+/**
+ * A save holds a world for each map that it has been played on. This shelves the last one, and takes down the one for
+ * `map` or begins it. `storage` is common to all, and the tick and the counters run on, so that none is ever reused.
+ * A world that begins has `newSeed`, or else the seed of the last.
+ */
+export function switchMap(records: readonly SaveRecord[], map: string, newSeed: number | null = null): MapSwitch {
+  const last = worldIn(records);
+  if (!last || last.map === map) return { records, changes: [], news: null };
+
+  const isWanted = ([kind, key]: SaveRecord) => kind === SHELVED && key.startsWith(`${map} `);
+  const stays = (record: SaveRecord) => record[0] === "storage" || (record[0] === SHELVED && !isWanted(record));
+  const moved = records.filter((record) => !stays(record));
+  const shelved = moved
+    .filter((record) => !isWanted(record))
+    .map(([kind, key, value]): SaveRecord => [SHELVED, `${last.map} ${kind} ${key}`, value]);
+  const returned = moved.filter(isWanted).map(([, name, value]): SaveRecord => {
+    const [, kind = "", ...key] = name.split(" ");
+    return [kind, key.join(" "), value];
+  });
+  const { mail = [], running = [], present = [], seed = newSeed ?? last.seed } = worldIn(returned) ?? {};
+  const world: SavedWorld = { ...last, map, seed, mail, running, present };
+  const added: SaveRecord[] = [
+    ...shelved,
+    ...returned.filter(([kind]) => kind !== "world"),
+    ["world", "", encodeJson(world)],
+  ];
+  const next =
+    returned.length > 0 ? `the world on ${map} goes on from where it was left` : `a new one begins on ${map}`;
+  return {
+    records: [...records.filter(stays), ...added],
+    changes: [...moved.map(([kind, key]): RecordChange => [kind, key, null]), ...added],
+    news: `The world on ${last.map} is kept until that map is played again, and ${next}.`,
+  };
+}
+
+export function worldIn(records: readonly SaveRecord[]): SavedWorld | undefined {
+  const record = records.find(([kind]) => kind === "world");
+  return record && decodeJson<SavedWorld>(record[2]);
+}

@@ -1,0 +1,70 @@
+import { findMaps, mapPath } from "../../../content/find-maps.ts";
+import { MANIFEST } from "../../../content/names.ts";
+import { type Watch, Workshop } from "../../../content/workshop.ts";
+import { type Diagnostic, diagnoseFile, isError } from "../../../formats/diagnostic.ts";
+import { loadWorkshop } from "../../../load/load-workshop.ts";
+import type { Refused } from "../../../load/process/loader-protocol.ts";
+import type { ScriptCache } from "../../../sandbox/bundle/script-cache.ts";
+import type { Readiness } from "../readiness/readiness.ts";
+import { type PreviewRequest, previewMap } from "./preview-map.ts";
+import { refuseUnneededMods } from "./unneeded-mods.ts";
+
+export interface MapCheck {
+  readonly name: string;
+  readonly file: string;
+  readonly readiness: Readiness | null;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** The verdict of a preview, with none of its bulk. */
+export async function checkMap(
+  request: PreviewRequest,
+  watch: Watch,
+  cache: ScriptCache | null = null,
+): Promise<MapCheck | Refused> {
+  const preview = await previewMap(request, watch, cache);
+  if (!("file" in preview)) return refuseWithoutMap(preview.diagnostics);
+  const { file, readiness } = preview;
+  return { name: preview.map?.name ?? file, file, readiness, diagnostics: concerning(file, preview.diagnostics) };
+}
+
+/** The errors that a mod's maps, and the kinds of its worlds, would have with only what it needs installed beside it. */
+export async function checkMapsAlone(
+  { workshop, mod: id }: { readonly workshop: string; readonly mod: string },
+  watch: Watch,
+  cache: ScriptCache | null = null,
+): Promise<{ readonly diagnostics: readonly Diagnostic[] }> {
+  const mod = new Workshop(workshop, watch).get(id);
+  const maps = new Set(mod && findMaps(mod).map((name) => mod.folder.shown(mapPath(name))));
+  if (!mod || maps.size + mod.manifest.worlds.length === 0) return { diagnostics: [] };
+  const load = async (mods?: string[]) =>
+    (await loadWorkshop({ workshop, config: {}, mods }, watch, cache)).diagnostics;
+  const isOwn = ({ file, code }: Diagnostic) =>
+    maps.has(file) || (file === mod.folder.shown(MANIFEST) && ["unknown-kind", "unneeded-mod"].includes(code));
+  const errors = (await load([id])).filter((each) => isError(each) && isOwn(each));
+  if (!errors.some(({ code }) => code.startsWith("unknown-"))) return { diagnostics: errors };
+  // With every installed mod enabled, the errors say whose block or kind it is.
+  const named = refuseUnneededMods(await load()).filter((each) => isError(each) && isOwn(each));
+  return { diagnostics: named.length > 0 ? named : errors };
+}
+
+/** A map's own diagnostics. Where it names something unknown, the mods' errors too, as they may be the cause. */
+export function concerning(map: string, diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const mayBeCaused = diagnostics.some(({ file, code }) => file === map && /^unknown-(kind|block)/.test(code));
+  return diagnostics.filter(
+    (each) => each.file === map || (mayBeCaused && isError(each) && !each.file.endsWith(".json")),
+  );
+}
+
+/** With no error to say why no map was chosen, it is the flat one. */
+export function refuseWithoutMap(diagnostics: readonly Diagnostic[]): Refused {
+  if (diagnostics.some(({ code }) => ["unknown-map", "ambiguous-map", "not-a-map-file"].includes(code)))
+    return { diagnostics };
+  const message = "no map file is chosen: none was named, or it is the flat map, or its mod cannot load";
+  const fault = {
+    code: "unknown-map",
+    message,
+    hint: "name one as author:mod/map/<name>, for the file maps/<name>.json of a mod that loads",
+  };
+  return { diagnostics: [...diagnostics.filter(isError), diagnoseFile("(options)", fault)] };
+}

@@ -1,0 +1,103 @@
+import type { GameMap, MapGround, SceneAsset } from "../../../content/content.ts";
+import { FLAT_MAP, fullMapName, mapPath } from "../../../content/find-maps.ts";
+import { findFineMesh } from "../../../content/fine-mesh.ts";
+import { SceneGround } from "../../../content/ground/scene-ground.ts";
+import { type Ground, Terrain } from "../../../content/ground/terrain.ts";
+import { GREYBOX } from "../../../content/names.ts";
+import type { ModsById } from "../../../content/order/load-order.ts";
+import type { MapSource } from "../../../content/read-assets.ts";
+import type { InstalledMod, Watch } from "../../../content/workshop.ts";
+import type { ModReader } from "../../../load/mod-reader.ts";
+import type { MapFile } from "../file/map-file.ts";
+import { MAP_LIMITS } from "../file/map-limits.ts";
+import { placeMarkers, placeSpawns } from "../file/place-on-ground.ts";
+import { readMap } from "../file/read-map.ts";
+import { blockSetsFor } from "./unneeded-mods.ts";
+
+/** For a workshop whose own copy of the block set has no grass. */
+const PLAIN_GROUND = 0x808080ff;
+
+/** A map of an enabled mod, as far as it could be read. It is refused when `file.node.document.hasErrors`. */
+export interface LoadedMap extends Pick<GameMap, "name" | "spawns" | "markers"> {
+  readonly mod: InstalledMod;
+  readonly path: string;
+  readonly text: string;
+  readonly file: MapFile;
+  /** Null when its cells or its scene cannot be read. */
+  readonly ground: Ground | null;
+  readonly scene: SceneAsset | null;
+}
+
+/** Text that stands in for the file of the map with this full name. */
+export interface MapDraft {
+  readonly name: string;
+  readonly text: string;
+}
+
+/** Every map of the enabled mods, or only the `draft`. A fault in one costs that map, and not its mod. */
+export function loadMaps(enabled: ModsById, reader: ModReader, watch: Watch, draft?: MapDraft): LoadedMap[] {
+  const maps = [...enabled.values()].flatMap((mod) =>
+    sourcesOf(mod, reader.assets.get(mod.id)?.maps ?? [], draft).map((source) => {
+      const path = mod.folder.shown(mapPath(source.name));
+      watch.reading({ mod: mod.id, file: path });
+      const text = draft?.text ?? source.text;
+      return { ...loadMap(mod, source, readMap(path, text, blockSetsFor(mod, enabled))), text };
+    }),
+  );
+  watch.reading(null);
+  return maps;
+}
+
+/** The session's map: the flat one when `map` is undefined. A glTF map's scene is added to `scenes`. */
+export function gameMapOf(map: LoadedMap | undefined, enabled: ModsById, scenes: SceneAsset[]): GameMap {
+  const grass = enabled.get(GREYBOX)?.manifest.blocks.find(({ id }) => id === "grass");
+  let ground: MapGround = { kind: "flat", color: grass?.color ?? PLAIN_GROUND };
+  if (!map) return { name: FLAT_MAP, ground, spawns: [{ position: [0, 0, 0], yaw: 0 }], markers: [], props: [] };
+  const { name, file, scene, spawns, markers } = map;
+  if (file.terrain) ground = { kind: "terrain", grid: file.terrain };
+  if (scene && !scenes.includes(scene)) scenes.push(scene);
+  if (scene) ground = { kind: "scene", scene: scenes.indexOf(scene) };
+  return { name, ground, spawns, markers, props: [] };
+}
+
+/** A draft is read again at each edit, so it is read alone. It needs no file. */
+function sourcesOf({ id }: InstalledMod, sources: readonly MapSource[], draft?: MapDraft): readonly MapSource[] {
+  const prefix = fullMapName(id, "");
+  if (!draft) return sources;
+  if (!draft.name.startsWith(prefix)) return [];
+  const name = draft.name.slice(prefix.length);
+  return [sources.find((source) => source.name === name) ?? { name, text: "", scene: null }];
+}
+
+function loadMap(mod: InstalledMod, source: MapSource, file: MapFile): Omit<LoadedMap, "text"> {
+  const scene = file.scene === null ? null : checkScene(source, file);
+  const ground = file.terrain ? new Terrain(file.terrain) : scene && new SceneGround(scene.scene);
+  const [spawns, markers] = ground ? [placeSpawns(file, ground), placeMarkers(file, ground)] : [[], []];
+  return {
+    name: fullMapName(mod.id, source.name),
+    mod,
+    path: mod.folder.shown(mapPath(source.name)),
+    file,
+    ground,
+    scene,
+    spawns,
+    markers,
+  };
+}
+
+function checkScene({ scene: asset }: MapSource, file: MapFile): SceneAsset | null {
+  const node = file.node.child("scene");
+  if (!asset || "code" in asset) return (asset && node.report(asset)) ?? null;
+  const { nodes, meshes, drawnBounds } = asset.scene;
+  const triangles = nodes.reduce((sum, { mesh }) => sum + (meshes[mesh]?.indices.length ?? 0) / 3, 0);
+  if (triangles === 0 || !drawnBounds)
+    return node.refuse("a scene with triangles", "export it with its meshes") ?? null;
+  const reach = Math.ceil(Math.max(...[...drawnBounds.min, ...drawnBounds.max].map(Math.abs)));
+  if (triangles <= MAP_LIMITS.sceneTriangles && reach <= MAP_LIMITS.reach) {
+    const fine = findFineMesh(asset.scene, "simplify it, and put fine detail into a normal map");
+    if (fine) node.report(fine);
+    return asset;
+  }
+  const message = `the scene has ${triangles} triangles and reaches ${reach} m, and the limits for a map are ${MAP_LIMITS.sceneTriangles} and ${MAP_LIMITS.reach} m`;
+  return node.report({ code: "map-too-large", message, hint: "simplify it, and check that it is in metres" }) ?? null;
+}

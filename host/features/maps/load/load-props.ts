@@ -1,0 +1,42 @@
+import type { Content } from "../../../content/content.ts";
+import type { Watch } from "../../../content/workshop.ts";
+import type { LoadMemo } from "../../../load/load-memo.ts";
+import { buildProps } from "../objects/build-props.ts";
+import type { BuiltProp, ObjectKind } from "../objects/built-prop.ts";
+import { KindFinder } from "../objects/find-kind.ts";
+import { type LimitsByMod, ScriptRunner } from "../objects/script-runner.ts";
+import type { LoadedMap } from "./load-maps.ts";
+
+/** Each map's props. Their faults go to its document. */
+export async function loadProps(
+  maps: readonly LoadedMap[],
+  content: Pick<Content, "mods" | "archetypes" | "scenes">,
+  kinds: readonly ObjectKind[],
+  rules: LimitsByMod,
+  watch: Watch,
+  memo: LoadMemo | null = null,
+): Promise<Map<LoadedMap, BuiltProp[]>> {
+  const scripts = new ScriptRunner(content.mods, rules, watch);
+  const scenes = content.scenes.map(({ scene }) => scene);
+  const built = new Map<LoadedMap, BuiltProp[]>();
+  for (const mod of content.mods) {
+    let finder: KindFinder | undefined;
+    for (const map of maps) {
+      const { file, ground } = map;
+      if (map.mod.id !== mod.id || !ground || file.props.length === 0) continue;
+      finder ??= new KindFinder(mod, kinds, content.archetypes);
+      const { entities } = rules.modLimits[mod.id] ?? rules.limits;
+      if (file.props.length <= entities) {
+        built.set(
+          map,
+          await buildProps(file, ground, { mod: mod.id, kinds: finder, scripts, scenes, memo: memo?.buildsOf(map) }),
+        );
+        continue;
+      }
+      const message = `this map has ${file.props.length} props, and its mod may have ${entities} entities`;
+      const hint = "remove some, or raise entities under [limits] in server.toml";
+      file.node.child("props").report({ code: "map-too-large", message, hint }, "key");
+    }
+  }
+  return built;
+}

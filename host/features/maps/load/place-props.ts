@@ -1,0 +1,109 @@
+import { randomInt } from "node:crypto";
+import type { Watch } from "../../../content/workshop.ts";
+import { type Diagnostic, diagnoseFile, isError } from "../../../formats/diagnostic.ts";
+import { isJsonObject, type JsonNode, parseJsonDocument } from "../../../formats/json-node.ts";
+import { quote } from "../../../formats/wording.ts";
+import type { LoadRequest } from "../../../load/load.ts";
+import type { LoadMemo } from "../../../load/load-memo.ts";
+import { loadWorkshop } from "../../../load/load-workshop.ts";
+import type { Refused } from "../../../load/process/loader-protocol.ts";
+import type { ScriptCache } from "../../../sandbox/bundle/script-cache.ts";
+import { editMapText } from "../file/edit-map-text.ts";
+import type { PropEntry } from "../file/map-file.ts";
+import { readProps } from "../file/read-entries.ts";
+import { readStoredMap } from "../file/stored-map.ts";
+import { concerning, refuseWithoutMap } from "./check-map.ts";
+import { loadProps } from "./load-props.ts";
+import { refuseUnneededMods } from "./unneeded-mods.ts";
+
+const SEEDS = 2 ** 31;
+const EXAMPLE = 'write { "lamp": { "kind": "lamppost", "position": [0, 0] } }';
+
+export interface PlaceRequest extends LoadRequest {
+  /** JSON, as `decodeText` gives it. */
+  readonly props: string;
+  /** What diagnostics call that JSON. */
+  readonly source: string;
+}
+
+/** What to write, with `writeStoredMap`. */
+export interface Placement {
+  readonly name: string;
+  readonly file: string;
+  readonly text: string;
+  /** Of the file that `text` was made from. */
+  readonly revision: string | null;
+  readonly placed: readonly { readonly name: string; readonly kind: string; readonly seed: number }[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** The chosen map's text with the props added, once they and the whole have been built without error. It writes nothing. */
+export async function placeProps(
+  { props, source, ...request }: PlaceRequest,
+  watch: Watch,
+  cache: ScriptCache | null = null,
+  memo: LoadMemo | null = null,
+): Promise<Placement | Refused> {
+  const input = unwrap(parseJsonDocument(source, props));
+  const { diagnostics } = input.document;
+  const entries = readInput(input).map((entry) => ({ ...entry, seed: randomInt(SEEDS) }));
+  if (entries.length === 0) return { diagnostics };
+
+  const before = await loadWorkshop(request, watch, cache, memo);
+  if (!before.chosen) return refuseWithoutMap(before.notAMap ? [before.notAMap] : before.diagnostics);
+  const { map, content, kinds, rules, unneeded } = before.chosen;
+  const { name, path: file } = map;
+  if (map.file.node.document.hasErrors) return { diagnostics: concerning(file, before.diagnostics) };
+  for (const { name, node } of entries) {
+    if (map.file.node.child("props").child(name).value === undefined) continue;
+    const message = `the map has a prop ${quote(name)} already`;
+    node.report({ code: "duplicate-key", message, hint: "give the new one another name" }, "key");
+  }
+  // Built as a map of their own on the same ground, so that their faults point into the user's JSON.
+  await loadProps([{ ...map, file: { ...map.file, node: input, props: entries } }], content, kinds, rules, watch);
+  unneeded.warnOfProps(entries);
+  const inOrder = refuseUnneededMods(diagnostics).sort((a, b) => a.line - b.line || a.column - b.column);
+  if (inOrder.some(isError)) return { diagnostics: concerning(source, [...before.diagnostics, ...inOrder]) };
+
+  const stored = readStoredMap(file);
+  if ("code" in stored) return { diagnostics: [diagnoseFile(file, stored)] };
+  const old = map.file.node.value as { readonly props?: object };
+  if (JSON.stringify(parseJsonDocument(file, stored.text).value) !== JSON.stringify(old)) {
+    const message = "the map changed on disk while the props were checked, so nothing was written";
+    return { diagnostics: [diagnoseFile(file, { code: "changed-on-disk", message, hint: "place them again" })] };
+  }
+  const added = Object.fromEntries(entries.map(({ name, node, seed }) => [name, { ...(node.value as object), seed }]));
+  const text = editMapText(stored.text, { ...old, props: { ...old.props, ...added } });
+
+  // Only the whole can be held against a map's limits.
+  const after = await loadWorkshop({ ...request, mapText: text.replace(/\r\n?/g, "\n") }, watch, cache, memo);
+  if (!after.chosen) return refuseWithoutMap(after.diagnostics);
+  const faults = after.chosen.map.file.node.document.diagnostics.filter(isError);
+  if (faults.length > 0) {
+    return {
+      diagnostics: faults.map((fault) =>
+        diagnoseFile(source, { ...fault, message: `with these props, ${fault.message}` }),
+      ),
+    };
+  }
+  const placed = entries.map(({ name, kind, seed }) => ({ name, kind, seed }));
+  return { name, file, text, revision: stored.revision, placed, diagnostics };
+}
+
+/** People copy `{ "props": { … } }` out of a map as readily as what is inside it. */
+function unwrap(top: JsonNode): JsonNode {
+  const inner = top.child("props");
+  const isWrapped = isJsonObject(inner.value) && typeof inner.child("kind").value !== "string";
+  return isWrapped && Object.keys(top.value as object).length === 1 ? inner : top;
+}
+
+/** Empty only when a fault was reported. */
+function readInput(node: JsonNode): PropEntry[] {
+  if (node.value === undefined) return [];
+  if (!isJsonObject(node.value)) return node.refuse("an object of props by name", EXAMPLE) ?? [];
+  const message =
+    typeof node.child("kind").value === "string"
+      ? "this prop has no name"
+      : Object.keys(node.value).length === 0 && "there are no props to place";
+  return message ? (node.report({ code: "bad-value", message, hint: EXAMPLE }) ?? []) : readProps(node);
+}

@@ -1,0 +1,119 @@
+import type { Archetype, Content, GameMap, SceneAsset } from "../../../content/content.ts";
+import { groundOf } from "../../../content/ground/ground.ts";
+import type { Watch } from "../../../content/workshop.ts";
+import type { Diagnostic } from "../../../formats/diagnostic.ts";
+import type { LoadRequest } from "../../../load/load.ts";
+import type { LoadMemo } from "../../../load/load-memo.ts";
+import { loadWorkshop } from "../../../load/load-workshop.ts";
+import type { Refused } from "../../../load/process/loader-protocol.ts";
+import type { ScriptCache } from "../../../sandbox/bundle/script-cache.ts";
+import type { BlockSet } from "../file/map-file.ts";
+import type { BuiltProp, ObjectKind } from "../objects/built-prop.ts";
+import { KindFinder } from "../objects/find-kind.ts";
+import { type LimitsByMod, ScriptRunner } from "../objects/script-runner.ts";
+import { type Viewing, viewProps } from "../objects/view-props.ts";
+import type { Readiness } from "../readiness/readiness.ts";
+import { refuseUnneededMods } from "./unneeded-mods.ts";
+
+export interface PreviewRequest extends LoadRequest {
+  /** Stands in for the chosen map's file. A glTF map keeps the scene that the file on disk names. */
+  readonly text?: string | undefined;
+  /** Whether to run the objects' views, and send the bytes of the scenes too. */
+  readonly views?: boolean | undefined;
+  /** Whether to run the ready-to-play check, whose faults join the diagnostics; "drawn" adds its picture. */
+  readonly ready?: boolean | "drawn" | undefined;
+}
+
+interface Placeable {
+  /** The name to write as a prop's `kind`. */
+  readonly written: string;
+  /** Whether it belongs to a mod that the map's mod only wants. */
+  readonly isUnneeded: boolean;
+}
+
+/** The chosen map as far as it can be built, whether or not a session would open on it. */
+export interface MapPreview {
+  /** Its file, as diagnostics name it. */
+  readonly file: string;
+  /** Null when its cells or its scene cannot be read. */
+  readonly map: Omit<GameMap, "props"> | null;
+  /** Those of its props that their kinds accept, in the file's order. */
+  readonly props: readonly BuiltProp[];
+  readonly blockSets: readonly BlockSet[];
+  /** The objects and the archetypes that it can place. */
+  readonly kinds: readonly (ObjectKind & Placeable)[];
+  readonly archetypes: readonly (Archetype & Placeable)[];
+  /** Indexed as archetypes and a glTF map's ground name them. */
+  readonly scenes: readonly SceneAsset[];
+  /** Null unless they were asked for. */
+  readonly views: Viewing | null;
+  /** Null unless it was asked for and the map has no other error. */
+  readonly readiness: Readiness | null;
+  /** With `views`: the scenes' files, and those that they refer to, by hash. */
+  readonly files: ReadonlyMap<string, Uint8Array>;
+  /** The whole workshop's. The map's own are those with its `file`. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** Refused when no map file is chosen, or its mod cannot load. */
+export async function previewMap(
+  request: PreviewRequest,
+  watch: Watch,
+  cache: ScriptCache | null = null,
+  memo: LoadMemo | null = null,
+): Promise<MapPreview | Refused> {
+  const { chosen, notAMap, diagnostics } = await loadWorkshop(
+    { ...request, mapText: request.text },
+    watch,
+    cache,
+    memo,
+  );
+  if (!chosen) return { diagnostics: notAMap ? [notAMap] : diagnostics };
+  const { content, map, props, kinds, rules, unneeded } = chosen;
+  const { mods, scenes } = content;
+  const mod = mods.find(({ id }) => id === map.mod.id) ?? { id: map.mod.id, dependencies: [] };
+  const finder = new KindFinder(mod, kinds, content.archetypes);
+  const placeable = <Kind extends ObjectKind | Archetype>(all: readonly Kind[]) =>
+    all.flatMap((kind) => {
+      const written = finder.nameOf(kind);
+      return written === undefined ? [] : [{ ...kind, written, isUnneeded: unneeded.faultOf(written) !== undefined }];
+    });
+  const scripts = new ScriptRunner(mods, rules, watch);
+  const hashes = scenes.flatMap(({ hash, references }) => [hash, ...references.map(([, target]) => target)]);
+  const wanted = new Set(request.views ? hashes : []);
+  const { document } = map.file.node;
+  const known = document.diagnostics.length;
+  let readiness: Readiness | null = null;
+  if (request.ready && map.ground && !document.hasErrors) {
+    const { checkReadiness } = await import("../readiness/check-readiness.ts");
+    const subject = { ...map, ground: map.ground, props, kinds, scenes: scenes.map(({ scene }) => scene) };
+    // Each tile is a step of its own, so a large map is not taken for a hung one.
+    readiness = await checkReadiness(subject, request.ready === "drawn", () => watch.reading(null));
+  }
+  return {
+    file: map.path,
+    map: map.ground && content.map,
+    ...{ props, scenes, readiness, blockSets: chosen.blockSets },
+    diagnostics: refuseUnneededMods([...diagnostics, ...document.diagnostics.slice(known)]),
+    kinds: placeable(kinds),
+    archetypes: placeable(content.archetypes),
+    views: request.views && map.ground ? await viewProps(props, map.ground, { scripts, mods, scenes }) : null,
+    files: new Map([...chosen.files].filter(([hash]) => wanted.has(hash))),
+  };
+}
+
+export interface ViewRequest {
+  readonly content: Content;
+  readonly rules: LimitsByMod;
+}
+
+/** The views of a running session's props. It reads no file, since the workshop may have changed since the start. */
+export function viewContent({ content, rules }: ViewRequest, watch: Watch): Promise<Viewing> {
+  const { mods, scenes, archetypes, map } = content;
+  const props = map.props.map((prop) => ({ ...prop, archetype: archetypes[prop.archetype] as Archetype }));
+  const ground = groundOf(
+    map.ground,
+    scenes.map(({ scene }) => scene),
+  );
+  return viewProps(props, ground, { scripts: new ScriptRunner(mods, rules, watch), mods, scenes });
+}

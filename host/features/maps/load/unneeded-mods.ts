@@ -1,0 +1,83 @@
+// A map may name what happens to be enabled beside its mod, and would then fail wherever that mod is installed alone.
+// A session can still open on it, so the loader only warns. The tools that vouch for a map make that an error.
+import type { Archetype } from "../../../content/content.ts";
+import { GREYBOX } from "../../../content/names.ts";
+import { dependenciesOf, type ModsById, matching } from "../../../content/order/load-order.ts";
+import type { InstalledMod } from "../../../content/workshop.ts";
+import type { Diagnostic, Fault } from "../../../formats/diagnostic.ts";
+import { quote } from "../../../formats/wording.ts";
+import type { BlockSet, PropEntry } from "../file/map-file.ts";
+import type { ObjectKind } from "../objects/built-prop.ts";
+import { KindFinder } from "../objects/find-kind.ts";
+import { reportProp } from "../objects/prop-pose.ts";
+
+export function refuseUnneededMods(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  return diagnostics.map((each) => (each.code === "unneeded-mod" ? { ...each, severity: "error" } : each));
+}
+
+/** The sets that a mod's maps can name: its own first, then those that it needs, then any other. */
+export function blockSetsFor(mod: InstalledMod, enabled: ModsById): BlockSet[] {
+  const needed = neededBy(mod, enabled);
+  const mods = new Set([...needed, ...dependenciesOf(mod, enabled), ...enabled.values()]);
+  return [...mods]
+    .filter(({ manifest }) => manifest.blocks.length > 0)
+    .map((owner) => ({
+      id: owner.id,
+      blocks: owner.manifest.blocks,
+      ...(!needed.has(owner) && { unneeded: faultOf("these blocks belong", owner.id, mod) }),
+    }));
+}
+
+/** Tells which kinds a mod can place only while a mod in its `[wants]` is enabled. */
+export class UnneededKinds {
+  readonly #mod: InstalledMod;
+  readonly #here: KindFinder;
+  readonly #alone: KindFinder;
+
+  constructor(mod: InstalledMod, enabled: ModsById, kinds: readonly ObjectKind[], archetypes: readonly Archetype[]) {
+    const [needed, dependencies] = [neededBy(mod, enabled), dependenciesOf(mod, enabled)];
+    const finderOf = (mods: readonly InstalledMod[]) =>
+      new KindFinder({ id: mod.id, dependencies: mods.map(({ id }) => id) }, kinds, archetypes);
+    this.#mod = mod;
+    this.#here = finderOf(dependencies);
+    this.#alone = finderOf(dependencies.filter((each) => needed.has(each)));
+  }
+
+  faultOf(written: string): Fault | undefined {
+    const [here, alone] = [this.#here.find(written), this.#alone.find(written)];
+    if (typeof here === "string" || "code" in here || typeof alone === "string" || !("code" in alone)) return undefined;
+    return faultOf(`the kind ${quote(written)} belongs`, here.mod, this.#mod);
+  }
+
+  /** Warns at the first prop of each such kind. */
+  warnOfProps(props: readonly PropEntry[]): void {
+    for (const entry of new Map(props.toReversed().map((each) => [each.kind, each])).values()) {
+      const fault = this.faultOf(entry.kind);
+      if (fault) reportProp(entry, ["kind"], fault);
+    }
+  }
+
+  warnOfWorlds(): void {
+    for (const { kind } of this.#mod.manifest.worlds.flatMap(({ kinds }) => [...kinds.values()])) {
+      const fault = this.faultOf(kind.value);
+      if (fault) kind.node.report(fault);
+    }
+  }
+}
+
+/** The mods that are enabled wherever this one is, the nearest first. */
+function neededBy(mod: InstalledMod, enabled: ModsById): Set<InstalledMod> {
+  const needed = new Set([mod, ...matching(mod.manifest.needs, enabled), enabled.get(GREYBOX) ?? mod]);
+  for (const { manifest } of needed) for (const other of matching(manifest.needs, enabled)) needed.add(other);
+  return needed;
+}
+
+function faultOf(subject: string, owner: string, { id, manifest }: InstalledMod): Fault {
+  const isWanted = manifest.wants.some((want) => want.id === owner);
+  return {
+    severity: "warning",
+    code: "unneeded-mod",
+    message: `${subject} to ${owner}, which ${id} does not need, so the map fails where ${id} is installed alone`,
+    hint: `${isWanted ? `move "${owner}" from [wants] to` : `add "${owner}" = "*" below`} [needs] in mod.toml`,
+  };
+}

@@ -1,0 +1,115 @@
+import { checkKeys, checkList, checkOneOf, checkText, isRecord } from "../../../../sdk/checks.ts";
+import { checkJson, checkSize } from "../../../../sdk/json.ts";
+import {
+  findPlacementProblems,
+  PROBLEM_CODES,
+  PROP_KEYS,
+  type Problem,
+} from "../../../../sdk/map-objects/entry-problems.ts";
+import type { PropQuestion } from "../../../../sdk/map-objects/loader-abi.ts";
+import { rotationOfYaw, vec } from "../../../../sdk/vectors.ts";
+import type { Ground } from "../../../content/ground/terrain.ts";
+import { variantName } from "../../../content/props.ts";
+import { didYouMean } from "../../../formats/nearest.ts";
+import { quote } from "../../../formats/wording.ts";
+import type { ScriptPlaces } from "../../../sandbox/script-places.ts";
+import type { PropEntry } from "../file/map-file.ts";
+import type { BuiltProp, ObjectKind } from "./built-prop.ts";
+import { checkBuild } from "./check-build.ts";
+import { OBJECT_LIMITS } from "./object-limits.ts";
+import { messageOf, type Reply } from "./object-script.ts";
+import { poseOf, reportProp, seedOf } from "./prop-pose.ts";
+
+/** An entry whose keys its kind accepts, ready for the script. */
+export interface Order extends PropQuestion {
+  readonly entry: PropEntry;
+  readonly object: ObjectKind;
+}
+
+/** Undefined when a fault was reported. */
+export function orderOf(entry: PropEntry, object: ObjectKind, mapSeed: number, ground: Ground): Order | undefined {
+  const misplaced = object.fields.map(({ key }) => key).filter((key) => !PROP_KEYS.some((common) => common === key));
+  for (const key of misplaced.filter((key) => entry.node.child(key).value !== undefined)) {
+    const hint = `move it into "fields": { ${quote(key)}: … }`;
+    entry.node
+      .child(key)
+      .report({ code: "unknown-key", message: `the prop ${quote(entry.name)} has no key ${quote(key)}`, hint }, "key");
+    return undefined;
+  }
+  entry.node.allowKeys(`the prop ${quote(entry.name)}`, PROP_KEYS);
+  const problems = findPlacementProblems(object, entry);
+  for (const problem of problems) reportProp(entry, problem.path, problem);
+  const { fields = {}, seed = seedOf(mapSeed, entry.name) } = entry;
+  try {
+    checkFields(fields);
+  } catch (error) {
+    return reportProp(entry, ["fields"], { code: "bad-field", message: messageOf(error), hint: "write less in it" });
+  }
+  const pose = problems.length === 0 ? poseOf(entry, object.placement, ground) : undefined;
+  return pose && { entry, object, kind: object.kind, seed, fields, ...pose };
+}
+
+/** Makes a prop of the script's reply. Undefined when a fault was reported. */
+export function buildObject(order: Order, reply: Reply, places: ScriptPlaces): BuiltProp | undefined {
+  const { entry, object, position, yaw, scale, seed, placement } = order;
+  const fail = (why: string, site = object.site): undefined => {
+    const message = `the build of ${quote(object.kind)} fails: ${why}`;
+    return reportProp(entry, ["kind"], { code: "build-failed", message, hint: `mend it at ${site}` });
+  };
+  if (reply.log) {
+    const fault = {
+      code: "script-log",
+      message: `its build logs: ${reply.log}`,
+      hint: "remove the call when you are done",
+    };
+    reportProp(entry, ["kind"], { severity: "warning", ...fault });
+  }
+  if ("threw" in reply) {
+    const place = places.find(reply.threw.stack);
+    return fail(reply.threw.message, place && places.show(place));
+  }
+  try {
+    const { problems, result } = reply.answer;
+    if (Array.isArray(problems) && problems.length > 0) {
+      for (const problem of problems.map((each) => checkProblem(each, object)))
+        reportProp(entry, problem.path, problem);
+      return undefined;
+    }
+    const { archetype, bounds, approachPoint: point } = checkBuild(result);
+    const { mod, kind, hasView } = object;
+    const scaled = point && ([point[0] * scale[0], point[1] * scale[1], point[2] * scale[2]] as const);
+    return {
+      ...{ key: entry.name, position, yaw, scale, bounds },
+      archetype: { name: variantName(object.name, entry.name), mod, ...archetype },
+      approachPoint: scaled && vec.add(position, vec.rotate(scaled, rotationOfYaw(yaw))),
+      object: { mod, kind, hasView, seed, placement, fields: checkFields(reply.answer.fields) },
+    };
+  } catch (error) {
+    return fail(messageOf(error));
+  }
+}
+
+function checkFields(fields: unknown): Readonly<Record<string, unknown>> {
+  if (!isRecord(fields)) throw new TypeError("fields must be an object");
+  checkSize(
+    JSON.stringify(checkJson(fields, "fields")),
+    '"fields"',
+    OBJECT_LIMITS.fieldsKb,
+    "keep large data in the script",
+  );
+  return fields;
+}
+
+function checkProblem(value: unknown, { fields }: ObjectKind): Problem {
+  const given = checkKeys(value, "a problem", ["code", "path", "message", "hint"]);
+  const code = checkOneOf(given.code, "a problem's code", PROBLEM_CODES);
+  const path = checkList(given.path, "a path", 40).map((part) => (typeof part === "number" ? part : String(part)));
+  const hint = checkText(given.hint, "a hint", 2000);
+  const keys = code === "unknown-field" ? fields.map(({ key }) => key) : [];
+  return {
+    code,
+    path,
+    message: checkText(given.message, "a message", 2000),
+    hint: didYouMean(String(path[1]), keys, hint),
+  };
+}

@@ -1,0 +1,39 @@
+import type { MapObjectField } from "../../../../sdk/map-objects/controls.ts";
+import type { MapObjectTraits } from "../../../../sdk/map-objects/declaration.ts";
+import type { Archetype } from "../../../content/content.ts";
+import type { MapProp } from "../../../content/props.ts";
+import type { Bounds, Vec3 } from "../../../formats/vectors.ts";
+
+/** A declared kind, as plain data. */
+export interface ObjectKind extends MapObjectTraits {
+  /** In full: `author:mod/object/<kind>`. */
+  readonly name: string;
+  readonly mod: string;
+  readonly fields: readonly MapObjectField[];
+  readonly hasView: boolean;
+  /** Where it is declared: "author/mod/server.ts:3:9". */
+  readonly site: string;
+}
+
+/** A prop that its kind accepts. `position`, `yaw` and `scale` put its own frame into the world. */
+export interface BuiltProp extends Omit<MapProp, "archetype"> {
+  /** `layOut(archetype.form, scenes, scale)` gives its colliders, and `archetype.solid` says whether they block. */
+  readonly archetype: Archetype;
+  /** In its own frame. */
+  readonly bounds: Bounds;
+  /** In the world. Null: nothing walks to it, as for every shape and archetype. Undefined: any side of its bounds. */
+  readonly approachPoint: Vec3 | null | undefined;
+}
+
+/** What a derived archetype has unless its prop says otherwise. */
+export const PROP_BEHAVIOUR = {
+  replication: "dynamic",
+  interact: false,
+  contact: false,
+  solid: true,
+  visible: true,
+  body: "scripted",
+  mass: null,
+  friction: 0.5,
+  restitution: 0,
+} as const satisfies Omit<Archetype, "name" | "mod" | "form">;

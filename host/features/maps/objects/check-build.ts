@@ -1,0 +1,109 @@
+import {
+  checkBoolean,
+  checkKeys,
+  checkList,
+  checkNumber,
+  checkRotation,
+  checkVector,
+  describe,
+} from "../../../../sdk/checks.ts";
+import {
+  checkExtents,
+  checkShape,
+  extentsOf,
+  LARGEST_SIZE,
+  SMALLEST_SIZE,
+} from "../../../../sdk/map-objects/shapes.ts";
+import { type Quat, rotationOfYaw, UNTURNED, type Vec3, vec, ZERO } from "../../../../sdk/vectors.ts";
+import type { Archetype, Piece } from "../../../content/content.ts";
+import type { Bounds } from "../../../formats/vectors.ts";
+import { PROP_BEHAVIOUR } from "./built-prop.ts";
+import { OBJECT_LIMITS } from "./object-limits.ts";
+
+export interface Build {
+  readonly archetype: Omit<Archetype, "name" | "mod">;
+  readonly bounds: Bounds;
+  /** In its own frame. */
+  readonly approachPoint: Vec3 | null | undefined;
+}
+
+export const POSE_KEYS = ["offset", "yaw", "rotation"] as const;
+
+/** Throws at the first fault in what a `build` returned. */
+export function checkBuild(result: unknown): Build {
+  const given = checkKeys(result, "what it returns", ["collider", "body", "traits", "bounds", "approachPoint"]);
+  const traits = checkKeys(given.traits ?? {}, "traits", ["interact", "contact", "solid"]);
+  const bodyKeys = ["shape", ...POSE_KEYS, "mass", "friction", "restitution"] as const;
+  const { mass, friction, restitution, ...own } = checkKeys(given.body ?? {}, "body", bodyKeys);
+  const colliders = checkList([given.collider ?? []].flat(), "collider", OBJECT_LIMITS.colliders);
+  const pieces = colliders.map((collider) => checkPiece(collider, "collider"));
+  if (Object.keys(own).length > 0) pieces.push(checkPiece(own, "body"));
+  if (given.body && pieces.length === 0) throw new TypeError("body has no shape; give it one, or a collider beside it");
+
+  const interact = checkBoolean(traits.interact ?? false, "traits.interact");
+  const contact = checkBoolean(traits.contact ?? false, "traits.contact");
+  const solid = checkBoolean(traits.solid ?? pieces.length > 0, "traits.solid");
+  const bounds = given.bounds === undefined ? boundsAround(pieces) : checkBounds(given.bounds);
+  if (pieces.length === 0 && (interact || contact || solid)) pieces.push(pieceOf(bounds));
+  const { approachPoint } = given;
+  return {
+    archetype: {
+      ...PROP_BEHAVIOUR,
+      ...{ interact, contact, solid },
+      form: { kind: "compound", pieces, bounds },
+      body: given.body ? "dynamic" : "scripted",
+      mass: mass === undefined ? null : checkNumber(mass, "body.mass", 0.001, 1e9),
+      friction: checkNumber(friction ?? PROP_BEHAVIOUR.friction, "body.friction", 0, 100),
+      restitution: checkNumber(restitution ?? PROP_BEHAVIOUR.restitution, "body.restitution", 0, 1),
+    },
+    bounds,
+    approachPoint: approachPoint == null ? approachPoint : checkVector(approachPoint, "approachPoint", LARGEST_SIZE),
+  };
+}
+
+export function checkPose(
+  { offset, yaw, rotation }: Partial<Record<(typeof POSE_KEYS)[number], unknown>>,
+  what: string,
+): { offset: Vec3; rotation: Quat } {
+  if (yaw !== undefined && rotation !== undefined) throw new TypeError(`${what} has a yaw and a rotation; keep one`);
+  const turned = yaw === undefined ? UNTURNED : rotationOfYaw(checkNumber(yaw, `${what}.yaw`, -Infinity, Infinity));
+  return {
+    offset: checkVector(offset ?? ZERO, `${what}.offset`, LARGEST_SIZE),
+    rotation: rotation === undefined ? turned : checkRotation(rotation),
+  };
+}
+
+/** The box that fills these bounds. */
+export function pieceOf({ min, max }: Bounds): Piece {
+  const [x, y, z] = vec.sub(max, min).map((extent) => Math.max(SMALLEST_SIZE, extent)) as unknown as Vec3;
+  return { shape: { kind: "box", size: [x, y, z] }, offset: vec.lerp(min, max, 0.5), rotation: UNTURNED };
+}
+
+function checkPiece(value: unknown, what: string): Piece {
+  const given = checkKeys(value, what, ["shape", ...POSE_KEYS]);
+  const shape = checkShape(given.shape, `${what}.shape`);
+  if (shape.kind !== "cone" && shape.kind !== "prism") return { shape, ...checkPose(given, what) };
+  throw new TypeError(`a ${describe(shape.kind)} is for views only; collide with a box, sphere, capsule or cylinder`);
+}
+
+function checkBounds(value: unknown): Bounds {
+  const { size, offset } = checkKeys(value, "bounds", ["size", "offset"]);
+  const half = vec.scale(checkExtents(size, "bounds.size", 0), 0.5);
+  const middle = checkVector(offset ?? ZERO, "bounds.offset", LARGEST_SIZE);
+  return { min: vec.sub(middle, half), max: vec.add(middle, half) };
+}
+
+function boundsAround(pieces: readonly Piece[]): Bounds {
+  if (pieces.length === 0) throw new TypeError("it has no collider and no bounds; add bounds: { size: [1, 1, 1] }");
+  const corners = pieces.flatMap(({ shape, offset, rotation }) => {
+    const [x, y, z] = vec.scale(extentsOf(shape), 0.5);
+    return Array.from({ length: 8 }, (_, bits) =>
+      vec.add(offset, vec.rotate([bits & 1 ? x : -x, bits & 2 ? y : -y, bits & 4 ? z : -z], rotation)),
+    );
+  });
+  const extreme = (pick: (...all: number[]) => number): Vec3 => {
+    const along = (axis: 0 | 1 | 2) => pick(...corners.map((corner) => corner[axis]));
+    return [along(0), along(1), along(2)];
+  };
+  return { min: extreme(Math.min), max: extreme(Math.max) };
+}

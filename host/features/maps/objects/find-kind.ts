@@ -1,0 +1,82 @@
+import { BUILT_IN_KINDS } from "../../../../sdk/map-objects/shapes.ts";
+import type { Archetype, Mod, Shape } from "../../../content/content.ts";
+import type { Fault } from "../../../formats/diagnostic.ts";
+import { didYouMean } from "../../../formats/nearest.ts";
+import { quote, quoteAll } from "../../../formats/wording.ts";
+import type { ObjectKind } from "./built-prop.ts";
+
+export type PropKind = Shape["kind"] | ObjectKind | Archetype;
+
+/** Past this many unknown kinds in a map, none is compared with every known one. */
+const MOST_SUGGESTIONS = 50;
+
+/**
+ * What the kinds in one mod's maps mean. A bare name is a shape, else the mod's own object or archetype, else that of a
+ * mod in its `[needs]` or `[wants]`.
+ */
+export class KindFinder {
+  readonly #mod: Pick<Mod, "id" | "dependencies">;
+  readonly #byName = new Map<string, (ObjectKind | Archetype)[]>();
+  readonly #found = new Map<string, PropKind | Fault>();
+  #unknown = 0;
+
+  constructor(mod: Pick<Mod, "id" | "dependencies">, kinds: readonly ObjectKind[], archetypes: readonly Archetype[]) {
+    this.#mod = mod;
+    for (const each of [...kinds, ...archetypes]) {
+      for (const name of [each.name, bareName(each)]) {
+        const bearers = this.#byName.get(name);
+        if (bearers) bearers.push(each);
+        else this.#byName.set(name, [each]);
+      }
+    }
+  }
+
+  /** A fault's message follows the prop's name. */
+  find(written: string): PropKind | Fault {
+    const found = this.#found.get(written) ?? this.#lookUp(written);
+    this.#found.set(written, found);
+    return found;
+  }
+
+  /** The shortest name by which a map of this mod can place it; undefined when none can. */
+  nameOf(kind: ObjectKind | Archetype): string | undefined {
+    return [bareName(kind), kind.name].find((name) => this.find(name) === kind);
+  }
+
+  #lookUp(written: string): PropKind | Fault {
+    if (BUILT_IN_KINDS.includes(written)) return written as Shape["kind"];
+    const { id, dependencies } = this.#mod;
+    const bearers = this.#byName.get(written) ?? [];
+    const near = bearers.filter(({ mod }) => dependencies.includes(mod));
+    const nearObjects = near.filter((each) => "placement" in each);
+    const rivals = nearObjects.length > 0 ? nearObjects : near;
+    const found = bearers.find(({ mod }) => mod === id) ?? (rivals.length === 1 ? rivals[0] : undefined);
+    if (found) return found;
+    if (rivals.length > 1) {
+      const names = rivals.slice(0, 12).map(({ name }) => name);
+      const message = `${rivals.length} mods declare the kind ${quote(written)}`;
+      return { code: "ambiguous-kind", message, hint: `name one in full: ${quoteAll(names, "or")}` };
+    }
+    const [stranger] = bearers;
+    if (!stranger)
+      return {
+        code: "unknown-kind",
+        message: `the kind ${quote(written)} is not declared`,
+        hint: this.#hintFor(written),
+      };
+    const message = `the kind ${quote(written)} belongs to ${stranger.mod}, which ${id} does not depend on`;
+    return { code: "unknown-kind", message, hint: `add "${stranger.mod}" = "*" below [needs] in mod.toml` };
+  }
+
+  #hintFor(written: string): string {
+    const declare =
+      "declare it with defineMapObject in the script, or enable the mod that does and list it below [needs]";
+    if (++this.#unknown > MOST_SUGGESTIONS) return declare;
+    const names = [...this.#byName.keys()].filter((name) => name.includes("/") === written.includes("/"));
+    return didYouMean(written, [...names, ...BUILT_IN_KINDS], declare);
+  }
+}
+
+function bareName({ name }: ObjectKind | Archetype): string {
+  return name.slice(name.lastIndexOf("/") + 1);
+}

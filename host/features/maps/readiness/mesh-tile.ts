@@ -1,0 +1,114 @@
+import * as recast from "recast-navigation";
+import { type Vec3, vec } from "../../../../sdk/vectors.ts";
+import { boundsOf } from "../../../formats/vectors.ts";
+import { CHARACTER, SKIN } from "../../../physics/character-size.ts";
+import { type Floors, readFloors } from "./floors.ts";
+import { pointAt, TILE_VOXELS, type TileAt, tileStart, VOXEL } from "./tiling.ts";
+
+/** What is kept clear on each side of the voxel that a character's middle is in. */
+const RADIUS = Math.round((CHARACTER.radius + SKIN - VOXEL / 2) / VOXEL);
+const BORDER = RADIUS + 3;
+const FINEST_RISE = 0.01;
+/** Recast keeps a height in 13 bits, so a very tall tile is measured more coarsely. */
+const MOST_RISES = 8000;
+/** In voxels. Under 1, so that a passage one voxel wide keeps its polygons. */
+const OUTLINE_ERROR = 0.9;
+const LONGEST_EDGE = 12;
+const MOST_CORNERS = 6;
+
+export interface MeshedTile {
+  readonly floors: Floors;
+  readonly polygons: readonly Polygon[];
+}
+
+/** A convex piece of the navmesh. Its heights are exact only at its corners; `Floors` has the rest. */
+export interface Polygon {
+  readonly corners: readonly Vec3[];
+  /** Bit n is set when nothing walkable adjoins the edge from corner n to the next. */
+  readonly rims: number;
+  /** As in `Floors`; undefined for one that Recast made of several regions. */
+  readonly area: number | undefined;
+}
+
+/** Recast's work on one tile, from triangles of nine numbers each. Call its `init` first. */
+export function meshTile(triangles: Float32Array, [across, down]: TileAt): MeshedTile {
+  const { min, max } = boundsOf(triangles);
+  const rise = Math.max(FINEST_RISE, (max[1] - min[1]) / MOST_RISES);
+  const [height, climb] = [Math.ceil(CHARACTER.height / rise), Math.floor(CHARACTER.stepHeight / rise + 1e-6)];
+  const side = TILE_VOXELS + 2 * BORDER;
+  const [x, z] = [tileStart(across) - BORDER * VOXEL, tileStart(down) - BORDER * VOXEL];
+  const low: [number, number, number] = [x, min[1] - rise / 2, z];
+  const high: [number, number, number] = [x + side * VOXEL, max[1] + rise, z + side * VOXEL];
+
+  const context = new recast.RecastBuildContext(false);
+  const [field, compact] = [recast.allocHeightfield(), recast.allocCompactHeightfield()];
+  const [outlines, mesh] = [recast.allocContourSet(), recast.allocPolyMesh()];
+  const [vertices, indices, kinds] = [new recast.FloatArray(), new recast.IntArray(), new recast.UnsignedCharArray()];
+  const must = (isDone: boolean): void => {
+    if (!isDone) throw new Error(`Recast could not mesh the map near [${x}, ${z}]; simplify it there.`);
+  };
+  try {
+    const count = triangles.length / 9;
+    vertices.copy(triangles);
+    indices.copy(new Int32Array(count * 3).map((_, at) => at));
+    kinds.copy(new Uint8Array(count).map((_, at) => (isGentle(triangles, at) ? recast.Recast.RC_WALKABLE_AREA : 0)));
+    must(recast.createHeightfield(context, field, side, side, low, high, VOXEL, rise));
+    must(recast.rasterizeTriangles(context, vertices, count * 3, indices, kinds, count, field, climb));
+    recast.filterLowHangingWalkableObstacles(context, climb, field);
+    recast.filterWalkableLowHeightSpans(context, height, field);
+    must(recast.buildCompactHeightfield(context, height, climb, field, compact));
+    must(recast.erodeWalkableArea(context, RADIUS, compact));
+    must(recast.buildRegionsMonotone(context, compact, BORDER, 0, 0));
+    must(
+      recast.buildContours(
+        context,
+        compact,
+        OUTLINE_ERROR,
+        LONGEST_EDGE,
+        outlines,
+        recast.Recast.RC_CONTOUR_TESS_WALL_EDGES,
+      ),
+    );
+    must(recast.buildPolyMesh(context, outlines, MOST_CORNERS, mesh));
+    const { floors, areaOf } = readFloors(compact, low[1], rise);
+    return { floors, polygons: readPolygons(mesh, areaOf) };
+  } finally {
+    for (const each of [vertices, indices, kinds, context]) each.destroy();
+    recast.freePolyMesh(mesh);
+    recast.freeContourSet(outlines);
+    recast.freeCompactHeightfield(compact);
+    recast.freeHeightfield(field);
+  }
+}
+
+/** Whichever way it is wound, as in physics. */
+function isGentle(triangles: Float32Array, at: number): boolean {
+  const first = pointAt(triangles, at * 3);
+  const sideTo = (corner: number) => vec.sub(pointAt(triangles, at * 3 + corner), first);
+  const normal = vec.cross(sideTo(1), sideTo(2));
+  return Math.abs(normal[1]) > vec.length(normal) * Math.cos(CHARACTER.maxSlope);
+}
+
+function readPolygons(mesh: recast.RecastPolyMesh, areaOf: ReadonlyMap<number, number>): Polygon[] {
+  const [{ x, y, z }, rise, none] = [mesh.bmin(), mesh.ch(), recast.Recast.RC_MESH_NULL_IDX];
+  const vertices = Array.from(
+    { length: mesh.nverts() },
+    (_, at): Vec3 => [
+      x + mesh.verts(at * 3) * VOXEL,
+      y + mesh.verts(at * 3 + 1) * rise,
+      z + mesh.verts(at * 3 + 2) * VOXEL,
+    ],
+  );
+  return Array.from({ length: mesh.npolys() }, (_, at) => {
+    const first = at * 2 * MOST_CORNERS;
+    const corners: Vec3[] = [];
+    let rims = 0;
+    for (let corner = 0; corner < MOST_CORNERS; corner++) {
+      const vertex = mesh.polys(first + corner);
+      if (vertex === none) break;
+      corners.push(vertices[vertex] as Vec3);
+      if (mesh.polys(first + MOST_CORNERS + corner) === none) rims |= 1 << corner;
+    }
+    return { corners, rims, area: areaOf.get(mesh.regs(at)) };
+  });
+}

@@ -1,0 +1,121 @@
+import type { Obstacle } from "../../../sdk/abi.ts";
+import { type Quat, type Vec3, vec } from "../../../sdk/vectors.ts";
+import { CHARACTER } from "../../physics/character-size.ts";
+import { BLOCKING } from "../../physics/groups.ts";
+import type { Owner } from "../../physics/physics.ts";
+import { castRay, type RayHit } from "../../physics/queries.ts";
+import { isBoxBlocked } from "../../physics/room.ts";
+import type { World } from "../../world/world.ts";
+
+const DOWN: Vec3 = [0, -1, 0];
+const STEP = CHARACTER.stepHeight;
+const STEEPEST = Math.tan(CHARACTER.maxSlope);
+/** In metres: one that is set walking in the air comes down from this high. */
+const LONGEST_FALL = 256;
+/** In metres, either way from its middle. A larger walker looks no further, which bounds what a stride costs. */
+const LONGEST_REACH = 8;
+/** A little, so that it fits a gap of its own width. */
+const SLIMMER = 0.9;
+
+/**
+ * Where the entity's origin is after walking `metres` the way that `rotation` faces, or what stops it. `met` is called
+ * for each collider that has to be looked at.
+ */
+export function findStride(
+  world: World,
+  slot: number,
+  rotation: Quat,
+  metres: number,
+  met: () => void,
+): Vec3 | Obstacle {
+  const { physics, table } = world;
+  const { min, max } = world.boundsAt(slot);
+  const reachOf = (extent: number): number => Math.max(0.01, Math.min(LONGEST_REACH, extent * SLIMMER));
+  const [nose, tail, side] = [reachOf(max[2]), reachOf(-min[2]), reachOf(Math.max(max[0], -min[0]))];
+  const height = Math.max(STEP + 0.1, Math.min(2 * LONGEST_REACH, max[1] - min[1]));
+  const [x, y, z] = table.position(slot);
+  const feet = y + min[1];
+  const forward = vec.rotate([0, 0, 1], rotation);
+  const at = (ahead: number, level: number): Vec3 => [x + forward[0] * ahead, level, z + forward[2] * ahead];
+  const blocks = blockerFor(world, slot, forward, met);
+  const bears = (owner: Owner): boolean => blocks(owner) && isFirm(world, owner);
+  const groundAt = (ahead: number, top: number, bottom: number): RayHit | null =>
+    castRay(physics, { origin: at(ahead, top), direction: DOWN, length: top - bottom + 1e-3 }, BLOCKING, bears);
+
+  const surface = physics.map.surfaceAbove([x, feet, z]) ?? feet;
+  const here = groundAt(0, surface + STEP, surface - LONGEST_FALL);
+  if (!here) return "cliff";
+  if (here.distance === 0) return "wall";
+  const ground = here.point[1];
+  // Its front or its back may rest on a step. Any higher than that, it is in the air.
+  const stance = Math.max(ground, feet - ground <= STEP + STEEPEST * Math.max(nose, tail) ? feet : ground);
+  if (metres === 0) return [x, stance - min[1], z];
+
+  const reach = metres + nose;
+  const slope = STEP + STEEPEST * reach;
+  const front = groundAt(reach, stance + Math.min(height, slope), ground - slope);
+  if (!front) return "cliff";
+  const climb = Math.max(0, -vec.dot(here.normal, forward) / here.normal[1]) * reach;
+  if (front.distance === 0 || (isLevel(front) && front.point[1] > stance + STEP + climb)) return "wall";
+  if (isSteep(front) && front.point[1] > stance) return "wall";
+  const middle = groundAt(metres, stance + STEP, ground - STEP);
+  if (!middle) return "cliff";
+  if (middle.distance === 0) return "wall";
+  if (isSteep(middle)) return middle.point[1] > ground ? "wall" : "cliff";
+  // One that is in water already may leave it.
+  if (!isUnderWater(world, here.point) && [front, middle].some(({ point }) => isUnderWater(world, point)))
+    return "water";
+
+  const back = groundAt(metres - tail, stance + 0.01, middle.point[1]);
+  const rests = [front, back].map((hit) => (hit && hit.distance > 0 && isLevel(hit) ? hit.point[1] : -Infinity));
+  const next = Math.max(middle.point[1], ...rests);
+  const base = Math.max(stance, next, front.point[1]);
+  const [bottom, top] = [base + STEP, Math.max(base + STEP + 0.1, next + height)];
+  const half: Vec3 = [side, (top - bottom) / 2, reach / 2];
+  const isBlocked = isBoxBlocked(
+    physics,
+    { center: at(reach / 2, (top + bottom) / 2), half, rotation },
+    BLOCKING,
+    blocks,
+  );
+  return isBlocked ? "wall" : at(metres, next - min[1]);
+}
+
+export function isSteep({ normal }: RayHit): boolean {
+  return normal[1] < Math.cos(CHARACTER.maxSlope);
+}
+
+export function isUnderWater(world: World, [x, y, z]: Vec3): boolean {
+  return y < (world.physics.map.ground.waterAt(x, z) ?? -Infinity);
+}
+
+/** Whether it stays where it is, as a floor does: no creature, walker or loose body. */
+function isFirm({ table }: World, owner: Owner): boolean {
+  if (owner.kind !== "entity") return true;
+  const { origin, journey } = table.read(owner.instance.key);
+  return !owner.instance.traits.dynamic && !origin && !journey?.walk;
+}
+
+function isLevel({ normal }: RayHit): boolean {
+  return normal[1] > 0.999;
+}
+
+function blockerFor(world: World, slot: number, forward: Vec3, met: () => void): (owner: Owner) => boolean {
+  const { table, walks } = world;
+  const { group, ignoreGroups } = table.read(slot);
+  const isLed = walks.isLed(slot);
+  const isOwn = (other: number | undefined): boolean => {
+    const holder = other === undefined ? undefined : table.read(other).attachment?.to;
+    return other === slot || (typeof holder === "number" && isOwn(table.slotOf(holder)));
+  };
+  return (owner) => {
+    if (owner.kind !== "entity") return true;
+    met();
+    const { key } = owner.instance;
+    const other = table.read(key);
+    if (ignoreGroups.includes(other.group) || other.ignoreGroups.includes(group)) return false;
+    if (isOwn(key) || (isLed && other.origin)) return false;
+    // Or two that have come to overlap would hold each other for good.
+    return isFirm(world, owner) || vec.dot(vec.sub(table.position(key), table.position(slot)), forward) > 0;
+  };
+}

@@ -1,0 +1,161 @@
+import { type Obstacle, TICK_SECONDS } from "../../../sdk/abi.ts";
+import type { Journey } from "../../../sdk/fields.ts";
+import { type Quat, rotationOfYaw, type Vec3, vec, ZERO } from "../../../sdk/vectors.ts";
+import { HOST } from "../../world/entity-table.ts";
+import type { Feature } from "../../world/listener.ts";
+import { COST } from "../../world/workload.ts";
+import type { World } from "../../world/world.ts";
+import { findStride } from "./stride.ts";
+
+/** What the entities of one mod may take in a tick. Beyond it they wait their turn, and so walk more slowly. */
+export const STRIDES_PER_TICK = 256;
+const COLLIDERS_PER_STRIDE = 32;
+/** A walker looks ahead once in each stride, and glides through the rest of it. */
+const STRIDE = { metres: 0.4, ticks: 20 } as const;
+/** In metres: how far physics may nudge a walking body before it looks ahead afresh. */
+const NUDGE = 0.25;
+
+interface Stride {
+  readonly from: Vec3;
+  readonly to: Vec3;
+  readonly rotation: Quat;
+  readonly ticks: number;
+  readonly isLast: boolean;
+  done: number;
+}
+
+interface Lead {
+  readonly journey: Pick<Journey, "to" | "speed">;
+  readonly ended: (blockedBy: Obstacle | null) => void;
+}
+
+/** Walks entities over the ground: those that a script has sent somewhere, and those that the host leads. */
+export class Walks implements Feature {
+  readonly #world: World;
+  readonly #strides = new Map<number, Stride>();
+  /** Those that need their next stride, by the mod that pays for them, longest first. */
+  readonly #waiting = new Map<number, Set<number>>();
+  readonly #leads = new Map<number, Lead>();
+  /** In strides, by the mod whose turn it is. One in a crowd counts for more. */
+  #spent = 0;
+
+  constructor(world: World) {
+    this.#world = world;
+  }
+
+  /** Call when its journey or its attachment has changed. */
+  changed(slot: number): void {
+    const { journey, attachment } = this.#world.table.read(slot);
+    if (attachment) this.#leads.delete(slot);
+    if (this.#leads.has(slot)) return;
+    if (journey?.walk && !attachment && this.#world.table.isAlive(slot)) this.#wait(slot);
+    else this.#halt(slot);
+  }
+
+  /** Takes it over from its script, whose own journey stands still until `release`. Attaching it ends that too. */
+  lead(slot: number, journey: Lead["journey"], ended: Lead["ended"]): void {
+    this.#leads.set(slot, { journey, ended });
+    this.#wait(slot);
+  }
+
+  isLed(slot: number): boolean {
+    return this.#leads.has(slot);
+  }
+
+  /** Ends a lead. A script that is waiting for an `on_arrive` gets it now, and only now. */
+  release(slot: number): void {
+    this.#leads.delete(slot);
+    this.#halt(slot);
+    if (this.#world.table.read(slot).journey) this.#end(slot, "leash");
+  }
+
+  despawned(slot: number): void {
+    this.#leads.delete(slot);
+    this.#halt(slot);
+  }
+
+  tick(): void {
+    for (const [mod, slots] of this.#waiting) {
+      if (this.#world.paused.has(mod)) continue;
+      this.#spent = 0;
+      for (const slot of slots) {
+        if (this.#spent++ >= STRIDES_PER_TICK) break;
+        slots.delete(slot);
+        this.#plan(slot);
+      }
+      this.#world.workload.add(mod, this.#spent * COST.stride);
+      if (slots.size === 0) this.#waiting.delete(mod);
+    }
+    for (const [slot, stride] of this.#strides) if (!this.#world.isPaused(slot)) this.#advance(slot, stride);
+  }
+
+  readonly #met = (): void => {
+    this.#spent += 1 / COLLIDERS_PER_STRIDE;
+  };
+
+  #plan(slot: number): void {
+    const world = this.#world;
+    const { to, speed } = this.#leads.get(slot)?.journey ?? (world.table.read(slot).journey as Journey);
+    const from = world.table.position(slot);
+    if (world.physics.map.isPending(from)) {
+      // It marks time until its level is loaded.
+      const rotation = world.table.rotation(slot);
+      this.#strides.set(slot, { from, to: from, rotation, ticks: STRIDE.ticks, isLast: false, done: 0 });
+      return;
+    }
+    const way = Math.hypot(to[0] - from[0], to[2] - from[2]);
+    const pace = speed * TICK_SECONDS;
+    const ticks = Math.max(1, Math.min(STRIDE.ticks, Math.floor(STRIDE.metres / pace), Math.ceil(way / pace - 1e-6)));
+    const isLast = way <= ticks * pace + 1e-6;
+    const rotation =
+      way > slackOf(world, slot)
+        ? rotationOfYaw(Math.atan2(to[0] - from[0], to[2] - from[2]))
+        : world.table.rotation(slot);
+    const next = findStride(world, slot, rotation, isLast ? way : ticks * pace, this.#met);
+    if (typeof next === "string") this.#end(slot, next);
+    else
+      this.#strides.set(slot, { from, to: isLast ? [to[0], next[1], to[2]] : next, rotation, ticks, isLast, done: 0 });
+  }
+
+  #advance(slot: number, stride: Stride): void {
+    const world = this.#world;
+    const { from, to, ticks } = stride;
+    // Someone else has moved it.
+    if (vec.distance(world.table.position(slot), vec.lerp(from, to, stride.done / ticks)) > slackOf(world, slot)) {
+      this.#wait(slot);
+      return;
+    }
+    stride.done++;
+    world.pose(slot, stride.done === ticks ? to : vec.lerp(from, to, stride.done / ticks), stride.rotation);
+    if (world.table.archetype(slot).body === "dynamic") world.colliders.setMotion(slot, [ZERO, ZERO]);
+    if (stride.done < ticks) return;
+    if (stride.isLast) this.#end(slot, null);
+    else this.#wait(slot);
+  }
+
+  #end(slot: number, blockedBy: Obstacle | null): void {
+    const lead = this.#leads.get(slot);
+    this.#halt(slot);
+    if (lead) lead.ended(blockedBy);
+    else {
+      this.#world.setField(slot, "journey", null, HOST);
+      this.#world.listener.arrived(slot, blockedBy);
+    }
+  }
+
+  #wait(slot: number): void {
+    const mod = this.#world.table.payer(slot);
+    this.#strides.delete(slot);
+    this.#waiting.set(mod, (this.#waiting.get(mod) ?? new Set<number>()).add(slot));
+  }
+
+  #halt(slot: number): void {
+    this.#strides.delete(slot);
+    this.#waiting.get(this.#world.table.payer(slot))?.delete(slot);
+  }
+}
+
+/** In metres: a difference in its position that means nothing. */
+function slackOf({ table }: World, slot: number): number {
+  return table.archetype(slot).body === "dynamic" ? NUDGE : 1e-6;
+}

@@ -1,0 +1,109 @@
+import type { Fault } from "../../../formats/diagnostic.ts";
+import { didYouMean } from "../../../formats/nearest.ts";
+import { printRon } from "../../../formats/ron/print-ron.ts";
+import type { RonSource } from "../../../formats/ron/ron-source.ts";
+import { type Extent, type RonField, type RonValue, unwrap } from "../../../formats/ron/ron-value.ts";
+import { quote, quoteAll } from "../../../formats/wording.ts";
+import type { FaultLog } from "./fault-log.ts";
+
+const LONGEST_SHOWN = 60;
+
+/** A file of spawn data. */
+export interface Origin {
+  /** Its mod's id. */
+  readonly mod: string;
+  readonly source: RonSource;
+  readonly log: FaultLog;
+}
+
+/** A value that knows where it stands. A reader gives undefined for one that it has reported. */
+export class DataNode {
+  readonly origin: Origin;
+  /** What messages call it. */
+  readonly subject: string;
+  /** Without any `Some(..)` around it. */
+  readonly value: RonValue;
+
+  constructor(origin: Origin, subject: string, value: RonValue) {
+    this.origin = origin;
+    this.subject = subject;
+    this.value = unwrap(value, "Some") ?? value;
+  }
+
+  /** The name of a struct or a variant. */
+  get name(): string | null {
+    return "name" in this.value ? this.value.name : null;
+  }
+
+  get isNone(): boolean {
+    return this.value.kind === "name" && this.value.name === "None";
+  }
+
+  inner(value: RonValue, subject = this.subject): DataNode {
+    return new DataNode(this.origin, subject, value);
+  }
+
+  report(fault: Fault, at: Extent = this.value): undefined {
+    this.origin.log.add(fault, (shown) => this.origin.source.diagnose(at, shown));
+  }
+
+  warn(code: string, message: string, hint: string): undefined {
+    this.report({ severity: "warning", code, message, hint });
+  }
+
+  /** `expected` completes "… must be". */
+  refuse(expected: string, hint: string): undefined {
+    const text = printRon(this.value);
+    const found = text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text;
+    this.report({ code: "bad-value", message: `${this.subject} must be ${expected}, not ${found}`, hint });
+  }
+
+  lacks(field: string, example: string): undefined {
+    const message = `${this.subject} needs the field ${quote(field)}`;
+    this.report({ code: "missing-key", message, hint: `write ${field}: ${example}` });
+  }
+
+  text(example: string): string | undefined {
+    return this.value.kind === "string" ? this.value.value : this.refuse("text", `write it like ${quote(example)}`);
+  }
+
+  whole(least: number, most: number): number | undefined {
+    const { value } = this;
+    if (value.kind === "integer" && value.value >= least && value.value <= most) return Number(value.value);
+    const expected = `a whole number from ${least} to ${most}`;
+    const isQuoted = value.kind === "string" && /^-?\d+$/.test(value.value);
+    const hasPoint = value.kind === "float" && Number.isInteger(value.value);
+    const hint = isQuoted ? "write it without the quotes" : `write ${expected}${hasPoint ? ", with no point" : ""}`;
+    return this.refuse(expected, hint);
+  }
+
+  /** The fields of `Name(..)` or `(..)`, of which any that is not `known` is reported. */
+  record(name: string, known: readonly string[]): Map<string, DataNode> | undefined {
+    const fields = fieldsOf(this.value);
+    if (!fields || (this.name ?? name) !== name) {
+      return this.refuse(`${name}(..)`, `write ${name}(${known[0]}: .., ..); the name may be left out`);
+    }
+    return this.fields(fields, known);
+  }
+
+  fields(fields: readonly RonField[], known: readonly string[]): Map<string, DataNode> {
+    const nodes = new Map<string, DataNode>();
+    for (const field of fields) {
+      if (known.includes(field.name)) {
+        nodes.set(field.name, this.inner(field.value, quote(field.name)));
+        continue;
+      }
+      const hint = this.origin.log.isFull
+        ? ""
+        : didYouMean(field.name, known, `its fields are ${quoteAll(known, "and")}`);
+      this.report({ code: "unknown-key", message: `${this.subject} has no field ${quote(field.name)}`, hint }, field);
+    }
+    return nodes;
+  }
+}
+
+/** Undefined when it is no record. `()` is one with no fields. */
+export function fieldsOf(value: RonValue): readonly RonField[] | undefined {
+  if (value.kind === "struct") return value.fields;
+  return value.kind === "tuple" && value.items.length === 0 ? [] : undefined;
+}

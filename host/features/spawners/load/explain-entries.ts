@@ -1,0 +1,74 @@
+import { type Diagnostic, diagnoseFile } from "../../../formats/diagnostic.ts";
+import { didYouMean } from "../../../formats/nearest.ts";
+import { printRon } from "../../../formats/ron/print-ron.ts";
+import { quote, quoteAll } from "../../../formats/wording.ts";
+import { leashOf } from "./build-population.ts";
+import type { DataNode } from "./data-node.ts";
+import { type Entries, type Entry, finalValue } from "./entry.ts";
+import { FIELDS, type FieldName, fieldNamesOf } from "./fields.ts";
+import { ALL_KINDS, type Kind } from "./kinds.ts";
+import { folderName } from "./scope.ts";
+
+export interface Explanation {
+  readonly kind: Kind;
+  readonly id: string;
+  readonly key: string;
+  readonly declaredBy: DataPlace;
+  readonly fields: readonly ExplainedField[];
+}
+
+export interface ExplainedField {
+  readonly name: FieldName;
+  /** As the session uses it: ticks, metres, and names in full. */
+  readonly value: unknown;
+  /** As it was written, in RON. */
+  readonly text: string;
+  /** Null for a default. */
+  readonly setBy: DataPlace | null;
+  /** What earlier files had set it to, the latest first. */
+  readonly replaces: readonly (DataPlace & { readonly text: string })[];
+}
+
+export interface DataPlace {
+  readonly mod: string;
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+}
+
+/** The entry with this key, or one of each kind if several kinds have it. Otherwise, why there is none. */
+export function explainEntries(entries: Entries, typed: string): Explanation[] | Diagnostic {
+  const all = ALL_KINDS.flatMap((kind) => [...entries[kind].values()]);
+  const found = all.filter(({ key }) => key === typed || folderName(key) === typed);
+  const keys = new Set(found.map(({ key }) => key));
+  if (keys.size === 1) return found.map(explain);
+  if (keys.size > 1) {
+    const message = `${quote(typed)} is the key of entries in several mods`;
+    return diagnoseFile("(options)", { code: "ambiguous-key", message, hint: `give ${quoteAll(keys, "or")}` });
+  }
+  const ids = all.map(({ id }) => id);
+  const partly = ids.filter((id) => id.includes(typed));
+  const some = (partly.length > 0 ? partly : ids).slice(0, 10);
+  const listed = ids.length > 0 ? `the keys include ${quoteAll(some, "and")}` : "enable its mod, as with --mods";
+  const message = `no enabled mod has a spawner, a spawn rule or a category ${quote(typed)}`;
+  return diagnoseFile("(options)", { code: "unknown-entry", message, hint: didYouMean(typed, ids, listed) });
+}
+
+function explain(entry: Entry): Explanation {
+  const { kind, id, key, node } = entry;
+  const fields = fieldNamesOf(kind).map((name): ExplainedField => {
+    const [last, ...earlier] = entry.settings.filter(({ field }) => field === name).reverse();
+    return {
+      name,
+      value: name === "leash" ? leashOf(entry) : finalValue(entry, name),
+      text: last ? printRon(last.node.value) : FIELDS[name].text,
+      setBy: last ? placeOf(last.node) : null,
+      replaces: earlier.map((setting) => ({ ...placeOf(setting.node), text: printRon(setting.node.value) })),
+    };
+  });
+  return { kind, id, key, declaredBy: placeOf(node), fields };
+}
+
+function placeOf({ origin, value }: DataNode): DataPlace {
+  return { mod: origin.mod, ...origin.source.locate(value) };
+}

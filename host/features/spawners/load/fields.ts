@@ -1,0 +1,65 @@
+import { TICKS_PER_SECOND } from "../../../../sdk/abi.ts";
+import type { DataNode } from "./data-node.ts";
+import type { Kind } from "./kinds.ts";
+import type { Links } from "./links.ts";
+import { ALWAYS, readConditions } from "./read-condition.ts";
+import { readBool, readCorner, readDistance, readDuration, readPolicy, readSource } from "./read-values.ts";
+
+const [U8, U16, U32] = [2 ** 8 - 1, 2 ** 16 - 1, 2 ** 32 - 1];
+
+export interface Field<Value> {
+  readonly kind: Kind;
+  read(node: DataNode, links: Links): Value | undefined;
+  /** Undefined when the field is required. */
+  readonly usual: Value | undefined;
+  /** The default as one would write it, or else an example. */
+  readonly text: string;
+}
+
+function field<Value>(kind: Kind, read: Field<Value>["read"], text: string, usual?: NoInfer<Value>): Field<Value> {
+  return { kind, read, text, usual };
+}
+
+function whole(kind: Kind, least: number, most: number, usual: number): Field<number> {
+  return field(kind, (node) => node.whole(least, most), String(usual), usual);
+}
+
+/** Every field but `id`. A name with a dot lies in one of `RECORDS`. A patch replaces each of these whole. */
+export const FIELDS = {
+  "shape.min": field("spawner", readCorner, "(-8, 0, -8)"),
+  "shape.max": field("spawner", readCorner, "(8, 4, 8)"),
+  source: field("spawner", readSource, 'Rules(["mod:spawn/boar"])'),
+  policy: field("spawner", readPolicy, "Ambient", "Ambient"),
+  max_alive: whole("spawner", 1, U16, 4),
+  cadence: field("spawner", (node) => readDuration(node, 1), "160", 160),
+  attempts_per_eval: whole("spawner", 0, U8, 4),
+  "respawn.delay": field("spawner", (node) => readDuration(node, 0), '"30s"', 30 * TICKS_PER_SECOND),
+  "respawn.catch_up_max": whole("spawner", 0, U8, 2),
+  leash: field("spawner", (node) => (node.isNone ? null : node.whole(0, U16)), "None", null),
+  enabled: field("spawner", readBool, "true", true),
+
+  archetype: field("rule", (node, links) => links.archetype(node), '"mod:boar"'),
+  category: field("rule", (node, links) => links.entry("category", node), '"mod:cat/creature"'),
+  weight: whole("rule", 1, U32, 1),
+  conditions: field("rule", readConditions, "None", ALWAYS),
+  "density.per_region": whole("rule", 0, U16, 6),
+  "density.category_per_region": whole("rule", 0, U16, 12),
+  "distance.min": field("rule", readDistance, "24.0", 24),
+  "distance.max": field("rule", readDistance, "64.0", 64),
+  persistence: field("rule", readPolicy, "Ambient", "Ambient"),
+};
+
+/** The fields that hold others, each with the name that may stand before its parentheses. */
+export const RECORDS: ReadonlyMap<string, string> = new Map([
+  ["shape", "Region"],
+  ["respawn", "Respawn"],
+  ["density", "Density"],
+  ["distance", "SpawnDistance"],
+]);
+
+export type FieldName = keyof typeof FIELDS;
+export type ValueOf<Name extends FieldName> = (typeof FIELDS)[Name] extends Field<infer Value> ? Value : never;
+
+export function fieldNamesOf(kind: Kind): FieldName[] {
+  return (Object.keys(FIELDS) as FieldName[]).filter((name) => FIELDS[name].kind === kind);
+}

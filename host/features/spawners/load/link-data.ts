@@ -1,0 +1,94 @@
+import type { InstalledMod } from "../../../content/workshop.ts";
+import { quote } from "../../../formats/wording.ts";
+import { Catalog } from "./catalog.ts";
+import { checkEntry } from "./check-entry.ts";
+import { DataNode } from "./data-node.ts";
+import type { Entries, Entry } from "./entry.ts";
+import { FaultLog } from "./fault-log.ts";
+import { KINDS, PASSES } from "./kinds.ts";
+import { Linker, type Use } from "./linker.ts";
+import { NO_LINKS } from "./links.ts";
+import { type Draft, openDraft, readFields } from "./read-fields.ts";
+import type { ModData } from "./read-mod-data.ts";
+import { folderName, type Key, Scope, type Surroundings } from "./scope.ts";
+
+export interface LinkedData {
+  /** Whole only if no log has an error. */
+  readonly entries: Entries;
+  /** By mod id. */
+  readonly logs: ReadonlyMap<string, FaultLog>;
+  readonly uses: readonly Use[];
+}
+
+interface Pending extends Draft {
+  readonly linker: Linker;
+  /** Of a plain entry whose id is sound. */
+  readonly key: Key | undefined;
+}
+
+/** Reads the entries of these mods, applies their patches, and finds what each name in them stands for. */
+export function linkData(data: ReadonlyMap<string, ModData>, surroundings: Surroundings): LinkedData {
+  const [scope, catalog] = [new Scope(surroundings), new Catalog()];
+  const entries: Entries = { spawner: new Map(), rule: new Map(), category: new Map() };
+  const logs = new Map<string, FaultLog>();
+  const drafts = [...surroundings.mods.values()].flatMap((mod) => {
+    const [own, log] = [data.get(mod.id), new FaultLog()];
+    if (own) logs.set(mod.id, log);
+    return own ? openDrafts(mod, own, log, scope, catalog) : [];
+  });
+
+  // A mod's own entries come first, so that no other mod can take their keys and have it blamed.
+  const declared = new Map<Draft, Entry>();
+  const isOwn = ({ key, node }: Pending) => key?.mod === node.origin.mod;
+  for (const draft of [...drafts.filter(isOwn), ...drafts.filter((other) => !isOwn(other))]) {
+    const entry = declare(draft, entries, scope);
+    if (!entry || !draft.key) continue;
+    declared.set(draft, entry);
+    catalog.add(draft.kind, draft.key.mod, draft.key.path);
+  }
+
+  const faulty = new Set<Entry>();
+  for (const draft of PASSES.flatMap((pass) => drafts.filter((each) => each.pass === pass))) {
+    const { linker, node, kind, pass } = draft;
+    const id = draft.fields.get("id");
+    const errorsBefore = node.origin.log.errors;
+    const entry = pass === "plain" ? declared.get(draft) : entries[kind].get((id && linker.entry(kind, id)) ?? "");
+    const settings = readFields(draft, linker.isMoot ? NO_LINKS : linker);
+    if (!entry || linker.isMoot) continue;
+    entry.settings.push(...settings);
+    if (node.origin.log.errors > errorsBefore) faulty.add(entry);
+  }
+  for (const entry of declared.values()) checkEntry(entry, faulty.has(entry));
+  return { entries, logs, uses: drafts.flatMap(({ linker }) => (linker.isMoot ? [] : linker.uses)) };
+}
+
+function openDrafts(mod: InstalledMod, data: ModData, log: FaultLog, scope: Scope, catalog: Catalog): Pending[] {
+  return data.entries.flatMap(({ kind, pass, source, value }) => {
+    const draft = openDraft(kind, pass, new DataNode({ mod: mod.id, source, log }, `a ${KINDS[kind].noun}`, value));
+    if (!draft) return [];
+    const linker = new Linker(scope, catalog, mod, pass !== "plain");
+    const id = draft.fields.get("id") ?? draft.node.lacks("id", `"${folderName(mod.id)}:${KINDS[kind].path}"`);
+    return { ...draft, linker, key: id && pass === "plain" ? linker.newKey(kind, id) : undefined };
+  });
+}
+
+function declare({ kind, key: parts, fields }: Pending, entries: Entries, scope: Scope): Entry | undefined {
+  const node = fields.get("id");
+  if (!parts || !node) return undefined;
+  const { mod } = node.origin;
+  const [key, id] = [`${parts.mod}:${parts.path}`, `${scope.nameOf(parts.mod)}:${parts.path}`];
+  const patchHint = 'to change that one, end the name of this file in ".update.ron"';
+  const first = entries[kind].get(key)?.node;
+  if (first) {
+    const { file, line } = first.origin.source.locate(first.value);
+    const message = `the ${KINDS[kind].noun} ${quote(id)} is declared already, at ${file}:${line}`;
+    return node.report({ code: "duplicate-id", message, hint: `give this one another id; or, ${patchHint}` });
+  }
+  if (parts.mod !== mod) {
+    const message = `${mod} declares ${quote(id)} under the name of ${parts.mod}, which may come to use that key itself`;
+    node.warn("foreign-id", message, `write "${folderName(mod)}:${parts.path}"`);
+  }
+  const entry = { kind, key, id, mod, node, settings: [] };
+  entries[kind].set(key, entry);
+  return entry;
+}

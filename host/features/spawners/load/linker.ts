@@ -1,0 +1,166 @@
+import type { InstalledMod } from "../../../content/workshop.ts";
+import type { Fault } from "../../../formats/diagnostic.ts";
+import { didYouMean, nearest } from "../../../formats/nearest.ts";
+import { quote, quoteAll } from "../../../formats/wording.ts";
+import type { Catalog, Sort } from "./catalog.ts";
+import { DATA_LIMITS } from "./data-limits.ts";
+import type { DataNode } from "./data-node.ts";
+import { ALL_KINDS, folderOf, KINDS, type Kind } from "./kinds.ts";
+import type { Links } from "./links.ts";
+import { folderName, isCalled, type Key, parseKey, type Scope } from "./scope.ts";
+
+const MOST_LISTED = 8;
+
+/** A name in one mod's file that holds only while another mod loads. */
+export interface Use {
+  readonly node: DataNode;
+  readonly of: string;
+}
+
+/** Finds what the names in one entry of the mod `from` stand for. */
+export class Linker implements Links {
+  readonly uses: Use[] = [];
+  /** The entry is a patch, and names something of a wanted mod that is absent. */
+  isMoot = false;
+  readonly #scope: Scope;
+  readonly #catalog: Catalog;
+  readonly #from: InstalledMod;
+  readonly #isPatch: boolean;
+
+  constructor(scope: Scope, catalog: Catalog, from: InstalledMod, isPatch: boolean) {
+    this.#scope = scope;
+    this.#catalog = catalog;
+    this.#from = from;
+    this.#isPatch = isPatch;
+  }
+
+  entry(kind: Kind, node: DataNode): string | undefined {
+    const key = this.#readKey(node, KINDS[kind].path);
+    const mod = key && this.#find(kind, key, node);
+    return mod && `${mod.id}:${key.path}`;
+  }
+
+  archetype(node: DataNode): string | undefined {
+    const spell = (text: string) =>
+      (text.includes(":") ? text : `${this.#from.id}:${text}`).replace(/[/:]archetype\//, ":");
+    const key = this.#readKey(node, "boar", spell);
+    const mod = key && this.#find("archetype", key, node);
+    return mod && `${mod.id}/archetype/${key.path}`;
+  }
+
+  block(node: DataNode): string | undefined {
+    const { value } = node;
+    const owners = value.kind === "string" ? this.#ownersOf(value.value) : [];
+    if (value.kind === "string" && owners.length > 0) {
+      const keys = owners.slice(0, MOST_LISTED).map((owner) => `${owner}:${value.value}`);
+      return node.report(notAKey(value.value, `did you mean ${quoteAll(keys, "or")}?`));
+    }
+    const key = this.#readKey(node, "grass");
+    const mod = key && this.#find("block", key, node);
+    return mod && `${folderName(mod.id)}:${key.path}`;
+  }
+
+  /** The `id` of a plain entry, which names a mod and need not exist in it yet. */
+  newKey(kind: Kind, node: DataNode): Key | undefined {
+    const key = this.#readKey(node, KINDS[kind].path);
+    const mod = key && this.#find(null, key, node);
+    return mod && { mod: mod.id, path: key.path };
+  }
+
+  /** The mods that declare a block of this bare name. */
+  #ownersOf(block: string): string[] {
+    if (block.includes(":")) return [];
+    const mods = [...this.#scope.surroundings.mods.values()];
+    return mods.filter((mod) => this.#catalog.namesIn("block", mod).has(block)).map(({ id }) => this.#scope.nameOf(id));
+  }
+
+  #readKey(node: DataNode, example: string, spell = (text: string) => text): Key | undefined {
+    const own = folderName(this.#from.id);
+    const text = node.text(`${own}:${example}`);
+    if (text === undefined) return undefined;
+    const key = parseKey(spell(text));
+    if (key) return key;
+    const mended = [text.trim().toLowerCase(), `${own}:${text}`].find(parseKey);
+    const rule = `a mod's folder name, ":", and up to ${DATA_LIMITS.pathLength} letters, digits, "_", "-", "." and "/"`;
+    const hint = mended ? `did you mean ${quote(mended)}?` : `write ${rule}, like "${own}:${example}"`;
+    return node.report(notAKey(text, hint));
+  }
+
+  /** The nearest mod of that name that declares it; with no `sort`, the nearest of that name. */
+  #find(sort: Sort | null, key: Key, node: DataNode): InstalledMod | undefined {
+    const { tiers, absentWant } = this.#scope.meanings(key.mod, this.#from);
+    for (const tier of tiers) {
+      const mods = tier.filter((mod) => sort === null || this.#catalog.namesIn(sort, mod).has(key.path));
+      const [mod] = mods;
+      if (!mod) continue;
+      if (mods.length === 1) {
+        const isOptional = this.#isPatch && tier === tiers[2];
+        if (mod !== this.#from && !isOptional) this.uses.push({ node, of: mod.id });
+        return mod;
+      }
+      if (!this.#scope.surroundings.isKnown(key.mod, sort, this.#from)) return undefined;
+      const ids = mods.slice(0, MOST_LISTED).map(({ id }) => id);
+      const message = `${quote(`${key.mod}:${key.path}`)} could be that of ${quoteAll(ids, "or")}`;
+      const hint = `name the author too, as in "${mod.id}:${key.path}", or list only that mod below [needs]`;
+      return node.report({ code: "ambiguous-key", message, hint });
+    }
+    if (absentWant && this.#isPatch) this.isMoot = true;
+    else if (this.#scope.surroundings.isKnown(key.mod, sort, this.#from)) node.report(this.#missing(sort, key, node));
+    return undefined;
+  }
+
+  #missing(sort: Sort | null, key: Key, node: DataNode): Fault {
+    const [mod] = this.#scope.meanings(key.mod, this.#from).tiers.flat();
+    const isHeard = !node.origin.log.isFull;
+    if (!mod || sort === null) {
+      const fault = this.#missingMod(key, isHeard);
+      return sort === "block" && fault.code === "unknown-mod" ? { ...fault, code: "DATA010" } : fault;
+    }
+    const names = isHeard ? [...this.#catalog.namesIn(sort, mod)] : [];
+    const meant = nearest(key.path, names);
+    const has = names.length > 0 && names.length <= MOST_LISTED ? `; it has ${quoteAll(names, "and")}` : "";
+    const absent = (noun: string, otherwise: string) => ({
+      message: `${mod.id} declares no ${noun} ${quote(key.path)}`,
+      hint: meant === undefined ? otherwise + has : `did you mean "${key.mod}:${meant}"?`,
+    });
+    const declare = `declare it with [[declares.${sort}]] in that mod's mod.toml`;
+    if (sort === "block") return { code: "DATA010", ...absent(sort, declare) };
+    if (sort === "archetype") return { code: "unknown-archetype", ...absent(sort, declare) };
+    const { noun, record } = KINDS[sort];
+    const other = ALL_KINDS.find((kind) => this.#catalog.namesIn(kind, mod).has(key.path));
+    if (other && (this.#isPatch || meant === undefined)) {
+      const hint = `that is a ${KINDS[other].noun}, which is declared and patched in ${folderOf(other)}`;
+      return { code: "unknown-entry", ...absent(noun, ""), hint };
+    }
+    const plain = `declare ${record}(id: "${key.mod}:${key.path}") in a plain .ron file in ${folderOf(sort)}`;
+    const patchOnly = this.#isPatch ? "; an .update.ron or .final.ron file only changes what exists" : "";
+    return { code: "unknown-entry", ...absent(noun, plain + patchOnly) };
+  }
+
+  #missingMod({ mod: name, path }: Key, isHeard: boolean): Fault {
+    const { mods, installed, leftOut } = this.#scope.surroundings;
+    const { absentWant } = this.#scope.meanings(name, this.#from);
+    const namesakes = isHeard ? installed.filter((id) => isCalled(id, name)) : [];
+    const broken = namesakes.find((id) => leftOut.has(id));
+    if (broken) return brokenUse(broken);
+    const unknown = (hint: string): Fault => ({
+      code: "unknown-mod",
+      message: `${quote(`${name}:${path}`)} is of the mod ${quote(name)}, and no enabled mod has that name`,
+      hint,
+    });
+    if (absentWant) return unknown(`move ${absentWant} from [wants] to [needs]: only a patch can do without it`);
+    const listed = `list it below [needs] in mod.toml${this.#isPatch ? ", or below [wants] to patch it only when it is there" : ""}`;
+    if (namesakes[0]) return unknown(`${namesakes[0]} is installed: ${listed}`);
+    const names = isHeard ? [...mods.keys()].map((id) => (name.includes(":") ? id : folderName(id))) : [];
+    const otherwise = `this mod's own keys begin with "${folderName(this.#from.id)}:"; install any other mod, and ${listed}`;
+    return unknown(didYouMean(name, names, otherwise));
+  }
+}
+
+export function brokenUse(id: string): Fault {
+  return { code: "broken-dependency", message: `this comes from ${id}, which cannot load`, hint: `mend ${id} first` };
+}
+
+function notAKey(text: string, hint: string): Fault {
+  return { code: "bad-name", message: `${quote(text)} is not a key of the form <mod>:<path>`, hint };
+}

@@ -1,0 +1,69 @@
+import { createHash } from "node:crypto";
+import type { InstalledMod, Watch } from "../../../content/workshop.ts";
+import { diagnoseFile, type Fault } from "../../../formats/diagnostic.ts";
+import { parseRon } from "../../../formats/ron/parse-ron.ts";
+import { printRon } from "../../../formats/ron/print-ron.ts";
+import { RonSource, repeatedField } from "../../../formats/ron/ron-source.ts";
+import type { RonValue } from "../../../formats/ron/ron-value.ts";
+import { megabytes } from "../../../formats/wording.ts";
+import { DATA_LIMITS } from "./data-limits.ts";
+import { FaultLog } from "./fault-log.ts";
+import { type DataPath, findDataFiles } from "./find-data-files.ts";
+
+/** One mod's spawn data, parsed. What it means depends on the other mods, and is left to `linkData`. */
+export interface ModData {
+  /** In the order of their files. */
+  readonly entries: readonly WrittenEntry[];
+  readonly bytes: number;
+  /** Of the entries' values, so comments and layout do not count. */
+  readonly hash: string;
+}
+
+export interface WrittenEntry extends Omit<DataPath, "path"> {
+  readonly source: RonSource;
+  readonly value: RonValue;
+}
+
+/** Undefined for a mod that has none. Faults go to `mod.diagnostics`. */
+export function readModData({ id, folder, diagnostics }: InstalledMod, watch: Watch): ModData | undefined {
+  const log = new FaultLog();
+  const report = (path: string, fault: Fault) => log.add(fault, (shown) => diagnoseFile(folder.shown(path), shown));
+  const entries: WrittenEntry[] = [];
+  let bytes = 0;
+  for (const { path, kind, pass } of findDataFiles(folder, report)) {
+    watch.reading({ mod: id, file: folder.shown(path) });
+    const contents = folder.readText(path, DATA_LIMITS.bytesPerMod);
+    if ("code" in contents) {
+      report(path, contents);
+      continue;
+    }
+    bytes += contents.size;
+    if (bytes <= DATA_LIMITS.bytesPerMod) {
+      const { text } = contents;
+      const source = new RonSource(folder.shown(path), text);
+      for (const value of valuesIn(source, text, log)) entries.push({ kind, pass, source, value });
+    }
+    if (bytes <= DATA_LIMITS.bytesPerMod && entries.length <= DATA_LIMITS.entriesPerMod) continue;
+    const limit = `${DATA_LIMITS.entriesPerMod} entries or ${megabytes(DATA_LIMITS.bytesPerMod)}`;
+    const message = `with this file the mod's spawn data passes the limit of ${limit}`;
+    report(path, { code: "mod-too-large", message, hint: "split it into several mods" });
+    entries.length = 0;
+    break;
+  }
+  if (bytes > 0) watch.reading(null);
+  diagnostics.push(...log.diagnostics);
+  if (entries.length === 0) return undefined;
+  const hash = createHash("sha256");
+  for (const { kind, pass, value } of entries) hash.update(`${kind} ${pass} ${printRon(value)}\n`);
+  return { entries, bytes, hash: hash.digest("hex") };
+}
+
+function valuesIn(source: RonSource, text: string, log: FaultLog): readonly RonValue[] {
+  const parsed = parseRon(text);
+  if ("fault" in parsed) {
+    log.add(parsed.fault, (fault) => source.diagnose(parsed.at, fault));
+    return [];
+  }
+  for (const field of parsed.repeats) log.add(repeatedField(field), (fault) => source.diagnose(field, fault));
+  return parsed.value.kind === "list" ? parsed.value.items : [parsed.value];
+}

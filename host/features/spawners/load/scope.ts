@@ -1,0 +1,89 @@
+import { isName } from "../../../content/names.ts";
+import { accepts, type ModsById } from "../../../content/order/load-order.ts";
+import type { InstalledMod } from "../../../content/workshop.ts";
+import type { Sort } from "./catalog.ts";
+import { DATA_LIMITS } from "./data-limits.ts";
+import { groupBy } from "./group-by.ts";
+
+/** `mod` is a folder's name, or a whole id. */
+export interface Key {
+  readonly mod: string;
+  readonly path: string;
+}
+
+export interface Surroundings {
+  /** The mods whose names count, in load order. */
+  readonly mods: ModsById;
+  /** The ids of all that are installed. */
+  readonly installed: readonly string[];
+  /** The ids of those that were meant to load, and cannot. */
+  readonly leftOut: ReadonlySet<string>;
+  /** Whether all of this sort that the mods of this name declare has been read. If not, a miss is let pass. */
+  isKnown(name: string, sort: Sort | null, from: InstalledMod): boolean;
+}
+
+const PATH = /^[\w.-]+(\/[\w.-]+)*$/;
+
+/** `<mod>:<path>` or `<author>:<mod>:<path>`. */
+export function parseKey(text: string): Key | undefined {
+  const colon = text.lastIndexOf(":");
+  const [mod, path] = [text.slice(0, Math.max(0, colon)), text.slice(colon + 1)];
+  const names = mod.split(":", 3);
+  const isSound = names.length < 3 && names.every(isName) && path.length <= DATA_LIMITS.pathLength && PATH.test(path);
+  return isSound ? { mod, path } : undefined;
+}
+
+export function folderName(id: string): string {
+  return id.slice(id.indexOf(":") + 1);
+}
+
+export function isCalled(id: string, name: string): boolean {
+  return id === name || folderName(id) === name;
+}
+
+/** Which mods a key's first part can mean. */
+export class Scope {
+  readonly surroundings: Surroundings;
+  readonly #byName: ReadonlyMap<string, InstalledMod[]>;
+  readonly #meanings = new Map<string, Meanings>();
+
+  constructor(surroundings: Surroundings) {
+    this.surroundings = surroundings;
+    this.#byName = groupBy(surroundings.mods.values(), ({ id }) => folderName(id));
+  }
+
+  /** The shortest name for the mod that no other has. */
+  nameOf(id: string): string {
+    return (this.#byName.get(folderName(id))?.length ?? 0) > 1 ? id : folderName(id);
+  }
+
+  meanings(name: string, from: InstalledMod): Meanings {
+    const known = this.#meanings.get(`${from.id} ${name}`) ?? this.#look(name, from);
+    this.#meanings.set(`${from.id} ${name}`, known);
+    return known;
+  }
+
+  #look(name: string, from: InstalledMod): Meanings {
+    const { mods } = this.surroundings;
+    const [needs, wants] = [from.manifest.needs, from.manifest.wants].map((relations) =>
+      relations.filter(({ id }) => isCalled(id, name)),
+    );
+    const absentWant = wants?.find(({ id, range }) => {
+      const mod = mods.get(id);
+      return !mod || !accepts(range, mod);
+    })?.id;
+    const present = [needs, wants].map((relations = []) =>
+      relations.flatMap(({ id }) => (id === absentWant ? [] : (mods.get(id) ?? []))),
+    );
+    // A namesake by another author does not stand in for a wanted mod.
+    const others = absentWant ? [] : (this.#byName.get(folderName(name)) ?? []).filter(({ id }) => isCalled(id, name));
+    return { tiers: [isCalled(from.id, name) ? [from] : [], ...present, others], absentWant };
+  }
+}
+
+export interface Meanings {
+  /** The mod itself, those that it needs, those that it wants, and all that are enabled. */
+  readonly tiers: readonly (readonly InstalledMod[])[];
+  /** The id of a mod of that name which it wants, and must do without. */
+  readonly absentWant: string | undefined;
+}

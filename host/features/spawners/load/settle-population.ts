@@ -1,0 +1,91 @@
+import { loadOrder, type ModsById } from "../../../content/order/load-order.ts";
+import { needersOf } from "../../../content/order/select-mods.ts";
+import type { Settlement } from "../../../content/order/settle-mods.ts";
+import type { InstalledMod, Workshop } from "../../../content/workshop.ts";
+import { isError } from "../../../formats/diagnostic.ts";
+import { groupBy } from "./group-by.ts";
+import { type LinkedData, linkData } from "./link-data.ts";
+import { brokenUse } from "./linker.ts";
+import type { ModData } from "./read-mod-data.ts";
+import { folderName, isCalled, type Surroundings } from "./scope.ts";
+
+type DataByMod = ReadonlyMap<string, ModData>;
+
+export interface SettledPopulation {
+  readonly settlement: Settlement;
+  /** Of the enabled mods. Its logs hold only warnings, which are not among the mods' own diagnostics. */
+  readonly linked: LinkedData;
+}
+
+/**
+ * What a key means depends on which mods load, and a mod with a key that means nothing does not load. So this settles
+ * and links in turn, until the mods that remain are sound together. `reported` gains the ids of those that were not.
+ */
+export function settlePopulation(
+  workshop: Workshop,
+  data: DataByMod,
+  settle: () => Settlement,
+  reported: Set<string>,
+): SettledPopulation {
+  for (;;) {
+    const settlement = settle();
+    const mods = data.size > 0 ? inLoadOrder(settlement.enabled) : settlement.enabled;
+    const leftOut = new Set(settlement.leftOut.keys());
+    const linked = linkData(data, { mods, installed: workshop.ids, leftOut, isKnown: () => true });
+    const failed = spreadFailures(linked, mods);
+    if (failed.length === 0) return { settlement, linked };
+    for (const id of failed) {
+      mods.get(id)?.diagnostics.push(...(linked.logs.get(id)?.diagnostics ?? []));
+      reported.add(id);
+    }
+  }
+}
+
+/**
+ * Adds the faults of the `subjects`' spawn data to their diagnostics, though they may never load with the others of
+ * `read`, the mods whose files were read. It holds back any fault that may only follow from another, and, where the
+ * `others` are unknown, any name of a mod that was not read.
+ */
+export function reviewSpawnData(
+  workshop: Workshop,
+  data: DataByMod,
+  read: readonly InstalledMod[],
+  subjects: readonly InstalledMod[],
+  others: "absent" | "unknown",
+): void {
+  if (!subjects.some(({ id }) => data.has(id))) return;
+  const mods = inLoadOrder(new Map(read.map((mod) => [mod.id, mod])));
+  const byName = groupBy(read, ({ id }) => folderName(id));
+  const faultyIn = (ending: RegExp) =>
+    new Set(read.filter(({ diagnostics }) => diagnostics.some((each) => isError(each) && ending.test(each.file))));
+  const [lacksDeclarations, lacksEntries] = [faultyIn(/\.toml$/), faultyIn(/\.ron$/i)];
+  const isKnown: Surroundings["isKnown"] = (name, sort, { manifest: { needs, wants } }) => {
+    const meant = (byName.get(folderName(name)) ?? []).filter(({ id }) => isCalled(id, name));
+    const inPart = sort === "archetype" || sort === "block" ? lacksDeclarations : lacksEntries;
+    const isUnread = [...needs, ...wants].some(({ id }) => isCalled(id, name) && !mods.has(id));
+    return !isUnread && !meant.some((mod) => inPart.has(mod)) && (others === "absent" || meant.length > 0);
+  };
+  const { logs } = linkData(data, { mods, installed: workshop.ids, leftOut: new Set(), isKnown });
+  for (const mod of subjects) mod.diagnostics.push(...(logs.get(mod.id)?.diagnostics ?? []));
+}
+
+function inLoadOrder(mods: ModsById): ModsById {
+  return new Map(loadOrder(mods).map((mod) => [mod.id, mod]));
+}
+
+/** The ids of the mods with errors, among them any that uses one of those: so a long chain takes one round. */
+function spreadFailures({ logs, uses }: LinkedData, mods: ModsById): string[] {
+  const withErrors = () => [...logs].filter(([, log]) => log.errors > 0).map(([id]) => id);
+  const gone = new Set(withErrors());
+  if (gone.size === 0) return [];
+  const [needers, users] = [needersOf(mods.values()), groupBy(uses, ({ of }) => of)];
+  for (const id of gone) {
+    // Settling reports these.
+    for (const { mod } of needers.get(id) ?? []) gone.add(mod.id);
+    for (const { node } of users.get(id) ?? []) {
+      if (!gone.has(node.origin.mod)) node.report(brokenUse(id));
+      gone.add(node.origin.mod);
+    }
+  }
+  return withErrors();
+}

@@ -1,0 +1,81 @@
+import type { Vec3 } from "../../formats/vectors.ts";
+
+/**
+ * The enabled mods' spawners and spawn rules: checked, patched, and with every default filled. Only the host has it.
+ * Each list is sorted by key. A key is in full, `author:mod:<path>`, however its file spells it.
+ */
+export interface Population {
+  readonly spawners: readonly Spawner[];
+  readonly rules: readonly SpawnRule[];
+  readonly categories: readonly SpawnCategory[];
+}
+
+/** The side of an interest region, in metres. */
+export const INTEREST_REGION = 64;
+/** The sky light under open sky. */
+export const FULL_SKY_LIGHT = 15;
+
+export interface PopulationEntry {
+  /** In full, and unique among its kind. It is the same whichever other mods are enabled, so saves may hold it. */
+  readonly key: string;
+  /** As people write it, `mod:<path>`, unless two enabled mods share that folder name: then the same as `key`. */
+  readonly id: string;
+  /** The id of the mod whose plain file declares it. */
+  readonly mod: string;
+}
+
+/** A limit that another mod's patch has raised. That mod is charged for the creatures beyond `from`. */
+export interface Raise {
+  readonly mod: string;
+  readonly from: number;
+}
+
+export interface Spawner extends PopulationEntry {
+  /** Whole blocks of 1 m, with `min <= max`. Both corners are inclusive, so it spans from `min` to `max + 1` metres. */
+  readonly region: { readonly min: Vec3; readonly max: Vec3 };
+  /** Indices into `Population.rules`: at least one, and none twice. */
+  readonly rules: readonly number[];
+  /** At least 1. */
+  readonly maxAlive: number;
+  readonly maxAliveRaise: Raise | undefined;
+  /** Ticks from one check to the next: at least 1. */
+  readonly cadence: number;
+  /** May be 0, as may `catchUpMax`. */
+  readonly attemptsPerEval: number;
+  /** In ticks. */
+  readonly respawnDelay: number;
+  readonly catchUpMax: number;
+  /** In metres. */
+  readonly leash: number;
+  readonly enabled: boolean;
+}
+
+export interface SpawnRule extends PopulationEntry {
+  /** The `name` of one of `Content.archetypes`. */
+  readonly archetype: string;
+  /** An index into `Population.categories`. */
+  readonly category: number;
+  /** At least 1. */
+  readonly weight: number;
+  /** A rule with none has `all` of nothing. */
+  readonly condition: SpawnCondition;
+  /** May be 0, as may `categoryPerRegion`. */
+  readonly perRegion: number;
+  readonly categoryPerRegion: number;
+  readonly perRegionRaise: Raise | undefined;
+  readonly categoryPerRegionRaise: Raise | undefined;
+  /** In metres, with `0 <= minDistance <= maxDistance`, both finite. */
+  readonly minDistance: number;
+  readonly maxDistance: number;
+}
+
+export type SpawnCategory = PopulationEntry;
+
+/** Small and shallow enough to evaluate by recursion. `all` of nothing holds, and `any` of nothing does not. */
+export type SpawnCondition =
+  | { readonly kind: "all" | "any"; readonly of: readonly SpawnCondition[] }
+  | { readonly kind: "not"; readonly of: SpawnCondition }
+  /** `block` is spelled as `Ground.blockAt` answers: `greybox:grass`. */
+  | { readonly kind: "surface_block"; readonly block: string }
+  /** Both ends are inclusive, from 0 to `FULL_SKY_LIGHT`. */
+  | { readonly kind: "sky_light"; readonly atLeast: number; readonly atMost: number };

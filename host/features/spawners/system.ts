@@ -1,0 +1,154 @@
+import type { HostedMod } from "../../sandbox/hosted-mod.ts";
+import type { ModHost } from "../../sandbox/mod-host.ts";
+import type { Feature } from "../../world/listener.ts";
+import { Schedule } from "../../world/schedule.ts";
+import { Alarm } from "./system/alarm.ts";
+import { Creatures } from "./system/creatures.ts";
+import { diceFor } from "./system/dice.ts";
+import { findSpot, type Situation } from "./system/find-spot.ts";
+import { type Effort, POPULATION_LIMITS, WORK } from "./system/limits.ts";
+import { type LiveRule, LiveSpawner, type SpawnerTimers } from "./system/live-spawner.ts";
+import { Surveyor } from "./system/surveyor.ts";
+
+/** A check that has begun. When a tick's work is used up, it goes on in the next. */
+interface Check {
+  readonly spawner: LiveSpawner;
+  readonly roll: () => number;
+  attempts: number;
+  spawns: number;
+}
+
+/** One mod's spawners that are due, longest first. */
+interface Line {
+  readonly due: Set<LiveSpawner>;
+  check: Check | null;
+}
+
+/** Runs a world's spawners. A tick costs the checks that are due near players, up to a limit, and a look at some creatures. */
+export class Spawning implements Feature {
+  readonly spawners: readonly LiveSpawner[];
+  /** Those whose timers have changed since the last checkpoint. */
+  readonly unsaved = new Set<LiveSpawner>();
+  /** All the work so far. */
+  readonly effort: Effort = { units: 0 };
+
+  readonly #host: ModHost;
+  readonly #surveyor: Surveyor;
+  readonly #creatures: Creatures;
+  readonly #alarm: Alarm;
+  readonly #schedule = new Schedule<LiveSpawner>();
+  /** In the order of their turns, so that no mod can hold up another's spawners. */
+  readonly #lines = new Map<HostedMod, Line>();
+
+  /** `timers` is by the spawner's key. */
+  constructor(host: ModHost, timers: ReadonlyMap<string, SpawnerTimers>) {
+    const { spawners, rules } = host.context.content.population;
+    const liveRules = rules.map((rule): LiveRule => {
+      const archetypeIndex = host.registry.indexOf(rule.archetype) as number;
+      const ids = [rule.mod, host.world.archetypes[archetypeIndex]?.mod ?? ""];
+      return { ...rule, archetypeIndex, mods: ids.flatMap((id) => host.named(id) ?? []) };
+    });
+    this.spawners = spawners.map((definition) => {
+      const own = definition.rules.map((index) => liveRules[index] as LiveRule);
+      return new LiveSpawner(definition, host.named(definition.mod) as HostedMod, own, timers.get(definition.key));
+    });
+    this.#host = host;
+    this.#surveyor = new Surveyor(host.world, this.effort);
+    this.#creatures = new Creatures(host, this.#surveyor, this.effort);
+    this.#alarm = new Alarm(host.world.players, this.spawners, this.effort);
+  }
+
+  tick(): void {
+    const { world } = this.#host;
+    this.#alarm.watch(this.#plan);
+    if (this.#schedule.hasDue(world.tick)) for (const spawner of this.#schedule.take(world.tick)) this.#queue(spawner);
+  }
+
+  /** Only now do queries see what scripts have built in this tick, and are players where peers will see them. */
+  afterStep(): void {
+    const { world } = this.#host;
+    const { effort } = this;
+    if (this.#lines.size + this.#creatures.count === 0) return;
+    const players = [...world.players.present].map((player) => player.position);
+    const limit = effort.units + POPULATION_LIMITS.work;
+    this.#creatures.tick(players);
+    const situation = { world, creatures: this.#creatures, surveyor: this.#surveyor, effort, players };
+    for (const [mod, line] of this.#lines) {
+      if (effort.units >= limit) break;
+      if (line.check) this.#attempt(line.check, situation);
+      else line.check = this.#begin(line);
+      if (line.check && !this.#goesOn(line.check)) {
+        this.#plan(line.check.spawner);
+        line.check = null;
+      }
+      this.#lines.delete(mod);
+      if (line.check || line.due.size > 0) this.#lines.set(mod, line);
+    }
+  }
+
+  /** Whatever removes a creature, other than its spawner, has killed it. */
+  despawned(slot: number): void {
+    const spawner = this.#creatures.forget(slot);
+    if (!spawner) return;
+    spawner.respawns.add(this.#host.world.tick);
+    this.unsaved.add(spawner);
+  }
+
+  /** Call when a mod has been disabled. */
+  stop(mod: HostedMod): void {
+    this.#lines.delete(mod);
+    this.#creatures.removeAllOf(mod);
+  }
+
+  /** Sets its next check, which is now if that is overdue. */
+  readonly #plan = (spawner: LiveSpawner): void => {
+    const { tick } = this.#host.world;
+    spawner.due = Math.max(tick, (spawner.checked ?? -Infinity) + spawner.definition.cadence);
+    if (spawner.due > tick) this.#schedule.set(spawner, spawner.due);
+    else this.#queue(spawner);
+  };
+
+  #queue(spawner: LiveSpawner): void {
+    if (!spawner.mod.running) return;
+    const line = this.#lines.get(spawner.mod) ?? { due: new Set<LiveSpawner>(), check: null };
+    this.#lines.set(spawner.mod, line);
+    line.due.add(spawner);
+  }
+
+  /** Null when nobody is near any more, and the spawner has gone to sleep. */
+  #begin({ due }: Line): Check | null {
+    const { world, context } = this.#host;
+    const spawner = due.values().next().value as LiveSpawner;
+    const { key, attemptsPerEval, catchUpMax } = spawner.definition;
+    due.delete(spawner);
+    this.effort.units += WORK.check;
+    if (!this.#alarm.isWatched(spawner)) {
+      spawner.due = null;
+      return null;
+    }
+    spawner.checked = world.tick;
+    this.unsaved.add(spawner);
+    return { spawner, roll: diceFor(context.seed, key, world.tick), attempts: attemptsPerEval, spawns: catchUpMax };
+  }
+
+  #goesOn({ spawner, attempts, spawns }: Check): boolean {
+    return attempts > 0 && spawns > 0 && spawner.roomAt(this.#host.world.tick) > 0;
+  }
+
+  #attempt(check: Check, situation: Situation): void {
+    const { spawner, roll } = check;
+    const rule = spawner.ruleFor(roll());
+    const spot = findSpot(situation, spawner, rule, roll);
+    this.effort.units += WORK.attempt;
+    check.attempts--;
+    spawner.attempts++;
+    if ("reason" in spot) {
+      spawner.refuse(rule, spot);
+      return;
+    }
+    this.effort.units += WORK.spawn;
+    check.spawns--;
+    spawner.spawned++;
+    this.#creatures.spawn(spawner, rule, spot);
+  }
+}

@@ -1,0 +1,84 @@
+import { MAX_COORDINATE } from "../../../../sdk/checks.ts";
+import type { Vec3 } from "../../../../sdk/vectors.ts";
+import type { Player } from "../../../world/player.ts";
+import type { Players } from "../../../world/players.ts";
+import type { Effort } from "./limits.ts";
+import type { LiveSpawner } from "./live-spawner.ts";
+
+/** In metres. Spawners are looked for only when a player enters another cube of this side. */
+const CUBE = 16;
+/** She can be this far from the middle of her cube. */
+const SLACK = (CUBE * Math.sqrt(3)) / 2;
+const SMALLEST_SQUARE = 64;
+const LOOKS_PER_UNIT = 64;
+
+/** Wakes spawners as players come near. One that sleeps is in no list that a tick reads, so it costs nothing. */
+export class Alarm {
+  readonly #players: Players;
+  readonly #effort: Effort;
+  /** For each size of square, the spawners of about that reach that reach into each square: four at most for each. */
+  readonly #grids = new Map<number, Map<number, LiveSpawner[]>>();
+  /** The middle of each player's cube. */
+  readonly #posts = new Map<Player, Vec3>();
+  #roster = -1;
+
+  constructor(players: Players, spawners: readonly LiveSpawner[], effort: Effort) {
+    this.#players = players;
+    this.#effort = effort;
+    for (const spawner of spawners) if (spawner.isOn) this.#list(spawner);
+  }
+
+  /** Call in each tick. */
+  watch(wake: (spawner: LiveSpawner) => void): void {
+    if (this.#grids.size === 0) return;
+    const { present, version } = this.#players;
+    if (version !== this.#roster)
+      for (const player of this.#posts.keys()) if (!present.has(player)) this.#posts.delete(player);
+    this.#roster = version;
+    for (const player of present) {
+      const { position } = player;
+      const before = this.#posts.get(player);
+      if (before?.every((middle, axis) => middle === middleOf(position[axis] as number))) continue;
+      const post: Vec3 = [middleOf(position[0]), middleOf(position[1]), middleOf(position[2])];
+      this.#posts.set(player, post);
+      for (const [side, squares] of this.#grids) {
+        const listed = squares.get(keyOf(Math.floor(post[0] / side), Math.floor(post[2] / side))) ?? [];
+        this.#effort.units += Math.ceil(listed.length / LOOKS_PER_UNIT);
+        for (const spawner of listed) if (spawner.due === null && isInReach(spawner, post)) wake(spawner);
+      }
+    }
+  }
+
+  /** When this is false, `watch` will wake it before any player is within its reach. */
+  isWatched(spawner: LiveSpawner): boolean {
+    for (const post of this.#posts.values()) if (isInReach(spawner, post)) return true;
+    return false;
+  }
+
+  #list(spawner: LiveSpawner): void {
+    const { min, max } = spawner.box;
+    const reach = Math.min(4 * MAX_COORDINATE, spawner.reach) + SLACK;
+    const width = Math.max(max[0] - min[0], max[2] - min[2]) + 2 * reach;
+    const side = 2 ** Math.ceil(Math.log2(Math.max(SMALLEST_SQUARE, width)));
+    const squares = this.#grids.get(side) ?? new Map<number, LiveSpawner[]>();
+    this.#grids.set(side, squares);
+    for (let column = Math.floor((min[0] - reach) / side); column * side <= max[0] + reach; column++) {
+      for (let row = Math.floor((min[2] - reach) / side); row * side <= max[2] + reach; row++) {
+        if (!squares.get(keyOf(column, row))?.push(spawner)) squares.set(keyOf(column, row), [spawner]);
+      }
+    }
+  }
+}
+
+/** Of a square on the ground, for squares of 64 m and more. */
+export function keyOf(column: number, row: number): number {
+  return ((column & 0x7fff) << 15) | (row & 0x7fff);
+}
+
+function isInReach(spawner: LiveSpawner, post: Vec3): boolean {
+  return spawner.distanceTo(post) <= spawner.reach + SLACK;
+}
+
+function middleOf(coordinate: number): number {
+  return (Math.floor(coordinate / CUBE) + 0.5) * CUBE;
+}

@@ -1,0 +1,39 @@
+import type { Vec3 } from "../../../../sdk/vectors.ts";
+import type { Ground } from "../../../content/ground/terrain.ts";
+import type { SpawnCondition } from "../population.ts";
+import type { Effort } from "./limits.ts";
+import type { Refused } from "./live-spawner.ts";
+import type { Surveyor } from "./surveyor.ts";
+
+const TERMS_PER_UNIT = 64;
+
+/** Null when the condition holds for a creature that stands there; else the part of it that fails. */
+export function judgeCondition(
+  condition: SpawnCondition,
+  feet: Vec3,
+  { ground, surveyor, effort }: { ground: Ground; surveyor: Surveyor; effort: Effort },
+): Refused | null {
+  const block = ground.blockAt(feet[0], feet[2]);
+  let light: number | undefined;
+  let terms = 0;
+
+  const holds = (part: SpawnCondition): boolean => {
+    if (++terms % TERMS_PER_UNIT === 0) effort.units++;
+    if (part.kind === "surface_block") return part.block === block;
+    if (part.kind === "not") return !holds(part.of);
+    if (part.kind !== "sky_light") return part.kind === "all" ? part.of.every(holds) : part.of.some(holds);
+    light ??= surveyor.skyLightAt(feet);
+    return light >= part.atLeast && light <= part.atMost;
+  };
+
+  const blame = (part: SpawnCondition): Refused => {
+    if (part.kind === "surface_block") return { reason: part.kind, found: block ?? "no block" };
+    if (part.kind === "sky_light") return { reason: part.kind, found: String(light) };
+    if (part.kind === "not") return "of" in part.of ? { reason: "conditions" } : blame(part.of);
+    const failing = part.kind === "all" ? part.of.filter((each) => !holds(each)).slice(0, 1) : part.of;
+    const [first, ...rest] = failing.map(blame);
+    return first && rest.every(({ reason }) => reason === first.reason) ? first : { reason: "conditions" };
+  };
+
+  return holds(condition) ? null : blame(condition);
+}

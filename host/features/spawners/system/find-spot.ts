@@ -1,0 +1,95 @@
+import { rotationOfYaw, type Vec3, vec } from "../../../../sdk/vectors.ts";
+import type { Bounds } from "../../../formats/vectors.ts";
+import type { HostedMod } from "../../../sandbox/hosted-mod.ts";
+import type { World } from "../../../world/world.ts";
+import { isUnderWater } from "../../movement/stride.ts";
+import { judgeCondition } from "./conditions.ts";
+import type { Creatures, Spot } from "./creatures.ts";
+import { type Effort, POPULATION_LIMITS } from "./limits.ts";
+import type { LiveRule, LiveSpawner, Refused } from "./live-spawner.ts";
+import type { Surveyor } from "./surveyor.ts";
+
+/** What attempts have to go by in one tick. */
+export interface Situation {
+  readonly world: World;
+  readonly creatures: Creatures;
+  readonly surveyor: Surveyor;
+  readonly effort: Effort;
+  /** Their feet. */
+  readonly players: readonly Vec3[];
+}
+
+/** One attempt: a random place in the region, and whether the rule may spawn there. The cheap tests come first. */
+export function findSpot(
+  situation: Situation,
+  spawner: LiveSpawner,
+  rule: LiveRule,
+  roll: () => number,
+): Spot | Refused {
+  const { world, creatures, surveyor, effort, players } = situation;
+  const stopped = rule.mods.find((mod) => !mod.running);
+  if (stopped) return { reason: "mod_disabled", found: stopped.id };
+  const limit = limitReached(creatures, spawner);
+  if (limit) return { reason: "limit", found: limit };
+
+  // Only the part of the region that a player is near, so that a vast one fills as fast as a small one.
+  const near = players.filter((player) => spawner.distanceTo(player) <= rule.maxDistance);
+  const player = near[Math.floor(roll() * near.length)];
+  if (!player) return { reason: "too_far" };
+  const { min, max } = spawner.box;
+  const pick = (axis: 0 | 2): number => {
+    const low = Math.max(min[axis], player[axis] - rule.maxDistance);
+    return low + roll() * (Math.min(max[axis], player[axis] + rule.maxDistance) - low);
+  };
+  const [x, z] = [pick(0), pick(2)];
+  if (world.physics.map.isPending([x, 0, z])) return { reason: "not_loaded" };
+  const floors = surveyor.floorsAt(x, z, max[1], min[1]);
+  const floor = floors[Math.floor(roll() * floors.length)];
+  const { ground } = world.physics.map;
+  if (!floor) return { reason: "no_ground", found: describeGround(ground.heightAt(x, z)) };
+
+  const feet = floor.point;
+  const bounds = world.bounds[rule.archetypeIndex] as Bounds;
+  const position = vec.sub(feet, [0, bounds.min[1], 0]);
+  // By its feet and by its position, so that the limits hold whichever is measured.
+  const gaps = [feet, position].map((point) =>
+    players.reduce((least, each) => Math.min(least, vec.distance(each, point)), Infinity),
+  );
+  if (Math.min(...gaps) < rule.minDistance) return { reason: "too_near" };
+  if (Math.max(...gaps) > rule.maxDistance) return { reason: "too_far" };
+  if (isUnderWater(world, feet)) return { reason: "water" };
+  const { ofRule, ofCategory } = creatures.densityAt(feet, rule);
+  if (ofRule >= rule.perRegion) return { reason: "per_region" };
+  if (ofCategory >= rule.categoryPerRegion) return { reason: "category_per_region" };
+  const payer = creatures.payerAt(feet, spawner, rule);
+  if (!payer.running) return { reason: "mod_disabled", found: payer.id };
+  const payersLimit = payersLimitReached(creatures, payer, rule);
+  if (payersLimit) return { reason: "limit", found: payersLimit };
+  const rotation = rotationOfYaw(roll() * 2 * Math.PI);
+  const room = surveyor.findRoom(bounds, floor, rotation);
+  if (!room) return { reason: "solid" };
+  return judgeCondition(rule.condition, feet, { ground, surveyor, effort }) ?? { floor, position, rotation, room };
+}
+
+function limitReached(creatures: Creatures, { mod }: LiveSpawner): string | null {
+  const { creatures: most } = POPULATION_LIMITS;
+  if (mod.entities.size >= mod.limits.entities)
+    return `${mod.id} has its limit of ${mod.limits.entities} entities; raise entities under [limits] in server.toml`;
+  return creatures.count >= most
+    ? `the session has its limit of ${most} creatures; lower max_alive, or enable fewer mods`
+    : null;
+}
+
+function payersLimitReached(creatures: Creatures, payer: HostedMod, { archetypeIndex }: LiveRule): string | null {
+  const { creaturesPerMod } = POPULATION_LIMITS;
+  const cap = payer.spawnCaps.get(archetypeIndex);
+  if (cap && (payer.entityCounts.get(archetypeIndex) ?? 0) >= cap.most)
+    return `${payer.id} is held back, because ${cap.why}`;
+  return creatures.countOf(payer) >= creaturesPerMod
+    ? `the spawners of ${payer.id} have their limit of ${creaturesPerMod} creatures; lower max_alive in some`
+    : null;
+}
+
+function describeGround(height: number | null): string {
+  return height === null ? "there was none at any height" : `it was at y = ${Math.round(height * 100) / 100}`;
+}

@@ -1,0 +1,108 @@
+import { MAX_COORDINATE } from "../../../../sdk/checks.ts";
+import { type Vec3, vec } from "../../../../sdk/vectors.ts";
+import type { Bounds } from "../../../formats/vectors.ts";
+import type { HostedMod } from "../../../sandbox/hosted-mod.ts";
+import type { Spawner, SpawnRule } from "../population.ts";
+import type { Refusal } from "../report.ts";
+import { type Deaths, Respawns } from "./respawns.ts";
+
+/** A rule, with what it names in this world. */
+export interface LiveRule extends SpawnRule {
+  readonly archetypeIndex: number;
+  /** It spawns only while these run: its own mod, and its archetype's. */
+  readonly mods: readonly HostedMod[];
+}
+
+/** What is saved of a spawner. Both are past times, so that they hold whatever becomes of its cadence and delay. */
+export interface SpawnerTimers {
+  readonly mod: string;
+  /** The tick of its last check; null before the first. */
+  readonly checked: number | null;
+  readonly deaths: Deaths;
+}
+
+/** An attempt that made nothing. `found` is what was there, where that helps: a block, a light, a mod. */
+export interface Refused {
+  readonly reason: Refusal;
+  readonly found?: string;
+}
+
+/** One spawner in a running world. */
+export class LiveSpawner {
+  readonly definition: Spawner;
+  /** Its creatures count toward this mod's limits. */
+  readonly mod: HostedMod;
+  readonly rules: readonly LiveRule[];
+  /** Its region in metres, as far as that lies in the world. */
+  readonly box: Bounds;
+  readonly center: Vec3;
+  /** The furthest from a player that any of its rules spawns. */
+  readonly reach: number;
+  readonly respawns: Respawns;
+  checked: number | null;
+  /** The tick of its next check; null while it sleeps. */
+  due: number | null = null;
+  alive = 0;
+  attempts = 0;
+  spawned = 0;
+  /** With the latest of each reason. */
+  readonly refusals = new Map<Refusal, Refused & { readonly count: number; readonly rule: LiveRule }>();
+
+  /** For each rule, the sum of the weights up to it. */
+  readonly #sums: readonly number[];
+
+  constructor(definition: Spawner, mod: HostedMod, rules: readonly LiveRule[], timers: SpawnerTimers | undefined) {
+    const { min, max } = definition.region;
+    this.definition = definition;
+    this.mod = mod;
+    this.rules = rules;
+    this.box = { min: inWorld(min), max: inWorld(vec.add(max, [1, 1, 1])) };
+    this.center = vec.lerp(this.box.min, this.box.max, 0.5);
+    this.reach = rules.reduce((most, { maxDistance }) => Math.max(most, maxDistance), 0);
+    this.respawns = new Respawns(definition.respawnDelay, timers?.deaths ?? []);
+    this.checked = timers?.checked ?? null;
+    let sum = 0;
+    this.#sums = rules.map(({ weight }) => {
+      sum += weight;
+      return sum;
+    });
+  }
+
+  get isOn(): boolean {
+    const { enabled, attemptsPerEval, catchUpMax } = this.definition;
+    return enabled && attemptsPerEval > 0 && catchUpMax > 0 && this.mod.running;
+  }
+
+  /** How many more it may have. */
+  roomAt(tick: number): number {
+    return this.definition.maxAlive - this.alive - this.respawns.countAt(tick);
+  }
+
+  /** `roll` is from 0 up to 1. */
+  ruleFor(roll: number): LiveRule {
+    const target = roll * (this.#sums.at(-1) as number);
+    let [low, high] = [0, this.#sums.length - 1];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((this.#sums[middle] as number) > target) high = middle;
+      else low = middle + 1;
+    }
+    return this.rules[low] as LiveRule;
+  }
+
+  /** From the nearest point of its region. */
+  distanceTo(point: Vec3): number {
+    const { min, max } = this.box;
+    const gap = (axis: 0 | 1 | 2): number => Math.max(0, min[axis] - point[axis], point[axis] - max[axis]);
+    return Math.sqrt(gap(0) ** 2 + gap(1) ** 2 + gap(2) ** 2);
+  }
+
+  refuse(rule: LiveRule, refused: Refused): void {
+    this.refusals.set(refused.reason, { ...refused, rule, count: (this.refusals.get(refused.reason)?.count ?? 0) + 1 });
+  }
+}
+
+function inWorld([x, y, z]: Vec3): Vec3 {
+  const clamp = (value: number): number => Math.max(-MAX_COORDINATE, Math.min(MAX_COORDINATE, value));
+  return [clamp(x), clamp(y), clamp(z)];
+}

@@ -1,0 +1,128 @@
+import { type Quat, type Vec3, vec } from "../../../../sdk/vectors.ts";
+import type { Bounds } from "../../../formats/vectors.ts";
+import { BLOCKING, Layer } from "../../../physics/groups.ts";
+import type { Owner } from "../../../physics/physics.ts";
+import { castRay, type RayHit } from "../../../physics/queries.ts";
+import { isBoxBlocked, isInsideMesh, type UprightBox } from "../../../physics/room.ts";
+import type { World } from "../../../world/world.ts";
+import { isSteep } from "../../movement/stride.ts";
+import { FULL_SKY_LIGHT } from "../population.ts";
+import { type Effort, WORK } from "./limits.ts";
+
+/** The most light that there is under a roof: less than half, so that `at_least: 8` means open sky. */
+const SHADE = 7;
+const SKY_METRES = 256;
+const MOST_FLOORS = 16;
+/** In metres: what is nearer than this to the ground is part of it. */
+const SOLE = 0.02;
+const UP: Vec3 = [0, 1, 0];
+const DOWN: Vec3 = [0, -1, 0];
+const SIDEWAYS: readonly Vec3[] = [
+  [1, 0, 0],
+  [-1, 0, 0],
+  [0, 0, 1],
+  [0, 0, -1],
+];
+
+/** What a spawner asks of a place. Each answer adds what it took to `effort`. */
+export class Surveyor {
+  readonly #world: World;
+  readonly #effort: Effort;
+  #taken: { readonly tick: number; readonly boxes: readonly UprightBox[] } = { tick: -1, boxes: [] };
+
+  constructor(world: World, effort: Effort) {
+    this.#world = world;
+    this.#effort = effort;
+  }
+
+  /** Where the map can be stood on, from below `top` down to `bottom`. A glTF map can have several floors. */
+  floorsAt(x: number, z: number, top: number, bottom: number): RayHit[] {
+    const { map } = this.#world.physics;
+    const floors: RayHit[] = [];
+    // A ray from far above would be less exact.
+    const start = Math.min(top, (map.bounds?.max[1] ?? 0) + 1);
+    for (let y = start, tries = 0; y >= bottom - SOLE && tries < MOST_FLOORS; tries++) {
+      if (map.surfaceAbove([x, y, z]) !== null) break;
+      const hit = this.#cast([x, y, z], DOWN, y - bottom + SOLE, Layer.map);
+      if (!hit) break;
+      // Rapier's floats are 32 bits wide, and a floor at y = 3 belongs to the block at 3.
+      const level = Math.round(hit.point[1] * 1e4) / 1e4 + 0;
+      if (hit.distance > 0 && !isSteep(hit) && level >= bottom && level < top)
+        floors.push({ ...hit, point: [x, level, z] });
+      y = level - SOLE;
+    }
+    return floors;
+  }
+
+  isUnderSky(feet: Vec3): boolean {
+    return !this.#cast(vec.add(feet, [0, SOLE, 0]), UP, SKY_METRES, BLOCKING, this.#castsShade);
+  }
+
+  /** Under a roof it is `SHADE` at the eaves, and one less for each metre further from open sky along x or z. */
+  skyLightAt(feet: Vec3): number {
+    if (this.isUnderSky(feet)) return FULL_SKY_LIGHT;
+    const from = vec.add(feet, [0, 0.6, 0]);
+    let light = 0;
+    for (const direction of SIDEWAYS) {
+      const open = this.#cast(from, direction, SHADE, BLOCKING, this.#castsShade)?.distance ?? Infinity;
+      for (let metres = 1; metres < open && SHADE + 1 - metres > light; metres++)
+        if (this.isUnderSky(vec.add(from, vec.scale(direction, metres)))) light = SHADE + 1 - metres;
+    }
+    return light;
+  }
+
+  /** The room that something with these bounds takes there; null if the map, a solid or a player is in it. */
+  findRoom({ min, max }: Bounds, floor: RayHit, rotation: Quat, self = -1): UprightBox | null {
+    const { physics, tick } = this.#world;
+    const [halfX, halfZ] = [Math.max(SOLE, (max[0] - min[0]) / 2), Math.max(SOLE, (max[2] - min[2]) / 2)];
+    const middle = vec.add(floor.point, vec.rotate([(min[0] + max[0]) / 2, 0, (min[2] + max[2]) / 2], rotation));
+    const boxFrom = (lift: number): UprightBox => {
+      const half = Math.max(SOLE, (max[1] - min[1] - lift) / 2);
+      return { center: vec.add(middle, [0, lift + half, 0]), half: [halfX, half, halfZ], rotation };
+    };
+    const box = boxFrom(SOLE);
+    // It stands upright on a slope, so one edge of its bounds is in the ground.
+    const [nx, ny, nz] = floor.normal;
+    const sunk = (Math.hypot(halfX, halfZ) * Math.hypot(nx, nz)) / ny;
+    const isOther = (owner: Owner): boolean => {
+      this.#effort.units += WORK.collider;
+      return owner.kind !== "entity" || owner.instance.key !== self;
+    };
+    this.#effort.units += 4 * WORK.query;
+    const isTaken =
+      (this.#taken.tick === tick && this.#taken.boxes.some((other) => mayMeet(box, other))) ||
+      isBoxBlocked(physics, box, Layer.solid | Layer.player, isOther) ||
+      isBoxBlocked(physics, boxFrom(SOLE + sunk), Layer.map) ||
+      isInsideMesh(physics, box.center);
+    return isTaken ? null : box;
+  }
+
+  /** A creature has been put there, which physics sees only from the next step on. */
+  take(box: UprightBox): void {
+    const { tick } = this.#world;
+    this.#taken = { tick, boxes: this.#taken.tick === tick ? [...this.#taken.boxes, box] : [box] };
+  }
+
+  readonly #castsShade = (owner: Owner): boolean => {
+    this.#effort.units += WORK.collider;
+    return owner.kind !== "entity" || !this.#world.table.read(owner.instance.key).origin;
+  };
+
+  #cast(
+    origin: Vec3,
+    direction: Vec3,
+    length: number,
+    layers: number,
+    accept?: (owner: Owner) => boolean,
+  ): RayHit | null {
+    this.#effort.units += WORK.query;
+    return castRay(this.#world.physics, { origin, direction, length }, layers, accept);
+  }
+}
+
+/** Whether the cylinders around them meet. */
+function mayMeet(a: UprightBox, b: UprightBox): boolean {
+  const [x, y, z] = vec.sub(a.center, b.center);
+  const radii = Math.hypot(a.half[0], a.half[2]) + Math.hypot(b.half[0], b.half[2]);
+  return Math.abs(y) < a.half[1] + b.half[1] && Math.hypot(x, z) < radii;
+}

@@ -1,0 +1,81 @@
+import type { Content, GameMap } from "../../../content/content.ts";
+import { fullMapName } from "../../../content/find-maps.ts";
+import type { ModsById } from "../../../content/order/load-order.ts";
+import type { Watch } from "../../../content/workshop.ts";
+import { type Diagnostic, isError } from "../../../formats/diagnostic.ts";
+import type { ModReader } from "../../../load/mod-reader.ts";
+import type { BuiltProp, ObjectKind } from "../../maps/objects/built-prop.ts";
+import { KindFinder } from "../../maps/objects/find-kind.ts";
+import { type LimitsByMod, ScriptRunner } from "../../maps/objects/script-runner.ts";
+import { bakeWorld, placeObjects } from "./bake-world.ts";
+import { WorldFaults } from "./world-files.ts";
+import { findPlaces, warnOfOverlaps } from "./world-places.ts";
+import { WorldTemplates } from "./world-templates.ts";
+
+export interface LoadedWorld {
+  /** In full, as a map's. */
+  readonly name: string;
+  readonly diagnostics: readonly Diagnostic[];
+  /** For the commands that take only a map's file. */
+  readonly refusal: Diagnostic;
+  /** Only for the chosen one, if it has no error. */
+  readonly baked: BakedWorld | null;
+}
+
+export interface BakedWorld {
+  readonly map: Omit<GameMap, "props">;
+  readonly templates: readonly BuiltProp[];
+  /** Each level, for the simulation and for peers, by hash. */
+  readonly files: ReadonlyMap<string, Uint8Array>;
+}
+
+export interface WorldsRequest {
+  readonly enabled: ModsById;
+  readonly reader: ModReader;
+  readonly content: Pick<Content, "mods" | "archetypes" | "scenes">;
+  readonly kinds: readonly ObjectKind[];
+  readonly rules: LimitsByMod;
+  /** The full name of the session's map. */
+  readonly chosen: string | undefined;
+}
+
+/** Checks every world of the enabled mods, and bakes the chosen one. A fault costs that world, and not its mod. */
+export async function loadWorlds(request: WorldsRequest, watch: Watch): Promise<LoadedWorld[]> {
+  const { enabled, reader, content, kinds, rules, chosen } = request;
+  const scripts = new ScriptRunner(content.mods, rules, watch);
+  const scenes = content.scenes.map(({ scene }) => scene);
+  const worlds: LoadedWorld[] = [];
+  for (const mod of content.mods) {
+    const folder = enabled.get(mod.id)?.folder;
+    if (!folder) continue;
+    for (const source of reader.assets.get(mod.id)?.worlds ?? []) {
+      const { declared } = source;
+      const name = fullMapName(mod.id, declared.id);
+      const faults = new WorldFaults(folder);
+      const isSound = () => !faults.diagnostics.some(isError);
+      faults.add(...source.diagnostics);
+      const places = isSound() ? findPlaces(source, faults) : undefined;
+      warnOfOverlaps(source, faults);
+
+      const finder = new KindFinder(mod, kinds, content.archetypes);
+      const templates = new WorldTemplates({ mod: mod.id, kinds: finder, scripts, scenes }, faults);
+      const placed = await placeObjects(source, templates, faults, rules.modLimits[mod.id] ?? rules.limits);
+      watch.reading(null);
+      const ground = name === chosen && isSound() ? bakeWorld(source, placed.objects, faults) : undefined;
+      worlds.push({
+        name,
+        diagnostics: faults.diagnostics,
+        refusal: declared.file.node.diagnose({
+          code: "not-a-map-file",
+          message: `${name} is a world of levels, and this command is for a map in maps/<name>.json`,
+          hint: 'edit it in LDtk or Tiled; "modyard check" checks it, and "modyard dev" shows each save',
+        }),
+        baked:
+          ground && places
+            ? { map: { name, ground: ground.layout, ...places }, templates: placed.templates, files: ground.files }
+            : null,
+      });
+    }
+  }
+  return worlds;
+}

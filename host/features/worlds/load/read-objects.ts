@@ -1,0 +1,95 @@
+import type { Json } from "../../../../sdk/json.ts";
+import type { LevelTerrain } from "../../../content/ground/level-terrain.ts";
+import { boxAround } from "../../../formats/levels/box-around.ts";
+import type { LevelData, MapObject } from "../../../formats/levels/level-data.ts";
+import type { ProjectData } from "../../../formats/levels/open-project.ts";
+import type { MapBounds } from "../../../formats/levels/world-data.ts";
+import type { Vec3 } from "../../../formats/vectors.ts";
+import { readFields } from "./read-fields.ts";
+import { drawnBox, pointOf } from "./tile-geometry.ts";
+
+/** An editor's object, in metres. */
+export interface LevelObject {
+  readonly id: string;
+  readonly kind: string;
+  /** Empty if it has none. */
+  readonly name: string;
+  /** Its middle, on the ground there. */
+  readonly position: Vec3;
+  /** Then its y is 0. */
+  readonly isOverHole: boolean;
+  readonly yaw: number;
+  readonly size: readonly [width: number, depth: number];
+  /** As a line: a polyline from its first point to its last, and anything else along its longer side. */
+  readonly line: { readonly start: Vec3; readonly yaw: number; readonly length: number };
+  readonly fields: Readonly<Record<string, Json>>;
+}
+
+export interface LevelFrame {
+  readonly id: string;
+  readonly format: ProjectData["format"];
+  readonly terrain: LevelTerrain;
+  readonly pixelsPerMetre: number;
+}
+
+/** The objects that have a kind, in the order of their layers. */
+export function readObjects(level: LevelData, frame: LevelFrame): LevelObject[] {
+  const { terrain, pixelsPerMetre } = frame;
+  const [minX, minZ] = terrain.shape.area;
+  const onGround = (x: number, y: number): Vec3 => {
+    const [across, down] = [minX + (x - level.bounds.x) / pixelsPerMetre, minZ + (y - level.bounds.y) / pixelsPerMetre];
+    return [tidy(across), terrain.heightAt(across, down) ?? 0, tidy(down)];
+  };
+
+  function read(object: MapObject, kind: string): LevelObject {
+    const { id, properties } = object;
+    // What LDtk gives as an entity's name is only its kind again.
+    const name = frame.format === "ldtk" ? "" : object.name;
+    const place = (x: number, y: number): Vec3 => onGround(...pointOf(object, x, y));
+    const { x, y, width, height } = boxOf(object, level);
+    const [middleX, middleY] = [x + width / 2, y + height / 2];
+    const points = object.kind === "polyline" ? object.points : [];
+    const [first, last] = [points[0], points.at(-1)];
+    const along = width >= height ? [place(x, middleY), place(x + width, middleY)] : null;
+    const [start, end] = (
+      first && last
+        ? [place(first.x, first.y), place(last.x, last.y)]
+        : (along ?? [place(middleX, y), place(middleX, y + height)])
+    ) as [Vec3, Vec3];
+    const [dx, dz] = [end[0] - start[0], end[2] - start[2]];
+    // LDtk cannot turn an entity, so a field stands in for that.
+    const more = typeof properties.rotation === "number" ? radians(properties.rotation) : 0;
+    const position = place(middleX, middleY);
+    return {
+      ...{ id, kind, name, position },
+      isOverHole: terrain.heightAt(position[0], position[2]) === null,
+      yaw: 0 - radians(object.rotation) - more,
+      size: [tidy(width / pixelsPerMetre), tidy(height / pixelsPerMetre)],
+      line: { start, yaw: Math.atan2(0 - dz, dx), length: tidy(Math.hypot(dx, dz)) },
+      fields: readFields(properties, frame.id),
+    };
+  }
+
+  return level.layers
+    .flatMap((layer) => (layer.kind === "objects" ? layer.objects : []))
+    .flatMap((object) => (object.type === null ? [] : read(object, object.type)));
+}
+
+/** The rectangle that the editor shows it in, from its `x` and `y` and before it is turned. */
+function boxOf(object: MapObject, { tilesets }: LevelData): MapBounds {
+  const { width, height } = object;
+  if (object.kind === "point") return { x: 0, y: 0, width: 0, height: 0 };
+  if ("points" in object) return boxAround(object.points);
+  const tileset = object.kind === "tile" && tilesets[object.tileset];
+  if (!tileset) return { x: 0, y: 0, width, height };
+  const drawn = drawnBox(tileset, object.tile, 0, object);
+  return { x: drawn.x + (drawn.width - width) / 2, y: drawn.y + (drawn.height - height) / 2, width, height };
+}
+
+function radians(degrees: number): number {
+  return (degrees * Math.PI) / 180;
+}
+
+function tidy(metres: number): number {
+  return Math.round(metres * 1e6) / 1e6 + 0;
+}

@@ -1,0 +1,124 @@
+import { CONTENT_LIMITS } from "../../../content/content-limits.ts";
+import { isImagePath } from "../../../content/manifest/file-fields.ts";
+import type { ModFolder } from "../../../content/mod-folder.ts";
+import { type Diagnostic, diagnoseFile, type Fault } from "../../../formats/diagnostic.ts";
+import { SourceText } from "../../../formats/source-text.ts";
+import { quote } from "../../../formats/wording.ts";
+import { FolderFiles } from "./folder-files.ts";
+
+/** Of each severity. More would only bury the first. */
+const MOST_FAULTS = 200;
+
+/** How a world's files become part of its mod's hash. */
+export interface FileListing {
+  /** Peers get it baked, so it is hashed and not kept. */
+  addSource(path: string): Uint8Array | Fault;
+  add(path: string, from: string): { readonly hash: string } | Fault;
+}
+
+/** The files of a world that is being loaded: each that is read goes into its mod's listing. */
+export class WorldFiles extends FolderFiles {
+  /** Each path that was read, in order. */
+  readonly opened: string[] = [];
+  readonly warnings: Diagnostic[] = [];
+  readonly marksReferences = true;
+  readonly #listing: FileListing;
+  readonly #reading: (path: string) => void;
+  readonly #images = new Map<string, string | undefined>();
+
+  constructor(folder: ModFolder, listing: FileListing, reading: (path: string) => void) {
+    super(folder);
+    this.#listing = listing;
+    this.#reading = reading;
+  }
+
+  override async read(path: string): Promise<Uint8Array | Fault> {
+    this.#reading(path);
+    this.opened.push(path);
+    return this.#listing.addSource(path);
+  }
+
+  /** Adds it to what peers get. Undefined, with a warning, if they cannot. */
+  hashOfImage(path: string): string | undefined {
+    if (this.#images.has(path)) return this.#images.get(path);
+    const file = isImagePath(path)
+      ? this.#listing.add(path, ".")
+      : { code: "wrong-file-type", message: "browsers cannot show it", hint: "export it as PNG, and use that" };
+    if ("code" in file) {
+      const message = `the image ${quote(path)} is not drawn: ${file.message}`;
+      this.warnings.push(diagnoseFile(this.shown(path), { ...file, severity: "warning", message }));
+    }
+    this.#images.set(path, "code" in file ? undefined : file.hash);
+    return this.#images.get(path);
+  }
+}
+
+/** Enough of a level to place a fault in it. */
+export interface LevelPlace {
+  readonly path: string;
+  readonly ground: { readonly id: string; readonly name: string };
+}
+
+/** A world's faults, each once: many levels may share the tileset that has one. */
+export class WorldFaults {
+  readonly diagnostics: Diagnostic[] = [];
+  readonly #folder: ModFolder;
+  readonly #seen = new Set<string>();
+  readonly #counts = { error: 0, warning: 0 };
+  #source: SourceText | undefined;
+
+  constructor(folder: ModFolder) {
+    this.#folder = folder;
+  }
+
+  /** It returns nothing, so that a reader can `return faults.add(...)`. */
+  add(...diagnostics: readonly Diagnostic[]): undefined {
+    for (const diagnostic of diagnostics) {
+      const { severity, file, line, column, message } = diagnostic;
+      const key = `${file} ${line} ${column} ${message}`;
+      if (this.#counts[severity] > MOST_FAULTS || this.#seen.has(key)) continue;
+      this.#seen.add(key);
+      const more = { message: `there are more ${severity}s than the ${MOST_FAULTS} shown`, hint: "mend those first" };
+      const isLast = ++this.#counts[severity] > MOST_FAULTS;
+      this.diagnostics.push(isLast ? { ...diagnostic, code: "too-many-faults", ...more } : diagnostic);
+    }
+  }
+
+  inLevel({ path, ground: { id, name } }: LevelPlace, fault: Fault): undefined {
+    const message = `the level ${quote(name)}: ${fault.message}`;
+    const key = fault.code === "not-orthogonal" ? "\\borientation\\b" : `"iid"\\s*:\\s*"${escaped(id)}"`;
+    return this.#place(path, key, { ...fault, message });
+  }
+
+  inObject({ path, ground }: LevelPlace, { id, kind }: { id: string; kind: string }, fault: Fault): undefined {
+    const message = `the ${quote(kind)} ${quote(id)} of the level ${quote(ground.name)}: ${fault.message}`;
+    const key = escaped(id);
+    // Tiled numbers its layers and tiles too, so an object's id counts only among its objects.
+    const ldtk = `"iid"\\s*:\\s*"${key}"`;
+    const tiled = `<object\\s[^>]*\\bid="${key}"|"id"\\s*:\\s*${key}\\s*,(?=[^{}]*?"(?:rotation|template|gid|properties)")`;
+    return this.#place(path, `${ldtk}|${tiled}`, { ...fault, message });
+  }
+
+  /** The readers keep no places for what is well formed, so the file is searched again. */
+  #place(path: string, pattern: string, fault: Fault): undefined {
+    const file = this.#folder.shown(path);
+    if (this.#counts[fault.severity ?? "error"] > MOST_FAULTS) return;
+    if (this.#source?.file !== file) {
+      const contents = this.#folder.readText(path, CONTENT_LIMITS.fileBytes);
+      this.#source = new SourceText(file, "code" in contents ? "" : contents.text);
+    }
+    const { text } = this.#source;
+    const match = new RegExp(pattern).exec(text);
+    if (!match) return this.add(diagnoseFile(file, fault));
+    let [line, start] = [1, 0];
+    for (let at = text.indexOf("\n"); at >= 0 && at < match.index; at = text.indexOf("\n", start)) {
+      line++;
+      start = at + 1;
+    }
+    return this.add(this.#source.diagnose({ line, column: match.index - start + 1, length: match[0].length }, fault));
+  }
+}
+
+function escaped(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

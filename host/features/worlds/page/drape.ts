@@ -1,0 +1,117 @@
+import { TINY } from "../../../content/ground/bare-faces.ts";
+import type { Face } from "../../../content/ground/terrain-faces.ts";
+import type { Area } from "../../../content/ground/world-layout.ts";
+import { addTo } from "../../../formats/multimap.ts";
+import type { Vec3 } from "../../../formats/vectors.ts";
+import type { PlacedTile, Point } from "./placed-tile.ts";
+
+/** A tile's picture is repeated down a side at most this often. */
+const MOST_COURSES = 8;
+
+/** A flat part of a tile: a convex polygon of the tile's own points, and where on the ground each goes. */
+export interface Piece {
+  readonly points: readonly Point[];
+  readonly normal: Vec3;
+  place(point: Point): Vec3;
+}
+
+/**
+ * Lays tiles over some faces of a level. From above a tile looks as in the editor, whatever heights it spans. It is also
+ * repeated down the sides that it reaches, so a wall looks all over as it does from above.
+ */
+export class Drape {
+  readonly #cellSize: number;
+  readonly #area: Area;
+  /** The faces of each cell, by `keyOf`. */
+  readonly #faces = new Map<number, Face[]>();
+
+  constructor(faces: readonly Face[], area: Area, cellSize: number) {
+    this.#cellSize = cellSize;
+    this.#area = area;
+    for (const face of faces) {
+      for (let row = face.row; row < face.endRow; row++) {
+        for (let column = face.column; column < face.endColumn; column++) {
+          addTo(this.#faces, keyOf(column, row), face);
+        }
+      }
+    }
+  }
+
+  piecesOf(tile: PlacedTile): Piece[] {
+    const [column, row, endColumn, endRow] = squaresUnder(overlap(tile.area, this.#area), this.#cellSize);
+    const faces = new Set<Face>();
+    for (let down = row; down < endRow; down++) {
+      for (let across = column; across < endColumn; across++)
+        for (const face of this.#faces.get(keyOf(across, down)) ?? []) faces.add(face);
+    }
+    const pieces: Piece[] = [];
+    for (const face of faces) {
+      for (const piece of face.normal[1] ? [onTop(tile, face)] : this.#downSide(tile, face))
+        if (piece.points.length > 2) pieces.push(piece);
+    }
+    return pieces;
+  }
+
+  #downSide(tile: PlacedTile, face: Face): Piece[] {
+    const { normal, min } = face;
+    const { area, stamp } = tile;
+    const size = this.#cellSize;
+    const axis = normal[0] ? 0 : 1;
+    const [out, line] = axis ? [normal[2], min[2]] : [normal[0], min[0]];
+    const [near, far] = [area[axis], area[axis + 2] as number];
+    const gap = (line - (out > 0 ? far : near)) * out;
+    // A tile that ends at the side is shown on it whole. Of any other, each cell's share is.
+    if (Math.abs(gap) < TINY && !stamp.rotation && !stamp.copies) return repeatsDownSide(tile, area, face);
+    if (gap >= Math.min(size, far - near) / 2) return [];
+    const cells: Area = [face.column * size, face.row * size, face.endColumn * size, face.endRow * size];
+    const [column, row, endColumn, endRow] = squaresUnder(overlap(area, cells), size);
+    return Array.from({ length: (endColumn - column) * (endRow - row) }, (_, step) => {
+      const [x, z] = axis ? [column + step, row] : [column, row + step];
+      return repeatsDownSide(tile, [x * size, z * size, (x + 1) * size, (z + 1) * size], face);
+    }).flat();
+  }
+}
+
+/** The columns and rows of a grid of squares that an area reaches into. It holds its low sides, and not its high ones. */
+export function squaresUnder([minX, minZ, maxX, maxZ]: Area, side: number): Area {
+  const [column, row] = [Math.floor((minX + TINY) / side), Math.floor((minZ + TINY) / side)];
+  if (maxX - minX < TINY || maxZ - minZ < TINY) return [column, row, column, row];
+  return [column, row, Math.ceil((maxX - TINY) / side), Math.ceil((maxZ - TINY) / side)];
+}
+
+/** It is turned inside out if they have nothing in common. */
+export function overlap(a: Area, b: Area): Area {
+  return [Math.max(a[0], b[0]), Math.max(a[1], b[1]), Math.min(a[2], b[2]), Math.min(a[3], b[3])];
+}
+
+/** A level has fewer columns than this. */
+export function keyOf(column: number, row: number): number {
+  return row * 2 ** 22 + column;
+}
+
+function onTop(tile: PlacedTile, { min, max, normal }: Face): Piece {
+  return { points: tile.within([min[0], min[2], max[0], max[2]]), normal, place: ([x, z]) => [x, max[1], z] };
+}
+
+/** Stands what a tile shows in `patch` upright on the side next to that, as many times as fit below each other. */
+function repeatsDownSide(tile: PlacedTile, patch: Area, { normal, min, max }: Face): Piece[] {
+  const [width, depth] = [patch[2] - patch[0], patch[3] - patch[1]];
+  // Seen from before the side, the patch runs from left to right along this axis.
+  const [axis, way] = normal[0] ? ([2, -normal[0]] as const) : ([0, normal[2]] as const);
+  const length = axis ? depth : width;
+  const left = axis ? patch[way > 0 ? 1 : 3] : patch[way > 0 ? 0 : 2];
+  const [one, other] = [min, max].map((end) => Math.max(0, Math.min(1, ((end[axis] - left) * way) / length)));
+  const [from, to] = (way > 0 ? [one, other] : [other, one]) as [number, number];
+  if (to - from < TINY) return [];
+  const points = tile.within([patch[0] + from * width, patch[1], patch[0] + to * width, patch[3]]);
+  const courses = Math.max(1, Math.min(MOST_COURSES, Math.round((max[1] - min[1]) / length)));
+  return Array.from({ length: courses }, (_, course) => ({
+    points,
+    normal,
+    place([x, z]) {
+      const along = left + (way * length * (x - patch[0])) / width;
+      const y = max[1] - ((course + (z - patch[1]) / depth) * (max[1] - min[1])) / courses;
+      return axis ? [min[0], y, along] : [along, y, min[2]];
+    },
+  }));
+}

@@ -1,0 +1,71 @@
+import { checkNumber, checkText, describe, quoteAll } from "../../../../sdk/checks.ts";
+import { type Level, MAX_HELD_LEVELS } from "../../../../sdk/level.ts";
+import { LevelGround } from "../../../content/ground/level-ground.ts";
+import type { LevelEntry } from "../../../content/ground/world-layout.ts";
+import { didYouMean } from "../../../formats/nearest.ts";
+import type { Handlers } from "../../../sandbox/commands/commit.ts";
+import type { HostedMod } from "../../../sandbox/hosted-mod.ts";
+
+/** Past this many levels, a name that is not found is not compared with each of them. */
+const MOST_COMPARED = 1000;
+
+export const LEVEL_QUERIES = {
+  levelIds: (mod: HostedMod, onlyLoaded: unknown): string[] => {
+    const ground = groundOf(mod);
+    return onlyLoaded ? [...(ground?.loaded.keys() ?? [])] : (ground?.index.levels.map(({ id }) => id) ?? []);
+  },
+
+  level: (mod: HostedMod, key: unknown): Level => infoOf(mod, findLevel(mod, key)),
+
+  levelAt(mod: HostedMod, x: unknown, z: unknown): Level | null {
+    const point = [checkNumber(x, "x", -Infinity, Infinity), checkNumber(z, "z", -Infinity, Infinity)] as const;
+    const [level] = groundOf(mod)?.index.at(...point) ?? [];
+    return level ? infoOf(mod, level) : null;
+  },
+
+  heldLevels: (mod: HostedMod): readonly string[] => heldBy(mod),
+};
+
+export const LEVEL_COMMANDS: Handlers<"hold"> = {
+  hold({ mod }, key, isHeld) {
+    const { id } = findLevel(mod, key);
+    const others = heldBy(mod).filter((held) => held !== id);
+    if (isHeld && others.length >= MAX_HELD_LEVELS) throw new RangeError("it holds its limit of levels");
+    mod.memory.levels = isHeld ? [...others, id] : others;
+    mod.memory.unsaved.core = true;
+  },
+};
+
+/** Throws unless the mod may hold any. A level that has been taken out of the world is held no longer. */
+function heldBy(mod: HostedMod): readonly string[] {
+  const { map, gamemode } = mod.host.context.content;
+  const [owner] = map.name.split("/");
+  if (mod.id === owner || mod.id === gamemode) return mod.memory.levels.filter((id) => groundOf(mod)?.index.get(id));
+  throw new Error(`only ${owner}, whose world this is, and the gamemode load and unload levels; send one a signal`);
+}
+
+function groundOf({ world }: HostedMod): LevelGround<LevelEntry> | undefined {
+  const { ground } = world.physics.map;
+  return ground instanceof LevelGround ? ground : undefined;
+}
+
+function findLevel(mod: HostedMod, key: unknown): LevelEntry {
+  const wanted = checkText(key, "a level's id or name", 1000);
+  const index = groundOf(mod)?.index;
+  if (!index)
+    throw new Error(
+      `the map ${mod.world.map.name} has no levels; choose a [[declares.world]] with default_map in mod.toml, or with --map`,
+    );
+  const found = index.get(wanted) ?? index.levels.find(({ name }) => name === wanted);
+  if (found) return found;
+  const names = index.levels.slice(0, MOST_COMPARED).map(({ name }) => name);
+  throw new Error(
+    `there is no level ${describe(wanted)}; ${didYouMean(wanted, names, `there are ${quoteAll(names)}`)}`,
+  );
+}
+
+function infoOf(mod: HostedMod, { id, name, area, neighbours, fields }: LevelEntry): Level {
+  const { bounds, loaded } = groundOf(mod) as LevelGround;
+  const [min, max] = [[area[0], bounds.min[1], area[1]] as const, [area[2], bounds.max[1], area[3]] as const];
+  return { id, name, bounds: { min, max }, neighbours, fields, loaded: loaded.has(id) };
+}

@@ -1,0 +1,115 @@
+import type { RecordsByKind } from "../../../checkpoints/records-by-kind.ts";
+import { decodeText, type SavedLevel } from "../../../checkpoints/saved-forms.ts";
+import type { LevelIndex } from "../../../content/ground/level-index.ts";
+import type { LevelEntry } from "../../../content/ground/world-layout.ts";
+import { WORLD_LIMITS } from "../../../content/ground/world-limits.ts";
+import { megabytes } from "../../../formats/wording.ts";
+import type { RecordChange } from "../../../saves/records.ts";
+import type { LevelChanges } from "./level-changes.ts";
+import { type LevelTools, ResidentLevel } from "./resident-level.ts";
+
+/** What lasts of a world's levels. One that is not loaded and that nobody has changed takes nothing. */
+export class LevelArchive {
+  readonly residents = new Map<string, ResidentLevel>();
+  /** For each level, the unloaded levels that have left an object in it. */
+  readonly guests = new Map<string, Set<string>>();
+
+  readonly #tools: LevelTools;
+  readonly #index: LevelIndex<LevelEntry>;
+  /** The records of those that are not resident. */
+  readonly #stored = new Map<string, Uint8Array>();
+  readonly #unsaved = new Set<string>();
+  /** The hashes of those whose baked bytes are in the save. */
+  readonly #sources = new Map<string, string>();
+  #storedBytes = 0;
+
+  /** With `anew`, the world's mod has been reset, and all that happened to its objects is forgotten. */
+  constructor(tools: LevelTools, index: LevelIndex<LevelEntry>, records: RecordsByKind, anew: boolean) {
+    this.#tools = tools;
+    this.#index = index;
+    for (const [id, bytes] of records("level")) {
+      const { hosts, resident, changes } = readRecord(bytes);
+      const source = records("level-source").get(id);
+      if (anew) this.#unsaved.add(id);
+      if (resident && source) {
+        const saved = anew ? { ...resident, uids: [] } : resident;
+        this.residents.set(id, new ResidentLevel(tools, new Uint8Array(source), saved, anew ? [] : changes));
+        this.#sources.set(id, resident.hash);
+      } else if (!anew) this.#store(id, bytes, hosts);
+    }
+  }
+
+  /** Makes it resident, with none of its objects yet. */
+  open({ id, hash }: LevelEntry, bytes: Uint8Array): void {
+    const stored = this.#stored.get(id);
+    const { changes = [], hosts = [] } = stored ? readRecord(stored) : {};
+    for (const host of hosts) {
+      const guests = this.guests.get(host);
+      if (guests?.delete(id) && guests.size === 0) this.guests.delete(host);
+    }
+    this.#stored.delete(id);
+    this.#storedBytes -= stored?.length ?? 0;
+    const saved = { hash, announced: false, uids: [] };
+    this.residents.set(id, new ResidentLevel(this.#tools, bytes, saved, changes));
+    this.#unsaved.add(id);
+  }
+
+  /** It must be empty. */
+  close(level: ResidentLevel): void {
+    const { id, changes } = level;
+    this.residents.delete(id);
+    this.#unsaved.add(id);
+    if (changes.size === 0) return;
+    const hosts = [...this.hostsOf(level)];
+    const bytes = writeRecord({ hosts }, changes);
+    if (this.#storedBytes + bytes.length <= WORLD_LIMITS.changesBytes) {
+      this.#store(id, bytes, hosts);
+      return;
+    }
+    this.#tools.owner.log.warn(
+      "level changes",
+      `what has happened to the objects of its unloaded levels is over the limit of ${megabytes(WORLD_LIMITS.changesBytes)}, so some levels come back as new; keep less in their data`,
+    );
+  }
+
+  /** The other levels in which objects of this one are. */
+  hostsOf(level: ResidentLevel): Set<string> {
+    const hosts = new Set<string>();
+    for (const [x, z] of level.strays()) for (const { id } of this.#index.at(x, z)) hosts.add(id);
+    hosts.delete(level.id);
+    return hosts;
+  }
+
+  changed({ id }: ResidentLevel): void {
+    this.#unsaved.add(id);
+  }
+
+  write(records: RecordChange[]): void {
+    for (const id of this.#unsaved) {
+      const level = this.residents.get(id);
+      const bytes = level ? writeRecord({ hosts: [], resident: level.saved }, level.changes) : this.#stored.get(id);
+      records.push(["level", id, bytes ?? null]);
+      if (this.#sources.get(id) === level?.hash) continue;
+      records.push(["level-source", id, level?.baked.bytes ?? null]);
+      if (level) this.#sources.set(id, level.hash);
+      else this.#sources.delete(id);
+    }
+    this.#unsaved.clear();
+  }
+
+  #store(id: string, bytes: Uint8Array, hosts: readonly string[]): void {
+    // A copy, since a small buffer is part of a pool that it would keep alive.
+    this.#stored.set(id, new Uint8Array(bytes));
+    this.#storedBytes += bytes.length;
+    for (const host of hosts) this.guests.set(host, (this.guests.get(host) ?? new Set<string>()).add(id));
+  }
+}
+
+function writeRecord(level: SavedLevel, changes: LevelChanges): Uint8Array {
+  return Buffer.from([JSON.stringify(level), ...changes.lines()].join("\n"));
+}
+
+function readRecord(bytes: Uint8Array): SavedLevel & { readonly changes: readonly string[] } {
+  const lines = decodeText(bytes).split("\n");
+  return { ...(JSON.parse(lines[0] as string) as SavedLevel), changes: lines.slice(1) };
+}

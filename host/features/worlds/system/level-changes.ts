@@ -1,0 +1,67 @@
+import type { ObjectChange } from "../../../checkpoints/saved-forms.ts";
+import { holds, type LevelExtent, originOf } from "../../../content/ground/world-layout.ts";
+
+/** Begins the line of an object that was left outside its level. */
+const STRAY = "*";
+
+/**
+ * The changes of a level's objects that have no entity now. Each is held as its line of the level's record, so that opening,
+ * saving and closing a level with thousands of them parses and writes none.
+ */
+export class LevelChanges {
+  /** By the JSON of the object's id. A line is a mark or a space, that key, a tab, and the JSON of the change. */
+  readonly #lines = new Map<string, string>();
+  /** The keys that no object has been found for in this load. Null if some objects were placed before a restore. */
+  #unclaimed: Set<string> | null;
+
+  constructor(lines: readonly string[], isFresh: boolean) {
+    for (const line of lines) this.#lines.set(line.slice(1, line.indexOf("\t")), line);
+    this.#unclaimed = isFresh ? new Set(this.#lines.keys()) : null;
+  }
+
+  get size(): number {
+    return this.#lines.size;
+  }
+
+  lines(): Iterable<string> {
+    return this.#lines.values();
+  }
+
+  /** Call for each object as its turn comes. */
+  claim(id: string): ObjectChange | undefined {
+    const key = JSON.stringify(id);
+    const line = this.#lines.get(key);
+    this.#unclaimed?.delete(key);
+    return line === undefined ? undefined : changeIn(line);
+  }
+
+  /** Call when all have had their turn: the others have been removed in the editor. */
+  dropUnclaimed(): void {
+    for (const key of this.#unclaimed ?? []) this.#lines.delete(key);
+    this.#unclaimed = null;
+  }
+
+  set(id: string, change: ObjectChange, level: LevelExtent): void {
+    const key = JSON.stringify(id);
+    const isStray = change.position && !holds(level.area, ...placeOf(change, level));
+    this.#lines.set(key, `${isStray ? STRAY : " "}${key}\t${JSON.stringify(change)}`);
+  }
+
+  delete(id: string): void {
+    this.#lines.delete(JSON.stringify(id));
+  }
+
+  /** Where those are that were left outside their level. */
+  *strays(level: LevelExtent): Generator<readonly [x: number, z: number]> {
+    for (const line of this.#lines.values()) if (line.startsWith(STRAY)) yield placeOf(changeIn(line), level);
+  }
+}
+
+function changeIn(line: string): ObjectChange {
+  return JSON.parse(line.slice(line.indexOf("\t"))) as ObjectChange;
+}
+
+function placeOf({ position: [x = 0, , z = 0] = [] }: ObjectChange, level: LevelExtent): [x: number, z: number] {
+  const [fromX, fromZ] = originOf(level);
+  return [fromX + x, fromZ + z];
+}

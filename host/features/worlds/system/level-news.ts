@@ -1,0 +1,56 @@
+import type { LevelGround } from "../../../content/ground/level-ground.ts";
+import { around, distanceTo, type LevelEntry } from "../../../content/ground/world-layout.ts";
+import type { ModHost } from "../../../sandbox/mod-host.ts";
+import type { Player } from "../../../world/player.ts";
+
+/** A peer keeps a level up to this many times her view distance. */
+const KEEP_FACTOR = 1.25;
+
+/** Tells each peer which of the loaded levels are within her view. */
+export class LevelNews {
+  readonly #host: ModHost;
+  readonly #ground: LevelGround<LevelEntry>;
+  readonly #told = new WeakMap<Player, ReadonlySet<LevelEntry>>();
+  #version = -1;
+
+  constructor(host: ModHost, ground: LevelGround<LevelEntry>) {
+    this.#host = host;
+    this.#ground = ground;
+  }
+
+  /** For one who has come, or who has missed some packets. */
+  tellAfresh(player: Player): void {
+    this.#told.delete(player);
+    this.#tell(player);
+  }
+
+  update(someoneMoved: boolean): void {
+    if (!someoneMoved && this.#version === this.#ground.version) return;
+    this.#version = this.#ground.version;
+    for (const player of this.#host.world.players.present) this.#tell(player);
+  }
+
+  #tell(player: Player): void {
+    const { rules, screens } = this.#host.context;
+    const { index, loaded } = this.#ground;
+    const [x, , z] = player.position;
+    const before = this.#told.get(player);
+    const reach = rules.session.viewDistance;
+    const now = new Set(
+      index
+        .touching(around(x, z, reach * KEEP_FACTOR))
+        .filter((level) => loaded.has(level.id))
+        .filter((level) => distanceTo(level.area, x, z) <= reach * (before?.has(level) ? KEEP_FACTOR : 1)),
+    );
+    this.#told.set(player, now);
+    const come = [...now].filter((level) => !before?.has(level));
+    const gone = [...(before ?? [])].filter((level) => !now.has(level));
+    if (before && come.length + gone.length === 0) return;
+    screens.notify(player, {
+      type: "levels",
+      afresh: !before,
+      loaded: come.map(({ id, picture }) => ({ id, ...picture })),
+      unloaded: gone.map(({ id }) => id),
+    });
+  }
+}

@@ -1,0 +1,79 @@
+import type { Vec3 } from "../../../../sdk/vectors.ts";
+import type { LevelIndex } from "../../../content/ground/level-index.ts";
+import { around, distanceTo, type LevelEntry, type WorldLayout } from "../../../content/ground/world-layout.ts";
+import type { ModHost } from "../../../sandbox/mod-host.ts";
+import type { Player } from "../../../world/player.ts";
+import type { LevelArchive } from "./level-archive.ts";
+
+/** Players are looked at this often, unless one has come into a level that was not wanted. */
+const TICKS_PER_SURVEY = 6;
+
+/** Decides which levels should be loaded: those near a player, those that a script holds, and their guests. */
+export class LevelPolicy {
+  /** By id, the most pressing first. */
+  wanted: ReadonlySet<string> = new Set();
+
+  readonly #host: ModHost;
+  readonly #layout: WorldLayout;
+  readonly #index: LevelIndex<LevelEntry>;
+  readonly #archive: LevelArchive;
+  /** As they were at the last survey. */
+  #places = new Map<Player, Vec3>();
+  #holds: (readonly string[] | null)[] | undefined;
+
+  constructor(host: ModHost, layout: WorldLayout, index: LevelIndex<LevelEntry>, archive: LevelArchive) {
+    this.#host = host;
+    this.#layout = layout;
+    this.#index = index;
+    this.#archive = archive;
+  }
+
+  /** Returns whether it looked again. With `now`, it does for any movement at all. */
+  update(now: boolean): boolean {
+    if (!this.#isDue(now || this.#host.world.tick % TICKS_PER_SURVEY === 0)) return false;
+    const { mods, world } = this.#host;
+    const { residents, guests } = this.#archive;
+    const { loadRadius, unloadRadius } = this.#layout;
+    this.#places = new Map([...world.players.present].map((player) => [player, player.position]));
+    this.#holds = mods.map(({ running, memory }) => (running ? memory.levels : null));
+
+    const distances = new Map<string, number>();
+    const want = (id: string, distance: number) => distances.set(id, Math.min(distance, distances.get(id) ?? distance));
+    for (const [x, , z] of this.#places.values()) {
+      for (const { id, area } of this.#index.touching(around(x, z, unloadRadius))) {
+        const distance = distanceTo(area, x, z);
+        const isKept = this.wanted.has(id) || residents.get(id)?.announced;
+        if (distance <= (isKept ? unloadRadius : loadRadius)) want(id, distance);
+      }
+    }
+    const others = loadRadius + 1;
+    for (const held of this.#holds) for (const id of held ?? []) want(id, others);
+
+    // An object that has strayed into a wanted level must be there, so the level that it comes from is wanted too.
+    const own = new Set(distances.keys());
+    for (const id of own) for (const guest of guests.get(id) ?? []) want(guest, others);
+    for (const level of residents.values()) {
+      if (level.announced && !distances.has(level.id) && [...this.#archive.hostsOf(level)].some((id) => own.has(id)))
+        want(level.id, others);
+    }
+    const sorted = [...distances].sort((a, b) => a[1] - b[1]);
+    this.wanted = new Set(sorted.map(([id]) => id).filter((id) => this.#index.get(id)));
+    return true;
+  }
+
+  #isDue(isTime: boolean): boolean {
+    const { mods, world } = this.#host;
+    const { present } = world.players;
+    const holds = this.#holds;
+    if (!holds || present.size !== this.#places.size) return true;
+    if (mods.some(({ running, memory, index }) => holds[index] !== (running ? memory.levels : null))) return true;
+    for (const player of present) {
+      const { position } = player;
+      const before = this.#places.get(player);
+      if (before === position) continue;
+      if (!before || isTime || this.#index.at(position[0], position[2]).some(({ id }) => !this.wanted.has(id)))
+        return true;
+    }
+    return false;
+  }
+}

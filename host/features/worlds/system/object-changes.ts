@@ -1,0 +1,98 @@
+import { POSITION, ROTATION, SCALE } from "../../../../sdk/abi.ts";
+import type { Json } from "../../../../sdk/json.ts";
+import type { NoteChange, ObjectChange, SavedEntity, WholeEntity } from "../../../checkpoints/saved-forms.ts";
+import type { BakedObject } from "../../../content/ground/baked-level.ts";
+import { type LevelExtent, objectId, originOf } from "../../../content/ground/world-layout.ts";
+import { familyName } from "../../../content/props.ts";
+import type { Note } from "../../../sandbox/mod-memory.ts";
+
+/** A body that has only settled on its ground has not been moved. In metres, and in a quaternion's parts. */
+const SETTLING = 0.02;
+
+/** An object as its level has it. */
+export interface Original {
+  readonly object: BakedObject;
+  readonly level: LevelExtent & { readonly id: string };
+  /** The ids of the mods that know it by its id and have its fields as `data`: the world's, and its kind's. */
+  readonly concerned: readonly string[];
+}
+
+/** What play has made of an object, and nothing else, so that the rest follows an edit. Null if it is untouched. */
+export function findChange(original: Original, now: WholeEntity | undefined, isBody: boolean): ObjectChange | null {
+  const { object, level } = original;
+  const kind = familyName(object.archetype);
+  if (!now || now.entity.dead) return { kind, gone: true };
+  const moved = (start: number, length: number, slack: number): number[] | undefined => {
+    const part = Array.from({ length }, (_, at) => now.transform[start + at] as number);
+    const differs = part.some((value, at) => Math.abs(value - (object.transform[start + at] as number)) > slack);
+    return differs ? part : undefined;
+  };
+  const slack = isBody ? SETTLING : 0;
+  const [position, rotation, scale] = [moved(POSITION, 3, slack), moved(ROTATION, 4, slack), moved(SCALE, 3, 0)];
+  // What it was attached to will be another entity when it is back.
+  const { attachment: _, ...fields } = now.entity.fields ?? {};
+  const notes = (now.entity.notes ?? []).flatMap(([mod, note]) => {
+    const change = compareNotes(firstNote(original, mod), note);
+    return change ? [[mod, change] as const] : [];
+  });
+  const change = {
+    ...(position && { position: shifted(position, level, -1) }),
+    ...(rotation && { rotation }),
+    ...(scale && { scale }),
+    ...(Object.keys(fields).length > 0 && { fields }),
+    ...(now.entity.parts && { parts: now.entity.parts }),
+    ...(notes.length > 0 && { notes }),
+  };
+  return Object.keys(change).length > 0 ? { kind, ...change } : null;
+}
+
+/** The object with what play had made of it. */
+export function applyChange(
+  original: Original,
+  change: ObjectChange | undefined,
+): { transform: number[]; details: Pick<SavedEntity, "fields" | "parts" | "notes"> } {
+  const { position, rotation, scale, fields = {}, parts, notes } = change ?? {};
+  const transform = [...original.object.transform];
+  if (position) transform.splice(POSITION, 3, ...shifted(position, original.level, 1));
+  if (rotation) transform.splice(ROTATION, 4, ...rotation);
+  if (scale) transform.splice(SCALE, 3, ...scale);
+  const changed = new Map(notes);
+  const mods = [...new Set([...original.concerned, ...changed.keys()])];
+  const whole = mods.map((mod) => [mod, changeNote(firstNote(original, mod), changed.get(mod))] as const);
+  return { transform, details: { fields, ...(parts && { parts }), notes: whole } };
+}
+
+/** Positions are kept from their level's origin, so that they go with it when it is moved in the editor. */
+function shifted([x = 0, y = 0, z = 0]: readonly number[], level: LevelExtent, way: 1 | -1): number[] {
+  const [fromX, fromZ] = originOf(level);
+  return [x + way * fromX, y, z + way * fromZ];
+}
+
+function firstNote({ object, level, concerned }: Original, mod: string): Note {
+  return concerned.includes(mod) ? { id: objectId(level.id, object.id), data: object.data } : { id: "", data: null };
+}
+
+function compareNotes(first: Note, now: Note): NoteChange | null {
+  if (first.id === now.id && first.data === now.data) return null;
+  const [before, after] = [entriesOf(first), entriesOf(now)];
+  const set = [...after].filter(([key, value]) => JSON.stringify(value) !== JSON.stringify(before.get(key)));
+  const deleted = [...before.keys()].filter((key) => !after.has(key));
+  const change = {
+    ...(first.id !== now.id && { id: now.id }),
+    ...(set.length > 0 && { set }),
+    ...(deleted.length > 0 && { deleted }),
+  };
+  return Object.keys(change).length > 0 ? change : null;
+}
+
+function changeNote(first: Note, change: NoteChange | undefined): Note {
+  if (!change) return first;
+  const data = entriesOf(first);
+  for (const [key, value] of change.set ?? []) data.set(key, value);
+  for (const key of change.deleted ?? []) data.delete(key);
+  return { id: change.id ?? first.id, data: data.size > 0 ? JSON.stringify(Object.fromEntries(data)) : null };
+}
+
+function entriesOf({ data }: Note): Map<string, Json> {
+  return new Map(data === null ? [] : Object.entries(JSON.parse(data) as Record<string, Json>));
+}

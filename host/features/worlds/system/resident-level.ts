@@ -1,0 +1,148 @@
+import type { EntityPages } from "../../../checkpoints/entity-pages.ts";
+import { restoreDetails } from "../../../checkpoints/restore-entities.ts";
+import type { SavedResident } from "../../../checkpoints/saved-forms.ts";
+import { BakedLevel, type BakedObject } from "../../../content/ground/baked-level.ts";
+import { holds } from "../../../content/ground/world-layout.ts";
+import { familyName } from "../../../content/props.ts";
+import type { HostedMod } from "../../../sandbox/hosted-mod.ts";
+import { Flag, HOST } from "../../../world/entity-table.ts";
+import { LevelChanges } from "./level-changes.ts";
+import { applyChange, findChange, type Original } from "./object-changes.ts";
+
+/** In objects: what a piece of work counts for against a tick's budget. */
+const COST = { strip: 4, cell: 1 / 2048, dataCharacter: 1 / 2048, colliderMs: 0.5, absent: 1 / 8 } as const;
+/** In place of a uid: the object has no entity. */
+const NONE = 0;
+
+export interface LevelTools {
+  /** The world's mod. */
+  readonly owner: HostedMod;
+  readonly pages: EntityPages;
+}
+
+/**
+ * A level that is in the simulation, whole or in part. Its objects come in their order and go in reverse, one at a time,
+ * so a load can be left off, turned round or saved at any point.
+ */
+export class ResidentLevel {
+  readonly id: string;
+  readonly hash: string;
+  readonly baked: BakedLevel;
+  readonly changes: LevelChanges;
+  /** Mods have been told that it is loaded. */
+  announced: boolean;
+  /** Of its first objects, as far as it has come. */
+  readonly #uids: number[];
+  readonly #tools: LevelTools;
+
+  constructor(tools: LevelTools, bytes: Uint8Array, saved: SavedResident, changes: readonly string[]) {
+    this.#tools = tools;
+    this.baked = new BakedLevel(bytes);
+    this.id = this.baked.header.id;
+    this.hash = saved.hash;
+    this.announced = saved.announced;
+    this.#uids = [...saved.uids];
+    this.changes = new LevelChanges(changes, saved.uids.length === 0);
+  }
+
+  get saved(): SavedResident {
+    return { hash: this.hash, announced: this.announced, uids: this.#uids };
+  }
+
+  /** While its mod is disabled, a level is only ground. */
+  get isWhole(): boolean {
+    return this.baked.isUnpacked && (this.#uids.length === this.baked.header.objects || !this.#tools.owner.running);
+  }
+
+  get isEmpty(): boolean {
+    return this.#uids.length === 0;
+  }
+
+  /** Does the next piece of loading, and returns its cost. */
+  grow(): number {
+    const cost = this.baked.isUnpacked ? this.#placeNext() : COST.strip + this.baked.unpackStrip() * COST.cell;
+    if (this.#uids.length === this.baked.header.objects) this.changes.dropUnclaimed();
+    return cost;
+  }
+
+  /** Takes the last object away, keeping what has happened to it, and returns the cost. */
+  shrink(): number {
+    const { owner, pages } = this.#tools;
+    const { world } = owner;
+    const uid = this.#uids.pop() as number;
+    if (uid === NONE) return COST.absent;
+    const object = this.baked.object(this.#uids.length);
+    const slot = world.table.slotOf(uid);
+    const isBody = slot !== undefined && world.table.archetype(slot).body === "dynamic";
+    const change = findChange(this.#originalOf(object), pages.wholeOf(uid), isBody);
+    if (change) this.changes.set(object.id, change, this.baked.header);
+    if (slot !== undefined) world.despawn(slot, HOST);
+    pages.forget(uid);
+    return costOf(object);
+  }
+
+  /** Where those of its objects are that have left it. */
+  *strays(): Generator<readonly [x: number, z: number]> {
+    const { table } = this.#tools.owner.world;
+    const { area } = this.baked.header;
+    for (const uid of this.#uids) {
+      const slot = table.slotOf(uid);
+      if (slot === undefined || !table.isAlive(slot)) continue;
+      if (!table.has(slot, Flag.moved) && table.archetype(slot).body !== "dynamic") continue;
+      const [x, , z] = table.position(slot);
+      if (!holds(area, x, z)) yield [x, z];
+    }
+    yield* this.changes.strays(this.baked.header);
+  }
+
+  #placeNext(): number {
+    const { colliders } = this.#tools.owner.world;
+    const object = this.baked.object(this.#uids.length);
+    const before = colliders.pendingMs;
+    this.#uids.push(this.#place(object));
+    return costOf(object) + (colliders.pendingMs - before) * COST.colliderMs;
+  }
+
+  /** Returns its entity's uid. */
+  #place(object: BakedObject): number {
+    const { owner, pages } = this.#tools;
+    const { host, world } = owner;
+    const archetype = host.registry.indexOf(object.archetype);
+    const kept = this.changes.claim(object.id);
+    const change = kept?.kind === familyName(object.archetype) ? kept : undefined;
+    if (archetype === undefined || change?.gone) return NONE;
+    if (owner.entities.size >= owner.limits.entities) {
+      const remedy = "lower load_radius in mod.toml, or raise entities under [limits] in server.toml";
+      owner.log.warn(
+        "level objects",
+        `it has its limit of entities, so some objects of its levels are left out; ${remedy}`,
+      );
+      return NONE;
+    }
+    this.changes.delete(object.id);
+    const { transform, details } = applyChange(this.#originalOf(object), change);
+    // Told as the host's doing, so that a large level is not taken for a flood.
+    host.restoring = true;
+    const slot = world.spawn(archetype, owner.index, transform, 0);
+    host.restoring = false;
+    const uid = world.table.uid(slot);
+    owner.rowless.add(slot);
+    world.table.setFlag(slot, Flag.moved, change?.position !== undefined);
+    restoreDetails(host, pages, slot, { uid, ...details });
+    for (const mod of host.notersOf(slot)) {
+      const id = mod.memory.notes.get(slot)?.id;
+      if (id) mod.isolate?.news.named.set(uid, [uid, id, true]);
+    }
+    host.tellConcerned(slot, ["spawn", uid, null]);
+    return uid;
+  }
+
+  #originalOf(object: BakedObject): Original {
+    const declarer = object.archetype.slice(0, object.archetype.indexOf("/"));
+    return { object, level: this.baked.header, concerned: [this.#tools.owner.id, declarer] };
+  }
+}
+
+function costOf({ data }: BakedObject): number {
+  return 1 + (data?.length ?? 0) * COST.dataCharacter;
+}

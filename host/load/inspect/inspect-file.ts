@@ -1,0 +1,81 @@
+import { existsSync, realpathSync } from "node:fs";
+import { basename, dirname, extname, join, relative, resolve } from "node:path";
+import { CONTENT_LIMITS } from "../../content/content-limits.ts";
+import { ModFolder } from "../../content/mod-folder.ts";
+import { MANIFEST } from "../../content/names.ts";
+import { readFile } from "../../content/read-file.ts";
+import { shownPath } from "../../content/shown-path.ts";
+import type { Watch } from "../../content/workshop.ts";
+import { type Diagnostic, diagnoseFile, type Fault } from "../../formats/diagnostic.ts";
+import type { SceneSource } from "../../formats/gltf/source.ts";
+import { quote, quoteAll } from "../../formats/wording.ts";
+
+export interface Inspection {
+  readonly diagnostics: readonly Diagnostic[];
+  /** Absent when the file has an error. */
+  readonly report?: {
+    /** For --json. */
+    readonly value: Readonly<Record<string, unknown>>;
+    /** For a person. They hold the file's own text, which is not yet safe to print. */
+    readonly lines: readonly string[];
+  };
+}
+
+/** A file, with the way to the others of its mod. */
+export type InspectedFile = SceneSource;
+
+/** Where a file really is, and the mod that it is in, if any. */
+export interface Whereabouts {
+  readonly path: string;
+  readonly mod: ModFolder | undefined;
+}
+
+type Inspector = (file: InspectedFile, whereabouts: Whereabouts) => Promise<Inspection>;
+
+const scene: Inspector = async (file) => (await import("./inspect-scene.ts")).inspectScene(file);
+const levels: Inspector = async (_, at) => (await import("./inspect-levels.ts")).inspectLevels(at);
+
+/** By file ending. Each imports its reader only when it runs. */
+const INSPECTORS: ReadonlyMap<string, Inspector> = new Map([
+  [".ron", async (file) => (await import("./inspect-ron.ts")).inspectRon(file)],
+  [".glb", scene],
+  [".gltf", scene],
+  ...[".ldtk", ".ldtkl", ".tmx", ".tmj", ".world", ".json", ".xml"].map((ending) => [ending, levels] as const),
+]);
+
+/** The loader's job for `modyard inspect`: reads one file as a session would. */
+export async function inspectFile(request: { readonly file: string }, watch: Watch): Promise<Inspection> {
+  const path = resolve(request.file);
+  const file = shownPath(path);
+  const bytes = readFile(path, basename(path), CONTENT_LIMITS.fileBytes);
+  if ("code" in bytes) return { diagnostics: [diagnoseFile(file, bytes)] };
+  const inspector = INSPECTORS.get(extname(path).toLowerCase());
+  if (!inspector) return { diagnostics: [diagnoseFile(file, unknownKind(path))] };
+
+  const home = dirname(realpathSync(path));
+  const modRoot = findModRoot(home);
+  const folder = new ModFolder(modRoot ?? home);
+  const from = relative(folder.root, home).replaceAll("\\", "/").normalize("NFC");
+  watch.reading({ mod: null, file });
+  const inspected: InspectedFile = {
+    file,
+    bytes,
+    readReferenced(written) {
+      const found = folder.read(written, CONTENT_LIMITS.fileBytes, from);
+      if (!("code" in found)) return found;
+      // What lies above a file that is in no mod yet is not read, but may well end up inside one.
+      return { ...found, missing: found.code === "missing-file" || (found.code === "outside-mod" && !modRoot) };
+    },
+  };
+  return inspector(inspected, { path: realpathSync(path), mod: modRoot ? folder : undefined });
+}
+
+function findModRoot(folder: string): string | undefined {
+  if (existsSync(join(folder, MANIFEST))) return folder;
+  return dirname(folder) === folder ? undefined : findModRoot(dirname(folder));
+}
+
+function unknownKind(path: string): Fault {
+  const hint = `give a file that ends in ${quoteAll(INSPECTORS.keys(), "or")}; "modyard check" reads manifests and scripts`;
+  return { code: "wrong-file-type", message: `${quote(basename(path))} is not of a kind that can be inspected`, hint };
+}

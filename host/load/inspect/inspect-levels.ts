@@ -1,0 +1,85 @@
+import { relative } from "node:path";
+import { shownPath } from "../../content/shown-path.ts";
+import { FolderFiles } from "../../features/worlds/load/folder-files.ts";
+import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
+import { boundsInWorld } from "../../formats/levels/bounds-in-world.ts";
+import type { LevelData, MapLayer, MapObject } from "../../formats/levels/level-data.ts";
+import { objectLayersOf } from "../../formats/levels/object-layers.ts";
+import { openProject } from "../../formats/levels/open-project.ts";
+import type { MapLevel } from "../../formats/levels/world-data.ts";
+import { defaultFiles } from "../../levels/assets/default-files.ts";
+import type { Inspection, Whereabouts } from "./inspect-file.ts";
+
+/** A world in which every level is at fault has said enough by then. */
+const MOST_ERRORS = 200;
+
+/** Reads every level of an LDtk or Tiled file, one at a time. */
+export async function inspectLevels({ path, mod }: Whereabouts): Promise<Inspection> {
+  // A file that is in no mod yet may name others anywhere, as it may in its editor.
+  const files = mod ? new FolderFiles(mod) : { ...defaultFiles(), shown: shownPath };
+  const opened = await openProject((mod ? relative(mod.root, path) : path).replaceAll("\\", "/"), files);
+  const project = opened.value;
+  if (!project) return { diagnostics: opened.diagnostics };
+
+  // Levels that share a tileset each report its faults.
+  const diagnostics = new Map<string, Diagnostic>();
+  let errors = 0;
+  const note = (found: readonly Diagnostic[]) => {
+    for (const diagnostic of found) diagnostics.set(JSON.stringify(diagnostic), diagnostic);
+    errors += found.filter(isError).length;
+  };
+  note(opened.diagnostics);
+  const levels: unknown[] = [];
+  const lines: string[][] = [];
+  for (const world of project.worlds) {
+    lines.push([
+      `${project.format === "ldtk" ? "LDtk" : "Tiled"} world ${world.name}: ${count(world.levels, "level")}`,
+    ]);
+    for (const level of world.levels) {
+      if (errors >= MOST_ERRORS) break;
+      const read = await project.readLevel(level.id);
+      note(read.diagnostics);
+      if (!read.value) continue;
+      const objects = objectLayersOf(read.value, project.format).flatMap((layer) => layer.objects);
+      const { id, name } = level;
+      const bounds = boundsInWorld(level, read.value);
+      levels.push({ id, name, bounds, objects: objects.map(({ id, type, x, y }) => ({ id, kind: type, x, y })) });
+      lines.push(describeLevel({ ...level, bounds }, read.value, objects));
+    }
+  }
+  const all = [...diagnostics.values()];
+  return errors > 0 ? { diagnostics: all } : { diagnostics: all, report: { value: { levels }, lines: lines.flat() } };
+}
+
+function describeLevel({ id, name, bounds }: MapLevel, data: LevelData, objects: readonly MapObject[]): string[] {
+  const listed = (heading: string, items: readonly string[]) =>
+    (items.length > 0 ? items : ["none"]).map((item, index) => (index === 0 ? `  ${heading}` : "").padEnd(12) + item);
+  const shape = data.orientation === "orthogonal" ? "" : `, ${data.orientation}`;
+  return [
+    "",
+    `${name} (${id})`,
+    ...listed("bounds:", [`${bounds.width} x ${bounds.height} px at ${place(bounds)}${shape}`]),
+    ...listed("layers:", data.layers.map(describeLayer)),
+    ...listed(
+      "objects:",
+      objects.map((object) => `${object.type ?? "no kind"} at ${place(object)} (${object.id})`),
+    ),
+  ];
+}
+
+function describeLayer(layer: MapLayer): string {
+  const name = layer.visible ? layer.name : `${layer.name} (hidden)`;
+  if (layer.kind === "tiles") return `${name}: ${count(layer.tiles, "tile")}`;
+  if (layer.kind === "objects") return `${name}: ${count(layer.objects, "object")}`;
+  if (layer.kind === "image") return `${name}: an image`;
+  const values = layer.values.map(({ value, name }) => (name === null ? value : `${value} ${name}`));
+  return `${name}: IntGrid of ${layer.width} x ${layer.height}${values.length > 0 ? `, with ${values.join(", ")}` : ""}`;
+}
+
+function place({ x, y }: { x: number; y: number }): string {
+  return `[${Number(x.toFixed(3))}, ${Number(y.toFixed(3))}]`;
+}
+
+function count({ length }: { length: number }, noun: string): string {
+  return `${length} ${noun}${length === 1 ? "" : "s"}`;
+}

@@ -1,0 +1,75 @@
+import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { enclosingMod } from "../../content/enclosing-mod.ts";
+import { chooseWorkshop, findMods } from "../../content/find-mods.ts";
+import { isWithin } from "../../content/shown-path.ts";
+import type { LoadRequest } from "../load.ts";
+import type { JobName } from "./loader-protocol.ts";
+
+/** What a loader's job needs beyond Modyard itself. */
+export interface JobNeeds {
+  readonly read: readonly string[];
+  /** Folders of which it sees only the names. */
+  readonly list: readonly string[];
+  readonly tools: readonly ("esbuild" | "tsc")[];
+}
+
+/** It lists folders and opens no file, so the supervisor may call it. */
+export function needsOfJob(job: JobName, request: unknown): JobNeeds {
+  if (job === "views") return { read: [], list: [], tools: [] };
+  if (job === "inspect") return { read: reachOf((request as { file: string }).file), list: [], tools: [] };
+  const { workshop, config } = request as LoadRequest;
+  const root = chooseWorkshop(workshop);
+  const home = realPathOf(root);
+  // The built-in mods, and those that a link leads to. A link within a mod leads nowhere.
+  const elsewhere = [...findMods(root).folders.values()].filter((folder) => !isWithin(home, realPathOf(folder)));
+  const authors = entriesOf(root).filter((entry) => !entry.isFile());
+  const links = [...authors, ...authors.flatMap(({ name }) => entriesOf(join(root, name)))]
+    .filter((entry) => entry.isSymbolicLink())
+    .map(({ parentPath, name }) => join(parentPath, name));
+  const file = typeof config === "string" ? resolve(config) : join(root, "server.toml");
+  return {
+    read: [root, ...elsewhere, ...(isFile(file) && !isWithin(home, realPathOf(file)) ? [file] : [])],
+    list: links,
+    tools: job === "check" || job === "types" ? ["esbuild", "tsc"] : ["esbuild"],
+  };
+}
+
+/**
+ * Changes when a running loader could not do the job. Its rights are tied to the files and folders that were there when
+ * it started, and not to their names: an editor that saves by renaming makes another file.
+ */
+export function stampOf({ read, list, tools }: JobNeeds): string {
+  const identities = [...read, ...list].map((path) => {
+    const stats = existsSync(path) ? statSync(path, { bigint: true, throwIfNoEntry: false }) : undefined;
+    return `${stats?.dev}:${stats?.ino}`;
+  });
+  return [...identities, ...tools].join();
+}
+
+/** A file names others of its mod. In no mod, a model names those beside it, and a file of levels may name any. */
+function reachOf(file: string): string[] {
+  if (!isFile(file)) return [];
+  const folder = dirname(realPathOf(file));
+  return [enclosingMod(folder) ?? (/\.(ldtkl?|tm[xj]|world|json|xml)$/i.test(file) ? "/" : folder)];
+}
+
+function entriesOf(folder: string) {
+  try {
+    return readdirSync(folder, { withFileTypes: true }).filter(({ name }) => !name.startsWith("."));
+  } catch {
+    return [];
+  }
+}
+
+function isFile(path: string): boolean {
+  return existsSync(path) && statSync(path, { throwIfNoEntry: false })?.isFile() === true;
+}
+
+function realPathOf(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return path;
+  }
+}

@@ -1,0 +1,25 @@
+import type { Watch } from "../../content/workshop.ts";
+import type { Diagnostic } from "../../formats/diagnostic.ts";
+import type { jobs } from "../jobs.ts";
+
+/**
+ * The loader writes each `Place` here as a line of JSON. Unlike the channel's, these writes block, so the last one has
+ * arrived whatever happens next.
+ */
+export const PROGRESS_FD = 4;
+
+export type Place = Parameters<Watch["reading"]>[0];
+
+export type JobName = keyof typeof jobs;
+export type JobRequest<Name extends JobName> = Parameters<(typeof jobs)[Name]>[0];
+export type JobResult<Name extends JobName> = Awaited<ReturnType<(typeof jobs)[Name]>>;
+
+/** What a job answers when it cannot do what was asked. */
+export interface Refused {
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface ToLoader extends Omit<Watch, "reading"> {
+  readonly job: JobName;
+  readonly request: unknown;
+}

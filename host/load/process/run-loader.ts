@@ -1,0 +1,78 @@
+import { type Diagnostic, diagnoseFile } from "../../formats/diagnostic.ts";
+import { distFile } from "../../runtime/package-paths.ts";
+import { resolveRuntime } from "../../runtime/resolve-runtime.ts";
+import { checkAnswer } from "./check-answer.ts";
+import { compileLoader } from "./compile-loader.ts";
+import { needsOfJob } from "./job-needs.ts";
+import { type Failure, type LoaderOptions, LoaderProcess, type Outcome, secondsFor } from "./loader-process.ts";
+import type { JobName, JobRequest, JobResult, Refused, ToLoader } from "./loader-protocol.ts";
+
+export const LOADER_DEFAULTS: LoaderOptions = {
+  program: distFile("loader.js"),
+  modSeconds: 30,
+  stepSeconds: 30,
+  memoryMb: 4096,
+  abandonedMods: 8,
+};
+
+/**
+ * Does a job in a disposable process. When a mod's file hangs or crashes it, the job starts again with that mod marked
+ * as broken, so it is treated like any other fault of that mod.
+ */
+export async function runLoader<Name extends JobName>(
+  job: Name,
+  request: JobRequest<Name>,
+  options: LoaderOptions = LOADER_DEFAULTS,
+): Promise<JobResult<Name> | Refused> {
+  const runtime = await resolveRuntime();
+  const compiling = compileLoader(LOADER_DEFAULTS);
+  return persevere(job, request, options, async (message) => {
+    const loader = new LoaderProcess(runtime, needsOfJob(job, request), options);
+    return loader.attempt(message).finally(() => loader.close());
+  }).finally(() => compiling);
+}
+
+/** Makes attempts at a job until one is done, or nothing is left to abandon. */
+export async function persevere<Name extends JobName>(
+  job: Name,
+  request: JobRequest<Name>,
+  options: LoaderOptions,
+  attempt: (message: ToLoader) => Promise<Outcome>,
+): Promise<JobResult<Name> | Refused> {
+  const abandoned = new Map<string, Diagnostic>();
+  let oneAtATime = false;
+  for (;;) {
+    const outcome = await attempt({ job, request, abandoned, oneAtATime });
+    if (outcome.kind === "done") {
+      const diagnostics = checkAnswer(job, request, outcome.result);
+      return diagnostics.length > 0 ? { diagnostics } : (outcome.result as JobResult<Name>);
+    }
+    const { place } = outcome;
+    if (place === null && !oneAtATime) {
+      oneAtATime = true;
+      continue;
+    }
+    const diagnostic = diagnoseFailure(outcome, options);
+    if (!place?.mod || abandoned.size === options.abandonedMods)
+      return { diagnostics: [...abandoned.values(), diagnostic] };
+    if (abandoned.has(place.mod)) return { diagnostics: [...abandoned.values()] };
+    abandoned.set(place.mod, diagnostic);
+  }
+}
+
+function diagnoseFailure({ kind, place, stderr }: Failure, options: LoaderOptions): Diagnostic {
+  const what = place === null ? "the workshop" : `this file${place.mod ? ` of ${place.mod}` : ""}`;
+  const file = place?.file ?? "(workshop)";
+  const hint = place
+    ? "simplify the file, or save it again"
+    : "try fewer mods with --mods; if that fails too, report it as a bug";
+  if (kind === "hung") {
+    return diagnoseFile(file, {
+      code: "loader-timeout",
+      message: `reading ${what} took over ${secondsFor(place, options)} s`,
+      hint,
+    });
+  }
+  const cause = /^(\w*Error\b|FATAL ERROR).*/m.exec(stderr)?.[0] ?? `it may have needed over ${options.memoryMb} MB`;
+  return diagnoseFile(file, { code: "loader-crash", message: `reading ${what} crashed the loader: ${cause}`, hint });
+}

@@ -1,0 +1,72 @@
+import type { SceneAsset } from "../../content/content.ts";
+import { findLayers } from "../../runtime/confine/layers.ts";
+import { resolveRuntime } from "../../runtime/resolve-runtime.ts";
+import { Turns } from "../../runtime/turns.ts";
+import { ContentError } from "../content-error.ts";
+import type { Loaded, LoadRequest } from "../load.ts";
+import type { Reloaded } from "../reload-job.ts";
+import { sceneKey } from "../scene-key.ts";
+import { compileLoader } from "./compile-loader.ts";
+import { needsOfJob, stampOf } from "./job-needs.ts";
+import { LoaderProcess } from "./loader-process.ts";
+import type { JobName, JobRequest, JobResult, Refused } from "./loader-protocol.ts";
+import { LOADER_DEFAULTS, persevere } from "./run-loader.ts";
+
+export type Version = Loaded & Pick<Reloaded, "inits">;
+
+/**
+ * Loads one workshop again and again in a process that stays, under the limits of any loader: a file that hangs or
+ * crashes it costs that process, and the next is started. What has not changed is neither read nor sent again.
+ */
+export class WarmLoader {
+  readonly #request: LoadRequest;
+  readonly #turns = new Turns();
+  #process: LoaderProcess | undefined;
+  #stamp = "";
+  #last: Loaded | undefined;
+  #closed = false;
+
+  constructor({ workshop, config, mods, map, seed, port, bind }: LoadRequest) {
+    this.#request = { workshop, config, mods, map, seed, port, bind };
+  }
+
+  /** As `load`. */
+  async load(overrides: LoadRequest = {}): Promise<Version> {
+    const files = this.#last?.files ?? new Map<string, Uint8Array>();
+    const scenes = new Map(this.#last?.content.scenes.map((scene) => [sceneKey(scene), scene]));
+    const known = new Set([...files.keys(), ...scenes.keys()]);
+    const answer = await this.run("reload", { ...this.#request, ...overrides, known });
+    if (!("content" in answer)) throw new ContentError(answer.diagnostics);
+    const whole = (scene: SceneAsset | string) =>
+      typeof scene === "string" ? (scenes.get(scene) as SceneAsset) : scene;
+    const version = {
+      ...answer,
+      content: { ...answer.content, scenes: answer.content.scenes.map(whole) },
+      files: new Map([...answer.files].map(([hash, bytes]) => [hash, bytes ?? (files.get(hash) as Uint8Array)])),
+    };
+    this.#last = version;
+    return version;
+  }
+
+  /** As `runLoader`. Jobs take turns. */
+  async run<Name extends JobName>(job: Name, request: JobRequest<Name>): Promise<JobResult<Name> | Refused> {
+    const runtime = await resolveRuntime();
+    return this.#turns.take(() => {
+      const compiling = compileLoader(LOADER_DEFAULTS);
+      return persevere(job, request, LOADER_DEFAULTS, async (message) => {
+        const needs = needsOfJob(job, request ?? this.#request);
+        const stamp = findLayers() ? stampOf(needs) : "";
+        if (stamp !== this.#stamp) await this.#process?.close();
+        this.#stamp = stamp;
+        if (this.#closed) throw new Error("The loader has been closed.");
+        if (this.#process?.hasEnded !== false) this.#process = new LoaderProcess(runtime, needs, LOADER_DEFAULTS);
+        return this.#process.attempt(message);
+      }).finally(() => compiling);
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#process?.close();
+  }
+}

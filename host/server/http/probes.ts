@@ -1,0 +1,49 @@
+import { timingSafeEqual } from "node:crypto";
+import type { IncomingMessage } from "node:http";
+import { isLoopback, plainAddress } from "../peers/addresses.ts";
+import { digestOf, type Guard } from "../peers/guard.ts";
+import type { Metrics } from "./metrics.ts";
+import { type Answer, bearerOf, denied, jsonAnswer, plain } from "./routes.ts";
+
+export interface Probes {
+  readonly guard: Guard;
+  readonly metrics: Metrics | undefined;
+  /** What a scraper must bear. With none, only this machine is answered. */
+  readonly token: string | undefined;
+  health(): { readonly status: string };
+}
+
+/** A request that has one came through a proxy, whether or not `proxies` lists it. */
+const FORWARDING_HEADERS = ["x-forwarded-for", "forwarded", "x-real-ip", "via"];
+
+/** Answers /healthz and /metrics, and gives nothing for any other request. */
+export function answerProbe(request: IncomingMessage, probes: Probes): Promise<Answer> | undefined {
+  if (request.method !== "GET" && request.method !== "HEAD") return undefined;
+  const path = request.url?.split("?")[0];
+  if (path === "/metrics") return scrape(request, probes);
+  if (path !== "/healthz") return undefined;
+  // For anyone, under any name: a balancer's check seldom has the right one.
+  const health = probes.health();
+  return Promise.resolve(jsonAnswer(health.status === "ok" ? 200 : 503, health));
+}
+
+async function scrape(request: IncomingMessage, { guard, metrics, token }: Probes): Promise<Answer> {
+  if (!metrics) return plain(404, "Metrics are off. Whoever runs this host can turn them on with --metrics.");
+  const isLocal =
+    isLoopback(plainAddress(request.socket.remoteAddress)) &&
+    !FORWARDING_HEADERS.some((name) => name in request.headers) &&
+    !guard.checkSite(request);
+  if (token && !timingSafeEqual(digestOf(bearerOf(request) ?? ""), digestOf(token))) {
+    return denied({ status: 401, reason: "Metrics need the host's MODYARD_METRICS_TOKEN, as a bearer token." });
+  }
+  if (!token && !isLocal) {
+    return denied({
+      status: 403,
+      reason: "Metrics are for the host's own machine, unless MODYARD_METRICS_TOKEN is set.",
+    });
+  }
+  return metrics.render().then(
+    (text) => ({ type: metrics.contentType, body: Buffer.from(text), headers: { "cache-control": "no-store" } }),
+    ({ message }: Error) => plain(500, `The metrics could not be read: ${message}`),
+  );
+}

@@ -1,0 +1,108 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import type { IncomingMessage } from "node:http";
+import { isIP } from "node:net";
+import { hostname } from "node:os";
+import type { NetworkConfig } from "../../content/config.ts";
+import { plainText } from "../../formats/plain-text.ts";
+import { quote } from "../../formats/wording.ts";
+import type { Session } from "../session.ts";
+import { AddressSet, clientAddress, isLoopback, placeOf } from "./addresses.ts";
+import { Allowance, Allowances } from "./allowance.ts";
+import { BanList } from "./bans.ts";
+import type { Refusal } from "./hello.ts";
+
+/** A refusal, with the status that it has over HTTP. */
+export interface Denial extends Refusal {
+  readonly status: 401 | 403 | 429;
+}
+
+const USUAL_PLAYERS_PER_ADDRESS = 32;
+const WRONG_PASSWORDS = { burst: 10, perSecond: 0.1 };
+const WARNINGS = { burst: 30, perSecond: 1, perTick: 1 / 60 };
+const MAX_WARNING_LENGTH = 4000;
+
+/** Decides who may ask the host for anything, over HTTP and over the socket alike. */
+export class Guard {
+  readonly network: NetworkConfig;
+  readonly proxies: AddressSet;
+  readonly bans: BanList;
+
+  readonly #session: Pick<Session, "tick" | "log">;
+  readonly #names: ReadonlySet<string>;
+  readonly #guesses: Allowances;
+  readonly #warnings: Allowance;
+  #unlogged = 0;
+
+  constructor(network: NetworkConfig, session: Pick<Session, "tick" | "log">) {
+    this.network = network;
+    this.proxies = new AddressSet(network.proxies);
+    this.bans = new BanList(network.banFile);
+    this.#session = session;
+    const listed = network.origins.map((origin) => new URL(origin).hostname);
+    const own = ["localhost", network.bind, hostname(), `${hostname()}.local`];
+    this.#names = new Set([...own, ...listed].map((name) => name.toLowerCase()));
+    this.#guesses = new Allowances(WRONG_PASSWORDS, session);
+    this.#warnings = new Allowance(WARNINGS, session);
+  }
+
+  addressOf(request: IncomingMessage): string {
+    return clientAddress(request, this.proxies);
+  }
+
+  playersAllowedAt(address: string): number {
+    return this.network.maxPlayersPerAddress ?? (isLoopback(address) ? Infinity : USUAL_PLAYERS_PER_ADDRESS);
+  }
+
+  /** Keeps out other sites' pages, which a browser on the host's own machine or network would let reach it. */
+  checkSite({ headers: { host = "", origin } }: Pick<IncomingMessage, "headers">): Denial | undefined {
+    const { origins, tls } = this.network;
+    const asked = parseUrl(`${tls ? "https" : "http"}://${host}`);
+    const name = asked?.hostname.replace(/^\[|[\].]$/g, "") ?? "";
+    const remedy = "If it is the host's own, whoever runs it must add it to origins under [network] in server.toml.";
+    // Whoever owns a name can point it at this machine, but has no certificate of the host's for it.
+    if (!tls && isIP(name) === 0 && !this.#names.has(name) && !name.endsWith(".localhost")) {
+      return { status: 403, reason: `This host does not answer to the address ${quote(host)}. ${remedy}` };
+    }
+    if (origin === undefined || origins.includes(origin) || (asked && parseUrl(origin)?.host === asked.host)) return;
+    return { status: 403, reason: `A page from ${quote(origin)} may not join this session. ${remedy}` };
+  }
+
+  checkBans(address: string, ids?: ReadonlySet<string>): Denial | undefined {
+    const ban = this.bans.find(address, ids);
+    return ban && { status: 403, reason: `You are banned from this session${ban.reason ? `: ${ban.reason}` : "."}` };
+  }
+
+  checkPassword(address: string, given: string | undefined): Denial | undefined {
+    const { password } = this.network;
+    if (password === null) return undefined;
+    if (!given) return { status: 401, reason: "This session needs a password." };
+    const guesses = this.#guesses.of(placeOf(address));
+    // The right one is turned away too, or the answer would still tell a guesser which it is.
+    if (guesses.left < 1) {
+      return { status: 429, reason: "Too many wrong passwords have come from your address. Try again in a minute." };
+    }
+    if (timingSafeEqual(digestOf(given), digestOf(password))) return undefined;
+    guesses.take();
+    return { status: 401, reason: "That is not this session's password." };
+  }
+
+  /** Anyone can cause these lines, so only so many are logged. */
+  warn(what: string, { reason, details = [] }: Refusal): void {
+    if (!this.#warnings.take()) {
+      this.#unlogged++;
+      return;
+    }
+    const line = plainText([`${what}. ${reason}`, ...details].join(" | "));
+    const cut = line.length > MAX_WARNING_LENGTH ? `${line.slice(0, MAX_WARNING_LENGTH)}…` : line;
+    this.#session.log("warn", this.#unlogged > 0 ? `${cut} (${this.#unlogged} earlier refusals were not logged)` : cut);
+    this.#unlogged = 0;
+  }
+}
+
+export function digestOf(password: string): Buffer {
+  return createHash("sha256").update(password.normalize("NFC")).digest();
+}
+
+function parseUrl(text: string): URL | undefined {
+  return URL.canParse(text) ? new URL(text) : undefined;
+}

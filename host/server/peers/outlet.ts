@@ -1,0 +1,136 @@
+import { randomBytes } from "node:crypto";
+import type { WebSocket } from "ws";
+import { ByteReader } from "../../wire/bytes.ts";
+import type { HostMessage } from "../../wire/handshake.ts";
+import { Section } from "../../wire/packet.ts";
+import type { Ticking } from "./allowance.ts";
+import { LinkWindow, MOST_BYTES_PER_RECEIPT } from "./link-window.ts";
+
+/** How far a peer may fall behind, besides the largest packet on its way, before it is paused. */
+export const MAX_BACKLOG_BYTES = 2 ** 20;
+/** `beat` is to be called this many times within the timeout. */
+export const BEATS_PER_TIMEOUT = 6;
+
+interface Receipt {
+  readonly payload: Buffer;
+  readonly upTo: number;
+  readonly askedAt: number;
+  /** The backlog when it was asked for. */
+  readonly unread: number;
+}
+
+/**
+ * Sends one peer its packets, as fast as it reads them. A ping follows every so many bytes, and its pong is a receipt
+ * for all before it: so the backlog counts what lies in the kernel and in proxies too, and any reading at all is seen.
+ */
+export class Outlet {
+  readonly #socket: WebSocket;
+  readonly #clock: Ticking;
+  readonly #tell: (input: "pause" | "resume") => void;
+  /** Oldest first. The payloads are random, so that the peer cannot answer one that it has not read. */
+  readonly #awaited: Receipt[] = [];
+  readonly #window = new LinkWindow();
+  #state: "flowing" | "paused" | "awaiting reset" = "flowing";
+  #sent = 0;
+  #sentBefore = 0;
+  #asked = 0;
+  #read = 0;
+  /** Since the peer last caught up. A whole view may be far more than the backlog, and is no sign that it is slow. */
+  #largest = 0;
+  #judgedAt = -1;
+  #pausedAt = -1;
+  #silentBeats = 0;
+
+  constructor(socket: WebSocket, clock: Ticking, tell: (input: "pause" | "resume") => void) {
+    this.#socket = socket;
+    this.#clock = clock;
+    this.#tell = tell;
+  }
+
+  /** False when the peer is paused, and the packet is dropped. */
+  send(packet: Uint8Array): boolean {
+    // Once for each step: the peer has had no chance to read its earlier packets.
+    if (this.#judgedAt !== this.#clock.tick) {
+      this.#judgedAt = this.#clock.tick;
+      const backlog = this.#sent - this.#read + Math.min(packet.length, this.#largest);
+      if (this.#state === "flowing" && backlog > MAX_BACKLOG_BYTES + this.#largest) this.#pause();
+    }
+    if (this.#state === "awaiting reset" && beginsWithReset(packet)) this.#state = "flowing";
+    // The simulation hears of a pause with the next step. The packets of this one may hold chat, which it no longer has.
+    if (this.#state !== "flowing" && this.#pausedAt !== this.#clock.tick) return false;
+    if (packet.length > MOST_BYTES_PER_RECEIPT) this.#sendHeartbeat({ type: "heartbeat", bytes: packet.length });
+    this.#largest = Math.max(this.#largest, packet.length);
+    // A packet is a view of the whole step's output, which must not be kept alive for one peer's sake.
+    const own = this.#socket.bufferedAmount > 0 ? Buffer.from(packet) : packet;
+    const { bytesPerReceipt } = this.#window;
+    for (let at = 0; at < own.length; at += bytesPerReceipt) {
+      const piece = own.subarray(at, at + bytesPerReceipt);
+      this.#socket.send(piece, { binary: true, fin: at + piece.length === own.length });
+      this.#sent += piece.length;
+      if (this.#sent - this.#asked >= bytesPerReceipt) this.#askForReceipt();
+    }
+    if (this.#state === "paused") this.#askForReceipt();
+    return true;
+  }
+
+  /** How many more bytes the link can take without making what follows them wait. Call before each step. */
+  budget(): number {
+    const { bytes, bytesPerReceipt } = this.#window;
+    // What no receipt has been asked for counts as unread, and must not fill a window that has shrunk.
+    if (this.#sent - this.#asked >= bytesPerReceipt) this.#askForReceipt();
+    return Math.max(0, Math.floor(bytes - (this.#sent - this.#read)));
+  }
+
+  /** Call once in each `HEARTBEAT_MS`. It sends nothing while packets flow, or wait to be sent. */
+  heartbeatIfIdle(): void {
+    if (this.#sent === this.#sentBefore && this.#socket.bufferedAmount === 0)
+      this.#sendHeartbeat({ type: "heartbeat" });
+    this.#sentBefore = this.#sent;
+  }
+
+  #sendHeartbeat(message: HostMessage): void {
+    this.#socket.send(JSON.stringify(message));
+  }
+
+  /** False when the pong answers no ping. */
+  takeReceipt(payload: Buffer): boolean {
+    const index = this.#awaited.findIndex((receipt) => receipt.payload.equals(payload));
+    const receipt = this.#awaited.splice(0, index + 1).at(-1);
+    if (!receipt) return false;
+    this.#read = receipt.upTo;
+    this.#window.measured(receipt.unread, performance.now() - receipt.askedAt);
+    this.#silentBeats = 0;
+    if (this.#awaited.length > 0) return true;
+    this.#largest = 0;
+    if (this.#state === "paused") {
+      this.#state = "awaiting reset";
+      this.#tell("resume");
+    }
+    return true;
+  }
+
+  /** False once the peer has read nothing for the whole timeout. Beats are counted, so a host that stalls blames nobody. */
+  beat(): boolean {
+    if (this.#awaited.length === 0) this.#askForReceipt();
+    return this.#silentBeats++ < BEATS_PER_TIMEOUT;
+  }
+
+  #pause(): void {
+    this.#state = "paused";
+    this.#pausedAt = this.#clock.tick;
+    this.#tell("pause");
+  }
+
+  #askForReceipt(): void {
+    const payload = randomBytes(8);
+    this.#asked = this.#sent;
+    this.#awaited.push({ payload, upTo: this.#sent, askedAt: performance.now(), unread: this.#sent - this.#read });
+    this.#socket.ping(payload);
+  }
+}
+
+function beginsWithReset(packet: Uint8Array): boolean {
+  const reader = new ByteReader(packet);
+  reader.varint();
+  return !reader.done && reader.u8() === Section.reset;
+}

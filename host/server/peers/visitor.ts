@@ -1,0 +1,164 @@
+import type { WebSocket } from "ws";
+import type { NetworkConfig } from "../../content/config.ts";
+import { WireError } from "../../wire/bytes.ts";
+import { HEARTBEAT_MS, type Hello, type HostMessage } from "../../wire/handshake.ts";
+import { readPeerMessages } from "../../wire/peer-messages.ts";
+import type { Seat, Session } from "../session.ts";
+import { Allowance } from "./allowance.ts";
+import { NOT_THE_PROTOCOL, type Refusal, readHello } from "./hello.ts";
+import { BEATS_PER_TIMEOUT, Outlet } from "./outlet.ts";
+
+export const MAX_MESSAGE_BYTES = 16 * 1024;
+/** In intentions. A page sends 60 a second, and after a stall of the network all that it had meanwhile at once. */
+export const INTENTIONS = { burst: 4000, perSecond: 120, perTick: 8 };
+/** Long text costs as much as several intentions, and a ping a small part of one. */
+const COST = { perByte: 1 / 256, ping: 0.05 };
+/** For her to read why she is being sent away. */
+const FAREWELL_MS = 5000;
+
+export interface VisitorListener {
+  greeted(hello: Hello): void;
+  /** Once, after she has left the session. `fault` is what she did wrong, if that is why. */
+  gone(fault: Refusal | undefined): void;
+}
+
+/** One socket, from its opening to its close. Nothing of hers reaches the session before it has been checked here. */
+export class Visitor {
+  readonly address: string;
+  seat: Seat | undefined;
+  /** The player's id, and those of the other players in the same browser. */
+  readonly ids = new Set<string>();
+
+  readonly #socket: WebSocket;
+  readonly #session: Session;
+  readonly #network: NetworkConfig;
+  readonly #listener: VisitorListener;
+  readonly #allowance: Allowance;
+  #outlet: Outlet | undefined;
+  /** The handshake's, then the heartbeat's, then the farewell's. */
+  #timer: NodeJS.Timeout;
+  #gone = false;
+  #unansweredPing: Buffer | undefined;
+  #ponging = false;
+
+  constructor(socket: WebSocket, address: string, session: Session, network: NetworkConfig, listener: VisitorListener) {
+    this.address = address;
+    this.#socket = socket;
+    this.#session = session;
+    this.#network = network;
+    this.#listener = listener;
+    this.#allowance = new Allowance(INTENTIONS, session);
+    const late = `No hello came within ${network.handshakeSeconds} s.`;
+    this.#timer = setTimeout(() => this.#cutOff(late), network.handshakeSeconds * 1000);
+
+    socket.on("message", (data: Buffer, isBinary) => this.#hear(data, isBinary));
+    socket.on("ping", (payload) => this.#afford(COST.ping) && this.#pong(payload));
+    socket.on("pong", (payload) => this.#outlet?.takeReceipt(payload) || this.#afford(1));
+    socket.on("error", ({ message }) => this.#cutOff(`${NOT_THE_PROTOCOL}: ${message}.`));
+    socket.on("close", () => {
+      this.#leave(undefined);
+      clearTimeout(this.#timer);
+    });
+  }
+
+  welcome(id: string, name: string): void {
+    const session = this.#session;
+    const { timeoutSeconds } = this.#network;
+    const outlet = new Outlet(this.#socket, session, (kind) => session.input({ kind, peer: seat.peer }));
+    const seat = session.join(
+      id,
+      name,
+      (packet) => outlet.send(packet),
+      () => outlet.budget(),
+    );
+    this.seat = seat;
+    this.#outlet = outlet;
+    this.tell({ type: "welcome", playerId: id });
+    const heartbeat = setInterval(() => this.#outlet?.heartbeatIfIdle(), HEARTBEAT_MS);
+    this.#socket.once("close", () => clearInterval(heartbeat));
+    clearTimeout(this.#timer);
+    this.#timer = setInterval(
+      () => outlet.beat() || this.#cutOff(`The peer read nothing for ${timeoutSeconds} s.`),
+      (timeoutSeconds * 1000) / BEATS_PER_TIMEOUT,
+    );
+  }
+
+  tell(message: HostMessage): void {
+    this.#socket.send(JSON.stringify(message));
+  }
+
+  /** Tells her why, and so not to try again. */
+  sendAway({ reason, details = [] }: Refusal, fault?: Refusal): void {
+    this.dismiss({ type: "refused", reason, details }, fault);
+  }
+
+  dismiss(message: HostMessage, fault?: Refusal): void {
+    if (!this.#leave(fault)) return;
+    this.tell(message);
+    this.#socket.close(1008);
+    this.#timer = setTimeout(() => this.#socket.terminate(), FAREWELL_MS);
+  }
+
+  #hear(data: Buffer, isBinary: boolean): void {
+    if (this.#gone) this.#afford(1 + data.length * COST.perByte);
+    else if (this.seat) this.#hearIntentions(this.seat, data, isBinary);
+    else {
+      const hello = readHello(isBinary ? "" : data.toString());
+      if ("reason" in hello) this.sendAway(hello, hello);
+      else this.#listener.greeted(hello);
+    }
+  }
+
+  #hearIntentions({ peer }: Seat, data: Buffer, isBinary: boolean): void {
+    let count: number;
+    try {
+      if (!isBinary) throw new WireError("only the hello is text");
+      if (data.length > MAX_MESSAGE_BYTES) throw new WireError(`a message is over ${MAX_MESSAGE_BYTES} bytes`);
+      count = readPeerMessages(data).length;
+    } catch (error) {
+      this.#blame(`${NOT_THE_PROTOCOL}: ${(error as WireError).message}.`);
+      return;
+    }
+    if (!this.#afford(Math.max(1, count, data.length * COST.perByte)) || count === 0) return;
+    this.#session.input({ kind: "messages", peer, bytes: data });
+  }
+
+  #afford(cost: number): boolean {
+    if (this.#allowance.take(cost)) return true;
+    // She has been told already, and floods on: what she sends now waits in the kernel until the farewell is over.
+    if (this.#gone) this.#socket.pause();
+    else this.#blame("The peer sent far more than a player could. Send at most one move for each tick.");
+    return false;
+  }
+
+  /** One at a time, and then only for the latest ping, so that pongs cannot pile up for a peer who does not read. */
+  #pong(payload: Buffer): void {
+    this.#unansweredPing = this.#ponging ? payload : undefined;
+    if (this.#ponging) return;
+    this.#ponging = true;
+    this.#socket.pong(payload, false, () => {
+      this.#ponging = false;
+      if (this.#unansweredPing) this.#pong(this.#unansweredPing);
+    });
+  }
+
+  #blame(reason: string): void {
+    this.sendAway({ reason }, { reason });
+  }
+
+  /** With no refusal, since the network may be at fault and a page should try again. */
+  #cutOff(reason: string): void {
+    this.#leave({ reason });
+    this.#socket.terminate();
+  }
+
+  #leave(fault: Refusal | undefined): boolean {
+    if (this.#gone) return false;
+    this.#gone = true;
+    this.#outlet = undefined;
+    clearTimeout(this.#timer);
+    if (this.seat) this.#session.leave(this.seat);
+    this.#listener.gone(fault);
+    return true;
+  }
+}

@@ -1,0 +1,21 @@
+import { LevelIndex } from "../../content/ground/level-index.ts";
+import type { LevelEntry } from "../../content/ground/world-layout.ts";
+import type { Loaded } from "../../load/load.ts";
+import type { Input } from "../../simulation/link.ts";
+
+/** Puts the bytes into a step's level inputs. Journals and recordings keep only when each level arrived. */
+export class LevelSupply {
+  #known: { readonly levels: readonly LevelEntry[]; readonly index: LevelIndex<LevelEntry> } | undefined;
+
+  /** Gives `inputs` itself when none is a level. */
+  fill(inputs: readonly Input[], { content, files }: Pick<Loaded, "content" | "files">): readonly Input[] {
+    const { ground } = content.map;
+    if (ground.kind !== "levels" || !inputs.some(({ kind }) => kind === "level")) return inputs;
+    if (this.#known?.levels !== ground.levels)
+      this.#known = { levels: ground.levels, index: new LevelIndex(ground.levels) };
+    const { index } = this.#known;
+    return inputs.map((input) =>
+      input.kind === "level" ? { ...input, bytes: files.get(index.get(input.id)?.hash ?? "") ?? input.bytes } : input,
+    );
+  }
+}

@@ -1,0 +1,323 @@
+import { mayMigrate } from "../../checkpoints/migrations.ts";
+import type { PhysicsBuild } from "../../content/config.ts";
+import { plainText } from "../../formats/plain-text.ts";
+import type { Runtime } from "../../runtime/resolve-runtime.ts";
+import type { LogEntry } from "../../sandbox/context.ts";
+import type { Store } from "../../saves/store.ts";
+import {
+  type Input,
+  type NewScript,
+  type Requests,
+  type SimulationEvent,
+  type Start,
+  type StartFailure,
+  type Step,
+  writeStep,
+} from "../../simulation/link.ts";
+import { ByteReader, ByteWriter } from "../../wire/bytes.ts";
+import { withScripts } from "../plan-reload.ts";
+import type { FileRecorder } from "../recording/file-recorder.ts";
+import { Blame } from "./blame.ts";
+import { findCulprit } from "./find-culprit.ts";
+import { Journal, type Stride } from "./journal.ts";
+import { SimulationEnded, SimulationProcess } from "./simulation-process.ts";
+import type { Incident } from "./watchdog.ts";
+
+export interface RunnerOwner {
+  readonly recorder?: FileRecorder | undefined;
+  log(entry: LogEntry): void;
+  /** As `LevelSupply.fill`. */
+  withLevels(inputs: readonly Input[]): readonly Input[];
+  /** As `LinkBudgets.changes`. Recordings leave them out. */
+  budgets(inputs: readonly Input[]): readonly Input[];
+  send(peer: number, packet: Uint8Array): void;
+  /** Each connected peer, and whether she has been paused. */
+  peers(): Iterable<readonly [peer: number, paused: boolean]>;
+}
+
+const NEW_VERSION = "A mod's version has changed";
+
+export type Setup = Pick<Start, "content" | "rules" | "seed" | "reason">;
+
+/**
+ * Keeps one world running through as many processes as it takes. When one ends, the next starts from the store and plays
+ * the steps since the last checkpoint again, so callers see only a delay. It does one thing at a time.
+ */
+export class WorldRunner {
+  readonly disabled = new Set<string>();
+  /** Of the last step that was finished. It never goes back in a recovery. */
+  tick = 0;
+  /** How many starts there have been. */
+  epoch = 0;
+
+  readonly #runtime: Runtime;
+  readonly #store: Store;
+  readonly #owner: RunnerOwner;
+  readonly #journal = new Journal();
+  readonly #blame = new Blame();
+  readonly #writer = new ByteWriter();
+  #process: SimulationProcess;
+  /** That of the first start. A reload does not change it. */
+  #physics: PhysicsBuild = "default";
+  /** Started while a hang is still being waited out, so that it is ready when it is needed. */
+  #spare: SimulationProcess | undefined;
+  #setup: Setup | undefined;
+  /** Where the simulation is; undefined until it has been started. */
+  #reached: number | undefined;
+  /** What peers need before the next step that they are shown. */
+  #peersAre: "current" | "unpaused" | "paused" = "current";
+  #failure: Error | undefined;
+  /** The ids of the levels that the simulation has asked for. They go into the next step. */
+  readonly #wanted = new Set<string>();
+
+  constructor(runtime: Runtime, store: Store, owner: RunnerOwner) {
+    this.#runtime = runtime;
+    this.#store = store;
+    this.#owner = owner;
+    this.#process = this.#spawn();
+  }
+
+  /** `records` are those of the store. */
+  async start(setup: Setup, records: Start["records"]): Promise<void> {
+    if (mayMigrate(records, setup.content)) await this.#store.backUp(NEW_VERSION);
+    // The process was started before the config had been read.
+    if (setup.rules.session.physics !== this.#physics) {
+      this.#physics = setup.rules.session.physics;
+      await this.#process.close();
+      this.#process = this.#spawn();
+    }
+    this.#setup = setup;
+    this.#reached = undefined;
+    this.tick = await this.#persist(async () => this.#reached ?? 0, records);
+  }
+
+  /**
+   * Builds the world again around new content. If a mod that was running, or is being reset, fails to start in it, or
+   * anything ends the process, the old world goes on instead.
+   */
+  async rebuild(
+    next: Pick<Setup, "content" | "rules">,
+    enable: readonly string[],
+    reset: readonly string[],
+  ): Promise<StartFailure[]> {
+    await this.request("checkpoint");
+    const old = this.#setup as Setup;
+    const records = await this.#store.read();
+    const cancelBackup = mayMigrate(records, next.content) ? await this.#store.backUp(NEW_VERSION) : undefined;
+    const mustRun = [...old.content.mods.map(({ id }) => id).filter((id) => !this.disabled.has(id)), ...reset];
+    const revived = [...enable, ...reset].filter((id) => this.disabled.delete(id));
+    const { peers } = this.#journal;
+    const start: Start = {
+      ...old,
+      ...next,
+      reason: "reload",
+      records,
+      peers,
+      disabled: [...this.disabled],
+      epoch: this.epoch++,
+      reset,
+    };
+    this.#owner.recorder?.start(start);
+    this.#process.watch(next);
+    const failures = await this.#process.request("tryStart", start, mustRun).catch((error) => this.#survive(error));
+    if (failures.length > 0) {
+      cancelBackup?.();
+      for (const id of revived) this.disabled.add(id);
+    } else {
+      this.#setup = { ...old, ...next };
+      this.#peersAre = "unpaused";
+    }
+    this.#process.watch(this.#setup as Setup);
+    return failures;
+  }
+
+  /** Each mod that is not among the failures runs its new script from now on. */
+  async swapScripts(scripts: readonly NewScript[]): Promise<StartFailure[]> {
+    const failures: StartFailure[] = [];
+    // One at a time, so that a script that ends the process costs no other its edit.
+    for (const script of scripts) {
+      await this.request("checkpoint");
+      this.#owner.recorder?.request("swapScripts", [[script]]);
+      this.#process.watch(this.#setup as Setup);
+      const [failure] = await this.#process.request("swapScripts", [script]).catch((error) => this.#survive(error));
+      if (failure) failures.push({ ...failure, mod: script.mod });
+      else this.#setup = withScripts(this.#setup as Setup, [script]);
+    }
+    return failures;
+  }
+
+  /** A new version has ended the process. The old one is not to blame, and is restored by whatever is asked next. */
+  #survive(error: unknown): StartFailure[] {
+    if (!(error instanceof SimulationEnded) || this.#failure) throw error;
+    const { mod, what, remedy } = error.incident;
+    this.#owner.recorder?.crash(error.incident);
+    this.#respawn();
+    return [{ mod: mod ?? "", problem: plainText(`${mod ? "it" : "something"} ${what}; ${remedy}`) }];
+  }
+
+  #respawn(): void {
+    this.#process = this.#spare ?? this.#spawn();
+    this.#spare = undefined;
+    this.#reached = undefined;
+    this.#journal.rewind();
+  }
+
+  async step(ticks: number, flush: boolean, inputs: readonly Input[]): Promise<void> {
+    const until = this.tick + ticks;
+    const levels = [...this.#wanted].map((id): Input => ({ kind: "level", peer: 0, id, bytes: new Uint8Array() }));
+    this.#wanted.clear();
+    this.#journal.add({ until, flush, inputs: levels.length > 0 ? [...inputs, ...levels] : inputs, shown: false });
+    await this.#persist(async () => {});
+    this.tick = until;
+  }
+
+  request<Name extends Exclude<keyof Requests, "start">>(
+    name: Name,
+    ...args: Parameters<Requests[Name]>
+  ): Promise<ReturnType<Requests[Name]>> {
+    return this.#persist(() => {
+      this.#owner.recorder?.request(name, args);
+      return this.#process.request(name, ...args);
+    });
+  }
+
+  get owesLevels(): boolean {
+    return this.#wanted.size > 0;
+  }
+
+  get hasFailed(): boolean {
+    return this.#failure !== undefined;
+  }
+
+  async close(): Promise<void> {
+    this.#failure ??= new Error("This session has been closed.");
+    await Promise.all([this.#process.close(), this.#spare?.close()]);
+  }
+
+  /** Brings the simulation up to date and does the work, however often it ends on the way. */
+  async #persist<T>(work: () => Promise<T>, records?: Start["records"]): Promise<T> {
+    for (let known = records, isRetry = false; ; known = undefined, isRetry = true) {
+      if (this.#failure) throw this.#failure;
+      try {
+        if (this.#reached === undefined) await this.#restore(known ?? (await this.#store.read()));
+        for (let stride = this.#journal.next(); stride; stride = this.#journal.next()) await this.#run(stride);
+        this.#journal.caughtUp();
+        void this.#spare?.close();
+        this.#spare = undefined;
+        return await work();
+      } catch (error) {
+        if (error instanceof SimulationEnded && !this.#failure) await this.#replace(error.incident, isRetry);
+        else this.#failure ??= error as Error;
+      }
+    }
+  }
+
+  #startFrom(records: Start["records"]): Start {
+    const { peers } = this.#journal;
+    return { ...(this.#setup as Setup), records, peers, disabled: [...this.disabled], epoch: this.epoch++ };
+  }
+
+  async #restore(records: Start["records"]): Promise<void> {
+    const setup = this.#setup as Setup;
+    const start = this.#startFrom(records);
+    const scripted = setup.content.mods.filter(({ id, script }) => script && !this.disabled.has(id));
+    const limits = scripted.map(({ id }) => setup.rules.modLimits[id] ?? setup.rules.limits);
+    await this.#process.request("prepare", limits);
+    if (this.#owner.recorder) await this.#process.request("record");
+    this.#owner.recorder?.start(start);
+    this.#reached = await this.#process.start(start);
+    this.#setup = { ...setup, reason: "restore" };
+    this.#peersAre = "unpaused";
+  }
+
+  async #run(stride: Stride): Promise<void> {
+    const ticks = stride.until - (this.#reached ?? 0);
+    const inputs = this.#withPauses(stride);
+    const write = (given: readonly Input[]): Uint8Array =>
+      this.#write({ ticks, flush: stride.flush && !stride.shown, inputs: given });
+    this.#owner.recorder?.step(write(inputs));
+    const step = write([...this.#owner.withLevels(inputs), ...this.#owner.budgets(inputs)]);
+    const output = new ByteReader(await this.#process.step(step));
+    this.#reached = output.varint();
+    stride.shown = true;
+    while (!output.done) this.#owner.send(output.varint(), output.sized());
+  }
+
+  /** The bytes are good until the next call. */
+  #write(step: Step): Uint8Array {
+    this.#writer.length = 0;
+    writeStep(this.#writer, step);
+    return this.#writer.view();
+  }
+
+  /** Peers see nothing of catching up, which would repeat chat and sounds, and then get the whole of their view. */
+  #withPauses({ inputs, shown }: Stride): readonly Input[] {
+    const were = this.#peersAre;
+    this.#peersAre = shown ? "paused" : "current";
+    if (were === "current" && !shown) return inputs;
+    const pauses = [...this.#owner.peers()].flatMap(([peer, paused]): Input[] => {
+      if (shown || paused) return [{ kind: shown ? "hide" : "pause", peer }];
+      return were === "paused" ? [{ kind: "resume", peer }] : [];
+    });
+    // Before the inputs for those who are there, and after them for those who join.
+    return shown ? [...pauses, ...inputs, ...pauses] : [...pauses, ...inputs];
+  }
+
+  /** `isRetry`: the same ticks have ended a process before. */
+  async #replace(seen: Incident, isRetry: boolean): Promise<void> {
+    this.#journal.rewind();
+    const culprit = isRetry && seen.mod === null ? await this.#findCulprit(seen.suspect) : null;
+    const incident = culprit ? { ...seen, mod: culprit, certain: true } : seen;
+    if (this.#failure) return;
+    this.#owner.recorder?.crash(incident);
+    const ruling = this.#blame.rule(incident, this.disabled, this.tick);
+    if (ruling.kind === "end") {
+      this.#failure = new Error(ruling.message);
+      return;
+    }
+    this.#respawn();
+    const entry = { level: "error", message: plainText(ruling.message), tick: this.tick } as const;
+    if (ruling.kind === "disable") this.disabled.add(ruling.mod);
+    else if (ruling.again) this.#journal.dropMessages();
+    this.#owner.log(ruling.kind === "disable" ? { ...entry, mod: ruling.mod, fault: true } : { ...entry, mod: "" });
+  }
+
+  async #findCulprit(suspect: string | undefined): Promise<string | null> {
+    const message = "The simulation has failed again. The same ticks are tried with fewer mods, to find the cause";
+    this.#owner.log({ mod: "", level: "warn", message, tick: this.tick });
+    const spawn = (): SimulationProcess => {
+      if (this.#failure) throw this.#failure;
+      // As the world's own process, so that `close` ends it.
+      this.#process = new SimulationProcess(this.#runtime, this.#physics, () => {});
+      return this.#process;
+    };
+    const play = async (process: SimulationProcess, from: number): Promise<void> => {
+      let tick = from;
+      for (const { until, inputs } of this.#journal.owed) {
+        await process.step(this.#write({ ticks: until - tick, flush: false, inputs: this.#owner.withLevels(inputs) }));
+        tick = until;
+      }
+    };
+    return findCulprit({ start: this.#startFrom(await this.#store.read()), spawn, play }, suspect);
+  }
+
+  #spawn(): SimulationProcess {
+    const prepare = (): void => {
+      // An honest start is often slow.
+      if (this.#reached !== undefined && !this.#failure) this.#spare ??= this.#spawn();
+    };
+    return new SimulationProcess(this.#runtime, this.#physics, (event) => this.#hear(event), prepare);
+  }
+
+  #hear(event: SimulationEvent): void {
+    this.#owner.recorder?.event(event);
+    if (event.type === "logs") {
+      for (const entry of event.entries) if (this.#journal.isNews(entry)) this.#owner.log(entry);
+    } else if (event.type === "disabled") this.disabled.add(event.mod);
+    else if (event.type === "levels") for (const id of event.wanted) this.#wanted.add(id);
+    else if (event.type === "checkpoint") {
+      this.#store.write(event.changes);
+      this.#journal.settle(event.tick);
+    }
+  }
+}
