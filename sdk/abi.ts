@@ -257,6 +257,8 @@ export type GuestEvent =
   | readonly ["chat", player: number, text: string, command: string | null]
   | readonly ["ui", player: number, view: string, button: string | null];
 
+export type Signal = Extract<GuestEvent, readonly ["signal", ...unknown[]]>;
+
 /** What a call is given. The lists bring the guest's copies up to date, and run no hook. */
 export interface CallInput {
   /** In order. A number stands for so many contact events in a row, which are in the window. */

@@ -20,7 +20,7 @@ export class Checkpointer {
   }
 
   take(): RecordChange[] {
-    const { world, mods, post, context } = this.#host;
+    const { world, mods, messages, context } = this.#host;
     const { players } = world;
     const changes = this.extra.splice(0);
     const saved: SavedWorld = {
@@ -30,7 +30,7 @@ export class Checkpointer {
       nextUid: world.table.nextUid,
       nextTouch: world.contacts.nextId,
       nextPlayer: players.nextNumber,
-      mail: post.queue,
+      mail: messages.queue,
       running: mods.filter((mod) => mod.running).map((mod) => mod.id),
       present: [...players.present].map((player) => player.id),
     };
@@ -53,7 +53,7 @@ export class Checkpointer {
     return changes;
   }
 
-  #savedPlayer({ number, name, position, yaw, pitch, character, gait, settings, views }: Player): SavedPlayer {
+  #savedPlayer({ number, name, position, yaw, pitch, character, gait, settings, ui }: Player): SavedPlayer {
     const idOf = (mod: number): string => this.#host.at(mod).id;
     return {
       ...{ number, name, position, yaw, pitch },
@@ -61,13 +61,13 @@ export class Checkpointer {
       grounded: character?.grounded ?? false,
       ...(character && { gait }),
       settings: [...settings].map(([mod, values]) => [idOf(mod), values]),
-      views: [...views].map(([mod, shown]) => [idOf(mod), [...shown]]),
+      views: [...ui].map(([mod, shown]) => [idOf(mod), [...shown]]),
     };
   }
 }
 
 function writeMod({ host, id, memory, inbox }: HostedMod, changes: RecordChange[]): void {
-  const { unsaved, version, state, published, random, nextRequest, levels } = memory;
+  const { unsaved, version, state, published, random, nextRequest, extras } = memory;
   if (unsaved.core)
     changes.push([
       "mod",
@@ -78,7 +78,7 @@ function writeMod({ host, id, memory, inbox }: HostedMod, changes: RecordChange[
         published,
         random,
         nextRequest,
-        ...(levels.length > 0 && { levels }),
+        ...extras,
       } satisfies SavedMod),
     ]);
   if (unsaved.timers) changes.push(["timers", id, encodeJson([...memory.timers])]);

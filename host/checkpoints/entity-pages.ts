@@ -139,7 +139,7 @@ export class EntityPages {
       ...(left?.parts ?? []),
     ];
     const notes = [...(left?.notes ?? [])];
-    for (const mod of host.notersOf(slot)) {
+    for (const mod of host.notes.modsOf(slot)) {
       const note = mod.memory.notes.get(slot);
       if (note) notes.push([mod.id, note]);
       if (note?.data) workload.add(mod.index, note.data.length * COST.savedByte);

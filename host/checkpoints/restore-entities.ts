@@ -1,6 +1,7 @@
 import { TRANSFORM_SIZE } from "../../sdk/abi.ts";
 import type { Attachment, Fields, PartFields } from "../../sdk/fields.ts";
 import { familyName } from "../content/props.ts";
+import { UNSEEN } from "../sandbox/event-router.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
 import { Flag, HOST } from "../world/entity-table.ts";
 import type { EntityPages } from "./entity-pages.ts";
@@ -43,7 +44,7 @@ export function restoreEntities(
     world.table.setFlag(slot, Flag.moved, entity.moved === true);
     restoreDetails(host, pages, slot, entity);
     if (runs) restored.push([slot, saved]);
-    else world.despawn(slot, HOST);
+    else world.despawn(slot, UNSEEN);
     if (entity.ambient) turnover.departed.push(slot);
     if (entity.dead) continue;
     if (!runs) turnover.departed.push(slot);
@@ -52,7 +53,7 @@ export function restoreEntities(
   }
   for (const [slot, { entity }] of restored) {
     const attachment = entity.fields?.attachment as Attachment | undefined;
-    if (entity.dead) world.despawn(slot, HOST);
+    if (entity.dead) world.despawn(slot, UNSEEN);
     else if (attachment && world.attachments.allows(slot, attachment.to))
       world.setField(slot, "attachment", attachment, HOST);
   }
@@ -82,7 +83,7 @@ export function restoreDetails(
   });
   const strayNotes = (notes ?? []).filter(([id, note]) => {
     const mod = host.named(id);
-    if (mod?.running) host.note(mod, slot, note);
+    if (mod?.running) host.notes.set(mod, slot, note);
     return !mod?.running;
   });
   if (strayParts.length + strayNotes.length > 0) pages.leftovers.set(uid, { parts: strayParts, notes: strayNotes });
@@ -95,7 +96,7 @@ function dropOlderDuplicateIds(host: ModHost): void {
     for (const [slot, { id }] of [...mod.memory.notes]) {
       if (id === "" || !host.world.table.isAlive(slot)) continue;
       const older = holders.get(id);
-      if (older !== undefined) host.note(mod, older, { id: "" });
+      if (older !== undefined) host.notes.set(mod, older, { id: "" });
       holders.set(id, slot);
     }
   }

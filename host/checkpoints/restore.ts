@@ -1,4 +1,5 @@
 import { type GuestEvent, Other, type PlayerSettings } from "../../sdk/abi.ts";
+import { UNSEEN } from "../sandbox/event-router.ts";
 import type { HostedMod } from "../sandbox/hosted-mod.ts";
 import { closerOf, type Letter } from "../sandbox/inbox.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
@@ -22,17 +23,15 @@ import {
 /** Fills an empty world from a checkpoint, with those who were playing. The records of mods that do not run stay as they are. */
 export function restore(host: ModHost, checkpointer: Checkpointer, saved: SavedWorld, records: RecordsByKind): void {
   const { world } = host;
-  host.restoring = true;
   world.table.nextUid = saved.nextUid;
   world.contacts.nextId = saved.nextTouch;
   world.players.nextNumber = saved.nextPlayer;
-  host.post.queue = [...saved.mail];
+  host.messages.queue = [...saved.mail];
   const playing = restorePlayers(host, saved, records);
   const ran = new Set(saved.running);
   const turnover = restoreEntities(host, checkpointer.pages, records, ran);
   for (const [player, details] of playing) restoreWhatModsSet(host, player, details);
-  for (const slot of turnover.bodies) if (!world.table.has(slot, Flag.worn)) world.despawn(slot, HOST);
-  host.restoring = false;
+  for (const slot of turnover.bodies) if (!world.table.has(slot, Flag.worn)) world.despawn(slot, UNSEEN);
 
   for (const [name, json] of records("storage")) {
     const space = name.indexOf(" ");
@@ -45,7 +44,7 @@ export function restore(host: ModHost, checkpointer: Checkpointer, saved: SavedW
     const mod = host.named(id);
     if (mod?.running) restoreInbox(mod, inbox, ran.has(id));
     else if (inbox.letters.some(isSignal)) {
-      for (const event of inbox.letters) if (event[0] === "signal") host.post.answer(id, event, null, "absent");
+      for (const event of inbox.letters) if (event[0] === "signal") host.messages.answer(id, event, null, "absent");
       const stays = (_: unknown, at: number): boolean => inbox.letters[at]?.[0] !== "signal";
       const rest = { ...inbox, letters: inbox.letters.filter(stays), causes: inbox.causes.filter(stays) };
       checkpointer.extra.push(["inbox", id, encodeJson(rest)]);
@@ -57,7 +56,7 @@ export function restore(host: ModHost, checkpointer: Checkpointer, saved: SavedW
 /** A mod hears of instances of its archetypes that have gone or come back with another mod, and of creatures that are gone. */
 function tellDeclarers(host: ModHost, { departed, returned }: Turnover): void {
   const { table } = host.world;
-  for (const slot of departed) host.tellConcerned(slot, ["despawn", table.uid(slot), null]);
+  for (const slot of departed) host.events.tellConcerned(slot, ["despawn", table.uid(slot), null]);
   for (const slot of returned) {
     const declarer = host.named(table.archetype(slot).mod);
     const spawner = host.at(table.owner(slot));
@@ -96,13 +95,16 @@ function restoreWhatModsSet(host: ModHost, player: Player, { settings, views }: 
   }
   for (const [id, shown] of views) {
     const mod = host.named(id);
-    if (mod?.running) player.views.set(mod.index, new Map(shown));
+    if (mod?.running) player.ui.set(mod.index, new Map(shown));
   }
 }
 
 function restoreMemory({ id, memory, world }: HostedMod, records: RecordsByKind): void {
   const core = records("mod").get(id);
-  if (core) Object.assign(memory, decodeJson<SavedMod>(core));
+  if (core) {
+    const { version, failedVersion: _, state, published, random, nextRequest, ...extras } = decodeJson<SavedMod>(core);
+    Object.assign(memory, { version, state, published, random, nextRequest, extras });
+  }
   const timers = records("timers").get(id);
   for (const [name, timer] of timers ? decodeJson<[string, Timer][]>(timers) : []) {
     // Time went on while the mod was away.

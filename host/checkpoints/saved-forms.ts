@@ -23,8 +23,8 @@ import type { Fields, PartFields } from "../../sdk/fields.ts";
 import type { Json } from "../../sdk/json.ts";
 import type { UiView } from "../../sdk/ui.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";
+import type { ModMessage } from "../sandbox/message-router.ts";
 import type { Note } from "../sandbox/mod-memory.ts";
-import type { Mail } from "../sandbox/post-office.ts";
 import type { Gait } from "../world/player.ts";
 
 export const PAGE_UIDS = 256;
@@ -37,7 +37,7 @@ export interface SavedWorld {
   readonly nextUid: number;
   readonly nextTouch: number;
   readonly nextPlayer: number;
-  readonly mail: readonly Mail[];
+  readonly mail: readonly ModMessage[];
   /** The mods whose records are as of this tick. Any other's are from when it last ran. */
   readonly running: readonly string[];
   /** Players' ids, in the order of joining. */
@@ -58,6 +58,7 @@ export interface SavedPlayer {
   readonly views: readonly (readonly [mod: string, views: [id: string, view: UiView][]])[];
 }
 
+/** Any other key is a system's: see `ModMemory.extras`. */
 export interface SavedMod {
   readonly version: string | null;
   /** A version that could not start on this data. The save was backed up for it, and the mod has not run since. */
@@ -66,8 +67,6 @@ export interface SavedMod {
   readonly published: string | null;
   readonly random: readonly number[];
   readonly nextRequest: number;
-  /** The ids of the levels that it holds. */
-  readonly levels?: readonly string[];
 }
 
 export interface SavedInbox {

@@ -78,7 +78,7 @@ const COMMANDS: readonly ConsoleCommand[] = [
   {
     usage: "spawners [KEY]",
     help: "show how each spawner is doing, and why it is not spawning",
-    run: async ({ hosting }, rest) => renderSpawners(await hosting.session.request("spawners"), rest),
+    run: async ({ hosting }, rest) => renderSpawners((await hosting.session.request("reports")).spawners, rest),
   },
   {
     usage: "reload",

@@ -13,21 +13,15 @@ import { MAX_RAY_LENGTH } from "../../sdk/rules.ts";
 import { vec, ZERO } from "../../sdk/vectors.ts";
 import type { Archetype } from "../content/content.ts";
 import { isDerived } from "../content/props.ts";
-import { LEVEL_QUERIES } from "../features/worlds/system/level-access.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import { BLOCKING, Layer } from "../physics/groups.ts";
 import type { Owner } from "../physics/physics.ts";
 import { castRay, overlapping } from "../physics/queries.ts";
 import { HOST } from "../world/entity-table.ts";
 import { mayAlwaysMove, mayChange, maySpawn } from "./authority.ts";
-import type { HostedMod } from "./hosted-mod.ts";
+import type { Answerers, HostedMod } from "./hosted-mod.ts";
 
 const MAX_QUERY_LENGTH = 16 * 1024;
-
-/** A query's arguments come from the isolate, so each is `unknown` until it has been checked. */
-type Answerers = {
-  readonly [Name in keyof Queries]: (mod: HostedMod, ...args: unknown[]) => ReturnType<Queries[Name]>;
-};
 
 /** Never throws, and changes nothing in the world. */
 export function answerQuery(mod: HostedMod, json: string): QueryAnswer {
@@ -36,16 +30,14 @@ export function answerQuery(mod: HostedMod, json: string): QueryAnswer {
     return { error: "that query is too long" };
   try {
     const [name, ...args] = checkList(JSON.parse(json), "a query", 8);
-    if (typeof name !== "string" || !Object.hasOwn(ANSWERERS, name)) return { error: "there is no such query" };
-    return { value: ANSWERERS[name as keyof Queries](mod, ...args) };
+    const answer = mod.host.queries.get(name as string);
+    return answer ? { value: answer(mod, ...args) } : { error: "there is no such query" };
   } catch (error) {
     return { error: error instanceof Error ? error.message : "that query is malformed" };
   }
 }
 
-const ANSWERERS: Answerers = {
-  ...LEVEL_QUERIES,
-
+export const ENGINE_QUERIES: Partial<Answerers<keyof Queries>> = {
   archetype(mod, key): ArchetypeInfo {
     const index = typeof key === "string" ? findArchetype(mod, key) : checkArchetype(mod, key);
     const { name, mod: declarer, visible, body } = mod.world.archetypes[index] as Archetype;
@@ -205,15 +197,6 @@ const ANSWERERS: Answerers = {
     const { ground } = mod.world.physics.map;
     const point = [checkNumber(x, "x", -Infinity, Infinity), checkNumber(z, "z", -Infinity, Infinity)] as const;
     return [ground.heightAt(...point), ground.waterAt(...point), ground.blockAt(...point)];
-  },
-
-  prop(mod, uid) {
-    const slot = slotOf(mod, uid);
-    const prop = slot === undefined ? undefined : mod.host.registry.propOf(mod.world.table.archetypes[slot] as number);
-    if (prop?.object?.mod !== mod.id) return null;
-    const { seed, fields, placement } = prop.object;
-    const isCopy = mod.world.map.ground.kind === "levels";
-    return { key: isCopy ? (mod.memory.notes.get(slot ?? -1)?.id ?? "") : prop.key, seed, fields, placement };
   },
 
   hasMod: (mod, id) => mod.host.named(String(id))?.running ?? false,

@@ -59,8 +59,8 @@ export function measured(timekeeper: Timekeeper, subject: string, value: number)
 /** The way to players' screens. */
 export interface Screens {
   notify(player: Player, notice: Notice): void;
-  /** One of her `views` has changed. */
-  viewChanged(player: Player, mod: number, id: string): void;
+  /** An entry of `player.ui` has changed. */
+  uiChanged(player: Player, mod: number, id: string): void;
 }
 
 /** What the sandbox needs of the process that it runs in. */

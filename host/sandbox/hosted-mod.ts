@@ -1,5 +1,7 @@
-import type { GuestEvent } from "../../sdk/abi.ts";
+import type { Command, GuestEvent, Queries, ReplyError, Signal } from "../../sdk/abi.ts";
 import { HOOK_NAMES, type HookName, hookOf } from "../../sdk/hook-names.ts";
+import type { Json } from "../../sdk/json.ts";
+import type { UiView } from "../../sdk/ui.ts";
 import type { Grant, ModLimits } from "../content/config.ts";
 import type { Mod } from "../content/content.ts";
 import type { Notice } from "../wire/packet.ts";
@@ -7,24 +9,73 @@ import { HOST } from "../world/entity-table.ts";
 import type { Player } from "../world/player.ts";
 import type { World } from "../world/world.ts";
 import { Budget, STRIKE_SECONDS, STRIKES_TO_DISABLE } from "./budget.ts";
+import type { LogBudget } from "./budgets/log-budget.ts";
 import { QueryQuota } from "./budgets/query-quota.ts";
 import { SpawnCaps } from "./budgets/spawn-caps.ts";
 import { TickShare } from "./budgets/tick-share.ts";
+import type { SandboxContext } from "./context.ts";
 import { closes, Inbox, type Letter } from "./inbox.ts";
-import type { ModHost } from "./mod-host.ts";
 import type { ModIsolate } from "./mod-isolate.ts";
 import { ModLog } from "./mod-log.ts";
-import { ModMemory } from "./mod-memory.ts";
+import { ModMemory, type Note } from "./mod-memory.ts";
 import { TickRate } from "./rate.ts";
+import type { Registry } from "./registry.ts";
 
 /** For what a mod says and plays to one player. */
 const NOTICES = { perSecond: 60, burst: 300 } as const;
 
 export const TOO_OFTEN = `it overran ${STRIKES_TO_DISABLE} times within ${STRIKE_SECONDS} s`;
 
+/** What a mod's calls may use of the host that runs them. */
+export interface Sandbox {
+  readonly context: SandboxContext;
+  readonly world: World;
+  readonly registry: Registry;
+  /** In load order. */
+  readonly mods: readonly HostedMod[];
+  readonly logBudget: LogBudget;
+  readonly tickBudget: { readonly isShort: boolean; charge(mod: HostedMod, ms: number): void };
+  readonly messages: {
+    send(to: string | null, signal: Signal): void;
+    answer(from: string, request: Signal, value: Json, error: ReplyError | null): void;
+  };
+  readonly notes: { set(mod: HostedMod, slot: number, change: Partial<Note>): void };
+  readonly events: { tellOfSpawn(slot: number, mod: HostedMod): void };
+  /** By name: the engine's, and every system's. */
+  readonly commands: ReadonlyMap<string, CommandHandler>;
+  readonly queries: ReadonlyMap<string, QueryHandler>;
+  at(index: number): HostedMod;
+  named(id: string): HostedMod | undefined;
+  disable(mod: HostedMod, reason: string): void;
+}
+
+/** The arguments come from the isolate, so each is `unknown` until it has been checked. To refuse them, throw. */
+export type CommandHandler = (commit: Commit, ...args: unknown[]) => void;
+export type QueryHandler<Answer = unknown> = (mod: HostedMod, ...args: unknown[]) => Answer;
+
+export type Commands<Name extends Command[0]> = Readonly<Record<Name, CommandHandler>>;
+export type Answerers<Name extends keyof Queries> = { readonly [N in Name]: QueryHandler<ReturnType<Queries[N]>> };
+
+/** One call's commands being applied. */
+export interface Commit {
+  readonly mod: HostedMod;
+  readonly isolate: ModIsolate;
+  readonly letters: readonly Letter[];
+  /** The numbers of the players whom it may move, as things stood when it was called. */
+  readonly movable: ReadonlySet<number>;
+  /** By the event's place in `letters`. */
+  readonly replies: Map<number, Json>;
+  readonly threwAt: Set<number>;
+  readonly sent: { count: number; size: number };
+  /** With the last yaw that each was given. A player is told once, however often they were moved. */
+  readonly teleported: Map<Player, number | null>;
+  nextUid: number;
+  spawns: number;
+}
+
 /** One enabled mod in a running world: what it owns, what it remembers and what it has yet to hear. */
 export class HostedMod {
-  readonly host: ModHost;
+  readonly host: Sandbox;
   readonly world: World;
   readonly index: number;
   readonly id: string;
@@ -58,7 +109,7 @@ export class HostedMod {
   #hooks: ReadonlySet<HookName>;
   readonly #noticeRates = new WeakMap<Player, TickRate>();
 
-  constructor(host: ModHost, index: number, definition: Mod) {
+  constructor(host: Sandbox, index: number, definition: Mod) {
     const { rules, seed, log } = host.context;
     this.host = host;
     this.world = host.world;
@@ -139,7 +190,17 @@ export class HostedMod {
 
   /** Requests among these will not be handled, so their askers are told. */
   failRequests(letters: Iterable<Letter>, error: "failed" | "busy"): void {
-    for (const { event } of letters) if (event[0] === "signal") this.host.post.answer(this.id, event, null, error);
+    for (const { event } of letters) if (event[0] === "signal") this.host.messages.answer(this.id, event, null, error);
+  }
+
+  /** Shows the player this until it is replaced, or with undefined takes it away. A peer always gets the latest. */
+  show(player: Player, id: string, view: UiView | undefined): void {
+    const shown = player.ui.get(this.index) ?? new Map<string, UiView>();
+    if (view) shown.set(id, view);
+    else shown.delete(id);
+    player.ui.set(this.index, shown);
+    this.world.players.unsaved.add(player);
+    this.host.context.screens.uiChanged(player, this.index, id);
   }
 
   /** For what it says and plays, which must not be able to fill a player's connection. */

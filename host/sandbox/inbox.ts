@@ -22,6 +22,12 @@ export class Inbox {
   /** How many of those began a touch. */
   #touches: number[] = [];
 
+  /** Whether the pair that this event begins or ends is open. */
+  isOpen(event: GuestEvent): boolean {
+    const key = pairKeyOf(event);
+    return key !== null && this.open.has(key);
+  }
+
   touchesFrom(cause: number): number {
     return this.#touches[cause] ?? 0;
   }

@@ -1,3 +1,4 @@
+import type { Json } from "../../sdk/json.ts";
 import { storedSize } from "../../sdk/rules.ts";
 import { Schedule } from "../world/schedule.ts";
 import { repeatTimer, type Timer } from "./timer.ts";
@@ -18,8 +19,8 @@ export class ModMemory {
   published: string | null = null;
   random: readonly number[];
   nextRequest = 1;
-  /** The ids of the levels that it holds. It is replaced, never changed. */
-  levels: readonly string[] = [];
+  /** What systems keep for the mod, by a key of each one's own. Values are replaced, never changed. */
+  extras: Readonly<Record<string, Json>> = {};
   /** By the entity's slot. */
   readonly notes = new Map<number, Note>();
   dataSize = 0;
@@ -51,6 +52,13 @@ export class ModMemory {
     this.#schedule.set(name, timer?.due ?? null);
     this.unsaved.timers = true;
     this.writes?.push({ name, timer });
+  }
+
+  /** Undefined removes it. */
+  setExtra(key: string, value: Json | undefined): void {
+    const { [key]: _, ...others } = this.extras;
+    this.extras = value === undefined ? others : { ...others, [key]: value };
+    this.unsaved.core = true;
   }
 
   hasTimersDue(tick: number): boolean {

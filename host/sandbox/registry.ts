@@ -1,5 +1,4 @@
 import type { Content } from "../content/content.ts";
-import type { MapProp } from "../content/props.ts";
 import { PartIndex } from "../formats/gltf/part-paths.ts";
 import type { Scene } from "../formats/gltf/scene.ts";
 import type { EntityTable } from "../world/entity-table.ts";
@@ -9,23 +8,16 @@ export class Registry {
   readonly #content: Content;
   readonly #table: EntityTable;
   readonly #indices: ReadonlyMap<string, number>;
-  readonly #props: ReadonlyMap<number, MapProp>;
   readonly #parts = new Map<Scene, PartIndex>();
 
   constructor(content: Content, table: EntityTable) {
     this.#content = content;
     this.#table = table;
     this.#indices = new Map(content.archetypes.map(({ name }, index) => [name, index]));
-    this.#props = new Map(content.map.props.flatMap((prop) => (prop.object ? [[prop.archetype, prop]] : [])));
   }
 
   indexOf(name: string): number | undefined {
     return this.#indices.get(name);
-  }
-
-  /** The map object that this archetype was derived for. */
-  propOf(archetype: number): MapProp | undefined {
-    return this.#props.get(archetype);
   }
 
   /** Undefined for a shape. */

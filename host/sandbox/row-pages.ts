@@ -58,13 +58,15 @@ export class RowPages {
     return row;
   }
 
-  /** Spawns with the row's transform. Throws if the row is taken, or holds no transform. */
-  spawn(row: number, archetype: number, uid: number): void {
+  /** Spawns with the row's transform, and returns the slot. Throws if the row is taken, or holds no transform. */
+  spawn(row: number, archetype: number, uid: number): number {
     const page = this.#pages[Math.floor(row / PAGE_ROWS)];
     const at = (row % PAGE_ROWS) * TRANSFORM_SIZE;
     if (page?.slots[row % PAGE_ROWS] !== -1) throw new RangeError(`row ${row} is not free`);
     if (!isValid(page.transforms, at, ALL_PARTS)) throw new RangeError("a new entity's transform is not valid");
-    this.#bind(row, this.#world.spawn(archetype, this.#mod, page.transforms, at, uid));
+    const slot = this.#world.spawn(archetype, this.#mod, page.transforms, at, uid);
+    this.#bind(row, slot);
+    return slot;
   }
 
   /** Its entity has been despawned. */

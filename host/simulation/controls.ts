@@ -1,6 +1,5 @@
 import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
-import { hasButton } from "../../sdk/ui.ts";
-import { vec } from "../../sdk/vectors.ts";
+import { vec, ZERO } from "../../sdk/vectors.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import { oneLine } from "../formats/plain-text.ts";
 import { BLOCKING, Layer } from "../physics/groups.ts";
@@ -25,10 +24,13 @@ export class Controls {
   readonly commands: readonly (WorldInfo["commands"][number] & { readonly id: string })[];
 
   readonly #host: ModHost;
+  readonly #passOn: (player: Player, message: PeerMessage) => void;
   /** So that no player can make an honest mod overrun, or fill the others' screens. */
   readonly #rates = new WeakMap<Player, { readonly events: TickRate; readonly chat: TickRate }>();
 
-  constructor(host: ModHost) {
+  /** `passOn` gets the messages that are a feature's. */
+  constructor(host: ModHost, passOn: (player: Player, message: PeerMessage) => void) {
+    this.#passOn = passOn;
     const { mods } = host.context.content;
     this.#host = host;
     this.actions = mods.flatMap(({ id: mod, actions }) => actions.map((action) => ({ mod, ...action })));
@@ -41,7 +43,7 @@ export class Controls {
     else if (message.type === "action") this.#action(player, message);
     else if (!this.#admits(player, "events")) return;
     else if (message.type === "chat") this.#chat(player, message);
-    else this.#ui(player, message);
+    else this.#passOn(player, message);
   }
 
   #use(player: Player, aim: Message<"use">): void {
@@ -52,7 +54,7 @@ export class Controls {
     const target = findPressTarget(world, player);
     if (!target) return;
     const { slot, node, point, distance } = target;
-    this.#host.tellConcerned(slot, [
+    this.#host.events.tellConcerned(slot, [
       "interact",
       player.number,
       world.table.uid(slot),
@@ -66,7 +68,7 @@ export class Controls {
     const action = this.actions[message.action];
     const mod = action && this.#host.named(action.mod);
     if (!action || !mod) return;
-    const isDown = mod.inbox.open.has(`${player.number} ${action.id}`);
+    const isDown = mod.inbox.isOpen(["action", player.number, action.id, true, ZERO, null]);
     if (message.pressed === isDown || (message.pressed && !this.#admits(player, "events"))) return;
     player.look(message);
     const ray = { origin: player.eye, direction: player.direction, length: AIM_METRES };
@@ -96,20 +98,6 @@ export class Controls {
         screens.notify(other, { type: "chat", id: player.id, name: player.name, text });
       for (const mod of host.mods) mod.receive(["chat", player.number, text, null], HOST);
     } else if (text !== "") answer("That was not sent: you are writing too fast.");
-  }
-
-  /** Only a button that she is really being shown counts. */
-  #ui(player: Player, { mod: id, view: viewId, button }: Message<"ui">): void {
-    const mod = this.#host.named(id);
-    const views = mod && player.views.get(mod.index);
-    const view = views?.get(viewId);
-    if (!mod || !view || !(button === "" ? view.kind === "panel" : hasButton(view.items, button))) return;
-    if (button === "") {
-      views?.delete(viewId);
-      this.#host.world.players.unsaved.add(player);
-      this.#host.context.screens.viewChanged(player, mod.index, viewId);
-    }
-    mod.receive(["ui", player.number, viewId, button === "" ? null : button], HOST);
   }
 
   #admits(player: Player, kind: "events" | "chat"): boolean {

@@ -3,18 +3,18 @@
 //
 //   step    varint ticks, u8 1 to bring peers up to date at its end, input*
 //   input   u8 kind, varint peer, then: join: text id, text name | messages: sized bytes | place: 3 f64
-//                                       | level: text id, sized baked level, which recordings leave empty
+//                                       | file: text id, sized bytes, which recordings leave empty
 //                                       | budget: varint bytes
 //   output  varint tick, (varint peer, sized packet)*
 import type { Vec3 } from "../../sdk/vectors.ts";
 import type { ModLimits } from "../content/config.ts";
 import type { Content, Script } from "../content/content.ts";
-import type { SpawnerReport } from "../features/spawners/report.ts";
 import type { LogEntry, Rules } from "../sandbox/context.ts";
-import type { GivenId } from "../sandbox/mod-host.ts";
+import type { GivenId } from "../sandbox/entity-notes.ts";
 import type { RecordChange, SaveRecord } from "../saves/records.ts";
 import { ByteReader, type ByteWriter } from "../wire/bytes.ts";
 import type { Gaze, ModFigures, Sight } from "../wire/dev.ts";
+import type { Systems } from "./systems.ts";
 import type { Difference } from "./trace/difference.ts";
 import type { Expectation } from "./trace/tracer.ts";
 
@@ -32,9 +32,9 @@ export type Input = { readonly peer: number } & (
   | { readonly kind: "messages"; readonly bytes: Uint8Array }
   /** The harness's teleport. */
   | { readonly kind: "place"; readonly position: Vec3 }
-  /** One that the simulation has asked for. It is nobody's, as is the next, and their `peer` is 0. */
-  | { readonly kind: "level"; readonly id: string; readonly bytes: Uint8Array }
-  /** The harness's: in this step, levels load and unload at once. */
+  /** A file that the simulation has asked for. Its `peer` is 0. */
+  | { readonly kind: "file"; readonly id: string; readonly bytes: Uint8Array }
+  /** From the harness, with a `peer` of 0: see `SystemContext.isHurried`. */
   | { readonly kind: "hurry" }
 );
 
@@ -84,6 +84,10 @@ export interface EntitySummary {
   readonly position: Vec3;
 }
 
+export type Reports = {
+  readonly [Name in keyof Systems]: Systems[Name] extends { report(): infer Report } ? Report : undefined;
+};
+
 /** What the supervisor can ask between steps, and the answers. */
 export interface Requests {
   /** Makes an isolate ready for each of these. It changes nothing in the world. Await it before asking anything else. */
@@ -101,7 +105,8 @@ export interface Requests {
   checkpoint(): null;
   entities(): (EntitySummary & { readonly uid: number })[];
   entityCount(): number;
-  spawners(): SpawnerReport[];
+  /** Of each system that has one. */
+  reports(): Reports;
   /** From the next start on, each start and step sends its trace. */
   record(): null;
   /** The next start, step or request follows this trace, and sends where it differs. */
@@ -122,10 +127,10 @@ export type SimulationEvent =
   | { readonly type: "trace"; readonly trace: Uint8Array }
   | { readonly type: "differences"; readonly differences: readonly Difference[] }
   | { readonly type: "disabled"; readonly mod: string }
-  | { readonly type: "levels"; readonly wanted: readonly string[] }
+  | { readonly type: "files"; readonly ids: readonly string[] }
   | { readonly type: "checkpoint"; readonly tick: number; readonly changes: readonly RecordChange[] };
 
-const KINDS = ["join", "leave", "pause", "resume", "messages", "place", "level", "hurry", "hide", "budget"] as const;
+const KINDS = ["join", "leave", "pause", "resume", "messages", "place", "file", "hurry", "hide", "budget"] as const;
 
 export function writeStep(out: ByteWriter, { ticks, flush, inputs }: Step): void {
   out.varint(ticks);
@@ -137,7 +142,7 @@ export function writeStep(out: ByteWriter, { ticks, flush, inputs }: Step): void
     else if (input.kind === "messages") out.sized(input.bytes);
     else if (input.kind === "budget") out.varint(input.bytes);
     else if (input.kind === "place") for (const part of input.position) out.f64(part);
-    else if (input.kind === "level") {
+    else if (input.kind === "file") {
       out.text(input.id);
       out.sized(input.bytes);
     }
@@ -156,7 +161,7 @@ export function readStep(bytes: Uint8Array): Step {
     else if (kind === "messages") inputs.push({ kind, peer, bytes: reader.sized() });
     else if (kind === "budget") inputs.push({ kind, peer, bytes: reader.varint() });
     else if (kind === "place") inputs.push({ kind, peer, position: [reader.f64(), reader.f64(), reader.f64()] });
-    else if (kind === "level") inputs.push({ kind, peer, id: reader.text(), bytes: reader.sized() });
+    else if (kind === "file") inputs.push({ kind, peer, id: reader.text(), bytes: reader.sized() });
     else inputs.push({ kind, peer });
   }
   return { ticks, flush, inputs };

@@ -6,8 +6,16 @@ import { startLifeline } from "../runtime/lifeline.ts";
 import { SpareIsolates } from "../sandbox/spare-isolates.ts";
 import { openTickingEngine } from "../sandbox/ticking-engine.ts";
 import { ACTIVITY_FD, activityWriter, PULSE_AT } from "./activity-file.ts";
-import { type FromSimulation, type Requests, readStep, type SimulationEvent, type ToSimulation } from "./link.ts";
+import {
+  type FromSimulation,
+  type Reports,
+  type Requests,
+  readStep,
+  type SimulationEvent,
+  type ToSimulation,
+} from "./link.ts";
 import { Simulation } from "./simulation.ts";
+import type { System } from "./systems.ts";
 import { Tracer } from "./trace/tracer.ts";
 
 const [supervisorPid = "", isolatedVm = ""] = process.argv.slice(2);
@@ -73,8 +81,11 @@ const requests: Requests = {
     return null;
   },
   entities: () => simulation().entities(),
-  spawners: () => simulation().spawners(),
-  changedIds: () => simulation().host.takeChangedIds(),
+  reports() {
+    const systems = Object.entries<System>(simulation().systems);
+    return Object.fromEntries(systems.map(([name, system]) => [name, system.report?.()])) as Reports;
+  },
+  changedIds: () => simulation().host.notes.takeChangedIds(),
   entityCount() {
     const { instances, avatar } = simulation().host.world;
     return instances.slice(0, avatar).reduce((count, slots) => count + slots.size, 0);

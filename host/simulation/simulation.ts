@@ -6,11 +6,6 @@ import { emptyInbox, resetMod } from "../checkpoints/reset-mod.ts";
 import { restore } from "../checkpoints/restore.ts";
 import { switchMap } from "../checkpoints/switch-map.ts";
 import { familyName } from "../content/props.ts";
-import { placeProps } from "../features/maps/system.ts";
-import { describeSpawner } from "../features/spawners/system/describe-spawner.ts";
-import { restoreSpawners, writeSpawners } from "../features/spawners/system/spawner-records.ts";
-import type { Spawning } from "../features/spawners/system.ts";
-import { Streamer } from "../features/worlds/system.ts";
 import { type Activity, type Engine, type LogEntry, measured, type Screens } from "../sandbox/context.ts";
 import { ModHost } from "../sandbox/mod-host.ts";
 import { startMod } from "../sandbox/start-mod.ts";
@@ -23,6 +18,7 @@ import { Inspector } from "./inspector.ts";
 import type { Input, NewScript, Requests, SimulationEvent, Start, StartFailure, Step } from "./link.ts";
 import { Meter } from "./meter.ts";
 import { Replicator } from "./replication/replicator.ts";
+import { createSystems, type System, type Systems } from "./systems.ts";
 import type { Tracer } from "./trace/tracer.ts";
 
 export const TICKS_PER_CHECKPOINT = TICKS_PER_SECOND;
@@ -43,19 +39,21 @@ export class Simulation {
   readonly host: ModHost;
   readonly replicator: Replicator;
   readonly checkpointer: Checkpointer;
-  readonly spawning: Spawning;
+  readonly systems: Systems;
   readonly meter: Meter;
   readonly inspector: Inspector;
-  /** Only in a world of levels. */
-  readonly streamer: Streamer | undefined;
   /** The mods that have been disabled in this world, and why. */
   readonly failures: StartFailure[] = [];
 
   readonly #surroundings: Surroundings;
+  readonly #systems: readonly System[];
   readonly #controls: Controls;
   readonly #players = new Map<number, Player>();
   readonly #output = new ByteWriter();
   #logs: LogEntry[] = [];
+  /** Since the last step. */
+  readonly #requestedFiles: string[] = [];
+  #isHurried = false;
 
   constructor(surroundings: Surroundings, start: Start) {
     const { engine, activity, tracer } = surroundings;
@@ -67,7 +65,7 @@ export class Simulation {
     const saved = savedWorldOf(records);
     const screens: Screens = {
       notify: (...args) => this.replicator.notify(...args),
-      viewChanged: (...args) => this.replicator.viewChanged(...args),
+      uiChanged: (...args) => this.replicator.uiChanged(...args),
     };
     const log = (entry: LogEntry): void => void this.#logs.push(entry);
     const host = new ModHost(
@@ -77,7 +75,9 @@ export class Simulation {
     const { world } = host;
     this.host = host;
     tracer.follow(host);
-    this.#controls = new Controls(host);
+    this.#controls = new Controls(host, (player, message) => {
+      for (const system of this.#systems) system.peerMessage?.(player, message);
+    });
     this.checkpointer = new Checkpointer(host);
     for (const change of switched.changes) this.checkpointer.extra.push(change);
     if (switched.news) log({ mod: "", level: "info", message: switched.news, tick: world.tick });
@@ -100,7 +100,7 @@ export class Simulation {
     this.inspector = new Inspector(host, start.epoch);
     host.onDisable = (mod, problem) => {
       this.failures.push({ mod: mod.id, problem });
-      this.spawning.stop(mod);
+      for (const system of this.#systems) system.modDisabled?.(mod);
       this.checkpointer.pages.putToSleep(mod);
       // The reason must get out with the news, in case another mod ends the process next.
       this.sendLogs();
@@ -108,26 +108,33 @@ export class Simulation {
     };
     for (const mod of host.mods) if (start.disabled.includes(mod.id)) host.stop(mod);
     for (const mod of host.mods) mod.inbox.unsaved = false;
-    this.spawning = restoreSpawners(host, records, start.reset ?? [], this.checkpointer.extra);
-    world.features.push(this.spawning);
+    const { pages } = this.checkpointer;
+    const { reset = [] } = start;
+    this.systems = createSystems({
+      ...{ host, pages, records, reset },
+      requestFile: (id) => void this.#requestedFiles.push(id),
+      isHurried: () => this.#isHurried,
+    });
+    this.#systems = Object.values(this.systems);
+    for (const system of this.#systems) {
+      for (const [name, handler] of Object.entries(system.commands ?? {})) host.commands.set(name, handler);
+      for (const [name, handler] of Object.entries(system.queries ?? {})) host.queries.set(name, handler);
+      if (system.fieldChanged || system.despawned) world.observers.push(system);
+    }
 
     if (saved) restore(host, this.checkpointer, saved, records);
     for (const mod of host.mods) {
-      if (mod.running && start.reset?.includes(mod.id)) resetMod(mod, this.checkpointer.pages);
+      if (mod.running && reset.includes(mod.id)) resetMod(host, mod, pages);
       // A mod that has only now got a script has not heard who is here.
       else if (saved && mod.running && mod.definition.script && mod.memory.version === null) emptyInbox(mod);
     }
-    const hasProps = placeProps(host, this.checkpointer, records, start.reset ?? []);
-    const { ground: layout } = content.map;
-    if (layout.kind === "levels") {
-      this.streamer = new Streamer(host, { layout, pages: this.checkpointer.pages, records, reset: start.reset ?? [] });
-      world.features.unshift(this.streamer);
-    }
+    for (const system of this.#systems) system.start?.();
+    const hasEntities = world.table.nextUid > 1;
     const connected = new Set(start.peers.map(({ id }) => id));
     for (const player of [...world.players.present]) if (!connected.has(player.id)) this.#leave(player);
     for (const peer of start.peers) this.#apply({ kind: "join", ...peer });
-    // So that queries in on_start see the restored colliders, and the props'.
-    if (saved || hasProps) this.#stepWorld("restore");
+    // So that queries in on_start see the colliders of what is already there.
+    if (saved || hasEntities) this.#stepWorld("restore");
     host.start(start.reason);
     noteFailedMigrations(host, records, this.checkpointer.extra);
     this.#stepWorld(saved ? "restore" : "start");
@@ -144,7 +151,7 @@ export class Simulation {
     output.length = 0;
     output.varint(world.tick + ticks);
     if (ticks === 0) for (const input of inputs) this.#apply(input);
-    if (ticks === 0 && this.streamer?.hurried) this.#finishLoads(this.streamer);
+    if (ticks === 0 && this.#isHurried) this.#finishWork();
     for (let done = 0; done < ticks; done++) {
       world.tick++;
       if (done === 0 && inputs.length > 0) {
@@ -161,7 +168,9 @@ export class Simulation {
       world.workload.nextTick();
     }
     if (flush && ticks === 0) replicator.send(output, true);
-    if (this.streamer) this.#askForLevels(this.streamer);
+    if (this.#requestedFiles.length > 0)
+      this.#surroundings.emit({ type: "files", ids: this.#requestedFiles.splice(0) });
+    this.#isHurried = false;
     this.sendLogs();
     return output.view();
   }
@@ -178,9 +187,8 @@ export class Simulation {
   }
 
   checkpoint(): void {
-    this.streamer?.archive.write(this.checkpointer.extra);
+    for (const system of this.#systems) system.save?.(this.checkpointer.extra);
     this.sendLogs();
-    writeSpawners(this.spawning, this.host.world.tick, this.checkpointer.extra);
     this.#surroundings.emit({ type: "checkpoint", tick: this.host.world.tick, changes: this.checkpointer.take() });
   }
 
@@ -202,12 +210,6 @@ export class Simulation {
       }));
   }
 
-  spawners(): ReturnType<Requests["spawners"]> {
-    const { tick, players } = this.host.world;
-    const feet = [...players.present].map((player) => player.position);
-    return this.spawning.spawners.map((spawner) => describeSpawner(spawner, tick, feet));
-  }
-
   /** No time passes in a restore, so that what was in flight goes on from where it was. */
   #stepWorld(when: "start" | "restore" | "tick"): void {
     const { host } = this;
@@ -220,26 +222,24 @@ export class Simulation {
       this.#surroundings.activity.enter("physics", world.suspect(), allowedMs);
     };
     this.#surroundings.activity.enter("host", -1, ALLOWED_MS.host);
-    if (when === "tick") world.runFeatures();
+    if (when === "tick") {
+      world.despawnExpired();
+      for (const system of this.#systems) system.tick?.();
+      world.attachments.tick();
+    }
     world.step(enter, when === "restore");
-    if (when === "tick") for (const feature of world.features) feature.afterStep?.();
+    if (when === "tick") for (const system of this.#systems) system.afterPhysics?.();
   }
 
   /** Between two ticks. What was despawned in the last must stay readable in the next, so none of it is released. */
-  #finishLoads(streamer: Streamer): void {
+  #finishWork(): void {
     const { table } = this.host.world;
     this.#surroundings.activity.enter("host", -1, ALLOWED_MS.restore);
-    streamer.tick();
+    for (const system of this.#systems) system.finishWork?.();
     this.#stepWorld("restore");
     this.#noteChanges();
     table.changes.clear();
     table.changedParts.clear();
-  }
-
-  #askForLevels(streamer: Streamer): void {
-    const wanted = streamer.takeRequests();
-    if (wanted.length > 0) this.#surroundings.emit({ type: "levels", wanted });
-    streamer.hurried = false;
   }
 
   #endTick(): void {
@@ -262,15 +262,13 @@ export class Simulation {
       const player = known?.character ? known : players.join(input.id, input.name);
       this.#players.set(input.peer, player);
       replicator.add(input.peer, player);
-      this.streamer?.news.tellAfresh(player);
-      host.joined(player);
+      for (const system of this.#systems) system.peerReset?.(player);
+      host.events.joined(player);
       return;
     }
-    if (input.kind === "level" || input.kind === "hurry") {
-      if (input.kind === "level") this.streamer?.receive(input.id, input.bytes);
-      else if (this.streamer) this.streamer.hurried = true;
-      return;
-    }
+    if (input.kind === "hurry") this.#isHurried = true;
+    if (input.kind === "file") for (const system of this.#systems) system.fileArrived?.(input.id, input.bytes);
+    if (input.kind === "hurry" || input.kind === "file") return;
     const player = this.#players.get(input.peer);
     if (!player) return;
     if (input.kind === "messages") {
@@ -285,13 +283,13 @@ export class Simulation {
       replicator.setBudget(player, input.bytes);
     } else {
       replicator.setDelivery(player, input.kind === "resume" ? "live" : input.kind === "pause" ? "paused" : "hidden");
-      if (input.kind === "resume") this.streamer?.news.tellAfresh(player);
+      if (input.kind === "resume") for (const system of this.#systems) system.peerReset?.(player);
     }
   }
 
   #leave(player: Player): void {
     this.replicator.remove(player);
     this.host.world.players.leave(player);
-    this.host.left(player);
+    this.host.events.left(player);
   }
 }

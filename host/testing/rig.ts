@@ -3,7 +3,7 @@ import { checkInteger, checkKeys } from "../../sdk/checks.ts";
 import { ContentError } from "../load/content-error.ts";
 import type { NodePeer } from "../peer/node/node-peer.ts";
 import type { LogEntry } from "../sandbox/context.ts";
-import type { GivenId } from "../sandbox/mod-host.ts";
+import type { GivenId } from "../sandbox/entity-notes.ts";
 import { applyReload } from "../server/apply-reload.ts";
 import { type Listener, listen } from "../server/http/listen.ts";
 import { Session } from "../server/session.ts";

@@ -96,7 +96,7 @@ export async function startSession(options: SessionOptions = {}): Promise<TestSe
     step: (ticks = 1) => rig.step(ticks),
     stepUntil: (condition, pace = {}) => rig.stepUntil(condition, pace),
     entities: async () => (await rig.session.request("entities")).map(({ uid: _, ...entity }) => entity),
-    spawners: () => rig.session.request("spawners"),
+    spawners: async () => (await rig.session.request("reports")).spawners,
     reload: () => rig.reload(),
     expectError: (message) => ledger.expect(message),
     async close() {

@@ -13,7 +13,7 @@ import { type EntityTable, Flag } from "./entity-table.ts";
 import { Footprints } from "./footprint.ts";
 import { type ColliderLimits, Ledger, type Room } from "./ledger.ts";
 import { COST } from "./workload.ts";
-import type { World } from "./world.ts";
+import type { WorldCore } from "./world-core.ts";
 
 const RESHAPES = Change.scale | Change.parts;
 /** Anything else that physics must hear of. */
@@ -35,9 +35,10 @@ export class Colliders {
   pendingMs = 0;
   readonly crowding: Crowding;
 
-  readonly #world: World;
+  readonly #world: WorldCore;
   readonly #table: EntityTable;
   readonly #limitsOf: (mod: number) => ColliderLimits;
+  readonly #hasFrozen: (mod: number) => boolean;
   readonly #footprints = new Footprints();
   /** By archetype. */
   readonly #sizes: readonly { readonly pieces: number; readonly buildMs: number }[];
@@ -54,7 +55,13 @@ export class Colliders {
   /** Instances come in runs of the same traits, which then share one object. */
   #lastTraits: Traits | undefined;
 
-  constructor(world: World, scenes: readonly Scene[], limitsOf: (mod: number) => ColliderLimits) {
+  constructor(
+    world: WorldCore,
+    scenes: readonly Scene[],
+    limitsOf: (mod: number) => ColliderLimits,
+    hasFrozen: (mod: number) => boolean,
+  ) {
+    this.#hasFrozen = hasFrozen;
     this.#world = world;
     this.#table = world.table;
     this.#limitsOf = limitsOf;
@@ -253,7 +260,7 @@ export class Colliders {
   #admitWaiters(room: Room): void {
     for (const slot of room.waiting ?? []) {
       // A frozen trigger has given up its room, and another in its place would cost as much.
-      if (isTrigger(this.#table.archetype(slot)) && this.#world.freezer.countOf(this.#table.payer(slot)) > 0) {
+      if (isTrigger(this.#table.archetype(slot)) && this.#hasFrozen(this.#table.payer(slot))) {
         this.crowding.freed.add(room);
         return;
       }

@@ -1,20 +1,23 @@
 import { nearTriangles } from "../physics/near-triangles.ts";
+import type { Crowding } from "./crowding.ts";
 import { Flag } from "./entity-table.ts";
 import { COST } from "./workload.ts";
-import type { World } from "./world.ts";
+import type { WorldCore } from "./world-core.ts";
 
 /**
  * Takes a mod's costliest entities out of the physics step, and puts them back. A frozen body stays where it is, solid,
  * and keeps its velocity. A frozen mesh lets other entities through, and still holds players. A frozen trigger senses nothing.
  */
 export class Freezer {
-  readonly #world: World;
+  readonly #world: WorldCore;
+  readonly #crowding: Crowding;
   /** Slots by the mod that pays for them, in the order of freezing. */
   readonly #frozen = new Map<number, Set<number>>();
   /** The meshes that the last `chargeTriangles` charged for other mods' bodies. */
   readonly #costlyMeshes = new Set<number>();
 
-  constructor(world: World) {
+  constructor(world: WorldCore, crowding: Crowding) {
+    this.#crowding = crowding;
     this.#world = world;
   }
 
@@ -27,12 +30,12 @@ export class Freezer {
    * is too fine are charged to the mesh's mod, and all others to the body's.
    */
   chargeTriangles(): void {
-    const { physics, table, colliders, workload } = this.#world;
+    const { physics, table, workload } = this.#world;
     this.#costlyMeshes.clear();
     for (const { key: slot, body } of physics.awakeBodies()) {
       for (const [owner, triangles] of body ? nearTriangles(physics, body) : []) {
         const mesh = owner.kind === "entity" ? owner.instance.key : -1;
-        const meshPays = colliders.crowding.fineMeshes.has(mesh) && table.payer(mesh) !== table.payer(slot);
+        const meshPays = this.#crowding.fineMeshes.has(mesh) && table.payer(mesh) !== table.payer(slot);
         if (meshPays) this.#costlyMeshes.add(mesh);
         workload.addBodies(table.payer(meshPays ? mesh : slot), triangles * COST.nearTriangle);
       }
@@ -41,7 +44,7 @@ export class Freezer {
 
   /** Freezes its costly meshes, or else that share of its awake bodies and large triggers, the newest first. Returns how many. */
   freeze(mod: number, share: number): number {
-    const { physics, table, colliders } = this.#world;
+    const { physics, table } = this.#world;
     const isCandidate = (slot: number): boolean =>
       table.payer(slot) === mod && table.isAlive(slot) && !table.has(slot, Flag.frozen);
     const newest = (all: readonly number[]): number[] => {
@@ -51,7 +54,7 @@ export class Freezer {
     let slots = [...this.#costlyMeshes].filter(isCandidate);
     if (slots.length === 0) {
       const awake = physics.awakeBodies().map(({ key }) => key);
-      slots = [...new Set([...newest(awake), ...newest(colliders.crowding.busyTriggers())])];
+      slots = [...new Set([...newest(awake), ...newest(this.#crowding.busyTriggers())])];
     }
     const frozen = this.#frozen.get(mod) ?? new Set<number>();
     this.#frozen.set(mod, frozen);

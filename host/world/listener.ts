@@ -1,4 +1,4 @@
-import type { Obstacle } from "../../sdk/abi.ts";
+import type { Fields } from "../../sdk/fields.ts";
 import { MAP_SIDE, sideOfPlayer } from "../physics/sides.ts";
 import type { Player } from "./player.ts";
 
@@ -18,7 +18,7 @@ export function playerNumberOf(toucher: Toucher): number {
 
 /** How the world tells of what happens in it. `by` is a mod's index, or `HOST`. */
 export interface WorldListener {
-  spawned(slot: number, by: number): void;
+  spawned(slot: number): void;
   despawned(slot: number, by: number): void;
   /** The slot is about to be reused. */
   released(slot: number): void;
@@ -26,18 +26,14 @@ export interface WorldListener {
   changedByOther(slot: number, changes: number): void;
   /** `touch` is the same for a `started` and its `ended`, and is never used again. */
   touched(touch: number, started: boolean, slot: number, other: Toucher): void;
-  arrived(slot: number, blockedBy: Obstacle | null): void;
-  /** She fell off the map and has respawned, turned if there is a `yaw`. */
+  /** The player fell off the map and has respawned, turned if there is a `yaw`. */
   fell(player: Player, yaw: number | null): void;
   /** Something that the author of this mod should hear of, once for each `topic`. */
   warn(mod: number, topic: string, message: string): void;
 }
 
-/** Work that is done each tick, after the mods and before physics. */
-export interface Feature {
-  tick(): void;
-  /** Later in the tick, once physics and the players have moved. */
-  afterStep?(): void;
-  /** Whoever despawned it. */
+/** Hears of changes to entities as they are made, whoever makes them. */
+export interface EntityObserver {
+  fieldChanged?(slot: number, name: keyof Fields): void;
   despawned?(slot: number): void;
 }

@@ -35,8 +35,8 @@ export class Player {
   entity = -1;
   /** By mod index, in the order in which they were last changed. */
   readonly settings = new Map<number, PlayerSettings>();
-  /** By mod index, then by the view's id. */
-  readonly views = new Map<number, Map<string, UiView>>();
+  /** What mods show the player: by mod index, then by id. */
+  readonly ui = new Map<number, Map<string, UiView>>();
   /** The product of every mod's factor. */
   speed = 1;
   /** Of the last move that was applied. */

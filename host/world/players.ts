@@ -3,11 +3,12 @@ import { MAX_PLAYER_SPEED } from "../../sdk/rules.ts";
 import { ONE, rotationOfYaw, UNTURNED, type Vec3, vec } from "../../sdk/vectors.ts";
 import type { Place } from "../content/content.ts";
 import { Character } from "../physics/character.ts";
+import type { Attachments } from "./attachments.ts";
 import { Change } from "./changes.ts";
 import { FIRST_AVATAR_UID, Flag, HOST } from "./entity-table.ts";
 import { toucherOf } from "./listener.ts";
 import { Player } from "./player.ts";
-import type { World } from "./world.ts";
+import type { WorldCore } from "./world-core.ts";
 
 /** Of those who are away, the longest gone are forgotten past this. They keep their id, and start at the spawn. */
 const MAX_REMEMBERED = 10_000;
@@ -24,13 +25,15 @@ export class Players {
   version = 0;
   nextNumber = 0;
 
-  readonly #world: World;
+  readonly #world: WorldCore;
+  readonly #attachments: Attachments;
   readonly #byId = new Map<string, Player>();
   readonly #byNumber = new Map<number, Player>();
   #nextAvatarUid = FIRST_AVATAR_UID;
 
-  constructor(world: World) {
+  constructor(world: WorldCore, attachments: Attachments) {
     this.#world = world;
+    this.#attachments = attachments;
   }
 
   byId(id: string): Player | undefined {
@@ -70,9 +73,9 @@ export class Players {
     this.present.delete(player);
     this.version++;
     for (const mod of [...player.settings.keys()]) this.clearMod(player, mod);
-    player.views.clear();
+    player.ui.clear();
     this.#dress(player);
-    world.attachments.dropAll(player.id);
+    this.#attachments.dropAll(player.id);
     this.remember(player);
     this.#forgetOldest();
   }
@@ -211,7 +214,7 @@ export class Players {
       world.pose(player.entity, player.position, rotationOfYaw(player.yaw));
     }
     player.placedYaw = player.yaw;
-    world.attachments.follow(player.id);
+    this.#attachments.follow(player.id);
     this.unsaved.add(player);
   }
 

@@ -5,8 +5,6 @@ import { type Quat, readVec3, type Vec3 } from "../../sdk/vectors.ts";
 import { DEFAULT_LIMITS } from "../content/config.ts";
 import type { Archetype, Content, GameMap } from "../content/content.ts";
 import { groundOf } from "../content/ground/ground.ts";
-import { Journeys } from "../features/movement/journeys.ts";
-import { Walks } from "../features/movement/walks.ts";
 import type { Bounds } from "../formats/vectors.ts";
 import { fromRotation, fromVector } from "../physics/convert.ts";
 import type { Instance } from "../physics/instance.ts";
@@ -21,10 +19,11 @@ import { EntityTable, Flag, HOST } from "./entity-table.ts";
 import { AVATAR, boundsOf } from "./forms.ts";
 import { Freezer } from "./freezer.ts";
 import type { ColliderLimits } from "./ledger.ts";
-import type { Feature, WorldListener } from "./listener.ts";
+import type { EntityObserver, WorldListener } from "./listener.ts";
 import { Players } from "./players.ts";
 import { Schedule } from "./schedule.ts";
 import { COST, Workload } from "./workload.ts";
+import type { WorldCore } from "./world-core.ts";
 
 /** A body that has fallen this far below the map will never come back. */
 const ABYSS = -1000;
@@ -37,7 +36,7 @@ const PHYSICAL_FIELDS: ReadonlySet<keyof Fields> = new Set([
 ]);
 
 /** Entities, players and physics. Every change goes through here, so that whoever must hear of it does. */
-export class World {
+export class World implements WorldCore {
   tick = 0;
   /** The content's archetypes, and then the avatar. */
   readonly archetypes: readonly Archetype[];
@@ -50,22 +49,19 @@ export class World {
   readonly colliders: Colliders;
   readonly contacts: Contacts;
   readonly workload = new Workload();
-  readonly freezer = new Freezer(this);
-  /** The mods whose journeys and walks stand still in this tick. */
+  readonly freezer: Freezer;
+  /** The mods that are held back in this tick, so that the host does not move their entities for them. */
   readonly paused = new Set<number>();
   /** How many parts have been changed on the entities that each mod spawned. */
   readonly partCounts = new Map<number, number>();
-  readonly players = new Players(this);
-  readonly attachments = new Attachments(this);
-  readonly walks = new Walks(this);
+  readonly attachments: Attachments = new Attachments(this, (id) => this.players.byId(id));
+  readonly players = new Players(this, this.attachments);
+  readonly observers: EntityObserver[] = [];
   /** The slots of each archetype's live instances. A prop counts for its family. */
   readonly instances: readonly Set<number>[];
 
   readonly #abyss: number;
-  readonly #journeys = new Journeys(this);
   readonly #expiries = new Schedule<number>();
-  /** In the order in which they run. */
-  readonly features: Feature[] = [this.#journeys, this.walks, this.attachments];
   /** Despawned in this tick, and in the last: events that name them may still be on their way. */
   #dying: number[] = [];
   #dead: number[] = [];
@@ -86,18 +82,19 @@ export class World {
     this.table = new EntityTable(this.archetypes);
     this.physics = new Physics(scenes, groundOf(content.map.ground, scenes), alwaysInRapier);
     this.#abyss = (this.physics.map.bounds?.min[1] ?? 0) + ABYSS;
-    this.colliders = new Colliders(this, scenes, limitsOf);
+    this.colliders = new Colliders(this, scenes, limitsOf, (mod) => this.freezer.countOf(mod) > 0);
+    this.freezer = new Freezer(this, this.colliders.crowding);
     this.contacts = new Contacts(this.table, listener);
   }
 
-  /** The transform must be valid. `by` is a mod's index or `HOST`, here and below. */
-  spawn(archetype: number, by: number, transform: ArrayLike<number>, at: number, uid = this.table.nextUid): number {
-    const slot = this.table.add(uid, archetype, by, transform, at);
+  /** The transform must be valid. `owner`, like `by` below, is a mod's index or `HOST`. No mod is told of it. */
+  spawn(archetype: number, owner: number, transform: ArrayLike<number>, at: number, uid = this.table.nextUid): number {
+    const slot = this.table.add(uid, archetype, owner, transform, at);
     this.instances[this.table.family(slot)]?.add(slot);
     this.table.setFlag(slot, Flag.physical, isPhysical(this.table.archetype(slot)));
     this.table.changes.mark(slot, Change.spawned);
     this.colliders.note(slot, Change.spawned);
-    this.listener.spawned(slot, by);
+    this.listener.spawned(slot);
     return slot;
   }
 
@@ -111,9 +108,8 @@ export class World {
     this.freezer.despawned(slot);
     this.attachments.changed(slot, table.read(slot).attachment, null);
     this.attachments.dropAll(table.uid(slot));
-    this.#journeys.travellers.delete(slot);
     this.#expiries.set(slot, null);
-    for (const feature of this.features) feature.despawned?.(slot);
+    for (const observer of this.observers) observer.despawned?.(slot);
     table.changes.mark(slot, Change.despawned);
     this.#dying.push(slot);
     this.listener.despawned(slot, by);
@@ -164,9 +160,7 @@ export class World {
     if (name === "attachment") this.attachments.changed(slot, attachment, fields.attachment);
     if (name === "expires")
       this.#expiries.set(slot, fields.expires === null ? null : Math.max(fields.expires, this.tick + 1));
-    if (name === "journey" || name === "attachment") this.walks.changed(slot);
-    if (fields.journey && !fields.journey.walk && !fields.attachment) this.#journeys.travellers.add(slot);
-    else this.#journeys.travellers.delete(slot);
+    for (const observer of this.observers) observer.fieldChanged?.(slot, name);
   }
 
   setPart<K extends keyof PartFields>(slot: number, node: number, name: K, value: PartFields[K], by: number): void {
@@ -203,9 +197,8 @@ export class World {
     return { min: corner(Math.min), max: corner(Math.max) };
   }
 
-  runFeatures(): void {
+  despawnExpired(): void {
     if (this.#expiries.hasDue(this.tick)) for (const slot of this.#expiries.take(this.tick)) this.despawn(slot, HOST);
-    for (const feature of this.features) feature.tick();
   }
 
   /**

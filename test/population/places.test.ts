@@ -123,11 +123,11 @@ test("in a streamed world they spawn only on the floors of loaded levels, and go
   const supply = new LevelSupply();
   const xsAfterAWhile = () => {
     for (let tick = 0; tick < 400; tick++) {
-      const wanted = events.splice(0).flatMap((event) => (event.type === "levels" ? event.wanted : []));
+      const wanted = events.splice(0).flatMap((event) => (event.type === "files" ? event.ids : []));
       step(
         1,
         ...supply.fill(
-          wanted.map((id) => ({ kind: "level", peer: 0, id, bytes: new Uint8Array() })),
+          wanted.map((id) => ({ kind: "file", peer: 0, id, bytes: new Uint8Array() })),
           loaded,
         ),
       );

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { STRIDES_PER_TICK } from "../../host/features/movement/walks.ts";
+import { STRIDES_PER_TICK } from "../../host/features/movement/system/walks.ts";
 import { DESPAWN_MARGIN, ROUND_TICKS } from "../../host/features/spawners/system/creatures.ts";
 import { POPULATION_LIMITS, WORK } from "../../host/features/spawners/system/limits.ts";
 import { vec } from "../../sdk/vectors.ts";
@@ -136,7 +136,7 @@ test("a thousand spawners with no player near take no work, and wake for one who
     return spawnerOf(`s${index}`, { region: regionOf([x, 0, z], [x + 20, 0, z + 20]), cadence: 1 });
   });
   const { step, place, simulation, creatures } = begin(spawners, [ruleOf("sheep", { maxDistance: 64 })]);
-  const { effort } = simulation.spawning;
+  const { effort } = simulation.systems.spawners;
   for (let x = 0; x < 100; x += 10) place([x, 0, 0]) && step(60);
   expect(effort.units).toBe(0);
   place([1300, 0, 300]);
@@ -158,7 +158,7 @@ test("a stranger's thousands of greedy spawners get bounded work, and hold up no
   );
   const rules = [ruleOf(), ruleOf("goat", { mod: "t:stranger" })];
   const { step, simulation, report, host } = begin([...horde, spawnerOf()], rules);
-  const { effort } = simulation.spawning;
+  const { effort } = simulation.systems.spawners;
   step();
   for (let tick = 0; tick < 400; tick++) {
     const before = effort.units;

@@ -31,7 +31,7 @@ export async function simulationsOf(mods, config = {}) {
     const events = [];
     const tracer = Object.assign(new Tracer(), { note: clock });
     const emit = (event) => {
-      if (event.type === "levels") events.push(event);
+      if (event.type === "files") events.push(event);
       if (event.type === "logs") logs.push(...event.entries);
       if (event.type === "checkpoint") addChanges(saved, event.changes);
     };

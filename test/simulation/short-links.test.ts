@@ -94,7 +94,7 @@ function faultsOf({ name, mirror }, { table, players }) {
     [...mirror.entities.keys()].filter((uid) => !seen.has(uid)),
     [],
   );
-  const views = [...player.views.values()].flatMap((byId) => [...byId].map((entry) => JSON.stringify(entry)));
+  const views = [...player.ui.values()].flatMap((byId) => [...byId].map((entry) => JSON.stringify(entry)));
   check("views", [...mirror.views.values()].map(({ id, view }) => JSON.stringify([id, view])).sort(), views.sort());
   for (const other of players.present)
     check(`${other.id}'s colour`, mirror.players.get(other.id)?.color, other.setting("color"));

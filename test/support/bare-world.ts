@@ -32,7 +32,7 @@ export function bareWorld(archetypes, scenes = [], limits = {}, alwaysInRapier =
   const open = new Set();
   const ignore = () => {};
   const listener = {
-    ...{ spawned: ignore, despawned: ignore, released: ignore, changedByOther: ignore, arrived: ignore },
+    ...{ spawned: ignore, despawned: ignore, released: ignore, changedByOther: ignore },
     touched: (touch, started) => (started ? open.add(touch) : open.delete(touch)),
     warn: (mod, _topic, message) => warnings.push(`${mod}: ${message}`),
   };
@@ -57,7 +57,8 @@ export function bareWorld(archetypes, scenes = [], limits = {}, alwaysInRapier =
       for (let done = 0; done < ticks; done++) {
         world.tick++;
         world.workload.nextTick();
-        world.runFeatures();
+        world.despawnExpired();
+        world.attachments.tick();
         world.step();
         world.endTick();
       }

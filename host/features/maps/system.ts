@@ -1,116 +1,33 @@
-import { Wrote } from "../../../sdk/abi.ts";
-import { rotationOfYaw } from "../../../sdk/vectors.ts";
-import type { Checkpointer } from "../../checkpoints/checkpointer.ts";
-import type { RecordsByKind } from "../../checkpoints/records-by-kind.ts";
-import { decodeJson, encodeJson, type SavedProp } from "../../checkpoints/saved-forms.ts";
-import { familyName, type MapProp } from "../../content/props.ts";
-import type { HostedMod } from "../../sandbox/hosted-mod.ts";
-import type { ModHost } from "../../sandbox/mod-host.ts";
-import { HOST } from "../../world/entity-table.ts";
+import { slotOf } from "../../sandbox/answer-query.ts";
+import type { Answerers } from "../../sandbox/hosted-mod.ts";
+import type { System, SystemContext } from "../system.ts";
+import { placeProps } from "./system/place-props.ts";
 
-/**
- * Brings the world into line with the map's props, before any mod starts. What play has made of a prop stands for as long
- * as its entry does; an entry that is new, moved, removed or of another kind follows the file. `reset` is the mods that
- * have just lost their entities. Returns whether the map has any.
- */
-export function placeProps(
-  host: ModHost,
-  checkpointer: Checkpointer,
-  records: RecordsByKind,
-  reset: readonly string[],
-): boolean {
-  const { world } = host;
-  const { map } = host.context.content;
-  const spawner = host.named(map.name.split("/")[0] ?? "");
-  const record = records("props").get("");
-  if (!spawner?.running || map.ground.kind === "levels" || (map.props.length === 0 && !record)) return false;
-  const saved = record && !reset.includes(spawner.id) ? decodeJson<SavedProp[]>(record) : [];
-  const earlier = new Map(saved.map((entry) => [entry[0], entry]));
-  const ids = new PropIds(host);
+/** Puts a map's props into the world, and tells scripts what the map says of each map object. */
+export function mapSystem(context: SystemContext): System {
+  const { props, ground } = context.host.world.map;
+  const objects = new Map(props.flatMap((prop) => (prop.object ? [[prop.archetype, prop]] : [])));
+  let unsaved: Uint8Array | undefined;
+  return {
+    queries: {
+      prop(mod, uid) {
+        const slot = slotOf(mod, uid) ?? -1;
+        const prop = objects.get(mod.world.table.archetypes[slot] as number);
+        if (prop?.object?.mod !== mod.id) return null;
+        const { seed, fields, placement } = prop.object;
+        // A level's objects are copies of the props, and each has a key of its own.
+        const key = ground.kind === "levels" ? (mod.memory.notes.get(slot)?.id ?? "") : prop.key;
+        return { key, seed, fields, placement };
+      },
+    } satisfies Answerers<"prop">,
 
-  const liveSlot = (uid: number): number | undefined => {
-    const slot = world.table.slotOf(uid);
-    return slot !== undefined && world.table.isAlive(slot) ? slot : undefined;
+    start() {
+      unsaved = placeProps(context);
+    },
+
+    save(changes) {
+      if (unsaved) changes.push(["props", "", unsaved]);
+      unsaved = undefined;
+    },
   };
-  const remove = ([, uid]: SavedProp): void => {
-    const slot = liveSlot(uid);
-    if (slot !== undefined) world.despawn(slot, HOST);
-    checkpointer.pages.forget(uid);
-  };
-
-  const placed = map.props.map((prop): SavedProp => {
-    const kind = familyName(world.archetypes[prop.archetype]?.name ?? "");
-    const pose = [...prop.position, prop.yaw, ...prop.scale].join();
-    const before = earlier.get(prop.key);
-    earlier.delete(prop.key);
-    if (before?.[2] === kind) {
-      const [, uid, , poseBefore] = before;
-      const slot = liveSlot(uid);
-      if (slot !== undefined) {
-        if (pose !== poseBefore) move(host, slot, prop);
-        // A declarer that is new to the world, or has been reset, has no ids yet.
-        for (const mod of concerned(spawner, slot)) if (mod.memory.version === null) ids.give(mod, slot, prop.key);
-      }
-      if (slot !== undefined || pose === poseBefore) return [prop.key, uid, kind, pose];
-    }
-    if (before) remove(before);
-    const slot = spawn(spawner, prop);
-    for (const mod of concerned(spawner, slot)) ids.give(mod, slot, prop.key);
-    return [prop.key, world.table.uid(slot), kind, pose];
-  });
-  for (const entry of earlier.values()) remove(entry);
-
-  const bytes = encodeJson(placed);
-  if (!record || Buffer.compare(bytes, record) !== 0) checkpointer.extra.push(["props", "", bytes]);
-  return placed.length > 0;
-}
-
-function transformOf({ position, yaw, scale }: MapProp): number[] {
-  return [...position, ...rotationOfYaw(yaw), ...scale];
-}
-
-function spawn(spawner: HostedMod, prop: MapProp): number {
-  const { host, world } = spawner;
-  // Told as the host's doing, so that a large map is not taken for a flood.
-  host.restoring = true;
-  const slot = world.spawn(prop.archetype, spawner.index, transformOf(prop), 0);
-  host.restoring = false;
-  const declarer = host.named(world.table.archetype(slot).mod);
-  if (declarer !== spawner) declarer?.receive(["spawn", world.table.uid(slot), spawner.id], HOST);
-  return slot;
-}
-
-function move({ world }: ModHost, slot: number, prop: MapProp): void {
-  world.setField(slot, "attachment", null, HOST);
-  world.setField(slot, "journey", null, HOST);
-  world.table.transform(slot).set(transformOf(prop));
-  world.moved(slot, Wrote.position | Wrote.rotation | Wrote.scale, HOST);
-}
-
-/** The mods for which a prop's key is its id: the map's, and the one that declares its kind. */
-function concerned(spawner: HostedMod, slot: number): HostedMod[] {
-  const declarer = spawner.host.named(spawner.world.table.archetype(slot).mod);
-  return declarer?.running && declarer !== spawner ? [spawner, declarer] : [spawner];
-}
-
-/** A mod may have given a new prop's key to an entity of its own. The prop takes it over. */
-class PropIds {
-  readonly #host: ModHost;
-  readonly #holders = new Map<HostedMod, Map<string, number>>();
-
-  constructor(host: ModHost) {
-    this.#host = host;
-  }
-
-  give(mod: HostedMod, slot: number, id: string): void {
-    const { table } = this.#host.world;
-    const holders =
-      this.#holders.get(mod) ??
-      new Map([...mod.memory.notes].flatMap(([held, note]) => (table.isAlive(held) ? [[note.id, held]] : [])));
-    this.#holders.set(mod, holders);
-    const holder = holders.get(id);
-    if (holder === slot) return;
-    if (holder !== undefined && table.isAlive(holder)) this.#host.note(mod, holder, { id: "" });
-    this.#host.note(mod, slot, { id });
-  }
 }

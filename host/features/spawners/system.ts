@@ -1,9 +1,14 @@
+import { decodeJson, encodeJson } from "../../checkpoints/saved-forms.ts";
 import type { HostedMod } from "../../sandbox/hosted-mod.ts";
 import type { ModHost } from "../../sandbox/mod-host.ts";
-import type { Feature } from "../../world/listener.ts";
+import type { RecordChange } from "../../saves/records.ts";
 import { Schedule } from "../../world/schedule.ts";
+import type { Walks } from "../movement/system/walks.ts";
+import type { System, SystemContext } from "../system.ts";
+import type { SpawnerReport } from "./report.ts";
 import { Alarm } from "./system/alarm.ts";
 import { Creatures } from "./system/creatures.ts";
+import { describeSpawner } from "./system/describe-spawner.ts";
 import { diceFor } from "./system/dice.ts";
 import { findSpot, type Situation } from "./system/find-spot.ts";
 import { type Effort, POPULATION_LIMITS, WORK } from "./system/limits.ts";
@@ -25,10 +30,12 @@ interface Line {
 }
 
 /** Runs a world's spawners. A tick costs the checks that are due near players, up to a limit, and a look at some creatures. */
-export class Spawning implements Feature {
+export class SpawnerSystem implements System {
   readonly spawners: readonly LiveSpawner[];
   /** Those whose timers have changed since the last checkpoint. */
-  readonly unsaved = new Set<LiveSpawner>();
+  readonly #unsaved = new Set<LiveSpawner>();
+  /** The keys of the records that the next checkpoint deletes. */
+  readonly #dropped: string[];
   /** All the work so far. */
   readonly effort: Effort = { units: 0 };
 
@@ -40,8 +47,9 @@ export class Spawning implements Feature {
   /** In the order of their turns, so that no mod can hold up another's spawners. */
   readonly #lines = new Map<HostedMod, Line>();
 
-  /** `timers` is by the spawner's key. */
-  constructor(host: ModHost, timers: ReadonlyMap<string, SpawnerTimers>) {
+  constructor({ host, records, reset }: SystemContext, walks: Walks) {
+    const saved = [...records("spawner")].map(([key, bytes]) => [key, decodeJson<SpawnerTimers>(bytes)] as const);
+    const timers = new Map(saved.filter(([, { mod }]) => !reset.includes(mod)));
     const { spawners, rules } = host.context.content.population;
     const liveRules = rules.map((rule): LiveRule => {
       const archetypeIndex = host.registry.indexOf(rule.archetype) as number;
@@ -52,9 +60,14 @@ export class Spawning implements Feature {
       const own = definition.rules.map((index) => liveRules[index] as LiveRule);
       return new LiveSpawner(definition, host.named(definition.mod) as HostedMod, own, timers.get(definition.key));
     });
+    const keys = new Set(spawners.map(({ key }) => key));
+    // An absent mod's timers are kept until it is back.
+    this.#dropped = saved.flatMap(([key, { mod }]) =>
+      !timers.has(key) || (host.named(mod) && !keys.has(key)) ? [key] : [],
+    );
     this.#host = host;
     this.#surveyor = new Surveyor(host.world, this.effort);
-    this.#creatures = new Creatures(host, this.#surveyor, this.effort);
+    this.#creatures = new Creatures(host, walks, this.#surveyor, this.effort);
     this.#alarm = new Alarm(host.world.players, this.spawners, this.effort);
   }
 
@@ -65,7 +78,7 @@ export class Spawning implements Feature {
   }
 
   /** Only now do queries see what scripts have built in this tick, and are players where peers will see them. */
-  afterStep(): void {
+  afterPhysics(): void {
     const { world } = this.#host;
     const { effort } = this;
     if (this.#lines.size + this.#creatures.count === 0) return;
@@ -91,11 +104,25 @@ export class Spawning implements Feature {
     const spawner = this.#creatures.forget(slot);
     if (!spawner) return;
     spawner.respawns.add(this.#host.world.tick);
-    this.unsaved.add(spawner);
+    this.#unsaved.add(spawner);
   }
 
-  /** Call when a mod has been disabled. */
-  stop(mod: HostedMod): void {
+  save(changes: RecordChange[]): void {
+    for (const key of this.#dropped.splice(0)) changes.push(["spawner", key, null]);
+    for (const { definition, checked, respawns } of this.#unsaved) {
+      const timers: SpawnerTimers = { mod: definition.mod, checked, deaths: respawns.waitingAt(this.#host.world.tick) };
+      changes.push(["spawner", definition.key, encodeJson(timers)]);
+    }
+    this.#unsaved.clear();
+  }
+
+  report(): SpawnerReport[] {
+    const { tick, players } = this.#host.world;
+    const feet = [...players.present].map((player) => player.position);
+    return this.spawners.map((spawner) => describeSpawner(spawner, tick, feet));
+  }
+
+  modDisabled(mod: HostedMod): void {
     this.#lines.delete(mod);
     this.#creatures.removeAllOf(mod);
   }
@@ -127,7 +154,7 @@ export class Spawning implements Feature {
       return null;
     }
     spawner.checked = world.tick;
-    this.unsaved.add(spawner);
+    this.#unsaved.add(spawner);
     return { spawner, roll: diceFor(context.seed, key, world.tick), attempts: attemptsPerEval, spawns: catchUpMax };
   }
 

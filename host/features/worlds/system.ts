@@ -1,11 +1,12 @@
-import type { EntityPages } from "../../checkpoints/entity-pages.ts";
-import type { RecordsByKind } from "../../checkpoints/records-by-kind.ts";
 import type { LevelGround } from "../../content/ground/level-ground.ts";
 import type { LevelEntry, WorldLayout } from "../../content/ground/world-layout.ts";
 import type { HostedMod } from "../../sandbox/hosted-mod.ts";
 import type { ModHost } from "../../sandbox/mod-host.ts";
+import type { RecordChange } from "../../saves/records.ts";
 import { HOST } from "../../world/entity-table.ts";
-import type { Feature } from "../../world/listener.ts";
+import type { Player } from "../../world/player.ts";
+import type { System, SystemContext } from "../system.ts";
+import { LEVEL_COMMANDS, LEVEL_QUERIES } from "./system/level-access.ts";
 import { LevelArchive } from "./system/level-archive.ts";
 import { LevelNews } from "./system/level-news.ts";
 import { LevelPolicy } from "./system/level-policy.ts";
@@ -20,40 +21,45 @@ const BUDGET_PER_TICK = 32;
 /** Levels that are asked for or still loading. It bounds the bytes in a step. */
 const MOST_IN_FLIGHT = 8;
 
-export interface StreamerSetup {
-  readonly layout: WorldLayout;
-  readonly pages: EntityPages;
-  readonly records: RecordsByKind;
-  /** The ids of the mods that begin anew. */
-  readonly reset: readonly string[];
+/** On any other map there are no levels, and only scripts' questions about them are answered. */
+export function worldSystem(context: SystemContext): System {
+  const { ground } = context.host.world.map;
+  return ground.kind === "levels"
+    ? new Streamer(context, ground)
+    : { commands: LEVEL_COMMANDS, queries: LEVEL_QUERIES };
 }
 
 /**
  * Loads and unloads a world's levels. It asks the supervisor for each level's bytes, which arrive as an input of a
  * later step. A level has ground only while it is whole, and until then whatever is in it stands still.
  */
-export class Streamer implements Feature {
-  readonly archive: LevelArchive;
-  readonly news: LevelNews;
-  /** For the harness: in this step there is no budget. */
-  hurried = false;
+class Streamer implements System {
+  readonly commands = LEVEL_COMMANDS;
+  readonly queries = LEVEL_QUERIES;
 
+  readonly #context: SystemContext;
+  readonly #archive: LevelArchive;
+  readonly #news: LevelNews;
   readonly #host: ModHost;
   readonly #ground: LevelGround<LevelEntry>;
   readonly #policy: LevelPolicy;
   readonly #asked = new Set<string>();
-  readonly #unsent: string[] = [];
   #isBusy = true;
 
-  constructor(host: ModHost, { layout, pages, records, reset }: StreamerSetup) {
+  constructor(context: SystemContext, layout: WorldLayout) {
+    const { host, pages, records, reset } = context;
+    this.#context = context;
     const owner = host.named(host.world.map.name.split("/")[0] ?? "") as HostedMod;
     rehearseLoading();
     this.#host = host;
     this.#ground = host.world.physics.map.ground as LevelGround<LevelEntry>;
-    this.archive = new LevelArchive({ owner, pages }, this.#ground.index, records, reset.includes(owner.id));
-    this.#policy = new LevelPolicy(host, layout, this.#ground.index, this.archive);
-    this.news = new LevelNews(host, this.#ground);
-    for (const level of this.archive.residents.values()) {
+    this.#archive = new LevelArchive({ host, owner, pages }, this.#ground.index, records, reset.includes(owner.id));
+    this.#policy = new LevelPolicy(host, layout, this.#ground.index, this.#archive);
+    this.#news = new LevelNews(host, this.#ground);
+  }
+
+  start(): void {
+    for (const level of this.#archive.residents.values()) {
       if (!level.announced) continue;
       if (this.#isCurrent(level)) this.#load(level, Infinity);
       // For the mods that are new. The others' inboxes know that they have heard it.
@@ -61,28 +67,35 @@ export class Streamer implements Feature {
     }
   }
 
-  /** The bytes of a level that was asked for. After a recovery they may come unasked, or twice. */
-  receive(id: string, bytes: Uint8Array): void {
+  peerReset(player: Player): void {
+    this.#news.tellAfresh(player);
+  }
+
+  fileArrived(id: string, bytes: Uint8Array): void {
     const entry = this.#ground.index.get(id);
     this.#asked.delete(id);
     this.#isBusy = true;
     // A copy, so that it does not keep the whole step alive.
-    if (entry && bytes.length > 0 && !this.archive.residents.has(id)) this.archive.open(entry, new Uint8Array(bytes));
+    if (entry && bytes.length > 0 && !this.#archive.residents.has(id)) this.#archive.open(entry, new Uint8Array(bytes));
   }
 
-  /** The ids of the levels that have been asked for since this was last called. */
-  takeRequests(): string[] {
-    return this.#unsent.splice(0);
+  finishWork(): void {
+    this.tick();
+  }
+
+  save(changes: RecordChange[]): void {
+    this.#archive.write(changes);
   }
 
   tick(): void {
-    const hasSurveyed = this.#policy.update(this.hurried);
-    if (hasSurveyed || this.#isBusy) this.#work(this.hurried ? Infinity : BUDGET_PER_TICK);
-    this.news.update(hasSurveyed);
+    const isHurried = this.#context.isHurried();
+    const hasSurveyed = this.#policy.update(isHurried);
+    if (hasSurveyed || this.#isBusy) this.#work(isHurried ? Infinity : BUDGET_PER_TICK);
+    this.#news.update(hasSurveyed);
   }
 
   #work(budget: number): void {
-    const { residents } = this.archive;
+    const { residents } = this.#archive;
     const { wanted } = this.#policy;
     const leaving = [...residents.values()].filter((level) => !wanted.has(level.id) || !this.#isCurrent(level));
     // Half, so that neither can keep the other waiting: a player who never stops must not pile up levels behind her.
@@ -99,7 +112,7 @@ export class Streamer implements Feature {
       this.#isBusy = true;
       if (this.#asked.has(id) || inFlight++ >= MOST_IN_FLIGHT || level) continue;
       this.#asked.add(id);
-      this.#unsent.push(id);
+      this.#context.requestFile(id);
     }
   }
 
@@ -107,7 +120,7 @@ export class Streamer implements Feature {
   #load(level: ResidentLevel, budget: number): number {
     let left = budget;
     while (!level.isWhole && left > 0) left -= level.grow();
-    this.archive.changed(level);
+    this.#archive.changed(level);
     if (!level.isWhole) return left;
     this.#ground.set(level.id, level.baked.terrain);
     if (!level.announced) this.#announce(level, true);
@@ -119,8 +132,8 @@ export class Streamer implements Feature {
     this.#ground.set(level.id, null);
     if (level.announced) this.#announce(level, false);
     while (!level.isEmpty && left > 0) left -= level.shrink();
-    if (level.isEmpty) this.archive.close(level);
-    else this.archive.changed(level);
+    if (level.isEmpty) this.#archive.close(level);
+    else this.#archive.changed(level);
     return left;
   }
 

@@ -1,7 +1,6 @@
 import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
 import { measured } from "../context.ts";
-import type { HostedMod } from "../hosted-mod.ts";
-import type { ModHost } from "../mod-host.ts";
+import type { HostedMod, Sandbox } from "../hosted-mod.ts";
 import { startMod } from "../start-mod.ts";
 import { fairLevel } from "./fair-level.ts";
 
@@ -26,11 +25,11 @@ interface Holder {
 
 /** Keeps all mods together within `memory_mb`. Those over a fair share lose their module variables, or spawn no more. */
 export class MemoryBudget {
-  readonly #host: ModHost;
+  readonly #host: Sandbox;
   readonly #holders: readonly Holder[];
   #warnedAt = -Infinity;
 
-  constructor(host: ModHost) {
+  constructor(host: Sandbox) {
     this.#host = host;
     this.#holders = host.mods.map((mod) => ({ mod, heapMb: 0, measuredAt: -1, restarts: 0, nextRestart: 0 }));
   }

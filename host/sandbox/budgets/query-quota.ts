@@ -1,5 +1,8 @@
 import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
-import type { HostedMod } from "../hosted-mod.ts";
+import type { ModLimits } from "../../content/config.ts";
+import type { World } from "../../world/world.ts";
+import type { ModLog } from "../mod-log.ts";
+import type { SpawnCaps } from "./spawn-caps.ts";
 
 /** So many of another mod's entities in a query are never a flood: a mod that cannot keep up with them is itself slow. */
 const FLOOR = 16;
@@ -13,6 +16,17 @@ const ROOM_TO_GROW = 0.75;
 const LIFT_TICKS = 10 * TICKS_PER_SECOND;
 /** A call that is cut off goes without a strike no more often than this. */
 const RETRY_TICKS = 60 * TICKS_PER_SECOND;
+
+/** What the quota uses of a `HostedMod`. */
+interface QuotaMod {
+  readonly index: number;
+  readonly id: string;
+  readonly limits: ModLimits;
+  readonly world: World;
+  readonly spawnCaps: SpawnCaps;
+  readonly log: ModLog;
+  readonly host: { readonly tickBudget: { readonly isShort: boolean }; at(index: number): QuotaMod };
+}
 
 /** One other mod's entities in one call. */
 interface Tally {
@@ -38,7 +52,7 @@ interface Trial {
  * many of each other mod's. If calls are then much faster, the mods with the most are the cause.
  */
 export class QueryQuota {
-  readonly #mod: HostedMod;
+  readonly #mod: QuotaMod;
   #quota = Infinity;
   /** Of its recent calls with swollen queries. One call alone can be several times off. */
   #averageMs = 0;
@@ -55,7 +69,7 @@ export class QueryQuota {
   /** The most of one mod's entities that a query of this call has met. */
   #most = 0;
 
-  constructor(mod: HostedMod) {
+  constructor(mod: QuotaMod) {
     this.#mod = mod;
     this.#allowedMs = mod.limits.cpuMs;
   }
@@ -139,7 +153,7 @@ export class QueryQuota {
   }
 
   /** For a mod that has used up its time. Returns the other mod that its last call was busiest with, if that had many. */
-  burden(): HostedMod | undefined {
+  burden(): QuotaMod | undefined {
     this.#holdBack(MANY, null);
     return this.#heaviest(MANY)[0]?.[0];
   }
@@ -178,7 +192,7 @@ export class QueryQuota {
   }
 
   /** Those that have over `least`, and over half as many as the one with the most, which comes first. */
-  #heaviest(least: number): [HostedMod, Tally][] {
+  #heaviest(least: number): [QuotaMod, Tally][] {
     const sorted = [...this.#tallies].sort((a, b) => b[1].met - a[1].met);
     const bar = Math.max(least, (sorted[0]?.[1].met ?? 0) / 2);
     return sorted.filter(([, { met }]) => met > bar).map(([index, tally]) => [this.#mod.host.at(index), tally]);

@@ -1,6 +1,5 @@
 import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
-import type { HostedMod } from "../hosted-mod.ts";
-import type { ModHost } from "../mod-host.ts";
+import type { HostedMod, Sandbox } from "../hosted-mod.ts";
 import { fairLevel } from "./fair-level.ts";
 import type { TickShare } from "./tick-share.ts";
 
@@ -28,7 +27,7 @@ const MOST_NAMED = 5;
  * it limits the heaviest to fair shares. A mod that is over its share waits its turn, or has bodies frozen.
  */
 export class TickBudget {
-  readonly #host: ModHost;
+  readonly #host: Sandbox;
   /** Those that have used time since the last review, or are limited. */
   readonly #users = new Set<HostedMod>();
   /** What each of a mod's frozen entities is thought to take in a step. */
@@ -39,7 +38,7 @@ export class TickBudget {
   #heldAt = -Infinity;
   #warnedAt = -Infinity;
 
-  constructor(host: ModHost) {
+  constructor(host: Sandbox) {
     this.#host = host;
   }
 

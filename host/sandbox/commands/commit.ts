@@ -1,45 +1,12 @@
-import { type Command, Header } from "../../../sdk/abi.ts";
+import { Header } from "../../../sdk/abi.ts";
 import { checkList } from "../../../sdk/checks.ts";
 import type { Json } from "../../../sdk/json.ts";
 import { actingPlayerOf } from "../../../sdk/rules.ts";
-import { LEVEL_COMMANDS } from "../../features/worlds/system/level-access.ts";
-import type { Player } from "../../world/player.ts";
 import { mayAlwaysMove } from "../authority.ts";
-import type { HostedMod } from "../hosted-mod.ts";
+import type { Commit, HostedMod } from "../hosted-mod.ts";
 import type { Letter } from "../inbox.ts";
 import type { ModIsolate } from "../mod-isolate.ts";
-import { ENTITY_COMMANDS } from "./entity-commands.ts";
-import { MEMORY_COMMANDS } from "./memory-commands.ts";
-import { MESSAGE_COMMANDS } from "./message-commands.ts";
-import { PLAYER_COMMANDS } from "./player-commands.ts";
-
-/** One call's commands being applied. */
-export interface Commit {
-  readonly mod: HostedMod;
-  readonly isolate: ModIsolate;
-  readonly letters: readonly Letter[];
-  /** The numbers of the players whom it may move, as things stood when it was called. */
-  readonly movable: ReadonlySet<number>;
-  /** By the event's place in `letters`. */
-  readonly replies: Map<number, Json>;
-  readonly threwAt: Set<number>;
-  readonly sent: { count: number; size: number };
-  /** With the last yaw that each was given. She is told once, however often she was moved. */
-  readonly teleported: Map<Player, number | null>;
-  nextUid: number;
-  spawns: number;
-}
-
-/** A command's arguments come from the isolate, so each is `unknown` until it has been checked. To refuse one, throw. */
-export type Handlers<Name extends Command[0]> = Readonly<Record<Name, (commit: Commit, ...args: unknown[]) => void>>;
-
-const HANDLERS: Handlers<Command[0]> = {
-  ...ENTITY_COMMANDS,
-  ...PLAYER_COMMANDS,
-  ...MEMORY_COMMANDS,
-  ...MESSAGE_COMMANDS,
-  ...LEVEL_COMMANDS,
-};
+import { MOVING_COMMANDS } from "./player-commands.ts";
 
 /**
  * Applies a call that has returned. The SDK has checked all of it once already, so a refusal here means that the script
@@ -67,7 +34,8 @@ export function commit(
   if (report !== undefined) {
     const movable = new Set<number>();
     for (const { event } of letters) if (actingPlayerOf(event) >= 0) movable.add(actingPlayerOf(event));
-    if (/"(?:teleport|push|player)"/.test(report)) {
+    const commands = parse(report) ?? [null];
+    if (commands.some((command) => Array.isArray(command) && MOVING_COMMANDS.has(command[0]))) {
       for (const player of world.players.present) if (mayAlwaysMove(mod, player)) movable.add(player.number);
     }
     const state: Commit = {
@@ -83,11 +51,12 @@ export function commit(
       spawns: 0,
     };
     let refusals = 0;
-    for (const command of parse(report) ?? [null]) {
+    for (const command of commands) {
       try {
         const [name, ...args] = checkList(command, "a command", 8);
-        if (typeof name !== "string" || !Object.hasOwn(HANDLERS, name)) throw new TypeError("there is no such command");
-        HANDLERS[name as Command[0]](state, ...args);
+        const handle = mod.host.commands.get(name as string);
+        if (!handle) throw new TypeError("there is no such command");
+        handle(state, ...args);
       } catch (error) {
         refuse(error instanceof Error ? error.message : String(error));
         // Throwing is slow, and an honest mod never gets here.
@@ -100,7 +69,7 @@ export function commit(
     const { event } = letters[index] as Letter;
     if (event[0] !== "signal") continue;
     const value = replies.get(index);
-    mod.host.post.answer(
+    mod.host.messages.answer(
       mod.id,
       event,
       value ?? null,

@@ -18,7 +18,7 @@ import type { Motion } from "../../world/colliders.ts";
 import { Flag } from "../../world/entity-table.ts";
 import { checkArchetype, slotOf } from "../answer-query.ts";
 import { mayChange, maySpawn } from "../authority.ts";
-import type { Commit, Handlers } from "./commit.ts";
+import type { Commands, Commit } from "../hosted-mod.ts";
 
 /** They are kept in the host, where no heap limit counts them. */
 export const MAX_CHANGED_PARTS = 250_000;
@@ -39,7 +39,7 @@ type Name =
   | "id"
   | "data";
 
-export const ENTITY_COMMANDS: Handlers<Name> = {
+export const ENTITY_COMMANDS: Commands<Name> = {
   spawn(commit, row, archetype) {
     const { mod } = commit;
     // Counted even if it is refused, because the isolate has already told the script the uids of those that follow.
@@ -52,7 +52,7 @@ export const ENTITY_COMMANDS: Handlers<Name> = {
     if ((mod.entityCounts.get(index) ?? 0) - mod.rowless.size >= (mod.spawnCaps.get(index)?.most ?? Infinity))
       throw new RangeError("it is held back, and may spawn no more of that archetype");
     if (++commit.spawns > mod.limits.entities * 2) throw new RangeError("it has spawned too many in one call");
-    commit.isolate.rows.spawn(checkInteger(row, "a row", 0, 2 ** 31), index, uid);
+    mod.host.events.tellOfSpawn(commit.isolate.rows.spawn(checkInteger(row, "a row", 0, 2 ** 31), index, uid), mod);
   },
 
   despawn: changing(({ mod }, slot) => mod.world.despawn(slot, mod.index)),
@@ -105,7 +105,7 @@ export const ENTITY_COMMANDS: Handlers<Name> = {
 
   id({ mod }, uid, id) {
     const slot = slotOf(mod, uid);
-    if (slot !== undefined) mod.host.note(mod, slot, { id: checkText(id, "an id", 200) });
+    if (slot !== undefined) mod.host.notes.set(mod, slot, { id: checkText(id, "an id", 200) });
   },
 
   data({ mod }, uid, json) {
@@ -115,7 +115,7 @@ export const ENTITY_COMMANDS: Handlers<Name> = {
     const growth = data.length - (mod.memory.notes.get(slot)?.data?.length ?? 0);
     if (growth > 0 && mod.memory.dataSize + growth > mod.limits.totalDataKb * 1024)
       throw new RangeError("it has its limit of data");
-    mod.host.note(mod, slot, { data });
+    mod.host.notes.set(mod, slot, { data });
   },
 };
 

@@ -2,11 +2,11 @@ import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
 import { checkName, checkNumber } from "../../../sdk/checks.ts";
 import { copyOfJson } from "../../../sdk/json.ts";
 import { MAX_PUBLISHED_KB, MAX_TIMER_DATA_KB, MAX_TIMER_SECONDS, storedSize } from "../../../sdk/rules.ts";
+import type { Commands } from "../hosted-mod.ts";
 import { newTimer } from "../timer.ts";
-import type { Handlers } from "./commit.ts";
 import { checkJsonText, checkObjectText } from "./entity-commands.ts";
 
-export const MEMORY_COMMANDS: Handlers<"state" | "store" | "timer" | "cancel" | "publish"> = {
+export const MEMORY_COMMANDS: Commands<"state" | "store" | "timer" | "cancel" | "publish"> = {
   state({ mod: { memory, limits } }, json) {
     memory.state = checkObjectText(json, "state", limits.stateKb);
     memory.unsaved.core = true;

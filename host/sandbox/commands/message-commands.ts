@@ -1,13 +1,20 @@
 import { checkInteger, checkName, checkOneOf, checkText } from "../../../sdk/checks.ts";
 import { copyOfJson, type Json } from "../../../sdk/json.ts";
 import { actingPlayerOf, MAX_LOG_LENGTH, MAX_MESSAGE_KB, MAX_MESSAGES_KB_PER_TICK } from "../../../sdk/rules.ts";
-import type { Commit, Handlers } from "./commit.ts";
+import type { Commands, Commit } from "../hosted-mod.ts";
 
-export const MESSAGE_COMMANDS: Handlers<"signal" | "request" | "reply" | "log" | "threw"> = {
+export const MESSAGE_COMMANDS: Commands<"signal" | "request" | "reply" | "log" | "threw"> = {
   signal(commit, to, name, data) {
     const { mod } = commit;
     const target = to === null ? null : checkName(to, "a mod's id");
-    mod.host.post.send(target, ["signal", mod.id, checkName(name, "a signal's name"), counted(commit, data), 0, -1]);
+    mod.host.messages.send(target, [
+      "signal",
+      mod.id,
+      checkName(name, "a signal's name"),
+      counted(commit, data),
+      0,
+      -1,
+    ]);
   },
 
   request(commit, to, name, data, player) {
@@ -17,7 +24,12 @@ export const MESSAGE_COMMANDS: Handlers<"signal" | "request" | "reply" | "log" |
     // A reply does not pass its authority on, or two mods could keep a player's for ever by asking back and forth.
     const acted = letters.some(({ event }) => event[0] !== "reply" && actingPlayerOf(event) === player);
     const message = [mod.id, checkName(name, "a request's name"), counted(commit, data)] as const;
-    mod.host.post.send(checkName(to, "a mod's id"), ["signal", ...message, request, acted ? (player as number) : -1]);
+    mod.host.messages.send(checkName(to, "a mod's id"), [
+      "signal",
+      ...message,
+      request,
+      acted ? (player as number) : -1,
+    ]);
   },
 
   reply({ letters, replies }, event, value) {

@@ -1,25 +1,19 @@
 import type { PlayerSettings } from "../../../sdk/abi.ts";
-import {
-  checkColor,
-  checkInteger,
-  checkName,
-  checkNumber,
-  checkOneOf,
-  checkText,
-  checkVector,
-} from "../../../sdk/checks.ts";
+import { checkColor, checkInteger, checkNumber, checkOneOf, checkText, checkVector } from "../../../sdk/checks.ts";
 import { checkDeclaredFile } from "../../../sdk/files.ts";
-import { MAX_PLAYER_SPEED, MAX_SAY_LENGTH, MAX_VIEWS_PER_PLAYER } from "../../../sdk/rules.ts";
-import { checkView, type UiView } from "../../../sdk/ui.ts";
+import { MAX_PLAYER_SPEED, MAX_SAY_LENGTH } from "../../../sdk/rules.ts";
 import { vec } from "../../../sdk/vectors.ts";
 import { Flag } from "../../world/entity-table.ts";
 import type { Player } from "../../world/player.ts";
-import type { Commit, Handlers } from "./commit.ts";
+import type { Commands, Commit } from "../hosted-mod.ts";
 
 /** In metres. Further away a sound would be too faint to hear, so it is not sent. */
 const EARSHOT = 80;
 
-export const PLAYER_COMMANDS: Handlers<"teleport" | "push" | "player" | "say" | "sound" | "ui"> = {
+/** Those that take authority over a player. */
+export const MOVING_COMMANDS: ReadonlySet<unknown> = new Set(["teleport", "push", "player"]);
+
+export const PLAYER_COMMANDS: Commands<"teleport" | "push" | "player" | "say" | "sound"> = {
   teleport(commit, number, position, yaw) {
     const { world } = commit.mod;
     const player = movable(commit, number);
@@ -37,12 +31,12 @@ export const PLAYER_COMMANDS: Handlers<"teleport" | "push" | "player" | "say" | 
 
   player(commit, number, setting, value) {
     const name = checkOneOf(setting, "a player's setting", ["speed", "spawnPoint", "color", "body"]);
-    const player = value === null || name === "color" ? present(commit, number) : movable(commit, number);
+    const player = value === null || name === "color" ? presentPlayer(commit, number) : movable(commit, number);
     const { world, index } = commit.mod;
     if (player && (player.settings.get(index)?.[name] ?? null) !== value) {
       world.players.set(player, index, name, value === null ? null : checkSetting(commit, name, value));
     } else if (!player && name === "body" && value !== null) {
-      // She left before the mod heard of her, and a body goes with its player.
+      // The player left before the mod heard of it, and a body goes with its player.
       world.despawn(world.table.slotOf(checkSetting(commit, name, value) as number) as number, index);
     }
   },
@@ -68,46 +62,23 @@ export const PLAYER_COMMANDS: Handlers<"teleport" | "push" | "player" | "say" | 
       if (!position || vec.distance(position, player.position) <= EARSHOT) mod.tell(player, notice);
     }
   },
-
-  ui(commit, number, viewId, kind, unchecked) {
-    const { mod } = commit;
-    const player = present(commit, number);
-    if (!player) return;
-    const id = checkName(viewId, "a view's id");
-    const view =
-      kind === null
-        ? undefined
-        : checkView(kind, unchecked, (path) => checkDeclaredFile(path, "images", mod.definition.images));
-    const views = player.views.get(mod.index) ?? new Map<string, UiView>();
-    if (JSON.stringify(views.get(id)) === JSON.stringify(view)) return;
-    if (!views.has(id) && views.size >= MAX_VIEWS_PER_PLAYER) {
-      throw new RangeError(
-        `a mod can show a player ${MAX_VIEWS_PER_PLAYER} HUDs and panels at once; hide() some, or reuse their ids`,
-      );
-    }
-    if (view) views.set(id, view);
-    else views.delete(id);
-    player.views.set(mod.index, views);
-    mod.world.players.unsaved.add(player);
-    mod.host.context.screens.viewChanged(player, mod.index, id);
-  },
 };
 
-/** Undefined once she has left. */
-function present({ mod }: Commit, number: unknown): Player | undefined {
+/** Undefined once the player has left. */
+export function presentPlayer({ mod }: Commit, number: unknown): Player | undefined {
   const player = mod.world.players.byNumber(checkInteger(number, "a player", 0, 2 ** 31));
   return player?.character ? player : undefined;
 }
 
 function movable(commit: Commit, number: unknown): Player | undefined {
-  const player = present(commit, number);
+  const player = presentPlayer(commit, number);
   if (player && !commit.movable.has(player.number)) throw new Error("it may not move that player now");
   return player;
 }
 
 function audience(commit: Commit, number: unknown): Iterable<Player> {
   if (number === -1) return commit.mod.world.players.present;
-  const player = present(commit, number);
+  const player = presentPlayer(commit, number);
   return player ? [player] : [];
 }
 

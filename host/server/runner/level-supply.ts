@@ -10,12 +10,12 @@ export class LevelSupply {
   /** Gives `inputs` itself when none is a level. */
   fill(inputs: readonly Input[], { content, files }: Pick<Loaded, "content" | "files">): readonly Input[] {
     const { ground } = content.map;
-    if (ground.kind !== "levels" || !inputs.some(({ kind }) => kind === "level")) return inputs;
+    if (ground.kind !== "levels" || !inputs.some(({ kind }) => kind === "file")) return inputs;
     if (this.#known?.levels !== ground.levels)
       this.#known = { levels: ground.levels, index: new LevelIndex(ground.levels) };
     const { index } = this.#known;
     return inputs.map((input) =>
-      input.kind === "level" ? { ...input, bytes: files.get(index.get(input.id)?.hash ?? "") ?? input.bytes } : input,
+      input.kind === "file" ? { ...input, bytes: files.get(index.get(input.id)?.hash ?? "") ?? input.bytes } : input,
     );
   }
 }

@@ -164,7 +164,7 @@ export class WorldRunner {
 
   async step(ticks: number, flush: boolean, inputs: readonly Input[]): Promise<void> {
     const until = this.tick + ticks;
-    const levels = [...this.#wanted].map((id): Input => ({ kind: "level", peer: 0, id, bytes: new Uint8Array() }));
+    const levels = [...this.#wanted].map((id): Input => ({ kind: "file", peer: 0, id, bytes: new Uint8Array() }));
     this.#wanted.clear();
     this.#journal.add({ until, flush, inputs: levels.length > 0 ? [...inputs, ...levels] : inputs, shown: false });
     await this.#persist(async () => {});
@@ -314,7 +314,7 @@ export class WorldRunner {
     if (event.type === "logs") {
       for (const entry of event.entries) if (this.#journal.isNews(entry)) this.#owner.log(entry);
     } else if (event.type === "disabled") this.disabled.add(event.mod);
-    else if (event.type === "levels") for (const id of event.wanted) this.#wanted.add(id);
+    else if (event.type === "files") for (const id of event.ids) this.#wanted.add(id);
     else if (event.type === "checkpoint") {
       this.#store.write(event.changes);
       this.#journal.settle(event.tick);

@@ -37,7 +37,7 @@ export class NoticeEncoder {
   /** As it is now, for this player. */
   shown(to: Player, payer: number, shown: Shown): Uint8Array {
     if (typeof shown === "string") {
-      const view = to.views.get(payer)?.get(shown) ?? null;
+      const view = to.ui.get(payer)?.get(shown) ?? null;
       return this.#encode({ type: "ui", mod: this.#modIds[payer] ?? "", id: shown, view });
     }
     const entry = this.#entries.get(shown) ?? this.roster([shown]);

@@ -83,7 +83,7 @@ export class Replicator implements Screens {
     if (viewer?.delivery === "live" || isKept) viewer.outbox.add(this.#notices.queued(notice), isKept);
   }
 
-  viewChanged(player: Player, mod: number, id: string): void {
+  uiChanged(player: Player, mod: number, id: string): void {
     const viewer = this.#seats.get(player)?.viewer;
     if (viewer?.inSync) viewer.outbox.show(mod, id);
   }

@@ -73,8 +73,8 @@ export class TickDigester {
 
   #hashDetails(slot: number): number {
     const { table } = this.#host.world;
-    const notes = this.#host
-      .notersOf(slot)
+    const notes = this.#host.notes
+      .modsOf(slot)
       .flatMap(({ id, memory }) => (memory.notes.has(slot) ? [id, memory.notes.get(slot)] : []));
     // By identity, and so with every list even when it is empty: the format of recordings fixes what is hashed.
     const defaults = table.defaults(slot);

@@ -68,9 +68,9 @@ async function play(levels, { keys = "load_radius = 8\nunload_radius = 12", reco
       for (let tick = 0; tick < ticks; tick++) {
         const wanted = game.stalled
           ? []
-          : events.splice(0).flatMap((event) => (event.type === "levels" ? event.wanted : []));
+          : events.splice(0).flatMap((event) => (event.type === "files" ? event.ids : []));
         const arrivals = supply.fill(
-          wanted.map((id) => ({ kind: "level", peer: 0, id, bytes: new Uint8Array() })),
+          wanted.map((id) => ({ kind: "file", peer: 0, id, bytes: new Uint8Array() })),
           loaded,
         );
         const output = new ByteReader(running.step(1, ...(tick === 0 ? inputs : []), ...arrivals));

@@ -6,6 +6,7 @@ import type { UprightBox } from "../../../physics/room.ts";
 import type { HostedMod } from "../../../sandbox/hosted-mod.ts";
 import type { ModHost } from "../../../sandbox/mod-host.ts";
 import { HOST } from "../../../world/entity-table.ts";
+import type { Walks } from "../../movement/system/walks.ts";
 import { INTEREST_REGION } from "../population.ts";
 import { keyOf } from "./alarm.ts";
 import { type Effort, POPULATION_LIMITS } from "./limits.ts";
@@ -42,6 +43,7 @@ interface Creature {
 /** The creatures that spawners have made: it counts them, leads strays back, and removes those that nobody is near. */
 export class Creatures {
   readonly #host: ModHost;
+  readonly #walks: Walks;
   readonly #surveyor: Surveyor;
   readonly #all = new Map<number, Creature>();
   readonly #rounds = Array.from({ length: ROUND_TICKS }, () => new Set<Creature>());
@@ -54,9 +56,10 @@ export class Creatures {
   readonly #effort: Effort;
   #effortLimit = 0;
 
-  constructor(host: ModHost, surveyor: Surveyor, effort: Effort) {
+  constructor(host: ModHost, walks: Walks, surveyor: Surveyor, effort: Effort) {
     this.#effort = effort;
     this.#host = host;
+    this.#walks = walks;
     this.#surveyor = surveyor;
   }
 
@@ -94,14 +97,12 @@ export class Creatures {
   }
 
   spawn(spawner: LiveSpawner, rule: LiveRule, home: Spot): void {
-    const { world } = this.#host;
+    const { world, events } = this.#host;
     const payer = this.payerAt(home.floor.point, spawner, rule);
-    const slot = this.#host.spawnFor(
-      spawner.mod,
-      rule.archetypeIndex,
-      [...home.position, ...home.rotation, ...ONE],
-      payer,
-    );
+    const slot = world.spawn(rule.archetypeIndex, spawner.mod.index, [...home.position, ...home.rotation, ...ONE], 0);
+    world.table.payers[slot] = payer.index;
+    spawner.mod.rowless.add(slot);
+    events.tellOfHostSpawn(slot, [events.declarerOf(slot)], payer.index);
     world.setField(slot, "origin", { spawner: spawner.definition.id, rule: rule.id, position: home.floor.point }, HOST);
     const range = Math.max(spawner.definition.leash, across(home.position, spawner.center) + 1);
     const creature = { slot, spawner, rule, payer, home, range, deadline: 0 };
@@ -141,7 +142,8 @@ export class Creatures {
   }
 
   #mindLeash(creature: Creature, position: Vec3): void {
-    const { table, walks, tick } = this.#host.world;
+    const { table, tick } = this.#host.world;
+    const walks = this.#walks;
     const { slot, spawner, home, range } = creature;
     const strayed = across(position, spawner.center);
     const { journey, attachment } = table.read(slot);
@@ -172,7 +174,7 @@ export class Creatures {
     world.pose(slot, vec.sub(floor.point, [0, bounds.min[1], 0]), rotation);
     world.attachments.follow(world.table.uid(slot));
     world.colliders.setMotion(slot, [ZERO, ZERO]);
-    world.walks.release(slot);
+    this.#walks.release(slot);
   }
 
   /** It is forgotten first, so this is no death. */

@@ -2,7 +2,7 @@ import { rotationOfYaw, type Vec3, vec } from "../../../../sdk/vectors.ts";
 import type { Bounds } from "../../../formats/vectors.ts";
 import type { HostedMod } from "../../../sandbox/hosted-mod.ts";
 import type { World } from "../../../world/world.ts";
-import { isUnderWater } from "../../movement/stride.ts";
+import { isUnderWater } from "../../movement/system/stride.ts";
 import { judgeCondition } from "./conditions.ts";
 import type { Creatures, Spot } from "./creatures.ts";
 import { type Effort, POPULATION_LIMITS } from "./limits.ts";

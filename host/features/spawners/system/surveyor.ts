@@ -5,7 +5,7 @@ import type { Owner } from "../../../physics/physics.ts";
 import { castRay, type RayHit } from "../../../physics/queries.ts";
 import { isBoxBlocked, isInsideMesh, type UprightBox } from "../../../physics/room.ts";
 import type { World } from "../../../world/world.ts";
-import { isSteep } from "../../movement/stride.ts";
+import { isSteep } from "../../movement/system/stride.ts";
 import { FULL_SKY_LIGHT } from "../population.ts";
 import { type Effort, WORK } from "./limits.ts";
 

@@ -3,44 +3,49 @@ import { type Level, MAX_HELD_LEVELS } from "../../../../sdk/level.ts";
 import { LevelGround } from "../../../content/ground/level-ground.ts";
 import type { LevelEntry } from "../../../content/ground/world-layout.ts";
 import { didYouMean } from "../../../formats/nearest.ts";
-import type { Handlers } from "../../../sandbox/commands/commit.ts";
-import type { HostedMod } from "../../../sandbox/hosted-mod.ts";
+import type { Answerers, Commands, HostedMod } from "../../../sandbox/hosted-mod.ts";
 
 /** Past this many levels, a name that is not found is not compared with each of them. */
 const MOST_COMPARED = 1000;
+const NONE: readonly string[] = [];
 
-export const LEVEL_QUERIES = {
-  levelIds: (mod: HostedMod, onlyLoaded: unknown): string[] => {
+export const LEVEL_QUERIES: Answerers<"levelIds" | "level" | "levelAt" | "heldLevels"> = {
+  levelIds: (mod, onlyLoaded) => {
     const ground = groundOf(mod);
     return onlyLoaded ? [...(ground?.loaded.keys() ?? [])] : (ground?.index.levels.map(({ id }) => id) ?? []);
   },
 
-  level: (mod: HostedMod, key: unknown): Level => infoOf(mod, findLevel(mod, key)),
+  level: (mod, key) => infoOf(mod, findLevel(mod, key)),
 
-  levelAt(mod: HostedMod, x: unknown, z: unknown): Level | null {
+  levelAt(mod, x, z) {
     const point = [checkNumber(x, "x", -Infinity, Infinity), checkNumber(z, "z", -Infinity, Infinity)] as const;
     const [level] = groundOf(mod)?.index.at(...point) ?? [];
     return level ? infoOf(mod, level) : null;
   },
 
-  heldLevels: (mod: HostedMod): readonly string[] => heldBy(mod),
+  heldLevels: heldBy,
 };
 
-export const LEVEL_COMMANDS: Handlers<"hold"> = {
+export const LEVEL_COMMANDS: Commands<"hold"> = {
   hold({ mod }, key, isHeld) {
     const { id } = findLevel(mod, key);
     const others = heldBy(mod).filter((held) => held !== id);
     if (isHeld && others.length >= MAX_HELD_LEVELS) throw new RangeError("it holds its limit of levels");
-    mod.memory.levels = isHeld ? [...others, id] : others;
-    mod.memory.unsaved.core = true;
+    const held = isHeld ? [...others, id] : others;
+    mod.memory.setExtra("levels", held.length > 0 ? held : undefined);
   },
 };
+
+/** The ids of the levels that the mod has asked to hold. The list is replaced when they change. */
+export function holdsOf({ memory }: HostedMod): readonly string[] {
+  return (memory.extras.levels as string[] | undefined) ?? NONE;
+}
 
 /** Throws unless the mod may hold any. A level that has been taken out of the world is held no longer. */
 function heldBy(mod: HostedMod): readonly string[] {
   const { map, gamemode } = mod.host.context.content;
   const [owner] = map.name.split("/");
-  if (mod.id === owner || mod.id === gamemode) return mod.memory.levels.filter((id) => groundOf(mod)?.index.get(id));
+  if (mod.id === owner || mod.id === gamemode) return holdsOf(mod).filter((id) => groundOf(mod)?.index.get(id));
   throw new Error(`only ${owner}, whose world this is, and the gamemode load and unload levels; send one a signal`);
 }
 

@@ -3,6 +3,7 @@ import type { LevelIndex } from "../../../content/ground/level-index.ts";
 import { around, distanceTo, type LevelEntry, type WorldLayout } from "../../../content/ground/world-layout.ts";
 import type { ModHost } from "../../../sandbox/mod-host.ts";
 import type { Player } from "../../../world/player.ts";
+import { holdsOf } from "./level-access.ts";
 import type { LevelArchive } from "./level-archive.ts";
 
 /** Players are looked at this often, unless one has come into a level that was not wanted. */
@@ -35,7 +36,7 @@ export class LevelPolicy {
     const { residents, guests } = this.#archive;
     const { loadRadius, unloadRadius } = this.#layout;
     this.#places = new Map([...world.players.present].map((player) => [player, player.position]));
-    this.#holds = mods.map(({ running, memory }) => (running ? memory.levels : null));
+    this.#holds = mods.map((mod) => (mod.running ? holdsOf(mod) : null));
 
     const distances = new Map<string, number>();
     const want = (id: string, distance: number) => distances.set(id, Math.min(distance, distances.get(id) ?? distance));
@@ -66,7 +67,7 @@ export class LevelPolicy {
     const { present } = world.players;
     const holds = this.#holds;
     if (!holds || present.size !== this.#places.size) return true;
-    if (mods.some(({ running, memory, index }) => holds[index] !== (running ? memory.levels : null))) return true;
+    if (mods.some((mod) => holds[mod.index] !== (mod.running ? holdsOf(mod) : null))) return true;
     for (const player of present) {
       const { position } = player;
       const before = this.#places.get(player);

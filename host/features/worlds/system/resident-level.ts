@@ -5,6 +5,7 @@ import { BakedLevel, type BakedObject } from "../../../content/ground/baked-leve
 import { holds } from "../../../content/ground/world-layout.ts";
 import { familyName } from "../../../content/props.ts";
 import type { HostedMod } from "../../../sandbox/hosted-mod.ts";
+import type { ModHost } from "../../../sandbox/mod-host.ts";
 import { Flag, HOST } from "../../../world/entity-table.ts";
 import { LevelChanges } from "./level-changes.ts";
 import { applyChange, findChange, type Original } from "./object-changes.ts";
@@ -15,6 +16,7 @@ const COST = { strip: 4, cell: 1 / 2048, dataCharacter: 1 / 2048, colliderMs: 0.
 const NONE = 0;
 
 export interface LevelTools {
+  readonly host: ModHost;
   /** The world's mod. */
   readonly owner: HostedMod;
   readonly pages: EntityPages;
@@ -105,8 +107,8 @@ export class ResidentLevel {
 
   /** Returns its entity's uid. */
   #place(object: BakedObject): number {
-    const { owner, pages } = this.#tools;
-    const { host, world } = owner;
+    const { host, owner, pages } = this.#tools;
+    const { world } = host;
     const archetype = host.registry.indexOf(object.archetype);
     const kept = this.changes.claim(object.id);
     const change = kept?.kind === familyName(object.archetype) ? kept : undefined;
@@ -121,19 +123,16 @@ export class ResidentLevel {
     }
     this.changes.delete(object.id);
     const { transform, details } = applyChange(this.#originalOf(object), change);
-    // Told as the host's doing, so that a large level is not taken for a flood.
-    host.restoring = true;
     const slot = world.spawn(archetype, owner.index, transform, 0);
-    host.restoring = false;
     const uid = world.table.uid(slot);
     owner.rowless.add(slot);
     world.table.setFlag(slot, Flag.moved, change?.position !== undefined);
     restoreDetails(host, pages, slot, { uid, ...details });
-    for (const mod of host.notersOf(slot)) {
+    for (const mod of host.notes.modsOf(slot)) {
       const id = mod.memory.notes.get(slot)?.id;
       if (id) mod.isolate?.news.named.set(uid, [uid, id, true]);
     }
-    host.tellConcerned(slot, ["spawn", uid, null]);
+    host.events.tellOfHostSpawn(slot, [host.events.declarerOf(slot), owner]);
     return uid;
   }
 

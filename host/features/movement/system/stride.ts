@@ -1,11 +1,11 @@
-import type { Obstacle } from "../../../sdk/abi.ts";
-import { type Quat, type Vec3, vec } from "../../../sdk/vectors.ts";
-import { CHARACTER } from "../../physics/character-size.ts";
-import { BLOCKING } from "../../physics/groups.ts";
-import type { Owner } from "../../physics/physics.ts";
-import { castRay, type RayHit } from "../../physics/queries.ts";
-import { isBoxBlocked } from "../../physics/room.ts";
-import type { World } from "../../world/world.ts";
+import type { Obstacle } from "../../../../sdk/abi.ts";
+import { type Quat, type Vec3, vec } from "../../../../sdk/vectors.ts";
+import { CHARACTER } from "../../../physics/character-size.ts";
+import { BLOCKING } from "../../../physics/groups.ts";
+import type { Owner } from "../../../physics/physics.ts";
+import { castRay, type RayHit } from "../../../physics/queries.ts";
+import { isBoxBlocked } from "../../../physics/room.ts";
+import type { World } from "../../../world/world.ts";
 
 const DOWN: Vec3 = [0, -1, 0];
 const STEP = CHARACTER.stepHeight;
@@ -18,14 +18,15 @@ const LONGEST_REACH = 8;
 const SLIMMER = 0.9;
 
 /**
- * Where the entity's origin is after walking `metres` the way that `rotation` faces, or what stops it. `met` is called
- * for each collider that has to be looked at.
+ * Where the entity's origin is after walking `metres` the way that `rotation` faces, or what stops it. One that `isLed` by
+ * the host passes through creatures. `met` is called for each collider that has to be looked at.
  */
 export function findStride(
   world: World,
   slot: number,
   rotation: Quat,
   metres: number,
+  isLed: boolean,
   met: () => void,
 ): Vec3 | Obstacle {
   const { physics, table } = world;
@@ -37,7 +38,7 @@ export function findStride(
   const feet = y + min[1];
   const forward = vec.rotate([0, 0, 1], rotation);
   const at = (ahead: number, level: number): Vec3 => [x + forward[0] * ahead, level, z + forward[2] * ahead];
-  const blocks = blockerFor(world, slot, forward, met);
+  const blocks = blockerFor(world, slot, forward, isLed, met);
   const bears = (owner: Owner): boolean => blocks(owner) && isFirm(world, owner);
   const groundAt = (ahead: number, top: number, bottom: number): RayHit | null =>
     castRay(physics, { origin: at(ahead, top), direction: DOWN, length: top - bottom + 1e-3 }, BLOCKING, bears);
@@ -100,10 +101,15 @@ function isLevel({ normal }: RayHit): boolean {
   return normal[1] > 0.999;
 }
 
-function blockerFor(world: World, slot: number, forward: Vec3, met: () => void): (owner: Owner) => boolean {
-  const { table, walks } = world;
+function blockerFor(
+  world: World,
+  slot: number,
+  forward: Vec3,
+  isLed: boolean,
+  met: () => void,
+): (owner: Owner) => boolean {
+  const { table } = world;
   const { group, ignoreGroups } = table.read(slot);
-  const isLed = walks.isLed(slot);
   const isOwn = (other: number | undefined): boolean => {
     const holder = other === undefined ? undefined : table.read(other).attachment?.to;
     return other === slot || (typeof holder === "number" && isOwn(table.slotOf(holder)));

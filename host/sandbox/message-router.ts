@@ -1,9 +1,8 @@
-import { type GuestEvent, type ReplyError, TICKS_PER_SECOND } from "../../sdk/abi.ts";
+import { type GuestEvent, type ReplyError, type Signal, TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import type { Json } from "../../sdk/json.ts";
 import { MAX_MESSAGES_KB_PER_TICK } from "../../sdk/rules.ts";
 import { HOST } from "../world/entity-table.ts";
-import type { HostedMod } from "./hosted-mod.ts";
-import type { ModHost } from "./mod-host.ts";
+import type { HostedMod, Sandbox } from "./hosted-mod.ts";
 import { TickRate } from "./rate.ts";
 
 /** What a delivery counts as beside its data, in bytes. */
@@ -13,21 +12,20 @@ const BURST_TICKS = 16;
 /** About what it takes to write a byte for an isolate, and to read it there. */
 const MS_PER_BYTE = 4e-6;
 
-export type Signal = Extract<GuestEvent, readonly ["signal", ...unknown[]]>;
 type Reply = Extract<GuestEvent, readonly ["reply", ...unknown[]]>;
 
 /** `to` is a mod's id, or null for every other mod. */
-export type Mail = readonly [to: string | null, event: Signal | Reply];
+export type ModMessage = readonly [to: string | null, event: Signal | Reply];
 
 /** Carries signals, requests and replies to the next tick. Whatever becomes of a request, it gets one reply. */
-export class PostOffice {
+export class MessageRouter {
   /** In the order of sending. */
-  queue: Mail[] = [];
-  readonly #host: ModHost;
+  queue: ModMessage[] = [];
+  readonly #host: Sandbox;
   /** In bytes, by sender. */
   readonly #rates = new Map<HostedMod, TickRate>();
 
-  constructor(host: ModHost) {
+  constructor(host: Sandbox) {
     this.#host = host;
   }
 

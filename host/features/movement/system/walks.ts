@@ -1,10 +1,8 @@
-import { type Obstacle, TICK_SECONDS } from "../../../sdk/abi.ts";
-import type { Journey } from "../../../sdk/fields.ts";
-import { type Quat, rotationOfYaw, type Vec3, vec, ZERO } from "../../../sdk/vectors.ts";
-import { HOST } from "../../world/entity-table.ts";
-import type { Feature } from "../../world/listener.ts";
-import { COST } from "../../world/workload.ts";
-import type { World } from "../../world/world.ts";
+import { type Obstacle, TICK_SECONDS } from "../../../../sdk/abi.ts";
+import type { Journey } from "../../../../sdk/fields.ts";
+import { type Quat, rotationOfYaw, type Vec3, vec, ZERO } from "../../../../sdk/vectors.ts";
+import { COST } from "../../../world/workload.ts";
+import type { World } from "../../../world/world.ts";
 import { findStride } from "./stride.ts";
 
 /** What the entities of one mod may take in a tick. Beyond it they wait their turn, and so walk more slowly. */
@@ -30,8 +28,9 @@ interface Lead {
 }
 
 /** Walks entities over the ground: those that a script has sent somewhere, and those that the host leads. */
-export class Walks implements Feature {
+export class Walks {
   readonly #world: World;
+  readonly #arrive: (slot: number, blockedBy: Obstacle | null) => void;
   readonly #strides = new Map<number, Stride>();
   /** Those that need their next stride, by the mod that pays for them, longest first. */
   readonly #waiting = new Map<number, Set<number>>();
@@ -39,7 +38,8 @@ export class Walks implements Feature {
   /** In strides, by the mod whose turn it is. One in a crowd counts for more. */
   #spent = 0;
 
-  constructor(world: World) {
+  constructor(world: World, arrive: (slot: number, blockedBy: Obstacle | null) => void) {
+    this.#arrive = arrive;
     this.#world = world;
   }
 
@@ -111,7 +111,7 @@ export class Walks implements Feature {
       way > slackOf(world, slot)
         ? rotationOfYaw(Math.atan2(to[0] - from[0], to[2] - from[2]))
         : world.table.rotation(slot);
-    const next = findStride(world, slot, rotation, isLast ? way : ticks * pace, this.#met);
+    const next = findStride(world, slot, rotation, isLast ? way : ticks * pace, this.isLed(slot), this.#met);
     if (typeof next === "string") this.#end(slot, next);
     else
       this.#strides.set(slot, { from, to: isLast ? [to[0], next[1], to[2]] : next, rotation, ticks, isLast, done: 0 });
@@ -137,10 +137,7 @@ export class Walks implements Feature {
     const lead = this.#leads.get(slot);
     this.#halt(slot);
     if (lead) lead.ended(blockedBy);
-    else {
-      this.#world.setField(slot, "journey", null, HOST);
-      this.#world.listener.arrived(slot, blockedBy);
-    }
+    else this.#arrive(slot, blockedBy);
   }
 
   #wait(slot: number): void {

@@ -1,0 +1,42 @@
+import { checkName } from "../../../sdk/checks.ts";
+import { checkDeclaredFile } from "../../../sdk/files.ts";
+import { MAX_VIEWS_PER_PLAYER } from "../../../sdk/rules.ts";
+import { checkView, hasButton } from "../../../sdk/ui.ts";
+import { presentPlayer } from "../../sandbox/commands/player-commands.ts";
+import { HOST } from "../../world/entity-table.ts";
+import type { System, SystemContext } from "../system.ts";
+
+/** HUDs and panels. The engine sends, saves and clears whatever a mod shows. */
+export function hudSystem({ host }: SystemContext): System {
+  return {
+    commands: {
+      ui(commit, number, viewId, kind, unchecked) {
+        const { mod } = commit;
+        const player = presentPlayer(commit, number);
+        if (!player) return;
+        const id = checkName(viewId, "a view's id");
+        const checkImage = (path: unknown): string => checkDeclaredFile(path, "images", mod.definition.images);
+        const view = kind === null ? undefined : checkView(kind, unchecked, checkImage);
+        const shown = player.ui.get(mod.index);
+        if (JSON.stringify(shown?.get(id)) === JSON.stringify(view)) return;
+        if (shown && !shown.has(id) && shown.size >= MAX_VIEWS_PER_PLAYER) {
+          throw new RangeError(
+            `a mod can show a player ${MAX_VIEWS_PER_PLAYER} HUDs and panels at once; hide() some, or reuse their ids`,
+          );
+        }
+        mod.show(player, id, view);
+      },
+    },
+
+    // Only a button that the player is really being shown counts. An empty name closes a panel.
+    peerMessage(player, message) {
+      if (message.type !== "ui") return;
+      const { view: id, button } = message;
+      const mod = host.named(message.mod);
+      const view = mod && player.ui.get(mod.index)?.get(id);
+      if (!mod || !view || !(button === "" ? view.kind === "panel" : hasButton(view.items, button))) return;
+      if (button === "") mod.show(player, id, undefined);
+      mod.receive(["ui", player.number, id, button === "" ? null : button], HOST);
+    },
+  };
+}

@@ -1,0 +1,106 @@
+import { Wrote } from "../../../../sdk/abi.ts";
+import { rotationOfYaw } from "../../../../sdk/vectors.ts";
+import { decodeJson, encodeJson, type SavedProp } from "../../../checkpoints/saved-forms.ts";
+import { familyName, type MapProp } from "../../../content/props.ts";
+import type { HostedMod } from "../../../sandbox/hosted-mod.ts";
+import type { ModHost } from "../../../sandbox/mod-host.ts";
+import { HOST } from "../../../world/entity-table.ts";
+import type { SystemContext } from "../../system.ts";
+
+/**
+ * Brings the world into line with the map's props, before any mod starts. What play has made of a prop stands for as long
+ * as its entry does; an entry that is new, moved, removed or of another kind follows the file. Returns the "props" record, if
+ * that has changed.
+ */
+export function placeProps({ host, pages, records, reset }: SystemContext): Uint8Array | undefined {
+  const { world } = host;
+  const { map } = host.context.content;
+  const spawner = host.named(map.name.split("/")[0] ?? "");
+  const record = records("props").get("");
+  if (!spawner?.running || map.ground.kind === "levels" || (map.props.length === 0 && !record)) return undefined;
+  const saved = record && !reset.includes(spawner.id) ? decodeJson<SavedProp[]>(record) : [];
+  const earlier = new Map(saved.map((entry) => [entry[0], entry]));
+  const ids = new PropIds(host);
+
+  const liveSlot = (uid: number): number | undefined => {
+    const slot = world.table.slotOf(uid);
+    return slot !== undefined && world.table.isAlive(slot) ? slot : undefined;
+  };
+  const remove = ([, uid]: SavedProp): void => {
+    const slot = liveSlot(uid);
+    if (slot !== undefined) world.despawn(slot, HOST);
+    pages.forget(uid);
+  };
+
+  const placed = map.props.map((prop): SavedProp => {
+    const kind = familyName(world.archetypes[prop.archetype]?.name ?? "");
+    const pose = [...prop.position, prop.yaw, ...prop.scale].join();
+    const before = earlier.get(prop.key);
+    earlier.delete(prop.key);
+    if (before?.[2] === kind) {
+      const [, uid, , poseBefore] = before;
+      const slot = liveSlot(uid);
+      if (slot !== undefined) {
+        if (pose !== poseBefore) move(host, slot, prop);
+        // A declarer that is new to the world, or has been reset, has no ids yet.
+        for (const mod of concerned(spawner, slot)) if (mod.memory.version === null) ids.give(mod, slot, prop.key);
+      }
+      if (slot !== undefined || pose === poseBefore) return [prop.key, uid, kind, pose];
+    }
+    if (before) remove(before);
+    const slot = spawn(host, spawner, prop);
+    for (const mod of concerned(spawner, slot)) ids.give(mod, slot, prop.key);
+    return [prop.key, world.table.uid(slot), kind, pose];
+  });
+  for (const entry of earlier.values()) remove(entry);
+
+  const bytes = encodeJson(placed);
+  return record && Buffer.compare(bytes, record) === 0 ? undefined : bytes;
+}
+
+function transformOf({ position, yaw, scale }: MapProp): number[] {
+  return [...position, ...rotationOfYaw(yaw), ...scale];
+}
+
+function spawn(host: ModHost, spawner: HostedMod, prop: MapProp): number {
+  const { world } = host;
+  const slot = world.spawn(prop.archetype, spawner.index, transformOf(prop), 0);
+  const declarer = host.events.declarerOf(slot);
+  if (declarer !== spawner) host.events.tellOfHostSpawn(slot, [declarer]);
+  return slot;
+}
+
+function move({ world }: ModHost, slot: number, prop: MapProp): void {
+  world.setField(slot, "attachment", null, HOST);
+  world.setField(slot, "journey", null, HOST);
+  world.table.transform(slot).set(transformOf(prop));
+  world.moved(slot, Wrote.position | Wrote.rotation | Wrote.scale, HOST);
+}
+
+/** The mods for which a prop's key is its id: the map's, and the one that declares its kind. */
+function concerned(spawner: HostedMod, slot: number): HostedMod[] {
+  const declarer = spawner.host.named(spawner.world.table.archetype(slot).mod);
+  return declarer?.running && declarer !== spawner ? [spawner, declarer] : [spawner];
+}
+
+/** A mod may have given a new prop's key to an entity of its own. The prop takes it over. */
+class PropIds {
+  readonly #host: ModHost;
+  readonly #holders = new Map<HostedMod, Map<string, number>>();
+
+  constructor(host: ModHost) {
+    this.#host = host;
+  }
+
+  give(mod: HostedMod, slot: number, id: string): void {
+    const { table } = this.#host.world;
+    const holders =
+      this.#holders.get(mod) ??
+      new Map([...mod.memory.notes].flatMap(([held, note]) => (table.isAlive(held) ? [[note.id, held]] : [])));
+    this.#holders.set(mod, holders);
+    const holder = holders.get(id);
+    if (holder === slot) return;
+    if (holder !== undefined && table.isAlive(holder)) this.#host.notes.set(mod, holder, { id: "" });
+    this.#host.notes.set(mod, slot, { id });
+  }
+}

@@ -1,0 +1,57 @@
+import { type Obstacle, TICK_SECONDS } from "../../../sdk/abi.ts";
+import type { Fields, Journey } from "../../../sdk/fields.ts";
+import { rotationOfYaw, vec } from "../../../sdk/vectors.ts";
+import type { ModHost } from "../../sandbox/mod-host.ts";
+import { HOST } from "../../world/entity-table.ts";
+import type { System, SystemContext } from "../system.ts";
+import { Walks } from "./system/walks.ts";
+
+/** `moveTo` and `walkTo`: the host moves the entity, so that its script need not be called in every tick. */
+export class MovementSystem implements System {
+  readonly walks: Walks;
+  readonly #host: ModHost;
+  /** The slots of those that move in a straight line. */
+  readonly #moving = new Set<number>();
+
+  constructor({ host }: SystemContext) {
+    this.#host = host;
+    this.walks = new Walks(host.world, this.#arrive);
+  }
+
+  fieldChanged(slot: number, name: keyof Fields): void {
+    if (name !== "journey" && name !== "attachment") return;
+    const { journey, attachment } = this.#host.world.table.read(slot);
+    this.walks.changed(slot);
+    if (journey && !journey.walk && !attachment) this.#moving.add(slot);
+    else this.#moving.delete(slot);
+  }
+
+  despawned(slot: number): void {
+    this.#moving.delete(slot);
+    this.walks.despawned(slot);
+  }
+
+  tick(): void {
+    const { world } = this.#host;
+    for (const slot of this.#moving) {
+      if (this.walks.isLed(slot) || world.isPaused(slot)) continue;
+      const { to, speed, face } = world.table.read(slot).journey as Journey;
+      const from = world.table.position(slot);
+      const way = vec.sub(to, from);
+      const share = (speed * TICK_SECONDS) / vec.length(way);
+      const arrives = !(share < 1 - 1e-9);
+      const turns = face && Math.hypot(way[0], way[2]) > 1e-6;
+      const rotation = turns ? rotationOfYaw(Math.atan2(way[0], way[2])) : world.table.rotation(slot);
+      world.pose(slot, arrives ? to : vec.add(from, vec.scale(way, share)), rotation);
+      if (arrives) this.#arrive(slot, null);
+    }
+    this.walks.tick();
+  }
+
+  readonly #arrive = (slot: number, blockedBy: Obstacle | null): void => {
+    const { world, events } = this.#host;
+    const uid = world.table.uid(slot);
+    world.setField(slot, "journey", null, HOST);
+    events.tellConcerned(slot, blockedBy ? ["arrive", uid, blockedBy] : ["arrive", uid]);
+  };
+}

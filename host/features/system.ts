@@ -1,0 +1,50 @@
+import type { EntityPages } from "../checkpoints/entity-pages.ts";
+import type { RecordsByKind } from "../checkpoints/records-by-kind.ts";
+import type { CommandHandler, HostedMod, QueryHandler } from "../sandbox/hosted-mod.ts";
+import type { ModHost } from "../sandbox/mod-host.ts";
+import type { RecordChange } from "../saves/records.ts";
+import type { PeerMessage } from "../wire/peer-messages.ts";
+import type { EntityObserver } from "../world/listener.ts";
+import type { Player } from "../world/player.ts";
+
+/** What a system is made with. The world is still empty then. */
+export interface SystemContext {
+  readonly host: ModHost;
+  readonly pages: EntityPages;
+  /** The saved world; empty for a new one. */
+  readonly records: RecordsByKind;
+  /** The ids of the mods that begin anew, whose saved data must be dropped. */
+  readonly reset: readonly string[];
+  /** Asks the supervisor for a file of the content. It comes to `fileArrived` as an input of a later step. */
+  requestFile(id: string): void;
+  /** In such a step, which only the harness makes, work that is usually spread over ticks is done at once. */
+  isHurried(): boolean;
+}
+
+/** A feature's part of the simulation. It has only the members that it needs, and they are called in this order. */
+export interface System extends EntityObserver {
+  /** Its entries of `Command` and `Queries` in sdk/abi.ts. */
+  readonly commands?: Readonly<Record<string, CommandHandler>>;
+  readonly queries?: Readonly<Record<string, QueryHandler>>;
+
+  /** Once: the saved world is back, and no script has started. */
+  start?(): void;
+  /** The player's peer knows nothing yet, because it has joined or has missed packets. */
+  peerReset?(player: Player): void;
+  /** A message that the engine does not handle, within the player's rate limit. */
+  peerMessage?(player: Player, message: PeerMessage): void;
+  /** After a recovery, a file may come unasked or twice. */
+  fileArrived?(id: string, bytes: Uint8Array): void;
+  /** In a hurried step of no ticks. */
+  finishWork?(): void;
+  /** In every tick, after the scripts and before physics. */
+  tick?(): void;
+  /** In every tick, once physics and the players have moved. */
+  afterPhysics?(): void;
+  /** Before the mod's entities leave the world. */
+  modDisabled?(mod: HostedMod): void;
+  /** At each checkpoint: adds those of its records that have changed. */
+  save?(changes: RecordChange[]): void;
+  /** Plain data for the console and the harness. */
+  report?(): unknown;
+}

@@ -1,0 +1,57 @@
+import { Change } from "../world/changes.ts";
+import type { HostedMod, Sandbox } from "./hosted-mod.ts";
+import type { Note } from "./mod-memory.ts";
+
+/** An entity's id, and the mod that gave it. */
+export interface GivenId {
+  readonly mod: string;
+  readonly id: string;
+}
+
+/** Knows which mods have put an id or data on each entity. The notes themselves are in each mod's memory. */
+export class EntityNotes {
+  readonly #host: Sandbox;
+  /** By slot: the mods, besides its owner, that have a note on it. */
+  readonly #others = new Map<number, Set<HostedMod>>();
+  #changedIds: Map<number, GivenId> | undefined;
+
+  constructor(host: Sandbox) {
+    this.#host = host;
+  }
+
+  set(mod: HostedMod, slot: number, change: Partial<Note>): void {
+    const { table } = this.#host.world;
+    mod.memory.setNote(slot, change);
+    if (table.owner(slot) !== mod.index)
+      this.#others.set(slot, (this.#others.get(slot) ?? new Set<HostedMod>()).add(mod));
+    else if (change.id !== undefined) this.#changedIds?.set(table.uid(slot), { mod: mod.id, id: change.id });
+    table.changes.mark(slot, Change.private);
+  }
+
+  /** For the harness. Nothing is collected until it first asks. */
+  takeChangedIds(): [uid: number, id: GivenId][] {
+    const { table } = this.#host.world;
+    const all = (): [number, GivenId][] =>
+      this.#host.mods.flatMap(({ id: mod, entities, memory }) =>
+        [...memory.notes]
+          .filter(([slot]) => entities.has(slot))
+          .map(([slot, { id }]): [number, GivenId] => [table.uid(slot), { mod, id }]),
+      );
+    const changed = [...(this.#changedIds ?? all())];
+    this.#changedIds = new Map();
+    return changed;
+  }
+
+  /** The mods that may have a note on it. */
+  modsOf(slot: number): HostedMod[] {
+    const owner = this.#host.mods[this.#host.world.table.owner(slot)];
+    return [...(owner ? [owner] : []), ...(this.#others.get(slot) ?? [])];
+  }
+
+  /** Call before the slot is reused. */
+  release(slot: number): void {
+    for (const mod of this.modsOf(slot))
+      if (mod.memory.notes.has(slot)) mod.memory.setNote(slot, { id: "", data: null });
+    this.#others.delete(slot);
+  }
+}

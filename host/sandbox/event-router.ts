@@ -1,0 +1,137 @@
+import { type GuestEvent, Other, type OtherRef } from "../../sdk/abi.ts";
+import { TRANSFORM_CHANGES } from "../world/changes.ts";
+import { HOST } from "../world/entity-table.ts";
+import { MAP, playerNumberOf, type Toucher, type WorldListener } from "../world/listener.ts";
+import type { Player } from "../world/player.ts";
+import type { EntityNotes } from "./entity-notes.ts";
+import type { HostedMod, Sandbox } from "./hosted-mod.ts";
+import { closerOf } from "./inbox.ts";
+
+/** In place of the mod that despawns an entity: no mod is told, as when a saved world is put back. */
+export const UNSEEN = -2;
+
+/** Hears what happens in the world, and tells each mod what concerns it. */
+export class EventRouter implements WorldListener {
+  readonly #host: Sandbox;
+  readonly #notes: EntityNotes;
+  /** By archetype. */
+  #declarers: readonly (HostedMod | undefined)[] | undefined;
+  /** Entities whose `on_spawn` was shed, so that their `on_despawn` is too. */
+  readonly #unannounced = new Set<number>();
+
+  constructor(host: Sandbox, notes: EntityNotes) {
+    this.#host = host;
+    this.#notes = notes;
+  }
+
+  joined(player: Player): void {
+    for (const mod of this.#host.mods) mod.receive(["join", player.number], HOST);
+  }
+
+  left(player: Player): void {
+    for (const mod of this.#host.mods) {
+      if (mod.definition.actions.length > 0) {
+        for (const event of mod.inbox.open.ofPlayers.values()) {
+          if (event[0] === "action" && event[1] === player.number) mod.receive(closerOf(event), HOST);
+        }
+      }
+      mod.receive(["leave", player.number], HOST);
+    }
+  }
+
+  /** To the mod that declared its archetype and, if another spawned it, to that one too. */
+  tellConcerned(slot: number, event: GuestEvent): void {
+    const declarer = this.declarerOf(slot);
+    const owner = this.#host.mods[this.#host.world.table.owner(slot)];
+    declarer?.receive(event, HOST);
+    if (owner !== declarer) owner?.receive(event, HOST);
+  }
+
+  /** `mod`'s script has spawned it. */
+  tellOfSpawn(slot: number, mod: HostedMod): void {
+    const declarer = this.declarerOf(slot);
+    if (declarer && declarer !== mod) this.#announce(slot, declarer, mod.id, mod.index);
+  }
+
+  /** The host has spawned it. These mods get `on_spawn`, which is shed if `cause` is a mod that floods them. */
+  tellOfHostSpawn(slot: number, mods: readonly (HostedMod | undefined)[], cause = HOST): void {
+    for (const mod of new Set(mods)) if (mod) this.#announce(slot, mod, null, cause);
+  }
+
+  spawned(slot: number): void {
+    this.#host.mods[this.#host.world.table.owner(slot)]?.setAlive(slot, true);
+  }
+
+  despawned(slot: number, by: number): void {
+    const { table } = this.#host.world;
+    const uid = table.uid(slot);
+    const owner = this.#host.mods[table.owner(slot)];
+    owner?.setAlive(slot, false);
+    owner?.isolate?.rows.unbind(slot);
+    // News waits for a call, which a mod that has only spawners may never get.
+    const unaware = owner?.rowless.delete(slot) && !owner.memory.notes.has(slot) ? owner : undefined;
+    if (by === UNSEEN) return;
+    for (const mod of this.#notes.modsOf(slot)) {
+      const unheard = mod.isolate?.news.named.get(uid);
+      if (unheard) unheard[2] = false;
+      else if (mod.index !== by && mod !== unaware) mod.isolate?.news.gone.push(uid);
+    }
+    const event = ["despawn", uid, this.#host.mods[by]?.id ?? null] as const;
+    const declarer = this.declarerOf(slot);
+    if (declarer && declarer.index !== by && !this.#unannounced.has(slot)) declarer.receive(event, table.payer(slot));
+    if (owner && owner !== declarer && owner.index !== by) owner.receive(event, by);
+  }
+
+  released(slot: number): void {
+    const uid = this.#host.world.table.uid(slot);
+    for (const { isolate } of this.#notes.modsOf(slot)) {
+      isolate?.news.stale.delete(uid);
+      isolate?.news.named.delete(uid);
+    }
+    this.#notes.release(slot);
+    this.#unannounced.delete(slot);
+  }
+
+  changedByOther(slot: number, changes: number): void {
+    const { table } = this.#host.world;
+    const isolate = this.#host.mods[table.owner(slot)]?.isolate;
+    if (changes & TRANSFORM_CHANGES) isolate?.rows.refill(slot);
+    else isolate?.news.stale.add(table.uid(slot));
+  }
+
+  touched(touch: number, started: boolean, slot: number, other: Toucher): void {
+    const { table } = this.#host.world;
+    const ref = this.#refOf(other);
+    const event = ["contact", touch, started ? 1 : 0, table.uid(slot), ref[0], ref[1]] as const;
+    const declarer = this.declarerOf(slot);
+    const owner = this.#host.mods[table.owner(slot)];
+    const payer = table.payer(slot);
+    // A touch is the doing of whoever put the entity there. If that is the receiver, it is the other side's.
+    const toucher = other >= 0 ? table.payer(other) : payer;
+    declarer?.receive(event, declarer.index === payer ? toucher : payer);
+    if (owner !== declarer) owner?.receive(event, owner.index === payer ? toucher : payer);
+  }
+
+  fell(player: Player, yaw: number | null): void {
+    this.#host.context.screens.notify(player, { type: "teleported", yaw });
+  }
+
+  warn(mod: number, topic: string, message: string): void {
+    this.#host.mods[mod]?.log.warn(topic, message);
+  }
+
+  /** The mod that declares its archetype. */
+  declarerOf(slot: number): HostedMod | undefined {
+    this.#declarers ??= this.#host.world.archetypes.map(({ mod }) => this.#host.named(mod));
+    return this.#declarers[this.#host.world.table.archetypes[slot] as number];
+  }
+
+  #announce(slot: number, mod: HostedMod, by: string | null, cause: number): void {
+    if (!mod.receive(["spawn", this.#host.world.table.uid(slot), by], cause)) this.#unannounced.add(slot);
+  }
+
+  #refOf(toucher: Toucher): OtherRef {
+    if (toucher >= 0) return [Other.entity, this.#host.world.table.uid(toucher)];
+    return toucher === MAP ? [Other.map, 0] : [Other.player, playerNumberOf(toucher)];
+  }
+}

@@ -1,0 +1,27 @@
+import type { Fields } from "../../sdk/fields.ts";
+import type { Quat, Vec3 } from "../../sdk/vectors.ts";
+import type { Archetype, GameMap } from "../content/content.ts";
+import type { Physics } from "../physics/physics.ts";
+import type { Contacts } from "./contacts.ts";
+import type { EntityTable } from "./entity-table.ts";
+import type { WorldListener } from "./listener.ts";
+import type { Workload } from "./workload.ts";
+
+/** What the world's own parts may use of it. `World` documents the members. */
+export interface WorldCore {
+  readonly tick: number;
+  readonly archetypes: readonly Archetype[];
+  readonly avatar: number;
+  readonly map: GameMap;
+  readonly listener: WorldListener;
+  readonly table: EntityTable;
+  readonly physics: Physics;
+  readonly contacts: Contacts;
+  readonly workload: Workload;
+  spawn(archetype: number, owner: number, transform: ArrayLike<number>, at: number, uid?: number): number;
+  despawn(slot: number, by: number): void;
+  pose(slot: number, position: Vec3, rotation: Quat): void;
+  setField<K extends keyof Fields>(slot: number, name: K, value: Fields[K], by: number): void;
+  noteTraits(slot: number): void;
+  lowestPoint(slot: number): number;
+}
