@@ -24,6 +24,7 @@ export interface SessionConfig {
   readonly admins: readonly string[];
   /** How long a tick may take, over time, before the heaviest mods are held back. */
   readonly tickMs: number;
+  readonly isTickMsGiven: boolean;
   /** For all mods' heaps, entities and data together. */
   readonly memoryMb: number;
   /** For all mods' lines together. */

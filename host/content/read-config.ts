@@ -146,6 +146,7 @@ export function readConfig(file: TomlNode, flagValues: TomlNode, folder: string)
         movesPerSend: session.moves_per_send ?? DEFAULT_MOVES_PER_SEND,
         admins: session.admins ?? [],
         tickMs: session.tick_ms ?? 2 * highest("cpuMs"),
+        isTickMsGiven: session.tick_ms !== undefined,
         memoryMb: session.memory_mb ?? 8 * highest("heapMb"),
         logKbPerSecond: session.log_kb_per_second ?? highest("logLinesPerSecond") / 2,
       },

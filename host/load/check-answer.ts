@@ -6,19 +6,26 @@ import { isWithin } from "../content/shown-path.ts";
 import { type Diagnostic, diagnoseFile } from "../formats/diagnostic.ts";
 import type { LoadRequest } from "./load.ts";
 import type { JobName } from "./loader-protocol.ts";
+import type { Vetting } from "./sharing/vet-mods.ts";
 import type { Typings } from "./typings/read-typings.ts";
 
 /** The parts of an answer that name a place for the supervisor to write to. */
 interface Places {
   readonly file?: string;
   readonly typings?: readonly Typings[];
+  /** An archive is named after its mod's version. */
+  readonly versions?: Vetting["versions"];
 }
 
 /** The faults of an answer that would have the supervisor write elsewhere, since a mod may have taken the loader over. */
 export function checkAnswer(job: JobName, request: unknown, answer: unknown): Diagnostic[] {
+  const { file, typings = [], versions = new Map() } = (answer ?? {}) as Places;
+  if (job === "vet")
+    return [...versions.values()].flatMap(({ after }) =>
+      after === null || /^[\w.+-]+$/.test(after) ? [] : stray(after),
+    );
   if (job !== "typings" && job !== "previewMap" && job !== "placeProps") return [];
   const { folders } = findMods(chooseWorkshop((request as LoadRequest).workshop));
-  const { file, typings = [] } = answer as Places;
   return [
     ...[...typings].flatMap(({ id, folder }) => (folders.get(id) === folder ? [] : stray(folder))),
     ...(file === undefined ? [] : checkMapFile(file, [...folders.values()])),

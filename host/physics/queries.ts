@@ -66,34 +66,46 @@ function castAtColliders(
   return { owner: physics.ownerOf(hit.collider), distance, point, normal: fromVector(hit.normal) };
 }
 
-/** The owner of each collider in `layers` that reaches into the volume. `accept` is given the key of an instance that may. */
-export function overlapping(
-  physics: Physics,
-  volume: Volume,
-  layers: number,
-  accept?: (key: number) => boolean,
-): Owner[] {
-  const { colliders, shelved } = piecesIn(physics, volume, layers, accept);
-  const owners = colliders.map((collider) => physics.ownerOf(collider));
+/** Chooses among the instances that a query finds, by their keys. */
+export interface InstanceFilter {
+  /** Asked first, of one that is only near, to save the exact test. */
+  skips(key: number): boolean;
+  /** Asked once of each that is found. */
+  admits(key: number): boolean;
+}
+
+/** The owner of each collider in `layers` that reaches into the volume. */
+export function overlapping(physics: Physics, volume: Volume, layers: number, filter?: InstanceFilter): Owner[] {
+  const { colliders, shelved } = piecesIn(physics, volume, layers, filter);
+  const verdicts = new Map<number, boolean>();
+  const isAdmitted = (owner: Owner): boolean => {
+    if (!filter || owner.kind !== "entity") return true;
+    const { key } = owner.instance;
+    if (!verdicts.has(key)) verdicts.set(key, filter.admits(key));
+    return verdicts.get(key) as boolean;
+  };
   return [
-    ...owners.filter((owner) => owner.kind !== "entity" || accept?.(owner.instance.key) !== false),
+    ...colliders.map((collider) => physics.ownerOf(collider)).filter(isAdmitted),
     ...shelved.map(({ owner }) => owner),
   ];
 }
 
-/** What reaches into the volume: Rapier's colliders, and the pieces that are in the reserve instead. */
+/** What reaches into the volume: Rapier's colliders, and the pieces that are in the reserve instead, which `filter` is for. */
 export function piecesIn(
   physics: Physics,
   volume: Volume,
   layers: number,
-  acceptShelved?: (key: number) => boolean,
+  filter?: InstanceFilter,
 ): { colliders: RAPIER.Collider[]; shelved: PlacedPiece[] } {
   const { center } = volume;
   const half: Vec3 = "radius" in volume ? [volume.radius, volume.radius, volume.radius] : vec.scale(volume.size, 0.5);
   const shape = "radius" in volume ? new RAPIER.Ball(volume.radius) : new RAPIER.Cuboid(...half);
-  const shelved = shelvedIn(physics.reserve, boundsAround(center, half), layers, acceptShelved).filter((piece) =>
-    shape.intersectsShape(toVector(center), UPRIGHT, piece.shape, toVector(piece.position), toRotation(piece.rotation)),
-  );
+  const reaches = (piece: PlacedPiece): boolean =>
+    shape.intersectsShape(toVector(center), UPRIGHT, piece.shape, toVector(piece.position), toRotation(piece.rotation));
+  const shelved = shelvedIn(physics.reserve, boundsAround(center, half), layers, (instance) => {
+    const pieces = filter?.skips(instance.key) ? [] : instance.placedPieces().filter(reaches);
+    return pieces.length > 0 && filter?.admits(instance.key) !== false ? pieces : [];
+  });
   return { colliders: collidersIn(physics, shape, center, layers), shelved };
 }
 

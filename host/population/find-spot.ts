@@ -83,8 +83,7 @@ function limitReached(creatures: Creatures, { mod }: LiveSpawner): string | null
 function payersLimitReached(creatures: Creatures, payer: HostedMod, { archetypeIndex }: LiveRule): string | null {
   const { creaturesPerMod } = POPULATION_LIMITS;
   const cap = payer.spawnCaps.get(archetypeIndex);
-  if (cap && (payer.entityCounts.get(archetypeIndex) ?? 0) >= cap.most)
-    return `${payer.id} is held back, because ${cap.why}`;
+  if (cap && payer.spawnCaps.countOf(archetypeIndex) >= cap.most) return `${payer.id} is held back, because ${cap.why}`;
   return creatures.countOf(payer) >= creaturesPerMod
     ? `the spawners of ${payer.id} have their limit of ${creaturesPerMod} creatures; lower max_alive in some`
     : null;

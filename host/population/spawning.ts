@@ -1,7 +1,9 @@
 import type { HostedMod } from "../sandbox/hosted-mod.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
+import { HOST } from "../world/entity-table.ts";
 import type { Feature } from "../world/listener.ts";
 import { Schedule } from "../world/schedule.ts";
+import { COST } from "../world/workload.ts";
 import { Alarm } from "./alarm.ts";
 import { Creatures } from "./creatures.ts";
 import { diceFor } from "./dice.ts";
@@ -84,6 +86,8 @@ export class Spawning implements Feature {
       this.#lines.delete(mod);
       if (line.check || line.due.size > 0) this.#lines.set(mod, line);
     }
+    // It has a limit of its own, and must not be taken for the work of mods' entities.
+    world.workload.add(HOST, (effort.units - limit + POPULATION_LIMITS.work) * COST.query);
   }
 
   /** Whatever removes a creature, other than its spawner, has killed it. */

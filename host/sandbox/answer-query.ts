@@ -187,12 +187,7 @@ const ANSWERERS: Answerers = {
     const layers = Layer.solid | Layer.contact | Layer.pickUp | Layer.player;
     const { queryQuota, world } = mod;
     queryQuota.beginQuery();
-    const owners = overlapping(
-      world.physics,
-      { center: checkVector(center, "center"), ...volume },
-      layers,
-      queryQuota.admits,
-    );
+    const owners = overlapping(world.physics, { center: checkVector(center, "center"), ...volume }, layers, queryQuota);
     const refs = owners.map((owner) => refOf(mod, owner));
     return [...new Map(refs.map((ref) => [ref[1] * 4 + ref[0], ref])).values()].sort((a, b) => a[1] - b[1]);
   },

@@ -19,7 +19,7 @@ export class Budget {
   /** In all, for the profile. */
   spentMs = 0;
   /** It has no `on_tick` or timers before this tick. */
-  restsUntil = 0;
+  skipsUntil = 0;
 
   readonly #limits: ModLimits;
   #balance: number;
@@ -78,9 +78,9 @@ export class Budget {
   }
 
   /** Instead of a strike, it gives up its turns until it has earned what it owes. False if it owes too much for that. */
-  restUntilPaid(tick: number): boolean {
+  skipUntilPaid(tick: number): boolean {
     const { cpuMs, burstMs, callMs } = this.#limits;
-    this.restsUntil = tick + Math.ceil(-this.#balance / cpuMs);
+    this.skipsUntil = tick + Math.ceil(-this.#balance / cpuMs);
     return -this.#balance <= Math.max(burstMs, callMs);
   }
 

@@ -70,7 +70,7 @@ export class HostedMod {
     this.memory = new ModMemory(seed, this.id);
     this.budget = new Budget(this.limits, this.world.tick);
     this.queryQuota = new QueryQuota(this);
-    this.spawnCaps = new SpawnCaps(this.world, this.entityCounts);
+    this.spawnCaps = new SpawnCaps(this.world);
     this.log = new ModLog(definition, this.limits.logLinesPerSecond, host.logBudget, this.world, log);
     this.#hooks = new Set(definition.script ? HOOK_NAMES : []);
   }
@@ -97,6 +97,7 @@ export class HostedMod {
     if (alive) this.entities.add(slot);
     else this.entities.delete(slot);
     this.entityCounts.set(family, (this.entityCounts.get(family) ?? 0) + (alive ? 1 : -1));
+    this.host.at(this.world.table.payer(slot)).spawnCaps.count(family, alive ? 1 : -1);
   }
 
   /** `hooks` is the header's word of that name. */

@@ -136,6 +136,8 @@ export class ModHost implements WorldListener {
     const slot = this.world.spawn(archetype, mod.index, transform, 0);
     this.restoring = false;
     this.world.table.payers[slot] = payer.index;
+    mod.spawnCaps.count(archetype, -1);
+    payer.spawnCaps.count(archetype, 1);
     mod.rowless.add(slot);
     const event = ["spawn", this.world.table.uid(slot), null] as const;
     if (this.#declarerOf(slot)?.receive(event, payer.index) === false) this.#unannounced.add(slot);

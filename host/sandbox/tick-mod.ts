@@ -25,7 +25,7 @@ interface Probe {
 export function tickMod(mod: HostedMod): void {
   const { world, inbox, budget } = mod;
   const { timekeeper } = mod.host.context;
-  const waits = world.paused.has(mod.index) || world.tick < budget.restsUntil;
+  const waits = world.heldBack.has(mod.index) || world.tick < budget.skipsUntil;
   const ticks = waits ? 0 : mod.skippedTicks + 1;
   mod.skippedTicks = waits ? mod.skippedTicks + 1 : 0;
   for (let due = world.tick - ticks + 1; due <= world.tick; due++)
@@ -66,13 +66,7 @@ export function tickMod(mod: HostedMod): void {
     if (!probed && wasStalled(result, limitMs, stalls)) {
       stalls++;
       patienceMs = timeoutAfterStall(result, limitMs, timeoutMs);
-    } else if (
-      !flood &&
-      !probed &&
-      outcome.kind === "cut" &&
-      hadSwollenQueries(mod) &&
-      mod.queryQuota.lowerToFloor(ms)
-    ) {
+    } else if (!flood && !probed && outcome.kind === "cut" && hadLargeQueries(mod) && mod.queryQuota.lowerToFloor(ms)) {
       budget.charge(ms, world.tick);
     } else if (flood && timedOut && !hasProbed) {
       probe = { event, limitMs };
@@ -103,8 +97,8 @@ export function tickMod(mod: HostedMod): void {
 }
 
 /** Of a call that was cut off. A replay does not run such a call, so the answer is recorded. */
-function hadSwollenQueries({ host, id, queryQuota }: HostedMod): boolean {
-  return measured(host.context.timekeeper, `${id} queries`, Number(queryQuota.isSwollen)) > 0;
+function hadLargeQueries({ host, id, queryQuota }: HostedMod): boolean {
+  return measured(host.context.timekeeper, `${id} queries`, Number(queryQuota.hasLargeQueries)) > 0;
 }
 
 function postTimers(mod: HostedMod, dueAt: number): void {
@@ -128,8 +122,8 @@ function settleAccount(mod: HostedMod, letters: readonly Letter[], ms: number, r
     if (ms < limits.cpuMs) budget.relax(world.tick);
     return;
   }
-  // Within its own budget, only a call that was all events shows that they are what takes the time.
-  const eventsMs = ranTick ? limits.cpuMs : allowedMs;
+  // Within its own budget, events are a flood only if the mod would keep to its share without them.
+  const eventsMs = ranTick || shares.script.wants - ms > allowedMs ? limits.cpuMs : allowedMs;
   const flood = ms > eventsMs ? findFlood(mod, letters) : null;
   if (flood) budget.throttle(flood.cause, flood.letters.length, ms / eventsMs, world.tick);
   if (flood || (ms > allowedMs && queryQuota.lower(ms, allowedMs))) {
@@ -140,11 +134,11 @@ function settleAccount(mod: HostedMod, letters: readonly Letter[], ms: number, r
   if (flood || !budget.isEmpty) return;
   const over = `more than its ${limits.cpuMs} ms of CPU a tick`;
   const raise = "or raise cpu_ms under [limits] in server.toml";
-  const burden = queryQuota.burden();
-  if (burden && budget.restUntilPaid(world.tick))
+  const other = queryQuota.blameHeaviestOther();
+  if (other && budget.skipUntilPaid(world.tick))
     mod.log.remind(
-      "rests",
-      `needs ${over} for the many entities of ${burden.id}, so its on_tick and timers skip ticks; have fewer of those, ${raise}`,
+      "skips",
+      `uses ${over}, because ${other.id} has so many entities for it to handle. Its on_tick and timers skip ticks; have fewer of those, ${raise}`,
     );
   else mod.strike(`it keeps using ${over}; do less in each tick, ${raise}`);
 }

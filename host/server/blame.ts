@@ -33,7 +33,7 @@ export class Blame {
       const message = `The simulation is restarted, with no mod to blame: something ${what}`;
       return { kind: "restart", again: recent.length > 0, message };
     }
-    if (suspect && !disabled.has(suspect))
+    if (suspect && certain && !disabled.has(suspect))
       return disable(
         suspect,
         `the simulation keeps failing, and this mod is the likeliest cause. The last time, something ${what}`,

@@ -26,11 +26,11 @@ export interface ServeOptions extends ListenOptions {
 
 /** Takes the session over: it is closed when this fails, and when the hosting ends. */
 export function serve(session: Session, { stepped, ...options }: ServeOptions = {}): Promise<Hosting> {
-  return runSession(session, async () => listen(session, readNetwork(session.loadRequest), options), stepped);
+  return runSession(session, async () => listen(session, networkOf(session.loadRequest), options), stepped);
 }
 
 /** Not from the loader's answer: a mod that had taken the loader over would choose the address and the password. */
-function readNetwork(request: LoadRequest): NetworkConfig {
+function networkOf(request: LoadRequest): NetworkConfig {
   const { config, documents } = readChoices(chooseWorkshop(request.workshop), request);
   const diagnostics = documents.flatMap((document) => document.diagnostics);
   if (diagnostics.some(isError)) throw new ContentError(diagnostics);

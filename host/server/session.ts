@@ -1,9 +1,10 @@
 import { randomInt } from "node:crypto";
+import type { Config } from "../content/config.ts";
 import { plainText } from "../formats/plain-text.ts";
 import { type Loaded, type LoadRequest, load } from "../load/load.ts";
 import { type Runtime, resolveRuntime } from "../runtime/resolve-runtime.ts";
 import { Turns } from "../runtime/turns.ts";
-import type { LogEntry } from "../sandbox/context.ts";
+import type { LogEntry, Rules } from "../sandbox/context.ts";
 import type { SaveRecord } from "../saves/records.ts";
 import { SaveError } from "../saves/save-error.ts";
 import { Store } from "../saves/store.ts";
@@ -118,7 +119,7 @@ export class Session {
       const reading = session.#store.read();
       reading.catch(() => {});
       session.loaded = await (options.load?.() ?? session.load());
-      const { network: _, ...rules } = session.loaded.config;
+      const rules = session.#rulesOf(session.loaded.config);
       const worldSeed = rules.session.seed ?? options.defaultSeed ?? randomInt(2 ** 31);
       const { content } = session.loaded;
       const records = options.fresh ? await session.#empty(await reading) : await reading;
@@ -240,10 +241,10 @@ export class Session {
         return { edited: taken.map(({ mod }) => mod), rebuilt: false, failures };
       }
       change([...edited, ...reset]);
-      const { network: _, ...rules } = next.config;
+      const rules = this.#rulesOf(next.config);
       const failures = await this.#runner.rebuild({ content: next.content, rules }, edited, reset);
       if (failures.length > 0) return { edited: [], rebuilt: false, failures };
-      this.loaded = { ...next, config: { ...rules, network: this.loaded.config.network } };
+      this.loaded = { ...next, config: { ...next.config, network: this.loaded.config.network } };
       return { edited, rebuilt: true, failures };
     });
   }
@@ -254,6 +255,12 @@ export class Session {
   }
 
   /** A line of the host's own. */
+  /** With no clock to keep up with, no tick is late. Or a mod's tests would depend on the speed of the machine. */
+  #rulesOf({ network: _, ...rules }: Config): Rules {
+    if (!this.#options.lockstep || rules.session.isTickMsGiven) return rules;
+    return { ...rules, session: { ...rules.session, tickMs: Number.MAX_SAFE_INTEGER } };
+  }
+
   log(level: LogEntry["level"], message: string): void {
     this.#options.onLog({ mod: "", level, message, tick: this.tick });
   }

@@ -62,6 +62,8 @@ const requests: Requests = {
   sight: (playerId, gaze) => simulation().inspector.look(playerId, gaze),
   checkpoint() {
     simulation().checkpoint();
+    // What it has written is not charged again later, so a replay must make it too. Only what leaves a trace is recorded.
+    tracer.note("checkpoint", 0, null);
     return null;
   },
   record() {

@@ -155,9 +155,12 @@ export class Simulation {
       const elapsed = startStopwatch();
       this.#stepWorld("tick");
       this.#endTick();
+      const sendElapsed = startStopwatch();
       replicator.send(output, flush && done === ticks - 1);
+      const sendMs = sendElapsed();
       if (world.tick % TICKS_PER_CHECKPOINT === 0) this.checkpoint();
-      host.tickBudget.endTick(measured(host.context.timekeeper, "step", elapsed()));
+      const { timekeeper } = host.context;
+      host.tickBudget.endTick(measured(timekeeper, "step", elapsed() - sendMs), measured(timekeeper, "send", sendMs));
       world.workload.nextTick();
     }
     if (flush && ticks === 0) replicator.send(output, true);

@@ -17,7 +17,7 @@ export class Journeys implements Feature {
   tick(): void {
     const world = this.#world;
     for (const slot of this.travellers) {
-      if (world.walks.isLed(slot) || world.isPaused(slot)) continue;
+      if (world.walks.isLed(slot) || world.isHeldBack(slot)) continue;
       const { to, speed, face } = world.table.read(slot).journey as Journey;
       const from = world.table.position(slot);
       const way = vec.sub(to, from);

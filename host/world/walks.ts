@@ -76,7 +76,7 @@ export class Walks implements Feature {
 
   tick(): void {
     for (const [mod, slots] of this.#waiting) {
-      if (this.#world.paused.has(mod)) continue;
+      if (this.#world.heldBack.has(mod)) continue;
       this.#spent = 0;
       for (const slot of slots) {
         if (this.#spent++ >= STRIDES_PER_TICK) break;
@@ -86,7 +86,7 @@ export class Walks implements Feature {
       this.#world.workload.add(mod, this.#spent * COST.stride);
       if (slots.size === 0) this.#waiting.delete(mod);
     }
-    for (const [slot, stride] of this.#strides) if (!this.#world.isPaused(slot)) this.#advance(slot, stride);
+    for (const [slot, stride] of this.#strides) if (!this.#world.isHeldBack(slot)) this.#advance(slot, stride);
   }
 
   readonly #met = (): void => {

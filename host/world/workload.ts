@@ -8,6 +8,8 @@ export const COST = {
   move: 1,
   /** Looking a stride ahead of a walker. */
   stride: 30,
+  /** Of physics, by a spawner that looks for room. */
+  query: 8,
   awake: 15,
   newCollider: 10,
   newTriangle: 1,
@@ -70,8 +72,8 @@ export class Workload {
     return loads;
   }
 
-  heaviest(): number | undefined {
-    return this.loads().sort((a, b) => b.bodiesMs + b.otherMs - a.bodiesMs - a.otherMs)[0]?.mod;
+  heaviest(): Load | undefined {
+    return this.loads().sort((a, b) => b.bodiesMs + b.otherMs - a.bodiesMs - a.otherMs)[0];
   }
 
   nextTick(): void {

@@ -28,6 +28,8 @@ import { COST, Workload } from "./workload.ts";
 
 /** A body that has fallen this far below the map will never come back. */
 const ABYSS = -1000;
+/** A mod with less work than this in a step is no likelier a cause of its failure than any other. */
+const LEAST_SUSPECT_MS = 0.25;
 const PHYSICAL_FIELDS: ReadonlySet<keyof Fields> = new Set([
   "attachment",
   "gravityScale",
@@ -52,7 +54,7 @@ export class World {
   readonly workload = new Workload();
   readonly freezer = new Freezer(this);
   /** The mods whose journeys and walks stand still in this tick. */
-  readonly paused = new Set<number>();
+  readonly heldBack = new Set<number>();
   /** How many parts have been changed on the entities that each mod spawned. */
   readonly partCounts = new Map<number, number>();
   readonly players = new Players(this);
@@ -224,12 +226,14 @@ export class World {
 
   /** The mod to look at first if this tick's physics hangs or crashes, or `HOST`. */
   suspect(): number {
+    const heaviest = this.workload.heaviest();
+    if (!heaviest || heaviest.bodiesMs + heaviest.otherMs < LEAST_SUSPECT_MS) return HOST;
     const [mesh] = this.colliders.crowding.fineMeshes;
-    return mesh === undefined ? (this.workload.heaviest() ?? HOST) : this.table.payer(mesh);
+    return mesh !== undefined && heaviest.bodiesMs > 0 ? this.table.payer(mesh) : heaviest.mod;
   }
 
-  isPaused(slot: number): boolean {
-    return this.paused.size > 0 && this.paused.has(this.table.payer(slot));
+  isHeldBack(slot: number): boolean {
+    return this.heldBack.size > 0 && this.heldBack.has(this.table.payer(slot));
   }
 
   /** Call when everyone has read this tick's changes. */

@@ -105,6 +105,13 @@ describe("a loader that lies", () => {
     expect(await runLoader("typings", { workshop, lie }, lying)).toEqual(refusal("loader-crash"));
   });
 
+  test("cannot name an archive's folder by way of a version", async () => {
+    const answerTo = (after: string) =>
+      runLoader("vet", { workshop: workshopWith(), lie: { versions: new Map([["a:m", { after }]]) } }, lying);
+    expect(await answerTo("1.0.0-rc.1+b")).toHaveProperty("versions");
+    expect(await answerTo("1/../../x")).toEqual(refusal("loader-crash"));
+  });
+
   test.each(["placeProps", "previewMap"])("cannot have %s write to anything but a map of a mod", async (job) => {
     const [workshop, outside] = [workshopWith(mod("a:m")), folderWith({ "maps/a.json": "" })];
     mkdirSync(join(workshop, "a/m/maps"));

@@ -20,7 +20,10 @@ async function play(innocent: string[], sloppy: string[], seed: number) {
     [...modsOf("innocent", INNOCENT_MIX, innocent), ...modsOf("sloppy", SLOPPY_MIX, patchable)],
     CONFIG,
   );
-  const session = startModelled(start, { seed, peers: [{ peer: 1, id: "ada", name: "ada" }] });
+  // Real steps take from half to twice their estimate.
+  const errors = fc.sample(fc.noBias(fc.integer({ min: -100, max: 100 })), { seed, numRuns: 480 });
+  const stepError = () => 2 ** (errors.pop() / 100);
+  const session = startModelled(start, { seed, stepError, sendMs: 0.2, peers: [{ peer: 1, id: "ada", name: "ada" }] });
   session.step(480);
   return session;
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { CAP_MARGIN } from "../../host/sandbox/budgets/spawn-caps.ts";
 import { box, script, sessionOf } from "../support/session.ts";
 import { mod } from "../support/workshop.ts";
 import { BUSY, disabledIn, FORGE, logsOf, simulationsOf, startModelled } from "./support.ts";
@@ -46,14 +47,17 @@ test("the host holds a mod to its cap when the script goes around the SDK, and l
   const { step, host, logsOf } = (await simulationsOf([mod("t:a", COIN, script(code))]))();
   const { spawnCaps, entities } = host.named("t:a");
   step(2);
-  spawnCaps.set(host.registry.indexOf("t:a/archetype/coin"), "of a test");
+  const coin = host.registry.indexOf("t:a/archetype/coin");
+  spawnCaps.set(coin, "of a test");
+  for (let at = 0; at < CAP_MARGIN; at++)
+    host.world.spawn(coin, host.named("t:a").index, [0, 0, 0, 0, 0, 0, 1, 1, 1, 1], 0);
   step(10);
   expect([entities.size, logsOf("t:a")]).toEqual([
-    1,
+    1 + CAP_MARGIN,
     expect.arrayContaining([expect.stringMatching(/refused.*held back/)]),
   ]);
   step(700);
-  expect(entities.size).toBe(2);
+  expect(entities.size).toBe(2 + CAP_MARGIN);
 });
 
 test.each([
@@ -86,11 +90,26 @@ test.each([
   },
 );
 
+test("a quota on overlap counts the entities that are found, and not those that are only near", async () => {
+  const ring = "[5 + 4 * Math.cos(at), 1, 5 + 4 * Math.sin(at)]";
+  const near = script(`export function init() {
+    for (let at = 0; at < 400; at++) Entity.spawn("coin", { position: [100 + at, 1, 0] });
+    for (let at = 0; at < 60; at++) Entity.spawn("coin", { position: [8.5, 4.5, 8.5 - at / 100] });
+    for (let at = 0; at < 10; at++) Entity.spawn("coin", { position: ${ring} });
+  }`);
+  const query = 'overlap([5, 1, 5], { radius: 4.5 }).entities.filter((each) => each.is("t:near/archetype/coin"))';
+  const { step, stateOf, host } = startModelled(await simulationsOf([victim(query), mod("t:near", COIN, near)]));
+  step();
+  host.named("t:victim").queryQuota.lowerToFloor(100);
+  step();
+  expect(stateOf("t:victim").found).toBe(10);
+});
+
 test("a mod that is slow by itself is disabled, and those whose entities it finds are not named", async () => {
   const some = script(
     'export function init() { for (let at = 0; at < 40; at++) Entity.spawn("coin", { position: [at, 2, 5] }); }',
   );
-  const mods = [victim("Entity.find()", 5), mod("t:other", COIN, some)];
+  const mods = [victim("Array.from({ length: 9 }, () => Entity.find())[0]", 5), mod("t:other", COIN, some)];
   const { step, logsOf } = startModelled(await simulationsOf(mods, { limits: { ...SMALL.limits, call_ms: 100 } }));
   step(300);
   expect([logsOf("t:victim").at(-1), logsOf("t:other")]).toEqual([expect.stringMatching(/^t:victim is disabled/), []]);
@@ -104,7 +123,7 @@ test("a mod that keeps the handles of what another spawns skips ticks instead of
   const { step, logsOf, meanMs, host } = startModelled(await simulationsOf(mods, SMALL));
   step(700);
   expect(logsOf("t:victim")).toEqual([
-    expect.stringMatching(/for the many entities of t:rain, so its on_tick and timers skip/),
+    expect.stringMatching(/because t:rain has so many entities.*on_tick and timers skip/),
   ]);
   expect(logsOf("t:rain")[0]).toMatch(/^is held back/);
   expect(host.named("t:rain").entities.size).toBeLessThan(400);

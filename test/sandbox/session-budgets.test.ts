@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { CAP_MARGIN } from "../../host/sandbox/budgets/spawn-caps.ts";
 import { box, script } from "../support/session.ts";
 import { mod } from "../support/workshop.ts";
 import { simulationsOf, startModelled } from "./support.ts";
@@ -78,9 +79,18 @@ test("a mod whose entities are what takes the memory is refused more", async () 
   // Heaps vary with when they were last collected.
   const { step, logsOf, host } = start({ clock: (subject, value) => (subject === "memory" ? value : 0) });
   step(300);
-  expect(host.named("t:a").entities.size).toBe(12_000);
+  expect(host.named("t:a").entities.size).toBe(12_000 + CAP_MARGIN);
   expect(logsOf("t:a")).toEqual([
     expect.stringMatching(/^is held back.*12000 entities/),
     expect.stringMatching(/^RangeError.*short of memory/),
   ]);
+});
+
+test("a mod whose stored data takes the memory is named for that, and loses none", async () => {
+  const code = 'export function on_tick({ tick }) { if (tick <= 100) storage.set("k" + tick, "x".repeat(100_000)); }';
+  const start = await simulationsOf([mod("t:a", "", script(code))], { session: { memory_mb: 8 } });
+  const { step, logsOf, host } = start({ clock: (subject, value) => (subject === "memory" ? value : 0) });
+  step(130);
+  expect(logsOf("t:a")).toEqual([expect.stringMatching(/^has 10 MB in storage.*storage_kb/)]);
+  expect(host.named("t:a").memory.storage.size).toBe(100);
 });

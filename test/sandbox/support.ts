@@ -63,13 +63,14 @@ export async function simulationsOf(mods, config = {}) {
 /** For a script: `busy(ms)` stands for that much work, on the clock of `startModelled`. */
 export const BUSY = "function busy(ms) { state.ms = (state.ms ?? 0) + ms; }";
 
-/** Starts a simulation whose times do not depend on the machine: a call takes what it says, and a step its estimate. */
-export function startModelled(start, more = {}) {
+/** Starts a simulation whose times do not depend on the machine: a call takes what it says, and a step its estimate times `stepError()`. */
+export function startModelled(start, { sendMs = 0, stepError = () => 1, ...more } = {}) {
   const spent = new Map();
   const tickMs = [];
   let host: Simulation["host"] | undefined;
   const timeOf = (subject) => {
-    if (subject === "step") return host.world.workload.totalMs;
+    if (subject === "step") return host.world.workload.totalMs * stepError();
+    if (subject === "send") return sendMs;
     const { ms = 0 } = JSON.parse(host.named(subject).memory.state);
     const before = spent.get(subject) ?? 0;
     spent.set(subject, ms);
@@ -77,7 +78,7 @@ export function startModelled(start, more = {}) {
   };
   const clock = (subject, value) => {
     if (!host) return 0;
-    if (subject !== "step" && !host.named(subject)) return value;
+    if (!["step", "send"].includes(subject) && !host.named(subject)) return subject.endsWith(" restart") ? 0 : value;
     const ms = timeOf(subject);
     tickMs[host.world.tick] = (tickMs[host.world.tick] ?? 0) + ms;
     return ms;

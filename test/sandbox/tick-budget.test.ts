@@ -1,11 +1,13 @@
 import { expect, test } from "vitest";
 import { Flag } from "../../host/world/entity-table.ts";
 import { gridGlb } from "../support/glb.ts";
-import { box, script } from "../support/session.ts";
+import { box, script, sessionOf } from "../support/session.ts";
 import { mod } from "../support/workshop.ts";
 import { BUSY, simulationsOf, startModelled } from "./support.ts";
 
 const CRATE = box("crate", [1, 1, 1], 'body = "dynamic"');
+const MOVERS = `export function init() { for (let at = 0; at < 100; at++) Entity.spawn("post", { position: [at - 50, 0, at % 10 * 2] }); }
+      export function on_tick({ tick }) { state.calls = (state.calls ?? 0) + 1; for (const post of Entity.find("post")) post.yaw = tick; }`;
 const SMALL = { limits: { cpu_ms: 1 }, session: { tick_ms: 2 } };
 
 /** It works for `ms` in each `on_tick` until a tick, and counts those and their `dt`. */
@@ -77,15 +79,24 @@ test("a mod that is held back loses no timer and no event, and its journeys wait
       Entity.spawn("post").moveTo([1000, 0, 0], { speed: 6 });
     }
     export function on_timer({ name }) { (state.timers ??= []).push(name); }
-    export function on_signal() { state.heard = (state.heard ?? 0) + 1; }`;
-  const sender = mod("t:sender", "", script('export function on_tick() { signals.send("hello"); }'));
-  const mods = [worker("t:a", 7, Infinity, more, box("post", [1, 1, 1])), worker("t:b", 7), worker("t:c", 7), sender];
-  const { step, stateOf, simulation } = startModelled(await simulationsOf(mods));
+    export function on_signal() { busy(0.27); state.heard = (state.heard ?? 0) + 1; }`;
+  const sender = mod(
+    "t:sender",
+    "",
+    script('export function on_tick() { for (let at = 0; at < 10; at++) signals.send("hello"); }'),
+  );
+  const mods = [
+    worker("t:a", 5, Infinity, more, box("post", [1, 1, 1])),
+    ...["t:b", "t:c", "t:d", "t:e"].map((id) => worker(id, 7)),
+    sender,
+  ];
+  const { step, stateOf, logsOf, simulation } = startModelled(await simulationsOf(mods));
   step(240);
+  expect(logsOf("t:sender")).toEqual([]);
   const { timers, heard, calls } = stateOf("t:a");
   expect(calls).toBeLessThan(200);
   expect(timers).toEqual(Array.from({ length: 200 }, (_, at) => `t${at + 1}`));
-  expect(heard).toBe(239);
+  expect(heard).toBe(2390);
   expect(simulation.entities()[0].position[0]).toBeCloseTo(calls / 10);
 });
 
@@ -129,12 +140,7 @@ test("large triggers over another mod's movers are frozen, their touches end, an
     script(`export function init() { for (let at = 0; at < 200; at++) Entity.spawn("zone"); }
       export function on_contact({ edge }) { state.open = (state.open ?? 0) + (edge === "started" ? 1 : -1); }`),
   );
-  const movers = mod(
-    "t:movers",
-    box("post", [1, 1, 1]),
-    script(`export function init() { for (let at = 0; at < 100; at++) Entity.spawn("post", { position: [at - 50, 0, at % 10 * 2] }); }
-      export function on_tick({ tick }) { state.calls = (state.calls ?? 0) + 1; for (const post of Entity.find("post")) post.yaw = tick; }`),
-  );
+  const movers = mod("t:movers", box("post", [1, 1, 1]), script(MOVERS));
   const config = { limits: { cpu_ms: 4 }, session: { tick_ms: 2 } };
   const { step, host, logsOf, meanMs, stateOf } = startModelled(await simulationsOf([zones, movers], config));
   step(20);
@@ -173,6 +179,64 @@ test.each([
     .entities()
     .flatMap(({ archetype, position }) => (/crate$/.test(archetype) ? position[1] : []));
   expect(heights.map((y) => y < 2)).toEqual(Array(4).fill(cause === "t:floor"));
+});
+
+test("the time of telling peers is not charged to a mod with a few bodies", async () => {
+  const init =
+    'export function init() { for (let at = 0; at < 100; at++) Entity.spawn("crate", { position: [at * 2, 9000, 0] }); }';
+  const { step, logs } = startModelled(await simulationsOf([mod("t:a", CRATE, script(init))]), { sendMs: 20 });
+  step(120);
+  expect(logs).toEqual([]);
+});
+
+test("a mod whose large solids make the session late is named, though none can be frozen", async () => {
+  const floors = mod(
+    "t:floors",
+    box("floor", [200, 1, 200]),
+    script('export function init() { for (let at = 0; at < 400; at++) Entity.spawn("floor"); }'),
+  );
+  const movers = mod("t:movers", box("post", [1, 1, 1]), script(MOVERS));
+  const { step, logsOf } = startModelled(await simulationsOf([floors, movers], { session: { tick_ms: 1 } }));
+  step(120);
+  expect(logsOf("t:floors")).toEqual([expect.stringMatching(/^makes the session late: its large solids/)]);
+  expect([logsOf(""), logsOf("t:movers")]).toEqual([[expect.stringMatching(/^The session is late.*t:floors/)], []]);
+});
+
+test("a script that spawns first and then despawns its oldest goes on under a cap", async () => {
+  const code = `const posts = []; export function on_tick({ tick }) {
+    posts.push(Entity.spawn("post"));
+    if (posts.length > 5) posts.shift().despawn();
+    state.tick = tick;
+  }`;
+  const { step, host, logs, stateOf } = startModelled(
+    await simulationsOf([mod("t:a", box("post", [1, 1, 1]), script(code))]),
+  );
+  step(10);
+  host.named("t:a").spawnCaps.set(host.registry.indexOf("t:a/archetype/post"), "of a test");
+  step(50);
+  expect([logs, stateOf("t:a").tick]).toEqual([[], 60]);
+});
+
+test("in the harness no tick is late, unless the test gives tick_ms", async () => {
+  const slow = mod(
+    "t:a",
+    "",
+    script(
+      "export function on_tick({ dt }) { let sum = 0; for (let at = 0; at < 2e6; at++) sum += Math.sqrt(at); if (dt > 0.02) console.log('skipped', sum > 0); }",
+    ),
+  );
+  const skips = async (config) => {
+    const session = await sessionOf([slow], { config });
+    await session.step(120);
+    return session.logs.some(({ message }) => message.startsWith("skipped"));
+  };
+  expect(await skips({ session: { tick_ms: 1 } })).toBe(true);
+  const many = Array.from({ length: 8 }, (_, at) =>
+    Object.fromEntries(Object.entries(slow).map(([path, text]) => [path.replace("t/a", `t/m${at}`), text])),
+  );
+  const session = await sessionOf(many, { config: { limits: { burst_ms: 60_000 } } });
+  await session.step(90);
+  expect(session.logs).toEqual([]);
 });
 
 test("a slow step that no mod's entities account for is held against nobody", async () => {

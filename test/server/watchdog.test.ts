@@ -79,6 +79,9 @@ test("physics proves no mod guilty, and its suspect is disabled only where the s
     ...Array(3).fill({ kind: "restart" }),
     { kind: "disable", mod: "b:suspect" },
   ]);
+  const killed = watchdog().explain({ ...inCall, phase: "physics" }, "SIGKILL", "");
+  const others = new Blame();
+  expect([1, 2, 3, 4].map((tick) => others.rule(killed, new Set(), tick).kind).at(-1)).toBe("end");
 });
 
 test("a checkpoint in the middle of a step takes its inputs, and leaves its ticks owed", () => {

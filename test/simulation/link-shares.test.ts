@@ -100,6 +100,21 @@ describe("a mod that sends more than a link carries", () => {
     for (const id of ids) expect(bytesOf(id) / (150 * 3000), id).toBeCloseTo(1.05, 0.6);
   });
 
+  test("leaves nothing waiting of the HUDs that came and went meanwhile", async () => {
+    const toasts = everyTick(
+      "test:toasts",
+      `for (const player of Player.all()) {
+        if (tick <= 300) player.showHud("t" + tick, { items: Array.from({ length: 8 }, () => ({ text: ".".repeat(490) })) });
+        if (tick > 4 && tick <= 300) player.hide("t" + (tick - 4));
+      }`,
+    );
+    const { send, join } = await linksOf([toasts]);
+    const slow = join("slow", { budget: 2000 });
+    send(100 + 12);
+    expect([...slow.mirror.views.values()].map(({ id }) => id).sort()).toEqual(["t297", "t298", "t299", "t300"]);
+    expect(slow.notices.filter(({ type }) => type === "ui").length).toBeLessThan(150);
+  });
+
   test("cannot hold the link up with one large piece, however many parts it changes", async () => {
     const model = glbOf(Array.from({ length: 30 }, (_, at) => ({ name: `p${at}`, box: [1, 1, 1] })));
     const manifest = '[[declares.archetype]]\nid = "model"\nscene = "model.glb"\nsolid = false';

@@ -171,7 +171,7 @@ test("the work of journeys and of awake bodies is put down to the mod that spawn
   expect(it.world.workload.loads().map(({ mod }) => mod)).toEqual([1]);
   for (const slot of walkers) it.world.setField(slot, "journey", { to: [9000, 0, 0], speed: 1, face: false }, 2);
   it.step(2);
-  expect(it.world.workload.heaviest()).toBe(2);
+  expect(it.world.workload.heaviest().mod).toBe(2);
 });
 
 test("no accepted size, scale, place or speed makes Rapier panic, and all room is given back afterwards", async () => {

@@ -4,7 +4,7 @@ import { type Vec3, vec } from "../../../sdk/vectors.ts";
 import type { Bounds } from "../../formats/vectors.ts";
 import { fromVector, toRotation, toVector } from "../convert.ts";
 import { unite } from "../extent.ts";
-import type { PlacedPiece } from "../instance.ts";
+import type { Instance, PlacedPiece } from "../instance.ts";
 import type { Owner } from "../physics.ts";
 import type { Ray, RayHit } from "../queries.ts";
 import type { CubeRange } from "./cubes.ts";
@@ -19,7 +19,7 @@ export function shelvedIn(
   reserve: Reserve,
   bounds: Bounds,
   layers: number,
-  accept?: (key: number) => boolean,
+  piecesOf = (instance: Instance): readonly PlacedPiece[] => instance.placedPieces(),
 ): PlacedPiece[] {
   const found: PlacedPiece[] = [];
   for (const tier of reserve.tiers) {
@@ -29,8 +29,7 @@ export function shelvedIn(
         if (!instance.isShelved || !(instance.layers & layers)) continue;
         const isBeyond = (part: number, axis: number): boolean =>
           part + tier.radius < (bounds.min[axis] as number) || part - tier.radius > (bounds.max[axis] as number);
-        if (!reserve.positionOf(instance).some(isBeyond) && accept?.(instance.key) !== false)
-          for (const piece of instance.placedPieces()) found.push(piece);
+        if (!reserve.positionOf(instance).some(isBeyond)) for (const piece of piecesOf(instance)) found.push(piece);
       }
     });
   }

@@ -3,6 +3,7 @@ import { measured } from "../context.ts";
 import type { HostedMod } from "../hosted-mod.ts";
 import type { ModHost } from "../mod-host.ts";
 import { startMod } from "../start-mod.ts";
+import { startStopwatch } from "../stopwatch.ts";
 import { fairLevel } from "./fair-level.ts";
 
 const REVIEW_TICKS = 2 * TICKS_PER_SECOND;
@@ -20,6 +21,8 @@ interface Holder {
   heapMb: number;
   /** Its `spentMs` when its heap was measured. The heap of a mod that has not run has not grown. */
   measuredAt: number;
+  /** The tick of the last review at which its heap was over its share. */
+  overAt: number;
   restarts: number;
   nextRestart: number;
 }
@@ -32,7 +35,14 @@ export class MemoryBudget {
 
   constructor(host: ModHost) {
     this.#host = host;
-    this.#holders = host.mods.map((mod) => ({ mod, heapMb: 0, measuredAt: -1, restarts: 0, nextRestart: 0 }));
+    this.#holders = host.mods.map((mod) => ({
+      mod,
+      heapMb: 0,
+      measuredAt: -1,
+      overAt: -1,
+      restarts: 0,
+      nextRestart: 0,
+    }));
   }
 
   tick(): void {
@@ -62,11 +72,13 @@ export class MemoryBudget {
       const message = `The mods hold ${Math.round(totalMb)} MB, which is over the session's ${rules.session.memoryMb} MB. The heaviest are ${named.join(", ")}. Enable fewer, or raise memory_mb under [session] in server.toml`;
       context.log({ mod: "", level: "warn", message, tick: world.tick });
     }
-    for (const { holder, heapMb, wants } of over) if (heapMb < wants / 2) capSpawns(holder.mod);
-    // One at a time, since a restart takes a while and may be enough.
-    const next = over.find(
-      ({ holder, heapMb, wants }) => heapMb >= Math.max(SMALL_HEAP_MB, wants / 2) && world.tick >= holder.nextRestart,
+    for (const { holder, heapMb, wants } of over) if (heapMb < wants / 2) holdBack(holder.mod);
+    const large = over.filter(({ heapMb, wants }) => heapMb >= Math.max(SMALL_HEAP_MB, wants / 2));
+    // Twice in a row, since a heap may be mostly garbage. One at a time, since a restart takes a while and may be enough.
+    const next = large.find(
+      ({ holder }) => holder.overAt === world.tick - REVIEW_TICKS && world.tick >= holder.nextRestart,
     );
+    for (const { holder } of large) holder.overAt = world.tick;
     if (next) this.#restart(next.holder, next.heapMb);
   }
 
@@ -74,25 +86,38 @@ export class MemoryBudget {
     const { mod } = holder;
     holder.nextRestart = mod.world.tick + FIRST_WAIT_TICKS * 2 ** holder.restarts++;
     holder.measuredAt = -1;
+    const elapsed = startStopwatch();
+    // If it fails to start, it keeps the isolate that it has.
+    const hasStarted = startMod(mod, mod.definition, "restart") === null;
+    mod.charge(measured(this.#host.context.timekeeper, `${mod.id} restart`, elapsed()));
+    if (!hasStarted) return;
     mod.log.remind(
       "heap",
       `is restarted, because the session is short of memory and its heap has ${Math.round(heapMb)} MB; keep less in module variables`,
     );
-    // If it fails to start, it keeps the isolate that it has.
-    startMod(mod, mod.definition, "restart");
   }
 }
 
-/** Its entities and its data. */
-function worldMbOf({ entities, memory }: HostedMod): number {
-  return entities.size * ENTITY_MB + (memory.dataSize + memory.storageSize + memory.state.length) / 2 ** 20;
+function worldMbOf(mod: HostedMod): number {
+  return mod.spawnCaps.total * ENTITY_MB + storedMbOf(mod);
 }
 
-function capSpawns(mod: HostedMod): void {
-  if (mod.entities.size === 0) return;
-  for (const archetype of mod.entityCounts.keys()) mod.spawnCaps.set(archetype, "the session is short of memory");
-  mod.log.remind(
+function storedMbOf({ memory }: HostedMod): number {
+  return (memory.dataSize + memory.storageSize + memory.state.length) / 2 ** 20;
+}
+
+/** Stored data is never refused for the session's sake, since that would lose it. */
+function holdBack(mod: HostedMod): void {
+  const { spawnCaps, log } = mod;
+  const storedMb = storedMbOf(mod);
+  if (storedMb > spawnCaps.total * ENTITY_MB) {
+    const message = `has ${Math.round(storedMb)} MB in storage, state and entities' data, and the session is short of memory; keep less, or lower storage_kb and total_data_kb under [limits] in server.toml`;
+    log.remind("stored", message);
+    return;
+  }
+  for (const archetype of spawnCaps.archetypes) spawnCaps.set(archetype, "the session is short of memory");
+  log.remind(
     "entities",
-    `is held back, because the session is short of memory: it has ${mod.entities.size} entities, and cannot spawn more; despawn what is no longer needed`,
+    `is held back, because the session is short of memory: it has ${spawnCaps.total} entities, and cannot spawn more; despawn what is no longer needed`,
   );
 }

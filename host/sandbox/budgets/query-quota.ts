@@ -16,7 +16,7 @@ const RETRY_TICKS = 60 * TICKS_PER_SECOND;
 
 /** One other mod's entities in one call. */
 interface Tally {
-  /** In all queries and reads, given or not. */
+  /** Different ones, in all queries and reads, given or not. */
   met: number;
   /** In the query that is numbered `query`. */
   count: number;
@@ -40,7 +40,7 @@ interface Trial {
 export class QueryQuota {
   readonly #mod: HostedMod;
   #quota = Infinity;
-  /** Of its recent calls with swollen queries. One call alone can be several times off. */
+  /** Of its recent calls with large queries. One call alone can be several times off. */
   #averageMs = 0;
   /** Until it is known whether the quota helps. */
   #trial: Trial | null = null;
@@ -51,6 +51,8 @@ export class QueryQuota {
   #withheldAt = 0;
 
   readonly #tallies = new Map<number, Tally>();
+  /** The slots of other mods' entities that this call has met. */
+  readonly #met = new Set<number>();
   #query = 0;
   /** The most of one mod's entities that a query of this call has met. */
   #most = 0;
@@ -61,12 +63,12 @@ export class QueryQuota {
   }
 
   /** Whether a query of the last call gave it enough of another mod's entities to matter. */
-  get isSwollen(): boolean {
+  get hasLargeQueries(): boolean {
     return Math.min(this.#most, this.#quota) > FLOOR;
   }
 
   beginCall(): void {
-    if (this.#tallies.size > 0) this.#tallies.clear();
+    if (this.#met.size > 0) for (const known of [this.#met, this.#tallies]) known.clear();
     this.#most = 0;
   }
 
@@ -74,15 +76,21 @@ export class QueryQuota {
     this.#query++;
   }
 
-  /** Whether the present query may give this entity. */
-  readonly admits = (slot: number): boolean => {
+  /** Whether the present query may give this entity. Ask once for each that it finds. */
+  admits(slot: number): boolean {
     const tally = this.count(slot);
     if (!tally) return true;
     tally.count = tally.query === this.#query ? tally.count + 1 : 1;
     tally.query = this.#query;
     this.#most = Math.max(this.#most, tally.count);
     return tally.count <= this.#quota;
-  };
+  }
+
+  /** Whether the present query already has its quota of this entity's mod, so that it need not look closer. */
+  skips(slot: number): boolean {
+    const tally = this.#tallies.get(this.#mod.world.table.payer(slot));
+    return tally?.query === this.#query && tally.count >= this.#quota && !this.admits(slot);
+  }
 
   /** For an entity that it reads or finds. Gives the tally of the mod that pays for it, if that is another. */
   count(slot: number): Tally | undefined {
@@ -94,6 +102,8 @@ export class QueryQuota {
       tally = { met: 0, count: 0, query: -1, archetypes: new Set() };
       this.#tallies.set(payer, tally);
     }
+    if (this.#met.has(slot)) return tally;
+    this.#met.add(slot);
     tally.met++;
     if (world.table.archetype(slot).mod === id) tally.archetypes.add(world.table.family(slot));
     return tally;
@@ -102,7 +112,7 @@ export class QueryQuota {
   /** After a call that returned in `ms`. */
   endCall(ms: number): void {
     const { host, world, limits } = this.#mod;
-    if (this.isSwollen) this.#averageMs += (ms - this.#averageMs) / 4;
+    if (this.hasLargeQueries) this.#averageMs += (ms - this.#averageMs) / 4;
     if (this.#quota === Infinity) return;
     if (this.#most <= this.#quota) {
       if (world.tick - this.#withheldAt < LIFT_TICKS) return;
@@ -114,7 +124,7 @@ export class QueryQuota {
     if (this.#trial) this.#judge(this.#trial, ms);
     if (this.#trial || this.#quota === Infinity) return;
     this.#holdBack(this.#quota, "that mod's queries return only some of them");
-    if (ms < (host.tickBudget.isShort ? this.#allowedMs : limits.cpuMs) * ROOM_TO_GROW)
+    if (ms < (host.tickBudget.isLate ? this.#allowedMs : limits.cpuMs) * ROOM_TO_GROW)
       this.#quota = Math.ceil(this.#quota * 1.1);
   }
 
@@ -122,14 +132,14 @@ export class QueryQuota {
   lower(ms: number, allowedMs: number): boolean {
     const { world } = this.#mod;
     if (this.#trial) return this.#most > this.#quota;
-    if (!this.isSwollen || world.tick < this.#retryAt) return false;
+    if (!this.hasLargeQueries || world.tick < this.#retryAt) return false;
     const share = allowedMs / 2 / ms;
     this.#allowedMs = allowedMs;
     this.#try(Math.floor(Math.min(this.#most, this.#quota) * share), Math.min(ms, this.#averageMs));
     return true;
   }
 
-  /** After a call that was cut off with swollen queries. Returns whether it deserves another try. */
+  /** After a call that was cut off with large queries. Returns whether it deserves another try. */
   lowerToFloor(ms: number): boolean {
     const { tick } = this.#mod.world;
     if (tick < this.#cutRetryAt) return false;
@@ -138,8 +148,8 @@ export class QueryQuota {
     return true;
   }
 
-  /** For a mod that has used up its time. Returns the other mod that its last call was busiest with, if that had many. */
-  burden(): HostedMod | undefined {
+  /** For a mod that has used up its time. Names and returns the other mod of which its last call met the most, if many. */
+  blameHeaviestOther(): HostedMod | undefined {
     this.#holdBack(MANY, null);
     return this.#heaviest(MANY)[0]?.[0];
   }

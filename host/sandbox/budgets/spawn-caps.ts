@@ -2,6 +2,8 @@ import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
 
 /** A cap that nothing has renewed for this long is lifted. */
 const CAP_TICKS = 10 * TICKS_PER_SECOND;
+/** So that a script which spawns first, and then despawns the oldest, can go on. */
+export const CAP_MARGIN = 16;
 
 interface Cap {
   readonly most: number;
@@ -9,26 +11,42 @@ interface Cap {
   readonly why: string;
 }
 
-/** The archetypes of which a mod may have no more than it has, for as long as they burden the session or another mod. */
+/** The archetypes of which a mod may have few more than it has, for as long as they burden the session or another mod. */
 export class SpawnCaps {
+  /** How many entities the mod pays for. */
+  total = 0;
+
   readonly #clock: { readonly tick: number };
-  readonly #counts: ReadonlyMap<number, number>;
+  /** The entities that it pays for, by archetype. */
+  readonly #counts = new Map<number, number>();
   readonly #caps = new Map<number, Cap & { readonly until: number }>();
   #until = 0;
 
-  /** `counts` is the mod's entities by archetype. */
-  constructor(clock: { readonly tick: number }, counts: ReadonlyMap<number, number>) {
+  constructor(clock: { readonly tick: number }) {
     this.#clock = clock;
-    this.#counts = counts;
+  }
+
+  /** Those that it has ever paid for. */
+  get archetypes(): Iterable<number> {
+    return this.#counts.keys();
+  }
+
+  count(archetype: number, more: 1 | -1): void {
+    this.#counts.set(archetype, this.countOf(archetype) + more);
+    this.total += more;
+  }
+
+  countOf(archetype: number): number {
+    return this.#counts.get(archetype) ?? 0;
   }
 
   get any(): boolean {
     return this.#clock.tick < this.#until;
   }
 
-  /** Sets a cap at the present number, or renews the one that is there. */
+  /** Sets a cap a little over the present number, or renews the one that is there. */
   set(archetype: number, why: string): void {
-    const most = this.get(archetype)?.most ?? this.#counts.get(archetype) ?? 0;
+    const most = this.get(archetype)?.most ?? this.countOf(archetype) + CAP_MARGIN;
     this.#until = this.#clock.tick + CAP_TICKS;
     this.#caps.set(archetype, { most, why, until: this.#until });
   }

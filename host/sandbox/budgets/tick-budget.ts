@@ -17,11 +17,12 @@ const CLASSES = [1 / 8, 1, Infinity] as const;
 /** Of the time that a class could take: what it must leave for heavier ones. */
 const LEFT_FOR_HEAVIER = 0.25;
 /** Time beyond this many times what entities should take has some other cause. */
-const MOST_MISJUDGED = 8;
+const MAX_SCALE = 8;
 /** A step that takes over this long, and this many times its estimate, is looked into. */
-const SURPRISE = { ms: 2, times: 3 } as const;
+const UNEXPECTED_STEP = { ms: 2, times: 3 } as const;
 const WARNING_TICKS = 60 * TICKS_PER_SECOND;
 const MOST_NAMED = 5;
+const HELD_BACK = "is held back, because the session is late";
 
 /**
  * Keeps the session's pace. It charges each tick to the mods that caused it, and when ticks stay longer than `tick_ms`
@@ -44,7 +45,7 @@ export class TickBudget {
   }
 
   /** Whether a mod has been held back lately. */
-  get isShort(): boolean {
+  get isLate(): boolean {
     return this.#host.world.tick - this.#heldAt < CALM_TICKS;
   }
 
@@ -54,20 +55,20 @@ export class TickBudget {
     this.#users.add(mod);
   }
 
-  /** `stepMs` is all that the tick took besides the mods' calls. */
-  endTick(stepMs: number): void {
+  /** Besides the mods' calls, a tick took `sendMs` to tell peers of it, which is the host's own, and `stepMs` for all else. */
+  endTick(stepMs: number, sendMs: number): void {
     const { world, context } = this.#host;
     const period = this.#period;
-    const hostMs = this.#chargeStep(stepMs);
+    const hostMs = this.#chargeStep(stepMs) + sendMs;
     period.hostMs += hostMs;
     period.ms += hostMs;
-    if (world.paused.size > 0) world.paused.clear();
+    if (world.heldBack.size > 0) world.heldBack.clear();
     for (const mod of this.#users) period.ms += this.#settle(mod);
     const overrunMs = period.ms - ++period.ticks * context.rules.session.tickMs;
-    const { isShort } = this;
-    const isUrgent = overrunMs > (isShort ? OVERRUN_MS.again : OVERRUN_MS.first);
+    const { isLate } = this;
+    const isUrgent = overrunMs > (isLate ? OVERRUN_MS.again : OVERRUN_MS.first);
     if (period.ticks < REVIEW_TICKS && !isUrgent) return;
-    this.#review(isShort || isUrgent || (overrunMs > 0 && this.#wasLate));
+    this.#review(isLate || isUrgent || (overrunMs > 0 && this.#wasLate));
     this.#wasLate = overrunMs > 0;
     this.#period = { ticks: 0, ms: 0, hostMs: 0 };
   }
@@ -75,8 +76,8 @@ export class TickBudget {
   /** Splits the step by the estimates of each mod's work. Returns what is left as the host's own. */
   #chargeStep(stepMs: number): number {
     const { workload, freezer } = this.#host.world;
-    if (stepMs > SURPRISE.ms && stepMs > workload.totalMs * SURPRISE.times) freezer.chargeTriangles();
-    const scale = Math.min(MOST_MISJUDGED, stepMs / workload.totalMs);
+    if (stepMs > UNEXPECTED_STEP.ms && stepMs > workload.totalMs * UNEXPECTED_STEP.times) freezer.chargeTriangles();
+    const scale = Math.min(MAX_SCALE, stepMs / workload.totalMs);
     let hostMs = stepMs;
     for (const { mod: index, bodiesMs, otherMs } of workload.loads()) {
       const mod = this.#host.at(index);
@@ -96,25 +97,23 @@ export class TickBudget {
 
   /** Holds it back in the next tick if it is over a share. Returns what it took in this one. */
   #settle(mod: HostedMod): number {
-    const { paused, freezer, tick } = this.#host.world;
+    const { heldBack, freezer, tick } = this.#host.world;
     const { script, bodies } = mod.shares;
     const [scriptMs, bodiesMs] = [script.endTick(), bodies.endTick()];
     if (script.isInDebt) {
-      paused.add(mod.index);
-      this.#warn(
-        mod,
-        script,
-        "its script and the entities that it moves",
-        "its on_tick, timers and journeys skip ticks",
-      );
+      heldBack.add(mod.index);
+      const effect = "so its on_tick, timers and journeys skip ticks";
+      this.#warn(mod, script, `${HELD_BACK}: its script and the entities that it moves`, effect);
     }
     if (bodies.isInDebt && bodiesMs > bodies.allowance) {
       const share = 1 - (AIM * bodies.allowance) / bodiesMs;
       const count = freezer.freeze(mod.index, share);
       if (count > 0) {
         this.#frozenMs.set(mod, (bodiesMs * share) / count);
-        this.#warn(mod, bodies, "its bodies, meshes and triggers", "some are frozen and it cannot spawn more bodies");
-      }
+        const effect = "so some are frozen and it cannot spawn more bodies";
+        this.#warn(mod, bodies, `${HELD_BACK}: its bodies, meshes and triggers`, effect);
+      } else if (freezer.countOf(mod.index) === 0)
+        this.#warn(mod, bodies, "makes the session late: its large solids", "and players may be standing on them");
     } else if (bodies.isFull && freezer.countOf(mod.index) > 0) {
       const room = (bodies.allowance - bodiesMs) / (this.#frozenMs.get(mod) ?? 1);
       freezer.thaw(mod.index, Math.max(1, Math.floor(room / 2)));
@@ -133,7 +132,7 @@ export class TickBudget {
       const frozen = world.freezer.countOf(mod.index);
       if (frozen === 0) continue;
       bodies.wants = Math.min(bodies.wants, bodies.allowance) + frozen * (this.#frozenMs.get(mod) ?? 0);
-      for (const archetype of mod.entityCounts.keys())
+      for (const archetype of mod.spawnCaps.archetypes)
         if (world.archetypes[archetype]?.body === "dynamic")
           mod.spawnCaps.set(archetype, "its bodies make the session late");
     }
@@ -173,7 +172,7 @@ export class TickBudget {
     }
     mod.log.remind(
       topic,
-      `is held back, because the session is late: ${what} need ${show(share.wants)} a tick and have a share of ${show(share.allowance)}, so ${effect}; do less in each tick, and despawn what is no longer needed`,
+      `${what} need ${show(share.wants)} a tick and have a share of ${show(share.allowance)}, ${effect}; do less in each tick, and despawn what is no longer needed`,
     );
   }
 }

@@ -142,7 +142,7 @@ function readEntry(reader: ByteReader, version: number): Entry {
   return { kind, start, records, trace: reader.sized() };
 }
 
-/** A session of version 1 held no mod back, however late it was, so its replay must not either. */
+/** A session of version 1 had no budgets, so its replay must hold no mod back for them. */
 function withoutBudgets(start: RecordedStart): RecordedStart {
   const session = { ...start.rules.session, tickMs: Infinity, memoryMb: Infinity, logKbPerSecond: Infinity };
   return { ...start, rules: { ...start.rules, session } };

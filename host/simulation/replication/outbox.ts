@@ -31,6 +31,8 @@ export class Outbox {
   /** Both are by payer, and have no empty entries between sends. */
   readonly #notices = new Map<number, QueuedNotice[]>();
   readonly #shown = new Map<number, Set<Shown>>();
+  /** By payer: the ids of the views that the peer has, or is to get. */
+  readonly #known = new Map<number, Map<string, "sent" | "waiting" | "hidden">>();
   #takenNotices: QueuedNotice[] = [];
   #takenViews: PaidSection[] = [];
 
@@ -49,7 +51,22 @@ export class Outbox {
     this.#shown.set(payer, (this.#shown.get(payer) ?? new Set<Shown>()).add(shown));
   }
 
+  /** A view that comes and goes before it is sent leaves nothing waiting, or a mod's passing views would pile up. */
+  viewChanged(payer: number, id: string, isShown: boolean): void {
+    const known = this.#known.get(payer) ?? new Map();
+    this.#known.set(payer, known);
+    const state = known.get(id);
+    if (!isShown && (state ?? "waiting") === "waiting") {
+      known.delete(id);
+      this.#shown.get(payer)?.delete(id);
+      return;
+    }
+    known.set(id, !isShown ? "hidden" : (state ?? "waiting") === "waiting" ? "waiting" : "sent");
+    this.show(payer, id);
+  }
+
   forgetShown(): void {
+    this.#known.clear();
     this.#shown.clear();
   }
 
@@ -72,6 +89,7 @@ export class Outbox {
         const [shown] = changed;
         if (shown === undefined || sent > VIEW_BYTES_PER_SEND) return null;
         changed.delete(shown);
+        if (typeof shown === "string") this.#noteSent(payer, shown);
         const bytes = encode(payer, shown);
         this.#takenViews.push({ bytes, payer });
         sent += bytes.length;
@@ -90,6 +108,12 @@ export class Outbox {
     for (const [payer, { length }] of this.#notices) if (length === 0) this.#notices.delete(payer);
     for (const [payer, { size }] of this.#shown) if (size === 0) this.#shown.delete(payer);
     return sections;
+  }
+
+  #noteSent(payer: number, id: string): void {
+    const known = this.#known.get(payer);
+    if (known?.get(id) === "hidden") known.delete(id);
+    else known?.set(id, "sent");
   }
 
   #takeNotice(notices: QueuedNotice[], tick: number): number | null {

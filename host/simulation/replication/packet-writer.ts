@@ -94,7 +94,8 @@ export class PacketWriter {
   #reset(viewer: Viewer): void {
     this.#packet.u8(Section.reset);
     this.#packet.json(this.#context.info);
-    for (const [mod, views] of viewer.player.views) for (const id of views.keys()) viewer.outbox.show(mod, id);
+    for (const [mod, views] of viewer.player.views)
+      for (const id of views.keys()) viewer.outbox.viewChanged(mod, id, true);
     viewer.firstView = new Set();
     for (const area of this.#grid.placeless(viewer.player.id)) viewer.see(area);
   }

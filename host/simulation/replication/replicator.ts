@@ -85,7 +85,7 @@ export class Replicator implements Screens {
 
   viewChanged(player: Player, mod: number, id: string): void {
     const viewer = this.#seats.get(player)?.viewer;
-    if (viewer?.inSync) viewer.outbox.show(mod, id);
+    if (viewer?.inSync) viewer.outbox.viewChanged(mod, id, player.views.get(mod)?.has(id) === true);
   }
 
   /** Call at the end of every tick. */
