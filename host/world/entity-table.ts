@@ -66,7 +66,6 @@ export class EntityTable {
     this.uids[slot] = uid;
     this.archetypes[slot] = archetype;
     this.owners[slot] = owner;
-    this.payers[slot] = owner;
     this.flags[slot] = Flag.alive;
     this.fields[slot] = undefined;
     this.parts[slot] = undefined;

@@ -27,6 +27,8 @@ import type { WorldCore } from "./world-core.ts";
 
 /** A body that has fallen this far below the map will never come back. */
 const ABYSS = -1000;
+/** A mod with less work than this in a step is no likelier a cause of its failure than any other. */
+const LEAST_SUSPECT_MS = 0.25;
 const PHYSICAL_FIELDS: ReadonlySet<keyof Fields> = new Set([
   "attachment",
   "gravityScale",
@@ -51,7 +53,7 @@ export class World implements WorldCore {
   readonly workload = new Workload();
   readonly freezer: Freezer;
   /** The mods that are held back in this tick, so that the host does not move their entities for them. */
-  readonly paused = new Set<number>();
+  readonly heldBack = new Set<number>();
   /** How many parts have been changed on the entities that each mod spawned. */
   readonly partCounts = new Map<number, number>();
   readonly attachments: Attachments = new Attachments(this, (id) => this.players.byId(id));
@@ -88,8 +90,16 @@ export class World implements WorldCore {
   }
 
   /** The transform must be valid. `owner`, like `by` below, is a mod's index or `HOST`. No mod is told of it. */
-  spawn(archetype: number, owner: number, transform: ArrayLike<number>, at: number, uid = this.table.nextUid): number {
+  spawn(
+    archetype: number,
+    owner: number,
+    transform: ArrayLike<number>,
+    at: number,
+    uid = this.table.nextUid,
+    payer = owner,
+  ): number {
     const slot = this.table.add(uid, archetype, owner, transform, at);
+    this.table.payers[slot] = payer;
     this.instances[this.table.family(slot)]?.add(slot);
     this.table.setFlag(slot, Flag.physical, isPhysical(this.table.archetype(slot)));
     this.table.changes.mark(slot, Change.spawned);
@@ -217,12 +227,14 @@ export class World implements WorldCore {
 
   /** The mod to look at first if this tick's physics hangs or crashes, or `HOST`. */
   suspect(): number {
+    const heaviest = this.workload.heaviest();
+    if (!heaviest || heaviest.bodiesMs + heaviest.otherMs < LEAST_SUSPECT_MS) return HOST;
     const [mesh] = this.colliders.crowding.fineMeshes;
-    return mesh === undefined ? (this.workload.heaviest() ?? HOST) : this.table.payer(mesh);
+    return mesh !== undefined && heaviest.bodiesMs > 0 ? this.table.payer(mesh) : heaviest.mod;
   }
 
-  isPaused(slot: number): boolean {
-    return this.paused.size > 0 && this.paused.has(this.table.payer(slot));
+  isHeldBack(slot: number): boolean {
+    return this.heldBack.size > 0 && this.heldBack.has(this.table.payer(slot));
   }
 
   /** Call when everyone has read this tick's changes. */

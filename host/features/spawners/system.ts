@@ -2,7 +2,9 @@ import { decodeJson, encodeJson } from "../../checkpoints/saved-forms.ts";
 import type { HostedMod } from "../../sandbox/hosted-mod.ts";
 import type { ModHost } from "../../sandbox/mod-host.ts";
 import type { RecordChange } from "../../saves/records.ts";
+import { HOST } from "../../world/entity-table.ts";
 import { Schedule } from "../../world/schedule.ts";
+import { COST } from "../../world/workload.ts";
 import type { Walks } from "../movement/system/walks.ts";
 import type { System, SystemContext } from "../system.ts";
 import type { SpawnerReport } from "./report.ts";
@@ -97,6 +99,8 @@ export class SpawnerSystem implements System {
       this.#lines.delete(mod);
       if (line.check || line.due.size > 0) this.#lines.set(mod, line);
     }
+    // It has a limit of its own, and must not be taken for the work of mods' entities.
+    world.workload.add(HOST, (effort.units - limit + POPULATION_LIMITS.work) * COST.query);
   }
 
   /** Whatever removes a creature, other than its spawner, has killed it. */

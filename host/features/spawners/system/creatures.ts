@@ -99,8 +99,8 @@ export class Creatures {
   spawn(spawner: LiveSpawner, rule: LiveRule, home: Spot): void {
     const { world, events } = this.#host;
     const payer = this.payerAt(home.floor.point, spawner, rule);
-    const slot = world.spawn(rule.archetypeIndex, spawner.mod.index, [...home.position, ...home.rotation, ...ONE], 0);
-    world.table.payers[slot] = payer.index;
+    const transform = [...home.position, ...home.rotation, ...ONE];
+    const slot = world.spawn(rule.archetypeIndex, spawner.mod.index, transform, 0, undefined, payer.index);
     spawner.mod.rowless.add(slot);
     events.tellOfHostSpawn(slot, [events.declarerOf(slot)], payer.index);
     world.setField(slot, "origin", { spawner: spawner.definition.id, rule: rule.id, position: home.floor.point }, HOST);
