@@ -257,6 +257,37 @@ export type GuestEvent =
   | readonly ["chat", player: number, text: string, command: string | null]
   | readonly ["ui", player: number, view: string, button: string | null];
 
+/** The exports of a script that the host calls. */
+export const HOOK_NAMES = [
+  "init",
+  "on_start",
+  "on_tick",
+  "on_join",
+  "on_leave",
+  "on_interact",
+  "on_contact",
+  "on_spawn",
+  "on_despawn",
+  "on_timer",
+  "on_signal",
+  "on_reply",
+  "on_action",
+  "on_chat",
+  "on_ui",
+  "on_arrive",
+  "on_level",
+] as const;
+
+export type HookName = (typeof HOOK_NAMES)[number];
+
+// Looked up, because a name that is put together is slow to use as a key.
+const HOOKS_BY_KIND = Object.fromEntries(HOOK_NAMES.map((name) => [name.replace(/^on_/, ""), name]));
+
+/** The hook that each kind of event calls. */
+export function hookOf(kind: GuestEvent[0]): HookName {
+  return HOOKS_BY_KIND[kind] as HookName;
+}
+
 export type Signal = Extract<GuestEvent, readonly ["signal", ...unknown[]]>;
 
 /** What a call is given. The lists bring the guest's copies up to date, and run no hook. */

@@ -1,9 +1,12 @@
-import type { Obstacle, ReplyError, StartReason } from "./abi.ts";
+import { type GuestEvent, Header, type Obstacle, type ReplyError, type StartReason } from "./abi.ts";
 import type { ActionId, Answers, AnyMessage, CommandName, MessagesOf, PartPath } from "./declarations.ts";
 import type { Entity } from "./entity.ts";
-import type { Json } from "./json.ts";
-import type { Player } from "./player.ts";
-import type { Thing } from "./queries.ts";
+import { copyOfJson, type Json } from "./json.ts";
+import { type Player, playerOf } from "./player.ts";
+import { type Thing, thingOf } from "./queries.ts";
+import { MAX_MESSAGE_KB } from "./rules.ts";
+import { handleOf, recordOf } from "./runtime/entities.ts";
+import { session } from "./runtime/session.ts";
 import type { Vec3 } from "./vectors.ts";
 
 /**
@@ -240,4 +243,88 @@ export interface LevelEvent {
   readonly id: string;
   readonly name: string;
   readonly edge: "loaded" | "unloaded";
+}
+
+/**
+ * What the event's hook is called with. `index` is its place among the call's events.
+ *
+ * @internal
+ */
+export function argumentOf(event: GuestEvent, index: number): object | undefined {
+  switch (event[0]) {
+    case "contact": {
+      const record = recordOf(event[3]);
+      const edge = event[2] ? "started" : "ended";
+      return {
+        entity: handleOf(record),
+        target: record.id,
+        other: thingOf(event[4], event[5]),
+        edge,
+      } satisfies ContactEvent;
+    }
+    case "init":
+      return undefined;
+    case "start":
+      return { reason: event[1], previousVersion: event[2] } satisfies StartEvent;
+    case "join":
+    case "leave":
+      return { player: playerOf(event[1]) } satisfies PlayerEvent;
+    case "interact": {
+      const [, player, uid, part, point, distance] = event;
+      return { player: playerOf(player), ...about(uid), part, point, distance } satisfies InteractEvent;
+    }
+    case "spawn":
+    case "despawn":
+      return { ...about(event[1]), by: event[2] } satisfies SpawnEvent;
+    case "arrive":
+      return { ...about(event[1]), blockedBy: event[2] ?? null } satisfies ArriveEvent;
+    case "level":
+      return { id: event[1], name: event[3], edge: event[2] ? "loaded" : "unloaded" } satisfies LevelEvent;
+    case "timer":
+      return { name: event[1], data: event[2] } satisfies TimerEvent;
+    case "signal": {
+      const [, from, name, data, request] = event;
+      const reply = request === 0 ? () => {} : replyOnce(index);
+      return { from, name, data, isRequest: request !== 0, reply } satisfies SignalEvent;
+    }
+    case "reply": {
+      const [, request, from, name, data, value, error, player] = event;
+      return {
+        request,
+        from,
+        name,
+        data,
+        ok: error === null,
+        value,
+        error,
+        player: player < 0 ? null : playerOf(player),
+      };
+    }
+    case "action": {
+      const [, player, action, pressed, point, hit] = event;
+      return { player: playerOf(player), action, pressed, point, hit: hit && thingOf(...hit) };
+    }
+    case "chat": {
+      const [, player, text, command] = event;
+      return { player: playerOf(player), text, command, args: text.split(/\s+/).filter(Boolean) };
+    }
+    case "ui":
+      return { player: playerOf(event[1]), view: event[2], button: event[3] } satisfies UiEvent;
+  }
+}
+
+function about(uid: number): EntityEvent {
+  const record = recordOf(uid);
+  return { entity: handleOf(record), target: record.id };
+}
+
+function replyOnce(index: number): (value: Json) => void {
+  const { call, header } = session();
+  let replied = false;
+  return (value) => {
+    if (replied || session().call !== call || header[Header.event] !== index)
+      throw new Error("reply() answers once, before on_signal returns; to tell more later, send a signal");
+    session().emit(["reply", index, copyOfJson(value ?? null, "the reply", MAX_MESSAGE_KB)]);
+    replied = true;
+  };
 }

@@ -5,20 +5,9 @@ import { type Import, parseImports, reachedFrom, readImports } from "./support/i
 
 // host/index.ts, the library's entry, counts as a folder of its own.
 const ORDER = [
-  ...[
-    "runtime",
-    "formats",
-    "content",
-    "wire",
-    "physics",
-    "world",
-    "sandbox",
-    "saves",
-    "checkpoints",
-    "page",
-    "features",
-  ],
-  ...["levels", "load", "simulation", "server", "peer", "web", "builder", "testing", "fleet", "index.ts", "cli"],
+  ...["runtime", "formats", "content", "wire", "physics", "world", "sandbox", "saves", "checkpoints", "peer", "page"],
+  ...["features", "levels", "load", "simulation", "server", "node-peer", "web", "builder", "testing", "fleet"],
+  ...["index.ts", "cli"],
 ];
 const SOCKETS = /^(ws|node:(net|https?|http2|tls|dgram))$/;
 const { dependencies } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));

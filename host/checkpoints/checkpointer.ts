@@ -5,7 +5,8 @@ import type { RecordChange } from "../saves/records.ts";
 import type { Player } from "../world/player.ts";
 import { COST } from "../world/workload.ts";
 import { EntityPages } from "./entity-pages.ts";
-import { encodeJson, type SavedInbox, type SavedMod, type SavedPlayer, type SavedWorld } from "./saved-forms.ts";
+import { encodeJson } from "./records.ts";
+import type { SavedInbox, SavedMod, SavedPlayer, SavedTimers, SavedWorld } from "./saved-forms.ts";
 
 /** Writes down what has changed since the last checkpoint. Between ticks, that is every mod at the same tick. */
 export class Checkpointer {
@@ -81,7 +82,7 @@ function writeMod({ host, id, memory, inbox }: HostedMod, changes: RecordChange[
         ...extras,
       } satisfies SavedMod),
     ]);
-  if (unsaved.timers) changes.push(["timers", id, encodeJson([...memory.timers])]);
+  if (unsaved.timers) changes.push(["timers", id, encodeJson([...memory.timers] satisfies SavedTimers)]);
   for (const key of unsaved.keys) {
     const json = memory.storage.get(key);
     // As JSON, a key can hold any character, even half a surrogate pair, and still be text to the file.

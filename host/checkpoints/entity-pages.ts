@@ -6,15 +6,8 @@ import { Change, TRANSFORM_CHANGES } from "../world/changes.ts";
 import { FIRST_AVATAR_UID, Flag } from "../world/entity-table.ts";
 import { COST } from "../world/workload.ts";
 import { PageMoves } from "./page-moves.ts";
-import {
-  encodeJson,
-  type Leftovers,
-  PAGE_UIDS,
-  pageOf,
-  type SavedEntity,
-  type SavedMotion,
-  type WholeEntity,
-} from "./saved-forms.ts";
+import { encodeJson, type Leftovers, PAGE_UIDS, pageOf, type WholeEntity } from "./records.ts";
+import type { SavedEntity, SavedMotion } from "./saved-forms.ts";
 
 const MOVES = TRANSFORM_CHANGES | Change.placed;
 

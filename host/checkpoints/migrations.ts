@@ -1,8 +1,8 @@
 import type { Content, Mod } from "../content/content.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
 import type { RecordChange, SaveRecord } from "../saves/records.ts";
-import { type RecordsByKind, sortRecords } from "./records-by-kind.ts";
-import { decodeJson, encodeJson, type SavedMod } from "./saved-forms.ts";
+import { decodeJson, encodeJson, type RecordsByKind, sortRecords } from "./records.ts";
+import type { SavedMod } from "./saved-forms.ts";
 import { switchMap } from "./switch-map.ts";
 
 /** Whether a start with this content may migrate data that no backup has been made for. */

@@ -2,7 +2,7 @@ import { TRANSFORM_SIZE } from "../../sdk/abi.ts";
 import type { RecordChange } from "../saves/records.ts";
 import { ChangeList } from "../world/changes.ts";
 import { type EntityTable, FIRST_AVATAR_UID } from "../world/entity-table.ts";
-import { pageOf } from "./saved-forms.ts";
+import { pageOf } from "./records.ts";
 
 const TRANSFORM_BYTES = TRANSFORM_SIZE * 8;
 

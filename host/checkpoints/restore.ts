@@ -3,22 +3,14 @@ import { UNSEEN } from "../sandbox/event-router.ts";
 import type { HostedMod } from "../sandbox/hosted-mod.ts";
 import { closerOf, type Letter } from "../sandbox/inbox.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
-import type { Timer } from "../sandbox/timer.ts";
 import { Flag, HOST } from "../world/entity-table.ts";
 import { MAP, type Toucher, toucherOf } from "../world/listener.ts";
 import { Player } from "../world/player.ts";
 import type { Checkpointer } from "./checkpointer.ts";
-import type { RecordsByKind } from "./records-by-kind.ts";
+import type { RecordsByKind } from "./records.ts";
+import { decodeJson, decodeText, encodeJson } from "./records.ts";
 import { restoreEntities, type Turnover } from "./restore-entities.ts";
-import {
-  decodeJson,
-  decodeText,
-  encodeJson,
-  type SavedInbox,
-  type SavedMod,
-  type SavedPlayer,
-  type SavedWorld,
-} from "./saved-forms.ts";
+import type { SavedInbox, SavedMod, SavedPlayer, SavedTimers, SavedWorld } from "./saved-forms.ts";
 
 /** Fills an empty world from a checkpoint, with those who were playing. The records of mods that do not run stay as they are. */
 export function restore(host: ModHost, checkpointer: Checkpointer, saved: SavedWorld, records: RecordsByKind): void {
@@ -106,7 +98,7 @@ function restoreMemory({ id, memory, world }: HostedMod, records: RecordsByKind)
     Object.assign(memory, { version, state, published, random, nextRequest, extras });
   }
   const timers = records("timers").get(id);
-  for (const [name, timer] of timers ? decodeJson<[string, Timer][]>(timers) : []) {
+  for (const [name, timer] of timers ? decodeJson<SavedTimers>(timers) : []) {
     // Time went on while the mod was away.
     memory.setTimer(name, { ...timer, due: Math.max(timer.due, world.tick + 1) });
   }

@@ -1,161 +1,200 @@
 // The records of a saved world. Mods and archetypes go by name and parts by path, so that a save outlives a change of
-// content. What is here is the save format: a change needs a new version and a migration.
+// content. Each feature declares its own records, in its saved-forms.ts.
 //
 //   world       ""            SavedWorld
 //   player      <id>          SavedPlayer
 //   mod         <mod>         SavedMod
-//   timers      <mod>         [name, Timer][]
+//   timers      <mod>         SavedTimers
 //   inbox       <mod>         SavedInbox
 //   storage     <mod> "<key>" the stored JSON
-//   props       ""            SavedProp[], on a map that has had any
-//   spawner     <key>         SpawnerTimers
-//   level       <level id>    SavedLevel, then a line for each ObjectChange (streaming/level-changes.ts)
-//   level-source <level id>   the baked level (content/ground/baked-level.ts) that its entities were made from
 //   entities    <page>        SavedEntity[]
 //   transforms  <page>        ten 64-bit floats for each of those, little-endian
-//   motion      <page>        [uid, velocity, angular velocity][], for dynamic bodies
-//   shelved     <map> <kind> <key>  any of those but storage, of a world on another map than the one last played
+//   motion      <page>        SavedMotion[], for dynamic bodies
+//   shelved     <map> <kind> <key>  any record but storage, of a world on another map than the one last played
 //
 // An entity's page is its uid divided by 256. Transforms are apart because they change far more often than the rest.
-
-import type { GuestEvent, PlayerSettings } from "../../sdk/abi.ts";
-import type { Fields, PartFields } from "../../sdk/fields.ts";
+//
+// These schemas are the save format, so they use no type of the running code. A key that is optional, or a new kind of
+// event, may be added; any other change needs a new version and a migration. The product imports only their types, and
+// test/released checks real saves against them.
+import * as z from "zod";
 import type { Json } from "../../sdk/json.ts";
-import type { UiView } from "../../sdk/ui.ts";
-import type { Vec3 } from "../../sdk/vectors.ts";
-import type { ModMessage } from "../sandbox/message-router.ts";
-import type { Note } from "../sandbox/mod-memory.ts";
-import type { Gait } from "../world/player.ts";
 
-export const PAGE_UIDS = 256;
+export const list = <Item extends z.ZodType>(item: Item) => z.array(item).readonly();
+export const tuple = <const Items extends [z.ZodType, ...z.ZodType[]]>(...items: Items) => z.tuple(items).readonly();
+const [number, text, flag] = [z.number(), z.string(), z.boolean()];
+const yes = z.literal(true).exactOptional();
+const vec3 = tuple(number, number, number);
+const quat = tuple(number, number, number, number);
 
-export interface SavedWorld {
+export const json: z.ZodType<Json> = z.json();
+
+const other = [z.literal([0, 1, 2]), number] as const;
+const replyError = z.enum(["absent", "failed", "unanswered", "busy"]).nullable();
+const signal = tuple(z.literal("signal"), text, text, json, number, number);
+const reply = tuple(z.literal("reply"), number, text, text, json, json, replyError, number);
+/** `GuestEvent` in sdk/abi.ts says what each item means. */
+const event = z.union([
+  tuple(z.literal("init")),
+  tuple(z.literal("start"), z.enum(["new", "reload", "restore", "restart"]), text.nullable(), flag),
+  tuple(z.literal(["join", "leave"]), number),
+  tuple(z.literal("interact"), number, number, text, vec3, number),
+  tuple(z.literal("contact"), number, z.literal([0, 1]), number, ...other),
+  tuple(z.literal(["spawn", "despawn"]), number, text.nullable()),
+  tuple(z.literal("arrive"), number, z.enum(["wall", "cliff", "water", "leash"]).exactOptional()),
+  tuple(z.literal("level"), text, flag, text),
+  tuple(z.literal("timer"), text, json),
+  signal,
+  reply,
+  tuple(z.literal("action"), number, text, flag, vec3, tuple(...other).nullable()),
+  tuple(z.literal("chat"), number, text, text.nullable()),
+  tuple(z.literal("ui"), number, text, text.nullable()),
+]);
+
+export type SavedWorld = z.infer<typeof world>;
+const world = z.strictObject({
   /** In full. */
-  readonly map: string;
-  readonly tick: number;
-  readonly seed: number;
-  readonly nextUid: number;
-  readonly nextTouch: number;
-  readonly nextPlayer: number;
-  readonly mail: readonly ModMessage[];
+  map: text,
+  tick: number,
+  seed: number,
+  nextUid: number,
+  nextTouch: number,
+  nextPlayer: number,
+  /** Each with the mod that it is for, or null for all. */
+  mail: list(tuple(text.nullable(), z.union([signal, reply]))),
   /** The mods whose records are as of this tick. Any other's are from when it last ran. */
-  readonly running: readonly string[];
+  running: list(text),
   /** Players' ids, in the order of joining. */
-  readonly present: readonly string[];
-}
+  present: list(text),
+});
 
-export interface SavedPlayer {
-  readonly number: number;
-  readonly name: string;
-  readonly position: Vec3;
-  readonly velocity: Vec3;
-  readonly grounded: boolean;
-  /** While she is present: her peer does not send a held move again after a restart. */
-  readonly gait?: Gait;
-  readonly yaw: number;
-  readonly pitch: number;
-  readonly settings: readonly (readonly [mod: string, settings: PlayerSettings])[];
-  readonly views: readonly (readonly [mod: string, views: [id: string, view: UiView][]])[];
-}
+const walk = { x: number, z: number, jump: flag };
+const move = z.strictObject({
+  type: z.literal("move"),
+  sequence: number,
+  ...walk,
+  hold: flag,
+  yaw: number,
+  pitch: number,
+});
+const color = text.exactOptional();
+type SavedItem =
+  z.infer<typeof leafItem> | { readonly row: readonly SavedItem[] } | { readonly column: readonly SavedItem[] };
+const leafItem = z.union([
+  z.strictObject({ text, size: z.enum(["small", "normal", "large", "huge"]).exactOptional(), color }),
+  z.strictObject({ image: text, width: number.exactOptional() }),
+  z.strictObject({ bar: number, label: text.exactOptional(), color }),
+  z.strictObject({ button: text, label: text, disabled: flag.exactOptional() }),
+]);
+const items: z.ZodType<readonly SavedItem[]> = z.lazy(() =>
+  list(z.union([leafItem, z.strictObject({ row: items }), z.strictObject({ column: items })])),
+);
+// biome-ignore format: as on the screen
+const anchor = z.enum(["top-left", "top", "top-right", "left", "center", "right", "bottom-left", "bottom", "bottom-right"]);
+const view = z.union([
+  z.strictObject({ kind: z.literal("hud"), anchor, items }),
+  z.strictObject({ kind: z.literal("panel"), title: text, items }),
+]);
+const settings = z.strictObject({
+  speed: number.nullable(),
+  spawnPoint: vec3.nullable(),
+  color: text.nullable(),
+  body: number.nullable(),
+});
+
+export type SavedPlayer = z.infer<typeof player>;
+const player = z.strictObject({
+  number,
+  name: text,
+  position: vec3,
+  velocity: vec3,
+  grounded: flag,
+  /** Only while the player is present, because a peer does not send a held move again after a restart. */
+  gait: z
+    .strictObject({ moves: list(move), held: z.strictObject(walk).nullable(), credit: number, sequence: number })
+    .exactOptional(),
+  yaw: number,
+  pitch: number,
+  /** Both are by mod. */
+  settings: list(tuple(text, settings)),
+  views: list(tuple(text, list(tuple(text, view)))),
+});
 
 /** Any other key is a system's: see `ModMemory.extras`. */
-export interface SavedMod {
-  readonly version: string | null;
+export type SavedMod = z.infer<typeof mod>;
+export const mod = z.strictObject({
+  version: text.nullable(),
   /** A version that could not start on this data. The save was backed up for it, and the mod has not run since. */
-  readonly failedVersion?: string;
-  readonly state: string;
-  readonly published: string | null;
-  readonly random: readonly number[];
-  readonly nextRequest: number;
-}
+  failedVersion: text.exactOptional(),
+  state: text,
+  published: text.nullable(),
+  random: list(number),
+  nextRequest: number,
+});
 
-export interface SavedInbox {
-  readonly letters: readonly GuestEvent[];
-  /** For each letter, the mod whose doing it is, so that a flood is still put down to its cause. */
-  readonly causes: readonly (string | null)[];
+export type SavedTimers = z.infer<typeof timers>;
+const remainder = z.strictObject({ every: number, due: number }).exactOptional();
+const timers = list(tuple(text, z.strictObject({ due: number, every: number, data: json, remainder })));
+
+export type SavedInbox = z.infer<typeof inbox>;
+const inbox = z.strictObject({
+  letters: list(event),
+  /** For each of those, the mod that caused it, so that a flood is still blamed on that mod. */
+  causes: list(text.nullable()),
   /** The first of each pair that awaits its second: open touches, joins and held keys. */
-  readonly open: readonly GuestEvent[];
-}
+  open: list(event),
+});
 
-export interface SavedEntity {
-  readonly uid: number;
-  readonly archetype: string;
+const look = { visible: flag.exactOptional(), color: text.nullable().exactOptional(), label: text.exactOptional() };
+const orNull = <Shape extends z.ZodRawShape>(shape: Shape) => z.strictObject(shape).nullable().exactOptional();
+const fields = z.strictObject({
+  ...look,
+  animation: orNull({ name: text, loop: flag, speed: number, tick: number }),
+  attachment: orNull({ to: z.union([number, text]), offset: vec3, rotation: quat }),
+  audience: list(text).nullable().exactOptional(),
+  journey: orNull({ to: vec3, speed: number, face: flag, walk: yes }),
+  expires: number.nullable().exactOptional(),
+  gravityScale: number.exactOptional(),
+  continuous: flag.exactOptional(),
+  group: number.exactOptional(),
+  ignoreGroups: list(number).exactOptional(),
+  origin: orNull({ spawner: text, rule: text, position: vec3 }),
+});
+const pose = { position: vec3.exactOptional(), rotation: quat.exactOptional(), scale: vec3.exactOptional() };
+
+export type SavedEntity = z.infer<typeof entity>;
+export const entity = z.strictObject({
+  uid: number,
+  archetype: text,
   /** The mod that spawned it; null for the host. */
-  readonly spawner: string | null;
+  spawner: text.nullable(),
   /** It is despawned, and kept only for the events that still name it. */
-  readonly dead?: true;
+  dead: yes,
   /** It was a live creature, which is never put back. It is saved as dead, and its `on_despawn` is still owed. */
-  readonly ambient?: true;
-  readonly moved?: true;
-  /** It is a player's body, and lasts only as long as she wears it. */
-  readonly worn?: true;
+  ambient: yes,
+  moved: yes,
+  /** It is a player's body, and lasts only as long as it is worn. */
+  worn: yes,
   /** Those that differ from the default. */
-  readonly fields?: Partial<Fields>;
-  readonly parts?: readonly (readonly [path: string, fields: Partial<PartFields>])[];
-  readonly notes?: readonly (readonly [mod: string, note: Note])[];
-}
+  fields: fields.exactOptional(),
+  /** By path. */
+  parts: list(tuple(text, z.strictObject({ ...pose, ...look }))).exactOptional(),
+  /** By mod: the id and the data, as JSON, that it has given the entity. */
+  notes: list(tuple(text, z.strictObject({ id: text, data: text.nullable() }))).exactOptional(),
+});
 
-/** An entry of the map as it was last placed. Its entity may have been moved or despawned since. */
-export type SavedProp = readonly [key: string, uid: number, kind: string, pose: string];
+/** Its uid, velocity and angular velocity. */
+export type SavedMotion = z.infer<typeof motion>;
+const motion = tuple(number, vec3, vec3);
 
-export interface SavedLevel {
-  /** The other levels that some of its objects have been left in. */
-  readonly hosts: readonly string[];
-  readonly resident?: SavedResident;
-}
-
-export interface SavedResident {
-  /** Of its "level-source". */
-  readonly hash: string;
-  /** Mods have been told that it is loaded. */
-  readonly announced: boolean;
-  /** Of its first objects, as far as they are placed; 0 for one that has no entity. */
-  readonly uids: readonly number[];
-}
-
-/** How an object differs from what its level says of it. */
-export interface ObjectChange extends Pick<SavedEntity, "fields" | "parts"> {
-  /** Its archetype's family. The change is void for an object of another. */
-  readonly kind: string;
-  readonly gone?: true;
-  /** From its level's origin. */
-  readonly position?: readonly number[];
-  readonly rotation?: readonly number[];
-  readonly scale?: readonly number[];
-  readonly notes?: readonly (readonly [mod: string, change: NoteChange])[];
-}
-
-/** Of `data`, each key counts by itself. */
-export interface NoteChange {
-  readonly id?: string;
-  readonly set?: readonly (readonly [key: string, value: Json])[];
-  readonly deleted?: readonly string[];
-}
-
-export type SavedMotion = readonly [uid: number, velocity: Vec3, angularVelocity: Vec3];
-
-/** An entity's share of its page's three records. */
-export interface WholeEntity {
-  readonly entity: SavedEntity;
-  readonly transform: ArrayLike<number>;
-  readonly motion: SavedMotion | undefined;
-}
-
-/** What of an entity has no place in today's content: parts that its model lacks, and absent mods' notes. */
-export type Leftovers = Required<Pick<SavedEntity, "parts" | "notes">>;
-
-export function pageOf(uid: number): number {
-  return Math.floor(uid / PAGE_UIDS);
-}
-
-export function encodeJson(value: unknown): Uint8Array {
-  return Buffer.from(JSON.stringify(value));
-}
-
-export function decodeText(bytes: Uint8Array): string {
-  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
-}
-
-export function decodeJson<T>(bytes: Uint8Array): T {
-  return JSON.parse(decodeText(bytes)) as T;
-}
+/** Of the records that are JSON, by kind. */
+export const RECORDS = {
+  world,
+  player,
+  mod,
+  timers,
+  inbox,
+  storage: json,
+  entities: list(entity),
+  motion: list(motion),
+};

@@ -1,5 +1,6 @@
 import type { RecordChange, SaveRecord } from "../saves/records.ts";
-import { decodeJson, encodeJson, type SavedWorld } from "./saved-forms.ts";
+import { decodeJson, encodeJson } from "./records.ts";
+import type { SavedWorld } from "./saved-forms.ts";
 
 const SHELVED = "shelved";
 

@@ -2,13 +2,13 @@ import type { Command } from "commander";
 import { chooseWorkshop } from "../content/find-mods.ts";
 import { plainText } from "../formats/plain-text.ts";
 import { ContentError } from "../load/content-error.ts";
+import { pageAddress } from "../node-peer/host-address.ts";
+import { keptToken } from "../node-peer/kept-token.ts";
+import type { Peer, PeerEvent } from "../node-peer/peer.ts";
 import { SessionEnded } from "../peer/connection.ts";
 import { PasswordNeeded } from "../peer/download.ts";
 import { JoinRefused } from "../peer/join-refused.ts";
 import { lobbyOf } from "../peer/lobby.ts";
-import { pageAddress } from "../peer/node/host-address.ts";
-import { keptToken } from "../peer/node/kept-token.ts";
-import type { Peer, PeerEvent } from "../peer/node/peer.ts";
 import { integerFlag, type JsonFlag, type WorkshopFlags, withJsonFlag, withWorkshopFlag } from "./flags.ts";
 import { AT_FAULT, counted, failWith, printJson } from "./output.ts";
 import { printLobby } from "./print-lobby.ts";
@@ -59,7 +59,7 @@ export function addJoinCommand(program: Command): void {
 
 async function join(url: string, flags: JoinFlags, signal: AbortSignal): Promise<void> {
   const { name, fetch, room, create, json, seconds = json ? 0 : undefined } = flags;
-  const { joinSession } = await import("../peer/node/join-session.ts");
+  const { joinSession } = await import("../node-peer/join-session.ts");
   const bar = new ProgressBar("Fetching");
   const events: PeerEvent[] = [];
   let printing = false;

@@ -1,7 +1,7 @@
 import { plainText } from "../formats/plain-text.ts";
+import { askLobby } from "../node-peer/find-room.ts";
+import { pageAddress } from "../node-peer/host-address.ts";
 import { fetchLobby, lobbyOf } from "../peer/lobby.ts";
-import { askLobby } from "../peer/node/find-room.ts";
-import { pageAddress } from "../peer/node/host-address.ts";
 import type { Description, ListedRoom } from "../wire/lobby.ts";
 import type { JsonFlag } from "./flags.ts";
 import { printJson } from "./output.ts";

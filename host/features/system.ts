@@ -1,5 +1,5 @@
 import type { EntityPages } from "../checkpoints/entity-pages.ts";
-import type { RecordsByKind } from "../checkpoints/records-by-kind.ts";
+import type { RecordsByKind } from "../checkpoints/records.ts";
 import type { CommandHandler, HostedMod, QueryHandler } from "../sandbox/hosted-mod.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
 import type { RecordChange } from "../saves/records.ts";

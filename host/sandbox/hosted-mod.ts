@@ -1,5 +1,5 @@
 import type { Command, GuestEvent, Queries, ReplyError, Signal } from "../../sdk/abi.ts";
-import { HOOK_NAMES, type HookName, hookOf } from "../../sdk/hook-names.ts";
+import { HOOK_NAMES, type HookName, hookOf } from "../../sdk/abi.ts";
 import type { Json } from "../../sdk/json.ts";
 import type { UiView } from "../../sdk/ui.ts";
 import type { Grant, ModLimits } from "../content/config.ts";

@@ -1,4 +1,4 @@
-import { hookOf } from "../../sdk/hook-names.ts";
+import { hookOf } from "../../sdk/abi.ts";
 import { HOST } from "../world/entity-table.ts";
 import { FLOOD_FLOOR } from "./budget.ts";
 import { callMod, timeoutAfterStall, wasStalled } from "./call-mod.ts";

@@ -1,7 +1,7 @@
 import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import { Checkpointer } from "../checkpoints/checkpointer.ts";
 import { noteFailedMigrations } from "../checkpoints/migrations.ts";
-import { savedWorldOf, sortRecords } from "../checkpoints/records-by-kind.ts";
+import { savedWorldOf, sortRecords } from "../checkpoints/records.ts";
 import { emptyInbox, resetMod } from "../checkpoints/reset-mod.ts";
 import { restore } from "../checkpoints/restore.ts";
 import { switchMap } from "../checkpoints/switch-map.ts";

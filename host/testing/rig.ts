@@ -1,7 +1,7 @@
 import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import { checkInteger, checkKeys } from "../../sdk/checks.ts";
 import { ContentError } from "../load/content-error.ts";
-import type { NodePeer } from "../peer/node/node-peer.ts";
+import type { NodePeer } from "../node-peer/node-peer.ts";
 import type { LogEntry } from "../sandbox/context.ts";
 import type { GivenId } from "../sandbox/entity-notes.ts";
 import { applyReload } from "../server/apply-reload.ts";

@@ -3,7 +3,7 @@ export const libraryEntries: Entries = {
   index: "host/index.ts",
   sdk: "sdk/index.ts",
   testing: "host/testing/index.ts",
-  peer: "host/peer/node/index.ts",
+  peer: "host/node-peer/index.ts",
   levels: "host/levels/index.ts",
 };
 

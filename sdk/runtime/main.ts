@@ -6,11 +6,14 @@ import {
   type Guest,
   type GuestEvent,
   Header,
+  HOOK_NAMES,
+  type HookName,
+  hookOf,
   parseHostText,
   Status,
   TICK_SECONDS,
 } from "../abi.ts";
-import { HOOK_NAMES, type HookName, hookOf } from "../hook-names.ts";
+import { argumentOf } from "../events.ts";
 import * as sdk from "../index.ts";
 import type { LoaderCall } from "../map-objects/loader-abi.ts";
 import { answerLoader } from "../map-objects/loader-calls.ts";
@@ -23,7 +26,6 @@ import { show } from "./console.ts";
 import { ContactReader } from "./contact-reader.ts";
 import { catchUp, restoreEntities } from "./entities.ts";
 import { installGlobals, refuseRequire } from "./globals.ts";
-import { argumentOf } from "./hook-arguments.ts";
 import { beginSession, type Session } from "./session.ts";
 import { TrackedData } from "./tracked-data.ts";
 

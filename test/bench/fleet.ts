@@ -4,7 +4,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "n
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { joinSession, type Peer } from "../../host/peer/node/index.ts";
+import { joinSession, type Peer } from "../../host/node-peer/index.ts";
 import { bundledWorkshop } from "../../host/runtime/package-paths.ts";
 import { build } from "../../scripts/build.ts";
 import { type Node, startFleetNode } from "../support/fleet.ts";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { sparkline } from "../../host/cli/print-profile.ts";
-import { NodePeer } from "../../host/peer/node/node-peer.ts";
+import { NodePeer } from "../../host/node-peer/node-peer.ts";
 import { distFile } from "../../host/runtime/package-paths.ts";
 import { runHost } from "../support/running-command.ts";
 import { box, script } from "../support/session.ts";

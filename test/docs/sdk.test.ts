@@ -7,8 +7,8 @@ import { COMPILER_OPTIONS, packageFolder, SDK_TYPES } from "../../host/load/typi
 import { CHARACTER } from "../../host/physics/character-size.ts";
 import { distFile, packageRoot } from "../../host/runtime/package-paths.ts";
 import { REACH } from "../../host/world/presses.ts";
+import { HOOK_NAMES } from "../../sdk/abi.ts";
 import { MAX_COORDINATE } from "../../sdk/checks.ts";
-import { HOOK_NAMES } from "../../sdk/hook-names.ts";
 import * as sdk from "../../sdk/index.ts";
 import * as rules from "../../sdk/rules.ts";
 import { codeBlocks, readPage } from "../support/pages.ts";

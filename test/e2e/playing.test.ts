@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { NodePeer } from "../../host/peer/node/node-peer.ts";
+import { NodePeer } from "../../host/node-peer/node-peer.ts";
 import { describeInBrowser } from "../support/browser.ts";
 import { hostOf, shareBrowser } from "../support/browser-host.ts";
 import { chat, joinAs, PATIENCE, snapshot, until } from "../support/page.ts";

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join as joinPath } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { joinSession } from "../../host/peer/node/index.ts";
+import { joinSession } from "../../host/node-peer/index.ts";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
 import { modyardIn } from "../support/command.ts";
 import { startFleetNode } from "../support/fleet.ts";

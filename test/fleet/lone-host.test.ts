@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test, vi } from "vitest";
-import { joinSession } from "../../host/peer/node/index.ts";
+import { joinSession } from "../../host/node-peer/index.ts";
 import { distFile, packageRoot } from "../../host/runtime/package-paths.ts";
 import { answerProbe } from "../../host/server/http/probes.ts";
 import { Guard } from "../../host/server/peers/guard.ts";

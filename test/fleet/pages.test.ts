@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { joinSession } from "../../host/peer/node/index.ts";
+import { joinSession } from "../../host/node-peer/index.ts";
 import { playerIdOf } from "../../host/server/peers/hello.ts";
 import { describeInBrowser, LAN_NAME, launchBrowser } from "../support/browser.ts";
 import { COUNTER, describeWithRedis, twoNodes } from "../support/fleet.ts";

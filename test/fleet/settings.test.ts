@@ -5,7 +5,7 @@ import { NodeKey } from "../../host/fleet/node-key.ts";
 import { readPlan } from "../../host/fleet/read-plan.ts";
 import { readRedisAddress } from "../../host/fleet/redis-address.ts";
 import { WorldFiles } from "../../host/fleet/world-files.ts";
-import { tokenForHost } from "../../host/peer/node/host-address.ts";
+import { tokenForHost } from "../../host/node-peer/host-address.ts";
 import { requirePackages } from "../../host/runtime/optional-packages.ts";
 import { folderWith } from "../support/workshop.ts";
 

@@ -2,10 +2,10 @@ import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { WebSocket } from "ws";
+import { tokenForHost } from "../../host/node-peer/host-address.ts";
+import { joinSession } from "../../host/node-peer/index.ts";
 import { connect, type PeerSocket, socketAddress } from "../../host/peer/connection.ts";
 import { fetchOffer } from "../../host/peer/download.ts";
-import { tokenForHost } from "../../host/peer/node/host-address.ts";
-import { joinSession } from "../../host/peer/node/index.ts";
 import { describeWithRedis, twoNodes } from "../support/fleet.ts";
 import { PATIENCE } from "../support/page.ts";
 

@@ -2,7 +2,7 @@ import { readdirSync, truncateSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { startHost } from "../../host/index.ts";
-import { joinSession } from "../../host/peer/node/index.ts";
+import { joinSession } from "../../host/node-peer/index.ts";
 import { folderWith, mod, workshopWith, writeFiles } from "../support/workshop.ts";
 
 async function fetchFrom(id) {

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { startHost } from "../../host/index.ts";
 import { load } from "../../host/load/load.ts";
-import { pageAddress, tokenForHost } from "../../host/peer/node/host-address.ts";
-import { JoinRefused, joinSession } from "../../host/peer/node/index.ts";
-import { NodePeer } from "../../host/peer/node/node-peer.ts";
+import { pageAddress, tokenForHost } from "../../host/node-peer/host-address.ts";
+import { JoinRefused, joinSession } from "../../host/node-peer/index.ts";
+import { NodePeer } from "../../host/node-peer/node-peer.ts";
 import { distFile } from "../../host/runtime/package-paths.ts";
 import { gateWith, SOON } from "../server/support.ts";
 import { glbOf } from "../support/glb.ts";
@@ -164,7 +164,7 @@ test("each host is told a token of its own, however its address is typed", () =>
 
 test("the public types reach no package and nothing of Node's", () => {
   const imports = readImports(["host", "sdk"]);
-  const reached = ["host/peer/node/peer.ts", "host/peer/join-refused.ts"].flatMap((file) => [
+  const reached = ["host/node-peer/peer.ts", "host/peer/join-refused.ts"].flatMap((file) => [
     ...imports.filter(({ from }) => from === file),
     ...reachedFrom(file, imports),
   ]);

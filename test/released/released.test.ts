@@ -3,10 +3,17 @@ import { copyFileSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "no
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { RECORDS } from "../../host/checkpoints/saved-forms.ts";
+import { MAP_RECORDS } from "../../host/features/maps/saved-forms.ts";
+import { SPAWNER_RECORDS } from "../../host/features/spawners/saved-forms.ts";
+import { objectChange, WORLD_RECORDS } from "../../host/features/worlds/saved-forms.ts";
 import { load } from "../../host/load/load.ts";
 import { installMods } from "../../host/load/sharing/install-mods.ts";
 import { packageRoot } from "../../host/runtime/package-paths.ts";
+import { SaveFile } from "../../host/saves/save-file.ts";
 import { BanList } from "../../host/server/peers/bans.ts";
+import { recordedStart } from "../../host/server/recording/recorded-forms.ts";
+import { readEntries } from "../../host/server/recording/recording-file.ts";
 import { replaySession, startSession } from "../../host/testing/index.ts";
 import { takeLogs } from "../support/session.ts";
 import { folderWith, mod, workshopWith } from "../support/workshop.ts";
@@ -40,6 +47,30 @@ describe.each([...readdirSync(FIXTURES), CURRENT])("the files of %s", (name) => 
     return session;
   }
   const idsIn = async (session) => (await session.entities()).map(({ id }) => id);
+
+  test("the save and the recording are as their schemas say", async () => {
+    const schemas = { ...RECORDS, ...MAP_RECORDS, ...SPAWNER_RECORDS, ...WORLD_RECORDS };
+    const save = join(folderWith(), "world.db");
+    copyFileSync(join(folder, "world.db"), save);
+    const file = new SaveFile(save, false);
+    const records = file.read();
+    file.close();
+    for await (const entry of readEntries(join(folder, "play.rec"), () => {})) {
+      if (entry.kind !== "start") continue;
+      recordedStart.parse(entry.start);
+      records.push(...entry.records);
+    }
+    const kinds = new Set();
+    for (const [stored, key, value] of records) {
+      const kind = stored === "shelved" ? key.split(" ")[1] : stored;
+      kinds.add(kind);
+      if (["transforms", "level-source"].includes(kind)) continue;
+      const [first, ...changes] = Buffer.from(value).toString().split("\n");
+      schemas[kind].parse(JSON.parse(first));
+      for (const line of changes) objectChange.parse(JSON.parse(line.split("\t")[1]));
+    }
+    expect([...kinds].sort()).toEqual([...Object.keys(schemas), "transforms", "level-source"].sort());
+  });
 
   test("the packed mods install without a warning", () => {
     expect(installed).toMatchObject({ mods: { length: 3 }, diagnostics: [] });

@@ -2,7 +2,7 @@ import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startHost } from "../../host/index.ts";
-import { NodePeer } from "../../host/peer/node/node-peer.ts";
+import { NodePeer } from "../../host/node-peer/node-peer.ts";
 import { packageRoot } from "../../host/runtime/package-paths.ts";
 import { devOf } from "../support/dev.ts";
 import { box, script } from "../support/session.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { NodePeer } from "../../host/peer/node/node-peer.ts";
+import { NodePeer } from "../../host/node-peer/node-peer.ts";
 import { Session } from "../../host/server/session.ts";
 import { vec } from "../../sdk/vectors.ts";
 import { box, script, sessionOf, takeLogs } from "../support/session.ts";

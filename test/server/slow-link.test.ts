@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { NodePeer } from "../../host/peer/node/node-peer.ts";
+import { NodePeer } from "../../host/node-peer/node-peer.ts";
 import { listen } from "../../host/server/http/listen.ts";
 import { openMetrics } from "../../host/server/http/metrics.ts";
 import { LinkWindow, WINDOW } from "../../host/server/peers/link-window.ts";

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { NodePeer } from "../../host/peer/node/node-peer.ts";
+import { NodePeer } from "../../host/node-peer/node-peer.ts";
 import { joinPlayer } from "../../host/testing/join-player.ts";
 import { Rig } from "../../host/testing/rig.ts";
 import { glbOf } from "../support/glb.ts";

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { startHost } from "../../host/index.ts";
-import { joinSession } from "../../host/peer/node/index.ts";
+import { joinSession } from "../../host/node-peer/index.ts";
 import { replaySession } from "../../host/testing/index.ts";
 import { box, script, sessionOf, takeLogs } from "../support/session.ts";
 import { mod } from "../support/workshop.ts";

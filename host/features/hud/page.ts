@@ -1,12 +1,6 @@
 import type { UiItem, UiView } from "../../../sdk/ui.ts";
 import { byId, element, setText } from "../../page/dom.ts";
-import type { Mirror } from "../../peer/mirror.ts";
-
-export interface ViewsHost {
-  imageUrl(mod: string, path: string): string | undefined;
-  /** `button` is "" when a panel was closed. */
-  answer(mod: string, view: string, button: string): void;
-}
+import type { Layer, LayerContext } from "../../page/layer.ts";
 
 interface Shown {
   readonly mod: string;
@@ -21,31 +15,30 @@ const TAGS = { text: "p", image: "img", bar: "div", button: "button", row: "div"
 const KINDS = Object.keys(TAGS) as (keyof typeof TAGS)[];
 
 /** Mods' HUDs and panels. Elements are updated in place, so that a click survives an update that comes during it. */
-export class Views {
-  readonly #views: Mirror["views"];
-  readonly #host: ViewsHost;
+export class HudLayer implements Layer {
+  readonly #context: LayerContext;
   readonly #shown = new Map<string, Shown>();
   #lastClicked: EventTarget | null = null;
 
-  constructor(views: Mirror["views"], host: ViewsHost) {
-    this.#views = views;
-    this.#host = host;
+  constructor(context: LayerContext) {
+    this.#context = context;
   }
 
   /** While it is false, no button can be pressed. */
-  set connected(connected: boolean) {
+  setConnected(connected: boolean): void {
     byId("play").classList.toggle("offline", !connected);
     for (const { root } of this.#shown.values()) root.inert = !connected;
   }
 
   /** Makes the page agree with the mirror. */
-  update(): void {
+  updated(): void {
+    const { views } = this.#context.mirror;
     for (const [key, { root, view }] of this.#shown) {
-      if (this.#views.get(key)?.view.kind === view.kind) continue;
+      if (views.get(key)?.view.kind === view.kind) continue;
       root.remove();
       this.#shown.delete(key);
     }
-    for (const [key, { mod, id, view }] of this.#views) {
+    for (const [key, { mod, id, view }] of views) {
       if (this.#shown.get(key)?.view === view) continue;
       const shown = this.#shown.get(key) ?? this.#create(mod, id, view);
       this.#shown.set(key, Object.assign(shown, { view }));
@@ -56,7 +49,7 @@ export class Views {
     }
   }
 
-  closeTopPanel(): void {
+  escape(): void {
     const top = [...this.#shown.values()].findLast(({ view }) => view.kind === "panel");
     if (top) this.#close(top.mod, top.id);
   }
@@ -68,9 +61,9 @@ export class Views {
   }
 
   #close(mod: string, id: string): void {
-    this.#host.answer(mod, id, "");
-    this.#views.delete(`${mod}/${id}`);
-    this.update();
+    this.#context.send({ type: "ui", mod, view: id, button: "" });
+    this.#context.mirror.views.delete(`${mod}/${id}`);
+    this.updated();
   }
 
   #create(mod: string, id: string, view: UiView): Shown {
@@ -108,7 +101,7 @@ export class Views {
       target.dataset.size = item.size ?? "normal";
       target.style.color = item.color ?? "";
     } else if ("image" in item) {
-      const url = this.#host.imageUrl(owner.mod, item.image);
+      const url = this.#context.library.url(owner.mod, item.image);
       if (url && target.getAttribute("src") !== url) Object.assign(target, { src: url, alt: "" });
       target.style.width = `${item.width ?? 48}px`;
     } else if ("bar" in item) {
@@ -120,7 +113,8 @@ export class Views {
       setText(target, item.label);
       target.toggleAttribute("disabled", item.disabled === true);
       target.onclick = (event) => {
-        if (this.#counts(event)) this.#host.answer(owner.mod, owner.id, item.button);
+        if (this.#counts(event))
+          this.#context.send({ type: "ui", mod: owner.mod, view: owner.id, button: item.button });
         // After a click with the mouse, Space must jump and not press the button again.
         if (event.detail > 0) target.blur();
       };

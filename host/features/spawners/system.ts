@@ -1,4 +1,4 @@
-import { decodeJson, encodeJson } from "../../checkpoints/saved-forms.ts";
+import { decodeJson, encodeJson } from "../../checkpoints/records.ts";
 import type { HostedMod } from "../../sandbox/hosted-mod.ts";
 import type { ModHost } from "../../sandbox/mod-host.ts";
 import type { RecordChange } from "../../saves/records.ts";
@@ -8,13 +8,14 @@ import { COST } from "../../world/workload.ts";
 import type { Walks } from "../movement/system/walks.ts";
 import type { System, SystemContext } from "../system.ts";
 import type { SpawnerReport } from "./report.ts";
+import type { SavedSpawner } from "./saved-forms.ts";
 import { Alarm } from "./system/alarm.ts";
 import { Creatures } from "./system/creatures.ts";
 import { describeSpawner } from "./system/describe-spawner.ts";
 import { diceFor } from "./system/dice.ts";
 import { findSpot, type Situation } from "./system/find-spot.ts";
 import { type Effort, POPULATION_LIMITS, WORK } from "./system/limits.ts";
-import { type LiveRule, LiveSpawner, type SpawnerTimers } from "./system/live-spawner.ts";
+import { type LiveRule, LiveSpawner } from "./system/live-spawner.ts";
 import { Surveyor } from "./system/surveyor.ts";
 
 /** A check that has begun. When a tick's work is used up, it goes on in the next. */
@@ -50,7 +51,7 @@ export class SpawnerSystem implements System {
   readonly #lines = new Map<HostedMod, Line>();
 
   constructor({ host, records, reset }: SystemContext, walks: Walks) {
-    const saved = [...records("spawner")].map(([key, bytes]) => [key, decodeJson<SpawnerTimers>(bytes)] as const);
+    const saved = [...records("spawner")].map(([key, bytes]) => [key, decodeJson<SavedSpawner>(bytes)] as const);
     const timers = new Map(saved.filter(([, { mod }]) => !reset.includes(mod)));
     const { spawners, rules } = host.context.content.population;
     const liveRules = rules.map((rule): LiveRule => {
@@ -114,7 +115,7 @@ export class SpawnerSystem implements System {
   save(changes: RecordChange[]): void {
     for (const key of this.#dropped.splice(0)) changes.push(["spawner", key, null]);
     for (const { definition, checked, respawns } of this.#unsaved) {
-      const timers: SpawnerTimers = { mod: definition.mod, checked, deaths: respawns.waitingAt(this.#host.world.tick) };
+      const timers: SavedSpawner = { mod: definition.mod, checked, deaths: respawns.waitingAt(this.#host.world.tick) };
       changes.push(["spawner", definition.key, encodeJson(timers)]);
     }
     this.#unsaved.clear();

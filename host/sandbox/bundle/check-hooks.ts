@@ -1,5 +1,5 @@
 import { distance } from "fastest-levenshtein";
-import { HOOK_NAMES } from "../../../sdk/hook-names.ts";
+import { HOOK_NAMES } from "../../../sdk/abi.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { bareLetters, nearest } from "../../formats/nearest.ts";
 import { quote } from "../../formats/wording.ts";

@@ -11,10 +11,9 @@
 // Version 1 has the same layout, and no budgets in its session's rules.
 import { open } from "node:fs/promises";
 import { gunzipSync, gzipSync } from "node:zlib";
-import type { Mod } from "../../content/content.ts";
 import type { SaveRecord } from "../../saves/records.ts";
-import type { Start } from "../../simulation/link.ts";
 import { ByteReader, type ByteWriter } from "../../wire/bytes.ts";
+import type { RecordedStart } from "./recorded-forms.ts";
 
 const FORMAT_VERSION = 2;
 const MAGIC = "modyard recording ";
@@ -25,14 +24,6 @@ const MAX_BLOCK_BYTES = 2 ** 30;
 export class RecordingError extends Error {
   override readonly name = "RecordingError";
 }
-
-/** What a replay needs of a mod besides its files: what the host chose for it, and a way to tell whether it has changed. */
-export type RecordedMod = Pick<Mod, "id" | "settings" | "actions" | "commands"> & { readonly fingerprint: string };
-
-export type RecordedStart = Omit<Start, "content" | "records"> & {
-  readonly mods: readonly RecordedMod[];
-  readonly map: string;
-};
 
 export interface Crash {
   readonly mod: string | null;
@@ -95,7 +86,7 @@ export async function* readEntries(file: string, onCutOff: () => void): AsyncGen
       at += bytes.length;
       return bytes;
     };
-    const version = checkHeader(file, (await read(FILE_HEADER.length)).toString());
+    checkHeader(file, (await read(FILE_HEADER.length)).toString());
     while (at < stats.size) {
       const start = at;
       const head = await read(4);
@@ -105,7 +96,7 @@ export async function* readEntries(file: string, onCutOff: () => void): AsyncGen
       try {
         const reader = new ByteReader(gunzipSync(packed, { maxOutputLength: MAX_BLOCK_BYTES }));
         const entries: Entry[] = [];
-        while (!reader.done) entries.push(readEntry(reader, version));
+        while (!reader.done) entries.push(readEntry(reader));
         yield* entries;
       } catch {
         throw new RecordingError(
@@ -118,32 +109,25 @@ export async function* readEntries(file: string, onCutOff: () => void): AsyncGen
   }
 }
 
-function checkHeader(file: string, header: string): number {
+function checkHeader(file: string, header: string): void {
   if (!header.startsWith(MAGIC))
     throw new RecordingError(`${file} is not a recording. Make one with modyard host --record FILE.`);
   const version = Number.parseInt(header.slice(MAGIC.length), 10);
-  if (version >= 1 && version <= FORMAT_VERSION) return version;
+  if (version >= 1 && version <= FORMAT_VERSION) return;
   throw new RecordingError(
     `${file} is in format ${version}, and this Modyard reads formats up to ${FORMAT_VERSION}. Update Modyard.`,
   );
 }
 
-function readEntry(reader: ByteReader, version: number): Entry {
+function readEntry(reader: ByteReader): Entry {
   const kind = KINDS[reader.u8()];
   if (kind === "step") return { kind, step: reader.sized(), trace: reader.sized() };
   if (kind === "crash") return { kind, crash: reader.json() as Crash, step: reader.sized() };
   if (kind === "request")
     return { kind, request: reader.json() as { name: string; args: unknown[] }, trace: reader.sized() };
   if (kind !== "start") throw new RangeError("there is no such entry");
-  const stored = reader.json() as RecordedStart;
-  const start = version === 1 ? withoutBudgets(stored) : stored;
+  const start = reader.json() as RecordedStart;
   const records: SaveRecord[] = [];
   for (let count = reader.varint(); count > 0; count--) records.push([reader.text(), reader.text(), reader.sized()]);
   return { kind, start, records, trace: reader.sized() };
-}
-
-/** A session of version 1 had no budgets, so its replay must hold no mod back for them. */
-function withoutBudgets(start: RecordedStart): RecordedStart {
-  const session = { ...start.rules.session, tickMs: Infinity, memoryMb: Infinity, logKbPerSecond: Infinity };
-  return { ...start, rules: { ...start.rules, session } };
 }

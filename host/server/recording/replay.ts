@@ -10,7 +10,11 @@ import { ByteReader, ByteWriter } from "../../wire/bytes.ts";
 import { LevelSupply } from "../runner/level-supply.ts";
 import { SimulationEnded, SimulationProcess } from "../runner/simulation-process.ts";
 import { fingerprintOf } from "./file-recorder.ts";
-import { type Crash, type Entry, type RecordedStart, RecordingError, readEntries } from "./recording-file.ts";
+import type { RecordedStart } from "./recorded-forms.ts";
+import { type Crash, type Entry, RecordingError, readEntries } from "./recording-file.ts";
+
+/** A session of format 1 had no budgets, so its replay must hold no mod back for them. */
+const NO_BUDGETS = { tickMs: Infinity, isTickMsGiven: false, memoryMb: Infinity, logKbPerSecond: Infinity };
 
 export interface Replayed {
   /** The tick on which it ended. */
@@ -102,6 +106,7 @@ class Player {
       const disabled = start.disabled.filter((id) => this.started || !this.#edited.includes(id));
       this.tick = await this.#process.start({
         ...start,
+        rules: { ...start.rules, session: { ...NO_BUDGETS, ...start.rules.session } },
         disabled,
         content: this.#content as Content,
         records: entry.records,

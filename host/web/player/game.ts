@@ -1,11 +1,9 @@
 import { type Vec3, vec, ZERO } from "../../../sdk/vectors.ts";
-import { Views } from "../../features/hud/page.ts";
-import { LevelsView } from "../../features/worlds/page/levels-view.ts";
 import { byId } from "../../page/dom.ts";
+import type { Layer } from "../../page/layer.ts";
 import type { Connection } from "../../peer/connection.ts";
 import { DrawClock } from "../../peer/interpolation.ts";
 import { Mirror } from "../../peer/mirror.ts";
-import { PeerLevels } from "../../peer/peer-levels.ts";
 import type { Prediction } from "../../peer/prediction.ts";
 import { Walker } from "../../peer/walker.ts";
 import { EYE_HEIGHT } from "../../physics/eye-height.ts";
@@ -23,6 +21,7 @@ import { NearLights } from "../view/near-lights.ts";
 import { Pops } from "../view/pops.ts";
 import type { Stage } from "../view/stage.ts";
 import { Controls } from "./controls.ts";
+import { createLayers } from "./layers.ts";
 import { Sounds } from "./sounds.ts";
 
 /** Joins the mirror to what draws it, and the player's hands to the connection. It outlives connections. */
@@ -34,11 +33,9 @@ export class Game {
   readonly pops: Pops;
   readonly lights: NearLights;
   readonly controls: Controls;
-  readonly levels: PeerLevels;
   readonly walker = new Walker();
   readonly sounds = new Sounds(showWarning);
-  /** Each is called in every frame, once all is in its place and before it is drawn. An overlay adds itself here. */
-  readonly layers: (() => void)[] = [];
+  readonly layers: Layer[];
   playerId = "";
   /** Where the player was last drawn. */
   feet: Vec3 = ZERO;
@@ -47,7 +44,7 @@ export class Game {
   onDevState: (state: DevState) => void = () => {};
 
   readonly #chat = new Chat((text) => this.#send({ type: "chat", text }));
-  readonly #views: Views;
+  readonly #labels = new Labels();
   readonly #clock = new DrawClock();
   #connection: Connection | null = null;
   #predict: (() => Prediction) | null = null;
@@ -57,14 +54,6 @@ export class Game {
   constructor(stage: Stage, library: Library) {
     this.stage = stage;
     this.library = library;
-    stage.landscape.levels = new LevelsView((hash) => library.file(hash));
-    this.levels = new PeerLevels({
-      changed: (id, level) => {
-        if (library.map.kind === "levels") library.map.ground.set(id, level?.terrain ?? null);
-        stage.landscape.levels?.set(id, level);
-      },
-      warn: showWarning,
-    });
     this.pops = new Pops(stage.scene);
     this.figures = new Figures(stage.scene, (figure) => this.pops.add(figure, stage.camera.position));
     this.mirror = new Mirror((name) => library.appearance(name) !== undefined, {
@@ -85,22 +74,19 @@ export class Game {
       notice: (notice) => this.#notice(notice),
       updated: (tick) => this.#updated(tick),
     });
-    this.#views = new Views(this.mirror.views, {
-      imageUrl: (mod, path) => library.url(mod, path),
-      answer: (mod, view, button) => this.#send({ type: "ui", mod, view, button }),
-    });
+    const send = (message: PeerMessage): void => this.#send(message);
+    this.layers = createLayers({ scene: stage.scene, mirror: this.mirror, library, send, warn: showWarning });
     this.controls = new Controls(stage.renderer.domElement, {
       beforeChange: () => this.walk(),
       key: (name, pressed) => this.#act(name, pressed),
       relabel: () => this.#showControls(),
       use: () => this.#send({ type: "use", ...this.controls.aim }),
       chat: (start) => this.#chat.open(start),
-      escape: () => this.#views.closeTopPanel(),
+      escape: () => {
+        for (const layer of this.layers) layer.escape?.();
+      },
     });
     this.lights = new NearLights(stage.scene, stage.software ? 2 : 4);
-    this.layers.push(() => this.lights.update(this.figures.lit, stage.camera.position));
-    const labels = new Labels();
-    this.layers.push(() => labels.update(this.figures, stage.camera, this.walker.prediction));
   }
 
   get playing(): boolean {
@@ -115,7 +101,8 @@ export class Game {
     this.playerId = connection?.playerId ?? this.playerId;
     if (connection) this.mirror.own = null;
     this.walker.restart(true);
-    this.#chat.connected = this.#views.connected = connection !== null;
+    this.#chat.connected = connection !== null;
+    for (const layer of this.layers) layer.setConnected?.(connection !== null);
   }
 
   /** Rapier is most of the page's weight, so play begins without it. */
@@ -146,8 +133,11 @@ export class Game {
     this.figures.advance(tick);
     const changed = this.figures.finish({ feet: this.feet, yaw: this.controls.yaw });
     const popping = this.pops.advance(Math.min(0.1, elapsed / 1000));
-    for (const layer of this.layers) layer();
-    this.stage.draw(elapsed, changed || popping);
+    const { camera, drawRange } = this.stage;
+    this.lights.update(this.figures.lit, camera.position);
+    this.#labels.update(this.figures, camera, this.walker.prediction);
+    const layered = this.layers.map((layer) => layer.frame?.(camera.position, drawRange));
+    this.stage.draw(elapsed, changed || popping || layered.includes(true));
   }
 
   #send(...messages: PeerMessage[]): void {
@@ -166,10 +156,7 @@ export class Game {
   #reset(world: WorldInfo): void {
     this.figures.forget(this.library.sweep());
     this.sounds.forget();
-    const { map } = this.library;
-    // What is loaded stays in sight until the host has said what to load in this world.
-    if (map.kind === "levels") for (const [id, { terrain }] of this.levels.loaded) map.ground.set(id, terrain);
-    else this.levels.close();
+    for (const layer of this.layers) layer.reset?.();
     this.stage.setWorld(this.library.map, world.viewDistance);
     this.#chat.commands = world.commands;
     this.controls.actionKeys = world.actions.map(({ key }) => key);
@@ -185,7 +172,7 @@ export class Game {
     // A hidden page gets no frames, in which what has ended would be let go.
     if (document.hidden) this.figures.advance(this.#clock.tickAt(now));
     this.#chat.heardHost();
-    this.#views.update();
+    for (const layer of this.layers) layer.updated?.();
     this.#reconcile();
     byId("hint").hidden = !this.mirror.own?.focus;
 
@@ -206,6 +193,7 @@ export class Game {
 
   #notice(notice: Notice): void {
     const { players } = this.mirror;
+    for (const layer of this.layers) layer.notice?.(notice);
     if (notice.type === "roster") {
       this.figures.setRoster(players, this.playerId);
       showPlayers(players, this.playerId);
@@ -219,7 +207,6 @@ export class Game {
       this.walker.teleported();
       if (notice.yaw !== null) this.#face(notice.yaw);
     } else if (notice.type === "say") this.#chat.add("mod", notice.mod, notice.text);
-    else if (notice.type === "levels") this.levels.follow(this.library.host, notice);
     else if (notice.type === "warning") showWarning(notice.text);
     else if (notice.type === "dev") this.onDevState(notice);
     else if (notice.type === "diagnostics") showDiagnostics(notice.diagnostics);

@@ -1,17 +1,14 @@
 import { Color, Group, type IUniform, type Object3D, type Texture, type Vector3 } from "three";
 import { clone } from "three/addons/utils/SkeletonUtils.js";
-import type { LevelsView } from "../../features/worlds/page/levels-view.ts";
 import { type PageMap, PLAIN_MAP } from "../content/page-map.ts";
 import { buildGround, GROUND_PERIOD } from "./ground.ts";
 import { TerrainView } from "./terrain-view.ts";
 
-/** Draws whichever kind of map the session has. */
+/** Draws the ground of a map. A world of levels has a layer of its own. */
 export class Landscape {
   readonly group = new Group();
   /** Null unless the map is made of cells. */
   terrain: TerrainView | null = null;
-  /** Null until a player has a use for one. It is empty unless the map is a world of levels. */
-  levels: LevelsView | null = null;
   readonly #noise: Texture;
   readonly #seconds: IUniform<number>;
   readonly #color = new Color();
@@ -32,7 +29,7 @@ export class Landscape {
   /** Returns whether the picture has changed. */
   update(eye: Vector3, range: number): boolean {
     this.#flat.position.copy(eye).setY(0).divideScalar(GROUND_PERIOD).round().multiplyScalar(GROUND_PERIOD);
-    return (this.terrain ?? this.levels)?.update(eye.x, eye.z, range) ?? false;
+    return this.terrain?.update(eye.x, eye.z, range) ?? false;
   }
 
   isUnderwater({ x, y, z }: Vector3): boolean {
@@ -44,7 +41,7 @@ export class Landscape {
     this.terrain?.dispose();
     this.terrain = map.kind === "terrain" ? new TerrainView(map.ground, this.#noise, this.#seconds) : null;
     if (map.kind === "flat") this.#color.set(map.color >>> 8);
-    if (map.kind === "levels") this.group.clear().add(this.levels?.group ?? new Group());
+    if (map.kind === "levels") this.group.clear();
     else this.group.clear().add(map.kind === "scene" ? clone(map.model.template) : (this.terrain?.group ?? this.#flat));
   }
 }

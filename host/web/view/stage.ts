@@ -65,6 +65,11 @@ export class Stage {
     this.#range = Math.min(2000, viewDistance * 1.15);
   }
 
+  /** Fog goes by depth, so at the picture's edges one sees further. */
+  get drawRange(): number {
+    return this.#range * 1.3;
+  }
+
   /** For a change that `draw` is not told of. */
   redraw(): void {
     this.#shown = "";
@@ -84,8 +89,7 @@ export class Stage {
       innerHeight,
       ...this.camera.matrixWorld.elements.map((part) => Math.round(part * 2000)),
     ].join();
-    // Fog goes by depth, so at the picture's edges one sees further.
-    const grown = this.landscape.update(this.camera.position, this.#range * 1.3);
+    const grown = this.landscape.update(this.camera.position, this.drawRange);
     // Without a GPU, drifting clouds are not worth a processor.
     if (this.software && !changed && !grown && view === this.#shown) return;
     this.#shown = view;

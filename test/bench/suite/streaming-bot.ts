@@ -1,6 +1,6 @@
 // `node streaming-bot.ts URL`: a peer that walks towards +x, and answers each message once it has caught up.
 
-import { NodePeer } from "../../../host/peer/node/node-peer.ts";
+import { NodePeer } from "../../../host/node-peer/node-peer.ts";
 import { liveMb } from "./streaming-memory.js";
 
 process.on("disconnect", () => process.exit());

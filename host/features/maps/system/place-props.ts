@@ -1,11 +1,12 @@
 import { Wrote } from "../../../../sdk/abi.ts";
 import { rotationOfYaw } from "../../../../sdk/vectors.ts";
-import { decodeJson, encodeJson, type SavedProp } from "../../../checkpoints/saved-forms.ts";
+import { decodeJson, encodeJson } from "../../../checkpoints/records.ts";
 import { familyName, type MapProp } from "../../../content/props.ts";
 import type { HostedMod } from "../../../sandbox/hosted-mod.ts";
 import type { ModHost } from "../../../sandbox/mod-host.ts";
 import { HOST } from "../../../world/entity-table.ts";
 import type { SystemContext } from "../../system.ts";
+import type { SavedProp } from "../saved-forms.ts";
 
 /**
  * Brings the world into line with the map's props, before any mod starts. What play has made of a prop stands for as long

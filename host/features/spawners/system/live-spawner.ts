@@ -4,21 +4,14 @@ import type { Bounds } from "../../../formats/vectors.ts";
 import type { HostedMod } from "../../../sandbox/hosted-mod.ts";
 import type { Spawner, SpawnRule } from "../population.ts";
 import type { Refusal } from "../report.ts";
-import { type Deaths, Respawns } from "./respawns.ts";
+import type { SavedSpawner } from "../saved-forms.ts";
+import { Respawns } from "./respawns.ts";
 
 /** A rule, with what it names in this world. */
 export interface LiveRule extends SpawnRule {
   readonly archetypeIndex: number;
   /** It spawns only while these run: its own mod, and its archetype's. */
   readonly mods: readonly HostedMod[];
-}
-
-/** What is saved of a spawner. Both are past times, so that they hold whatever becomes of its cadence and delay. */
-export interface SpawnerTimers {
-  readonly mod: string;
-  /** The tick of its last check; null before the first. */
-  readonly checked: number | null;
-  readonly deaths: Deaths;
 }
 
 /** An attempt that made nothing. `found` is what was there, where that helps: a block, a light, a mod. */
@@ -51,7 +44,7 @@ export class LiveSpawner {
   /** For each rule, the sum of the weights up to it. */
   readonly #sums: readonly number[];
 
-  constructor(definition: Spawner, mod: HostedMod, rules: readonly LiveRule[], timers: SpawnerTimers | undefined) {
+  constructor(definition: Spawner, mod: HostedMod, rules: readonly LiveRule[], timers: SavedSpawner | undefined) {
     const { min, max } = definition.region;
     this.definition = definition;
     this.mod = mod;

@@ -1,10 +1,11 @@
-import type { RecordsByKind } from "../../../checkpoints/records-by-kind.ts";
-import { decodeText, type SavedLevel } from "../../../checkpoints/saved-forms.ts";
+import type { RecordsByKind } from "../../../checkpoints/records.ts";
+import { decodeText } from "../../../checkpoints/records.ts";
 import type { LevelIndex } from "../../../content/ground/level-index.ts";
 import type { LevelEntry } from "../../../content/ground/world-layout.ts";
 import { WORLD_LIMITS } from "../../../content/ground/world-limits.ts";
 import { megabytes } from "../../../formats/wording.ts";
 import type { RecordChange } from "../../../saves/records.ts";
+import type { SavedLevel } from "../saved-forms.ts";
 import type { LevelChanges } from "./level-changes.ts";
 import { type LevelTools, ResidentLevel } from "./resident-level.ts";
 

@@ -1,5 +1,5 @@
-import type { ObjectChange } from "../../../checkpoints/saved-forms.ts";
 import { holds, type LevelExtent, originOf } from "../../../content/ground/world-layout.ts";
+import type { ObjectChange } from "../saved-forms.ts";
 
 /** Begins the line of an object that was left outside its level. */
 const STRAY = "*";

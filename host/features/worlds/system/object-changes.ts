@@ -1,10 +1,12 @@
 import { POSITION, ROTATION, SCALE } from "../../../../sdk/abi.ts";
 import type { Json } from "../../../../sdk/json.ts";
-import type { NoteChange, ObjectChange, SavedEntity, WholeEntity } from "../../../checkpoints/saved-forms.ts";
+import type { WholeEntity } from "../../../checkpoints/records.ts";
+import type { SavedEntity } from "../../../checkpoints/saved-forms.ts";
 import type { BakedObject } from "../../../content/ground/baked-level.ts";
 import { type LevelExtent, objectId, originOf } from "../../../content/ground/world-layout.ts";
 import { familyName } from "../../../content/props.ts";
 import type { Note } from "../../../sandbox/mod-memory.ts";
+import type { NoteChange, ObjectChange } from "../saved-forms.ts";
 
 /** A body that has only settled on its ground has not been moved. In metres, and in a quaternion's parts. */
 const SETTLING = 0.02;

@@ -1,12 +1,12 @@
 import type { EntityPages } from "../../../checkpoints/entity-pages.ts";
 import { restoreDetails } from "../../../checkpoints/restore-entities.ts";
-import type { SavedResident } from "../../../checkpoints/saved-forms.ts";
 import { BakedLevel, type BakedObject } from "../../../content/ground/baked-level.ts";
 import { holds } from "../../../content/ground/world-layout.ts";
 import { familyName } from "../../../content/props.ts";
 import type { HostedMod } from "../../../sandbox/hosted-mod.ts";
 import type { ModHost } from "../../../sandbox/mod-host.ts";
 import { Flag, HOST } from "../../../world/entity-table.ts";
+import type { SavedResident } from "../saved-forms.ts";
 import { LevelChanges } from "./level-changes.ts";
 import { applyChange, findChange, type Original } from "./object-changes.ts";
 

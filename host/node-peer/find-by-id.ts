@@ -1,4 +1,4 @@
-import { describe, quoteAll } from "../../../sdk/checks.ts";
+import { describe, quoteAll } from "../../sdk/checks.ts";
 
 /** By `id` or `author:mod/id`. Each mod has ids of its own, so a bare one that several mods use is refused. */
 export function findById<T extends { readonly mod: string; readonly id: string }>(

@@ -1,8 +1,8 @@
 import { createHmac, randomBytes, randomUUID } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { tryRemovePath } from "../../runtime/remove-path.ts";
-import { userFolder } from "../../runtime/user-folder.ts";
+import { tryRemovePath } from "../runtime/remove-path.ts";
+import { userFolder } from "../runtime/user-folder.ts";
 
 const PREFIX = "modyard-secret-1:";
 

@@ -1,19 +1,26 @@
 import { randomBytes } from "node:crypto";
 import { WebSocket } from "ws";
-import { checkBoolean, checkKeys, checkVector, describe, quoteAll } from "../../../sdk/checks.ts";
-import { type Vec3, vec, ZERO } from "../../../sdk/vectors.ts";
-import { familyName, isDerived } from "../../content/props.ts";
-import { CHARACTER } from "../../physics/character-size.ts";
-import { findDifferences } from "../../server/peers/content-check.ts";
-import type { Offer } from "../../wire/handshake.ts";
-import { AVATAR_ARCHETYPE, type Notice } from "../../wire/packet.ts";
-import type { Aim, PeerMessage } from "../../wire/peer-messages.ts";
-import { type Connection, connect, JoinRefused, type PeerSocket, socketAddress, TicketNeeded } from "../connection.ts";
-import { checkOffer, fetchOffer, type HostAccess } from "../download.ts";
-import { renewTicket } from "../lobby.ts";
-import { Mirror } from "../mirror.ts";
-import { PeerLevels } from "../peer-levels.ts";
-import type { MirroredEntity } from "../read-fields.ts";
+import { checkBoolean, checkKeys, checkVector, describe, quoteAll } from "../../sdk/checks.ts";
+import { type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
+import { familyName, isDerived } from "../content/props.ts";
+import {
+  type Connection,
+  connect,
+  JoinRefused,
+  type PeerSocket,
+  socketAddress,
+  TicketNeeded,
+} from "../peer/connection.ts";
+import { checkOffer, fetchOffer, type HostAccess } from "../peer/download.ts";
+import { renewTicket } from "../peer/lobby.ts";
+import { Mirror } from "../peer/mirror.ts";
+import { PeerLevels } from "../peer/peer-levels.ts";
+import type { MirroredEntity } from "../peer/read-fields.ts";
+import { CHARACTER } from "../physics/character-size.ts";
+import { findDifferences } from "../server/peers/content-check.ts";
+import type { Offer } from "../wire/handshake.ts";
+import { AVATAR_ARCHETYPE, type Notice } from "../wire/packet.ts";
+import type { Aim, PeerMessage } from "../wire/peer-messages.ts";
 import { findById } from "./find-by-id.ts";
 import { gatherHoldings, type Holdings, listForHello, type Sources } from "./holdings.ts";
 

@@ -1,5 +1,5 @@
 // The public types of `modyard/peer`. They reach nothing of Node's, so any project can check against them.
-import type { Quat, Vec3 } from "../../../sdk/vectors.ts";
+import type { Quat, Vec3 } from "../../sdk/vectors.ts";
 
 /** `AbortSignal`, in a project whose types have it. */
 type Signal = typeof globalThis extends { AbortSignal: { prototype: infer Own } } ? Own : never;

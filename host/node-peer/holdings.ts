@@ -1,11 +1,11 @@
-import type { ModListing } from "../../content/content.ts";
-import { CONTENT_LIMITS } from "../../content/content-limits.ts";
-import { isError } from "../../formats/diagnostic.ts";
-import { megabytes } from "../../formats/wording.ts";
-import { loadForPeer } from "../../load/load.ts";
-import { MAX_HELLO_FILE_BYTES, type Offer } from "../../wire/handshake.ts";
-import { JoinRefused } from "../connection.ts";
-import { downloadFiles, filesOf, type HostAccess, type Progress, type WantedFile } from "../download.ts";
+import type { ModListing } from "../content/content.ts";
+import { CONTENT_LIMITS } from "../content/content-limits.ts";
+import { isError } from "../formats/diagnostic.ts";
+import { megabytes } from "../formats/wording.ts";
+import { loadForPeer } from "../load/load.ts";
+import { JoinRefused } from "../peer/connection.ts";
+import { downloadFiles, filesOf, type HostAccess, type Progress, type WantedFile } from "../peer/download.ts";
+import { MAX_HELLO_FILE_BYTES, type Offer } from "../wire/handshake.ts";
 import { ContentCache } from "./content-cache.ts";
 
 /** Where a peer's content comes from. With neither a workshop nor `fetch` she needs none, and takes the host's word. */

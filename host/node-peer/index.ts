@@ -1,3 +1,3 @@
-export { JoinRefused } from "../join-refused.ts";
+export { JoinRefused } from "../peer/join-refused.ts";
 export { joinSession } from "./join-session.ts";
 export type { JoinSessionOptions, Peer, PeerEntity, PeerEvent } from "./peer.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { type Vec3, vec } from "../../../sdk/vectors.ts";
-import { CHARACTER } from "../../physics/character-size.ts";
+import { type Vec3, vec } from "../../sdk/vectors.ts";
+import { CHARACTER } from "../physics/character-size.ts";
 import type { NodePeer } from "./node-peer.ts";
 
 const ARRIVED_METRES = 0.1;

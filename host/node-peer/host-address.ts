@@ -1,8 +1,8 @@
 import { createHmac } from "node:crypto";
-import { quote } from "../../formats/wording.ts";
-import { isLoopback } from "../../server/peers/addresses.ts";
-import { MIN_TOKEN_LENGTH } from "../../wire/handshake.ts";
-import { lobbyOf } from "../lobby.ts";
+import { quote } from "../formats/wording.ts";
+import { lobbyOf } from "../peer/lobby.ts";
+import { isLoopback } from "../server/peers/addresses.ts";
+import { MIN_TOKEN_LENGTH } from "../wire/handshake.ts";
 
 /** A host's page, from its address as people type it: with or without the scheme, a query or the last slash. */
 export function pageAddress(typed: string): URL {

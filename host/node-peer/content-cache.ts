@@ -2,9 +2,9 @@ import { createHash, randomUUID } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type CacheLimits, DRAFT, markUsed, pruneCache } from "../../runtime/cache-files.ts";
-import { cacheFolder } from "../../runtime/cache-folder.ts";
-import type { FileStore } from "../download.ts";
+import type { FileStore } from "../peer/download.ts";
+import { type CacheLimits, DRAFT, markUsed, pruneCache } from "../runtime/cache-files.ts";
+import { cacheFolder } from "../runtime/cache-folder.ts";
 
 /** Room for two of the largest sessions. docs/joining.md states it. */
 const LIMITS: CacheLimits = { bytes: 2 * 2 ** 30, files: 50_000 };

@@ -1,8 +1,8 @@
-import { checkKeys, checkVector } from "../../../sdk/checks.ts";
-import type { Vec3 } from "../../../sdk/vectors.ts";
-import type { Notice } from "../../wire/packet.ts";
-import { IsLobby } from "../download.ts";
-import { lobbyOf } from "../lobby.ts";
+import { checkKeys, checkVector } from "../../sdk/checks.ts";
+import type { Vec3 } from "../../sdk/vectors.ts";
+import { IsLobby } from "../peer/download.ts";
+import { lobbyOf } from "../peer/lobby.ts";
+import type { Notice } from "../wire/packet.ts";
 import { findRoom } from "./find-room.ts";
 import { pageAddress, tokenForHost } from "./host-address.ts";
 import { NodePeer } from "./node-peer.ts";

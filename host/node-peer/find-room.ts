@@ -1,7 +1,7 @@
-import type { ListedRoom, Pass } from "../../wire/lobby.ts";
-import { type HostAccess, PasswordNeeded } from "../download.ts";
-import { JoinRefused } from "../join-refused.ts";
-import { createRoom, enterRoom, fetchLobby, hasPlace } from "../lobby.ts";
+import { type HostAccess, PasswordNeeded } from "../peer/download.ts";
+import { JoinRefused } from "../peer/join-refused.ts";
+import { createRoom, enterRoom, fetchLobby, hasPlace } from "../peer/lobby.ts";
+import type { ListedRoom, Pass } from "../wire/lobby.ts";
 import { pageAddress, tokenForHost } from "./host-address.ts";
 import type { JoinSessionOptions } from "./peer.ts";
 

@@ -1,0 +1,45 @@
+import type { SaveRecord } from "../saves/records.ts";
+import type { SavedEntity, SavedMotion, SavedWorld } from "./saved-forms.ts";
+
+export const PAGE_UIDS = 256;
+
+export type RecordsByKind = (kind: string) => ReadonlyMap<string, Uint8Array>;
+
+export function sortRecords(records: readonly SaveRecord[]): RecordsByKind {
+  const kinds = new Map<string, Map<string, Uint8Array>>();
+  for (const [kind, key, value] of records)
+    kinds.set(kind, (kinds.get(kind) ?? new Map<string, Uint8Array>()).set(key, value));
+  return (kind) => kinds.get(kind) ?? new Map();
+}
+
+/** Undefined for a new world. */
+export function savedWorldOf(records: RecordsByKind): SavedWorld | undefined {
+  const bytes = records("world").get("");
+  return bytes && decodeJson<SavedWorld>(bytes);
+}
+
+/** An entity's share of its page's three records. */
+export interface WholeEntity {
+  readonly entity: SavedEntity;
+  readonly transform: ArrayLike<number>;
+  readonly motion: SavedMotion | undefined;
+}
+
+/** What of an entity has no place in today's content: parts that its model lacks, and absent mods' notes. */
+export type Leftovers = Required<Pick<SavedEntity, "parts" | "notes">>;
+
+export function pageOf(uid: number): number {
+  return Math.floor(uid / PAGE_UIDS);
+}
+
+export function encodeJson(value: unknown): Uint8Array {
+  return Buffer.from(JSON.stringify(value));
+}
+
+export function decodeText(bytes: Uint8Array): string {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
+}
+
+export function decodeJson<T>(bytes: Uint8Array): T {
+  return JSON.parse(decodeText(bytes)) as T;
+}

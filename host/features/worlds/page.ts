@@ -1,0 +1,29 @@
+import type { Layer, LayerContext } from "../../page/layer.ts";
+import { PeerLevels } from "../../peer/peer-levels.ts";
+import { LevelsView } from "./page/levels-view.ts";
+
+/** Fetches the levels that the host says are in view, draws them, and gives prediction their ground. */
+export function worldLayer({ scene, library, warn }: LayerContext): Layer {
+  const view = new LevelsView((hash) => library.file(hash));
+  const levels = new PeerLevels({
+    changed(id, level) {
+      if (library.map.kind === "levels") library.map.ground.set(id, level?.terrain ?? null);
+      view.set(id, level);
+    },
+    warn,
+  });
+  scene.add(view.group);
+  return {
+    reset() {
+      const { map } = library;
+      // What is loaded stays in sight until the host has said what to load in this world.
+      if (map.kind === "levels") for (const [id, { terrain }] of levels.loaded) map.ground.set(id, terrain);
+      else levels.close();
+    },
+    notice(notice) {
+      if (notice.type === "levels") levels.follow(library.host, notice);
+    },
+    frame: ({ x, z }, range) => view.update(x, z, range),
+    snapshot: () => ({ levels: [...levels.loaded.keys()].sort(), levelsWaiting: levels.waiting + view.waiting }),
+  };
+}

@@ -1,0 +1,39 @@
+import type { Scene, Vector3 } from "three";
+import type { LevelGround } from "../content/ground/level-ground.ts";
+import type { HostAccess } from "../peer/download.ts";
+import type { Mirror } from "../peer/mirror.ts";
+import type { Notice } from "../wire/packet.ts";
+import type { PeerMessage } from "../wire/peer-messages.ts";
+
+/** What a layer is made with. All of it outlives connections. */
+export interface LayerContext {
+  readonly scene: Scene;
+  readonly mirror: Mirror;
+  /** The session's downloaded files. */
+  readonly library: {
+    readonly host: HostAccess;
+    readonly map:
+      | { readonly kind: "levels"; readonly ground: LevelGround }
+      | { readonly kind: "flat" | "terrain" | "scene" };
+    url(mod: string, path: string): string | undefined;
+    file(hash: string): Blob;
+  };
+  send(message: PeerMessage): void;
+  warn(text: string): void;
+}
+
+/** A feature's part of the game's page. It has only the members that it needs. */
+export interface Layer {
+  setConnected?(isConnected: boolean): void;
+  /** The host has begun to send a world from the start. */
+  reset?(): void;
+  notice?(notice: Notice): void;
+  /** After each packet, once the mirror has all of it. */
+  updated?(): void;
+  /** The player has pressed Escape. */
+  escape?(): void;
+  /** Before each picture, when all is in its place. `range` is how far one sees. Returns whether the picture has changed. */
+  frame?(eye: Vector3, range: number): boolean;
+  /** Its part of `modyard.snapshot()`. */
+  snapshot?(): object;
+}
