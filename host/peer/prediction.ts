@@ -1,7 +1,7 @@
 import { type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
 import { Character, type Walk } from "../physics/character.ts";
+import type { Owner } from "../physics/collider-world.ts";
 import { BLOCKING } from "../physics/groups.ts";
-import type { Owner } from "../physics/physics.ts";
 import { castRay } from "../physics/queries.ts";
 import type { OwnState } from "../wire/packet.ts";
 import type { MirroredEntity } from "./read-fields.ts";

@@ -4,13 +4,13 @@ import { MAX_COORDINATE } from "../../sdk/checks.ts";
 import { inverse, type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
 import type { Bounds } from "../formats/vectors.ts";
 import { CENTER, CHARACTER, HALF_SPINE, HOVER, SKIN, WATER } from "./character-size.ts";
+import type { Owner, PhysicsInstance } from "./collider-world.ts";
+import { collidersIn } from "./collider-world.ts";
 import { fromRotation, fromVector, toVector, UPRIGHT } from "./convert.ts";
 import { boundsAround } from "./extent.ts";
 import { type Footing, findFooting } from "./footing.ts";
 import { ALL_GROUPS, BLOCKING, colliderGroups, Layer, queryGroups } from "./groups.ts";
-import type { Instance } from "./instance.ts";
-import type { Owner, Physics } from "./physics.ts";
-import { collidersIn } from "./queries.ts";
+import type { Physics } from "./physics.ts";
 import type { Watcher } from "./reserve/reserve.ts";
 import { SharedShape } from "./shapes.ts";
 
@@ -49,7 +49,7 @@ export class Character implements Watcher {
   readonly #capsules = { body: capsule(0), begin: capsule(TOUCH_MARGINS.begin), last: capsule(TOUCH_MARGINS.last) };
   #position: Vec3 = ZERO;
   #groundY = 0;
-  #ride: { collider: RAPIER.Collider; instance: Instance; local: Vec3; anchor: Vec3 } | null = null;
+  #ride: { collider: RAPIER.Collider; instance: PhysicsInstance; local: Vec3; anchor: Vec3 } | null = null;
 
   constructor(physics: Physics, key: number, position: Vec3) {
     this.#physics = physics;
@@ -74,7 +74,7 @@ export class Character implements Watcher {
   }
 
   /** What it stands on, unless that is the map. */
-  get riding(): Instance | null {
+  get riding(): PhysicsInstance | null {
     return this.#ride?.instance ?? null;
   }
 
@@ -148,8 +148,8 @@ export class Character implements Watcher {
    */
   findTouches(
     from: Vec3,
-    isOpen: (instance: Instance) => boolean,
-    visit: (instance: Instance, passed: boolean) => void,
+    isOpen: (instance: PhysicsInstance) => boolean,
+    visit: (instance: PhysicsInstance, passed: boolean) => void,
   ): void {
     if (this.#physics.counts.contact === 0) return;
     const center = vec.add(this.#position, CENTER);
@@ -234,7 +234,7 @@ export class Character implements Watcher {
     return this.grounded || (rise > 0 && moved < wanted / 2) ? 0 : rise;
   }
 
-  #slide(wanted: Vec3, ignored?: Instance): Vec3 {
+  #slide(wanted: Vec3, ignored?: PhysicsInstance): Vec3 {
     const accept = (collider: RAPIER.Collider): boolean => {
       const owner = this.#physics.ownerOf(collider);
       return owner.kind !== "entity" || owner.instance !== ignored;

@@ -3,10 +3,11 @@ import { ROTATION, SCALE, TICK_SECONDS } from "../../sdk/abi.ts";
 import { combine, type Quat, readQuat, readVec3, UNTURNED, type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
 import type { Archetype } from "../content/content.ts";
 import type { Bounds } from "../formats/vectors.ts";
+import type { PlacedPiece } from "./collider-world.ts";
 import { fromVector, toRotation, toVector } from "./convert.ts";
 import { boundsAround, placedBounds, radiusOfBounds, unite } from "./extent.ts";
 import type { PartPoses, PieceLayout } from "./layout.ts";
-import type { Owner, Physics } from "./physics.ts";
+import type { Physics } from "./physics.ts";
 import type { Watcher } from "./reserve/reserve.ts";
 import type { Berth } from "./reserve/tier.ts";
 import type { SharedShape } from "./shapes.ts";
@@ -26,13 +27,6 @@ interface Piece {
   shape: SharedShape;
   /** Null while the instance is shelved. */
   collider: RAPIER.Collider | null;
-}
-
-export interface PlacedPiece {
-  readonly owner: Owner;
-  readonly shape: RAPIER.Shape;
-  readonly position: Vec3;
-  readonly rotation: Quat;
 }
 
 /**

@@ -5,10 +5,9 @@ import type { LevelGround } from "../content/ground/level-ground.ts";
 import type { LevelTerrain } from "../content/ground/level-terrain.ts";
 import type { CellArea, Face } from "../content/ground/terrain-faces.ts";
 import { around, touches } from "../content/ground/world-layout.ts";
+import type { ColliderWorld, PhysicsInstance } from "./collider-world.ts";
+import { collidersIn } from "./collider-world.ts";
 import { Layer } from "./groups.ts";
-import type { Instance } from "./instance.ts";
-import type { Physics } from "./physics.ts";
-import { collidersIn } from "./queries.ts";
 import { TerrainChunks } from "./terrain-chunks.ts";
 
 /** What one step may build for entities, in faces. It is less than on a map, since levels load in the same ticks. */
@@ -19,22 +18,22 @@ const REMOVALS_PER_STEP = 32;
 const SKY = 1000;
 
 interface Listener {
-  note(instance: Instance): void;
+  note(instance: PhysicsInstance): void;
 }
 
 /** The colliders of the levels that are loaded. A body over any other level stands still until that is loaded too. */
 export class LevelColliders {
   readonly ground: LevelGround;
-  readonly #physics: Physics;
+  readonly #physics: ColliderWorld;
   readonly #chunks = new Map<LevelTerrain, TerrainChunks>();
   readonly #leaving = new Set<TerrainChunks>();
   /** With where each stands. */
-  readonly #frozen = new Map<Instance, Vec3>();
+  readonly #frozen = new Map<PhysicsInstance, Vec3>();
   readonly #allowance = { left: FACES_PER_STEP };
   #sweepAt = 64;
   #version = -1;
 
-  constructor(physics: Physics, ground: LevelGround) {
+  constructor(physics: ColliderWorld, ground: LevelGround) {
     this.#physics = physics;
     this.ground = ground;
   }
@@ -54,7 +53,7 @@ export class LevelColliders {
   }
 
   /** Whether it stands still, and this step has built all the ground that it may. */
-  mustWait(instance: Instance): boolean {
+  mustWait(instance: PhysicsInstance): boolean {
     return this.#allowance.left <= 0 && this.#frozen.has(instance);
   }
 
@@ -88,7 +87,7 @@ export class LevelColliders {
   }
 
   /** Stops a body that has no ground yet, with its velocity kept, and lets go of one that has. */
-  hold(instance: Instance, isCovered: boolean): void {
+  hold(instance: PhysicsInstance, isCovered: boolean): void {
     const { body } = instance;
     if (!body?.isDynamic()) return;
     const { position } = instance;
@@ -115,7 +114,7 @@ export class LevelColliders {
   }
 
   /** A sleeping body asks for nothing, so it must be looked for. */
-  #instancesOver({ bounds: { min, max } }: TerrainChunks): Instance[] {
+  #instancesOver({ bounds: { min, max } }: TerrainChunks): PhysicsInstance[] {
     const [x, , z] = vec.scale(vec.sub(max, min), 0.5);
     const layers = Layer.solid | Layer.contact | Layer.pickUp;
     return collidersIn(this.#physics, new RAPIER.Cuboid(x, SKY, z), vec.lerp(min, max, 0.5), layers).flatMap(

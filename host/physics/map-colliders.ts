@@ -6,11 +6,10 @@ import { SceneGround } from "../content/ground/scene-ground.ts";
 import { type Ground, Terrain } from "../content/ground/terrain.ts";
 import { around } from "../content/ground/world-layout.ts";
 import type { Bounds } from "../formats/vectors.ts";
+import type { ColliderWorld, PhysicsInstance } from "./collider-world.ts";
 import { fromVector, toVector } from "./convert.ts";
-import type { Instance } from "./instance.ts";
 import { LevelColliders } from "./level-colliders.ts";
 import { addMapCollider, addSceneMesh } from "./map-mesh.ts";
-import type { Physics } from "./physics.ts";
 import { TerrainChunks } from "./terrain-chunks.ts";
 
 /** Further than a player can walk or be pushed in a tick, or between two of a peer's surveys. */
@@ -31,9 +30,9 @@ export class MapColliders {
   readonly bounds: Bounds | null = null;
   /** The colliders of the characters. */
   readonly walkers = new Set<RAPIER.Collider>();
-  readonly #uncovered = new Set<Instance>();
+  readonly #uncovered = new Set<PhysicsInstance>();
 
-  constructor(physics: Physics, ground: Ground) {
+  constructor(physics: ColliderWorld, ground: Ground) {
     this.ground = ground;
     if (ground instanceof Terrain) {
       this.chunks = new TerrainChunks(physics, ground);
@@ -84,7 +83,7 @@ export class MapColliders {
   }
 
   /** It was made, moved or changed, so it may need ground where there is none yet. */
-  note(instance: Instance): void {
+  note(instance: PhysicsInstance): void {
     const { dynamic, meetsMap } = instance.traits;
     if (this.hasCells && (dynamic || (meetsMap && instance.archetype.contact))) this.#uncovered.add(instance);
   }
@@ -116,7 +115,7 @@ export class MapColliders {
   }
 
   /** Physics has moved it. Terrain is a shell, so a body that was put inside, or was too fast for it, is lifted out. */
-  follow(instance: Instance): void {
+  follow(instance: PhysicsInstance): void {
     const { body, traits } = instance;
     if (!this.hasCells || !body) return;
     this.note(instance);

@@ -1,15 +1,15 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import { type Vec3, vec } from "../../sdk/vectors.ts";
 import type { TriangleMesh } from "../formats/gltf/scene.ts";
+import type { ColliderWorld } from "./collider-world.ts";
 import { ALL_GROUPS, colliderGroups, Layer } from "./groups.ts";
-import type { Physics } from "./physics.ts";
 
 /** Rapier's shape casts grow inexact on triangles with longer sides. */
 const LONGEST_SIDE = 24;
 const MOST_CUTS = 200_000;
 const PIECE_METRES = 64;
 
-export function addMapCollider(physics: Physics, description: RAPIER.ColliderDesc): RAPIER.Collider {
+export function addMapCollider(physics: ColliderWorld, description: RAPIER.ColliderDesc): RAPIER.Collider {
   return physics.addCollider(description.setCollisionGroups(colliderGroups(Layer.map, ALL_GROUPS)), null, {
     kind: "map",
   });
@@ -17,7 +17,7 @@ export function addMapCollider(physics: Physics, description: RAPIER.ColliderDes
 
 /** A piece of the map. The flag keeps what rolls or slides from catching on the edges between its triangles. */
 export function addMapMesh(
-  physics: Physics,
+  physics: ColliderWorld,
   { positions, indices }: TriangleMesh,
   flags = RAPIER.TriMeshFlags.FIX_INTERNAL_EDGES,
 ): RAPIER.Collider {
@@ -29,7 +29,7 @@ export function addMapMesh(
 }
 
 /** A glTF map: its large triangles are cut up, and all are sorted into pieces by where they lie. */
-export function addSceneMesh(physics: Physics, { positions, indices }: TriangleMesh): void {
+export function addSceneMesh(physics: ColliderWorld, { positions, indices }: TriangleMesh): void {
   const pieces = new Map<string, number[]>();
   const cornerAt = (at: number): Vec3 => {
     const first = (indices[at] as number) * 3;

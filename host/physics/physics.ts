@@ -5,8 +5,8 @@ import type { Archetype } from "../content/content.ts";
 import { FLAT_GROUND } from "../content/ground/ground.ts";
 import type { Ground } from "../content/ground/terrain.ts";
 import type { Scene } from "../formats/gltf/scene.ts";
+import type { Owner, PhysicsInstance } from "./collider-world.ts";
 import { HandleMap } from "./handle-map.ts";
-import type { Instance } from "./instance.ts";
 import { isUnscaled, layOut, type PartPoses, type PieceLayout } from "./layout.ts";
 import { MapColliders } from "./map-colliders.ts";
 import { Reserve } from "./reserve/reserve.ts";
@@ -15,13 +15,6 @@ import { sideOf } from "./sides.ts";
 
 /** In seconds. After a step of exactly 0, Rapier panics if a body is removed before the next. */
 const INSTANT = 1e-12;
-
-/** Whose a collider is. */
-export type Owner =
-  | { readonly kind: "map" }
-  | { readonly kind: "player"; readonly key: number }
-  /** `node` is an index into its scene's nodes, or -1 for a shape. */
-  | { readonly kind: "entity"; readonly instance: Instance; readonly node: number };
 
 /** Two colliders began or ceased to touch. At least one of them reports touches. Their owners are given as `sideOf` has it. */
 export type ContactListener = (a: number, b: number, started: boolean) => void;
@@ -48,7 +41,7 @@ export class Physics {
   readonly #owners = new HandleMap<Owner>();
   /** The same as numbers. A step leaves the cache cold, and reading two owners would be most of an event's cost. */
   readonly #sides = new HandleMap<number>();
-  readonly #bodies = new Map<number, Instance>();
+  readonly #bodies = new Map<number, PhysicsInstance>();
   readonly #plainLayouts = new Map<Archetype, PieceLayout[]>();
   /** Rapier reports the end of a removed collider's touches in the next step, so its owner is kept until then. */
   #retired: number[] = [];
@@ -66,7 +59,11 @@ export class Physics {
   }
 
   /** `moved` hears of each instance that physics has moved. */
-  step(onContact: ContactListener = () => {}, moved: (instance: Instance) => void = () => {}, timeless = false): void {
+  step(
+    onContact: ContactListener = () => {},
+    moved: (instance: PhysicsInstance) => void = () => {},
+    timeless = false,
+  ): void {
     const { world } = this;
     this.map.beforeStep();
     if (timeless) world.timestep = INSTANT;
@@ -111,8 +108,8 @@ export class Physics {
   }
 
   /** A list, because Rapier is borrowed while it calls back, and nothing else can be asked of it meanwhile. */
-  awakeBodies(): Instance[] {
-    const awake: Instance[] = [];
+  awakeBodies(): PhysicsInstance[] {
+    const awake: PhysicsInstance[] = [];
     if (this.#bodies.size === 0) return awake;
     this.world.islands.forEachActiveRigidBodyHandle((handle) => {
       const instance = this.#bodies.get(handle);
@@ -149,7 +146,7 @@ export class Physics {
     this.changed();
   }
 
-  addBody(description: RAPIER.RigidBodyDesc, instance: Instance): RAPIER.RigidBody {
+  addBody(description: RAPIER.RigidBodyDesc, instance: PhysicsInstance): RAPIER.RigidBody {
     const body = this.world.createRigidBody(description);
     this.#bodies.set(body.handle, instance);
     return body;

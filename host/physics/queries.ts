@@ -1,26 +1,13 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import { type Vec3, vec } from "../../sdk/vectors.ts";
 import { castTerrainRay, type TerrainHit } from "../content/ground/terrain-ray.ts";
+import type { Owner, PlacedPiece } from "./collider-world.ts";
+import { collidersIn, type Ray, type RayHit } from "./collider-world.ts";
 import { fromVector, toRotation, toVector, UPRIGHT } from "./convert.ts";
 import { boundsAround } from "./extent.ts";
 import { Layer, queryGroups } from "./groups.ts";
-import type { PlacedPiece } from "./instance.ts";
-import type { Owner, Physics } from "./physics.ts";
+import type { Physics } from "./physics.ts";
 import { castAtShelved, shelvedIn } from "./reserve/search.ts";
-
-export interface Ray {
-  readonly origin: Vec3;
-  /** Of length 1. */
-  readonly direction: Vec3;
-  readonly length: number;
-}
-
-export interface RayHit {
-  readonly owner: Owner;
-  readonly distance: number;
-  readonly point: Vec3;
-  readonly normal: Vec3;
-}
 
 export type Volume = { readonly center: Vec3 } & ({ readonly radius: number } | { readonly size: Vec3 });
 
@@ -107,12 +94,4 @@ export function piecesIn(
     return pieces.length > 0 && filter?.admits(instance.key) !== false ? pieces : [];
   });
   return { colliders: collidersIn(physics, shape, center, layers), shelved };
-}
-
-/** Rapier's own. That is all there is around a watcher; anywhere else, use `overlapping`. */
-export function collidersIn(physics: Physics, shape: RAPIER.Shape, center: Vec3, layers: number): RAPIER.Collider[] {
-  const found: RAPIER.Collider[] = [];
-  const collect = (collider: RAPIER.Collider): boolean => found.push(collider) > 0;
-  physics.world.intersectionsWithShape(toVector(center), UPRIGHT, shape, collect, undefined, queryGroups(layers));
-  return found;
 }

@@ -3,10 +3,11 @@ import { type Quat, type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
 import { SceneGround } from "../content/ground/scene-ground.ts";
 import type { Terrain } from "../content/ground/terrain.ts";
 import { castTerrainRay } from "../content/ground/terrain-ray.ts";
+import type { Owner } from "./collider-world.ts";
 import { toRotation, toVector } from "./convert.ts";
 import { boundsAround, placedBounds } from "./extent.ts";
 import { Layer, queryGroups } from "./groups.ts";
-import type { Owner, Physics } from "./physics.ts";
+import type { Physics } from "./physics.ts";
 import { shelvedIn } from "./reserve/search.ts";
 
 /** `rotation` is about y alone. */

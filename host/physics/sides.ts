@@ -1,4 +1,4 @@
-import type { Owner } from "./physics.ts";
+import type { Owner } from "./collider-world.ts";
 
 export const MAP_SIDE = -1;
 

@@ -3,10 +3,10 @@ import { type Vec3, vec } from "../../sdk/vectors.ts";
 import type { Terrain } from "../content/ground/terrain.ts";
 import { type CellArea, chunkArea, type Face, groundFaces, meshFaces } from "../content/ground/terrain-faces.ts";
 import type { Bounds } from "../formats/vectors.ts";
+import type { ColliderWorld } from "./collider-world.ts";
+import { collidersIn } from "./collider-world.ts";
 import { Layer } from "./groups.ts";
 import { addMapMesh } from "./map-mesh.ts";
-import type { Physics } from "./physics.ts";
-import { collidersIn } from "./queries.ts";
 
 /** Rapier's shape casts grow inexact on larger triangles. */
 const CHUNK_METRES = 16;
@@ -35,14 +35,14 @@ export interface ChunkPlan {
 export class TerrainChunks {
   readonly terrain: Terrain;
   readonly bounds: Bounds;
-  readonly #physics: Physics;
+  readonly #physics: ColliderWorld;
   readonly #side: number;
   /** The oldest first. A chunk of holes has no collider. */
   readonly #chunks = new Map<number, { area: CellArea; collider: RAPIER.Collider | null }>();
   readonly #plan: ChunkPlan;
   readonly #ownAllowance = { left: FACES_PER_STEP };
 
-  constructor(physics: Physics, terrain: Terrain, plan?: ChunkPlan) {
+  constructor(physics: ColliderWorld, terrain: Terrain, plan?: ChunkPlan) {
     this.#plan = plan ?? { facesOf: (area) => groundFaces(terrain, area), allowance: this.#ownAllowance };
     this.#physics = physics;
     this.terrain = terrain;

@@ -18,3 +18,6 @@ export async function runClock(step: (ticks: number) => Promise<void>, signal: A
     await step(Math.min(ticks, MAX_CATCH_UP_TICKS));
   }
 }
+
+/** Called after each step, with its ticks and the time that it took, and awaited before the next. */
+export type Stepped = (ticks: number, ms: number) => Promise<void> | undefined;

@@ -4,6 +4,7 @@ import { isError } from "../formats/diagnostic.ts";
 import { ContentError } from "../load/content-error.ts";
 import type { LoadRequest } from "../load/load.ts";
 import { readChoices } from "../load/read-choices.ts";
+import type { Stepped } from "./clock.ts";
 import { runClock } from "./clock.ts";
 import { type Listener, type ListenOptions, listen } from "./http/listen.ts";
 import type { Session } from "./session.ts";
@@ -16,9 +17,6 @@ export interface Hosting<Open = Listener> {
   readonly closed: Promise<Error | null>;
   close(): Promise<void>;
 }
-
-/** Called after each step, with its ticks and the time that it took, and awaited before the next. */
-export type Stepped = (ticks: number, ms: number) => Promise<void> | undefined;
 
 export interface ServeOptions extends ListenOptions {
   readonly stepped?: Stepped;

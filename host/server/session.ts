@@ -11,6 +11,7 @@ import { SaveError } from "../saves/save-error.ts";
 import { Store } from "../saves/store.ts";
 import type { Input, Requests, StartFailure } from "../simulation/link.ts";
 import { LinkBudgets } from "./peers/link-budgets.ts";
+import type { Seat } from "./peers/seat.ts";
 import { planReload, withScripts } from "./plan-reload.ts";
 import { FileRecorder } from "./recording/file-recorder.ts";
 import { LevelSupply } from "./runner/level-supply.ts";
@@ -52,17 +53,6 @@ export interface Reload {
   readonly rebuilt: boolean;
   /** These go on as they were. */
   readonly failures: readonly StartFailure[];
-}
-
-/** A joined peer, as the session knows it. */
-export interface Seat {
-  readonly peer: number;
-  readonly id: string;
-  readonly name: string;
-  /** False when the peer is behind, and the packet was dropped. */
-  send(packet: Uint8Array): boolean;
-  /** The bytes that its link has room for now. Left out, there is room for everything. */
-  readonly budget?: (() => number) | undefined;
 }
 
 /**

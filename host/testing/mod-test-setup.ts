@@ -6,7 +6,7 @@ import { aroundAll, aroundEach, expect, inject } from "vitest";
 import { enclosingMod } from "../content/enclosing-mod.ts";
 import type { Log } from "../server/start-host.ts";
 import { type OverseenSession, setOverseer } from "./overseer.ts";
-import type { SessionOptions } from "./start-session.ts";
+import type { SessionOptions } from "./rig.ts";
 
 export interface TestedMod {
   readonly id: string;

@@ -1,5 +1,5 @@
 import type { FaultLedger } from "./fault-ledger.ts";
-import type { SessionOptions } from "./start-session.ts";
+import type { SessionOptions } from "./rig.ts";
 
 /** What looks after the sessions of a mod's own tests. */
 export interface Overseer {

@@ -5,11 +5,13 @@ import type { NodePeer } from "../node-peer/node-peer.ts";
 import type { LogEntry } from "../sandbox/context.ts";
 import type { GivenId } from "../sandbox/entity-notes.ts";
 import { applyReload } from "../server/apply-reload.ts";
+import type { SESSION_OPTIONS } from "../server/check-options.ts";
 import { type Listener, listen } from "../server/http/listen.ts";
 import { Session } from "../server/session.ts";
-import type { Log } from "../server/start-host.ts";
+import type { HostOptions, Log } from "../server/start-host.ts";
 import { errorsAsLogs } from "../server/summaries.ts";
-import type { SessionOptions } from "./start-session.ts";
+
+export type SessionOptions = Pick<HostOptions, (typeof SESSION_OPTIONS)[number]>;
 
 /** So that a long step's packets reach the peers as it goes, and not all at its end. */
 const TICKS_PER_BATCH = 60;

@@ -2,15 +2,14 @@ import { checkName } from "../../sdk/checks.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";
 import type { SpawnerReport } from "../features/spawners/report.ts";
 import { checkHostOptions, SESSION_OPTIONS } from "../server/check-options.ts";
-import type { Host, HostOptions, Log } from "../server/start-host.ts";
+import type { Host, Log } from "../server/start-host.ts";
 import { modStatuses } from "../server/summaries.ts";
 import { FaultLedger } from "./fault-ledger.ts";
 import { joinPlayer } from "./join-player.ts";
 import { currentOverseer } from "./overseer.ts";
+import type { SessionOptions } from "./rig.ts";
 import { Rig } from "./rig.ts";
 import type { JoinOptions, TestPlayer } from "./test-player.ts";
-
-export type SessionOptions = Pick<HostOptions, (typeof SESSION_OPTIONS)[number]>;
 
 /** A real session on a clock that only the test advances. After each awaited call, every peer is up to date. */
 export interface TestSession {

@@ -1,7 +1,7 @@
 import type { Vec3 } from "../../sdk/vectors.ts";
+import type { Owner, RayHit } from "../physics/collider-world.ts";
 import { BLOCKING, Layer } from "../physics/groups.ts";
-import type { Owner } from "../physics/physics.ts";
-import { castRay, type RayHit } from "../physics/queries.ts";
+import { castRay } from "../physics/queries.ts";
 import type { Player } from "./player.ts";
 import type { World } from "./world.ts";
 

@@ -6,8 +6,8 @@ import { DEFAULT_LIMITS } from "../content/config.ts";
 import type { Archetype, Content, GameMap } from "../content/content.ts";
 import { groundOf } from "../content/ground/ground.ts";
 import type { Bounds } from "../formats/vectors.ts";
+import type { PhysicsInstance } from "../physics/collider-world.ts";
 import { fromRotation, fromVector } from "../physics/convert.ts";
-import type { Instance } from "../physics/instance.ts";
 import { Physics } from "../physics/physics.ts";
 import { ALWAYS_IN_RAPIER } from "../physics/reserve/reserve.ts";
 import { isPhysical } from "../physics/traits.ts";
@@ -256,7 +256,7 @@ export class World implements WorldCore {
     this.physics.free();
   }
 
-  readonly #followBody = ({ key: slot, body }: Instance): void => {
+  readonly #followBody = ({ key: slot, body }: PhysicsInstance): void => {
     if (!body) return;
     const position = fromVector(body.translation());
     const rotation = fromRotation(body.rotation());

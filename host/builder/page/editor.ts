@@ -2,8 +2,9 @@ import type { Ground } from "../../content/ground/terrain.ts";
 import type { CellArea } from "../../content/ground/terrain-faces.ts";
 import type { Bounds } from "../../formats/vectors.ts";
 import type { Kind, Look, Problem } from "../protocol.ts";
-import type { Draft, MapValue } from "./model/draft.ts";
+import type { Draft } from "./model/draft.ts";
 import { middleOf, shifted, turned } from "./model/geometry.ts";
+import type { MapValue } from "./model/items.ts";
 import { type Item, type Point, readItems, withChanges, withEntry, withNewItem } from "./model/items.ts";
 import type { Brush, Paint } from "./model/stroke.ts";
 

@@ -5,7 +5,8 @@ import { ask, ENDED, wordRefusal } from "./ask.ts";
 import type { Editor, Pane } from "./editor.ts";
 import { mergeMaps } from "./merge/merge-maps.ts";
 import type { Clash } from "./merge/merge-values.ts";
-import { type Base, type MapValue, markSaved } from "./model/draft.ts";
+import { type Base, markSaved } from "./model/draft.ts";
+import type { MapValue } from "./model/items.ts";
 
 /** In ms. After this long without an answer, the author is told. */
 const PATIENCE = 3000;

@@ -2,7 +2,7 @@ import { byId, setText } from "../../page/dom.ts";
 import type { Preview, Problem } from "../protocol.ts";
 import { ask, wordRefusal } from "./ask.ts";
 import type { Editor, Pane } from "./editor.ts";
-import type { MapValue } from "./model/draft.ts";
+import type { MapValue } from "./model/items.ts";
 import { findOutside } from "./model/resize.ts";
 
 /** In ms. The check follows each edit by itself for as long as it is quick, and the map is not large. */

@@ -1,8 +1,8 @@
 import { ROTATION } from "../../../sdk/abi.ts";
 import { type Quat, readQuat, readVec3, type Vec3 } from "../../../sdk/vectors.ts";
 import type { Bounds } from "../../formats/vectors.ts";
+import type { PhysicsInstance } from "../collider-world.ts";
 import { radiusOfBounds } from "../extent.ts";
-import type { Instance } from "../instance.ts";
 import { keyAt } from "./cubes.ts";
 import { type Berth, Tier } from "./tier.ts";
 
@@ -35,7 +35,7 @@ export interface ReserveListener {
   /** Following this watcher took a look at so many cubes, and made so many colliders. */
   watched(watcher: Watcher, cubes: number, colliders: number): void;
   /** It has its colliders again. It may be removed from here. */
-  unshelved(instance: Instance): void;
+  unshelved(instance: PhysicsInstance): void;
 }
 
 /**
@@ -64,7 +64,7 @@ export class Reserve {
   }
 
   /** For a new passive instance. Null means that it is one of those that always have their colliders. */
-  admit(instance: Instance): Berth | null {
+  admit(instance: PhysicsInstance): Berth | null {
     if (this.#plainRoom > 0) {
       this.#plainRoom--;
       return null;
@@ -138,11 +138,11 @@ export class Reserve {
     return true;
   }
 
-  positionOf({ key }: Instance): Vec3 {
+  positionOf({ key }: PhysicsInstance): Vec3 {
     return readVec3(this.#poses, key * POSE_SIZE);
   }
 
-  rotationOf({ key }: Instance): Quat {
+  rotationOf({ key }: PhysicsInstance): Quat {
     return readQuat(this.#poses, key * POSE_SIZE + ROTATION);
   }
 
@@ -171,7 +171,7 @@ export class Reserve {
       const { instance, tier } = berth;
       if (!instance.removed) tier?.file(berth, this.#poses[instance.key * POSE_SIZE + CUBE] as number);
     }
-    const woken: Instance[] = [];
+    const woken: PhysicsInstance[] = [];
     if (this.#stirred.size > 0) this.#followWatchers(listener, woken);
     for (const berth of unfiled) {
       if (berth.instance.removed) continue;
@@ -183,7 +183,7 @@ export class Reserve {
     for (const instance of woken) listener.unshelved(instance);
   }
 
-  #followWatchers(listener: ReserveListener, woken: Instance[]): void {
+  #followWatchers(listener: ReserveListener, woken: PhysicsInstance[]): void {
     let colliders = 0;
     const entered = (berths: readonly Berth[]): void => {
       for (const berth of berths) colliders += this.#unshelve(berth, woken);
@@ -202,7 +202,7 @@ export class Reserve {
   }
 
   /** Returns how many colliders that made. */
-  #unshelve({ instance }: Berth, woken: Instance[]): number {
+  #unshelve({ instance }: Berth, woken: PhysicsInstance[]): number {
     if (!instance.isShelved) return 0;
     this.#poses[instance.key * POSE_SIZE + SHELVED_IN] = 0;
     woken.push(instance);

@@ -2,11 +2,9 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import { type Vec3, vec } from "../../../sdk/vectors.ts";
 import type { Bounds } from "../../formats/vectors.ts";
+import type { Owner, PhysicsInstance, PlacedPiece, Ray, RayHit } from "../collider-world.ts";
 import { fromVector, toRotation, toVector } from "../convert.ts";
 import { unite } from "../extent.ts";
-import type { Instance, PlacedPiece } from "../instance.ts";
-import type { Owner } from "../physics.ts";
-import type { Ray, RayHit } from "../queries.ts";
 import type { CubeRange } from "./cubes.ts";
 import type { Reserve } from "./reserve.ts";
 import type { Berth } from "./tier.ts";
@@ -19,7 +17,7 @@ export function shelvedIn(
   reserve: Reserve,
   bounds: Bounds,
   layers: number,
-  piecesOf = (instance: Instance): readonly PlacedPiece[] => instance.placedPieces(),
+  piecesOf = (instance: PhysicsInstance): readonly PlacedPiece[] => instance.placedPieces(),
 ): PlacedPiece[] {
   const found: PlacedPiece[] = [];
   for (const tier of reserve.tiers) {

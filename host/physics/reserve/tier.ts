@@ -1,11 +1,11 @@
 import type { Bounds } from "../../formats/vectors.ts";
-import type { Instance } from "../instance.ts";
+import type { PhysicsInstance } from "../collider-world.ts";
 import { type CubeRange, cubeOfKey, cubesOf, isSameRange, visitCubes } from "./cubes.ts";
 import { WatchedSpace } from "./watched-space.ts";
 
 /** An instance's place in the reserve. */
 export interface Berth {
-  readonly instance: Instance;
+  readonly instance: PhysicsInstance;
   /** Null when it is too large for any: it then keeps its colliders. */
   tier: Tier | null;
   /** The key of its cube, or -1 until it has been filed; and its place in that cube's list. */

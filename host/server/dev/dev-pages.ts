@@ -4,8 +4,9 @@ import type { Diagnostic } from "../../formats/diagnostic.ts";
 import { ByteWriter } from "../../wire/bytes.ts";
 import type { DevRequest, DevState, ResetAnswer } from "../../wire/dev.ts";
 import { TICKS_PER_SEND, writeNotice } from "../../wire/packet.ts";
+import type { Seat } from "../peers/seat.ts";
 import type { Profiler } from "../profiler.ts";
-import type { Seat, Session } from "../session.ts";
+import type { Session } from "../session.ts";
 
 /** The page shows 20, and counts the rest. */
 const MAX_DIAGNOSTICS = 200;

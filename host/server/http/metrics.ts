@@ -1,6 +1,6 @@
 import type * as Prometheus from "prom-client";
 import { importOptional, requirePackages } from "../../runtime/optional-packages.ts";
-import type { Stepped } from "../hosting.ts";
+import type { Stepped } from "../clock.ts";
 import type { Profiler } from "../profiler.ts";
 import type { Session } from "../session.ts";
 

@@ -2,13 +2,14 @@ import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
 import { type Announcement, GOING_AWAY, type Hello, MAX_HELLO_FILE_BYTES, Route } from "../../wire/handshake.ts";
-import type { Seat, Session } from "../session.ts";
+import type { Session } from "../session.ts";
 import { placeOf } from "./addresses.ts";
 import { Allowances } from "./allowance.ts";
 import { findDifferences } from "./content-check.ts";
 import type { Guard } from "./guard.ts";
 import { playerIdOf, type Refusal } from "./hello.ts";
 import type { Offerings } from "./offer.ts";
+import type { Seat } from "./seat.ts";
 import { MAX_MESSAGE_BYTES, Visitor } from "./visitor.ts";
 
 /** Sockets opened from one address. Each join is work for every mod, and a line in the log. */

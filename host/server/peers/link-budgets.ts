@@ -1,5 +1,5 @@
 import type { Input } from "../../simulation/link.ts";
-import type { Seat } from "../session.ts";
+import type { Seat } from "./seat.ts";
 
 /** Keeps the simulation told of what each peer's link has room for. */
 export class LinkBudgets {

@@ -3,10 +3,11 @@ import type { NetworkConfig } from "../../content/config.ts";
 import { WireError } from "../../wire/bytes.ts";
 import { HEARTBEAT_MS, type Hello, type HostMessage } from "../../wire/handshake.ts";
 import { readPeerMessages } from "../../wire/peer-messages.ts";
-import type { Seat, Session } from "../session.ts";
+import type { Session } from "../session.ts";
 import { Allowance } from "./allowance.ts";
 import { NOT_THE_PROTOCOL, type Refusal, readHello } from "./hello.ts";
 import { BEATS_PER_TIMEOUT, Outlet } from "./outlet.ts";
+import type { Seat } from "./seat.ts";
 
 export const MAX_MESSAGE_BYTES = 16 * 1024;
 /** In intentions. A page sends 60 a second, and after a stall of the network all that it had meanwhile at once. */

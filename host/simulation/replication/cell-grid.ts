@@ -1,6 +1,6 @@
-import { Area, EVERYWHERE, PRIVATE } from "./area.ts";
-import { Cell } from "./cell.ts";
-import type { Viewer } from "./viewer.ts";
+import { EVERYWHERE, PRIVATE } from "./area.ts";
+import type { CellViewer } from "./cell.ts";
+import { Area, Cell } from "./cell.ts";
 
 /** The areas that have a cell or a viewer, and their cells. */
 export class CellGrid {
@@ -18,7 +18,7 @@ export class CellGrid {
     return this.#areas.get(key);
   }
 
-  privateTo(audience: readonly string[], viewers: Iterable<Viewer>): Area {
+  privateTo(audience: readonly string[], viewers: Iterable<CellViewer>): Area {
     const name = JSON.stringify(audience);
     const known = this.#areas.get(name);
     if (known) return known;

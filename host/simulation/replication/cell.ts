@@ -1,9 +1,9 @@
 import { Op } from "../../wire/packet.ts";
 import { grown } from "../../world/changes.ts";
-import type { Area } from "./area.ts";
+import type { Player } from "../../world/player.ts";
+import { AREA_STEPS, beyondSquare, GRID_SPAN } from "./area.ts";
 import { Owed, Row } from "./mover-rows.ts";
 import type { Bill } from "./tally.ts";
-import type { Viewer } from "./viewer.ts";
 
 /**
  * A payer is the index of the mod that bytes are counted to, or `HOST`. This takes its place in the cells that several mods
@@ -18,6 +18,50 @@ export const MIXED = -2;
 export const WEIGHT = { plain: 1, text: 4, cell: 512 } as const;
 
 const NO_ROWS = new Int32Array(0);
+
+/** What cells and areas know of a `Viewer`. */
+export interface CellViewer {
+  readonly player: Player;
+  readonly inSync: boolean;
+  readonly areas: Set<Area>;
+  readonly news: Cell[];
+  moversInView: number;
+  see(area: Area): void;
+}
+
+/** What comes into view together: a square of the grid, or a group of entities that has no place. */
+export class Area {
+  readonly key: number;
+  /** For a private area, the ids of the players who see it. */
+  readonly audience: readonly string[] | null;
+  /** Each of them either follows or waits for each of its cells. */
+  readonly viewers = new Set<CellViewer>();
+  readonly cells = new Set<Cell>();
+  /** The cell that took the last entity, and so is likely to have room for the next. */
+  latest: Cell | undefined;
+
+  /** For a square: its corner, in steps. */
+  readonly #left: number;
+  readonly #back: number;
+
+  constructor(key: number, audience: readonly string[] | null) {
+    this.key = key;
+    this.audience = audience;
+    this.#left = ((Math.floor(key / GRID_SPAN) - GRID_SPAN / 2) * AREA_STEPS) | 0;
+    this.#back = (((key % GRID_SPAN) - GRID_SPAN / 2) * AREA_STEPS) | 0;
+  }
+
+  /** How far a point on the ground is outside it. */
+  distanceTo(x: number, z: number): number {
+    if (this.key < 0) return 0;
+    return Math.sqrt(beyondSquare(x, this.#left / AREA_STEPS) ** 2 + beyondSquare(z, this.#back / AREA_STEPS) ** 2);
+  }
+
+  /** Whether a point, in steps, is where its entities belong. */
+  holds(x: number, z: number): boolean {
+    return this.key < 0 || ((x - this.#left) >>> 0 < AREA_STEPS && (z - this.#back) >>> 0 < AREA_STEPS);
+  }
+}
 
 /** Where an encoding lies in this send's shared buffer. */
 export type Span = readonly [start: number, end: number];
@@ -50,7 +94,7 @@ export class Cell {
   readonly area: Area;
   readonly payer: number;
   /** Those who follow it. */
-  readonly viewers = new Set<Viewer>();
+  readonly viewers = new Set<CellViewer>();
   /** How many wait for it. */
   waiters = 0;
   /** The slot at each index, or -1. */

@@ -9,8 +9,9 @@ import { CellUpdates } from "./cell-updates.ts";
 import { Marks } from "./marks.ts";
 import type { NearContext } from "./near-list.ts";
 import { setPaces } from "./pacing.ts";
-import { type PacketContext, PacketWriter } from "./packet-writer.ts";
+import { PacketWriter } from "./packet-writer.ts";
 import { Placement } from "./placement.ts";
+import type { PacketContext } from "./selection.ts";
 import { type Delivery, Viewer } from "./viewer.ts";
 
 /**

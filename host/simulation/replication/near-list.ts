@@ -3,14 +3,13 @@ import { Section, STEPS_PER_METRE } from "../../wire/packet.ts";
 import { Change, grown } from "../../world/changes.ts";
 import type { World } from "../../world/world.ts";
 import { gridIndex, gridKey } from "./area.ts";
-import type { Cell } from "./cell.ts";
+import type { Cell, CellViewer } from "./cell.ts";
 import type { CellGrid } from "./cell-grid.ts";
 import type { Marks } from "./marks.ts";
 import type { MoveWriter } from "./move-writer.ts";
 import { copyRow, Owed, Row } from "./mover-rows.ts";
 import { type Placement, STRAY_METRES } from "./placement.ts";
 import type { Tally } from "./tally.ts";
-import type { Viewer } from "./viewer.ts";
 
 /** Over the ground. Movers this near to a peer, and players this near, are in every send whatever their cell's pace. */
 const NEAR_METRES = { mover: 20, player: 48 } as const;
@@ -31,12 +30,12 @@ export interface NearContext {
 
 /** The movers close to one peer that their cells are behind with. They are encoded for that peer alone. */
 export class NearList {
-  readonly #viewer: Viewer;
+  readonly #viewer: CellViewer;
   readonly #shared: NearContext;
   readonly #slots: number[] = [];
   #rows = new Int32Array(0);
 
-  constructor(viewer: Viewer, shared: NearContext) {
+  constructor(viewer: CellViewer, shared: NearContext) {
     this.#viewer = viewer;
     this.#shared = shared;
   }

@@ -1,24 +1,14 @@
 import { ByteWriter } from "../../wire/bytes.ts";
-import { Section, type WorldInfo } from "../../wire/packet.ts";
+import { Section } from "../../wire/packet.ts";
 import { HOST } from "../../world/entity-table.ts";
-import type { World } from "../../world/world.ts";
-import type { Area } from "./area.ts";
+import type { Area } from "./cell.ts";
 import { type Cell, type Crossing, type Entering, MIXED } from "./cell.ts";
 import type { CellEncoder } from "./cell-encoder.ts";
 import type { CellGrid } from "./cell-grid.ts";
-import type { LinkUsage } from "./link-usage.ts";
-import type { NoticeEncoder } from "./notice-encoder.ts";
+import type { PacketContext } from "./selection.ts";
 import { type Selection, Selector } from "./selection.ts";
 import type { Viewer } from "./viewer.ts";
 import { WholeCells } from "./whole-cells.ts";
-
-/** What all cohorts share. */
-export interface PacketContext {
-  readonly world: World;
-  readonly info: WorldInfo;
-  readonly usage: LinkUsage;
-  readonly notices: NoticeEncoder;
-}
 
 /** Puts together the packets of one cohort's peers. */
 export class PacketWriter {

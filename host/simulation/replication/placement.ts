@@ -5,13 +5,13 @@ import { Change, ChangeList, grown, LOOK_CHANGES, MOVES, TRANSFORM_CHANGES } fro
 import { Flag } from "../../world/entity-table.ts";
 import { COST } from "../../world/workload.ts";
 import type { World } from "../../world/world.ts";
-import { AREA_METRES, type Area, EVERYWHERE, gridIndex, gridKey } from "./area.ts";
+import { AREA_METRES, EVERYWHERE, gridIndex, gridKey } from "./area.ts";
+import type { Area, CellViewer } from "./cell.ts";
 import { type Cell, MIXED, WEIGHT } from "./cell.ts";
 import type { CellEncoder } from "./cell-encoder.ts";
 import type { CellGrid } from "./cell-grid.ts";
 import { Mixing } from "./mixing.ts";
 import { Owed, Row, stepsOf } from "./mover-rows.ts";
-import type { Viewer } from "./viewer.ts";
 
 /** How far a mover may be outside its cell while it waits for that cell's turn. */
 export const STRAY_METRES = 8;
@@ -244,4 +244,4 @@ export class Placement {
   }
 }
 
-type Viewers = ReadonlySet<Viewer>;
+type Viewers = ReadonlySet<CellViewer>;

@@ -1,10 +1,21 @@
+import type { WorldInfo } from "../../wire/packet.ts";
+import type { World } from "../../world/world.ts";
 import { type Cell, type Entering, MIXED } from "./cell.ts";
 import { Lane, type Queue } from "./link-shares.ts";
+import type { LinkUsage } from "./link-usage.ts";
+import type { NoticeEncoder } from "./notice-encoder.ts";
 import type { PaidSection } from "./outbox.ts";
-import type { PacketContext } from "./packet-writer.ts";
 import type { Viewer } from "./viewer.ts";
 import type { Wait } from "./waiting-cells.ts";
 import type { WholeCells } from "./whole-cells.ts";
+
+/** What all cohorts share. */
+export interface PacketContext {
+  readonly world: World;
+  readonly info: WorldInfo;
+  readonly usage: LinkUsage;
+  readonly notices: NoticeEncoder;
+}
 
 /** What the mods' shares of a link have room for in one packet. */
 export interface Selection {

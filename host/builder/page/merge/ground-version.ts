@@ -1,7 +1,6 @@
 import { GROUND_LEVEL, HOLE, type TerrainGrid } from "../../../content/ground/terrain.ts";
 import type { BlockSet } from "../../../features/maps/file/map-file.ts";
-import type { MapValue } from "../model/draft.ts";
-import type { Point } from "../model/items.ts";
+import type { MapValue, Point } from "../model/items.ts";
 import { centredStart, type Frame } from "../model/resize.ts";
 import { LAYER_KEYS, LAYERS, type Layer, readGrid } from "../model/terrain-rows.ts";
 

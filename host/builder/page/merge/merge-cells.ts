@@ -1,7 +1,7 @@
 import { HOLE } from "../../../content/ground/terrain.ts";
 import type { BlockSet } from "../../../features/maps/file/map-file.ts";
 import { MAP_LIMITS } from "../../../features/maps/file/map-limits.ts";
-import type { MapValue } from "../model/draft.ts";
+import type { MapValue } from "../model/items.ts";
 import { type Frame, withFrame } from "../model/resize.ts";
 import { LAYER_KEYS, LAYERS, type Layer, shortestName, withLegendEntry, withRows } from "../model/terrain-rows.ts";
 import { type CellValue, GroundVersion } from "./ground-version.ts";

@@ -1,7 +1,7 @@
 // Merging props, markers and spawn points. Each side's entries are first matched with those that they descend from.
 import { quote } from "../../../formats/wording.ts";
 import type { Group } from "../../protocol.ts";
-import type { MapValue } from "../model/draft.ts";
+import type { MapValue } from "../model/items.ts";
 import { entriesOf, entryOf, freeName, numbersIn, type Point, pointOf, titleOf } from "../model/items.ts";
 import { findRenames } from "./find-renames.ts";
 import { type Clash, isSame, mapVersions, mergeKeys, mergeValue, type Versions } from "./merge-values.ts";

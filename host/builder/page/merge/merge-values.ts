@@ -1,5 +1,5 @@
 import { isJsonObject } from "../../../formats/json-node.ts";
-import type { MapValue } from "../model/draft.ts";
+import type { MapValue } from "../model/items.ts";
 
 /** Three versions of one thing: as both sides had it, as the page has it, and as the file has it. */
 export type Versions<Value> = readonly [base: Value, mine: Value, theirs: Value];

@@ -1,14 +1,12 @@
-import { Terrain } from "../../../content/ground/terrain.ts";
+import { HOLE, Terrain } from "../../../content/ground/terrain.ts";
 import type { CellArea } from "../../../content/ground/terrain-faces.ts";
 import { editMapText } from "../../../features/maps/file/edit-map-text.ts";
 import type { BlockSet } from "../../../features/maps/file/map-file.ts";
+import { MAP_LIMITS } from "../../../features/maps/file/map-limits.ts";
 import { TERRAIN_KEYS } from "../../../features/maps/file/read-terrain.ts";
 import type { MapVersion } from "../../protocol.ts";
-import type { Point } from "./items.ts";
-import { LAYERS, readGrid } from "./terrain-rows.ts";
-
-/** A map's JSON. It is never changed: each edit makes another, which shares all that the edit left alone. */
-export type MapValue = Readonly<Record<string, unknown>>;
+import type { MapValue, Point } from "./items.ts";
+import { LAYERS, readGrid, shortestName, withLegendEntry } from "./terrain-rows.ts";
 
 export interface DraftListener {
   changed(): void;
@@ -185,4 +183,19 @@ export function include(area: Record<keyof CellArea, number>, column: number, ro
   area.row = Math.min(area.row, row);
   area.endColumn = Math.max(area.endColumn, column + 1);
   area.endRow = Math.max(area.endRow, row + 1);
+}
+
+/**
+ * The value in the grid's `cells` of a block such as `greybox:grass`, or of a hole for null. The draft's legend gains it
+ * if need be. Undefined when the legend is full.
+ */
+export function ensureBlock(draft: Draft, block: string | null): number | undefined {
+  const find = () => {
+    if (block === null) return [...draft.legend.values()].includes(HOLE) ? HOLE : undefined;
+    return (draft.terrain?.grid.blocks.findIndex(({ name }) => name === block) ?? -1) + 1 || undefined;
+  };
+  if (find() !== undefined || (draft.terrain?.grid.blocks.length ?? 0) >= MAP_LIMITS.blocks) return find();
+  const name = block && shortestName(draft.map, block);
+  draft.set(withLegendEntry(draft.map, draft.legend, name).map);
+  return find();
 }

@@ -1,11 +1,13 @@
 // Props, spawn points and markers, alike: reading them from a map, and making a map with one changed.
 
+/** A map's JSON. It is never changed: each edit makes another, which shares all that the edit left alone. */
+export type MapValue = Readonly<Record<string, unknown>>;
+
 import { MAP_LIMITS } from "../../../features/maps/file/map-limits.ts";
 import { isJsonObject } from "../../../formats/json-node.ts";
 import type { Vec3 } from "../../../formats/vectors.ts";
 import { quote } from "../../../formats/wording.ts";
 import type { Group, Kind } from "../../protocol.ts";
-import type { MapValue } from "./draft.ts";
 
 export type Point = readonly [x: number, z: number];
 /** `[x, z]` or `[x, y, z]`. */

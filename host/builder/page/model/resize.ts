@@ -1,6 +1,7 @@
 import { GROUND_LEVEL, HOLE, type Terrain, type TerrainGrid } from "../../../content/ground/terrain.ts";
 import type { Problem } from "../../protocol.ts";
-import type { Draft, MapValue } from "./draft.ts";
+import type { Draft } from "./draft.ts";
+import type { MapValue } from "./items.ts";
 import {
   entriesOf,
   entryOf,

@@ -1,8 +1,8 @@
 import type { Terrain } from "../../../content/ground/terrain.ts";
 import { MAP_LIMITS } from "../../../features/maps/file/map-limits.ts";
-import { type Draft, include } from "./draft.ts";
+import { type Draft, ensureBlock, include } from "./draft.ts";
 import type { Point } from "./items.ts";
-import { ensureBlock, LAYERS, type Layer, withRows } from "./terrain-rows.ts";
+import { LAYERS, type Layer, withRows } from "./terrain-rows.ts";
 
 export type Paint =
   /** A null block is a hole. */

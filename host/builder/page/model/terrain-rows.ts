@@ -1,10 +1,9 @@
 // Between a grid and the rows of the file. A cell that has not changed keeps its character.
-import { HOLE, type TerrainGrid } from "../../../content/ground/terrain.ts";
+import type { TerrainGrid } from "../../../content/ground/terrain.ts";
 import type { BlockSet, MapFile } from "../../../features/maps/file/map-file.ts";
-import { MAP_LIMITS } from "../../../features/maps/file/map-limits.ts";
 import { LEVEL_DIGITS, readTerrain } from "../../../features/maps/file/read-terrain.ts";
 import { JsonDocument, JsonNode } from "../../../formats/json-node.ts";
-import type { Draft, MapValue } from "./draft.ts";
+import type { MapValue } from "./items.ts";
 
 export type Layer = "cells" | "levels" | "water";
 type Legend = ReadonlyMap<string, number>;
@@ -42,21 +41,6 @@ export function withRows(
     return values.map(spell).join("");
   });
   return { ...map, [LAYER_KEYS[layer]]: rows };
-}
-
-/**
- * The value in the grid's `cells` of a block such as `greybox:grass`, or of a hole for null. The draft's legend gains it
- * if need be. Undefined when the legend is full.
- */
-export function ensureBlock(draft: Draft, block: string | null): number | undefined {
-  const find = () => {
-    if (block === null) return [...draft.legend.values()].includes(HOLE) ? HOLE : undefined;
-    return (draft.terrain?.grid.blocks.findIndex(({ name }) => name === block) ?? -1) + 1 || undefined;
-  };
-  if (find() !== undefined || (draft.terrain?.grid.blocks.length ?? 0) >= MAP_LIMITS.blocks) return find();
-  const name = block && shortestName(draft.map, block);
-  draft.set(withLegendEntry(draft.map, draft.legend, name).map);
-  return find();
 }
 
 /** How this map's legend writes a block such as `greybox:grass`. */

@@ -1,9 +1,9 @@
 import type { Obstacle } from "../../../../sdk/abi.ts";
 import { type Quat, type Vec3, vec } from "../../../../sdk/vectors.ts";
 import { CHARACTER } from "../../../physics/character-size.ts";
+import type { Owner, RayHit } from "../../../physics/collider-world.ts";
 import { BLOCKING } from "../../../physics/groups.ts";
-import type { Owner } from "../../../physics/physics.ts";
-import { castRay, type RayHit } from "../../../physics/queries.ts";
+import { castRay } from "../../../physics/queries.ts";
 import { isBoxBlocked } from "../../../physics/room.ts";
 import type { World } from "../../../world/world.ts";
 

@@ -1,8 +1,8 @@
 import { type Quat, type Vec3, vec } from "../../../../sdk/vectors.ts";
 import type { Bounds } from "../../../formats/vectors.ts";
+import type { Owner, RayHit } from "../../../physics/collider-world.ts";
 import { BLOCKING, Layer } from "../../../physics/groups.ts";
-import type { Owner } from "../../../physics/physics.ts";
-import { castRay, type RayHit } from "../../../physics/queries.ts";
+import { castRay } from "../../../physics/queries.ts";
 import { isBoxBlocked, isInsideMesh, type UprightBox } from "../../../physics/room.ts";
 import type { World } from "../../../world/world.ts";
 import { isSteep } from "../../movement/system/stride.ts";
