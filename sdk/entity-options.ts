@@ -1,9 +1,9 @@
 import { checkKeys, checkNumber, checkText, checkVector, isRecord } from "./checks.ts";
 import type { ArchetypeName, EntityData } from "./declarations.ts";
-import type { Entity } from "./entity.ts";
 import type { Player } from "./player.ts";
 import { archetypeNamed } from "./runtime/archetypes.ts";
 import { handleOf, listSpawned, recordOf, recordsById } from "./runtime/entities.ts";
+import type { EntityHandle } from "./runtime/entity-record.ts";
 import { session } from "./runtime/session.ts";
 import { type Quat, type Vec3, vec } from "./vectors.ts";
 
@@ -66,7 +66,7 @@ const SPAWN_KEYS = [
   "angularVelocity",
 ] as const satisfies (keyof SpawnOptions)[];
 
-export function applyOptions(entity: Entity, options: unknown, skip?: keyof SpawnOptions): void {
+export function applyOptions(entity: EntityHandle, options: unknown, skip?: keyof SpawnOptions): void {
   if (isRecord(options) && "id" in options) {
     throw new TypeError('an id is no option; use Entity.ensure("id", "archetype", options), or setId("id") afterwards');
   }
@@ -78,7 +78,7 @@ export function applyOptions(entity: Entity, options: unknown, skip?: keyof Spaw
   }
 }
 
-export function findEntities(query: unknown): Entity[] {
+export function findEntities(query: unknown): EntityHandle[] {
   const options = typeof query === "string" ? { archetype: query } : query;
   const given = checkKeys(options, "the options", ["archetype", "idPrefix", "near", "within"]);
   if ((given.near === undefined) !== (given.within === undefined)) {
@@ -87,7 +87,7 @@ export function findEntities(query: unknown): Entity[] {
   const archetype = given.archetype === undefined ? null : archetypeNamed(given.archetype).index;
   const near = given.near === undefined ? null : checkVector(given.near, "near");
   const within = checkNumber(given.within ?? 0, "within", 0, Infinity);
-  const isNear = (entity: Entity): boolean => !near || vec.distance(entity.position, near) <= within;
+  const isNear = (entity: EntityHandle): boolean => !near || vec.distance(entity.position, near) <= within;
 
   if (given.idPrefix !== undefined) {
     const prefix = checkText(given.idPrefix, "idPrefix", 200);
@@ -104,6 +104,6 @@ export function findEntities(query: unknown): Entity[] {
   return others.length > 0 ? found.sort(byAge) : found;
 }
 
-function byAge(a: Entity, b: Entity): number {
+function byAge(a: EntityHandle, b: EntityHandle): number {
   return a.uid - b.uid;
 }

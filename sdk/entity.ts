@@ -34,6 +34,12 @@ import { session } from "./runtime/session.ts";
 import { TrackedData } from "./runtime/tracked-data.ts";
 import { type Quat, rotationOfYaw, type Vec3, ZERO } from "./vectors.ts";
 
+declare module "./runtime/entity-record.ts" {
+  interface Handles {
+    entity: Entity;
+  }
+}
+
 declare const archetypeBrand: unique symbol;
 
 /**

@@ -4,6 +4,12 @@ import type { EntityRecord } from "./runtime/entity-record.ts";
 import { session } from "./runtime/session.ts";
 import { type Quat, rotationOfYaw, type Vec3, yawOf } from "./vectors.ts";
 
+declare module "./runtime/entity-record.ts" {
+  interface Handles {
+    part: Part;
+  }
+}
+
 /**
  * A named node of an entity's scene. Its transform is in its parent's space, and its collider moves with it.
  *

@@ -1,11 +1,11 @@
 import { Header, type PlayerInfo, type PlayerSettings } from "./abi.ts";
 import { checkColor, checkKeys, checkName, checkNumber, checkText, checkVector, describe, isRecord } from "./checks.ts";
 import type { SoundName } from "./declarations.ts";
-import type { Entity } from "./entity.ts";
 import { checkDeclaredFile } from "./files.ts";
 import { MAX_PLAYER_SPEED, MAX_SAY_LENGTH } from "./rules.ts";
 import { adviseOnAssignments } from "./runtime/advice.ts";
 import { entityOf, handles } from "./runtime/entities.ts";
+import type { EntityHandle } from "./runtime/entity-record.ts";
 import { session } from "./runtime/session.ts";
 import { emitSound, type SoundOptions } from "./sounds.ts";
 import { checkView, type Hud, type Panel } from "./ui.ts";
@@ -129,11 +129,11 @@ export class Player {
   }
 
   /** The entity that others see as her. It has no collider, and is despawned when it is replaced or she leaves. */
-  get body(): Entity | null {
+  get body(): EntityHandle | null {
     const uid = this.#read().settings.body;
     return uid === null ? null : entityOf(uid);
   }
-  set body(entity: Entity | null) {
+  set body(entity: EntityHandle | null) {
     const record = handles.recordOf(entity);
     if (entity !== null && !record?.page) {
       throw new TypeError(`body must be a live entity that this mod spawned, or null, not ${describe(entity)}`);

@@ -9,10 +9,15 @@ const ORDER = [
   ...["features", "levels", "load", "simulation", "server", "node-peer", "web", "builder", "testing", "fleet"],
   ...["index.ts", "cli"],
 ];
+const LISTS = ["host/load/features.ts", "host/simulation/systems.ts", "host/web/player/layers.ts"];
+/** Those that others build on, in order. Any other feature may use these, and none may use it. */
+const BASE_FEATURES = ["system.ts", "maps", "worlds", "movement", "spawners"];
+const FORMS = /\/(saved|recorded)-forms\.ts$/;
 const SOCKETS = /^(ws|node:(net|https?|http2|tls|dgram))$/;
 const { dependencies } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
 
 const rank = (file: string) => (file.startsWith("host/") ? ORDER.indexOf(file.split("/")[1]) : -1);
+const featureRank = (file: string) => (BASE_FEATURES.indexOf(file.split("/")[2]) + 1 || Infinity) - 1;
 const packageOf = (name: string) => name.split("/", name.startsWith("@") ? 2 : 1).join("/");
 const below = (folder: string, imports: Import[]) => imports.filter(({ from }) => from.startsWith(folder));
 
@@ -39,14 +44,47 @@ const rules: Rule[] = [
     ],
   },
   {
-    title: "no file imports itself in a circle",
-    breaches: (imports) =>
-      imports.filter(
-        (edge) => edge.local && !edge.typeOnly && reachedFrom(edge.to, imports).some(({ to }) => to === edge.from),
-      ),
+    title: "no file imports itself in a circle, not even for a type",
+    breaches(imports) {
+      // What is left once every file that imports nothing that is left has been taken away.
+      for (let left = imports.filter(({ local }) => local); ; ) {
+        const importers = new Set(left.map(({ from }) => from));
+        const rest = left.filter(({ to }) => importers.has(to));
+        if (rest.length === left.length) return rest;
+        left = rest;
+      }
+    },
     examples: [
       { "sdk/a.ts": 'import "./b.ts";', "sdk/b.ts": 'export * from "./c.ts";', "sdk/c.ts": 'import "./a.ts";' },
+      { "sdk/a.ts": 'import "./b.ts";', "sdk/b.ts": 'import type { A } from "./a.ts";' },
     ],
+  },
+  {
+    title: "the loader, the simulation, the server and the page name features only in their lists",
+    breaches: (imports) =>
+      imports.filter(
+        ({ from, to }) =>
+          /^host\/(load|simulation|server|web)\//.test(from) &&
+          to.startsWith("host/features/") &&
+          !LISTS.includes(from),
+      ),
+    examples: [{ "host/simulation/a.ts": 'import type { B } from "../features/hud/system.ts";' }],
+  },
+  {
+    title: "a feature imports only from the features before it",
+    breaches: (imports) =>
+      below("host/features/", imports).filter(
+        ({ from, to }) =>
+          to.startsWith("host/features/") &&
+          to.split("/")[2] !== from.split("/")[2] &&
+          featureRank(to) >= featureRank(from),
+      ),
+    examples: [{ "host/features/maps/a.ts": 'import "../spawners/b.ts";' }],
+  },
+  {
+    title: "only the types of the stored forms are imported, so that no process pays for their schemas",
+    breaches: (imports) => imports.filter(({ from, to, typeOnly }) => FORMS.test(to) && !typeOnly && !FORMS.test(from)),
+    examples: [{ "host/checkpoints/a.ts": 'import { RECORDS } from "./saved-forms.ts";' }],
   },
   {
     title: "sdk/ imports nothing from host/ or from Node",
@@ -59,8 +97,11 @@ const rules: Rule[] = [
   },
   {
     // Node's globals are caught by host/web/tsconfig.json, which leaves out their types.
-    title: "whatever web/ reaches imports nothing from Node",
-    breaches: (imports) => reachedFrom("host/web/", imports).filter(({ to }) => isBuiltin(to) || SOCKETS.test(to)),
+    title: "whatever a page reaches imports nothing from Node",
+    breaches: (imports) =>
+      ["host/web/", "host/builder/page/"]
+        .flatMap((folder) => reachedFrom(folder, imports))
+        .filter(({ to }) => isBuiltin(to) || SOCKETS.test(to)),
     examples: [{ "host/web/a.ts": 'import "../wire/b.ts";', "host/wire/b.ts": 'import * as fs from "node:fs";' }],
   },
   {
@@ -91,7 +132,13 @@ const rules: Rule[] = [
     breaches: (imports) =>
       below("host/", imports).filter(
         ({ from, to, local, typeOnly }) =>
-          !(local || typeOnly || from.startsWith("host/web/") || isBuiltin(to) || packageOf(to) in dependencies),
+          !(
+            local ||
+            typeOnly ||
+            /^host\/web\/|\/page[/.]/.test(from) ||
+            isBuiltin(to) ||
+            packageOf(to) in dependencies
+          ),
       ),
     examples: [{ "host/sandbox/a.ts": 'import ivm from "isolated-vm";' }, { "host/world/a.ts": 'import "three";' }],
   },

@@ -1,5 +1,5 @@
 import type { MapLevel } from "../formats/levels/world-data.ts";
-import type { LoaderScope } from "./assets/loader-scope.ts";
+import type { LoaderScope } from "./assets/asset.ts";
 import type { MapSpawnSession } from "./spawning/map-spawn-session.ts";
 import type { TileMap } from "./tile-map.ts";
 

@@ -4,6 +4,15 @@ import { quote, quoteAll } from "../formats/wording.ts";
 import { MapWorld } from "./map-world.ts";
 import { MapWorldRuntime, type MapWorldRuntimeOptions } from "./map-world-runtime.ts";
 
+declare module "./assets/asset.ts" {
+  interface AssetTypes {
+    /** An .ldtk file with its tileset images, and none of its levels. */
+    ldtkProject: MapProject;
+    /** A .world file, or a lone map as a world of one level. */
+    tiledWorld: MapProject;
+  }
+}
+
 export interface ProjectParts {
   readonly format: "ldtk" | "tiled";
   readonly worlds: readonly MapWorld[];

@@ -1,7 +1,7 @@
 import { checkKeys } from "../../sdk/checks.ts";
 import type { MapLevel } from "../formats/levels/world-data.ts";
 import { quote } from "../formats/wording.ts";
-import type { LoaderScope } from "./assets/loader-scope.ts";
+import type { LoaderScope } from "./assets/asset.ts";
 import { MapLevelRuntime } from "./map-level-runtime.ts";
 import type { MapWorld } from "./map-world.ts";
 import { abortError, cancelled } from "./pending.ts";

@@ -1,10 +1,9 @@
 import { type ArchetypeInfo, type CallInput, Header, PAGE_ROWS, TRANSFORM_SIZE } from "../abi.ts";
 import { describe } from "../checks.ts";
-import type { Entity } from "../entity.ts";
 import { SPAWN_REFUSED } from "../rules.ts";
 import { SerialMap } from "../serial-map.ts";
 import { archetypeAt } from "./archetypes.ts";
-import { EntityRecord } from "./entity-record.ts";
+import { type EntityHandle, EntityRecord } from "./entity-record.ts";
 import { allocateRow, claimRow, freeRow, pageOf, recycleRows } from "./rows.ts";
 import { session } from "./session.ts";
 
@@ -15,7 +14,7 @@ export const recordsById = new Map<string, EntityRecord>();
 /** The live entities that this mod spawned, by archetype index. */
 const spawnedHere = new Map<number, Set<EntityRecord>>();
 /** What `listSpawned` has given, until one of them comes or goes. */
-const lists = new Map<number | null, readonly Entity[]>();
+const lists = new Map<number | null, readonly EntityHandle[]>();
 /** Entities whose ids have gone to objects of levels, until the host is told. */
 const displaced: (readonly [uid: number, id: string])[] = [];
 let spawnedCount = 0;
@@ -23,7 +22,7 @@ let sweepAt = 1024;
 
 /** Set by the `Entity` class, whose constructor and record are private. */
 export const handles = {} as {
-  create(record: EntityRecord): Entity;
+  create(record: EntityRecord): EntityHandle;
   /** Undefined for anything that is not an `Entity`. */
   recordOf(value: unknown): EntityRecord | undefined;
 };
@@ -36,12 +35,12 @@ export function recordOf(uid: number): EntityRecord {
   return record;
 }
 
-export function handleOf(record: EntityRecord): Entity {
+export function handleOf(record: EntityRecord): EntityHandle {
   record.handle ??= handles.create(record);
   return record.handle;
 }
 
-export function entityOf(uid: number): Entity {
+export function entityOf(uid: number): EntityHandle {
   return handleOf(recordOf(uid));
 }
 
@@ -54,7 +53,7 @@ export function findLive(uid: number): EntityRecord | undefined {
 }
 
 /** The live entities that this mod spawned, of one archetype or of all, oldest first. */
-export function listSpawned(archetype: number | null): readonly Entity[] {
+export function listSpawned(archetype: number | null): readonly EntityHandle[] {
   const known = lists.get(archetype);
   if (known) return known;
   const found: EntityRecord[] = [];
@@ -67,7 +66,7 @@ export function listSpawned(archetype: number | null): readonly Entity[] {
 }
 
 /** If `prepare` throws, nothing was spawned. */
-export function spawnRecord(archetype: ArchetypeInfo, prepare: (entity: Entity) => void): Entity {
+export function spawnRecord(archetype: ArchetypeInfo, prepare: (entity: EntityHandle) => void): EntityHandle {
   const current = session();
   current.requireHook();
   if (!archetype.spawnable) {

@@ -1,12 +1,15 @@
 import { type ArchetypeInfo, OFFSETS, TRANSFORM_SIZE, Wrote } from "../abi.ts";
-import type { Entity } from "../entity.ts";
 import { defaultFields, FIELD_CHECKS, type Fields, PART_CHECKS, type PartFields } from "../fields.ts";
-import type { Part } from "../part.ts";
 import type { Vec3 } from "../vectors.ts";
 import { archetypeAt } from "./archetypes.ts";
 import { markWritten, type Page } from "./rows.ts";
 import { session } from "./session.ts";
 import type { TrackedData } from "./tracked-data.ts";
+
+/** The public objects that stand for a record. Their own files add them here, so that imports run one way. */
+// biome-ignore lint/suspicious/noEmptyInterface: it is filled by declaration merging
+export interface Handles {}
+export type EntityHandle = Handles["entity"];
 
 const UNKNOWN = new Float64Array([0, 0, 0, 0, 0, 0, 1, 1, 1, 1]);
 
@@ -18,12 +21,12 @@ export class EntityRecord {
   /** Null for others' entities, and once it is despawned. */
   page: Page | null = null;
   row = -1;
-  handle: Entity | undefined;
+  handle: EntityHandle | undefined;
   id = "";
   /** This isolate spawned it. */
   bornHere = false;
   data: TrackedData | undefined;
-  partHandles: Map<number, Part> | undefined;
+  partHandles: Map<number, Handles["part"]> | undefined;
 
   #archetype: ArchetypeInfo | undefined;
   #writable = true;

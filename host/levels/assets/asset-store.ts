@@ -4,8 +4,7 @@ import { didYouMean } from "../../formats/nearest.ts";
 import { quote, quoteAll } from "../../formats/wording.ts";
 import { abortError } from "../pending.ts";
 import { destroyThing, type ErrorListener, guard } from "../teardown.ts";
-import type { Asset, AssetType } from "./asset.ts";
-import type { LoaderScope } from "./loader-scope.ts";
+import type { Asset, AssetType, LoaderScope } from "./asset.ts";
 import { MapFileError } from "./map-file-error.ts";
 
 /** One asset, loading or resident. */

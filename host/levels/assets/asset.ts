@@ -1,14 +1,9 @@
 import type { LevelFiles } from "../../formats/levels/level-files.ts";
-import type { MapProject } from "../map-project.ts";
+import type { ErrorListener } from "../teardown.ts";
 import type { TileMap } from "../tile-map.ts";
-import type { LoaderScope } from "./loader-scope.ts";
 
 /** What each named type of asset loads as. Add your own by declaration merging. */
 export interface AssetTypes {
-  /** An .ldtk file with its tileset images, and none of its levels. */
-  ldtkProject: MapProject;
-  /** A .world file, or a lone map as a world of one level. */
-  tiledWorld: MapProject;
   /** A Tiled map with its tilesets and images. */
   tileMap: TileMap;
   /** What maps load their images as: the file's bytes, unless the root scope replaces this type. */
@@ -53,4 +48,36 @@ export class Asset<Value = unknown> {
   static type(type: string | AssetType, path: string | URL): Asset {
     return new Asset(type, String(path));
   }
+}
+
+export interface ChildScopeOptions {
+  readonly name?: string;
+  /** Cancels the scope's loads. What it has already loaded stays. */
+  readonly signal?: AbortSignal;
+  /** Called in place of `destroy()` when the parent is destroyed, for an owner that has things to tear down first. */
+  readonly onOrphaned?: () => void;
+}
+
+/**
+ * An owner of assets. To load one is to claim it, once however often; it is shared by all the scopes of one root, and
+ * freed when the last of them lets go. `new LoaderScope()` makes a root.
+ */
+export interface LoaderScope {
+  readonly name: string;
+  readonly parent: LoaderScope | null;
+  readonly children: LoaderScope[];
+  readonly destroyed: boolean;
+  readonly onError: ErrorListener;
+  /** A scope that is destroyed with this one at the latest. Its claims are its own. */
+  createScope(options?: string | ChildScopeOptions): LoaderScope;
+  /** Claims an asset, and loads it unless another scope has. A failure leaves no claim; a release meanwhile cancels. */
+  load<Value>(asset: Asset<Value>): Promise<Value>;
+  /** Ends this scope's claim on an asset, given as such or as what it loaded as. Says whether there was one. */
+  release(asset: Asset | object): boolean;
+  /** How many scopes of this root hold the asset. At 0 it is not in memory. */
+  claimsOn(asset: Asset): number;
+  /** Whether a scope of this root loaded the value, which is then not yours to destroy. */
+  isAsset(value: object): boolean;
+  /** Destroys its children and then ends its claims, the newest first. It never throws, and works once. */
+  destroy(): void;
 }

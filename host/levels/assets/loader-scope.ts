@@ -3,7 +3,7 @@ import type { LevelFiles } from "../../formats/levels/level-files.ts";
 import { quote } from "../../formats/wording.ts";
 import { abortError, cancelled, onAbort, Pending } from "../pending.ts";
 import { type ErrorListener, guard, logError } from "../teardown.ts";
-import { Asset, type AssetType } from "./asset.ts";
+import { Asset, type AssetType, type ChildScopeOptions, type LoaderScope as ScopeInterface } from "./asset.ts";
 import { AssetStore, type Entry } from "./asset-store.ts";
 import { BUILT_IN_TYPES } from "./built-in-types.ts";
 import { defaultFiles, locator } from "./default-files.ts";
@@ -20,38 +20,25 @@ export interface LoaderScopeOptions {
   readonly onError?: ErrorListener;
 }
 
-export interface ChildScopeOptions {
-  readonly name?: string;
-  /** Cancels the scope's loads. What it has already loaded stays. */
-  readonly signal?: AbortSignal;
-  /** Called in place of `destroy()` when the parent is destroyed, for an owner that has things to tear down first. */
-  readonly onOrphaned?: () => void;
-}
-
 /** How a scope that is not a root comes by its store. */
 interface Lineage {
   readonly store: AssetStore;
-  readonly parent: LoaderScope | null;
+  readonly parent: Scope | null;
   readonly options: ChildScopeOptions;
 }
 
-/**
- * An owner of assets. To load one is to claim it, once however often; it is shared by all the scopes of one root, and
- * freed when the last of them lets go. `new LoaderScope()` makes a root.
- */
-export class LoaderScope {
+class Scope implements ScopeInterface {
   readonly name: string;
-  readonly parent: LoaderScope | null;
+  readonly parent: Scope | null;
   readonly onError: ErrorListener;
   readonly #store: AssetStore;
   readonly #options: ChildScopeOptions;
-  readonly #children = new Set<LoaderScope>();
+  readonly #children = new Set<Scope>();
   /** Oldest first, each with the calls that still wait for it. */
   readonly #claims = new Map<Entry, Set<(reason: unknown) => void>>();
   readonly #stopListening: () => void;
   #destroyed = false;
 
-  constructor(options?: LoaderScopeOptions);
   constructor(options: LoaderScopeOptions & { readonly lineage?: Lineage } = {}) {
     const { lineage } = options;
     if (!lineage) checkKeys(options, "the options", ["name", "base", "files", "types", "onError"]);
@@ -65,7 +52,7 @@ export class LoaderScope {
     });
   }
 
-  get children(): LoaderScope[] {
+  get children(): Scope[] {
     return [...this.#children];
   }
 
@@ -73,8 +60,7 @@ export class LoaderScope {
     return this.#destroyed;
   }
 
-  /** A scope that is destroyed with this one at the latest. Its claims are its own. */
-  createScope(options: string | ChildScopeOptions = {}): LoaderScope {
+  createScope(options: string | ChildScopeOptions = {}): Scope {
     if (typeof options !== "string") checkKeys(options, "the options", ["name", "signal", "onOrphaned"]);
     if (this.#destroyed) throw this.#gone();
     const child = this.#derive(this, typeof options === "string" ? { name: options } : options);
@@ -82,7 +68,6 @@ export class LoaderScope {
     return child;
   }
 
-  /** Claims an asset, and loads it unless another scope has. A failure leaves no claim; a release meanwhile cancels. */
   load<Value>(asset: Asset<Value>): Promise<Value> {
     const { signal } = this.#options;
     if (signal?.aborted) return cancelled(signal.reason);
@@ -96,7 +81,6 @@ export class LoaderScope {
     return pending.promise;
   }
 
-  /** Ends this scope's claim on an asset, given as such or as what it loaded as. Says whether there was one. */
   release(asset: Asset | object): boolean {
     const entry =
       asset instanceof Asset
@@ -105,17 +89,14 @@ export class LoaderScope {
     return entry !== undefined && this.#unclaim(entry);
   }
 
-  /** How many scopes of this root hold the asset. At 0 it is not in memory. */
   claimsOn(asset: Asset): number {
     return this.#store.find(asset)?.claims ?? 0;
   }
 
-  /** Whether a scope of this root loaded the value, which is then not yours to destroy. */
   isAsset(value: object): boolean {
     return this.#store.made(value);
   }
 
-  /** Destroys its children and then ends its claims, the newest first. It never throws, and works once. */
   destroy(): void {
     if (this.#destroyed) return;
     this.#destroyed = true;
@@ -154,10 +135,10 @@ export class LoaderScope {
     return true;
   }
 
-  #derive(parent: LoaderScope | null, options: ChildScopeOptions): LoaderScope {
+  #derive(parent: Scope | null, options: ChildScopeOptions): Scope {
     const lineage: Lineage = { store: this.#store, parent, options };
     const setup = { name: options.name ?? "scope", onError: this.onError, lineage };
-    return new LoaderScope(setup);
+    return new Scope(setup);
   }
 
   #createStore({ files, base, types }: LoaderScopeOptions): AssetStore {
@@ -174,3 +155,7 @@ export class LoaderScope {
     return new Error(`the scope ${quote(this.name)} was destroyed; use one that is still open`);
   }
 }
+
+export type LoaderScope = ScopeInterface;
+/** Makes a root scope. */
+export const LoaderScope: new (options?: LoaderScopeOptions) => LoaderScope = Scope;
