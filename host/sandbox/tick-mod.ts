@@ -67,7 +67,7 @@ export function tickMod(mod: HostedMod): void {
       stalls++;
       patienceMs = timeoutAfterStall(result, limitMs, timeoutMs);
     } else if (!flood && !probed && outcome.kind === "cut" && hadLargeQueries(mod) && mod.queryQuota.lowerToFloor(ms)) {
-      budget.charge(ms, world.tick);
+      budget.spentMs += ms;
     } else if (flood && timedOut && !hasProbed) {
       probe = { event, limitMs };
       hasProbed = true;
@@ -131,7 +131,7 @@ function settleAccount(mod: HostedMod, letters: readonly Letter[], ms: number, r
     // Its share was worked out from what the flood cost it.
     shares.script.limit(Infinity);
   }
-  if (flood || !budget.isEmpty) return;
+  if (flood || !budget.isEmpty || world.tick < budget.skipsUntil) return;
   const over = `more than its ${limits.cpuMs} ms of CPU a tick`;
   const raise = "or raise cpu_ms under [limits] in server.toml";
   const other = queryQuota.blameHeaviestOther();

@@ -254,13 +254,13 @@ export class Session {
     return this.request("checkpoint").then(() => this.#store.begin());
   }
 
-  /** A line of the host's own. */
-  /** With no clock to keep up with, no tick is late. Or a mod's tests would depend on the speed of the machine. */
+  /** With no clock to keep up with, no tick is late: a mod's tests must not depend on the speed of the machine. */
   #rulesOf({ network: _, ...rules }: Config): Rules {
     if (!this.#options.lockstep || rules.session.isTickMsGiven) return rules;
     return { ...rules, session: { ...rules.session, tickMs: Number.MAX_SAFE_INTEGER } };
   }
 
+  /** A line of the host's own. */
   log(level: LogEntry["level"], message: string): void {
     this.#options.onLog({ mod: "", level, message, tick: this.tick });
   }

@@ -21,7 +21,7 @@ async function play(innocent: string[], sloppy: string[], seed: number) {
     CONFIG,
   );
   // Real steps take from half to twice their estimate.
-  const errors = fc.sample(fc.noBias(fc.integer({ min: -100, max: 100 })), { seed, numRuns: 480 });
+  const errors = await fc.sample(fc.noBias(fc.integer({ min: -100, max: 100 })), { seed, numRuns: 480 });
   const stepError = () => 2 ** (errors.pop() / 100);
   const session = startModelled(start, { seed, stepError, sendMs: 0.2, peers: [{ peer: 1, id: "ada", name: "ada" }] });
   session.step(480);

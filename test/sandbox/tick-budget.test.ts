@@ -91,12 +91,12 @@ test("a mod that is held back loses no timer and no event, and its journeys wait
     sender,
   ];
   const { step, stateOf, logsOf, simulation } = startModelled(await simulationsOf(mods));
-  step(240);
+  step(330);
   expect(logsOf("t:sender")).toEqual([]);
   const { timers, heard, calls } = stateOf("t:a");
   expect(calls).toBeLessThan(200);
   expect(timers).toEqual(Array.from({ length: 200 }, (_, at) => `t${at + 1}`));
-  expect(heard).toBe(2390);
+  expect(heard).toBe(3290);
   expect(simulation.entities()[0].position[0]).toBeCloseTo(calls / 10);
 });
 
@@ -195,9 +195,9 @@ test("a mod whose large solids make the session late is named, though none can b
     box("floor", [200, 1, 200]),
     script('export function init() { for (let at = 0; at < 400; at++) Entity.spawn("floor"); }'),
   );
-  const movers = mod("t:movers", box("post", [1, 1, 1]), script(MOVERS));
+  const movers = mod("t:movers", box("post", [1, 1, 1], "contact = true"), script(MOVERS));
   const { step, logsOf } = startModelled(await simulationsOf([floors, movers], { session: { tick_ms: 1 } }));
-  step(120);
+  step(70);
   expect(logsOf("t:floors")).toEqual([expect.stringMatching(/^makes the session late: its large solids/)]);
   expect([logsOf(""), logsOf("t:movers")]).toEqual([[expect.stringMatching(/^The session is late.*t:floors/)], []]);
 });

@@ -123,7 +123,7 @@ test("a session that went on from a save replays without it, as far as its file 
   expect(await replaySession(file, { workshop })).toMatchObject({ ticks: tick, differences: [], entities });
 
   const bytes = readFileSync(file);
-  writeFileSync(file, bytes.subarray(0, -5));
+  writeFileSync(file, bytes.subarray(0, -200));
   const cut = await replaySession(file, { workshop });
   expect(cut.ticks).toBeLessThan(tick);
   expect(cut.differences).toEqual([]);

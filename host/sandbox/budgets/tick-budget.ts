@@ -20,6 +20,8 @@ const LEFT_FOR_HEAVIER = 0.25;
 const MAX_SCALE = 8;
 /** A step that takes over this long, and this many times its estimate, is looked into. */
 const UNEXPECTED_STEP = { ms: 2, times: 3 } as const;
+/** Events alone can keep a mod over its share, and its timers must still come. */
+const MOST_SKIPPED_TICKS = 2 * TICKS_PER_SECOND;
 const WARNING_TICKS = 60 * TICKS_PER_SECOND;
 const MOST_NAMED = 5;
 const HELD_BACK = "is held back, because the session is late";
@@ -100,7 +102,7 @@ export class TickBudget {
     const { heldBack, freezer, tick } = this.#host.world;
     const { script, bodies } = mod.shares;
     const [scriptMs, bodiesMs] = [script.endTick(), bodies.endTick()];
-    if (script.isInDebt) {
+    if (script.isInDebt && mod.skippedTicks < MOST_SKIPPED_TICKS) {
       heldBack.add(mod.index);
       const effect = "so its on_tick, timers and journeys skip ticks";
       this.#warn(mod, script, `${HELD_BACK}: its script and the entities that it moves`, effect);
