@@ -1,7 +1,7 @@
 import type { Command } from "commander";
+import type { ModSummary } from "../content/loading/request.ts";
 import { isError } from "../formats/diagnostic.ts";
 import { plainText } from "../formats/plain-text.ts";
-import type { ModSummary } from "../load/load-workshop.ts";
 import { runLoader } from "../load/process/run-loader.ts";
 import { type JsonFlag, type SessionFlags, withJsonFlag, withSessionFlags } from "./flags.ts";
 import { AT_FAULT, diagnosticsAsJson, failWith, printDiagnostics, printJson } from "./output.ts";

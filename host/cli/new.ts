@@ -14,7 +14,7 @@ export function addNewCommand(program: Command): void {
 }
 
 async function create(id: string, flags: WorkshopFlags & JsonFlag): Promise<void> {
-  const { createMod } = await import("../load/create-mod.ts");
+  const { createMod } = await import("../load/sharing/create-mod.ts");
   await report(createMod(id, flags.workshop), flags, ({ folder, workshop }) => {
     const where = workshop === "workshop" ? "" : ` --workshop ${forShell(workshop)}`;
     return [

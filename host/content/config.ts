@@ -9,6 +9,8 @@ export interface Config {
   readonly grants: readonly Grant[];
 }
 
+export type LimitsByMod = Pick<Config, "limits" | "modLimits">;
+
 export interface SessionConfig {
   /** Shown to players. */
   readonly name: string;

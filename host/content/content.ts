@@ -1,11 +1,13 @@
-import type { Population } from "../features/spawners/population.ts";
 import type { Scene } from "../formats/gltf/scene.ts";
 import type { Bounds, Quat, Vec3 } from "../formats/vectors.ts";
 import type { TerrainGrid } from "./ground/terrain.ts";
 import type { WorldLayout } from "./ground/world-layout.ts";
 import type { MapProp } from "./props.ts";
 
-/** Everything a session needs of its enabled mods: checked, immutable, and plain enough to cross a process. */
+/**
+ * Everything a session needs of its enabled mods: checked, immutable, and plain enough to cross a process. A feature
+ * adds its own fields to this interface, and to `Mod`, with `declare module`.
+ */
 export interface Content {
   /** In load order. */
   readonly mods: readonly Mod[];
@@ -16,7 +18,6 @@ export interface Content {
   /** The id of the one enabled mod with the gamemode role. */
   readonly gamemode: string;
   readonly map: GameMap;
-  readonly population: Population;
 }
 
 export interface Mod extends ModListing {
@@ -33,11 +34,8 @@ export interface Mod extends ModListing {
   readonly actions: readonly { readonly id: string; readonly key: string; readonly label: string }[];
   /** `name` is what players type after the slash: the id, unless server.toml remaps it. */
   readonly commands: readonly { readonly id: string; readonly name: string; readonly help: string }[];
-  readonly blocks: readonly { readonly id: string; readonly color: Rgba }[];
   /** Each `[settings]` entry's value: the host's where server.toml sets one, else the default. */
   readonly settings: Readonly<Record<string, boolean | number | string>>;
-  /** A hash of its spawners, rules, categories and patches, if it has any. Peers are not told it. */
-  readonly spawnData?: string;
 }
 
 /** What peers are told of a mod. */

@@ -3,6 +3,7 @@ import { SourceText } from "../formats/source-text.ts";
 import { CONTENT_LIMITS } from "./content-limits.ts";
 import { findMods } from "./find-mods.ts";
 import type { Manifest } from "./manifest/manifest.ts";
+import type { ManifestTable } from "./manifest/manifest-table.ts";
 import { blankManifest, readManifest } from "./manifest/read-manifest.ts";
 import { ModFolder } from "./mod-folder.ts";
 import { MANIFEST } from "./names.ts";
@@ -36,14 +37,16 @@ export class Workshop {
   readonly strays: readonly Diagnostic[];
   readonly #folders: ReadonlyMap<string, string>;
   readonly #mods = new Map<string, InstalledMod>();
+  readonly #tables: readonly ManifestTable[];
   readonly #watch: Watch;
 
   /** With `change`, the folder of an install or uninstall, it is the workshop as that would leave it. */
-  constructor(root: string, watch: Watch, change?: string) {
+  constructor(root: string, tables: readonly ManifestTable[], watch: Watch, change?: string) {
     const { folders, diagnostics } = findMods(root, change);
     this.ids = [...folders.keys()];
     this.strays = diagnostics;
     this.#folders = folders;
+    this.#tables = tables;
     this.#watch = watch;
   }
 
@@ -79,7 +82,7 @@ export class Workshop {
       this.#watch.reading(null);
       return unread(diagnoseFile(file, contents));
     }
-    const manifest = readManifest(new SourceText(file, contents.text));
+    const manifest = readManifest(new SourceText(file, contents.text), this.#tables);
     this.#watch.reading(null);
     return { id, folder, manifest, manifestText: contents.text, diagnostics: manifest.node.document.diagnostics };
   }

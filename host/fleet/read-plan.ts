@@ -3,13 +3,13 @@ import { join } from "node:path";
 import type { NetworkConfig } from "../content/config.ts";
 import { chooseWorkshop } from "../content/find-mods.ts";
 import { compareText, isName, NAME_RULE, suggestName } from "../content/names.ts";
+import { type Choices, readChoices } from "../content/read-choices.ts";
 import type { FleetChoices } from "../content/read-fleet.ts";
 import { shownPath } from "../content/shown-path.ts";
 import { type Diagnostic, isError } from "../formats/diagnostic.ts";
 import { plainText } from "../formats/plain-text.ts";
 import { ContentError } from "../load/content-error.ts";
 import { type Loaded, load } from "../load/load.ts";
-import { type Choices, readChoices } from "../load/read-choices.ts";
 import { BanList } from "../server/peers/bans.ts";
 import type { Description } from "../wire/lobby.ts";
 

@@ -1,13 +1,15 @@
 // The loader process: it does a job on files that nobody has vouched for, and answers. It may be killed at any time.
+
 import { writeSync } from "node:fs";
 import { flushCompileCache } from "node:module";
 import { Socket } from "node:net";
 import type { Watch } from "../content/workshop.ts";
 import { CHANNEL_FD, Channel } from "../runtime/channel.ts";
 import { startLifeline } from "../runtime/lifeline.ts";
-import { jobs } from "./jobs.ts";
-import { LoadMemo } from "./load-memo.ts";
+import type { JobContext } from "./jobs.ts";
+import { createJobContext, jobs } from "./jobs.ts";
 import { PROGRESS_FD, type ToLoader } from "./process/loader-protocol.ts";
+import { LoadMemo } from "./workshop/load-memo.ts";
 
 const [parentPid, memoryMb] = process.argv.slice(2).map(Number);
 startLifeline(parentPid ?? process.ppid, memoryMb ?? Number.POSITIVE_INFINITY);
@@ -18,8 +20,8 @@ const channel: Channel<ToLoader, unknown> = new Channel(socket, {
   async value({ job, request, ...earlier }) {
     const watch: Watch = { ...earlier, reading: (place) => void writeSync(PROGRESS_FD, `${JSON.stringify(place)}\n`) };
     // `runLoader` has matched the request's type to the job's.
-    const run: (request: never, watch: Watch, memo: LoadMemo) => unknown = jobs[job];
-    const result = await run(request as never, watch, memo);
+    const run: (request: never, context: JobContext) => unknown = jobs[job];
+    const result = await run(request as never, createJobContext(watch, memo));
     // Node would write it on exit, but this process is killed once it has answered.
     flushCompileCache();
     channel.sendValue(result);

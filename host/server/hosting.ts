@@ -1,9 +1,9 @@
 import type { NetworkConfig } from "../content/config.ts";
 import { chooseWorkshop } from "../content/find-mods.ts";
+import { readChoices } from "../content/read-choices.ts";
 import { isError } from "../formats/diagnostic.ts";
 import { ContentError } from "../load/content-error.ts";
 import type { LoadRequest } from "../load/load.ts";
-import { readChoices } from "../load/read-choices.ts";
 import { runClock } from "./clock.ts";
 import { type Listener, type ListenOptions, listen } from "./http/listen.ts";
 import type { Session } from "./session.ts";

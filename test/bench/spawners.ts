@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { loadWorkshop } from "../../host/load/load-workshop.ts";
+import { loadWorkshop } from "../../host/load/workshop/load-workshop.ts";
 import { loadPhysics } from "../../host/physics/physics.ts";
 import { Simulation } from "../../host/simulation/simulation.ts";
 import { Tracer } from "../../host/simulation/trace/tracer.ts";

@@ -1,18 +1,20 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { readManifest } from "../../host/content/manifest/read-manifest.ts";
+import { BLOCKS } from "../../host/features/maps/declare.ts";
 import { SourceText } from "../../host/formats/source-text.ts";
+import { TABLES } from "../../host/load/features.ts";
 import { archetype } from "../support/loading.ts";
 
 const HEAD = '[mod]\nversion = "1.0.0"\n';
 
 function read(text: string) {
-  const manifest = readManifest(new SourceText("mod.toml", text));
+  const manifest = readManifest(new SourceText("mod.toml", text), TABLES);
   const { diagnostics } = manifest.node.document;
   const underlined = diagnostics.map(({ excerpt, column }) =>
     excerpt.text.slice(column - 1, column - 1 + excerpt.length),
   );
-  return { ...manifest, diagnostics, underlined };
+  return { ...manifest, blocks: manifest.get(BLOCKS), diagnostics, underlined };
 }
 
 const WHOLE = `[mod]

@@ -9,6 +9,7 @@ import { SCENE_LIMITS } from "../../host/formats/gltf/limits.ts";
 import { SourceText } from "../../host/formats/source-text.ts";
 import { DEEPEST_TOML_NESTING } from "../../host/formats/toml/parse-toml.ts";
 import { MOST_FAULTS_PER_FILE } from "../../host/formats/toml/toml-node.ts";
+import { TABLES } from "../../host/load/features.ts";
 import { LOADER_DEFAULTS } from "../../host/load/process/run-loader.ts";
 import { SHARING_LIMITS } from "../../host/load/sharing/sharing-limits.ts";
 import { packageRoot } from "../../host/runtime/package-paths.ts";
@@ -43,8 +44,8 @@ test("docs/limits.md states every limit, with its value", () => {
 });
 
 test("the examples in docs/mod-toml.md make a faultless manifest, and it names every key that an action can have", () => {
-  const { diagnostics } = readManifest(new SourceText("mod.toml", examplesIn("docs/mod-toml.md").join("\n"))).node
-    .document;
+  const { diagnostics } = readManifest(new SourceText("mod.toml", examplesIn("docs/mod-toml.md").join("\n")), TABLES)
+    .node.document;
   expect(diagnostics).toEqual([]);
   for (const key of NAMED_KEYS.filter((name) => !/^f\d/.test(name)))
     expect(read("docs/mod-toml.md")).toContain(`\`${key}\``);

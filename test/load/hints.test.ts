@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { loadWorkshop } from "../../host/load/load-workshop.ts";
+import { loadWorkshop } from "../../host/load/workshop/load-workshop.ts";
 import { mod, workshopWith } from "../support/workshop.ts";
 
 const withMap = (text: string) => mod("a:b", "", undefined, { "maps/m.json": text });

@@ -1,16 +1,16 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { UNWATCHED } from "../../host/content/workshop.ts";
 import { inspectFile } from "../../host/load/inspect/inspect-file.ts";
+import { createLoader } from "../../host/load/workshop/load-workshop.ts";
 import { triangle } from "../formats/gltf/support.ts";
 import { corpusOf } from "../support/corpus.ts";
 import { folderWith } from "../support/workshop.ts";
 
-const inspect = (files, path) => inspectFile({ file: join(folderWith(files), path) }, UNWATCHED);
+const inspect = (files, path) => inspectFile({ file: join(folderWith(files), path) }, createLoader());
 
 for (const { name, path, expected } of corpusOf("gltf")) {
   test(`${name} is inspected with all its files found`, async () => {
-    const { report, diagnostics } = await inspectFile({ file: path }, UNWATCHED);
+    const { report, diagnostics } = await inspectFile({ file: path }, createLoader());
     expect([diagnostics, report.value.triangles]).toEqual([[], expected.triangles]);
     expect(report.value.parts.map((part) => part.split("/").at(-1))).toEqual(expected.nodeNames);
   });

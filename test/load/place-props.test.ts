@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { UNWATCHED } from "../../host/content/workshop.ts";
 import { placeProps } from "../../host/features/maps/load/place-props.ts";
+import { createLoader } from "../../host/load/workshop/load-workshop.ts";
 import { mapText } from "../maps/objects/support.ts";
 import { park } from "../maps/ready/support.ts";
 import { workshopWith } from "../support/workshop.ts";
@@ -11,7 +11,7 @@ function place(props, text = mapText({ old: POST }), request = {}) {
   const json = typeof props === "string" ? props : JSON.stringify(props);
   return placeProps(
     { workshop: workshopWith(park(text)), map: "green", source: "new.json", props: json, ...request },
-    UNWATCHED,
+    createLoader(),
   );
 }
 

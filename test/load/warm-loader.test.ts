@@ -1,10 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { UNWATCHED } from "../../host/content/workshop.ts";
-import { LoadMemo } from "../../host/load/load-memo.ts";
-import { loadWorkshop } from "../../host/load/load-workshop.ts";
 import { WarmLoader } from "../../host/load/process/warm-loader.ts";
+import { LoadMemo } from "../../host/load/workshop/load-memo.ts";
+import { loadWorkshop } from "../../host/load/workshop/load-workshop.ts";
 import { packageRoot } from "../../host/runtime/package-paths.ts";
 import { ModIsolate } from "../../host/sandbox/mod-isolate.ts";
 import { IMPORTS, mapText, town } from "../maps/objects/support.ts";
@@ -38,7 +37,7 @@ test("files that have rested are not read again until they change", async () => 
   const workshop = workshopWith(mod("a:m", MANIFEST, undefined, { "m.glb": model("doors/door.glb") }));
   const memo = new LoadMemo();
   const files = async () =>
-    (await loadWorkshop({ workshop }, UNWATCHED, null, memo)).loaded.content.mods.find(({ id }) => id === "a:m").files;
+    (await loadWorkshop({ workshop }, { memo })).loaded.content.mods.find(({ id }) => id === "a:m").files;
   const first = await files();
   expect(await files()).toBe(first);
   writeFiles(workshop, { "a/m/m.glb": model("doors/button.glb") });
@@ -63,7 +62,7 @@ test("map objects are built again only when their script, their entry or the gro
   const after = async (files) => {
     writeFiles(workshop, files);
     runs.mockClear();
-    const { content } = (await loadWorkshop({ workshop, map: "green" }, UNWATCHED, null, memo)).loaded;
+    const { content } = (await loadWorkshop({ workshop, map: "green" }, { memo })).loaded;
     const { min, max } = content.archetypes[content.map.props[0].archetype].form.bounds;
     return { height: max[1] - min[1], ran: runs.mock.calls.length > 0 };
   };

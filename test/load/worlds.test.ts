@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { BakedLevel } from "../../host/content/ground/baked-level.ts";
 import { WORLD_LIMITS } from "../../host/content/ground/world-limits.ts";
-import { UNWATCHED } from "../../host/content/workshop.ts";
 import { checkMap } from "../../host/features/maps/load/check-map.ts";
 import { vetMods } from "../../host/load/sharing/vet-mods.ts";
+import { createLoader } from "../../host/load/workshop/load-workshop.ts";
 import { filesOf } from "../../host/peer/download.ts";
 import { Offerings } from "../../host/server/peers/offer.ts";
 import { archetype, loadMods } from "../support/loading.ts";
@@ -197,9 +197,9 @@ test("a world's files count for the hash, as people save them, and peers get onl
 test("the map commands refuse a world, and packing refuses one that lacks a level", async () => {
   const gone = { ...room("B", [16, 0]), layerInstances: null, externalRelPath: "b.ldtkl" };
   const workshop = workshopWith(land(worldToml(), [room("A", [0, 0]), gone]));
-  const { diagnostics } = await checkMap({ workshop, map: "land" }, UNWATCHED);
+  const { diagnostics } = await checkMap({ workshop, map: "land" }, createLoader());
   expect(diagnostics).toMatchObject([{ code: "not-a-map-file" }]);
-  const vetting = await vetMods({ workshop, mods: ["a:land"] }, UNWATCHED);
+  const vetting = await vetMods({ workshop, mods: ["a:land"] }, createLoader());
   expect(vetting.diagnostics).toMatchObject([{ code: "missing-file", message: expect.stringContaining("b.ldtkl") }]);
 });
 

@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import type { LoadRequest } from "../../host/load/load.ts";
-import { loadWorkshop } from "../../host/load/load-workshop.ts";
+import { loadWorkshop } from "../../host/load/workshop/load-workshop.ts";
 import { type Files, workshopWith } from "./workshop.ts";
 
 export const GAMEMODE = '[declares]\nroles = ["gamemode"]\n';

@@ -1,5 +1,5 @@
 import { dirname, resolve } from "node:path";
-import { MAPS_FOLDER, mapPath } from "../../content/find-maps.ts";
+import { MAPS_FOLDER, mapPath } from "../../content/map-names.ts";
 import { ModFolder } from "../../content/mod-folder.ts";
 import { isName } from "../../content/names.ts";
 import { editMapText } from "../../features/maps/file/edit-map-text.ts";

@@ -1,7 +1,7 @@
-import type { DeclaredWorld } from "../../features/worlds/declare.ts";
 import type { Located } from "../../formats/toml/fields.ts";
 import type { TomlNode } from "../../formats/toml/toml-node.ts";
 import type { Archetype, Form, Mod } from "../content.ts";
+import type { ManifestTable } from "./manifest-table.ts";
 
 /** What could be read of a mod.toml. Whatever had a fault is left out, and the fault is in `node.document`. */
 export interface Manifest {
@@ -11,8 +11,6 @@ export interface Manifest {
   readonly description: string;
   readonly isPack: boolean;
   readonly isGamemode: boolean;
-  /** The map that it is played on unless the host names another. */
-  readonly defaultMap: Located<string> | null;
   readonly sdk: Located<string> | null;
   readonly needs: readonly Relation[];
   readonly wants: readonly Relation[];
@@ -21,13 +19,11 @@ export interface Manifest {
   /** Paths as the author wrote them. */
   readonly sounds: readonly Located<string>[];
   readonly images: readonly Located<string>[];
-  /** For the views of map objects. */
-  readonly scenes: readonly Located<string>[];
   readonly actions: readonly Located<Mod["actions"][number]>[];
   readonly commands: readonly Located<Mod["commands"][number]>[];
-  readonly blocks: Mod["blocks"];
-  readonly worlds: readonly DeclaredWorld[];
   readonly settings: ReadonlyMap<string, Setting>;
+  /** The value of a table that a feature declares. */
+  get<Value>(table: ManifestTable<Value>): Value;
 }
 
 /** A line of `[needs]`, `[wants]` or `[conflicts]`. */

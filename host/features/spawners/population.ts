@@ -1,5 +1,15 @@
 import type { Vec3 } from "../../formats/vectors.ts";
 
+declare module "../../content/content.ts" {
+  interface Content {
+    readonly population: Population;
+  }
+  interface Mod {
+    /** A hash of its spawners, rules, categories and patches, if it has any. Peers are not told it. */
+    readonly spawnData?: string;
+  }
+}
+
 /**
  * The enabled mods' spawners and spawn rules: checked, patched, and with every default filled. Only the host has it.
  * Each list is sorted by key. A key is in full, `author:mod:<path>`, however its file spells it.

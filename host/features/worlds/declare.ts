@@ -2,6 +2,7 @@ import type { Rgba } from "../../content/content.ts";
 import { WORLD_LIMITS } from "../../content/ground/world-limits.ts";
 import { color } from "../../content/manifest/color-field.ts";
 import { worldPath } from "../../content/manifest/file-fields.ts";
+import { tableList } from "../../content/manifest/manifest-table.ts";
 import { bareName } from "../../content/name-fields.ts";
 import {
   type Field,
@@ -54,7 +55,7 @@ export interface KindRule {
   readonly stretch: boolean;
 }
 
-export const world: Field<DeclaredWorld> = (node) => {
+const world: Field<DeclaredWorld> = (node) => {
   const values = readTable(node, {
     what: "a world",
     fields: {
@@ -92,6 +93,8 @@ export const world: Field<DeclaredWorld> = (node) => {
     kinds: values.kinds ?? new Map(),
   };
 };
+
+export const WORLDS = tableList("world", world);
 
 const height = numberIn(-WORLD_LIMITS.height, WORLD_LIMITS.height);
 

@@ -1,11 +1,11 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, extname, join, relative, resolve } from "node:path";
 import { CONTENT_LIMITS } from "../../content/content-limits.ts";
+import type { Loader } from "../../content/loading/load-step.ts";
 import { ModFolder } from "../../content/mod-folder.ts";
 import { MANIFEST } from "../../content/names.ts";
 import { readFile } from "../../content/read-file.ts";
 import { shownPath } from "../../content/shown-path.ts";
-import type { Watch } from "../../content/workshop.ts";
 import { type Diagnostic, diagnoseFile, type Fault } from "../../formats/diagnostic.ts";
 import type { SceneSource } from "../../formats/gltf/source.ts";
 import { quote, quoteAll } from "../../formats/wording.ts";
@@ -44,7 +44,7 @@ const INSPECTORS: ReadonlyMap<string, Inspector> = new Map([
 ]);
 
 /** The loader's job for `modyard inspect`: reads one file as a session would. */
-export async function inspectFile(request: { readonly file: string }, watch: Watch): Promise<Inspection> {
+export async function inspectFile(request: { readonly file: string }, { watch }: Loader): Promise<Inspection> {
   const path = resolve(request.file);
   const file = shownPath(path);
   const bytes = readFile(path, basename(path), CONTENT_LIMITS.fileBytes);

@@ -1,6 +1,6 @@
 import { relative } from "node:path";
+import { FolderFiles } from "../../content/folder-files.ts";
 import { shownPath } from "../../content/shown-path.ts";
-import { FolderFiles } from "../../features/worlds/load/folder-files.ts";
 import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
 import { boundsInWorld } from "../../formats/levels/bounds-in-world.ts";
 import type { LevelData, MapLayer, MapObject } from "../../formats/levels/level-data.ts";

@@ -2,8 +2,8 @@ import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { enclosingMod } from "../../content/enclosing-mod.ts";
 import { chooseWorkshop, findMods } from "../../content/find-mods.ts";
+import type { LoadRequest } from "../../content/loading/request.ts";
 import { isWithin } from "../../content/shown-path.ts";
-import type { LoadRequest } from "../load.ts";
 import type { JobName } from "./loader-protocol.ts";
 
 /** What a loader's job needs beyond Modyard itself. */

@@ -1,5 +1,4 @@
 import type { Watch } from "../../content/workshop.ts";
-import type { Diagnostic } from "../../formats/diagnostic.ts";
 import type { jobs } from "../jobs.ts";
 
 /**
@@ -13,11 +12,6 @@ export type Place = Parameters<Watch["reading"]>[0];
 export type JobName = keyof typeof jobs;
 export type JobRequest<Name extends JobName> = Parameters<(typeof jobs)[Name]>[0];
 export type JobResult<Name extends JobName> = Awaited<ReturnType<(typeof jobs)[Name]>>;
-
-/** What a job answers when it cannot do what was asked. */
-export interface Refused {
-  readonly diagnostics: readonly Diagnostic[];
-}
 
 export interface ToLoader extends Omit<Watch, "reading"> {
   readonly job: JobName;

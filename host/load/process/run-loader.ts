@@ -1,3 +1,4 @@
+import type { Refused } from "../../content/loading/request.ts";
 import { type Diagnostic, diagnoseFile } from "../../formats/diagnostic.ts";
 import { distFile } from "../../runtime/package-paths.ts";
 import { resolveRuntime } from "../../runtime/resolve-runtime.ts";
@@ -5,7 +6,7 @@ import { checkAnswer } from "./check-answer.ts";
 import { compileLoader } from "./compile-loader.ts";
 import { needsOfJob } from "./job-needs.ts";
 import { type Failure, type LoaderOptions, LoaderProcess, type Outcome, secondsFor } from "./loader-process.ts";
-import type { JobName, JobRequest, JobResult, Refused, ToLoader } from "./loader-protocol.ts";
+import type { JobName, JobRequest, JobResult, ToLoader } from "./loader-protocol.ts";
 
 export const LOADER_DEFAULTS: LoaderOptions = {
   program: distFile("loader.js"),

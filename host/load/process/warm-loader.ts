@@ -1,15 +1,16 @@
 import type { SceneAsset } from "../../content/content.ts";
+import type { Refused } from "../../content/loading/request.ts";
 import { findLayers } from "../../runtime/confine/layers.ts";
 import { resolveRuntime } from "../../runtime/resolve-runtime.ts";
 import { Turns } from "../../runtime/turns.ts";
 import { ContentError } from "../content-error.ts";
 import type { Loaded, LoadRequest } from "../load.ts";
-import type { Reloaded } from "../reload-job.ts";
-import { sceneKey } from "../scene-key.ts";
+import type { Reloaded } from "../reload/reload-job.ts";
+import { sceneKey } from "../reload/scene-key.ts";
 import { compileLoader } from "./compile-loader.ts";
 import { needsOfJob, stampOf } from "./job-needs.ts";
 import { LoaderProcess } from "./loader-process.ts";
-import type { JobName, JobRequest, JobResult, Refused } from "./loader-protocol.ts";
+import type { JobName, JobRequest, JobResult } from "./loader-protocol.ts";
 import { LOADER_DEFAULTS, persevere } from "./run-loader.ts";
 
 export type Version = Loaded & Pick<Reloaded, "inits">;

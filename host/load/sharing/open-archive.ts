@@ -9,11 +9,11 @@ import { readZip, type Zip, type ZipEntry } from "./read-zip.ts";
 import { refusal } from "./refusal.ts";
 import { checkSharedFiles, isShared } from "./shared-paths.ts";
 import { SHARING_LIMITS } from "./sharing-limits.ts";
-import { ARCHIVE_FORMAT, LABEL, type ModFiles } from "./write-archive.ts";
+import { ARCHIVE_FORMAT, type ArchiveFiles, LABEL } from "./write-archive.ts";
 
 export interface ArchivedMod {
   readonly id: string;
-  readonly files: ModFiles;
+  readonly files: ArchiveFiles;
   readonly warnings: readonly Fault[];
 }
 

@@ -11,7 +11,7 @@ import { locateMod } from "./locate-mod.ts";
 import { readSharedFiles } from "./read-shared-files.ts";
 import { writeMod } from "./receipt.ts";
 import { relocate, writeRefusal } from "./refusal.ts";
-import { type ModFiles, writeArchive } from "./write-archive.ts";
+import { type ArchiveFiles, writeArchive } from "./write-archive.ts";
 
 export interface PackReport {
   readonly id: string;
@@ -81,7 +81,7 @@ async function vet(workshop: string, id: string): Promise<{ version: string | nu
 }
 
 /** Checks a copy of just what is packed, in case the mod uses a file that was left out. */
-async function checkComplete(id: string, files: ModFiles, folder: string): Promise<void> {
+async function checkComplete(id: string, files: ArchiveFiles, folder: string): Promise<void> {
   const scratch = mkdtempSync(join(tmpdir(), "modyard-pack-"));
   try {
     const copy = join(scratch, ...id.split(":"));

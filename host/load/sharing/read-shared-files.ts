@@ -7,10 +7,10 @@ import { isWithin } from "../../content/shown-path.ts";
 import { quote } from "../../formats/wording.ts";
 import { refusal } from "./refusal.ts";
 import { checkSharedFiles, checkSharedSize, isShared, tooDeep } from "./shared-paths.ts";
-import type { ModFiles } from "./write-archive.ts";
+import type { ArchiveFiles } from "./write-archive.ts";
 
 /** Reads what goes into a mod's archive, which will lie at `archive`. A link inside the mod is packed as what it leads to. */
-export function readSharedFiles(id: string, root: string, archive: string): { files: ModFiles; leftOut: string[] } {
+export function readSharedFiles(id: string, root: string, archive: string): { files: ArchiveFiles; leftOut: string[] } {
   const realRoot = realpathSync(root);
   const found: { path: string; pathOnDisk: string; size: number }[] = [];
   const leftOut: string[] = [];

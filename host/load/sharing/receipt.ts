@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import * as z from "zod";
 import { GENERATED, isSystemFile, TSCONFIG } from "../../content/names.ts";
 import { sha256 } from "../../content/sha256.ts";
-import type { ModFiles } from "./write-archive.ts";
+import type { ArchiveFiles } from "./write-archive.ts";
 
 /** In each installed mod: the hash of every file as it came, which tells later what the user has changed. */
 export const RECEIPT = ".modyard-receipt.json";
@@ -16,7 +16,7 @@ export function isInstalled({ folder }: { readonly folder: string }): boolean {
 }
 
 /** Writes a mod into a new folder, with its receipt. The files reach the disk before anything is renamed over. */
-export function writeMod(folder: string, files: ModFiles): void {
+export function writeMod(folder: string, files: ArchiveFiles): void {
   const hashes = [...files].map(([path, bytes]) => [path, sha256(bytes)]);
   for (const [path, bytes] of [...files, [RECEIPT, JSON.stringify({ format: 1, files: hashes })] as const]) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });

@@ -1,14 +1,15 @@
+import type { Loader } from "../../content/loading/load-step.ts";
 import { FREEROAM, MANIFEST } from "../../content/names.ts";
 import { accepts } from "../../content/order/load-order.ts";
 import { isGamemode } from "../../content/order/select-mods.ts";
 import { settleMods } from "../../content/order/settle-mods.ts";
-import { type Watch, Workshop } from "../../content/workshop.ts";
-import { reviewSpawnData } from "../../features/spawners/load/settle-population.ts";
+import { readChoices } from "../../content/read-choices.ts";
+import { Workshop } from "../../content/workshop.ts";
 import { type Diagnostic, diagnoseFile, isError } from "../../formats/diagnostic.ts";
 import { readSdkVersion } from "../../runtime/package-paths.ts";
-import { ModReader } from "../mod-reader.ts";
-import { readChoices } from "../read-choices.ts";
-import { gamemodeFault } from "../resolve-mods.ts";
+import { STEPS, TABLES } from "../features.ts";
+import { ModReader, startReading } from "../workshop/mod-reader.ts";
+import { gamemodeFault } from "../workshop/resolve-mods.ts";
 
 export interface VetRequest {
   readonly workshop: string;
@@ -28,14 +29,14 @@ export interface Vetting {
 const ADVISORY: ReadonlySet<string> = new Set(["conflict", "broken-dependency"]);
 
 /** The loader's job for sharing: are these mods sound, and would the change break a mod that is installed? */
-export async function vetMods({ workshop: root, mods, change }: VetRequest, watch: Watch): Promise<Vetting> {
-  const before = new Workshop(root, watch);
-  const after = change ? new Workshop(root, watch, change.folder) : before;
+export async function vetMods({ workshop: root, mods, change }: VetRequest, { watch }: Loader): Promise<Vetting> {
+  const before = new Workshop(root, TABLES, watch);
+  const after = change ? new Workshop(root, TABLES, watch, change.folder) : before;
   const touched = new Set([...mods, ...(change?.removed ?? [])]);
   const own = after.getAll(mods);
-  const reader = new ModReader(watch);
-  const excess = await reader.read(own);
-  if (!excess) reviewSpawnData(after, reader.spawnData, own, own, "unknown");
+  const reading = startReading(after, watch);
+  const excess = await new ModReader(reading).read(own);
+  const ofFeatures = STEPS.flatMap((step) => step.vet?.(own, reading) ?? []);
 
   const manifests = new Set(own.map((mod) => mod.folder.shown(MANIFEST)));
   const known = new Set(settleAll(before).map(({ message }) => message));
@@ -48,7 +49,7 @@ export async function vetMods({ workshop: root, mods, change }: VetRequest, watc
     );
   const diagnostics = [
     ...own.flatMap((mod) => mod.diagnostics),
-    ...[...reader.assets.values()].flatMap(({ worlds }) => worlds.flatMap((world) => world.diagnostics)),
+    ...ofFeatures,
     ...(excess ? [diagnoseFile(root, excess)] : []),
     ...relations,
     ...(change ? brokenNeeds(before, after, touched) : []),

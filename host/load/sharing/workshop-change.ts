@@ -18,7 +18,7 @@ import { isRunning } from "../../runtime/is-running.ts";
 import { removePath, tryRemovePath } from "../../runtime/remove-path.ts";
 import { isAsInstalled, writeMod } from "./receipt.ts";
 import { refusal } from "./refusal.ts";
-import type { ModFiles } from "./write-archive.ts";
+import type { ArchiveFiles } from "./write-archive.ts";
 
 /** Adds and removes mods, all or none; content/pending-change.ts tells how. Call `begin` first, and always `close`. */
 export class WorkshopChange {
@@ -58,7 +58,7 @@ export class WorkshopChange {
     return join(this.folder, "steps");
   }
 
-  add(id: string, files: ModFiles): void {
+  add(id: string, files: ArchiveFiles): void {
     this.#checkMovable(id);
     writeMod(stepPath(this.steps, "add", id), files);
   }

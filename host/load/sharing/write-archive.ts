@@ -6,13 +6,13 @@ export const LABEL = "modyard-pack.json";
 export const ARCHIVE_FORMAT = 1;
 
 /** A mod's files, by their paths within it. */
-export type ModFiles = ReadonlyMap<string, Uint8Array>;
+export type ArchiveFiles = ReadonlyMap<string, Uint8Array>;
 
 const UNIX = 3;
 const PLAIN_FILE = 0o100644;
 
 /** The same files give the same bytes, whatever their order, times and modes, and in every time zone. */
-export function writeArchive(id: string, version: string, files: ModFiles): Uint8Array {
+export function writeArchive(id: string, version: string, files: ArchiveFiles): Uint8Array {
   const label = `${JSON.stringify({ format: ARCHIVE_FORMAT, id, version }, null, 2)}\n`;
   const entries: Zippable = { [LABEL]: Buffer.from(label) };
   for (const [path, bytes] of [...files].sort(([a], [b]) => compareText(a, b))) {

@@ -1,12 +1,12 @@
 import { FREEROAM } from "../../content/names.ts";
 import { isWithin } from "../../content/shown-path.ts";
-import type { InstalledMod, Watch } from "../../content/workshop.ts";
+import type { InstalledMod } from "../../content/workshop.ts";
 import { type Diagnostic, diagnoseFile } from "../../formats/diagnostic.ts";
 import type { SourceText } from "../../formats/source-text.ts";
 import { MOST_FAULTS_PER_FILE } from "../../formats/toml/toml-node.ts";
 import { bundledWorkshop } from "../../runtime/package-paths.ts";
 import { findScript } from "../../sandbox/bundle/find-script.ts";
-import type { ModReader } from "../mod-reader.ts";
+import type { ModReader } from "../workshop/mod-reader.ts";
 import type { ModProject } from "./compiler.ts";
 import { declareMod, dependencyIds, type ReadMod } from "./declare-mod.ts";
 import { API_FILE } from "./project.ts";
@@ -27,13 +27,12 @@ export const TYPE_CHECK_LIMITS: TypeCheckLimits = { seconds: 20, memoryMb: 2048 
 export async function checkTypes(
   selected: readonly InstalledMod[],
   reader: ModReader,
-  watch: Watch,
   limits: TypeCheckLimits = TYPE_CHECK_LIMITS,
   only: readonly string[] | null = null,
 ): Promise<Map<string, Diagnostic[]>> {
   const read = new Map<string, ReadMod>();
   for (const mod of selected) {
-    const assets = reader.assets.get(mod.id);
+    const assets = reader.reading.assets.get(mod.id);
     if (assets) read.set(mod.id, { mod, assets });
   }
   const isBuiltIn = ({ id, folder }: InstalledMod) => id === FREEROAM && isWithin(bundledWorkshop, folder.root);
@@ -53,7 +52,7 @@ export async function checkTypes(
   const compiler = new Compiler(limits);
   try {
     for (const own of scripted) {
-      watch.reading(null);
+      reader.reading.watch.reading(null);
       const { mod } = own;
       // On a copy, as its faults have been reported already.
       const entry = findScript({ ...mod, diagnostics: [] }) ?? "";

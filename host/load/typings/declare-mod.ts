@@ -1,9 +1,10 @@
+import type { ModAssets } from "../../content/loading/mod-files.ts";
 import type { Setting } from "../../content/manifest/manifest.ts";
-import type { ModAssets } from "../../content/read-assets.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
 import { isError } from "../../formats/diagnostic.ts";
 import { PartIndex } from "../../formats/gltf/part-paths.ts";
 import type { Scene } from "../../formats/gltf/scene.ts";
+import { STEPS } from "../features.ts";
 
 /** A mod whose files have been read. */
 export interface ReadMod {
@@ -44,14 +45,12 @@ export function declareMod(own: ReadMod, find: (id: string) => ReadMod | undefin
   const idsOf = (declared: typeof actions | typeof commands, kind: string) =>
     // Not `never`, which any string may be compared with.
     union(declared.length > 0 ? declared.map(({ value }) => value.id) : [`(mod.toml declares no ${kind})`]);
-  const levels = assets.worlds
-    .flatMap((world) => world.levels.map(({ ground }) => ground.name))
-    .slice(0, MOST_PART_PATHS);
+  const ofFeatures = STEPS.flatMap((step) => Object.entries(step.typings?.(assets) ?? {}));
   const declared = [
     ...block("archetypes: {", archetypes, "};"),
     `sounds: ${union(assets.sounds)};`,
     `images: ${union(assets.images)};`,
-    ...(levels.length > 0 ? [`levels: ${union(levels)};`] : []),
+    ...ofFeatures.map(([name, values]) => `${name}: ${union(values.slice(0, MOST_PART_PATHS))};`),
     `actions: ${idsOf(actions, "action")};`,
     `commands: ${idsOf(commands, "command")};`,
     ...block("settings: {", [...settings].flatMap(declareSetting), "};"),

@@ -1,9 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { UNWATCHED } from "../../../host/content/workshop.ts";
-import { loadWorkshop } from "../../../host/load/load-workshop.ts";
 import { checkTypes, TYPE_CHECK_LIMITS } from "../../../host/load/typings/check-types.ts";
+import { loadWorkshop } from "../../../host/load/workshop/load-workshop.ts";
 import { archetype } from "../../support/loading.ts";
 import { folderWith, mod, workshopWith } from "../../support/workshop.ts";
 
@@ -53,8 +52,8 @@ const PRELUDE =
   'const gate = Entity.spawn("gate"), [player] = Player.all();';
 
 async function check(workshop: string, limits = TYPE_CHECK_LIMITS) {
-  const vet = async (selected, reader) => [...(await checkTypes(selected, reader, UNWATCHED, limits)).values()].flat();
-  return loadWorkshop({ workshop }, UNWATCHED, null, null, vet);
+  const check = async (selected, reader) => [...(await checkTypes(selected, reader, limits)).values()].flat();
+  return loadWorkshop({ workshop }, { check });
 }
 
 /** What `check` says of each of these lines, as one mod's script. */

@@ -1,5 +1,5 @@
-import { UNWATCHED } from "../../../host/content/workshop.ts";
 import { previewMap } from "../../../host/features/maps/load/preview-map.ts";
+import { createLoader } from "../../../host/load/workshop/load-workshop.ts";
 import { type Files, mod, workshopWith } from "../../support/workshop.ts";
 
 export const IMPORTS = `import { angleField, box, colorField, cone, cylinder, defineMapObject, Entity, findMapObject, linesField, MapObjectPlacement, prism, sphere } from "modyard/sdk"; import * as z from "zod/mini";`;
@@ -55,7 +55,7 @@ export function town(script: string | undefined, props = {}, manifest = "", more
 }
 
 export async function preview(mods: Files[], request = {}) {
-  const result = await previewMap({ workshop: workshopWith(...mods), map: "green", ...request }, UNWATCHED);
+  const result = await previewMap({ workshop: workshopWith(...mods), map: "green", ...request }, createLoader());
   if (!("props" in result)) throw new Error(result.diagnostics.map(({ message }) => message).join("\n"));
   return { ...result, byKey: Object.fromEntries(result.props.map((prop) => [prop.key, prop])) };
 }

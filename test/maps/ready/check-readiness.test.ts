@@ -4,7 +4,8 @@ import { groundOf } from "../../../host/content/ground/ground.ts";
 import { UNWATCHED } from "../../../host/content/workshop.ts";
 import { previewMap } from "../../../host/features/maps/load/preview-map.ts";
 import { seedOf } from "../../../host/features/maps/objects/prop-pose.ts";
-import { LoadMemo } from "../../../host/load/load-memo.ts";
+import { LoadMemo } from "../../../host/load/workshop/load-memo.ts";
+import { createLoader } from "../../../host/load/workshop/load-workshop.ts";
 import { Character } from "../../../host/physics/character.ts";
 import { Instance } from "../../../host/physics/instance.ts";
 import { Physics } from "../../../host/physics/physics.ts";
@@ -22,7 +23,7 @@ async function check(props, more = {}, { ready = true, files = {}, manifest = ""
   const workshop = workshopWith(park(text ?? mapText({}), files, manifest));
   const request = { workshop, map: "green", ready, text: text ?? mapText(props, { spawns: [[0, -6]], ...more }) };
   let steps = 0;
-  const preview = await previewMap(request, { ...UNWATCHED, reading: () => steps++ }, null, memo);
+  const preview = await previewMap(request, createLoader({ watch: { ...UNWATCHED, reading: () => steps++ }, memo }));
   return { ...preview, steps, messages: preview.diagnostics.map(({ message }) => message) };
 }
 

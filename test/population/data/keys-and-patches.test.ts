@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { UNWATCHED } from "../../../host/content/workshop.ts";
 import { explainEntries } from "../../../host/features/spawners/load/explain-entries.ts";
 import { explainKey } from "../../../host/features/spawners/load/explain-key.ts";
+import { createLoader } from "../../../host/load/workshop/load-workshop.ts";
 import { GAMEMODE } from "../../support/loading.ts";
 import { workshopWith } from "../../support/workshop.ts";
 import { dataMod, loadData, onBlock, RULES, rule, SPAWNERS, spawner, wild } from "./support.ts";
@@ -149,7 +149,7 @@ test("a gamemode with faulty data is replaced like any broken one, and its fault
 
 test("explain names the mod to enable, when the key's own is switched off", async () => {
   const request = { workshop: workshopWith(wild()), config: { session: { exclude: ["ada:wild"] } }, key: "wild:glade" };
-  expect((await explainKey(request, UNWATCHED, null)).diagnostics).toMatchObject([
+  expect((await explainKey(request, createLoader())).diagnostics).toMatchObject([
     { code: "unknown-entry", hint: "ada:wild is not enabled (excluded in server.toml): name it in --mods" },
   ]);
 });

@@ -1,3 +1,4 @@
+import { spawnersState } from "../../../host/features/spawners/load/settle-population.ts";
 import { archetype, loadMods } from "../../support/loading.ts";
 import { mod } from "../../support/workshop.ts";
 
@@ -41,5 +42,6 @@ export const dataMod = (id: string, files: Record<string, string>, manifest = ""
 export async function loadData(mods, request = {}) {
   const loaded = await loadMods(mods, request);
   const said = loaded.diagnostics.map(({ message, hint }) => `${message}; ${hint}`);
-  return { ...loaded, ...loaded.content?.population, said };
+  const spawnData = loaded.state.get(spawnersState).linked?.entries;
+  return { ...loaded, ...loaded.content?.population, spawnData, said };
 }

@@ -1,8 +1,7 @@
 import { readdirSync, readFileSync, rmSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
-import { UNWATCHED } from "../../../host/content/workshop.ts";
-import { loadWorkshop } from "../../../host/load/load-workshop.ts";
+import { loadWorkshop } from "../../../host/load/workshop/load-workshop.ts";
 import { ScriptCache } from "../../../host/sandbox/bundle/script-cache.ts";
 import { GAMEMODE } from "../../support/loading.ts";
 import { folderWith, mod, workshopWith, writeFiles } from "../../support/workshop.ts";
@@ -17,8 +16,7 @@ async function cached() {
   const load = async (build = "1", where = folder, files = 10) => {
     const { loaded, diagnostics } = await loadWorkshop(
       { workshop },
-      UNWATCHED,
-      new ScriptCache(where, build, { files, bytes: 2 ** 20 }),
+      { cache: new ScriptCache(where, build, { files, bytes: 2 ** 20 }) },
     );
     const code = loaded.content.mods.find(({ id }) => id === "a:b")?.script.code ?? "";
     return [/fresh|cached|edited/.exec(code)?.[0], ...diagnostics.map(({ code }) => code)];

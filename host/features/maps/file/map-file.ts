@@ -1,4 +1,4 @@
-import type { Mod } from "../../../content/content.ts";
+import type { Rgba } from "../../../content/content.ts";
 import type { TerrainGrid } from "../../../content/ground/terrain.ts";
 import type { Fault } from "../../../formats/diagnostic.ts";
 import type { JsonNode } from "../../../formats/json-node.ts";
@@ -53,11 +53,16 @@ export interface PropEntry {
   readonly fields: Readonly<Record<string, unknown>> | undefined;
 }
 
+export interface Block {
+  readonly id: string;
+  readonly color: Rgba;
+}
+
 /** The blocks that one mod declares. */
 export interface BlockSet {
   /** The mod's id. A map may name it in full or by the part after the colon. */
   readonly id: string;
-  readonly blocks: Mod["blocks"];
+  readonly blocks: readonly Block[];
   /** Set when the map's mod does not need this one: what to report wherever the map names it. */
   readonly unneeded?: Fault;
 }

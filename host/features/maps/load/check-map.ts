@@ -1,13 +1,12 @@
-import { findMaps, mapPath } from "../../../content/find-maps.ts";
+import type { Loader } from "../../../content/loading/load-step.ts";
+import type { Refused } from "../../../content/loading/request.ts";
+import { mapPath } from "../../../content/map-names.ts";
 import { MANIFEST } from "../../../content/names.ts";
-import { type Watch, Workshop } from "../../../content/workshop.ts";
+import { refuseUnneededMods } from "../../../content/order/unneeded-mods.ts";
 import { type Diagnostic, diagnoseFile, isError } from "../../../formats/diagnostic.ts";
-import { loadWorkshop } from "../../../load/load-workshop.ts";
-import type { Refused } from "../../../load/process/loader-protocol.ts";
-import type { ScriptCache } from "../../../sandbox/bundle/script-cache.ts";
 import type { Readiness } from "../readiness/readiness.ts";
+import { findMaps } from "./find-maps.ts";
 import { type PreviewRequest, previewMap } from "./preview-map.ts";
-import { refuseUnneededMods } from "./unneeded-mods.ts";
 
 export interface MapCheck {
   readonly name: string;
@@ -17,12 +16,8 @@ export interface MapCheck {
 }
 
 /** The verdict of a preview, with none of its bulk. */
-export async function checkMap(
-  request: PreviewRequest,
-  watch: Watch,
-  cache: ScriptCache | null = null,
-): Promise<MapCheck | Refused> {
-  const preview = await previewMap(request, watch, cache);
+export async function checkMap(request: PreviewRequest, loader: Loader): Promise<MapCheck | Refused> {
+  const preview = await previewMap(request, loader);
   if (!("file" in preview)) return refuseWithoutMap(preview.diagnostics);
   const { file, readiness } = preview;
   return { name: preview.map?.name ?? file, file, readiness, diagnostics: concerning(file, preview.diagnostics) };
@@ -31,14 +26,12 @@ export async function checkMap(
 /** The errors that a mod's maps, and the kinds of its worlds, would have with only what it needs installed beside it. */
 export async function checkMapsAlone(
   { workshop, mod: id }: { readonly workshop: string; readonly mod: string },
-  watch: Watch,
-  cache: ScriptCache | null = null,
+  loader: Loader,
 ): Promise<{ readonly diagnostics: readonly Diagnostic[] }> {
-  const mod = new Workshop(workshop, watch).get(id);
+  const mod = loader.openWorkshop(workshop).get(id);
   const maps = new Set(mod && findMaps(mod).map((name) => mod.folder.shown(mapPath(name))));
-  if (!mod || maps.size + mod.manifest.worlds.length === 0) return { diagnostics: [] };
-  const load = async (mods?: string[]) =>
-    (await loadWorkshop({ workshop, config: {}, mods }, watch, cache)).diagnostics;
+  if (!mod || !loader.steps.some((step) => step.mapNames?.(mod).length)) return { diagnostics: [] };
+  const load = async (mods?: string[]) => (await loader.load({ workshop, config: {}, mods })).diagnostics;
   const isOwn = ({ file, code }: Diagnostic) =>
     maps.has(file) || (file === mod.folder.shown(MANIFEST) && ["unknown-kind", "unneeded-mod"].includes(code));
   const errors = (await load([id])).filter((each) => isError(each) && isOwn(each));

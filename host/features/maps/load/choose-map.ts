@@ -1,11 +1,11 @@
-import { findMaps, fullMapName } from "../../../content/find-maps.ts";
+import type { Load } from "../../../content/loading/load-step.ts";
+import { fullMapName } from "../../../content/map-names.ts";
 import { GREYBOX } from "../../../content/names.ts";
 import { isGamemode, selectMods } from "../../../content/order/select-mods.ts";
-import type { Workshop } from "../../../content/workshop.ts";
 import { didYouMean } from "../../../formats/nearest.ts";
 import type { Located } from "../../../formats/toml/fields.ts";
 import { quote, quoteAll } from "../../../formats/wording.ts";
-import type { Choices } from "../../../load/read-choices.ts";
+import { DEFAULT_MAP } from "../declare.ts";
 
 const MOST_NAMED = 12;
 
@@ -20,23 +20,29 @@ export interface MapChoice extends Located<string> {
  * The map that the host names, else a mod's default. Undefined means the flat one, or a fault, which is reported.
  * A draft that is named in full needs no file.
  */
-export function chooseMap(workshop: Workshop, choices: Choices, isDraft = false): MapChoice | undefined {
+export function chooseMap(load: Load): MapChoice | undefined {
+  const { workshop, choices } = load;
+  const isDraft = load.request.mapText !== undefined;
   const [mod = "", name] = choices.map?.value.split("/map/") ?? [];
   if (choices.map && isDraft && name && workshop.has(mod)) return { ...choices.map, mod, defaultOf: null };
   const selected = [...selectMods(workshop, choices.selection).selected.keys()];
   const mods = workshop.getAll(selected);
   const [gamemode, rival] = mods.filter(isGamemode);
   const listed = choices.selection.mods?.map(({ value }) => value);
-  // Merely being installed gives a mod no say.
-  const voices = [...(gamemode && !rival ? [gamemode] : []), ...(listed ? mods.filter((mod) => !isGamemode(mod)) : [])];
-  const chooser = voices.find(({ manifest }) => manifest.defaultMap);
+  // A mod's default counts only if it is the gamemode, or the host listed the mods.
+  const candidates = [
+    ...(gamemode && !rival ? [gamemode] : []),
+    ...(listed ? mods.filter((mod) => !isGamemode(mod)) : []),
+  ];
+  const chooser = candidates.find(({ manifest }) => manifest.get(DEFAULT_MAP));
   if (choices.map) {
-    const named = findMap(workshop, choices.map, [selected, workshop.ids], null);
+    const named = findMap(load, choices.map, [selected, workshop.ids], null);
     if (!named || !choices.mapYields || (chooser ? listed : selected)?.includes(named.mod)) return named;
   }
-  if (!chooser?.manifest.defaultMap) return undefined;
+  const preferred = chooser?.manifest.get(DEFAULT_MAP);
+  if (!chooser || !preferred) return undefined;
   const defaultOf = chooser === gamemode ? chooser.id : null;
-  return findMap(workshop, chooser.manifest.defaultMap, [[chooser.id], selected, workshop.ids], defaultOf);
+  return findMap(load, preferred, [[chooser.id], selected, workshop.ids], defaultOf);
 }
 
 /** `reason` is why its mod is switched off. A mod that is broken says so itself. */
@@ -46,24 +52,23 @@ export function reportDisabledMap({ value, mod, node }: MapChoice, reason: strin
   node.report({ code: "unknown-map", message, hint: "enable that mod, or choose another map" });
 }
 
-/** A bare name is looked for in each of `circles` of mods in turn. */
+/** A bare name is looked for in each of the `scopes`, which list mods, in turn. */
 function findMap(
-  workshop: Workshop,
+  { workshop, steps }: Load,
   { value, node }: Located<string>,
-  circles: readonly (readonly string[])[],
+  scopes: readonly (readonly string[])[],
   defaultOf: string | null,
 ): MapChoice | undefined {
   const mapsOf = (ids: readonly string[]) =>
     workshop.getAll(ids).flatMap((mod) => {
       const names = new Set([
         ...(mod.id === GREYBOX ? ["flat"] : []),
-        ...findMaps(mod),
-        ...mod.manifest.worlds.map(({ id }) => id),
+        ...steps.flatMap((step) => step.mapNames?.(mod) ?? []),
       ]);
       return [...names].map((name) => ({ mod: mod.id, name, full: fullMapName(mod.id, name) }));
     });
   const [owner = "", inOwner] = value.split("/map/");
-  for (const ids of inOwner === undefined ? circles : [[owner]]) {
+  for (const ids of inOwner === undefined ? scopes : [[owner]]) {
     const found = mapsOf(ids).filter(({ name, full }) => value === name || value === full);
     const [first, second] = found;
     if (!first) continue;

@@ -1,17 +1,19 @@
 import type { GameMap, MapGround, SceneAsset } from "../../../content/content.ts";
-import { FLAT_MAP, fullMapName, mapPath } from "../../../content/find-maps.ts";
 import { findFineMesh } from "../../../content/fine-mesh.ts";
 import { SceneGround } from "../../../content/ground/scene-ground.ts";
 import { type Ground, Terrain } from "../../../content/ground/terrain.ts";
+import type { Build } from "../../../content/loading/load-step.ts";
+import { FLAT_MAP, fullMapName, mapPath } from "../../../content/map-names.ts";
 import { GREYBOX } from "../../../content/names.ts";
 import type { ModsById } from "../../../content/order/load-order.ts";
-import type { MapSource } from "../../../content/read-assets.ts";
-import type { InstalledMod, Watch } from "../../../content/workshop.ts";
-import type { ModReader } from "../../../load/mod-reader.ts";
+import type { InstalledMod } from "../../../content/workshop.ts";
+import { BLOCKS } from "../declare.ts";
 import type { MapFile } from "../file/map-file.ts";
 import { MAP_LIMITS } from "../file/map-limits.ts";
 import { placeMarkers, placeSpawns } from "../file/place-on-ground.ts";
 import { readMap } from "../file/read-map.ts";
+import type { MapSource } from "./read-map-files.ts";
+import { mapSources } from "./read-map-files.ts";
 import { blockSetsFor } from "./unneeded-mods.ts";
 
 /** For a workshop whose own copy of the block set has no grass. */
@@ -35,9 +37,9 @@ export interface MapDraft {
 }
 
 /** Every map of the enabled mods, or only the `draft`. A fault in one costs that map, and not its mod. */
-export function loadMaps(enabled: ModsById, reader: ModReader, watch: Watch, draft?: MapDraft): LoadedMap[] {
+export function loadMaps({ settlement: { enabled }, assets, watch }: Build, draft?: MapDraft): LoadedMap[] {
   const maps = [...enabled.values()].flatMap((mod) =>
-    sourcesOf(mod, reader.assets.get(mod.id)?.maps ?? [], draft).map((source) => {
+    sourcesOf(mod, assets.get(mod.id)?.state.get(mapSources) ?? [], draft).map((source) => {
       const path = mod.folder.shown(mapPath(source.name));
       watch.reading({ mod: mod.id, file: path });
       const text = draft?.text ?? source.text;
@@ -50,7 +52,10 @@ export function loadMaps(enabled: ModsById, reader: ModReader, watch: Watch, dra
 
 /** The session's map: the flat one when `map` is undefined. A glTF map's scene is added to `scenes`. */
 export function gameMapOf(map: LoadedMap | undefined, enabled: ModsById, scenes: SceneAsset[]): GameMap {
-  const grass = enabled.get(GREYBOX)?.manifest.blocks.find(({ id }) => id === "grass");
+  const grass = enabled
+    .get(GREYBOX)
+    ?.manifest.get(BLOCKS)
+    .find(({ id }) => id === "grass");
   let ground: MapGround = { kind: "flat", color: grass?.color ?? PLAIN_GROUND };
   if (!map) return { name: FLAT_MAP, ground, spawns: [{ position: [0, 0, 0], yaw: 0 }], markers: [], props: [] };
   const { name, file, scene, spawns, markers } = map;

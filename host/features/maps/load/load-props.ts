@@ -1,11 +1,12 @@
+import type { LimitsByMod } from "../../../content/config.ts";
 import type { Content } from "../../../content/content.ts";
 import type { Watch } from "../../../content/workshop.ts";
-import type { LoadMemo } from "../../../load/load-memo.ts";
 import { buildProps } from "../objects/build-props.ts";
 import type { BuiltProp, ObjectKind } from "../objects/built-prop.ts";
 import { KindFinder } from "../objects/find-kind.ts";
-import { type LimitsByMod, ScriptRunner } from "../objects/script-runner.ts";
+import { ScriptRunner } from "../objects/script-runner.ts";
 import type { LoadedMap } from "./load-maps.ts";
+import type { MapMemo } from "./map-memo.ts";
 
 /** Each map's props. Their faults go to its document. */
 export async function loadProps(
@@ -14,7 +15,7 @@ export async function loadProps(
   kinds: readonly ObjectKind[],
   rules: LimitsByMod,
   watch: Watch,
-  memo: LoadMemo | null = null,
+  memo?: MapMemo,
 ): Promise<Map<LoadedMap, BuiltProp[]>> {
   const scripts = new ScriptRunner(content.mods, rules, watch);
   const scenes = content.scenes.map(({ scene }) => scene);

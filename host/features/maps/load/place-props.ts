@@ -1,20 +1,17 @@
 import { randomInt } from "node:crypto";
-import type { Watch } from "../../../content/workshop.ts";
+import type { Loader } from "../../../content/loading/load-step.ts";
+import type { LoadRequest, Refused } from "../../../content/loading/request.ts";
+import { refuseUnneededMods } from "../../../content/order/unneeded-mods.ts";
 import { type Diagnostic, diagnoseFile, isError } from "../../../formats/diagnostic.ts";
 import { isJsonObject, type JsonNode, parseJsonDocument } from "../../../formats/json-node.ts";
 import { quote } from "../../../formats/wording.ts";
-import type { LoadRequest } from "../../../load/load.ts";
-import type { LoadMemo } from "../../../load/load-memo.ts";
-import { loadWorkshop } from "../../../load/load-workshop.ts";
-import type { Refused } from "../../../load/process/loader-protocol.ts";
-import type { ScriptCache } from "../../../sandbox/bundle/script-cache.ts";
 import { editMapText } from "../file/edit-map-text.ts";
 import type { PropEntry } from "../file/map-file.ts";
 import { readProps } from "../file/read-entries.ts";
 import { readStoredMap } from "../file/stored-map.ts";
 import { concerning, refuseWithoutMap } from "./check-map.ts";
 import { loadProps } from "./load-props.ts";
-import { refuseUnneededMods } from "./unneeded-mods.ts";
+import { mapsState } from "./maps-state.ts";
 
 const SEEDS = 2 ** 31;
 const EXAMPLE = 'write { "lamp": { "kind": "lamppost", "position": [0, 0] } }';
@@ -40,18 +37,17 @@ export interface Placement {
 /** The chosen map's text with the props added, once they and the whole have been built without error. It writes nothing. */
 export async function placeProps(
   { props, source, ...request }: PlaceRequest,
-  watch: Watch,
-  cache: ScriptCache | null = null,
-  memo: LoadMemo | null = null,
+  loader: Loader,
 ): Promise<Placement | Refused> {
   const input = unwrap(parseJsonDocument(source, props));
   const { diagnostics } = input.document;
   const entries = readInput(input).map((entry) => ({ ...entry, seed: randomInt(SEEDS) }));
   if (entries.length === 0) return { diagnostics };
 
-  const before = await loadWorkshop(request, watch, cache, memo);
-  if (!before.chosen) return refuseWithoutMap(before.notAMap ? [before.notAMap] : before.diagnostics);
-  const { map, content, kinds, rules, unneeded } = before.chosen;
+  const before = await loader.load(request);
+  const { chosen, kinds, notAMap } = before.state.get(mapsState);
+  if (!chosen) return refuseWithoutMap(notAMap ? [notAMap] : before.diagnostics);
+  const { map, content, rules, unneeded } = chosen;
   const { name, path: file } = map;
   if (map.file.node.document.hasErrors) return { diagnostics: concerning(file, before.diagnostics) };
   for (const { name, node } of entries) {
@@ -60,7 +56,13 @@ export async function placeProps(
     node.report({ code: "duplicate-key", message, hint: "give the new one another name" }, "key");
   }
   // Built as a map of their own on the same ground, so that their faults point into the user's JSON.
-  await loadProps([{ ...map, file: { ...map.file, node: input, props: entries } }], content, kinds, rules, watch);
+  await loadProps(
+    [{ ...map, file: { ...map.file, node: input, props: entries } }],
+    content,
+    kinds,
+    rules,
+    loader.watch,
+  );
   unneeded.warnOfProps(entries);
   const inOrder = refuseUnneededMods(diagnostics).sort((a, b) => a.line - b.line || a.column - b.column);
   if (inOrder.some(isError)) return { diagnostics: concerning(source, [...before.diagnostics, ...inOrder]) };
@@ -76,9 +78,10 @@ export async function placeProps(
   const text = editMapText(stored.text, { ...old, props: { ...old.props, ...added } });
 
   // Only the whole can be held against a map's limits.
-  const after = await loadWorkshop({ ...request, mapText: text.replace(/\r\n?/g, "\n") }, watch, cache, memo);
-  if (!after.chosen) return refuseWithoutMap(after.diagnostics);
-  const faults = after.chosen.map.file.node.document.diagnostics.filter(isError);
+  const after = await loader.load({ ...request, mapText: text.replace(/\r\n?/g, "\n") });
+  const whole = after.state.get(mapsState).chosen;
+  if (!whole) return refuseWithoutMap(after.diagnostics);
+  const faults = whole.map.file.node.document.diagnostics.filter(isError);
   if (faults.length > 0) {
     return {
       diagnostics: faults.map((fault) =>

@@ -1,19 +1,17 @@
+import type { LimitsByMod } from "../../../content/config.ts";
 import type { Archetype, Content, GameMap, SceneAsset } from "../../../content/content.ts";
 import { groundOf } from "../../../content/ground/ground.ts";
-import type { Watch } from "../../../content/workshop.ts";
+import type { Loader } from "../../../content/loading/load-step.ts";
+import type { LoadRequest, Refused } from "../../../content/loading/request.ts";
+import { refuseUnneededMods } from "../../../content/order/unneeded-mods.ts";
 import type { Diagnostic } from "../../../formats/diagnostic.ts";
-import type { LoadRequest } from "../../../load/load.ts";
-import type { LoadMemo } from "../../../load/load-memo.ts";
-import { loadWorkshop } from "../../../load/load-workshop.ts";
-import type { Refused } from "../../../load/process/loader-protocol.ts";
-import type { ScriptCache } from "../../../sandbox/bundle/script-cache.ts";
 import type { BlockSet } from "../file/map-file.ts";
 import type { BuiltProp, ObjectKind } from "../objects/built-prop.ts";
 import { KindFinder } from "../objects/find-kind.ts";
-import { type LimitsByMod, ScriptRunner } from "../objects/script-runner.ts";
+import { ScriptRunner } from "../objects/script-runner.ts";
 import { type Viewing, viewProps } from "../objects/view-props.ts";
 import type { Readiness } from "../readiness/readiness.ts";
-import { refuseUnneededMods } from "./unneeded-mods.ts";
+import { mapsState } from "./maps-state.ts";
 
 export interface PreviewRequest extends LoadRequest {
   /** Stands in for the chosen map's file. A glTF map keeps the scene that the file on disk names. */
@@ -56,20 +54,12 @@ export interface MapPreview {
 }
 
 /** Refused when no map file is chosen, or its mod cannot load. */
-export async function previewMap(
-  request: PreviewRequest,
-  watch: Watch,
-  cache: ScriptCache | null = null,
-  memo: LoadMemo | null = null,
-): Promise<MapPreview | Refused> {
-  const { chosen, notAMap, diagnostics } = await loadWorkshop(
-    { ...request, mapText: request.text },
-    watch,
-    cache,
-    memo,
-  );
+export async function previewMap(request: PreviewRequest, loader: Loader): Promise<MapPreview | Refused> {
+  const { watch } = loader;
+  const { state, diagnostics } = await loader.load({ ...request, mapText: request.text });
+  const { chosen, props, kinds, notAMap } = state.get(mapsState);
   if (!chosen) return { diagnostics: notAMap ? [notAMap] : diagnostics };
-  const { content, map, props, kinds, rules, unneeded } = chosen;
+  const { content, map, rules, unneeded } = chosen;
   const { mods, scenes } = content;
   const mod = mods.find(({ id }) => id === map.mod.id) ?? { id: map.mod.id, dependencies: [] };
   const finder = new KindFinder(mod, kinds, content.archetypes);
@@ -108,7 +98,7 @@ export interface ViewRequest {
 }
 
 /** The views of a running session's props. It reads no file, since the workshop may have changed since the start. */
-export function viewContent({ content, rules }: ViewRequest, watch: Watch): Promise<Viewing> {
+export function viewContent({ content, rules }: ViewRequest, { watch }: Loader): Promise<Viewing> {
   const { mods, scenes, archetypes, map } = content;
   const props = map.props.map((prop) => ({ ...prop, archetype: archetypes[prop.archetype] as Archetype }));
   const ground = groundOf(

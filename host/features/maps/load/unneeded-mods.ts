@@ -1,29 +1,24 @@
-// A map may name what happens to be enabled beside its mod, and would then fail wherever that mod is installed alone.
-// A session can still open on it, so the loader only warns. The tools that vouch for a map make that an error.
 import type { Archetype } from "../../../content/content.ts";
 import { GREYBOX } from "../../../content/names.ts";
 import { dependenciesOf, type ModsById, matching } from "../../../content/order/load-order.ts";
 import type { InstalledMod } from "../../../content/workshop.ts";
-import type { Diagnostic, Fault } from "../../../formats/diagnostic.ts";
+import type { Fault } from "../../../formats/diagnostic.ts";
 import { quote } from "../../../formats/wording.ts";
+import { BLOCKS } from "../declare.ts";
 import type { BlockSet, PropEntry } from "../file/map-file.ts";
 import type { ObjectKind } from "../objects/built-prop.ts";
 import { KindFinder } from "../objects/find-kind.ts";
 import { reportProp } from "../objects/prop-pose.ts";
-
-export function refuseUnneededMods(diagnostics: readonly Diagnostic[]): Diagnostic[] {
-  return diagnostics.map((each) => (each.code === "unneeded-mod" ? { ...each, severity: "error" } : each));
-}
 
 /** The sets that a mod's maps can name: its own first, then those that it needs, then any other. */
 export function blockSetsFor(mod: InstalledMod, enabled: ModsById): BlockSet[] {
   const needed = neededBy(mod, enabled);
   const mods = new Set([...needed, ...dependenciesOf(mod, enabled), ...enabled.values()]);
   return [...mods]
-    .filter(({ manifest }) => manifest.blocks.length > 0)
+    .filter(({ manifest }) => manifest.get(BLOCKS).length > 0)
     .map((owner) => ({
       id: owner.id,
-      blocks: owner.manifest.blocks,
+      blocks: owner.manifest.get(BLOCKS),
       ...(!needed.has(owner) && { unneeded: faultOf("these blocks belong", owner.id, mod) }),
     }));
 }
@@ -54,13 +49,6 @@ export class UnneededKinds {
     for (const entry of new Map(props.toReversed().map((each) => [each.kind, each])).values()) {
       const fault = this.faultOf(entry.kind);
       if (fault) reportProp(entry, ["kind"], fault);
-    }
-  }
-
-  warnOfWorlds(): void {
-    for (const { kind } of this.#mod.manifest.worlds.flatMap(({ kinds }) => [...kinds.values()])) {
-      const fault = this.faultOf(kind.value);
-      if (fault) kind.node.report(fault);
     }
   }
 }

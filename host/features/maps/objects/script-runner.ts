@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { PropQuestion } from "../../../../sdk/map-objects/loader-abi.ts";
-import type { Config } from "../../../content/config.ts";
+import type { LimitsByMod } from "../../../content/config.ts";
 import type { Mod } from "../../../content/content.ts";
 import type { Ground } from "../../../content/ground/terrain.ts";
 import type { Watch } from "../../../content/workshop.ts";
@@ -13,7 +13,6 @@ import { ObjectScript, openEngine, type Reply } from "./object-script.ts";
 const MOST_REMEMBERED = 4_000_000;
 
 export type ScriptedMod = Pick<Mod, "id" | "folder" | "script" | "settings" | "sounds" | "images">;
-export type LimitsByMod = Pick<Config, "limits" | "modLimits">;
 
 /** What a loader that stays keeps of one map's builds. */
 export interface BuildMemo {

@@ -1,4 +1,5 @@
 import type { InstalledMod } from "../../../content/workshop.ts";
+import { BLOCKS } from "../../maps/declare.ts";
 import type { Kind } from "./kinds.ts";
 
 /** What a key can name. */
@@ -14,7 +15,7 @@ export class Catalog {
   }
 
   namesIn(sort: Sort, { id, manifest }: InstalledMod): ReadonlySet<string> {
-    const declared = sort === "archetype" ? manifest.archetypes : sort === "block" ? manifest.blocks : [];
+    const declared = sort === "archetype" ? manifest.archetypes : sort === "block" ? manifest.get(BLOCKS) : [];
     const names = this.#names.get(`${sort} ${id}`) ?? new Set(declared.map((each) => each.id));
     this.#names.set(`${sort} ${id}`, names);
     return names;

@@ -1,11 +1,9 @@
-import type { Watch } from "../../../content/workshop.ts";
+import type { Loader } from "../../../content/loading/load-step.ts";
+import type { LoadRequest, ModSummary, Refused } from "../../../content/loading/request.ts";
 import { type Diagnostic, isError } from "../../../formats/diagnostic.ts";
-import type { LoadRequest } from "../../../load/load.ts";
-import { loadWorkshop, type ModSummary } from "../../../load/load-workshop.ts";
-import type { Refused } from "../../../load/process/loader-protocol.ts";
-import type { ScriptCache } from "../../../sandbox/bundle/script-cache.ts";
 import { type Explanation, explainEntries } from "./explain-entries.ts";
 import { isCalled, parseKey } from "./scope.ts";
+import { spawnersState } from "./settle-population.ts";
 
 export interface ExplainRequest extends LoadRequest {
   readonly key: string;
@@ -18,12 +16,9 @@ export interface Explained {
 }
 
 /** The loader's job for `modyard explain`. */
-export async function explainKey(
-  request: ExplainRequest,
-  watch: Watch,
-  cache: ScriptCache | null,
-): Promise<Explained | Refused> {
-  const { spawnData, diagnostics, describeMods } = await loadWorkshop(request, watch, cache);
+export async function explainKey(request: ExplainRequest, loader: Loader): Promise<Explained | Refused> {
+  const { state, diagnostics, describeMods } = await loader.load(request);
+  const spawnData = state.get(spawnersState).linked?.entries;
   if (!spawnData) return { diagnostics };
   const entries = explainEntries(spawnData, request.key);
   if (!Array.isArray(entries)) {

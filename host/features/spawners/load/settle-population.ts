@@ -1,7 +1,8 @@
+import type { ModReading } from "../../../content/loading/load-step.ts";
 import { loadOrder, type ModsById } from "../../../content/order/load-order.ts";
 import { needersOf } from "../../../content/order/select-mods.ts";
 import type { Settlement } from "../../../content/order/settle-mods.ts";
-import type { InstalledMod, Workshop } from "../../../content/workshop.ts";
+import type { InstalledMod } from "../../../content/workshop.ts";
 import { isError } from "../../../formats/diagnostic.ts";
 import { groupBy } from "./group-by.ts";
 import { type LinkedData, linkData } from "./link-data.ts";
@@ -9,36 +10,33 @@ import { brokenUse } from "./linker.ts";
 import type { ModData } from "./read-mod-data.ts";
 import { folderName, isCalled, type Surroundings } from "./scope.ts";
 
-type DataByMod = ReadonlyMap<string, ModData>;
-
-export interface SettledPopulation {
-  readonly settlement: Settlement;
+/** What the spawners step finds in one load. */
+export interface SpawnersState {
+  /** By mod id, for the mods that have any. */
+  readonly data: Map<string, ModData>;
+  bytes: number;
+  entries: number;
+  /** The ids of the mods that linking has left out. */
+  readonly failed: Set<string>;
   /** Of the enabled mods. Its logs hold only warnings, which are not among the mods' own diagnostics. */
-  readonly linked: LinkedData;
+  linked?: LinkedData;
 }
 
-/**
- * What a key means depends on which mods load, and a mod with a key that means nothing does not load. So this settles
- * and links in turn, until the mods that remain are sound together. `reported` gains the ids of those that were not.
- */
-export function settlePopulation(
-  workshop: Workshop,
-  data: DataByMod,
-  settle: () => Settlement,
-  reported: Set<string>,
-): SettledPopulation {
-  for (;;) {
-    const settlement = settle();
-    const mods = data.size > 0 ? inLoadOrder(settlement.enabled) : settlement.enabled;
-    const leftOut = new Set(settlement.leftOut.keys());
-    const linked = linkData(data, { mods, installed: workshop.ids, leftOut, isKnown: () => true });
-    const failed = spreadFailures(linked, mods);
-    if (failed.length === 0) return { settlement, linked };
-    for (const id of failed) {
-      mods.get(id)?.diagnostics.push(...(linked.logs.get(id)?.diagnostics ?? []));
-      reported.add(id);
-    }
+export const spawnersState = (): SpawnersState => ({ data: new Map(), bytes: 0, entries: 0, failed: new Set() });
+
+/** Links the enabled mods' spawn data. Returns false if some have errors, which it adds to their diagnostics. */
+export function linkSpawnData({ enabled, leftOut }: Settlement, reading: ModReading): boolean {
+  const state = reading.state.get(spawnersState);
+  const data = reading.isPartial ? new Map() : state.data;
+  const mods = data.size > 0 ? inLoadOrder(enabled) : enabled;
+  const installed = reading.workshop.ids;
+  state.linked = linkData(data, { mods, installed, leftOut: new Set(leftOut.keys()), isKnown: () => true });
+  const failed = spreadFailures(state.linked, mods);
+  for (const id of failed) {
+    mods.get(id)?.diagnostics.push(...(state.linked.logs.get(id)?.diagnostics ?? []));
+    state.failed.add(id);
   }
+  return failed.length === 0;
 }
 
 /**
@@ -47,13 +45,13 @@ export function settlePopulation(
  * `others` are unknown, any name of a mod that was not read.
  */
 export function reviewSpawnData(
-  workshop: Workshop,
-  data: DataByMod,
+  { workshop, state, isPartial }: ModReading,
   read: readonly InstalledMod[],
   subjects: readonly InstalledMod[],
   others: "absent" | "unknown",
 ): void {
-  if (!subjects.some(({ id }) => data.has(id))) return;
+  const { data } = state.get(spawnersState);
+  if (isPartial || !subjects.some(({ id }) => data.has(id))) return;
   const mods = inLoadOrder(new Map(read.map((mod) => [mod.id, mod])));
   const byName = groupBy(read, ({ id }) => folderName(id));
   const faultyIn = (ending: RegExp) =>

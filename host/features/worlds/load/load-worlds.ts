@@ -1,13 +1,13 @@
-import type { Content, GameMap } from "../../../content/content.ts";
-import { fullMapName } from "../../../content/find-maps.ts";
-import type { ModsById } from "../../../content/order/load-order.ts";
-import type { Watch } from "../../../content/workshop.ts";
+import type { GameMap } from "../../../content/content.ts";
+import type { Build } from "../../../content/loading/load-step.ts";
+import { fullMapName } from "../../../content/map-names.ts";
 import { type Diagnostic, isError } from "../../../formats/diagnostic.ts";
-import type { ModReader } from "../../../load/mod-reader.ts";
-import type { BuiltProp, ObjectKind } from "../../maps/objects/built-prop.ts";
+import { mapsState } from "../../maps/load/maps-state.ts";
+import type { BuiltProp } from "../../maps/objects/built-prop.ts";
 import { KindFinder } from "../../maps/objects/find-kind.ts";
-import { type LimitsByMod, ScriptRunner } from "../../maps/objects/script-runner.ts";
+import { ScriptRunner } from "../../maps/objects/script-runner.ts";
 import { bakeWorld, placeObjects } from "./bake-world.ts";
+import type { WorldSource } from "./read-world.ts";
 import { WorldFaults } from "./world-files.ts";
 import { findPlaces, warnOfOverlaps } from "./world-places.ts";
 import { WorldTemplates } from "./world-templates.ts";
@@ -29,26 +29,20 @@ export interface BakedWorld {
   readonly files: ReadonlyMap<string, Uint8Array>;
 }
 
-export interface WorldsRequest {
-  readonly enabled: ModsById;
-  readonly reader: ModReader;
-  readonly content: Pick<Content, "mods" | "archetypes" | "scenes">;
-  readonly kinds: readonly ObjectKind[];
-  readonly rules: LimitsByMod;
-  /** The full name of the session's map. */
-  readonly chosen: string | undefined;
-}
+/** A mod's worlds, in `ModAssets.state`. */
+export const worldSources = (): WorldSource[] => [];
 
 /** Checks every world of the enabled mods, and bakes the chosen one. A fault costs that world, and not its mod. */
-export async function loadWorlds(request: WorldsRequest, watch: Watch): Promise<LoadedWorld[]> {
-  const { enabled, reader, content, kinds, rules, chosen } = request;
+export async function loadWorlds(load: Build): Promise<LoadedWorld[]> {
+  const { settlement, assets, content, limits: rules, watch } = load;
+  const { kinds, choice } = load.state.get(mapsState);
   const scripts = new ScriptRunner(content.mods, rules, watch);
   const scenes = content.scenes.map(({ scene }) => scene);
   const worlds: LoadedWorld[] = [];
   for (const mod of content.mods) {
-    const folder = enabled.get(mod.id)?.folder;
+    const folder = settlement.enabled.get(mod.id)?.folder;
     if (!folder) continue;
-    for (const source of reader.assets.get(mod.id)?.worlds ?? []) {
+    for (const source of assets.get(mod.id)?.state.get(worldSources) ?? []) {
       const { declared } = source;
       const name = fullMapName(mod.id, declared.id);
       const faults = new WorldFaults(folder);
@@ -61,7 +55,7 @@ export async function loadWorlds(request: WorldsRequest, watch: Watch): Promise<
       const templates = new WorldTemplates({ mod: mod.id, kinds: finder, scripts, scenes }, faults);
       const placed = await placeObjects(source, templates, faults, rules.modLimits[mod.id] ?? rules.limits);
       watch.reading(null);
-      const ground = name === chosen && isSound() ? bakeWorld(source, placed.objects, faults) : undefined;
+      const ground = name === choice?.value && isSound() ? bakeWorld(source, placed.objects, faults) : undefined;
       worlds.push({
         name,
         diagnostics: faults.diagnostics,

@@ -3,7 +3,7 @@ import { bakeForPeers, type PackedGround, packCells } from "../../../content/gro
 import { LevelTerrain } from "../../../content/ground/level-terrain.ts";
 import type { Area } from "../../../content/ground/world-layout.ts";
 import { WORLD_LIMITS } from "../../../content/ground/world-limits.ts";
-import type { InstalledMod } from "../../../content/workshop.ts";
+import type { ModFiles } from "../../../content/loading/mod-files.ts";
 import { type Diagnostic, type Fault, isError } from "../../../formats/diagnostic.ts";
 import { boundsInWorld } from "../../../formats/levels/bounds-in-world.ts";
 import type { LevelData } from "../../../formats/levels/level-data.ts";
@@ -20,7 +20,7 @@ import { readCells } from "./read-cells.ts";
 import { readFields } from "./read-fields.ts";
 import { type LevelObject, readObjects } from "./read-objects.ts";
 import { readTiles } from "./read-tiles.ts";
-import { type FileListing, WorldFaults, WorldFiles } from "./world-files.ts";
+import { WorldFaults, WorldFiles } from "./world-files.ts";
 
 /** In metres: how far the ground reaches below its lowest top. */
 const THICKNESS = 2;
@@ -48,13 +48,9 @@ export interface LevelSource {
 }
 
 /** Reads one level at a time, and keeps only what is baked of each. */
-export async function readWorld(
-  declared: DeclaredWorld,
-  { id: mod, folder }: InstalledMod,
-  listing: FileListing,
-  reading: (path: string) => void,
-): Promise<WorldSource> {
-  const files = new WorldFiles(folder, listing, reading);
+export async function readWorld(declared: DeclaredWorld, modFiles: ModFiles): Promise<WorldSource> {
+  const { id: mod, folder } = modFiles.mod;
+  const files = new WorldFiles(modFiles);
   const faults = new WorldFaults(folder);
   const levels: LevelSource[] = [];
   const source = { declared, levels, diagnostics: faults.diagnostics };

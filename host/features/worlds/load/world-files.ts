@@ -1,20 +1,14 @@
 import { CONTENT_LIMITS } from "../../../content/content-limits.ts";
+import { FolderFiles } from "../../../content/folder-files.ts";
+import type { ModFiles } from "../../../content/loading/mod-files.ts";
 import { isImagePath } from "../../../content/manifest/file-fields.ts";
 import type { ModFolder } from "../../../content/mod-folder.ts";
 import { type Diagnostic, diagnoseFile, type Fault } from "../../../formats/diagnostic.ts";
 import { SourceText } from "../../../formats/source-text.ts";
 import { quote } from "../../../formats/wording.ts";
-import { FolderFiles } from "./folder-files.ts";
 
 /** Of each severity. More would only bury the first. */
 const MOST_FAULTS = 200;
-
-/** How a world's files become part of its mod's hash. */
-export interface FileListing {
-  /** Peers get it baked, so it is hashed and not kept. */
-  addSource(path: string): Uint8Array | Fault;
-  add(path: string, from: string): { readonly hash: string } | Fault;
-}
 
 /** The files of a world that is being loaded: each that is read goes into its mod's listing. */
 export class WorldFiles extends FolderFiles {
@@ -22,27 +16,25 @@ export class WorldFiles extends FolderFiles {
   readonly opened: string[] = [];
   readonly warnings: Diagnostic[] = [];
   readonly marksReferences = true;
-  readonly #listing: FileListing;
-  readonly #reading: (path: string) => void;
+  readonly #files: ModFiles;
   readonly #images = new Map<string, string | undefined>();
 
-  constructor(folder: ModFolder, listing: FileListing, reading: (path: string) => void) {
-    super(folder);
-    this.#listing = listing;
-    this.#reading = reading;
+  constructor(files: ModFiles) {
+    super(files.mod.folder);
+    this.#files = files;
   }
 
   override async read(path: string): Promise<Uint8Array | Fault> {
-    this.#reading(path);
+    this.#files.reading(path);
     this.opened.push(path);
-    return this.#listing.addSource(path);
+    return this.#files.addSource(path);
   }
 
   /** Adds it to what peers get. Undefined, with a warning, if they cannot. */
   hashOfImage(path: string): string | undefined {
     if (this.#images.has(path)) return this.#images.get(path);
     const file = isImagePath(path)
-      ? this.#listing.add(path, ".")
+      ? this.#files.add(path, ".")
       : { code: "wrong-file-type", message: "browsers cannot show it", hint: "export it as PNG, and use that" };
     if ("code" in file) {
       const message = `the image ${quote(path)} is not drawn: ${file.message}`;

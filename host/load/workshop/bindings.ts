@@ -1,13 +1,13 @@
-import type { Mod } from "../content/content.ts";
-import { key as readKey } from "../content/manifest/action-field.ts";
-import { commandName } from "../content/manifest/command-field.ts";
-import type { HostChoices } from "../content/read-config.ts";
-import type { InstalledMod } from "../content/workshop.ts";
-import { didYouMean } from "../formats/nearest.ts";
-import type { Field, Located } from "../formats/toml/fields.ts";
-import { entriesOf } from "../formats/toml/read-table.ts";
-import type { TomlNode } from "../formats/toml/toml-node.ts";
-import { quote, quoteAll } from "../formats/wording.ts";
+import type { Mod } from "../../content/content.ts";
+import { key as readKey } from "../../content/manifest/action-field.ts";
+import { commandName } from "../../content/manifest/command-field.ts";
+import type { HostChoices } from "../../content/read-config.ts";
+import type { InstalledMod } from "../../content/workshop.ts";
+import { didYouMean } from "../../formats/nearest.ts";
+import type { Field, Located } from "../../formats/toml/fields.ts";
+import { entriesOf } from "../../formats/toml/read-table.ts";
+import type { TomlNode } from "../../formats/toml/toml-node.ts";
+import { quote, quoteAll } from "../../formats/wording.ts";
 
 /** Gives out keys and command names in load order, with the host's remapping, and warns where one is taken. */
 export class Bindings {

@@ -1,14 +1,14 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { CONTENT_LIMITS } from "../content/content-limits.ts";
-import { type HostChoices, readConfig } from "../content/read-config.ts";
-import { readFile } from "../content/read-file.ts";
-import { shownPath } from "../content/shown-path.ts";
 import { decodeText } from "../formats/decode-text.ts";
 import { SourceText } from "../formats/source-text.ts";
 import { parseToml, tomlFromObject } from "../formats/toml/parse-toml.ts";
 import type { TomlDocument, TomlNode } from "../formats/toml/toml-node.ts";
-import type { LoadRequest } from "./load.ts";
+import { CONTENT_LIMITS } from "./content-limits.ts";
+import type { LoadRequest } from "./loading/request.ts";
+import { type HostChoices, readConfig } from "./read-config.ts";
+import { readFile } from "./read-file.ts";
+import { shownPath } from "./shown-path.ts";
 
 export interface Choices extends HostChoices {
   /** server.toml's top table, whether or not there is such a file. */

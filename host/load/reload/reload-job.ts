@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
-import type { Content, Mod, SceneAsset } from "../content/content.ts";
-import { codeBehind } from "../sandbox/bundle/list-exports.ts";
-import type { Loaded, LoadRequest } from "./load.ts";
-import type { LoadMemo } from "./load-memo.ts";
+import type { Content, Mod, SceneAsset } from "../../content/content.ts";
+import type { Loaded, LoadRequest } from "../../content/loading/request.ts";
+import { codeBehind } from "../../sandbox/bundle/list-exports.ts";
+import type { LoadMemo } from "../workshop/load-memo.ts";
 import { sceneKey } from "./scene-key.ts";
 
 export interface ReloadRequest extends LoadRequest {
@@ -34,8 +34,8 @@ export async function warmUp(): Promise<null> {
   const { transform } = await import("esbuild");
   await Promise.all([
     transform(""),
-    import("../sandbox/bundle/compile-script.ts"),
-    import("../formats/gltf/read-scene.ts"),
+    import("../../sandbox/bundle/compile-script.ts"),
+    import("../../formats/gltf/read-scene.ts"),
   ]);
   return null;
 }

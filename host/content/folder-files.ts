@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import type { ModFolder } from "../../../content/mod-folder.ts";
-import { readFile } from "../../../content/read-file.ts";
-import type { Fault } from "../../../formats/diagnostic.ts";
-import { type LevelFiles, resolveBeside } from "../../../formats/levels/level-files.ts";
-import { LEVEL_LIMITS } from "../../../formats/levels/level-limits.ts";
+import type { Fault } from "../formats/diagnostic.ts";
+import { type LevelFiles, resolveBeside } from "../formats/levels/level-files.ts";
+import { LEVEL_LIMITS } from "../formats/levels/level-limits.ts";
+import type { ModFolder } from "./mod-folder.ts";
+import { readFile } from "./read-file.ts";
 
 /** A mod's folder, as the editors' readers see it. */
 export class FolderFiles implements LevelFiles {

@@ -1,6 +1,6 @@
-import { dependenciesOf, type ModsById } from "../content/order/load-order.ts";
-import type { InstalledMod } from "../content/workshop.ts";
-import { quote } from "../formats/wording.ts";
+import { dependenciesOf, type ModsById } from "../../content/order/load-order.ts";
+import type { InstalledMod } from "../../content/workshop.ts";
+import { quote } from "../../formats/wording.ts";
 import type { ModReader } from "./mod-reader.ts";
 
 /** Warns of archetypes that can be pressed, where neither their mod nor one that may spawn them would hear it. */

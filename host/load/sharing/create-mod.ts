@@ -1,14 +1,14 @@
 import { lstatSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { enclosingMod } from "../content/enclosing-mod.ts";
-import { FREEROAM, GREYBOX, isIgnored, MANIFEST, TSCONFIG } from "../content/names.ts";
-import { shownPath } from "../content/shown-path.ts";
-import type { Diagnostic } from "../formats/diagnostic.ts";
-import { packageRoot } from "../runtime/package-paths.ts";
-import { tryRemovePath } from "../runtime/remove-path.ts";
-import { refusal, writeRefusal } from "./sharing/refusal.ts";
-import { checkNames } from "./sharing/shared-paths.ts";
-import { writeTypings } from "./typings/write-typings.ts";
+import { enclosingMod } from "../../content/enclosing-mod.ts";
+import { FREEROAM, GREYBOX, isIgnored, MANIFEST, TSCONFIG } from "../../content/names.ts";
+import { shownPath } from "../../content/shown-path.ts";
+import type { Diagnostic } from "../../formats/diagnostic.ts";
+import { packageRoot } from "../../runtime/package-paths.ts";
+import { tryRemovePath } from "../../runtime/remove-path.ts";
+import { writeTypings } from "../typings/write-typings.ts";
+import { refusal, writeRefusal } from "./refusal.ts";
+import { checkNames } from "./shared-paths.ts";
 
 export interface CreatedMod {
   readonly id: string;

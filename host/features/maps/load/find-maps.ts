@@ -1,19 +1,8 @@
-import { diagnoseFile } from "../formats/diagnostic.ts";
-import { quote } from "../formats/wording.ts";
-import { GREYBOX, isName, NAME_RULE, suggestName } from "./names.ts";
-import type { InstalledMod } from "./workshop.ts";
-
-export const MAPS_FOLDER = "maps";
-/** Endless flat ground. It has no file. */
-export const FLAT_MAP = fullMapName(GREYBOX, "flat");
-
-export function mapPath(name: string): string {
-  return `${MAPS_FOLDER}/${name}.json`;
-}
-
-export function fullMapName(mod: string, name: string): string {
-  return `${mod}/map/${name}`;
-}
+import { MAPS_FOLDER } from "../../../content/map-names.ts";
+import { isName, NAME_RULE, suggestName } from "../../../content/names.ts";
+import type { InstalledMod } from "../../../content/workshop.ts";
+import { diagnoseFile } from "../../../formats/diagnostic.ts";
+import { quote } from "../../../formats/wording.ts";
 
 /** The bare names of a mod's maps, sorted. It opens no file. */
 export function findMaps({ folder }: InstalledMod): string[] {

@@ -1,0 +1,112 @@
+import type { Diagnostic } from "../../formats/diagnostic.ts";
+import type { LimitsByMod } from "../config.ts";
+import type { Content, Script } from "../content.ts";
+import type { ManifestTable } from "../manifest/manifest-table.ts";
+import type { Selection } from "../order/select-mods.ts";
+import type { Settlement } from "../order/settle-mods.ts";
+import type { Choices } from "../read-choices.ts";
+import type { ModChoices } from "../read-config.ts";
+import type { InstalledMod, Watch, Workshop } from "../workshop.ts";
+import type { FeatureState } from "./feature-state.ts";
+import type { HostOnlyFiles, ModAssets, ModFiles } from "./mod-files.ts";
+import type { DraftRequest, Loaded, ModSummary } from "./request.ts";
+
+/** A feature's part in loading a workshop. The stages run in this order, and each runs for every step in turn. */
+export interface LoadStep {
+  /** Its keys under `[declares]` in mod.toml. */
+  readonly tables?: readonly ManifestTable[];
+  readonly hostOnlyFiles?: HostOnlyFiles;
+
+  /** Runs before mods are selected, and may change `load.modChoices`. */
+  choose?(load: Load): void;
+  /**
+   * Reads the files of one mod that peers need. They count for the mod's hash, and `pack` checks them. What it puts in
+   * `files.state` is reused by later loads until a file changes, so it must depend on nothing but that mod.
+   */
+  readFiles?(files: ModFiles): Promise<void>;
+  /** Reads the files of one mod that only the host needs. If the session passes a limit, it returns that: "9 MB". */
+  readHostFiles?(mod: InstalledMod, reading: ModReading): string | undefined;
+  /** Runs for each mod whose script has been bundled. `entry` is the script's path within the mod. */
+  readScript?(mod: InstalledMod, entry: string, script: Script, reading: ModReading): Promise<void>;
+  /**
+   * Resolves names between the mods that can load. To leave a mod out, it adds an error to that mod's diagnostics and
+   * returns false. The mods are then settled and linked again.
+   */
+  link?(settlement: Settlement, load: Load): boolean;
+  /** Adds its part to `load.content`. */
+  build?(load: Build): void | Promise<void>;
+  /** Runs after every step's `build`, and only if a session can start. */
+  finish?(load: Build): void;
+
+  /** The bare names of the maps that it finds in a mod. It opens no file. */
+  mapNames?(mod: InstalledMod): readonly string[];
+  /** For `pack` and `install`, which read mods but neither link nor build: faults that would otherwise be missed. */
+  vet?(mods: readonly InstalledMod[], reading: ModReading): readonly Diagnostic[];
+  /** For a mod's generated typings: members of the SDK's `Declarations`, each with the strings that it allows. */
+  typings?(assets: ModAssets): Readonly<Record<string, readonly string[]>>;
+  /** Imports the code that the step loads on demand, to fill the compile cache. */
+  preload?(): Promise<unknown>;
+}
+
+/** The state of reading some mods' files. */
+export interface ModReading {
+  readonly workshop: Workshop;
+  readonly watch: Watch;
+  readonly limits: LimitsByMod;
+  /** By mod id. */
+  readonly assets: Map<string, ModAssets>;
+  /** The steps' own state. */
+  readonly state: FeatureState;
+  /** State that lasts from one load to the next. Null if there will be no next. */
+  readonly memo: FeatureState | null;
+  /** Whether the session passed a limit, so that some mods were not read. */
+  isPartial: boolean;
+}
+
+/** The state of one load. */
+export interface Load extends ModReading {
+  readonly steps: readonly LoadStep[];
+  readonly request: DraftRequest;
+  readonly choices: Choices;
+  /** What the mods are selected by. */
+  modChoices: ModChoices;
+}
+
+/** Which mods load. */
+export interface Resolution {
+  readonly selection: Selection;
+  readonly settlement: Settlement;
+  /** Undefined when there is not exactly one. */
+  readonly gamemode: string | undefined;
+}
+
+/** The state of one load, once it is known which mods load. */
+export interface Build extends Load, Resolution {
+  /** A step replaces this with a copy that has its part. The parts of later steps are still missing. */
+  content: Omit<Content, "gamemode">;
+  /** The bytes that can be served, by hash. */
+  readonly files: Map<string, Uint8Array>;
+  /** Faults that do not leave a mod out, and so are not among any mod's own diagnostics. */
+  readonly diagnostics: (readonly Diagnostic[])[];
+  /** A step sets this when no session can start. */
+  isRefused: boolean;
+}
+
+export interface LoadResult {
+  /** Null when no session could start. */
+  readonly loaded: Loaded | null;
+  /** In the order of their files and lines. */
+  readonly diagnostics: readonly Diagnostic[];
+  /** The steps' own state, even if no session could start. */
+  readonly state: FeatureState;
+  /** The enabled mods in load order; then those left out and, if `everyMod`, the disabled ones, by id. */
+  describeMods(everyMod: boolean): ModSummary[];
+}
+
+/** What a feature's job in the loader process is given, after its request. */
+export interface Loader {
+  readonly watch: Watch;
+  readonly steps: readonly LoadStep[];
+  openWorkshop(root: string): Workshop;
+  load(request: DraftRequest): Promise<LoadResult>;
+}

@@ -1,0 +1,49 @@
+import type { Diagnostic } from "../../formats/diagnostic.ts";
+import type { Config } from "../config.ts";
+import type { Content } from "../content.ts";
+
+export interface LoadRequest {
+  /** Left out: ./workshop, else the bundled one. */
+  readonly workshop?: string | undefined;
+  /** A server.toml's path, or its contents as an object. Left out: the workshop's own, if it has one. */
+  readonly config?: string | Readonly<Record<string, unknown>> | undefined;
+  /** These override server.toml. */
+  readonly mods?: readonly string[] | undefined;
+  readonly map?: string | undefined;
+  readonly seed?: number | undefined;
+  readonly port?: number | undefined;
+  readonly bind?: string | undefined;
+}
+
+export interface DraftRequest extends LoadRequest {
+  /** Stands in for the file of the chosen map. */
+  readonly mapText?: string | undefined;
+}
+
+export interface Loaded {
+  readonly content: Content;
+  readonly config: Config;
+  /** The bytes of every `ModFile`, by hash. */
+  readonly files: ReadonlyMap<string, Uint8Array>;
+  /** Warnings, and the errors of mods that were left out. */
+  readonly diagnostics: readonly Diagnostic[];
+  /** The ids of the mods that would be enabled but cannot load. */
+  readonly leftOut: readonly string[];
+  /** The ids of the mods that were asked for by name, and of those that they need. */
+  readonly required: readonly string[];
+}
+
+/** What a job answers when it cannot do what was asked. */
+export interface Refused {
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface ModSummary {
+  readonly id: string;
+  /** Null when its manifest gives none. */
+  readonly version: string | null;
+  readonly kind: "mod" | "pack" | "gamemode";
+  readonly description: string;
+  readonly status: "enabled" | "disabled" | "broken";
+  readonly reason: string;
+}

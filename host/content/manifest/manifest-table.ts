@@ -1,0 +1,41 @@
+import type { Field } from "../../formats/toml/fields.ts";
+import { listOf } from "../../formats/toml/read-table.ts";
+import { quote } from "../../formats/wording.ts";
+import { CONTENT_LIMITS } from "../content-limits.ts";
+
+/** A key under `[declares]` in mod.toml. `Manifest.get` gives its value. */
+export interface ManifestTable<Value = unknown> {
+  readonly key: string;
+  readonly field: Field<Value>;
+  /** The value when the key is missing or wrong. */
+  readonly absent: Value;
+  /** Hints for wrong keys that people write instead, under `[declares]` and at the top of the file. */
+  readonly mistakes?: { readonly [Where in "declares" | "top"]?: Readonly<Record<string, string>> };
+}
+
+/** `[[declares.<key>]]`: a list of tables that each have a unique `id`. */
+export function tableList<Item>(key: string, item: Field<Item>): ManifestTable<readonly Item[]> {
+  return { key, field: uniqueById(key, item), absent: [], mistakes: { top: { [key]: `write [[declares.${key}]]` } } };
+}
+
+function uniqueById<Item>(kind: string, item: Field<Item>): Field<Item[]> {
+  return (node) => {
+    const most = CONTENT_LIMITS.declarationsPerMod;
+    if (Array.isArray(node.value) && node.value.length > most) {
+      const message = `this mod declares ${node.value.length} ${kind}s, and the limit is ${most}`;
+      return node.report({ code: "mod-too-large", message, hint: "split it into several mods" });
+    }
+    const seen = new Set<unknown>();
+    return listOf((entry) => {
+      const id = entry.child("id");
+      // A command's id may be written with its slash.
+      const name = typeof id.value === "string" ? id.value.replace(/^\//, "") : undefined;
+      const isRepeat = name !== undefined && seen.has(name);
+      seen.add(name);
+      const value = item(entry);
+      if (!isRepeat) return value;
+      const message = `this mod already declares the ${kind} ${quote(String(id.value))}`;
+      return id.report({ code: "duplicate-id", message, hint: "give this one another id, or remove it" });
+    })(node);
+  };
+}

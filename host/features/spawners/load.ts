@@ -1,0 +1,48 @@
+import type { LoadStep } from "../../content/loading/load-step.ts";
+import { megabytes } from "../../formats/wording.ts";
+import { buildPopulation } from "./load/build-population.ts";
+import { checkAgainstMap } from "./load/check-against-map.ts";
+import { DATA_LIMITS } from "./load/data-limits.ts";
+import { explainKey } from "./load/explain-key.ts";
+import { readModData } from "./load/read-mod-data.ts";
+import { linkSpawnData, reviewSpawnData, spawnersState } from "./load/settle-population.ts";
+
+export const spawnersStep: LoadStep = {
+  hostOnlyFiles: { pattern: /^data\/spawn.*\.ron$/i, what: "spawn data" },
+
+  readHostFiles(mod, reading) {
+    const data = readModData(mod, reading.watch);
+    if (!data) return undefined;
+    const state = reading.state.get(spawnersState);
+    state.data.set(mod.id, data);
+    state.bytes += data.bytes;
+    state.entries += data.entries.length;
+    const { entriesPerSession, bytesPerSession } = DATA_LIMITS;
+    if (state.entries > entriesPerSession) return `${entriesPerSession} entries of spawn data`;
+    return state.bytes > bytesPerSession ? `${megabytes(bytesPerSession)} of spawn data` : undefined;
+  },
+
+  link: linkSpawnData,
+
+  build(load) {
+    const { workshop, selection, settlement, content } = load;
+    const { data, failed, linked } = load.state.get(spawnersState);
+    if (!linked) throw new Error("The spawn data has not been linked.");
+    const neverLinked = workshop.getAll([...settlement.leftOut.keys()].filter((id) => !failed.has(id)));
+    reviewSpawnData(load, workshop.getAll(selection.selected.keys()), neverLinked, "absent");
+    checkAgainstMap(linked.entries, content.map, content.scenes);
+    for (const log of linked.logs.values()) load.diagnostics.push(log.diagnostics);
+    const mods = content.mods.map((mod) => {
+      const spawnData = data.get(mod.id)?.hash;
+      return spawnData === undefined ? mod : { ...mod, spawnData };
+    });
+    load.content = { ...content, mods, population: buildPopulation(linked.entries) };
+  },
+
+  vet(mods, reading) {
+    reviewSpawnData(reading, mods, mods, "unknown");
+    return [];
+  },
+};
+
+export const spawnerJobs = { explain: explainKey };

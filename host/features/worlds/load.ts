@@ -1,0 +1,61 @@
+import type { Build, LoadStep } from "../../content/loading/load-step.ts";
+import { mapPath } from "../../content/map-names.ts";
+import { quote } from "../../formats/wording.ts";
+import { findMaps } from "../maps/load/find-maps.ts";
+import { mapsState } from "../maps/load/maps-state.ts";
+import { UnneededKinds } from "../maps/load/unneeded-mods.ts";
+import { WORLDS } from "./declare.ts";
+import { loadWorlds, worldSources } from "./load/load-worlds.ts";
+
+export const worldsStep: LoadStep = {
+  tables: [WORLDS],
+  mapNames: ({ manifest }) => manifest.get(WORLDS).map(({ id }) => id),
+  preload: () => import("./load/read-world.ts"),
+
+  async readFiles(files) {
+    const { mod } = files;
+    for (const declared of mod.manifest.get(WORLDS)) {
+      if (findMaps(mod).includes(declared.id)) {
+        const message = `this mod has a map ${quote(declared.id)} already, in ${mapPath(declared.id)}`;
+        declared.node.child("id").report({ code: "duplicate-id", message, hint: "give the world another id" });
+      }
+      const { readWorld } = await import("./load/read-world.ts");
+      files.state.get(worldSources).push(await readWorld(declared, files));
+    }
+  },
+
+  async build(load) {
+    const maps = load.state.get(mapsState);
+    for (const { name, diagnostics, refusal, baked } of await loadWorlds(load)) {
+      load.diagnostics.push(diagnostics);
+      if (name !== maps.choice?.value) continue;
+      maps.notAMap = refusal;
+      load.isRefused ||= !baked;
+      if (!baked) continue;
+      maps.props = baked.templates;
+      load.content = { ...load.content, map: { ...load.content.map, ...baked.map } };
+      for (const [hash, bytes] of baked.files) load.files.set(hash, bytes);
+    }
+    warnOfUnneededKinds(load);
+  },
+
+  vet: (_, { assets }) =>
+    [...assets.values()].flatMap(({ state }) => state.get(worldSources)).flatMap((world) => world.diagnostics),
+
+  typings({ state }) {
+    const levels = state.get(worldSources).flatMap((world) => world.levels.map(({ ground }) => ground.name));
+    return levels.length > 0 ? { levels } : {};
+  },
+};
+
+function warnOfUnneededKinds({ settlement: { enabled }, content, state }: Build): void {
+  for (const mod of enabled.values()) {
+    const rules = mod.manifest.get(WORLDS).flatMap(({ kinds }) => [...kinds.values()]);
+    if (rules.length === 0) continue;
+    const unneeded = new UnneededKinds(mod, enabled, state.get(mapsState).kinds, content.archetypes);
+    for (const { kind } of rules) {
+      const fault = unneeded.faultOf(kind.value);
+      if (fault) kind.node.report(fault);
+    }
+  }
+}

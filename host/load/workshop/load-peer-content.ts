@@ -1,0 +1,39 @@
+import type { Archetype, ModListing, SceneAsset } from "../../content/content.ts";
+import { chooseWorkshop, diagnoseMissingWorkshop } from "../../content/find-mods.ts";
+import type { Loader } from "../../content/loading/load-step.ts";
+import type { ModAssets, SharedScenes } from "../../content/loading/mod-files.ts";
+import { buildRegistry, readAssets } from "../../content/loading/read-assets.ts";
+import type { Refused } from "../../content/loading/request.ts";
+import { Workshop } from "../../content/workshop.ts";
+import type { Diagnostic } from "../../formats/diagnostic.ts";
+import { STEPS, TABLES } from "../features.ts";
+
+export interface PeerRequest {
+  readonly workshop?: string | undefined;
+  /** The ids of the host's mods. */
+  readonly mods: readonly string[];
+}
+
+/** A peer's own copies of the host's mods. */
+export interface PeerContent {
+  /** Those that are installed, in the order asked for. One with faults lists the files that could be read. */
+  readonly mods: readonly ModListing[];
+  readonly archetypes: readonly Archetype[];
+  readonly scenes: readonly SceneAsset[];
+  /** The faults of those copies. A mod whose manifest gives no version is not among `mods`. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export async function loadPeerContent(request: PeerRequest, { watch }: Loader): Promise<PeerContent | Refused> {
+  const root = chooseWorkshop(request.workshop);
+  const missing = diagnoseMissingWorkshop(root);
+  if (missing) return { diagnostics: [missing] };
+  const mods = new Workshop(root, TABLES, watch).getAll(new Set(request.mods));
+  const shared: SharedScenes = new Map();
+  const assets: ModAssets[] = [];
+  for (const mod of mods) {
+    if (mod.manifest.version !== null) assets.push(await readAssets(mod, STEPS, shared, watch));
+  }
+  const diagnostics = mods.flatMap((mod) => mod.diagnostics);
+  return { mods: assets.map(({ listing }) => listing), ...buildRegistry(assets), diagnostics };
+}

@@ -1,0 +1,126 @@
+import { chooseWorkshop, diagnoseMissingWorkshop } from "../../content/find-mods.ts";
+import { FeatureState } from "../../content/loading/feature-state.ts";
+import type { Build, Load, Loader, LoadResult } from "../../content/loading/load-step.ts";
+import type { DraftRequest, ModSummary } from "../../content/loading/request.ts";
+import { compareText, FREEROAM } from "../../content/names.ts";
+import type { Choices } from "../../content/read-choices.ts";
+import { readChoices } from "../../content/read-choices.ts";
+import type { InstalledMod, Watch } from "../../content/workshop.ts";
+import { UNWATCHED, Workshop } from "../../content/workshop.ts";
+import type { Diagnostic } from "../../formats/diagnostic.ts";
+import { isError } from "../../formats/diagnostic.ts";
+import { didYouMean } from "../../formats/nearest.ts";
+import { quote } from "../../formats/wording.ts";
+import type { ScriptCache } from "../../sandbox/bundle/script-cache.ts";
+import { STEPS, TABLES } from "../features.ts";
+import { assembleContent } from "./assemble-content.ts";
+import type { LoadMemo } from "./load-memo.ts";
+import { ModReader, startReading } from "./mod-reader.ts";
+import { resolveMods } from "./resolve-mods.ts";
+import { warnOfUnheardPresses } from "./unheard-presses.ts";
+
+export interface LoadOptions {
+  readonly watch?: Watch;
+  readonly cache?: ScriptCache | null;
+  readonly memo?: LoadMemo | null;
+  /** A further check of the selected mods. What it finds is reported, and keeps no mod from loading. */
+  readonly check?: (selected: readonly InstalledMod[], reader: ModReader) => Promise<readonly Diagnostic[]>;
+}
+
+/** All of `load`, in this process. A file can hang or crash it, so the product calls it only in the loader's own. */
+export async function loadWorkshop(request: DraftRequest, options: LoadOptions = {}): Promise<LoadResult> {
+  const { watch = UNWATCHED, cache = null, memo = null, check } = options;
+  const root = chooseWorkshop(request.workshop);
+  const missing = diagnoseMissingWorkshop(root);
+  if (missing) return refusedWith([missing]);
+  const choices = readChoices(root, request);
+  // If server.toml cannot be parsed, it is not known which mods are meant, so no mod's files are opened.
+  if (choices.file.value === undefined && faultsOf(choices).some(isError)) return refusedWith(faultsOf(choices));
+
+  const reading = startReading(new Workshop(root, TABLES, watch), watch, choices.config, memo);
+  const load: Load = { ...reading, steps: STEPS, request, choices, modChoices: choices.selection };
+  for (const step of STEPS) step.choose?.(load);
+
+  const reader = new ModReader(load, cache, memo);
+  const resolution = await resolveMods(load, reader);
+  const build = assembleContent(load, resolution, reader);
+  for (const step of STEPS) await step.build?.(build);
+
+  const { workshop, selection, settlement, gamemode, files, state } = build;
+  const selected = workshop.getAll(selection.selected.keys());
+  warnOfUnheardPresses(selected, settlement.enabled, reader);
+  warnOfUnknownMods(workshop, choices);
+  const diagnostics = listDiagnostics(build, selected, (await check?.(selected, reader)) ?? []);
+
+  const leftOut = [...settlement.leftOut.keys()].sort();
+  const ids = [...build.content.mods.map(({ id }) => id), ...leftOut];
+  const describeMods = (everyMod: boolean) => summarize(build, new Set([...ids, ...(everyMod ? workshop.ids : [])]));
+  if (isRefused(build) || gamemode === undefined) return { loaded: null, diagnostics, state, describeMods };
+
+  for (const step of STEPS) step.finish?.(build);
+  const [content, required] = [{ ...build.content, gamemode }, [...selection.required]];
+  const loaded = { content, config: choices.config, files, diagnostics, leftOut, required };
+  return { loaded, diagnostics, state, describeMods };
+}
+
+/** What the features' jobs are given. */
+export function createLoader(options: LoadOptions = {}): Loader {
+  const { watch = UNWATCHED } = options;
+  return {
+    watch,
+    steps: STEPS,
+    openWorkshop: (root) => new Workshop(root, TABLES, watch),
+    load: (request) => loadWorkshop(request, options),
+  };
+}
+
+function refusedWith(diagnostics: readonly Diagnostic[]): LoadResult {
+  return { loaded: null, diagnostics, state: new FeatureState(), describeMods: () => [] };
+}
+
+function faultsOf({ documents }: Choices): Diagnostic[] {
+  return documents.flatMap((document) => document.diagnostics);
+}
+
+function isRefused({ isRefused, choices, selection, settlement }: Build): boolean {
+  const lacksRequired = [...settlement.leftOut.keys()].some((id) => selection.required.has(id));
+  return isRefused || lacksRequired || [...faultsOf(choices), ...selection.diagnostics].some(isError);
+}
+
+function listDiagnostics(build: Build, selected: readonly InstalledMod[], more: readonly Diagnostic[]): Diagnostic[] {
+  const { workshop, choices, selection, settlement } = build;
+  return [
+    ...faultsOf(choices),
+    ...selection.diagnostics,
+    // With a list of mods, a stray folder matters only if it may be a mod that was not found.
+    ...(choices.selection.mods === undefined || isRefused(build) ? workshop.strays : []),
+    ...selected.flatMap((mod) => mod.diagnostics),
+    ...build.diagnostics.flat(),
+    ...settlement.diagnostics,
+    ...more,
+  ].sort((a, b) => compareText(a.file, b.file) || a.line - b.line || a.column - b.column);
+}
+
+function warnOfUnknownMods(workshop: Workshop, { mentions }: Choices): void {
+  for (const { value: id, node } of mentions) {
+    if (workshop.has(id)) continue;
+    const message = `the mod ${quote(id)} is not installed, so this has no effect`;
+    node.report({ severity: "warning", code: "unknown-mod", message, hint: didYouMean(id, workshop.ids, "remove it") });
+  }
+}
+
+function summarize({ workshop, selection, settlement }: Build, ids: Iterable<string>): ModSummary[] {
+  return workshop.getAll(ids).map(({ id, manifest: { version, description, isGamemode, isPack } }) => {
+    const [fault, chosen] = [settlement.leftOut.get(id), selection.selected.get(id)];
+    const unchosen =
+      id === FREEROAM ? "another gamemode is enabled" : "not listed in mods, and no enabled mod needs it";
+    return {
+      id,
+      version,
+      kind: isGamemode ? "gamemode" : isPack ? "pack" : "mod",
+      description,
+      status: fault !== undefined ? "broken" : chosen !== undefined ? "enabled" : "disabled",
+      reason: fault ?? chosen ?? selection.refused.get(id) ?? unchosen,
+    };
+  });
+}

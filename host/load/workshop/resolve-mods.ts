@@ -1,0 +1,57 @@
+import type { Load, Resolution } from "../../content/loading/load-step.ts";
+import { FREEROAM } from "../../content/names.ts";
+import { EXCLUDED, isGamemode, selectMods } from "../../content/order/select-mods.ts";
+import { type Settlement, settleMods } from "../../content/order/settle-mods.ts";
+import type { Fault } from "../../formats/diagnostic.ts";
+import { quote, quoteAll } from "../../formats/wording.ts";
+import { readSdkVersion } from "../../runtime/package-paths.ts";
+import type { ModReader } from "./mod-reader.ts";
+
+/** Selects mods, reads their files, and settles which can load. What only the host can mend goes to `choices.file`. */
+export async function resolveMods(load: Load, reader: ModReader): Promise<Resolution> {
+  const { workshop, choices, steps } = load;
+  const sdkVersion = readSdkVersion();
+  const report = (fault: Fault | undefined) => fault && choices.file.child("session").report(fault);
+  const selection = selectMods(workshop, load.modChoices);
+  const excess = await reader.read(workshop.getAll(selection.selected.keys()));
+  report(excess);
+
+  const settle = () => {
+    let settlement: Settlement;
+    // What a name means depends on which mods load, and a mod with a name that means nothing does not load.
+    do settlement = settleMods(workshop, selection, sdkVersion);
+    while (!steps.every((step) => step.link?.(settlement, load) ?? true));
+    // A gamemode that was asked for is not replaced by another when it is broken.
+    const stands = (id: string) => settlement.enabled.has(id) || selection.required.has(id);
+    const gamemodes = workshop.getAll([...selection.selected.keys()].filter(stands)).filter(isGamemode);
+    return { settlement, gamemodes: gamemodes.map(({ id }) => id) };
+  };
+  let { settlement, gamemodes } = settle();
+  if (
+    gamemodes.length === 0 &&
+    !excess &&
+    !selection.selected.has(FREEROAM) &&
+    selection.refused.get(FREEROAM) !== EXCLUDED
+  ) {
+    selection.selected.set(FREEROAM, "no other gamemode is enabled");
+    selection.required.add(FREEROAM);
+    report(await reader.read(workshop.getAll([FREEROAM])));
+    ({ settlement, gamemodes } = settle());
+  }
+  if (!excess) report(gamemodeFault(gamemodes.sort()));
+  return { selection, settlement, gamemode: gamemodes.length === 1 ? gamemodes[0] : undefined };
+}
+
+export function gamemodeFault(gamemodes: readonly string[]): Fault | undefined {
+  const [first, second] = gamemodes;
+  if (first === undefined) {
+    const hint = `install a mod with the gamemode role, or take ${FREEROAM} out of exclude`;
+    return { code: "no-gamemode", message: "no gamemode is enabled", hint };
+  }
+  if (second === undefined) return undefined;
+  return {
+    code: "several-gamemodes",
+    message: `a session has one gamemode, but these are enabled: ${quoteAll(gamemodes, "and")}`,
+    hint: `choose one: write gamemode = ${quote(first)} below [session] in server.toml, or run with --mods ${first}`,
+  };
+}
