@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { plainText } from "../formats/plain-text.ts";
-import type { Inspection } from "../load/inspect/inspect-file.ts";
+import type { Inspection } from "../load/inspect/inspection.ts";
 import { runLoader } from "../load/process/run-loader.ts";
 import { type JsonFlag, withJsonFlag } from "./flags.ts";
 import { diagnosticsAsJson, failWith, printDiagnostics, printJson } from "./output.ts";

@@ -1,11 +1,11 @@
 import { type Dirent, readdirSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { type Diagnostic, diagnoseFile, type Fault } from "../formats/diagnostic.ts";
+import { unreadable } from "../formats/file-faults.ts";
 import { quote } from "../formats/wording.ts";
 import { bundledWorkshop } from "../runtime/package-paths.ts";
 import { compareText, FREEROAM, GREYBOX, isIgnored, isName, MANIFEST, NAME_RULE, suggestName } from "./names.ts";
 import { committedChange, stepsOf } from "./pending-change.ts";
-import { unreadable } from "./read-file.ts";
 import { shownPath } from "./shown-path.ts";
 
 export interface FoundMods {

@@ -2,12 +2,13 @@ import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import { decodeText } from "../formats/decode-text.ts";
 import type { Fault } from "../formats/diagnostic.ts";
+import { unreadable } from "../formats/file-faults.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import { megabytes, quote } from "../formats/wording.ts";
 import { CONTENT_LIMITS } from "./content-limits.ts";
 import { isImagePath } from "./manifest/file-fields.ts";
 import { isIgnored } from "./names.ts";
-import { readFile, unreadable } from "./read-file.ts";
+import { readFile } from "./read-file.ts";
 import { isWithin, shownPath } from "./shown-path.ts";
 
 export interface FoundFile {

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { decodeText } from "../formats/decode-text.ts";
+import type { FaultLog } from "../formats/fault-log.ts";
 import { SourceText } from "../formats/source-text.ts";
 import { parseToml, tomlFromObject } from "../formats/toml/parse-toml.ts";
-import type { TomlDocument, TomlNode } from "../formats/toml/toml-node.ts";
+import type { TomlNode } from "../formats/toml/toml-node.ts";
 import { CONTENT_LIMITS } from "./content-limits.ts";
 import type { LoadRequest } from "./loading/request.ts";
 import { type HostChoices, readConfig } from "./read-config.ts";
@@ -14,7 +15,7 @@ export interface Choices extends HostChoices {
   /** server.toml's top table, whether or not there is such a file. */
   readonly file: TomlNode;
   /** Where the faults of server.toml and of the flags collect. */
-  readonly documents: readonly TomlDocument[];
+  readonly documents: readonly FaultLog[];
 }
 
 export function readChoices(workshop: string, { config, mods, map, seed, port, bind }: LoadRequest): Choices {

@@ -10,7 +10,7 @@ import {
   text,
 } from "../formats/toml/fields.ts";
 import { entriesOf, isTable, listOf, readTable, table } from "../formats/toml/read-table.ts";
-import { TomlNode } from "../formats/toml/toml-node.ts";
+import type { TomlNode } from "../formats/toml/toml-node.ts";
 import { type Config, DEFAULT_LIMITS, DEFAULT_MOVES_PER_SEND, type Grant, type ModLimits } from "./config.ts";
 import { modId, modIdKey } from "./name-fields.ts";
 import { type FleetChoices, readFleet } from "./read-fleet.ts";
@@ -192,7 +192,7 @@ function readLimits(node: TomlNode): Pick<Config, "limits" | "modLimits"> & { na
   const shared = Object.fromEntries(
     entries.filter(({ value }) => !isTable(value)).map(({ key, value }) => [key, value]),
   );
-  const forAll = readSnakeCase(new TomlNode(node.document, node.path, shared), "[limits]", LIMIT_FIELDS);
+  const forAll = readSnakeCase(node.withValue(shared), "[limits]", LIMIT_FIELDS);
   const limits = { ...DEFAULT_LIMITS, ...forAll };
   const named = entries.filter((entry) => isTable(entry.value) && modIdKey(entry) !== undefined);
   const own = named.map((entry) => [entry.key, { ...limits, ...readSnakeCase(entry, "[limits]", LIMIT_FIELDS) }]);

@@ -2,8 +2,6 @@ import { readFileSync, statSync } from "node:fs";
 import type { Fault } from "../formats/diagnostic.ts";
 import { faultOfContents, faultOfStats, unreadable } from "../formats/file-faults.ts";
 
-export { unreadable };
-
 /** The bytes of an ordinary file. Its kind and size are checked before it is opened; messages call it `name`. */
 export function readFile(path: string, name: string, mostBytes: number): Uint8Array | Fault {
   try {

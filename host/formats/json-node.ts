@@ -1,90 +1,35 @@
-import type { Diagnostic, Fault } from "./diagnostic.ts";
-import { type JsonPart, type JsonPath, JsonText, parseJson } from "./json-text.ts";
+import { createScanner } from "jsonc-parser";
+import type { Fault } from "./diagnostic.ts";
+import { JsonDocument, parseJson } from "./json-document.ts";
 import { didYouMean } from "./nearest.ts";
+import { TreeNode } from "./value-node.ts";
 import { quote, quoteAll } from "./wording.ts";
-
-/** Of each severity. More would only bury the first. */
-const MOST_FAULTS = 200;
 
 /** The top value of a JSON file, which is undefined after a syntax error. `text` is as `decodeText` gives it. */
 export function parseJsonDocument(file: string, text: string): JsonNode {
   const document = new JsonDocument(file, text);
   const parsed = parseJson(text);
+  const report = (offset: number, fault: Fault) => document.add(fault, () => document.diagnose(offset, fault));
   if ("offset" in parsed) {
-    document.report(parsed.offset, syntaxFault(text, parsed));
-    return new JsonNode(document, [], undefined);
+    report(parsed.offset, syntaxFault(text, parsed));
+    return new JsonNode(document, undefined);
   }
-  for (const { key, offset } of repeatedKeys(text)) {
+  for (const { key, offset } of repeatedKeys(text, parsed.value)) {
     const message = `the key ${quote(key)} stands twice, and the first would be lost`;
-    document.report(offset, { code: "duplicate-key", message, hint: "rename one of the two, or remove it" });
+    report(offset, { code: "duplicate-key", message, hint: "rename one of the two, or remove it" });
   }
-  return new JsonNode(document, [], parsed.value);
+  return new JsonNode(document, parsed.value);
 }
 
-/** A JSON file, and the faults found in it so far. */
-export class JsonDocument {
-  readonly diagnostics: Diagnostic[] = [];
-  readonly #text: JsonText;
-  readonly #counts = { error: 0, warning: 0 };
-
-  constructor(file: string, text: string) {
-    this.#text = new JsonText(file, text);
-  }
-
-  get hasErrors(): boolean {
-    return this.#counts.error > 0;
-  }
-
-  report(at: JsonPath | number, fault: Fault, part: JsonPart = "value"): void {
-    const severity = fault.severity ?? "error";
-    const count = ++this.#counts[severity];
-    if (count <= MOST_FAULTS) this.diagnostics.push(this.#text.diagnose(at, fault, part));
-    if (count !== MOST_FAULTS + 1) return;
-    const message = `there are more ${severity}s than the ${MOST_FAULTS} shown`;
-    const hint = "mend those, then check again";
-    this.diagnostics.push(this.#text.diagnose(at, { severity, code: "too-many-faults", message, hint }, part));
-  }
-}
-
-/** A value that knows where in its document it stands. An absent one stands where the object around it does. */
-export class JsonNode {
-  readonly document: JsonDocument;
-  readonly path: JsonPath;
-  readonly value: unknown;
-
-  constructor(document: JsonDocument, path: JsonPath, value: unknown) {
-    this.document = document;
-    this.path = path;
-    this.value = value;
-  }
-
-  /** The key that it stands under; for an item of a list, the list's. */
-  get key(): string {
-    return this.path.findLast((part) => typeof part === "string") ?? "";
-  }
-
-  /** Its path as messages show it: `props.lamp.position[1]`. */
+/** A value in a JSON file that people write. A reader reports each fault, and goes on. */
+export class JsonNode extends TreeNode {
   get name(): string {
-    return this.path.map((part, at) => (typeof part === "number" ? `[${part}]` : at ? `.${part}` : part)).join("");
+    return nameOf(this);
   }
 
-  child(key: string | number): JsonNode {
-    const { value } = this;
-    const isThere = typeof value === "object" && value !== null && Object.hasOwn(value, key);
-    return new JsonNode(this.document, [...this.path, key], isThere ? Reflect.get(value, key) : undefined);
-  }
-
-  /** Adds a fault to the document. It returns nothing, so that a reader can `return node.report(...)`. */
-  report(fault: Fault, part: JsonPart = "value"): undefined {
-    this.document.report(this.path, fault, part);
-  }
-
-  /** Reports that the value is absent or not what it must be. `expected` completes "… must be". */
+  /** Reports that the value is absent or not what it must be. */
   refuse(expected: string, hint: string): undefined {
-    const subject = this.path.length > 0 ? quote(this.name) : "the file";
-    if (this.value === undefined) return this.report({ code: "missing-key", message: `${subject} is missing`, hint });
-    const message = `${subject} must be ${expected}, not ${describeJson(this.value)}`;
-    return this.report({ code: "bad-value", message, hint });
+    return this.report(wrongValue(this, expected, hint));
   }
 
   /** An object's entries. An absent value has none; any other is reported. */
@@ -120,6 +65,18 @@ export class JsonNode {
     const isQuoted = typeof value === "string" && value.trim() !== "" && fits(Number(value));
     return this.refuse(expected, isQuoted ? "write it without the quotes" : `write ${expected}`);
   }
+}
+
+/** A value's path as messages show it: `props.lamp.position[1]`. */
+function nameOf({ path }: TreeNode): string {
+  return path.map((part, at) => (typeof part === "number" ? `[${part}]` : at ? `.${part}` : part)).join("");
+}
+
+/** `expected` completes "… must be". */
+export function wrongValue(node: TreeNode, expected: string, hint: string): Fault {
+  const subject = node.path.length > 0 ? quote(nameOf(node)) : "the file";
+  if (node.value === undefined) return { code: "missing-key", message: `${subject} is missing`, hint };
+  return { code: "bad-value", message: `${subject} must be ${expected}, not ${describeJson(node.value)}`, hint };
 }
 
 export function isJsonObject(value: unknown): value is Readonly<Record<string, unknown>> {
@@ -161,23 +118,31 @@ function syntaxFault(text: string, { offset, cutOff }: { offset: number; cutOff:
   return fault(`JSON does not allow ${quote(word)} here`, hint);
 }
 
-/** `JSON.parse` keeps the last of two equal keys and says nothing. `text` is valid JSON. */
-function* repeatedKeys(text: string): Generator<{ key: string; offset: number }> {
-  const open: (Set<string> | null)[] = [];
-  let [start, end] = [0, 0];
-  for (let at = 0; at < text.length; at++) {
-    const character = text[at];
-    if (character === "{") open.push(null);
-    else if (character === "}") open.pop();
-    else if (character === '"') {
-      start = at++;
-      while (text[at] !== '"') at += text[at] === "\\" ? 2 : 1;
-      end = at + 1;
-    } else if (character === ":") {
-      const key: string = JSON.parse(text.slice(start, end));
-      const seen = open.pop() ?? new Set();
-      if (seen.has(key)) yield { key, offset: start };
-      open.push(seen.add(key));
+/** `JSON.parse` keeps the last of two equal keys and says nothing. `text` is valid JSON, and `value` its value. */
+function* repeatedKeys(text: string, value: unknown): Generator<{ key: string; offset: number }> {
+  // Scanning a large level is slow. Each key ends in a quote and a colon, so if `value` has a key for every such pair,
+  // none was lost.
+  let unmatched = 0;
+  for (const pair = /"\s*:/g; pair.test(text); ) unmatched++;
+  for (const rest = [value]; rest.length > 0; ) {
+    const next = rest.pop();
+    const inner = isJsonObject(next) ? Object.values(next) : Array.isArray(next) ? next : [];
+    if (inner !== next) unmatched -= inner.length;
+    for (const each of inner) if (typeof each === "object") rest.push(each);
+  }
+  if (unmatched === 0) return;
+
+  const scanner = createScanner(text, true);
+  const open: Set<string>[] = [];
+  let last = { key: "", offset: 0 };
+  for (scanner.scan(); scanner.getTokenOffset() < text.length; scanner.scan()) {
+    const offset = scanner.getTokenOffset();
+    if (text[offset] === "{") open.push(new Set());
+    else if (text[offset] === "}") open.pop();
+    else if (text[offset] === '"') last = { key: scanner.getTokenValue(), offset };
+    else if (text[offset] === ":") {
+      if (open.at(-1)?.has(last.key)) yield last;
+      open.at(-1)?.add(last.key);
     }
   }
 }

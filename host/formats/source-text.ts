@@ -15,7 +15,7 @@ export class SourceText {
   /** As diagnostics show it. */
   readonly file: string;
   readonly text: string;
-  #lines: readonly string[] | undefined;
+  #lineStarts: number[] | undefined;
 
   constructor(file: string, text: string) {
     this.file = file;
@@ -23,12 +23,29 @@ export class SourceText {
   }
 
   line(number: number): string {
-    return this.#allLines()[number - 1] ?? "";
+    const { [number - 1]: start, [number]: next } = this.#starts();
+    return start === undefined ? "" : this.text.slice(start, next === undefined ? undefined : next - 1);
+  }
+
+  /** The line and column of an offset. */
+  locate(offset: number): { file: string; line: number; column: number } {
+    const starts = this.#starts();
+    let [low, high] = [0, starts.length - 1];
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if ((starts[middle] as number) <= offset) low = middle;
+      else high = middle - 1;
+    }
+    return { file: this.file, line: low + 1, column: offset - (starts[low] as number) + 1 };
+  }
+
+  diagnoseAt({ start, end }: { readonly start: number; readonly end: number }, fault: Fault): Diagnostic {
+    return this.diagnose({ ...this.locate(start), length: end - start }, fault);
   }
 
   diagnose(span: Span, fault: Fault): Diagnostic {
     if (fault.place) return diagnoseFile(this.file, fault);
-    const line = Math.max(1, Math.min(span.line, this.#allLines().length));
+    const line = Math.max(1, Math.min(span.line, this.#starts().length));
     const { column } = span;
     const text = this.line(line).slice(0, LONGEST_EXCERPT);
     const placed = { ...diagnoseFile(this.file, fault), line, column };
@@ -36,8 +53,11 @@ export class SourceText {
     return { ...placed, excerpt: { text, length: Math.max(1, Math.min(span.length, text.length - column + 1)) } };
   }
 
-  #allLines(): readonly string[] {
-    this.#lines ??= this.text.split("\n");
-    return this.#lines;
+  #starts(): readonly number[] {
+    if (this.#lineStarts) return this.#lineStarts;
+    const [{ text }, starts] = [this, [0]];
+    for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) starts.push(at + 1);
+    this.#lineStarts = starts;
+    return starts;
   }
 }

@@ -1,6 +1,5 @@
 import { type Field, text } from "../../formats/toml/fields.ts";
 import { readTable } from "../../formats/toml/read-table.ts";
-import { TomlNode } from "../../formats/toml/toml-node.ts";
 import type { Mod } from "../content.ts";
 import { bareName } from "../name-fields.ts";
 
@@ -16,6 +15,4 @@ export const command: Field<Mod["commands"][number]> = (node) => {
 
 /** With or without the slash that players type. */
 export const commandName: Field<string> = (node) =>
-  bareName(
-    typeof node.value === "string" ? new TomlNode(node.document, node.path, node.value.replace(/^\//, "")) : node,
-  );
+  bareName(typeof node.value === "string" ? node.withValue(node.value.replace(/^\//, "")) : node);

@@ -1,4 +1,5 @@
 import type { Diagnostic } from "../../formats/diagnostic.ts";
+import { groupBy } from "../../formats/multimap.ts";
 import { didYouMean } from "../../formats/nearest.ts";
 import { quote } from "../../formats/wording.ts";
 import type { Relation } from "../manifest/manifest.ts";
@@ -141,13 +142,6 @@ export function installHint(id: string): string {
 
 /** For each id, the mods among these that need it, with the line that says so. */
 export function needersOf(mods: Iterable<InstalledMod>): Map<string, { mod: InstalledMod; need: Relation }[]> {
-  const needers = new Map<string, { mod: InstalledMod; need: Relation }[]>();
-  for (const mod of mods) {
-    for (const need of mod.manifest.needs) {
-      const list = needers.get(need.id) ?? [];
-      list.push({ mod, need });
-      needers.set(need.id, list);
-    }
-  }
-  return needers;
+  const needs = [...mods].flatMap((mod) => mod.manifest.needs.map((need) => ({ mod, need })));
+  return groupBy(needs, ({ need }) => need.id);
 }

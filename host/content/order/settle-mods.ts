@@ -1,6 +1,6 @@
 import { type Diagnostic, type Fault, isError } from "../../formats/diagnostic.ts";
+import { MOST_FAULTS_PER_FILE } from "../../formats/fault-log.ts";
 import { didYouMean } from "../../formats/nearest.ts";
-import { MOST_FAULTS_PER_FILE } from "../../formats/toml/toml-node.ts";
 import type { Relation } from "../manifest/manifest.ts";
 import { isInRange } from "../manifest/versions.ts";
 import type { InstalledMod, Workshop } from "../workshop.ts";

@@ -5,7 +5,8 @@ import { findMaps } from "../maps/load/find-maps.ts";
 import { mapsState } from "../maps/load/maps-state.ts";
 import { UnneededKinds } from "../maps/load/unneeded-mods.ts";
 import { WORLDS } from "./declare.ts";
-import { loadWorlds, worldSources } from "./load/load-worlds.ts";
+import { loadWorlds } from "./load/load-worlds.ts";
+import { worldSources } from "./load/world-source.ts";
 
 export const worldsStep: LoadStep = {
   tables: [WORLDS],

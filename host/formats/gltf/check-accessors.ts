@@ -1,5 +1,5 @@
 import { Accessor } from "@gltf-transform/core";
-import type { JsonPath } from "../json-text.ts";
+import type { ValuePath } from "../value-node.ts";
 import { DRACO } from "./check-extensions.ts";
 import type { Faults } from "./faults.ts";
 import { SCENE_LIMITS } from "./limits.ts";
@@ -29,7 +29,7 @@ export function checkAccessors(gltf: Gltf, buffers: Buffers, faults: Faults): vo
     decodedBytes += size;
   });
 
-  const checkRun = (at: JsonPath, run: { bufferView: number; byteOffset: number }, count: number, size: number) => {
+  const checkRun = (at: ValuePath, run: { bufferView: number; byteOffset: number }, count: number, size: number) => {
     const { byteStride = size, byteLength } = entry(gltf.bufferViews, run.bufferView);
     const view = `bufferViews[${run.bufferView}]`;
     const end = run.byteOffset + (count === 0 ? 0 : (count - 1) * byteStride + size);
@@ -63,7 +63,7 @@ export function checkAccessors(gltf: Gltf, buffers: Buffers, faults: Faults): vo
   faults.stopIfAny();
 }
 
-export function refuseTooMuchData(bytes: number, at: JsonPath, faults: Faults): void {
+export function refuseTooMuchData(bytes: number, at: ValuePath, faults: Faults): void {
   if (bytes <= SCENE_LIMITS.decodedBytes) return;
   const hint = "decimate the meshes, or split the model";
   throw faults.tooLarge(at, "MiB of decoded data", bytes / MIB, SCENE_LIMITS.decodedBytes / MIB, hint);

@@ -1,4 +1,4 @@
-import type { JsonPath } from "../json-text.ts";
+import type { ValuePath } from "../value-node.ts";
 import { DRACO } from "./check-extensions.ts";
 import type { Faults } from "./faults.ts";
 import type { Gltf } from "./schema.ts";
@@ -36,7 +36,7 @@ const POINTERS: readonly (readonly [ListName, ...string[]])[] = [
 
 /** Checks that everything the file points to by index is there. */
 export function checkIndices(gltf: Gltf, faults: Faults): void {
-  const check = (value: unknown, steps: readonly string[], at: JsonPath, list: string, length: number): void => {
+  const check = (value: unknown, steps: readonly string[], at: ValuePath, list: string, length: number): void => {
     const [step, ...rest] = steps;
     if (step === undefined) {
       if (typeof value !== "number" || value < length) return;

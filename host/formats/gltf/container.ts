@@ -1,5 +1,5 @@
 import { decodeText } from "../decode-text.ts";
-import { parseJson } from "../json-text.ts";
+import { parseJson } from "../json-document.ts";
 import { EXPORT_AGAIN, type Faults } from "./faults.ts";
 import { startsAsJson } from "./starts-as-json.ts";
 

@@ -1,6 +1,6 @@
 import { type Accessor, type GLTF, Logger, MathUtils, WebIO } from "@gltf-transform/core";
 import { EXTMeshoptCompression, KHRDracoMeshCompression } from "@gltf-transform/extensions";
-import type { JsonPath } from "../json-text.ts";
+import type { ValuePath } from "../value-node.ts";
 import { quote } from "../wording.ts";
 import { DRACO } from "./check-extensions.ts";
 import { EXPORT_AGAIN, type Faults } from "./faults.ts";
@@ -68,7 +68,7 @@ export class Accessors {
   }
 
   /** At least `count` elements, finite and no longer quantised. */
-  numbers(index: number, type: GLTF.AccessorType, at: JsonPath, count = 0): Float32Array {
+  numbers(index: number, type: GLTF.AccessorType, at: ValuePath, count = 0): Float32Array {
     const stored = this.#stored(index, type, at);
     if (this.count(index) < count) throw this.#faults.invalid(at, `has ${this.count(index)} elements, not ${count}`);
     const known = this.#numbers.get(index);
@@ -88,13 +88,13 @@ export class Accessors {
     return numbers;
   }
 
-  indices(index: number, at: JsonPath): ArrayLike<number> {
+  indices(index: number, at: ValuePath): ArrayLike<number> {
     const stored = this.#stored(index, "SCALAR", at);
     if (stored instanceof Uint8Array || stored instanceof Uint16Array || stored instanceof Uint32Array) return stored;
     throw this.#faults.invalid(at, `must be unsigned integers, and accessors[${index}] is not`);
   }
 
-  #stored(index: number, type: GLTF.AccessorType, at: JsonPath): ArrayLike<number> {
+  #stored(index: number, type: GLTF.AccessorType, at: ValuePath): ArrayLike<number> {
     const accessor = entry(this.#accessors, index);
     if (accessor.getType() === type) return accessor.getArray() ?? [];
     throw this.#faults.invalid(at, `must be ${type}, but accessors[${index}] is ${accessor.getType()}`);

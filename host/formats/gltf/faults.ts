@@ -1,5 +1,6 @@
 import { type Diagnostic, diagnoseFile, type Fault } from "../diagnostic.ts";
-import { type JsonPath, JsonText } from "../json-text.ts";
+import { JsonDocument } from "../json-document.ts";
+import type { ValuePath } from "../value-node.ts";
 import { quote } from "../wording.ts";
 
 const MOST_REPORTED = 20;
@@ -13,7 +14,7 @@ export class SceneRefused extends Error {}
 export class Faults {
   readonly diagnostics: Diagnostic[] = [];
   readonly file: string;
-  #text: JsonText | null = null;
+  #text: JsonDocument | null = null;
   #errors = 0;
   #warnings = 0;
 
@@ -23,21 +24,21 @@ export class Faults {
 
   /** From now on, faults have a line and a column in this text. */
   locateIn(text: string): void {
-    this.#text = new JsonText(this.file, text);
+    this.#text = new JsonDocument(this.file, text);
   }
 
-  warn(code: string, at: JsonPath, message: string, hint: string): void {
+  warn(code: string, at: ValuePath, message: string, hint: string): void {
     if (this.#warnings++ < MOST_REPORTED) this.#add("warning", code, at, message, hint);
   }
 
   /** `at` is a path, or an offset into the text. */
-  error(code: string, at: JsonPath | number, message: string, hint: string): void {
+  error(code: string, at: ValuePath | number, message: string, hint: string): void {
     this.#add("error", code, at, message, hint);
     if (++this.#errors >= MOST_REPORTED) throw new SceneRefused();
   }
 
   /** An error that nothing can be read past: throw what it returns. */
-  fatal(code: string, at: JsonPath | number, message: string, hint: string): SceneRefused {
+  fatal(code: string, at: ValuePath | number, message: string, hint: string): SceneRefused {
     this.error(code, at, message, hint);
     return new SceneRefused();
   }
@@ -49,11 +50,11 @@ export class Faults {
   }
 
   /** An error in the value at `at`; `problem` goes on from its name. */
-  invalid(at: JsonPath, problem: string): SceneRefused {
+  invalid(at: ValuePath, problem: string): SceneRefused {
     return this.fatal("invalid-scene", at, `${spell(at)} ${problem}`, EXPORT_AGAIN);
   }
 
-  tooLarge(at: JsonPath, what: string, found: number, limit: number, hint: string): SceneRefused {
+  tooLarge(at: ValuePath, what: string, found: number, limit: number, hint: string): SceneRefused {
     const [has, most] = [found, limit].map((count) => Math.ceil(count).toLocaleString("en-US"));
     return this.fatal("scene-too-large", at, `the scene has ${has} ${what}; the limit is ${most}`, hint);
   }
@@ -62,14 +63,14 @@ export class Faults {
     if (this.#errors > 0) throw new SceneRefused();
   }
 
-  #add(severity: Diagnostic["severity"], code: string, at: JsonPath | number, message: string, hint: string): void {
+  #add(severity: Diagnostic["severity"], code: string, at: ValuePath | number, message: string, hint: string): void {
     const fault = { severity, code, message, hint };
     this.diagnostics.push(this.#text?.diagnose(at, fault) ?? diagnoseFile(this.file, fault));
   }
 }
 
 /** `["nodes", 3, "mesh"]` as `nodes[3].mesh`. */
-export function spell(path: JsonPath): string {
+export function spell(path: ValuePath): string {
   const steps = path.map((step) =>
     typeof step === "number" ? `[${step}]` : /^\w{1,60}$/.test(step) ? `.${step}` : `[${quote(step)}]`,
   );

@@ -1,4 +1,4 @@
-import type { JsonPath } from "../json-text.ts";
+import type { ValuePath } from "../value-node.ts";
 import type { Accessors } from "./decode-accessors.ts";
 import type { Faults } from "./faults.ts";
 import type { Gltf, GltfPrimitive } from "./schema.ts";
@@ -13,7 +13,7 @@ export interface Decoded {
 /** A primitive cut down to the vertices that it uses: many may share one large accessor. */
 export interface Piece {
   readonly primitive: GltfPrimitive;
-  readonly at: JsonPath;
+  readonly at: ValuePath;
   /** Where each vertex lies in the primitive's accessors. */
   readonly sources: Uint32Array;
   /** How many elements those accessors must have. */
@@ -48,7 +48,7 @@ export class PieceReader {
     return pieces;
   }
 
-  #read(primitive: GltfPrimitive, at: JsonPath): Piece[] {
+  #read(primitive: GltfPrimitive, at: ValuePath): Piece[] {
     const { accessors, faults } = this.#file;
     const position = primitive.attributes.POSITION;
     if (position === undefined) return [];

@@ -1,4 +1,4 @@
-import type { JsonPath } from "../json-text.ts";
+import type { ValuePath } from "../value-node.ts";
 import { quote } from "../wording.ts";
 import { COPY_AGAIN, isLfsPointer, PULL_LFS } from "./container.ts";
 import type { Faults } from "./faults.ts";
@@ -53,14 +53,14 @@ export class Resources {
   }
 
   /** The browser loads the same file, so a URI that it would fetch from elsewhere is refused even where unused. */
-  #staysHere(uri: string, at: JsonPath): boolean {
+  #staysHere(uri: string, at: ValuePath): boolean {
     if (isDataUri(uri) || !spellingsOf(uri).some(isAbsolute)) return true;
     const hint = "put the file in the mod and name it by a relative path, or export as .glb, which embeds it";
     this.#faults.error("remote-uri", at, `${quote(uri)} is not a path inside the mod`, hint);
     return false;
   }
 
-  #read(uri: string, at: JsonPath, kind: "buffer" | "texture"): Uint8Array | null {
+  #read(uri: string, at: ValuePath, kind: "buffer" | "texture"): Uint8Array | null {
     if (isDataUri(uri)) {
       const bytes = decodeDataUri(uri);
       if (bytes === null) this.#faults.invalid(at, "is a data URI that cannot be decoded");

@@ -1,59 +1,41 @@
-import type { Fault } from "../diagnostic.ts";
-import { describeJson, isJsonObject, parseJsonDocument } from "../json-node.ts";
-import type { JsonPath, JsonText } from "../json-text.ts";
+import type { Diagnostic, Fault } from "../diagnostic.ts";
+import { JsonDocument } from "../json-document.ts";
+import { isJsonObject, parseJsonDocument, wrongValue } from "../json-node.ts";
 import { LEVEL_LIMITS } from "../levels/level-limits.ts";
 import type { Reading, TextFile } from "../levels/reading.ts";
 import type { MapPoint } from "../levels/world-data.ts";
-import { quote } from "../wording.ts";
+import { TreeNode } from "../value-node.ts";
 
 const SAVE_AGAIN = "open the project in LDtk and save it again, or restore the file";
 
 /** The top value of a file, or nothing after a syntax error. */
 export function parseLdtk({ file, text }: TextFile, reading: Reading): LdtkNode | undefined {
   try {
-    return new LdtkNode(JSON.parse(text));
+    return new LdtkNode(new JsonDocument(file, text), JSON.parse(text));
   } catch {
     return reading.report(...parseJsonDocument(file, text).document.diagnostics);
   }
 }
 
 /** Runs `read`, and reports the fault that ends it. An editor wrote the file, so one fault says enough: it is damaged. */
-export async function untilFault<T>(
-  places: JsonText,
-  reading: Reading,
-  read: () => T | Promise<T>,
-): Promise<T | undefined> {
+export async function untilFault<T>(reading: Reading, read: () => T | Promise<T>): Promise<T | undefined> {
   try {
     return await read();
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return reading.report(places.diagnose(error.path, error.fault));
+    return reading.report(error.diagnostic);
   }
 }
 
 /** A value in an LDtk file. A getter takes null as absent, and throws to `untilFault` when the value is wrong. */
-export class LdtkNode {
-  readonly value: unknown;
-  readonly #parent: LdtkNode | undefined;
-  readonly #key: string | number;
-
-  constructor(value: unknown, parent?: LdtkNode, key: string | number = "") {
-    this.value = value;
-    this.#parent = parent;
-    this.#key = key;
-  }
-
-  get path(): JsonPath {
-    return this.#parent ? [...this.#parent.path, this.#key] : [];
-  }
-
+export class LdtkNode extends TreeNode {
   get isAbsent(): boolean {
     return this.value === undefined || this.value === null;
   }
 
   at(key: string): LdtkNode {
-    if (isJsonObject(this.value)) return new LdtkNode(this.value[key], this, key);
-    return this.isAbsent ? new LdtkNode(undefined, this, key) : this.refuse("an object");
+    if (isJsonObject(this.value)) return new LdtkNode(this.document, this.value[key], this, key);
+    return this.isAbsent ? this.child(key) : this.refuse("an object");
   }
 
   /** An absent list is empty. */
@@ -63,11 +45,11 @@ export class LdtkNode {
   }
 
   item(index: number): LdtkNode {
-    return new LdtkNode(this.list()[index], this, index);
+    return new LdtkNode(this.document, this.list()[index], this, index);
   }
 
   items(): LdtkNode[] {
-    return this.list().map((value, index) => new LdtkNode(value, this, index));
+    return this.list().map((value, index) => new LdtkNode(this.document, value, this, index));
   }
 
   text(otherwise?: string): string {
@@ -104,16 +86,11 @@ export class LdtkNode {
   }
 
   fail(fault: Fault): never {
-    throw new Refusal(this.path, fault);
+    throw new Refusal(this.diagnose(fault));
   }
 
   refuse(expected: string): never {
-    const name = this.path.map((part, at) => (typeof part === "number" ? `[${part}]` : at ? `.${part}` : part));
-    const subject = name.length > 0 ? quote(name.join("")) : "the file";
-    if (this.value === undefined)
-      this.fail({ code: "missing-key", message: `${subject} is missing`, hint: SAVE_AGAIN });
-    const message = `${subject} must be ${expected}, not ${describeJson(this.value)}`;
-    this.fail({ code: "bad-value", message, hint: SAVE_AGAIN });
+    this.fail(wrongValue(this, expected, SAVE_AGAIN));
   }
 
   /** Refuses a count that is past one of `LEVEL_LIMITS`. `what` is a plural. */
@@ -125,12 +102,10 @@ export class LdtkNode {
 }
 
 class Refusal extends Error {
-  readonly path: JsonPath;
-  readonly fault: Fault;
+  readonly diagnostic: Diagnostic;
 
-  constructor(path: JsonPath, fault: Fault) {
-    super(fault.message);
-    this.path = path;
-    this.fault = fault;
+  constructor(diagnostic: Diagnostic) {
+    super(diagnostic.message);
+    this.diagnostic = diagnostic;
   }
 }

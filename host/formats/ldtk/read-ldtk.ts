@@ -1,6 +1,6 @@
 import { diagnoseFile, type Fault } from "../diagnostic.ts";
+import { JsonDocument } from "../json-document.ts";
 import { isJsonObject } from "../json-node.ts";
-import { JsonText } from "../json-text.ts";
 import { fileNameOf, stemOf } from "../levels/level-files.ts";
 import { Reading, type ReadProject, type TextFile } from "../levels/reading.ts";
 import { quote } from "../wording.ts";
@@ -17,15 +17,14 @@ export async function readLdtk(source: TextFile, reading: Reading): Promise<Read
   const root = parseLdtk(source, reading);
   if (!root) return undefined;
   const isLevel = isJsonObject(root.value) && "layerInstances" in root.value;
-  const places = new JsonText(source.file, source.text);
-  return untilFault(places, reading, () => (isLevel ? readLoneLevel : readProject)(root, source, places, reading));
+  return untilFault(reading, () => (isLevel ? readLoneLevel : readProject)(root, source, reading));
 }
 
-async function readProject(root: LdtkNode, source: TextFile, places: JsonText, opening: Reading): Promise<ReadProject> {
+async function readProject(root: LdtkNode, source: TextFile, opening: Reading): Promise<ReadProject> {
   const { worlds, nodes } = readWorlds(root, stemOf(source.path));
-  const blameAt = blamer(source);
+  const reportAt = pathReporter(source);
   const finder = (reading: Reading): FindImage => {
-    return (written) => reading.image(written, source.path, (fault) => blameAt(written, fault, reading));
+    return (written) => reading.image(written, source.path, (fault) => reportAt(written, fault, reading));
   };
   const definitions = await readDefinitions(root, finder(opening));
   return {
@@ -36,25 +35,20 @@ async function readProject(root: LdtkNode, source: TextFile, places: JsonText, o
       const read = (node: LdtkNode) => readLevel(node, level, definitions, finder(reading));
       const node = nodes.get(level.id) ?? root;
       const written = externalPathOf(node);
-      if (written === null) return untilFault(places, reading, () => read(node));
+      if (written === null) return untilFault(reading, () => read(node));
 
       const own = await reading.text(reading.files.resolve(written, source.path), (fault) => {
         const message = `the level ${quote(level.name)} cannot be read from ${quote(written)}: ${fault.message}`;
-        blameAt(written, { ...fault, message }, reading);
+        reportAt(written, { ...fault, message }, reading);
       });
       const top = own && parseLdtk(own, reading);
-      return top && untilFault(new JsonText(own.file, own.text), reading, () => read(top));
+      return top && untilFault(reading, () => read(top));
     },
   };
 }
 
 /** Only the project knows a level's tilesets and, in a linear layout, its place. LDtk names the folder after it. */
-async function readLoneLevel(
-  root: LdtkNode,
-  source: TextFile,
-  places: JsonText,
-  opening: Reading,
-): Promise<ReadProject> {
+async function readLoneLevel(root: LdtkNode, source: TextFile, opening: Reading): Promise<ReadProject> {
   const { files, signal } = opening;
   const folder = fileNameOf(files.resolve(".", source.path).replace(/[\\/]$/, ""));
   const aside = new Reading(files, signal);
@@ -62,8 +56,7 @@ async function readLoneLevel(
   const top = text && parseLdtk(text, aside);
   const id = levelIdOf(root);
   if (top) {
-    const projectPlaces = new JsonText(text.file, text.text);
-    const project = await untilFault(projectPlaces, aside, () => readProject(top, text, projectPlaces, aside));
+    const project = await untilFault(aside, () => readProject(top, text, aside));
     for (const world of project?.worlds ?? []) {
       const level = world.levels.find((other) => other.id === id);
       if (!project || !level) continue;
@@ -85,13 +78,13 @@ async function readLoneLevel(
   return {
     format: "ldtk",
     worlds: [{ id, name: level.name, levels: [level] }],
-    readLevel: (_, reading) => untilFault(places, reading, () => readLevel(root, level, definitions, findImage)),
+    readLevel: (_, reading) => untilFault(reading, () => readLevel(root, level, definitions, findImage)),
   };
 }
 
 /** Reports at the place where the project names a file. A search finds it at a fraction of a syntax tree's cost. */
-function blamer({ file, text }: TextFile): (written: string, fault: Fault, reading: Reading) => void {
-  const places = new JsonText(file, text);
+function pathReporter({ file, text }: TextFile): (written: string, fault: Fault, reading: Reading) => void {
+  const places = new JsonDocument(file, text);
   let placed = 0;
   return (written, fault, reading) => {
     const offset = ++placed > MOST_PLACED ? -1 : text.indexOf(JSON.stringify(written));

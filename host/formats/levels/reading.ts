@@ -1,5 +1,6 @@
 import { decodeText } from "../decode-text.ts";
-import { type Diagnostic, diagnoseFile, type Fault, isError } from "../diagnostic.ts";
+import { type Diagnostic, diagnoseFile, type Fault } from "../diagnostic.ts";
+import { FaultLog } from "../fault-log.ts";
 import { quote } from "../wording.ts";
 import type { LevelData, MapImage } from "./level-data.ts";
 import type { LevelFiles } from "./level-files.ts";
@@ -33,9 +34,6 @@ export interface ReadProject {
 /** Puts a fault at the place where a file is named. */
 export type Blame = (fault: Fault) => void;
 
-/** Of each severity. More would only bury the first. */
-const MOST_FAULTS = 200;
-
 const EMPTY: Fault = {
   code: "truncated-file",
   message: "the file is empty",
@@ -43,33 +41,20 @@ const EMPTY: Fault = {
 };
 
 /** One job of a reader, opening a project or reading a level: its way to files, and the faults found so far. */
-export class Reading {
+export class Reading extends FaultLog {
   readonly files: LevelFiles;
   readonly signal: AbortSignal | undefined;
-  readonly #diagnostics: Diagnostic[] = [];
-  readonly #counts = { error: 0, warning: 0 };
   readonly #images = new Map<string, Promise<Fault | undefined>>();
 
   constructor(files: LevelFiles, signal?: AbortSignal) {
+    super();
     this.files = files;
     this.signal = signal;
   }
 
-  get hasErrors(): boolean {
-    return this.#counts.error > 0;
-  }
-
   /** It returns nothing, so that a reader can `return reading.report(...)`. */
   report(...diagnostics: readonly Diagnostic[]): undefined {
-    for (const diagnostic of diagnostics) {
-      const { severity } = diagnostic;
-      const count = ++this.#counts[severity];
-      if (count <= MOST_FAULTS) this.#diagnostics.push(diagnostic);
-      if (count !== MOST_FAULTS + 1) continue;
-      const message = `there are more ${severity}s than the ${MOST_FAULTS} shown`;
-      const hint = "mend those, then check again";
-      this.#diagnostics.push({ ...diagnostic, code: "too-many-faults", message, hint });
-    }
+    for (const diagnostic of diagnostics) this.add(diagnostic, () => diagnostic);
   }
 
   /** A file by its resolved path. If it cannot be read, `blame` gets the error. An abort is thrown. */
@@ -100,8 +85,8 @@ export class Reading {
   }
 
   outcome<T>(value: T | undefined): Outcome<T> {
-    const diagnostics = this.#diagnostics;
-    return value === undefined || diagnostics.some(isError) ? { diagnostics } : { value, diagnostics };
+    const { diagnostics } = this;
+    return value === undefined || this.hasErrors ? { diagnostics } : { value, diagnostics };
   }
 }
 

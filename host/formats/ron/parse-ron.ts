@@ -201,3 +201,8 @@ function separatorHint(found: string, closing: string): string {
   if (found === "{") return "a struct's fields go in parentheses: Name(field: value)";
   return "put a comma after the item before, and check that its quotes pair up";
 }
+
+export function repeatedField({ name }: RonField): Fault {
+  const message = `the field ${quote(name)} stands twice, and the first would be lost`;
+  return { code: "duplicate-key", message, hint: "remove one of the two" };
+}

@@ -1,7 +1,7 @@
 import { fileNameOf, resolveBeside } from "../levels/level-files.ts";
 import type { Blame, Reading, TextFile } from "../levels/reading.ts";
 import { quote } from "../wording.ts";
-import { type Element, TiledDocument } from "./element.ts";
+import type { Element } from "./element.ts";
 import { parseJsonElement } from "./json-element.ts";
 import { parseXmlElement } from "./xml-element.ts";
 
@@ -19,7 +19,7 @@ const TELLING_KEYS: readonly (readonly [string, Kind])[] = [
 
 /** A file's top element. Its content tells the syntax, as its ending may be .json, .xml or anything else. */
 export function parseDocument(source: TextFile, reading: Reading, fromMap = ""): Element | undefined {
-  const document = new TiledDocument(source.path, fromMap, reading);
+  const document = { path: source.path, fromMap, reading };
   return /^\s*</.test(source.text) ? parseXmlElement(source, document) : parseJsonElement(source, document);
 }
 

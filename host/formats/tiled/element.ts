@@ -1,7 +1,8 @@
-import type { Diagnostic, Fault } from "../diagnostic.ts";
+import type { FaultLog } from "../fault-log.ts";
 import { describeJson } from "../json-node.ts";
 import { LEVEL_LIMITS } from "../levels/level-limits.ts";
 import type { Reading } from "../levels/reading.ts";
+import { ValueNode } from "../value-node.ts";
 import { quote, quoteAll } from "../wording.ts";
 
 export const SAVE_AGAIN = "correct it, or open the file in Tiled and save it again";
@@ -9,37 +10,28 @@ export const SAVE_AGAIN = "correct it, or open the file in Tiled and save it aga
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const FARTHEST = LEVEL_LIMITS.largestCoordinate;
 
-/** Placing a fault costs a pass over its file, so a file with very many stops doing it. */
-const MOST_PLACED = 201;
-
 /** One parsed file. */
-export class TiledDocument {
+export interface TiledDocument {
   readonly path: string;
   /** Its path as its map would write it. */
   readonly fromMap: string;
   readonly reading: Reading;
-  readonly #counts = { error: 0, warning: 0 };
-
-  constructor(path: string, fromMap: string, reading: Reading) {
-    this.path = path;
-    this.fromMap = fromMap;
-    this.reading = reading;
-  }
-
-  hasRoomFor(severity: Diagnostic["severity"]): boolean {
-    return ++this.#counts[severity] <= MOST_PLACED;
-  }
 }
 
 /**
  * An XML element or a JSON object, so that one reader serves both syntaxes. Each getter gives undefined for a value
  * that is absent, or wrong and reported. Like Tiled, it takes a number or a flag from text in either syntax.
  */
-export abstract class Element {
+export abstract class Element extends ValueNode<string> {
   readonly document: TiledDocument;
 
   constructor(document: TiledDocument) {
+    super();
     this.document = document;
+  }
+
+  protected get log(): FaultLog {
+    return this.document.reading;
   }
 
   abstract readonly syntax: "xml" | "json";
@@ -50,12 +42,6 @@ export abstract class Element {
   abstract child(name: string): Element | undefined;
   /** The objects in the JSON list `key`, or the XML children that have one of `tags`. */
   abstract list(key: string, ...tags: string[]): Element[];
-  abstract diagnose(fault: Fault, key?: string): Diagnostic;
-
-  /** It returns nothing, so that a reader can `return element.report(...)`. */
-  report(fault: Fault, key?: string): undefined {
-    if (this.document.hasRoomFor(fault.severity ?? "error")) this.document.reading.report(this.diagnose(fault, key));
-  }
 
   /** `expected` completes "… must be". */
   refuse(key: string, expected: string, hint = SAVE_AGAIN): undefined {

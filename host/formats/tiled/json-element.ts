@@ -1,6 +1,5 @@
 import type { Diagnostic, Fault } from "../diagnostic.ts";
-import { isJsonObject, parseJsonDocument } from "../json-node.ts";
-import { JsonText } from "../json-text.ts";
+import { isJsonObject, type JsonNode, parseJsonDocument } from "../json-node.ts";
 import type { TextFile } from "../levels/reading.ts";
 import { Element, SAVE_AGAIN, type TiledDocument } from "./element.ts";
 
@@ -10,23 +9,19 @@ export function parseJsonElement(source: TextFile, document: TiledDocument): Jso
   if (top.value !== undefined && !isJsonObject(top.value)) top.refuse("an object", SAVE_AGAIN);
   document.reading.report(...top.document.diagnostics);
   if (top.document.hasErrors || !isJsonObject(top.value)) return undefined;
-  return new JsonElement(document, new JsonText(source.file, source.text), top.value);
+  return new JsonElement(document, top);
 }
 
-/** A JSON object, or a list, whose keys are then its indices. */
+/** A JSON object. */
 export class JsonElement extends Element {
   readonly syntax = "json";
-  readonly #text: JsonText;
+  readonly #node: JsonNode;
   readonly #value: object;
-  readonly #parent: JsonElement | undefined;
-  readonly #key: string;
 
-  constructor(document: TiledDocument, text: JsonText, value: object, parent?: JsonElement, key = "") {
+  constructor(document: TiledDocument, node: JsonNode) {
     super(document);
-    this.#text = text;
-    this.#value = value;
-    this.#parent = parent;
-    this.#key = key;
+    this.#node = node;
+    this.#value = node.value as object;
   }
 
   get tag(): string {
@@ -46,30 +41,21 @@ export class JsonElement extends Element {
     const value = this.raw(name);
     if (value === undefined) return undefined;
     if (!isJsonObject(value)) return this.refuse(name, "an object");
-    return new JsonElement(this.document, this.#text, value, this, name);
+    return new JsonElement(this.document, this.#node.child(name));
   }
 
   list(key: string): JsonElement[] {
     const value = this.raw(key);
     if (value === undefined) return [];
     if (!Array.isArray(value)) return this.refuse(key, "a list") ?? [];
-    const list = new JsonElement(this.document, this.#text, value, this, key);
+    const list = this.#node.child(key);
     const stray = value.findIndex((item) => !isJsonObject(item));
-    if (stray < 0) return value.map((item, at) => new JsonElement(this.document, this.#text, item, list, String(at)));
-    list.report(
-      { code: "bad-value", message: `each item of "${key}" must be an object`, hint: SAVE_AGAIN },
-      `${stray}`,
-    );
-    return [];
+    if (stray < 0) return value.map((_, at) => new JsonElement(this.document, list.child(at)));
+    const fault = { code: "bad-value", message: `each item of "${key}" must be an object`, hint: SAVE_AGAIN };
+    return this.log.add(fault, () => list.child(stray).diagnose(fault)) ?? [];
   }
 
   diagnose(fault: Fault, key?: string): Diagnostic {
-    return this.#text.diagnose(this.#pathTo(key), fault);
-  }
-
-  #pathTo(key: string | undefined): (string | number)[] {
-    const path = this.#parent ? this.#parent.#pathTo(this.#key) : [];
-    if (key !== undefined) path.push(Array.isArray(this.#value) ? Number(key) : key);
-    return path;
+    return (key === undefined ? this.#node : this.#node.child(key)).diagnose(fault);
   }
 }

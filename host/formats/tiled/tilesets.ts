@@ -1,7 +1,7 @@
 import { TILE_FLIP, type Tileset } from "../levels/level-data.ts";
 import { openNamed } from "./documents.ts";
 import type { Element } from "./element.ts";
-import type { TilesetContext } from "./map-context.ts";
+import type { TilesetContext } from "./read-tileset.ts";
 import { type ReadTileset, readTileset } from "./read-tileset.ts";
 
 /** The top four bits of a global tile id say how the tile is turned. */

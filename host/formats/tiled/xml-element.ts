@@ -46,7 +46,7 @@ export function parseXmlElement(file: TextFile, document: TiledDocument): XmlEle
   } catch (error) {
     if (!(error instanceof XmlRefused)) throw error;
     const offset = Math.max(0, Math.min(parser.position, file.text.trimEnd().length) - 1);
-    return document.reading.report(diagnoseAt(source, offset, 1, error.fault));
+    return document.reading.report(source.diagnoseAt({ start: offset, end: offset + 1 }, error.fault));
   }
 }
 
@@ -99,10 +99,10 @@ export class XmlElement extends Element {
     const start = text.lastIndexOf("<", this.#end - 1);
     const after = start + 1 + this.#name.length;
     for (const found of text.slice(after, this.#end).matchAll(/(\s+)([^\s=]+)\s*=\s*(?:"[^"]*"|'[^']*')/gy)) {
-      const gap = found[1]?.length ?? 0;
-      if (found[2] === key) return diagnoseAt(this.#source, after + found.index + gap, found[0].length - gap, fault);
+      const [at, gap] = [after + found.index, found[1]?.length ?? 0];
+      if (found[2] === key) return this.#source.diagnoseAt({ start: at + gap, end: at + found[0].length }, fault);
     }
-    return diagnoseAt(this.#source, start, after - start, fault);
+    return this.#source.diagnoseAt({ start, end: after }, fault);
   }
 }
 
@@ -129,14 +129,4 @@ function syntaxFault(problem: string, text: string, offset: number): Fault {
     return fault("the XML ends too soon", 'close each tag, and write "&" as "&amp;"; the file may have been cut off');
   }
   return fault(message, SAVE_AGAIN);
-}
-
-function diagnoseAt(source: SourceText, offset: number, length: number, fault: Fault): Diagnostic {
-  const { text } = source;
-  let [line, lineStart] = [1, 0];
-  for (let next = text.indexOf("\n"); next >= 0 && next < offset; next = text.indexOf("\n", lineStart)) {
-    line++;
-    lineStart = next + 1;
-  }
-  return source.diagnose({ line, column: offset - lineStart + 1, length }, fault);
 }

@@ -1,8 +1,7 @@
 import { createRequire } from "node:module";
 import type { AST } from "toml-eslint-parser";
 import type { Span } from "../source-text.ts";
-
-export type TomlPath = readonly (string | number)[];
+import type { ValuePath } from "../value-node.ts";
 
 export interface KeySpans {
   readonly key: Span;
@@ -13,11 +12,11 @@ export interface KeySpans {
 export function locateKeys(text: string): ReadonlyMap<string, KeySpans> {
   const spans = new Map<string, KeySpans>();
 
-  function note(path: TomlPath, key: AST.TOMLNode, value: AST.TOMLNode): void {
+  function note(path: ValuePath, key: AST.TOMLNode, value: AST.TOMLNode): void {
     if (!spans.has(pathKey(path))) spans.set(pathKey(path), { key: spanOf(key), value: spanOf(value) });
   }
 
-  function visitPair(table: TomlPath, { key, value }: AST.TOMLKeyValue): void {
+  function visitPair(table: ValuePath, { key, value }: AST.TOMLKeyValue): void {
     const path = [...table];
     for (const part of key.keys) {
       path.push(part.type === "TOMLBare" ? part.name : part.value);
@@ -26,7 +25,7 @@ export function locateKeys(text: string): ReadonlyMap<string, KeySpans> {
     visitValue(path, value);
   }
 
-  function visitValue(path: TomlPath, value: AST.TOMLContentNode): void {
+  function visitValue(path: ValuePath, value: AST.TOMLContentNode): void {
     if (value.type === "TOMLInlineTable") for (const pair of value.body) visitPair(path, pair);
     if (value.type !== "TOMLArray") return;
     for (const [index, element] of value.elements.entries()) {
@@ -48,7 +47,7 @@ export function locateKeys(text: string): ReadonlyMap<string, KeySpans> {
   return spans;
 }
 
-export function pathKey(path: TomlPath): string {
+export function pathKey(path: ValuePath): string {
   return JSON.stringify(path);
 }
 

@@ -1,6 +1,7 @@
 import { parse, TomlError } from "smol-toml";
 import { SourceText } from "../source-text.ts";
-import { TomlDocument, TomlNode } from "./toml-node.ts";
+import { TreeNode } from "../value-node.ts";
+import { TomlDocument, type TomlNode } from "./toml-node.ts";
 
 export const DEEPEST_TOML_NESTING = 32;
 
@@ -11,20 +12,20 @@ export const DEEPEST_TOML_NESTING = 32;
 export function parseToml(source: SourceText, parsedText: string = source.text): TomlNode {
   const document = new TomlDocument(source, parsedText);
   try {
-    return new TomlNode(document, [], parse(parsedText, { maxDepth: DEEPEST_TOML_NESTING }));
+    return new TreeNode(document, parse(parsedText, { maxDepth: DEEPEST_TOML_NESTING }));
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const message = (error.message.split("\n")[0] ?? "").replace("Invalid TOML document: ", "this is not valid TOML: ");
     const hint = syntaxHint(message, source.line(error.line));
     const span = { line: error.line, column: error.column, length: 1 };
     document.diagnostics.push(source.diagnose(span, { code: "toml-syntax", message, hint }));
-    return new TomlNode(document, [], undefined);
+    return new TreeNode(document, undefined);
   }
 }
 
 /** Values that came from a program or a command line, to be read by the same rules as a file's. */
 export function tomlFromObject(name: string, value: unknown): TomlNode {
-  return new TomlNode(new TomlDocument(new SourceText(name, ""), null), [], value);
+  return new TreeNode(new TomlDocument(new SourceText(name, ""), null), value);
 }
 
 const HINTS_BY_LINE: readonly (readonly [RegExp, string])[] = [

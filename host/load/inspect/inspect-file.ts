@@ -1,36 +1,17 @@
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, extname, join, relative, resolve } from "node:path";
+import { realpathSync } from "node:fs";
+import { basename, dirname, extname, relative, resolve } from "node:path";
 import { CONTENT_LIMITS } from "../../content/content-limits.ts";
+import { enclosingMod } from "../../content/enclosing-mod.ts";
 import type { Loader } from "../../content/loading/load-step.ts";
 import { ModFolder } from "../../content/mod-folder.ts";
-import { MANIFEST } from "../../content/names.ts";
 import { readFile } from "../../content/read-file.ts";
 import { shownPath } from "../../content/shown-path.ts";
-import { type Diagnostic, diagnoseFile, type Fault } from "../../formats/diagnostic.ts";
+import { diagnoseFile, type Fault } from "../../formats/diagnostic.ts";
 import type { SceneSource } from "../../formats/gltf/source.ts";
 import { quote, quoteAll } from "../../formats/wording.ts";
+import type { Inspection, Whereabouts } from "./inspection.ts";
 
-export interface Inspection {
-  readonly diagnostics: readonly Diagnostic[];
-  /** Absent when the file has an error. */
-  readonly report?: {
-    /** For --json. */
-    readonly value: Readonly<Record<string, unknown>>;
-    /** For a person. They hold the file's own text, which is not yet safe to print. */
-    readonly lines: readonly string[];
-  };
-}
-
-/** A file, with the way to the others of its mod. */
-export type InspectedFile = SceneSource;
-
-/** Where a file really is, and the mod that it is in, if any. */
-export interface Whereabouts {
-  readonly path: string;
-  readonly mod: ModFolder | undefined;
-}
-
-type Inspector = (file: InspectedFile, whereabouts: Whereabouts) => Promise<Inspection>;
+type Inspector = (file: SceneSource, whereabouts: Whereabouts) => Promise<Inspection>;
 
 const scene: Inspector = async (file) => (await import("./inspect-scene.ts")).inspectScene(file);
 const levels: Inspector = async (_, at) => (await import("./inspect-levels.ts")).inspectLevels(at);
@@ -53,11 +34,11 @@ export async function inspectFile(request: { readonly file: string }, { watch }:
   if (!inspector) return { diagnostics: [diagnoseFile(file, unknownKind(path))] };
 
   const home = dirname(realpathSync(path));
-  const modRoot = findModRoot(home);
+  const modRoot = enclosingMod(home);
   const folder = new ModFolder(modRoot ?? home);
   const from = relative(folder.root, home).replaceAll("\\", "/").normalize("NFC");
   watch.reading({ mod: null, file });
-  const inspected: InspectedFile = {
+  const inspected: SceneSource = {
     file,
     bytes,
     readReferenced(written) {
@@ -68,11 +49,6 @@ export async function inspectFile(request: { readonly file: string }, { watch }:
     },
   };
   return inspector(inspected, { path: realpathSync(path), mod: modRoot ? folder : undefined });
-}
-
-function findModRoot(folder: string): string | undefined {
-  if (existsSync(join(folder, MANIFEST))) return folder;
-  return dirname(folder) === folder ? undefined : findModRoot(dirname(folder));
 }
 
 function unknownKind(path: string): Fault {

@@ -2,16 +2,15 @@ import { relative } from "node:path";
 import { FolderFiles } from "../../content/folder-files.ts";
 import { shownPath } from "../../content/shown-path.ts";
 import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
+import { MOST_FAULTS_PER_FILE } from "../../formats/fault-log.ts";
 import { boundsInWorld } from "../../formats/levels/bounds-in-world.ts";
 import type { LevelData, MapLayer, MapObject } from "../../formats/levels/level-data.ts";
 import { objectLayersOf } from "../../formats/levels/object-layers.ts";
 import { openProject } from "../../formats/levels/open-project.ts";
 import type { MapLevel } from "../../formats/levels/world-data.ts";
 import { defaultFiles } from "../../levels/assets/default-files.ts";
-import type { Inspection, Whereabouts } from "./inspect-file.ts";
-
-/** A world in which every level is at fault has said enough by then. */
-const MOST_ERRORS = 200;
+import type { Inspection, Whereabouts } from "./inspection.ts";
+import { listed } from "./inspection.ts";
 
 /** Reads every level of an LDtk or Tiled file, one at a time. */
 export async function inspectLevels({ path, mod }: Whereabouts): Promise<Inspection> {
@@ -36,7 +35,7 @@ export async function inspectLevels({ path, mod }: Whereabouts): Promise<Inspect
       `${project.format === "ldtk" ? "LDtk" : "Tiled"} world ${world.name}: ${count(world.levels, "level")}`,
     ]);
     for (const level of world.levels) {
-      if (errors >= MOST_ERRORS) break;
+      if (errors >= MOST_FAULTS_PER_FILE) break;
       const read = await project.readLevel(level.id);
       note(read.diagnostics);
       if (!read.value) continue;
@@ -52,16 +51,14 @@ export async function inspectLevels({ path, mod }: Whereabouts): Promise<Inspect
 }
 
 function describeLevel({ id, name, bounds }: MapLevel, data: LevelData, objects: readonly MapObject[]): string[] {
-  const listed = (heading: string, items: readonly string[]) =>
-    (items.length > 0 ? items : ["none"]).map((item, index) => (index === 0 ? `  ${heading}` : "").padEnd(12) + item);
   const shape = data.orientation === "orthogonal" ? "" : `, ${data.orientation}`;
   return [
     "",
     `${name} (${id})`,
-    ...listed("bounds:", [`${bounds.width} x ${bounds.height} px at ${place(bounds)}${shape}`]),
-    ...listed("layers:", data.layers.map(describeLayer)),
+    ...listed("  bounds:", [`${bounds.width} x ${bounds.height} px at ${place(bounds)}${shape}`]),
+    ...listed("  layers:", data.layers.map(describeLayer)),
     ...listed(
-      "objects:",
+      "  objects:",
       objects.map((object) => `${object.type ?? "no kind"} at ${place(object)} (${object.id})`),
     ),
   ];

@@ -1,9 +1,11 @@
 import { PartIndex } from "../../formats/gltf/part-paths.ts";
 import { readScene } from "../../formats/gltf/read-scene.ts";
+import type { SceneSource } from "../../formats/gltf/source.ts";
 import type { Bounds } from "../../formats/vectors.ts";
-import type { InspectedFile, Inspection } from "./inspect-file.ts";
+import type { Inspection } from "./inspection.ts";
+import { listed } from "./inspection.ts";
 
-export async function inspectScene(file: InspectedFile): Promise<Inspection> {
+export async function inspectScene(file: SceneSource): Promise<Inspection> {
   const { scene, diagnostics } = await readScene(file);
   if (!scene) return { diagnostics };
   const { bounds, drawnBounds, triangles, animations } = scene;
@@ -21,10 +23,6 @@ export async function inspectScene(file: InspectedFile): Promise<Inspection> {
 function describe({ min, max }: Bounds): string {
   const size = ([0, 1, 2] as const).map((axis) => short(max[axis] - min[axis]));
   return `${size.join(" x ")} m, from [${min.map(short).join(", ")}] to [${max.map(short).join(", ")}]`;
-}
-
-function listed(heading: string, items: readonly string[]): string[] {
-  return (items.length > 0 ? items : ["none"]).map((item, index) => (index === 0 ? heading : "").padEnd(12) + item);
 }
 
 function short(value: number): number {

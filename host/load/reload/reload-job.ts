@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import type { Content, Mod, SceneAsset } from "../../content/content.ts";
 import type { Loaded, LoadRequest } from "../../content/loading/request.ts";
+import { sha256 } from "../../content/sha256.ts";
 import { codeBehind } from "../../sandbox/bundle/list-exports.ts";
 import type { LoadMemo } from "../workshop/load-memo.ts";
 import { sceneKey } from "./scene-key.ts";
@@ -45,7 +45,7 @@ function hashInit({ id, script }: Mod, { inits }: LoadMemo): string {
   const known = inits.get(id);
   if (known?.code === script.code) return known.hash;
   const init = codeBehind(script.code, "init");
-  const hash = init && createHash("sha256").update(init).digest("hex");
+  const hash = init && sha256(init);
   inits.set(id, { code: script.code, hash });
   return hash;
 }

@@ -3,7 +3,8 @@ import * as z from "zod";
 import { isModId, MANIFEST, suggestName } from "../../content/names.ts";
 import { readFile } from "../../content/read-file.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
-import { parseJson } from "../../formats/json-text.ts";
+import { parseJson } from "../../formats/json-document.ts";
+import { addTo } from "../../formats/multimap.ts";
 import { quote, quoteAll } from "../../formats/wording.ts";
 import { readZip, type Zip, type ZipEntry } from "./read-zip.ts";
 import { refusal } from "./refusal.ts";
@@ -125,9 +126,7 @@ function groupByMod(members: readonly Member[]): Map<string, Member[]> {
       .findIndex((_, at) => folders.has(names.slice(0, at).join("/")));
     if (depth < 0) continue;
     const folder = names.slice(0, depth).join("/");
-    const own = mods.get(folder) ?? [];
-    own.push({ names: names.slice(depth), entry });
-    mods.set(folder, own);
+    addTo(mods, folder, { names: names.slice(depth), entry });
   }
   return mods;
 }

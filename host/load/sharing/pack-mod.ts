@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { mkdirSync, mkdtempSync, renameSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
+import { sha256 } from "../../content/sha256.ts";
 import { shownPath } from "../../content/shown-path.ts";
 import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
 import { tryRemovePath } from "../../runtime/remove-path.ts";
@@ -54,13 +54,12 @@ export async function packMod(mod: string, { workshop, out = "." }: Options): Pr
     tryRemovePath(partial);
     throw writeRefusal(file, error);
   }
-  const sha256 = createHash("sha256").update(archive).digest("hex");
   return {
     id,
     version,
     file: shownPath(file),
     bytes: archive.length,
-    sha256,
+    sha256: sha256(archive),
     files: [...files.keys()],
     leftOut,
     diagnostics,

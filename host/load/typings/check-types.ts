@@ -2,21 +2,16 @@ import { FREEROAM } from "../../content/names.ts";
 import { isWithin } from "../../content/shown-path.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
 import { type Diagnostic, diagnoseFile } from "../../formats/diagnostic.ts";
+import { MOST_FAULTS_PER_FILE } from "../../formats/fault-log.ts";
 import type { SourceText } from "../../formats/source-text.ts";
-import { MOST_FAULTS_PER_FILE } from "../../formats/toml/toml-node.ts";
 import { bundledWorkshop } from "../../runtime/package-paths.ts";
 import { findScript } from "../../sandbox/bundle/find-script.ts";
 import type { ModReader } from "../workshop/mod-reader.ts";
 import type { ModProject } from "./compiler.ts";
+import type { TypeCheckLimits } from "./compiler-guard.ts";
 import { declareMod, dependencyIds, type ReadMod } from "./declare-mod.ts";
 import { API_FILE } from "./project.ts";
 import { listDeclarationFiles, readScriptFiles } from "./script-files.ts";
-
-export interface TypeCheckLimits {
-  /** For one mod. */
-  readonly seconds: number;
-  readonly memoryMb: number;
-}
 
 export const TYPE_CHECK_LIMITS: TypeCheckLimits = { seconds: 20, memoryMb: 2048 };
 

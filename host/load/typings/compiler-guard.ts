@@ -1,7 +1,12 @@
 import type { ChildProcess } from "node:child_process";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { Worker } from "node:worker_threads";
-import type { TypeCheckLimits } from "./check-types.ts";
+
+export interface TypeCheckLimits {
+  /** For one mod. */
+  readonly seconds: number;
+  readonly memoryMb: number;
+}
 
 const CHECK_MS = 100;
 

@@ -2,7 +2,7 @@ import { createFileSystemWithLib } from "typescript/fs";
 import { API, type Program, type Snapshot } from "typescript/sync";
 import type { Diagnostic } from "../../formats/diagnostic.ts";
 import type { SourceText } from "../../formats/source-text.ts";
-import type { TypeCheckLimits } from "./check-types.ts";
+import type { TypeCheckLimits } from "./compiler-guard.ts";
 import { type Guarded, guardCompiler } from "./compiler-guard.ts";
 import { judge } from "./judge.ts";
 import { API_FILE, COMPILER_OPTIONS, packageFolder, SDK_TYPES } from "./project.ts";

@@ -3,9 +3,7 @@ import { SymbolFlags, type Type, TypeFlags } from "typescript/sync";
 import { ABSENT_GLOBALS } from "../../../sdk/runtime/advice.ts";
 import { INSTEAD } from "../../../sdk/runtime/globals.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
-
 import { quote } from "../../formats/wording.ts";
-import type { Case } from "./judge.ts";
 import {
   isBuiltIn,
   isFromSdk,
@@ -16,6 +14,7 @@ import {
   sdkReceiverOf,
   stringsOf,
 } from "./sdk-symbols.ts";
+import type { Case } from "./type-faults.ts";
 import { offer, typeWarning, wrongName } from "./type-faults.ts";
 
 /** What a script in CommonJS's style is given by the bundler. */

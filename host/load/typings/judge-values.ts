@@ -9,8 +9,8 @@ import {
 import { readOnlyAdvice } from "../../../sdk/runtime/advice.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { quote } from "../../formats/wording.ts";
-import type { Case } from "./judge.ts";
 import { isAssignment, isFromSdk, isSettings, meaningOf, membersOf, sdkReceiverOf, stringsOf } from "./sdk-symbols.ts";
+import type { Case } from "./type-faults.ts";
 import { offer, rootCause, typeWarning, wrongCall, wrongName } from "./type-faults.ts";
 
 /** The compiler's codes for an array of the wrong length, and for an object that lacks keys. */

@@ -1,16 +1,10 @@
 import * as ast from "typescript/ast";
-import type { Checker, Diagnostic as Complaint, Program } from "typescript/sync";
+import type { Diagnostic as Complaint, Program } from "typescript/sync";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { judgeComparison, judgeExport, judgeGlobal, judgeKey, judgeProperty } from "./judge-names.ts";
 import { judgeArguments, judgeMisuse, judgeValue } from "./judge-values.ts";
+import type { Case } from "./type-faults.ts";
 import { typeWarning } from "./type-faults.ts";
-
-/** One of the compiler's complaints, with the code that it underlines. */
-export interface Case {
-  readonly complaint: Complaint;
-  readonly node: ast.Node;
-  readonly checker: Checker;
-}
 
 /** By the compiler's code. It has many more, about code that is loose and may well run. */
 const JUDGES: readonly (readonly [(found: Case) => Fault | undefined, ...codes: number[]])[] = [

@@ -1,7 +1,15 @@
-import type { Diagnostic as Complaint } from "typescript/sync";
+import type * as ast from "typescript/ast";
+import type { Checker, Diagnostic as Complaint } from "typescript/sync";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { didYouMean } from "../../formats/nearest.ts";
 import { quoteAll } from "../../formats/wording.ts";
+
+/** One of the compiler's complaints, with the code that it underlines. */
+export interface Case {
+  readonly complaint: Complaint;
+  readonly node: ast.Node;
+  readonly checker: Checker;
+}
 
 const MOST_CHOICES = 12;
 const LONGEST_MESSAGE = 400;

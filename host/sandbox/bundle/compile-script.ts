@@ -2,7 +2,7 @@ import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
 import type { Script } from "../../content/content.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
 import { type Diagnostic, diagnoseFile, type Fault } from "../../formats/diagnostic.ts";
-import { MOST_FAULTS_PER_FILE } from "../../formats/toml/toml-node.ts";
+import { MOST_FAULTS_PER_FILE } from "../../formats/fault-log.ts";
 import { bundleScript } from "./bundle-script.ts";
 import { checkHook } from "./check-hooks.ts";
 import { listExports, type ScriptExport } from "./list-exports.ts";

@@ -1,9 +1,11 @@
 // Between a grid and the rows of the file. A cell that has not changed keeps its character.
+
 import { HOLE, type TerrainGrid } from "../../../content/ground/terrain.ts";
 import type { BlockSet, MapFile } from "../../../features/maps/file/map-file.ts";
 import { MAP_LIMITS } from "../../../features/maps/file/map-limits.ts";
 import { LEVEL_DIGITS, readTerrain } from "../../../features/maps/file/read-terrain.ts";
-import { JsonDocument, JsonNode } from "../../../formats/json-node.ts";
+import { JsonDocument } from "../../../formats/json-document.ts";
+import { JsonNode } from "../../../formats/json-node.ts";
 import type { Draft, MapValue } from "./draft.ts";
 
 export type Layer = "cells" | "levels" | "water";
@@ -14,7 +16,7 @@ export const LAYER_KEYS = { cells: "cells", levels: "heights", water: "water" } 
 
 /** The loader reports the faults, so they are dropped here. */
 export function readGrid(map: MapValue, blockSets: readonly BlockSet[]): Pick<MapFile, "terrain" | "legend"> {
-  return readTerrain(new JsonNode(new JsonDocument("", ""), [], map), blockSets);
+  return readTerrain(new JsonNode(new JsonDocument("", ""), map), blockSets);
 }
 
 /** The map with these rows of a layer as the grid has them. A layer that was one number gets all its rows. */

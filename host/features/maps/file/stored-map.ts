@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import {
   accessSync,
   chmodSync,
@@ -14,6 +14,7 @@ import { basename, dirname, join } from "node:path";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { CONTENT_LIMITS } from "../../../content/content-limits.ts";
 import { readFile } from "../../../content/read-file.ts";
+import { sha256 } from "../../../content/sha256.ts";
 import { shownPath } from "../../../content/shown-path.ts";
 import { decodeExactly } from "../../../formats/decode-text.ts";
 import type { Fault } from "../../../formats/diagnostic.ts";
@@ -33,7 +34,7 @@ export function readStoredMap(path: string): StoredMap | Fault {
   if (bytes === null) return { text: "", revision: null };
   if ("code" in bytes) return bytes;
   const text = decodeExactly(shownPath(path), bytes);
-  return typeof text === "string" ? { text, revision: revisionOf(bytes) } : text;
+  return typeof text === "string" ? { text, revision: sha256(bytes) } : text;
 }
 
 /**
@@ -62,7 +63,7 @@ export function writeStoredMap(path: string, text: string, revision: string | nu
     const latest = readUnchanged(path, revision);
     if (latest && "code" in latest) return latest;
     renameSync(draft, target);
-    return { text, revision: revisionOf(bytes) };
+    return { text, revision: sha256(bytes) };
   } catch (error) {
     if (!(error instanceof Error && "syscall" in error && "code" in error)) throw error;
     const hint = error.code === "ENOSPC" ? "make room on the disk" : "check its folder, its owner and its permissions";
@@ -81,7 +82,7 @@ function encodeLike(original: Uint8Array, text: string): Uint8Array {
 
 function readUnchanged(path: string, revision: string | null): Uint8Array | Fault | null {
   const bytes = readBytes(path);
-  if ((bytes && "code" in bytes) || (bytes && revisionOf(bytes)) === revision) return bytes;
+  if ((bytes && "code" in bytes) || (bytes && sha256(bytes)) === revision) return bytes;
   const what = bytes === null ? "removed" : revision === null ? "created" : "changed";
   const message = `${quote(basename(path))} was ${what} on disk since it was read, so nothing was written`;
   return { code: "changed-on-disk", message, hint: "read it again, and make the change anew" };
@@ -90,8 +91,4 @@ function readUnchanged(path: string, revision: string | null): Uint8Array | Faul
 function readBytes(path: string): Uint8Array | Fault | null {
   const bytes = readFile(path, basename(path), CONTENT_LIMITS.mapBytes);
   return "code" in bytes && bytes.code === "missing-file" ? null : bytes;
-}
-
-function revisionOf(bytes: Uint8Array): string {
-  return createHash("sha256").update(bytes).digest("hex");
 }

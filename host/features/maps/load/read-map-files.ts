@@ -4,8 +4,8 @@ import type { ModFiles } from "../../../content/loading/mod-files.ts";
 import { MAPS_FOLDER, mapPath } from "../../../content/map-names.ts";
 import type { Fault } from "../../../formats/diagnostic.ts";
 import { diagnoseFile } from "../../../formats/diagnostic.ts";
+import { parseJson } from "../../../formats/json-document.ts";
 import { isJsonObject } from "../../../formats/json-node.ts";
-import { parseJson } from "../../../formats/json-text.ts";
 import { SCENES } from "../declare.ts";
 import { findMaps, warnOfMisnamedMaps } from "./find-maps.ts";
 

@@ -1,3 +1,5 @@
+import { MOST_FAULTS_PER_FILE } from "../../../formats/fault-log.ts";
+
 /** What spawn data may hold. docs/spawn-data.md states each. */
 export const DATA_LIMITS = {
   bytesPerMod: 8 * 2 ** 20,
@@ -8,5 +10,5 @@ export const DATA_LIMITS = {
   rulesPerSpawner: 256,
   conditionParts: 128,
   durationTicks: 2 ** 32 - 1,
-  faultsPerMod: 200,
+  faultsPerMod: MOST_FAULTS_PER_FILE,
 } as const;

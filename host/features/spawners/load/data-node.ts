@@ -1,10 +1,11 @@
-import type { Fault } from "../../../formats/diagnostic.ts";
+import type { Diagnostic, Fault } from "../../../formats/diagnostic.ts";
+import type { FaultLog } from "../../../formats/fault-log.ts";
 import { didYouMean } from "../../../formats/nearest.ts";
 import { printRon } from "../../../formats/ron/print-ron.ts";
-import type { RonSource } from "../../../formats/ron/ron-source.ts";
 import { type Extent, type RonField, type RonValue, unwrap } from "../../../formats/ron/ron-value.ts";
+import type { SourceText } from "../../../formats/source-text.ts";
+import { ValueNode } from "../../../formats/value-node.ts";
 import { quote, quoteAll } from "../../../formats/wording.ts";
-import type { FaultLog } from "./fault-log.ts";
 
 const LONGEST_SHOWN = 60;
 
@@ -12,12 +13,12 @@ const LONGEST_SHOWN = 60;
 export interface Origin {
   /** Its mod's id. */
   readonly mod: string;
-  readonly source: RonSource;
+  readonly source: SourceText;
   readonly log: FaultLog;
 }
 
-/** A value that knows where it stands. A reader gives undefined for one that it has reported. */
-export class DataNode {
+/** A value in spawn data. A reader gives undefined for one that it has reported. */
+export class DataNode extends ValueNode<Extent> {
   readonly origin: Origin;
   /** What messages call it. */
   readonly subject: string;
@@ -25,6 +26,7 @@ export class DataNode {
   readonly value: RonValue;
 
   constructor(origin: Origin, subject: string, value: RonValue) {
+    super();
     this.origin = origin;
     this.subject = subject;
     this.value = unwrap(value, "Some") ?? value;
@@ -43,8 +45,12 @@ export class DataNode {
     return new DataNode(this.origin, subject, value);
   }
 
-  report(fault: Fault, at: Extent = this.value): undefined {
-    this.origin.log.add(fault, (shown) => this.origin.source.diagnose(at, shown));
+  protected get log(): FaultLog {
+    return this.origin.log;
+  }
+
+  diagnose(fault: Fault, at: Extent = this.value): Diagnostic {
+    return this.origin.source.diagnoseAt(at, fault);
   }
 
   warn(code: string, message: string, hint: string): undefined {

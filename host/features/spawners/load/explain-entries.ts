@@ -70,5 +70,5 @@ function explain(entry: Entry): Explanation {
 }
 
 function placeOf({ origin, value }: DataNode): DataPlace {
-  return { mod: origin.mod, ...origin.source.locate(value) };
+  return { mod: origin.mod, ...origin.source.locate(value.start) };
 }

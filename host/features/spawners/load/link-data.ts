@@ -1,10 +1,10 @@
 import type { InstalledMod } from "../../../content/workshop.ts";
+import { FaultLog } from "../../../formats/fault-log.ts";
 import { quote } from "../../../formats/wording.ts";
 import { Catalog } from "./catalog.ts";
 import { checkEntry } from "./check-entry.ts";
 import { DataNode } from "./data-node.ts";
 import type { Entries, Entry } from "./entry.ts";
-import { FaultLog } from "./fault-log.ts";
 import { KINDS, PASSES } from "./kinds.ts";
 import { Linker, type Use } from "./linker.ts";
 import { NO_LINKS } from "./links.ts";
@@ -32,7 +32,7 @@ export function linkData(data: ReadonlyMap<string, ModData>, surroundings: Surro
   const entries: Entries = { spawner: new Map(), rule: new Map(), category: new Map() };
   const logs = new Map<string, FaultLog>();
   const drafts = [...surroundings.mods.values()].flatMap((mod) => {
-    const [own, log] = [data.get(mod.id), new FaultLog()];
+    const [own, log] = [data.get(mod.id), new FaultLog("the mod's data has")];
     if (own) logs.set(mod.id, log);
     return own ? openDrafts(mod, own, log, scope, catalog) : [];
   });
@@ -51,12 +51,12 @@ export function linkData(data: ReadonlyMap<string, ModData>, surroundings: Surro
   for (const draft of PASSES.flatMap((pass) => drafts.filter((each) => each.pass === pass))) {
     const { linker, node, kind, pass } = draft;
     const id = draft.fields.get("id");
-    const errorsBefore = node.origin.log.errors;
+    const errorsBefore = node.origin.log.counts.error;
     const entry = pass === "plain" ? declared.get(draft) : entries[kind].get((id && linker.entry(kind, id)) ?? "");
     const settings = readFields(draft, linker.isMoot ? NO_LINKS : linker);
     if (!entry || linker.isMoot) continue;
     entry.settings.push(...settings);
-    if (node.origin.log.errors > errorsBefore) faulty.add(entry);
+    if (node.origin.log.counts.error > errorsBefore) faulty.add(entry);
   }
   for (const entry of declared.values()) checkEntry(entry, faulty.has(entry));
   return { entries, logs, uses: drafts.flatMap(({ linker }) => (linker.isMoot ? [] : linker.uses)) };
@@ -80,7 +80,7 @@ function declare({ kind, key: parts, fields }: Pending, entries: Entries, scope:
   const patchHint = 'to change that one, end the name of this file in ".update.ron"';
   const first = entries[kind].get(key)?.node;
   if (first) {
-    const { file, line } = first.origin.source.locate(first.value);
+    const { file, line } = first.origin.source.locate(first.value.start);
     const message = `the ${KINDS[kind].noun} ${quote(id)} is declared already, at ${file}:${line}`;
     return node.report({ code: "duplicate-id", message, hint: `give this one another id; or, ${patchHint}` });
   }

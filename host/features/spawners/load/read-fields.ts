@@ -1,7 +1,7 @@
+import { groupBy } from "../../../formats/multimap.ts";
 import type { DataNode } from "./data-node.ts";
 import type { Setting } from "./entry.ts";
 import { FIELDS, type FieldName, fieldNamesOf, RECORDS } from "./fields.ts";
-import { groupBy } from "./group-by.ts";
 import { ALL_KINDS, folderOf, KINDS, type Kind, type Pass } from "./kinds.ts";
 import type { Links } from "./links.ts";
 

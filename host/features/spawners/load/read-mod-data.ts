@@ -1,13 +1,13 @@
 import { createHash } from "node:crypto";
 import type { InstalledMod, Watch } from "../../../content/workshop.ts";
 import { diagnoseFile, type Fault } from "../../../formats/diagnostic.ts";
-import { parseRon } from "../../../formats/ron/parse-ron.ts";
+import { FaultLog } from "../../../formats/fault-log.ts";
+import { parseRon, repeatedField } from "../../../formats/ron/parse-ron.ts";
 import { printRon } from "../../../formats/ron/print-ron.ts";
-import { RonSource, repeatedField } from "../../../formats/ron/ron-source.ts";
-import type { RonValue } from "../../../formats/ron/ron-value.ts";
+import type { Extent, RonValue } from "../../../formats/ron/ron-value.ts";
+import { SourceText } from "../../../formats/source-text.ts";
 import { megabytes } from "../../../formats/wording.ts";
 import { DATA_LIMITS } from "./data-limits.ts";
-import { FaultLog } from "./fault-log.ts";
 import { type DataPath, findDataFiles } from "./find-data-files.ts";
 
 /** One mod's spawn data, parsed. What it means depends on the other mods, and is left to `linkData`. */
@@ -20,14 +20,14 @@ export interface ModData {
 }
 
 export interface WrittenEntry extends Omit<DataPath, "path"> {
-  readonly source: RonSource;
+  readonly source: SourceText;
   readonly value: RonValue;
 }
 
 /** Undefined for a mod that has none. Faults go to `mod.diagnostics`. */
 export function readModData({ id, folder, diagnostics }: InstalledMod, watch: Watch): ModData | undefined {
-  const log = new FaultLog();
-  const report = (path: string, fault: Fault) => log.add(fault, (shown) => diagnoseFile(folder.shown(path), shown));
+  const log = new FaultLog("the mod's data has");
+  const report = (path: string, fault: Fault) => log.add(fault, () => diagnoseFile(folder.shown(path), fault));
   const entries: WrittenEntry[] = [];
   let bytes = 0;
   for (const { path, kind, pass } of findDataFiles(folder, report)) {
@@ -39,9 +39,8 @@ export function readModData({ id, folder, diagnostics }: InstalledMod, watch: Wa
     }
     bytes += contents.size;
     if (bytes <= DATA_LIMITS.bytesPerMod) {
-      const { text } = contents;
-      const source = new RonSource(folder.shown(path), text);
-      for (const value of valuesIn(source, text, log)) entries.push({ kind, pass, source, value });
+      const source = new SourceText(folder.shown(path), contents.text);
+      for (const value of valuesIn(source, log)) entries.push({ kind, pass, source, value });
     }
     if (bytes <= DATA_LIMITS.bytesPerMod && entries.length <= DATA_LIMITS.entriesPerMod) continue;
     const limit = `${DATA_LIMITS.entriesPerMod} entries or ${megabytes(DATA_LIMITS.bytesPerMod)}`;
@@ -58,12 +57,10 @@ export function readModData({ id, folder, diagnostics }: InstalledMod, watch: Wa
   return { entries, bytes, hash: hash.digest("hex") };
 }
 
-function valuesIn(source: RonSource, text: string, log: FaultLog): readonly RonValue[] {
-  const parsed = parseRon(text);
-  if ("fault" in parsed) {
-    log.add(parsed.fault, (fault) => source.diagnose(parsed.at, fault));
-    return [];
-  }
-  for (const field of parsed.repeats) log.add(repeatedField(field), (fault) => source.diagnose(field, fault));
+function valuesIn(source: SourceText, log: FaultLog): readonly RonValue[] {
+  const parsed = parseRon(source.text);
+  const report = (at: Extent, fault: Fault) => log.add(fault, () => source.diagnoseAt(at, fault));
+  if ("fault" in parsed) return report(parsed.at, parsed.fault) ?? [];
+  for (const field of parsed.repeats) report(field, repeatedField(field));
   return parsed.value.kind === "list" ? parsed.value.items : [parsed.value];
 }

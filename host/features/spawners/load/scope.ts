@@ -1,9 +1,9 @@
 import { isName } from "../../../content/names.ts";
 import { accepts, type ModsById } from "../../../content/order/load-order.ts";
 import type { InstalledMod } from "../../../content/workshop.ts";
+import { groupBy } from "../../../formats/multimap.ts";
 import type { Sort } from "./catalog.ts";
 import { DATA_LIMITS } from "./data-limits.ts";
-import { groupBy } from "./group-by.ts";
 
 /** `mod` is a folder's name, or a whole id. */
 export interface Key {

@@ -4,7 +4,7 @@ import { needersOf } from "../../../content/order/select-mods.ts";
 import type { Settlement } from "../../../content/order/settle-mods.ts";
 import type { InstalledMod } from "../../../content/workshop.ts";
 import { isError } from "../../../formats/diagnostic.ts";
-import { groupBy } from "./group-by.ts";
+import { groupBy } from "../../../formats/multimap.ts";
 import { type LinkedData, linkData } from "./link-data.ts";
 import { brokenUse } from "./linker.ts";
 import type { ModData } from "./read-mod-data.ts";
@@ -73,7 +73,7 @@ function inLoadOrder(mods: ModsById): ModsById {
 
 /** The ids of the mods with errors, among them any that uses one of those: so a long chain takes one round. */
 function spreadFailures({ logs, uses }: LinkedData, mods: ModsById): string[] {
-  const withErrors = () => [...logs].filter(([, log]) => log.errors > 0).map(([id]) => id);
+  const withErrors = () => [...logs].filter(([, log]) => log.hasErrors).map(([id]) => id);
   const gone = new Set(withErrors());
   if (gone.size === 0) return [];
   const [needers, users] = [needersOf(mods.values()), groupBy(uses, ({ of }) => of)];

@@ -1,17 +1,17 @@
-import { createHash } from "node:crypto";
 import { MAX_SCALE } from "../../../../sdk/checks.ts";
 import { rotationOfYaw, type Vec3, vec } from "../../../../sdk/vectors.ts";
 import type { ModLimits } from "../../../content/config.ts";
 import { type BakedObject, bakeForSimulation } from "../../../content/ground/baked-level.ts";
 import { type LevelEntry, objectId, type WorldLayout } from "../../../content/ground/world-layout.ts";
 import { WORLD_LIMITS } from "../../../content/ground/world-limits.ts";
+import { sha256 } from "../../../content/sha256.ts";
 import type { Fault } from "../../../formats/diagnostic.ts";
 import { megabytes } from "../../../formats/wording.ts";
 import type { BuiltProp } from "../../maps/objects/built-prop.ts";
 import type { KindRule } from "../declare.ts";
 import type { LevelObject } from "./read-objects.ts";
-import type { LevelSource, WorldSource } from "./read-world.ts";
 import type { WorldFaults } from "./world-files.ts";
+import type { LevelSource, WorldSource } from "./world-source.ts";
 import type { WorldTemplates } from "./world-templates.ts";
 
 /** As for an id that a script sets. */
@@ -60,7 +60,7 @@ export function bakeWorld(
   const files = new Map<string, Uint8Array>();
   let size = 0;
   const keep = (bytes: Uint8Array): string => {
-    const hash = createHash("sha256").update(bytes).digest("hex");
+    const hash = sha256(bytes);
     files.set(hash, bytes);
     size += bytes.length;
     return hash;

@@ -4,7 +4,7 @@ import { distanceTo } from "../../../content/ground/world-layout.ts";
 import { addTo } from "../../../formats/multimap.ts";
 import type { Vec3 } from "../../../formats/vectors.ts";
 import type { LevelObject } from "./read-objects.ts";
-import type { LevelSource } from "./read-world.ts";
+import type { LevelSource } from "./world-source.ts";
 
 /** Stands each object that lies over its level's border on the ground of the level that is there. */
 export function standOnNeighbours(levels: readonly LevelSource[]): LevelSource[] {

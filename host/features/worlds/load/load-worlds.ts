@@ -7,9 +7,9 @@ import type { BuiltProp } from "../../maps/objects/built-prop.ts";
 import { KindFinder } from "../../maps/objects/find-kind.ts";
 import { ScriptRunner } from "../../maps/objects/script-runner.ts";
 import { bakeWorld, placeObjects } from "./bake-world.ts";
-import type { WorldSource } from "./read-world.ts";
 import { WorldFaults } from "./world-files.ts";
 import { findPlaces, warnOfOverlaps } from "./world-places.ts";
+import { worldSources } from "./world-source.ts";
 import { WorldTemplates } from "./world-templates.ts";
 
 export interface LoadedWorld {
@@ -28,9 +28,6 @@ export interface BakedWorld {
   /** Each level, for the simulation and for peers, by hash. */
   readonly files: ReadonlyMap<string, Uint8Array>;
 }
-
-/** A mod's worlds, in `ModAssets.state`. */
-export const worldSources = (): WorldSource[] => [];
 
 /** Checks every world of the enabled mods, and bakes the chosen one. A fault costs that world, and not its mod. */
 export async function loadWorlds(load: Build): Promise<LoadedWorld[]> {

@@ -1,10 +1,9 @@
-import type { Json } from "../../../../sdk/json.ts";
-import { bakeForPeers, type PackedGround, packCells } from "../../../content/ground/baked-level.ts";
+import { bakeForPeers, packCells } from "../../../content/ground/baked-level.ts";
 import { LevelTerrain } from "../../../content/ground/level-terrain.ts";
 import type { Area } from "../../../content/ground/world-layout.ts";
 import { WORLD_LIMITS } from "../../../content/ground/world-limits.ts";
 import type { ModFiles } from "../../../content/loading/mod-files.ts";
-import { type Diagnostic, type Fault, isError } from "../../../formats/diagnostic.ts";
+import { type Fault, isError } from "../../../formats/diagnostic.ts";
 import { boundsInWorld } from "../../../formats/levels/bounds-in-world.ts";
 import type { LevelData } from "../../../formats/levels/level-data.ts";
 import { openProject, type ProjectData } from "../../../formats/levels/open-project.ts";
@@ -18,34 +17,13 @@ import { standOnNeighbours } from "./border-objects.ts";
 import { NameCheck } from "./name-check.ts";
 import { readCells } from "./read-cells.ts";
 import { readFields } from "./read-fields.ts";
-import { type LevelObject, readObjects } from "./read-objects.ts";
+import { readObjects } from "./read-objects.ts";
 import { readTiles } from "./read-tiles.ts";
 import { WorldFaults, WorldFiles } from "./world-files.ts";
+import type { LevelSource, WorldSource } from "./world-source.ts";
 
 /** In metres: how far the ground reaches below its lowest top. */
 const THICKNESS = 2;
-
-/** A declared world with every level read. What its objects become is not settled yet, since that takes scripts. */
-export interface WorldSource {
-  readonly declared: DeclaredWorld;
-  readonly levels: readonly LevelSource[];
-  /** They cost this world, and not its mod. */
-  readonly diagnostics: readonly Diagnostic[];
-}
-
-export interface LevelSource {
-  /** The path within the mod of the file that holds it. */
-  readonly path: string;
-  readonly ground: PackedGround;
-  /** Baked for peers. */
-  readonly picture: Uint8Array;
-  /** Those whose kind the manifest names. */
-  readonly objects: readonly LevelObject[];
-  readonly neighbours: readonly string[];
-  readonly fields: Readonly<Record<string, Json>>;
-  /** On the ground that is nearest to y = 0, as near its middle as may be. Null if it has no ground. */
-  readonly middle: Vec3 | null;
-}
 
 /** Reads one level at a time, and keeps only what is baked of each. */
 export async function readWorld(declared: DeclaredWorld, modFiles: ModFiles): Promise<WorldSource> {

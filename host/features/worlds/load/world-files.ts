@@ -4,11 +4,9 @@ import type { ModFiles } from "../../../content/loading/mod-files.ts";
 import { isImagePath } from "../../../content/manifest/file-fields.ts";
 import type { ModFolder } from "../../../content/mod-folder.ts";
 import { type Diagnostic, diagnoseFile, type Fault } from "../../../formats/diagnostic.ts";
+import { FaultLog, MOST_FAULTS_PER_FILE } from "../../../formats/fault-log.ts";
 import { SourceText } from "../../../formats/source-text.ts";
 import { quote } from "../../../formats/wording.ts";
-
-/** Of each severity. More would only bury the first. */
-const MOST_FAULTS = 200;
 
 /** The files of a world that is being loaded: each that is read goes into its mod's listing. */
 export class WorldFiles extends FolderFiles {
@@ -53,10 +51,10 @@ export interface LevelPlace {
 
 /** A world's faults, each once: many levels may share the tileset that has one. */
 export class WorldFaults {
-  readonly diagnostics: Diagnostic[] = [];
+  readonly #log = new FaultLog();
+  readonly diagnostics = this.#log.diagnostics;
   readonly #folder: ModFolder;
   readonly #seen = new Set<string>();
-  readonly #counts = { error: 0, warning: 0 };
   #source: SourceText | undefined;
 
   constructor(folder: ModFolder) {
@@ -66,13 +64,11 @@ export class WorldFaults {
   /** It returns nothing, so that a reader can `return faults.add(...)`. */
   add(...diagnostics: readonly Diagnostic[]): undefined {
     for (const diagnostic of diagnostics) {
-      const { severity, file, line, column, message } = diagnostic;
+      const { file, line, column, message } = diagnostic;
       const key = `${file} ${line} ${column} ${message}`;
-      if (this.#counts[severity] > MOST_FAULTS || this.#seen.has(key)) continue;
+      if (this.#isFull(diagnostic) || this.#seen.has(key)) continue;
       this.#seen.add(key);
-      const more = { message: `there are more ${severity}s than the ${MOST_FAULTS} shown`, hint: "mend those first" };
-      const isLast = ++this.#counts[severity] > MOST_FAULTS;
-      this.diagnostics.push(isLast ? { ...diagnostic, code: "too-many-faults", ...more } : diagnostic);
+      this.#log.add(diagnostic, () => diagnostic);
     }
   }
 
@@ -94,20 +90,18 @@ export class WorldFaults {
   /** The readers keep no places for what is well formed, so the file is searched again. */
   #place(path: string, pattern: string, fault: Fault): undefined {
     const file = this.#folder.shown(path);
-    if (this.#counts[fault.severity ?? "error"] > MOST_FAULTS) return;
+    if (this.#isFull(fault)) return;
     if (this.#source?.file !== file) {
       const contents = this.#folder.readText(path, CONTENT_LIMITS.fileBytes);
       this.#source = new SourceText(file, "code" in contents ? "" : contents.text);
     }
-    const { text } = this.#source;
-    const match = new RegExp(pattern).exec(text);
+    const match = new RegExp(pattern).exec(this.#source.text);
     if (!match) return this.add(diagnoseFile(file, fault));
-    let [line, start] = [1, 0];
-    for (let at = text.indexOf("\n"); at >= 0 && at < match.index; at = text.indexOf("\n", start)) {
-      line++;
-      start = at + 1;
-    }
-    return this.add(this.#source.diagnose({ line, column: match.index - start + 1, length: match[0].length }, fault));
+    return this.add(this.#source.diagnoseAt({ start: match.index, end: match.index + match[0].length }, fault));
+  }
+
+  #isFull({ severity = "error" }: Fault): boolean {
+    return this.#log.counts[severity] > MOST_FAULTS_PER_FILE;
   }
 }
 

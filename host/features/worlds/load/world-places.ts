@@ -4,8 +4,8 @@ import { type Area, objectId } from "../../../content/ground/world-layout.ts";
 import type { Fault } from "../../../formats/diagnostic.ts";
 import { quote } from "../../../formats/wording.ts";
 import { MAP_LIMITS } from "../../maps/file/map-limits.ts";
-import type { WorldSource } from "./read-world.ts";
 import type { WorldFaults } from "./world-files.ts";
+import type { WorldSource } from "./world-source.ts";
 
 /** In metres. Less than this is rounding. */
 const LEAST_OVERLAP = 1e-6;

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { FLAT_GROUND } from "../../../content/ground/ground.ts";
 import { WORLD_LIMITS } from "../../../content/ground/world-limits.ts";
+import { sha256 } from "../../../content/sha256.ts";
 import { parseJsonDocument } from "../../../formats/json-node.ts";
 import { quote } from "../../../formats/wording.ts";
 import { readProps } from "../../maps/file/read-entries.ts";
@@ -9,8 +9,8 @@ import type { BuiltProp } from "../../maps/objects/built-prop.ts";
 import { seedOf } from "../../maps/objects/prop-pose.ts";
 import type { KindRule } from "../declare.ts";
 import type { LevelObject } from "./read-objects.ts";
-import type { LevelSource } from "./read-world.ts";
 import type { WorldFaults } from "./world-files.ts";
+import type { LevelSource } from "./world-source.ts";
 
 /** Objects that set no seed share this many, so that a forest has some variety and few templates. */
 const SEEDS = 4;
@@ -42,7 +42,7 @@ export class WorldTemplates {
       const hint = "give more of them the same fields and size, or make some kinds archetypes";
       return this.#faults.inObject(level, object, { code: "map-too-large", message, hint });
     }
-    const key = createHash("sha256").update(json).digest("hex").slice(0, 16);
+    const key = sha256(json).slice(0, 16);
     this.#entries.set(json, { key, level, object });
     return key;
   }

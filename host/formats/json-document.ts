@@ -1,50 +1,41 @@
-import { type Expression, parseExpressionAt } from "acorn";
+import { type Node, parseTree } from "jsonc-parser";
 import type { Diagnostic, Fault } from "./diagnostic.ts";
+import { FaultLog } from "./fault-log.ts";
 import { SourceText } from "./source-text.ts";
-
-export type JsonPath = readonly (string | number)[];
-
-/** What to underline: a value, the key that it stands under, or one character of a string, by its index. */
-export type JsonPart = "value" | "key" | number;
+import type { ValuePart, ValuePath } from "./value-node.ts";
 
 /** A syntax tree takes many times the memory of its text. */
 const LONGEST_LOCATED = 32 * 2 ** 20;
 
-/** Finds places in a JSON text. It parses only when asked, so a file with no fault pays nothing. */
-export class JsonText {
+/** A JSON file and its faults. It builds a syntax tree only to place a fault, so a file with none pays nothing. */
+export class JsonDocument extends FaultLog {
   readonly #source: SourceText;
-  #tree: Expression | null | undefined;
+  #tree: Node | null | undefined;
 
   /** `text` has LF line endings, as `decodeText` gives it. */
   constructor(file: string, text: string) {
+    super();
     this.#source = new SourceText(file, text);
   }
 
   /** At an offset, at the value at a path, or at the nearest value above a path that leads nowhere. */
-  diagnose(at: JsonPath | number, fault: Fault, part: JsonPart = "value"): Diagnostic {
-    const { start, end } = typeof at === "number" ? { start: at, end: at + 1 } : this.#spanOf(at, part);
-    const { text } = this.#source;
-    let [line, lineStart] = [1, 0];
-    for (let next = text.indexOf("\n"); next >= 0 && next < start; next = text.indexOf("\n", lineStart)) {
-      line++;
-      lineStart = next + 1;
-    }
-    return this.#source.diagnose({ line, column: start - lineStart + 1, length: end - start }, fault);
+  diagnose(at: ValuePath | number, fault: Fault, part: ValuePart = "value"): Diagnostic {
+    return this.#source.diagnoseAt(typeof at === "number" ? { start: at, end: at + 1 } : this.#spanOf(at, part), fault);
   }
 
-  #spanOf(path: JsonPath, part: JsonPart): { start: number; end: number } {
+  #spanOf(path: ValuePath, part: ValuePart): { start: number; end: number } {
     if (this.#tree === undefined) this.#tree = treeOf(this.#source.text);
-    let node = this.#tree;
+    let node: Node | null = this.#tree;
     if (node === null) return { start: 0, end: 1 };
-    let key = node;
+    let key: Node = node;
     for (const step of path) {
       const child = childOf(node, step);
-      if (!child) return node;
-      ({ key, value: node } = child);
+      if (!child) return spanOf(node);
+      [key = node, node = key] = child;
     }
-    if (typeof part !== "number") return part === "key" ? key : node;
+    if (typeof part !== "number") return spanOf(part === "key" ? key : node);
     const { text } = this.#source;
-    let start = node.start + 1;
+    let start = node.offset + 1;
     for (let passed = 0; passed < part; passed++) start += text[start] !== "\\" ? 1 : text[start + 1] === "u" ? 6 : 2;
     return { start, end: start + 1 };
   }
@@ -83,24 +74,23 @@ function isStrayToken(error: unknown): boolean {
   return String(error).endsWith("is not valid JSON");
 }
 
-function treeOf(text: string): Expression | null {
+function treeOf(text: string): Node | null {
   if (text.length > LONGEST_LOCATED) return null;
   try {
-    return parseExpressionAt(text, 0, { ecmaVersion: "latest" });
+    return parseTree(text) ?? null;
   } catch {
     // Nested too deep for a recursive parser: the diagnostic goes without its place.
     return null;
   }
 }
 
-function childOf(node: Expression, step: string | number): { key: Expression; value: Expression } | undefined {
-  if (node.type === "ArrayExpression" && typeof step === "number") {
-    const element = node.elements[step];
-    return element && element.type !== "SpreadElement" ? { key: element, value: element } : undefined;
-  }
-  if (node.type !== "ObjectExpression") return undefined;
-  const found = node.properties.findLast(
-    (property) => property.type === "Property" && property.key.type === "Literal" && property.key.value === step,
-  );
-  return found?.type === "Property" ? found : undefined;
+/** A property's key and value, or an item alone. Of two equal keys it takes the last, as `JSON.parse` does. */
+function childOf({ type, children = [] }: Node, step: string | number): readonly Node[] | undefined {
+  if (type === "object") return children.findLast((property) => property.children?.[0]?.value === step)?.children;
+  const item = type === "array" && typeof step === "number" ? children[step] : undefined;
+  return item && [item];
+}
+
+function spanOf({ offset, length }: Node): { start: number; end: number } {
+  return { start: offset, end: offset + length };
 }

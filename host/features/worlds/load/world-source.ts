@@ -1,0 +1,31 @@
+import type { Json } from "../../../../sdk/json.ts";
+import type { PackedGround } from "../../../content/ground/baked-level.ts";
+import type { Diagnostic } from "../../../formats/diagnostic.ts";
+import type { Vec3 } from "../../../formats/vectors.ts";
+import type { DeclaredWorld } from "../declare.ts";
+import type { LevelObject } from "./read-objects.ts";
+
+/** A declared world with every level read. What its objects become is not settled yet, since that takes scripts. */
+export interface WorldSource {
+  readonly declared: DeclaredWorld;
+  readonly levels: readonly LevelSource[];
+  /** They cost this world, and not its mod. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface LevelSource {
+  /** The path within the mod of the file that holds it. */
+  readonly path: string;
+  readonly ground: PackedGround;
+  /** Baked for peers. */
+  readonly picture: Uint8Array;
+  /** Those whose kind the manifest names. */
+  readonly objects: readonly LevelObject[];
+  readonly neighbours: readonly string[];
+  readonly fields: Readonly<Record<string, Json>>;
+  /** On the ground that is nearest to y = 0, as near its middle as may be. Null if it has no ground. */
+  readonly middle: Vec3 | null;
+}
+
+/** A mod's worlds, in `ModAssets.state`. */
+export const worldSources = (): WorldSource[] => [];

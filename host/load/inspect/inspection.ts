@@ -1,0 +1,24 @@
+import type { ModFolder } from "../../content/mod-folder.ts";
+import type { Diagnostic } from "../../formats/diagnostic.ts";
+
+export interface Inspection {
+  readonly diagnostics: readonly Diagnostic[];
+  /** Absent when the file has an error. */
+  readonly report?: {
+    /** For --json. */
+    readonly value: Readonly<Record<string, unknown>>;
+    /** For a person. They hold the file's own text, which is not yet safe to print. */
+    readonly lines: readonly string[];
+  };
+}
+
+/** Where a file really is, and the mod that it is in, if any. */
+export interface Whereabouts {
+  readonly path: string;
+  readonly mod: ModFolder | undefined;
+}
+
+/** Lines of a report: a heading, with the items in a column beside it. */
+export function listed(heading: string, items: readonly string[]): string[] {
+  return (items.length > 0 ? items : ["none"]).map((item, index) => (index === 0 ? heading : "").padEnd(12) + item);
+}
