@@ -57,10 +57,7 @@ export class ModFolder {
         hint: "copy the file to another place in the mod's folder, and name that",
       };
     }
-    if (names.length > CONTENT_LIMITS.foldersDeep + 1) {
-      const message = `${quote(written)} lies more than ${CONTENT_LIMITS.foldersDeep} folders deep`;
-      return { code: "path-too-deep", message, hint: "move it nearer to mod.toml" };
-    }
+    if (names.length > CONTENT_LIMITS.foldersDeep + 1) return tooDeep(written);
     try {
       return this.#walk(names);
     } catch (error) {
@@ -157,6 +154,11 @@ export class ModFolder {
 /** No file name holds a slash, so these keys cannot clash with names. */
 function caseKey(name: string): string {
   return `/${name.toLowerCase()}`;
+}
+
+export function tooDeep(path: string): Fault {
+  const message = `${quote(path)} lies more than ${CONTENT_LIMITS.foldersDeep} folders deep`;
+  return { code: "path-too-deep", message, hint: "move it nearer to mod.toml" };
 }
 
 function outside(message: string): Fault {

@@ -7,6 +7,18 @@ export const MANIFEST = "mod.toml";
 export const GENERATED = ".modyard";
 export const TSCONFIG = "tsconfig.json";
 
+export const MAPS_FOLDER = "maps";
+/** Endless flat ground. It has no file. */
+export const FLAT_MAP = fullMapName(GREYBOX, "flat");
+
+export function mapPath(name: string): string {
+  return `${MAPS_FOLDER}/${name}.json`;
+}
+
+export function fullMapName(mod: string, name: string): string {
+  return `${mod}/map/${name}`;
+}
+
 export const NAME_RULE = `a name of up to ${CONTENT_LIMITS.nameLength} lower-case letters, digits, "-" and "_"`;
 
 export function isName(text: string): boolean {

@@ -25,6 +25,16 @@ export interface Fault {
   readonly place?: Pick<Diagnostic, "file" | "line" | "column">;
 }
 
+/** Thrown to stop a parser at a fault. The parser's entry point catches it. */
+export class FaultError<Thrown extends Fault = Fault> extends Error {
+  readonly fault: Thrown;
+
+  constructor(fault: Thrown) {
+    super(fault.message);
+    this.fault = fault;
+  }
+}
+
 /** A fault of a whole file or folder. */
 export function diagnoseFile(file: string, { severity = "error", code, message, hint, place }: Fault): Diagnostic {
   return { severity, code, file, line: 1, column: 1, message, hint, ...place };

@@ -1,7 +1,6 @@
 import { dirname, resolve } from "node:path";
-import { MAPS_FOLDER, mapPath } from "../../content/map-names.ts";
 import { ModFolder } from "../../content/mod-folder.ts";
-import { isName } from "../../content/names.ts";
+import { isName, MAPS_FOLDER, mapPath } from "../../content/names.ts";
 import { editMapText } from "../../features/maps/file/edit-map-text.ts";
 import { MAP_VERSION } from "../../features/maps/file/map-file.ts";
 import { diagnoseFile } from "../../formats/diagnostic.ts";

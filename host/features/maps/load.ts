@@ -1,6 +1,6 @@
 import type { Loader, LoadStep } from "../../content/loading/load-step.ts";
 import type { Refused } from "../../content/loading/request.ts";
-import { FLAT_MAP } from "../../content/map-names.ts";
+import { FLAT_MAP } from "../../content/names.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
 import { BLOCKS, DEFAULT_MAP, SCENES } from "./declare.ts";
 import type { Block } from "./file/map-file.ts";

@@ -1,5 +1,5 @@
 import type { Build, LoadStep } from "../../content/loading/load-step.ts";
-import { mapPath } from "../../content/map-names.ts";
+import { mapPath } from "../../content/names.ts";
 import { quote } from "../../formats/wording.ts";
 import { findMaps } from "../maps/load/find-maps.ts";
 import { mapsState } from "../maps/load/maps-state.ts";

@@ -11,8 +11,6 @@ import { Resources } from "./resources.ts";
 import { parseGltf } from "./schema.ts";
 import type { SceneReading, SceneSource } from "./source.ts";
 
-export type { SceneReading, SceneSource, UnreadableFile } from "./source.ts";
-
 /**
  * Reads a .glb or .gltf file. Each stage trusts what the ones before it checked, and reports all that it finds.
  * The checks are ours because glTF-Transform, which decodes the data, believes whatever a file says.

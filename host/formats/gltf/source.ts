@@ -1,11 +1,8 @@
-import type { Diagnostic } from "../diagnostic.ts";
+import type { Diagnostic, Fault } from "../diagnostic.ts";
 import type { Scene } from "./scene.ts";
 
 /** Why a file that a scene refers to cannot be had. */
-export interface UnreadableFile {
-  readonly code: string;
-  readonly message: string;
-  readonly hint: string;
+export interface UnreadableFile extends Fault {
   /** True when it merely is not there, which for a texture is only a warning. */
   readonly missing: boolean;
 }

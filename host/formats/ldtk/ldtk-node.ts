@@ -1,4 +1,5 @@
-import type { Diagnostic, Fault } from "../diagnostic.ts";
+import type { Fault } from "../diagnostic.ts";
+import { FaultError } from "../diagnostic.ts";
 import { JsonDocument } from "../json-document.ts";
 import { isJsonObject, parseJsonDocument, wrongValue } from "../json-node.ts";
 import { LEVEL_LIMITS } from "../levels/level-limits.ts";
@@ -22,8 +23,8 @@ export async function untilFault<T>(reading: Reading, read: () => T | Promise<T>
   try {
     return await read();
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    return reading.report(error.diagnostic);
+    if (!(error instanceof FaultError)) throw error;
+    return reading.report(error.fault);
   }
 }
 
@@ -86,7 +87,7 @@ export class LdtkNode extends TreeNode {
   }
 
   fail(fault: Fault): never {
-    throw new Refusal(this.diagnose(fault));
+    throw new FaultError(this.diagnose(fault));
   }
 
   refuse(expected: string): never {
@@ -98,14 +99,5 @@ export class LdtkNode extends TreeNode {
     if (count <= most) return;
     const message = `there are ${count} ${what}, and the limit is ${most}`;
     this.fail({ code: "level-too-large", message, hint: "split it into several" });
-  }
-}
-
-class Refusal extends Error {
-  readonly diagnostic: Diagnostic;
-
-  constructor(diagnostic: Diagnostic) {
-    super(diagnostic.message);
-    this.diagnostic = diagnostic;
   }
 }

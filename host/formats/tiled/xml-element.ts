@@ -1,5 +1,6 @@
 import { SaxesParser } from "saxes";
 import type { Diagnostic, Fault } from "../diagnostic.ts";
+import { FaultError } from "../diagnostic.ts";
 import { LEVEL_LIMITS } from "../levels/level-limits.ts";
 import type { TextFile } from "../levels/reading.ts";
 import { SourceText } from "../source-text.ts";
@@ -36,7 +37,7 @@ export function parseXmlElement(file: TextFile, document: TiledDocument): XmlEle
   parser.on("text", addText);
   parser.on("cdata", addText);
   parser.on("error", ({ message }) => {
-    throw new XmlRefused(syntaxFault(message, file.text, parser.position));
+    throw new FaultError(syntaxFault(message, file.text, parser.position));
   });
 
   try {
@@ -44,7 +45,7 @@ export function parseXmlElement(file: TextFile, document: TiledDocument): XmlEle
     parser.write(file.text.replace(/^\s+<\?xml[^>]*>/, (start) => " ".repeat(start.length))).close();
     return root;
   } catch (error) {
-    if (!(error instanceof XmlRefused)) throw error;
+    if (!(error instanceof FaultError)) throw error;
     const offset = Math.max(0, Math.min(parser.position, file.text.trimEnd().length) - 1);
     return document.reading.report(source.diagnoseAt({ start: offset, end: offset + 1 }, error.fault));
   }
@@ -106,18 +107,9 @@ export class XmlElement extends Element {
   }
 }
 
-class XmlRefused extends Error {
-  readonly fault: Fault;
-
-  constructor(fault: Fault) {
-    super(fault.message);
-    this.fault = fault;
-  }
-}
-
-function tooMany(limit: number, what: string): XmlRefused {
+function tooMany(limit: number, what: string): FaultError {
   const message = `the file has more than ${limit.toLocaleString("en-US")} ${what}`;
-  return new XmlRefused({ code: "level-too-large", message, hint: "split the map into several, in a .world file" });
+  return new FaultError({ code: "level-too-large", message, hint: "split the map into several, in a .world file" });
 }
 
 function syntaxFault(problem: string, text: string, offset: number): Fault {

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { chooseWorkshop, findMods } from "../../content/find-mods.ts";
 import type { LoadRequest } from "../../content/loading/request.ts";
-import { mapPath } from "../../content/map-names.ts";
+import { mapPath } from "../../content/names.ts";
 import { isWithin } from "../../content/shown-path.ts";
 import { type Diagnostic, diagnoseFile } from "../../formats/diagnostic.ts";
 import type { Typings } from "../typings/read-typings.ts";

@@ -1,13 +1,14 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { CONTENT_LIMITS } from "../../content/content-limits.ts";
+import { tooDeep } from "../../content/mod-folder.ts";
 import { compareText } from "../../content/names.ts";
 import { readFile } from "../../content/read-file.ts";
 import { isWithin } from "../../content/shown-path.ts";
 import { unreadable } from "../../formats/file-faults.ts";
 import { quote } from "../../formats/wording.ts";
 import { refusal } from "./refusal.ts";
-import { checkSharedFiles, checkSharedSize, isShared, tooDeep } from "./shared-paths.ts";
+import { checkSharedFiles, checkSharedSize, isShared } from "./shared-paths.ts";
 import type { ArchiveFiles } from "./write-archive.ts";
 
 /** Reads what goes into a mod's archive, which will lie at `archive`. A link inside the mod is packed as what it leads to. */

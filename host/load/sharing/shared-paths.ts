@@ -1,4 +1,5 @@
 import { CONTENT_LIMITS } from "../../content/content-limits.ts";
+import { tooDeep } from "../../content/mod-folder.ts";
 import { isIgnored, TSCONFIG } from "../../content/names.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { megabytes, quote } from "../../formats/wording.ts";
@@ -39,11 +40,6 @@ export function checkSharedSize(files: number, bytes: number): Fault | undefined
         : `the files come to ${megabytes(bytes)}, and the limit is ${megabytes(inflatedBytes)}`,
     hint: "take out what the mod does not use, or split it into several mods",
   };
-}
-
-export function tooDeep(path: string): Fault {
-  const message = `${quote(path)} lies more than ${CONTENT_LIMITS.foldersDeep} folders deep`;
-  return { code: "path-too-deep", message, hint: "move it nearer to mod.toml" };
 }
 
 export function checkNames(path: string): Fault | undefined {

@@ -5,7 +5,7 @@ import { quote, quoteAll } from "../../../formats/wording.ts";
 import type { BlockSet } from "./map-file.ts";
 import { MAP_LIMITS } from "./map-limits.ts";
 
-type Block = TerrainGrid["blocks"][number];
+type GridBlock = TerrainGrid["blocks"][number];
 
 /** In `cells` these are holes unless the legend says otherwise; in `heights` level 0, and in `water` none. */
 export const BLANKS = [".", " "] as const;
@@ -13,16 +13,19 @@ export const BLANKS = [".", " "] as const;
 const DEFAULT_SET = "greybox";
 const EXAMPLE = 'write "legend": { "g": "grass" }';
 /** Stands in for a block with a fault, so that its cells raise no more. */
-const UNKNOWN: Block = { name: "", color: 0x808080ff };
+const UNKNOWN: GridBlock = { name: "", color: 0x808080ff };
 
 /** The blocks that a map uses, and for each character of `cells` its value in `TerrainGrid.cells`. */
-export function readLegend(map: JsonNode, sets: readonly BlockSet[]): { blocks: Block[]; legend: Map<string, number> } {
+export function readLegend(
+  map: JsonNode,
+  sets: readonly BlockSet[],
+): { blocks: GridBlock[]; legend: Map<string, number> } {
   const [setNode, node] = [map.child("blockSet"), map.child("legend")];
   const setName = setNode.value ?? DEFAULT_SET;
   const set =
     typeof setName === "string" ? findSet(setNode, setName, sets) : setNode.refuse("a mod's name", 'write "greybox"');
   if (node.value === undefined) node.refuse("an object", EXAMPLE);
-  const blocks: Block[] = [];
+  const blocks: GridBlock[] = [];
   const legend = new Map<string, number>(BLANKS.map((blank) => [blank, HOLE]));
   for (const entry of node.entries(EXAMPLE)) {
     if (entry.key.length > 2 || [...entry.key].length !== 1) {
@@ -40,7 +43,7 @@ export function readLegend(map: JsonNode, sets: readonly BlockSet[]): { blocks: 
   return { blocks, legend };
 }
 
-function readBlock(node: JsonNode, usual: BlockSet | undefined, sets: readonly BlockSet[]): Block | undefined {
+function readBlock(node: JsonNode, usual: BlockSet | undefined, sets: readonly BlockSet[]): GridBlock | undefined {
   const { value } = node;
   if (typeof value !== "string") return node.refuse("a block's name, or null for a hole", EXAMPLE);
   const colon = value.lastIndexOf(":");

@@ -1,7 +1,6 @@
 import type { Loader } from "../../../content/loading/load-step.ts";
 import type { Refused } from "../../../content/loading/request.ts";
-import { mapPath } from "../../../content/map-names.ts";
-import { MANIFEST } from "../../../content/names.ts";
+import { MANIFEST, mapPath } from "../../../content/names.ts";
 import { refuseUnneededMods } from "../../../content/order/unneeded-mods.ts";
 import { type Diagnostic, diagnoseFile, isError } from "../../../formats/diagnostic.ts";
 import type { Readiness } from "../readiness/readiness.ts";

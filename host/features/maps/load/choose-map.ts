@@ -1,6 +1,5 @@
 import type { Load } from "../../../content/loading/load-step.ts";
-import { fullMapName } from "../../../content/map-names.ts";
-import { GREYBOX } from "../../../content/names.ts";
+import { fullMapName, GREYBOX } from "../../../content/names.ts";
 import { isGamemode, selectMods } from "../../../content/order/select-mods.ts";
 import { didYouMean } from "../../../formats/nearest.ts";
 import type { Located } from "../../../formats/toml/fields.ts";

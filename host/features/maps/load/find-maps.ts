@@ -1,5 +1,4 @@
-import { MAPS_FOLDER } from "../../../content/map-names.ts";
-import { isName, NAME_RULE, suggestName } from "../../../content/names.ts";
+import { isName, MAPS_FOLDER, NAME_RULE, suggestName } from "../../../content/names.ts";
 import type { InstalledMod } from "../../../content/workshop.ts";
 import { diagnoseFile } from "../../../formats/diagnostic.ts";
 import { quote } from "../../../formats/wording.ts";

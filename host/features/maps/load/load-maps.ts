@@ -3,8 +3,7 @@ import { findFineMesh } from "../../../content/fine-mesh.ts";
 import { SceneGround } from "../../../content/ground/scene-ground.ts";
 import { type Ground, Terrain } from "../../../content/ground/terrain.ts";
 import type { Build } from "../../../content/loading/load-step.ts";
-import { FLAT_MAP, fullMapName, mapPath } from "../../../content/map-names.ts";
-import { GREYBOX } from "../../../content/names.ts";
+import { FLAT_MAP, fullMapName, GREYBOX, mapPath } from "../../../content/names.ts";
 import type { ModsById } from "../../../content/order/load-order.ts";
 import type { InstalledMod } from "../../../content/workshop.ts";
 import { BLOCKS } from "../declare.ts";
@@ -43,7 +42,7 @@ export function loadMaps({ settlement: { enabled }, assets, watch }: Build, draf
       const path = mod.folder.shown(mapPath(source.name));
       watch.reading({ mod: mod.id, file: path });
       const text = draft?.text ?? source.text;
-      return { ...loadMap(mod, source, readMap(path, text, blockSetsFor(mod, enabled))), text };
+      return { ...loadMap(mod, source, readMap(path, text, blockSetsFor(mod, enabled))), path, text };
     }),
   );
   watch.reading(null);
@@ -74,20 +73,11 @@ function sourcesOf({ id }: InstalledMod, sources: readonly MapSource[], draft?: 
   return [sources.find((source) => source.name === name) ?? { name, text: "", scene: null }];
 }
 
-function loadMap(mod: InstalledMod, source: MapSource, file: MapFile): Omit<LoadedMap, "text"> {
+function loadMap(mod: InstalledMod, source: MapSource, file: MapFile): Omit<LoadedMap, "path" | "text"> {
   const scene = file.scene === null ? null : checkScene(source, file);
   const ground = file.terrain ? new Terrain(file.terrain) : scene && new SceneGround(scene.scene);
   const [spawns, markers] = ground ? [placeSpawns(file, ground), placeMarkers(file, ground)] : [[], []];
-  return {
-    name: fullMapName(mod.id, source.name),
-    mod,
-    path: mod.folder.shown(mapPath(source.name)),
-    file,
-    ground,
-    scene,
-    spawns,
-    markers,
-  };
+  return { name: fullMapName(mod.id, source.name), mod, file, ground, scene, spawns, markers };
 }
 
 function checkScene({ scene: asset }: MapSource, file: MapFile): SceneAsset | null {

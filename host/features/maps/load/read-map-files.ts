@@ -1,7 +1,7 @@
 import type { SceneAsset } from "../../../content/content.ts";
 import { CONTENT_LIMITS } from "../../../content/content-limits.ts";
 import type { ModFiles } from "../../../content/loading/mod-files.ts";
-import { MAPS_FOLDER, mapPath } from "../../../content/map-names.ts";
+import { MAPS_FOLDER, mapPath } from "../../../content/names.ts";
 import type { Fault } from "../../../formats/diagnostic.ts";
 import { diagnoseFile } from "../../../formats/diagnostic.ts";
 import { parseJson } from "../../../formats/json-document.ts";

@@ -1,6 +1,7 @@
 import { BUILT_IN_KINDS } from "../../../../sdk/map-objects/shapes.ts";
 import type { Archetype, Mod, Shape } from "../../../content/content.ts";
 import type { Fault } from "../../../formats/diagnostic.ts";
+import { addTo } from "../../../formats/multimap.ts";
 import { didYouMean } from "../../../formats/nearest.ts";
 import { quote, quoteAll } from "../../../formats/wording.ts";
 import type { ObjectKind } from "./built-prop.ts";
@@ -23,11 +24,7 @@ export class KindFinder {
   constructor(mod: Pick<Mod, "id" | "dependencies">, kinds: readonly ObjectKind[], archetypes: readonly Archetype[]) {
     this.#mod = mod;
     for (const each of [...kinds, ...archetypes]) {
-      for (const name of [each.name, bareName(each)]) {
-        const bearers = this.#byName.get(name);
-        if (bearers) bearers.push(each);
-        else this.#byName.set(name, [each]);
-      }
+      for (const name of [each.name, bareName(each)]) addTo(this.#byName, name, each);
     }
   }
 
@@ -46,26 +43,26 @@ export class KindFinder {
   #lookUp(written: string): PropKind | Fault {
     if (BUILT_IN_KINDS.includes(written)) return written as Shape["kind"];
     const { id, dependencies } = this.#mod;
-    const bearers = this.#byName.get(written) ?? [];
-    const near = bearers.filter(({ mod }) => dependencies.includes(mod));
+    const matches = this.#byName.get(written) ?? [];
+    const near = matches.filter(({ mod }) => dependencies.includes(mod));
     const nearObjects = near.filter((each) => "placement" in each);
     const rivals = nearObjects.length > 0 ? nearObjects : near;
-    const found = bearers.find(({ mod }) => mod === id) ?? (rivals.length === 1 ? rivals[0] : undefined);
+    const found = matches.find(({ mod }) => mod === id) ?? (rivals.length === 1 ? rivals[0] : undefined);
     if (found) return found;
     if (rivals.length > 1) {
       const names = rivals.slice(0, 12).map(({ name }) => name);
       const message = `${rivals.length} mods declare the kind ${quote(written)}`;
       return { code: "ambiguous-kind", message, hint: `name one in full: ${quoteAll(names, "or")}` };
     }
-    const [stranger] = bearers;
-    if (!stranger)
+    const [foreign] = matches;
+    if (!foreign)
       return {
         code: "unknown-kind",
         message: `the kind ${quote(written)} is not declared`,
         hint: this.#hintFor(written),
       };
-    const message = `the kind ${quote(written)} belongs to ${stranger.mod}, which ${id} does not depend on`;
-    return { code: "unknown-kind", message, hint: `add "${stranger.mod}" = "*" below [needs] in mod.toml` };
+    const message = `the kind ${quote(written)} belongs to ${foreign.mod}, which ${id} does not depend on`;
+    return { code: "unknown-kind", message, hint: `add "${foreign.mod}" = "*" below [needs] in mod.toml` };
   }
 
   #hintFor(written: string): string {

@@ -1,6 +1,6 @@
 import type { GameMap } from "../../../content/content.ts";
 import type { Build } from "../../../content/loading/load-step.ts";
-import { fullMapName } from "../../../content/map-names.ts";
+import { fullMapName } from "../../../content/names.ts";
 import { type Diagnostic, isError } from "../../../formats/diagnostic.ts";
 import { mapsState } from "../../maps/load/maps-state.ts";
 import type { BuiltProp } from "../../maps/objects/built-prop.ts";
