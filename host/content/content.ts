@@ -28,7 +28,7 @@ export interface Mod extends ModListing {
   readonly script: Script | null;
   /** Paths within the mod, each among `files`. */
   readonly sounds: readonly string[];
-  /** Pictures for the HUD, likewise. */
+  /** Paths of the HUD's pictures, each among `files`. */
   readonly images: readonly string[];
   /** `key` is in lower case, as docs/mod-toml.md lists them; `label` is the id unless the manifest gives one. */
   readonly actions: readonly { readonly id: string; readonly key: string; readonly label: string }[];
@@ -44,7 +44,7 @@ export interface ModListing {
   readonly version: string;
   /** Covers the paths and hashes of `files`. */
   readonly hash: string;
-  /** What peers need of it, sorted by path. Never a script or server-only data. */
+  /** The files that peers need, sorted by path. Never a script or server-only data. */
   readonly files: readonly ModFile[];
 }
 
@@ -75,7 +75,7 @@ export interface Archetype {
   readonly name: string;
   /** The id of the mod that declares it. */
   readonly mod: string;
-  /** On one that a single prop has: the index of the archetype that stands for its kind. See `variantName`. */
+  /** Set on the archetype of a single prop: the index of the archetype of the prop's kind. See `variantName`. */
   readonly family?: number;
   readonly form: Form;
   readonly replication: "static" | "dynamic" | "high-frequency";
@@ -94,7 +94,7 @@ export type Form =
   | { readonly kind: "shape"; readonly shape: Shape; readonly color: Rgba }
   /** `scene` is an index into `Content.scenes`. */
   | { readonly kind: "scene"; readonly scene: number; readonly collider: "mesh" | "hull" | "box" | "sphere" }
-  /** A map object's. Its view says how it draws. */
+  /** The colliders of a map object. The object's view says how it is drawn. */
   | { readonly kind: "compound"; readonly pieces: readonly Piece[]; readonly bounds: Bounds };
 
 export interface Piece {

@@ -5,13 +5,13 @@ import { unreadable } from "../formats/file-faults.ts";
 import { quote } from "../formats/wording.ts";
 import { bundledWorkshop } from "../runtime/package-paths.ts";
 import { compareText, FREEROAM, GREYBOX, isIgnored, isName, MANIFEST, NAME_RULE, suggestName } from "./names.ts";
-import { committedChange, stepsOf } from "./pending-change.ts";
+import { committedChange, pendingSteps } from "./pending-change.ts";
 import { shownPath } from "./shown-path.ts";
 
 export interface FoundMods {
   /** Each installed mod's folder, in the order of their ids. */
   readonly folders: ReadonlyMap<string, string>;
-  /** About what looks like a mod and is not installed as one. */
+  /** For folders that look like mods but are not installed as mods. */
   readonly diagnostics: readonly Diagnostic[];
 }
 
@@ -79,7 +79,7 @@ export function findMods(workshop: string, change: string = committedChange(work
       else if (listing.files.length > 0) report(folder, noManifest(listing.files));
     }
   }
-  for (const { id, kind, path } of stepsOf(change)) {
+  for (const { id, kind, path } of pendingSteps(change)) {
     const folder = kind === "add" ? path : builtIn.get(id);
     if (folder === undefined) folders.delete(id);
     else folders.set(id, folder);

@@ -9,7 +9,7 @@ import { CONTENT_LIMITS } from "./content-limits.ts";
 import { isImagePath } from "./manifest/file-fields.ts";
 import { isIgnored } from "./names.ts";
 import { readFile } from "./read-file.ts";
-import { isWithin, shownPath } from "./shown-path.ts";
+import { isInFolder, shownPath } from "./shown-path.ts";
 
 export interface FoundFile {
   /** Within the mod, with forward slashes, in NFC. */
@@ -118,7 +118,7 @@ export class ModFolder {
       }
       spelled.push(entry.name.normalize("NFC"));
       pathOnDisk = join(pathOnDisk, entry.name);
-      if (entry.isSymbolicLink() && !isWithin(realpathSync(this.root), realpathSync(pathOnDisk))) {
+      if (entry.isSymbolicLink() && !isInFolder(realpathSync(this.root), realpathSync(pathOnDisk))) {
         return outside(`${quote(spelled.join("/"))} is a link that leads outside the mod`);
       }
     }

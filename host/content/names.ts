@@ -50,7 +50,7 @@ const SYSTEM_FILES = [
   /[:\uf03a](Zone\.Identifier|SmartScreen|encryptable|mshield|sec\.endpointdlp|com\.(apple|dropbox)\..+)([:\uf03a]\$DATA)?$/i,
 ];
 
-/** What an operating system makes by itself, and nobody's work. */
+/** Whether the operating system made this file, rather than a user. */
 export function isSystemFile(name: string): boolean {
   return SYSTEM_FILES.some((pattern) => pattern.test(name));
 }

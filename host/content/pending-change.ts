@@ -7,7 +7,7 @@ import { isModId } from "./names.ts";
  * rename, to `committed-1` (the 1 is the format). Readers count those steps as done, so it does not matter how far the
  * moving got if the process was killed.
  */
-export interface Step {
+export interface ChangeStep {
   readonly id: string;
   readonly kind: "add" | "remove";
   /** For "add", the mod's new folder; for "remove", an empty one. */
@@ -22,12 +22,12 @@ export function committedChange(workshop: string): string {
   return join(workFolder(workshop), "committed-1");
 }
 
-export function stepPath(change: string, kind: Step["kind"], id: string): string {
+export function stepPath(change: string, kind: ChangeStep["kind"], id: string): string {
   return join(change, `${kind}.${id.replace(":", ".")}`);
 }
 
-/** Those that are still to be done. */
-export function stepsOf(change: string): Step[] {
+/** The steps of a change that are still to be done. */
+export function pendingSteps(change: string): ChangeStep[] {
   return (existsSync(change) ? readdirSync(change).sort() : []).flatMap((name) => {
     const [kind, ...names] = name.split(".");
     const id = names.join(":");

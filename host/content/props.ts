@@ -41,7 +41,7 @@ export type ViewItem = { readonly offset: Vec3; readonly rotation: Quat; readonl
     }
 );
 
-/** Of the bounds that stand in for a view that has failed. */
+/** The colour of the box that is drawn in place of a view that has failed. */
 export const FAILED_COLOR = "#ff3fc880";
 
 /** How a map's objects draw. Props that look alike share a view. */

@@ -9,7 +9,7 @@ import {
   oneOf,
   text,
 } from "../formats/toml/fields.ts";
-import { entriesOf, isTable, listOf, readTable, table } from "../formats/toml/read-table.ts";
+import { isTable, listOf, readTable, table, tableEntries } from "../formats/toml/read-table.ts";
 import type { TomlNode } from "../formats/toml/toml-node.ts";
 import { type Config, DEFAULT_LIMITS, DEFAULT_MOVES_PER_SEND, type Grant, type ModLimits } from "./config.ts";
 import { modId, modIdKey } from "./name-fields.ts";
@@ -36,13 +36,13 @@ export interface HostChoices {
 export interface ModChoices {
   /** Undefined enables all that is installed. */
   readonly mods: readonly Located<string>[] | undefined;
-  /** Whether `mods` came from a flag, and so outranks the other two. */
+  /** Whether `mods` came from a flag, and so overrides `exclude` and `gamemode`. */
   readonly modsOverride: boolean;
   readonly exclude: readonly Located<string>[];
   readonly gamemode: Located<string> | undefined;
   /** The mod that has the session's map. */
   readonly mapMod?: string | undefined;
-  /** Whether the map came from a flag, and so outranks `exclude`. */
+  /** Whether the map came from a flag, and so overrides `exclude`. */
   readonly mapOverride?: boolean;
 }
 
@@ -182,13 +182,13 @@ export function readConfig(file: TomlNode, flagValues: TomlNode, folder: string)
 }
 
 function byMod(file: TomlNode, section: string): Map<string, TomlNode> {
-  const tables = entriesOf(file.child(section)).filter((node) => modIdKey(node) !== undefined);
+  const tables = tableEntries(file.child(section)).filter((node) => modIdKey(node) !== undefined);
   return new Map(tables.map((node) => [node.key, node]));
 }
 
 /** `[limits]` holds both the limits for all and a table for each mod with its own. */
 function readLimits(node: TomlNode): Pick<Config, "limits" | "modLimits"> & { named: TomlNode[] } {
-  const entries = entriesOf(node);
+  const entries = tableEntries(node);
   const shared = Object.fromEntries(
     entries.filter(({ value }) => !isTable(value)).map(({ key, value }) => [key, value]),
   );

@@ -7,7 +7,7 @@ import { pathFrom } from "./read-network.ts";
 export interface FleetChoices {
   /** The full path of the file that makes this kind one saved world. */
   readonly save: string | null;
-  /** How long a session that nobody has a place in stays open. */
+  /** How long a session stays open with no players and no reserved seats. */
   readonly emptySeconds: number;
   /** How long a ticket is good, and a dropped player's seat is kept. */
   readonly seatSeconds: number;

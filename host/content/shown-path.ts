@@ -2,11 +2,11 @@ import { isAbsolute, relative, sep } from "node:path";
 
 /** A path as diagnostics show it: from the current folder if it lies there, and with forward slashes. */
 export function shownPath(path: string): string {
-  const shown = isWithin(process.cwd(), path) ? relative(process.cwd(), path) || "." : path;
+  const shown = isInFolder(process.cwd(), path) ? relative(process.cwd(), path) || "." : path;
   return shown.replaceAll(sep, "/");
 }
 
-export function isWithin(folder: string, path: string): boolean {
+export function isInFolder(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }

@@ -8,9 +8,9 @@ import { blankManifest, readManifest } from "./manifest/read-manifest.ts";
 import { ModFolder } from "./mod-folder.ts";
 import { MANIFEST } from "./names.ts";
 
-/** How reading keeps in touch with whoever will stop it if it hangs. */
-export interface Watch {
-  /** Says what is about to be read, or with null that whatever comes next is no one file's doing. */
+/** Reports progress to the supervisor, which kills the loader if it hangs. */
+export interface LoadWatch {
+  /** Names the file that is about to be read. Null means that the next work belongs to no single file. */
   reading(place: { readonly mod: string | null; readonly file: string } | null): void;
   /** Mods that hung or crashed an earlier attempt. They are not touched again. */
   readonly abandoned: ReadonlyMap<string, Diagnostic>;
@@ -18,7 +18,7 @@ export interface Watch {
   readonly oneAtATime: boolean;
 }
 
-export const UNWATCHED: Watch = { reading() {}, abandoned: new Map(), oneAtATime: false };
+export const UNWATCHED: LoadWatch = { reading() {}, abandoned: new Map(), oneAtATime: false };
 
 export interface InstalledMod {
   readonly id: string;
@@ -33,15 +33,15 @@ export interface InstalledMod {
 export class Workshop {
   /** Sorted. */
   readonly ids: readonly string[];
-  /** About what looks like a mod and is not installed as one. */
+  /** Diagnostics for folders that look like mods but are not installed as mods. */
   readonly strays: readonly Diagnostic[];
   readonly #folders: ReadonlyMap<string, string>;
   readonly #mods = new Map<string, InstalledMod>();
   readonly #tables: readonly ManifestTable[];
-  readonly #watch: Watch;
+  readonly #watch: LoadWatch;
 
   /** With `change`, the folder of an install or uninstall, it is the workshop as that would leave it. */
-  constructor(root: string, tables: readonly ManifestTable[], watch: Watch, change?: string) {
+  constructor(root: string, tables: readonly ManifestTable[], watch: LoadWatch, change?: string) {
     const { folders, diagnostics } = findMods(root, change);
     this.ids = [...folders.keys()];
     this.strays = diagnostics;

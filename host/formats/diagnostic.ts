@@ -21,7 +21,7 @@ export interface Fault {
   readonly code: string;
   readonly message: string;
   readonly hint: string;
-  /** Set by whoever knows the place better than the line that names the file, and then it outranks that line. */
+  /** A more exact place. If set, it is used instead of the line that names the file. */
   readonly place?: Pick<Diagnostic, "file" | "line" | "column">;
 }
 

@@ -33,7 +33,7 @@ export function faultOfContents(name: string, bytes: Uint8Array): Fault | undefi
   };
 }
 
-/** Words an error of the file system, and throws any other again. */
+/** Turns a file system error into a fault. Any other error is thrown again. */
 export function unreadable(name: string, error: unknown): Fault {
   if (!(error instanceof Error && "syscall" in error && "code" in error)) throw error;
   if (error.code === "ENOENT" || error.code === "ENOTDIR") {

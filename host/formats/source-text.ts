@@ -1,7 +1,7 @@
 import { type Diagnostic, diagnoseFile, type Fault } from "./diagnostic.ts";
 
 /** A run of characters on one line. Both `line` and `column` count from 1. */
-export interface Span {
+export interface TextSpan {
   readonly line: number;
   readonly column: number;
   readonly length: number;
@@ -43,7 +43,7 @@ export class SourceText {
     return this.diagnose({ ...this.locate(start), length: end - start }, fault);
   }
 
-  diagnose(span: Span, fault: Fault): Diagnostic {
+  diagnose(span: TextSpan, fault: Fault): Diagnostic {
     if (fault.place) return diagnoseFile(this.file, fault);
     const line = Math.max(1, Math.min(span.line, this.#starts().length));
     const { column } = span;

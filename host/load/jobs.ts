@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Loader } from "../content/loading/load-step.ts";
 import type { DraftRequest, Loaded, LoadRequest, ModSummary, Refused } from "../content/loading/request.ts";
 import { refuseUnneededMods } from "../content/order/unneeded-mods.ts";
-import type { Watch } from "../content/workshop.ts";
+import type { LoadWatch } from "../content/workshop.ts";
 import type { Diagnostic } from "../formats/diagnostic.ts";
 import { cacheFolder } from "../runtime/cache-folder.ts";
 import { distFile } from "../runtime/package-paths.ts";
@@ -103,7 +103,7 @@ export const jobs = {
   vet: vetMods,
 };
 
-export function createJobContext(watch: Watch, memo: LoadMemo): JobContext {
+export function createJobContext(watch: LoadWatch, memo: LoadMemo): JobContext {
   const load = (request: DraftRequest) => loadWorkshop(request, { watch, cache: openScriptCache(), memo });
   return { ...createLoader({ watch }), load, memo };
 }

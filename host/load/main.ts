@@ -1,9 +1,9 @@
-// The loader process: it does a job on files that nobody has vouched for, and answers. It may be killed at any time.
+// The loader process: it runs a job on untrusted files, and sends the result. It may be killed at any time.
 
 import { writeSync } from "node:fs";
 import { flushCompileCache } from "node:module";
 import { Socket } from "node:net";
-import type { Watch } from "../content/workshop.ts";
+import type { LoadWatch } from "../content/workshop.ts";
 import { CHANNEL_FD, Channel } from "../runtime/channel.ts";
 import { startLifeline } from "../runtime/lifeline.ts";
 import type { JobContext } from "./jobs.ts";
@@ -18,7 +18,10 @@ const memo = new LoadMemo();
 const socket = new Socket({ fd: CHANNEL_FD }).on("close", () => process.exit());
 const channel: Channel<ToLoader, unknown> = new Channel(socket, {
   async value({ job, request, ...earlier }) {
-    const watch: Watch = { ...earlier, reading: (place) => void writeSync(PROGRESS_FD, `${JSON.stringify(place)}\n`) };
+    const watch: LoadWatch = {
+      ...earlier,
+      reading: (place) => void writeSync(PROGRESS_FD, `${JSON.stringify(place)}\n`),
+    };
     // `runLoader` has matched the request's type to the job's.
     const run: (request: never, context: JobContext) => unknown = jobs[job];
     const result = await run(request as never, createJobContext(watch, memo));

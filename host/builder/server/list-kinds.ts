@@ -2,7 +2,7 @@ import type { MapObjectField } from "../../../sdk/map-objects/controls.ts";
 import { SHAPE_KEYS, SMALLEST_SIZE } from "../../../sdk/map-objects/shapes.ts";
 import type { MapPreview } from "../../features/maps/load/preview-map.ts";
 import { PROP_BEHAVIOUR } from "../../features/maps/objects/built-prop.ts";
-import { MEASURES, NEUTRAL_GREY, TRAITS } from "../../features/maps/objects/plain-props.ts";
+import { MEASURES, NEUTRAL_GREY, SHAPE_FLAGS } from "../../features/maps/objects/plain-props.ts";
 import type { Kind } from "../protocol.ts";
 
 const POINT = { placement: "point", snap: 0.5, rotates: true, scales: true } as const;
@@ -51,6 +51,8 @@ function fieldsOfShape(kind: keyof typeof GLYPHS): MapObjectField[] {
   return [
     ...measures,
     { key: "color", control: "color", default: hexOf(NEUTRAL_GREY), nullable: false },
-    ...TRAITS.map((key): MapObjectField => ({ key, control: "toggle", default: PROP_BEHAVIOUR[key], nullable: false })),
+    ...SHAPE_FLAGS.map(
+      (key): MapObjectField => ({ key, control: "toggle", default: PROP_BEHAVIOUR[key], nullable: false }),
+    ),
   ];
 }

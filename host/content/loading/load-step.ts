@@ -2,11 +2,11 @@ import type { Diagnostic } from "../../formats/diagnostic.ts";
 import type { LimitsByMod } from "../config.ts";
 import type { Content, Script } from "../content.ts";
 import type { ManifestTable } from "../manifest/manifest-table.ts";
-import type { Selection } from "../order/select-mods.ts";
+import type { ModSelection } from "../order/select-mods.ts";
 import type { Settlement } from "../order/settle-mods.ts";
 import type { Choices } from "../read-choices.ts";
 import type { ModChoices } from "../read-config.ts";
-import type { InstalledMod, Watch, Workshop } from "../workshop.ts";
+import type { InstalledMod, LoadWatch, Workshop } from "../workshop.ts";
 import type { FeatureState } from "./feature-state.ts";
 import type { HostOnlyFiles, ModAssets, ModFiles } from "./mod-files.ts";
 import type { DraftRequest, Loaded, ModSummary } from "./request.ts";
@@ -18,7 +18,7 @@ export interface LoadStep {
   readonly hostOnlyFiles?: HostOnlyFiles;
 
   /** Runs before mods are selected, and may change `load.modChoices`. */
-  choose?(load: Load): void;
+  choose?(load: LoadState): void;
   /**
    * Reads the files of one mod that peers need. They count for the mod's hash, and `pack` checks them. What it puts in
    * `files.state` is reused by later loads until a file changes, so it must depend on nothing but that mod.
@@ -32,11 +32,11 @@ export interface LoadStep {
    * Resolves names between the mods that can load. To leave a mod out, it adds an error to that mod's diagnostics and
    * returns false. The mods are then settled and linked again.
    */
-  link?(settlement: Settlement, load: Load): boolean;
+  link?(settlement: Settlement, load: LoadState): boolean;
   /** Adds its part to `load.content`. */
-  build?(load: Build): void | Promise<void>;
+  build?(load: BuildState): void | Promise<void>;
   /** Runs after every step's `build`, and only if a session can start. */
-  finish?(load: Build): void;
+  finish?(load: BuildState): void;
 
   /** The bare names of the maps that it finds in a mod. It opens no file. */
   mapNames?(mod: InstalledMod): readonly string[];
@@ -51,7 +51,7 @@ export interface LoadStep {
 /** The state of reading some mods' files. */
 export interface ModReading {
   readonly workshop: Workshop;
-  readonly watch: Watch;
+  readonly watch: LoadWatch;
   readonly limits: LimitsByMod;
   /** By mod id. */
   readonly assets: Map<string, ModAssets>;
@@ -64,7 +64,7 @@ export interface ModReading {
 }
 
 /** The state of one load. */
-export interface Load extends ModReading {
+export interface LoadState extends ModReading {
   readonly steps: readonly LoadStep[];
   readonly request: DraftRequest;
   readonly choices: Choices;
@@ -74,14 +74,14 @@ export interface Load extends ModReading {
 
 /** Which mods load. */
 export interface Resolution {
-  readonly selection: Selection;
+  readonly selection: ModSelection;
   readonly settlement: Settlement;
   /** Undefined when there is not exactly one. */
   readonly gamemode: string | undefined;
 }
 
 /** The state of one load, once it is known which mods load. */
-export interface Build extends Load, Resolution {
+export interface BuildState extends LoadState, Resolution {
   /** A step replaces this with a copy that has its part. The parts of later steps are still missing. */
   content: Omit<Content, "gamemode">;
   /** The bytes that can be served, by hash. */
@@ -105,7 +105,7 @@ export interface LoadResult {
 
 /** What a feature's job in the loader process is given, after its request. */
 export interface Loader {
-  readonly watch: Watch;
+  readonly watch: LoadWatch;
   readonly steps: readonly LoadStep[];
   openWorkshop(root: string): Workshop;
   load(request: DraftRequest): Promise<LoadResult>;

@@ -10,7 +10,7 @@ import type { DeclaredArchetype } from "../manifest/manifest.ts";
 import type { FileContents } from "../mod-folder.ts";
 import { compareText, MANIFEST } from "../names.ts";
 import { sha256 } from "../sha256.ts";
-import type { InstalledMod, Watch } from "../workshop.ts";
+import type { InstalledMod, LoadWatch } from "../workshop.ts";
 import { FeatureState } from "./feature-state.ts";
 
 /** What peers need of one mod, as far as it could be read. */
@@ -50,9 +50,9 @@ export class ModFiles {
   readonly #scenes = new Map<string, SceneAsset | null>();
   readonly #hostOnly: readonly HostOnlyFiles[];
   readonly #shared: SharedScenes;
-  readonly #watch: Watch;
+  readonly #watch: LoadWatch;
 
-  constructor(mod: InstalledMod, hostOnly: readonly HostOnlyFiles[], shared: SharedScenes, watch: Watch) {
+  constructor(mod: InstalledMod, hostOnly: readonly HostOnlyFiles[], shared: SharedScenes, watch: LoadWatch) {
     this.mod = mod;
     this.#hostOnly = hostOnly;
     this.#shared = shared;

@@ -1,7 +1,7 @@
 import type { Located } from "../../formats/toml/fields.ts";
 import type { Archetype, SceneAsset } from "../content.ts";
 import { findFineMesh } from "../fine-mesh.ts";
-import type { InstalledMod, Watch } from "../workshop.ts";
+import type { InstalledMod, LoadWatch } from "../workshop.ts";
 import type { LoadStep } from "./load-step.ts";
 import type { ModAssets, SharedScenes } from "./mod-files.ts";
 import { ModFiles } from "./mod-files.ts";
@@ -11,7 +11,7 @@ export async function readAssets(
   mod: InstalledMod,
   steps: readonly LoadStep[],
   shared: SharedScenes,
-  watch: Watch,
+  watch: LoadWatch,
 ): Promise<ModAssets> {
   const hostOnly = steps.flatMap((step) => step.hostOnlyFiles ?? []);
   const files = new ModFiles(mod, hostOnly, shared, watch);

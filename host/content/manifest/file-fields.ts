@@ -17,7 +17,7 @@ export function isImagePath(path: string): boolean {
 
 /**
  * TOML takes the backslash in "models\door.glb" for a faulty escape, and the one in "models\balloon.glb" for a
- * backspace. No author means either, so in the paths of our kinds of file each becomes a slash. Nothing moves.
+ * backspace. No author means either, so in the paths of our kinds of file each becomes a slash. No offset changes.
  */
 export function repairWindowsPaths(toml: string): string {
   if (!toml.includes("\\")) return toml;

@@ -2,7 +2,7 @@ import type { SourceText } from "../../formats/source-text.ts";
 import type { Located } from "../../formats/toml/fields.ts";
 import { type Field, located, oneOf, text } from "../../formats/toml/fields.ts";
 import { parseToml, tomlFromObject } from "../../formats/toml/parse-toml.ts";
-import { entriesOf, listOf, readTable, table } from "../../formats/toml/read-table.ts";
+import { listOf, readTable, table, tableEntries } from "../../formats/toml/read-table.ts";
 import type { TomlNode } from "../../formats/toml/toml-node.ts";
 import { modIdKey } from "../name-fields.ts";
 import { action } from "./action-field.ts";
@@ -12,7 +12,7 @@ import { imagePath, repairWindowsPaths, soundPath } from "./file-fields.ts";
 import type { Manifest, Relation } from "./manifest.ts";
 import type { ManifestTable } from "./manifest-table.ts";
 import { tableList } from "./manifest-table.ts";
-import { settings } from "./settings-field.ts";
+import { settingsField } from "./settings-field.ts";
 import { range, version } from "./versions.ts";
 
 const ROLES: ManifestTable<string[]> = { key: "roles", field: listOf(oneOf(["gamemode"])), absent: [] };
@@ -60,7 +60,7 @@ function manifestFrom(node: TomlNode, tables: readonly ManifestTable[]): Manifes
 }
 
 const relations: Field<Relation[]> = (node) =>
-  entriesOf(node).flatMap((entry) => {
+  tableEntries(node).flatMap((entry) => {
     const [id, versions] = [modIdKey(entry), range(entry)];
     return id && versions ? [{ id, range: versions, node: entry }] : [];
   });
@@ -92,7 +92,14 @@ function schemaWith(tables: readonly ManifestTable[]) {
   });
   return {
     what: "a manifest",
-    fields: { mod: modTable, needs: relations, wants: relations, conflicts: relations, declares, settings },
+    fields: {
+      mod: modTable,
+      needs: relations,
+      wants: relations,
+      conflicts: relations,
+      declares,
+      settings: settingsField,
+    },
     required: { mod: '[mod], and below it version = "0.1.0"' },
     mistakes: Object.assign({}, MISTAKES, ...tables.map(({ mistakes }) => mistakes?.top)),
   };

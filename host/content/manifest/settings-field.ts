@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { anyNumber, describeValue, type Field, field, flag, refuse, text } from "../../formats/toml/fields.ts";
-import { entriesOf, isTable, listOf, readTable } from "../../formats/toml/read-table.ts";
+import { isTable, listOf, readTable, tableEntries } from "../../formats/toml/read-table.ts";
 import type { TomlNode } from "../../formats/toml/toml-node.ts";
 import { quote } from "../../formats/wording.ts";
 import { isName, suggestName } from "../names.ts";
@@ -11,9 +11,9 @@ const plainValue = field(z.union([z.boolean(), z.number(), z.string()]), {
   hint: "a setting holds one plain value",
 });
 
-export const settings: Field<Map<string, Setting>> = (node) => {
+export const settingsField: Field<Map<string, Setting>> = (node) => {
   const declared = new Map<string, Setting>();
-  for (const entry of entriesOf(node)) {
+  for (const entry of tableEntries(node)) {
     if (entry.key.includes(":")) {
       const message = `a manifest declares its own settings, and cannot set those of ${quote(entry.key)}`;
       entry.report({ code: "bad-name", message, hint: "move this table to the workshop's server.toml" }, "key");

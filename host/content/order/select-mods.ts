@@ -8,7 +8,7 @@ import type { ModChoices } from "../read-config.ts";
 import type { InstalledMod, Workshop } from "../workshop.ts";
 
 /** Which mods the host's choices enable, going by manifests alone. */
-export interface Selection {
+export interface ModSelection {
   /** Each with the reason. */
   readonly selected: Map<string, string>;
   /** Those without which the session does not start: the named ones, and what they need. */
@@ -21,7 +21,7 @@ export interface Selection {
 
 export const EXCLUDED = "excluded in server.toml";
 
-export function selectMods(workshop: Workshop, choices: ModChoices): Selection {
+export function selectMods(workshop: Workshop, choices: ModChoices): ModSelection {
   const diagnostics = diagnoseChoices(workshop, choices);
   const listed = new Set(choices.mods?.map(({ value }) => value));
   const excluded = new Set(choices.exclude.map(({ value }) => value));
@@ -70,7 +70,7 @@ function withNeeds(
   return reasons;
 }
 
-/** A mod that builds on another gamemode is not broken. It is off with that gamemode, unless somebody asked for it. */
+/** A mod that builds on another gamemode is not broken. It is disabled with that gamemode, unless the host named it. */
 function refuseAddOns(
   optional: readonly InstalledMod[],
   unchosen: readonly string[],

@@ -4,24 +4,24 @@ import { didYouMean } from "../../formats/nearest.ts";
 import type { Relation } from "../manifest/manifest.ts";
 import { isInRange } from "../manifest/versions.ts";
 import type { InstalledMod, Workshop } from "../workshop.ts";
-import { accepts, byId, type ModsById, matching } from "./load-order.ts";
-import { EXCLUDED, installHint, needersOf, type Selection } from "./select-mods.ts";
+import { accepts, compareIds, type ModsById, matching } from "./load-order.ts";
+import { EXCLUDED, installHint, type ModSelection, needersOf } from "./select-mods.ts";
 import { stronglyConnected } from "./strongly-connected.ts";
 
 export interface Settlement {
   readonly enabled: ModsById;
   /** The selected mods that cannot load, each with the first reason. */
   readonly leftOut: ReadonlyMap<string, string>;
-  /** About how the mods stand to each other. Their own faults are not repeated here. */
+  /** Faults in the mods' needs, wants and conflicts. Their own faults are not repeated here. */
   readonly diagnostics: readonly Diagnostic[];
 }
 
 /** Finds which of the selected mods can load together, once the files of each have been read. */
-export function settleMods(workshop: Workshop, selection: Selection, sdkVersion: string): Settlement {
+export function settleMods(workshop: Workshop, selection: ModSelection, sdkVersion: string): Settlement {
   const selected: ModsById = new Map(
     workshop
       .getAll(selection.selected.keys())
-      .sort(byId)
+      .sort(compareIds)
       .map((mod) => [mod.id, mod]),
   );
   const enabled = new Map(selected);
@@ -67,7 +67,7 @@ export function settleMods(workshop: Workshop, selection: Selection, sdkVersion:
   }
   leaveOutNeeders(leftOut.keys());
 
-  // A required mod's conflicts count even when it has other faults, because the host must mend them all.
+  // A required mod's conflicts count even when it has other faults, because the host must fix them all.
   const stands = ({ id }: InstalledMod) => enabled.has(id) || selection.required.has(id);
   for (const mod of selected.values()) {
     for (const conflict of mod.manifest.conflicts) {
@@ -91,7 +91,7 @@ export function settleMods(workshop: Workshop, selection: Selection, sdkVersion:
   return { enabled, leftOut, diagnostics };
 }
 
-function diagnoseNeed(mod: InstalledMod, need: Relation, workshop: Workshop, { refused }: Selection): Diagnostic {
+function diagnoseNeed(mod: InstalledMod, need: Relation, workshop: Workshop, { refused }: ModSelection): Diagnostic {
   const { id, range, node } = need;
   const other = workshop.get(id);
   if (!other) {
@@ -122,7 +122,7 @@ function wrongSdk({ id }: InstalledMod, range: string, version: string): Fault {
 
 /** The shortest way from the group's first mod back to itself, if there is one. */
 function diagnoseCycle(group: InstalledMod[]): Diagnostic | undefined {
-  const [first] = group.sort(byId);
+  const [first] = group.sort(compareIds);
   if (!first) return undefined;
   const members = new Map(group.map((mod) => [mod.id, mod]));
   const reachedFrom = new Map<InstalledMod, InstalledMod>();

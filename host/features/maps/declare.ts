@@ -5,9 +5,9 @@ import { tableList } from "../../content/manifest/manifest-table.ts";
 import { bareName } from "../../content/name-fields.ts";
 import { type Field, type Located, located, text } from "../../formats/toml/fields.ts";
 import { listOf, readTable } from "../../formats/toml/read-table.ts";
-import type { Block } from "./file/map-file.ts";
+import type { DeclaredBlock } from "./file/map-file.ts";
 
-const block: Field<Block> = (node) => {
+const block: Field<DeclaredBlock> = (node) => {
   const required = { id: 'id = "grass"', color: 'color = "#5a9e4b"' };
   const values = readTable(node, { what: "a block", fields: { id: bareName, color }, required });
   return values.id && values.color !== undefined ? { id: values.id, color: values.color } : undefined;

@@ -3,7 +3,7 @@ import type { Refused } from "../../content/loading/request.ts";
 import { FLAT_MAP } from "../../content/names.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
 import { BLOCKS, DEFAULT_MAP, SCENES } from "./declare.ts";
-import type { Block } from "./file/map-file.ts";
+import type { DeclaredBlock } from "./file/map-file.ts";
 import { checkMap, checkMapsAlone } from "./load/check-map.ts";
 import { chooseMap, reportDisabledMap } from "./load/choose-map.ts";
 import { findMaps } from "./load/find-maps.ts";
@@ -11,7 +11,7 @@ import { gameMapOf, loadMaps } from "./load/load-maps.ts";
 import { loadProps } from "./load/load-props.ts";
 import { mapMemo } from "./load/map-memo.ts";
 import { mapsState } from "./load/maps-state.ts";
-import type { Placement, PlaceRequest } from "./load/place-props.ts";
+import type { PlacedProps, PlaceRequest } from "./load/place-props.ts";
 import { previewMap, viewContent } from "./load/preview-map.ts";
 import { readMapFiles } from "./load/read-map-files.ts";
 import { blockSetsFor, UnneededKinds } from "./load/unneeded-mods.ts";
@@ -20,7 +20,7 @@ import { openEngine } from "./objects/object-script.ts";
 
 declare module "../../content/content.ts" {
   interface Mod {
-    readonly blocks: readonly Block[];
+    readonly blocks: readonly DeclaredBlock[];
   }
 }
 
@@ -102,6 +102,6 @@ export const mapJobs = {
   checkMap,
   checkMapsAlone,
   views: viewContent,
-  placeProps: async (request: PlaceRequest, loader: Loader): Promise<Placement | Refused> =>
+  placeProps: async (request: PlaceRequest, loader: Loader): Promise<PlacedProps | Refused> =>
     (await import("./load/place-props.ts")).placeProps(request, loader),
 };

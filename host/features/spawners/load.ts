@@ -4,8 +4,8 @@ import { buildPopulation } from "./load/build-population.ts";
 import { checkAgainstMap } from "./load/check-against-map.ts";
 import { DATA_LIMITS } from "./load/data-limits.ts";
 import { explainKey } from "./load/explain-key.ts";
+import { linkSpawnData, reviewSpawnData, spawnersState } from "./load/link-mods.ts";
 import { readModData } from "./load/read-mod-data.ts";
-import { linkSpawnData, reviewSpawnData, spawnersState } from "./load/settle-population.ts";
 
 export const spawnersStep: LoadStep = {
   hostOnlyFiles: { pattern: /^data\/spawn.*\.ron$/i, what: "spawn data" },

@@ -14,7 +14,7 @@ import {
   refuse,
   text,
 } from "../../formats/toml/fields.ts";
-import { entriesOf, isTable, listOf, readTable } from "../../formats/toml/read-table.ts";
+import { isTable, listOf, readTable, tableEntries } from "../../formats/toml/read-table.ts";
 import type { TomlNode } from "../../formats/toml/toml-node.ts";
 
 const DEFAULTS = { loadRadius: 64, unloadFactor: 1.25, wallHeight: 3 } as const;
@@ -124,7 +124,7 @@ const cellValue: Field<string | number> = (node) =>
 
 const kinds: Field<Map<string, KindRule>> = (node) =>
   new Map(
-    entriesOf(node).flatMap((entry): [string, KindRule][] => {
+    tableEntries(node).flatMap((entry): [string, KindRule][] => {
       const fields = { kind: located(text), lift: height, stretch: flag };
       const values = isTable(entry.value)
         ? readTable(entry, { what: "a kind of object", fields, required: { kind: 'kind = "chest"' } })

@@ -1,4 +1,4 @@
-import type { Build, LoadStep } from "../../content/loading/load-step.ts";
+import type { BuildState, LoadStep } from "../../content/loading/load-step.ts";
 import { mapPath } from "../../content/names.ts";
 import { quote } from "../../formats/wording.ts";
 import { findMaps } from "../maps/load/find-maps.ts";
@@ -49,7 +49,7 @@ export const worldsStep: LoadStep = {
   },
 };
 
-function warnOfUnneededKinds({ settlement: { enabled }, content, state }: Build): void {
+function warnOfUnneededKinds({ settlement: { enabled }, content, state }: BuildState): void {
   for (const mod of enabled.values()) {
     const rules = mod.manifest.get(WORLDS).flatMap(({ kinds }) => [...kinds.values()]);
     if (rules.length === 0) continue;

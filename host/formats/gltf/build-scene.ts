@@ -2,7 +2,7 @@ import { refuseTooMuchData } from "./check-accessors.ts";
 import { countSceneTriangles } from "./count-triangles.ts";
 import type { PlacedNodes } from "./hierarchy.ts";
 import { instancesOf, repeat } from "./instances.ts";
-import { Extent, IDENTITY, multiply } from "./matrices.ts";
+import { BoundsBuilder, IDENTITY, multiply } from "./matrices.ts";
 import { Poser } from "./pose.ts";
 import { type Decoded, isSurface, PieceReader } from "./primitives.ts";
 import type { Scene, SceneNode, TriangleMesh } from "./scene.ts";
@@ -15,7 +15,7 @@ export async function buildScene(file: Decoded, placed: PlacedNodes): Promise<Sc
   const share = INSTANCED_COLLISION_TRIANGLES / triangles.instanced;
   const reader = new PieceReader(file);
   const poser = new Poser(file, placed.matrices);
-  const [stored, drawn] = [new Extent(), new Extent()];
+  const [stored, drawn] = [new BoundsBuilder(), new BoundsBuilder()];
   const meshes: TriangleMesh[] = [];
   /** From the file's meshes to ours, for those that a node uses unchanged. */
   const shared = new Map<number, number>();

@@ -58,7 +58,7 @@ export function transformInto(target: Float32Array, start: number, points: Float
 }
 
 /** Bounds that grow. */
-export class Extent {
+export class BoundsBuilder {
   readonly #min: [number, number, number] = [Infinity, Infinity, Infinity];
   readonly #max: [number, number, number] = [-Infinity, -Infinity, -Infinity];
 

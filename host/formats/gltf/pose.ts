@@ -1,6 +1,6 @@
 import { countInstances } from "./instances.ts";
 import { IDENTITY, invert, type Matrix, multiply } from "./matrices.ts";
-import { type Decoded, isSurface, type Piece } from "./primitives.ts";
+import { type Decoded, isSurface, type MeshPiece } from "./primitives.ts";
 import { entry, type Gltf, type GltfNode } from "./schema.ts";
 
 /** Puts vertices where they are drawn before any animation plays. */
@@ -18,14 +18,14 @@ export class Poser {
   }
 
   /** In the space of the node `fileIndex`; the piece's own array when neither morphs nor a skin move them. */
-  positionsOf(piece: Piece, fileIndex: number): Float32Array {
+  positionsOf(piece: MeshPiece, fileIndex: number): Float32Array {
     const node = entry(this.#file.gltf.nodes, fileIndex);
     const morphed = this.#morph(piece, weightsOf(this.#file.gltf, node));
     const canSkin = isSurface(piece.primitive.mode) && countInstances(this.#file, node) === null;
     return node.skin !== undefined && canSkin ? this.#skin(piece, morphed, node.skin, fileIndex) : morphed;
   }
 
-  #morph(piece: Piece, weights: readonly number[]): Float32Array {
+  #morph(piece: MeshPiece, weights: readonly number[]): Float32Array {
     let positions = piece.positions;
     piece.primitive.targets.forEach(({ POSITION }, target) => {
       const weight = weights[target];
@@ -41,7 +41,7 @@ export class Poser {
   }
 
   /** Like three.js, takes a vertex's first four joints, and scales their weights to a sum of one. */
-  #skin(piece: Piece, positions: Float32Array, skin: number, fileIndex: number): Float32Array {
+  #skin(piece: MeshPiece, positions: Float32Array, skin: number, fileIndex: number): Float32Array {
     const { accessors, faults } = this.#file;
     const { JOINTS_0, WEIGHTS_0 } = piece.primitive.attributes;
     if (JOINTS_0 === undefined || WEIGHTS_0 === undefined) return positions;

@@ -11,7 +11,7 @@ export interface Decoded {
 }
 
 /** A primitive cut down to the vertices that it uses: many may share one large accessor. */
-export interface Piece {
+export interface MeshPiece {
   readonly primitive: GltfPrimitive;
   readonly at: ValuePath;
   /** Where each vertex lies in the primitive's accessors. */
@@ -30,7 +30,7 @@ const TRIANGLE_FAN = 6;
 /** Reads meshes, each once. */
 export class PieceReader {
   readonly #file: Decoded;
-  readonly #pieces = new Map<number, Piece[]>();
+  readonly #pieces = new Map<number, MeshPiece[]>();
   /** For each source vertex, 1 + its place in the piece being read. All zero between pieces. */
   #places = new Uint32Array();
 
@@ -38,7 +38,7 @@ export class PieceReader {
     this.#file = file;
   }
 
-  piecesOf(mesh: number): readonly Piece[] {
+  piecesOf(mesh: number): readonly MeshPiece[] {
     const pieces =
       this.#pieces.get(mesh) ??
       (this.#file.gltf.meshes[mesh]?.primitives ?? []).flatMap((primitive, index) =>
@@ -48,7 +48,7 @@ export class PieceReader {
     return pieces;
   }
 
-  #read(primitive: GltfPrimitive, at: ValuePath): Piece[] {
+  #read(primitive: GltfPrimitive, at: ValuePath): MeshPiece[] {
     const { accessors, faults } = this.#file;
     const position = primitive.attributes.POSITION;
     if (position === undefined) return [];

@@ -5,7 +5,7 @@ import type { LdtkNode } from "./ldtk-node.ts";
 type Tiles = Pick<TileLayer, "columns" | "rows" | "tiles" | "flips" | "opacities" | "shifts">;
 
 /** LDtk places each tile by its pixel, which a rule can move off the grid. That remainder becomes its shift. */
-export function readTiles(list: LdtkNode, grid: number, tileset: Tileset, pivot: MapPoint): Tiles {
+export function readLdtkTiles(list: LdtkNode, grid: number, tileset: Tileset, pivot: MapPoint): Tiles {
   const count = list.list().length;
   const [columns, rows] = [new Int32Array(count), new Int32Array(count)];
   const [tiles, flips] = [new Uint32Array(count), new Uint8Array(count)];

@@ -3,7 +3,7 @@ import type { MapPoint } from "../levels/world-data.ts";
 import { quote } from "../wording.ts";
 import type { LdtkNode } from "./ldtk-node.ts";
 import { type Definitions, textsAt, uidAt } from "./read-definitions.ts";
-import { readFields } from "./read-fields.ts";
+import { readLdtkFields } from "./read-fields.ts";
 
 /** Reads the entities of one level, and keeps their ids apart. */
 export class EntityReader {
@@ -36,7 +36,7 @@ export class EntityReader {
       pivot,
       visible: true,
       tags: node.at("__tags").isAbsent ? (definition?.tags ?? []) : textsAt(node, "__tags"),
-      properties: readFields(node),
+      properties: readLdtkFields(node),
     };
   }
 

@@ -3,7 +3,7 @@ import type { MapProperties, MapProperty } from "../levels/world-data.ts";
 import type { LdtkNode } from "./ldtk-node.ts";
 
 /** The custom fields of a level or an entity. Every type keeps the form that LDtk exports, as a copy. */
-export function readFields(owner: LdtkNode): MapProperties {
+export function readLdtkFields(owner: LdtkNode): MapProperties {
   const fields = owner.at("fieldInstances").items();
   return Object.fromEntries(
     fields.map((field) => {

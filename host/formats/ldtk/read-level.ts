@@ -3,10 +3,10 @@ import { LEVEL_LIMITS } from "../levels/level-limits.ts";
 import type { MapLevel } from "../levels/world-data.ts";
 import { quote, quoteAll } from "../wording.ts";
 import type { LdtkNode } from "./ldtk-node.ts";
-import { readIntGrid, readTiles } from "./read-cells.ts";
+import { readIntGrid, readLdtkTiles } from "./read-cells.ts";
 import { type Definitions, type FindImage, NO_UID, uidAt } from "./read-definitions.ts";
 import { EntityReader } from "./read-entities.ts";
-import { readFields } from "./read-fields.ts";
+import { readLdtkFields } from "./read-fields.ts";
 
 const LAYER_TYPES = ["IntGrid", "Entities", "Tiles", "AutoLayer"];
 
@@ -36,7 +36,7 @@ export async function readLevel(
     background: node.at("__bgColor").optionalText()?.toLowerCase() ?? null,
     tilesets: reader.tilesets,
     layers: [...(await readBackdrop(node, findImage)), ...layers],
-    properties: node.at("fieldInstances").isAbsent ? level.properties : readFields(node),
+    properties: node.at("fieldInstances").isAbsent ? level.properties : readLdtkFields(node),
   };
 }
 
@@ -110,7 +110,7 @@ class LayerReader {
     if (!this.tilesets.includes(tileset)) this.tilesets.push(tileset);
     const tilesets = new Uint16Array(count).fill(this.tilesets.indexOf(tileset));
     const grid = this.#gridOf(node);
-    const tiles = readTiles(list, grid, tileset, definition?.tilePivot ?? { x: 0, y: 0 });
+    const tiles = readLdtkTiles(list, grid, tileset, definition?.tilePivot ?? { x: 0, y: 0 });
     return [{ ...base, kind: "tiles", cellWidth: grid, cellHeight: grid, tilesets, ...tiles }];
   }
 

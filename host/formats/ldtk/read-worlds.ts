@@ -2,9 +2,9 @@ import { LEVEL_LIMITS } from "../levels/level-limits.ts";
 import type { MapLevel, MapLevelNeighbour, MapLevelSide, WorldData } from "../levels/world-data.ts";
 import { quote, quoteAll } from "../wording.ts";
 import type { LdtkNode } from "./ldtk-node.ts";
-import { readFields } from "./read-fields.ts";
+import { readLdtkFields } from "./read-fields.ts";
 
-/** The layouts that have no coordinates in the file: the sides on which a level's forerunner and follower lie. */
+/** The layouts that have no coordinates in the file: the sides on which a level's predecessor and successor lie. */
 const LINES: ReadonlyMap<string, readonly [MapLevelSide, MapLevelSide]> = new Map([
   ["LinearHorizontal", ["west", "east"]],
   ["LinearVertical", ["north", "south"]],
@@ -68,7 +68,7 @@ export function readLevelHead(node: LdtkNode, index: number, x: number, y: numbe
     neighbours: [],
     bounds: { x, y, width: node.at("pxWid").number(undefined, 0), height: node.at("pxHei").number(undefined, 0) },
     depth: node.at("worldDepth").number(0),
-    properties: readFields(node),
+    properties: readLdtkFields(node),
   };
 }
 

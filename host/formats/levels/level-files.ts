@@ -21,7 +21,7 @@ export interface LevelFiles {
   shown?(path: string): string;
 }
 
-/** `resolve` for paths with slashes. A result keeps the `..` that lead above its start, for the source to judge. */
+/** `resolve` for paths with slashes. A result keeps the `..` that lead above its start, for the source to check. */
 export function resolveBeside(written: string, from: string): string {
   const path = written.replaceAll("\\", "/");
   const whole = /^(\/|[a-z]:\/)/i.test(path) ? path : from.slice(0, from.lastIndexOf("/") + 1) + path;

@@ -4,7 +4,7 @@ import { readTiled } from "../tiled/read-tiled.ts";
 import { quote } from "../wording.ts";
 import type { LevelData, MapImage } from "./level-data.ts";
 import { fileNameOf, type LevelFiles } from "./level-files.ts";
-import { type Outcome, Reading, type ReadProject, type TextFile } from "./reading.ts";
+import { Reading, type ReadProject, type ReadResult, type TextFile } from "./reading.ts";
 import type { WorldData } from "./world-data.ts";
 
 /** An opened world file. It holds where the levels are, and reads what is in one when asked. */
@@ -15,7 +15,7 @@ export interface ProjectData {
   /** The images of the tilesets that the project itself defines, as LDtk's do. */
   readonly images: readonly MapImage[];
   /** Nothing is cached. It rejects only on an abort, or for an id that `worlds` does not have. */
-  readLevel(id: string, signal?: AbortSignal): Promise<Outcome<LevelData>>;
+  readLevel(id: string, signal?: AbortSignal): Promise<ReadResult<LevelData>>;
 }
 
 /** Opens an LDtk project, a Tiled world or a Tiled map, which it tells apart by ending, or else by content. */
@@ -23,7 +23,7 @@ export async function openProject(
   path: string,
   files: LevelFiles,
   signal?: AbortSignal,
-): Promise<Outcome<ProjectData>> {
+): Promise<ReadResult<ProjectData>> {
   const opening = new Reading(files, signal);
   const source = await opening.text(path);
   const project = source && (await readProject(source, opening));

@@ -7,7 +7,7 @@ import type { LevelFiles } from "./level-files.ts";
 import type { MapLevel, WorldData } from "./world-data.ts";
 
 /** `value` is there exactly when no diagnostic is an error. */
-export interface Outcome<T> {
+export interface ReadResult<T> {
   readonly value?: T;
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -32,7 +32,7 @@ export interface ReadProject {
 }
 
 /** Puts a fault at the place where a file is named. */
-export type Blame = (fault: Fault) => void;
+export type ReportFault = (fault: Fault) => void;
 
 const EMPTY: Fault = {
   code: "truncated-file",
@@ -57,8 +57,8 @@ export class Reading extends FaultLog {
     for (const diagnostic of diagnostics) this.add(diagnostic, () => diagnostic);
   }
 
-  /** A file by its resolved path. If it cannot be read, `blame` gets the error. An abort is thrown. */
-  async text(path: string, blame?: Blame): Promise<TextFile | undefined> {
+  /** A file by its resolved path. If it cannot be read, `report` gets the error. An abort is thrown. */
+  async text(path: string, report?: ReportFault): Promise<TextFile | undefined> {
     this.signal?.throwIfAborted();
     const bytes = await this.files.read(path, this.signal);
     this.signal?.throwIfAborted();
@@ -66,25 +66,25 @@ export class Reading extends FaultLog {
     const decoded = "code" in bytes ? bytes : decodeText(file, bytes);
     const text = typeof decoded === "string" && !/\S/.test(decoded) ? EMPTY : decoded;
     if (typeof text === "string") return { path, file, text };
-    if (blame) blame(text);
+    if (report) report(text);
     else this.report(diagnoseFile(file, text));
     return undefined;
   }
 
-  /** The `path` and `missing` of a `MapImage` that the file at `from` names. `blame` gets the warning, once. */
-  async image(written: string, from: string, blame: Blame): Promise<{ path: string; missing: boolean }> {
+  /** The `path` and `missing` of a `MapImage` that the file at `from` names. `report` gets the warning, once. */
+  async image(written: string, from: string, report: ReportFault): Promise<{ path: string; missing: boolean }> {
     const path = this.files.resolve(written, from);
     const earlier = this.#images.get(path);
     const probed = earlier ?? this.files.probe?.(path, this.signal) ?? Promise.resolve(undefined);
     this.#images.set(path, probed);
     const fault = await probed;
     if (fault && !earlier) {
-      blame(missingImage(written, fault));
+      report(missingImage(written, fault));
     }
     return { path, missing: fault !== undefined };
   }
 
-  outcome<T>(value: T | undefined): Outcome<T> {
+  outcome<T>(value: T | undefined): ReadResult<T> {
     const { diagnostics } = this;
     return value === undefined || this.hasErrors ? { diagnostics } : { value, diagnostics };
   }

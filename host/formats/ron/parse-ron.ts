@@ -6,7 +6,7 @@ import { quote, quoteAll } from "../wording.ts";
 import { type Extent, RON_LIMITS, type RonField, type RonNumber, type RonValue } from "./ron-value.ts";
 import { scanNumber } from "./scan-number.ts";
 import { scanText } from "./scan-text.ts";
-import { Scanner, Stop } from "./scanner.ts";
+import { ParseStopped, Scanner } from "./scanner.ts";
 
 const EXTENSIONS = ["implicit_some", "unwrap_newtypes", "unwrap_variant_newtypes", "explicit_struct_names"];
 const ATTRIBUTE_HINT = "write it like #![enable(implicit_some)]";
@@ -20,7 +20,7 @@ export function parseRon(text: string): ParsedRon {
   try {
     return new Parser(text).file();
   } catch (error) {
-    if (error instanceof Stop) return { fault: error.fault, at: error.at };
+    if (error instanceof ParseStopped) return { fault: error.fault, at: error.at };
     throw error;
   }
 }

@@ -12,7 +12,7 @@ const NAME = new RegExp(
 );
 
 /** Ends a parse. It never leaves `parseRon`. */
-export class Stop extends Error {
+export class ParseStopped extends Error {
   readonly at: Extent;
   readonly fault: Fault;
 
@@ -75,11 +75,11 @@ export class Scanner {
 
   /** The fault reaches from `start` to the position. */
   fail(start: number, message: string, hint: string): never {
-    throw new Stop({ start, end: this.at }, { code: "ron-syntax", message, hint });
+    throw new ParseStopped({ start, end: this.at }, { code: "ron-syntax", message, hint });
   }
 
   exceed(start: number, message: string, hint: string): never {
-    throw new Stop({ start, end: this.at }, { code: "ron-too-large", message, hint });
+    throw new ParseStopped({ start, end: this.at }, { code: "ron-too-large", message, hint });
   }
 
   /** Refuses whatever stands at the position. `hint` is for when that suggests nothing better. */

@@ -13,10 +13,10 @@ const MOST = {
 } as const;
 
 /** Ends a reading at once. Its reason has been reported. */
-export class Refused extends Error {}
+export class MapRefused extends Error {}
 
 /** What one map has used of its limits. A small file can ask for much, by compression or by inheritance. */
-export class Budget {
+export class MapBudget {
   readonly #used = { layers: 0, tilesets: 0, cells: 0, objects: 0, chunks: 0, values: 0 };
 
   spend(what: keyof typeof MOST, count: number, at: Element): void {
@@ -25,10 +25,10 @@ export class Budget {
     const things = what === "values" ? "properties, points and other values, inherited ones included" : what;
     const message = `the map has more than ${MOST[what].toLocaleString("en-US")} ${things}`;
     at.report({ code: "level-too-large", message, hint: "split the map into several, in a .world file" });
-    throw new Refused();
+    throw new MapRefused();
   }
 
-  /** Pays for a value and all that is in it. */
+  /** Counts a value, and all that is in it, against the limit. */
   spendOn(value: MapProperty, at: Element): void {
     this.spend("values", 1 + (typeof value === "string" ? value.length / TILED_LIMITS.charactersPerValue : 0), at);
     if (typeof value !== "object" || value === null) return;
@@ -44,7 +44,7 @@ export function checkNesting(depth: number, what: "groups" | "properties", at: E
   const message = `${what} are nested more than ${LEVEL_LIMITS.nesting} deep`;
   const hint = what === "groups" ? "ungroup some layers" : "flatten them, and let no class have itself as a member";
   at.report({ code: "level-too-large", message, hint });
-  throw new Refused();
+  throw new MapRefused();
 }
 
 /** What `read` gives, or undefined if it was refused. */
@@ -52,7 +52,7 @@ export async function unlessRefused<T>(read: () => Promise<T | undefined>): Prom
   try {
     return await read();
   } catch (error) {
-    if (error instanceof Refused) return undefined;
+    if (error instanceof MapRefused) return undefined;
     throw error;
   }
 }

@@ -1,7 +1,7 @@
 import { LEVEL_LIMITS } from "../levels/level-limits.ts";
 import type { MapBounds } from "../levels/world-data.ts";
 import { quote } from "../wording.ts";
-import { Refused } from "./budget.ts";
+import { MapRefused } from "./budget.ts";
 import { COMPRESSIONS, decompress } from "./decompress.ts";
 import { type Element, toNumber } from "./element.ts";
 import type { Grid } from "./grid.ts";
@@ -32,7 +32,7 @@ export function listChunks(layer: Element, grid: Pick<Grid, "infinite" | "width"
   return [whole].filter(hasCells);
 }
 
-/** A chunk's global tile ids, row by row. The caller has paid for its cells. Damage ends the reading. */
+/** A chunk's global tile ids, row by row. The caller has counted its cells. Damage ends the reading. */
 export async function decodeChunk(chunk: Chunk, layer: Element): Promise<Uint32Array> {
   const { element, width, height } = chunk;
   const cells = width * height;
@@ -45,7 +45,7 @@ export async function decodeChunk(chunk: Chunk, layer: Element): Promise<Uint32A
     const message = `the data of the layer ${quote(layer.text("name") ?? "")} ${problem}`;
     const hint = "restore the file from a copy, or save it from Tiled again; resize a map only in Tiled";
     element.report({ code: "bad-layer-data", message, hint }, "data");
-    throw new Refused();
+    throw new MapRefused();
   };
   const wrongCount = (count: number) => refuse(`holds ${count} cells, but ${width} by ${height} is ${cells}`);
 

@@ -1,5 +1,5 @@
 import { fileNameOf, resolveBeside } from "../levels/level-files.ts";
-import type { Blame, Reading, TextFile } from "../levels/reading.ts";
+import type { Reading, ReportFault, TextFile } from "../levels/reading.ts";
 import { quote } from "../wording.ts";
 import type { Element } from "./element.ts";
 import { parseJsonElement } from "./json-element.ts";
@@ -7,7 +7,7 @@ import { parseXmlElement } from "./xml-element.ts";
 
 type Kind = "map" | "world" | "tileset" | "template";
 
-/** Tiled pays no heed to a JSON file's `type`, and old files have none. The first of these keys that it has tells. */
+/** Tiled ignores a JSON file's `type`, and old files have none. The first of these keys in a file gives its kind. */
 const TELLING_KEYS: readonly (readonly [string, Kind])[] = [
   ["layers", "map"],
   ["orientation", "map"],
@@ -46,15 +46,15 @@ export function expectKind(top: Element | undefined, kind: Kind): Element | unde
 export async function openNamed(element: Element, key: string, kind: Kind): Promise<Element | undefined> {
   const { path, fromMap, reading } = element.document;
   const written = element.text(key) ?? "";
-  const blame = blameFor(kind, written, (fault) => element.report(fault, key));
-  const source = await reading.text(reading.files.resolve(written, path), blame);
+  const report = reporterFor(kind, written, (fault) => element.report(fault, key));
+  const source = await reading.text(reading.files.resolve(written, path), report);
   return source && expectKind(parseDocument(source, reading, resolveBeside(written, fromMap)), kind);
 }
 
-/** Words a source's fault so that it names the file as it was written. */
-export function blameFor(kind: Kind, written: string, blame: Blame): Blame {
+/** Rewords a source's fault so that it names the file as it was written. */
+export function reporterFor(kind: Kind, written: string, report: ReportFault): ReportFault {
   return (fault) => {
     const code = kind === "tileset" && fault.code === "missing-file" ? "missing-tileset" : fault.code;
-    blame({ ...fault, code, message: `the ${kind} ${quote(written)} cannot be read: ${fault.message}` });
+    report({ ...fault, code, message: `the ${kind} ${quote(written)} cannot be read: ${fault.message}` });
   };
 }

@@ -1,5 +1,5 @@
 import type { LayerBase, MapLayer } from "../levels/level-data.ts";
-import { type Budget, checkNesting } from "./budget.ts";
+import { checkNesting, type MapBudget } from "./budget.ts";
 import type { Element } from "./element.ts";
 
 type Look = Pick<LayerBase, "visible" | "opacity" | "offset" | "tint">;
@@ -19,7 +19,7 @@ const KINDS: ReadonlyMap<string, FlatLayer["kind"]> = new Map([
 ]);
 
 /** A map's layers in drawing order, out of their groups. */
-export function flattenLayers(map: Element, budget: Budget): FlatLayer[] {
+export function flattenLayers(map: Element, budget: MapBudget): FlatLayer[] {
   const flat: FlatLayer[] = [];
   const visit = (group: Element, around: Look, depth: number) => {
     checkNesting(depth, "groups", group);

@@ -24,7 +24,7 @@ export interface Grid {
   readonly drawsUpward: boolean;
 }
 
-export function readGrid(map: Element): Grid {
+export function readTiledGrid(map: Element): Grid {
   const orientation = map.choice("orientation", ORIENTATIONS) ?? "orthogonal";
   const infinite = map.flag("infinite") ?? false;
   const size = (key: string) => (infinite ? map.whole(key) : map.neededWhole(key)) ?? 0;

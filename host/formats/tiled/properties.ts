@@ -1,7 +1,7 @@
 import { isJsonObject } from "../json-node.ts";
 import { pathBetween, resolveBeside } from "../levels/level-files.ts";
 import type { MapProperties, MapProperty } from "../levels/world-data.ts";
-import { type Budget, checkNesting } from "./budget.ts";
+import { checkNesting, type MapBudget } from "./budget.ts";
 import type { Element, TiledDocument } from "./element.ts";
 import { JsonElement } from "./json-element.ts";
 import type { ProjectClasses } from "./project-classes.ts";
@@ -18,10 +18,10 @@ interface Slot {
 /** Reads one map's custom properties into JSON values, with the defaults of the project's classes filled in. */
 export class PropertyReader {
   readonly #classes: ProjectClasses;
-  readonly #budget: Budget;
+  readonly #budget: MapBudget;
   readonly #map: TiledDocument;
 
-  constructor(classes: ProjectClasses, budget: Budget, map: TiledDocument) {
+  constructor(classes: ProjectClasses, budget: MapBudget, map: TiledDocument) {
     this.#map = map;
     this.#classes = classes;
     this.#budget = budget;
@@ -46,7 +46,7 @@ export class PropertyReader {
     return Object.fromEntries(values.keys().map((key) => [key, read(key)]));
   }
 
-  /** The members of a class. `user` pays for them. */
+  /** The members of a class. They count against the budget at `user`. */
   defaults(className: string | undefined, user: Element, depth = 1): MapProperties {
     const members = this.#classes.get(className ?? "");
     if (!members) return {};
@@ -64,7 +64,7 @@ export class PropertyReader {
     );
   }
 
-  /** A limit is blamed on `user`, which for a class's default is what has the class. */
+  /** A passed limit is reported at `user`. For a class's default, that is the element with that class. */
   #value(slot: Slot, depth: number, user = slot.element): MapProperty {
     checkNesting(depth, "properties", user);
     const { element, key, type } = slot;

@@ -1,11 +1,11 @@
 import type { ImageSizes } from "../levels/image-sizes.ts";
 import type { LayerBase, LevelData, MapLayer } from "../levels/level-data.ts";
 import type { MapBounds, MapProperties } from "../levels/world-data.ts";
-import { Budget } from "./budget.ts";
+import { MapBudget } from "./budget.ts";
 import { listChunks } from "./chunks.ts";
 import type { Element } from "./element.ts";
 import { type FlatLayer, flattenLayers } from "./flatten-layers.ts";
-import { type Grid, measureMap, readGrid } from "./grid.ts";
+import { type Grid, measureMap, readTiledGrid } from "./grid.ts";
 import type { MapContext } from "./map-context.ts";
 import type { ProjectClasses } from "./project-classes.ts";
 import { PropertyReader } from "./properties.ts";
@@ -15,7 +15,7 @@ import { ObjectReader } from "./read-objects.ts";
 import { Tilesets } from "./tilesets.ts";
 
 /** A whole map, with the tilesets and templates that it names. It throws `Refused` where it cannot go on. */
-export async function readMap(
+export async function readTiledMap(
   map: Element,
   classes: ProjectClasses,
   sizes: ImageSizes,
@@ -41,15 +41,15 @@ interface MapOutline {
   readonly flat: readonly FlatLayer[];
   readonly bounds: MapBounds;
   readonly properties: MapProperties;
-  readonly budget: Budget;
+  readonly budget: MapBudget;
   readonly reader: PropertyReader;
 }
 
 /** What a map says of itself, without decoding a layer or opening another file. */
 export function outlineMap(map: Element, classes: ProjectClasses): MapOutline {
-  const budget = new Budget();
+  const budget = new MapBudget();
   const reader = new PropertyReader(classes, budget, map.document);
-  const grid = readGrid(map);
+  const grid = readTiledGrid(map);
   const flat = flattenLayers(map, budget);
   const chunks = elementsOf(flat, "tiles").flatMap((layer) => {
     const listed = listChunks(layer, grid);

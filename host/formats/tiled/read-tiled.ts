@@ -5,8 +5,8 @@ import { unlessRefused } from "./budget.ts";
 import { expectKind, kindOf, parseDocument } from "./documents.ts";
 import type { Element } from "./element.ts";
 import { findProjectFile, type ProjectClasses, readProjectClasses } from "./project-classes.ts";
-import { outlineMap, readMap } from "./read-map.ts";
-import { type Layout, readWorld } from "./read-world.ts";
+import { outlineMap, readTiledMap } from "./read-map.ts";
+import { type Layout, readTiledWorld } from "./read-world.ts";
 
 /** Opens a Tiled world, or a map in either syntax as a world of one level. */
 export async function readTiled(source: TextFile, opening: Reading): Promise<ReadProject | undefined> {
@@ -15,7 +15,7 @@ export async function readTiled(source: TextFile, opening: Reading): Promise<Rea
   const project = await findProjectFile(source.path, opening);
   const classes = readProjectClasses(project, top.document);
   const layout = await unlessRefused(async () =>
-    kindOf(top) === "world" ? readWorld(top) : readLoneMap(top, source, classes),
+    kindOf(top) === "world" ? readTiledWorld(top) : readLoneMap(top, source, classes),
   );
   if (!layout) return undefined;
   const sizes = new ImageSizes();
@@ -25,7 +25,7 @@ export async function readTiled(source: TextFile, opening: Reading): Promise<Rea
     async readLevel(level, reading) {
       const map = await layout.open(level, reading);
       // An element reports to the reading that parsed it, so the classes are parsed for each.
-      return map && unlessRefused(() => readMap(map, readProjectClasses(project, map.document), sizes));
+      return map && unlessRefused(() => readTiledMap(map, readProjectClasses(project, map.document), sizes));
     },
   };
 }

@@ -2,7 +2,7 @@ import { stemOf } from "../levels/level-files.ts";
 import { LEVEL_LIMITS } from "../levels/level-limits.ts";
 import type { Reading } from "../levels/reading.ts";
 import type { MapLevel } from "../levels/world-data.ts";
-import { blameFor, expectKind, parseDocument } from "./documents.ts";
+import { expectKind, parseDocument, reporterFor } from "./documents.ts";
 import type { Element } from "./element.ts";
 import { findNeighbours } from "./find-neighbours.ts";
 import { outlineMap } from "./read-map.ts";
@@ -16,7 +16,7 @@ export interface Layout {
 }
 
 /** A .world file. It opens only the maps whose size the file does not give. */
-export async function readWorld(world: Element): Promise<Layout | undefined> {
+export async function readTiledWorld(world: Element): Promise<Layout | undefined> {
   const { path, reading: opening } = world.document;
   const entries = await listWorldEntries(world);
   if (opening.hasErrors) return undefined;
@@ -29,7 +29,7 @@ export async function readWorld(world: Element): Promise<Layout | undefined> {
   if (entries.length > levelsPerProject) return tooMany(levelsPerProject, "maps", "split it into several worlds");
 
   const open = async ({ id, element, key }: WorldEntry, reading: Reading) => {
-    const blame = blameFor("map", id, (fault) => reading.report(element.diagnose(fault, key)));
+    const blame = reporterFor("map", id, (fault) => reading.report(element.diagnose(fault, key)));
     const source = await reading.text(reading.files.resolve(id, path), blame);
     return source && expectKind(parseDocument(source, reading), "map");
   };

@@ -12,14 +12,14 @@ export interface Located<Value> {
   readonly node: TomlNode;
 }
 
-export interface Expectation {
+export interface ExpectedValue {
   readonly code?: string;
   /** Completes "… must be". */
   readonly expected: string;
   readonly hint: string;
 }
 
-export function field<Value>(schema: z.ZodMiniType<Value>, expectation: Expectation): Field<Value> {
+export function field<Value>(schema: z.ZodMiniType<Value>, expectation: ExpectedValue): Field<Value> {
   return (node) => {
     const result = schema.safeParse(node.value);
     if (result.success) return result.data;
@@ -28,7 +28,7 @@ export function field<Value>(schema: z.ZodMiniType<Value>, expectation: Expectat
   };
 }
 
-export function refuse(node: TomlNode, { code = "bad-value", expected, hint }: Expectation): undefined {
+export function refuse(node: TomlNode, { code = "bad-value", expected, hint }: ExpectedValue): undefined {
   const subject = `${typeof node.path.at(-1) === "number" ? "each of " : ""}${quote(node.key)}`;
   return node.report({ code, message: `${subject} must be ${expected}, not ${describeValue(node.value)}`, hint });
 }

@@ -1,11 +1,11 @@
 import { createRequire } from "node:module";
 import type { AST } from "toml-eslint-parser";
-import type { Span } from "../source-text.ts";
+import type { TextSpan } from "../source-text.ts";
 import type { ValuePath } from "../value-node.ts";
 
 export interface KeySpans {
-  readonly key: Span;
-  readonly value: Span;
+  readonly key: TextSpan;
+  readonly value: TextSpan;
 }
 
 /** Where each key and value of a valid document stands, by `pathKey`. */
@@ -62,6 +62,6 @@ function parseWithPlaces(text: string): AST.TOMLTopLevelTable["body"] {
   }
 }
 
-function spanOf({ loc, range }: AST.TOMLNode): Span {
+function spanOf({ loc, range }: AST.TOMLNode): TextSpan {
   return { line: loc.start.line, column: loc.start.column + 1, length: range[1] - range[0] };
 }

@@ -21,7 +21,7 @@ export function readTable<Of extends Fields>(node: TomlNode, schema: TableSchema
   const { what, fields, required = {}, mistakes = {} } = schema;
   const values: Record<string, unknown> = {};
   const accountedFor = new Set<string>();
-  for (const child of entriesOf(node)) {
+  for (const child of tableEntries(node)) {
     const { key } = child;
     if (Object.hasOwn(fields, key)) {
       accountedFor.add(key);
@@ -47,7 +47,7 @@ export function table<Of extends Fields>(schema: TableSchema<Of>): Field<Values<
 }
 
 /** The entries of a table whose keys are the user's own. */
-export function entriesOf(node: TomlNode): TomlNode[] {
+export function tableEntries(node: TomlNode): TomlNode[] {
   if (node.value === undefined) return [];
   if (isTable(node.value)) {
     return Object.keys(node.value)

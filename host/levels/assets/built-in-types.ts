@@ -5,7 +5,7 @@ import type { LevelData, MapImage } from "../../formats/levels/level-data.ts";
 import { fileNameOf } from "../../formats/levels/level-files.ts";
 import { objectLayersOf } from "../../formats/levels/object-layers.ts";
 import { openProject, type ProjectData } from "../../formats/levels/open-project.ts";
-import { missingImage, type Outcome } from "../../formats/levels/reading.ts";
+import { missingImage, type ReadResult } from "../../formats/levels/reading.ts";
 import { quote } from "../../formats/wording.ts";
 import { MapProject } from "../map-project.ts";
 import { MapWorld } from "../map-world.ts";
@@ -106,7 +106,7 @@ function imageWarning(path: string, error: unknown): Diagnostic {
   return diagnoseFile(path, missingImage(fileNameOf(path), cause));
 }
 
-function valueOrThrow<T>({ value, diagnostics }: Outcome<T>): T {
+function valueOrThrow<T>({ value, diagnostics }: ReadResult<T>): T {
   if (value === undefined) throw new MapFileError(diagnostics);
   return value;
 }

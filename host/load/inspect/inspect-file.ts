@@ -9,9 +9,9 @@ import { shownPath } from "../../content/shown-path.ts";
 import { diagnoseFile, type Fault } from "../../formats/diagnostic.ts";
 import type { SceneSource } from "../../formats/gltf/source.ts";
 import { quote, quoteAll } from "../../formats/wording.ts";
-import type { Inspection, Whereabouts } from "./inspection.ts";
+import type { FileLocation, Inspection } from "./inspection.ts";
 
-type Inspector = (file: SceneSource, whereabouts: Whereabouts) => Promise<Inspection>;
+type Inspector = (file: SceneSource, location: FileLocation) => Promise<Inspection>;
 
 const scene: Inspector = async (file) => (await import("./inspect-scene.ts")).inspectScene(file);
 const levels: Inspector = async (_, at) => (await import("./inspect-levels.ts")).inspectLevels(at);

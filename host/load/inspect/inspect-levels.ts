@@ -9,11 +9,11 @@ import { objectLayersOf } from "../../formats/levels/object-layers.ts";
 import { openProject } from "../../formats/levels/open-project.ts";
 import type { MapLevel } from "../../formats/levels/world-data.ts";
 import { defaultFiles } from "../../levels/assets/default-files.ts";
-import type { Inspection, Whereabouts } from "./inspection.ts";
+import type { FileLocation, Inspection } from "./inspection.ts";
 import { listed } from "./inspection.ts";
 
 /** Reads every level of an LDtk or Tiled file, one at a time. */
-export async function inspectLevels({ path, mod }: Whereabouts): Promise<Inspection> {
+export async function inspectLevels({ path, mod }: FileLocation): Promise<Inspection> {
   // A file that is in no mod yet may name others anywhere, as it may in its editor.
   const files = mod ? new FolderFiles(mod) : { ...defaultFiles(), shown: shownPath };
   const opened = await openProject((mod ? relative(mod.root, path) : path).replaceAll("\\", "/"), files);

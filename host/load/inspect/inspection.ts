@@ -13,7 +13,7 @@ export interface Inspection {
 }
 
 /** Where a file really is, and the mod that it is in, if any. */
-export interface Whereabouts {
+export interface FileLocation {
   readonly path: string;
   readonly mod: ModFolder | undefined;
 }

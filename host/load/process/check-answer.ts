@@ -3,7 +3,7 @@ import { basename, dirname, resolve } from "node:path";
 import { chooseWorkshop, findMods } from "../../content/find-mods.ts";
 import type { LoadRequest } from "../../content/loading/request.ts";
 import { mapPath } from "../../content/names.ts";
-import { isWithin } from "../../content/shown-path.ts";
+import { isInFolder } from "../../content/shown-path.ts";
 import { type Diagnostic, diagnoseFile } from "../../formats/diagnostic.ts";
 import type { Typings } from "../typings/read-typings.ts";
 import type { JobName } from "./loader-protocol.ts";
@@ -30,7 +30,7 @@ function checkMapFile(file: string, mods: readonly string[]): Diagnostic[] {
   const mod = dirname(dirname(path));
   if (!mods.includes(mod) || resolve(mod, mapPath(basename(path, ".json"))) !== path) return [stray(file)];
   const nearest = [path, dirname(path)].find((each) => existsSync(each)) ?? mod;
-  if (isWithin(realpathSync(mod), realpathSync(nearest))) return [];
+  if (isInFolder(realpathSync(mod), realpathSync(nearest))) return [];
   const message = "a link on the way to this map leads outside the mod";
   return [diagnoseFile(file, { code: "outside-mod", message, hint: "put what it leads to in its place" })];
 }

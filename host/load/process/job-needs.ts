@@ -3,7 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { enclosingMod } from "../../content/enclosing-mod.ts";
 import { chooseWorkshop, findMods } from "../../content/find-mods.ts";
 import type { LoadRequest } from "../../content/loading/request.ts";
-import { isWithin } from "../../content/shown-path.ts";
+import { isInFolder } from "../../content/shown-path.ts";
 import type { JobName } from "./loader-protocol.ts";
 
 /** What a loader's job needs beyond Modyard itself. */
@@ -22,14 +22,14 @@ export function needsOfJob(job: JobName, request: unknown): JobNeeds {
   const root = chooseWorkshop(workshop);
   const home = realPathOf(root);
   // The built-in mods, and those that a link leads to. A link within a mod leads nowhere.
-  const elsewhere = [...findMods(root).folders.values()].filter((folder) => !isWithin(home, realPathOf(folder)));
+  const elsewhere = [...findMods(root).folders.values()].filter((folder) => !isInFolder(home, realPathOf(folder)));
   const authors = entriesOf(root).filter((entry) => !entry.isFile());
   const links = [...authors, ...authors.flatMap(({ name }) => entriesOf(join(root, name)))]
     .filter((entry) => entry.isSymbolicLink())
     .map(({ parentPath, name }) => join(parentPath, name));
   const file = typeof config === "string" ? resolve(config) : join(root, "server.toml");
   return {
-    read: [root, ...elsewhere, ...(isFile(file) && !isWithin(home, realPathOf(file)) ? [file] : [])],
+    read: [root, ...elsewhere, ...(isFile(file) && !isInFolder(home, realPathOf(file)) ? [file] : [])],
     list: links,
     tools: job === "check" || job === "types" ? ["esbuild", "tsc"] : ["esbuild"],
   };
@@ -47,7 +47,7 @@ export function stampOf({ read, list, tools }: JobNeeds): string {
   return [...identities, ...tools].join();
 }
 
-/** A file names others of its mod. In no mod, a model names those beside it, and a file of levels may name any. */
+/** The folders that a file can refer to: its mod's. Outside a mod, a model's own folder, or any for a level file. */
 function reachOf(file: string): string[] {
   if (!isFile(file)) return [];
   const folder = dirname(realPathOf(file));

@@ -12,7 +12,7 @@ import type { JobNeeds } from "./job-needs.ts";
 const INHERITED =
   /^(PATH|HOME|USERPROFILE|LOCALAPPDATA|SYSTEMROOT|TMPDIR|TE?MP|XDG_CACHE_HOME|MODYARD_(NODE|CACHE\w*)|ESBUILD_BINARY_PATH|(DY)?LD_LIBRARY_PATH)$/i;
 
-/** How the loader's process is confined for a job. docs/confinement.md says what that is worth. */
+/** How the loader's process is confined for a job. docs/confinement.md gives the guarantees. */
 export function loaderLaunch(
   { node, isolatedVm }: Runtime,
   job: JobNeeds | null,

@@ -6,13 +6,13 @@ import { spawnConfined } from "../../runtime/confine/spawn-confined.ts";
 import type { Runtime } from "../../runtime/resolve-runtime.ts";
 import type { JobNeeds } from "./job-needs.ts";
 import { loaderLaunch } from "./loader-launch.ts";
-import { type Place, PROGRESS_FD, type ToLoader } from "./loader-protocol.ts";
+import { PROGRESS_FD, type Progress, type ToLoader } from "./loader-protocol.ts";
 
 export interface LoaderOptions {
   readonly program: string;
   /** How long one mod's files may take together. */
   readonly modSeconds: number;
-  /** How long any step may take that is no one mod's. */
+  /** How long a step may take that belongs to no single mod. */
   readonly stepSeconds: number;
   readonly memoryMb: number;
   /** How many mods may hang or crash the loader before it gives up. */
@@ -21,11 +21,11 @@ export interface LoaderOptions {
 
 export interface Failure {
   readonly kind: "hung" | "crashed";
-  readonly place: Place;
+  readonly place: Progress;
   readonly stderr: string;
 }
 
-export type Outcome = { readonly kind: "done"; readonly result: unknown } | Failure;
+export type AttemptResult = { readonly kind: "done"; readonly result: unknown } | Failure;
 
 const CHECKS_PER_SECOND = 4;
 
@@ -37,8 +37,8 @@ export class LoaderProcess {
   readonly #channel: Channel<unknown, ToLoader>;
   readonly #ended: Promise<void>;
   /** Ends the attempt that is running: with no outcome if the process has ended. */
-  #settle: (outcome?: Outcome | Error) => void = () => {};
-  #place: Place = null;
+  #settle: (outcome?: AttemptResult | Error) => void = () => {};
+  #place: Progress = null;
   #stderr = "";
   // Counted rather than timed, so that a suspended or stalled machine gets no mod blamed.
   #stepChecks = 0;
@@ -74,7 +74,7 @@ export class LoaderProcess {
     });
   }
 
-  attempt(message: ToLoader): Promise<Outcome> {
+  attempt(message: ToLoader): Promise<AttemptResult> {
     const modChecks = new Map<string, number>();
     let hung: Failure | undefined;
     this.#stepChecks = 0;
@@ -86,7 +86,7 @@ export class LoaderProcess {
       hung ??= { kind: "hung", place, stderr: this.#stderr };
       this.#child.kill("SIGKILL");
     }, 1000 / CHECKS_PER_SECOND);
-    return new Promise<Outcome>((resolve, reject) => {
+    return new Promise<AttemptResult>((resolve, reject) => {
       this.#settle = (outcome = hung ?? { kind: "crashed", place: this.#place, stderr: this.#stderr }) =>
         outcome instanceof Error ? reject(outcome) : resolve(outcome);
       this.#channel.sendValue(message);
@@ -99,6 +99,6 @@ export class LoaderProcess {
   }
 }
 
-export function secondsFor(place: Place, { modSeconds, stepSeconds }: LoaderOptions): number {
+export function secondsFor(place: Progress, { modSeconds, stepSeconds }: LoaderOptions): number {
   return place?.mod ? modSeconds : stepSeconds;
 }

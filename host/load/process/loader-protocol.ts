@@ -1,19 +1,19 @@
-import type { Watch } from "../../content/workshop.ts";
+import type { LoadWatch } from "../../content/workshop.ts";
 import type { jobs } from "../jobs.ts";
 
 /**
- * The loader writes each `Place` here as a line of JSON. Unlike the channel's, these writes block, so the last one has
- * arrived whatever happens next.
+ * The loader writes each `Progress` here as a line of JSON. Unlike the channel's, these writes block, so the last one
+ * has arrived whatever happens next.
  */
 export const PROGRESS_FD = 4;
 
-export type Place = Parameters<Watch["reading"]>[0];
+export type Progress = Parameters<LoadWatch["reading"]>[0];
 
 export type JobName = keyof typeof jobs;
 export type JobRequest<Name extends JobName> = Parameters<(typeof jobs)[Name]>[0];
 export type JobResult<Name extends JobName> = Awaited<ReturnType<(typeof jobs)[Name]>>;
 
-export interface ToLoader extends Omit<Watch, "reading"> {
+export interface ToLoader extends Omit<LoadWatch, "reading"> {
   readonly job: JobName;
   readonly request: unknown;
 }

@@ -5,7 +5,7 @@ import { resolveRuntime } from "../../runtime/resolve-runtime.ts";
 import { checkAnswer } from "./check-answer.ts";
 import { compileLoader } from "./compile-loader.ts";
 import { needsOfJob } from "./job-needs.ts";
-import { type Failure, type LoaderOptions, LoaderProcess, type Outcome, secondsFor } from "./loader-process.ts";
+import { type AttemptResult, type Failure, type LoaderOptions, LoaderProcess, secondsFor } from "./loader-process.ts";
 import type { JobName, JobRequest, JobResult, ToLoader } from "./loader-protocol.ts";
 
 export const LOADER_DEFAULTS: LoaderOptions = {
@@ -27,18 +27,18 @@ export async function runLoader<Name extends JobName>(
 ): Promise<JobResult<Name> | Refused> {
   const runtime = await resolveRuntime();
   const compiling = compileLoader(LOADER_DEFAULTS);
-  return persevere(job, request, options, async (message) => {
+  return runWithRetries(job, request, options, async (message) => {
     const loader = new LoaderProcess(runtime, needsOfJob(job, request), options);
     return loader.attempt(message).finally(() => loader.close());
   }).finally(() => compiling);
 }
 
-/** Makes attempts at a job until one is done, or nothing is left to abandon. */
-export async function persevere<Name extends JobName>(
+/** Retries a job, without each mod that hung or crashed it, until it succeeds or no mod can be left out. */
+export async function runWithRetries<Name extends JobName>(
   job: Name,
   request: JobRequest<Name>,
   options: LoaderOptions,
-  attempt: (message: ToLoader) => Promise<Outcome>,
+  attempt: (message: ToLoader) => Promise<AttemptResult>,
 ): Promise<JobResult<Name> | Refused> {
   const abandoned = new Map<string, Diagnostic>();
   let oneAtATime = false;

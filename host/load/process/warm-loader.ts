@@ -11,7 +11,7 @@ import { compileLoader } from "./compile-loader.ts";
 import { needsOfJob, stampOf } from "./job-needs.ts";
 import { LoaderProcess } from "./loader-process.ts";
 import type { JobName, JobRequest, JobResult } from "./loader-protocol.ts";
-import { LOADER_DEFAULTS, persevere } from "./run-loader.ts";
+import { LOADER_DEFAULTS, runWithRetries } from "./run-loader.ts";
 
 export type Version = Loaded & Pick<Reloaded, "inits">;
 
@@ -54,7 +54,7 @@ export class WarmLoader {
     const runtime = await resolveRuntime();
     return this.#turns.take(() => {
       const compiling = compileLoader(LOADER_DEFAULTS);
-      return persevere(job, request, LOADER_DEFAULTS, async (message) => {
+      return runWithRetries(job, request, LOADER_DEFAULTS, async (message) => {
         const needs = needsOfJob(job, request ?? this.#request);
         const stamp = findLayers() ? stampOf(needs) : "";
         if (stamp !== this.#stamp) await this.#process?.close();

@@ -22,7 +22,7 @@ export interface CreatedMod {
 /** The manifest is last, so that a running `dev` finds the mod whole. */
 const STARTER_FILES = ["server.ts", "server.test.ts", MANIFEST];
 
-/** Writes the starter mod, over nothing. The workshop defaults to the one that we are in, else ./workshop. */
+/** Writes the starter mod, and overwrites nothing. The workshop defaults to the one that we are in, else ./workshop. */
 export async function createMod(id: string, workshop: string | undefined): Promise<CreatedMod> {
   const here = enclosingMod(process.cwd());
   const root = resolve(workshop ?? (here === undefined ? "workshop" : dirname(dirname(here))));
@@ -48,7 +48,7 @@ export async function createMod(id: string, workshop: string | undefined): Promi
   return { id, workshop: shownPath(root), folder: shownPath(folder), files: [...written, TSCONFIG], diagnostics };
 }
 
-/** A folder that holds only the likes of .git is free. */
+/** A folder that holds only ignored entries, such as .git, is free. */
 function isTaken(folder: string): boolean {
   const stats = lstatSync(folder, { throwIfNoEntry: false });
   return stats !== undefined && !(stats.isDirectory() && readdirSync(folder).every(isIgnored));

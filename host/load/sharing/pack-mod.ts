@@ -32,7 +32,7 @@ interface Options {
   readonly out?: string | undefined;
 }
 
-/** What else the packer's own workshop holds does not make an archive unsound. */
+/** These faults depend on the other mods in the author's workshop, so they are only warnings for an archive. */
 const ABOUT_OTHERS: ReadonlySet<string> = new Set(["missing-dependency", "wrong-version"]);
 
 /** Checks a mod, named by its id or its folder, and writes its archive. Rejects with a `ContentError`. */

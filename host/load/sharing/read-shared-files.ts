@@ -4,7 +4,7 @@ import { CONTENT_LIMITS } from "../../content/content-limits.ts";
 import { tooDeep } from "../../content/mod-folder.ts";
 import { compareText } from "../../content/names.ts";
 import { readFile } from "../../content/read-file.ts";
-import { isWithin } from "../../content/shown-path.ts";
+import { isInFolder } from "../../content/shown-path.ts";
 import { unreadable } from "../../formats/file-faults.ts";
 import { quote } from "../../formats/wording.ts";
 import { refusal } from "./refusal.ts";
@@ -21,7 +21,7 @@ export function readSharedFiles(id: string, root: string, archive: string): { fi
   function add(pathOnDisk: string, names: readonly string[]): void {
     const path = names.join("/").normalize("NFC");
     const real = realpathSync(pathOnDisk);
-    if (!isWithin(realRoot, real)) {
+    if (!isInFolder(realRoot, real)) {
       const message = `${quote(path)} is a link that leads outside the mod`;
       throw refusal(pathOnDisk, { code: "outside-mod", message, hint: "put a copy in its place, or remove it" });
     }

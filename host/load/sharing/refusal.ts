@@ -7,7 +7,7 @@ export function refusal(path: string, ...faults: Fault[]): ContentError {
   return new ContentError(faults.map((fault) => diagnoseFile(shownPath(path), fault)));
 }
 
-/** Words an error of the file system in writing at `path`. Any other error comes back as it is. */
+/** Turns a file system error in writing `path` into a `ContentError`. Any other error comes back as it is. */
 export function writeRefusal(path: string, error: unknown): unknown {
   if (!(error instanceof Error && "syscall" in error)) return error;
   const hint = "check that it is writable, that the disk has room and that no program holds it; then run this again";

@@ -8,7 +8,7 @@ import { SHARING_LIMITS } from "./sharing-limits.ts";
 const LONGEST_NAME_BYTES = 255;
 const MOST_FAULTS = 20;
 
-/** Whether a file or folder of this name goes into an archive, and comes out of one. Dotfiles are where secrets lie. */
+/** Whether a file or folder of this name goes into an archive, and comes out of one. Dotfiles often hold secrets. */
 export function isShared(name: string): boolean {
   return !name.startsWith(".") && !isIgnored(name) && name !== TSCONFIG && !/(~|\.blend\d+|\.swp|\.bak)$/i.test(name);
 }

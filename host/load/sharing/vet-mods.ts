@@ -25,10 +25,10 @@ export interface Vetting {
   readonly versions: ReadonlyMap<string, { readonly before: string | null; readonly after: string | null }>;
 }
 
-/** A host can settle these in server.toml, or by mending another mod, so they stop nothing here. */
+/** A host can settle these in server.toml, or by fixing another mod, so they stop nothing here. */
 const ADVISORY: ReadonlySet<string> = new Set(["conflict", "broken-dependency"]);
 
-/** The loader's job for sharing: are these mods sound, and would the change break a mod that is installed? */
+/** The loader's job for sharing: are these mods valid, and would the change break a mod that is installed? */
 export async function vetMods({ workshop: root, mods, change }: VetRequest, { watch }: Loader): Promise<Vetting> {
   const before = new Workshop(root, TABLES, watch);
   const after = change ? new Workshop(root, TABLES, watch, change.folder) : before;
@@ -62,7 +62,7 @@ export async function vetMods({ workshop: root, mods, change }: VetRequest, { wa
   return { diagnostics, versions };
 }
 
-/** How the installed mods stand to each other, were they all enabled. */
+/** The faults in needs and conflicts that there would be if all installed mods were enabled. */
 function settleAll(workshop: Workshop): readonly Diagnostic[] {
   const selected = new Map(workshop.ids.map((id) => [id, "installed"]));
   const selection = { selected, required: new Set<string>(), refused: new Map(), diagnostics: [] };

@@ -11,7 +11,7 @@ import {
   unlinkSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { committedChange, type Step, stepPath, stepsOf, workFolder } from "../../content/pending-change.ts";
+import { type ChangeStep, committedChange, pendingSteps, stepPath, workFolder } from "../../content/pending-change.ts";
 import { shownPath } from "../../content/shown-path.ts";
 import { type Diagnostic, diagnoseFile } from "../../formats/diagnostic.ts";
 import { isRunning } from "../../runtime/is-running.ts";
@@ -24,7 +24,7 @@ import type { ArchiveFiles } from "./write-archive.ts";
 export class WorkshopChange {
   /** Where it is prepared. Its name is also what tells other processes to stay out. */
   readonly folder: string;
-  /** Such as of a folder of the user's own that was moved aside. */
+  /** For example, that a folder with the user's own changes was moved aside. */
   readonly warnings: Diagnostic[] = [];
   readonly #workshop: string;
   #firstMade: string | undefined;
@@ -98,7 +98,7 @@ export class WorkshopChange {
   /** Each step is a few renames, and can be taken up again after any of them. */
   #finish(): void {
     const committed = committedChange(this.#workshop);
-    for (const step of stepsOf(committed)) {
+    for (const step of pendingSteps(committed)) {
       const home = this.#homeOf(step.id);
       if (this.has(step.id)) this.#clearAway(step);
       if (step.kind === "add") {
@@ -112,7 +112,7 @@ export class WorkshopChange {
     removePath(committed);
   }
 
-  #clearAway({ id }: Step): void {
+  #clearAway({ id }: ChangeStep): void {
     const home = this.#homeOf(id);
     if (lstatSync(home).isSymbolicLink()) unlinkSync(home);
     else if (isAsInstalled(home)) renameSync(home, freePath(this.folder, id));

@@ -1,5 +1,5 @@
 import { FREEROAM } from "../../content/names.ts";
-import { isWithin } from "../../content/shown-path.ts";
+import { isInFolder } from "../../content/shown-path.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
 import { type Diagnostic, diagnoseFile } from "../../formats/diagnostic.ts";
 import { MOST_FAULTS_PER_FILE } from "../../formats/fault-log.ts";
@@ -30,7 +30,7 @@ export async function checkTypes(
     const assets = reader.reading.assets.get(mod.id);
     if (assets) read.set(mod.id, { mod, assets });
   }
-  const isBuiltIn = ({ id, folder }: InstalledMod) => id === FREEROAM && isWithin(bundledWorkshop, folder.root);
+  const isBuiltIn = ({ id, folder }: InstalledMod) => id === FREEROAM && isInFolder(bundledWorkshop, folder.root);
   const scripted = [...read.values()].filter(
     ({ mod }) => reader.scripts.get(mod.id) && !isBuiltIn(mod) && (!only || only.includes(mod.id)),
   );

@@ -32,7 +32,7 @@ const GUARD = `
 
 export interface Guarded<Client> {
   readonly client: Client;
-  /** Gives the process its time afresh. */
+  /** Restarts the time limit. */
   nextTurn(): void;
   /** Ends the process, whatever it is doing. */
   close(): void;
@@ -43,7 +43,7 @@ export interface Guarded<Client> {
  * can keep a compiler busy for hours. It is a thread, because this one blocks while the compiler works.
  */
 export function guardCompiler<Client>(start: () => Client, { seconds, memoryMb }: TypeCheckLimits): Guarded<Client> {
-  // TypeScript's client keeps its child to itself.
+  // TypeScript's client does not expose its child process.
   let child: ChildProcess | undefined;
   const notice = (message: unknown): void => {
     child = (message as { process: ChildProcess }).process;

@@ -2,9 +2,9 @@ import { createFileSystemWithLib } from "typescript/fs";
 import { API, type Program, type Snapshot } from "typescript/sync";
 import type { Diagnostic } from "../../formats/diagnostic.ts";
 import type { SourceText } from "../../formats/source-text.ts";
+import { classify } from "./classify.ts";
 import type { TypeCheckLimits } from "./compiler-guard.ts";
 import { type Guarded, guardCompiler } from "./compiler-guard.ts";
-import { judge } from "./judge.ts";
 import { API_FILE, COMPILER_OPTIONS, packageFolder, SDK_TYPES } from "./project.ts";
 import { VIRTUAL } from "./sdk-symbols.ts";
 
@@ -21,7 +21,7 @@ export interface ModProject {
 
 /**
  * One TypeScript process for many mods, which parses the libraries once. It sees no disk but the SDK's, zod's and its own
- * typings, so no import or reference in a stranger's script leads anywhere.
+ * typings, so no import or reference in an untrusted script leads anywhere.
  */
 export class Compiler {
   readonly #limits: TypeCheckLimits;
@@ -33,7 +33,7 @@ export class Compiler {
     this.#limits = limits;
   }
 
-  /** Undefined if the compiler gave out. The next call starts another. */
+  /** Undefined if the compiler crashed or was killed. The next call starts another. */
   check(project: ModProject, most: number): Diagnostic[] | undefined {
     this.#process ??= guardCompiler(() => new API({ useCaseSensitiveFileNames: true }), this.#limits);
     this.#process.nextTurn();
@@ -50,7 +50,7 @@ export class Compiler {
     try {
       this.#process?.client.close();
     } catch {
-      // It tries to take leave of the process, which is gone.
+      // The client tries to message the process, which has been killed.
     }
     this.#process = this.#snapshot = undefined;
   }
@@ -94,11 +94,11 @@ function diagnose(program: Program, { id, files }: ModProject, most: number): Di
     const file = pathOf(id, path);
     if (!compiled.has(file)) continue;
     if (path === API_FILE) diagnostics.push(...warnOfAmbientModule(source));
-    // The bundler has judged the syntax of what runs.
+    // The bundler has checked the syntax of what runs.
     const syntax = path.endsWith(".d.ts") ? program.getSyntacticDiagnostics(file) : [];
-    for (const complaint of [...syntax, ...program.getSemanticDiagnostics(file)]) {
-      const { startPosition = { line: 0, character: 0 }, pos, end } = complaint;
-      const fault = diagnostics.length < most ? judge(complaint, program, file) : undefined;
+    for (const diagnostic of [...syntax, ...program.getSemanticDiagnostics(file)]) {
+      const { startPosition = { line: 0, character: 0 }, pos, end } = diagnostic;
+      const fault = diagnostics.length < most ? classify(diagnostic, program, file) : undefined;
       const span = { line: startPosition.line + 1, column: startPosition.character + 1, length: end - pos };
       if (fault) diagnostics.push(source.diagnose(span, fault));
     }

@@ -38,7 +38,7 @@ export function declareMod(own: ReadMod, find: (id: string) => ReadMod | undefin
     }),
     ...dependencies.flatMap((id) => {
       const other = find(id);
-      if (other && isSound(other)) return declareArchetypes(other, `${id}/archetype/`);
+      if (other && isValid(other)) return declareArchetypes(other, `${id}/archetype/`);
       return [`[name: \`${id}/archetype/\${string}\`]: { parts: string; animations: string };`];
     }),
   ];
@@ -58,7 +58,7 @@ export function declareMod(own: ReadMod, find: (id: string) => ReadMod | undefin
   const members = [
     `id: ${literal(mod.id)};`,
     `dependencies: ${union(dependencies)};`,
-    ...(isSound(own) ? declared : []),
+    ...(isValid(own) ? declared : []),
   ];
   return [
     '// Written by "modyard types" from mod.toml, the models and the mods that this one needs or wants. Do not edit.',
@@ -73,7 +73,7 @@ export function dependencyIds({ id: own, manifest: { needs, wants } }: Installed
 }
 
 /** Whether all that it declares could be read. A script's faults do not matter to that. */
-function isSound({ mod }: ReadMod): boolean {
+function isValid({ mod }: ReadMod): boolean {
   return !mod.diagnostics.some((diagnostic) => isError(diagnostic) && !/\.[cm]?[jt]s$/.test(diagnostic.file));
 }
 

@@ -4,7 +4,7 @@ import type { InstalledMod } from "../../content/workshop.ts";
 import type { SourceText } from "../../formats/source-text.ts";
 import { ModSources } from "../../sandbox/bundle/mod-sources.ts";
 
-/** More than the imports, which does no harm; the bundler's own list lacks those that bring only types. */
+/** Matches more than imports, which is harmless. The bundler's own list would lack type-only imports. */
 const RELATIVE_PATH = /["'](\.\.?(?:\/[^"'\n]{0,1000})?)["']/g;
 
 /** The code that `entries` lead to, by path within the mod, read under the bundler's rules and limits. */

@@ -1,12 +1,12 @@
 import type * as ast from "typescript/ast";
-import type { Checker, Diagnostic as Complaint } from "typescript/sync";
+import type { Checker, Diagnostic as TsDiagnostic } from "typescript/sync";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { didYouMean } from "../../formats/nearest.ts";
 import { quoteAll } from "../../formats/wording.ts";
 
-/** One of the compiler's complaints, with the code that it underlines. */
-export interface Case {
-  readonly complaint: Complaint;
+/** One of the compiler's diagnostics, with the code that it underlines. */
+export interface TypeIssue {
+  readonly diagnostic: TsDiagnostic;
   readonly node: ast.Node;
   readonly checker: Checker;
 }
@@ -18,13 +18,13 @@ export function wrongName(message: string, hint: string): Fault {
   return { code: "unknown-name", message, hint };
 }
 
-export function wrongCall(complaint: Complaint, hint: string): Fault {
-  return { code: "type-error", message: wordsOf(complaint), hint };
+export function wrongCall(diagnostic: TsDiagnostic, hint: string): Fault {
+  return { code: "type-error", message: wordsOf(diagnostic), hint };
 }
 
-export function typeWarning(complaint: Complaint): Fault {
+export function typeWarning(diagnostic: TsDiagnostic): Fault {
   const hint = "make the code and its types agree; the mod loads either way";
-  return { severity: "warning", code: "type-warning", message: wordsOf(complaint), hint };
+  return { severity: "warning", code: "type-warning", message: wordsOf(diagnostic), hint };
 }
 
 /** The nearest of `choices`; failing that, what they are, and `otherwise`. */
@@ -35,14 +35,14 @@ export function offer(typed: string, choices: readonly string[], otherwise?: str
 }
 
 /** The end of the compiler's chain of reasons. */
-export function rootCause(complaint: Complaint): Complaint {
-  const last = complaint.messageChain?.at(-1);
-  return last ? rootCause(last) : complaint;
+export function rootCause(diagnostic: TsDiagnostic): TsDiagnostic {
+  const last = diagnostic.messageChain?.at(-1);
+  return last ? rootCause(last) : diagnostic;
 }
 
-/** The compiler's first and last word on it, in the manner of our messages. */
-function wordsOf(complaint: Complaint): string {
-  const sentences = [...new Set([complaint, rootCause(complaint)])].map(({ text }) =>
+/** The first and last messages of the compiler's chain, in the style of our messages. */
+function wordsOf(diagnostic: TsDiagnostic): string {
+  const sentences = [...new Set([diagnostic, rootCause(diagnostic)])].map(({ text }) =>
     text.replace(/^[A-Z](?=[a-z ])/, (capital) => capital.toLowerCase()).replace(/\.$/, ""),
   );
   return sentences.join(": ").slice(0, LONGEST_MESSAGE);

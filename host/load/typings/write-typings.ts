@@ -46,7 +46,7 @@ export async function writeTypings(
 
 function writeProject({ folder, declarations, apis }: Typings): void {
   const generated = join(folder, GENERATED);
-  // A stranger's mod may bring a link of this name, which must not lead our writes elsewhere.
+  // An untrusted mod may bring a link of this name, which must not lead our writes elsewhere.
   if (lstatSync(generated, { throwIfNoEntry: false })?.isDirectory() === false) removePath(generated);
   mkdirSync(generated, { recursive: true });
   const paths = {

@@ -5,7 +5,7 @@ import type { HostChoices } from "../../content/read-config.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
 import { didYouMean } from "../../formats/nearest.ts";
 import type { Field, Located } from "../../formats/toml/fields.ts";
-import { entriesOf } from "../../formats/toml/read-table.ts";
+import { tableEntries } from "../../formats/toml/read-table.ts";
 import type { TomlNode } from "../../formats/toml/toml-node.ts";
 import { quote, quoteAll } from "../../formats/wording.ts";
 
@@ -88,7 +88,7 @@ function readRemapping(
   const remapped = new Map<string, Located<string>>();
   if (!table) return remapped;
   const ids = new Set(declared.map(({ value }) => value.id));
-  for (const node of entriesOf(table)) {
+  for (const node of tableEntries(table)) {
     if (ids.has(node.key)) {
       const value = read(node);
       if (value !== undefined) remapped.set(node.key, { value, node });

@@ -10,7 +10,7 @@ const SETTLED_MS = 2000;
 
 interface Remembered {
   readonly manifestText: string;
-  /** Null when the files' times do not vouch for them. */
+  /** Null when the files are too fresh for their times to show a change. */
   readonly stamp: string | null;
   readonly assets: ModAssets;
 }

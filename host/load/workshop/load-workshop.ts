@@ -1,11 +1,11 @@
 import { chooseWorkshop, diagnoseMissingWorkshop } from "../../content/find-mods.ts";
 import { FeatureState } from "../../content/loading/feature-state.ts";
-import type { Build, Load, Loader, LoadResult } from "../../content/loading/load-step.ts";
+import type { BuildState, Loader, LoadResult, LoadState } from "../../content/loading/load-step.ts";
 import type { DraftRequest, ModSummary } from "../../content/loading/request.ts";
 import { compareText, FREEROAM } from "../../content/names.ts";
 import type { Choices } from "../../content/read-choices.ts";
 import { readChoices } from "../../content/read-choices.ts";
-import type { InstalledMod, Watch } from "../../content/workshop.ts";
+import type { InstalledMod, LoadWatch } from "../../content/workshop.ts";
 import { UNWATCHED, Workshop } from "../../content/workshop.ts";
 import type { Diagnostic } from "../../formats/diagnostic.ts";
 import { isError } from "../../formats/diagnostic.ts";
@@ -20,7 +20,7 @@ import { resolveMods } from "./resolve-mods.ts";
 import { warnOfUnheardPresses } from "./unheard-presses.ts";
 
 export interface LoadOptions {
-  readonly watch?: Watch;
+  readonly watch?: LoadWatch;
   readonly cache?: ScriptCache | null;
   readonly memo?: LoadMemo | null;
   /** A further check of the selected mods. What it finds is reported, and keeps no mod from loading. */
@@ -38,7 +38,7 @@ export async function loadWorkshop(request: DraftRequest, options: LoadOptions =
   if (choices.file.value === undefined && faultsOf(choices).some(isError)) return refusedWith(faultsOf(choices));
 
   const reading = startReading(new Workshop(root, TABLES, watch), watch, choices.config, memo);
-  const load: Load = { ...reading, steps: STEPS, request, choices, modChoices: choices.selection };
+  const load: LoadState = { ...reading, steps: STEPS, request, choices, modChoices: choices.selection };
   for (const step of STEPS) step.choose?.(load);
 
   const reader = new ModReader(load, cache, memo);
@@ -82,12 +82,16 @@ function faultsOf({ documents }: Choices): Diagnostic[] {
   return documents.flatMap((document) => document.diagnostics);
 }
 
-function isRefused({ isRefused, choices, selection, settlement }: Build): boolean {
+function isRefused({ isRefused, choices, selection, settlement }: BuildState): boolean {
   const lacksRequired = [...settlement.leftOut.keys()].some((id) => selection.required.has(id));
   return isRefused || lacksRequired || [...faultsOf(choices), ...selection.diagnostics].some(isError);
 }
 
-function listDiagnostics(build: Build, selected: readonly InstalledMod[], more: readonly Diagnostic[]): Diagnostic[] {
+function listDiagnostics(
+  build: BuildState,
+  selected: readonly InstalledMod[],
+  more: readonly Diagnostic[],
+): Diagnostic[] {
   const { workshop, choices, selection, settlement } = build;
   return [
     ...faultsOf(choices),
@@ -109,7 +113,7 @@ function warnOfUnknownMods(workshop: Workshop, { mentions }: Choices): void {
   }
 }
 
-function summarize({ workshop, selection, settlement }: Build, ids: Iterable<string>): ModSummary[] {
+function summarize({ workshop, selection, settlement }: BuildState, ids: Iterable<string>): ModSummary[] {
   return workshop.getAll(ids).map(({ id, manifest: { version, description, isGamemode, isPack } }) => {
     const [fault, chosen] = [settlement.leftOut.get(id), selection.selected.get(id)];
     const unchosen =

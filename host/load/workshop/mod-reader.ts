@@ -5,7 +5,7 @@ import { FeatureState } from "../../content/loading/feature-state.ts";
 import type { ModReading } from "../../content/loading/load-step.ts";
 import type { SharedScenes } from "../../content/loading/mod-files.ts";
 import { readAssets } from "../../content/loading/read-assets.ts";
-import type { InstalledMod, Watch, Workshop } from "../../content/workshop.ts";
+import type { InstalledMod, LoadWatch, Workshop } from "../../content/workshop.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { megabytes } from "../../formats/wording.ts";
 import type { ModScript } from "../../sandbox/bundle/compile-script.ts";
@@ -20,7 +20,7 @@ const SCRIPTS_AT_ONCE = 16;
 
 export function startReading(
   workshop: Workshop,
-  watch: Watch,
+  watch: LoadWatch,
   limits: LimitsByMod = { limits: DEFAULT_LIMITS, modLimits: {} },
   memo: LoadMemo | null = null,
 ): ModReading {

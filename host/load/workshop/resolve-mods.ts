@@ -1,4 +1,4 @@
-import type { Load, Resolution } from "../../content/loading/load-step.ts";
+import type { LoadState, Resolution } from "../../content/loading/load-step.ts";
 import { FREEROAM } from "../../content/names.ts";
 import { EXCLUDED, isGamemode, selectMods } from "../../content/order/select-mods.ts";
 import { type Settlement, settleMods } from "../../content/order/settle-mods.ts";
@@ -8,7 +8,7 @@ import { readSdkVersion } from "../../runtime/package-paths.ts";
 import type { ModReader } from "./mod-reader.ts";
 
 /** Selects mods, reads their files, and settles which can load. What only the host can mend goes to `choices.file`. */
-export async function resolveMods(load: Load, reader: ModReader): Promise<Resolution> {
+export async function resolveMods(load: LoadState, reader: ModReader): Promise<Resolution> {
   const { workshop, choices, steps } = load;
   const sdkVersion = readSdkVersion();
   const report = (fault: Fault | undefined) => fault && choices.file.child("session").report(fault);

@@ -1,13 +1,13 @@
-import { dependenciesOf, type ModsById } from "../../content/order/load-order.ts";
+import { type ModsById, modsUsedBy } from "../../content/order/load-order.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
 import { quote } from "../../formats/wording.ts";
 import type { ModReader } from "./mod-reader.ts";
 
 /** Warns of archetypes that can be pressed, where neither their mod nor one that may spawn them would hear it. */
 export function warnOfUnheardPresses(mods: readonly InstalledMod[], enabled: ModsById, { scripts }: ModReader): void {
-  // A script that does not bundle, or whose exports only running it would show, gets the benefit of the doubt.
+  // A script that does not bundle, or whose exports only running it would show, is assumed to have the hook.
   const listeners = mods.filter(({ id }) => scripts.has(id) && (scripts.get(id)?.exported?.has("on_interact") ?? true));
-  const heard = new Set(listeners.flatMap((mod) => [mod, ...dependenciesOf(mod, enabled)]));
+  const heard = new Set(listeners.flatMap((mod) => [mod, ...modsUsedBy(mod, enabled)]));
   for (const mod of mods) {
     for (const { id, node, behaviour } of heard.has(mod) ? [] : mod.manifest.archetypes) {
       if (!behaviour.interact) continue;

@@ -4,7 +4,7 @@ import nodePath, { basename, dirname, type PlatformPath, resolve } from "node:pa
 import { setTimeout as sleep } from "node:timers/promises";
 import type { FSWatcher } from "chokidar";
 import { isIgnored, TSCONFIG } from "../../content/names.ts";
-import { isWithin } from "../../content/shown-path.ts";
+import { isInFolder } from "../../content/shown-path.ts";
 
 /** Long enough for the writes and renames of one save. */
 const QUIET_MS = 10;
@@ -59,7 +59,7 @@ export class EditWatcher {
       if (!watchedPath || !name) return;
       const path = basename(watchedPath) === name ? resolve(watchedPath) : resolve(watchedPath, name);
       const isBesideConfig =
-        config && path !== config && dirname(path) === dirname(config) && !isWithin(workshop, path);
+        config && path !== config && dirname(path) === dirname(config) && !isInFolder(workshop, path);
       if (!ignored(path) && !isBesideConfig) edits.#note(path);
     });
     await once(watcher, "ready").catch(() => {});
@@ -118,7 +118,7 @@ export function isPassedOver(path: string, watched: Watched, paths: PlatformPath
   if (names.some((name) => name !== ".." && (isIgnored(name) || name === TSCONFIG || SCRATCH.test(name)))) return true;
   try {
     // A mod may be a link. One within a mod leads to a file that is watched anyway, or to one that is refused.
-    return names.length > 2 && isWithin(workshop, path) && lstatSync(path).isSymbolicLink();
+    return names.length > 2 && isInFolder(workshop, path) && lstatSync(path).isSymbolicLink();
   } catch {
     return false;
   }

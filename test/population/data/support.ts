@@ -1,4 +1,4 @@
-import { spawnersState } from "../../../host/features/spawners/load/settle-population.ts";
+import { spawnersState } from "../../../host/features/spawners/load/link-mods.ts";
 import { archetype, loadMods } from "../../support/loading.ts";
 import { mod } from "../../support/workshop.ts";
 

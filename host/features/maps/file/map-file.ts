@@ -53,7 +53,7 @@ export interface PropEntry {
   readonly fields: Readonly<Record<string, unknown>> | undefined;
 }
 
-export interface Block {
+export interface DeclaredBlock {
   readonly id: string;
   readonly color: Rgba;
 }
@@ -62,7 +62,7 @@ export interface Block {
 export interface BlockSet {
   /** The mod's id. A map may name it in full or by the part after the colon. */
   readonly id: string;
-  readonly blocks: readonly Block[];
+  readonly blocks: readonly DeclaredBlock[];
   /** Set when the map's mod does not need this one: what to report wherever the map names it. */
   readonly unneeded?: Fault;
 }

@@ -16,12 +16,12 @@ export function readProps(node: JsonNode): PropEntry[] {
 /** Undefined when one of its common keys has a fault. Its name is `node.key`. */
 export function readProp(node: JsonNode): PropEntry | undefined {
   if (!isJsonObject(node.value)) return node.refuse("an object", 'write { "kind": "lamppost", "position": [0, 0] }');
-  let isSound = hasName(node);
+  let isValid = hasName(node);
   const optional = <Value>(key: string, read: (child: JsonNode) => Value | undefined): Value | undefined => {
     const child = node.child(key);
     if (child.value === undefined) return undefined;
     const value = read(child);
-    isSound &&= value !== undefined;
+    isValid &&= value !== undefined;
     return value;
   };
   const kind = readKind(node.child("kind"));
@@ -36,7 +36,7 @@ export function readProp(node: JsonNode): PropEntry | undefined {
       isJsonObject(fields.value) ? fields.value : fields.refuse("an object", 'write { "name": value }'),
     ),
   };
-  return isSound && kind && position ? { name: node.key, node, kind, position, ...rest } : undefined;
+  return isValid && kind && position ? { name: node.key, node, kind, position, ...rest } : undefined;
 }
 
 export function readSpawns(node: JsonNode): PlaceEntry[] {

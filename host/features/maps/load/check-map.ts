@@ -14,12 +14,12 @@ export interface MapCheck {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** The verdict of a preview, with none of its bulk. */
+/** A preview's diagnostics and readiness, without its large data. */
 export async function checkMap(request: PreviewRequest, loader: Loader): Promise<MapCheck | Refused> {
   const preview = await previewMap(request, loader);
   if (!("file" in preview)) return refuseWithoutMap(preview.diagnostics);
   const { file, readiness } = preview;
-  return { name: preview.map?.name ?? file, file, readiness, diagnostics: concerning(file, preview.diagnostics) };
+  return { name: preview.map?.name ?? file, file, readiness, diagnostics: diagnosticsOfMap(file, preview.diagnostics) };
 }
 
 /** The errors that a mod's maps, and the kinds of its worlds, would have with only what it needs installed beside it. */
@@ -41,14 +41,14 @@ export async function checkMapsAlone(
 }
 
 /** A map's own diagnostics. Where it names something unknown, the mods' errors too, as they may be the cause. */
-export function concerning(map: string, diagnostics: readonly Diagnostic[]): Diagnostic[] {
+export function diagnosticsOfMap(map: string, diagnostics: readonly Diagnostic[]): Diagnostic[] {
   const mayBeCaused = diagnostics.some(({ file, code }) => file === map && /^unknown-(kind|block)/.test(code));
   return diagnostics.filter(
     (each) => each.file === map || (mayBeCaused && isError(each) && !each.file.endsWith(".json")),
   );
 }
 
-/** With no error to say why no map was chosen, it is the flat one. */
+/** The answer when no map file was chosen. If no diagnostic says why, it adds one. */
 export function refuseWithoutMap(diagnostics: readonly Diagnostic[]): Refused {
   if (diagnostics.some(({ code }) => ["unknown-map", "ambiguous-map", "not-a-map-file"].includes(code)))
     return { diagnostics };

@@ -1,4 +1,4 @@
-import type { Load } from "../../../content/loading/load-step.ts";
+import type { LoadState } from "../../../content/loading/load-step.ts";
 import { fullMapName, GREYBOX } from "../../../content/names.ts";
 import { isGamemode, selectMods } from "../../../content/order/select-mods.ts";
 import { didYouMean } from "../../../formats/nearest.ts";
@@ -19,7 +19,7 @@ export interface MapChoice extends Located<string> {
  * The map that the host names, else a mod's default. Undefined means the flat one, or a fault, which is reported.
  * A draft that is named in full needs no file.
  */
-export function chooseMap(load: Load): MapChoice | undefined {
+export function chooseMap(load: LoadState): MapChoice | undefined {
   const { workshop, choices } = load;
   const isDraft = load.request.mapText !== undefined;
   const [mod = "", name] = choices.map?.value.split("/map/") ?? [];
@@ -53,7 +53,7 @@ export function reportDisabledMap({ value, mod, node }: MapChoice, reason: strin
 
 /** A bare name is looked for in each of the `scopes`, which list mods, in turn. */
 function findMap(
-  { workshop, steps }: Load,
+  { workshop, steps }: LoadState,
   { value, node }: Located<string>,
   scopes: readonly (readonly string[])[],
   defaultOf: string | null,

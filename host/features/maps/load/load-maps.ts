@@ -2,7 +2,7 @@ import type { GameMap, MapGround, SceneAsset } from "../../../content/content.ts
 import { findFineMesh } from "../../../content/fine-mesh.ts";
 import { SceneGround } from "../../../content/ground/scene-ground.ts";
 import { type Ground, Terrain } from "../../../content/ground/terrain.ts";
-import type { Build } from "../../../content/loading/load-step.ts";
+import type { BuildState } from "../../../content/loading/load-step.ts";
 import { FLAT_MAP, fullMapName, GREYBOX, mapPath } from "../../../content/names.ts";
 import type { ModsById } from "../../../content/order/load-order.ts";
 import type { InstalledMod } from "../../../content/workshop.ts";
@@ -35,8 +35,8 @@ export interface MapDraft {
   readonly text: string;
 }
 
-/** Every map of the enabled mods, or only the `draft`. A fault in one costs that map, and not its mod. */
-export function loadMaps({ settlement: { enabled }, assets, watch }: Build, draft?: MapDraft): LoadedMap[] {
+/** Every map of the enabled mods, or only the `draft`. A faulty map is refused, and its mod still loads. */
+export function loadMaps({ settlement: { enabled }, assets, watch }: BuildState, draft?: MapDraft): LoadedMap[] {
   const maps = [...enabled.values()].flatMap((mod) =>
     sourcesOf(mod, assets.get(mod.id)?.state.get(mapSources) ?? [], draft).map((source) => {
       const path = mod.folder.shown(mapPath(source.name));

@@ -1,6 +1,6 @@
 import type { LimitsByMod } from "../../../content/config.ts";
 import type { Content } from "../../../content/content.ts";
-import type { Watch } from "../../../content/workshop.ts";
+import type { LoadWatch } from "../../../content/workshop.ts";
 import { buildProps } from "../objects/build-props.ts";
 import type { BuiltProp, ObjectKind } from "../objects/built-prop.ts";
 import { KindFinder } from "../objects/find-kind.ts";
@@ -14,7 +14,7 @@ export async function loadProps(
   content: Pick<Content, "mods" | "archetypes" | "scenes">,
   kinds: readonly ObjectKind[],
   rules: LimitsByMod,
-  watch: Watch,
+  watch: LoadWatch,
   memo?: MapMemo,
 ): Promise<Map<LoadedMap, BuiltProp[]>> {
   const scripts = new ScriptRunner(content.mods, rules, watch);

@@ -9,7 +9,7 @@ import { editMapText } from "../file/edit-map-text.ts";
 import type { PropEntry } from "../file/map-file.ts";
 import { readProps } from "../file/read-entries.ts";
 import { readStoredMap } from "../file/stored-map.ts";
-import { concerning, refuseWithoutMap } from "./check-map.ts";
+import { diagnosticsOfMap, refuseWithoutMap } from "./check-map.ts";
 import { loadProps } from "./load-props.ts";
 import { mapsState } from "./maps-state.ts";
 
@@ -24,7 +24,7 @@ export interface PlaceRequest extends LoadRequest {
 }
 
 /** What to write, with `writeStoredMap`. */
-export interface Placement {
+export interface PlacedProps {
   readonly name: string;
   readonly file: string;
   readonly text: string;
@@ -38,7 +38,7 @@ export interface Placement {
 export async function placeProps(
   { props, source, ...request }: PlaceRequest,
   loader: Loader,
-): Promise<Placement | Refused> {
+): Promise<PlacedProps | Refused> {
   const input = unwrap(parseJsonDocument(source, props));
   const { diagnostics } = input.document;
   const entries = readInput(input).map((entry) => ({ ...entry, seed: randomInt(SEEDS) }));
@@ -49,7 +49,7 @@ export async function placeProps(
   if (!chosen) return refuseWithoutMap(notAMap ? [notAMap] : before.diagnostics);
   const { map, content, rules, unneeded } = chosen;
   const { name, path: file } = map;
-  if (map.file.node.document.hasErrors) return { diagnostics: concerning(file, before.diagnostics) };
+  if (map.file.node.document.hasErrors) return { diagnostics: diagnosticsOfMap(file, before.diagnostics) };
   for (const { name, node } of entries) {
     if (map.file.node.child("props").child(name).value === undefined) continue;
     const message = `the map has a prop ${quote(name)} already`;
@@ -65,7 +65,7 @@ export async function placeProps(
   );
   unneeded.warnOfProps(entries);
   const inOrder = refuseUnneededMods(diagnostics).sort((a, b) => a.line - b.line || a.column - b.column);
-  if (inOrder.some(isError)) return { diagnostics: concerning(source, [...before.diagnostics, ...inOrder]) };
+  if (inOrder.some(isError)) return { diagnostics: diagnosticsOfMap(source, [...before.diagnostics, ...inOrder]) };
 
   const stored = readStoredMap(file);
   if ("code" in stored) return { diagnostics: [diagnoseFile(file, stored)] };
@@ -77,7 +77,7 @@ export async function placeProps(
   const added = Object.fromEntries(entries.map(({ name, node, seed }) => [name, { ...(node.value as object), seed }]));
   const text = editMapText(stored.text, { ...old, props: { ...old.props, ...added } });
 
-  // Only the whole can be held against a map's limits.
+  // A map's limits can be checked only on the whole map.
   const after = await loader.load({ ...request, mapText: text.replace(/\r\n?/g, "\n") });
   const whole = after.state.get(mapsState).chosen;
   if (!whole) return refuseWithoutMap(after.diagnostics);

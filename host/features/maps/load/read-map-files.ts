@@ -10,7 +10,7 @@ import { SCENES } from "../declare.ts";
 import { findMaps, warnOfMisnamedMaps } from "./find-maps.ts";
 
 export interface MapSource {
-  /** Bare. */
+  /** Without the mod's id. */
   readonly name: string;
   readonly text: string;
   /** What its `scene` key names, or why that cannot be had. */

@@ -1,6 +1,6 @@
 import type { Archetype } from "../../../content/content.ts";
 import { GREYBOX } from "../../../content/names.ts";
-import { dependenciesOf, type ModsById, matching } from "../../../content/order/load-order.ts";
+import { type ModsById, matching, modsUsedBy } from "../../../content/order/load-order.ts";
 import type { InstalledMod } from "../../../content/workshop.ts";
 import type { Fault } from "../../../formats/diagnostic.ts";
 import { quote } from "../../../formats/wording.ts";
@@ -13,7 +13,7 @@ import { reportProp } from "../objects/prop-pose.ts";
 /** The sets that a mod's maps can name: its own first, then those that it needs, then any other. */
 export function blockSetsFor(mod: InstalledMod, enabled: ModsById): BlockSet[] {
   const needed = neededBy(mod, enabled);
-  const mods = new Set([...needed, ...dependenciesOf(mod, enabled), ...enabled.values()]);
+  const mods = new Set([...needed, ...modsUsedBy(mod, enabled), ...enabled.values()]);
   return [...mods]
     .filter(({ manifest }) => manifest.get(BLOCKS).length > 0)
     .map((owner) => ({
@@ -30,7 +30,7 @@ export class UnneededKinds {
   readonly #alone: KindFinder;
 
   constructor(mod: InstalledMod, enabled: ModsById, kinds: readonly ObjectKind[], archetypes: readonly Archetype[]) {
-    const [needed, dependencies] = [neededBy(mod, enabled), dependenciesOf(mod, enabled)];
+    const [needed, dependencies] = [neededBy(mod, enabled), modsUsedBy(mod, enabled)];
     const finderOf = (mods: readonly InstalledMod[]) =>
       new KindFinder({ id: mod.id, dependencies: mods.map(({ id }) => id) }, kinds, archetypes);
     this.#mod = mod;

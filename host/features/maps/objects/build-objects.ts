@@ -18,16 +18,21 @@ import type { BuiltProp, ObjectKind } from "./built-prop.ts";
 import { checkBuild } from "./check-build.ts";
 import { OBJECT_LIMITS } from "./object-limits.ts";
 import { messageOf, type Reply } from "./object-script.ts";
-import { poseOf, reportProp, seedOf } from "./prop-pose.ts";
+import { propPoseOf, reportProp, seedOf } from "./prop-pose.ts";
 
 /** An entry whose keys its kind accepts, ready for the script. */
-export interface Order extends PropQuestion {
+export interface BuildRequest extends PropQuestion {
   readonly entry: PropEntry;
   readonly object: ObjectKind;
 }
 
 /** Undefined when a fault was reported. */
-export function orderOf(entry: PropEntry, object: ObjectKind, mapSeed: number, ground: Ground): Order | undefined {
+export function requestOf(
+  entry: PropEntry,
+  object: ObjectKind,
+  mapSeed: number,
+  ground: Ground,
+): BuildRequest | undefined {
   const misplaced = object.fields.map(({ key }) => key).filter((key) => !PROP_KEYS.some((common) => common === key));
   for (const key of misplaced.filter((key) => entry.node.child(key).value !== undefined)) {
     const hint = `move it into "fields": { ${quote(key)}: … }`;
@@ -45,12 +50,12 @@ export function orderOf(entry: PropEntry, object: ObjectKind, mapSeed: number, g
   } catch (error) {
     return reportProp(entry, ["fields"], { code: "bad-field", message: messageOf(error), hint: "write less in it" });
   }
-  const pose = problems.length === 0 ? poseOf(entry, object.placement, ground) : undefined;
+  const pose = problems.length === 0 ? propPoseOf(entry, object.placement, ground) : undefined;
   return pose && { entry, object, kind: object.kind, seed, fields, ...pose };
 }
 
 /** Makes a prop of the script's reply. Undefined when a fault was reported. */
-export function buildObject(order: Order, reply: Reply, places: ScriptPlaces): BuiltProp | undefined {
+export function buildObject(order: BuildRequest, reply: Reply, places: ScriptPlaces): BuiltProp | undefined {
   const { entry, object, position, yaw, scale, seed, placement } = order;
   const fail = (why: string, site = object.site): undefined => {
     const message = `the build of ${quote(object.kind)} fails: ${why}`;

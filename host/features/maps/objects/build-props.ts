@@ -3,7 +3,7 @@ import type { Ground } from "../../../content/ground/terrain.ts";
 import type { Scene } from "../../../formats/gltf/scene.ts";
 import type { ScriptPlaces } from "../../../sandbox/script-places.ts";
 import type { MapFile, PropEntry } from "../file/map-file.ts";
-import { buildObject, type Order, orderOf } from "./build-objects.ts";
+import { type BuildRequest, buildObject, requestOf } from "./build-objects.ts";
 import type { BuiltProp } from "./built-prop.ts";
 import type { KindFinder } from "./find-kind.ts";
 import { OBJECT_LIMITS } from "./object-limits.ts";
@@ -13,7 +13,7 @@ import { reportProp } from "./prop-pose.ts";
 import type { BuildMemo, ScriptRunner } from "./script-runner.ts";
 
 export interface PropTools {
-  /** The map's. */
+  /** The mod that has the map. */
   readonly mod: Mod["id"];
   readonly kinds: KindFinder;
   readonly scripts: ScriptRunner;
@@ -25,27 +25,27 @@ export interface PropTools {
 /** The props that their kinds accept, in the file's order. The others' faults go to the file's document. */
 export async function buildProps(file: MapFile, ground: Ground, tools: PropTools): Promise<BuiltProp[]> {
   const built = new Map<PropEntry, BuiltProp | undefined>();
-  const orders: Order[] = [];
+  const requests: BuildRequest[] = [];
   for (const entry of file.props) {
     const kind = tools.kinds.find(entry.kind);
     if (typeof kind === "string") built.set(entry, buildShape(entry, kind, tools.mod, ground));
     else if ("code" in kind) reportProp(entry, ["kind"], kind);
     else if ("form" in kind) built.set(entry, buildInstance(entry, kind, tools.scenes, ground));
     else {
-      const order = orderOf(entry, kind, file.seed, ground);
-      if (order) orders.push(order);
+      const request = requestOf(entry, kind, file.seed, ground);
+      if (request) requests.push(request);
     }
   }
   let colliders = 0;
-  const take = (order: Order, reply: Reply, places: ScriptPlaces): void => {
+  const take = (request: BuildRequest, reply: Reply, places: ScriptPlaces): void => {
     if (colliders > OBJECT_LIMITS.collidersPerMap) return;
-    const prop = buildObject(order, reply, places);
-    built.set(order.entry, prop);
+    const prop = buildObject(request, reply, places);
+    built.set(request.entry, prop);
     if (prop?.archetype.form.kind === "compound") colliders += prop.archetype.form.pieces.length;
     if (colliders <= OBJECT_LIMITS.collidersPerMap) return;
     const message = `with it the map passes the limit of ${OBJECT_LIMITS.collidersPerMap} colliders`;
-    reportProp(order.entry, [], { code: "map-too-large", message, hint: "use fewer props, or simpler colliders" });
+    reportProp(request.entry, [], { code: "map-too-large", message, hint: "use fewer props, or simpler colliders" });
   };
-  await tools.scripts.run("build", orders, ground, take, tools.memo);
+  await tools.scripts.run("build", requests, ground, take, tools.memo);
   return file.props.flatMap((entry) => built.get(entry) ?? []);
 }

@@ -20,7 +20,7 @@ import type { Bounds } from "../../../formats/vectors.ts";
 import { PROP_BEHAVIOUR } from "./built-prop.ts";
 import { OBJECT_LIMITS } from "./object-limits.ts";
 
-export interface Build {
+export interface CheckedBuild {
   readonly archetype: Omit<Archetype, "name" | "mod">;
   readonly bounds: Bounds;
   /** In its own frame. */
@@ -30,7 +30,7 @@ export interface Build {
 export const POSE_KEYS = ["offset", "yaw", "rotation"] as const;
 
 /** Throws at the first fault in what a `build` returned. */
-export function checkBuild(result: unknown): Build {
+export function checkBuild(result: unknown): CheckedBuild {
   const given = checkKeys(result, "what it returns", ["collider", "body", "traits", "bounds", "approachPoint"]);
   const traits = checkKeys(given.traits ?? {}, "traits", ["interact", "contact", "solid"]);
   const bodyKeys = ["shape", ...POSE_KEYS, "mass", "friction", "restitution"] as const;

@@ -27,7 +27,7 @@ const KEYS = {
 } as const;
 
 /** Throws at the first fault in what a `view` returned. `scenes` has the hash of each of the mod's scenes, by path. */
-export function checkView(result: unknown, scenes: ReadonlyMap<string, string>): ViewItem[] {
+export function checkViewItems(result: unknown, scenes: ReadonlyMap<string, string>): ViewItem[] {
   const items = [result].flat(DEEPEST_NESTING).filter((item) => item !== false && item !== null && item !== undefined);
   checkList(items, "a view", OBJECT_LIMITS.viewItems);
   const checked = items.map((item, index) => checkItem(item, `item ${index}`, scenes));

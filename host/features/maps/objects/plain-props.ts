@@ -13,10 +13,10 @@ import { quote } from "../../../formats/wording.ts";
 import { boundsOf } from "../../../world/forms.ts";
 import type { PropEntry } from "../file/map-file.ts";
 import { type BuiltProp, PROP_BEHAVIOUR } from "./built-prop.ts";
-import { poseOf, reportProp } from "./prop-pose.ts";
+import { propPoseOf, reportProp } from "./prop-pose.ts";
 
 export const MEASURES = { size: [1, 1, 1], radius: 0.5, length: 1, height: 1 } as const;
-export const TRAITS = ["solid", "interact", "contact", "visible"] as const;
+export const SHAPE_FLAGS = ["solid", "interact", "contact", "visible"] as const;
 export const NEUTRAL_GREY = 0xa0a0a0ff;
 const POINT = { placement: "point", rotates: true, scales: true } as const satisfies Partial<MapObjectTraits>;
 
@@ -24,7 +24,7 @@ const POINT = { placement: "point", rotates: true, scales: true } as const satis
 export function buildShape(entry: PropEntry, kind: Shape["kind"], mod: string, ground: Ground): BuiltProp | undefined {
   const { node } = entry;
   const measures = SHAPE_KEYS[kind];
-  node.allowKeys(`the prop ${quote(entry.name)}`, [...new Set([...PROP_KEYS, ...measures, "color", ...TRAITS])]);
+  node.allowKeys(`the prop ${quote(entry.name)}`, [...new Set([...PROP_KEYS, ...measures, "color", ...SHAPE_FLAGS])]);
   if (kind === "box" && entry.size?.length === 2) {
     return node.child("size").refuse("[x, y, z]", "a box has three extents: write [width, height, depth]");
   }
@@ -34,7 +34,7 @@ export function buildShape(entry: PropEntry, kind: Shape["kind"], mod: string, g
   }
   const archetype: Archetype = {
     ...PROP_BEHAVIOUR,
-    ...Object.fromEntries(TRAITS.map((key) => [key, readFlag(node.child(key)) ?? PROP_BEHAVIOUR[key]])),
+    ...Object.fromEntries(SHAPE_FLAGS.map((key) => [key, readFlag(node.child(key)) ?? PROP_BEHAVIOUR[key]])),
     name: variantName(`${mod}/object/${kind}`, entry.name),
     mod,
     form: {
@@ -73,7 +73,7 @@ function place(
     });
   }
   for (const problem of problems) reportProp(entry, problem.path, problem);
-  const pose = problems.length === 0 ? poseOf(entry, "point", ground) : undefined;
+  const pose = problems.length === 0 ? propPoseOf(entry, "point", ground) : undefined;
   if (!pose) return undefined;
   const { position, yaw, scale } = pose;
   const bounds = boundsOf(archetype.form, scenes);

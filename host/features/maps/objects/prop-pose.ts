@@ -13,7 +13,7 @@ import { placeOnGround } from "../file/place-on-ground.ts";
 export type PropPose = Pick<MapProp, "position" | "yaw" | "scale"> & { readonly placement: Placed };
 
 /** Where an entry stands, once its kind has accepted its keys. Undefined when a fault was reported. */
-export function poseOf(entry: PropEntry, placement: Placed["kind"], ground: Ground): PropPose | undefined {
+export function propPoseOf(entry: PropEntry, placement: Placed["kind"], ground: Ground): PropPose | undefined {
   const { node, yaw = 0, scale: written = 1, size } = entry;
   const position = placeOnGround(ground, entry.position, node.child("position"));
   const end = entry.end && placeOnGround(ground, entry.end, node.child("end"));

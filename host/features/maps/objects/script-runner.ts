@@ -3,7 +3,7 @@ import type { PropQuestion } from "../../../../sdk/map-objects/loader-abi.ts";
 import type { LimitsByMod } from "../../../content/config.ts";
 import type { Mod } from "../../../content/content.ts";
 import type { Ground } from "../../../content/ground/terrain.ts";
-import type { Watch } from "../../../content/workshop.ts";
+import type { LoadWatch } from "../../../content/workshop.ts";
 import { addTo } from "../../../formats/multimap.ts";
 import type { Engine } from "../../../sandbox/context.ts";
 import { ScriptPlaces } from "../../../sandbox/script-places.ts";
@@ -14,7 +14,7 @@ const MOST_REMEMBERED = 4_000_000;
 
 export type ScriptedMod = Pick<Mod, "id" | "folder" | "script" | "settings" | "sounds" | "images">;
 
-/** What a loader that stays keeps of one map's builds. */
+/** What a warm loader keeps of one map's builds. */
 export interface BuildMemo {
   /** Texts that change whenever the map's ground does. */
   readonly ground: readonly string[];
@@ -26,10 +26,10 @@ export interface BuildMemo {
 export class ScriptRunner {
   readonly #mods: ReadonlyMap<string, ScriptedMod>;
   readonly #rules: LimitsByMod;
-  readonly #watch: Watch;
+  readonly #watch: LoadWatch;
   #engine: Engine | undefined;
 
-  constructor(mods: readonly ScriptedMod[], rules: LimitsByMod, watch: Watch) {
+  constructor(mods: readonly ScriptedMod[], rules: LimitsByMod, watch: LoadWatch) {
     this.#mods = new Map(mods.map((mod) => [mod.id, mod]));
     this.#rules = rules;
     this.#watch = watch;
@@ -74,7 +74,7 @@ export class ScriptRunner {
         for (const reply of script.ask(ask, questions)) {
           take(own[index++] as Prop, reply, places);
           if (replies) size += JSON.stringify(reply).length;
-          // A failure may have been a busy machine's, so it is tried again.
+          // A busy machine may have caused a failure, so failures are not remembered.
           if ("threw" in reply || size > MOST_REMEMBERED) replies = undefined;
           replies?.push(reply);
         }

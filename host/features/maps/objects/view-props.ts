@@ -4,7 +4,7 @@ import type { Ground } from "../../../content/ground/terrain.ts";
 import { FAILED_COLOR, type MapProp, type PropViews, type ViewItem } from "../../../content/props.ts";
 import { quote } from "../../../formats/wording.ts";
 import { pieceOf } from "./check-build.ts";
-import { checkView, PLAIN_COLOR } from "./check-view.ts";
+import { checkViewItems, PLAIN_COLOR } from "./check-view.ts";
 import { OBJECT_LIMITS } from "./object-limits.ts";
 import { messageOf } from "./object-script.ts";
 import type { ScriptRunner } from "./script-runner.ts";
@@ -54,7 +54,7 @@ export async function viewProps(props: readonly Prop[], ground: Ground, tools: V
       if ("threw" in reply)
         throw new Error(`${reply.threw.message} (at ${places.show(places.find(reply.threw.stack))})`);
       if (room <= 0) throw new RangeError(`the map's views pass the limit of ${OBJECT_LIMITS.viewItemsPerMap} items`);
-      keep(prop, checkView(reply.answer.result, scenes.get(prop.mod) ?? new Map()));
+      keep(prop, checkViewItems(reply.answer.result, scenes.get(prop.mod) ?? new Map()));
     } catch (error) {
       warn("fails", `, so its bounds are drawn: ${messageOf(error)}`);
       keep(prop, boundsOf(prop.archetype));

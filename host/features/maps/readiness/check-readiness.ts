@@ -6,7 +6,7 @@ import { CHARACTER } from "../../../physics/character-size.ts";
 import { loadPhysics } from "../../../physics/physics.ts";
 import type { BuiltProp } from "../objects/built-prop.ts";
 import { drawMap } from "./draw-map.ts";
-import { type Area, Navmesh } from "./navmesh.ts";
+import { Navmesh, type WalkableArea } from "./navmesh.ts";
 import { goalsOf, propAround, startOf } from "./places.ts";
 import { Reach } from "./reach.ts";
 import type { CheckedMap, Readiness, ReadinessFailure } from "./readiness.ts";
@@ -55,7 +55,7 @@ export async function checkReadiness(map: CheckedMap, isDrawn: boolean, onTile: 
     else file.node.child("props").child(prop).report({ code, message, hint }, "key");
   }
   const all = [...reaches.keys()];
-  const isReached = (area: Area) => all.length > 0 && all.every((reach) => reach.includesAny([area]));
+  const isReached = (area: WalkableArea) => all.length > 0 && all.every((reach) => reach.includesAny([area]));
   const image = isDrawn ? drawMap(map, { solids, navmesh, failures, isReached }) : null;
   return { objects: objects.length, spawns: spawns.length, failures, image };
 }

@@ -4,11 +4,11 @@ import { type Ground, Terrain } from "../../../content/ground/terrain.ts";
 import type { Bounds } from "../../../formats/vectors.ts";
 import { along } from "../../../physics/layout.ts";
 import { Canvas, mix, type Pixel } from "./canvas.ts";
-import type { Area, Navmesh } from "./navmesh.ts";
+import type { Navmesh, WalkableArea } from "./navmesh.ts";
 import { worldCorners } from "./places.ts";
 import type { CheckedMap, ReadinessFailure } from "./readiness.ts";
 import type { Solids } from "./solids.ts";
-import { boxAround, pointAt, tilesOver } from "./tiling.ts";
+import { enclose, pointAt, tilesOver } from "./tiling.ts";
 
 const [SIDE, MARGIN] = [1024, 32];
 const [BLACK, WHITE, BACKDROP, WATER, GREY] = [0x000000, 0xffffff, 0x15171c, 0x3d8fe0, 0x9a9ca3];
@@ -20,7 +20,7 @@ export interface Findings {
   readonly navmesh: Navmesh;
   readonly failures: readonly ReadinessFailure[];
   /** From every spawn point. */
-  isReached(area: Area): boolean;
+  isReached(area: WalkableArea): boolean;
 }
 
 interface View {
@@ -34,7 +34,7 @@ interface View {
 export function drawMap(map: CheckedMap, findings: Findings): Uint8Array {
   const { solids, failures } = findings;
   const marks = [...map.spawns, ...map.props, ...failures].map(({ position }) => position);
-  const view = viewOf(boxAround([solids.bounds.min, solids.bounds.max, ...marks]));
+  const view = viewOf(enclose([solids.bounds.min, solids.bounds.max, ...marks]));
   const { canvas, pixelOf } = view;
   const footings = footingsOf(view, findings);
   canvas.pixels.fill(BACKDROP);

@@ -14,21 +14,21 @@ const TRIED_EVERY = 0.25;
 
 export interface Tile extends MeshedTile {
   readonly at: TileAt;
-  readonly areas: Area[];
+  readonly areas: WalkableArea[];
   isStitched: boolean;
   hasDrops: boolean;
 }
 
 /** A part of one tile that can be walked all over. */
-export interface Area {
+export interface WalkableArea {
   readonly tile: Tile;
-  readonly neighbours: Set<Area>;
-  readonly drops: Set<Area>;
+  readonly neighbours: Set<WalkableArea>;
+  readonly drops: Set<WalkableArea>;
 }
 
 /** A place to stand. */
-export interface Spot {
-  readonly area: Area;
+export interface StandingSpot {
+  readonly area: WalkableArea;
   readonly position: Vec3;
 }
 
@@ -58,7 +58,7 @@ export class Navmesh {
   }
 
   /** Visits each place to stand within a box. Returning true passes over the rest of a level run in the same area. */
-  visit({ min, max }: Bounds, visit: (spot: Spot) => unknown): void {
+  visit({ min, max }: Bounds, visit: (spot: StandingSpot) => unknown): void {
     const { bounds } = this.#solids;
     const overlap: Bounds = {
       min: [Math.max(min[0], bounds.min[0] - VOXEL), 0, Math.max(min[2], bounds.min[2] - VOXEL)],
@@ -75,7 +75,7 @@ export class Navmesh {
         for (let run = rows[row] as number; run < (rows[row + 1] as number); run += 4) {
           const y = base + (runs[run + 3] as number) * rise;
           if (y < min[1] || y > max[1]) continue;
-          const area = tile.areas[runs[run + 2] as number] as Area;
+          const area = tile.areas[runs[run + 2] as number] as WalkableArea;
           const end = Math.min(last, runs[run + 1] as number);
           for (let column = Math.max(first, runs[run] as number); column <= end; column++) {
             if (visit({ area, position: [left + column * VOXEL, y, top + row * VOXEL] }) === true) break;
@@ -86,8 +86,8 @@ export class Navmesh {
   }
 
   /** The nearest place to stand that is within `reach` across, and at most `below` under the point or `above` over it. */
-  nearest(point: Vec3, reach: number, below: number, above: number): Spot | undefined {
-    let [best, least]: [Spot | undefined, number] = [undefined, Infinity];
+  nearest(point: Vec3, reach: number, below: number, above: number): StandingSpot | undefined {
+    let [best, least]: [StandingSpot | undefined, number] = [undefined, Infinity];
     this.visit({ min: vec.sub(point, [reach, below, reach]), max: vec.add(point, [reach, above, reach]) }, (spot) => {
       const [x, y, z] = vec.sub(spot.position, point);
       const distance = x * x + y * y + z * z;
@@ -97,7 +97,7 @@ export class Navmesh {
   }
 
   /** The areas of other tiles that it adjoins. One can walk there, and back. */
-  neighboursOf({ tile, neighbours }: Area): ReadonlySet<Area> {
+  neighboursOf({ tile, neighbours }: WalkableArea): ReadonlySet<WalkableArea> {
     if (tile.isStitched) return neighbours;
     tile.isStitched = true;
     const [across, down] = tile.at;
@@ -110,7 +110,7 @@ export class Navmesh {
           max: withPart(max, axis, from + VOXEL),
         });
         const [inner, outer] = seam === min[axis] ? [seam, seam - VOXEL] : [seam - VOXEL, seam];
-        const own = new Map<number | undefined, Spot[]>();
+        const own = new Map<number | undefined, StandingSpot[]>();
         this.visit(strip(inner), (spot) => {
           own.set(spot.position[2 - axis], [...(own.get(spot.position[2 - axis]) ?? []), spot]);
         });
@@ -126,7 +126,7 @@ export class Navmesh {
   }
 
   /** The areas that one lands in by walking off its ledges. There may be no way back. */
-  dropsOf({ tile, drops }: Area): ReadonlySet<Area> {
+  dropsOf({ tile, drops }: WalkableArea): ReadonlySet<WalkableArea> {
     if (tile.hasDrops) return drops;
     tile.hasDrops = true;
     this.#onTile();
@@ -146,7 +146,7 @@ export class Navmesh {
     return drops;
   }
 
-  areaOf(tile: Tile, { area, corners }: Polygon): Area | undefined {
+  areaOf(tile: Tile, { area, corners }: Polygon): WalkableArea | undefined {
     return area === undefined ? this.nearest(middleOf(corners), 2 * VOXEL, Infinity, Infinity)?.area : tile.areas[area];
   }
 }

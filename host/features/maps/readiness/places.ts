@@ -7,16 +7,16 @@ import { CHARACTER } from "../../../physics/character-size.ts";
 import { along } from "../../../physics/layout.ts";
 import type { BuiltProp } from "../objects/built-prop.ts";
 import { BodyProbe } from "./body-probe.ts";
-import type { Area, Navmesh } from "./navmesh.ts";
+import type { Navmesh, WalkableArea } from "./navmesh.ts";
 import { AFLOAT, type Solid, type Solids } from "./solids.ts";
-import { boxAround, cornersOf, pointAt, type TileAt, tileOf } from "./tiling.ts";
+import { cornersOf, enclose, pointAt, type TileAt, tileOf } from "./tiling.ts";
 
 /** How near a character's middle must come to a point, and to the side of a box. Both allow for the navmesh's inset. */
 const NEAR = { point: 0.5, side: 0.6 } as const;
 const STEP = CHARACTER.stepHeight + 0.05;
 
 /** The area that a player who starts here lands in, or else the end of a sentence on what is wrong. */
-export function startOf([x, written, z]: Vec3, solids: Solids, navmesh: Navmesh): Area | string {
+export function startOf([x, written, z]: Vec3, solids: Solids, navmesh: Navmesh): WalkableArea | string {
   const { ground } = solids;
   const top = ground instanceof Terrain && written >= ground.bottom ? ground.heightAt(x, z) : null;
   const feet = surfaced([x, Math.max(written, top ?? written), z], ground);
@@ -33,13 +33,13 @@ export function startOf([x, written, z]: Vec3, solids: Solids, navmesh: Navmesh)
 }
 
 /** The areas from which a character has reached the object. */
-export function goalsOf(prop: BuiltProp, solids: Solids, navmesh: Navmesh): Area[] {
+export function goalsOf(prop: BuiltProp, solids: Solids, navmesh: Navmesh): WalkableArea[] {
   if (prop.approachPoint) {
     const spot = navmesh.nearest(surfaced(prop.approachPoint, solids.ground), NEAR.point, STEP, STEP);
     return spot ? [spot.area] : [];
   }
   const own = scaledBounds(prop);
-  const { min, max } = boxAround(worldCorners(prop));
+  const { min, max } = enclose(worldCorners(prop));
   const back = rotationOfYaw(-prop.yaw);
   const around: Bounds = {
     min: vec.sub(min, [NEAR.side, CHARACTER.height, NEAR.side]),
@@ -47,7 +47,7 @@ export function goalsOf(prop: BuiltProp, solids: Solids, navmesh: Navmesh): Area
   };
   const walls = solids.wallsAround({ min: around.min, max: vec.add(around.max, [0, STEP, 0]) }, prop.key);
   const probe = walls.length > 0 ? new BodyProbe(walls, "surface") : null;
-  const areas = new Set<Area>();
+  const areas = new Set<WalkableArea>();
   navmesh.visit(around, ({ area, position }) => {
     if (areas.has(area)) return true;
     const local = vec.rotate(vec.sub(position, prop.position), back);
@@ -78,7 +78,7 @@ function scaledBounds({ bounds, scale }: BuiltProp): Bounds {
   return { min: scaled(bounds.min), max: scaled(bounds.max) };
 }
 
-/** Nobody dives, so a point in deep water stands for the place above it. */
+/** Characters cannot dive, so a point in deep water stands for the place above it. */
 function surfaced([x, y, z]: Vec3, ground: Ground): Vec3 {
   return [x, Math.max(y, (ground.waterAt(x, z) ?? y) - AFLOAT), z];
 }

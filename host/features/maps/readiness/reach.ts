@@ -1,20 +1,20 @@
-import type { Area, Navmesh } from "./navmesh.ts";
+import type { Navmesh, WalkableArea } from "./navmesh.ts";
 
 /** Where a character can get to from one area. It searches only as far as each question needs, and keeps what it found. */
 export class Reach {
   readonly #navmesh: Navmesh;
   /** Each with whether it was reached with no drop, so that there is a way back. */
-  readonly #reached = new Map<Area, boolean>();
-  readonly #frontier: Area[] = [];
-  readonly #ledges: Area[] = [];
+  readonly #reached = new Map<WalkableArea, boolean>();
+  readonly #frontier: WalkableArea[] = [];
+  readonly #ledges: WalkableArea[] = [];
   #hasDropped = false;
 
-  constructor(navmesh: Navmesh, start: Area) {
+  constructor(navmesh: Navmesh, start: WalkableArea) {
     this.#navmesh = navmesh;
     this.#add([start]);
   }
 
-  includesAny(goals: readonly Area[]): boolean {
+  includesAny(goals: readonly WalkableArea[]): boolean {
     while (!goals.some((goal) => this.#reached.has(goal))) {
       if (!goals[0]) return false;
       if (this.#walk(goals[0])) continue;
@@ -27,13 +27,13 @@ export class Reach {
   }
 
   /** Whether one can walk there and back, in which case the reach from there is the same. */
-  isSharedWith(area: Area): boolean {
+  isSharedWith(area: WalkableArea): boolean {
     while (!this.#reached.has(area) && !this.#hasDropped && this.#walk(area));
     return this.#reached.get(area) ?? false;
   }
 
   /** Goes on from the area that is nearest the goal. False when there is none left. */
-  #walk({ tile: { at: goal } }: Area): boolean {
+  #walk({ tile: { at: goal } }: WalkableArea): boolean {
     let [best, least] = [0, Infinity];
     for (const [index, { tile }] of this.#frontier.entries()) {
       const distance = (tile.at[0] - goal[0]) ** 2 + (tile.at[1] - goal[1]) ** 2;
@@ -44,7 +44,7 @@ export class Reach {
     return area !== undefined;
   }
 
-  #add(areas: Iterable<Area>): void {
+  #add(areas: Iterable<WalkableArea>): void {
     for (const area of areas) {
       if (this.#reached.has(area)) continue;
       this.#reached.set(area, !this.#hasDropped);

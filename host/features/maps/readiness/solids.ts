@@ -9,7 +9,7 @@ import { WATER } from "../../../physics/character-size.ts";
 import { type Axes, along, type Geometry, layOut } from "../../../physics/layout.ts";
 import type { BuiltProp } from "../objects/built-prop.ts";
 import { colliderMesh } from "./collider-mesh.ts";
-import { boxAround, cornersOf, pointAt, TILE_MARGIN, type TileAt, tileKey, tileStart, tilesOver } from "./tiling.ts";
+import { cornersOf, enclose, pointAt, TILE_MARGIN, type TileAt, tileKey, tileStart, tilesOver } from "./tiling.ts";
 
 /** How far below the surface a swimmer's feet come to rest. */
 export const AFLOAT = WATER.floatDepth + 0.05;
@@ -46,13 +46,13 @@ export class Solids {
         }
         const position = vec.add(origin, vec.rotate(pose.position, turn));
         const axes = axesAfter(pose.rotation, turn);
-        const bounds = boxAround(known.corners.map((corner) => vec.add(position, along(axes, corner))));
+        const bounds = enclose(known.corners.map((corner) => vec.add(position, along(axes, corner))));
         this.all.push({ key, geometry, mesh: known.mesh, position, axes, bounds });
       }
     }
     world.free();
     const own = ground instanceof Terrain ? ground.measure() : ground instanceof SceneGround ? ground.bounds : null;
-    this.bounds = boxAround(
+    this.bounds = enclose(
       [own ?? [], this.all.map(({ bounds }) => bounds)].flat().flatMap(({ min, max }) => [min, max]),
     );
   }
@@ -113,7 +113,7 @@ export class Solids {
       const { positions, indices } = this.ground.mesh;
       for (let first = 0; first < indices.length; first += 3) {
         const corners = [0, 1, 2].map((corner) => pointAt(positions, indices[first + corner] as number));
-        for (const { triangles } of over(boxAround(corners))) triangles.push(first);
+        for (const { triangles } of over(enclose(corners))) triangles.push(first);
       }
     }
     this.#tiles = tiles;

@@ -29,7 +29,7 @@ export function* tilesOver({ min, max }: Bounds, margin = 0): Generator<TileAt> 
   }
 }
 
-export function boxAround(points: Iterable<Vec3>): Bounds {
+export function enclose(points: Iterable<Vec3>): Bounds {
   const min: [number, number, number] = [Infinity, Infinity, Infinity];
   const max: [number, number, number] = [-Infinity, -Infinity, -Infinity];
   for (const point of points) {

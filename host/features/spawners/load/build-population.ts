@@ -1,14 +1,14 @@
 import { compareText } from "../../../content/names.ts";
 import type { Vec3 } from "../../../formats/vectors.ts";
 import type { Population, PopulationEntry, Spawner, SpawnRule } from "../population.ts";
-import { type Entries, type Entry, finalValue, raiseOf } from "./entry.ts";
+import { type DataEntry, type Entries, finalValue, raiseOf } from "./entry.ts";
 
 type Indices = ReadonlyMap<string, number>;
 
 /** What the simulation gets of entries that have no fault. */
 export function buildPopulation(entries: Entries): Population {
   const sorted = (kind: keyof Entries) => [...entries[kind].values()].sort((a, b) => compareText(a.key, b.key));
-  const indexed = (list: readonly Entry[]): Indices => new Map(list.map(({ key }, index) => [key, index]));
+  const indexed = (list: readonly DataEntry[]): Indices => new Map(list.map(({ key }, index) => [key, index]));
   const [rules, categories] = [sorted("rule"), sorted("category")];
   const [ruleIndices, categoryIndices] = [indexed(rules), indexed(categories)];
   return {
@@ -18,22 +18,22 @@ export function buildPopulation(entries: Entries): Population {
   };
 }
 
-export function regionOf(spawner: Entry): Spawner["region"] {
+export function regionOf(spawner: DataEntry): Spawner["region"] {
   const [a, b] = [finalValue(spawner, "shape.min"), finalValue(spawner, "shape.max")];
   const corner = (pick: typeof Math.min): Vec3 => [pick(a[0], b[0]), pick(a[1], b[1]), pick(a[2], b[2])];
   return { min: corner(Math.min), max: corner(Math.max) };
 }
 
-export function leashOf(spawner: Entry): number {
+export function leashOf(spawner: DataEntry): number {
   const { min, max } = regionOf(spawner);
   return finalValue(spawner, "leash") ?? Math.hypot(max[0] - min[0] + 1, max[2] - min[2] + 1) / 2;
 }
 
-function identityOf({ key, id, mod }: Entry): PopulationEntry {
+function identityOf({ key, id, mod }: DataEntry): PopulationEntry {
   return { key, id, mod };
 }
 
-function spawnerOf(entry: Entry, rules: Indices): Spawner {
+function spawnerOf(entry: DataEntry, rules: Indices): Spawner {
   return {
     ...identityOf(entry),
     region: regionOf(entry),
@@ -49,7 +49,7 @@ function spawnerOf(entry: Entry, rules: Indices): Spawner {
   };
 }
 
-function ruleOf(entry: Entry, categories: Indices): SpawnRule {
+function ruleOf(entry: DataEntry, categories: Indices): SpawnRule {
   return {
     ...identityOf(entry),
     archetype: finalValue(entry, "archetype"),

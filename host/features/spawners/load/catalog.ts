@@ -1,15 +1,15 @@
 import type { InstalledMod } from "../../../content/workshop.ts";
 import { BLOCKS } from "../../maps/declare.ts";
-import type { Kind } from "./kinds.ts";
+import type { EntryKind } from "./kinds.ts";
 
 /** What a key can name. */
-export type Sort = Kind | "archetype" | "block";
+export type Sort = EntryKind | "archetype" | "block";
 
 /** What each mod declares, by the part of its key after the mod's name. */
-export class Catalog {
+export class NameCatalog {
   readonly #names = new Map<string, Set<string>>();
 
-  add(kind: Kind, mod: string, path: string): void {
+  add(kind: EntryKind, mod: string, path: string): void {
     const names = this.#names.get(`${kind} ${mod}`) ?? new Set();
     this.#names.set(`${kind} ${mod}`, names.add(path));
   }

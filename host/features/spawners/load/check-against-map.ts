@@ -9,7 +9,7 @@ import { type Entries, finalValue, settingOf } from "./entry.ts";
 
 /**
  * Warns of spawners and rules that the session's map leaves no room for. The flat map only stands in where no other was
- * chosen, so nothing is held against it.
+ * chosen, so nothing is checked against it.
  */
 export function checkAgainstMap(entries: Entries, map: GameMap, scenes: readonly SceneAsset[]): void {
   const { ground, name } = map;

@@ -1,6 +1,6 @@
 import { quote } from "../../../formats/wording.ts";
 import { canHold } from "./can-hold.ts";
-import { COUNT_FIELDS, type Entry, finalValue, raiseOf, settingOf } from "./entry.ts";
+import { COUNT_FIELDS, type DataEntry, finalValue, raiseOf, settingOf } from "./entry.ts";
 import type { FieldName } from "./fields.ts";
 
 /** At 0, each of these lets nothing spawn. */
@@ -15,7 +15,7 @@ const GATES: ReadonlySet<FieldName> = new Set([
 const MULTIPLIED = { times: 10, count: 100 } as const;
 
 /** What shows only once every patch is in. With `hasFaults`, a field may lack the value that was meant for it. */
-export function checkEntry(entry: Entry, hasFaults: boolean): void {
+export function checkEntry(entry: DataEntry, hasFaults: boolean): void {
   const never = `${quote(entry.id)} can never spawn anything`;
   for (const field of GATES) {
     const setting = settingOf(entry, field);

@@ -1,33 +1,33 @@
 import type { PopulationEntry, Raise } from "../population.ts";
 import type { DataNode } from "./data-node.ts";
 import { FIELDS, type FieldName, type ValueOf } from "./fields.ts";
-import type { Kind, Pass } from "./kinds.ts";
+import type { EntryKind, PatchPass } from "./kinds.ts";
 
-/** One file's word on one field. */
-export interface Setting {
+/** One file's value for one field. */
+export interface Assignment {
   readonly field: FieldName;
   readonly value: unknown;
   readonly node: DataNode;
-  readonly pass: Pass;
+  readonly pass: PatchPass;
 }
 
 /** A spawner, a rule or a category, with all that any file has said of it. */
-export interface Entry extends PopulationEntry {
-  readonly kind: Kind;
+export interface DataEntry extends PopulationEntry {
+  readonly kind: EntryKind;
   /** The `id` in its plain file. */
   readonly node: DataNode;
   /** In the order applied, so the last for each field counts. */
-  readonly settings: Setting[];
+  readonly settings: Assignment[];
 }
 
-export type Entries = Readonly<Record<Kind, Map<string, Entry>>>;
+export type Entries = Readonly<Record<EntryKind, Map<string, DataEntry>>>;
 
-export function settingOf(entry: Entry, field: FieldName): Setting | undefined {
+export function settingOf(entry: DataEntry, field: FieldName): Assignment | undefined {
   return entry.settings.findLast((setting) => setting.field === field);
 }
 
 /** Only an entry with a fault can lack a required field. */
-export function finalValue<Name extends FieldName>(entry: Entry, field: Name): ValueOf<Name> {
+export function finalValue<Name extends FieldName>(entry: DataEntry, field: Name): ValueOf<Name> {
   const setting = settingOf(entry, field);
   return (setting ? setting.value : FIELDS[field].usual) as ValueOf<Name>;
 }
@@ -35,8 +35,8 @@ export function finalValue<Name extends FieldName>(entry: Entry, field: Name): V
 /** The fields that bound how many creatures there are. */
 export const COUNT_FIELDS = ["max_alive", "density.per_region", "density.category_per_region"] as const;
 
-/** If the last word on the field is another mod's, and is more than the entry's own mod has given it. */
-export function raiseOf(entry: Entry, field: (typeof COUNT_FIELDS)[number]): Raise | undefined {
+/** Defined if another mod set the field last, to more than the entry's own mod gave it. */
+export function raiseOf(entry: DataEntry, field: (typeof COUNT_FIELDS)[number]): Raise | undefined {
   const mod = settingOf(entry, field)?.node.origin.mod;
   if (mod === undefined || mod === entry.mod) return undefined;
   const own = entry.settings.filter(({ node }) => node.origin.mod === entry.mod);

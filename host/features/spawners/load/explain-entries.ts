@@ -4,13 +4,13 @@ import { printRon } from "../../../formats/ron/print-ron.ts";
 import { quote, quoteAll } from "../../../formats/wording.ts";
 import { leashOf } from "./build-population.ts";
 import type { DataNode } from "./data-node.ts";
-import { type Entries, type Entry, finalValue } from "./entry.ts";
+import { type DataEntry, type Entries, finalValue } from "./entry.ts";
 import { FIELDS, type FieldName, fieldNamesOf } from "./fields.ts";
-import { ALL_KINDS, type Kind } from "./kinds.ts";
+import { ALL_KINDS, type EntryKind } from "./kinds.ts";
 import { folderName } from "./scope.ts";
 
 export interface Explanation {
-  readonly kind: Kind;
+  readonly kind: EntryKind;
   readonly id: string;
   readonly key: string;
   readonly declaredBy: DataPlace;
@@ -54,7 +54,7 @@ export function explainEntries(entries: Entries, typed: string): Explanation[] |
   return diagnoseFile("(options)", { code: "unknown-entry", message, hint: didYouMean(typed, ids, listed) });
 }
 
-function explain(entry: Entry): Explanation {
+function explain(entry: DataEntry): Explanation {
   const { kind, id, key, node } = entry;
   const fields = fieldNamesOf(kind).map((name): ExplainedField => {
     const [last, ...earlier] = entry.settings.filter(({ field }) => field === name).reverse();

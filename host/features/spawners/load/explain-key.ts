@@ -2,8 +2,8 @@ import type { Loader } from "../../../content/loading/load-step.ts";
 import type { LoadRequest, ModSummary, Refused } from "../../../content/loading/request.ts";
 import { type Diagnostic, isError } from "../../../formats/diagnostic.ts";
 import { type Explanation, explainEntries } from "./explain-entries.ts";
+import { spawnersState } from "./link-mods.ts";
 import { isCalled, parseKey } from "./scope.ts";
-import { spawnersState } from "./settle-population.ts";
 
 export interface ExplainRequest extends LoadRequest {
   readonly key: string;

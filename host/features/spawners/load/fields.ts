@@ -1,14 +1,14 @@
 import { TICKS_PER_SECOND } from "../../../../sdk/abi.ts";
 import type { DataNode } from "./data-node.ts";
-import type { Kind } from "./kinds.ts";
+import type { EntryKind } from "./kinds.ts";
 import type { Links } from "./links.ts";
 import { ALWAYS, readConditions } from "./read-condition.ts";
 import { readBool, readCorner, readDistance, readDuration, readPolicy, readSource } from "./read-values.ts";
 
 const [U8, U16, U32] = [2 ** 8 - 1, 2 ** 16 - 1, 2 ** 32 - 1];
 
-export interface Field<Value> {
-  readonly kind: Kind;
+export interface DataField<Value> {
+  readonly kind: EntryKind;
   read(node: DataNode, links: Links): Value | undefined;
   /** Undefined when the field is required. */
   readonly usual: Value | undefined;
@@ -16,11 +16,16 @@ export interface Field<Value> {
   readonly text: string;
 }
 
-function field<Value>(kind: Kind, read: Field<Value>["read"], text: string, usual?: NoInfer<Value>): Field<Value> {
+function field<Value>(
+  kind: EntryKind,
+  read: DataField<Value>["read"],
+  text: string,
+  usual?: NoInfer<Value>,
+): DataField<Value> {
   return { kind, read, text, usual };
 }
 
-function whole(kind: Kind, least: number, most: number, usual: number): Field<number> {
+function whole(kind: EntryKind, least: number, most: number, usual: number): DataField<number> {
   return field(kind, (node) => node.whole(least, most), String(usual), usual);
 }
 
@@ -58,8 +63,8 @@ export const RECORDS: ReadonlyMap<string, string> = new Map([
 ]);
 
 export type FieldName = keyof typeof FIELDS;
-export type ValueOf<Name extends FieldName> = (typeof FIELDS)[Name] extends Field<infer Value> ? Value : never;
+export type ValueOf<Name extends FieldName> = (typeof FIELDS)[Name] extends DataField<infer Value> ? Value : never;
 
-export function fieldNamesOf(kind: Kind): FieldName[] {
+export function fieldNamesOf(kind: EntryKind): FieldName[] {
   return (Object.keys(FIELDS) as FieldName[]).filter((name) => FIELDS[name].kind === kind);
 }

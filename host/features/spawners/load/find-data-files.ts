@@ -3,12 +3,12 @@ import type { ModFolder } from "../../../content/mod-folder.ts";
 import type { Fault } from "../../../formats/diagnostic.ts";
 import { nearest } from "../../../formats/nearest.ts";
 import { quote, quoteAll } from "../../../formats/wording.ts";
-import { ALL_KINDS, DATA_FOLDER, folderOf, KINDS, type Kind, type Pass } from "./kinds.ts";
+import { ALL_KINDS, DATA_FOLDER, type EntryKind, folderOf, KINDS, type PatchPass } from "./kinds.ts";
 
 export interface DataPath {
   readonly path: string;
-  readonly kind: Kind;
-  readonly pass: Pass;
+  readonly kind: EntryKind;
+  readonly pass: PatchPass;
 }
 
 type Report = (path: string, fault: Fault) => void;
@@ -31,7 +31,13 @@ export function findDataFiles(folder: ModFolder, report: Report): DataPath[] {
   });
 }
 
-function* walk(folder: ModFolder, path: string, kind: Kind, seen: Set<string>, report: Report): Generator<DataPath> {
+function* walk(
+  folder: ModFolder,
+  path: string,
+  kind: EntryKind,
+  seen: Set<string>,
+  report: Report,
+): Generator<DataPath> {
   const found = folder.find(path);
   if ("code" in found) return report(path, found);
   const names = folder.namesIn(path);
@@ -51,7 +57,7 @@ function* walk(folder: ModFolder, path: string, kind: Kind, seen: Set<string>, r
   }
 }
 
-function passOf(name: string): Pass {
+function passOf(name: string): PatchPass {
   if (/\.update\.ron$/i.test(name)) return "update";
   return /\.final\.ron$/i.test(name) ? "final" : "plain";
 }

@@ -1,16 +1,16 @@
 import type { InstalledMod } from "../../../content/workshop.ts";
 import { FaultLog } from "../../../formats/fault-log.ts";
 import { quote } from "../../../formats/wording.ts";
-import { Catalog } from "./catalog.ts";
+import { NameCatalog } from "./catalog.ts";
 import { checkEntry } from "./check-entry.ts";
 import { DataNode } from "./data-node.ts";
-import type { Entries, Entry } from "./entry.ts";
+import type { DataEntry, Entries } from "./entry.ts";
 import { KINDS, PASSES } from "./kinds.ts";
 import { Linker, type Use } from "./linker.ts";
 import { NO_LINKS } from "./links.ts";
-import { type Draft, openDraft, readFields } from "./read-fields.ts";
+import { type EntryDraft, openDraft, readEntryFields } from "./read-fields.ts";
 import type { ModData } from "./read-mod-data.ts";
-import { folderName, type Key, Scope, type Surroundings } from "./scope.ts";
+import { folderName, type Key, type LinkContext, Scope } from "./scope.ts";
 
 export interface LinkedData {
   /** Whole only if no log has an error. */
@@ -20,25 +20,25 @@ export interface LinkedData {
   readonly uses: readonly Use[];
 }
 
-interface Pending extends Draft {
+interface Pending extends EntryDraft {
   readonly linker: Linker;
   /** Of a plain entry whose id is sound. */
   readonly key: Key | undefined;
 }
 
 /** Reads the entries of these mods, applies their patches, and finds what each name in them stands for. */
-export function linkData(data: ReadonlyMap<string, ModData>, surroundings: Surroundings): LinkedData {
-  const [scope, catalog] = [new Scope(surroundings), new Catalog()];
+export function linkData(data: ReadonlyMap<string, ModData>, context: LinkContext): LinkedData {
+  const [scope, catalog] = [new Scope(context), new NameCatalog()];
   const entries: Entries = { spawner: new Map(), rule: new Map(), category: new Map() };
   const logs = new Map<string, FaultLog>();
-  const drafts = [...surroundings.mods.values()].flatMap((mod) => {
+  const drafts = [...context.mods.values()].flatMap((mod) => {
     const [own, log] = [data.get(mod.id), new FaultLog("the mod's data has")];
     if (own) logs.set(mod.id, log);
     return own ? openDrafts(mod, own, log, scope, catalog) : [];
   });
 
   // A mod's own entries come first, so that no other mod can take their keys and have it blamed.
-  const declared = new Map<Draft, Entry>();
+  const declared = new Map<EntryDraft, DataEntry>();
   const isOwn = ({ key, node }: Pending) => key?.mod === node.origin.mod;
   for (const draft of [...drafts.filter(isOwn), ...drafts.filter((other) => !isOwn(other))]) {
     const entry = declare(draft, entries, scope);
@@ -47,13 +47,13 @@ export function linkData(data: ReadonlyMap<string, ModData>, surroundings: Surro
     catalog.add(draft.kind, draft.key.mod, draft.key.path);
   }
 
-  const faulty = new Set<Entry>();
+  const faulty = new Set<DataEntry>();
   for (const draft of PASSES.flatMap((pass) => drafts.filter((each) => each.pass === pass))) {
     const { linker, node, kind, pass } = draft;
     const id = draft.fields.get("id");
     const errorsBefore = node.origin.log.counts.error;
     const entry = pass === "plain" ? declared.get(draft) : entries[kind].get((id && linker.entry(kind, id)) ?? "");
-    const settings = readFields(draft, linker.isMoot ? NO_LINKS : linker);
+    const settings = readEntryFields(draft, linker.isMoot ? NO_LINKS : linker);
     if (!entry || linker.isMoot) continue;
     entry.settings.push(...settings);
     if (node.origin.log.counts.error > errorsBefore) faulty.add(entry);
@@ -62,7 +62,7 @@ export function linkData(data: ReadonlyMap<string, ModData>, surroundings: Surro
   return { entries, logs, uses: drafts.flatMap(({ linker }) => (linker.isMoot ? [] : linker.uses)) };
 }
 
-function openDrafts(mod: InstalledMod, data: ModData, log: FaultLog, scope: Scope, catalog: Catalog): Pending[] {
+function openDrafts(mod: InstalledMod, data: ModData, log: FaultLog, scope: Scope, catalog: NameCatalog): Pending[] {
   return data.entries.flatMap(({ kind, pass, source, value }) => {
     const draft = openDraft(kind, pass, new DataNode({ mod: mod.id, source, log }, `a ${KINDS[kind].noun}`, value));
     if (!draft) return [];
@@ -72,7 +72,7 @@ function openDrafts(mod: InstalledMod, data: ModData, log: FaultLog, scope: Scop
   });
 }
 
-function declare({ kind, key: parts, fields }: Pending, entries: Entries, scope: Scope): Entry | undefined {
+function declare({ kind, key: parts, fields }: Pending, entries: Entries, scope: Scope): DataEntry | undefined {
   const node = fields.get("id");
   if (!parts || !node) return undefined;
   const { mod } = node.origin;

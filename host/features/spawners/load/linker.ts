@@ -2,10 +2,10 @@ import type { InstalledMod } from "../../../content/workshop.ts";
 import type { Fault } from "../../../formats/diagnostic.ts";
 import { didYouMean, nearest } from "../../../formats/nearest.ts";
 import { quote, quoteAll } from "../../../formats/wording.ts";
-import type { Catalog, Sort } from "./catalog.ts";
+import type { NameCatalog, Sort } from "./catalog.ts";
 import { DATA_LIMITS } from "./data-limits.ts";
 import type { DataNode } from "./data-node.ts";
-import { ALL_KINDS, folderOf, KINDS, type Kind } from "./kinds.ts";
+import { ALL_KINDS, type EntryKind, folderOf, KINDS } from "./kinds.ts";
 import type { Links } from "./links.ts";
 import { folderName, isCalled, type Key, parseKey, type Scope } from "./scope.ts";
 
@@ -23,18 +23,18 @@ export class Linker implements Links {
   /** The entry is a patch, and names something of a wanted mod that is absent. */
   isMoot = false;
   readonly #scope: Scope;
-  readonly #catalog: Catalog;
+  readonly #catalog: NameCatalog;
   readonly #from: InstalledMod;
   readonly #isPatch: boolean;
 
-  constructor(scope: Scope, catalog: Catalog, from: InstalledMod, isPatch: boolean) {
+  constructor(scope: Scope, catalog: NameCatalog, from: InstalledMod, isPatch: boolean) {
     this.#scope = scope;
     this.#catalog = catalog;
     this.#from = from;
     this.#isPatch = isPatch;
   }
 
-  entry(kind: Kind, node: DataNode): string | undefined {
+  entry(kind: EntryKind, node: DataNode): string | undefined {
     const key = this.#readKey(node, KINDS[kind].path);
     const mod = key && this.#find(kind, key, node);
     return mod && `${mod.id}:${key.path}`;
@@ -61,7 +61,7 @@ export class Linker implements Links {
   }
 
   /** The `id` of a plain entry, which names a mod and need not exist in it yet. */
-  newKey(kind: Kind, node: DataNode): Key | undefined {
+  newKey(kind: EntryKind, node: DataNode): Key | undefined {
     const key = this.#readKey(node, KINDS[kind].path);
     const mod = key && this.#find(null, key, node);
     return mod && { mod: mod.id, path: key.path };
@@ -70,7 +70,7 @@ export class Linker implements Links {
   /** The mods that declare a block of this bare name. */
   #ownersOf(block: string): string[] {
     if (block.includes(":")) return [];
-    const mods = [...this.#scope.surroundings.mods.values()];
+    const mods = [...this.#scope.context.mods.values()];
     return mods.filter((mod) => this.#catalog.namesIn("block", mod).has(block)).map(({ id }) => this.#scope.nameOf(id));
   }
 
@@ -98,14 +98,14 @@ export class Linker implements Links {
         if (mod !== this.#from && !isOptional) this.uses.push({ node, of: mod.id });
         return mod;
       }
-      if (!this.#scope.surroundings.isKnown(key.mod, sort, this.#from)) return undefined;
+      if (!this.#scope.context.isKnown(key.mod, sort, this.#from)) return undefined;
       const ids = mods.slice(0, MOST_LISTED).map(({ id }) => id);
       const message = `${quote(`${key.mod}:${key.path}`)} could be that of ${quoteAll(ids, "or")}`;
       const hint = `name the author too, as in "${mod.id}:${key.path}", or list only that mod below [needs]`;
       return node.report({ code: "ambiguous-key", message, hint });
     }
     if (absentWant && this.#isPatch) this.isMoot = true;
-    else if (this.#scope.surroundings.isKnown(key.mod, sort, this.#from)) node.report(this.#missing(sort, key, node));
+    else if (this.#scope.context.isKnown(key.mod, sort, this.#from)) node.report(this.#missing(sort, key, node));
     return undefined;
   }
 
@@ -138,7 +138,7 @@ export class Linker implements Links {
   }
 
   #missingMod({ mod: name, path }: Key, isHeard: boolean): Fault {
-    const { mods, installed, leftOut } = this.#scope.surroundings;
+    const { mods, installed, leftOut } = this.#scope.context;
     const { absentWant } = this.#scope.meanings(name, this.#from);
     const namesakes = isHeard ? installed.filter((id) => isCalled(id, name)) : [];
     const broken = namesakes.find((id) => leftOut.has(id));

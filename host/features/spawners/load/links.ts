@@ -1,10 +1,10 @@
 import type { DataNode } from "./data-node.ts";
-import type { Kind } from "./kinds.ts";
+import type { EntryKind } from "./kinds.ts";
 
 /** How a field's reader finds what a name in a file stands for. */
 export interface Links {
   /** The entry's full key. */
-  entry(kind: Kind, node: DataNode): string | undefined;
+  entry(kind: EntryKind, node: DataNode): string | undefined;
   /** The archetype's full name. */
   archetype(node: DataNode): string | undefined;
   /** The block as the ground names it. */

@@ -1,14 +1,14 @@
 import { groupBy } from "../../../formats/multimap.ts";
 import type { DataNode } from "./data-node.ts";
-import type { Setting } from "./entry.ts";
+import type { Assignment } from "./entry.ts";
 import { FIELDS, type FieldName, fieldNamesOf, RECORDS } from "./fields.ts";
-import { ALL_KINDS, folderOf, KINDS, type Kind, type Pass } from "./kinds.ts";
+import { ALL_KINDS, type EntryKind, folderOf, KINDS, type PatchPass } from "./kinds.ts";
 import type { Links } from "./links.ts";
 
 /** An entry's record, opened. */
-export interface Draft {
-  readonly kind: Kind;
-  readonly pass: Pass;
+export interface EntryDraft {
+  readonly kind: EntryKind;
+  readonly pass: PatchPass;
   readonly node: DataNode;
   readonly fields: ReadonlyMap<string, DataNode>;
 }
@@ -18,7 +18,7 @@ const LAYOUTS = new Map(
   ALL_KINDS.map((kind) => [kind, groupBy(fieldNamesOf(kind), (name) => name.split(".")[0] as string)]),
 );
 
-export function openDraft(kind: Kind, pass: Pass, node: DataNode): Draft | undefined {
+export function openDraft(kind: EntryKind, pass: PatchPass, node: DataNode): EntryDraft | undefined {
   const home = ALL_KINDS.find((other) => KINDS[other].record === node.name) ?? kind;
   if (home !== kind) {
     const message = `a ${node.name} does not belong in ${folderOf(kind)}`;
@@ -29,8 +29,8 @@ export function openDraft(kind: Kind, pass: Pass, node: DataNode): Draft | undef
 }
 
 /** What a draft says of its fields, as far as that is sound. Only a plain entry must have the required ones. */
-export function readFields({ kind, pass, node: entry, fields }: Draft, links: Links): Setting[] {
-  const settings: Setting[] = [];
+export function readEntryFields({ kind, pass, node: entry, fields }: EntryDraft, links: Links): Assignment[] {
+  const settings: Assignment[] = [];
   const isRequired = (field: FieldName) => pass === "plain" && FIELDS[field].usual === undefined;
   const read = (field: FieldName, owner: DataNode, node: DataNode | undefined) => {
     const value = node && FIELDS[field].read(node, links);
@@ -50,7 +50,7 @@ export function readFields({ kind, pass, node: entry, fields }: Draft, links: Li
   return settings;
 }
 
-function layoutOf(kind: Kind): ReadonlyMap<string, FieldName[]> {
+function layoutOf(kind: EntryKind): ReadonlyMap<string, FieldName[]> {
   return LAYOUTS.get(kind) ?? new Map();
 }
 

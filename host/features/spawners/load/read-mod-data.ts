@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { InstalledMod, Watch } from "../../../content/workshop.ts";
+import type { InstalledMod, LoadWatch } from "../../../content/workshop.ts";
 import { diagnoseFile, type Fault } from "../../../formats/diagnostic.ts";
 import { FaultLog } from "../../../formats/fault-log.ts";
 import { parseRon, repeatedField } from "../../../formats/ron/parse-ron.ts";
@@ -25,7 +25,7 @@ export interface WrittenEntry extends Omit<DataPath, "path"> {
 }
 
 /** Undefined for a mod that has none. Faults go to `mod.diagnostics`. */
-export function readModData({ id, folder, diagnostics }: InstalledMod, watch: Watch): ModData | undefined {
+export function readModData({ id, folder, diagnostics }: InstalledMod, watch: LoadWatch): ModData | undefined {
   const log = new FaultLog("the mod's data has");
   const report = (path: string, fault: Fault) => log.add(fault, () => diagnoseFile(folder.shown(path), fault));
   const entries: WrittenEntry[] = [];

@@ -11,14 +11,14 @@ export interface Key {
   readonly path: string;
 }
 
-export interface Surroundings {
+export interface LinkContext {
   /** The mods whose names count, in load order. */
   readonly mods: ModsById;
   /** The ids of all that are installed. */
   readonly installed: readonly string[];
   /** The ids of those that were meant to load, and cannot. */
   readonly leftOut: ReadonlySet<string>;
-  /** Whether all of this sort that the mods of this name declare has been read. If not, a miss is let pass. */
+  /** Whether the mods of this name have had all their declarations of this sort read. If not, no miss is reported. */
   isKnown(name: string, sort: Sort | null, from: InstalledMod): boolean;
 }
 
@@ -29,8 +29,8 @@ export function parseKey(text: string): Key | undefined {
   const colon = text.lastIndexOf(":");
   const [mod, path] = [text.slice(0, Math.max(0, colon)), text.slice(colon + 1)];
   const names = mod.split(":", 3);
-  const isSound = names.length < 3 && names.every(isName) && path.length <= DATA_LIMITS.pathLength && PATH.test(path);
-  return isSound ? { mod, path } : undefined;
+  const isValid = names.length < 3 && names.every(isName) && path.length <= DATA_LIMITS.pathLength && PATH.test(path);
+  return isValid ? { mod, path } : undefined;
 }
 
 export function folderName(id: string): string {
@@ -43,13 +43,13 @@ export function isCalled(id: string, name: string): boolean {
 
 /** Which mods a key's first part can mean. */
 export class Scope {
-  readonly surroundings: Surroundings;
+  readonly context: LinkContext;
   readonly #byName: ReadonlyMap<string, InstalledMod[]>;
   readonly #meanings = new Map<string, Meanings>();
 
-  constructor(surroundings: Surroundings) {
-    this.surroundings = surroundings;
-    this.#byName = groupBy(surroundings.mods.values(), ({ id }) => folderName(id));
+  constructor(context: LinkContext) {
+    this.context = context;
+    this.#byName = groupBy(context.mods.values(), ({ id }) => folderName(id));
   }
 
   /** The shortest name for the mod that no other has. */
@@ -64,7 +64,7 @@ export class Scope {
   }
 
   #look(name: string, from: InstalledMod): Meanings {
-    const { mods } = this.surroundings;
+    const { mods } = this.context;
     const [needs, wants] = [from.manifest.needs, from.manifest.wants].map((relations) =>
       relations.filter(({ id }) => isCalled(id, name)),
     );
@@ -75,7 +75,7 @@ export class Scope {
     const present = [needs, wants].map((relations = []) =>
       relations.flatMap(({ id }) => (id === absentWant ? [] : (mods.get(id) ?? []))),
     );
-    // A namesake by another author does not stand in for a wanted mod.
+    // A mod of the same name by another author does not stand in for a wanted mod.
     const others = absentWant ? [] : (this.#byName.get(folderName(name)) ?? []).filter(({ id }) => isCalled(id, name));
     return { tiers: [isCalled(from.id, name) ? [from] : [], ...present, others], absentWant };
   }

@@ -14,7 +14,7 @@ import type { WorldFaults } from "./world-files.ts";
 import type { LevelSource, WorldSource } from "./world-source.ts";
 import type { WorldTemplates } from "./world-templates.ts";
 
-/** As for an id that a script sets. */
+/** The same limit as for an id that a script sets. */
 const LONGEST_ID = 200;
 
 type ObjectsByLevel = ReadonlyMap<LevelSource, readonly BakedObject[]>;
@@ -27,7 +27,7 @@ export async function placeObjects(
   limits: ModLimits,
 ): Promise<{ templates: BuiltProp[]; objects: ObjectsByLevel }> {
   for (const rule of declared.kinds.values()) templates.check(rule);
-  const orders = levels.map((level) =>
+  const requests = levels.map((level) =>
     level.objects.flatMap((object) => {
       const rule = declared.kinds.get(object.kind);
       const key = rule && templates.add(level, object, rule);
@@ -37,7 +37,7 @@ export async function placeObjects(
   const built = await templates.build();
   const byKey = new Map(built.map((template) => [template.key, template]));
   const objects = levels.map((level, index) => {
-    const baked = (orders[index] ?? []).flatMap(({ object, rule, key }) => {
+    const baked = (requests[index] ?? []).flatMap(({ object, rule, key }) => {
       const template = byKey.get(key);
       if (!template) return [];
       const data = Object.keys(object.fields).length > 0 ? JSON.stringify(object.fields) : null;

@@ -1,5 +1,5 @@
 import type { GameMap } from "../../../content/content.ts";
-import type { Build } from "../../../content/loading/load-step.ts";
+import type { BuildState } from "../../../content/loading/load-step.ts";
 import { fullMapName } from "../../../content/names.ts";
 import { type Diagnostic, isError } from "../../../formats/diagnostic.ts";
 import { mapsState } from "../../maps/load/maps-state.ts";
@@ -29,8 +29,8 @@ export interface BakedWorld {
   readonly files: ReadonlyMap<string, Uint8Array>;
 }
 
-/** Checks every world of the enabled mods, and bakes the chosen one. A fault costs that world, and not its mod. */
-export async function loadWorlds(load: Build): Promise<LoadedWorld[]> {
+/** Checks the enabled mods' worlds, and bakes the chosen one. A faulty world is refused, and its mod still loads. */
+export async function loadWorlds(load: BuildState): Promise<LoadedWorld[]> {
   const { settlement, assets, content, limits: rules, watch } = load;
   const { kinds, choice } = load.state.get(mapsState);
   const scripts = new ScriptRunner(content.mods, rules, watch);
@@ -43,16 +43,16 @@ export async function loadWorlds(load: Build): Promise<LoadedWorld[]> {
       const { declared } = source;
       const name = fullMapName(mod.id, declared.id);
       const faults = new WorldFaults(folder);
-      const isSound = () => !faults.diagnostics.some(isError);
+      const isValid = () => !faults.diagnostics.some(isError);
       faults.add(...source.diagnostics);
-      const places = isSound() ? findPlaces(source, faults) : undefined;
+      const places = isValid() ? findPlaces(source, faults) : undefined;
       warnOfOverlaps(source, faults);
 
       const finder = new KindFinder(mod, kinds, content.archetypes);
       const templates = new WorldTemplates({ mod: mod.id, kinds: finder, scripts, scenes }, faults);
       const placed = await placeObjects(source, templates, faults, rules.modLimits[mod.id] ?? rules.limits);
       watch.reading(null);
-      const ground = name === choice?.value && isSound() ? bakeWorld(source, placed.objects, faults) : undefined;
+      const ground = name === choice?.value && isValid() ? bakeWorld(source, placed.objects, faults) : undefined;
       worlds.push({
         name,
         diagnostics: faults.diagnostics,

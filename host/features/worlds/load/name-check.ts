@@ -56,7 +56,7 @@ export class NameCheck {
       }
       found.push(...this.#diagnoseNumbers(layer.value, values ?? []));
     }
-    // A kind that has not been placed yet is no fault, unless it looks like a slip for one that has.
+    // A kind that has not been placed yet is no fault, unless it looks like a typo for one that has.
     const named = [...[...kinds].map(([value, { node }]) => ({ value, node })), ...spawns, ...markers];
     const unnamed = [...this.#kinds].filter((kind) => !named.some(({ value }) => value === kind));
     const byLetters = new Map(unnamed.map((kind) => [lettersOf(kind), kind]));

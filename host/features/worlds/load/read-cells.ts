@@ -13,7 +13,7 @@ export interface LevelCells extends Pick<LevelShape, "columns" | "rows" | "cellS
 }
 
 /** Lays the layers that a world's rules name over each other, in one grid that is as fine as the finest of them. */
-export function readCells(level: LevelData, world: DeclaredWorld): LevelCells | Fault {
+export function readLevelCells(level: LevelData, world: DeclaredWorld): LevelCells | Fault {
   const { bounds } = level;
   const ruled = world.rules.flatMap((rule) => layersNamed(level, rule.layer.value).map((layer) => ({ rule, layer })));
   const pixels = cellPixels(

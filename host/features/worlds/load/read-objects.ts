@@ -5,8 +5,8 @@ import type { LevelData, MapObject } from "../../../formats/levels/level-data.ts
 import type { ProjectData } from "../../../formats/levels/open-project.ts";
 import type { MapBounds } from "../../../formats/levels/world-data.ts";
 import type { Vec3 } from "../../../formats/vectors.ts";
-import { readFields } from "./read-fields.ts";
-import { drawnBox, pointOf } from "./tile-geometry.ts";
+import { toScriptFields } from "./read-fields.ts";
+import { drawnBox, levelPointOf } from "./tile-geometry.ts";
 
 /** An editor's object, in metres. */
 export interface LevelObject {
@@ -16,7 +16,7 @@ export interface LevelObject {
   readonly name: string;
   /** Its middle, on the ground there. */
   readonly position: Vec3;
-  /** Then its y is 0. */
+  /** Whether there is no ground under it. If so, its y is 0. */
   readonly isOverHole: boolean;
   readonly yaw: number;
   readonly size: readonly [width: number, depth: number];
@@ -45,7 +45,7 @@ export function readObjects(level: LevelData, frame: LevelFrame): LevelObject[] 
     const { id, properties } = object;
     // What LDtk gives as an entity's name is only its kind again.
     const name = frame.format === "ldtk" ? "" : object.name;
-    const place = (x: number, y: number): Vec3 => onGround(...pointOf(object, x, y));
+    const place = (x: number, y: number): Vec3 => onGround(...levelPointOf(object, x, y));
     const { x, y, width, height } = boxOf(object, level);
     const [middleX, middleY] = [x + width / 2, y + height / 2];
     const points = object.kind === "polyline" ? object.points : [];
@@ -66,7 +66,7 @@ export function readObjects(level: LevelData, frame: LevelFrame): LevelObject[] 
       yaw: 0 - radians(object.rotation) - more,
       size: [tidy(width / pixelsPerMetre), tidy(height / pixelsPerMetre)],
       line: { start, yaw: Math.atan2(0 - dz, dx), length: tidy(Math.hypot(dx, dz)) },
-      fields: readFields(properties, frame.id),
+      fields: toScriptFields(properties, frame.id),
     };
   }
 

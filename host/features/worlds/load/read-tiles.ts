@@ -13,7 +13,7 @@ import type {
 import type { MapBounds } from "../../../formats/levels/world-data.ts";
 import { hasTile } from "../../../formats/tiled/tilesets.ts";
 import { rgba } from "./read-cells.ts";
-import { drawnBox, pointOf, sourceOf } from "./tile-geometry.ts";
+import { drawnBox, levelPointOf, sourceOf } from "./tile-geometry.ts";
 
 const WHITE = 0xffffffff;
 
@@ -111,7 +111,7 @@ class TileReader {
       if (picture === null || !(width > 0 && height > 0)) continue;
       const tint = faded(rgba(layer.tint, WHITE), layer.opacity * (object.opacity ?? 1));
       const stamp = this.#stampOf({ picture, size: [width, height], flips, tint, clipped: false, rotation });
-      this.#put(stamp, ...pointOf(object, x, y));
+      this.#put(stamp, ...levelPointOf(object, x, y));
     }
   }
 

@@ -15,11 +15,11 @@ import { quote, quoteAll } from "../../../formats/wording.ts";
 import type { DeclaredWorld } from "../declare.ts";
 import { standOnNeighbours } from "./border-objects.ts";
 import { NameCheck } from "./name-check.ts";
-import { readCells } from "./read-cells.ts";
-import { readFields } from "./read-fields.ts";
+import { readLevelCells } from "./read-cells.ts";
+import { toScriptFields } from "./read-fields.ts";
 import { readObjects } from "./read-objects.ts";
 import { readTiles } from "./read-tiles.ts";
-import { WorldFaults, WorldFiles } from "./world-files.ts";
+import { SourceFiles, WorldFaults } from "./world-files.ts";
 import type { LevelSource, WorldSource } from "./world-source.ts";
 
 /** In metres: how far the ground reaches below its lowest top. */
@@ -28,7 +28,7 @@ const THICKNESS = 2;
 /** Reads one level at a time, and keeps only what is baked of each. */
 export async function readWorld(declared: DeclaredWorld, modFiles: ModFiles): Promise<WorldSource> {
   const { id: mod, folder } = modFiles.mod;
-  const files = new WorldFiles(modFiles);
+  const files = new SourceFiles(modFiles);
   const faults = new WorldFaults(folder);
   const levels: LevelSource[] = [];
   const source = { declared, levels, diagnostics: faults.diagnostics };
@@ -56,7 +56,7 @@ export async function readWorld(declared: DeclaredWorld, modFiles: ModFiles): Pr
       measured.push({ id: level.id, bounds: boundsInWorld(level, data) });
     }
   }
-  // Until now they went by the sizes in the world file, which may be out of date.
+  // The neighbours were found from the sizes in the world file, which may be out of date.
   const touching = project.format === "tiled" ? findNeighbours(measured) : undefined;
   for (const [index, found] of touching?.entries() ?? [])
     levels[index] = { ...(levels[index] as LevelSource), neighbours: found.map(({ id }) => id) };
@@ -91,7 +91,7 @@ function readLevel(
   data: LevelData,
   format: ProjectData["format"],
   declared: DeclaredWorld,
-  files: WorldFiles,
+  files: SourceFiles,
   blockSet: string,
 ): Omit<LevelSource, "path" | "neighbours"> | Fault {
   const { pixelsPerMetre, rules, kinds, spawns, markers } = declared;
@@ -109,7 +109,7 @@ function readLevel(
     const message = `it reaches ${reach} m from the origin, and the limit is ${WORLD_LIMITS.reach} m`;
     return { code: "bad-scale", message, hint: "move it nearer, or raise pixels_per_metre in mod.toml" };
   }
-  const grid = readCells(data, declared);
+  const grid = readLevelCells(data, declared);
   if ("code" in grid) return grid;
   const named = new Set([...kinds.keys(), ...[...spawns, ...markers].map(({ value }) => value)]);
   const tiles = readTiles(data, {
@@ -138,7 +138,7 @@ function readLevel(
     const message = `it has ${objects.length} objects, and the limit is ${WORLD_LIMITS.objectsPerLevel}`;
     return { code: "map-too-large", message, hint: "split it into several levels" };
   }
-  const fields = readFields(data.properties, id);
+  const fields = toScriptFields(data.properties, id);
   return { ground, picture: bakeForPeers(ground, tiles), objects, fields, middle: middleOf(terrain) };
 }
 

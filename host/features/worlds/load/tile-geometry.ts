@@ -35,7 +35,7 @@ export function drawnBox(tileset: Tileset, tile: number, flips: number, box: Siz
 }
 
 /** Where a point lies in the level that is this far from the object's `x` and `y` before it is turned. */
-export function pointOf(object: MapObject, x: number, y: number): [x: number, y: number] {
+export function levelPointOf(object: MapObject, x: number, y: number): [x: number, y: number] {
   const turn = (object.rotation * Math.PI) / 180;
   const [pivotX, pivotY] = [object.pivot.x * object.width, object.pivot.y * object.height];
   return [

@@ -9,7 +9,7 @@ import { SourceText } from "../../../formats/source-text.ts";
 import { quote } from "../../../formats/wording.ts";
 
 /** The files of a world that is being loaded: each that is read goes into its mod's listing. */
-export class WorldFiles extends FolderFiles {
+export class SourceFiles extends FolderFiles {
   /** Each path that was read, in order. */
   readonly opened: string[] = [];
   readonly warnings: Diagnostic[] = [];

@@ -9,7 +9,7 @@ import type { LevelObject } from "./read-objects.ts";
 export interface WorldSource {
   readonly declared: DeclaredWorld;
   readonly levels: readonly LevelSource[];
-  /** They cost this world, and not its mod. */
+  /** An error among these refuses the world, but its mod still loads. */
   readonly diagnostics: readonly Diagnostic[];
 }
 

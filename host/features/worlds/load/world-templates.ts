@@ -78,7 +78,7 @@ export class WorldTemplates {
     };
   }
 
-  /** Whether or not any object is of that kind. */
+  /** Checks a rule, whether or not any object is of its kind. */
   check({ kind: { value, node }, stretch }: KindRule): void {
     const kind = this.#tools.kinds.find(value);
     if (typeof kind === "string") {

@@ -1,7 +1,7 @@
 import * as ast from "typescript/ast";
 import {
   type Checker,
-  type Diagnostic as Complaint,
+  type Diagnostic as TsDiagnostic,
   type Symbol as TsSymbol,
   type Type,
   TypeFlags,
@@ -10,14 +10,14 @@ import { readOnlyAdvice } from "../../../sdk/runtime/advice.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { quote } from "../../formats/wording.ts";
 import { isAssignment, isFromSdk, isSettings, meaningOf, membersOf, sdkReceiverOf, stringsOf } from "./sdk-symbols.ts";
-import type { Case } from "./type-faults.ts";
+import type { TypeIssue } from "./type-faults.ts";
 import { offer, rootCause, typeWarning, wrongCall, wrongName } from "./type-faults.ts";
 
 /** The compiler's codes for an array of the wrong length, and for an object that lacks keys. */
 const WRONG_LENGTH = new Set([2618, 2619]);
 const MISSING_KEYS = new Set([2739, 2740, 2741]);
 
-const OF_A_STRANGER = "if the entity is another mod's, list that mod under [wants]";
+const OF_ANOTHER_MOD = "if the entity is another mod's, list that mod under [wants]";
 
 /** What the names that each function takes are called, and how to get another. */
 const NAMED_BY: Readonly<Record<string, readonly [what: string, remedy?: string]>> = {
@@ -25,8 +25,8 @@ const NAMED_BY: Readonly<Record<string, readonly [what: string, remedy?: string]
   ensure: ["archetype", "declare it in mod.toml, or list its mod under [needs] or [wants]"],
   find: ["archetype"],
   is: ["archetype"],
-  part: ["part", OF_A_STRANGER],
-  play: ["animation", OF_A_STRANGER],
+  part: ["part", OF_ANOTHER_MOD],
+  play: ["animation", OF_ANOTHER_MOD],
   playSound: ["sound", "add it to sounds under [declares] in mod.toml"],
   image: ["image", "add it to images under [declares] in mod.toml"],
   send: ["signal", "add it to signals in this mod's api.d.ts"],
@@ -34,14 +34,14 @@ const NAMED_BY: Readonly<Record<string, readonly [what: string, remedy?: string]
 };
 
 /** A value that does not fit where it is put. */
-export function judgeValue({ complaint, node, checker }: Case): Fault | undefined {
+export function classifyValue({ diagnostic, node, checker }: TypeIssue): Fault | undefined {
   const value = valueAt(node);
   if (!value || !ast.isExpression(value)) return undefined;
   const given = checker.getTypeAtLocation(value);
   const receiver = sdkReceiverOf(value, checker);
   const wanted = wantedFor(value, receiver, checker);
-  if (!cannotFit(given, wanted, checker) && !hasWrongShape(value, complaint)) return undefined;
-  if (!receiver) return isAnnotated(node) ? typeWarning(complaint) : undefined;
+  if (!cannotFit(given, wanted, checker) && !hasWrongShape(value, diagnostic)) return undefined;
+  if (!receiver) return isAnnotated(node) ? typeWarning(diagnostic) : undefined;
 
   const choices = stringsOf(wanted).filter((choice) => choice !== "");
   const word = stringsOf(given).find((each) => !choices.includes(each));
@@ -49,13 +49,13 @@ export function judgeValue({ complaint, node, checker }: Case): Fault | undefine
   const subject = key === "archetype" ? receiver.name : key;
   const [what, remedy] = (Object.hasOwn(NAMED_BY, subject) && NAMED_BY[subject]) || [];
   if (word === undefined || (choices.length === 0 && (what === undefined || isObjectOnly(wanted)))) {
-    return wrongCall(complaint, `give ${receiver.name} ${describeWanted(wanted, checker)}`);
+    return wrongCall(diagnostic, `give ${receiver.name} ${describeWanted(wanted, checker)}`);
   }
   // Any mod's entities can be looked for, but only a dependency's archetypes are known here.
   const mod = /^(.+:.+)\/archetype\//.exec(word)?.[1];
   if (mod && /^(is|find)$/.test(receiver.name) && !choices.some((choice) => choice.startsWith(`${mod}/`))) {
     return {
-      ...typeWarning(complaint),
+      ...typeWarning(diagnostic),
       message: `nothing is known of ${mod}`,
       hint: "list it under [wants] in mod.toml",
     };
@@ -71,9 +71,9 @@ export function judgeValue({ complaint, node, checker }: Case): Fault | undefine
 }
 
 /** Too few arguments throw. Of too many, the spare ones do no harm, but the compiler has not looked at the others. */
-export function judgeArguments({ complaint, node, checker }: Case): Fault | undefined {
+export function classifyArguments({ diagnostic, node, checker }: TypeIssue): Fault | undefined {
   // What is underlined is the function's name, or the spare arguments, which may be calls themselves.
-  let call = node.getStart() === complaint.pos ? node.parent : node;
+  let call = node.getStart() === diagnostic.pos ? node.parent : node;
   while (call.parent && !ast.isCallExpression(call)) call = call.parent;
   if (!ast.isCallExpression(call)) return undefined;
   const callee = meaningOf(call.expression, checker);
@@ -84,42 +84,42 @@ export function judgeArguments({ complaint, node, checker }: Case): Fault | unde
     index >= parameters.length
       ? false
       : cannotFit(checker.getTypeAtLocation(argument), checker.getParameterType(signature, index), checker);
-  if (call.arguments.length > parameters.length && !call.arguments.some(isWrong)) return typeWarning(complaint);
+  if (call.arguments.length > parameters.length && !call.arguments.some(isWrong)) return typeWarning(diagnostic);
   // A plain signal's reply, or a timer's data, may be left out with no harm.
-  if (callee.name === "reply") return typeWarning(complaint);
+  if (callee.name === "reply") return typeWarning(diagnostic);
   const usage = parameters.map(
     (each, index) =>
       `${each.name}: ${checker.typeToString(checker.getParameterType(signature, index)).replace(" | undefined", "")}`,
   );
   return wrongCall(
-    complaint,
+    diagnostic,
     `write ${callee.name}(${usage.join(", ")})`.replaceAll("Vec3", "[x, y, z]").slice(0, 200),
   );
 }
 
 /** Calling what is no function, assigning what is read-only, and `new`. */
-export function judgeMisuse({ complaint, node, checker }: Case): Fault | undefined {
+export function classifyMisuse({ diagnostic, node, checker }: TypeIssue): Fault | undefined {
   if (ast.isNewExpression(node)) {
     const hint = 'entities come from Entity.spawn("archetype"), and players from Player.all()';
-    return isFromSdk(meaningOf(node.expression, checker)) ? wrongCall(complaint, hint) : undefined;
+    return isFromSdk(meaningOf(node.expression, checker)) ? wrongCall(diagnostic, hint) : undefined;
   }
   const { parent } = node;
   if (ast.isElementAccessExpression(parent) && ast.isPropertyAccessExpression(parent.expression)) {
     const vector = parent.expression;
     if (!isFromSdk(meaningOf(vector, checker))) return undefined;
     const message = `${vector.getText()} is a copy, so changing it does nothing`;
-    return { ...typeWarning(complaint), message, hint: `assign a whole new one: ${vector.getText()} = [x, y, z]` };
+    return { ...typeWarning(diagnostic), message, hint: `assign a whole new one: ${vector.getText()} = [x, y, z]` };
   }
   const symbol =
     ast.isPropertyAccessExpression(parent) && parent.name === node ? meaningOf(parent, checker) : undefined;
   if (!symbol || !isFromSdk(symbol)) return undefined;
-  if (complaint.code !== 2540) return wrongCall(complaint, `${symbol.name} is a property: leave out the ()`);
+  if (diagnostic.code !== 2540) return wrongCall(diagnostic, `${symbol.name} is a property: leave out the ()`);
   const holder = ast.isPropertyAccessExpression(parent) ? checker.getTypeAtLocation(parent.expression) : undefined;
   if (holder && isSettings(holder, checker)) {
-    return wrongCall(complaint, "settings are the host's to set: keep what changes in state");
+    return wrongCall(diagnostic, "settings are the host's to set: keep what changes in state");
   }
   const hint = readOnlyAdvice(holder?.getSymbol()?.name ?? "", symbol.name);
-  return hint === undefined ? undefined : wrongCall(complaint, hint);
+  return hint === undefined ? undefined : wrongCall(diagnostic, hint);
 }
 
 /** The compiler underlines the place that a value goes to, if it has a name. */
@@ -169,12 +169,12 @@ function cannotFit(given: Type, wanted: Type | undefined, checker: Checker): boo
   });
 }
 
-function hasWrongShape(value: ast.Node, complaint: Complaint): boolean {
-  const { code, text } = rootCause(complaint);
+function hasWrongShape(value: ast.Node, diagnostic: TsDiagnostic): boolean {
+  const { code, text } = rootCause(diagnostic);
   const isLiteral = ast.isObjectLiteralExpression(value) || ast.isArrayLiteralExpression(value);
   if (!isLiteral || value.getText().includes("...")) return false;
   if (/^Index signature .* missing in type '(Entity|Player)\b/.test(text)) return true;
-  return WRONG_LENGTH.has(code) || MISSING_KEYS.has(code) || code === 2559 || !complaint.messageChain;
+  return WRONG_LENGTH.has(code) || MISSING_KEYS.has(code) || code === 2559 || !diagnostic.messageChain;
 }
 
 function isObjectOnly(type: Type | undefined): boolean {

@@ -14,7 +14,7 @@ import {
   sdkReceiverOf,
   stringsOf,
 } from "./sdk-symbols.ts";
-import type { Case } from "./type-faults.ts";
+import type { TypeIssue } from "./type-faults.ts";
 import { offer, typeWarning, wrongName } from "./type-faults.ts";
 
 /** What a script in CommonJS's style is given by the bundler. */
@@ -28,29 +28,29 @@ const DECLARE_AS: Readonly<Record<string, string>> = {
   command: "declare it in mod.toml, with [[declares.command]]",
 };
 
-export function judgeGlobal({ complaint, node, checker }: Case): Fault | undefined {
+export function classifyGlobal({ diagnostic, node, checker }: TypeIssue): Fault | undefined {
   const name = node.getText();
   const text = node.getSourceFile().text;
-  if (ast.isTypeReferenceNode(node.parent) || ast.isTypeQueryNode(node.parent)) return typeWarning(complaint);
+  if (ast.isTypeReferenceNode(node.parent) || ast.isTypeQueryNode(node.parent)) return typeWarning(diagnostic);
   if (text.includes(`typeof ${name}`) || text.includes(`globalThis.${name}`) || COMMONJS.has(name)) return undefined;
   const instead = Object.hasOwn(INSTEAD, name) ? INSTEAD[name as keyof typeof INSTEAD] : ABSENT_GLOBALS.get(name);
   if (instead !== undefined) return wrongName(`there is no ${name} in a mod`, instead);
   if (sdkExports(checker).some((each) => each.name === name)) {
     return wrongName(`${name} is not imported`, `add import { ${name} } from "modyard/sdk"`);
   }
-  const meant = /Did you mean '(.+)'\?/.exec(complaint.text)?.[1];
+  const meant = /Did you mean '(.+)'\?/.exec(diagnostic.text)?.[1];
   const hint = "declare or import it: a mod has JavaScript's globals and console, and none of Node's or a browser's";
   return wrongName(`there is no ${name} here`, meant ? `did you mean ${quote(meant)}?` : hint);
 }
 
-export function judgeExport({ complaint, node, checker }: Case): Fault | undefined {
+export function classifyExport({ diagnostic, node, checker }: TypeIssue): Fault | undefined {
   let statement = node;
   while (!ast.isSourceFile(statement.parent)) statement = statement.parent;
   // The bundler knows what a mod's own files export, and drops an import that is used only as a type.
   if (!/["']modyard\/sdk["']/.test(statement.getText())) return undefined;
   const name = node.getText();
   if (ast.isImportClause(node.parent)) {
-    return { ...typeWarning(complaint), hint: 'import what you use by name: import { Entity } from "modyard/sdk"' };
+    return { ...typeWarning(diagnostic), hint: 'import what you use by name: import { Entity } from "modyard/sdk"' };
   }
   return wrongName(
     `modyard/sdk has no export ${quote(name)}`,
@@ -61,7 +61,7 @@ export function judgeExport({ complaint, node, checker }: Case): Fault | undefin
   );
 }
 
-export function judgeProperty({ node, checker }: Case): Fault | undefined {
+export function classifyProperty({ node, checker }: TypeIssue): Fault | undefined {
   const { parent } = node;
   const holder = ast.isPropertyAccessExpression(parent)
     ? parent.expression
@@ -96,10 +96,10 @@ export function judgeProperty({ node, checker }: Case): Fault | undefined {
 }
 
 /** A key too many in an object literal. */
-export function judgeKey({ complaint, node, checker }: Case): Fault | undefined {
+export function classifyKey({ diagnostic, node, checker }: TypeIssue): Fault | undefined {
   const literal = node.parent.parent;
   const receiver = sdkReceiverOf(literal, checker);
-  if (!receiver || !ast.isObjectLiteralExpression(literal)) return typeWarning(complaint);
+  if (!receiver || !ast.isObjectLiteralExpression(literal)) return typeWarning(diagnostic);
   const name = node.getText();
   const wanted = checker.getContextualType(literal)?.getNonNullableType();
   const shapes = wanted ? membersOf(wanted) : [];
@@ -113,7 +113,7 @@ export function judgeKey({ complaint, node, checker }: Case): Fault | undefined 
 }
 
 /** A test of an action, a command, an edge or the like against a word that it never is. */
-export function judgeComparison({ node, checker }: Case): Fault | undefined {
+export function classifyComparison({ node, checker }: TypeIssue): Fault | undefined {
   const sides = ast.isBinaryExpression(node)
     ? [node.left, node.right]
     : ast.isCaseClause(node.parent) && ast.isSwitchStatement(node.parent.parent.parent)

@@ -8,7 +8,7 @@ import { groupBy } from "../../../formats/multimap.ts";
 import { type LinkedData, linkData } from "./link-data.ts";
 import { brokenUse } from "./linker.ts";
 import type { ModData } from "./read-mod-data.ts";
-import { folderName, isCalled, type Surroundings } from "./scope.ts";
+import { folderName, isCalled, type LinkContext } from "./scope.ts";
 
 /** What the spawners step finds in one load. */
 export interface SpawnersState {
@@ -57,7 +57,7 @@ export function reviewSpawnData(
   const faultyIn = (ending: RegExp) =>
     new Set(read.filter(({ diagnostics }) => diagnostics.some((each) => isError(each) && ending.test(each.file))));
   const [lacksDeclarations, lacksEntries] = [faultyIn(/\.toml$/), faultyIn(/\.ron$/i)];
-  const isKnown: Surroundings["isKnown"] = (name, sort, { manifest: { needs, wants } }) => {
+  const isKnown: LinkContext["isKnown"] = (name, sort, { manifest: { needs, wants } }) => {
     const meant = (byName.get(folderName(name)) ?? []).filter(({ id }) => isCalled(id, name));
     const inPart = sort === "archetype" || sort === "block" ? lacksDeclarations : lacksEntries;
     const isUnread = [...needs, ...wants].some(({ id }) => isCalled(id, name) && !mods.has(id));
@@ -78,7 +78,7 @@ function spreadFailures({ logs, uses }: LinkedData, mods: ModsById): string[] {
   if (gone.size === 0) return [];
   const [needers, users] = [needersOf(mods.values()), groupBy(uses, ({ of }) => of)];
   for (const id of gone) {
-    // Settling reports these.
+    // `settleMods` reports the mods that need this one.
     for (const { mod } of needers.get(id) ?? []) gone.add(mod.id);
     for (const { node } of users.get(id) ?? []) {
       if (!gone.has(node.origin.mod)) node.report(brokenUse(id));
