@@ -1,8 +1,11 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { tableList } from "../../host/content/manifest/manifest-table.ts";
 import { readManifest } from "../../host/content/manifest/read-manifest.ts";
+import { bareName } from "../../host/content/name-fields.ts";
 import { BLOCKS } from "../../host/features/maps/declare.ts";
 import { SourceText } from "../../host/formats/source-text.ts";
+import { table } from "../../host/formats/toml/read-table.ts";
 import { TABLES } from "../../host/load/features.ts";
 import { archetype } from "../support/loading.ts";
 
@@ -259,4 +262,16 @@ test("whatever value a key is given, reading ends in diagnostics and never in an
       expect(message + hint).not.toMatch(/undefined|\[object/);
   });
   await fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test("a table that a feature declares is read, checked and hinted at like the engine's", () => {
+  const pets = tableList("pet", table({ what: "a pet", fields: { id: bareName } }));
+  const readPets = (text) => readManifest(new SourceText("mod.toml", HEAD + text), [pets]);
+  expect(readPets("").get(pets)).toEqual([]);
+  const manifest = readPets('[[declares.pet]]\nid = "cat"\n[[declares.pet]]\nid = "cat"\n[[pet]]\n');
+  expect(manifest.get(pets)).toEqual([{ id: "cat" }]);
+  expect(manifest.node.document.diagnostics).toMatchObject([
+    { code: "duplicate-id", line: 6 },
+    { code: "unknown-key", hint: "write [[declares.pet]]" },
+  ]);
 });
