@@ -1,11 +1,13 @@
-import type { Population } from "../features/spawners/population.ts";
 import type { Scene } from "../formats/gltf/scene.ts";
 import type { Bounds, Quat, Vec3 } from "../formats/vectors.ts";
 import type { TerrainGrid } from "./ground/terrain.ts";
 import type { WorldLayout } from "./ground/world-layout.ts";
 import type { MapProp } from "./props.ts";
 
-/** Everything a session needs of its enabled mods: checked, immutable, and plain enough to cross a process. */
+/**
+ * Everything a session needs of its enabled mods: checked, immutable, and plain enough to cross a process. A feature
+ * adds its own fields to this interface, and to `Mod`, with `declare module`.
+ */
 export interface Content {
   /** In load order. */
   readonly mods: readonly Mod[];
@@ -16,7 +18,6 @@ export interface Content {
   /** The id of the one enabled mod with the gamemode role. */
   readonly gamemode: string;
   readonly map: GameMap;
-  readonly population: Population;
 }
 
 export interface Mod extends ModListing {
@@ -27,17 +28,14 @@ export interface Mod extends ModListing {
   readonly script: Script | null;
   /** Paths within the mod, each among `files`. */
   readonly sounds: readonly string[];
-  /** Pictures for the HUD, likewise. */
+  /** Paths of the HUD's pictures, each among `files`. */
   readonly images: readonly string[];
   /** `key` is in lower case, as docs/mod-toml.md lists them; `label` is the id unless the manifest gives one. */
   readonly actions: readonly { readonly id: string; readonly key: string; readonly label: string }[];
   /** `name` is what players type after the slash: the id, unless server.toml remaps it. */
   readonly commands: readonly { readonly id: string; readonly name: string; readonly help: string }[];
-  readonly blocks: readonly { readonly id: string; readonly color: Rgba }[];
   /** Each `[settings]` entry's value: the host's where server.toml sets one, else the default. */
   readonly settings: Readonly<Record<string, boolean | number | string>>;
-  /** A hash of its spawners, rules, categories and patches, if it has any. Peers are not told it. */
-  readonly spawnData?: string;
 }
 
 /** What peers are told of a mod. */
@@ -46,7 +44,7 @@ export interface ModListing {
   readonly version: string;
   /** Covers the paths and hashes of `files`. */
   readonly hash: string;
-  /** What peers need of it, sorted by path. Never a script or server-only data. */
+  /** The files that peers need, sorted by path. Never a script or server-only data. */
   readonly files: readonly ModFile[];
 }
 
@@ -77,7 +75,7 @@ export interface Archetype {
   readonly name: string;
   /** The id of the mod that declares it. */
   readonly mod: string;
-  /** On one that a single prop has: the index of the archetype that stands for its kind. See `variantName`. */
+  /** Set on the archetype of a single prop: the index of the archetype of the prop's kind. See `variantName`. */
   readonly family?: number;
   readonly form: Form;
   readonly replication: "static" | "dynamic" | "high-frequency";
@@ -96,7 +94,7 @@ export type Form =
   | { readonly kind: "shape"; readonly shape: Shape; readonly color: Rgba }
   /** `scene` is an index into `Content.scenes`. */
   | { readonly kind: "scene"; readonly scene: number; readonly collider: "mesh" | "hull" | "box" | "sphere" }
-  /** A map object's. Its view says how it draws. */
+  /** The colliders of a map object. The object's view says how it is drawn. */
   | { readonly kind: "compound"; readonly pieces: readonly Piece[]; readonly bounds: Bounds };
 
 export interface Piece {

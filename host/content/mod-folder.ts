@@ -2,13 +2,14 @@ import { type Dirent, readdirSync, realpathSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
 import { decodeText } from "../formats/decode-text.ts";
 import type { Fault } from "../formats/diagnostic.ts";
+import { unreadable } from "../formats/file-faults.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import { megabytes, quote } from "../formats/wording.ts";
 import { CONTENT_LIMITS } from "./content-limits.ts";
 import { isImagePath } from "./manifest/file-fields.ts";
 import { isIgnored } from "./names.ts";
-import { readFile, unreadable } from "./read-file.ts";
-import { isWithin, shownPath } from "./shown-path.ts";
+import { readFile } from "./read-file.ts";
+import { isInFolder, shownPath } from "./shown-path.ts";
 
 export interface FoundFile {
   /** Within the mod, with forward slashes, in NFC. */
@@ -56,10 +57,7 @@ export class ModFolder {
         hint: "copy the file to another place in the mod's folder, and name that",
       };
     }
-    if (names.length > CONTENT_LIMITS.foldersDeep + 1) {
-      const message = `${quote(written)} lies more than ${CONTENT_LIMITS.foldersDeep} folders deep`;
-      return { code: "path-too-deep", message, hint: "move it nearer to mod.toml" };
-    }
+    if (names.length > CONTENT_LIMITS.foldersDeep + 1) return tooDeep(written);
     try {
       return this.#walk(names);
     } catch (error) {
@@ -120,7 +118,7 @@ export class ModFolder {
       }
       spelled.push(entry.name.normalize("NFC"));
       pathOnDisk = join(pathOnDisk, entry.name);
-      if (entry.isSymbolicLink() && !isWithin(realpathSync(this.root), realpathSync(pathOnDisk))) {
+      if (entry.isSymbolicLink() && !isInFolder(realpathSync(this.root), realpathSync(pathOnDisk))) {
         return outside(`${quote(spelled.join("/"))} is a link that leads outside the mod`);
       }
     }
@@ -156,6 +154,11 @@ export class ModFolder {
 /** No file name holds a slash, so these keys cannot clash with names. */
 function caseKey(name: string): string {
   return `/${name.toLowerCase()}`;
+}
+
+export function tooDeep(path: string): Fault {
+  const message = `${quote(path)} lies more than ${CONTENT_LIMITS.foldersDeep} folders deep`;
+  return { code: "path-too-deep", message, hint: "move it nearer to mod.toml" };
 }
 
 function outside(message: string): Fault {

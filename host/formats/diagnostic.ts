@@ -21,8 +21,18 @@ export interface Fault {
   readonly code: string;
   readonly message: string;
   readonly hint: string;
-  /** Set by whoever knows the place better than the line that names the file, and then it outranks that line. */
+  /** A more exact place. If set, it is used instead of the line that names the file. */
   readonly place?: Pick<Diagnostic, "file" | "line" | "column">;
+}
+
+/** Thrown to stop a parser at a fault. The parser's entry point catches it. */
+export class FaultError<Thrown extends Fault = Fault> extends Error {
+  readonly fault: Thrown;
+
+  constructor(fault: Thrown) {
+    super(fault.message);
+    this.fault = fault;
+  }
 }
 
 /** A fault of a whole file or folder. */

@@ -1,4 +1,5 @@
 import type { Diagnostic } from "../../formats/diagnostic.ts";
+import { groupBy } from "../../formats/multimap.ts";
 import { didYouMean } from "../../formats/nearest.ts";
 import { quote } from "../../formats/wording.ts";
 import type { Relation } from "../manifest/manifest.ts";
@@ -7,7 +8,7 @@ import type { ModChoices } from "../read-config.ts";
 import type { InstalledMod, Workshop } from "../workshop.ts";
 
 /** Which mods the host's choices enable, going by manifests alone. */
-export interface Selection {
+export interface ModSelection {
   /** Each with the reason. */
   readonly selected: Map<string, string>;
   /** Those without which the session does not start: the named ones, and what they need. */
@@ -20,7 +21,7 @@ export interface Selection {
 
 export const EXCLUDED = "excluded in server.toml";
 
-export function selectMods(workshop: Workshop, choices: ModChoices): Selection {
+export function selectMods(workshop: Workshop, choices: ModChoices): ModSelection {
   const diagnostics = diagnoseChoices(workshop, choices);
   const listed = new Set(choices.mods?.map(({ value }) => value));
   const excluded = new Set(choices.exclude.map(({ value }) => value));
@@ -69,7 +70,7 @@ function withNeeds(
   return reasons;
 }
 
-/** A mod that builds on another gamemode is not broken. It is off with that gamemode, unless somebody asked for it. */
+/** A mod that builds on another gamemode is not broken. It is disabled with that gamemode, unless the host named it. */
 function refuseAddOns(
   optional: readonly InstalledMod[],
   unchosen: readonly string[],
@@ -141,13 +142,6 @@ export function installHint(id: string): string {
 
 /** For each id, the mods among these that need it, with the line that says so. */
 export function needersOf(mods: Iterable<InstalledMod>): Map<string, { mod: InstalledMod; need: Relation }[]> {
-  const needers = new Map<string, { mod: InstalledMod; need: Relation }[]>();
-  for (const mod of mods) {
-    for (const need of mod.manifest.needs) {
-      const list = needers.get(need.id) ?? [];
-      list.push({ mod, need });
-      needers.set(need.id, list);
-    }
-  }
-  return needers;
+  const needs = [...mods].flatMap((mod) => mod.manifest.needs.map((need) => ({ mod, need })));
+  return groupBy(needs, ({ need }) => need.id);
 }

@@ -2,6 +2,7 @@ import type { Rgba } from "../../content/content.ts";
 import { WORLD_LIMITS } from "../../content/ground/world-limits.ts";
 import { color } from "../../content/manifest/color-field.ts";
 import { worldPath } from "../../content/manifest/file-fields.ts";
+import { tableList } from "../../content/manifest/manifest-table.ts";
 import { bareName } from "../../content/name-fields.ts";
 import {
   type Field,
@@ -13,7 +14,7 @@ import {
   refuse,
   text,
 } from "../../formats/toml/fields.ts";
-import { entriesOf, isTable, listOf, readTable } from "../../formats/toml/read-table.ts";
+import { isTable, listOf, readTable, tableEntries } from "../../formats/toml/read-table.ts";
 import type { TomlNode } from "../../formats/toml/toml-node.ts";
 
 const DEFAULTS = { loadRadius: 64, unloadFactor: 1.25, wallHeight: 3 } as const;
@@ -54,7 +55,7 @@ export interface KindRule {
   readonly stretch: boolean;
 }
 
-export const world: Field<DeclaredWorld> = (node) => {
+const world: Field<DeclaredWorld> = (node) => {
   const values = readTable(node, {
     what: "a world",
     fields: {
@@ -93,6 +94,8 @@ export const world: Field<DeclaredWorld> = (node) => {
   };
 };
 
+export const WORLDS = tableList("world", world);
+
 const height = numberIn(-WORLD_LIMITS.height, WORLD_LIMITS.height);
 
 function surfaceRule(usualHeight: number): Field<SurfaceRule> {
@@ -121,7 +124,7 @@ const cellValue: Field<string | number> = (node) =>
 
 const kinds: Field<Map<string, KindRule>> = (node) =>
   new Map(
-    entriesOf(node).flatMap((entry): [string, KindRule][] => {
+    tableEntries(node).flatMap((entry): [string, KindRule][] => {
       const fields = { kind: located(text), lift: height, stretch: flag };
       const values = isTable(entry.value)
         ? readTable(entry, { what: "a kind of object", fields, required: { kind: 'kind = "chest"' } })

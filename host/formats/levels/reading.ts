@@ -1,12 +1,13 @@
 import { decodeText } from "../decode-text.ts";
-import { type Diagnostic, diagnoseFile, type Fault, isError } from "../diagnostic.ts";
+import { type Diagnostic, diagnoseFile, type Fault } from "../diagnostic.ts";
+import { FaultLog } from "../fault-log.ts";
 import { quote } from "../wording.ts";
 import type { LevelData, MapImage } from "./level-data.ts";
 import type { LevelFiles } from "./level-files.ts";
 import type { MapLevel, WorldData } from "./world-data.ts";
 
 /** `value` is there exactly when no diagnostic is an error. */
-export interface Outcome<T> {
+export interface ReadResult<T> {
   readonly value?: T;
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -31,10 +32,7 @@ export interface ReadProject {
 }
 
 /** Puts a fault at the place where a file is named. */
-export type Blame = (fault: Fault) => void;
-
-/** Of each severity. More would only bury the first. */
-const MOST_FAULTS = 200;
+export type ReportFault = (fault: Fault) => void;
 
 const EMPTY: Fault = {
   code: "truncated-file",
@@ -43,37 +41,24 @@ const EMPTY: Fault = {
 };
 
 /** One job of a reader, opening a project or reading a level: its way to files, and the faults found so far. */
-export class Reading {
+export class Reading extends FaultLog {
   readonly files: LevelFiles;
   readonly signal: AbortSignal | undefined;
-  readonly #diagnostics: Diagnostic[] = [];
-  readonly #counts = { error: 0, warning: 0 };
   readonly #images = new Map<string, Promise<Fault | undefined>>();
 
   constructor(files: LevelFiles, signal?: AbortSignal) {
+    super();
     this.files = files;
     this.signal = signal;
   }
 
-  get hasErrors(): boolean {
-    return this.#counts.error > 0;
-  }
-
   /** It returns nothing, so that a reader can `return reading.report(...)`. */
   report(...diagnostics: readonly Diagnostic[]): undefined {
-    for (const diagnostic of diagnostics) {
-      const { severity } = diagnostic;
-      const count = ++this.#counts[severity];
-      if (count <= MOST_FAULTS) this.#diagnostics.push(diagnostic);
-      if (count !== MOST_FAULTS + 1) continue;
-      const message = `there are more ${severity}s than the ${MOST_FAULTS} shown`;
-      const hint = "mend those, then check again";
-      this.#diagnostics.push({ ...diagnostic, code: "too-many-faults", message, hint });
-    }
+    for (const diagnostic of diagnostics) this.add(diagnostic, () => diagnostic);
   }
 
-  /** A file by its resolved path. If it cannot be read, `blame` gets the error. An abort is thrown. */
-  async text(path: string, blame?: Blame): Promise<TextFile | undefined> {
+  /** A file by its resolved path. If it cannot be read, `report` gets the error. An abort is thrown. */
+  async text(path: string, report?: ReportFault): Promise<TextFile | undefined> {
     this.signal?.throwIfAborted();
     const bytes = await this.files.read(path, this.signal);
     this.signal?.throwIfAborted();
@@ -81,27 +66,27 @@ export class Reading {
     const decoded = "code" in bytes ? bytes : decodeText(file, bytes);
     const text = typeof decoded === "string" && !/\S/.test(decoded) ? EMPTY : decoded;
     if (typeof text === "string") return { path, file, text };
-    if (blame) blame(text);
+    if (report) report(text);
     else this.report(diagnoseFile(file, text));
     return undefined;
   }
 
-  /** The `path` and `missing` of a `MapImage` that the file at `from` names. `blame` gets the warning, once. */
-  async image(written: string, from: string, blame: Blame): Promise<{ path: string; missing: boolean }> {
+  /** The `path` and `missing` of a `MapImage` that the file at `from` names. `report` gets the warning, once. */
+  async image(written: string, from: string, report: ReportFault): Promise<{ path: string; missing: boolean }> {
     const path = this.files.resolve(written, from);
     const earlier = this.#images.get(path);
     const probed = earlier ?? this.files.probe?.(path, this.signal) ?? Promise.resolve(undefined);
     this.#images.set(path, probed);
     const fault = await probed;
     if (fault && !earlier) {
-      blame(missingImage(written, fault));
+      report(missingImage(written, fault));
     }
     return { path, missing: fault !== undefined };
   }
 
-  outcome<T>(value: T | undefined): Outcome<T> {
-    const diagnostics = this.#diagnostics;
-    return value === undefined || diagnostics.some(isError) ? { diagnostics } : { value, diagnostics };
+  outcome<T>(value: T | undefined): ReadResult<T> {
+    const { diagnostics } = this;
+    return value === undefined || this.hasErrors ? { diagnostics } : { value, diagnostics };
   }
 }
 

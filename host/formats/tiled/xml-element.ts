@@ -1,5 +1,6 @@
 import { SaxesParser } from "saxes";
 import type { Diagnostic, Fault } from "../diagnostic.ts";
+import { FaultError } from "../diagnostic.ts";
 import { LEVEL_LIMITS } from "../levels/level-limits.ts";
 import type { TextFile } from "../levels/reading.ts";
 import { SourceText } from "../source-text.ts";
@@ -36,7 +37,7 @@ export function parseXmlElement(file: TextFile, document: TiledDocument): XmlEle
   parser.on("text", addText);
   parser.on("cdata", addText);
   parser.on("error", ({ message }) => {
-    throw new XmlRefused(syntaxFault(message, file.text, parser.position));
+    throw new FaultError(syntaxFault(message, file.text, parser.position));
   });
 
   try {
@@ -44,9 +45,9 @@ export function parseXmlElement(file: TextFile, document: TiledDocument): XmlEle
     parser.write(file.text.replace(/^\s+<\?xml[^>]*>/, (start) => " ".repeat(start.length))).close();
     return root;
   } catch (error) {
-    if (!(error instanceof XmlRefused)) throw error;
+    if (!(error instanceof FaultError)) throw error;
     const offset = Math.max(0, Math.min(parser.position, file.text.trimEnd().length) - 1);
-    return document.reading.report(diagnoseAt(source, offset, 1, error.fault));
+    return document.reading.report(source.diagnoseAt({ start: offset, end: offset + 1 }, error.fault));
   }
 }
 
@@ -99,25 +100,16 @@ export class XmlElement extends Element {
     const start = text.lastIndexOf("<", this.#end - 1);
     const after = start + 1 + this.#name.length;
     for (const found of text.slice(after, this.#end).matchAll(/(\s+)([^\s=]+)\s*=\s*(?:"[^"]*"|'[^']*')/gy)) {
-      const gap = found[1]?.length ?? 0;
-      if (found[2] === key) return diagnoseAt(this.#source, after + found.index + gap, found[0].length - gap, fault);
+      const [at, gap] = [after + found.index, found[1]?.length ?? 0];
+      if (found[2] === key) return this.#source.diagnoseAt({ start: at + gap, end: at + found[0].length }, fault);
     }
-    return diagnoseAt(this.#source, start, after - start, fault);
+    return this.#source.diagnoseAt({ start, end: after }, fault);
   }
 }
 
-class XmlRefused extends Error {
-  readonly fault: Fault;
-
-  constructor(fault: Fault) {
-    super(fault.message);
-    this.fault = fault;
-  }
-}
-
-function tooMany(limit: number, what: string): XmlRefused {
+function tooMany(limit: number, what: string): FaultError {
   const message = `the file has more than ${limit.toLocaleString("en-US")} ${what}`;
-  return new XmlRefused({ code: "level-too-large", message, hint: "split the map into several, in a .world file" });
+  return new FaultError({ code: "level-too-large", message, hint: "split the map into several, in a .world file" });
 }
 
 function syntaxFault(problem: string, text: string, offset: number): Fault {
@@ -129,14 +121,4 @@ function syntaxFault(problem: string, text: string, offset: number): Fault {
     return fault("the XML ends too soon", 'close each tag, and write "&" as "&amp;"; the file may have been cut off');
   }
   return fault(message, SAVE_AGAIN);
-}
-
-function diagnoseAt(source: SourceText, offset: number, length: number, fault: Fault): Diagnostic {
-  const { text } = source;
-  let [line, lineStart] = [1, 0];
-  for (let next = text.indexOf("\n"); next >= 0 && next < offset; next = text.indexOf("\n", lineStart)) {
-    line++;
-    lineStart = next + 1;
-  }
-  return source.diagnose({ line, column: offset - lineStart + 1, length }, fault);
 }

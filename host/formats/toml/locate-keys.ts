@@ -1,23 +1,22 @@
 import { createRequire } from "node:module";
 import type { AST } from "toml-eslint-parser";
-import type { Span } from "../source-text.ts";
-
-export type TomlPath = readonly (string | number)[];
+import type { TextSpan } from "../source-text.ts";
+import type { ValuePath } from "../value-node.ts";
 
 export interface KeySpans {
-  readonly key: Span;
-  readonly value: Span;
+  readonly key: TextSpan;
+  readonly value: TextSpan;
 }
 
 /** Where each key and value of a valid document stands, by `pathKey`. */
 export function locateKeys(text: string): ReadonlyMap<string, KeySpans> {
   const spans = new Map<string, KeySpans>();
 
-  function note(path: TomlPath, key: AST.TOMLNode, value: AST.TOMLNode): void {
+  function note(path: ValuePath, key: AST.TOMLNode, value: AST.TOMLNode): void {
     if (!spans.has(pathKey(path))) spans.set(pathKey(path), { key: spanOf(key), value: spanOf(value) });
   }
 
-  function visitPair(table: TomlPath, { key, value }: AST.TOMLKeyValue): void {
+  function visitPair(table: ValuePath, { key, value }: AST.TOMLKeyValue): void {
     const path = [...table];
     for (const part of key.keys) {
       path.push(part.type === "TOMLBare" ? part.name : part.value);
@@ -26,7 +25,7 @@ export function locateKeys(text: string): ReadonlyMap<string, KeySpans> {
     visitValue(path, value);
   }
 
-  function visitValue(path: TomlPath, value: AST.TOMLContentNode): void {
+  function visitValue(path: ValuePath, value: AST.TOMLContentNode): void {
     if (value.type === "TOMLInlineTable") for (const pair of value.body) visitPair(path, pair);
     if (value.type !== "TOMLArray") return;
     for (const [index, element] of value.elements.entries()) {
@@ -48,7 +47,7 @@ export function locateKeys(text: string): ReadonlyMap<string, KeySpans> {
   return spans;
 }
 
-export function pathKey(path: TomlPath): string {
+export function pathKey(path: ValuePath): string {
   return JSON.stringify(path);
 }
 
@@ -63,6 +62,6 @@ function parseWithPlaces(text: string): AST.TOMLTopLevelTable["body"] {
   }
 }
 
-function spanOf({ loc, range }: AST.TOMLNode): Span {
+function spanOf({ loc, range }: AST.TOMLNode): TextSpan {
   return { line: loc.start.line, column: loc.start.column + 1, length: range[1] - range[0] };
 }

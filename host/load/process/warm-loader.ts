@@ -1,16 +1,17 @@
 import type { SceneAsset } from "../../content/content.ts";
+import type { Refused } from "../../content/loading/request.ts";
 import { findLayers } from "../../runtime/confine/layers.ts";
 import { resolveRuntime } from "../../runtime/resolve-runtime.ts";
 import { Turns } from "../../runtime/turns.ts";
 import { ContentError } from "../content-error.ts";
 import type { Loaded, LoadRequest } from "../load.ts";
-import type { Reloaded } from "../reload-job.ts";
-import { sceneKey } from "../scene-key.ts";
+import type { Reloaded } from "../reload/reload-job.ts";
+import { sceneKey } from "../reload/scene-key.ts";
 import { compileLoader } from "./compile-loader.ts";
 import { needsOfJob, stampOf } from "./job-needs.ts";
 import { LoaderProcess } from "./loader-process.ts";
-import type { JobName, JobRequest, JobResult, Refused } from "./loader-protocol.ts";
-import { LOADER_DEFAULTS, persevere } from "./run-loader.ts";
+import type { JobName, JobRequest, JobResult } from "./loader-protocol.ts";
+import { LOADER_DEFAULTS, runWithRetries } from "./run-loader.ts";
 
 export type Version = Loaded & Pick<Reloaded, "inits">;
 
@@ -53,7 +54,7 @@ export class WarmLoader {
     const runtime = await resolveRuntime();
     return this.#turns.take(() => {
       const compiling = compileLoader(LOADER_DEFAULTS);
-      return persevere(job, request, LOADER_DEFAULTS, async (message) => {
+      return runWithRetries(job, request, LOADER_DEFAULTS, async (message) => {
         const needs = needsOfJob(job, request ?? this.#request);
         const stamp = findLayers() ? stampOf(needs) : "";
         if (stamp !== this.#stamp) await this.#process?.close();

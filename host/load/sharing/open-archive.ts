@@ -3,17 +3,18 @@ import * as z from "zod";
 import { isModId, MANIFEST, suggestName } from "../../content/names.ts";
 import { readFile } from "../../content/read-file.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
-import { parseJson } from "../../formats/json-text.ts";
+import { parseJson } from "../../formats/json-document.ts";
+import { addTo } from "../../formats/multimap.ts";
 import { quote, quoteAll } from "../../formats/wording.ts";
 import { readZip, type Zip, type ZipEntry } from "./read-zip.ts";
 import { refusal } from "./refusal.ts";
 import { checkSharedFiles, isShared } from "./shared-paths.ts";
 import { SHARING_LIMITS } from "./sharing-limits.ts";
-import { ARCHIVE_FORMAT, LABEL, type ModFiles } from "./write-archive.ts";
+import { ARCHIVE_FORMAT, type ArchiveFiles, LABEL } from "./write-archive.ts";
 
 export interface ArchivedMod {
   readonly id: string;
-  readonly files: ModFiles;
+  readonly files: ArchiveFiles;
   readonly warnings: readonly Fault[];
 }
 
@@ -125,9 +126,7 @@ function groupByMod(members: readonly Member[]): Map<string, Member[]> {
       .findIndex((_, at) => folders.has(names.slice(0, at).join("/")));
     if (depth < 0) continue;
     const folder = names.slice(0, depth).join("/");
-    const own = mods.get(folder) ?? [];
-    own.push({ names: names.slice(depth), entry });
-    mods.set(folder, own);
+    addTo(mods, folder, { names: names.slice(depth), entry });
   }
   return mods;
 }

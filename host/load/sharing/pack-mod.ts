@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { mkdirSync, mkdtempSync, renameSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
+import { sha256 } from "../../content/sha256.ts";
 import { shownPath } from "../../content/shown-path.ts";
 import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
 import { tryRemovePath } from "../../runtime/remove-path.ts";
@@ -11,7 +11,7 @@ import { locateMod } from "./locate-mod.ts";
 import { readSharedFiles } from "./read-shared-files.ts";
 import { writeMod } from "./receipt.ts";
 import { relocate, writeRefusal } from "./refusal.ts";
-import { type ModFiles, writeArchive } from "./write-archive.ts";
+import { type ArchiveFiles, writeArchive } from "./write-archive.ts";
 
 export interface PackReport {
   readonly id: string;
@@ -32,7 +32,7 @@ interface Options {
   readonly out?: string | undefined;
 }
 
-/** What else the packer's own workshop holds does not make an archive unsound. */
+/** These faults depend on the other mods in the author's workshop, so they are only warnings for an archive. */
 const ABOUT_OTHERS: ReadonlySet<string> = new Set(["missing-dependency", "wrong-version"]);
 
 /** Checks a mod, named by its id or its folder, and writes its archive. Rejects with a `ContentError`. */
@@ -54,13 +54,12 @@ export async function packMod(mod: string, { workshop, out = "." }: Options): Pr
     tryRemovePath(partial);
     throw writeRefusal(file, error);
   }
-  const sha256 = createHash("sha256").update(archive).digest("hex");
   return {
     id,
     version,
     file: shownPath(file),
     bytes: archive.length,
-    sha256,
+    sha256: sha256(archive),
     files: [...files.keys()],
     leftOut,
     diagnostics,
@@ -81,7 +80,7 @@ async function vet(workshop: string, id: string): Promise<{ version: string | nu
 }
 
 /** Checks a copy of just what is packed, in case the mod uses a file that was left out. */
-async function checkComplete(id: string, files: ModFiles, folder: string): Promise<void> {
+async function checkComplete(id: string, files: ArchiveFiles, folder: string): Promise<void> {
   const scratch = mkdtempSync(join(tmpdir(), "modyard-pack-"));
   try {
     const copy = join(scratch, ...id.split(":"));

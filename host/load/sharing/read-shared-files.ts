@@ -1,16 +1,18 @@
 import { readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { CONTENT_LIMITS } from "../../content/content-limits.ts";
+import { tooDeep } from "../../content/mod-folder.ts";
 import { compareText } from "../../content/names.ts";
-import { readFile, unreadable } from "../../content/read-file.ts";
-import { isWithin } from "../../content/shown-path.ts";
+import { readFile } from "../../content/read-file.ts";
+import { isInFolder } from "../../content/shown-path.ts";
+import { unreadable } from "../../formats/file-faults.ts";
 import { quote } from "../../formats/wording.ts";
 import { refusal } from "./refusal.ts";
-import { checkSharedFiles, checkSharedSize, isShared, tooDeep } from "./shared-paths.ts";
-import type { ModFiles } from "./write-archive.ts";
+import { checkSharedFiles, checkSharedSize, isShared } from "./shared-paths.ts";
+import type { ArchiveFiles } from "./write-archive.ts";
 
 /** Reads what goes into a mod's archive, which will lie at `archive`. A link inside the mod is packed as what it leads to. */
-export function readSharedFiles(id: string, root: string, archive: string): { files: ModFiles; leftOut: string[] } {
+export function readSharedFiles(id: string, root: string, archive: string): { files: ArchiveFiles; leftOut: string[] } {
   const realRoot = realpathSync(root);
   const found: { path: string; pathOnDisk: string; size: number }[] = [];
   const leftOut: string[] = [];
@@ -19,7 +21,7 @@ export function readSharedFiles(id: string, root: string, archive: string): { fi
   function add(pathOnDisk: string, names: readonly string[]): void {
     const path = names.join("/").normalize("NFC");
     const real = realpathSync(pathOnDisk);
-    if (!isWithin(realRoot, real)) {
+    if (!isInFolder(realRoot, real)) {
       const message = `${quote(path)} is a link that leads outside the mod`;
       throw refusal(pathOnDisk, { code: "outside-mod", message, hint: "put a copy in its place, or remove it" });
     }

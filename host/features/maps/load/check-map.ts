@@ -1,13 +1,11 @@
-import { findMaps, mapPath } from "../../../content/find-maps.ts";
-import { MANIFEST } from "../../../content/names.ts";
-import { type Watch, Workshop } from "../../../content/workshop.ts";
+import type { Loader } from "../../../content/loading/load-step.ts";
+import type { Refused } from "../../../content/loading/request.ts";
+import { MANIFEST, mapPath } from "../../../content/names.ts";
+import { refuseUnneededMods } from "../../../content/order/unneeded-mods.ts";
 import { type Diagnostic, diagnoseFile, isError } from "../../../formats/diagnostic.ts";
-import { loadWorkshop } from "../../../load/load-workshop.ts";
-import type { Refused } from "../../../load/process/loader-protocol.ts";
-import type { ScriptCache } from "../../../sandbox/bundle/script-cache.ts";
 import type { Readiness } from "../readiness/readiness.ts";
+import { findMaps } from "./find-maps.ts";
 import { type PreviewRequest, previewMap } from "./preview-map.ts";
-import { refuseUnneededMods } from "./unneeded-mods.ts";
 
 export interface MapCheck {
   readonly name: string;
@@ -16,29 +14,23 @@ export interface MapCheck {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** The verdict of a preview, with none of its bulk. */
-export async function checkMap(
-  request: PreviewRequest,
-  watch: Watch,
-  cache: ScriptCache | null = null,
-): Promise<MapCheck | Refused> {
-  const preview = await previewMap(request, watch, cache);
+/** A preview's diagnostics and readiness, without its large data. */
+export async function checkMap(request: PreviewRequest, loader: Loader): Promise<MapCheck | Refused> {
+  const preview = await previewMap(request, loader);
   if (!("file" in preview)) return refuseWithoutMap(preview.diagnostics);
   const { file, readiness } = preview;
-  return { name: preview.map?.name ?? file, file, readiness, diagnostics: concerning(file, preview.diagnostics) };
+  return { name: preview.map?.name ?? file, file, readiness, diagnostics: diagnosticsOfMap(file, preview.diagnostics) };
 }
 
 /** The errors that a mod's maps, and the kinds of its worlds, would have with only what it needs installed beside it. */
 export async function checkMapsAlone(
   { workshop, mod: id }: { readonly workshop: string; readonly mod: string },
-  watch: Watch,
-  cache: ScriptCache | null = null,
+  loader: Loader,
 ): Promise<{ readonly diagnostics: readonly Diagnostic[] }> {
-  const mod = new Workshop(workshop, watch).get(id);
+  const mod = loader.openWorkshop(workshop).get(id);
   const maps = new Set(mod && findMaps(mod).map((name) => mod.folder.shown(mapPath(name))));
-  if (!mod || maps.size + mod.manifest.worlds.length === 0) return { diagnostics: [] };
-  const load = async (mods?: string[]) =>
-    (await loadWorkshop({ workshop, config: {}, mods }, watch, cache)).diagnostics;
+  if (!mod || !loader.steps.some((step) => step.mapNames?.(mod).length)) return { diagnostics: [] };
+  const load = async (mods?: string[]) => (await loader.load({ workshop, config: {}, mods })).diagnostics;
   const isOwn = ({ file, code }: Diagnostic) =>
     maps.has(file) || (file === mod.folder.shown(MANIFEST) && ["unknown-kind", "unneeded-mod"].includes(code));
   const errors = (await load([id])).filter((each) => isError(each) && isOwn(each));
@@ -49,14 +41,14 @@ export async function checkMapsAlone(
 }
 
 /** A map's own diagnostics. Where it names something unknown, the mods' errors too, as they may be the cause. */
-export function concerning(map: string, diagnostics: readonly Diagnostic[]): Diagnostic[] {
+export function diagnosticsOfMap(map: string, diagnostics: readonly Diagnostic[]): Diagnostic[] {
   const mayBeCaused = diagnostics.some(({ file, code }) => file === map && /^unknown-(kind|block)/.test(code));
   return diagnostics.filter(
     (each) => each.file === map || (mayBeCaused && isError(each) && !each.file.endsWith(".json")),
   );
 }
 
-/** With no error to say why no map was chosen, it is the flat one. */
+/** The answer when no map file was chosen. If no diagnostic says why, it adds one. */
 export function refuseWithoutMap(diagnostics: readonly Diagnostic[]): Refused {
   if (diagnostics.some(({ code }) => ["unknown-map", "ambiguous-map", "not-a-map-file"].includes(code)))
     return { diagnostics };

@@ -1,17 +1,18 @@
 import type { GameMap, MapGround, SceneAsset } from "../../../content/content.ts";
-import { FLAT_MAP, fullMapName, mapPath } from "../../../content/find-maps.ts";
 import { findFineMesh } from "../../../content/fine-mesh.ts";
 import { SceneGround } from "../../../content/ground/scene-ground.ts";
 import { type Ground, Terrain } from "../../../content/ground/terrain.ts";
-import { GREYBOX } from "../../../content/names.ts";
+import type { BuildState } from "../../../content/loading/load-step.ts";
+import { FLAT_MAP, fullMapName, GREYBOX, mapPath } from "../../../content/names.ts";
 import type { ModsById } from "../../../content/order/load-order.ts";
-import type { MapSource } from "../../../content/read-assets.ts";
-import type { InstalledMod, Watch } from "../../../content/workshop.ts";
-import type { ModReader } from "../../../load/mod-reader.ts";
+import type { InstalledMod } from "../../../content/workshop.ts";
+import { BLOCKS } from "../declare.ts";
 import type { MapFile } from "../file/map-file.ts";
 import { MAP_LIMITS } from "../file/map-limits.ts";
 import { placeMarkers, placeSpawns } from "../file/place-on-ground.ts";
 import { readMap } from "../file/read-map.ts";
+import type { MapSource } from "./read-map-files.ts";
+import { mapSources } from "./read-map-files.ts";
 import { blockSetsFor } from "./unneeded-mods.ts";
 
 /** For a workshop whose own copy of the block set has no grass. */
@@ -34,14 +35,14 @@ export interface MapDraft {
   readonly text: string;
 }
 
-/** Every map of the enabled mods, or only the `draft`. A fault in one costs that map, and not its mod. */
-export function loadMaps(enabled: ModsById, reader: ModReader, watch: Watch, draft?: MapDraft): LoadedMap[] {
+/** Every map of the enabled mods, or only the `draft`. A faulty map is refused, and its mod still loads. */
+export function loadMaps({ settlement: { enabled }, assets, watch }: BuildState, draft?: MapDraft): LoadedMap[] {
   const maps = [...enabled.values()].flatMap((mod) =>
-    sourcesOf(mod, reader.assets.get(mod.id)?.maps ?? [], draft).map((source) => {
+    sourcesOf(mod, assets.get(mod.id)?.state.get(mapSources) ?? [], draft).map((source) => {
       const path = mod.folder.shown(mapPath(source.name));
       watch.reading({ mod: mod.id, file: path });
       const text = draft?.text ?? source.text;
-      return { ...loadMap(mod, source, readMap(path, text, blockSetsFor(mod, enabled))), text };
+      return { ...loadMap(mod, source, readMap(path, text, blockSetsFor(mod, enabled))), path, text };
     }),
   );
   watch.reading(null);
@@ -50,7 +51,10 @@ export function loadMaps(enabled: ModsById, reader: ModReader, watch: Watch, dra
 
 /** The session's map: the flat one when `map` is undefined. A glTF map's scene is added to `scenes`. */
 export function gameMapOf(map: LoadedMap | undefined, enabled: ModsById, scenes: SceneAsset[]): GameMap {
-  const grass = enabled.get(GREYBOX)?.manifest.blocks.find(({ id }) => id === "grass");
+  const grass = enabled
+    .get(GREYBOX)
+    ?.manifest.get(BLOCKS)
+    .find(({ id }) => id === "grass");
   let ground: MapGround = { kind: "flat", color: grass?.color ?? PLAIN_GROUND };
   if (!map) return { name: FLAT_MAP, ground, spawns: [{ position: [0, 0, 0], yaw: 0 }], markers: [], props: [] };
   const { name, file, scene, spawns, markers } = map;
@@ -69,20 +73,11 @@ function sourcesOf({ id }: InstalledMod, sources: readonly MapSource[], draft?: 
   return [sources.find((source) => source.name === name) ?? { name, text: "", scene: null }];
 }
 
-function loadMap(mod: InstalledMod, source: MapSource, file: MapFile): Omit<LoadedMap, "text"> {
+function loadMap(mod: InstalledMod, source: MapSource, file: MapFile): Omit<LoadedMap, "path" | "text"> {
   const scene = file.scene === null ? null : checkScene(source, file);
   const ground = file.terrain ? new Terrain(file.terrain) : scene && new SceneGround(scene.scene);
   const [spawns, markers] = ground ? [placeSpawns(file, ground), placeMarkers(file, ground)] : [[], []];
-  return {
-    name: fullMapName(mod.id, source.name),
-    mod,
-    path: mod.folder.shown(mapPath(source.name)),
-    file,
-    ground,
-    scene,
-    spawns,
-    markers,
-  };
+  return { name: fullMapName(mod.id, source.name), mod, file, ground, scene, spawns, markers };
 }
 
 function checkScene({ scene: asset }: MapSource, file: MapFile): SceneAsset | null {

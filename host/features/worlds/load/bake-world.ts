@@ -1,20 +1,20 @@
-import { createHash } from "node:crypto";
 import { MAX_SCALE } from "../../../../sdk/checks.ts";
 import { rotationOfYaw, type Vec3, vec } from "../../../../sdk/vectors.ts";
 import type { ModLimits } from "../../../content/config.ts";
 import { type BakedObject, bakeForSimulation } from "../../../content/ground/baked-level.ts";
 import { type LevelEntry, objectId, type WorldLayout } from "../../../content/ground/world-layout.ts";
 import { WORLD_LIMITS } from "../../../content/ground/world-limits.ts";
+import { sha256 } from "../../../content/sha256.ts";
 import type { Fault } from "../../../formats/diagnostic.ts";
 import { megabytes } from "../../../formats/wording.ts";
 import type { BuiltProp } from "../../maps/objects/built-prop.ts";
 import type { KindRule } from "../declare.ts";
 import type { LevelObject } from "./read-objects.ts";
-import type { LevelSource, WorldSource } from "./read-world.ts";
 import type { WorldFaults } from "./world-files.ts";
+import type { LevelSource, WorldSource } from "./world-source.ts";
 import type { WorldTemplates } from "./world-templates.ts";
 
-/** As for an id that a script sets. */
+/** The same limit as for an id that a script sets. */
 const LONGEST_ID = 200;
 
 type ObjectsByLevel = ReadonlyMap<LevelSource, readonly BakedObject[]>;
@@ -27,7 +27,7 @@ export async function placeObjects(
   limits: ModLimits,
 ): Promise<{ templates: BuiltProp[]; objects: ObjectsByLevel }> {
   for (const rule of declared.kinds.values()) templates.check(rule);
-  const orders = levels.map((level) =>
+  const requests = levels.map((level) =>
     level.objects.flatMap((object) => {
       const rule = declared.kinds.get(object.kind);
       const key = rule && templates.add(level, object, rule);
@@ -37,7 +37,7 @@ export async function placeObjects(
   const built = await templates.build();
   const byKey = new Map(built.map((template) => [template.key, template]));
   const objects = levels.map((level, index) => {
-    const baked = (orders[index] ?? []).flatMap(({ object, rule, key }) => {
+    const baked = (requests[index] ?? []).flatMap(({ object, rule, key }) => {
       const template = byKey.get(key);
       if (!template) return [];
       const data = Object.keys(object.fields).length > 0 ? JSON.stringify(object.fields) : null;
@@ -60,7 +60,7 @@ export function bakeWorld(
   const files = new Map<string, Uint8Array>();
   let size = 0;
   const keep = (bytes: Uint8Array): string => {
-    const hash = createHash("sha256").update(bytes).digest("hex");
+    const hash = sha256(bytes);
     files.set(hash, bytes);
     size += bytes.length;
     return hash;

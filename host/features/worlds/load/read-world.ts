@@ -1,10 +1,9 @@
-import type { Json } from "../../../../sdk/json.ts";
-import { bakeForPeers, type PackedGround, packCells } from "../../../content/ground/baked-level.ts";
+import { bakeForPeers, packCells } from "../../../content/ground/baked-level.ts";
 import { LevelTerrain } from "../../../content/ground/level-terrain.ts";
 import type { Area } from "../../../content/ground/world-layout.ts";
 import { WORLD_LIMITS } from "../../../content/ground/world-limits.ts";
-import type { InstalledMod } from "../../../content/workshop.ts";
-import { type Diagnostic, type Fault, isError } from "../../../formats/diagnostic.ts";
+import type { ModFiles } from "../../../content/loading/mod-files.ts";
+import { type Fault, isError } from "../../../formats/diagnostic.ts";
 import { boundsInWorld } from "../../../formats/levels/bounds-in-world.ts";
 import type { LevelData } from "../../../formats/levels/level-data.ts";
 import { openProject, type ProjectData } from "../../../formats/levels/open-project.ts";
@@ -16,45 +15,20 @@ import { quote, quoteAll } from "../../../formats/wording.ts";
 import type { DeclaredWorld } from "../declare.ts";
 import { standOnNeighbours } from "./border-objects.ts";
 import { NameCheck } from "./name-check.ts";
-import { readCells } from "./read-cells.ts";
-import { readFields } from "./read-fields.ts";
-import { type LevelObject, readObjects } from "./read-objects.ts";
+import { readLevelCells } from "./read-cells.ts";
+import { toScriptFields } from "./read-fields.ts";
+import { readObjects } from "./read-objects.ts";
 import { readTiles } from "./read-tiles.ts";
-import { type FileListing, WorldFaults, WorldFiles } from "./world-files.ts";
+import { SourceFiles, WorldFaults } from "./world-files.ts";
+import type { LevelSource, WorldSource } from "./world-source.ts";
 
 /** In metres: how far the ground reaches below its lowest top. */
 const THICKNESS = 2;
 
-/** A declared world with every level read. What its objects become is not settled yet, since that takes scripts. */
-export interface WorldSource {
-  readonly declared: DeclaredWorld;
-  readonly levels: readonly LevelSource[];
-  /** They cost this world, and not its mod. */
-  readonly diagnostics: readonly Diagnostic[];
-}
-
-export interface LevelSource {
-  /** The path within the mod of the file that holds it. */
-  readonly path: string;
-  readonly ground: PackedGround;
-  /** Baked for peers. */
-  readonly picture: Uint8Array;
-  /** Those whose kind the manifest names. */
-  readonly objects: readonly LevelObject[];
-  readonly neighbours: readonly string[];
-  readonly fields: Readonly<Record<string, Json>>;
-  /** On the ground that is nearest to y = 0, as near its middle as may be. Null if it has no ground. */
-  readonly middle: Vec3 | null;
-}
-
 /** Reads one level at a time, and keeps only what is baked of each. */
-export async function readWorld(
-  declared: DeclaredWorld,
-  { id: mod, folder }: InstalledMod,
-  listing: FileListing,
-  reading: (path: string) => void,
-): Promise<WorldSource> {
-  const files = new WorldFiles(folder, listing, reading);
+export async function readWorld(declared: DeclaredWorld, modFiles: ModFiles): Promise<WorldSource> {
+  const { id: mod, folder } = modFiles.mod;
+  const files = new SourceFiles(modFiles);
   const faults = new WorldFaults(folder);
   const levels: LevelSource[] = [];
   const source = { declared, levels, diagnostics: faults.diagnostics };
@@ -82,7 +56,7 @@ export async function readWorld(
       measured.push({ id: level.id, bounds: boundsInWorld(level, data) });
     }
   }
-  // Until now they went by the sizes in the world file, which may be out of date.
+  // The neighbours were found from the sizes in the world file, which may be out of date.
   const touching = project.format === "tiled" ? findNeighbours(measured) : undefined;
   for (const [index, found] of touching?.entries() ?? [])
     levels[index] = { ...(levels[index] as LevelSource), neighbours: found.map(({ id }) => id) };
@@ -117,7 +91,7 @@ function readLevel(
   data: LevelData,
   format: ProjectData["format"],
   declared: DeclaredWorld,
-  files: WorldFiles,
+  files: SourceFiles,
   blockSet: string,
 ): Omit<LevelSource, "path" | "neighbours"> | Fault {
   const { pixelsPerMetre, rules, kinds, spawns, markers } = declared;
@@ -135,7 +109,7 @@ function readLevel(
     const message = `it reaches ${reach} m from the origin, and the limit is ${WORLD_LIMITS.reach} m`;
     return { code: "bad-scale", message, hint: "move it nearer, or raise pixels_per_metre in mod.toml" };
   }
-  const grid = readCells(data, declared);
+  const grid = readLevelCells(data, declared);
   if ("code" in grid) return grid;
   const named = new Set([...kinds.keys(), ...[...spawns, ...markers].map(({ value }) => value)]);
   const tiles = readTiles(data, {
@@ -164,7 +138,7 @@ function readLevel(
     const message = `it has ${objects.length} objects, and the limit is ${WORLD_LIMITS.objectsPerLevel}`;
     return { code: "map-too-large", message, hint: "split it into several levels" };
   }
-  const fields = readFields(data.properties, id);
+  const fields = toScriptFields(data.properties, id);
   return { ground, picture: bakeForPeers(ground, tiles), objects, fields, middle: middleOf(terrain) };
 }
 

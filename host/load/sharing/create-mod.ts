@@ -1,14 +1,14 @@
 import { lstatSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { enclosingMod } from "../content/enclosing-mod.ts";
-import { FREEROAM, GREYBOX, isIgnored, MANIFEST, TSCONFIG } from "../content/names.ts";
-import { shownPath } from "../content/shown-path.ts";
-import type { Diagnostic } from "../formats/diagnostic.ts";
-import { packageRoot } from "../runtime/package-paths.ts";
-import { tryRemovePath } from "../runtime/remove-path.ts";
-import { refusal, writeRefusal } from "./sharing/refusal.ts";
-import { checkNames } from "./sharing/shared-paths.ts";
-import { writeTypings } from "./typings/write-typings.ts";
+import { enclosingMod } from "../../content/enclosing-mod.ts";
+import { FREEROAM, GREYBOX, isIgnored, MANIFEST, TSCONFIG } from "../../content/names.ts";
+import { shownPath } from "../../content/shown-path.ts";
+import type { Diagnostic } from "../../formats/diagnostic.ts";
+import { packageRoot } from "../../runtime/package-paths.ts";
+import { tryRemovePath } from "../../runtime/remove-path.ts";
+import { writeTypings } from "../typings/write-typings.ts";
+import { refusal, writeRefusal } from "./refusal.ts";
+import { checkNames } from "./shared-paths.ts";
 
 export interface CreatedMod {
   readonly id: string;
@@ -22,7 +22,7 @@ export interface CreatedMod {
 /** The manifest is last, so that a running `dev` finds the mod whole. */
 const STARTER_FILES = ["server.ts", "server.test.ts", MANIFEST];
 
-/** Writes the starter mod, over nothing. The workshop defaults to the one that we are in, else ./workshop. */
+/** Writes the starter mod, and overwrites nothing. The workshop defaults to the one that we are in, else ./workshop. */
 export async function createMod(id: string, workshop: string | undefined): Promise<CreatedMod> {
   const here = enclosingMod(process.cwd());
   const root = resolve(workshop ?? (here === undefined ? "workshop" : dirname(dirname(here))));
@@ -48,7 +48,7 @@ export async function createMod(id: string, workshop: string | undefined): Promi
   return { id, workshop: shownPath(root), folder: shownPath(folder), files: [...written, TSCONFIG], diagnostics };
 }
 
-/** A folder that holds only the likes of .git is free. */
+/** A folder that holds only ignored entries, such as .git, is free. */
 function isTaken(folder: string): boolean {
   const stats = lstatSync(folder, { throwIfNoEntry: false });
   return stats !== undefined && !(stats.isDirectory() && readdirSync(folder).every(isIgnored));

@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
-import type { Content, Mod, SceneAsset } from "../content/content.ts";
-import { codeBehind } from "../sandbox/bundle/list-exports.ts";
-import type { Loaded, LoadRequest } from "./load.ts";
-import type { LoadMemo } from "./load-memo.ts";
+import type { Content, Mod, SceneAsset } from "../../content/content.ts";
+import type { Loaded, LoadRequest } from "../../content/loading/request.ts";
+import { sha256 } from "../../content/sha256.ts";
+import { codeBehind } from "../../sandbox/bundle/list-exports.ts";
+import type { LoadMemo } from "../workshop/load-memo.ts";
 import { sceneKey } from "./scene-key.ts";
 
 export interface ReloadRequest extends LoadRequest {
@@ -34,8 +34,8 @@ export async function warmUp(): Promise<null> {
   const { transform } = await import("esbuild");
   await Promise.all([
     transform(""),
-    import("../sandbox/bundle/compile-script.ts"),
-    import("../formats/gltf/read-scene.ts"),
+    import("../../sandbox/bundle/compile-script.ts"),
+    import("../../formats/gltf/read-scene.ts"),
   ]);
   return null;
 }
@@ -45,7 +45,7 @@ function hashInit({ id, script }: Mod, { inits }: LoadMemo): string {
   const known = inits.get(id);
   if (known?.code === script.code) return known.hash;
   const init = codeBehind(script.code, "init");
-  const hash = init && createHash("sha256").update(init).digest("hex");
+  const hash = init && sha256(init);
   inits.set(id, { code: script.code, hash });
   return hash;
 }
