@@ -34,7 +34,7 @@ test("every link to a section leads to a heading", () => {
   expect(broken).toEqual([]);
 });
 
-test("the README links every page of the manual", () => {
-  const linked = linksIn("README.md");
+test("the README links the manual's index, and that links every page", () => {
+  const linked = [...linksIn("README.md").filter((page) => page === "docs/README.md"), ...linksIn("docs/README.md")];
   expect(docs.filter((name) => name.endsWith(".md") && !linked.includes(name))).toEqual([]);
 });

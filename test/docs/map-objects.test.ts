@@ -19,7 +19,7 @@ test("the examples in docs/map-objects.md pass check, and fields are typed by th
       if (placed) say(placed.fields.tint);
       if (placed) Entity.byUid(placed.fields.tint);
     }`;
-  const workshop = workshopWith(town(example("ts") + more, JSON.parse(example("json"))));
+  const workshop = workshopWith(town(example("ts") + more, JSON.parse(example("json")).props));
   const { diagnostics } = await runLoader("check", { workshop, map: "green" });
   expect(diagnostics.map(({ message }) => message)).toEqual([
     expect.stringMatching(/'string' is not assignable.*'number'/),

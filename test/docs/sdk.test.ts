@@ -88,7 +88,7 @@ test("the examples in the TSDoc and in the reference pages compile, strictly", (
   const inTsdoc = sources.flatMap((name) =>
     [...readPage(`sdk/${name}`).matchAll(/@example\n(.*?)\*\//gs)].map(([, code]) => code.replace(/^ *\* ?/gm, "")),
   );
-  const inPages = ["sdk", "types", "testing", "spawners"].flatMap((page) =>
+  const inPages = ["sdk", "types", "testing", "spawners", "saves", "worlds"].flatMap((page) =>
     codeBlocks(`docs/${page}.md`).filter(({ info }) => info === "ts"),
   );
   expect(inTsdoc.length).toBeGreaterThanOrEqual(exported.length);
@@ -114,7 +114,7 @@ test("docs/sdk.md names every hook, every export that runs, and all that they ha
 });
 
 test("docs/sdk.md has the world's real numbers", () => {
-  const table = readPage("docs/sdk.md").split("## The world's numbers")[1];
+  const table = readPage("docs/sdk.md").split("## Constants")[1];
   const stated = [...table.matchAll(/^\|.*\| ([\d,.]+)/gm)].map(([, figure]) => Number(figure.replaceAll(",", "")));
   const { height, radius, eyeHeight, walkSpeed, stepHeight, maxSlope, jumpSpeed, gravity } = CHARACTER;
   expect(stated).toEqual([
