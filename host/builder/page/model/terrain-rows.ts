@@ -1,6 +1,6 @@
 // Between a grid and the rows of the file. A cell that has not changed keeps its character.
 
-import { HOLE, type TerrainGrid } from "../../../content/ground/terrain.ts";
+import type { TerrainGrid } from "../../../content/ground/terrain.ts";
 import type { BlockSet, MapFile } from "../../../features/maps/file/map-file.ts";
 import { LEVEL_DIGITS, readTerrain } from "../../../features/maps/file/read-terrain.ts";
 import { JsonDocument } from "../../../formats/json-document.ts";
