@@ -8,7 +8,7 @@ import { entityOf, handles } from "./runtime/entities.ts";
 import type { EntityHandle } from "./runtime/entity-record.ts";
 import { session } from "./runtime/session.ts";
 import { emitSound, type SoundOptions } from "./sounds.ts";
-import { checkView, type Hud, type Panel } from "./ui.ts";
+import { checkUiView, type Hud, type Panel } from "./ui.ts";
 import { directionOf, type Vec3, vec, ZERO } from "./vectors.ts";
 
 const known = new Map<number, Player>();
@@ -204,7 +204,7 @@ export class Player {
       const example = kind === "hud" ? 'showHud("id", { items' : 'showPanel("id", { title: "Shop", items';
       throw new TypeError(`give an id and then what to show, as in player.${example}: [{ text: "Hello" }] })`);
     }
-    const { kind: _, ...checked } = checkView(kind, view, (path) =>
+    const { kind: _, ...checked } = checkUiView(kind, view, (path) =>
       checkDeclaredFile(path, "images", session().boot.images),
     );
     session().emit(["ui", this.#info.number, checkName(id, "a view's id"), kind, checked]);

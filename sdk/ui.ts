@@ -1,7 +1,7 @@
 import { checkColor, checkKeys, checkList, checkNumber, checkOneOf, checkText, describe, isRecord } from "./checks.ts";
 import type { ImagePath } from "./declarations.ts";
 import { checkSize } from "./json.ts";
-import { MAX_VIEW_KB } from "./rules.ts";
+import { MAX_UI_VIEW_KB } from "./rules.ts";
 
 /**
  * One element of a HUD or a panel. Text is always shown as text, never as markup.
@@ -63,7 +63,7 @@ const MAX_DEPTH = 6;
 const MAX_TEXT = 500;
 
 /** Returns a copy that holds nothing but what was checked. `checkImage` answers an image's path as it is served. */
-export function checkView(kind: unknown, view: unknown, checkImage: (path: unknown) => string): UiView {
+export function checkUiView(kind: unknown, view: unknown, checkImage: (path: unknown) => string): UiView {
   let count = 0;
 
   function items(list: unknown, depth: number): UiItem[] {
@@ -121,7 +121,7 @@ export function checkView(kind: unknown, view: unknown, checkImage: (path: unkno
       items: items(hud.items, 1),
     };
   }
-  checkSize(JSON.stringify(checked), "this view", MAX_VIEW_KB, "show less at once");
+  checkSize(JSON.stringify(checked), "this view", MAX_UI_VIEW_KB, "show less at once");
   return checked;
 }
 

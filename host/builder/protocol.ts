@@ -7,16 +7,16 @@ import type { BlockSet } from "../features/maps/file/map-file.ts";
 import type { Diagnostic, Fault } from "../formats/diagnostic.ts";
 import type { Bounds } from "../formats/vectors.ts";
 
-/** Each is relative to the page. A refusal is a `Refusal`. */
+/** Each is relative to the page. A refusal is a `BuilderRefusal`. */
 export interface BuilderRoutes {
   open: { request: null; answer: Opened };
   read: { request: null; answer: MapVersion };
   preview: { request: { text: string }; answer: Preview };
-  check: { request: { text: string }; answer: Verdict };
+  check: { request: { text: string }; answer: CheckResult };
   save: { request: MapVersion; answer: MapVersion };
 }
 
-export interface Refusal {
+export interface BuilderRefusal {
   readonly refused: Fault;
 }
 
@@ -29,7 +29,7 @@ export interface MapVersion {
 export interface Opened extends MapVersion {
   readonly name: string;
   readonly file: string;
-  readonly kinds: readonly Kind[];
+  readonly kinds: readonly PaletteKind[];
   readonly blockSets: readonly BlockSet[];
 }
 
@@ -37,7 +37,7 @@ export interface Opened extends MapVersion {
 export type Group = "props" | "spawns" | "markers";
 
 /** Something to place. `kind` is what a new entry calls it. */
-export interface Kind extends MapObjectTraits {
+export interface PaletteKind extends MapObjectTraits {
   readonly form: "object" | "shape" | "archetype" | "spawn" | "marker" | "unknown";
   /** What else an entry may call it. */
   readonly aliases: readonly string[];
@@ -48,9 +48,9 @@ export interface Kind extends MapObjectTraits {
 }
 
 export interface Preview {
-  readonly problems: readonly Problem[];
+  readonly problems: readonly MapProblem[];
   /** By item: `props/lamp`. A prop with a fault has none. */
-  readonly looks: readonly (readonly [item: string, look: Look])[];
+  readonly looks: readonly (readonly [item: string, look: ItemLook])[];
   readonly views: readonly (readonly ViewItem[])[];
   /** Their files are at `content/<hash>`. */
   readonly scenes: readonly Omit<SceneAsset, "scene">[];
@@ -58,7 +58,7 @@ export interface Preview {
   readonly ground: string | null;
 }
 
-export interface Look {
+export interface ItemLook {
   /** In the prop's own frame. */
   readonly bounds: Bounds;
   /** An index into `views`. */
@@ -67,7 +67,7 @@ export interface Look {
   readonly isCentred: boolean;
 }
 
-export interface Problem extends Pick<Diagnostic, "severity" | "message" | "hint"> {
+export interface MapProblem extends Pick<Diagnostic, "severity" | "message" | "hint"> {
   /** `props/lamp`, `markers/goal` or `spawns/0`. */
   readonly item: string | null;
   /** A spot to mark. */
@@ -75,7 +75,7 @@ export interface Problem extends Pick<Diagnostic, "severity" | "message" | "hint
 }
 
 /** The ready-to-play check's result. */
-export interface Verdict {
+export interface CheckResult {
   readonly summary: string;
-  readonly problems: readonly Problem[];
+  readonly problems: readonly MapProblem[];
 }

@@ -36,10 +36,10 @@ export function encodeJson(value: unknown): Uint8Array {
   return Buffer.from(JSON.stringify(value));
 }
 
-export function decodeText(bytes: Uint8Array): string {
+export function textOfRecord(bytes: Uint8Array): string {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
 }
 
 export function decodeJson<T>(bytes: Uint8Array): T {
-  return JSON.parse(decodeText(bytes)) as T;
+  return JSON.parse(textOfRecord(bytes)) as T;
 }

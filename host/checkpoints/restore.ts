@@ -8,7 +8,7 @@ import { MAP, type Toucher, toucherOf } from "../world/listener.ts";
 import { Player } from "../world/player.ts";
 import type { Checkpointer } from "./checkpointer.ts";
 import type { RecordsByKind } from "./records.ts";
-import { decodeJson, decodeText, encodeJson } from "./records.ts";
+import { decodeJson, encodeJson, textOfRecord } from "./records.ts";
 import { restoreEntities, type Turnover } from "./restore-entities.ts";
 import type { SavedInbox, SavedMod, SavedPlayer, SavedTimers, SavedWorld } from "./saved-forms.ts";
 
@@ -28,7 +28,7 @@ export function restore(host: ModHost, checkpointer: Checkpointer, saved: SavedW
   for (const [name, json] of records("storage")) {
     const space = name.indexOf(" ");
     const mod = host.named(name.slice(0, space));
-    if (mod?.running) mod.memory.store(JSON.parse(name.slice(space + 1)) as string, decodeText(json));
+    if (mod?.running) mod.memory.store(JSON.parse(name.slice(space + 1)) as string, textOfRecord(json));
   }
   for (const mod of host.mods) if (mod.running) restoreMemory(mod, records);
   for (const [id, bytes] of records("inbox")) {

@@ -95,9 +95,9 @@ export type Form =
   /** `scene` is an index into `Content.scenes`. */
   | { readonly kind: "scene"; readonly scene: number; readonly collider: "mesh" | "hull" | "box" | "sphere" }
   /** The colliders of a map object. The object's view says how it is drawn. */
-  | { readonly kind: "compound"; readonly pieces: readonly Piece[]; readonly bounds: Bounds };
+  | { readonly kind: "compound"; readonly pieces: readonly CollisionPiece[]; readonly bounds: Bounds };
 
-export interface Piece {
+export interface CollisionPiece {
   readonly shape: Shape;
   readonly offset: Vec3;
   readonly rotation: Quat;

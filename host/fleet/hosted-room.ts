@@ -5,7 +5,7 @@ import type { Metrics } from "../server/http/metrics.ts";
 import { createRoutes, type RouteOptions } from "../server/http/routes.ts";
 import { Gate } from "../server/peers/gate.ts";
 import { Guard } from "../server/peers/guard.ts";
-import { Offerings } from "../server/peers/offer.ts";
+import { Downloads } from "../server/peers/offer.ts";
 import { Profiler } from "../server/profiler.ts";
 import { Session } from "../server/session.ts";
 import type { Log } from "../server/start-host.ts";
@@ -137,7 +137,7 @@ export class HostedRoom {
     });
     const open = async (): Promise<Entrance> => {
       const guard = new Guard(kind.network, session);
-      const offerings = new Offerings(kind.loaded, (message) => session.log("warn", message));
+      const offerings = new Downloads(kind.loaded, (message) => session.log("warn", message));
       const gate = new Gate(session, guard, offerings, { seating: this.#seats });
       return {
         gate,

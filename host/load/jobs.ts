@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Loader } from "../content/loading/load-step.ts";
-import type { DraftRequest, Loaded, LoadRequest, ModSummary, Refused } from "../content/loading/request.ts";
+import type { DraftRequest, JobRefusal, Loaded, LoadRequest, ModSummary } from "../content/loading/request.ts";
 import { refuseUnneededMods } from "../content/order/unneeded-mods.ts";
 import type { LoadWatch } from "../content/workshop.ts";
 import type { Diagnostic } from "../formats/diagnostic.ts";
@@ -47,7 +47,7 @@ export interface JobContext extends Loader {
 export const jobs = {
   ...FEATURE_JOBS,
 
-  async load(request: LoadRequest, { watch }: JobContext): Promise<Loaded | Refused> {
+  async load(request: LoadRequest, { watch }: JobContext): Promise<Loaded | JobRefusal> {
     const { loaded, diagnostics } = await loadWorkshop(request, { watch, cache: openScriptCache() });
     return loaded ?? { diagnostics };
   },
@@ -66,7 +66,7 @@ export const jobs = {
   },
 
   /** The faults of scripts' types alone: of all enabled mods, or `only` of these. */
-  async types(request: TypesRequest, { watch, memo }: JobContext): Promise<TypeFaults | Refused> {
+  async types(request: TypesRequest, { watch, memo }: JobContext): Promise<TypeFaults | JobRefusal> {
     let faults: TypeFaults | undefined;
     const check: LoadOptions["check"] = async (mods, reader) => {
       const checked = await checkTypes(mods, reader, undefined, request.only);
@@ -79,7 +79,7 @@ export const jobs = {
   },
 
   /** `load`, for a process that is asked again and again. */
-  async reload(request: ReloadRequest, { load, memo }: JobContext): Promise<Reloaded | Refused> {
+  async reload(request: ReloadRequest, { load, memo }: JobContext): Promise<Reloaded | JobRefusal> {
     const { loaded, diagnostics } = await load(request);
     if (!loaded) return { diagnostics };
     return (await import("./reload/reload-job.ts")).answerReload(loaded, request.known, memo);

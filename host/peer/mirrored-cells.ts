@@ -1,9 +1,9 @@
+import { beginBaseline, readWay } from "../wire/baseline.ts";
 import { BitReader, unzigzag } from "../wire/bits.ts";
 import { type ByteReader, WireError } from "../wire/bytes.ts";
-import { beginCourse, readWay } from "../wire/course.ts";
 import { HANDOVER_ORDERS, Mask, Op, SLOWEST_PACE, TICKS_PER_SEND } from "../wire/packet.ts";
 import type { Coast } from "./interpolation.ts";
-import { blankCourse, coastOf, type Member, positionOf } from "./members.ts";
+import { blankBaseline, coastOf, type Member, positionOf } from "./members.ts";
 import { blankEntity, type MirroredEntity, readFields } from "./read-fields.ts";
 import { readMoves } from "./read-moves.ts";
 
@@ -117,10 +117,10 @@ export class MirroredCells {
       if (!member) throw outOfStep(id, index);
       return member;
     };
-    for (const member of readMoves(bits, this.#tick, "course", bits.code(4), next)) {
+    for (const member of readMoves(bits, this.#tick, "baseline", bits.code(4), next)) {
       member.toldIn = this.#packet;
-      member.coast = pace > 1 ? coastOf(member.course, this.#tick, pace * TICKS_PER_SEND) : null;
-      if (!member.nearCourse) this.#show(member, member.course);
+      member.coast = pace > 1 ? coastOf(member.baseline, this.#tick, pace * TICKS_PER_SEND) : null;
+      if (!member.nearBaseline) this.#show(member, member.baseline);
     }
   }
 
@@ -145,30 +145,30 @@ export class MirroredCells {
       place += gap;
       this.#leaveNear(this.#near[place]);
     }
-    const near = this.#near.filter(({ nearCourse }) => nearCourse);
+    const near = this.#near.filter(({ nearBaseline }) => nearBaseline);
     this.#near = near;
     for (let uid = reader.varint(); uid > 0; uid = reader.varint()) {
       const member = this.#members.get(uid);
-      if (!member || member.nearCourse) throw new WireError(`entity ${uid} cannot join the near list`);
-      member.nearCourse = [...member.course];
+      if (!member || member.nearBaseline) throw new WireError(`entity ${uid} cannot join the near list`);
+      member.nearBaseline = [...member.baseline];
       near.push(member);
     }
-    readMoves(new BitReader(reader.sized()), this.#tick, "nearCourse", near.length, (place) => near[place] as Member);
+    readMoves(new BitReader(reader.sized()), this.#tick, "nearBaseline", near.length, (place) => near[place] as Member);
     for (const member of near) {
       member.coast = null;
-      this.#show(member, member.nearCourse as number[]);
+      this.#show(member, member.nearBaseline as number[]);
     }
   }
 
   #leaveNear(member: Member | undefined): void {
-    const course = member?.nearCourse;
-    if (!member || !course) throw new WireError("the near list is out of step");
-    member.nearCourse = null;
+    const baseline = member?.nearBaseline;
+    if (!member || !baseline) throw new WireError("the near list is out of step");
+    member.nearBaseline = null;
     if (member.cells === 0) return;
     // Unless its cell has just told of it, that will do so in its turn, and until then it goes on as it went.
-    if (member.toldIn === this.#packet) this.#show(member, member.course);
+    if (member.toldIn === this.#packet) this.#show(member, member.baseline);
     else {
-      member.coast = coastOf(course, this.#tick, SLOWEST_PACE * TICKS_PER_SEND);
+      member.coast = coastOf(baseline, this.#tick, SLOWEST_PACE * TICKS_PER_SEND);
       this.#tell(member, true);
     }
   }
@@ -178,13 +178,13 @@ export class MirroredCells {
     last.uid += reader.signed();
     const { uid } = last;
     const [archetype, known] = this.#resolve(reader.varint());
-    const course = blankCourse();
+    const baseline = blankBaseline();
     for (const axis of ["x", "y", "z"] as const) last[axis] += reader.signed();
-    beginCourse(course, 0, this.#tick, last.x, last.y, last.z);
+    beginBaseline(baseline, 0, this.#tick, last.x, last.y, last.z);
     const mask = reader.varint();
-    if (mask & Mask.way) readWay(reader, course, this.#tick);
+    if (mask & Mask.way) readWay(reader, baseline, this.#tick);
     const entity = blankEntity(uid, archetype);
-    entity.position = positionOf(course);
+    entity.position = positionOf(baseline);
     readFields(reader, entity, mask);
 
     const toldIn = this.#packet;
@@ -193,7 +193,7 @@ export class MirroredCells {
       const { position, rotation, scale } = mask & Mask.pinned && !had.heldIn ? had.entity : entity;
       const cells = had.heldIn?.delete(had) ? had.cells : had.cells + 1;
       Object.assign(had.entity, entity, { position, rotation, scale });
-      Object.assign(had, { course, toldIn, coast: null, cells, heldIn: null });
+      Object.assign(had, { baseline, toldIn, coast: null, cells, heldIn: null });
       this.#tell(had, false);
       return had;
     }
@@ -203,9 +203,9 @@ export class MirroredCells {
       cells: 1,
       despawned: false,
       heldIn: null,
-      course,
+      baseline,
       toldIn,
-      nearCourse: null,
+      nearBaseline: null,
       coast: null,
     };
     this.#members.set(uid, member);
@@ -216,8 +216,8 @@ export class MirroredCells {
     return member;
   }
 
-  #show(member: Member, course: readonly number[]): void {
-    member.entity.position = positionOf(course);
+  #show(member: Member, baseline: readonly number[]): void {
+    member.entity.position = positionOf(baseline);
     this.#tell(member, true);
   }
 

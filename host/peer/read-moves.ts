@@ -1,26 +1,26 @@
+import { advanceBaseline, deltasBy, expected } from "../wire/baseline.ts";
 import { type BitReader, unzigzag } from "../wire/bits.ts";
 import { WireError } from "../wire/bytes.ts";
-import { advanceCourse, expected, stridesBy } from "../wire/course.ts";
 import { readTurn, Turn } from "../wire/turn.ts";
 import type { Member } from "./members.ts";
 
 /**
  * Reads one block of moves, in the layout that wire/packet.ts describes. `next` gives each entry's member. It advances their
- * courses of this kind, turns their entities, and returns them.
+ * baselines of this kind, turns their entities, and returns them.
  */
 export function readMoves(
   bits: BitReader,
   tick: number,
-  kind: "course" | "nearCourse",
+  kind: "baseline" | "nearBaseline",
   count: number,
   next: (place: number) => Member,
 ): Member[] {
   const advance = (member: Member, missOf: (axis: number) => number): void => {
-    const course = member[kind] as number[];
-    const strides = stridesBy(course, 0, tick);
-    const x = expected(course, 0, 0, strides) + missOf(0);
-    const y = expected(course, 0, 1, strides) + missOf(1);
-    advanceCourse(course, 0, tick, x, y, expected(course, 0, 2, strides) + missOf(2));
+    const baseline = member[kind] as number[];
+    const deltas = deltasBy(baseline, 0, tick);
+    const x = expected(baseline, 0, 0, deltas) + missOf(0);
+    const y = expected(baseline, 0, 1, deltas) + missOf(1);
+    advanceBaseline(baseline, 0, tick, x, y, expected(baseline, 0, 2, deltas) + missOf(2));
   };
   const calm = (): number => bits.bits(1) && 1 - 2 * bits.bits(1);
   const members: Member[] = [];

@@ -9,7 +9,7 @@ import { collidersIn } from "./collider-world.ts";
 import { fromRotation, fromVector, toVector, UPRIGHT } from "./convert.ts";
 import { boundsAround } from "./extent.ts";
 import { type Footing, findFooting } from "./footing.ts";
-import { ALL_GROUPS, BLOCKING, colliderGroups, Layer, queryGroups } from "./groups.ts";
+import { ALL_GROUPS, BLOCKING, CollisionLayer, colliderGroups, queryGroups } from "./groups.ts";
 import type { Physics } from "./physics.ts";
 import type { Watcher } from "./reserve/reserve.ts";
 import { SharedShape } from "./shapes.ts";
@@ -54,7 +54,7 @@ export class Character implements Watcher {
   constructor(physics: Physics, key: number, position: Vec3) {
     this.#physics = physics;
     const description = new RAPIER.ColliderDesc(this.#capsules.body).setCollisionGroups(
-      colliderGroups(Layer.player, ALL_GROUPS),
+      colliderGroups(CollisionLayer.player, ALL_GROUPS),
     );
     this.#collider = physics.addCollider(description, null, { kind: "player", key });
     physics.map.walkers.add(this.#collider);
@@ -158,7 +158,7 @@ export class Character implements Watcher {
     const reach = vec.length(way) / 2;
     // This holds the whole way, with the larger margin.
     const around = new RAPIER.Capsule(HALF_SPINE, CHARACTER.radius + TOUCH_MARGINS.last + reach);
-    for (const collider of collidersIn(this.#physics, around, vec.lerp(start, center, 0.5), Layer.contact)) {
+    for (const collider of collidersIn(this.#physics, around, vec.lerp(start, center, 0.5), CollisionLayer.contact)) {
       const owner = this.#physics.ownerOf(collider);
       if (owner.kind !== "entity") continue;
       const shape = isOpen(owner.instance) ? this.#capsules.last : this.#capsules.begin;

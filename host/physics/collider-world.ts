@@ -55,7 +55,7 @@ export interface Ray {
   readonly length: number;
 }
 
-export interface RayHit {
+export interface ColliderHit {
   readonly owner: Owner;
   readonly distance: number;
   readonly point: Vec3;

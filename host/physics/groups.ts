@@ -1,7 +1,7 @@
 import { COLLISION_GROUPS } from "../../sdk/fields.ts";
 
 /** What a collider is, as bits of Rapier's 16. Queries choose among these. */
-export const Layer = {
+export const CollisionLayer = {
   map: 1,
   solid: 2,
   /** It reports touches. */
@@ -11,7 +11,7 @@ export const Layer = {
   player: 16,
 } as const;
 
-export const BLOCKING = Layer.map | Layer.solid;
+export const BLOCKING = CollisionLayer.map | CollisionLayer.solid;
 
 const QUERY = 32;
 const FIRST_GROUP = 256;

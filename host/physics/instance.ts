@@ -11,7 +11,7 @@ import type { Physics } from "./physics.ts";
 import type { Watcher } from "./reserve/reserve.ts";
 import type { Berth } from "./reserve/tier.ts";
 import type { SharedShape } from "./shapes.ts";
-import { describeBody, describeCollider, groupsOf, hasColliders, layersOf, type Traits } from "./traits.ts";
+import { collisionLayersOf, describeBody, describeCollider, groupsOf, hasColliders, type Traits } from "./traits.ts";
 
 /** In metres: what a body may go beyond its own velocity in a step, when something strikes it. */
 const BODY_MARGIN = 1;
@@ -87,7 +87,7 @@ export class Instance implements Watcher {
   }
 
   get layers(): number {
-    return layersOf(this.archetype, this.traits);
+    return collisionLayersOf(this.archetype, this.traits);
   }
 
   /** Known for a body, and for what reports touches. */

@@ -1,6 +1,6 @@
 import type { PartFields } from "../../sdk/fields.ts";
 import { ONE, type Quat, UNTURNED, type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
-import type { Form, Piece, Shape } from "../content/content.ts";
+import type { CollisionPiece, Form, Shape } from "../content/content.ts";
 import type { Scene, TriangleMesh } from "../formats/gltf/scene.ts";
 
 /** What scripts have changed of an instance's parts, by index into its scene's nodes. */
@@ -119,7 +119,7 @@ function sphereOf({ nodes, meshes, drawnBounds }: Scene, scale: Vec3): PieceLayo
 }
 
 /** A shape cannot shear, so a turned piece of an unevenly scaled entity takes the stretch along its own axes. */
-function layOutPiece({ shape, offset, rotation }: Piece, scale: Vec3): PieceLayout {
+function layOutPiece({ shape, offset, rotation }: CollisionPiece, scale: Vec3): PieceLayout {
   const frame = axesOf(UNTURNED, scale);
   const axes = mapAxes(axesOf(rotation, ONE), (axis) => along(frame, axis));
   const isEven = scale[0] > 0 && scale.every((value) => value === scale[0]);

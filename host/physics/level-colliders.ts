@@ -7,7 +7,7 @@ import type { CellArea, Face } from "../content/ground/terrain-faces.ts";
 import { around, touches } from "../content/ground/world-layout.ts";
 import type { ColliderWorld, PhysicsInstance } from "./collider-world.ts";
 import { collidersIn } from "./collider-world.ts";
-import { Layer } from "./groups.ts";
+import { CollisionLayer } from "./groups.ts";
 import { TerrainChunks } from "./terrain-chunks.ts";
 
 /** What one step may build for entities, in faces. It is less than on a map, since levels load in the same ticks. */
@@ -116,7 +116,7 @@ export class LevelColliders {
   /** A sleeping body asks for nothing, so it must be looked for. */
   #instancesOver({ bounds: { min, max } }: TerrainChunks): PhysicsInstance[] {
     const [x, , z] = vec.scale(vec.sub(max, min), 0.5);
-    const layers = Layer.solid | Layer.contact | Layer.pickUp;
+    const layers = CollisionLayer.solid | CollisionLayer.contact | CollisionLayer.pickUp;
     return collidersIn(this.#physics, new RAPIER.Cuboid(x, SKY, z), vec.lerp(min, max, 0.5), layers).flatMap(
       (collider) => {
         const owner = this.#physics.ownerOf(collider);

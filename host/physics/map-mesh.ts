@@ -2,7 +2,7 @@ import RAPIER from "@dimforge/rapier3d-compat";
 import { type Vec3, vec } from "../../sdk/vectors.ts";
 import type { TriangleMesh } from "../formats/gltf/scene.ts";
 import type { ColliderWorld } from "./collider-world.ts";
-import { ALL_GROUPS, colliderGroups, Layer } from "./groups.ts";
+import { ALL_GROUPS, CollisionLayer, colliderGroups } from "./groups.ts";
 
 /** Rapier's shape casts grow inexact on triangles with longer sides. */
 const LONGEST_SIDE = 24;
@@ -10,7 +10,7 @@ const MOST_CUTS = 200_000;
 const PIECE_METRES = 64;
 
 export function addMapCollider(physics: ColliderWorld, description: RAPIER.ColliderDesc): RAPIER.Collider {
-  return physics.addCollider(description.setCollisionGroups(colliderGroups(Layer.map, ALL_GROUPS)), null, {
+  return physics.addCollider(description.setCollisionGroups(colliderGroups(CollisionLayer.map, ALL_GROUPS)), null, {
     kind: "map",
   });
 }

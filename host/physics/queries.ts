@@ -2,21 +2,31 @@ import RAPIER from "@dimforge/rapier3d-compat";
 import { type Vec3, vec } from "../../sdk/vectors.ts";
 import { castTerrainRay, type TerrainHit } from "../content/ground/terrain-ray.ts";
 import type { Owner, PlacedPiece } from "./collider-world.ts";
-import { collidersIn, type Ray, type RayHit } from "./collider-world.ts";
+import { type ColliderHit, collidersIn, type Ray } from "./collider-world.ts";
 import { fromVector, toRotation, toVector, UPRIGHT } from "./convert.ts";
 import { boundsAround } from "./extent.ts";
-import { Layer, queryGroups } from "./groups.ts";
+import { CollisionLayer, queryGroups } from "./groups.ts";
 import type { Physics } from "./physics.ts";
 import { castAtShelved, shelvedIn } from "./reserve/search.ts";
 
 export type Volume = { readonly center: Vec3 } & ({ readonly radius: number } | { readonly size: Vec3 });
 
 /** The nearest collider in `layers` that `accept` lets through. A ray that begins inside one hits it at once. */
-export function castRay(physics: Physics, ray: Ray, layers: number, accept?: (owner: Owner) => boolean): RayHit | null {
-  if (!(layers & Layer.map && physics.map.hasCells)) return castAtColliders(physics, ray, layers, accept);
+export function castRay(
+  physics: Physics,
+  ray: Ray,
+  layers: number,
+  accept?: (owner: Owner) => boolean,
+): ColliderHit | null {
+  if (!(layers & CollisionLayer.map && physics.map.hasCells)) return castAtColliders(physics, ray, layers, accept);
   const owner: Owner = { kind: "map" };
   const hit = accept?.(owner) === false ? null : castAtCells(physics, ray);
-  const nearer = castAtColliders(physics, { ...ray, length: hit?.distance ?? ray.length }, layers & ~Layer.map, accept);
+  const nearer = castAtColliders(
+    physics,
+    { ...ray, length: hit?.distance ?? ray.length },
+    layers & ~CollisionLayer.map,
+    accept,
+  );
   if (nearer || !hit) return nearer;
   const { distance, normal } = hit;
   return { owner, distance, normal, point: vec.add(ray.origin, vec.scale(ray.direction, distance)) };
@@ -35,7 +45,7 @@ function castAtColliders(
   ray: Ray,
   layers: number,
   accept?: (owner: Owner) => boolean,
-): RayHit | null {
+): ColliderHit | null {
   const hit = physics.world.castRayAndGetNormal(
     new RAPIER.Ray(toVector(ray.origin), toVector(ray.direction)),
     ray.length,

@@ -6,7 +6,7 @@ import { castTerrainRay } from "../content/ground/terrain-ray.ts";
 import type { Owner } from "./collider-world.ts";
 import { toRotation, toVector } from "./convert.ts";
 import { boundsAround, placedBounds } from "./extent.ts";
-import { Layer, queryGroups } from "./groups.ts";
+import { CollisionLayer, queryGroups } from "./groups.ts";
 import type { Physics } from "./physics.ts";
 import { shelvedIn } from "./reserve/search.ts";
 
@@ -38,7 +38,7 @@ export function isBoxBlocked(
   accept?: (owner: Owner) => boolean,
 ): boolean {
   const { map } = physics;
-  const terrains = layers & Layer.map ? map.terrainsAround(box.center, vec.length(box.half)) : [];
+  const terrains = layers & CollisionLayer.map ? map.terrainsAround(box.center, vec.length(box.half)) : [];
   if (terrains.some((terrain) => meetsTerrain(terrain, box))) return true;
   const [center, turn, cuboid] = [toVector(box.center), toRotation(box.rotation), new RAPIER.Cuboid(...box.half)];
   const hit = physics.world.intersectionWithShape(
@@ -46,7 +46,7 @@ export function isBoxBlocked(
     turn,
     cuboid,
     undefined,
-    queryGroups(map.hasCells ? layers & ~Layer.map : layers),
+    queryGroups(map.hasCells ? layers & ~CollisionLayer.map : layers),
     undefined,
     undefined,
     accept && ((collider) => accept(physics.ownerOf(collider))),
@@ -74,7 +74,7 @@ export function isInsideMesh(physics: Physics, point: Vec3): boolean {
   };
   return (
     around.some((each) => isSolidMesh(each) && encloses((ray) => each.castRayAndGetNormal(ray, FURTHEST_WALL, true))) ||
-    shelvedIn(reserve, boundsAround(point, ZERO), Layer.solid).some(
+    shelvedIn(reserve, boundsAround(point, ZERO), CollisionLayer.solid).some(
       ({ shape, position, rotation }) =>
         shape.type === RAPIER.ShapeType.TriMesh &&
         encloses((ray) =>
@@ -82,7 +82,9 @@ export function isInsideMesh(physics: Physics, point: Vec3): boolean {
         ),
     ) ||
     (map.ground instanceof SceneGround &&
-      encloses((ray) => world.castRayAndGetNormal(ray, FURTHEST_WALL, true, undefined, queryGroups(Layer.map))))
+      encloses((ray) =>
+        world.castRayAndGetNormal(ray, FURTHEST_WALL, true, undefined, queryGroups(CollisionLayer.map)),
+      ))
   );
 }
 

@@ -5,7 +5,7 @@ import { type CellArea, chunkArea, type Face, groundFaces, meshFaces } from "../
 import type { Bounds } from "../formats/vectors.ts";
 import type { ColliderWorld } from "./collider-world.ts";
 import { collidersIn } from "./collider-world.ts";
-import { Layer } from "./groups.ts";
+import { CollisionLayer } from "./groups.ts";
 import { addMapMesh } from "./map-mesh.ts";
 
 /** Rapier's shape casts grow inexact on larger triangles. */
@@ -124,7 +124,7 @@ export class TerrainChunks {
       this.#physics,
       around,
       vec.lerp(min, max, 0.5),
-      Layer.solid | Layer.contact | Layer.player,
+      CollisionLayer.solid | CollisionLayer.contact | CollisionLayer.player,
     );
     return near.some((collider) => {
       const owner = this.#physics.ownerOf(collider);

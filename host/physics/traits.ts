@@ -2,7 +2,7 @@ import RAPIER from "@dimforge/rapier3d-compat";
 import type { Fields } from "../../sdk/fields.ts";
 import type { Archetype } from "../content/content.ts";
 import { toRotation } from "./convert.ts";
-import { ALL_GROUPS, colliderGroups, groupBit, Layer } from "./groups.ts";
+import { ALL_GROUPS, CollisionLayer, colliderGroups, groupBit } from "./groups.ts";
 import type { PieceLayout } from "./layout.ts";
 
 /** How one instance takes part in physics, beyond what its archetype says. */
@@ -32,19 +32,19 @@ export function isPhysical(archetype: Archetype): boolean {
 }
 
 /** What its colliders are, to queries and to each other. */
-export function layersOf(archetype: Archetype, traits: Traits): number {
+export function collisionLayersOf(archetype: Archetype, traits: Traits): number {
   return (
     groupBit(traits.group) |
-    (traits.solid ? Layer.solid : 0) |
-    (archetype.contact ? Layer.contact : 0) |
-    (archetype.interact && !archetype.solid ? Layer.pickUp : 0)
+    (traits.solid ? CollisionLayer.solid : 0) |
+    (archetype.contact ? CollisionLayer.contact : 0) |
+    (archetype.interact && !archetype.solid ? CollisionLayer.pickUp : 0)
   );
 }
 
 export function groupsOf(archetype: Archetype, traits: Traits): number {
   const groups = traits.ignoreGroups.reduce((met, group) => met & ~groupBit(group), ALL_GROUPS);
-  const meets = groups | (traits.meetsMap ? Layer.map : 0) | (traits.dynamic ? Layer.player : 0);
-  return colliderGroups(layersOf(archetype, traits), meets);
+  const meets = groups | (traits.meetsMap ? CollisionLayer.map : 0) | (traits.dynamic ? CollisionLayer.player : 0);
+  return colliderGroups(collisionLayersOf(archetype, traits), meets);
 }
 
 export function describeBody(archetype: Archetype, traits: Traits, colliders: number): RAPIER.RigidBodyDesc {

@@ -15,7 +15,7 @@ import type { Archetype } from "../content/content.ts";
 import { isDerived } from "../content/props.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import type { Owner } from "../physics/collider-world.ts";
-import { BLOCKING, Layer } from "../physics/groups.ts";
+import { BLOCKING, CollisionLayer } from "../physics/groups.ts";
 import { castRay, overlapping } from "../physics/queries.ts";
 import { HOST } from "../world/entity-table.ts";
 import { mayAlwaysMove, mayChange, maySpawn } from "./authority.ts";
@@ -163,7 +163,12 @@ export const ENGINE_QUERIES: Partial<Answerers<keyof Queries>> = {
       length: checkNumber(length, "maxDistance", 0, MAX_RAY_LENGTH),
     };
     const accept = (owner: Owner): boolean => !ignored.has(String(refOf(mod, owner)));
-    const hit = castRay(mod.world.physics, ray, BLOCKING | Layer.player, ignored.size > 0 ? accept : undefined);
+    const hit = castRay(
+      mod.world.physics,
+      ray,
+      BLOCKING | CollisionLayer.player,
+      ignored.size > 0 ? accept : undefined,
+    );
     if (!hit) return null;
     const { owner, ...where } = hit;
     const part = owner.kind === "entity" ? mod.host.registry.partAt(owner.instance.key, owner.node) : "";
@@ -176,7 +181,7 @@ export const ENGINE_QUERIES: Partial<Answerers<keyof Queries>> = {
       typeof extent === "number"
         ? { radius: checkNumber(extent, "radius", 0, MAX_RAY_LENGTH) }
         : { size: [Math.abs(x), Math.abs(y), Math.abs(z)] as const };
-    const layers = Layer.solid | Layer.contact | Layer.pickUp | Layer.player;
+    const layers = CollisionLayer.solid | CollisionLayer.contact | CollisionLayer.pickUp | CollisionLayer.player;
     const { queryQuota, world } = mod;
     queryQuota.beginQuery();
     const owners = overlapping(world.physics, { center: checkVector(center, "center"), ...volume }, layers, queryQuota);

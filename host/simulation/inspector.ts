@@ -7,7 +7,7 @@ import type { Owner, PlacedPiece, Ray } from "../physics/collider-world.ts";
 import { fromRotation, fromVector } from "../physics/convert.ts";
 import { describeShape } from "../physics/describe-shape.ts";
 import { boundsAround, halfSizeOf } from "../physics/extent.ts";
-import { ALL_GROUPS, Layer } from "../physics/groups.ts";
+import { ALL_GROUPS, CollisionLayer } from "../physics/groups.ts";
 import type { Physics } from "../physics/physics.ts";
 import { castRay, overlapping, piecesIn } from "../physics/queries.ts";
 import { hasColliders } from "../physics/traits.ts";
@@ -19,7 +19,7 @@ const SIGHT_METRES = 50;
 const MAX_COLLIDERS = 400;
 /** The session waits while shapes are described, so past this many numbers the rest come with the next answer. */
 const MAX_MESH_NUMBERS = 100_000;
-const EVERYTHING = ALL_GROUPS | Layer.map | Layer.solid | Layer.player;
+const EVERYTHING = ALL_GROUPS | CollisionLayer.map | CollisionLayer.solid | CollisionLayer.player;
 
 interface Target {
   readonly slot: number;

@@ -13,7 +13,7 @@ import { startStopwatch } from "../sandbox/stopwatch.ts";
 import { ByteWriter } from "../wire/bytes.ts";
 import { readPeerMessages } from "../wire/peer-messages.ts";
 import type { Player } from "../world/player.ts";
-import { Controls } from "./controls.ts";
+import { InputRouter } from "./input-router.ts";
 import { Inspector } from "./inspector.ts";
 import type { Input, NewScript, Requests, SimulationEvent, Start, StartFailure, Step } from "./link.ts";
 import { Meter } from "./meter.ts";
@@ -27,7 +27,7 @@ export const TICKS_PER_CHECKPOINT = TICKS_PER_SECOND;
 const ALLOWED_MS = { restore: 120_000, host: 10_000, physics: 1000, perNewCollider: 0.2, timesExpected: 3 } as const;
 
 /** What a simulation needs of its process. */
-export interface Surroundings {
+export interface SimulationDeps {
   readonly engine: Engine;
   readonly activity: Activity;
   readonly tracer: Tracer;
@@ -45,9 +45,9 @@ export class Simulation {
   /** The mods that have been disabled in this world, and why. */
   readonly failures: StartFailure[] = [];
 
-  readonly #surroundings: Surroundings;
+  readonly #surroundings: SimulationDeps;
   readonly #systems: readonly System[];
-  readonly #controls: Controls;
+  readonly #controls: InputRouter;
   readonly #players = new Map<number, Player>();
   readonly #output = new ByteWriter();
   #logs: LogEntry[] = [];
@@ -55,7 +55,7 @@ export class Simulation {
   readonly #requestedFiles: string[] = [];
   #isHurried = false;
 
-  constructor(surroundings: Surroundings, start: Start) {
+  constructor(surroundings: SimulationDeps, start: Start) {
     const { engine, activity, tracer } = surroundings;
     const { content, rules } = start;
     this.#surroundings = surroundings;
@@ -75,7 +75,7 @@ export class Simulation {
     const { world } = host;
     this.host = host;
     tracer.follow(host);
-    this.#controls = new Controls(host, (player, message) => {
+    this.#controls = new InputRouter(host, (player, message) => {
       for (const system of this.#systems) system.peerMessage?.(player, message);
     });
     this.checkpointer = new Checkpointer(host);

@@ -22,9 +22,9 @@
 //           position are less those of the section's last enter
 //   leave   u8 1 if it was despawned, 0 if it only went elsewhere
 //
-// Fields, in this order: its way (course.ts); rotation (turn.ts); scale as 3 f32; each look field as json; parts as json.
+// Fields, in this order: its way (baseline.ts); rotation (turn.ts); scale as 3 f32; each look field as json; parts as json.
 //
-// A block of moves is in bits (bits.ts), and tells for each axis how far each entry is from where its course was expected to
+// A block of moves is in bits (bits.ts), and tells for each axis how far each entry is from where its baseline was expected to
 // take it. It has three parts:
 //
 //   each entry  0 and its misses, as 0 for no step, 10 for one and 11 for minus one; or 1 if they are larger
@@ -32,7 +32,7 @@
 //   turns       for each that turns, codes for its `Turn` and the entries skipped, and that rotation; then `Turn.none`
 //
 // Where much moves, a cell sends its moves only once in `pace` sends. The movers close to a peer are then in a list of her
-// own, each with a second course. `near` takes places out of that list, appends to it, and has a block for all of it.
+// own, each with a second baseline. `near` takes places out of that list, appends to it, and has a block for all of it.
 import type { PartFields } from "../../sdk/fields.ts";
 import type { UiView } from "../../sdk/ui.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";

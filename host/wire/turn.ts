@@ -8,11 +8,11 @@ const PART_STEPS = 32767;
 const ANGLE_STEPS = 32768 / Math.PI;
 
 export function turnOf(numbers: Float64Array, at: number): number {
-  return partOf(numbers, at) === 0 && partOf(numbers, at + 2) === 0 ? Turn.upright : Turn.free;
+  return turnComponent(numbers, at) === 0 && turnComponent(numbers, at + 2) === 0 ? Turn.upright : Turn.free;
 }
 
 /** The 16 bits of one of a rotation's parts. */
-export function partOf(numbers: Float64Array, at: number): number {
+export function turnComponent(numbers: Float64Array, at: number): number {
   return Math.round(Math.max(-1, Math.min(1, numbers[at] as number)) * PART_STEPS) & 0xffff;
 }
 

@@ -23,7 +23,7 @@ export const AVATAR: Archetype = {
 };
 
 /** Of an instance at rest and unscaled, around its origin. */
-export function boundsOf(form: Form, scenes: readonly Scene[]): Bounds {
+export function boundsOfForm(form: Form, scenes: readonly Scene[]): Bounds {
   if (form.kind === "scene") return scenes[form.scene]?.drawnBounds ?? { min: ZERO, max: ZERO };
   if (form.kind === "compound") return form.bounds;
   return boundsAround(ZERO, halfSizeOf(form.shape));

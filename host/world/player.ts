@@ -11,7 +11,7 @@ const MAX_QUEUED_MOVES = 60;
 const STAND: Walk = { x: 0, z: 0, jump: false };
 
 /** How she is walking, and the moves that she has sent ahead. */
-export interface Gait {
+export interface MoveState {
   readonly moves: readonly Move[];
   readonly held: Walk | null;
   readonly credit: number;
@@ -84,11 +84,11 @@ export class Player {
     if (this.#moves.push(move) > MAX_QUEUED_MOVES) this.#moves.shift();
   }
 
-  get gait(): Gait {
+  get gait(): MoveState {
     return { moves: this.#moves, held: this.#held, credit: this.#credit, sequence: this.sequence };
   }
 
-  set gait({ moves, held, credit, sequence }: Gait) {
+  set gait({ moves, held, credit, sequence }: MoveState) {
     this.#moves = [...moves];
     this.#held = held;
     this.#credit = credit;

@@ -1,6 +1,6 @@
 import type { Vec3 } from "../../sdk/vectors.ts";
-import type { Owner, RayHit } from "../physics/collider-world.ts";
-import { BLOCKING, Layer } from "../physics/groups.ts";
+import type { ColliderHit, Owner } from "../physics/collider-world.ts";
+import { BLOCKING, CollisionLayer } from "../physics/groups.ts";
 import { castRay } from "../physics/queries.ts";
 import type { Player } from "./player.ts";
 import type { World } from "./world.ts";
@@ -27,10 +27,15 @@ export function findPressTarget(world: World, player: Player): PressTarget | nul
   const ray = { origin: player.eye, direction: player.direction, length: REACH };
   const solid = castRay(world.physics, ray, BLOCKING);
   if (solid && takesPress(solid.owner)) return targetOf(solid);
-  const pickUp = castRay(world.physics, { ...ray, length: solid?.distance ?? REACH }, Layer.pickUp, takesPress);
+  const pickUp = castRay(
+    world.physics,
+    { ...ray, length: solid?.distance ?? REACH },
+    CollisionLayer.pickUp,
+    takesPress,
+  );
   return pickUp && targetOf(pickUp);
 }
 
-function targetOf({ owner, point, distance }: RayHit): PressTarget | null {
+function targetOf({ owner, point, distance }: ColliderHit): PressTarget | null {
   return owner.kind === "entity" ? { slot: owner.instance.key, node: owner.node, point, distance } : null;
 }

@@ -16,7 +16,7 @@ import { Change } from "./changes.ts";
 import { Colliders, TRAITS } from "./colliders.ts";
 import { Contacts } from "./contacts.ts";
 import { EntityTable, Flag, HOST } from "./entity-table.ts";
-import { AVATAR, boundsOf } from "./forms.ts";
+import { AVATAR, boundsOfForm } from "./forms.ts";
 import { Freezer } from "./freezer.ts";
 import type { ColliderLimits } from "./ledger.ts";
 import type { EntityObserver, WorldListener } from "./listener.ts";
@@ -76,7 +76,7 @@ export class World implements WorldCore {
   ) {
     const scenes = content.scenes.map(({ scene }) => scene);
     this.archetypes = [...content.archetypes, AVATAR];
-    this.bounds = this.archetypes.map(({ form }) => boundsOf(form, scenes));
+    this.bounds = this.archetypes.map(({ form }) => boundsOfForm(form, scenes));
     this.avatar = content.archetypes.length;
     this.instances = this.archetypes.map(() => new Set());
     this.map = content.map;

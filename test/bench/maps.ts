@@ -11,7 +11,7 @@ import { findOnPath } from "../../host/runtime/package-managers.ts";
 import { TerrainView } from "../../host/web/view/terrain-view.ts";
 import { packTerrain } from "../../host/wire/map-listing.ts";
 import { build } from "../../scripts/build.ts";
-import { island } from "../maps/support.ts";
+import { island } from "../features/maps/support.ts";
 
 await loadPhysics();
 for (const map of ["hills", "rough"]) {

@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { distFile } from "../../host/runtime/package-paths.ts";
-import { mapText } from "../maps/objects/support.ts";
-import { park, pen } from "../maps/ready/support.ts";
+import { mapText } from "../features/maps/objects/support.ts";
+import { park, pen } from "../features/maps/ready/support.ts";
 import { modyardIn } from "../support/command.ts";
 import { folderWith, workshopWith } from "../support/workshop.ts";
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { runLoader } from "../../host/load/process/run-loader.ts";
-import { town } from "../maps/objects/support.ts";
+import { town } from "../features/maps/objects/support.ts";
 import { workshopWith } from "../support/workshop.ts";
 
 const page = readFileSync(new URL("../../docs/map-objects.md", import.meta.url), "utf8");

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startHost } from "../../host/index.ts";
 import { packageRoot } from "../../host/runtime/package-paths.ts";
-import { STREET, town } from "../maps/objects/support.ts";
+import { STREET, town } from "../features/maps/objects/support.ts";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
 import { joinAs, newProfile, snapshot, until } from "../support/page.ts";
 import { workshopWith } from "../support/workshop.ts";

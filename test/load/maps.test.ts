@@ -5,7 +5,7 @@ import { MAP_LIMITS } from "../../host/features/maps/file/map-limits.ts";
 import { loadPeerContent } from "../../host/load/workshop/load-peer-content.ts";
 import { createLoader } from "../../host/load/workshop/load-workshop.ts";
 import { packageRoot } from "../../host/runtime/package-paths.ts";
-import { GREEN } from "../maps/support.ts";
+import { GREEN } from "../features/maps/support.ts";
 import { glbOf } from "../support/glb.ts";
 import { GAMEMODE, loadMods } from "../support/loading.ts";
 import { mod, workshopWith } from "../support/workshop.ts";

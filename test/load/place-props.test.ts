@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { placeProps } from "../../host/features/maps/load/place-props.ts";
 import { createLoader } from "../../host/load/workshop/load-workshop.ts";
-import { mapText } from "../maps/objects/support.ts";
-import { park } from "../maps/ready/support.ts";
+import { mapText } from "../features/maps/objects/support.ts";
+import { park } from "../features/maps/ready/support.ts";
 import { workshopWith } from "../support/workshop.ts";
 
 const POST = { kind: "post", position: [0, 0] };

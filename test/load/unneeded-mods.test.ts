@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { runLoader } from "../../host/load/process/run-loader.ts";
 import { packMod } from "../../host/load/sharing/pack-mod.ts";
-import { GREEN } from "../maps/support.ts";
+import { GREEN } from "../features/maps/support.ts";
 import { archetype, loadFolder } from "../support/loading.ts";
 import { folderWith, mod, workshopWith } from "../support/workshop.ts";
 import { room, worldFile, worldToml } from "../support/world.ts";

@@ -6,7 +6,7 @@ import { LoadMemo } from "../../host/load/workshop/load-memo.ts";
 import { loadWorkshop } from "../../host/load/workshop/load-workshop.ts";
 import { packageRoot } from "../../host/runtime/package-paths.ts";
 import { ModIsolate } from "../../host/sandbox/mod-isolate.ts";
-import { IMPORTS, mapText, town } from "../maps/objects/support.ts";
+import { IMPORTS, mapText, town } from "../features/maps/objects/support.ts";
 import { mod, workshopWith, writeFiles } from "../support/workshop.ts";
 
 const model = (path: string) => readFileSync(join(packageRoot, "workshop/tutorial", path));

@@ -6,7 +6,7 @@ import { checkMap } from "../../host/features/maps/load/check-map.ts";
 import { vetMods } from "../../host/load/sharing/vet-mods.ts";
 import { createLoader } from "../../host/load/workshop/load-workshop.ts";
 import { filesOf } from "../../host/peer/download.ts";
-import { Offerings } from "../../host/server/peers/offer.ts";
+import { Downloads } from "../../host/server/peers/offer.ts";
 import { archetype, loadMods } from "../support/loading.ts";
 import { mod, workshopWith } from "../support/workshop.ts";
 import { infiniteMap, room, TILED_WORLD, thing, tiledWorld, worldFile, worldToml } from "../support/world.ts";
@@ -189,7 +189,7 @@ test("a world's files count for the hash, as people save them, and peers get onl
     "stone.png of a:land",
   ]);
   const [level] = first.content.map.ground.levels;
-  const offerings = new Offerings(first.loaded, () => {});
+  const offerings = new Downloads(first.loaded, () => {});
   const hashes = [level.picture.hash, level.hash, first.modOf("a:land").files[0].hash];
   expect(hashes.map((each) => offerings.file(each) !== undefined)).toEqual([true, false, false]);
 });

@@ -9,7 +9,7 @@ import { Instance } from "../../host/physics/instance.ts";
 import { loadPhysics, Physics } from "../../host/physics/physics.ts";
 import { castRay } from "../../host/physics/queries.ts";
 import { vec } from "../../sdk/vectors.ts";
-import { mapOf, rowsOf, seeded } from "../maps/support.ts";
+import { mapOf, rowsOf, seeded } from "../features/maps/support.ts";
 import { glbOf } from "../support/glb.ts";
 import { near } from "../support/lab.ts";
 

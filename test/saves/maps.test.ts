@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startSession } from "../../host/testing/index.ts";
-import { GREEN } from "../maps/support.ts";
+import { GREEN } from "../features/maps/support.ts";
 import { box, script, takeLogs } from "../support/session.ts";
 import { folderWith, mod, workshopWith } from "../support/workshop.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { GREEN, rowsOf } from "../maps/support.ts";
+import { GREEN, rowsOf } from "../features/maps/support.ts";
 import { labMod, labOf, near } from "../support/lab.ts";
 import { box } from "../support/session.ts";
 

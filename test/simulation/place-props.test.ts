@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { Session } from "../../host/server/session.ts";
 import { startSession } from "../../host/testing/index.ts";
-import { IMPORTS, mapText, STREET, town } from "../maps/objects/support.ts";
+import { IMPORTS, mapText, STREET, town } from "../features/maps/objects/support.ts";
 import { box, sessionOf, takeLogs } from "../support/session.ts";
 import { folderWith, mod, workshopWith, writeFiles } from "../support/workshop.ts";
 

@@ -1,7 +1,7 @@
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { startHost } from "../../host/index.ts";
-import { rowsOf } from "../maps/support.ts";
+import { rowsOf } from "../features/maps/support.ts";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
 import { glbOf } from "../support/glb.ts";
 import { joinAs, newProfile, snapshot, until } from "../support/page.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { BLOCKING, Layer } from "../../host/physics/groups.ts";
+import { BLOCKING, CollisionLayer } from "../../host/physics/groups.ts";
 import { castRay, overlapping } from "../../host/physics/queries.ts";
 import { Change } from "../../host/world/changes.ts";
 import { CROWD } from "../../host/world/footprint.ts";
@@ -81,12 +81,16 @@ function play(seed: number, alwaysInRapier: number) {
         direction: vec.normalize([upTo(1), -0.1, upTo(1)]),
         length: 80,
       };
-      const hit = castRay(physics, ray, BLOCKING | Layer.pickUp);
+      const hit = castRay(physics, ray, BLOCKING | CollisionLayer.pickUp);
       // From inside several at once, any of them is the first.
       return hit && [hit.distance > 0 && nameOf(hit.owner), hit.distance];
     });
     const volume = tick % 2 ? { radius: 6 } : { size: [20, 1, 3] };
-    const inside = overlapping(physics, { center: spot(), ...volume }, Layer.solid | Layer.pickUp).map(nameOf);
+    const inside = overlapping(
+      physics,
+      { center: spot(), ...volume },
+      CollisionLayer.solid | CollisionLayer.pickUp,
+    ).map(nameOf);
     const places = [...walkers.map(({ position }) => position), ...balls.map((slot) => table.position(slot))];
     seen.push({ tick, edges: edges.sort(), rays, inside: inside.sort(), places });
     edges = [];

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { STRIDES_PER_TICK } from "../../host/features/movement/system/walks.ts";
 import { yawOf } from "../../sdk/vectors.ts";
-import { FILL_RAPIER, farm, ON_LAND, terrain, worldsOf } from "../population/support.ts";
+import { FILL_RAPIER, farm, ON_LAND, terrain, worldsOf } from "../features/spawners/support.ts";
 import { archetypeOf, bareWorld, lattice } from "../support/bare-world.ts";
 import { glbOf } from "../support/glb.ts";
 import { near } from "../support/lab.ts";

@@ -1,4 +1,4 @@
-import type { BuilderRoutes, Refusal } from "../protocol.ts";
+import type { BuilderRefusal, BuilderRoutes } from "../protocol.ts";
 
 /** The code of a refusal that says that this page's command is gone. */
 export const ENDED = "builder-ended";
@@ -7,8 +7,8 @@ export const ENDED = "builder-ended";
 export async function ask<Name extends keyof BuilderRoutes>(
   name: Name,
   request: BuilderRoutes[Name]["request"],
-): Promise<BuilderRoutes[Name]["answer"] | Refusal> {
-  const ended = (message: string): Refusal => ({
+): Promise<BuilderRoutes[Name]["answer"] | BuilderRefusal> {
+  const ended = (message: string): BuilderRefusal => ({
     refused: { code: ENDED, message, hint: "keep this page open, and press Save to see how to keep your work" },
   });
   try {
@@ -22,6 +22,6 @@ export async function ask<Name extends keyof BuilderRoutes>(
   }
 }
 
-export function wordRefusal({ refused: { message, hint } }: Refusal): string {
+export function wordRefusal({ refused: { message, hint } }: BuilderRefusal): string {
   return hint ? `${message}; ${hint}.` : message;
 }

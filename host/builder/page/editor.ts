@@ -1,14 +1,14 @@
 import type { Ground } from "../../content/ground/terrain.ts";
 import type { CellArea } from "../../content/ground/terrain-faces.ts";
 import type { Bounds } from "../../formats/vectors.ts";
-import type { Kind, Look, Problem } from "../protocol.ts";
+import type { ItemLook, MapProblem, PaletteKind } from "../protocol.ts";
 import type { Draft } from "./model/draft.ts";
 import { middleOf, shifted, turned } from "./model/geometry.ts";
 import type { MapValue } from "./model/items.ts";
 import { type Item, type Point, readItems, withChanges, withEntry, withNewItem } from "./model/items.ts";
 import type { Brush, Paint } from "./model/stroke.ts";
 
-export type Tool = { readonly does: "select" } | { readonly does: "place"; readonly kind: Kind } | Paint;
+export type Tool = { readonly does: "select" } | { readonly does: "place"; readonly kind: PaletteKind } | Paint;
 
 /** A part of the page. */
 export interface Pane {
@@ -25,7 +25,7 @@ export const LARGEST_BRUSH = 64;
 /** All that the panes show. Whoever changes a field calls `refresh`. */
 export class Editor {
   readonly draft: Draft;
-  readonly kinds: readonly Kind[];
+  readonly kinds: readonly PaletteKind[];
   readonly panes: Pane[] = [];
   tool = SELECT;
   brush: Brush = { size: 3, level: 1 };
@@ -34,14 +34,14 @@ export class Editor {
   /** Whether a pointer is pressed on the plan. */
   isDragging = false;
   /** The loader's latest answers, which lag the draft by a moment. */
-  looks: ReadonlyMap<string, Look> = new Map();
-  problems: readonly Problem[] = [];
+  looks: ReadonlyMap<string, ItemLook> = new Map();
+  problems: readonly MapProblem[] = [];
   /** A glTF map's, once it has loaded. */
   sceneGround: (Ground & { readonly bounds: Bounds | null }) | null = null;
   #read: { map: MapValue; items: ReadonlyMap<string, Item> } = { map: {}, items: new Map() };
   #isDue = false;
 
-  constructor(draft: Draft, kinds: readonly Kind[]) {
+  constructor(draft: Draft, kinds: readonly PaletteKind[]) {
     this.draft = draft;
     this.kinds = kinds;
     draft.listener = {

@@ -1,6 +1,6 @@
 import { byId, element, setText } from "../../page/dom.ts";
 import { Turns } from "../../runtime/turns.ts";
-import type { BuilderRoutes, Opened, Refusal } from "../protocol.ts";
+import type { BuilderRefusal, BuilderRoutes, Opened } from "../protocol.ts";
 import { ask, ENDED, wordRefusal } from "./ask.ts";
 import type { Editor, Pane } from "./editor.ts";
 import { mergeMaps } from "./merge/merge-maps.ts";
@@ -124,7 +124,7 @@ export class MapFile implements Pane {
     this.#say("modyard map edit does not answer", `${remedy} This page carries on as soon as it answers.`);
   }
 
-  #refuse(refusal: Refusal): void {
+  #refuse(refusal: BuilderRefusal): void {
     const { code, message } = refusal.refused;
     if (code === "changed-on-disk") {
       const ways = "Merge the two and save again, or take the file's version; Undo takes either back.";

@@ -1,5 +1,5 @@
 import { byId, setText } from "../../page/dom.ts";
-import type { Preview, Problem } from "../protocol.ts";
+import type { MapProblem, Preview } from "../protocol.ts";
 import { ask, wordRefusal } from "./ask.ts";
 import type { Editor, Pane } from "./editor.ts";
 import type { MapValue } from "./model/items.ts";
@@ -15,10 +15,10 @@ export class Review implements Pane {
   readonly #show: (preview: Preview) => void;
   #previewed: MapValue | undefined;
   #isPreviewing = false;
-  #faults: readonly Problem[] = [];
+  #faults: readonly MapProblem[] = [];
   /** Whether the loader had no word on the draft, so that its one fault is not the map's. */
   #isRefused = false;
-  #checked: { readonly map: MapValue; readonly summary: string; readonly problems: readonly Problem[] } | undefined;
+  #checked: { readonly map: MapValue; readonly summary: string; readonly problems: readonly MapProblem[] } | undefined;
   #isChecking = false;
   #isCheckSlow: boolean;
   #checkTimer: number | undefined;
@@ -108,6 +108,6 @@ export class Review implements Pane {
   }
 }
 
-function failure(message: string): Problem {
+function failure(message: string): MapProblem {
   return { severity: "error", message, hint: "", item: null, at: null };
 }

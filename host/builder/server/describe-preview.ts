@@ -2,7 +2,7 @@ import { findNodeAtOffset, getNodePath, parseTree } from "jsonc-parser";
 import type { ViewItem } from "../../content/props.ts";
 import type { MapPreview } from "../../features/maps/load/preview-map.ts";
 import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
-import type { Look, Preview, Problem } from "../protocol.ts";
+import type { ItemLook, MapProblem, Preview } from "../protocol.ts";
 import { hexOf } from "./list-kinds.ts";
 
 const AT_REST = { offset: [0, 0, 0], rotation: [0, 0, 0, 1], scale: [1, 1, 1] } as const;
@@ -14,7 +14,7 @@ export function describePreview(preview: MapPreview, text: string): Preview {
   const views = [...(viewing?.views ?? [])];
   const viewOf = new Map(viewing?.props);
   const plainViews = new Map<string, number>();
-  const looks = props.map(({ key, bounds, archetype: { form, visible } }): [string, Look] => {
+  const looks = props.map(({ key, bounds, archetype: { form, visible } }): [string, ItemLook] => {
     let view = viewOf.get(key);
     if (view === undefined) {
       const items: ViewItem[] = [];
@@ -29,7 +29,7 @@ export function describePreview(preview: MapPreview, text: string): Preview {
     return [`props/${key}`, { bounds, view, isCentred: form.kind === "shape" }];
   });
   const ofViews = (viewing?.warnings ?? []).map(
-    ({ mod, message }): Problem => ({
+    ({ mod, message }): MapProblem => ({
       severity: "warning",
       message,
       hint: `see ${mod}'s script`,
@@ -46,7 +46,7 @@ export function describePreview(preview: MapPreview, text: string): Preview {
 }
 
 /** The faults of the map's `file`, each with the item that it lies in; then other files' errors, but no other map's. */
-export function locateProblems(diagnostics: readonly Diagnostic[], file: string, text: string): Problem[] {
+export function locateProblems(diagnostics: readonly Diagnostic[], file: string, text: string): MapProblem[] {
   const own = diagnostics.filter((each) => each.file === file);
   const others = diagnostics.filter((each) => isError(each) && !/\/maps\/[^/]+\.json$/.test(each.file));
   const tree = own.length > 0 ? parseTree(text) : undefined;

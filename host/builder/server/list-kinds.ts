@@ -3,15 +3,15 @@ import { SHAPE_KEYS, SMALLEST_SIZE } from "../../../sdk/map-objects/shapes.ts";
 import type { MapPreview } from "../../features/maps/load/preview-map.ts";
 import { PROP_BEHAVIOUR } from "../../features/maps/objects/built-prop.ts";
 import { MEASURES, NEUTRAL_GREY, SHAPE_FLAGS } from "../../features/maps/objects/plain-props.ts";
-import type { Kind } from "../protocol.ts";
+import type { PaletteKind } from "../protocol.ts";
 
 const POINT = { placement: "point", snap: 0.5, rotates: true, scales: true } as const;
 const GLYPHS = { box: "■", sphere: "●", capsule: "◗", cylinder: "▮" } as const;
 
 /** All that a map can place as a prop: map objects by category, then shapes and archetypes. */
-export function listKinds({ kinds, archetypes }: MapPreview): Kind[] {
+export function listKinds({ kinds, archetypes }: MapPreview): PaletteKind[] {
   const objects = kinds.map(
-    ({ written, name, mod, site, hasView, ...traits }): Kind => ({
+    ({ written, name, mod, site, hasView, ...traits }): PaletteKind => ({
       ...traits,
       kind: written,
       form: "object",
@@ -19,14 +19,14 @@ export function listKinds({ kinds, archetypes }: MapPreview): Kind[] {
     }),
   );
   const shapes = (["box", "sphere", "capsule", "cylinder"] as const).map(
-    (kind): Kind => ({
+    (kind): PaletteKind => ({
       ...{ ...POINT, kind, form: "shape", aliases: [], category: "shapes", help: `A plain ${kind}.` },
       icon: { glyph: GLYPHS[kind], color: hexOf(NEUTRAL_GREY) },
       fields: fieldsOfShape(kind),
     }),
   );
   const instances = archetypes.map(
-    ({ written, name, form, isUnneeded }): Kind => ({
+    ({ written, name, form, isUnneeded }): PaletteKind => ({
       ...{ ...POINT, kind: written, form: "archetype", aliases: [name], category: "archetypes", fields: [] },
       icon: { glyph: "◆", color: form.kind === "shape" ? hexOf(form.color).slice(0, 7) : "#a5b4fc" },
       help: `An instance of ${name}.`,

@@ -4,7 +4,7 @@ import { isJsonObject, parseJsonDocument } from "../../formats/json-node.ts";
 import { ContentError } from "../../load/content-error.ts";
 import type { LoadRequest } from "../../load/load.ts";
 import { WarmLoader } from "../../load/process/warm-loader.ts";
-import type { MapVersion, Opened, Preview, Refusal, Verdict } from "../protocol.ts";
+import type { BuilderRefusal, CheckResult, MapVersion, Opened, Preview } from "../protocol.ts";
 import { describeCheck } from "./describe-check.ts";
 import { describePreview } from "./describe-preview.ts";
 import { listKinds } from "./list-kinds.ts";
@@ -42,7 +42,7 @@ export class MapDesk {
     this.#checker = new WarmLoader(request);
   }
 
-  async open(): Promise<Opened | Refusal> {
+  async open(): Promise<Opened | BuilderRefusal> {
     const version = this.read();
     if ("refused" in version) return version;
     const preview = await this.#loader.run("previewMap", { ...this.#request, text: withLf(version.text) });
@@ -51,7 +51,7 @@ export class MapDesk {
     return { ...version, name, file, kinds: listKinds(preview), blockSets: preview.blockSets };
   }
 
-  read(): MapVersion | Refusal {
+  read(): MapVersion | BuilderRefusal {
     const stored = readStoredMap(this.place.path);
     if ("code" in stored) return { refused: stored };
     if (stored.revision === null) return { text: newMapText(), revision: null };
@@ -59,20 +59,20 @@ export class MapDesk {
     return faults.length > 0 ? refusalOf(faults) : stored;
   }
 
-  async preview(text: string): Promise<Preview | Refusal> {
+  async preview(text: string): Promise<Preview | BuilderRefusal> {
     const preview = await this.#loader.run("previewMap", { ...this.#request, text: withLf(text), views: true });
     if (!("file" in preview)) return refusalOf(preview.diagnostics);
     this.files = preview.files;
     return describePreview(preview, withLf(text));
   }
 
-  async check(text: string): Promise<Verdict | Refusal> {
+  async check(text: string): Promise<CheckResult | BuilderRefusal> {
     const checked = await this.#checker.run("checkMap", { ...this.#request, text: withLf(text), ready: true });
     return "file" in checked ? describeCheck(checked, withLf(text)) : refusalOf(checked.diagnostics);
   }
 
   /** A map with faults is saved too, since it is work in progress; text that is no JSON object is not. */
-  save({ text, revision }: MapVersion): MapVersion | Refusal {
+  save({ text, revision }: MapVersion): MapVersion | BuilderRefusal {
     const faults = faultsOfJson(this.place.file, text);
     if (faults.length > 0) return refusalOf(faults);
     const written = writeStoredMap(this.place.path, text, revision);
@@ -94,7 +94,7 @@ function faultsOfJson(file: string, text: string): Diagnostic[] {
   return node.document.diagnostics;
 }
 
-function refusalOf(diagnostics: readonly Diagnostic[]): Refusal {
+function refusalOf(diagnostics: readonly Diagnostic[]): BuilderRefusal {
   const first = diagnostics.find(({ severity }) => severity === "error");
   const unknown: Fault = { code: "unknown-map", message: "the map cannot be loaded", hint: "run modyard check" };
   return { refused: first ? { ...first, message: `${first.file}:${first.line}: ${first.message}` } : unknown };

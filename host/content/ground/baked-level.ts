@@ -29,7 +29,7 @@ export interface BakedObject {
 }
 
 /** A part of an image. */
-export interface Frame {
+export interface ImageFrame {
   /** The image's hash. */
   readonly image: string;
   /** 0xRRGGBB: the colour of the image that is drawn as transparent. */
@@ -62,7 +62,7 @@ export interface Stamp {
 export interface LevelTiles {
   readonly pixelsPerMetre: number;
   /** Each is one frame, or the frames of an animation. */
-  readonly pictures: readonly (readonly Frame[])[];
+  readonly pictures: readonly (readonly ImageFrame[])[];
   readonly stamps: readonly Stamp[];
   /** Each has the tiles from the end of the one before it to its own `end`. */
   readonly layers: readonly { readonly name: string; readonly end: number }[];
@@ -80,7 +80,7 @@ export interface LevelHeader extends LevelShape {
   readonly sections: readonly (readonly [number, number])[];
 }
 
-export interface Section {
+export interface LevelSection {
   readonly deflated: Uint8Array;
   readonly length: number;
 }
@@ -89,10 +89,10 @@ export interface Section {
 export interface PackedGround extends LevelShape {
   readonly id: string;
   readonly name: string;
-  readonly strips: readonly Section[];
+  readonly strips: readonly LevelSection[];
 }
 
-export function packCells(cells: Uint8Array): Section[] {
+export function packCells(cells: Uint8Array): LevelSection[] {
   return inGroups(cells.length, CELLS_PER_STRIP).map(([start, end]) => pack(cells.subarray(start, end)));
 }
 
@@ -191,7 +191,7 @@ export class BakedLevel {
 function bake(
   { strips, ...shape }: PackedGround,
   contents: Pick<LevelHeader, "objects" | "tiles">,
-  rest: readonly Section[],
+  rest: readonly LevelSection[],
 ): Uint8Array {
   const all = [...strips, ...rest];
   const sections = all.map(({ deflated, length }) => [deflated.length, length] as const);
@@ -208,7 +208,7 @@ function bake(
   return bytes;
 }
 
-function pack(bytes: Uint8Array): Section {
+function pack(bytes: Uint8Array): LevelSection {
   return { deflated: deflateSync(bytes, { level: 3 }), length: bytes.length };
 }
 

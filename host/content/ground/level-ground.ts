@@ -2,7 +2,7 @@ import type { Bounds } from "../../formats/vectors.ts";
 import { LevelIndex } from "./level-index.ts";
 import type { LevelTerrain } from "./level-terrain.ts";
 import type { Ground } from "./terrain.ts";
-import type { Area, LevelOutline, WorldOutline } from "./world-layout.ts";
+import type { LevelOutline, WorldOutline, WorldRect } from "./world-layout.ts";
 
 /** The ground of a streamed world. It answers for the levels that are loaded, and knows where the others lie. */
 export class LevelGround<Level extends LevelOutline = LevelOutline> implements Ground {
@@ -35,7 +35,7 @@ export class LevelGround<Level extends LevelOutline = LevelOutline> implements G
     return this.index.at(x, z).some(({ id }) => !this.#terrains.has(id));
   }
 
-  terrainsTouching(area: Area): LevelTerrain[] {
+  terrainsTouching(area: WorldRect): LevelTerrain[] {
     return this.index.touching(area).flatMap(({ id }) => this.#terrains.get(id) ?? []);
   }
 

@@ -1,5 +1,5 @@
 import { addTo } from "../../formats/multimap.ts";
-import { type Area, around, holds, type LevelOutline, touches } from "./world-layout.ts";
+import { around, type LevelOutline, rectContains, touches, type WorldRect } from "./world-layout.ts";
 
 /** Finds levels by place, in a time that does not grow with the world. */
 export class LevelIndex<Level extends LevelOutline> {
@@ -27,10 +27,10 @@ export class LevelIndex<Level extends LevelOutline> {
 
   /** One at the most, unless levels overlap. */
   at(x: number, z: number): Level[] {
-    return this.touching(around(x, z, 0)).filter(({ area }) => holds(area, x, z));
+    return this.touching(around(x, z, 0)).filter(({ area }) => rectContains(area, x, z));
   }
 
-  touching(area: Area): Level[] {
+  touching(area: WorldRect): Level[] {
     const squares = ((area[2] - area[0]) / this.#side + 1) * ((area[3] - area[1]) / this.#side + 1);
     if (!(squares < this.levels.length)) return this.levels.filter((level) => touches(level.area, area));
     const found = this.#keysOf(area).flatMap((key) => this.#squares.get(key) ?? []);
@@ -38,7 +38,7 @@ export class LevelIndex<Level extends LevelOutline> {
   }
 
   /** Far squares may share a key, which costs only a few more levels to try. */
-  #keysOf([minX, minZ, maxX, maxZ]: Area): number[] {
+  #keysOf([minX, minZ, maxX, maxZ]: WorldRect): number[] {
     const side = this.#side;
     const [left, near] = [Math.floor(minX / side), Math.floor(minZ / side)];
     const [columns, rows] = [Math.floor(maxX / side) - left, Math.floor(maxZ / side) - near];

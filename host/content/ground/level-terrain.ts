@@ -1,7 +1,7 @@
 import type { Bounds } from "../../formats/vectors.ts";
 import { Terrain } from "./terrain.ts";
 import type { CellArea } from "./terrain-faces.ts";
-import type { Area, LevelExtent } from "./world-layout.ts";
+import type { LevelExtent, WorldRect } from "./world-layout.ts";
 
 /** A kind of ground or wall. */
 export interface Surface {
@@ -51,7 +51,7 @@ export class LevelTerrain extends Terrain {
     return Math.min(area[3], area[1] + row * cellSize);
   }
 
-  areaOf({ column, row, endColumn, endRow }: CellArea): Area {
+  areaOf({ column, row, endColumn, endRow }: CellArea): WorldRect {
     const { area, columns, rows } = this.shape;
     // Adding up cells can fall short of the border by rounding, and so miss the level beside it.
     const [maxX, maxZ] = [

@@ -2,16 +2,16 @@ import type { Json } from "../../../sdk/json.ts";
 import type { Bounds } from "../../formats/vectors.ts";
 
 /** A rectangle of the ground plane, in metres. It holds its low sides, and not its high ones. */
-export type Area = readonly [minX: number, minZ: number, maxX: number, maxZ: number];
+export type WorldRect = readonly [minX: number, minZ: number, maxX: number, maxZ: number];
 
 /** Where a level lies. This is all that a peer knows of one that is not loaded. */
 export interface LevelOutline {
   readonly id: string;
-  readonly area: Area;
+  readonly area: WorldRect;
 }
 
 export interface LevelExtent {
-  readonly area: Area;
+  readonly area: WorldRect;
   /** Where the editor's (0, 0) lies, if not at the area's low corner: an infinite Tiled map grows every way from it. */
   readonly origin?: readonly [x: number, z: number];
 }
@@ -48,20 +48,20 @@ export function originOf({ area, origin }: LevelExtent): readonly [x: number, z:
   return origin ?? [area[0], area[1]];
 }
 
-export function distanceTo([minX, minZ, maxX, maxZ]: Area, x: number, z: number): number {
+export function distanceTo([minX, minZ, maxX, maxZ]: WorldRect, x: number, z: number): number {
   const [dx, dz] = [Math.max(0, minX - x, x - maxX), Math.max(0, minZ - z, z - maxZ)];
   return Math.sqrt(dx * dx + dz * dz);
 }
 
-export function holds([minX, minZ, maxX, maxZ]: Area, x: number, z: number): boolean {
+export function rectContains([minX, minZ, maxX, maxZ]: WorldRect, x: number, z: number): boolean {
   return x >= minX && x < maxX && z >= minZ && z < maxZ;
 }
 
 /** A shared edge counts. */
-export function touches(a: Area, b: Area): boolean {
+export function touches(a: WorldRect, b: WorldRect): boolean {
   return a[0] <= b[2] && b[0] <= a[2] && a[1] <= b[3] && b[1] <= a[3];
 }
 
-export function around(x: number, z: number, reach: number): Area {
+export function around(x: number, z: number, reach: number): WorldRect {
   return [x - reach, z - reach, x + reach, z + reach];
 }

@@ -34,7 +34,7 @@ export interface Loaded {
 }
 
 /** What a job answers when it cannot do what was asked. */
-export interface Refused {
+export interface JobRefusal {
   readonly diagnostics: readonly Diagnostic[];
 }
 

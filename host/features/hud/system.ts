@@ -1,7 +1,7 @@
 import { checkName } from "../../../sdk/checks.ts";
 import { checkDeclaredFile } from "../../../sdk/files.ts";
-import { MAX_VIEWS_PER_PLAYER } from "../../../sdk/rules.ts";
-import { checkView, hasButton } from "../../../sdk/ui.ts";
+import { MAX_UI_VIEWS_PER_PLAYER } from "../../../sdk/rules.ts";
+import { checkUiView, hasButton } from "../../../sdk/ui.ts";
 import { presentPlayer } from "../../sandbox/commands/player-commands.ts";
 import { HOST } from "../../world/entity-table.ts";
 import type { System, SystemContext } from "../system.ts";
@@ -16,12 +16,12 @@ export function hudSystem({ host }: SystemContext): System {
         if (!player) return;
         const id = checkName(viewId, "a view's id");
         const checkImage = (path: unknown): string => checkDeclaredFile(path, "images", mod.definition.images);
-        const view = kind === null ? undefined : checkView(kind, unchecked, checkImage);
+        const view = kind === null ? undefined : checkUiView(kind, unchecked, checkImage);
         const shown = player.ui.get(mod.index);
         if (JSON.stringify(shown?.get(id)) === JSON.stringify(view)) return;
-        if (shown && !shown.has(id) && shown.size >= MAX_VIEWS_PER_PLAYER) {
+        if (shown && !shown.has(id) && shown.size >= MAX_UI_VIEWS_PER_PLAYER) {
           throw new RangeError(
-            `a mod can show a player ${MAX_VIEWS_PER_PLAYER} HUDs and panels at once; hide() some, or reuse their ids`,
+            `a mod can show a player ${MAX_UI_VIEWS_PER_PLAYER} HUDs and panels at once; hide() some, or reuse their ids`,
           );
         }
         mod.show(player, id, view);

@@ -1,5 +1,5 @@
 import type { Loader, LoadStep } from "../../content/loading/load-step.ts";
-import type { Refused } from "../../content/loading/request.ts";
+import type { JobRefusal } from "../../content/loading/request.ts";
 import { FLAT_MAP } from "../../content/names.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
 import { BLOCKS, DEFAULT_MAP, SCENES } from "./declare.ts";
@@ -102,6 +102,6 @@ export const mapJobs = {
   checkMap,
   checkMapsAlone,
   views: viewContent,
-  placeProps: async (request: PlaceRequest, loader: Loader): Promise<PlacedProps | Refused> =>
+  placeProps: async (request: PlaceRequest, loader: Loader): Promise<PlacedProps | JobRefusal> =>
     (await import("./load/place-props.ts")).placeProps(request, loader),
 };

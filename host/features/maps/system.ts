@@ -1,7 +1,7 @@
 import { slotOf } from "../../sandbox/answer-query.ts";
 import type { Answerers } from "../../sandbox/hosted-mod.ts";
 import type { System, SystemContext } from "../system.ts";
-import { placeProps } from "./system/place-props.ts";
+import { spawnProps } from "./spawn-props.ts";
 
 /** Puts a map's props into the world, and tells scripts what the map says of each map object. */
 export function mapSystem(context: SystemContext): System {
@@ -22,7 +22,7 @@ export function mapSystem(context: SystemContext): System {
     } satisfies Answerers<"prop">,
 
     start() {
-      unsaved = placeProps(context);
+      unsaved = spawnProps(context);
     },
 
     save(changes) {

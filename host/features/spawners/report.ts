@@ -1,5 +1,5 @@
 /** Why an attempt to spawn made nothing. */
-export type Refusal =
+export type SpawnRefusal =
   | "too_far"
   | "too_near"
   | "not_loaded"
@@ -34,7 +34,7 @@ export interface SpawnerReport {
   readonly nextCheck: number | null;
   readonly attempts: number;
   readonly spawned: number;
-  readonly refused: Readonly<Partial<Record<Refusal, number>>>;
+  readonly refused: Readonly<Partial<Record<SpawnRefusal, number>>>;
   /** In words: its status, and then each reason with its remedy, the commonest first. */
   readonly why: readonly string[];
 }

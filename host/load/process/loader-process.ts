@@ -6,7 +6,7 @@ import { spawnConfined } from "../../runtime/confine/spawn-confined.ts";
 import type { Runtime } from "../../runtime/resolve-runtime.ts";
 import type { JobNeeds } from "./job-needs.ts";
 import { loaderLaunch } from "./loader-launch.ts";
-import { PROGRESS_FD, type Progress, type ToLoader } from "./loader-protocol.ts";
+import { type LoaderProgress, PROGRESS_FD, type ToLoader } from "./loader-protocol.ts";
 
 export interface LoaderOptions {
   readonly program: string;
@@ -21,7 +21,7 @@ export interface LoaderOptions {
 
 export interface Failure {
   readonly kind: "hung" | "crashed";
-  readonly place: Progress;
+  readonly place: LoaderProgress;
   readonly stderr: string;
 }
 
@@ -38,7 +38,7 @@ export class LoaderProcess {
   readonly #ended: Promise<void>;
   /** Ends the attempt that is running: with no outcome if the process has ended. */
   #settle: (outcome?: AttemptResult | Error) => void = () => {};
-  #place: Progress = null;
+  #place: LoaderProgress = null;
   #stderr = "";
   // Counted rather than timed, so that a suspended or stalled machine gets no mod blamed.
   #stepChecks = 0;
@@ -99,6 +99,6 @@ export class LoaderProcess {
   }
 }
 
-export function secondsFor(place: Progress, { modSeconds, stepSeconds }: LoaderOptions): number {
+export function secondsFor(place: LoaderProgress, { modSeconds, stepSeconds }: LoaderOptions): number {
   return place?.mod ? modSeconds : stepSeconds;
 }

@@ -2,12 +2,12 @@ import type { LoadWatch } from "../../content/workshop.ts";
 import type { jobs } from "../jobs.ts";
 
 /**
- * The loader writes each `Progress` here as a line of JSON. Unlike the channel's, these writes block, so the last one
+ * The loader writes each `LoaderProgress` here as a line of JSON. Unlike the channel's, these writes block, so the last one
  * has arrived whatever happens next.
  */
 export const PROGRESS_FD = 4;
 
-export type Progress = Parameters<LoadWatch["reading"]>[0];
+export type LoaderProgress = Parameters<LoadWatch["reading"]>[0];
 
 export type JobName = keyof typeof jobs;
 export type JobRequest<Name extends JobName> = Parameters<(typeof jobs)[Name]>[0];

@@ -1,4 +1,4 @@
-import type { Refused } from "../../content/loading/request.ts";
+import type { JobRefusal } from "../../content/loading/request.ts";
 import { type Diagnostic, diagnoseFile } from "../../formats/diagnostic.ts";
 import { distFile } from "../../runtime/package-paths.ts";
 import { resolveRuntime } from "../../runtime/resolve-runtime.ts";
@@ -24,7 +24,7 @@ export async function runLoader<Name extends JobName>(
   job: Name,
   request: JobRequest<Name>,
   options: LoaderOptions = LOADER_DEFAULTS,
-): Promise<JobResult<Name> | Refused> {
+): Promise<JobResult<Name> | JobRefusal> {
   const runtime = await resolveRuntime();
   const compiling = compileLoader(LOADER_DEFAULTS);
   return runWithRetries(job, request, options, async (message) => {
@@ -39,7 +39,7 @@ export async function runWithRetries<Name extends JobName>(
   request: JobRequest<Name>,
   options: LoaderOptions,
   attempt: (message: ToLoader) => Promise<AttemptResult>,
-): Promise<JobResult<Name> | Refused> {
+): Promise<JobResult<Name> | JobRefusal> {
   const abandoned = new Map<string, Diagnostic>();
   let oneAtATime = false;
   for (;;) {

@@ -1,5 +1,5 @@
 import type { SceneAsset } from "../../content/content.ts";
-import type { Refused } from "../../content/loading/request.ts";
+import type { JobRefusal } from "../../content/loading/request.ts";
 import { findLayers } from "../../runtime/confine/layers.ts";
 import { resolveRuntime } from "../../runtime/resolve-runtime.ts";
 import { Turns } from "../../runtime/turns.ts";
@@ -50,7 +50,7 @@ export class WarmLoader {
   }
 
   /** As `runLoader`. Jobs take turns. */
-  async run<Name extends JobName>(job: Name, request: JobRequest<Name>): Promise<JobResult<Name> | Refused> {
+  async run<Name extends JobName>(job: Name, request: JobRequest<Name>): Promise<JobResult<Name> | JobRefusal> {
     const runtime = await resolveRuntime();
     return this.#turns.take(() => {
       const compiling = compileLoader(LOADER_DEFAULTS);

@@ -3,7 +3,7 @@ import { chooseWorkshop, diagnoseMissingWorkshop } from "../../content/find-mods
 import type { Loader } from "../../content/loading/load-step.ts";
 import type { ModAssets, SharedScenes } from "../../content/loading/mod-files.ts";
 import { buildRegistry, readAssets } from "../../content/loading/read-assets.ts";
-import type { Refused } from "../../content/loading/request.ts";
+import type { JobRefusal } from "../../content/loading/request.ts";
 import { Workshop } from "../../content/workshop.ts";
 import type { Diagnostic } from "../../formats/diagnostic.ts";
 import { STEPS, TABLES } from "../features.ts";
@@ -24,7 +24,7 @@ export interface PeerContent {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-export async function loadPeerContent(request: PeerRequest, { watch }: Loader): Promise<PeerContent | Refused> {
+export async function loadPeerContent(request: PeerRequest, { watch }: Loader): Promise<PeerContent | JobRefusal> {
   const root = chooseWorkshop(request.workshop);
   const missing = diagnoseMissingWorkshop(root);
   if (missing) return { diagnostics: [missing] };

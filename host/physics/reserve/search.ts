@@ -2,7 +2,7 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import { type Vec3, vec } from "../../../sdk/vectors.ts";
 import type { Bounds } from "../../formats/vectors.ts";
-import type { Owner, PhysicsInstance, PlacedPiece, Ray, RayHit } from "../collider-world.ts";
+import type { ColliderHit, Owner, PhysicsInstance, PlacedPiece, Ray } from "../collider-world.ts";
 import { fromVector, toRotation, toVector } from "../convert.ts";
 import { unite } from "../extent.ts";
 import type { CubeRange } from "./cubes.ts";
@@ -39,8 +39,8 @@ export function castAtShelved(
   { origin, direction, length }: Ray,
   layers: number,
   accept?: (owner: Owner) => boolean,
-): RayHit | null {
-  let nearest: RayHit | null = null;
+): ColliderHit | null {
+  let nearest: ColliderHit | null = null;
   let reach = length;
   const pointAt = (distance: number): Vec3 => vec.add(origin, vec.scale(direction, distance));
   const tryAll = (berths: readonly Berth[], radius: number): void => {

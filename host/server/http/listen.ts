@@ -3,7 +3,7 @@ import type { Loaded } from "../../load/load.ts";
 import { Gate, type GateOptions } from "../peers/gate.ts";
 import { Guard } from "../peers/guard.ts";
 import { createModeration, type Moderation } from "../peers/moderation.ts";
-import { Offerings } from "../peers/offer.ts";
+import { Downloads } from "../peers/offer.ts";
 import type { Session } from "../session.ts";
 import type { Metrics } from "./metrics.ts";
 import { answerProbe } from "./probes.ts";
@@ -35,7 +35,7 @@ export async function listen(
   { env = process.env, metrics, ...options }: ListenOptions = {},
 ): Promise<Listener> {
   const guard = new Guard({ ...network, password: env.MODYARD_PASSWORD || network.password }, session);
-  const offerings = new Offerings(session.loaded, (message) => session.log("warn", message));
+  const offerings = new Downloads(session.loaded, (message) => session.log("warn", message));
   const gate = new Gate(session, guard, offerings, options);
   const routes = createRoutes(offerings, guard, options);
   const { server, url, port, close } = await openWebServer(guard);

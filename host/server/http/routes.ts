@@ -5,7 +5,7 @@ import { distFile } from "../../runtime/package-paths.ts";
 import { DEV_ROUTE } from "../../wire/dev.ts";
 import { Route } from "../../wire/handshake.ts";
 import type { Denial, Guard } from "../peers/guard.ts";
-import type { Offerings } from "../peers/offer.ts";
+import type { Downloads } from "../peers/offer.ts";
 import { openPageFiles, type PageFile } from "./page-files.ts";
 
 /** Undefined refuses the request. */
@@ -22,7 +22,7 @@ const MAX_DEV_REQUEST_BYTES = 64 * 1024;
 
 /** Serves the page, the offer and hashed content. A request's path is only ever a key into those, never a path on disk. */
 export function createRoutes(
-  offerings: Offerings,
+  offerings: Downloads,
   guard: Guard,
   { answerDev, pageFile = openPageFiles(distFile("web")) }: RouteOptions,
 ): RequestListener {

@@ -8,7 +8,7 @@ import { Allowances } from "./allowance.ts";
 import { findDifferences } from "./content-check.ts";
 import type { Guard } from "./guard.ts";
 import { playerIdOf, type Refusal } from "./hello.ts";
-import type { Offerings } from "./offer.ts";
+import type { Downloads } from "./offer.ts";
 import type { Seat } from "./seat.ts";
 import { MAX_MESSAGE_BYTES, Visitor } from "./visitor.ts";
 
@@ -45,14 +45,14 @@ export class Gate {
 
   readonly #session: Session;
   readonly #guard: Guard;
-  readonly #offerings: Offerings;
+  readonly #offerings: Downloads;
   readonly #logsJoins: boolean;
   readonly #seating: Seating | undefined;
   readonly #sockets = new WebSocketServer({ noServer: true, autoPong: false });
   readonly #arrivals: Allowances;
   #announcement: (() => Announcement) | undefined;
 
-  constructor(session: Session, guard: Guard, offerings: Offerings, { logsJoins = true, seating }: GateOptions) {
+  constructor(session: Session, guard: Guard, offerings: Downloads, { logsJoins = true, seating }: GateOptions) {
     this.#session = session;
     this.#guard = guard;
     this.#offerings = offerings;

@@ -9,7 +9,7 @@ import { evaluateViews, type ViewsFile } from "../http/views.ts";
 const EARLIER_OFFERS_KEPT = 3;
 
 /** What peers are told, and every file that they may download. */
-export class Offerings {
+export class Downloads {
   #current: Offering;
   #earlier: Offering[] = [];
   #loaded: Loaded;

@@ -1,11 +1,11 @@
 import { ROTATION, SCALE, TRANSFORM_SIZE } from "../../../sdk/abi.ts";
 import { LOOK_FIELDS } from "../../../sdk/fields.ts";
 import type { Registry } from "../../sandbox/registry.ts";
+import { beginBaseline, isUnderWay, writeWay } from "../../wire/baseline.ts";
 import { BitWriter, zigzag } from "../../wire/bits.ts";
 import { ByteWriter } from "../../wire/bytes.ts";
-import { beginCourse, isUnderWay, writeWay } from "../../wire/course.ts";
 import { HANDOVER_ORDERS, Mask, Op, type PartChanges, Section } from "../../wire/packet.ts";
-import { angleOf, partOf, Turn, turnOf } from "../../wire/turn.ts";
+import { angleOf, Turn, turnComponent, turnOf } from "../../wire/turn.ts";
 import type { EntityTable } from "../../world/entity-table.ts";
 import type { World } from "../../world/world.ts";
 import type { Cell, Entering } from "./cell.ts";
@@ -91,7 +91,7 @@ export class CellEncoder {
    */
   encodeEntering(cell: Cell, indices: Iterable<number>): Entering {
     const start = this.#begin(Section.cell, cell);
-    // While nobody watches a cell, its courses are not kept up.
+    // While nobody watches a cell, its baselines are not kept up.
     const afresh = cell.viewers.size === 0;
     let isDated = false;
     let last = -1;
@@ -119,7 +119,7 @@ export class CellEncoder {
     return start;
   }
 
-  /** Unless its course begins `afresh`, it is told as the others know it, so that the next moves fit for all. */
+  /** Unless its baseline begins `afresh`, it is told as the others know it, so that the next moves fit for all. */
   #writeEnter(cell: Cell, index: number, flags: number, afresh: boolean): void {
     const { out } = this;
     const table = this.#table;
@@ -133,7 +133,7 @@ export class CellEncoder {
     if (afresh || isStatic) {
       noteWhere(rows, at, transforms, slot);
       const now = at + Row.now;
-      beginCourse(rows, at, tick, rows[now] as number, rows[now + 1] as number, rows[now + 2] as number);
+      beginBaseline(rows, at, tick, rows[now] as number, rows[now + 1] as number, rows[now + 2] as number);
     }
 
     const parts = table.parts[slot];
@@ -169,7 +169,8 @@ export class CellEncoder {
     out.varint(mask | (turn === Turn.upright ? Mask.upright : 0));
     if (mask & Mask.way) writeWay(out, cell.rows, index * Row.size, this.#world.tick);
     if (turn === Turn.upright) out.i16(angleOf(transforms, at + ROTATION));
-    if (turn === Turn.free) for (let part = 0; part < 4; part++) out.i16(partOf(transforms, at + ROTATION + part));
+    if (turn === Turn.free)
+      for (let part = 0; part < 4; part++) out.i16(turnComponent(transforms, at + ROTATION + part));
     if (mask & Mask.scale) for (let part = 0; part < 3; part++) out.f32(transforms[at + SCALE + part] as number);
     if (mask >= Mask.look) {
       for (const [bit, name] of LOOK_FIELDS.entries()) {

@@ -2,7 +2,7 @@ import { zigzag } from "../../wire/bits.ts";
 
 /**
  * A block that may be coarse is made so until a mover takes no more bits than this. A coarse move spoils the next guess too,
- * so for movers that mostly keep their course it would save nothing.
+ * so for movers that mostly keep their baseline it would save nothing.
  */
 const BITS_PER_MOVE = 19;
 /** A miss has fewer bits than this. */

@@ -1,7 +1,7 @@
 import { ROTATION, TRANSFORM_SIZE } from "../../../sdk/abi.ts";
+import { advanceBaseline, deltasBy, expected } from "../../wire/baseline.ts";
 import { BitWriter, zigzag } from "../../wire/bits.ts";
-import { advanceCourse, expected, stridesBy } from "../../wire/course.ts";
-import { angleOf, partOf, Turn, turnOf } from "../../wire/turn.ts";
+import { angleOf, Turn, turnComponent, turnOf } from "../../wire/turn.ts";
 import { grown } from "../../world/changes.ts";
 import type { World } from "../../world/world.ts";
 import { MissCodes } from "./miss-codes.ts";
@@ -35,7 +35,7 @@ export class MoveWriter {
     this.#world = world;
   }
 
-  /** Advances the courses, and tallies each entry. The bytes are good until the next block. */
+  /** Advances the baselines, and tallies each entry. The bytes are good until the next block. */
   write(block: Block): Uint8Array {
     const out = this.#out;
     const count = (block.indices ?? block.slots).length;
@@ -62,13 +62,13 @@ export class MoveWriter {
     for (let place = 0, last = -1; place < count; place++) {
       const index = indices === null ? place : (indices[place] as number);
       const at = index * Row.size;
-      const strides = stridesBy(rows, at, tick);
+      const deltas = deltasBy(rows, at, tick);
       const x = rows[at + Row.now] as number;
       const y = rows[at + Row.now + 1] as number;
       const z = rows[at + Row.now + 2] as number;
-      const missX = x - expected(rows, at, 0, strides);
-      const missY = y - expected(rows, at, 1, strides);
-      const missZ = z - expected(rows, at, 2, strides);
+      const missX = x - expected(rows, at, 0, deltas);
+      const missY = y - expected(rows, at, 1, deltas);
+      const missZ = z - expected(rows, at, 2, deltas);
       owed |= rows[at + Row.owed] as number;
       // No index skipped is a single 1, which goes out with what follows.
       const lead = indices !== null && index === last + 1 ? 1 : 0;
@@ -86,7 +86,7 @@ export class MoveWriter {
       const widthYZ = 1 + (missY & 1) + widthZ;
       const width = 2 + (missX & 1) + widthYZ;
       out.bits((lead << width) | (calm(missX) << widthYZ) | (calm(missY) << widthZ) | calm(missZ), lead + width);
-      advanceCourse(rows, at, tick, x, y, z);
+      advanceBaseline(rows, at, tick, x, y, z);
       if (rows[at + Row.payer] !== payer) {
         if (paidBits > 0) this.#tally.add(payer, paidBits);
         payer = rows[at + Row.payer] as number;
@@ -113,7 +113,7 @@ export class MoveWriter {
       const x = (rows[row + Row.now] as number) + this.#writeMiss(surprises[at + 1] as number, 0);
       const y = (rows[row + Row.now + 1] as number) + this.#writeMiss(surprises[at + 2] as number, 1);
       const z = (rows[row + Row.now + 2] as number) + this.#writeMiss(surprises[at + 3] as number, 2);
-      advanceCourse(rows, row, this.#world.tick, x, y, z);
+      advanceBaseline(rows, row, this.#world.tick, x, y, z);
       this.#tally.add(rows[row + Row.payer] as number, out.bitLength - before + 1);
     }
   }
@@ -139,7 +139,7 @@ export class MoveWriter {
       out.code(place - last - 1, 0);
       last = place;
       if (turn === Turn.upright) out.bits(angleOf(transforms, at), 16);
-      if (turn === Turn.free) for (let part = 0; part < 4; part++) out.bits(partOf(transforms, at + part), 16);
+      if (turn === Turn.free) for (let part = 0; part < 4; part++) out.bits(turnComponent(transforms, at + part), 16);
       this.#tally.add(rows[index * Row.size + Row.payer] as number, out.bitLength - before);
     }
   }

@@ -1,11 +1,16 @@
 // What is kept for sending an entity's moves, as one row of numbers. A cell has its members' rows side by side, and so has a
 // near list, so that a block of moves is written in one sweep of memory.
 import { TRANSFORM_SIZE } from "../../../sdk/abi.ts";
-import { Course } from "../../wire/course.ts";
+import { Baseline } from "../../wire/baseline.ts";
 import { STEPS_PER_METRE } from "../../wire/packet.ts";
 
-/** A row begins with the course that peers know. `now` is where it is, in steps; `payer` who pays for it. */
-export const Row = { now: Course.size, owed: Course.size + 3, payer: Course.size + 4, size: Course.size + 5 } as const;
+/** A row begins with the baseline that peers know. `now` is where it is, in steps; `payer` who pays for it. */
+export const Row = {
+  now: Baseline.size,
+  owed: Baseline.size + 3,
+  payer: Baseline.size + 4,
+  size: Baseline.size + 5,
+} as const;
 
 /** What peers have yet to hear of its movement, as bits. */
 export const Owed = {

@@ -120,7 +120,7 @@ export class NearList {
     out.u8(0);
   }
 
-  /** Each begins with the course that its cell has given the peer, and is owed what the cell owes. */
+  /** Each begins with the baseline that its cell has given the peer, and is owed what the cell owes. */
   #appendNew(out: ByteWriter, found: readonly number[]): void {
     const { world, marks, placement, tally } = this.#shared;
     if (this.#rows.length < found.length * Row.size) this.#rows = grown(this.#rows, found.length * Row.size);

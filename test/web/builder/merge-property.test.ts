@@ -8,7 +8,7 @@ import { Terrain } from "../../../host/content/ground/terrain.ts";
 import { editMapText } from "../../../host/features/maps/file/edit-map-text.ts";
 import { placeMarkers, placeOnGround, placeSpawns } from "../../../host/features/maps/file/place-on-ground.ts";
 import { readMap } from "../../../host/features/maps/file/read-map.ts";
-import { rowsOf, seeded } from "../../maps/support.ts";
+import { rowsOf, seeded } from "../../features/maps/support.ts";
 import { BLOCKS, draftFrom, paint } from "./support.ts";
 
 const SIDE = 12;

@@ -1,6 +1,6 @@
 // Where items lie on the plan, and what dragging does to them. All in metres, along x and z.
 import type { Bounds } from "../../../formats/vectors.ts";
-import type { Kind } from "../../protocol.ts";
+import type { PaletteKind } from "../../protocol.ts";
 import type { MapValue } from "./items.ts";
 import { type Item, type Point, type Position, pointOf } from "./items.ts";
 
@@ -23,7 +23,7 @@ export function snapped(value: number, step: number): number {
 }
 
 /** A new entry's placement, after a drag between two points. A point faces the way that it was dragged. */
-export function placementOf(kind: Kind, from: Point, to: Point | null, step: number): MapValue {
+export function placementOf(kind: PaletteKind, from: Point, to: Point | null, step: number): MapValue {
   const position = snappedPoint(from, step);
   const far = to ? snappedPoint(to, step) : position;
   const [across, down] = [far[0] - position[0], far[1] - position[1]];

@@ -7,7 +7,7 @@ import { MAP_LIMITS } from "../../../features/maps/file/map-limits.ts";
 import { isJsonObject } from "../../../formats/json-node.ts";
 import type { Vec3 } from "../../../formats/vectors.ts";
 import { quote } from "../../../formats/wording.ts";
-import type { Group, Kind } from "../../protocol.ts";
+import type { Group, PaletteKind } from "../../protocol.ts";
 
 export type Point = readonly [x: number, z: number];
 /** `[x, z]` or `[x, y, z]`. */
@@ -19,7 +19,7 @@ export interface Item {
   readonly id: string;
   readonly group: Group;
   readonly key: string;
-  readonly kind: Kind;
+  readonly kind: PaletteKind;
   /** As the map has it: for a place, that may be a position alone. */
   readonly written: unknown;
   readonly entry: MapValue;
@@ -34,7 +34,7 @@ export const GROUPS = ["props", "markers", "spawns"] as const;
 
 const PLACE = { placement: "point", snap: 0.5, rotates: true, scales: false, fields: [], aliases: [] } as const;
 
-export const SPAWN: Kind = {
+export const SPAWN: PaletteKind = {
   ...PLACE,
   kind: "spawn point",
   form: "spawn",
@@ -43,7 +43,7 @@ export const SPAWN: Kind = {
   help: "Where players start.",
 };
 
-export const MARKER: Kind = {
+export const MARKER: PaletteKind = {
   ...PLACE,
   kind: "marker",
   form: "marker",
@@ -55,7 +55,7 @@ export const MARKER: Kind = {
 /** By id. An item that has not changed since `earlier` is the same object. */
 export function readItems(
   map: MapValue,
-  kinds: readonly Kind[],
+  kinds: readonly PaletteKind[],
   earlier: ReadonlyMap<string, Item> = new Map(),
 ): Map<string, Item> {
   const byName = new Map(kinds.flatMap((kind) => [kind.kind, ...kind.aliases].map((name) => [name, kind])));
@@ -111,7 +111,7 @@ export function withEntries(map: MapValue, group: Group, entries: readonly (read
 }
 
 /** Adds an entry under a name of its own. A map object gets a new seed, so that two copies differ. */
-export function withNewItem(map: MapValue, kind: Kind, keys: MapValue): { map: MapValue; id: string } {
+export function withNewItem(map: MapValue, kind: PaletteKind, keys: MapValue): { map: MapValue; id: string } {
   const group = kind.form === "spawn" ? "spawns" : kind.form === "marker" ? "markers" : "props";
   const taken = new Set(entriesOf(map, group).map(([key]) => key));
   const key = group === "spawns" ? String(taken.size) : freeName(labelOf(kind), taken);
@@ -138,7 +138,7 @@ export function newSeed(): number {
 }
 
 /** Without the mod's part of a full name. */
-export function labelOf({ kind }: Kind): string {
+export function labelOf({ kind }: PaletteKind): string {
   return kind.slice(kind.lastIndexOf("/") + 1);
 }
 
@@ -166,7 +166,7 @@ export function numbersIn(value: unknown, least = 2): number[] | undefined {
   return fits ? value : undefined;
 }
 
-function unknownKind(kind: string): Kind {
+function unknownKind(kind: string): PaletteKind {
   const help = "No enabled mod declares this kind.";
   return { ...PLACE, kind, form: "unknown", category: "", icon: { glyph: "?", color: "#ff7b72" }, help };
 }

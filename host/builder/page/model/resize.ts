@@ -1,5 +1,5 @@
 import { GROUND_LEVEL, HOLE, type Terrain, type TerrainGrid } from "../../../content/ground/terrain.ts";
-import type { Problem } from "../../protocol.ts";
+import type { MapProblem } from "../../protocol.ts";
 import type { Draft } from "./draft.ts";
 import type { MapValue } from "./items.ts";
 import {
@@ -82,8 +82,8 @@ export function withItemsShifted(map: MapValue, [across, down]: Point): MapValue
 }
 
 /** What is held at a height beyond the map's edge. The loader allows that, but a smaller map often leaves it so by mistake. */
-export function findOutside(items: Iterable<Item>, terrain: Terrain | null): Problem[] {
-  return [...items].flatMap(({ id, group, key, position, end }): Problem[] => {
+export function findOutside(items: Iterable<Item>, terrain: Terrain | null): MapProblem[] {
+  return [...items].flatMap(({ id, group, key, position, end }): MapProblem[] => {
     if (![position, end].some((at) => at?.length === 3 && terrain?.cellAt(...pointOf(at)) === -1)) return [];
     const message = `the ${titleOf(group, key)} is held at a height beyond the map's edge`;
     const hint = "unless that is meant, move it, delete it, or make the map larger";

@@ -1,12 +1,12 @@
 import { byId, element } from "../../../page/dom.ts";
-import type { Problem } from "../../protocol.ts";
+import type { MapProblem } from "../../protocol.ts";
 import type { Editor, Pane } from "../editor.ts";
 
 const MOST_LISTED = 300;
 
 /** The map's faults and what the check found. A click selects what one is about. */
 export function openProblems(editor: Editor): Pane {
-  const rowOf = ({ severity, message, hint, item, at }: Problem) => {
+  const rowOf = ({ severity, message, hint, item, at }: MapProblem) => {
     const button = element("button", `problem ${severity}`, element("span", "", message), element("small", "", hint));
     button.disabled = !item && !at;
     button.addEventListener("click", () => {
@@ -15,7 +15,7 @@ export function openProblems(editor: Editor): Pane {
     });
     return element("li", "", button);
   };
-  let shown: readonly Problem[] = [];
+  let shown: readonly MapProblem[] = [];
   return {
     refresh() {
       if (editor.problems === shown) return;

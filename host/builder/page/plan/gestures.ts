@@ -1,4 +1,4 @@
-import type { Kind } from "../../protocol.ts";
+import type { PaletteKind } from "../../protocol.ts";
 import type { Editor } from "../editor.ts";
 import { dragged, type Handle, handlesOf, itemAt, placementOf } from "../model/geometry.ts";
 import { type Item, type Point, withChanges, withNewItem } from "../model/items.ts";
@@ -55,7 +55,7 @@ export function gripAt(editor: Editor, { scale }: Viewport, at: Point): { item: 
   return item && { item, handle: near?.handle ?? "body" };
 }
 
-function beginPlacing(editor: Editor, view: Viewport, kind: Kind, from: Point, isFree: boolean): Gesture {
+function beginPlacing(editor: Editor, view: Viewport, kind: PaletteKind, from: Point, isFree: boolean): Gesture {
   const { draft } = editor;
   const placed = (to: Point | null, isFree: boolean) => placementOf(kind, from, to, isFree ? 0 : kind.snap);
   const { map, id } = withNewItem(draft.map, kind, placed(null, isFree));

@@ -5,7 +5,7 @@ import type { ViewItem } from "../../../content/props.ts";
 import type { Vec3 } from "../../../formats/vectors.ts";
 import { buildView } from "../../../web/content/build-view.ts";
 import { Model } from "../../../web/content/model.ts";
-import type { Look, Preview } from "../../protocol.ts";
+import type { ItemLook, Preview } from "../../protocol.ts";
 import type { Editor } from "../editor.ts";
 import { facingOf, lengthOf, middleOf } from "../model/geometry.ts";
 import { type Item, MARKER, pointOf, SPAWN } from "../model/items.ts";
@@ -16,7 +16,7 @@ type View = readonly ViewItem[];
 /** The nearest are drawn. */
 const MOST_DRAWN = 1500;
 const UP = new Vector3(0, 1, 0);
-const STAND_IN: Omit<Look, "view"> = { bounds: { min: [-0.4, 0, -0.4], max: [0.4, 1.8, 0.4] }, isCentred: false };
+const STAND_IN: Omit<ItemLook, "view"> = { bounds: { min: [-0.4, 0, -0.4], max: [0.4, 1.8, 0.4] }, isCentred: false };
 const STAND_INS: Readonly<Record<Item["group"], View>> = {
   spawns: [
     part({ kind: "capsule", radius: 0.3, length: 1.2 }, [0, 0.9, 0], SPAWN.icon.color),
@@ -100,7 +100,7 @@ export class Figures {
     return model;
   }
 
-  #pose(holder: Object3D, item: Item, { bounds, isCentred }: Omit<Look, "view">): void {
+  #pose(holder: Object3D, item: Item, { bounds, isCentred }: Omit<ItemLook, "view">): void {
     const [x, z] = pointOf(item.position);
     const ground = (this.#editor.ground?.heightAt(x, z) ?? 0) - (isCentred ? bounds.min[1] * item.scale[1] : 0);
     holder.position.set(x, item.position.length === 3 ? (item.position[1] as number) : ground, z);

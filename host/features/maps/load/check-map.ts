@@ -1,5 +1,5 @@
 import type { Loader } from "../../../content/loading/load-step.ts";
-import type { Refused } from "../../../content/loading/request.ts";
+import type { JobRefusal } from "../../../content/loading/request.ts";
 import { MANIFEST, mapPath } from "../../../content/names.ts";
 import { refuseUnneededMods } from "../../../content/order/unneeded-mods.ts";
 import { type Diagnostic, diagnoseFile, isError } from "../../../formats/diagnostic.ts";
@@ -15,7 +15,7 @@ export interface MapCheck {
 }
 
 /** A preview's diagnostics and readiness, without its large data. */
-export async function checkMap(request: PreviewRequest, loader: Loader): Promise<MapCheck | Refused> {
+export async function checkMap(request: PreviewRequest, loader: Loader): Promise<MapCheck | JobRefusal> {
   const preview = await previewMap(request, loader);
   if (!("file" in preview)) return refuseWithoutMap(preview.diagnostics);
   const { file, readiness } = preview;
@@ -49,7 +49,7 @@ export function diagnosticsOfMap(map: string, diagnostics: readonly Diagnostic[]
 }
 
 /** The answer when no map file was chosen. If no diagnostic says why, it adds one. */
-export function refuseWithoutMap(diagnostics: readonly Diagnostic[]): Refused {
+export function refuseWithoutMap(diagnostics: readonly Diagnostic[]): JobRefusal {
   if (diagnostics.some(({ code }) => ["unknown-map", "ambiguous-map", "not-a-map-file"].includes(code)))
     return { diagnostics };
   const message = "no map file is chosen: none was named, or it is the flat map, or its mod cannot load";

@@ -1,6 +1,6 @@
 import { randomInt } from "node:crypto";
 import type { Loader } from "../../../content/loading/load-step.ts";
-import type { LoadRequest, Refused } from "../../../content/loading/request.ts";
+import type { JobRefusal, LoadRequest } from "../../../content/loading/request.ts";
 import { refuseUnneededMods } from "../../../content/order/unneeded-mods.ts";
 import { type Diagnostic, diagnoseFile, isError } from "../../../formats/diagnostic.ts";
 import { isJsonObject, type JsonNode, parseJsonDocument } from "../../../formats/json-node.ts";
@@ -38,7 +38,7 @@ export interface PlacedProps {
 export async function placeProps(
   { props, source, ...request }: PlaceRequest,
   loader: Loader,
-): Promise<PlacedProps | Refused> {
+): Promise<PlacedProps | JobRefusal> {
   const input = unwrap(parseJsonDocument(source, props));
   const { diagnostics } = input.document;
   const entries = readInput(input).map((entry) => ({ ...entry, seed: randomInt(SEEDS) }));

@@ -2,7 +2,7 @@ import type { LimitsByMod } from "../../../content/config.ts";
 import type { Archetype, Content, GameMap, SceneAsset } from "../../../content/content.ts";
 import { groundOf } from "../../../content/ground/ground.ts";
 import type { Loader } from "../../../content/loading/load-step.ts";
-import type { LoadRequest, Refused } from "../../../content/loading/request.ts";
+import type { JobRefusal, LoadRequest } from "../../../content/loading/request.ts";
 import { refuseUnneededMods } from "../../../content/order/unneeded-mods.ts";
 import type { Diagnostic } from "../../../formats/diagnostic.ts";
 import type { BlockSet } from "../file/map-file.ts";
@@ -53,8 +53,8 @@ export interface MapPreview {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** Refused when no map file is chosen, or its mod cannot load. */
-export async function previewMap(request: PreviewRequest, loader: Loader): Promise<MapPreview | Refused> {
+/** JobRefusal when no map file is chosen, or its mod cannot load. */
+export async function previewMap(request: PreviewRequest, loader: Loader): Promise<MapPreview | JobRefusal> {
   const { watch } = loader;
   const { state, diagnostics } = await loader.load({ ...request, mapText: request.text });
   const { chosen, props, kinds, notAMap } = state.get(mapsState);

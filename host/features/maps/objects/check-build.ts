@@ -15,7 +15,7 @@ import {
   SMALLEST_SIZE,
 } from "../../../../sdk/map-objects/shapes.ts";
 import { type Quat, rotationOfYaw, UNTURNED, type Vec3, vec, ZERO } from "../../../../sdk/vectors.ts";
-import type { Archetype, Piece } from "../../../content/content.ts";
+import type { Archetype, CollisionPiece } from "../../../content/content.ts";
 import type { Bounds } from "../../../formats/vectors.ts";
 import { PROP_BEHAVIOUR } from "./built-prop.ts";
 import { OBJECT_LIMITS } from "./object-limits.ts";
@@ -74,12 +74,12 @@ export function checkPose(
 }
 
 /** The box that fills these bounds. */
-export function pieceOf({ min, max }: Bounds): Piece {
+export function pieceOf({ min, max }: Bounds): CollisionPiece {
   const [x, y, z] = vec.sub(max, min).map((extent) => Math.max(SMALLEST_SIZE, extent)) as unknown as Vec3;
   return { shape: { kind: "box", size: [x, y, z] }, offset: vec.lerp(min, max, 0.5), rotation: UNTURNED };
 }
 
-function checkPiece(value: unknown, what: string): Piece {
+function checkPiece(value: unknown, what: string): CollisionPiece {
   const given = checkKeys(value, what, ["shape", ...POSE_KEYS]);
   const shape = checkShape(given.shape, `${what}.shape`);
   if (shape.kind !== "cone" && shape.kind !== "prism") return { shape, ...checkPose(given, what) };
@@ -93,7 +93,7 @@ function checkBounds(value: unknown): Bounds {
   return { min: vec.sub(middle, half), max: vec.add(middle, half) };
 }
 
-function boundsAround(pieces: readonly Piece[]): Bounds {
+function boundsAround(pieces: readonly CollisionPiece[]): Bounds {
   if (pieces.length === 0) throw new TypeError("it has no collider and no bounds; add bounds: { size: [1, 1, 1] }");
   const corners = pieces.flatMap(({ shape, offset, rotation }) => {
     const [x, y, z] = vec.scale(extentsOf(shape), 0.5);

@@ -10,7 +10,7 @@ import { variantName } from "../../../content/props.ts";
 import type { Scene } from "../../../formats/gltf/scene.ts";
 import type { JsonNode } from "../../../formats/json-node.ts";
 import { quote } from "../../../formats/wording.ts";
-import { boundsOf } from "../../../world/forms.ts";
+import { boundsOfForm } from "../../../world/forms.ts";
 import type { PropEntry } from "../file/map-file.ts";
 import { type BuiltProp, PROP_BEHAVIOUR } from "./built-prop.ts";
 import { propPoseOf, reportProp } from "./prop-pose.ts";
@@ -76,7 +76,7 @@ function place(
   const pose = problems.length === 0 ? propPoseOf(entry, "point", ground) : undefined;
   if (!pose) return undefined;
   const { position, yaw, scale } = pose;
-  const bounds = boundsOf(archetype.form, scenes);
+  const bounds = boundsOfForm(archetype.form, scenes);
   // A shape is centred on its entity, so on the ground it would be half buried.
   const lift = archetype.form.kind === "shape" && entry.position.length === 2 ? -bounds.min[1] * scale[1] : 0;
   const placed = { position: vec.add(position, [0, lift, 0]), yaw, scale };

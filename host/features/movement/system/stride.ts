@@ -1,7 +1,7 @@
 import type { Obstacle } from "../../../../sdk/abi.ts";
 import { type Quat, type Vec3, vec } from "../../../../sdk/vectors.ts";
 import { CHARACTER } from "../../../physics/character-size.ts";
-import type { Owner, RayHit } from "../../../physics/collider-world.ts";
+import type { ColliderHit, Owner } from "../../../physics/collider-world.ts";
 import { BLOCKING } from "../../../physics/groups.ts";
 import { castRay } from "../../../physics/queries.ts";
 import { isBoxBlocked } from "../../../physics/room.ts";
@@ -40,7 +40,7 @@ export function findStride(
   const at = (ahead: number, level: number): Vec3 => [x + forward[0] * ahead, level, z + forward[2] * ahead];
   const blocks = blockerFor(world, slot, forward, isLed, met);
   const bears = (owner: Owner): boolean => blocks(owner) && isFirm(world, owner);
-  const groundAt = (ahead: number, top: number, bottom: number): RayHit | null =>
+  const groundAt = (ahead: number, top: number, bottom: number): ColliderHit | null =>
     castRay(physics, { origin: at(ahead, top), direction: DOWN, length: top - bottom + 1e-3 }, BLOCKING, bears);
 
   const surface = physics.map.surfaceAbove([x, feet, z]) ?? feet;
@@ -82,7 +82,7 @@ export function findStride(
   return isBlocked ? "wall" : at(metres, next - min[1]);
 }
 
-export function isSteep({ normal }: RayHit): boolean {
+export function isSteep({ normal }: ColliderHit): boolean {
   return normal[1] < Math.cos(CHARACTER.maxSlope);
 }
 
@@ -97,7 +97,7 @@ function isFirm({ table }: World, owner: Owner): boolean {
   return !owner.instance.traits.dynamic && !origin && !journey?.walk;
 }
 
-function isLevel({ normal }: RayHit): boolean {
+function isLevel({ normal }: ColliderHit): boolean {
   return normal[1] > 0.999;
 }
 

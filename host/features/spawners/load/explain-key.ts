@@ -1,5 +1,5 @@
 import type { Loader } from "../../../content/loading/load-step.ts";
-import type { LoadRequest, ModSummary, Refused } from "../../../content/loading/request.ts";
+import type { JobRefusal, LoadRequest, ModSummary } from "../../../content/loading/request.ts";
 import { type Diagnostic, isError } from "../../../formats/diagnostic.ts";
 import { type Explanation, explainEntries } from "./explain-entries.ts";
 import { spawnersState } from "./link-mods.ts";
@@ -16,7 +16,7 @@ export interface Explained {
 }
 
 /** The loader's job for `modyard explain`. */
-export async function explainKey(request: ExplainRequest, loader: Loader): Promise<Explained | Refused> {
+export async function explainKey(request: ExplainRequest, loader: Loader): Promise<Explained | JobRefusal> {
   const { state, diagnostics, describeMods } = await loader.load(request);
   const spawnData = state.get(spawnersState).linked?.entries;
   if (!spawnData) return { diagnostics };

@@ -2,7 +2,7 @@ import type { Vec3 } from "../../../../sdk/vectors.ts";
 import type { Ground } from "../../../content/ground/terrain.ts";
 import type { SpawnCondition } from "../population.ts";
 import type { Effort } from "./limits.ts";
-import type { Refused } from "./live-spawner.ts";
+import type { RefusedSpawn } from "./live-spawner.ts";
 import type { Surveyor } from "./surveyor.ts";
 
 const TERMS_PER_UNIT = 64;
@@ -12,7 +12,7 @@ export function judgeCondition(
   condition: SpawnCondition,
   feet: Vec3,
   { ground, surveyor, effort }: { ground: Ground; surveyor: Surveyor; effort: Effort },
-): Refused | null {
+): RefusedSpawn | null {
   const block = ground.blockAt(feet[0], feet[2]);
   let light: number | undefined;
   let terms = 0;
@@ -26,7 +26,7 @@ export function judgeCondition(
     return light >= part.atLeast && light <= part.atMost;
   };
 
-  const blame = (part: SpawnCondition): Refused => {
+  const blame = (part: SpawnCondition): RefusedSpawn => {
     if (part.kind === "surface_block") return { reason: part.kind, found: block ?? "no block" };
     if (part.kind === "sky_light") return { reason: part.kind, found: String(light) };
     if (part.kind === "not") return "of" in part.of ? { reason: "conditions" } : blame(part.of);

@@ -1,7 +1,7 @@
 import { TICKS_PER_SECOND } from "../../../../sdk/abi.ts";
 import { WALK_SPEED } from "../../../../sdk/fields.ts";
 import { ONE, type Quat, type Vec3, vec, ZERO } from "../../../../sdk/vectors.ts";
-import type { RayHit } from "../../../physics/collider-world.ts";
+import type { ColliderHit } from "../../../physics/collider-world.ts";
 import type { UprightBox } from "../../../physics/room.ts";
 import type { HostedMod } from "../../../sandbox/hosted-mod.ts";
 import type { ModHost } from "../../../sandbox/mod-host.ts";
@@ -22,7 +22,7 @@ const GRACE_TICKS = 2 * TICKS_PER_SECOND;
 
 /** Where a creature is put. */
 export interface Spot {
-  readonly floor: RayHit;
+  readonly floor: ColliderHit;
   readonly position: Vec3;
   readonly rotation: Quat;
   readonly room: UprightBox;

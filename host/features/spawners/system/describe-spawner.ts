@@ -1,13 +1,13 @@
 import { TICKS_PER_SECOND } from "../../../../sdk/abi.ts";
 import type { Vec3 } from "../../../../sdk/vectors.ts";
 import { INTEREST_REGION } from "../population.ts";
-import type { Refusal, SpawnerReport } from "../report.ts";
+import type { SpawnerReport, SpawnRefusal } from "../report.ts";
 import type { LiveRule, LiveSpawner } from "./live-spawner.ts";
 
 const SQUARE = `that square of ${INTEREST_REGION} by ${INTEREST_REGION} m`;
 
 /** Each tells of the latest attempt that was refused for that reason. */
-const EXPLANATIONS: Record<Refusal, (rule: LiveRule, found: string, spawner: LiveSpawner) => string> = {
+const EXPLANATIONS: Record<SpawnRefusal, (rule: LiveRule, found: string, spawner: LiveSpawner) => string> = {
   too_far: ({ id, maxDistance }) => `no player was within ${maxDistance} m; go nearer, or raise distance.max in ${id}`,
   too_near: ({ id, minDistance }) =>
     `a player was within ${minDistance} m; step back, widen the region, or lower distance.min in ${id}`,

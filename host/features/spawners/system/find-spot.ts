@@ -6,7 +6,7 @@ import { isUnderWater } from "../../movement/system/stride.ts";
 import { judgeCondition } from "./conditions.ts";
 import type { Creatures, Spot } from "./creatures.ts";
 import { type Effort, POPULATION_LIMITS } from "./limits.ts";
-import type { LiveRule, LiveSpawner, Refused } from "./live-spawner.ts";
+import type { LiveRule, LiveSpawner, RefusedSpawn } from "./live-spawner.ts";
 import type { Surveyor } from "./surveyor.ts";
 
 /** What attempts have to go by in one tick. */
@@ -25,7 +25,7 @@ export function findSpot(
   spawner: LiveSpawner,
   rule: LiveRule,
   roll: () => number,
-): Spot | Refused {
+): Spot | RefusedSpawn {
   const { world, creatures, surveyor, effort, players } = situation;
   const stopped = rule.mods.find((mod) => !mod.running);
   if (stopped) return { reason: "mod_disabled", found: stopped.id };

@@ -3,7 +3,7 @@ import { type Vec3, vec } from "../../../../sdk/vectors.ts";
 import type { Bounds } from "../../../formats/vectors.ts";
 import type { HostedMod } from "../../../sandbox/hosted-mod.ts";
 import type { Spawner, SpawnRule } from "../population.ts";
-import type { Refusal } from "../report.ts";
+import type { SpawnRefusal } from "../report.ts";
 import type { SavedSpawner } from "../saved-forms.ts";
 import { Respawns } from "./respawns.ts";
 
@@ -15,8 +15,8 @@ export interface LiveRule extends SpawnRule {
 }
 
 /** An attempt that made nothing. `found` is what was there, where that helps: a block, a light, a mod. */
-export interface Refused {
-  readonly reason: Refusal;
+export interface RefusedSpawn {
+  readonly reason: SpawnRefusal;
   readonly found?: string;
 }
 
@@ -39,7 +39,7 @@ export class LiveSpawner {
   attempts = 0;
   spawned = 0;
   /** With the latest of each reason. */
-  readonly refusals = new Map<Refusal, Refused & { readonly count: number; readonly rule: LiveRule }>();
+  readonly refusals = new Map<SpawnRefusal, RefusedSpawn & { readonly count: number; readonly rule: LiveRule }>();
 
   /** For each rule, the sum of the weights up to it. */
   readonly #sums: readonly number[];
@@ -90,7 +90,7 @@ export class LiveSpawner {
     return Math.sqrt(gap(0) ** 2 + gap(1) ** 2 + gap(2) ** 2);
   }
 
-  refuse(rule: LiveRule, refused: Refused): void {
+  refuse(rule: LiveRule, refused: RefusedSpawn): void {
     this.refusals.set(refused.reason, { ...refused, rule, count: (this.refusals.get(refused.reason)?.count ?? 0) + 1 });
   }
 }

@@ -1,7 +1,7 @@
 import { type Quat, type Vec3, vec } from "../../../../sdk/vectors.ts";
 import type { Bounds } from "../../../formats/vectors.ts";
-import type { Owner, RayHit } from "../../../physics/collider-world.ts";
-import { BLOCKING, Layer } from "../../../physics/groups.ts";
+import type { ColliderHit, Owner } from "../../../physics/collider-world.ts";
+import { BLOCKING, CollisionLayer } from "../../../physics/groups.ts";
 import { castRay } from "../../../physics/queries.ts";
 import { isBoxBlocked, isInsideMesh, type UprightBox } from "../../../physics/room.ts";
 import type { World } from "../../../world/world.ts";
@@ -36,14 +36,14 @@ export class Surveyor {
   }
 
   /** Where the map can be stood on, from below `top` down to `bottom`. A glTF map can have several floors. */
-  floorsAt(x: number, z: number, top: number, bottom: number): RayHit[] {
+  floorsAt(x: number, z: number, top: number, bottom: number): ColliderHit[] {
     const { map } = this.#world.physics;
-    const floors: RayHit[] = [];
+    const floors: ColliderHit[] = [];
     // A ray from far above would be less exact.
     const start = Math.min(top, (map.bounds?.max[1] ?? 0) + 1);
     for (let y = start, tries = 0; y >= bottom - SOLE && tries < MOST_FLOORS; tries++) {
       if (map.surfaceAbove([x, y, z]) !== null) break;
-      const hit = this.#cast([x, y, z], DOWN, y - bottom + SOLE, Layer.map);
+      const hit = this.#cast([x, y, z], DOWN, y - bottom + SOLE, CollisionLayer.map);
       if (!hit) break;
       // Rapier's floats are 32 bits wide, and a floor at y = 3 belongs to the block at 3.
       const level = Math.round(hit.point[1] * 1e4) / 1e4 + 0;
@@ -72,7 +72,7 @@ export class Surveyor {
   }
 
   /** The room that something with these bounds takes there; null if the map, a solid or a player is in it. */
-  findRoom({ min, max }: Bounds, floor: RayHit, rotation: Quat, self = -1): UprightBox | null {
+  findRoom({ min, max }: Bounds, floor: ColliderHit, rotation: Quat, self = -1): UprightBox | null {
     const { physics, tick } = this.#world;
     const [halfX, halfZ] = [Math.max(SOLE, (max[0] - min[0]) / 2), Math.max(SOLE, (max[2] - min[2]) / 2)];
     const middle = vec.add(floor.point, vec.rotate([(min[0] + max[0]) / 2, 0, (min[2] + max[2]) / 2], rotation));
@@ -91,8 +91,8 @@ export class Surveyor {
     this.#effort.units += 4 * WORK.query;
     const isTaken =
       (this.#taken.tick === tick && this.#taken.boxes.some((other) => mayMeet(box, other))) ||
-      isBoxBlocked(physics, box, Layer.solid | Layer.player, isOther) ||
-      isBoxBlocked(physics, boxFrom(SOLE + sunk), Layer.map) ||
+      isBoxBlocked(physics, box, CollisionLayer.solid | CollisionLayer.player, isOther) ||
+      isBoxBlocked(physics, boxFrom(SOLE + sunk), CollisionLayer.map) ||
       isInsideMesh(physics, box.center);
     return isTaken ? null : box;
   }
@@ -114,7 +114,7 @@ export class Surveyor {
     length: number,
     layers: number,
     accept?: (owner: Owner) => boolean,
-  ): RayHit | null {
+  ): ColliderHit | null {
     this.#effort.units += WORK.query;
     return castRay(this.#world.physics, { origin, direction, length }, layers, accept);
   }

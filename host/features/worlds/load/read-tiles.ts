@@ -1,4 +1,4 @@
-import type { Frame, LevelTiles, Stamp } from "../../../content/ground/baked-level.ts";
+import type { ImageFrame, LevelTiles, Stamp } from "../../../content/ground/baked-level.ts";
 import { WORLD_LIMITS } from "../../../content/ground/world-limits.ts";
 import type { Fault } from "../../../formats/diagnostic.ts";
 import type {
@@ -54,7 +54,7 @@ class TileReader {
     this.#options = options;
     this.tiles = {
       pixelsPerMetre: options.pixelsPerMetre,
-      pictures: [] as Frame[][],
+      pictures: [] as ImageFrame[][],
       stamps: [] as Stamp[],
       layers: [] as { name: string; end: number }[],
       xs: [] as number[],
@@ -168,7 +168,7 @@ class TileReader {
     return this.#pictures.get(key) ?? null;
   }
 
-  #frameOf(file: MapImage, { x, y, width, height }: MapBounds, milliseconds: number): Frame | undefined {
+  #frameOf(file: MapImage, { x, y, width, height }: MapBounds, milliseconds: number): ImageFrame | undefined {
     const image = file.missing || !(width > 0 && height > 0) ? undefined : this.#options.hashOf(file);
     if (!image) return undefined;
     const transparent = file.transparent && { transparent: rgba(file.transparent) >>> 8 };

@@ -1,6 +1,6 @@
 import { bakeForPeers, packCells } from "../../../content/ground/baked-level.ts";
 import { LevelTerrain } from "../../../content/ground/level-terrain.ts";
-import type { Area } from "../../../content/ground/world-layout.ts";
+import type { WorldRect } from "../../../content/ground/world-layout.ts";
 import { WORLD_LIMITS } from "../../../content/ground/world-limits.ts";
 import type { ModFiles } from "../../../content/loading/mod-files.ts";
 import { type Fault, isError } from "../../../formats/diagnostic.ts";
@@ -126,7 +126,7 @@ function readLevel(
   const ground = {
     id,
     name,
-    area: area as unknown as Area,
+    area: area as unknown as WorldRect,
     ...(isShifted && { origin }),
     bottom,
     ...shape,

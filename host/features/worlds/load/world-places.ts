@@ -1,6 +1,6 @@
 import type { GameMap, Place } from "../../../content/content.ts";
 import { LevelIndex } from "../../../content/ground/level-index.ts";
-import { type Area, objectId } from "../../../content/ground/world-layout.ts";
+import { objectId, type WorldRect } from "../../../content/ground/world-layout.ts";
 import type { Fault } from "../../../formats/diagnostic.ts";
 import { quote } from "../../../formats/wording.ts";
 import { MAP_LIMITS } from "../../maps/file/map-limits.ts";
@@ -54,7 +54,7 @@ export function warnOfOverlaps({ levels }: WorldSource, faults: WorldFaults): vo
   const outlines = levels.map((level, order) => ({ id: level.ground.id, area: level.ground.area, level, order }));
   const index = new LevelIndex(outlines);
   for (const { area, level, order } of outlines) {
-    const inside = area.map((side, at) => side + (at < 2 ? LEAST_OVERLAP : -LEAST_OVERLAP)) as unknown as Area;
+    const inside = area.map((side, at) => side + (at < 2 ? LEAST_OVERLAP : -LEAST_OVERLAP)) as unknown as WorldRect;
     const other = index.touching(inside).find((each) => each.order < order);
     if (!other) continue;
     faults.inLevel(level, {

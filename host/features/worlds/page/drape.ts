@@ -1,6 +1,6 @@
 import { TINY } from "../../../content/ground/bare-faces.ts";
 import type { Face } from "../../../content/ground/terrain-faces.ts";
-import type { Area } from "../../../content/ground/world-layout.ts";
+import type { WorldRect } from "../../../content/ground/world-layout.ts";
 import { addTo } from "../../../formats/multimap.ts";
 import type { Vec3 } from "../../../formats/vectors.ts";
 import type { PlacedTile, Point } from "./placed-tile.ts";
@@ -21,11 +21,11 @@ export interface Piece {
  */
 export class Drape {
   readonly #cellSize: number;
-  readonly #area: Area;
+  readonly #area: WorldRect;
   /** The faces of each cell, by `keyOf`. */
   readonly #faces = new Map<number, Face[]>();
 
-  constructor(faces: readonly Face[], area: Area, cellSize: number) {
+  constructor(faces: readonly Face[], area: WorldRect, cellSize: number) {
     this.#cellSize = cellSize;
     this.#area = area;
     for (const face of faces) {
@@ -63,7 +63,7 @@ export class Drape {
     // A tile that ends at the side is shown on it whole. Of any other, each cell's share is.
     if (Math.abs(gap) < TINY && !stamp.rotation && !stamp.copies) return repeatsDownSide(tile, area, face);
     if (gap >= Math.min(size, far - near) / 2) return [];
-    const cells: Area = [face.column * size, face.row * size, face.endColumn * size, face.endRow * size];
+    const cells: WorldRect = [face.column * size, face.row * size, face.endColumn * size, face.endRow * size];
     const [column, row, endColumn, endRow] = squaresUnder(overlap(area, cells), size);
     return Array.from({ length: (endColumn - column) * (endRow - row) }, (_, step) => {
       const [x, z] = axis ? [column + step, row] : [column, row + step];
@@ -73,14 +73,14 @@ export class Drape {
 }
 
 /** The columns and rows of a grid of squares that an area reaches into. It holds its low sides, and not its high ones. */
-export function squaresUnder([minX, minZ, maxX, maxZ]: Area, side: number): Area {
+export function squaresUnder([minX, minZ, maxX, maxZ]: WorldRect, side: number): WorldRect {
   const [column, row] = [Math.floor((minX + TINY) / side), Math.floor((minZ + TINY) / side)];
   if (maxX - minX < TINY || maxZ - minZ < TINY) return [column, row, column, row];
   return [column, row, Math.ceil((maxX - TINY) / side), Math.ceil((maxZ - TINY) / side)];
 }
 
 /** It is turned inside out if they have nothing in common. */
-export function overlap(a: Area, b: Area): Area {
+export function overlap(a: WorldRect, b: WorldRect): WorldRect {
   return [Math.max(a[0], b[0]), Math.max(a[1], b[1]), Math.min(a[2], b[2]), Math.min(a[3], b[3])];
 }
 
@@ -94,7 +94,7 @@ function onTop(tile: PlacedTile, { min, max, normal }: Face): Piece {
 }
 
 /** Stands what a tile shows in `patch` upright on the side next to that, as many times as fit below each other. */
-function repeatsDownSide(tile: PlacedTile, patch: Area, { normal, min, max }: Face): Piece[] {
+function repeatsDownSide(tile: PlacedTile, patch: WorldRect, { normal, min, max }: Face): Piece[] {
   const [width, depth] = [patch[2] - patch[0], patch[3] - patch[1]];
   // Seen from before the side, the patch runs from left to right along this axis.
   const [axis, way] = normal[0] ? ([2, -normal[0]] as const) : ([0, normal[2]] as const);

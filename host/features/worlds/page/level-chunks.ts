@@ -1,9 +1,9 @@
 import { BufferAttribute, BufferGeometry, Color, Group, type Material, Mesh } from "three";
-import type { Frame } from "../../../content/ground/baked-level.ts";
+import type { ImageFrame } from "../../../content/ground/baked-level.ts";
 import { bareFaces } from "../../../content/ground/bare-faces.ts";
 import { LevelTerrain } from "../../../content/ground/level-terrain.ts";
 import { type CellArea, chunkArea, type Face, meshFaces } from "../../../content/ground/terrain-faces.ts";
-import { type Area, touches } from "../../../content/ground/world-layout.ts";
+import { touches, type WorldRect } from "../../../content/ground/world-layout.ts";
 import { Drape, keyOf, overlap, squaresUnder } from "./drape.ts";
 import { CHUNK_CELLS, type LevelPicture } from "./level-picture.ts";
 import type { PlacedTile } from "./placed-tile.ts";
@@ -23,7 +23,7 @@ export interface LevelMaterials {
 
 /** A square of a level, which is meshed only while it is in sight. */
 export class LevelChunk {
-  readonly area: Area;
+  readonly area: WorldRect;
   /** Null until it is built. */
   group: Group | null = null;
   /** False until it is built, and again when a level that reaches it has come or gone. */
@@ -56,7 +56,7 @@ export class LevelChunk {
     const ground = new Mesh(plainGeometry(terrain, faces), materials.plain);
     group.add(Object.assign(ground, { castShadow: true, receiveShadow: true }));
 
-    const local: Area = [this.area[0] - x, this.area[1] - z, this.area[2] - x, this.area[3] - z];
+    const local: WorldRect = [this.area[0] - x, this.area[1] - z, this.area[2] - x, this.area[3] - z];
     const drape = new Drape(faces, local, terrain.shape.cellSize);
     const runs = runsOf(this.#picture.tilesOn(this.#cells, this.area, others), local);
     const meshes = runs.flatMap(({ sheet, tiles }, order) => {
@@ -94,12 +94,12 @@ export function chunksOf(picture: LevelPicture): LevelChunk[] {
  * Each run is a mesh of one sheet, and meshes are drawn in their order. A layer that mixes sheets would be a mesh for each
  * tile, so a tile joins the first run of its sheet that comes after all the tiles that it covers.
  */
-function runsOf(tiles: readonly PlacedTile[], chunk: Area): { sheet: string; tiles: PlacedTile[] }[] {
+function runsOf(tiles: readonly PlacedTile[], chunk: WorldRect): { sheet: string; tiles: PlacedTile[] }[] {
   const runs: ReturnType<typeof runsOf> = [];
   const smallest = tiles.reduce((least, { area }) => Math.min(least, area[2] - area[0], area[3] - area[1]), Infinity);
   const side = Math.max(smallest, Math.max(chunk[2] - chunk[0], chunk[3] - chunk[1]) / MOST_SQUARES);
   const lastRunAt = new Map<number, number>();
-  const sheets = new Map<readonly Frame[], Set<string>>();
+  const sheets = new Map<readonly ImageFrame[], Set<string>>();
   for (const tile of tiles) {
     const [column, row, endColumn, endRow] = squaresUnder(overlap(tile.area, chunk), side);
     const squares: number[] = [];
@@ -122,7 +122,7 @@ function runsOf(tiles: readonly PlacedTile[], chunk: Area): { sheet: string; til
 /** From the level's low corner, and each of one surface. */
 function localFaces({ shape, grid }: LevelTerrain, cells: CellArea, others: readonly LevelTerrain[]): Face[] {
   const [x, z] = shape.area;
-  const moved = (area: Area): Area => [area[0] - x, area[1] - z, area[2] - x, area[3] - z];
+  const moved = (area: WorldRect): WorldRect => [area[0] - x, area[1] - z, area[2] - x, area[3] - z];
   // Faces are joined by height, so each surface is given one of its own, by less than can be seen.
   const surfaces = shape.surfaces.map((surface, index) => ({ ...surface, height: surface.height - index * 1e-9 }));
   const beside = others.map(

@@ -2,7 +2,7 @@ import type { BakedLevel, LevelTiles } from "../../../content/ground/baked-level
 import { TINY } from "../../../content/ground/bare-faces.ts";
 import type { LevelTerrain } from "../../../content/ground/level-terrain.ts";
 import type { CellArea } from "../../../content/ground/terrain-faces.ts";
-import { type Area, touches } from "../../../content/ground/world-layout.ts";
+import { touches, type WorldRect } from "../../../content/ground/world-layout.ts";
 import { addTo } from "../../../formats/multimap.ts";
 import { keyOf, overlap, squaresUnder } from "./drape.ts";
 import { PlacedTile } from "./placed-tile.ts";
@@ -13,12 +13,12 @@ export const CHUNK_CELLS = 32;
 export class LevelPicture {
   readonly terrain: LevelTerrain;
   /** Around the level and those of its tiles that hang over its border. */
-  readonly reach: Area;
+  readonly reach: WorldRect;
   readonly #tiles: LevelTiles;
   /** The tiles that lie wholly in one chunk, by its `keyOf`. */
   readonly #inChunks = new Map<number, number[]>();
   /** The others, each with its area in the world. */
-  readonly #spanning: { readonly tile: number; readonly area: Area }[] = [];
+  readonly #spanning: { readonly tile: number; readonly area: WorldRect }[] = [];
 
   constructor(level: BakedLevel) {
     this.terrain = level.terrain;
@@ -27,7 +27,7 @@ export class LevelPicture {
     let reach = own;
     for (let tile = 0; tile < this.#tiles.xs.length; tile++) {
       const { area: local, stamp } = new PlacedTile(this.#tiles, tile, [0, 0]);
-      const whole: Area = [local[0] + own[0], local[1] + own[1], local[2] + own[0], local[3] + own[1]];
+      const whole: WorldRect = [local[0] + own[0], local[1] + own[1], local[2] + own[0], local[3] + own[1]];
       const inside = overlap(whole, own);
       const overhangs = inside.some((side, at) => Math.abs(side - (whole[at] as number)) > TINY);
       const [column, row, endColumn, endRow] = squaresUnder(local, cellSize * CHUNK_CELLS);
@@ -44,7 +44,7 @@ export class LevelPicture {
    * All that is drawn on one of its chunks, in order, from the level's low corner. A tile that hangs over from another
    * level lies on this one's layer of the same name, or on top of all if it has none.
    */
-  tilesOn(cells: CellArea, area: Area, others: readonly LevelPicture[]): PlacedTile[] {
+  tilesOn(cells: CellArea, area: WorldRect, others: readonly LevelPicture[]): PlacedTile[] {
     const [x, z] = this.terrain.shape.area;
     const own = [
       ...(this.#inChunks.get(keyOf(cells.column / CHUNK_CELLS, cells.row / CHUNK_CELLS)) ?? []),
@@ -63,12 +63,12 @@ export class LevelPicture {
     return all.sort((a, b) => a.order - b.order).map(({ placed }) => placed);
   }
 
-  #spanningIn([minX, minZ, maxX, maxZ]: Area): number[] {
-    const inside: Area = [minX + TINY, minZ + TINY, maxX - TINY, maxZ - TINY];
+  #spanningIn([minX, minZ, maxX, maxZ]: WorldRect): number[] {
+    const inside: WorldRect = [minX + TINY, minZ + TINY, maxX - TINY, maxZ - TINY];
     return this.#spanning.filter(({ area }) => touches(area, inside)).map(({ tile }) => tile);
   }
 }
 
-function union(a: Area, b: Area): Area {
+function union(a: WorldRect, b: WorldRect): WorldRect {
   return [Math.min(a[0], b[0]), Math.min(a[1], b[1]), Math.max(a[2], b[2]), Math.max(a[3], b[3])];
 }

@@ -1,5 +1,5 @@
 import { Group, MeshLambertMaterial } from "three";
-import type { BakedLevel, Frame } from "../../../content/ground/baked-level.ts";
+import type { BakedLevel, ImageFrame } from "../../../content/ground/baked-level.ts";
 import { distanceTo } from "../../../content/ground/world-layout.ts";
 import { chunksOf, type LevelChunk, type LevelMaterials } from "./level-chunks.ts";
 import { LevelPicture } from "./level-picture.ts";
@@ -101,14 +101,14 @@ export class LevelsView {
     if (chunk.animated.length > 0) this.#animated.add(chunk);
   }
 
-  #openSheet(frame: Frame): SharedSheet {
+  #openSheet(frame: ImageFrame): SharedSheet {
     const shared = { sheet: new TileSheet(), users: new Set<string>() };
     this.#sheets.set(sheetOf(frame), shared);
     void this.#paint(shared.sheet, frame);
     return shared;
   }
 
-  async #paint(sheet: TileSheet, { image, transparent }: Frame): Promise<void> {
+  async #paint(sheet: TileSheet, { image, transparent }: ImageFrame): Promise<void> {
     this.#decoding++;
     try {
       await sheet.paint(this.#imageOf(image), transparent);

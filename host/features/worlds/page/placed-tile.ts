@@ -1,5 +1,5 @@
-import type { Frame, LevelTiles, Stamp } from "../../../content/ground/baked-level.ts";
-import type { Area } from "../../../content/ground/world-layout.ts";
+import type { ImageFrame, LevelTiles, Stamp } from "../../../content/ground/baked-level.ts";
+import type { WorldRect } from "../../../content/ground/world-layout.ts";
 import { TILE_FLIP } from "../../../formats/levels/level-data.ts";
 
 export type Point = readonly [x: number, z: number];
@@ -7,10 +7,10 @@ export type Point = readonly [x: number, z: number];
 /** One of a level's tiles on the ground plane, in metres. */
 export class PlacedTile {
   readonly stamp: Stamp;
-  readonly frames: readonly Frame[];
+  readonly frames: readonly ImageFrame[];
   /** Anticlockwise from above, from its top-left corner. */
   readonly corners: readonly [Point, Point, Point, Point];
-  readonly area: Area;
+  readonly area: WorldRect;
 
   /** The level's low corner is at `[fromX, fromZ]`. */
   constructor({ xs, ys, stamped, stamps, pictures, pixelsPerMetre }: LevelTiles, tile: number, [fromX, fromZ]: Point) {
@@ -33,7 +33,7 @@ export class PlacedTile {
   }
 
   /** The part of it that lies within an area, as a convex polygon. */
-  within(area: Area): readonly Point[] {
+  within(area: WorldRect): readonly Point[] {
     let polygon: readonly Point[] = this.corners;
     for (const [side, limit] of area.entries()) {
       const [axis, sign] = [side % 2, side < 2 ? 1 : -1];

@@ -1,5 +1,5 @@
 import { BufferAttribute, BufferGeometry, Color, type Material, Mesh } from "three";
-import type { Frame } from "../../../content/ground/baked-level.ts";
+import type { ImageFrame } from "../../../content/ground/baked-level.ts";
 import type { Drape } from "./drape.ts";
 import type { PlacedTile } from "./placed-tile.ts";
 import { sheetOf } from "./tile-sheet.ts";
@@ -16,7 +16,7 @@ interface Animation {
 /** Tiles of one sheet, in drawing order. An animation that goes on in another sheet shows nothing here meanwhile. */
 export class TileMesh extends Mesh {
   readonly #sheet: string;
-  readonly #animations = new Map<readonly Frame[], Animation>();
+  readonly #animations = new Map<readonly ImageFrame[], Animation>();
 
   constructor(sheet: string, tiles: readonly PlacedTile[], drape: Drape, material: Material) {
     super(new BufferGeometry(), material);
@@ -82,7 +82,7 @@ export class TileMesh extends Mesh {
     return sources.version !== version;
   }
 
-  #sourceOf(frame: Frame | undefined): Frame["source"] {
+  #sourceOf(frame: ImageFrame | undefined): ImageFrame["source"] {
     return frame && sheetOf(frame) === this.#sheet ? frame.source : NOTHING;
   }
 }

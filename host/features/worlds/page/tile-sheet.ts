@@ -8,7 +8,7 @@ import {
   SRGBColorSpace,
   Texture,
 } from "three";
-import type { Frame } from "../../../content/ground/baked-level.ts";
+import type { ImageFrame } from "../../../content/ground/baked-level.ts";
 
 const VERTEX_HEAD = `
 // The point of the tile's picture, from 0 to 1, and how often the picture is repeated each way.
@@ -51,7 +51,7 @@ if (fract(detail) > 0.0) texel = mix(texel, fetchFromTile(tilePoint, int(detail)
 diffuseColor *= texel;`;
 
 /** Names the sheet that a frame is drawn from. Two tilesets can make different colours of one image transparent. */
-export function sheetOf({ image, transparent }: Frame): string {
+export function sheetOf({ image, transparent }: ImageFrame): string {
   return transparent === undefined ? image : `${image} ${transparent}`;
 }
 

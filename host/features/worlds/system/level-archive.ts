@@ -1,5 +1,5 @@
 import type { RecordsByKind } from "../../../checkpoints/records.ts";
-import { decodeText } from "../../../checkpoints/records.ts";
+import { textOfRecord } from "../../../checkpoints/records.ts";
 import type { LevelIndex } from "../../../content/ground/level-index.ts";
 import type { LevelEntry } from "../../../content/ground/world-layout.ts";
 import { WORLD_LIMITS } from "../../../content/ground/world-limits.ts";
@@ -111,6 +111,6 @@ function writeRecord(level: SavedLevel, changes: LevelChanges): Uint8Array {
 }
 
 function readRecord(bytes: Uint8Array): SavedLevel & { readonly changes: readonly string[] } {
-  const lines = decodeText(bytes).split("\n");
+  const lines = textOfRecord(bytes).split("\n");
   return { ...(JSON.parse(lines[0] as string) as SavedLevel), changes: lines.slice(1) };
 }

@@ -1,4 +1,4 @@
-import { holds, type LevelExtent, originOf } from "../../../content/ground/world-layout.ts";
+import { type LevelExtent, originOf, rectContains } from "../../../content/ground/world-layout.ts";
 import type { ObjectChange } from "../saved-forms.ts";
 
 /** Begins the line of an object that was left outside its level. */
@@ -43,7 +43,7 @@ export class LevelChanges {
 
   set(id: string, change: ObjectChange, level: LevelExtent): void {
     const key = JSON.stringify(id);
-    const isStray = change.position && !holds(level.area, ...placeOf(change, level));
+    const isStray = change.position && !rectContains(level.area, ...placeOf(change, level));
     this.#lines.set(key, `${isStray ? STRAY : " "}${key}\t${JSON.stringify(change)}`);
   }
 

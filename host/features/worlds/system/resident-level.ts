@@ -1,7 +1,7 @@
 import type { EntityPages } from "../../../checkpoints/entity-pages.ts";
 import { restoreDetails } from "../../../checkpoints/restore-entities.ts";
 import { BakedLevel, type BakedObject } from "../../../content/ground/baked-level.ts";
-import { holds } from "../../../content/ground/world-layout.ts";
+import { rectContains } from "../../../content/ground/world-layout.ts";
 import { familyName } from "../../../content/props.ts";
 import type { HostedMod } from "../../../sandbox/hosted-mod.ts";
 import type { ModHost } from "../../../sandbox/mod-host.ts";
@@ -92,7 +92,7 @@ export class ResidentLevel {
       if (slot === undefined || !table.isAlive(slot)) continue;
       if (!table.has(slot, Flag.moved) && table.archetype(slot).body !== "dynamic") continue;
       const [x, , z] = table.position(slot);
-      if (!holds(area, x, z)) yield [x, z];
+      if (!rectContains(area, x, z)) yield [x, z];
     }
     yield* this.changes.strays(this.baked.header);
   }

@@ -1,8 +1,8 @@
 import { chmodSync, lstatSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readStoredMap, writeStoredMap } from "../../host/features/maps/file/stored-map.ts";
-import { folderWith } from "../support/workshop.ts";
+import { readStoredMap, writeStoredMap } from "../../../host/features/maps/file/stored-map.ts";
+import { folderWith } from "../../support/workshop.ts";
 
 test.each([
   ["UTF-8", (text) => Buffer.from(text)],

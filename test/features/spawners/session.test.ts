@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { renderSpawners } from "../../host/cli/print-spawners.ts";
-import { replaySession, startSession } from "../../host/testing/index.ts";
-import { box, script } from "../support/session.ts";
-import { folderWith, mod, workshopWith, writeFiles } from "../support/workshop.ts";
+import { renderSpawners } from "../../../host/cli/print-spawners.ts";
+import { replaySession, startSession } from "../../../host/testing/index.ts";
+import { box, script } from "../../support/session.ts";
+import { folderWith, mod, workshopWith, writeFiles } from "../../support/workshop.ts";
 
 const WANDER = script(`
   const wander = (sheep) => sheep.walkTo(vec.add(sheep.position, [Math.random() * 30 - 15, 0, Math.random() * 30 - 15]), { speed: 9 });

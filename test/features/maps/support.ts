@@ -1,4 +1,4 @@
-import { readMap } from "../../host/features/maps/file/read-map.ts";
+import { readMap } from "../../../host/features/maps/file/read-map.ts";
 
 export const GREEN = {
   blockSet: "greybox",

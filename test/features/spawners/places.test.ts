@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { LevelSupply } from "../../host/server/runner/level-supply.ts";
-import { glbOf } from "../support/glb.ts";
-import { room, worldFile, worldToml } from "../support/world.ts";
+import { LevelSupply } from "../../../host/server/runner/level-supply.ts";
+import { glbOf } from "../../support/glb.ts";
+import { room, worldFile, worldToml } from "../../support/world.ts";
 import { FILL_RAPIER, farm, ON_LAND, regionOf, ruleOf, spawnerOf, terrain, worldsOf } from "./support.ts";
 
 const EAGER = { maxAlive: 40, cadence: 1, attemptsPerEval: 8, catchUpMax: 8 };

@@ -1,14 +1,14 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { packMod } from "../../../host/load/sharing/pack-mod.ts";
-import { vetMods } from "../../../host/load/sharing/vet-mods.ts";
-import { createLoader } from "../../../host/load/workshop/load-workshop.ts";
-import { distFile } from "../../../host/runtime/package-paths.ts";
-import { planReload } from "../../../host/server/plan-reload.ts";
-import { replaySession, startSession } from "../../../host/testing/index.ts";
-import { loadFolder } from "../../support/loading.ts";
-import { folderWith, mod, workshopWith, writeFiles } from "../../support/workshop.ts";
+import { packMod } from "../../../../host/load/sharing/pack-mod.ts";
+import { vetMods } from "../../../../host/load/sharing/vet-mods.ts";
+import { createLoader } from "../../../../host/load/workshop/load-workshop.ts";
+import { distFile } from "../../../../host/runtime/package-paths.ts";
+import { planReload } from "../../../../host/server/plan-reload.ts";
+import { replaySession, startSession } from "../../../../host/testing/index.ts";
+import { loadFolder } from "../../../support/loading.ts";
+import { folderWith, mod, workshopWith, writeFiles } from "../../../support/workshop.ts";
 import { DECLARATIONS, dataMod, loadData, RULES, rule, SPAWNERS, spawner, wild } from "./support.ts";
 
 const withGlade = (text: string) => wild({ [`${SPAWNERS}/glade.ron`]: text });

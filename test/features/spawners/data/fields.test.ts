@@ -1,15 +1,15 @@
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { DATA_LIMITS } from "../../../host/features/spawners/load/data-limits.ts";
-import { FIELDS } from "../../../host/features/spawners/load/fields.ts";
-import { parseRon } from "../../../host/formats/ron/parse-ron.ts";
-import { ronToJson } from "../../../host/formats/ron/ron-to-json.ts";
-import { RON_LIMITS } from "../../../host/formats/ron/ron-value.ts";
-import { packageRoot } from "../../../host/runtime/package-paths.ts";
+import { DATA_LIMITS } from "../../../../host/features/spawners/load/data-limits.ts";
+import { FIELDS } from "../../../../host/features/spawners/load/fields.ts";
+import { parseRon } from "../../../../host/formats/ron/parse-ron.ts";
+import { ronToJson } from "../../../../host/formats/ron/ron-to-json.ts";
+import { RON_LIMITS } from "../../../../host/formats/ron/ron-value.ts";
+import { packageRoot } from "../../../../host/runtime/package-paths.ts";
+import { loadFolder } from "../../../support/loading.ts";
+import { mod, workshopWith } from "../../../support/workshop.ts";
 import { GREEN } from "../../maps/support.ts";
-import { loadFolder } from "../../support/loading.ts";
-import { mod, workshopWith } from "../../support/workshop.ts";
 import { DECLARATIONS, dataMod, inLight, loadData, onBlock, RULES, rule, SPAWNERS, spawner, wild } from "./support.ts";
 
 const withSpawner = (fields) => wild({ [`${SPAWNERS}/glade.ron`]: spawner(fields) });

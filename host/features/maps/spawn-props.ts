@@ -1,19 +1,19 @@
-import { Wrote } from "../../../../sdk/abi.ts";
-import { rotationOfYaw } from "../../../../sdk/vectors.ts";
-import { decodeJson, encodeJson } from "../../../checkpoints/records.ts";
-import { familyName, type MapProp } from "../../../content/props.ts";
-import type { HostedMod } from "../../../sandbox/hosted-mod.ts";
-import type { ModHost } from "../../../sandbox/mod-host.ts";
-import { HOST } from "../../../world/entity-table.ts";
-import type { SystemContext } from "../../system.ts";
-import type { SavedProp } from "../saved-forms.ts";
+import { Wrote } from "../../../sdk/abi.ts";
+import { rotationOfYaw } from "../../../sdk/vectors.ts";
+import { decodeJson, encodeJson } from "../../checkpoints/records.ts";
+import { familyName, type MapProp } from "../../content/props.ts";
+import type { HostedMod } from "../../sandbox/hosted-mod.ts";
+import type { ModHost } from "../../sandbox/mod-host.ts";
+import { HOST } from "../../world/entity-table.ts";
+import type { SystemContext } from "../system.ts";
+import type { SavedProp } from "./saved-forms.ts";
 
 /**
  * Brings the world into line with the map's props, before any mod starts. What play has made of a prop stands for as long
  * as its entry does; an entry that is new, moved, removed or of another kind follows the file. Returns the "props" record, if
  * that has changed.
  */
-export function placeProps({ host, pages, records, reset }: SystemContext): Uint8Array | undefined {
+export function spawnProps({ host, pages, records, reset }: SystemContext): Uint8Array | undefined {
   const { world } = host;
   const { map } = host.context.content;
   const spawner = host.named(map.name.split("/")[0] ?? "");

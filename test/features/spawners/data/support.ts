@@ -1,6 +1,6 @@
-import { spawnersState } from "../../../host/features/spawners/load/link-mods.ts";
-import { archetype, loadMods } from "../../support/loading.ts";
-import { mod } from "../../support/workshop.ts";
+import { spawnersState } from "../../../../host/features/spawners/load/link-mods.ts";
+import { archetype, loadMods } from "../../../support/loading.ts";
+import { mod } from "../../../support/workshop.ts";
 
 export const SPAWNERS = "data/spawners";
 export const RULES = "data/spawn_rules";

@@ -1,6 +1,6 @@
-import { previewMap } from "../../../host/features/maps/load/preview-map.ts";
-import { createLoader } from "../../../host/load/workshop/load-workshop.ts";
-import { type Files, mod, workshopWith } from "../../support/workshop.ts";
+import { previewMap } from "../../../../host/features/maps/load/preview-map.ts";
+import { createLoader } from "../../../../host/load/workshop/load-workshop.ts";
+import { type Files, mod, workshopWith } from "../../../support/workshop.ts";
 
 export const IMPORTS = `import { angleField, box, colorField, cone, cylinder, defineMapObject, Entity, findMapObject, linesField, MapObjectPlacement, prism, sphere } from "modyard/sdk"; import * as z from "zod/mini";`;
 

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { editMapText } from "../../host/features/maps/file/edit-map-text.ts";
+import { editMapText } from "../../../host/features/maps/file/edit-map-text.ts";
 
 const TEXT = `{
 \t"seed":   1.0,

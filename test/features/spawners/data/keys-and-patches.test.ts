@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { explainEntries } from "../../../host/features/spawners/load/explain-entries.ts";
-import { explainKey } from "../../../host/features/spawners/load/explain-key.ts";
-import { createLoader } from "../../../host/load/workshop/load-workshop.ts";
-import { GAMEMODE } from "../../support/loading.ts";
-import { workshopWith } from "../../support/workshop.ts";
+import { explainEntries } from "../../../../host/features/spawners/load/explain-entries.ts";
+import { explainKey } from "../../../../host/features/spawners/load/explain-key.ts";
+import { createLoader } from "../../../../host/load/workshop/load-workshop.ts";
+import { GAMEMODE } from "../../../support/loading.ts";
+import { workshopWith } from "../../../support/workshop.ts";
 import { dataMod, loadData, onBlock, RULES, rule, SPAWNERS, spawner, wild } from "./support.ts";
 
 const needs = (id: string, table = "needs") => `[${table}]\n"${id}" = "^1"\n`;

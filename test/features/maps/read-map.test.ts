@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Terrain } from "../../host/content/ground/terrain.ts";
+import { Terrain } from "../../../host/content/ground/terrain.ts";
 import { mapOf } from "./support.ts";
 
 const faultsOf = (source) => mapOf(source).node.document.diagnostics;

@@ -1,7 +1,7 @@
-import { ALWAYS_IN_RAPIER } from "../../host/physics/reserve/reserve.ts";
-import { simulationsOf } from "../sandbox/support.ts";
-import { box, script } from "../support/session.ts";
-import { mod } from "../support/workshop.ts";
+import { ALWAYS_IN_RAPIER } from "../../../host/physics/reserve/reserve.ts";
+import { simulationsOf } from "../../sandbox/support.ts";
+import { box, script } from "../../support/session.ts";
+import { mod } from "../../support/workshop.ts";
 
 /** Code after which solids that no player is near are in the reserve. */
 export const FILL_RAPIER = `for (let at = 0; at < ${ALWAYS_IN_RAPIER}; at++) Entity.spawn("slab", { position: [at * 2, 0, -500] });`;

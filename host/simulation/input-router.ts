@@ -3,7 +3,7 @@ import { vec, ZERO } from "../../sdk/vectors.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import { oneLine } from "../formats/plain-text.ts";
 import type { Owner } from "../physics/collider-world.ts";
-import { BLOCKING, Layer } from "../physics/groups.ts";
+import { BLOCKING, CollisionLayer } from "../physics/groups.ts";
 import { castRay } from "../physics/queries.ts";
 import { refOf } from "../sandbox/answer-query.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
@@ -19,7 +19,7 @@ const AIM_METRES = 100;
 type Message<Type> = Extract<PeerMessage, { type: Type }>;
 
 /** Turns what players intend into events for the mods that it concerns. */
-export class Controls {
+export class InputRouter {
   readonly actions: WorldInfo["actions"];
   readonly commands: readonly (WorldInfo["commands"][number] & { readonly id: string })[];
 
@@ -73,7 +73,7 @@ export class Controls {
     player.look(message);
     const ray = { origin: player.eye, direction: player.direction, length: AIM_METRES };
     const isOther = (owner: Owner): boolean => owner.kind !== "player" || owner.key !== player.number;
-    const hit = castRay(this.#host.world.physics, ray, BLOCKING | Layer.player, isOther);
+    const hit = castRay(this.#host.world.physics, ray, BLOCKING | CollisionLayer.player, isOther);
     const point = hit?.point ?? vec.add(ray.origin, vec.scale(ray.direction, AIM_METRES));
     mod.receive(["action", player.number, action.id, message.pressed, point, hit && refOf(mod, hit.owner)], HOST);
   }

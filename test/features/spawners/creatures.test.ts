@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { box } from "../support/session.ts";
+import { box } from "../../support/session.ts";
 import { farm, regionOf, ruleOf, spawnerOf, worldsOf } from "./support.ts";
 
 const PEN = spawnerOf("pen", { region: regionOf([19, 0, -1], [20, 0, 0]), maxAlive: 1, leash: 6, respawnDelay: 9999 });

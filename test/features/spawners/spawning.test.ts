@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { STRIDES_PER_TICK } from "../../host/features/movement/system/walks.ts";
-import { DESPAWN_MARGIN, ROUND_TICKS } from "../../host/features/spawners/system/creatures.ts";
-import { POPULATION_LIMITS, WORK } from "../../host/features/spawners/system/limits.ts";
-import { vec } from "../../sdk/vectors.ts";
-import { readPage } from "../support/pages.ts";
-import { mod } from "../support/workshop.ts";
+import { STRIDES_PER_TICK } from "../../../host/features/movement/system/walks.ts";
+import { DESPAWN_MARGIN, ROUND_TICKS } from "../../../host/features/spawners/system/creatures.ts";
+import { POPULATION_LIMITS, WORK } from "../../../host/features/spawners/system/limits.ts";
+import { vec } from "../../../sdk/vectors.ts";
+import { readPage } from "../../support/pages.ts";
+import { mod } from "../../support/workshop.ts";
 import { farm, regionOf, ruleOf, spawnerOf, worldsOf } from "./support.ts";
 
 const STRANGER = { key: "t:stranger:horde", id: "stranger:horde", mod: "t:stranger" };

@@ -1,4 +1,4 @@
-import { mod } from "../../support/workshop.ts";
+import { mod } from "../../../support/workshop.ts";
 import { IMPORTS, mapText } from "../objects/support.ts";
 
 const SIGHTS = `${IMPORTS}

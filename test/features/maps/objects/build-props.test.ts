@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { LOADER_DEFAULTS, runLoader } from "../../../host/load/process/run-loader.ts";
-import { planReload } from "../../../host/server/plan-reload.ts";
-import { archetype, loadFolder, loadMods } from "../../support/loading.ts";
-import { mod, workshopWith, writeFiles } from "../../support/workshop.ts";
+import { LOADER_DEFAULTS, runLoader } from "../../../../host/load/process/run-loader.ts";
+import { planReload } from "../../../../host/server/plan-reload.ts";
+import { archetype, loadFolder, loadMods } from "../../../support/loading.ts";
+import { mod, workshopWith, writeFiles } from "../../../support/workshop.ts";
 import { IMPORTS, mapText, preview, STREET, town } from "./support.ts";
 
 const near = (...numbers: number[]) => numbers.map((value) => expect.closeTo(value, 6));

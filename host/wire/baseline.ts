@@ -1,0 +1,78 @@
+// What host and peer both know of an entity's way: where it was last sent to be, and how it got there. Both expect it
+// to go on in the same way, so only the difference from that travels. It is all whole numbers, so they never drift apart.
+import type { ByteReader, ByteWriter } from "./bytes.ts";
+
+/** A baseline is eight numbers: its position in steps, its last delta in steps, the ticks that took, and when it ended. */
+export const Baseline = { delta: 3, span: 6, tick: 7, size: 8 } as const;
+
+export type Baselines = Int32Array | number[];
+
+/** In ticks. After a longer rest, the last delta says nothing of the next. */
+const LONGEST_SPAN = 63;
+/** In steps a tick: 120 m/s. What goes faster was put there. */
+const FASTEST = 400;
+
+/** It is at this point, and nothing is known of its way. */
+export function beginBaseline(baselines: Baselines, at: number, tick: number, x: number, y: number, z: number): void {
+  baselines[at] = x;
+  baselines[at + 1] = y;
+  baselines[at + 2] = z;
+  baselines[at + Baseline.span] = 0;
+  baselines[at + Baseline.tick] = (tick - LONGEST_SPAN - 1) | 0;
+}
+
+/** How many of its last deltas it is expected to have made by `tick`. */
+export function deltasBy(baselines: Baselines, at: number, tick: number): number {
+  const span = baselines[at + Baseline.span] as number;
+  const elapsed = ageOf(baselines, at, tick);
+  return span > 0 && elapsed <= LONGEST_SPAN ? elapsed / span : 0;
+}
+
+/** In steps, after so many deltas. */
+export function expected(baselines: Baselines, at: number, axis: number, deltas: number): number {
+  return (
+    (baselines[at + axis] as number) +
+    (Math.floor((baselines[at + Baseline.delta + axis] as number) * deltas + 0.5) | 0)
+  );
+}
+
+export function advanceBaseline(baselines: Baselines, at: number, tick: number, x: number, y: number, z: number): void {
+  const elapsed = ageOf(baselines, at, tick);
+  const across = x - (baselines[at] as number);
+  const up = y - (baselines[at + 1] as number);
+  const ahead = z - (baselines[at + 2] as number);
+  const isDelta = elapsed <= LONGEST_SPAN && Math.abs(across) + Math.abs(up) + Math.abs(ahead) <= FASTEST * elapsed;
+  baselines[at] = x;
+  baselines[at + 1] = y;
+  baselines[at + 2] = z;
+  baselines[at + Baseline.delta] = across;
+  baselines[at + Baseline.delta + 1] = up;
+  baselines[at + Baseline.delta + 2] = ahead;
+  baselines[at + Baseline.span] = isDelta ? elapsed : 0;
+  baselines[at + Baseline.tick] = tick | 0;
+}
+
+/** Whether a peer that is new to it needs more than its position. */
+export function isUnderWay(baselines: Baselines, at: number, tick: number): boolean {
+  return ageOf(baselines, at, tick) <= LONGEST_SPAN;
+}
+
+/** All but its position. */
+export function writeWay(out: ByteWriter, baselines: Baselines, at: number, tick: number): void {
+  const span = baselines[at + Baseline.span] as number;
+  out.u8(ageOf(baselines, at, tick));
+  out.u8(span);
+  for (let axis = 0; axis < 3 && span > 0; axis++) out.signed(baselines[at + Baseline.delta + axis] as number);
+}
+
+export function readWay(reader: ByteReader, baseline: Baselines, tick: number): void {
+  baseline[Baseline.tick] = (tick - reader.u8()) | 0;
+  const span = reader.u8();
+  baseline[Baseline.span] = span;
+  for (let axis = 0; axis < 3 && span > 0; axis++) baseline[Baseline.delta + axis] = reader.signed();
+}
+
+/** In ticks. They are kept in 32 bits, which a world outlives. */
+export function ageOf(baselines: Baselines, at: number, tick: number): number {
+  return (tick - (baselines[at + Baseline.tick] as number)) & 0x3fffffff;
+}
