@@ -11,7 +11,7 @@ export interface Config {
 
 export type LimitsByMod = Pick<Config, "limits" | "modLimits">;
 
-export interface SessionConfig {
+interface SessionConfig {
   /** Shown to players. */
   readonly name: string;
   /** Null picks one at random for a new world. */

@@ -1,3 +1,4 @@
+import type { ColliderShape } from "../../sdk/map-objects/shapes.ts";
 import type { Scene } from "../formats/gltf/scene.ts";
 import type { Bounds, Quat, Vec3 } from "../formats/vectors.ts";
 import type { TerrainGrid } from "./ground/terrain.ts";
@@ -104,11 +105,7 @@ export interface CollisionPiece {
 }
 
 /** Centred on the entity, with the axis along y. Sizes are full extents; a capsule's `length` is its straight part. */
-export type Shape =
-  | { readonly kind: "box"; readonly size: Vec3 }
-  | { readonly kind: "sphere"; readonly radius: number }
-  | { readonly kind: "capsule"; readonly radius: number; readonly length: number }
-  | { readonly kind: "cylinder"; readonly radius: number; readonly height: number };
+export type Shape = ColliderShape;
 
 export interface SceneAsset {
   /** The hash of the .glb or .gltf file. */
@@ -140,4 +137,9 @@ export type MapGround =
 export interface Place {
   readonly position: Vec3;
   readonly yaw: number;
+}
+
+/** The same for two scenes exactly when they were read from the same bytes. */
+export function sceneKey({ hash, references }: SceneAsset): string {
+  return JSON.stringify([hash, references]);
 }

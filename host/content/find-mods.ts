@@ -3,12 +3,13 @@ import { basename, join, resolve } from "node:path";
 import { type Diagnostic, diagnoseFile, type Fault } from "../formats/diagnostic.ts";
 import { unreadable } from "../formats/file-faults.ts";
 import { quote } from "../formats/wording.ts";
+import { attempt } from "../runtime/attempt.ts";
 import { bundledWorkshop } from "../runtime/package-paths.ts";
 import { compareText, FREEROAM, GREYBOX, isIgnored, isName, MANIFEST, NAME_RULE, suggestName } from "./names.ts";
 import { committedChange, pendingSteps } from "./pending-change.ts";
 import { shownPath } from "./shown-path.ts";
 
-export interface FoundMods {
+interface FoundMods {
   /** Each installed mod's folder, in the order of their ids. */
   readonly folders: ReadonlyMap<string, string>;
   /** For folders that look like mods but are not installed as mods. */
@@ -107,11 +108,7 @@ function listFolder(folder: string): Listing {
 }
 
 function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    return false;
-  }
+  return attempt(() => statSync(path).isDirectory()) ?? false;
 }
 
 function badFolderName(name: string): Fault {

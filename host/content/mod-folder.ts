@@ -3,6 +3,7 @@ import { join, posix } from "node:path";
 import { decodeText } from "../formats/decode-text.ts";
 import type { Fault } from "../formats/diagnostic.ts";
 import { unreadable } from "../formats/file-faults.ts";
+import { getOrCreate } from "../formats/multimap.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import { megabytes, quote } from "../formats/wording.ts";
 import { CONTENT_LIMITS } from "./content-limits.ts";
@@ -132,15 +133,15 @@ export class ModFolder {
 
   /** A folder's entries by name, and again by `caseKey`. */
   #list(folder: string): ReadonlyMap<string, Dirent> {
-    const known = this.#listings.get(folder);
-    if (known) return known;
-    const listing = new Map<string, Dirent>();
-    for (const entry of readdirSync(folder, { withFileTypes: true })) {
-      const name = entry.name.normalize("NFC");
-      if (!isIgnored(name)) listing.set(name, entry).set(caseKey(name), entry);
-    }
-    this.#listings.set(folder, listing);
-    return listing;
+    return getOrCreate(this.#listings, folder, () => {
+      const listing = new Map<string, Dirent>();
+      for (const entry of readdirSync(folder, { withFileTypes: true })) {
+        const name = entry.name.normalize("NFC");
+        if (!isIgnored(name)) listing.set(name, entry).set(caseKey(name), entry);
+      }
+
+      return listing;
+    });
   }
 
   #excess(path: string, moreFiles: number): Fault | undefined {

@@ -59,3 +59,8 @@ export function isSystemFile(name: string): boolean {
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }
+
+/** The part of a mod's id after the author. */
+export function folderName(id: string): string {
+  return id.slice(id.indexOf(":") + 1);
+}

@@ -15,7 +15,7 @@ export interface MapProp {
   readonly object: ObjectEntry | null;
 }
 
-export interface ObjectEntry {
+interface ObjectEntry {
   /** The mod that declares it, and its bare kind there. */
   readonly mod: string;
   readonly kind: string;

@@ -23,7 +23,7 @@ export interface HostChoices {
   readonly selection: ModChoices;
   readonly map: Located<string> | undefined;
   /** Whether `map` came from the file and `mods` from a flag, which then decides if the map's mod is enabled. */
-  readonly mapYields: boolean;
+  readonly modsOverrideMap: boolean;
   /** Each `[settings."author:mod"]`, which only that mod's manifest can check. */
   readonly settings: ReadonlyMap<string, TomlNode>;
   /** Likewise each `[keys."author:mod"]` and `[commands."author:mod"]`. */
@@ -52,24 +52,13 @@ const seed = integerIn(-Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
 
 const milliseconds = numberIn(0.01, 3_600_000);
 const count = integerIn(0, 2 ** 31 - 1);
-const LIMIT_FIELDS: FieldsOf<ModLimits> = {
+/** The limits that are not counts. */
+const LIMIT_FIELDS: Readonly<Record<string, Field<number>>> = {
   cpuMs: milliseconds,
   burstMs: numberIn(0, 3_600_000),
   callMs: numberIn(1, 3_600_000),
   // isolated-vm makes no isolate below 8 MB.
   heapMb: integerIn(8, 65_536),
-  entities: count,
-  colliders: count,
-  collisionTriangles: count,
-  overlaps: count,
-  stateKb: count,
-  dataKb: count,
-  totalDataKb: count,
-  storageKb: count,
-  timers: count,
-  signalsPerTick: count,
-  touchesPerTick: count,
-  logLinesPerSecond: count,
 };
 
 const SCHEMA = {
@@ -167,7 +156,7 @@ export function readConfig(file: TomlNode, flagValues: TomlNode, folder: string)
       gamemode: session.gamemode,
     },
     map: map ?? session.map,
-    mapYields: map === undefined && mods !== undefined,
+    modsOverrideMap: map === undefined && mods !== undefined,
     settings,
     keys,
     commands,
@@ -193,25 +182,21 @@ function readLimits(node: TomlNode): Pick<Config, "limits" | "modLimits"> & { na
   const shared = Object.fromEntries(
     entries.filter(({ value }) => !isTable(value)).map(({ key, value }) => [key, value]),
   );
-  const forAll = readSnakeCase(node.withValue(shared), "[limits]", LIMIT_FIELDS);
-  const limits = { ...DEFAULT_LIMITS, ...forAll };
+  const limits = readModLimits(node.withValue(shared), DEFAULT_LIMITS);
   const named = entries.filter((entry) => isTable(entry.value) && modIdKey(entry) !== undefined);
-  const own = named.map((entry) => [entry.key, { ...limits, ...readSnakeCase(entry, "[limits]", LIMIT_FIELDS) }]);
+  const own = named.map((entry) => [entry.key, readModLimits(entry, limits)]);
   return { limits, modLimits: Object.fromEntries(own), named };
 }
 
-type FieldsOf<Values> = { readonly [Key in keyof Values]: Field<Values[Key]> };
-
-/** Reads a table whose keys are the snake_case of these fields' names. */
-function readSnakeCase<Values>(node: TomlNode, what: string, named: FieldsOf<Values>): Partial<Values> {
+/** Reads a table of limits, whose keys are in snake_case. A limit that it leaves out comes from `defaults`. */
+function readModLimits(node: TomlNode, defaults: ModLimits): ModLimits {
   const snakeCase = (name: string) => name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
-  const entries = Object.entries<Field<unknown>>(named);
-  const values = readTable(node, {
-    what,
-    fields: Object.fromEntries(entries.map(([name, read]) => [snakeCase(name), read])),
-  });
-  const present = entries.map(([name]) => [name, values[snakeCase(name)]]).filter(([, value]) => value !== undefined);
-  return Object.fromEntries(present);
+  const names = Object.keys(defaults) as (keyof ModLimits)[];
+  const fields = Object.fromEntries(names.map((name) => [snakeCase(name), LIMIT_FIELDS[name] ?? count]));
+  const values = readTable(node, { what: "[limits]", fields });
+  const limits = { ...defaults };
+  for (const name of names) limits[name] = values[snakeCase(name)] ?? defaults[name];
+  return limits;
 }
 
 function movedTo(header: string, ...keys: string[]): Record<string, string> {

@@ -1,4 +1,5 @@
 import { type Diagnostic, diagnoseFile } from "../formats/diagnostic.ts";
+import { getOrCreate } from "../formats/multimap.ts";
 import { SourceText } from "../formats/source-text.ts";
 import { CONTENT_LIMITS } from "./content-limits.ts";
 import { findMods } from "./find-mods.ts";
@@ -9,7 +10,7 @@ import { ModFolder } from "./mod-folder.ts";
 import { MANIFEST } from "./names.ts";
 
 /** Reports progress to the supervisor, which kills the loader if it hangs. */
-export interface LoadWatch {
+export interface LoadMonitor {
   /** Names the file that is about to be read. Null means that the next work belongs to no single file. */
   reading(place: { readonly mod: string | null; readonly file: string } | null): void;
   /** Mods that hung or crashed an earlier attempt. They are not touched again. */
@@ -18,7 +19,7 @@ export interface LoadWatch {
   readonly oneAtATime: boolean;
 }
 
-export const UNWATCHED: LoadWatch = { reading() {}, abandoned: new Map(), oneAtATime: false };
+export const NO_MONITOR: LoadMonitor = { reading() {}, abandoned: new Map(), oneAtATime: false };
 
 export interface InstalledMod {
   readonly id: string;
@@ -34,17 +35,17 @@ export class Workshop {
   /** Sorted. */
   readonly ids: readonly string[];
   /** Diagnostics for folders that look like mods but are not installed as mods. */
-  readonly strays: readonly Diagnostic[];
+  readonly misplaced: readonly Diagnostic[];
   readonly #folders: ReadonlyMap<string, string>;
   readonly #mods = new Map<string, InstalledMod>();
   readonly #tables: readonly ManifestTable[];
-  readonly #watch: LoadWatch;
+  readonly #watch: LoadMonitor;
 
   /** With `change`, the folder of an install or uninstall, it is the workshop as that would leave it. */
-  constructor(root: string, tables: readonly ManifestTable[], watch: LoadWatch, change?: string) {
+  constructor(root: string, tables: readonly ManifestTable[], watch: LoadMonitor, change?: string) {
     const { folders, diagnostics } = findMods(root, change);
     this.ids = [...folders.keys()];
-    this.strays = diagnostics;
+    this.misplaced = diagnostics;
     this.#folders = folders;
     this.#tables = tables;
     this.#watch = watch;
@@ -56,10 +57,7 @@ export class Workshop {
 
   get(id: string): InstalledMod | undefined {
     const root = this.#folders.get(id);
-    if (root === undefined) return undefined;
-    const mod = this.#mods.get(id) ?? this.#read(id, new ModFolder(root));
-    this.#mods.set(id, mod);
-    return mod;
+    return root === undefined ? undefined : getOrCreate(this.#mods, id, () => this.#read(id, new ModFolder(root)));
   }
 
   /** Those of `ids` that are installed. */

@@ -1,4 +1,4 @@
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import type { Fault } from "./diagnostic.ts";
 import { quote } from "./wording.ts";
 
@@ -28,4 +28,16 @@ function notUtf8(file: string, before: string): Fault {
     hint: "save it as UTF-8; if it is that already, type the character at this place again",
     place: { file, line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 },
   };
+}
+
+/** The bytes of a string that has one byte in each character, as `atob` returns. */
+export function latin1Bytes(text: string): Uint8Array {
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return bytes;
+}
+
+/** Tells a .gltf from a .glb, and from a model of another format that was only renamed. A blank start may be JSON. */
+export function startsAsJson(bytes: Uint8Array): boolean {
+  return /^\s*(\{|$)/.test(legacyHookDecode(bytes.subarray(0, 64)));
 }

@@ -43,3 +43,8 @@ export function diagnoseFile(file: string, { severity = "error", code, message, 
 export function isError(diagnostic: Diagnostic): boolean {
   return diagnostic.severity === "error";
 }
+
+/** A warning that a file, or a part of one, is ignored. */
+export function noEffect(message: string, hint: string): Fault {
+  return { severity: "warning", code: "no-effect", message, hint };
+}

@@ -1,7 +1,8 @@
 import { type Node, parseTree } from "jsonc-parser";
+import { attempt } from "../runtime/attempt.ts";
 import type { Diagnostic, Fault } from "./diagnostic.ts";
 import { FaultLog } from "./fault-log.ts";
-import { SourceText } from "./source-text.ts";
+import { type Extent, SourceText } from "./source-text.ts";
 import type { ValuePart, ValuePath } from "./value-node.ts";
 
 /** A syntax tree takes many times the memory of its text. */
@@ -23,8 +24,11 @@ export class JsonDocument extends FaultLog {
     return this.#source.diagnoseAt(typeof at === "number" ? { start: at, end: at + 1 } : this.#spanOf(at, part), fault);
   }
 
-  #spanOf(path: ValuePath, part: ValuePart): { start: number; end: number } {
-    if (this.#tree === undefined) this.#tree = treeOf(this.#source.text);
+  #spanOf(path: ValuePath, part: ValuePart): Extent {
+    const { text } = this.#source;
+    // The parser is recursive and throws on very deep nesting. The diagnostic then has no place.
+    if (this.#tree === undefined)
+      this.#tree = (text.length <= LONGEST_LOCATED && attempt(() => parseTree(text))) || null;
     let node: Node | null = this.#tree;
     if (node === null) return { start: 0, end: 1 };
     let key: Node = node;
@@ -34,7 +38,6 @@ export class JsonDocument extends FaultLog {
       [key = node, node = key] = child;
     }
     if (typeof part !== "number") return spanOf(part === "key" ? key : node);
-    const { text } = this.#source;
     let start = node.offset + 1;
     for (let passed = 0; passed < part; passed++) start += text[start] !== "\\" ? 1 : text[start + 1] === "u" ? 6 : 2;
     return { start, end: start + 1 };
@@ -48,40 +51,30 @@ export function parseJson(text: string): { value: unknown } | { offset: number; 
   } catch (error) {
     const message = String(error);
     const stated = / JSON at position (\d+)[^"]*$/.exec(message);
-    const offset = stated ? Number(stated[1]) : isStrayToken(error) ? findStrayToken(text) : text.length;
+    const offset = stated ? Number(stated[1]) : isUnexpectedToken(error) ? findUnexpectedToken(text) : text.length;
     const end = text.trimEnd().length;
     return { offset: Math.min(offset, end), cutOff: offset >= end };
   }
 }
 
 /** V8 gives this one error no position, so look for the shortest start of the text that has it. */
-function findStrayToken(text: string): number {
-  let [sound, faulty] = [0, text.length];
-  while (faulty - sound > 1) {
-    const middle = (sound + faulty) >>> 1;
+function findUnexpectedToken(text: string): number {
+  let [valid, faulty] = [0, text.length];
+  while (faulty - valid > 1) {
+    const middle = (valid + faulty) >>> 1;
     try {
       JSON.parse(text.slice(0, middle));
-      sound = middle;
+      valid = middle;
     } catch (error) {
-      if (isStrayToken(error)) faulty = middle;
-      else sound = middle;
+      if (isUnexpectedToken(error)) faulty = middle;
+      else valid = middle;
     }
   }
-  return sound;
+  return valid;
 }
 
-function isStrayToken(error: unknown): boolean {
+function isUnexpectedToken(error: unknown): boolean {
   return String(error).endsWith("is not valid JSON");
-}
-
-function treeOf(text: string): Node | null {
-  if (text.length > LONGEST_LOCATED) return null;
-  try {
-    return parseTree(text) ?? null;
-  } catch {
-    // Nested too deep for a recursive parser: the diagnostic goes without its place.
-    return null;
-  }
 }
 
 /** A property's key and value, or an item alone. Of two equal keys it takes the last, as `JSON.parse` does. */
@@ -91,6 +84,6 @@ function childOf({ type, children = [] }: Node, step: string | number): readonly
   return item && [item];
 }
 
-function spanOf({ offset, length }: Node): { start: number; end: number } {
+function spanOf({ offset, length }: Node): Extent {
   return { start: offset, end: offset + length };
 }

@@ -11,3 +11,12 @@ export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => stri
   for (const item of items) addTo(groups, keyOf(item), item);
   return groups;
 }
+
+/** The value for a key, which `create` makes the first time. */
+export function getOrCreate<Key, Value>(map: Map<Key, Value>, key: Key, create: () => NoInfer<Value>): Value {
+  const known = map.get(key);
+  if (known !== undefined) return known;
+  const value = create();
+  map.set(key, value);
+  return value;
+}

@@ -1,3 +1,4 @@
+import { countWhile } from "./binary-search.ts";
 import { type Diagnostic, diagnoseFile, type Fault } from "./diagnostic.ts";
 
 /** A run of characters on one line. Both `line` and `column` count from 1. */
@@ -30,16 +31,14 @@ export class SourceText {
   /** The line and column of an offset. */
   locate(offset: number): { file: string; line: number; column: number } {
     const starts = this.#starts();
-    let [low, high] = [0, starts.length - 1];
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if ((starts[middle] as number) <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return { file: this.file, line: low + 1, column: offset - (starts[low] as number) + 1 };
+    const line = Math.max(
+      1,
+      countWhile(starts, (start) => start <= offset),
+    );
+    return { file: this.file, line, column: offset - (starts[line - 1] as number) + 1 };
   }
 
-  diagnoseAt({ start, end }: { readonly start: number; readonly end: number }, fault: Fault): Diagnostic {
+  diagnoseAt({ start, end }: Extent, fault: Fault): Diagnostic {
     return this.diagnose({ ...this.locate(start), length: end - start }, fault);
   }
 
@@ -60,4 +59,10 @@ export class SourceText {
     this.#lineStarts = starts;
     return starts;
   }
+}
+
+/** Offsets into the file's text: `start` is inside, and `end` is not. */
+export interface Extent {
+  readonly start: number;
+  readonly end: number;
 }

@@ -20,7 +20,7 @@ export type ValuePath = readonly (string | number)[];
 export type ValuePart = "value" | "key" | number;
 
 /** A TOML or JSON file, and the faults found in it so far. */
-export interface TreeDocument extends FaultLog {
+interface TreeDocument extends FaultLog {
   diagnose(path: ValuePath, fault: Fault, part?: ValuePart): Diagnostic;
 }
 

@@ -15,3 +15,7 @@ export function quoteAll(words: Iterable<string>, conjunction: "and" | "or"): st
 export function megabytes(bytes: number): string {
   return `${Math.ceil((bytes / 2 ** 20) * 10) / 10} MB`;
 }
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

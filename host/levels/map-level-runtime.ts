@@ -3,13 +3,6 @@ import type { LoaderScope } from "./assets/asset.ts";
 import type { MapSpawnSession } from "./spawning/map-spawn-session.ts";
 import type { TileMap } from "./tile-map.ts";
 
-export interface LevelParts<Thing, LevelMap> {
-  readonly level: MapLevel;
-  readonly map: LevelMap;
-  readonly scope: LoaderScope;
-  readonly spawns: MapSpawnSession<Thing> | null;
-}
-
 /** A loaded level: the one owner of all that its load made. */
 export class MapLevelRuntime<Thing = unknown, LevelMap = TileMap> {
   readonly id: string;
@@ -23,7 +16,10 @@ export class MapLevelRuntime<Thing = unknown, LevelMap = TileMap> {
   #destroyed = false;
 
   /** `MapWorldRuntime.loadLevel` makes these. */
-  constructor(parts: LevelParts<Thing, LevelMap>, tearDown: () => void) {
+  constructor(
+    parts: Pick<MapLevelRuntime<Thing, LevelMap>, "level" | "map" | "scope" | "spawns">,
+    tearDown: () => void,
+  ) {
     this.id = parts.level.id;
     this.level = parts.level;
     this.map = parts.map;

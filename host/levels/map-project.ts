@@ -13,13 +13,8 @@ declare module "./assets/asset.ts" {
   }
 }
 
-export interface ProjectParts {
-  readonly format: "ldtk" | "tiled";
-  readonly worlds: readonly MapWorld[];
-  readonly images: ReadonlyMap<string, unknown>;
-  readonly warnings: readonly Diagnostic[];
-  readonly load: MapWorldRuntimeOptions["load"];
-}
+type ProjectParts = Pick<MapProject, "format" | "worlds" | "images" | "warnings"> &
+  Pick<MapWorldRuntimeOptions, "load">;
 
 /** An LDtk project or a Tiled world, with no level read yet. */
 export class MapProject {

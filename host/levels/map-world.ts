@@ -29,9 +29,9 @@ export class MapWorld {
     this.id = options.id ?? this.name;
     this.levels = Object.freeze(options.levels.map(completeLevel));
     for (const level of this.levels) {
-      const twin = this.#byId.get(level.id);
-      if (twin) {
-        const names = quoteAll([twin.name, level.name], "and");
+      const duplicate = this.#byId.get(level.id);
+      if (duplicate) {
+        const names = quoteAll([duplicate.name, level.name], "and");
         throw new Error(`duplicate level id ${quote(level.id)}: the levels ${names} must each have their own`);
       }
       this.#byId.set(level.id, level);

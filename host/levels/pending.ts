@@ -32,9 +32,9 @@ export function abortError(message: string): Error {
 /** Calls `listener` when `signal` aborts, unless the function that it returns was called first. */
 export function onAbort(signal: AbortSignal | undefined, listener: (reason: unknown) => void): () => void {
   if (!signal) return ignore;
-  const heard = () => listener(signal.reason);
-  signal.addEventListener("abort", heard, { once: true });
-  return () => signal.removeEventListener("abort", heard);
+  const onEvent = () => listener(signal.reason);
+  signal.addEventListener("abort", onEvent, { once: true });
+  return () => signal.removeEventListener("abort", onEvent);
 }
 
 function ignore(): void {}

@@ -11,7 +11,7 @@ import type {
 } from "../formats/levels/level-data.ts";
 import type { MapBounds, MapProperties } from "../formats/levels/world-data.ts";
 
-export interface TileMapOptions extends Partial<LevelData> {
+interface TileMapOptions extends Partial<LevelData> {
   readonly name?: string;
   /** If not those of `layers`, in that order. */
   readonly objectLayers?: readonly ObjectLayer[];

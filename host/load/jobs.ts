@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Loader } from "../content/loading/load-step.ts";
 import type { DraftRequest, JobRefusal, Loaded, LoadRequest, ModSummary } from "../content/loading/request.ts";
-import { refuseUnneededMods } from "../content/order/unneeded-mods.ts";
-import type { LoadWatch } from "../content/workshop.ts";
+import { refuseUnneededMods } from "../content/order/loadable-mods.ts";
+import { sha256 } from "../content/sha256.ts";
+import type { LoadMonitor } from "../content/workshop.ts";
 import type { Diagnostic } from "../formats/diagnostic.ts";
 import { cacheFolder } from "../runtime/cache-folder.ts";
 import { distFile } from "../runtime/package-paths.ts";
@@ -12,14 +12,13 @@ import { findScript } from "../sandbox/bundle/find-script.ts";
 import { ScriptCache } from "../sandbox/bundle/script-cache.ts";
 import { FEATURE_JOBS, STEPS } from "./features.ts";
 import { inspectFile } from "./inspect/inspect-file.ts";
-import type { Reloaded, ReloadRequest } from "./reload/reload-job.ts";
-import { vetMods } from "./sharing/vet-mods.ts";
+import type { Reloaded, ReloadRequest } from "./reload-job.ts";
+import { validateMods } from "./sharing/validate-mods.ts";
 import { checkTypes } from "./typings/check-types.ts";
 import { readTypings } from "./typings/read-typings.ts";
 import type { LoadMemo } from "./workshop/load-memo.ts";
 import { loadPeerContent } from "./workshop/load-peer-content.ts";
-import type { LoadOptions } from "./workshop/load-workshop.ts";
-import { createLoader, loadWorkshop } from "./workshop/load-workshop.ts";
+import { createLoader, type LoadOptions, loadWorkshop } from "./workshop/load-workshop.ts";
 
 type TypesRequest = LoadRequest & { readonly only: readonly string[] | null };
 
@@ -30,7 +29,7 @@ interface TypeFaults {
   readonly scripted: readonly string[];
 }
 
-export interface Survey {
+interface ModList {
   readonly mods: readonly ModSummary[];
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -53,13 +52,13 @@ export const jobs = {
   },
 
   /** All the work of `load`, with none of the bytes sent back. */
-  async survey(request: LoadRequest & { readonly everyMod: boolean }, { watch }: JobContext): Promise<Survey> {
+  async survey(request: LoadRequest & { readonly everyMod: boolean }, { watch }: JobContext): Promise<ModList> {
     const { diagnostics, describeMods } = await loadWorkshop(request, { watch, cache: openScriptCache() });
     return { diagnostics, mods: describeMods(request.everyMod) };
   },
 
   /** A survey, with the scripts' types checked too. */
-  async check(request: LoadRequest, { watch }: JobContext): Promise<Survey> {
+  async check(request: LoadRequest, { watch }: JobContext): Promise<ModList> {
     const check: LoadOptions["check"] = async (mods, reader) => [...(await checkTypes(mods, reader)).values()].flat();
     const { diagnostics, describeMods } = await loadWorkshop(request, { watch, cache: openScriptCache(), check });
     return { diagnostics: refuseUnneededMods(diagnostics), mods: describeMods(false) };
@@ -82,7 +81,7 @@ export const jobs = {
   async reload(request: ReloadRequest, { load, memo }: JobContext): Promise<Reloaded | JobRefusal> {
     const { loaded, diagnostics } = await load(request);
     if (!loaded) return { diagnostics };
-    return (await import("./reload/reload-job.ts")).answerReload(loaded, request.known, memo);
+    return (await import("./reload-job.ts")).answerReload(loaded, request.known, memo);
   },
 
   /** Loads the code that most workshops need, so that V8 keeps it. It must read no mod, since it is not confined. */
@@ -96,23 +95,20 @@ export const jobs = {
     return null;
   },
 
-  warmUp: async (_: null): Promise<null> => (await import("./reload/reload-job.ts")).warmUp(),
+  warmUp: async (_: null): Promise<null> => (await import("./reload-job.ts")).warmUp(),
   typings: readTypings,
   peer: loadPeerContent,
   inspect: inspectFile,
-  vet: vetMods,
+  validate: validateMods,
 };
 
-export function createJobContext(watch: LoadWatch, memo: LoadMemo): JobContext {
+export function createJobContext(watch: LoadMonitor, memo: LoadMemo): JobContext {
   const load = (request: DraftRequest) => loadWorkshop(request, { watch, cache: openScriptCache(), memo });
   return { ...createLoader({ watch }), load, memo };
 }
 
 function openScriptCache(): ScriptCache {
   // The loader names each of its chunks by a hash of their contents, so this one file stands for all of its code.
-  const build = createHash("sha256")
-    .update(readFileSync(distFile("loader.js")))
-    .update(readFileSync(distFile("field-helpers.js")))
-    .digest("hex");
+  const build = sha256(Buffer.concat(["loader.js", "field-helpers.js"].map((name) => readFileSync(distFile(name)))));
   return new ScriptCache(process.env.MODYARD_SCRIPT_CACHE ?? join(cacheFolder(), "scripts"), build);
 }

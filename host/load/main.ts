@@ -3,11 +3,10 @@
 import { writeSync } from "node:fs";
 import { flushCompileCache } from "node:module";
 import { Socket } from "node:net";
-import type { LoadWatch } from "../content/workshop.ts";
+import type { LoadMonitor } from "../content/workshop.ts";
 import { CHANNEL_FD, Channel } from "../runtime/channel.ts";
 import { startLifeline } from "../runtime/lifeline.ts";
-import type { JobContext } from "./jobs.ts";
-import { createJobContext, jobs } from "./jobs.ts";
+import { createJobContext, type JobContext, jobs } from "./jobs.ts";
 import { PROGRESS_FD, type ToLoader } from "./process/loader-protocol.ts";
 import { LoadMemo } from "./workshop/load-memo.ts";
 
@@ -18,7 +17,7 @@ const memo = new LoadMemo();
 const socket = new Socket({ fd: CHANNEL_FD }).on("close", () => process.exit());
 const channel: Channel<ToLoader, unknown> = new Channel(socket, {
   async value({ job, request, ...earlier }) {
-    const watch: LoadWatch = {
+    const watch: LoadMonitor = {
       ...earlier,
       reading: (place) => void writeSync(PROGRESS_FD, `${JSON.stringify(place)}\n`),
     };

@@ -1,5 +1,7 @@
-import { closeSync, openSync, readdirSync, readSync, statSync, writeSync } from "node:fs";
-import { join } from "node:path";
+import { randomUUID } from "node:crypto";
+import { closeSync, openSync, readdirSync, readSync, renameSync, statSync, writeFileSync, writeSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { attempt } from "./attempt.ts";
 import { tryRemovePath } from "./remove-path.ts";
 
 export interface CacheLimits {
@@ -26,7 +28,8 @@ export function markUsed(path: string): void {
 
 /**
  * Deletes the least recently used files of a cache until it is within its limits, but none that is named in `inUse`.
- * It takes no lock, so a reader must treat a file that has gone as one that was never cached.
+ * It takes no lock, so a reader must treat a file that has gone as one that was never cached. Errors are ignored: another
+ * process may have deleted a file or hold it open, and the cache may be read-only.
  */
 export function pruneCache(folder: string, limits: CacheLimits, inUse: ReadonlySet<string>): void {
   const found = (attempt(() => readdirSync(folder)) ?? []).flatMap((name) => {
@@ -48,11 +51,13 @@ export function pruneCache(folder: string, limits: CacheLimits, inUse: ReadonlyS
   }
 }
 
-/** Another process may have deleted the file or hold it open, and the cache may be read-only. */
-function attempt<T>(act: () => T): T | undefined {
+/** Writes a file in one step, so that no reader sees a part of it. A link at `path` is replaced, not followed. */
+export function replaceFile(path: string, data: string | Uint8Array): void {
+  const draft = join(dirname(path), `.${randomUUID()}${DRAFT}`);
   try {
-    return act();
-  } catch {
-    return undefined;
+    writeFileSync(draft, data, { flag: "wx" });
+    renameSync(draft, path);
+  } finally {
+    tryRemovePath(draft);
   }
 }

@@ -9,6 +9,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join, relative } from "node:path";
+import { attempt } from "./attempt.ts";
 import { cacheFolder } from "./cache-folder.ts";
 import { tryRemovePath } from "./remove-path.ts";
 
@@ -31,15 +32,15 @@ export async function cachedInstall(
   const cached = findReady();
   if (cached) return cached;
 
-  const attempt = beginAttempt(home);
+  const copy = beginAttempt(home);
   let result: string | undefined;
   try {
-    const installed = await install(attempt);
+    const installed = await install(copy);
     if (!isUsable(installed)) throw new Error(`What was fetched as ${name} is not that. Check npm's registry setting.`);
     const earlier = findReady();
     if (earlier) return earlier;
-    writeFileSync(join(attempt, `${READY}.tmp`), relative(attempt, installed));
-    renameSync(join(attempt, `${READY}.tmp`), join(attempt, READY));
+    writeFileSync(join(copy, `${READY}.tmp`), relative(copy, installed));
+    renameSync(join(copy, `${READY}.tmp`), join(copy, READY));
     result = installed;
     return result;
   } catch (error) {
@@ -47,7 +48,7 @@ export async function cachedInstall(
     if (earlier) return earlier;
     throw error;
   } finally {
-    if (!result) remove(attempt);
+    if (!result) remove(copy);
   }
 }
 
@@ -67,20 +68,16 @@ function listAttempts(home: string): string[] {
   return existsSync(home) ? readdirSync(home).map((name) => join(home, name)) : [];
 }
 
-function readResult(attempt: string): string[] {
-  try {
-    const path = readFileSync(join(attempt, READY), "utf8");
-    return path ? [join(attempt, path)] : [];
-  } catch {
-    return [];
-  }
+function readResult(copy: string): string[] {
+  const path = attempt(() => readFileSync(join(copy, READY), "utf8"));
+  return path ? [join(copy, path)] : [];
 }
 
-function isAbandoned(attempt: string): boolean {
-  const stats = statSync(attempt, { throwIfNoEntry: false });
+function isAbandoned(copy: string): boolean {
+  const stats = statSync(copy, { throwIfNoEntry: false });
   return stats !== undefined && Date.now() - stats.mtimeMs > ABANDONED_MS;
 }
 
-function remove(attempt: string): void {
-  tryRemovePath(attempt, { maxRetries: 3 });
+function remove(copy: string): void {
+  tryRemovePath(copy, { maxRetries: 3 });
 }

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
+import { attempt } from "./attempt.ts";
 import { cachedInstall } from "./cached-install.ts";
 import { npmInstall } from "./package-managers.ts";
 
@@ -13,7 +14,8 @@ const VERSION = "7.0.2";
  */
 export async function resolveIsolatedVm(): Promise<string> {
   // A confined process is told the folder, since it may not look through the cache.
-  const installed = process.env.MODYARD_ISOLATED_VM ?? findInstalled();
+  const { resolve } = createRequire(import.meta.url);
+  const installed = process.env.MODYARD_ISOLATED_VM ?? attempt(() => dirname(resolve("isolated-vm/package.json")));
   if (installed && isSafe(installed)) return installed;
   return cachedInstall(`isolated-vm-${VERSION}`, isSafe, async (folder) => {
     process.stderr.write(`modyard: fetching isolated-vm ${VERSION} from npm into ${dirname(folder)}\n`);
@@ -29,30 +31,14 @@ export async function resolveIsolatedVm(): Promise<string> {
 
 /** Whether the isolated-vm in `folder` ships a binary for this platform and the given Node ABI. */
 export function hasPrebuild(folder: string, abi: string): boolean {
-  try {
-    const files = readdirSync(join(folder, "prebuilds", `${process.platform}-${process.arch}`));
-    return files.some((file) => file.includes(`.abi${abi}.`));
-  } catch {
-    return false;
-  }
-}
-
-function findInstalled(): string | undefined {
-  try {
-    return dirname(createRequire(import.meta.url).resolve("isolated-vm/package.json"));
-  } catch {
-    return undefined;
-  }
+  const files = attempt(() => readdirSync(join(folder, "prebuilds", `${process.platform}-${process.arch}`))) ?? [];
+  return files.some((file) => file.includes(`.abi${abi}.`));
 }
 
 function isSafe(folder: string): boolean {
-  try {
-    const { version } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8")) as { version: string };
-    // By hand, because every process start pays for this and semver is slow to load.
-    return /^\d+\.\d+\.\d+$/.test(version) && compareVersions(version, VERSION) >= 0;
-  } catch {
-    return false;
-  }
+  const version = String(attempt(() => JSON.parse(readFileSync(join(folder, "package.json"), "utf8")).version));
+  // Compared by hand, because this runs at every process start and semver is slow to load.
+  return /^\d+\.\d+\.\d+$/.test(version) && compareVersions(version, VERSION) >= 0;
 }
 
 function compareVersions(a: string, b: string): number {

@@ -1,7 +1,7 @@
 import { Worker } from "node:worker_threads";
 
-const LIFELINE = `
-  const { parentPid, mostBytes, pulse } = process.getBuiltinModule("node:worker_threads").workerData;
+const GUARD = `
+  const { parentPid, mostBytes, usage } = process.getBuiltinModule("node:worker_threads").workerData;
   const { writeSync } = process.getBuiltinModule("node:fs");
   function isOrphan() {
     try {
@@ -22,17 +22,17 @@ const LIFELINE = `
   setInterval(() => {
     const bytes = process.memoryUsage.rss();
     if (isOrphan() || bytes > mostBytes) end();
-    if (!pulse) return;
+    if (!usage) return;
     const { user, system } = process.cpuUsage();
-    writeSync(pulse.fd, Uint32Array.of(bytes / 1024, (user + system) / 1000), 0, 8, pulse.at);
+    writeSync(usage.fd, Uint32Array.of(bytes / 1024, (user + system) / 1000), 0, 8, usage.at);
   }, 50);
 `;
 
 /**
  * Kills this process when its parent is gone or its memory passes the limit. It is a thread, because the main one may
  * be stuck in a file or a script; and it watches the resident size, because V8's own limit counts neither buffers nor WebAssembly.
- * At `pulse` it keeps writing that size in KB and the CPU used in ms, which a parent has no portable way to ask for.
+ * At `usage` it keeps writing that size in KB and the CPU used in ms, which a parent has no portable way to ask for.
  */
-export function startLifeline(parentPid: number, memoryMb: number, pulse?: { fd: number; at: number }): void {
-  new Worker(LIFELINE, { eval: true, workerData: { parentPid, mostBytes: memoryMb * 2 ** 20, pulse } }).unref();
+export function startLifeline(parentPid: number, memoryMb: number, usage?: { fd: number; at: number }): void {
+  new Worker(GUARD, { eval: true, workerData: { parentPid, mostBytes: memoryMb * 2 ** 20, usage } }).unref();
 }

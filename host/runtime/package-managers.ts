@@ -1,5 +1,6 @@
 import { accessSync, constants, mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
+import { succeeds } from "./attempt.ts";
 import { runTool } from "./run-tool.ts";
 
 /** Installs one package below `folder`, with its dependencies inside it and no install script run. Gives its folder. */
@@ -28,19 +29,10 @@ export async function condaCreate(client: string, spec: string, prefix: string):
 /** The path of an executable in one of PATH's folders. */
 export function findOnPath(file: string): string | undefined {
   const folders = (process.env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
-  return folders.map((folder) => join(folder, file)).find(isExecutable);
+  return folders.map((folder) => join(folder, file)).find((path) => succeeds(() => accessSync(path, constants.X_OK)));
 }
 
 /** On Windows npm is a batch file, which only a shell can run, so its script is run instead. */
 function findNpmScript(): string {
   return join(dirname(findOnPath("npm.cmd") ?? process.execPath), "node_modules", "npm", "bin", "npm-cli.js");
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

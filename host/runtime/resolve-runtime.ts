@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
-import { fetchNode } from "./fetch-node.ts";
+import { attempt } from "./attempt.ts";
+import { fetchNode, probeNode } from "./fetch-node.ts";
 import { hasPrebuild, resolveIsolatedVm } from "./isolated-vm.ts";
-import { probeNode } from "./probe-node.ts";
 
 /** What Modyard's child processes run on. */
 export interface Runtime {
@@ -27,7 +27,8 @@ async function resolveNode(isolatedVm: string): Promise<string> {
   // Bun, Deno and Electron report a Node's ABI without being one.
   const isNode = !["bun", "deno", "electron"].some((name) => name in process.versions);
   const fits = isNode && hasPrebuild(isolatedVm, process.versions.modules);
-  if (fits && (!chosen || isThisNode(chosen))) return process.execPath;
+  const isThisNode = !chosen || attempt(() => realpathSync(chosen) === realpathSync(process.execPath));
+  if (fits && isThisNode) return process.execPath;
   if (chosen) {
     return probeNode(chosen, isolatedVm).catch((error: Error) => {
       throw new Error(
@@ -45,12 +46,4 @@ async function resolveNode(isolatedVm: string): Promise<string> {
         "with isolated-vm's install script allowed, so that npm compiles it.",
     );
   });
-}
-
-function isThisNode(path: string): boolean {
-  try {
-    return realpathSync(path) === realpathSync(process.execPath);
-  } catch {
-    return false;
-  }
 }

@@ -3,10 +3,10 @@ import { DefaultDeserializer, DefaultSerializer } from "node:v8";
 /** Below this, a copy costs less than one more piece to write. */
 const LEAST_ATTACHED_BYTES = 2048;
 const LENGTH_BYTES = 4;
-const View = { inline: 0, bytes: 1, buffer: 2 } as const;
+const ArrayKind = { inline: 0, bytes: 1, buffer: 2 } as const;
 
 // Node documents these two for subclasses, but its types leave them out.
-const Serializer = DefaultSerializer as new () => DefaultSerializer & { _writeHostObject(view: object): void };
+const Serializer = DefaultSerializer as new () => DefaultSerializer & { _writeHostObject(array: object): void };
 const Deserializer = DefaultDeserializer as new (
   bytes: Uint8Array,
 ) => DefaultDeserializer & { _readHostObject(): unknown };
@@ -20,10 +20,10 @@ export function encodeValue(value: unknown): Uint8Array[] {
   const serializer = new AttachingSerializer();
   serializer.writeHeader();
   serializer.writeValue(value);
-  const form = serializer.releaseBuffer();
+  const serialized = serializer.releaseBuffer();
   const length = Buffer.allocUnsafe(LENGTH_BYTES);
-  length.writeUInt32LE(form.length);
-  return [length, form, ...serializer.attached];
+  length.writeUInt32LE(serialized.length);
+  return [length, serialized, ...serializer.attached];
 }
 
 /** The value's byte arrays are views of `bytes`. */
@@ -37,14 +37,14 @@ export function decodeValue(bytes: Buffer): unknown {
 class AttachingSerializer extends Serializer {
   readonly attached: Uint8Array[] = [];
 
-  override _writeHostObject(view: object): void {
-    if (view instanceof Uint8Array && view.length >= LEAST_ATTACHED_BYTES) {
-      this.writeUint32(Buffer.isBuffer(view) ? View.buffer : View.bytes);
-      this.writeUint32(view.length);
-      this.attached.push(view);
+  override _writeHostObject(array: object): void {
+    if (array instanceof Uint8Array && array.length >= LEAST_ATTACHED_BYTES) {
+      this.writeUint32(Buffer.isBuffer(array) ? ArrayKind.buffer : ArrayKind.bytes);
+      this.writeUint32(array.length);
+      this.attached.push(array);
     } else {
-      this.writeUint32(View.inline);
-      super._writeHostObject(view);
+      this.writeUint32(ArrayKind.inline);
+      super._writeHostObject(array);
     }
   }
 }
@@ -52,16 +52,16 @@ class AttachingSerializer extends Serializer {
 class AttachingDeserializer extends Deserializer {
   #attached: Buffer;
 
-  constructor(form: Buffer, attached: Buffer) {
-    super(form);
+  constructor(serialized: Buffer, attached: Buffer) {
+    super(serialized);
     this.#attached = attached;
   }
 
   override _readHostObject(): unknown {
     const kind = this.readUint32();
-    if (kind === View.inline) return super._readHostObject();
-    const view = this.#attached.subarray(0, this.readUint32());
-    this.#attached = this.#attached.subarray(view.length);
-    return kind === View.buffer ? view : new Uint8Array(view.buffer, view.byteOffset, view.length);
+    if (kind === ArrayKind.inline) return super._readHostObject();
+    const array = this.#attached.subarray(0, this.readUint32());
+    this.#attached = this.#attached.subarray(array.length);
+    return kind === ArrayKind.buffer ? array : new Uint8Array(array.buffer, array.byteOffset, array.length);
   }
 }

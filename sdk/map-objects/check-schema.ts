@@ -1,7 +1,7 @@
 import { describe } from "../checks.ts";
 import { checkJson } from "../json.ts";
+import { describeIssue } from "./describe-issue.ts";
 import { hasDefault, isSchema, type Schema, shapeOf } from "./schema.ts";
-import { wordIssue } from "./word-issue.ts";
 
 export const MAX_FIELDS = 64;
 
@@ -49,5 +49,5 @@ function checkField(schema: unknown, name: string, seen: Set<Schema>): void {
     return parsed.success ? [] : parsed.error.issues;
   })[0];
   if (!issue) return;
-  throw new TypeError(`${field} refuses its own default: it ${wordIssue(issue, value)}; change the default`);
+  throw new TypeError(`${field} refuses its own default: it ${describeIssue(issue, value)}; change the default`);
 }

@@ -8,8 +8,8 @@ export function checkKind(value: unknown): string {
   const kind = checkText(value, "a map object's kind", 64);
   if (!KIND.test(kind)) {
     const words = kind.replace(/([a-z])([A-Z])/g, "$1-$2").toLowerCase();
-    const mended = words.match(/[a-z][a-z0-9]*/g)?.join("-") ?? "lamp-post";
-    throw new TypeError(`the kind ${describe(kind)} is not lower-case words between hyphens; write "${mended}"`);
+    const corrected = words.match(/[a-z][a-z0-9]*/g)?.join("-") ?? "lamp-post";
+    throw new TypeError(`the kind ${describe(kind)} is not lower-case words between hyphens; write "${corrected}"`);
   }
   if (!BUILT_IN_KINDS.includes(kind)) return kind;
   throw new TypeError(`the kind "${kind}" is built in; give the object another name, such as "my-${kind}"`);

@@ -1,6 +1,6 @@
 import type { Json } from "../json.ts";
 import type { MapObject } from "./declaration.ts";
-import { type Check, type Definition, hasDefault, layersOf, type Schema, shapeOf } from "./schema.ts";
+import { type Check, type Definition, definitionsOf, hasDefault, type Schema, shapeOf } from "./schema.ts";
 
 /**
  * One field as the builder's inspector draws it. `default` is absent where the field has none, and so is a bound.
@@ -37,23 +37,23 @@ type Control =
  */
 export function readMapObjectFields(object: Pick<MapObject, "fields">): MapObjectField[] {
   return Object.entries(shapeOf(object.fields)).map(([key, schema]) => {
-    const layers = layersOf(schema);
+    const definitions = definitionsOf(schema);
     const field = {
       key,
-      ...controlOf(schema, layers),
-      default: layers.find(hasDefault)?.defaultValue,
-      nullable: layers.some(({ type }) => type === "nullable"),
+      ...controlOf(schema, definitions),
+      default: definitions.find(hasDefault)?.defaultValue,
+      nullable: definitions.some(({ type }) => type === "nullable"),
     };
     return JSON.parse(JSON.stringify(field)) as MapObjectField;
   });
 }
 
-function controlOf(schema: Schema, layers: readonly Definition[]): Record<string, unknown> {
-  const { type, format } = layers.at(-1) as Definition;
-  const mark = layers.find(({ modyard }) => modyard)?.modyard;
-  const checks = layers.flatMap(({ checks = [] }) => checks.map(({ _zod }) => _zod.def));
+function controlOf(schema: Schema, definitions: readonly Definition[]): Record<string, unknown> {
+  const { type, format } = definitions.at(-1) as Definition;
+  const hint = definitions.find(({ modyard }) => modyard)?.modyard;
+  const checks = definitions.flatMap(({ checks = [] }) => checks.map(({ _zod }) => _zod.def));
   const [min, max] = [tightest(checks, "greater_than", Math.max), tightest(checks, "less_than", Math.min)];
-  if (mark) return mark.control === "angle" ? { ...mark, minRadians: min, maxRadians: max } : mark;
+  if (hint) return hint.control === "angle" ? { ...hint, minRadians: min, maxRadians: max } : hint;
   if (type === "boolean") return { control: "toggle" };
   if (type === "string") return { control: "text", maxLength: tightest(checks, "max_length", Math.min) };
   if (type === "number") {

@@ -1,15 +1,15 @@
 // What a declaration refuses of an entry. `findMapObjectProblem` and the loader both go by this.
 import { describe, isRecord, quoteAll } from "../checks.ts";
 import type { MapObject, MapObjectTraits } from "./declaration.ts";
+import { describeIssue } from "./describe-issue.ts";
 import { type Schema, shapeOf } from "./schema.ts";
-import { wordIssue } from "./word-issue.ts";
 
 export const PROBLEM_CODES = ["unknown-field", "bad-field", "bad-placement"] as const;
 /** The keys that every entry can have. A shape has more. */
 export const PROP_KEYS: readonly string[] = ["kind", "position", "yaw", "scale", "end", "size", "seed", "fields"];
-export const MAX_PROBLEMS = 20;
+const MAX_PROBLEMS = 20;
 
-export interface Problem {
+export interface PropProblem {
   readonly code: (typeof PROBLEM_CODES)[number];
   /** From the entry down. */
   readonly path: readonly (string | number)[];
@@ -23,9 +23,9 @@ type Keys = { readonly [Key in "yaw" | "scale" | "end" | "size"]?: unknown };
 export function findPlacementProblems(
   object: Pick<MapObjectTraits, "kind" | "placement" | "rotates" | "scales">,
   { yaw, scale, end, size }: Keys,
-): Problem[] {
+): PropProblem[] {
   const { kind, placement, rotates, scales } = object;
-  const problems: Problem[] = [];
+  const problems: PropProblem[] = [];
   const add = (key: keyof Keys, message: string, hint: string) =>
     problems.push({ code: "bad-placement", path: [key], message, hint });
   const forbid = (key: keyof Keys, why: string, hint = "remove it") =>
@@ -49,11 +49,14 @@ export function findPlacementProblems(
 }
 
 /** An entry's fields with every default filled, or why they are refused. */
-export function parseFields(object: MapObject, written: unknown = {}): { fields: unknown } | { problems: Problem[] } {
+export function parseFields(
+  object: MapObject,
+  written: unknown = {},
+): { fields: unknown } | { problems: PropProblem[] } {
   const keys = Object.keys(shapeOf(object.fields));
-  const strangers = Object.keys(isRecord(written) ? written : {}).filter((key) => !keys.includes(key));
-  const problems = strangers.map(
-    (key): Problem => ({
+  const unknownKeys = Object.keys(isRecord(written) ? written : {}).filter((key) => !keys.includes(key));
+  const problems = unknownKeys.map(
+    (key): PropProblem => ({
       code: "unknown-field",
       path: ["fields", key],
       message: `"${object.kind}" has no field ${describe(key)}`,
@@ -66,7 +69,7 @@ export function parseFields(object: MapObject, written: unknown = {}): { fields:
     if (issue.code === "unrecognized_keys" && issue.path.length === 0) continue;
     const path = issue.path.map((part) => (typeof part === "number" ? part : String(part)));
     const subject = path.length > 0 ? `the field ${describe(path.join("."))}` : '"fields"';
-    const message = `${subject} ${wordIssue(issue, written)}`;
+    const message = `${subject} ${describeIssue(issue, written)}`;
     problems.push({ code: "bad-field", path: ["fields", ...path], message, hint: "write a value that it accepts" });
   }
   return { problems: problems.slice(0, MAX_PROBLEMS) };

@@ -2,7 +2,7 @@
 // without this file, and the bundler puts this file into the scripts that name a helper.
 import * as z from "zod/mini";
 import { checkKeys, checkNumber } from "../checks.ts";
-import type { Mark } from "./schema.ts";
+import type { ControlHint } from "./schema.ts";
 
 const HEX = /^#(?:[\da-f]{3,4}|[\da-f]{6}|[\da-f]{8})$/i;
 
@@ -15,7 +15,7 @@ const HEX = /^#(?:[\da-f]{3,4}|[\da-f]{6}|[\da-f]{8})$/i;
 export function colorField(options: { default: string }): z.ZodMiniDefault<z.ZodMiniString<string>> {
   checkKeys(options, "colorField's options", ["default"]);
   const color = z.string().check(z.regex(HEX, 'a colour is written in hex, such as "#ffb46b"'));
-  return marked(z._default(color, options.default), { control: "color" });
+  return withControl(z._default(color, options.default), { control: "color" });
 }
 
 /**
@@ -43,7 +43,7 @@ export function angleField<Default extends number | null>(options: {
         : [z.lte(checkNumber(maxRadians, "maxRadians", minRadians ?? -Infinity, Infinity))]),
     );
   const inner: z.ZodMiniType<number | null> = options.default === null ? z.nullable(angle) : angle;
-  return marked(z._default(inner, options.default), { control: "angle", stepRadians }) as never;
+  return withControl(z._default(inner, options.default), { control: "angle", stepRadians }) as never;
 }
 
 /**
@@ -56,11 +56,11 @@ export function linesField(
   options: { default?: readonly string[] } = {},
 ): z.ZodMiniDefault<z.ZodMiniArray<z.ZodMiniString<string>>> {
   checkKeys(options, "linesField's options", ["default"]);
-  return marked(z._default(z.array(z.string()), (options.default ?? []) as string[]), { control: "lines" });
+  return withControl(z._default(z.array(z.string()), (options.default ?? []) as string[]), { control: "lines" });
 }
 
 /** In its `def`, which zod copies when a check is added. */
-function marked<Schema extends z.ZodMiniType>(schema: Schema, modyard: Mark): Schema {
+function withControl<Schema extends z.ZodMiniType>(schema: Schema, modyard: ControlHint): Schema {
   Object.assign(schema._zod.def, { modyard });
   return schema;
 }

@@ -1,7 +1,7 @@
 import { describe, isRecord, quoteAll } from "../checks.ts";
 import { archetypeNamed } from "../runtime/archetypes.ts";
 import { declared } from "./define.ts";
-import { findPlacementProblems, PROP_KEYS, parseFields } from "./entry-problems.ts";
+import { findPlacementProblems, PROP_KEYS, type PropProblem, parseFields } from "./entry-problems.ts";
 import { BUILT_IN_KINDS } from "./shapes.ts";
 
 /**
@@ -21,16 +21,18 @@ export function findMapObjectProblem(props: Readonly<Record<string, unknown>>): 
   return null;
 }
 
-function problemOf(entry: Record<string, unknown>): { message: string; hint: string } | undefined {
+type Reason = Pick<PropProblem, "message" | "hint">;
+
+function problemOf(entry: Record<string, unknown>): Reason | undefined {
   const { kind } = entry;
   if (typeof kind !== "string") return { message: 'it has no "kind"', hint: "write the name of a map object there" };
   const malformed = findMalformedKey(entry);
   if (malformed) return malformed;
   const object = declared.get(kind)?.object;
   if (object) {
-    const stranger = Object.keys(entry).find((key) => !PROP_KEYS.includes(key));
-    if (stranger)
-      return { message: `it has no key ${describe(stranger)}`, hint: `its keys are ${quoteAll(PROP_KEYS)}` };
+    const unknownKey = Object.keys(entry).find((key) => !PROP_KEYS.includes(key));
+    if (unknownKey)
+      return { message: `it has no key ${describe(unknownKey)}`, hint: `its keys are ${quoteAll(PROP_KEYS)}` };
     const parsed = parseFields(object, entry.fields);
     return findPlacementProblems(object, entry)[0] ?? ("problems" in parsed ? parsed.problems[0] : undefined);
   }
@@ -43,11 +45,7 @@ function problemOf(entry: Record<string, unknown>): { message: string; hint: str
   return { message: `the kind ${describe(kind)} is not declared`, hint };
 }
 
-function findMalformedKey({
-  position,
-  end,
-  scale = 1,
-}: Record<string, unknown>): { message: string; hint: string } | undefined {
+function findMalformedKey({ position, end, scale = 1 }: Record<string, unknown>): Reason | undefined {
   const isPlace = (value: unknown): value is number[] =>
     Array.isArray(value) && [2, 3].includes(value.length) && value.every(Number.isFinite);
   const hint = "write [x, z] or [x, y, z]";

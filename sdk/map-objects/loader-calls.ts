@@ -8,7 +8,7 @@ import { readMapObjectFields } from "./controls.ts";
 import type { MapObjectPlacement, MapObjectViewProps } from "./declaration.ts";
 import { declared } from "./define.ts";
 import { parseFields } from "./entry-problems.ts";
-import { type LoaderCall, MAX_RESULT_KB, type PropAnswer, type PropQuestion } from "./loader-abi.ts";
+import { type LoaderCall, MAX_RESULT_KB, type PropInput, type PropOutput } from "./loader-abi.ts";
 
 /** Returns the report. */
 export function answerLoader(call: LoaderCall): string {
@@ -28,10 +28,10 @@ export function answerLoader(call: LoaderCall): string {
   return `[${answers.join()}]`;
 }
 
-function answerAsJson(ask: "build" | "view", prop: PropQuestion): string {
+function answerAsJson(ask: "build" | "view", prop: PropInput): string {
   try {
     const answer = { ...answerProp(ask, prop), log: takeLog(session()) };
-    return checkSize(JSON.stringify(answer, keepOddities), "what it returns", MAX_RESULT_KB, "return less");
+    return checkSize(JSON.stringify(answer, keepNonJson), "what it returns", MAX_RESULT_KB, "return less");
   } catch (error) {
     const message = error instanceof Error ? `${error.name}: ${error.message}` : `threw ${describe(error)}`;
     const stack = error instanceof Error ? String(error.stack) : "";
@@ -40,7 +40,7 @@ function answerAsJson(ask: "build" | "view", prop: PropQuestion): string {
   }
 }
 
-function answerProp(ask: "build" | "view", prop: PropQuestion): PropAnswer {
+function answerProp(ask: "build" | "view", prop: PropInput): PropOutput {
   const object = declared.get(prop.kind)?.object;
   if (!object) throw new Error(`"${prop.kind}" is not declared each time that the script loads; always declare it`);
   reseed(session().header, prop.seed);
@@ -55,7 +55,7 @@ function answerProp(ask: "build" | "view", prop: PropQuestion): PropAnswer {
 }
 
 function contextOf(
-  { seed, placement, position, yaw, scale }: PropQuestion,
+  { seed, placement, position, yaw, scale }: PropInput,
   fields: Record<string, unknown>,
 ): MapObjectViewProps<never, MapObjectPlacement> {
   const rotation = rotationOfYaw(yaw);
@@ -64,8 +64,8 @@ function contextOf(
       throw new TypeError(`a point of an object is two numbers, x and z, not ${describe(x)} and ${describe(z)}`);
     }
     const at = vec.add(position, vec.rotate([x * scale[0], 0, z * scale[2]], rotation));
-    const height = session().ask("ground", settle(at[0]), settle(at[2]))[layer];
-    return height === null ? null : settle((height - position[1]) / scale[1]);
+    const height = session().ask("ground", roundMetres(at[0]), roundMetres(at[2]))[layer];
+    return height === null ? null : roundMetres((height - position[1]) / scale[1]);
   }
   return {
     fields: fields as never,
@@ -77,7 +77,7 @@ function contextOf(
 }
 
 /** A point on a cell's edge must not fall to one side or the other by a rotation's rounding. */
-function settle(metres: number): number {
+function roundMetres(metres: number): number {
   return Math.round(metres * 1e9) / 1e9 + 0;
 }
 
@@ -88,7 +88,7 @@ function reseed(header: Float64Array, seed: number): void {
 }
 
 /** JSON would turn these into null or drop them, and the refusal would then name the wrong value. */
-function keepOddities(_key: string, value: unknown): unknown {
+function keepNonJson(_key: string, value: unknown): unknown {
   if (typeof value === "number") return Number.isFinite(value) ? value : String(value);
   return typeof value === "function" ? "a function" : value;
 }

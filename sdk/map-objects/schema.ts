@@ -5,7 +5,7 @@ import { isRecord } from "../checks.ts";
 export type Issue = core.$ZodIssue;
 
 /** What a field helper leaves in its schema's `def`. */
-export type Mark =
+export type ControlHint =
   { readonly control: "color" | "lines" } | { readonly control: "angle"; readonly stepRadians: number };
 
 export interface Schema {
@@ -16,7 +16,7 @@ export interface Schema {
 /** The keys of every type of schema that JSON can hold. */
 export interface Definition {
   readonly type: string;
-  readonly modyard?: Mark;
+  readonly modyard?: ControlHint;
   readonly format?: string;
   readonly checks?: readonly { readonly _zod: { readonly def: Check } }[];
   readonly innerType?: Schema;
@@ -46,8 +46,8 @@ export function isSchema(value: unknown): value is Schema {
 }
 
 /** The schema's definition, then that of each schema that it wraps, as a default or a nullable does. */
-export function layersOf({ _zod: { def } }: Schema): Definition[] {
-  return def.innerType ? [def, ...layersOf(def.innerType)] : [def];
+export function definitionsOf({ _zod: { def } }: Schema): Definition[] {
+  return def.innerType ? [def, ...definitionsOf(def.innerType)] : [def];
 }
 
 export function hasDefault({ type }: Definition): boolean {

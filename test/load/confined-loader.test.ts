@@ -107,7 +107,7 @@ describe("a loader that lies", () => {
 
   test("cannot name an archive's folder by way of a version", async () => {
     const answerTo = (after: string) =>
-      runLoader("vet", { workshop: workshopWith(), lie: { versions: new Map([["a:m", { after }]]) } }, lying);
+      runLoader("validate", { workshop: workshopWith(), lie: { versions: new Map([["a:m", { after }]]) } }, lying);
     expect(await answerTo("1.0.0-rc.1+b")).toHaveProperty("versions");
     expect(await answerTo("1/../../x")).toEqual(refusal("loader-crash"));
   });

@@ -1,12 +1,13 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { inspectFile } from "../../host/load/inspect/inspect-file.ts";
+import { createLoader } from "../../host/load/workshop/load-workshop.ts";
 import { modyardIn } from "../support/command.ts";
 import { corpusOf } from "../support/corpus.ts";
 import { entityLayer, ldtkEntity, ldtkLevel, ldtkProject } from "../support/ldtk.ts";
 import { folderWith } from "../support/workshop.ts";
 
-const inspect = (file: string) => inspectFile({ file }, { reading() {} });
+const inspect = (file: string) => inspectFile({ file }, createLoader());
 const project = (externalRelPath: string) =>
   JSON.stringify(ldtkProject([ldtkLevel("Hall", null, { externalRelPath })]));
 const hall = JSON.stringify(ldtkLevel("Hall", [entityLayer(ldtkEntity("e", "Chest\u001b[2J"))]));

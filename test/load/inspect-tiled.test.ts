@@ -2,11 +2,12 @@ import { join } from "node:path";
 import { zstdCompressSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { inspectFile } from "../../host/load/inspect/inspect-file.ts";
+import { createLoader } from "../../host/load/workshop/load-workshop.ts";
 import { tmx, tsx } from "../formats/tiled/support.ts";
 import { modyardIn } from "../support/command.ts";
 import { folderWith } from "../support/workshop.ts";
 
-const inspect = (file: string) => inspectFile({ file }, { reading() {} });
+const inspect = (file: string) => inspectFile({ file }, createLoader());
 
 test("the command prints a world's maps where they really lie, whatever size the world gives", () => {
   const cell = zstdCompressSync(Buffer.of(1, 0, 0, 0)).toString("base64");

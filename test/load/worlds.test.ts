@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { BakedLevel } from "../../host/content/ground/baked-level.ts";
 import { WORLD_LIMITS } from "../../host/content/ground/world-limits.ts";
 import { checkMap } from "../../host/features/maps/load/check-map.ts";
-import { vetMods } from "../../host/load/sharing/vet-mods.ts";
+import { validateMods } from "../../host/load/sharing/validate-mods.ts";
 import { createLoader } from "../../host/load/workshop/load-workshop.ts";
 import { filesOf } from "../../host/peer/download.ts";
 import { Downloads } from "../../host/server/peers/offer.ts";
@@ -199,8 +199,8 @@ test("the map commands refuse a world, and packing refuses one that lacks a leve
   const workshop = workshopWith(land(worldToml(), [room("A", [0, 0]), gone]));
   const { diagnostics } = await checkMap({ workshop, map: "land" }, createLoader());
   expect(diagnostics).toMatchObject([{ code: "not-a-map-file" }]);
-  const vetting = await vetMods({ workshop, mods: ["a:land"] }, createLoader());
-  expect(vetting.diagnostics).toMatchObject([{ code: "missing-file", message: expect.stringContaining("b.ldtkl") }]);
+  const validation = await validateMods({ workshop, mods: ["a:land"] }, createLoader());
+  expect(validation.diagnostics).toMatchObject([{ code: "missing-file", message: expect.stringContaining("b.ldtkl") }]);
 });
 
 test("docs/worlds.md states each limit", () => {

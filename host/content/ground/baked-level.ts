@@ -5,6 +5,7 @@
 //
 // The first sections are the cells, in strips. For the simulation, batches of objects follow, as JSON; for peers, one
 // section of tiles. Sections are small so that unpacking a level can be spread over many ticks.
+import { concatBytes } from "@noble/hashes/utils.js";
 import { deflateSync, inflateSync } from "fflate";
 import { type LevelShape, LevelTerrain } from "./level-terrain.ts";
 import { WORLD_LIMITS } from "./world-limits.ts";
@@ -71,7 +72,7 @@ export interface LevelTiles {
   readonly stamped: ArrayLike<number>;
 }
 
-export interface LevelHeader extends LevelShape {
+interface LevelHeader extends LevelShape {
   readonly id: string;
   readonly name: string;
   readonly objects: number;
@@ -80,7 +81,7 @@ export interface LevelHeader extends LevelShape {
   readonly sections: readonly (readonly [number, number])[];
 }
 
-export interface LevelSection {
+interface LevelSection {
   readonly deflated: Uint8Array;
   readonly length: number;
 }
@@ -196,16 +197,10 @@ function bake(
   const all = [...strips, ...rest];
   const sections = all.map(({ deflated, length }) => [deflated.length, length] as const);
   const header = encodeJson({ ...shape, ...contents, sections } satisfies LevelHeader);
-  const parts = [header, ...all.map(({ deflated }) => deflated)];
-  const bytes = new Uint8Array(parts.reduce((sum, { length }) => sum + length, HEAD_BYTES));
-  bytes[0] = FORMAT_VERSION;
-  new DataView(bytes.buffer).setUint32(1, header.length, true);
-  let at = HEAD_BYTES;
-  for (const part of parts) {
-    bytes.set(part, at);
-    at += part.length;
-  }
-  return bytes;
+  const head = new Uint8Array(HEAD_BYTES);
+  head[0] = FORMAT_VERSION;
+  new DataView(head.buffer).setUint32(1, header.length, true);
+  return concatBytes(head, header, ...all.map(({ deflated }) => deflated));
 }
 
 function pack(bytes: Uint8Array): LevelSection {

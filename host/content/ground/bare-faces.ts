@@ -10,7 +10,7 @@ export const TINY = 1e-6;
  */
 export function bareFaces(terrain: LevelTerrain, cells: CellArea, beside: readonly LevelTerrain[]): Face[] {
   return groundFaces(terrain, cells)
-    .flatMap((face) => (isOnBorder(face, terrain.grid) ? bareParts(face, beside) : face))
+    .flatMap((face) => (isOnBorder(face, terrain.grid) ? exposedParts(face, beside) : face))
     .filter(({ min, max, normal }) => normal[1] > 0 || max[1] - min[1] > TINY);
 }
 
@@ -21,7 +21,7 @@ function isOnBorder(face: Face, { columns, rows }: LevelTerrain["grid"]): boolea
 }
 
 /** A side, cut wherever the ground before it changes height. That ground's cells need not line up with its own. */
-function bareParts(face: Face, beside: readonly LevelTerrain[]): Face[] {
+function exposedParts(face: Face, beside: readonly LevelTerrain[]): Face[] {
   const { min, max, normal } = face;
   const along = normal[0] ? 2 : 0;
   const cuts = [min[along], max[along]];

@@ -1,5 +1,5 @@
 import { addTo } from "../../formats/multimap.ts";
-import { around, type LevelOutline, rectContains, touches, type WorldRect } from "./world-layout.ts";
+import { around, type LevelOutline, rectContains, squareKey, touches, type WorldRect } from "./world-layout.ts";
 
 /** Finds levels by place, in a time that does not grow with the world. */
 export class LevelIndex<Level extends LevelOutline> {
@@ -14,11 +14,7 @@ export class LevelIndex<Level extends LevelOutline> {
     // With squares of this side, the levels take a few each on average, however their sizes differ.
     const sum = levels.reduce((total, { area }) => total + Math.max(area[2] - area[0], area[3] - area[1]) ** 2, 0);
     this.#side = Math.max(1, Math.sqrt(sum / Math.max(1, levels.length)));
-    for (const level of levels) {
-      for (const key of this.#keysOf(level.area)) {
-        addTo(this.#squares, key, level);
-      }
-    }
+    for (const level of levels) for (const key of this.#keysOf(level.area)) addTo(this.#squares, key, level);
   }
 
   get(id: string): Level | undefined {
@@ -37,14 +33,13 @@ export class LevelIndex<Level extends LevelOutline> {
     return (found.length > 1 ? [...new Set(found)] : found).filter((level) => touches(level.area, area));
   }
 
-  /** Far squares may share a key, which costs only a few more levels to try. */
   #keysOf([minX, minZ, maxX, maxZ]: WorldRect): number[] {
     const side = this.#side;
     const [left, near] = [Math.floor(minX / side), Math.floor(minZ / side)];
     const [columns, rows] = [Math.floor(maxX / side) - left, Math.floor(maxZ / side) - near];
     const keys: number[] = [];
     for (let across = 0; across <= columns; across++) {
-      for (let down = 0; down <= rows; down++) keys.push((((left + across) & 0x7fff) << 15) | ((near + down) & 0x7fff));
+      for (let down = 0; down <= rows; down++) keys.push(squareKey(left + across, near + down));
     }
     return keys;
   }

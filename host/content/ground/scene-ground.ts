@@ -1,12 +1,13 @@
 import { flattenScene } from "../../formats/gltf/flatten-scene.ts";
 import type { Scene, TriangleMesh } from "../../formats/gltf/scene.ts";
-import { addTo } from "../../formats/multimap.ts";
+import { addTo, getOrCreate } from "../../formats/multimap.ts";
 import type { Bounds } from "../../formats/vectors.ts";
 import type { Ground } from "./terrain.ts";
+import { squareKey } from "./world-layout.ts";
 
 /** In metres. Squares double from here until a triangle fits in one. */
 const SMALLEST_SQUARE = 0.5;
-const SLACK = 1e-6;
+const EPSILON = 1e-6;
 
 /** The top of a glTF map as seen from above: a roof, where there is one. It has no water and no blocks. */
 export class SceneGround implements Ground {
@@ -30,7 +31,7 @@ export class SceneGround implements Ground {
     this.prepare();
     let top = -Infinity;
     for (const [side, squares] of this.#grids) {
-      for (const first of squares.get(keyOf(Math.floor(x / side), Math.floor(z / side))) ?? []) {
+      for (const first of squares.get(squareKey(Math.floor(x / side), Math.floor(z / side))) ?? []) {
         top = Math.max(top, this.#heightOf(first, x, z));
       }
     }
@@ -49,12 +50,10 @@ export class SceneGround implements Ground {
     const [xs, zs] = [this.#along(first, 0), this.#along(first, 2)];
     const [left, right, near, far] = [Math.min(...xs), Math.max(...xs), Math.min(...zs), Math.max(...zs)];
     const side = 2 ** Math.ceil(Math.log2(Math.max(SMALLEST_SQUARE, right - left, far - near)));
-    const squares = this.#grids.get(side) ?? new Map<number, number[]>();
-    this.#grids.set(side, squares);
+    const squares = getOrCreate(this.#grids, side, () => new Map());
     for (const column of new Set([Math.floor(left / side), Math.floor(right / side)])) {
       for (const row of new Set([Math.floor(near / side), Math.floor(far / side)])) {
-        const key = keyOf(column, row);
-        addTo(squares, key, first);
+        addTo(squares, squareKey(column, row), first);
       }
     }
   }
@@ -65,7 +64,7 @@ export class SceneGround implements Ground {
     const area = (bx - ax) * (cz - az) - (cx - ax) * (bz - az);
     const b = ((x - ax) * (cz - az) - (cx - ax) * (z - az)) / area;
     const c = ((bx - ax) * (z - az) - (x - ax) * (bz - az)) / area;
-    if (!(b >= -SLACK && c >= -SLACK && b + c <= 1 + SLACK)) return -Infinity;
+    if (!(b >= -EPSILON && c >= -EPSILON && b + c <= 1 + EPSILON)) return -Infinity;
     const [ay, by, cy] = this.#along(first, 1);
     return ay + b * (by - ay) + c * (cy - ay);
   }
@@ -75,9 +74,4 @@ export class SceneGround implements Ground {
     const read = (corner: number) => positions[(indices[first + corner] as number) * 3 + axis] as number;
     return [read(0), read(1), read(2)];
   }
-}
-
-/** Far squares may share a key, which costs only a few more triangles to try. */
-function keyOf(column: number, row: number): number {
-  return ((column & 0x7fff) << 15) | (row & 0x7fff);
 }

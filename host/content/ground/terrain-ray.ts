@@ -14,8 +14,8 @@ const SKIN = 1e-6;
 /** Where a ray first meets the ground, by walking the cells below it. One that begins inside hits at once. */
 export function castTerrainRay(terrain: Terrain, origin: Vec3, direction: Vec3, length: number): TerrainHit | null {
   const { columns, rows, cellSize, cells, levels } = terrain.grid;
-  const across = new Crossings(terrain.columnAt(origin[0]), direction[0] / cellSize, columns);
-  const down = new Crossings(terrain.rowAt(origin[2]), direction[2] / cellSize, rows);
+  const across = new AxisWalk(terrain.columnAt(origin[0]), direction[0] / cellSize, columns);
+  const down = new AxisWalk(terrain.rowAt(origin[2]), direction[2] / cellSize, rows);
   let distance = Math.max(0, across.enters, down.enters);
   const end = Math.min(length, across.leaves, down.leaves);
   if (!(distance <= end)) return null;
@@ -29,7 +29,7 @@ export function castTerrainRay(terrain: Terrain, origin: Vec3, direction: Vec3, 
     if (cells[cell]) {
       const [top, bottom, here] = [terrain.yOf(levels[cell] as number), terrain.bottom, y + rise * distance];
       if (here < top - SKIN && here > bottom) {
-        const back = crossed ? -Math.sign(crossed.pace) : 0;
+        const back = crossed ? -Math.sign(crossed.speed) : 0;
         return { distance, normal: crossed === across ? [back, 0, 0] : [0, crossed ? 0 : 1, back], cell };
       }
       const faces = here > bottom ? rise < 0 : rise > 0;
@@ -38,15 +38,15 @@ export function castTerrainRay(terrain: Terrain, origin: Vec3, direction: Vec3, 
         return { distance: reached, normal: [0, -Math.sign(rise), 0], cell };
     }
     [distance, crossed] = [next.next, next];
-    next.index += Math.sign(next.pace);
+    next.index += Math.sign(next.speed);
     if (distance === Infinity) break;
   }
   return null;
 }
 
 /** A ray along one axis of the grid: where it starts in cells, and how many it passes a metre. */
-class Crossings {
-  readonly pace: number;
+class AxisWalk {
+  readonly speed: number;
   /** The distances between which it is over the map. */
   readonly enters: number;
   readonly leaves: number;
@@ -54,14 +54,14 @@ class Crossings {
   readonly #start: number;
   readonly #count: number;
 
-  constructor(start: number, pace: number, count: number) {
+  constructor(start: number, speed: number, count: number) {
     this.#start = start;
     this.#count = count;
-    this.pace = pace;
+    this.speed = speed;
     const still = start >= 0 && start <= count ? [-Infinity, Infinity] : [Infinity];
-    const ends = pace === 0 ? still : [-start / pace, (count - start) / pace];
+    const ends = speed === 0 ? still : [-start / speed, (count - start) / speed];
     this.enters = Math.min(...ends);
-    this.leaves = pace === 0 && still.length === 1 ? -Infinity : Math.max(...ends);
+    this.leaves = speed === 0 && still.length === 1 ? -Infinity : Math.max(...ends);
   }
 
   get isInside(): boolean {
@@ -70,10 +70,10 @@ class Crossings {
 
   /** The distance at which it leaves the present cell. */
   get next(): number {
-    return this.pace === 0 ? Infinity : (this.index + Number(this.pace > 0) - this.#start) / this.pace;
+    return this.speed === 0 ? Infinity : (this.index + Number(this.speed > 0) - this.#start) / this.speed;
   }
 
   begin(distance: number): void {
-    this.index = Math.max(0, Math.min(this.#count - 1, Math.floor(this.#start + this.pace * distance)));
+    this.index = Math.max(0, Math.min(this.#count - 1, Math.floor(this.#start + this.speed * distance)));
   }
 }

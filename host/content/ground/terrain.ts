@@ -34,7 +34,7 @@ export const HOLE = 0;
 /** The level whose top is at y = 0. */
 export const GROUND_LEVEL = 1;
 /** In levels: water stops a little short of its level, so that a bank of the same level stands clear of it. */
-const FREEBOARD = 0.2;
+const WATER_GAP = 0.2;
 /** In metres: how far the ground reaches below the top of level 0. */
 const THICKNESS = 2;
 
@@ -96,7 +96,7 @@ export class Terrain implements Ground {
   }
 
   waterYOf(level: number): number {
-    return Math.round(this.yOf(level - FREEBOARD) * 1e6) / 1e6;
+    return Math.round(this.yOf(level - WATER_GAP) * 1e6) / 1e6;
   }
 
   /** The y of the ground's underside. */

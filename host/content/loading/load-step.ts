@@ -2,11 +2,11 @@ import type { Diagnostic } from "../../formats/diagnostic.ts";
 import type { LimitsByMod } from "../config.ts";
 import type { Content, Script } from "../content.ts";
 import type { ManifestTable } from "../manifest/manifest-table.ts";
+import type { LoadableMods } from "../order/loadable-mods.ts";
 import type { ModSelection } from "../order/select-mods.ts";
-import type { Settlement } from "../order/settle-mods.ts";
 import type { Choices } from "../read-choices.ts";
 import type { ModChoices } from "../read-config.ts";
-import type { InstalledMod, LoadWatch, Workshop } from "../workshop.ts";
+import type { InstalledMod, LoadMonitor, Workshop } from "../workshop.ts";
 import type { FeatureState } from "./feature-state.ts";
 import type { HostOnlyFiles, ModAssets, ModFiles } from "./mod-files.ts";
 import type { DraftRequest, Loaded, ModSummary } from "./request.ts";
@@ -32,7 +32,7 @@ export interface LoadStep {
    * Resolves names between the mods that can load. To leave a mod out, it adds an error to that mod's diagnostics and
    * returns false. The mods are then settled and linked again.
    */
-  link?(settlement: Settlement, load: LoadState): boolean;
+  link?(loadable: LoadableMods, load: LoadState): boolean;
   /** Adds its part to `load.content`. */
   build?(load: BuildState): void | Promise<void>;
   /** Runs after every step's `build`, and only if a session can start. */
@@ -41,7 +41,7 @@ export interface LoadStep {
   /** The bare names of the maps that it finds in a mod. It opens no file. */
   mapNames?(mod: InstalledMod): readonly string[];
   /** For `pack` and `install`, which read mods but neither link nor build: faults that would otherwise be missed. */
-  vet?(mods: readonly InstalledMod[], reading: ModReading): readonly Diagnostic[];
+  validate?(mods: readonly InstalledMod[], reading: ModReading): readonly Diagnostic[];
   /** For a mod's generated typings: members of the SDK's `Declarations`, each with the strings that it allows. */
   typings?(assets: ModAssets): Readonly<Record<string, readonly string[]>>;
   /** Imports the code that the step loads on demand, to fill the compile cache. */
@@ -51,7 +51,7 @@ export interface LoadStep {
 /** The state of reading some mods' files. */
 export interface ModReading {
   readonly workshop: Workshop;
-  readonly watch: LoadWatch;
+  readonly watch: LoadMonitor;
   readonly limits: LimitsByMod;
   /** By mod id. */
   readonly assets: Map<string, ModAssets>;
@@ -75,7 +75,7 @@ export interface LoadState extends ModReading {
 /** Which mods load. */
 export interface Resolution {
   readonly selection: ModSelection;
-  readonly settlement: Settlement;
+  readonly loadable: LoadableMods;
   /** Undefined when there is not exactly one. */
   readonly gamemode: string | undefined;
 }
@@ -105,7 +105,7 @@ export interface LoadResult {
 
 /** What a feature's job in the loader process is given, after its request. */
 export interface Loader {
-  readonly watch: LoadWatch;
+  readonly watch: LoadMonitor;
   readonly steps: readonly LoadStep[];
   openWorkshop(root: string): Workshop;
   load(request: DraftRequest): Promise<LoadResult>;

@@ -1,7 +1,6 @@
 import { posix } from "node:path";
-import { decodeText } from "../../formats/decode-text.ts";
+import { decodeText, startsAsJson } from "../../formats/decode-text.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
-import { startsAsJson } from "../../formats/gltf/starts-as-json.ts";
 import type { Located } from "../../formats/toml/fields.ts";
 import { quote } from "../../formats/wording.ts";
 import type { ModFile, ModListing, SceneAsset } from "../content.ts";
@@ -10,7 +9,7 @@ import type { DeclaredArchetype } from "../manifest/manifest.ts";
 import type { FileContents } from "../mod-folder.ts";
 import { compareText, MANIFEST } from "../names.ts";
 import { sha256 } from "../sha256.ts";
-import type { InstalledMod, LoadWatch } from "../workshop.ts";
+import type { InstalledMod, LoadMonitor } from "../workshop.ts";
 import { FeatureState } from "./feature-state.ts";
 
 /** What peers need of one mod, as far as it could be read. */
@@ -50,9 +49,9 @@ export class ModFiles {
   readonly #scenes = new Map<string, SceneAsset | null>();
   readonly #hostOnly: readonly HostOnlyFiles[];
   readonly #shared: SharedScenes;
-  readonly #watch: LoadWatch;
+  readonly #watch: LoadMonitor;
 
-  constructor(mod: InstalledMod, hostOnly: readonly HostOnlyFiles[], shared: SharedScenes, watch: LoadWatch) {
+  constructor(mod: InstalledMod, hostOnly: readonly HostOnlyFiles[], shared: SharedScenes, watch: LoadMonitor) {
     this.mod = mod;
     this.#hostOnly = hostOnly;
     this.#shared = shared;
@@ -77,13 +76,11 @@ export class ModFiles {
     if ("code" in found) return found;
     const known = this.#served.get(found.path);
     if (known) return known;
-    if (/\.[cm]?[jt]s$/i.test(found.path)) {
-      const message = `${quote(found.path)} is a script, and scripts are never sent to peers`;
-      return { code: "wrong-file-type", message, hint: "refer to a buffer or an image" };
-    }
+    const isScript = /\.[cm]?[jt]s$/i.test(found.path);
     const hostOnly = this.#hostOnly.find(({ pattern }) => pattern.test(found.path));
-    if (hostOnly) {
-      const message = `${quote(found.path)} is ${hostOnly.what}, which is never sent to peers`;
+    if (isScript || hostOnly) {
+      const what = isScript ? "a script, and scripts are" : `${hostOnly?.what}, which is`;
+      const message = `${quote(found.path)} is ${what} never sent to peers`;
       return { code: "wrong-file-type", message, hint: "refer to a buffer or an image" };
     }
     const contents = this.mod.folder.read(found.path, CONTENT_LIMITS.fileBytes);

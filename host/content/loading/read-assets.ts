@@ -1,17 +1,16 @@
 import type { Located } from "../../formats/toml/fields.ts";
 import type { Archetype, SceneAsset } from "../content.ts";
 import { findFineMesh } from "../fine-mesh.ts";
-import type { InstalledMod, LoadWatch } from "../workshop.ts";
+import type { InstalledMod, LoadMonitor } from "../workshop.ts";
 import type { LoadStep } from "./load-step.ts";
-import type { ModAssets, SharedScenes } from "./mod-files.ts";
-import { ModFiles } from "./mod-files.ts";
+import { type ModAssets, ModFiles, type SharedScenes } from "./mod-files.ts";
 
 /** Reads and hashes the files that peers need of a mod. Faults go to `mod.diagnostics`. */
 export async function readAssets(
   mod: InstalledMod,
   steps: readonly LoadStep[],
   shared: SharedScenes,
-  watch: LoadWatch,
+  watch: LoadMonitor,
 ): Promise<ModAssets> {
   const hostOnly = steps.flatMap((step) => step.hostOnlyFiles ?? []);
   const files = new ModFiles(mod, hostOnly, shared, watch);

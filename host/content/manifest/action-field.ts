@@ -28,3 +28,17 @@ export const action: Field<Mod["actions"][number]> = (node) => {
   const values = readTable(node, { what: "an action", fields, required: { id: 'id = "dash"', key: 'key = "q"' } });
   return values.id && values.key ? { id: values.id, key: values.key, label: values.label ?? values.id } : undefined;
 };
+
+export const command: Field<Mod["commands"][number]> = (node) => {
+  const { id, help = "" } = readTable(node, {
+    what: "a command",
+    fields: { id: commandName, help: text },
+    required: { id: 'id = "top"' },
+    mistakes: { name: 'did you mean "id"?', description: 'did you mean "help"?' },
+  });
+  return id ? { id, name: id, help } : undefined;
+};
+
+/** With or without the slash that players type. */
+export const commandName: Field<string> = (node) =>
+  bareName(typeof node.value === "string" ? node.withValue(node.value.replace(/^\//, "")) : node);

@@ -4,7 +4,7 @@ import type { TomlNode } from "../../formats/toml/toml-node.ts";
 import { bareName } from "../name-fields.ts";
 import { color } from "./color-field.ts";
 import { scenePath } from "./file-fields.ts";
-import type { DeclaredArchetype, DeclaredForm } from "./manifest.ts";
+import { DEFAULT_BEHAVIOUR, type DeclaredArchetype, type DeclaredForm } from "./manifest.ts";
 import { shape } from "./shape-field.ts";
 
 const NEUTRAL_GREY = 0xa0a0a0ff;
@@ -42,32 +42,20 @@ const SCHEMA = {
 export const archetype: Field<DeclaredArchetype> = (node) => {
   const values = readTable(node, SCHEMA);
   if (!isTable(node.value)) return undefined;
-  const behaviour = {
-    replication: values.replication ?? "dynamic",
-    interact: values.interact ?? false,
-    contact: values.contact ?? false,
-    solid: values.solid ?? true,
-    visible: values.visible ?? true,
-    body: values.body ?? "scripted",
-    mass: values.mass ?? null,
-    friction: values.friction ?? 0.5,
-    restitution: values.restitution ?? 0,
-  };
+  const { id, scene, shape, material, collider, ...given } = values;
+  const behaviour = { ...DEFAULT_BEHAVIOUR, ...given };
   checkForm(node, node.value);
   warnOfSurprises(node, values, behaviour);
-  const form = formOf(values, behaviour);
-  return form && values.id !== undefined ? { id: values.id, node, form, behaviour } : undefined;
+  const isShell = behaviour.solid && behaviour.body === "scripted";
+  // A mesh is only a shell, and triggers and dynamic bodies must be volumes.
+  const form: DeclaredForm | undefined = scene
+    ? { kind: "scene", file: scene, collider: collider ?? (isShell ? "mesh" : "hull") }
+    : shape && { kind: "shape", shape, color: material?.color ?? NEUTRAL_GREY };
+  return form && id !== undefined ? { id, node, form, behaviour } : undefined;
 };
 
 type Written = Values<typeof fields>;
 type Behaviour = DeclaredArchetype["behaviour"];
-
-function formOf({ scene, shape, material, collider }: Written, { solid, body }: Behaviour): DeclaredForm | undefined {
-  // A mesh is only a shell, and triggers and dynamic bodies must be volumes.
-  if (scene)
-    return { kind: "scene", file: scene, collider: collider ?? (solid && body === "scripted" ? "mesh" : "hull") };
-  return shape && { kind: "shape", shape, color: material?.color ?? NEUTRAL_GREY };
-}
 
 function checkForm(node: TomlNode, written: Readonly<Record<string, unknown>>): void {
   if ("scene" in written && "shape" in written) {

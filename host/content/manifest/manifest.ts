@@ -54,3 +54,16 @@ export interface Setting {
   readonly choices?: readonly SettingValue[];
   readonly description?: string;
 }
+
+/** What an archetype has unless its manifest or its prop says otherwise. */
+export const DEFAULT_BEHAVIOUR: DeclaredArchetype["behaviour"] = {
+  replication: "dynamic",
+  interact: false,
+  contact: false,
+  solid: true,
+  visible: true,
+  body: "scripted",
+  mass: null,
+  friction: 0.5,
+  restitution: 0,
+};

@@ -1,17 +1,14 @@
 import type { SourceText } from "../../formats/source-text.ts";
-import type { Located } from "../../formats/toml/fields.ts";
-import { type Field, located, oneOf, text } from "../../formats/toml/fields.ts";
+import { type Field, type Located, located, oneOf, text } from "../../formats/toml/fields.ts";
 import { parseToml, tomlFromObject } from "../../formats/toml/parse-toml.ts";
 import { listOf, readTable, table, tableEntries } from "../../formats/toml/read-table.ts";
 import type { TomlNode } from "../../formats/toml/toml-node.ts";
 import { modIdKey } from "../name-fields.ts";
-import { action } from "./action-field.ts";
+import { action, command } from "./action-field.ts";
 import { archetype } from "./archetype-field.ts";
-import { command } from "./command-field.ts";
 import { imagePath, repairWindowsPaths, soundPath } from "./file-fields.ts";
 import type { Manifest, Relation } from "./manifest.ts";
-import type { ManifestTable } from "./manifest-table.ts";
-import { tableList } from "./manifest-table.ts";
+import { type ManifestTable, tableList } from "./manifest-table.ts";
 import { settingsField } from "./settings-field.ts";
 import { range, version } from "./versions.ts";
 

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { noEffect } from "../../formats/diagnostic.ts";
 import { anyNumber, describeValue, type Field, field, flag, refuse, text } from "../../formats/toml/fields.ts";
 import { isTable, listOf, readTable, tableEntries } from "../../formats/toml/read-table.ts";
 import type { TomlNode } from "../../formats/toml/toml-node.ts";
@@ -63,7 +64,7 @@ function readSetting(node: TomlNode): Setting | undefined {
   for (const bound of typeof setting.default === "number" ? [] : (["min", "max"] as const)) {
     if (values[bound] === undefined) continue;
     const message = `"${bound}" has no effect: this setting is not a number`;
-    node.child(bound).report({ severity: "warning", code: "no-effect", message, hint: "remove it" }, "key");
+    node.child(bound).report(noEffect(message, "remove it"), "key");
   }
   return readSettingValue(node.child("default"), setting) === undefined ? undefined : setting;
 }

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
-import { anyValue, type Field, field, oneOf, refuse } from "../../formats/toml/fields.ts";
+import { SHAPE_KEYS } from "../../../sdk/map-objects/shapes.ts";
+import { type Field, field, oneOf, refuse } from "../../formats/toml/fields.ts";
 import { isTable, readTable } from "../../formats/toml/read-table.ts";
 import type { Vec3 } from "../../formats/vectors.ts";
 import type { Shape } from "../content.ts";
@@ -22,7 +23,8 @@ const extents: Field<Vec3> = (node) => {
 };
 
 const shapeKind = oneOf(["box", "sphere", "capsule", "cylinder"]);
-const RADIUS = { radius: "radius = 0.5" };
+const EXAMPLES = { size: "size = [1, 1, 1]", radius: "radius = 0.5", length: "length = 1", height: "height = 1" };
+const CAPSULE_MISTAKES = { height: 'write "length": the straight part, which is the height less twice the radius' };
 
 export const shape: Field<Shape> = (node) => {
   if (!isTable(node.value) || node.value.kind === undefined) {
@@ -31,32 +33,14 @@ export const shape: Field<Shape> = (node) => {
     return node.report({ code: "missing-key", message: 'a shape needs the key "kind"', hint });
   }
   const kind = shapeKind(node.child("kind"));
-  const what = `a ${kind}`;
-  switch (kind) {
-    case "box": {
-      const fields = { kind: anyValue, size: extents };
-      const { size } = readTable(node, { what, fields, required: { size: "size = [1, 1, 1]" } });
-      return size && { kind, size };
-    }
-    case "sphere": {
-      const { radius } = readTable(node, { what, fields: { kind: anyValue, radius: metres }, required: RADIUS });
-      return radius ? { kind, radius } : undefined;
-    }
-    case "capsule": {
-      const { radius, length } = readTable(node, {
-        what,
-        fields: { kind: anyValue, radius: metres, length: metres },
-        required: { ...RADIUS, length: "length = 1" },
-        mistakes: { height: 'write "length": the straight part, which is the height less twice the radius' },
-      });
-      return radius && length ? { kind, radius, length } : undefined;
-    }
-    case "cylinder": {
-      const fields = { kind: anyValue, radius: metres, height: metres };
-      const { radius, height } = readTable(node, { what, fields, required: { ...RADIUS, height: "height = 1" } });
-      return radius && height ? { kind, radius, height } : undefined;
-    }
-    default:
-      return undefined;
-  }
+  if (!kind) return undefined;
+  const keys = SHAPE_KEYS[kind];
+  const values = readTable(node, {
+    what: `a ${kind}`,
+    fields: { kind: () => kind, ...Object.fromEntries(keys.map((key) => [key, key === "size" ? extents : metres])) },
+    required: Object.fromEntries(keys.map((key) => [key, EXAMPLES[key]])),
+    mistakes: kind === "capsule" ? CAPSULE_MISTAKES : {},
+  });
+  const measures = keys.map((key) => [key, Reflect.get(values, key)]);
+  return measures.every(([, value]) => value) ? { kind, ...Object.fromEntries(measures) } : undefined;
 };

@@ -1,4 +1,4 @@
-import type { Diagnostic } from "../../formats/diagnostic.ts";
+import { type Diagnostic, type Fault, noEffect } from "../../formats/diagnostic.ts";
 import { groupBy } from "../../formats/multimap.ts";
 import { didYouMean } from "../../formats/nearest.ts";
 import { quote } from "../../formats/wording.ts";
@@ -41,8 +41,8 @@ export function selectMods(workshop: Workshop, choices: ModChoices): ModSelectio
 
   const gamemodes = workshop.getAll(withNeeds(workshop, roots, refused).keys()).filter(isGamemode);
   const preferred = gamemode ?? (named.has(FREEROAM) ? undefined : gamemodes.find(({ id }) => id !== FREEROAM)?.id);
-  const rivals = gamemodes.filter(({ id }) => (gamemode === undefined ? id === FREEROAM : id !== gamemode));
-  const unchosen = preferred === undefined ? [] : rivals.map(({ id }) => id);
+  const otherGamemodes = gamemodes.filter(({ id }) => (gamemode === undefined ? id === FREEROAM : id !== gamemode));
+  const unchosen = preferred === undefined ? [] : otherGamemodes.map(({ id }) => id);
   for (const id of unchosen) refused.set(id, `the gamemode is ${preferred}`);
 
   const required = new Set(withNeeds(workshop, named, refused).keys());
@@ -62,9 +62,9 @@ function withNeeds(
 ): Map<string, string> {
   const isAllowed = (id: string) => workshop.has(id) && !refused.has(id);
   const reasons = new Map([...roots].filter(([id]) => isAllowed(id)));
-  for (const needer of reasons.keys()) {
-    for (const { id } of workshop.get(needer)?.manifest.needs ?? []) {
-      if (isAllowed(id) && !reasons.has(id)) reasons.set(id, `needed by ${needer}`);
+  for (const dependent of reasons.keys()) {
+    for (const { id } of workshop.get(dependent)?.manifest.needs ?? []) {
+      if (isAllowed(id) && !reasons.has(id)) reasons.set(id, `needed by ${dependent}`);
     }
   }
   return reasons;
@@ -76,10 +76,10 @@ function refuseAddOns(
   unchosen: readonly string[],
   refused: Map<string, string>,
 ): void {
-  const needers = needersOf(optional);
+  const dependents = dependentsOf(optional);
   const off = new Set(unchosen);
   for (const id of off) {
-    for (const { mod } of needers.get(id) ?? []) {
+    for (const { mod } of dependents.get(id) ?? []) {
       if (!off.has(mod.id)) refused.set(mod.id, `needs ${id}, which is not enabled`);
       off.add(mod.id);
     }
@@ -93,8 +93,8 @@ function chosenGamemode(
 ): string | undefined {
   const id = choices.gamemode?.value;
   if (id === undefined || !choices.modsOverride) return id;
-  const brought = workshop.getAll(withNeeds(workshop, named, new Map()).keys()).filter(isGamemode);
-  return brought.length > 0 && !brought.some((mod) => mod.id === id) ? undefined : id;
+  const enabledGamemodes = workshop.getAll(withNeeds(workshop, named, new Map()).keys()).filter(isGamemode);
+  return enabledGamemodes.length > 0 && !enabledGamemodes.some((mod) => mod.id === id) ? undefined : id;
 }
 
 /** A map that belongs to a gamemode, or needs one, chooses it when nothing else does. */
@@ -103,9 +103,9 @@ function gamemodeOfMap(
   mapMod: string | undefined,
   named: ReadonlyMap<string, string>,
 ): string | undefined {
-  const brought = (roots: ReadonlyMap<string, string>) =>
+  const enabledGamemodes = (roots: ReadonlyMap<string, string>) =>
     workshop.getAll(withNeeds(workshop, roots, new Map()).keys()).find(isGamemode)?.id;
-  return mapMod && !brought(named) ? brought(new Map([[mapMod, ""]])) : undefined;
+  return mapMod && !enabledGamemodes(named) ? enabledGamemodes(new Map([[mapMod, ""]])) : undefined;
 }
 
 function diagnoseChoices(workshop: Workshop, { mods = [], gamemode, exclude, modsOverride }: ModChoices): Diagnostic[] {
@@ -122,15 +122,11 @@ function diagnoseChoices(workshop: Workshop, { mods = [], gamemode, exclude, mod
     diagnostics.push(gamemode.node.diagnose({ code: "not-a-gamemode", message, hint }));
   }
   for (const { value: id, node } of exclude) {
+    const report = (fault: Fault) => diagnostics.push(node.diagnose(fault));
     const hint = "take it out of exclude";
-    if (id === GREYBOX) {
-      diagnostics.push(
-        node.diagnose({ severity: "warning", code: "no-effect", message: `${id} is always enabled`, hint }),
-      );
-    } else if (id === gamemode?.value && !(modsOverride && mods.some(({ value }) => value === id))) {
-      diagnostics.push(
-        node.diagnose({ code: "no-gamemode", message: `${id} is both the gamemode and excluded`, hint }),
-      );
+    if (id === GREYBOX) report(noEffect(`${id} is always enabled`, hint));
+    else if (id === gamemode?.value && !(modsOverride && mods.some(({ value }) => value === id))) {
+      report({ code: "no-gamemode", message: `${id} is both the gamemode and excluded`, hint });
     }
   }
   return diagnostics;
@@ -141,7 +137,7 @@ export function installHint(id: string): string {
 }
 
 /** For each id, the mods among these that need it, with the line that says so. */
-export function needersOf(mods: Iterable<InstalledMod>): Map<string, { mod: InstalledMod; need: Relation }[]> {
+export function dependentsOf(mods: Iterable<InstalledMod>): Map<string, { mod: InstalledMod; need: Relation }[]> {
   const needs = [...mods].flatMap((mod) => mod.manifest.needs.map((need) => ({ mod, need })));
   return groupBy(needs, ({ need }) => need.id);
 }

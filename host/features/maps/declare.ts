@@ -1,7 +1,6 @@
 import { color } from "../../content/manifest/color-field.ts";
 import { scenePath } from "../../content/manifest/file-fields.ts";
-import type { ManifestTable } from "../../content/manifest/manifest-table.ts";
-import { tableList } from "../../content/manifest/manifest-table.ts";
+import { type ManifestTable, tableList } from "../../content/manifest/manifest-table.ts";
 import { bareName } from "../../content/name-fields.ts";
 import { type Field, type Located, located, text } from "../../formats/toml/fields.ts";
 import { listOf, readTable } from "../../formats/toml/read-table.ts";

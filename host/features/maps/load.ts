@@ -46,19 +46,19 @@ export const mapsStep: LoadStep = {
     const engine = await openEngine();
     watch.reading({ mod: id, file: mod.folder.shown(entry) });
     const settings = Object.fromEntries([...mod.manifest.settings].map(([name, setting]) => [name, setting.default]));
-    const setting = {
+    const environment = {
       mod: { id, script, settings, sounds: own.sounds, images: own.images },
       limits: limits.modLimits[id] ?? limits.limits,
       mods: new Set(assets.keys()),
       ground: null,
     };
-    const read = () => readKinds(engine, mod, entry, setting);
-    state.get(mapsState).kindsByMod.set(id, memo?.get(mapMemo).kindsOf(mod, setting, read) ?? read());
+    const read = () => readKinds(engine, mod, entry, environment);
+    state.get(mapsState).kindsByMod.set(id, memo?.get(mapMemo).kindsOf(mod, environment, read) ?? read());
   },
 
   async build(load) {
     const { request, gamemode, limits, files } = load;
-    const { enabled } = load.settlement;
+    const { enabled } = load.loadable;
     const state = load.state.get(mapsState);
     const text = request.mapText;
     const maps = loadMaps(load, state.choice && text !== undefined ? { name: state.choice.value, text } : undefined);

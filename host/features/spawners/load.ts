@@ -3,7 +3,7 @@ import { megabytes } from "../../formats/wording.ts";
 import { buildPopulation } from "./load/build-population.ts";
 import { checkAgainstMap } from "./load/check-against-map.ts";
 import { DATA_LIMITS } from "./load/data-limits.ts";
-import { explainKey } from "./load/explain-key.ts";
+import { explainKey } from "./load/explain-entries.ts";
 import { linkSpawnData, reviewSpawnData, spawnersState } from "./load/link-mods.ts";
 import { readModData } from "./load/read-mod-data.ts";
 
@@ -25,10 +25,10 @@ export const spawnersStep: LoadStep = {
   link: linkSpawnData,
 
   build(load) {
-    const { workshop, selection, settlement, content } = load;
+    const { workshop, selection, loadable, content } = load;
     const { data, failed, linked } = load.state.get(spawnersState);
     if (!linked) throw new Error("The spawn data has not been linked.");
-    const neverLinked = workshop.getAll([...settlement.leftOut.keys()].filter((id) => !failed.has(id)));
+    const neverLinked = workshop.getAll([...loadable.leftOut.keys()].filter((id) => !failed.has(id)));
     reviewSpawnData(load, workshop.getAll(selection.selected.keys()), neverLinked, "absent");
     checkAgainstMap(linked.entries, content.map, content.scenes);
     for (const log of linked.logs.values()) load.diagnostics.push(log.diagnostics);
@@ -39,7 +39,7 @@ export const spawnersStep: LoadStep = {
     load.content = { ...content, mods, population: buildPopulation(linked.entries) };
   },
 
-  vet(mods, reading) {
+  validate(mods, reading) {
     reviewSpawnData(reading, mods, mods, "unknown");
     return [];
   },

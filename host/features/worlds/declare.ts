@@ -98,22 +98,14 @@ export const WORLDS = tableList("world", world);
 
 const height = numberIn(-WORLD_LIMITS.height, WORLD_LIMITS.height);
 
-function surfaceRule(usualHeight: number): Field<SurfaceRule> {
+function surfaceRule(defaultHeight: number): Field<SurfaceRule> {
   return (node) => {
-    const values = readTable(node, {
+    const { layer, ...given } = readTable(node, {
       what: "a rule for ground or walls",
       fields: { layer: located(text), values: oneOrMore(located(cellValue)), height, color },
       required: { layer: 'layer = "Collisions"' },
     });
-    const { layer } = values;
-    return (
-      layer && {
-        layer,
-        values: values.values ?? null,
-        height: values.height ?? usualHeight,
-        color: values.color ?? null,
-      }
-    );
+    return layer && { layer, values: null, height: defaultHeight, color: null, ...given };
   };
 }
 

@@ -27,10 +27,10 @@ export const worldsStep: LoadStep = {
 
   async build(load) {
     const maps = load.state.get(mapsState);
-    for (const { name, diagnostics, refusal, baked } of await loadWorlds(load)) {
+    for (const { name, diagnostics, notAMap, baked } of await loadWorlds(load)) {
       load.diagnostics.push(diagnostics);
       if (name !== maps.choice?.value) continue;
-      maps.notAMap = refusal;
+      maps.notAMap = notAMap;
       load.isRefused ||= !baked;
       if (!baked) continue;
       maps.props = baked.templates;
@@ -40,7 +40,7 @@ export const worldsStep: LoadStep = {
     warnOfUnneededKinds(load);
   },
 
-  vet: (_, { assets }) =>
+  validate: (_, { assets }) =>
     [...assets.values()].flatMap(({ state }) => state.get(worldSources)).flatMap((world) => world.diagnostics),
 
   typings({ state }) {
@@ -49,7 +49,7 @@ export const worldsStep: LoadStep = {
   },
 };
 
-function warnOfUnneededKinds({ settlement: { enabled }, content, state }: BuildState): void {
+function warnOfUnneededKinds({ loadable: { enabled }, content, state }: BuildState): void {
   for (const mod of enabled.values()) {
     const rules = mod.manifest.get(WORLDS).flatMap(({ kinds }) => [...kinds.values()]);
     if (rules.length === 0) continue;

@@ -1,4 +1,5 @@
 import { ImageUtils } from "@gltf-transform/core";
+import { attempt } from "../../runtime/attempt.ts";
 import { quote } from "../wording.ts";
 import type { Faults } from "./faults.ts";
 import { SCENE_LIMITS } from "./limits.ts";
@@ -24,7 +25,8 @@ export function checkImages(gltf: Gltf, images: readonly (Uint8Array | null)[], 
   images.forEach((bytes, index) => {
     if (!bytes) return;
     const at = ["images", index, "uri"];
-    const side = longestSide(bytes);
+    // If the header cannot be read, the browser decides what to make of the image.
+    const side = Math.max(...(attempt(() => ImageUtils.getSize(bytes, ImageUtils.getMimeType(bytes) ?? "")) ?? [0]));
     if (side > SCENE_LIMITS.textureSide) {
       faults.tooLarge(at, `pixels along images[${index}]`, side, SCENE_LIMITS.textureSide, "scale it down");
     }
@@ -34,13 +36,4 @@ export function checkImages(gltf: Gltf, images: readonly (Uint8Array | null)[], 
     const message = `the texture ${name} is not PNG, JPEG, WebP or AVIF, so the model is drawn without it`;
     faults.warn("unsupported-texture", at, message, CONVERT);
   });
-}
-
-/** 0 when the header cannot be read: the browser then decides what to make of the image. */
-function longestSide(image: Uint8Array): number {
-  try {
-    return Math.max(...(ImageUtils.getSize(image, ImageUtils.getMimeType(image) ?? "") ?? [0]));
-  } catch {
-    return 0;
-  }
 }

@@ -1,13 +1,6 @@
-import { decodeText } from "../decode-text.ts";
+import { decodeText, startsAsJson } from "../decode-text.ts";
 import { parseJson } from "../json-document.ts";
 import { EXPORT_AGAIN, type Faults } from "./faults.ts";
-import { startsAsJson } from "./starts-as-json.ts";
-
-export interface Container {
-  readonly json: unknown;
-  /** A .glb's own buffer. */
-  readonly binary: Uint8Array | null;
-}
 
 const HEADER_BYTES = 12;
 const CHUNK_HEADER_BYTES = 8;
@@ -18,7 +11,7 @@ export const COPY_AGAIN = "copy or export it again: it was cut short";
 export const PULL_LFS = "run `git lfs pull` to fetch the real file";
 
 /** Takes a .glb or a .gltf apart. Its first bytes tell which it is, as they do for three.js, whatever its name. */
-export function openContainer(bytes: Uint8Array, faults: Faults): Container {
+export function openContainer(bytes: Uint8Array, faults: Faults): { json: unknown; binary: Uint8Array | null } {
   if (startsWith(bytes, "glTF")) return openBinary(bytes, faults);
   if (isLfsPointer(bytes)) throw faults.fatal("lfs-pointer", [], "this is a Git LFS pointer, not a model", PULL_LFS);
   if (!startsAsJson(bytes)) {
@@ -35,7 +28,7 @@ export function isLfsPointer(bytes: Uint8Array): boolean {
   return startsWith(bytes, "version https://git-lfs");
 }
 
-function openBinary(bytes: Uint8Array, faults: Faults): Container {
+function openBinary(bytes: Uint8Array, faults: Faults): { json: unknown; binary: Uint8Array | null } {
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   const need = (length: number): void => {
     if (length <= bytes.length) return;

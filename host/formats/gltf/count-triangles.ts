@@ -5,18 +5,11 @@ import { weightsOf } from "./pose.ts";
 import { countTriangles, type Decoded } from "./primitives.ts";
 import { entry } from "./schema.ts";
 
-export interface TriangleCounts {
-  /** Once for each node. */
-  readonly stored: number;
-  /** Those that GPU instances draw. */
-  readonly instanced: number;
-}
-
 /** A primitive or an instance is work even when it draws next to nothing, so each counts as this many triangles. */
 const LEAST_COST = 20;
 
 /** Counts from the lengths of accessors alone, and refuses a scene that is past the limit before any mesh is built. */
-export function countSceneTriangles(file: Decoded, { nodes }: PlacedNodes): TriangleCounts {
+export function countSceneTriangles(file: Decoded, { nodes }: PlacedNodes): { stored: number; instanced: number } {
   const { gltf, accessors, faults } = file;
   const meshes = gltf.meshes.map((mesh) => {
     const counts = { triangles: 0, cost: 0 };

@@ -1,7 +1,7 @@
 import { type Accessor, type GLTF, Logger, MathUtils, WebIO } from "@gltf-transform/core";
 import { EXTMeshoptCompression, KHRDracoMeshCompression } from "@gltf-transform/extensions";
 import type { ValuePath } from "../value-node.ts";
-import { quote } from "../wording.ts";
+import { messageOf, quote } from "../wording.ts";
 import { DRACO } from "./check-extensions.ts";
 import { EXPORT_AGAIN, type Faults } from "./faults.ts";
 import type { Buffers } from "./resources.ts";
@@ -47,7 +47,7 @@ export async function decodeAccessors(gltf: Gltf, buffers: Buffers, faults: Faul
     return new Accessors((await io.readJSON({ json, resources })).getRoot().listAccessors(), faults);
   } catch (error) {
     if (extensionsUsed.length === 0) throw error;
-    const reason = quote(error instanceof Error ? error.message : String(error));
+    const reason = quote(messageOf(error));
     throw faults.fatal("invalid-scene", ["bufferViews"], `the compressed data is damaged: ${reason}`, EXPORT_AGAIN);
   }
 }

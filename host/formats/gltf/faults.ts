@@ -51,7 +51,7 @@ export class Faults {
 
   /** An error in the value at `at`; `problem` goes on from its name. */
   invalid(at: ValuePath, problem: string): SceneRefused {
-    return this.fatal("invalid-scene", at, `${spell(at)} ${problem}`, EXPORT_AGAIN);
+    return this.fatal("invalid-scene", at, `${formatPath(at)} ${problem}`, EXPORT_AGAIN);
   }
 
   tooLarge(at: ValuePath, what: string, found: number, limit: number, hint: string): SceneRefused {
@@ -70,7 +70,7 @@ export class Faults {
 }
 
 /** `["nodes", 3, "mesh"]` as `nodes[3].mesh`. */
-export function spell(path: ValuePath): string {
+function formatPath(path: ValuePath): string {
   const steps = path.map((step) =>
     typeof step === "number" ? `[${step}]` : /^\w{1,60}$/.test(step) ? `.${step}` : `[${quote(step)}]`,
   );

@@ -6,6 +6,8 @@ import { compose, IDENTITY, type Matrix, multiply } from "./matrices.ts";
 import type { SceneNode } from "./scene.ts";
 import { entry, type Gltf, type GltfNode } from "./schema.ts";
 
+const { nesting, nameLength } = SCENE_LIMITS;
+
 export interface PlacedNodes {
   /** The default scene's, depth first. */
   readonly nodes: readonly Omit<SceneNode, "mesh">[];
@@ -25,19 +27,13 @@ export function walkNodes(gltf: Gltf, faults: Faults): PlacedNodes {
     const visit = (fileIndex: number, parent: number, above: Matrix, depth: number): void => {
       const at = ["nodes", fileIndex];
       if (seen.has(fileIndex)) throw faults.invalid(at, "is in the scene twice");
-      if (depth > SCENE_LIMITS.nesting) {
-        throw faults.tooLarge(at, "or more levels of nodes", depth, SCENE_LIMITS.nesting, "flatten the hierarchy");
+      if (depth > nesting) {
+        throw faults.tooLarge(at, "or more levels of nodes", depth, nesting, "flatten the hierarchy");
       }
       seen.add(fileIndex);
       const { name, children, extensions } = entry(gltf.nodes, fileIndex);
-      if (name.length > SCENE_LIMITS.nameLength) {
-        throw faults.tooLarge(
-          [...at, "name"],
-          "characters in a name",
-          name.length,
-          SCENE_LIMITS.nameLength,
-          "shorten it",
-        );
+      if (name.length > nameLength) {
+        throw faults.tooLarge([...at, "name"], "characters in a name", name.length, nameLength, "shorten it");
       }
       const { translation: position, rotation: stored, scale } = entry(poses, fileIndex);
       const rotation = unit(stored);

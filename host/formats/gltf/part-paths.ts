@@ -1,3 +1,5 @@
+import { countWhile } from "../binary-search.ts";
+import { addTo, getOrCreate } from "../multimap.ts";
 import type { SceneNode } from "./scene.ts";
 
 type Named = Pick<SceneNode, "name" | "parent">;
@@ -28,12 +30,9 @@ export class PartIndex {
       this.#above[node] = above;
       if (name === "") return;
       this.#slashCounts.add(name.split("/").length - 1);
-      obtain(this.#byName, name, () => []).push(node);
-      obtain(
-        obtain(this.#byNameAbove, name, () => new Map<number, number[]>()),
-        above,
-        () => [],
-      ).push(node);
+      addTo(this.#byName, name, node);
+      const byAbove = getOrCreate(this.#byNameAbove, name, () => new Map());
+      addTo(byAbove, above, node);
     });
     for (let node = nodes.length - 1; node >= 0; node--) {
       const parent = nodes[node]?.parent ?? -1;
@@ -51,9 +50,9 @@ export class PartIndex {
 
     let outcome: "unknown" | "ambiguous" = "unknown";
     for (const [name, next] of this.#namesAt(steps, 0)) {
-      const bearers = this.#within(this.#byName.get(name), under, 2);
-      const [only] = bearers;
-      if (bearers.length > 1) outcome = "ambiguous";
+      const matches = this.#within(this.#byName.get(name), under, 2);
+      const [only] = matches;
+      if (matches.length > 1) outcome = "ambiguous";
       else if (only !== undefined) {
         const found = this.#follow(steps, next, only, under);
         if (found !== null) return found;
@@ -99,7 +98,7 @@ export class PartIndex {
           const last = next === steps.length;
           for (const child of this.#within(byAbove?.get(parent), under, last ? 1 : Infinity)) {
             if (last) first = Math.min(first ?? child, child);
-            else obtain(reached, next, () => []).push(child);
+            else addTo(reached, next, child);
           }
         }
       }
@@ -117,12 +116,7 @@ export class PartIndex {
 
   /** The first `most` of `sorted` that lie below `under`. */
   #within(sorted: readonly number[] = [], under: number, most: number): number[] {
-    let [low, high] = [0, sorted.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if ((sorted[middle] as number) > under) high = middle;
-      else low = middle + 1;
-    }
+    const low = countWhile(sorted, (node) => node <= under);
     return sorted.slice(low, low + most).filter((node) => node < this.#endOf(under));
   }
 
@@ -137,10 +131,4 @@ export class PartIndex {
   #endOf(node: number): number {
     return this.#ends[node] ?? this.#nodes.length;
   }
-}
-
-function obtain<K, V>(map: Map<K, V>, key: K, make: () => NoInfer<V>): V {
-  const value = map.get(key) ?? make();
-  map.set(key, value);
-  return value;
 }

@@ -1,3 +1,4 @@
+import { getOrCreate } from "../multimap.ts";
 import { countInstances } from "./instances.ts";
 import { IDENTITY, invert, type Matrix, multiply } from "./matrices.ts";
 import { type Decoded, isSurface, type MeshPiece } from "./primitives.ts";
@@ -48,10 +49,9 @@ export class Poser {
     const at = [...piece.at, "attributes", "JOINTS_0"];
     const joints = accessors.numbers(JOINTS_0, "VEC4", at, piece.sourceCount);
     const weights = accessors.numbers(WEIGHTS_0, "VEC4", at.with(-1, "WEIGHTS_0"), piece.sourceCount);
-    const matrices = this.#jointsOf(skin);
+    const matrices = getOrCreate(this.#joints, skin, () => this.#jointsOf(skin));
     const jointNodes = entry(this.#file.gltf.skins, skin).joints;
-    const used = this.jointsUsed.get(fileIndex) ?? new Set();
-    this.jointsUsed.set(fileIndex, used);
+    const used = getOrCreate(this.jointsUsed, fileIndex, () => new Set());
     // Joints place a vertex in the scene's space, whatever the transform of the mesh's own node.
     const back = invert(entry(this.#matrices, fileIndex));
     const skinned = new Float32Array(positions.length);
@@ -81,17 +81,13 @@ export class Poser {
   }
 
   #jointsOf(skin: number): readonly Matrix[] {
-    const known = this.#joints.get(skin);
-    if (known) return known;
     const { joints, inverseBindMatrices: accessor } = entry(this.#file.gltf.skins, skin);
     const at = ["skins", skin, "inverseBindMatrices"];
     const binds = accessor === undefined ? null : this.#file.accessors.numbers(accessor, "MAT4", at, joints.length);
-    const matrices = joints.map((joint, index) => {
+    return joints.map((joint, index) => {
       const bind = binds ? ([...binds.subarray(index * 16, index * 16 + 16)] as unknown as Matrix) : IDENTITY;
       return multiply(entry(this.#matrices, joint), bind);
     });
-    this.#joints.set(skin, matrices);
-    return matrices;
   }
 }
 

@@ -1,7 +1,8 @@
+import { getOrCreate } from "../multimap.ts";
 import type { ValuePath } from "../value-node.ts";
 import type { Accessors } from "./decode-accessors.ts";
 import type { Faults } from "./faults.ts";
-import type { Gltf, GltfPrimitive } from "./schema.ts";
+import { entry, type Gltf, type GltfPrimitive } from "./schema.ts";
 
 /** A file that has passed its checks, with its data decoded. */
 export interface Decoded {
@@ -39,13 +40,10 @@ export class PieceReader {
   }
 
   piecesOf(mesh: number): readonly MeshPiece[] {
-    const pieces =
-      this.#pieces.get(mesh) ??
-      (this.#file.gltf.meshes[mesh]?.primitives ?? []).flatMap((primitive, index) =>
-        this.#read(primitive, ["meshes", mesh, "primitives", index]),
-      );
-    this.#pieces.set(mesh, pieces);
-    return pieces;
+    const { primitives } = entry(this.#file.gltf.meshes, mesh);
+    return getOrCreate(this.#pieces, mesh, () =>
+      primitives.flatMap((primitive, index) => this.#read(primitive, ["meshes", mesh, "primitives", index])),
+    );
   }
 
   #read(primitive: GltfPrimitive, at: ValuePath): MeshPiece[] {

@@ -8,8 +8,8 @@ import { decodeAccessors } from "./decode-accessors.ts";
 import { Faults, SceneRefused } from "./faults.ts";
 import { walkNodes } from "./hierarchy.ts";
 import { Resources } from "./resources.ts";
+import type { SceneReading, SceneSource } from "./scene.ts";
 import { parseGltf } from "./schema.ts";
-import type { SceneReading, SceneSource } from "./source.ts";
 
 /**
  * Reads a .glb or .gltf file. Each stage trusts what the ones before it checked, and reports all that it finds.

@@ -1,9 +1,12 @@
+import { attempt } from "../../runtime/attempt.ts";
+import { latin1Bytes } from "../decode-text.ts";
+import { getOrCreate } from "../multimap.ts";
 import type { ValuePath } from "../value-node.ts";
 import { quote } from "../wording.ts";
 import { COPY_AGAIN, isLfsPointer, PULL_LFS } from "./container.ts";
 import type { Faults } from "./faults.ts";
+import type { SceneReading, SceneSource } from "./scene.ts";
 import { type Gltf, meshoptOf } from "./schema.ts";
-import type { SceneReading, SceneSource } from "./source.ts";
 
 /** By index; null for one that stands in for compressed data, and holds none. */
 export type Buffers = readonly (Uint8Array | null)[];
@@ -29,7 +32,7 @@ export class Resources {
     return gltf.buffers.map((buffer, index) => {
       const { uri, byteLength } = buffer;
       const at = ["buffers", index, "uri"];
-      if (uri !== undefined && !this.#staysHere(uri, at)) return null;
+      if (uri !== undefined && !this.#isLocal(uri, at)) return null;
       if (meshoptOf(buffer)?.fallback) return null;
       const bytes = uri !== undefined ? this.#read(uri, at, "buffer") : index === 0 ? binary : null;
       if (bytes === null || bytes.length >= byteLength) return bytes;
@@ -43,7 +46,7 @@ export class Resources {
   readImages(gltf: Gltf, buffers: Buffers): (Uint8Array | null)[] {
     return gltf.images.map(({ uri, bufferView }, index) => {
       const at = ["images", index, "uri"];
-      if (uri !== undefined && !this.#staysHere(uri, at)) return null;
+      if (uri !== undefined && !this.#isLocal(uri, at)) return null;
       const view = bufferView === undefined ? undefined : gltf.bufferViews[bufferView];
       if (view) return buffers[view.buffer]?.subarray(view.byteOffset, view.byteOffset + view.byteLength) ?? null;
       if (uri !== undefined) return this.#read(uri, at, "texture");
@@ -53,7 +56,7 @@ export class Resources {
   }
 
   /** The browser loads the same file, so a URI that it would fetch from elsewhere is refused even where unused. */
-  #staysHere(uri: string, at: ValuePath): boolean {
+  #isLocal(uri: string, at: ValuePath): boolean {
     if (isDataUri(uri) || !spellingsOf(uri).some(isAbsolute)) return true;
     const hint = "put the file in the mod and name it by a relative path, or export as .glb, which embeds it";
     this.#faults.error("remote-uri", at, `${quote(uri)} is not a path inside the mod`, hint);
@@ -66,8 +69,7 @@ export class Resources {
       if (bytes === null) this.#faults.invalid(at, "is a data URI that cannot be decoded");
       return bytes;
     }
-    const answer = this.#answers.get(uri) ?? this.#ask(uri);
-    this.#answers.set(uri, answer);
+    const answer = getOrCreate(this.#answers, uri, () => this.#ask(uri));
     if ("bytes" in answer) return answer.bytes;
     if (kind === "texture" && answer.missing) {
       const message = `the texture ${quote(uri)} is missing, so the model is drawn without it`;
@@ -93,11 +95,7 @@ export class Resources {
 /** glTF wants URIs percent-encoded, but many exporters write the file's name as it is. */
 function spellingsOf(uri: string): [decoded: string, raw: string] {
   const raw = uri.replaceAll("\\", "/");
-  try {
-    return [decodeURIComponent(raw).replaceAll("\\", "/"), raw];
-  } catch {
-    return [raw, raw];
-  }
+  return [attempt(() => decodeURIComponent(raw).replaceAll("\\", "/")) ?? raw, raw];
 }
 
 /** A scheme, a drive or a root. Browsers drop leading spaces and some control characters before they look. */
@@ -112,13 +110,6 @@ export function isDataUri(uri: string): boolean {
 function decodeDataUri(uri: string): Uint8Array | null {
   const comma = uri.indexOf(",");
   if (comma < 0) return null;
-  let text = uri.slice(comma + 1).replace(/%([0-9a-f]{2})/gi, (_, hex) => String.fromCharCode(parseInt(hex, 16)));
-  try {
-    if (/;base64$/i.test(uri.slice(0, comma))) text = atob(text);
-  } catch {
-    return null;
-  }
-  const bytes = new Uint8Array(text.length);
-  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
-  return bytes;
+  const text = uri.slice(comma + 1).replace(/%([0-9a-f]{2})/gi, (_, hex) => String.fromCharCode(parseInt(hex, 16)));
+  return attempt(() => latin1Bytes(/;base64$/i.test(uri.slice(0, comma)) ? atob(text) : text)) ?? null;
 }

@@ -1,3 +1,4 @@
+import type { Diagnostic, Fault } from "../diagnostic.ts";
 import type { Bounds, Quat, Vec3 } from "../vectors.ts";
 
 /** What the host needs of a glTF file's default scene: its nodes and their triangles, as plain data. */
@@ -36,4 +37,26 @@ export interface SceneNode {
 export interface TriangleMesh {
   readonly positions: Float32Array;
   readonly indices: Uint32Array;
+}
+
+/** Why a file that a scene refers to cannot be had. */
+interface UnreadableFile extends Fault {
+  /** True when it merely is not there, which for a texture is only a warning. */
+  readonly missing: boolean;
+}
+
+export interface SceneSource {
+  /** The scene's path as diagnostics should show it. */
+  readonly file: string;
+  readonly bytes: Uint8Array;
+  /** The only way to other files. `path` is decoded, and relative to the scene's folder. */
+  readReferenced(path: string): { readonly path: string; readonly bytes: Uint8Array } | UnreadableFile;
+}
+
+export interface SceneReading {
+  /** Null when there is an error among the diagnostics. */
+  readonly scene: Scene | null;
+  /** Each external `uri`, exactly as the file spells it, with the `path` that `readReferenced` answered. */
+  readonly references: readonly (readonly [uri: string, path: string])[];
+  readonly diagnostics: readonly Diagnostic[];
 }

@@ -1,5 +1,4 @@
-import type { Fault } from "../diagnostic.ts";
-import { FaultError } from "../diagnostic.ts";
+import { type Fault, FaultError } from "../diagnostic.ts";
 import { JsonDocument } from "../json-document.ts";
 import { isJsonObject, parseJsonDocument, wrongValue } from "../json-node.ts";
 import { LEVEL_LIMITS } from "../levels/level-limits.ts";

@@ -1,5 +1,6 @@
 import type { IntGridValue, MapImage, TileInfo, Tileset } from "../levels/level-data.ts";
 import type { MapPoint } from "../levels/world-data.ts";
+import { getOrCreate } from "../multimap.ts";
 import type { LdtkNode } from "./ldtk-node.ts";
 
 /** What levels need of a project's `defs`, by uid. */
@@ -11,7 +12,7 @@ export interface Definitions {
   readonly entities: ReadonlyMap<number, EntityDefinition>;
 }
 
-export interface LayerDefinition {
+interface LayerDefinition {
   readonly values: readonly IntGridValue[];
   /** Where a tile of another size than the grid's sits in its cell. */
   readonly tilePivot: MapPoint;
@@ -20,7 +21,7 @@ export interface LayerDefinition {
 }
 
 /** For files whose entities do not carry these themselves. */
-export interface EntityDefinition {
+interface EntityDefinition {
   readonly width: number;
   readonly height: number;
   readonly pivot: MapPoint;
@@ -106,11 +107,8 @@ async function readTileset(node: LdtkNode, findImage: FindImage): Promise<Tilese
 
 function readTileInfo(tileset: LdtkNode): Map<number, TileInfo> {
   const tiles = new Map<number, { kind: null; properties: { tags: string[]; data?: string } }>();
-  const propertiesOf = (id: LdtkNode) => {
-    const tile = tiles.get(id.whole()) ?? { kind: null, properties: { tags: [] } };
-    tiles.set(id.whole(), tile);
-    return tile.properties;
-  };
+  const propertiesOf = (id: LdtkNode) =>
+    getOrCreate(tiles, id.whole(), () => ({ kind: null, properties: { tags: [] } })).properties;
   for (const tag of tileset.at("enumTags").items()) {
     for (const id of tag.at("tileIds").items()) propertiesOf(id).tags.push(tag.at("enumValueId").text());
   }

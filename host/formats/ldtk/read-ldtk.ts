@@ -1,4 +1,5 @@
-import { diagnoseFile, type Fault } from "../diagnostic.ts";
+import { diagnoseFile, type Fault, noEffect } from "../diagnostic.ts";
+import { MOST_FAULTS_PER_FILE } from "../fault-log.ts";
 import { JsonDocument } from "../json-document.ts";
 import { isJsonObject } from "../json-node.ts";
 import { fileNameOf, stemOf } from "../levels/level-files.ts";
@@ -8,9 +9,6 @@ import { type LdtkNode, parseLdtk, untilFault } from "./ldtk-node.ts";
 import { type Definitions, type FindImage, readDefinitions } from "./read-definitions.ts";
 import { readLevel } from "./read-level.ts";
 import { externalPathOf, levelIdOf, readLevelHead, readWorlds } from "./read-worlds.ts";
-
-/** Finding a warning's place takes a pass over the file, which is not worth it past those that are shown. */
-const MOST_PLACED = 200;
 
 /** Reads an LDtk project, or one level's own file as a world of that level alone. */
 export async function readLdtk(source: TextFile, reading: Reading): Promise<ReadProject | undefined> {
@@ -67,7 +65,7 @@ async function readLoneLevel(root: LdtkNode, source: TextFile, opening: Reading)
 
   const message = "the level is read without its project, so without its tiles and the names of its IntGrid values";
   const hint = `keep ${quote(`${folder}.ldtk`)} beside the level's folder, and name that file`;
-  opening.report(diagnoseFile(source.file, { severity: "warning", code: "no-effect", message, hint }));
+  opening.report(diagnoseFile(source.file, noEffect(message, hint)));
   const [x, y] = [root.at("worldX").number(0), root.at("worldY").number(0)];
   const level = x === -1 && y === -1 ? readLevelHead(root, 0, 0, 0) : readLevelHead(root, 0, x, y);
   const definitions: Definitions = { gridSize: 16, tilesets: null, layers: new Map(), entities: new Map() };
@@ -87,7 +85,8 @@ function pathReporter({ file, text }: TextFile): (written: string, fault: Fault,
   const places = new JsonDocument(file, text);
   let placed = 0;
   return (written, fault, reading) => {
-    const offset = ++placed > MOST_PLACED ? -1 : text.indexOf(JSON.stringify(written));
+    // The search takes a pass over the file, so it is skipped for faults that will not be shown.
+    const offset = ++placed > MOST_FAULTS_PER_FILE ? -1 : text.indexOf(JSON.stringify(written));
     reading.report(offset < 0 ? diagnoseFile(file, fault) : places.diagnose(offset, fault));
   };
 }

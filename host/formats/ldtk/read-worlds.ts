@@ -36,8 +36,8 @@ export function readWorlds(root: LdtkNode, name: string): { worlds: WorldData[];
   const nodes = new Map<string, LdtkNode>();
   for (const level of worldNodes.flatMap((world) => world.at("levels").items())) {
     const id = levelIdOf(level);
-    const twin = nodes.get(id);
-    if (twin) refuseTwins(twin, level, id);
+    const duplicate = nodes.get(id);
+    if (duplicate) refuseDuplicates(duplicate, level, id);
     nodes.set(id, level);
   }
   const worlds = worldNodes.map((world) => ({
@@ -107,7 +107,7 @@ function layInLine(nodes: readonly LdtkNode[], sides: readonly [MapLevelSide, Ma
   });
 }
 
-function refuseTwins(first: LdtkNode, second: LdtkNode, id: string): never {
+function refuseDuplicates(first: LdtkNode, second: LdtkNode, id: string): never {
   const names = [first, second].map((level) => level.at("identifier").text(""));
   return second.at(second.at("iid").isAbsent ? "uid" : "iid").fail({
     code: "duplicate-id",

@@ -1,6 +1,6 @@
 // What both editors' levels are read into. It is plain data, which `structuredClone` keeps whole, in pixels from the
 // level's origin, with y pointing down. Colours are "#rrggbb" or "#rrggbbaa".
-import type { MapBounds, MapPoint, MapProperties } from "./world-data.ts";
+import type { MapBounds, MapLevel, MapPoint, MapProperties } from "./world-data.ts";
 
 /** The bits of `TileLayer.flips`. The diagonal flip (x and y swapped) comes first, then the other two. */
 export const TILE_FLIP = { horizontal: 1, vertical: 2, diagonal: 4, hexagonal120: 8 } as const;
@@ -144,7 +144,7 @@ export interface ImageLayer extends LayerBase {
 /** Narrow on `kind` for its geometry. An LDtk entity is a rectangle. */
 export type MapObject = MapObjectBase & MapGeometry;
 
-export interface MapObjectBase {
+interface MapObjectBase {
   /** Unique in its level: LDtk's iid, or Tiled's id as text. */
   readonly id: string;
   /** LDtk's entity identifier, or Tiled's class, inherited if need be. */
@@ -176,3 +176,18 @@ export type MapGeometry =
   | { readonly kind: "polygon" | "polyline"; readonly points: readonly MapPoint[] }
   | { readonly kind: "tile"; readonly tileset: number; readonly tile: number; readonly flips: number }
   | { readonly kind: "text"; readonly text: string };
+
+/**
+ * Where a level that has been read lies. Prefer it to `level.bounds`: a Tiled world holds each map's size as it once
+ * was, and cannot say that an infinite map reaches left of its origin or above it.
+ */
+export function boundsInWorld(level: MapLevel, { bounds }: Pick<LevelData, "bounds">): MapBounds {
+  const origin = level.origin ?? level.bounds;
+  return { x: origin.x + bounds.x, y: origin.y + bounds.y, width: bounds.width, height: bounds.height };
+}
+
+/** A level's object layers in the order of its file: Tiled lists the lowest first, and LDtk the topmost. */
+export function objectLayersOf({ layers }: LevelData, format: "ldtk" | "tiled"): ObjectLayer[] {
+  const lowestFirst = layers.filter((layer) => layer.kind === "objects");
+  return format === "ldtk" ? lowestFirst.reverse() : lowestFirst;
+}

@@ -1,3 +1,4 @@
+import { attempt } from "../../runtime/attempt.ts";
 import type { Fault } from "../diagnostic.ts";
 
 /**
@@ -46,11 +47,7 @@ export function pathBetween(from: string, to: string): string {
 export function fileNameOf(path: string): string {
   const isUrl = /^[a-z][a-z\d+.-]+:\/\//i.test(path);
   const name = (isUrl ? path.replace(/[?#].*/s, "") : path).split(/[\\/]/).at(-1) ?? "";
-  try {
-    return isUrl ? decodeURIComponent(name) : name;
-  } catch {
-    return name;
-  }
+  return (isUrl && attempt(() => decodeURIComponent(name))) || name;
 }
 
 /** A file's name without its ending. */

@@ -78,9 +78,7 @@ export class Reading extends FaultLog {
     const probed = earlier ?? this.files.probe?.(path, this.signal) ?? Promise.resolve(undefined);
     this.#images.set(path, probed);
     const fault = await probed;
-    if (fault && !earlier) {
-      report(missingImage(written, fault));
-    }
+    if (fault && !earlier) report(missingImage(written, fault));
     return { path, missing: fault !== undefined };
   }
 

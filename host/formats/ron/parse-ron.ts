@@ -1,17 +1,19 @@
 // This follows docs/grammar.md of ron-rs/ron. It is our own because npm has no maintained reader of that grammar: its
 // tree-sitter-ron is a native addon for editors, and the readers that give places are Rust crates.
-import type { Fault } from "../diagnostic.ts";
+
+import { type Fault, FaultError } from "../diagnostic.ts";
 import { didYouMean } from "../nearest.ts";
+import type { Extent } from "../source-text.ts";
 import { quote, quoteAll } from "../wording.ts";
-import { type Extent, RON_LIMITS, type RonField, type RonNumber, type RonValue } from "./ron-value.ts";
+import { RON_LIMITS, type RonField, type RonNumber, type RonValue } from "./ron-value.ts";
 import { scanNumber } from "./scan-number.ts";
 import { scanText } from "./scan-text.ts";
-import { ParseStopped, Scanner } from "./scanner.ts";
+import { Scanner } from "./scanner.ts";
 
 const EXTENSIONS = ["implicit_some", "unwrap_newtypes", "unwrap_variant_newtypes", "explicit_struct_names"];
 const ATTRIBUTE_HINT = "write it like #![enable(implicit_some)]";
 
-export type ParsedRon =
+type ParsedRon =
   /** `repeats` are the fields whose struct has an earlier one of that name. */
   { readonly value: RonValue; readonly repeats: readonly RonField[] } | { readonly fault: Fault; readonly at: Extent };
 
@@ -20,8 +22,9 @@ export function parseRon(text: string): ParsedRon {
   try {
     return new Parser(text).file();
   } catch (error) {
-    if (error instanceof ParseStopped) return { fault: error.fault, at: error.at };
-    throw error;
+    if (!(error instanceof FaultError)) throw error;
+    const { at, ...fault } = error.fault;
+    return { fault, at };
   }
 }
 

@@ -1,3 +1,5 @@
+import type { Extent } from "../source-text.ts";
+
 /** What a RON file may hold. docs/spawn-data.md states each. */
 export const RON_LIMITS = {
   fileBytes: 8 * 2 ** 20,
@@ -5,12 +7,6 @@ export const RON_LIMITS = {
   nesting: 128,
   nameLength: 1024,
 } as const;
-
-/** Offsets into the file's text: `start` is inside, and `end` is not. */
-export interface Extent {
-  readonly start: number;
-  readonly end: number;
-}
 
 /**
  * A value as it is written. Without a schema a struct cannot be told from an enum's variant, so both are a `name`, a

@@ -1,3 +1,4 @@
+import { attempt } from "../../runtime/attempt.ts";
 import { quote } from "../wording.ts";
 import type { RonValue } from "./ron-value.ts";
 import type { Scanner } from "./scanner.ts";
@@ -72,11 +73,7 @@ function scanEscape(scanner: Scanner): Piece {
 
 function textOf(pieces: readonly Piece[]): string | undefined {
   if (pieces.every((piece) => typeof piece === "string")) return pieces.join("");
-  try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytesOf(pieces));
-  } catch {
-    return undefined;
-  }
+  return attempt(() => new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytesOf(pieces)));
 }
 
 function bytesOf(pieces: readonly Piece[]): Uint8Array {

@@ -1,6 +1,7 @@
-import type { Fault } from "../diagnostic.ts";
+import { type Fault, FaultError } from "../diagnostic.ts";
+import type { Extent } from "../source-text.ts";
 import { quote } from "../wording.ts";
-import { type Extent, RON_LIMITS } from "./ron-value.ts";
+import { RON_LIMITS } from "./ron-value.ts";
 
 /** RON's own, and the no-break space and byte order mark that pasted text brings along. */
 const SPACE = /[ \t-\r\u0085\u200e\u200f\u2028\u2029\u00a0\ufeff]*/y;
@@ -11,16 +12,9 @@ const NAME = new RegExp(
   "uy",
 );
 
-/** Ends a parse. It never leaves `parseRon`. */
-export class ParseStopped extends Error {
+/** A syntax error with its place. The scanner throws it in a `FaultError`, which `parseRon` catches. */
+interface RonFault extends Fault {
   readonly at: Extent;
-  readonly fault: Fault;
-
-  constructor(at: Extent, fault: Fault) {
-    super(fault.message);
-    this.at = at;
-    this.fault = fault;
-  }
 }
 
 /** A position in RON text. */
@@ -75,11 +69,11 @@ export class Scanner {
 
   /** The fault reaches from `start` to the position. */
   fail(start: number, message: string, hint: string): never {
-    throw new ParseStopped({ start, end: this.at }, { code: "ron-syntax", message, hint });
+    throw new FaultError<RonFault>({ code: "ron-syntax", message, hint, at: { start, end: this.at } });
   }
 
   exceed(start: number, message: string, hint: string): never {
-    throw new ParseStopped({ start, end: this.at }, { code: "ron-too-large", message, hint });
+    throw new FaultError<RonFault>({ code: "ron-too-large", message, hint, at: { start, end: this.at } });
   }
 
   /** Refuses whatever stands at the position. `hint` is for when that suggests nothing better. */

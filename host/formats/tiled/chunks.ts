@@ -1,3 +1,5 @@
+import { attempt } from "../../runtime/attempt.ts";
+import { latin1Bytes } from "../decode-text.ts";
 import { LEVEL_LIMITS } from "../levels/level-limits.ts";
 import type { MapBounds } from "../levels/world-data.ts";
 import { quote } from "../wording.ts";
@@ -51,7 +53,7 @@ export async function decodeChunk(chunk: Chunk, layer: Element): Promise<Uint32A
 
   const stored = element instanceof XmlElement ? (encoding ? element.content : element.gids) : element.raw("data");
   if (encoding === "base64" && typeof stored === "string") {
-    const packed = fromBase64(stored) ?? refuse("is not base64");
+    const packed = attempt(() => latin1Bytes(atob(stored))) ?? refuse("is not base64");
     const bytes = compression ? await decompress(packed, compression, cells * 4) : packed;
     if (!bytes) return refuse(`is not ${compression} data of ${width} by ${height} cells`);
     if (bytes.length !== cells * 4) wrongCount(bytes.length / 4);
@@ -83,17 +85,6 @@ function isBlank(data: Element): boolean {
 
 function hasCells({ width, height }: Chunk): boolean {
   return width > 0 && height > 0;
-}
-
-function fromBase64(text: string): Uint8Array | undefined {
-  try {
-    const binary = atob(text);
-    const bytes = new Uint8Array(binary.length);
-    for (let at = 0; at < binary.length; at++) bytes[at] = binary.charCodeAt(at);
-    return bytes;
-  } catch {
-    return undefined;
-  }
 }
 
 /** Gives NaN for a field that is not all digits. A last comma, or none at the end of a row, is let pass. */

@@ -42,10 +42,10 @@ function inflate(packed: Uint8Array, size: number): Uint8Array | undefined {
         : inflateInPieces(packed, isGzip, size);
     // fflate checks no checksum, and damaged data often inflates to other tiles without complaint.
     const trailer = new DataView(packed.buffer, packed.byteOffset, packed.length);
-    const isSound = isGzip
+    const isValid = isGzip
       ? trailer.getUint32(packed.length - 8, true) === crc32(bytes)
       : trailer.getUint32(packed.length - 4) === adler32(bytes);
-    return isSound ? bytes : undefined;
+    return isValid ? bytes : undefined;
   } catch {
     return undefined;
   }

@@ -8,7 +8,7 @@ import { parseXmlElement } from "./xml-element.ts";
 type Kind = "map" | "world" | "tileset" | "template";
 
 /** Tiled ignores a JSON file's `type`, and old files have none. The first of these keys in a file gives its kind. */
-const TELLING_KEYS: readonly (readonly [string, Kind])[] = [
+const KIND_BY_KEY: readonly (readonly [string, Kind])[] = [
   ["layers", "map"],
   ["orientation", "map"],
   ["maps", "world"],
@@ -24,9 +24,9 @@ export function parseDocument(source: TextFile, reading: Reading, fromMap = ""):
 }
 
 export function kindOf(top: Element): Kind | undefined {
-  const stated = TELLING_KEYS.find(([, kind]) => kind === top.tag)?.[1];
+  const stated = KIND_BY_KEY.find(([, kind]) => kind === top.tag)?.[1];
   if (top.syntax === "xml") return stated === "world" ? undefined : stated;
-  return stated ?? TELLING_KEYS.find(([key]) => top.has(key))?.[1];
+  return stated ?? KIND_BY_KEY.find(([key]) => top.has(key))?.[1];
 }
 
 /** `top`, if it is of this kind. */

@@ -36,7 +36,7 @@ export abstract class Element extends ValueNode<string> {
 
   abstract readonly syntax: "xml" | "json";
   /** An XML element's name, or a JSON object's `type`. */
-  abstract get tag(): string;
+  abstract readonly tag: string;
   /** An attribute, or the value under a key. */
   abstract raw(key: string): unknown;
   abstract child(name: string): Element | undefined;

@@ -2,13 +2,13 @@ import type { LayerBase, MapLayer } from "../levels/level-data.ts";
 import { checkNesting, type MapBudget } from "./budget.ts";
 import type { Element } from "./element.ts";
 
-type Look = Pick<LayerBase, "visible" | "opacity" | "offset" | "tint">;
+type LayerStyle = Pick<LayerBase, "visible" | "opacity" | "offset" | "tint">;
 
 export interface FlatLayer {
   readonly element: Element;
   readonly kind: Exclude<MapLayer["kind"], "intGrid">;
   /** With that of the groups around it. */
-  readonly look: Look;
+  readonly style: LayerStyle;
 }
 
 const KINDS: ReadonlyMap<string, FlatLayer["kind"]> = new Map([
@@ -21,14 +21,14 @@ const KINDS: ReadonlyMap<string, FlatLayer["kind"]> = new Map([
 /** A map's layers in drawing order, out of their groups. */
 export function flattenLayers(map: Element, budget: MapBudget): FlatLayer[] {
   const flat: FlatLayer[] = [];
-  const visit = (group: Element, around: Look, depth: number) => {
+  const visit = (group: Element, around: LayerStyle, depth: number) => {
     checkNesting(depth, "groups", group);
     for (const element of group.list("layers", "group", ...KINDS.keys())) {
       budget.spend("layers", 1, element);
       const kind = KINDS.get(element.tag);
-      const look = readLook(element, around);
-      if (kind) flat.push({ element, kind, look });
-      else if (element.tag === "group") visit(element, look, depth + 1);
+      const style = readStyle(element, around);
+      if (kind) flat.push({ element, kind, style });
+      else if (element.tag === "group") visit(element, style, depth + 1);
       else element.refuse("type", '"tilelayer", "objectgroup", "imagelayer" or "group"');
     }
   };
@@ -36,7 +36,7 @@ export function flattenLayers(map: Element, budget: MapBudget): FlatLayer[] {
   return flat;
 }
 
-function readLook(layer: Element, around: Look): Look {
+function readStyle(layer: Element, around: LayerStyle): LayerStyle {
   // Before Tiled 0.15, an image layer's offset was its x and y.
   const shift = (axis: "x" | "y") =>
     layer.number(`offset${axis}`) ?? (layer.tag === "imagelayer" ? layer.number(axis) : 0) ?? 0;

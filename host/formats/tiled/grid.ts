@@ -1,7 +1,6 @@
-import { boxAround } from "../levels/box-around.ts";
 import type { LevelData } from "../levels/level-data.ts";
 import { LEVEL_LIMITS } from "../levels/level-limits.ts";
-import type { MapBounds, MapPoint } from "../levels/world-data.ts";
+import { boxAround, type MapBounds, type MapPoint } from "../levels/world-data.ts";
 import type { Element } from "./element.ts";
 
 const ORIENTATIONS = ["orthogonal", "isometric", "staggered", "hexagonal", "oblique"] as const;

@@ -2,8 +2,15 @@ import type { TileLayer } from "../levels/level-data.ts";
 import { type Chunk, decodeChunk, listChunks } from "./chunks.ts";
 import type { Element } from "./element.ts";
 import type { Grid } from "./grid.ts";
-import type { MapContext } from "./map-context.ts";
-import { findRange, flipsOf, GID_MASK, type GidRange, hasTile, reportUnknownTile } from "./tilesets.ts";
+import {
+  findRange,
+  flipsOf,
+  GID_MASK,
+  type GidRange,
+  hasTile,
+  type MapContext,
+  reportUnknownTile,
+} from "./tilesets.ts";
 
 type Cells = Pick<TileLayer, "columns" | "rows" | "tilesets" | "tiles" | "flips">;
 
@@ -30,15 +37,15 @@ export async function readCells(layer: Element, { grid, ranges }: MapContext): P
   };
   let at = 0;
   let range: GidRange | undefined;
-  let isStrayTold = false;
+  let hasReported = false;
   visitInDrawingOrder(decoded, grid, (gid, column, row) => {
     const id = gid & GID_MASK;
     if (!range || id < range.first || id >= range.end) range = findRange(ranges, id);
     const tile = id - (range?.first ?? 0);
     if (!range || (range.read && !hasTile(range.read.tileset, tile))) {
-      const isNews = range ? !isStrayTold : !layer.document.reading.hasErrors;
-      if (isNews) reportUnknownTile(layer, "name", id, range);
-      isStrayTold = true;
+      const shouldReport = range ? !hasReported : !layer.document.reading.hasErrors;
+      if (shouldReport) reportUnknownTile(layer, "name", id, range);
+      hasReported = true;
     }
     cells.columns[at] = column;
     cells.rows[at] = row;

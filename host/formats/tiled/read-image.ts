@@ -1,6 +1,6 @@
-import type { ImageSizes } from "../levels/image-sizes.ts";
+import { imageDimensionsFromData } from "image-dimensions";
 import type { MapImage } from "../levels/level-data.ts";
-import { missingImage } from "../levels/reading.ts";
+import { missingImage, type Reading } from "../levels/reading.ts";
 import type { Element } from "./element.ts";
 
 const KEYS = {
@@ -42,4 +42,25 @@ export function recordedSize(owner: Element): Pick<MapImage, "width" | "height">
 
 function holderOf(owner: Element): Element | undefined {
   return owner.syntax === "xml" ? owner.child("image") : owner;
+}
+
+type Size = Pick<MapImage, "width" | "height">;
+
+/** The sizes of one project's images, from their own headers. Many levels share an image, and it is read once. */
+export class ImageSizes {
+  readonly #known = new Map<string, Size | undefined>();
+
+  /** The image with its real size. Where files are costly to read, a size that the editor recorded is believed. */
+  async measure(image: MapImage, { files, signal }: Reading): Promise<MapImage> {
+    const { path, missing, width, height } = image;
+    if (missing) return image;
+    if (!this.#known.has(path)) {
+      let bytes = await files.readImage?.(path, signal);
+      if (!(width > 0 && height > 0)) bytes ??= await files.read(path, signal);
+      if (!bytes || "code" in bytes) return image;
+      this.#known.set(path, imageDimensionsFromData(bytes));
+    }
+    const size = this.#known.get(path) ?? image;
+    return { ...image, width: size.width, height: size.height };
+  }
 }

@@ -1,18 +1,15 @@
-import type { ImageSizes } from "../levels/image-sizes.ts";
 import type { LayerBase, LevelData, MapLayer } from "../levels/level-data.ts";
-import type { MapBounds, MapProperties } from "../levels/world-data.ts";
 import { MapBudget } from "./budget.ts";
 import { listChunks } from "./chunks.ts";
 import type { Element } from "./element.ts";
 import { type FlatLayer, flattenLayers } from "./flatten-layers.ts";
-import { type Grid, measureMap, readTiledGrid } from "./grid.ts";
-import type { MapContext } from "./map-context.ts";
+import { measureMap, readTiledGrid } from "./grid.ts";
 import type { ProjectClasses } from "./project-classes.ts";
 import { PropertyReader } from "./properties.ts";
 import { readCells } from "./read-cells.ts";
-import { readImage } from "./read-image.ts";
+import { type ImageSizes, readImage } from "./read-image.ts";
 import { ObjectReader } from "./read-objects.ts";
-import { Tilesets } from "./tilesets.ts";
+import { type MapContext, Tilesets } from "./tilesets.ts";
 
 /** A whole map, with the tilesets and templates that it names. It throws `Refused` where it cannot go on. */
 export async function readTiledMap(
@@ -36,17 +33,8 @@ export async function readTiledMap(
   return { orientation, bounds, tileWidth, tileHeight, background, tilesets: tilesets.list, layers, properties };
 }
 
-interface MapOutline {
-  readonly grid: Grid;
-  readonly flat: readonly FlatLayer[];
-  readonly bounds: MapBounds;
-  readonly properties: MapProperties;
-  readonly budget: MapBudget;
-  readonly reader: PropertyReader;
-}
-
 /** What a map says of itself, without decoding a layer or opening another file. */
-export function outlineMap(map: Element, classes: ProjectClasses): MapOutline {
+export function outlineMap(map: Element, classes: ProjectClasses) {
   const budget = new MapBudget();
   const reader = new PropertyReader(classes, budget, map.document);
   const grid = readTiledGrid(map);
@@ -65,7 +53,7 @@ function elementsOf(flat: readonly FlatLayer[], kind: FlatLayer["kind"]): Elemen
 }
 
 async function readLayer(
-  { element, kind, look }: FlatLayer,
+  { element, kind, style }: FlatLayer,
   index: number,
   objects: ObjectReader,
   context: MapContext,
@@ -74,12 +62,12 @@ async function readLayer(
     // Layers have had ids since Tiled 1.2.
     id: String(element.whole("id") || `#${index}`),
     name: element.text("name") ?? "",
-    ...look,
+    ...style,
     properties: context.properties.withDefaults(element),
   };
   if (kind === "objects") {
     const drawOrder = element.raw("draworder") === "index" && ({ drawOrder: "index" } as const);
-    return { ...base, kind, objects: await objects.read(element, look.offset), ...drawOrder };
+    return { ...base, kind, objects: await objects.read(element, style.offset), ...drawOrder };
   }
   if (kind === "tiles") {
     const { tileWidth, tileHeight } = context.grid;

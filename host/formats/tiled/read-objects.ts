@@ -3,19 +3,19 @@ import type { MapPoint } from "../levels/world-data.ts";
 import { openNamed } from "./documents.ts";
 import type { Element } from "./element.ts";
 import { project } from "./grid.ts";
-import type { MapContext } from "./map-context.ts";
-import { readStatedObject, type StatedObject } from "./stated-object.ts";
+import { type ObjectAttributes, readAttributes } from "./object-attributes.ts";
+import type { MapContext } from "./tilesets.ts";
 
 /** Reads one map's objects. Each inherits from its template, then from its tile, then from its class. */
 export class ObjectReader {
   readonly #context: MapContext;
-  readonly #templates = new Map<string, StatedObject | undefined>();
+  readonly #templates = new Map<string, ObjectAttributes | undefined>();
   readonly #ids: ReadonlyMap<Element, readonly (readonly [Element, string])[]>;
 
   /** `layers` are all of the map's object layers, as ids are unique across them. */
   constructor(map: Element, layers: readonly Element[], context: MapContext) {
     this.#context = context;
-    this.#ids = identify(map, layers, context);
+    this.#ids = assignIds(map, layers, context);
   }
 
   async read(layer: Element, offset: MapPoint): Promise<MapObject[]> {
@@ -27,26 +27,26 @@ export class ObjectReader {
     return objects;
   }
 
-  async #template(instance: Element): Promise<StatedObject | undefined> {
+  async #template(instance: Element): Promise<ObjectAttributes | undefined> {
     const { path: from, reading } = instance.document;
     const path = reading.files.resolve(instance.text("template") ?? "", from);
     if (!this.#templates.has(path)) this.#templates.set(path, await this.#readTemplate(instance));
     return this.#templates.get(path);
   }
 
-  async #readTemplate(instance: Element): Promise<StatedObject | undefined> {
+  async #readTemplate(instance: Element): Promise<ObjectAttributes | undefined> {
     const template = await openNamed(instance, "template", "template");
     if (!template) return undefined;
     const object = template.child("object");
     if (!object) return template.refuse("object", "the object that the template stands for");
     const tileset = template.child("tileset");
     const ranges = await this.#context.tilesets.add(tileset ? [tileset] : [], "template");
-    return readStatedObject(object, ranges, this.#context.properties);
+    return readAttributes(object, ranges, this.#context.properties);
   }
 
-  #resolve(element: Element, id: string, template: StatedObject | undefined, offset: MapPoint): MapObject {
+  #resolve(element: Element, id: string, template: ObjectAttributes | undefined, offset: MapPoint): MapObject {
     const { grid, budget, ranges, properties } = this.#context;
-    const own = readStatedObject(element, ranges, properties);
+    const own = readAttributes(element, ranges, properties);
     const tile = own.tile ?? template?.tile;
     const source = tile?.range.read;
     const info = tile && source?.tileset.tiles.get(tile.id);
@@ -57,8 +57,8 @@ export class ObjectReader {
     const picture = info?.region ?? info?.image;
     const width = own.width ?? template?.width ?? (picture?.width || source?.tileset.tileWidth) ?? 0;
     const height = own.height ?? template?.height ?? (picture?.height || source?.tileset.tileHeight) ?? 0;
-    const usualPivot = { x: grid.orientation === "isometric" ? 0.5 : 0, y: 1 };
-    const pivot = tile ? (source?.pivot ?? usualPivot) : { x: 0, y: 0 };
+    const defaultPivot = { x: grid.orientation === "isometric" ? 0.5 : 0, y: 1 };
+    const pivot = tile ? (source?.pivot ?? defaultPivot) : { x: 0, y: 0 };
     const anchor = project(grid, element.number("x") ?? 0, element.number("y") ?? 0);
     const geometry: MapGeometry = tile
       ? { kind: "tile", tileset: tile.range.index, tile: tile.id, flips: tile.flips }
@@ -94,7 +94,11 @@ export class ObjectReader {
 }
 
 /** Each layer's objects with their ids. One from before Tiled 0.11 has none, and gets the next that is free. */
-function identify(map: Element, layers: readonly Element[], { budget }: MapContext): Map<Element, [Element, string][]> {
+function assignIds(
+  map: Element,
+  layers: readonly Element[],
+  { budget }: MapContext,
+): Map<Element, [Element, string][]> {
   const taken = new Set<number>();
   let next = map.whole("nextobjectid") || 1;
   const stated = layers.map((layer) => {

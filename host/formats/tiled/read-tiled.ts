@@ -1,10 +1,10 @@
-import { ImageSizes } from "../levels/image-sizes.ts";
 import { fileNameOf, stemOf } from "../levels/level-files.ts";
 import type { Reading, ReadProject, TextFile } from "../levels/reading.ts";
 import { unlessRefused } from "./budget.ts";
 import { expectKind, kindOf, parseDocument } from "./documents.ts";
 import type { Element } from "./element.ts";
 import { findProjectFile, type ProjectClasses, readProjectClasses } from "./project-classes.ts";
+import { ImageSizes } from "./read-image.ts";
 import { outlineMap, readTiledMap } from "./read-map.ts";
 import { type Layout, readTiledWorld } from "./read-world.ts";
 

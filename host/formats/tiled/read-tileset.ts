@@ -1,12 +1,11 @@
 import { isJsonObject } from "../json-node.ts";
-import type { ImageSizes } from "../levels/image-sizes.ts";
 import type { MapImage, TileInfo, Tileset } from "../levels/level-data.ts";
 import type { MapBounds, MapPoint, MapProperties } from "../levels/world-data.ts";
 import type { MapBudget } from "./budget.ts";
 import { type Element, toNumber } from "./element.ts";
 import { JsonElement } from "./json-element.ts";
 import type { PropertyReader } from "./properties.ts";
-import { readImage, recordedSize } from "./read-image.ts";
+import { type ImageSizes, readImage, recordedSize } from "./read-image.ts";
 
 /** What the readers of one map's tilesets share. */
 export interface TilesetContext {

@@ -1,8 +1,9 @@
+import { countWhile } from "../binary-search.ts";
 import { TILE_FLIP, type Tileset } from "../levels/level-data.ts";
 import { openNamed } from "./documents.ts";
 import type { Element } from "./element.ts";
-import type { TilesetContext } from "./read-tileset.ts";
-import { type ReadTileset, readTileset } from "./read-tileset.ts";
+import type { Grid } from "./grid.ts";
+import { type ReadTileset, readTileset, type TilesetContext } from "./read-tileset.ts";
 
 /** The top four bits of a global tile id say how the tile is turned. */
 export const GID_MASK = 0x0fff_ffff;
@@ -40,7 +41,8 @@ export class Tilesets {
         continue;
       }
       this.#context.budget.spend("tilesets", 1, entry);
-      const read = known ? known.read : await this.#read(written ? await openNamed(entry, "source", "tileset") : entry);
+      const element = known ? undefined : written ? await openNamed(entry, "source", "tileset") : entry;
+      const read = element ? await readTileset(element, this.#context) : known?.read;
       const index = this.list.length;
       if (read) this.list.push(owner === "map" ? { ...read.tileset, firstGid: first } : read.tileset);
       if (path !== undefined && !known) this.#byPath.set(path, { index, read });
@@ -49,21 +51,11 @@ export class Tilesets {
     starts.sort((a, b) => a.first - b.first);
     return starts.map((start, at) => ({ ...start, end: starts[at + 1]?.first ?? GID_MASK + 1 }));
   }
-
-  async #read(element: Element | undefined): Promise<ReadTileset | undefined> {
-    return element && readTileset(element, this.#context);
-  }
 }
 
 /** `id` is a global id without its flip bits. */
 export function findRange(ranges: readonly GidRange[], id: number): GidRange | undefined {
-  let [low, high] = [0, ranges.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((ranges[middle]?.first ?? 0) <= id) low = middle + 1;
-    else high = middle;
-  }
-  return ranges[low - 1];
+  return ranges[countWhile(ranges, ({ first }) => first <= id) - 1];
 }
 
 /** A global id's flags as bits of `TILE_FLIP`. */
@@ -86,4 +78,12 @@ export function reportUnknownTile(at: Element, key: string, id: number, range: G
   const message = `the tile ${id} is ${range ? "not in its tileset" : "in no tileset"}`;
   const hint = "erase it in Tiled, or restore the tileset that it came from";
   return at.report({ severity: range ? "warning" : "error", code: "unknown-tile", message, hint }, key);
+}
+
+/** What the readers of one map's layers share. */
+export interface MapContext extends TilesetContext {
+  readonly grid: Grid;
+  readonly tilesets: Tilesets;
+  /** How the map itself numbers tiles. */
+  readonly ranges: readonly GidRange[];
 }

@@ -66,7 +66,8 @@ async function match(element: Element, names: readonly string[] | undefined): Pr
   if (across === 0 || down === 0) element.refuse(across ? "multiplierY" : "multiplierX", "other than 0");
   const [left, top] = [element.number("offsetX") ?? 0, element.number("offsetY") ?? 0];
   // A multiplier of 1 means that names hold pixels, and so says nothing of a map's size.
-  const size = (key: string, stride: number) => element.whole(key) ?? (Math.abs(stride) > 1 ? Math.abs(stride) : 0);
+  const size = (key: string, multiplier: number) =>
+    element.whole(key) ?? (Math.abs(multiplier) > 1 ? Math.abs(multiplier) : 0);
   const [width, height] = [size("mapWidth", across), size("mapHeight", down)];
   if (!regexp || !names) return [];
 

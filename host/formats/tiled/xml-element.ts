@@ -1,6 +1,5 @@
 import { SaxesParser } from "saxes";
-import type { Diagnostic, Fault } from "../diagnostic.ts";
-import { FaultError } from "../diagnostic.ts";
+import { type Diagnostic, type Fault, FaultError } from "../diagnostic.ts";
 import { LEVEL_LIMITS } from "../levels/level-limits.ts";
 import type { TextFile } from "../levels/reading.ts";
 import { SourceText } from "../source-text.ts";
@@ -53,13 +52,13 @@ export function parseXmlElement(file: TextFile, document: TiledDocument): XmlEle
 
 export class XmlElement extends Element {
   readonly syntax = "xml";
+  readonly tag: string;
   readonly children: XmlElement[] = [];
   /** Of its `<tile>` children, if it is a layer's data or a chunk. NaN stands for what is not a number. */
   readonly gids: number[] = [];
   /** Its text, up to its first child. */
   content = "";
   readonly #source: SourceText;
-  readonly #name: string;
   readonly #attributes: Readonly<Record<string, string>>;
   /** The offset just after its opening tag. */
   readonly #end: number;
@@ -73,13 +72,9 @@ export class XmlElement extends Element {
   ) {
     super(document);
     this.#source = source;
-    this.#name = name;
+    this.tag = name;
     this.#attributes = attributes;
     this.#end = end;
-  }
-
-  get tag(): string {
-    return this.#name;
   }
 
   raw(key: string): string | undefined {
@@ -98,7 +93,7 @@ export class XmlElement extends Element {
     const { text } = this.#source;
     // No attribute can hold a "<".
     const start = text.lastIndexOf("<", this.#end - 1);
-    const after = start + 1 + this.#name.length;
+    const after = start + 1 + this.tag.length;
     for (const found of text.slice(after, this.#end).matchAll(/(\s+)([^\s=]+)\s*=\s*(?:"[^"]*"|'[^']*')/gy)) {
       const [at, gap] = [after + found.index, found[1]?.length ?? 0];
       if (found[2] === key) return this.#source.diagnoseAt({ start: at + gap, end: at + found[0].length }, fault);

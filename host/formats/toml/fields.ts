@@ -12,7 +12,7 @@ export interface Located<Value> {
   readonly node: TomlNode;
 }
 
-export interface ExpectedValue {
+interface ExpectedValue {
   readonly code?: string;
   /** Completes "… must be". */
   readonly expected: string;

@@ -6,7 +6,7 @@ import type { TomlNode } from "./toml-node.ts";
 type Fields = Readonly<Record<string, Field<unknown>>>;
 export type Values<Of extends Fields> = { [Key in keyof Of]?: NonNullable<ReturnType<Of[Key]>> };
 
-export interface TableSchema<Of extends Fields> {
+interface TableSchema<Of extends Fields> {
   /** What messages call it: "an archetype". */
   readonly what: string;
   readonly fields: Of;
@@ -66,7 +66,8 @@ export function tableEntries(node: TomlNode): TomlNode[] {
 /** The good items of a list. */
 export function listOf<Item>(item: Field<Item>): Field<Item[]> {
   return (node) => {
-    if (Array.isArray(node.value)) return node.value.flatMap((_, index) => optional(item(node.child(index))));
+    if (Array.isArray(node.value))
+      return node.value.map((_, index) => item(node.child(index))).filter((each) => each !== undefined);
     const described = describeValue(node.value);
     const header = `write ${headerOf(node, true)}, with two brackets, above each one`;
     // As in [grants."a:b"], where other tables of the file do take a mod's id.
@@ -83,10 +84,6 @@ export function listOf<Item>(item: Field<Item>): Field<Item[]> {
 
 export function isTable(value: unknown): value is Readonly<Record<string, unknown>> {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
-}
-
-function optional<Item>(item: Item | undefined): Item[] {
-  return item === undefined ? [] : [item];
 }
 
 function headerOf({ path }: TomlNode, repeats: boolean): string {

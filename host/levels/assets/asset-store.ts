@@ -8,7 +8,7 @@ import type { Asset, AssetType, LoaderScope } from "./asset.ts";
 import { MapFileError } from "./map-file-error.ts";
 
 /** One asset, loading or resident. */
-export interface Entry {
+export interface AssetEntry {
   readonly type: AssetType;
   readonly path: string;
   readonly controller: AbortController;
@@ -19,7 +19,7 @@ export interface Entry {
   resident?: { readonly value: unknown };
 }
 
-export interface StoreSetup {
+interface StoreSetup {
   readonly files: LevelFiles;
   readonly types: ReadonlyMap<string, AssetType>;
   readonly onError: ErrorListener;
@@ -31,24 +31,24 @@ export interface StoreSetup {
 /** The assets that a root scope and all below it share, each loaded once and freed with its last claim. */
 export class AssetStore {
   readonly #setup: StoreSetup;
-  readonly #entries = new Map<AssetType, Map<string, Entry>>();
+  readonly #entries = new Map<AssetType, Map<string, AssetEntry>>();
   readonly #values = new WeakSet<object>();
 
   constructor(setup: StoreSetup) {
     this.#setup = setup;
   }
 
-  find(asset: Asset): Entry | undefined {
+  find(asset: Asset): AssetEntry | undefined {
     return this.#entries.get(this.#typeOf(asset))?.get(this.#setup.locate(asset.path));
   }
 
   /** Starts its load if need be. The caller counts its claim before it yields. */
-  open(asset: Asset): Entry {
+  open(asset: Asset): AssetEntry {
     const known = this.find(asset);
     if (known) return known;
     const [type, path] = [this.#typeOf(asset), this.#setup.locate(asset.path)];
     const controller = new AbortController();
-    const entry: Entry = {
+    const entry: AssetEntry = {
       type,
       path,
       controller,
@@ -60,7 +60,7 @@ export class AssetStore {
     return entry;
   }
 
-  release(entry: Entry): void {
+  release(entry: AssetEntry): void {
     if (--entry.claims > 0) return;
     if (entry.resident) this.#free(entry);
     else {
@@ -74,7 +74,7 @@ export class AssetStore {
     return this.#values.has(value);
   }
 
-  async #load(entry: Entry): Promise<unknown> {
+  async #load(entry: AssetEntry): Promise<unknown> {
     const { type, path, scope } = entry;
     const { signal } = entry.controller;
     const { files } = this.#setup;
@@ -97,7 +97,7 @@ export class AssetStore {
     }
   }
 
-  #free(entry: Entry): void {
+  #free(entry: AssetEntry): void {
     const { type, resident } = entry;
     const { onError } = this.#setup;
     this.#forget(entry);
@@ -108,7 +108,7 @@ export class AssetStore {
     entry.scope.destroy();
   }
 
-  #forget(entry: Entry): void {
+  #forget(entry: AssetEntry): void {
     const ofType = this.#entries.get(entry.type);
     if (ofType?.get(entry.path) === entry) ofType.delete(entry.path);
     if (ofType?.size === 0) this.#entries.delete(entry.type);

@@ -1,9 +1,8 @@
 import { decodeText } from "../../formats/decode-text.ts";
 import { type Diagnostic, diagnoseFile } from "../../formats/diagnostic.ts";
 import { parseJsonDocument } from "../../formats/json-node.ts";
-import type { LevelData, MapImage } from "../../formats/levels/level-data.ts";
+import { type LevelData, type MapImage, objectLayersOf } from "../../formats/levels/level-data.ts";
 import { fileNameOf } from "../../formats/levels/level-files.ts";
-import { objectLayersOf } from "../../formats/levels/object-layers.ts";
 import { openProject, type ProjectData } from "../../formats/levels/open-project.ts";
 import { missingImage, type ReadResult } from "../../formats/levels/reading.ts";
 import { quote } from "../../formats/wording.ts";

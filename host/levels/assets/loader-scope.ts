@@ -4,7 +4,7 @@ import { quote } from "../../formats/wording.ts";
 import { abortError, cancelled, onAbort, Pending } from "../pending.ts";
 import { type ErrorListener, guard, logError } from "../teardown.ts";
 import { Asset, type AssetType, type ChildScopeOptions, type LoaderScope as ScopeInterface } from "./asset.ts";
-import { AssetStore, type Entry } from "./asset-store.ts";
+import { type AssetEntry, AssetStore } from "./asset-store.ts";
 import { BUILT_IN_TYPES } from "./built-in-types.ts";
 import { defaultFiles, locator } from "./default-files.ts";
 
@@ -21,7 +21,7 @@ export interface LoaderScopeOptions {
 }
 
 /** How a scope that is not a root comes by its store. */
-interface Lineage {
+interface Inherited {
   readonly store: AssetStore;
   readonly parent: Scope | null;
   readonly options: ChildScopeOptions;
@@ -35,18 +35,18 @@ class Scope implements ScopeInterface {
   readonly #options: ChildScopeOptions;
   readonly #children = new Set<Scope>();
   /** Oldest first, each with the calls that still wait for it. */
-  readonly #claims = new Map<Entry, Set<(reason: unknown) => void>>();
+  readonly #claims = new Map<AssetEntry, Set<(reason: unknown) => void>>();
   readonly #stopListening: () => void;
   #destroyed = false;
 
-  constructor(options: LoaderScopeOptions & { readonly lineage?: Lineage } = {}) {
-    const { lineage } = options;
-    if (!lineage) checkKeys(options, "the options", ["name", "base", "files", "types", "onError"]);
+  constructor(options: LoaderScopeOptions & { readonly inherited?: Inherited } = {}) {
+    const { inherited } = options;
+    if (!inherited) checkKeys(options, "the options", ["name", "base", "files", "types", "onError"]);
     this.name = options.name ?? "root";
-    this.parent = lineage?.parent ?? null;
+    this.parent = inherited?.parent ?? null;
     this.onError = options.onError ?? logError;
-    this.#options = lineage?.options ?? {};
-    this.#store = lineage?.store ?? this.#createStore(options);
+    this.#options = inherited?.options ?? {};
+    this.#store = inherited?.store ?? this.#createStore(options);
     this.#stopListening = onAbort(this.#options.signal, (reason) => {
       for (const entry of [...this.#claims.keys()]) if (!entry.resident) this.#unclaim(entry, reason);
     });
@@ -108,7 +108,7 @@ class Scope implements ScopeInterface {
     for (const entry of [...this.#claims.keys()].reverse()) this.#unclaim(entry);
   }
 
-  #await<Value>(entry: Entry, pending: Pending<Value>): void {
+  #await<Value>(entry: AssetEntry, pending: Pending<Value>): void {
     const waits = this.#claims.get(entry) ?? new Set();
     if (!this.#claims.has(entry)) entry.claims++;
     const cancel = (reason: unknown) => pending.cancel(reason);
@@ -126,7 +126,7 @@ class Scope implements ScopeInterface {
     );
   }
 
-  #unclaim(entry: Entry, reason?: unknown): boolean {
+  #unclaim(entry: AssetEntry, reason?: unknown): boolean {
     const waits = this.#claims.get(entry);
     if (!waits) return false;
     this.#claims.delete(entry);
@@ -136,8 +136,8 @@ class Scope implements ScopeInterface {
   }
 
   #derive(parent: Scope | null, options: ChildScopeOptions): Scope {
-    const lineage: Lineage = { store: this.#store, parent, options };
-    const setup = { name: options.name ?? "scope", onError: this.onError, lineage };
+    const inherited: Inherited = { store: this.#store, parent, options };
+    const setup = { name: options.name ?? "scope", onError: this.onError, inherited };
     return new Scope(setup);
   }
 

@@ -9,8 +9,8 @@ export class MapFileError extends Error {
 
   constructor(diagnostics: readonly Diagnostic[]) {
     const [first, ...others] = diagnostics.filter(isError);
-    const said = first ? `${first.file}:${first.line}:${first.column}: ${first.message}; ${first.hint}` : "";
-    super(plainText(others.length > 0 ? `${said} (and ${others.length} more)` : said));
+    const text = first ? `${first.file}:${first.line}:${first.column}: ${first.message}; ${first.hint}` : "";
+    super(plainText(others.length > 0 ? `${text} (and ${others.length} more)` : text));
     this.diagnostics = diagnostics;
   }
 }

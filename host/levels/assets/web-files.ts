@@ -39,7 +39,7 @@ export const WEB_FILES: LevelFiles = {
 async function readBody(url: string, response: Response): Promise<Uint8Array | Fault> {
   const reader = response.body?.getReader();
   const stated = Number(response.headers.get("content-length")) || 0;
-  const chunks: Uint8Array[] = [];
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
   let size = 0;
   for (let next = await reader?.read(); next?.value; next = await reader?.read()) {
     chunks.push(next.value);
@@ -49,11 +49,6 @@ async function readBody(url: string, response: Response): Promise<Uint8Array | F
     await reader?.cancel();
     return excess;
   }
-  const bytes = new Uint8Array(size);
-  let at = 0;
-  for (const chunk of chunks) {
-    bytes.set(chunk, at);
-    at += chunk.length;
-  }
+  const bytes = new Uint8Array(await new Blob(chunks).arrayBuffer());
   return faultOfContents(url, bytes) ?? bytes;
 }

@@ -53,20 +53,9 @@ export function describeObjects(map: SpawnableMap): MapObjectDescriptor[] {
     layer.objects.map((object) => {
       const { name = "", x = 0, y = 0, width = 0, height = 0, rotation = 0, properties = {} } = object;
       const kind = (object.type ?? (SHAPES.includes(object.kind) ? null : object.kind)) || null;
-      // A map of the user's own making gets its own objects back, whatever they lack.
-      return {
-        id: String(object.id),
-        kind,
-        name,
-        x,
-        y,
-        width,
-        height,
-        rotation,
-        properties,
-        layer,
-        object,
-      } as MapObjectDescriptor;
+      const box = { x, y, width, height, rotation };
+      // For a map that the user made, `layer` and `object` are the user's own, and may lack fields.
+      return { id: String(object.id), kind, name, ...box, properties, layer, object } as MapObjectDescriptor;
     }),
   );
 }

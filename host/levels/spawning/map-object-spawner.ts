@@ -104,6 +104,6 @@ export class MapObjectSpawner<Context = void, Thing = unknown> {
 }
 
 function failure(object: MapObjectDescriptor, culprit: string, cause: unknown): MapSpawnError {
-  const said = cause instanceof Error ? `: ${cause.message}` : typeof cause === "string" ? `: ${cause}` : "";
-  return new MapSpawnError("failed", object, `${culprit} threw${said}`, { cause });
+  const text = cause instanceof Error ? `: ${cause.message}` : typeof cause === "string" ? `: ${cause}` : "";
+  return new MapSpawnError("failed", object, `${culprit} threw${text}`, { cause });
 }

@@ -7,7 +7,7 @@ import { ModFolder } from "../../content/mod-folder.ts";
 import { readFile } from "../../content/read-file.ts";
 import { shownPath } from "../../content/shown-path.ts";
 import { diagnoseFile, type Fault } from "../../formats/diagnostic.ts";
-import type { SceneSource } from "../../formats/gltf/source.ts";
+import type { SceneSource } from "../../formats/gltf/scene.ts";
 import { quote, quoteAll } from "../../formats/wording.ts";
 import type { FileLocation, Inspection } from "./inspection.ts";
 

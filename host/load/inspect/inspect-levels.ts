@@ -3,14 +3,17 @@ import { FolderFiles } from "../../content/folder-files.ts";
 import { shownPath } from "../../content/shown-path.ts";
 import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
 import { MOST_FAULTS_PER_FILE } from "../../formats/fault-log.ts";
-import { boundsInWorld } from "../../formats/levels/bounds-in-world.ts";
-import type { LevelData, MapLayer, MapObject } from "../../formats/levels/level-data.ts";
-import { objectLayersOf } from "../../formats/levels/object-layers.ts";
+import {
+  boundsInWorld,
+  type LevelData,
+  type MapLayer,
+  type MapObject,
+  objectLayersOf,
+} from "../../formats/levels/level-data.ts";
 import { openProject } from "../../formats/levels/open-project.ts";
 import type { MapLevel } from "../../formats/levels/world-data.ts";
 import { defaultFiles } from "../../levels/assets/default-files.ts";
-import type { FileLocation, Inspection } from "./inspection.ts";
-import { listed } from "./inspection.ts";
+import { type FileLocation, type Inspection, listed } from "./inspection.ts";
 
 /** Reads every level of an LDtk or Tiled file, one at a time. */
 export async function inspectLevels({ path, mod }: FileLocation): Promise<Inspection> {

@@ -1,7 +1,7 @@
 import { decodeText } from "../../formats/decode-text.ts";
 import { diagnoseFile } from "../../formats/diagnostic.ts";
 import { MOST_FAULTS_PER_FILE } from "../../formats/fault-log.ts";
-import type { SceneSource } from "../../formats/gltf/source.ts";
+import type { SceneSource } from "../../formats/gltf/scene.ts";
 import { parseRon, repeatedField } from "../../formats/ron/parse-ron.ts";
 import { printRonLines } from "../../formats/ron/print-ron.ts";
 import { ronToJson } from "../../formats/ron/ron-to-json.ts";

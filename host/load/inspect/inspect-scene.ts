@@ -1,9 +1,8 @@
 import { PartIndex } from "../../formats/gltf/part-paths.ts";
 import { readScene } from "../../formats/gltf/read-scene.ts";
-import type { SceneSource } from "../../formats/gltf/source.ts";
+import type { SceneSource } from "../../formats/gltf/scene.ts";
 import type { Bounds } from "../../formats/vectors.ts";
-import type { Inspection } from "./inspection.ts";
-import { listed } from "./inspection.ts";
+import { type Inspection, listed } from "./inspection.ts";
 
 export async function inspectScene(file: SceneSource): Promise<Inspection> {
   const { scene, diagnostics } = await readScene(file);

@@ -5,7 +5,7 @@ import type { LoadRequest } from "../../content/loading/request.ts";
 import { mapPath } from "../../content/names.ts";
 import { isInFolder } from "../../content/shown-path.ts";
 import { type Diagnostic, diagnoseFile } from "../../formats/diagnostic.ts";
-import type { Vetting } from "../sharing/vet-mods.ts";
+import type { Validation } from "../sharing/validate-mods.ts";
 import type { Typings } from "../typings/read-typings.ts";
 import type { JobName } from "./loader-protocol.ts";
 
@@ -14,20 +14,20 @@ interface Places {
   readonly file?: string;
   readonly typings?: readonly Typings[];
   /** An archive is named after its mod's version. */
-  readonly versions?: Vetting["versions"];
+  readonly versions?: Validation["versions"];
 }
 
 /** The faults of an answer that would have the supervisor write elsewhere, since a mod may have taken the loader over. */
 export function checkAnswer(job: JobName, request: unknown, answer: unknown): Diagnostic[] {
   const { file, typings = [], versions = new Map() } = (answer ?? {}) as Places;
-  if (job === "vet")
+  if (job === "validate")
     return [...versions.values()].flatMap(({ after }) =>
-      after === null || /^[\w.+-]+$/.test(after) ? [] : stray(after),
+      after === null || /^[\w.+-]+$/.test(after) ? [] : badPlace(after),
     );
   if (job !== "typings" && job !== "previewMap" && job !== "placeProps") return [];
   const { folders } = findMods(chooseWorkshop((request as LoadRequest).workshop));
   return [
-    ...[...typings].flatMap(({ id, folder }) => (folders.get(id) === folder ? [] : stray(folder))),
+    ...[...typings].flatMap(({ id, folder }) => (folders.get(id) === folder ? [] : badPlace(folder))),
     ...(file === undefined ? [] : checkMapFile(file, [...folders.values()])),
   ];
 }
@@ -35,14 +35,14 @@ export function checkAnswer(job: JobName, request: unknown, answer: unknown): Di
 function checkMapFile(file: string, mods: readonly string[]): Diagnostic[] {
   const path = resolve(file);
   const mod = dirname(dirname(path));
-  if (!mods.includes(mod) || resolve(mod, mapPath(basename(path, ".json"))) !== path) return [stray(file)];
+  if (!mods.includes(mod) || resolve(mod, mapPath(basename(path, ".json"))) !== path) return [badPlace(file)];
   const nearest = [path, dirname(path)].find((each) => existsSync(each)) ?? mod;
   if (isInFolder(realpathSync(mod), realpathSync(nearest))) return [];
   const message = "a link on the way to this map leads outside the mod";
   return [diagnoseFile(file, { code: "outside-mod", message, hint: "put what it leads to in its place" })];
 }
 
-function stray(path: string): Diagnostic {
+function badPlace(path: string): Diagnostic {
   return diagnoseFile(path, {
     code: "loader-crash",
     message: "the loader named this as a place to write to, and it is not one",

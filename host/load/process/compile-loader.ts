@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { succeeds } from "../../runtime/attempt.ts";
 import { compileCacheFolder } from "../../runtime/cache-folder.ts";
 import { findLayers } from "../../runtime/confine/layers.ts";
 import { resolveRuntime } from "../../runtime/resolve-runtime.ts";
@@ -13,7 +14,7 @@ import { type LoaderOptions, LoaderProcess } from "./loader-process.ts";
 export async function compileLoader(options: LoaderOptions): Promise<void> {
   if (!findLayers()) return;
   const runtime = await resolveRuntime();
-  if (!claim(runtime.node, options.program)) return;
+  if (!markStarted(runtime.node, options.program)) return;
   const loader = new LoaderProcess(runtime, null, options);
   // A failure only costs later loaders the time to compile.
   await loader.attempt({ job: "compile", request: null, abandoned: new Map(), oneAtATime: false }).catch(() => {});
@@ -21,15 +22,12 @@ export async function compileLoader(options: LoaderOptions): Promise<void> {
 }
 
 /** False if this has been begun before, or the cache cannot be written. */
-function claim(node: string, program: string): boolean {
-  try {
+function markStarted(node: string, program: string): boolean {
+  return succeeds(() => {
     // Node keeps compiled code by its own version, the user and the file's path. The program names its chunks by hashes.
     const key = JSON.stringify([node, statSync(node).mtimeMs, process.getuid?.(), program]);
     const hash = createHash("sha256").update(key).update(readFileSync(program)).digest("hex");
     mkdirSync(compileCacheFolder(), { recursive: true });
     writeFileSync(join(compileCacheFolder(), `loader-${hash}`), "", { flag: "wx" });
-    return true;
-  } catch {
-    return false;
-  }
+  });
 }

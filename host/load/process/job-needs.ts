@@ -4,6 +4,7 @@ import { enclosingMod } from "../../content/enclosing-mod.ts";
 import { chooseWorkshop, findMods } from "../../content/find-mods.ts";
 import type { LoadRequest } from "../../content/loading/request.ts";
 import { isInFolder } from "../../content/shown-path.ts";
+import { attempt } from "../../runtime/attempt.ts";
 import type { JobName } from "./loader-protocol.ts";
 
 /** What a loader's job needs beyond Modyard itself. */
@@ -17,7 +18,7 @@ export interface JobNeeds {
 /** It lists folders and opens no file, so the supervisor may call it. */
 export function needsOfJob(job: JobName, request: unknown): JobNeeds {
   if (job === "views") return { read: [], list: [], tools: [] };
-  if (job === "inspect") return { read: reachOf((request as { file: string }).file), list: [], tools: [] };
+  if (job === "inspect") return { read: readableFrom((request as { file: string }).file), list: [], tools: [] };
   const { workshop, config } = request as LoadRequest;
   const root = chooseWorkshop(workshop);
   const home = realPathOf(root);
@@ -39,7 +40,7 @@ export function needsOfJob(job: JobName, request: unknown): JobNeeds {
  * Changes when a running loader could not do the job. Its rights are tied to the files and folders that were there when
  * it started, and not to their names: an editor that saves by renaming makes another file.
  */
-export function stampOf({ read, list, tools }: JobNeeds): string {
+export function fingerprintOf({ read, list, tools }: JobNeeds): string {
   const identities = [...read, ...list].map((path) => {
     const stats = existsSync(path) ? statSync(path, { bigint: true, throwIfNoEntry: false }) : undefined;
     return `${stats?.dev}:${stats?.ino}`;
@@ -48,18 +49,15 @@ export function stampOf({ read, list, tools }: JobNeeds): string {
 }
 
 /** The folders that a file can refer to: its mod's. Outside a mod, a model's own folder, or any for a level file. */
-function reachOf(file: string): string[] {
+function readableFrom(file: string): string[] {
   if (!isFile(file)) return [];
   const folder = dirname(realPathOf(file));
   return [enclosingMod(folder) ?? (/\.(ldtkl?|tm[xj]|world|json|xml)$/i.test(file) ? "/" : folder)];
 }
 
 function entriesOf(folder: string) {
-  try {
-    return readdirSync(folder, { withFileTypes: true }).filter(({ name }) => !name.startsWith("."));
-  } catch {
-    return [];
-  }
+  const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+  return entries.filter(({ name }) => !name.startsWith("."));
 }
 
 function isFile(path: string): boolean {
@@ -67,9 +65,5 @@ function isFile(path: string): boolean {
 }
 
 function realPathOf(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return path;
-  }
+  return attempt(() => realpathSync.native(path)) ?? path;
 }

@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { succeeds } from "../../runtime/attempt.ts";
 import { cacheFolder, compileCacheFolder } from "../../runtime/cache-folder.ts";
 import { findLayers, type Layers } from "../../runtime/confine/layers.ts";
 import { dependenciesOf, filesOfIsolatedVm, PRODUCT_FILES } from "../../runtime/confine/package-files.ts";
@@ -29,7 +30,8 @@ export function loaderLaunch(
   // Its bundled scripts are kept apart from those of loaders that are not confined. Only Landlock can keep its writes to
   // that folder.
   const scripts = join(cacheFolder(), "scripts-confined");
-  const caches = layers.landlock > 0 && job.tools.includes("esbuild") && makeFolder(scripts);
+  const makeFolder = () => mkdirSync(scripts, { recursive: true, mode: 0o700 });
+  const caches = layers.landlock > 0 && job.tools.includes("esbuild") && succeeds(makeFolder);
   const packages = dependenciesOf(packageRoot, ["vitest"]);
   const libraries = process.env.LD_LIBRARY_PATH?.split(":").filter((path) => path.startsWith("/")) ?? [];
   return {
@@ -55,13 +57,4 @@ export function programsOf(tool: JobNeeds["tools"][number], packages: readonly s
   if (tool === "tsc") return within(`/typescript-${system}`, "lib/tsc");
   const chosen = process.env.ESBUILD_BINARY_PATH;
   return [...within(`/${system}`, "bin/esbuild"), ...(chosen ? [chosen] : [])];
-}
-
-function makeFolder(folder: string): boolean {
-  try {
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    return true;
-  } catch {
-    return false;
-  }
 }

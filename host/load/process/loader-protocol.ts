@@ -1,4 +1,4 @@
-import type { LoadWatch } from "../../content/workshop.ts";
+import type { LoadMonitor } from "../../content/workshop.ts";
 import type { jobs } from "../jobs.ts";
 
 /**
@@ -7,13 +7,13 @@ import type { jobs } from "../jobs.ts";
  */
 export const PROGRESS_FD = 4;
 
-export type LoaderProgress = Parameters<LoadWatch["reading"]>[0];
+export type LoaderProgress = Parameters<LoadMonitor["reading"]>[0];
 
 export type JobName = keyof typeof jobs;
 export type JobRequest<Name extends JobName> = Parameters<(typeof jobs)[Name]>[0];
 export type JobResult<Name extends JobName> = Awaited<ReturnType<(typeof jobs)[Name]>>;
 
-export interface ToLoader extends Omit<LoadWatch, "reading"> {
+export interface ToLoader extends Omit<LoadMonitor, "reading"> {
   readonly job: JobName;
   readonly request: unknown;
 }

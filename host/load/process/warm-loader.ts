@@ -1,14 +1,13 @@
-import type { SceneAsset } from "../../content/content.ts";
+import { type SceneAsset, sceneKey } from "../../content/content.ts";
 import type { JobRefusal } from "../../content/loading/request.ts";
 import { findLayers } from "../../runtime/confine/layers.ts";
 import { resolveRuntime } from "../../runtime/resolve-runtime.ts";
 import { Turns } from "../../runtime/turns.ts";
 import { ContentError } from "../content-error.ts";
 import type { Loaded, LoadRequest } from "../load.ts";
-import type { Reloaded } from "../reload/reload-job.ts";
-import { sceneKey } from "../reload/scene-key.ts";
+import type { Reloaded } from "../reload-job.ts";
 import { compileLoader } from "./compile-loader.ts";
-import { needsOfJob, stampOf } from "./job-needs.ts";
+import { fingerprintOf, needsOfJob } from "./job-needs.ts";
 import { LoaderProcess } from "./loader-process.ts";
 import type { JobName, JobRequest, JobResult } from "./loader-protocol.ts";
 import { LOADER_DEFAULTS, runWithRetries } from "./run-loader.ts";
@@ -23,7 +22,7 @@ export class WarmLoader {
   readonly #request: LoadRequest;
   readonly #turns = new Turns();
   #process: LoaderProcess | undefined;
-  #stamp = "";
+  #fingerprint = "";
   #last: Loaded | undefined;
   #closed = false;
 
@@ -56,9 +55,9 @@ export class WarmLoader {
       const compiling = compileLoader(LOADER_DEFAULTS);
       return runWithRetries(job, request, LOADER_DEFAULTS, async (message) => {
         const needs = needsOfJob(job, request ?? this.#request);
-        const stamp = findLayers() ? stampOf(needs) : "";
-        if (stamp !== this.#stamp) await this.#process?.close();
-        this.#stamp = stamp;
+        const fingerprint = findLayers() ? fingerprintOf(needs) : "";
+        if (fingerprint !== this.#fingerprint) await this.#process?.close();
+        this.#fingerprint = fingerprint;
         if (this.#closed) throw new Error("The loader has been closed.");
         if (this.#process?.hasEnded !== false) this.#process = new LoaderProcess(runtime, needs, LOADER_DEFAULTS);
         return this.#process.attempt(message);

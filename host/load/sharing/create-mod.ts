@@ -7,10 +7,10 @@ import type { Diagnostic } from "../../formats/diagnostic.ts";
 import { packageRoot } from "../../runtime/package-paths.ts";
 import { tryRemovePath } from "../../runtime/remove-path.ts";
 import { writeTypings } from "../typings/write-typings.ts";
-import { refusal, writeRefusal } from "./refusal.ts";
+import { contentError, writeError } from "./errors.ts";
 import { checkNames } from "./shared-paths.ts";
 
-export interface CreatedMod {
+interface CreatedMod {
   readonly id: string;
   readonly workshop: string;
   readonly folder: string;
@@ -28,12 +28,12 @@ export async function createMod(id: string, workshop: string | undefined): Promi
   const root = resolve(workshop ?? (here === undefined ? "workshop" : dirname(dirname(here))));
   const folder = join(root, ...id.split(":"));
   const unportable = checkNames(id.replace(":", "/"));
-  if (unportable) throw refusal(folder, unportable);
+  if (unportable) throw contentError(folder, unportable);
   const written: string[] = [];
   try {
     if (id === FREEROAM || id === GREYBOX || isTaken(folder)) {
       const hint = "choose another name: nothing was changed";
-      throw refusal(folder, { code: "already-exists", message: `there is already a ${id}`, hint });
+      throw contentError(folder, { code: "already-exists", message: `there is already a ${id}`, hint });
     }
     mkdirSync(folder, { recursive: true });
     for (const name of STARTER_FILES) {
@@ -42,7 +42,7 @@ export async function createMod(id: string, workshop: string | undefined): Promi
     }
   } catch (error) {
     for (const name of written) tryRemovePath(join(folder, name));
-    throw writeRefusal(folder, error);
+    throw writeError(folder, error);
   }
   const { diagnostics } = await writeTypings([{ id, root }]);
   return { id, workshop: shownPath(root), folder: shownPath(folder), files: [...written, TSCONFIG], diagnostics };

@@ -8,11 +8,11 @@ import { didYouMean } from "../../formats/nearest.ts";
 import { bundledWorkshop } from "../../runtime/package-paths.ts";
 import { ContentError } from "../content-error.ts";
 import { runLoader } from "../process/run-loader.ts";
+import { contentError, relocate, writeError } from "./errors.ts";
 import { openArchive } from "./open-archive.ts";
-import { refusal, relocate, writeRefusal } from "./refusal.ts";
 import { WorkshopChange } from "./workshop-change.ts";
 
-export interface ChangeReport {
+interface ChangeReport {
   readonly workshop: string;
   /** A version is null where the mod is not installed, or its manifest gives none. */
   readonly mods: readonly { readonly id: string; readonly version: string | null; readonly previous: string | null }[];
@@ -35,7 +35,7 @@ export function installMods(archives: readonly string[], { workshop, as }: Optio
       for (const { id, files, warnings } of openArchive(archive, as)) {
         const other = added.get(id);
         if (other !== undefined) {
-          throw refusal(archive, {
+          throw contentError(archive, {
             code: "duplicate-id",
             message: `${other} holds ${id} too`,
             hint: "install one of them",
@@ -55,7 +55,7 @@ export function uninstallMods(ids: readonly string[], { workshop }: Options): Pr
   return changeWorkshop(workshop, (change, root) => {
     const absent = ids.filter((id) => !change.has(id));
     if (absent.length > 0)
-      throw refusal(root, ...absent.map((id) => notInstalled(id, [...findMods(root).folders.keys()])));
+      throw contentError(root, ...absent.map((id) => notInstalled(id, [...findMods(root).folders.keys()])));
     for (const id of ids) change.remove(id);
     return { added: new Map(), removed: ids };
   });
@@ -80,27 +80,27 @@ async function changeWorkshop(given: string | undefined, prepare: Prepare): Prom
   const root = resolve(given ?? "workshop");
   if (given === undefined && existsSync(root) && realpathSync(root) === realpathSync(bundledWorkshop)) {
     const message = "./workshop is the one that comes with Modyard, which is changed only when you name it";
-    throw refusal(root, { code: "bundled-workshop", message, hint: "give --workshop a folder of your own" });
+    throw contentError(root, { code: "bundled-workshop", message, hint: "give --workshop a folder of your own" });
   }
   const change = new WorkshopChange(root);
   try {
     change.begin();
     const { added, removed } = prepare(change, root);
     const request = { workshop: root, mods: [...added.keys()], change: { folder: change.steps, removed } };
-    const vetting = await runLoader("vet", request);
-    const diagnostics = vetting.diagnostics.map((diagnostic) =>
+    const validation = await runLoader("validate", request);
+    const diagnostics = validation.diagnostics.map((diagnostic) =>
       [...added].reduce(
         (moved, [id, archive]) =>
           relocate(moved, stepPath(change.steps, "add", id), `${archive}/${id.replace(":", "/")}`),
         diagnostic,
       ),
     );
-    if (!("versions" in vetting) || diagnostics.some(isError)) throw new ContentError(diagnostics);
+    if (!("versions" in validation) || diagnostics.some(isError)) throw new ContentError(diagnostics);
     change.commit();
-    const mods = [...vetting.versions].map(([id, { before, after }]) => ({ id, version: after, previous: before }));
+    const mods = [...validation.versions].map(([id, { before, after }]) => ({ id, version: after, previous: before }));
     return { workshop: shownPath(root), mods, diagnostics: [...diagnostics, ...change.warnings] };
   } catch (error) {
-    const worded = writeRefusal(root, error);
+    const worded = writeError(root, error);
     throw worded instanceof ContentError ? new ContentError([...worded.diagnostics, ...change.warnings]) : worded;
   } finally {
     change.close();

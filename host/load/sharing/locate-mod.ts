@@ -4,8 +4,8 @@ import { enclosingMod } from "../../content/enclosing-mod.ts";
 import { chooseWorkshop, diagnoseMissingWorkshop, findMods } from "../../content/find-mods.ts";
 import { isModId, MANIFEST, NAME_RULE } from "../../content/names.ts";
 import { ContentError } from "../content-error.ts";
+import { contentError } from "./errors.ts";
 import { notInstalled } from "./install-mods.ts";
-import { refusal } from "./refusal.ts";
 
 export interface ModPlace {
   readonly id: string;
@@ -20,19 +20,19 @@ export function locateMod(mod: string, workshop: string | undefined): ModPlace {
     const root = existingWorkshop(workshop);
     const { folders } = findMods(root);
     const folder = folders.get(mod);
-    if (folder === undefined) throw refusal(root, notInstalled(mod, [...folders.keys()]));
+    if (folder === undefined) throw contentError(root, notInstalled(mod, [...folders.keys()]));
     return { id: mod, root, folder };
   }
   const places = [resolve(mod), resolve(chooseWorkshop(workshop), mod)];
   const folder = places.find((place) => existsSync(join(place, MANIFEST)));
   if (folder === undefined) {
     const hint = "give a mod's id, as in author:mod, or its folder";
-    throw refusal(resolve(mod), { code: "missing-manifest", message: `there is no ${MANIFEST} here`, hint });
+    throw contentError(resolve(mod), { code: "missing-manifest", message: `there is no ${MANIFEST} here`, hint });
   }
   const id = `${basename(dirname(folder))}:${basename(folder)}`;
   if (isModId(id)) return { id, root: dirname(dirname(folder)), folder };
   const message = `a mod's id is its last two folders, and "${id}" is no id`;
-  throw refusal(folder, { code: "bad-name", message, hint: `move it to <author>/<mod>, each ${NAME_RULE}` });
+  throw contentError(folder, { code: "bad-name", message, hint: `move it to <author>/<mod>, each ${NAME_RULE}` });
 }
 
 /** The mod that is named; else, with no workshop named either, the one that we are in; else all that lie in the workshop. */

@@ -6,13 +6,13 @@ import type { Fault } from "../../formats/diagnostic.ts";
 import { parseJson } from "../../formats/json-document.ts";
 import { addTo } from "../../formats/multimap.ts";
 import { quote, quoteAll } from "../../formats/wording.ts";
+import { contentError } from "./errors.ts";
 import { readZip, type Zip, type ZipEntry } from "./read-zip.ts";
-import { refusal } from "./refusal.ts";
 import { checkSharedFiles, isShared } from "./shared-paths.ts";
 import { SHARING_LIMITS } from "./sharing-limits.ts";
 import { ARCHIVE_FORMAT, type ArchiveFiles, LABEL } from "./write-archive.ts";
 
-export interface ArchivedMod {
+interface ArchivedMod {
   readonly id: string;
   readonly files: ArchiveFiles;
   readonly warnings: readonly Fault[];
@@ -31,19 +31,19 @@ const COMMIT_ID = /^([\da-f]{40}|[\da-f]{64})$/;
 
 /** The mods in a zip, whether `modyard pack` or a person made it. `as` gives the id of a lone mod. */
 export function openArchive(file: string, as: string | undefined): ArchivedMod[] {
-  const fine = <T extends object>(outcome: T | Fault): T => {
-    if ("hint" in outcome) throw refusal(file, outcome as Fault);
+  const orThrow = <T extends object>(outcome: T | Fault): T => {
+    if ("hint" in outcome) throw contentError(file, outcome as Fault);
     return outcome;
   };
-  const bytes = fine(readFile(file, basename(file), SHARING_LIMITS.archiveBytes));
-  const zip = fine(readZip(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)));
-  const members = fine(membersOf(zip.entries));
+  const bytes = orThrow(readFile(file, basename(file), SHARING_LIMITS.archiveBytes));
+  const zip = orThrow(readZip(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)));
+  const members = orThrow(membersOf(zip.entries));
   const labelFile = members.find(({ names, entry }) => names.join("/") === LABEL && entry.kind === "file")?.entry;
   const label =
-    labelFile && fine(readLabel(labelFile.size > LONGEST_LABEL ? new Uint8Array() : fine(labelFile.read())));
+    labelFile && orThrow(readLabel(labelFile.size > LONGEST_LABEL ? new Uint8Array() : orThrow(labelFile.read())));
 
   const byFolder = groupByMod(members);
-  if (byFolder.size === 0) throw refusal(file, noManifest(members));
+  if (byFolder.size === 0) throw contentError(file, noManifest(members));
   const repository = repositoryFolderOf(zip);
   const idOf = (folder: string): string | undefined => {
     const names = folder.split("/");
@@ -51,20 +51,20 @@ export function openArchive(file: string, as: string | undefined): ArchivedMod[]
     const isWrapper = WRAPPER.test(names.at(-2) ?? "") || (names.length === 2 && names[0] === repository);
     return isModId(id) && (id === label?.id || !isWrapper) ? id : undefined;
   };
-  const mods = [...fine(nameMods(byFolder, as === undefined ? idOf : () => as))];
+  const mods = [...orThrow(nameMods(byFolder, as === undefined ? idOf : () => as))];
   const link = mods.flatMap(([, own]) => own).find(({ entry }) => entry.kind === "link");
   if (link) {
     const hint = 'zip the file itself in its place, as "modyard pack" does';
-    throw refusal(file, { code: "unsafe-archive", message: `${quote(link.entry.name)} is a symbolic link`, hint });
+    throw contentError(file, { code: "unsafe-archive", message: `${quote(link.entry.name)} is a symbolic link`, hint });
   }
   const files = mods.flatMap(([id, own]) =>
     own.map(({ names, entry }) => ({ path: [...id.split(":"), ...names].join("/"), size: entry.size })),
   );
   const faults = checkSharedFiles(files);
-  if (faults.length > 0) throw refusal(file, ...faults);
+  if (faults.length > 0) throw contentError(file, ...faults);
   return mods.map(([id, own]) => ({
     id,
-    files: new Map(own.map(({ names, entry }) => [names.join("/"), fine(entry.read())])),
+    files: new Map(own.map(({ names, entry }) => [names.join("/"), orThrow(entry.read())])),
     warnings: warnOfGuessedNames(own),
   }));
 }

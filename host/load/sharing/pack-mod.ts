@@ -1,19 +1,20 @@
-import { mkdirSync, mkdtempSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { sha256 } from "../../content/sha256.ts";
 import { shownPath } from "../../content/shown-path.ts";
 import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
+import { replaceFile } from "../../runtime/cache-files.ts";
 import { tryRemovePath } from "../../runtime/remove-path.ts";
 import { ContentError } from "../content-error.ts";
 import { runLoader } from "../process/run-loader.ts";
+import { relocate, writeError } from "./errors.ts";
 import { locateMod } from "./locate-mod.ts";
 import { readSharedFiles } from "./read-shared-files.ts";
 import { writeMod } from "./receipt.ts";
-import { relocate, writeRefusal } from "./refusal.ts";
 import { type ArchiveFiles, writeArchive } from "./write-archive.ts";
 
-export interface PackReport {
+interface PackReport {
   readonly id: string;
   readonly version: string;
   readonly file: string;
@@ -38,21 +39,18 @@ const ABOUT_OTHERS: ReadonlySet<string> = new Set(["missing-dependency", "wrong-
 /** Checks a mod, named by its id or its folder, and writes its archive. Rejects with a `ContentError`. */
 export async function packMod(mod: string, { workshop, out = "." }: Options): Promise<PackReport> {
   const { id, root, folder } = locateMod(mod, workshop);
-  const { version, diagnostics } = await vet(root, id);
+  const { version, diagnostics } = await validate(root, id);
   if (version === null || diagnostics.some(isError)) throw new ContentError(diagnostics);
   const file = resolve(/\.zip$/i.test(out) ? out : join(out, `${id.replace(":", "-")}-${version}.zip`));
   const { files, leftOut } = readSharedFiles(id, folder, file);
   if (leftOut.length > 0) await checkComplete(id, files, folder);
 
   const archive = writeArchive(id, version, files);
-  const partial = join(dirname(file), `.${basename(file)}.${process.pid}`);
   try {
     mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(partial, archive);
-    renameSync(partial, file);
+    replaceFile(file, archive);
   } catch (error) {
-    tryRemovePath(partial);
-    throw writeRefusal(file, error);
+    throw writeError(file, error);
   }
   return {
     id,
@@ -66,14 +64,14 @@ export async function packMod(mod: string, { workshop, out = "." }: Options): Pr
   };
 }
 
-async function vet(workshop: string, id: string): Promise<{ version: string | null; diagnostics: Diagnostic[] }> {
-  const [vetting, maps] = await Promise.all([
-    runLoader("vet", { workshop, mods: [id] }),
+async function validate(workshop: string, id: string): Promise<{ version: string | null; diagnostics: Diagnostic[] }> {
+  const [validation, maps] = await Promise.all([
+    runLoader("validate", { workshop, mods: [id] }),
     runLoader("checkMapsAlone", { workshop, mod: id }),
   ]);
   return {
-    version: "versions" in vetting ? (vetting.versions.get(id)?.after ?? null) : null,
-    diagnostics: [...vetting.diagnostics, ...maps.diagnostics].map((each) =>
+    version: "versions" in validation ? (validation.versions.get(id)?.after ?? null) : null,
+    diagnostics: [...validation.diagnostics, ...maps.diagnostics].map((each) =>
       ABOUT_OTHERS.has(each.code) ? { ...each, severity: "warning" } : each,
     ),
   };
@@ -85,12 +83,12 @@ async function checkComplete(id: string, files: ArchiveFiles, folder: string): P
   try {
     const copy = join(scratch, ...id.split(":"));
     writeMod(copy, files);
-    const errors = (await vet(scratch, id)).diagnostics.filter(isError);
+    const errors = (await validate(scratch, id)).diagnostics.filter(isError);
     const hint = "dotfiles, backups and node_modules are left out of an archive: rename or move the file that it uses";
     if (errors.length > 0)
       throw new ContentError(errors.map((error) => relocate({ ...error, hint }, copy, shownPath(folder))));
   } catch (error) {
-    throw writeRefusal(scratch, error);
+    throw writeError(scratch, error);
   } finally {
     tryRemovePath(scratch);
   }

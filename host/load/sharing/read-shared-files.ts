@@ -7,7 +7,7 @@ import { readFile } from "../../content/read-file.ts";
 import { isInFolder } from "../../content/shown-path.ts";
 import { unreadable } from "../../formats/file-faults.ts";
 import { quote } from "../../formats/wording.ts";
-import { refusal } from "./refusal.ts";
+import { contentError } from "./errors.ts";
 import { checkSharedFiles, checkSharedSize, isShared } from "./shared-paths.ts";
 import type { ArchiveFiles } from "./write-archive.ts";
 
@@ -23,14 +23,14 @@ export function readSharedFiles(id: string, root: string, archive: string): { fi
     const real = realpathSync(pathOnDisk);
     if (!isInFolder(realRoot, real)) {
       const message = `${quote(path)} is a link that leads outside the mod`;
-      throw refusal(pathOnDisk, { code: "outside-mod", message, hint: "put a copy in its place, or remove it" });
+      throw contentError(pathOnDisk, { code: "outside-mod", message, hint: "put a copy in its place, or remove it" });
     }
-    if (names.length > CONTENT_LIMITS.foldersDeep + 1) throw refusal(root, tooDeep(path));
+    if (names.length > CONTENT_LIMITS.foldersDeep + 1) throw contentError(root, tooDeep(path));
     const stats = statSync(real);
     if (!stats.isDirectory()) found.push({ path, pathOnDisk, size: stats.size });
     // Links can multiply folders without adding a file, so a tenth of all entries counts too.
     const excess = checkSharedSize(Math.max(found.length, ++entries / 10), 0);
-    if (excess) throw refusal(root, excess);
+    if (excess) throw contentError(root, excess);
     for (const name of stats.isDirectory() ? readdirSync(real).sort(compareText) : []) {
       const isEarlierPack =
         join(pathOnDisk, name) === archive || (name.startsWith(`${id.replace(":", "-")}-`) && name.endsWith(".zip"));
@@ -43,17 +43,17 @@ export function readSharedFiles(id: string, root: string, archive: string): { fi
     try {
       add(pathOnDisk, names);
     } catch (error) {
-      throw refusal(pathOnDisk, unreadable(names.join("/"), error));
+      throw contentError(pathOnDisk, unreadable(names.join("/"), error));
     }
   }
 
   visit(root, []);
   const faults = checkSharedFiles(found.map(({ path, size }) => ({ path: `${id.replace(":", "/")}/${path}`, size })));
-  if (faults.length > 0) throw refusal(root, ...faults);
+  if (faults.length > 0) throw contentError(root, ...faults);
   const files = new Map<string, Uint8Array>();
   for (const { path, pathOnDisk } of found) {
     const bytes = readFile(pathOnDisk, path, CONTENT_LIMITS.modBytes);
-    if ("code" in bytes) throw refusal(pathOnDisk, bytes);
+    if ("code" in bytes) throw contentError(pathOnDisk, bytes);
     files.set(path, bytes);
   }
   return { files, leftOut };

@@ -6,7 +6,7 @@ import { sha256 } from "../../content/sha256.ts";
 import type { ArchiveFiles } from "./write-archive.ts";
 
 /** In each installed mod: the hash of every file as it came, which tells later what the user has changed. */
-export const RECEIPT = ".modyard-receipt.json";
+const RECEIPT = ".modyard-receipt.json";
 
 const receipt = z.object({ format: z.literal(1), files: z.array(z.tuple([z.string(), z.string()])) });
 
@@ -28,16 +28,16 @@ export function writeMod(folder: string, files: ArchiveFiles): void {
 export function isAsInstalled(folder: string): boolean {
   try {
     const hashes = new Map(receipt.parse(JSON.parse(readFileSync(join(folder, RECEIPT), "utf8"))).files);
-    const holdsOnlyOurs = (above: string): boolean =>
+    const isUnchanged = (above: string): boolean =>
       readdirSync(join(folder, above), { withFileTypes: true }).every((entry) => {
         const path = above + entry.name;
         if (path === GENERATED || path === TSCONFIG) return true;
-        if (entry.isDirectory()) return holdsOnlyOurs(`${path}/`);
+        if (entry.isDirectory()) return isUnchanged(`${path}/`);
         if (path === RECEIPT || isSystemFile(entry.name)) return true;
         const hash = hashes.get(path.normalize("NFC"));
         return entry.isFile() && hash !== undefined && hash === sha256(readFileSync(join(folder, path)));
       });
-    return holdsOnlyOurs("");
+    return isUnchanged("");
   } catch {
     return false;
   }

@@ -23,7 +23,7 @@ export function checkSharedFiles(files: readonly { readonly path: string; readon
   const faults: Fault[] = [];
   const top: Folder = new Map();
   for (const { path } of files) {
-    const fault = checkNames(path) ?? claim(top, path);
+    const fault = checkNames(path) ?? addPath(top, path);
     if (fault && faults.push(fault) === MOST_FAULTS) break;
   }
   return faults;
@@ -46,13 +46,13 @@ export function checkNames(path: string): Fault | undefined {
   // The first two names are the author and the mod.
   const names = path.split("/");
   if (names.length > CONTENT_LIMITS.foldersDeep + 3) return tooDeep(path);
-  const unfit = names.find(
+  const unportable = names.find(
     (name) =>
       /[<>:"\\|?*\p{Cc}]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/iu.test(name) ||
       Buffer.byteLength(name) > LONGEST_NAME_BYTES,
   );
-  if (unfit === undefined) return undefined;
-  const message = `${quote(path)} cannot be a file on every system, because of the name ${quote(unfit)}`;
+  if (unportable === undefined) return undefined;
+  const message = `${quote(path)} cannot be a file on every system, because of the name ${quote(unportable)}`;
   const hint =
     'rename it: not too long, no < > : " \\ | ? *, no dot or space at the end, and no device name such as "aux"';
   return { code: "unportable-name", message, hint };
@@ -61,7 +61,7 @@ export function checkNames(path: string): Fault | undefined {
 /** By lower-case name: its spelling, the path that brought it, and what it holds if it is a folder. */
 type Folder = Map<string, { readonly name: string; readonly path: string; readonly inside: Folder | null }>;
 
-function claim(top: Folder, path: string): Fault | undefined {
+function addPath(top: Folder, path: string): Fault | undefined {
   const names = path.split("/");
   let folder = top;
   for (const [depth, name] of names.entries()) {

@@ -14,10 +14,11 @@ import { dirname, join } from "node:path";
 import { type ChangeStep, committedChange, pendingSteps, stepPath, workFolder } from "../../content/pending-change.ts";
 import { shownPath } from "../../content/shown-path.ts";
 import { type Diagnostic, diagnoseFile } from "../../formats/diagnostic.ts";
+import { succeeds } from "../../runtime/attempt.ts";
 import { isRunning } from "../../runtime/is-running.ts";
 import { removePath, tryRemovePath } from "../../runtime/remove-path.ts";
+import { contentError } from "./errors.ts";
 import { isAsInstalled, writeMod } from "./receipt.ts";
-import { refusal } from "./refusal.ts";
 import type { ArchiveFiles } from "./write-archive.ts";
 
 /** Adds and removes mods, all or none; content/pending-change.ts tells how. Call `begin` first, and always `close`. */
@@ -46,7 +47,7 @@ export class WorkshopChange {
       if (isRunning(pid)) {
         const message = `another install or uninstall (process ${pid}) is changing this workshop`;
         const hint = `try again when it has ended; if there is none, delete ${shownPath(other)}`;
-        throw refusal(this.#workshop, { code: "workshop-busy", message, hint });
+        throw contentError(this.#workshop, { code: "workshop-busy", message, hint });
       }
       removePath(other);
     }
@@ -69,7 +70,7 @@ export class WorkshopChange {
   }
 
   has(id: string): boolean {
-    return lstatSync(this.#homeOf(id), { throwIfNoEntry: false }) !== undefined;
+    return lstatSync(this.#folderOf(id), { throwIfNoEntry: false }) !== undefined;
   }
 
   commit(): void {
@@ -99,8 +100,8 @@ export class WorkshopChange {
   #finish(): void {
     const committed = committedChange(this.#workshop);
     for (const step of pendingSteps(committed)) {
-      const home = this.#homeOf(step.id);
-      if (this.has(step.id)) this.#clearAway(step);
+      const home = this.#folderOf(step.id);
+      if (this.has(step.id)) this.#removeOld(step);
       if (step.kind === "add") {
         mkdirSync(dirname(home), { recursive: true });
         renameSync(step.path, home);
@@ -112,8 +113,8 @@ export class WorkshopChange {
     removePath(committed);
   }
 
-  #clearAway({ id }: ChangeStep): void {
-    const home = this.#homeOf(id);
+  #removeOld({ id }: ChangeStep): void {
+    const home = this.#folderOf(id);
     if (lstatSync(home).isSymbolicLink()) unlinkSync(home);
     else if (isAsInstalled(home)) renameSync(home, freePath(this.folder, id));
     else {
@@ -127,7 +128,7 @@ export class WorkshopChange {
 
   /** What would make a rename fail is found now, while nothing has changed. */
   #checkMovable(id: string): void {
-    const home = this.#homeOf(id);
+    const home = this.#folderOf(id);
     const author = dirname(home);
     const isNewAuthor = !lstatSync(author, { throwIfNoEntry: false });
     accessSync(isNewAuthor ? this.#workshop : author, constants.W_OK);
@@ -137,10 +138,10 @@ export class WorkshopChange {
     if (old?.isDirectory()) accessSync(home, constants.W_OK);
     if (places.every((place) => place.isDirectory() && place.dev === statSync(this.folder).dev)) return;
     const message = `the place of ${id} is not a folder on the same disk as the rest of the workshop`;
-    throw refusal(home, { code: "write-failed", message, hint: "move what is there, or unzip the mod by hand" });
+    throw contentError(home, { code: "write-failed", message, hint: "move what is there, or unzip the mod by hand" });
   }
 
-  #homeOf(id: string): string {
+  #folderOf(id: string): string {
     return join(this.#workshop, ...id.split(":"));
   }
 }
@@ -154,10 +155,5 @@ function freePath(folder: string, id: string): string {
 }
 
 function removeIfEmpty(folder: string): boolean {
-  try {
-    rmdirSync(folder);
-    return true;
-  } catch {
-    return false;
-  }
+  return succeeds(() => rmdirSync(folder));
 }

@@ -8,20 +8,19 @@ import {
   isBuiltIn,
   isFromSdk,
   isSettings,
-  meaningOf,
   membersOf,
   sdkExports,
   sdkReceiverOf,
   stringsOf,
+  symbolOf,
 } from "./sdk-symbols.ts";
-import type { TypeIssue } from "./type-faults.ts";
-import { offer, typeWarning, wrongName } from "./type-faults.ts";
+import { suggest, type TypeIssue, typeWarning, wrongName } from "./type-faults.ts";
 
 /** What a script in CommonJS's style is given by the bundler. */
 const COMMONJS = new Set(["module", "exports", "require"]);
 
 /** Of a reply or a signal: any mod may be asked, or may send, whatever the types list. */
-const OPEN_ENDED = new Set(["from", "name"]);
+const ANY_STRING = new Set(["from", "name"]);
 
 const DECLARE_AS: Readonly<Record<string, string>> = {
   action: "declare it in mod.toml, with [[declares.action]]",
@@ -35,7 +34,7 @@ export function classifyGlobal({ diagnostic, node, checker }: TypeIssue): Fault 
   if (text.includes(`typeof ${name}`) || text.includes(`globalThis.${name}`) || COMMONJS.has(name)) return undefined;
   const instead = Object.hasOwn(INSTEAD, name) ? INSTEAD[name as keyof typeof INSTEAD] : ABSENT_GLOBALS.get(name);
   if (instead !== undefined) return wrongName(`there is no ${name} in a mod`, instead);
-  if (sdkExports(checker).some((each) => each.name === name)) {
+  if (sdkExportNames(checker).includes(name)) {
     return wrongName(`${name} is not imported`, `add import { ${name} } from "modyard/sdk"`);
   }
   const meant = /Did you mean '(.+)'\?/.exec(diagnostic.text)?.[1];
@@ -52,13 +51,7 @@ export function classifyExport({ diagnostic, node, checker }: TypeIssue): Fault 
   if (ast.isImportClause(node.parent)) {
     return { ...typeWarning(diagnostic), hint: 'import what you use by name: import { Entity } from "modyard/sdk"' };
   }
-  return wrongName(
-    `modyard/sdk has no export ${quote(name)}`,
-    offer(
-      name,
-      sdkExports(checker).map((each) => each.name),
-    ),
-  );
+  return wrongName(`modyard/sdk has no export ${quote(name)}`, suggest(name, sdkExportNames(checker)));
 }
 
 export function classifyProperty({ node, checker }: TypeIssue): Fault | undefined {
@@ -83,7 +76,7 @@ export function classifyProperty({ node, checker }: TypeIssue): Fault | undefine
   }
   const names = [...new Set(members.flatMap(namesIn))];
   if (isSettings(type, checker)) {
-    const hint = offer(name, names, `declare it in mod.toml as [settings.${name}], with a default`);
+    const hint = suggest(name, names, `declare it in mod.toml as [settings.${name}], with a default`);
     return wrongName(`this mod has no setting ${quote(name)}`, hint);
   }
   const isCalled = ast.isCallExpression(parent.parent) && parent.parent.expression === parent;
@@ -92,7 +85,7 @@ export function classifyProperty({ node, checker }: TypeIssue): Fault | undefine
   const what = ast.isObjectBindingPattern(holder)
     ? checker.typeToString(type).slice(0, 60)
     : holder.getText().slice(0, 60);
-  return wrongName(`${what} has no ${quote(name)}`, offer(name, names));
+  return wrongName(`${what} has no ${quote(name)}`, suggest(name, names));
 }
 
 /** A key too many in an object literal. */
@@ -109,7 +102,7 @@ export function classifyKey({ diagnostic, node, checker }: TypeIssue): Fault | u
   const keys = [
     ...new Set(shapes.filter((shape) => shape.flags & (TypeFlags.Object | TypeFlags.Intersection)).flatMap(namesIn)),
   ];
-  return wrongName(`${receiver.name} takes no key ${quote(name)}`, offer(name, keys));
+  return wrongName(`${receiver.name} takes no key ${quote(name)}`, suggest(name, keys));
 }
 
 /** A test of an action, a command, an edge or the like against a word that it never is. */
@@ -121,14 +114,14 @@ export function classifyComparison({ node, checker }: TypeIssue): Fault | undefi
       : [];
   const word = sides.find((side) => ast.isStringLiteral(side));
   const subject = sides.find((side) => side !== word);
-  const symbol = word && subject && meaningOf(subject, checker);
-  if (!word || !symbol || !isFromSdk(symbol) || OPEN_ENDED.has(symbol.name)) return undefined;
+  const symbol = word && subject && symbolOf(subject, checker);
+  if (!word || !symbol || !isFromSdk(symbol) || ANY_STRING.has(symbol.name)) return undefined;
   // As declared, since a test that narrowing has made needless does no harm.
   const choices = stringsOf(checker.getTypeOfSymbol(symbol));
   if (choices.length === 0 || choices.includes(word.text)) return undefined;
   const real = choices.filter((choice) => !choice.startsWith("(mod.toml"));
   const remedy = Object.hasOwn(DECLARE_AS, symbol.name) ? DECLARE_AS[symbol.name] : undefined;
-  return wrongName(`${symbol.name} is never ${quote(word.text)}`, offer(word.text, real, remedy));
+  return wrongName(`${symbol.name} is never ${quote(word.text)}`, suggest(word.text, real, remedy));
 }
 
 function namesIn(type: Type): string[] {
@@ -145,4 +138,8 @@ function isSdkObject(type: Type): boolean {
 function isBuiltInObject(type: Type): boolean {
   const symbol = type.getSymbol();
   return isBuiltIn(symbol) && /^(Math|JSON|Console|\w+Constructor)$/.test(symbol?.name ?? "");
+}
+
+function sdkExportNames(checker: TypeIssue["checker"]): string[] {
+  return sdkExports(checker).map(({ name }) => name);
 }

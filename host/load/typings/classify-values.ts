@@ -9,9 +9,8 @@ import {
 import { readOnlyAdvice } from "../../../sdk/runtime/advice.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { quote } from "../../formats/wording.ts";
-import { isAssignment, isFromSdk, isSettings, meaningOf, membersOf, sdkReceiverOf, stringsOf } from "./sdk-symbols.ts";
-import type { TypeIssue } from "./type-faults.ts";
-import { offer, rootCause, typeWarning, wrongCall, wrongName } from "./type-faults.ts";
+import { isAssignment, isFromSdk, isSettings, membersOf, sdkReceiverOf, stringsOf, symbolOf } from "./sdk-symbols.ts";
+import { rootCause, suggest, type TypeIssue, typeWarning, wrongCall, wrongName } from "./type-faults.ts";
 
 /** The compiler's codes for an array of the wrong length, and for an object that lacks keys. */
 const WRONG_LENGTH = new Set([2618, 2619]);
@@ -66,7 +65,7 @@ export function classifyValue({ diagnostic, node, checker }: TypeIssue): Fault |
   );
   return wrongName(
     `there is no ${what ?? subject} ${quote(word)} here`,
-    offer(word, word.includes(":") ? choices : bare, remedy),
+    suggest(word, word.includes(":") ? choices : bare, remedy),
   );
 }
 
@@ -76,7 +75,7 @@ export function classifyArguments({ diagnostic, node, checker }: TypeIssue): Fau
   let call = node.getStart() === diagnostic.pos ? node.parent : node;
   while (call.parent && !ast.isCallExpression(call)) call = call.parent;
   if (!ast.isCallExpression(call)) return undefined;
-  const callee = meaningOf(call.expression, checker);
+  const callee = symbolOf(call.expression, checker);
   if (!callee || !isFromSdk(callee)) return undefined;
   const signature = checker.getResolvedSignature(call);
   const parameters = signature.getParameters();
@@ -101,17 +100,16 @@ export function classifyArguments({ diagnostic, node, checker }: TypeIssue): Fau
 export function classifyMisuse({ diagnostic, node, checker }: TypeIssue): Fault | undefined {
   if (ast.isNewExpression(node)) {
     const hint = 'entities come from Entity.spawn("archetype"), and players from Player.all()';
-    return isFromSdk(meaningOf(node.expression, checker)) ? wrongCall(diagnostic, hint) : undefined;
+    return isFromSdk(symbolOf(node.expression, checker)) ? wrongCall(diagnostic, hint) : undefined;
   }
   const { parent } = node;
   if (ast.isElementAccessExpression(parent) && ast.isPropertyAccessExpression(parent.expression)) {
     const vector = parent.expression;
-    if (!isFromSdk(meaningOf(vector, checker))) return undefined;
+    if (!isFromSdk(symbolOf(vector, checker))) return undefined;
     const message = `${vector.getText()} is a copy, so changing it does nothing`;
     return { ...typeWarning(diagnostic), message, hint: `assign a whole new one: ${vector.getText()} = [x, y, z]` };
   }
-  const symbol =
-    ast.isPropertyAccessExpression(parent) && parent.name === node ? meaningOf(parent, checker) : undefined;
+  const symbol = ast.isPropertyAccessExpression(parent) && parent.name === node ? symbolOf(parent, checker) : undefined;
   if (!symbol || !isFromSdk(symbol)) return undefined;
   if (diagnostic.code !== 2540) return wrongCall(diagnostic, `${symbol.name} is a property: leave out the ()`);
   const holder = ast.isPropertyAccessExpression(parent) ? checker.getTypeAtLocation(parent.expression) : undefined;

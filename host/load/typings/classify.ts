@@ -3,8 +3,7 @@ import type { Program, Diagnostic as TsDiagnostic } from "typescript/sync";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { classifyComparison, classifyExport, classifyGlobal, classifyKey, classifyProperty } from "./classify-names.ts";
 import { classifyArguments, classifyMisuse, classifyValue } from "./classify-values.ts";
-import type { TypeIssue } from "./type-faults.ts";
-import { typeWarning } from "./type-faults.ts";
+import { type TypeIssue, typeWarning } from "./type-faults.ts";
 
 /** By the compiler's error code. Other codes are ignored: they flag loosely typed code that may well run. */
 const CLASSIFIERS: readonly (readonly [(found: TypeIssue) => Fault | undefined, ...codes: number[]])[] = [

@@ -30,10 +30,10 @@ const GUARD = `
   }, ${CHECK_MS});
 `;
 
-export interface Guarded<Client> {
+export interface GuardedProcess<Client> {
   readonly client: Client;
   /** Restarts the time limit. */
-  nextTurn(): void;
+  restartTimer(): void;
   /** Ends the process, whatever it is doing. */
   close(): void;
 }
@@ -42,7 +42,10 @@ export interface Guarded<Client> {
  * Kills the process that `start` spawns when one turn takes too long or, on Linux, too much memory: a few lines of types
  * can keep a compiler busy for hours. It is a thread, because this one blocks while the compiler works.
  */
-export function guardCompiler<Client>(start: () => Client, { seconds, memoryMb }: TypeCheckLimits): Guarded<Client> {
+export function guardCompiler<Client>(
+  start: () => Client,
+  { seconds, memoryMb }: TypeCheckLimits,
+): GuardedProcess<Client> {
   // TypeScript's client does not expose its child process.
   let child: ChildProcess | undefined;
   const notice = (message: unknown): void => {
@@ -62,7 +65,7 @@ export function guardCompiler<Client>(start: () => Client, { seconds, memoryMb }
   guard.unref();
   return {
     client,
-    nextTurn: () => void Atomics.add(turn, 0, 1),
+    restartTimer: () => void Atomics.add(turn, 0, 1),
     close() {
       void guard.terminate();
       child?.kill("SIGKILL");

@@ -2,9 +2,9 @@ import { createFileSystemWithLib } from "typescript/fs";
 import { API, type Program, type Snapshot } from "typescript/sync";
 import type { Diagnostic } from "../../formats/diagnostic.ts";
 import type { SourceText } from "../../formats/source-text.ts";
+import { attempt } from "../../runtime/attempt.ts";
 import { classify } from "./classify.ts";
-import type { TypeCheckLimits } from "./compiler-guard.ts";
-import { type Guarded, guardCompiler } from "./compiler-guard.ts";
+import { type GuardedProcess, guardCompiler, type TypeCheckLimits } from "./compiler-guard.ts";
 import { API_FILE, COMPILER_OPTIONS, packageFolder, SDK_TYPES } from "./project.ts";
 import { VIRTUAL } from "./sdk-symbols.ts";
 
@@ -25,7 +25,7 @@ export interface ModProject {
  */
 export class Compiler {
   readonly #limits: TypeCheckLimits;
-  #process: Guarded<API> | undefined;
+  #process: GuardedProcess<API> | undefined;
   /** Kept until the next is made, since parsed files last only while a snapshot holds them. */
   #snapshot: Snapshot | undefined;
 
@@ -36,7 +36,7 @@ export class Compiler {
   /** Undefined if the compiler crashed or was killed. The next call starts another. */
   check(project: ModProject, most: number): Diagnostic[] | undefined {
     this.#process ??= guardCompiler(() => new API({ useCaseSensitiveFileNames: true }), this.#limits);
-    this.#process.nextTurn();
+    this.#process.restartTimer();
     try {
       return diagnose(this.#compile(this.#process.client, project), project, most);
     } catch {
@@ -47,11 +47,8 @@ export class Compiler {
 
   close(): void {
     this.#process?.close();
-    try {
-      this.#process?.client.close();
-    } catch {
-      // The client tries to message the process, which has been killed.
-    }
+    // This throws when the client tries to message the process, which has been killed.
+    attempt(() => this.#process?.client.close());
     this.#process = this.#snapshot = undefined;
   }
 

@@ -13,7 +13,7 @@ export interface ReadMod {
 }
 
 /** A scene with more ways to name its parts takes any string: the compiler slows down on larger unions. */
-export const MOST_PART_PATHS = 5000;
+const MOST_PART_PATHS = 5000;
 
 const GLOBALS = `declare global {
   /** Writes to the host's log. */

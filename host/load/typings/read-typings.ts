@@ -1,15 +1,15 @@
 import { join } from "node:path";
 import type { Loader } from "../../content/loading/load-step.ts";
-import type { ModAssets, SharedScenes } from "../../content/loading/mod-files.ts";
+import type { SharedScenes } from "../../content/loading/mod-files.ts";
 import { readAssets } from "../../content/loading/read-assets.ts";
-import { type InstalledMod, Workshop } from "../../content/workshop.ts";
+import type { InstalledMod } from "../../content/workshop.ts";
 import type { Diagnostic } from "../../formats/diagnostic.ts";
 import { findScript } from "../../sandbox/bundle/find-script.ts";
-import { STEPS, TABLES } from "../features.ts";
+import { STEPS } from "../features.ts";
 import { declareMod, dependencyIds, type ReadMod } from "./declare-mod.ts";
 import { API_FILE } from "./project.ts";
 
-export interface TypingsRequest {
+interface TypingsRequest {
   readonly workshop: string;
   readonly mods: readonly string[];
   readonly onlyScripted: boolean;
@@ -26,14 +26,14 @@ export interface Typings {
 /** The loader's part of `modyard types`. Whether a mod is enabled does not matter to it. */
 export async function readTypings(
   { workshop: root, mods: ids, onlyScripted }: TypingsRequest,
-  { watch }: Loader,
+  { watch, openWorkshop }: Loader,
 ): Promise<{ typings: Typings[]; diagnostics: Diagnostic[] }> {
-  const workshop = new Workshop(root, TABLES, watch);
+  const workshop = openWorkshop(root);
   const mods = workshop.getAll(ids).filter((mod) => !onlyScripted || findScript(mod) !== undefined);
   const shared: SharedScenes = new Map();
   const read = new Map<string, ReadMod>();
   const readOnce = async (mod: InstalledMod): Promise<ReadMod> => {
-    const assets: ModAssets = read.get(mod.id)?.assets ?? (await readAssets(mod, STEPS, shared, watch));
+    const assets = read.get(mod.id)?.assets ?? (await readAssets(mod, STEPS, shared, watch));
     // Without the bytes, so that a large workshop is never in memory at once.
     read.set(mod.id, { mod, assets: { ...assets, bytes: new Map() } });
     return { mod, assets };

@@ -41,7 +41,7 @@ export function stringsOf(type: Type | undefined): string[] {
 }
 
 /** What a name or a property stands for, through imports and destructuring. */
-export function meaningOf(node: ast.Node, checker: Checker): TsSymbol | undefined {
+export function symbolOf(node: ast.Node, checker: Checker): TsSymbol | undefined {
   const symbol = checker.getSymbolAtLocation(ast.isPropertyAccessExpression(node) ? node.name : node);
   const [handle] = symbol?.declarations ?? [];
   if (symbol && handle?.kind === ast.SyntaxKind.ImportSpecifier) return checker.getAliasedSymbol(symbol);
@@ -54,13 +54,13 @@ export function meaningOf(node: ast.Node, checker: Checker): TsSymbol | undefine
 /** The function or property of the SDK that this value is handed to, alone or within a literal. */
 export function sdkReceiverOf(value: ast.Node, checker: Checker): TsSymbol | undefined {
   let node = value;
-  while (CARRIERS.has(node.parent.kind)) node = node.parent;
+  while (CONTAINERS.has(node.parent.kind)) node = node.parent;
   const { parent } = node;
   const isAssigned = ast.isBinaryExpression(parent) && parent.right === node && isAssignment(parent);
   const target = isAssigned ? parent.left : ast.isCallExpression(parent) ? parent.expression : undefined;
   // A variable that was taken from the SDK's object is the author's own to assign.
   if (!target || target === node || (isAssigned && !ast.isPropertyAccessExpression(target))) return undefined;
-  const symbol = meaningOf(target, checker);
+  const symbol = symbolOf(target, checker);
   return isFromSdk(symbol) ? symbol : undefined;
 }
 
@@ -68,7 +68,7 @@ export function isAssignment(node: ast.BinaryExpression): boolean {
   return node.operatorToken.kind === ast.SyntaxKind.EqualsToken;
 }
 
-const CARRIERS: ReadonlySet<ast.SyntaxKind> = new Set([
+const CONTAINERS: ReadonlySet<ast.SyntaxKind> = new Set([
   ast.SyntaxKind.ParenthesizedExpression,
   ast.SyntaxKind.ConditionalExpression,
   ast.SyntaxKind.ArrayLiteralExpression,

@@ -19,16 +19,16 @@ export function wrongName(message: string, hint: string): Fault {
 }
 
 export function wrongCall(diagnostic: TsDiagnostic, hint: string): Fault {
-  return { code: "type-error", message: wordsOf(diagnostic), hint };
+  return { code: "type-error", message: formatMessage(diagnostic), hint };
 }
 
 export function typeWarning(diagnostic: TsDiagnostic): Fault {
   const hint = "make the code and its types agree; the mod loads either way";
-  return { severity: "warning", code: "type-warning", message: wordsOf(diagnostic), hint };
+  return { severity: "warning", code: "type-warning", message: formatMessage(diagnostic), hint };
 }
 
 /** The nearest of `choices`; failing that, what they are, and `otherwise`. */
-export function offer(typed: string, choices: readonly string[], otherwise?: string): string {
+export function suggest(typed: string, choices: readonly string[], otherwise?: string): string {
   const more = choices.length > MOST_CHOICES ? `, or one of ${choices.length - MOST_CHOICES} more` : "";
   const listing = choices.length > 0 ? `use ${quoteAll(choices.slice(0, MOST_CHOICES), "or")}${more}` : undefined;
   return didYouMean(typed, choices, [listing, otherwise].filter(Boolean).join("; or ") || "there is none: remove it");
@@ -41,7 +41,7 @@ export function rootCause(diagnostic: TsDiagnostic): TsDiagnostic {
 }
 
 /** The first and last messages of the compiler's chain, in the style of our messages. */
-function wordsOf(diagnostic: TsDiagnostic): string {
+function formatMessage(diagnostic: TsDiagnostic): string {
   const sentences = [...new Set([diagnostic, rootCause(diagnostic)])].map(({ text }) =>
     text.replace(/^[A-Z](?=[a-z ])/, (capital) => capital.toLowerCase()).replace(/\.$/, ""),
   );

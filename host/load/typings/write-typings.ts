@@ -1,19 +1,19 @@
-import { randomUUID } from "node:crypto";
-import { lstatSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, readFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { GENERATED, TSCONFIG } from "../../content/names.ts";
 import { shownPath } from "../../content/shown-path.ts";
 import type { Diagnostic } from "../../formats/diagnostic.ts";
+import { replaceFile } from "../../runtime/cache-files.ts";
 import { distFile } from "../../runtime/package-paths.ts";
-import { removePath, tryRemovePath } from "../../runtime/remove-path.ts";
+import { removePath } from "../../runtime/remove-path.ts";
 import { ContentError } from "../content-error.ts";
 import { runLoader } from "../process/run-loader.ts";
+import { writeError } from "../sharing/errors.ts";
 import type { ModPlace } from "../sharing/locate-mod.ts";
-import { writeRefusal } from "../sharing/refusal.ts";
 import { COMPILER_OPTIONS, packageFolder, SDK_TYPES } from "./project.ts";
 import type { Typings } from "./read-typings.ts";
 
-export interface TypingsReport {
+interface TypingsReport {
   readonly mods: readonly { readonly id: string; readonly file: string }[];
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -35,7 +35,7 @@ export async function writeTypings(
     try {
       writeProject(typings);
     } catch (error) {
-      throw writeRefusal(join(typings.folder, GENERATED), error);
+      throw writeError(join(typings.folder, GENERATED), error);
     }
   }
   return {
@@ -71,11 +71,5 @@ function writeProject({ folder, declarations, apis }: Typings): void {
 function writeIfChanged(path: string, text: string): void {
   const stats = lstatSync(path, { throwIfNoEntry: false });
   if (stats?.isFile() && stats.size === Buffer.byteLength(text) && readFileSync(path, "utf8") === text) return;
-  const draft = join(path, "..", `.${randomUUID()}.tmp`);
-  try {
-    writeFileSync(draft, text, { flag: "wx" });
-    renameSync(draft, path);
-  } finally {
-    tryRemovePath(draft);
-  }
+  replaceFile(path, text);
 }

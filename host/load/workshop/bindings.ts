@@ -1,6 +1,7 @@
 import type { Mod } from "../../content/content.ts";
-import { key as readKey } from "../../content/manifest/action-field.ts";
-import { commandName } from "../../content/manifest/command-field.ts";
+import { commandName, key as readKey } from "../../content/manifest/action-field.ts";
+import type { Setting } from "../../content/manifest/manifest.ts";
+import { readSettingValue } from "../../content/manifest/settings-field.ts";
 import type { HostChoices } from "../../content/read-config.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
 import { didYouMean } from "../../formats/nearest.ts";
@@ -21,12 +22,19 @@ export class Bindings {
     this.#choices = choices;
   }
 
-  bind({ id: mod, manifest: { actions, commands } }: InstalledMod): Pick<Mod, "actions" | "commands"> {
-    const keys = readRemapping(this.#choices.keys.get(mod), "action", actions, readKey);
-    const names = readRemapping(this.#choices.commands.get(mod), "command", commands, commandName);
+  bind({ id: mod, manifest }: InstalledMod): Pick<Mod, "actions" | "commands" | "settings"> {
+    const { actions, commands, settings } = manifest;
+    const idOf = ({ value }: Located<Action | Command>) => value.id;
+    const keys = readOverrides(this.#choices.keys.get(mod), "action", actions.map(idOf), readKey);
+    const names = readOverrides(this.#choices.commands.get(mod), "command", commands.map(idOf), commandName);
+    const readValue = (node: TomlNode) => readSettingValue(node, settings.get(node.key) as Setting);
+    const values = readOverrides(this.#choices.settings.get(mod), "setting", settings.keys(), readValue);
     return {
       actions: actions.map((action) => this.#bindAction(mod, action, keys.get(action.value.id))),
       commands: commands.map((command) => this.#bindCommand(mod, command, names.get(command.value.id))),
+      settings: Object.fromEntries(
+        [...settings].map(([name, each]) => [name, values.get(name)?.value ?? each.default]),
+      ),
     };
   }
 
@@ -53,14 +61,14 @@ export class Bindings {
     remapped: Located<string> | undefined,
   ): Command {
     const name = remapped?.value ?? command.name;
-    const holder = this.#names.get(name);
-    if (holder === undefined) this.#names.set(name, mod);
+    const owner = this.#names.get(name);
+    if (owner === undefined) this.#names.set(name, mod);
     else {
       const free = `${mod.split(":")[1]}-${command.id}`;
       (remapped?.node ?? node.child("id")).report({
         severity: "warning",
         code: "command-clash",
-        message: `/${name} is already a command of ${holder}, so ${mod} will not hear it`,
+        message: `/${name} is already a command of ${owner}, so ${mod} will not hear it`,
         hint: `choose another name, or in server.toml write ${command.id} = "${free}" below [commands."${mod}"]`,
       });
     }
@@ -79,24 +87,25 @@ const PLAYERS_KEYS: readonly (readonly [use: string, ...keys: string[]])[] = [
   ["opens the chat", "enter"],
 ];
 
-function readRemapping(
+/** Reads one mod's table of settings, keys or commands in server.toml. `declared` has the names that the mod has. */
+function readOverrides<Value>(
   table: TomlNode | undefined,
   kind: string,
-  declared: readonly Located<{ readonly id: string }>[],
-  read: Field<string>,
-): Map<string, Located<string>> {
-  const remapped = new Map<string, Located<string>>();
-  if (!table) return remapped;
-  const ids = new Set(declared.map(({ value }) => value.id));
+  declared: Iterable<string>,
+  read: Field<Value>,
+): Map<string, Located<Value>> {
+  const overrides = new Map<string, Located<Value>>();
+  if (!table) return overrides;
+  const ids = new Set(declared);
   for (const node of tableEntries(table)) {
     if (ids.has(node.key)) {
       const value = read(node);
-      if (value !== undefined) remapped.set(node.key, { value, node });
+      if (value !== undefined) overrides.set(node.key, { value, node });
       continue;
     }
     const known = ids.size > 0 ? `its ${kind}s are ${quoteAll(ids, "and")}` : "remove it: the mod has none";
     const message = `${table.key} has no ${kind} ${quote(node.key)}`;
     node.report({ code: "unknown-key", message, hint: didYouMean(node.key, ids, known) }, "key");
   }
-  return remapped;
+  return overrides;
 }

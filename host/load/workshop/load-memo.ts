@@ -4,14 +4,15 @@ import { FeatureState } from "../../content/loading/feature-state.ts";
 import type { ModAssets, SharedScenes } from "../../content/loading/mod-files.ts";
 import { isIgnored } from "../../content/names.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
+import { attempt } from "../../runtime/attempt.ts";
 
 /** A file this fresh could be written again and keep its times, which some file systems round to two seconds. */
-const SETTLED_MS = 2000;
+const TIMESTAMP_STEP_MS = 2000;
 
 interface Remembered {
   readonly manifestText: string;
   /** Null when the files are too fresh for their times to show a change. */
-  readonly stamp: string | null;
+  readonly fingerprint: string | null;
   readonly assets: ModAssets;
 }
 
@@ -35,33 +36,29 @@ export class LoadMemo {
     // Some files, such as maps, count by being there.
     const names = namesIn(mod.folder.root);
     const known = this.#mods.get(id);
-    if (known?.stamp && known.manifestText === manifestText && known.stamp === stampOf(mod, known.assets, names, began))
+    if (
+      known?.fingerprint &&
+      known.manifestText === manifestText &&
+      known.fingerprint === fingerprintOf(mod, known.assets, names, began)
+    )
       return known.assets;
     const faultsBefore = diagnostics.length;
     const assets = await read();
     if (diagnostics.length > faultsBefore) this.#mods.delete(id);
-    else this.#mods.set(id, { manifestText, stamp: stampOf(mod, assets, names, began), assets });
+    else this.#mods.set(id, { manifestText, fingerprint: fingerprintOf(mod, assets, names, began), assets });
     return assets;
   }
 }
 
-function stampOf({ folder }: InstalledMod, { listing }: ModAssets, names: string, now: number): string | null {
-  try {
-    const stats = listing.files.map(({ path }) => statSync(join(folder.root, path)));
-    if (stats.some(({ ctimeMs }) => ctimeMs > now - SETTLED_MS)) return null;
-    return JSON.stringify([names, stats.map(({ ino, size, mtimeMs, ctimeMs }) => [ino, size, mtimeMs, ctimeMs])]);
-  } catch {
-    return null;
-  }
+function fingerprintOf({ folder }: InstalledMod, { listing }: ModAssets, names: string, now: number): string | null {
+  const stats = attempt(() => listing.files.map(({ path }) => statSync(join(folder.root, path))));
+  if (!stats || stats.some(({ ctimeMs }) => ctimeMs > now - TIMESTAMP_STEP_MS)) return null;
+  return JSON.stringify([names, stats.map(({ ino, size, mtimeMs, ctimeMs }) => [ino, size, mtimeMs, ctimeMs])]);
 }
 
 function namesIn(folder: string): string {
-  try {
-    return readdirSync(folder, { withFileTypes: true })
-      .filter(({ name }) => !name.startsWith(".") && !isIgnored(name))
-      .map((entry) => (entry.isDirectory() ? `${entry.name}/(${namesIn(join(folder, entry.name))})` : entry.name))
-      .join("/");
-  } catch {
-    return "";
-  }
+  return (attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [])
+    .filter(({ name }) => !name.startsWith(".") && !isIgnored(name))
+    .map((entry) => (entry.isDirectory() ? `${entry.name}/(${namesIn(join(folder, entry.name))})` : entry.name))
+    .join("/");
 }

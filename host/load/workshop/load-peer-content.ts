@@ -4,9 +4,8 @@ import type { Loader } from "../../content/loading/load-step.ts";
 import type { ModAssets, SharedScenes } from "../../content/loading/mod-files.ts";
 import { buildRegistry, readAssets } from "../../content/loading/read-assets.ts";
 import type { JobRefusal } from "../../content/loading/request.ts";
-import { Workshop } from "../../content/workshop.ts";
 import type { Diagnostic } from "../../formats/diagnostic.ts";
-import { STEPS, TABLES } from "../features.ts";
+import { STEPS } from "../features.ts";
 
 export interface PeerRequest {
   readonly workshop?: string | undefined;
@@ -24,11 +23,14 @@ export interface PeerContent {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-export async function loadPeerContent(request: PeerRequest, { watch }: Loader): Promise<PeerContent | JobRefusal> {
+export async function loadPeerContent(
+  request: PeerRequest,
+  { watch, openWorkshop }: Loader,
+): Promise<PeerContent | JobRefusal> {
   const root = chooseWorkshop(request.workshop);
   const missing = diagnoseMissingWorkshop(root);
   if (missing) return { diagnostics: [missing] };
-  const mods = new Workshop(root, TABLES, watch).getAll(new Set(request.mods));
+  const mods = openWorkshop(root).getAll(new Set(request.mods));
   const shared: SharedScenes = new Map();
   const assets: ModAssets[] = [];
   for (const mod of mods) {

@@ -3,12 +3,9 @@ import { FeatureState } from "../../content/loading/feature-state.ts";
 import type { BuildState, Loader, LoadResult, LoadState } from "../../content/loading/load-step.ts";
 import type { DraftRequest, ModSummary } from "../../content/loading/request.ts";
 import { compareText, FREEROAM } from "../../content/names.ts";
-import type { Choices } from "../../content/read-choices.ts";
-import { readChoices } from "../../content/read-choices.ts";
-import type { InstalledMod, LoadWatch } from "../../content/workshop.ts";
-import { UNWATCHED, Workshop } from "../../content/workshop.ts";
-import type { Diagnostic } from "../../formats/diagnostic.ts";
-import { isError } from "../../formats/diagnostic.ts";
+import { type Choices, readChoices } from "../../content/read-choices.ts";
+import { type InstalledMod, type LoadMonitor, NO_MONITOR, Workshop } from "../../content/workshop.ts";
+import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
 import { didYouMean } from "../../formats/nearest.ts";
 import { quote } from "../../formats/wording.ts";
 import type { ScriptCache } from "../../sandbox/bundle/script-cache.ts";
@@ -17,10 +14,10 @@ import { assembleContent } from "./assemble-content.ts";
 import type { LoadMemo } from "./load-memo.ts";
 import { ModReader, startReading } from "./mod-reader.ts";
 import { resolveMods } from "./resolve-mods.ts";
-import { warnOfUnheardPresses } from "./unheard-presses.ts";
+import { warnOfUnhandledPresses } from "./unhandled-presses.ts";
 
 export interface LoadOptions {
-  readonly watch?: LoadWatch;
+  readonly watch?: LoadMonitor;
   readonly cache?: ScriptCache | null;
   readonly memo?: LoadMemo | null;
   /** A further check of the selected mods. What it finds is reported, and keeps no mod from loading. */
@@ -29,7 +26,7 @@ export interface LoadOptions {
 
 /** All of `load`, in this process. A file can hang or crash it, so the product calls it only in the loader's own. */
 export async function loadWorkshop(request: DraftRequest, options: LoadOptions = {}): Promise<LoadResult> {
-  const { watch = UNWATCHED, cache = null, memo = null, check } = options;
+  const { watch = NO_MONITOR, cache = null, memo = null, check } = options;
   const root = chooseWorkshop(request.workshop);
   const missing = diagnoseMissingWorkshop(root);
   if (missing) return refusedWith([missing]);
@@ -46,13 +43,13 @@ export async function loadWorkshop(request: DraftRequest, options: LoadOptions =
   const build = assembleContent(load, resolution, reader);
   for (const step of STEPS) await step.build?.(build);
 
-  const { workshop, selection, settlement, gamemode, files, state } = build;
+  const { workshop, selection, loadable, gamemode, files, state } = build;
   const selected = workshop.getAll(selection.selected.keys());
-  warnOfUnheardPresses(selected, settlement.enabled, reader);
+  warnOfUnhandledPresses(selected, loadable.enabled, reader);
   warnOfUnknownMods(workshop, choices);
   const diagnostics = listDiagnostics(build, selected, (await check?.(selected, reader)) ?? []);
 
-  const leftOut = [...settlement.leftOut.keys()].sort();
+  const leftOut = [...loadable.leftOut.keys()].sort();
   const ids = [...build.content.mods.map(({ id }) => id), ...leftOut];
   const describeMods = (everyMod: boolean) => summarize(build, new Set([...ids, ...(everyMod ? workshop.ids : [])]));
   if (isRefused(build) || gamemode === undefined) return { loaded: null, diagnostics, state, describeMods };
@@ -65,7 +62,7 @@ export async function loadWorkshop(request: DraftRequest, options: LoadOptions =
 
 /** What the features' jobs are given. */
 export function createLoader(options: LoadOptions = {}): Loader {
-  const { watch = UNWATCHED } = options;
+  const { watch = NO_MONITOR } = options;
   return {
     watch,
     steps: STEPS,
@@ -82,8 +79,8 @@ function faultsOf({ documents }: Choices): Diagnostic[] {
   return documents.flatMap((document) => document.diagnostics);
 }
 
-function isRefused({ isRefused, choices, selection, settlement }: BuildState): boolean {
-  const lacksRequired = [...settlement.leftOut.keys()].some((id) => selection.required.has(id));
+function isRefused({ isRefused, choices, selection, loadable }: BuildState): boolean {
+  const lacksRequired = [...loadable.leftOut.keys()].some((id) => selection.required.has(id));
   return isRefused || lacksRequired || [...faultsOf(choices), ...selection.diagnostics].some(isError);
 }
 
@@ -92,15 +89,15 @@ function listDiagnostics(
   selected: readonly InstalledMod[],
   more: readonly Diagnostic[],
 ): Diagnostic[] {
-  const { workshop, choices, selection, settlement } = build;
+  const { workshop, choices, selection, loadable } = build;
   return [
     ...faultsOf(choices),
     ...selection.diagnostics,
     // With a list of mods, a stray folder matters only if it may be a mod that was not found.
-    ...(choices.selection.mods === undefined || isRefused(build) ? workshop.strays : []),
+    ...(choices.selection.mods === undefined || isRefused(build) ? workshop.misplaced : []),
     ...selected.flatMap((mod) => mod.diagnostics),
     ...build.diagnostics.flat(),
-    ...settlement.diagnostics,
+    ...loadable.diagnostics,
     ...more,
   ].sort((a, b) => compareText(a.file, b.file) || a.line - b.line || a.column - b.column);
 }
@@ -113,9 +110,9 @@ function warnOfUnknownMods(workshop: Workshop, { mentions }: Choices): void {
   }
 }
 
-function summarize({ workshop, selection, settlement }: BuildState, ids: Iterable<string>): ModSummary[] {
+function summarize({ workshop, selection, loadable }: BuildState, ids: Iterable<string>): ModSummary[] {
   return workshop.getAll(ids).map(({ id, manifest: { version, description, isGamemode, isPack } }) => {
-    const [fault, chosen] = [settlement.leftOut.get(id), selection.selected.get(id)];
+    const [fault, chosen] = [loadable.leftOut.get(id), selection.selected.get(id)];
     const unchosen =
       id === FREEROAM ? "another gamemode is enabled" : "not listed in mods, and no enabled mod needs it";
     return {

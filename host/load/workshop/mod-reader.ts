@@ -1,17 +1,15 @@
-import type { LimitsByMod } from "../../content/config.ts";
-import { DEFAULT_LIMITS } from "../../content/config.ts";
+import { DEFAULT_LIMITS, type LimitsByMod } from "../../content/config.ts";
 import { CONTENT_LIMITS } from "../../content/content-limits.ts";
 import { FeatureState } from "../../content/loading/feature-state.ts";
 import type { ModReading } from "../../content/loading/load-step.ts";
 import type { SharedScenes } from "../../content/loading/mod-files.ts";
 import { readAssets } from "../../content/loading/read-assets.ts";
-import type { InstalledMod, LoadWatch, Workshop } from "../../content/workshop.ts";
+import type { InstalledMod, LoadMonitor, Workshop } from "../../content/workshop.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { megabytes } from "../../formats/wording.ts";
 import type { ModScript } from "../../sandbox/bundle/compile-script.ts";
 import { findScript } from "../../sandbox/bundle/find-script.ts";
-import { readScript } from "../../sandbox/bundle/read-script.ts";
-import type { ScriptCache } from "../../sandbox/bundle/script-cache.ts";
+import { readScript, type ScriptCache } from "../../sandbox/bundle/script-cache.ts";
 import { STEPS } from "../features.ts";
 import type { LoadMemo } from "./load-memo.ts";
 
@@ -20,7 +18,7 @@ const SCRIPTS_AT_ONCE = 16;
 
 export function startReading(
   workshop: Workshop,
-  watch: LoadWatch,
+  watch: LoadMonitor,
   limits: LimitsByMod = { limits: DEFAULT_LIMITS, modLimits: {} },
   memo: LoadMemo | null = null,
 ): ModReading {
@@ -80,15 +78,15 @@ export class ModReader {
       const entry = findScript(mod);
       return entry === undefined ? [] : [{ mod, entry }];
     });
-    const lanes = watch.oneAtATime ? 1 : Math.min(SCRIPTS_AT_ONCE, scripted.length);
+    const workers = watch.oneAtATime ? 1 : Math.min(SCRIPTS_AT_ONCE, scripted.length);
     const queue = scripted.values();
     const work = async () => {
       for (const { mod, entry } of queue) {
-        watch.reading(lanes === 1 ? { mod: mod.id, file: mod.folder.shown(entry) } : null);
+        watch.reading(workers === 1 ? { mod: mod.id, file: mod.folder.shown(entry) } : null);
         this.scripts.set(mod.id, await readScript(mod, entry, this.#cache));
       }
     };
-    await Promise.all(Array.from({ length: lanes }, work));
+    await Promise.all(Array.from({ length: workers }, work));
     for (const { mod, entry } of scripted) {
       const script = this.scripts.get(mod.id)?.script;
       if (script) for (const step of STEPS) await step.readScript?.(mod, entry, script, this.reading);

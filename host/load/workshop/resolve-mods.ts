@@ -1,7 +1,7 @@
 import type { LoadState, Resolution } from "../../content/loading/load-step.ts";
 import { FREEROAM } from "../../content/names.ts";
+import { findLoadableMods, type LoadableMods } from "../../content/order/loadable-mods.ts";
 import { EXCLUDED, isGamemode, selectMods } from "../../content/order/select-mods.ts";
-import { type Settlement, settleMods } from "../../content/order/settle-mods.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { quote, quoteAll } from "../../formats/wording.ts";
 import { readSdkVersion } from "../../runtime/package-paths.ts";
@@ -16,17 +16,17 @@ export async function resolveMods(load: LoadState, reader: ModReader): Promise<R
   const excess = await reader.read(workshop.getAll(selection.selected.keys()));
   report(excess);
 
-  const settle = () => {
-    let settlement: Settlement;
+  const resolve = () => {
+    let loadable: LoadableMods;
     // What a name means depends on which mods load, and a mod with a name that means nothing does not load.
-    do settlement = settleMods(workshop, selection, sdkVersion);
-    while (!steps.every((step) => step.link?.(settlement, load) ?? true));
+    do loadable = findLoadableMods(workshop, selection, sdkVersion);
+    while (!steps.every((step) => step.link?.(loadable, load) ?? true));
     // A gamemode that was asked for is not replaced by another when it is broken.
-    const stands = (id: string) => settlement.enabled.has(id) || selection.required.has(id);
-    const gamemodes = workshop.getAll([...selection.selected.keys()].filter(stands)).filter(isGamemode);
-    return { settlement, gamemodes: gamemodes.map(({ id }) => id) };
+    const counts = (id: string) => loadable.enabled.has(id) || selection.required.has(id);
+    const gamemodes = workshop.getAll([...selection.selected.keys()].filter(counts)).filter(isGamemode);
+    return { loadable, gamemodes: gamemodes.map(({ id }) => id) };
   };
-  let { settlement, gamemodes } = settle();
+  let { loadable, gamemodes } = resolve();
   if (
     gamemodes.length === 0 &&
     !excess &&
@@ -36,10 +36,10 @@ export async function resolveMods(load: LoadState, reader: ModReader): Promise<R
     selection.selected.set(FREEROAM, "no other gamemode is enabled");
     selection.required.add(FREEROAM);
     report(await reader.read(workshop.getAll([FREEROAM])));
-    ({ settlement, gamemodes } = settle());
+    ({ loadable, gamemodes } = resolve());
   }
   if (!excess) report(gamemodeFault(gamemodes.sort()));
-  return { selection, settlement, gamemode: gamemodes.length === 1 ? gamemodes[0] : undefined };
+  return { selection, loadable, gamemode: gamemodes.length === 1 ? gamemodes[0] : undefined };
 }
 
 export function gamemodeFault(gamemodes: readonly string[]): Fault | undefined {

@@ -1,5 +1,5 @@
 import { distFile } from "../package-paths.ts";
-import { type Architecture, type CallName, numberOf } from "./system-calls.ts";
+import { type Architecture, type CallName, callNumber } from "./system-calls.ts";
 
 /** Where the first stage puts the list in its memory, and the room that it has there. */
 export const LIST_ADDRESS = 0x100_0000;
@@ -13,12 +13,12 @@ export function firstStageFor(arch: Architecture): string {
 }
 
 /** The address of 8 bytes that hold a value when the list runs, such as the result of an earlier call. */
-export interface Cell {
+interface ResultSlot {
   readonly at: number;
 }
 
 /** Text and bytes are passed by their address. */
-type Argument = number | string | Uint8Array | Cell;
+type Argument = number | string | Uint8Array | ResultSlot;
 
 /**
  * System calls for the first stage (scripts/build/first-stage.ts) to make in order. The last must be an exec or an exit.
@@ -48,7 +48,7 @@ export class CallList {
   }
 
   /** If it fails, the process ends with a message on stderr, and the error's number as its status. */
-  call(name: CallName, args: readonly Argument[], result?: Cell): Cell {
+  call(name: CallName, args: readonly Argument[], result?: ResultSlot): ResultSlot {
     return this.#add(
       name,
       args,
@@ -58,34 +58,34 @@ export class CallList {
   }
 
   /** If it fails, the result is minus the error's number, and the list goes on. */
-  attempt(name: CallName, args: readonly Argument[], result?: Cell): Cell {
+  attempt(name: CallName, args: readonly Argument[], result?: ResultSlot): ResultSlot {
     return this.#add(name, args, result, "");
   }
 
   exec(program: string, args: readonly string[], env: Readonly<Record<string, string | undefined>>): void {
-    const array = (texts: readonly string[]) => words(...texts.map((text) => this.put(text)), 0);
+    const array = (texts: readonly string[]) => uint64s(...texts.map((text) => this.put(text)), 0);
     const variables = Object.entries(env).flatMap(([name, value]) => (value === undefined ? [] : `${name}=${value}`));
     this.call("execve", [program, array([program, ...args]), array(variables)]);
   }
 
   toBytes(): Buffer {
-    const calls = halfWords(this.#calls);
+    const calls = uint32s(this.#calls);
     const first = LIST_ADDRESS + this.#length;
-    this.#bytes.set(halfWords([first + calls.length, first]));
+    this.#bytes.set(uint32s([first + calls.length, first]));
     return Buffer.concat([this.#bytes.subarray(0, this.#length), calls]);
   }
 
-  #add(name: CallName, args: readonly Argument[], result: Cell | undefined, message: string): Cell {
-    const number = numberOf(name, this.arch);
+  #add(name: CallName, args: readonly Argument[], result: ResultSlot | undefined, message: string): ResultSlot {
+    const number = callNumber(name, this.arch);
     if (number === undefined) throw new Error(`${this.arch} has no system call ${name}`);
     const at = result?.at ?? this.#reserve(8);
     this.#calls.push(number);
-    for (let index = 0; index < ARGUMENTS; index++) this.#calls.push(this.#cellOf(args[index]));
+    for (let index = 0; index < ARGUMENTS; index++) this.#calls.push(this.#slotOf(args[index]));
     this.#calls.push(at, message ? this.put(message) : 0, message.length);
     return { at };
   }
 
-  #cellOf(argument: Argument | undefined): number {
+  #slotOf(argument: Argument | undefined): number {
     if (argument === undefined) return this.#zero;
     if (typeof argument === "object" && !(argument instanceof Uint8Array)) return argument.at;
     const value = typeof argument === "number" ? argument : this.put(argument);
@@ -104,11 +104,11 @@ export class CallList {
 }
 
 /** As integers of 64 bits. Each must fit in 32. */
-export function words(...values: readonly number[]): Uint8Array {
-  return halfWords(values.flatMap((value) => [value, 0]));
+export function uint64s(...values: readonly number[]): Uint8Array {
+  return uint32s(values.flatMap((value) => [value, 0]));
 }
 
 /** As integers of 32 bits. */
-export function halfWords(values: readonly number[]): Uint8Array {
+export function uint32s(values: readonly number[]): Uint8Array {
   return new Uint8Array(new Uint32Array(values).buffer);
 }

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
-import { type CallList, words } from "./call-list.ts";
-import type { Needs } from "./needs.ts";
+import { attempt } from "../attempt.ts";
+import { type CallList, uint64s } from "./call-list.ts";
+import type { Permissions } from "./layers.ts";
 
 /** LANDLOCK_ACCESS_FS_*, of linux/landlock.h. */
 const Access = {
@@ -28,10 +29,10 @@ const [BIND_AND_CONNECT, SOCKETS_AND_SIGNALS, RULE_PATH_BENEATH] = [3, 3, 1];
 const [AT_FDCWD, O_PATH] = [-100, 0o10000000];
 
 /** Adds the calls that hide every other file, and shut TCP and signals off where this version of Landlock can. */
-export function addLandlock(list: CallList, version: number, needs: Needs): void {
+export function addLandlock(list: CallList, version: number, permissions: Permissions): void {
   const known = 2 ** (RIGHTS_BY_VERSION[version] ?? Math.max(...RIGHTS_BY_VERSION)) - 1;
   // An older kernel accepts fields that it does not know, if they are zero.
-  const handled = words(
+  const handled = uint64s(
     known,
     version >= LANDLOCK_TCP ? BIND_AND_CONNECT : 0,
     version >= LANDLOCK_SCOPES ? SOCKETS_AND_SIGNALS : 0,
@@ -40,9 +41,9 @@ export function addLandlock(list: CallList, version: number, needs: Needs): void
 
   function allow(paths: readonly string[] | undefined, rights: number): void {
     for (const path of new Set(paths)) {
-      const isFolder = isFolderAt(path);
+      const isFolder = attempt(() => statSync(path, { throwIfNoEntry: false })?.isDirectory());
       if (isFolder === undefined) continue;
-      const rule = list.put(words(rights & known & (isFolder ? known : OF_FILES), 0));
+      const rule = list.put(uint64s(rights & known & (isFolder ? known : OF_FILES), 0));
       // The path may have gone since. A rule that is missing only allows less.
       const fd = list.attempt("openat", [AT_FDCWD, path, O_PATH], { at: rule + 8 });
       list.attempt("landlock_add_rule", [ruleset, RULE_PATH_BENEATH, rule]);
@@ -51,18 +52,10 @@ export function addLandlock(list: CallList, version: number, needs: Needs): void
     }
   }
 
-  allow(needs.read, READ);
-  if (needs.supervises) allow(["/proc"], READ);
-  allow(needs.list, Access.readFolder);
-  allow(needs.write, WRITE);
-  allow(needs.run, Access.readFile | Access.execute);
+  allow(permissions.read, READ);
+  if (permissions.supervises) allow(["/proc"], READ);
+  allow(permissions.list, Access.readFolder);
+  allow(permissions.write, WRITE);
+  allow(permissions.run, Access.readFile | Access.execute);
   list.call("landlock_restrict_self", [ruleset]);
-}
-
-function isFolderAt(path: string): boolean | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false })?.isDirectory();
-  } catch {
-    return undefined;
-  }
 }

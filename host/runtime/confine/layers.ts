@@ -15,14 +15,14 @@ export interface Layers {
 export const SECCOMP_SET_MODE_FILTER = 1;
 const LANDLOCK_CREATE_RULESET_VERSION = 1;
 
-let offered: Layers | undefined;
+let kernelLayers: Layers | undefined;
 
 /** All that the kernel offers. Null if that is nothing, or the user has switched confinement off. */
 export function findLayers(): Layers | null {
   const arch = findArchitecture();
   if (!arch || isSwitchedOff()) return null;
-  offered ??= askKernel(arch);
-  return offered.landlock > 0 || offered.seccomp ? offered : null;
+  kernelLayers ??= askKernel(arch);
+  return kernelLayers.landlock > 0 || kernelLayers.seccomp ? kernelLayers : null;
 }
 
 /** One line for the start of a host. */
@@ -68,4 +68,21 @@ function askKernel(arch: Architecture): Layers {
   }
   const landlock = Math.max(0, stdout.readInt32LE(0));
   return { arch, landlock, seccomp: stdout.readInt32LE(4) === -constants.errno.EFAULT };
+}
+
+/** What a confined process may do, beyond running Node and using the descriptors that it is given. */
+export interface Permissions {
+  /** Files, and folders with all that is in them. Links are followed here, and a path that is not there is passed over. */
+  readonly read: readonly string[];
+  /** Folders whose names it may see, at any depth, without reading a file. */
+  readonly list?: readonly string[];
+  /** Folders that it may read and change. Nothing that is not confined may ever run what is in them. */
+  readonly write?: readonly string[];
+  /** The programs that it may start. With none, it cannot make a process at all. */
+  readonly run?: readonly string[];
+  /**
+   * It measures and ends the processes that it starts. For that it may read /proc, and send signals. Landlock keeps the
+   * signals among those processes, but only from its version 6.
+   */
+  readonly supervises?: boolean;
 }

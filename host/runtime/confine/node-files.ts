@@ -1,5 +1,6 @@
 import { closeSync, openSync, readFileSync, readSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { attempt } from "../attempt.ts";
 
 /** Shared libraries, and what Node reads to size its heap and to name its time zone. None of it is a user's. */
 const SYSTEM = [
@@ -17,7 +18,7 @@ let libraries: string[] | undefined;
 export function filesOfNode(node: string): string[] {
   // A package manager may keep its libraries anywhere. Those of the running Node are known, and conda's lie beside it.
   if (node !== process.execPath) return [...SYSTEM, join(dirname(realpathSync(node)), "..", "lib")];
-  libraries ??= listOwnLibraries();
+  libraries ??= [...new Set(attempt(() => readFileSync("/proc/self/maps", "utf8").match(/(?<= )\/.*\.so(\.\d+)*$/gm)))];
   return [...SYSTEM, ...libraries];
 }
 
@@ -43,13 +44,5 @@ export function linkerOf(program: string): string[] {
     return [];
   } finally {
     if (fd !== undefined) closeSync(fd);
-  }
-}
-
-function listOwnLibraries(): string[] {
-  try {
-    return [...new Set(readFileSync("/proc/self/maps", "utf8").match(/(?<= )\/.*\.so(\.\d+)*$/gm))];
-  } catch {
-    return [];
   }
 }

@@ -1,7 +1,7 @@
 import { constants } from "node:os";
 import type { CallList } from "./call-list.ts";
-import { ALLOW, addFilter, fail, ifArgument, OWN_PID, type Verdict } from "./filter.ts";
-import type { Needs } from "./needs.ts";
+import { ALLOW, addFilter, type FilterAction, fail, ifArgument, OWN_PID } from "./filter.ts";
+import type { Permissions } from "./layers.ts";
 import { HARMLESS, REFUSED, RELABELLING, WATCHING, WRITING } from "./system-calls.ts";
 
 const [O_ACCMODE, O_WRONLY, O_RDWR, O_CREAT, O_TRUNC] = [0o3, 0o1, 0o2, 0o100, 0o1000];
@@ -21,15 +21,15 @@ const PRCTLS = [15, 16, 38, 0x5356_4d41];
  * which libraries fall back: libuv from io_uring, which would get round the filter, and libc from clone3, whose flags a
  * filter cannot see.
  */
-export function addSeccomp(list: CallList, { write = [], run = [], supervises }: Needs): void {
+export function addSeccomp(list: CallList, { write = [], run = [], supervises }: Permissions): void {
   const { errno } = constants;
   const refuse = fail(errno.EPERM);
   const only = (test: Parameters<typeof ifArgument>[0], then = ALLOW) => ifArgument(test, then, refuse);
-  const each = (calls: object, verdict: Verdict) =>
-    Object.fromEntries(Object.keys(calls).map((name) => [name, verdict]));
+  const each = (calls: object, action: FilterAction) =>
+    Object.fromEntries(Object.keys(calls).map((name) => [name, action]));
   const [writes, starts] = [write.length > 0, run.length > 0];
 
-  function open(index: number): Verdict {
+  function open(index: number): FilterAction {
     // Before its third version, Landlock lets a file that is opened only for reading be emptied by O_TRUNC.
     if (writes)
       return ifArgument(
@@ -42,7 +42,7 @@ export function addSeccomp(list: CallList, { write = [], run = [], supervises }:
 
   // A filter can tell the process's own id, but not its children's.
   const signal = supervises ? ALLOW : only({ index: 0, among: [OWN_PID] });
-  const verdicts = {
+  const actions = {
     ...each(HARMLESS, ALLOW),
     ...each(REFUSED, refuse),
     ...each(WRITING, writes ? ALLOW : refuse),
@@ -68,5 +68,5 @@ export function addSeccomp(list: CallList, { write = [], run = [], supervises }:
     prctl: only({ index: 0, among: PRCTLS }),
     prlimit64: only({ index: 0, among: [0] }),
   };
-  addFilter(list, verdicts, fail(errno.ENOSYS));
+  addFilter(list, actions, fail(errno.ENOSYS));
 }

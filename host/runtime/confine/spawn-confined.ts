@@ -1,9 +1,9 @@
 import { type ChildProcess, type IOType, spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { CallList, firstStageFor, halfWords } from "./call-list.ts";
+import { attempt } from "../attempt.ts";
+import { CallList, firstStageFor, uint32s } from "./call-list.ts";
 import { addLandlock } from "./landlock.ts";
-import type { Layers } from "./layers.ts";
-import type { Needs } from "./needs.ts";
+import type { Layers, Permissions } from "./layers.ts";
 import { filesOfNode, linkerOf } from "./node-files.ts";
 import { addSeccomp } from "./seccomp.ts";
 
@@ -14,7 +14,7 @@ export interface Launch {
   readonly flags: readonly string[];
   readonly env: Readonly<Record<string, string | undefined>>;
   /** Null where a process cannot be confined. */
-  readonly confinement: (Layers & Needs) | null;
+  readonly confinement: (Layers & Permissions) | null;
 }
 
 const PR_SET_NO_NEW_PRIVS = 38;
@@ -56,30 +56,15 @@ export function spawnConfined(
   const child = spawn(firstStageFor(arch), { env: {}, stdio: ["pipe", ...streams], detached });
   // Its ending early is reported by its exit.
   child.stdin?.on("error", () => {}).end(list.toBytes());
-  if (detached) child.on("exit", () => endGroup(child.pid as number));
+  // The kill throws if the group is already empty.
+  if (detached) child.on("exit", () => attempt(() => process.kill(-(child.pid as number), "SIGKILL")));
   return child;
 }
 
 /** Root keeps only its way past files' modes, since a container's volumes often belong to another user. */
 function dropCapabilities(list: CallList): void {
-  const held = readCapabilities();
+  const held = attempt(() => BigInt(`0x${/^CapPrm:\s*(\w+)/m.exec(readFileSync("/proc/self/status", "utf8"))?.[1]}`));
   if (held === 0n) return;
   const kept = Number((held ?? 0n) & CAP_DAC_OVERRIDE);
-  list.call("capset", [halfWords([CAPABILITY_VERSION_3, 0]), halfWords([kept, kept, 0, 0, 0, 0])]);
-}
-
-function readCapabilities(): bigint | undefined {
-  try {
-    return BigInt(`0x${/^CapPrm:\s*(\w+)/m.exec(readFileSync("/proc/self/status", "utf8"))?.[1]}`);
-  } catch {
-    return undefined;
-  }
-}
-
-function endGroup(leader: number): void {
-  try {
-    process.kill(-leader, "SIGKILL");
-  } catch {
-    // Nobody is left in it.
-  }
+  list.call("capset", [uint32s([CAPABILITY_VERSION_3, 0]), uint32s([kept, kept, 0, 0, 0, 0])]);
 }

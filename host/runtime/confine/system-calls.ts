@@ -1,7 +1,7 @@
 export type Architecture = "x64" | "arm64";
 
 /** A call's number on x86-64, and on arm64 if it exists there. */
-export type Numbers = readonly [x64: number, arm64?: number];
+type Numbers = readonly [x64: number, arm64?: number];
 
 /** Calls that touch only the process itself and what it has open, or that look at a path without opening it. */
 // biome-ignore format: a table
@@ -48,7 +48,7 @@ export const WATCHING = {
 
 /** Calls that the filter judges by their arguments or by the job. */
 // biome-ignore format: a table
-export const GUARDED = {
+const GUARDED = {
   open: [2], openat: [257, 56], clone: [56, 220], fork: [57], vfork: [58], socketpair: [53, 199], kill: [62, 129],
   tkill: [200, 130], tgkill: [234, 131], ioctl: [16, 29], fcntl: [72, 25], prctl: [157, 167], prlimit64: [302, 261],
 } as const;
@@ -71,7 +71,7 @@ export const SYSTEM_CALLS = { ...HARMLESS, ...WRITING, ...WATCHING, ...GUARDED, 
 
 export type CallName = keyof typeof SYSTEM_CALLS;
 
-export function numberOf(name: CallName, arch: Architecture): number | undefined {
+export function callNumber(name: CallName, arch: Architecture): number | undefined {
   const [x64, arm64]: Numbers = SYSTEM_CALLS[name];
   return arch === "x64" ? x64 : arm64;
 }

@@ -3,13 +3,12 @@ import { dirname } from "node:path";
 import { build, type Message } from "esbuild";
 import type { Script } from "../../content/content.ts";
 import { type Diagnostic, diagnoseFile } from "../../formats/diagnostic.ts";
+import { COMPUTED_IMPORT, isBuildFailure } from "./bundle-faults.ts";
 import { diagnoseMessage } from "./diagnose-message.ts";
-import { COMPUTED_IMPORT } from "./import-faults.ts";
 import { modPlugin, pathInMod } from "./mod-plugin.ts";
 import type { ModSources } from "./mod-sources.ts";
-import { isBuildFailure } from "./parser-errors.ts";
 
-export interface Bundling {
+interface Bundling {
   /** Null when there is an error among the diagnostics. */
   readonly script: Script | null;
   readonly diagnostics: readonly Diagnostic[];

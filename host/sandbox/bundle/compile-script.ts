@@ -3,11 +3,11 @@ import type { Script } from "../../content/content.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
 import { type Diagnostic, diagnoseFile, type Fault } from "../../formats/diagnostic.ts";
 import { MOST_FAULTS_PER_FILE } from "../../formats/fault-log.ts";
+import { type CodePosition, describeSyntaxError } from "./bundle-faults.ts";
 import { bundleScript } from "./bundle-script.ts";
 import { checkHook } from "./check-hooks.ts";
 import { listExports, type ScriptExport } from "./list-exports.ts";
 import type { ModSources } from "./mod-sources.ts";
-import { type CodePosition, describeSyntaxError } from "./parser-errors.ts";
 
 export interface ModScript {
   readonly script: Script;

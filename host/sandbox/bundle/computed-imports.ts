@@ -2,8 +2,7 @@ import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
 import { type AnyNode, parse } from "acorn";
 import { type Loader, type PartialMessage, transform } from "esbuild";
 import type { SourceText } from "../../formats/source-text.ts";
-import { COMPUTED_IMPORT } from "./import-faults.ts";
-import { type CodePosition, describeSyntaxError, isBuildFailure } from "./parser-errors.ts";
+import { COMPUTED_IMPORT, type CodePosition, describeSyntaxError, isBuildFailure } from "./bundle-faults.ts";
 
 /** Matches whatever could spell a call of `import` or `require`, so that most files need no second look. */
 const MAY_CALL = /require|\\u|import\s*[^\w\s{*"'$]/;

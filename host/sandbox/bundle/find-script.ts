@@ -1,5 +1,5 @@
 import type { InstalledMod } from "../../content/workshop.ts";
-import { diagnoseFile } from "../../formats/diagnostic.ts";
+import { diagnoseFile, noEffect } from "../../formats/diagnostic.ts";
 
 const ENTRIES = ["server.ts", "server.js"];
 const LIKELY_MEANT = [
@@ -23,13 +23,13 @@ export function findScript({ folder, diagnostics }: InstalledMod): string | unde
   if (ignored) {
     const message = `${ignored} is not used, because the mod has a ${entry}`;
     const hint = `remove it: the host compiles ${entry} itself`;
-    diagnostics.push(diagnoseFile(folder.shown(ignored), { severity: "warning", code: "no-effect", message, hint }));
+    diagnostics.push(diagnoseFile(folder.shown(ignored), noEffect(message, hint)));
   }
   const stray = entry === undefined && LIKELY_MEANT.find((name) => !("code" in folder.find(name)));
   if (stray) {
     const message = `${stray} is never run, because a mod's script is called server.ts or server.js`;
     const hint = "rename it, or import it from a server.ts beside mod.toml";
-    diagnostics.push(diagnoseFile(folder.shown(stray), { severity: "warning", code: "no-effect", message, hint }));
+    diagnostics.push(diagnoseFile(folder.shown(stray), noEffect(message, hint)));
   }
   return entry;
 }

@@ -1,5 +1,5 @@
 import { type AnyNode, type Expression, type Program, parse } from "acorn";
-import type { CodePosition } from "./parser-errors.ts";
+import type { CodePosition } from "./bundle-faults.ts";
 
 export interface ScriptExport {
   readonly name: string;

@@ -4,8 +4,8 @@ import type { OnLoadResult, OnResolveArgs, OnResolveResult, Plugin } from "esbui
 import type { Fault } from "../../formats/diagnostic.ts";
 import { SourceText } from "../../formats/source-text.ts";
 import { distFile } from "../../runtime/package-paths.ts";
+import { COMPUTED_IMPORT, IN_NODE_MODULES, refusePackage } from "./bundle-faults.ts";
 import { refuseComputedImports, withoutSourceMap } from "./computed-imports.ts";
-import { COMPUTED_IMPORT, IN_NODE_MODULES, refusePackage } from "./import-faults.ts";
 import { LOADERS, type ModSources } from "./mod-sources.ts";
 
 const NAMESPACE = "mod";
@@ -28,11 +28,11 @@ export function modPlugin(sources: ModSources, zodFolder: string): Plugin {
   }
 
   function resolve({ path, importer, kind }: OnResolveArgs): OnResolveResult {
-    if (path === "modyard/sdk") return kind === "dynamic-import" ? refusal(COMPUTED_IMPORT) : resolveSdk(importer);
+    if (path === "modyard/sdk") return kind === "dynamic-import" ? importError(COMPUTED_IMPORT) : resolveSdk(importer);
     if (path === "zod/mini") return zod;
-    if (!/^\.\.?([/\\]|$)/.test(path) || IN_NODE_MODULES.test(path)) return refusal(refusePackage(path));
+    if (!/^\.\.?([/\\]|$)/.test(path) || IN_NODE_MODULES.test(path)) return importError(refusePackage(path));
     const found = sources.read(path, kind === "entry-point" ? "." : posix.dirname(importer));
-    return typeof found === "string" ? { path: found, namespace: NAMESPACE } : refusal(found);
+    return typeof found === "string" ? { path: found, namespace: NAMESPACE } : importError(found);
   }
 
   async function load(path: string): Promise<OnLoadResult> {
@@ -65,6 +65,6 @@ export function pathInMod(name: string): string | undefined {
   return name.startsWith(`${NAMESPACE}:`) ? name.slice(NAMESPACE.length + 1) : undefined;
 }
 
-function refusal(fault: Fault): OnResolveResult {
+function importError(fault: Fault): OnResolveResult {
   return { errors: [{ text: fault.message, detail: fault }] };
 }

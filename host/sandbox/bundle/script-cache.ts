@@ -1,11 +1,12 @@
-import { createHash, randomUUID } from "node:crypto";
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import type { Script } from "../../content/content.ts";
-import { type CacheLimits, DRAFT, markUsed, pruneCache } from "../../runtime/cache-files.ts";
+import { sha256 } from "../../content/sha256.ts";
+import type { InstalledMod } from "../../content/workshop.ts";
+import { type CacheLimits, markUsed, pruneCache, replaceFile } from "../../runtime/cache-files.ts";
 import type { ModScript } from "./compile-script.ts";
-import type { ModSources } from "./mod-sources.ts";
+import { ModSources } from "./mod-sources.ts";
 
 /** docs/joining.md states them. */
 const LIMITS: CacheLimits = { bytes: 128 * 2 ** 20, files: 2000 };
@@ -60,10 +61,8 @@ export class ScriptCache {
     if (text.length > LARGEST_ENTRY) return;
     try {
       mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-      const draft = join(this.#folder, `${randomUUID()}${DRAFT}`);
-      writeFileSync(draft, text);
       const path = this.#pathFor(sources, entry);
-      renameSync(draft, path);
+      replaceFile(path, text);
       this.#inUse.add(basename(path));
       this.#hasGrown = true;
     } catch {
@@ -87,5 +86,22 @@ function hashImport(sources: ModSources, written: string, from: string): string 
 }
 
 function hashOf(parts: readonly unknown[]): string {
-  return createHash("sha256").update(JSON.stringify(parts)).digest("hex");
+  return sha256(JSON.stringify(parts));
+}
+
+/** A mod's bundled script, or null if it does not bundle. Faults go to `mod.diagnostics`. */
+export async function readScript(
+  mod: InstalledMod,
+  entry: string,
+  cache: ScriptCache | null,
+): Promise<ModScript | null> {
+  const cached = cache?.get(new ModSources(mod.id, mod.folder), entry);
+  if (cached) return cached;
+  // Starting the bundler costs more than all the rest of a small workshop.
+  const { compileScript } = await import("./compile-script.ts");
+  const sources = new ModSources(mod.id, mod.folder);
+  const faultsBefore = mod.diagnostics.length;
+  const compiled = await compileScript(mod, sources, entry);
+  if (compiled && mod.diagnostics.length === faultsBefore) cache?.put(sources, entry, compiled);
+  return compiled;
 }

@@ -180,10 +180,10 @@ test("what a confined process has started ends with it, even if that tried to le
 });
 
 /** Runs Node where these system calls fail as they do in a kernel that lacks them. */
-function nodeWithout(calls: readonly string[], args: readonly string[], verdict = fail(38)) {
+function nodeWithout(calls: readonly string[], args: readonly string[], action = fail(38)) {
   const list = new CallList(all.arch);
   list.call("prctl", [38, 1]);
-  addFilter(list, Object.fromEntries(calls.map((name) => [name, verdict])), ALLOW);
+  addFilter(list, Object.fromEntries(calls.map((name) => [name, action])), ALLOW);
   list.exec(runtime.node, args, process.env);
   const child = spawn(firstStageFor(all.arch), { detached: true });
   onTestFinished(() => void child.kill("SIGKILL"));

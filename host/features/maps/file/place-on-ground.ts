@@ -6,7 +6,7 @@ import { quote } from "../../../formats/wording.ts";
 import type { MapFile, MapPosition } from "./map-file.ts";
 
 /** A player's radius: on a cell's edge the player stands on the higher side. */
-const FOOTPRINT = 0.3;
+const PLAYER_RADIUS = 0.3;
 
 /** A position with its height. Where `[x, z]` has no ground under it, that is reported at `node`. */
 export function placeOnGround(ground: Ground, position: MapPosition, node: JsonNode): Vec3 | undefined {
@@ -33,11 +33,11 @@ export function placeSpawns({ spawns, node }: MapFile, ground: Ground): Place[] 
       const message = `${quote(node.name)} has no ground under it, so players will fall unless something else is there`;
       node.report({ severity: "warning", code: "off-map", message, hint: "move it over the ground" });
     }
-    return [{ position: position.length === 2 ? standClear(ground, placed) : placed, yaw }];
+    return [{ position: position.length === 2 ? liftOverEdges(ground, placed) : placed, yaw }];
   });
   if (spawns.length > 0 || !(ground instanceof Terrain)) return places;
   const middle = findMiddle(ground);
-  if (middle) return [{ position: standClear(ground, middle), yaw: 0 }];
+  if (middle) return [{ position: liftOverEdges(ground, middle), yaw: 0 }];
   const message = "every cell is a hole, so players have nowhere to start";
   return node.child("cells").report({ code: "off-map", message, hint: 'add ground, or "spawns"' }, "key") ?? [];
 }
@@ -49,9 +49,9 @@ export function placeMarkers({ markers }: MapFile, ground: Ground): (Place & { n
   });
 }
 
-function standClear(ground: Ground, [x, y, z]: Vec3): Vec3 {
+function liftOverEdges(ground: Ground, [x, y, z]: Vec3): Vec3 {
   if (!(ground instanceof Terrain)) return [x, y, z];
-  const around = [-FOOTPRINT, FOOTPRINT];
+  const around = [-PLAYER_RADIUS, PLAYER_RADIUS];
   return [x, Math.max(y, ...around.flatMap((dx) => around.map((dz) => ground.heightAt(x + dx, z + dz) ?? y))), z];
 }
 

@@ -8,7 +8,7 @@ const { reach, nameLength } = MAP_LIMITS;
 const SMALLEST = 0.001;
 const MOST_RADIANS = 1000;
 
-export function readProps(node: JsonNode): PropEntry[] {
+function readProps(node: JsonNode): PropEntry[] {
   const entries = node.entries('name each: "props": { "lamp": { "kind": "lamppost", "position": [0, 0] } }');
   return within(MAP_LIMITS.props, node, entries).flatMap((entry) => readProp(entry) ?? []);
 }

@@ -1,4 +1,5 @@
 import { HOLE, type TerrainGrid } from "../../../content/ground/terrain.ts";
+import { folderName } from "../../../content/names.ts";
 import type { JsonNode } from "../../../formats/json-node.ts";
 import { didYouMean } from "../../../formats/nearest.ts";
 import { quote, quoteAll } from "../../../formats/wording.ts";
@@ -43,28 +44,25 @@ export function readLegend(
   return { blocks, legend };
 }
 
-function readBlock(node: JsonNode, usual: BlockSet | undefined, sets: readonly BlockSet[]): GridBlock | undefined {
+function readBlock(node: JsonNode, defaultSet: BlockSet | undefined, sets: readonly BlockSet[]): GridBlock | undefined {
   const { value } = node;
   if (typeof value !== "string") return node.refuse("a block's name, or null for a hole", EXAMPLE);
   const colon = value.lastIndexOf(":");
-  const set = colon < 0 ? usual : findSet(node, value.slice(0, colon), sets);
+  const set = colon < 0 ? defaultSet : findSet(node, value.slice(0, colon), sets);
   if (!set) return undefined;
   const id = value.slice(colon + 1);
   const block = set.blocks.find((other) => other.id === id);
-  if (block) return { name: `${shortName(set)}:${id}`, color: block.color };
+  if (block) return { name: `${folderName(set.id)}:${id}`, color: block.color };
   const ids = set.blocks.map((other) => other.id);
   const hint = didYouMean(id, ids, `its blocks include ${quoteAll(ids.slice(0, 20), "and")}`);
   return node.report({ code: "unknown-block", message: `${set.id} declares no block ${quote(id)}`, hint });
 }
 
 function findSet(node: JsonNode, name: string, sets: readonly BlockSet[]): BlockSet | undefined {
-  const set = sets.find((other) => other.id === name || shortName(other) === name);
+  const set = sets.find((other) => other.id === name || folderName(other.id) === name);
   if (set?.unneeded) node.report(set.unneeded);
   if (set) return set;
-  const hint = didYouMean(name, sets.map(shortName), "list the mod that declares the blocks below [needs] in mod.toml");
+  const names = sets.map(({ id }) => folderName(id));
+  const hint = didYouMean(name, names, "list the mod that declares the blocks below [needs] in mod.toml");
   return node.report({ code: "unknown-block-set", message: `no enabled mod named ${quote(name)} has blocks`, hint });
-}
-
-function shortName({ id }: BlockSet): string {
-  return id.slice(id.indexOf(":") + 1);
 }

@@ -1,4 +1,4 @@
-import { GROUND_LEVEL } from "../../../content/ground/terrain.ts";
+import { GROUND_LEVEL, type TerrainGrid } from "../../../content/ground/terrain.ts";
 import type { Fault } from "../../../formats/diagnostic.ts";
 import type { JsonNode } from "../../../formats/json-node.ts";
 import { quote } from "../../../formats/wording.ts";
@@ -15,16 +15,13 @@ export const TERRAIN_KEYS = ["blockSet", "legend", "cells", "heights", "water", 
 const DEFAULTS = { cellSize: 1, levelHeight: 0.5 } as const;
 const CELLS_EXAMPLE = 'write one text a row, one character a cell: "cells": ["ggg", "ggg"]';
 
-interface Size {
-  readonly columns: number;
-  readonly rows: number;
-}
+type Size = Pick<TerrainGrid, "columns" | "rows">;
 
 /** How the characters of one layer are read. */
 interface Alphabet {
   readonly values: ReadonlyMap<string, number>;
   readonly allowsNumbers: boolean;
-  stranger(character: string): Fault;
+  faultFor(character: string): Fault;
 }
 
 const LEVELS: Alphabet = {
@@ -32,7 +29,7 @@ const LEVELS: Alphabet = {
     [...[...LEVEL_DIGITS].entries(), ...BLANKS.map((blank) => [0, blank] as const)].map(([n, c]) => [c, n]),
   ),
   allowsNumbers: true,
-  stranger: (character) => ({
+  faultFor: (character) => ({
     code: "bad-value",
     message: `${quote(character)} is not a level`,
     hint: "write 0 to 9, then a to z for 10 to 35, and A to Z for 36 to 61",
@@ -49,7 +46,7 @@ export function readTerrain(map: JsonNode, blockSets: readonly BlockSet[]): Pick
   const cells = readLayer(map.child("cells"), size, {
     values: legend,
     allowsNumbers: false,
-    stranger: (character) => ({
+    faultFor: (character) => ({
       code: "unknown-cell",
       message: `the legend has no ${quote(character)}`,
       hint: `add ${quote(character)}: "grass" to "legend", or write "." for a hole`,
@@ -90,14 +87,14 @@ function readLayer(node: JsonNode, { columns, rows }: Size, alphabet: Alphabet):
     return node.report({ code: "uneven-rows", message, hint: "give both the same number" }, "key");
   }
   const layer = new Uint8Array(columns * rows);
-  const strangers = new Set<string>();
+  const unknownCharacters = new Set<string>();
   const readText = (row: JsonNode, text: string, start: number): number => {
     let [column, offset] = [0, 0];
     for (const character of text) {
       const value = alphabet.values.get(character);
-      if (value === undefined && !strangers.has(character)) {
-        strangers.add(character);
-        row.report(alphabet.stranger(character), offset);
+      if (value === undefined && !unknownCharacters.has(character)) {
+        unknownCharacters.add(character);
+        row.report(alphabet.faultFor(character), offset);
       }
       if (column < columns) layer[start + column] = value ?? 0;
       column++;
@@ -125,5 +122,5 @@ function readLayer(node: JsonNode, { columns, rows }: Size, alphabet: Alphabet):
     const message = `this row of ${quote(node.key)} has ${length} cells, and the first row of "cells" has ${columns}`;
     row.report({ code: "uneven-rows", message, hint: 'make every row as long; "." is a cell with nothing in it' });
   }
-  return isEven && strangers.size === 0 ? layer : undefined;
+  return isEven && unknownCharacters.size === 0 ? layer : undefined;
 }

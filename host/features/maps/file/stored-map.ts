@@ -22,7 +22,7 @@ import { megabytes, quote } from "../../../formats/wording.ts";
 import { tryRemovePath } from "../../../runtime/remove-path.ts";
 
 /** A map's file as it was at one moment. */
-export interface StoredMap {
+interface StoredMap {
   /** With its own line endings, and no BOM. It is "" when there is no such file. */
   readonly text: string;
   /** A hash of its bytes; null when there is no such file. */

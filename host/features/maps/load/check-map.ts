@@ -1,7 +1,7 @@
 import type { Loader } from "../../../content/loading/load-step.ts";
 import type { JobRefusal } from "../../../content/loading/request.ts";
 import { MANIFEST, mapPath } from "../../../content/names.ts";
-import { refuseUnneededMods } from "../../../content/order/unneeded-mods.ts";
+import { refuseUnneededMods } from "../../../content/order/loadable-mods.ts";
 import { type Diagnostic, diagnoseFile, isError } from "../../../formats/diagnostic.ts";
 import type { Readiness } from "../readiness/readiness.ts";
 import { findMaps } from "./find-maps.ts";

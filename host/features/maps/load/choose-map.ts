@@ -26,22 +26,22 @@ export function chooseMap(load: LoadState): MapChoice | undefined {
   if (choices.map && isDraft && name && workshop.has(mod)) return { ...choices.map, mod, defaultOf: null };
   const selected = [...selectMods(workshop, choices.selection).selected.keys()];
   const mods = workshop.getAll(selected);
-  const [gamemode, rival] = mods.filter(isGamemode);
+  const [gamemode, secondGamemode] = mods.filter(isGamemode);
   const listed = choices.selection.mods?.map(({ value }) => value);
   // A mod's default counts only if it is the gamemode, or the host listed the mods.
   const candidates = [
-    ...(gamemode && !rival ? [gamemode] : []),
+    ...(gamemode && !secondGamemode ? [gamemode] : []),
     ...(listed ? mods.filter((mod) => !isGamemode(mod)) : []),
   ];
-  const chooser = candidates.find(({ manifest }) => manifest.get(DEFAULT_MAP));
+  const defaultFrom = candidates.find(({ manifest }) => manifest.get(DEFAULT_MAP));
   if (choices.map) {
     const named = findMap(load, choices.map, [selected, workshop.ids], null);
-    if (!named || !choices.mapYields || (chooser ? listed : selected)?.includes(named.mod)) return named;
+    if (!named || !choices.modsOverrideMap || (defaultFrom ? listed : selected)?.includes(named.mod)) return named;
   }
-  const preferred = chooser?.manifest.get(DEFAULT_MAP);
-  if (!chooser || !preferred) return undefined;
-  const defaultOf = chooser === gamemode ? chooser.id : null;
-  return findMap(load, preferred, [[chooser.id], selected, workshop.ids], defaultOf);
+  const preferred = defaultFrom?.manifest.get(DEFAULT_MAP);
+  if (!defaultFrom || !preferred) return undefined;
+  const defaultOf = defaultFrom === gamemode ? defaultFrom.id : null;
+  return findMap(load, preferred, [[defaultFrom.id], selected, workshop.ids], defaultOf);
 }
 
 /** `reason` is why its mod is switched off. A mod that is broken says so itself. */
@@ -66,23 +66,19 @@ function findMap(
       ]);
       return [...names].map((name) => ({ mod: mod.id, name, full: fullMapName(mod.id, name) }));
     });
+  const list = (maps: readonly { full: string }[], conjunction: "and" | "or") =>
+    quoteAll(maps.map(({ full }) => full).slice(0, MOST_NAMED), conjunction);
   const [owner = "", inOwner] = value.split("/map/");
   for (const ids of inOwner === undefined ? scopes : [[owner]]) {
     const found = mapsOf(ids).filter(({ name, full }) => value === name || value === full);
     const [first, second] = found;
     if (!first) continue;
     if (!second) return { value: first.full, node, mod: first.mod, defaultOf };
-    const hint = `name one in full: ${quoteAll(
-      found.slice(0, MOST_NAMED).map(({ full }) => full),
-      "or",
-    )}`;
+    const hint = `name one in full: ${list(found, "or")}`;
     return node.report({ code: "ambiguous-map", message: `${found.length} mods have a map ${quote(value)}`, hint });
   }
   const all = mapsOf(workshop.ids);
-  const listed = quoteAll(
-    all.slice(0, MOST_NAMED).map(({ full }) => full),
-    "and",
-  );
+  const listed = list(all, "and");
   const known = all.map(({ name, full }) => (/[:/]/.test(value) ? full : name));
   const hint = didYouMean(value, known, `the maps ${all.length > MOST_NAMED ? "include" : "are"} ${listed}`);
   return node.report({ code: "unknown-map", message: `no installed mod has the map ${quote(value)}`, hint });

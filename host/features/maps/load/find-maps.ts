@@ -1,6 +1,6 @@
 import { isName, MAPS_FOLDER, NAME_RULE, suggestName } from "../../../content/names.ts";
 import type { InstalledMod } from "../../../content/workshop.ts";
-import { diagnoseFile } from "../../../formats/diagnostic.ts";
+import { diagnoseFile, noEffect } from "../../../formats/diagnostic.ts";
 import { quote } from "../../../formats/wording.ts";
 
 /** The bare names of a mod's maps, sorted. It opens no file. */
@@ -17,12 +17,13 @@ export function warnOfMisnamedMaps({ folder, diagnostics }: InstalledMod): void 
   for (const file of folder.namesIn(MAPS_FOLDER)) {
     if (!/\.json$/i.test(file) || file.startsWith(".") || nameOf(file)) continue;
     diagnostics.push(
-      diagnoseFile(folder.shown(`${MAPS_FOLDER}/${file}`), {
-        severity: "warning",
-        code: "no-effect",
-        message: `${quote(file)} is not read: a map's file has ${NAME_RULE}, and ends in ".json"`,
-        hint: `rename it to ${quote(`${suggestName(file.slice(0, -5))}.json`)}`,
-      }),
+      diagnoseFile(
+        folder.shown(`${MAPS_FOLDER}/${file}`),
+        noEffect(
+          `${quote(file)} is not read: a map's file has ${NAME_RULE}, and ends in ".json"`,
+          `rename it to ${quote(`${suggestName(file.slice(0, -5))}.json`)}`,
+        ),
+      ),
     );
   }
 }

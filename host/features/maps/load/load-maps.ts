@@ -11,8 +11,7 @@ import type { MapFile } from "../file/map-file.ts";
 import { MAP_LIMITS } from "../file/map-limits.ts";
 import { placeMarkers, placeSpawns } from "../file/place-on-ground.ts";
 import { readMap } from "../file/read-map.ts";
-import type { MapSource } from "./read-map-files.ts";
-import { mapSources } from "./read-map-files.ts";
+import { type MapSource, mapSources } from "./read-map-files.ts";
 import { blockSetsFor } from "./unneeded-mods.ts";
 
 /** For a workshop whose own copy of the block set has no grass. */
@@ -30,13 +29,13 @@ export interface LoadedMap extends Pick<GameMap, "name" | "spawns" | "markers"> 
 }
 
 /** Text that stands in for the file of the map with this full name. */
-export interface MapDraft {
+interface MapDraft {
   readonly name: string;
   readonly text: string;
 }
 
 /** Every map of the enabled mods, or only the `draft`. A faulty map is refused, and its mod still loads. */
-export function loadMaps({ settlement: { enabled }, assets, watch }: BuildState, draft?: MapDraft): LoadedMap[] {
+export function loadMaps({ loadable: { enabled }, assets, watch }: BuildState, draft?: MapDraft): LoadedMap[] {
   const maps = [...enabled.values()].flatMap((mod) =>
     sourcesOf(mod, assets.get(mod.id)?.state.get(mapSources) ?? [], draft).map((source) => {
       const path = mod.folder.shown(mapPath(source.name));

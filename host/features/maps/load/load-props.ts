@@ -1,6 +1,6 @@
 import type { LimitsByMod } from "../../../content/config.ts";
 import type { Content } from "../../../content/content.ts";
-import type { LoadWatch } from "../../../content/workshop.ts";
+import type { LoadMonitor } from "../../../content/workshop.ts";
 import { buildProps } from "../objects/build-props.ts";
 import type { BuiltProp, ObjectKind } from "../objects/built-prop.ts";
 import { KindFinder } from "../objects/find-kind.ts";
@@ -14,7 +14,7 @@ export async function loadProps(
   content: Pick<Content, "mods" | "archetypes" | "scenes">,
   kinds: readonly ObjectKind[],
   rules: LimitsByMod,
-  watch: LoadWatch,
+  watch: LoadMonitor,
   memo?: MapMemo,
 ): Promise<Map<LoadedMap, BuiltProp[]>> {
   const scripts = new ScriptRunner(content.mods, rules, watch);
@@ -28,10 +28,8 @@ export async function loadProps(
       finder ??= new KindFinder(mod, kinds, content.archetypes);
       const { entities } = rules.modLimits[mod.id] ?? rules.limits;
       if (file.props.length <= entities) {
-        built.set(
-          map,
-          await buildProps(file, ground, { mod: mod.id, kinds: finder, scripts, scenes, memo: memo?.buildsOf(map) }),
-        );
+        const tools = { mod: mod.id, kinds: finder, scripts, scenes, memo: memo?.buildsOf(map) };
+        built.set(map, await buildProps(file, ground, tools));
         continue;
       }
       const message = `this map has ${file.props.length} props, and its mod may have ${entities} entities`;

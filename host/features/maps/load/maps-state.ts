@@ -9,7 +9,7 @@ import type { LoadedMap } from "./load-maps.ts";
 import type { UnneededKinds } from "./unneeded-mods.ts";
 
 /** What the maps step finds in one load. Later steps and the map jobs read it. */
-export interface MapsState {
+interface MapsState {
   /** The session's map. Undefined for the flat one. */
   choice?: MapChoice | undefined;
   /** By mod id, for the mods whose script declares map objects. */
@@ -24,7 +24,7 @@ export interface MapsState {
   notAMap?: Diagnostic;
 }
 
-export interface ChosenMap {
+interface ChosenMap {
   readonly map: LoadedMap;
   readonly blockSets: readonly BlockSet[];
   readonly unneeded: UnneededKinds;

@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import type { Loader } from "../../../content/loading/load-step.ts";
 import type { JobRefusal, LoadRequest } from "../../../content/loading/request.ts";
-import { refuseUnneededMods } from "../../../content/order/unneeded-mods.ts";
+import { refuseUnneededMods } from "../../../content/order/loadable-mods.ts";
 import { type Diagnostic, diagnoseFile, isError } from "../../../formats/diagnostic.ts";
 import { isJsonObject, type JsonNode, parseJsonDocument } from "../../../formats/json-node.ts";
 import { quote } from "../../../formats/wording.ts";
@@ -56,13 +56,8 @@ export async function placeProps(
     node.report({ code: "duplicate-key", message, hint: "give the new one another name" }, "key");
   }
   // Built as a map of their own on the same ground, so that their faults point into the user's JSON.
-  await loadProps(
-    [{ ...map, file: { ...map.file, node: input, props: entries } }],
-    content,
-    kinds,
-    rules,
-    loader.watch,
-  );
+  const draft = { ...map, file: { ...map.file, node: input, props: entries } };
+  await loadProps([draft], content, kinds, rules, loader.watch);
   unneeded.warnOfProps(entries);
   const inOrder = refuseUnneededMods(diagnostics).sort((a, b) => a.line - b.line || a.column - b.column);
   if (inOrder.some(isError)) return { diagnostics: diagnosticsOfMap(source, [...before.diagnostics, ...inOrder]) };

@@ -3,13 +3,13 @@ import type { Archetype, Content, GameMap, SceneAsset } from "../../../content/c
 import { groundOf } from "../../../content/ground/ground.ts";
 import type { Loader } from "../../../content/loading/load-step.ts";
 import type { JobRefusal, LoadRequest } from "../../../content/loading/request.ts";
-import { refuseUnneededMods } from "../../../content/order/unneeded-mods.ts";
+import { refuseUnneededMods } from "../../../content/order/loadable-mods.ts";
 import type { Diagnostic } from "../../../formats/diagnostic.ts";
 import type { BlockSet } from "../file/map-file.ts";
 import type { BuiltProp, ObjectKind } from "../objects/built-prop.ts";
 import { KindFinder } from "../objects/find-kind.ts";
 import { ScriptRunner } from "../objects/script-runner.ts";
-import { type Viewing, viewProps } from "../objects/view-props.ts";
+import { type ObjectViews, viewProps } from "../objects/view-props.ts";
 import type { Readiness } from "../readiness/readiness.ts";
 import { mapsState } from "./maps-state.ts";
 
@@ -44,7 +44,7 @@ export interface MapPreview {
   /** Indexed as archetypes and a glTF map's ground name them. */
   readonly scenes: readonly SceneAsset[];
   /** Null unless they were asked for. */
-  readonly views: Viewing | null;
+  readonly views: ObjectViews | null;
   /** Null unless it was asked for and the map has no other error. */
   readonly readiness: Readiness | null;
   /** With `views`: the scenes' files, and those that they refer to, by hash. */
@@ -92,13 +92,8 @@ export async function previewMap(request: PreviewRequest, loader: Loader): Promi
   };
 }
 
-export interface ViewRequest {
-  readonly content: Content;
-  readonly rules: LimitsByMod;
-}
-
 /** The views of a running session's props. It reads no file, since the workshop may have changed since the start. */
-export function viewContent({ content, rules }: ViewRequest, { watch }: Loader): Promise<Viewing> {
+export function viewContent({ content, rules }: ViewRequest, { watch }: Loader): Promise<ObjectViews> {
   const { mods, scenes, archetypes, map } = content;
   const props = map.props.map((prop) => ({ ...prop, archetype: archetypes[prop.archetype] as Archetype }));
   const ground = groundOf(
@@ -106,4 +101,9 @@ export function viewContent({ content, rules }: ViewRequest, { watch }: Loader):
     scenes.map(({ scene }) => scene),
   );
   return viewProps(props, ground, { scripts: new ScriptRunner(mods, rules, watch), mods, scenes });
+}
+
+interface ViewRequest {
+  readonly content: Content;
+  readonly rules: LimitsByMod;
 }

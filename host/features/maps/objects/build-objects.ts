@@ -4,24 +4,25 @@ import {
   findPlacementProblems,
   PROBLEM_CODES,
   PROP_KEYS,
-  type Problem,
+  type PropProblem,
 } from "../../../../sdk/map-objects/entry-problems.ts";
-import type { PropQuestion } from "../../../../sdk/map-objects/loader-abi.ts";
+import type { PropInput } from "../../../../sdk/map-objects/loader-abi.ts";
 import { rotationOfYaw, vec } from "../../../../sdk/vectors.ts";
 import type { Ground } from "../../../content/ground/terrain.ts";
 import { variantName } from "../../../content/props.ts";
 import { didYouMean } from "../../../formats/nearest.ts";
-import { quote } from "../../../formats/wording.ts";
+import { scaleBy } from "../../../formats/vectors.ts";
+import { messageOf, quote } from "../../../formats/wording.ts";
 import type { ScriptPlaces } from "../../../sandbox/script-places.ts";
 import type { PropEntry } from "../file/map-file.ts";
 import type { BuiltProp, ObjectKind } from "./built-prop.ts";
 import { checkBuild } from "./check-build.ts";
 import { OBJECT_LIMITS } from "./object-limits.ts";
-import { messageOf, type Reply } from "./object-script.ts";
+import type { Reply } from "./object-script.ts";
 import { propPoseOf, reportProp, seedOf } from "./prop-pose.ts";
 
 /** An entry whose keys its kind accepts, ready for the script. */
-export interface BuildRequest extends PropQuestion {
+export interface BuildRequest extends PropInput {
   readonly entry: PropEntry;
   readonly object: ObjectKind;
 }
@@ -33,13 +34,12 @@ export function requestOf(
   mapSeed: number,
   ground: Ground,
 ): BuildRequest | undefined {
-  const misplaced = object.fields.map(({ key }) => key).filter((key) => !PROP_KEYS.some((common) => common === key));
-  for (const key of misplaced.filter((key) => entry.node.child(key).value !== undefined)) {
+  const misplaced = object.fields.map(({ key }) => key).filter((key) => !PROP_KEYS.includes(key));
+  const key = misplaced.find((each) => entry.node.child(each).value !== undefined);
+  if (key !== undefined) {
+    const message = `the prop ${quote(entry.name)} has no key ${quote(key)}`;
     const hint = `move it into "fields": { ${quote(key)}: … }`;
-    entry.node
-      .child(key)
-      .report({ code: "unknown-key", message: `the prop ${quote(entry.name)} has no key ${quote(key)}`, hint }, "key");
-    return undefined;
+    return entry.node.child(key).report({ code: "unknown-key", message, hint }, "key");
   }
   entry.node.allowKeys(`the prop ${quote(entry.name)}`, PROP_KEYS);
   const problems = findPlacementProblems(object, entry);
@@ -55,19 +55,15 @@ export function requestOf(
 }
 
 /** Makes a prop of the script's reply. Undefined when a fault was reported. */
-export function buildObject(order: BuildRequest, reply: Reply, places: ScriptPlaces): BuiltProp | undefined {
-  const { entry, object, position, yaw, scale, seed, placement } = order;
+export function buildObject(request: BuildRequest, reply: Reply, places: ScriptPlaces): BuiltProp | undefined {
+  const { entry, object, position, yaw, scale, seed, placement } = request;
   const fail = (why: string, site = object.site): undefined => {
     const message = `the build of ${quote(object.kind)} fails: ${why}`;
     return reportProp(entry, ["kind"], { code: "build-failed", message, hint: `mend it at ${site}` });
   };
   if (reply.log) {
-    const fault = {
-      code: "script-log",
-      message: `its build logs: ${reply.log}`,
-      hint: "remove the call when you are done",
-    };
-    reportProp(entry, ["kind"], { severity: "warning", ...fault });
+    const [message, hint] = [`its build logs: ${reply.log}`, "remove the call when you are done"];
+    reportProp(entry, ["kind"], { severity: "warning", code: "script-log", message, hint });
   }
   if ("threw" in reply) {
     const place = places.find(reply.threw.stack);
@@ -82,7 +78,7 @@ export function buildObject(order: BuildRequest, reply: Reply, places: ScriptPla
     }
     const { archetype, bounds, approachPoint: point } = checkBuild(result);
     const { mod, kind, hasView } = object;
-    const scaled = point && ([point[0] * scale[0], point[1] * scale[1], point[2] * scale[2]] as const);
+    const scaled = point && scaleBy(point, scale);
     return {
       ...{ key: entry.name, position, yaw, scale, bounds },
       archetype: { name: variantName(object.name, entry.name), mod, ...archetype },
@@ -105,7 +101,7 @@ function checkFields(fields: unknown): Readonly<Record<string, unknown>> {
   return fields;
 }
 
-function checkProblem(value: unknown, { fields }: ObjectKind): Problem {
+function checkProblem(value: unknown, { fields }: ObjectKind): PropProblem {
   const given = checkKeys(value, "a problem", ["code", "path", "message", "hint"]);
   const code = checkOneOf(given.code, "a problem's code", PROBLEM_CODES);
   const path = checkList(given.path, "a path", 40).map((part) => (typeof part === "number" ? part : String(part)));

@@ -1,6 +1,7 @@
 import type { MapObjectField } from "../../../../sdk/map-objects/controls.ts";
 import type { MapObjectTraits } from "../../../../sdk/map-objects/declaration.ts";
 import type { Archetype } from "../../../content/content.ts";
+import { DEFAULT_BEHAVIOUR } from "../../../content/manifest/manifest.ts";
 import type { MapProp } from "../../../content/props.ts";
 import type { Bounds, Vec3 } from "../../../formats/vectors.ts";
 
@@ -25,15 +26,5 @@ export interface BuiltProp extends Omit<MapProp, "archetype"> {
   readonly approachPoint: Vec3 | null | undefined;
 }
 
-/** What a derived archetype has unless its prop says otherwise. */
-export const PROP_BEHAVIOUR = {
-  replication: "dynamic",
-  interact: false,
-  contact: false,
-  solid: true,
-  visible: true,
-  body: "scripted",
-  mass: null,
-  friction: 0.5,
-  restitution: 0,
-} as const satisfies Omit<Archetype, "name" | "mod" | "form">;
+/** A prop starts from the same defaults as a declared archetype. */
+export const PROP_BEHAVIOUR = DEFAULT_BEHAVIOUR;

@@ -16,11 +16,11 @@ import {
 } from "../../../../sdk/map-objects/shapes.ts";
 import { type Quat, rotationOfYaw, UNTURNED, type Vec3, vec, ZERO } from "../../../../sdk/vectors.ts";
 import type { Archetype, CollisionPiece } from "../../../content/content.ts";
-import type { Bounds } from "../../../formats/vectors.ts";
+import { type Bounds, cornersOf, enclose } from "../../../formats/vectors.ts";
 import { PROP_BEHAVIOUR } from "./built-prop.ts";
 import { OBJECT_LIMITS } from "./object-limits.ts";
 
-export interface CheckedBuild {
+interface CheckedBuild {
   readonly archetype: Omit<Archetype, "name" | "mod">;
   readonly bounds: Bounds;
   /** In its own frame. */
@@ -96,14 +96,8 @@ function checkBounds(value: unknown): Bounds {
 function boundsAround(pieces: readonly CollisionPiece[]): Bounds {
   if (pieces.length === 0) throw new TypeError("it has no collider and no bounds; add bounds: { size: [1, 1, 1] }");
   const corners = pieces.flatMap(({ shape, offset, rotation }) => {
-    const [x, y, z] = vec.scale(extentsOf(shape), 0.5);
-    return Array.from({ length: 8 }, (_, bits) =>
-      vec.add(offset, vec.rotate([bits & 1 ? x : -x, bits & 2 ? y : -y, bits & 4 ? z : -z], rotation)),
-    );
+    const max = vec.scale(extentsOf(shape), 0.5);
+    return cornersOf({ min: vec.scale(max, -1), max }).map((corner) => vec.add(offset, vec.rotate(corner, rotation)));
   });
-  const extreme = (pick: (...all: number[]) => number): Vec3 => {
-    const along = (axis: 0 | 1 | 2) => pick(...corners.map((corner) => corner[axis]));
-    return [along(0), along(1), along(2)];
-  };
-  return { min: extreme(Math.min), max: extreme(Math.max) };
+  return enclose(corners);
 }

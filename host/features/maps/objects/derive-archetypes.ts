@@ -1,6 +1,7 @@
 import { ZERO } from "../../../../sdk/vectors.ts";
 import type { Archetype } from "../../../content/content.ts";
 import { familyName, type MapProp } from "../../../content/props.ts";
+import { getOrCreate } from "../../../formats/multimap.ts";
 import { type BuiltProp, type ObjectKind, PROP_BEHAVIOUR } from "./built-prop.ts";
 
 /**
@@ -20,12 +21,11 @@ export function deriveArchetypes(
 
   function familyOf({ name: own, mod }: ObjectKind | Archetype): number {
     const name = familyName(own);
-    if (!indices.has(name)) {
+    return getOrCreate(indices, name, () => {
       const form = { kind: "compound", pieces: [], bounds: { min: ZERO, max: ZERO } } as const;
       const body = dynamic.has(name) ? "dynamic" : "scripted";
-      indices.set(name, archetypes.push({ ...PROP_BEHAVIOUR, name, mod, form, body, solid: false }) - 1);
-    }
-    return indices.get(name) as number;
+      return archetypes.push({ ...PROP_BEHAVIOUR, name, mod, form, body, solid: false }) - 1;
+    });
   }
 
   for (const kind of kinds) familyOf(kind);

@@ -1,12 +1,12 @@
 import { BUILT_IN_KINDS } from "../../../../sdk/map-objects/shapes.ts";
 import type { Archetype, Mod, Shape } from "../../../content/content.ts";
 import type { Fault } from "../../../formats/diagnostic.ts";
-import { addTo } from "../../../formats/multimap.ts";
+import { addTo, getOrCreate } from "../../../formats/multimap.ts";
 import { didYouMean } from "../../../formats/nearest.ts";
 import { quote, quoteAll } from "../../../formats/wording.ts";
 import type { ObjectKind } from "./built-prop.ts";
 
-export type PropKind = Shape["kind"] | ObjectKind | Archetype;
+type PropKind = Shape["kind"] | ObjectKind | Archetype;
 
 /** Past this many unknown kinds in a map, none is compared with every known one. */
 const MOST_SUGGESTIONS = 50;
@@ -30,9 +30,7 @@ export class KindFinder {
 
   /** A fault's message follows the prop's name. */
   find(written: string): PropKind | Fault {
-    const found = this.#found.get(written) ?? this.#lookUp(written);
-    this.#found.set(written, found);
-    return found;
+    return getOrCreate(this.#found, written, () => this.#lookUp(written));
   }
 
   /** The shortest name by which a map of this mod can place it; undefined when none can. */
@@ -46,12 +44,12 @@ export class KindFinder {
     const matches = this.#byName.get(written) ?? [];
     const near = matches.filter(({ mod }) => dependencies.includes(mod));
     const nearObjects = near.filter((each) => "placement" in each);
-    const rivals = nearObjects.length > 0 ? nearObjects : near;
-    const found = matches.find(({ mod }) => mod === id) ?? (rivals.length === 1 ? rivals[0] : undefined);
+    const candidates = nearObjects.length > 0 ? nearObjects : near;
+    const found = matches.find(({ mod }) => mod === id) ?? (candidates.length === 1 ? candidates[0] : undefined);
     if (found) return found;
-    if (rivals.length > 1) {
-      const names = rivals.slice(0, 12).map(({ name }) => name);
-      const message = `${rivals.length} mods declare the kind ${quote(written)}`;
+    if (candidates.length > 1) {
+      const names = candidates.slice(0, 12).map(({ name }) => name);
+      const message = `${candidates.length} mods declare the kind ${quote(written)}`;
       return { code: "ambiguous-kind", message, hint: `name one in full: ${quoteAll(names, "or")}` };
     }
     const [foreign] = matches;

@@ -2,10 +2,12 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { ABI_VERSION, type Boot, Header, type QueryAnswer } from "../../../../sdk/abi.ts";
 import { checkKeys, checkList, checkText, isRecord } from "../../../../sdk/checks.ts";
-import type { LoaderCall, PropQuestion } from "../../../../sdk/map-objects/loader-abi.ts";
+import type { LoaderCall, PropInput } from "../../../../sdk/map-objects/loader-abi.ts";
 import type { ModLimits } from "../../../content/config.ts";
 import type { Mod, Script } from "../../../content/content.ts";
 import type { Ground } from "../../../content/ground/terrain.ts";
+import { messageOf } from "../../../formats/wording.ts";
+import { attempt } from "../../../runtime/attempt.ts";
 import { resolveIsolatedVm } from "../../../runtime/isolated-vm.ts";
 import { distFile } from "../../../runtime/package-paths.ts";
 import type { Engine } from "../../../sandbox/context.ts";
@@ -13,7 +15,7 @@ import { ModIsolate, type Outcome, type Thrown } from "../../../sandbox/mod-isol
 import { OBJECT_LIMITS } from "./object-limits.ts";
 
 /** All that a script can learn in the loader. */
-export interface ScriptSetting {
+export interface ScriptEnvironment {
   readonly mod: Pick<Mod, "id" | "settings" | "sounds" | "images"> & { readonly script: Script };
   readonly limits: ModLimits;
   /** The ids that `mods.has` knows. */
@@ -46,19 +48,15 @@ export async function openEngine(): Promise<Engine> {
   return { ivm, guest: readFileSync(distFile("guest.js"), "utf8") };
 }
 
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
-
 /** A mod's script in an isolate of the loader's, hardened as the session's are. No hook of it is ever called. */
 export class ObjectScript {
   readonly #engine: Engine;
-  readonly #setting: ScriptSetting;
+  readonly #environment: ScriptEnvironment;
   #isolate: ModIsolate<typeof NO_ROWS> | undefined;
 
-  constructor(engine: Engine, setting: ScriptSetting) {
+  constructor(engine: Engine, environment: ScriptEnvironment) {
     this.#engine = engine;
-    this.#setting = setting;
+    this.#environment = environment;
   }
 
   /** Unchecked. */
@@ -68,11 +66,11 @@ export class ObjectScript {
   }
 
   /** One reply for each prop, in order. A kind that overruns fails for all its props, and the others go on. */
-  *ask(ask: "build" | "view", props: readonly PropQuestion[]): Generator<Reply> {
+  *ask(ask: "build" | "view", props: readonly PropInput[]): Generator<Reply> {
     const failed = new Map<string, Thrown>();
     let fatal: Thrown | undefined;
     for (let [at, size] = [0, PROPS_PER_CALL]; at < props.length; ) {
-      const { kind } = props[at] as PropQuestion;
+      const { kind } = props[at] as PropInput;
       fatal ??= this.#load();
       const threw = failed.get(kind) ?? fatal;
       if (threw) {
@@ -81,8 +79,8 @@ export class ObjectScript {
         continue;
       }
       const batch = props.slice(at, at + size);
-      const doomed = batch.findIndex((prop) => failed.has(prop.kind));
-      if (doomed > 0) batch.length = doomed;
+      const firstFailed = batch.findIndex((prop) => failed.has(prop.kind));
+      if (firstFailed > 0) batch.length = firstFailed;
       const outcome = this.#call({ ask, props: batch });
       if (Array.isArray(outcome)) {
         for (const index of batch.keys()) yield readReply(outcome[index]);
@@ -105,7 +103,7 @@ export class ObjectScript {
   /** Undefined once it has loaded. */
   #load(): Thrown | undefined {
     if (this.#isolate) return undefined;
-    const { mod, limits } = this.#setting;
+    const { mod, limits } = this.#environment;
     const { id, settings, sounds, images } = mod;
     const memory = { state: "{}", rows: [], ids: [], timers: [], storageSize: 0, nextRequest: 1 };
     const boot: Boot = { abi: ABI_VERSION, mod: id, gamemode: "", limits, settings, sounds, images, ...memory };
@@ -124,7 +122,7 @@ export class ObjectScript {
   #call(loader: LoaderCall): unknown[] | Outcome {
     const isolate = this.#isolate as ModIsolate<typeof NO_ROWS>;
     const outcome = isolate.call(JSON.stringify({ loader }), OBJECT_LIMITS.callMs);
-    const report = outcome.kind === "done" ? parseOrNull(outcome.report) : null;
+    const report = outcome.kind === "done" ? attempt(() => JSON.parse(outcome.report ?? "")) : null;
     if (Array.isArray(report)) return report;
     this.close();
     return outcome;
@@ -133,7 +131,7 @@ export class ObjectScript {
   #faultOf(outcome: Outcome): Thrown {
     if (outcome.kind === "failed") return outcome.thrown;
     if (outcome.kind === "done") return { message: "gave no readable answer", stack: "" };
-    const { heapMb } = this.#setting.limits;
+    const { heapMb } = this.#environment.limits;
     const message =
       outcome.limit === "memory"
         ? `went over its ${heapMb} MB of heap`
@@ -142,8 +140,8 @@ export class ObjectScript {
   }
 
   #answer(json: string): QueryAnswer {
-    const { ground, mods } = this.#setting;
-    const query = parseOrNull(json);
+    const { ground, mods } = this.#environment;
+    const query: unknown = attempt(() => JSON.parse(json));
     const [name, x, z] = Array.isArray(query) ? query : [];
     if (name === "ground" && ground && Number.isFinite(x) && Number.isFinite(z)) {
       return { value: [ground.heightAt(x, z), ground.waterAt(x, z), ground.blockAt(x, z)] };
@@ -163,13 +161,5 @@ function readReply(value: unknown): Reply {
     return { threw: { message: checkText(message, "", 2000), stack: checkText(stack, "", 4000) }, log };
   } catch {
     return { threw: { message: "gave no readable answer", stack: "" }, log: "" };
-  }
-}
-
-function parseOrNull(json: string | undefined): unknown {
-  try {
-    return JSON.parse(json ?? "");
-  } catch {
-    return null;
   }
 }

@@ -1,4 +1,5 @@
 // Props that need no script: the built-in shapes, and archetypes.
+
 import { checkColor } from "../../../../sdk/checks.ts";
 import type { MapObjectTraits } from "../../../../sdk/map-objects/declaration.ts";
 import { findPlacementProblems, PROP_KEYS } from "../../../../sdk/map-objects/entry-problems.ts";
@@ -6,10 +7,12 @@ import { checkShape, LARGEST_SIZE, SHAPE_KEYS, SMALLEST_SIZE } from "../../../..
 import { vec } from "../../../../sdk/vectors.ts";
 import type { Archetype, Rgba, Shape } from "../../../content/content.ts";
 import type { Ground } from "../../../content/ground/terrain.ts";
+import { parseRgba } from "../../../content/manifest/color-field.ts";
 import { variantName } from "../../../content/props.ts";
 import type { Scene } from "../../../formats/gltf/scene.ts";
 import type { JsonNode } from "../../../formats/json-node.ts";
 import { quote } from "../../../formats/wording.ts";
+import { attempt } from "../../../runtime/attempt.ts";
 import { boundsOfForm } from "../../../world/forms.ts";
 import type { PropEntry } from "../file/map-file.ts";
 import { type BuiltProp, PROP_BEHAVIOUR } from "./built-prop.ts";
@@ -90,9 +93,6 @@ function readFlag(node: JsonNode): boolean | undefined {
 
 function readColor(node: JsonNode): Rgba | undefined {
   if (node.value === undefined) return undefined;
-  try {
-    return Number.parseInt(checkColor(node.value).slice(1).padEnd(8, "f"), 16);
-  } catch {
-    return node.refuse("a colour in hex", 'write "#rgb" or "#rrggbb", such as "#26bfe6"');
-  }
+  const hex = attempt(() => checkColor(node.value));
+  return hex ? parseRgba(hex) : node.refuse("a colour in hex", 'write "#rgb" or "#rrggbb", such as "#26bfe6"');
 }

@@ -1,6 +1,6 @@
 import { MAX_SCALE } from "../../../../sdk/checks.ts";
 import type { Placed } from "../../../../sdk/map-objects/declaration.ts";
-import type { Problem } from "../../../../sdk/map-objects/entry-problems.ts";
+import type { PropProblem } from "../../../../sdk/map-objects/entry-problems.ts";
 import { SMALLEST_SIZE } from "../../../../sdk/map-objects/shapes.ts";
 import type { Ground } from "../../../content/ground/terrain.ts";
 import type { MapProp } from "../../../content/props.ts";
@@ -10,7 +10,7 @@ import { quote } from "../../../formats/wording.ts";
 import type { PropEntry } from "../file/map-file.ts";
 import { placeOnGround } from "../file/place-on-ground.ts";
 
-export type PropPose = Pick<MapProp, "position" | "yaw" | "scale"> & { readonly placement: Placed };
+type PropPose = Pick<MapProp, "position" | "yaw" | "scale"> & { readonly placement: Placed };
 
 /** Where an entry stands, once its kind has accepted its keys. Undefined when a fault was reported. */
 export function propPoseOf(entry: PropEntry, placement: Placed["kind"], ground: Ground): PropPose | undefined {
@@ -40,7 +40,7 @@ export function propPoseOf(entry: PropEntry, placement: Placed["kind"], ground: 
 }
 
 /** Reports a fault whose message follows the prop's name, at `path` within its entry. */
-export function reportProp({ name, node }: PropEntry, path: Problem["path"], fault: Fault): undefined {
+export function reportProp({ name, node }: PropEntry, path: PropProblem["path"], fault: Fault): undefined {
   const at = path.reduce((parent, key) => parent.child(key), node);
   const { severity = "error", code, hint } = fault;
   const part = code === "unknown-field" || code === "bad-placement" ? "key" : "value";

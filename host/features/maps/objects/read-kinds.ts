@@ -9,16 +9,22 @@ import { CONTENT_LIMITS } from "../../../content/content-limits.ts";
 import type { InstalledMod } from "../../../content/workshop.ts";
 import { type Diagnostic, diagnoseFile, type Fault } from "../../../formats/diagnostic.ts";
 import { SourceText } from "../../../formats/source-text.ts";
+import { messageOf } from "../../../formats/wording.ts";
 import type { Engine } from "../../../sandbox/context.ts";
 import { type ScriptPlace, ScriptPlaces } from "../../../sandbox/script-places.ts";
 import type { ObjectKind } from "./built-prop.ts";
 import { OBJECT_LIMITS } from "./object-limits.ts";
-import { messageOf, ObjectScript, type ScriptSetting } from "./object-script.ts";
+import { ObjectScript, type ScriptEnvironment } from "./object-script.ts";
 
 /** The kinds that a mod's script declares. A fault goes to `mod.diagnostics`, and leaves none. */
-export function readKinds(engine: Engine, mod: InstalledMod, entry: string, setting: ScriptSetting): ObjectKind[] {
-  const places = new ScriptPlaces({ id: mod.id, folder: mod.folder.shown(".") }, setting.mod.script);
-  const script = new ObjectScript(engine, setting);
+export function readKinds(
+  engine: Engine,
+  mod: InstalledMod,
+  entry: string,
+  environment: ScriptEnvironment,
+): ObjectKind[] {
+  const places = new ScriptPlaces({ id: mod.id, folder: mod.folder.shown(".") }, environment.mod.script);
+  const script = new ObjectScript(engine, environment);
   const refuse = (message: string, stack: string): never[] => {
     mod.diagnostics.push(diagnoseScript(mod, entry, places.find(stack), faultOf(message)));
     return [];

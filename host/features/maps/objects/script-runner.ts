@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
-import type { PropQuestion } from "../../../../sdk/map-objects/loader-abi.ts";
+import type { PropInput } from "../../../../sdk/map-objects/loader-abi.ts";
 import type { LimitsByMod } from "../../../content/config.ts";
 import type { Mod } from "../../../content/content.ts";
 import type { Ground } from "../../../content/ground/terrain.ts";
-import type { LoadWatch } from "../../../content/workshop.ts";
-import { addTo } from "../../../formats/multimap.ts";
+import type { LoadMonitor } from "../../../content/workshop.ts";
+import { groupBy } from "../../../formats/multimap.ts";
 import type { Engine } from "../../../sandbox/context.ts";
 import { ScriptPlaces } from "../../../sandbox/script-places.ts";
 import { ObjectScript, openEngine, type Reply } from "./object-script.ts";
@@ -12,40 +12,38 @@ import { ObjectScript, openEngine, type Reply } from "./object-script.ts";
 /** Characters of JSON, in one mod's replies for one map. They stay in the loader's heap. */
 const MOST_REMEMBERED = 4_000_000;
 
-export type ScriptedMod = Pick<Mod, "id" | "folder" | "script" | "settings" | "sounds" | "images">;
+type ScriptedMod = Pick<Mod, "id" | "folder" | "script" | "settings" | "sounds" | "images">;
 
 /** What a warm loader keeps of one map's builds. */
 export interface BuildMemo {
   /** Texts that change whenever the map's ground does. */
   readonly ground: readonly string[];
-  /** By the mod that built them. `stamp` covers all that its script could learn. */
-  readonly replies: Map<string, { readonly stamp: string; readonly replies: readonly Reply[] }>;
+  /** By the mod that built them. `fingerprint` covers all that its script could learn. */
+  readonly replies: Map<string, { readonly fingerprint: string; readonly replies: readonly Reply[] }>;
 }
 
 /** Runs `build` and `view` in the enabled mods' scripts. Each run has a fresh isolate, so that none depends on another. */
 export class ScriptRunner {
   readonly #mods: ReadonlyMap<string, ScriptedMod>;
   readonly #rules: LimitsByMod;
-  readonly #watch: LoadWatch;
+  readonly #watch: LoadMonitor;
   #engine: Engine | undefined;
 
-  constructor(mods: readonly ScriptedMod[], rules: LimitsByMod, watch: LoadWatch) {
+  constructor(mods: readonly ScriptedMod[], rules: LimitsByMod, watch: LoadMonitor) {
     this.#mods = new Map(mods.map((mod) => [mod.id, mod]));
     this.#rules = rules;
     this.#watch = watch;
   }
 
   /** Calls `take` once for each prop, mod by mod. */
-  async run<Prop extends PropQuestion & { readonly object: { readonly mod: string } }>(
+  async run<Prop extends PropInput & { readonly object: { readonly mod: string } }>(
     ask: "build" | "view",
     props: readonly Prop[],
     ground: Ground,
     take: (prop: Prop, reply: Reply, places: ScriptPlaces) => void,
     memo?: BuildMemo,
   ): Promise<void> {
-    const byMod = new Map<string, Prop[]>();
-    for (const prop of props) addTo(byMod, prop.object.mod, prop);
-    for (const [id, own] of byMod) {
+    for (const [id, own] of groupBy(props, ({ object }) => object.mod)) {
       const mod = this.#mods.get(id);
       if (!mod?.script) throw new Error(`${id} declares map objects, yet has no script`);
       const places = new ScriptPlaces(mod, mod.script);
@@ -55,30 +53,30 @@ export class ScriptRunner {
         continue;
       }
       const limits = this.#rules.modLimits[id] ?? this.#rules.limits;
-      const questions = own.map(questionOf);
-      const known = [ask, questions, mod.settings, mod.sounds, mod.images, limits, [...this.#mods.keys()]];
-      const stamp = memo ? stampOf([mod.script.code, JSON.stringify(known), ...memo.ground]) : "";
+      const inputs = own.map(inputOf);
+      const known = [ask, inputs, mod.settings, mod.sounds, mod.images, limits, [...this.#mods.keys()]];
+      const fingerprint = memo ? fingerprintOf([mod.script.code, JSON.stringify(known), ...memo.ground]) : "";
       const earlier = memo?.replies.get(id);
-      if (earlier?.stamp === stamp) {
+      if (earlier?.fingerprint === fingerprint) {
         for (const [index, reply] of earlier.replies.entries()) take(own[index] as Prop, reply, places);
         continue;
       }
       this.#engine ??= await openEngine();
       this.#watch.reading({ mod: id, file: places.entry });
-      const setting = { mod: { ...mod, script: mod.script }, limits, mods: new Set(this.#mods.keys()), ground };
-      const script = new ObjectScript(this.#engine, setting);
+      const environment = { mod: { ...mod, script: mod.script }, limits, mods: new Set(this.#mods.keys()), ground };
+      const script = new ObjectScript(this.#engine, environment);
       try {
         let index = 0;
         let replies: Reply[] | undefined = memo && [];
         let size = 0;
-        for (const reply of script.ask(ask, questions)) {
+        for (const reply of script.ask(ask, inputs)) {
           take(own[index++] as Prop, reply, places);
           if (replies) size += JSON.stringify(reply).length;
           // A busy machine may have caused a failure, so failures are not remembered.
           if ("threw" in reply || size > MOST_REMEMBERED) replies = undefined;
           replies?.push(reply);
         }
-        if (replies) memo?.replies.set(id, { stamp, replies });
+        if (replies) memo?.replies.set(id, { fingerprint, replies });
       } finally {
         script.close();
         this.#watch.reading(null);
@@ -87,12 +85,12 @@ export class ScriptRunner {
   }
 }
 
-function stampOf(texts: readonly string[]): string {
+function fingerprintOf(texts: readonly string[]): string {
   const hash = createHash("sha256");
   for (const text of texts) hash.update(`${text.length} `).update(text);
   return hash.digest("hex");
 }
 
-function questionOf({ kind, seed, fields, placement, position, yaw, scale }: PropQuestion): PropQuestion {
+function inputOf({ kind, seed, fields, placement, position, yaw, scale }: PropInput): PropInput {
   return { kind, seed, fields, placement, position, yaw, scale };
 }

@@ -2,19 +2,18 @@ import { ONE } from "../../../../sdk/vectors.ts";
 import type { Archetype, ModListing, SceneAsset } from "../../../content/content.ts";
 import type { Ground } from "../../../content/ground/terrain.ts";
 import { FAILED_COLOR, type MapProp, type PropViews, type ViewItem } from "../../../content/props.ts";
-import { quote } from "../../../formats/wording.ts";
+import { messageOf, quote } from "../../../formats/wording.ts";
 import { pieceOf } from "./check-build.ts";
 import { checkViewItems, PLAIN_COLOR } from "./check-view.ts";
 import { OBJECT_LIMITS } from "./object-limits.ts";
-import { messageOf } from "./object-script.ts";
 import type { ScriptRunner } from "./script-runner.ts";
 
-export interface Viewing extends PropViews {
+export interface ObjectViews extends PropViews {
   /** Of views that failed or logged: one for each kind. */
   readonly warnings: readonly { readonly mod: string; readonly message: string }[];
 }
 
-export interface ViewTools {
+interface ViewTools {
   readonly scripts: ScriptRunner;
   readonly mods: readonly ModListing[];
   readonly scenes: readonly Pick<SceneAsset, "hash">[];
@@ -23,11 +22,11 @@ export interface ViewTools {
 type Prop = Omit<MapProp, "archetype"> & { readonly archetype: Archetype };
 
 /** How each object among these props draws. One whose view fails is drawn as its bounds. */
-export async function viewProps(props: readonly Prop[], ground: Ground, tools: ViewTools): Promise<Viewing> {
+export async function viewProps(props: readonly Prop[], ground: Ground, tools: ViewTools): Promise<ObjectViews> {
   const views: ViewItem[][] = [];
   const indices = new Map<string, number>();
   const viewOf = new Map<string, number>();
-  const warnings = new Map<string, Viewing["warnings"][number]>();
+  const warnings = new Map<string, ObjectViews["warnings"][number]>();
   let room: number = OBJECT_LIMITS.viewItemsPerMap;
 
   function keep({ key }: Prop, items: ViewItem[]): void {

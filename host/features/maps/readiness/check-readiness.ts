@@ -1,6 +1,7 @@
 import { init as loadRecast } from "recast-navigation";
 import { type Vec3, vec } from "../../../../sdk/vectors.ts";
 import type { Place } from "../../../content/content.ts";
+import { addTo } from "../../../formats/multimap.ts";
 import { quote } from "../../../formats/wording.ts";
 import { CHARACTER } from "../../../physics/character-size.ts";
 import { loadPhysics } from "../../../physics/physics.ts";
@@ -40,7 +41,7 @@ export async function checkReadiness(map: CheckedMap, isDrawn: boolean, onTile: 
       continue;
     }
     const reach = [...reaches.keys()].find((known) => known.isSharedWith(start)) ?? new Reach(navmesh, start);
-    reaches.set(reach, [...(reaches.get(reach) ?? []), index]);
+    addTo(reaches, reach, index);
   }
 
   const objects = props.filter(({ approachPoint }) => approachPoint !== null);

@@ -2,10 +2,10 @@ import RAPIER from "@dimforge/rapier3d-compat";
 import { type Vec3, vec } from "../../../../sdk/vectors.ts";
 import type { Shape } from "../../../content/content.ts";
 import type { TriangleMesh } from "../../../formats/gltf/scene.ts";
-import { type Bounds, boundsOf } from "../../../formats/vectors.ts";
+import { type Bounds, boundsOf, cornersOf, scaleBy } from "../../../formats/vectors.ts";
 import { along, type Geometry } from "../../../physics/layout.ts";
 import { MIN_THICKNESS, pointsOnRound } from "../../../physics/shapes.ts";
-import { cornersOf, pointAt } from "./tiling.ts";
+import { pointAt } from "./tiling.ts";
 
 const BOX_SIDES = [
   [0, 2, 3, 1],
@@ -29,7 +29,7 @@ export function colliderMesh(geometry: Geometry, world: RAPIER.World): TriangleM
 
 function shapeMesh(shape: Shape, scale: Vec3, world: RAPIER.World): TriangleMesh {
   if (shape.kind !== "box") return hullMesh(pointsOnRound(shape, scale), world);
-  const max: Vec3 = [(shape.size[0] * scale[0]) / 2, (shape.size[1] * scale[1]) / 2, (shape.size[2] * scale[2]) / 2];
+  const max = vec.scale(scaleBy(shape.size, scale), 0.5);
   return boxMesh({ min: vec.scale(max, -1), max });
 }
 

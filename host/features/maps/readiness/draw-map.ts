@@ -1,21 +1,20 @@
 import { type Vec3, vec } from "../../../../sdk/vectors.ts";
 import { SceneGround } from "../../../content/ground/scene-ground.ts";
 import { type Ground, Terrain } from "../../../content/ground/terrain.ts";
-import type { Bounds } from "../../../formats/vectors.ts";
-import { along } from "../../../physics/layout.ts";
+import { type Bounds, enclose } from "../../../formats/vectors.ts";
 import { Canvas, mix, type Pixel } from "./canvas.ts";
 import type { Navmesh, WalkableArea } from "./navmesh.ts";
 import { worldCorners } from "./places.ts";
 import type { CheckedMap, ReadinessFailure } from "./readiness.ts";
-import type { Solids } from "./solids.ts";
-import { enclose, pointAt, tilesOver } from "./tiling.ts";
+import { type Solids, triangleCorners } from "./solids.ts";
+import { pointAt, tilesOver } from "./tiling.ts";
 
 const [SIDE, MARGIN] = [1024, 32];
 const [BLACK, WHITE, BACKDROP, WATER, GREY] = [0x000000, 0xffffff, 0x15171c, 0x3d8fe0, 0x9a9ca3];
 const [CUT_OFF, SPAWN, FAILURE] = [0xffa726, 0x1456d8, 0xe5173f];
-const Footing = { none: 0, cutOff: 1, reached: 2 } as const;
+const Access = { none: 0, cutOff: 1, reached: 2 } as const;
 
-export interface Findings {
+interface Findings {
   readonly solids: Solids;
   readonly navmesh: Navmesh;
   readonly failures: readonly ReadinessFailure[];
@@ -23,7 +22,7 @@ export interface Findings {
   isReached(area: WalkableArea): boolean;
 }
 
-interface View {
+interface Drawing {
   readonly canvas: Canvas;
   readonly bounds: Bounds;
   readonly scale: number;
@@ -34,18 +33,18 @@ interface View {
 export function drawMap(map: CheckedMap, findings: Findings): Uint8Array {
   const { solids, failures } = findings;
   const marks = [...map.spawns, ...map.props, ...failures].map(({ position }) => position);
-  const view = viewOf(enclose([solids.bounds.min, solids.bounds.max, ...marks]));
-  const { canvas, pixelOf } = view;
-  const footings = footingsOf(view, findings);
+  const drawing = drawingOf(enclose([solids.bounds.min, solids.bounds.max, ...marks]));
+  const { canvas, pixelOf } = drawing;
+  const accesses = accessesOf(drawing, findings);
   canvas.pixels.fill(BACKDROP);
-  drawGround(view, map.ground);
-  for (const [index, footing] of footings.entries()) {
+  drawGround(drawing, map.ground);
+  for (const [index, access] of accesses.entries()) {
     const color = canvas.pixels[index] as number;
     const isStripe = ((index % canvas.width) + Math.floor(index / canvas.width)) % 8 < 3;
-    if (footing === Footing.reached || color === BACKDROP) continue;
-    canvas.pixels[index] = footing === Footing.cutOff && isStripe ? mix(color, CUT_OFF, 0.7) : mix(color, BLACK, 0.45);
+    if (access === Access.reached || color === BACKDROP) continue;
+    canvas.pixels[index] = access === Access.cutOff && isStripe ? mix(color, CUT_OFF, 0.7) : mix(color, BLACK, 0.45);
   }
-  drawProps(view, map, solids, footings);
+  drawProps(drawing, map, solids, accesses);
   for (const [index, { position }] of map.spawns.entries()) {
     canvas.disc(pixelOf(position), 12, WHITE);
     canvas.disc(pixelOf(position), 10, SPAWN);
@@ -61,7 +60,7 @@ export function drawMap(map: CheckedMap, findings: Findings): Uint8Array {
   return canvas.toPng();
 }
 
-function viewOf(bounds: Bounds): View {
+function drawingOf(bounds: Bounds): Drawing {
   const { min, max } = bounds;
   const [width, , depth] = vec.sub(max, min);
   const scale = (SIDE - 2 * MARGIN) / Math.max(1, width, depth);
@@ -75,24 +74,24 @@ function viewOf(bounds: Bounds): View {
 }
 
 /** The best of the floors under each pixel. */
-function footingsOf({ canvas, pixelOf }: View, { solids, navmesh, isReached }: Findings): Uint8Array {
-  const footings = new Uint8Array(canvas.pixels.length);
+function accessesOf({ canvas, pixelOf }: Drawing, { solids, navmesh, isReached }: Findings): Uint8Array {
+  const accesses = new Uint8Array(canvas.pixels.length);
   for (const at of tilesOver(solids.bounds)) {
     const tile = navmesh.tile(at);
     if (!tile) continue;
     for (const polygon of tile.polygons) {
       const area = navmesh.areaOf(tile, polygon);
-      const footing = area && isReached(area) ? Footing.reached : Footing.cutOff;
+      const access = area && isReached(area) ? Access.reached : Access.cutOff;
       canvas.cover(polygon.corners.map(pixelOf), (index) => {
-        footings[index] = Math.max(footings[index] as number, footing);
+        accesses[index] = Math.max(accesses[index] as number, access);
       });
     }
   }
-  return footings;
+  return accesses;
 }
 
 /** Higher is lighter, and a line marks each step. */
-function drawGround({ canvas, bounds, scale, pixelOf }: View, ground: Ground): void {
+function drawGround({ canvas, bounds, scale, pixelOf }: Drawing, ground: Ground): void {
   const { pixels, width } = canvas;
   const heights = new Float32Array(pixels.length).fill(-Infinity);
   if (ground instanceof Terrain) {
@@ -132,37 +131,31 @@ function drawGround({ canvas, bounds, scale, pixelOf }: View, ground: Ground): v
 
 /** Colliders are filled and bounds are outlined, in the colour of the kind's icon. */
 function drawProps(
-  { canvas, pixelOf }: View,
+  { canvas, pixelOf }: Drawing,
   { props, kinds }: CheckedMap,
   solids: Solids,
-  footings: Uint8Array,
+  accesses: Uint8Array,
 ): void {
   const icons = new Map(
     kinds.map(({ mod, kind, icon }) => [`${mod} ${kind}`, Number.parseInt(icon.color.slice(1, 7), 16)]),
   );
   const colors = new Map(props.map(({ key, object }) => [key, icons.get(`${object?.mod} ${object?.kind}`) ?? GREY]));
-  for (const { key, mesh, position, axes } of solids.all) {
-    const color = colors.get(key) ?? GREY;
+  for (const solid of solids.all) {
+    const color = colors.get(solid.key) ?? GREY;
     const walked = mix(color, WHITE, 0.45);
-    const corners = Array.from(mesh.indices, (at) =>
-      pixelOf(vec.add(position, along(axes, pointAt(mesh.positions, at)))),
-    );
+    const corners = triangleCorners(solid).map(pixelOf);
     for (let first = 0; first < corners.length; first += 3) {
       canvas.cover(corners.slice(first, first + 3), (index) => {
-        canvas.pixels[index] = footings[index] === Footing.reached ? walked : color;
+        canvas.pixels[index] = accesses[index] === Access.reached ? walked : color;
       });
     }
   }
   for (const prop of props) {
     const corners = worldCorners(prop).map(pixelOf);
     const color = mix(colors.get(prop.key) ?? GREY, WHITE, 0.3);
-    for (const [from, to] of [
-      [0, 1],
-      [1, 5],
-      [5, 4],
-      [4, 0],
-    ] as const)
-      canvas.line(corners[from] as Pixel, corners[to] as Pixel, color);
+    // The corners of the bottom face, in order around it.
+    const outline = [0, 1, 5, 4].map((corner) => corners[corner] as Pixel);
+    for (const [at, from] of outline.entries()) canvas.line(from, outline[(at + 1) % 4] as Pixel, color);
     if (!prop.approachPoint) continue;
     canvas.disc(pixelOf(prop.approachPoint), 4, BLACK);
     canvas.disc(pixelOf(prop.approachPoint), 3, WHITE);

@@ -25,7 +25,7 @@ export interface MeshedTile {
 export interface Polygon {
   readonly corners: readonly Vec3[];
   /** Bit n is set when nothing walkable adjoins the edge from corner n to the next. */
-  readonly rims: number;
+  readonly borderEdges: number;
   /** As in `Floors`; undefined for one that Recast made of several regions. */
   readonly area: number | undefined;
 }
@@ -44,32 +44,24 @@ export function meshTile(triangles: Float32Array, [across, down]: TileAt): Meshe
   const [field, compact] = [recast.allocHeightfield(), recast.allocCompactHeightfield()];
   const [outlines, mesh] = [recast.allocContourSet(), recast.allocPolyMesh()];
   const [vertices, indices, kinds] = [new recast.FloatArray(), new recast.IntArray(), new recast.UnsignedCharArray()];
-  const must = (isDone: boolean): void => {
+  const check = (isDone: boolean): void => {
     if (!isDone) throw new Error(`Recast could not mesh the map near [${x}, ${z}]; simplify it there.`);
   };
   try {
     const count = triangles.length / 9;
     vertices.copy(triangles);
     indices.copy(new Int32Array(count * 3).map((_, at) => at));
-    kinds.copy(new Uint8Array(count).map((_, at) => (isGentle(triangles, at) ? recast.Recast.RC_WALKABLE_AREA : 0)));
-    must(recast.createHeightfield(context, field, side, side, low, high, VOXEL, rise));
-    must(recast.rasterizeTriangles(context, vertices, count * 3, indices, kinds, count, field, climb));
+    kinds.copy(new Uint8Array(count).map((_, at) => (isWalkable(triangles, at) ? recast.Recast.RC_WALKABLE_AREA : 0)));
+    check(recast.createHeightfield(context, field, side, side, low, high, VOXEL, rise));
+    check(recast.rasterizeTriangles(context, vertices, count * 3, indices, kinds, count, field, climb));
     recast.filterLowHangingWalkableObstacles(context, climb, field);
     recast.filterWalkableLowHeightSpans(context, height, field);
-    must(recast.buildCompactHeightfield(context, height, climb, field, compact));
-    must(recast.erodeWalkableArea(context, RADIUS, compact));
-    must(recast.buildRegionsMonotone(context, compact, BORDER, 0, 0));
-    must(
-      recast.buildContours(
-        context,
-        compact,
-        OUTLINE_ERROR,
-        LONGEST_EDGE,
-        outlines,
-        recast.Recast.RC_CONTOUR_TESS_WALL_EDGES,
-      ),
-    );
-    must(recast.buildPolyMesh(context, outlines, MOST_CORNERS, mesh));
+    check(recast.buildCompactHeightfield(context, height, climb, field, compact));
+    check(recast.erodeWalkableArea(context, RADIUS, compact));
+    check(recast.buildRegionsMonotone(context, compact, BORDER, 0, 0));
+    const flags = recast.Recast.RC_CONTOUR_TESS_WALL_EDGES;
+    check(recast.buildContours(context, compact, OUTLINE_ERROR, LONGEST_EDGE, outlines, flags));
+    check(recast.buildPolyMesh(context, outlines, MOST_CORNERS, mesh));
     const { floors, areaOf } = readFloors(compact, low[1], rise);
     return { floors, polygons: readPolygons(mesh, areaOf) };
   } finally {
@@ -82,7 +74,7 @@ export function meshTile(triangles: Float32Array, [across, down]: TileAt): Meshe
 }
 
 /** Whichever way it is wound, as in physics. */
-function isGentle(triangles: Float32Array, at: number): boolean {
+function isWalkable(triangles: Float32Array, at: number): boolean {
   const first = pointAt(triangles, at * 3);
   const sideTo = (corner: number) => vec.sub(pointAt(triangles, at * 3 + corner), first);
   const normal = vec.cross(sideTo(1), sideTo(2));
@@ -102,13 +94,13 @@ function readPolygons(mesh: recast.RecastPolyMesh, areaOf: ReadonlyMap<number, n
   return Array.from({ length: mesh.npolys() }, (_, at) => {
     const first = at * 2 * MOST_CORNERS;
     const corners: Vec3[] = [];
-    let rims = 0;
+    let borderEdges = 0;
     for (let corner = 0; corner < MOST_CORNERS; corner++) {
       const vertex = mesh.polys(first + corner);
       if (vertex === none) break;
       corners.push(vertices[vertex] as Vec3);
-      if (mesh.polys(first + MOST_CORNERS + corner) === none) rims |= 1 << corner;
+      if (mesh.polys(first + MOST_CORNERS + corner) === none) borderEdges |= 1 << corner;
     }
-    return { corners, rims, area: areaOf.get(mesh.regs(at)) };
+    return { corners, borderEdges, area: areaOf.get(mesh.regs(at)) };
   });
 }

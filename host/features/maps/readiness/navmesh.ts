@@ -1,4 +1,5 @@
 import { type Vec3, vec } from "../../../../sdk/vectors.ts";
+import { addTo } from "../../../formats/multimap.ts";
 import type { Bounds } from "../../../formats/vectors.ts";
 import { CHARACTER } from "../../../physics/character-size.ts";
 import { BodyProbe } from "./body-probe.ts";
@@ -8,11 +9,11 @@ import { TILE_VOXELS, type TileAt, tileKey, tileStart, tilesOver, VOXEL } from "
 
 const STEP = CHARACTER.stepHeight + 0.01;
 /** From the navmesh's rim to where a character that walks over it is clear of the ledge. */
-const STRIDE = 0.85;
+const LEDGE_CLEARANCE = 0.85;
 /** Along a rim, one edge of which can pass a wall and then a ledge. */
-const TRIED_EVERY = 0.25;
+const SAMPLE_SPACING = 0.25;
 
-export interface Tile extends MeshedTile {
+interface Tile extends MeshedTile {
   readonly at: TileAt;
   readonly areas: WalkableArea[];
   isStitched: boolean;
@@ -27,7 +28,7 @@ export interface WalkableArea {
 }
 
 /** A place to stand. */
-export interface StandingSpot {
+interface StandingSpot {
   readonly area: WalkableArea;
   readonly position: Vec3;
 }
@@ -111,9 +112,7 @@ export class Navmesh {
         });
         const [inner, outer] = seam === min[axis] ? [seam, seam - VOXEL] : [seam - VOXEL, seam];
         const own = new Map<number | undefined, StandingSpot[]>();
-        this.visit(strip(inner), (spot) => {
-          own.set(spot.position[2 - axis], [...(own.get(spot.position[2 - axis]) ?? []), spot]);
-        });
+        this.visit(strip(inner), (spot) => addTo(own, spot.position[2 - axis], spot));
         if (own.size === 0) continue;
         this.visit(strip(outer), ({ area, position }) => {
           for (const spot of own.get(position[2 - axis]) ?? []) {
@@ -132,10 +131,10 @@ export class Navmesh {
     this.#onTile();
     let probe: BodyProbe | undefined;
     for (const polygon of tile.polygons) {
-      for (const { point, outward } of rimsOf(polygon)) {
+      for (const { point, outward } of borderPointsOf(polygon)) {
         const from = this.nearest(point, 2 * VOXEL, CHARACTER.height, CHARACTER.height);
         if (from?.area.tile !== tile) continue;
-        const over = vec.add(from.position, vec.scale(outward, STRIDE));
+        const over = vec.add(from.position, vec.scale(outward, LEDGE_CLEARANCE));
         const to = this.nearest(over, CHARACTER.radius, Infinity, STEP);
         if (!to || to.position[1] > over[1] - STEP || to.area === from.area || from.area.drops.has(to.area)) continue;
         probe ??= new BodyProbe(this.#solids.trianglesIn(tile.at), "surface");
@@ -151,12 +150,12 @@ export class Navmesh {
   }
 }
 
-function* rimsOf({ corners, rims }: Polygon): Generator<{ point: Vec3; outward: Vec3 }> {
+function* borderPointsOf({ corners, borderEdges }: Polygon): Generator<{ point: Vec3; outward: Vec3 }> {
   for (const [at, start] of corners.entries()) {
-    if (!(rims & (1 << at))) continue;
+    if (!(borderEdges & (1 << at))) continue;
     const end = corners[(at + 1) % corners.length] as Vec3;
     const normal: Vec3 = [start[2] - end[2], 0, end[0] - start[0]];
-    const count = Math.ceil(vec.length(normal) / TRIED_EVERY);
+    const count = Math.ceil(vec.length(normal) / SAMPLE_SPACING);
     const outward = vec.normalize(normal);
     for (let part = 0.5; part < count; part++) yield { point: vec.lerp(start, end, part / count), outward };
   }

@@ -1,15 +1,15 @@
 // Where on the navmesh a character starts, and where it has to get to.
+
 import { rotationOfYaw, type Vec3, vec } from "../../../../sdk/vectors.ts";
 import { type Ground, Terrain } from "../../../content/ground/terrain.ts";
-import type { Bounds } from "../../../formats/vectors.ts";
+import { type Bounds, cornersOf, enclose, scaleBy } from "../../../formats/vectors.ts";
 import { quote } from "../../../formats/wording.ts";
 import { CHARACTER } from "../../../physics/character-size.ts";
-import { along } from "../../../physics/layout.ts";
 import type { BuiltProp } from "../objects/built-prop.ts";
 import { BodyProbe } from "./body-probe.ts";
 import type { Navmesh, WalkableArea } from "./navmesh.ts";
-import { AFLOAT, type Solid, type Solids } from "./solids.ts";
-import { cornersOf, enclose, pointAt, type TileAt, tileOf } from "./tiling.ts";
+import { type Solid, type Solids, SWIM_DEPTH, triangleCorners } from "./solids.ts";
+import { type TileAt, tileOf } from "./tiling.ts";
 
 /** How near a character's middle must come to a point, and to the side of a box. Both allow for the navmesh's inset. */
 const NEAR = { point: 0.5, side: 0.6 } as const;
@@ -19,7 +19,7 @@ const STEP = CHARACTER.stepHeight + 0.05;
 export function startOf([x, written, z]: Vec3, solids: Solids, navmesh: Navmesh): WalkableArea | string {
   const { ground } = solids;
   const top = ground instanceof Terrain && written >= ground.bottom ? ground.heightAt(x, z) : null;
-  const feet = surfaced([x, Math.max(written, top ?? written), z], ground);
+  const feet = atSwimDepth([x, Math.max(written, top ?? written), z], ground);
   const tile: TileAt = [tileOf(x), tileOf(z)];
   const around = propAround(feet, solids);
   if (around !== undefined) return `is inside the prop ${quote(around)}`;
@@ -35,7 +35,7 @@ export function startOf([x, written, z]: Vec3, solids: Solids, navmesh: Navmesh)
 /** The areas from which a character has reached the object. */
 export function goalsOf(prop: BuiltProp, solids: Solids, navmesh: Navmesh): WalkableArea[] {
   if (prop.approachPoint) {
-    const spot = navmesh.nearest(surfaced(prop.approachPoint, solids.ground), NEAR.point, STEP, STEP);
+    const spot = navmesh.nearest(atSwimDepth(prop.approachPoint, solids.ground), NEAR.point, STEP, STEP);
     return spot ? [spot.area] : [];
   }
   const own = scaledBounds(prop);
@@ -74,20 +74,20 @@ export function worldCorners(prop: BuiltProp): Vec3[] {
 }
 
 function scaledBounds({ bounds, scale }: BuiltProp): Bounds {
-  const scaled = ([x, y, z]: Vec3): Vec3 => [x * scale[0], y * scale[1], z * scale[2]];
-  return { min: scaled(bounds.min), max: scaled(bounds.max) };
+  return { min: scaleBy(bounds.min, scale), max: scaleBy(bounds.max, scale) };
 }
 
 /** Characters cannot dive, so a point in deep water stands for the place above it. */
-function surfaced([x, y, z]: Vec3, ground: Ground): Vec3 {
-  return [x, Math.max(y, (ground.waterAt(x, z) ?? y) - AFLOAT), z];
+function atSwimDepth([x, y, z]: Vec3, ground: Ground): Vec3 {
+  return [x, Math.max(y, (ground.waterAt(x, z) ?? y) - SWIM_DEPTH), z];
 }
 
-function isInside(feet: Vec3, { bounds: { min, max }, geometry, mesh, position, axes }: Solid): boolean {
+function isInside(feet: Vec3, solid: Solid): boolean {
+  const { min, max } = solid.bounds;
   const isApart = (axis: 0 | 1 | 2) => Math.max(min[axis] - feet[axis], feet[axis] - max[axis]) > CHARACTER.height;
   if (isApart(0) || isApart(1) || isApart(2)) return false;
-  const corners = Array.from(mesh.indices, (index) => vec.add(position, along(axes, pointAt(mesh.positions, index))));
-  const probe = new BodyProbe(new Float32Array(corners.flat()), geometry.kind === "mesh" ? "surface" : "hull");
+  const corners = new Float32Array(triangleCorners(solid).flat());
+  const probe = new BodyProbe(corners, solid.geometry.kind === "mesh" ? "surface" : "hull");
   const overlaps = probe.overlaps(feet);
   probe.free();
   return overlaps;

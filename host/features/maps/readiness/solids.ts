@@ -4,15 +4,16 @@ import { SceneGround } from "../../../content/ground/scene-ground.ts";
 import { type Ground, Terrain } from "../../../content/ground/terrain.ts";
 import { type Face, groundFaces, meshFaces, waterFaces } from "../../../content/ground/terrain-faces.ts";
 import type { Scene, TriangleMesh } from "../../../formats/gltf/scene.ts";
-import { type Bounds, boundsOf } from "../../../formats/vectors.ts";
+import { getOrCreate } from "../../../formats/multimap.ts";
+import { type Bounds, boundsOf, cornersOf, enclose } from "../../../formats/vectors.ts";
 import { WATER } from "../../../physics/character-size.ts";
 import { type Axes, along, type Geometry, layOut } from "../../../physics/layout.ts";
 import type { BuiltProp } from "../objects/built-prop.ts";
 import { colliderMesh } from "./collider-mesh.ts";
-import { cornersOf, enclose, pointAt, TILE_MARGIN, type TileAt, tileKey, tileStart, tilesOver } from "./tiling.ts";
+import { pointAt, TILE_MARGIN, type TileAt, tileKey, tileStart, tilesOver } from "./tiling.ts";
 
 /** How far below the surface a swimmer's feet come to rest. */
-export const AFLOAT = WATER.floatDepth + 0.05;
+export const SWIM_DEPTH = WATER.floatDepth + 0.05;
 
 /** One collider of a solid prop, in the world. */
 export interface Solid {
@@ -38,12 +39,10 @@ export class Solids {
     for (const { key, archetype, scale, yaw, position: origin } of props) {
       const turn = rotationOfYaw(yaw);
       for (const { geometry, ...pose } of archetype.solid ? layOut(archetype.form, scenes, scale) : []) {
-        let known = meshes.get(geometry.key);
-        if (!known) {
+        const known = getOrCreate(meshes, geometry.key, () => {
           const mesh = colliderMesh(geometry, world);
-          known = { mesh, corners: cornersOf(boundsOf(mesh.positions)) };
-          meshes.set(geometry.key, known);
-        }
+          return { mesh, corners: cornersOf(boundsOf(mesh.positions)) };
+        });
         const position = vec.add(origin, vec.rotate(pose.position, turn));
         const axes = axesAfter(pose.rotation, turn);
         const bounds = enclose(known.corners.map((corner) => vec.add(position, along(axes, corner))));
@@ -93,9 +92,7 @@ export class Solids {
         for (const index of indices.subarray(first, first + 3)) corners.push(...pointAt(positions, index));
       }
     }
-    for (const { mesh, position, axes } of solids) {
-      for (const index of mesh.indices) corners.push(...vec.add(position, along(axes, pointAt(mesh.positions, index))));
-    }
+    for (const solid of solids) for (const corner of triangleCorners(solid)) corners.push(...corner);
   }
 
   /** Put off until `bounds` has been found small enough. */
@@ -103,11 +100,9 @@ export class Solids {
     if (this.#tiles) return this.#tiles;
     const tiles = new Map<string, { solids: Solid[]; triangles: number[] }>();
     const over = (bounds: Bounds) =>
-      Array.from(tilesOver(bounds, TILE_MARGIN), (at) => {
-        const tile = tiles.get(tileKey(at)) ?? { solids: [], triangles: [] };
-        tiles.set(tileKey(at), tile);
-        return tile;
-      });
+      Array.from(tilesOver(bounds, TILE_MARGIN), (at) =>
+        getOrCreate(tiles, tileKey(at), () => ({ solids: [], triangles: [] })),
+      );
     for (const solid of this.all) for (const { solids } of over(solid.bounds)) solids.push(solid);
     if (this.ground instanceof SceneGround) {
       const { positions, indices } = this.ground.mesh;
@@ -131,15 +126,20 @@ function terrainFaces(terrain: Terrain, [across, down]: TileAt): Face[] {
   const [[column, endColumn], [row, endRow]] = [span(across, columns), span(down, rows)];
   if (column >= endColumn || row >= endRow) return [];
   const area = { column, row, endColumn, endRow };
-  const sunk = (point: Vec3) => vec.sub(point, [0, AFLOAT, 0]);
+  const sunk = (point: Vec3) => vec.sub(point, [0, SWIM_DEPTH, 0]);
   // In the shallows this floor lies just under the ground, where nobody has room to stand.
-  const afloat = waterFaces(terrain, area)
+  const swimFloors = waterFaces(terrain, area)
     .filter(({ normal }) => normal[1] > 0)
     .map((face) => ({ ...face, min: sunk(face.min), max: sunk(face.max) }));
-  return [...groundFaces(terrain, area), ...afloat];
+  return [...groundFaces(terrain, area), ...swimFloors];
 }
 
 function axesAfter(first: Quat, second: Quat): Axes {
   const turned = (axis: Vec3) => vec.rotate(vec.rotate(axis, first), second);
   return [turned([1, 0, 0]), turned([0, 1, 0]), turned([0, 0, 1])];
+}
+
+/** The corners of a solid's triangles, in the world. */
+export function triangleCorners({ mesh, position, axes }: Solid): Vec3[] {
+  return Array.from(mesh.indices, (index) => vec.add(position, along(axes, pointAt(mesh.positions, index))));
 }

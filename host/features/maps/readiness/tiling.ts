@@ -29,27 +29,6 @@ export function* tilesOver({ min, max }: Bounds, margin = 0): Generator<TileAt> 
   }
 }
 
-export function enclose(points: Iterable<Vec3>): Bounds {
-  const min: [number, number, number] = [Infinity, Infinity, Infinity];
-  const max: [number, number, number] = [-Infinity, -Infinity, -Infinity];
-  for (const point of points) {
-    for (const axis of [0, 1, 2] as const) {
-      min[axis] = Math.min(min[axis], point[axis]);
-      max[axis] = Math.max(max[axis], point[axis]);
-    }
-  }
-  return { min, max };
-}
-
-/** Bits 0, 1 and 2 of a corner's index choose the high side along x, y and z. */
-export function cornersOf({ min, max }: Bounds): Vec3[] {
-  return Array.from({ length: 8 }, (_, at) => [
-    (at & 1 ? max : min)[0],
-    (at & 2 ? max : min)[1],
-    (at & 4 ? max : min)[2],
-  ]);
-}
-
 export function pointAt(positions: ArrayLike<number>, index: number): Vec3 {
   return [positions[index * 3] as number, positions[index * 3 + 1] as number, positions[index * 3 + 2] as number];
 }

@@ -4,8 +4,8 @@ import type { Bounds } from "../../../formats/vectors.ts";
 import { quote, quoteAll } from "../../../formats/wording.ts";
 import type { Spawner } from "../population.ts";
 import { regionOf } from "./build-population.ts";
-import { blocksIn, canHold } from "./can-hold.ts";
-import { type Entries, finalValue, settingOf } from "./entry.ts";
+import { blocksIn, canHold } from "./conditions.ts";
+import { assignmentOf, type Entries, finalValue } from "./entry.ts";
 
 /**
  * Warns of spawners and rules that the session's map leaves no room for. The flat map only stands in where no other was
@@ -19,7 +19,7 @@ export function checkAgainstMap(entries: Entries, map: GameMap, scenes: readonly
   for (const spawner of spawners) {
     if (!bounds || meets(regionOf(spawner), bounds)) continue;
     const [from, to] = [bounds.min.map(Math.floor), bounds.max.map(Math.ceil)].map((corner) => corner.join(", "));
-    settingOf(spawner, "shape.min")?.node.warn(
+    assignmentOf(spawner, "shape.min")?.node.warn(
       "off-map",
       `the region of ${quote(spawner.id)} misses the ground of ${name}`,
       `that map's ground lies from (${from}) to (${to}); move the region there, unless it is meant for another map`,
@@ -34,7 +34,7 @@ export function checkAgainstMap(entries: Entries, map: GameMap, scenes: readonly
     const condition = rule && finalValue(rule, "conditions");
     if (!condition || canHold(condition, (block) => blocks.has(block)) || !canHold(condition)) continue;
     const absent = new Set(blocksIn(condition).filter((block) => !blocks.has(block)));
-    settingOf(rule, "conditions")?.node.warn(
+    assignmentOf(rule, "conditions")?.node.warn(
       "never-spawns",
       `${quote(rule.id)} can never spawn anything on ${name}, which has no ${quoteAll(absent, "or")}`,
       blocks.size > 0

@@ -1,10 +1,10 @@
 import { quote } from "../../../formats/wording.ts";
-import { canHold } from "./can-hold.ts";
-import { COUNT_FIELDS, type DataEntry, finalValue, raiseOf, settingOf } from "./entry.ts";
+import { canHold } from "./conditions.ts";
+import { assignmentOf, COUNT_FIELDS, type DataEntry, finalValue, raiseOf } from "./entry.ts";
 import type { FieldName } from "./fields.ts";
 
 /** At 0, each of these lets nothing spawn. */
-const GATES: ReadonlySet<FieldName> = new Set([
+const ZERO_STOPS_SPAWNING: ReadonlySet<FieldName> = new Set([
   "attempts_per_eval",
   "respawn.catch_up_max",
   "density.per_region",
@@ -17,16 +17,16 @@ const MULTIPLIED = { times: 10, count: 100 } as const;
 /** What shows only once every patch is in. With `hasFaults`, a field may lack the value that was meant for it. */
 export function checkEntry(entry: DataEntry, hasFaults: boolean): void {
   const never = `${quote(entry.id)} can never spawn anything`;
-  for (const field of GATES) {
-    const setting = settingOf(entry, field);
+  for (const field of ZERO_STOPS_SPAWNING) {
+    const assignment = assignmentOf(entry, field);
     // In a patch, that is the way to turn another mod's rule off.
-    if (setting?.value !== 0 || setting.pass !== "plain") continue;
-    setting.node.warn("never-spawns", `${never}, because ${field} is 0`, "write 1 or more");
+    if (assignment?.value !== 0 || assignment.pass !== "plain") continue;
+    assignment.node.warn("never-spawns", `${never}, because ${field} is 0`, "write 1 or more");
   }
   for (const field of COUNT_FIELDS) {
     const [raise, count] = [raiseOf(entry, field), finalValue(entry, field)];
     if (!raise || count < Math.max(MULTIPLIED.count, raise.from * MULTIPLIED.times)) continue;
-    settingOf(entry, field)?.node.warn(
+    assignmentOf(entry, field)?.node.warn(
       "multiplied-spawner",
       `this raises ${field} of ${quote(entry.id)} from ${raise.from} to ${count}, which ${entry.mod} may not keep up with`,
       `write a lower number: ${raise.mod} is charged for the extra creatures, and is held back if they slow the session`,
@@ -34,16 +34,16 @@ export function checkEntry(entry: DataEntry, hasFaults: boolean): void {
   }
   if (entry.kind !== "rule") return;
 
-  const conditions = settingOf(entry, "conditions");
+  const conditions = assignmentOf(entry, "conditions");
   if (conditions && !canHold(finalValue(entry, "conditions"))) {
     const hint = "a place has one block and one sky light: for a choice among several, write Any([..])";
     conditions.node.warn("never-spawns", `${never}, because its conditions hold nowhere`, hint);
   }
 
   const [min, max] = [finalValue(entry, "distance.min"), finalValue(entry, "distance.max")];
-  const isStated = settingOf(entry, "distance.min") && settingOf(entry, "distance.max");
+  const isStated = assignmentOf(entry, "distance.min") && assignmentOf(entry, "distance.max");
   if (min <= max || (hasFaults && !isStated)) return;
-  entry.settings
+  entry.assignments
     .findLast(({ field }) => field.startsWith("distance."))
     ?.node.report({
       code: "bad-value",

@@ -2,15 +2,16 @@ import type { Diagnostic, Fault } from "../../../formats/diagnostic.ts";
 import type { FaultLog } from "../../../formats/fault-log.ts";
 import { didYouMean } from "../../../formats/nearest.ts";
 import { printRon } from "../../../formats/ron/print-ron.ts";
-import { type Extent, type RonField, type RonValue, unwrap } from "../../../formats/ron/ron-value.ts";
-import type { SourceText } from "../../../formats/source-text.ts";
+import { type RonField, type RonValue, unwrap } from "../../../formats/ron/ron-value.ts";
+import type { Extent, SourceText } from "../../../formats/source-text.ts";
 import { ValueNode } from "../../../formats/value-node.ts";
 import { quote, quoteAll } from "../../../formats/wording.ts";
+import type { EntryKind } from "./kinds.ts";
 
 const LONGEST_SHOWN = 60;
 
 /** A file of spawn data. */
-export interface Origin {
+interface Origin {
   /** Its mod's id. */
   readonly mod: string;
   readonly source: SourceText;
@@ -113,3 +114,16 @@ export function fieldsOf(value: RonValue): readonly RonField[] | undefined {
   if (value.kind === "struct") return value.fields;
   return value.kind === "tuple" && value.items.length === 0 ? [] : undefined;
 }
+
+/** How a field's reader finds what a name in a file stands for. */
+export interface Links {
+  /** The entry's full key. */
+  entry(kind: EntryKind, node: DataNode): string | undefined;
+  /** The archetype's full name. */
+  archetype(node: DataNode): string | undefined;
+  /** The block as the ground names it. */
+  block(node: DataNode): string | undefined;
+}
+
+/** For a patch that does not apply: it is checked for all but its names. */
+export const NO_LINKS: Links = { entry: () => undefined, archetype: () => undefined, block: () => undefined };

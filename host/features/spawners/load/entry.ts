@@ -17,19 +17,19 @@ export interface DataEntry extends PopulationEntry {
   /** The `id` in its plain file. */
   readonly node: DataNode;
   /** In the order applied, so the last for each field counts. */
-  readonly settings: Assignment[];
+  readonly assignments: Assignment[];
 }
 
 export type Entries = Readonly<Record<EntryKind, Map<string, DataEntry>>>;
 
-export function settingOf(entry: DataEntry, field: FieldName): Assignment | undefined {
-  return entry.settings.findLast((setting) => setting.field === field);
+export function assignmentOf(entry: DataEntry, field: FieldName): Assignment | undefined {
+  return entry.assignments.findLast((assignment) => assignment.field === field);
 }
 
 /** Only an entry with a fault can lack a required field. */
 export function finalValue<Name extends FieldName>(entry: DataEntry, field: Name): ValueOf<Name> {
-  const setting = settingOf(entry, field);
-  return (setting ? setting.value : FIELDS[field].usual) as ValueOf<Name>;
+  const assignment = assignmentOf(entry, field);
+  return (assignment ? assignment.value : FIELDS[field].defaultValue) as ValueOf<Name>;
 }
 
 /** The fields that bound how many creatures there are. */
@@ -37,9 +37,9 @@ export const COUNT_FIELDS = ["max_alive", "density.per_region", "density.categor
 
 /** Defined if another mod set the field last, to more than the entry's own mod gave it. */
 export function raiseOf(entry: DataEntry, field: (typeof COUNT_FIELDS)[number]): Raise | undefined {
-  const mod = settingOf(entry, field)?.node.origin.mod;
+  const mod = assignmentOf(entry, field)?.node.origin.mod;
   if (mod === undefined || mod === entry.mod) return undefined;
-  const own = entry.settings.filter(({ node }) => node.origin.mod === entry.mod);
-  const from = finalValue({ ...entry, settings: own }, field);
+  const own = entry.assignments.filter(({ node }) => node.origin.mod === entry.mod);
+  const from = finalValue({ ...entry, assignments: own }, field);
   return finalValue(entry, field) > from ? { mod, from } : undefined;
 }

@@ -1,4 +1,7 @@
-import { type Diagnostic, diagnoseFile } from "../../../formats/diagnostic.ts";
+import type { Loader } from "../../../content/loading/load-step.ts";
+import type { JobRefusal, LoadRequest, ModSummary } from "../../../content/loading/request.ts";
+import { folderName } from "../../../content/names.ts";
+import { type Diagnostic, diagnoseFile, isError } from "../../../formats/diagnostic.ts";
 import { didYouMean } from "../../../formats/nearest.ts";
 import { printRon } from "../../../formats/ron/print-ron.ts";
 import { quote, quoteAll } from "../../../formats/wording.ts";
@@ -7,7 +10,8 @@ import type { DataNode } from "./data-node.ts";
 import { type DataEntry, type Entries, finalValue } from "./entry.ts";
 import { FIELDS, type FieldName, fieldNamesOf } from "./fields.ts";
 import { ALL_KINDS, type EntryKind } from "./kinds.ts";
-import { folderName } from "./scope.ts";
+import { spawnersState } from "./link-mods.ts";
+import { isCalled, parseKey } from "./scope.ts";
 
 export interface Explanation {
   readonly kind: EntryKind;
@@ -17,7 +21,7 @@ export interface Explanation {
   readonly fields: readonly ExplainedField[];
 }
 
-export interface ExplainedField {
+interface ExplainedField {
   readonly name: FieldName;
   /** As the session uses it: ticks, metres, and names in full. */
   readonly value: unknown;
@@ -29,12 +33,7 @@ export interface ExplainedField {
   readonly replaces: readonly (DataPlace & { readonly text: string })[];
 }
 
-export interface DataPlace {
-  readonly mod: string;
-  readonly file: string;
-  readonly line: number;
-  readonly column: number;
-}
+export type DataPlace = { readonly mod: string } & Pick<Diagnostic, "file" | "line" | "column">;
 
 /** The entry with this key, or one of each kind if several kinds have it. Otherwise, why there is none. */
 export function explainEntries(entries: Entries, typed: string): Explanation[] | Diagnostic {
@@ -57,13 +56,13 @@ export function explainEntries(entries: Entries, typed: string): Explanation[] |
 function explain(entry: DataEntry): Explanation {
   const { kind, id, key, node } = entry;
   const fields = fieldNamesOf(kind).map((name): ExplainedField => {
-    const [last, ...earlier] = entry.settings.filter(({ field }) => field === name).reverse();
+    const [last, ...earlier] = entry.assignments.filter(({ field }) => field === name).reverse();
     return {
       name,
       value: name === "leash" ? leashOf(entry) : finalValue(entry, name),
       text: last ? printRon(last.node.value) : FIELDS[name].text,
       setBy: last ? placeOf(last.node) : null,
-      replaces: earlier.map((setting) => ({ ...placeOf(setting.node), text: printRon(setting.node.value) })),
+      replaces: earlier.map((assignment) => ({ ...placeOf(assignment.node), text: printRon(assignment.node.value) })),
     };
   });
   return { kind, id, key, declaredBy: placeOf(node), fields };
@@ -71,4 +70,38 @@ function explain(entry: DataEntry): Explanation {
 
 function placeOf({ origin, value }: DataNode): DataPlace {
   return { mod: origin.mod, ...origin.source.locate(value.start) };
+}
+
+interface ExplainRequest extends LoadRequest {
+  readonly key: string;
+}
+
+export interface Explained {
+  readonly entries: readonly Explanation[];
+  /** The workshop's errors, any of which may have kept a patch out, and the warnings in these entries' files. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** The loader's job for `modyard explain`. */
+export async function explainKey(request: ExplainRequest, loader: Loader): Promise<Explained | JobRefusal> {
+  const { state, diagnostics, describeMods } = await loader.load(request);
+  const spawnData = state.get(spawnersState).linked?.entries;
+  if (!spawnData) return { diagnostics };
+  const entries = explainEntries(spawnData, request.key);
+  if (!Array.isArray(entries)) {
+    const hint = hintOfDisabled(request.key, describeMods(true)) ?? entries.hint;
+    return { diagnostics: [...diagnostics.filter(isError), { ...entries, hint }] };
+  }
+  const places = entries.flatMap(({ declaredBy, fields }) => [declaredBy, ...fields.map(({ setBy }) => setBy)]);
+  const files = new Set(places.map((place) => place?.file));
+  return { entries, diagnostics: diagnostics.filter((each) => isError(each) || files.has(each.file)) };
+}
+
+/** For a key whose mod is installed, and switched off. */
+function hintOfDisabled(typed: string, mods: readonly ModSummary[]): string | undefined {
+  const key = parseKey(typed);
+  const sameName = mods.filter(({ id }) => key && isCalled(id, key.mod));
+  const [mod] = sameName;
+  if (!mod || sameName.some(({ status }) => status !== "disabled")) return undefined;
+  return `${mod.id} is not enabled (${mod.reason}): name it in --mods`;
 }

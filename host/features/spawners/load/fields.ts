@@ -1,17 +1,16 @@
 import { TICKS_PER_SECOND } from "../../../../sdk/abi.ts";
-import type { DataNode } from "./data-node.ts";
+import { ALWAYS, readConditions } from "./conditions.ts";
+import type { DataNode, Links } from "./data-node.ts";
 import type { EntryKind } from "./kinds.ts";
-import type { Links } from "./links.ts";
-import { ALWAYS, readConditions } from "./read-condition.ts";
 import { readBool, readCorner, readDistance, readDuration, readPolicy, readSource } from "./read-values.ts";
 
 const [U8, U16, U32] = [2 ** 8 - 1, 2 ** 16 - 1, 2 ** 32 - 1];
 
-export interface DataField<Value> {
+interface DataField<Value> {
   readonly kind: EntryKind;
   read(node: DataNode, links: Links): Value | undefined;
   /** Undefined when the field is required. */
-  readonly usual: Value | undefined;
+  readonly defaultValue: Value | undefined;
   /** The default as one would write it, or else an example. */
   readonly text: string;
 }
@@ -20,16 +19,16 @@ function field<Value>(
   kind: EntryKind,
   read: DataField<Value>["read"],
   text: string,
-  usual?: NoInfer<Value>,
+  defaultValue?: NoInfer<Value>,
 ): DataField<Value> {
-  return { kind, read, text, usual };
+  return { kind, read, text, defaultValue };
 }
 
-function whole(kind: EntryKind, least: number, most: number, usual: number): DataField<number> {
-  return field(kind, (node) => node.whole(least, most), String(usual), usual);
+function whole(kind: EntryKind, least: number, most: number, defaultValue: number): DataField<number> {
+  return field(kind, (node) => node.whole(least, most), String(defaultValue), defaultValue);
 }
 
-/** Every field but `id`. A name with a dot lies in one of `RECORDS`. A patch replaces each of these whole. */
+/** Every field but `id`. A name with a dot lies in one of `NESTED_RECORDS`. A patch replaces each of these whole. */
 export const FIELDS = {
   "shape.min": field("spawner", readCorner, "(-8, 0, -8)"),
   "shape.max": field("spawner", readCorner, "(8, 4, 8)"),
@@ -55,7 +54,7 @@ export const FIELDS = {
 };
 
 /** The fields that hold others, each with the name that may stand before its parentheses. */
-export const RECORDS: ReadonlyMap<string, string> = new Map([
+export const NESTED_RECORDS: ReadonlyMap<string, string> = new Map([
   ["shape", "Region"],
   ["respawn", "Respawn"],
   ["density", "Density"],

@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import type { ModFolder } from "../../../content/mod-folder.ts";
-import type { Fault } from "../../../formats/diagnostic.ts";
+import { type Fault, noEffect } from "../../../formats/diagnostic.ts";
 import { nearest } from "../../../formats/nearest.ts";
 import { quote, quoteAll } from "../../../formats/wording.ts";
 import { ALL_KINDS, DATA_FOLDER, type EntryKind, folderOf, KINDS, type PatchPass } from "./kinds.ts";
@@ -22,7 +22,7 @@ export function findDataFiles(folder: ModFolder, report: Report): DataPath[] {
       report(name, unread(name, `move it to "${folderOf(kind)}"`));
   }
   if (!top.some((name) => name.toLowerCase() === DATA_FOLDER)) return [];
-  warnOfStrays(folder, report);
+  warnOfMisplaced(folder, report);
   return ALL_KINDS.flatMap((kind) => {
     const found = folder.find(folderOf(kind));
     if (!("code" in found)) return [...walk(folder, found.path, kind, new Set(), report)];
@@ -63,7 +63,7 @@ function passOf(name: string): PatchPass {
 }
 
 /** The rest of data/ is the mod's own, so only loose RON and a near miss of one of our folders count. */
-function warnOfStrays(folder: ModFolder, report: Report): void {
+function warnOfMisplaced(folder: ModFolder, report: Report): void {
   const folders = ALL_KINDS.map((kind) => KINDS[kind].folder);
   for (const name of folder.namesIn(DATA_FOLDER)) {
     const meant = nearest(name, folders);
@@ -82,5 +82,5 @@ function isRon(name: string): boolean {
 }
 
 function unread(path: string, hint: string): Fault {
-  return { severity: "warning", code: "no-effect", message: `${quote(path)} is not read`, hint };
+  return noEffect(`${quote(path)} is not read`, hint);
 }

@@ -1,16 +1,15 @@
+import { folderName } from "../../../content/names.ts";
 import type { InstalledMod } from "../../../content/workshop.ts";
 import { FaultLog } from "../../../formats/fault-log.ts";
 import { quote } from "../../../formats/wording.ts";
-import { NameCatalog } from "./catalog.ts";
 import { checkEntry } from "./check-entry.ts";
-import { DataNode } from "./data-node.ts";
+import { DataNode, NO_LINKS } from "./data-node.ts";
 import type { DataEntry, Entries } from "./entry.ts";
 import { KINDS, PASSES } from "./kinds.ts";
 import { Linker, type Use } from "./linker.ts";
-import { NO_LINKS } from "./links.ts";
 import { type EntryDraft, openDraft, readEntryFields } from "./read-fields.ts";
 import type { ModData } from "./read-mod-data.ts";
-import { folderName, type Key, type LinkContext, Scope } from "./scope.ts";
+import { type Key, type LinkContext, NameCatalog, Scope } from "./scope.ts";
 
 export interface LinkedData {
   /** Whole only if no log has an error. */
@@ -20,7 +19,7 @@ export interface LinkedData {
   readonly uses: readonly Use[];
 }
 
-interface Pending extends EntryDraft {
+interface LinkedDraft extends EntryDraft {
   readonly linker: Linker;
   /** Of a plain entry whose id is sound. */
   readonly key: Key | undefined;
@@ -39,7 +38,7 @@ export function linkData(data: ReadonlyMap<string, ModData>, context: LinkContex
 
   // A mod's own entries come first, so that no other mod can take their keys and have it blamed.
   const declared = new Map<EntryDraft, DataEntry>();
-  const isOwn = ({ key, node }: Pending) => key?.mod === node.origin.mod;
+  const isOwn = ({ key, node }: LinkedDraft) => key?.mod === node.origin.mod;
   for (const draft of [...drafts.filter(isOwn), ...drafts.filter((other) => !isOwn(other))]) {
     const entry = declare(draft, entries, scope);
     if (!entry || !draft.key) continue;
@@ -53,16 +52,22 @@ export function linkData(data: ReadonlyMap<string, ModData>, context: LinkContex
     const id = draft.fields.get("id");
     const errorsBefore = node.origin.log.counts.error;
     const entry = pass === "plain" ? declared.get(draft) : entries[kind].get((id && linker.entry(kind, id)) ?? "");
-    const settings = readEntryFields(draft, linker.isMoot ? NO_LINKS : linker);
-    if (!entry || linker.isMoot) continue;
-    entry.settings.push(...settings);
+    const assignments = readEntryFields(draft, linker.isSkipped ? NO_LINKS : linker);
+    if (!entry || linker.isSkipped) continue;
+    entry.assignments.push(...assignments);
     if (node.origin.log.counts.error > errorsBefore) faulty.add(entry);
   }
   for (const entry of declared.values()) checkEntry(entry, faulty.has(entry));
-  return { entries, logs, uses: drafts.flatMap(({ linker }) => (linker.isMoot ? [] : linker.uses)) };
+  return { entries, logs, uses: drafts.flatMap(({ linker }) => (linker.isSkipped ? [] : linker.uses)) };
 }
 
-function openDrafts(mod: InstalledMod, data: ModData, log: FaultLog, scope: Scope, catalog: NameCatalog): Pending[] {
+function openDrafts(
+  mod: InstalledMod,
+  data: ModData,
+  log: FaultLog,
+  scope: Scope,
+  catalog: NameCatalog,
+): LinkedDraft[] {
   return data.entries.flatMap(({ kind, pass, source, value }) => {
     const draft = openDraft(kind, pass, new DataNode({ mod: mod.id, source, log }, `a ${KINDS[kind].noun}`, value));
     if (!draft) return [];
@@ -72,7 +77,7 @@ function openDrafts(mod: InstalledMod, data: ModData, log: FaultLog, scope: Scop
   });
 }
 
-function declare({ kind, key: parts, fields }: Pending, entries: Entries, scope: Scope): DataEntry | undefined {
+function declare({ kind, key: parts, fields }: LinkedDraft, entries: Entries, scope: Scope): DataEntry | undefined {
   const node = fields.get("id");
   if (!parts || !node) return undefined;
   const { mod } = node.origin;
@@ -88,7 +93,7 @@ function declare({ kind, key: parts, fields }: Pending, entries: Entries, scope:
     const message = `${mod} declares ${quote(id)} under the name of ${parts.mod}, which may come to use that key itself`;
     node.warn("foreign-id", message, `write "${folderName(mod)}:${parts.path}"`);
   }
-  const entry = { kind, key, id, mod, node, settings: [] };
+  const entry = { kind, key, id, mod, node, assignments: [] };
   entries[kind].set(key, entry);
   return entry;
 }

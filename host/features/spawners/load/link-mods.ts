@@ -1,17 +1,18 @@
 import type { ModReading } from "../../../content/loading/load-step.ts";
+import { folderName } from "../../../content/names.ts";
 import { loadOrder, type ModsById } from "../../../content/order/load-order.ts";
-import { needersOf } from "../../../content/order/select-mods.ts";
-import type { Settlement } from "../../../content/order/settle-mods.ts";
+import type { LoadableMods } from "../../../content/order/loadable-mods.ts";
+import { dependentsOf } from "../../../content/order/select-mods.ts";
 import type { InstalledMod } from "../../../content/workshop.ts";
 import { isError } from "../../../formats/diagnostic.ts";
 import { groupBy } from "../../../formats/multimap.ts";
 import { type LinkedData, linkData } from "./link-data.ts";
 import { brokenUse } from "./linker.ts";
 import type { ModData } from "./read-mod-data.ts";
-import { folderName, isCalled, type LinkContext } from "./scope.ts";
+import { isCalled, type LinkContext } from "./scope.ts";
 
 /** What the spawners step finds in one load. */
-export interface SpawnersState {
+interface SpawnersState {
   /** By mod id, for the mods that have any. */
   readonly data: Map<string, ModData>;
   bytes: number;
@@ -25,7 +26,7 @@ export interface SpawnersState {
 export const spawnersState = (): SpawnersState => ({ data: new Map(), bytes: 0, entries: 0, failed: new Set() });
 
 /** Links the enabled mods' spawn data. Returns false if some have errors, which it adds to their diagnostics. */
-export function linkSpawnData({ enabled, leftOut }: Settlement, reading: ModReading): boolean {
+export function linkSpawnData({ enabled, leftOut }: LoadableMods, reading: ModReading): boolean {
   const state = reading.state.get(spawnersState);
   const data = reading.isPartial ? new Map() : state.data;
   const mods = data.size > 0 ? inLoadOrder(enabled) : enabled;
@@ -76,10 +77,10 @@ function spreadFailures({ logs, uses }: LinkedData, mods: ModsById): string[] {
   const withErrors = () => [...logs].filter(([, log]) => log.hasErrors).map(([id]) => id);
   const gone = new Set(withErrors());
   if (gone.size === 0) return [];
-  const [needers, users] = [needersOf(mods.values()), groupBy(uses, ({ of }) => of)];
+  const [dependents, users] = [dependentsOf(mods.values()), groupBy(uses, ({ of }) => of)];
   for (const id of gone) {
-    // `settleMods` reports the mods that need this one.
-    for (const { mod } of needers.get(id) ?? []) gone.add(mod.id);
+    // `findLoadableMods` reports the mods that need this one.
+    for (const { mod } of dependents.get(id) ?? []) gone.add(mod.id);
     for (const { node } of users.get(id) ?? []) {
       if (!gone.has(node.origin.mod)) node.report(brokenUse(id));
       gone.add(node.origin.mod);

@@ -1,13 +1,12 @@
+import { folderName } from "../../../content/names.ts";
 import type { InstalledMod } from "../../../content/workshop.ts";
 import type { Fault } from "../../../formats/diagnostic.ts";
 import { didYouMean, nearest } from "../../../formats/nearest.ts";
 import { quote, quoteAll } from "../../../formats/wording.ts";
-import type { NameCatalog, Sort } from "./catalog.ts";
 import { DATA_LIMITS } from "./data-limits.ts";
-import type { DataNode } from "./data-node.ts";
+import type { DataNode, Links } from "./data-node.ts";
 import { ALL_KINDS, type EntryKind, folderOf, KINDS } from "./kinds.ts";
-import type { Links } from "./links.ts";
-import { folderName, isCalled, type Key, parseKey, type Scope } from "./scope.ts";
+import { isCalled, type Key, type NameCatalog, type NameKind, parseKey, type Scope } from "./scope.ts";
 
 const MOST_LISTED = 8;
 
@@ -21,7 +20,7 @@ export interface Use {
 export class Linker implements Links {
   readonly uses: Use[] = [];
   /** The entry is a patch, and names something of a wanted mod that is absent. */
-  isMoot = false;
+  isSkipped = false;
   readonly #scope: Scope;
   readonly #catalog: NameCatalog;
   readonly #from: InstalledMod;
@@ -80,15 +79,15 @@ export class Linker implements Links {
     if (text === undefined) return undefined;
     const key = parseKey(spell(text));
     if (key) return key;
-    const mended = [text.trim().toLowerCase(), `${own}:${text}`].find(parseKey);
+    const corrected = [text.trim().toLowerCase(), `${own}:${text}`].find(parseKey);
     const rule = `a mod's folder name, ":", and up to ${DATA_LIMITS.pathLength} letters, digits, "_", "-", "." and "/"`;
-    const hint = mended ? `did you mean ${quote(mended)}?` : `write ${rule}, like "${own}:${example}"`;
+    const hint = corrected ? `did you mean ${quote(corrected)}?` : `write ${rule}, like "${own}:${example}"`;
     return node.report(notAKey(text, hint));
   }
 
   /** The nearest mod of that name that declares it; with no `sort`, the nearest of that name. */
-  #find(sort: Sort | null, key: Key, node: DataNode): InstalledMod | undefined {
-    const { tiers, absentWant } = this.#scope.meanings(key.mod, this.#from);
+  #find(sort: NameKind | null, key: Key, node: DataNode): InstalledMod | undefined {
+    const { tiers, absentWant } = this.#scope.candidates(key.mod, this.#from);
     for (const tier of tiers) {
       const mods = tier.filter((mod) => sort === null || this.#catalog.namesIn(sort, mod).has(key.path));
       const [mod] = mods;
@@ -104,19 +103,19 @@ export class Linker implements Links {
       const hint = `name the author too, as in "${mod.id}:${key.path}", or list only that mod below [needs]`;
       return node.report({ code: "ambiguous-key", message, hint });
     }
-    if (absentWant && this.#isPatch) this.isMoot = true;
+    if (absentWant && this.#isPatch) this.isSkipped = true;
     else if (this.#scope.context.isKnown(key.mod, sort, this.#from)) node.report(this.#missing(sort, key, node));
     return undefined;
   }
 
-  #missing(sort: Sort | null, key: Key, node: DataNode): Fault {
-    const [mod] = this.#scope.meanings(key.mod, this.#from).tiers.flat();
-    const isHeard = !node.origin.log.isFull;
+  #missing(sort: NameKind | null, key: Key, node: DataNode): Fault {
+    const [mod] = this.#scope.candidates(key.mod, this.#from).tiers.flat();
+    const isShown = !node.origin.log.isFull;
     if (!mod || sort === null) {
-      const fault = this.#missingMod(key, isHeard);
+      const fault = this.#missingMod(key, isShown);
       return sort === "block" && fault.code === "unknown-mod" ? { ...fault, code: "DATA010" } : fault;
     }
-    const names = isHeard ? [...this.#catalog.namesIn(sort, mod)] : [];
+    const names = isShown ? [...this.#catalog.namesIn(sort, mod)] : [];
     const meant = nearest(key.path, names);
     const has = names.length > 0 && names.length <= MOST_LISTED ? `; it has ${quoteAll(names, "and")}` : "";
     const absent = (noun: string, otherwise: string) => ({
@@ -137,11 +136,11 @@ export class Linker implements Links {
     return { code: "unknown-entry", ...absent(noun, plain + patchOnly) };
   }
 
-  #missingMod({ mod: name, path }: Key, isHeard: boolean): Fault {
+  #missingMod({ mod: name, path }: Key, isShown: boolean): Fault {
     const { mods, installed, leftOut } = this.#scope.context;
-    const { absentWant } = this.#scope.meanings(name, this.#from);
-    const namesakes = isHeard ? installed.filter((id) => isCalled(id, name)) : [];
-    const broken = namesakes.find((id) => leftOut.has(id));
+    const { absentWant } = this.#scope.candidates(name, this.#from);
+    const sameName = isShown ? installed.filter((id) => isCalled(id, name)) : [];
+    const broken = sameName.find((id) => leftOut.has(id));
     if (broken) return brokenUse(broken);
     const unknown = (hint: string): Fault => ({
       code: "unknown-mod",
@@ -150,8 +149,8 @@ export class Linker implements Links {
     });
     if (absentWant) return unknown(`move ${absentWant} from [wants] to [needs]: only a patch can do without it`);
     const listed = `list it below [needs] in mod.toml${this.#isPatch ? ", or below [wants] to patch it only when it is there" : ""}`;
-    if (namesakes[0]) return unknown(`${namesakes[0]} is installed: ${listed}`);
-    const names = isHeard ? [...mods.keys()].map((id) => (name.includes(":") ? id : folderName(id))) : [];
+    if (sameName[0]) return unknown(`${sameName[0]} is installed: ${listed}`);
+    const names = isShown ? [...mods.keys()].map((id) => (name.includes(":") ? id : folderName(id))) : [];
     const otherwise = `this mod's own keys begin with "${folderName(this.#from.id)}:"; install any other mod, and ${listed}`;
     return unknown(didYouMean(name, names, otherwise));
   }

@@ -1,9 +1,8 @@
 import { groupBy } from "../../../formats/multimap.ts";
-import type { DataNode } from "./data-node.ts";
+import type { DataNode, Links } from "./data-node.ts";
 import type { Assignment } from "./entry.ts";
-import { FIELDS, type FieldName, fieldNamesOf, RECORDS } from "./fields.ts";
+import { FIELDS, type FieldName, fieldNamesOf, NESTED_RECORDS } from "./fields.ts";
 import { ALL_KINDS, type EntryKind, folderOf, KINDS, type PatchPass } from "./kinds.ts";
-import type { Links } from "./links.ts";
 
 /** An entry's record, opened. */
 export interface EntryDraft {
@@ -30,15 +29,15 @@ export function openDraft(kind: EntryKind, pass: PatchPass, node: DataNode): Ent
 
 /** What a draft says of its fields, as far as that is sound. Only a plain entry must have the required ones. */
 export function readEntryFields({ kind, pass, node: entry, fields }: EntryDraft, links: Links): Assignment[] {
-  const settings: Assignment[] = [];
-  const isRequired = (field: FieldName) => pass === "plain" && FIELDS[field].usual === undefined;
+  const assignments: Assignment[] = [];
+  const isRequired = (field: FieldName) => pass === "plain" && FIELDS[field].defaultValue === undefined;
   const read = (field: FieldName, owner: DataNode, node: DataNode | undefined) => {
     const value = node && FIELDS[field].read(node, links);
-    if (node && value !== undefined) settings.push({ field, value, node, pass });
+    if (node && value !== undefined) assignments.push({ field, value, node, pass });
     if (!node && isRequired(field)) owner.lacks(lastName(field), FIELDS[field].text);
   };
   for (const [name, inside] of layoutOf(kind)) {
-    const [node, record] = [fields.get(name), RECORDS.get(name)];
+    const [node, record] = [fields.get(name), NESTED_RECORDS.get(name)];
     if (record === undefined) read(name as FieldName, entry, node);
     else if (node) {
       const inner = node.record(record, inside.map(lastName));
@@ -47,7 +46,7 @@ export function readEntryFields({ kind, pass, node: entry, fields }: EntryDraft,
       entry.lacks(name, `${record}(${inside.map((field) => `${lastName(field)}: ${FIELDS[field].text}`).join(", ")})`);
     }
   }
-  return settings;
+  return assignments;
 }
 
 function layoutOf(kind: EntryKind): ReadonlyMap<string, FieldName[]> {

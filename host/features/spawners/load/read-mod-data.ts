@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
-import type { InstalledMod, LoadWatch } from "../../../content/workshop.ts";
+import type { InstalledMod, LoadMonitor } from "../../../content/workshop.ts";
 import { diagnoseFile, type Fault } from "../../../formats/diagnostic.ts";
 import { FaultLog } from "../../../formats/fault-log.ts";
 import { parseRon, repeatedField } from "../../../formats/ron/parse-ron.ts";
 import { printRon } from "../../../formats/ron/print-ron.ts";
-import type { Extent, RonValue } from "../../../formats/ron/ron-value.ts";
-import { SourceText } from "../../../formats/source-text.ts";
+import type { RonValue } from "../../../formats/ron/ron-value.ts";
+import { type Extent, SourceText } from "../../../formats/source-text.ts";
 import { megabytes } from "../../../formats/wording.ts";
 import { DATA_LIMITS } from "./data-limits.ts";
 import { type DataPath, findDataFiles } from "./find-data-files.ts";
@@ -19,13 +19,13 @@ export interface ModData {
   readonly hash: string;
 }
 
-export interface WrittenEntry extends Omit<DataPath, "path"> {
+interface WrittenEntry extends Omit<DataPath, "path"> {
   readonly source: SourceText;
   readonly value: RonValue;
 }
 
 /** Undefined for a mod that has none. Faults go to `mod.diagnostics`. */
-export function readModData({ id, folder, diagnostics }: InstalledMod, watch: LoadWatch): ModData | undefined {
+export function readModData({ id, folder, diagnostics }: InstalledMod, watch: LoadMonitor): ModData | undefined {
   const log = new FaultLog("the mod's data has");
   const report = (path: string, fault: Fault) => log.add(fault, () => diagnoseFile(folder.shown(path), fault));
   const entries: WrittenEntry[] = [];

@@ -3,8 +3,7 @@ import { didYouMean } from "../../../formats/nearest.ts";
 import { unwrap } from "../../../formats/ron/ron-value.ts";
 import type { Vec3 } from "../../../formats/vectors.ts";
 import { DATA_LIMITS } from "./data-limits.ts";
-import type { DataNode } from "./data-node.ts";
-import type { Links } from "./links.ts";
+import type { DataNode, Links } from "./data-node.ts";
 
 const I32 = 2 ** 31;
 const LARGEST_F32 = 3.4028235e38;

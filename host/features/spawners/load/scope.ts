@@ -1,9 +1,10 @@
-import { isName } from "../../../content/names.ts";
+import { folderName, isName } from "../../../content/names.ts";
 import { accepts, type ModsById } from "../../../content/order/load-order.ts";
 import type { InstalledMod } from "../../../content/workshop.ts";
-import { groupBy } from "../../../formats/multimap.ts";
-import type { Sort } from "./catalog.ts";
+import { getOrCreate, groupBy } from "../../../formats/multimap.ts";
+import { BLOCKS } from "../../maps/declare.ts";
 import { DATA_LIMITS } from "./data-limits.ts";
+import type { EntryKind } from "./kinds.ts";
 
 /** `mod` is a folder's name, or a whole id. */
 export interface Key {
@@ -19,7 +20,7 @@ export interface LinkContext {
   /** The ids of those that were meant to load, and cannot. */
   readonly leftOut: ReadonlySet<string>;
   /** Whether the mods of this name have had all their declarations of this sort read. If not, no miss is reported. */
-  isKnown(name: string, sort: Sort | null, from: InstalledMod): boolean;
+  isKnown(name: string, sort: NameKind | null, from: InstalledMod): boolean;
 }
 
 const PATH = /^[\w.-]+(\/[\w.-]+)*$/;
@@ -33,10 +34,6 @@ export function parseKey(text: string): Key | undefined {
   return isValid ? { mod, path } : undefined;
 }
 
-export function folderName(id: string): string {
-  return id.slice(id.indexOf(":") + 1);
-}
-
 export function isCalled(id: string, name: string): boolean {
   return id === name || folderName(id) === name;
 }
@@ -45,7 +42,7 @@ export function isCalled(id: string, name: string): boolean {
 export class Scope {
   readonly context: LinkContext;
   readonly #byName: ReadonlyMap<string, InstalledMod[]>;
-  readonly #meanings = new Map<string, Meanings>();
+  readonly #candidates = new Map<string, Candidates>();
 
   constructor(context: LinkContext) {
     this.context = context;
@@ -57,13 +54,11 @@ export class Scope {
     return (this.#byName.get(folderName(id))?.length ?? 0) > 1 ? id : folderName(id);
   }
 
-  meanings(name: string, from: InstalledMod): Meanings {
-    const known = this.#meanings.get(`${from.id} ${name}`) ?? this.#look(name, from);
-    this.#meanings.set(`${from.id} ${name}`, known);
-    return known;
+  candidates(name: string, from: InstalledMod): Candidates {
+    return getOrCreate(this.#candidates, `${from.id} ${name}`, () => this.#look(name, from));
   }
 
-  #look(name: string, from: InstalledMod): Meanings {
+  #look(name: string, from: InstalledMod): Candidates {
     const { mods } = this.context;
     const [needs, wants] = [from.manifest.needs, from.manifest.wants].map((relations) =>
       relations.filter(({ id }) => isCalled(id, name)),
@@ -81,9 +76,26 @@ export class Scope {
   }
 }
 
-export interface Meanings {
+interface Candidates {
   /** The mod itself, those that it needs, those that it wants, and all that are enabled. */
   readonly tiers: readonly (readonly InstalledMod[])[];
   /** The id of a mod of that name which it wants, and must do without. */
   readonly absentWant: string | undefined;
+}
+
+/** What a key can name. */
+export type NameKind = EntryKind | "archetype" | "block";
+
+/** What each mod declares, by the part of its key after the mod's name. */
+export class NameCatalog {
+  readonly #names = new Map<string, Set<string>>();
+
+  add(kind: EntryKind, mod: string, path: string): void {
+    getOrCreate(this.#names, `${kind} ${mod}`, () => new Set()).add(path);
+  }
+
+  namesIn(sort: NameKind, { id, manifest }: InstalledMod): ReadonlySet<string> {
+    const declared = sort === "archetype" ? manifest.archetypes : sort === "block" ? manifest.get(BLOCKS) : [];
+    return getOrCreate(this.#names, `${sort} ${id}`, () => new Set(declared.map((each) => each.id)));
+  }
 }

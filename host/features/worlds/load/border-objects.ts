@@ -7,29 +7,29 @@ import type { LevelObject } from "./read-objects.ts";
 import type { LevelSource } from "./world-source.ts";
 
 /** Stands each object that lies over its level's border on the ground of the level that is there. */
-export function standOnNeighbours(levels: readonly LevelSource[]): LevelSource[] {
+export function placeOnNeighbours(levels: readonly LevelSource[]): LevelSource[] {
   const index = new LevelIndex(levels.map(({ ground: { id, area }, picture }) => ({ id, area, picture })));
   // By the level that they lie in, so that each is unpacked once and let go again.
-  const strays = new Map<Uint8Array, Vec3[]>();
+  const outside = new Map<Uint8Array, Vec3[]>();
   for (const { ground, objects } of levels) {
     for (const point of objects.flatMap(({ position, line }) => [position, line.start])) {
-      const [host] = distanceTo(ground.area, point[0], point[2]) === 0 ? [] : index.at(point[0], point[2]);
-      if (host) addTo(strays, host.picture, point);
+      const [level] = distanceTo(ground.area, point[0], point[2]) === 0 ? [] : index.at(point[0], point[2]);
+      if (level) addTo(outside, level.picture, point);
     }
   }
-  const stood = new Map<Vec3, Vec3>();
-  for (const [picture, points] of strays) {
+  const placed = new Map<Vec3, Vec3>();
+  for (const [picture, points] of outside) {
     const { terrain } = new BakedLevel(picture).unpack();
     for (const point of points) {
       const y = terrain.heightAt(point[0], point[2]);
-      if (y !== null) stood.set(point, [point[0], y, point[2]]);
+      if (y !== null) placed.set(point, [point[0], y, point[2]]);
     }
   }
-  const stand = ({ position, line, isOverHole, ...rest }: LevelObject): LevelObject => ({
+  const place = ({ position, line, isOverHole, ...rest }: LevelObject): LevelObject => ({
     ...rest,
-    position: stood.get(position) ?? position,
-    line: { ...line, start: stood.get(line.start) ?? line.start },
-    isOverHole: isOverHole && !stood.has(position),
+    position: placed.get(position) ?? position,
+    line: { ...line, start: placed.get(line.start) ?? line.start },
+    isOverHole: isOverHole && !placed.has(position),
   });
-  return levels.map((level) => ({ ...level, objects: level.objects.map(stand) }));
+  return levels.map((level) => ({ ...level, objects: level.objects.map(place) }));
 }

@@ -12,17 +12,17 @@ import { findPlaces, warnOfOverlaps } from "./world-places.ts";
 import { worldSources } from "./world-source.ts";
 import { WorldTemplates } from "./world-templates.ts";
 
-export interface LoadedWorld {
+interface LoadedWorld {
   /** In full, as a map's. */
   readonly name: string;
   readonly diagnostics: readonly Diagnostic[];
   /** For the commands that take only a map's file. */
-  readonly refusal: Diagnostic;
+  readonly notAMap: Diagnostic;
   /** Only for the chosen one, if it has no error. */
   readonly baked: BakedWorld | null;
 }
 
-export interface BakedWorld {
+interface BakedWorld {
   readonly map: Omit<GameMap, "props">;
   readonly templates: readonly BuiltProp[];
   /** Each level, for the simulation and for peers, by hash. */
@@ -31,13 +31,13 @@ export interface BakedWorld {
 
 /** Checks the enabled mods' worlds, and bakes the chosen one. A faulty world is refused, and its mod still loads. */
 export async function loadWorlds(load: BuildState): Promise<LoadedWorld[]> {
-  const { settlement, assets, content, limits: rules, watch } = load;
+  const { loadable, assets, content, limits: rules, watch } = load;
   const { kinds, choice } = load.state.get(mapsState);
   const scripts = new ScriptRunner(content.mods, rules, watch);
   const scenes = content.scenes.map(({ scene }) => scene);
   const worlds: LoadedWorld[] = [];
   for (const mod of content.mods) {
-    const folder = settlement.enabled.get(mod.id)?.folder;
+    const folder = loadable.enabled.get(mod.id)?.folder;
     if (!folder) continue;
     for (const source of assets.get(mod.id)?.state.get(worldSources) ?? []) {
       const { declared } = source;
@@ -56,7 +56,7 @@ export async function loadWorlds(load: BuildState): Promise<LoadedWorld[]> {
       worlds.push({
         name,
         diagnostics: faults.diagnostics,
-        refusal: declared.file.node.diagnose({
+        notAMap: declared.file.node.diagnose({
           code: "not-a-map-file",
           message: `${name} is a world of levels, and this command is for a map in maps/<name>.json`,
           hint: 'edit it in LDtk or Tiled; "modyard check" checks it, and "modyard dev" shows each save',

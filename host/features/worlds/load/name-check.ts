@@ -1,5 +1,6 @@
-import type { Diagnostic } from "../../../formats/diagnostic.ts";
+import { type Diagnostic, noEffect } from "../../../formats/diagnostic.ts";
 import type { LevelData } from "../../../formats/levels/level-data.ts";
+import { getOrCreate } from "../../../formats/multimap.ts";
 import { didYouMean, nearest } from "../../../formats/nearest.ts";
 import { quote, quoteAll } from "../../../formats/wording.ts";
 import type { DeclaredWorld, SurfaceRule } from "../declare.ts";
@@ -20,7 +21,7 @@ export class NameCheck {
     this.#declared = declared;
   }
 
-  see(level: LevelData): void {
+  addLevel(level: LevelData): void {
     for (const layer of level.layers) {
       if (layer.kind === "objects") for (const { type } of layer.objects) if (type !== null) this.#kinds.add(type);
       if (layer.kind === "objects" || layer.kind === "image") continue;
@@ -31,8 +32,8 @@ export class NameCheck {
         for (const value of valueNamesOf(level, layer)) this.#layers.get(name.value)?.add(value);
       if (!values?.some(({ value }) => typeof value === "number")) continue;
       for (const layer of layersNamed(level, name.value)) {
-        const numbers = this.#numbers.get(name.value) ?? { isGrid: layer.kind === "intGrid", known: new Set<number>() };
-        this.#numbers.set(name.value, numbers);
+        const isGrid = layer.kind === "intGrid";
+        const numbers = getOrCreate(this.#numbers, name.value, () => ({ isGrid, known: new Set<number>() }));
         for (const number of layer.kind === "intGrid" ? layer.values.map(({ value }) => value) : layer.tiles)
           numbers.known.add(number);
       }
@@ -61,16 +62,16 @@ export class NameCheck {
     const unnamed = [...this.#kinds].filter((kind) => !named.some(({ value }) => value === kind));
     const byLetters = new Map(unnamed.map((kind) => [lettersOf(kind), kind]));
     for (const { value, node } of named) {
-      const twin = this.#kinds.has(value) ? byLetters.get(lettersOf(value)) : undefined;
-      if (twin !== undefined) {
-        const message = `some objects are of the kind ${quote(twin)}, which is not ${quote(value)}, and so are passed over`;
+      const similar = this.#kinds.has(value) ? byLetters.get(lettersOf(value)) : undefined;
+      if (similar !== undefined) {
+        const message = `some objects are of the kind ${quote(similar)}, which is not ${quote(value)}, and so are passed over`;
         const hint = "spell them alike in the editor, or name both kinds here";
-        found.push(node.diagnose({ severity: "warning", code: "no-effect", message, hint }, "key"));
+        found.push(node.diagnose(noEffect(message, hint), "key"));
       }
       const meant = this.#kinds.has(value) ? undefined : nearest(value, unnamed);
       if (meant === undefined) continue;
       const [message, hint] = [`no level has an object of the kind ${quote(value)}`, `did you mean ${quote(meant)}?`];
-      found.push(node.diagnose({ severity: "warning", code: "no-effect", message, hint }, "key"));
+      found.push(node.diagnose(noEffect(message, hint), "key"));
     }
     return found;
   }
@@ -88,7 +89,7 @@ export class NameCheck {
       : `write a tile's id in its tileset, which counts from 0: ${has}`;
     return absent.slice(0, isGrid ? undefined : 1).map(({ value, node }) => {
       const message = `the layer ${quote(layer)} has no ${isGrid ? "value" : "tile"} ${value} in any level`;
-      return node.diagnose({ severity: "warning", code: "no-effect", message, hint });
+      return node.diagnose(noEffect(message, hint));
     });
   }
 }

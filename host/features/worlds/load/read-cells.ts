@@ -1,5 +1,6 @@
 import type { LevelShape, Surface } from "../../../content/ground/level-terrain.ts";
 import { WORLD_LIMITS } from "../../../content/ground/world-limits.ts";
+import { parseRgba } from "../../../content/manifest/color-field.ts";
 import type { Fault } from "../../../formats/diagnostic.ts";
 import type { IntGridLayer, LevelData, TileLayer } from "../../../formats/levels/level-data.ts";
 import type { DeclaredWorld, SurfaceRule } from "../declare.ts";
@@ -8,7 +9,7 @@ const PLAIN = 0x8a8a8aff;
 
 type CellLayer = IntGridLayer | TileLayer;
 
-export interface LevelCells extends Pick<LevelShape, "columns" | "rows" | "cellSize" | "surfaces"> {
+interface LevelCells extends Pick<LevelShape, "columns" | "rows" | "cellSize" | "surfaces"> {
   readonly cells: Uint8Array;
 }
 
@@ -70,7 +71,7 @@ export function layersNamed({ layers }: LevelData, name: string): CellLayer[] {
 
 /** "#rrggbb" or "#rrggbbaa" as 0xRRGGBBAA. */
 export function rgba(color: string | null | undefined, otherwise = PLAIN): number {
-  return color ? Number.parseInt(color.slice(1).padEnd(8, "f"), 16) : otherwise;
+  return color ? parseRgba(color) : otherwise;
 }
 
 function cellPixels(layers: readonly CellLayer[], pixelsPerMetre: number): number {

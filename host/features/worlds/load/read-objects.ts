@@ -1,11 +1,11 @@
+import { isRecord } from "../../../../sdk/checks.ts";
 import type { Json } from "../../../../sdk/json.ts";
 import type { LevelTerrain } from "../../../content/ground/level-terrain.ts";
-import { boxAround } from "../../../formats/levels/box-around.ts";
+import { objectId } from "../../../content/ground/world-layout.ts";
 import type { LevelData, MapObject } from "../../../formats/levels/level-data.ts";
 import type { ProjectData } from "../../../formats/levels/open-project.ts";
-import type { MapBounds } from "../../../formats/levels/world-data.ts";
+import { boxAround, type MapBounds, type MapProperties } from "../../../formats/levels/world-data.ts";
 import type { Vec3 } from "../../../formats/vectors.ts";
-import { toScriptFields } from "./read-fields.ts";
 import { drawnBox, levelPointOf } from "./tile-geometry.ts";
 
 /** An editor's object, in metres. */
@@ -25,7 +25,7 @@ export interface LevelObject {
   readonly fields: Readonly<Record<string, Json>>;
 }
 
-export interface LevelFrame {
+interface LevelFrame {
   readonly id: string;
   readonly format: ProjectData["format"];
   readonly terrain: LevelTerrain;
@@ -38,7 +38,7 @@ export function readObjects(level: LevelData, frame: LevelFrame): LevelObject[] 
   const [minX, minZ] = terrain.shape.area;
   const onGround = (x: number, y: number): Vec3 => {
     const [across, down] = [minX + (x - level.bounds.x) / pixelsPerMetre, minZ + (y - level.bounds.y) / pixelsPerMetre];
-    return [tidy(across), terrain.heightAt(across, down) ?? 0, tidy(down)];
+    return [roundMetres(across), terrain.heightAt(across, down) ?? 0, roundMetres(down)];
   };
 
   function read(object: MapObject, kind: string): LevelObject {
@@ -64,8 +64,8 @@ export function readObjects(level: LevelData, frame: LevelFrame): LevelObject[] 
       ...{ id, kind, name, position },
       isOverHole: terrain.heightAt(position[0], position[2]) === null,
       yaw: 0 - radians(object.rotation) - more,
-      size: [tidy(width / pixelsPerMetre), tidy(height / pixelsPerMetre)],
-      line: { start, yaw: Math.atan2(0 - dz, dx), length: tidy(Math.hypot(dx, dz)) },
+      size: [roundMetres(width / pixelsPerMetre), roundMetres(height / pixelsPerMetre)],
+      line: { start, yaw: Math.atan2(0 - dz, dx), length: roundMetres(Math.hypot(dx, dz)) },
       fields: toScriptFields(properties, frame.id),
     };
   }
@@ -90,6 +90,17 @@ function radians(degrees: number): number {
   return (degrees * Math.PI) / 180;
 }
 
-function tidy(metres: number): number {
+function roundMetres(metres: number): number {
   return Math.round(metres * 1e6) / 1e6 + 0;
+}
+
+/** An editor's fields as scripts get them: a reference to an object becomes the id of its entity. */
+export function toScriptFields(properties: MapProperties, level: string): Record<string, Json> {
+  const read = (value: unknown): Json => {
+    if (Array.isArray(value)) return value.map(read);
+    if (!isRecord(value)) return value as Json;
+    if (typeof value.entityIid === "string") return objectId(String(value.levelIid ?? level), value.entityIid);
+    return toScriptFields(value as MapProperties, level);
+  };
+  return Object.fromEntries(Object.entries(properties).map(([name, value]) => [name, read(value)]));
 }

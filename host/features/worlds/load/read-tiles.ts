@@ -11,13 +11,14 @@ import type {
   TileLayer,
 } from "../../../formats/levels/level-data.ts";
 import type { MapBounds } from "../../../formats/levels/world-data.ts";
+import { getOrCreate } from "../../../formats/multimap.ts";
 import { hasTile } from "../../../formats/tiled/tilesets.ts";
 import { rgba } from "./read-cells.ts";
 import { drawnBox, levelPointOf, sourceOf } from "./tile-geometry.ts";
 
 const WHITE = 0xffffffff;
 
-export interface TileOptions {
+interface TileOptions {
   readonly pixelsPerMetre: number;
   /** Whether tiles end at the level's border, as they do in LDtk. */
   readonly clipped: boolean;
@@ -80,7 +81,13 @@ class TileReader {
       if (!tileset || picture === null) return null;
       const box = tileset.renderSize ? { width: cellWidth, height: cellHeight } : sourceOf(tileset, tile);
       const { x, y, width, height } = drawnBox(tileset, tile, flips, box);
-      const stamp = this.#stampOf({ picture, size: [width, height], flips, tint, clipped: this.#options.clipped });
+      const stamp = this.#fingerprintOf({
+        picture,
+        size: [width, height],
+        flips,
+        tint,
+        clipped: this.#options.clipped,
+      });
       return { stamp, x, y: y - box.height };
     };
     const color = rgba(layer.tint, WHITE);
@@ -110,7 +117,7 @@ class TileReader {
       const { x, y, width, height } = drawnBox(tileset, tile, flips, object);
       if (picture === null || !(width > 0 && height > 0)) continue;
       const tint = faded(rgba(layer.tint, WHITE), layer.opacity * (object.opacity ?? 1));
-      const stamp = this.#stampOf({ picture, size: [width, height], flips, tint, clipped: false, rotation });
+      const stamp = this.#fingerprintOf({ picture, size: [width, height], flips, tint, clipped: false, rotation });
       this.#put(stamp, ...levelPointOf(object, x, y));
     }
   }
@@ -128,7 +135,7 @@ class TileReader {
     const { bounds } = this.#level;
     const [x, across] = repeatX ? cover(offset.x, width, bounds.x, bounds.width) : [offset.x, 1];
     const [y, down] = repeatY ? cover(offset.y, height, bounds.y, bounds.height) : [offset.y, 1];
-    const stamp = this.#stampOf({
+    const stamp = this.#fingerprintOf({
       picture: this.tiles.pictures.push([frame]) - 1,
       size: [width * across, height * down],
       flips: 0,
@@ -146,10 +153,8 @@ class TileReader {
     this.tiles.stamped.push(stamp);
   }
 
-  #stampOf(stamp: Stamp): number {
-    const key = JSON.stringify(stamp);
-    if (!this.#stamps.has(key)) this.#stamps.set(key, this.tiles.stamps.push(stamp) - 1);
-    return this.#stamps.get(key) as number;
+  #fingerprintOf(stamp: Stamp): number {
+    return getOrCreate(this.#stamps, JSON.stringify(stamp), () => this.tiles.stamps.push(stamp) - 1);
   }
 
   #pictureOf(set: number, tile: number): number | null {

@@ -3,9 +3,9 @@ import { LevelTerrain } from "../../../content/ground/level-terrain.ts";
 import type { WorldRect } from "../../../content/ground/world-layout.ts";
 import { WORLD_LIMITS } from "../../../content/ground/world-limits.ts";
 import type { ModFiles } from "../../../content/loading/mod-files.ts";
+import { folderName } from "../../../content/names.ts";
 import { type Fault, isError } from "../../../formats/diagnostic.ts";
-import { boundsInWorld } from "../../../formats/levels/bounds-in-world.ts";
-import type { LevelData } from "../../../formats/levels/level-data.ts";
+import { boundsInWorld, type LevelData } from "../../../formats/levels/level-data.ts";
 import { openProject, type ProjectData } from "../../../formats/levels/open-project.ts";
 import type { MapBounds, MapLevel } from "../../../formats/levels/world-data.ts";
 import { didYouMean } from "../../../formats/nearest.ts";
@@ -13,11 +13,10 @@ import { findNeighbours } from "../../../formats/tiled/find-neighbours.ts";
 import type { Vec3 } from "../../../formats/vectors.ts";
 import { quote, quoteAll } from "../../../formats/wording.ts";
 import type { DeclaredWorld } from "../declare.ts";
-import { standOnNeighbours } from "./border-objects.ts";
+import { placeOnNeighbours } from "./border-objects.ts";
 import { NameCheck } from "./name-check.ts";
 import { readLevelCells } from "./read-cells.ts";
-import { toScriptFields } from "./read-fields.ts";
-import { readObjects } from "./read-objects.ts";
+import { readObjects, toScriptFields } from "./read-objects.ts";
 import { readTiles } from "./read-tiles.ts";
 import { SourceFiles, WorldFaults } from "./world-files.ts";
 import type { LevelSource, WorldSource } from "./world-source.ts";
@@ -47,9 +46,9 @@ export async function readWorld(declared: DeclaredWorld, modFiles: ModFiles): Pr
     const { value: data, diagnostics } = await project.readLevel(level.id);
     faults.add(...diagnostics);
     if (!data) continue;
-    names.see(data);
+    names.addLevel(data);
     const path = (level.external && files.opened[before]) || found.path;
-    const read = readLevel(level, data, project.format, declared, files, mod.slice(mod.indexOf(":") + 1));
+    const read = readLevel(level, data, project.format, declared, files, folderName(mod));
     if ("code" in read) faults.inLevel({ path, ground: level }, read);
     else {
       levels.push({ ...read, path, neighbours: level.neighbours.map(({ id }) => id).filter((id) => ids.has(id)) });
@@ -62,7 +61,7 @@ export async function readWorld(declared: DeclaredWorld, modFiles: ModFiles): Pr
     levels[index] = { ...(levels[index] as LevelSource), neighbours: found.map(({ id }) => id) };
   faults.add(...files.warnings);
   if (!faults.diagnostics.some(isError)) faults.add(...names.diagnose());
-  return { ...source, levels: standOnNeighbours(levels) };
+  return { ...source, levels: placeOnNeighbours(levels) };
 }
 
 function chooseLevels({ worlds }: ProjectData, declared: DeclaredWorld, faults: WorldFaults): MapLevel[] | undefined {

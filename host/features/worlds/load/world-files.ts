@@ -44,7 +44,7 @@ export class SourceFiles extends FolderFiles {
 }
 
 /** Enough of a level to place a fault in it. */
-export interface LevelPlace {
+interface LevelPlace {
   readonly path: string;
   readonly ground: { readonly id: string; readonly name: string };
 }

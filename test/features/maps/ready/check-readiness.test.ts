@@ -1,7 +1,7 @@
 import { inflateSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { groundOf } from "../../../../host/content/ground/ground.ts";
-import { UNWATCHED } from "../../../../host/content/workshop.ts";
+import { NO_MONITOR } from "../../../../host/content/workshop.ts";
 import { previewMap } from "../../../../host/features/maps/load/preview-map.ts";
 import { seedOf } from "../../../../host/features/maps/objects/prop-pose.ts";
 import { LoadMemo } from "../../../../host/load/workshop/load-memo.ts";
@@ -23,7 +23,7 @@ async function check(props, more = {}, { ready = true, files = {}, manifest = ""
   const workshop = workshopWith(park(text ?? mapText({}), files, manifest));
   const request = { workshop, map: "green", ready, text: text ?? mapText(props, { spawns: [[0, -6]], ...more }) };
   let steps = 0;
-  const preview = await previewMap(request, createLoader({ watch: { ...UNWATCHED, reading: () => steps++ }, memo }));
+  const preview = await previewMap(request, createLoader({ watch: { ...NO_MONITOR, reading: () => steps++ }, memo }));
   return { ...preview, steps, messages: preview.diagnostics.map(({ message }) => message) };
 }
 
@@ -68,8 +68,8 @@ const moat = { water: rows("......44444444......") };
 test.each([
   ["a doorway just wide enough", true, doorway(0.75)],
   ["a doorway too narrow", false, doorway(0.58)],
-  ["a beam over her head", true, { beam: block([20, 1, 1], [0, 2.4, 0]) }],
-  ["a beam at her head", false, { beam: block([20, 1, 1], [0, 2.2, 0]) }],
+  ["a beam over the player's head", true, { beam: block([20, 1, 1], [0, 2.4, 0]) }],
+  ["a beam at the player's head", false, { beam: block([20, 1, 1], [0, 2.2, 0]) }],
   ["a kerb of a step's height", true, { kerb: block([20, 0.55, 2], [0, 0]) }],
   ["a kerb just higher", false, { kerb: block([20, 0.6, 2], [0, 0]) }],
   ["a wall that is not solid", true, { mist: block([20, 3, 1], [0, 0], { solid: false }) }],

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { packMod } from "../../../../host/load/sharing/pack-mod.ts";
-import { vetMods } from "../../../../host/load/sharing/vet-mods.ts";
+import { validateMods } from "../../../../host/load/sharing/validate-mods.ts";
 import { createLoader } from "../../../../host/load/workshop/load-workshop.ts";
 import { distFile } from "../../../../host/runtime/package-paths.ts";
 import { planReload } from "../../../../host/server/plan-reload.ts";
@@ -53,7 +53,7 @@ test("pack includes it, and holds a mod to its own names but not to other mods'"
   expect(files).toContain(`${SPAWNERS}/glade.ron`);
   const fields = { id: '"park:a"', archetype: '"park:deer"', weight: "0" };
   const workshop = workshopWith(dataMod("zoe:park", { [`${RULES}/a.ron`]: rule(fields) }));
-  const { diagnostics } = await vetMods({ workshop, mods: ["zoe:park"] }, createLoader());
+  const { diagnostics } = await validateMods({ workshop, mods: ["zoe:park"] }, createLoader());
   expect(diagnostics.map(({ code }) => code)).toEqual(["unknown-archetype", "bad-value"]);
 });
 

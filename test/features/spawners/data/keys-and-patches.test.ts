@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
-import { explainEntries } from "../../../../host/features/spawners/load/explain-entries.ts";
-import { explainKey } from "../../../../host/features/spawners/load/explain-key.ts";
+import { explainEntries, explainKey } from "../../../../host/features/spawners/load/explain-entries.ts";
 import { createLoader } from "../../../../host/load/workshop/load-workshop.ts";
 import { GAMEMODE } from "../../../support/loading.ts";
 import { workshopWith } from "../../../support/workshop.ts";

@@ -16,7 +16,7 @@ const TYPES: Readonly<Record<string, string>> = {
 };
 
 /** Completes "the field …". `parsed` is the value that the issue's path begins at. */
-export function wordIssue(issue: Issue, parsed: unknown): string {
+export function describeIssue(issue: Issue, parsed: unknown): string {
   const value = issue.path.reduce<unknown>((within, key) => Reflect.get(Object(within), key), parsed);
   if (value === undefined && issue.code !== "custom") return "is missing, and has no default";
   if (issue.code === "unrecognized_keys") return `has no key ${quoteAll(issue.keys)}`;

@@ -3,8 +3,7 @@ import { type RonField, type RonValue, unwrap } from "../../../formats/ron/ron-v
 import { quote, quoteAll } from "../../../formats/wording.ts";
 import { FULL_SKY_LIGHT, type SpawnCondition } from "../population.ts";
 import { DATA_LIMITS } from "./data-limits.ts";
-import { type DataNode, fieldsOf } from "./data-node.ts";
-import type { Links } from "./links.ts";
+import { type DataNode, fieldsOf, type Links } from "./data-node.ts";
 
 export const ALWAYS: SpawnCondition = { kind: "all", of: [] };
 
@@ -92,4 +91,34 @@ function readSkyLight(args: DataNode, written: readonly RonField[]): SpawnCondit
   const level = (node: DataNode | undefined, absent: number) => (node ? node.whole(0, FULL_SKY_LIGHT) : absent);
   const [atLeast, atMost] = [level(fields.get("at_least"), 0), level(fields.get("at_most"), FULL_SKY_LIGHT)];
   return atLeast === undefined || atMost === undefined ? undefined : { kind: "sky_light", atLeast, atMost };
+}
+
+/** One bit for each level of sky light. */
+const ANY_LIGHT = 2 ** (FULL_SKY_LIGHT + 1) - 1;
+
+/** Whether some block and some sky light meet the condition. `isThere` narrows the blocks that it names. */
+export function canHold(condition: SpawnCondition, isThere: (block: string) => boolean = () => true): boolean {
+  // To a condition, all the blocks that it does not name are alike, and null stands for them.
+  const blocks = [null, ...new Set(blocksIn(condition).filter(isThere))];
+  return blocks.some((block) => lightsThatHold(condition, block) !== 0);
+}
+
+export function blocksIn(condition: SpawnCondition): string[] {
+  if (condition.kind === "surface_block") return [condition.block];
+  return condition.kind === "sky_light" ? [] : [condition.of].flat().flatMap(blocksIn);
+}
+
+function lightsThatHold(condition: SpawnCondition, block: string | null): number {
+  switch (condition.kind) {
+    case "all":
+      return condition.of.reduce((lights, part) => lights & lightsThatHold(part, block), ANY_LIGHT);
+    case "any":
+      return condition.of.reduce((lights, part) => lights | lightsThatHold(part, block), 0);
+    case "not":
+      return ANY_LIGHT ^ lightsThatHold(condition.of, block);
+    case "surface_block":
+      return condition.block === block ? ANY_LIGHT : 0;
+    case "sky_light":
+      return ((2 << condition.atMost) - 1) & ~((1 << condition.atLeast) - 1);
+  }
 }

@@ -3,15 +3,15 @@ import { type Diagnostic, diagnoseFile, type Fault } from "../../formats/diagnos
 import { ContentError } from "../content-error.ts";
 
 /** What to throw for these faults of the file or folder at `path`. */
-export function refusal(path: string, ...faults: Fault[]): ContentError {
+export function contentError(path: string, ...faults: Fault[]): ContentError {
   return new ContentError(faults.map((fault) => diagnoseFile(shownPath(path), fault)));
 }
 
 /** Turns a file system error in writing `path` into a `ContentError`. Any other error comes back as it is. */
-export function writeRefusal(path: string, error: unknown): unknown {
+export function writeError(path: string, error: unknown): unknown {
   if (!(error instanceof Error && "syscall" in error)) return error;
   const hint = "check that it is writable, that the disk has room and that no program holds it; then run this again";
-  return refusal(path, { code: "write-failed", message: `it cannot be written: ${error.message}`, hint });
+  return contentError(path, { code: "write-failed", message: `it cannot be written: ${error.message}`, hint });
 }
 
 /** A diagnostic of a scratch copy in `folder`, pointed at where the user knows that file from. */

@@ -1,9 +1,8 @@
-import type { Content, Mod, SceneAsset } from "../../content/content.ts";
-import type { Loaded, LoadRequest } from "../../content/loading/request.ts";
-import { sha256 } from "../../content/sha256.ts";
-import { codeBehind } from "../../sandbox/bundle/list-exports.ts";
-import type { LoadMemo } from "../workshop/load-memo.ts";
-import { sceneKey } from "./scene-key.ts";
+import { type Content, type Mod, type SceneAsset, sceneKey } from "../content/content.ts";
+import type { Loaded, LoadRequest } from "../content/loading/request.ts";
+import { sha256 } from "../content/sha256.ts";
+import { codeBehind } from "../sandbox/bundle/list-exports.ts";
+import type { LoadMemo } from "./workshop/load-memo.ts";
 
 export interface ReloadRequest extends LoadRequest {
   /** The hashes of the files, and the keys of the scenes, that the caller has already. */
@@ -34,8 +33,8 @@ export async function warmUp(): Promise<null> {
   const { transform } = await import("esbuild");
   await Promise.all([
     transform(""),
-    import("../../sandbox/bundle/compile-script.ts"),
-    import("../../formats/gltf/read-scene.ts"),
+    import("../sandbox/bundle/compile-script.ts"),
+    import("../formats/gltf/read-scene.ts"),
   ]);
   return null;
 }

@@ -5,10 +5,10 @@ import type { Relation } from "../manifest/manifest.ts";
 import { isInRange } from "../manifest/versions.ts";
 import type { InstalledMod, Workshop } from "../workshop.ts";
 import { accepts, compareIds, type ModsById, matching } from "./load-order.ts";
-import { EXCLUDED, installHint, type ModSelection, needersOf } from "./select-mods.ts";
+import { dependentsOf, EXCLUDED, installHint, type ModSelection } from "./select-mods.ts";
 import { stronglyConnected } from "./strongly-connected.ts";
 
-export interface Settlement {
+export interface LoadableMods {
   readonly enabled: ModsById;
   /** The selected mods that cannot load, each with the first reason. */
   readonly leftOut: ReadonlyMap<string, string>;
@@ -17,7 +17,7 @@ export interface Settlement {
 }
 
 /** Finds which of the selected mods can load together, once the files of each have been read. */
-export function settleMods(workshop: Workshop, selection: ModSelection, sdkVersion: string): Settlement {
+export function findLoadableMods(workshop: Workshop, selection: ModSelection, sdkVersion: string): LoadableMods {
   const selected: ModsById = new Map(
     workshop
       .getAll(selection.selected.keys())
@@ -27,7 +27,7 @@ export function settleMods(workshop: Workshop, selection: ModSelection, sdkVersi
   const enabled = new Map(selected);
   const leftOut = new Map<string, string>();
   const diagnostics: Diagnostic[] = [];
-  const needers = needersOf(selected.values());
+  const dependents = dependentsOf(selected.values());
 
   function leaveOut({ id }: InstalledMod, reason: string): void {
     if (enabled.delete(id)) leftOut.set(id, reason);
@@ -38,10 +38,10 @@ export function settleMods(workshop: Workshop, selection: ModSelection, sdkVersi
     leaveOut(mod, diagnostic.message);
   }
 
-  function leaveOutNeeders(ids: Iterable<string>): void {
+  function leaveOutDependents(ids: Iterable<string>): void {
     const gone = new Set(ids);
     for (const id of gone) {
-      for (const { mod, need } of needers.get(id) ?? []) {
+      for (const { mod, need } of dependents.get(id) ?? []) {
         if (!enabled.has(mod.id)) continue;
         const message = `${mod.id} needs ${id}, which cannot load`;
         refuse(mod, need.node.diagnose({ code: "broken-dependency", message, hint: `mend ${id} first` }, "key"));
@@ -65,19 +65,19 @@ export function settleMods(workshop: Workshop, selection: ModSelection, sdkVersi
     diagnostics.push(cycle);
     for (const mod of group) leaveOut(mod, cycle.message);
   }
-  leaveOutNeeders(leftOut.keys());
+  leaveOutDependents(leftOut.keys());
 
   // A required mod's conflicts count even when it has other faults, because the host must fix them all.
-  const stands = ({ id }: InstalledMod) => enabled.has(id) || selection.required.has(id);
+  const counts = ({ id }: InstalledMod) => enabled.has(id) || selection.required.has(id);
   for (const mod of selected.values()) {
     for (const conflict of mod.manifest.conflicts) {
       const [other] = matching([conflict], selected);
-      if (!other || other === mod || !stands(mod) || !stands(other)) continue;
+      if (!other || other === mod || !counts(mod) || !counts(other)) continue;
       const loser = selection.required.has(mod.id) && !selection.required.has(other.id) ? other : mod;
       const message = `${mod.id} conflicts with ${other.id} ${other.manifest.version}`;
       const hint = "enable only one of them: add the other to exclude in server.toml, or take it out of mods";
       refuse(loser, conflict.node.diagnose({ code: "conflict", message, hint }, "key"));
-      leaveOutNeeders([loser.id]);
+      leaveOutDependents([loser.id]);
     }
   }
 
@@ -142,4 +142,12 @@ function diagnoseCycle(group: InstalledMod[]): Diagnostic | undefined {
   const hint = "move one of these needs to [wants], or move what they share into a mod of its own";
   const need = first.manifest.needs.find(({ id }) => id === path[1]);
   return need?.node.diagnose({ code: "dependency-cycle", message, hint }, "key");
+}
+
+/**
+ * A mod may name what belongs to a mod that it does not need, and then fails where it is installed alone. A session can
+ * still start, so the loader only warns. The commands that check a mod turn those warnings into errors with this.
+ */
+export function refuseUnneededMods(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  return diagnostics.map((each) => (each.code === "unneeded-mod" ? { ...each, severity: "error" } : each));
 }

@@ -1,8 +1,8 @@
 import type { Loader } from "../../content/loading/load-step.ts";
 import { FREEROAM, MANIFEST } from "../../content/names.ts";
 import { accepts } from "../../content/order/load-order.ts";
+import { findLoadableMods } from "../../content/order/loadable-mods.ts";
 import { isGamemode } from "../../content/order/select-mods.ts";
-import { settleMods } from "../../content/order/settle-mods.ts";
 import { readChoices } from "../../content/read-choices.ts";
 import { Workshop } from "../../content/workshop.ts";
 import { type Diagnostic, diagnoseFile, isError } from "../../formats/diagnostic.ts";
@@ -11,7 +11,7 @@ import { STEPS, TABLES } from "../features.ts";
 import { ModReader, startReading } from "../workshop/mod-reader.ts";
 import { gamemodeFault } from "../workshop/resolve-mods.ts";
 
-export interface VetRequest {
+interface ValidateRequest {
   readonly workshop: string;
   /** The mods to check in full. Of the others, only manifests are read. */
   readonly mods: readonly string[];
@@ -19,33 +19,37 @@ export interface VetRequest {
   readonly change?: { readonly folder: string; readonly removed: readonly string[] };
 }
 
-export interface Vetting {
+export interface Validation {
   readonly diagnostics: readonly Diagnostic[];
   /** Of each mod asked about, before the change and after it. Null where there is none. */
   readonly versions: ReadonlyMap<string, { readonly before: string | null; readonly after: string | null }>;
 }
 
 /** A host can settle these in server.toml, or by fixing another mod, so they stop nothing here. */
-const ADVISORY: ReadonlySet<string> = new Set(["conflict", "broken-dependency"]);
+const WARNING_ONLY: ReadonlySet<string> = new Set(["conflict", "broken-dependency"]);
 
 /** The loader's job for sharing: are these mods valid, and would the change break a mod that is installed? */
-export async function vetMods({ workshop: root, mods, change }: VetRequest, { watch }: Loader): Promise<Vetting> {
+export async function validateMods(
+  { workshop: root, mods, change }: ValidateRequest,
+  { watch }: Loader,
+): Promise<Validation> {
   const before = new Workshop(root, TABLES, watch);
   const after = change ? new Workshop(root, TABLES, watch, change.folder) : before;
   const touched = new Set([...mods, ...(change?.removed ?? [])]);
   const own = after.getAll(mods);
   const reading = startReading(after, watch);
   const excess = await new ModReader(reading).read(own);
-  const ofFeatures = STEPS.flatMap((step) => step.vet?.(own, reading) ?? []);
+  const ofFeatures = STEPS.flatMap((step) => step.validate?.(own, reading) ?? []);
 
   const manifests = new Set(own.map((mod) => mod.folder.shown(MANIFEST)));
-  const known = new Set(settleAll(before).map(({ message }) => message));
+  const known = new Set(diagnoseRelations(before).map(({ message }) => message));
   const isNewClash = ({ code, message }: Diagnostic) =>
     /^(conflict|dependency-cycle)$/.test(code) && !known.has(message);
-  const relations = settleAll(after)
+  const relations = diagnoseRelations(after)
     .filter((diagnostic) => manifests.has(diagnostic.file) || isNewClash(diagnostic))
     .map(
-      (diagnostic): Diagnostic => (ADVISORY.has(diagnostic.code) ? { ...diagnostic, severity: "warning" } : diagnostic),
+      (diagnostic): Diagnostic =>
+        WARNING_ONLY.has(diagnostic.code) ? { ...diagnostic, severity: "warning" } : diagnostic,
     );
   const diagnostics = [
     ...own.flatMap((mod) => mod.diagnostics),
@@ -63,10 +67,10 @@ export async function vetMods({ workshop: root, mods, change }: VetRequest, { wa
 }
 
 /** The faults in needs and conflicts that there would be if all installed mods were enabled. */
-function settleAll(workshop: Workshop): readonly Diagnostic[] {
+function diagnoseRelations(workshop: Workshop): readonly Diagnostic[] {
   const selected = new Map(workshop.ids.map((id) => [id, "installed"]));
   const selection = { selected, required: new Set<string>(), refused: new Map(), diagnostics: [] };
-  return settleMods(workshop, selection, readSdkVersion()).diagnostics;
+  return findLoadableMods(workshop, selection, readSdkVersion()).diagnostics;
 }
 
 /** The needs, of mods enabled or not, that are met now and would be no longer. */
@@ -75,12 +79,12 @@ function brokenNeeds(before: Workshop, after: Workshop, touched: ReadonlySet<str
     mod.manifest.needs.flatMap(({ id, range, node }) => {
       const [old, next] = [before.get(id), after.get(id)];
       if (!touched.has(id) || !old || !accepts(range, old) || (next && accepts(range, next))) return [];
-      const fate = next ? `become ${next.manifest.version}` : "be gone";
+      const outcome = next ? `become ${next.manifest.version}` : "be gone";
       const hint = next
         ? `install a version of ${mod.id} that accepts it in the same command, or uninstall ${mod.id} first`
         : `uninstall ${mod.id} too; one command can take both`;
       return node.diagnose(
-        { code: "still-needed", message: `${mod.id} needs ${id} ${range}, which would ${fate}`, hint },
+        { code: "still-needed", message: `${mod.id} needs ${id} ${range}, which would ${outcome}`, hint },
         "key",
       );
     }),
@@ -102,6 +106,6 @@ function warnOfConfig(root: string, after: Workshop, touched: ReadonlySet<string
     .getAll(after.ids.filter((id) => !off.has(id)))
     .filter(isGamemode)
     .map(({ id }) => id);
-  const rivalry = mods || gamemode || !gamemodes.some((id) => touched.has(id)) ? undefined : gamemodeFault(gamemodes);
-  return rivalry ? [...warnings, file.diagnose({ ...rivalry, severity: "warning" })] : warnings;
+  const conflict = mods || gamemode || !gamemodes.some((id) => touched.has(id)) ? undefined : gamemodeFault(gamemodes);
+  return conflict ? [...warnings, file.diagnose({ ...conflict, severity: "warning" })] : warnings;
 }

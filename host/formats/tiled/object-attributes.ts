@@ -1,6 +1,6 @@
 import type { MapGeometry } from "../levels/level-data.ts";
 import { LEVEL_LIMITS } from "../levels/level-limits.ts";
-import type { MapPoint, MapProperties } from "../levels/world-data.ts";
+import type { MapPoint } from "../levels/world-data.ts";
 import { type Element, toNumber } from "./element.ts";
 import type { PropertyReader } from "./properties.ts";
 import { TILED_LIMITS } from "./tiled-limits.ts";
@@ -8,21 +8,10 @@ import { findRange, flipsOf, GID_MASK, type GidRange, hasTile, reportUnknownTile
 import { XmlElement } from "./xml-element.ts";
 
 /** What an object or a template says itself. What it leaves undefined is inherited. */
-export interface StatedObject {
-  readonly name: string | undefined;
-  readonly type: string | undefined;
-  readonly width: number | undefined;
-  readonly height: number | undefined;
-  readonly rotation: number | undefined;
-  readonly visible: boolean | undefined;
-  readonly opacity: number | undefined;
-  readonly shape: Exclude<MapGeometry, { kind: "tile" }> | undefined;
-  readonly tile: { readonly range: GidRange; readonly id: number; readonly flips: number } | undefined;
-  readonly properties: MapProperties;
-}
+export type ObjectAttributes = ReturnType<typeof readAttributes>;
 
 /** `ranges` is how the object's own file numbers tiles. As in Tiled, empty text and a size of 0 override nothing. */
-export function readStatedObject(object: Element, ranges: readonly GidRange[], reader: PropertyReader): StatedObject {
+export function readAttributes(object: Element, ranges: readonly GidRange[], reader: PropertyReader) {
   return {
     name: object.text("name") || undefined,
     type: object.className(),
@@ -37,7 +26,7 @@ export function readStatedObject(object: Element, ranges: readonly GidRange[], r
   };
 }
 
-function readTile(object: Element, ranges: readonly GidRange[]): StatedObject["tile"] {
+function readTile(object: Element, ranges: readonly GidRange[]) {
   // Some versions of Tiled wrote a flipped tile's id as a signed number.
   const gid = object.whole("gid", -(2 ** 31), 2 ** 32 - 1) ?? 0;
   const id = gid & GID_MASK;
@@ -48,7 +37,7 @@ function readTile(object: Element, ranges: readonly GidRange[]): StatedObject["t
   return { range, id: id - range.first, flips: flipsOf(gid) };
 }
 
-function readShape(object: Element): StatedObject["shape"] {
+function readShape(object: Element): Exclude<MapGeometry, { kind: "tile" }> | undefined {
   const isXml = object.syntax === "xml";
   for (const kind of ["polygon", "polyline"] as const) {
     if (!isXml && object.has(kind)) return { kind, points: object.list(kind).map(readPoint) };
@@ -70,8 +59,8 @@ function splitPoints(outline: Element): MapPoint[] {
   const points: MapPoint[] = [];
   for (const [pair] of (outline.text("points") ?? "").matchAll(/\S+/g)) {
     const [x = Number.NaN, y = Number.NaN, more] = pair.split(",", 3).map(toNumber);
-    const isSound = more === undefined && Math.max(Math.abs(x), Math.abs(y)) <= LEVEL_LIMITS.largestCoordinate;
-    if (!isSound) return outline.refuse("points", 'pairs of numbers, as in "0,0 16,8.5"') ?? [];
+    const isValid = more === undefined && Math.max(Math.abs(x), Math.abs(y)) <= LEVEL_LIMITS.largestCoordinate;
+    if (!isValid) return outline.refuse("points", 'pairs of numbers, as in "0,0 16,8.5"') ?? [];
     // The caller refuses a map with this many.
     if (points.push({ x, y }) > TILED_LIMITS.valuesPerLevel) break;
   }

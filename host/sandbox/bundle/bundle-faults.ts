@@ -1,4 +1,5 @@
 import { isBuiltin } from "node:module";
+import type { BuildFailure } from "esbuild";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { nearest } from "../../formats/nearest.ts";
 import { quote } from "../../formats/wording.ts";
@@ -29,4 +30,21 @@ function remedy(name: string): string {
     return "copy the file into the mod's folder, and import it by a relative path";
   const ofOwnFile = `a file of the mod is imported as ${quote(`./${name}`)}`;
   return /\.(m?[jt]s|json)$/.test(name) && !name.includes("/") ? ofOwnFile : `${COPY_THE_PACKAGE} (${ofOwnFile})`;
+}
+
+/** In generated code: the line from 1, the column from 0. */
+export interface CodePosition {
+  readonly line: number;
+  readonly column: number;
+}
+
+/** Whether esbuild found faults in the code, as against failing itself. */
+export function isBuildFailure(error: unknown): error is BuildFailure {
+  return error instanceof Error && "errors" in error && Array.isArray(error.errors) && error.errors.length > 0;
+}
+
+/** What acorn found wrong with code. Any other error is thrown again. */
+export function describeSyntaxError(error: unknown): { message: string; position: CodePosition } {
+  if (!(error instanceof SyntaxError && "loc" in error)) throw error;
+  return { message: error.message.replace(/ \(\d+:\d+\)$/, ""), position: error.loc as CodePosition };
 }
