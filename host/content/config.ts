@@ -2,9 +2,9 @@
 export interface Config {
   readonly session: SessionConfig;
   readonly network: NetworkConfig;
-  /** `[limits]`: what holds for each mod that `modLimits` does not name. */
+  /** `[limits]`: the limits of each mod that `modLimits` does not name. */
   readonly limits: ModLimits;
-  /** `[limits."author:mod"]`, each laid over `limits`. */
+  /** Each `[limits."author:mod"]`, with its missing keys taken from `limits`. */
   readonly modLimits: Readonly<Record<string, ModLimits>>;
   readonly grants: readonly Grant[];
 }
@@ -19,17 +19,17 @@ interface SessionConfig {
   readonly contentCheck: "hash" | "version";
   /** In metres. */
   readonly viewDistance: number;
-  /** With more movers than this in a player's view, the far ones are sent less often. */
+  /** When a player's view has more moving entities than this, the far ones are sent less often. */
   readonly movesPerSend: number;
   readonly physics: PhysicsBuild;
   /** Player ids. */
   readonly admins: readonly string[];
-  /** How long a tick may take, over time, before the heaviest mods are held back. */
+  /** How long a tick may take on average before the heaviest mods are held back. */
   readonly tickMs: number;
   readonly isTickMsGiven: boolean;
   /** For all mods' heaps, entities and data together. */
   readonly memoryMb: number;
-  /** For all mods' lines together. */
+  /** For the log lines of all mods together. */
   readonly logKbPerSecond: number;
 }
 
@@ -40,33 +40,33 @@ export interface NetworkConfig {
   readonly password: string | null;
   /** Where players open the page, when that is a name or a proxy: "https://play.example.com". */
   readonly origins: readonly string[];
-  /** The addresses and ranges whose X-Forwarded-For is believed. */
+  /** The addresses and ranges whose X-Forwarded-For header is trusted. */
   readonly proxies: readonly string[];
   /** The full paths of two PEM files. */
   readonly tls: { readonly cert: string; readonly key: string } | null;
   /** A full path. With null, bans last only as long as the session. */
   readonly banFile: string | null;
   readonly maxPlayers: number;
-  /** Null is the usual number for other machines, and no limit for this one. */
+  /** Null means the default limit for other machines, and no limit for this one. */
   readonly maxPlayersPerAddress: number | null;
   readonly handshakeSeconds: number;
-  /** How long a peer may read nothing. */
+  /** How long a peer may go without reading before it is dropped. */
   readonly timeoutSeconds: number;
 }
 
 export interface ModLimits {
   /** CPU that a mod earns each tick. */
   readonly cpuMs: number;
-  /** How much unspent CPU it can save for a burst. */
+  /** How much unspent CPU a mod can save for a burst. */
   readonly burstMs: number;
-  /** When one call is cut off. */
+  /** How long one call may run before it is cut off. */
   readonly callMs: number;
   readonly heapMb: number;
   readonly entities: number;
   readonly colliders: number;
-  /** In the meshes and hulls of its colliders. Instances of one model at one scale count once. */
+  /** Triangles in the meshes and hulls of a mod's colliders. Instances of one model at one scale count once. */
   readonly collisionTriangles: number;
-  /** The colliders that its large ones reach over, counted once for each of those. */
+  /** How many other colliders a mod's large colliders may overlap, counted once for each large one. */
   readonly overlaps: number;
   readonly stateKb: number;
   /** For one entity's `data`. */
@@ -76,15 +76,15 @@ export interface ModLimits {
   readonly storageKb: number;
   readonly timers: number;
   readonly signalsPerTick: number;
-  /** Touches that its entities may begin in one tick. */
+  /** How many touches a mod's entities may begin in one tick. */
   readonly touchesPerTick: number;
   readonly logLinesPerSecond: number;
 }
 
-/** `[[grants]]`: authority beyond the rules. */
+/** `[[grants]]`: extra permissions that the host gives a mod. */
 export interface Grant {
   readonly mod: string;
-  /** It may move any player at any time, as the gamemode may. */
+  /** Whether the mod may move any player at any time, as the gamemode may. */
   readonly movePlayers: boolean;
   /** Ids of mods whose entities it may change, or "*" for all. */
   readonly changeEntitiesOf: readonly string[];

@@ -22,7 +22,7 @@ export interface Content {
 }
 
 export interface Mod extends ModListing {
-  /** As diagnostics show it. Peers are not told it. */
+  /** The mod's folder as diagnostics show it. It is not sent to peers. */
   readonly folder: string;
   /** The enabled mods among its `[needs]` and `[wants]`: those whose archetypes it may spawn. */
   readonly dependencies: readonly string[];
@@ -43,7 +43,7 @@ export interface Mod extends ModListing {
 export interface ModListing {
   readonly id: string;
   readonly version: string;
-  /** Covers the paths and hashes of `files`. */
+  /** A hash of the paths and hashes of `files`. */
   readonly hash: string;
   /** The files that peers need, sorted by path. Never a script or server-only data. */
   readonly files: readonly ModFile[];
@@ -55,7 +55,7 @@ export interface ModFile {
   /** SHA-256 in hex of the bytes as served: for text, UTF-8 with LF and no BOM. */
   readonly hash: string;
   readonly size: number;
-  /** A world's own file. It counts for the mod's hash, but peers get the levels baked, and it is never served. */
+  /** Marks a world's source file. It counts for the mod's hash but is never served: peers get the baked levels. */
   readonly baked?: true;
 }
 
@@ -64,7 +64,7 @@ export interface Script {
   readonly code: string;
   /** Its source map as JSON. `sources` are paths from the workshop: `author/mod/server.ts`. */
   readonly sourceMap: string;
-  /** Where in `code` each export is declared. Left out when only running it would tell. */
+  /** Where in `code` each export is declared. Absent if the exports cannot be found without running the script. */
   readonly hooks?: Readonly<Record<string, { readonly line: number; readonly column: number }>>;
 }
 
@@ -122,7 +122,7 @@ export interface GameMap {
   /** At least one. */
   readonly spawns: readonly Place[];
   readonly markers: readonly (Place & { readonly name: string })[];
-  /** In a world of levels these are not placed: they are the templates that its objects are copies of. */
+  /** In a world of levels, these are not placed. They are the templates for the levels' objects. */
   readonly props: readonly MapProp[];
 }
 
@@ -139,7 +139,7 @@ export interface Place {
   readonly yaw: number;
 }
 
-/** The same for two scenes exactly when they were read from the same bytes. */
+/** A key that is equal for two scenes exactly when they were read from the same bytes. */
 export function sceneKey({ hash, references }: SceneAsset): string {
   return JSON.stringify([hash, references]);
 }

@@ -34,7 +34,7 @@ export function diagnoseMissingWorkshop(workshop: string): Diagnostic | undefine
   });
 }
 
-/** Lists folders and opens no file. A workshop's own copy of a built-in mod takes its place. */
+/** Finds the installed mods, and opens no file. A workshop's own copy of a built-in mod takes precedence. */
 export function findMods(workshop: string, change: string = committedChange(workshop)): FoundMods {
   const builtIn = new Map([FREEROAM, GREYBOX].map((id) => [id, join(bundledWorkshop, ...id.split(":"))]));
   const folders = new Map(builtIn);

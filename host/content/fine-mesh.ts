@@ -14,7 +14,7 @@ export function isTooFine(triangles: number, width: number): boolean {
   return triangles >= TOO_FINE.triangles && triangles / width ** 2 >= TOO_FINE.perSquareMetre;
 }
 
-/** A warning of the first of a scene's meshes that is too fine to collide with. */
+/** A warning about the first of a scene's meshes that is too fine to collide with. */
 export function findFineMesh({ nodes, meshes }: Scene, hint: string): Fault | undefined {
   const scales: number[] = [];
   for (const node of nodes) {

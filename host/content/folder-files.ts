@@ -5,7 +5,7 @@ import { LEVEL_LIMITS } from "../formats/levels/level-limits.ts";
 import type { ModFolder } from "./mod-folder.ts";
 import { readFile } from "./read-file.ts";
 
-/** A mod's folder, as the editors' readers see it. */
+/** Gives the LDtk and Tiled readers access to a mod's folder. */
 export class FolderFiles implements LevelFiles {
   readonly folder: ModFolder;
   readonly resolve = resolveBeside;
@@ -19,7 +19,7 @@ export class FolderFiles implements LevelFiles {
     return "code" in found ? found : found.bytes;
   }
 
-  /** It does not count towards the mod's size, since a tileset may list many images that no level draws. */
+  /** An image read here does not count towards the mod's size, since a tileset may list many that no level draws. */
   async readImage(path: string): Promise<Uint8Array | Fault> {
     const found = this.folder.find(path);
     return "code" in found ? found : readFile(found.pathOnDisk, found.path, LEVEL_LIMITS.fileBytes);

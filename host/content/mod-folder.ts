@@ -23,7 +23,7 @@ export interface FileContents {
   readonly bytes: Uint8Array;
 }
 
-/** The only way to a mod's files. It never leaves the folder, and finds the same files on every file system. */
+/** All access to a mod's files goes through this. It stays in the folder, and acts alike on every file system. */
 export class ModFolder {
   readonly root: string;
   readonly #shownRoot: string;
@@ -111,7 +111,7 @@ export class ModFolder {
         const others = [...new Set(listing.values())].map((other) => [...spelled, other.name, ...rest].join("/"));
         const hint = didYouMean(
           path,
-          // A tileset is named as its image is, and is no stand-in for it.
+          // A tileset often has its image's name, and must not be suggested in place of a missing image.
           isImagePath(path) ? others.filter(isImagePath) : others,
           "paths start at the folder of the file that names them; add the file there",
         );

@@ -8,7 +8,7 @@ export const GENERATED = ".modyard";
 export const TSCONFIG = "tsconfig.json";
 
 export const MAPS_FOLDER = "maps";
-/** Endless flat ground. It has no file. */
+/** The name of the map that is endless flat ground. It has no file. */
 export const FLAT_MAP = fullMapName(GREYBOX, "flat");
 
 export function mapPath(name: string): string {
@@ -36,7 +36,7 @@ export function suggestName(text: string): string {
   return plain.replace(/[^a-z0-9_]+/g, "-").replace(/^[-_]+|-$/g, "") || "name";
 }
 
-/** What operating systems and tools leave in folders. None of it belongs to a mod. */
+/** Whether a file or folder was left by an operating system or a tool, and so is not part of a mod. */
 export function isIgnored(name: string): boolean {
   return isSystemFile(name) || /^(\.git|node_modules)$/i.test(name);
 }
@@ -55,7 +55,7 @@ export function isSystemFile(name: string): boolean {
   return SYSTEM_FILES.some((pattern) => pattern.test(name));
 }
 
-/** By code unit, so that an order is the same in every locale. */
+/** Compares by code unit, so that the order is the same in every locale. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : Number(a > b);
 }

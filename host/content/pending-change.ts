@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { isModId } from "./names.ts";
 
 /**
- * An install or uninstall is prepared as a folder of steps in the workshop's own `.modyard`, and takes effect in one
- * rename, to `committed-1` (the 1 is the format). Readers count those steps as done, so it does not matter how far the
- * moving got if the process was killed.
+ * One step of an install or uninstall. The steps are prepared in a folder under the workshop's `.modyard`, and take
+ * effect when that folder is renamed to `committed-1` (the 1 is the format). Readers treat committed steps as done, so
+ * a process that is killed while it moves mods into place does no harm.
  */
 export interface ChangeStep {
   readonly id: string;

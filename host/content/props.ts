@@ -4,7 +4,7 @@ import type { Quat, Vec3 } from "../formats/vectors.ts";
 
 /** One entry of a map's `props`, as the session places it. */
 export interface MapProp {
-  /** Its key in `props`. */
+  /** The prop's key in `props`. */
   readonly key: string;
   /** An index into `Content.archetypes`. */
   readonly archetype: number;
@@ -16,7 +16,7 @@ export interface MapProp {
 }
 
 interface ObjectEntry {
-  /** The mod that declares it, and its bare kind there. */
+  /** The mod that declares the object, and the object's bare kind in that mod. */
   readonly mod: string;
   readonly kind: string;
   readonly hasView: boolean;
@@ -44,7 +44,7 @@ export type ViewItem = { readonly offset: Vec3; readonly rotation: Quat; readonl
 /** The colour of the box that is drawn in place of a view that has failed. */
 export const FAILED_COLOR = "#ff3fc880";
 
-/** How a map's objects draw. Props that look alike share a view. */
+/** The views of a map's objects. Props that look alike share one. */
 export interface PropViews {
   readonly views: readonly (readonly ViewItem[])[];
   /** Each object's key in `props`, with an index into `views`. */
@@ -64,7 +64,7 @@ export function familyName(archetype: string): string {
   return mark < 0 ? archetype : archetype.slice(0, mark);
 }
 
-/** Whether it comes from a map's props and a script's declarations, not from a manifest. */
+/** Whether an archetype was derived from a map's props and a script's declarations, and not declared in a manifest. */
 export function isDerived(archetype: string): boolean {
   return archetype.includes("/object/");
 }

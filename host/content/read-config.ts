@@ -22,7 +22,7 @@ export interface HostChoices {
   readonly fleet: FleetChoices;
   readonly selection: ModChoices;
   readonly map: Located<string> | undefined;
-  /** Whether `map` came from the file and `mods` from a flag, which then decides if the map's mod is enabled. */
+  /** Whether `map` came from the file and `mods` from a flag. The flag then decides if the map's mod is enabled. */
   readonly modsOverrideMap: boolean;
   /** Each `[settings."author:mod"]`, which only that mod's manifest can check. */
   readonly settings: ReadonlyMap<string, TomlNode>;
@@ -34,7 +34,7 @@ export interface HostChoices {
 }
 
 export interface ModChoices {
-  /** Undefined enables all that is installed. */
+  /** Undefined enables every installed mod. */
   readonly mods: readonly Located<string>[] | undefined;
   /** Whether `mods` came from a flag, and so overrides `exclude` and `gamemode`. */
   readonly modsOverride: boolean;
@@ -113,7 +113,7 @@ const SCHEMA = {
 
 const FLAGS = { mods, map, seed, ...NETWORK_FLAGS };
 
-/** server.toml with the flags laid over it. A value with a fault takes its default, and the fault goes to its document. */
+/** Reads server.toml and the flags, which override it. An invalid value is reported, and takes its default. */
 export function readConfig(file: TomlNode, flagValues: TomlNode, folder: string): HostChoices {
   const { session = {}, grants = [] } = readTable(file, SCHEMA);
   const { mods, map, seed, ...networkFlags } = readTable(flagValues, { what: "a request", fields: FLAGS });

@@ -5,14 +5,14 @@ import { pathFrom } from "./read-network.ts";
 
 /** `[fleet]`, which only `modyard fleet` acts on. */
 export interface FleetChoices {
-  /** The full path of the file that makes this kind one saved world. */
+  /** The full path of a save file. With one, this kind of session is a single saved world. */
   readonly save: string | null;
   /** How long a session stays open with no players and no reserved seats. */
   readonly emptySeconds: number;
-  /** How long a ticket is good, and a dropped player's seat is kept. */
+  /** How long a ticket is valid, and how long a disconnected player's seat is kept. */
   readonly seatSeconds: number;
   readonly maxRooms: number;
-  /** Null is the usual number for other machines, and no limit for this one. */
+  /** Null means the default limit for other machines, and no limit for this one. */
   readonly maxRoomsPerAddress: number | null;
   /** How long players may go on after SIGTERM. */
   readonly drainSeconds: number;

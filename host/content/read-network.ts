@@ -42,7 +42,7 @@ export function readNetwork(node: TomlNode, folder: string): NetworkConfig {
   };
 }
 
-/** A path as people write it, made whole. */
+/** Reads a path, with either kind of slash, and makes it absolute from `folder`. */
 export function pathFrom(folder: string): Field<string> {
   return (typed) => {
     const value = text(typed);
@@ -50,7 +50,7 @@ export function pathFrom(folder: string): Field<string> {
   };
 }
 
-/** The keys that are flags too. */
+/** The keys that can also be given as command-line flags. */
 export const NETWORK_FLAGS = { port: integerIn(0, 65_535), bind };
 
 /** An IP address, or a range such as "10.0.0.0/8". */

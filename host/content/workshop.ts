@@ -26,7 +26,7 @@ export interface InstalledMod {
   readonly folder: ModFolder;
   readonly manifest: Manifest;
   readonly manifestText: string;
-  /** Its own faults. Each step that reads more of the mod adds to them. */
+  /** The mod's own faults. Each step that reads more of the mod adds to them. */
   readonly diagnostics: Diagnostic[];
 }
 
@@ -41,7 +41,7 @@ export class Workshop {
   readonly #tables: readonly ManifestTable[];
   readonly #watch: LoadMonitor;
 
-  /** With `change`, the folder of an install or uninstall, it is the workshop as that would leave it. */
+  /** With `change`, the folder of a prepared install or uninstall, this shows the workshop after that change. */
   constructor(root: string, tables: readonly ManifestTable[], watch: LoadMonitor, change?: string) {
     const { folders, diagnostics } = findMods(root, change);
     this.ids = [...folders.keys()];

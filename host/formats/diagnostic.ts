@@ -15,7 +15,7 @@ export interface Diagnostic {
   readonly excerpt?: { readonly text: string; readonly length: number };
 }
 
-/** A diagnostic that has yet to be placed. It is an error unless it says otherwise. */
+/** A diagnostic without its file and position. The default severity is "error". */
 export interface Fault {
   readonly severity?: Diagnostic["severity"];
   readonly code: string;

@@ -1,6 +1,6 @@
 import type { Diagnostic, Fault } from "./diagnostic.ts";
 
-/** For errors and for warnings, each. More would only bury the first. */
+/** The limit for errors, and separately for warnings. More would only hide the first ones. */
 export const MOST_FAULTS_PER_FILE = 200;
 
 /** Collects diagnostics up to a limit, then adds one that says there are more. */
@@ -18,7 +18,7 @@ export class FaultLog {
     return this.counts.error > 0;
   }
 
-  /** No further error is shown, so none is worth a search for the nearest name. */
+  /** Whether further errors are dropped. Callers can then skip the search for a spelling suggestion. */
   get isFull(): boolean {
     return this.counts.error >= MOST_FAULTS_PER_FILE;
   }

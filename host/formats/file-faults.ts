@@ -10,7 +10,7 @@ export interface FileStats {
   isDirectory(): boolean;
 }
 
-/** Why a path is not to be opened, if it is not. Messages call it `name`. */
+/** The reason not to open a path, if there is one. `name` is the path's name in messages. */
 export function faultOfStats(name: string, stats: FileStats, mostBytes: number): Fault | undefined {
   if (stats.isFile()) return faultOfSize(name, stats.size, mostBytes);
   const kind = stats.isDirectory() ? "a folder" : "a device or a pipe";
@@ -23,7 +23,7 @@ export function faultOfSize(name: string, size: number, mostBytes: number): Faul
   return { code: "file-too-large", message, hint: "make it smaller, or split it" };
 }
 
-/** Why what was read is not the file itself, if it is not. */
+/** A fault if the bytes are a Git LFS pointer instead of the real file. */
 export function faultOfContents(name: string, bytes: Uint8Array): Fault | undefined {
   if (!String.fromCharCode(...bytes.subarray(0, LFS_POINTER.length + 3)).includes(LFS_POINTER)) return undefined;
   return {

@@ -19,7 +19,7 @@ export class JsonDocument extends FaultLog {
     this.#source = new SourceText(file, text);
   }
 
-  /** At an offset, at the value at a path, or at the nearest value above a path that leads nowhere. */
+  /** Places a fault at an offset or a path. If the path does not exist, it uses the nearest value above it. */
   diagnose(at: ValuePath | number, fault: Fault, part: ValuePart = "value"): Diagnostic {
     return this.#source.diagnoseAt(typeof at === "number" ? { start: at, end: at + 1 } : this.#spanOf(at, part), fault);
   }
@@ -57,7 +57,7 @@ export function parseJson(text: string): { value: unknown } | { offset: number; 
   }
 }
 
-/** V8 gives this one error no position, so look for the shortest start of the text that has it. */
+/** V8 gives no position for an unexpected token, so this finds the shortest prefix of the text with that error. */
 function findUnexpectedToken(text: string): number {
   let [valid, faulty] = [0, text.length];
   while (faulty - valid > 1) {

@@ -89,7 +89,7 @@ export function describeJson(value: unknown): string {
   return isJsonObject(value) ? "an object" : String(value);
 }
 
-/** What other languages, and pages that JSON is copied from, leave in it. */
+/** Hints for words that are not JSON, but come from other languages or from the page that the JSON was copied from. */
 const WRONG_WORDS: readonly (readonly [RegExp, hint: string])[] = [
   [/^[-+]?(nan|inf|infinity)$/i, "write a finite number; the program that made the file may have divided by zero"],
   [/^(none|nil|null|undefined)$/i, "write null, or leave the key out"],
@@ -101,7 +101,7 @@ function syntaxFault(text: string, { offset, cutOff }: { offset: number; cutOff:
   const fault = (message: string, hint: string): Fault => ({ code: "invalid-json", message, hint });
   if (text.trim() === "") return fault("the file is empty", "write a JSON object in it, or remove it");
   if (cutOff) return fault("the JSON ends too soon", "close each bracket and quote; the file may have been cut off");
-  // No line of JSON can begin so, since its strings hold no line breaks.
+  // A fence cannot be inside a JSON string, since strings hold no line breaks.
   if (/^[ \t]*(```|~~~)/m.test(text)) {
     return fault("the file is Markdown, with JSON in a fence", "remove the Markdown fence, and any text outside it");
   }

@@ -2,7 +2,7 @@
 const UNSAFE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 const SHORT_ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\t" };
 
-/** Users' text as one line that a terminal only shows: whatever it would obey is spelled out as an escape. Tabs stay. */
+/** Makes untrusted text safe to print as one line in a terminal, by escaping control characters. Tabs stay. */
 export function plainText(text: string): string {
   return text.replace(
     UNSAFE,
@@ -10,7 +10,7 @@ export function plainText(text: string): string {
   );
 }
 
-/** The same for people to read, to whom an escape means nothing: a break becomes a space, and the rest is dropped. */
+/** Like `plainText`, for display to people: a line break becomes a space, and other control characters go. */
 export function oneLine(text: string): string {
   return text.replace(UNSAFE, (unsafe) => (/\s/.test(unsafe) ? " " : "")).trim();
 }

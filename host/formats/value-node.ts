@@ -8,7 +8,7 @@ export abstract class ValueNode<Part> {
   /** Places a fault without reporting it. */
   abstract diagnose(fault: Fault, part?: Part): Diagnostic;
 
-  /** It returns nothing, so that a reader can `return node.report(...)`. */
+  /** Returns undefined, so that a reader can `return node.report(...)`. */
   report(fault: Fault, part?: Part): undefined {
     this.log.add(fault, () => this.diagnose(fault, part));
   }

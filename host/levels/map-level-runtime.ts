@@ -3,7 +3,7 @@ import type { LoaderScope } from "./assets/asset.ts";
 import type { MapSpawnSession } from "./spawning/map-spawn-session.ts";
 import type { TileMap } from "./tile-map.ts";
 
-/** A loaded level: the one owner of all that its load made. */
+/** A loaded level. It owns everything that was made while loading it. */
 export class MapLevelRuntime<Thing = unknown, LevelMap = TileMap> {
   readonly id: string;
   readonly level: MapLevel;
@@ -32,7 +32,7 @@ export class MapLevelRuntime<Thing = unknown, LevelMap = TileMap> {
     return this.#destroyed;
   }
 
-  /** Unloads it: the spawned things in reverse, then the map, then the scope. It never throws, and works once. */
+  /** Destroys the spawned things in reverse, then the map, then the scope. It never throws, and runs only once. */
   destroy(): void {
     if (this.#destroyed) return;
     this.#destroyed = true;

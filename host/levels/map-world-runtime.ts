@@ -14,7 +14,7 @@ import type { TileMap } from "./tile-map.ts";
 
 export interface MapLevelLoadContext {
   readonly level: MapLevel;
-  /** The level's own. Its loads are cancelled with the level's. */
+  /** The level's own scope. Its loads are cancelled if the level's load is. */
   readonly scope: LoaderScope;
   readonly signal: AbortSignal;
 }
@@ -25,9 +25,9 @@ export interface MapWorldRuntimeOptions<LevelMap = TileMap> {
   readonly scope: LoaderScope;
   /** Gives a level's map. The level owns the map, unless that is an asset, which lasts until its last claim ends. */
   readonly load: (context: MapLevelLoadContext) => LevelMap | PromiseLike<LevelMap>;
-  /** Of its scope. The default is the world's. */
+  /** The name of the runtime's scope. The default is the world's name. */
   readonly name?: string | undefined;
-  /** Hears what a destructor throws. The default is the scope's listener. */
+  /** Called with what a destructor throws. The default is the scope's listener. */
   readonly onError?: ErrorListener | undefined;
 }
 
@@ -44,13 +44,13 @@ export type LoadLevelOptions<Context = void, Thing = unknown> = {
 /** Loads and unloads a world's levels when told to. Which levels, and when, is for the game to say. */
 export class MapWorldRuntime<LevelMap extends SpawnableMap = TileMap> {
   readonly world: MapWorld;
-  /** Its own, with a child for each level. */
+  /** The runtime's own scope, with a child for each level. */
   readonly scope: LoaderScope;
   readonly #load: MapWorldRuntimeOptions<LevelMap>["load"];
   readonly #onError: ErrorListener;
   readonly #loaded = new Map<string, MapLevelRuntime<unknown, LevelMap>>();
   readonly #loading = new Map<string, SharedWork<MapLevelRuntime<unknown, LevelMap>>>();
-  /** Levels whose scope is open: those above, and those still on their way out. */
+  /** The number of levels whose scope is open: loaded, loading, or cancelled and not yet cleaned up. */
   #open = 0;
   #destroyed = false;
 
@@ -66,7 +66,7 @@ export class MapWorldRuntime<LevelMap extends SpawnableMap = TileMap> {
     this.#onError = onError ?? scope.onError;
   }
 
-  /** Those that are loaded, oldest first. It is a copy, so levels can be unloaded while it is walked. */
+  /** The loaded levels, oldest first. This is a copy, so levels can be unloaded while you iterate over it. */
   get levels(): MapLevelRuntime<unknown, LevelMap>[] {
     return [...this.#loaded.values()];
   }
@@ -121,7 +121,7 @@ export class MapWorldRuntime<LevelMap extends SpawnableMap = TileMap> {
     return loaded !== undefined || loading !== undefined;
   }
 
-  /** Cancels every load and unloads every level, newest first. Its scope goes last, once the cancelled have wound down. */
+  /** Cancels every load and unloads every level, newest first. The scope is destroyed once those loads have ended. */
   destroy(): void {
     if (this.#destroyed) return;
     this.#destroyed = true;
@@ -178,12 +178,12 @@ export class MapWorldRuntime<LevelMap extends SpawnableMap = TileMap> {
     }
   }
 
-  /** A fresh load can have taken its place. */
+  /** Removes a load from `#loading`, unless a newer load of the same level has replaced it. */
   #forget(id: string, work: unknown): void {
     if (this.#loading.get(id) === work) this.#loading.delete(id);
   }
 
-  /** Each step can still be reading what the later ones hold. */
+  /** Destroys a level's parts. The order matters, because each destructor may still use the later parts. */
   #tearDown(spawns: MapSpawnSession | null, map: LevelMap | undefined, scope: LoaderScope): void {
     spawns?.destroy();
     if (map && scope.isAsset(map)) scope.release(map);

@@ -10,7 +10,7 @@ export interface MapLevelInput extends Partial<Omit<MapLevel, "neighbours">> {
   readonly neighbours?: readonly (MapLevelNeighbour | string)[];
 }
 
-/** Where a world's levels are. It never holds what is in them, and it never changes. */
+/** The layout of a world's levels, without their contents. It is immutable. */
 export class MapWorld {
   readonly id: string;
   readonly name: string;

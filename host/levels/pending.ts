@@ -1,4 +1,4 @@
-/** A promise with its ends at hand. */
+/** A promise with its `resolve` and `reject` functions. */
 export class Pending<T> {
   readonly promise: Promise<T>;
   resolve: (value: T) => void = ignore;

@@ -19,7 +19,10 @@ export class SharedWork<T> {
     return this.#controller.signal;
   }
 
-  /** `signal` has not aborted yet. The last caller to leave is answered only by `settle`, when the work has wound down. */
+  /**
+   * Waits for the work. `signal` must not have aborted yet. If the last caller cancels, its promise is rejected only by
+   * `settle`, once the work has stopped.
+   */
   join(signal?: AbortSignal): Promise<T> {
     const waiter = new Pending<T>();
     const stopListening = onAbort(signal, (reason) => {

@@ -1,4 +1,4 @@
-/** Hears of an error that has no caller to be thrown to, as a destructor's has not. */
+/** Receives an error that cannot be thrown to a caller, such as one from a destructor. */
 export type ErrorListener = (error: unknown) => void;
 
 export function logError(error: unknown): void {
@@ -10,7 +10,7 @@ export function destroyThing(thing: unknown, onError: ErrorListener): void {
   guard(() => (hasMethod(thing, "destroy") ? thing.destroy() : undefined), onError);
 }
 
-/** Runs a step of a teardown, which neither its throw nor its rejection may stop. */
+/** Runs one step of a teardown. If it throws or rejects, the error goes to `onError` and the teardown goes on. */
 export function guard(step: () => unknown, onError: ErrorListener): void {
   const report = (error: unknown) => {
     try {

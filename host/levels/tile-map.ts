@@ -13,7 +13,7 @@ import type { MapBounds, MapProperties } from "../formats/levels/world-data.ts";
 
 interface TileMapOptions extends Partial<LevelData> {
   readonly name?: string;
-  /** If not those of `layers`, in that order. */
+  /** The default is the object layers among `layers`, in that order. */
   readonly objectLayers?: readonly ObjectLayer[];
   readonly images?: ReadonlyMap<string, unknown>;
   readonly warnings?: readonly Diagnostic[];

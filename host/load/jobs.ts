@@ -23,7 +23,7 @@ import { createLoader, type LoadOptions, loadWorkshop } from "./workshop/load-wo
 type TypesRequest = LoadRequest & { readonly only: readonly string[] | null };
 
 interface TypeFaults {
-  /** By mod, of those that were really checked. A script that does not bundle is not. */
+  /** The faults by mod, for the mods that were checked. A script that does not bundle is not checked. */
   readonly checked: ReadonlyMap<string, readonly Diagnostic[]>;
   /** The ids of all selected mods that have a script. */
   readonly scripted: readonly string[];
@@ -57,7 +57,7 @@ export const jobs = {
     return { diagnostics, mods: describeMods(request.everyMod) };
   },
 
-  /** A survey, with the scripts' types checked too. */
+  /** Like `survey`, and also checks the scripts' types. */
   async check(request: LoadRequest, { watch }: JobContext): Promise<ModList> {
     const check: LoadOptions["check"] = async (mods, reader) => [...(await checkTypes(mods, reader)).values()].flat();
     const { diagnostics, describeMods } = await loadWorkshop(request, { watch, cache: openScriptCache(), check });
@@ -77,7 +77,7 @@ export const jobs = {
     return faults ?? { diagnostics };
   },
 
-  /** `load`, for a process that is asked again and again. */
+  /** Like `load`, for a warm loader. It leaves out what the caller already has. */
   async reload(request: ReloadRequest, { load, memo }: JobContext): Promise<Reloaded | JobRefusal> {
     const { loaded, diagnostics } = await load(request);
     if (!loaded) return { diagnostics };
@@ -108,7 +108,7 @@ export function createJobContext(watch: LoadMonitor, memo: LoadMemo): JobContext
 }
 
 function openScriptCache(): ScriptCache {
-  // The loader names each of its chunks by a hash of their contents, so this one file stands for all of its code.
+  // The loader names each of its chunks by a hash of their contents, so hashing loader.js covers all of its code.
   const build = sha256(Buffer.concat(["loader.js", "field-helpers.js"].map((name) => readFileSync(distFile(name)))));
   return new ScriptCache(process.env.MODYARD_SCRIPT_CACHE ?? join(cacheFolder(), "scripts"), build);
 }

@@ -1,4 +1,4 @@
-/** A process that we may not signal is running all the same. */
+/** Whether a process exists. One that we have no permission to signal counts as running. */
 export function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);

@@ -29,9 +29,10 @@ const GUARD = `
 `;
 
 /**
- * Kills this process when its parent is gone or its memory passes the limit. It is a thread, because the main one may
- * be stuck in a file or a script; and it watches the resident size, because V8's own limit counts neither buffers nor WebAssembly.
- * At `usage` it keeps writing that size in KB and the CPU used in ms, which a parent has no portable way to ask for.
+ * Kills this process when its parent is gone or its memory exceeds the limit. The guard runs in a worker thread,
+ * because the main one may be stuck in a file or a script. It watches the resident size, because V8's own limit counts
+ * neither buffers nor WebAssembly. At `usage`, it keeps writing that size in KB and the CPU time in ms, which a parent
+ * has no portable way to ask for.
  */
 export function startLifeline(parentPid: number, memoryMb: number, usage?: { fd: number; at: number }): void {
   new Worker(GUARD, { eval: true, workerData: { parentPid, mostBytes: memoryMb * 2 ** 20, usage } }).unref();

@@ -17,7 +17,7 @@ export function requirePackages(forWhat: string, names: readonly string[], root:
   );
 }
 
-/** By a name that the bundler cannot follow, so that nothing of the package gets into dist/. */
+/** Imports a package by a name that the bundler cannot follow, so that none of it gets into dist/. */
 export function importOptional<Module>(name: string): Promise<Module> {
   return import(name);
 }

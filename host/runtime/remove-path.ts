@@ -2,7 +2,7 @@ import { lstatSync, readdirSync, rmdirSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 
 /**
- * Removes a file, a link or a whole folder, if it is there. It stands in for `rmSync`, which on Windows, from Node 23 to
+ * Removes a file, a link or a whole folder, if it is there. It replaces `rmSync`, which on Windows, from Node 23 to
  * 24.13.0, does nothing or aborts the process when the path is not ASCII (nodejs/node#56049).
  */
 export function removePath(path: string): void {

@@ -12,9 +12,9 @@ const Deserializer = DefaultDeserializer as new (
 ) => DefaultDeserializer & { _readHostObject(): unknown };
 
 /**
- * A value's clone, in pieces that follow each other: the length (u32) of V8's form of it, that form, and its large byte
- * arrays. Those are not copied, since a large world's checkpoint is tens of MB of them, and memory that has once been
- * taken is seldom given back.
+ * Serializes a value as consecutive pieces: the length (u32) of V8's serialized form, that form, and then the value's
+ * large byte arrays. The arrays are not copied, because a large world's checkpoint has tens of MB of them, and a
+ * process seldom returns memory once it has taken it.
  */
 export function encodeValue(value: unknown): Uint8Array[] {
   const serializer = new AttachingSerializer();
@@ -26,7 +26,7 @@ export function encodeValue(value: unknown): Uint8Array[] {
   return [length, serialized, ...serializer.attached];
 }
 
-/** The value's byte arrays are views of `bytes`. */
+/** Reverses `encodeValue`. The value's byte arrays share their memory with `bytes`. */
 export function decodeValue(bytes: Buffer): unknown {
   const end = LENGTH_BYTES + bytes.readUInt32LE(0);
   const deserializer = new AttachingDeserializer(bytes.subarray(LENGTH_BYTES, end), bytes.subarray(end));

@@ -42,7 +42,7 @@ function checkField(schema: unknown, name: string, seen: Set<Schema>): void {
     if (inner) checkField(inner, name, seen);
   }
   if (!hasDefault(def) || !innerType) return;
-  // zod hands a default out unchecked.
+  // zod returns a default without validating it.
   const value = checkJson(def.defaultValue, `the default of ${field}`);
   const issue = [innerType, schema].flatMap((each) => {
     const parsed = each.safeParse(value);

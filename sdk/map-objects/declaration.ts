@@ -2,7 +2,7 @@ import type { core } from "zod/mini";
 import type { MapObjectBuild, MapObjectView } from "./results.ts";
 
 /**
- * How an object stands: at a point, along a line, or over a rectangle.
+ * How an object is placed: at a point, along a line, or over a rectangle.
  *
  * @example
  * const placement = MapObjectPlacement.Line;

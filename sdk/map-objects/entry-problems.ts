@@ -1,4 +1,4 @@
-// What a declaration refuses of an entry. `findMapObjectProblem` and the loader both go by this.
+// Checks a prop's entry against its declaration. `findMapObjectProblem` and the loader both use this.
 import { describe, isRecord, quoteAll } from "../checks.ts";
 import type { MapObject, MapObjectTraits } from "./declaration.ts";
 import { describeIssue } from "./describe-issue.ts";
@@ -11,9 +11,9 @@ const MAX_PROBLEMS = 20;
 
 export interface PropProblem {
   readonly code: (typeof PROBLEM_CODES)[number];
-  /** From the entry down. */
+  /** The path of the wrong value within the entry. */
   readonly path: readonly (string | number)[];
-  /** It follows the entry's name: `the prop "lamp": …`. */
+  /** The text that follows the entry's name: `the prop "lamp": …`. */
   readonly message: string;
   readonly hint: string;
 }

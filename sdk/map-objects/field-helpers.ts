@@ -59,7 +59,7 @@ export function linesField(
   return withControl(z._default(z.array(z.string()), (options.default ?? []) as string[]), { control: "lines" });
 }
 
-/** In its `def`, which zod copies when a check is added. */
+/** Records the inspector's control in the schema's `def`, which zod copies when a check is added. */
 function withControl<Schema extends z.ZodMiniType>(schema: Schema, modyard: ControlHint): Schema {
   Object.assign(schema._zod.def, { modyard });
   return schema;

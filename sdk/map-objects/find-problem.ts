@@ -36,7 +36,7 @@ function problemOf(entry: Record<string, unknown>): Reason | undefined {
     const parsed = parseFields(object, entry.fields);
     return findPlacementProblems(object, entry)[0] ?? ("problems" in parsed ? parsed.problems[0] : undefined);
   }
-  // Which of these takes a size is the loader's to say.
+  // Only the loader checks `size` for shapes and archetypes.
   const point = { kind, placement: "point", rotates: true, scales: true } as const;
   if (BUILT_IN_KINDS.includes(kind) || isArchetype(kind))
     return findPlacementProblems(point, { ...entry, size: undefined })[0];
@@ -57,7 +57,7 @@ function findMalformedKey({ position, end, scale = 1 }: Record<string, unknown>)
   return { message: `its "scale" is ${describe(scale)}`, hint: "write a number above 0, or three" };
 }
 
-/** Outside a session there are none. */
+/** Whether a name is an archetype's. Outside a session there are no archetypes. */
 function isArchetype(name: string): boolean {
   try {
     return archetypeNamed(name) !== undefined;

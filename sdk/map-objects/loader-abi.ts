@@ -4,7 +4,7 @@ import type { Vec3 } from "../vectors.ts";
 import type { Placed } from "./declaration.ts";
 import type { PropProblem } from "./entry-problems.ts";
 
-/** For one prop's answer, as JSON. */
+/** The most that one prop's output may take, as JSON. */
 export const MAX_RESULT_KB = 512;
 
 export type LoaderCall =
@@ -13,7 +13,7 @@ export type LoaderCall =
 export interface PropInput {
   readonly kind: string;
   readonly seed: number;
-  /** As the entry writes them for `build`, and as that filled them for `view`. */
+  /** For `build`, the fields as the entry has them. For `view`, the fields with the defaults that `build` filled in. */
   readonly fields: unknown;
   readonly placement: Placed;
   readonly position: Vec3;
@@ -21,7 +21,7 @@ export interface PropInput {
   readonly scale: Vec3;
 }
 
-/** Each may have `log` too: what the script wrote to its console meanwhile. */
+/** The result for one prop. It may also have `log`: what the script wrote to its console during the call. */
 export type PropOutput =
   | { readonly result: unknown; readonly fields?: unknown }
   | { readonly problems: readonly PropProblem[] }

@@ -10,7 +10,7 @@ import { declared } from "./define.ts";
 import { parseFields } from "./entry-problems.ts";
 import { type LoaderCall, MAX_RESULT_KB, type PropInput, type PropOutput } from "./loader-abi.ts";
 
-/** Returns the report. */
+/** Handles one call of the loader, and returns the report as JSON. */
 export function answerLoader(call: LoaderCall): string {
   if (call.ask === "kinds") {
     const kinds = [...declared.values()].map(({ object, site }) => ({
@@ -46,7 +46,7 @@ function answerProp(ask: "build" | "view", prop: PropInput): PropOutput {
   reseed(session().header, prop.seed);
   const parsed = ask === "build" ? parseFields(object, prop.fields) : prop;
   if ("problems" in parsed) return parsed;
-  // Its own copy, so that what it changes reaches neither `view` nor `findMapObject`.
+  // The script gets a copy of the fields, so that its changes reach neither `view` nor `findMapObject`.
   const context = contextOf(prop, JSON.parse(JSON.stringify(parsed.fields)));
   reseed(session().header, prop.seed);
   const result: unknown = object[ask]?.(context);
@@ -76,18 +76,18 @@ function contextOf(
   };
 }
 
-/** A point on a cell's edge must not fall to one side or the other by a rotation's rounding. */
+/** Rounds away a rotation's floating-point error, which could move a point on a cell's edge into the other cell. */
 function roundMetres(metres: number): number {
   return Math.round(metres * 1e9) / 1e9 + 0;
 }
 
 function reseed(header: Float64Array, seed: number): void {
   header.set([0x9e3779b9, seed >>> 0, Math.floor(seed / 2 ** 32) >>> 0, 1], Header.random);
-  // Until then, neighbouring seeds draw alike.
+  // Discard the first numbers, because they are similar for neighbouring seeds.
   for (let round = 0; round < 12; round++) Math.random();
 }
 
-/** JSON would turn these into null or drop them, and the refusal would then name the wrong value. */
+/** JSON would drop functions and write null for non-finite numbers, so errors would name the wrong value. */
 function keepNonJson(_key: string, value: unknown): unknown {
   if (typeof value === "number") return Number.isFinite(value) ? value : String(value);
   return typeof value === "function" ? "a function" : value;

@@ -22,7 +22,7 @@ export interface MapObjectCollider extends Posed {
 }
 
 /**
- * What an object's entity stands with.
+ * The physical form of an object: what `build` returns.
  *
  * @example
  * const barrel: MapObjectBuild = {
@@ -32,7 +32,7 @@ export interface MapObjectCollider extends Posed {
  */
 export interface MapObjectBuild {
   readonly collider?: MapObjectCollider | readonly MapObjectCollider[] | undefined;
-  /** With a body, physics moves it. Its shape stands here, or its several shapes in `collider`. */
+  /** With a body, physics moves it. Give a single shape here, or several in `collider`. */
   readonly body?:
     | (Partial<MapObjectCollider> & {
         readonly mass?: number;

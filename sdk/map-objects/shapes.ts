@@ -118,7 +118,7 @@ export function checkExtents(value: unknown, what: string, least = SMALLEST_SIZE
   return [extent(0), extent(1), extent(2)];
 }
 
-/** The size of the box around it. */
+/** The size of the box around a shape. */
 export function extentsOf(shape: ViewShape): Vec3 {
   if ("size" in shape) return shape.size;
   const across = 2 * shape.radius;

@@ -15,7 +15,7 @@ const HEAD_BYTES = 5;
 const CELLS_PER_STRIP = 32_768;
 const OBJECTS_PER_BATCH = 32;
 const SUBPIXELS = 256;
-/** No honest section is larger. */
+/** The loader never writes a larger section, so a larger one is refused. */
 const MOST_SECTION_BYTES = 64 * 2 ** 20;
 
 export interface BakedObject {
@@ -37,7 +37,7 @@ export interface ImageFrame {
   readonly transparent?: number;
   /** In the image's pixels. */
   readonly source: readonly [x: number, y: number, width: number, height: number];
-  /** How long it is shown, if it is one of several. */
+  /** How long the frame is shown, if it is part of an animation. */
   readonly milliseconds: number;
 }
 
@@ -45,27 +45,30 @@ export interface ImageFrame {
 export interface Stamp {
   /** An index into `pictures`. */
   readonly picture: number;
-  /** In the level's pixels, once it is flipped. */
+  /** In the level's pixels, after flipping. */
   readonly size: readonly [width: number, height: number];
   /** Bits of `TILE_FLIP`. */
   readonly flips: number;
-  /** 0xRRGGBBAA, by which it is multiplied. */
+  /** 0xRRGGBBAA. The picture's colours are multiplied by it. */
   readonly tint: number;
-  /** Whether it ends at the level's border. Otherwise it goes on over the next level. */
+  /** Whether the picture is cut off at the level's border. Otherwise it is drawn over the next level too. */
   readonly clipped: boolean;
   /** Degrees clockwise, around its top-left corner. */
   readonly rotation?: number;
-  /** Only of an image layer: how often the picture stands side by side in it. */
+  /** For an image layer: how often the picture repeats along each axis. */
   readonly copies?: readonly [across: number, down: number];
 }
 
-/** In drawing order. Each tile has its top-left corner, in pixels from the area's low corner, and an index into `stamps`. */
+/**
+ * A level's tiles in drawing order. `xs` and `ys` hold each tile's top-left corner, in pixels from the low corner of
+ * the level's area, and `stamped` holds its index into `stamps`.
+ */
 export interface LevelTiles {
   readonly pixelsPerMetre: number;
   /** Each is one frame, or the frames of an animation. */
   readonly pictures: readonly (readonly ImageFrame[])[];
   readonly stamps: readonly Stamp[];
-  /** Each has the tiles from the end of the one before it to its own `end`. */
+  /** Each layer has the tiles from the previous layer's `end` to its own. */
   readonly layers: readonly { readonly name: string; readonly end: number }[];
   readonly xs: ArrayLike<number>;
   readonly ys: ArrayLike<number>;
@@ -77,7 +80,7 @@ interface LevelHeader extends LevelShape {
   readonly name: string;
   readonly objects: number;
   readonly tiles: Omit<LevelTiles, "xs" | "ys" | "stamped"> | null;
-  /** Of each section: its length deflated, and whole. */
+  /** Each section's deflated and inflated length. */
   readonly sections: readonly (readonly [number, number])[];
 }
 
@@ -121,7 +124,7 @@ export function bakeForPeers(ground: PackedGround, { xs, ys, stamped, ...tiles }
 export class BakedLevel {
   readonly bytes: Uint8Array;
   readonly header: LevelHeader;
-  /** Its cells are there once `isUnpacked`. */
+  /** The terrain's cells are complete only once `isUnpacked`. */
   readonly terrain: LevelTerrain;
   readonly #starts: number[] = [];
   readonly #strips: number;
@@ -149,7 +152,7 @@ export class BakedLevel {
     return this.#unpacked === this.#strips;
   }
 
-  /** Unpacks the next strip of cells, and returns how many that was. */
+  /** Unpacks the next strip of cells, and returns the number of cells in it. */
   unpackStrip(): number {
     const strip = this.#section(this.#unpacked);
     this.terrain.grid.cells.set(strip, this.#unpacked++ * CELLS_PER_STRIP);
@@ -161,7 +164,7 @@ export class BakedLevel {
     return this;
   }
 
-  /** Quick when they are asked for in order, or in reverse. */
+  /** One object by its index. Neighbouring indices are fast, because the last batch is cached. */
   object(position: number): BakedObject {
     const index = Math.floor(position / OBJECTS_PER_BATCH);
     if (this.#batch?.index !== index) this.#batch = { index, objects: decodeJson(this.#section(this.#strips + index)) };

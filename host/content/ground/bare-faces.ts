@@ -1,12 +1,12 @@
 import type { LevelTerrain } from "./level-terrain.ts";
 import { type CellArea, type Face, groundFaces } from "./terrain-faces.ts";
 
-/** In metres. Less than this is rounding. */
+/** In metres. A smaller difference is a rounding error. */
 export const TINY = 1e-6;
 
 /**
- * The tops and bare sides of some of a level's cells. A side on its border ends at the ground of the level `beside` it, as
- * any other side does. A buried one would show through as a line, and catch a box that slides past.
+ * The tops and exposed sides of some of a level's cells. A side on the level's border stops at the ground of the level
+ * `beside` it, because a buried side would show as a line and catch a box that slides past.
  */
 export function bareFaces(terrain: LevelTerrain, cells: CellArea, beside: readonly LevelTerrain[]): Face[] {
   return groundFaces(terrain, cells)
@@ -20,7 +20,7 @@ function isOnBorder(face: Face, { columns, rows }: LevelTerrain["grid"]): boolea
   return z !== 0 && (z < 0 ? face.row === 0 : face.endRow === rows);
 }
 
-/** A side, cut wherever the ground before it changes height. That ground's cells need not line up with its own. */
+/** Splits a side wherever the neighbouring level's ground changes height. The two grids need not line up. */
 function exposedParts(face: Face, beside: readonly LevelTerrain[]): Face[] {
   const { min, max, normal } = face;
   const along = normal[0] ? 2 : 0;

@@ -6,7 +6,7 @@ import { type Ground, Terrain } from "./terrain.ts";
 
 export const FLAT_GROUND: Ground = { heightAt: () => 0, waterAt: () => null, blockAt: () => "greybox:grass" };
 
-/** What answers for any kind of map. `scenes` is indexed as `Content.scenes` is. */
+/** The `Ground` for any kind of map. `scenes` is indexed as `Content.scenes` is. */
 export function groundOf(ground: MapGround, scenes: readonly Scene[]): Ground {
   if (ground.kind === "flat") return FLAT_GROUND;
   if (ground.kind === "levels") return new LevelGround(ground);

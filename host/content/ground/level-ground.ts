@@ -4,11 +4,11 @@ import type { LevelTerrain } from "./level-terrain.ts";
 import type { Ground } from "./terrain.ts";
 import type { LevelOutline, WorldOutline, WorldRect } from "./world-layout.ts";
 
-/** The ground of a streamed world. It answers for the levels that are loaded, and knows where the others lie. */
+/** The ground of a streamed world. It has the heights of the loaded levels, and only the outlines of the others. */
 export class LevelGround<Level extends LevelOutline = LevelOutline> implements Ground {
   readonly bounds: Bounds;
   readonly index: LevelIndex<Level>;
-  /** Rises when a level comes or goes. */
+  /** Increases whenever a level is loaded or unloaded. */
   version = 0;
   readonly #terrains = new Map<string, LevelTerrain>();
 
@@ -22,7 +22,7 @@ export class LevelGround<Level extends LevelOutline = LevelOutline> implements G
     return this.#terrains;
   }
 
-  /** Null takes the level away. */
+  /** Null removes the level. */
   set(id: string, terrain: LevelTerrain | null): void {
     if ((this.#terrains.get(id) ?? null) === terrain) return;
     if (terrain) this.#terrains.set(id, terrain);

@@ -11,7 +11,7 @@ export class LevelIndex<Level extends LevelOutline> {
   constructor(levels: readonly Level[]) {
     this.levels = levels;
     this.#byId = new Map(levels.map((level) => [level.id, level]));
-    // With squares of this side, the levels take a few each on average, however their sizes differ.
+    // With grid squares of this size, a level covers a few on average, however the levels' sizes differ.
     const sum = levels.reduce((total, { area }) => total + Math.max(area[2] - area[0], area[3] - area[1]) ** 2, 0);
     this.#side = Math.max(1, Math.sqrt(sum / Math.max(1, levels.length)));
     for (const level of levels) for (const key of this.#keysOf(level.area)) addTo(this.#squares, key, level);
@@ -21,7 +21,7 @@ export class LevelIndex<Level extends LevelOutline> {
     return this.#byId.get(id);
   }
 
-  /** One at the most, unless levels overlap. */
+  /** The levels at a point: at most one, unless levels overlap. */
   at(x: number, z: number): Level[] {
     return this.touching(around(x, z, 0)).filter(({ area }) => rectContains(area, x, z));
   }

@@ -26,7 +26,7 @@ export interface LevelShape extends LevelExtent {
 export class LevelTerrain extends Terrain {
   readonly shape: LevelShape;
 
-  /** Each of `cells` is `HOLE`, or 1 more than an index into the surfaces. */
+  /** Each of `cells` is `HOLE`, or an index into the surfaces plus 1. */
   constructor(shape: LevelShape, cells: Uint8Array) {
     const { columns, rows, cellSize, surfaces: blocks } = shape;
     super({ columns, rows, cellSize, levelHeight: 1, blocks, cells, levels: cells, water: new Uint8Array() });

@@ -5,7 +5,7 @@ import type { Bounds } from "../../formats/vectors.ts";
 import type { Ground } from "./terrain.ts";
 import { squareKey } from "./world-layout.ts";
 
-/** In metres. Squares double from here until a triangle fits in one. */
+/** In metres. Square sizes double from this one, and a triangle goes into the finest grid that fits it. */
 const SMALLEST_SQUARE = 0.5;
 const EPSILON = 1e-6;
 
@@ -21,7 +21,7 @@ export class SceneGround implements Ground {
     this.bounds = scene.drawnBounds;
   }
 
-  /** Sorts the triangles, which the first `heightAt` would otherwise have to. */
+  /** Builds the grids now, so that the first `heightAt` does not have to. */
   prepare(): this {
     if (this.#grids.size === 0) for (let first = 0; first < this.mesh.indices.length; first += 3) this.#list(first);
     return this;
@@ -58,7 +58,7 @@ export class SceneGround implements Ground {
     }
   }
 
-  /** -Infinity where the point is not over the triangle. */
+  /** A triangle's height at a point, or -Infinity if the point is not over it. */
   #heightOf(first: number, x: number, z: number): number {
     const [[ax, bx, cx], [az, bz, cz]] = [this.#along(first, 0), this.#along(first, 2)];
     const area = (bx - ax) * (cz - az) - (cx - ax) * (bz - az);

@@ -1,7 +1,7 @@
 import type { Bounds, Vec3 } from "../../formats/vectors.ts";
 import type { Terrain } from "./terrain.ts";
 
-/** The cells from `column` and `row` on, and short of `endColumn` and `endRow`. */
+/** A rectangle of cells. `endColumn` and `endRow` are exclusive. */
 export interface CellArea {
   readonly column: number;
   readonly row: number;
@@ -9,17 +9,17 @@ export interface CellArea {
   readonly endRow: number;
 }
 
-/** An upright or level rectangle, with the cells that it belongs to. */
+/** A vertical or horizontal rectangle, with the cells that it belongs to. */
 export interface Face extends Bounds, CellArea {
   readonly normal: Vec3;
 }
 
-/** Columns of something. Each function takes a cell's index, or -1 for outside the map, and gives a y. */
+/** Columns of ground or water. Each function takes a cell's index, or -1 outside the map, and returns a y. */
 interface Columns {
-  /** -Infinity where there is none. */
+  /** -Infinity where the cell has no column. */
   top(cell: number): number;
   base(cell: number): number;
-  /** Up to where the cell hides its neighbours' sides. */
+  /** The height up to which the cell hides its neighbours' sides. */
   cover(cell: number): number;
 }
 
@@ -31,7 +31,7 @@ const SIDES: readonly Vec3[] = [
   [0, 0, -1],
 ];
 
-/** The ground's tops and bare sides within an area. Neighbours of one height are one face, whatever their blocks. */
+/** The ground's tops and exposed sides within an area. Neighbours of one height are one face, whatever their blocks. */
 export function groundFaces(terrain: Terrain, area: CellArea): Face[] {
   const top = groundTop(terrain);
   return facesOf(terrain, area, { top, base: () => terrain.bottom, cover: top });

@@ -8,7 +8,7 @@ export interface TerrainHit {
   readonly cell: number;
 }
 
-/** A ray that begins no deeper than this begins on the ground, not in it. */
+/** In metres. A ray that starts less than this below the surface counts as starting on it. */
 const SKIN = 1e-6;
 
 /** Where a ray first meets the ground, by walking the cells below it. One that begins inside hits at once. */
@@ -44,10 +44,10 @@ export function castTerrainRay(terrain: Terrain, origin: Vec3, direction: Vec3, 
   return null;
 }
 
-/** A ray along one axis of the grid: where it starts in cells, and how many it passes a metre. */
+/** A ray's progress along one axis of the grid. `start` is in cells, and `speed` in cells per metre of the ray. */
 class AxisWalk {
   readonly speed: number;
-  /** The distances between which it is over the map. */
+  /** The distances along the ray at which it enters and leaves the map. */
   readonly enters: number;
   readonly leaves: number;
   index = 0;
@@ -68,7 +68,7 @@ class AxisWalk {
     return this.index >= 0 && this.index < this.#count;
   }
 
-  /** The distance at which it leaves the present cell. */
+  /** The distance at which the ray leaves the current cell. */
   get next(): number {
     return this.speed === 0 ? Infinity : (this.index + Number(this.speed > 0) - this.#start) / this.speed;
   }

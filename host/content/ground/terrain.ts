@@ -1,6 +1,6 @@
 import type { Bounds } from "../../formats/vectors.ts";
 
-/** What lies under each point of a map. All three answer null where there is none. */
+/** What lies under each point of a map. Each method returns null where there is no ground, or no water. */
 export interface Ground {
   /** The y of the ground's top. */
   heightAt(x: number, z: number): number | null;
@@ -23,10 +23,10 @@ export interface TerrainGrid {
   readonly levelHeight: number;
   /** `color` is 0xRRGGBBAA. */
   readonly blocks: readonly { readonly name: string; readonly color: number }[];
-  /** `HOLE`, or 1 more than an index into `blocks`. */
+  /** `HOLE`, or an index into `blocks` plus 1. */
   readonly cells: Uint8Array;
   readonly levels: Uint8Array;
-  /** The level that water fills the cell to. It is dry unless that is above its ground. */
+  /** The level that water fills each cell to. A cell is dry unless this is above its ground. */
   readonly water: Uint8Array;
 }
 
@@ -60,7 +60,7 @@ export class Terrain implements Ground {
     return this.grid.blocks[(this.grid.cells[this.cellAt(x, z)] ?? HOLE) - 1]?.name ?? null;
   }
 
-  /** An index into the grid's arrays, or -1 outside the map. The map's own rim counts as inside. */
+  /** An index into the grid's arrays, or -1 outside the map. The map's own edge counts as inside. */
   cellAt(x: number, z: number): number {
     const { columns, rows } = this.grid;
     const [column, row] = [this.columnAt(x), this.rowAt(z)];
@@ -68,7 +68,7 @@ export class Terrain implements Ground {
     return Math.min(rows - 1, Math.floor(row)) * columns + Math.min(columns - 1, Math.floor(column));
   }
 
-  /** With its fraction. It is the inverse of `xOf`. */
+  /** The fractional column at `x`: the inverse of `xOf`. */
   columnAt(x: number): number {
     return x / this.grid.cellSize + this.grid.columns / 2;
   }
@@ -104,7 +104,7 @@ export class Terrain implements Ground {
     return this.yOf(0) - THICKNESS;
   }
 
-  /** Visits every cell. */
+  /** The terrain's bounds. This visits every cell. */
   measure(): Bounds {
     const { columns, rows, cells, levels } = this.grid;
     let highest = 0;

@@ -1,7 +1,7 @@
 import type { Json } from "../../../sdk/json.ts";
 import type { Bounds } from "../../formats/vectors.ts";
 
-/** A rectangle of the ground plane, in metres. It holds its low sides, and not its high ones. */
+/** A rectangle on the ground plane, in metres. It includes its low edges but not its high ones. */
 export type WorldRect = readonly [minX: number, minZ: number, maxX: number, maxZ: number];
 
 /** Where a level lies. This is all that a peer knows of one that is not loaded. */
@@ -32,7 +32,7 @@ export interface WorldOutline<Level extends LevelOutline = LevelOutline> {
   readonly levels: readonly Level[];
 }
 
-/** A map's ground that is streamed. It says where the levels are, and never what they hold. */
+/** The ground of a streamed map: where the levels are, without their contents. */
 export interface WorldLayout extends WorldOutline<LevelEntry> {
   readonly loadRadius: number;
   readonly unloadRadius: number;
@@ -43,7 +43,7 @@ export function objectId(level: string, object: string): string {
   return `${level}/${object}`;
 }
 
-/** The point of a level that its contents stay put against, however it is edited. */
+/** The point that a level's contents are relative to. Editing the level does not move them against it. */
 export function originOf({ area, origin }: LevelExtent): readonly [x: number, z: number] {
   return origin ?? [area[0], area[1]];
 }
@@ -57,7 +57,7 @@ export function rectContains([minX, minZ, maxX, maxZ]: WorldRect, x: number, z: 
   return x >= minX && x < maxX && z >= minZ && z < maxZ;
 }
 
-/** A shared edge counts. */
+/** Whether two rectangles overlap or share an edge. */
 export function touches(a: WorldRect, b: WorldRect): boolean {
   return a[0] <= b[2] && b[0] <= a[2] && a[1] <= b[3] && b[1] <= a[3];
 }

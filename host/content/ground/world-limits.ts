@@ -8,9 +8,9 @@ export const WORLD_LIMITS = {
   surfaces: 255,
   /** Map objects that differ in their fields, size or seed. */
   templates: 20_000,
-  /** Of all levels as they are baked, which the supervisor holds. */
+  /** The size of all baked levels together. The supervisor holds them in memory. */
   bakedBytes: 128 * 2 ** 20,
-  /** Of all that has happened to objects whose levels are not loaded. */
+  /** The size of the stored changes to objects whose levels are not loaded. */
   changesBytes: 64 * 2 ** 20,
   cellSize: { least: 0.125, most: 8 },
   /** Metres from the origin, along each axis. */

@@ -4,7 +4,7 @@ import { getOrCreate } from "../../formats/multimap.ts";
 export class FeatureState {
   readonly #values = new Map<() => unknown, unknown>();
 
-  /** The function that makes a value is also its key. It is called the first time that the value is asked for. */
+  /** Returns a feature's value. `create` is the key, and is called the first time to make the value. */
   get<Value>(create: () => Value): Value {
     return getOrCreate(this.#values, create, create) as Value;
   }

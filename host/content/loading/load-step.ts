@@ -13,7 +13,7 @@ import type { DraftRequest, Loaded, ModSummary } from "./request.ts";
 
 /** A feature's part in loading a workshop. The stages run in this order, and each runs for every step in turn. */
 export interface LoadStep {
-  /** Its keys under `[declares]` in mod.toml. */
+  /** The feature's keys under `[declares]` in mod.toml. */
   readonly tables?: readonly ManifestTable[];
   readonly hostOnlyFiles?: HostOnlyFiles;
 
@@ -24,21 +24,21 @@ export interface LoadStep {
    * `files.state` is reused by later loads until a file changes, so it must depend on nothing but that mod.
    */
   readFiles?(files: ModFiles): Promise<void>;
-  /** Reads the files of one mod that only the host needs. If the session passes a limit, it returns that: "9 MB". */
+  /** Reads a mod's host-only files. If the session exceeds a limit, it returns the limit, such as "9 MB". */
   readHostFiles?(mod: InstalledMod, reading: ModReading): string | undefined;
   /** Runs for each mod whose script has been bundled. `entry` is the script's path within the mod. */
   readScript?(mod: InstalledMod, entry: string, script: Script, reading: ModReading): Promise<void>;
   /**
    * Resolves names between the mods that can load. To leave a mod out, it adds an error to that mod's diagnostics and
-   * returns false. The mods are then settled and linked again.
+   * returns false. The loadable mods are then found and linked again.
    */
   link?(loadable: LoadableMods, load: LoadState): boolean;
-  /** Adds its part to `load.content`. */
+  /** Adds the feature's part to `load.content`. */
   build?(load: BuildState): void | Promise<void>;
   /** Runs after every step's `build`, and only if a session can start. */
   finish?(load: BuildState): void;
 
-  /** The bare names of the maps that it finds in a mod. It opens no file. */
+  /** The bare names of the maps that the feature finds in a mod. It must open no file. */
   mapNames?(mod: InstalledMod): readonly string[];
   /** For `pack` and `install`, which read mods but neither link nor build: faults that would otherwise be missed. */
   validate?(mods: readonly InstalledMod[], reading: ModReading): readonly Diagnostic[];
@@ -68,7 +68,7 @@ export interface LoadState extends ModReading {
   readonly steps: readonly LoadStep[];
   readonly request: DraftRequest;
   readonly choices: Choices;
-  /** What the mods are selected by. */
+  /** The choices that decide which mods are selected. */
   modChoices: ModChoices;
 }
 
@@ -76,7 +76,7 @@ export interface LoadState extends ModReading {
 export interface Resolution {
   readonly selection: ModSelection;
   readonly loadable: LoadableMods;
-  /** Undefined when there is not exactly one. */
+  /** Undefined unless exactly one gamemode is enabled. */
   readonly gamemode: string | undefined;
 }
 

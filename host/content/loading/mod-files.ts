@@ -20,7 +20,7 @@ export interface ModAssets {
   readonly archetypes: readonly (DeclaredArchetype & { readonly asset: SceneAsset | null })[];
   readonly sounds: readonly string[];
   readonly images: readonly string[];
-  /** Those that go into `Content.scenes` even if no archetype uses them. */
+  /** The scenes that go into `Content.scenes` even if no archetype uses them. */
   readonly scenes: readonly SceneAsset[];
   readonly parsedScenes: readonly SceneAsset[];
   /** What the steps' `readFiles` kept. */
@@ -118,7 +118,7 @@ export class ModFiles {
     return this.#scenes.get(file.path) ?? null;
   }
 
-  /** All that has been added. */
+  /** Everything that has been added so far. */
   collect(): Pick<ModAssets, "listing" | "bytes" | "scenes" | "parsedScenes" | "state"> {
     const byPath = new Map<string, ModFile>([...this.#sources, ...this.#served]);
     const all = [...byPath.values()].sort((a, b) => compareText(a.path, b.path));
@@ -156,7 +156,7 @@ export class ModFiles {
     return asset;
   }
 
-  /** One text has one hash, whatever BOM and line endings it was saved with. */
+  /** Removes the BOM and normalizes line endings, so that the same text always has the same hash. */
   #clean({ path, bytes }: FileContents): Uint8Array | Fault {
     const text = decodeText(this.mod.folder.shown(path), bytes);
     return typeof text === "string" ? Buffer.from(text) : text;
@@ -169,7 +169,7 @@ export class ModFiles {
   }
 }
 
-/** By its contents, because exporters and people do put either form under either ending. */
+/** Whether a model is JSON. The contents decide, because both forms are found under both file endings. */
 function isTextScene({ path, bytes }: FileContents): boolean {
   return /\.gl(b|tf)$/i.test(path) && startsAsJson(bytes);
 }

@@ -3,9 +3,9 @@ import type { Config } from "../config.ts";
 import type { Content } from "../content.ts";
 
 export interface LoadRequest {
-  /** Left out: ./workshop, else the bundled one. */
+  /** The default is ./workshop if it exists, else the bundled workshop. */
   readonly workshop?: string | undefined;
-  /** A server.toml's path, or its contents as an object. Left out: the workshop's own, if it has one. */
+  /** A server.toml's path, or its contents as an object. The default is the workshop's own, if it has one. */
   readonly config?: string | Readonly<Record<string, unknown>> | undefined;
   /** These override server.toml. */
   readonly mods?: readonly string[] | undefined;
@@ -16,7 +16,7 @@ export interface LoadRequest {
 }
 
 export interface DraftRequest extends LoadRequest {
-  /** Stands in for the file of the chosen map. */
+  /** Text to use instead of the chosen map's file. */
   readonly mapText?: string | undefined;
 }
 

@@ -17,7 +17,8 @@ export function isImagePath(path: string): boolean {
 
 /**
  * TOML takes the backslash in "models\door.glb" for a faulty escape, and the one in "models\balloon.glb" for a
- * backspace. No author means either, so in the paths of our kinds of file each becomes a slash. No offset changes.
+ * backspace. No author means either, so backslashes become slashes in paths with a known ending. The text's length
+ * stays the same.
  */
 export function repairWindowsPaths(toml: string): string {
   if (!toml.includes("\\")) return toml;

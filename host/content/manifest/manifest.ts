@@ -6,7 +6,7 @@ import type { ManifestTable } from "./manifest-table.ts";
 /** What could be read of a mod.toml. Whatever had a fault is left out, and the fault is in `node.document`. */
 export interface Manifest {
   readonly node: TomlNode;
-  /** Null when it is missing or wrong. */
+  /** Null when the version is missing or invalid. */
   readonly version: string | null;
   readonly description: string;
   readonly isPack: boolean;

@@ -27,7 +27,7 @@ export function readManifest(source: SourceText, tables: readonly ManifestTable[
   return manifestFrom(parseToml(source, repairWindowsPaths(source.text)), tables);
 }
 
-/** Stands in for a mod.toml that cannot be read at all. */
+/** An empty manifest, for a mod.toml that cannot be read at all. */
 export function blankManifest(file: string): Manifest {
   return manifestFrom(tomlFromObject(file, undefined), []);
 }

@@ -21,7 +21,7 @@ export const settingsField: Field<Map<string, Setting>> = (node) => {
       continue;
     }
     const setting = readSetting(entry);
-    // Scripts read settings as properties, so camelCase is welcome here.
+    // Scripts read settings as properties, so camelCase is allowed here.
     if (!isName(entry.key.toLowerCase())) {
       const message = `${quote(entry.key)} is not a setting's name`;
       entry.report({ code: "bad-name", message, hint: `write ${quote(suggestName(entry.key))}` }, "key");
@@ -30,7 +30,7 @@ export const settingsField: Field<Map<string, Setting>> = (node) => {
   return declared;
 };
 
-/** A value for this setting: its own default, or the host's. */
+/** Reads and checks a value for a setting: the manifest's default, or the host's override. */
 export function readSettingValue(node: TomlNode, setting: Setting): SettingValue | undefined {
   const value = likeDefault(setting)(node);
   const { choices, min = Number.NEGATIVE_INFINITY, max = Number.POSITIVE_INFINITY } = setting;

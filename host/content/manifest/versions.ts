@@ -12,7 +12,7 @@ export const version: Field<string> = (node) => {
   return refuse(node, { code: "bad-version", expected: "major.minor.patch", hint: `write "${completed}"` });
 };
 
-/** npm's ranges, and Cargo's commas. */
+/** A range in npm's syntax. Cargo's commas are accepted too. */
 export const range: Field<string> = (node) => {
   if (typeof node.value === "string" && node.value.length <= LONGEST_RANGE) {
     const typed = node.value.replace(/\s*,\s*/g, " ").trim();

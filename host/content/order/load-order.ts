@@ -6,7 +6,7 @@ import { stronglyConnected } from "./strongly-connected.ts";
 
 export type ModsById = ReadonlyMap<string, InstalledMod>;
 
-/** Dependencies first, and otherwise by id. Among mods that want each other in a circle, only needs decide. */
+/** Sorts mods with dependencies first, and otherwise by id. Within a cycle of `[wants]`, only `[needs]` count. */
 export function loadOrder(mods: ModsById): InstalledMod[] {
   const roots = [...mods.values()].sort(
     (a, b) => Number(b.id === GREYBOX) - Number(a.id === GREYBOX) || compareIds(a, b),

@@ -120,7 +120,7 @@ function wrongSdk({ id }: InstalledMod, range: string, version: string): Fault {
   };
 }
 
-/** The shortest way from the group's first mod back to itself, if there is one. */
+/** Reports the shortest cycle from the group's first mod back to itself, if there is one. */
 function diagnoseCycle(group: InstalledMod[]): Diagnostic | undefined {
   const [first] = group.sort(compareIds);
   if (!first) return undefined;
@@ -145,8 +145,8 @@ function diagnoseCycle(group: InstalledMod[]): Diagnostic | undefined {
 }
 
 /**
- * A mod may name what belongs to a mod that it does not need, and then fails where it is installed alone. A session can
- * still start, so the loader only warns. The commands that check a mod turn those warnings into errors with this.
+ * Turns `unneeded-mod` warnings into errors, for the commands that check a mod. A mod that names something of a mod
+ * that it does not need fails where it is installed alone. A session can still start, so the loader only warns.
  */
 export function refuseUnneededMods(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   return diagnostics.map((each) => (each.code === "unneeded-mod" ? { ...each, severity: "error" } : each));

@@ -9,13 +9,13 @@ import type { InstalledMod, Workshop } from "../workshop.ts";
 
 /** Which mods the host's choices enable, going by manifests alone. */
 export interface ModSelection {
-  /** Each with the reason. */
+  /** The ids of the selected mods, each with the reason. */
   readonly selected: Map<string, string>;
-  /** Those without which the session does not start: the named ones, and what they need. */
+  /** The mods without which the session does not start: those that the host named, and what they need. */
   readonly required: Set<string>;
-  /** Mods that are switched off although `mods` would have them, each with the reason. */
+  /** Mods that are disabled although `mods` would select them, each with the reason. */
   readonly refused: ReadonlyMap<string, string>;
-  /** The errors among these stop the start. */
+  /** An error among these stops the session from starting. */
   readonly diagnostics: readonly Diagnostic[];
 }
 
@@ -54,7 +54,7 @@ export function isGamemode(mod: InstalledMod): boolean {
   return mod.manifest.isGamemode;
 }
 
-/** The installed mods among `roots` and all that they need, less the refused ones. */
+/** The installed mods among `roots` and all that they need, without the refused ones. */
 function withNeeds(
   workshop: Workshop,
   roots: ReadonlyMap<string, string>,
@@ -70,7 +70,7 @@ function withNeeds(
   return reasons;
 }
 
-/** A mod that builds on another gamemode is not broken. It is disabled with that gamemode, unless the host named it. */
+/** Disables the mods that need a gamemode which was not chosen. They are not broken, and the host did not name them. */
 function refuseAddOns(
   optional: readonly InstalledMod[],
   unchosen: readonly string[],
@@ -97,7 +97,7 @@ function chosenGamemode(
   return enabledGamemodes.length > 0 && !enabledGamemodes.some((mod) => mod.id === id) ? undefined : id;
 }
 
-/** A map that belongs to a gamemode, or needs one, chooses it when nothing else does. */
+/** The gamemode that the map's mod is or needs. It is used when nothing else chooses one. */
 function gamemodeOfMap(
   workshop: Workshop,
   mapMod: string | undefined,

@@ -5,7 +5,7 @@
 export function stronglyConnected<Node>(nodes: Iterable<Node>, edgesOf: (node: Node) => readonly Node[]): Node[][] {
   const groups: Node[][] = [];
   const open: Node[] = [];
-  // A node's place in `open`, or infinity once its group is complete.
+  // Each node's index in `open`, or infinity once its group is complete.
   const places = new Map<Node, number>();
   const trail: { place: number; lowest: number; edges: Iterator<Node> }[] = [];
 

@@ -33,7 +33,7 @@ export interface DeclaredWorld {
   readonly isAllGround: boolean;
   /** Ground, then walls. Where two name one cell, the later wins. */
   readonly rules: readonly SurfaceRule[];
-  /** Kinds of the editor's, as are the keys of `kinds`. */
+  /** The kinds of editor object that are spawn points. `markers` and the keys of `kinds` name such kinds too. */
   readonly spawns: readonly Located<string>[];
   readonly markers: readonly Located<string>[];
   readonly kinds: ReadonlyMap<string, KindRule>;

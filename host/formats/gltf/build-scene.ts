@@ -17,7 +17,7 @@ export async function buildScene(file: Decoded, placed: PlacedNodes): Promise<Sc
   const poser = new Poser(file, placed.matrices);
   const [stored, drawn] = [new BoundsBuilder(), new BoundsBuilder()];
   const meshes: TriangleMesh[] = [];
-  /** From the file's meshes to ours, for those that a node uses unchanged. */
+  /** Maps the file's mesh indices to ours, for the meshes that a node uses unchanged. */
   const shared = new Map<number, number>();
   let meshBytes = 0;
 
@@ -75,7 +75,7 @@ function join(pieces: readonly TriangleMesh[]): TriangleMesh {
   return { positions, indices };
 }
 
-/** One with no name gets the one that three.js gives it. */
+/** Lists the animations. An unnamed one gets the name that three.js gives it. */
 function animationsOf({ gltf, accessors }: Decoded): Scene["animations"] {
   return gltf.animations.map(({ name, samplers }, index) => {
     const ends = samplers.map(({ input }, sampler) => {

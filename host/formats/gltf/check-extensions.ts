@@ -34,7 +34,7 @@ const SUPPORTED: ReadonlySet<string> = new Set([
   "KHR_xmp_json_ld",
 ]);
 
-/** An optional extension that we do not know is passed over, as glTF intends. A required one cannot be. */
+/** Checks the required extensions. An unknown optional extension is ignored, as glTF intends. */
 export function checkExtensions(gltf: Gltf, faults: Faults): void {
   gltf.extensionsRequired.forEach((name, index) => {
     if (SUPPORTED.has(name)) return;

@@ -10,7 +10,10 @@ const BINARY_CHUNK = 0x004e4942;
 export const COPY_AGAIN = "copy or export it again: it was cut short";
 export const PULL_LFS = "run `git lfs pull` to fetch the real file";
 
-/** Takes a .glb or a .gltf apart. Its first bytes tell which it is, as they do for three.js, whatever its name. */
+/**
+ * Splits a model into its JSON and, for a .glb, its binary buffer. As in three.js, the first bytes decide the form, and
+ * the file's name does not.
+ */
 export function openContainer(bytes: Uint8Array, faults: Faults): { json: unknown; binary: Uint8Array | null } {
   if (startsWith(bytes, "glTF")) return openBinary(bytes, faults);
   if (isLfsPointer(bytes)) throw faults.fatal("lfs-pointer", [], "this is a Git LFS pointer, not a model", PULL_LFS);

@@ -5,10 +5,13 @@ import { weightsOf } from "./pose.ts";
 import { countTriangles, type Decoded } from "./primitives.ts";
 import { entry } from "./schema.ts";
 
-/** A primitive or an instance is work even when it draws next to nothing, so each counts as this many triangles. */
+/** Even a tiny primitive or instance has a cost, so each counts as at least this many triangles. */
 const LEAST_COST = 20;
 
-/** Counts from the lengths of accessors alone, and refuses a scene that is past the limit before any mesh is built. */
+/**
+ * Counts triangles from the accessors' lengths, so that a scene over the limit is refused before any mesh is built.
+ * `stored` counts a mesh once for each node, and `instanced` counts what GPU instances draw.
+ */
 export function countSceneTriangles(file: Decoded, { nodes }: PlacedNodes): { stored: number; instanced: number } {
   const { gltf, accessors, faults } = file;
   const meshes = gltf.meshes.map((mesh) => {

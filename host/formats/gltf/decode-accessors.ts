@@ -52,7 +52,7 @@ export async function decodeAccessors(gltf: Gltf, buffers: Buffers, faults: Faul
   }
 }
 
-/** A file's decoded data. Each method takes the place that names the accessor, for the fault of its being unfit. */
+/** A file's decoded data. In each method, `at` is the place that names the accessor, where any fault is reported. */
 export class Accessors {
   readonly #accessors: readonly Accessor[];
   readonly #faults: Faults;

@@ -7,7 +7,7 @@ const MOST_REPORTED = 20;
 
 export const EXPORT_AGAIN = "export the model again as glTF 2.0";
 
-/** Ends a reading; the reasons are in `Faults.diagnostics`. */
+/** Thrown to stop reading a scene. The reasons are in `Faults.diagnostics`. */
 export class SceneRefused extends Error {}
 
 /** Gathers a scene's diagnostics, each at the place in its JSON that is at fault. */
@@ -37,7 +37,7 @@ export class Faults {
     if (++this.#errors >= MOST_REPORTED) throw new SceneRefused();
   }
 
-  /** An error that nothing can be read past: throw what it returns. */
+  /** Reports an error after which reading cannot go on. The caller throws the result. */
   fatal(code: string, at: ValuePath | number, message: string, hint: string): SceneRefused {
     this.error(code, at, message, hint);
     return new SceneRefused();
@@ -49,7 +49,7 @@ export class Faults {
     return new SceneRefused();
   }
 
-  /** An error in the value at `at`; `problem` goes on from its name. */
+  /** Reports an error in the value at `at`. The message is the value's path followed by `problem`. */
   invalid(at: ValuePath, problem: string): SceneRefused {
     return this.fatal("invalid-scene", at, `${formatPath(at)} ${problem}`, EXPORT_AGAIN);
   }

@@ -1,7 +1,7 @@
 import { type Vec3, vec, ZERO } from "../../../sdk/vectors.ts";
 import type { Scene, SceneNode, TriangleMesh } from "./scene.ts";
 
-/** A node's origin, then the images of its x, y and z axes. Not matrices.ts, whose library the page does not load. */
+/** A node's origin and its x, y and z axes. This avoids matrices.ts, whose library the page does not load. */
 type Frame = readonly [Vec3, Vec3, Vec3, Vec3];
 
 const ROOT: Frame = [ZERO, [1, 0, 0], [0, 1, 0], [0, 0, 1]];

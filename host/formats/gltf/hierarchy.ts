@@ -9,13 +9,16 @@ import { entry, type Gltf, type GltfNode } from "./schema.ts";
 const { nesting, nameLength } = SCENE_LIMITS;
 
 export interface PlacedNodes {
-  /** The default scene's, depth first. */
+  /** The default scene's nodes, depth first. */
   readonly nodes: readonly Omit<SceneNode, "mesh">[];
   /** From each node's space to the scene's, by its index in the file. */
   readonly matrices: readonly Matrix[];
 }
 
-/** Checks that the nodes form trees, and lists the default scene: the first, or every tree, if the file names none. */
+/**
+ * Checks that the nodes form trees, and lists those of the default scene. That is the first scene if the file names
+ * none, and every tree if it has no scenes.
+ */
 export function walkNodes(gltf: Gltf, faults: Faults): PlacedNodes {
   const parents = parentsOf(gltf, faults);
   const roots = [...gltf.nodes.keys()].filter((index) => parents[index] === -1);

@@ -8,7 +8,7 @@ export const SCENE_LIMITS = {
   nameLength: 1024,
   /** Counted once for each node and GPU instance that draws them, and again for each morph target in effect. */
   triangles: 20_000_000,
-  /** Accessors and compressed buffer views, once decoded; and, apart from them, the collision meshes. */
+  /** The limit for decoded accessors and buffer views together, and separately for the collision meshes. */
   decodedBytes: 512 * 2 ** 20,
   /** Pixels along a texture's side: the most that common graphics cards take. */
   textureSide: 16_384,

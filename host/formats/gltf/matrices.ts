@@ -10,7 +10,7 @@ export function compose(position: Vec3, rotation: Quat, scale: Vec3): Matrix {
   return MathUtils.compose([...position], [...rotation], [...scale], [...IDENTITY]);
 }
 
-/** `b` first, then `a`. */
+/** The transform that applies `b` first, then `a`. */
 export function multiply(a: Matrix, b: Matrix): Matrix {
   const column = (x: number, y: number, z: number, w: number): [number, number, number, number] => [
     a[0] * x + a[4] * y + a[8] * z + a[12] * w,
@@ -26,12 +26,12 @@ export function multiply(a: Matrix, b: Matrix): Matrix {
   ];
 }
 
-/** Negative for a mirror, 0 for what flattens. */
+/** Negative for a transform that mirrors, and 0 for one that flattens. */
 export function determinant([a, b, c, , d, e, f, , g, h, i]: Matrix): number {
   return a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g);
 }
 
-/** All zeros, which leave nothing of a mesh, when there is no inverse. */
+/** The inverse matrix. If there is none, the result collapses a mesh to a point. */
 export function invert(matrix: Matrix): Matrix {
   const [a, b, c, , d, e, f, , g, h, i, , x, y, z] = matrix;
   const k = 1 / (determinant(matrix) || Infinity);
@@ -45,7 +45,7 @@ export function invert(matrix: Matrix): Matrix {
   return multiply(turnBack, compose([-x, -y, -z], [0, 0, 0, 1], [1, 1, 1]));
 }
 
-/** Writes `points` under `m` into `target`, from `start`. */
+/** Transforms `points` by `m`, and writes them into `target` from `start`. */
 export function transformInto(target: Float32Array, start: number, points: Float32Array, m: Matrix): void {
   for (let at = 0; at < points.length; at += 3) {
     const x = points[at] as number;
@@ -57,7 +57,7 @@ export function transformInto(target: Float32Array, start: number, points: Float
   }
 }
 
-/** Bounds that grow. */
+/** Computes the bounds of transformed points, as they are added. */
 export class BoundsBuilder {
   readonly #min: [number, number, number] = [Infinity, Infinity, Infinity];
   readonly #max: [number, number, number] = [-Infinity, -Infinity, -Infinity];

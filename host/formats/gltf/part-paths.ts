@@ -12,11 +12,11 @@ export class PartIndex {
   readonly #nodes: readonly Named[];
   /** The nearest named node above each node. */
   readonly #above: Int32Array;
-  /** Where each node's run of descendants ends. */
+  /** For each node, the index after its last descendant. */
   readonly #ends: Int32Array;
   /** The nodes of each name, in order. */
   readonly #byName = new Map<string, number[]>();
-  /** The same, by name and then by the nearest named node above. */
+  /** The nodes by name, and then by the nearest named node above them. */
   readonly #byNameAbove = new Map<string, Map<number, number[]>>();
   /** How many slashes names hold, so that a path is cut only where a name could end. */
   readonly #slashCounts = new Set<number>();

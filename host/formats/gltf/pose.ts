@@ -18,7 +18,7 @@ export class Poser {
     this.#matrices = matrices;
   }
 
-  /** In the space of the node `fileIndex`; the piece's own array when neither morphs nor a skin move them. */
+  /** A piece's posed positions in the space of the node `fileIndex`. With no morph or skin, they are not copied. */
   positionsOf(piece: MeshPiece, fileIndex: number): Float32Array {
     const node = entry(this.#file.gltf.nodes, fileIndex);
     const morphed = this.#morph(piece, weightsOf(this.#file.gltf, node));

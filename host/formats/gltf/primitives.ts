@@ -28,11 +28,11 @@ const TRIANGLES = 4;
 const TRIANGLE_STRIP = 5;
 const TRIANGLE_FAN = 6;
 
-/** Reads meshes, each once. */
+/** Reads the primitives of meshes, and caches them. */
 export class PieceReader {
   readonly #file: Decoded;
   readonly #pieces = new Map<number, MeshPiece[]>();
-  /** For each source vertex, 1 + its place in the piece being read. All zero between pieces. */
+  /** For each source vertex, its index in the piece being read, plus 1. It is all zeros between pieces. */
   #places = new Uint32Array();
 
   constructor(file: Decoded) {
@@ -81,7 +81,7 @@ export class PieceReader {
   }
 }
 
-/** Not points or lines, which three.js neither skins nor instances. */
+/** Whether a primitive's mode is triangles. three.js neither skins nor instances points and lines. */
 export function isSurface(mode: number): boolean {
   return mode >= TRIANGLES;
 }
@@ -91,7 +91,7 @@ export function countTriangles(mode: number, corners: number): number {
   return mode === TRIANGLES ? Math.floor(corners / 3) : Math.max(0, corners - 2);
 }
 
-/** Leaves out the triangles that repeat a corner, by which strips are stitched together. */
+/** Converts a strip, fan or list to a list. It drops degenerate triangles, which exporters use to join strips. */
 function triangleList(mode: number, corners: Uint32Array): Uint32Array {
   const count = countTriangles(mode, corners.length);
   const list = new Uint32Array(count * 3);

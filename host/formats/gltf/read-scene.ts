@@ -12,8 +12,8 @@ import type { SceneReading, SceneSource } from "./scene.ts";
 import { parseGltf } from "./schema.ts";
 
 /**
- * Reads a .glb or .gltf file. Each stage trusts what the ones before it checked, and reports all that it finds.
- * The checks are ours because glTF-Transform, which decodes the data, believes whatever a file says.
+ * Reads a .glb or .gltf file. Each stage trusts what the ones before it checked, and reports all that it finds. The
+ * checks are ours because glTF-Transform, which decodes the data, trusts whatever a file says.
  */
 export async function readScene(source: SceneSource): Promise<SceneReading> {
   const faults = new Faults(source.file);

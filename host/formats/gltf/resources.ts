@@ -8,7 +8,7 @@ import type { Faults } from "./faults.ts";
 import type { SceneReading, SceneSource } from "./scene.ts";
 import { type Gltf, meshoptOf } from "./schema.ts";
 
-/** By index; null for one that stands in for compressed data, and holds none. */
+/** A file's buffers by index. Null is for a fallback buffer of compressed data, which holds nothing. */
 export type Buffers = readonly (Uint8Array | null)[];
 
 type Answer = ReturnType<SceneSource["readReferenced"]>;
@@ -42,7 +42,7 @@ export class Resources {
     });
   }
 
-  /** By index; null for one that cannot be had. */
+  /** The images' bytes by index, with null for an image that cannot be read. */
   readImages(gltf: Gltf, buffers: Buffers): (Uint8Array | null)[] {
     return gltf.images.map(({ uri, bufferView }, index) => {
       const at = ["images", index, "uri"];
@@ -98,7 +98,7 @@ function spellingsOf(uri: string): [decoded: string, raw: string] {
   return [attempt(() => decodeURIComponent(raw).replaceAll("\\", "/")) ?? raw, raw];
 }
 
-/** A scheme, a drive or a root. Browsers drop leading spaces and some control characters before they look. */
+/** Whether a path has a scheme, a drive or a root. Browsers ignore leading spaces and some control characters. */
 function isAbsolute(path: string): boolean {
   return /^\s*(\/|[a-z][a-z0-9+.-]*:)|\p{Cc}/iu.test(path);
 }

@@ -6,11 +6,11 @@ export interface Scene {
   /** Depth first, so a parent comes before its children and a subtree is a run of neighbours. */
   readonly nodes: readonly SceneNode[];
   readonly meshes: readonly TriangleMesh[];
-  /** Of the vertices as stored, under node transforms alone, in the scene's own space; null when it has no geometry. */
+  /** The scene-space bounds of the stored vertices, under node transforms alone. Null if there is no geometry. */
   readonly bounds: Bounds | null;
   /** `bounds` with rest pose, default morphs and GPU instances applied. Hidden nodes count, since a script can show them. */
   readonly drawnBounds: Bounds | null;
-  /** Once for each node that uses a mesh, however many GPU instances it has. */
+  /** A mesh's triangles count once for each node that uses it, however many GPU instances the node has. */
   readonly triangles: number;
   readonly animations: readonly { readonly name: string; readonly seconds: number }[];
 }
@@ -39,9 +39,9 @@ export interface TriangleMesh {
   readonly indices: Uint32Array;
 }
 
-/** Why a file that a scene refers to cannot be had. */
+/** Why a file that a scene refers to cannot be read. */
 interface UnreadableFile extends Fault {
-  /** True when it merely is not there, which for a texture is only a warning. */
+  /** True if the file does not exist. For a texture, that is only a warning. */
   readonly missing: boolean;
 }
 
@@ -49,7 +49,7 @@ export interface SceneSource {
   /** The scene's path as diagnostics should show it. */
   readonly file: string;
   readonly bytes: Uint8Array;
-  /** The only way to other files. `path` is decoded, and relative to the scene's folder. */
+  /** Reads a file that the scene refers to. `path` is decoded, and relative to the scene's folder. */
   readReferenced(path: string): { readonly path: string; readonly bytes: Uint8Array } | UnreadableFile;
 }
 

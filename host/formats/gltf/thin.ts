@@ -5,7 +5,7 @@ export const INSTANCED_COLLISION_TRIANGLES = 250_000;
 /** How far a thinned mesh may stray from the drawn one, as a share of its size. */
 const MOST_ERROR = 0.02;
 
-/** About `share` of the triangles, or as few as keep the form. Instances cost a graphics card little, but a collider much. */
+/** Keeps about `share` of a mesh's triangles, or as few as keep its form. Instances are costly to collide with. */
 export async function thin(mesh: TriangleMesh, share: number): Promise<TriangleMesh> {
   const { MeshoptSimplifier: simplifier } = await import("meshoptimizer/simplifier");
   await simplifier.ready;

@@ -8,7 +8,7 @@ import { TreeNode } from "../value-node.ts";
 
 const SAVE_AGAIN = "open the project in LDtk and save it again, or restore the file";
 
-/** The top value of a file, or nothing after a syntax error. */
+/** The top value of a file, or undefined after a syntax error. */
 export function parseLdtk({ file, text }: TextFile, reading: Reading): LdtkNode | undefined {
   try {
     return new LdtkNode(new JsonDocument(file, text), JSON.parse(text));
@@ -17,7 +17,7 @@ export function parseLdtk({ file, text }: TextFile, reading: Reading): LdtkNode 
   }
 }
 
-/** Runs `read`, and reports the fault that ends it. An editor wrote the file, so one fault says enough: it is damaged. */
+/** Runs `read`, and reports the fault that stops it. LDtk wrote the file, so one fault shows that it is damaged. */
 export async function untilFault<T>(reading: Reading, read: () => T | Promise<T>): Promise<T | undefined> {
   try {
     return await read();

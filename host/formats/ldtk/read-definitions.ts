@@ -30,7 +30,7 @@ interface EntityDefinition {
 
 export type FindImage = (written: string) => Promise<Pick<MapImage, "path" | "missing">>;
 
-/** Stands for a uid that is null. */
+/** The value used for a uid that is null. */
 export const NO_UID = -1;
 
 export async function readDefinitions(root: LdtkNode, findImage: FindImage): Promise<Definitions> {

@@ -5,7 +5,7 @@ import type { LdtkNode } from "./ldtk-node.ts";
 import { type Definitions, textsAt, uidAt } from "./read-definitions.ts";
 import { readLdtkFields } from "./read-fields.ts";
 
-/** Reads the entities of one level, and keeps their ids apart. */
+/** Reads the entities of one level, and makes sure that their ids are unique. */
 export class EntityReader {
   readonly #levelId: string;
   readonly #definitions: Definitions;
@@ -40,7 +40,7 @@ export class EntityReader {
     };
   }
 
-  /** Before 1.0 an entity had no id. One made of its kind and place outlasts edits to the others, as an index would not. */
+  /** Before LDtk 1.0, entities had no id. Kind and position, unlike an index, survive edits to other entities. */
   #idOf(node: LdtkNode, type: string, { x, y }: MapPoint): string {
     const iid = node.at("iid").optionalText();
     const id = iid ?? `${this.#levelId}-${type}-${x}-${y}`;

@@ -45,7 +45,10 @@ async function readProject(root: LdtkNode, source: TextFile, opening: Reading): 
   };
 }
 
-/** Only the project knows a level's tilesets and, in a linear layout, its place. LDtk names the folder after it. */
+/**
+ * Reads a level's own file. Only the project has the level's tilesets and, in a linear layout, its position, so this
+ * looks for the project too. LDtk names the levels' folder after the project.
+ */
 async function readLoneLevel(root: LdtkNode, source: TextFile, opening: Reading): Promise<ReadProject> {
   const { files, signal } = opening;
   const folder = fileNameOf(files.resolve(".", source.path).replace(/[\\/]$/, ""));
@@ -80,7 +83,7 @@ async function readLoneLevel(root: LdtkNode, source: TextFile, opening: Reading)
   };
 }
 
-/** Reports at the place where the project names a file. A search finds it at a fraction of a syntax tree's cost. */
+/** Reports faults where the project names a file. A text search finds that much more cheaply than a syntax tree. */
 function pathReporter({ file, text }: TextFile): (written: string, fault: Fault, reading: Reading) => void {
   const places = new JsonDocument(file, text);
   let placed = 0;

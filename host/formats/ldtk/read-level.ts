@@ -41,7 +41,7 @@ export async function readLevel(
 }
 
 class LayerReader {
-  /** Those that the level's tiles use. */
+  /** The tilesets that the level's tiles use. */
   readonly tilesets: Tileset[] = [];
   readonly #level: MapLevel;
   readonly #definitions: Definitions;

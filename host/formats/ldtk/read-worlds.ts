@@ -48,7 +48,7 @@ export function readWorlds(root: LdtkNode, name: string): { worlds: WorldData[];
   return { worlds, nodes };
 }
 
-/** Before 1.0 there were no iids. */
+/** A level's iid, or its uid in files from before LDtk 1.0. */
 export function levelIdOf(level: LdtkNode): string {
   return level.at("iid").optionalText() ?? String(level.at("uid").whole());
 }
@@ -92,7 +92,7 @@ function readLevels(world: LdtkNode): MapLevel[] {
   });
 }
 
-/** Edge to edge from (0, 0). */
+/** Lays levels out edge to edge, from (0, 0). */
 function layInLine(nodes: readonly LdtkNode[], sides: readonly [MapLevelSide, MapLevelSide]): MapLevel[] {
   const isRow = sides[0] === "west";
   let along = 0;

@@ -11,7 +11,7 @@ type Branch = Box & ({ readonly index: number } | { readonly halves: readonly [B
 
 /** Finds the rectangles that overlap another. It is a tree and not a grid, since levels come in any mix of sizes. */
 export class BoundsIndex {
-  /** Around them all. With none, it is empty and at (0, 0). */
+  /** The box around all rectangles. With none, it is empty and at (0, 0). */
   readonly bounds: MapBounds;
   readonly #root: Branch | undefined;
 
@@ -21,7 +21,7 @@ export class BoundsIndex {
     this.bounds = { x: left, y: top, width: right - left, height: bottom - top };
   }
 
-  /** Their indices, ascending. To share only an edge or a corner is not to overlap. */
+  /** The indices of the rectangles that overlap `bounds`, ascending. A shared edge or corner does not count. */
   overlapping(bounds: MapBounds): number[] {
     const { left, top, right, bottom } = boxOf(bounds);
     const found: number[] = [];

@@ -23,12 +23,12 @@ export interface LevelData {
 }
 
 export interface MapImage {
-  /** As the source of the files resolved it. */
+  /** The path as `LevelFiles.resolve` returned it. */
   readonly path: string;
-  /** Measured, or as the editor recorded them. 0 where neither could be had. */
+  /** The measured size, or else the size that the editor recorded. 0 if neither is known. */
   readonly width: number;
   readonly height: number;
-  /** The file is not there, which a warning has said. */
+  /** Whether the file is missing. A warning has then been reported. */
   readonly missing: boolean;
   /** The colour that is drawn as transparent. */
   readonly transparent?: string;
@@ -53,7 +53,7 @@ export interface Tileset {
   readonly fillMode?: "preserve-aspect-fit";
   /** Tiled's `firstgid`: a cell's global id is this plus its tile id. */
   readonly firstGid?: number;
-  /** By tile id: only those of which the editor says something. */
+  /** By tile id, for the tiles that have data of their own in the editor. */
   readonly tiles: ReadonlyMap<number, TileInfo>;
   readonly properties: MapProperties;
 }
@@ -75,14 +75,14 @@ export interface LayerBase {
   readonly name: string;
   readonly visible: boolean;
   readonly opacity: number;
-  /** Still to be added to its cells and image. Objects have it added already. */
+  /** Add this to the positions of the layer's cells and image. Objects' positions already include it. */
   readonly offset: MapPoint;
   readonly tint?: string;
   readonly properties: MapProperties;
 }
 
 /**
- * Only the cells that hold a tile, in drawing order: item i of each array is about the same tile. A cell stands more
+ * Only the cells that hold a tile, in drawing order: item i of each array is about the same tile. A cell appears more
  * than once where LDtk stacks tiles. A tile of another size than its cell shares the cell's bottom-left corner.
  */
 export interface TileLayer extends LayerBase {
@@ -160,10 +160,10 @@ interface MapObjectBase {
   readonly height: number;
   /** Degrees clockwise, around the pivot. */
   readonly rotation: number;
-  /** The point by which the editor holds it, as fractions of its width and height from the top-left corner. */
+  /** The object's anchor in the editor, as fractions of its width and height from the top-left corner. */
   readonly pivot: MapPoint;
   readonly visible: boolean;
-  /** Multiplies its layer's. Absent means 1. */
+  /** It is multiplied by the layer's opacity. Absent means 1. */
   readonly opacity?: number;
   /** LDtk's entity tags. */
   readonly tags?: readonly string[];
@@ -178,8 +178,8 @@ export type MapGeometry =
   | { readonly kind: "text"; readonly text: string };
 
 /**
- * Where a level that has been read lies. Prefer it to `level.bounds`: a Tiled world holds each map's size as it once
- * was, and cannot say that an infinite map reaches left of its origin or above it.
+ * The bounds in the world of a level that has been read. Prefer this to `level.bounds`: a Tiled world may have an old
+ * size for a map, and cannot record that an infinite map extends left of or above its origin.
  */
 export function boundsInWorld(level: MapLevel, { bounds }: Pick<LevelData, "bounds">): MapBounds {
   const origin = level.origin ?? level.bounds;

@@ -10,9 +10,9 @@ export interface LevelFiles {
   /** The path of what the file at `from` calls `written`. */
   resolve(written: string, from: string): string;
   read(path: string, signal?: AbortSignal): Promise<Uint8Array | Fault>;
-  /** Why the file could not be read, if it could not. Without this, images are taken to be there. */
+  /** Checks a file without reading it, and returns any fault. Without this method, images are assumed to exist. */
   probe?(path: string, signal?: AbortSignal): Promise<Fault | undefined>;
-  /** An image's bytes, if they are cheap to have. Otherwise only an image whose size is not recorded is measured. */
+  /** An image's bytes, if they are cheap to read. Otherwise only an image whose size is not recorded is measured. */
   readImage?(path: string, signal?: AbortSignal): Promise<Uint8Array | Fault | undefined>;
   /** The names of the files in the folder that holds `path`, for a Tiled world's patterns. */
   listBeside?(path: string): Promise<readonly string[] | Fault>;

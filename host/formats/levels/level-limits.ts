@@ -4,10 +4,10 @@ export const LEVEL_LIMITS = {
   levelsPerProject: 100_000,
   layersPerLevel: 1000,
   tilesetsPerLevel: 10_000,
-  /** Of all of a level's tile and IntGrid layers together, which also bounds what is decompressed. */
+  /** The cells in all of a level's tile and IntGrid layers together. This also limits how much is decompressed. */
   cellsPerLevel: 2 ** 24,
   objectsPerLevel: 100_000,
-  /** Of groups in groups, and of properties in properties. */
+  /** How deep groups, or properties, may be nested. */
   nesting: 64,
   /** Any position or size, in pixels. */
   largestCoordinate: 2 ** 31 - 1,

@@ -20,14 +20,14 @@ export interface TextFile {
   readonly text: string;
 }
 
-/** What an editor's reader makes of a world file. Like `readLevel`, it reports to the `Reading` that it is given. */
+/** A world file in either format, once read. `readLevel` reports faults to the `Reading` that it is given. */
 export interface ReadProject {
   readonly format: "ldtk" | "tiled";
   /** At least one. */
   readonly worlds: readonly WorldData[];
   /** The images of the tilesets that the project itself defines. */
   readonly images?: readonly MapImage[];
-  /** `level` is one of `worlds`. Each call makes new data, so that a level that is let go takes no memory. */
+  /** `level` is one of `worlds`. Each call makes new data, so that an unloaded level takes no memory. */
   readLevel(level: MapLevel, reading: Reading): Promise<LevelData | undefined>;
 }
 
@@ -40,7 +40,7 @@ const EMPTY: Fault = {
   hint: "restore it from a copy, or save it from the editor again",
 };
 
-/** One job of a reader, opening a project or reading a level: its way to files, and the faults found so far. */
+/** The context for opening a project or reading a level: access to files, and the faults found so far. */
 export class Reading extends FaultLog {
   readonly files: LevelFiles;
   readonly signal: AbortSignal | undefined;
@@ -52,7 +52,7 @@ export class Reading extends FaultLog {
     this.signal = signal;
   }
 
-  /** It returns nothing, so that a reader can `return reading.report(...)`. */
+  /** Returns undefined, so that a reader can `return reading.report(...)`. */
   report(...diagnostics: readonly Diagnostic[]): undefined {
     for (const diagnostic of diagnostics) this.add(diagnostic, () => diagnostic);
   }
@@ -88,7 +88,7 @@ export class Reading extends FaultLog {
   }
 }
 
-/** The warning for an image, as `name`d, that could not be had. */
+/** The warning for an image that could not be read. */
 export function missingImage(name: string, { message, hint }: Pick<Fault, "message" | "hint">): Fault {
   const subject = message.includes(quote(name)) ? "an image" : `the image ${quote(name)}`;
   return { severity: "warning", code: "missing-image", message: `${subject} cannot be shown: ${message}`, hint };

@@ -1,4 +1,4 @@
-// What both editors' worlds are read into. All of it is plain data, in pixels, with y pointing down.
+// The types that LDtk and Tiled worlds are read into. All of it is plain data, in pixels, with y pointing down.
 
 /** A rectangle, by its top-left corner. */
 export interface MapBounds {
@@ -40,7 +40,7 @@ export interface MapLevelNeighbour {
   readonly side: MapLevelSide;
 }
 
-/** Where a level is, never what it holds. */
+/** A level's place in its world, without its contents. */
 export interface MapLevel {
   /** Stable, so fit for a savegame: LDtk's iid (its uid before 1.0), or a Tiled map's path from its world file. */
   readonly id: string;
@@ -62,7 +62,7 @@ export interface MapLevel {
 export interface WorldData {
   readonly id: string;
   readonly name: string;
-  /** In the file's order. An id stands once in a project. */
+  /** In the file's order. Each id is unique in the project. */
   readonly levels: readonly MapLevel[];
 }
 

@@ -138,7 +138,7 @@ class Parser {
     return { kind: "struct", name, fields, ...this.#from(start) };
   }
 
-  /** Looks one name past the parenthesis, so no text is passed more than twice. */
+  /** Whether a parenthesis opens named fields. It looks only one name ahead, so text is scanned at most twice. */
   #opensFields(): boolean {
     const scanner = this.#scanner;
     const start = scanner.at++;
@@ -165,7 +165,7 @@ class Parser {
     return [key, this.#value()];
   }
 
-  /** From the opening bracket at the position, to just past `closing`. */
+  /** Parses the items from the opening bracket at the current position to just past `closing`. */
   #items<Item>(closing: string, item: () => Item): Item[] {
     const scanner = this.#scanner;
     const start = scanner.at++;

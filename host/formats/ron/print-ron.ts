@@ -18,7 +18,7 @@ export function printRon(value: RonValue): string {
   return layout.opening + layout.items.map(([label, item]) => label + printRon(item)).join(", ") + layout.closing;
 }
 
-/** The same, indented over as many lines as it needs. */
+/** Like `printRon`, but indented over as many lines as needed. */
 export function* printRonLines(value: RonValue, indent = "", label = "", comma = ""): Generator<string> {
   const layout = layoutOf(value);
   if (typeof layout === "string" || roomAfter(value, SHORT) >= 0) {
@@ -30,7 +30,7 @@ export function* printRonLines(value: RonValue, indent = "", label = "", comma =
   yield indent + layout.closing + comma;
 }
 
-/** Gives up as soon as there is none, so that a large value is not measured at each of its levels. */
+/** How much of `room` a value leaves. It stops below zero, so a large value is not measured again at every depth. */
 function roomAfter(value: RonValue, room: number): number {
   const layout = layoutOf(value);
   if (typeof layout === "string") return room - layout.length;

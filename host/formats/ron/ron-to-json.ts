@@ -34,7 +34,7 @@ export function ronToJson(value: RonValue): unknown {
   }
 }
 
-/** What a JSON number cannot hold exactly is text. */
+/** A number that JSON cannot hold exactly becomes a string. */
 function numberToJson(value: bigint | number): number | string {
   if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
   return Number.isFinite(value) ? value : String(value).replace("Infinity", "inf");

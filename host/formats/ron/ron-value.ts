@@ -34,7 +34,7 @@ export type RonValue = Extent &
 export type RonNumber =
   { readonly kind: "integer"; readonly value: bigint } | { readonly kind: "float"; readonly value: number };
 
-/** Its extent is that of its name. */
+/** A field of a struct. Its extent covers only its name. */
 export interface RonField extends Extent {
   readonly name: string;
   readonly value: RonValue;

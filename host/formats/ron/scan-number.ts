@@ -7,7 +7,7 @@ const PREFIXED = /([+-]?)(0x[\da-fA-F][\da-fA-F_]*|0o[0-7][0-7_]*|0b[01][01_]*)/
 /** A dot before another begins a range. */
 const DECIMAL = /([+-]?)((?:\d[\d_]*(?:\.(?!\.)(?:\d[\d_]*)?)?|\.\d[\d_]*)(?:[eE][+-]?_*\d[\d_]*)?)/y;
 const SUFFIX = /\w*/y;
-/** Those of 128 bits in binary. More are never given to BigInt, whose time is not linear. */
+/** The digits of a 128-bit number in binary. Longer numbers never reach BigInt, whose parsing time is not linear. */
 const MOST_DIGITS = 128;
 
 /** The number at the position, if one begins there. */

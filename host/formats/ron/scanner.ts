@@ -3,7 +3,7 @@ import type { Extent } from "../source-text.ts";
 import { quote } from "../wording.ts";
 import { RON_LIMITS } from "./ron-value.ts";
 
-/** RON's own, and the no-break space and byte order mark that pasted text brings along. */
+/** RON's white space, and the no-break space and byte order mark that pasted text often has. */
 const SPACE = /[ \t-\r\u0085\u200e\u200f\u2028\u2029\u00a0\ufeff]*/y;
 const COMMENT_MARK = /\/\*|\*\//g;
 /** One character more than a name may have, so that a longer one shows. */
@@ -49,7 +49,7 @@ export class Scanner {
     return found;
   }
 
-  /** An identifier, less the `r#` of a raw one. */
+  /** Scans an identifier, and drops the `r#` of a raw one. */
   name(): string | undefined {
     const start = this.at;
     const written = this.match(NAME)?.[0];
@@ -58,7 +58,7 @@ export class Scanner {
     return this.exceed(start, `a name has over ${RON_LIMITS.nameLength} characters`, "shorten it");
   }
 
-  /** Passes white space and comments. */
+  /** Skips white space and comments. */
   skip(): void {
     for (this.match(SPACE); this.next === "/"; this.match(SPACE)) {
       if (this.sees("/*")) this.#skipBlockComment();
@@ -67,7 +67,7 @@ export class Scanner {
     }
   }
 
-  /** The fault reaches from `start` to the position. */
+  /** Throws a syntax error that extends from `start` to the current position. */
   fail(start: number, message: string, hint: string): never {
     throw new FaultError<RonFault>({ code: "ron-syntax", message, hint, at: { start, end: this.at } });
   }
@@ -76,7 +76,7 @@ export class Scanner {
     throw new FaultError<RonFault>({ code: "ron-too-large", message, hint, at: { start, end: this.at } });
   }
 
-  /** Refuses whatever stands at the position. `hint` is for when that suggests nothing better. */
+  /** Throws an error for the text at the current position. `hint` is used unless that text suggests a better one. */
   expected(what: string, hint: string): never {
     const start = this.at;
     const [found] = /^(?:[\p{L}\p{N}_]+|.)/su.exec(this.text.slice(start, start + 24)) ?? [];
@@ -101,7 +101,7 @@ export class Scanner {
   }
 }
 
-/** For habits from other formats, and what word processors do to text. */
+/** Hints for syntax from other formats, and for characters that word processors substitute. */
 function remedyFor(found: string): string | undefined {
   if (/[“”„‘’«»]/.test(found)) return 'put text in straight double quotes (")';
   if (/[−–—]/.test(found)) return 'write a minus sign as "-"';

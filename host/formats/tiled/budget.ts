@@ -12,7 +12,7 @@ const MOST = {
   values: TILED_LIMITS.valuesPerLevel,
 } as const;
 
-/** Ends a reading at once. Its reason has been reported. */
+/** Thrown to stop reading a map. The reason has already been reported. */
 export class MapRefused extends Error {}
 
 /** What one map has used of its limits. A small file can ask for much, by compression or by inheritance. */

@@ -34,7 +34,7 @@ export function listChunks(layer: Element, grid: Pick<Grid, "infinite" | "width"
   return [whole].filter(hasCells);
 }
 
-/** A chunk's global tile ids, row by row. The caller has counted its cells. Damage ends the reading. */
+/** A chunk's global tile ids, row by row. The caller has counted its cells. Damaged data throws `MapRefused`. */
 export async function decodeChunk(chunk: Chunk, layer: Element): Promise<Uint32Array> {
   const { element, width, height } = chunk;
   const cells = width * height;
@@ -87,7 +87,10 @@ function hasCells({ width, height }: Chunk): boolean {
   return width > 0 && height > 0;
 }
 
-/** Gives NaN for a field that is not all digits. A last comma, or none at the end of a row, is let pass. */
+/**
+ * Calls `add` with each number, or with NaN for a field that is not all digits. A trailing comma is allowed, and so is
+ * a missing one at the end of a row.
+ */
 function splitCsv(text: string, add: (gid: number) => void): void {
   let value = -1;
   let afterComma = true;

@@ -25,7 +25,7 @@ async function unzstd(packed: Uint8Array, size: number): Promise<Uint8Array> {
   // Few maps need it, and it is a WebAssembly module.
   const decoder = new (await import("zstddec")).ZSTDDecoder();
   await decoder.init();
-  // A size of 0 would make it believe the data's own claim. It gives nothing on any error.
+  // With a size of 0, the decoder would trust the size in the data. It returns no bytes on any error.
   return decoder.decode(packed, Math.max(1, size));
 }
 
@@ -35,7 +35,7 @@ function inflate(packed: Uint8Array, size: number): Uint8Array | undefined {
   // Tiled takes either wrapper under either name.
   const isGzip = packed[0] === 0x1f && packed[1] === 0x8b;
   try {
-    // A stream's buffers cost many times what a chunk of an infinite map does. The spare byte shows an excess.
+    // Small data is inflated in one call, because a stream's buffers cost far more. The spare byte reveals excess data.
     const bytes =
       packed.length <= PIECE
         ? (isGzip ? gunzipSync : unzlibSync)(packed, { out: new Uint8Array(size + 1) })
@@ -51,7 +51,7 @@ function inflate(packed: Uint8Array, size: number): Uint8Array | undefined {
   }
 }
 
-/** It throws at the first piece that goes past `size`. */
+/** Inflates as a stream, and throws at the first piece that goes past `size`. */
 function inflateInPieces(packed: Uint8Array, isGzip: boolean, size: number): Uint8Array {
   const bytes = new Uint8Array(size);
   let filled = 0;

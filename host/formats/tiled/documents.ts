@@ -29,7 +29,7 @@ export function kindOf(top: Element): Kind | undefined {
   return stated ?? KIND_BY_KEY.find(([key]) => top.has(key))?.[1];
 }
 
-/** `top`, if it is of this kind. */
+/** Returns `top` if it is of this kind, and reports an error otherwise. */
 export function expectKind(top: Element | undefined, kind: Kind): Element | undefined {
   if (!top) return undefined;
   const found = kindOf(top);

@@ -10,10 +10,9 @@ export const SAVE_AGAIN = "correct it, or open the file in Tiled and save it aga
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const FARTHEST = LEVEL_LIMITS.largestCoordinate;
 
-/** One parsed file. */
 export interface TiledDocument {
   readonly path: string;
-  /** Its path as its map would write it. */
+  /** The file's path relative to its map. */
   readonly fromMap: string;
   readonly reading: Reading;
 }

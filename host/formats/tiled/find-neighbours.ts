@@ -8,7 +8,7 @@ const SIDES: readonly (readonly MapLevelSide[])[] = [
   ["southwest", "south", "southeast"],
 ];
 
-/** For each level, those that touch or overlap it, as Tiled records none. Undefined when there are too many. */
+/** Finds the levels that touch or overlap each level, since Tiled records none. Undefined if there are too many. */
 export function findNeighbours(
   levels: readonly { readonly id: string; readonly bounds: MapBounds }[],
 ): MapLevelNeighbour[][] | undefined {

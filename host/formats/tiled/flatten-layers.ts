@@ -7,7 +7,7 @@ type LayerStyle = Pick<LayerBase, "visible" | "opacity" | "offset" | "tint">;
 export interface FlatLayer {
   readonly element: Element;
   readonly kind: Exclude<MapLayer["kind"], "intGrid">;
-  /** With that of the groups around it. */
+  /** Includes the style of the groups around the layer. */
   readonly style: LayerStyle;
 }
 

@@ -52,7 +52,7 @@ export function project(grid: Grid, x: number, y: number): MapPoint {
   return { x: (((x - y) / tileHeight + grid.height) * tileWidth) / 2, y: (x + y) / 2 };
 }
 
-/** The map's picture in pixels. That of an infinite map is the box around `chunks`, and empty if there are none. */
+/** The map's bounds in pixels. For an infinite map, that is the box around `chunks`, and may be empty. */
 export function measureMap(map: Element, grid: Grid, chunks: readonly MapBounds[]): MapBounds {
   const corners = chunks.flatMap(cornersOf);
   const cells = grid.infinite ? boxAround(corners) : { x: 0, y: 0, width: grid.width, height: grid.height };

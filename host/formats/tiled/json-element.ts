@@ -12,7 +12,6 @@ export function parseJsonElement(source: TextFile, document: TiledDocument): Jso
   return new JsonElement(document, top);
 }
 
-/** A JSON object. */
 export class JsonElement extends Element {
   readonly syntax = "json";
   readonly #node: JsonNode;

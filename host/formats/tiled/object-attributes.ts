@@ -7,7 +7,7 @@ import { TILED_LIMITS } from "./tiled-limits.ts";
 import { findRange, flipsOf, GID_MASK, type GidRange, hasTile, reportUnknownTile } from "./tilesets.ts";
 import { XmlElement } from "./xml-element.ts";
 
-/** What an object or a template says itself. What it leaves undefined is inherited. */
+/** The attributes that an object or a template sets itself. An undefined one is inherited. */
 export type ObjectAttributes = ReturnType<typeof readAttributes>;
 
 /** `ranges` is how the object's own file numbers tiles. As in Tiled, empty text and a size of 0 override nothing. */

@@ -7,7 +7,7 @@ import { JsonElement } from "./json-element.ts";
 import type { ProjectClasses } from "./project-classes.ts";
 import { XmlElement } from "./xml-element.ts";
 
-/** Where a value stands, and what the file says of its type. */
+/** Where a value is in the file, and the type that the file gives it. */
 interface Slot {
   readonly element: Element;
   readonly key: string;
@@ -27,7 +27,7 @@ export class PropertyReader {
     this.#budget = budget;
   }
 
-  /** Those of a map, a layer or a tileset, over the defaults of its class. */
+  /** The properties of a map, a layer or a tileset, merged over the defaults of its class. */
   withDefaults(owner: Element): MapProperties {
     return { ...this.defaults(owner.text("class"), owner), ...this.own(owner) };
   }
@@ -64,7 +64,7 @@ export class PropertyReader {
     );
   }
 
-  /** A passed limit is reported at `user`. For a class's default, that is the element with that class. */
+  /** Reads one value. An exceeded limit is reported at `user`: for a class's default, the element of that class. */
   #value(slot: Slot, depth: number, user = slot.element): MapProperty {
     checkNesting(depth, "properties", user);
     const { element, key, type } = slot;

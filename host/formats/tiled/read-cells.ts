@@ -56,7 +56,7 @@ export async function readCells(layer: Element, { grid, ranges }: MapContext): P
   return cells;
 }
 
-/** Whole rows, across the chunks that lie side by side, as that decides how tiles larger than a cell overlap. */
+/** Visits whole rows, across chunks that lie side by side. The order decides how tiles larger than a cell overlap. */
 function visitInDrawingOrder(
   chunks: readonly Decoded[],
   { drawsLeftward, drawsUpward }: Grid,

@@ -50,7 +50,7 @@ type Size = Pick<MapImage, "width" | "height">;
 export class ImageSizes {
   readonly #known = new Map<string, Size | undefined>();
 
-  /** The image with its real size. Where files are costly to read, a size that the editor recorded is believed. */
+  /** The image with its real size. Where files are costly to read, a size that the editor recorded is trusted. */
   async measure(image: MapImage, { files, signal }: Reading): Promise<MapImage> {
     const { path, missing, width, height } = image;
     if (missing) return image;

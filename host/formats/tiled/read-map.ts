@@ -11,7 +11,7 @@ import { type ImageSizes, readImage } from "./read-image.ts";
 import { ObjectReader } from "./read-objects.ts";
 import { type MapContext, Tilesets } from "./tilesets.ts";
 
-/** A whole map, with the tilesets and templates that it names. It throws `Refused` where it cannot go on. */
+/** A whole map, with the tilesets and templates that it names. It throws `MapRefused` if it cannot go on. */
 export async function readTiledMap(
   map: Element,
   classes: ProjectClasses,
@@ -33,7 +33,7 @@ export async function readTiledMap(
   return { orientation, bounds, tileWidth, tileHeight, background, tilesets: tilesets.list, layers, properties };
 }
 
-/** What a map says of itself, without decoding a layer or opening another file. */
+/** Reads a map's grid, layer list, bounds and properties, without decoding a layer or opening another file. */
 export function outlineMap(map: Element, classes: ProjectClasses) {
   const budget = new MapBudget();
   const reader = new PropertyReader(classes, budget, map.document);

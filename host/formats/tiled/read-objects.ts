@@ -93,7 +93,7 @@ export class ObjectReader {
   }
 }
 
-/** Each layer's objects with their ids. One from before Tiled 0.11 has none, and gets the next that is free. */
+/** Each layer's objects with their ids. An object from before Tiled 0.11 has none, and gets the next free id. */
 function assignIds(
   map: Element,
   layers: readonly Element[],

@@ -23,7 +23,7 @@ const ALIGNMENTS = [
 
 export interface ReadTileset {
   readonly tileset: Tileset;
-  /** The point by which its tiles are placed as objects, if it says. */
+  /** The anchor of the tileset's tiles when they are placed as objects, if the tileset sets one. */
   readonly pivot: MapPoint | undefined;
   /** By tile id, without the defaults of the tile's class, which an object of another class does not inherit. */
   readonly ownProperties: ReadonlyMap<number, MapProperties>;
@@ -39,7 +39,7 @@ export async function readTileset(
   const [margin, spacing] = [element.whole("margin") ?? 0, element.whole("spacing") ?? 0];
   const fitting = (length = 0, tile: number) => Math.max(0, Math.floor((length - margin + spacing) / (tile + spacing)));
   const recorded = recordedSize(element);
-  // The maps' tile ids count in the columns that the image had when they were saved.
+  // The maps' tile ids are based on the columns that the image had when the maps were saved.
   const columns = Math.max(0, element.whole("columns", -1) ?? 0) || fitting(recorded.width || image?.width, tileWidth);
   const across = image && image.width !== recorded.width ? fitting(image.width, tileWidth) : columns;
   if (across !== columns) {
@@ -105,7 +105,7 @@ function readOldTileProperties(tileset: Element, properties: PropertyReader): Ma
   return new Map(tables.map(([id, values]) => [id, properties.fromTable(values, types.get(id))]));
 }
 
-/** JSON before Tiled 1.2 keeps what it says of tiles in objects whose keys are tile ids. */
+/** JSON before Tiled 1.2 keeps the data of tiles in objects whose keys are tile ids. */
 function byTileId(tileset: JsonElement, key: string): [number, JsonElement][] {
   const table = tileset.child(key);
   return (table?.keys() ?? []).flatMap((name): [number, JsonElement][] => {

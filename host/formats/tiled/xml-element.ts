@@ -54,7 +54,7 @@ export class XmlElement extends Element {
   readonly syntax = "xml";
   readonly tag: string;
   readonly children: XmlElement[] = [];
-  /** Of its `<tile>` children, if it is a layer's data or a chunk. NaN stands for what is not a number. */
+  /** The gids of the `<tile>` children of a layer's data or a chunk. NaN marks one that is not a number. */
   readonly gids: number[] = [];
   /** Its text, up to its first child. */
   content = "";

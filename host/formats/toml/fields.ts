@@ -6,7 +6,7 @@ import type { TomlNode } from "./toml-node.ts";
 /** Reads one value, or reports why it cannot and gives undefined. */
 export type Field<Value> = (node: TomlNode) => Value | undefined;
 
-/** A value with its place, for a fault that shows only later. */
+/** A value with its place in the file, so that a later check can report a fault there. */
 export interface Located<Value> {
   readonly value: Value;
   readonly node: TomlNode;

@@ -8,7 +8,7 @@ export interface KeySpans {
   readonly value: TextSpan;
 }
 
-/** Where each key and value of a valid document stands, by `pathKey`. */
+/** The position of each key and value in a valid document, by `pathKey`. */
 export function locateKeys(text: string): ReadonlyMap<string, KeySpans> {
   const spans = new Map<string, KeySpans>();
 

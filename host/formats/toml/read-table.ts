@@ -10,13 +10,13 @@ interface TableSchema<Of extends Fields> {
   /** What messages call it: "an archetype". */
   readonly what: string;
   readonly fields: Of;
-  /** Each key that must be there, with a line that would do. */
+  /** The required keys, each with an example line for the hint. */
   readonly required?: { readonly [Key in keyof NoInfer<Of>]?: string };
-  /** Hints for keys that people try, and that no likeness of spelling would explain. */
+  /** Hints for wrong keys that people try, and that are not just misspellings. */
   readonly mistakes?: Readonly<Record<string, string>>;
 }
 
-/** The table's good values. Every fault is reported, and costs only its own key, so that all are found at once. */
+/** Returns the table's valid values. A fault is reported and skips only its own key, so that one run finds them all. */
 export function readTable<Of extends Fields>(node: TomlNode, schema: TableSchema<Of>): Values<Of> {
   const { what, fields, required = {}, mistakes = {} } = schema;
   const values: Record<string, unknown> = {};
@@ -63,7 +63,7 @@ export function tableEntries(node: TomlNode): TomlNode[] {
   return [];
 }
 
-/** The good items of a list. */
+/** Reads a list, and keeps its valid items. */
 export function listOf<Item>(item: Field<Item>): Field<Item[]> {
   return (node) => {
     if (Array.isArray(node.value))

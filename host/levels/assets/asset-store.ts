@@ -12,7 +12,7 @@ export interface AssetEntry {
   readonly type: AssetType;
   readonly path: string;
   readonly controller: AbortController;
-  /** Holds what it depends on. */
+  /** The scope that holds the assets which this one depends on. */
   readonly scope: LoaderScope;
   readonly outcome: Promise<unknown>;
   claims: number;
@@ -42,7 +42,7 @@ export class AssetStore {
     return this.#entries.get(this.#typeOf(asset))?.get(this.#setup.locate(asset.path));
   }
 
-  /** Starts its load if need be. The caller counts its claim before it yields. */
+  /** Finds an asset's entry, or starts loading it. The caller must count its claim before it awaits anything. */
   open(asset: Asset): AssetEntry {
     const known = this.find(asset);
     if (known) return known;
@@ -103,7 +103,7 @@ export class AssetStore {
     this.#forget(entry);
     delete entry.resident;
     if (resident && type.destroy) guard(() => type.destroy?.(resident.value), onError);
-    // A type can pass on what it loaded as another asset, and that one's last claim then frees it.
+    // A type can return the value of another asset. The last claim on that other asset then frees it.
     else if (!entry.scope.release(Object(resident?.value))) destroyThing(resident?.value, onError);
     entry.scope.destroy();
   }

@@ -25,7 +25,7 @@ export interface AssetContext {
   readonly path: string;
   /** Aborts when nobody wants the asset any more. */
   readonly signal: AbortSignal;
-  /** For the assets that this one needs, which then outlast it. */
+  /** A scope for loading the assets that this one needs. They stay loaded for at least as long as this one. */
   readonly scope: LoaderScope;
   readonly files: LevelFiles;
   /** The file at `path`. It rejects with a `MapFileError`. */
@@ -59,8 +59,8 @@ export interface ChildScopeOptions {
 }
 
 /**
- * An owner of assets. To load one is to claim it, once however often; it is shared by all the scopes of one root, and
- * freed when the last of them lets go. `new LoaderScope()` makes a root.
+ * An owner of assets. Loading an asset claims it, and a scope has at most one claim on each. All scopes of one root
+ * share an asset, which is freed when the last claim ends. `new LoaderScope()` makes a root.
  */
 export interface LoaderScope {
   readonly name: string;
@@ -78,6 +78,6 @@ export interface LoaderScope {
   claimsOn(asset: Asset): number;
   /** Whether a scope of this root loaded the value, which is then not yours to destroy. */
   isAsset(value: object): boolean;
-  /** Destroys its children and then ends its claims, the newest first. It never throws, and works once. */
+  /** Destroys its children and then ends its claims, the newest first. It never throws, and runs only once. */
   destroy(): void;
 }

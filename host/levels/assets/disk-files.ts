@@ -14,7 +14,7 @@ interface NodeModules {
   "node:process": { cwd(): string };
 }
 
-/** Any file that the process may read, by its absolute path. Nothing where there is no disk. */
+/** Reads any file that the process may, by its absolute path. Undefined with no disk, as in a browser. */
 export function diskFiles(): LevelFiles | undefined {
   const fs = nodeModule("node:fs/promises");
   if (!fs) return undefined;

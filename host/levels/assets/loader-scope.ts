@@ -16,11 +16,11 @@ export interface LoaderScopeOptions {
   readonly files?: LevelFiles;
   /** Asset types of your own, by name. They can replace those that are built in. */
   readonly types?: Readonly<Record<string, AssetType>>;
-  /** Hears what a destructor throws. The default writes it to the console. */
+  /** Called with what a destructor throws. The default writes it to the console. */
   readonly onError?: ErrorListener;
 }
 
-/** How a scope that is not a root comes by its store. */
+/** What a scope that is not a root inherits. */
 interface Inherited {
   readonly store: AssetStore;
   readonly parent: Scope | null;
@@ -34,7 +34,7 @@ class Scope implements ScopeInterface {
   readonly #store: AssetStore;
   readonly #options: ChildScopeOptions;
   readonly #children = new Set<Scope>();
-  /** Oldest first, each with the calls that still wait for it. */
+  /** The claimed assets, oldest first, each with the functions that cancel the `load` calls still waiting for it. */
   readonly #claims = new Map<AssetEntry, Set<(reason: unknown) => void>>();
   readonly #stopListening: () => void;
   #destroyed = false;

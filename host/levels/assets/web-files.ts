@@ -10,7 +10,7 @@ export const WEB_FILES: LevelFiles = {
     // An editor writes paths and not URLs: "#" and "%" are part of a name, and nothing leads to another origin.
     const parts = written.replace(/\p{Surrogate}/gu, "\ufffd").split(/[\\/]+/);
     const path = parts.map((part) => encodeURI(part).replace(/[#?:]/g, encodeURIComponent)).join("/");
-    // A data: URL has nothing beside it.
+    // A data: URL has no relative paths.
     return URL.canParse(path, from) ? new URL(path, from).href : `nowhere:///${path}`;
   },
 

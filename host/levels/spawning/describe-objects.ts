@@ -40,12 +40,12 @@ interface LooseLayer {
 interface LooseObject extends Partial<Pick<MapObject, "name" | "x" | "y" | "width" | "height" | "rotation">> {
   readonly id: string | number;
   readonly type?: string | null;
-  /** Stands in for `type`, unless it names a geometry. */
+  /** Used if `type` is absent, unless it names a geometry. */
   readonly kind?: string | null;
   readonly properties?: object;
 }
 
-/** Layer by layer, and in each layer's own order. */
+/** Describes a map's objects, layer by layer and in each layer's own order. */
 export function describeObjects(map: SpawnableMap): MapObjectDescriptor[] {
   const layers = map?.objectLayers ?? map?.layers?.filter((layer): layer is LooseLayer => "objects" in layer);
   if (!layers) throw new TypeError("there is nothing to spawn from: give a TileMap, or an object with objectLayers");

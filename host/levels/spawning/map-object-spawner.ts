@@ -18,7 +18,7 @@ export interface MapObjectSpawnerOptions<Context = unknown> {
   readonly identify?: ((object: MapObjectDescriptor, context: Context) => string | null | undefined) | undefined;
   /** What to do with an object that has no factory. The default is to ignore it. */
   readonly unknown?: "ignore" | "error" | undefined;
-  /** Hears what a thing's `destroy()` throws. The default is the runtime's listener, or else the console. */
+  /** Called with what a thing's `destroy()` throws. The default is the runtime's listener, or else the console. */
   readonly onError?: ErrorListener | undefined;
 }
 
@@ -68,7 +68,7 @@ export class MapObjectSpawner<Context = void, Thing = unknown> {
         signal.throwIfAborted();
         if (!factory) continue;
         try {
-          // A factory in flight is never abandoned, for what it makes would leak.
+          // A running factory is always awaited, even after an abort. Otherwise its result would leak.
           const made = factory(object, context, signal);
           const thing = hasMethod(made, "then") ? await made : (made as Thing | null | undefined);
           if (thing !== null && thing !== undefined) things.push([object.id, thing]);

@@ -43,7 +43,7 @@ export class MapSpawnSession<Thing = unknown> {
   destroy(): void {
     if (this.#destroyed) return;
     this.#destroyed = true;
-    // Several objects can stand for one thing, which must then last as long as the first of them.
+    // Several objects can share one thing. It is destroyed with the first of them, which goes last.
     const newestFirst = [...this.#things].reverse();
     const firstIds = new Map(newestFirst.map(([id, thing]) => [thing, id]));
     for (const [id, thing] of newestFirst) {

@@ -44,7 +44,7 @@ export async function inspectFile(request: { readonly file: string }, { watch }:
     readReferenced(written) {
       const found = folder.read(written, CONTENT_LIMITS.fileBytes, from);
       if (!("code" in found)) return found;
-      // What lies above a file that is in no mod yet is not read, but may well end up inside one.
+      // A file outside any mod may refer to parent folders. Those are not read, but count as missing, not as an error.
       return { ...found, missing: found.code === "missing-file" || (found.code === "outside-mod" && !modRoot) };
     },
   };

@@ -10,7 +10,7 @@ import { SourceText } from "../../formats/source-text.ts";
 import { megabytes } from "../../formats/wording.ts";
 import type { Inspection } from "./inspection.ts";
 
-/** More than a person would read. */
+/** The report is cut off here. `--json` gives all of it. */
 const MOST_LINES = 10_000;
 
 export function inspectRon({ file, bytes }: Pick<SceneSource, "file" | "bytes">): Inspection {

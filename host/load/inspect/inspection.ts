@@ -7,7 +7,7 @@ export interface Inspection {
   readonly report?: {
     /** For --json. */
     readonly value: Readonly<Record<string, unknown>>;
-    /** For a person. They hold the file's own text, which is not yet safe to print. */
+    /** The report for people. The lines hold text from the file, which must be escaped before printing. */
     readonly lines: readonly string[];
   };
 }

@@ -17,7 +17,7 @@ interface Places {
   readonly versions?: Validation["versions"];
 }
 
-/** The faults of an answer that would have the supervisor write elsewhere, since a mod may have taken the loader over. */
+/** Checks the paths in an answer that the supervisor will write to, since a mod may have taken the loader over. */
 export function checkAnswer(job: JobName, request: unknown, answer: unknown): Diagnostic[] {
   const { file, typings = [], versions = new Map() } = (answer ?? {}) as Places;
   if (job === "validate")

@@ -8,8 +8,8 @@ import { resolveRuntime } from "../../runtime/resolve-runtime.ts";
 import { type LoaderOptions, LoaderProcess } from "./loader-process.ts";
 
 /**
- * Fills the cache of compiled code, once for each build. A confined loader may only read that cache, since by writing it
- * one escape would take over every later process. So this loader is not confined, and reads no mod.
+ * Fills the cache of compiled code, once for each build. A confined loader may only read that cache, because a mod that
+ * escaped and wrote to it would take over every later process. So this loader is not confined, and reads no mod.
  */
 export async function compileLoader(options: LoaderOptions): Promise<void> {
   if (!findLayers()) return;
@@ -21,7 +21,7 @@ export async function compileLoader(options: LoaderOptions): Promise<void> {
   await loader.close();
 }
 
-/** False if this has been begun before, or the cache cannot be written. */
+/** Records that this build is being compiled. Returns false if it already was, or if the cache cannot be written. */
 function markStarted(node: string, program: string): boolean {
   return succeeds(() => {
     // Node keeps compiled code by its own version, the user and the file's path. The program names its chunks by hashes.

@@ -15,14 +15,14 @@ export interface JobNeeds {
   readonly tools: readonly ("esbuild" | "tsc")[];
 }
 
-/** It lists folders and opens no file, so the supervisor may call it. */
+/** What a job must be allowed to read and run. This opens no file, so the supervisor may call it. */
 export function needsOfJob(job: JobName, request: unknown): JobNeeds {
   if (job === "views") return { read: [], list: [], tools: [] };
   if (job === "inspect") return { read: readableFrom((request as { file: string }).file), list: [], tools: [] };
   const { workshop, config } = request as LoadRequest;
   const root = chooseWorkshop(workshop);
   const home = realPathOf(root);
-  // The built-in mods, and those that a link leads to. A link within a mod leads nowhere.
+  // The built-in mods, and mods that a link leads to. Links inside a mod give no further access.
   const elsewhere = [...findMods(root).folders.values()].filter((folder) => !isInFolder(home, realPathOf(folder)));
   const authors = entriesOf(root).filter((entry) => !entry.isFile());
   const links = [...authors, ...authors.flatMap(({ name }) => entriesOf(join(root, name)))]
@@ -37,8 +37,8 @@ export function needsOfJob(job: JobName, request: unknown): JobNeeds {
 }
 
 /**
- * Changes when a running loader could not do the job. Its rights are tied to the files and folders that were there when
- * it started, and not to their names: an editor that saves by renaming makes another file.
+ * A text that changes when a running loader could no longer do the job. A loader's permissions are tied to the inodes
+ * that existed when it started, and an editor that saves by renaming makes a new one.
  */
 export function fingerprintOf({ read, list, tools }: JobNeeds): string {
   const identities = [...read, ...list].map((path) => {

@@ -40,10 +40,10 @@ export class LoaderProcess {
   #settle: (outcome?: AttemptResult | Error) => void = () => {};
   #place: LoaderProgress = null;
   #stderr = "";
-  // Counted rather than timed, so that a suspended or stalled machine gets no mod blamed.
+  // Timer ticks are counted instead of reading a clock, so that no mod is blamed for a suspended or stalled machine.
   #stepChecks = 0;
 
-  /** With null for `needs` it is not confined, and must be given no mod to read. */
+  /** If `needs` is null, the process is not confined, and must never be given a mod to read. */
   constructor(runtime: Runtime, needs: JobNeeds | null, options: LoaderOptions) {
     const { program, memoryMb } = options;
     const launch = loaderLaunch(runtime, needs && { ...needs, read: [...needs.read, program] }, memoryMb);

@@ -15,8 +15,8 @@ import { LOADER_DEFAULTS, runWithRetries } from "./run-loader.ts";
 export type Version = Loaded & Pick<Reloaded, "inits">;
 
 /**
- * Loads one workshop again and again in a process that stays, under the limits of any loader: a file that hangs or
- * crashes it costs that process, and the next is started. What has not changed is neither read nor sent again.
+ * Loads one workshop repeatedly in a long-lived loader process, under the usual limits. If a file hangs or crashes the
+ * process, another is started. Unchanged files are neither read nor sent again.
  */
 export class WarmLoader {
   readonly #request: LoadRequest;
@@ -30,7 +30,7 @@ export class WarmLoader {
     this.#request = { workshop, config, mods, map, seed, port, bind };
   }
 
-  /** As `load`. */
+  /** Like `load`. */
   async load(overrides: LoadRequest = {}): Promise<Version> {
     const files = this.#last?.files ?? new Map<string, Uint8Array>();
     const scenes = new Map(this.#last?.content.scenes.map((scene) => [sceneKey(scene), scene]));
@@ -48,7 +48,7 @@ export class WarmLoader {
     return version;
   }
 
-  /** As `runLoader`. Jobs take turns. */
+  /** Like `runLoader`. Jobs run one at a time. */
   async run<Name extends JobName>(job: Name, request: JobRequest<Name>): Promise<JobResult<Name> | JobRefusal> {
     const runtime = await resolveRuntime();
     return this.#turns.take(() => {

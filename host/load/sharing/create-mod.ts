@@ -14,7 +14,7 @@ interface CreatedMod {
   readonly id: string;
   readonly workshop: string;
   readonly folder: string;
-  /** Those that are the author's, by path within the mod. */
+  /** The files that the author may edit, by path within the mod. */
   readonly files: readonly string[];
   readonly diagnostics: readonly Diagnostic[];
 }

@@ -2,7 +2,7 @@ import { shownPath } from "../../content/shown-path.ts";
 import { type Diagnostic, diagnoseFile, type Fault } from "../../formats/diagnostic.ts";
 import { ContentError } from "../content-error.ts";
 
-/** What to throw for these faults of the file or folder at `path`. */
+/** A `ContentError` with these faults of the file or folder at `path`. */
 export function contentError(path: string, ...faults: Fault[]): ContentError {
   return new ContentError(faults.map((fault) => diagnoseFile(shownPath(path), fault)));
 }
@@ -14,7 +14,7 @@ export function writeError(path: string, error: unknown): unknown {
   return contentError(path, { code: "write-failed", message: `it cannot be written: ${error.message}`, hint });
 }
 
-/** A diagnostic of a scratch copy in `folder`, pointed at where the user knows that file from. */
+/** Rewrites the path of a diagnostic in the temporary copy `folder` to the place that the user knows, `to`. */
 export function relocate(diagnostic: Diagnostic, folder: string, to: string): Diagnostic {
   const prefix = `${shownPath(folder)}/`;
   return diagnostic.file.startsWith(prefix)

@@ -24,7 +24,7 @@ interface Member {
 }
 
 const LONGEST_LABEL = 2 ** 16;
-/** Folders that wrap a mod without being its author: the usual words, and what a Git host calls a download. */
+/** Names of folders around a mod that are not its author: common words, and a Git host's names for a download. */
 const WRAPPER = /^(workshop|mods?|src|dist|build|downloads|desktop|.+-(main|master|v?\d+))$/;
 /** Git writes the commit's id as the comment of a zip. */
 const COMMIT_ID = /^([\da-f]{40}|[\da-f]{64})$/;
@@ -69,7 +69,7 @@ export function openArchive(file: string, as: string | undefined): ArchivedMod[]
   }));
 }
 
-/** The files and links, less junk. A path that escapes refuses the archive even where it would not have been written. */
+/** The files and links to install. A path that escapes the mod refuses the archive, even in an ignored file. */
 function membersOf(entries: readonly ZipEntry[]): Member[] | Fault {
   const members: Member[] = [];
   for (const entry of entries) {

@@ -58,7 +58,7 @@ export function checkNames(path: string): Fault | undefined {
   return { code: "unportable-name", message, hint };
 }
 
-/** By lower-case name: its spelling, the path that brought it, and what it holds if it is a folder. */
+/** A folder's entries by lower-case name: the real spelling, the first path with it, and a subfolder's entries. */
 type Folder = Map<string, { readonly name: string; readonly path: string; readonly inside: Folder | null }>;
 
 function addPath(top: Folder, path: string): Fault | undefined {

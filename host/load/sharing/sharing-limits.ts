@@ -4,9 +4,9 @@ import { CONTENT_LIMITS } from "../../content/content-limits.ts";
 export const SHARING_LIMITS = {
   /** Room for a mod at its limit that does not compress at all. */
   archiveBytes: 2 * CONTENT_LIMITS.modBytes,
-  /** Folders and junk included. */
+  /** Including folders and ignored files. */
   entries: 100_000,
-  /** How many folders deep in it a mod may lie. */
+  /** How many folders deep a mod may lie in an archive. */
   wrappers: 16,
   /** These two count what would be installed, over all the mods of one archive. */
   files: CONTENT_LIMITS.filesPerMod,

@@ -21,11 +21,11 @@ interface ValidateRequest {
 
 export interface Validation {
   readonly diagnostics: readonly Diagnostic[];
-  /** Of each mod asked about, before the change and after it. Null where there is none. */
+  /** Each mod's version before and after the change. Null if it is not installed or has none. */
   readonly versions: ReadonlyMap<string, { readonly before: string | null; readonly after: string | null }>;
 }
 
-/** A host can settle these in server.toml, or by fixing another mod, so they stop nothing here. */
+/** Faults that a host can resolve in server.toml or by fixing another mod. They are only warnings here. */
 const WARNING_ONLY: ReadonlySet<string> = new Set(["conflict", "broken-dependency"]);
 
 /** The loader's job for sharing: are these mods valid, and would the change break a mod that is installed? */
@@ -91,7 +91,7 @@ function brokenNeeds(before: Workshop, after: Workshop, touched: ReadonlySet<str
   );
 }
 
-/** What in server.toml would stop the next start. */
+/** Warns of anything in server.toml that would stop the next session from starting. */
 function warnOfConfig(root: string, after: Workshop, touched: ReadonlySet<string>): Diagnostic[] {
   const { selection, file } = readChoices(root, {});
   const { mods, gamemode, exclude } = selection;

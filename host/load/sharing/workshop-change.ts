@@ -23,7 +23,7 @@ import type { ArchiveFiles } from "./write-archive.ts";
 
 /** Adds and removes mods, all or none; content/pending-change.ts tells how. Call `begin` first, and always `close`. */
 export class WorkshopChange {
-  /** Where it is prepared. Its name is also what tells other processes to stay out. */
+  /** The folder where the change is prepared. It also acts as a lock against other processes. */
   readonly folder: string;
   /** For example, that a folder with the user's own changes was moved aside. */
   readonly warnings: Diagnostic[] = [];
@@ -86,7 +86,7 @@ export class WorkshopChange {
     }
   }
 
-  /** Leaves no trace of a change that was not committed, not even a workshop that was made for it. */
+  /** Removes an uncommitted change, and the workshop's folder too if that was created for it. */
   close(): void {
     if (!existsSync(this.folder)) return;
     tryRemovePath(this.folder);
@@ -96,7 +96,7 @@ export class WorkshopChange {
     }
   }
 
-  /** Each step is a few renames, and can be taken up again after any of them. */
+  /** Moves the committed steps into place. Each is a few renames, and can be resumed after any of them. */
   #finish(): void {
     const committed = committedChange(this.#workshop);
     for (const step of pendingSteps(committed)) {
@@ -126,7 +126,7 @@ export class WorkshopChange {
     }
   }
 
-  /** What would make a rename fail is found now, while nothing has changed. */
+  /** Finds anything that would make a rename fail, before anything has changed. */
   #checkMovable(id: string): void {
     const home = this.#folderOf(id);
     const author = dirname(home);

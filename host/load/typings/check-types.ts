@@ -48,7 +48,7 @@ export async function checkTypes(
     for (const own of scripted) {
       reader.reading.watch.reading(null);
       const { mod } = own;
-      // On a copy, as its faults have been reported already.
+      // The mod is copied with empty diagnostics, because these faults have been reported already.
       const entry = findScript({ ...mod, diagnostics: [] }) ?? "";
       const roots = [entry, ...listDeclarationFiles(mod)];
       const dependencies = dependencyIds(mod).flatMap((id) => read.get(id) ?? []);

@@ -19,7 +19,7 @@ import { suggest, type TypeIssue, typeWarning, wrongName } from "./type-faults.t
 /** What a script in CommonJS's style is given by the bundler. */
 const COMMONJS = new Set(["module", "exports", "require"]);
 
-/** Of a reply or a signal: any mod may be asked, or may send, whatever the types list. */
+/** Properties of a reply or a signal that can hold any string, since any mod may send one whatever the types say. */
 const ANY_STRING = new Set(["from", "name"]);
 
 const DECLARE_AS: Readonly<Record<string, string>> = {
@@ -65,7 +65,7 @@ export function classifyProperty({ node, checker }: TypeIssue): Fault | undefine
   const name = node.getText();
   const type = checker.getTypeAtLocation(holder).getNonNullableType();
   const members = membersOf(type);
-  // Not narrowed, but it may well be the member that has it.
+  // The union has not been narrowed, but one of its members has the property, so the code may work.
   if (members.some((member) => member.getApparentType().getProperty(name))) return undefined;
   const alias = type.getAliasSymbol();
   if (isFromSdk(alias) && /^(Vec3|Quat)$/.test(alias?.name ?? "") && /^[xyzw]$/.test(name)) {
@@ -88,7 +88,7 @@ export function classifyProperty({ node, checker }: TypeIssue): Fault | undefine
   return wrongName(`${what} has no ${quote(name)}`, suggest(name, names));
 }
 
-/** A key too many in an object literal. */
+/** Classifies an unknown key in an object literal. */
 export function classifyKey({ diagnostic, node, checker }: TypeIssue): Fault | undefined {
   const literal = node.parent.parent;
   const receiver = sdkReceiverOf(literal, checker);
@@ -105,7 +105,7 @@ export function classifyKey({ diagnostic, node, checker }: TypeIssue): Fault | u
   return wrongName(`${receiver.name} takes no key ${quote(name)}`, suggest(name, keys));
 }
 
-/** A test of an action, a command, an edge or the like against a word that it never is. */
+/** Classifies a comparison of an action, a command, an edge or the like with a string that it can never equal. */
 export function classifyComparison({ node, checker }: TypeIssue): Fault | undefined {
   const sides = ast.isBinaryExpression(node)
     ? [node.left, node.right]
@@ -116,7 +116,7 @@ export function classifyComparison({ node, checker }: TypeIssue): Fault | undefi
   const subject = sides.find((side) => side !== word);
   const symbol = word && subject && symbolOf(subject, checker);
   if (!word || !symbol || !isFromSdk(symbol) || ANY_STRING.has(symbol.name)) return undefined;
-  // As declared, since a test that narrowing has made needless does no harm.
+  // Use the declared type, because a comparison that is only redundant after narrowing does no harm.
   const choices = stringsOf(checker.getTypeOfSymbol(symbol));
   if (choices.length === 0 || choices.includes(word.text)) return undefined;
   const real = choices.filter((choice) => !choice.startsWith("(mod.toml"));
@@ -134,7 +134,7 @@ function isSdkObject(type: Type): boolean {
   return isFromSdk(type.getSymbol()) && (type.getSymbol()?.flags ?? 0) !== SymbolFlags.TypeParameter;
 }
 
-/** Such as `Math`: an object whose type cannot be a loose guess. */
+/** Whether a type is a built-in object such as `Math`, whose members are known for certain. */
 function isBuiltInObject(type: Type): boolean {
   const symbol = type.getSymbol();
   return isBuiltIn(symbol) && /^(Math|JSON|Console|\w+Constructor)$/.test(symbol?.name ?? "");

@@ -59,7 +59,7 @@ export function classifyValue({ diagnostic, node, checker }: TypeIssue): Fault |
       hint: "list it under [wants] in mod.toml",
     };
   }
-  // A mod's own archetypes are there twice: in full too.
+  // A mod's own archetypes are listed under both their bare and full names.
   const bare = choices.filter(
     (choice) => !choices.includes(choice.replace(/^.+\/archetype\//, "")) || !choice.includes(":"),
   );
@@ -69,7 +69,10 @@ export function classifyValue({ diagnostic, node, checker }: TypeIssue): Fault |
   );
 }
 
-/** Too few arguments throw. Of too many, the spare ones do no harm, but the compiler has not looked at the others. */
+/**
+ * Classifies a wrong number of arguments. Too few will throw. Extra ones do no harm, but the compiler then skips
+ * checking the others, so this checks them.
+ */
 export function classifyArguments({ diagnostic, node, checker }: TypeIssue): Fault | undefined {
   // What is underlined is the function's name, or the spare arguments, which may be calls themselves.
   let call = node.getStart() === diagnostic.pos ? node.parent : node;
@@ -96,7 +99,7 @@ export function classifyArguments({ diagnostic, node, checker }: TypeIssue): Fau
   );
 }
 
-/** Calling what is no function, assigning what is read-only, and `new`. */
+/** Classifies calling a non-function, assigning to a read-only property, and `new` on an SDK class. */
 export function classifyMisuse({ diagnostic, node, checker }: TypeIssue): Fault | undefined {
   if (ast.isNewExpression(node)) {
     const hint = 'entities come from Entity.spawn("archetype"), and players from Player.all()';
@@ -120,7 +123,7 @@ export function classifyMisuse({ diagnostic, node, checker }: TypeIssue): Fault 
   return hint === undefined ? undefined : wrongCall(diagnostic, hint);
 }
 
-/** The compiler underlines the place that a value goes to, if it has a name. */
+/** The value that a diagnostic is about. The compiler underlines the value's target instead, if that has a name. */
 function valueAt(node: ast.Node): ast.Node | undefined {
   const { parent } = node;
   if ((ast.isPropertyAssignment(parent) || ast.isVariableDeclaration(parent)) && parent.name === node)
@@ -150,7 +153,7 @@ function wantedFor(value: ast.Expression, receiver: TsSymbol | undefined, checke
   return type?.isTypeParameter() ? checker.getBaseConstraintOfType(type) : type;
 }
 
-/** Whether no value of the one type is a value of the other. When in doubt, it may fit. */
+/** Whether no value of the type `given` can be of the type `wanted`. False when in doubt. */
 function cannotFit(given: Type, wanted: Type | undefined, checker: Checker): boolean {
   if (!wanted) return false;
   const present = membersOf(given).filter(({ flags }) => !(flags & (TypeFlags.Undefined | TypeFlags.Null)));

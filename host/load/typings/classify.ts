@@ -17,7 +17,7 @@ const CLASSIFIERS: readonly (readonly [(found: TypeIssue) => Fault | undefined, 
   [classifyMisuse, 2348, 2349, 2540, 2673, 6234],
 ];
 
-/** A file's own imports, which the bundler has checked by its own rules. */
+/** The codes for an unresolved import. They are ignored, because the bundler checks imports by its own rules. */
 const UNRESOLVED_IMPORT = new Set([2307, 2732]);
 
 /**

@@ -10,7 +10,7 @@ export interface TypeCheckLimits {
 
 const CHECK_MS = 100;
 
-// Checks are counted rather than timed, so that a suspended machine gets no mod blamed.
+// Timer ticks are counted instead of reading a clock, so that no mod is blamed for a suspended machine.
 const GUARD = `
   const { pid, turn, mostChecks, mostKb } = process.getBuiltinModule("node:worker_threads").workerData;
   function residentKb() {
@@ -39,8 +39,9 @@ export interface GuardedProcess<Client> {
 }
 
 /**
- * Kills the process that `start` spawns when one turn takes too long or, on Linux, too much memory: a few lines of types
- * can keep a compiler busy for hours. It is a thread, because this one blocks while the compiler works.
+ * Kills the process that `start` spawns if one check takes too long or, on Linux, too much memory: a few lines of types
+ * can keep a compiler busy for hours. The guard runs in a worker thread, because the main thread blocks while the
+ * compiler works.
  */
 export function guardCompiler<Client>(
   start: () => Client,

@@ -10,7 +10,7 @@ import { VIRTUAL } from "./sdk-symbols.ts";
 
 export interface ModProject {
   readonly id: string;
-  /** Those of `files` that count without being imported. */
+  /** The paths among `files` that are compiled even if nothing imports them. */
   readonly roots: readonly string[];
   /** By path within the mod. */
   readonly files: ReadonlyMap<string, SourceText>;

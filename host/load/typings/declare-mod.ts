@@ -89,7 +89,7 @@ function declareArchetypes({ assets }: ReadMod, prefix: string): string[] {
   });
 }
 
-/** Each whole path, and each end of one that begins with a name that is unique. */
+/** The type of a scene's part paths: each full path, and each suffix that begins with a unique name. */
 function partsOf(scene: Scene): string {
   if (scene.nodes.filter(({ name }) => name !== "").length > MOST_PART_PATHS) return "string";
   const index = new PartIndex(scene);

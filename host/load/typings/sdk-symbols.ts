@@ -16,7 +16,7 @@ export function isFromSdk(symbol: TsSymbol | undefined): boolean {
   return symbol?.declarations.some(({ path }) => isOurs(path)) ?? false;
 }
 
-/** Whether JavaScript itself has it, as it has `Math`. */
+/** Whether JavaScript's standard library declares a symbol, such as `Math`. */
 export function isBuiltIn(symbol: TsSymbol | undefined): boolean {
   return symbol?.declarations.some(({ path }) => !path.startsWith(`${VIRTUAL.root}/`)) ?? false;
 }
@@ -40,7 +40,7 @@ export function stringsOf(type: Type | undefined): string[] {
   return (type ? membersOf(type) : []).flatMap((member) => (member.isStringLiteralType() ? [member.value] : []));
 }
 
-/** What a name or a property stands for, through imports and destructuring. */
+/** The symbol that a name or a property refers to, following imports and destructuring. */
 export function symbolOf(node: ast.Node, checker: Checker): TsSymbol | undefined {
   const symbol = checker.getSymbolAtLocation(ast.isPropertyAccessExpression(node) ? node.name : node);
   const [handle] = symbol?.declarations ?? [];

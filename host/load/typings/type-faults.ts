@@ -27,7 +27,7 @@ export function typeWarning(diagnostic: TsDiagnostic): Fault {
   return { severity: "warning", code: "type-warning", message: formatMessage(diagnostic), hint };
 }
 
-/** The nearest of `choices`; failing that, what they are, and `otherwise`. */
+/** A hint that suggests the nearest of `choices`. If none is close, it lists them and adds `otherwise`. */
 export function suggest(typed: string, choices: readonly string[], otherwise?: string): string {
   const more = choices.length > MOST_CHOICES ? `, or one of ${choices.length - MOST_CHOICES} more` : "";
   const listing = choices.length > 0 ? `use ${quoteAll(choices.slice(0, MOST_CHOICES), "or")}${more}` : undefined;

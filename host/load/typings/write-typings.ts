@@ -67,7 +67,7 @@ function writeProject({ folder, declarations, apis }: Typings): void {
   if (!lstatSync(own, { throwIfNoEntry: false })) writeIfChanged(own, `{ "extends": "./${GENERATED}/${TSCONFIG}" }\n`);
 }
 
-/** So that editors do not reload for nothing. Renaming replaces a link instead of following it. */
+/** Skips an unchanged file, so that editors do not reload it. */
 function writeIfChanged(path: string, text: string): void {
   const stats = lstatSync(path, { throwIfNoEntry: false });
   if (stats?.isFile() && stats.size === Buffer.byteLength(text) && readFileSync(path, "utf8") === text) return;

@@ -10,12 +10,15 @@ import { tableEntries } from "../../formats/toml/read-table.ts";
 import type { TomlNode } from "../../formats/toml/toml-node.ts";
 import { quote, quoteAll } from "../../formats/wording.ts";
 
-/** Gives out keys and command names in load order, with the host's remapping, and warns where one is taken. */
+/**
+ * Gives each mod its keys, command names and settings, with the host's overrides. Call it in load order: it warns if a
+ * key or a name is already taken.
+ */
 export class Bindings {
   readonly #choices: HostChoices;
   /** From a key to what it does, as in "the key also …". */
   readonly #keys = new Map(PLAYERS_KEYS.flatMap(([use, ...keys]) => keys.map((key) => [key, use])));
-  /** From a name to the mod that hears it. */
+  /** From a command's name to the mod that receives it. */
   readonly #names = new Map<string, string>();
 
   constructor(choices: HostChoices) {

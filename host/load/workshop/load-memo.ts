@@ -6,7 +6,7 @@ import { isIgnored } from "../../content/names.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
 import { attempt } from "../../runtime/attempt.ts";
 
-/** A file this fresh could be written again and keep its times, which some file systems round to two seconds. */
+/** Some file systems round times to two seconds, so a file this new could be written again and keep its times. */
 const TIMESTAMP_STEP_MS = 2000;
 
 interface Remembered {
@@ -29,11 +29,11 @@ export class LoadMemo {
     return new Map(assets.flatMap((asset) => (asset.references.length === 0 ? [[asset.hash, asset]] : [])));
   }
 
-  /** Calls `read` unless the mod's manifest and the files that it names are as they were. */
+  /** Returns the cached assets if the manifest and the files that it names are unchanged, or else calls `read`. */
   async assetsOf(mod: InstalledMod, read: () => Promise<ModAssets>): Promise<ModAssets> {
     const { id, manifestText, diagnostics } = mod;
     const began = Date.now();
-    // Some files, such as maps, count by being there.
+    // The file names count too, because some files, such as maps, are found by listing a folder.
     const names = namesIn(mod.folder.root);
     const known = this.#mods.get(id);
     if (

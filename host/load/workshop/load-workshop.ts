@@ -24,7 +24,7 @@ export interface LoadOptions {
   readonly check?: (selected: readonly InstalledMod[], reader: ModReader) => Promise<readonly Diagnostic[]>;
 }
 
-/** All of `load`, in this process. A file can hang or crash it, so the product calls it only in the loader's own. */
+/** Loads a workshop in this process. A mod's file can hang or crash it, so the host calls it only in the loader. */
 export async function loadWorkshop(request: DraftRequest, options: LoadOptions = {}): Promise<LoadResult> {
   const { watch = NO_MONITOR, cache = null, memo = null, check } = options;
   const root = chooseWorkshop(request.workshop);
@@ -93,7 +93,7 @@ function listDiagnostics(
   return [
     ...faultsOf(choices),
     ...selection.diagnostics,
-    // With a list of mods, a stray folder matters only if it may be a mod that was not found.
+    // With a list of mods, a misplaced folder matters only if it may be a mod that was not found.
     ...(choices.selection.mods === undefined || isRefused(build) ? workshop.misplaced : []),
     ...selected.flatMap((mod) => mod.diagnostics),
     ...build.diagnostics.flat(),

@@ -7,7 +7,7 @@ import { quote, quoteAll } from "../../formats/wording.ts";
 import { readSdkVersion } from "../../runtime/package-paths.ts";
 import type { ModReader } from "./mod-reader.ts";
 
-/** Selects mods, reads their files, and settles which can load. What only the host can mend goes to `choices.file`. */
+/** Selects mods, reads their files, and finds which can load. Faults for the host to fix go to `choices.file`. */
 export async function resolveMods(load: LoadState, reader: ModReader): Promise<Resolution> {
   const { workshop, choices, steps } = load;
   const sdkVersion = readSdkVersion();
@@ -18,7 +18,7 @@ export async function resolveMods(load: LoadState, reader: ModReader): Promise<R
 
   const resolve = () => {
     let loadable: LoadableMods;
-    // What a name means depends on which mods load, and a mod with a name that means nothing does not load.
+    // Linking can leave a mod out, which changes what the others' names resolve to. So repeat until no mod is left out.
     do loadable = findLoadableMods(workshop, selection, sdkVersion);
     while (!steps.every((step) => step.link?.(loadable, load) ?? true));
     // A gamemode that was asked for is not replaced by another when it is broken.

@@ -3,7 +3,7 @@ import type { InstalledMod } from "../../content/workshop.ts";
 import { quote } from "../../formats/wording.ts";
 import type { ModReader } from "./mod-reader.ts";
 
-/** Warns of archetypes that can be pressed, where neither their mod nor one that may spawn them would hear it. */
+/** Warns of archetypes that can be pressed, if neither their mod nor a mod that may spawn them has an `on_interact`. */
 export function warnOfUnhandledPresses(mods: readonly InstalledMod[], enabled: ModsById, { scripts }: ModReader): void {
   // A script that does not bundle, or whose exports only running it would show, is assumed to have the hook.
   const handlers = mods.filter(({ id }) => scripts.has(id) && (scripts.get(id)?.exported?.has("on_interact") ?? true));

@@ -38,7 +38,7 @@ export class CallList {
     this.arch = arch;
   }
 
-  /** Gives the address that these bytes, or this text with a zero after it, will have. */
+  /** Stores bytes, or a text with a terminating zero, and returns the address that they will have. */
   put(data: string | Uint8Array): number {
     const at = this.#length;
     const address = this.#reserve(typeof data === "string" ? Buffer.byteLength(data) + 1 : data.length);
@@ -47,7 +47,7 @@ export class CallList {
     return address;
   }
 
-  /** If it fails, the process ends with a message on stderr, and the error's number as its status. */
+  /** Adds a call that must succeed. On failure, the process writes to stderr and exits with the error's number. */
   call(name: CallName, args: readonly Argument[], result?: ResultSlot): ResultSlot {
     return this.#add(
       name,
@@ -57,7 +57,7 @@ export class CallList {
     );
   }
 
-  /** If it fails, the result is minus the error's number, and the list goes on. */
+  /** Adds a call that may fail. The result is then the negated error number, and the list goes on. */
   attempt(name: CallName, args: readonly Argument[], result?: ResultSlot): ResultSlot {
     return this.#add(name, args, result, "");
   }
@@ -103,12 +103,12 @@ export class CallList {
   }
 }
 
-/** As integers of 64 bits. Each must fit in 32. */
+/** Encodes 64-bit integers. Each value must fit in 32 bits. */
 export function uint64s(...values: readonly number[]): Uint8Array {
   return uint32s(values.flatMap((value) => [value, 0]));
 }
 
-/** As integers of 32 bits. */
+/** Encodes 32-bit integers. */
 export function uint32s(values: readonly number[]): Uint8Array {
   return new Uint8Array(new Uint32Array(values).buffer);
 }

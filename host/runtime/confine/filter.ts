@@ -3,10 +3,10 @@ import { type CallList, uint32s, uint64s } from "./call-list.ts";
 import { SECCOMP_SET_MODE_FILTER } from "./layers.ts";
 import { type CallName, callNumber } from "./system-calls.ts";
 
-/** Instructions, of two numbers each, that end by giving a verdict whichever way they go. */
+/** BPF instructions, of two numbers each. Every path through them returns an action, such as allowing the call. */
 export type FilterAction = readonly number[];
 
-/** Stands for the process's id, which the first stage writes in its place. */
+/** A placeholder for the process's id, which the first stage fills in. */
 export const OWN_PID = -1;
 
 const [LOAD, AND, IF_EQUAL, RETURN] = [0x20, 0x54, 0x15, 0x06];
@@ -21,7 +21,7 @@ export function fail(errno: number): FilterAction {
   return instruction(RETURN, 0x5_0000 | errno);
 }
 
-/** Looks at the low 32 bits of an argument, which are all that the kernel uses of those that are judged here. */
+/** Branches on the low 32 bits of an argument. The kernel uses no other bits of the arguments that are tested here. */
 export function ifArgument(
   { index, mask = 0xffff_ffff, among }: { index: number; mask?: number; among: readonly number[] },
   then: FilterAction,

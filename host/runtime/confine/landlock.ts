@@ -21,7 +21,7 @@ const Access = {
 const READ = Access.readFile | Access.readFolder;
 const WRITE = Object.values(Access).reduce((all, right) => all | right, 0) & ~Access.execute;
 const OF_FILES = Access.execute | Access.writeFile | Access.readFile | Access.truncate;
-/** How many rights over files each version of the ABI knows. Each that it knows is refused unless a rule gives it. */
+/** How many file rights each version of the ABI has. Each of them is denied unless a rule grants it. */
 const RIGHTS_BY_VERSION = [0, 13, 14, 15, 15, 16];
 /** The versions from which Landlock can shut off TCP, and signals and abstract sockets. */
 const [LANDLOCK_TCP, LANDLOCK_SCOPES] = [4, 6];

@@ -4,7 +4,7 @@ import { forShell } from "../for-shell.ts";
 import { CallList, firstStageFor } from "./call-list.ts";
 import type { Architecture } from "./system-calls.ts";
 
-/** What a process is confined by. At least one of the two is there. */
+/** The kernel features that confine a process. At least one of Landlock and seccomp is available. */
 export interface Layers {
   readonly arch: Architecture;
   /** The version of Landlock's ABI, or 0 for none. */
@@ -17,7 +17,7 @@ const LANDLOCK_CREATE_RULESET_VERSION = 1;
 
 let kernelLayers: Layers | undefined;
 
-/** All that the kernel offers. Null if that is nothing, or the user has switched confinement off. */
+/** The layers that the kernel supports. Null if there are none, or if the user has switched confinement off. */
 export function findLayers(): Layers | null {
   const arch = findArchitecture();
   if (!arch || isSwitchedOff()) return null;
@@ -25,7 +25,7 @@ export function findLayers(): Layers | null {
   return kernelLayers.landlock > 0 || kernelLayers.seccomp ? kernelLayers : null;
 }
 
-/** One line for the start of a host. */
+/** One line about confinement, which a host prints as it starts. */
 export function describeLayers(layers: Layers | null = findLayers()): string {
   if (!layers) {
     if (!findArchitecture()) return "Confinement: none. It needs Linux on x86-64 or arm64.";
@@ -51,7 +51,7 @@ function askKernel(arch: Architecture): Layers {
   const list = new CallList(arch);
   const at = list.put(new Uint8Array(8));
   list.attempt("landlock_create_ruleset", [0, 0, LANDLOCK_CREATE_RULESET_VERSION], { at });
-  // A kernel that has filters gets as far as finding that this one is at no address.
+  // A kernel that supports filters fails this call with EFAULT, because the filter's address is null.
   list.attempt("seccomp", [SECCOMP_SET_MODE_FILTER, 0, 0], { at: at + 4 });
   list.call("write", [1, at, 8]);
   list.call("exit_group", [0]);
@@ -72,7 +72,7 @@ function askKernel(arch: Architecture): Layers {
 
 /** What a confined process may do, beyond running Node and using the descriptors that it is given. */
 export interface Permissions {
-  /** Files, and folders with all that is in them. Links are followed here, and a path that is not there is passed over. */
+  /** Files, and folders with all that is in them. Links are followed here, and a path that is not there is skipped. */
   readonly read: readonly string[];
   /** Folders whose names it may see, at any depth, without reading a file. */
   readonly list?: readonly string[];
@@ -81,8 +81,8 @@ export interface Permissions {
   /** The programs that it may start. With none, it cannot make a process at all. */
   readonly run?: readonly string[];
   /**
-   * It measures and ends the processes that it starts. For that it may read /proc, and send signals. Landlock keeps the
-   * signals among those processes, but only from its version 6.
+   * Whether it monitors and kills the processes that it starts. It may then read /proc and send signals. Only from
+   * version 6 does Landlock limit the signals to those processes.
    */
   readonly supervises?: boolean;
 }

@@ -40,7 +40,7 @@ export function linkerOf(program: string): string[] {
       .filter((segment) => segment.readUInt32LE(0) === PT_INTERP)
       .map((segment) => read(segment.readBigUInt64LE(8), segment.readUInt32LE(32) - 1).toString());
   } catch {
-    // Whoever starts it will be told what is wrong with it.
+    // Starting the program will report what is wrong with it.
     return [];
   } finally {
     if (fd !== undefined) closeSync(fd);

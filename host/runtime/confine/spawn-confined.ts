@@ -54,14 +54,14 @@ export function spawnConfined(
   // In a process group of its own, which the filter lets no descendant leave, so that they can all be ended with it.
   const detached = run.length > 0;
   const child = spawn(firstStageFor(arch), { env: {}, stdio: ["pipe", ...streams], detached });
-  // Its ending early is reported by its exit.
+  // If the first stage ends early, its exit reports that, so a failed write is ignored.
   child.stdin?.on("error", () => {}).end(list.toBytes());
   // The kill throws if the group is already empty.
   if (detached) child.on("exit", () => attempt(() => process.kill(-(child.pid as number), "SIGKILL")));
   return child;
 }
 
-/** Root keeps only its way past files' modes, since a container's volumes often belong to another user. */
+/** Root keeps only CAP_DAC_OVERRIDE, which it needs because a container's volumes often belong to another user. */
 function dropCapabilities(list: CallList): void {
   const held = attempt(() => BigInt(`0x${/^CapPrm:\s*(\w+)/m.exec(readFileSync("/proc/self/status", "utf8"))?.[1]}`));
   if (held === 0n) return;

@@ -60,7 +60,7 @@ export const RELABELLING = {
   utimensat: [280, 88],
 } as const;
 
-/** Like every call that is not named here these fail, but with EPERM, which makes a clearer message than ENOSYS. */
+/** Calls that fail with EPERM, which makes a clearer message than the ENOSYS of every call that is not listed. */
 // biome-ignore format: a table
 export const REFUSED = {
   socket: [41, 198], connect: [42, 203], bind: [49, 200], listen: [50, 201], truncate: [76, 45], setsid: [112, 157],

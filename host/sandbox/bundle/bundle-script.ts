@@ -31,7 +31,7 @@ export async function bundleScript(sources: ModSources, entry: string): Promise<
       format: "cjs",
       platform: "neutral",
       target: "es2023",
-      // The banner stands in for what esbuild adds only to files named .mjs: module code is strict.
+      // Module code is strict, but esbuild adds this line only to files named .mjs.
       banner: { js: '"use strict";' },
       tsconfigRaw: "{}",
       sourcemap: "external",

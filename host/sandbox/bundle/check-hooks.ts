@@ -31,7 +31,7 @@ export function checkHook({ name, kind }: ScriptExport, exported: ReadonlySet<st
   return { severity: "warning", code: "unknown-hook", message, hint };
 }
 
-/** A letter wrong, lost or added, or two swapped. */
+/** The hook that differs by one wrong, missing or extra letter, or by two swapped letters. */
 function oneTypoFrom(letters: string, hooks: readonly string[]): string | undefined {
   const hook = nearest(letters, hooks);
   if (hook === undefined) return undefined;

@@ -11,7 +11,7 @@ import type { ModSources } from "./mod-sources.ts";
 
 export interface ModScript {
   readonly script: Script;
-  /** Null when only running it would tell. */
+  /** The names of the script's exports. Null if they cannot be found without running it. */
   readonly exported: ReadonlySet<string> | null;
 }
 

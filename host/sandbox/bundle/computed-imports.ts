@@ -4,7 +4,7 @@ import { type Loader, type PartialMessage, transform } from "esbuild";
 import type { SourceText } from "../../formats/source-text.ts";
 import { COMPUTED_IMPORT, type CodePosition, describeSyntaxError, isBuildFailure } from "./bundle-faults.ts";
 
-/** Matches whatever could spell a call of `import` or `require`, so that most files need no second look. */
+/** Matches anything that could be a call of `import` or `require`. Most files have none, and need not be parsed. */
 const MAY_CALL = /require|\\u|import\s*[^\w\s{*"'$]/;
 
 /**
@@ -48,7 +48,7 @@ export async function refuseComputedImports(
   }
 }
 
-/** esbuild follows a file's last source map comment, even to an absolute file: URL. This one leads nowhere. */
+/** esbuild follows a file's last source map comment, even to a file: URL. So this appends one that leads nowhere. */
 export function withoutSourceMap(text: string): string {
   return text.includes("sourceMappingURL") ? `${text}\n//# sourceMappingURL=none:\n` : text;
 }

@@ -49,7 +49,7 @@ export function codeBehind(code: string, exported: string): string {
   for (const node of reached) {
     const piece = code.slice(node.start, node.end);
     pieces.push(piece);
-    // Strings and properties are matched too, but only so that the words in them are passed over.
+    // Strings and properties are matched too, but only so that the words in them are skipped.
     for (const [word] of piece.matchAll(/"(?:[^"\\\n]|\\.)*"|(?<!\.)\.[\w$]+|[\w$]+/g)) {
       const value = declarations.get(word)?.value;
       if (value) reached.add(value);

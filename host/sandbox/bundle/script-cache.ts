@@ -8,7 +8,7 @@ import { type CacheLimits, markUsed, pruneCache, replaceFile } from "../../runti
 import type { ModScript } from "./compile-script.ts";
 import { ModSources } from "./mod-sources.ts";
 
-/** docs/joining.md states them. */
+/** docs/joining.md states these limits. */
 const LIMITS: CacheLimits = { bytes: 128 * 2 ** 20, files: 2000 };
 const LARGEST_ENTRY = 2 ** 20;
 
@@ -20,8 +20,8 @@ interface Entry {
 }
 
 /**
- * Faultless bundles, by their contents. One that imports zod/mini takes some twenty times as long as one that does not.
- * An entry that cannot be read or written only costs the time to bundle again.
+ * A disk cache of bundles without faults, keyed by their sources. It matters most for scripts that import zod/mini,
+ * which take about twenty times as long to bundle. An entry that cannot be read or written is simply bundled again.
  */
 export class ScriptCache {
   readonly #folder: string;
@@ -70,7 +70,7 @@ export class ScriptCache {
     }
   }
 
-  /** Makes room for what was put, from the entries that this load has not used. */
+  /** Shrinks the cache to its limits, and keeps the entries that this load has used. */
   prune(): void {
     if (this.#hasGrown) pruneCache(this.#folder, this.#limits, this.#inUse);
   }

@@ -66,12 +66,12 @@ async function verdictsOn(lines: string[], file = "server.ts") {
     workshopWith(mod("ada:game", MANIFEST, undefined, files), mod("bob:bank", archetype("coin"), undefined, bank)),
   );
   expect(diagnostics.filter(({ line }) => line === 1)).toEqual([]);
-  const action = ({ severity, code, message, hint }) => `${severity}[${code}] ${message}; ${hint}`;
+  const verdict = ({ severity, code, message, hint }) => `${severity}[${code}] ${message}; ${hint}`;
   return lines.map((text, index) => [
     text,
     diagnostics
       .filter(({ line }) => line === index + 2)
-      .map(action)
+      .map(verdict)
       .join("\n"),
   ]);
 }
@@ -193,8 +193,8 @@ describe("check's verdict on a script", () => {
   });
 
   test("JavaScript is held to the same names, and to nothing else", async () => {
-    const actions = await verdictsOn([...sloppy, "gate.despawn(true)", 'Entity.spawn("crat")'], "server.js");
-    expect(actions.filter(([, action]) => action !== "")).toEqual(
+    const verdicts = await verdictsOn([...sloppy, "gate.despawn(true)", 'Entity.spawn("crat")'], "server.js");
+    expect(verdicts.filter(([, verdict]) => verdict !== "")).toEqual(
       expecting({ 'Entity.spawn("crat")': /"crate"/ }, "error"),
     );
   });

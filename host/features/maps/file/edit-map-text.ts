@@ -34,7 +34,7 @@ interface Style {
 }
 
 interface Place {
-  /** That of the value's line; null where it shares the line with its neighbours. */
+  /** The indentation of the value's line, or null if the value shares a line with its neighbours. */
   readonly indent: string | null;
   readonly depth: number;
 }
@@ -78,7 +78,7 @@ function membersOf({ type, children = [] }: Node, value: unknown): Member[] | un
   return type === "object" && isJsonObject(value) ? matchEntries(children, value) : undefined;
 }
 
-/** A list that grew or shrank did so in one place: before it items match from the start, and after it from the end. */
+/** Pairs new items with old ones. It assumes that the list grew or shrank in one place, and matches from both ends. */
 function matchItems(children: readonly Node[], items: readonly unknown[]): Member[] {
   const growth = items.length - children.length;
   const shared = Math.min(items.length, children.length);
@@ -118,7 +118,7 @@ function isSame(node: Node, value: unknown): boolean {
   return children.every((child) => isSame(contentOf(child), value[keyOf(child) as string]));
 }
 
-/** The map and its lists take a line for each member, and so does an object that `isSpread`. */
+/** Formats a new value. The map, its direct children and any object that `isSpread` get a line for each member. */
 function write(value: unknown, { indent, depth }: Place, isSpread: boolean, style: Style): string {
   const isList = Array.isArray(value);
   if (!isList && !isJsonObject(value)) return JSON.stringify(value ?? null);

@@ -4,7 +4,7 @@ import type { Fault } from "../../../formats/diagnostic.ts";
 import type { JsonNode } from "../../../formats/json-node.ts";
 import type { Vec3 } from "../../../formats/vectors.ts";
 
-/** The newest format, and that of a file which names none. */
+/** The newest format version, which is also assumed for a file that names none. */
 export const MAP_VERSION = 1;
 
 /** What could be read of a map file. Whatever had a fault is left out, and the fault is in `node.document`. */
@@ -35,8 +35,8 @@ export interface PlaceEntry {
 }
 
 /**
- * A prop whose common keys are well formed; those that it leaves out are undefined. Which of them its kind allows is
- * not yet checked, nor are `fields` and any other keys, which `node.child(key)` reads and reports on.
+ * A prop whose common keys are well formed. Absent keys are undefined. Later steps check which keys its kind allows,
+ * and read `fields` and any other keys through `node.child(key)`.
  */
 export interface PropEntry {
   /** Its key in `props`. */

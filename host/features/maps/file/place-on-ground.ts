@@ -5,7 +5,7 @@ import type { Vec3 } from "../../../formats/vectors.ts";
 import { quote } from "../../../formats/wording.ts";
 import type { MapFile, MapPosition } from "./map-file.ts";
 
-/** A player's radius: on a cell's edge the player stands on the higher side. */
+/** In metres. A player who stands on a cell's edge is placed on the higher side. */
 const PLAYER_RADIUS = 0.3;
 
 /** A position with its height. Where `[x, z]` has no ground under it, that is reported at `node`. */

@@ -8,13 +8,13 @@ const { reach, nameLength } = MAP_LIMITS;
 const SMALLEST = 0.001;
 const MOST_RADIANS = 1000;
 
-function readProps(node: JsonNode): PropEntry[] {
+export function readProps(node: JsonNode): PropEntry[] {
   const entries = node.entries('name each: "props": { "lamp": { "kind": "lamppost", "position": [0, 0] } }');
   return within(MAP_LIMITS.props, node, entries).flatMap((entry) => readProp(entry) ?? []);
 }
 
-/** Undefined when one of its common keys has a fault. Its name is `node.key`. */
-export function readProp(node: JsonNode): PropEntry | undefined {
+/** Reads one prop, whose name is `node.key`. Returns undefined if one of its common keys has a fault. */
+function readProp(node: JsonNode): PropEntry | undefined {
   if (!isJsonObject(node.value)) return node.refuse("an object", 'write { "kind": "lamppost", "position": [0, 0] }');
   let isValid = hasName(node);
   const optional = <Value>(key: string, read: (child: JsonNode) => Value | undefined): Value | undefined => {
@@ -56,7 +56,7 @@ export function readSeed(node: JsonNode): number | undefined {
   return node.number(Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER, "whole number");
 }
 
-/** A position alone, or an object with one and a yaw. */
+/** Reads a spawn point or a marker: a bare position, or an object with a position and a yaw. */
 function readPlace(node: JsonNode, name: string, what: string): PlaceEntry | undefined {
   node.allowKeys(what, ["position", "yaw"]);
   const position = readPosition(isJsonObject(node.value) ? node.child("position") : node);

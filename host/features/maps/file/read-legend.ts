@@ -8,12 +8,12 @@ import { MAP_LIMITS } from "./map-limits.ts";
 
 type GridBlock = TerrainGrid["blocks"][number];
 
-/** In `cells` these are holes unless the legend says otherwise; in `heights` level 0, and in `water` none. */
+/** These mean a hole in `cells` (unless the legend says otherwise), level 0 in `heights`, and no `water`. */
 export const BLANKS = [".", " "] as const;
 
 const DEFAULT_SET = "greybox";
 const EXAMPLE = 'write "legend": { "g": "grass" }';
-/** Stands in for a block with a fault, so that its cells raise no more. */
+/** Replaces a block that has a fault, so that its cells cause no further errors. */
 const UNKNOWN: GridBlock = { name: "", color: 0x808080ff };
 
 /** The blocks that a map uses, and for each character of `cells` its value in `TerrainGrid.cells`. */

@@ -11,7 +11,7 @@ export const LEVEL_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNO
 
 export const TERRAIN_KEYS = ["blockSet", "legend", "cells", "heights", "water", "cellSize", "levelHeight"];
 
-/** A level is a little lower than the step that a player walks up. */
+/** The default level height is a little less than the step that a player can walk up. */
 const DEFAULTS = { cellSize: 1, levelHeight: 0.5 } as const;
 const CELLS_EXAMPLE = 'write one text a row, one character a cell: "cells": ["ggg", "ggg"]';
 
@@ -69,7 +69,7 @@ function measure(node: JsonNode): Size | undefined {
   return node.report({ code: "map-too-large", message, hint: 'use fewer cells and a larger "cellSize"' }, "key");
 }
 
-/** Rows, or one level for every cell. */
+/** Reads `heights` or `water`: a list of rows, or one level for every cell. */
 function readLevels(node: JsonNode, size: Size, otherwise: number): Uint8Array | undefined {
   if (node.value !== undefined && typeof node.value !== "number") return readLayer(node, size, LEVELS);
   return new Uint8Array(size.columns * size.rows).fill(readLevel(node) ?? otherwise);
@@ -79,7 +79,7 @@ function readLevel(node: JsonNode): number | undefined {
   return node.number(0, MAP_LIMITS.highestLevel, "whole number");
 }
 
-/** Undefined when a row has a fault. Each strange character is reported once. */
+/** Returns undefined if a row has a fault. Each unknown character is reported once. */
 function readLayer(node: JsonNode, { columns, rows }: Size, alphabet: Alphabet): Uint8Array | undefined {
   if (!Array.isArray(node.value)) return node.refuse("a list of rows, or one level", 'write it as "cells" is written');
   if (node.value.length !== rows) {

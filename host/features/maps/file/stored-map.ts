@@ -52,14 +52,14 @@ export function writeStoredMap(path: string, text: string, revision: string | nu
   }
   let draft: string | undefined;
   try {
-    // A link stays a link, and a rename would pass over a file's being read-only.
+    // Write to a link's target, so that the link stays. Check permissions, because a rename ignores them.
     const target = old ? realpathSync(path) : path;
     if (old) accessSync(target, constants.W_OK);
     else if (!existsSync(dirname(target))) mkdirSync(dirname(target));
     draft = join(dirname(target), `.${randomUUID()}.draft`);
     writeFileSync(draft, bytes, { flag: "wx", flush: true });
     if (old) chmodSync(draft, statSync(target).mode);
-    // Flushing takes long enough for an editor to have saved.
+    // Check again, because an editor may have saved the file during the flush.
     const latest = readUnchanged(path, revision);
     if (latest && "code" in latest) return latest;
     renameSync(draft, target);

@@ -40,7 +40,7 @@ export async function checkMapsAlone(
   return { diagnostics: named.length > 0 ? named : errors };
 }
 
-/** A map's own diagnostics. Where it names something unknown, the mods' errors too, as they may be the cause. */
+/** A map's own diagnostics. If it names something unknown, the mods' errors are added, as they may be the cause. */
 export function diagnosticsOfMap(map: string, diagnostics: readonly Diagnostic[]): Diagnostic[] {
   const mayBeCaused = diagnostics.some(({ file, code }) => file === map && /^unknown-(kind|block)/.test(code));
   return diagnostics.filter(

@@ -11,7 +11,7 @@ const MOST_NAMED = 12;
 /** An installed map, with the place that names it. */
 export interface MapChoice extends Located<string> {
   readonly mod: string;
-  /** The gamemode whose default it is; null when the host named it, or a mod that has it as its default. */
+  /** The gamemode that has this map as its default. Null if the host or another kind of mod chose the map. */
   readonly defaultOf: string | null;
 }
 
@@ -44,7 +44,7 @@ export function chooseMap(load: LoadState): MapChoice | undefined {
   return findMap(load, preferred, [[defaultFrom.id], selected, workshop.ids], defaultOf);
 }
 
-/** `reason` is why its mod is switched off. A mod that is broken says so itself. */
+/** Reports a map whose mod is disabled for `reason`. A broken mod has no such reason, and reports its own errors. */
 export function reportDisabledMap({ value, mod, node }: MapChoice, reason: string | undefined): void {
   if (reason === undefined) return;
   const message = `the map ${quote(value)} belongs to ${mod}, which is not enabled: ${reason}`;

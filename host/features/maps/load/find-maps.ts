@@ -8,7 +8,7 @@ export function findMaps({ folder }: InstalledMod): string[] {
   return folder.namesIn(MAPS_FOLDER).flatMap((file) => nameOf(file) ?? []);
 }
 
-/** So that a map is never passed over in silence. */
+/** Warns of files in the maps folder that will not be read, so that no map is ignored without notice. */
 export function warnOfMisnamedMaps({ folder, diagnostics }: InstalledMod): void {
   const found = folder.find(MAPS_FOLDER);
   if ("code" in found && found.code !== "missing-file") {

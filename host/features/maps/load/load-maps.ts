@@ -14,7 +14,7 @@ import { readMap } from "../file/read-map.ts";
 import { type MapSource, mapSources } from "./read-map-files.ts";
 import { blockSetsFor } from "./unneeded-mods.ts";
 
-/** For a workshop whose own copy of the block set has no grass. */
+/** The ground's colour if the workshop's own copy of the block set has no grass. */
 const PLAIN_GROUND = 0x808080ff;
 
 /** A map of an enabled mod, as far as it could be read. It is refused when `file.node.document.hasErrors`. */
@@ -28,7 +28,7 @@ export interface LoadedMap extends Pick<GameMap, "name" | "spawns" | "markers"> 
   readonly scene: SceneAsset | null;
 }
 
-/** Text that stands in for the file of the map with this full name. */
+/** Text to use instead of the file of the map with this full name. */
 interface MapDraft {
   readonly name: string;
   readonly text: string;
@@ -63,7 +63,7 @@ export function gameMapOf(map: LoadedMap | undefined, enabled: ModsById, scenes:
   return { name, ground, spawns, markers, props: [] };
 }
 
-/** A draft is read again at each edit, so it is read alone. It needs no file. */
+/** The maps of a mod to read. A draft needs no file, and is read alone because that happens at every edit. */
 function sourcesOf({ id }: InstalledMod, sources: readonly MapSource[], draft?: MapDraft): readonly MapSource[] {
   const prefix = fullMapName(id, "");
   if (!draft) return sources;

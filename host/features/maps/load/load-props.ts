@@ -8,7 +8,7 @@ import { ScriptRunner } from "../objects/script-runner.ts";
 import type { LoadedMap } from "./load-maps.ts";
 import type { MapMemo } from "./map-memo.ts";
 
-/** Each map's props. Their faults go to its document. */
+/** Builds each map's props. Faults go to the map's document. */
 export async function loadProps(
   maps: readonly LoadedMap[],
   content: Pick<Content, "mods" | "archetypes" | "scenes">,

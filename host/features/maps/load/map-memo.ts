@@ -14,7 +14,7 @@ export class MapMemo {
   readonly #builds = new Map<string, BuildMemo["replies"]>();
   readonly #kinds = new Map<string, { readonly fingerprint: string; readonly kinds: ObjectKind[] }>();
 
-  /** Calls `read` unless the script, and all that it can learn, are as they were. */
+  /** Returns the cached kinds if the script and its environment have not changed. Otherwise it calls `read`. */
   kindsOf({ id, diagnostics }: InstalledMod, environment: ScriptEnvironment, read: () => ObjectKind[]): ObjectKind[] {
     const fingerprint = JSON.stringify({ ...environment, mods: [...environment.mods] });
     const known = this.#kinds.get(id);

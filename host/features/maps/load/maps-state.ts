@@ -14,13 +14,13 @@ interface MapsState {
   choice?: MapChoice | undefined;
   /** By mod id, for the mods whose script declares map objects. */
   readonly kindsByMod: Map<string, readonly ObjectKind[]>;
-  /** Of the enabled mods, in load order. */
+  /** The kinds that the enabled mods declare, in load order. */
   kinds: readonly ObjectKind[];
   /** What `Content.map.props` is made from. A step that supplies the map replaces them. */
   props: readonly BuiltProp[];
   /** The chosen map's file, even if it has errors. */
   chosen?: ChosenMap | undefined;
-  /** Set by a step that supplies the map, for the jobs that work only on a map's file. */
+  /** A step that supplies the map sets this error, for the jobs that work only on a map's file. */
   notAMap?: Diagnostic;
 }
 

@@ -34,7 +34,7 @@ export interface PlacedProps {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** The chosen map's text with the props added, once they and the whole have been built without error. It writes nothing. */
+/** Returns the chosen map's text with the props added, if the result builds without error. It writes nothing. */
 export async function placeProps(
   { props, source, ...request }: PlaceRequest,
   loader: Loader,
@@ -88,7 +88,7 @@ export async function placeProps(
   return { name, file, text, revision: stored.revision, placed, diagnostics };
 }
 
-/** People copy `{ "props": { … } }` out of a map as readily as what is inside it. */
+/** Accepts `{ "props": { … } }` as well as its contents, since people copy both out of a map. */
 function unwrap(top: JsonNode): JsonNode {
   const inner = top.child("props");
   const isWrapped = isJsonObject(inner.value) && typeof inner.child("kind").value !== "string";

@@ -14,7 +14,7 @@ import type { Readiness } from "../readiness/readiness.ts";
 import { mapsState } from "./maps-state.ts";
 
 export interface PreviewRequest extends LoadRequest {
-  /** Stands in for the chosen map's file. A glTF map keeps the scene that the file on disk names. */
+  /** Text to use instead of the chosen map's file. A glTF map keeps the scene that the file on disk names. */
   readonly text?: string | undefined;
   /** Whether to run the objects' views, and send the bytes of the scenes too. */
   readonly views?: boolean | undefined;
@@ -35,7 +35,7 @@ export interface MapPreview {
   readonly file: string;
   /** Null when its cells or its scene cannot be read. */
   readonly map: Omit<GameMap, "props"> | null;
-  /** Those of its props that their kinds accept, in the file's order. */
+  /** The props that their kinds accept, in the file's order. */
   readonly props: readonly BuiltProp[];
   readonly blockSets: readonly BlockSet[];
   /** The objects and the archetypes that it can place. */
@@ -43,17 +43,17 @@ export interface MapPreview {
   readonly archetypes: readonly (Archetype & Placeable)[];
   /** Indexed as archetypes and a glTF map's ground name them. */
   readonly scenes: readonly SceneAsset[];
-  /** Null unless they were asked for. */
+  /** The objects' views. Null unless the request asked for them. */
   readonly views: ObjectViews | null;
   /** Null unless it was asked for and the map has no other error. */
   readonly readiness: Readiness | null;
   /** With `views`: the scenes' files, and those that they refer to, by hash. */
   readonly files: ReadonlyMap<string, Uint8Array>;
-  /** The whole workshop's. The map's own are those with its `file`. */
+  /** The diagnostics of the whole workshop. The map's own are those with its `file`. */
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** JobRefusal when no map file is chosen, or its mod cannot load. */
+/** Builds the chosen map. Returns a `JobRefusal` if no map file is chosen, or if its mod cannot load. */
 export async function previewMap(request: PreviewRequest, loader: Loader): Promise<MapPreview | JobRefusal> {
   const { watch } = loader;
   const { state, diagnostics } = await loader.load({ ...request, mapText: request.text });
@@ -77,7 +77,7 @@ export async function previewMap(request: PreviewRequest, loader: Loader): Promi
   if (request.ready && map.ground && !document.hasErrors) {
     const { checkReadiness } = await import("../readiness/check-readiness.ts");
     const subject = { ...map, ground: map.ground, props, kinds, scenes: scenes.map(({ scene }) => scene) };
-    // Each tile is a step of its own, so a large map is not taken for a hung one.
+    // Each tile reports progress, so that the check of a large map is not mistaken for a hang.
     readiness = await checkReadiness(subject, request.ready === "drawn", () => watch.reading(null));
   }
   return {

@@ -12,7 +12,7 @@ export interface MapSource {
   /** Without the mod's id. */
   readonly name: string;
   readonly text: string;
-  /** What its `scene` key names, or why that cannot be had. */
+  /** The scene that the map's `scene` key names, or the reason why it cannot be read. */
   readonly scene: SceneAsset | Fault | null;
 }
 
@@ -42,7 +42,7 @@ export async function readMapFiles(files: ModFiles): Promise<void> {
   }
 }
 
-/** A peer hashes a map's scene without reading the rest of the map. */
+/** Finds the `scene` key alone, because a peer hashes a map's scene without reading the rest of the map. */
 function scenePathIn(text: string): string | undefined {
   const parsed = /\.gl(b|tf)"/i.test(text) ? parseJson(text) : {};
   const scene = "value" in parsed && isJsonObject(parsed.value) ? parsed.value.scene : undefined;

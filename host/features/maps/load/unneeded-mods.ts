@@ -10,7 +10,7 @@ import type { ObjectKind } from "../objects/built-prop.ts";
 import { KindFinder } from "../objects/find-kind.ts";
 import { reportProp } from "../objects/prop-pose.ts";
 
-/** The sets that a mod's maps can name: its own first, then those that it needs, then any other. */
+/** The block sets that a mod's maps can name: its own first, then those of the mods that it needs, then all others. */
 export function blockSetsFor(mod: InstalledMod, enabled: ModsById): BlockSet[] {
   const needed = neededBy(mod, enabled);
   const mods = new Set([...needed, ...modsUsedBy(mod, enabled), ...enabled.values()]);

@@ -27,7 +27,7 @@ export interface BuildRequest extends PropInput {
   readonly object: ObjectKind;
 }
 
-/** Undefined when a fault was reported. */
+/** Checks a prop's entry against its kind. Returns undefined if a fault was reported. */
 export function requestOf(
   entry: PropEntry,
   object: ObjectKind,

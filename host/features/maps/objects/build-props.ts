@@ -22,7 +22,7 @@ export interface PropTools {
   readonly memo?: BuildMemo | undefined;
 }
 
-/** The props that their kinds accept, in the file's order. The others' faults go to the file's document. */
+/** Builds the props that their kinds accept, in the file's order. Faults go to the file's document. */
 export async function buildProps(file: MapFile, ground: Ground, tools: PropTools): Promise<BuiltProp[]> {
   const built = new Map<PropEntry, BuiltProp | undefined>();
   const requests: BuildRequest[] = [];

@@ -20,9 +20,12 @@ export interface ObjectKind extends MapObjectTraits {
 export interface BuiltProp extends Omit<MapProp, "archetype"> {
   /** `layOut(archetype.form, scenes, scale)` gives its colliders, and `archetype.solid` says whether they block. */
   readonly archetype: Archetype;
-  /** In its own frame. */
+  /** In the prop's own frame. */
   readonly bounds: Bounds;
-  /** In the world. Null: nothing walks to it, as for every shape and archetype. Undefined: any side of its bounds. */
+  /**
+   * Where a character must be able to walk, in the world. Null means nowhere, as for every shape and archetype.
+   * Undefined means any side of the bounds.
+   */
   readonly approachPoint: Vec3 | null | undefined;
 }
 

@@ -23,7 +23,7 @@ import { OBJECT_LIMITS } from "./object-limits.ts";
 interface CheckedBuild {
   readonly archetype: Omit<Archetype, "name" | "mod">;
   readonly bounds: Bounds;
-  /** In its own frame. */
+  /** In the prop's own frame. */
   readonly approachPoint: Vec3 | null | undefined;
 }
 

@@ -8,12 +8,12 @@ import type { ObjectKind } from "./built-prop.ts";
 
 type PropKind = Shape["kind"] | ObjectKind | Archetype;
 
-/** Past this many unknown kinds in a map, none is compared with every known one. */
+/** After this many unknown kinds in a map, no more spelling suggestions are looked for, since each is slow. */
 const MOST_SUGGESTIONS = 50;
 
 /**
- * What the kinds in one mod's maps mean. A bare name is a shape, else the mod's own object or archetype, else that of a
- * mod in its `[needs]` or `[wants]`.
+ * Resolves the `kind` names in one mod's maps. A bare name means a shape, else the mod's own object or archetype, else
+ * that of a mod in its `[needs]` or `[wants]`.
  */
 export class KindFinder {
   readonly #mod: Pick<Mod, "id" | "dependencies">;
@@ -28,12 +28,12 @@ export class KindFinder {
     }
   }
 
-  /** A fault's message follows the prop's name. */
+  /** Resolves a kind as a map writes it. A fault's message is worded to follow the prop's name. */
   find(written: string): PropKind | Fault {
     return getOrCreate(this.#found, written, () => this.#lookUp(written));
   }
 
-  /** The shortest name by which a map of this mod can place it; undefined when none can. */
+  /** The shortest name by which this mod's maps can place a kind. Undefined if they cannot. */
   nameOf(kind: ObjectKind | Archetype): string | undefined {
     return [bareName(kind), kind.name].find((name) => this.find(name) === kind);
   }

@@ -7,7 +7,7 @@ export const OBJECT_LIMITS = {
   fieldsKb: 16,
   viewItems: 4096,
   viewItemsPerMap: 500_000,
-  /** Each is a texture on every page. */
+  /** Each text in a view costs a texture in every player's browser. */
   texts: 16,
   lights: 16,
   lines: 16,

@@ -14,7 +14,7 @@ import type { Engine } from "../../../sandbox/context.ts";
 import { ModIsolate, type Outcome, type Thrown } from "../../../sandbox/mod-isolate.ts";
 import { OBJECT_LIMITS } from "./object-limits.ts";
 
-/** All that a script can learn in the loader. */
+/** Everything that a script can find out about its surroundings in the loader. */
 export interface ScriptEnvironment {
   readonly mod: Pick<Mod, "id" | "settings" | "sounds" | "images"> & { readonly script: Script };
   readonly limits: ModLimits;
@@ -24,7 +24,7 @@ export interface ScriptEnvironment {
   readonly ground: Ground | null;
 }
 
-/** What came out for one prop. `answer` is unchecked. */
+/** The script's reply for one prop. `answer` has not been checked. */
 export type Reply = { readonly log: string } & (
   | { readonly answer: Readonly<Record<string, unknown>> }
   | { readonly threw: Thrown }
@@ -35,7 +35,7 @@ const PROPS_PER_CALL = 64;
 /** After this many overruns, the rest of a mod's props are not tried. */
 const MOST_OVERRUNS = 3;
 const NO_ROWS = { memoryOf: () => undefined };
-/** A world with nothing in it yet, for what a script asks as it loads. */
+/** The answers of an empty world, for the queries that a script makes as it loads. */
 const EMPTY_WORLD = new Map<unknown, unknown>([
   ...["players", "find", "storedKeys"].map((query) => [query, []] as const),
   ...["player", "entity", "stored", "timer", "published"].map((query) => [query, null] as const),
@@ -59,7 +59,7 @@ export class ObjectScript {
     this.#environment = environment;
   }
 
-  /** Unchecked. */
+  /** The script's declarations, which have not been checked, or the error that stopped it. */
   readKinds(): unknown[] | Thrown {
     const outcome = this.#load() ?? this.#call({ ask: "kinds" });
     return Array.isArray(outcome) || "message" in outcome ? outcome : this.#faultOf(outcome);
@@ -87,7 +87,7 @@ export class ObjectScript {
         at += batch.length;
         size = Math.min(PROPS_PER_CALL, size + 1);
       } else if (batch.length > 1 && !(outcome.kind === "cut" && outcome.event === 0)) {
-        // The time was that of several props together, so none is to blame yet.
+        // Several props used the time together, so retry them one at a time to find the slow one.
         size = 1;
       } else if (failed.set(kind, this.#faultOf(outcome)).size >= MOST_OVERRUNS) {
         fatal = { message: `was not run, because ${MOST_OVERRUNS} other kinds of its mod had overrun`, stack: "" };
@@ -100,7 +100,7 @@ export class ObjectScript {
     this.#isolate = undefined;
   }
 
-  /** Undefined once it has loaded. */
+  /** Loads the script if it is not loaded. Returns the error if that fails. */
   #load(): Thrown | undefined {
     if (this.#isolate) return undefined;
     const { mod, limits } = this.#environment;

@@ -12,7 +12,7 @@ import { placeOnGround } from "../file/place-on-ground.ts";
 
 type PropPose = Pick<MapProp, "position" | "yaw" | "scale"> & { readonly placement: Placed };
 
-/** Where an entry stands, once its kind has accepted its keys. Undefined when a fault was reported. */
+/** A prop's position, yaw and scale, for an entry whose keys its kind accepts. Undefined if a fault was reported. */
 export function propPoseOf(entry: PropEntry, placement: Placed["kind"], ground: Ground): PropPose | undefined {
   const { node, yaw = 0, scale: written = 1, size } = entry;
   const position = placeOnGround(ground, entry.position, node.child("position"));
@@ -47,7 +47,7 @@ export function reportProp({ name, node }: PropEntry, path: PropProblem["path"],
   return at.report({ severity, code, message: `the prop ${quote(name)}: ${fault.message}`, hint }, part);
 }
 
-/** The seed of an entry that sets none: FNV-1a, stirred. Maps draw differently if this ever changes. */
+/** The seed of an entry that sets none: FNV-1a with a final mix. Changing this would change how existing maps look. */
 export function seedOf(mapSeed: number, key: string): number {
   const text = `${mapSeed} ${key}`;
   let hash = 0x811c9dc5;

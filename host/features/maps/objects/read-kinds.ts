@@ -16,15 +16,10 @@ import type { ObjectKind } from "./built-prop.ts";
 import { OBJECT_LIMITS } from "./object-limits.ts";
 import { ObjectScript, type ScriptEnvironment } from "./object-script.ts";
 
-/** The kinds that a mod's script declares. A fault goes to `mod.diagnostics`, and leaves none. */
-export function readKinds(
-  engine: Engine,
-  mod: InstalledMod,
-  entry: string,
-  environment: ScriptEnvironment,
-): ObjectKind[] {
-  const places = new ScriptPlaces({ id: mod.id, folder: mod.folder.shown(".") }, environment.mod.script);
-  const script = new ObjectScript(engine, environment);
+/** The kinds that a mod's script declares. After a fault, which goes to `mod.diagnostics`, there are none. */
+export function readKinds(engine: Engine, mod: InstalledMod, entry: string, env: ScriptEnvironment): ObjectKind[] {
+  const places = new ScriptPlaces({ id: mod.id, folder: mod.folder.shown(".") }, env.mod.script);
+  const script = new ObjectScript(engine, env);
   const refuse = (message: string, stack: string): never[] => {
     mod.diagnostics.push(diagnoseScript(mod, entry, places.find(stack), faultOf(message)));
     return [];

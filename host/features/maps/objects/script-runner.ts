@@ -9,7 +9,7 @@ import type { Engine } from "../../../sandbox/context.ts";
 import { ScriptPlaces } from "../../../sandbox/script-places.ts";
 import { ObjectScript, openEngine, type Reply } from "./object-script.ts";
 
-/** Characters of JSON, in one mod's replies for one map. They stay in the loader's heap. */
+/** The most characters of JSON to cache of one mod's replies for one map, since they stay in the loader's heap. */
 const MOST_REMEMBERED = 4_000_000;
 
 type ScriptedMod = Pick<Mod, "id" | "folder" | "script" | "settings" | "sounds" | "images">;
@@ -18,7 +18,7 @@ type ScriptedMod = Pick<Mod, "id" | "folder" | "script" | "settings" | "sounds" 
 export interface BuildMemo {
   /** Texts that change whenever the map's ground does. */
   readonly ground: readonly string[];
-  /** By the mod that built them. `fingerprint` covers all that its script could learn. */
+  /** The replies, by the mod that built them. `fingerprint` covers everything that the mod's script could depend on. */
   readonly replies: Map<string, { readonly fingerprint: string; readonly replies: readonly Reply[] }>;
 }
 

@@ -9,7 +9,7 @@ import { OBJECT_LIMITS } from "./object-limits.ts";
 import type { ScriptRunner } from "./script-runner.ts";
 
 export interface ObjectViews extends PropViews {
-  /** Of views that failed or logged: one for each kind. */
+  /** Warnings about views that failed or logged: one for each kind. */
   readonly warnings: readonly { readonly mod: string; readonly message: string }[];
 }
 
@@ -21,7 +21,7 @@ interface ViewTools {
 
 type Prop = Omit<MapProp, "archetype"> & { readonly archetype: Archetype };
 
-/** How each object among these props draws. One whose view fails is drawn as its bounds. */
+/** Runs the view of each object among these props. An object whose view fails is drawn as its bounds. */
 export async function viewProps(props: readonly Prop[], ground: Ground, tools: ViewTools): Promise<ObjectViews> {
   const views: ViewItem[][] = [];
   const indices = new Map<string, number>();

@@ -4,17 +4,17 @@ import { CHARACTER } from "../../../physics/character-size.ts";
 import { toVector, UPRIGHT } from "../../../physics/convert.ts";
 import { SharedShape } from "../../../physics/shapes.ts";
 
-/** A little slimmer than a character, which is as near as the navmesh comes to a wall. */
+/** A little less than a character's radius, because the navmesh comes this near to a wall. */
 const RADIUS = 0.24;
 const HALF_SPINE = (CHARACTER.height - CHARACTER.stepHeight) / 2 - RADIUS;
 const MIDDLE: Vec3 = [0, (CHARACTER.height + CHARACTER.stepHeight) / 2, 0];
 
-/** Tries a character's body, from a step's height upwards, against one shape. Free it. */
+/** Tests a character's body, from step height upwards, against one shape. The caller must call `free`. */
 export class BodyProbe {
   readonly #body = new SharedShape(new RAPIER.Capsule(HALF_SPINE, RADIUS));
   readonly #shape: SharedShape;
 
-  /** `corners` are those of triangles, or else points to fill the hull of. */
+  /** For a surface, `corners` lists triangles. For a hull, it lists the points to enclose. */
   constructor(corners: Float32Array, kind: "surface" | "hull") {
     const indices = new Uint32Array(corners.length / 3).map((_, at) => at);
     const hull = kind === "hull" ? new RAPIER.ConvexPolyhedron(corners) : undefined;
@@ -31,7 +31,7 @@ export class BodyProbe {
     return !this.#shape.castShape(still, UPRIGHT, still, this.#body, start, UPRIGHT, way, 0, 1, true);
   }
 
-  /** Whether the straight line between two points is clear of it. */
+  /** Whether the straight line between two points misses the shape. */
   sees(from: Vec3, to: Vec3): boolean {
     const ray = new RAPIER.Ray(toVector(from), toVector(vec.sub(to, from)));
     return vec.distance(from, to) === 0 || !this.#shape.intersectsRay(ray, toVector(ZERO), UPRIGHT, 1);

@@ -2,7 +2,7 @@ import { crc32, deflateSync } from "node:zlib";
 
 export type Pixel = readonly [x: number, y: number];
 
-/** Five rows of three dots each, an octal digit a row. */
+/** A font for the digits: five rows of three dots, with one octal digit for each row. */
 const DIGITS = [0o75557, 0o26227, 0o71747, 0o71717, 0o55711, 0o74717, 0o74757, 0o71122, 0o75757, 0o75717];
 const DOT = 2;
 
@@ -39,7 +39,7 @@ export class Canvas {
     for (let at = 0; at <= steps; at++) this.#set(ax + ((bx - ax) * at) / steps, ay + ((by - ay) * at) / steps, color);
   }
 
-  /** With a `hole`, a ring. */
+  /** Draws a disc, or a ring if `hole` is its inner radius. */
   disc([x, y]: Pixel, radius: number, color: number, hole = 0): void {
     for (let dy = -radius; dy <= radius; dy++) {
       for (let dx = -radius; dx <= radius; dx++) {
@@ -49,7 +49,7 @@ export class Canvas {
     }
   }
 
-  /** A whole number, centred on the pixel. */
+  /** Draws a whole number, centred on the pixel. */
   number([x, y]: Pixel, value: number, color: number): void {
     const digits = [...String(value)].map((digit) => DIGITS[Number(digit)] as number);
     const [left, top] = [x - ((digits.length * 4 - 1) * DOT) / 2, y - (5 * DOT) / 2];

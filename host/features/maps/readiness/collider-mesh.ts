@@ -17,7 +17,7 @@ const BOX_SIDES = [
 ] as const;
 const BOX_INDICES = new Uint32Array(BOX_SIDES.flatMap(([a, b, c, d]) => [a, b, c, a, c, d]));
 
-/** A collider's surface, in its own frame. `world` is lent for working out hulls. */
+/** A collider's surface, in its own frame. `world` is used only to compute hulls. */
 export function colliderMesh(geometry: Geometry, world: RAPIER.World): TriangleMesh {
   if (geometry.kind === "shape") return shapeMesh(geometry.shape, geometry.scale, world);
   const { mesh, stretch } = geometry;

@@ -18,7 +18,7 @@ interface Findings {
   readonly solids: Solids;
   readonly navmesh: Navmesh;
   readonly failures: readonly ReadinessFailure[];
-  /** From every spawn point. */
+  /** Whether an area can be reached from every spawn point. */
   isReached(area: WalkableArea): boolean;
 }
 
@@ -73,7 +73,7 @@ function drawingOf(bounds: Bounds): Drawing {
   };
 }
 
-/** The best of the floors under each pixel. */
+/** For each pixel, the best `Access` of the floors under it. */
 function accessesOf({ canvas, pixelOf }: Drawing, { solids, navmesh, isReached }: Findings): Uint8Array {
   const accesses = new Uint8Array(canvas.pixels.length);
   for (const at of tilesOver(solids.bounds)) {
@@ -90,7 +90,7 @@ function accessesOf({ canvas, pixelOf }: Drawing, { solids, navmesh, isReached }
   return accesses;
 }
 
-/** Higher is lighter, and a line marks each step. */
+/** Draws the ground. Higher ground is lighter, and a line marks each step. */
 function drawGround({ canvas, bounds, scale, pixelOf }: Drawing, ground: Ground): void {
   const { pixels, width } = canvas;
   const heights = new Float32Array(pixels.length).fill(-Infinity);

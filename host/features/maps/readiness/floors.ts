@@ -2,13 +2,13 @@ import { Raw, Recast, type RecastCompactHeightfield } from "recast-navigation";
 import { TILE_VOXELS } from "./tiling.ts";
 
 /**
- * Where a character's feet can be in a tile, voxel by voxel: the heights of its navmesh. They stand in for Recast's
- * detail mesh, which is slow to build over steps and rounds them off.
+ * Where a character's feet can be in a tile, voxel by voxel: the heights of its navmesh. They replace Recast's detail
+ * mesh, which is slow to build over steps and rounds them off.
  */
 export interface Floors {
-  /** An area is a part of the tile that can be walked all over without leaving the tile. */
+  /** The number of areas. An area is a part of the tile that is connected by walking without leaving the tile. */
   readonly areas: number;
-  /** Four numbers for each level run of voxels along x: its first, its last, its area, and its height in `rise`s. */
+  /** Four numbers for each flat run of voxels along x: first voxel, last voxel, area, and height in `rise`s. */
   readonly runs: Uint16Array;
   /** Where each row's runs begin, and then where the last row's end. */
   readonly rows: Uint32Array;
@@ -16,7 +16,7 @@ export interface Floors {
   readonly rise: number;
 }
 
-/** Also gives the area that each of Recast's regions is part of. */
+/** Reads the floors from Recast's height field, and the area that each of Recast's regions belongs to. */
 export function readFloors(
   field: RecastCompactHeightfield,
   base: number,

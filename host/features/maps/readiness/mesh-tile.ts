@@ -5,7 +5,7 @@ import { CHARACTER, SKIN } from "../../../physics/character-size.ts";
 import { type Floors, readFloors } from "./floors.ts";
 import { pointAt, TILE_VOXELS, type TileAt, tileStart, VOXEL } from "./tiling.ts";
 
-/** What is kept clear on each side of the voxel that a character's middle is in. */
+/** In voxels: the clearance on each side of the voxel that holds a character's centre. */
 const RADIUS = Math.round((CHARACTER.radius + SKIN - VOXEL / 2) / VOXEL);
 const BORDER = RADIUS + 3;
 const FINEST_RISE = 0.01;
@@ -26,11 +26,11 @@ export interface Polygon {
   readonly corners: readonly Vec3[];
   /** Bit n is set when nothing walkable adjoins the edge from corner n to the next. */
   readonly borderEdges: number;
-  /** As in `Floors`; undefined for one that Recast made of several regions. */
+  /** The polygon's area, as in `Floors`. Undefined if Recast made the polygon from several regions. */
   readonly area: number | undefined;
 }
 
-/** Recast's work on one tile, from triangles of nine numbers each. Call its `init` first. */
+/** Builds one tile's navmesh with Recast, from triangles of nine numbers each. Call Recast's `init` first. */
 export function meshTile(triangles: Float32Array, [across, down]: TileAt): MeshedTile {
   const { min, max } = boundsOf(triangles);
   const rise = Math.max(FINEST_RISE, (max[1] - min[1]) / MOST_RISES);
@@ -73,7 +73,7 @@ export function meshTile(triangles: Float32Array, [across, down]: TileAt): Meshe
   }
 }
 
-/** Whichever way it is wound, as in physics. */
+/** Whether a triangle is flat enough to walk on. As in physics, its winding does not matter. */
 function isWalkable(triangles: Float32Array, at: number): boolean {
   const first = pointAt(triangles, at * 3);
   const sideTo = (corner: number) => vec.sub(pointAt(triangles, at * 3 + corner), first);

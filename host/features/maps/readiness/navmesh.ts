@@ -8,9 +8,9 @@ import type { Solids } from "./solids.ts";
 import { TILE_VOXELS, type TileAt, tileKey, tileStart, tilesOver, VOXEL } from "./tiling.ts";
 
 const STEP = CHARACTER.stepHeight + 0.01;
-/** From the navmesh's rim to where a character that walks over it is clear of the ledge. */
+/** In metres: how far past the navmesh's border a character must walk to be clear of a ledge. */
 const LEDGE_CLEARANCE = 0.85;
-/** Along a rim, one edge of which can pass a wall and then a ledge. */
+/** In metres: how often a border edge is tested for a drop. One edge can run along a wall and then a ledge. */
 const SAMPLE_SPACING = 0.25;
 
 interface Tile extends MeshedTile {
@@ -20,7 +20,7 @@ interface Tile extends MeshedTile {
   hasDrops: boolean;
 }
 
-/** A part of one tile that can be walked all over. */
+/** A part of one tile that is connected by walking. */
 export interface WalkableArea {
   readonly tile: Tile;
   readonly neighbours: Set<WalkableArea>;
@@ -44,7 +44,7 @@ export class Navmesh {
     this.#onTile = onTile;
   }
 
-  /** Null where there is nothing. */
+  /** Returns a tile, and meshes it the first time. Null if it has no geometry. */
   tile(at: TileAt): Tile | null {
     const known = this.#tiles.get(tileKey(at));
     if (known !== undefined) return known;
@@ -58,7 +58,7 @@ export class Navmesh {
     return tile;
   }
 
-  /** Visits each place to stand within a box. Returning true passes over the rest of a level run in the same area. */
+  /** Visits each place to stand within a box. If `visit` returns true, the rest of that flat run is skipped. */
   visit({ min, max }: Bounds, visit: (spot: StandingSpot) => unknown): void {
     const { bounds } = this.#solids;
     const overlap: Bounds = {
@@ -97,7 +97,7 @@ export class Navmesh {
     return best;
   }
 
-  /** The areas of other tiles that it adjoins. One can walk there, and back. */
+  /** The adjoining areas in other tiles. A character can walk there and back. */
   neighboursOf({ tile, neighbours }: WalkableArea): ReadonlySet<WalkableArea> {
     if (tile.isStitched) return neighbours;
     tile.isStitched = true;
@@ -124,7 +124,7 @@ export class Navmesh {
     return neighbours;
   }
 
-  /** The areas that one lands in by walking off its ledges. There may be no way back. */
+  /** The areas that a character lands in by walking off this area's ledges. There may be no way back. */
   dropsOf({ tile, drops }: WalkableArea): ReadonlySet<WalkableArea> {
     if (tile.hasDrops) return drops;
     tile.hasDrops = true;

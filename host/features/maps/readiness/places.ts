@@ -15,7 +15,7 @@ import { type TileAt, tileOf } from "./tiling.ts";
 const NEAR = { point: 0.5, side: 0.6 } as const;
 const STEP = CHARACTER.stepHeight + 0.05;
 
-/** The area that a player who starts here lands in, or else the end of a sentence on what is wrong. */
+/** The area where a spawning player lands, or, if the point is blocked, text that completes "the spawn point …". */
 export function startOf([x, written, z]: Vec3, solids: Solids, navmesh: Navmesh): WalkableArea | string {
   const { ground } = solids;
   const top = ground instanceof Terrain && written >= ground.bottom ? ground.heightAt(x, z) : null;
@@ -53,7 +53,7 @@ export function goalsOf(prop: BuiltProp, solids: Solids, navmesh: Navmesh): Walk
     const local = vec.rotate(vec.sub(position, prop.position), back);
     const inward = (axis: 0 | 2) => Math.max(own.min[axis], Math.min(own.max[axis], local[axis])) - local[axis];
     const way = vec.rotate([inward(0), 0, inward(2)], rotationOfYaw(prop.yaw));
-    // Over a kerb, and over the table that it may stand on, but not through a wall or a fence.
+    // The character can reach over a kerb or onto a table that holds the object, but not through a wall or a fence.
     const hand: Vec3 = [position[0], Math.max(position[1] + STEP, min[1] + 0.1), position[2]];
     if (vec.length(way) <= NEAR.side && (probe?.sees(hand, vec.add(hand, way)) ?? true)) areas.add(area);
     return false;
@@ -67,7 +67,7 @@ export function propAround(feet: Vec3, solids: Solids): string | undefined {
   return solids.solidsIn([tileOf(feet[0]), tileOf(feet[2])]).find((solid) => isInside(feet, solid))?.key;
 }
 
-/** Those of its bounds, in the order of `cornersOf`. */
+/** The corners of a prop's bounds in the world, in the order of `cornersOf`. */
 export function worldCorners(prop: BuiltProp): Vec3[] {
   const turn = rotationOfYaw(prop.yaw);
   return cornersOf(scaledBounds(prop)).map((corner) => vec.add(prop.position, vec.rotate(corner, turn)));
@@ -77,7 +77,7 @@ function scaledBounds({ bounds, scale }: BuiltProp): Bounds {
   return { min: scaleBy(bounds.min, scale), max: scaleBy(bounds.max, scale) };
 }
 
-/** Characters cannot dive, so a point in deep water stands for the place above it. */
+/** Raises a point in deep water to swimming depth, because characters cannot dive. */
 function atSwimDepth([x, y, z]: Vec3, ground: Ground): Vec3 {
   return [x, Math.max(y, (ground.waterAt(x, z) ?? y) - SWIM_DEPTH), z];
 }

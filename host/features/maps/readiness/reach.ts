@@ -1,9 +1,9 @@
 import type { Navmesh, WalkableArea } from "./navmesh.ts";
 
-/** Where a character can get to from one area. It searches only as far as each question needs, and keeps what it found. */
+/** The areas that a character can reach from a start. Each query continues the search only as far as it needs. */
 export class Reach {
   readonly #navmesh: Navmesh;
-  /** Each with whether it was reached with no drop, so that there is a way back. */
+  /** The areas reached so far. The value is true if no drop was needed, so that there is a way back. */
   readonly #reached = new Map<WalkableArea, boolean>();
   readonly #frontier: WalkableArea[] = [];
   readonly #ledges: WalkableArea[] = [];
@@ -26,13 +26,13 @@ export class Reach {
     return true;
   }
 
-  /** Whether one can walk there and back, in which case the reach from there is the same. */
+  /** Whether a character can walk to the area and back. If so, the same areas can be reached from both. */
   isSharedWith(area: WalkableArea): boolean {
     while (!this.#reached.has(area) && !this.#hasDropped && this.#walk(area));
     return this.#reached.get(area) ?? false;
   }
 
-  /** Goes on from the area that is nearest the goal. False when there is none left. */
+  /** Expands the frontier area that is nearest to the goal. Returns false if the frontier is empty. */
   #walk({ tile: { at: goal } }: WalkableArea): boolean {
     let [best, least] = [0, Infinity];
     for (const [index, { tile }] of this.#frontier.entries()) {

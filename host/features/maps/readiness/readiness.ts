@@ -31,7 +31,7 @@ export interface ReadinessFailure {
   readonly hint: string;
   /** Its key in `props`; null when a spawn point is at fault. */
   readonly prop: string | null;
-  /** Indices into `spawns`: those that it cannot be reached from, or the one at fault. */
+  /** Indices into the map's spawn points: those from which the prop cannot be reached, or the one that is blocked. */
   readonly spawns: readonly number[];
   readonly position: Vec3;
 }

@@ -60,7 +60,7 @@ export class Solids {
     return this.#sorted().get(tileKey(tile))?.solids ?? [];
   }
 
-  /** Nine numbers a triangle. Deep water counts as a floor at the height of a swimmer's feet. */
+  /** A tile's triangles, with nine numbers each. Deep water counts as a floor at the height of a swimmer's feet. */
   trianglesIn(tile: TileAt): Float32Array {
     const { ground } = this;
     const corners: number[] = [];
@@ -95,7 +95,7 @@ export class Solids {
     for (const solid of solids) for (const corner of triangleCorners(solid)) corners.push(...corner);
   }
 
-  /** Put off until `bounds` has been found small enough. */
+  /** Sorts the geometry into tiles. It is lazy, so that the caller can first refuse `bounds` that are too large. */
   #sorted(): Map<string, { solids: Solid[]; triangles: number[] }> {
     if (this.#tiles) return this.#tiles;
     const tiles = new Map<string, { solids: Solid[]; triangles: number[] }>();

@@ -1,6 +1,6 @@
 import type { Bounds, Vec3 } from "../../../formats/vectors.ts";
 
-/** In metres. Five of these are a character's width, with the gap that it keeps on both sides. */
+/** In metres. Five voxels are a character's width, with the gap that it keeps on both sides. */
 export const VOXEL = 0.125;
 export const TILE_VOXELS = 128;
 export const TILE_METRES = VOXEL * TILE_VOXELS;

@@ -7,10 +7,7 @@ import { regionOf } from "./build-population.ts";
 import { blocksIn, canHold } from "./conditions.ts";
 import { assignmentOf, type Entries, finalValue } from "./entry.ts";
 
-/**
- * Warns of spawners and rules that the session's map leaves no room for. The flat map only stands in where no other was
- * chosen, so nothing is checked against it.
- */
+/** Warns of spawners and rules that cannot spawn on the session's map. The fallback flat map is not checked. */
 export function checkAgainstMap(entries: Entries, map: GameMap, scenes: readonly SceneAsset[]): void {
   const { ground, name } = map;
   const spawners = [...entries.spawner.values()].filter((spawner) => finalValue(spawner, "enabled"));

@@ -3,7 +3,7 @@ import { canHold } from "./conditions.ts";
 import { assignmentOf, COUNT_FIELDS, type DataEntry, finalValue, raiseOf } from "./entry.ts";
 import type { FieldName } from "./fields.ts";
 
-/** At 0, each of these lets nothing spawn. */
+/** If one of these fields is 0, nothing can spawn. */
 const ZERO_STOPS_SPAWNING: ReadonlySet<FieldName> = new Set([
   "attempts_per_eval",
   "respawn.catch_up_max",
@@ -11,15 +11,15 @@ const ZERO_STOPS_SPAWNING: ReadonlySet<FieldName> = new Set([
   "density.category_per_region",
 ]);
 
-/** A patch that raises a count at least this many times, and to at least this, is more than a change of balance. */
+/** A patch gets a warning if it multiplies a count by at least `times`, to at least `count`. */
 const MULTIPLIED = { times: 10, count: 100 } as const;
 
-/** What shows only once every patch is in. With `hasFaults`, a field may lack the value that was meant for it. */
+/** Checks an entry after all patches. With `hasFaults`, a field may have its default instead of the intended value. */
 export function checkEntry(entry: DataEntry, hasFaults: boolean): void {
   const never = `${quote(entry.id)} can never spawn anything`;
   for (const field of ZERO_STOPS_SPAWNING) {
     const assignment = assignmentOf(entry, field);
-    // In a patch, that is the way to turn another mod's rule off.
+    // A patch may set 0 on purpose, to turn another mod's rule off.
     if (assignment?.value !== 0 || assignment.pass !== "plain") continue;
     assignment.node.warn("never-spawns", `${never}, because ${field} is 0`, "write 1 or more");
   }

@@ -16,7 +16,7 @@ const FORMS: ReadonlyMap<string, string> = new Map([
   ["Not", "Not(a)"],
   ["Ext", `Ext(atom: "${SKY_LIGHT}", args: (at_least: 8))`],
 ]);
-/** What other languages call them. By spelling alone, "And" is nearest to "Any" and would be turned into its opposite. */
+/** The names of the forms in other languages. By spelling alone, "And" would wrongly be corrected to "Any". */
 const SYNONYMS: ReadonlyMap<string, string> = new Map([
   ["and", "All"],
   ["or", "Any"],
@@ -69,7 +69,7 @@ function readAtom(node: DataNode, links: Links): SpawnCondition | undefined {
   return atom === SKY_LIGHT ? readSkyLight(owner, written) : readSurfaceBlock(owner, written, links);
 }
 
-/** A program that holds arguments untyped writes them back as a map. */
+/** The fields of `args`. A map is accepted too, since a program that keeps the arguments untyped writes them as one. */
 function argumentsOf(value: RonValue): readonly RonField[] | undefined {
   if (value.kind !== "map") return fieldsOf(value);
   const fields = value.entries.flatMap(([key, item]) =>
@@ -98,7 +98,7 @@ const ANY_LIGHT = 2 ** (FULL_SKY_LIGHT + 1) - 1;
 
 /** Whether some block and some sky light meet the condition. `isThere` narrows the blocks that it names. */
 export function canHold(condition: SpawnCondition, isThere: (block: string) => boolean = () => true): boolean {
-  // To a condition, all the blocks that it does not name are alike, and null stands for them.
+  // A condition treats all blocks that it does not name alike, so null represents them all.
   const blocks = [null, ...new Set(blocksIn(condition).filter(isThere))];
   return blocks.some((block) => lightsThatHold(condition, block) !== 0);
 }

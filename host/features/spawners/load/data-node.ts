@@ -12,7 +12,7 @@ const LONGEST_SHOWN = 60;
 
 /** A file of spawn data. */
 interface Origin {
-  /** Its mod's id. */
+  /** The id of the file's mod. */
   readonly mod: string;
   readonly source: SourceText;
   readonly log: FaultLog;
@@ -21,7 +21,7 @@ interface Origin {
 /** A value in spawn data. A reader gives undefined for one that it has reported. */
 export class DataNode extends ValueNode<Extent> {
   readonly origin: Origin;
-  /** What messages call it. */
+  /** The value's name in messages. */
   readonly subject: string;
   /** Without any `Some(..)` around it. */
   readonly value: RonValue;
@@ -84,7 +84,7 @@ export class DataNode extends ValueNode<Extent> {
     return this.refuse(expected, hint);
   }
 
-  /** The fields of `Name(..)` or `(..)`, of which any that is not `known` is reported. */
+  /** The fields of `Name(..)` or `(..)`. A field that is not among `known` is reported. */
   record(name: string, known: readonly string[]): Map<string, DataNode> | undefined {
     const fields = fieldsOf(this.value);
     if (!fields || (this.name ?? name) !== name) {
@@ -109,13 +109,13 @@ export class DataNode extends ValueNode<Extent> {
   }
 }
 
-/** Undefined when it is no record. `()` is one with no fields. */
+/** A record's fields, or undefined if the value is not a record. `()` is a record with no fields. */
 export function fieldsOf(value: RonValue): readonly RonField[] | undefined {
   if (value.kind === "struct") return value.fields;
   return value.kind === "tuple" && value.items.length === 0 ? [] : undefined;
 }
 
-/** How a field's reader finds what a name in a file stands for. */
+/** Resolves the names in a file, for the readers of fields. */
 export interface Links {
   /** The entry's full key. */
   entry(kind: EntryKind, node: DataNode): string | undefined;
@@ -125,5 +125,5 @@ export interface Links {
   block(node: DataNode): string | undefined;
 }
 
-/** For a patch that does not apply: it is checked for all but its names. */
+/** For a patch that is skipped. Everything in it is checked except its names. */
 export const NO_LINKS: Links = { entry: () => undefined, archetype: () => undefined, block: () => undefined };

@@ -11,7 +11,7 @@ export interface Assignment {
   readonly pass: PatchPass;
 }
 
-/** A spawner, a rule or a category, with all that any file has said of it. */
+/** A spawner, a rule or a category, with the values from all files that declare or patch it. */
 export interface DataEntry extends PopulationEntry {
   readonly kind: EntryKind;
   /** The `id` in its plain file. */
@@ -26,7 +26,7 @@ export function assignmentOf(entry: DataEntry, field: FieldName): Assignment | u
   return entry.assignments.findLast((assignment) => assignment.field === field);
 }
 
-/** Only an entry with a fault can lack a required field. */
+/** A field's last assigned value, or its default. Only an entry with a fault can lack a required field. */
 export function finalValue<Name extends FieldName>(entry: DataEntry, field: Name): ValueOf<Name> {
   const assignment = assignmentOf(entry, field);
   return (assignment ? assignment.value : FIELDS[field].defaultValue) as ValueOf<Name>;

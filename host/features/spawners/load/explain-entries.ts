@@ -21,7 +21,7 @@ export interface Explanation {
   readonly fields: readonly ExplainedField[];
 }
 
-interface ExplainedField {
+export interface ExplainedField {
   readonly name: FieldName;
   /** As the session uses it: ticks, metres, and names in full. */
   readonly value: unknown;
@@ -29,13 +29,13 @@ interface ExplainedField {
   readonly text: string;
   /** Null for a default. */
   readonly setBy: DataPlace | null;
-  /** What earlier files had set it to, the latest first. */
+  /** The values that earlier files gave the field, the latest first. */
   readonly replaces: readonly (DataPlace & { readonly text: string })[];
 }
 
 export type DataPlace = { readonly mod: string } & Pick<Diagnostic, "file" | "line" | "column">;
 
-/** The entry with this key, or one of each kind if several kinds have it. Otherwise, why there is none. */
+/** Explains the entry with this key, or one of each kind that has it. With none, it returns a diagnostic. */
 export function explainEntries(entries: Entries, typed: string): Explanation[] | Diagnostic {
   const all = ALL_KINDS.flatMap((kind) => [...entries[kind].values()]);
   const found = all.filter(({ key }) => key === typed || folderName(key) === typed);
@@ -76,7 +76,7 @@ interface ExplainRequest extends LoadRequest {
   readonly key: string;
 }
 
-export interface Explained {
+interface Explained {
   readonly entries: readonly Explanation[];
   /** The workshop's errors, any of which may have kept a patch out, and the warnings in these entries' files. */
   readonly diagnostics: readonly Diagnostic[];
@@ -97,7 +97,7 @@ export async function explainKey(request: ExplainRequest, loader: Loader): Promi
   return { entries, diagnostics: diagnostics.filter((each) => isError(each) || files.has(each.file)) };
 }
 
-/** For a key whose mod is installed, and switched off. */
+/** A hint for a key whose mod is installed but disabled. */
 function hintOfDisabled(typed: string, mods: readonly ModSummary[]): string | undefined {
   const key = parseKey(typed);
   const sameName = mods.filter(({ id }) => key && isCalled(id, key.mod));

@@ -11,7 +11,7 @@ interface DataField<Value> {
   read(node: DataNode, links: Links): Value | undefined;
   /** Undefined when the field is required. */
   readonly defaultValue: Value | undefined;
-  /** The default as one would write it, or else an example. */
+  /** The default as it is written in RON, or an example if the field is required. */
   readonly text: string;
 }
 
@@ -28,7 +28,7 @@ function whole(kind: EntryKind, least: number, most: number, defaultValue: numbe
   return field(kind, (node) => node.whole(least, most), String(defaultValue), defaultValue);
 }
 
-/** Every field but `id`. A name with a dot lies in one of `NESTED_RECORDS`. A patch replaces each of these whole. */
+/** Every field except `id`. A dotted name is inside one of `NESTED_RECORDS`. A patch replaces a field whole. */
 export const FIELDS = {
   "shape.min": field("spawner", readCorner, "(-8, 0, -8)"),
   "shape.max": field("spawner", readCorner, "(8, 4, 8)"),

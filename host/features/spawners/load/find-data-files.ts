@@ -42,7 +42,7 @@ function* walk(
   if ("code" in found) return report(path, found);
   const names = folder.namesIn(path);
   if (names.length === 0) return;
-  // Links can lead to one folder by endless ways.
+  // Links can form a cycle, so each real folder is visited once.
   const real = realpathSync(found.pathOnDisk);
   if (seen.has(real)) return;
   seen.add(real);
@@ -62,7 +62,7 @@ function passOf(name: string): PatchPass {
   return /\.final\.ron$/i.test(name) ? "final" : "plain";
 }
 
-/** The rest of data/ is the mod's own, so only loose RON and a near miss of one of our folders count. */
+/** Warns of loose RON files in data/, and of misspelled folder names. Anything else there is the mod's own business. */
 function warnOfMisplaced(folder: ModFolder, report: Report): void {
   const folders = ALL_KINDS.map((kind) => KINDS[kind].folder);
   for (const name of folder.namesIn(DATA_FOLDER)) {

@@ -9,10 +9,10 @@ import { KINDS, PASSES } from "./kinds.ts";
 import { Linker, type Use } from "./linker.ts";
 import { type EntryDraft, openDraft, readEntryFields } from "./read-fields.ts";
 import type { ModData } from "./read-mod-data.ts";
-import { type Key, type LinkContext, NameCatalog, Scope } from "./scope.ts";
+import { type Key, type LinkContext, Scope } from "./scope.ts";
 
 export interface LinkedData {
-  /** Whole only if no log has an error. */
+  /** Complete only if no log has an error. */
   readonly entries: Entries;
   /** By mod id. */
   readonly logs: ReadonlyMap<string, FaultLog>;
@@ -21,29 +21,29 @@ export interface LinkedData {
 
 interface LinkedDraft extends EntryDraft {
   readonly linker: Linker;
-  /** Of a plain entry whose id is sound. */
+  /** The parsed id of a plain entry, if it is valid. */
   readonly key: Key | undefined;
 }
 
-/** Reads the entries of these mods, applies their patches, and finds what each name in them stands for. */
+/** Reads the entries of these mods, applies their patches, and resolves the names in them. */
 export function linkData(data: ReadonlyMap<string, ModData>, context: LinkContext): LinkedData {
-  const [scope, catalog] = [new Scope(context), new NameCatalog()];
+  const scope = new Scope(context);
   const entries: Entries = { spawner: new Map(), rule: new Map(), category: new Map() };
   const logs = new Map<string, FaultLog>();
   const drafts = [...context.mods.values()].flatMap((mod) => {
     const [own, log] = [data.get(mod.id), new FaultLog("the mod's data has")];
     if (own) logs.set(mod.id, log);
-    return own ? openDrafts(mod, own, log, scope, catalog) : [];
+    return own ? openDrafts(mod, own, log, scope) : [];
   });
 
-  // A mod's own entries come first, so that no other mod can take their keys and have it blamed.
+  // Entries under a mod's own name are declared first, so that a duplicate key is blamed on the other mod.
   const declared = new Map<EntryDraft, DataEntry>();
   const isOwn = ({ key, node }: LinkedDraft) => key?.mod === node.origin.mod;
   for (const draft of [...drafts.filter(isOwn), ...drafts.filter((other) => !isOwn(other))]) {
     const entry = declare(draft, entries, scope);
     if (!entry || !draft.key) continue;
     declared.set(draft, entry);
-    catalog.add(draft.kind, draft.key.mod, draft.key.path);
+    scope.declare(draft.kind, draft.key.mod, draft.key.path);
   }
 
   const faulty = new Set<DataEntry>();
@@ -61,17 +61,11 @@ export function linkData(data: ReadonlyMap<string, ModData>, context: LinkContex
   return { entries, logs, uses: drafts.flatMap(({ linker }) => (linker.isSkipped ? [] : linker.uses)) };
 }
 
-function openDrafts(
-  mod: InstalledMod,
-  data: ModData,
-  log: FaultLog,
-  scope: Scope,
-  catalog: NameCatalog,
-): LinkedDraft[] {
+function openDrafts(mod: InstalledMod, data: ModData, log: FaultLog, scope: Scope): LinkedDraft[] {
   return data.entries.flatMap(({ kind, pass, source, value }) => {
     const draft = openDraft(kind, pass, new DataNode({ mod: mod.id, source, log }, `a ${KINDS[kind].noun}`, value));
     if (!draft) return [];
-    const linker = new Linker(scope, catalog, mod, pass !== "plain");
+    const linker = new Linker(scope, mod, pass !== "plain");
     const id = draft.fields.get("id") ?? draft.node.lacks("id", `"${folderName(mod.id)}:${KINDS[kind].path}"`);
     return { ...draft, linker, key: id && pass === "plain" ? linker.newKey(kind, id) : undefined };
   });

@@ -19,7 +19,7 @@ interface SpawnersState {
   entries: number;
   /** The ids of the mods that linking has left out. */
   readonly failed: Set<string>;
-  /** Of the enabled mods. Its logs hold only warnings, which are not among the mods' own diagnostics. */
+  /** The enabled mods' linked data. Its logs hold only warnings, which are not among the mods' own diagnostics. */
   linked?: LinkedData;
 }
 
@@ -41,9 +41,9 @@ export function linkSpawnData({ enabled, leftOut }: LoadableMods, reading: ModRe
 }
 
 /**
- * Adds the faults of the `subjects`' spawn data to their diagnostics, though they may never load with the others of
- * `read`, the mods whose files were read. It holds back any fault that may only follow from another, and, where the
- * `others` are unknown, any name of a mod that was not read.
+ * Checks the spawn data of `subjects`, which may never be loaded, and adds the faults to their diagnostics. `read` has
+ * the mods whose files were read. A fault that may only result from another is not reported. If `others` is "unknown",
+ * neither is a name from a mod that was not read.
  */
 export function reviewSpawnData(
   { workshop, state, isPartial }: ModReading,
@@ -72,7 +72,7 @@ function inLoadOrder(mods: ModsById): ModsById {
   return new Map(loadOrder(mods).map((mod) => [mod.id, mod]));
 }
 
-/** The ids of the mods with errors, among them any that uses one of those: so a long chain takes one round. */
+/** The ids of the mods with errors. Users of a failed mod fail at once, so a long chain needs only one round. */
 function spreadFailures({ logs, uses }: LinkedData, mods: ModsById): string[] {
   const withErrors = () => [...logs].filter(([, log]) => log.hasErrors).map(([id]) => id);
   const gone = new Set(withErrors());

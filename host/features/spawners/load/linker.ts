@@ -6,29 +6,27 @@ import { quote, quoteAll } from "../../../formats/wording.ts";
 import { DATA_LIMITS } from "./data-limits.ts";
 import type { DataNode, Links } from "./data-node.ts";
 import { ALL_KINDS, type EntryKind, folderOf, KINDS } from "./kinds.ts";
-import { isCalled, type Key, type NameCatalog, type NameKind, parseKey, type Scope } from "./scope.ts";
+import { isCalled, type Key, type NameKind, parseKey, type Scope } from "./scope.ts";
 
 const MOST_LISTED = 8;
 
-/** A name in one mod's file that holds only while another mod loads. */
+/** A reference from one mod's file to another mod, `of`. It breaks if that mod cannot load. */
 export interface Use {
   readonly node: DataNode;
   readonly of: string;
 }
 
-/** Finds what the names in one entry of the mod `from` stand for. */
+/** Resolves the names in one entry of the mod `from`. */
 export class Linker implements Links {
   readonly uses: Use[] = [];
-  /** The entry is a patch, and names something of a wanted mod that is absent. */
+  /** Whether the entry is a patch that names something of an absent wanted mod, and so is not applied. */
   isSkipped = false;
   readonly #scope: Scope;
-  readonly #catalog: NameCatalog;
   readonly #from: InstalledMod;
   readonly #isPatch: boolean;
 
-  constructor(scope: Scope, catalog: NameCatalog, from: InstalledMod, isPatch: boolean) {
+  constructor(scope: Scope, from: InstalledMod, isPatch: boolean) {
     this.#scope = scope;
-    this.#catalog = catalog;
     this.#from = from;
     this.#isPatch = isPatch;
   }
@@ -59,7 +57,7 @@ export class Linker implements Links {
     return mod && `${folderName(mod.id)}:${key.path}`;
   }
 
-  /** The `id` of a plain entry, which names a mod and need not exist in it yet. */
+  /** Reads the `id` of a plain entry. The mod that it names must exist, but the key is new. */
   newKey(kind: EntryKind, node: DataNode): Key | undefined {
     const key = this.#readKey(node, KINDS[kind].path);
     const mod = key && this.#find(null, key, node);
@@ -70,7 +68,7 @@ export class Linker implements Links {
   #ownersOf(block: string): string[] {
     if (block.includes(":")) return [];
     const mods = [...this.#scope.context.mods.values()];
-    return mods.filter((mod) => this.#catalog.namesIn("block", mod).has(block)).map(({ id }) => this.#scope.nameOf(id));
+    return mods.filter((mod) => this.#scope.namesIn("block", mod).has(block)).map(({ id }) => this.#scope.nameOf(id));
   }
 
   #readKey(node: DataNode, example: string, spell = (text: string) => text): Key | undefined {
@@ -85,11 +83,11 @@ export class Linker implements Links {
     return node.report(notAKey(text, hint));
   }
 
-  /** The nearest mod of that name that declares it; with no `sort`, the nearest of that name. */
+  /** The closest dependency that has the key's mod name and declares the key. A null `sort` skips that last test. */
   #find(sort: NameKind | null, key: Key, node: DataNode): InstalledMod | undefined {
     const { tiers, absentWant } = this.#scope.candidates(key.mod, this.#from);
     for (const tier of tiers) {
-      const mods = tier.filter((mod) => sort === null || this.#catalog.namesIn(sort, mod).has(key.path));
+      const mods = tier.filter((mod) => sort === null || this.#scope.namesIn(sort, mod).has(key.path));
       const [mod] = mods;
       if (!mod) continue;
       if (mods.length === 1) {
@@ -115,7 +113,7 @@ export class Linker implements Links {
       const fault = this.#missingMod(key, isShown);
       return sort === "block" && fault.code === "unknown-mod" ? { ...fault, code: "DATA010" } : fault;
     }
-    const names = isShown ? [...this.#catalog.namesIn(sort, mod)] : [];
+    const names = isShown ? [...this.#scope.namesIn(sort, mod)] : [];
     const meant = nearest(key.path, names);
     const has = names.length > 0 && names.length <= MOST_LISTED ? `; it has ${quoteAll(names, "and")}` : "";
     const absent = (noun: string, otherwise: string) => ({
@@ -126,7 +124,7 @@ export class Linker implements Links {
     if (sort === "block") return { code: "DATA010", ...absent(sort, declare) };
     if (sort === "archetype") return { code: "unknown-archetype", ...absent(sort, declare) };
     const { noun, record } = KINDS[sort];
-    const other = ALL_KINDS.find((kind) => this.#catalog.namesIn(kind, mod).has(key.path));
+    const other = ALL_KINDS.find((kind) => this.#scope.namesIn(kind, mod).has(key.path));
     if (other && (this.#isPatch || meant === undefined)) {
       const hint = `that is a ${KINDS[other].noun}, which is declared and patched in ${folderOf(other)}`;
       return { code: "unknown-entry", ...absent(noun, ""), hint };

@@ -4,7 +4,7 @@ import type { Assignment } from "./entry.ts";
 import { FIELDS, type FieldName, fieldNamesOf, NESTED_RECORDS } from "./fields.ts";
 import { ALL_KINDS, type EntryKind, folderOf, KINDS, type PatchPass } from "./kinds.ts";
 
-/** An entry's record, opened. */
+/** An entry whose top-level fields have been listed, but not yet read. */
 export interface EntryDraft {
   readonly kind: EntryKind;
   readonly pass: PatchPass;
@@ -27,7 +27,7 @@ export function openDraft(kind: EntryKind, pass: PatchPass, node: DataNode): Ent
   return fields && { kind, pass, node, fields };
 }
 
-/** What a draft says of its fields, as far as that is sound. Only a plain entry must have the required ones. */
+/** Reads the valid fields of a draft. Only a plain entry must have the required ones. */
 export function readEntryFields({ kind, pass, node: entry, fields }: EntryDraft, links: Links): Assignment[] {
   const assignments: Assignment[] = [];
   const isRequired = (field: FieldName) => pass === "plain" && FIELDS[field].defaultValue === undefined;

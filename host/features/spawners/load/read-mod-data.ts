@@ -15,7 +15,7 @@ export interface ModData {
   /** In the order of their files. */
   readonly entries: readonly WrittenEntry[];
   readonly bytes: number;
-  /** Of the entries' values, so comments and layout do not count. */
+  /** A hash of the entries' values, so comments and layout do not count. */
   readonly hash: string;
 }
 
@@ -24,7 +24,7 @@ interface WrittenEntry extends Omit<DataPath, "path"> {
   readonly value: RonValue;
 }
 
-/** Undefined for a mod that has none. Faults go to `mod.diagnostics`. */
+/** Reads a mod's spawn data, or returns undefined if it has none. Faults go to `mod.diagnostics`. */
 export function readModData({ id, folder, diagnostics }: InstalledMod, watch: LoadMonitor): ModData | undefined {
   const log = new FaultLog("the mod's data has");
   const report = (path: string, fault: Fault) => log.add(fault, () => diagnoseFile(folder.shown(path), fault));

@@ -18,7 +18,7 @@ const DURATION = /^ *(\d+(?:\.\d+)?|\.\d+) *(ms|[tsmh]) *$/;
 const DURATION_HINT = 'write a whole number of ticks, or text such as "500ms", "4s", "2m", "1h" or "160t"';
 const POLICIES = ["Ambient", "Encounter", "Persistent"];
 
-/** In ticks: the nearest whole number, and at least 1 unless it is nothing. */
+/** Reads a duration in ticks, rounded to the nearest. A duration above zero is at least one tick. */
 export function readDuration(node: DataNode, least: number): number | undefined {
   const { value } = node;
   let ticks: number;
@@ -67,7 +67,7 @@ export function readPolicy(node: DataNode): "Ambient" | undefined {
   });
 }
 
-/** The keys of the rules. */
+/** Reads a spawner's `source`, and returns the keys of its rules. */
 export function readSource(node: DataNode, links: Links): string[] | undefined {
   const list = unwrap(node.value, "Rules");
   const example = 'write it like Rules(["mod:spawn/boar"])';

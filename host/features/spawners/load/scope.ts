@@ -15,11 +15,11 @@ export interface Key {
 export interface LinkContext {
   /** The mods whose names count, in load order. */
   readonly mods: ModsById;
-  /** The ids of all that are installed. */
+  /** The ids of all installed mods. */
   readonly installed: readonly string[];
-  /** The ids of those that were meant to load, and cannot. */
+  /** The ids of the selected mods that cannot load. */
   readonly leftOut: ReadonlySet<string>;
-  /** Whether the mods of this name have had all their declarations of this sort read. If not, no miss is reported. */
+  /** Whether this mod name's declarations of this sort were all read. If not, unknown names are not reported. */
   isKnown(name: string, sort: NameKind | null, from: InstalledMod): boolean;
 }
 
@@ -38,9 +38,11 @@ export function isCalled(id: string, name: string): boolean {
   return id === name || folderName(id) === name;
 }
 
-/** Which mods a key's first part can mean. */
+/** Knows which mods the first part of a key can mean, and what each of them declares. */
 export class Scope {
   readonly context: LinkContext;
+  /** The paths that each mod declares, by sort and mod id. */
+  readonly #names = new Map<string, Set<string>>();
   readonly #byName: ReadonlyMap<string, InstalledMod[]>;
   readonly #candidates = new Map<string, Candidates>();
 
@@ -49,9 +51,19 @@ export class Scope {
     this.#byName = groupBy(context.mods.values(), ({ id }) => folderName(id));
   }
 
-  /** The shortest name for the mod that no other has. */
+  /** The mod's folder name if no other mod shares it, else its full id. */
   nameOf(id: string): string {
     return (this.#byName.get(folderName(id))?.length ?? 0) > 1 ? id : folderName(id);
+  }
+
+  declare(kind: EntryKind, mod: string, path: string): void {
+    getOrCreate(this.#names, `${kind} ${mod}`, () => new Set()).add(path);
+  }
+
+  /** What a mod declares of one sort, by the part of each key after the mod's name. */
+  namesIn(sort: NameKind, { id, manifest }: InstalledMod): ReadonlySet<string> {
+    const declared = sort === "archetype" ? manifest.archetypes : sort === "block" ? manifest.get(BLOCKS) : [];
+    return getOrCreate(this.#names, `${sort} ${id}`, () => new Set(declared.map((each) => each.id)));
   }
 
   candidates(name: string, from: InstalledMod): Candidates {
@@ -70,32 +82,18 @@ export class Scope {
     const present = [needs, wants].map((relations = []) =>
       relations.flatMap(({ id }) => (id === absentWant ? [] : (mods.get(id) ?? []))),
     );
-    // A mod of the same name by another author does not stand in for a wanted mod.
+    // A mod of the same name by another author does not replace a wanted mod.
     const others = absentWant ? [] : (this.#byName.get(folderName(name)) ?? []).filter(({ id }) => isCalled(id, name));
     return { tiers: [isCalled(from.id, name) ? [from] : [], ...present, others], absentWant };
   }
 }
 
 interface Candidates {
-  /** The mod itself, those that it needs, those that it wants, and all that are enabled. */
+  /** In order of precedence: the mod itself, the mods that it needs, those that it wants, and all enabled mods. */
   readonly tiers: readonly (readonly InstalledMod[])[];
-  /** The id of a mod of that name which it wants, and must do without. */
+  /** The id of a wanted mod of that name which is absent, or has the wrong version. */
   readonly absentWant: string | undefined;
 }
 
 /** What a key can name. */
 export type NameKind = EntryKind | "archetype" | "block";
-
-/** What each mod declares, by the part of its key after the mod's name. */
-export class NameCatalog {
-  readonly #names = new Map<string, Set<string>>();
-
-  add(kind: EntryKind, mod: string, path: string): void {
-    getOrCreate(this.#names, `${kind} ${mod}`, () => new Set()).add(path);
-  }
-
-  namesIn(sort: NameKind, { id, manifest }: InstalledMod): ReadonlySet<string> {
-    const declared = sort === "archetype" ? manifest.archetypes : sort === "block" ? manifest.get(BLOCKS) : [];
-    return getOrCreate(this.#names, `${sort} ${id}`, () => new Set(declared.map((each) => each.id)));
-  }
-}

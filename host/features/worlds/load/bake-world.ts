@@ -19,7 +19,7 @@ const LONGEST_ID = 200;
 
 type ObjectsByLevel = ReadonlyMap<LevelSource, readonly BakedObject[]>;
 
-/** What each object of a world becomes. Those that have a fault are left out. */
+/** Turns a world's objects into copies of templates. Objects with a fault are left out. */
 export async function placeObjects(
   { declared, levels }: WorldSource,
   templates: WorldTemplates,
@@ -51,7 +51,7 @@ export async function placeObjects(
   return { templates: built, objects: new Map(objects) };
 }
 
-/** Undefined when a fault was reported. */
+/** Bakes every level for the simulation. Returns undefined if a fault was reported. */
 export function bakeWorld(
   { declared, levels }: WorldSource,
   objects: ObjectsByLevel,

@@ -6,10 +6,10 @@ import type { Vec3 } from "../../../formats/vectors.ts";
 import type { LevelObject } from "./read-objects.ts";
 import type { LevelSource } from "./world-source.ts";
 
-/** Stands each object that lies over its level's border on the ground of the level that is there. */
+/** Puts each object that lies outside its own level on the ground of the level that is there. */
 export function placeOnNeighbours(levels: readonly LevelSource[]): LevelSource[] {
   const index = new LevelIndex(levels.map(({ ground: { id, area }, picture }) => ({ id, area, picture })));
-  // By the level that they lie in, so that each is unpacked once and let go again.
+  // Grouped by the level that they lie in, so that each level is unpacked once and then freed.
   const outside = new Map<Uint8Array, Vec3[]>();
   for (const { ground, objects } of levels) {
     for (const point of objects.flatMap(({ position, line }) => [position, line.start])) {

@@ -13,12 +13,12 @@ import { worldSources } from "./world-source.ts";
 import { WorldTemplates } from "./world-templates.ts";
 
 interface LoadedWorld {
-  /** In full, as a map's. */
+  /** The full name, in the same form as a map's. */
   readonly name: string;
   readonly diagnostics: readonly Diagnostic[];
-  /** For the commands that take only a map's file. */
+  /** The error for the commands that work only on a map's file. */
   readonly notAMap: Diagnostic;
-  /** Only for the chosen one, if it has no error. */
+  /** Null unless this is the session's world and has no error. */
   readonly baked: BakedWorld | null;
 }
 

@@ -13,7 +13,7 @@ export class NameCheck {
   readonly #declared: DeclaredWorld;
   /** The layers that have cells, each with the names of its values. */
   readonly #layers = new Map<string, Set<string>>();
-  /** Of the layers whose cells a rule picks by number: an IntGrid's values, or the ids of the tiles that are drawn. */
+  /** For each layer that a rule picks from by number: the IntGrid's values, or the ids of the drawn tiles. */
   readonly #numbers = new Map<string, { readonly isGrid: boolean; readonly known: Set<number> }>();
   readonly #kinds = new Set<string>();
 
@@ -94,7 +94,7 @@ export class NameCheck {
   }
 }
 
-/** Tiled's classes are typed by hand, object by object. */
+/** A kind without case and punctuation. Tiled's classes are typed by hand for each object, so spellings vary. */
 function lettersOf(kind: string): string {
   return kind
     .normalize("NFKC")

@@ -62,7 +62,7 @@ export function valueNamesOf({ tilesets }: LevelData, layer: CellLayer): string[
   return tilesets.flatMap(({ tiles }) => [...tiles.values()].flatMap(({ kind }) => kind ?? []));
 }
 
-/** An IntGrid layer stands for the auto-tiles that share its name. */
+/** The layers that a rule's name means. An IntGrid layer takes precedence over the auto-tiles that share its name. */
 export function layersNamed({ layers }: LevelData, name: string): CellLayer[] {
   const named = layers.filter((layer) => layer.name === name);
   const grids = named.filter((layer) => layer.kind === "intGrid");
@@ -97,7 +97,7 @@ function visitCells(layer: CellLayer, visit: (column: number, row: number, key: 
     visit(columns[at] as number, rows[at] as number, (tilesets[at] as number) * 2 ** 32 + (tiles[at] as number));
 }
 
-/** Null when the rule does not name it. */
+/** The surface of a cell with this `key`, or null if the rule does not pick it. */
 function surfaceOf(level: LevelData, layer: CellLayer, rule: SurfaceRule, key: number): Surface | null {
   const value = layer.kind === "intGrid" ? layer.values.find((each) => each.value === key) : undefined;
   const id = layer.kind === "intGrid" ? key : key % 2 ** 32;
@@ -107,7 +107,7 @@ function surfaceOf(level: LevelData, layer: CellLayer, rule: SurfaceRule, key: n
   return { name: name ?? layer.name, height: rule.height, color: rule.color ?? rgba(value?.color) };
 }
 
-/** As a cell's value, adding it if it is new. */
+/** The cell value for a surface. A new surface is added to `surfaces`. */
 function indexIn(surfaces: Surface[], surface: Surface | null): number {
   if (!surface) return 0;
   if (surfaces.length > WORLD_LIMITS.surfaces) return surfaces.length;

@@ -14,13 +14,13 @@ export interface LevelObject {
   readonly kind: string;
   /** Empty if it has none. */
   readonly name: string;
-  /** Its middle, on the ground there. */
+  /** The object's centre, on the ground. */
   readonly position: Vec3;
   /** Whether there is no ground under it. If so, its y is 0. */
   readonly isOverHole: boolean;
   readonly yaw: number;
   readonly size: readonly [width: number, depth: number];
-  /** As a line: a polyline from its first point to its last, and anything else along its longer side. */
+  /** The object as a line: a polyline from its first point to its last, anything else along its longer side. */
   readonly line: { readonly start: Vec3; readonly yaw: number; readonly length: number };
   readonly fields: Readonly<Record<string, Json>>;
 }
@@ -57,7 +57,7 @@ export function readObjects(level: LevelData, frame: LevelFrame): LevelObject[] 
         : (along ?? [place(middleX, y), place(middleX, y + height)])
     ) as [Vec3, Vec3];
     const [dx, dz] = [end[0] - start[0], end[2] - start[2]];
-    // LDtk cannot turn an entity, so a field stands in for that.
+    // LDtk cannot rotate an entity, so a field named `rotation` is used instead.
     const more = typeof properties.rotation === "number" ? radians(properties.rotation) : 0;
     const position = place(middleX, middleY);
     return {
@@ -75,7 +75,7 @@ export function readObjects(level: LevelData, frame: LevelFrame): LevelObject[] 
     .flatMap((object) => (object.type === null ? [] : read(object, object.type)));
 }
 
-/** The rectangle that the editor shows it in, from its `x` and `y` and before it is turned. */
+/** The object's rectangle in the editor, relative to its `x` and `y` and before rotation. */
 function boxOf(object: MapObject, { tilesets }: LevelData): MapBounds {
   const { width, height } = object;
   if (object.kind === "point") return { x: 0, y: 0, width: 0, height: 0 };

@@ -22,9 +22,9 @@ interface TileOptions {
   readonly pixelsPerMetre: number;
   /** Whether tiles end at the level's border, as they do in LDtk. */
   readonly clipped: boolean;
-  /** Undefined if peers cannot have the image. */
+  /** An image's hash, or undefined if it cannot be sent to peers. */
   hashOf(image: MapImage): string | undefined;
-  /** Whether the object stands for something else in the session, so that its tile is only the editor's icon. */
+  /** Whether the object becomes an entity, a spawn point or a marker, so that its tile is not drawn. */
   isIcon(object: MapObject): boolean;
 }
 
@@ -47,7 +47,7 @@ class TileReader {
   readonly #options: TileOptions;
   /** By tileset and tile: an index into `pictures`, or null for a tile that cannot be drawn. */
   readonly #pictures = new Map<string, number | null>();
-  /** By its JSON. */
+  /** Indices into `stamps`, by the stamp's JSON. */
   readonly #stamps = new Map<string, number>();
 
   constructor(level: LevelData, options: TileOptions) {
@@ -74,14 +74,14 @@ class TileReader {
 
   #addTiles(layer: TileLayer): void {
     const { cellWidth, cellHeight, offset } = layer;
-    // By tileset, then by all else that makes a stamp. It has the tile's place from its cell's bottom-left corner.
+    // A cache of stamps by tileset, then by tile, flips and alpha. `x` and `y` are from the cell's bottom-left corner.
     const known = new Map<number, Map<number, { stamp: number; x: number; y: number } | null>>();
     const read = (set: number, tile: number, flips: number, tint: number) => {
       const [tileset, picture] = [this.#level.tilesets[set], this.#pictureOf(set, tile)];
       if (!tileset || picture === null) return null;
       const box = tileset.renderSize ? { width: cellWidth, height: cellHeight } : sourceOf(tileset, tile);
       const { x, y, width, height } = drawnBox(tileset, tile, flips, box);
-      const stamp = this.#fingerprintOf({
+      const stamp = this.#stampOf({
         picture,
         size: [width, height],
         flips,
@@ -117,7 +117,7 @@ class TileReader {
       const { x, y, width, height } = drawnBox(tileset, tile, flips, object);
       if (picture === null || !(width > 0 && height > 0)) continue;
       const tint = faded(rgba(layer.tint, WHITE), layer.opacity * (object.opacity ?? 1));
-      const stamp = this.#fingerprintOf({ picture, size: [width, height], flips, tint, clipped: false, rotation });
+      const stamp = this.#stampOf({ picture, size: [width, height], flips, tint, clipped: false, rotation });
       this.#put(stamp, ...levelPointOf(object, x, y));
     }
   }
@@ -135,7 +135,7 @@ class TileReader {
     const { bounds } = this.#level;
     const [x, across] = repeatX ? cover(offset.x, width, bounds.x, bounds.width) : [offset.x, 1];
     const [y, down] = repeatY ? cover(offset.y, height, bounds.y, bounds.height) : [offset.y, 1];
-    const stamp = this.#fingerprintOf({
+    const stamp = this.#stampOf({
       picture: this.tiles.pictures.push([frame]) - 1,
       size: [width * across, height * down],
       flips: 0,
@@ -153,7 +153,7 @@ class TileReader {
     this.tiles.stamped.push(stamp);
   }
 
-  #fingerprintOf(stamp: Stamp): number {
+  #stampOf(stamp: Stamp): number {
     return getOrCreate(this.#stamps, JSON.stringify(stamp), () => this.tiles.stamps.push(stamp) - 1);
   }
 

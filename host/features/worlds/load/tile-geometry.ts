@@ -4,7 +4,7 @@ import type { MapBounds } from "../../../formats/levels/world-data.ts";
 
 type Size = Pick<MapBounds, "width" | "height">;
 
-/** A tile's image, and its part of that. */
+/** A tile's image, and the tile's rectangle in that image. */
 export function sourceOf(tileset: Tileset, tile: number): MapBounds & { readonly image: MapImage | null } {
   const { image, tiles, margin, spacing, tileWidth, tileHeight } = tileset;
   const { image: own, region } = tiles.get(tile) ?? {};
@@ -34,7 +34,7 @@ export function drawnBox(tileset: Tileset, tile: number, flips: number, box: Siz
   };
 }
 
-/** Where a point lies in the level that is this far from the object's `x` and `y` before it is turned. */
+/** Converts a point to the level's pixels. The point is relative to the object's `x` and `y`, before rotation. */
 export function levelPointOf(object: MapObject, x: number, y: number): [x: number, y: number] {
   const turn = (object.rotation * Math.PI) / 180;
   const [pivotX, pivotY] = [object.pivot.x * object.width, object.pivot.y * object.height];

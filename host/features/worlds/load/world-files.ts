@@ -28,7 +28,7 @@ export class SourceFiles extends FolderFiles {
     return this.#files.addSource(path);
   }
 
-  /** Adds it to what peers get. Undefined, with a warning, if they cannot. */
+  /** Adds an image to the files that peers get, and returns its hash. Undefined, with a warning, if that fails. */
   hashOfImage(path: string): string | undefined {
     if (this.#images.has(path)) return this.#images.get(path);
     const file = isImagePath(path)
@@ -61,7 +61,7 @@ export class WorldFaults {
     this.#folder = folder;
   }
 
-  /** It returns nothing, so that a reader can `return faults.add(...)`. */
+  /** Returns undefined, so that a reader can `return faults.add(...)`. */
   add(...diagnostics: readonly Diagnostic[]): undefined {
     for (const diagnostic of diagnostics) {
       const { file, line, column, message } = diagnostic;
@@ -87,7 +87,7 @@ export class WorldFaults {
     return this.#place(path, `${ldtk}|${tiled}`, { ...fault, message });
   }
 
-  /** The readers keep no places for what is well formed, so the file is searched again. */
+  /** Reports a fault where `pattern` matches in the file, since the readers keep no positions for valid data. */
   #place(path: string, pattern: string, fault: Fault): undefined {
     const file = this.#folder.shown(path);
     if (this.#isFull(fault)) return;

@@ -7,7 +7,7 @@ import { MAP_LIMITS } from "../../maps/file/map-limits.ts";
 import type { WorldFaults } from "./world-files.ts";
 import type { WorldSource } from "./world-source.ts";
 
-/** In metres. Less than this is rounding. */
+/** In metres. A smaller overlap is a rounding error. */
 const LEAST_OVERLAP = 1e-6;
 const OVER_HOLE: Fault = {
   severity: "warning",
@@ -49,7 +49,7 @@ export function findPlaces(
   return faults.add(declared.node.child("ground").diagnose({ code: "empty-world", message, hint }));
 }
 
-/** Of each level, the first earlier one that it lies on. */
+/** Warns once for each level that overlaps an earlier one. */
 export function warnOfOverlaps({ levels }: WorldSource, faults: WorldFaults): void {
   const outlines = levels.map((level, order) => ({ id: level.ground.id, area: level.ground.area, level, order }));
   const index = new LevelIndex(outlines);

@@ -5,7 +5,7 @@ import type { Vec3 } from "../../../formats/vectors.ts";
 import type { DeclaredWorld } from "../declare.ts";
 import type { LevelObject } from "./read-objects.ts";
 
-/** A declared world with every level read. What its objects become is not settled yet, since that takes scripts. */
+/** A declared world with every level read. Its objects have not been built yet, because that needs the scripts. */
 export interface WorldSource {
   readonly declared: DeclaredWorld;
   readonly levels: readonly LevelSource[];
@@ -19,11 +19,11 @@ export interface LevelSource {
   readonly ground: PackedGround;
   /** Baked for peers. */
   readonly picture: Uint8Array;
-  /** Those whose kind the manifest names. */
+  /** The objects whose kind the manifest names. */
   readonly objects: readonly LevelObject[];
   readonly neighbours: readonly string[];
   readonly fields: Readonly<Record<string, Json>>;
-  /** On the ground that is nearest to y = 0, as near its middle as may be. Null if it has no ground. */
+  /** The fallback spawn point: ground nearest to y = 0, close to the level's centre. Null if there is no ground. */
   readonly middle: Vec3 | null;
 }
 

@@ -12,12 +12,12 @@ import type { LevelObject } from "./read-objects.ts";
 import type { WorldFaults } from "./world-files.ts";
 import type { LevelSource } from "./world-source.ts";
 
-/** Objects that set no seed share this many, so that a forest has some variety and few templates. */
+/** Objects that set no seed get one of this many, so that a forest has some variety but needs few templates. */
 const SEEDS = 4;
 
 /**
- * The props that a world's objects are copies of. Objects that would be built alike share one, so what every process
- * holds of them does not grow with the number of levels. Each is built at the origin, on flat ground.
+ * The props that a world's objects are copies of. Objects that would be built alike share a template, so memory does
+ * not grow with the number of levels. Each template is built at the origin, on flat ground.
  */
 export class WorldTemplates {
   readonly #tools: PropTools;
@@ -47,7 +47,7 @@ export class WorldTemplates {
     return key;
   }
 
-  /** They are built as the props of a map, one on each line, so that a fault's line says whose it is. */
+  /** Builds the templates as the props of a map. Each is on its own line, so a fault's line identifies the template. */
   async build(): Promise<BuiltProp[]> {
     const lines = [...this.#entries].map(([json, { key }]) => `"${key}": ${json}`);
     const node = parseJsonDocument("", `{${lines.join(",\n")}}`);
