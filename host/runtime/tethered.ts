@@ -2,16 +2,16 @@
 import { Socket } from "node:net";
 import { runScript } from "./run-script.ts";
 
-const TETHER_FD = 3;
+const PARENT_FD = 3;
 const GRACE_MS = 3000;
 
-const tether = new Socket({ fd: TETHER_FD, readable: true, writable: false });
-tether.on("error", () => tether.destroy());
-tether.on("close", () => {
+const parent = new Socket({ fd: PARENT_FD, readable: true, writable: false });
+parent.on("error", () => parent.destroy());
+parent.on("close", () => {
   setTimeout(() => process.kill(process.pid, "SIGKILL"), GRACE_MS).unref();
   process.kill(process.pid, "SIGTERM");
 });
-tether.resume().unref();
+parent.resume().unref();
 
 process.argv.splice(1, 1);
 await runScript(process.argv[1] ?? "");

@@ -20,7 +20,7 @@ export type Version = Loaded & Pick<Reloaded, "inits">;
  */
 export class WarmLoader {
   readonly #request: LoadRequest;
-  readonly #turns = new Turns();
+  readonly #queue = new Turns();
   #process: LoaderProcess | undefined;
   #fingerprint = "";
   #last: Loaded | undefined;
@@ -51,7 +51,7 @@ export class WarmLoader {
   /** Like `runLoader`. Jobs run one at a time. */
   async run<Name extends JobName>(job: Name, request: JobRequest<Name>): Promise<JobResult<Name> | JobRefusal> {
     const runtime = await resolveRuntime();
-    return this.#turns.take(() => {
+    return this.#queue.take(() => {
       const compiling = compileLoader(LOADER_DEFAULTS);
       return runWithRetries(job, request, LOADER_DEFAULTS, async (message) => {
         const needs = needsOfJob(job, request ?? this.#request);
