@@ -1,11 +1,3 @@
-// A level as the loader bakes it. Saves hold the simulation's form of each level that is loaded, so that is a stored
-// format. The peers' form, with its tiles, is baked afresh at each start.
-//
-//   level   u8 version, u32 length, that much JSON of the header, then its sections, each deflated by itself
-//
-// The first sections are the cells, in strips. For the simulation, batches of objects follow, as JSON; for peers, one
-// section of tiles. Sections are small so that unpacking a level can be spread over many ticks.
-import { concatBytes } from "@noble/hashes/utils.js";
 import { deflateSync, inflateSync } from "fflate";
 import { type LevelShape, LevelTerrain } from "./level-terrain.ts";
 import { WORLD_LIMITS } from "./world-limits.ts";
@@ -200,10 +192,16 @@ function bake(
   const all = [...strips, ...rest];
   const sections = all.map(({ deflated, length }) => [deflated.length, length] as const);
   const header = encodeJson({ ...shape, ...contents, sections } satisfies LevelHeader);
-  const head = new Uint8Array(HEAD_BYTES);
-  head[0] = FORMAT_VERSION;
-  new DataView(head.buffer).setUint32(1, header.length, true);
-  return concatBytes(head, header, ...all.map(({ deflated }) => deflated));
+  const parts = [header, ...all.map(({ deflated }) => deflated)];
+  const bytes = new Uint8Array(parts.reduce((sum, { length }) => sum + length, HEAD_BYTES));
+  bytes[0] = FORMAT_VERSION;
+  new DataView(bytes.buffer).setUint32(1, header.length, true);
+  let at = HEAD_BYTES;
+  for (const part of parts) {
+    bytes.set(part, at);
+    at += part.length;
+  }
+  return bytes;
 }
 
 function pack(bytes: Uint8Array): LevelSection {
