@@ -127,6 +127,12 @@ function vectorAdvice(value: unknown): string {
   return hasHole ? "; a vector's parts are v[0], v[1] and v[2], and it has no .x" : "";
 }
 
+/** A point on the ground. */
+export function checkPoint(x: unknown, z: unknown): [x: number, z: number] {
+  if (Number.isFinite(x) && Number.isFinite(z)) return [x as number, z as number];
+  throw new TypeError(`a point of the map is two numbers, x and z, not ${describe(x)} and ${describe(z)}`);
+}
+
 export function checkScale(value: unknown): Vec3 {
   return checkVector(typeof value === "number" ? [value, value, value] : value, "scale", MAX_SCALE);
 }
@@ -153,4 +159,14 @@ export function checkColor(value: unknown): string {
   }
   const long = (value.length <= 5 ? value.replace(/[^#]/g, "$&$&") : value).toLowerCase();
   return long.length === 9 && long.endsWith("ff") ? long.slice(0, 7) : long;
+}
+
+/** Returns the path as the host lists it. */
+export function checkDeclaredFile(path: unknown, kind: "sounds" | "images", declared: readonly string[]): string {
+  const clean = checkText(path, "a file's path", 1000).replaceAll("\\", "/").replace(/^\.\//, "").normalize("NFC");
+  if (declared.includes(clean)) return clean;
+  const known = declared.length > 0 ? `, which has ${quoteAll(declared)}` : "";
+  throw new Error(
+    `this mod does not declare ${describe(path)}; add it to ${kind} under [declares] in mod.toml${known}`,
+  );
 }

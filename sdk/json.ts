@@ -46,3 +46,8 @@ export function copyOfJson(value: unknown, what: string, limitKb: number): Json 
   const json = JSON.stringify(checkJson(value, what));
   return JSON.parse(checkSize(json, what, limitKb, "pass less, such as a key or a uid")) as Json;
 }
+
+export function deepFreeze<Value>(value: Value): Value {
+  if (typeof value === "object" && value !== null) for (const part of Object.values(value)) deepFreeze(part);
+  return Object.freeze(value);
+}

@@ -1,4 +1,4 @@
-import { checkText, describe } from "./checks.ts";
+import { checkPoint, checkText } from "./checks.ts";
 import type { LevelName } from "./declarations.ts";
 import { type Level, MAX_HELD_LEVELS } from "./level.ts";
 import { session } from "./runtime/session.ts";
@@ -31,8 +31,7 @@ export const levels = {
 
   /** The one that lies at a point, loaded or not. */
   at(x: number, z: number): Level | null {
-    if (Number.isFinite(x) && Number.isFinite(z)) return session().ask("levelAt", x, z);
-    throw new TypeError(`a point of the map is two numbers, x and z, not ${describe(x)} and ${describe(z)}`);
+    return session().ask("levelAt", ...checkPoint(x, z));
   },
 
   /**

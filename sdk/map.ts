@@ -1,5 +1,6 @@
 import type { MapInfo } from "./abi.ts";
-import { checkText, describe, quoteAll } from "./checks.ts";
+import { checkPoint, checkText, describe, quoteAll } from "./checks.ts";
+import { deepFreeze } from "./json.ts";
 import { session } from "./runtime/session.ts";
 import type { Vec3 } from "./vectors.ts";
 
@@ -72,12 +73,12 @@ export const map = {
 
   /** The y of the ground, props and entities aside; null over a hole or off the map. On a glTF map, its topmost surface. */
   heightAt(x: number, z: number): number | null {
-    return groundAt(x, z)[0];
+    return session().ask("ground", ...checkPoint(x, z))[0];
   },
 
   /** The y of the water's surface; null where it is dry. */
   waterAt(x: number, z: number): number | null {
-    return groundAt(x, z)[1];
+    return session().ask("ground", ...checkPoint(x, z))[1];
   },
 
   /**
@@ -88,25 +89,15 @@ export const map = {
    * player.speed = map.blockAt(x, z) === "greybox:sand" ? 0.5 : 1;
    */
   blockAt(x: number, z: number): string | null {
-    return groundAt(x, z)[2];
+    return session().ask("ground", ...checkPoint(x, z))[2];
   },
 };
-
-function groundAt(x: number, z: number): [number | null, number | null, string | null] {
-  if (Number.isFinite(x) && Number.isFinite(z)) return session().ask("ground", x, z);
-  throw new TypeError(`a point of the map is two numbers, x and z, not ${describe(x)} and ${describe(z)}`);
-}
 
 function read(): NonNullable<typeof known> {
   if (known) return known;
   const info = session().ask("map");
   const markers: Record<string, MapPlace> = Object.create(null);
   for (const { name, position, yaw } of info.markers) markers[name] = { position, yaw };
-  known = freeze({ ...info, markers });
+  known = deepFreeze({ ...info, markers });
   return known;
-}
-
-function freeze<Value>(value: Value): Value {
-  if (typeof value === "object" && value !== null) for (const part of Object.values(value)) freeze(part);
-  return Object.freeze(value);
 }

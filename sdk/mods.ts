@@ -1,6 +1,6 @@
 import { checkKeys, checkName, describe } from "./checks.ts";
 import type { Published, RequestData, RequestName, SignalData, SignalName } from "./declarations.ts";
-import { copyOfJson, type Json } from "./json.ts";
+import { copyOfJson, deepFreeze, type Json } from "./json.ts";
 import { MAX_MESSAGE_KB, MAX_MESSAGES_KB_PER_TICK, MAX_PUBLISHED_KB } from "./rules.ts";
 import { perCall, session } from "./runtime/session.ts";
 
@@ -70,7 +70,7 @@ export const mods = {
   publish(value: Published): void {
     const copy = copyOfJson(value, "the published value", MAX_PUBLISHED_KB);
     session().emit(["publish", JSON.stringify(copy)]);
-    publishedValues().set(session().boot.mod, frozen(copy));
+    publishedValues().set(session().boot.mod, deepFreeze(copy));
   },
 
   /** What a mod has published, frozen; undefined if it has published nothing or is not running. */
@@ -78,7 +78,7 @@ export const mods = {
     const values = publishedValues();
     if (!values.has(mod)) {
       const json = session().ask("published", checkModId(mod));
-      values.set(mod, json === null ? undefined : frozen(JSON.parse(json)));
+      values.set(mod, json === null ? undefined : deepFreeze(JSON.parse(json)));
     }
     return values.get(mod) as Readonly<Published<Mod>> | undefined;
   },
@@ -101,9 +101,4 @@ function countMessage(data: Json): void {
   throw new RangeError(
     `a mod can send ${limit} signals and requests in a tick; put more into each, or raise signals_per_tick under [limits] in server.toml`,
   );
-}
-
-function frozen(value: unknown): unknown {
-  if (typeof value === "object" && value !== null) for (const item of Object.values(Object.freeze(value))) frozen(item);
-  return value;
 }

@@ -1,7 +1,16 @@
 import { Header, type PlayerInfo, type PlayerSettings } from "./abi.ts";
-import { checkColor, checkKeys, checkName, checkNumber, checkText, checkVector, describe, isRecord } from "./checks.ts";
+import {
+  checkColor,
+  checkDeclaredFile,
+  checkKeys,
+  checkName,
+  checkNumber,
+  checkText,
+  checkVector,
+  describe,
+  isRecord,
+} from "./checks.ts";
 import type { SoundName } from "./declarations.ts";
-import { checkDeclaredFile } from "./files.ts";
 import { MAX_PLAYER_SPEED, MAX_SAY_LENGTH } from "./rules.ts";
 import { adviseOnAssignments } from "./runtime/advice.ts";
 import { entityOf, handles } from "./runtime/entities.ts";
@@ -14,7 +23,7 @@ import { directionOf, type Vec3, vec, ZERO } from "./vectors.ts";
 const known = new Map<number, Player>();
 let roster = { version: -1, players: [] as Player[] };
 let create: (info: PlayerInfo) => Player;
-let numberOfPlayer: (player: Player) => number;
+export let numberOfPlayer: (player: Player) => number;
 
 /**
  * Someone in the session. One player is always the same object, also after she reconnects.
@@ -244,10 +253,6 @@ export function playerWithId(id: string): Player | undefined {
   return info ? (known.get(info.number) ?? adopt(info)) : undefined;
 }
 
-export function numberOf(player: Player): number {
-  return numberOfPlayer(player);
-}
-
 export function checkPlayer(value: unknown, what: string): Player {
   if (value instanceof Player) return value;
   throw new TypeError(`${what} must be a player, not ${describe(value)}; Player.byId() finds one`);
@@ -259,4 +264,14 @@ function adopt(info: PlayerInfo): Player {
   const player = create(info);
   known.set(info.number, player);
   return player;
+}
+
+/**
+ * Shows every player a line of text.
+ *
+ * @example
+ * say(`${player.name} wins!`);
+ */
+export function say(text: string): void {
+  session().emit(["say", -1, checkText(text, "what is said", MAX_SAY_LENGTH)]);
 }

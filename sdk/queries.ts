@@ -1,7 +1,7 @@
 import { Other, type OtherRef } from "./abi.ts";
 import { checkKeys, checkList, checkNumber, checkVector, describe } from "./checks.ts";
 import { Entity } from "./entity.ts";
-import { numberOf, Player, playerOf } from "./player.ts";
+import { numberOfPlayer, Player, playerOf } from "./player.ts";
 import { MAX_RAY_LENGTH } from "./rules.ts";
 import { entityOf, recordOf } from "./runtime/entities.ts";
 import { session } from "./runtime/session.ts";
@@ -89,6 +89,6 @@ export function thingOf(kind: OtherRef[0], which: number): Thing {
 
 function refOf(thing: unknown): OtherRef {
   if (thing instanceof Entity) return [Other.entity, thing.uid];
-  if (thing instanceof Player) return [Other.player, numberOf(thing)];
+  if (thing instanceof Player) return [Other.player, numberOfPlayer(thing)];
   throw new TypeError(`ignore can hold entities and players, not ${describe(thing)}`);
 }

@@ -1,6 +1,5 @@
-import { checkKeys, checkNumber, checkVector } from "./checks.ts";
+import { checkDeclaredFile, checkKeys, checkNumber, checkVector } from "./checks.ts";
 import type { SoundName } from "./declarations.ts";
-import { checkDeclaredFile } from "./files.ts";
 import { session } from "./runtime/session.ts";
 import type { Vec3 } from "./vectors.ts";
 

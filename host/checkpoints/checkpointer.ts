@@ -69,19 +69,10 @@ export class Checkpointer {
 
 function writeMod({ host, id, memory, inbox }: HostedMod, changes: RecordChange[]): void {
   const { unsaved, version, state, published, random, nextRequest, extras } = memory;
-  if (unsaved.core)
-    changes.push([
-      "mod",
-      id,
-      encodeJson({
-        version,
-        state,
-        published,
-        random,
-        nextRequest,
-        ...extras,
-      } satisfies SavedMod),
-    ]);
+  if (unsaved.core) {
+    const core: SavedMod = { version, state, published, random, nextRequest, ...extras };
+    changes.push(["mod", id, encodeJson(core)]);
+  }
   if (unsaved.timers) changes.push(["timers", id, encodeJson([...memory.timers] satisfies SavedTimers)]);
   for (const key of unsaved.keys) {
     const json = memory.storage.get(key);

@@ -1,5 +1,5 @@
 import type { SaveRecord } from "../saves/records.ts";
-import type { SavedEntity, SavedMotion, SavedWorld } from "./saved-forms.ts";
+import type { SavedEntity, SavedMotion } from "./saved-forms.ts";
 
 export const PAGE_UIDS = 256;
 
@@ -10,12 +10,6 @@ export function sortRecords(records: readonly SaveRecord[]): RecordsByKind {
   for (const [kind, key, value] of records)
     kinds.set(kind, (kinds.get(kind) ?? new Map<string, Uint8Array>()).set(key, value));
   return (kind) => kinds.get(kind) ?? new Map();
-}
-
-/** Undefined for a new world. */
-export function savedWorldOf(records: RecordsByKind): SavedWorld | undefined {
-  const bytes = records("world").get("");
-  return bytes && decodeJson<SavedWorld>(bytes);
 }
 
 /** An entity's share of its page's three records. */

@@ -5,8 +5,7 @@ import { UNSEEN } from "../sandbox/event-router.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
 import { Flag, HOST } from "../world/entity-table.ts";
 import type { EntityPages } from "./entity-pages.ts";
-import type { RecordsByKind } from "./records.ts";
-import { decodeJson, type WholeEntity } from "./records.ts";
+import { decodeJson, type RecordsByKind, type WholeEntity } from "./records.ts";
 import type { SavedEntity, SavedMotion } from "./saved-forms.ts";
 
 /** Slots of entities that need a second look once players and inboxes are back. */

@@ -1,14 +1,13 @@
 import { type GuestEvent, Other, type PlayerSettings } from "../../sdk/abi.ts";
+import { MAP, type OwnerId, ownerIdOfPlayer } from "../physics/owner-id.ts";
 import { UNSEEN } from "../sandbox/event-router.ts";
 import type { HostedMod } from "../sandbox/hosted-mod.ts";
-import { closerOf, type Letter } from "../sandbox/inbox.ts";
+import { closerOf } from "../sandbox/inbox.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
 import { Flag, HOST } from "../world/entity-table.ts";
-import { MAP, type Toucher, toucherOf } from "../world/listener.ts";
 import { Player } from "../world/player.ts";
 import type { Checkpointer } from "./checkpointer.ts";
-import type { RecordsByKind } from "./records.ts";
-import { decodeJson, encodeJson, textOfRecord } from "./records.ts";
+import { decodeJson, encodeJson, type RecordsByKind, textOfRecord } from "./records.ts";
 import { restoreEntities, type Turnover } from "./restore-entities.ts";
 import type { SavedInbox, SavedMod, SavedPlayer, SavedTimers, SavedWorld } from "./saved-forms.ts";
 
@@ -35,7 +34,7 @@ export function restore(host: ModHost, checkpointer: Checkpointer, saved: SavedW
     const inbox = decodeJson<SavedInbox>(bytes);
     const mod = host.named(id);
     if (mod?.running) restoreInbox(mod, inbox, ran.has(id));
-    else if (inbox.letters.some(isSignal)) {
+    else if (inbox.letters.some(([kind]) => kind === "signal")) {
       for (const event of inbox.letters) if (event[0] === "signal") host.messages.answer(id, event, null, "absent");
       const stays = (_: unknown, at: number): boolean => inbox.letters[at]?.[0] !== "signal";
       const rest = { ...inbox, letters: inbox.letters.filter(stays), causes: inbox.causes.filter(stays) };
@@ -54,10 +53,6 @@ function tellDeclarers(host: ModHost, { departed, returned }: Turnover): void {
     const spawner = host.at(table.owner(slot));
     if (declarer !== spawner) declarer?.receive(["spawn", table.uid(slot), spawner.id], HOST);
   }
-}
-
-function isSignal(event: GuestEvent): boolean {
-  return event[0] === "signal";
 }
 
 function restorePlayers({ world }: ModHost, saved: SavedWorld, records: RecordsByKind): [Player, SavedPlayer][] {
@@ -79,8 +74,8 @@ function restoreWhatModsSet(host: ModHost, player: Player, { settings, views }: 
   const { table, players } = host.world;
   for (const [id, values] of settings) {
     const mod = host.named(id);
-    const body = values.body === null ? undefined : table.slotOf(values.body);
-    const kept = { ...values, body: body !== undefined && table.isAlive(body) ? values.body : null };
+    const hasBody = values.body !== null && table.liveSlotOf(values.body) !== undefined;
+    const kept = { ...values, body: hasBody ? values.body : null };
     if (mod?.running)
       for (const [name, value] of Object.entries(kept))
         players.set(player, mod.index, name as keyof PlayerSettings, value);
@@ -108,9 +103,7 @@ function restoreMemory({ id, memory, world }: HostedMod, records: RecordsByKind)
 /** `current` is false for a mod that has been away: whatever was open for it then has ended since. */
 function restoreInbox(mod: HostedMod, { letters, causes, open }: SavedInbox, current: boolean): void {
   const { inbox } = mod;
-  inbox.letters = letters.map(
-    (event, at): Letter => ({ event, cause: mod.host.named(causes[at] ?? "")?.index ?? HOST }),
-  );
+  inbox.letters = letters.map((event, at) => ({ event, cause: mod.host.named(causes[at] ?? "")?.index ?? HOST }));
   for (const event of open) inbox.post(event, HOST, false);
   const ended = open.filter((event) => !(current && takeUp(mod, event)));
   // The latest first, so that her touches end before she leaves.
@@ -129,15 +122,10 @@ function reopenTouch(
   { world }: HostedMod,
   [, touch, , uid, kind, which]: Extract<GuestEvent, readonly ["contact", ...unknown[]]>,
 ): boolean {
-  const liveSlot = (of: number): number | undefined => {
-    const slot = world.table.slotOf(of);
-    return slot !== undefined && world.table.isAlive(slot) ? slot : undefined;
-  };
-  const slot = liveSlot(uid);
-  let other: Toucher | undefined = MAP;
-  if (kind === Other.entity) other = liveSlot(which);
-  else if (kind === Other.player)
-    other = world.players.byNumber(which)?.character ? toucherOf({ number: which }) : undefined;
+  const slot = world.table.liveSlotOf(uid);
+  let other: OwnerId | undefined = MAP;
+  if (kind === Other.entity) other = world.table.liveSlotOf(which);
+  else if (kind === Other.player) other = world.players.byNumber(which)?.character ? ownerIdOfPlayer(which) : undefined;
   if (slot === undefined || other === undefined || !world.table.archetype(slot).contact) return false;
   world.contacts.reopen(touch, slot, other);
   return true;

@@ -4,7 +4,7 @@ import type { SavedWorld } from "./saved-forms.ts";
 
 const SHELVED = "shelved";
 
-export interface MapSwitch {
+interface MapSwitch {
   /** As they are once `changes` are made. */
   readonly records: readonly SaveRecord[];
   readonly changes: readonly RecordChange[];

@@ -4,8 +4,7 @@ import { MAX_COORDINATE } from "../../sdk/checks.ts";
 import { inverse, type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
 import type { Bounds } from "../formats/vectors.ts";
 import { CENTER, CHARACTER, HALF_SPINE, HOVER, SKIN, WATER } from "./character-size.ts";
-import type { Owner, PhysicsInstance } from "./collider-world.ts";
-import { collidersIn } from "./collider-world.ts";
+import { collidersIn, type Owner, type PhysicsInstance } from "./collider-world.ts";
 import { fromRotation, fromVector, toVector, UPRIGHT } from "./convert.ts";
 import { boundsAround } from "./extent.ts";
 import { type Footing, findFooting } from "./footing.ts";
@@ -71,11 +70,6 @@ export class Character implements Watcher {
   /** Feet. */
   get position(): Vec3 {
     return this.#position;
-  }
-
-  /** What it stands on, unless that is the map. */
-  get riding(): PhysicsInstance | null {
-    return this.#ride?.instance ?? null;
   }
 
   get resting(): boolean {

@@ -34,9 +34,10 @@ export function radiusOfBounds({ min, max }: Bounds): number {
 
 export type RoundShape = Exclude<Shape, { kind: "box" }>;
 
-export function halfSizeOf(shape: Shape): Vec3 {
-  if (shape.kind === "box") return vec.scale(shape.size, 0.5);
-  return [shape.radius, halfLengthOf(shape) + (shape.kind === "cylinder" ? 0 : shape.radius), shape.radius];
+export function halfSizeOf(shape: Shape, [x, y, z] = ONE): Vec3 {
+  if (shape.kind === "box") return [(shape.size[0] / 2) * x, (shape.size[1] / 2) * y, (shape.size[2] / 2) * z];
+  const { radius } = shape;
+  return [radius * x, (halfLengthOf(shape) + (shape.kind === "cylinder" ? 0 : radius)) * y, radius * z];
 }
 
 export function halfLengthOf(shape: RoundShape): number {

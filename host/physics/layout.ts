@@ -40,16 +40,7 @@ const MAX_STRETCH = 1e6;
  */
 export function layOut(form: Form, scenes: readonly Scene[], scale: Vec3, parts?: PartPoses): PieceLayout[] {
   if (form.kind === "shape") {
-    const size = mapVector(scale, (value) => Math.max(MIN_SCALE, Math.abs(value)));
-    const key = `${JSON.stringify(form.shape)} ${size}`;
-    return [
-      {
-        node: -1,
-        position: ZERO,
-        rotation: UNTURNED,
-        geometry: { key, kind: "shape", shape: form.shape, scale: size },
-      },
-    ];
+    return [{ node: -1, position: ZERO, rotation: UNTURNED, geometry: shapeGeometry(form.shape, scale) }];
   }
   if (form.kind === "compound") return form.pieces.map((piece) => layOutPiece(piece, scale));
   const scene = scenes[form.scene] as Scene;
@@ -67,12 +58,8 @@ export function layOut(form: Form, scenes: readonly Scene[], scale: Vec3, parts?
     }
     const { rotation, stretch } = splitRotation(frame.axes);
     const key = `${form.collider} ${form.scene}/${node.mesh} ${stretch}`;
-    pieces.push({
-      node: index,
-      position: frame.origin,
-      rotation,
-      geometry: { key, kind: form.collider, mesh, stretch },
-    });
+    const geometry = { key, kind: form.collider, mesh, stretch };
+    pieces.push({ node: index, position: frame.origin, rotation, geometry });
   }
   return pieces;
 }
@@ -125,17 +112,17 @@ function layOutPiece({ shape, offset, rotation }: CollisionPiece, scale: Vec3): 
   const isEven = scale[0] > 0 && scale.every((value) => value === scale[0]);
   // Rounded, so that a round shape that is stretched alike along two axes stays round.
   const lengths: Vec3 = isEven ? scale : mapVector([0, 1, 2], (axis) => Math.fround(vec.length(axes[axis] as Vec3)));
-  const size = mapVector(lengths, (value) => Math.max(MIN_SCALE, value));
   return {
     node: -2,
     position: along(frame, offset),
     rotation: isEven ? rotation : splitRotation(axes).rotation,
-    geometry: { key: `${JSON.stringify(shape)} ${size}`, kind: "shape", shape, scale: size },
+    geometry: shapeGeometry(shape, lengths),
   };
 }
 
-export function isUnscaled(scale: Vec3): boolean {
-  return scale.every((value, axis) => value === ONE[axis]);
+function shapeGeometry(shape: Shape, scale: Vec3): Geometry {
+  const size = mapVector(scale, (value) => Math.max(MIN_SCALE, Math.abs(value)));
+  return { key: `${JSON.stringify(shape)} ${size}`, kind: "shape", shape, scale: size };
 }
 
 export function along([x, y, z]: Axes, point: Vec3): Vec3 {

@@ -5,8 +5,7 @@ import type { LevelGround } from "../content/ground/level-ground.ts";
 import type { LevelTerrain } from "../content/ground/level-terrain.ts";
 import type { CellArea, Face } from "../content/ground/terrain-faces.ts";
 import { around, touches } from "../content/ground/world-layout.ts";
-import type { ColliderWorld, PhysicsInstance } from "./collider-world.ts";
-import { collidersIn } from "./collider-world.ts";
+import { type ColliderWorld, collidersIn, type PhysicsInstance } from "./collider-world.ts";
 import { CollisionLayer } from "./groups.ts";
 import { TerrainChunks } from "./terrain-chunks.ts";
 
@@ -117,11 +116,8 @@ export class LevelColliders {
   #instancesOver({ bounds: { min, max } }: TerrainChunks): PhysicsInstance[] {
     const [x, , z] = vec.scale(vec.sub(max, min), 0.5);
     const layers = CollisionLayer.solid | CollisionLayer.contact | CollisionLayer.pickUp;
-    return collidersIn(this.#physics, new RAPIER.Cuboid(x, SKY, z), vec.lerp(min, max, 0.5), layers).flatMap(
-      (collider) => {
-        const owner = this.#physics.ownerOf(collider);
-        return owner.kind === "entity" ? owner.instance : [];
-      },
-    );
+    return collidersIn(this.#physics, new RAPIER.Cuboid(x, SKY, z), vec.lerp(min, max, 0.5), layers)
+      .map((collider) => this.#physics.ownerOf(collider))
+      .flatMap((owner) => (owner.kind === "entity" ? owner.instance : []));
   }
 }

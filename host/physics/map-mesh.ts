@@ -1,5 +1,5 @@
 import RAPIER from "@dimforge/rapier3d-compat";
-import { type Vec3, vec } from "../../sdk/vectors.ts";
+import { readVec3, type Vec3, vec } from "../../sdk/vectors.ts";
 import type { TriangleMesh } from "../formats/gltf/scene.ts";
 import type { ColliderWorld } from "./collider-world.ts";
 import { ALL_GROUPS, CollisionLayer, colliderGroups } from "./groups.ts";
@@ -10,9 +10,8 @@ const MOST_CUTS = 200_000;
 const PIECE_METRES = 64;
 
 export function addMapCollider(physics: ColliderWorld, description: RAPIER.ColliderDesc): RAPIER.Collider {
-  return physics.addCollider(description.setCollisionGroups(colliderGroups(CollisionLayer.map, ALL_GROUPS)), null, {
-    kind: "map",
-  });
+  description.setCollisionGroups(colliderGroups(CollisionLayer.map, ALL_GROUPS));
+  return physics.addCollider(description, null, { kind: "map" });
 }
 
 /** A piece of the map. The flag keeps what rolls or slides from catching on the edges between its triangles. */
@@ -31,10 +30,7 @@ export function addMapMesh(
 /** A glTF map: its large triangles are cut up, and all are sorted into pieces by where they lie. */
 export function addSceneMesh(physics: ColliderWorld, { positions, indices }: TriangleMesh): void {
   const pieces = new Map<string, number[]>();
-  const cornerAt = (at: number): Vec3 => {
-    const first = (indices[at] as number) * 3;
-    return [positions[first] as number, positions[first + 1] as number, positions[first + 2] as number];
-  };
+  const cornerAt = (at: number): Vec3 => readVec3(positions, (indices[at] as number) * 3);
   let large: [Vec3, Vec3, Vec3][] = [];
   const take = (a: Vec3, b: Vec3, c: Vec3, mayCut: boolean): void => {
     const [ab, bc, ca] = [vec.distance(a, b), vec.distance(b, c), vec.distance(c, a)];

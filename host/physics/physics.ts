@@ -7,17 +7,17 @@ import type { Ground } from "../content/ground/terrain.ts";
 import type { Scene } from "../formats/gltf/scene.ts";
 import type { Owner, PhysicsInstance } from "./collider-world.ts";
 import { HandleMap } from "./handle-map.ts";
-import { isUnscaled, layOut, type PartPoses, type PieceLayout } from "./layout.ts";
+import { layOut, type PartPoses, type PieceLayout } from "./layout.ts";
 import { MapColliders } from "./map-colliders.ts";
+import { ownerIdOf } from "./owner-id.ts";
 import { Reserve } from "./reserve/reserve.ts";
 import { ShapeCache } from "./shapes.ts";
-import { sideOf } from "./sides.ts";
 
 /** In seconds. After a step of exactly 0, Rapier panics if a body is removed before the next. */
 const INSTANT = 1e-12;
 
-/** Two colliders began or ceased to touch. At least one of them reports touches. Their owners are given as `sideOf` has it. */
-export type ContactListener = (a: number, b: number, started: boolean) => void;
+/** Two colliders began or ceased to touch. At least one of them reports touches. Their owners are given as `ownerIdOf` has it. */
+type ContactListener = (a: number, b: number, started: boolean) => void;
 
 /** Must have finished before the first `Physics` is made. */
 export function loadPhysics(): Promise<void> {
@@ -40,7 +40,7 @@ export class Physics {
   readonly #events = new RAPIER.EventQueue(false);
   readonly #owners = new HandleMap<Owner>();
   /** The same as numbers. A step leaves the cache cold, and reading two owners would be most of an event's cost. */
-  readonly #sides = new HandleMap<number>();
+  readonly #ownerIds = new HandleMap<number>();
   readonly #bodies = new Map<number, PhysicsInstance>();
   readonly #plainLayouts = new Map<Archetype, PieceLayout[]>();
   /** Rapier reports the end of a removed collider's touches in the next step, so its owner is kept until then. */
@@ -84,14 +84,14 @@ export class Physics {
     );
     if (timeless) world.timestep = TICK_SECONDS;
     this.#events.drainCollisionEvents((first, second, started) => {
-      const a = this.#sides.get(first);
-      const b = this.#sides.get(second);
+      const a = this.#ownerIds.get(first);
+      const b = this.#ownerIds.get(second);
       if (a !== undefined && b !== undefined) onContact(a, b, started);
     });
     if (this.#retired.length > 0) {
       for (const handle of this.#retired) {
         this.#owners.delete(handle);
-        this.#sides.delete(handle);
+        this.#ownerIds.delete(handle);
       }
       this.#retired = [];
     }
@@ -127,7 +127,7 @@ export class Physics {
   }
 
   layOut(archetype: Archetype, scale: Vec3, parts?: PartPoses): PieceLayout[] {
-    if (parts?.size || !isUnscaled(scale)) return layOut(archetype.form, this.#scenes, scale, parts);
+    if (parts?.size || scale.some((part) => part !== 1)) return layOut(archetype.form, this.#scenes, scale, parts);
     const layouts = this.#plainLayouts.get(archetype) ?? layOut(archetype.form, this.#scenes, scale);
     this.#plainLayouts.set(archetype, layouts);
     return layouts;
@@ -136,7 +136,7 @@ export class Physics {
   addCollider(description: RAPIER.ColliderDesc, body: RAPIER.RigidBody | null, owner: Owner): RAPIER.Collider {
     const collider = this.world.createCollider(description, body ?? undefined);
     this.#owners.add(collider.handle, owner);
-    this.#sides.add(collider.handle, sideOf(owner));
+    this.#ownerIds.add(collider.handle, ownerIdOf(owner));
     return collider;
   }
 

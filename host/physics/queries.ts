@@ -1,15 +1,14 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import { type Vec3, vec } from "../../sdk/vectors.ts";
 import { castTerrainRay, type TerrainHit } from "../content/ground/terrain-ray.ts";
-import type { Owner, PlacedPiece } from "./collider-world.ts";
-import { type ColliderHit, collidersIn, type Ray } from "./collider-world.ts";
+import { type ColliderHit, collidersIn, type Owner, type PlacedPiece, type Ray } from "./collider-world.ts";
 import { fromVector, toRotation, toVector, UPRIGHT } from "./convert.ts";
 import { boundsAround } from "./extent.ts";
 import { CollisionLayer, queryGroups } from "./groups.ts";
 import type { Physics } from "./physics.ts";
 import { castAtShelved, shelvedIn } from "./reserve/search.ts";
 
-export type Volume = { readonly center: Vec3 } & ({ readonly radius: number } | { readonly size: Vec3 });
+type Volume = { readonly center: Vec3 } & ({ readonly radius: number } | { readonly size: Vec3 });
 
 /** The nearest collider in `layers` that `accept` lets through. A ray that begins inside one hits it at once. */
 export function castRay(
@@ -21,12 +20,8 @@ export function castRay(
   if (!(layers & CollisionLayer.map && physics.map.hasCells)) return castAtColliders(physics, ray, layers, accept);
   const owner: Owner = { kind: "map" };
   const hit = accept?.(owner) === false ? null : castAtCells(physics, ray);
-  const nearer = castAtColliders(
-    physics,
-    { ...ray, length: hit?.distance ?? ray.length },
-    layers & ~CollisionLayer.map,
-    accept,
-  );
+  const shortened = { ...ray, length: hit?.distance ?? ray.length };
+  const nearer = castAtColliders(physics, shortened, layers & ~CollisionLayer.map, accept);
   if (nearer || !hit) return nearer;
   const { distance, normal } = hit;
   return { owner, distance, normal, point: vec.add(ray.origin, vec.scale(ray.direction, distance)) };
@@ -64,7 +59,7 @@ function castAtColliders(
 }
 
 /** Chooses among the instances that a query finds, by their keys. */
-export interface InstanceFilter {
+interface InstanceFilter {
   /** Asked first, of one that is only near, to save the exact test. */
   skips(key: number): boolean;
   /** Asked once of each that is found. */

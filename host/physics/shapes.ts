@@ -71,11 +71,7 @@ export class ShapeCache {
 function build(geometry: Geometry): { shape: SharedShape; bounds: Bounds } {
   if (geometry.kind === "shape") {
     const { shape, scale } = geometry;
-    const [x, y, z] = halfSizeOf(shape);
-    return {
-      shape: buildPrimitive(shape, scale),
-      bounds: boundsAround(ZERO, [x * scale[0], y * scale[1], z * scale[2]]),
-    };
+    return { shape: buildPrimitive(shape, scale), bounds: boundsAround(ZERO, halfSizeOf(shape, scale)) };
   }
   const [x, y, z] = geometry.stretch;
   const source = geometry.mesh.positions;
@@ -93,11 +89,7 @@ function build(geometry: Geometry): { shape: SharedShape; bounds: Bounds } {
 }
 
 function buildPrimitive(shape: Shape, [x, y, z]: Vec3): SharedShape {
-  if (shape.kind === "box") {
-    return new SharedShape(
-      new RAPIER.Cuboid((shape.size[0] * x) / 2, (shape.size[1] * y) / 2, (shape.size[2] * z) / 2),
-    );
-  }
+  if (shape.kind === "box") return new SharedShape(new RAPIER.Cuboid(...halfSizeOf(shape, [x, y, z])));
   const { radius } = shape;
   const half = halfLengthOf(shape);
   if (x === z && shape.kind === "cylinder") return new SharedShape(new RAPIER.Cylinder(half * y, radius * x));

@@ -3,8 +3,7 @@ import { type Vec3, vec } from "../../sdk/vectors.ts";
 import type { Terrain } from "../content/ground/terrain.ts";
 import { type CellArea, chunkArea, type Face, groundFaces, meshFaces } from "../content/ground/terrain-faces.ts";
 import type { Bounds } from "../formats/vectors.ts";
-import type { ColliderWorld } from "./collider-world.ts";
-import { collidersIn } from "./collider-world.ts";
+import { type ColliderWorld, collidersIn } from "./collider-world.ts";
 import { CollisionLayer } from "./groups.ts";
 import { addMapMesh } from "./map-mesh.ts";
 
@@ -22,7 +21,7 @@ const KEPT_CHUNKS = 512;
 const FACES_PER_STEP = 10_000;
 const FACES_PER_CHUNK = 20;
 
-export interface ChunkPlan {
+interface ChunkPlan {
   facesOf(area: CellArea): Face[];
   /** In faces, for this step. Several terrains share it, and whoever made it fills it again. */
   readonly allowance: { left: number };
@@ -117,15 +116,9 @@ export class TerrainChunks {
     const { terrain, bounds } = this;
     const min: Vec3 = [terrain.xOf(column), bounds.min[1], terrain.zOf(row)];
     const max: Vec3 = [terrain.xOf(endColumn), bounds.max[1], terrain.zOf(endRow)];
-    const around = new RAPIER.Cuboid(
-      ...vec.add(vec.scale(vec.sub(max, min), 0.5), [CHUNK_METRES, CHUNK_METRES, CHUNK_METRES]),
-    );
-    const near = collidersIn(
-      this.#physics,
-      around,
-      vec.lerp(min, max, 0.5),
-      CollisionLayer.solid | CollisionLayer.contact | CollisionLayer.player,
-    );
+    const half = vec.add(vec.scale(vec.sub(max, min), 0.5), [CHUNK_METRES, CHUNK_METRES, CHUNK_METRES]);
+    const layers = CollisionLayer.solid | CollisionLayer.contact | CollisionLayer.player;
+    const near = collidersIn(this.#physics, new RAPIER.Cuboid(...half), vec.lerp(min, max, 0.5), layers);
     return near.some((collider) => {
       const owner = this.#physics.ownerOf(collider);
       return owner.kind !== "entity" || owner.instance.traits.meetsMap;

@@ -4,6 +4,7 @@ import {
   checkKeys,
   checkList,
   checkNumber,
+  checkPoint,
   checkText,
   checkVector,
   describe,
@@ -163,12 +164,8 @@ export const ENGINE_QUERIES: Partial<Answerers<keyof Queries>> = {
       length: checkNumber(length, "maxDistance", 0, MAX_RAY_LENGTH),
     };
     const accept = (owner: Owner): boolean => !ignored.has(String(refOf(mod, owner)));
-    const hit = castRay(
-      mod.world.physics,
-      ray,
-      BLOCKING | CollisionLayer.player,
-      ignored.size > 0 ? accept : undefined,
-    );
+    const layers = BLOCKING | CollisionLayer.player;
+    const hit = castRay(mod.world.physics, ray, layers, ignored.size > 0 ? accept : undefined);
     if (!hit) return null;
     const { owner, ...where } = hit;
     const part = owner.kind === "entity" ? mod.host.registry.partAt(owner.instance.key, owner.node) : "";
@@ -195,7 +192,7 @@ export const ENGINE_QUERIES: Partial<Answerers<keyof Queries>> = {
 
   ground(mod, x, z) {
     const { ground } = mod.world.physics.map;
-    const point = [checkNumber(x, "x", -Infinity, Infinity), checkNumber(z, "z", -Infinity, Infinity)] as const;
+    const point = checkPoint(x, z);
     return [ground.heightAt(...point), ground.waterAt(...point), ground.blockAt(...point)];
   },
 

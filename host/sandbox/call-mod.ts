@@ -5,7 +5,7 @@ import type { Letter } from "./inbox.ts";
 import type { ModIsolate, Outcome } from "./mod-isolate.ts";
 import { startStopwatch } from "./stopwatch.ts";
 
-export interface CallPlan {
+interface CallPlan {
   readonly letters: readonly Letter[];
   /** How many ticks `on_tick` stands for; 0 if it does not run. */
   readonly ticks: number;

@@ -1,7 +1,8 @@
 import { type GuestEvent, Other, type OtherRef } from "../../sdk/abi.ts";
+import { MAP, type OwnerId, playerNumberOf } from "../physics/owner-id.ts";
 import { TRANSFORM_CHANGES } from "../world/changes.ts";
 import { HOST } from "../world/entity-table.ts";
-import { MAP, playerNumberOf, type Toucher, type WorldListener } from "../world/listener.ts";
+import type { WorldListener } from "../world/listener.ts";
 import type { Player } from "../world/player.ts";
 import type { EntityNotes } from "./entity-notes.ts";
 import type { HostedMod, Sandbox } from "./hosted-mod.ts";
@@ -99,7 +100,7 @@ export class EventRouter implements WorldListener {
     else isolate?.news.stale.add(table.uid(slot));
   }
 
-  touched(touch: number, started: boolean, slot: number, other: Toucher): void {
+  touched(touch: number, started: boolean, slot: number, other: OwnerId): void {
     const { table } = this.#host.world;
     const ref = this.#refOf(other);
     const event = ["contact", touch, started ? 1 : 0, table.uid(slot), ref[0], ref[1]] as const;
@@ -130,7 +131,7 @@ export class EventRouter implements WorldListener {
     if (!mod.receive(["spawn", this.#host.world.table.uid(slot), by], cause)) this.#unannounced.add(slot);
   }
 
-  #refOf(toucher: Toucher): OtherRef {
+  #refOf(toucher: OwnerId): OtherRef {
     if (toucher >= 0) return [Other.entity, this.#host.world.table.uid(toucher)];
     return toucher === MAP ? [Other.map, 0] : [Other.player, playerNumberOf(toucher)];
   }

@@ -1,5 +1,13 @@
-import type { Command, GuestEvent, Queries, ReplyError, Signal } from "../../sdk/abi.ts";
-import { HOOK_NAMES, type HookName, hookOf } from "../../sdk/abi.ts";
+import {
+  type Command,
+  type GuestEvent,
+  HOOK_NAMES,
+  type HookName,
+  hookOf,
+  type Queries,
+  type ReplyError,
+  type Signal,
+} from "../../sdk/abi.ts";
 import type { Json } from "../../sdk/json.ts";
 import type { UiView } from "../../sdk/ui.ts";
 import type { Grant, ModLimits } from "../content/config.ts";
@@ -110,7 +118,7 @@ export class HostedMod {
   readonly #noticeRates = new WeakMap<Player, TickRate>();
 
   constructor(host: Sandbox, index: number, definition: Mod) {
-    const { rules, seed, log } = host.context;
+    const { rules, seed } = host.context;
     this.host = host;
     this.world = host.world;
     this.index = index;
@@ -122,7 +130,7 @@ export class HostedMod {
     this.budget = new Budget(this.limits, this.world.tick);
     this.queryQuota = new QueryQuota(this);
     this.spawnCaps = new SpawnCaps(this.world);
-    this.log = new ModLog(definition, this.limits.logLinesPerSecond, host.logBudget, this.world, log);
+    this.log = new ModLog(definition, this.limits.logLinesPerSecond, host);
     this.#hooks = new Set(definition.script ? HOOK_NAMES : []);
   }
 

@@ -15,7 +15,7 @@ const MS_PER_BYTE = 4e-6;
 type Reply = Extract<GuestEvent, readonly ["reply", ...unknown[]]>;
 
 /** `to` is a mod's id, or null for every other mod. */
-export type ModMessage = readonly [to: string | null, event: Signal | Reply];
+type ModMessage = readonly [to: string | null, event: Signal | Reply];
 
 /** Carries signals, requests and replies to the next tick. Whatever becomes of a request, it gets one reply. */
 export class MessageRouter {

@@ -1,4 +1,6 @@
 import type { StartReason } from "../../sdk/abi.ts";
+import type { Vec3 } from "../../sdk/vectors.ts";
+import { familyName } from "../content/props.ts";
 import { HOST } from "../world/entity-table.ts";
 import { World } from "../world/world.ts";
 import { ENGINE_QUERIES } from "./answer-query.ts";
@@ -63,6 +65,18 @@ export class ModHost implements Sandbox {
       const problem = mod.running ? startMod(mod, mod.definition, reason) : null;
       if (problem !== null) this.disable(mod, problem);
     }
+  }
+
+  /** How tools and reports show an entity. `id` is the one that its owner gave it, or "". */
+  summaryOf(slot: number): { uid: number; archetype: string; id: string; position: Vec3 } {
+    const { table } = this.world;
+    const id = this.mods[table.owner(slot)]?.memory.notes.get(slot)?.id ?? "";
+    return {
+      uid: table.uid(slot),
+      archetype: familyName(table.archetype(slot).name),
+      id,
+      position: table.position(slot),
+    };
   }
 
   tick(): void {

@@ -3,9 +3,9 @@ import { type Boot, Header, type HostText, type QueryAnswer, SCRIPT_FILENAME, St
 import { logLine } from "../../sdk/rules.ts";
 import type { ModLimits } from "../content/config.ts";
 import type { Script } from "../content/content.ts";
-import { makeBlank, memoryLimitOf } from "./blank-isolate.ts";
 import { ContactWriter } from "./contact-writer.ts";
 import type { Cut, Engine } from "./context.ts";
+import { makeBlank, memoryLimitOf } from "./new-isolate.ts";
 import type { RowPages } from "./row-pages.ts";
 
 /** `event` is the place among the call's events of the one that was running, or -1. */

@@ -2,8 +2,9 @@ import { type LogLevel, TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import { LOG_BURST_SECONDS, SPAWN_REFUSED } from "../../sdk/rules.ts";
 import type { Mod, Script } from "../content/content.ts";
 import { plainText } from "../formats/plain-text.ts";
+import type { World } from "../world/world.ts";
 import type { LogBudget } from "./budgets/log-budget.ts";
-import type { LogEntry } from "./context.ts";
+import type { LogEntry, SandboxContext } from "./context.ts";
 import { TickRate } from "./rate.ts";
 import { ScriptPlaces } from "./script-places.ts";
 
@@ -11,30 +12,22 @@ const MAX_TOPICS = 200;
 const MAX_PLACES = 3;
 const REMINDER_TICKS = 600 * TICKS_PER_SECOND;
 
+type LogHost = { readonly context: SandboxContext; readonly world: World; readonly logBudget: LogBudget };
+
 /** What a mod writes, and what the host has to say of it. */
 export class ModLog {
   readonly #mod: Pick<Mod, "id" | "folder">;
-  readonly #clock: { readonly tick: number };
-  readonly #write: (entry: LogEntry) => void;
+  readonly #host: LogHost;
   readonly #linesPerSecond: number;
   readonly #rates: { readonly own: TickRate; readonly faults: TickRate };
-  readonly #budget: LogBudget;
   readonly #topics = new Set<string>();
   readonly #remindedAt = new Map<string, number>();
   readonly #places = new WeakMap<Script, ScriptPlaces>();
   #complainedAt = -Infinity;
 
-  constructor(
-    mod: Mod,
-    linesPerSecond: number,
-    budget: LogBudget,
-    clock: { readonly tick: number },
-    write: (entry: LogEntry) => void,
-  ) {
+  constructor(mod: Mod, linesPerSecond: number, host: LogHost) {
     this.#mod = { id: mod.id, folder: mod.folder };
-    this.#budget = budget;
-    this.#clock = clock;
-    this.#write = write;
+    this.#host = host;
     this.#linesPerSecond = linesPerSecond;
     const rate = (): TickRate => new TickRate(linesPerSecond, linesPerSecond * LOG_BURST_SECONDS);
     // Apart, so that a mod's chatter cannot hide its errors.
@@ -55,7 +48,7 @@ export class ModLog {
   }
 
   fault(text: string): void {
-    this.#write({ ...this.#entry("error", text), fault: true });
+    this.#host.context.log({ ...this.#entry("error", text), fault: true });
   }
 
   /** Once for each topic. */
@@ -71,11 +64,11 @@ export class ModLog {
   }
 
   isDue(topic: string): boolean {
-    return this.#clock.tick - (this.#remindedAt.get(topic) ?? -Infinity) >= REMINDER_TICKS;
+    return this.#host.world.tick - (this.#remindedAt.get(topic) ?? -Infinity) >= REMINDER_TICKS;
   }
 
   host(level: LogLevel, text: string): void {
-    this.#write(this.#entry(level, text));
+    this.#host.context.log(this.#entry(level, text));
   }
 
   /** "at workshop/author/mod/server.ts:3:9, called from …". A stack with none of the mod's frames gives the hook's line. */
@@ -88,25 +81,25 @@ export class ModLog {
   }
 
   #entry(level: LogLevel, text: string): LogEntry {
-    return { mod: this.#mod.id, level, message: plainText(text), tick: this.#clock.tick };
+    return { mod: this.#mod.id, level, message: plainText(text), tick: this.#host.world.tick };
   }
 
   #takeTurn(topic: string): boolean {
-    return this.isDue(topic) && Boolean(this.#remindedAt.set(topic, this.#clock.tick));
+    return this.isDue(topic) && Boolean(this.#remindedAt.set(topic, this.#host.world.tick));
   }
 
   #admits(rate: TickRate, text: string): boolean {
-    const { tick } = this.#clock;
+    const { tick } = this.#host.world;
     const isWithinRate = rate.take(tick);
     // Counted apart here too, so that a mod's chatter cannot use up the share for its errors.
     const logger = rate === this.#rates.own ? this.#mod.id : `${this.#mod.id} faults`;
-    if (isWithinRate && this.#budget.take(logger, Buffer.byteLength(text), tick)) return true;
+    if (isWithinRate && this.#host.logBudget.take(logger, Buffer.byteLength(text), tick)) return true;
     if (tick - this.#complainedAt >= 10 * TICKS_PER_SECOND) {
       this.#complainedAt = tick;
       this.host(
         "warn",
         isWithinRate
-          ? `logs more than its share of the session's ${this.#budget.kbPerSecond} KB a second, so some lines are dropped; log less, or raise log_kb_per_second under [session] in server.toml`
+          ? `logs more than its share of the session's ${this.#host.logBudget.kbPerSecond} KB a second, so some lines are dropped; log less, or raise log_kb_per_second under [session] in server.toml`
           : `logs more than ${this.#linesPerSecond} lines a second, so some are dropped; log less, or raise log_lines_per_second under [limits] in server.toml`,
       );
     }

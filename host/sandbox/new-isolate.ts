@@ -1,5 +1,9 @@
 import { setFlagsFromString } from "node:v8";
 import type IsolatedVm from "isolated-vm";
+import { PAGE_BYTES } from "../../sdk/abi.ts";
+import type { ModLimits } from "../content/config.ts";
+import type { BlankIsolate, Engine } from "./context.ts";
+import { RowPages } from "./row-pages.ts";
 
 /**
  * An isolate that optimises its code on its own thread. When V8 has done that in the background, it asks the isolate to
@@ -12,4 +16,36 @@ export function newIsolate(ivm: typeof IsolatedVm, memoryLimit: number): Isolate
   // The host's size of young generation would take the place of the one that goes with `memoryLimit`.
   setFlagsFromString("--max-semi-space-size=0");
   return new ivm.Isolate({ memoryLimit });
+}
+
+export const GUEST_FILENAME = "modyard/sdk";
+
+export function makeBlank(engine: Engine, memoryLimit: number): BlankIsolate {
+  const isolate = newIsolate(engine.ivm, memoryLimit);
+  const context = isolate.createContextSync();
+  const cached = engine.guestCache ? { cachedData: engine.guestCache } : { produceCachedData: true };
+  const guest = isolate.compileScriptSync(engine.guest, { filename: GUEST_FILENAME, ...cached });
+  engine.guestCache ??= cacheOf(guest);
+  guest.runSync(context, { release: true });
+  return { isolate, context };
+}
+
+/** The same, with over half of the work done on another thread. */
+export async function makeBlankAside({ ivm, guest, guestCache }: Engine, memoryLimit: number): Promise<BlankIsolate> {
+  const isolate = newIsolate(ivm, memoryLimit);
+  const [context, script] = await Promise.all([
+    isolate.createContext(),
+    isolate.compileScript(guest, { filename: GUEST_FILENAME, ...(guestCache && { cachedData: guestCache }) }),
+  ]);
+  await script.run(context, { release: true });
+  return { isolate, context };
+}
+
+/** In MB. Shared rows count toward an isolate's limit, and are not the mod's heap. */
+export function memoryLimitOf({ heapMb, entities }: ModLimits): number {
+  return heapMb + Math.ceil((RowPages.pagesFor(entities) * PAGE_BYTES) / 2 ** 20);
+}
+
+export function cacheOf(script: IsolatedVm.Script): Engine["guestCache"] {
+  return (script as { cachedData?: Engine["guestCache"] }).cachedData;
 }

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { ModLimits } from "../content/config.ts";
-import { makeBlankAside, memoryLimitOf } from "./blank-isolate.ts";
 import type { BlankIsolate, Engine } from "./context.ts";
+import { makeBlankAside, memoryLimitOf } from "./new-isolate.ts";
 
 /** Isolates that are made ahead of a start, side by side. Making one is most of what it costs to start a mod. */
 export class SpareIsolates {

@@ -2,9 +2,8 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { setFlagsFromString } from "node:v8";
 import { distFile } from "../runtime/package-paths.ts";
-import { cacheOf, GUEST_FILENAME } from "./blank-isolate.ts";
 import type { Engine } from "./context.ts";
-import { newIsolate } from "./new-isolate.ts";
+import { cacheOf, GUEST_FILENAME, newIsolate } from "./new-isolate.ts";
 
 /** What makes the isolates of a process that runs ticks. `isolatedVm` is the package's folder. */
 export function openTickingEngine(isolatedVm: string): Engine {

@@ -47,21 +47,15 @@ export class InputRouter {
   }
 
   #use(player: Player, aim: Message<"use">): void {
-    const { world, registry } = this.#host;
+    const { world, registry, events } = this.#host;
     if (world.tick - player.lastPressTick < TICKS_BETWEEN_PRESSES) return;
     player.lastPressTick = world.tick;
     player.look(aim);
     const target = findPressTarget(world, player);
     if (!target) return;
     const { slot, node, point, distance } = target;
-    this.#host.events.tellConcerned(slot, [
-      "interact",
-      player.number,
-      world.table.uid(slot),
-      registry.partAt(slot, node),
-      point,
-      distance,
-    ]);
+    const part = registry.partAt(slot, node);
+    events.tellConcerned(slot, ["interact", player.number, world.table.uid(slot), part, point, distance]);
   }
 
   #action(player: Player, message: Message<"action">): void {

@@ -1,7 +1,6 @@
 import type RAPIER from "@dimforge/rapier3d-compat";
 import { ROTATION, SCALE } from "../../sdk/abi.ts";
 import { inverse, readQuat, readVec3, type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
-import { familyName } from "../content/props.ts";
 import type { Bounds } from "../formats/vectors.ts";
 import type { Owner, PlacedPiece, Ray } from "../physics/collider-world.ts";
 import { fromRotation, fromVector } from "../physics/convert.ts";
@@ -107,15 +106,9 @@ export class Inspector {
 
   #name({ slot, node, distance }: Target): Aimed {
     const { world, mods, registry } = this.#host;
-    const spawner = mods[world.table.owner(slot)];
-    return {
-      archetype: familyName(world.table.archetype(slot).name),
-      part: node < 0 ? "" : registry.partAt(slot, node),
-      id: spawner?.memory.notes.get(slot)?.id ?? "",
-      uid: world.table.uid(slot),
-      spawner: spawner?.id ?? null,
-      distance,
-    };
+    const { position: _, ...entity } = this.#host.summaryOf(slot);
+    const part = node < 0 ? "" : registry.partAt(slot, node);
+    return { ...entity, part, spawner: mods[world.table.owner(slot)]?.id ?? null, distance };
   }
 }
 

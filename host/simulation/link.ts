@@ -102,15 +102,15 @@ export interface Requests {
   usage(): { ticks: number; mods: ModUsage[] };
   sight(playerId: string, gaze: Gaze): Sight;
   /** Sends a checkpoint now. */
-  checkpoint(): null;
+  checkpoint(): void;
   entities(): (EntitySummary & { readonly uid: number })[];
   entityCount(): number;
   /** Of each system that has one. */
   reports(): Reports;
   /** From the next start on, each start and step sends its trace. */
-  record(): null;
+  record(): void;
   /** The next start, step or request follows this trace, and sends where it differs. */
-  expect(expectation: Expectation): null;
+  expect(expectation: Expectation): void;
   /** The ids that spawners have set since this was last asked; at first, all of them. */
   changedIds(): [uid: number, id: GivenId][];
 }

@@ -66,22 +66,15 @@ const requests: Requests = {
     return [];
   },
   swapScripts: (scripts) => simulation().swapScripts(scripts),
-  usage: () => simulation().meter.read(),
+  usage: () => simulation().readUsage(),
   sight: (playerId, gaze) => simulation().inspector.look(playerId, gaze),
   checkpoint() {
     simulation().checkpoint();
     // What it has written is not charged again later, so a replay must make it too. Only what leaves a trace is recorded.
     tracer.note("checkpoint", 0, null);
-    return null;
   },
-  record() {
-    tracer.record();
-    return null;
-  },
-  expect(expectation) {
-    tracer.expect(expectation);
-    return null;
-  },
+  record: () => tracer.record(),
+  expect: (expectation) => tracer.expect(expectation),
   entities: () => simulation().entities(),
   reports() {
     const systems = Object.entries<System>(simulation().systems);

@@ -1,11 +1,10 @@
 import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import { Checkpointer } from "../checkpoints/checkpointer.ts";
 import { noteFailedMigrations } from "../checkpoints/migrations.ts";
-import { savedWorldOf, sortRecords } from "../checkpoints/records.ts";
+import { sortRecords } from "../checkpoints/records.ts";
 import { emptyInbox, resetMod } from "../checkpoints/reset-mod.ts";
 import { restore } from "../checkpoints/restore.ts";
-import { switchMap } from "../checkpoints/switch-map.ts";
-import { familyName } from "../content/props.ts";
+import { switchMap, worldIn } from "../checkpoints/switch-map.ts";
 import { type Activity, type Engine, type LogEntry, measured, type Screens } from "../sandbox/context.ts";
 import { ModHost } from "../sandbox/mod-host.ts";
 import { startMod } from "../sandbox/start-mod.ts";
@@ -16,7 +15,7 @@ import type { Player } from "../world/player.ts";
 import { InputRouter } from "./input-router.ts";
 import { Inspector } from "./inspector.ts";
 import type { Input, NewScript, Requests, SimulationEvent, Start, StartFailure, Step } from "./link.ts";
-import { Meter } from "./meter.ts";
+import { usageMeter } from "./meter.ts";
 import { Replicator } from "./replication/replicator.ts";
 import { createSystems, type System, type Systems } from "./systems.ts";
 import type { Tracer } from "./trace/tracer.ts";
@@ -27,7 +26,7 @@ export const TICKS_PER_CHECKPOINT = TICKS_PER_SECOND;
 const ALLOWED_MS = { restore: 120_000, host: 10_000, physics: 1000, perNewCollider: 0.2, timesExpected: 3 } as const;
 
 /** What a simulation needs of its process. */
-export interface SimulationDeps {
+interface SimulationDeps {
   readonly engine: Engine;
   readonly activity: Activity;
   readonly tracer: Tracer;
@@ -40,7 +39,7 @@ export class Simulation {
   readonly replicator: Replicator;
   readonly checkpointer: Checkpointer;
   readonly systems: Systems;
-  readonly meter: Meter;
+  readonly readUsage: Requests["usage"];
   readonly inspector: Inspector;
   /** The mods that have been disabled in this world, and why. */
   readonly failures: StartFailure[] = [];
@@ -62,7 +61,7 @@ export class Simulation {
     activity.enter("host", -1, ALLOWED_MS.restore);
     const switched = switchMap(start.records, content.map.name, rules.session.seed);
     const records = sortRecords(switched.records);
-    const saved = savedWorldOf(records);
+    const saved = worldIn(switched.records);
     const screens: Screens = {
       notify: (...args) => this.replicator.notify(...args),
       uiChanged: (...args) => this.replicator.uiChanged(...args),
@@ -81,22 +80,15 @@ export class Simulation {
     this.checkpointer = new Checkpointer(host);
     for (const change of switched.changes) this.checkpointer.extra.push(change);
     if (switched.news) log({ mod: "", level: "info", message: switched.news, tick: world.tick });
-    this.replicator = new Replicator(
-      world,
-      host.registry,
-      content.mods.map(({ id }) => id),
-      {
-        epoch: start.epoch,
-        archetypes: world.archetypes.map(({ name }) => name),
-        map: content.map.name,
-        viewDistance: rules.session.viewDistance,
-        actions: this.#controls.actions,
-        commands: this.#controls.commands,
-      },
-      rules.session.movesPerSend,
-      (mod, message) => host.mods[mod]?.log.remind("link", message),
-    );
-    this.meter = new Meter(host, this.replicator);
+    this.replicator = new Replicator(host, {
+      epoch: start.epoch,
+      archetypes: world.archetypes.map(({ name }) => name),
+      map: content.map.name,
+      viewDistance: rules.session.viewDistance,
+      actions: this.#controls.actions,
+      commands: this.#controls.commands,
+    });
+    this.readUsage = usageMeter(host, this.replicator);
     this.inspector = new Inspector(host, start.epoch);
     host.onDisable = (mod, problem) => {
       this.failures.push({ mod: mod.id, problem });
@@ -205,12 +197,7 @@ export class Simulation {
     const { table, avatar } = this.host.world;
     return [...table.slots()]
       .filter((slot) => table.isAlive(slot) && table.archetypes[slot] !== avatar)
-      .map((slot) => ({
-        uid: table.uid(slot),
-        archetype: familyName(table.archetype(slot).name),
-        id: this.host.mods[table.owner(slot)]?.memory.notes.get(slot)?.id ?? "",
-        position: table.position(slot),
-      }));
+      .map((slot) => this.host.summaryOf(slot));
   }
 
   /** No time passes in a restore, so that what was in flight goes on from where it was. */

@@ -5,7 +5,7 @@ import type { ByteReader, ByteWriter } from "./bytes.ts";
 /** A baseline is eight numbers: its position in steps, its last delta in steps, the ticks that took, and when it ended. */
 export const Baseline = { delta: 3, span: 6, tick: 7, size: 8 } as const;
 
-export type Baselines = Int32Array | number[];
+type Baselines = Int32Array | number[];
 
 /** In ticks. After a longer rest, the last delta says nothing of the next. */
 const LONGEST_SPAN = 63;

@@ -97,14 +97,12 @@ function readPeerMessage(reader: ByteReader): PeerMessage {
       const hold = (flags & 2) > 0;
       const x = readAxis(reader);
       const z = readAxis(reader);
-      return { type: "move", sequence, jump, hold, x, z, yaw: readYaw(reader), pitch: readPitch(reader) };
+      return { type: "move", sequence, jump, hold, x, z, ...readAim(reader) };
     }
     case TAGS.use:
-      return { type: "use", yaw: readYaw(reader), pitch: readPitch(reader) };
-    case TAGS.action: {
-      const action = reader.varint();
-      return { type: "action", action, pressed: reader.u8() > 0, yaw: readYaw(reader), pitch: readPitch(reader) };
-    }
+      return { type: "use", ...readAim(reader) };
+    case TAGS.action:
+      return { type: "action", action: reader.varint(), pressed: reader.u8() > 0, ...readAim(reader) };
     case TAGS.chat:
       return { type: "chat", text: readText(reader).slice(0, MOST_CHAT_SENT) };
     case TAGS.ui:
@@ -118,12 +116,9 @@ function readAxis(reader: ByteReader): number {
   return Math.min(1, (reader.u8() - AXIS_STEPS) / AXIS_STEPS);
 }
 
-function readYaw(reader: ByteReader): number {
-  return reader.i16() * ANGLE_STEP;
-}
-
-function readPitch(reader: ByteReader): number {
-  return Math.max(-Math.PI / 2, Math.min(Math.PI / 2, reader.i16() * ANGLE_STEP));
+function readAim(reader: ByteReader): Aim {
+  const yaw = reader.i16() * ANGLE_STEP;
+  return { yaw, pitch: Math.max(-Math.PI / 2, Math.min(Math.PI / 2, reader.i16() * ANGLE_STEP)) };
 }
 
 function readText(reader: ByteReader): string {

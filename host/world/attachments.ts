@@ -3,7 +3,6 @@ import { MAX_ATTACHMENT_DEPTH } from "../../sdk/rules.ts";
 import { combine, rotationOfYaw, vec } from "../../sdk/vectors.ts";
 import { TRANSFORM_CHANGES } from "./changes.ts";
 import { HOST } from "./entity-table.ts";
-import type { Player } from "./player.ts";
 import type { WorldCore } from "./world-core.ts";
 
 /** An entity's uid or a player's id. */
@@ -12,14 +11,12 @@ type Holder = Attachment["to"];
 /** Keeps attached entities where their holders are. */
 export class Attachments {
   readonly #world: WorldCore;
-  readonly #playerById: (id: string) => Player | undefined;
   readonly #held = new Map<Holder, Set<number>>();
   /** How many are held by entities. What a player holds follows her as she moves. */
   #onEntities = 0;
 
-  constructor(world: WorldCore, playerById: (id: string) => Player | undefined) {
+  constructor(world: WorldCore) {
     this.#world = world;
-    this.#playerById = playerById;
   }
 
   /** Whether the holder is there, and the chain stays short and does not come round to the entity itself. */
@@ -28,9 +25,9 @@ export class Attachments {
     let next: Holder | undefined = holder;
     for (let depth = this.#height(slot); next !== undefined; depth++) {
       if (depth >= MAX_ATTACHMENT_DEPTH) return false;
-      if (typeof next === "string") return this.#playerById(next)?.character != null;
-      const above = table.slotOf(next);
-      if (above === undefined || above === slot || !table.isAlive(above)) return false;
+      if (typeof next === "string") return this.#world.players.byId(next)?.character != null;
+      const above = table.liveSlotOf(next);
+      if (above === undefined || above === slot) return false;
       next = table.read(above).attachment?.to;
     }
     return true;
@@ -68,7 +65,7 @@ export class Attachments {
 
   #place(slot: number, { to, offset, rotation }: Attachment): void {
     const { table } = this.#world;
-    const player = typeof to === "string" ? this.#playerById(to) : undefined;
+    const player = typeof to === "string" ? this.#world.players.byId(to) : undefined;
     const holder = typeof to === "number" ? table.slotOf(to) : undefined;
     if (!player && holder === undefined) return;
     const origin = player?.position ?? table.position(holder as number);

@@ -1,5 +1,6 @@
 import { Wrote } from "../../sdk/abi.ts";
 import { LOOK_FIELDS } from "../../sdk/fields.ts";
+import { grown } from "../physics/grown.ts";
 
 /** What happened to an entity, as bits. There is room for 31, which a test holds. */
 export const Change = {
@@ -98,13 +99,4 @@ export class ChangeList {
     this.#bits = grown(this.#bits, slots);
     this.#order = grown(this.#order, this.#bits.length);
   }
-}
-
-type Column = Float64Array | Int32Array | Int16Array | Uint16Array | Uint8Array;
-
-/** A copy with room for at least `length` numbers. It doubles, so that growing stays linear. */
-export function grown<T extends Column>(column: T, length: number): T {
-  const larger = new (column.constructor as new (length: number) => T)(Math.max(length, column.length * 2));
-  larger.set(column);
-  return larger;
 }

@@ -10,7 +10,7 @@ import { hasColliders, isSameTraits, isTrigger, type Traits } from "../physics/t
 import { Change, ChangeList, MOVES } from "./changes.ts";
 import { Crowding } from "./crowding.ts";
 import { type EntityTable, Flag } from "./entity-table.ts";
-import { Footprints } from "./footprint.ts";
+import { footprintOf } from "./footprint.ts";
 import { type ColliderLimits, Ledger, type Room } from "./ledger.ts";
 import { COST } from "./workload.ts";
 import type { WorldCore } from "./world-core.ts";
@@ -38,8 +38,6 @@ export class Colliders {
   readonly #world: WorldCore;
   readonly #table: EntityTable;
   readonly #limitsOf: (mod: number) => ColliderLimits;
-  readonly #hasFrozen: (mod: number) => boolean;
-  readonly #footprints = new Footprints();
   /** By archetype. */
   readonly #sizes: readonly { readonly pieces: number; readonly buildMs: number }[];
   readonly #ledgers = new Map<number, Ledger>();
@@ -55,13 +53,7 @@ export class Colliders {
   /** Instances come in runs of the same traits, which then share one object. */
   #lastTraits: Traits | undefined;
 
-  constructor(
-    world: WorldCore,
-    scenes: readonly Scene[],
-    limitsOf: (mod: number) => ColliderLimits,
-    hasFrozen: (mod: number) => boolean,
-  ) {
-    this.#hasFrozen = hasFrozen;
+  constructor(world: WorldCore, scenes: readonly Scene[], limitsOf: (mod: number) => ColliderLimits) {
     this.#world = world;
     this.#table = world.table;
     this.#limitsOf = limitsOf;
@@ -205,7 +197,7 @@ export class Colliders {
       return;
     }
     const layouts = this.#layOut(slot);
-    const short = this.crowding.claim(slot, ledger, this.#footprints.of(archetype, layouts));
+    const short = this.crowding.claim(slot, ledger, footprintOf(archetype, layouts));
     if (short) {
       this.#park(slot, short);
       return;
@@ -223,7 +215,7 @@ export class Colliders {
   #reshape(slot: number, instance: Instance): boolean {
     const ledger = this.#ledgerOf(slot);
     const layouts = this.#layOut(slot);
-    const footprint = this.#footprints.of(instance.archetype, layouts);
+    const footprint = footprintOf(instance.archetype, layouts);
     const triangles = ledger.newTriangles(footprint);
     if (triangles > 0 && !ledger.mayRebuild(this.#world.tick)) {
       this.#lagging.set(ledger, (this.#lagging.get(ledger) ?? new Set<number>()).add(slot));
@@ -260,7 +252,7 @@ export class Colliders {
   #admitWaiters(room: Room): void {
     for (const slot of room.waiting ?? []) {
       // A frozen trigger has given up its room, and another in its place would cost as much.
-      if (isTrigger(this.#table.archetype(slot)) && this.#hasFrozen(this.#table.payer(slot))) {
+      if (isTrigger(this.#table.archetype(slot)) && this.#world.freezer.countOf(this.#table.payer(slot)) > 0) {
         this.crowding.freed.add(room);
         return;
       }

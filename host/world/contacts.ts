@@ -1,8 +1,9 @@
 import type { Vec3 } from "../../sdk/vectors.ts";
 import type { Character } from "../physics/character.ts";
-import { grown } from "./changes.ts";
+import { grown } from "../physics/grown.ts";
+import { MAP, type OwnerId, ownerIdOfPlayer } from "../physics/owner-id.ts";
 import type { EntityTable } from "./entity-table.ts";
-import { MAP, type Toucher, toucherOf, type WorldListener } from "./listener.ts";
+import type { WorldListener } from "./listener.ts";
 import { NO_PAIR, PairTable } from "./pair-table.ts";
 import type { Player } from "./player.ts";
 
@@ -28,7 +29,7 @@ export class Contacts {
   #queue = new Int32Array(256);
   #queued = 0;
   /** Dynamic bodies that Rapier saw strike a player in this step, which a query afterwards may miss. */
-  readonly #struck = new Map<Toucher, number[]>();
+  readonly #struck = new Map<OwnerId, number[]>();
 
   constructor(table: EntityTable, listener: WorldListener) {
     this.#table = table;
@@ -36,7 +37,7 @@ export class Contacts {
   }
 
   /** For the physics step. */
-  readonly onColliders = (first: Toucher, second: Toucher, started: boolean): void => {
+  readonly onColliders = (first: OwnerId, second: OwnerId, started: boolean): void => {
     const slot = first >= 0 ? first : second;
     const toucher = first >= 0 ? second : first;
     if (slot < 0 || !this.#table.isAlive(slot)) return;
@@ -53,7 +54,7 @@ export class Contacts {
 
   /** Finds what she touches now, and what she has passed through since she was at `from`. */
   updatePlayer(player: Player, character: Character, from: Vec3): void {
-    const toucher = toucherOf(player);
+    const toucher = ownerIdOfPlayer(player.number);
     for (const pair of this.#pairs.pairsOf(toucher)) {
       this.#counts[pair] = 0;
       this.#enqueue(pair);
@@ -92,17 +93,17 @@ export class Contacts {
   }
 
   /** Ends every touch of an entity or a player that is going. */
-  close(side: Toucher): void {
+  close(side: OwnerId): void {
     for (const pair of this.#pairs.pairsOf(side)) this.#end(pair);
   }
 
   /** The slots of the instances that she touches. */
   touchedBy(player: Player): Iterable<number> {
-    return this.#pairs.pairsOf(toucherOf(player)).map((pair) => this.#pairs.slotOf(pair));
+    return this.#pairs.pairsOf(ownerIdOfPlayer(player.number)).map((pair) => this.#pairs.slotOf(pair));
   }
 
   /** Takes up a touch as the listener was told of it. It stays open if the next step finds it again, and ends otherwise. */
-  reopen(touch: number, slot: number, other: Toucher): void {
+  reopen(touch: number, slot: number, other: OwnerId): void {
     const pair = touch % 2 === 0 ? this.#pair(slot, other) : this.#pair(other, slot);
     this.#ids[pair] = Math.floor(touch / 2);
     this.#enqueue(pair);
@@ -112,7 +113,7 @@ export class Contacts {
     return pair !== NO_PAIR && this.#ids[pair] !== 0;
   }
 
-  #pair(slot: number, other: Toucher): number {
+  #pair(slot: number, other: OwnerId): number {
     const known = this.#pairs.find(slot, other);
     if (known !== NO_PAIR) return known;
     const pair = this.#pairs.add(slot, other);

@@ -1,14 +1,16 @@
 import { TRANSFORM_SIZE } from "../../sdk/abi.ts";
 import { ONE, type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
-import { halfAround } from "../physics/extent.ts";
+import { boundsAround, halfAround } from "../physics/extent.ts";
+import { cubeKeyAt, cubesOf, visitCubes } from "../physics/grid.ts";
 import { axesOf } from "../physics/layout.ts";
 import { isTrigger } from "../physics/traits.ts";
-import { BLOCK, blockAt, Census } from "./census.ts";
 import type { EntityTable } from "./entity-table.ts";
 import { CAPACITY, type Footprint, type Patch } from "./footprint.ts";
 import { type Cell, type Ledger, type Room, WIDEST } from "./ledger.ts";
 import { COST, type Workload } from "./workload.ts";
 
+/** The side of a block, in metres. Colliders are counted by block, and one that is wider than a block is large. */
+const BLOCK = 16;
 /** Large colliders' overlaps are counted again once about this many others have come or gone. */
 const RECOUNT_AFTER = 256;
 /** Rapier only notes that a plain solid might overlap something. */
@@ -41,11 +43,15 @@ export class Crowding {
 
   readonly #table: EntityTable;
   readonly #workload: Workload;
-  readonly #census = new Census();
+  /** How many colliders, of all mods, have their centre in each block. */
+  readonly #perBlock = new Map<number, number>();
   readonly #claims: (Claim | undefined)[] = [];
   /** Oldest first. */
   readonly #large = new Set<Claim>();
   readonly #withLarge = new Set<Ledger>();
+  #total = 0;
+  /** How many colliders have entered or left a block since the last recount. */
+  #blockChanges = 0;
   #moves = 0;
 
   constructor(table: EntityTable, workload: Workload) {
@@ -105,9 +111,8 @@ export class Crowding {
 
   /** Before each step. A large collider that others have come to lie in gives way to them, the newest first. */
   review(evict: (slot: number, short: Room) => void): void {
-    const census = this.#census;
-    if (census.changes >= RECOUNT_AFTER + this.#large.size / 2) {
-      census.changes = 0;
+    if (this.#blockChanges >= RECOUNT_AFTER + this.#large.size / 2) {
+      this.#blockChanges = 0;
       for (const ledger of this.#withLarge) this.#free(ledger.rooms.overlaps);
       for (const claim of this.#large) this.#recount(claim);
       for (const claim of [...this.#large].reverse()) {
@@ -117,7 +122,7 @@ export class Crowding {
         evict(slot, ledger.rooms.overlaps);
       }
     }
-    const moving = Math.min(1, this.#moves / (census.total || 1));
+    const moving = Math.min(1, this.#moves / (this.#total || 1));
     this.#moves = 0;
     if (moving > 0)
       for (const { mod, overlaps } of this.#withLarge) this.#workload.addBodies(mod, overlaps * moving * COST.overlap);
@@ -143,7 +148,7 @@ export class Crowding {
       const from = cells[index] as Cell;
       const point = patch.center === ZERO ? this.#table.transforms : this.#centerOf(slot, patch);
       const at = patch.center === ZERO ? slot * TRANSFORM_SIZE : 0;
-      const key = keyAt(patch.cell, point, at);
+      const key = hashCube(patch.cell, point, at);
       if (key === from.key) continue;
       const load = patch.weight + patch.surcharge;
       const known = ledger.cells.get(key);
@@ -155,10 +160,10 @@ export class Crowding {
       cells[index] = to;
       this.#free(from);
       this.#tidy(ledger, from);
-      const block = blockAt(point, at);
+      const block = cubeKeyAt(point, at, BLOCK);
       if (block === blocks[index]) continue;
-      this.#census.add(blocks[index] as number, -1);
-      this.#census.add(block, 1);
+      this.#countInBlock(blocks[index] as number, -1);
+      this.#countInBlock(block, 1);
       blocks[index] = block;
     }
     return true;
@@ -170,7 +175,7 @@ export class Crowding {
     const centers = patches.map((patch) => this.#centerOf(slot, patch));
     let full: Cell | null = null;
     const cells = patches.map((patch, index) => {
-      const key = keyAt(patch.cell, centers[index] as Vec3, 0);
+      const key = hashCube(patch.cell, centers[index] as Vec3, 0);
       const cell = ledger.cells.get(key) ?? { limit: "crowd", waiting: null, key, load: 0 };
       if (cell.load === 0) ledger.cells.set(key, cell);
       cell.load += patch.weight;
@@ -189,10 +194,8 @@ export class Crowding {
       return short;
     }
     claim.cells = cells;
-    this.#register(
-      claim,
-      centers.map((center) => blockAt(center, 0)),
-    );
+    const blocks = centers.map((center) => cubeKeyAt(center, 0, BLOCK));
+    this.#register(claim, blocks);
     if (widest > BLOCK) this.#large.add(claim);
     return null;
   }
@@ -211,11 +214,8 @@ export class Crowding {
     const { dense } = claim.ledger;
     const count = (block: number | undefined, density: number, sign: 1 | -1): void => {
       if (block === undefined) return;
-      this.#census.add(block, sign);
-      if (density < DENSE) return;
-      const now = (dense.get(block) ?? 0) + sign * density;
-      if (now > 0) dense.set(block, now);
-      else dense.delete(block);
+      this.#countInBlock(block, sign);
+      if (density >= DENSE) addTo(dense, block, sign * density);
     };
     for (const [index, { density }] of claim.footprint.patches.entries()) {
       if (blocks[index] === claim.blocks[index]) continue;
@@ -225,14 +225,23 @@ export class Crowding {
     claim.blocks = blocks;
   }
 
+  #countInBlock(block: number, sign: 1 | -1): void {
+    addTo(this.#perBlock, block, sign);
+    this.#total += sign;
+    this.#blockChanges++;
+  }
+
   #recount(claim: Claim): void {
     const { slot, ledger, footprint } = claim;
     const position = this.#table.position(slot);
     const axes = axesOf(this.#table.rotation(slot), ONE);
     let overlaps = 0;
     for (const patch of footprint.patches) {
-      if (patch.cell > BLOCK)
-        overlaps += this.#census.countIn(this.#centerOf(slot, patch), halfAround(axes, patch.half));
+      if (patch.cell <= BLOCK) continue;
+      const bounds = boundsAround(this.#centerOf(slot, patch), halfAround(axes, patch.half));
+      visitCubes(this.#perBlock, cubesOf(bounds, 0, BLOCK), null, (count) => {
+        overlaps += count;
+      });
     }
     if (!footprint.active) overlaps = Math.floor(overlaps * PLAIN_OVERLAP);
     ledger.overlaps += overlaps - claim.overlaps;
@@ -275,11 +284,17 @@ export class Crowding {
 }
 
 /** A hash, small enough for V8 to keep unboxed. Two cubes in a billion share one, and with it their room. */
-function keyAt(cell: number, point: ArrayLike<number>, at: number): number {
+function hashCube(cell: number, point: ArrayLike<number>, at: number): number {
   let hash = cell * 16;
   for (let axis = at; axis < at + 3; axis++) {
     hash = Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) + Math.floor((point[axis] as number) / cell);
     hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);
   }
   return hash >> 2;
+}
+
+function addTo(counts: Map<number, number>, key: number, amount: number): void {
+  const sum = (counts.get(key) ?? 0) + amount;
+  if (sum > 0) counts.set(key, sum);
+  else counts.delete(key);
 }

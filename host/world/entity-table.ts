@@ -2,7 +2,8 @@ import { POSITION, ROTATION, TRANSFORM_SIZE } from "../../sdk/abi.ts";
 import { defaultFields, type Fields, isDefault, type PartFields } from "../../sdk/fields.ts";
 import { type Quat, readQuat, readVec3, type Vec3 } from "../../sdk/vectors.ts";
 import type { Archetype } from "../content/content.ts";
-import { ChangeList, grown } from "./changes.ts";
+import { grown } from "../physics/grown.ts";
+import { ChangeList } from "./changes.ts";
 
 /** In place of a mod's index: the host itself. */
 export const HOST = -1;
@@ -57,7 +58,7 @@ export class EntityTable {
     this.#registry = registry;
   }
 
-  add(uid: number, archetype: number, owner: number, transform: ArrayLike<number>, at: number): number {
+  add(uid: number, archetype: number, owner: number, payer: number, transform: ArrayLike<number>, at: number): number {
     const slot = this.#free.pop() ?? this.#end++;
     if (slot >= this.uids.length) this.#grow(slot + 1);
     for (let part = 0; part < TRANSFORM_SIZE; part++) {
@@ -66,6 +67,7 @@ export class EntityTable {
     this.uids[slot] = uid;
     this.archetypes[slot] = archetype;
     this.owners[slot] = owner;
+    this.payers[slot] = payer;
     this.flags[slot] = Flag.alive;
     this.fields[slot] = undefined;
     this.parts[slot] = undefined;
@@ -84,6 +86,11 @@ export class EntityTable {
   /** Also of one that is despawned but not yet released. */
   slotOf(uid: number): number | undefined {
     return this.#slotsByUid.get(uid);
+  }
+
+  liveSlotOf(uid: number): number | undefined {
+    const slot = this.slotOf(uid);
+    return slot !== undefined && this.isAlive(slot) ? slot : undefined;
   }
 
   /** In the order of spawning, with those that are despawned but not yet released. */

@@ -40,54 +40,50 @@ export interface Footprint {
   readonly active: boolean;
 }
 
+const footprints = new WeakMap<readonly PieceLayout[], Footprint>();
+const meshBounds = new WeakMap<TriangleMesh, Bounds>();
+
 /** Works out the room that an instance's colliders take, without building them. */
-export class Footprints {
-  readonly #known = new WeakMap<readonly PieceLayout[], Footprint>();
-  readonly #bounds = new WeakMap<TriangleMesh, Bounds>();
+export function footprintOf(archetype: Archetype, layouts: readonly PieceLayout[]): Footprint {
+  const known = footprints.get(layouts);
+  if (known) return known;
+  const kind = archetype.body === "dynamic" ? "dynamic" : archetype.contact ? "contact" : "plain";
+  const triangles = new Map<string, number>();
+  let cell = 0;
+  const patches = layouts.map((layout) => {
+    const count = trianglesOf(layout.geometry);
+    if (count > 0) triangles.set(layout.geometry.key, count);
+    const patch = patchOf(layout, kind, count);
+    cell = Math.max(cell, patch.cell);
+    return patch;
+  });
+  const footprint = { patches, triangles, cell, active: kind !== "plain" };
+  footprints.set(layouts, footprint);
+  return footprint;
+}
 
-  of(archetype: Archetype, layouts: readonly PieceLayout[]): Footprint {
-    const known = this.#known.get(layouts);
-    if (known) return known;
-    const kind = archetype.body === "dynamic" ? "dynamic" : archetype.contact ? "contact" : "plain";
-    const triangles = new Map<string, number>();
-    let cell = 0;
-    const patches = layouts.map((layout) => {
-      const count = trianglesOf(layout.geometry);
-      if (count > 0) triangles.set(layout.geometry.key, count);
-      const patch = this.#patchOf(layout, kind, count);
-      cell = Math.max(cell, patch.cell);
-      return patch;
-    });
-    const footprint = { patches, triangles, cell, active: kind !== "plain" };
-    this.#known.set(layouts, footprint);
-    return footprint;
+function patchOf({ geometry, position, rotation }: PieceLayout, kind: keyof typeof CROWD, triangles: number): Patch {
+  let center = ZERO;
+  let half: Vec3;
+  if (geometry.kind === "shape") half = halfSizeOf(geometry.shape, geometry.scale);
+  else {
+    const bounds = meshBounds.get(geometry.mesh) ?? boundsOf(geometry.mesh.positions);
+    meshBounds.set(geometry.mesh, bounds);
+    const [x, y, z] = geometry.stretch;
+    const axes: Axes = [vec.rotate(x, rotation), vec.rotate(y, rotation), vec.rotate(z, rotation)];
+    center = vec.add(position, along(axes, vec.lerp(bounds.min, bounds.max, 0.5)));
+    half = halfAround(axes, vec.scale(vec.sub(bounds.max, bounds.min), 0.5));
   }
-
-  #patchOf({ geometry, position, rotation }: PieceLayout, kind: keyof typeof CROWD, triangles: number): Patch {
-    let center = ZERO;
-    let half: Vec3;
-    if (geometry.kind === "shape") {
-      const max = halfSizeOf(geometry.shape);
-      half = [max[0] * geometry.scale[0], max[1] * geometry.scale[1], max[2] * geometry.scale[2]];
-    } else {
-      const bounds = this.#bounds.get(geometry.mesh) ?? boundsOf(geometry.mesh.positions);
-      this.#bounds.set(geometry.mesh, bounds);
-      const [x, y, z] = geometry.stretch;
-      const axes: Axes = [vec.rotate(x, rotation), vec.rotate(y, rotation), vec.rotate(z, rotation)];
-      center = vec.add(position, along(axes, vec.lerp(bounds.min, bounds.max, 0.5)));
-      half = halfAround(axes, vec.scale(vec.sub(bounds.max, bounds.min), 0.5));
-    }
-    const size = Math.max(SMALLEST_CELL, 2 * Math.max(...half));
-    const isMesh = geometry.kind === "mesh";
-    // Two meshes of 2,000 triangles that report each other's touch take 18 ms, and two such hulls 0.2 ms.
-    const [perCube, most] = kind === "plain" ? [2 ** 20, 1 / 8] : isMesh ? [8192, 1 / 2] : [65_536, 1 / 24];
-    return {
-      ...{ center, half, cell: 2 ** Math.ceil(Math.log2(size)), weight: CAPACITY / CROWD[kind] },
-      surcharge: Math.floor(CAPACITY * Math.min(most, triangles / perCube)),
-      density: isMesh ? Math.floor(triangles / Math.max(1, size) ** 2) : 0,
-      isTooFine: isMesh && isTooFine(triangles, size),
-    };
-  }
+  const size = Math.max(SMALLEST_CELL, 2 * Math.max(...half));
+  const isMesh = geometry.kind === "mesh";
+  // Two meshes of 2,000 triangles that report each other's touch take 18 ms, and two such hulls 0.2 ms.
+  const [perCube, most] = kind === "plain" ? [2 ** 20, 1 / 8] : isMesh ? [8192, 1 / 2] : [65_536, 1 / 24];
+  return {
+    ...{ center, half, cell: 2 ** Math.ceil(Math.log2(size)), weight: CAPACITY / CROWD[kind] },
+    surcharge: Math.floor(CAPACITY * Math.min(most, triangles / perCube)),
+    density: isMesh ? Math.floor(triangles / Math.max(1, size) ** 2) : 0,
+    isTooFine: isMesh && isTooFine(triangles, size),
+  };
 }
 
 function trianglesOf(geometry: Geometry): number {

@@ -4,7 +4,7 @@ import { CROWD, type Footprint } from "./footprint.ts";
 export type ColliderLimits = Pick<ModLimits, "colliders" | "collisionTriangles" | "overlaps">;
 
 /** Rescaling rebuilds geometry, at 0.6 ms for a mesh's thousand triangles and 2.4 ms for a hull's. */
-export const REBUILDS = { trianglesPerTick: 2000, burst: 100_000 } as const;
+const REBUILDS = { trianglesPerTick: 2000, burst: 100_000 } as const;
 /** In metres. Rapier's 32-bit floats give out on larger ones. */
 export const WIDEST = { dynamic: 1024, other: 524_288 } as const;
 

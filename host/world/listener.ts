@@ -1,20 +1,6 @@
 import type { Fields } from "../../sdk/fields.ts";
-import { MAP_SIDE, sideOfPlayer } from "../physics/sides.ts";
+import type { OwnerId } from "../physics/owner-id.ts";
 import type { Player } from "./player.ts";
-
-/** What touches an instance: an entity's slot, `MAP`, or a player as `toucherOf` gives it. */
-export type Toucher = number;
-
-export const MAP: Toucher = MAP_SIDE;
-
-export function toucherOf(player: Pick<Player, "number">): Toucher {
-  return sideOfPlayer(player.number);
-}
-
-/** The number of the player, for a toucher below `MAP`. */
-export function playerNumberOf(toucher: Toucher): number {
-  return -2 - toucher;
-}
 
 /** How the world tells of what happens in it. `by` is a mod's index, or `HOST`. */
 export interface WorldListener {
@@ -25,7 +11,7 @@ export interface WorldListener {
   /** Someone other than the mod that spawned it has changed it. */
   changedByOther(slot: number, changes: number): void;
   /** `touch` is the same for a `started` and its `ended`, and is never used again. */
-  touched(touch: number, started: boolean, slot: number, other: Toucher): void;
+  touched(touch: number, started: boolean, slot: number, other: OwnerId): void;
   /** The player fell off the map and has respawned, turned if there is a `yaw`. */
   fell(player: Player, yaw: number | null): void;
   /** Something that the author of this mod should hear of, once for each `topic`. */

@@ -1,5 +1,5 @@
-import { grown } from "./changes.ts";
-import { MAP, type Toucher } from "./listener.ts";
+import { grown } from "../physics/grown.ts";
+import { MAP, type OwnerId } from "../physics/owner-id.ts";
 
 export const NO_PAIR = -1;
 
@@ -27,11 +27,11 @@ export class PairTable {
     return this.#sides[pair * 2] as number;
   }
 
-  otherOf(pair: number): Toucher {
+  otherOf(pair: number): OwnerId {
     return this.#sides[pair * 2 + 1] as number;
   }
 
-  find(a: Toucher, b: Toucher): number {
+  find(a: OwnerId, b: OwnerId): number {
     let pair = this.#buckets[this.#hash(a, b)] as number;
     for (; pair !== NO_PAIR; pair = this.#chain[pair] as number) {
       const slot = this.slotOf(pair);
@@ -41,7 +41,7 @@ export class PairTable {
   }
 
   /** There must be no such pair yet. */
-  add(slot: number, other: Toucher): number {
+  add(slot: number, other: OwnerId): number {
     let pair = this.#free;
     if (pair !== NO_PAIR) this.#free = this.#chain[pair] as number;
     else {
@@ -70,7 +70,7 @@ export class PairTable {
   }
 
   /** Oldest first. The map's are not listed. */
-  pairsOf(side: Toucher): number[] {
+  pairsOf(side: OwnerId): number[] {
     const pairs: number[] = [];
     const oldest = (this.#oldest[placeOf(side)] ?? 0) - 1;
     if (oldest < 0) return pairs;
@@ -82,7 +82,7 @@ export class PairTable {
     return pairs;
   }
 
-  #hash(a: Toucher, b: Toucher): number {
+  #hash(a: OwnerId, b: OwnerId): number {
     const mixed = Math.imul(Math.imul(Math.min(a, b), 0x85ebca6b) + Math.max(a, b), 0x9e3779b1);
     return (mixed ^ (mixed >>> 15)) & (this.#buckets.length - 1);
   }
@@ -93,7 +93,7 @@ export class PairTable {
     this.#buckets[hash] = pair;
   }
 
-  #link(end: number, side: Toucher): void {
+  #link(end: number, side: OwnerId): void {
     this.#sides[end] = side;
     if (side === MAP) return;
     const place = placeOf(side);
@@ -134,6 +134,6 @@ export class PairTable {
 }
 
 /** Entities take the even places, and players the odd ones. */
-function placeOf(side: Toucher): number {
+function placeOf(side: OwnerId): number {
   return side >= 0 ? side * 2 : -side * 2 - 1;
 }

@@ -11,7 +11,7 @@ const MAX_QUEUED_MOVES = 60;
 const STAND: Walk = { x: 0, z: 0, jump: false };
 
 /** How she is walking, and the moves that she has sent ahead. */
-export interface MoveState {
+interface MoveState {
   readonly moves: readonly Move[];
   readonly held: Walk | null;
   readonly credit: number;

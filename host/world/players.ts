@@ -3,10 +3,9 @@ import { MAX_PLAYER_SPEED } from "../../sdk/rules.ts";
 import { ONE, rotationOfYaw, UNTURNED, type Vec3, vec } from "../../sdk/vectors.ts";
 import type { Place } from "../content/content.ts";
 import { Character } from "../physics/character.ts";
-import type { Attachments } from "./attachments.ts";
+import { ownerIdOfPlayer } from "../physics/owner-id.ts";
 import { Change } from "./changes.ts";
 import { FIRST_AVATAR_UID, Flag, HOST } from "./entity-table.ts";
-import { toucherOf } from "./listener.ts";
 import { Player } from "./player.ts";
 import type { WorldCore } from "./world-core.ts";
 
@@ -26,14 +25,12 @@ export class Players {
   nextNumber = 0;
 
   readonly #world: WorldCore;
-  readonly #attachments: Attachments;
   readonly #byId = new Map<string, Player>();
   readonly #byNumber = new Map<number, Player>();
   #nextAvatarUid = FIRST_AVATAR_UID;
 
-  constructor(world: WorldCore, attachments: Attachments) {
+  constructor(world: WorldCore) {
     this.#world = world;
-    this.#attachments = attachments;
   }
 
   byId(id: string): Player | undefined {
@@ -65,7 +62,7 @@ export class Players {
 
   leave(player: Player): void {
     const world = this.#world;
-    world.contacts.close(toucherOf(player));
+    world.contacts.close(ownerIdOfPlayer(player.number));
     player.lastPosition = player.position;
     player.character?.remove();
     player.character = null;
@@ -75,7 +72,7 @@ export class Players {
     for (const mod of [...player.settings.keys()]) this.clearMod(player, mod);
     player.ui.clear();
     this.#dress(player);
-    this.#attachments.dropAll(player.id);
+    world.attachments.dropAll(player.id);
     this.remember(player);
     this.#forgetOldest();
   }
@@ -214,7 +211,7 @@ export class Players {
       world.pose(player.entity, player.position, rotationOfYaw(player.yaw));
     }
     player.placedYaw = player.yaw;
-    this.#attachments.follow(player.id);
+    world.attachments.follow(player.id);
     this.unsaved.add(player);
   }
 

@@ -31,7 +31,7 @@ export const COST = {
 } as const;
 
 /** One mod's part of a step, in milliseconds. */
-export interface Load {
+interface Load {
   readonly mod: number;
   /** For dynamic bodies and large colliders, which go on whatever its script does. */
   readonly bodiesMs: number;

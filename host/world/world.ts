@@ -56,8 +56,8 @@ export class World implements WorldCore {
   readonly heldBack = new Set<number>();
   /** How many parts have been changed on the entities that each mod spawned. */
   readonly partCounts = new Map<number, number>();
-  readonly attachments: Attachments = new Attachments(this, (id) => this.players.byId(id));
-  readonly players = new Players(this, this.attachments);
+  readonly attachments: Attachments = new Attachments(this);
+  readonly players: Players = new Players(this);
   readonly observers: EntityObserver[] = [];
   /** The slots of each archetype's live instances. A prop counts for its family. */
   readonly instances: readonly Set<number>[];
@@ -84,7 +84,7 @@ export class World implements WorldCore {
     this.table = new EntityTable(this.archetypes);
     this.physics = new Physics(scenes, groundOf(content.map.ground, scenes), alwaysInRapier);
     this.#abyss = (this.physics.map.bounds?.min[1] ?? 0) + ABYSS;
-    this.colliders = new Colliders(this, scenes, limitsOf, (mod) => this.freezer.countOf(mod) > 0);
+    this.colliders = new Colliders(this, scenes, limitsOf);
     this.freezer = new Freezer(this, this.colliders.crowding);
     this.contacts = new Contacts(this.table, listener);
   }
@@ -98,8 +98,7 @@ export class World implements WorldCore {
     uid = this.table.nextUid,
     payer = owner,
   ): number {
-    const slot = this.table.add(uid, archetype, owner, transform, at);
-    this.table.payers[slot] = payer;
+    const slot = this.table.add(uid, archetype, owner, payer, transform, at);
     this.instances[this.table.family(slot)]?.add(slot);
     this.table.setFlag(slot, Flag.physical, isPhysical(this.table.archetype(slot)));
     this.table.changes.mark(slot, Change.spawned);

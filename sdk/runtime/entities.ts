@@ -3,11 +3,9 @@ import { describe } from "../checks.ts";
 import { SPAWN_REFUSED } from "../rules.ts";
 import { SerialMap } from "../serial-map.ts";
 import { archetypeAt } from "./archetypes.ts";
-import { type EntityHandle, EntityRecord } from "./entity-record.ts";
+import { type EntityHandle, EntityRecord, IDENTITY } from "./entity-record.ts";
 import { allocateRow, claimRow, freeRow, pageOf, recycleRows } from "./rows.ts";
 import { session } from "./session.ts";
-
-const AT_REST = [0, 0, 0, 0, 0, 0, 1, 1, 1, 1];
 
 const records = new SerialMap<EntityRecord>();
 export const recordsById = new Map<string, EntityRecord>();
@@ -87,7 +85,7 @@ export function spawnRecord(archetype: ArchetypeInfo, prepare: (entity: EntityHa
   const uid = current.header[Header.nextUid] as number;
   const record = adopt(allocateRow(), uid, archetype);
   current.header[Header.nextUid] = uid + 1;
-  record.view.set(AT_REST, record.at);
+  record.view.set(IDENTITY, record.at);
   record.born();
   const before = current.commands.length;
   current.emit(["spawn", record.row, archetype.index]);
@@ -164,8 +162,8 @@ export function catchUp(input: CallInput | undefined): void {
       const record = records.get(uid);
       if (record) retire(record);
     }
+    takeIds(input.named);
   }
-  if (input) takeIds(input.named);
   for (const [uid, id] of displaced.splice(0)) {
     const text = `entity ${uid} has lost the id ${describe(id)} to an object of a level that has loaded; choose another, and wait for on_level to find such an object`;
     session().commands.push(["id", uid, ""], ["log", "warn", text]);

@@ -11,12 +11,12 @@ import type { TrackedData } from "./tracked-data.ts";
 export interface Handles {}
 export type EntityHandle = Handles["entity"];
 
-const UNKNOWN = new Float64Array([0, 0, 0, 0, 0, 0, 1, 1, 1, 1]);
+export const IDENTITY = new Float64Array([0, 0, 0, 0, 0, 0, 1, 1, 1, 1]);
 
 /** All that the isolate knows of an entity. Its transform is in a shared row if this mod spawned it, else in a copy. */
 export class EntityRecord {
   readonly uid: number;
-  view: Float64Array = UNKNOWN;
+  view: Float64Array = IDENTITY;
   at = 0;
   /** Null for others' entities, and once it is despawned. */
   page: Page | null = null;

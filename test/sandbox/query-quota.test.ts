@@ -146,12 +146,12 @@ test("a patch pays for the creatures that it adds, and is named for them", async
   const { step, logsOf, host, simulation } = startModelled(start, { peers: [{ peer: 1, id: "ada", name: "ada" }] });
   step(600);
   expect([logsOf("t:victim"), logsOf("t:hard")]).toEqual([[], [expect.stringMatching(/^is held back.*its patches/)]]);
-  const [{ alive, why }] = simulation.spawners();
+  const [{ alive, why }] = simulation.systems.spawners.report();
   expect(alive).toBeGreaterThan(90);
   expect(why.join()).toContain("t:hard is held back, because t:victim cannot keep up");
   host.disable(host.named("t:hard"), "of a test");
   step(60);
-  expect(simulation.spawners()[0].alive).toBe(6);
+  expect(simulation.systems.spawners.report()[0].alive).toBe(6);
 });
 
 test("a call that is cut off among another mod's entities is tried again with fewer, and earns no strike", async () => {

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../host/content/config.ts";
 import { resolveIsolatedVm } from "../../host/runtime/isolated-vm.ts";
 import { distFile } from "../../host/runtime/package-paths.ts";
-import { memoryLimitOf } from "../../host/sandbox/blank-isolate.ts";
+import { memoryLimitOf } from "../../host/sandbox/new-isolate.ts";
 import { SpareIsolates } from "../../host/sandbox/spare-isolates.ts";
 
 test("a spare isolate has the guest in it, and is given out once, for the memory limit that it was made with", async () => {

@@ -188,7 +188,7 @@ test("a patch pays for the bytes and the work of the creatures that it adds", as
   const { simulation, world, send, join, bytesOf } = await linksOf([wild, patch]);
   join("ada");
   send(200);
-  expect(simulation.spawners()[0].alive).toBe(20);
+  expect(simulation.systems.spawners.report()[0].alive).toBe(20);
   const ids = ["test:wild", "test:more"];
   const before = ids.map(bytesOf);
   send(10);

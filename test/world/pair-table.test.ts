@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { MAP } from "../../host/world/listener.ts";
+import { MAP } from "../../host/physics/owner-id.ts";
 import { NO_PAIR, PairTable } from "../../host/world/pair-table.ts";
 
 test("a pair table finds and lists what a plain list of pairs would, as it grows and reuses numbers", async () => {

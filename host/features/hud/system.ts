@@ -1,5 +1,4 @@
-import { checkName } from "../../../sdk/checks.ts";
-import { checkDeclaredFile } from "../../../sdk/files.ts";
+import { checkDeclaredFile, checkName } from "../../../sdk/checks.ts";
 import { MAX_UI_VIEWS_PER_PLAYER } from "../../../sdk/rules.ts";
 import { checkUiView, hasButton } from "../../../sdk/ui.ts";
 import { presentPlayer } from "../../sandbox/commands/player-commands.ts";

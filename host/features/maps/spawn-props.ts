@@ -21,14 +21,10 @@ export function spawnProps({ host, pages, records, reset }: SystemContext): Uint
   if (!spawner?.running || map.ground.kind === "levels" || (map.props.length === 0 && !record)) return undefined;
   const saved = record && !reset.includes(spawner.id) ? decodeJson<SavedProp[]>(record) : [];
   const earlier = new Map(saved.map((entry) => [entry[0], entry]));
-  const ids = new PropIds(host);
+  const giveId = idGiver(host);
 
-  const liveSlot = (uid: number): number | undefined => {
-    const slot = world.table.slotOf(uid);
-    return slot !== undefined && world.table.isAlive(slot) ? slot : undefined;
-  };
   const remove = ([, uid]: SavedProp): void => {
-    const slot = liveSlot(uid);
+    const slot = world.table.liveSlotOf(uid);
     if (slot !== undefined) world.despawn(slot, HOST);
     pages.forget(uid);
   };
@@ -40,17 +36,17 @@ export function spawnProps({ host, pages, records, reset }: SystemContext): Uint
     earlier.delete(prop.key);
     if (before?.[2] === kind) {
       const [, uid, , poseBefore] = before;
-      const slot = liveSlot(uid);
+      const slot = world.table.liveSlotOf(uid);
       if (slot !== undefined) {
         if (pose !== poseBefore) move(host, slot, prop);
         // A declarer that is new to the world, or has been reset, has no ids yet.
-        for (const mod of concerned(spawner, slot)) if (mod.memory.version === null) ids.give(mod, slot, prop.key);
+        for (const mod of concerned(spawner, slot)) if (mod.memory.version === null) giveId(mod, slot, prop.key);
       }
       if (slot !== undefined || pose === poseBefore) return [prop.key, uid, kind, pose];
     }
     if (before) remove(before);
     const slot = spawn(host, spawner, prop);
-    for (const mod of concerned(spawner, slot)) ids.give(mod, slot, prop.key);
+    for (const mod of concerned(spawner, slot)) giveId(mod, slot, prop.key);
     return [prop.key, world.table.uid(slot), kind, pose];
   });
   for (const entry of earlier.values()) remove(entry);
@@ -85,23 +81,16 @@ function concerned(spawner: HostedMod, slot: number): HostedMod[] {
 }
 
 /** A mod may have given a new prop's key to an entity of its own. The prop takes it over. */
-class PropIds {
-  readonly #host: ModHost;
-  readonly #holders = new Map<HostedMod, Map<string, number>>();
-
-  constructor(host: ModHost) {
-    this.#host = host;
-  }
-
-  give(mod: HostedMod, slot: number, id: string): void {
-    const { table } = this.#host.world;
+function idGiver({ world: { table }, notes }: ModHost): (mod: HostedMod, slot: number, id: string) => void {
+  const holdersByMod = new Map<HostedMod, Map<string, number>>();
+  return (mod, slot, id) => {
     const holders =
-      this.#holders.get(mod) ??
+      holdersByMod.get(mod) ??
       new Map([...mod.memory.notes].flatMap(([held, note]) => (table.isAlive(held) ? [[note.id, held]] : [])));
-    this.#holders.set(mod, holders);
+    holdersByMod.set(mod, holders);
     const holder = holders.get(id);
     if (holder === slot) return;
-    if (holder !== undefined && table.isAlive(holder)) this.#host.notes.set(mod, holder, { id: "" });
-    this.#host.notes.set(mod, slot, { id });
-  }
+    if (holder !== undefined && table.isAlive(holder)) notes.set(mod, holder, { id: "" });
+    notes.set(mod, slot, { id });
+  };
 }

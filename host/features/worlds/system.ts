@@ -1,7 +1,6 @@
 import type { LevelGround } from "../../content/ground/level-ground.ts";
 import type { LevelEntry, WorldLayout } from "../../content/ground/world-layout.ts";
 import type { HostedMod } from "../../sandbox/hosted-mod.ts";
-import type { ModHost } from "../../sandbox/mod-host.ts";
 import type { RecordChange } from "../../saves/records.ts";
 import { HOST } from "../../world/entity-table.ts";
 import type { Player } from "../../world/player.ts";
@@ -40,7 +39,6 @@ class Streamer implements System {
   readonly #context: SystemContext;
   readonly #archive: LevelArchive;
   readonly #news: LevelNews;
-  readonly #host: ModHost;
   readonly #ground: LevelGround<LevelEntry>;
   readonly #policy: LevelPolicy;
   readonly #asked = new Set<string>();
@@ -51,10 +49,9 @@ class Streamer implements System {
     this.#context = context;
     const owner = host.named(host.world.map.name.split("/")[0] ?? "") as HostedMod;
     rehearseLoading();
-    this.#host = host;
     this.#ground = host.world.physics.map.ground as LevelGround<LevelEntry>;
     this.#archive = new LevelArchive({ host, owner, pages }, this.#ground.index, records, reset.includes(owner.id));
-    this.#policy = new LevelPolicy(host, layout, this.#ground.index, this.#archive);
+    this.#policy = new LevelPolicy(host, layout, this.#archive);
     this.#news = new LevelNews(host, this.#ground);
   }
 
@@ -139,7 +136,7 @@ class Streamer implements System {
 
   #announce(level: ResidentLevel, loaded: boolean): void {
     level.announced = loaded;
-    for (const mod of this.#host.mods) mod.receive(["level", level.id, loaded, level.baked.header.name], HOST);
+    for (const mod of this.#context.host.mods) mod.receive(["level", level.id, loaded, level.baked.header.name], HOST);
   }
 
   /** One that has been edited since it was loaded is unloaded as it was, and then loaded as it is. */

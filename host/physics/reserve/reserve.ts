@@ -3,7 +3,8 @@ import { type Quat, readQuat, readVec3, type Vec3 } from "../../../sdk/vectors.t
 import type { Bounds } from "../../formats/vectors.ts";
 import type { PhysicsInstance } from "../collider-world.ts";
 import { radiusOfBounds } from "../extent.ts";
-import { keyAt } from "./cubes.ts";
+import { cubeKeyAt } from "../grid.ts";
+import { grown } from "../grown.ts";
 import { type Berth, Tier } from "./tier.ts";
 
 /** So many passive instances always have their colliders: for a small world, the reserve is not worth its upkeep. */
@@ -70,11 +71,7 @@ export class Reserve {
       return null;
     }
     const needed = (instance.key + 1) * POSE_SIZE;
-    if (needed > this.#poses.length) {
-      const poses = new Float64Array(Math.max(needed, this.#poses.length * 2));
-      poses.set(this.#poses);
-      this.#poses = poses;
-    }
+    if (needed > this.#poses.length) this.#poses = grown(this.#poses, needed);
     const berth = { instance, tier: null, cube: -1, place: 0, reviewAt: -1 };
     while (this.#berths.length < instance.key) this.#berths.push(null);
     this.#berths[instance.key] = berth;
@@ -110,11 +107,11 @@ export class Reserve {
   move(berth: Berth, transform: ArrayLike<number>, at: number, turned: boolean): void {
     const to = berth.instance.key * POSE_SIZE;
     this.#keepPose(to, transform, at, turned);
-    const cube = berth.tier ? keyAt(transform, at, berth.tier.cubeSize) : -1;
+    const cube = berth.tier ? cubeKeyAt(transform, at, berth.tier.cubeSize) : -1;
     const before = this.#poses[to + CUBE];
     if (cube === before) return;
     this.#poses[to + DISTRICT] =
-      berth.tier && before !== -1 ? keyAt(transform, at, berth.tier.cubeSize * CUBES_A_DISTRICT) : -1;
+      berth.tier && before !== -1 ? cubeKeyAt(transform, at, berth.tier.cubeSize * CUBES_A_DISTRICT) : -1;
     this.#poses[to + CUBE] = cube;
     this.#unfiled.push(berth);
   }
@@ -128,9 +125,9 @@ export class Reserve {
     const to = key * POSE_SIZE;
     const size = to < poses.length ? (poses[to + SHELVED_IN] as number) : 0;
     if (size === 0) return false;
-    const cube = keyAt(transform, at, size);
+    const cube = cubeKeyAt(transform, at, size);
     if (cube !== poses[to + CUBE]) {
-      if (keyAt(transform, at, size * CUBES_A_DISTRICT) !== poses[to + DISTRICT]) return false;
+      if (cubeKeyAt(transform, at, size * CUBES_A_DISTRICT) !== poses[to + DISTRICT]) return false;
       poses[to + CUBE] = cube;
       this.#unfiled.push(this.#berths[key] as Berth);
     }

@@ -5,7 +5,7 @@ import type { Bounds } from "../../formats/vectors.ts";
 import type { ColliderHit, Owner, PhysicsInstance, PlacedPiece, Ray } from "../collider-world.ts";
 import { fromVector, toRotation, toVector } from "../convert.ts";
 import { unite } from "../extent.ts";
-import type { CubeRange } from "./cubes.ts";
+import type { CubeRange } from "../grid.ts";
 import type { Reserve } from "./reserve.ts";
 import type { Berth } from "./tier.ts";
 

@@ -1,6 +1,6 @@
 import type { Bounds } from "../../formats/vectors.ts";
 import type { PhysicsInstance } from "../collider-world.ts";
-import { type CubeRange, cubeOfKey, cubesOf, isSameRange, visitCubes } from "./cubes.ts";
+import { type CubeRange, cubeOfKey, cubesOf, isSameRange, visitCubes } from "../grid.ts";
 import { WatchedSpace } from "./watched-space.ts";
 
 /** An instance's place in the reserve. */

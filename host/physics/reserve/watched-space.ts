@@ -1,4 +1,4 @@
-import { type CubeRange, cubeKey, holds } from "./cubes.ts";
+import { type CubeRange, cubeKey, rangeHas } from "../grid.ts";
 
 /**
  * Ranges of cubes, of any size. Each is filed once, by its first corner, in a grid whose cells are at least as wide as it
@@ -33,7 +33,7 @@ export class WatchedSpace {
           (z >> level) - (corner >> 2),
         );
         const ranges = grid.get(key);
-        if (ranges) for (const range of ranges) if (holds(range, x, y, z)) return true;
+        if (ranges) for (const range of ranges) if (rangeHas(range, x, y, z)) return true;
       }
     }
     return false;

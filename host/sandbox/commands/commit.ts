@@ -69,12 +69,8 @@ export function commit(
     const { event } = letters[index] as Letter;
     if (event[0] !== "signal") continue;
     const value = replies.get(index);
-    mod.host.messages.answer(
-      mod.id,
-      event,
-      value ?? null,
-      value !== undefined ? null : threwAt.has(index) ? "failed" : "unanswered",
-    );
+    const error = threwAt.has(index) ? "failed" : "unanswered";
+    mod.host.messages.answer(mod.id, event, value ?? null, value === undefined ? error : null);
   }
 }
 

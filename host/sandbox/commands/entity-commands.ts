@@ -1,4 +1,4 @@
-import { OFFSETS, Wrote } from "../../../sdk/abi.ts";
+import { type Command, OFFSETS, Wrote } from "../../../sdk/abi.ts";
 import { checkInteger, checkOneOf, checkText, checkVector, isRecord, MAX_SPEED } from "../../../sdk/checks.ts";
 import {
   type Attachment,
@@ -26,20 +26,7 @@ export const MAX_CHANGED_PARTS = 250_000;
 const FIELD_NAMES = Object.keys(FIELD_CHECKS) as (keyof Fields)[];
 const PART_NAMES = Object.keys(PART_CHECKS) as (keyof PartFields)[];
 
-type Name =
-  | "spawn"
-  | "despawn"
-  | "transform"
-  | "place"
-  | "field"
-  | "part"
-  | "velocity"
-  | "angularVelocity"
-  | "impulse"
-  | "id"
-  | "data";
-
-export const ENTITY_COMMANDS: Commands<Name> = {
+export const ENTITY_COMMANDS: Partial<Commands<Command[0]>> = {
   spawn(commit, row, archetype) {
     const { mod } = commit;
     // Counted even if it is refused, because the isolate has already told the script the uids of those that follow.

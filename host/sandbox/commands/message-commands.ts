@@ -1,5 +1,6 @@
+import type { Signal } from "../../../sdk/abi.ts";
 import { checkInteger, checkName, checkOneOf, checkText } from "../../../sdk/checks.ts";
-import { copyOfJson, type Json } from "../../../sdk/json.ts";
+import { copyOfJson } from "../../../sdk/json.ts";
 import { actingPlayerOf, MAX_LOG_LENGTH, MAX_MESSAGE_KB, MAX_MESSAGES_KB_PER_TICK } from "../../../sdk/rules.ts";
 import type { Commands, Commit } from "../hosted-mod.ts";
 
@@ -7,14 +8,7 @@ export const MESSAGE_COMMANDS: Commands<"signal" | "request" | "reply" | "log" |
   signal(commit, to, name, data) {
     const { mod } = commit;
     const target = to === null ? null : checkName(to, "a mod's id");
-    mod.host.messages.send(target, [
-      "signal",
-      mod.id,
-      checkName(name, "a signal's name"),
-      counted(commit, data),
-      0,
-      -1,
-    ]);
+    mod.host.messages.send(target, signalOf(commit, checkName(name, "a signal's name"), data, 0, -1));
   },
 
   request(commit, to, name, data, player) {
@@ -23,13 +17,14 @@ export const MESSAGE_COMMANDS: Commands<"signal" | "request" | "reply" | "log" |
     mod.memory.unsaved.core = true;
     // A reply does not pass its authority on, or two mods could keep a player's for ever by asking back and forth.
     const acted = letters.some(({ event }) => event[0] !== "reply" && actingPlayerOf(event) === player);
-    const message = [mod.id, checkName(name, "a request's name"), counted(commit, data)] as const;
-    mod.host.messages.send(checkName(to, "a mod's id"), [
-      "signal",
-      ...message,
+    const signal = signalOf(
+      commit,
+      checkName(name, "a request's name"),
+      data,
       request,
       acted ? (player as number) : -1,
-    ]);
+    );
+    mod.host.messages.send(checkName(to, "a mod's id"), signal);
   },
 
   reply({ letters, replies }, event, value) {
@@ -46,20 +41,17 @@ export const MESSAGE_COMMANDS: Commands<"signal" | "request" | "reply" | "log" |
   threw({ mod, isolate, threwAt }, event, hook, message, stack) {
     threwAt.add(Number(event));
     if (message === "") return;
-    const texts = [
-      checkText(hook, "a hook", 40),
-      checkText(message, "a message", MAX_LOG_LENGTH),
-      checkText(stack, "a stack", MAX_LOG_LENGTH),
-    ] as const;
-    mod.log.threw(isolate.script, ...texts);
+    const text = checkText(message, "a message", MAX_LOG_LENGTH);
+    mod.log.threw(isolate.script, checkText(hook, "a hook", 40), text, checkText(stack, "a stack", MAX_LOG_LENGTH));
   },
 };
 
-function counted({ mod, sent }: Commit, data: unknown): Json {
+/** Counts the message against the limits of this tick, and throws if it is over them. */
+function signalOf({ mod, sent }: Commit, name: string, data: unknown, request: number, player: number): Signal {
   const copy = copyOfJson(data, "a message's data", MAX_MESSAGE_KB);
   sent.size += JSON.stringify(copy).length;
   if (++sent.count > mod.limits.signalsPerTick || sent.size > MAX_MESSAGES_KB_PER_TICK * 1024) {
     throw new RangeError("it has sent its limit of signals for this tick");
   }
-  return copy;
+  return ["signal", mod.id, name, copy, request, player];
 }

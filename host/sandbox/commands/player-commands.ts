@@ -1,6 +1,13 @@
 import type { PlayerSettings } from "../../../sdk/abi.ts";
-import { checkColor, checkInteger, checkNumber, checkOneOf, checkText, checkVector } from "../../../sdk/checks.ts";
-import { checkDeclaredFile } from "../../../sdk/files.ts";
+import {
+  checkColor,
+  checkDeclaredFile,
+  checkInteger,
+  checkNumber,
+  checkOneOf,
+  checkText,
+  checkVector,
+} from "../../../sdk/checks.ts";
 import { MAX_PLAYER_SPEED, MAX_SAY_LENGTH } from "../../../sdk/rules.ts";
 import { vec } from "../../../sdk/vectors.ts";
 import { Flag } from "../../world/entity-table.ts";

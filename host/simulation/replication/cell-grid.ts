@@ -1,6 +1,4 @@
-import { EVERYWHERE, PRIVATE } from "./area.ts";
-import type { CellViewer } from "./cell.ts";
-import { Area, Cell } from "./cell.ts";
+import { Area, Cell, type CellViewer, EVERYWHERE, PRIVATE } from "./cell.ts";
 
 /** The areas that have a cell or a viewer, and their cells. */
 export class CellGrid {

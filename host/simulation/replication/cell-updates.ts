@@ -1,10 +1,8 @@
-import { grown } from "../../world/changes.ts";
-import type { EntityTable } from "../../world/entity-table.ts";
+import { grown } from "../../physics/grown.ts";
 import { type Cell, MIXED } from "./cell.ts";
-import type { CellEncoder } from "./cell-encoder.ts";
+import type { SendContext } from "./context.ts";
 import { copyRow, noteWhere, Owed, Row } from "./mover-rows.ts";
 import { takeTurn } from "./pacing.ts";
-import type { Placement } from "./placement.ts";
 
 interface Handover {
   readonly from: Cell;
@@ -19,29 +17,25 @@ const DENSE = 1 / 4;
 
 /** Decides what each busy cell tells its viewers in a send, and has that encoded as its `delta`. */
 export class CellUpdates {
-  readonly #table: EntityTable;
-  readonly #placement: Placement;
-  readonly #encoder: CellEncoder;
+  readonly #context: SendContext;
   /** The indices of the cell in hand that are sent exactly, and those that are sent at its pace. */
   #exact = new Int32Array(256);
   #paced = new Int32Array(256);
   #handovers: Handover[] = [];
 
-  constructor(table: EntityTable, placement: Placement, encoder: CellEncoder) {
-    this.#table = table;
-    this.#placement = placement;
-    this.#encoder = encoder;
+  constructor(context: SendContext) {
+    this.#context = context;
   }
 
   /** The cells that members were handed to are busy afterwards too. */
   encode(send: number): void {
-    const { busyCells } = this.#placement;
-    const { out, tally } = this.#encoder;
+    const { busyCells } = this.#context.placement;
+    const { out, tally } = this.#context.encoder;
     out.length = 0;
     for (const cell of busyCells) {
       const start = out.length;
       cell.whole = null;
-      if (cell.changed.length > 0 && cell.viewers.size > 0) this.#encoder.writeOps(cell);
+      if (cell.changed.length > 0 && cell.viewers.size > 0) this.#context.encoder.writeOps(cell);
       const due = cell.moving.length > 0 && takeTurn(cell, send);
       // With an op, a member may have left, and must be out of `moving` before its index is reused.
       if (due || cell.isUrgent || cell.changed.length > 0) this.#encodeMoves(cell, due);
@@ -98,7 +92,7 @@ export class CellUpdates {
   }
 
   #send(cell: Cell, indices: Int32Array, isSorted: boolean, pace: number): void {
-    if (cell.viewers.size > 0) this.#encoder.writeMoves(cell, isSorted ? indices : indices.sort(), pace);
+    if (cell.viewers.size > 0) this.#context.encoder.writeMoves(cell, isSorted ? indices : indices.sort(), pace);
     const { rows } = cell;
     const left = pace === 1 ? 0 : Owed.listed;
     for (let place = 0; place < indices.length; place++) rows[(indices[place] as number) * Row.size + Row.owed] = left;
@@ -108,22 +102,22 @@ export class CellUpdates {
     const handovers: [index: number, to: Cell, there: number][] = [];
     for (const [index, owed] of leaving.sort((a, b) => a[0] - b[0])) {
       const slot = from.members[index] as number;
-      const home = this.#placement.homeOf(slot);
-      const isMixed = this.#placement.mixes(slot, from);
+      const home = this.#context.placement.homeOf(slot);
+      const isMixed = this.#context.placement.mixes(slot, from);
       if (home === from.area && isMixed === (from.payer === MIXED)) {
         // It has come back meanwhile.
         if (from.owedOf(index) !== 0) from.moving.push(index);
         continue;
       }
-      const to = this.#placement.adopt(slot, home, isMixed);
-      const there = this.#placement.indices[slot] as number;
-      this.#placement.vacate(from, index);
+      const to = this.#context.placement.adopt(slot, home, isMixed);
+      const there = this.#context.placement.indices[slot] as number;
+      this.#context.placement.vacate(from, index);
       copyRow(from.rows, index, to.rows, there);
-      noteWhere(to.rows, there * Row.size, this.#table.transforms, slot);
+      noteWhere(to.rows, there * Row.size, this.#context.world.table.transforms, slot);
       handovers.push([index, to, there]);
       this.#handovers.push({ from, to, there, owed });
     }
-    if (handovers.length > 0 && from.viewers.size > 0) this.#encoder.writeHandovers(from, handovers);
+    if (handovers.length > 0 && from.viewers.size > 0) this.#context.encoder.writeHandovers(from, handovers);
   }
 }
 

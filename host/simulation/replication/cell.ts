@@ -1,9 +1,26 @@
-import { Op } from "../../wire/packet.ts";
-import { grown } from "../../world/changes.ts";
+import { SQUARE_SPAN } from "../../physics/grid.ts";
+import { grown } from "../../physics/grown.ts";
+import { Op, STEPS_PER_METRE } from "../../wire/packet.ts";
 import type { Player } from "../../world/player.ts";
-import { AREA_STEPS, beyondSquare, GRID_SPAN } from "./area.ts";
 import { Owed, Row } from "./mover-rows.ts";
 import type { Bill } from "./tally.ts";
+
+export const AREA_METRES = 32;
+
+/** The squares of the grid have keys from 0 up. These two kinds have no place. */
+export const EVERYWHERE = -1;
+export const PRIVATE = -2;
+
+const AREA_STEPS = AREA_METRES * STEPS_PER_METRE;
+
+export function gridIndex(metres: number): number {
+  return Math.floor(metres / AREA_METRES);
+}
+
+/** Along one axis: how far a point is outside the squares with this index. */
+export function beyondSquare(metres: number, index: number): number {
+  return Math.max(0, Math.abs(metres - (index + 0.5) * AREA_METRES) - AREA_METRES / 2);
+}
 
 /**
  * A payer is the index of the mod that bytes are counted to, or `HOST`. This takes its place in the cells that several mods
@@ -47,8 +64,8 @@ export class Area {
   constructor(key: number, audience: readonly string[] | null) {
     this.key = key;
     this.audience = audience;
-    this.#left = ((Math.floor(key / GRID_SPAN) - GRID_SPAN / 2) * AREA_STEPS) | 0;
-    this.#back = (((key % GRID_SPAN) - GRID_SPAN / 2) * AREA_STEPS) | 0;
+    this.#left = ((Math.floor(key / SQUARE_SPAN) - SQUARE_SPAN / 2) * AREA_STEPS) | 0;
+    this.#back = (((key % SQUARE_SPAN) - SQUARE_SPAN / 2) * AREA_STEPS) | 0;
   }
 
   /** How far a point on the ground is outside it. */
@@ -58,13 +75,13 @@ export class Area {
   }
 
   /** Whether a point, in steps, is where its entities belong. */
-  holds(x: number, z: number): boolean {
+  contains(x: number, z: number): boolean {
     return this.key < 0 || ((x - this.#left) >>> 0 < AREA_STEPS && (z - this.#back) >>> 0 < AREA_STEPS);
   }
 }
 
 /** Where an encoding lies in this send's shared buffer. */
-export type Span = readonly [start: number, end: number];
+type Span = readonly [start: number, end: number];
 
 /** A section with the whole records of some members. */
 export interface Entering {

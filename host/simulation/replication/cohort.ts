@@ -1,17 +1,18 @@
-import type { Registry } from "../../sandbox/registry.ts";
+import type { ModHost } from "../../sandbox/mod-host.ts";
 import type { ByteWriter } from "../../wire/bytes.ts";
-import { TICKS_PER_SEND } from "../../wire/packet.ts";
+import { TICKS_PER_SEND, type WorldInfo } from "../../wire/packet.ts";
 import { HOST } from "../../world/entity-table.ts";
 import type { Player } from "../../world/player.ts";
 import { CellEncoder } from "./cell-encoder.ts";
 import { CellGrid } from "./cell-grid.ts";
 import { CellUpdates } from "./cell-updates.ts";
+import type { SendContext } from "./context.ts";
+import type { LinkUsage } from "./link-usage.ts";
 import { Marks } from "./marks.ts";
-import type { NearContext } from "./near-list.ts";
+import type { NoticeEncoder } from "./notice-encoder.ts";
 import { setPaces } from "./pacing.ts";
 import { PacketWriter } from "./packet-writer.ts";
 import { Placement } from "./placement.ts";
-import type { PacketContext } from "./selection.ts";
 import { type Delivery, Viewer } from "./viewer.ts";
 
 /**
@@ -25,27 +26,20 @@ export class Cohort {
   /** Those whose entry in the roster has changed since the last send, and the payer of that. */
   readonly rosterChanges = new Map<Player, number>();
 
-  readonly #context: PacketContext;
+  readonly #context: SendContext;
   readonly #viewers = new Set<Viewer>();
-  readonly #encoder: CellEncoder;
-  readonly #placement: Placement;
   readonly #updates: CellUpdates;
-  readonly #near: NearContext;
   readonly #movesPerSend: number;
   readonly #writer: PacketWriter;
 
-  constructor(context: PacketContext, registry: Registry, mods: number, movesPerSend: number) {
-    const { world } = context;
+  constructor({ world, registry, mods, context }: ModHost, info: WorldInfo, usage: LinkUsage, notices: NoticeEncoder) {
     const grid = new CellGrid();
-    const encoder = new CellEncoder(world, registry, mods);
-    const placement = new Placement(world, grid, encoder, mods);
-    this.#movesPerSend = movesPerSend;
-    this.#context = context;
-    this.#encoder = encoder;
-    this.#placement = placement;
-    this.#updates = new CellUpdates(world.table, placement, encoder);
-    this.#near = { world, grid, placement, moves: encoder.moves, marks: new Marks(), tally: encoder.tally };
-    this.#writer = new PacketWriter(context, grid, encoder);
+    const encoder = new CellEncoder(world, registry, mods.length);
+    const placement = new Placement(world, grid, encoder, mods.length);
+    this.#context = { world, info, usage, notices, grid, encoder, placement, marks: new Marks() };
+    this.#movesPerSend = context.rules.session.movesPerSend;
+    this.#updates = new CellUpdates(this.#context);
+    this.#writer = new PacketWriter(this.#context);
   }
 
   get size(): number {
@@ -53,7 +47,7 @@ export class Cohort {
   }
 
   add(peer: number, player: Player): Viewer {
-    const viewer = new Viewer(peer, player, this.#near);
+    const viewer = new Viewer(peer, player, this.#context);
     this.#viewers.add(viewer);
     return viewer;
   }
@@ -69,14 +63,14 @@ export class Cohort {
   }
 
   note(): void {
-    this.#placement.note();
+    this.#context.placement.note();
   }
 
   send(output: ByteWriter, complete: boolean): void {
-    const { busyCells, pending } = this.#placement;
+    const { busyCells, pending } = this.#context.placement;
     const viewers = [...this.#viewers].filter(({ delivery }) => delivery === "live");
     // With nobody to send to, changes wait, and each entity costs one look when someone comes.
-    if (viewers.length > 0) this.#placement.flush(this.#viewers);
+    if (viewers.length > 0) this.#context.placement.flush(this.#viewers);
     setPaces(busyCells, viewers, complete ? Infinity : this.#movesPerSend);
     this.#updates.encode(Math.floor(this.#context.world.tick / TICKS_PER_SEND));
     for (const cell of busyCells) {
@@ -87,7 +81,7 @@ export class Cohort {
     this.#writePackets(viewers, output, complete);
     this.#writer.endSend();
     if (viewers.length > 0) pending.clear();
-    for (const done of [this.rosterChanges, this.#encoder.changedParts]) if (done.size > 0) done.clear();
+    for (const done of [this.rosterChanges, this.#context.encoder.changedParts]) if (done.size > 0) done.clear();
   }
 
   #writePackets(viewers: readonly Viewer[], output: ByteWriter, complete: boolean): void {

@@ -3,7 +3,7 @@ export const Lane = { notices: 0, changes: 1, views: 2, cells: 3 } as const;
 const LANES = 4;
 
 /** How far a lane may run ahead of its share. It lets a mod that sends little go at once, even when the link is full. */
-export const BURST_BYTES = 8 * 1024;
+const BURST_BYTES = 8 * 1024;
 
 /** What one mod has to send in one lane. */
 export interface Queue {

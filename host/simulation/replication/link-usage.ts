@@ -1,6 +1,7 @@
 import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
+import type { HostedMod } from "../../sandbox/hosted-mod.ts";
+import type { CellViewer } from "./cell.ts";
 import type { Bill } from "./tally.ts";
-import type { Viewer } from "./viewer.ts";
 
 /** A mod is named once it has been held back on one link in this many sends within this many ticks. */
 const NAMED_AFTER = { sends: 40, ticks: 10 * TICKS_PER_SECOND } as const;
@@ -9,12 +10,12 @@ const NAMED_AFTER = { sends: 40, ticks: 10 * TICKS_PER_SECOND } as const;
 export class LinkUsage {
   /** By payer plus one, so that the host has a place. */
   readonly #bytes: Float64Array;
-  readonly #counts = new WeakMap<Viewer, Map<number, { readonly since: number; sends: number }>>();
-  readonly #warn: (mod: number, message: string) => void;
+  readonly #counts = new WeakMap<CellViewer, Map<number, { readonly since: number; sends: number }>>();
+  readonly #mods: readonly HostedMod[];
 
-  constructor(mods: number, warn: (mod: number, message: string) => void) {
-    this.#bytes = new Float64Array(mods + 1);
-    this.#warn = warn;
+  constructor(mods: readonly HostedMod[]) {
+    this.#bytes = new Float64Array(mods.length + 1);
+    this.#mods = mods;
   }
 
   bytesOf(payer: number): number {
@@ -30,15 +31,15 @@ export class LinkUsage {
   }
 
   /** Call at most once a send for each payer and viewer. */
-  noteHeldBack(payer: number, viewer: Viewer, tick: number): void {
+  noteHeldBack(payer: number, viewer: CellViewer, tick: number): void {
     const counts = this.#counts.get(viewer) ?? new Map();
     this.#counts.set(viewer, counts);
     const known = counts.get(payer);
     const count = known && tick - known.since < NAMED_AFTER.ticks ? known : { since: tick, sends: 0 };
     counts.set(payer, count);
     if (++count.sends !== NAMED_AFTER.sends) return;
-    this.#warn(
-      payer,
+    this.#mods[payer]?.log.remind(
+      "link",
       `sends more than its share of the connection to ${viewer.player.name}, so it is held back there, and that player gets its updates late; change labels, parts and HUDs only when they have something new to show, move or spawn fewer entities, or narrow who sees them with visibleTo`,
     );
   }

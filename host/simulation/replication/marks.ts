@@ -1,4 +1,4 @@
-import { grown } from "../../world/changes.ts";
+import { grown } from "../../physics/grown.ts";
 
 /** A set of slots that is emptied in no time. */
 export class Marks {

@@ -1,11 +1,11 @@
 import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
-import { grown } from "../../world/changes.ts";
+import { grown } from "../../physics/grown.ts";
 import { HOST } from "../../world/entity-table.ts";
 import type { World } from "../../world/world.ts";
 import { type Cell, MIXED } from "./cell.ts";
 
 /** A mod with more movers than this keeps them in cells of its own. */
-export const MOST_MIXED = 256;
+const MOST_MIXED = 256;
 /** A mover is mixed only once its look has lasted `join`, and is taken out when one has not lasted `stay`. */
 const STEADY_TICKS = { join: 10 * TICKS_PER_SECOND, stay: TICKS_PER_SECOND } as const;
 

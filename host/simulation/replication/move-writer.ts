@@ -1,8 +1,8 @@
 import { ROTATION, TRANSFORM_SIZE } from "../../../sdk/abi.ts";
+import { grown } from "../../physics/grown.ts";
 import { advanceBaseline, deltasBy, expected } from "../../wire/baseline.ts";
 import { BitWriter, zigzag } from "../../wire/bits.ts";
 import { angleOf, Turn, turnComponent, turnOf } from "../../wire/turn.ts";
-import { grown } from "../../world/changes.ts";
 import type { World } from "../../world/world.ts";
 import { MissCodes } from "./miss-codes.ts";
 import { Owed, Row } from "./mover-rows.ts";
@@ -13,7 +13,7 @@ const MOST_BITS = 320;
 /** Where its row is, and its three misses. */
 const SURPRISE_SIZE = 4;
 
-export interface Block {
+interface Block {
   readonly rows: Int32Array;
   /** The slot of each row. */
   readonly slots: readonly number[];

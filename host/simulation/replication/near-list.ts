@@ -1,43 +1,28 @@
+import { squareKey } from "../../physics/grid.ts";
+import { grown } from "../../physics/grown.ts";
 import type { ByteWriter } from "../../wire/bytes.ts";
 import { Section, STEPS_PER_METRE } from "../../wire/packet.ts";
-import { Change, grown } from "../../world/changes.ts";
-import type { World } from "../../world/world.ts";
-import { gridIndex, gridKey } from "./area.ts";
-import type { Cell, CellViewer } from "./cell.ts";
-import type { CellGrid } from "./cell-grid.ts";
-import type { Marks } from "./marks.ts";
-import type { MoveWriter } from "./move-writer.ts";
+import { Change } from "../../world/changes.ts";
+import { type Cell, type CellViewer, gridIndex } from "./cell.ts";
+import type { SendContext } from "./context.ts";
 import { copyRow, Owed, Row } from "./mover-rows.ts";
-import { type Placement, STRAY_METRES } from "./placement.ts";
-import type { Tally } from "./tally.ts";
+import { STRAY_METRES } from "./placement.ts";
 
 /** Over the ground. Movers this near to a peer, and players this near, are in every send whatever their cell's pace. */
 const NEAR_METRES = { mover: 20, player: 48 } as const;
 /** A player's own prediction is ahead of where the host has them. */
 const MARGIN_METRES = 0.5;
 
-/** What the near lists of a cohort's peers share. */
-export interface NearContext {
-  readonly world: World;
-  readonly grid: CellGrid;
-  readonly placement: Placement;
-  readonly moves: MoveWriter;
-  /** For the list in hand: those that were found near, and are not yet known to be in it. */
-  readonly marks: Marks;
-  /** Each mod's bits in the list in hand. */
-  readonly tally: Tally;
-}
-
 /** The movers close to one peer that their cells are behind with. They are encoded for that peer alone. */
 export class NearList {
   readonly #viewer: CellViewer;
-  readonly #shared: NearContext;
+  readonly #context: SendContext;
   readonly #slots: number[] = [];
   #rows = new Int32Array(0);
 
-  constructor(viewer: CellViewer, shared: NearContext) {
+  constructor(viewer: CellViewer, context: SendContext) {
     this.#viewer = viewer;
-    this.#shared = shared;
+    this.#context = context;
   }
 
   forget(): void {
@@ -51,7 +36,7 @@ export class NearList {
     const cells: Cell[] = [];
     for (let column = gridIndex(x - reach); column <= gridIndex(x + reach); column++) {
       for (let row = gridIndex(z - reach); row <= gridIndex(z + reach); row++) {
-        const area = this.#shared.grid.find(gridKey(column, row));
+        const area = this.#context.grid.find(squareKey(column, row));
         if (!area || area.distanceTo(x, z) > reach) continue;
         for (const cell of area.cells) if (cell.moving.length > 0 && cell.viewers.has(this.#viewer)) cells.push(cell);
       }
@@ -62,17 +47,17 @@ export class NearList {
   /** Call after the peer's cells have been written. */
   write(out: ByteWriter): void {
     const slots = this.#slots;
-    if (this.#shared.placement.busyCells.size + slots.length === 0) return;
+    if (this.#context.placement.busyCells.size + slots.length === 0) return;
     const found = this.#find();
     if (found.length + slots.length === 0) return;
     out.u8(Section.near);
     this.#removeGone(out);
     this.#appendNew(out, found);
-    out.sized(this.#shared.moves.write({ rows: this.#rows, slots, indices: null, coarsestGrain: 0 }));
+    out.sized(this.#context.encoder.moves.write({ rows: this.#rows, slots, indices: null, coarsestGrain: 0 }));
   }
 
   #find(): number[] {
-    const { world, placement, marks } = this.#shared;
+    const { world, placement, marks } = this.#context;
     const [x, , z] = this.#viewer.player.position;
     const found: number[] = [];
     marks.clear(world.table.uids.length);
@@ -90,7 +75,7 @@ export class NearList {
 
   /** Those that stay learn where they are now. */
   #removeGone(out: ByteWriter): void {
-    const { marks, placement, tally } = this.#shared;
+    const { marks, placement, encoder } = this.#context;
     const { cells, indices, pending } = placement;
     const slots = this.#slots;
     const rows = this.#rows;
@@ -101,7 +86,7 @@ export class NearList {
       // One that was spawned is another entity, in a slot that has been reused.
       if (!marks.has(slot) || changes & Change.spawned) {
         out.varint(place - last);
-        tally.add(rows[place * Row.size + Row.payer] as number, 8);
+        encoder.tally.add(rows[place * Row.size + Row.payer] as number, 8);
         last = place;
         continue;
       }
@@ -122,7 +107,7 @@ export class NearList {
 
   /** Each begins with the baseline that its cell has given the peer, and is owed what the cell owes. */
   #appendNew(out: ByteWriter, found: readonly number[]): void {
-    const { world, marks, placement, tally } = this.#shared;
+    const { world, marks, placement, encoder } = this.#context;
     if (this.#rows.length < found.length * Row.size) this.#rows = grown(this.#rows, found.length * Row.size);
     for (const slot of found) {
       if (!marks.has(slot)) continue;
@@ -131,7 +116,7 @@ export class NearList {
       copyRow(cell.rows, placement.indices[slot] as number, this.#rows, this.#slots.length);
       this.#slots.push(slot);
       out.varint(world.table.uid(slot));
-      tally.add(cell.payerOf(placement.indices[slot] as number), 8 * (out.length - before));
+      encoder.tally.add(cell.payerOf(placement.indices[slot] as number), 8 * (out.length - before));
     }
     out.u8(0);
   }

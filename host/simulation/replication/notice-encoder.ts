@@ -1,23 +1,19 @@
+import type { ModHost } from "../../sandbox/mod-host.ts";
 import { ByteWriter } from "../../wire/bytes.ts";
 import { type Notice, type RosterEntry, writeNotice } from "../../wire/packet.ts";
 import { HOST } from "../../world/entity-table.ts";
 import type { Player } from "../../world/player.ts";
-import type { World } from "../../world/world.ts";
 import type { QueuedNotice, Shown } from "./outbox.ts";
 
 /** Makes the sections that travel as JSON. */
 export class NoticeEncoder {
-  readonly #world: World;
-  readonly #modIds: readonly string[];
-  readonly #payers: ReadonlyMap<string, number>;
+  readonly #host: ModHost;
   readonly #out = new ByteWriter();
   readonly #entries = new Map<Player, Uint8Array>();
   #last: { readonly notice: Notice; readonly queued: QueuedNotice } | undefined;
 
-  constructor(world: World, modIds: readonly string[]) {
-    this.#world = world;
-    this.#modIds = modIds;
-    this.#payers = new Map(modIds.map((id, index) => [id, index]));
+  constructor(host: ModHost) {
+    this.#host = host;
   }
 
   /** A notice that goes to one player after another is encoded once. */
@@ -25,8 +21,8 @@ export class NoticeEncoder {
     if (this.#last?.notice === notice) return this.#last.queued;
     const queued = {
       bytes: this.#encode(notice),
-      payer: ("mod" in notice ? this.#payers.get(notice.mod) : undefined) ?? HOST,
-      tick: this.#world.tick,
+      payer: ("mod" in notice ? this.#host.named(notice.mod)?.index : undefined) ?? HOST,
+      tick: this.#host.world.tick,
       order: (this.#last?.queued.order ?? 0) + 1,
       isSound: notice.type === "sound",
     };
@@ -38,7 +34,7 @@ export class NoticeEncoder {
   shown(to: Player, payer: number, shown: Shown): Uint8Array {
     if (typeof shown === "string") {
       const view = to.ui.get(payer)?.get(shown) ?? null;
-      return this.#encode({ type: "ui", mod: this.#modIds[payer] ?? "", id: shown, view });
+      return this.#encode({ type: "ui", mod: this.#host.mods[payer]?.id ?? "", id: shown, view });
     }
     const entry = this.#entries.get(shown) ?? this.roster([shown]);
     this.#entries.set(shown, entry);
@@ -51,7 +47,7 @@ export class NoticeEncoder {
     for (const player of changed) {
       const { id, number, name, entity, character } = player;
       if (character)
-        players.push({ id, number, name, color: player.setting("color"), entity: this.#world.table.uid(entity) });
+        players.push({ id, number, name, color: player.setting("color"), entity: this.#host.world.table.uid(entity) });
       else left.push(id);
     }
     return this.#encode({ type: "roster", players, left });

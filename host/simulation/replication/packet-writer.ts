@@ -1,12 +1,9 @@
 import { ByteWriter } from "../../wire/bytes.ts";
 import { Section } from "../../wire/packet.ts";
 import { HOST } from "../../world/entity-table.ts";
-import type { Area } from "./cell.ts";
-import { type Cell, type Crossing, type Entering, MIXED } from "./cell.ts";
-import type { CellEncoder } from "./cell-encoder.ts";
-import type { CellGrid } from "./cell-grid.ts";
-import type { PacketContext } from "./selection.ts";
-import { type Selection, Selector } from "./selection.ts";
+import { type Area, type Cell, type Crossing, type Entering, MIXED } from "./cell.ts";
+import type { SendContext } from "./context.ts";
+import { type Selection, select } from "./selection.ts";
 import type { Viewer } from "./viewer.ts";
 import { WholeCells } from "./whole-cells.ts";
 
@@ -15,19 +12,13 @@ export class PacketWriter {
   /** The cells that were encoded, or lost a viewer or a waiter, since the last send. */
   readonly used = new Set<Cell>();
 
-  readonly #context: PacketContext;
-  readonly #grid: CellGrid;
-  readonly #encoder: CellEncoder;
+  readonly #context: SendContext;
   readonly #wholeCells: WholeCells;
-  readonly #selector: Selector;
   readonly #packet = new ByteWriter();
 
-  constructor(context: PacketContext, grid: CellGrid, encoder: CellEncoder) {
+  constructor(context: SendContext) {
     this.#context = context;
-    this.#grid = grid;
-    this.#encoder = encoder;
-    this.#wholeCells = new WholeCells(encoder);
-    this.#selector = new Selector(context, this.#wholeCells);
+    this.#wholeCells = new WholeCells(context.encoder);
   }
 
   /** Appends `varint peer, sized packet`, unless the viewer has no news. Gives how much of it is whole cells. */
@@ -40,7 +31,7 @@ export class PacketWriter {
 
     if (!viewer.inSync) this.#reset(viewer);
     const news = this.#moveView(viewer) ? viewer.news.filter((cell) => cell.viewers.has(viewer)) : viewer.news;
-    const selection = this.#selector.select(viewer, news, wholeBytes);
+    const selection = select(this.#context, this.#wholeCells, viewer, news, wholeBytes);
     this.#writeCells(viewer, selection);
     viewer.news.length = 0;
     this.#writeNear(viewer);
@@ -68,7 +59,7 @@ export class PacketWriter {
     for (const cell of this.used) {
       if (cell.copies > 0) this.#context.usage.countBill(cell.bill, cell.copies);
       cell.endSend();
-      this.#grid.discardIfUnused(cell);
+      this.#context.grid.discardIfUnused(cell);
     }
     if (this.used.size > 0) this.used.clear();
     this.#wholeCells.endSend(this.#context.world.tick);
@@ -87,7 +78,7 @@ export class PacketWriter {
     for (const [mod, views] of viewer.player.ui)
       for (const id of views.keys()) viewer.outbox.viewChanged(mod, id, true);
     viewer.firstView = new Set();
-    for (const area of this.#grid.placeless(viewer.player.id)) viewer.see(area);
+    for (const area of this.#context.grid.placeless(viewer.player.id)) viewer.see(area);
   }
 
   /** False when it has the same areas as before. */
@@ -101,14 +92,14 @@ export class PacketWriter {
         if (cell.viewers.has(viewer) || viewer.waiting.of(cell)?.isHeld) this.#writeDropOrHold(Section.drop, cell);
       this.#loseSight(viewer, area);
     }
-    for (const key of keys) viewer.see(this.#grid.at(key));
+    for (const key of keys) viewer.see(this.#context.grid.at(key));
     return true;
   }
 
   #loseSight(viewer: Viewer, area: Area): void {
     viewer.loseSightOf(area);
     for (const cell of area.cells) if (cell.size === 0) this.used.add(cell);
-    this.#grid.discardAreaIfUnused(area);
+    this.#context.grid.discardAreaIfUnused(area);
   }
 
   /** Holds come first, so that a member that has left a held cell is not found in two. */
@@ -119,7 +110,7 @@ export class PacketWriter {
     }
     for (const cell of changed) {
       if (!cell.delta) continue;
-      this.#packet.raw(this.#encoder.out.view(...cell.delta));
+      this.#packet.raw(this.#context.encoder.out.view(...cell.delta));
       cell.copies++;
     }
     for (const cell of changed) for (const crossing of cell.crossings) this.#writeCrossing(viewer, crossing);
@@ -139,7 +130,7 @@ export class PacketWriter {
       if (wait) wait.isHeld = true;
       this.#writeDropOrHold(wait ? Section.hold : Section.drop, to);
     } else if (!from.viewers.has(viewer)) {
-      crossing.entering ??= this.#encoder.encodeEntering(to, Int32Array.from(indices).sort());
+      crossing.entering ??= this.#context.encoder.encodeEntering(to, Int32Array.from(indices).sort());
       this.#writeEntering(crossing.entering);
       viewer.shares.charge(to.payer, crossing.entering.bytes.length);
     }
@@ -154,7 +145,7 @@ export class PacketWriter {
     const before = this.#packet.length;
     viewer.near.write(this.#packet);
     if (this.#packet.length === before) return;
-    const bill = this.#encoder.tally.divide(this.#packet.length - before);
+    const bill = this.#context.encoder.tally.divide(this.#packet.length - before);
     this.#context.usage.countBill(bill);
     for (let at = 0; at < bill.length; at += 2) viewer.shares.charge(bill[at] as number, bill[at + 1] as number);
   }

@@ -1,13 +1,13 @@
 import { SCALE, TRANSFORM_SIZE } from "../../../sdk/abi.ts";
 import { vec } from "../../../sdk/vectors.ts";
+import { squareKey } from "../../physics/grid.ts";
+import { grown } from "../../physics/grown.ts";
 import { Mask, Op } from "../../wire/packet.ts";
-import { Change, ChangeList, grown, LOOK_CHANGES, MOVES, TRANSFORM_CHANGES } from "../../world/changes.ts";
+import { Change, ChangeList, LOOK_CHANGES, MOVES, TRANSFORM_CHANGES } from "../../world/changes.ts";
 import { Flag } from "../../world/entity-table.ts";
 import { COST } from "../../world/workload.ts";
 import type { World } from "../../world/world.ts";
-import { AREA_METRES, EVERYWHERE, gridIndex, gridKey } from "./area.ts";
-import type { Area, CellViewer } from "./cell.ts";
-import { type Cell, MIXED, WEIGHT } from "./cell.ts";
+import { AREA_METRES, type Area, type Cell, type CellViewer, EVERYWHERE, gridIndex, MIXED, WEIGHT } from "./cell.ts";
 import type { CellEncoder } from "./cell-encoder.ts";
 import type { CellGrid } from "./cell-grid.ts";
 import { Mixing } from "./mixing.ts";
@@ -118,7 +118,7 @@ export class Placement {
   homeOf(slot: number): Area {
     const { transforms } = this.#world.table;
     const at = slot * TRANSFORM_SIZE;
-    return this.#grid.at(gridKey(gridIndex(transforms[at] as number), gridIndex(transforms[at + 2] as number)));
+    return this.#grid.at(squareKey(gridIndex(transforms[at] as number), gridIndex(transforms[at + 2] as number)));
   }
 
   /** Puts it into a cell of the area, with no op. Call `vacate` for its old place afterwards. */
@@ -206,7 +206,7 @@ export class Placement {
       rows[now] = x;
       rows[now + 1] = y;
       rows[now + 2] = z;
-      if (!cell.area.holds(x, z)) bits |= Owed.handover | (this.#hasStrayed(slot, cell) ? Owed.now : 0);
+      if (!cell.area.contains(x, z)) bits |= Owed.handover | (this.#hasStrayed(slot, cell) ? Owed.now : 0);
     }
     if (bits === 0) return;
     if (cell.moving.length === 0) this.busyCells.add(cell);

@@ -1,5 +1,5 @@
 import type { Screens } from "../../sandbox/context.ts";
-import type { Registry } from "../../sandbox/registry.ts";
+import type { ModHost } from "../../sandbox/mod-host.ts";
 import type { ByteWriter } from "../../wire/bytes.ts";
 import { type Notice, TICKS_PER_SEND, type WorldInfo } from "../../wire/packet.ts";
 import { HOST } from "../../world/entity-table.ts";
@@ -25,21 +25,11 @@ export class Replicator implements Screens {
   /** Those whose coming has been put into the roster. */
   readonly #listed = new Set<Player>();
 
-  /** `warn` hears of a mod that is held back on a link. */
-  constructor(
-    world: World,
-    registry: Registry,
-    modIds: readonly string[],
-    info: WorldInfo,
-    movesPerSend: number,
-    warn: (mod: number, message: string) => void,
-  ) {
-    const usage = new LinkUsage(modIds.length, warn);
-    const notices = new NoticeEncoder(world, modIds);
-    this.#world = world;
-    this.#usage = usage;
-    this.#notices = notices;
-    this.#newCohort = () => new Cohort({ world, info, usage, notices }, registry, modIds.length, movesPerSend);
+  constructor(host: ModHost, info: WorldInfo) {
+    this.#world = host.world;
+    this.#usage = new LinkUsage(host.mods);
+    this.#notices = new NoticeEncoder(host);
+    this.#newCohort = () => new Cohort(host, info, this.#usage, this.#notices);
     this.#cohorts = [this.#newCohort()];
   }
 

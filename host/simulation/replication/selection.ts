@@ -1,21 +1,10 @@
-import type { WorldInfo } from "../../wire/packet.ts";
-import type { World } from "../../world/world.ts";
 import { type Cell, type Entering, MIXED } from "./cell.ts";
+import type { SendContext } from "./context.ts";
 import { Lane, type Queue } from "./link-shares.ts";
-import type { LinkUsage } from "./link-usage.ts";
-import type { NoticeEncoder } from "./notice-encoder.ts";
 import type { PaidSection } from "./outbox.ts";
 import type { Viewer } from "./viewer.ts";
 import type { Wait } from "./waiting-cells.ts";
 import type { WholeCells } from "./whole-cells.ts";
-
-/** What all cohorts share. */
-export interface PacketContext {
-  readonly world: World;
-  readonly info: WorldInfo;
-  readonly usage: LinkUsage;
-  readonly notices: NoticeEncoder;
-}
 
 /** What the mods' shares of a link have room for in one packet. */
 export interface Selection {
@@ -34,59 +23,59 @@ type Whole = readonly [wait: Wait, section: Entering | null];
 
 const NONE: readonly never[] = [];
 
-/** Chooses what goes into each packet. */
-export class Selector {
-  readonly #context: PacketContext;
-  readonly #wholeCells: WholeCells;
+/** `news` are cells that the viewer follows. Past `wholeBytes` of whole cells, a mod that has had one gets no more. */
+export function select(
+  { world, usage, notices }: SendContext,
+  cache: WholeCells,
+  viewer: Viewer,
+  news: readonly Cell[],
+  wholeBytes: number,
+): Selection {
+  const { shares, waiting, outbox } = viewer;
+  shares.beginSend();
+  const newsBytes = news.reduce((sum, cell) => sum + deltaBytes(cell), 0);
+  if (waiting.size === 0 && outbox.isEmpty && shares.spendIfUncontested(newsBytes))
+    return { changed: news, held: NONE, wholes: NONE, sections: NONE };
 
-  constructor(context: PacketContext, wholeCells: WholeCells) {
-    this.#context = context;
-    this.#wholeCells = wholeCells;
-  }
+  const changed: Cell[] = [];
+  const wholes: Whole[] = [];
+  const unsent = farthestFirstByPayer(viewer, news);
+  const queues = [
+    ...outbox.beginSend(world.tick, (payer, shown) => notices.shown(viewer.player, payer, shown)),
+    ...[...unsent].map(([payer, cells]) => changesQueue(payer, cells, changed)),
+    ...wholeQueues(viewer, cache, world.tick, wholeBytes, wholes),
+  ];
+  const stopped = shares.serve(queues);
+  const held = [...unsent.values()].flat();
+  // A link with no room at all has stalled, and that says nothing of any mod.
+  if (shares.budget > 0)
+    for (const payer of payersBehind(viewer, held, stopped)) usage.noteHeldBack(payer, viewer, world.tick);
+  return { changed, held, wholes, sections: outbox.endSend() };
+}
 
-  /** `news` are cells that the viewer follows. Past `wholeBytes` of whole cells, a mod that has had one gets no more. */
-  select(viewer: Viewer, news: readonly Cell[], wholeBytes: number): Selection {
-    const { world, usage, notices } = this.#context;
-    const { shares, waiting, outbox } = viewer;
-    shares.beginSend();
-    const newsBytes = news.reduce((sum, cell) => sum + deltaBytes(cell), 0);
-    if (waiting.size === 0 && outbox.isEmpty && shares.spendIfUncontested(newsBytes))
-      return { changed: news, held: NONE, wholes: NONE, sections: NONE };
-
-    const changed: Cell[] = [];
-    const wholes: Whole[] = [];
-    const unsent = farthestFirstByPayer(viewer, news);
-    const queues = [
-      ...outbox.beginSend(world.tick, (payer, shown) => notices.shown(viewer.player, payer, shown)),
-      ...[...unsent].map(([payer, cells]) => changesQueue(payer, cells, changed)),
-      ...this.#wholeQueues(viewer, wholeBytes, wholes),
-    ];
-    const stopped = shares.serve(queues);
-    const held = [...unsent.values()].flat();
-    // A link with no room at all has stalled, and that says nothing of any mod.
-    if (shares.budget > 0)
-      for (const payer of payersBehind(viewer, held, stopped)) usage.noteHeldBack(payer, viewer, world.tick);
-    return { changed, held, wholes, sections: outbox.endSend() };
-  }
-
-  #wholeQueues({ waiting }: Viewer, wholeBytes: number, wholes: Whole[]): Queue[] {
-    let left = wholeBytes;
-    return waiting.payers.map((payer) => {
-      let isFirst = true;
-      const take = (): number | null => {
-        const wait = isFirst || left > 0 ? waiting.next(payer) : undefined;
-        if (!wait) return null;
-        const whole = wait.cell.size > 0 ? this.#wholeCells.of(wait.cell, this.#context.world.tick) : null;
-        const bytes = whole?.bytes.length ?? 0;
-        waiting.remove(wait.cell);
-        wholes.push([wait, whole]);
-        isFirst = false;
-        left -= bytes;
-        return bytes;
-      };
-      return { payer, lane: Lane.cells, take };
-    });
-  }
+function wholeQueues(
+  { waiting }: Viewer,
+  cache: WholeCells,
+  tick: number,
+  wholeBytes: number,
+  wholes: Whole[],
+): Queue[] {
+  let left = wholeBytes;
+  return waiting.payers.map((payer) => {
+    let isFirst = true;
+    const take = (): number | null => {
+      const wait = isFirst || left > 0 ? waiting.next(payer) : undefined;
+      if (!wait) return null;
+      const whole = wait.cell.size > 0 ? cache.of(wait.cell, tick) : null;
+      const bytes = whole?.bytes.length ?? 0;
+      waiting.remove(wait.cell);
+      wholes.push([wait, whole]);
+      isFirst = false;
+      left -= bytes;
+      return bytes;
+    };
+    return { payer, lane: Lane.cells, take };
+  });
 }
 
 function deltaBytes({ delta }: Cell): number {

@@ -1,13 +1,14 @@
 import type { Vec3 } from "../../../sdk/vectors.ts";
+import { squareKey } from "../../physics/grid.ts";
 import type { ByteWriter } from "../../wire/bytes.ts";
 import { type OwnState, Section, writeOwnState } from "../../wire/packet.ts";
 import type { Player } from "../../world/player.ts";
 import { findPressTarget } from "../../world/presses.ts";
 import type { World } from "../../world/world.ts";
-import { beyondSquare, gridIndex, gridKey } from "./area.ts";
-import type { Area, Cell } from "./cell.ts";
+import { type Area, beyondSquare, type Cell, gridIndex } from "./cell.ts";
+import type { SendContext } from "./context.ts";
 import { LinkShares } from "./link-shares.ts";
-import { type NearContext, NearList } from "./near-list.ts";
+import { NearList } from "./near-list.ts";
 import { Outbox } from "./outbox.ts";
 import { WaitingCells } from "./waiting-cells.ts";
 
@@ -42,9 +43,9 @@ export class Viewer {
   #ownState: OwnState | null = null;
   #focus = { uid: 0, position: null as Vec3 | null, yaw: 0, pitch: 0, physics: -1 };
 
-  constructor(peer: number, player: Player, shared: NearContext) {
-    this.near = new NearList(this, shared);
-    this.#world = shared.world;
+  constructor(peer: number, player: Player, context: SendContext) {
+    this.near = new NearList(this, context);
+    this.#world = context.world;
     this.peer = peer;
     this.player = player;
   }
@@ -106,7 +107,7 @@ export class Viewer {
     const keys = new Set<number>();
     for (let column = gridIndex(x - reach); column <= gridIndex(x + reach); column++) {
       const ahead = Math.sqrt(Math.max(0, reach ** 2 - beyondSquare(x, column) ** 2));
-      for (let row = gridIndex(z - ahead); row <= gridIndex(z + ahead); row++) keys.add(gridKey(column, row));
+      for (let row = gridIndex(z - ahead); row <= gridIndex(z + ahead); row++) keys.add(squareKey(column, row));
     }
     return keys;
   }

@@ -4,12 +4,11 @@
 //   timing  u8 1, varint tick, text subject, varint sixteenths of a ms, u8 cut (0, 1 time, 2 memory), signed event
 //   digest  u8 2, varint tick, sized digest
 
-import { familyName } from "../../content/props.ts";
 import type { Cut, Timekeeper, Timing } from "../../sandbox/context.ts";
 import type { ModHost } from "../../sandbox/mod-host.ts";
 import { ByteReader, ByteWriter } from "../../wire/bytes.ts";
 import type { Difference } from "./difference.ts";
-import { compareDigests, TickDigester } from "./tick-digest.ts";
+import { compareDigests, type Mismatch, TickDigester } from "./tick-digest.ts";
 
 export interface Expectation {
   readonly trace: Uint8Array;
@@ -48,12 +47,10 @@ export class Tracer implements Timekeeper {
         append(this.#digests, tick, reader.sized());
         continue;
       }
-      const [subject, ms, limit, event] = [
-        reader.text(),
-        reader.varint() / STEPS_PER_MS,
-        LIMITS[reader.u8()],
-        reader.signed(),
-      ];
+      const subject = reader.text();
+      const ms = reader.varint() / STEPS_PER_MS;
+      const limit = LIMITS[reader.u8()];
+      const event = reader.signed();
       if (!edited.includes(subject))
         append(this.#timings, `${tick} ${subject}`, { ms, cut: limit ? { kind: "cut", limit, event } : null });
     }
@@ -102,7 +99,7 @@ export class Tracer implements Timekeeper {
     }
     const recorded = this.#digests.get(host.world.tick)?.shift();
     const mismatch = recorded && compareDigests(recorded, digest);
-    if (mismatch) this.#differences.push(describe(host, mismatch.uid, mismatch.mod));
+    if (mismatch) this.#differences.push(describe(host, mismatch));
   }
 
   /** What has been written since it was last taken; null if nothing has. */
@@ -124,16 +121,11 @@ export class Tracer implements Timekeeper {
   }
 }
 
-function describe({ world: { tick, table }, mods }: ModHost, uid: number | null, mod: string | null): Difference {
+function describe(host: ModHost, { uid, mod }: Mismatch): Difference {
+  const { tick, table } = host.world;
   const slot = uid === null ? undefined : table.slotOf(uid);
-  if (uid === null || slot === undefined) return { tick, entity: uid === null ? null : { uid }, mod };
-  const spawner = mods[table.owner(slot)];
-  const id = spawner?.memory.notes.get(slot)?.id ?? "";
-  return {
-    tick,
-    entity: { uid, archetype: familyName(table.archetype(slot).name), id, position: table.position(slot) },
-    mod: spawner?.id ?? mod,
-  };
+  if (slot === undefined) return { tick, entity: uid === null ? null : { uid }, mod };
+  return { tick, entity: host.summaryOf(slot), mod: host.mods[table.owner(slot)]?.id ?? mod };
 }
 
 function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {

@@ -122,7 +122,7 @@ test("a spawner that cannot spawn as it is set says which field to change", asyn
   const { step, creatures, simulation } = begin(sets.map((more, index) => spawnerOf(`s${index}`, more)));
   step(30);
   expect(creatures()).toEqual([]);
-  expect(simulation.spawners().map(({ status, why }) => `${status} ${why}`)).toEqual(
+  expect(simulation.systems.spawners.report().map(({ status, why }) => `${status} ${why}`)).toEqual(
     [/^off .*enabled: false/, /^off .*attempts_per_eval/, /^off .*catch_up_max/].map((each) =>
       expect.stringMatching(each),
     ),

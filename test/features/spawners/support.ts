@@ -59,7 +59,7 @@ export async function worldsOf(mods = [farm()], config = {}) {
       ...running,
       world,
       place,
-      report: (index = 0) => simulation.spawners()[index],
+      report: (index = 0) => simulation.systems.spawners.report()[index],
       /** Those alive, oldest first. */
       creatures: () =>
         [...table.slots()]

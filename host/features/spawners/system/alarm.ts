@@ -1,5 +1,6 @@
 import { MAX_COORDINATE } from "../../../../sdk/checks.ts";
 import type { Vec3 } from "../../../../sdk/vectors.ts";
+import { squareKey } from "../../../physics/grid.ts";
 import type { Player } from "../../../world/player.ts";
 import type { Players } from "../../../world/players.ts";
 import type { Effort } from "./limits.ts";
@@ -42,7 +43,7 @@ export class Alarm {
       const post: Vec3 = [middleOf(position[0]), middleOf(position[1]), middleOf(position[2])];
       this.#posts.set(player, post);
       for (const [side, squares] of this.#grids) {
-        const listed = squares.get(keyOf(Math.floor(post[0] / side), Math.floor(post[2] / side))) ?? [];
+        const listed = squares.get(squareKey(Math.floor(post[0] / side), Math.floor(post[2] / side))) ?? [];
         this.#effort.units += Math.ceil(listed.length / LOOKS_PER_UNIT);
         for (const spawner of listed) if (spawner.due === null && isInReach(spawner, post)) wake(spawner);
       }
@@ -64,15 +65,10 @@ export class Alarm {
     this.#grids.set(side, squares);
     for (let column = Math.floor((min[0] - reach) / side); column * side <= max[0] + reach; column++) {
       for (let row = Math.floor((min[2] - reach) / side); row * side <= max[2] + reach; row++) {
-        if (!squares.get(keyOf(column, row))?.push(spawner)) squares.set(keyOf(column, row), [spawner]);
+        if (!squares.get(squareKey(column, row))?.push(spawner)) squares.set(squareKey(column, row), [spawner]);
       }
     }
   }
-}
-
-/** Of a square on the ground, for squares of 64 m and more. */
-export function keyOf(column: number, row: number): number {
-  return ((column & 0x7fff) << 15) | (row & 0x7fff);
 }
 
 function isInReach(spawner: LiveSpawner, post: Vec3): boolean {

@@ -2,13 +2,13 @@ import { TICKS_PER_SECOND } from "../../../../sdk/abi.ts";
 import { WALK_SPEED } from "../../../../sdk/fields.ts";
 import { ONE, type Quat, type Vec3, vec, ZERO } from "../../../../sdk/vectors.ts";
 import type { ColliderHit } from "../../../physics/collider-world.ts";
+import { squareKey } from "../../../physics/grid.ts";
 import type { UprightBox } from "../../../physics/room.ts";
 import type { HostedMod } from "../../../sandbox/hosted-mod.ts";
 import type { ModHost } from "../../../sandbox/mod-host.ts";
 import { HOST } from "../../../world/entity-table.ts";
 import type { Walks } from "../../movement/system/walks.ts";
 import { INTEREST_REGION } from "../population.ts";
-import { keyOf } from "./alarm.ts";
 import { type Effort, POPULATION_LIMITS } from "./limits.ts";
 import type { LiveRule, LiveSpawner } from "./live-spawner.ts";
 import type { Surveyor } from "./surveyor.ts";
@@ -203,7 +203,7 @@ export class Creatures {
 }
 
 function regionOf([x, , z]: Vec3): number {
-  return keyOf(Math.floor(x / INTEREST_REGION), Math.floor(z / INTEREST_REGION));
+  return squareKey(Math.floor(x / INTEREST_REGION), Math.floor(z / INTEREST_REGION));
 }
 
 function across(a: Vec3, b: Vec3): number {

@@ -1,4 +1,4 @@
-export type Deaths = readonly (readonly [tick: number, count: number])[];
+type Deaths = readonly (readonly [tick: number, count: number])[];
 
 /** Past this many, a death joins the one before it, which then waits a little longer. */
 const MOST_ENTRIES = 256;

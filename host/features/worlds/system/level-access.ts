@@ -1,4 +1,4 @@
-import { checkNumber, checkText, describe, quoteAll } from "../../../../sdk/checks.ts";
+import { checkPoint, checkText, describe, quoteAll } from "../../../../sdk/checks.ts";
 import { type Level, MAX_HELD_LEVELS } from "../../../../sdk/level.ts";
 import { LevelGround } from "../../../content/ground/level-ground.ts";
 import type { LevelEntry } from "../../../content/ground/world-layout.ts";
@@ -18,8 +18,7 @@ export const LEVEL_QUERIES: Answerers<"levelIds" | "level" | "levelAt" | "heldLe
   level: (mod, key) => infoOf(mod, findLevel(mod, key)),
 
   levelAt(mod, x, z) {
-    const point = [checkNumber(x, "x", -Infinity, Infinity), checkNumber(z, "z", -Infinity, Infinity)] as const;
-    const [level] = groundOf(mod)?.index.at(...point) ?? [];
+    const [level] = groundOf(mod)?.index.at(...checkPoint(x, z)) ?? [];
     return level ? infoOf(mod, level) : null;
   },
 

@@ -1,5 +1,4 @@
-import type { RecordsByKind } from "../../../checkpoints/records.ts";
-import { textOfRecord } from "../../../checkpoints/records.ts";
+import { type RecordsByKind, textOfRecord } from "../../../checkpoints/records.ts";
 import type { LevelIndex } from "../../../content/ground/level-index.ts";
 import type { LevelEntry } from "../../../content/ground/world-layout.ts";
 import { WORLD_LIMITS } from "../../../content/ground/world-limits.ts";
@@ -16,7 +15,7 @@ export class LevelArchive {
   readonly guests = new Map<string, Set<string>>();
 
   readonly #tools: LevelTools;
-  readonly #index: LevelIndex<LevelEntry>;
+  readonly index: LevelIndex<LevelEntry>;
   /** The records of those that are not resident. */
   readonly #stored = new Map<string, Uint8Array>();
   readonly #unsaved = new Set<string>();
@@ -27,7 +26,7 @@ export class LevelArchive {
   /** With `anew`, the world's mod has been reset, and all that happened to its objects is forgotten. */
   constructor(tools: LevelTools, index: LevelIndex<LevelEntry>, records: RecordsByKind, anew: boolean) {
     this.#tools = tools;
-    this.#index = index;
+    this.index = index;
     for (const [id, bytes] of records("level")) {
       const { hosts, resident, changes } = readRecord(bytes);
       const source = records("level-source").get(id);
@@ -76,7 +75,7 @@ export class LevelArchive {
   /** The other levels in which objects of this one are. */
   hostsOf(level: ResidentLevel): Set<string> {
     const hosts = new Set<string>();
-    for (const [x, z] of level.strays()) for (const { id } of this.#index.at(x, z)) hosts.add(id);
+    for (const [x, z] of level.strays()) for (const { id } of this.index.at(x, z)) hosts.add(id);
     hosts.delete(level.id);
     return hosts;
   }

@@ -1,6 +1,5 @@
 import type { Vec3 } from "../../../../sdk/vectors.ts";
-import type { LevelIndex } from "../../../content/ground/level-index.ts";
-import { around, distanceTo, type LevelEntry, type WorldLayout } from "../../../content/ground/world-layout.ts";
+import { around, distanceTo, type WorldLayout } from "../../../content/ground/world-layout.ts";
 import type { ModHost } from "../../../sandbox/mod-host.ts";
 import type { Player } from "../../../world/player.ts";
 import { holdsOf } from "./level-access.ts";
@@ -16,16 +15,14 @@ export class LevelPolicy {
 
   readonly #host: ModHost;
   readonly #layout: WorldLayout;
-  readonly #index: LevelIndex<LevelEntry>;
   readonly #archive: LevelArchive;
   /** As they were at the last survey. */
   #places = new Map<Player, Vec3>();
   #holds: (readonly string[] | null)[] | undefined;
 
-  constructor(host: ModHost, layout: WorldLayout, index: LevelIndex<LevelEntry>, archive: LevelArchive) {
+  constructor(host: ModHost, layout: WorldLayout, archive: LevelArchive) {
     this.#host = host;
     this.#layout = layout;
-    this.#index = index;
     this.#archive = archive;
   }
 
@@ -41,7 +38,7 @@ export class LevelPolicy {
     const distances = new Map<string, number>();
     const want = (id: string, distance: number) => distances.set(id, Math.min(distance, distances.get(id) ?? distance));
     for (const [x, , z] of this.#places.values()) {
-      for (const { id, area } of this.#index.touching(around(x, z, unloadRadius))) {
+      for (const { id, area } of this.#archive.index.touching(around(x, z, unloadRadius))) {
         const distance = distanceTo(area, x, z);
         const isKept = this.wanted.has(id) || residents.get(id)?.announced;
         if (distance <= (isKept ? unloadRadius : loadRadius)) want(id, distance);
@@ -58,7 +55,7 @@ export class LevelPolicy {
         want(level.id, others);
     }
     const sorted = [...distances].sort((a, b) => a[1] - b[1]);
-    this.wanted = new Set(sorted.map(([id]) => id).filter((id) => this.#index.get(id)));
+    this.wanted = new Set(sorted.map(([id]) => id).filter((id) => this.#archive.index.get(id)));
     return true;
   }
 
@@ -72,7 +69,7 @@ export class LevelPolicy {
       const { position } = player;
       const before = this.#places.get(player);
       if (before === position) continue;
-      if (!before || isTime || this.#index.at(position[0], position[2]).some(({ id }) => !this.wanted.has(id)))
+      if (!before || isTime || this.#archive.index.at(position[0], position[2]).some(({ id }) => !this.wanted.has(id)))
         return true;
     }
     return false;

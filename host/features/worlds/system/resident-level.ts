@@ -88,8 +88,8 @@ export class ResidentLevel {
     const { table } = this.#tools.owner.world;
     const { area } = this.baked.header;
     for (const uid of this.#uids) {
-      const slot = table.slotOf(uid);
-      if (slot === undefined || !table.isAlive(slot)) continue;
+      const slot = table.liveSlotOf(uid);
+      if (slot === undefined) continue;
       if (!table.has(slot, Flag.moved) && table.archetype(slot).body !== "dynamic") continue;
       const [x, , z] = table.position(slot);
       if (!rectContains(area, x, z)) yield [x, z];

@@ -1,10 +1,17 @@
-import type { Bounds } from "../../formats/vectors.ts";
+import type { Bounds } from "../formats/vectors.ts";
 
 /** The first and last cube along x, y and z. */
 export type CubeRange = readonly [x0: number, y0: number, z0: number, x1: number, y1: number, z1: number];
 
 /** Cubes along an axis. With cubes of 4 m, that is more than the world is wide. */
 const SPAN = 2 ** 16;
+/** Squares along an axis. With squares of 32 m, that is more than the world is wide, and keys stay small integers. */
+export const SQUARE_SPAN = 2 ** 14;
+
+/** The key of a square of a grid on the ground. It is never negative. */
+export function squareKey(column: number, row: number): number {
+  return (column + SQUARE_SPAN / 2) * SQUARE_SPAN + row + SQUARE_SPAN / 2;
+}
 
 function cubeIndex(metres: number, size: number): number {
   return Math.max(0, Math.min(SPAN - 1, Math.floor(metres / size) + SPAN / 2));
@@ -14,7 +21,7 @@ export function cubeKey(x: number, y: number, z: number): number {
   return (x * SPAN + y) * SPAN + z;
 }
 
-export function keyAt(point: ArrayLike<number>, at: number, size: number): number {
+export function cubeKeyAt(point: ArrayLike<number>, at: number, size: number): number {
   const x = cubeIndex(point[at] as number, size);
   return cubeKey(x, cubeIndex(point[at + 1] as number, size), cubeIndex(point[at + 2] as number, size));
 }
@@ -35,7 +42,7 @@ export function cubesOf({ min, max }: Bounds, margin: number, size: number): Cub
   ];
 }
 
-export function holds(range: CubeRange | null, x: number, y: number, z: number): boolean {
+export function rangeHas(range: CubeRange | null, x: number, y: number, z: number): boolean {
   return (
     range !== null && x >= range[0] && y >= range[1] && z >= range[2] && x <= range[3] && y <= range[4] && z <= range[5]
   );
@@ -57,14 +64,14 @@ export function visitCubes<T>(
   if (count > cubes.size) {
     for (const [key, content] of cubes) {
       const [x, y, z] = cubeOfKey(key);
-      if (holds(range, x, y, z) && !holds(except, x, y, z)) visit(content);
+      if (rangeHas(range, x, y, z) && !rangeHas(except, x, y, z)) visit(content);
     }
     return cubes.size;
   }
   for (let x = x0; x <= x1; x++) {
     for (let y = y0; y <= y1; y++) {
       for (let z = z0; z <= z1; z++) {
-        const content = holds(except, x, y, z) ? undefined : cubes.get(cubeKey(x, y, z));
+        const content = rangeHas(except, x, y, z) ? undefined : cubes.get(cubeKey(x, y, z));
         if (content) visit(content);
       }
     }
