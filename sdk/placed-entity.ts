@@ -38,21 +38,21 @@ export abstract class PlacedEntity {
   get position(): Vec3 {
     const record = this.#record;
     if (record.page === null) record.refresh();
-    const { view, at } = record;
-    return [view[at] as number, view[at + 1] as number, view[at + 2] as number];
+    const { transforms, at } = record;
+    return [transforms[at] as number, transforms[at + 1] as number, transforms[at + 2] as number];
   }
   set position(value: Vec3) {
     const record = this.#record;
-    const { page, view, at } = record;
+    const { page, transforms, at } = record;
     // The hot path of every mod: no call to the host, and nothing allocated.
     if (page !== null && Array.isArray(value) && value.length === 3) {
       const x = value[0];
       const y = value[1];
       const z = value[2];
       if (isWithin(x, MAX_COORDINATE) && isWithin(y, MAX_COORDINATE) && isWithin(z, MAX_COORDINATE)) {
-        view[at] = x;
-        view[at + 1] = y;
-        view[at + 2] = z;
+        transforms[at] = x;
+        transforms[at + 1] = y;
+        transforms[at + 2] = z;
         markWritten(page, record.row, Wrote.position);
         return;
       }
@@ -62,7 +62,7 @@ export abstract class PlacedEntity {
 
   get rotation(): Quat {
     const record = this.#current();
-    return readQuat(record.view, record.at + ROTATION);
+    return readQuat(record.transforms, record.at + ROTATION);
   }
   set rotation(value: Quat) {
     this.#turn(checkRotation(value));
@@ -79,7 +79,7 @@ export abstract class PlacedEntity {
   /** One number scales all three axes. The collider scales too. */
   get scale(): Vec3 {
     const record = this.#current();
-    return readVec3(record.view, record.at + SCALE);
+    return readVec3(record.transforms, record.at + SCALE);
   }
   set scale(value: Vec3 | number) {
     this.#record.writeTransform("scale", checkScale(value));
@@ -139,7 +139,7 @@ export abstract class PlacedEntity {
     return [...this.#record.motion().velocity];
   }
   set velocity(value: Vec3) {
-    this.#impel("velocity", checkVector(value, "velocity", MAX_SPEED));
+    this.#setMotion("velocity", checkVector(value, "velocity", MAX_SPEED));
   }
 
   /** In radians a second about each axis. */
@@ -147,7 +147,7 @@ export abstract class PlacedEntity {
     return [...this.#record.motion().angularVelocity];
   }
   set angularVelocity(value: Vec3) {
-    this.#impel("angularVelocity", checkVector(value, "angularVelocity", MAX_SPEED));
+    this.#setMotion("angularVelocity", checkVector(value, "angularVelocity", MAX_SPEED));
   }
 
   /**
@@ -157,7 +157,7 @@ export abstract class PlacedEntity {
    * ball.applyImpulse([0, 4, 6]);
    */
   applyImpulse(impulse: Vec3): void {
-    this.#impel("impulse", checkVector(impulse, "the impulse", 1e9));
+    this.#setMotion("impulse", checkVector(impulse, "the impulse", 1e9));
   }
 
   /** A factor on gravity for a dynamic body: 0 floats. */
@@ -209,19 +209,19 @@ export abstract class PlacedEntity {
 
   #turn(rotation: Quat): void {
     const record = this.#record;
-    const { page, view, at } = record;
+    const { page, transforms, at } = record;
     if (page === null) {
       record.writeTransform("rotation", rotation);
       return;
     }
-    view[at + ROTATION] = rotation[0];
-    view[at + ROTATION + 1] = rotation[1];
-    view[at + ROTATION + 2] = rotation[2];
-    view[at + ROTATION + 3] = rotation[3];
+    transforms[at + ROTATION] = rotation[0];
+    transforms[at + ROTATION + 1] = rotation[1];
+    transforms[at + ROTATION + 2] = rotation[2];
+    transforms[at + ROTATION + 3] = rotation[3];
     markWritten(page, record.row, Wrote.rotation);
   }
 
-  #impel(kind: "velocity" | "angularVelocity" | "impulse", value: Vec3): void {
+  #setMotion(kind: "velocity" | "angularVelocity" | "impulse", value: Vec3): void {
     const record = this.#record;
     if (!record.archetype.dynamic) {
       throw new TypeError(

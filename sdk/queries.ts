@@ -46,13 +46,13 @@ export function raycast(
   options: { maxDistance?: number; ignore?: readonly (Entity | Player)[] } = {},
 ): RayHit | null {
   const { maxDistance = 100, ignore = [] } = checkKeys(options, "the options", ["maxDistance", "ignore"]);
-  const way = vec.normalize(checkVector(direction, "direction", 1e9));
-  if (vec.length(way) === 0) throw new TypeError("direction cannot be [0, 0, 0]; straight down is [0, -1, 0]");
+  const unit = vec.normalize(checkVector(direction, "direction", 1e9));
+  if (vec.length(unit) === 0) throw new TypeError("direction cannot be [0, 0, 0]; straight down is [0, -1, 0]");
   const length = checkNumber(maxDistance, "maxDistance", 0, MAX_RAY_LENGTH);
   const hit = session().ask(
     "raycast",
     checkVector(origin, "origin"),
-    way,
+    unit,
     length,
     checkList(ignore, "ignore", 64).map(refOf),
   );

@@ -2,7 +2,7 @@ import { ZERO } from "../../sdk/vectors.ts";
 import type { HostedMod } from "../sandbox/hosted-mod.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
 import type { RecordChange } from "../saves/records.ts";
-import type { Player } from "../world/player.ts";
+import type { WorldPlayer } from "../world/player.ts";
 import { COST } from "../world/workload.ts";
 import { EntityPages } from "./entity-pages.ts";
 import { encodeJson } from "./records.ts";
@@ -54,13 +54,13 @@ export class Checkpointer {
     return changes;
   }
 
-  #savedPlayer({ number, name, position, yaw, pitch, character, gait, settings, ui }: Player): SavedPlayer {
+  #savedPlayer({ number, name, position, yaw, pitch, character, moveState, settings, ui }: WorldPlayer): SavedPlayer {
     const idOf = (mod: number): string => this.#host.at(mod).id;
     return {
       ...{ number, name, position, yaw, pitch },
       velocity: character?.velocity ?? ZERO,
       grounded: character?.grounded ?? false,
-      ...(character && { gait }),
+      ...(character && { gait: moveState }),
       settings: [...settings].map(([mod, values]) => [idOf(mod), values]),
       views: [...ui].map(([mod, shown]) => [idOf(mod), [...shown]]),
     };
@@ -81,8 +81,8 @@ function writeMod({ host, id, memory, inbox }: HostedMod, changes: RecordChange[
   }
   if (inbox.unsaved) {
     const saved: SavedInbox = {
-      letters: inbox.letters.map(({ event }) => event),
-      causes: inbox.letters.map(({ cause }) => host.mods[cause]?.id ?? null),
+      letters: inbox.queued.map(({ event }) => event),
+      causes: inbox.queued.map(({ cause }) => host.mods[cause]?.id ?? null),
       open: inbox.open.values(),
     };
     changes.push(["inbox", id, encodeJson(saved)]);

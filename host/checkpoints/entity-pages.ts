@@ -6,7 +6,7 @@ import { Change, TRANSFORM_CHANGES } from "../world/changes.ts";
 import { FIRST_AVATAR_UID, Flag } from "../world/entity-table.ts";
 import { COST } from "../world/workload.ts";
 import { PageMoves } from "./page-moves.ts";
-import { encodeJson, type Leftovers, PAGE_UIDS, pageOf, type WholeEntity } from "./records.ts";
+import { type EntitySnapshot, encodeJson, type Leftovers, PAGE_UIDS, pageOf } from "./records.ts";
 import type { SavedEntity, SavedMotion } from "./saved-forms.ts";
 
 const MOVES = TRANSFORM_CHANGES | Change.placed;
@@ -14,7 +14,7 @@ const MOVES = TRANSFORM_CHANGES | Change.placed;
 /** Knows which pages of entities have changed, and writes them. */
 export class EntityPages {
   /** Entities that are out of the world while their spawner or their archetype is, by uid. They are saved as they were. */
-  readonly dormant = new Map<number, WholeEntity>();
+  readonly dormant = new Map<number, EntitySnapshot>();
   readonly leftovers = new Map<number, Leftovers>();
 
   readonly #host: ModHost;
@@ -38,17 +38,17 @@ export class EntityPages {
   }
 
   /** Call before a disabled mod's entities are despawned. */
-  putToSleep(mod: HostedMod): void {
+  makeDormant(mod: HostedMod): void {
     const { table } = this.#host.world;
     for (const slot of mod.entities) {
-      if (!table.has(slot, Flag.worn)) this.dormant.set(table.uid(slot), this.#wholeAt(slot));
+      if (!table.has(slot, Flag.worn)) this.dormant.set(table.uid(slot), this.#snapshotAt(slot));
     }
   }
 
   /** As it would be saved, in the world or asleep. Undefined once it is gone. */
-  wholeOf(uid: number): WholeEntity | undefined {
+  snapshotOf(uid: number): EntitySnapshot | undefined {
     const slot = this.#host.world.table.slotOf(uid);
-    return this.dormant.get(uid) ?? (slot === undefined ? undefined : this.#wholeAt(slot));
+    return this.dormant.get(uid) ?? (slot === undefined ? undefined : this.#snapshotAt(slot));
   }
 
   /** Drops the sleeping entities that this mod spawned. */
@@ -76,46 +76,47 @@ export class EntityPages {
       this.#writePage(page, false, changes);
   }
 
-  #writePage(page: number, wholly: boolean, changes: RecordChange[]): void {
+  #writePage(page: number, withDetails: boolean, changes: RecordChange[]): void {
     const { table } = this.#host.world;
     const entities: SavedEntity[] = [];
     const motions: SavedMotion[] = [];
     const transforms = new Float64Array(PAGE_UIDS * TRANSFORM_SIZE);
     const slots: number[] = [];
     for (let uid = page * PAGE_UIDS; uid < (page + 1) * PAGE_UIDS; uid++) {
-      const asleep = this.dormant.size > 0 ? this.dormant.get(uid) : undefined;
+      const dormant = this.dormant.size > 0 ? this.dormant.get(uid) : undefined;
       const slot = table.slotOf(uid) ?? -1;
-      if (!asleep && slot < 0) {
+      if (!dormant && slot < 0) {
         this.leftovers.delete(uid);
         continue;
       }
       const at = slots.length * TRANSFORM_SIZE;
-      slots.push(asleep ? -1 : slot);
-      if (asleep) transforms.set(asleep.transform, at);
+      slots.push(dormant ? -1 : slot);
+      if (dormant) transforms.set(dormant.transform, at);
       else {
         // A view for each entity would cost more than the copy.
         for (let part = 0; part < TRANSFORM_SIZE; part++)
           transforms[at + part] = table.transforms[slot * TRANSFORM_SIZE + part] as number;
       }
-      const motion = asleep ? asleep.motion : this.#motionAt(slot);
+      const motion = dormant ? dormant.motion : this.#motionAt(slot);
       if (motion) motions.push(motion);
-      if (wholly) entities.push(asleep?.entity ?? this.#entityAt(slot));
+      if (withDetails) entities.push(dormant?.entity ?? this.#entityAt(slot));
       // Next time it will have been released, which is no change to the world.
-      if (!asleep && !table.isAlive(slot)) this.#changed.add(page);
+      if (!dormant && !table.isAlive(slot)) this.#changed.add(page);
     }
     const key = String(page);
     const count = slots.length;
     this.#moves.written(page, count > 0 && motions.length === 0 ? slots : null);
-    if (wholly) changes.push(["entities", key, count > 0 ? encodeJson(entities) : null]);
+    if (withDetails) changes.push(["entities", key, count > 0 ? encodeJson(entities) : null]);
     changes.push([
       "transforms",
       key,
       count > 0 ? new Uint8Array(transforms.buffer, 0, count * TRANSFORM_SIZE * 8) : null,
     ]);
-    if (wholly || motions.length > 0) changes.push(["motion", key, motions.length > 0 ? encodeJson(motions) : null]);
+    if (withDetails || motions.length > 0)
+      changes.push(["motion", key, motions.length > 0 ? encodeJson(motions) : null]);
   }
 
-  #wholeAt(slot: number): WholeEntity {
+  #snapshotAt(slot: number): EntitySnapshot {
     const transform = this.#host.world.table.transform(slot).slice();
     return { entity: this.#entityAt(slot), transform, motion: this.#motionAt(slot) };
   }
@@ -146,7 +147,7 @@ export class EntityPages {
       ...(!table.isAlive(slot) && { dead: true }),
       ...(table.has(slot, Flag.moved) && { moved: true }),
       ...(table.has(slot, Flag.worn) && { worn: true }),
-      ...(table.fields[slot] && { fields: table.setFields(slot) }),
+      ...(table.fields[slot] && { fields: table.changedFields(slot) }),
       ...(parts.length > 0 && { parts }),
       ...(notes.length > 0 && { notes }),
     };

@@ -13,7 +13,7 @@ export function sortRecords(records: readonly SaveRecord[]): RecordsByKind {
 }
 
 /** An entity's share of its page's three records. */
-export interface WholeEntity {
+export interface EntitySnapshot {
   readonly entity: SavedEntity;
   readonly transform: ArrayLike<number>;
   readonly motion: SavedMotion | undefined;

@@ -6,7 +6,7 @@ import type { EntityPages } from "./entity-pages.ts";
 /** Makes a restored mod, which has not started yet, new to the world. Only its `storage` stays. */
 export function resetMod(host: ModHost, mod: HostedMod, pages: EntityPages): void {
   const { memory, id } = mod;
-  host.clearAway(mod);
+  host.removeFromWorld(mod);
   pages.forgetDormant(id);
   for (const slot of [...memory.notes.keys()]) host.notes.set(mod, slot, { id: "", data: null });
   for (const name of [...memory.timers.keys()]) memory.setTimer(name, null);

@@ -5,11 +5,11 @@ import { UNSEEN } from "../sandbox/event-router.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
 import { Flag, HOST } from "../world/entity-table.ts";
 import type { EntityPages } from "./entity-pages.ts";
-import { decodeJson, type RecordsByKind, type WholeEntity } from "./records.ts";
+import { decodeJson, type EntitySnapshot, type RecordsByKind } from "./records.ts";
 import type { SavedEntity, SavedMotion } from "./saved-forms.ts";
 
 /** Slots of entities that need a second look once players and inboxes are back. */
-export interface Turnover {
+export interface RestoredSlots {
   /** Creatures, and those whose spawner has stopped since the checkpoint. They are despawned, and readable for the events that end them. */
   readonly departed: number[];
   /** Their spawner is back. */
@@ -26,10 +26,10 @@ export function restoreEntities(
   pages: EntityPages,
   records: RecordsByKind,
   ran: ReadonlySet<string>,
-): Turnover {
+): RestoredSlots {
   const { world, registry } = host;
-  const restored: [slot: number, saved: WholeEntity][] = [];
-  const turnover: Turnover = { departed: [], returned: [], bodies: [] };
+  const restored: [slot: number, saved: EntitySnapshot][] = [];
+  const slots: RestoredSlots = { departed: [], returned: [], bodies: [] };
   for (const saved of readPages(records)) {
     const { entity } = saved;
     // A prop whose entry is gone comes back as its kind alone, to be despawned like any other entity.
@@ -45,11 +45,11 @@ export function restoreEntities(
     restoreDetails(host, pages, slot, entity);
     if (runs) restored.push([slot, saved]);
     else world.despawn(slot, UNSEEN);
-    if (entity.ambient) turnover.departed.push(slot);
+    if (entity.ambient) slots.departed.push(slot);
     if (entity.dead) continue;
-    if (!runs) turnover.departed.push(slot);
-    else if (entity.worn) turnover.bodies.push(slot);
-    else if (!wasThere) turnover.returned.push(slot);
+    if (!runs) slots.departed.push(slot);
+    else if (entity.worn) slots.bodies.push(slot);
+    else if (!wasThere) slots.returned.push(slot);
   }
   for (const [slot, { entity }] of restored) {
     const attachment = entity.fields?.attachment as Attachment | undefined;
@@ -60,7 +60,7 @@ export function restoreEntities(
   world.colliders.sync();
   for (const [slot, { motion }] of restored) if (motion) world.colliders.setMotion(slot, [motion[1], motion[2]]);
   dropOlderDuplicateIds(host);
-  return turnover;
+  return slots;
 }
 
 export function restoreDetails(
@@ -102,7 +102,7 @@ function dropOlderDuplicateIds(host: ModHost): void {
   }
 }
 
-function* readPages(records: RecordsByKind): Generator<WholeEntity> {
+function* readPages(records: RecordsByKind): Generator<EntitySnapshot> {
   for (const [page, bytes] of [...records("entities")].sort(([a], [b]) => Number(a) - Number(b))) {
     const transforms = new Float64Array(new Uint8Array(records("transforms").get(page) ?? []).buffer);
     const motion = records("motion").get(page);

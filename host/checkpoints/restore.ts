@@ -2,13 +2,13 @@ import { type GuestEvent, Other, type PlayerSettings } from "../../sdk/abi.ts";
 import { MAP, type OwnerId, ownerIdOfPlayer } from "../physics/owner-id.ts";
 import { UNSEEN } from "../sandbox/event-router.ts";
 import type { HostedMod } from "../sandbox/hosted-mod.ts";
-import { closerOf } from "../sandbox/inbox.ts";
+import { endOfPair } from "../sandbox/inbox.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
 import { Flag, HOST } from "../world/entity-table.ts";
-import { Player } from "../world/player.ts";
+import { WorldPlayer } from "../world/player.ts";
 import type { Checkpointer } from "./checkpointer.ts";
 import { decodeJson, encodeJson, type RecordsByKind, textOfRecord } from "./records.ts";
-import { restoreEntities, type Turnover } from "./restore-entities.ts";
+import { type RestoredSlots, restoreEntities } from "./restore-entities.ts";
 import type { SavedInbox, SavedMod, SavedPlayer, SavedTimers, SavedWorld } from "./saved-forms.ts";
 
 /** Fills an empty world from a checkpoint, with those who were playing. The records of mods that do not run stay as they are. */
@@ -20,9 +20,9 @@ export function restore(host: ModHost, checkpointer: Checkpointer, saved: SavedW
   host.messages.queue = [...saved.mail];
   const playing = restorePlayers(host, saved, records);
   const ran = new Set(saved.running);
-  const turnover = restoreEntities(host, checkpointer.pages, records, ran);
+  const slots = restoreEntities(host, checkpointer.pages, records, ran);
   for (const [player, details] of playing) restoreWhatModsSet(host, player, details);
-  for (const slot of turnover.bodies) if (!world.table.has(slot, Flag.worn)) world.despawn(slot, UNSEEN);
+  for (const slot of slots.bodies) if (!world.table.has(slot, Flag.worn)) world.despawn(slot, UNSEEN);
 
   for (const [name, json] of records("storage")) {
     const space = name.indexOf(" ");
@@ -41,11 +41,11 @@ export function restore(host: ModHost, checkpointer: Checkpointer, saved: SavedW
       checkpointer.extra.push(["inbox", id, encodeJson(rest)]);
     }
   }
-  tellDeclarers(host, turnover);
+  tellDeclarers(host, slots);
 }
 
 /** A mod hears of instances of its archetypes that have gone or come back with another mod, and of creatures that are gone. */
-function tellDeclarers(host: ModHost, { departed, returned }: Turnover): void {
+function tellDeclarers(host: ModHost, { departed, returned }: RestoredSlots): void {
   const { table } = host.world;
   for (const slot of departed) host.events.tellConcerned(slot, ["despawn", table.uid(slot), null]);
   for (const slot of returned) {
@@ -55,22 +55,22 @@ function tellDeclarers(host: ModHost, { departed, returned }: Turnover): void {
   }
 }
 
-function restorePlayers({ world }: ModHost, saved: SavedWorld, records: RecordsByKind): [Player, SavedPlayer][] {
+function restorePlayers({ world }: ModHost, saved: SavedWorld, records: RecordsByKind): [WorldPlayer, SavedPlayer][] {
   const details = new Map([...records("player")].map(([id, bytes]) => [id, decodeJson<SavedPlayer>(bytes)]));
   for (const [id, { number, name, position, yaw, pitch }] of details) {
-    world.players.remember(new Player(number, id, name, position)).look({ yaw, pitch });
+    world.players.remember(new WorldPlayer(number, id, name, position)).look({ yaw, pitch });
   }
   return saved.present.flatMap((id) => {
     const known = details.get(id);
     if (!known) return [];
     const player = world.players.join(id, known.name);
     player.character?.place(known.position, known.velocity, known.grounded);
-    if (known.gait) player.gait = known.gait;
+    if (known.gait) player.moveState = known.gait;
     return [[player, known]];
   });
 }
 
-function restoreWhatModsSet(host: ModHost, player: Player, { settings, views }: SavedPlayer): void {
+function restoreWhatModsSet(host: ModHost, player: WorldPlayer, { settings, views }: SavedPlayer): void {
   const { table, players } = host.world;
   for (const [id, values] of settings) {
     const mod = host.named(id);
@@ -103,15 +103,15 @@ function restoreMemory({ id, memory, world }: HostedMod, records: RecordsByKind)
 /** `current` is false for a mod that has been away: whatever was open for it then has ended since. */
 function restoreInbox(mod: HostedMod, { letters, causes, open }: SavedInbox, current: boolean): void {
   const { inbox } = mod;
-  inbox.letters = letters.map((event, at) => ({ event, cause: mod.host.named(causes[at] ?? "")?.index ?? HOST }));
+  inbox.queued = letters.map((event, at) => ({ event, cause: mod.host.named(causes[at] ?? "")?.index ?? HOST }));
   for (const event of open) inbox.post(event, HOST, false);
-  const ended = open.filter((event) => !(current && takeUp(mod, event)));
+  const ended = open.filter((event) => !(current && resumePair(mod, event)));
   // The latest first, so that her touches end before she leaves.
-  for (const event of ended.reverse()) inbox.post(closerOf(event), HOST);
+  for (const event of ended.reverse()) inbox.post(endOfPair(event), HOST);
 }
 
 /** Returns whether the pair that this event begins can go on. */
-function takeUp(mod: HostedMod, event: GuestEvent): boolean {
+function resumePair(mod: HostedMod, event: GuestEvent): boolean {
   if (event[0] === "contact") return reopenTouch(mod, event);
   if (event[0] === "level") return true;
   if (event[0] === "action" && !mod.definition.actions.some(({ id }) => id === event[2])) return false;

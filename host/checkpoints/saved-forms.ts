@@ -188,7 +188,7 @@ export type SavedMotion = z.infer<typeof motion>;
 const motion = tuple(number, vec3, vec3);
 
 /** Of the records that are JSON, by kind. */
-export const RECORDS = {
+export const ENGINE_RECORDS = {
   world,
   player,
   mod,

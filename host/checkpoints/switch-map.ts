@@ -2,14 +2,14 @@ import type { RecordChange, SaveRecord } from "../saves/records.ts";
 import { decodeJson, encodeJson } from "./records.ts";
 import type { SavedWorld } from "./saved-forms.ts";
 
-const SHELVED = "shelved";
+const OTHER_MAP = "shelved";
 
 interface MapSwitch {
   /** As they are once `changes` are made. */
   readonly records: readonly SaveRecord[];
   readonly changes: readonly RecordChange[];
   /** What to tell the host; null when the map is the save's own. */
-  readonly news: string | null;
+  readonly message: string | null;
 }
 
 /**
@@ -19,14 +19,14 @@ interface MapSwitch {
  */
 export function switchMap(records: readonly SaveRecord[], map: string, newSeed: number | null = null): MapSwitch {
   const last = worldIn(records);
-  if (!last || last.map === map) return { records, changes: [], news: null };
+  if (!last || last.map === map) return { records, changes: [], message: null };
 
-  const isWanted = ([kind, key]: SaveRecord) => kind === SHELVED && key.startsWith(`${map} `);
-  const stays = (record: SaveRecord) => record[0] === "storage" || (record[0] === SHELVED && !isWanted(record));
+  const isWanted = ([kind, key]: SaveRecord) => kind === OTHER_MAP && key.startsWith(`${map} `);
+  const stays = (record: SaveRecord) => record[0] === "storage" || (record[0] === OTHER_MAP && !isWanted(record));
   const moved = records.filter((record) => !stays(record));
-  const shelved = moved
+  const putAside = moved
     .filter((record) => !isWanted(record))
-    .map(([kind, key, value]): SaveRecord => [SHELVED, `${last.map} ${kind} ${key}`, value]);
+    .map(([kind, key, value]): SaveRecord => [OTHER_MAP, `${last.map} ${kind} ${key}`, value]);
   const returned = moved.filter(isWanted).map(([, name, value]): SaveRecord => {
     const [, kind = "", ...key] = name.split(" ");
     return [kind, key.join(" "), value];
@@ -34,7 +34,7 @@ export function switchMap(records: readonly SaveRecord[], map: string, newSeed: 
   const { mail = [], running = [], present = [], seed = newSeed ?? last.seed } = worldIn(returned) ?? {};
   const world: SavedWorld = { ...last, map, seed, mail, running, present };
   const added: SaveRecord[] = [
-    ...shelved,
+    ...putAside,
     ...returned.filter(([kind]) => kind !== "world"),
     ["world", "", encodeJson(world)],
   ];
@@ -43,7 +43,7 @@ export function switchMap(records: readonly SaveRecord[], map: string, newSeed: 
   return {
     records: [...records.filter(stays), ...added],
     changes: [...moved.map(([kind, key]): RecordChange => [kind, key, null]), ...added],
-    news: `The world on ${last.map} is kept until that map is played again, and ${next}.`,
+    message: `The world on ${last.map} is kept until that map is played again, and ${next}.`,
   };
 }
 

@@ -5,7 +5,7 @@ import type { ModHost } from "../sandbox/mod-host.ts";
 import type { RecordChange } from "../saves/records.ts";
 import type { PeerMessage } from "../wire/peer-messages.ts";
 import type { EntityObserver } from "../world/listener.ts";
-import type { Player } from "../world/player.ts";
+import type { WorldPlayer } from "../world/player.ts";
 
 /** What a system is made with. The world is still empty then. */
 export interface SystemContext {
@@ -30,9 +30,9 @@ export interface System extends EntityObserver {
   /** Once: the saved world is back, and no script has started. */
   start?(): void;
   /** The player's peer knows nothing yet, because it has joined or has missed packets. */
-  peerReset?(player: Player): void;
+  peerReset?(player: WorldPlayer): void;
   /** A message that the engine does not handle, within the player's rate limit. */
-  peerMessage?(player: Player, message: PeerMessage): void;
+  peerMessage?(player: WorldPlayer, message: PeerMessage): void;
   /** After a recovery, a file may come unasked or twice. */
   fileArrived?(id: string, bytes: Uint8Array): void;
   /** In a hurried step of no ticks. */

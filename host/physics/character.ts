@@ -6,11 +6,11 @@ import type { Bounds } from "../formats/vectors.ts";
 import { CENTER, CHARACTER, HALF_SPINE, HOVER, SKIN, WATER } from "./character-size.ts";
 import { collidersIn, type Owner, type PhysicsInstance } from "./collider-world.ts";
 import { fromRotation, fromVector, toVector, UPRIGHT } from "./convert.ts";
+import type { Activator } from "./culling/culler.ts";
 import { boundsAround } from "./extent.ts";
 import { type Footing, findFooting } from "./footing.ts";
 import { ALL_GROUPS, BLOCKING, CollisionLayer, colliderGroups, queryGroups } from "./groups.ts";
 import type { Physics } from "./physics.ts";
-import type { Watcher } from "./reserve/reserve.ts";
 import { SharedShape } from "./shapes.ts";
 
 /** A touch begins within the first of these and lasts within the second, so that leaning does not flicker. */
@@ -20,7 +20,7 @@ const MAX_CARRY = 2;
 /** In metres: how far a solid that has moved into it may push it in a tick before it misses what is behind. */
 const SHOVE = 0.5;
 /** In a tick, for a player whose moves were late. */
-export const MOST_WALKS = 3;
+export const MAX_WALKS_PER_TICK = 3;
 /** The share of a push that is lost each second. */
 const PUSH_DRAG = { ground: 6, air: 0.6 } as const;
 
@@ -35,12 +35,12 @@ export interface Walk {
  * A walking player. The host moves it, and the browser predicts with this same code. Each tick, after the physics
  * step: `settle` once, then `walk` once for each move.
  */
-export class Character implements Watcher {
+export class Character implements Activator {
   /** What gravity, jumps and pushes have given it; walking is not in here. */
   velocity: Vec3 = ZERO;
   grounded = false;
   /** The factor on its walking speed, as far as `reach` goes. */
-  #haste = 1;
+  #speedFactor = 1;
 
   readonly #physics: Physics;
   readonly #controller: RAPIER.KinematicCharacterController;
@@ -57,7 +57,7 @@ export class Character implements Watcher {
     );
     this.#collider = physics.addCollider(description, null, { kind: "player", key });
     physics.map.walkers.add(this.#collider);
-    physics.reserve.addWatcher(this);
+    physics.culler.addActivator(this);
     this.#controller = physics.world.createCharacterController(SKIN);
     this.#controller.disableSnapToGround();
     this.#controller.setMaxSlopeClimbAngle(CHARACTER.maxSlope);
@@ -78,15 +78,15 @@ export class Character implements Watcher {
 
   /** Call before each step, with the factor on its walking speed, so that what it may meet has colliders by then. */
   prepare(speed: number): void {
-    this.#haste = speed;
-    this.#physics.reserve.stir(this);
+    this.#speedFactor = speed;
+    this.#physics.culler.markDirty(this);
   }
 
   reach(): Bounds {
     const [pushX, lift, pushZ] = this.velocity;
-    const seconds = MOST_WALKS * TICK_SECONDS;
+    const seconds = MAX_WALKS_PER_TICK * TICK_SECONDS;
     const body = CHARACTER.radius + SHOVE + (this.#ride ? MAX_CARRY : 0);
-    const across = body + (CHARACTER.walkSpeed * this.#haste + Math.abs(pushX) + Math.abs(pushZ)) * seconds;
+    const across = body + (CHARACTER.walkSpeed * this.#speedFactor + Math.abs(pushX) + Math.abs(pushZ)) * seconds;
     // A step is more than a jump rises in a tick.
     const up = body + HALF_SPINE + CHARACTER.stepHeight + Math.abs(lift) * seconds;
     return boundsAround(vec.add(this.#position, CENTER), [across, up, across]);
@@ -130,7 +130,7 @@ export class Character implements Watcher {
     const launch = jump && this.grounded ? Math.max(lift, CHARACTER.jumpSpeed) : lift;
     let rise: number;
     if (depth > WATER.floatDepth && lift <= WATER.riseSpeed) rise = this.#swim(across, lift, depth, jump);
-    else rise = this.grounded && launch <= 0 ? this.#stride(across) : this.#fly(across, launch);
+    else rise = this.grounded && launch <= 0 ? this.#walkOnGround(across) : this.#fly(across, launch);
     const kept = 1 - TICK_SECONDS * (this.grounded ? PUSH_DRAG.ground : PUSH_DRAG.air);
     const fade = (push: number): number => (Math.abs(push) < 0.05 ? 0 : push * kept);
     this.velocity = [fade(pushX), rise, fade(pushZ)];
@@ -147,9 +147,9 @@ export class Character implements Watcher {
   ): void {
     if (this.#physics.counts.contact === 0) return;
     const center = vec.add(this.#position, CENTER);
-    const way = vec.sub(this.#position, from);
-    const start = vec.sub(center, way);
-    const reach = vec.length(way) / 2;
+    const offset = vec.sub(this.#position, from);
+    const start = vec.sub(center, offset);
+    const reach = vec.length(offset) / 2;
     // This holds the whole way, with the larger margin.
     const around = new RAPIER.Capsule(HALF_SPINE, CHARACTER.radius + TOUCH_MARGINS.last + reach);
     for (const collider of collidersIn(this.#physics, around, vec.lerp(start, center, 0.5), CollisionLayer.contact)) {
@@ -158,7 +158,7 @@ export class Character implements Watcher {
       const shape = isOpen(owner.instance) ? this.#capsules.last : this.#capsules.begin;
       if (collider.intersectsShape(shape, toVector(center), UPRIGHT)) visit(owner.instance, false);
       else if (reach > 0 && collider.isSensor()) {
-        const hit = collider.castShape(toVector(ZERO), shape, toVector(start), UPRIGHT, toVector(way), 0, 1, true);
+        const hit = collider.castShape(toVector(ZERO), shape, toVector(start), UPRIGHT, toVector(offset), 0, 1, true);
         if (hit) visit(owner.instance, true);
       }
     }
@@ -166,14 +166,14 @@ export class Character implements Watcher {
 
   remove(): void {
     this.#physics.map.walkers.delete(this.#collider);
-    this.#physics.reserve.removeWatcher(this);
+    this.#physics.culler.removeActivator(this);
     this.#physics.removeCollider(this.#collider);
     this.#physics.world.removeCharacterController(this.#controller);
     for (const shape of Object.values(this.#capsules)) shape.free();
   }
 
   /** One tick on the ground. Returns the upward speed that it is left with. */
-  #stride(across: Vec3): number {
+  #walkOnGround(across: Vec3): number {
     const footing = this.#advance(across) ?? this.#footing(CHARACTER.stepHeight);
     this.grounded = footing !== null;
     this.#land(footing);
@@ -280,10 +280,10 @@ export class Character implements Watcher {
     for (const collider of solids) {
       const contact = collider.contactShape(body, toVector(vec.add(this.#position, CENTER)), UPRIGHT, 0);
       if (!contact || !(contact.distance < 0)) continue;
-      const way = vec.scale(fromVector(contact.normal1), SKIN - contact.distance);
+      const offset = vec.scale(fromVector(contact.normal1), SKIN - contact.distance);
       // The nearest way out of something that stands on the ground can be through the ground; go over it instead.
-      const underground = way[1] < 0 && this.#isUnderground(this.#position[1] + way[1] + HOVER);
-      this.#setPosition(vec.add(this.#position, underground ? this.#aside(collider) : way));
+      const underground = offset[1] < 0 && this.#isUnderground(this.#position[1] + offset[1] + HOVER);
+      this.#setPosition(vec.add(this.#position, underground ? this.#aside(collider) : offset));
     }
   }
 

@@ -22,7 +22,7 @@ export interface PhysicsInstance {
   readonly traits: Traits;
   readonly body: RAPIER.RigidBody | null;
   readonly removed: boolean;
-  readonly isShelved: boolean;
+  readonly isCulled: boolean;
   readonly bounds: Bounds;
   readonly layers: number;
   readonly position: Vec3;
@@ -30,8 +30,8 @@ export interface PhysicsInstance {
   readonly velocity: Vec3;
   reach(): Bounds;
   placedPieces(): PlacedPiece[];
-  shelve(): number;
-  unshelve(): number;
+  cull(): number;
+  restore(): number;
 }
 
 /** Whose a collider is. */

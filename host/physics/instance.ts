@@ -5,11 +5,11 @@ import type { Archetype } from "../content/content.ts";
 import type { Bounds } from "../formats/vectors.ts";
 import type { PlacedPiece } from "./collider-world.ts";
 import { fromVector, toRotation, toVector } from "./convert.ts";
+import type { Activator } from "./culling/culler.ts";
+import type { CullEntry } from "./culling/tier.ts";
 import { boundsAround, placedBounds, radiusOfBounds, unite } from "./extent.ts";
 import type { PartPoses, PieceLayout } from "./layout.ts";
 import type { Physics } from "./physics.ts";
-import type { Watcher } from "./reserve/reserve.ts";
-import type { Berth } from "./reserve/tier.ts";
 import type { SharedShape } from "./shapes.ts";
 import { collisionLayersOf, describeBody, describeCollider, groupsOf, hasColliders, type Traits } from "./traits.ts";
 
@@ -33,7 +33,7 @@ interface Piece {
  * An entity's colliders, and its body if physics moves it. The others have no body at all, which Rapier moves twice as
  * fast as a kinematic one. A transform is ten numbers: position, rotation and scale.
  */
-export class Instance implements Watcher {
+export class Instance implements Activator {
   /** The owner's name for it, which hits and contacts report. */
   readonly key: number;
   readonly archetype: Archetype;
@@ -41,14 +41,14 @@ export class Instance implements Watcher {
   readonly body: RAPIER.RigidBody | null;
   removed = false;
   /** Its colliders are out of Rapier, and the reserve answers for it. */
-  isShelved: boolean;
+  isCulled: boolean;
   /** Around its colliders, relative to its position and rotation. */
   bounds: Bounds;
 
   readonly #physics: Physics;
   readonly #pieces: Piece[];
   readonly #isPassive: boolean;
-  readonly #berth: Berth | null;
+  readonly #entry: CullEntry | null;
   /** As it was last put, for one that reports touches and has no body. */
   #position: Vec3 = ZERO;
   #rotation: Quat = UNTURNED;
@@ -65,7 +65,7 @@ export class Instance implements Watcher {
       ? physics.layOut(archetype, readVec3(transform, at + SCALE), parts)
       : [],
   ) {
-    const { reserve, shapes } = physics;
+    const { culler, shapes } = physics;
     this.#physics = physics;
     this.key = key;
     this.archetype = archetype;
@@ -77,11 +77,11 @@ export class Instance implements Watcher {
     });
     this.bounds = shapes.boundsOf(layouts);
     this.#isPassive = !traits.dynamic && !archetype.contact;
-    this.#berth = this.#isPassive ? reserve.admit(this) : null;
-    this.isShelved = this.#berth !== null;
-    if (this.#berth) reserve.measure(this.#berth);
+    this.#entry = this.#isPassive ? culler.admit(this) : null;
+    this.isCulled = this.#entry !== null;
+    if (this.#entry) culler.measure(this.#entry);
     else this.#createColliders();
-    if (!this.#isPassive) reserve.addWatcher(this);
+    if (!this.#isPassive) culler.addActivator(this);
     this.#count(1);
     this.move(transform, at);
   }
@@ -124,21 +124,21 @@ export class Instance implements Watcher {
   setMotion(velocity: Vec3, angularVelocity: Vec3): void {
     this.body?.setLinvel(toVector(velocity), true);
     this.body?.setAngvel(toVector(angularVelocity), true);
-    if (this.body) this.#physics.reserve.stir(this);
+    if (this.body) this.#physics.culler.markDirty(this);
   }
 
   /** `turned` may be false when the rotation is as it was, which saves half the work. */
   move(transform: ArrayLike<number>, at: number, turned = true): void {
     const physics = this.#physics;
     physics.changed();
-    if (this.#berth) physics.reserve.move(this.#berth, transform, at, turned);
-    if (this.isShelved) return;
+    if (this.#entry) physics.culler.move(this.#entry, transform, at, turned);
+    if (this.isCulled) return;
     const position = readVec3(transform, at);
     if (!this.#isPassive) {
       this.#position = position;
       if (turned) this.#rotation = readQuat(transform, at + ROTATION);
       physics.map.note(this);
-      physics.reserve.stir(this);
+      physics.culler.markDirty(this);
     }
     const first = this.#pieces[0];
     if (turned || (!this.body && first?.node !== -1)) this.#place(position, readQuat(transform, at + ROTATION), turned);
@@ -152,7 +152,7 @@ export class Instance implements Watcher {
     parts?: PartPoses,
     layouts: readonly PieceLayout[] = this.#physics.layOut(this.archetype, readVec3(transform, at + SCALE), parts),
   ): void {
-    const { shapes, reserve } = this.#physics;
+    const { shapes, culler } = this.#physics;
     for (const [index, piece] of this.#pieces.entries()) {
       const layout = layouts[index] as PieceLayout;
       if (layout.geometry.key !== piece.layout.geometry.key) {
@@ -167,12 +167,12 @@ export class Instance implements Watcher {
       }
     }
     this.bounds = shapes.boundsOf(layouts);
-    if (this.#berth) reserve.measure(this.#berth);
+    if (this.#entry) culler.measure(this.#entry);
     this.move(transform, at);
   }
 
   /** Returns false, and changes nothing, when the difference takes a new instance. */
-  retrait(traits: Traits): boolean {
+  setTraits(traits: Traits): boolean {
     if (traits.dynamic !== this.traits.dynamic || traits.solid !== this.traits.solid) return false;
     this.traits = traits;
     this.#physics.map.note(this);
@@ -183,25 +183,25 @@ export class Instance implements Watcher {
   }
 
   /** For the reserve. Returns how many colliders it took out of Rapier. */
-  shelve(): number {
-    this.isShelved = true;
+  cull(): number {
+    this.isCulled = true;
     this.#removeColliders();
     return this.#pieces.length;
   }
 
   /** For the reserve. Returns how many colliders it put into Rapier. */
-  unshelve(): number {
-    const { reserve } = this.#physics;
-    this.isShelved = false;
+  restore(): number {
+    const { culler } = this.#physics;
+    this.isCulled = false;
     this.#createColliders();
-    this.#place(reserve.positionOf(this), reserve.rotationOf(this), true);
+    this.#place(culler.positionOf(this), culler.rotationOf(this), true);
     return this.#pieces.length;
   }
 
   /** For one that is shelved: where its colliders would be. */
   placedPieces(): PlacedPiece[] {
-    const { reserve } = this.#physics;
-    const [origin, rotation] = [reserve.positionOf(this), reserve.rotationOf(this)];
+    const { culler } = this.#physics;
+    const [origin, rotation] = [culler.positionOf(this), culler.rotationOf(this)];
     return this.#pieces.map((piece) => ({
       owner: piece,
       shape: piece.shape,
@@ -211,15 +211,15 @@ export class Instance implements Watcher {
   }
 
   remove(): void {
-    const { reserve, shapes } = this.#physics;
+    const { culler, shapes } = this.#physics;
     this.removed = true;
     this.#count(-1);
     this.#physics.changed();
     this.#removeColliders();
     for (const { layout } of this.#pieces) shapes.release(layout.geometry);
     if (this.body) this.#physics.removeBody(this.body);
-    if (this.#isPassive) reserve.release(this.#berth);
-    else reserve.removeWatcher(this);
+    if (this.#isPassive) culler.release(this.#entry);
+    else culler.removeActivator(this);
   }
 
   #count(sign: 1 | -1): void {

@@ -6,11 +6,11 @@ import { FLAT_GROUND } from "../content/ground/ground.ts";
 import type { Ground } from "../content/ground/terrain.ts";
 import type { Scene } from "../formats/gltf/scene.ts";
 import type { Owner, PhysicsInstance } from "./collider-world.ts";
+import { Culler } from "./culling/culler.ts";
 import { HandleMap } from "./handle-map.ts";
 import { layOut, type PartPoses, type PieceLayout } from "./layout.ts";
 import { MapColliders } from "./map-colliders.ts";
 import { ownerIdOf } from "./owner-id.ts";
-import { Reserve } from "./reserve/reserve.ts";
 import { ShapeCache } from "./shapes.ts";
 
 /** In seconds. After a step of exactly 0, Rapier panics if a body is removed before the next. */
@@ -30,7 +30,7 @@ export class Physics {
   readonly shapes = new ShapeCache();
   readonly map: MapColliders;
   /** Its owner settles it before each step. */
-  readonly reserve: Reserve;
+  readonly culler: Culler;
   /** Rises with each step in which an instance was added, moved or removed. */
   version = 0;
   /** How many instances take presses, and how many report touches. With none, there is nothing to look for. */
@@ -52,7 +52,7 @@ export class Physics {
    * `alwaysInRapier` go into the reserve.
    */
   constructor(scenes: readonly Scene[], ground: Ground = FLAT_GROUND, alwaysInRapier = Infinity) {
-    this.reserve = new Reserve(alwaysInRapier);
+    this.culler = new Culler(alwaysInRapier);
     this.#scenes = scenes;
     this.world.timestep = TICK_SECONDS;
     this.map = new MapColliders(this, ground);
@@ -62,11 +62,11 @@ export class Physics {
   step(
     onContact: ContactListener = () => {},
     moved: (instance: PhysicsInstance) => void = () => {},
-    timeless = false,
+    zeroTime = false,
   ): void {
     const { world } = this;
     this.map.beforeStep();
-    if (timeless) world.timestep = INSTANT;
+    if (zeroTime) world.timestep = INSTANT;
     // World.step() goes on to walk every body and collider in JavaScript, for soft bodies, which we do not have.
     world.physicsPipeline.step(
       world.gravity,
@@ -82,7 +82,7 @@ export class Physics {
       world.ccdSolver,
       this.#events,
     );
-    if (timeless) world.timestep = TICK_SECONDS;
+    if (zeroTime) world.timestep = TICK_SECONDS;
     this.#events.drainCollisionEvents((first, second, started) => {
       const a = this.#ownerIds.get(first);
       const b = this.#ownerIds.get(second);
@@ -99,7 +99,7 @@ export class Physics {
     for (const instance of awake) {
       if (instance.removed) continue;
       this.map.follow(instance);
-      this.reserve.stir(instance);
+      this.culler.markDirty(instance);
       moved(instance);
     }
     if (this.#changed || awake.length > 0) this.version++;

@@ -3,10 +3,10 @@ import { type Vec3, vec } from "../../sdk/vectors.ts";
 import { castTerrainRay, type TerrainHit } from "../content/ground/terrain-ray.ts";
 import { type ColliderHit, collidersIn, type Owner, type PlacedPiece, type Ray } from "./collider-world.ts";
 import { fromVector, toRotation, toVector, UPRIGHT } from "./convert.ts";
+import { castAtCulled, culledIn } from "./culling/search.ts";
 import { boundsAround } from "./extent.ts";
 import { CollisionLayer, queryGroups } from "./groups.ts";
 import type { Physics } from "./physics.ts";
-import { castAtShelved, shelvedIn } from "./reserve/search.ts";
 
 type Volume = { readonly center: Vec3 } & ({ readonly radius: number } | { readonly size: Vec3 });
 
@@ -52,8 +52,8 @@ function castAtColliders(
     accept && ((collider) => accept(physics.ownerOf(collider))),
   );
   const distance = hit?.timeOfImpact ?? ray.length;
-  const shelved = castAtShelved(physics.reserve, { ...ray, length: distance }, layers, accept);
-  if (!hit || (shelved && shelved.distance < distance)) return shelved;
+  const culled = castAtCulled(physics.culler, { ...ray, length: distance }, layers, accept);
+  if (!hit || (culled && culled.distance < distance)) return culled;
   const point = vec.add(ray.origin, vec.scale(ray.direction, distance));
   return { owner: physics.ownerOf(hit.collider), distance, point, normal: fromVector(hit.normal) };
 }
@@ -68,7 +68,7 @@ interface InstanceFilter {
 
 /** The owner of each collider in `layers` that reaches into the volume. */
 export function overlapping(physics: Physics, volume: Volume, layers: number, filter?: InstanceFilter): Owner[] {
-  const { colliders, shelved } = piecesIn(physics, volume, layers, filter);
+  const { colliders, culled } = piecesIn(physics, volume, layers, filter);
   const verdicts = new Map<number, boolean>();
   const isAdmitted = (owner: Owner): boolean => {
     if (!filter || owner.kind !== "entity") return true;
@@ -78,7 +78,7 @@ export function overlapping(physics: Physics, volume: Volume, layers: number, fi
   };
   return [
     ...colliders.map((collider) => physics.ownerOf(collider)).filter(isAdmitted),
-    ...shelved.map(({ owner }) => owner),
+    ...culled.map(({ owner }) => owner),
   ];
 }
 
@@ -88,15 +88,15 @@ export function piecesIn(
   volume: Volume,
   layers: number,
   filter?: InstanceFilter,
-): { colliders: RAPIER.Collider[]; shelved: PlacedPiece[] } {
+): { colliders: RAPIER.Collider[]; culled: PlacedPiece[] } {
   const { center } = volume;
   const half: Vec3 = "radius" in volume ? [volume.radius, volume.radius, volume.radius] : vec.scale(volume.size, 0.5);
   const shape = "radius" in volume ? new RAPIER.Ball(volume.radius) : new RAPIER.Cuboid(...half);
   const reaches = (piece: PlacedPiece): boolean =>
     shape.intersectsShape(toVector(center), UPRIGHT, piece.shape, toVector(piece.position), toRotation(piece.rotation));
-  const shelved = shelvedIn(physics.reserve, boundsAround(center, half), layers, (instance) => {
+  const culled = culledIn(physics.culler, boundsAround(center, half), layers, (instance) => {
     const pieces = filter?.skips(instance.key) ? [] : instance.placedPieces().filter(reaches);
     return pieces.length > 0 && filter?.admits(instance.key) !== false ? pieces : [];
   });
-  return { colliders: collidersIn(physics, shape, center, layers), shelved };
+  return { colliders: collidersIn(physics, shape, center, layers), culled };
 }

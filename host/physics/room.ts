@@ -5,10 +5,10 @@ import type { Terrain } from "../content/ground/terrain.ts";
 import { castTerrainRay } from "../content/ground/terrain-ray.ts";
 import type { Owner } from "./collider-world.ts";
 import { toRotation, toVector } from "./convert.ts";
+import { culledIn } from "./culling/search.ts";
 import { boundsAround, placedBounds } from "./extent.ts";
 import { CollisionLayer, queryGroups } from "./groups.ts";
 import type { Physics } from "./physics.ts";
-import { shelvedIn } from "./reserve/search.ts";
 
 /** `rotation` is about y alone. */
 export interface UprightBox {
@@ -52,7 +52,7 @@ export function isBoxBlocked(
     accept && ((collider) => accept(physics.ownerOf(collider))),
   );
   if (hit) return true;
-  return shelvedIn(physics.reserve, placedBounds(boundsAround(ZERO, box.half), box.center, box.rotation), layers).some(
+  return culledIn(physics.culler, placedBounds(boundsAround(ZERO, box.half), box.center, box.rotation), layers).some(
     ({ owner, shape, position, rotation }) =>
       accept?.(owner) !== false &&
       cuboid.intersectsShape(center, turn, shape, toVector(position), toRotation(rotation)),
@@ -61,7 +61,7 @@ export function isBoxBlocked(
 
 /** To Rapier a mesh is only its skin. This tells what lies inside one, by seeing only the backs of triangles from there. */
 export function isInsideMesh(physics: Physics, point: Vec3): boolean {
-  const { world, map, reserve } = physics;
+  const { world, map, culler } = physics;
   const rays = OUTWARDS.map((direction) => new RAPIER.Ray(toVector(point), toVector(direction)));
   const encloses = (cast: (ray: RAPIER.Ray) => { featureId?: number | undefined } | null): boolean =>
     rays.every((ray) => cast(ray)?.featureId === BACK);
@@ -74,7 +74,7 @@ export function isInsideMesh(physics: Physics, point: Vec3): boolean {
   };
   return (
     around.some((each) => isSolidMesh(each) && encloses((ray) => each.castRayAndGetNormal(ray, FURTHEST_WALL, true))) ||
-    shelvedIn(reserve, boundsAround(point, ZERO), CollisionLayer.solid).some(
+    culledIn(culler, boundsAround(point, ZERO), CollisionLayer.solid).some(
       ({ shape, position, rotation }) =>
         shape.type === RAPIER.ShapeType.TriMesh &&
         encloses((ray) =>

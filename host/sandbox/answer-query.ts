@@ -20,7 +20,7 @@ import { BLOCKING, CollisionLayer } from "../physics/groups.ts";
 import { castRay, overlapping } from "../physics/queries.ts";
 import { HOST } from "../world/entity-table.ts";
 import { mayAlwaysMove, mayChange, maySpawn } from "./authority.ts";
-import type { Answerers, HostedMod } from "./hosted-mod.ts";
+import type { HostedMod, QueryHandlers } from "./hosted-mod.ts";
 
 const MAX_QUERY_LENGTH = 16 * 1024;
 
@@ -38,7 +38,7 @@ export function answerQuery(mod: HostedMod, json: string): QueryAnswer {
   }
 }
 
-export const ENGINE_QUERIES: Partial<Answerers<keyof Queries>> = {
+export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
   archetype(mod, key): ArchetypeInfo {
     const index = typeof key === "string" ? findArchetype(mod, key) : checkArchetype(mod, key);
     const { name, mod: declarer, visible, body } = mod.world.archetypes[index] as Archetype;
@@ -64,7 +64,7 @@ export const ENGINE_QUERIES: Partial<Answerers<keyof Queries>> = {
       alive: table.isAlive(slot),
       writable: mayChange(mod, slot),
       transform: [...table.transform(slot)],
-      fields: table.setFields(slot),
+      fields: table.changedFields(slot),
       parts: [...(table.parts[slot] ?? [])],
     };
   },

@@ -1,5 +1,5 @@
 import { HOST } from "../world/entity-table.ts";
-import type { Player } from "../world/player.ts";
+import type { WorldPlayer } from "../world/player.ts";
 import type { HostedMod } from "./hosted-mod.ts";
 
 /** A mod changes what it spawned and instances of its own archetypes, and whatever more the host has granted. */
@@ -16,7 +16,7 @@ export function maySpawn(mod: HostedMod, declarer: string): boolean {
 }
 
 /** Whether it may move her even without an event of hers. */
-export function mayAlwaysMove(mod: HostedMod, player: Player): boolean {
+export function mayAlwaysMove(mod: HostedMod, player: WorldPlayer): boolean {
   if (mod.id === mod.host.context.content.gamemode || mod.grants.some((grant) => grant.movePlayers)) return true;
   const { table, contacts } = mod.world;
   for (const slot of contacts.touchedBy(player)) {

@@ -1,12 +1,12 @@
 import { type CallInput, Header } from "../../sdk/abi.ts";
 import { commit } from "./commands/commit.ts";
 import type { HostedMod } from "./hosted-mod.ts";
-import type { Letter } from "./inbox.ts";
+import type { QueuedEvent } from "./inbox.ts";
 import type { ModIsolate, Outcome } from "./mod-isolate.ts";
 import { startStopwatch } from "./stopwatch.ts";
 
 interface CallPlan {
-  readonly letters: readonly Letter[];
+  readonly queued: readonly QueuedEvent[];
   /** How many ticks `on_tick` stands for; 0 if it does not run. */
   readonly ticks: number;
   readonly careful: boolean;
@@ -23,14 +23,14 @@ export interface CallResult {
 /** Applying commands is the host's work, and takes time in proportion to them. */
 const COMMIT_MS = { base: 2000, perKb: 0.5, mostForColliders: 60_000 } as const;
 /** A call that returned when it was recorded must return in a replay, on a slower machine too. */
-const REPLAY_PATIENCE = 20;
+const REPLAY_TIMEOUT_FACTOR = 20;
 /** A stall this many times in a row is no longer put down to the machine. */
 const MAX_STALLS = 4;
 
 /** One timed call, and its commit if it returned. `beforeCommit` runs between the two. */
 export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, beforeCommit?: () => void): CallResult {
   const { world, memory } = mod;
-  const { activity, timekeeper } = mod.host.context;
+  const { activity, measurements } = mod.host.context;
   const { header } = isolate;
   header[Header.tick] = world.tick;
   header[Header.nextUid] = world.table.nextUid;
@@ -43,11 +43,11 @@ export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, bef
   for (let word = 0; word < 4; word++) header[Header.random + word] = memory.random[word] as number;
   mod.queryQuota.beginCall();
   const elapsed = startStopwatch();
-  const input = plan.phase === "load" ? undefined : inputOf(isolate, plan.letters);
+  const input = plan.phase === "load" ? undefined : inputOf(isolate, plan.queued);
 
-  const recalled = timekeeper.recall(mod.id);
+  const recalled = measurements.recall(mod.id);
   if (recalled?.cut) return { outcome: recalled.cut, ms: recalled.ms };
-  const timeoutMs = plan.timeoutMs * (recalled ? REPLAY_PATIENCE : 1);
+  const timeoutMs = plan.timeoutMs * (recalled ? REPLAY_TIMEOUT_FACTOR : 1);
 
   activity.enter(plan.phase, mod.index, timeoutMs);
   const outcome = isolate.call(input, timeoutMs);
@@ -56,14 +56,14 @@ export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, bef
     if (report !== undefined)
       activity.enter("commit", mod.index, COMMIT_MS.base + (COMMIT_MS.perKb * report.length) / 1024);
     beforeCommit?.();
-    commit(mod, isolate, plan.letters, report);
+    commit(mod, isolate, plan.queued, report);
     const { pendingMs } = world.colliders;
     if (pendingMs > 0)
       activity.enter("commit", mod.index, COMMIT_MS.base + Math.min(COMMIT_MS.mostForColliders, pendingMs));
     world.colliders.sync();
     if (rejection) mod.log.threw(isolate.script, "a promise", rejection.message, rejection.stack);
   }
-  return { outcome, ms: recalled?.ms ?? timekeeper.note(mod.id, elapsed(), outcome.kind === "cut" ? outcome : null) };
+  return { outcome, ms: recalled?.ms ?? measurements.note(mod.id, elapsed(), outcome.kind === "cut" ? outcome : null) };
 }
 
 /**
@@ -82,12 +82,12 @@ export function timeoutAfterStall({ ms }: CallResult, limitMs: number, lastTimeo
   return Math.min(limitMs * 2 ** MAX_STALLS, lastTimeoutMs * Math.max(2, (1.5 * limitMs) / ms));
 }
 
-function inputOf(isolate: ModIsolate, letters: readonly Letter[]): string | undefined {
-  const { gone, stale, expired, named } = isolate.news;
-  if (letters.length + gone.length + stale.size + expired.length + named.size === 0) return undefined;
-  isolate.news = { gone: [], stale: new Set(), expired: [], named: new Map() };
+function inputOf(isolate: ModIsolate, queued: readonly QueuedEvent[]): string | undefined {
+  const { gone, stale, expired, named } = isolate.updates;
+  if (queued.length + gone.length + stale.size + expired.length + named.size === 0) return undefined;
+  isolate.updates = { gone: [], stale: new Set(), expired: [], named: new Map() };
   return JSON.stringify({
-    events: isolate.contacts.begin(letters),
+    events: isolate.contacts.begin(queued),
     gone,
     stale: [...stale],
     expired,

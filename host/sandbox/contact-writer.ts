@@ -1,18 +1,18 @@
 import { type CallInput, CONTACT_SIZE, type GuestEvent, WINDOW_CONTACTS } from "../../sdk/abi.ts";
-import type { Letter } from "./inbox.ts";
+import type { QueuedEvent } from "./inbox.ts";
 
 /** Hands one isolate its contact events through shared memory, a window at a time. The host never reads that memory. */
 export class ContactWriter {
   readonly memory = new SharedArrayBuffer(WINDOW_CONTACTS * CONTACT_SIZE * 8);
   readonly #window = new Float64Array(this.memory);
-  #letters: readonly Letter[] = [];
+  #queued: readonly QueuedEvent[] = [];
   #next = 0;
 
   /** Writes the first window, and gives the events as `CallInput` has them. */
-  begin(letters: readonly Letter[]): CallInput["events"] {
+  begin(queued: readonly QueuedEvent[]): CallInput["events"] {
     const events: (GuestEvent | number)[] = [];
     let run = 0;
-    for (const { event } of letters) {
+    for (const { event } of queued) {
       if (event[0] === "contact") run++;
       else {
         if (run > 0) events.push(run);
@@ -21,7 +21,7 @@ export class ContactWriter {
       }
     }
     if (run > 0) events.push(run);
-    this.#letters = letters;
+    this.#queued = queued;
     this.#next = 0;
     this.writeNext();
     return events;
@@ -29,10 +29,10 @@ export class ContactWriter {
 
   writeNext(): void {
     const window = this.#window;
-    const letters = this.#letters;
+    const queued = this.#queued;
     let next = this.#next;
-    for (let at = 0; at < window.length && next < letters.length; next++) {
-      const { event } = letters[next] as Letter;
+    for (let at = 0; at < window.length && next < queued.length; next++) {
+      const { event } = queued[next] as QueuedEvent;
       if (event[0] !== "contact") continue;
       window[at++] = event[2];
       window[at++] = event[3];
@@ -40,6 +40,6 @@ export class ContactWriter {
       window[at++] = event[5];
     }
     this.#next = next;
-    if (next === letters.length) this.#letters = [];
+    if (next === queued.length) this.#queued = [];
   }
 }

@@ -3,7 +3,7 @@ import type { LogLevel } from "../../sdk/abi.ts";
 import type { Config } from "../content/config.ts";
 import type { Content } from "../content/content.ts";
 import type { Notice } from "../wire/packet.ts";
-import type { Player } from "../world/player.ts";
+import type { WorldPlayer } from "../world/player.ts";
 
 export interface LogEntry {
   /** The mod that wrote it, or that it is about; "" for the host's own. */
@@ -29,7 +29,7 @@ export const PHASES = ["idle", "load", "call", "commit", "physics", "host"] as c
 export type Phase = (typeof PHASES)[number];
 
 /** A call that did not return. `event` is the place among its events of the one that was running, or -1. */
-export interface Cut {
+export interface Cutoff {
   readonly kind: "cut";
   readonly event: number;
   readonly limit: "time" | "memory";
@@ -37,30 +37,30 @@ export interface Cut {
 
 export interface Timing {
   readonly ms: number;
-  readonly cut: Cut | null;
+  readonly cut: Cutoff | null;
 }
 
 /**
  * Whatever the clock or the machine decides goes through here, so that a replay can decide the same. `subject` is a
  * mod's id, or the name of something else that the host measures.
  */
-export interface Timekeeper {
+export interface Measurements {
   /** In a replay, how this went when it was recorded. */
   recall(subject: string): Timing | undefined;
   /** Returns the time to go by, which a recording has rounded. */
-  note(subject: string, ms: number, cut: Cut | null): number;
+  note(subject: string, ms: number, cut: Cutoff | null): number;
 }
 
 /** The measurement to go by: in a replay, what it was when it was recorded. */
-export function measured(timekeeper: Timekeeper, subject: string, value: number): number {
-  return timekeeper.recall(subject)?.ms ?? timekeeper.note(subject, value, null);
+export function measured(measurements: Measurements, subject: string, value: number): number {
+  return measurements.recall(subject)?.ms ?? measurements.note(subject, value, null);
 }
 
 /** The way to players' screens. */
-export interface Screens {
-  notify(player: Player, notice: Notice): void;
+export interface Notifier {
+  notify(player: WorldPlayer, notice: Notice): void;
   /** An entry of `player.ui` has changed. */
-  uiChanged(player: Player, mod: number, id: string): void;
+  uiChanged(player: WorldPlayer, mod: number, id: string): void;
 }
 
 /** What the sandbox needs of the process that it runs in. */
@@ -70,8 +70,8 @@ export interface SandboxContext {
   readonly seed: number;
   readonly engine: Engine;
   readonly activity: Activity;
-  readonly timekeeper: Timekeeper;
-  readonly screens: Screens;
+  readonly measurements: Measurements;
+  readonly notifier: Notifier;
   log(entry: LogEntry): void;
 }
 

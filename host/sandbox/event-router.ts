@@ -3,10 +3,10 @@ import { MAP, type OwnerId, playerNumberOf } from "../physics/owner-id.ts";
 import { TRANSFORM_CHANGES } from "../world/changes.ts";
 import { HOST } from "../world/entity-table.ts";
 import type { WorldListener } from "../world/listener.ts";
-import type { Player } from "../world/player.ts";
+import type { WorldPlayer } from "../world/player.ts";
 import type { EntityNotes } from "./entity-notes.ts";
 import type { HostedMod, Sandbox } from "./hosted-mod.ts";
-import { closerOf } from "./inbox.ts";
+import { endOfPair } from "./inbox.ts";
 
 /** In place of the mod that despawns an entity: no mod is told, as when a saved world is put back. */
 export const UNSEEN = -2;
@@ -25,15 +25,15 @@ export class EventRouter implements WorldListener {
     this.#notes = notes;
   }
 
-  joined(player: Player): void {
+  joined(player: WorldPlayer): void {
     for (const mod of this.#host.mods) mod.receive(["join", player.number], HOST);
   }
 
-  left(player: Player): void {
+  left(player: WorldPlayer): void {
     for (const mod of this.#host.mods) {
       if (mod.definition.actions.length > 0) {
         for (const event of mod.inbox.open.ofPlayers.values()) {
-          if (event[0] === "action" && event[1] === player.number) mod.receive(closerOf(event), HOST);
+          if (event[0] === "action" && event[1] === player.number) mod.receive(endOfPair(event), HOST);
         }
       }
       mod.receive(["leave", player.number], HOST);
@@ -73,9 +73,9 @@ export class EventRouter implements WorldListener {
     const unaware = owner?.rowless.delete(slot) && !owner.memory.notes.has(slot) ? owner : undefined;
     if (by === UNSEEN) return;
     for (const mod of this.#notes.modsOf(slot)) {
-      const unheard = mod.isolate?.news.named.get(uid);
+      const unheard = mod.isolate?.updates.named.get(uid);
       if (unheard) unheard[2] = false;
-      else if (mod.index !== by && mod !== unaware) mod.isolate?.news.gone.push(uid);
+      else if (mod.index !== by && mod !== unaware) mod.isolate?.updates.gone.push(uid);
     }
     const event = ["despawn", uid, this.#host.mods[by]?.id ?? null] as const;
     const declarer = this.declarerOf(slot);
@@ -86,8 +86,8 @@ export class EventRouter implements WorldListener {
   released(slot: number): void {
     const uid = this.#host.world.table.uid(slot);
     for (const { isolate } of this.#notes.modsOf(slot)) {
-      isolate?.news.stale.delete(uid);
-      isolate?.news.named.delete(uid);
+      isolate?.updates.stale.delete(uid);
+      isolate?.updates.named.delete(uid);
     }
     this.#notes.release(slot);
     this.#unannounced.delete(slot);
@@ -97,7 +97,7 @@ export class EventRouter implements WorldListener {
     const { table } = this.#host.world;
     const isolate = this.#host.mods[table.owner(slot)]?.isolate;
     if (changes & TRANSFORM_CHANGES) isolate?.rows.refill(slot);
-    else isolate?.news.stale.add(table.uid(slot));
+    else isolate?.updates.stale.add(table.uid(slot));
   }
 
   touched(touch: number, started: boolean, slot: number, other: OwnerId): void {
@@ -108,13 +108,13 @@ export class EventRouter implements WorldListener {
     const owner = this.#host.mods[table.owner(slot)];
     const payer = table.payer(slot);
     // A touch is the doing of whoever put the entity there. If that is the receiver, it is the other side's.
-    const toucher = other >= 0 ? table.payer(other) : payer;
-    declarer?.receive(event, declarer.index === payer ? toucher : payer);
-    if (owner !== declarer) owner?.receive(event, owner.index === payer ? toucher : payer);
+    const otherPayer = other >= 0 ? table.payer(other) : payer;
+    declarer?.receive(event, declarer.index === payer ? otherPayer : payer);
+    if (owner !== declarer) owner?.receive(event, owner.index === payer ? otherPayer : payer);
   }
 
-  fell(player: Player, yaw: number | null): void {
-    this.#host.context.screens.notify(player, { type: "teleported", yaw });
+  fell(player: WorldPlayer, yaw: number | null): void {
+    this.#host.context.notifier.notify(player, { type: "teleported", yaw });
   }
 
   warn(mod: number, topic: string, message: string): void {
@@ -131,8 +131,8 @@ export class EventRouter implements WorldListener {
     if (!mod.receive(["spawn", this.#host.world.table.uid(slot), by], cause)) this.#unannounced.add(slot);
   }
 
-  #refOf(toucher: OwnerId): OtherRef {
-    if (toucher >= 0) return [Other.entity, this.#host.world.table.uid(toucher)];
-    return toucher === MAP ? [Other.map, 0] : [Other.player, playerNumberOf(toucher)];
+  #refOf(id: OwnerId): OtherRef {
+    if (id >= 0) return [Other.entity, this.#host.world.table.uid(id)];
+    return id === MAP ? [Other.map, 0] : [Other.player, playerNumberOf(id)];
   }
 }

@@ -14,15 +14,15 @@ import type { Grant, ModLimits } from "../content/config.ts";
 import type { Mod } from "../content/content.ts";
 import type { Notice } from "../wire/packet.ts";
 import { HOST } from "../world/entity-table.ts";
-import type { Player } from "../world/player.ts";
+import type { WorldPlayer } from "../world/player.ts";
 import type { World } from "../world/world.ts";
-import { Budget, STRIKE_SECONDS, STRIKES_TO_DISABLE } from "./budget.ts";
+import { CpuBudget, STRIKE_SECONDS, STRIKES_TO_DISABLE } from "./budgets/cpu-budget.ts";
 import type { LogBudget } from "./budgets/log-budget.ts";
 import { QueryQuota } from "./budgets/query-quota.ts";
 import { SpawnCaps } from "./budgets/spawn-caps.ts";
 import { TickShare } from "./budgets/tick-share.ts";
 import type { SandboxContext } from "./context.ts";
-import { closes, Inbox, type Letter } from "./inbox.ts";
+import { endsPair, Inbox, type QueuedEvent } from "./inbox.ts";
 import type { ModIsolate } from "./mod-isolate.ts";
 import { ModLog } from "./mod-log.ts";
 import { ModMemory, type Note } from "./mod-memory.ts";
@@ -62,21 +62,21 @@ export type CommandHandler = (commit: Commit, ...args: unknown[]) => void;
 export type QueryHandler<Answer = unknown> = (mod: HostedMod, ...args: unknown[]) => Answer;
 
 export type Commands<Name extends Command[0]> = Readonly<Record<Name, CommandHandler>>;
-export type Answerers<Name extends keyof Queries> = { readonly [N in Name]: QueryHandler<ReturnType<Queries[N]>> };
+export type QueryHandlers<Name extends keyof Queries> = { readonly [N in Name]: QueryHandler<ReturnType<Queries[N]>> };
 
 /** One call's commands being applied. */
 export interface Commit {
   readonly mod: HostedMod;
   readonly isolate: ModIsolate;
-  readonly letters: readonly Letter[];
+  readonly queued: readonly QueuedEvent[];
   /** The numbers of the players whom it may move, as things stood when it was called. */
   readonly movable: ReadonlySet<number>;
-  /** By the event's place in `letters`. */
+  /** By the event's place in `queued`. */
   readonly replies: Map<number, Json>;
   readonly threwAt: Set<number>;
   readonly sent: { count: number; size: number };
   /** With the last yaw that each was given. A player is told once, however often they were moved. */
-  readonly teleported: Map<Player, number | null>;
+  readonly teleported: Map<WorldPlayer, number | null>;
   nextUid: number;
   spawns: number;
 }
@@ -92,7 +92,7 @@ export class HostedMod {
   readonly grants: readonly Grant[];
   readonly memory: ModMemory;
   readonly inbox = new Inbox();
-  readonly budget: Budget;
+  readonly budget: CpuBudget;
   /** Its parts of the session's tick: for its dynamic bodies, and for its script and all else that it causes. */
   readonly shares = { script: new TickShare(), bodies: new TickShare() };
   readonly queryQuota: QueryQuota;
@@ -115,7 +115,7 @@ export class HostedMod {
 
   /** Until its script has loaded, it may want anything. */
   #hooks: ReadonlySet<HookName>;
-  readonly #noticeRates = new WeakMap<Player, TickRate>();
+  readonly #noticeRates = new WeakMap<WorldPlayer, TickRate>();
 
   constructor(host: Sandbox, index: number, definition: Mod) {
     const { rules, seed } = host.context;
@@ -127,7 +127,7 @@ export class HostedMod {
     this.limits = rules.modLimits[this.id] ?? rules.limits;
     this.grants = rules.grants.filter(({ mod }) => mod === this.id);
     this.memory = new ModMemory(seed, this.id);
-    this.budget = new Budget(this.limits, this.world.tick);
+    this.budget = new CpuBudget(this.limits, this.world.tick);
     this.queryQuota = new QueryQuota(this);
     this.spawnCaps = new SpawnCaps(this.world);
     this.log = new ModLog(definition, this.limits.logLinesPerSecond, host);
@@ -172,8 +172,8 @@ export class HostedMod {
   receive(event: GuestEvent, cause: number): boolean {
     if (!this.running) return true;
     const wanted = this.#hooks.has(hookOf(event[0]));
-    if (!wanted && event[0] !== "join" && !closes(event)) return true;
-    if (cause !== HOST && !closes(event) && event[0] !== "despawn") {
+    if (!wanted && event[0] !== "join" && !endsPair(event)) return true;
+    if (cause !== HOST && !endsPair(event) && event[0] !== "despawn") {
       const { inbox } = this;
       const touchesTooMuch =
         event[0] === "contact" && inbox.touchesFrom(cause) >= this.host.at(cause).limits.touchesPerTick;
@@ -198,25 +198,25 @@ export class HostedMod {
   }
 
   /** Requests among these will not be handled, so their askers are told. */
-  failRequests(letters: Iterable<Letter>, error: "failed" | "busy"): void {
-    for (const { event } of letters) if (event[0] === "signal") this.host.messages.answer(this.id, event, null, error);
+  failRequests(queued: Iterable<QueuedEvent>, error: "failed" | "busy"): void {
+    for (const { event } of queued) if (event[0] === "signal") this.host.messages.answer(this.id, event, null, error);
   }
 
   /** Shows the player this until it is replaced, or with undefined takes it away. A peer always gets the latest. */
-  show(player: Player, id: string, view: UiView | undefined): void {
+  show(player: WorldPlayer, id: string, view: UiView | undefined): void {
     const shown = player.ui.get(this.index) ?? new Map<string, UiView>();
     if (view) shown.set(id, view);
     else shown.delete(id);
     player.ui.set(this.index, shown);
     this.world.players.unsaved.add(player);
-    this.host.context.screens.uiChanged(player, this.index, id);
+    this.host.context.notifier.uiChanged(player, this.index, id);
   }
 
   /** For what it says and plays, which must not be able to fill a player's connection. */
-  tell(player: Player, notice: Notice): void {
+  tell(player: WorldPlayer, notice: Notice): void {
     const rate = this.#noticeRates.get(player) ?? new TickRate(NOTICES.perSecond, NOTICES.burst);
     this.#noticeRates.set(player, rate);
-    if (rate.take(this.world.tick)) this.host.context.screens.notify(player, notice);
+    if (rate.take(this.world.tick)) this.host.context.notifier.notify(player, notice);
     else
       this.log.warn(
         "notices",

@@ -1,7 +1,7 @@
 import type { GuestEvent } from "../../sdk/abi.ts";
 import { OpenPairs, type PairKey } from "./open-pairs.ts";
 
-export interface Letter {
+export interface QueuedEvent {
   readonly event: GuestEvent;
   /** The index of the mod whose doing it is, or `HOST`. */
   readonly cause: number;
@@ -12,7 +12,7 @@ export interface Letter {
  * the second of a pair gets in only if the first did, so whatever is shed or dropped, the mod sees them balanced.
  */
 export class Inbox {
-  letters: Letter[] = [];
+  queued: QueuedEvent[] = [];
   readonly open = new OpenPairs();
   /** Since the last checkpoint. */
   unsaved = false;
@@ -39,51 +39,51 @@ export class Inbox {
   /** `deliver` is false when the mod has no hook for this event but may have one for the other of its pair. */
   post(event: GuestEvent, cause: number, deliver = true): void {
     const key = pairKeyOf(event);
-    const isSecond = closes(event);
+    const isSecond = endsPair(event);
     if (key !== null) {
       if (isSecond ? !this.open.delete(key) : this.open.has(key)) return;
       if (!isSecond) this.open.add(key, event);
     }
     this.unsaved = true;
     if (!deliver) return;
-    this.letters.push({ event, cause });
+    this.queued.push({ event, cause });
     if (cause < 0 || isSecond) return;
     this.#counts[cause] = this.countFrom(cause) + 1;
     if (event[0] === "contact") this.#touches[cause] = this.touchesFrom(cause) + 1;
   }
 
   /** What is owed beyond its cause's quota stays for later calls, and counts against that quota until then. */
-  take(quotaOf: (cause: number) => number): Letter[] {
-    const { letters } = this;
-    if (letters.length === 0) return [];
-    this.letters = [];
+  take(quotaOf: (cause: number) => number): QueuedEvent[] {
+    const { queued } = this;
+    if (queued.length === 0) return [];
+    this.queued = [];
     this.#counts = [];
     this.#touches = [];
     this.unsaved = true;
-    if (letters.every(({ cause }) => quotaOf(cause) === Infinity)) return letters;
+    if (queued.every(({ cause }) => quotaOf(cause) === Infinity)) return queued;
     const taken = new Map<number, number>();
-    return letters.filter((letter) => {
-      const { cause, event } = letter;
+    return queued.filter((entry) => {
+      const { cause, event } = entry;
       const count = (taken.get(cause) ?? 0) + 1;
       taken.set(cause, count);
-      if (count <= quotaOf(cause) || !isOwed(event)) return true;
-      this.letters.push(letter);
+      if (count <= quotaOf(cause) || !mustDeliver(event)) return true;
+      this.queued.push(entry);
       this.#counts[cause] = this.countFrom(cause) + 1;
       return false;
     });
   }
 
   /** Of letters that were taken, those that remain without the `unwanted` ones and the seconds of their pairs. */
-  without(letters: readonly Letter[], unwanted: ReadonlySet<Letter>): Letter[] {
+  without(queued: readonly QueuedEvent[], unwanted: ReadonlySet<QueuedEvent>): QueuedEvent[] {
     const orphans = new Set<PairKey>();
-    const keep = (letter: Letter): boolean => {
-      const key = pairKeyOf(letter.event);
-      if (key !== null && closes(letter.event) && orphans.delete(key)) return false;
-      if (key !== null && !closes(letter.event) && unwanted.has(letter)) orphans.add(key);
-      return !unwanted.has(letter);
+    const keep = (entry: QueuedEvent): boolean => {
+      const key = pairKeyOf(entry.event);
+      if (key !== null && endsPair(entry.event) && orphans.delete(key)) return false;
+      if (key !== null && !endsPair(entry.event) && unwanted.has(entry)) orphans.add(key);
+      return !unwanted.has(entry);
     };
-    const kept = letters.filter(keep);
-    this.letters = this.letters.filter(keep);
+    const kept = queued.filter(keep);
+    this.queued = this.queued.filter(keep);
     for (const key of orphans) this.open.delete(key);
     this.unsaved = true;
     return kept;
@@ -91,18 +91,18 @@ export class Inbox {
 }
 
 /** Whether it is the second of a pair. These are never shed. */
-export function closes(event: GuestEvent): boolean {
+export function endsPair(event: GuestEvent): boolean {
   if (event[0] === "level") return !event[2];
   return event[0] === "contact" ? event[2] === 0 : event[0] === "action" ? !event[3] : event[0] === "leave";
 }
 
 /** Once it has been posted it is never shed, only put off: the mod's picture of the world depends on it. */
-export function isOwed(event: GuestEvent): boolean {
-  return closes(event) || event[0] === "spawn" || event[0] === "despawn";
+export function mustDeliver(event: GuestEvent): boolean {
+  return endsPair(event) || event[0] === "spawn" || event[0] === "despawn";
 }
 
 /** The second of the pair that `opener` begins. */
-export function closerOf(opener: GuestEvent): GuestEvent {
+export function endOfPair(opener: GuestEvent): GuestEvent {
   if (opener[0] === "contact") return ["contact", opener[1], 0, opener[3], opener[4], opener[5]];
   if (opener[0] === "action") return ["action", opener[1], opener[2], false, opener[4], null];
   if (opener[0] === "level") return ["level", opener[1], false, opener[3]];

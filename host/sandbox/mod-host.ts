@@ -90,19 +90,19 @@ export class ModHost implements Sandbox {
     mod.log.fault(`${mod.id} is disabled: ${reason}. Its data is kept, and the session goes on`);
     this.stop(mod);
     this.onDisable(mod, reason);
-    this.clearAway(mod);
+    this.removeFromWorld(mod);
   }
 
   /** It runs no more, and whoever has asked it something is told so. */
   stop(mod: HostedMod): void {
     mod.running = false;
     mod.adopt(null, 0);
-    mod.failRequests(mod.inbox.letters, "failed");
-    mod.inbox.letters = mod.inbox.letters.filter(({ event }) => event[0] !== "signal");
+    mod.failRequests(mod.inbox.queued, "failed");
+    mod.inbox.queued = mod.inbox.queued.filter(({ event }) => event[0] !== "signal");
     mod.inbox.unsaved = true;
   }
 
-  clearAway(mod: HostedMod): void {
+  removeFromWorld(mod: HostedMod): void {
     for (const player of this.world.players.present) {
       this.world.players.clearMod(player, mod.index);
       for (const id of player.ui.get(mod.index)?.keys() ?? []) mod.show(player, id, undefined);

@@ -4,8 +4,8 @@ import { logLine } from "../../sdk/rules.ts";
 import type { ModLimits } from "../content/config.ts";
 import type { Script } from "../content/content.ts";
 import { ContactWriter } from "./contact-writer.ts";
-import type { Cut, Engine } from "./context.ts";
-import { makeBlank, memoryLimitOf } from "./new-isolate.ts";
+import type { Cutoff, Engine } from "./context.ts";
+import { makeBlankIsolate, memoryLimitOf } from "./new-isolate.ts";
 import type { RowPages } from "./row-pages.ts";
 
 /** `event` is the place among the call's events of the one that was running, or -1. */
@@ -13,7 +13,7 @@ export type Outcome =
   /** `report` is the commands as JSON, unchecked. `rejection` is a promise's that nothing handled. */
   | { readonly kind: "done"; readonly report: string | undefined; readonly rejection: Thrown | null }
   | { readonly kind: "failed"; readonly event: number; readonly thrown: Thrown }
-  | Cut;
+  | Cutoff;
 
 export interface Thrown {
   readonly message: string;
@@ -36,7 +36,7 @@ export class ModIsolate<Rows extends Pick<RowPages, "memoryOf"> = RowPages> {
   readonly header = new Float64Array(new SharedArrayBuffer(Header.size * 8));
   readonly contacts = new ContactWriter();
   /** What it must be told at its next call; see `CallInput`. */
-  news = {
+  updates = {
     gone: [] as number[],
     stale: new Set<number>(),
     expired: [] as string[],
@@ -62,7 +62,7 @@ export class ModIsolate<Rows extends Pick<RowPages, "memoryOf"> = RowPages> {
     this.script = script;
     this.rows = rows;
     const memoryLimit = memoryLimitOf(limits);
-    const { isolate, context } = engine.spares?.take(memoryLimit) ?? makeBlank(engine, memoryLimit);
+    const { isolate, context } = engine.spares?.take(memoryLimit) ?? makeBlankIsolate(engine, memoryLimit);
     this.#isolate = isolate;
     try {
       // The bundle is a whole program, so it cannot close this function early.

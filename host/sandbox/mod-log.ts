@@ -42,7 +42,7 @@ export class ModLog {
   /** `stack` is the isolate's, and is shown as places in the mod's own files. */
   threw(script: Script, hook: string, message: string, stack: string): void {
     // A mod that spawns in every tick would say this in every tick.
-    if (message.includes(SPAWN_REFUSED) && !this.#takeTurn(SPAWN_REFUSED)) return;
+    if (message.includes(SPAWN_REFUSED) && !this.#markIfDue(SPAWN_REFUSED)) return;
     if (!this.#admits(this.#rates.faults, message)) return;
     this.fault(`${message} (${[this.placesOf(script, stack, hook), hook && `in ${hook}`].filter(Boolean).join(", ")})`);
   }
@@ -60,7 +60,7 @@ export class ModLog {
 
   /** Once in ten minutes for each topic, for what goes on. */
   remind(topic: string, text: string): void {
-    if (this.#takeTurn(topic)) this.host("warn", text);
+    if (this.#markIfDue(topic)) this.host("warn", text);
   }
 
   isDue(topic: string): boolean {
@@ -84,7 +84,7 @@ export class ModLog {
     return { mod: this.#mod.id, level, message: plainText(text), tick: this.#host.world.tick };
   }
 
-  #takeTurn(topic: string): boolean {
+  #markIfDue(topic: string): boolean {
     return this.isDue(topic) && Boolean(this.#remindedAt.set(topic, this.#host.world.tick));
   }
 

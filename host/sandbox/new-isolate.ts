@@ -20,7 +20,7 @@ export function newIsolate(ivm: typeof IsolatedVm, memoryLimit: number): Isolate
 
 export const GUEST_FILENAME = "modyard/sdk";
 
-export function makeBlank(engine: Engine, memoryLimit: number): BlankIsolate {
+export function makeBlankIsolate(engine: Engine, memoryLimit: number): BlankIsolate {
   const isolate = newIsolate(engine.ivm, memoryLimit);
   const context = isolate.createContextSync();
   const cached = engine.guestCache ? { cachedData: engine.guestCache } : { produceCachedData: true };
@@ -31,7 +31,10 @@ export function makeBlank(engine: Engine, memoryLimit: number): BlankIsolate {
 }
 
 /** The same, with over half of the work done on another thread. */
-export async function makeBlankAside({ ivm, guest, guestCache }: Engine, memoryLimit: number): Promise<BlankIsolate> {
+export async function makeBlankIsolateAsync(
+  { ivm, guest, guestCache }: Engine,
+  memoryLimit: number,
+): Promise<BlankIsolate> {
   const isolate = newIsolate(ivm, memoryLimit);
   const [context, script] = await Promise.all([
     isolate.createContext(),

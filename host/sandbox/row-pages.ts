@@ -30,7 +30,7 @@ export class RowPages {
   readonly #maxPages: number;
   readonly #pages: Page[] = [];
   readonly #rowsBySlot = new Map<number, number>();
-  readonly #shifted = new Int32Array(PAGE_ROWS);
+  readonly #moved = new Int32Array(PAGE_ROWS);
 
   constructor(world: World, mod: number, entityLimit: number) {
     this.#world = world;
@@ -104,7 +104,7 @@ export class RowPages {
   /** Commits rows from `first` on while all that is new in them is a valid position. Returns the one that it stopped at. */
   #takePositions({ transforms: rows, wrote, wroteWords, slots }: Page, first: number): number {
     const { transforms, fields } = this.#world.table;
-    const shifted = this.#shifted;
+    const moved = this.#moved;
     let count = 0;
     let index = first;
     for (; index < PAGE_ROWS; index++) {
@@ -122,12 +122,12 @@ export class RowPages {
       const z = rows[at + 2] as number;
       if (!(Math.abs(x) <= MAX_COORDINATE && Math.abs(y) <= MAX_COORDINATE && Math.abs(z) <= MAX_COORDINATE)) break;
       const to = slot * TRANSFORM_SIZE;
-      if (transforms[to] !== x || transforms[to + 1] !== y || transforms[to + 2] !== z) shifted[count++] = slot;
+      if (transforms[to] !== x || transforms[to + 1] !== y || transforms[to + 2] !== z) moved[count++] = slot;
       transforms[to] = x;
       transforms[to + 1] = y;
       transforms[to + 2] = z;
     }
-    if (count > 0) this.#world.shifted(shifted.subarray(0, count));
+    if (count > 0) this.#world.movedByOwner(moved.subarray(0, count));
     return index;
   }
 

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { ModLimits } from "../content/config.ts";
 import type { BlankIsolate, Engine } from "./context.ts";
-import { makeBlankAside, memoryLimitOf } from "./new-isolate.ts";
+import { makeBlankIsolateAsync, memoryLimitOf } from "./new-isolate.ts";
 
 /** Isolates that are made ahead of a start, side by side. Making one is most of what it costs to start a mod. */
 export class SpareIsolates {
@@ -16,7 +16,9 @@ export class SpareIsolates {
   async prepare(limits: readonly ModLimits[]): Promise<void> {
     const making: Promise<unknown>[] = [];
     for (const memoryLimit of limits.map(memoryLimitOf)) {
-      making.push(makeBlankAside(this.#engine, memoryLimit).then((blank) => this.#spares.push({ memoryLimit, blank })));
+      making.push(
+        makeBlankIsolateAsync(this.#engine, memoryLimit).then((blank) => this.#spares.push({ memoryLimit, blank })),
+      );
       // Those that are under way need this thread between their steps.
       await nextTurn();
     }

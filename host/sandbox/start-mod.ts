@@ -32,7 +32,7 @@ export function startMod(mod: HostedMod, definition: Mod, reason: StartReason): 
     previousVersion === null
       ? [["init"], ["start", "new", null, strict]]
       : [["start", reason, previousVersion, strict]];
-  const letters = events.map((event) => ({ event, cause: HOST }));
+  const queued = events.map((event) => ({ event, cause: HOST }));
   const limitMs = mod.budget.startTimeoutMs;
 
   for (let stalls = 0, timeoutMs = limitMs; ; stalls++) {
@@ -44,11 +44,11 @@ export function startMod(mod: HostedMod, definition: Mod, reason: StartReason): 
     } catch (error) {
       return `its script cannot be loaded: ${error instanceof Error ? error.message : String(error)}`;
     }
-    let result = callMod(mod, isolate, { ...plan, letters: [], phase: "load" });
+    let result = callMod(mod, isolate, { ...plan, queued: [], phase: "load" });
     let hook = "";
     if (result.outcome.kind === "done") {
       const hooks = isolate.header[Header.hooks] as number;
-      result = callMod(mod, isolate, { ...plan, letters, phase: "call" }, () => succeed(isolate, hooks));
+      result = callMod(mod, isolate, { ...plan, queued, phase: "call" }, () => succeed(isolate, hooks));
       if (result.outcome.kind === "done") return null;
       hook = events[result.outcome.event]?.[0] === "init" ? "init" : "on_start";
     }

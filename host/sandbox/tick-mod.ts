@@ -1,10 +1,10 @@
 import { hookOf } from "../../sdk/abi.ts";
 import { HOST } from "../world/entity-table.ts";
-import { FLOOD_FLOOR } from "./budget.ts";
+import { FLOOD_FLOOR } from "./budgets/cpu-budget.ts";
 import { callMod, timeoutAfterStall, wasStalled } from "./call-mod.ts";
 import { measured } from "./context.ts";
 import { type HostedMod, TOO_OFTEN } from "./hosted-mod.ts";
-import { isOwed, type Letter } from "./inbox.ts";
+import { mustDeliver, type QueuedEvent } from "./inbox.ts";
 import { describeFault, startMod } from "./start-mod.ts";
 import { startStopwatch } from "./stopwatch.ts";
 
@@ -24,34 +24,34 @@ interface Probe {
  */
 export function tickMod(mod: HostedMod): void {
   const { world, inbox, budget } = mod;
-  const { timekeeper } = mod.host.context;
+  const { measurements } = mod.host.context;
   const waits = world.heldBack.has(mod.index) || world.tick < budget.skipsUntil;
   const ticks = waits ? 0 : mod.skippedTicks + 1;
   mod.skippedTicks = waits ? mod.skippedTicks + 1 : 0;
   for (let due = world.tick - ticks + 1; due <= world.tick; due++)
     if (mod.memory.hasTimersDue(due)) postTimers(mod, due);
   let runTick = !waits && mod.has("on_tick");
-  if (!runTick && inbox.letters.length === 0) {
+  if (!runTick && inbox.queued.length === 0) {
     mod.idle = !waits && mod.memory.timers.size === 0;
     return;
   }
-  let letters = inbox.take(budget.quotaOf);
+  let queued = inbox.take(budget.quotaOf);
   let careful = false;
   let stalls = 0;
-  let patienceMs = 0;
+  let retryTimeoutMs = 0;
   let probe: Probe | null = null;
   let hasProbed = false;
 
-  while (mod.isolate && (runTick || letters.length > 0)) {
+  while (mod.isolate && (runTick || queued.length > 0)) {
     const { isolate } = mod;
     const probed: Probe | null = probe;
     probe = null;
     const limitMs: number = probed?.limitMs ?? budget.nextTimeoutMs();
-    const timeoutMs: number = probed ? limitMs / 2 : Math.max(limitMs, patienceMs);
-    const result = callMod(mod, isolate, { letters, ticks: runTick ? ticks : 0, careful, timeoutMs, phase: "call" });
+    const timeoutMs: number = probed ? limitMs / 2 : Math.max(limitMs, retryTimeoutMs);
+    const result = callMod(mod, isolate, { queued, ticks: runTick ? ticks : 0, careful, timeoutMs, phase: "call" });
     const { outcome, ms } = result;
     if (outcome.kind === "done") {
-      settleAccount(mod, letters, ms, runTick);
+      chargeCall(mod, queued, ms, runTick);
       return;
     }
 
@@ -59,38 +59,38 @@ export function tickMod(mod: HostedMod): void {
     const timedOut = outcome.kind === "cut" && outcome.limit === "time";
     const stuck = event >= 0 && event === probed?.event;
     // Events can use up the time and leave on_tick to be cut off.
-    const mayBeFlood = timedOut || (outcome.kind === "cut" && event < letters.length);
-    const flood = mayBeFlood && !stuck ? findFlood(mod, letters) : null;
+    const mayBeFlood = timedOut || (outcome.kind === "cut" && event < queued.length);
+    const flood = mayBeFlood && !stuck ? findFlood(mod, queued) : null;
     const retriesCarefully: boolean = outcome.kind === "failed" && event < 0 && !careful;
     let problem: string | null = null;
     if (!probed && wasStalled(result, limitMs, stalls)) {
       stalls++;
-      patienceMs = timeoutAfterStall(result, limitMs, timeoutMs);
+      retryTimeoutMs = timeoutAfterStall(result, limitMs, timeoutMs);
     } else if (!flood && !probed && outcome.kind === "cut" && hadLargeQueries(mod) && mod.queryQuota.lowerToFloor(ms)) {
       budget.spentMs += ms;
     } else if (flood && timedOut && !hasProbed) {
       probe = { event, limitMs };
       hasProbed = true;
-    } else if (flood) letters = shed(mod, letters, flood, ms, event);
+    } else if (flood) queued = shed(mod, queued, flood, ms, event);
     else if (retriesCarefully) careful = true;
     else if (!probed || stuck || !timedOut) {
-      const offender = letters[event];
-      const hook = offender ? hookOf(offender.event[0]) : event === letters.length ? "on_tick" : "a promise";
+      const offender = queued[event];
+      const hook = offender ? hookOf(offender.event[0]) : event === queued.length ? "on_tick" : "a promise";
       mod.log.fault(`${describeFault(mod, isolate.script, result, limitMs, hook)}. That call was undone`);
       mod.charge(ms);
       if (hook === "on_tick") runTick = false;
       if (offender) {
         mod.failRequests([offender], "failed");
-        letters = inbox.without(letters, new Set([offender]));
+        queued = inbox.without(queued, new Set([offender]));
       }
       if (budget.strike(world.tick)) problem = TOO_OFTEN;
     }
     const elapsed = startStopwatch();
     problem ??= startMod(mod, mod.definition, "restart");
     // It earns no strike, so it must not be free.
-    if (retriesCarefully) mod.charge(ms + measured(timekeeper, `${mod.id} restart`, elapsed()));
+    if (retriesCarefully) mod.charge(ms + measured(measurements, `${mod.id} restart`, elapsed()));
     if (problem !== null) {
-      inbox.letters = [...letters, ...inbox.letters];
+      inbox.queued = [...queued, ...inbox.queued];
       mod.host.disable(mod, problem);
     }
   }
@@ -98,21 +98,21 @@ export function tickMod(mod: HostedMod): void {
 
 /** Of a call that was cut off. A replay does not run such a call, so the answer is recorded. */
 function hadLargeQueries({ host, id, queryQuota }: HostedMod): boolean {
-  return measured(host.context.timekeeper, `${id} queries`, Number(queryQuota.hasLargeQueries)) > 0;
+  return measured(host.context.measurements, `${id} queries`, Number(queryQuota.hasLargeQueries)) > 0;
 }
 
 function postTimers(mod: HostedMod, dueAt: number): void {
   const elapsed = startStopwatch();
   const due = mod.memory.takeDueTimers(dueAt, mod.world.tick);
   for (const [name, { every, data }] of due) {
-    if (every === 0) mod.isolate?.news.expired.push(name);
+    if (every === 0) mod.isolate?.updates.expired.push(name);
     mod.receive(["timer", name, data], HOST);
   }
   // A few cost nothing worth recording.
-  if (due.length > 100) mod.charge(measured(mod.host.context.timekeeper, `${mod.id} timers`, elapsed()));
+  if (due.length > 100) mod.charge(measured(mod.host.context.measurements, `${mod.id} timers`, elapsed()));
 }
 
-function settleAccount(mod: HostedMod, letters: readonly Letter[], ms: number, ranTick: boolean): void {
+function chargeCall(mod: HostedMod, queued: readonly QueuedEvent[], ms: number, ranTick: boolean): void {
   const { budget, queryQuota, shares, world, limits } = mod;
   mod.charge(ms);
   queryQuota.endCall(ms);
@@ -124,8 +124,8 @@ function settleAccount(mod: HostedMod, letters: readonly Letter[], ms: number, r
   }
   // Within its own budget, events are a flood only if the mod would keep to its share without them.
   const eventsMs = ranTick || shares.script.wants - ms > allowedMs ? limits.cpuMs : allowedMs;
-  const flood = ms > eventsMs ? findFlood(mod, letters) : null;
-  if (flood) budget.throttle(flood.cause, flood.letters.length, ms / eventsMs, world.tick);
+  const flood = ms > eventsMs ? findFlood(mod, queued) : null;
+  if (flood) budget.throttle(flood.cause, flood.queued.length, ms / eventsMs, world.tick);
   if (flood || (ms > allowedMs && queryQuota.lower(ms, allowedMs))) {
     mod.charge(-ms);
     // Its share was worked out from what the flood cost it.
@@ -145,31 +145,37 @@ function settleAccount(mod: HostedMod, letters: readonly Letter[], ms: number, r
 
 interface Flood {
   readonly cause: number;
-  readonly letters: readonly Letter[];
+  readonly queued: readonly QueuedEvent[];
 }
 
 /** The other mod that caused the most of these events, if it caused enough to be the likelier culprit. */
-function findFlood(mod: HostedMod, letters: readonly Letter[]): Flood | null {
-  const byCause = new Map<number, Letter[]>();
-  for (const letter of letters) {
-    if (letter.cause === HOST || letter.cause === mod.index) continue;
-    if (!byCause.get(letter.cause)?.push(letter)) byCause.set(letter.cause, [letter]);
+function findFlood(mod: HostedMod, queued: readonly QueuedEvent[]): Flood | null {
+  const byCause = new Map<number, QueuedEvent[]>();
+  for (const entry of queued) {
+    if (entry.cause === HOST || entry.cause === mod.index) continue;
+    if (!byCause.get(entry.cause)?.push(entry)) byCause.set(entry.cause, [entry]);
   }
   const [cause, most] = [...byCause].sort((a, b) => b[1].length - a[1].length)[0] ?? [HOST, []];
-  return most.length > FLOOD_FLOOR ? { cause, letters: most } : null;
+  return most.length > FLOOD_FLOOR ? { cause, queued: most } : null;
 }
 
 /** `reached` is the event at which the call was cut off. */
-function shed(mod: HostedMod, letters: readonly Letter[], flood: Flood, ms: number, reached: number): Letter[] {
+function shed(
+  mod: HostedMod,
+  queued: readonly QueuedEvent[],
+  flood: Flood,
+  ms: number,
+  reached: number,
+): QueuedEvent[] {
   const { budget, inbox, world } = mod;
-  const { length } = flood.letters;
+  const { length } = flood.queued;
   // The call never finished, so what the whole flood costs is a guess.
-  const whole = ms * (reached < 0 ? 4 : letters.length / (reached + 1));
-  const beyond = flood.letters.slice(budget.throttle(flood.cause, length, whole / mod.limits.cpuMs, world.tick));
-  const surplus = beyond.filter(({ event }) => !isOwed(event));
+  const whole = ms * (reached < 0 ? 4 : queued.length / (reached + 1));
+  const beyond = flood.queued.slice(budget.throttle(flood.cause, length, whole / mod.limits.cpuMs, world.tick));
+  const surplus = beyond.filter(({ event }) => !mustDeliver(event));
   mod.blameFlood(flood.cause);
   mod.failRequests(surplus, "busy");
-  const kept = inbox.without(letters, new Set(surplus));
-  inbox.letters = [...kept, ...inbox.letters];
+  const kept = inbox.without(queued, new Set(surplus));
+  inbox.queued = [...kept, ...inbox.queued];
   return inbox.take(budget.quotaOf);
 }

@@ -11,7 +11,7 @@ import { TickRate } from "../sandbox/rate.ts";
 import { TICKS_BETWEEN_PRESSES, type WorldInfo } from "../wire/packet.ts";
 import { MAX_CHAT_LENGTH, type PeerMessage } from "../wire/peer-messages.ts";
 import { HOST } from "../world/entity-table.ts";
-import type { Player } from "../world/player.ts";
+import type { WorldPlayer } from "../world/player.ts";
 import { findPressTarget } from "../world/presses.ts";
 
 const AIM_METRES = 100;
@@ -24,12 +24,12 @@ export class InputRouter {
   readonly commands: readonly (WorldInfo["commands"][number] & { readonly id: string })[];
 
   readonly #host: ModHost;
-  readonly #passOn: (player: Player, message: PeerMessage) => void;
+  readonly #passOn: (player: WorldPlayer, message: PeerMessage) => void;
   /** So that no player can make an honest mod overrun, or fill the others' screens. */
-  readonly #rates = new WeakMap<Player, { readonly events: TickRate; readonly chat: TickRate }>();
+  readonly #rates = new WeakMap<WorldPlayer, { readonly events: TickRate; readonly chat: TickRate }>();
 
   /** `passOn` gets the messages that are a feature's. */
-  constructor(host: ModHost, passOn: (player: Player, message: PeerMessage) => void) {
+  constructor(host: ModHost, passOn: (player: WorldPlayer, message: PeerMessage) => void) {
     this.#passOn = passOn;
     const { mods } = host.context.content;
     this.#host = host;
@@ -37,7 +37,7 @@ export class InputRouter {
     this.commands = mods.flatMap(({ id: mod, commands }) => commands.map((command) => ({ mod, ...command })));
   }
 
-  handle(player: Player, message: PeerMessage): void {
+  handle(player: WorldPlayer, message: PeerMessage): void {
     if (message.type === "move") player.queue(message);
     else if (message.type === "use") this.#use(player, message);
     else if (message.type === "action") this.#action(player, message);
@@ -46,7 +46,7 @@ export class InputRouter {
     else this.#passOn(player, message);
   }
 
-  #use(player: Player, aim: Message<"use">): void {
+  #use(player: WorldPlayer, aim: Message<"use">): void {
     const { world, registry, events } = this.#host;
     if (world.tick - player.lastPressTick < TICKS_BETWEEN_PRESSES) return;
     player.lastPressTick = world.tick;
@@ -58,7 +58,7 @@ export class InputRouter {
     events.tellConcerned(slot, ["interact", player.number, world.table.uid(slot), part, point, distance]);
   }
 
-  #action(player: Player, message: Message<"action">): void {
+  #action(player: WorldPlayer, message: Message<"action">): void {
     const action = this.actions[message.action];
     const mod = action && this.#host.named(action.mod);
     if (!action || !mod) return;
@@ -72,10 +72,10 @@ export class InputRouter {
     mod.receive(["action", player.number, action.id, message.pressed, point, hit && refOf(mod, hit.owner)], HOST);
   }
 
-  #chat(player: Player, message: Message<"chat">): void {
+  #chat(player: WorldPlayer, message: Message<"chat">): void {
     const host = this.#host;
-    const { screens } = host.context;
-    const answer = (text: string): void => screens.notify(player, { type: "say", mod: "", text });
+    const { notifier } = host.context;
+    const answer = (text: string): void => notifier.notify(player, { type: "say", mod: "", text });
     const text = oneLine(message.text);
     const [, name, rest = ""] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? [];
     if (message.text.length > MAX_CHAT_LENGTH)
@@ -89,12 +89,12 @@ export class InputRouter {
       else answer(`There is no command /${name}; ${didYouMean(`/${name}`, names, listing)}`);
     } else if (text !== "" && this.#admits(player, "chat")) {
       for (const other of host.world.players.present)
-        screens.notify(other, { type: "chat", id: player.id, name: player.name, text });
+        notifier.notify(other, { type: "chat", id: player.id, name: player.name, text });
       for (const mod of host.mods) mod.receive(["chat", player.number, text, null], HOST);
     } else if (text !== "") answer("That was not sent: you are writing too fast.");
   }
 
-  #admits(player: Player, kind: "events" | "chat"): boolean {
+  #admits(player: WorldPlayer, kind: "events" | "chat"): boolean {
     const rates = this.#rates.get(player) ?? {
       events: new TickRate(TICKS_PER_SECOND / 2, 60),
       chat: new TickRate(2, 10),

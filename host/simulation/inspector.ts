@@ -11,7 +11,7 @@ import type { Physics } from "../physics/physics.ts";
 import { castRay, overlapping, piecesIn } from "../physics/queries.ts";
 import { hasColliders } from "../physics/traits.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
-import type { Aimed, Gaze, SeenCollider, SeenShape, Sight } from "../wire/dev.ts";
+import type { Aimed, SeenCollider, SeenShape, Sight, SightRequest } from "../wire/dev.ts";
 import { Flag } from "../world/entity-table.ts";
 
 const SIGHT_METRES = 50;
@@ -38,13 +38,13 @@ export class Inspector {
     this.#epoch = epoch;
   }
 
-  look(playerId: string, { eye, direction, known }: Gaze): Sight {
+  look(playerId: string, { eye, direction, known }: SightRequest): Sight {
     const { physics, players, table } = this.#host.world;
     const self = players.byId(playerId)?.number;
     const isOther = (owner: Owner): boolean => owner.kind !== "player" || owner.key !== self;
     const target = this.#aim({ origin: eye, direction: vec.normalize(direction), length: SIGHT_METRES });
     const found = piecesIn(physics, { center: eye, radius: SIGHT_METRES }, EVERYTHING);
-    const near = [...found.colliders.map((collider) => placedPieceOf(physics, collider)), ...found.shelved]
+    const near = [...found.colliders.map((collider) => placedPieceOf(physics, collider)), ...found.culled]
       .filter(({ owner }) => isOther(owner))
       .sort((a, b) => vec.distance(a.position, eye) - vec.distance(b.position, eye));
 

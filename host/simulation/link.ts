@@ -13,7 +13,7 @@ import type { LogEntry, Rules } from "../sandbox/context.ts";
 import type { GivenId } from "../sandbox/entity-notes.ts";
 import type { RecordChange, SaveRecord } from "../saves/records.ts";
 import { ByteReader, type ByteWriter } from "../wire/bytes.ts";
-import type { Gaze, ModFigures, Sight } from "../wire/dev.ts";
+import type { ModFigures, Sight, SightRequest } from "../wire/dev.ts";
 import type { Systems } from "./systems.ts";
 import type { Difference } from "./trace/difference.ts";
 import type { Expectation } from "./trace/tracer.ts";
@@ -100,7 +100,7 @@ export interface Requests {
   swapScripts(scripts: readonly NewScript[]): StartFailure[];
   /** Since this was last asked. */
   usage(): { ticks: number; mods: ModUsage[] };
-  sight(playerId: string, gaze: Gaze): Sight;
+  sight(playerId: string, gaze: SightRequest): Sight;
   /** Sends a checkpoint now. */
   checkpoint(): void;
   entities(): (EntitySummary & { readonly uid: number })[];

@@ -31,9 +31,9 @@ const activity = activityWriter(ACTIVITY_FD);
 const tracer = new Tracer();
 await loadPhysics();
 // WebAssembly is compiled as it is first called. For a step that takes a tenth of a second, best spent while the loader works.
-const rehearsal = new Physics([]);
-rehearsal.step();
-rehearsal.free();
+const warmUp = new Physics([]);
+warmUp.step();
+warmUp.free();
 
 let current: Simulation | undefined;
 

@@ -5,20 +5,20 @@ import { sortRecords } from "../checkpoints/records.ts";
 import { emptyInbox, resetMod } from "../checkpoints/reset-mod.ts";
 import { restore } from "../checkpoints/restore.ts";
 import { switchMap, worldIn } from "../checkpoints/switch-map.ts";
-import { type Activity, type Engine, type LogEntry, measured, type Screens } from "../sandbox/context.ts";
+import { type Activity, type Engine, type LogEntry, measured, type Notifier } from "../sandbox/context.ts";
 import { ModHost } from "../sandbox/mod-host.ts";
 import { startMod } from "../sandbox/start-mod.ts";
 import { startStopwatch } from "../sandbox/stopwatch.ts";
 import { ByteWriter } from "../wire/bytes.ts";
 import { readPeerMessages } from "../wire/peer-messages.ts";
-import type { Player } from "../world/player.ts";
+import type { WorldPlayer } from "../world/player.ts";
 import { InputRouter } from "./input-router.ts";
 import { Inspector } from "./inspector.ts";
 import type { Input, NewScript, Requests, SimulationEvent, Start, StartFailure, Step } from "./link.ts";
-import { usageMeter } from "./meter.ts";
 import { Replicator } from "./replication/replicator.ts";
 import { createSystems, type System, type Systems } from "./systems.ts";
 import type { Tracer } from "./trace/tracer.ts";
+import { usageMeter } from "./usage-meter.ts";
 
 export const TICKS_PER_CHECKPOINT = TICKS_PER_SECOND;
 
@@ -44,59 +44,59 @@ export class Simulation {
   /** The mods that have been disabled in this world, and why. */
   readonly failures: StartFailure[] = [];
 
-  readonly #surroundings: SimulationDeps;
+  readonly #deps: SimulationDeps;
   readonly #systems: readonly System[];
-  readonly #controls: InputRouter;
-  readonly #players = new Map<number, Player>();
+  readonly #inputRouter: InputRouter;
+  readonly #players = new Map<number, WorldPlayer>();
   readonly #output = new ByteWriter();
   #logs: LogEntry[] = [];
   /** Since the last step. */
   readonly #requestedFiles: string[] = [];
   #isHurried = false;
 
-  constructor(surroundings: SimulationDeps, start: Start) {
-    const { engine, activity, tracer } = surroundings;
+  constructor(deps: SimulationDeps, start: Start) {
+    const { engine, activity, tracer } = deps;
     const { content, rules } = start;
-    this.#surroundings = surroundings;
+    this.#deps = deps;
     activity.enter("host", -1, ALLOWED_MS.restore);
     const switched = switchMap(start.records, content.map.name, rules.session.seed);
     const records = sortRecords(switched.records);
     const saved = worldIn(switched.records);
-    const screens: Screens = {
+    const notifier: Notifier = {
       notify: (...args) => this.replicator.notify(...args),
       uiChanged: (...args) => this.replicator.uiChanged(...args),
     };
     const log = (entry: LogEntry): void => void this.#logs.push(entry);
     const host = new ModHost(
-      { content, rules, seed: saved?.seed ?? start.seed, engine, activity, timekeeper: tracer, screens, log },
+      { content, rules, seed: saved?.seed ?? start.seed, engine, activity, measurements: tracer, notifier, log },
       saved?.tick ?? 0,
     );
     const { world } = host;
     this.host = host;
     tracer.follow(host);
-    this.#controls = new InputRouter(host, (player, message) => {
+    this.#inputRouter = new InputRouter(host, (player, message) => {
       for (const system of this.#systems) system.peerMessage?.(player, message);
     });
     this.checkpointer = new Checkpointer(host);
     for (const change of switched.changes) this.checkpointer.extra.push(change);
-    if (switched.news) log({ mod: "", level: "info", message: switched.news, tick: world.tick });
+    if (switched.message) log({ mod: "", level: "info", message: switched.message, tick: world.tick });
     this.replicator = new Replicator(host, {
       epoch: start.epoch,
       archetypes: world.archetypes.map(({ name }) => name),
       map: content.map.name,
       viewDistance: rules.session.viewDistance,
-      actions: this.#controls.actions,
-      commands: this.#controls.commands,
+      actions: this.#inputRouter.actions,
+      commands: this.#inputRouter.commands,
     });
     this.readUsage = usageMeter(host, this.replicator);
     this.inspector = new Inspector(host, start.epoch);
     host.onDisable = (mod, problem) => {
       this.failures.push({ mod: mod.id, problem });
       for (const system of this.#systems) system.modDisabled?.(mod);
-      this.checkpointer.pages.putToSleep(mod);
+      this.checkpointer.pages.makeDormant(mod);
       // The reason must get out with the news, in case another mod ends the process next.
       this.sendLogs();
-      surroundings.emit({ type: "disabled", mod: mod.id });
+      deps.emit({ type: "disabled", mod: mod.id });
     };
     for (const mod of host.mods) if (start.disabled.includes(mod.id)) host.stop(mod);
     for (const mod of host.mods) mod.inbox.unsaved = false;
@@ -147,7 +147,7 @@ export class Simulation {
     for (let done = 0; done < ticks; done++) {
       world.tick++;
       if (done === 0 && inputs.length > 0) {
-        this.#surroundings.activity.enter("host", -1, ALLOWED_MS.host);
+        this.#deps.activity.enter("host", -1, ALLOWED_MS.host);
         for (const input of inputs) this.#apply(input);
       }
       host.tick();
@@ -158,13 +158,15 @@ export class Simulation {
       replicator.send(output, flush && done === ticks - 1);
       const sendMs = sendElapsed();
       if (world.tick % TICKS_PER_CHECKPOINT === 0) this.checkpoint();
-      const { timekeeper } = host.context;
-      host.tickBudget.endTick(measured(timekeeper, "step", elapsed() - sendMs), measured(timekeeper, "send", sendMs));
+      const { measurements } = host.context;
+      host.tickBudget.endTick(
+        measured(measurements, "step", elapsed() - sendMs),
+        measured(measurements, "send", sendMs),
+      );
       world.workload.nextTick();
     }
     if (flush && ticks === 0) replicator.send(output, true);
-    if (this.#requestedFiles.length > 0)
-      this.#surroundings.emit({ type: "files", ids: this.#requestedFiles.splice(0) });
+    if (this.#requestedFiles.length > 0) this.#deps.emit({ type: "files", ids: this.#requestedFiles.splice(0) });
     this.#isHurried = false;
     this.sendLogs();
     return output.view();
@@ -184,12 +186,12 @@ export class Simulation {
   checkpoint(): void {
     for (const system of this.#systems) system.save?.(this.checkpointer.extra);
     this.sendLogs();
-    this.#surroundings.emit({ type: "checkpoint", tick: this.host.world.tick, changes: this.checkpointer.take() });
+    this.#deps.emit({ type: "checkpoint", tick: this.host.world.tick, changes: this.checkpointer.take() });
   }
 
   sendLogs(): void {
     if (this.#logs.length === 0) return;
-    this.#surroundings.emit({ type: "logs", entries: this.#logs });
+    this.#deps.emit({ type: "logs", entries: this.#logs });
     this.#logs = [];
   }
 
@@ -209,9 +211,9 @@ export class Simulation {
         ALLOWED_MS.physics +
         ALLOWED_MS.perNewCollider * world.table.changes.slots.length +
         ALLOWED_MS.timesExpected * world.workload.totalMs;
-      this.#surroundings.activity.enter("physics", world.suspect(), allowedMs);
+      this.#deps.activity.enter("physics", world.suspect(), allowedMs);
     };
-    this.#surroundings.activity.enter("host", -1, ALLOWED_MS.host);
+    this.#deps.activity.enter("host", -1, ALLOWED_MS.host);
     if (when === "tick") {
       world.despawnExpired();
       for (const system of this.#systems) system.tick?.();
@@ -224,7 +226,7 @@ export class Simulation {
   /** Between two ticks. What was despawned in the last must stay readable in the next, so none of it is released. */
   #finishWork(): void {
     const { table } = this.host.world;
-    this.#surroundings.activity.enter("host", -1, ALLOWED_MS.restore);
+    this.#deps.activity.enter("host", -1, ALLOWED_MS.restore);
     for (const system of this.#systems) system.finishWork?.();
     this.#stepWorld("restore");
     this.#noteChanges();
@@ -238,8 +240,8 @@ export class Simulation {
   }
 
   #noteChanges(): void {
-    this.#surroundings.activity.enter("host", -1, ALLOWED_MS.host);
-    this.#surroundings.tracer.endTick();
+    this.#deps.activity.enter("host", -1, ALLOWED_MS.host);
+    this.#deps.tracer.endTick();
     this.replicator.note();
     this.checkpointer.pages.note();
   }
@@ -262,7 +264,7 @@ export class Simulation {
     const player = this.#players.get(input.peer);
     if (!player) return;
     if (input.kind === "messages") {
-      for (const message of readPeerMessages(input.bytes)) this.#controls.handle(player, message);
+      for (const message of readPeerMessages(input.bytes)) this.#inputRouter.handle(player, message);
     } else if (input.kind === "place") {
       players.teleport(player, input.position, null);
       replicator.notify(player, { type: "teleported", yaw: null });
@@ -277,7 +279,7 @@ export class Simulation {
     }
   }
 
-  #leave(player: Player): void {
+  #leave(player: WorldPlayer): void {
     this.replicator.remove(player);
     this.host.world.players.leave(player);
     this.host.events.left(player);

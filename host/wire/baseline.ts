@@ -53,12 +53,12 @@ export function advanceBaseline(baselines: Baselines, at: number, tick: number, 
 }
 
 /** Whether a peer that is new to it needs more than its position. */
-export function isUnderWay(baselines: Baselines, at: number, tick: number): boolean {
+export function hasMotion(baselines: Baselines, at: number, tick: number): boolean {
   return ageOf(baselines, at, tick) <= LONGEST_SPAN;
 }
 
 /** All but its position. */
-export function writeWay(out: ByteWriter, baselines: Baselines, at: number, tick: number): void {
+export function writeMotion(out: ByteWriter, baselines: Baselines, at: number, tick: number): void {
   const span = baselines[at + Baseline.span] as number;
   out.u8(ageOf(baselines, at, tick));
   out.u8(span);

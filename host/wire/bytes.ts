@@ -6,13 +6,13 @@ export class WireError extends Error {
 /** Little-endian. A varint holds seven bits a byte, lowest first; a signed one is zigzagged. */
 export class ByteWriter {
   #bytes: Uint8Array<ArrayBuffer>;
-  #view: DataView;
+  #data: DataView;
   readonly #encoder = new TextEncoder();
   length = 0;
 
   constructor(capacity = 256) {
     this.#bytes = new Uint8Array(capacity);
-    this.#view = new DataView(this.#bytes.buffer);
+    this.#data = new DataView(this.#bytes.buffer);
   }
 
   u8(value: number): void {
@@ -22,19 +22,19 @@ export class ByteWriter {
 
   i16(value: number): void {
     this.#reserve(2);
-    this.#view.setInt16(this.length, value, true);
+    this.#data.setInt16(this.length, value, true);
     this.length += 2;
   }
 
   f32(value: number): void {
     this.#reserve(4);
-    this.#view.setFloat32(this.length, value, true);
+    this.#data.setFloat32(this.length, value, true);
     this.length += 4;
   }
 
   f64(value: number): void {
     this.#reserve(8);
-    this.#view.setFloat64(this.length, value, true);
+    this.#data.setFloat64(this.length, value, true);
     this.length += 8;
   }
 
@@ -83,20 +83,20 @@ export class ByteWriter {
     const larger = new Uint8Array(Math.max(this.#bytes.length * 2, this.length + count));
     larger.set(this.#bytes);
     this.#bytes = larger;
-    this.#view = new DataView(larger.buffer);
+    this.#data = new DataView(larger.buffer);
   }
 }
 
 /** Reads what `ByteWriter` writes. Whatever the bytes, the only error that it throws is a `WireError`. */
 export class ByteReader {
   readonly #bytes: Uint8Array;
-  readonly #view: DataView;
+  readonly #data: DataView;
   #decoder: InstanceType<typeof TextDecoder> | undefined;
   #at = 0;
 
   constructor(bytes: Uint8Array) {
     this.#bytes = bytes;
-    this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.#data = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   }
 
   get done(): boolean {
@@ -108,15 +108,15 @@ export class ByteReader {
   }
 
   i16(): number {
-    return this.#view.getInt16(this.#take(2), true);
+    return this.#data.getInt16(this.#take(2), true);
   }
 
   f32(): number {
-    return finite(this.#view.getFloat32(this.#take(4), true));
+    return finite(this.#data.getFloat32(this.#take(4), true));
   }
 
   f64(): number {
-    return finite(this.#view.getFloat64(this.#take(8), true));
+    return finite(this.#data.getFloat64(this.#take(8), true));
   }
 
   varint(): number {

@@ -16,7 +16,7 @@ export interface DevState {
 export type DevRequest = { readonly pass: string } & (
   | { readonly type: "profile" }
   | { readonly type: "reset"; readonly mod: string }
-  | ({ readonly type: "sight" } & Gaze)
+  | ({ readonly type: "sight" } & SightRequest)
 );
 
 export interface ResetAnswer {
@@ -24,7 +24,7 @@ export interface ResetAnswer {
   readonly refusal: string | null;
 }
 
-export interface Gaze {
+export interface SightRequest {
   readonly eye: Vec3;
   readonly direction: Vec3;
   /** The shapes that the page has already. */

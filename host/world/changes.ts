@@ -71,13 +71,13 @@ export class ChangeList {
     const marks = this.#bits;
     const order = this.#order;
     const slots = other.#order;
-    const news = other.#bits;
+    const theirs = other.#bits;
     let count = this.#count;
     for (let at = 0, end = other.#count; at < end; at++) {
       const slot = slots[at] as number;
       const before = marks[slot] as number;
       if (before === 0) order[count++] = slot;
-      marks[slot] = before | (news[slot] as number);
+      marks[slot] = before | (theirs[slot] as number);
     }
     this.#count = count;
     this.kinds |= other.kinds;

@@ -3,15 +3,15 @@ import { COLLISION_GROUPS } from "../../sdk/fields.ts";
 import { readVec3, type Vec3, ZERO } from "../../sdk/vectors.ts";
 import { familyName } from "../content/props.ts";
 import type { Scene } from "../formats/gltf/scene.ts";
+import type { CullerListener } from "../physics/culling/culler.ts";
 import { Instance } from "../physics/instance.ts";
 import type { PieceLayout } from "../physics/layout.ts";
-import type { ReserveListener } from "../physics/reserve/reserve.ts";
 import { hasColliders, isSameTraits, isTrigger, type Traits } from "../physics/traits.ts";
 import { Change, ChangeList, MOVES } from "./changes.ts";
-import { Crowding } from "./crowding.ts";
+import { ColliderLimiter } from "./collider-limiter.ts";
+import { type Capacity, type ColliderLimits, ColliderUsage } from "./collider-usage.ts";
 import { type EntityTable, Flag } from "./entity-table.ts";
 import { footprintOf } from "./footprint.ts";
-import { type ColliderLimits, Ledger, type Room } from "./ledger.ts";
 import { COST } from "./workload.ts";
 import type { WorldCore } from "./world-core.ts";
 
@@ -33,23 +33,23 @@ export type Motion = readonly [velocity: Vec3, angularVelocity: Vec3];
 export class Colliders {
   /** At the most, how long the next `sync` may honestly take. */
   pendingMs = 0;
-  readonly crowding: Crowding;
+  readonly limiter: ColliderLimiter;
 
   readonly #world: WorldCore;
   readonly #table: EntityTable;
   readonly #limitsOf: (mod: number) => ColliderLimits;
   /** By archetype. */
   readonly #sizes: readonly { readonly pieces: number; readonly buildMs: number }[];
-  readonly #ledgers = new Map<number, Ledger>();
+  readonly #usages = new Map<number, ColliderUsage>();
   readonly #instances: (Instance | undefined)[] = [];
   readonly #stale = new ChangeList();
   /** Those that have only moved. Queries see the world as it was at the last step, so these wait for the next. */
   readonly #moved = new ChangeList();
-  readonly #waiting = new Map<number, Room>();
+  readonly #waiting = new Map<number, Capacity>();
   /** Of dynamic bodies that do not exist yet, are waiting or are frozen. */
   readonly #motions = new Map<number, Motion>();
   /** Those whose colliders still have an older shape, longest first. */
-  readonly #lagging = new Map<Ledger, Set<number>>();
+  readonly #lagging = new Map<ColliderUsage, Set<number>>();
   /** Instances come in runs of the same traits, which then share one object. */
   #lastTraits: Traits | undefined;
 
@@ -57,7 +57,7 @@ export class Colliders {
     this.#world = world;
     this.#table = world.table;
     this.#limitsOf = limitsOf;
-    this.crowding = new Crowding(world.table, world.workload);
+    this.limiter = new ColliderLimiter(world.table, world.workload);
     const sizes = scenes.map(({ nodes, meshes }) => {
       const used = nodes.flatMap(({ mesh }) => meshes[mesh] ?? []);
       const triangles = used.reduce((sum, { indices }) => sum + indices.length / 3, 0);
@@ -88,29 +88,29 @@ export class Colliders {
 
   /** Before each step: `sync`, and then what has room gets its colliders and what has lost its room loses them. */
   settle(): void {
-    const { freed } = this.crowding;
+    const { freed } = this.limiter;
     this.sync();
     this.#applyMoves();
-    this.crowding.review((slot, room) => this.#park(slot, room));
+    this.limiter.review((slot, capacity) => this.#suspend(slot, capacity));
     if (freed.size > 0) {
-      const rooms = [...freed];
+      const capacities = [...freed];
       freed.clear();
-      for (const room of rooms) this.#admitWaiters(room);
+      for (const capacity of capacities) this.#admitWaiters(capacity);
     }
-    for (const [ledger, slots] of this.#lagging) {
+    for (const [usage, slots] of this.#lagging) {
       for (const slot of slots) {
-        if (!ledger.mayRebuild(this.#world.tick)) break;
+        if (!usage.mayRebuild(this.#world.tick)) break;
         this.#update(slot, RESHAPES);
       }
-      if (slots.size === 0) this.#lagging.delete(ledger);
+      if (slots.size === 0) this.#lagging.delete(usage);
     }
-    this.#world.physics.reserve.settle(this.#reserveListener);
+    this.#world.physics.culler.settle(this.#cullerListener);
   }
 
   /** Physics has moved it, and the table says where to. */
   followed(slot: number): void {
-    const short = this.crowding.move(slot, true);
-    if (short) this.#park(slot, short);
+    const exceeded = this.limiter.move(slot, true);
+    if (exceeded) this.#suspend(slot, exceeded);
   }
 
   /** As of the last `sync`. */
@@ -132,7 +132,7 @@ export class Colliders {
 
   remove(slot: number): void {
     this.#takeOut(slot);
-    this.crowding.release(slot);
+    this.limiter.release(slot);
     this.#stopWaiting(slot);
     this.#motions.delete(slot);
   }
@@ -147,21 +147,21 @@ export class Colliders {
       const slot = slots[place] as number;
       const changes = moved.of(slot);
       const turned = (changes & Change.rotation) !== 0;
-      if (physics.reserve.slide(slot, transforms, slot * TRANSFORM_SIZE, turned)) continue;
+      if (physics.culler.moveCulled(slot, transforms, slot * TRANSFORM_SIZE, turned)) continue;
       if (this.#instances[slot] || this.#waiting.has(slot)) this.#update(slot, changes);
     }
     moved.clear();
   }
 
-  readonly #reserveListener: ReserveListener = {
-    watched: (watcher, cubes, colliders) => {
-      if (watcher instanceof Instance)
-        this.#world.workload.add(this.#table.payer(watcher.key), cubes * COST.cube + colliders * COST.newCollider);
+  readonly #cullerListener: CullerListener = {
+    tracked: (activator, cubes, colliders) => {
+      if (activator instanceof Instance)
+        this.#world.workload.add(this.#table.payer(activator.key), cubes * COST.cube + colliders * COST.newCollider);
     },
     // While it only slid about in the reserve, its claim stayed behind.
-    unshelved: ({ key: slot }) => {
-      const short = this.crowding.move(slot);
-      if (short) this.#park(slot, short);
+    restored: ({ key: slot }) => {
+      const exceeded = this.limiter.move(slot);
+      if (exceeded) this.#suspend(slot, exceeded);
     },
   };
 
@@ -172,34 +172,34 @@ export class Colliders {
         this.remove(slot);
         return;
       }
-      if (!instance?.retrait(this.#traitsOf(slot))) {
+      if (!instance?.setTraits(this.#traitsOf(slot))) {
         this.#build(slot);
         return;
       }
     }
     if (changes & RESHAPES && this.#reshape(slot, instance)) return;
     if (!(changes & MOVES)) return;
-    const short = this.crowding.move(slot);
-    if (short) this.#park(slot, short);
+    const exceeded = this.limiter.move(slot);
+    if (exceeded) this.#suspend(slot, exceeded);
     else instance.move(this.#table.transforms, slot * TRANSFORM_SIZE, (changes & Change.rotation) !== 0);
   }
 
   #build(slot: number): void {
     const table = this.#table;
     const archetype = table.archetype(slot);
-    const ledger = this.#ledgerOf(slot);
+    const usage = this.#usageOf(slot);
     this.#takeOut(slot);
-    this.crowding.release(slot);
+    this.limiter.release(slot);
     // Before it is laid out, which for a large scene is most of the work.
     const pieces = hasColliders(archetype) ? this.#sizeOf(slot).pieces : 0;
-    if (ledger.colliders + pieces > ledger.limits.colliders) {
-      this.#park(slot, ledger.rooms.colliders);
+    if (usage.colliders + pieces > usage.limits.colliders) {
+      this.#suspend(slot, usage.capacities.colliders);
       return;
     }
     const layouts = this.#layOut(slot);
-    const short = this.crowding.claim(slot, ledger, footprintOf(archetype, layouts));
-    if (short) {
-      this.#park(slot, short);
+    const exceeded = this.limiter.allocate(slot, usage, footprintOf(archetype, layouts));
+    if (exceeded) {
+      this.#suspend(slot, exceeded);
       return;
     }
     this.#stopWaiting(slot);
@@ -213,59 +213,60 @@ export class Colliders {
 
   /** Returns false when it must keep its shape for now. */
   #reshape(slot: number, instance: Instance): boolean {
-    const ledger = this.#ledgerOf(slot);
+    const usage = this.#usageOf(slot);
     const layouts = this.#layOut(slot);
     const footprint = footprintOf(instance.archetype, layouts);
-    const triangles = ledger.newTriangles(footprint);
-    if (triangles > 0 && !ledger.mayRebuild(this.#world.tick)) {
-      this.#lagging.set(ledger, (this.#lagging.get(ledger) ?? new Set<number>()).add(slot));
+    const triangles = usage.newTriangles(footprint);
+    if (triangles > 0 && !usage.mayRebuild(this.#world.tick)) {
+      this.#lagging.set(usage, (this.#lagging.get(usage) ?? new Set<number>()).add(slot));
       this.#world.listener.warn(
-        ledger.mod,
+        usage.mod,
         "rebuilds",
         `it rescales instances of ${instance.archetype.name} faster than their colliders can be rebuilt, so those follow late; rescale less often, or use collider = "box"`,
       );
       return false;
     }
-    this.#lagging.get(ledger)?.delete(slot);
-    ledger.rebuilt(triangles);
-    const short = this.crowding.claim(slot, ledger, footprint);
-    if (short) this.#park(slot, short);
+    this.#lagging.get(usage)?.delete(slot);
+    usage.rebuilt(triangles);
+    const exceeded = this.limiter.allocate(slot, usage, footprint);
+    if (exceeded) this.#suspend(slot, exceeded);
     else instance.reshape(this.#table.transforms, slot * TRANSFORM_SIZE, undefined, layouts);
     return true;
   }
 
-  #park(slot: number, room: Room): void {
+  #suspend(slot: number, capacity: Capacity): void {
     this.#takeOut(slot);
-    if (this.#waiting.get(slot) === room) return;
+    if (this.#waiting.get(slot) === capacity) return;
     this.#stopWaiting(slot);
-    this.#waiting.set(slot, room);
-    room.waiting = (room.waiting ?? new Set<number>()).add(slot);
-    const ledger = this.#ledgerOf(slot);
-    if (!ledger.isFirstTime(room)) return;
+    this.#waiting.set(slot, capacity);
+    capacity.waiting = (capacity.waiting ?? new Set<number>()).add(slot);
+    const usage = this.#usageOf(slot);
+    if (!usage.isFirstTime(capacity)) return;
     this.#world.listener.warn(
-      ledger.mod,
-      `no room ${room.limit}`,
-      `some instances of ${familyName(this.#table.archetype(slot).name)} have no collider until there is room: ${ledger.explain(room)}`,
+      usage.mod,
+      `no room ${capacity.limit}`,
+      `some instances of ${familyName(this.#table.archetype(slot).name)} have no collider until there is room: ${usage.explain(capacity)}`,
     );
   }
 
-  #admitWaiters(room: Room): void {
-    for (const slot of room.waiting ?? []) {
+  #admitWaiters(capacity: Capacity): void {
+    for (const slot of capacity.waiting ?? []) {
       // A frozen trigger has given up its room, and another in its place would cost as much.
       if (isTrigger(this.#table.archetype(slot)) && this.#world.freezer.countOf(this.#table.payer(slot)) > 0) {
-        this.crowding.freed.add(room);
+        this.limiter.freed.add(capacity);
         return;
       }
       this.#build(slot);
-      if (this.#waiting.get(slot) === room) return;
+      if (this.#waiting.get(slot) === capacity) return;
     }
   }
 
   #stopWaiting(slot: number): void {
-    const room = this.#waiting.get(slot);
-    if (!room) return;
+    const capacity = this.#waiting.get(slot);
+    if (!capacity) return;
     this.#waiting.delete(slot);
-    if (room.waiting?.delete(slot) && room.waiting.size === 0) this.crowding.abandon(this.#ledgerOf(slot), room);
+    if (capacity.waiting?.delete(slot) && capacity.waiting.size === 0)
+      this.limiter.abandon(this.#usageOf(slot), capacity);
   }
 
   /** Out of Rapier, keeping its motion. */
@@ -275,7 +276,7 @@ export class Colliders {
     if (instance.body) this.#motions.set(slot, this.motionOf(slot));
     instance.remove();
     this.#instances[slot] = undefined;
-    this.#lagging.get(this.#ledgerOf(slot))?.delete(slot);
+    this.#lagging.get(this.#usageOf(slot))?.delete(slot);
   }
 
   #layOut(slot: number): readonly PieceLayout[] {
@@ -288,14 +289,14 @@ export class Colliders {
     return layouts;
   }
 
-  #ledgerOf(slot: number): Ledger {
+  #usageOf(slot: number): ColliderUsage {
     const mod = this.#table.payer(slot);
-    let ledger = this.#ledgers.get(mod);
-    if (!ledger) {
-      ledger = new Ledger(mod, this.#limitsOf(mod));
-      this.#ledgers.set(mod, ledger);
+    let usage = this.#usages.get(mod);
+    if (!usage) {
+      usage = new ColliderUsage(mod, this.#limitsOf(mod));
+      this.#usages.set(mod, usage);
     }
-    return ledger;
+    return usage;
   }
 
   #sizeOf(slot: number): { readonly pieces: number; readonly buildMs: number } {

@@ -5,7 +5,7 @@ import { MAP, type OwnerId, ownerIdOfPlayer } from "../physics/owner-id.ts";
 import type { EntityTable } from "./entity-table.ts";
 import type { WorldListener } from "./listener.ts";
 import { NO_PAIR, PairTable } from "./pair-table.ts";
-import type { Player } from "./player.ts";
+import type { WorldPlayer } from "./player.ts";
 
 /**
  * Turns colliders' events and players' queries into edges: for every `started`, exactly one `ended`. However many
@@ -39,40 +39,40 @@ export class Contacts {
   /** For the physics step. */
   readonly onColliders = (first: OwnerId, second: OwnerId, started: boolean): void => {
     const slot = first >= 0 ? first : second;
-    const toucher = first >= 0 ? second : first;
+    const otherId = first >= 0 ? second : first;
     if (slot < 0 || !this.#table.isAlive(slot)) return;
-    if (toucher < MAP) {
-      if (started) this.#struck.set(toucher, [...(this.#struck.get(toucher) ?? []), slot]);
+    if (otherId < MAP) {
+      if (started) this.#struck.set(otherId, [...(this.#struck.get(otherId) ?? []), slot]);
       return;
     }
-    if (toucher === slot || (toucher !== MAP && !this.#table.isAlive(toucher))) return;
-    const pair = this.#pair(slot, toucher);
+    if (otherId === slot || (otherId !== MAP && !this.#table.isAlive(otherId))) return;
+    const pair = this.#pair(slot, otherId);
     this.#counts[pair] = Math.max(0, (this.#counts[pair] as number) + (started ? 1 : -1));
     if (started) this.#met[pair] = 1;
     this.#enqueue(pair);
   };
 
   /** Finds what she touches now, and what she has passed through since she was at `from`. */
-  updatePlayer(player: Player, character: Character, from: Vec3): void {
-    const toucher = ownerIdOfPlayer(player.number);
-    for (const pair of this.#pairs.pairsOf(toucher)) {
+  updatePlayer(player: WorldPlayer, character: Character, from: Vec3): void {
+    const otherId = ownerIdOfPlayer(player.number);
+    for (const pair of this.#pairs.pairsOf(otherId)) {
       this.#counts[pair] = 0;
       this.#enqueue(pair);
     }
     const meet = (slot: number, passed: boolean): void => {
       const { audience, attachment } = this.#table.read(slot);
       if (attachment?.to === player.id || (audience && !audience.includes(player.id))) return;
-      const pair = this.#pair(slot, toucher);
+      const pair = this.#pair(slot, otherId);
       if (!passed) this.#counts[pair] = 1;
       this.#met[pair] = 1;
       this.#enqueue(pair);
     };
     character.findTouches(
       from,
-      ({ key }) => this.#isOpen(this.#pairs.find(key, toucher)),
+      ({ key }) => this.#isOpen(this.#pairs.find(key, otherId)),
       ({ key }, passed) => meet(key, passed),
     );
-    for (const slot of this.#struck.get(toucher) ?? []) if (this.#table.isAlive(slot)) meet(slot, true);
+    for (const slot of this.#struck.get(otherId) ?? []) if (this.#table.isAlive(slot)) meet(slot, true);
   }
 
   /** Tells of the edges since the last flush. */
@@ -98,7 +98,7 @@ export class Contacts {
   }
 
   /** The slots of the instances that she touches. */
-  touchedBy(player: Player): Iterable<number> {
+  touchedBy(player: WorldPlayer): Iterable<number> {
     return this.#pairs.pairsOf(ownerIdOfPlayer(player.number)).map((pair) => this.#pairs.slotOf(pair));
   }
 

@@ -152,7 +152,7 @@ export class EntityTable {
   }
 
   /** The fields that differ from the default. */
-  setFields(slot: number): Partial<Fields> {
+  changedFields(slot: number): Partial<Fields> {
     const defaults = this.defaults(slot);
     const entries = Object.entries(this.fields[slot] ?? {});
     return Object.fromEntries(entries.filter(([name, value]) => !isDefault(name, value, defaults)));

@@ -8,34 +8,34 @@ import { type Axes, along, type Geometry, type PieceLayout } from "../physics/la
 
 /** How many of one mod's colliders of about one size fit into a cube of about that size. A full cube takes 3 to 9 ms a step. */
 export const CROWD = { dynamic: 64, contact: 128, plain: 512 } as const;
-/** A cube's room, in the units of `Patch.weight`. */
-export const CAPACITY = 1024;
+/** A cube's room, in the units of `ColliderBox.weight`. */
+export const CUBE_CAPACITY = 1024;
 
-const SMALLEST_CELL = 1 / 16;
+const SMALLEST_CUBE = 1 / 16;
 /** An unevenly scaled sphere, capsule or cylinder becomes a hull of about this many. */
 const ROUND_TRIANGLES = 256;
 
 /** One collider, as the limits see it. */
-export interface Patch {
+export interface ColliderBox {
   /** Its box, relative to the entity's position and rotation. */
   readonly center: Vec3;
   readonly half: Vec3;
   /** The side of the cubes that it is counted in: the power of two that holds it. */
-  readonly cell: number;
+  readonly cubeSize: number;
   readonly weight: number;
   /** For its triangles. It keeps others out, but never the rest of its own instance. */
-  readonly surcharge: number;
+  readonly triangleWeight: number;
   /** About how many of a mesh's triangles something a metre wide can touch at once. */
   readonly density: number;
   readonly isTooFine: boolean;
 }
 
 export interface Footprint {
-  readonly patches: readonly Patch[];
+  readonly boxes: readonly ColliderBox[];
   /** The geometry that takes time and memory to build, by key, in triangles. */
   readonly triangles: ReadonlyMap<string, number>;
   /** The largest of the patches' cells. */
-  readonly cell: number;
+  readonly cubeSize: number;
   /** Rapier works out what it overlaps, instead of only noting that it might. */
   readonly active: boolean;
 }
@@ -49,20 +49,24 @@ export function footprintOf(archetype: Archetype, layouts: readonly PieceLayout[
   if (known) return known;
   const kind = archetype.body === "dynamic" ? "dynamic" : archetype.contact ? "contact" : "plain";
   const triangles = new Map<string, number>();
-  let cell = 0;
-  const patches = layouts.map((layout) => {
+  let cubeSize = 0;
+  const boxes = layouts.map((layout) => {
     const count = trianglesOf(layout.geometry);
     if (count > 0) triangles.set(layout.geometry.key, count);
-    const patch = patchOf(layout, kind, count);
-    cell = Math.max(cell, patch.cell);
-    return patch;
+    const box = boxOf(layout, kind, count);
+    cubeSize = Math.max(cubeSize, box.cubeSize);
+    return box;
   });
-  const footprint = { patches, triangles, cell, active: kind !== "plain" };
+  const footprint = { boxes, triangles, cubeSize, active: kind !== "plain" };
   footprints.set(layouts, footprint);
   return footprint;
 }
 
-function patchOf({ geometry, position, rotation }: PieceLayout, kind: keyof typeof CROWD, triangles: number): Patch {
+function boxOf(
+  { geometry, position, rotation }: PieceLayout,
+  kind: keyof typeof CROWD,
+  triangles: number,
+): ColliderBox {
   let center = ZERO;
   let half: Vec3;
   if (geometry.kind === "shape") half = halfSizeOf(geometry.shape, geometry.scale);
@@ -74,13 +78,13 @@ function patchOf({ geometry, position, rotation }: PieceLayout, kind: keyof type
     center = vec.add(position, along(axes, vec.lerp(bounds.min, bounds.max, 0.5)));
     half = halfAround(axes, vec.scale(vec.sub(bounds.max, bounds.min), 0.5));
   }
-  const size = Math.max(SMALLEST_CELL, 2 * Math.max(...half));
+  const size = Math.max(SMALLEST_CUBE, 2 * Math.max(...half));
   const isMesh = geometry.kind === "mesh";
   // Two meshes of 2,000 triangles that report each other's touch take 18 ms, and two such hulls 0.2 ms.
   const [perCube, most] = kind === "plain" ? [2 ** 20, 1 / 8] : isMesh ? [8192, 1 / 2] : [65_536, 1 / 24];
   return {
-    ...{ center, half, cell: 2 ** Math.ceil(Math.log2(size)), weight: CAPACITY / CROWD[kind] },
-    surcharge: Math.floor(CAPACITY * Math.min(most, triangles / perCube)),
+    ...{ center, half, cubeSize: 2 ** Math.ceil(Math.log2(size)), weight: CUBE_CAPACITY / CROWD[kind] },
+    triangleWeight: Math.floor(CUBE_CAPACITY * Math.min(most, triangles / perCube)),
     density: isMesh ? Math.floor(triangles / Math.max(1, size) ** 2) : 0,
     isTooFine: isMesh && isTooFine(triangles, size),
   };

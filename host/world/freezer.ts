@@ -1,5 +1,5 @@
 import { nearTriangles } from "../physics/near-triangles.ts";
-import type { Crowding } from "./crowding.ts";
+import type { ColliderLimiter } from "./collider-limiter.ts";
 import { Flag } from "./entity-table.ts";
 import { COST } from "./workload.ts";
 import type { WorldCore } from "./world-core.ts";
@@ -10,14 +10,14 @@ import type { WorldCore } from "./world-core.ts";
  */
 export class Freezer {
   readonly #world: WorldCore;
-  readonly #crowding: Crowding;
+  readonly #limiter: ColliderLimiter;
   /** Slots by the mod that pays for them, in the order of freezing. */
   readonly #frozen = new Map<number, Set<number>>();
   /** The meshes that the last `chargeTriangles` charged for other mods' bodies. */
   readonly #costlyMeshes = new Set<number>();
 
-  constructor(world: WorldCore, crowding: Crowding) {
-    this.#crowding = crowding;
+  constructor(world: WorldCore, limiter: ColliderLimiter) {
+    this.#limiter = limiter;
     this.#world = world;
   }
 
@@ -35,7 +35,7 @@ export class Freezer {
     for (const { key: slot, body } of physics.awakeBodies()) {
       for (const [owner, triangles] of body ? nearTriangles(physics, body) : []) {
         const mesh = owner.kind === "entity" ? owner.instance.key : -1;
-        const meshPays = this.#crowding.fineMeshes.has(mesh) && table.payer(mesh) !== table.payer(slot);
+        const meshPays = this.#limiter.fineMeshes.has(mesh) && table.payer(mesh) !== table.payer(slot);
         if (meshPays) this.#costlyMeshes.add(mesh);
         workload.addBodies(table.payer(meshPays ? mesh : slot), triangles * COST.nearTriangle);
       }
@@ -54,7 +54,7 @@ export class Freezer {
     let slots = [...this.#costlyMeshes].filter(isCandidate);
     if (slots.length === 0) {
       const awake = physics.awakeBodies().map(({ key }) => key);
-      slots = [...new Set([...newest(awake), ...newest(this.#crowding.busyTriggers())])];
+      slots = [...new Set([...newest(awake), ...newest(this.#limiter.busyTriggers())])];
     }
     const frozen = this.#frozen.get(mod) ?? new Set<number>();
     this.#frozen.set(mod, frozen);

@@ -1,6 +1,6 @@
 import type { Fields } from "../../sdk/fields.ts";
 import type { OwnerId } from "../physics/owner-id.ts";
-import type { Player } from "./player.ts";
+import type { WorldPlayer } from "./player.ts";
 
 /** How the world tells of what happens in it. `by` is a mod's index, or `HOST`. */
 export interface WorldListener {
@@ -13,7 +13,7 @@ export interface WorldListener {
   /** `touch` is the same for a `started` and its `ended`, and is never used again. */
   touched(touch: number, started: boolean, slot: number, other: OwnerId): void;
   /** The player fell off the map and has respawned, turned if there is a `yaw`. */
-  fell(player: Player, yaw: number | null): void;
+  fell(player: WorldPlayer, yaw: number | null): void;
   /** Something that the author of this mod should hear of, once for each `topic`. */
   warn(mod: number, topic: string, message: string): void;
 }

@@ -13,7 +13,7 @@ export class PairTable {
   #sides = new Int32Array(512);
   #earlier = new Int32Array(512);
   #later = new Int32Array(512);
-  /** By `placeOf` a side: its oldest end plus one, or 0. */
+  /** By `ringIndexOf` a side: its oldest end plus one, or 0. */
   #oldest = new Int32Array(256);
   /** The first pair of each hash. */
   #buckets = new Int32Array(256).fill(NO_PAIR);
@@ -50,7 +50,7 @@ export class PairTable {
     }
     this.#link(pair * 2, slot);
     this.#link(pair * 2 + 1, other);
-    this.#file(pair);
+    this.#addToBucket(pair);
     return pair;
   }
 
@@ -72,7 +72,7 @@ export class PairTable {
   /** Oldest first. The map's are not listed. */
   pairsOf(side: OwnerId): number[] {
     const pairs: number[] = [];
-    const oldest = (this.#oldest[placeOf(side)] ?? 0) - 1;
+    const oldest = (this.#oldest[ringIndexOf(side)] ?? 0) - 1;
     if (oldest < 0) return pairs;
     let end = oldest;
     do {
@@ -87,7 +87,7 @@ export class PairTable {
     return (mixed ^ (mixed >>> 15)) & (this.#buckets.length - 1);
   }
 
-  #file(pair: number): void {
+  #addToBucket(pair: number): void {
     const hash = this.#hash(this.slotOf(pair), this.otherOf(pair));
     this.#chain[pair] = this.#buckets[hash] as number;
     this.#buckets[hash] = pair;
@@ -96,7 +96,7 @@ export class PairTable {
   #link(end: number, side: OwnerId): void {
     this.#sides[end] = side;
     if (side === MAP) return;
-    const place = placeOf(side);
+    const place = ringIndexOf(side);
     if (place >= this.#oldest.length) this.#oldest = grown(this.#oldest, place + 1);
     if (this.#oldest[place] === 0) {
       this.#oldest[place] = end + 1;
@@ -112,7 +112,7 @@ export class PairTable {
     const side = this.#sides[end] as number;
     if (side === MAP) return;
     const later = this.#later[end] as number;
-    if (this.#oldest[placeOf(side)] === end + 1) this.#oldest[placeOf(side)] = later === end ? 0 : later + 1;
+    if (this.#oldest[ringIndexOf(side)] === end + 1) this.#oldest[ringIndexOf(side)] = later === end ? 0 : later + 1;
     this.#join(this.#earlier[end] as number, later);
   }
 
@@ -129,11 +129,11 @@ export class PairTable {
     this.#later = grown(this.#later, pairs * 2);
     this.#chain = new Int32Array(pairs);
     this.#buckets = new Int32Array(pairs).fill(NO_PAIR);
-    for (let pair = 0; pair < this.#end; pair++) this.#file(pair);
+    for (let pair = 0; pair < this.#end; pair++) this.#addToBucket(pair);
   }
 }
 
 /** Entities take the even places, and players the odd ones. */
-function placeOf(side: OwnerId): number {
+function ringIndexOf(side: OwnerId): number {
   return side >= 0 ? side * 2 : -side * 2 - 1;
 }

@@ -1,12 +1,12 @@
 import type { PlayerSettings } from "../../sdk/abi.ts";
 import type { UiView } from "../../sdk/ui.ts";
 import { directionOf, type Vec3, vec } from "../../sdk/vectors.ts";
-import { type Character, MOST_WALKS, type Walk } from "../physics/character.ts";
+import { type Character, MAX_WALKS_PER_TICK, type Walk } from "../physics/character.ts";
 import { CHARACTER } from "../physics/character-size.ts";
 import type { Aim, Move } from "../wire/peer-messages.ts";
 
 /** How long her character waits for late moves before gravity goes on without her, in ticks. */
-const PATIENCE = 20;
+const MAX_WAIT_TICKS = 20;
 const MAX_QUEUED_MOVES = 60;
 const STAND: Walk = { x: 0, z: 0, jump: false };
 
@@ -19,7 +19,7 @@ interface MoveState {
 }
 
 /** Someone whom the world knows. While she is away, only her name and her last place are kept. */
-export class Player {
+export class WorldPlayer {
   /** Stands for her in events and saves. */
   readonly number: number;
   readonly id: string;
@@ -84,11 +84,11 @@ export class Player {
     if (this.#moves.push(move) > MAX_QUEUED_MOVES) this.#moves.shift();
   }
 
-  get gait(): MoveState {
+  get moveState(): MoveState {
     return { moves: this.#moves, held: this.#held, credit: this.#credit, sequence: this.sequence };
   }
 
-  set gait({ moves, held, credit, sequence }: MoveState) {
+  set moveState({ moves, held, credit, sequence }: MoveState) {
     this.#moves = [...moves];
     this.#held = held;
     this.#credit = credit;
@@ -103,9 +103,9 @@ export class Player {
 
   /** This tick's walking: one move as a rule, up to three after a delay, and none while the next one is late. */
   *walks(): Generator<Walk> {
-    this.#credit = Math.min(PATIENCE, this.#credit + 1);
+    this.#credit = Math.min(MAX_WAIT_TICKS, this.#credit + 1);
     if (this.#moves.length === 0) {
-      if (this.#credit === PATIENCE) this.#held ??= STAND;
+      if (this.#credit === MAX_WAIT_TICKS) this.#held ??= STAND;
       if (!this.#held) return;
       if (this.#held.x !== 0 || this.#held.z !== 0) this.#credit--;
       yield this.#held;
@@ -115,7 +115,7 @@ export class Player {
     if (this.#held) this.#credit = Math.min(this.#credit, 3);
     for (
       let taken = 0;
-      taken < MOST_WALKS && this.#credit >= 1 && this.#moves.length > (taken === 0 ? 0 : 1);
+      taken < MAX_WALKS_PER_TICK && this.#credit >= 1 && this.#moves.length > (taken === 0 ? 0 : 1);
       taken++
     ) {
       const move = this.#moves.shift() as Move;

@@ -6,7 +6,7 @@ import { Character } from "../physics/character.ts";
 import { ownerIdOfPlayer } from "../physics/owner-id.ts";
 import { Change } from "./changes.ts";
 import { FIRST_AVATAR_UID, Flag, HOST } from "./entity-table.ts";
-import { Player } from "./player.ts";
+import { WorldPlayer } from "./player.ts";
 import type { WorldCore } from "./world-core.ts";
 
 /** Of those who are away, the longest gone are forgotten past this. They keep their id, and start at the spawn. */
@@ -15,33 +15,33 @@ const MAX_REMEMBERED = 10_000;
 /** The players: their characters, what mods have set on them, and the entities that stand for them. */
 export class Players {
   /** In the order of joining. */
-  readonly present = new Set<Player>();
+  readonly present = new Set<WorldPlayer>();
   /** Those whose name, colour, body or presence has changed since the roster was last sent. */
-  readonly rosterChanges = new Set<Player>();
+  readonly rosterChanges = new Set<WorldPlayer>();
   /** Those who have changed in any way since the last checkpoint. */
-  readonly unsaved = new Set<Player>();
+  readonly unsaved = new Set<WorldPlayer>();
   /** Rises when someone comes or goes. */
   version = 0;
   nextNumber = 0;
 
   readonly #world: WorldCore;
-  readonly #byId = new Map<string, Player>();
-  readonly #byNumber = new Map<number, Player>();
+  readonly #byId = new Map<string, WorldPlayer>();
+  readonly #byNumber = new Map<number, WorldPlayer>();
   #nextAvatarUid = FIRST_AVATAR_UID;
 
   constructor(world: WorldCore) {
     this.#world = world;
   }
 
-  byId(id: string): Player | undefined {
+  byId(id: string): WorldPlayer | undefined {
     return this.#byId.get(id);
   }
 
-  byNumber(number: number): Player | undefined {
+  byNumber(number: number): WorldPlayer | undefined {
     return this.#byNumber.get(number);
   }
 
-  remember(player: Player): Player {
+  remember(player: WorldPlayer): WorldPlayer {
     this.#byId.delete(player.id);
     this.#byId.set(player.id, player);
     this.#byNumber.set(player.number, player);
@@ -49,18 +49,18 @@ export class Players {
     return player;
   }
 
-  join(id: string, name: string): Player {
+  join(id: string, name: string): WorldPlayer {
     const player = this.remember(this.#byId.get(id) ?? this.#newcomer(id, name));
     player.name = name;
     player.character = new Character(this.#world.physics, player.number, player.lastPosition);
     player.settledAt = -1;
     this.present.add(player);
     this.version++;
-    this.#dress(player);
+    this.#updateBody(player);
     return player;
   }
 
-  leave(player: Player): void {
+  leave(player: WorldPlayer): void {
     const world = this.#world;
     world.contacts.close(ownerIdOfPlayer(player.number));
     player.lastPosition = player.position;
@@ -71,13 +71,13 @@ export class Players {
     this.version++;
     for (const mod of [...player.settings.keys()]) this.clearMod(player, mod);
     player.ui.clear();
-    this.#dress(player);
+    this.#updateBody(player);
     world.attachments.dropAll(player.id);
     this.remember(player);
     this.#forgetOldest();
   }
 
-  teleport(player: Player, position: Vec3, yaw: number | null): void {
+  teleport(player: WorldPlayer, position: Vec3, yaw: number | null): void {
     player.character?.place(position);
     player.settledAt = -1;
     if (yaw !== null) player.yaw = yaw;
@@ -85,21 +85,21 @@ export class Players {
   }
 
   /** To the spawn point that a mod has given her, or else to one of the map's. Returns the yaw that she is turned to. */
-  respawn(player: Player): number | null {
+  respawn(player: WorldPlayer): number | null {
     const own = player.setting("spawnPoint");
     const { position, yaw } = own ? { position: own, yaw: null } : this.#freeSpawn(player.number);
     this.teleport(player, position, yaw);
     return yaw;
   }
 
-  push(player: Player, velocity: Vec3): void {
+  push(player: WorldPlayer, velocity: Vec3): void {
     const { character } = player;
     if (!character) return;
     const total = vec.add(character.velocity, velocity);
     character.velocity = vec.scale(total, Math.min(1, 100 / vec.length(total)));
   }
 
-  set<K extends keyof PlayerSettings>(player: Player, mod: number, name: K, value: PlayerSettings[K]): void {
+  set<K extends keyof PlayerSettings>(player: WorldPlayer, mod: number, name: K, value: PlayerSettings[K]): void {
     const settings = player.settings.get(mod) ?? { speed: null, spawnPoint: null, color: null, body: null };
     const oldBody = settings.body;
     settings[name] = value;
@@ -111,24 +111,24 @@ export class Players {
     if (name !== "body" && name !== "color") return;
     const worn = oldBody === settings.body || oldBody === null ? undefined : this.#world.table.slotOf(oldBody);
     if (worn !== undefined) this.#world.despawn(worn, HOST);
-    this.#dress(player);
+    this.#updateBody(player);
   }
 
   /** Takes back all that a mod has set on her. */
-  clearMod(player: Player, mod: number): void {
+  clearMod(player: WorldPlayer, mod: number): void {
     if (!player.settings.has(mod)) return;
     for (const name of ["speed", "spawnPoint", "color", "body"] as const) this.set(player, mod, name, null);
     player.settings.delete(mod);
   }
 
   /** A body has been despawned. */
-  undress(slot: number): void {
+  bodyDespawned(slot: number): void {
     const uid = this.#world.table.uid(slot);
     for (const player of this.present) {
       for (const settings of player.settings.values()) {
         if (settings.body !== uid) continue;
         settings.body = null;
-        this.#dress(player);
+        this.#updateBody(player);
       }
     }
   }
@@ -139,12 +139,12 @@ export class Players {
   }
 
   /** Moves every character and finds its touches. One who stands still in a world that is still costs nothing. */
-  step(timeless = false): void {
+  step(zeroTime = false): void {
     const { physics, contacts } = this.#world;
     for (const player of this.present) {
       const character = player.character as Character;
       // When she was restored, queries could not yet see the platform that she stands on.
-      if (timeless) character.place(character.position, character.velocity, character.grounded);
+      if (zeroTime) character.place(character.position, character.velocity, character.grounded);
       if (character.position[1] < physics.map.fallenBelow) {
         this.#world.listener.fell(player, this.respawn(player));
         // Her new ground exists from the next step on.
@@ -154,7 +154,7 @@ export class Players {
       const disturbed = player.settledAt !== physics.version;
       player.settledAt = physics.version;
       if (disturbed) character.settle();
-      for (const walk of timeless ? [] : player.walks()) {
+      for (const walk of zeroTime ? [] : player.walks()) {
         if (disturbed || !character.resting || walk.jump || walk.x !== 0 || walk.z !== 0)
           character.walk(walk, player.speed);
       }
@@ -164,9 +164,9 @@ export class Players {
     }
   }
 
-  #newcomer(id: string, name: string): Player {
+  #newcomer(id: string, name: string): WorldPlayer {
     const { position, yaw } = this.#freeSpawn(this.nextNumber);
-    return Object.assign(new Player(this.nextNumber, id, name, position), { yaw });
+    return Object.assign(new WorldPlayer(this.nextNumber, id, name, position), { yaw });
   }
 
   /** Players take the map's spawn points in turn, and pass over those where someone else stands. */
@@ -179,7 +179,7 @@ export class Players {
   }
 
   /** Makes the latest body that a mod has given her the one that peers draw, or the avatar if there is none. */
-  #dress(player: Player): void {
+  #updateBody(player: WorldPlayer): void {
     const world = this.#world;
     const { table } = world;
     const bodies = [...player.settings.values()].flatMap(({ body }) =>
@@ -205,7 +205,7 @@ export class Players {
     this.unsaved.add(player);
   }
 
-  #placeEntities(player: Player): void {
+  #placeEntities(player: WorldPlayer): void {
     const world = this.#world;
     if (player.entity >= 0 && world.table.owner(player.entity) === HOST) {
       world.pose(player.entity, player.position, rotationOfYaw(player.yaw));

@@ -2,7 +2,7 @@ import type { Vec3 } from "../../sdk/vectors.ts";
 import type { ColliderHit, Owner } from "../physics/collider-world.ts";
 import { BLOCKING, CollisionLayer } from "../physics/groups.ts";
 import { castRay } from "../physics/queries.ts";
-import type { Player } from "./player.ts";
+import type { WorldPlayer } from "./player.ts";
 import type { World } from "./world.ts";
 
 /** In metres from the eye. */
@@ -17,7 +17,7 @@ interface PressTarget {
 }
 
 /** What her press would reach: the first solid if it asks for presses, else a pick-up in front of that solid. */
-export function findPressTarget(world: World, player: Player): PressTarget | null {
+export function findPressTarget(world: World, player: WorldPlayer): PressTarget | null {
   if (world.physics.counts.interact === 0) return null;
   const takesPress = (owner: Owner): boolean => {
     if (owner.kind !== "entity" || !owner.instance.archetype.interact) return false;

@@ -7,7 +7,7 @@ export const COST = {
   change: 1,
   move: 1,
   /** Looking a stride ahead of a walker. */
-  stride: 30,
+  segment: 30,
   /** Of physics, by a spawner that looks for room. */
   query: 8,
   awake: 15,

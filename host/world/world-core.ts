@@ -5,7 +5,7 @@ import type { Physics } from "../physics/physics.ts";
 import type { Contacts } from "./contacts.ts";
 import type { EntityTable } from "./entity-table.ts";
 import type { WorldListener } from "./listener.ts";
-import type { Player } from "./player.ts";
+import type { WorldPlayer } from "./player.ts";
 import type { Workload } from "./workload.ts";
 
 /** What the world's own parts may use of it. `World` documents the members. */
@@ -19,7 +19,7 @@ export interface WorldCore {
   readonly physics: Physics;
   readonly contacts: Contacts;
   readonly workload: Workload;
-  readonly players: { byId(id: string): Player | undefined };
+  readonly players: { byId(id: string): WorldPlayer | undefined };
   readonly attachments: { follow(holder: string): void; dropAll(holder: string): void };
   readonly freezer: { countOf(mod: number): number };
   spawn(archetype: number, owner: number, transform: ArrayLike<number>, at: number, uid?: number): number;

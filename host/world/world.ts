@@ -8,17 +8,17 @@ import { groundOf } from "../content/ground/ground.ts";
 import type { Bounds } from "../formats/vectors.ts";
 import type { PhysicsInstance } from "../physics/collider-world.ts";
 import { fromRotation, fromVector } from "../physics/convert.ts";
+import { ALWAYS_IN_RAPIER } from "../physics/culling/culler.ts";
 import { Physics } from "../physics/physics.ts";
-import { ALWAYS_IN_RAPIER } from "../physics/reserve/reserve.ts";
 import { isPhysical } from "../physics/traits.ts";
 import { Attachments } from "./attachments.ts";
 import { Change } from "./changes.ts";
+import type { ColliderLimits } from "./collider-usage.ts";
 import { Colliders, TRAITS } from "./colliders.ts";
 import { Contacts } from "./contacts.ts";
 import { EntityTable, Flag, HOST } from "./entity-table.ts";
 import { AVATAR, boundsOfForm } from "./forms.ts";
 import { Freezer } from "./freezer.ts";
-import type { ColliderLimits } from "./ledger.ts";
 import type { EntityObserver, WorldListener } from "./listener.ts";
 import { Players } from "./players.ts";
 import { Schedule } from "./schedule.ts";
@@ -26,7 +26,7 @@ import { COST, Workload } from "./workload.ts";
 import type { WorldCore } from "./world-core.ts";
 
 /** A body that has fallen this far below the map will never come back. */
-const ABYSS = -1000;
+const KILL_DEPTH = -1000;
 /** A mod with less work than this in a step is no likelier a cause of its failure than any other. */
 const LEAST_SUSPECT_MS = 0.25;
 const PHYSICAL_FIELDS: ReadonlySet<keyof Fields> = new Set([
@@ -62,7 +62,7 @@ export class World implements WorldCore {
   /** The slots of each archetype's live instances. A prop counts for its family. */
   readonly instances: readonly Set<number>[];
 
-  readonly #abyss: number;
+  readonly #killY: number;
   readonly #expiries = new Schedule<number>();
   /** Despawned in this tick, and in the last: events that name them may still be on their way. */
   #dying: number[] = [];
@@ -83,9 +83,9 @@ export class World implements WorldCore {
     this.listener = listener;
     this.table = new EntityTable(this.archetypes);
     this.physics = new Physics(scenes, groundOf(content.map.ground, scenes), alwaysInRapier);
-    this.#abyss = (this.physics.map.bounds?.min[1] ?? 0) + ABYSS;
+    this.#killY = (this.physics.map.bounds?.min[1] ?? 0) + KILL_DEPTH;
     this.colliders = new Colliders(this, scenes, limitsOf);
-    this.freezer = new Freezer(this, this.colliders.crowding);
+    this.freezer = new Freezer(this, this.colliders.limiter);
     this.contacts = new Contacts(this.table, listener);
   }
 
@@ -122,7 +122,7 @@ export class World implements WorldCore {
     table.changes.mark(slot, Change.despawned);
     this.#dying.push(slot);
     this.listener.despawned(slot, by);
-    if (table.has(slot, Flag.worn)) this.players.undress(slot);
+    if (table.has(slot, Flag.worn)) this.players.bodyDespawned(slot);
   }
 
   /** Call after writing to the entity's transform in the table. */
@@ -133,7 +133,7 @@ export class World implements WorldCore {
   }
 
   /** As `moved`, for entities that their own spawner has put somewhere else. */
-  shifted(slots: Int32Array): void {
+  movedByOwner(slots: Int32Array): void {
     const { colliders } = this;
     const { flags, changes } = this.table;
     const { position } = Change;
@@ -212,15 +212,15 @@ export class World implements WorldCore {
 
   /**
    * Physics, then characters, so that they see this tick's colliders. Touches are told as edges. `settled` is called once
-   * `workload` covers the step. With `timeless`, touches are found but nothing moves.
+   * `workload` covers the step. With `zeroTime`, touches are found but nothing moves.
    */
-  step(settled: () => void = () => {}, timeless = false): void {
+  step(settled: () => void = () => {}, zeroTime = false): void {
     this.players.prepare();
     if (this.players.present.size > 0) this.workload.add(HOST, this.players.present.size * COST.player);
     this.colliders.settle();
     settled();
-    this.physics.step(this.contacts.onColliders, this.#followBody, timeless);
-    this.players.step(timeless);
+    this.physics.step(this.contacts.onColliders, this.#followBody, zeroTime);
+    this.players.step(zeroTime);
     this.contacts.flush();
   }
 
@@ -228,7 +228,7 @@ export class World implements WorldCore {
   suspect(): number {
     const heaviest = this.workload.heaviest();
     if (!heaviest || heaviest.bodiesMs + heaviest.otherMs < LEAST_SUSPECT_MS) return HOST;
-    const [mesh] = this.colliders.crowding.fineMeshes;
+    const [mesh] = this.colliders.limiter.fineMeshes;
     return mesh !== undefined && heaviest.bodiesMs > 0 ? this.table.payer(mesh) : heaviest.mod;
   }
 
@@ -259,7 +259,7 @@ export class World implements WorldCore {
     if (!body) return;
     const position = fromVector(body.translation());
     const rotation = fromRotation(body.rotation());
-    if (position[1] < this.#abyss || ![...position, ...rotation].every((part) => isWithin(part, MAX_COORDINATE))) {
+    if (position[1] < this.#killY || ![...position, ...rotation].every((part) => isWithin(part, MAX_COORDINATE))) {
       this.despawn(slot, HOST);
       return;
     }

@@ -4,7 +4,7 @@ import { SPAWN_REFUSED } from "../rules.ts";
 import { SerialMap } from "../serial-map.ts";
 import { archetypeAt } from "./archetypes.ts";
 import { type EntityHandle, EntityRecord, IDENTITY } from "./entity-record.ts";
-import { allocateRow, claimRow, freeRow, pageOf, recycleRows } from "./rows.ts";
+import { allocateRow, claimRow, freeRow, pageOfRow, recycleRows } from "./rows.ts";
 import { session } from "./session.ts";
 
 const records = new SerialMap<EntityRecord>();
@@ -85,7 +85,7 @@ export function spawnRecord(archetype: ArchetypeInfo, prepare: (entity: EntityHa
   const uid = current.header[Header.nextUid] as number;
   const record = adopt(allocateRow(), uid, archetype);
   current.header[Header.nextUid] = uid + 1;
-  record.view.set(IDENTITY, record.at);
+  record.transforms.set(IDENTITY, record.at);
   record.born();
   const before = current.commands.length;
   current.emit(["spawn", record.row, archetype.index]);
@@ -127,7 +127,7 @@ export function retire(record: EntityRecord): void {
   record.died();
 }
 
-export function restoreEntities(): void {
+export function adoptBootEntities(): void {
   const { rows, ids } = session().boot;
   for (const [row, uid, archetype] of rows) {
     claimRow(row);
@@ -174,8 +174,8 @@ export function catchUp(input: CallInput | undefined): void {
 
 function adopt(row: number, uid: number, archetype: ArchetypeInfo): EntityRecord {
   const record = new EntityRecord(uid, archetype);
-  record.page = pageOf(row);
-  record.view = record.page.transforms;
+  record.page = pageOfRow(row);
+  record.transforms = record.page.transforms;
   record.at = (row % PAGE_ROWS) * TRANSFORM_SIZE;
   record.row = row;
   // The script may have asked for this uid before it was given out.

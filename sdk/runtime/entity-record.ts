@@ -16,7 +16,7 @@ export const IDENTITY = new Float64Array([0, 0, 0, 0, 0, 0, 1, 1, 1, 1]);
 /** All that the isolate knows of an entity. Its transform is in a shared row if this mod spawned it, else in a copy. */
 export class EntityRecord {
   readonly uid: number;
-  view: Float64Array = IDENTITY;
+  transforms: Float64Array = IDENTITY;
   at = 0;
   /** Null for others' entities, and once it is despawned. */
   page: Page | null = null;
@@ -73,7 +73,7 @@ export class EntityRecord {
 
   /** Keeps a copy of its row, so that it stays readable. */
   died(): void {
-    if (this.page) this.view = this.view.slice(this.at, this.at + TRANSFORM_SIZE);
+    if (this.page) this.transforms = this.transforms.slice(this.at, this.at + TRANSFORM_SIZE);
     this.at = 0;
     this.page = null;
     this.#goneAt ??= session().tick;
@@ -90,7 +90,7 @@ export class EntityRecord {
     this.#writable = info.writable;
     this.#fields = info.fields;
     this.#parts = info.parts.length > 0 ? new Map(info.parts) : undefined;
-    if (this.row < 0) this.view = new Float64Array(info.transform);
+    if (this.row < 0) this.transforms = new Float64Array(info.transform);
   }
 
   /**
@@ -116,7 +116,7 @@ export class EntityRecord {
     else if (this.mayWrite()) session().emit(["transform", this.uid, part, value]);
     else return;
     const at = this.at + OFFSETS[part];
-    for (let index = 0; index < value.length; index++) this.view[at + index] = value[index] as number;
+    for (let index = 0; index < value.length; index++) this.transforms[at + index] = value[index] as number;
   }
 
   field<K extends keyof Fields>(name: K): Fields[K] {

@@ -24,7 +24,7 @@ import { changedTimers, runningTimers } from "../timers.ts";
 import { withAdvice } from "./advice.ts";
 import { show } from "./console.ts";
 import { ContactReader } from "./contact-reader.ts";
-import { catchUp, restoreEntities } from "./entities.ts";
+import { adoptBootEntities, catchUp } from "./entities.ts";
 import { installGlobals, refuseRequire } from "./globals.ts";
 import { beginSession, type Session } from "./session.ts";
 import { TrackedData } from "./tracked-data.ts";
@@ -66,7 +66,7 @@ export const start: Guest["start"] = (host, bootJson, script) => {
 };
 
 function loadScript(session: Session, script: (...scope: unknown[]) => void): Hooks {
-  restoreEntities();
+  adoptBootEntities();
   restoreState();
   restoreSettings();
   for (const name of session.boot.timers) runningTimers.add(name);

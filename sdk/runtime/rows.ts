@@ -19,7 +19,7 @@ export function markWritten(page: Page, row: number, parts: number): void {
   wrote[PAGE_ROWS] = 1;
 }
 
-export function pageOf(row: number): Page {
+export function pageOfRow(row: number): Page {
   const index = Math.floor(row / PAGE_ROWS);
   while (pages.length <= index) {
     const memory = session().host.page(pages.length);

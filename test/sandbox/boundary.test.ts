@@ -178,7 +178,7 @@ test("whatever bytes, commands and queries come out of an isolate, others' thing
       };
       const couldMove =
         [...host.world.contacts.touchedBy(ada)].length > 0 ||
-        rogue.inbox.letters.some(({ event }) => event[0] === "contact");
+        rogue.inbox.queued.some(({ event }) => event[0] === "contact");
       fc.pre(!couldMove);
       step();
       expect(others()).toBe(before);

@@ -90,7 +90,7 @@ test("touches and spawns are shed in pairs, and those that all end at once are p
   const { host, step, logsOf } = start();
   const { inbox, memory } = host.named("t:victim");
   step(9);
-  for (let tick = 0; tick < 1000 && inbox.letters.length > 0; tick++) step();
+  for (let tick = 0; tick < 1000 && inbox.queued.length > 0; tick++) step();
   const { open, heard } = JSON.parse(memory.state);
   expect([open, inbox.open.size, logsOf("t:victim")]).toEqual([{}, 0, []]);
   expect(heard).toBe(2 * 4 * (100 + 50));
@@ -130,7 +130,7 @@ test("events that wait across a restore are still put down to the mod that cause
   simulation.checkpoint();
 
   const { host } = start({ records: records() });
-  expect(host.named("t:victim").inbox.letters).toEqual([
+  expect(host.named("t:victim").inbox.queued).toEqual([
     { event: ["spawn", 1, "t:flooder"], cause: host.named("t:flooder").index },
   ]);
 });

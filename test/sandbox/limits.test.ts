@@ -99,7 +99,7 @@ test("what the host keeps or sends for a mod is bounded too: teleports, chatter,
   const { host, step, logsOf } = start();
   const { table, partCounts } = host.world;
   const notices = [];
-  host.context.screens.notify = (_, { type }) => notices.push(type);
+  host.context.notifier.notify = (_, { type }) => notices.push(type);
   step(1, { kind: "join", peer: 0, id: "ada", name: "ada" });
   expect(notices).toEqual([...Array(300).fill("say"), "teleported"]);
 

@@ -1,8 +1,8 @@
 import { describe, expect, test, vi } from "vitest";
 import { CellEncoder } from "../../host/simulation/replication/cell-encoder.ts";
-import { WHOLE_BYTES_PER_SEND } from "../../host/simulation/replication/cohort.ts";
 import { Lane, LinkShares } from "../../host/simulation/replication/link-shares.ts";
 import { MAX_WAITING_NOTICES } from "../../host/simulation/replication/outbox.ts";
+import { SNAPSHOT_BYTES_PER_SEND } from "../../host/simulation/replication/send-group.ts";
 import { ByteWriter } from "../../host/wire/bytes.ts";
 import { writePeerMessage } from "../../host/wire/peer-messages.ts";
 import { COST } from "../../host/world/workload.ts";
@@ -276,7 +276,7 @@ describe("a large first view", () => {
     for (let size = Infinity; size > 50_000; ) {
       while (peers.length < 100 && peers.push(join(`p${peers.length}`, { reads: false })) % 10 > 0);
       size = send();
-      expect(size).toBeLessThan(3 * (WHOLE_BYTES_PER_SEND + 34 * CELL_BYTES));
+      expect(size).toBeLessThan(3 * (SNAPSHOT_BYTES_PER_SEND + 34 * CELL_BYTES));
     }
     const view = bytesOf("test:field") / 100;
     expect(view).toBeGreaterThan(COUNT * 200);

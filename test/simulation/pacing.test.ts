@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Mirror } from "../../host/peer/mirror.ts";
-import { COHORT_PEERS } from "../../host/simulation/replication/replicator.ts";
+import { SEND_GROUP_PEERS } from "../../host/simulation/replication/replicator.ts";
 import { ByteReader } from "../../host/wire/bytes.ts";
 import { simulationsOf } from "../sandbox/support.ts";
 import { box, script } from "../support/session.ts";
@@ -140,7 +140,7 @@ test("with few movers in view, every one is exact in every send", async () => {
 
 test("a crowd is sent to over all the ticks of a send, and each of it has the whole world", async () => {
   const { peers, history, send, join } = await watchedSwarm(500);
-  for (let count = 0; count <= 2 * COHORT_PEERS; count++) send(...join([count, 0, 0]));
+  for (let count = 0; count <= 2 * SEND_GROUP_PEERS; count++) send(...join([count, 0, 0]));
   send();
   const [first, last] = [peers[0].mirror, peers.at(-1).mirror];
   expect(new Set(peers.map(({ mirror }) => mirror.tick % 3)).size).toBe(3);
@@ -149,7 +149,7 @@ test("a crowd is sent to over all the ticks of a send, and each of it has the wh
 
   send.completely();
   expect(last.tick).toBe(first.tick);
-  const near = [...history[0]].filter(([, transform]) => across(transform, [2 * COHORT_PEERS, 0, 0]) < VIEW);
+  const near = [...history[0]].filter(([, transform]) => across(transform, [2 * SEND_GROUP_PEERS, 0, 0]) < VIEW);
   expect(near.length).toBeGreaterThan(100);
   expect(near.filter(([uid, transform]) => !isWithin(last.entities.get(uid), transform, EXACT))).toEqual([]);
 });

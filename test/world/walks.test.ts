@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { STRIDES_PER_TICK } from "../../host/features/movement/system/walks.ts";
+import { SEGMENTS_PER_TICK } from "../../host/features/movement/system/walks.ts";
 import { yawOf } from "../../sdk/vectors.ts";
 import { FILL_RAPIER, farm, ON_LAND, terrain, worldsOf } from "../features/spawners/support.ts";
 import { archetypeOf, bareWorld, lattice } from "../support/bare-world.ts";
@@ -103,7 +103,7 @@ test("a walk goes on after a restart and from where a script puts it, and stop()
 test("a mod with too many walkers has them take turns, and another's keep their pace", () => {
   using bare = bareWorld([archetypeOf({ solid: false })]);
   const { world, spawn, step } = bare;
-  const crowd = spawn(4 * STRIDES_PER_TICK, 0, lattice(1024, 2));
+  const crowd = spawn(4 * SEGMENTS_PER_TICK, 0, lattice(1024, 2));
   const [other] = spawn(1, 0, () => [0, 0.5, -9], { mod: 1 });
   step();
   const starts = [other, ...crowd].map((slot) => world.table.position(slot));

@@ -1,5 +1,5 @@
 import { slotOf } from "../../sandbox/answer-query.ts";
-import type { Answerers } from "../../sandbox/hosted-mod.ts";
+import type { QueryHandlers } from "../../sandbox/hosted-mod.ts";
 import type { System, SystemContext } from "../system.ts";
 import { spawnProps } from "./spawn-props.ts";
 
@@ -19,7 +19,7 @@ export function mapSystem(context: SystemContext): System {
         const key = ground.kind === "levels" ? (mod.memory.notes.get(slot)?.id ?? "") : prop.key;
         return { key, seed, fields, placement };
       },
-    } satisfies Answerers<"prop">,
+    } satisfies QueryHandlers<"prop">,
 
     start() {
       unsaved = spawnProps(context);

@@ -37,12 +37,12 @@ export class MovementSystem implements System {
       if (this.walks.isLed(slot) || world.isHeldBack(slot)) continue;
       const { to, speed, face } = world.table.read(slot).journey as Journey;
       const from = world.table.position(slot);
-      const way = vec.sub(to, from);
-      const share = (speed * TICK_SECONDS) / vec.length(way);
+      const offset = vec.sub(to, from);
+      const share = (speed * TICK_SECONDS) / vec.length(offset);
       const arrives = !(share < 1 - 1e-9);
-      const turns = face && Math.hypot(way[0], way[2]) > 1e-6;
-      const rotation = turns ? rotationOfYaw(Math.atan2(way[0], way[2])) : world.table.rotation(slot);
-      world.pose(slot, arrives ? to : vec.add(from, vec.scale(way, share)), rotation);
+      const turns = face && Math.hypot(offset[0], offset[2]) > 1e-6;
+      const rotation = turns ? rotationOfYaw(Math.atan2(offset[0], offset[2])) : world.table.rotation(slot);
+      world.pose(slot, arrives ? to : vec.add(from, vec.scale(offset, share)), rotation);
       if (arrives) this.#arrive(slot, null);
     }
     this.walks.tick();

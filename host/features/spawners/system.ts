@@ -9,25 +9,25 @@ import type { Walks } from "../movement/system/walks.ts";
 import type { System, SystemContext } from "../system.ts";
 import type { SpawnerReport } from "./report.ts";
 import type { SavedSpawner } from "./saved-forms.ts";
-import { Alarm } from "./system/alarm.ts";
 import { Creatures } from "./system/creatures.ts";
 import { describeSpawner } from "./system/describe-spawner.ts";
-import { diceFor } from "./system/dice.ts";
-import { findSpot, type Situation } from "./system/find-spot.ts";
+import { type AttemptContext, findSpot } from "./system/find-spot.ts";
 import { type Effort, POPULATION_LIMITS, WORK } from "./system/limits.ts";
 import { type LiveRule, LiveSpawner } from "./system/live-spawner.ts";
-import { Surveyor } from "./system/surveyor.ts";
+import { PlaceProbe } from "./system/place-probe.ts";
+import { randomFor } from "./system/random.ts";
+import { WakeGrid } from "./system/wake-grid.ts";
 
 /** A check that has begun. When a tick's work is used up, it goes on in the next. */
 interface Check {
   readonly spawner: LiveSpawner;
-  readonly roll: () => number;
+  readonly random: () => number;
   attempts: number;
   spawns: number;
 }
 
 /** One mod's spawners that are due, longest first. */
-interface Line {
+interface CheckQueue {
   readonly due: Set<LiveSpawner>;
   check: Check | null;
 }
@@ -43,12 +43,12 @@ export class SpawnerSystem implements System {
   readonly effort: Effort = { units: 0 };
 
   readonly #host: ModHost;
-  readonly #surveyor: Surveyor;
+  readonly #probe: PlaceProbe;
   readonly #creatures: Creatures;
-  readonly #alarm: Alarm;
+  readonly #wakeGrid: WakeGrid;
   readonly #schedule = new Schedule<LiveSpawner>();
   /** In the order of their turns, so that no mod can hold up another's spawners. */
-  readonly #lines = new Map<HostedMod, Line>();
+  readonly #queues = new Map<HostedMod, CheckQueue>();
 
   constructor({ host, records, reset }: SystemContext, walks: Walks) {
     const saved = [...records("spawner")].map(([key, bytes]) => [key, decodeJson<SavedSpawner>(bytes)] as const);
@@ -69,14 +69,14 @@ export class SpawnerSystem implements System {
       !timers.has(key) || (host.named(mod) && !keys.has(key)) ? [key] : [],
     );
     this.#host = host;
-    this.#surveyor = new Surveyor(host.world, this.effort);
-    this.#creatures = new Creatures(host, walks, this.#surveyor, this.effort);
-    this.#alarm = new Alarm(host.world.players, this.spawners, this.effort);
+    this.#probe = new PlaceProbe(host.world, this.effort);
+    this.#creatures = new Creatures(host, walks, this.#probe, this.effort);
+    this.#wakeGrid = new WakeGrid(host.world.players, this.spawners, this.effort);
   }
 
   tick(): void {
     const { world } = this.#host;
-    this.#alarm.watch(this.#plan);
+    this.#wakeGrid.update(this.#plan);
     if (this.#schedule.hasDue(world.tick)) for (const spawner of this.#schedule.take(world.tick)) this.#queue(spawner);
   }
 
@@ -84,21 +84,21 @@ export class SpawnerSystem implements System {
   afterPhysics(): void {
     const { world } = this.#host;
     const { effort } = this;
-    if (this.#lines.size + this.#creatures.count === 0) return;
+    if (this.#queues.size + this.#creatures.count === 0) return;
     const players = [...world.players.present].map((player) => player.position);
     const limit = effort.units + POPULATION_LIMITS.work;
     this.#creatures.tick(players);
-    const situation = { world, creatures: this.#creatures, surveyor: this.#surveyor, effort, players };
-    for (const [mod, line] of this.#lines) {
+    const attempt = { world, creatures: this.#creatures, probe: this.#probe, effort, players };
+    for (const [mod, queue] of this.#queues) {
       if (effort.units >= limit) break;
-      if (line.check) this.#attempt(line.check, situation);
-      else line.check = this.#begin(line);
-      if (line.check && !this.#goesOn(line.check)) {
-        this.#plan(line.check.spawner);
-        line.check = null;
+      if (queue.check) this.#attempt(queue.check, attempt);
+      else queue.check = this.#begin(queue);
+      if (queue.check && !this.#continues(queue.check)) {
+        this.#plan(queue.check.spawner);
+        queue.check = null;
       }
-      this.#lines.delete(mod);
-      if (line.check || line.due.size > 0) this.#lines.set(mod, line);
+      this.#queues.delete(mod);
+      if (queue.check || queue.due.size > 0) this.#queues.set(mod, queue);
     }
     // It has a limit of its own, and must not be taken for the work of mods' entities.
     world.workload.add(HOST, (effort.units - limit + POPULATION_LIMITS.work) * COST.query);
@@ -128,7 +128,7 @@ export class SpawnerSystem implements System {
   }
 
   modDisabled(mod: HostedMod): void {
-    this.#lines.delete(mod);
+    this.#queues.delete(mod);
     this.#creatures.removeAllOf(mod);
   }
 
@@ -142,35 +142,35 @@ export class SpawnerSystem implements System {
 
   #queue(spawner: LiveSpawner): void {
     if (!spawner.mod.running) return;
-    const line = this.#lines.get(spawner.mod) ?? { due: new Set<LiveSpawner>(), check: null };
-    this.#lines.set(spawner.mod, line);
-    line.due.add(spawner);
+    const queue = this.#queues.get(spawner.mod) ?? { due: new Set<LiveSpawner>(), check: null };
+    this.#queues.set(spawner.mod, queue);
+    queue.due.add(spawner);
   }
 
   /** Null when nobody is near any more, and the spawner has gone to sleep. */
-  #begin({ due }: Line): Check | null {
+  #begin({ due }: CheckQueue): Check | null {
     const { world, context } = this.#host;
     const spawner = due.values().next().value as LiveSpawner;
     const { key, attemptsPerEval, catchUpMax } = spawner.definition;
     due.delete(spawner);
     this.effort.units += WORK.check;
-    if (!this.#alarm.isWatched(spawner)) {
+    if (!this.#wakeGrid.hasPlayerNear(spawner)) {
       spawner.due = null;
       return null;
     }
     spawner.checked = world.tick;
     this.#unsaved.add(spawner);
-    return { spawner, roll: diceFor(context.seed, key, world.tick), attempts: attemptsPerEval, spawns: catchUpMax };
+    return { spawner, random: randomFor(context.seed, key, world.tick), attempts: attemptsPerEval, spawns: catchUpMax };
   }
 
-  #goesOn({ spawner, attempts, spawns }: Check): boolean {
+  #continues({ spawner, attempts, spawns }: Check): boolean {
     return attempts > 0 && spawns > 0 && spawner.roomAt(this.#host.world.tick) > 0;
   }
 
-  #attempt(check: Check, situation: Situation): void {
-    const { spawner, roll } = check;
-    const rule = spawner.ruleFor(roll());
-    const spot = findSpot(situation, spawner, rule, roll);
+  #attempt(check: Check, attempt: AttemptContext): void {
+    const { spawner, random } = check;
+    const rule = spawner.ruleFor(random());
+    const spot = findSpot(attempt, spawner, rule, random);
     this.effort.units += WORK.attempt;
     check.attempts--;
     spawner.attempts++;

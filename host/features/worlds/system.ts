@@ -3,14 +3,14 @@ import type { LevelEntry, WorldLayout } from "../../content/ground/world-layout.
 import type { HostedMod } from "../../sandbox/hosted-mod.ts";
 import type { RecordChange } from "../../saves/records.ts";
 import { HOST } from "../../world/entity-table.ts";
-import type { Player } from "../../world/player.ts";
+import type { WorldPlayer } from "../../world/player.ts";
 import type { System, SystemContext } from "../system.ts";
 import { LEVEL_COMMANDS, LEVEL_QUERIES } from "./system/level-access.ts";
 import { LevelArchive } from "./system/level-archive.ts";
-import { LevelNews } from "./system/level-news.ts";
 import { LevelPolicy } from "./system/level-policy.ts";
-import { rehearseLoading } from "./system/rehearse.ts";
+import { LevelVisibility } from "./system/level-visibility.ts";
 import type { ResidentLevel } from "./system/resident-level.ts";
+import { warmUpLevelLoading } from "./system/warm-up.ts";
 
 /**
  * In objects placed or taken away. It is a count and not a time, so that a replay does the same in each tick. The tick
@@ -38,7 +38,7 @@ class Streamer implements System {
 
   readonly #context: SystemContext;
   readonly #archive: LevelArchive;
-  readonly #news: LevelNews;
+  readonly #visibility: LevelVisibility;
   readonly #ground: LevelGround<LevelEntry>;
   readonly #policy: LevelPolicy;
   readonly #asked = new Set<string>();
@@ -48,11 +48,11 @@ class Streamer implements System {
     const { host, pages, records, reset } = context;
     this.#context = context;
     const owner = host.named(host.world.map.name.split("/")[0] ?? "") as HostedMod;
-    rehearseLoading();
+    warmUpLevelLoading();
     this.#ground = host.world.physics.map.ground as LevelGround<LevelEntry>;
     this.#archive = new LevelArchive({ host, owner, pages }, this.#ground.index, records, reset.includes(owner.id));
     this.#policy = new LevelPolicy(host, layout, this.#archive);
-    this.#news = new LevelNews(host, this.#ground);
+    this.#visibility = new LevelVisibility(host, this.#ground);
   }
 
   start(): void {
@@ -64,8 +64,8 @@ class Streamer implements System {
     }
   }
 
-  peerReset(player: Player): void {
-    this.#news.tellAfresh(player);
+  peerReset(player: WorldPlayer): void {
+    this.#visibility.resend(player);
   }
 
   fileArrived(id: string, bytes: Uint8Array): void {
@@ -86,9 +86,9 @@ class Streamer implements System {
 
   tick(): void {
     const isHurried = this.#context.isHurried();
-    const hasSurveyed = this.#policy.update(isHurried);
-    if (hasSurveyed || this.#isBusy) this.#work(isHurried ? Infinity : BUDGET_PER_TICK);
-    this.#news.update(hasSurveyed);
+    const hasScanned = this.#policy.update(isHurried);
+    if (hasScanned || this.#isBusy) this.#work(isHurried ? Infinity : BUDGET_PER_TICK);
+    this.#visibility.update(hasScanned);
   }
 
   #work(budget: number): void {
@@ -116,7 +116,7 @@ class Streamer implements System {
   /** These two return what is left of the budget. */
   #load(level: ResidentLevel, budget: number): number {
     let left = budget;
-    while (!level.isWhole && left > 0) left -= level.grow();
+    while (!level.isWhole && left > 0) left -= level.loadNext();
     this.#archive.changed(level);
     if (!level.isWhole) return left;
     this.#ground.set(level.id, level.baked.terrain);
@@ -128,7 +128,7 @@ class Streamer implements System {
     let left = budget - 1;
     this.#ground.set(level.id, null);
     if (level.announced) this.#announce(level, false);
-    while (!level.isEmpty && left > 0) left -= level.shrink();
+    while (!level.isEmpty && left > 0) left -= level.unloadNext();
     if (level.isEmpty) this.#archive.close(level);
     else this.#archive.changed(level);
     return left;

@@ -15,7 +15,7 @@ const FIRST_WAIT_TICKS = 10 * TICKS_PER_SECOND;
 const WARNING_TICKS = 600 * TICKS_PER_SECOND;
 const MOST_NAMED = 5;
 
-interface Holder {
+interface HeapState {
   readonly mod: HostedMod;
   heapMb: number;
   /** Its `spentMs` when its heap was measured. The heap of a mod that has not run has not grown. */
@@ -29,12 +29,12 @@ interface Holder {
 /** Keeps all mods together within `memory_mb`. Those over a fair share lose their module variables, or spawn no more. */
 export class MemoryBudget {
   readonly #host: Sandbox;
-  readonly #holders: readonly Holder[];
+  readonly #heaps: readonly HeapState[];
   #warnedAt = -Infinity;
 
   constructor(host: Sandbox) {
     this.#host = host;
-    this.#holders = host.mods.map((mod) => ({
+    this.#heaps = host.mods.map((mod) => ({
       mod,
       heapMb: 0,
       measuredAt: -1,
@@ -46,49 +46,47 @@ export class MemoryBudget {
 
   tick(): void {
     const { world, context } = this.#host;
-    const { timekeeper, rules } = context;
+    const { measurements, rules } = context;
     if (world.tick % REVIEW_TICKS !== 0) return;
-    const holders = this.#holders.filter(({ mod }) => mod.running);
+    const heaps = this.#heaps.filter(({ mod }) => mod.running);
     let liveMb = 0;
-    for (const holder of holders) {
-      const { isolate, budget } = holder.mod;
-      if (holder.measuredAt !== budget.spentMs) holder.heapMb = (isolate?.heapBytes ?? 0) / 2 ** 20;
-      holder.measuredAt = budget.spentMs;
-      liveMb += holder.heapMb + worldMbOf(holder.mod);
+    for (const heap of heaps) {
+      const { isolate, budget } = heap.mod;
+      if (heap.measuredAt !== budget.spentMs) heap.heapMb = (isolate?.heapBytes ?? 0) / 2 ** 20;
+      heap.measuredAt = budget.spentMs;
+      liveMb += heap.heapMb + worldMbOf(heap.mod);
     }
-    const totalMb = measured(timekeeper, "memory", liveMb);
+    const totalMb = measured(measurements, "memory", liveMb);
     if (totalMb <= rules.session.memoryMb) return;
 
-    const users = holders.map((holder) => {
-      const heapMb = measured(timekeeper, `${holder.mod.id} heap`, holder.heapMb);
-      return { holder, heapMb, wants: heapMb + worldMbOf(holder.mod), weight: holder.mod.limits.heapMb };
+    const users = heaps.map((heap) => {
+      const heapMb = measured(measurements, `${heap.mod.id} heap`, heap.heapMb);
+      return { heap, heapMb, wants: heapMb + worldMbOf(heap.mod), weight: heap.mod.limits.heapMb };
     });
     const level = fairLevel(users, rules.session.memoryMb);
     const over = users.filter(({ wants, weight }) => wants > level * weight).sort((a, b) => b.wants - a.wants);
     if (world.tick - this.#warnedAt >= WARNING_TICKS) {
       this.#warnedAt = world.tick;
-      const named = over.slice(0, MOST_NAMED).map(({ holder, wants }) => `${holder.mod.id} (${Math.round(wants)} MB)`);
+      const named = over.slice(0, MOST_NAMED).map(({ heap, wants }) => `${heap.mod.id} (${Math.round(wants)} MB)`);
       const message = `The mods hold ${Math.round(totalMb)} MB, which is over the session's ${rules.session.memoryMb} MB. The heaviest are ${named.join(", ")}. Enable fewer, or raise memory_mb under [session] in server.toml`;
       context.log({ mod: "", level: "warn", message, tick: world.tick });
     }
-    for (const { holder, heapMb, wants } of over) if (heapMb < wants / 2) holdBack(holder.mod);
+    for (const { heap, heapMb, wants } of over) if (heapMb < wants / 2) holdBack(heap.mod);
     const large = over.filter(({ heapMb, wants }) => heapMb >= Math.max(SMALL_HEAP_MB, wants / 2));
     // Twice in a row, since a heap may be mostly garbage. One at a time, since a restart takes a while and may be enough.
-    const next = large.find(
-      ({ holder }) => holder.overAt === world.tick - REVIEW_TICKS && world.tick >= holder.nextRestart,
-    );
-    for (const { holder } of large) holder.overAt = world.tick;
-    if (next) this.#restart(next.holder, next.heapMb);
+    const next = large.find(({ heap }) => heap.overAt === world.tick - REVIEW_TICKS && world.tick >= heap.nextRestart);
+    for (const { heap } of large) heap.overAt = world.tick;
+    if (next) this.#restart(next.heap, next.heapMb);
   }
 
-  #restart(holder: Holder, heapMb: number): void {
-    const { mod } = holder;
-    holder.nextRestart = mod.world.tick + FIRST_WAIT_TICKS * 2 ** holder.restarts++;
-    holder.measuredAt = -1;
+  #restart(heap: HeapState, heapMb: number): void {
+    const { mod } = heap;
+    heap.nextRestart = mod.world.tick + FIRST_WAIT_TICKS * 2 ** heap.restarts++;
+    heap.measuredAt = -1;
     const elapsed = startStopwatch();
     // If it fails to start, it keeps the isolate that it has.
     const hasStarted = startMod(mod, mod.definition, "restart") === null;
-    mod.charge(measured(this.#host.context.timekeeper, `${mod.id} restart`, elapsed()));
+    mod.charge(measured(this.#host.context.measurements, `${mod.id} restart`, elapsed()));
     if (!hasStarted) return;
     mod.log.remind(
       "heap",

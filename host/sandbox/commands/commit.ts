@@ -4,7 +4,7 @@ import type { Json } from "../../../sdk/json.ts";
 import { actingPlayerOf } from "../../../sdk/rules.ts";
 import { mayAlwaysMove } from "../authority.ts";
 import type { Commit, HostedMod } from "../hosted-mod.ts";
-import type { Letter } from "../inbox.ts";
+import type { QueuedEvent } from "../inbox.ts";
 import type { ModIsolate } from "../mod-isolate.ts";
 import { MOVING_COMMANDS } from "./player-commands.ts";
 
@@ -15,7 +15,7 @@ import { MOVING_COMMANDS } from "./player-commands.ts";
 export function commit(
   mod: HostedMod,
   isolate: ModIsolate,
-  letters: readonly Letter[],
+  queued: readonly QueuedEvent[],
   report: string | undefined,
 ): void {
   const { world, memory } = mod;
@@ -27,13 +27,13 @@ export function commit(
     memory.unsaved.core = true;
   }
   if (isolate.rows.commit() > 0) refuse("a shared row holds something that is not a transform");
-  if (report === undefined && letters.length === 0) return;
+  if (report === undefined && queued.length === 0) return;
 
   const replies = new Map<number, Json>();
   const threwAt = new Set<number>();
   if (report !== undefined) {
     const movable = new Set<number>();
-    for (const { event } of letters) if (actingPlayerOf(event) >= 0) movable.add(actingPlayerOf(event));
+    for (const { event } of queued) if (actingPlayerOf(event) >= 0) movable.add(actingPlayerOf(event));
     const commands = parse(report) ?? [null];
     if (commands.some((command) => Array.isArray(command) && MOVING_COMMANDS.has(command[0]))) {
       for (const player of world.players.present) if (mayAlwaysMove(mod, player)) movable.add(player.number);
@@ -41,7 +41,7 @@ export function commit(
     const state: Commit = {
       mod,
       isolate,
-      letters,
+      queued,
       movable,
       replies,
       threwAt,
@@ -63,10 +63,10 @@ export function commit(
         if (++refusals === 1000) break;
       }
     }
-    for (const [player, yaw] of state.teleported) mod.host.context.screens.notify(player, { type: "teleported", yaw });
+    for (const [player, yaw] of state.teleported) mod.host.context.notifier.notify(player, { type: "teleported", yaw });
   }
-  for (let index = 0; index < letters.length; index++) {
-    const { event } = letters[index] as Letter;
+  for (let index = 0; index < queued.length; index++) {
+    const { event } = queued[index] as QueuedEvent;
     if (event[0] !== "signal") continue;
     const value = replies.get(index);
     const error = threwAt.has(index) ? "failed" : "unanswered";

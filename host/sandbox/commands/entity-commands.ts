@@ -42,9 +42,9 @@ export const ENTITY_COMMANDS: Partial<Commands<Command[0]>> = {
     mod.host.events.tellOfSpawn(commit.isolate.rows.spawn(checkInteger(row, "a row", 0, 2 ** 31), index, uid), mod);
   },
 
-  despawn: changing(({ mod }, slot) => mod.world.despawn(slot, mod.index)),
+  despawn: entityCommand(({ mod }, slot) => mod.world.despawn(slot, mod.index)),
 
-  transform: changing(({ mod }, slot, part, value) => {
+  transform: entityCommand(({ mod }, slot, part, value) => {
     const name = checkOneOf(part, "a transform's part", ["position", "rotation", "scale"]);
     const numbers = PART_CHECKS[name](value);
     const transform = mod.world.table.transform(slot);
@@ -54,9 +54,9 @@ export const ENTITY_COMMANDS: Partial<Commands<Command[0]>> = {
     mod.world.moved(slot, Wrote[name], mod.index);
   }),
 
-  place: changing(({ mod }, slot) => mod.world.table.changes.mark(slot, Change.placed)),
+  place: entityCommand(({ mod }, slot) => mod.world.table.changes.mark(slot, Change.placed)),
 
-  field: changing(({ mod }, slot, field, unchecked) => {
+  field: entityCommand(({ mod }, slot, field, unchecked) => {
     const { world } = mod;
     const name = checkOneOf(field, "a field", FIELD_NAMES);
     const value = FIELD_CHECKS[name](unchecked);
@@ -73,7 +73,7 @@ export const ENTITY_COMMANDS: Partial<Commands<Command[0]>> = {
     world.setField(slot, name, known || value, mod.index);
   }),
 
-  part: changing(({ mod }, slot, node, field, value) => {
+  part: entityCommand(({ mod }, slot, node, field, value) => {
     const nodes = mod.host.registry.sceneOf(mod.world.table.archetypes[slot] as number)?.nodes.length ?? 0;
     const name = checkOneOf(field, "a part's field", PART_NAMES);
     const index = checkInteger(node, "a node", 0, nodes - 1);
@@ -83,9 +83,9 @@ export const ENTITY_COMMANDS: Partial<Commands<Command[0]>> = {
     mod.world.setPart(slot, index, name, PART_CHECKS[name](value), mod.index);
   }),
 
-  velocity: impelling(MAX_SPEED, ([, spin], value) => [value, spin]),
-  angularVelocity: impelling(MAX_SPEED, ([velocity], value) => [velocity, value]),
-  impulse: impelling(1e9, ([before, spin], value, mass) => {
+  velocity: motionCommand(MAX_SPEED, ([, spin], value) => [value, spin]),
+  angularVelocity: motionCommand(MAX_SPEED, ([velocity], value) => [velocity, value]),
+  impulse: motionCommand(1e9, ([before, spin], value, mass) => {
     const velocity = vec.add(before, vec.scale(value, 1 / mass));
     return [vec.scale(velocity, Math.min(1, MAX_SPEED / vec.length(velocity))), spin];
   }),
@@ -121,7 +121,7 @@ export function checkObjectText(json: unknown, what: string, limitKb: number): s
 type EntityHandler = (commit: Commit, slot: number, ...args: unknown[]) => void;
 
 /** An entity that an earlier command has despawned is passed over. */
-function changing(handle: EntityHandler): (commit: Commit, uid?: unknown, ...args: unknown[]) => void {
+function entityCommand(handle: EntityHandler): (commit: Commit, uid?: unknown, ...args: unknown[]) => void {
   return (commit, uid, ...args) => {
     const slot = slotOf(commit.mod, uid);
     if (slot === undefined) throw new Error("there is no entity with that uid");
@@ -130,11 +130,11 @@ function changing(handle: EntityHandler): (commit: Commit, uid?: unknown, ...arg
   };
 }
 
-function impelling(
+function motionCommand(
   limit: number,
   apply: (motion: Motion, value: Vec3, mass: number) => Motion,
-): ReturnType<typeof changing> {
-  return changing(({ mod: { world } }, slot, unchecked) => {
+): ReturnType<typeof entityCommand> {
+  return entityCommand(({ mod: { world } }, slot, unchecked) => {
     const value = checkVector(unchecked, "a velocity or an impulse", limit);
     const mass = world.table.archetype(slot).mass ?? DEFAULT_MASS;
     world.colliders.setMotion(slot, apply(world.colliders.motionOf(slot), value, mass));

@@ -12,11 +12,11 @@ export const MESSAGE_COMMANDS: Commands<"signal" | "request" | "reply" | "log" |
   },
 
   request(commit, to, name, data, player) {
-    const { mod, letters } = commit;
+    const { mod, queued } = commit;
     const request = mod.memory.nextRequest++;
     mod.memory.unsaved.core = true;
     // A reply does not pass its authority on, or two mods could keep a player's for ever by asking back and forth.
-    const acted = letters.some(({ event }) => event[0] !== "reply" && actingPlayerOf(event) === player);
+    const acted = queued.some(({ event }) => event[0] !== "reply" && actingPlayerOf(event) === player);
     const signal = signalOf(
       commit,
       checkName(name, "a request's name"),
@@ -27,8 +27,8 @@ export const MESSAGE_COMMANDS: Commands<"signal" | "request" | "reply" | "log" |
     mod.host.messages.send(checkName(to, "a mod's id"), signal);
   },
 
-  reply({ letters, replies }, event, value) {
-    replies.set(checkInteger(event, "an event", 0, letters.length - 1), copyOfJson(value, "the reply", MAX_MESSAGE_KB));
+  reply({ queued, replies }, event, value) {
+    replies.set(checkInteger(event, "an event", 0, queued.length - 1), copyOfJson(value, "the reply", MAX_MESSAGE_KB));
   },
 
   log({ mod }, level, text) {

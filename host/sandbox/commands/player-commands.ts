@@ -11,11 +11,11 @@ import {
 import { MAX_PLAYER_SPEED, MAX_SAY_LENGTH } from "../../../sdk/rules.ts";
 import { vec } from "../../../sdk/vectors.ts";
 import { Flag } from "../../world/entity-table.ts";
-import type { Player } from "../../world/player.ts";
+import type { WorldPlayer } from "../../world/player.ts";
 import type { Commands, Commit } from "../hosted-mod.ts";
 
 /** In metres. Further away a sound would be too faint to hear, so it is not sent. */
-const EARSHOT = 80;
+const MAX_SOUND_METRES = 80;
 
 /** Those that take authority over a player. */
 export const MOVING_COMMANDS: ReadonlySet<unknown> = new Set(["teleport", "push", "player"]);
@@ -66,24 +66,24 @@ export const PLAYER_COMMANDS: Commands<"teleport" | "push" | "player" | "say" | 
       volume: checkNumber(volume, "volume", 0, 1),
     } as const;
     for (const player of audience(commit, number)) {
-      if (!position || vec.distance(position, player.position) <= EARSHOT) mod.tell(player, notice);
+      if (!position || vec.distance(position, player.position) <= MAX_SOUND_METRES) mod.tell(player, notice);
     }
   },
 };
 
 /** Undefined once the player has left. */
-export function presentPlayer({ mod }: Commit, number: unknown): Player | undefined {
+export function presentPlayer({ mod }: Commit, number: unknown): WorldPlayer | undefined {
   const player = mod.world.players.byNumber(checkInteger(number, "a player", 0, 2 ** 31));
   return player?.character ? player : undefined;
 }
 
-function movable(commit: Commit, number: unknown): Player | undefined {
+function movable(commit: Commit, number: unknown): WorldPlayer | undefined {
   const player = presentPlayer(commit, number);
   if (player && !commit.movable.has(player.number)) throw new Error("it may not move that player now");
   return player;
 }
 
-function audience(commit: Commit, number: unknown): Iterable<Player> {
+function audience(commit: Commit, number: unknown): Iterable<WorldPlayer> {
   if (number === -1) return commit.mod.world.players.present;
   const player = presentPlayer(commit, number);
   return player ? [player] : [];

@@ -1,16 +1,16 @@
 import { ROTATION, SCALE, TRANSFORM_SIZE } from "../../../sdk/abi.ts";
 import { LOOK_FIELDS } from "../../../sdk/fields.ts";
 import type { Registry } from "../../sandbox/registry.ts";
-import { beginBaseline, isUnderWay, writeWay } from "../../wire/baseline.ts";
+import { beginBaseline, hasMotion, writeMotion } from "../../wire/baseline.ts";
 import { BitWriter, zigzag } from "../../wire/bits.ts";
 import { ByteWriter } from "../../wire/bytes.ts";
 import { HANDOVER_ORDERS, Mask, Op, type PartChanges, Section } from "../../wire/packet.ts";
 import { angleOf, Turn, turnComponent, turnOf } from "../../wire/turn.ts";
 import type { EntityTable } from "../../world/entity-table.ts";
 import type { World } from "../../world/world.ts";
-import type { Cell, Entering } from "./cell.ts";
+import type { Cell, Snapshot } from "./cell.ts";
 import { MoveWriter } from "./move-writer.ts";
-import { noteWhere, Row } from "./mover-rows.ts";
+import { MoverRow, storePosition } from "./mover-rows.ts";
 import { Tally } from "./tally.ts";
 
 /** Writes cells in the layout that wire/packet.ts describes. */
@@ -61,10 +61,10 @@ export class CellEncoder {
   /** `indices` rise. At a pace of 1 the moves are exact; the longer a mover goes unsent, the less its last centimetres matter. */
   writeMoves(cell: Cell, indices: Int32Array, pace: number): void {
     const { rows, members: slots } = cell;
-    const coarsestGrain = pace === 1 ? 0 : 33 - Math.clz32(pace);
+    const maxShift = pace === 1 ? 0 : 33 - Math.clz32(pace);
     this.#begin(Section.moves, cell);
     this.out.u8(pace);
-    this.out.sized(this.moves.write({ rows, slots, indices, coarsestGrain }));
+    this.out.sized(this.moves.write({ rows, slots, indices, maxShift }));
   }
 
   /** Each is an index here, and its new cell and index. They rise by the first. */
@@ -89,11 +89,11 @@ export class CellEncoder {
    * The whole records of these members, for a peer that has none of them. Call after the cell's changes have been written.
    * `indices` rise.
    */
-  encodeEntering(cell: Cell, indices: Iterable<number>): Entering {
+  encodeSnapshot(cell: Cell, indices: Iterable<number>): Snapshot {
     const start = this.#begin(Section.cell, cell);
     // While nobody watches a cell, its baselines are not kept up.
     const afresh = cell.viewers.size === 0;
-    let isDated = false;
+    let isTickBound = false;
     let last = -1;
     for (const index of indices) {
       const slot = cell.members[index] as number;
@@ -103,12 +103,12 @@ export class CellEncoder {
       last = index;
       this.#writeEnter(cell, index, 0, afresh);
       this.tally.add(cell.payerOf(index), 8 * (this.out.length - before));
-      isDated ||= isUnderWay(cell.rows, index * Row.size, this.#world.tick);
+      isTickBound ||= hasMotion(cell.rows, index * MoverRow.size, this.#world.tick);
     }
     this.out.u8(0);
     const bytes = this.out.view(start).slice();
     this.out.length = start;
-    return { bytes, bill: this.tally.divide(bytes.length), isDated };
+    return { bytes, bill: this.tally.divide(bytes.length), isTickBound };
   }
 
   #begin(section: number, cell: Cell): number {
@@ -128,17 +128,17 @@ export class CellEncoder {
     const { tick } = this.#world;
     const slot = cell.members[index] as number;
     const from = slot * TRANSFORM_SIZE;
-    const at = index * Row.size;
+    const at = index * MoverRow.size;
     const isStatic = table.archetype(slot).replication === "static";
     if (afresh || isStatic) {
-      noteWhere(rows, at, transforms, slot);
-      const now = at + Row.now;
+      storePosition(rows, at, transforms, slot);
+      const now = at + MoverRow.now;
       beginBaseline(rows, at, tick, rows[now] as number, rows[now + 1] as number, rows[now + 2] as number);
     }
 
     const parts = table.parts[slot];
     let mask = (isStatic ? flags : flags & ~Mask.pinned) | (parts ? Mask.parts : 0);
-    if (isUnderWay(rows, at, tick)) mask |= Mask.way;
+    if (hasMotion(rows, at, tick)) mask |= Mask.way;
     for (let part = 0; part < 3; part++) {
       if (transforms[from + ROTATION + part] !== 0) mask |= Mask.rotation;
       if (transforms[from + SCALE + part] !== 1) mask |= Mask.scale;
@@ -167,7 +167,7 @@ export class CellEncoder {
     const at = slot * TRANSFORM_SIZE;
     const turn = mask & Mask.rotation ? turnOf(transforms, at + ROTATION) : Turn.none;
     out.varint(mask | (turn === Turn.upright ? Mask.upright : 0));
-    if (mask & Mask.way) writeWay(out, cell.rows, index * Row.size, this.#world.tick);
+    if (mask & Mask.way) writeMotion(out, cell.rows, index * MoverRow.size, this.#world.tick);
     if (turn === Turn.upright) out.i16(angleOf(transforms, at + ROTATION));
     if (turn === Turn.free)
       for (let part = 0; part < 4; part++) out.i16(turnComponent(transforms, at + ROTATION + part));

@@ -1,7 +1,7 @@
 import { grown } from "../../physics/grown.ts";
 import { type Cell, MIXED } from "./cell.ts";
 import type { SendContext } from "./context.ts";
-import { copyRow, noteWhere, Owed, Row } from "./mover-rows.ts";
+import { copyRow, MoverRow, storePosition, Unsent } from "./mover-rows.ts";
 import { takeTurn } from "./pacing.ts";
 
 interface Handover {
@@ -9,7 +9,7 @@ interface Handover {
   readonly to: Cell;
   readonly there: number;
   /** What it is still owed. */
-  readonly owed: number;
+  readonly unsent: number;
 }
 
 /** When at least this share of a cell is owed, going through all of it is quicker than sorting those. */
@@ -34,7 +34,7 @@ export class CellUpdates {
     out.length = 0;
     for (const cell of busyCells) {
       const start = out.length;
-      cell.whole = null;
+      cell.snapshot = null;
       if (cell.changed.length > 0 && cell.viewers.size > 0) this.#context.encoder.writeOps(cell);
       const due = cell.moving.length > 0 && takeTurn(cell, send);
       // With an op, a member may have left, and must be out of `moving` before its index is reused.
@@ -44,12 +44,12 @@ export class CellUpdates {
       cell.bill = tally.divide(out.length - start);
     }
     // Only now, or a cell might speak of a member before the handover that brings it.
-    for (const { from, to, there, owed } of this.#handovers) {
-      if (owed !== 0) to.owe(there, owed);
+    for (const { from, to, there, unsent } of this.#handovers) {
+      if (unsent !== 0) to.markUnsent(there, unsent);
       busyCells.add(to);
       let crossing = from.crossings.find((each) => each.to === to);
       if (!crossing) {
-        crossing = { from, to, indices: [], entering: null };
+        crossing = { from, to, indices: [], snapshot: null };
         from.crossings.push(crossing);
         to.crossings.push(crossing);
       }
@@ -73,16 +73,16 @@ export class CellUpdates {
     let kept = 0;
     for (let place = 0; place < end; place++) {
       const index = isDense ? place : (moving[place] as number);
-      const owed = rows[index * Row.size + Row.owed] as number;
-      if (owed === 0) continue;
-      if (owed & Owed.now || (due && (pace === 1 || !(owed & Owed.move)))) {
+      const unsent = rows[index * MoverRow.size + MoverRow.unsent] as number;
+      if (unsent === 0) continue;
+      if (unsent & Unsent.now || (due && (pace === 1 || !(unsent & Unsent.move)))) {
         this.#exact[exactCount++] = index;
         // With nobody watching here it is not sent, and its new cell's viewers are owed its place.
-        if (owed & Owed.handover) leaving.push([index, cell.viewers.size > 0 ? 0 : Owed.listed]);
+        if (unsent & Unsent.handover) leaving.push([index, cell.viewers.size > 0 ? 0 : Unsent.listed]);
         continue;
       }
       if (due) this.#paced[pacedCount++] = index;
-      if (due && owed & Owed.handover) leaving.push([index, Owed.listed]);
+      if (due && unsent & Unsent.handover) leaving.push([index, Unsent.listed]);
       else moving[kept++] = index;
     }
     moving.length = kept;
@@ -94,31 +94,32 @@ export class CellUpdates {
   #send(cell: Cell, indices: Int32Array, isSorted: boolean, pace: number): void {
     if (cell.viewers.size > 0) this.#context.encoder.writeMoves(cell, isSorted ? indices : indices.sort(), pace);
     const { rows } = cell;
-    const left = pace === 1 ? 0 : Owed.listed;
-    for (let place = 0; place < indices.length; place++) rows[(indices[place] as number) * Row.size + Row.owed] = left;
+    const left = pace === 1 ? 0 : Unsent.listed;
+    for (let place = 0; place < indices.length; place++)
+      rows[(indices[place] as number) * MoverRow.size + MoverRow.unsent] = left;
   }
 
   #handOver(from: Cell, leaving: Leaver[]): void {
     const handovers: [index: number, to: Cell, there: number][] = [];
-    for (const [index, owed] of leaving.sort((a, b) => a[0] - b[0])) {
+    for (const [index, unsent] of leaving.sort((a, b) => a[0] - b[0])) {
       const slot = from.members[index] as number;
       const home = this.#context.placement.homeOf(slot);
       const isMixed = this.#context.placement.mixes(slot, from);
       if (home === from.area && isMixed === (from.payer === MIXED)) {
         // It has come back meanwhile.
-        if (from.owedOf(index) !== 0) from.moving.push(index);
+        if (from.unsentOf(index) !== 0) from.moving.push(index);
         continue;
       }
       const to = this.#context.placement.adopt(slot, home, isMixed);
       const there = this.#context.placement.indices[slot] as number;
       this.#context.placement.vacate(from, index);
       copyRow(from.rows, index, to.rows, there);
-      noteWhere(to.rows, there * Row.size, this.#context.world.table.transforms, slot);
+      storePosition(to.rows, there * MoverRow.size, this.#context.world.table.transforms, slot);
       handovers.push([index, to, there]);
-      this.#handovers.push({ from, to, there, owed });
+      this.#handovers.push({ from, to, there, unsent });
     }
     if (handovers.length > 0 && from.viewers.size > 0) this.#context.encoder.writeHandovers(from, handovers);
   }
 }
 
-type Leaver = readonly [index: number, owed: number];
+type Leaver = readonly [index: number, unsent: number];

@@ -1,8 +1,8 @@
 import { SQUARE_SPAN } from "../../physics/grid.ts";
 import { grown } from "../../physics/grown.ts";
 import { Op, STEPS_PER_METRE } from "../../wire/packet.ts";
-import type { Player } from "../../world/player.ts";
-import { Owed, Row } from "./mover-rows.ts";
+import type { WorldPlayer } from "../../world/player.ts";
+import { MoverRow, Unsent } from "./mover-rows.ts";
 import type { Bill } from "./tally.ts";
 
 export const AREA_METRES = 32;
@@ -38,10 +38,10 @@ const NO_ROWS = new Int32Array(0);
 
 /** What cells and areas know of a `Viewer`. */
 export interface CellViewer {
-  readonly player: Player;
+  readonly player: WorldPlayer;
   readonly inSync: boolean;
   readonly areas: Set<Area>;
-  readonly news: Cell[];
+  readonly changedCells: Cell[];
   moversInView: number;
   see(area: Area): void;
 }
@@ -84,11 +84,11 @@ export class Area {
 type Span = readonly [start: number, end: number];
 
 /** A section with the whole records of some members. */
-export interface Entering {
+export interface Snapshot {
   readonly bytes: Uint8Array;
   readonly bill: Bill;
   /** It says how long ago a member moved, and so is right in this send alone. */
-  readonly isDated: boolean;
+  readonly isTickBound: boolean;
 }
 
 /** The members that pass from one cell to another in this send. */
@@ -98,7 +98,7 @@ export interface Crossing {
   /** Their indices in `to`. */
   readonly indices: number[];
   /** Their whole records, for the peers that have `to` alone. */
-  entering: Entering | null;
+  snapshot: Snapshot | null;
 }
 
 /**
@@ -138,7 +138,7 @@ export class Cell {
   bill: Bill = [];
   copies = 0;
   /** The section that brings all of it, while that is kept and none of its members has changed. */
-  whole: Entering | null = null;
+  snapshot: Snapshot | null = null;
   /** This send's, into it and out of it. */
   crossings: Crossing[] = [];
 
@@ -162,12 +162,12 @@ export class Cell {
     const index = this.#free.pop() ?? this.members.length;
     this.members[index] = slot;
     this.ops[index] = Op.enter;
-    if (index * Row.size >= this.rows.length) this.rows = grown(this.rows, (index + 1) * Row.size);
-    this.rows[index * Row.size + Row.payer] = payer;
+    if (index * MoverRow.size >= this.rows.length) this.rows = grown(this.rows, (index + 1) * MoverRow.size);
+    this.rows[index * MoverRow.size + MoverRow.payer] = payer;
     this.#weights[index] = weight;
     this.#weight += weight;
     this.size++;
-    this.whole = null;
+    this.snapshot = null;
     return index;
   }
 
@@ -181,11 +181,11 @@ export class Cell {
   /** The index is not reused until `endSend`, so that one send never means two entities by it. */
   remove(index: number): void {
     this.members[index] = -1;
-    this.rows[index * Row.size + Row.owed] = 0;
+    this.rows[index * MoverRow.size + MoverRow.unsent] = 0;
     this.#vacated.push(index);
     this.#weight -= this.#weights[index] as number;
     this.size--;
-    this.whole = null;
+    this.snapshot = null;
   }
 
   queue(index: number, op: number, detail: number): void {
@@ -193,20 +193,20 @@ export class Cell {
     this.ops[index] = op + 4 * detail;
   }
 
-  owe(index: number, bits: number): void {
-    const before = this.owedOf(index);
+  markUnsent(index: number, bits: number): void {
+    const before = this.unsentOf(index);
     if (before === 0) this.moving.push(index);
-    if (bits & Owed.now) this.isUrgent = true;
-    this.rows[index * Row.size + Row.owed] = before | bits | Owed.listed;
+    if (bits & Unsent.now) this.isUrgent = true;
+    this.rows[index * MoverRow.size + MoverRow.unsent] = before | bits | Unsent.listed;
   }
 
   /** Also of a member that has left in this send. */
   payerOf(index: number): number {
-    return this.rows[index * Row.size + Row.payer] as number;
+    return this.rows[index * MoverRow.size + MoverRow.payer] as number;
   }
 
-  owedOf(index: number): number {
-    return this.rows[index * Row.size + Row.owed] as number;
+  unsentOf(index: number): number {
+    return this.rows[index * MoverRow.size + MoverRow.unsent] as number;
   }
 
   endSend(): void {

@@ -50,7 +50,7 @@ export class LinkShares {
           open.delete(queue);
           continue;
         }
-        this.#owe(queue.payer, queue.lane, bytes);
+        this.#addDebt(queue.payer, queue.lane, bytes);
         hasSent = true;
       }
     }
@@ -61,10 +61,10 @@ export class LinkShares {
   charge(payer: number, bytes: number): void {
     const paid = Math.min(bytes, this.#left);
     this.#left -= paid;
-    if (paid < bytes) this.#owe(payer, Lane.changes, bytes - paid);
+    if (paid < bytes) this.#addDebt(payer, Lane.changes, bytes - paid);
   }
 
-  #owe(payer: number, lane: number, bytes: number): void {
+  #addDebt(payer: number, lane: number, bytes: number): void {
     const debts = this.#debts.get(payer) ?? new Array<number>(LANES).fill(0);
     debts[lane] = (debts[lane] as number) + bytes;
     this.#debts.set(payer, debts);

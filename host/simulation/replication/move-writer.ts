@@ -4,14 +4,14 @@ import { advanceBaseline, deltasBy, expected } from "../../wire/baseline.ts";
 import { BitWriter, zigzag } from "../../wire/bits.ts";
 import { angleOf, Turn, turnComponent, turnOf } from "../../wire/turn.ts";
 import type { World } from "../../world/world.ts";
-import { MissCodes } from "./miss-codes.ts";
-import { Owed, Row } from "./mover-rows.ts";
+import { MoverRow, Unsent } from "./mover-rows.ts";
+import { ResidualCoder } from "./residual-coder.ts";
 import type { Tally } from "./tally.ts";
 
 /** More than any entry can take. */
 const MOST_BITS = 320;
 /** Where its row is, and its three misses. */
-const SURPRISE_SIZE = 4;
+const LARGE_SIZE = 4;
 
 interface Block {
   readonly rows: Int32Array;
@@ -19,7 +19,7 @@ interface Block {
   readonly slots: readonly number[];
   /** The rows to write, rising. Null is all of them, and then the block has no indices. */
   readonly indices: Int32Array | null;
-  readonly coarsestGrain: number;
+  readonly maxShift: number;
 }
 
 /** Writes blocks of moves in the layout that wire/packet.ts describes. */
@@ -27,8 +27,8 @@ export class MoveWriter {
   readonly #world: World;
   readonly #tally: Tally;
   readonly #out = new BitWriter();
-  readonly #codes = new MissCodes();
-  #surprises = new Int32Array(256 * SURPRISE_SIZE);
+  readonly #codes = new ResidualCoder();
+  #large = new Int32Array(256 * LARGE_SIZE);
 
   constructor(world: World, tally: Tally) {
     this.#tally = tally;
@@ -39,91 +39,94 @@ export class MoveWriter {
   write(block: Block): Uint8Array {
     const out = this.#out;
     const count = (block.indices ?? block.slots).length;
-    if (count * SURPRISE_SIZE > this.#surprises.length) this.#surprises = grown(this.#surprises, count * SURPRISE_SIZE);
+    if (count * LARGE_SIZE > this.#large.length) this.#large = grown(this.#large, count * LARGE_SIZE);
     out.begin((count + 1) * MOST_BITS);
     if (block.indices) out.code(count, 4);
-    const { surprised, turns } = this.#writeCalm(block, count);
-    if (surprised > 0) this.#writeSurprises(block, count, surprised);
+    const { largeCount, turns } = this.#writeSmall(block, count);
+    if (largeCount > 0) this.#writeLarge(block, count, largeCount);
     if (turns) this.#writeTurns(block, count);
     out.code(Turn.none, 0);
     return out.end();
   }
 
   /** Writes each entry's first part, which is all of a calm one, and sets the others aside. */
-  #writeCalm({ rows, indices }: Block, count: number): { surprised: number; turns: boolean } {
+  #writeSmall({ rows, indices }: Block, count: number): { largeCount: number; turns: boolean } {
     const out = this.#out;
-    const surprises = this.#surprises;
+    const large = this.#large;
     const { tick } = this.#world;
     let end = 0;
-    let owed = 0;
+    let unsent = 0;
     // Most blocks have one payer, so its bits are tallied together.
     let payer = 0;
     let paidBits = 0;
     for (let place = 0, last = -1; place < count; place++) {
       const index = indices === null ? place : (indices[place] as number);
-      const at = index * Row.size;
+      const at = index * MoverRow.size;
       const deltas = deltasBy(rows, at, tick);
-      const x = rows[at + Row.now] as number;
-      const y = rows[at + Row.now + 1] as number;
-      const z = rows[at + Row.now + 2] as number;
-      const missX = x - expected(rows, at, 0, deltas);
-      const missY = y - expected(rows, at, 1, deltas);
-      const missZ = z - expected(rows, at, 2, deltas);
-      owed |= rows[at + Row.owed] as number;
+      const x = rows[at + MoverRow.now] as number;
+      const y = rows[at + MoverRow.now + 1] as number;
+      const z = rows[at + MoverRow.now + 2] as number;
+      const residualX = x - expected(rows, at, 0, deltas);
+      const residualY = y - expected(rows, at, 1, deltas);
+      const residualZ = z - expected(rows, at, 2, deltas);
+      unsent |= rows[at + MoverRow.unsent] as number;
       // No index skipped is a single 1, which goes out with what follows.
       const lead = indices !== null && index === last + 1 ? 1 : 0;
       if (indices !== null && lead === 0) out.code(index - last - 1, 0);
       last = index;
-      if (missX * missX > 1 || missY * missY > 1 || missZ * missZ > 1) {
+      if (residualX * residualX > 1 || residualY * residualY > 1 || residualZ * residualZ > 1) {
         out.bits((lead << 1) | 1, lead + 1);
-        surprises[end++] = at;
-        surprises[end++] = missX;
-        surprises[end++] = missY;
-        surprises[end++] = missZ;
+        large[end++] = at;
+        large[end++] = residualX;
+        large[end++] = residualY;
+        large[end++] = residualZ;
         continue;
       }
-      const widthZ = 1 + (missZ & 1);
-      const widthYZ = 1 + (missY & 1) + widthZ;
-      const width = 2 + (missX & 1) + widthYZ;
-      out.bits((lead << width) | (calm(missX) << widthYZ) | (calm(missY) << widthZ) | calm(missZ), lead + width);
+      const widthZ = 1 + (residualZ & 1);
+      const widthYZ = 1 + (residualY & 1) + widthZ;
+      const width = 2 + (residualX & 1) + widthYZ;
+      out.bits(
+        (lead << width) | (smallCode(residualX) << widthYZ) | (smallCode(residualY) << widthZ) | smallCode(residualZ),
+        lead + width,
+      );
       advanceBaseline(rows, at, tick, x, y, z);
-      if (rows[at + Row.payer] !== payer) {
+      if (rows[at + MoverRow.payer] !== payer) {
         if (paidBits > 0) this.#tally.add(payer, paidBits);
-        payer = rows[at + Row.payer] as number;
+        payer = rows[at + MoverRow.payer] as number;
         paidBits = 0;
       }
       paidBits += lead + width;
     }
     if (paidBits > 0) this.#tally.add(payer, paidBits);
-    return { surprised: end / SURPRISE_SIZE, turns: (owed & Owed.turn) !== 0 };
+    return { largeCount: end / LARGE_SIZE, turns: (unsent & Unsent.turn) !== 0 };
   }
 
-  #writeSurprises({ rows, coarsestGrain }: Block, count: number, surprised: number): void {
+  #writeLarge({ rows, maxShift }: Block, count: number, largeCount: number): void {
     const out = this.#out;
-    const surprises = this.#surprises;
+    const large = this.#large;
     const codes = this.#codes;
-    const end = surprised * SURPRISE_SIZE;
-    for (let at = 0; at < end; at += SURPRISE_SIZE) codes.count(surprises, at + 1);
-    codes.choose(out.bitLength, count, coarsestGrain);
-    const { orders, grains } = codes;
-    for (let axis = 0; axis < 3; axis++) out.bits(((orders[axis] as number) << 3) | (grains[axis] as number), 7);
-    for (let at = 0; at < end; at += SURPRISE_SIZE) {
+    const end = largeCount * LARGE_SIZE;
+    for (let at = 0; at < end; at += LARGE_SIZE) codes.count(large, at + 1);
+    codes.choose(out.bitLength, count, maxShift);
+    const { orders, shifts } = codes;
+    for (let axis = 0; axis < 3; axis++) out.bits(((orders[axis] as number) << 3) | (shifts[axis] as number), 7);
+    for (let at = 0; at < end; at += LARGE_SIZE) {
       const before = out.bitLength;
-      const row = surprises[at] as number;
-      const x = (rows[row + Row.now] as number) + this.#writeMiss(surprises[at + 1] as number, 0);
-      const y = (rows[row + Row.now + 1] as number) + this.#writeMiss(surprises[at + 2] as number, 1);
-      const z = (rows[row + Row.now + 2] as number) + this.#writeMiss(surprises[at + 3] as number, 2);
+      const row = large[at] as number;
+      const x = (rows[row + MoverRow.now] as number) + this.#writeResidual(large[at + 1] as number, 0);
+      const y = (rows[row + MoverRow.now + 1] as number) + this.#writeResidual(large[at + 2] as number, 1);
+      const z = (rows[row + MoverRow.now + 2] as number) + this.#writeResidual(large[at + 3] as number, 2);
       advanceBaseline(rows, row, this.#world.tick, x, y, z);
-      this.#tally.add(rows[row + Row.payer] as number, out.bitLength - before + 1);
+      this.#tally.add(rows[row + MoverRow.payer] as number, out.bitLength - before + 1);
     }
   }
 
   /** Returns how far off the peer will have it. */
-  #writeMiss(miss: number, axis: number): number {
-    const grain = this.#codes.grains[axis] as number;
-    const units = (miss + ((1 << grain) >> 1)) >> grain;
+  #writeResidual(residual: number, axis: number): number {
+    const shift = this.#codes.shifts[axis] as number;
+    const units = (residual + ((1 << shift) >> 1)) >> shift;
     this.#out.code(zigzag(units), this.#codes.orders[axis] as number);
-    return (units << grain) - miss;
+    return (units << shift) - residual;
   }
 
   #writeTurns({ rows, slots, indices }: Block, count: number): void {
@@ -131,7 +134,7 @@ export class MoveWriter {
     const { transforms } = this.#world.table;
     for (let place = 0, last = -1; place < count; place++) {
       const index = indices === null ? place : (indices[place] as number);
-      if (!((rows[index * Row.size + Row.owed] as number) & Owed.turn)) continue;
+      if (!((rows[index * MoverRow.size + MoverRow.unsent] as number) & Unsent.turn)) continue;
       const before = out.bitLength;
       const at = (slots[index] as number) * TRANSFORM_SIZE + ROTATION;
       const turn = turnOf(transforms, at);
@@ -140,12 +143,12 @@ export class MoveWriter {
       last = place;
       if (turn === Turn.upright) out.bits(angleOf(transforms, at), 16);
       if (turn === Turn.free) for (let part = 0; part < 4; part++) out.bits(turnComponent(transforms, at + part), 16);
-      this.#tally.add(rows[index * Row.size + Row.payer] as number, out.bitLength - before);
+      this.#tally.add(rows[index * MoverRow.size + MoverRow.payer] as number, out.bitLength - before);
     }
   }
 }
 
 /** 0 is "0", 1 is "10", and -1 is "11". */
-function calm(miss: number): number {
-  return ((miss & 1) << 1) | (miss >>> 31);
+function smallCode(residual: number): number {
+  return ((residual & 1) << 1) | (residual >>> 31);
 }

@@ -5,15 +5,15 @@ import { Baseline } from "../../wire/baseline.ts";
 import { STEPS_PER_METRE } from "../../wire/packet.ts";
 
 /** A row begins with the baseline that peers know. `now` is where it is, in steps; `payer` who pays for it. */
-export const Row = {
+export const MoverRow = {
   now: Baseline.size,
-  owed: Baseline.size + 3,
+  unsent: Baseline.size + 3,
   payer: Baseline.size + 4,
   size: Baseline.size + 5,
 } as const;
 
 /** What peers have yet to hear of its movement, as bits. */
-export const Owed = {
+export const Unsent = {
   /** It is in its cell's `moving`. With no other bit, it has stopped, and is owed its exact place. */
   listed: 1,
   move: 2,
@@ -29,12 +29,13 @@ export function stepsOf(metres: number): number {
   return Math.floor(metres * STEPS_PER_METRE + 0.5) | 0;
 }
 
-export function noteWhere(rows: Int32Array, at: number, transforms: Float64Array, slot: number): void {
+export function storePosition(rows: Int32Array, at: number, transforms: Float64Array, slot: number): void {
   for (let axis = 0; axis < 3; axis++)
-    rows[at + Row.now + axis] = stepsOf(transforms[slot * TRANSFORM_SIZE + axis] as number);
+    rows[at + MoverRow.now + axis] = stepsOf(transforms[slot * TRANSFORM_SIZE + axis] as number);
 }
 
 // A plain loop: for so few numbers it is quicker than copyWithin.
 export function copyRow(from: Int32Array, index: number, to: Int32Array, there: number): void {
-  for (let part = 0; part < Row.size; part++) to[there * Row.size + part] = from[index * Row.size + part] as number;
+  for (let part = 0; part < MoverRow.size; part++)
+    to[there * MoverRow.size + part] = from[index * MoverRow.size + part] as number;
 }

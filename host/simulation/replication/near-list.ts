@@ -5,7 +5,7 @@ import { Section, STEPS_PER_METRE } from "../../wire/packet.ts";
 import { Change } from "../../world/changes.ts";
 import { type Cell, type CellViewer, gridIndex } from "./cell.ts";
 import type { SendContext } from "./context.ts";
-import { copyRow, Owed, Row } from "./mover-rows.ts";
+import { copyRow, MoverRow, Unsent } from "./mover-rows.ts";
 import { STRAY_METRES } from "./placement.ts";
 
 /** Over the ground. Movers this near to a peer, and players this near, are in every send whatever their cell's pace. */
@@ -53,21 +53,21 @@ export class NearList {
     out.u8(Section.near);
     this.#removeGone(out);
     this.#appendNew(out, found);
-    out.sized(this.#context.encoder.moves.write({ rows: this.#rows, slots, indices: null, coarsestGrain: 0 }));
+    out.sized(this.#context.encoder.moves.write({ rows: this.#rows, slots, indices: null, maxShift: 0 }));
   }
 
   #find(): number[] {
-    const { world, placement, marks } = this.#context;
+    const { world, placement, nearSlots } = this.#context;
     const [x, , z] = this.#viewer.player.position;
     const found: number[] = [];
-    marks.clear(world.table.uids.length);
+    nearSlots.clear(world.table.uids.length);
     for (const cell of this.cellsAround()) collectNear(cell, x * STEPS_PER_METRE, z * STEPS_PER_METRE, found);
-    for (const slot of found) marks.add(slot);
+    for (const slot of found) nearSlots.add(slot);
     for (const { entity: slot, position } of world.players.present) {
-      if ((position[0] - x) ** 2 + (position[2] - z) ** 2 > NEAR_METRES.player ** 2 || marks.has(slot)) continue;
+      if ((position[0] - x) ** 2 + (position[2] - z) ** 2 > NEAR_METRES.player ** 2 || nearSlots.has(slot)) continue;
       const cell = placement.cells[slot];
-      if (!cell?.viewers.has(this.#viewer) || cell.owedOf(placement.indices[slot] as number) === 0) continue;
-      marks.add(slot);
+      if (!cell?.viewers.has(this.#viewer) || cell.unsentOf(placement.indices[slot] as number) === 0) continue;
+      nearSlots.add(slot);
       found.push(slot);
     }
     return found;
@@ -75,7 +75,7 @@ export class NearList {
 
   /** Those that stay learn where they are now. */
   #removeGone(out: ByteWriter): void {
-    const { marks, placement, encoder } = this.#context;
+    const { nearSlots, placement, encoder } = this.#context;
     const { cells, indices, pending } = placement;
     const slots = this.#slots;
     const rows = this.#rows;
@@ -84,21 +84,22 @@ export class NearList {
       const slot = slots[place] as number;
       const changes = pending.of(slot);
       // One that was spawned is another entity, in a slot that has been reused.
-      if (!marks.has(slot) || changes & Change.spawned) {
+      if (!nearSlots.has(slot) || changes & Change.spawned) {
         out.varint(place - last);
-        encoder.tally.add(rows[place * Row.size + Row.payer] as number, 8);
+        encoder.tally.add(rows[place * MoverRow.size + MoverRow.payer] as number, 8);
         last = place;
         continue;
       }
-      marks.delete(slot);
+      nearSlots.delete(slot);
       if (kept < place) {
         slots[kept] = slot;
         copyRow(rows, place, rows, kept);
       }
-      const from = (indices[slot] as number) * Row.size + Row.now;
+      const from = (indices[slot] as number) * MoverRow.size + MoverRow.now;
       const theirs = (cells[slot] as Cell).rows;
-      for (let axis = 0; axis < 3; axis++) rows[kept * Row.size + Row.now + axis] = theirs[from + axis] as number;
-      rows[kept * Row.size + Row.owed] = changes & Change.rotation ? Owed.turn : 0;
+      for (let axis = 0; axis < 3; axis++)
+        rows[kept * MoverRow.size + MoverRow.now + axis] = theirs[from + axis] as number;
+      rows[kept * MoverRow.size + MoverRow.unsent] = changes & Change.rotation ? Unsent.turn : 0;
       kept++;
     }
     slots.length = kept;
@@ -107,10 +108,10 @@ export class NearList {
 
   /** Each begins with the baseline that its cell has given the peer, and is owed what the cell owes. */
   #appendNew(out: ByteWriter, found: readonly number[]): void {
-    const { world, marks, placement, encoder } = this.#context;
-    if (this.#rows.length < found.length * Row.size) this.#rows = grown(this.#rows, found.length * Row.size);
+    const { world, nearSlots, placement, encoder } = this.#context;
+    if (this.#rows.length < found.length * MoverRow.size) this.#rows = grown(this.#rows, found.length * MoverRow.size);
     for (const slot of found) {
-      if (!marks.has(slot)) continue;
+      if (!nearSlots.has(slot)) continue;
       const cell = placement.cells[slot] as Cell;
       const before = out.length;
       copyRow(cell.rows, placement.indices[slot] as number, this.#rows, this.#slots.length);
@@ -127,8 +128,8 @@ function collectNear({ moving, rows, members }: Cell, x: number, z: number, slot
   const most = ((NEAR_METRES.mover + MARGIN_METRES) * STEPS_PER_METRE) ** 2;
   for (let place = 0; place < moving.length; place++) {
     const index = moving[place] as number;
-    const across = (rows[index * Row.size + Row.now] as number) - x;
-    const ahead = (rows[index * Row.size + Row.now + 2] as number) - z;
+    const across = (rows[index * MoverRow.size + MoverRow.now] as number) - x;
+    const ahead = (rows[index * MoverRow.size + MoverRow.now + 2] as number) - z;
     if (across * across + ahead * ahead <= most) slots.push(members[index] as number);
   }
 }

@@ -2,14 +2,14 @@ import type { ModHost } from "../../sandbox/mod-host.ts";
 import { ByteWriter } from "../../wire/bytes.ts";
 import { type Notice, type RosterEntry, writeNotice } from "../../wire/packet.ts";
 import { HOST } from "../../world/entity-table.ts";
-import type { Player } from "../../world/player.ts";
+import type { WorldPlayer } from "../../world/player.ts";
 import type { QueuedNotice, Shown } from "./outbox.ts";
 
 /** Makes the sections that travel as JSON. */
 export class NoticeEncoder {
   readonly #host: ModHost;
   readonly #out = new ByteWriter();
-  readonly #entries = new Map<Player, Uint8Array>();
+  readonly #entries = new Map<WorldPlayer, Uint8Array>();
   #last: { readonly notice: Notice; readonly queued: QueuedNotice } | undefined;
 
   constructor(host: ModHost) {
@@ -31,7 +31,7 @@ export class NoticeEncoder {
   }
 
   /** As it is now, for this player. */
-  shown(to: Player, payer: number, shown: Shown): Uint8Array {
+  shown(to: WorldPlayer, payer: number, shown: Shown): Uint8Array {
     if (typeof shown === "string") {
       const view = to.ui.get(payer)?.get(shown) ?? null;
       return this.#encode({ type: "ui", mod: this.#host.mods[payer]?.id ?? "", id: shown, view });
@@ -41,7 +41,7 @@ export class NoticeEncoder {
     return entry;
   }
 
-  roster(changed: Iterable<Player>): Uint8Array {
+  roster(changed: Iterable<WorldPlayer>): Uint8Array {
     const players: RosterEntry[] = [];
     const left: string[] = [];
     for (const player of changed) {

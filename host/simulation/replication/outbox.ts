@@ -1,6 +1,6 @@
 import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
 import { HOST } from "../../world/entity-table.ts";
-import type { Player } from "../../world/player.ts";
+import type { WorldPlayer } from "../../world/player.ts";
 import { Lane, type Queue } from "./link-shares.ts";
 
 /** For each mod, and for the host, whose notices include chat. Past this many that wait, the oldest are dropped. */
@@ -24,7 +24,7 @@ export interface QueuedNotice extends PaidSection {
 }
 
 /** The id of a HUD or a panel, or a player whose entry in the roster a mod has changed. */
-export type Shown = string | Player;
+export type Shown = string | WorldPlayer;
 
 /** What waits for one peer besides entities. Notices are sent in order; views and roster entries in their latest form. */
 export class Outbox {

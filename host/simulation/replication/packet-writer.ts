@@ -1,11 +1,11 @@
 import { ByteWriter } from "../../wire/bytes.ts";
 import { Section } from "../../wire/packet.ts";
 import { HOST } from "../../world/entity-table.ts";
-import { type Area, type Cell, type Crossing, type Entering, MIXED } from "./cell.ts";
+import { type Area, type Cell, type Crossing, MIXED, type Snapshot } from "./cell.ts";
 import type { SendContext } from "./context.ts";
 import { type Selection, select } from "./selection.ts";
+import { SnapshotCache } from "./snapshot-cache.ts";
 import type { Viewer } from "./viewer.ts";
-import { WholeCells } from "./whole-cells.ts";
 
 /** Puts together the packets of one cohort's peers. */
 export class PacketWriter {
@@ -13,16 +13,16 @@ export class PacketWriter {
   readonly used = new Set<Cell>();
 
   readonly #context: SendContext;
-  readonly #wholeCells: WholeCells;
+  readonly #snapshots: SnapshotCache;
   readonly #packet = new ByteWriter();
 
   constructor(context: SendContext) {
     this.#context = context;
-    this.#wholeCells = new WholeCells(context.encoder);
+    this.#snapshots = new SnapshotCache(context.encoder);
   }
 
   /** Appends `varint peer, sized packet`, unless the viewer has no news. Gives how much of it is whole cells. */
-  write(output: ByteWriter, viewer: Viewer, roster: Uint8Array | null, wholeBytes: number): number {
+  write(output: ByteWriter, viewer: Viewer, roster: Uint8Array | null, snapshotBytes: number): number {
     const { world, usage, notices } = this.#context;
     const packet = this.#packet;
     packet.length = 0;
@@ -30,10 +30,12 @@ export class PacketWriter {
     const empty = packet.length;
 
     if (!viewer.inSync) this.#reset(viewer);
-    const news = this.#moveView(viewer) ? viewer.news.filter((cell) => cell.viewers.has(viewer)) : viewer.news;
-    const selection = select(this.#context, this.#wholeCells, viewer, news, wholeBytes);
+    const changedCells = this.#moveView(viewer)
+      ? viewer.changedCells.filter((cell) => cell.viewers.has(viewer))
+      : viewer.changedCells;
+    const selection = select(this.#context, this.#snapshots, viewer, changedCells, snapshotBytes);
     this.#writeCells(viewer, selection);
-    viewer.news.length = 0;
+    viewer.changedCells.length = 0;
     this.#writeNear(viewer);
     const players = viewer.inSync ? roster : notices.roster(world.players.present);
     viewer.inSync = true;
@@ -52,7 +54,7 @@ export class PacketWriter {
       output.varint(viewer.peer);
       output.sized(packet.view());
     }
-    return selection.wholes.reduce((sum, [, whole]) => sum + (whole?.bytes.length ?? 0), 0);
+    return selection.snapshots.reduce((sum, [, snapshot]) => sum + (snapshot?.bytes.length ?? 0), 0);
   }
 
   endSend(): void {
@@ -62,7 +64,7 @@ export class PacketWriter {
       this.#context.grid.discardIfUnused(cell);
     }
     if (this.used.size > 0) this.used.clear();
-    this.#wholeCells.endSend(this.#context.world.tick);
+    this.#snapshots.endSend(this.#context.world.tick);
     this.#context.notices.endSend();
   }
 
@@ -103,7 +105,7 @@ export class PacketWriter {
   }
 
   /** Holds come first, so that a member that has left a held cell is not found in two. */
-  #writeCells(viewer: Viewer, { changed, held, wholes }: Selection): void {
+  #writeCells(viewer: Viewer, { changed, held, snapshots }: Selection): void {
     for (const cell of held) {
       viewer.waitFor(cell, true);
       this.#writeDropOrHold(Section.hold, cell);
@@ -114,9 +116,9 @@ export class PacketWriter {
       cell.copies++;
     }
     for (const cell of changed) for (const crossing of cell.crossings) this.#writeCrossing(viewer, crossing);
-    for (const [{ cell, isHeld }, whole] of wholes) {
+    for (const [{ cell, isHeld }, snapshot] of snapshots) {
       if (isHeld) this.#writeDropOrHold(Section.drop, cell);
-      if (whole) this.#writeEntering(whole);
+      if (snapshot) this.#writeSnapshot(snapshot);
       else this.used.add(cell);
       viewer.follow(cell);
     }
@@ -130,13 +132,13 @@ export class PacketWriter {
       if (wait) wait.isHeld = true;
       this.#writeDropOrHold(wait ? Section.hold : Section.drop, to);
     } else if (!from.viewers.has(viewer)) {
-      crossing.entering ??= this.#context.encoder.encodeEntering(to, Int32Array.from(indices).sort());
-      this.#writeEntering(crossing.entering);
-      viewer.shares.charge(to.payer, crossing.entering.bytes.length);
+      crossing.snapshot ??= this.#context.encoder.encodeSnapshot(to, Int32Array.from(indices).sort());
+      this.#writeSnapshot(crossing.snapshot);
+      viewer.shares.charge(to.payer, crossing.snapshot.bytes.length);
     }
   }
 
-  #writeEntering({ bytes, bill }: Entering): void {
+  #writeSnapshot({ bytes, bill }: Snapshot): void {
     this.#packet.raw(bytes);
     this.#context.usage.countBill(bill);
   }

@@ -10,8 +10,8 @@ import type { World } from "../../world/world.ts";
 import { AREA_METRES, type Area, type Cell, type CellViewer, EVERYWHERE, gridIndex, MIXED, WEIGHT } from "./cell.ts";
 import type { CellEncoder } from "./cell-encoder.ts";
 import type { CellGrid } from "./cell-grid.ts";
-import { Mixing } from "./mixing.ts";
-import { Owed, Row, stepsOf } from "./mover-rows.ts";
+import { MixingPolicy } from "./mixing-policy.ts";
+import { MoverRow, stepsOf, Unsent } from "./mover-rows.ts";
 
 /** How far a mover may be outside its cell while it waits for that cell's turn. */
 export const STRAY_METRES = 8;
@@ -27,7 +27,7 @@ export class Placement {
   readonly #world: World;
   readonly #grid: CellGrid;
   readonly #encoder: CellEncoder;
-  readonly #mixing: Mixing;
+  readonly #mixing: MixingPolicy;
   /** Since the last send. */
   readonly pending = new ChangeList();
   readonly #everySend = new Set<number>();
@@ -36,17 +36,17 @@ export class Placement {
   readonly #radii: readonly number[];
   readonly #static: readonly boolean[];
   /** What any move of it is owed, whether or not it has got anywhere. */
-  readonly #eagerness: Int32Array;
+  readonly #forcedBits: Int32Array;
 
   constructor(world: World, grid: CellGrid, encoder: CellEncoder, mods: number) {
-    this.#mixing = new Mixing(world, mods);
+    this.#mixing = new MixingPolicy(world, mods);
     this.#world = world;
     this.#grid = grid;
     this.#encoder = encoder;
     this.#radii = world.bounds.map(({ min, max }) => Math.max(vec.length(min), vec.length(max)));
     this.#static = world.archetypes.map(({ replication }) => replication === "static");
-    this.#eagerness = Int32Array.from(world.archetypes, ({ replication }) =>
-      replication === "high-frequency" ? Owed.move | Owed.now : 0,
+    this.#forcedBits = Int32Array.from(world.archetypes, ({ replication }) =>
+      replication === "high-frequency" ? Unsent.move | Unsent.now : 0,
     );
     for (const slot of world.table.slots()) {
       if (!world.table.isAlive(slot)) continue;
@@ -98,14 +98,15 @@ export class Placement {
       const cell = this.cells[slot];
       const isStatic = this.#static[table.archetypes[slot] as number] as boolean;
       const onlyMoved = cell !== undefined && !(changes & ~MOVES) && !isStatic && cell.viewers.size > 0;
-      if (onlyMoved) this.#oweMove(slot, cell, changes);
+      if (onlyMoved) this.#markMoved(slot, cell, changes);
       else if (table.isAlive(slot)) this.#place(slot, cell, changes, isStatic, viewers);
     }
     this.#mixing.countMovers(this.busyCells);
     for (const cell of this.busyCells) {
       if (cell.payer === MIXED || cell.area.key < 0 || !this.#mixing.hasRoomFor(cell.payer)) continue;
       for (const index of cell.moving)
-        if (cell.owedOf(index) !== 0 && this.mixes(cell.members[index] as number, cell)) cell.owe(index, Owed.handover);
+        if (cell.unsentOf(index) !== 0 && this.mixes(cell.members[index] as number, cell))
+          cell.markUnsent(index, Unsent.handover);
     }
   }
 
@@ -168,9 +169,9 @@ export class Placement {
       if (home.viewers.size > 0) this.#queue(home, this.indices[slot] as number, Op.enter, flags);
       return;
     }
-    cell.whole = null;
+    cell.snapshot = null;
     if (cell.viewers.size === 0) return;
-    if (!isStatic) this.#oweMove(slot, cell, changes);
+    if (!isStatic) this.#markMoved(slot, cell, changes);
     const mask =
       (changes & Change.scale && !isStatic ? Mask.scale : 0) |
       (changes & Change.parts ? Mask.parts : 0) |
@@ -190,27 +191,27 @@ export class Placement {
     return radius > AREA_METRES ? this.#grid.at(EVERYWHERE) : undefined;
   }
 
-  #oweMove(slot: number, cell: Cell, changes: number): void {
+  #markMoved(slot: number, cell: Cell, changes: number): void {
     const { transforms, archetypes } = this.#world.table;
     const { rows } = cell;
     const index = this.indices[slot] as number;
-    const at = index * Row.size;
-    let bits = this.#eagerness[archetypes[slot] as number] as number;
-    if (changes & Change.rotation) bits |= Owed.move | Owed.turn;
+    const at = index * MoverRow.size;
+    let bits = this.#forcedBits[archetypes[slot] as number] as number;
+    if (changes & Change.rotation) bits |= Unsent.move | Unsent.turn;
     if (changes & Change.position) {
       const x = stepsOf(transforms[slot * TRANSFORM_SIZE] as number);
       const y = stepsOf(transforms[slot * TRANSFORM_SIZE + 1] as number);
       const z = stepsOf(transforms[slot * TRANSFORM_SIZE + 2] as number);
-      const now = at + Row.now;
-      if (x !== rows[now] || y !== rows[now + 1] || z !== rows[now + 2]) bits |= Owed.move;
+      const now = at + MoverRow.now;
+      if (x !== rows[now] || y !== rows[now + 1] || z !== rows[now + 2]) bits |= Unsent.move;
       rows[now] = x;
       rows[now + 1] = y;
       rows[now + 2] = z;
-      if (!cell.area.contains(x, z)) bits |= Owed.handover | (this.#hasStrayed(slot, cell) ? Owed.now : 0);
+      if (!cell.area.contains(x, z)) bits |= Unsent.handover | (this.#hasStrayed(slot, cell) ? Unsent.now : 0);
     }
     if (bits === 0) return;
     if (cell.moving.length === 0) this.busyCells.add(cell);
-    cell.owe(index, bits);
+    cell.markUnsent(index, bits);
   }
 
   #hasStrayed(slot: number, cell: Cell): boolean {

@@ -1,36 +1,36 @@
-import type { Screens } from "../../sandbox/context.ts";
+import type { Notifier } from "../../sandbox/context.ts";
 import type { ModHost } from "../../sandbox/mod-host.ts";
 import type { ByteWriter } from "../../wire/bytes.ts";
 import { type Notice, TICKS_PER_SEND, type WorldInfo } from "../../wire/packet.ts";
 import { HOST } from "../../world/entity-table.ts";
-import type { Player } from "../../world/player.ts";
+import type { WorldPlayer } from "../../world/player.ts";
 import type { World } from "../../world/world.ts";
-import { Cohort } from "./cohort.ts";
 import { LinkUsage } from "./link-usage.ts";
 import { NoticeEncoder } from "./notice-encoder.ts";
+import { SendGroup } from "./send-group.ts";
 import type { Delivery, Viewer } from "./viewer.ts";
 
 /** A cohort encodes the cells for itself, so another pays only once this many peers share the first. */
-export const COHORT_PEERS = 32;
+export const SEND_GROUP_PEERS = 32;
 
 /** Tells every peer of the world. A large crowd is split into cohorts, one for each tick of a send, so that no tick does it all. */
-export class Replicator implements Screens {
+export class Replicator implements Notifier {
   readonly #world: World;
   readonly #usage: LinkUsage;
   readonly #notices: NoticeEncoder;
-  readonly #newCohort: () => Cohort;
+  readonly #newGroup: () => SendGroup;
   /** Each sends in the ticks that leave its index over. */
-  readonly #cohorts: Cohort[];
-  readonly #seats = new Map<Player, { readonly cohort: Cohort; readonly viewer: Viewer }>();
+  readonly #groups: SendGroup[];
+  readonly #peers = new Map<WorldPlayer, { readonly group: SendGroup; readonly viewer: Viewer }>();
   /** Those whose coming has been put into the roster. */
-  readonly #listed = new Set<Player>();
+  readonly #listed = new Set<WorldPlayer>();
 
   constructor(host: ModHost, info: WorldInfo) {
     this.#world = host.world;
     this.#usage = new LinkUsage(host.mods);
     this.#notices = new NoticeEncoder(host);
-    this.#newCohort = () => new Cohort(host, info, this.#usage, this.#notices);
-    this.#cohorts = [this.#newCohort()];
+    this.#newGroup = () => new SendGroup(host, info, this.#usage, this.#notices);
+    this.#groups = [this.#newGroup()];
   }
 
   /** The bytes that have been sent on a mod's account so far, over all peers. */
@@ -38,49 +38,49 @@ export class Replicator implements Screens {
     return Math.round(this.#usage.bytesOf(mod));
   }
 
-  add(peer: number, player: Player): void {
+  add(peer: number, player: WorldPlayer): void {
     this.remove(player);
-    const cohorts = this.#cohorts;
-    let cohort = cohorts.reduce((smallest, each) => (each.size < smallest.size ? each : smallest));
-    if (cohort.size >= COHORT_PEERS && cohorts.length < TICKS_PER_SEND) {
-      cohort = this.#newCohort();
-      cohorts.push(cohort);
+    const groups = this.#groups;
+    let group = groups.reduce((smallest, each) => (each.size < smallest.size ? each : smallest));
+    if (group.size >= SEND_GROUP_PEERS && groups.length < TICKS_PER_SEND) {
+      group = this.#newGroup();
+      groups.push(group);
     }
-    this.#seats.set(player, { cohort, viewer: cohort.add(peer, player) });
+    this.#peers.set(player, { group, viewer: group.add(peer, player) });
   }
 
-  remove(player: Player): void {
-    const seat = this.#seats.get(player);
-    seat?.cohort.remove(seat.viewer);
-    this.#seats.delete(player);
+  remove(player: WorldPlayer): void {
+    const entry = this.#peers.get(player);
+    entry?.group.remove(entry.viewer);
+    this.#peers.delete(player);
     this.#listed.delete(player);
   }
 
-  setDelivery(player: Player, delivery: Delivery): void {
-    const seat = this.#seats.get(player);
-    seat?.cohort.setDelivery(seat.viewer, delivery);
+  setDelivery(player: WorldPlayer, delivery: Delivery): void {
+    const entry = this.#peers.get(player);
+    entry?.group.setDelivery(entry.viewer, delivery);
   }
 
   /** Until this is called, the player's link has room for everything. */
-  setBudget(player: Player, bytesPerSend: number): void {
-    const seat = this.#seats.get(player);
-    if (seat) seat.viewer.shares.budget = bytesPerSend;
+  setBudget(player: WorldPlayer, bytesPerSend: number): void {
+    const entry = this.#peers.get(player);
+    if (entry) entry.viewer.shares.budget = bytesPerSend;
   }
 
-  notify(player: Player, notice: Notice): void {
-    const viewer = this.#seats.get(player)?.viewer;
+  notify(player: WorldPlayer, notice: Notice): void {
+    const viewer = this.#peers.get(player)?.viewer;
     const isKept = viewer?.delivery === "paused" && (notice.type === "chat" || notice.type === "say");
     if (viewer?.delivery === "live" || isKept) viewer.outbox.add(this.#notices.queued(notice), isKept);
   }
 
-  uiChanged(player: Player, mod: number, id: string): void {
-    const viewer = this.#seats.get(player)?.viewer;
+  uiChanged(player: WorldPlayer, mod: number, id: string): void {
+    const viewer = this.#peers.get(player)?.viewer;
     if (viewer?.inSync) viewer.outbox.viewChanged(mod, id, player.ui.get(mod)?.has(id) === true);
   }
 
   /** Call at the end of every tick. */
   note(): void {
-    for (const cohort of this.#cohorts) cohort.note();
+    for (const group of this.#groups) group.note();
   }
 
   /**
@@ -91,16 +91,16 @@ export class Replicator implements Screens {
     const { tick, players } = this.#world;
     for (const player of players.rosterChanges) this.#noteRosterChange(player);
     if (players.rosterChanges.size > 0) players.rosterChanges.clear();
-    if (complete) for (const cohort of this.#cohorts) cohort.send(output, true);
-    else this.#cohorts[tick % TICKS_PER_SEND]?.send(output, false);
+    if (complete) for (const group of this.#groups) group.send(output, true);
+    else this.#groups[tick % TICKS_PER_SEND]?.send(output, false);
   }
 
   /** Who comes and goes is the host's news. A later change of colour or body goes in the share of the mod that set it. */
-  #noteRosterChange(player: Player): void {
+  #noteRosterChange(player: WorldPlayer): void {
     const setter = [...player.settings].findLast(([, { color, body }]) => color !== null || body !== null);
     const payer = setter && this.#listed.has(player) ? setter[0] : HOST;
     if (player.character) this.#listed.add(player);
-    for (const { rosterChanges } of this.#cohorts)
+    for (const { rosterChanges } of this.#groups)
       if (rosterChanges.get(player) !== HOST) rosterChanges.set(player, payer);
   }
 }

@@ -1,10 +1,10 @@
-import { type Cell, type Entering, MIXED } from "./cell.ts";
+import { type Cell, MIXED, type Snapshot } from "./cell.ts";
 import type { SendContext } from "./context.ts";
 import { Lane, type Queue } from "./link-shares.ts";
 import type { PaidSection } from "./outbox.ts";
+import type { SnapshotCache } from "./snapshot-cache.ts";
 import type { Viewer } from "./viewer.ts";
 import type { Wait } from "./waiting-cells.ts";
-import type { WholeCells } from "./whole-cells.ts";
 
 /** What the mods' shares of a link have room for in one packet. */
 export interface Selection {
@@ -13,63 +13,63 @@ export interface Selection {
   /** The cells whose changes are not sent, and which the peer must therefore stop following. */
   readonly held: readonly Cell[];
   /** The cells that are sent whole. They are no longer waited for. */
-  readonly wholes: readonly Whole[];
+  readonly snapshots: readonly SelectedSnapshot[];
   /** Notices and views. */
   readonly sections: readonly PaidSection[];
 }
 
 /** A cell that has become empty has no section. */
-type Whole = readonly [wait: Wait, section: Entering | null];
+type SelectedSnapshot = readonly [wait: Wait, section: Snapshot | null];
 
 const NONE: readonly never[] = [];
 
-/** `news` are cells that the viewer follows. Past `wholeBytes` of whole cells, a mod that has had one gets no more. */
+/** `changedCells` are cells that the viewer follows. Past `snapshotBytes` of whole cells, a mod that has had one gets no more. */
 export function select(
   { world, usage, notices }: SendContext,
-  cache: WholeCells,
+  cache: SnapshotCache,
   viewer: Viewer,
-  news: readonly Cell[],
-  wholeBytes: number,
+  changedCells: readonly Cell[],
+  snapshotBytes: number,
 ): Selection {
   const { shares, waiting, outbox } = viewer;
   shares.beginSend();
-  const newsBytes = news.reduce((sum, cell) => sum + deltaBytes(cell), 0);
-  if (waiting.size === 0 && outbox.isEmpty && shares.spendIfUncontested(newsBytes))
-    return { changed: news, held: NONE, wholes: NONE, sections: NONE };
+  const changedBytes = changedCells.reduce((sum, cell) => sum + deltaBytes(cell), 0);
+  if (waiting.size === 0 && outbox.isEmpty && shares.spendIfUncontested(changedBytes))
+    return { changed: changedCells, held: NONE, snapshots: NONE, sections: NONE };
 
   const changed: Cell[] = [];
-  const wholes: Whole[] = [];
-  const unsent = farthestFirstByPayer(viewer, news);
+  const snapshots: SelectedSnapshot[] = [];
+  const unsent = farthestFirstByPayer(viewer, changedCells);
   const queues = [
     ...outbox.beginSend(world.tick, (payer, shown) => notices.shown(viewer.player, payer, shown)),
     ...[...unsent].map(([payer, cells]) => changesQueue(payer, cells, changed)),
-    ...wholeQueues(viewer, cache, world.tick, wholeBytes, wholes),
+    ...snapshotQueues(viewer, cache, world.tick, snapshotBytes, snapshots),
   ];
   const stopped = shares.serve(queues);
   const held = [...unsent.values()].flat();
   // A link with no room at all has stalled, and that says nothing of any mod.
   if (shares.budget > 0)
     for (const payer of payersBehind(viewer, held, stopped)) usage.noteHeldBack(payer, viewer, world.tick);
-  return { changed, held, wholes, sections: outbox.endSend() };
+  return { changed, held, snapshots, sections: outbox.endSend() };
 }
 
-function wholeQueues(
+function snapshotQueues(
   { waiting }: Viewer,
-  cache: WholeCells,
+  cache: SnapshotCache,
   tick: number,
-  wholeBytes: number,
-  wholes: Whole[],
+  snapshotBytes: number,
+  snapshots: SelectedSnapshot[],
 ): Queue[] {
-  let left = wholeBytes;
+  let left = snapshotBytes;
   return waiting.payers.map((payer) => {
     let isFirst = true;
     const take = (): number | null => {
       const wait = isFirst || left > 0 ? waiting.next(payer) : undefined;
       if (!wait) return null;
-      const whole = wait.cell.size > 0 ? cache.of(wait.cell, tick) : null;
-      const bytes = whole?.bytes.length ?? 0;
+      const snapshot = wait.cell.size > 0 ? cache.of(wait.cell, tick) : null;
+      const bytes = snapshot?.bytes.length ?? 0;
       waiting.remove(wait.cell);
-      wholes.push([wait, whole]);
+      snapshots.push([wait, snapshot]);
       isFirst = false;
       left -= bytes;
       return bytes;

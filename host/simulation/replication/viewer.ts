@@ -2,7 +2,7 @@ import type { Vec3 } from "../../../sdk/vectors.ts";
 import { squareKey } from "../../physics/grid.ts";
 import type { ByteWriter } from "../../wire/bytes.ts";
 import { type OwnState, Section, writeOwnState } from "../../wire/packet.ts";
-import type { Player } from "../../world/player.ts";
+import type { WorldPlayer } from "../../world/player.ts";
 import { findPressTarget } from "../../world/presses.ts";
 import type { World } from "../../world/world.ts";
 import { type Area, beyondSquare, type Cell, gridIndex } from "./cell.ts";
@@ -23,11 +23,11 @@ export type Delivery = "live" | "paused" | "hidden";
 /** What one peer has been sent, and what waits for its next packet. */
 export class Viewer {
   readonly peer: number;
-  readonly player: Player;
+  readonly player: WorldPlayer;
   readonly areas = new Set<Area>();
   readonly waiting = new WaitingCells();
   /** Those of the cells that it follows that have something to tell in this send. */
-  readonly news: Cell[] = [];
+  readonly changedCells: Cell[] = [];
   readonly near: NearList;
   readonly outbox = new Outbox();
   readonly shares = new LinkShares();
@@ -43,7 +43,7 @@ export class Viewer {
   #ownState: OwnState | null = null;
   #focus = { uid: 0, position: null as Vec3 | null, yaw: 0, pitch: 0, physics: -1 };
 
-  constructor(peer: number, player: Player, context: SendContext) {
+  constructor(peer: number, player: WorldPlayer, context: SendContext) {
     this.near = new NearList(this, context);
     this.#world = context.world;
     this.peer = peer;

@@ -4,7 +4,7 @@
 //   timing  u8 1, varint tick, text subject, varint sixteenths of a ms, u8 cut (0, 1 time, 2 memory), signed event
 //   digest  u8 2, varint tick, sized digest
 
-import type { Cut, Timekeeper, Timing } from "../../sandbox/context.ts";
+import type { Cutoff, Measurements, Timing } from "../../sandbox/context.ts";
 import type { ModHost } from "../../sandbox/mod-host.ts";
 import { ByteReader, ByteWriter } from "../../wire/bytes.ts";
 import type { Difference } from "./difference.ts";
@@ -22,7 +22,7 @@ const STEPS_PER_MS = 16;
 const LIMITS = [undefined, "time", "memory"] as const;
 
 /** Writes traces while a session is recorded, follows them while one is replayed, and otherwise does nothing. */
-export class Tracer implements Timekeeper {
+export class Tracer implements Measurements {
   #mode: "off" | "record" | "replay" = "off";
   #host: ModHost | undefined;
   #digester: TickDigester | undefined;
@@ -76,7 +76,7 @@ export class Tracer implements Timekeeper {
     return this.#mode === "replay" ? this.#timings.get(`${this.#host?.world.tick} ${subject}`)?.shift() : undefined;
   }
 
-  note(subject: string, ms: number, cut: Cut | null): number {
+  note(subject: string, ms: number, cut: Cutoff | null): number {
     if (this.#mode !== "record") return ms;
     const out = this.#begin(TIMING);
     const steps = Math.round(ms * STEPS_PER_MS);

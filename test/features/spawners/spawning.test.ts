@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { STRIDES_PER_TICK } from "../../../host/features/movement/system/walks.ts";
+import { SEGMENTS_PER_TICK } from "../../../host/features/movement/system/walks.ts";
 import { DESPAWN_MARGIN, ROUND_TICKS } from "../../../host/features/spawners/system/creatures.ts";
 import { POPULATION_LIMITS, WORK } from "../../../host/features/spawners/system/limits.ts";
 import { vec } from "../../../sdk/vectors.ts";
@@ -208,6 +208,6 @@ test("docs/spawners.md states the real limits", () => {
   const stated = [...page.split("## Limits")[1].matchAll(/\| ([\d,]+) +\|/g)].map(([, figure]) =>
     Number(figure.replace(",", "")),
   );
-  expect(stated).toEqual([...Object.values(POPULATION_LIMITS), STRIDES_PER_TICK]);
+  expect(stated).toEqual([...Object.values(POPULATION_LIMITS), SEGMENTS_PER_TICK]);
   expect(page).toContain(`${DESPAWN_MARGIN} m beyond`);
 });

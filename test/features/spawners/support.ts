@@ -1,4 +1,4 @@
-import { ALWAYS_IN_RAPIER } from "../../../host/physics/reserve/reserve.ts";
+import { ALWAYS_IN_RAPIER } from "../../../host/physics/culling/culler.ts";
 import { simulationsOf } from "../../sandbox/support.ts";
 import { box, script } from "../../support/session.ts";
 import { mod } from "../../support/workshop.ts";

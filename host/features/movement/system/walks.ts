@@ -3,17 +3,17 @@ import type { Journey } from "../../../../sdk/fields.ts";
 import { type Quat, rotationOfYaw, type Vec3, vec, ZERO } from "../../../../sdk/vectors.ts";
 import { COST } from "../../../world/workload.ts";
 import type { World } from "../../../world/world.ts";
-import { findStride } from "./stride.ts";
+import { planSegment } from "./plan-segment.ts";
 
 /** What the entities of one mod may take in a tick. Beyond it they wait their turn, and so walk more slowly. */
-export const STRIDES_PER_TICK = 256;
-const COLLIDERS_PER_STRIDE = 32;
+export const SEGMENTS_PER_TICK = 256;
+const COLLIDERS_PER_SEGMENT = 32;
 /** A walker looks ahead once in each stride, and glides through the rest of it. */
-const STRIDE = { metres: 0.4, ticks: 20 } as const;
+const SEGMENT = { metres: 0.4, ticks: 20 } as const;
 /** In metres: how far physics may nudge a walking body before it looks ahead afresh. */
 const NUDGE = 0.25;
 
-interface Stride {
+interface Segment {
   readonly from: Vec3;
   readonly to: Vec3;
   readonly rotation: Quat;
@@ -31,7 +31,7 @@ interface Lead {
 export class Walks {
   readonly #world: World;
   readonly #arrive: (slot: number, blockedBy: Obstacle | null) => void;
-  readonly #strides = new Map<number, Stride>();
+  readonly #segments = new Map<number, Segment>();
   /** Those that need their next stride, by the mod that pays for them, longest first. */
   readonly #waiting = new Map<number, Set<number>>();
   readonly #leads = new Map<number, Lead>();
@@ -79,18 +79,18 @@ export class Walks {
       if (this.#world.heldBack.has(mod)) continue;
       this.#spent = 0;
       for (const slot of slots) {
-        if (this.#spent++ >= STRIDES_PER_TICK) break;
+        if (this.#spent++ >= SEGMENTS_PER_TICK) break;
         slots.delete(slot);
         this.#plan(slot);
       }
-      this.#world.workload.add(mod, this.#spent * COST.stride);
+      this.#world.workload.add(mod, this.#spent * COST.segment);
       if (slots.size === 0) this.#waiting.delete(mod);
     }
-    for (const [slot, stride] of this.#strides) if (!this.#world.isHeldBack(slot)) this.#advance(slot, stride);
+    for (const [slot, segment] of this.#segments) if (!this.#world.isHeldBack(slot)) this.#advance(slot, segment);
   }
 
   readonly #met = (): void => {
-    this.#spent += 1 / COLLIDERS_PER_STRIDE;
+    this.#spent += 1 / COLLIDERS_PER_SEGMENT;
   };
 
   #plan(slot: number): void {
@@ -100,36 +100,39 @@ export class Walks {
     if (world.physics.map.isPending(from)) {
       // It marks time until its level is loaded.
       const rotation = world.table.rotation(slot);
-      this.#strides.set(slot, { from, to: from, rotation, ticks: STRIDE.ticks, isLast: false, done: 0 });
+      this.#segments.set(slot, { from, to: from, rotation, ticks: SEGMENT.ticks, isLast: false, done: 0 });
       return;
     }
-    const way = Math.hypot(to[0] - from[0], to[2] - from[2]);
+    const distance = Math.hypot(to[0] - from[0], to[2] - from[2]);
     const pace = speed * TICK_SECONDS;
-    const ticks = Math.max(1, Math.min(STRIDE.ticks, Math.floor(STRIDE.metres / pace), Math.ceil(way / pace - 1e-6)));
-    const isLast = way <= ticks * pace + 1e-6;
+    const ticks = Math.max(
+      1,
+      Math.min(SEGMENT.ticks, Math.floor(SEGMENT.metres / pace), Math.ceil(distance / pace - 1e-6)),
+    );
+    const isLast = distance <= ticks * pace + 1e-6;
     const rotation =
-      way > slackOf(world, slot)
+      distance > slackOf(world, slot)
         ? rotationOfYaw(Math.atan2(to[0] - from[0], to[2] - from[2]))
         : world.table.rotation(slot);
-    const next = findStride(world, slot, rotation, isLast ? way : ticks * pace, this.isLed(slot), this.#met);
+    const next = planSegment(world, slot, rotation, isLast ? distance : ticks * pace, this.isLed(slot), this.#met);
     if (typeof next === "string") this.#end(slot, next);
     else
-      this.#strides.set(slot, { from, to: isLast ? [to[0], next[1], to[2]] : next, rotation, ticks, isLast, done: 0 });
+      this.#segments.set(slot, { from, to: isLast ? [to[0], next[1], to[2]] : next, rotation, ticks, isLast, done: 0 });
   }
 
-  #advance(slot: number, stride: Stride): void {
+  #advance(slot: number, segment: Segment): void {
     const world = this.#world;
-    const { from, to, ticks } = stride;
+    const { from, to, ticks } = segment;
     // Someone else has moved it.
-    if (vec.distance(world.table.position(slot), vec.lerp(from, to, stride.done / ticks)) > slackOf(world, slot)) {
+    if (vec.distance(world.table.position(slot), vec.lerp(from, to, segment.done / ticks)) > slackOf(world, slot)) {
       this.#wait(slot);
       return;
     }
-    stride.done++;
-    world.pose(slot, stride.done === ticks ? to : vec.lerp(from, to, stride.done / ticks), stride.rotation);
+    segment.done++;
+    world.pose(slot, segment.done === ticks ? to : vec.lerp(from, to, segment.done / ticks), segment.rotation);
     if (world.table.archetype(slot).body === "dynamic") world.colliders.setMotion(slot, [ZERO, ZERO]);
-    if (stride.done < ticks) return;
-    if (stride.isLast) this.#end(slot, null);
+    if (segment.done < ticks) return;
+    if (segment.isLast) this.#end(slot, null);
     else this.#wait(slot);
   }
 
@@ -142,12 +145,12 @@ export class Walks {
 
   #wait(slot: number): void {
     const mod = this.#world.table.payer(slot);
-    this.#strides.delete(slot);
+    this.#segments.delete(slot);
     this.#waiting.set(mod, (this.#waiting.get(mod) ?? new Set<number>()).add(slot));
   }
 
   #halt(slot: number): void {
-    this.#strides.delete(slot);
+    this.#segments.delete(slot);
     this.#waiting.get(this.#world.table.payer(slot))?.delete(slot);
   }
 }

@@ -3,15 +3,15 @@ import type { Ground } from "../../../content/ground/terrain.ts";
 import type { SpawnCondition } from "../population.ts";
 import type { Effort } from "./limits.ts";
 import type { RefusedSpawn } from "./live-spawner.ts";
-import type { Surveyor } from "./surveyor.ts";
+import type { PlaceProbe } from "./place-probe.ts";
 
 const TERMS_PER_UNIT = 64;
 
 /** Null when the condition holds for a creature that stands there; else the part of it that fails. */
-export function judgeCondition(
+export function checkCondition(
   condition: SpawnCondition,
   feet: Vec3,
-  { ground, surveyor, effort }: { ground: Ground; surveyor: Surveyor; effort: Effort },
+  { ground, probe, effort }: { ground: Ground; probe: PlaceProbe; effort: Effort },
 ): RefusedSpawn | null {
   const block = ground.blockAt(feet[0], feet[2]);
   let light: number | undefined;
@@ -22,7 +22,7 @@ export function judgeCondition(
     if (part.kind === "surface_block") return part.block === block;
     if (part.kind === "not") return !holds(part.of);
     if (part.kind !== "sky_light") return part.kind === "all" ? part.of.every(holds) : part.of.some(holds);
-    light ??= surveyor.skyLightAt(feet);
+    light ??= probe.skyLightAt(feet);
     return light >= part.atLeast && light <= part.atMost;
   };
 

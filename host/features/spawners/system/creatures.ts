@@ -11,7 +11,7 @@ import type { Walks } from "../../movement/system/walks.ts";
 import { INTEREST_REGION } from "../population.ts";
 import { type Effort, POPULATION_LIMITS } from "./limits.ts";
 import type { LiveRule, LiveSpawner } from "./live-spawner.ts";
-import type { Surveyor } from "./surveyor.ts";
+import type { PlaceProbe } from "./place-probe.ts";
 
 /** Each creature is looked at once in this many ticks. */
 export const ROUND_TICKS = 15;
@@ -25,7 +25,7 @@ export interface Spot {
   readonly floor: ColliderHit;
   readonly position: Vec3;
   readonly rotation: Quat;
-  readonly room: UprightBox;
+  readonly box: UprightBox;
 }
 
 interface Creature {
@@ -44,7 +44,7 @@ interface Creature {
 export class Creatures {
   readonly #host: ModHost;
   readonly #walks: Walks;
-  readonly #surveyor: Surveyor;
+  readonly #probe: PlaceProbe;
   readonly #all = new Map<number, Creature>();
   readonly #rounds = Array.from({ length: ROUND_TICKS }, () => new Set<Creature>());
   /** By the mod that pays for them. */
@@ -52,15 +52,15 @@ export class Creatures {
   /** How many of each spawner's are not a patch's doing. */
   readonly #unpatched = new Map<LiveSpawner, number>();
   /** By region, then by rule and by category. It is good for one tick, in which creatures have already moved. */
-  readonly #census = { tick: -1, regions: new Map<number, Map<LiveRule | number, number>>() };
+  readonly #density = { tick: -1, regions: new Map<number, Map<LiveRule | number, number>>() };
   readonly #effort: Effort;
   #effortLimit = 0;
 
-  constructor(host: ModHost, walks: Walks, surveyor: Surveyor, effort: Effort) {
+  constructor(host: ModHost, walks: Walks, probe: PlaceProbe, effort: Effort) {
     this.#effort = effort;
     this.#host = host;
     this.#walks = walks;
-    this.#surveyor = surveyor;
+    this.#probe = probe;
   }
 
   get count(): number {
@@ -74,13 +74,13 @@ export class Creatures {
   /** In the interest region of this point. */
   densityAt(point: Vec3, rule: LiveRule): { ofRule: number; ofCategory: number } {
     const { tick, table } = this.#host.world;
-    const census = this.#census;
-    if (census.tick !== tick) {
-      census.tick = tick;
-      census.regions.clear();
-      for (const creature of this.#all.values()) this.#enrol(creature.rule, table.position(creature.slot));
+    const density = this.#density;
+    if (density.tick !== tick) {
+      density.tick = tick;
+      density.regions.clear();
+      for (const creature of this.#all.values()) this.#countInRegion(creature.rule, table.position(creature.slot));
     }
-    const counts = census.regions.get(regionOf(point));
+    const counts = density.regions.get(regionOf(point));
     return { ofRule: counts?.get(rule) ?? 0, ofCategory: counts?.get(rule.category) ?? 0 };
   }
 
@@ -104,13 +104,13 @@ export class Creatures {
     spawner.mod.rowless.add(slot);
     events.tellOfHostSpawn(slot, [events.declarerOf(slot)], payer.index);
     world.setField(slot, "origin", { spawner: spawner.definition.id, rule: rule.id, position: home.floor.point }, HOST);
-    const range = Math.max(spawner.definition.leash, across(home.position, spawner.center) + 1);
+    const range = Math.max(spawner.definition.leash, groundDistance(home.position, spawner.center) + 1);
     const creature = { slot, spawner, rule, payer, home, range, deadline: 0 };
     this.#all.set(slot, creature);
     this.#roundOf(slot).add(creature);
     this.#count(creature, 1);
-    this.#enrol(rule, home.position);
-    this.#surveyor.take(home.room);
+    this.#countInRegion(rule, home.position);
+    this.#probe.take(home.box);
   }
 
   /** Returns its spawner, if it was a creature. */
@@ -136,26 +136,27 @@ export class Creatures {
       const position = table.position(creature.slot);
       const limit = creature.rule.maxDistance + DESPAWN_MARGIN;
       const isNear = players.some((player) => vec.distance(player, position) <= limit);
-      if (isNear && !physics.map.isPending(position)) this.#mindLeash(creature, position);
+      if (isNear && !physics.map.isPending(position)) this.#checkLeash(creature, position);
       else this.#remove(creature.slot);
     }
   }
 
-  #mindLeash(creature: Creature, position: Vec3): void {
+  #checkLeash(creature: Creature, position: Vec3): void {
     const { table, tick } = this.#host.world;
     const walks = this.#walks;
     const { slot, spawner, home, range } = creature;
-    const strayed = across(position, spawner.center);
+    const strayed = groundDistance(position, spawner.center);
     const { journey, attachment } = table.read(slot);
     if (walks.isLed(slot)) {
       if (strayed <= range / 2) walks.release(slot);
       else if (tick > creature.deadline) this.#putHome(creature);
     } else if (strayed > range && !attachment) {
       const speed = Math.max(WALK_SPEED.usual, Math.min(WALK_SPEED.most, journey?.speed ?? 0));
-      creature.deadline = tick + GRACE_TICKS + ((2 * across(position, home.position)) / speed) * TICKS_PER_SECOND;
+      creature.deadline =
+        tick + GRACE_TICKS + ((2 * groundDistance(position, home.position)) / speed) * TICKS_PER_SECOND;
       walks.lead(slot, { to: home.position, speed }, () => {
         // One that is stopped within its range has been led far enough.
-        if (across(table.position(slot), spawner.center) < range) walks.release(slot);
+        if (groundDistance(table.position(slot), spawner.center) < range) walks.release(slot);
         else creature.deadline = 0;
       });
     }
@@ -165,12 +166,12 @@ export class Creatures {
   #putHome({ slot, home: { floor, rotation } }: Creature): void {
     const { world } = this.#host;
     const bounds = world.boundsAt(slot);
-    const room = this.#effort.units < this.#effortLimit && this.#surveyor.findRoom(bounds, floor, rotation, slot);
-    if (!room) {
+    const box = this.#effort.units < this.#effortLimit && this.#probe.findFreeBox(bounds, floor, rotation, slot);
+    if (!box) {
       this.#remove(slot);
       return;
     }
-    this.#surveyor.take(room);
+    this.#probe.take(box);
     world.pose(slot, vec.sub(floor.point, [0, bounds.min[1], 0]), rotation);
     world.attachments.follow(world.table.uid(slot));
     world.colliders.setMotion(slot, [ZERO, ZERO]);
@@ -189,8 +190,8 @@ export class Creatures {
     if (payer === spawner.mod) this.#unpatched.set(spawner, (this.#unpatched.get(spawner) ?? 0) + more);
   }
 
-  #enrol(rule: LiveRule, position: Vec3): void {
-    const { regions } = this.#census;
+  #countInRegion(rule: LiveRule, position: Vec3): void {
+    const { regions } = this.#density;
     const counts = regions.get(regionOf(position)) ?? new Map<LiveRule | number, number>();
     regions.set(regionOf(position), counts);
     counts.set(rule, (counts.get(rule) ?? 0) + 1);
@@ -206,6 +207,6 @@ function regionOf([x, , z]: Vec3): number {
   return squareKey(Math.floor(x / INTEREST_REGION), Math.floor(z / INTEREST_REGION));
 }
 
-function across(a: Vec3, b: Vec3): number {
+function groundDistance(a: Vec3, b: Vec3): number {
   return Math.hypot(a[0] - b[0], a[2] - b[2]);
 }

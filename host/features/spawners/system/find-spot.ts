@@ -2,18 +2,18 @@ import { rotationOfYaw, type Vec3, vec } from "../../../../sdk/vectors.ts";
 import type { Bounds } from "../../../formats/vectors.ts";
 import type { HostedMod } from "../../../sandbox/hosted-mod.ts";
 import type { World } from "../../../world/world.ts";
-import { isUnderWater } from "../../movement/system/stride.ts";
-import { judgeCondition } from "./conditions.ts";
+import { isUnderWater } from "../../movement/system/plan-segment.ts";
+import { checkCondition } from "./conditions.ts";
 import type { Creatures, Spot } from "./creatures.ts";
 import { type Effort, POPULATION_LIMITS } from "./limits.ts";
 import type { LiveRule, LiveSpawner, RefusedSpawn } from "./live-spawner.ts";
-import type { Surveyor } from "./surveyor.ts";
+import type { PlaceProbe } from "./place-probe.ts";
 
 /** What attempts have to go by in one tick. */
-export interface Situation {
+export interface AttemptContext {
   readonly world: World;
   readonly creatures: Creatures;
-  readonly surveyor: Surveyor;
+  readonly probe: PlaceProbe;
   readonly effort: Effort;
   /** Their feet. */
   readonly players: readonly Vec3[];
@@ -21,12 +21,12 @@ export interface Situation {
 
 /** One attempt: a random place in the region, and whether the rule may spawn there. The cheap tests come first. */
 export function findSpot(
-  situation: Situation,
+  attempt: AttemptContext,
   spawner: LiveSpawner,
   rule: LiveRule,
-  roll: () => number,
+  random: () => number,
 ): Spot | RefusedSpawn {
-  const { world, creatures, surveyor, effort, players } = situation;
+  const { world, creatures, probe, effort, players } = attempt;
   const stopped = rule.mods.find((mod) => !mod.running);
   if (stopped) return { reason: "mod_disabled", found: stopped.id };
   const limit = limitReached(creatures, spawner);
@@ -34,17 +34,17 @@ export function findSpot(
 
   // Only the part of the region that a player is near, so that a vast one fills as fast as a small one.
   const near = players.filter((player) => spawner.distanceTo(player) <= rule.maxDistance);
-  const player = near[Math.floor(roll() * near.length)];
+  const player = near[Math.floor(random() * near.length)];
   if (!player) return { reason: "too_far" };
   const { min, max } = spawner.box;
   const pick = (axis: 0 | 2): number => {
     const low = Math.max(min[axis], player[axis] - rule.maxDistance);
-    return low + roll() * (Math.min(max[axis], player[axis] + rule.maxDistance) - low);
+    return low + random() * (Math.min(max[axis], player[axis] + rule.maxDistance) - low);
   };
   const [x, z] = [pick(0), pick(2)];
   if (world.physics.map.isPending([x, 0, z])) return { reason: "not_loaded" };
-  const floors = surveyor.floorsAt(x, z, max[1], min[1]);
-  const floor = floors[Math.floor(roll() * floors.length)];
+  const floors = probe.floorsAt(x, z, max[1], min[1]);
+  const floor = floors[Math.floor(random() * floors.length)];
   const { ground } = world.physics.map;
   if (!floor) return { reason: "no_ground", found: describeGround(ground.heightAt(x, z)) };
 
@@ -65,10 +65,10 @@ export function findSpot(
   if (!payer.running) return { reason: "mod_disabled", found: payer.id };
   const payersLimit = payersLimitReached(creatures, payer, rule);
   if (payersLimit) return { reason: "limit", found: payersLimit };
-  const rotation = rotationOfYaw(roll() * 2 * Math.PI);
-  const room = surveyor.findRoom(bounds, floor, rotation);
-  if (!room) return { reason: "solid" };
-  return judgeCondition(rule.condition, feet, { ground, surveyor, effort }) ?? { floor, position, rotation, room };
+  const rotation = rotationOfYaw(random() * 2 * Math.PI);
+  const box = probe.findFreeBox(bounds, floor, rotation);
+  if (!box) return { reason: "solid" };
+  return checkCondition(rule.condition, feet, { ground, probe, effort }) ?? { floor, position, rotation, box };
 }
 
 function limitReached(creatures: Creatures, { mod }: LiveSpawner): string | null {

@@ -71,9 +71,9 @@ export class LiveSpawner {
     return this.definition.maxAlive - this.alive - this.respawns.countAt(tick);
   }
 
-  /** `roll` is from 0 up to 1. */
-  ruleFor(roll: number): LiveRule {
-    const target = roll * (this.#sums.at(-1) as number);
+  /** `random` is from 0 up to 1. */
+  ruleFor(random: number): LiveRule {
+    const target = random * (this.#sums.at(-1) as number);
     let [low, high] = [0, this.#sums.length - 1];
     while (low < high) {
       const middle = (low + high) >> 1;

@@ -3,13 +3,13 @@ import { type Level, MAX_HELD_LEVELS } from "../../../../sdk/level.ts";
 import { LevelGround } from "../../../content/ground/level-ground.ts";
 import type { LevelEntry } from "../../../content/ground/world-layout.ts";
 import { didYouMean } from "../../../formats/nearest.ts";
-import type { Answerers, Commands, HostedMod } from "../../../sandbox/hosted-mod.ts";
+import type { Commands, HostedMod, QueryHandlers } from "../../../sandbox/hosted-mod.ts";
 
 /** Past this many levels, a name that is not found is not compared with each of them. */
 const MOST_COMPARED = 1000;
 const NONE: readonly string[] = [];
 
-export const LEVEL_QUERIES: Answerers<"levelIds" | "level" | "levelAt" | "heldLevels"> = {
+export const LEVEL_QUERIES: QueryHandlers<"levelIds" | "level" | "levelAt" | "heldLevels"> = {
   levelIds: (mod, onlyLoaded) => {
     const ground = groundOf(mod);
     return onlyLoaded ? [...(ground?.loaded.keys() ?? [])] : (ground?.index.levels.map(({ id }) => id) ?? []);

@@ -12,7 +12,7 @@ import { type LevelTools, ResidentLevel } from "./resident-level.ts";
 export class LevelArchive {
   readonly residents = new Map<string, ResidentLevel>();
   /** For each level, the unloaded levels that have left an object in it. */
-  readonly guests = new Map<string, Set<string>>();
+  readonly strayOrigins = new Map<string, Set<string>>();
 
   readonly #tools: LevelTools;
   readonly index: LevelIndex<LevelEntry>;
@@ -23,19 +23,19 @@ export class LevelArchive {
   readonly #sources = new Map<string, string>();
   #storedBytes = 0;
 
-  /** With `anew`, the world's mod has been reset, and all that happened to its objects is forgotten. */
-  constructor(tools: LevelTools, index: LevelIndex<LevelEntry>, records: RecordsByKind, anew: boolean) {
+  /** With `isReset`, the world's mod has been reset, and all that happened to its objects is forgotten. */
+  constructor(tools: LevelTools, index: LevelIndex<LevelEntry>, records: RecordsByKind, isReset: boolean) {
     this.#tools = tools;
     this.index = index;
     for (const [id, bytes] of records("level")) {
       const { hosts, resident, changes } = readRecord(bytes);
       const source = records("level-source").get(id);
-      if (anew) this.#unsaved.add(id);
+      if (isReset) this.#unsaved.add(id);
       if (resident && source) {
-        const saved = anew ? { ...resident, uids: [] } : resident;
-        this.residents.set(id, new ResidentLevel(tools, new Uint8Array(source), saved, anew ? [] : changes));
+        const saved = isReset ? { ...resident, uids: [] } : resident;
+        this.residents.set(id, new ResidentLevel(tools, new Uint8Array(source), saved, isReset ? [] : changes));
         this.#sources.set(id, resident.hash);
-      } else if (!anew) this.#store(id, bytes, hosts);
+      } else if (!isReset) this.#store(id, bytes, hosts);
     }
   }
 
@@ -44,8 +44,8 @@ export class LevelArchive {
     const stored = this.#stored.get(id);
     const { changes = [], hosts = [] } = stored ? readRecord(stored) : {};
     for (const host of hosts) {
-      const guests = this.guests.get(host);
-      if (guests?.delete(id) && guests.size === 0) this.guests.delete(host);
+      const strayOrigins = this.strayOrigins.get(host);
+      if (strayOrigins?.delete(id) && strayOrigins.size === 0) this.strayOrigins.delete(host);
     }
     this.#stored.delete(id);
     this.#storedBytes -= stored?.length ?? 0;
@@ -60,7 +60,7 @@ export class LevelArchive {
     this.residents.delete(id);
     this.#unsaved.add(id);
     if (changes.size === 0) return;
-    const hosts = [...this.hostsOf(level)];
+    const hosts = [...this.levelsWithStraysOf(level)];
     const bytes = writeRecord({ hosts }, changes);
     if (this.#storedBytes + bytes.length <= WORLD_LIMITS.changesBytes) {
       this.#store(id, bytes, hosts);
@@ -73,7 +73,7 @@ export class LevelArchive {
   }
 
   /** The other levels in which objects of this one are. */
-  hostsOf(level: ResidentLevel): Set<string> {
+  levelsWithStraysOf(level: ResidentLevel): Set<string> {
     const hosts = new Set<string>();
     for (const [x, z] of level.strays()) for (const { id } of this.index.at(x, z)) hosts.add(id);
     hosts.delete(level.id);
@@ -101,7 +101,7 @@ export class LevelArchive {
     // A copy, since a small buffer is part of a pool that it would keep alive.
     this.#stored.set(id, new Uint8Array(bytes));
     this.#storedBytes += bytes.length;
-    for (const host of hosts) this.guests.set(host, (this.guests.get(host) ?? new Set<string>()).add(id));
+    for (const host of hosts) this.strayOrigins.set(host, (this.strayOrigins.get(host) ?? new Set<string>()).add(id));
   }
 }
 

@@ -1,12 +1,12 @@
 import type { Vec3 } from "../../../../sdk/vectors.ts";
 import { around, distanceTo, type WorldLayout } from "../../../content/ground/world-layout.ts";
 import type { ModHost } from "../../../sandbox/mod-host.ts";
-import type { Player } from "../../../world/player.ts";
+import type { WorldPlayer } from "../../../world/player.ts";
 import { holdsOf } from "./level-access.ts";
 import type { LevelArchive } from "./level-archive.ts";
 
 /** Players are looked at this often, unless one has come into a level that was not wanted. */
-const TICKS_PER_SURVEY = 6;
+const TICKS_PER_SCAN = 6;
 
 /** Decides which levels should be loaded: those near a player, those that a script holds, and their guests. */
 export class LevelPolicy {
@@ -17,7 +17,7 @@ export class LevelPolicy {
   readonly #layout: WorldLayout;
   readonly #archive: LevelArchive;
   /** As they were at the last survey. */
-  #places = new Map<Player, Vec3>();
+  #places = new Map<WorldPlayer, Vec3>();
   #holds: (readonly string[] | null)[] | undefined;
 
   constructor(host: ModHost, layout: WorldLayout, archive: LevelArchive) {
@@ -28,9 +28,9 @@ export class LevelPolicy {
 
   /** Returns whether it looked again. With `now`, it does for any movement at all. */
   update(now: boolean): boolean {
-    if (!this.#isDue(now || this.#host.world.tick % TICKS_PER_SURVEY === 0)) return false;
+    if (!this.#isDue(now || this.#host.world.tick % TICKS_PER_SCAN === 0)) return false;
     const { mods, world } = this.#host;
-    const { residents, guests } = this.#archive;
+    const { residents, strayOrigins } = this.#archive;
     const { loadRadius, unloadRadius } = this.#layout;
     this.#places = new Map([...world.players.present].map((player) => [player, player.position]));
     this.#holds = mods.map((mod) => (mod.running ? holdsOf(mod) : null));
@@ -49,9 +49,13 @@ export class LevelPolicy {
 
     // An object that has strayed into a wanted level must be there, so the level that it comes from is wanted too.
     const own = new Set(distances.keys());
-    for (const id of own) for (const guest of guests.get(id) ?? []) want(guest, others);
+    for (const id of own) for (const origin of strayOrigins.get(id) ?? []) want(origin, others);
     for (const level of residents.values()) {
-      if (level.announced && !distances.has(level.id) && [...this.#archive.hostsOf(level)].some((id) => own.has(id)))
+      if (
+        level.announced &&
+        !distances.has(level.id) &&
+        [...this.#archive.levelsWithStraysOf(level)].some((id) => own.has(id))
+      )
         want(level.id, others);
     }
     const sorted = [...distances].sort((a, b) => a[1] - b[1]);

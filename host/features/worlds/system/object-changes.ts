@@ -1,6 +1,6 @@
 import { POSITION, ROTATION, SCALE } from "../../../../sdk/abi.ts";
 import type { Json } from "../../../../sdk/json.ts";
-import type { WholeEntity } from "../../../checkpoints/records.ts";
+import type { EntitySnapshot } from "../../../checkpoints/records.ts";
 import type { SavedEntity } from "../../../checkpoints/saved-forms.ts";
 import type { BakedObject } from "../../../content/ground/baked-level.ts";
 import { type LevelExtent, objectId, originOf } from "../../../content/ground/world-layout.ts";
@@ -20,7 +20,7 @@ export interface Original {
 }
 
 /** What play has made of an object, and nothing else, so that the rest follows an edit. Null if it is untouched. */
-export function findChange(original: Original, now: WholeEntity | undefined, isBody: boolean): ObjectChange | null {
+export function findChange(original: Original, now: EntitySnapshot | undefined, isBody: boolean): ObjectChange | null {
   const { object, level } = original;
   const kind = familyName(object.archetype);
   if (!now || now.entity.dead) return { kind, gone: true };
@@ -65,9 +65,9 @@ export function applyChange(
 }
 
 /** Positions are kept from their level's origin, so that they go with it when it is moved in the editor. */
-function shifted([x = 0, y = 0, z = 0]: readonly number[], level: LevelExtent, way: 1 | -1): number[] {
+function shifted([x = 0, y = 0, z = 0]: readonly number[], level: LevelExtent, sign: 1 | -1): number[] {
   const [fromX, fromZ] = originOf(level);
-  return [x + way * fromX, y, z + way * fromZ];
+  return [x + sign * fromX, y, z + sign * fromZ];
 }
 
 function firstNote({ object, level, concerned }: Original, mod: string): Note {

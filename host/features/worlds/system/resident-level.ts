@@ -61,14 +61,14 @@ export class ResidentLevel {
   }
 
   /** Does the next piece of loading, and returns its cost. */
-  grow(): number {
+  loadNext(): number {
     const cost = this.baked.isUnpacked ? this.#placeNext() : COST.strip + this.baked.unpackStrip() * COST.cell;
     if (this.#uids.length === this.baked.header.objects) this.changes.dropUnclaimed();
     return cost;
   }
 
   /** Takes the last object away, keeping what has happened to it, and returns the cost. */
-  shrink(): number {
+  unloadNext(): number {
     const { owner, pages } = this.#tools;
     const { world } = owner;
     const uid = this.#uids.pop() as number;
@@ -76,7 +76,7 @@ export class ResidentLevel {
     const object = this.baked.object(this.#uids.length);
     const slot = world.table.slotOf(uid);
     const isBody = slot !== undefined && world.table.archetype(slot).body === "dynamic";
-    const change = findChange(this.#originalOf(object), pages.wholeOf(uid), isBody);
+    const change = findChange(this.#originalOf(object), pages.snapshotOf(uid), isBody);
     if (change) this.changes.set(object.id, change, this.baked.header);
     if (slot !== undefined) world.despawn(slot, HOST);
     pages.forget(uid);
@@ -130,7 +130,7 @@ export class ResidentLevel {
     restoreDetails(host, pages, slot, { uid, ...details });
     for (const mod of host.notes.modsOf(slot)) {
       const id = mod.memory.notes.get(slot)?.id;
-      if (id) mod.isolate?.news.named.set(uid, [uid, id, true]);
+      if (id) mod.isolate?.updates.named.set(uid, [uid, id, true]);
     }
     host.events.tellOfHostSpawn(slot, [host.events.declarerOf(slot), owner]);
     return uid;

@@ -1,5 +1,5 @@
-import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
-import type { ModLimits } from "../content/config.ts";
+import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
+import type { ModLimits } from "../../content/config.ts";
 
 export const STRIKES_TO_DISABLE = 3;
 export const STRIKE_SECONDS = 60;
@@ -15,7 +15,7 @@ const COLD_CALLS = 3;
 const COLD_FACTOR = 3;
 
 /** Everything about a mod that depends on the clock: its CPU bucket, its strikes, and how much of others' floods it takes. */
-export class Budget {
+export class CpuBudget {
   /** In all, for the profile. */
   spentMs = 0;
   /** It has no `on_tick` or timers before this tick. */

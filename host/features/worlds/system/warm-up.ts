@@ -29,7 +29,7 @@ const LOOSE = {
  * Loads a level in a physics world that is then thrown away. Rapier's WebAssembly is compiled a function at a time, as each
  * is first called, and the tick that loaded the first real level would otherwise take 40 ms for that.
  */
-export function rehearseLoading(): void {
+export function warmUpLevelLoading(): void {
   const area = [0, 0, SIDE, SIDE] as const;
   const surfaces = [0, 1].map((height) => ({ name: "", height, color: 0 }));
   const cells = new Uint8Array(SIDE * SIDE).map((_, cell) => (cell % 7 === 6 ? 2 : 1));

@@ -10,39 +10,39 @@ const WIDTHS = 32;
 const HIGHEST_ORDER = 15;
 
 /** Chooses how one block's large misses are written: `count` each, and then `choose`. */
-export class MissCodes {
+export class ResidualCoder {
   /** By axis. */
   readonly orders = new Int32Array(3);
-  readonly grains = new Int32Array(3);
+  readonly shifts = new Int32Array(3);
   /** For each axis, how many misses have each number of bits. */
   readonly #widths = new Int32Array(3 * WIDTHS);
   #counted = 0;
   #widest = 0;
 
-  count(misses: Int32Array, at: number): void {
+  count(residuals: Int32Array, at: number): void {
     this.#counted++;
     for (let axis = 0; axis < 3; axis++) {
-      const width = 32 - Math.clz32(zigzag(misses[at + axis] as number));
+      const width = 32 - Math.clz32(zigzag(residuals[at + axis] as number));
       this.#widest = Math.max(this.#widest, width);
       this.#widths[axis * WIDTHS + width] = (this.#widths[axis * WIDTHS + width] as number) + 1;
     }
   }
 
   /** Finds each axis's cheapest order, and then trades its lowest bits for grain while the block is too large. */
-  choose(bitsSoFar: number, entries: number, coarsestGrain: number): void {
-    const { orders, grains } = this;
+  choose(bitsSoFar: number, entries: number, maxShift: number): void {
+    const { orders, shifts } = this;
     let bits = bitsSoFar + this.#chooseOrder(0) + this.#chooseOrder(1) + this.#chooseOrder(2);
-    grains.fill(0);
+    shifts.fill(0);
     for (; bits > BITS_PER_MOVE * entries; bits -= this.#counted) {
       let widest = -1;
       for (let axis = 0, order = 0; axis < 3; axis++) {
-        if ((grains[axis] as number) >= coarsestGrain || (orders[axis] as number) <= order) continue;
+        if ((shifts[axis] as number) >= maxShift || (orders[axis] as number) <= order) continue;
         widest = axis;
         order = orders[axis] as number;
       }
       if (widest < 0) break;
       orders[widest] = (orders[widest] as number) - 1;
-      grains[widest] = (grains[widest] as number) + 1;
+      shifts[widest] = (shifts[widest] as number) + 1;
     }
     this.#widths.fill(0);
     this.#counted = 0;

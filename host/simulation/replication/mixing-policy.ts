@@ -14,7 +14,7 @@ const STEADY_TICKS = { join: 10 * TICKS_PER_SECOND, stay: TICKS_PER_SECOND } as 
  * moves in, which is too much for one or two movers each of a hundred mods. Mixed cells give way together, so they take
  * only what cannot come to much: a few movers of each mod, with no label, no changed parts and a look that seldom changes.
  */
-export class Mixing {
+export class MixingPolicy {
   readonly #world: World;
   /** Both are by mod: its members of mixed cells, and the movers in its own cells in the latest send. */
   readonly #mixed: Int32Array;

@@ -4,7 +4,7 @@ import { type CubeRange, cubeKey, rangeHas } from "../grid.ts";
  * Ranges of cubes, of any size. Each is filed once, by its first corner, in a grid whose cells are at least as wide as it
  * is, so that those that hold a cube are found in eight cells of each grid.
  */
-export class WatchedSpace {
+export class ActiveSpace {
   /** By the power of two of their cells' width. */
   readonly #grids = new Map<number, Map<number, Set<CubeRange>>>();
 

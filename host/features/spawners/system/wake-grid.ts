@@ -1,7 +1,7 @@
 import { MAX_COORDINATE } from "../../../../sdk/checks.ts";
 import type { Vec3 } from "../../../../sdk/vectors.ts";
 import { squareKey } from "../../../physics/grid.ts";
-import type { Player } from "../../../world/player.ts";
+import type { WorldPlayer } from "../../../world/player.ts";
 import type { Players } from "../../../world/players.ts";
 import type { Effort } from "./limits.ts";
 import type { LiveSpawner } from "./live-spawner.ts";
@@ -14,14 +14,14 @@ const SMALLEST_SQUARE = 64;
 const LOOKS_PER_UNIT = 64;
 
 /** Wakes spawners as players come near. One that sleeps is in no list that a tick reads, so it costs nothing. */
-export class Alarm {
+export class WakeGrid {
   readonly #players: Players;
   readonly #effort: Effort;
   /** For each size of square, the spawners of about that reach that reach into each square: four at most for each. */
   readonly #grids = new Map<number, Map<number, LiveSpawner[]>>();
   /** The middle of each player's cube. */
-  readonly #posts = new Map<Player, Vec3>();
-  #roster = -1;
+  readonly #centers = new Map<WorldPlayer, Vec3>();
+  #playersVersion = -1;
 
   constructor(players: Players, spawners: readonly LiveSpawner[], effort: Effort) {
     this.#players = players;
@@ -30,29 +30,29 @@ export class Alarm {
   }
 
   /** Call in each tick. */
-  watch(wake: (spawner: LiveSpawner) => void): void {
+  update(wake: (spawner: LiveSpawner) => void): void {
     if (this.#grids.size === 0) return;
     const { present, version } = this.#players;
-    if (version !== this.#roster)
-      for (const player of this.#posts.keys()) if (!present.has(player)) this.#posts.delete(player);
-    this.#roster = version;
+    if (version !== this.#playersVersion)
+      for (const player of this.#centers.keys()) if (!present.has(player)) this.#centers.delete(player);
+    this.#playersVersion = version;
     for (const player of present) {
       const { position } = player;
-      const before = this.#posts.get(player);
+      const before = this.#centers.get(player);
       if (before?.every((middle, axis) => middle === middleOf(position[axis] as number))) continue;
-      const post: Vec3 = [middleOf(position[0]), middleOf(position[1]), middleOf(position[2])];
-      this.#posts.set(player, post);
+      const center: Vec3 = [middleOf(position[0]), middleOf(position[1]), middleOf(position[2])];
+      this.#centers.set(player, center);
       for (const [side, squares] of this.#grids) {
-        const listed = squares.get(squareKey(Math.floor(post[0] / side), Math.floor(post[2] / side))) ?? [];
+        const listed = squares.get(squareKey(Math.floor(center[0] / side), Math.floor(center[2] / side))) ?? [];
         this.#effort.units += Math.ceil(listed.length / LOOKS_PER_UNIT);
-        for (const spawner of listed) if (spawner.due === null && isInReach(spawner, post)) wake(spawner);
+        for (const spawner of listed) if (spawner.due === null && isInReach(spawner, center)) wake(spawner);
       }
     }
   }
 
-  /** When this is false, `watch` will wake it before any player is within its reach. */
-  isWatched(spawner: LiveSpawner): boolean {
-    for (const post of this.#posts.values()) if (isInReach(spawner, post)) return true;
+  /** When this is false, `update` will wake it before any player is within its reach. */
+  hasPlayerNear(spawner: LiveSpawner): boolean {
+    for (const center of this.#centers.values()) if (isInReach(spawner, center)) return true;
     return false;
   }
 
@@ -71,8 +71,8 @@ export class Alarm {
   }
 }
 
-function isInReach(spawner: LiveSpawner, post: Vec3): boolean {
-  return spawner.distanceTo(post) <= spawner.reach + SLACK;
+function isInReach(spawner: LiveSpawner, center: Vec3): boolean {
+  return spawner.distanceTo(center) <= spawner.reach + SLACK;
 }
 
 function middleOf(coordinate: number): number {

@@ -2,12 +2,12 @@
  * The random numbers of one check. They follow from the world's seed, the spawner and the tick alone, so there is nothing
  * to save, and no spawner's draws depend on another's.
  */
-export function diceFor(seed: number, key: string, tick: number): () => number {
+export function randomFor(seed: number, key: string, tick: number): () => number {
   let state = 0;
   for (const character of `${seed} ${tick} ${key}`) state = scramble(state + character.charCodeAt(0));
-  const stride = scramble(~state) | 1;
+  const increment = scramble(~state) | 1;
   return () => {
-    state = (state + stride) | 0;
+    state = (state + increment) | 0;
     return scramble(state) / 2 ** 32;
   };
 }

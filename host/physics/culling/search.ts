@@ -6,36 +6,36 @@ import type { ColliderHit, Owner, PhysicsInstance, PlacedPiece, Ray } from "../c
 import { fromVector, toRotation, toVector } from "../convert.ts";
 import { unite } from "../extent.ts";
 import type { CubeRange } from "../grid.ts";
-import type { Reserve } from "./reserve.ts";
-import type { Berth } from "./tier.ts";
+import type { Culler } from "./culler.ts";
+import type { CullEntry } from "./tier.ts";
 
 /** A ray is searched in stretches of so many cubes, so that a near hit spares the rest. */
-const CUBES_A_STRETCH = 2;
+const CUBES_PER_STRETCH = 2;
 
 /** The pieces in `layers` of the shelved instances that may reach into the bounds. */
-export function shelvedIn(
-  reserve: Reserve,
+export function culledIn(
+  culler: Culler,
   bounds: Bounds,
   layers: number,
   piecesOf = (instance: PhysicsInstance): readonly PlacedPiece[] => instance.placedPieces(),
 ): PlacedPiece[] {
   const found: PlacedPiece[] = [];
-  for (const tier of reserve.tiers) {
+  for (const tier of culler.tiers) {
     if (tier.isEmpty) continue;
-    tier.visit(bounds, null, (berths) => {
-      for (const { instance } of berths) {
-        if (!instance.isShelved || !(instance.layers & layers)) continue;
+    tier.visit(bounds, null, (entries) => {
+      for (const { instance } of entries) {
+        if (!instance.isCulled || !(instance.layers & layers)) continue;
         const isBeyond = (part: number, axis: number): boolean =>
           part + tier.radius < (bounds.min[axis] as number) || part - tier.radius > (bounds.max[axis] as number);
-        if (!reserve.positionOf(instance).some(isBeyond)) for (const piece of piecesOf(instance)) found.push(piece);
+        if (!culler.positionOf(instance).some(isBeyond)) for (const piece of piecesOf(instance)) found.push(piece);
       }
     });
   }
   return found;
 }
 
-export function castAtShelved(
-  reserve: Reserve,
+export function castAtCulled(
+  culler: Culler,
   { origin, direction, length }: Ray,
   layers: number,
   accept?: (owner: Owner) => boolean,
@@ -43,10 +43,10 @@ export function castAtShelved(
   let nearest: ColliderHit | null = null;
   let reach = length;
   const pointAt = (distance: number): Vec3 => vec.add(origin, vec.scale(direction, distance));
-  const tryAll = (berths: readonly Berth[], radius: number): void => {
-    for (const { instance } of berths) {
-      if (!instance.isShelved || !(instance.layers & layers)) continue;
-      const center = reserve.positionOf(instance);
+  const tryAll = (entries: readonly CullEntry[], radius: number): void => {
+    for (const { instance } of entries) {
+      if (!instance.isCulled || !(instance.layers & layers)) continue;
+      const center = culler.positionOf(instance);
       const closest = pointAt(Math.max(0, Math.min(reach, vec.dot(vec.sub(center, origin), direction))));
       if (vec.distance(closest, center) > radius * 1.01) continue;
       for (const { owner, shape, position, rotation } of instance.placedPieces()) {
@@ -59,13 +59,13 @@ export function castAtShelved(
       }
     }
   };
-  for (const tier of reserve.tiers) {
-    const stretch = tier.cubeSize * CUBES_A_STRETCH;
+  for (const tier of culler.tiers) {
+    const stretch = tier.cubeSize * CUBES_PER_STRETCH;
     let searched: CubeRange | null = null;
     for (let from = 0; from <= reach && !tier.isEmpty; from += stretch) {
       const [start, end] = [pointAt(from), pointAt(Math.min(reach, from + stretch))];
       const bounds = unite({ min: start, max: start }, { min: end, max: end });
-      searched = tier.visit(bounds, searched, (berths) => tryAll(berths, tier.radius));
+      searched = tier.visit(bounds, searched, (entries) => tryAll(entries, tier.radius));
     }
   }
   return nearest;

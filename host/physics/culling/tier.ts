@@ -1,10 +1,10 @@
 import type { Bounds } from "../../formats/vectors.ts";
 import type { PhysicsInstance } from "../collider-world.ts";
 import { type CubeRange, cubeOfKey, cubesOf, isSameRange, visitCubes } from "../grid.ts";
-import { WatchedSpace } from "./watched-space.ts";
+import { ActiveSpace } from "./active-space.ts";
 
 /** An instance's place in the reserve. */
-export interface Berth {
+export interface CullEntry {
   readonly instance: PhysicsInstance;
   /** Null when it is too large for any: it then keeps its colliders. */
   tier: Tier | null;
@@ -21,8 +21,8 @@ export class Tier {
   readonly cubeSize: number;
   /** Watchers are followed only from its first instance on. */
   isInUse = false;
-  readonly #cubes = new Map<number, Berth[]>();
-  readonly #watched = new WatchedSpace();
+  readonly #cubes = new Map<number, CullEntry[]>();
+  readonly #active = new ActiveSpace();
   readonly #ranges = new Map<object, CubeRange>();
 
   constructor(radius: number) {
@@ -34,42 +34,42 @@ export class Tier {
     return this.#cubes.size === 0;
   }
 
-  file(berth: Berth, cube: number): void {
-    this.unfile(berth);
+  insert(entry: CullEntry, cube: number): void {
+    this.remove(entry);
     const list = this.#cubes.get(cube);
-    berth.cube = cube;
-    berth.place = list ? list.push(berth) - 1 : 0;
-    if (!list) this.#cubes.set(cube, [berth]);
+    entry.cube = cube;
+    entry.place = list ? list.push(entry) - 1 : 0;
+    if (!list) this.#cubes.set(cube, [entry]);
   }
 
-  unfile(berth: Berth): void {
-    const list = this.#cubes.get(berth.cube);
+  remove(entry: CullEntry): void {
+    const list = this.#cubes.get(entry.cube);
     const last = list?.pop();
-    if (list && last && last !== berth) {
-      list[berth.place] = last;
-      last.place = berth.place;
+    if (list && last && last !== entry) {
+      list[entry.place] = last;
+      last.place = entry.place;
     }
-    if (list?.length === 0) this.#cubes.delete(berth.cube);
-    berth.cube = -1;
+    if (list?.length === 0) this.#cubes.delete(entry.cube);
+    entry.cube = -1;
   }
 
-  isWatched({ cube }: Berth): boolean {
-    return this.#watched.holds(...cubeOfKey(cube));
+  isActive({ cube }: CullEntry): boolean {
+    return this.#active.holds(...cubeOfKey(cube));
   }
 
   /**
    * The watcher can now touch what is within `bounds`; with null, it is gone. Tells of the instances that have come into
    * its reach and of those that have left it, and returns how many cubes that took a look at.
    */
-  watch(watcher: object, bounds: Bounds | null, entered: Visit, left: Visit): number {
-    const before = this.#ranges.get(watcher) ?? null;
+  track(activator: object, bounds: Bounds | null, entered: Visit, left: Visit): number {
+    const before = this.#ranges.get(activator) ?? null;
     const now = bounds && cubesOf(bounds, this.radius, this.cubeSize);
     if (before && now ? isSameRange(before, now) : before === now) return 0;
-    if (before) this.#watched.delete(before);
+    if (before) this.#active.delete(before);
     if (now) {
-      this.#watched.add(now);
-      this.#ranges.set(watcher, now);
-    } else this.#ranges.delete(watcher);
+      this.#active.add(now);
+      this.#ranges.set(activator, now);
+    } else this.#ranges.delete(activator);
     return (
       (before ? visitCubes(this.#cubes, before, now, left) : 0) +
       (now ? visitCubes(this.#cubes, now, before, entered) : 0)
@@ -84,4 +84,4 @@ export class Tier {
   }
 }
 
-type Visit = (berths: readonly Berth[]) => void;
+type Visit = (entries: readonly CullEntry[]) => void;

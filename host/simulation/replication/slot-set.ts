@@ -1,7 +1,7 @@
 import { grown } from "../../physics/grown.ts";
 
 /** A set of slots that is emptied in no time. */
-export class Marks {
+export class SlotSet {
   #rounds = new Int32Array(256);
   #round = 1;
 

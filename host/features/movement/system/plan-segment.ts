@@ -15,13 +15,13 @@ const LONGEST_FALL = 256;
 /** In metres, either way from its middle. A larger walker looks no further, which bounds what a stride costs. */
 const LONGEST_REACH = 8;
 /** A little, so that it fits a gap of its own width. */
-const SLIMMER = 0.9;
+const WIDTH_FACTOR = 0.9;
 
 /**
  * Where the entity's origin is after walking `metres` the way that `rotation` faces, or what stops it. One that `isLed` by
  * the host passes through creatures. `met` is called for each collider that has to be looked at.
  */
-export function findStride(
+export function planSegment(
   world: World,
   slot: number,
   rotation: Quat,
@@ -31,7 +31,7 @@ export function findStride(
 ): Vec3 | Obstacle {
   const { physics, table } = world;
   const { min, max } = world.boundsAt(slot);
-  const reachOf = (extent: number): number => Math.max(0.01, Math.min(LONGEST_REACH, extent * SLIMMER));
+  const reachOf = (extent: number): number => Math.max(0.01, Math.min(LONGEST_REACH, extent * WIDTH_FACTOR));
   const [nose, tail, side] = [reachOf(max[2]), reachOf(-min[2]), reachOf(Math.max(max[0], -min[0]))];
   const height = Math.max(STEP + 0.1, Math.min(2 * LONGEST_REACH, max[1] - min[1]));
   const [x, y, z] = table.position(slot);
@@ -39,9 +39,9 @@ export function findStride(
   const forward = vec.rotate([0, 0, 1], rotation);
   const at = (ahead: number, level: number): Vec3 => [x + forward[0] * ahead, level, z + forward[2] * ahead];
   const blocks = blockerFor(world, slot, forward, isLed, met);
-  const bears = (owner: Owner): boolean => blocks(owner) && isFirm(world, owner);
+  const supports = (owner: Owner): boolean => blocks(owner) && isFixed(world, owner);
   const groundAt = (ahead: number, top: number, bottom: number): ColliderHit | null =>
-    castRay(physics, { origin: at(ahead, top), direction: DOWN, length: top - bottom + 1e-3 }, BLOCKING, bears);
+    castRay(physics, { origin: at(ahead, top), direction: DOWN, length: top - bottom + 1e-3 }, BLOCKING, supports);
 
   const surface = physics.map.surfaceAbove([x, feet, z]) ?? feet;
   const here = groundAt(0, surface + STEP, surface - LONGEST_FALL);
@@ -91,7 +91,7 @@ export function isUnderWater(world: World, [x, y, z]: Vec3): boolean {
 }
 
 /** Whether it stays where it is, as a floor does: no creature, walker or loose body. */
-function isFirm({ table }: World, owner: Owner): boolean {
+function isFixed({ table }: World, owner: Owner): boolean {
   if (owner.kind !== "entity") return true;
   const { origin, journey } = table.read(owner.instance.key);
   return !owner.instance.traits.dynamic && !origin && !journey?.walk;
@@ -122,6 +122,6 @@ function blockerFor(
     if (ignoreGroups.includes(other.group) || other.ignoreGroups.includes(group)) return false;
     if (isOwn(key) || (isLed && other.origin)) return false;
     // Or two that have come to overlap would hold each other for good.
-    return isFirm(world, owner) || vec.dot(vec.sub(table.position(key), table.position(slot)), forward) > 0;
+    return isFixed(world, owner) || vec.dot(vec.sub(table.position(key), table.position(slot)), forward) > 0;
   };
 }

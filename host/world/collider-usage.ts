@@ -9,36 +9,36 @@ const REBUILDS = { trianglesPerTick: 2000, burst: 100_000 } as const;
 export const WIDEST = { dynamic: 1024, other: 524_288 } as const;
 
 /** Something that an instance can be short of. */
-export interface Room {
+export interface Capacity {
   readonly limit: "crowd" | "colliders" | "triangles" | "overlaps" | "size";
   /** The slots that wait for it, longest first. */
   waiting: Set<number> | null;
 }
 
-export interface Cell extends Room {
+export interface CrowdCube extends Capacity {
   readonly key: number;
   load: number;
 }
 
 /** What one mod's colliders take. Each mod has its own, so none can use up another's room. */
-export class Ledger {
+export class ColliderUsage {
   readonly mod: number;
   readonly limits: ColliderLimits;
-  readonly cells = new Map<number, Cell>();
+  readonly cubes = new Map<number, CrowdCube>();
   /** The density of its fine meshes, by the census's block. */
   readonly dense = new Map<number, number>();
-  readonly rooms = {
-    colliders: roomOf("colliders"),
-    triangles: roomOf("triangles"),
-    overlaps: roomOf("overlaps"),
-    size: roomOf("size"),
+  readonly capacities = {
+    colliders: capacityOf("colliders"),
+    triangles: capacityOf("triangles"),
+    overlaps: capacityOf("overlaps"),
+    size: capacityOf("size"),
   };
   colliders = 0;
   overlaps = 0;
 
   #triangles = 0;
   readonly #users = new Map<string, number>();
-  readonly #met = new Set<Room["limit"]>();
+  readonly #met = new Set<Capacity["limit"]>();
   #rebuilds: number = REBUILDS.burst;
   #refilledAt = 0;
 
@@ -58,8 +58,8 @@ export class Ledger {
     return this.#triangles + this.newTriangles(footprint) <= this.limits.collisionTriangles;
   }
 
-  count({ patches, triangles }: Footprint, sign: 1 | -1): void {
-    this.colliders += sign * patches.length;
+  count({ boxes, triangles }: Footprint, sign: 1 | -1): void {
+    this.colliders += sign * boxes.length;
     for (const [key, count] of triangles) {
       const before = this.#users.get(key) ?? 0;
       if (before + sign === 0) this.#users.delete(key);
@@ -79,12 +79,12 @@ export class Ledger {
     this.#rebuilds -= triangles;
   }
 
-  isFirstTime({ limit }: Room): boolean {
+  isFirstTime({ limit }: Capacity): boolean {
     return !this.#met.has(limit) && Boolean(this.#met.add(limit));
   }
 
   /** Why an instance has no collider, and the remedy. */
-  explain({ limit }: Room): string {
+  explain({ limit }: Capacity): string {
     const { colliders, collisionTriangles, overlaps } = this.limits;
     const raise = (key: string): string => `or raise ${key} under [limits] in server.toml`;
     return {
@@ -97,6 +97,6 @@ export class Ledger {
   }
 }
 
-function roomOf(limit: Room["limit"]): Room {
+function capacityOf(limit: Capacity["limit"]): Capacity {
   return { limit, waiting: null };
 }

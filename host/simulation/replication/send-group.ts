@@ -2,29 +2,29 @@ import type { ModHost } from "../../sandbox/mod-host.ts";
 import type { ByteWriter } from "../../wire/bytes.ts";
 import { TICKS_PER_SEND, type WorldInfo } from "../../wire/packet.ts";
 import { HOST } from "../../world/entity-table.ts";
-import type { Player } from "../../world/player.ts";
+import type { WorldPlayer } from "../../world/player.ts";
 import { CellEncoder } from "./cell-encoder.ts";
 import { CellGrid } from "./cell-grid.ts";
 import { CellUpdates } from "./cell-updates.ts";
 import type { SendContext } from "./context.ts";
 import type { LinkUsage } from "./link-usage.ts";
-import { Marks } from "./marks.ts";
 import type { NoticeEncoder } from "./notice-encoder.ts";
 import { setPaces } from "./pacing.ts";
 import { PacketWriter } from "./packet-writer.ts";
 import { Placement } from "./placement.ts";
+import { SlotSet } from "./slot-set.ts";
 import { type Delivery, Viewer } from "./viewer.ts";
 
 /**
  * The whole cells that all of a cohort's peers get in one send. It bounds the time and the memory that a crowd's joining
  * takes, however fast their links are.
  */
-export const WHOLE_BYTES_PER_SEND = 2 ** 20;
+export const SNAPSHOT_BYTES_PER_SEND = 2 ** 20;
 
 /** The peers that are sent to in the same tick. Their packets are made out of cells that are encoded once. */
-export class Cohort {
+export class SendGroup {
   /** Those whose entry in the roster has changed since the last send, and the payer of that. */
-  readonly rosterChanges = new Map<Player, number>();
+  readonly rosterChanges = new Map<WorldPlayer, number>();
 
   readonly #context: SendContext;
   readonly #viewers = new Set<Viewer>();
@@ -36,7 +36,7 @@ export class Cohort {
     const grid = new CellGrid();
     const encoder = new CellEncoder(world, registry, mods.length);
     const placement = new Placement(world, grid, encoder, mods.length);
-    this.#context = { world, info, usage, notices, grid, encoder, placement, marks: new Marks() };
+    this.#context = { world, info, usage, notices, grid, encoder, placement, nearSlots: new SlotSet() };
     this.#movesPerSend = context.rules.session.movesPerSend;
     this.#updates = new CellUpdates(this.#context);
     this.#writer = new PacketWriter(this.#context);
@@ -46,7 +46,7 @@ export class Cohort {
     return this.#viewers.size;
   }
 
-  add(peer: number, player: Player): Viewer {
+  add(peer: number, player: WorldPlayer): Viewer {
     const viewer = new Viewer(peer, player, this.#context);
     this.#viewers.add(viewer);
     return viewer;
@@ -74,7 +74,7 @@ export class Cohort {
     setPaces(busyCells, viewers, complete ? Infinity : this.#movesPerSend);
     this.#updates.encode(Math.floor(this.#context.world.tick / TICKS_PER_SEND));
     for (const cell of busyCells) {
-      if (cell.delta || cell.crossings.length > 0) for (const viewer of cell.viewers) viewer.news.push(cell);
+      if (cell.delta || cell.crossings.length > 0) for (const viewer of cell.viewers) viewer.changedCells.push(cell);
       if (cell.moving.length === 0) busyCells.delete(cell);
       this.#writer.used.add(cell);
     }
@@ -86,18 +86,18 @@ export class Cohort {
 
   #writePackets(viewers: readonly Viewer[], output: ByteWriter, complete: boolean): void {
     const roster = this.#takeRosterChanges(viewers);
-    let wholeBytes = WHOLE_BYTES_PER_SEND;
+    let snapshotBytes = SNAPSHOT_BYTES_PER_SEND;
     let waiters = viewers.filter(isWaiting).length;
     for (const viewer of viewers) {
-      const part = wholeBytes / Math.max(1, isWaiting(viewer) ? waiters-- : waiters + 1);
+      const part = snapshotBytes / Math.max(1, isWaiting(viewer) ? waiters-- : waiters + 1);
       const isPaced = !complete || viewer.shares.budget < Infinity;
-      wholeBytes -= this.#writer.write(output, viewer, roster, isPaced ? part : Infinity);
+      snapshotBytes -= this.#writer.write(output, viewer, roster, isPaced ? part : Infinity);
     }
   }
 
   /** Gives the section with the host's changes, and leaves the mods' to their shares. */
   #takeRosterChanges(viewers: readonly Viewer[]): Uint8Array | null {
-    const changed: Player[] = [];
+    const changed: WorldPlayer[] = [];
     for (const [player, payer] of this.rosterChanges) {
       if (payer === HOST) changed.push(player);
       else for (const viewer of viewers) if (viewer.inSync) viewer.outbox.show(payer, player);

@@ -1,16 +1,16 @@
 import type { LevelGround } from "../../../content/ground/level-ground.ts";
 import { around, distanceTo, type LevelEntry } from "../../../content/ground/world-layout.ts";
 import type { ModHost } from "../../../sandbox/mod-host.ts";
-import type { Player } from "../../../world/player.ts";
+import type { WorldPlayer } from "../../../world/player.ts";
 
 /** A peer keeps a level up to this many times her view distance. */
 const KEEP_FACTOR = 1.25;
 
 /** Tells each peer which of the loaded levels are within her view. */
-export class LevelNews {
+export class LevelVisibility {
   readonly #host: ModHost;
   readonly #ground: LevelGround<LevelEntry>;
-  readonly #told = new WeakMap<Player, ReadonlySet<LevelEntry>>();
+  readonly #told = new WeakMap<WorldPlayer, ReadonlySet<LevelEntry>>();
   #version = -1;
 
   constructor(host: ModHost, ground: LevelGround<LevelEntry>) {
@@ -19,7 +19,7 @@ export class LevelNews {
   }
 
   /** For one who has come, or who has missed some packets. */
-  tellAfresh(player: Player): void {
+  resend(player: WorldPlayer): void {
     this.#told.delete(player);
     this.#tell(player);
   }
@@ -30,8 +30,8 @@ export class LevelNews {
     for (const player of this.#host.world.players.present) this.#tell(player);
   }
 
-  #tell(player: Player): void {
-    const { rules, screens } = this.#host.context;
+  #tell(player: WorldPlayer): void {
+    const { rules, notifier } = this.#host.context;
     const { index, loaded } = this.#ground;
     const [x, , z] = player.position;
     const before = this.#told.get(player);
@@ -46,7 +46,7 @@ export class LevelNews {
     const come = [...now].filter((level) => !before?.has(level));
     const gone = [...(before ?? [])].filter((level) => !now.has(level));
     if (before && come.length + gone.length === 0) return;
-    screens.notify(player, {
+    notifier.notify(player, {
       type: "levels",
       afresh: !before,
       loaded: come.map(({ id, picture }) => ({ id, ...picture })),

@@ -5,7 +5,7 @@ import { BLOCKING, CollisionLayer } from "../../../physics/groups.ts";
 import { castRay } from "../../../physics/queries.ts";
 import { isBoxBlocked, isInsideMesh, type UprightBox } from "../../../physics/room.ts";
 import type { World } from "../../../world/world.ts";
-import { isSteep } from "../../movement/system/stride.ts";
+import { isSteep } from "../../movement/system/plan-segment.ts";
 import { FULL_SKY_LIGHT } from "../population.ts";
 import { type Effort, WORK } from "./limits.ts";
 
@@ -14,7 +14,7 @@ const SHADE = 7;
 const SKY_METRES = 256;
 const MOST_FLOORS = 16;
 /** In metres: what is nearer than this to the ground is part of it. */
-const SOLE = 0.02;
+const GROUND_GAP = 0.02;
 const UP: Vec3 = [0, 1, 0];
 const DOWN: Vec3 = [0, -1, 0];
 const SIDEWAYS: readonly Vec3[] = [
@@ -25,7 +25,7 @@ const SIDEWAYS: readonly Vec3[] = [
 ];
 
 /** What a spawner asks of a place. Each answer adds what it took to `effort`. */
-export class Surveyor {
+export class PlaceProbe {
   readonly #world: World;
   readonly #effort: Effort;
   #taken: { readonly tick: number; readonly boxes: readonly UprightBox[] } = { tick: -1, boxes: [] };
@@ -41,21 +41,21 @@ export class Surveyor {
     const floors: ColliderHit[] = [];
     // A ray from far above would be less exact.
     const start = Math.min(top, (map.bounds?.max[1] ?? 0) + 1);
-    for (let y = start, tries = 0; y >= bottom - SOLE && tries < MOST_FLOORS; tries++) {
+    for (let y = start, tries = 0; y >= bottom - GROUND_GAP && tries < MOST_FLOORS; tries++) {
       if (map.surfaceAbove([x, y, z]) !== null) break;
-      const hit = this.#cast([x, y, z], DOWN, y - bottom + SOLE, CollisionLayer.map);
+      const hit = this.#cast([x, y, z], DOWN, y - bottom + GROUND_GAP, CollisionLayer.map);
       if (!hit) break;
       // Rapier's floats are 32 bits wide, and a floor at y = 3 belongs to the block at 3.
       const level = Math.round(hit.point[1] * 1e4) / 1e4 + 0;
       if (hit.distance > 0 && !isSteep(hit) && level >= bottom && level < top)
         floors.push({ ...hit, point: [x, level, z] });
-      y = level - SOLE;
+      y = level - GROUND_GAP;
     }
     return floors;
   }
 
   isUnderSky(feet: Vec3): boolean {
-    return !this.#cast(vec.add(feet, [0, SOLE, 0]), UP, SKY_METRES, BLOCKING, this.#castsShade);
+    return !this.#cast(vec.add(feet, [0, GROUND_GAP, 0]), UP, SKY_METRES, BLOCKING, this.#castsShade);
   }
 
   /** Under a roof it is `SHADE` at the eaves, and one less for each metre further from open sky along x or z. */
@@ -72,15 +72,15 @@ export class Surveyor {
   }
 
   /** The room that something with these bounds takes there; null if the map, a solid or a player is in it. */
-  findRoom({ min, max }: Bounds, floor: ColliderHit, rotation: Quat, self = -1): UprightBox | null {
+  findFreeBox({ min, max }: Bounds, floor: ColliderHit, rotation: Quat, self = -1): UprightBox | null {
     const { physics, tick } = this.#world;
-    const [halfX, halfZ] = [Math.max(SOLE, (max[0] - min[0]) / 2), Math.max(SOLE, (max[2] - min[2]) / 2)];
+    const [halfX, halfZ] = [Math.max(GROUND_GAP, (max[0] - min[0]) / 2), Math.max(GROUND_GAP, (max[2] - min[2]) / 2)];
     const middle = vec.add(floor.point, vec.rotate([(min[0] + max[0]) / 2, 0, (min[2] + max[2]) / 2], rotation));
     const boxFrom = (lift: number): UprightBox => {
-      const half = Math.max(SOLE, (max[1] - min[1] - lift) / 2);
+      const half = Math.max(GROUND_GAP, (max[1] - min[1] - lift) / 2);
       return { center: vec.add(middle, [0, lift + half, 0]), half: [halfX, half, halfZ], rotation };
     };
-    const box = boxFrom(SOLE);
+    const box = boxFrom(GROUND_GAP);
     // It stands upright on a slope, so one edge of its bounds is in the ground.
     const [nx, ny, nz] = floor.normal;
     const sunk = (Math.hypot(halfX, halfZ) * Math.hypot(nx, nz)) / ny;
@@ -92,7 +92,7 @@ export class Surveyor {
     const isTaken =
       (this.#taken.tick === tick && this.#taken.boxes.some((other) => mayMeet(box, other))) ||
       isBoxBlocked(physics, box, CollisionLayer.solid | CollisionLayer.player, isOther) ||
-      isBoxBlocked(physics, boxFrom(SOLE + sunk), CollisionLayer.map) ||
+      isBoxBlocked(physics, boxFrom(GROUND_GAP + sunk), CollisionLayer.map) ||
       isInsideMesh(physics, box.center);
     return isTaken ? null : box;
   }
