@@ -48,7 +48,7 @@ export const Header = {
   nextUid: 1,
   /** Changes when a player comes or goes. */
   roster: 2,
-  /** 0, or when `on_tick` is due after the events, the ticks since it last was. */
+  /** If `on_tick` is due after the events, the ticks since it last ran; otherwise 0. */
   ticks: 3,
   /** 1 to check `state` after every event, to find the one that broke it. */
   careful: 4,
@@ -62,7 +62,7 @@ export const Header = {
   dataSize: 8,
   /** Four words of `Math.random`'s state, in both directions. */
   random: 9,
-  /** How many entities count toward the mod's limit and have no row, because the host spawned them on its account. */
+  /** How many of the mod's entities have no row, because the host spawned them. They count toward its limit. */
   rowless: 13,
   /** 1 when some of the mod's archetypes may have a `spawnCap`. */
   capped: 14,
@@ -97,7 +97,7 @@ export interface Boot {
   readonly images: readonly string[];
   /** As JSON. */
   readonly state: string;
-  /** What it spawned in earlier isolates. The host has filled the rows. */
+  /** The entities that the mod spawned in earlier isolates. The host has filled their rows. */
   readonly rows: readonly (readonly [row: number, uid: number, archetype: number])[];
   readonly ids: readonly (readonly [uid: number, id: string, alive: boolean])[];
   readonly timers: readonly string[];
@@ -122,7 +122,7 @@ export interface EntityInfo {
   /** Whether the asking mod may change it. */
   readonly writable: boolean;
   readonly transform: readonly number[];
-  /** Those that differ from the default. */
+  /** The fields that differ from the default. */
   readonly fields: Partial<Fields>;
   readonly parts: readonly (readonly [node: number, fields: Partial<PartFields>])[];
 }
@@ -175,11 +175,11 @@ export interface FindFilter {
 /** Each query's arguments and answer. An `error` is thrown at the author's line. */
 export interface Queries {
   archetype(nameOrIndex: string | number): ArchetypeInfo;
-  /** Null once it has been gone for a tick. */
+  /** Null once the entity has been gone for a tick. */
   entity(uid: number): EntityInfo | null;
-  /** Those among them that are gone. */
+  /** Which of these entities are gone. */
   gone(uids: readonly number[]): number[];
-  /** Others' entities; the guest knows its own. */
+  /** Finds only entities with no row here, since the guest already knows the others. */
   find(filter: FindFilter): number[];
   /** While the mod is held back: the most that it may have of this archetype, and why. */
   spawnCap(archetype: number): { most: number; why: string } | null;
@@ -191,7 +191,7 @@ export interface Queries {
   player(numberOrId: number | string): PlayerInfo | null;
   stored(key: string): string | null;
   storedKeys(): string[];
-  /** The tick on which it is due. */
+  /** The tick on which the timer is due. */
   timer(name: string): number | null;
   raycast(
     origin: Vec3,
@@ -202,12 +202,12 @@ export interface Queries {
   overlap(center: Vec3, extent: number | Vec3): OtherRef[];
   map(): MapInfo;
   ground(x: number, z: number): [height: number | null, water: number | null, block: string | null];
-  /** Its entry in the map, if it is an object that the asking mod declares. */
+  /** The entity's entry in the map, if it is a map object that the asking mod declares. */
   prop(uid: number): { key: string; seed: number; fields: unknown; placement: Placed } | null;
   levelIds(onlyLoaded: boolean): string[];
   level(idOrName: string): Level;
   levelAt(x: number, z: number): Level | null;
-  /** The ids of those that the asking mod holds. An error if it may hold none. */
+  /** The ids of the levels that the asking mod holds. An error if it may not hold levels. */
   heldLevels(): readonly string[];
   hasMod(mod: string): boolean;
   /** As JSON. */
@@ -241,7 +241,7 @@ export type GuestEvent =
   | readonly ["arrive", uid: number, blockedBy?: Obstacle]
   | readonly ["level", id: string, loaded: boolean, name: string]
   | readonly ["timer", name: string, data: Json]
-  /** `request` is 0 for a plain signal. `player` is the host's note for the reply. */
+  /** `request` is 0 for a plain signal. `player` is the acting player, which the host passes on to the reply. */
   | readonly ["signal", from: string, name: string, data: Json, request: number, player: number]
   | readonly [
       "reply",
@@ -292,11 +292,11 @@ export type Signal = Extract<GuestEvent, readonly ["signal", ...unknown[]]>;
 
 /** What a call is given. The lists bring the guest's copies up to date, and run no hook. */
 export interface CallInput {
-  /** In order. A number stands for so many contact events in a row, which are in the window. */
+  /** In order. A number stands for that many contact events in a row, which are in the contact window. */
   readonly events: readonly (GuestEvent | number)[];
-  /** Entities that it spawned or named, and that someone else has despawned. */
+  /** Entities that the mod spawned or gave an id, and that someone else has despawned. */
   readonly gone: readonly number[];
-  /** Entities that it spawned, and whose fields someone else has changed. */
+  /** Entities that the mod spawned, and whose fields someone else has changed. */
   readonly stale: readonly number[];
   /** Objects of levels, which the host has given their ids. */
   readonly named: Boot["ids"];
@@ -309,7 +309,7 @@ export type Command =
   | readonly ["spawn", row: number, archetype: number]
   | readonly ["despawn", uid: number]
   | readonly ["transform", uid: number, part: keyof typeof Wrote, value: readonly number[]]
-  /** From `ensure`: the transform is the instance's rightful place, so it travels even for a static one. */
+  /** From `Entity.ensure`: send the transform to peers even if the entity is static. */
   | readonly ["place", uid: number]
   | readonly ["field", uid: number, name: keyof Fields, value: unknown]
   | readonly ["part", uid: number, node: number, name: keyof PartFields, value: unknown]
@@ -322,7 +322,7 @@ export type Command =
   | readonly ["cancel", name: string]
   | readonly ["signal", to: string | null, name: string, data: Json]
   | readonly ["request", to: string, name: string, data: Json, player: number]
-  /** `event` is the request's place among the call's events. */
+  /** `event` is the request's index among the call's events. */
   | readonly ["reply", event: number, value: Json]
   | readonly ["publish", json: string]
   | readonly ["hold", level: string, isHeld: boolean]
@@ -334,7 +334,7 @@ export type Command =
   | readonly ["sound", player: number, path: string, position: Vec3 | null, volume: number]
   | readonly ["ui", player: number, id: string, kind: "hud" | "panel" | null, view: unknown]
   | readonly ["log", level: LogLevel, text: string]
-  /** `event` is its place among the call's events, or -1. */
+  /** `event` is an index among the call's events, or -1. */
   | readonly ["threw", event: number, hook: string, message: string, stack: string];
 
 /** JSON from the host. Long text comes as the one item of an array. */
@@ -349,11 +349,11 @@ export interface HostCalls {
   readonly header: SharedArrayBuffer;
   /** The window of contact events. */
   readonly contacts: SharedArrayBuffer;
-  /** Fills it with the next ones. */
+  /** Fills the window with the next contact events. */
   moreContacts(): void;
   /** Takes `[name, ...arguments]` and gives a `QueryAnswer`. */
   query(json: string): HostText;
-  /** Makes the page if it is the next one. */
+  /** Returns a page of rows, and creates it if it is the next one. */
   page(index: number): SharedArrayBuffer;
   /** The call's commands; or, with `Status.failed`, a `threw` command alone. Left out when there are none. */
   report(json: string): void;

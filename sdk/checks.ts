@@ -11,7 +11,7 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** A short picture of a wrong value, for an error message. */
+/** A short description of a wrong value, for an error message. */
 export function describe(value: unknown, depth = 0): string {
   if (typeof value === "string") return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}…` : value);
   if (typeof value === "function") return "a function";
@@ -127,7 +127,7 @@ function vectorAdvice(value: unknown): string {
   return hasHole ? "; a vector's parts are v[0], v[1] and v[2], and it has no .x" : "";
 }
 
-/** A point on the ground. */
+/** Checks a point on the ground. */
 export function checkPoint(x: unknown, z: unknown): [x: number, z: number] {
   if (Number.isFinite(x) && Number.isFinite(z)) return [x as number, z as number];
   throw new TypeError(`a point of the map is two numbers, x and z, not ${describe(x)} and ${describe(z)}`);
@@ -137,7 +137,7 @@ export function checkScale(value: unknown): Vec3 {
   return checkVector(typeof value === "number" ? [value, value, value] : value, "scale", MAX_SCALE);
 }
 
-/** Returns it with length 1. */
+/** Returns the quaternion, normalised. */
 export function checkRotation(value: unknown): Quat {
   if (Array.isArray(value) && value.length === 4) {
     const [x, y, z, w] = value as unknown[];

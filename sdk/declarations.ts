@@ -16,7 +16,7 @@ export interface Declarations {}
 
 /**
  * What mods offer each other, by mod id: the `signals` that each sends, the `requests` that it answers, and what it has
- * `published`. A mod describes itself in an api.d.ts beside its manifest, which those that need or want it see too.
+ * `published`. A mod describes itself in an api.d.ts beside its manifest. Mods that need or want it see that file too.
  *
  * @example
  * declare module "modyard/sdk" {
@@ -63,11 +63,11 @@ export interface EntityData {
 type Lookup<In, Key, Otherwise> = Key extends keyof In ? In[Key] : Otherwise;
 
 type Archetypes = Lookup<Declarations, "archetypes", Record<string, { parts: string; animations: string }>> &
-  // Only running a script would tell its map objects.
+  // Any map object's name is accepted, because map objects are known only once a script has run.
   Record<`${string}:${string}/object/${string}`, { parts: never; animations: never }>;
 
 /**
- * One of this mod's archetypes by its bare id, or another's in full.
+ * The name of an archetype: the bare id for one of this mod's, or the full name for another mod's.
  *
  * @example
  * const props: ArchetypeName[] = ["crate", "tutorial:doors/archetype/door"];
@@ -85,7 +85,7 @@ export type CommandName = Lookup<Declarations, "commands", string>;
 export type Settings = Readonly<Lookup<Declarations, "settings", Record<string, boolean | number | string>>>;
 export type ImagePath = Lookup<Declarations, "images", string>;
 
-/** Each end of these paths that leaves out at least their first name. */
+/** Every suffix of these paths that leaves out at least the first name. */
 type PathBelow<Path> = string extends Path
   ? string
   : Path extends `${string}/${infer Rest}`
@@ -129,7 +129,7 @@ type Undescribed = Exclude<Askable, keyof ModApis>;
 /** One case for each request that `ModApis` describes, and a loose one for each needed or wanted mod that it leaves out. */
 export type Answers = [Answering] extends [never] ? AnyMessage : AnswersOf<Answering | Undescribed>;
 
-/** The signals that another mod sends; of this mod, the requests that it answers. */
+/** For another mod, the signals that it sends. For this mod, the requests that it answers. */
 export type MessagesOf<Mod> = Mod extends ThisMod
   ? RequestsTo<Mod, string>
   : { [Name in SignalName<Mod>]: Message<Mod, Name, SignalData<Name, Mod>, Json> }[SignalName<Mod>];

@@ -8,7 +8,7 @@ import { session } from "./runtime/session.ts";
 import { type Quat, type Vec3, vec } from "./vectors.ts";
 
 /**
- * How an instance begins. Each key is the `Entity` property of the same name.
+ * The starting values of a new entity. Each key sets the `Entity` property of the same name.
  *
  * @example
  * Entity.spawn("arrow", { position: eye, velocity: [0, 0, 40], gravityScale: 0.2, continuous: true, lifetime: 5 });
@@ -33,16 +33,16 @@ export interface SpawnOptions {
 }
 
 /**
- * Narrows `Entity.find()`. An entity must pass every key that is given.
+ * Filters for `Entity.find()`. An entity must match every key that is given.
  *
  * @example
  * const targets = Entity.find({ archetype: "creep", near: tower.position, within: 8 });
  */
 export interface FindOptions<A extends ArchetypeName = ArchetypeName> {
   archetype?: A;
-  /** The start of an id that this mod has set. */
+  /** Finds the entities whose id, as this mod has set it, starts with this text. */
   idPrefix?: string;
-  /** With `within`, a distance in metres from this point to the entity's position. */
+  /** Finds the entities whose position is at most `within` metres from this point. Give both keys together. */
   near?: Vec3;
   within?: number;
 }

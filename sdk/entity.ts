@@ -70,14 +70,17 @@ export class Entity<A extends ArchetypeName = ArchetypeName> extends PlacedEntit
     Object.preventExtensions(this);
   }
 
-  /** One of this mod's archetypes by its bare id, or in full one of a mod in its `[needs]` or `[wants]`. */
+  /**
+   * Spawns an entity. Give the bare id of one of this mod's archetypes, or the full name of an archetype from a mod in
+   * `[needs]` or `[wants]`.
+   */
   static spawn<A extends ArchetypeName>(archetype: A, options: SpawnOptions = {}): Entity<A> {
     return spawnRecord(archetypeNamed(archetype), (entity) => applyOptions(entity, options)) as Entity<A>;
   }
 
   /**
-   * Spawns it with this id, or updates the one that has the id, so that it is safe in `on_start`. `data` is only what
-   * a new one begins with. One of another archetype is replaced.
+   * Spawns an entity with this id, or updates the one that already has it, so it is safe to call in `on_start`. The
+   * `data` option applies only to a new entity. If the id belongs to an entity of another archetype, that is replaced.
    */
   static ensure<A extends ArchetypeName>(id: string, archetype: A, options: SpawnOptions = {}): Entity<A> {
     if (typeof archetype !== "string") {
@@ -106,22 +109,22 @@ export class Entity<A extends ArchetypeName = ArchetypeName> extends PlacedEntit
     return record && handleOf(record);
   }
 
-  /** The live entities of an archetype, or that pass the options, whoever spawned them, oldest first. */
+  /** Finds the live entities of an archetype, or those that match the options, whoever spawned them. Oldest first. */
   static find<A extends ArchetypeName>(query: A | FindOptions<A> = {}): Entity<A>[] {
     return findEntities(query) as Entity<A>[];
   }
 
-  /** Saved with the world, the same for every mod, and never used again. */
+  /** The entity's unique number. It is saved with the world, the same for every mod, and never reused. */
   get uid(): number {
     return this.#record.uid;
   }
 
-  /** The name that this mod has given it, or "". Other mods have their own. */
+  /** The id that this mod has given the entity, or "". Each mod has its own ids. */
   get id(): string {
     return this.#record.id;
   }
 
-  /** Always in full: `author:mod/archetype/<id>`. */
+  /** The full name of the entity's archetype: `author:mod/archetype/<id>`. */
   get archetype(): string {
     return this.#record.archetype.name;
   }
@@ -130,7 +133,7 @@ export class Entity<A extends ArchetypeName = ArchetypeName> extends PlacedEntit
     return this.#record.alive;
   }
 
-  /** A hidden entity still collides. */
+  /** Whether the entity is drawn. A hidden entity still collides. */
   get visible(): boolean {
     return this.#record.field("visible");
   }
@@ -138,7 +141,7 @@ export class Entity<A extends ArchetypeName = ArchetypeName> extends PlacedEntit
     this.#record.setField("visible", value);
   }
 
-  /** The only players who are sent it, and who can press or touch it; null for all. A solid blocks everyone. */
+  /** The only players who can see, press or touch the entity; null for all. A solid entity still blocks everyone. */
   get visibleTo(): readonly Player[] | null {
     return this.#record.field("audience")?.flatMap((id) => playerWithId(id) ?? []) ?? null;
   }
@@ -147,7 +150,7 @@ export class Entity<A extends ArchetypeName = ArchetypeName> extends PlacedEntit
     this.#record.setField("audience", list?.map((player) => checkPlayer(player, "each of visibleTo").id) ?? null);
   }
 
-  /** Hex, with alpha if you like. It replaces the base colour; null is the archetype's own. */
+  /** A hex colour such as "#ff8800", with optional alpha. It replaces the base colour; null is the archetype's own. */
   get color(): string | null {
     return this.#record.field("color");
   }
@@ -155,7 +158,7 @@ export class Entity<A extends ArchetypeName = ArchetypeName> extends PlacedEntit
     this.#record.setField("color", value);
   }
 
-  /** Text that floats above it. */
+  /** Text that floats above the entity. */
   get label(): string {
     return this.#record.field("label");
   }
@@ -177,7 +180,7 @@ export class Entity<A extends ArchetypeName = ArchetypeName> extends PlacedEntit
     return this.#record.field("animation")?.name ?? null;
   }
 
-  /** Null unless a spawner made it. Such a creature is never saved. */
+  /** The spawner and the rule that made this creature; null for any other entity. Creatures are never saved. */
   get origin(): CreatureOrigin | null {
     return this.#record.field("origin");
   }
@@ -195,7 +198,10 @@ export class Entity<A extends ArchetypeName = ArchetypeName> extends PlacedEntit
       : name === archetypeNamed(archetype).name;
   }
 
-  /** Names it for this mod: `Entity.byId()` finds it, and events carry the id as `target`. A duplicate throws; "" clears. */
+  /**
+   * Gives the entity an id for this mod, or clears it with "". `Entity.byId()` finds it, and events carry it as `target`.
+   * Throws if another entity has that id.
+   */
   setId(id: string): this {
     checkText(id, "an id", 200);
     if (!this.alive)
@@ -204,14 +210,14 @@ export class Entity<A extends ArchetypeName = ArchetypeName> extends PlacedEntit
     return this;
   }
 
-  /** A node of its scene, by a name that is unique or by names joined with "/". "" is the entity itself. */
+  /** A node of the entity's model, by its name if that is unique, or by a path such as "arm/hand". "" is the entity. */
   part(path: ""): this;
   part(path: PartPath<A> | ""): Part<InnerPartPath<A>>;
   part(path: string): Part | this {
     return path === "" ? this : partOf(this.#record, -1, path);
   }
 
-  /** Plays one of its glTF file's animations on every screen, or stops with null. Colliders do not follow it. */
+  /** Plays one of the model's animations for all players, or stops with null. Colliders do not follow animations. */
   play(animation: AnimationName<A> | null, options: { loop?: boolean; speed?: number } = {}): void {
     const { name, animations } = this.#record.archetype;
     if (animation !== null && !animations.includes(animation)) {
@@ -227,8 +233,9 @@ export class Entity<A extends ArchetypeName = ArchetypeName> extends PlacedEntit
   }
 
   /**
-   * Makes it follow an entity, or a player's feet and heading, at `offset` in the holder's space. When the holder goes,
-   * it stays where it is. What a player carries is not solid, and she neither touches nor presses it.
+   * Makes the entity follow another entity, or a player's feet and heading, at `offset` in the holder's space. When the
+   * holder is gone, the entity stays where it is. An entity that a player carries is not solid, and that player cannot
+   * touch or press it.
    *
    * @example
    * flag.attach(player, { offset: [0, 2.2, 0] });
@@ -255,7 +262,7 @@ export class Entity<A extends ArchetypeName = ArchetypeName> extends PlacedEntit
     this.#record.setField("attachment", null);
   }
 
-  /** Removes it from the world and ends its touches. It stays readable, and despawning it again does nothing. */
+  /** Removes the entity from the world and ends its touches. It stays readable, and a second call does nothing. */
   despawn(): void {
     if (!this.alive || !this.#record.mayWrite()) return;
     session().emit(["despawn", this.uid]);

@@ -10,7 +10,7 @@ import { session } from "./runtime/session.ts";
 import type { Vec3 } from "./vectors.ts";
 
 /**
- * For `on_start`, which runs in each fresh isolate.
+ * For `on_start`, which runs each time the script is loaded.
  *
  * @example
  * export function on_start({ previousVersion }: StartEvent) {
@@ -18,9 +18,9 @@ import type { Vec3 } from "./vectors.ts";
  * }
  */
 export interface StartEvent {
-  /** "new" follows `init`; "reload" an edit; "restore" a save or a crash; "restart" this mod's own overrun. */
+  /** "new": after `init`. "reload": after an edit. "restore": after a save or a crash. "restart": after an overrun. */
   readonly reason: StartReason;
-  /** The version of this mod that last ran in this world; null in a new one. If it differs, a throw undoes the hook. */
+  /** The version of this mod that last ran in this world, or null. If it differs, a throw undoes the whole hook. */
   readonly previousVersion: string | null;
 }
 
@@ -35,7 +35,7 @@ export interface StartEvent {
 export interface TickEvent {
   /** The seconds since the last `on_tick`: 1/60, or a multiple of it while the host holds this mod back. */
   readonly dt: number;
-  /** It runs on across saves. */
+  /** The world's tick number. It continues across saves. */
   readonly tick: number;
 }
 
@@ -74,7 +74,7 @@ export interface EntityEvent {
  * }
  */
 export interface ArriveEvent extends EntityEvent {
-  /** Null when it got there. With "leash" it had strayed, and its spawner has led it back. */
+  /** Null if the entity arrived. "leash" means that it had strayed, and its spawner has led it back. */
   readonly blockedBy: Obstacle | null;
 }
 
@@ -90,7 +90,7 @@ export interface InteractEvent extends PlayerEvent, EntityEvent {
   /** The part that was hit: its name where that is unique, else its path; "" for a shape. */
   readonly part: PartPath | "";
   readonly point: Vec3;
-  /** From her eye. */
+  /** In metres from the player's eye. */
   readonly distance: number;
 }
 
@@ -137,8 +137,9 @@ export interface TimerEvent {
 /**
  * For `on_signal`: another mod's signal or request.
  *
- * Given the ids of mods that have an api.d.ts, it has a typed case for each signal that they send; given this mod's own,
- * for each request that it answers. Any mod can still send anything, so test `from` and `name`, and check a stranger's `data`.
+ * To type it, pass mod ids as `Mod`. For another mod with an api.d.ts, it has a case for each signal that the mod sends.
+ * For this mod, it has a case for each request that it answers. Any mod can still send anything, so test `from` and
+ * `name`, and check the `data` of a mod that you do not trust.
  *
  * @example
  * export function on_signal({ name, reply }: SignalEvent) {
@@ -149,10 +150,10 @@ export type SignalEvent<Mod extends string = never> = Delivery<[Mod] extends [ne
 
 type Delivery<Message> = Message extends { from: infer From; name: infer Name; data: infer Data; value: infer Value }
   ? {
-      /** The sender's id, stamped by the host. */
+      /** The sender's id. The host sets it, so it cannot be forged. */
       readonly from: From;
       readonly name: Name;
-      /** From another mod, so check it. */
+      /** The data comes from another mod, so check it. */
       readonly data: Data;
       readonly isRequest: boolean;
       /** Answers a request, once, before this hook returns. For a plain signal it does nothing. */
@@ -171,7 +172,7 @@ type Delivery<Message> = Message extends { from: infer From; name: infer Name; d
 export type ReplyEvent = {
   /** What `mods.request()` returned. */
   readonly request: number;
-  /** The player on whose press, touch, key, command or answer it was asked. The mod may move her now. */
+  /** The player whose press, touch, key, command or answer caused the request. The mod may move this player now. */
   readonly player: Player | null;
 } & Outcome<Answers>;
 
@@ -193,13 +194,13 @@ type Outcome<Answer> = Answer extends unknown
 export interface ActionEvent extends PlayerEvent {
   readonly action: ActionId;
   readonly pressed: boolean;
-  /** Where her aim meets something solid, or 100 m along it. */
+  /** Where the player's aim meets something solid, or else the point 100 m along it. */
   readonly point: Vec3;
   readonly hit: Thing | null;
 }
 
 /**
- * For `on_chat`: a line of chat, which every mod hears, or one of this mod's own commands, which no one else does.
+ * For `on_chat`: a line of chat, which every mod gets, or one of this mod's commands, which only this mod gets.
  *
  * @example
  * export function on_chat({ player, command }: ChatEvent) {
@@ -207,16 +208,16 @@ export interface ActionEvent extends PlayerEvent {
  * }
  */
 export interface ChatEvent extends PlayerEvent {
-  /** For a command, what follows its name. */
+  /** The line of chat. For a command, the text after its name. */
   readonly text: string;
-  /** Its id in mod.toml; null for plain chat. */
+  /** The command's id in mod.toml; null for plain chat. */
   readonly command: CommandName | null;
   /** The words of `text`. */
   readonly args: readonly string[];
 }
 
 /**
- * For `on_ui`: a player clicked a button that this mod was showing her, or closed its panel.
+ * For `on_ui`: a player clicked a button that this mod was showing them, or closed its panel.
  *
  * @example
  * export function on_ui({ player, view, button }: UiEvent) {
@@ -226,13 +227,13 @@ export interface ChatEvent extends PlayerEvent {
 export interface UiEvent extends PlayerEvent {
   /** The id of the HUD or the panel. */
   readonly view: string;
-  /** Null when she closed the panel. */
+  /** The id of the button; null when the player closed the panel. */
   readonly button: string | null;
 }
 
 /**
- * For `on_level`: a level of the session's world has its ground and all its objects, or is losing them. Each "loaded" is
- * followed by one "unloaded", and a mod that is new hears of the levels that are there already.
+ * For `on_level`: a level has finished loading, with its ground and all its objects, or has begun to unload. Each
+ * "loaded" is followed by one "unloaded". A mod that is new to the world is told of the levels that are already loaded.
  *
  * @example
  * export function on_level({ id, name, edge }: LevelEvent) {

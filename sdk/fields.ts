@@ -37,9 +37,9 @@ export interface Attachment {
 export interface Journey {
   readonly to: Vec3;
   readonly speed: number;
-  /** Whether it turns its front the way that it goes. */
+  /** Whether the entity turns to face the direction that it moves in. */
   readonly face: boolean;
-  /** It follows the ground, and stops at what is in its way. */
+  /** The entity follows the ground, and stops at obstacles. */
   readonly walk?: true;
 }
 
@@ -155,7 +155,7 @@ export const FIELD_CHECKS: Checks<Fields> = {
 /** In the order of their bits on the wire. */
 export const LOOK_FIELDS = ["visible", "color", "label", "animation", "attachment"] as const satisfies (keyof Look)[];
 
-/** An empty list is the default of `ignoreGroups`, whichever list it is. */
+/** Lists are compared by value, so that any empty `ignoreGroups` counts as the default. */
 export function isDefault(name: string, value: unknown, defaults: Fields): boolean {
   const usual = defaults[name as keyof Fields];
   return Array.isArray(usual) ? JSON.stringify(value) === JSON.stringify(usual) : value === usual;

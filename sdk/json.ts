@@ -1,7 +1,7 @@
 import { describe } from "./checks.ts";
 
 /**
- * What can be saved, and sent to other mods. To keep an entity, keep its `uid`; for a player, their `id`.
+ * A value that can be saved, or sent to other mods. To keep an entity, keep its `uid`; for a player, their `id`.
  *
  * @example
  * const record: Json = { holder: "ada", laps: [31.2, 29.8] };

@@ -3,7 +3,7 @@ import type { LevelName } from "./declarations.ts";
 import { type Level, MAX_HELD_LEVELS } from "./level.ts";
 import { session } from "./runtime/session.ts";
 
-/** The host's list as this call has changed it. */
+/** The levels that this mod holds, including the changes made in this call. */
 let holds: { readonly call: number; readonly ids: Set<string> } | undefined;
 
 /**
@@ -14,29 +14,29 @@ let holds: { readonly call: number; readonly ids: Set<string> } | undefined;
  * for (const id of levels.at(x, z)?.neighbours ?? []) levels.load(id);
  */
 export const levels = {
-  /** Of all levels, in the file's order. */
+  /** The ids of all levels, in the file's order. */
   ids(): string[] {
     return session().ask("levelIds", false);
   },
 
-  /** The ids of those that are loaded. */
+  /** The ids of the levels that are loaded. */
   loaded(): string[] {
     return session().ask("levelIds", true);
   },
 
-  /** By its id or its name. It throws when there is none. */
+  /** Finds a level by its id or its name. Throws if there is none. */
   get(level: LevelName): Level {
     return session().ask("level", checkText(level, "a level's id or name", 1000));
   },
 
-  /** The one that lies at a point, loaded or not. */
+  /** The level at a point, loaded or not; null if there is none. */
   at(x: number, z: number): Level | null {
     return session().ask("levelAt", ...checkPoint(x, z));
   },
 
   /**
-   * Loads a level wherever the players are, and keeps it until `unload`, across restarts too. `on_level` tells when it is
-   * there. Only the world's own mod and the gamemode may.
+   * Loads a level wherever the players are, and keeps it loaded until `unload`, across restarts too. `on_level` is called
+   * when it has loaded. Only the world's own mod and the gamemode may call this.
    *
    * @example
    * levels.load("Crypt");
@@ -53,7 +53,7 @@ export const levels = {
   },
 
   /**
-   * Takes back this mod's `load`. The level stays for as long as a player is near it or another mod holds it.
+   * Undoes this mod's `load`. The level stays loaded while a player is near it or another mod holds it.
    *
    * @example
    * levels.unload("Crypt");

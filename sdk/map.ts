@@ -15,7 +15,7 @@ export interface MapPlace {
   readonly yaw: number;
 }
 
-// A change of map starts every script afresh.
+// Safe to cache, because a change of map restarts every script.
 let known: (Omit<MapInfo, "markers"> & { markers: Readonly<Record<string, MapPlace>> }) | undefined;
 
 /**
@@ -26,7 +26,7 @@ let known: (Omit<MapInfo, "markers"> & { markers: Readonly<Record<string, MapPla
  * if (y !== null && map.waterAt(x, z) === null) Entity.spawn("coin", { position: [x, y + 1, z] });
  */
 export const map = {
-  /** In full, such as `modyard:greybox/map/flat`. */
+  /** The map's full name, such as `modyard:greybox/map/flat`. */
   get name(): string {
     return read().name;
   },
@@ -48,7 +48,7 @@ export const map = {
   },
 
   /**
-   * The places that the map names.
+   * The map's named places, by name.
    *
    * @example
    * const gates = Object.keys(map.markers).filter((name) => name.startsWith("gate-"));
@@ -58,7 +58,7 @@ export const map = {
   },
 
   /**
-   * A marker that the mod cannot do without: it throws when the map has none of that name.
+   * Finds a marker that the mod needs. Throws if the map has no marker of that name.
    *
    * @example
    * player.teleport(map.marker("jail").position);
@@ -71,7 +71,7 @@ export const map = {
     throw new Error(`the map ${map.name} has no marker ${describe(name)}; ${hint}`);
   },
 
-  /** The y of the ground, props and entities aside; null over a hole or off the map. On a glTF map, its topmost surface. */
+  /** The y of the ground, ignoring props and entities; null over a hole or off the map. On a glTF map, the top surface. */
   heightAt(x: number, z: number): number | null {
     return session().ask("ground", ...checkPoint(x, z))[0];
   },

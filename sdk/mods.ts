@@ -9,15 +9,14 @@ const publishedValues = perCall(() => new Map<string, unknown>());
 let requestsMade = 0;
 
 /**
- * Messages to other mods. Each arrives in `on_signal` on the next tick, in the order of sending, with the sender's id
- * stamped on it by the host.
+ * Messages to other mods. Each arrives in `on_signal` on the next tick, in the order of sending, with the sender's id.
  *
  * @example
  * signals.send("goal", { team: "red" });
  * signals.send("reset", null, { to: "ada:ball" });
  */
 export const signals = {
-  /** To every other mod that listens, or to the one that `to` names. */
+  /** Sends a signal to every other mod that has `on_signal`, or only to the mod that `to` names. */
   send<Name extends SignalName>(name: Name, data?: SignalData<Name>, options: { to?: string } = {}): void {
     const { to } = checkKeys(options, "the options", ["to"]);
     const message = [
@@ -42,14 +41,14 @@ export const mods = {
     return session().boot.gamemode;
   },
 
-  /** Whether it is enabled, and has not been stopped. */
+  /** Whether a mod is enabled and still running. */
   has(mod: string): boolean {
     return session().ask("hasMod", checkModId(mod));
   },
 
   /**
-   * Asks another mod, which answers in its `on_signal`. Exactly one `on_reply` follows, with the number that this
-   * returns, even if that mod is absent, throws or is disabled.
+   * Sends a request, which the other mod answers in its `on_signal`. Exactly one `on_reply` follows, with the number that
+   * this returns, even if that mod is absent, throws or is disabled.
    */
   request<Mod extends string, Name extends RequestName<Mod>>(
     mod: Mod,
@@ -66,7 +65,7 @@ export const mods = {
     return session().boot.nextRequest + requestsMade++;
   },
 
-  /** Replaces the one value that other mods can `read` of this mod. It lasts with the world. */
+  /** Replaces the one value of this mod that other mods can `read`. It is saved with the world. */
   publish(value: Published): void {
     const copy = copyOfJson(value, "the published value", MAX_PUBLISHED_KB);
     session().emit(["publish", JSON.stringify(copy)]);

@@ -18,17 +18,17 @@ declare module "./runtime/entity-record.ts" {
  * balloon.part("cap").color = "#ff0000";
  */
 export interface Part<Paths extends string = string> {
-  /** In full, as `modyard inspect` lists it. */
+  /** The part's full path, as `modyard inspect` lists it. */
   readonly path: string;
   position: Vec3;
   rotation: Quat;
-  /** Setting it replaces the whole rotation. */
+  /** The heading in radians. Setting it replaces the whole rotation. */
   yaw: number;
   get scale(): Vec3;
   set scale(value: Vec3 | number);
-  /** Hides its children too. It starts as the model has it. A hidden part still collides. */
+  /** Hiding a part hides its children too. It starts as the model has it. A hidden part still collides. */
   visible: boolean;
-  /** Replaces the base colour of it and its children; null is the model's own. */
+  /** Replaces the base colour of the part and its children; null is the model's own. */
   color: string | null;
   label: string;
   /** A part below this one. */
@@ -37,7 +37,7 @@ export interface Part<Paths extends string = string> {
 
 const resolved = new Map<string, PartInfo>();
 
-/** Throws, with the parts that there are, when the path names none. */
+/** If the path names no part, the error lists the parts that exist. */
 export function partOf(record: EntityRecord, under: number, path: unknown): Part {
   const key = `${record.archetype.index} ${under} ${checkText(path, "a part's path", 1000)}`;
   const info = resolved.get(key) ?? session().ask("part", record.archetype.index, under, path as string);

@@ -22,11 +22,11 @@ import { type Quat, readQuat, readVec3, rotationOfYaw, type Vec3, vec, yawOf } f
  * lift.moveTo([0, 6, 0], { seconds: 3 });
  */
 export type MoveOptions = ({ speed: number } | { seconds: number }) & {
-  /** Turn its front the way that it goes. */
+  /** Turns the entity to face the direction that it moves in. */
   face?: boolean;
 };
 
-/** The side of `Entity` that says where it is and how it moves. */
+/** The half of `Entity` that deals with position and movement. */
 export abstract class PlacedEntity {
   readonly #record: EntityRecord;
 
@@ -68,7 +68,7 @@ export abstract class PlacedEntity {
     this.#turn(checkRotation(value));
   }
 
-  /** Its heading in radians: at 0 its front faces +z. Setting it replaces the whole rotation. */
+  /** The heading in radians: at 0 the entity's front faces +z. Setting it replaces the whole rotation. */
   get yaw(): number {
     return yawOf(this.rotation);
   }
@@ -91,7 +91,7 @@ export abstract class PlacedEntity {
   }
 
   /**
-   * Has the host carry it in a straight line, through anything, and call `on_arrive` at the end.
+   * Moves the entity in a straight line, through any obstacle, and calls `on_arrive` at the end.
    *
    * @example
    * guard.moveTo([10, 0, 4], { speed: 2, face: true });
@@ -117,9 +117,9 @@ export abstract class PlacedEntity {
   }
 
   /**
-   * Has the host walk it straight towards the point's x and z, on the ground and facing its way, up and down steps and
-   * slopes. `on_arrive` tells that it got there, or that a wall, a cliff or water stopped it. `speed` is in metres a
-   * second: 2 unless given, and 20 at most.
+   * Walks the entity straight towards the point's x and z. It faces forwards and follows the ground, up and down steps
+   * and slopes. `on_arrive` is called when it gets there, or when a wall, a cliff or water stops it. `speed` is in metres
+   * a second: 2 by default, and at most 20.
    *
    * @example
    * sheep.walkTo(player.position, { speed: 1.5 });
@@ -129,12 +129,12 @@ export abstract class PlacedEntity {
     this.#record.setField("journey", { to: destination, speed, face: true, walk: true });
   }
 
-  /** Ends a `moveTo` or a `walkTo` where it is, with no `on_arrive`. */
+  /** Ends a `moveTo` or a `walkTo` at once, with no `on_arrive`. */
   stop(): void {
     this.#record.setField("journey", null);
   }
 
-  /** In metres a second. Only an archetype with `body = "dynamic"` has one. */
+  /** In metres a second. Only an entity whose archetype has `body = "dynamic"` has a velocity. */
   get velocity(): Vec3 {
     return [...this.#record.motion().velocity];
   }
@@ -151,7 +151,7 @@ export abstract class PlacedEntity {
   }
 
   /**
-   * Changes its velocity by `impulse / mass` when this tick's hooks have returned.
+   * Changes the entity's velocity by `impulse / mass`, once this tick's hooks have returned.
    *
    * @example
    * ball.applyImpulse([0, 4, 6]);
@@ -176,7 +176,7 @@ export abstract class PlacedEntity {
     this.#record.setField("continuous", value);
   }
 
-  /** Its collision group, from 0 (the default) to 7. All mods share these numbers. */
+  /** The entity's collision group, from 0 (the default) to 7. All mods share these numbers. */
   get group(): number {
     return this.#record.field("group");
   }
@@ -184,7 +184,7 @@ export abstract class PlacedEntity {
     this.#record.setField("group", value);
   }
 
-  /** It passes through entities of these groups, and neither side is told of a touch. */
+  /** The entity passes through entities of these groups, and neither side is told of a touch. */
   get ignoreGroups(): readonly number[] {
     return [...this.#record.field("ignoreGroups")];
   }
@@ -192,7 +192,7 @@ export abstract class PlacedEntity {
     this.#record.setField("ignoreGroups", value);
   }
 
-  /** The seconds until the host despawns it; null for never. */
+  /** The seconds until the host despawns the entity; null for never. */
   get lifetime(): number | null {
     const expires = this.#record.field("expires");
     return expires === null ? null : (expires - session().tick) * TICK_SECONDS;

@@ -26,11 +26,11 @@ let create: (info: PlayerInfo) => Player;
 export let numberOfPlayer: (player: Player) => number;
 
 /**
- * Someone in the session. One player is always the same object, also after she reconnects.
+ * A player in the session. One player is always the same object, even after they reconnect.
  *
- * A mod moves a player (`teleport`, `respawn`, `push`, `speed`, `spawnPoint`, `body`) only on her own press, touch, key,
- * command or answer, or while she touches one of its instances. The gamemode may at any time. What a mod sets on her is
- * its own, and goes when she leaves or the mod stops.
+ * A mod may move a player (`teleport`, `respawn`, `push`, `speed`, `spawnPoint`, `body`) only on the player's own press,
+ * touch, key, command or answer, or while they touch one of its instances. The gamemode may move them at any time. Each
+ * mod's settings on a player are its own, and are removed when the player leaves or the mod stops.
  *
  * @example
  * export function on_interact({ player }: InteractEvent) {
@@ -67,32 +67,32 @@ export class Player {
     return Player.all().find((player) => player.id === id);
   }
 
-  /** The same across reconnects and restarts, and nobody else can claim it. Key your records by it. */
+  /** The player's id. It stays the same across reconnects and restarts, and cannot be forged. Key your records by it. */
   get id(): string {
     return this.#info.id;
   }
 
-  /** As she typed it. Two players can have the same name. */
+  /** The name that the player typed. Two players can have the same name. */
   get name(): string {
     return this.#read().name;
   }
 
-  /** Whether server.toml lists her id under `admins`. */
+  /** Whether server.toml lists the player's id under `admins`. */
   get isAdmin(): boolean {
     return this.#read().isAdmin;
   }
 
-  /** False from her `on_leave` on. Whatever is then done to her is ignored. */
+  /** False from the player's `on_leave` on. Anything done to the player after that is ignored. */
   get connected(): boolean {
     return this.#read().connected;
   }
 
-  /** Her feet. */
+  /** The position of the player's feet. */
   get position(): Vec3 {
     return [...this.#read().position];
   }
 
-  /** What gravity, jumps and pushes have given her, in metres a second. Her walking is not in it. */
+  /** The velocity from gravity, jumps and pushes, in metres a second. Walking is not included. */
   get velocity(): Vec3 {
     return [...this.#read().velocity];
   }
@@ -101,18 +101,18 @@ export class Player {
     return this.#read().grounded;
   }
 
-  /** Her heading in radians: at 0 she faces +z. */
+  /** The player's heading in radians: at 0 they face +z. */
   get yaw(): number {
     return this.#read().yaw;
   }
 
-  /** Her eye, and the way that she looks, with length 1. */
+  /** The position of the player's eye, and the direction that they look in, with length 1. */
   get aim(): { readonly origin: Vec3; readonly direction: Vec3 } {
     const { eye, yaw, pitch } = this.#read();
     return { origin: [...eye], direction: directionOf(yaw, pitch) };
   }
 
-  /** This mod's factor on her walking speed of 5 m/s. All mods' factors multiply. Setting 1 is always allowed. */
+  /** This mod's factor on the walking speed of 5 m/s. All mods' factors multiply. Setting 1 is always allowed. */
   get speed(): number {
     return this.#read().settings.speed ?? 1;
   }
@@ -120,7 +120,7 @@ export class Player {
     this.#set("speed", checkNumber(factor, "speed", 0, MAX_PLAYER_SPEED) === 1 ? null : factor);
   }
 
-  /** Where `respawn()` takes her; null leaves it to other mods and the map. */
+  /** Where `respawn()` takes the player; null leaves it to other mods and the map. */
   get spawnPoint(): Vec3 | null {
     const point = this.#read().settings.spawnPoint;
     return point && [...point];
@@ -129,7 +129,7 @@ export class Player {
     this.#set("spawnPoint", point === null ? null : checkVector(point, "spawnPoint"));
   }
 
-  /** The colour of her name, and of her avatar while she has no body. */
+  /** The colour of the player's name, and of their avatar while they have no body. */
   get color(): string | null {
     return this.#read().settings.color;
   }
@@ -137,7 +137,7 @@ export class Player {
     this.#set("color", value === null ? null : checkColor(value));
   }
 
-  /** The entity that others see as her. It has no collider, and is despawned when it is replaced or she leaves. */
+  /** The entity that others see as the player. It has no collider, and is despawned when replaced or when they leave. */
   get body(): EntityHandle | null {
     const uid = this.#read().settings.body;
     return uid === null ? null : entityOf(uid);
@@ -150,7 +150,7 @@ export class Player {
     this.#set("body", record?.uid ?? null);
   }
 
-  /** Puts her feet there, and turns her if a yaw is given. */
+  /** Puts the player's feet at a position, and turns them if a yaw is given. */
   teleport(position: Vec3, options: { yaw?: number } = {}): void {
     const to = checkVector(position, "position");
     const { yaw } = checkKeys(options, "the options", ["yaw"]);
@@ -160,14 +160,14 @@ export class Player {
     this.#info = { ...this.#info, position: to, velocity: ZERO };
   }
 
-  /** Teleports her to her spawn point. */
+  /** Teleports the player to their spawn point. */
   respawn(): void {
     this.#requireAuthority();
     session().emit(["teleport", this.#info.number, null, null]);
   }
 
   /**
-   * Adds to her velocity, in metres a second.
+   * Adds to the player's velocity, in metres a second.
    *
    * @example
    * player.push(vec.sub([0, 12, 0], player.velocity)); // as high however fast she was falling
@@ -179,12 +179,12 @@ export class Player {
     this.#info = { ...this.#info, velocity: vec.add(this.#info.velocity, added) };
   }
 
-  /** Shows her alone a line of text. */
+  /** Shows a line of text to this player only. */
   say(text: string): void {
     session().emit(["say", this.#info.number, checkText(text, "what is said", MAX_SAY_LENGTH)]);
   }
 
-  /** Plays a sound for her alone. */
+  /** Plays a sound for this player only. */
   playSound(sound: SoundName, options: SoundOptions = {}): void {
     emitSound(this.#info.number, sound, options);
   }
@@ -194,7 +194,7 @@ export class Player {
     this.#show(id, "hud", hud);
   }
 
-  /** Opens a panel, or replaces the one with this id. Its buttons, and her closing it, reach `on_ui`. */
+  /** Opens a panel, or replaces the one with this id. `on_ui` is called when the player clicks a button or closes it. */
   showPanel(id: string, panel: Panel): void {
     this.#show(id, "panel", panel);
   }
@@ -238,7 +238,7 @@ export class Player {
     const { number, movable, connected } = this.#read();
     if (movable || !connected || session().actingPlayer === number) return;
     throw new Error(
-      `this mod may move ${describe(this.name)} only on her own press, touch, key, command or answer, or while she touches one of its instances; to do so at any time, be the gamemode, or ask the host for move_players under [[grants]] in server.toml`,
+      `this mod may move ${describe(this.name)} only on their own press, touch, key, command or answer, or while they touch one of its instances; to do so at any time, be the gamemode, or ask the host for move_players under [[grants]] in server.toml`,
     );
   }
 }
@@ -247,7 +247,7 @@ export function playerOf(number: number): Player {
   return known.get(number) ?? adopt(session().ask("player", number) as PlayerInfo);
 }
 
-/** Whether she is connected or not. */
+/** Also finds a player who is not connected. */
 export function playerWithId(id: string): Player | undefined {
   const info = session().ask("player", id);
   return info ? (known.get(info.number) ?? adopt(info)) : undefined;
@@ -259,7 +259,7 @@ export function checkPlayer(value: unknown, what: string): Player {
 }
 
 function adopt(info: PlayerInfo): Player {
-  // The host forgets those who have long been away, and so must a mod in a session that never ends.
+  // The host forgets players who have long been away. This cache must too, or an endless session would fill it.
   if (known.size > 20_000) for (const [number, player] of known) if (!player.connected) known.delete(number);
   const player = create(info);
   known.set(info.number, player);

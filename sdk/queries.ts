@@ -33,8 +33,8 @@ export type RayHit = Thing & {
 };
 
 /**
- * The first solid entity, player or ground along a ray, as the world stood after the last tick. It goes 100 m unless
- * `maxDistance` says otherwise.
+ * Finds the first solid entity, player or ground along a ray, in the world as it was after the last tick. The ray is 100
+ * m long unless `maxDistance` is given.
  *
  * @example
  * const hit = raycast(player.aim.origin, player.aim.direction, { maxDistance: 30, ignore: [player] });
@@ -62,7 +62,7 @@ export function raycast(
 }
 
 /**
- * The players and the entities with colliders that reach into a sphere or a box, as the world stood after the last tick.
+ * Finds the players and the entities with colliders in a sphere or a box, as the world was after the last tick.
  *
  * @example
  * for (const player of overlap(bomb.position, { radius: 4 }).players) player.say("Boom");

@@ -1,4 +1,4 @@
-// What both sides of the boundary hold a mod to: the guest so that it can throw at the author's line, and the host
+// The limits that both sides of the boundary enforce: the guest so that it can throw at the author's line, and the host
 // because it cannot trust the guest.
 import { type GuestEvent, Other } from "./abi.ts";
 
@@ -6,7 +6,7 @@ export const MAX_SAY_LENGTH = 500;
 export const MAX_LOG_LENGTH = 4000;
 /** How many seconds' worth of log lines a mod may write at once. */
 export const LOG_BURST_SECONDS = 5;
-/** In the error for a spawn that is over a cap. */
+/** Part of the error for a spawn that is over a cap. The host's log looks for it. */
 export const SPAWN_REFUSED = "this mod is held back, and may have no more than";
 export const MAX_MESSAGE_KB = 16;
 export const MAX_PUBLISHED_KB = 64;
@@ -20,7 +20,7 @@ export const MAX_TIMER_DATA_KB = 2;
 /** For all the signals and requests of one call together. */
 export const MAX_MESSAGES_KB_PER_TICK = 512;
 
-/** The player whose own act this event is, or -1. The mod that gets it may move her. */
+/** The player who caused this event, or -1. The mod that gets the event may move that player. */
 export function actingPlayerOf(event: GuestEvent): number {
   switch (event[0]) {
     case "interact":
@@ -43,7 +43,7 @@ export function storedSize(key: string, json: string | null | undefined): number
   return json == null ? 0 : key.length + json.length + 64;
 }
 
-/** A text that fits in a line of the log. One that does not ends by saying so. */
+/** Cuts a text to fit a line of the log, and says so at its end. */
 export function logLine(text: string): string {
   if (text.length <= MAX_LOG_LENGTH) return text;
   const note = `… (cut: it has ${text.length} characters)`;

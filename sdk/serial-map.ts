@@ -1,6 +1,6 @@
 /**
- * A map whose keys are counted up, as uids and touches are. An entry lies at its key's low bits, so that neighbours are
- * neighbours in memory, where a `Map` would scatter them and miss the cache for each.
+ * A map for keys that count up, such as uids and touches. An entry is stored at its key's low bits, so that nearby keys
+ * are nearby in memory. A `Map` would scatter them, and miss the CPU cache for each.
  */
 export class SerialMap<T> {
   size = 0;

@@ -10,7 +10,7 @@ import type { Vec3 } from "./vectors.ts";
  * playSound("pop.wav", { position: balloon.position, volume: 0.5 });
  */
 export interface SoundOptions {
-  /** Left out, it sounds the same everywhere. */
+  /** Without a position, the sound is the same everywhere. */
   position?: Vec3;
   /** From 0 to 1, the default. */
   volume?: number;

@@ -5,7 +5,7 @@ import { session } from "./runtime/session.ts";
 const plain: State = {};
 let saved = "{}";
 let written = false;
-/** Once the script holds an object inside it, it can change at any time without a write being seen here. */
+/** True once the script holds an object nested in `state`, which it can then change without the proxy noticing. */
 let shared = false;
 
 /**
@@ -38,7 +38,7 @@ export function restoreState(): void {
   Object.assign(plain, JSON.parse(saved));
 }
 
-/** Sends it to the host if it has changed. Throws when it is over its limit or is no longer JSON. */
+/** Sends `state` to the host if it has changed. Throws when it is over its limit or is no longer JSON. */
 export function flushState(): void {
   if (!written && !shared) return;
   written = false;

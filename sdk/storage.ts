@@ -8,14 +8,14 @@ const pending = perCall(() => new Map<string, string | null>());
 let size: number | undefined;
 
 /**
- * This mod's keys and values. They outlive resets and map changes: the place for leaderboards and players' records.
+ * This mod's key-value store. It outlives resets and map changes, so use it for leaderboards and players' records.
  *
  * @example
  * const best = storage.get<number>(`best/${player.id}`) ?? Infinity;
  * if (time < best) storage.set(`best/${player.id}`, time);
  */
 export const storage = {
-  /** A copy of what was stored. `T` is your word for its type; nothing checks it. */
+  /** Returns a copy of the stored value, or undefined. `T` is not checked. */
   get<T = Json>(key: string): T | undefined {
     const json = read(checkName(key, "a key"));
     return json === null ? undefined : (JSON.parse(json) as T);
@@ -30,7 +30,7 @@ export const storage = {
     write(checkName(key, "a key"), null);
   },
 
-  /** Sorted. */
+  /** The keys that start with `prefix`, sorted. */
   keys(prefix = ""): string[] {
     const all = new Set([...session().ask("storedKeys"), ...pending().keys()]);
     return [...all].filter((key) => key.startsWith(prefix) && pending().get(key) !== null).sort();

@@ -33,7 +33,7 @@ const ANCHORS = [
 ] as const;
 
 /**
- * Something that stays on a player's screen while they play.
+ * A display that stays on a player's screen while they play.
  *
  * @example
  * player.showHud("score", { anchor: "top", items: [{ text: "3 : 1", size: "large" }] });
@@ -62,7 +62,7 @@ const MAX_ITEMS = 200;
 const MAX_DEPTH = 6;
 const MAX_TEXT = 500;
 
-/** Returns a copy that holds nothing but what was checked. `checkImage` answers an image's path as it is served. */
+/** Returns a copy that holds only what was checked. `checkImage` returns an image's path as it is served. */
 export function checkUiView(kind: unknown, view: unknown, checkImage: (path: unknown) => string): UiView {
   let count = 0;
 

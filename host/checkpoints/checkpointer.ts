@@ -8,10 +8,10 @@ import { EntityPages } from "./entity-pages.ts";
 import { encodeJson } from "./records.ts";
 import type { SavedInbox, SavedMod, SavedPlayer, SavedTimers, SavedWorld } from "./saved-forms.ts";
 
-/** Writes down what has changed since the last checkpoint. Between ticks, that is every mod at the same tick. */
+/** Collects the records that have changed since the last checkpoint. It runs between ticks, so all mods agree. */
 export class Checkpointer {
   readonly pages: EntityPages;
-  /** Changes to records that belong to no mod in this world. */
+  /** Changes from other sources, such as systems and map switches, that go out with the next checkpoint. */
   readonly extra: RecordChange[] = [];
   readonly #host: ModHost;
 
@@ -36,7 +36,7 @@ export class Checkpointer {
       present: [...players.present].map((player) => player.id),
     };
     changes.push(["world", "", encodeJson(saved)]);
-    // A change of gait alone marks nobody.
+    // Present players are always saved, because a change of `moveState` does not mark them as unsaved.
     for (const player of new Set([...players.unsaved, ...players.present])) {
       const known = players.byId(player.id);
       changes.push(["player", player.id, known ? encodeJson(this.#savedPlayer(known)) : null]);
@@ -48,7 +48,7 @@ export class Checkpointer {
       for (const [, , value] of changes.slice(first))
         world.workload.add(mod.index, (value?.length ?? 0) * COST.savedByte);
     }
-    // A step of no ticks changes the world too.
+    // A step of zero ticks can change the world too.
     this.pages.note();
     this.pages.write(changes);
     return changes;
@@ -76,7 +76,7 @@ function writeMod({ host, id, memory, inbox }: HostedMod, changes: RecordChange[
   if (unsaved.timers) changes.push(["timers", id, encodeJson([...memory.timers] satisfies SavedTimers)]);
   for (const key of unsaved.keys) {
     const json = memory.storage.get(key);
-    // As JSON, a key can hold any character, even half a surrogate pair, and still be text to the file.
+    // JSON turns any key into valid text for the file, even one with half a surrogate pair.
     changes.push(["storage", `${id} ${JSON.stringify(key)}`, json === undefined ? null : Buffer.from(json)]);
   }
   if (inbox.unsaved) {

@@ -11,9 +11,9 @@ import type { SavedEntity, SavedMotion } from "./saved-forms.ts";
 
 const MOVES = TRANSFORM_CHANGES | Change.placed;
 
-/** Knows which pages of entities have changed, and writes them. */
+/** Saves entities in pages of 256 uids, and writes only the pages that have changed. */
 export class EntityPages {
-  /** Entities that are out of the world while their spawner or their archetype is, by uid. They are saved as they were. */
+  /** By uid: entities kept out of the world while their mod or archetype is missing. They are saved unchanged. */
   readonly dormant = new Map<number, EntitySnapshot>();
   readonly leftovers = new Map<number, Leftovers>();
 
@@ -45,25 +45,25 @@ export class EntityPages {
     }
   }
 
-  /** As it would be saved, in the world or asleep. Undefined once it is gone. */
+  /** The entity as it would be saved, whether in the world or dormant. Undefined if it is gone. */
   snapshotOf(uid: number): EntitySnapshot | undefined {
     const slot = this.#host.world.table.slotOf(uid);
     return this.dormant.get(uid) ?? (slot === undefined ? undefined : this.#snapshotAt(slot));
   }
 
-  /** Drops the sleeping entities that this mod spawned. */
+  /** Drops the dormant entities that this mod spawned. */
   forgetDormant(mod: string): void {
     for (const [uid, { entity }] of this.dormant) {
       if (entity.spawner === mod) this.forget(uid);
     }
   }
 
-  /** Drops it if it sleeps. */
+  /** Drops the entity if it is dormant. */
   forget(uid: number): void {
     if (this.dormant.delete(uid)) this.rewrite(uid);
   }
 
-  /** Its page is written anew, and so without it unless it is in the world or sleeps. */
+  /** Has the entity's page written in full. That drops the entity, unless it is in the world or dormant. */
   rewrite(uid: number): void {
     this.#changed.add(pageOf(uid));
   }
@@ -93,14 +93,14 @@ export class EntityPages {
       slots.push(dormant ? -1 : slot);
       if (dormant) transforms.set(dormant.transform, at);
       else {
-        // A view for each entity would cost more than the copy.
+        // A subarray for each entity would cost more than this loop.
         for (let part = 0; part < TRANSFORM_SIZE; part++)
           transforms[at + part] = table.transforms[slot * TRANSFORM_SIZE + part] as number;
       }
       const motion = dormant ? dormant.motion : this.#motionAt(slot);
       if (motion) motions.push(motion);
       if (withDetails) entities.push(dormant?.entity ?? this.#entityAt(slot));
-      // Next time it will have been released, which is no change to the world.
+      // Releasing a dead entity marks no change, so its page is marked now for the next checkpoint.
       if (!dormant && !table.isAlive(slot)) this.#changed.add(page);
     }
     const key = String(page);

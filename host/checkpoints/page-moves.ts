@@ -6,23 +6,23 @@ import { pageOf } from "./records.ts";
 
 const TRANSFORM_BYTES = TRANSFORM_SIZE * 8;
 
-/** Writes entities that have only moved as patches, so that a checkpoint costs nothing for their still neighbours. */
+/** Saves entities that have only moved as partial updates of their page, so that unmoved ones cost nothing. */
 export class PageMoves {
   readonly #moved = new ChangeList();
-  /** By page: the slot of each transform in its record, or -1 for one that sleeps. */
+  /** By page: the slot of each transform in the page's record, or -1 for a dormant entity. */
   readonly #layouts = new Map<number, Int32Array>();
 
   note(slots: Int32Array): void {
     this.#moved.markAll(slots, 1);
   }
 
-  /** The page has been written in full. `slots` is null if a patch of its transforms will not do next time. */
+  /** Call when a page has been written in full. With null `slots`, its next write must be a full one too. */
   written(page: number, slots: readonly number[] | null): void {
     if (slots) this.#layouts.set(page, new Int32Array(slots));
     else this.#layouts.delete(page);
   }
 
-  /** Leaves out the pages that are `done`, and returns those that it cannot patch. */
+  /** Writes partial updates for the pages that are not `done`. Returns the pages that need a full write instead. */
   write(table: EntityTable, done: ReadonlySet<number>, changes: RecordChange[]): number[] {
     const { slots } = this.#moved;
     const values = new Float64Array(slots.length * TRANSFORM_SIZE);
@@ -46,7 +46,7 @@ export class PageMoves {
     return left;
   }
 
-  /** Appends what has moved in one page to the `count` transforms that there are, and returns the new count. */
+  /** Appends one page's moved transforms after the first `count` in `values`, and returns the new count. */
   #gather(from: Float64Array, layout: Int32Array, values: Float64Array, offsets: Uint32Array, count: number): number {
     let end = count;
     for (let place = 0; place < layout.length; place++) {

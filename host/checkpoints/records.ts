@@ -12,14 +12,14 @@ export function sortRecords(records: readonly SaveRecord[]): RecordsByKind {
   return (kind) => kinds.get(kind) ?? new Map();
 }
 
-/** An entity's share of its page's three records. */
+/** One entity's data from its page's three records. */
 export interface EntitySnapshot {
   readonly entity: SavedEntity;
   readonly transform: ArrayLike<number>;
   readonly motion: SavedMotion | undefined;
 }
 
-/** What of an entity has no place in today's content: parts that its model lacks, and absent mods' notes. */
+/** Saved data that today's content has no place for: parts that the model lacks, and notes of absent mods. */
 export type Leftovers = Required<Pick<SavedEntity, "parts" | "notes">>;
 
 export function pageOf(uid: number): number {

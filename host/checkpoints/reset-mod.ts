@@ -3,21 +3,21 @@ import type { ModHost } from "../sandbox/mod-host.ts";
 import { ModMemory } from "../sandbox/mod-memory.ts";
 import type { EntityPages } from "./entity-pages.ts";
 
-/** Makes a restored mod, which has not started yet, new to the world. Only its `storage` stays. */
+/** Resets a restored mod before it starts, so that it is new to the world. Only its `storage` is kept. */
 export function resetMod(host: ModHost, mod: HostedMod, pages: EntityPages): void {
   const { memory, id } = mod;
   host.removeFromWorld(mod);
   pages.forgetDormant(id);
   for (const slot of [...memory.notes.keys()]) host.notes.set(mod, slot, { id: "", data: null });
   for (const name of [...memory.timers.keys()]) memory.setTimer(name, null);
-  // `nextRequest` runs on, so that a late reply is never taken for the answer to a new request.
+  // `nextRequest` is kept, so that a late reply is never taken for the answer to a new request.
   const { version, state, published, random, extras } = new ModMemory(host.context.seed, id);
   Object.assign(memory, { version, state, published, random, extras });
   host.messages.queue = host.messages.queue.filter(([to, event]) => to !== id || event[0] !== "reply");
   emptyInbox(mod);
 }
 
-/** What was open for it is forgotten without an end, so it can be told afresh who is here. */
+/** Drops the mod's queued events and open pairs, with no ending events, so that it can be told again who is here. */
 export function emptyInbox(mod: HostedMod): void {
   mod.failRequests(
     mod.inbox.take(() => Infinity),

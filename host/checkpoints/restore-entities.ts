@@ -8,18 +8,18 @@ import type { EntityPages } from "./entity-pages.ts";
 import { decodeJson, type EntitySnapshot, type RecordsByKind } from "./records.ts";
 import type { SavedEntity, SavedMotion } from "./saved-forms.ts";
 
-/** Slots of entities that need a second look once players and inboxes are back. */
+/** The slots of entities that need more work once players and inboxes are restored. */
 export interface RestoredSlots {
-  /** Creatures, and those whose spawner has stopped since the checkpoint. They are despawned, and readable for the events that end them. */
+  /** Creatures, and entities whose mod has stopped. They are despawned, but stay readable for their last events. */
   readonly departed: number[];
-  /** Their spawner is back. */
+  /** Entities whose mod was absent at the checkpoint, and runs again. */
   readonly returned: number[];
   readonly bodies: number[];
 }
 
 /**
- * Puts back the entities whose spawner runs and whose archetype exists. The others sleep until those are back. `ran` is
- * the mods that were running at the checkpoint.
+ * Restores the entities whose mod runs and whose archetype exists. The others stay dormant until both are back. `ran` has
+ * the ids of the mods that were running at the checkpoint.
  */
 export function restoreEntities(
   host: ModHost,
@@ -32,7 +32,7 @@ export function restoreEntities(
   const slots: RestoredSlots = { departed: [], returned: [], bodies: [] };
   for (const saved of readPages(records)) {
     const { entity } = saved;
-    // A prop whose entry is gone comes back as its kind alone, to be despawned like any other entity.
+    // A prop that is no longer in the map is restored with its family's archetype, and then despawned as usual.
     const archetype = registry.indexOf(entity.archetype) ?? registry.indexOf(familyName(entity.archetype));
     const spawner = entity.spawner === null ? undefined : host.named(entity.spawner);
     const runs = entity.spawner === null || spawner?.running === true;
@@ -89,7 +89,7 @@ export function restoreDetails(
   if (strayParts.length + strayNotes.length > 0) pages.leftovers.set(uid, { parts: strayParts, notes: strayNotes });
 }
 
-/** While an entity slept, its mod may have given its id to another. The newer one keeps it. */
+/** While an entity was dormant, its mod may have given its id to another entity. The newer one keeps the id. */
 function dropOlderDuplicateIds(host: ModHost): void {
   for (const mod of host.mods) {
     const holders = new Map<string, number>();

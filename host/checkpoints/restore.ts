@@ -11,7 +11,7 @@ import { decodeJson, encodeJson, type RecordsByKind, textOfRecord } from "./reco
 import { type RestoredSlots, restoreEntities } from "./restore-entities.ts";
 import type { SavedInbox, SavedMod, SavedPlayer, SavedTimers, SavedWorld } from "./saved-forms.ts";
 
-/** Fills an empty world from a checkpoint, with those who were playing. The records of mods that do not run stay as they are. */
+/** Fills an empty world from a checkpoint, players included. The records of mods that do not run are kept. */
 export function restore(host: ModHost, checkpointer: Checkpointer, saved: SavedWorld, records: RecordsByKind): void {
   const { world } = host;
   world.table.nextUid = saved.nextUid;
@@ -44,7 +44,7 @@ export function restore(host: ModHost, checkpointer: Checkpointer, saved: SavedW
   tellDeclarers(host, slots);
 }
 
-/** A mod hears of instances of its archetypes that have gone or come back with another mod, and of creatures that are gone. */
+/** Tells mods of instances of their archetypes that left or returned with another mod, and of creatures that are gone. */
 function tellDeclarers(host: ModHost, { departed, returned }: RestoredSlots): void {
   const { table } = host.world;
   for (const slot of departed) host.events.tellConcerned(slot, ["despawn", table.uid(slot), null]);
@@ -94,23 +94,23 @@ function restoreMemory({ id, memory, world }: HostedMod, records: RecordsByKind)
   }
   const timers = records("timers").get(id);
   for (const [name, timer] of timers ? decodeJson<SavedTimers>(timers) : []) {
-    // Time went on while the mod was away.
+    // The session's clock went on while the mod was absent.
     memory.setTimer(name, { ...timer, due: Math.max(timer.due, world.tick + 1) });
   }
   memory.unsaved.keys.clear();
 }
 
-/** `current` is false for a mod that has been away: whatever was open for it then has ended since. */
+/** `current` is false for a mod that was absent at the checkpoint: all its open pairs have ended since. */
 function restoreInbox(mod: HostedMod, { letters, causes, open }: SavedInbox, current: boolean): void {
   const { inbox } = mod;
   inbox.queued = letters.map((event, at) => ({ event, cause: mod.host.named(causes[at] ?? "")?.index ?? HOST }));
   for (const event of open) inbox.post(event, HOST, false);
   const ended = open.filter((event) => !(current && resumePair(mod, event)));
-  // The latest first, so that her touches end before she leaves.
+  // Latest first, so that a player's touches end before the player leaves.
   for (const event of ended.reverse()) inbox.post(endOfPair(event), HOST);
 }
 
-/** Returns whether the pair that this event begins can go on. */
+/** Returns whether the pair that this event begins is still valid in the restored world. */
 function resumePair(mod: HostedMod, event: GuestEvent): boolean {
   if (event[0] === "contact") return reopenTouch(mod, event);
   if (event[0] === "level") return true;

@@ -53,16 +53,16 @@ const event = z.union([
 
 export type SavedWorld = z.infer<typeof world>;
 const world = z.strictObject({
-  /** In full. */
+  /** The map's full name. */
   map: text,
   tick: number,
   seed: number,
   nextUid: number,
   nextTouch: number,
   nextPlayer: number,
-  /** Each with the mod that it is for, or null for all. */
+  /** Messages between mods that are not delivered yet. Each has its receiver's id, or null for all mods. */
   mail: list(tuple(text.nullable(), z.union([signal, reply]))),
-  /** The mods whose records are as of this tick. Any other's are from when it last ran. */
+  /** The mods whose records are from this tick. Any other mod's records are from when it last ran. */
   running: list(text),
   /** Players' ids, in the order of joining. */
   present: list(text),
@@ -109,7 +109,7 @@ const player = z.strictObject({
   position: vec3,
   velocity: vec3,
   grounded: flag,
-  /** Only while the player is present, because a peer does not send a held move again after a restart. */
+  /** `WorldPlayer.moveState`, for a present player. A peer does not send a held move again after a restart. */
   gait: z
     .strictObject({ moves: list(move), held: z.strictObject(walk).nullable(), credit: number, sequence: number })
     .exactOptional(),
@@ -120,7 +120,7 @@ const player = z.strictObject({
   views: list(tuple(text, list(tuple(text, view)))),
 });
 
-/** Any other key is a system's: see `ModMemory.extras`. */
+/** Any other key belongs to a system: see `ModMemory.extras`. */
 export type SavedMod = z.infer<typeof mod>;
 export const mod = z.strictObject({
   version: text.nullable(),
@@ -139,9 +139,9 @@ const timers = list(tuple(text, z.strictObject({ due: number, every: number, dat
 export type SavedInbox = z.infer<typeof inbox>;
 const inbox = z.strictObject({
   letters: list(event),
-  /** For each of those, the mod that caused it, so that a flood is still blamed on that mod. */
+  /** For each event in `letters`, the mod that caused it, so that a flood is still blamed on that mod. */
   causes: list(text.nullable()),
-  /** The first of each pair that awaits its second: open touches, joins and held keys. */
+  /** The first event of each pair that has not ended: open touches, joins and held keys. */
   open: list(event),
 });
 
@@ -168,14 +168,14 @@ export const entity = z.strictObject({
   archetype: text,
   /** The mod that spawned it; null for the host. */
   spawner: text.nullable(),
-  /** It is despawned, and kept only for the events that still name it. */
+  /** Despawned, and kept only for the events that still name it. */
   dead: yes,
-  /** It was a live creature, which is never put back. It is saved as dead, and its `on_despawn` is still owed. */
+  /** A creature that was alive. Creatures are never restored, so it is saved as dead, with `on_despawn` still to come. */
   ambient: yes,
   moved: yes,
-  /** It is a player's body, and lasts only as long as it is worn. */
+  /** A player's body, which lasts only while the player has it. */
   worn: yes,
-  /** Those that differ from the default. */
+  /** The fields that differ from the default. */
   fields: fields.exactOptional(),
   /** By path. */
   parts: list(tuple(text, z.strictObject({ ...pose, ...look }))).exactOptional(),
@@ -183,11 +183,11 @@ export const entity = z.strictObject({
   notes: list(tuple(text, z.strictObject({ id: text, data: text.nullable() }))).exactOptional(),
 });
 
-/** Its uid, velocity and angular velocity. */
+/** A body's uid, velocity and angular velocity. */
 export type SavedMotion = z.infer<typeof motion>;
 const motion = tuple(number, vec3, vec3);
 
-/** Of the records that are JSON, by kind. */
+/** The schemas of the records that are JSON, by kind. */
 export const ENGINE_RECORDS = {
   world,
   player,

@@ -5,17 +5,17 @@ import type { SavedWorld } from "./saved-forms.ts";
 const OTHER_MAP = "shelved";
 
 interface MapSwitch {
-  /** As they are once `changes` are made. */
+  /** The records after `changes` are applied. */
   readonly records: readonly SaveRecord[];
   readonly changes: readonly RecordChange[];
-  /** What to tell the host; null when the map is the save's own. */
+  /** A line for the log; null when the map has not changed. */
   readonly message: string | null;
 }
 
 /**
- * A save holds a world for each map that it has been played on. This shelves the last one, and takes down the one for
- * `map` or begins it. `storage` is common to all, and the tick and the counters run on, so that none is ever reused.
- * A world that begins has `newSeed`, or else the seed of the last.
+ * A save holds one world for each map that it has been played on. This puts the last world aside, and restores or begins
+ * the world for `map`. `storage` is common to all worlds. The tick and the counters continue, so that no value is reused.
+ * A new world has `newSeed`, or else the seed of the last world.
  */
 export function switchMap(records: readonly SaveRecord[], map: string, newSeed: number | null = null): MapSwitch {
   const last = worldIn(records);

@@ -13,11 +13,11 @@ export interface SystemContext {
   readonly pages: EntityPages;
   /** The saved world; empty for a new one. */
   readonly records: RecordsByKind;
-  /** The ids of the mods that begin anew, whose saved data must be dropped. */
+  /** The ids of the mods that are reset, whose saved data must be dropped. */
   readonly reset: readonly string[];
   /** Asks the supervisor for a file of the content. It comes to `fileArrived` as an input of a later step. */
   requestFile(id: string): void;
-  /** In such a step, which only the harness makes, work that is usually spread over ticks is done at once. */
+  /** True in a step that the harness has marked as hurried. Work that is usually spread over ticks is then done at once. */
   isHurried(): boolean;
 }
 
@@ -27,15 +27,15 @@ export interface System extends EntityObserver {
   readonly commands?: Readonly<Record<string, CommandHandler>>;
   readonly queries?: Readonly<Record<string, QueryHandler>>;
 
-  /** Once: the saved world is back, and no script has started. */
+  /** Called once, after the saved world is restored and before any script starts. */
   start?(): void;
-  /** The player's peer knows nothing yet, because it has joined or has missed packets. */
+  /** The player's peer must be sent everything again, because it has just joined or has missed packets. */
   peerReset?(player: WorldPlayer): void;
   /** A message that the engine does not handle, within the player's rate limit. */
   peerMessage?(player: WorldPlayer, message: PeerMessage): void;
   /** After a recovery, a file may come unasked or twice. */
   fileArrived?(id: string, bytes: Uint8Array): void;
-  /** In a hurried step of no ticks. */
+  /** Called in a hurried step of zero ticks. */
   finishWork?(): void;
   /** In every tick, after the scripts and before physics. */
   tick?(): void;

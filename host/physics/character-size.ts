@@ -14,15 +14,15 @@ export const CHARACTER = {
   maxFallSpeed: 55,
 } as const;
 
-/** Depths are those of the feet below the surface. */
+/** Depths are measured from the surface down to the feet. */
 export const WATER = {
-  /** From here on, water slows a walker to `pace`. */
+  /** From this depth on, water multiplies the walking speed by `pace`. */
   wadeDepth: 0.25,
   pace: 0.6,
-  /** From here on it carries her, with her eyes clear of it. */
+  /** From this depth on, the character floats with its eyes above the water. */
   floatDepth: 1.2,
   riseSpeed: 2.5,
-  /** A jump from afloat, which clears a bank half a metre above the water. */
+  /** A jump while floating, which clears a bank half a metre above the water. */
   leapSpeed: 8.6,
 } as const;
 

@@ -13,19 +13,19 @@ import { ALL_GROUPS, BLOCKING, CollisionLayer, colliderGroups, queryGroups } fro
 import type { Physics } from "./physics.ts";
 import { SharedShape } from "./shapes.ts";
 
-/** A touch begins within the first of these and lasts within the second, so that leaning does not flicker. */
+/** A touch begins within `begin` metres and lasts within `last`, so that leaning on something does not flicker. */
 const TOUCH_MARGINS = { begin: 0.07, last: 0.12 } as const;
 /** A platform that goes further in one tick was teleported, and leaves its riders behind. */
 const MAX_CARRY = 2;
-/** In metres: how far a solid that has moved into it may push it in a tick before it misses what is behind. */
+/** In metres: how far a moving solid may push the character in a tick before colliders behind it can be missed. */
 const SHOVE = 0.5;
-/** In a tick, for a player whose moves were late. */
+/** The most moves that a player whose moves arrived late can catch up with in one tick. */
 export const MAX_WALKS_PER_TICK = 3;
 /** The share of a push that is lost each second. */
 const PUSH_DRAG = { ground: 6, air: 0.6 } as const;
 
 export interface Walk {
-  /** The way to walk in world space; a length of 1 or more is full speed. */
+  /** The direction to walk in, in world space. A length of 1 or more is full speed. */
   readonly x: number;
   readonly z: number;
   readonly jump: boolean;
@@ -36,10 +36,10 @@ export interface Walk {
  * step: `settle` once, then `walk` once for each move.
  */
 export class Character implements Activator {
-  /** What gravity, jumps and pushes have given it; walking is not in here. */
+  /** The velocity from gravity, jumps and pushes. Walking is not included. */
   velocity: Vec3 = ZERO;
   grounded = false;
-  /** The factor on its walking speed, as far as `reach` goes. */
+  /** The factor on the walking speed. Only `reach` uses it. */
   #speedFactor = 1;
 
   readonly #physics: Physics;
@@ -67,7 +67,7 @@ export class Character implements Activator {
     this.place(position);
   }
 
-  /** Feet. */
+  /** The position of the feet. */
   get position(): Vec3 {
     return this.#position;
   }
@@ -76,7 +76,7 @@ export class Character implements Activator {
     return this.grounded && this.velocity.every((part) => part === 0);
   }
 
-  /** Call before each step, with the factor on its walking speed, so that what it may meet has colliders by then. */
+  /** Call before each step with the factor on the walking speed, so that everything in reach gets its colliders. */
   prepare(speed: number): void {
     this.#speedFactor = speed;
     this.#physics.culler.markDirty(this);
@@ -87,12 +87,12 @@ export class Character implements Activator {
     const seconds = MAX_WALKS_PER_TICK * TICK_SECONDS;
     const body = CHARACTER.radius + SHOVE + (this.#ride ? MAX_CARRY : 0);
     const across = body + (CHARACTER.walkSpeed * this.#speedFactor + Math.abs(pushX) + Math.abs(pushZ)) * seconds;
-    // A step is more than a jump rises in a tick.
+    // The step height is more than a jump rises in a tick, so it covers both.
     const up = body + HALF_SPINE + CHARACTER.stepHeight + Math.abs(lift) * seconds;
     return boundsAround(vec.add(this.#position, CENTER), [across, up, across]);
   }
 
-  /** Puts it somewhere without passing through what lies between. */
+  /** Teleports the character. */
   place(position: Vec3, velocity: Vec3 = ZERO, grounded = false): void {
     this.#setPosition(position);
     this.velocity = velocity;
@@ -100,7 +100,7 @@ export class Character implements Activator {
     this.#standOn(grounded ? this.#footing(HOVER) : null);
   }
 
-  /** Answers to what the world did: rides what it stands on, and gives way to what has moved into it. */
+  /** Reacts to the world: moves with the platform that it stands on, and out of any solid that has moved into it. */
   settle(): void {
     const before = this.#position;
     this.#followRide();
@@ -109,7 +109,7 @@ export class Character implements Activator {
     if (this.#position !== before) this.#standOn(this.grounded ? this.#footing(CHARACTER.stepHeight) : null);
   }
 
-  /** `speed` is a factor on the walking speed. In a level that is not loaded it waits, and it walks into none. */
+  /** `speed` is a factor on the walking speed. The character waits in an unloaded level, and cannot walk into one. */
   walk(walk: Walk, speed: number): void {
     const { map } = this.#physics;
     const [from, wasGrounded, [, lift]] = [this.#position, this.grounded, this.velocity];
@@ -137,8 +137,8 @@ export class Character implements Activator {
   }
 
   /**
-   * Visits the instances that report touches and that it touches now, or `passed` on its way from `from`. Rapier raises
-   * no event for a character that stands on or leans against a solid, so these are queries with a slightly larger shape.
+   * Visits the instances that report touches and that the character touches now, or `passed` since it was at `from`.
+   * Rapier raises no event for a character that stands on or leans against a solid, so this queries with a larger shape.
    */
   findTouches(
     from: Vec3,
@@ -150,7 +150,7 @@ export class Character implements Activator {
     const offset = vec.sub(this.#position, from);
     const start = vec.sub(center, offset);
     const reach = vec.length(offset) / 2;
-    // This holds the whole way, with the larger margin.
+    // This capsule contains the whole path, with the larger margin.
     const around = new RAPIER.Capsule(HALF_SPINE, CHARACTER.radius + TOUCH_MARGINS.last + reach);
     for (const collider of collidersIn(this.#physics, around, vec.lerp(start, center, 0.5), CollisionLayer.contact)) {
       const owner = this.#physics.ownerOf(collider);
@@ -172,7 +172,7 @@ export class Character implements Activator {
     for (const shape of Object.values(this.#capsules)) shape.free();
   }
 
-  /** One tick on the ground. Returns the upward speed that it is left with. */
+  /** One tick on the ground. Returns the new upward speed. */
   #walkOnGround(across: Vec3): number {
     const footing = this.#advance(across) ?? this.#footing(CHARACTER.stepHeight);
     this.grounded = footing !== null;
@@ -180,7 +180,7 @@ export class Character implements Activator {
     return 0;
   }
 
-  /** One tick afloat. Returns the upward speed that it is left with. */
+  /** One tick afloat. Returns the new upward speed. */
   #swim(across: Vec3, lift: number, depth: number, jump: boolean): number {
     const sunk = depth - WATER.floatDepth - 0.05;
     if (jump && sunk < 0.25) return this.#fly(across, WATER.leapSpeed);
@@ -192,7 +192,7 @@ export class Character implements Activator {
     return this.#fly(ZERO, rise + CHARACTER.gravity * TICK_SECONDS);
   }
 
-  /** Moves across. Returns the step that it had to climb, if any. */
+  /** Moves horizontally. Returns the footing on the step that it climbed, if any. */
   #advance(across: Vec3): Footing | null {
     const start = this.#position;
     const wanted = vec.dot(across, across);
@@ -207,7 +207,7 @@ export class Character implements Activator {
     return footing;
   }
 
-  /** Up, across and down again. Null unless that gets further than `toBeat`, onto something that is not too high. */
+  /** Tries a step: up, across and down. Null unless that gets further than `toBeat` and the step is low enough. */
   #stepUp(across: Vec3, toBeat: number): Footing | null {
     const lifted = this.#slide([0, CHARACTER.stepHeight, 0])[1];
     if (vec.dot(this.#slide(across), across) <= toBeat) return null;
@@ -216,13 +216,13 @@ export class Character implements Activator {
     return footing.groundY - this.#groundY <= CHARACTER.stepHeight + 0.01 ? footing : null;
   }
 
-  /** One tick in the air. Returns the upward speed that it is left with. */
+  /** One tick in the air. Returns the new upward speed. */
   #fly(across: Vec3, lift: number): number {
     const rise = Math.max(-CHARACTER.maxFallSpeed, lift - CHARACTER.gravity * TICK_SECONDS);
     const wanted = rise * TICK_SECONDS;
     const moved = this.#slide([across[0], wanted, across[2]])[1];
     const footing = rise <= 0 ? this.#footing(0.01) : null;
-    // Wedged between steep faces there is no footing, yet it must be able to jump out.
+    // A character wedged between steep faces has no footing, but must still be able to jump out.
     this.grounded = footing !== null || (rise < -3 && moved > wanted / 20);
     this.#land(footing);
     return this.grounded || (rise > 0 && moved < wanted / 2) ? 0 : rise;
@@ -251,7 +251,7 @@ export class Character implements Activator {
 
   #land(footing: Footing | null): void {
     const [x, y, z] = this.#position;
-    // Rounding would otherwise keep a player who stands still trembling, and sending.
+    // Without the threshold, rounding would keep a standing player trembling, and sending updates.
     if (footing && Math.abs(footing.feetY - y) > 1e-4)
       this.#setPosition([x, Math.round(footing.feetY * 1e5) / 1e5 + 0, z]);
     this.#standOn(footing);
@@ -265,7 +265,7 @@ export class Character implements Activator {
     if (distance > 1e-4 && distance < MAX_CARRY) this.#slide(carry, ride.instance);
   }
 
-  /** Terrain is a shell, which would not push out someone who was put inside it. */
+  /** Lifts the character out of terrain, whose colliders are only a surface and would not push it out. */
   #leaveGround(): void {
     const [x, y, z] = this.#position;
     const top = this.#physics.map.hasCells ? this.#physics.map.surfaceAbove([x, y + HOVER, z]) : null;
@@ -275,13 +275,13 @@ export class Character implements Activator {
   #leaveSolids(): void {
     const { body } = this.#capsules;
     const solids = collidersIn(this.#physics, body, vec.add(this.#position, CENTER), BLOCKING);
-    // Rapier's order depends on what else it holds.
+    // Sorted for replays, because Rapier's order depends on its other colliders.
     if (solids.length > 1) solids.sort((a, b) => compareOwners(this.#physics.ownerOf(a), this.#physics.ownerOf(b)));
     for (const collider of solids) {
       const contact = collider.contactShape(body, toVector(vec.add(this.#position, CENTER)), UPRIGHT, 0);
       if (!contact || !(contact.distance < 0)) continue;
       const offset = vec.scale(fromVector(contact.normal1), SKIN - contact.distance);
-      // The nearest way out of something that stands on the ground can be through the ground; go over it instead.
+      // The shortest way out of a solid on the ground can lead through the ground. Then step aside instead.
       const underground = offset[1] < 0 && this.#isUnderground(this.#position[1] + offset[1] + HOVER);
       this.#setPosition(vec.add(this.#position, underground ? this.#aside(collider) : offset));
     }

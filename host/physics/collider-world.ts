@@ -34,7 +34,7 @@ export interface PhysicsInstance {
   restore(): number;
 }
 
-/** Whose a collider is. */
+/** Who a collider belongs to. */
 export type Owner =
   | { readonly kind: "map" }
   | { readonly kind: "player"; readonly key: number }
@@ -62,7 +62,7 @@ export interface ColliderHit {
   readonly normal: Vec3;
 }
 
-/** Rapier's own. That is all there is around a watcher; anywhere else, use `overlapping`. */
+/** Finds only the colliders that are in Rapier. That is complete near an activator; elsewhere, use `overlapping`. */
 export function collidersIn(
   physics: ColliderWorld,
   shape: RAPIER.Shape,

@@ -4,12 +4,12 @@ import type { SeenShape } from "../wire/dev.ts";
 import { fromVector } from "./convert.ts";
 import { SharedShape } from "./shapes.ts";
 
-/** Of a larger mesh, this many are described. */
+/** A larger mesh is cut off after this many triangles. */
 const MAX_TRIANGLES = 50_000;
 
 /** A shape as Rapier has it. Undefined for one with no bounds, such as the flat ground. */
 export function describeShape(shape: RAPIER.Shape): SeenShape | undefined {
-  // Rapier tells of a shape only through a collider, and this shape may have none just now.
+  // Rapier describes a shape only through a collider, and a culled instance has none.
   const scratch = new RAPIER.World({ x: 0, y: 0, z: 0 });
   try {
     return describe(scratch.createCollider(new RAPIER.ColliderDesc(shape)));

@@ -3,13 +3,13 @@ import type { Shape } from "../content/content.ts";
 import type { Bounds } from "../formats/vectors.ts";
 import { type Axes, axesOf } from "./layout.ts";
 
-/** The upright box around `bounds`, once that is turned and then moved. */
+/** The axis-aligned box around `bounds`, after they are rotated and then moved. */
 export function placedBounds({ min, max }: Bounds, position: Vec3, rotation: Quat): Bounds {
   const center = vec.add(position, vec.rotate(vec.lerp(min, max, 0.5), rotation));
   return boundsAround(center, halfAround(axesOf(rotation, ONE), vec.scale(vec.sub(max, min), 0.5)));
 }
 
-/** The half extents of the upright box around one with these axes. */
+/** The half extents of the axis-aligned box around a box with these axes. */
 export function halfAround([x, y, z]: Axes, half: Vec3): Vec3 {
   const reach = (axis: 0 | 1 | 2): number =>
     Math.abs(x[axis]) * half[0] + Math.abs(y[axis]) * half[1] + Math.abs(z[axis]) * half[2];
@@ -27,7 +27,7 @@ export function unite(a: Bounds, b: Bounds): Bounds {
   };
 }
 
-/** Of the ball about the origin that holds it. */
+/** The radius of a sphere around the origin that contains the bounds. */
 export function radiusOfBounds({ min, max }: Bounds): number {
   return Math.hypot(Math.max(max[0], -min[0]), Math.max(max[1], -min[1]), Math.max(max[2], -min[2]));
 }

@@ -9,7 +9,7 @@ export interface Footing {
   readonly collider: RAPIER.Collider;
   /** Where the feet come to rest. */
   readonly feetY: number;
-  /** The height of what they rest on. On the edge of a step it is above the feet. */
+  /** The height of the surface under the feet. On the edge of a step, it is above the feet. */
   readonly groundY: number;
 }
 
@@ -37,7 +37,7 @@ export function findFooting(physics: Physics, capsule: RAPIER.Shape, feet: Vec3,
   const { collider } = hit;
   const feetY = feet[1] + HOVER - hit.time_of_impact;
 
-  // A shape cast is centimetres out on a large collider. A ray is exact, unless the capsule rests on something higher.
+  // A shape cast is off by centimetres on a large collider. A ray is exact, unless the capsule rests on a higher spot.
   const below = surfaceBelow(collider, center, CENTER[1] + depth + CHARACTER.radius);
   if (below && below.normalY >= MIN_NORMAL_Y) {
     const resting = below.y + CHARACTER.radius * (1 / below.normalY - 1);

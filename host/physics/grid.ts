@@ -3,7 +3,7 @@ import type { Bounds } from "../formats/vectors.ts";
 /** The first and last cube along x, y and z. */
 export type CubeRange = readonly [x0: number, y0: number, z0: number, x1: number, y1: number, z1: number];
 
-/** Cubes along an axis. With cubes of 4 m, that is more than the world is wide. */
+/** Cubes along an axis. With cubes of 4 m, that covers more than the whole world. */
 const SPAN = 2 ** 16;
 /** Squares along an axis. With squares of 32 m, that is more than the world is wide, and keys stay small integers. */
 export const SQUARE_SPAN = 2 ** 14;
@@ -30,7 +30,7 @@ export function cubeOfKey(key: number): [x: number, y: number, z: number] {
   return [Math.floor(key / SPAN ** 2), Math.floor(key / SPAN) % SPAN, key % SPAN];
 }
 
-/** The cubes that the bounds reach into, once they are wider by `margin` on each side. */
+/** The cubes that the bounds overlap, after they are widened by `margin` on each side. */
 export function cubesOf({ min, max }: Bounds, margin: number, size: number): CubeRange {
   return [
     cubeIndex(min[0] - margin, size),
@@ -52,7 +52,7 @@ export function isSameRange(a: CubeRange, b: CubeRange): boolean {
   return a[0] === b[0] && a[1] === b[1] && a[2] === b[2] && a[3] === b[3] && a[4] === b[4] && a[5] === b[5];
 }
 
-/** Visits what is in the cubes of `range` but not of `except`. Returns how many cubes it looked at: at most those in use. */
+/** Visits the contents of the cubes in `range` but not in `except`. Returns how many it read: at most `cubes.size`. */
 export function visitCubes<T>(
   cubes: ReadonlyMap<number, T>,
   range: CubeRange,

@@ -1,12 +1,12 @@
 import { COLLISION_GROUPS } from "../../sdk/fields.ts";
 
-/** What a collider is, as bits of Rapier's 16. Queries choose among these. */
+/** The kinds of collider, as bits of Rapier's 16-bit groups. Queries filter by them. */
 export const CollisionLayer = {
   map: 1,
   solid: 2,
-  /** It reports touches. */
+  /** Reports touches. */
   contact: 4,
-  /** Not solid, yet it takes a press that nothing else takes. */
+  /** Not solid, but takes a press that no solid takes. */
   pickUp: 8,
   player: 16,
 } as const;

@@ -1,13 +1,13 @@
 /**
- * A map keyed by Rapier's handles. A handle is an arena's index and a generation, packed into the bits of a float, which
- * a `Map` is slow to hash. This goes by the index.
+ * A map keyed by Rapier's handles. A handle is an arena index and a generation, packed into the bits of a float, which a
+ * `Map` is slow to hash. This class uses the index into arrays instead.
  */
 export class HandleMap<T> {
   readonly #float = new Float64Array(1);
   readonly #words = new Int32Array(this.#float.buffer);
   readonly #generations: number[] = [];
   readonly #values: (T | undefined)[] = [];
-  /** Entries whose index Rapier has given out again before they were deleted here. */
+  /** Entries whose index Rapier has reused before they were deleted here. */
   readonly #displaced = new Map<number, T>();
 
   get(handle: number): T | undefined {

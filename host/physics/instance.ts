@@ -13,43 +13,43 @@ import type { Physics } from "./physics.ts";
 import type { SharedShape } from "./shapes.ts";
 import { collisionLayersOf, describeBody, describeCollider, groupsOf, hasColliders, type Traits } from "./traits.ts";
 
-/** In metres: what a body may go beyond its own velocity in a step, when something strikes it. */
+/** In metres: how much further than its velocity predicts a body may go in a step, when something hits it. */
 const BODY_MARGIN = 1;
-/** Rapier takes colliders for touching a little before they do. */
+/** Rapier treats colliders as touching slightly before they do. */
 const TOUCH_MARGIN = 0.1;
 
-/** It is also the owner of its collider. */
+/** One collider of an instance. It also serves as that collider's `Owner`. */
 interface Piece {
   readonly kind: "entity";
   readonly instance: Instance;
   readonly node: number;
   layout: PieceLayout;
   shape: SharedShape;
-  /** Null while the instance is shelved. */
+  /** Null while the instance is culled. */
   collider: RAPIER.Collider | null;
 }
 
 /**
- * An entity's colliders, and its body if physics moves it. The others have no body at all, which Rapier moves twice as
- * fast as a kinematic one. A transform is ten numbers: position, rotation and scale.
+ * An entity's colliders, and its rigid body if it is dynamic. Other entities get no body: Rapier moves a bare collider
+ * twice as fast as a kinematic body. A transform is ten numbers: position, rotation and scale.
  */
 export class Instance implements Activator {
-  /** The owner's name for it, which hits and contacts report. */
+  /** Identifies it in hits and contacts. On the host, this is the entity's slot. */
   readonly key: number;
   readonly archetype: Archetype;
   traits: Traits;
   readonly body: RAPIER.RigidBody | null;
   removed = false;
-  /** Its colliders are out of Rapier, and the reserve answers for it. */
+  /** True while the culler keeps its colliders out of Rapier. */
   isCulled: boolean;
-  /** Around its colliders, relative to its position and rotation. */
+  /** The bounds of its colliders, relative to its position and rotation. */
   bounds: Bounds;
 
   readonly #physics: Physics;
   readonly #pieces: Piece[];
   readonly #isPassive: boolean;
   readonly #entry: CullEntry | null;
-  /** As it was last put, for one that reports touches and has no body. */
+  /** Kept only for an instance that reports touches and has no body. */
   #position: Vec3 = ZERO;
   #rotation: Quat = UNTURNED;
 
@@ -90,12 +90,12 @@ export class Instance implements Activator {
     return collisionLayersOf(this.archetype, this.traits);
   }
 
-  /** Known for a body, and for what reports touches. */
+  /** Valid only for an instance that has a body or reports touches. */
   get position(): Vec3 {
     return this.body ? fromVector(this.body.translation()) : this.#position;
   }
 
-  /** Of a ball about its origin that holds its colliders. */
+  /** The radius of a sphere around its origin that contains its colliders. */
   get radius(): number {
     return radiusOfBounds(this.bounds);
   }
@@ -127,7 +127,7 @@ export class Instance implements Activator {
     if (this.body) this.#physics.culler.markDirty(this);
   }
 
-  /** `turned` may be false when the rotation is as it was, which saves half the work. */
+  /** Pass false for `turned` when the rotation is unchanged, which saves half the work. */
   move(transform: ArrayLike<number>, at: number, turned = true): void {
     const physics = this.#physics;
     physics.changed();
@@ -145,7 +145,7 @@ export class Instance implements Activator {
     else (this.body ?? first?.collider)?.setTranslation(toVector(position), true);
   }
 
-  /** After its scale or a part's transform has changed. The colliders stay the same ones, so touches stay open. */
+  /** Call when its scale or a part's transform has changed. It keeps the same colliders, so touches stay open. */
   reshape(
     transform: ArrayLike<number>,
     at: number,
@@ -171,7 +171,7 @@ export class Instance implements Activator {
     this.move(transform, at);
   }
 
-  /** Returns false, and changes nothing, when the difference takes a new instance. */
+  /** Returns false, and changes nothing, when the new traits need a new instance. */
   setTraits(traits: Traits): boolean {
     if (traits.dynamic !== this.traits.dynamic || traits.solid !== this.traits.solid) return false;
     this.traits = traits;
@@ -182,14 +182,14 @@ export class Instance implements Activator {
     return true;
   }
 
-  /** For the reserve. Returns how many colliders it took out of Rapier. */
+  /** For the culler. Returns how many colliders it took out of Rapier. */
   cull(): number {
     this.isCulled = true;
     this.#removeColliders();
     return this.#pieces.length;
   }
 
-  /** For the reserve. Returns how many colliders it put into Rapier. */
+  /** For the culler. Returns how many colliders it put into Rapier. */
   restore(): number {
     const { culler } = this.#physics;
     this.isCulled = false;
@@ -198,7 +198,7 @@ export class Instance implements Activator {
     return this.#pieces.length;
   }
 
-  /** For one that is shelved: where its colliders would be. */
+  /** Where the colliders of a culled instance would be. */
   placedPieces(): PlacedPiece[] {
     const { culler } = this.#physics;
     const [origin, rotation] = [culler.positionOf(this), culler.rotationOf(this)];

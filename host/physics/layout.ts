@@ -6,7 +6,7 @@ import type { Scene, TriangleMesh } from "../formats/gltf/scene.ts";
 /** What scripts have changed of an instance's parts, by index into its scene's nodes. */
 export type PartPoses = ReadonlyMap<number, Partial<PartFields>>;
 
-/** The images of the x, y and z axes. */
+/** The x, y and z axes after a transform: the columns of its matrix. */
 export type Axes = readonly [Vec3, Vec3, Vec3];
 
 interface Frame {
@@ -64,7 +64,7 @@ export function layOut(form: Form, scenes: readonly Scene[], scale: Vec3, parts?
   return pieces;
 }
 
-/** Of each of the scene's nodes, in the entity's space. */
+/** The frame of each of the scene's nodes, in the entity's space. */
 function framesOf({ nodes }: Scene, scale: Vec3, parts?: PartPoses): Frame[] {
   const root = { origin: ZERO, axes: axesOf(UNTURNED, scale) };
   const frames: Frame[] = [];
@@ -94,7 +94,7 @@ function carry(frame: Frame, from: Frame | undefined, to: Frame | undefined): Fr
   return [local.origin, ...local.axes].flat().every(Number.isFinite) ? within(to, local) : frame;
 }
 
-/** One for the whole scene, as wide as its longest side. A hull of a ball's facets would not roll or bounce straight. */
+/** One sphere for the whole scene, as wide as its longest side. A hull of a ball's facets would not roll straight. */
 function sphereOf({ nodes, meshes, drawnBounds }: Scene, scale: Vec3): PieceLayout[] {
   const node = nodes.findIndex(({ mesh }) => meshes[mesh]);
   if (node < 0 || !drawnBounds) return [];
@@ -105,7 +105,7 @@ function sphereOf({ nodes, meshes, drawnBounds }: Scene, scale: Vec3): PieceLayo
   return [{ node, position: mapVector(along(axes, vec.lerp(min, max, 0.5)), bounded), rotation: UNTURNED, geometry }];
 }
 
-/** A shape cannot shear, so a turned piece of an unevenly scaled entity takes the stretch along its own axes. */
+/** A shape cannot shear, so a rotated piece of an unevenly scaled entity is stretched along its own axes. */
 function layOutPiece({ shape, offset, rotation }: CollisionPiece, scale: Vec3): PieceLayout {
   const frame = axesOf(UNTURNED, scale);
   const axes = mapAxes(axesOf(rotation, ONE), (axis) => along(frame, axis));

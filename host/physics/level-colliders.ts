@@ -9,11 +9,11 @@ import { type ColliderWorld, collidersIn, type PhysicsInstance } from "./collide
 import { CollisionLayer } from "./groups.ts";
 import { TerrainChunks } from "./terrain-chunks.ts";
 
-/** What one step may build for entities, in faces. It is less than on a map, since levels load in the same ticks. */
+/** How many faces one step may build for entities. It is less than on a map, since levels load in the same ticks. */
 const FACES_PER_STEP = 400;
-/** What one step may take away of unloaded levels. Nothing moves there, so the rest can wait. */
+/** How many chunks of unloaded levels one step may remove. Nothing moves there, so the rest can wait. */
 const REMOVALS_PER_STEP = 32;
-/** How high above the ground a body may lie on something, and still be found when that is unloaded. */
+/** In metres: the greatest height at which a resting body is found when its level unloads. */
 const SKY = 1000;
 
 interface Listener {
@@ -26,7 +26,7 @@ export class LevelColliders {
   readonly #physics: ColliderWorld;
   readonly #chunks = new Map<LevelTerrain, TerrainChunks>();
   readonly #leaving = new Set<TerrainChunks>();
-  /** With where each stands. */
+  /** The bodies that wait for ground, with their positions. */
   readonly #frozen = new Map<PhysicsInstance, Vec3>();
   readonly #allowance = { left: FACES_PER_STEP };
   #sweepAt = 64;
@@ -41,7 +41,7 @@ export class LevelColliders {
     return this.#version === this.ground.version && this.#leaving.size === 0;
   }
 
-  /** Follows the levels that have come and gone. `map` hears of the instances that this may concern. */
+  /** Applies the levels that have loaded or unloaded. `map` is told of the instances that this may affect. */
   catchUp(map: Listener): void {
     if (this.#version !== this.ground.version) this.#follow(map);
     let left = REMOVALS_PER_STEP;
@@ -51,7 +51,7 @@ export class LevelColliders {
     }
   }
 
-  /** Whether it stands still, and this step has built all the ground that it may. */
+  /** Whether the instance waits for ground, and this step may build no more. */
   mustWait(instance: PhysicsInstance): boolean {
     return this.#allowance.left <= 0 && this.#frozen.has(instance);
   }
@@ -66,7 +66,7 @@ export class LevelColliders {
       this.#leaving.add(chunks);
       this.#chunks.delete(terrain);
     }
-    // Sides that were bare may be buried now. Nothing need follow a level that goes, since nothing moves there.
+    // A new level may hide its neighbours' outer faces. An unloaded one needs no rebuild, since nothing moves there.
     const arrived = [...fresh].map(({ shape }) => shape.area);
     for (const terrain of new Set(arrived.flatMap((area) => this.ground.terrainsTouching(area))))
       this.#chunks.get(terrain)?.rebuild((cells) => arrived.some((area) => touches(area, terrain.areaOf(cells))));
@@ -85,7 +85,7 @@ export class LevelColliders {
     return terrains.map((terrain) => this.#chunks.get(terrain)?.cover(point, reach, urgent) ?? true).every(Boolean);
   }
 
-  /** Stops a body that has no ground yet, with its velocity kept, and lets go of one that has. */
+  /** Disables a body that has no ground yet, keeping its velocity, and enables it again once it has. */
   hold(instance: PhysicsInstance, isCovered: boolean): void {
     const { body } = instance;
     if (!body?.isDynamic()) return;
@@ -112,7 +112,7 @@ export class LevelColliders {
     return bareFaces(terrain, cells, beside);
   }
 
-  /** A sleeping body asks for nothing, so it must be looked for. */
+  /** Sleeping bodies never ask for ground, so they must be searched for. */
   #instancesOver({ bounds: { min, max } }: TerrainChunks): PhysicsInstance[] {
     const [x, , z] = vec.scale(vec.sub(max, min), 0.5);
     const layers = CollisionLayer.solid | CollisionLayer.contact | CollisionLayer.pickUp;

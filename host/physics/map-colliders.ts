@@ -12,9 +12,9 @@ import { LevelColliders } from "./level-colliders.ts";
 import { addMapCollider, addSceneMesh } from "./map-mesh.ts";
 import { TerrainChunks } from "./terrain-chunks.ts";
 
-/** Further than a player can walk or be pushed in a tick, or between two of a peer's surveys. */
+/** In metres: more than a player can move in a tick, or between two of a peer's updates of its surroundings. */
 const WALKER_REACH = 12;
-/** An entity larger than this meets terrain only so far from its origin. */
+/** In metres: a larger entity collides with terrain only this far from its origin. */
 const LARGEST_REACH = 64;
 /** A player this far below the map's lowest point has fallen off it. */
 const FALL_METRES = 25;
@@ -54,7 +54,7 @@ export class MapColliders {
     return (this.bounds?.min[1] ?? -Infinity) - FALL_METRES;
   }
 
-  /** Whether its colliders are a shell that is built as things come near. */
+  /** Whether the map is terrain, whose colliders are only a surface and are built as things come near. */
   get hasCells(): boolean {
     return this.chunks !== null || this.levels !== null;
   }
@@ -82,7 +82,7 @@ export class MapColliders {
     return top !== null && y < top ? top : null;
   }
 
-  /** It was made, moved or changed, so it may need ground where there is none yet. */
+  /** Call when an instance is made, moved or changed, since it may need ground that is not built yet. */
   note(instance: PhysicsInstance): void {
     const { dynamic, meetsMap } = instance.traits;
     if (this.hasCells && (dynamic || (meetsMap && instance.archetype.contact))) this.#uncovered.add(instance);
@@ -114,7 +114,7 @@ export class MapColliders {
     (this.chunks ?? this.levels)?.tidy();
   }
 
-  /** Physics has moved it. Terrain is a shell, so a body that was put inside, or was too fast for it, is lifted out. */
+  /** Call when physics has moved a body. Terrain is only a surface, so a body that got under it is lifted out. */
   follow(instance: PhysicsInstance): void {
     const { body, traits } = instance;
     if (!this.hasCells || !body) return;

@@ -14,13 +14,13 @@ export function addMapCollider(physics: ColliderWorld, description: RAPIER.Colli
   return physics.addCollider(description, null, { kind: "map" });
 }
 
-/** A piece of the map. The flag keeps what rolls or slides from catching on the edges between its triangles. */
+/** Adds a piece of the map. The flag keeps rolling and sliding bodies from catching on the triangles' inner edges. */
 export function addMapMesh(
   physics: ColliderWorld,
   { positions, indices }: TriangleMesh,
   flags = RAPIER.TriMeshFlags.FIX_INTERNAL_EDGES,
 ): RAPIER.Collider {
-  // Far from the origin, 32-bit floats are exact enough only about a centre of the piece's own.
+  // Vertices are made relative to the piece, because 32-bit floats are too coarse far from the origin.
   const [x = 0, y = 0, z = 0] = positions;
   const centre = [Math.round(x), Math.round(y), Math.round(z)] as const;
   const local = positions.map((value, at) => value - (centre[at % 3] as number));
@@ -43,7 +43,7 @@ export function addSceneMesh(physics: ColliderWorld, { positions, indices }: Tri
     }
   };
   for (let at = 0; at < indices.length; at += 3) take(cornerAt(at), cornerAt(at + 1), cornerAt(at + 2), true);
-  // In rounds, so that all are cut about as finely when the cuts run out.
+  // Cut in rounds, so that all triangles are about equally fine if the limit is reached.
   for (let cuts = 0; large.length > 0; ) {
     const round = large;
     large = [];

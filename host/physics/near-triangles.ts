@@ -2,7 +2,7 @@ import RAPIER from "@dimforge/rapier3d-compat";
 import type { Owner } from "./collider-world.ts";
 import type { Physics } from "./physics.ts";
 
-/** For each mesh that the last step tested the body against: whose it is, and how many of its triangles were near. */
+/** For each mesh that the last step tested the body against: its owner, and how many of its triangles were near. */
 export function nearTriangles(physics: Physics, body: RAPIER.RigidBody): [mesh: Owner, triangles: number][] {
   const { narrowPhase, colliders } = physics.world;
   const found: [Owner, number][] = [];

@@ -16,7 +16,7 @@ import { ShapeCache } from "./shapes.ts";
 /** In seconds. After a step of exactly 0, Rapier panics if a body is removed before the next. */
 const INSTANT = 1e-12;
 
-/** Two colliders began or ceased to touch. At least one of them reports touches. Their owners are given as `ownerIdOf` has it. */
+/** Called when two colliders begin or stop touching, with their `OwnerId`s. At least one of them reports touches. */
 type ContactListener = (a: number, b: number, started: boolean) => void;
 
 /** Must have finished before the first `Physics` is made. */
@@ -29,7 +29,7 @@ export class Physics {
   readonly world = new RAPIER.World({ x: 0, y: -9.81, z: 0 });
   readonly shapes = new ShapeCache();
   readonly map: MapColliders;
-  /** Its owner settles it before each step. */
+  /** Whoever owns this `Physics` calls `culler.settle` before each step. */
   readonly culler: Culler;
   /** Rises with each step in which an instance was added, moved or removed. */
   version = 0;
@@ -39,7 +39,7 @@ export class Physics {
   readonly #scenes: readonly Scene[];
   readonly #events = new RAPIER.EventQueue(false);
   readonly #owners = new HandleMap<Owner>();
-  /** The same as numbers. A step leaves the cache cold, and reading two owners would be most of an event's cost. */
+  /** `#owners` as numbers. A step leaves the CPU cache cold, and reading two objects would be most of an event's cost. */
   readonly #ownerIds = new HandleMap<number>();
   readonly #bodies = new Map<number, PhysicsInstance>();
   readonly #plainLayouts = new Map<Archetype, PieceLayout[]>();
@@ -48,8 +48,8 @@ export class Physics {
   #changed = true;
 
   /**
-   * `scenes` is read when an instance is made, so a peer may fill it as files arrive. Passive instances beyond
-   * `alwaysInRapier` go into the reserve.
+   * `scenes` is read when an instance is made, so a peer may fill it as files arrive. Passive instances beyond the first
+   * `alwaysInRapier` can be culled.
    */
   constructor(scenes: readonly Scene[], ground: Ground = FLAT_GROUND, alwaysInRapier = Infinity) {
     this.culler = new Culler(alwaysInRapier);
@@ -58,7 +58,7 @@ export class Physics {
     this.map = new MapColliders(this, ground);
   }
 
-  /** `moved` hears of each instance that physics has moved. */
+  /** `moved` is called for each instance that physics has moved. With `zeroTime`, touches are found but nothing moves. */
   step(
     onContact: ContactListener = () => {},
     moved: (instance: PhysicsInstance) => void = () => {},
@@ -107,7 +107,7 @@ export class Physics {
     this.map.tidy();
   }
 
-  /** A list, because Rapier is borrowed while it calls back, and nothing else can be asked of it meanwhile. */
+  /** Returns a list, because Rapier cannot be called again from inside one of its callbacks. */
   awakeBodies(): PhysicsInstance[] {
     const awake: PhysicsInstance[] = [];
     if (this.#bodies.size === 0) return awake;

@@ -60,9 +60,9 @@ function castAtColliders(
 
 /** Chooses among the instances that a query finds, by their keys. */
 interface InstanceFilter {
-  /** Asked first, of one that is only near, to save the exact test. */
+  /** Asked first, for an instance that is merely near, to save the exact test. */
   skips(key: number): boolean;
-  /** Asked once of each that is found. */
+  /** Asked once for each instance that is found. */
   admits(key: number): boolean;
 }
 
@@ -82,7 +82,7 @@ export function overlapping(physics: Physics, volume: Volume, layers: number, fi
   ];
 }
 
-/** What reaches into the volume: Rapier's colliders, and the pieces that are in the reserve instead, which `filter` is for. */
+/** Finds what overlaps the volume: Rapier's colliders, and culled pieces. `filter` applies only to the culled ones. */
 export function piecesIn(
   physics: Physics,
   volume: Volume,

@@ -3,7 +3,7 @@ import type { Shape } from "../content/content.ts";
 import { halfLengthOf } from "./extent.ts";
 import type { PieceLayout } from "./layout.ts";
 
-/** Of a ball about the entity's origin that holds the piece. It reads every vertex of a mesh. */
+/** The radius of a sphere around the entity's origin that contains the piece. It reads every vertex of a mesh. */
 export function radiusOfPiece({ position, geometry }: PieceLayout): number {
   if (geometry.kind === "shape")
     return vec.length(position) + radiusOfShape(geometry.shape) * Math.max(...geometry.scale);

@@ -10,14 +10,14 @@ import { boundsAround, placedBounds } from "./extent.ts";
 import { CollisionLayer, queryGroups } from "./groups.ts";
 import type { Physics } from "./physics.ts";
 
-/** `rotation` is about y alone. */
+/** A box that is rotated only about y. */
 export interface UprightBox {
   readonly center: Vec3;
   readonly half: Vec3;
   readonly rotation: Quat;
 }
 
-/** The most lines along which a box's floor is tried against terrain. */
+/** The most rays that are cast along a box's floor to test it against terrain. */
 const MOST_LINES = 16;
 const FURTHEST_WALL = 2000;
 /** The `featureId` of a ray's hit on the back of a triangle. */
@@ -59,7 +59,7 @@ export function isBoxBlocked(
   );
 }
 
-/** To Rapier a mesh is only its skin. This tells what lies inside one, by seeing only the backs of triangles from there. */
+/** Whether a point is inside a mesh. Rapier knows only surfaces, so this tests that every ray hits a back face. */
 export function isInsideMesh(physics: Physics, point: Vec3): boolean {
   const { world, map, culler } = physics;
   const rays = OUTWARDS.map((direction) => new RAPIER.Ray(toVector(point), toVector(direction)));
@@ -88,7 +88,7 @@ export function isInsideMesh(physics: Physics, point: Vec3): boolean {
   );
 }
 
-/** Terrain has no overhangs, so whatever reaches into a box reaches through its floor. */
+/** Terrain has no overhangs, so any terrain in a box passes through the box's floor. */
 function meetsTerrain(terrain: Terrain, { center, half, rotation }: UprightBox): boolean {
   const forward = vec.rotate([0, 0, 1], rotation);
   const gaps = Math.min(MOST_LINES, Math.ceil((4 * half[0]) / terrain.grid.cellSize));

@@ -7,7 +7,7 @@ import type { Geometry, PieceLayout } from "./layout.ts";
 
 type RawShape = ReturnType<RAPIER.Shape["intoRaw"]>;
 
-/** Thinner than this, a hull or a box is no volume. */
+/** In metres: a thinner hull or box counts as flat. */
 export const MIN_THICKNESS = 0.01;
 
 /** Rapier's wrapper builds a shape anew for each use, a mesh's tree included. This one is built once. */
@@ -15,7 +15,7 @@ export class SharedShape extends RAPIER.Shape {
   readonly type: RAPIER.ShapeType;
   readonly #raw: RawShape;
   readonly free: () => void;
-  /** For a box that is off its origin, which Rapier cannot be asked about. */
+  /** Set for a box that is offset from its origin, because Rapier cannot describe such a shape. */
   box: { readonly size: Vec3; readonly center: Vec3 } | undefined;
 
   constructor(shape: RAPIER.Shape, raw: RawShape = shape.intoRaw()) {
@@ -43,7 +43,7 @@ export class ShapeCache {
     return entry.shape;
   }
 
-  /** Around all these pieces, whose shapes have been acquired. */
+  /** The bounds of these pieces, whose shapes must have been acquired. */
   boundsOf(layouts: readonly PieceLayout[]): Bounds {
     const known = this.#bounds.get(layouts);
     if (known) return known;

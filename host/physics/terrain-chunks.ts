@@ -11,19 +11,19 @@ import { addMapMesh } from "./map-mesh.ts";
 const CHUNK_METRES = 16;
 const MOST_CELLS_ACROSS = 32;
 /**
- * In metres. It keeps Rapier from welding faces together: it would then take all the edges of a triangle beside a step for
- * real ones, and a sliding box would trip on them.
+ * Faces overlap by this many metres, which keeps Rapier from welding them. With welded faces, it would treat all the
+ * edges of a triangle beside a step as real edges, and a sliding box would trip on them.
  */
 const OVERLAP = 0.0002;
-/** Past this many, the chunks that nothing is near are let go. */
+/** Past this many chunks, those with nothing near are removed. */
 const KEPT_CHUNKS = 512;
-/** What one step may build for entities, in faces. A player's ground is built regardless. */
+/** How many faces one step may build for entities. A player's ground is always built. */
 const FACES_PER_STEP = 10_000;
 const FACES_PER_CHUNK = 20;
 
 interface ChunkPlan {
   facesOf(area: CellArea): Face[];
-  /** In faces, for this step. Several terrains share it, and whoever made it fills it again. */
+  /** How many faces this step may still build. Several terrains share it, and its creator refills it. */
   readonly allowance: { left: number };
 }
 
@@ -72,7 +72,7 @@ export class TerrainChunks {
     return true;
   }
 
-  /** Builds those again, at once, whose faces may have changed. A body that sleeps on one would not ask for it. */
+  /** Rebuilds the chunks whose faces may have changed. It does so at once, since a sleeping body would not ask. */
   rebuild(hasChanged: (area: CellArea) => boolean): void {
     for (const [key, { area, collider }] of this.#chunks) {
       if (!collider || !hasChanged(area)) continue;
@@ -92,7 +92,7 @@ export class TerrainChunks {
     else if (chunk.collider) this.#physics.removeCollider(chunk.collider);
   }
 
-  /** Removes up to this many chunks, and returns how many more it could have. */
+  /** Removes up to `most` chunks, and returns how much of `most` is left. */
   clear(most: number): number {
     let left = most;
     for (const [key, { collider }] of this.#chunks) {
@@ -111,7 +111,7 @@ export class TerrainChunks {
     this.#chunks.set(key, { area, collider });
   }
 
-  /** A sleeping body asks for nothing, yet lies on its chunk. */
+  /** Searches for anything near the chunk, because a sleeping body needs its ground without asking for it. */
   #isInUse({ column, row, endColumn, endRow }: CellArea): boolean {
     const { terrain, bounds } = this;
     const min: Vec3 = [terrain.xOf(column), bounds.min[1], terrain.zOf(row)];

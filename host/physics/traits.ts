@@ -7,7 +7,6 @@ import type { PieceLayout } from "./layout.ts";
 
 /** How one instance takes part in physics, beyond what its archetype says. */
 export interface Traits extends Pick<Fields, "gravityScale" | "continuous" | "group" | "ignoreGroups"> {
-  /** Physics moves it. */
   readonly dynamic: boolean;
   readonly solid: boolean;
   /** Scenery that has never moved does not report the ground that it stands on. */
@@ -22,7 +21,7 @@ export function hasColliders({ solid, interact, contact }: Archetype): boolean {
   return solid || interact || contact;
 }
 
-/** It only senses, and only its script moves it. */
+/** A trigger only reports touches: it is neither solid nor dynamic. */
 export function isTrigger({ solid, contact, body }: Archetype): boolean {
   return contact && !solid && body !== "dynamic";
 }
@@ -31,7 +30,7 @@ export function isPhysical(archetype: Archetype): boolean {
   return hasColliders(archetype) || archetype.body === "dynamic";
 }
 
-/** What its colliders are, to queries and to each other. */
+/** The layers and the group that an instance's colliders belong to. */
 export function collisionLayersOf(archetype: Archetype, traits: Traits): number {
   return (
     groupBit(traits.group) |
@@ -56,7 +55,7 @@ export function describeBody(archetype: Archetype, traits: Traits, colliders: nu
   return colliders === 0 ? description.setAdditionalMass(archetype.mass ?? DEFAULT_MASS) : description;
 }
 
-/** One of an instance's `colliders`. */
+/** Describes one collider of an instance that has `colliders` in all. */
 export function describeCollider(
   archetype: Archetype,
   traits: Traits,

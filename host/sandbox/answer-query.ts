@@ -26,7 +26,7 @@ const MAX_QUERY_LENGTH = 16 * 1024;
 
 /** Never throws, and changes nothing in the world. */
 export function answerQuery(mod: HostedMod, json: string): QueryAnswer {
-  // Parsing cannot be cut off, and nested brackets take fifty times their size.
+  // JSON.parse cannot be interrupted, and nested brackets take fifty times their size in memory.
   if (json.length > MAX_QUERY_LENGTH && !/^\["gone",\[[\d,]*\]\]$/.test(json))
     return { error: "that query is too long" };
   try {
@@ -209,7 +209,7 @@ export function refOf({ world }: Pick<HostedMod, "world">, owner: Owner): OtherR
   return owner.kind === "player" ? [Other.player, owner.key] : [Other.map, 0];
 }
 
-/** Avatars are the host's own business, so to a mod they do not exist. */
+/** The slot of an entity that a mod may know of. Avatars are internal to the host, so they are not found. */
 export function slotOf({ world }: HostedMod, uid: unknown): number | undefined {
   const slot = typeof uid === "number" ? world.table.slotOf(uid) : undefined;
   return slot === undefined || (world.table.owner(slot) === HOST && world.table.archetypes[slot] === world.avatar)

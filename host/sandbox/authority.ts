@@ -15,7 +15,7 @@ export function maySpawn(mod: HostedMod, declarer: string): boolean {
   return declarer === mod.id || mod.definition.dependencies.includes(declarer);
 }
 
-/** Whether it may move her even without an event of hers. */
+/** Whether the mod may move the player even without an event that the player caused. */
 export function mayAlwaysMove(mod: HostedMod, player: WorldPlayer): boolean {
   if (mod.id === mod.host.context.content.gamemode || mod.grants.some((grant) => grant.movePlayers)) return true;
   const { table, contacts } = mod.world;

@@ -16,7 +16,7 @@ interface CallPlan {
 
 export interface CallResult {
   readonly outcome: Outcome;
-  /** The CPU that it took, callbacks and commit included. */
+  /** The CPU time of the call, callbacks and commit included. */
   readonly ms: number;
 }
 
@@ -24,7 +24,7 @@ export interface CallResult {
 const COMMIT_MS = { base: 2000, perKb: 0.5, mostForColliders: 60_000 } as const;
 /** A call that returned when it was recorded must return in a replay, on a slower machine too. */
 const REPLAY_TIMEOUT_FACTOR = 20;
-/** A stall this many times in a row is no longer put down to the machine. */
+/** After this many stalls in a row, the mod is blamed and not the machine. */
 const MAX_STALLS = 4;
 
 /** One timed call, and its commit if it returned. `beforeCommit` runs between the two. */
@@ -67,16 +67,16 @@ export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, bef
 }
 
 /**
- * Timeouts go by the wall clock. A call that was cut off although its thread hardly ran has met a stalled machine, not
- * its limit: it deserves another try, with more time. `stalls` is how many it has had.
+ * Timeouts use the wall clock. If a call was cut off although its thread hardly ran, the machine stalled, and the call
+ * gets another try with more time. `stalls` counts the earlier such tries.
  */
 export function wasStalled({ outcome, ms }: CallResult, limitMs: number, stalls: number): boolean {
   return outcome.kind === "cut" && outcome.limit === "time" && ms < limitMs * 0.75 && stalls < MAX_STALLS;
 }
 
 /**
- * How long the try after a stall gets. Each try costs a restart, so it goes by the share of the processor that the last
- * one had: on a machine that is steadily busy, the second try then settles the matter.
+ * The timeout for the try after a stall. Each try costs a restart, so it is scaled by the share of the CPU that the last
+ * try got. On a steadily busy machine, the second try is then enough.
  */
 export function timeoutAfterStall({ ms }: CallResult, limitMs: number, lastTimeoutMs: number): number {
   return Math.min(limitMs * 2 ** MAX_STALLS, lastTimeoutMs * Math.max(2, (1.5 * limitMs) / ms));

@@ -8,7 +8,7 @@ export class ContactWriter {
   #queued: readonly QueuedEvent[] = [];
   #next = 0;
 
-  /** Writes the first window, and gives the events as `CallInput` has them. */
+  /** Writes the first window, and returns the events in the form of `CallInput`. */
   begin(queued: readonly QueuedEvent[]): CallInput["events"] {
     const events: (GuestEvent | number)[] = [];
     let run = 0;

@@ -28,7 +28,7 @@ export interface Activity {
 export const PHASES = ["idle", "load", "call", "commit", "physics", "host"] as const;
 export type Phase = (typeof PHASES)[number];
 
-/** A call that did not return. `event` is the place among its events of the one that was running, or -1. */
+/** A call that was stopped at a limit. `event` is the index of the event that was running, or -1. */
 export interface Cutoff {
   readonly kind: "cut";
   readonly event: number;
@@ -41,22 +41,22 @@ export interface Timing {
 }
 
 /**
- * Whatever the clock or the machine decides goes through here, so that a replay can decide the same. `subject` is a
+ * Every measurement of time or memory passes through here, so that a replay can make the same decisions. `subject` is a
  * mod's id, or the name of something else that the host measures.
  */
 export interface Measurements {
-  /** In a replay, how this went when it was recorded. */
+  /** In a replay, returns the recorded result. */
   recall(subject: string): Timing | undefined;
-  /** Returns the time to go by, which a recording has rounded. */
+  /** Records a measurement, and returns the value to use, which a recording rounds. */
   note(subject: string, ms: number, cut: Cutoff | null): number;
 }
 
-/** The measurement to go by: in a replay, what it was when it was recorded. */
+/** The value to use for a measurement. In a replay, this is the recorded one. */
 export function measured(measurements: Measurements, subject: string, value: number): number {
   return measurements.recall(subject)?.ms ?? measurements.note(subject, value, null);
 }
 
-/** The way to players' screens. */
+/** Sends notices and UI changes to players' peers. */
 export interface Notifier {
   notify(player: WorldPlayer, notice: Notice): void;
   /** An entry of `player.ui` has changed. */
@@ -79,7 +79,7 @@ export interface Engine {
   readonly ivm: typeof IsolatedVm;
   /** The guest runtime's script. */
   readonly guest: string;
-  /** V8's compiled form of it, kept from the first isolate for the rest. */
+  /** V8's code cache for `guest`, kept from the first isolate for the others. */
   guestCache?: IsolatedVm.ExternalCopy<ArrayBuffer> | undefined;
   /** Isolates that are ready, by their memory limit in MB. */
   spares?: { take(memoryLimit: number): BlankIsolate | undefined };

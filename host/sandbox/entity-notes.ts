@@ -8,7 +8,7 @@ export interface GivenId {
   readonly id: string;
 }
 
-/** Knows which mods have put an id or data on each entity. The notes themselves are in each mod's memory. */
+/** Tracks which mods have a note (an id or data) on each entity. The notes themselves are in each mod's memory. */
 export class EntityNotes {
   readonly #host: Sandbox;
   /** By slot: the mods, besides its owner, that have a note on it. */
@@ -28,7 +28,7 @@ export class EntityNotes {
     table.changes.mark(slot, Change.private);
   }
 
-  /** For the harness. Nothing is collected until it first asks. */
+  /** For the harness. Changes are collected only after the first call. */
   takeChangedIds(): [uid: number, id: GivenId][] {
     const { table } = this.#host.world;
     const all = (): [number, GivenId][] =>

@@ -8,16 +8,16 @@ import type { EntityNotes } from "./entity-notes.ts";
 import type { HostedMod, Sandbox } from "./hosted-mod.ts";
 import { endOfPair } from "./inbox.ts";
 
-/** In place of the mod that despawns an entity: no mod is told, as when a saved world is put back. */
+/** Passed as `by` to despawn an entity without telling any mod, as when a saved world is restored. */
 export const UNSEEN = -2;
 
-/** Hears what happens in the world, and tells each mod what concerns it. */
+/** Turns what happens in the world into events for the mods that it concerns. */
 export class EventRouter implements WorldListener {
   readonly #host: Sandbox;
   readonly #notes: EntityNotes;
   /** By archetype. */
   #declarers: readonly (HostedMod | undefined)[] | undefined;
-  /** Entities whose `on_spawn` was shed, so that their `on_despawn` is too. */
+  /** Entities whose `on_spawn` was dropped in a flood, so that their `on_despawn` is dropped too. */
   readonly #unannounced = new Set<number>();
 
   constructor(host: Sandbox, notes: EntityNotes) {
@@ -40,7 +40,7 @@ export class EventRouter implements WorldListener {
     }
   }
 
-  /** To the mod that declared its archetype and, if another spawned it, to that one too. */
+  /** Sends an event to the mod that declares the entity's archetype, and to its owner if that is another mod. */
   tellConcerned(slot: number, event: GuestEvent): void {
     const declarer = this.declarerOf(slot);
     const owner = this.#host.mods[this.#host.world.table.owner(slot)];
@@ -48,13 +48,13 @@ export class EventRouter implements WorldListener {
     if (owner !== declarer) owner?.receive(event, HOST);
   }
 
-  /** `mod`'s script has spawned it. */
+  /** Call when `mod`'s script has spawned the entity. */
   tellOfSpawn(slot: number, mod: HostedMod): void {
     const declarer = this.declarerOf(slot);
     if (declarer && declarer !== mod) this.#announce(slot, declarer, mod.id, mod.index);
   }
 
-  /** The host has spawned it. These mods get `on_spawn`, which is shed if `cause` is a mod that floods them. */
+  /** Call when the host has spawned the entity. `mods` get `on_spawn`, unless `cause` is a mod that floods them. */
   tellOfHostSpawn(slot: number, mods: readonly (HostedMod | undefined)[], cause = HOST): void {
     for (const mod of new Set(mods)) if (mod) this.#announce(slot, mod, null, cause);
   }
@@ -69,7 +69,7 @@ export class EventRouter implements WorldListener {
     const owner = this.#host.mods[table.owner(slot)];
     owner?.setAlive(slot, false);
     owner?.isolate?.rows.unbind(slot);
-    // News waits for a call, which a mod that has only spawners may never get.
+    // Updates pile up until the mod's next call, and a mod that has only spawners may never be called.
     const unaware = owner?.rowless.delete(slot) && !owner.memory.notes.has(slot) ? owner : undefined;
     if (by === UNSEEN) return;
     for (const mod of this.#notes.modsOf(slot)) {
@@ -107,7 +107,7 @@ export class EventRouter implements WorldListener {
     const declarer = this.declarerOf(slot);
     const owner = this.#host.mods[table.owner(slot)];
     const payer = table.payer(slot);
-    // A touch is the doing of whoever put the entity there. If that is the receiver, it is the other side's.
+    // A touch is blamed on the entity's payer. If that is the receiver itself, it is blamed on the other side's.
     const otherPayer = other >= 0 ? table.payer(other) : payer;
     declarer?.receive(event, declarer.index === payer ? otherPayer : payer);
     if (owner !== declarer) owner?.receive(event, owner.index === payer ? otherPayer : payer);

@@ -29,7 +29,7 @@ import { ModMemory, type Note } from "./mod-memory.ts";
 import { TickRate } from "./rate.ts";
 import type { Registry } from "./registry.ts";
 
-/** For what a mod says and plays to one player. */
+/** The rate limit for what a mod says and plays to one player. */
 const NOTICES = { perSecond: 60, burst: 300 } as const;
 
 export const TOO_OFTEN = `it overran ${STRIKES_TO_DISABLE} times within ${STRIKE_SECONDS} s`;
@@ -69,19 +69,19 @@ export interface Commit {
   readonly mod: HostedMod;
   readonly isolate: ModIsolate;
   readonly queued: readonly QueuedEvent[];
-  /** The numbers of the players whom it may move, as things stood when it was called. */
+  /** The numbers of the players that the mod may move, as of the start of the call. */
   readonly movable: ReadonlySet<number>;
-  /** By the event's place in `queued`. */
+  /** By the event's index in `queued`. */
   readonly replies: Map<number, Json>;
   readonly threwAt: Set<number>;
   readonly sent: { count: number; size: number };
-  /** With the last yaw that each was given. A player is told once, however often they were moved. */
+  /** The teleported players, with their last yaw. Each is notified once, however often they were moved. */
   readonly teleported: Map<WorldPlayer, number | null>;
   nextUid: number;
   spawns: number;
 }
 
-/** One enabled mod in a running world: what it owns, what it remembers and what it has yet to hear. */
+/** One enabled mod in a running world: its entities, memory, budgets and queued events. */
 export class HostedMod {
   readonly host: Sandbox;
   readonly world: World;
@@ -93,14 +93,14 @@ export class HostedMod {
   readonly memory: ModMemory;
   readonly inbox = new Inbox();
   readonly budget: CpuBudget;
-  /** Its parts of the session's tick: for its dynamic bodies, and for its script and all else that it causes. */
+  /** Its shares of the session's tick: one for its dynamic bodies, and one for its script and everything else. */
   readonly shares = { script: new TickShare(), bodies: new TickShare() };
   readonly queryQuota: QueryQuota;
   readonly spawnCaps: SpawnCaps;
   readonly log: ModLog;
   /** The slots of the live entities that it spawned. */
   readonly entities = new Set<number>();
-  /** Those among them that the host spawned on its account in play. Its isolate reads them as it does others' entities. */
+  /** Those of `entities` that the host spawned for it in play. They have no shared row, so its isolate queries them. */
   readonly rowless = new Set<number>();
   /** How many of its `entities` there are of each archetype. A prop counts for its family. */
   readonly entityCounts = new Map<number, number>();
@@ -108,12 +108,12 @@ export class HostedMod {
   isolate: ModIsolate | null = null;
   /** False once it is disabled. */
   running = true;
-  /** It has no `on_tick`, timer or event, so a tick need not look at it. */
+  /** True while it has no `on_tick`, timer or event, so that a tick can skip it. */
   idle = false;
   /** How many ticks in a row it has been held back. */
   skippedTicks = 0;
 
-  /** Until its script has loaded, it may want anything. */
+  /** All hooks until its script has loaded, since it may export any of them. */
   #hooks: ReadonlySet<HookName>;
   readonly #noticeRates = new WeakMap<WorldPlayer, TickRate>();
 
@@ -138,7 +138,7 @@ export class HostedMod {
     return this.#hooks.has(hook);
   }
 
-  /** CPU time, out of its own budget and the session's. A negative amount is a refund. */
+  /** Charges CPU time to the mod's budget and to the session's. A negative amount is a refund. */
   charge(ms: number): void {
     if (ms < 0) this.budget.refund(-ms);
     else this.budget.charge(ms, this.world.tick);
@@ -150,7 +150,7 @@ export class HostedMod {
     if (this.budget.strike(this.world.tick)) this.host.disable(this, TOO_OFTEN);
   }
 
-  /** An entity that it spawned has come or gone. */
+  /** Call when one of the mod's entities is spawned or despawned. */
   setAlive(slot: number, alive: boolean): void {
     const family = this.world.table.family(slot);
     if (alive) this.entities.add(slot);
@@ -159,7 +159,7 @@ export class HostedMod {
     this.host.at(this.world.table.payer(slot)).spawnCaps.count(family, alive ? 1 : -1);
   }
 
-  /** `hooks` is the header's word of that name. */
+  /** Replaces the mod's isolate. `hooks` is the value of `Header.hooks`. */
   adopt(isolate: ModIsolate | null, hooks: number): void {
     this.isolate?.dispose();
     this.isolate = isolate;
@@ -168,7 +168,7 @@ export class HostedMod {
     this.budget.started();
   }
 
-  /** Returns false when the event is shed, because `cause` is flooding this mod. */
+  /** Queues an event. Returns false when it is dropped because `cause` is flooding this mod. */
   receive(event: GuestEvent, cause: number): boolean {
     if (!this.running) return true;
     const wanted = this.#hooks.has(hookOf(event[0]));
@@ -197,12 +197,12 @@ export class HostedMod {
       );
   }
 
-  /** Requests among these will not be handled, so their askers are told. */
+  /** Answers the requests among these events with an error, because they will not be handled. */
   failRequests(queued: Iterable<QueuedEvent>, error: "failed" | "busy"): void {
     for (const { event } of queued) if (event[0] === "signal") this.host.messages.answer(this.id, event, null, error);
   }
 
-  /** Shows the player this until it is replaced, or with undefined takes it away. A peer always gets the latest. */
+  /** Shows the player a HUD or a panel, or hides it with undefined. A peer always gets the latest version. */
   show(player: WorldPlayer, id: string, view: UiView | undefined): void {
     const shown = player.ui.get(this.index) ?? new Map<string, UiView>();
     if (view) shown.set(id, view);
@@ -212,7 +212,7 @@ export class HostedMod {
     this.host.context.notifier.uiChanged(player, this.index, id);
   }
 
-  /** For what it says and plays, which must not be able to fill a player's connection. */
+  /** Sends a message or a sound, with a rate limit so that a mod cannot fill a player's connection. */
   tell(player: WorldPlayer, notice: Notice): void {
     const rate = this.#noticeRates.get(player) ?? new TickRate(NOTICES.perSecond, NOTICES.burst);
     this.#noticeRates.set(player, rate);

@@ -3,18 +3,18 @@ import { OpenPairs, type PairKey } from "./open-pairs.ts";
 
 export interface QueuedEvent {
   readonly event: GuestEvent;
-  /** The index of the mod whose doing it is, or `HOST`. */
+  /** The index of the mod that caused the event, or `HOST`. */
   readonly cause: number;
 }
 
 /**
- * A mod's events, waiting for its next call. Some come in pairs (started and ended, join and leave, and the like):
- * the second of a pair gets in only if the first did, so whatever is shed or dropped, the mod sees them balanced.
+ * A mod's events, waiting for its next call. Some come in pairs, such as started and ended, or join and leave. The second
+ * of a pair is queued only if the first was, so the mod sees balanced pairs whatever is dropped.
  */
 export class Inbox {
   queued: QueuedEvent[] = [];
   readonly open = new OpenPairs();
-  /** Since the last checkpoint. */
+  /** Whether it has changed since the last checkpoint. */
   unsaved = false;
 
   /** By mod: how many events it has caused since the last call. */
@@ -52,7 +52,7 @@ export class Inbox {
     if (event[0] === "contact") this.#touches[cause] = this.touchesFrom(cause) + 1;
   }
 
-  /** What is owed beyond its cause's quota stays for later calls, and counts against that quota until then. */
+  /** Takes the events for a call. `mustDeliver` events over their cause's quota stay queued, and count against it. */
   take(quotaOf: (cause: number) => number): QueuedEvent[] {
     const { queued } = this;
     if (queued.length === 0) return [];
@@ -73,7 +73,7 @@ export class Inbox {
     });
   }
 
-  /** Of letters that were taken, those that remain without the `unwanted` ones and the seconds of their pairs. */
+  /** Returns `queued` without the `unwanted` events and the ends of their pairs. Those ends leave the inbox too. */
   without(queued: readonly QueuedEvent[], unwanted: ReadonlySet<QueuedEvent>): QueuedEvent[] {
     const orphans = new Set<PairKey>();
     const keep = (entry: QueuedEvent): boolean => {
@@ -90,13 +90,13 @@ export class Inbox {
   }
 }
 
-/** Whether it is the second of a pair. These are never shed. */
+/** Whether the event is the second of a pair. Such events are never dropped. */
 export function endsPair(event: GuestEvent): boolean {
   if (event[0] === "level") return !event[2];
   return event[0] === "contact" ? event[2] === 0 : event[0] === "action" ? !event[3] : event[0] === "leave";
 }
 
-/** Once it has been posted it is never shed, only put off: the mod's picture of the world depends on it. */
+/** Whether a queued event may only be delayed and never dropped, because the mod's state depends on it. */
 export function mustDeliver(event: GuestEvent): boolean {
   return endsPair(event) || event[0] === "spawn" || event[0] === "despawn";
 }

@@ -5,11 +5,11 @@ import { HOST } from "../world/entity-table.ts";
 import type { HostedMod, Sandbox } from "./hosted-mod.ts";
 import { TickRate } from "./rate.ts";
 
-/** What a delivery counts as beside its data, in bytes. */
+/** The bytes that each delivery is charged on top of its data. */
 const ENVELOPE_BYTES = 128;
 /** How many ticks' deliveries a sender can save up. */
 const BURST_TICKS = 16;
-/** About what it takes to write a byte for an isolate, and to read it there. */
+/** The estimated time to write a byte for an isolate and to read it there. */
 const MS_PER_BYTE = 4e-6;
 
 type Reply = Extract<GuestEvent, readonly ["reply", ...unknown[]]>;
@@ -17,12 +17,12 @@ type Reply = Extract<GuestEvent, readonly ["reply", ...unknown[]]>;
 /** `to` is a mod's id, or null for every other mod. */
 type ModMessage = readonly [to: string | null, event: Signal | Reply];
 
-/** Carries signals, requests and replies to the next tick. Whatever becomes of a request, it gets one reply. */
+/** Delivers signals, requests and replies in the next tick. Every request gets exactly one reply. */
 export class MessageRouter {
   /** In the order of sending. */
   queue: ModMessage[] = [];
   readonly #host: Sandbox;
-  /** In bytes, by sender. */
+  /** A rate limit in bytes for each sender. */
   readonly #rates = new Map<HostedMod, TickRate>();
 
   constructor(host: Sandbox) {
@@ -61,7 +61,7 @@ export class MessageRouter {
     }
   }
 
-  /** The sender pays for each delivery. It earns enough to send all that its limits allow to one receiver in every tick. */
+  /** Charges the sender for each delivery. Its rate covers all that its limits allow, sent to one receiver each tick. */
   #pay(sender: HostedMod | undefined, signal: Signal, receivers: readonly HostedMod[]): boolean {
     if (!sender || receivers.length === 0) return true;
     const { world, tickBudget } = this.#host;

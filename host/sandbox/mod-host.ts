@@ -85,7 +85,7 @@ export class ModHost implements Sandbox {
     this.#memoryBudget.tick();
   }
 
-  /** Its entities leave the world and what it set on players goes, but its data is kept. */
+  /** Stops a mod, and removes its entities and its settings on players. Its data is kept. */
   disable(mod: HostedMod, reason: string): void {
     mod.log.fault(`${mod.id} is disabled: ${reason}. Its data is kept, and the session goes on`);
     this.stop(mod);
@@ -93,7 +93,7 @@ export class ModHost implements Sandbox {
     this.removeFromWorld(mod);
   }
 
-  /** It runs no more, and whoever has asked it something is told so. */
+  /** Stops calling the mod, and fails the requests that it has not answered. */
   stop(mod: HostedMod): void {
     mod.running = false;
     mod.adopt(null, 0);

@@ -8,9 +8,9 @@ import type { Cutoff, Engine } from "./context.ts";
 import { makeBlankIsolate, memoryLimitOf } from "./new-isolate.ts";
 import type { RowPages } from "./row-pages.ts";
 
-/** `event` is the place among the call's events of the one that was running, or -1. */
+/** `event` is the index of the event that was running, or -1. */
 export type Outcome =
-  /** `report` is the commands as JSON, unchecked. `rejection` is a promise's that nothing handled. */
+  /** `report` is the commands as JSON, unchecked. `rejection` is an unhandled promise rejection. */
   | { readonly kind: "done"; readonly report: string | undefined; readonly rejection: Thrown | null }
   | { readonly kind: "failed"; readonly event: number; readonly thrown: Thrown }
   | Cutoff;
@@ -23,7 +23,7 @@ export interface Thrown {
 const MAX_REPORT_LENGTH = 64 * 2 ** 20;
 const MAX_QUERY_LENGTH = 8 * 2 ** 20;
 
-// The callbacks arrive as plain functions. A Reference or an ExternalCopy in the guest's hands would be a way out.
+// The guest gets plain functions, because a Reference or an ExternalCopy would let it escape the sandbox.
 const START = `
   const { start } = guest;
   const script = globalThis.script;
@@ -35,7 +35,7 @@ export class ModIsolate<Rows extends Pick<RowPages, "memoryOf"> = RowPages> {
   readonly rows: Rows;
   readonly header = new Float64Array(new SharedArrayBuffer(Header.size * 8));
   readonly contacts = new ContactWriter();
-  /** What it must be told at its next call; see `CallInput`. */
+  /** What the isolate must be told at its next call; see `CallInput`. */
   updates = {
     gone: [] as number[],
     stale: new Set<number>(),

@@ -14,7 +14,7 @@ const REMINDER_TICKS = 600 * TICKS_PER_SECOND;
 
 type LogHost = { readonly context: SandboxContext; readonly world: World; readonly logBudget: LogBudget };
 
-/** What a mod writes, and what the host has to say of it. */
+/** One mod's log: the lines that it writes, and the host's messages about it. */
 export class ModLog {
   readonly #mod: Pick<Mod, "id" | "folder">;
   readonly #host: LogHost;
@@ -30,11 +30,11 @@ export class ModLog {
     this.#host = host;
     this.#linesPerSecond = linesPerSecond;
     const rate = (): TickRate => new TickRate(linesPerSecond, linesPerSecond * LOG_BURST_SECONDS);
-    // Apart, so that a mod's chatter cannot hide its errors.
+    // Separate limits, so that a mod's own lines cannot hide its errors.
     this.#rates = { own: rate(), faults: rate() };
   }
 
-  /** From its `console`. */
+  /** A line from the mod's `console`. */
   line(level: LogLevel, text: string): void {
     if (this.#admits(this.#rates.own, text)) this.host(level, text);
   }
@@ -51,14 +51,14 @@ export class ModLog {
     this.#host.context.log({ ...this.#entry("error", text), fault: true });
   }
 
-  /** Once for each topic. */
+  /** Warns once for each topic. */
   warn(topic: string, text: string): void {
     if (this.#topics.has(topic) || this.#topics.size >= MAX_TOPICS) return;
     this.#topics.add(topic);
     this.host("warn", text);
   }
 
-  /** Once in ten minutes for each topic, for what goes on. */
+  /** Warns at most once in ten minutes for each topic, for problems that continue. */
   remind(topic: string, text: string): void {
     if (this.#markIfDue(topic)) this.host("warn", text);
   }
@@ -91,7 +91,7 @@ export class ModLog {
   #admits(rate: TickRate, text: string): boolean {
     const { tick } = this.#host.world;
     const isWithinRate = rate.take(tick);
-    // Counted apart here too, so that a mod's chatter cannot use up the share for its errors.
+    // Errors count as a separate logger, so that a mod's own lines cannot use up their share.
     const logger = rate === this.#rates.own ? this.#mod.id : `${this.#mod.id} faults`;
     if (isWithinRate && this.#host.logBudget.take(logger, Buffer.byteLength(text), tick)) return true;
     if (tick - this.#complainedAt >= 10 * TICKS_PER_SECOND) {

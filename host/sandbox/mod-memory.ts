@@ -3,14 +3,14 @@ import { storedSize } from "../../sdk/rules.ts";
 import { Schedule } from "../world/schedule.ts";
 import { repeatTimer, type Timer } from "./timer.ts";
 
-/** What one mod has put on one entity. */
+/** The id and the data that one mod has put on one entity. */
 export interface Note {
   id: string;
   /** As JSON. */
   data: string | null;
 }
 
-/** All that lasts of a mod, its entities aside. It is outside the isolate, so that any isolate can take over from it. */
+/** A mod's lasting state, apart from its entities. It lives in the host, so that a new isolate can take over. */
 export class ModMemory {
   /** The version that last ran in this world; null until `init` has. */
   version: string | null = null;
@@ -19,7 +19,7 @@ export class ModMemory {
   published: string | null = null;
   random: readonly number[];
   nextRequest = 1;
-  /** What systems keep for the mod, by a key of each one's own. Values are replaced, never changed. */
+  /** What systems store for the mod, each under its own key. Values are replaced, never changed in place. */
   extras: Readonly<Record<string, Json>> = {};
   /** By the entity's slot. */
   readonly notes = new Map<number, Note>();
@@ -28,7 +28,7 @@ export class ModMemory {
   storageSize = 0;
   readonly timers = new Map<string, Timer>();
 
-  /** While a session is recorded or replayed, the writes to storage and timers that have yet to be digested. */
+  /** While a session is recorded or replayed: the writes to storage and timers since the last tick's digest. */
   writes: unknown[] | null = null;
   /** What has changed since the last checkpoint. */
   readonly unsaved = { core: false, timers: false, keys: new Set<string>() };
@@ -65,7 +65,7 @@ export class ModMemory {
     return this.#schedule.hasDue(tick);
   }
 
-  /** Of those that were due on the tick `due`: removes those that fire once, and sets the others again from `tick`. */
+  /** Returns the timers that were due on the tick `due`. Repeating ones are set again from `tick`, the others removed. */
   takeDueTimers(due: number, tick: number): [name: string, timer: Timer][] {
     return this.#schedule.take(due).map((name) => {
       const timer = this.timers.get(name) as Timer;
@@ -83,7 +83,7 @@ export class ModMemory {
   }
 }
 
-/** Each mod has a stream of its own, so that enabling one does not change what another draws. */
+/** Each mod has its own random stream, so that enabling one mod does not change another's numbers. */
 function seedRandom(text: string): number[] {
   let hash = 0x811c9dc5;
   return [0, 1, 2, 3].map(() => {

@@ -11,9 +11,9 @@ import { RowPages } from "./row-pages.ts";
  * would then stay up to ten times slower for good. V8 reads the flag when an isolate is made, so the host's is unaffected.
  */
 export function newIsolate(ivm: typeof IsolatedVm, memoryLimit: number): IsolatedVm.Isolate {
-  // It stays set: a code cache that another thread is reading would be refused while the flags differed from its own.
+  // The flag stays set: a code cache that another thread is reading is refused if the flags differ from its own.
   setFlagsFromString("--no-concurrent-recompilation");
-  // The host's size of young generation would take the place of the one that goes with `memoryLimit`.
+  // Otherwise the host's young-generation size would replace the one that V8 derives from `memoryLimit`.
   setFlagsFromString("--max-semi-space-size=0");
   return new ivm.Isolate({ memoryLimit });
 }
@@ -30,7 +30,7 @@ export function makeBlankIsolate(engine: Engine, memoryLimit: number): BlankIsol
   return { isolate, context };
 }
 
-/** The same, with over half of the work done on another thread. */
+/** As `makeBlankIsolate`, with over half of the work done on another thread. */
 export async function makeBlankIsolateAsync(
   { ivm, guest, guestCache }: Engine,
   memoryLimit: number,
@@ -44,7 +44,7 @@ export async function makeBlankIsolateAsync(
   return { isolate, context };
 }
 
-/** In MB. Shared rows count toward an isolate's limit, and are not the mod's heap. */
+/** In MB. Shared rows count toward an isolate's limit, so they are added to the mod's heap limit. */
 export function memoryLimitOf({ heapMb, entities }: ModLimits): number {
   return heapMb + Math.ceil((RowPages.pagesFor(entities) * PAGE_BYTES) / 2 ** 20);
 }

@@ -1,13 +1,13 @@
 import type { GuestEvent } from "../../sdk/abi.ts";
 import { SerialMap } from "../../sdk/serial-map.ts";
 
-/** A touch's number, or the name of a player's stay or of a key that she holds. */
+/** A touch's number, or a text that names a player's join, a held key or a loaded level. */
 export type PairKey = number | string;
 
 /** The first event of each pair that still awaits its second. */
 export class OpenPairs {
   #touches = new SerialMap<GuestEvent>();
-  /** Joins and held keys, oldest first. */
+  /** Joins, held keys and loaded levels, oldest first. */
   readonly ofPlayers = new Map<string, GuestEvent>();
 
   get size(): number {
@@ -18,7 +18,7 @@ export class OpenPairs {
     return typeof key === "number" ? this.#touches.get(key) !== undefined : this.ofPlayers.has(key);
   }
 
-  /** It must not be open yet. */
+  /** The pair must not be open yet. */
   add(key: PairKey, event: GuestEvent): void {
     if (typeof key === "number") this.#touches.add(key, event);
     else this.ofPlayers.set(key, event);
@@ -29,7 +29,7 @@ export class OpenPairs {
     return typeof key === "number" ? this.#touches.delete(key) : this.ofPlayers.delete(key);
   }
 
-  /** Each after any that it depends on: a player's touches come after her join. */
+  /** In order of dependence: a player's touches come after their join. */
   values(): GuestEvent[] {
     return [...this.ofPlayers.values(), ...this.#touches.values()];
   }

@@ -17,7 +17,7 @@ interface Page {
   readonly wrote: Uint8Array;
   /** The same bytes, to skip four clean rows at a time. */
   readonly wroteWords: Uint32Array;
-  /** The host's own: the slot of each row's entity, or -1. */
+  /** Not shared with the isolate: the slot of each row's entity, or -1. */
   readonly slots: Int32Array;
 }
 
@@ -43,7 +43,7 @@ export class RowPages {
     return Math.ceil((entityLimit * 2) / PAGE_ROWS);
   }
 
-  /** Undefined unless it exists or is the next one, within the limit. */
+  /** A page's memory. Undefined unless the page exists, or is the next one and within the limit. */
   memoryOf(index: number): SharedArrayBuffer | undefined {
     if (index === this.#pages.length && index < this.#maxPages) this.#addPage();
     return this.#pages[index]?.memory;
@@ -69,7 +69,7 @@ export class RowPages {
     return slot;
   }
 
-  /** Its entity has been despawned. */
+  /** Call when the row's entity has been despawned. */
   unbind(slot: number): void {
     const row = this.#rowsBySlot.get(slot);
     if (row === undefined) return;
@@ -77,7 +77,7 @@ export class RowPages {
     this.#pageOf(row).slots[row % PAGE_ROWS] = -1;
   }
 
-  /** Someone else has moved it. */
+  /** Copies the entity's transform into its row. Call when something other than its owner has moved it. */
   refill(slot: number): void {
     const row = this.#rowsBySlot.get(slot);
     if (row === undefined) return;
@@ -87,7 +87,7 @@ export class RowPages {
     for (let part = 0; part < TRANSFORM_SIZE; part++) to[at + part] = from[slot * TRANSFORM_SIZE + part] as number;
   }
 
-  /** Takes what the call wrote into the world. Returns how many rows held something that is not a transform. */
+  /** Applies the rows that the call wrote. Returns how many held something that is not a transform. */
   commit(): number {
     let refused = 0;
     for (const page of this.#pages) {
@@ -101,7 +101,7 @@ export class RowPages {
     return refused;
   }
 
-  /** Commits rows from `first` on while all that is new in them is a valid position. Returns the one that it stopped at. */
+  /** The fast path: commits rows from `first` on while only a valid position has changed. Returns where it stopped. */
   #takePositions({ transforms: rows, wrote, wroteWords, slots }: Page, first: number): number {
     const { transforms, fields } = this.#world.table;
     const moved = this.#moved;
@@ -135,7 +135,7 @@ export class RowPages {
     const { table } = this.#world;
     const valid = isValid(row, at, parts);
     if (!valid || table.fields[slot]?.attachment) {
-      // Where an attached entity is, is its holder's to say.
+      // An attached entity's position and rotation come from its holder.
       if (valid && parts & Wrote.scale) this.#take(row, at, slot, Wrote.scale);
       this.refill(slot);
     } else this.#take(row, at, slot, parts);
@@ -173,7 +173,7 @@ export class RowPages {
   }
 }
 
-/** Every comparison is false for NaN. */
+/** Rejects NaN too, since every comparison with it is false. */
 function isValid(row: Float64Array, at: number, parts: number): boolean {
   if (parts & Wrote.position && !allWithin(row, at + POSITION, MAX_COORDINATE)) return false;
   if (parts & Wrote.scale && !allWithin(row, at + SCALE, MAX_SCALE)) return false;

@@ -3,7 +3,7 @@ import { SCRIPT_FILENAME } from "../../sdk/abi.ts";
 import type { Mod, Script } from "../content/content.ts";
 
 export interface ScriptPlace {
-  /** Within the mod. */
+  /** Relative to the mod's folder. */
   readonly path: string;
   readonly line: number;
   readonly column: number;

@@ -3,7 +3,7 @@ import type { ModLimits } from "../content/config.ts";
 import type { BlankIsolate, Engine } from "./context.ts";
 import { makeBlankIsolateAsync, memoryLimitOf } from "./new-isolate.ts";
 
-/** Isolates that are made ahead of a start, side by side. Making one is most of what it costs to start a mod. */
+/** Isolates that are made in parallel before a start. Making an isolate is most of the cost of starting a mod. */
 export class SpareIsolates {
   readonly #engine: Engine;
   readonly #spares: { readonly memoryLimit: number; readonly blank: BlankIsolate }[] = [];
@@ -12,14 +12,14 @@ export class SpareIsolates {
     this.#engine = engine;
   }
 
-  /** Resolves once there is one more for each of these. */
+  /** Resolves once there is one more isolate for each of these limits. */
   async prepare(limits: readonly ModLimits[]): Promise<void> {
     const making: Promise<unknown>[] = [];
     for (const memoryLimit of limits.map(memoryLimitOf)) {
       making.push(
         makeBlankIsolateAsync(this.#engine, memoryLimit).then((blank) => this.#spares.push({ memoryLimit, blank })),
       );
-      // Those that are under way need this thread between their steps.
+      // The isolates that are being made need this thread between their steps.
       await nextTurn();
     }
     await Promise.all(making);

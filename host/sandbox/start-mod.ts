@@ -8,8 +8,8 @@ import { ModIsolate } from "./mod-isolate.ts";
 import { RowPages } from "./row-pages.ts";
 
 /**
- * Gives the mod a fresh isolate, loads its script, and runs `init` if it is new to the world, then `on_start`. Returns
- * null, or what went wrong: then nothing was applied, and an isolate that it had before is still its own.
+ * Gives the mod a new isolate, loads its script, and runs `init` if it is new to the world, then `on_start`. Returns
+ * null, or what went wrong. After a failure nothing was applied, and the mod keeps its old isolate.
  */
 export function startMod(mod: HostedMod, definition: Mod, reason: StartReason): string | null {
   const { memory } = mod;
@@ -23,7 +23,7 @@ export function startMod(mod: HostedMod, definition: Mod, reason: StartReason): 
   };
   if (!script) {
     succeed(null, 0);
-    // Until it has a script, its `init` is still to come.
+    // A mod with no script stays new to the world, so that `init` runs once it gets one.
     if (previousVersion === null) memory.version = null;
     return null;
   }

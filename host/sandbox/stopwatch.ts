@@ -1,4 +1,4 @@
-/** A system accounts a thread's CPU time at its scheduler's ticks, so a reading can be this much too low. */
+/** The OS counts a thread's CPU time at scheduler ticks, so a reading can be this much too low. */
 const CPU_GRAIN_MS = process.platform === "win32" ? 15.625 : 4;
 
 /**

@@ -9,8 +9,8 @@ import { describeFault, startMod } from "./start-mod.ts";
 import { startStopwatch } from "./stopwatch.ts";
 
 /**
- * A call was cut off at `event`, among many of another mod's making. If half the time gets it as far, that one event
- * is at fault, and not their number.
+ * A retry with half the time, after a call was cut off at `event` among many events from another mod. If the retry
+ * reaches the same event, that one event is at fault, and not their number.
  */
 interface Probe {
   readonly event: number;
@@ -18,9 +18,9 @@ interface Probe {
 }
 
 /**
- * Gives a mod its one call of this tick, if it has work. A call that does not return has applied nothing: the mod is
- * restarted and gets the same events once more, less the one that it was at. While it is held back it gets events, and
- * its `on_tick` and timers wait.
+ * Makes a mod's one call of this tick, if it has work. A call that does not return has applied nothing: the mod is
+ * restarted and gets the same events again, except the one that was running. A mod that is held back still gets events,
+ * but its `on_tick` and timers wait.
  */
 export function tickMod(mod: HostedMod): void {
   const { world, inbox, budget } = mod;
@@ -87,7 +87,7 @@ export function tickMod(mod: HostedMod): void {
     }
     const elapsed = startStopwatch();
     problem ??= startMod(mod, mod.definition, "restart");
-    // It earns no strike, so it must not be free.
+    // A careful retry gives no strike, so its time must be charged.
     if (retriesCarefully) mod.charge(ms + measured(measurements, `${mod.id} restart`, elapsed()));
     if (problem !== null) {
       inbox.queued = [...queued, ...inbox.queued];
@@ -96,7 +96,7 @@ export function tickMod(mod: HostedMod): void {
   }
 }
 
-/** Of a call that was cut off. A replay does not run such a call, so the answer is recorded. */
+/** For a call that was cut off. A replay does not run such a call, so the answer is recorded. */
 function hadLargeQueries({ host, id, queryQuota }: HostedMod): boolean {
   return measured(host.context.measurements, `${id} queries`, Number(queryQuota.hasLargeQueries)) > 0;
 }
@@ -108,7 +108,7 @@ function postTimers(mod: HostedMod, dueAt: number): void {
     if (every === 0) mod.isolate?.updates.expired.push(name);
     mod.receive(["timer", name, data], HOST);
   }
-  // A few cost nothing worth recording.
+  // A few timers cost too little to be worth recording.
   if (due.length > 100) mod.charge(measured(mod.host.context.measurements, `${mod.id} timers`, elapsed()));
 }
 
@@ -116,19 +116,19 @@ function chargeCall(mod: HostedMod, queued: readonly QueuedEvent[], ms: number, 
   const { budget, queryQuota, shares, world, limits } = mod;
   mod.charge(ms);
   queryQuota.endCall(ms);
-  // Others' doing is looked for well before the mod would be struck or held back for it.
+  // Look for other mods' part in the cost well before this mod would get a strike or be held back.
   const allowedMs = Math.min(shares.script.allowance, budget.isLow ? limits.cpuMs : Infinity);
   if (allowedMs === Infinity) {
     if (ms < limits.cpuMs) budget.relax(world.tick);
     return;
   }
-  // Within its own budget, events are a flood only if the mod would keep to its share without them.
+  // While the mod is within its own budget, events are a flood only if it would keep to its share without them.
   const eventsMs = ranTick || shares.script.wants - ms > allowedMs ? limits.cpuMs : allowedMs;
   const flood = ms > eventsMs ? findFlood(mod, queued) : null;
   if (flood) budget.throttle(flood.cause, flood.queued.length, ms / eventsMs, world.tick);
   if (flood || (ms > allowedMs && queryQuota.lower(ms, allowedMs))) {
     mod.charge(-ms);
-    // Its share was worked out from what the flood cost it.
+    // The share was computed from the flood's cost, so it no longer applies.
     shares.script.limit(Infinity);
   }
   if (flood || !budget.isEmpty || world.tick < budget.skipsUntil) return;
@@ -159,7 +159,7 @@ function findFlood(mod: HostedMod, queued: readonly QueuedEvent[]): Flood | null
   return most.length > FLOOD_FLOOR ? { cause, queued: most } : null;
 }
 
-/** `reached` is the event at which the call was cut off. */
+/** Throttles the flood, and returns the events for the retry. `reached` is the index at which the call was cut off. */
 function shed(
   mod: HostedMod,
   queued: readonly QueuedEvent[],

@@ -5,7 +5,7 @@ import { distFile } from "../runtime/package-paths.ts";
 import type { Engine } from "./context.ts";
 import { cacheOf, GUEST_FILENAME, newIsolate } from "./new-isolate.ts";
 
-/** What makes the isolates of a process that runs ticks. `isolatedVm` is the package's folder. */
+/** The engine for a process that runs ticks. `isolatedVm` is the folder of the isolated-vm package. */
 export function openTickingEngine(isolatedVm: string): Engine {
   const ivm: Engine["ivm"] = createRequire(import.meta.url)(isolatedVm);
   const guest = readFileSync(distFile("guest.js"), "utf8");

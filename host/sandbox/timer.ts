@@ -5,11 +5,11 @@ export interface Timer {
   /** In whole ticks; 0 for one that fires once. */
   readonly every: number;
   readonly data: Json;
-  /** Where the period is no whole number of ticks: what rounding took from it, and from `due`. */
+  /** For a period that is not a whole number of ticks: the rounding errors of `every` and `due`. */
   readonly remainder?: { readonly every: number; readonly due: number };
 }
 
-/** Less than this is the error of seconds times 60 in floating point. */
+/** A smaller remainder is only the floating-point error of seconds times 60. */
 const NEGLIGIBLE = 1e-6;
 
 /** `ticks` is at least 1, and need not be whole. */

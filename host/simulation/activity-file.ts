@@ -8,10 +8,10 @@ import { type Activity, PHASES, type Phase } from "../sandbox/context.ts";
 
 /** The descriptor under which the simulation inherits the file. */
 export const ACTIVITY_FD = 4;
-/** In bytes. */
+/** The byte offset of the lifeline's pulse. */
 export const PULSE_AT = 16;
 const GROWTH_AT = 24;
-/** The simulation can make the file any size, and the supervisor must not take that much memory. */
+/** The most that the supervisor reads, because the simulation can make the file any size. */
 const MOST_BYTES = 2 ** 16;
 
 export interface ActivityNote {
@@ -34,7 +34,7 @@ export interface Vitals {
 export function activityWriter(fd: number): Activity {
   const note = new Int32Array(4);
   const grownKb = new Map<number, number>();
-  // The peak costs a microsecond to read, and the current size ten times that.
+  // The peak size costs a microsecond to read, and the current size ten times that.
   let peakKb = 0;
   // Answering a mod's queries leaves garbage in the host's heap, which a large world collects late.
   let hostHeapKb = 0;

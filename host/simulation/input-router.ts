@@ -18,17 +18,17 @@ const AIM_METRES = 100;
 
 type Message<Type> = Extract<PeerMessage, { type: Type }>;
 
-/** Turns what players intend into events for the mods that it concerns. */
+/** Turns peers' messages into moves, and into events for the mods that they concern. */
 export class InputRouter {
   readonly actions: WorldInfo["actions"];
   readonly commands: readonly (WorldInfo["commands"][number] & { readonly id: string })[];
 
   readonly #host: ModHost;
   readonly #passOn: (player: WorldPlayer, message: PeerMessage) => void;
-  /** So that no player can make an honest mod overrun, or fill the others' screens. */
+  /** Rate limits, so that no player can make a mod overrun or fill other players' screens. */
   readonly #rates = new WeakMap<WorldPlayer, { readonly events: TickRate; readonly chat: TickRate }>();
 
-  /** `passOn` gets the messages that are a feature's. */
+  /** `passOn` gets the messages that features handle. */
   constructor(host: ModHost, passOn: (player: WorldPlayer, message: PeerMessage) => void) {
     this.#passOn = passOn;
     const { mods } = host.context.content;

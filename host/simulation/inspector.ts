@@ -26,7 +26,7 @@ interface Target {
   readonly distance: number;
 }
 
-/** Tells the overlay of `modyard dev` what physics has. It changes nothing. */
+/** Describes the colliders near a player, for the overlay of `modyard dev`. It changes nothing. */
 export class Inspector {
   readonly #host: ModHost;
   readonly #epoch: number;
@@ -83,7 +83,7 @@ export class Inspector {
 
   #aim(ray: Ray): Target | null {
     const { physics, archetypes, instances, avatar, table } = this.#host.world;
-    // From inside a zone, she wants to know what she sees through it.
+    // A player inside a zone wants to see through it, so colliders around the eye are skipped.
     const around = new Set(overlapping(physics, { center: ray.origin, radius: 0.01 }, EVERYTHING));
     const hit = castRay(physics, ray, EVERYTHING, (owner) => owner.kind !== "player" && !around.has(owner));
     const { owner, distance = ray.length } = hit ?? {};
@@ -117,7 +117,7 @@ function placedPieceOf(physics: Physics, collider: RAPIER.Collider): PlacedPiece
   return { owner: physics.ownerOf(collider), shape: collider.shape, position, rotation };
 }
 
-/** How far along the ray it enters the box, or Infinity. */
+/** The distance along the ray at which it enters the box, or Infinity. */
 function distanceTo({ min, max }: Bounds, transform: ArrayLike<number>, ray: Ray): number {
   const back = inverse(readQuat(transform, ROTATION));
   const scale: Vec3 = readVec3(transform, SCALE);

@@ -22,13 +22,13 @@ import type { Expectation } from "./trace/tracer.ts";
 export type Input = { readonly peer: number } & (
   | { readonly kind: "join"; readonly id: string; readonly name: string }
   /**
-   * After "pause" or "hide" the peer is sent nothing; after "resume", the whole of its view afresh. It then also gets what was
-   * said while it was paused, but not what was said while the world was hidden from it.
+   * After "pause" or "hide", the peer is sent nothing. After "resume", it gets a full snapshot of its view, and also what
+   * was said while it was paused, but not what was said while the world was hidden from it.
    */
   | { readonly kind: "leave" | "pause" | "hide" | "resume" }
-  /** What the peer's link has room for in each send, from now on. It changes nothing in the world, and is not recorded. */
+  /** The bytes that the peer's link can take in each send from now on. It does not affect the world and is not recorded. */
   | { readonly kind: "budget"; readonly bytes: number }
-  /** Her `PeerMessage`s, which the supervisor has checked. */
+  /** The peer's `PeerMessage`s, which the supervisor has checked. */
   | { readonly kind: "messages"; readonly bytes: Uint8Array }
   /** The harness's teleport. */
   | { readonly kind: "place"; readonly position: Vec3 }
@@ -59,7 +59,7 @@ export interface Start {
   /** The ids of mods that must not run. */
   readonly disabled: readonly string[];
   readonly epoch: number;
-  /** The ids of mods that begin anew. */
+  /** The ids of the mods to reset. */
   readonly reset?: readonly string[];
 }
 
@@ -79,7 +79,7 @@ export type ModUsage = ModFigures & { readonly id: string };
 
 export interface EntitySummary {
   readonly archetype: string;
-  /** As its spawner set it, or "". */
+  /** The id that the entity's owner gave it, or "". */
   readonly id: string;
   readonly position: Vec3;
 }
@@ -90,28 +90,28 @@ export type Reports = {
 
 /** What the supervisor can ask between steps, and the answers. */
 export interface Requests {
-  /** Makes an isolate ready for each of these. It changes nothing in the world. Await it before asking anything else. */
+  /** Makes a spare isolate for each of these limits, and changes nothing in the world. Await it before any other request. */
   prepare(limits: readonly ModLimits[]): Promise<void>;
   /** Replaces the world, if there is one. Answers its tick. */
   start(start: Start): number;
-  /** As `start`, unless one of `mustRun` fails to start: then the old world goes on, and nothing comes of the new one. */
+  /** As `start`, but if one of `mustRun` fails to start, the new world is discarded and the old one goes on. */
   tryStart(start: Start, mustRun: readonly string[]): StartFailure[];
   /** Gives each mod a new isolate. One whose new script fails to start keeps the old. */
   swapScripts(scripts: readonly NewScript[]): StartFailure[];
-  /** Since this was last asked. */
+  /** What each mod has used since this was last asked. */
   usage(): { ticks: number; mods: ModUsage[] };
   sight(playerId: string, gaze: SightRequest): Sight;
   /** Sends a checkpoint now. */
   checkpoint(): void;
   entities(): (EntitySummary & { readonly uid: number })[];
   entityCount(): number;
-  /** Of each system that has one. */
+  /** The report of each system that has one. */
   reports(): Reports;
   /** From the next start on, each start and step sends its trace. */
   record(): void;
   /** The next start, step or request follows this trace, and sends where it differs. */
   expect(expectation: Expectation): void;
-  /** The ids that spawners have set since this was last asked; at first, all of them. */
+  /** The ids that entities' owners have set since this was last asked; the first time, all of them. */
   changedIds(): [uid: number, id: GivenId][];
 }
 
@@ -119,7 +119,7 @@ export type ToSimulation = {
   [Name in keyof Requests]: { readonly name: Name; readonly args: Parameters<Requests[Name]> };
 }[keyof Requests];
 
-/** What a step or a request gives rise to comes before its output or its answer. */
+/** The events that a step or a request causes are sent before its output or its answer. */
 export type FromSimulation = { readonly type: "answer"; readonly value: unknown } | SimulationEvent;
 
 export type SimulationEvent =

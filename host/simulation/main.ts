@@ -30,7 +30,7 @@ engine.spares = spares;
 const activity = activityWriter(ACTIVITY_FD);
 const tracer = new Tracer();
 await loadPhysics();
-// WebAssembly is compiled as it is first called. For a step that takes a tenth of a second, best spent while the loader works.
+// WebAssembly is compiled on first use, which takes 0.1 s for a step. Do that now, while the loader is working.
 const warmUp = new Physics([]);
 warmUp.step();
 warmUp.free();
@@ -70,7 +70,7 @@ const requests: Requests = {
   sight: (playerId, gaze) => simulation().inspector.look(playerId, gaze),
   checkpoint() {
     simulation().checkpoint();
-    // What it has written is not charged again later, so a replay must make it too. Only what leaves a trace is recorded.
+    // A checkpoint changes what later ones charge, so a replay must repeat it. Only a request with a trace is recorded.
     tracer.note("checkpoint", 0, null);
   },
   record: () => tracer.record(),

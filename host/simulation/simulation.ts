@@ -50,7 +50,7 @@ export class Simulation {
   readonly #players = new Map<number, WorldPlayer>();
   readonly #output = new ByteWriter();
   #logs: LogEntry[] = [];
-  /** Since the last step. */
+  /** The files that systems have asked for since the last step. */
   readonly #requestedFiles: string[] = [];
   #isHurried = false;
 
@@ -94,7 +94,7 @@ export class Simulation {
       this.failures.push({ mod: mod.id, problem });
       for (const system of this.#systems) system.modDisabled?.(mod);
       this.checkpointer.pages.makeDormant(mod);
-      // The reason must get out with the news, in case another mod ends the process next.
+      // Send the reason at once, in case another mod crashes the process next.
       this.sendLogs();
       deps.emit({ type: "disabled", mod: mod.id });
     };
@@ -117,7 +117,7 @@ export class Simulation {
     if (saved) restore(host, this.checkpointer, saved, records);
     for (const mod of host.mods) {
       if (mod.running && reset.includes(mod.id)) resetMod(host, mod, pages);
-      // A mod that has only now got a script has not heard who is here.
+      // A mod that has just gained a script has not been told who is here.
       else if (saved && mod.running && mod.definition.script && mod.memory.version === null) emptyInbox(mod);
     }
     for (const system of this.#systems) system.start?.();
@@ -135,7 +135,7 @@ export class Simulation {
     world.workload.nextTick();
   }
 
-  /** Returns the output, which is good until the next step. */
+  /** Returns the output, which is valid until the next step. */
   step({ ticks, flush, inputs }: Step): Uint8Array {
     const { host, replicator } = this;
     const { world } = host;
@@ -202,7 +202,7 @@ export class Simulation {
       .map((slot) => this.host.summaryOf(slot));
   }
 
-  /** No time passes in a restore, so that what was in flight goes on from where it was. */
+  /** No time passes in a restore, so that moving things continue from where they were saved. */
   #stepWorld(when: "start" | "restore" | "tick"): void {
     const { host } = this;
     const { world } = host;
@@ -223,7 +223,7 @@ export class Simulation {
     if (when === "tick") for (const system of this.#systems) system.afterPhysics?.();
   }
 
-  /** Between two ticks. What was despawned in the last must stay readable in the next, so none of it is released. */
+  /** Runs between two ticks. It releases no slots, since what the last tick despawned must be readable in the next. */
   #finishWork(): void {
     const { table } = this.host.world;
     this.#deps.activity.enter("host", -1, ALLOWED_MS.restore);

@@ -1,5 +1,5 @@
-// What host and peer both know of an entity's way: where it was last sent to be, and how it got there. Both expect it
-// to go on in the same way, so only the difference from that travels. It is all whole numbers, so they never drift apart.
+// A baseline is what host and peer both know of an entity's motion: its last sent position and its last delta. Both
+// predict that the motion continues, so only the difference travels. It is all integers, so they never drift apart.
 import type { ByteReader, ByteWriter } from "./bytes.ts";
 
 /** A baseline is eight numbers: its position in steps, its last delta in steps, the ticks that took, and when it ended. */
@@ -9,10 +9,10 @@ type Baselines = Int32Array | number[];
 
 /** In ticks. After a longer rest, the last delta says nothing of the next. */
 const LONGEST_SPAN = 63;
-/** In steps a tick: 120 m/s. What goes faster was put there. */
+/** In steps a tick: 120 m/s. Anything faster counts as a teleport. */
 const FASTEST = 400;
 
-/** It is at this point, and nothing is known of its way. */
+/** Sets the position, with no known motion. */
 export function beginBaseline(baselines: Baselines, at: number, tick: number, x: number, y: number, z: number): void {
   baselines[at] = x;
   baselines[at + 1] = y;
@@ -21,14 +21,14 @@ export function beginBaseline(baselines: Baselines, at: number, tick: number, x:
   baselines[at + Baseline.tick] = (tick - LONGEST_SPAN - 1) | 0;
 }
 
-/** How many of its last deltas it is expected to have made by `tick`. */
+/** How many times the entity is predicted to have repeated its last delta by `tick`. */
 export function deltasBy(baselines: Baselines, at: number, tick: number): number {
   const span = baselines[at + Baseline.span] as number;
   const elapsed = ageOf(baselines, at, tick);
   return span > 0 && elapsed <= LONGEST_SPAN ? elapsed / span : 0;
 }
 
-/** In steps, after so many deltas. */
+/** The predicted position on one axis, in steps, after `deltas` deltas. */
 export function expected(baselines: Baselines, at: number, axis: number, deltas: number): number {
   return (
     (baselines[at + axis] as number) +
@@ -52,12 +52,12 @@ export function advanceBaseline(baselines: Baselines, at: number, tick: number, 
   baselines[at + Baseline.tick] = tick | 0;
 }
 
-/** Whether a peer that is new to it needs more than its position. */
+/** Whether the entity has moved lately, so that a new peer needs more than its position. */
 export function hasMotion(baselines: Baselines, at: number, tick: number): boolean {
   return ageOf(baselines, at, tick) <= LONGEST_SPAN;
 }
 
-/** All but its position. */
+/** Writes all of a baseline but its position. */
 export function writeMotion(out: ByteWriter, baselines: Baselines, at: number, tick: number): void {
   const span = baselines[at + Baseline.span] as number;
   out.u8(ageOf(baselines, at, tick));
@@ -72,7 +72,7 @@ export function readWay(reader: ByteReader, baseline: Baselines, tick: number): 
   for (let axis = 0; axis < 3 && span > 0; axis++) baseline[Baseline.delta + axis] = reader.signed();
 }
 
-/** In ticks. They are kept in 32 bits, which a world outlives. */
+/** The baseline's age in ticks. Ticks are stored in 32 bits and wrap around in an old world. */
 export function ageOf(baselines: Baselines, at: number, tick: number): number {
   return (tick - (baselines[at + Baseline.tick] as number)) & 0x3fffffff;
 }

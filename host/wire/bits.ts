@@ -1,6 +1,6 @@
 import { WireError } from "./bytes.ts";
 
-/** The most bits that are moved at once, so that they fit into 31 beside those that wait. */
+/** The most bits written at once, so that they fit into 31 together with the pending ones. */
 const AT_ONCE = 23;
 
 /**
@@ -50,7 +50,7 @@ export class BitWriter {
     this.#wide(lifted, width);
   }
 
-  /** Not copied: it changes when the writer is reused. */
+  /** The bytes are not copied, so they change when the writer is reused. */
   end(): Uint8Array {
     if (this.#count > 0) this.bits(0, 8 - this.#count);
     return this.#bytes.subarray(0, this.#length);

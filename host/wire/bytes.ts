@@ -73,7 +73,7 @@ export class ByteWriter {
     this.text(JSON.stringify(value));
   }
 
-  /** What has been written, not copied: it changes when the writer is reused. */
+  /** The bytes written so far. They are not copied, so they change when the writer is reused. */
   view(start = 0, end = this.length): Uint8Array<ArrayBuffer> {
     return this.#bytes.subarray(start, end);
   }

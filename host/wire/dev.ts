@@ -1,5 +1,5 @@
-// Between `modyard dev` and its page. A `DevState` comes as a notice; the page asks by POST of a `DevRequest`, as JSON,
-// to `DEV_ROUTE`. No other host sends the one or answers the other.
+// Messages between `modyard dev` and its page. A `DevState` arrives as a notice, and the page POSTs a `DevRequest` as
+// JSON to `DEV_ROUTE`. Only `modyard dev` sends that notice or answers that route.
 import type { Quat, Vec3 } from "../../sdk/vectors.ts";
 
 export const DEV_ROUTE = "/dev";
@@ -31,12 +31,12 @@ export interface SightRequest {
   readonly known: readonly string[];
 }
 
-/** What physics has near the eye, nearest first. */
+/** The colliders near the eye, nearest first. */
 export interface Sight {
   readonly colliders: readonly SeenCollider[];
   /** How many more there are within range. */
   readonly omitted: number;
-  /** Those that the colliders name and the page did not know. */
+  /** The shapes that `colliders` name and the page did not have. */
   readonly shapes: Readonly<Record<string, SeenShape>>;
   readonly aimed: Aimed | null;
 }
@@ -59,7 +59,7 @@ export type SeenShape =
 export interface Aimed {
   readonly archetype: string;
   readonly part: string;
-  /** As its spawner set it, or "". */
+  /** The id that the entity's owner gave it, or "". */
   readonly id: string;
   readonly uid: number;
   /** Null for the host. */

@@ -7,7 +7,7 @@ export const PROTOCOL_VERSION = 2;
 
 /** A shorter token could be found from its `player.id`, which every peer sees. */
 export const MIN_TOKEN_LENGTH = 16;
-/** What the lists of files in a hello may come to, in bytes of JSON. */
+/** The most that the lists of files in a hello may total, in bytes of JSON. */
 export const MAX_HELLO_FILE_BYTES = 256 * 1024;
 
 /** How often a host that has nothing to send sends a heartbeat, since a page cannot see the socket's own pings. */
@@ -53,10 +53,10 @@ export interface Hello {
   readonly name: string;
   /** A secret that the peer makes up once and keeps. Its `player.id` is derived from it. */
   readonly token: string;
-  /** The tokens of the other players that this browser has been. A ban of one holds for all. */
+  /** The other tokens that this browser has played with. A ban of one applies to all. */
   readonly others?: readonly string[];
   readonly password?: string;
-  /** For a fleet's room, unless she still has her seat there. */
+  /** For a fleet's room, unless the player still has a seat there. */
   readonly ticket?: string;
   /** The offered mods that the peer has. `files` may be left empty where the hash is the offer's. */
   readonly mods: readonly ModListing[];
@@ -79,7 +79,7 @@ export type HostMessage =
   | { readonly type: "welcome"; readonly playerId: string }
   /** The host closes the socket after this, and trying again unchanged is pointless. It also ends a joined peer. */
   | { readonly type: "refused"; readonly reason: string; readonly details: readonly string[] }
-  /** Likewise, but she may come back with a ticket from `Route.ticket`. */
+  /** Also closes the socket, but the peer may come back with a ticket from `Route.ticket`. */
   | { readonly type: "ticket-needed"; readonly reason: string }
   | ({ readonly type: "notice" } & Announcement)
   /** Shows that the link works. With `bytes`, a packet of that size follows, and may take long to arrive. */

@@ -25,9 +25,9 @@ export interface Lobby {
 
 export interface Description {
   readonly name: string;
-  /** It has a password, which keeps its map, its mods and its players' names from the list. */
+  /** The room has a password, so the list hides its map, its mods and its players' names. */
   readonly locked: boolean;
-  /** It is one world, which lasts. Its room has the kind's id. */
+  /** The kind has one saved world, whose room has the kind's id. */
   readonly saved: boolean;
   readonly map: string | null;
   readonly mods: readonly string[];
@@ -36,7 +36,7 @@ export interface Description {
 
 export interface ListedKind extends Description {
   readonly id: string;
-  /** Why none can be opened now, if so. */
+  /** Why no room of this kind can be opened now, or null. */
   readonly unavailable: string | null;
 }
 
@@ -46,7 +46,7 @@ export interface ListedRoom extends Description {
   /** Its page. It may be relative to the lobby's. */
   readonly url: string;
   readonly players: number;
-  /** Of the first few players. */
+  /** The names of the first few players. */
   readonly names: readonly string[];
   /** Places that are not free: players, tickets and kept seats. */
   readonly taken: number;
@@ -73,7 +73,7 @@ export interface TokenSyncPage {
   readonly message: string | null;
 }
 
-/** By this, whoever has a ticket or a token finds its place in the list. */
+/** A hash by which the holder of a ticket or a token finds their place in the list. */
 export function claimOf(salt: string, secret: string): string {
   return bytesToHex(sha256(utf8ToBytes(`${salt}\n${secret}`))).slice(0, 10);
 }

@@ -22,17 +22,17 @@
 //           position are less those of the section's last enter
 //   leave   u8 1 if it was despawned, 0 if it only went elsewhere
 //
-// Fields, in this order: its way (baseline.ts); rotation (turn.ts); scale as 3 f32; each look field as json; parts as json.
+// Fields, in this order: its motion (baseline.ts); rotation (turn.ts); scale as 3 f32; each look field as json; parts as json.
 //
-// A block of moves is in bits (bits.ts), and tells for each axis how far each entry is from where its baseline was expected to
-// take it. It has three parts:
+// A block of moves is in bits (bits.ts). For each entry and axis it has a residual: how far the position is from what the
+// baseline predicted. It has three parts:
 //
-//   each entry  0 and its misses, as 0 for no step, 10 for one and 11 for minus one; or 1 if they are larger
-//   if any are  for each axis, 4 bits of order and 3 of grain; then their misses, as codes that count 2^grain steps
+//   each entry  0 and its residuals, as 0 for no step, 10 for one and 11 for minus one; or 1 if they are larger
+//   if any are  for each axis, 4 bits of order and 3 of shift; then their residuals, as codes that count 2^shift steps
 //   turns       for each that turns, codes for its `Turn` and the entries skipped, and that rotation; then `Turn.none`
 //
-// Where much moves, a cell sends its moves only once in `pace` sends. The movers close to a peer are then in a list of her
-// own, each with a second baseline. `near` takes places out of that list, appends to it, and has a block for all of it.
+// Where much moves, a cell sends its moves only once in `pace` sends. The movers close to a peer are then also in its near
+// list, each with a second baseline. `near` removes entries from that list, appends to it, and has a block for all of it.
 import type { PartFields } from "../../sdk/fields.ts";
 import type { UiView } from "../../sdk/ui.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";
@@ -54,11 +54,11 @@ export const Section = {
 } as const;
 export const Op = { update: 1, enter: 2, leave: 3 } as const;
 
-/** The orders of a handover's codes. The other cell is told by how far its id is from this one's. */
+/** The orders of a handover's codes. The other cell is sent as the difference between the two ids. */
 export const HANDOVER_ORDERS = { count: 3, skipped: 3, cell: 4, index: 7 } as const;
 
 export const Mask = {
-  /** On `enter`: it is under way. */
+  /** On `enter`: the entity is moving, and its motion follows. */
   way: 1,
   rotation: 2,
   /** With `rotation`: it turns about y alone. */
@@ -150,7 +150,7 @@ export interface LevelsNotice {
 export interface OwnState {
   /** The sequence of the last move that is in this state. */
   readonly sequence: number;
-  /** Feet. */
+  /** The position of the feet. */
   readonly position: Vec3;
   readonly velocity: Vec3;
   readonly grounded: boolean;

@@ -20,7 +20,7 @@ export interface Move extends Aim {
   readonly type: "move";
   /** The host echoes the last one that it applied, for prediction. */
   readonly sequence: number;
-  /** The way to walk in world space; a length of 1 is full speed. */
+  /** The direction to walk in, in world space. A length of 1 is full speed. */
   readonly x: number;
   readonly z: number;
   readonly jump: boolean;
@@ -78,7 +78,7 @@ export function readPeerMessages(bytes: Uint8Array): PeerMessage[] {
   return messages;
 }
 
-/** A walking direction's part as the host will read it, which is what prediction must use. */
+/** One axis of a walking direction, rounded as the host will read it. Prediction must use this value. */
 export function roundAxis(value: number): number {
   return axisSteps(value) / AXIS_STEPS;
 }

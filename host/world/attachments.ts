@@ -12,14 +12,14 @@ type Holder = Attachment["to"];
 export class Attachments {
   readonly #world: WorldCore;
   readonly #held = new Map<Holder, Set<number>>();
-  /** How many are held by entities. What a player holds follows her as she moves. */
+  /** How many are attached to entities. Those attached to players are moved when the player moves. */
   #onEntities = 0;
 
   constructor(world: WorldCore) {
     this.#world = world;
   }
 
-  /** Whether the holder is there, and the chain stays short and does not come round to the entity itself. */
+  /** Whether the holder exists, and the chain of attachments stays short and has no cycle. */
   allows(slot: number, holder: Holder): boolean {
     const { table } = this.#world;
     let next: Holder | undefined = holder;
@@ -42,7 +42,7 @@ export class Attachments {
     this.#place(slot, now);
   }
 
-  /** What it held stays where it is. */
+  /** Detaches all that the holder holds. Those entities stay where they are. */
   dropAll(holder: Holder): void {
     for (const slot of [...(this.#held.get(holder) ?? [])]) this.#world.setField(slot, "attachment", null, HOST);
   }
@@ -56,7 +56,7 @@ export class Attachments {
     if (this.#onEntities === 0) return;
     const { table } = this.#world;
     const { slots } = table.changes;
-    // Following appends to the list, and has dealt with those already.
+    // `follow` appends to the list, but has already handled what it appends.
     for (let index = 0, count = slots.length; index < count; index++) {
       const slot = slots[index] as number;
       if (table.changes.of(slot) & TRANSFORM_CHANGES) this.follow(table.uid(slot));

@@ -2,13 +2,13 @@ import { Wrote } from "../../sdk/abi.ts";
 import { LOOK_FIELDS } from "../../sdk/fields.ts";
 import { grown } from "../physics/grown.ts";
 
-/** What happened to an entity, as bits. There is room for 31, which a test holds. */
+/** What happened to an entity, as bits. There is room for 31, which a test checks. */
 export const Change = {
   ...Wrote,
   parts: 8,
   spawned: 16,
   despawned: 32,
-  /** Its transform is its rightful place, and travels whatever its replication class. */
+  /** `Entity.ensure` has placed it, so its transform is sent whatever its replication class. */
   placed: 64,
   /** The first look field; the others follow in their table's order. */
   look: 128,
@@ -17,7 +17,7 @@ export const Change = {
   private: 256 << LOOK_FIELDS.length,
 } as const;
 
-/** Those that leave its shape as it is. */
+/** The changes that leave an entity's shape as it is. */
 export const MOVES = Change.position | Change.rotation;
 export const TRANSFORM_CHANGES = Change.position | Change.rotation | Change.scale;
 export const LOOK_CHANGES = Change.audience - Change.look;
@@ -33,7 +33,10 @@ export class ChangeList {
   #count = 0;
   #bits = new Int32Array(256);
 
-  /** Each once, in the order of its first change. It is a view: later changes are not in it, and `clear` spoils it. */
+  /**
+   * Each slot once, in the order of its first change. It is not a copy: `clear` invalidates it. Later changes are not in
+   * it.
+   */
   get slots(): Int32Array {
     return this.#count === 0 ? NO_SLOTS : this.#order.subarray(0, this.#count);
   }

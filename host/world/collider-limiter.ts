@@ -13,12 +13,12 @@ import { COST, type Workload } from "./workload.ts";
 const BLOCK = 16;
 /** Large colliders' overlaps are counted again once about this many others have come or gone. */
 const RECOUNT_AFTER = 256;
-/** Rapier only notes that a plain solid might overlap something. */
+/** A plain solid's overlaps count for less, because Rapier only notes that it might overlap something. */
 const PLAIN_OVERLAP = 1 / 8;
-/** In triangles a square metre. */
+/** In triangles a square metre: a mesh this dense is charged for the bodies that move against it. */
 const DENSE = 1000;
 
-/** The room that one instance holds. `cubes` and `blocks` go with its patches. */
+/** The capacity that one instance holds. `cubes` and `blocks` have an entry for each box of its footprint. */
 interface Allocation {
   readonly slot: number;
   readonly usage: ColliderUsage;
@@ -26,17 +26,17 @@ interface Allocation {
   cubes: CrowdCube[];
   blocks: number[];
   overlaps: number;
-  /** Where a large one was when they were counted. */
+  /** Where a large instance was when its overlaps were counted. */
   countedAt: Vec3;
 }
 
 /**
- * Decides which instances have room for their colliders. Rapier's time grows with the pairs that overlap, and is spent
- * outside any mod's call. Pairs of one size are bounded by a grid for each size and mod; the pairs that a large collider
- * makes with everything smaller, by a census of the whole world.
+ * Decides which instances may have colliders. Rapier's time grows with the pairs that overlap, and is spent outside any
+ * mod's call. A grid for each size and mod bounds the pairs of similar size. A count of all colliders by block bounds the
+ * pairs that a large collider makes with smaller ones.
  */
 export class ColliderLimiter {
-  /** Those that have waiters, and more room than when they were last tried. */
+  /** The capacities that have waiting instances, and more room than when those were last tried. */
   readonly freed = new Set<Capacity>();
   /** The slots of the instances with a mesh that is too fine for bodies to rest on. */
   readonly fineMeshes = new Set<number>();
@@ -59,7 +59,7 @@ export class ColliderLimiter {
     this.#workload = workload;
   }
 
-  /** Gives up what the slot held before. Returns null, or what it is short of: then it holds nothing. */
+  /** Replaces the slot's allocation. Returns null, or the capacity that is exceeded: then the slot holds nothing. */
   allocate(slot: number, usage: ColliderUsage, footprint: Footprint): Capacity | null {
     const before = this.#allocations[slot];
     const { overlaps = 0, countedAt = ZERO } = before ?? {};
@@ -79,7 +79,7 @@ export class ColliderLimiter {
     return this.#enter(allocation) ?? this.#charge(allocation, false);
   }
 
-  /** After its position or rotation has changed; `awake` when physics did that. Returns as `allocate` does. */
+  /** Call when the position or rotation has changed, with `awake` if physics did that. Returns as `allocate` does. */
   move(slot: number, awake = false): Capacity | null {
     const allocation = this.#allocations[slot];
     if (!allocation) return null;
@@ -102,14 +102,14 @@ export class ColliderLimiter {
     this.#large.delete(allocation);
     usage.count(footprint, -1);
     usage.overlaps -= allocation.overlaps;
-    // An instance that was only being tried has freed nothing.
+    // An allocation that failed has freed nothing.
     if (blocks.length === 0) return;
     this.#free(usage.capacities.colliders);
     if (footprint.triangles.size > 0) this.#free(usage.capacities.triangles);
     if (allocation.overlaps > 0) this.#free(usage.capacities.overlaps);
   }
 
-  /** Before each step. A large collider that others have come to lie in gives way to them, the newest first. */
+  /** Call before each step. Evicts large colliders, newest first, from a mod that is now over its limit of overlaps. */
   review(evict: (slot: number, exceeded: Capacity) => void): void {
     if (this.#blockChanges >= RECOUNT_AFTER + this.#large.size / 2) {
       this.#blockChanges = 0;
@@ -135,13 +135,13 @@ export class ColliderLimiter {
       .map(({ slot }) => slot);
   }
 
-  /** Call when the last waiter has stopped waiting for it. */
+  /** Call when the last instance has stopped waiting for this capacity. */
   abandon(usage: ColliderUsage, capacity: Capacity): void {
     capacity.waiting = null;
     if (capacity.limit === "crowd") this.#dropIfEmpty(usage, capacity as CrowdCube);
   }
 
-  /** The common case, which allocates next to nothing. Returns false when the whole claim must be entered afresh. */
+  /** The common case, which allocates almost no memory. Returns false when the allocation must be entered again. */
   #moveFast({ slot, usage, footprint: { boxes }, cubes, blocks }: Allocation): boolean {
     for (let index = 0; index < boxes.length; index++) {
       const box = boxes[index] as ColliderBox;
@@ -285,7 +285,7 @@ export class ColliderLimiter {
   }
 }
 
-/** A hash, small enough for V8 to keep unboxed. Two cubes in a billion share one, and with it their room. */
+/** A cube's key as a hash, which V8 keeps unboxed, unlike `cubeKeyAt`. Two cubes in a billion share their capacity. */
 function hashCube(size: number, point: ArrayLike<number>, at: number): number {
   let hash = size * 16;
   for (let axis = at; axis < at + 3; axis++) {

@@ -8,10 +8,10 @@ const REBUILDS = { trianglesPerTick: 2000, burst: 100_000 } as const;
 /** In metres. Rapier's 32-bit floats give out on larger ones. */
 export const WIDEST = { dynamic: 1024, other: 524_288 } as const;
 
-/** Something that an instance can be short of. */
+/** A limited resource that an instance needs for its colliders. */
 export interface Capacity {
   readonly limit: "crowd" | "colliders" | "triangles" | "overlaps" | "size";
-  /** The slots that wait for it, longest first. */
+  /** The slots that wait for it, oldest first. */
   waiting: Set<number> | null;
 }
 
@@ -20,12 +20,12 @@ export interface CrowdCube extends Capacity {
   load: number;
 }
 
-/** What one mod's colliders take. Each mod has its own, so none can use up another's room. */
+/** What one mod's colliders use of its limits. Each mod has its own, so that none can use up another's. */
 export class ColliderUsage {
   readonly mod: number;
   readonly limits: ColliderLimits;
   readonly cubes = new Map<number, CrowdCube>();
-  /** The density of its fine meshes, by the census's block. */
+  /** By block: the summed density of the mod's dense meshes. */
   readonly dense = new Map<number, number>();
   readonly capacities = {
     colliders: capacityOf("colliders"),
@@ -47,7 +47,7 @@ export class ColliderUsage {
     this.limits = limits;
   }
 
-  /** Those that it has not built yet: instances of one model at one scale share theirs. */
+  /** The triangles that are not built yet. Instances of one model at one scale share theirs. */
   newTriangles({ triangles }: Footprint): number {
     let sum = 0;
     for (const [key, count] of triangles) if (!this.#users.has(key)) sum += count;
@@ -68,7 +68,7 @@ export class ColliderUsage {
     }
   }
 
-  /** It can go into debt, so that a mesh of any size gets its turn. */
+  /** The rebuild budget can go into debt, so that a mesh of any size gets its turn. */
   mayRebuild(tick: number): boolean {
     this.#rebuilds = Math.min(REBUILDS.burst, this.#rebuilds + (tick - this.#refilledAt) * REBUILDS.trianglesPerTick);
     this.#refilledAt = tick;

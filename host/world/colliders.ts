@@ -16,10 +16,10 @@ import { COST } from "./workload.ts";
 import type { WorldCore } from "./world-core.ts";
 
 const RESHAPES = Change.scale | Change.parts;
-/** Anything else that physics must hear of. */
+/** The change bit for anything else that physics must know of. */
 export const TRAITS = Change.private;
 
-/** Several times what building takes, for the watchdog. */
+/** Several times the real time to build, as an allowance for the watchdog. */
 const BUILD_MS = { collider: 0.1, triangle: 0.01 } as const;
 const EVERY_GROUP = Array.from({ length: COLLISION_GROUPS }, (_, group) => group);
 const NO_PIECES: readonly PieceLayout[] = [];
@@ -27,11 +27,11 @@ const NO_PIECES: readonly PieceLayout[] = [];
 export type Motion = readonly [velocity: Vec3, angularVelocity: Vec3];
 
 /**
- * The one layer between entities and Rapier: it decides which colliders exist, and batches their changes. An instance
- * that is over one of its spawner's limits has none, and waits until there is room.
+ * The only layer between entities and Rapier: it decides which colliders exist, and batches their changes. An instance
+ * that is over one of its payer's limits has no colliders, and waits until there is room.
  */
 export class Colliders {
-  /** At the most, how long the next `sync` may honestly take. */
+  /** An upper bound on the time that the next `sync` should take. */
   pendingMs = 0;
   readonly limiter: ColliderLimiter;
 
@@ -43,12 +43,12 @@ export class Colliders {
   readonly #usages = new Map<number, ColliderUsage>();
   readonly #instances: (Instance | undefined)[] = [];
   readonly #stale = new ChangeList();
-  /** Those that have only moved. Queries see the world as it was at the last step, so these wait for the next. */
+  /** The slots that have only moved. Queries see the world as of the last step, so these wait for the next. */
   readonly #moved = new ChangeList();
   readonly #waiting = new Map<number, Capacity>();
-  /** Of dynamic bodies that do not exist yet, are waiting or are frozen. */
+  /** The motions of dynamic bodies that do not exist yet, are waiting or are frozen. */
   readonly #motions = new Map<number, Motion>();
-  /** Those whose colliders still have an older shape, longest first. */
+  /** The slots whose colliders still have an older shape, oldest first. */
   readonly #lagging = new Map<ColliderUsage, Set<number>>();
   /** Instances come in runs of the same traits, which then share one object. */
   #lastTraits: Traits | undefined;
@@ -79,14 +79,14 @@ export class Colliders {
     }
   }
 
-  /** Brings Rapier up to date with all that was noted, but for plain moves. */
+  /** Applies all noted changes to Rapier, except plain moves. */
   sync(): void {
     for (const slot of this.#stale.slots) this.#update(slot, this.#stale.of(slot));
     this.#stale.clear();
     this.pendingMs = 0;
   }
 
-  /** Before each step: `sync`, and then what has room gets its colliders and what has lost its room loses them. */
+  /** Call before each step. It runs `sync`, applies moves, and adds or removes colliders as the limits allow. */
   settle(): void {
     const { freed } = this.limiter;
     this.sync();
@@ -107,7 +107,7 @@ export class Colliders {
     this.#world.physics.culler.settle(this.#cullerListener);
   }
 
-  /** Physics has moved it, and the table says where to. */
+  /** Call when physics has moved the entity and the table has its new transform. */
   followed(slot: number): void {
     const exceeded = this.limiter.move(slot, true);
     if (exceeded) this.#suspend(slot, exceeded);
@@ -123,7 +123,7 @@ export class Colliders {
     return instance?.body ? [instance.velocity, instance.angularVelocity] : (this.#motions.get(slot) ?? [ZERO, ZERO]);
   }
 
-  /** Does nothing unless physics moves it, or will once it has room or thaws. */
+  /** Does nothing unless the entity is dynamic. A waiting or frozen body gets the motion when it is back. */
   setMotion(slot: number, motion: Motion): void {
     const instance = this.#instances[slot];
     if (instance?.body) instance.setMotion(...motion);
@@ -158,7 +158,7 @@ export class Colliders {
       if (activator instanceof Instance)
         this.#world.workload.add(this.#table.payer(activator.key), cubes * COST.cube + colliders * COST.newCollider);
     },
-    // While it only slid about in the reserve, its claim stayed behind.
+    // A culled instance's allocation does not follow its moves, so it must catch up now.
     restored: ({ key: slot }) => {
       const exceeded = this.limiter.move(slot);
       if (exceeded) this.#suspend(slot, exceeded);
@@ -190,7 +190,7 @@ export class Colliders {
     const usage = this.#usageOf(slot);
     this.#takeOut(slot);
     this.limiter.release(slot);
-    // Before it is laid out, which for a large scene is most of the work.
+    // Check the count before the layout, which is most of the work for a large scene.
     const pieces = hasColliders(archetype) ? this.#sizeOf(slot).pieces : 0;
     if (usage.colliders + pieces > usage.limits.colliders) {
       this.#suspend(slot, usage.capacities.colliders);
@@ -211,7 +211,7 @@ export class Colliders {
     if (motion && this.#motions.delete(slot)) this.setMotion(slot, motion);
   }
 
-  /** Returns false when it must keep its shape for now. */
+  /** Returns false when the instance must keep its old shape for now. */
   #reshape(slot: number, instance: Instance): boolean {
     const usage = this.#usageOf(slot);
     const layouts = this.#layOut(slot);
@@ -251,7 +251,7 @@ export class Colliders {
 
   #admitWaiters(capacity: Capacity): void {
     for (const slot of capacity.waiting ?? []) {
-      // A frozen trigger has given up its room, and another in its place would cost as much.
+      // A frozen trigger has given up its capacity, and another trigger in its place would cost as much.
       if (isTrigger(this.#table.archetype(slot)) && this.#world.freezer.countOf(this.#table.payer(slot)) > 0) {
         this.limiter.freed.add(capacity);
         return;
@@ -269,7 +269,7 @@ export class Colliders {
       this.limiter.abandon(this.#usageOf(slot), capacity);
   }
 
-  /** Out of Rapier, keeping its motion. */
+  /** Removes the instance from Rapier, and keeps its motion. */
   #takeOut(slot: number): void {
     const instance = this.#instances[slot];
     if (!instance) return;
@@ -319,7 +319,7 @@ export class Colliders {
     const frozen = this.#table.has(slot, Flag.frozen);
     const dynamic = this.#isDynamic(slot) && !frozen;
     const ignoreGroups = frozen && archetype.body !== "dynamic" ? EVERY_GROUP : ignored;
-    // A solid that a player carries would push her for ever.
+    // A solid that a player carries would push that player for ever.
     const solid = archetype.solid && typeof attachment?.to !== "string";
     const meetsMap = dynamic || this.#table.has(slot, Flag.moved);
     const traits = { dynamic, solid, meetsMap, gravityScale, continuous, group, ignoreGroups };

@@ -8,8 +8,8 @@ import { NO_PAIR, PairTable } from "./pair-table.ts";
 import type { WorldPlayer } from "./player.ts";
 
 /**
- * Turns colliders' events and players' queries into edges: for every `started`, exactly one `ended`. However many
- * colliders an entity and its toucher have, they are one pair with one open touch.
+ * Turns Rapier's events and players' queries into touches: every `started` gets exactly one `ended`. An entity and
+ * whatever touches it are one pair with one open touch, however many colliders they have.
  */
 export class Contacts {
   nextId = 1;
@@ -17,11 +17,11 @@ export class Contacts {
   readonly #table: EntityTable;
   readonly #listener: WorldListener;
   readonly #pairs = new PairTable();
-  /** This and the next three are by pair. Nonzero while its touch is open. */
+  /** This and the next three are by pair. The id is nonzero while the pair's touch is open. */
   #ids = new Float64Array(256);
   /** How many of their colliders touch. */
   #counts = new Int32Array(256);
-  /** 1 if they met since the last flush, if only in passing. */
+  /** 1 if the two have met since the last flush, even briefly. */
   #met = new Uint8Array(256);
   /** Its place in the queue plus one, or 0. */
   #queuedAt = new Int32Array(256);
@@ -36,7 +36,7 @@ export class Contacts {
     this.#listener = listener;
   }
 
-  /** For the physics step. */
+  /** The listener for `Physics.step`. */
   readonly onColliders = (first: OwnerId, second: OwnerId, started: boolean): void => {
     const slot = first >= 0 ? first : second;
     const otherId = first >= 0 ? second : first;
@@ -52,7 +52,7 @@ export class Contacts {
     this.#enqueue(pair);
   };
 
-  /** Finds what she touches now, and what she has passed through since she was at `from`. */
+  /** Finds what the player touches now, and what they have passed through since they were at `from`. */
   updatePlayer(player: WorldPlayer, character: Character, from: Vec3): void {
     const otherId = ownerIdOfPlayer(player.number);
     for (const pair of this.#pairs.pairsOf(otherId)) {
@@ -75,7 +75,7 @@ export class Contacts {
     for (const slot of this.#struck.get(otherId) ?? []) if (this.#table.isAlive(slot)) meet(slot, true);
   }
 
-  /** Tells of the edges since the last flush. */
+  /** Reports the touches that have started or ended since the last flush. */
   flush(): void {
     if (this.#struck.size > 0) this.#struck.clear();
     for (let at = 0; at < this.#queued; at++) {
@@ -92,17 +92,17 @@ export class Contacts {
     this.#queued = 0;
   }
 
-  /** Ends every touch of an entity or a player that is going. */
+  /** Ends every touch of an entity or a player that is being removed. */
   close(side: OwnerId): void {
     for (const pair of this.#pairs.pairsOf(side)) this.#end(pair);
   }
 
-  /** The slots of the instances that she touches. */
+  /** The slots of the instances that the player touches. */
   touchedBy(player: WorldPlayer): Iterable<number> {
     return this.#pairs.pairsOf(ownerIdOfPlayer(player.number)).map((pair) => this.#pairs.slotOf(pair));
   }
 
-  /** Takes up a touch as the listener was told of it. It stays open if the next step finds it again, and ends otherwise. */
+  /** Restores a saved touch. It stays open if the next step finds it again, and ends otherwise. */
   reopen(touch: number, slot: number, other: OwnerId): void {
     const pair = touch % 2 === 0 ? this.#pair(slot, other) : this.#pair(other, slot);
     this.#ids[pair] = Math.floor(touch / 2);

@@ -8,7 +8,7 @@ import { ChangeList } from "./changes.ts";
 /** In place of a mod's index: the host itself. */
 export const HOST = -1;
 
-/** Avatars come and go while a mod's spawns, whose uids it has already been told, are applied. So they count apart. */
+/** Avatars have their own range of uids, because they can be spawned amid a mod's spawns, whose uids are already fixed. */
 export const FIRST_AVATAR_UID = 2 ** 41;
 
 export const Flag = {
@@ -17,7 +17,7 @@ export const Flag = {
   moved: 2,
   /** It is a player's body. */
   worn: 4,
-  /** It is a body that another mod's has replaced for now, so nobody sees it. */
+  /** It is a player's body that another mod's body has replaced for now, so nobody sees it. */
   covered: 8,
   /** Its archetype has colliders or a body. */
   physical: 16,
@@ -40,10 +40,10 @@ export class EntityTable {
   flags = new Uint8Array(256);
   /** Made at the first write: most entities never have any. */
   readonly fields: (Fields | undefined)[] = [];
-  /** By index into the scene's nodes. */
+  /** The changed parts, by index into the scene's nodes. */
   readonly parts: (Map<number, Partial<PartFields>> | undefined)[] = [];
 
-  /** This tick's. */
+  /** This tick's changes. */
   readonly changes = new ChangeList();
   readonly changedParts = new Map<number, Set<number>>();
   nextUid = 1;
@@ -83,7 +83,7 @@ export class EntityTable {
     this.#free.push(slot);
   }
 
-  /** Also of one that is despawned but not yet released. */
+  /** Also finds an entity that is despawned but not yet released. */
   slotOf(uid: number): number | undefined {
     return this.#slotsByUid.get(uid);
   }
@@ -126,7 +126,7 @@ export class EntityTable {
     return this.#registry[this.archetypes[slot] as number] as Archetype;
   }
 
-  /** The index of the archetype that scripts take it for. */
+  /** The archetype that scripts see: for a prop, the one that its own archetype is derived from. */
   family(slot: number): number {
     return this.archetype(slot).family ?? (this.archetypes[slot] as number);
   }

@@ -8,11 +8,11 @@ import { type Axes, along, type Geometry, type PieceLayout } from "../physics/la
 
 /** How many of one mod's colliders of about one size fit into a cube of about that size. A full cube takes 3 to 9 ms a step. */
 export const CROWD = { dynamic: 64, contact: 128, plain: 512 } as const;
-/** A cube's room, in the units of `ColliderBox.weight`. */
+/** The total `ColliderBox.weight` that fits in a cube. */
 export const CUBE_CAPACITY = 1024;
 
 const SMALLEST_CUBE = 1 / 16;
-/** An unevenly scaled sphere, capsule or cylinder becomes a hull of about this many. */
+/** An unevenly scaled sphere, capsule or cylinder becomes a hull of about this many triangles. */
 const ROUND_TRIANGLES = 256;
 
 /** One collider, as the limits see it. */
@@ -20,10 +20,10 @@ export interface ColliderBox {
   /** Its box, relative to the entity's position and rotation. */
   readonly center: Vec3;
   readonly half: Vec3;
-  /** The side of the cubes that it is counted in: the power of two that holds it. */
+  /** The size of the cubes that it is counted in: the smallest power of two that it fits in. */
   readonly cubeSize: number;
   readonly weight: number;
-  /** For its triangles. It keeps others out, but never the rest of its own instance. */
+  /** Extra weight for its triangles. It counts against other instances, but never against its own. */
   readonly triangleWeight: number;
   /** About how many of a mesh's triangles something a metre wide can touch at once. */
   readonly density: number;
@@ -32,18 +32,18 @@ export interface ColliderBox {
 
 export interface Footprint {
   readonly boxes: readonly ColliderBox[];
-  /** The geometry that takes time and memory to build, by key, in triangles. */
+  /** The triangle count of each geometry that takes time and memory to build, by key. */
   readonly triangles: ReadonlyMap<string, number>;
-  /** The largest of the patches' cells. */
+  /** The largest `cubeSize` of the boxes. */
   readonly cubeSize: number;
-  /** Rapier works out what it overlaps, instead of only noting that it might. */
+  /** True if Rapier computes its contacts, instead of only noting possible overlaps. */
   readonly active: boolean;
 }
 
 const footprints = new WeakMap<readonly PieceLayout[], Footprint>();
 const meshBounds = new WeakMap<TriangleMesh, Bounds>();
 
-/** Works out the room that an instance's colliders take, without building them. */
+/** Computes what an instance's colliders count for against the limits, without building them. */
 export function footprintOf(archetype: Archetype, layouts: readonly PieceLayout[]): Footprint {
   const known = footprints.get(layouts);
   if (known) return known;

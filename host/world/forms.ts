@@ -22,7 +22,7 @@ export const AVATAR: Archetype = {
   restitution: 0,
 };
 
-/** Of an instance at rest and unscaled, around its origin. */
+/** The bounds of an instance at rest and unscaled, around its origin. */
 export function boundsOfForm(form: Form, scenes: readonly Scene[]): Bounds {
   if (form.kind === "scene") return scenes[form.scene]?.drawnBounds ?? { min: ZERO, max: ZERO };
   if (form.kind === "compound") return form.bounds;

@@ -26,8 +26,8 @@ export class Freezer {
   }
 
   /**
-   * Adds to the workload what no estimate knows before a step: the triangles that bodies have met. Those of a mesh that
-   * is too fine are charged to the mesh's mod, and all others to the body's.
+   * Adds a cost that is known only after a step: the triangles that bodies came near. A mesh that is too fine is charged
+   * to its own mod, and any other mesh to the body's mod.
    */
   chargeTriangles(): void {
     const { physics, table, workload } = this.#world;
@@ -42,7 +42,7 @@ export class Freezer {
     }
   }
 
-  /** Freezes its costly meshes, or else that share of its awake bodies and large triggers, the newest first. Returns how many. */
+  /** Freezes a mod's costly meshes, or else `share` of its awake bodies and large triggers, newest first. Returns how many. */
   freeze(mod: number, share: number): number {
     const { physics, table } = this.#world;
     const isCandidate = (slot: number): boolean =>
@@ -65,7 +65,7 @@ export class Freezer {
     return slots.length;
   }
 
-  /** Those that have been frozen longest. */
+  /** Thaws the `count` entities that have been frozen longest. */
   thaw(mod: number, count: number): void {
     const frozen = this.#frozen.get(mod);
     let left = count;

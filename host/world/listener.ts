@@ -2,7 +2,7 @@ import type { Fields } from "../../sdk/fields.ts";
 import type { OwnerId } from "../physics/owner-id.ts";
 import type { WorldPlayer } from "./player.ts";
 
-/** How the world tells of what happens in it. `by` is a mod's index, or `HOST`. */
+/** Is told what happens in the world. `by` is a mod's index, or `HOST`. */
 export interface WorldListener {
   spawned(slot: number): void;
   despawned(slot: number, by: number): void;
@@ -14,7 +14,7 @@ export interface WorldListener {
   touched(touch: number, started: boolean, slot: number, other: OwnerId): void;
   /** The player fell off the map and has respawned, turned if there is a `yaw`. */
   fell(player: WorldPlayer, yaw: number | null): void;
-  /** Something that the author of this mod should hear of, once for each `topic`. */
+  /** A warning for this mod's author, shown once for each `topic`. */
   warn(mod: number, topic: string, message: string): void;
 }
 

@@ -4,16 +4,16 @@ import { MAP, type OwnerId } from "../physics/owner-id.ts";
 export const NO_PAIR = -1;
 
 /**
- * Unordered pairs of an entity and a toucher, each under a small number that is used again once it has been removed.
- * Thousands can come and go in a tick, so they are columns and links, and adding one allocates nothing.
+ * A set of unordered pairs of an entity and what touches it. Each pair has a small number, which is reused after removal.
+ * Thousands can come and go in a tick, so they are kept in typed arrays, and adding one allocates nothing.
  *
- * A pair has two ends, numbered twice its own number and one more. All the ends of one side form a ring, oldest first.
+ * Pair n has two ends, 2n and 2n + 1. All the ends of one side form a circular linked list, oldest first.
  */
 export class PairTable {
   #sides = new Int32Array(512);
   #earlier = new Int32Array(512);
   #later = new Int32Array(512);
-  /** By `ringIndexOf` a side: its oldest end plus one, or 0. */
+  /** For each side, at its `ringIndexOf`: its oldest end plus one, or 0. */
   #oldest = new Int32Array(256);
   /** The first pair of each hash. */
   #buckets = new Int32Array(256).fill(NO_PAIR);
@@ -69,7 +69,7 @@ export class PairTable {
     this.#unlink(pair * 2 + 1);
   }
 
-  /** Oldest first. The map's are not listed. */
+  /** A side's pairs, oldest first. The map's pairs are not listed. */
   pairsOf(side: OwnerId): number[] {
     const pairs: number[] = [];
     const oldest = (this.#oldest[ringIndexOf(side)] ?? 0) - 1;
@@ -121,7 +121,7 @@ export class PairTable {
     this.#earlier[later] = earlier;
   }
 
-  /** Only when no pair is free, so all of them are filed again. */
+  /** Called only when no pair is free, so every pair is hashed again. */
   #grow(): void {
     const pairs = this.#end * 2;
     this.#sides = grown(this.#sides, pairs * 2);

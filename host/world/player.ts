@@ -5,12 +5,12 @@ import { type Character, MAX_WALKS_PER_TICK, type Walk } from "../physics/charac
 import { CHARACTER } from "../physics/character-size.ts";
 import type { Aim, Move } from "../wire/peer-messages.ts";
 
-/** How long her character waits for late moves before gravity goes on without her, in ticks. */
+/** How long a character waits for late moves before gravity acts on it again. */
 const MAX_WAIT_TICKS = 20;
 const MAX_QUEUED_MOVES = 60;
 const STAND: Walk = { x: 0, z: 0, jump: false };
 
-/** How she is walking, and the moves that she has sent ahead. */
+/** How a player is walking, and the moves that they have sent ahead. */
 interface MoveState {
   readonly moves: readonly Move[];
   readonly held: Walk | null;
@@ -18,20 +18,20 @@ interface MoveState {
   readonly sequence: number;
 }
 
-/** Someone whom the world knows. While she is away, only her name and her last place are kept. */
+/** A player that the world knows. While they are away, only their name and last position are kept. */
 export class WorldPlayer {
-  /** Stands for her in events and saves. */
+  /** Identifies the player in events and saves. */
   readonly number: number;
   readonly id: string;
   name: string;
-  /** Null while she is away. */
+  /** Null while the player is away. */
   character: Character | null = null;
   lastPosition: Vec3;
   yaw = 0;
   pitch = 0;
-  /** The yaw at which her entities were last placed. */
+  /** The yaw at which the player's entities were last placed. */
   placedYaw = 0;
-  /** The slot of the entity that peers draw for her: a mod's body, or the host's avatar. */
+  /** The slot of the entity that peers draw for the player: a mod's body, or the host's avatar. */
   entity = -1;
   /** By mod index, in the order in which they were last changed. */
   readonly settings = new Map<number, PlayerSettings>();
@@ -39,15 +39,15 @@ export class WorldPlayer {
   readonly ui = new Map<number, Map<string, UiView>>();
   /** The product of every mod's factor. */
   speed = 1;
-  /** Of the last move that was applied. */
+  /** The sequence number of the last move that was applied. */
   sequence = 0;
   lastPressTick = -Infinity;
-  /** The version of physics that her character has last answered to. */
+  /** The `Physics.version` at which the character last settled. */
   settledAt = -1;
 
   #moves: Move[] = [];
   #held: Walk | null = STAND;
-  /** Ticks that she has not walked yet. It lets late moves catch up, and keeps her from outrunning the clock. */
+  /** Ticks that the player has not walked yet. They let late moves catch up, but never outrun the clock. */
   #credit = 0;
 
   constructor(number: number, id: string, name: string, position: Vec3) {
@@ -57,7 +57,7 @@ export class WorldPlayer {
     this.lastPosition = position;
   }
 
-  /** Feet. */
+  /** The position of the feet. */
   get position(): Vec3 {
     return this.character?.position ?? this.lastPosition;
   }
@@ -75,7 +75,7 @@ export class WorldPlayer {
     this.pitch = pitch;
   }
 
-  /** What the mod that changed it last has set, if any has. */
+  /** The value from the mod that changed its settings last, among the mods that have set one. */
   setting<K extends keyof PlayerSettings>(name: K): PlayerSettings[K] | null {
     return [...this.settings.values()].findLast((settings) => settings[name] !== null)?.[name] ?? null;
   }

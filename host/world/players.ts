@@ -9,16 +9,16 @@ import { FIRST_AVATAR_UID, Flag, HOST } from "./entity-table.ts";
 import { WorldPlayer } from "./player.ts";
 import type { WorldCore } from "./world-core.ts";
 
-/** Of those who are away, the longest gone are forgotten past this. They keep their id, and start at the spawn. */
+/** The most absent players to remember. Those gone longest are forgotten: they keep their id, and start at the spawn. */
 const MAX_REMEMBERED = 10_000;
 
 /** The players: their characters, what mods have set on them, and the entities that stand for them. */
 export class Players {
   /** In the order of joining. */
   readonly present = new Set<WorldPlayer>();
-  /** Those whose name, colour, body or presence has changed since the roster was last sent. */
+  /** The players whose name, colour, body or presence has changed since the roster was last sent. */
   readonly rosterChanges = new Set<WorldPlayer>();
-  /** Those who have changed in any way since the last checkpoint. */
+  /** The players who have changed in any way since the last checkpoint. */
   readonly unsaved = new Set<WorldPlayer>();
   /** Rises when someone comes or goes. */
   version = 0;
@@ -84,7 +84,7 @@ export class Players {
     this.#placeEntities(player);
   }
 
-  /** To the spawn point that a mod has given her, or else to one of the map's. Returns the yaw that she is turned to. */
+  /** Teleports a player to their own spawn point, or else to one of the map's. Returns their new yaw, if any. */
   respawn(player: WorldPlayer): number | null {
     const own = player.setting("spawnPoint");
     const { position, yaw } = own ? { position: own, yaw: null } : this.#freeSpawn(player.number);
@@ -114,14 +114,13 @@ export class Players {
     this.#updateBody(player);
   }
 
-  /** Takes back all that a mod has set on her. */
+  /** Removes all that a mod has set on the player. */
   clearMod(player: WorldPlayer, mod: number): void {
     if (!player.settings.has(mod)) return;
     for (const name of ["speed", "spawnPoint", "color", "body"] as const) this.set(player, mod, name, null);
     player.settings.delete(mod);
   }
 
-  /** A body has been despawned. */
   bodyDespawned(slot: number): void {
     const uid = this.#world.table.uid(slot);
     for (const player of this.present) {
@@ -138,16 +137,16 @@ export class Players {
     for (const { character, speed } of this.present) character?.prepare(speed);
   }
 
-  /** Moves every character and finds its touches. One who stands still in a world that is still costs nothing. */
+  /** Moves every character and finds its touches. A player who stands still in a still world costs nothing. */
   step(zeroTime = false): void {
     const { physics, contacts } = this.#world;
     for (const player of this.present) {
       const character = player.character as Character;
-      // When she was restored, queries could not yet see the platform that she stands on.
+      // When the player was restored, queries could not yet see the platform under them.
       if (zeroTime) character.place(character.position, character.velocity, character.grounded);
       if (character.position[1] < physics.map.fallenBelow) {
         this.#world.listener.fell(player, this.respawn(player));
-        // Her new ground exists from the next step on.
+        // The ground at the spawn point exists only from the next step on.
         continue;
       }
       const { position: from } = character;
@@ -178,7 +177,7 @@ export class Players {
     return inTurn.find(isFree) ?? (inTurn[0] as Place);
   }
 
-  /** Makes the latest body that a mod has given her the one that peers draw, or the avatar if there is none. */
+  /** Has peers draw the latest body that a mod has given the player, or the avatar if there is none. */
   #updateBody(player: WorldPlayer): void {
     const world = this.#world;
     const { table } = world;

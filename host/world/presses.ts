@@ -16,7 +16,7 @@ interface PressTarget {
   readonly distance: number;
 }
 
-/** What her press would reach: the first solid if it asks for presses, else a pick-up in front of that solid. */
+/** What a player's press would reach: the first solid if it takes presses, else a pick-up in front of that solid. */
 export function findPressTarget(world: World, player: WorldPlayer): PressTarget | null {
   if (world.physics.counts.interact === 0) return null;
   const takesPress = (owner: Owner): boolean => {

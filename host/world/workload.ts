@@ -1,31 +1,31 @@
 /**
- * Microseconds, for cases like those of test/bench/physics.ts. They are only compared with each other and with
- * generous thresholds, so being a few times off does no harm.
+ * Estimated costs in microseconds, for cases like those of test/bench/physics.ts. They are only compared with each other
+ * and with generous thresholds, so being a few times off does no harm.
  */
 export const COST = {
   /** A journey's or an attachment's step, and telling peers of it. */
   change: 1,
   move: 1,
-  /** Looking a stride ahead of a walker. */
+  /** Planning one segment of a walk. */
   segment: 30,
-  /** Of physics, by a spawner that looks for room. */
+  /** One physics query by a spawner. */
   query: 8,
   awake: 15,
   newCollider: 10,
   newTriangle: 1,
-  /** Of the reserve, that something has come to reach into. */
+  /** One cube that the culler reads for an activator. */
   cube: 0.05,
-  /** Times a collider's weight, times that of the others in its cube. */
+  /** Multiplied by a collider's weight, and by the weight of the others in its cube. */
   crowd: 0.008,
   overlap: 0.5,
   newOverlap: 20,
-  /** Of a mesh that something moves against. */
+  /** One triangle of a dense mesh that something moves against. */
   triangle: 4,
-  /** Of a mesh that a body has come close to in this step. */
+  /** One triangle that a body has come close to in this step. */
   nearTriangle: 2,
   /** Moving a player, and sending them their view. */
   player: 60,
-  /** Of a checkpoint. */
+  /** One entity in a checkpoint. */
   savedEntity: 2,
   savedByte: 0.01,
 } as const;
@@ -53,7 +53,7 @@ export class Workload {
     this.#bodies[mod + 1] = (this.#bodies[mod + 1] ?? 0) + micros;
   }
 
-  /** A body that is awake now will be so in the next step. */
+  /** Adds work to the next tick, because a body that is awake now will be awake in the next step. */
   addAhead(mod: number, micros: number): void {
     this.#ahead[mod + 1] = (this.#ahead[mod + 1] ?? 0) + micros;
   }
@@ -62,7 +62,7 @@ export class Workload {
     return (this.#other.reduce(sum, 0) + this.#bodies.reduce(sum, 0)) / 1000;
   }
 
-  /** Of the mods that have any. */
+  /** The loads of the mods that have any work. */
   loads(): Load[] {
     const loads: Load[] = [];
     for (let at = 1; at < Math.max(this.#other.length, this.#bodies.length); at++) {

@@ -8,7 +8,7 @@ import type { WorldListener } from "./listener.ts";
 import type { WorldPlayer } from "./player.ts";
 import type { Workload } from "./workload.ts";
 
-/** What the world's own parts may use of it. `World` documents the members. */
+/** What the parts of `World` may use of it. `World` documents the members. */
 export interface WorldCore {
   readonly tick: number;
   readonly archetypes: readonly Archetype[];

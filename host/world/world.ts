@@ -37,7 +37,7 @@ const PHYSICAL_FIELDS: ReadonlySet<keyof Fields> = new Set([
   "ignoreGroups",
 ]);
 
-/** Entities, players and physics. Every change goes through here, so that whoever must hear of it does. */
+/** Entities, players and physics. Every change goes through here, so that all listeners are told of it. */
 export class World implements WorldCore {
   tick = 0;
   /** The content's archetypes, and then the avatar. */
@@ -64,7 +64,7 @@ export class World implements WorldCore {
 
   readonly #killY: number;
   readonly #expiries = new Schedule<number>();
-  /** Despawned in this tick, and in the last: events that name them may still be on their way. */
+  /** The slots despawned in this tick, and in the last. Events that name them may still be queued. */
   #dying: number[] = [];
   #dead: number[] = [];
 
@@ -132,7 +132,7 @@ export class World implements WorldCore {
     this.#changed(slot, changes, by);
   }
 
-  /** As `moved`, for entities that their own spawner has put somewhere else. */
+  /** As `moved`, for many entities whose owner has changed only their position. */
   movedByOwner(slots: Int32Array): void {
     const { colliders } = this;
     const { flags, changes } = this.table;
@@ -147,7 +147,7 @@ export class World implements WorldCore {
     }
   }
 
-  /** The host's way to move an entity. What is as it was does not count as a change. */
+  /** Moves an entity on the host's behalf. An unchanged position or rotation does not count as a change. */
   pose(slot: number, position: Vec3, rotation: Quat): void {
     const changes = this.#write(slot, position, rotation);
     if (changes) this.moved(slot, changes, HOST);
@@ -188,13 +188,13 @@ export class World implements WorldCore {
     this.colliders.note(slot, TRAITS);
   }
 
-  /** How far its lowest point is above its origin. */
+  /** The height of the entity's lowest point above its origin. */
   lowestPoint(slot: number): number {
     const { min } = this.bounds[this.table.archetypes[slot] as number] as Bounds;
     return min[1] * (this.table.transform(slot)[8] as number);
   }
 
-  /** At its present scale, around its origin and before its rotation. */
+  /** The entity's bounds at its current scale, around its origin and before its rotation. */
   boundsAt(slot: number): Bounds {
     const { min, max } = this.bounds[this.table.archetypes[slot] as number] as Bounds;
     const scale = readVec3(this.table.transforms, slot * TRANSFORM_SIZE + SCALE);
@@ -211,8 +211,8 @@ export class World implements WorldCore {
   }
 
   /**
-   * Physics, then characters, so that they see this tick's colliders. Touches are told as edges. `settled` is called once
-   * `workload` covers the step. With `zeroTime`, touches are found but nothing moves.
+   * Steps physics, then characters, so that they see this tick's colliders, and then reports touches. `settled` is called
+   * once `workload` covers the step. With `zeroTime`, touches are found but nothing moves.
    */
   step(settled: () => void = () => {}, zeroTime = false): void {
     this.players.prepare();

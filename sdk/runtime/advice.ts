@@ -1,4 +1,4 @@
-// The remedies for mistakes that the engine itself would only name. `modyard check` gives the same ones.
+// Remedies for mistakes that V8 only reports. `modyard check` gives the same ones.
 
 const HUD = "a script runs on the host and not in a page; use player.showHud() or player.showPanel()";
 
@@ -52,8 +52,8 @@ export function withAdvice(message: string, sdkNames: readonly string[]): string
 }
 
 /**
- * Makes each wrong assignment to an instance of this class say what would be right. Only a property that no class has
- * gets as far as the proxy at the end of the chain, so right ones cost nothing.
+ * Makes a wrong assignment to an instance of this class throw with a remedy. Only an unknown property reaches the proxy
+ * at the end of the prototype chain, so correct assignments cost nothing.
  */
 export function adviseOnAssignments(kind: "Entity" | "Player", prototype: object): void {
   const writable: string[] = [];

@@ -12,7 +12,7 @@ export function createConsole(): object {
     (level: LogLevel) =>
     (...values: unknown[]) => {
       const current = session();
-      // One line over what the host will take, so that it notices and says so.
+      // Sends one line more than the host accepts, so that the host notices and warns.
       if (written().lines++ > current.boot.limits.logLinesPerSecond * LOG_BURST_SECONDS) return;
       const text = values.map((value) => (typeof value === "string" ? value : show(value))).join(" ");
       current.commands.push(["log", level, logLine(text)]);

@@ -11,12 +11,12 @@ export class ContactReader {
     this.#window = new Float64Array(host.contacts);
   }
 
-  /** Call as a call begins. */
+  /** Call at the start of each call from the host. */
   rewind(): void {
     this.#at = 0;
   }
 
-  /** The touch's number is the host's own business, and is given as 0. */
+  /** Only the host uses a touch's number, so it is 0 here. */
   next(): GuestEvent {
     if (this.#at === WINDOW_CONTACTS * CONTACT_SIZE) {
       this.#host.moreContacts();

@@ -11,9 +11,9 @@ const records = new SerialMap<EntityRecord>();
 export const recordsById = new Map<string, EntityRecord>();
 /** The live entities that this mod spawned, by archetype index. */
 const spawnedHere = new Map<number, Set<EntityRecord>>();
-/** What `listSpawned` has given, until one of them comes or goes. */
+/** The cached results of `listSpawned`, until one of their entities is spawned or despawned. */
 const lists = new Map<number | null, readonly EntityHandle[]>();
-/** Entities whose ids have gone to objects of levels, until the host is told. */
+/** Entities that have lost their ids to objects of levels. The host has not been told yet. */
 const displaced: (readonly [uid: number, id: string])[] = [];
 let spawnedCount = 0;
 let sweepAt = 1024;
@@ -115,7 +115,7 @@ export function nameRecord(record: EntityRecord, id: string): void {
   if (id !== "") recordsById.set(id, record);
 }
 
-/** It has been despawned, by this mod or by another. */
+/** Call when the entity has been despawned, by this mod or by another. */
 export function retire(record: EntityRecord): void {
   if (record.page) {
     freeRow(record.row);
@@ -144,7 +144,7 @@ function takeIds(ids: CallInput["named"]): void {
   }
 }
 
-/** An id is free while its object's level is unloaded, so another may have taken it. The object, being newer, gets it back. */
+/** An object's id is free while its level is unloaded, so another entity may have it. The newer entity wins. */
 function settleId(record: EntityRecord): EntityRecord {
   const holder = recordsById.get(record.id);
   if (!holder || holder === record) return record;
@@ -192,7 +192,7 @@ function forgetLists({ index }: ArchetypeInfo): void {
   lists.delete(null);
 }
 
-/** An entity has one handle for as long as it exists, so records are forgotten only when the host has forgotten them. */
+/** Drops the records of entities that the host has forgotten. Any other record stays, so that its handle stays the same. */
 function sweep(): void {
   const others = records
     .values()

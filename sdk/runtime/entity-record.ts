@@ -18,7 +18,7 @@ export class EntityRecord {
   readonly uid: number;
   transforms: Float64Array = IDENTITY;
   at = 0;
-  /** Null for others' entities, and once it is despawned. */
+  /** Null for other mods' entities, and for a despawned one. */
   page: Page | null = null;
   row = -1;
   handle: EntityHandle | undefined;
@@ -31,7 +31,7 @@ export class EntityRecord {
   #archetype: ArchetypeInfo | undefined;
   #writable = true;
   #goneAt: number | null = null;
-  /** The call in which it was last read from the host. Infinity for this mod's own, until the host says otherwise. */
+  /** The call in which the record was last read from the host. Infinity for this mod's own, until `invalidate`. */
   #readAt = -1;
   #fields: Partial<Fields> | undefined;
   #parts: Map<number, Partial<PartFields>> | undefined;
@@ -59,7 +59,7 @@ export class EntityRecord {
     return this.#goneAt !== null;
   }
 
-  /** It was spawned in this call, so the host knows nothing that is not known here. */
+  /** Call for an entity spawned in this call, of which the host knows nothing more. */
   born(): void {
     this.bornHere = true;
     this.#readAt = Infinity;
@@ -71,7 +71,7 @@ export class EntityRecord {
     this.#readAt = -1;
   }
 
-  /** Keeps a copy of its row, so that it stays readable. */
+  /** Copies the entity's row, so that it stays readable after the row is freed. */
   died(): void {
     if (this.page) this.transforms = this.transforms.slice(this.at, this.at + TRANSFORM_SIZE);
     this.at = 0;
@@ -94,8 +94,8 @@ export class EntityRecord {
   }
 
   /**
-   * False when it was despawned within the last tick: events about it are still arriving, and their hooks should not
-   * have to check. Throws for a handle that is older than that, or one that this mod may not change.
+   * False if the entity was despawned within the last tick: events about it are still arriving, and their hooks should
+   * not have to check. Throws if it was despawned earlier, or if this mod may not change it.
    */
   mayWrite(): boolean {
     session().requireHook();
@@ -133,7 +133,7 @@ export class EntityRecord {
     session().emit(["field", this.uid, name, value]);
   }
 
-  /** Undefined where it is as the scene has it. */
+  /** Undefined if no script has changed this field of the part. */
   partField<K extends keyof PartFields>(node: number, name: K): PartFields[K] | undefined {
     this.refresh();
     return this.#parts?.get(node)?.[name];

@@ -40,7 +40,7 @@ export function refuseRequire(): never {
 }
 
 export function installGlobals(session: Session): void {
-  // A shared page's constructor, and its slice(), would bring shared memory back.
+  // A script could get new shared memory from a shared page's `constructor` or `slice()`.
   const sharedPrototype = SharedArrayBuffer.prototype;
   for (const key of Reflect.ownKeys(sharedPrototype)) Reflect.deleteProperty(sharedPrototype, key);
   for (const name of Object.getOwnPropertyNames(globalThis)) {
@@ -89,7 +89,7 @@ function followTicks(now: () => number): void {
   });
 }
 
-/** Nothing leads back to the original afterwards. */
+/** Wraps a global constructor in a proxy, and leaves no reference to the original. */
 function replaceConstructor<T extends DateConstructor | ArrayBufferConstructor>(
   original: T,
   handler: ProxyHandler<T>,

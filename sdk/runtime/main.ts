@@ -88,7 +88,7 @@ function loadScript(session: Session, script: (...scope: unknown[]) => void): Ho
   return hooks;
 }
 
-/** What it throws undoes the whole call. A hook's own throw does not, unless its event is strict. */
+/** An error that leaves this function undoes the whole call. A hook's error is caught, unless its event is strict. */
 function runCall(session: Session, hooks: Hooks, contacts: ContactReader, input: CallInput | undefined): void {
   const { header } = session;
   catchUp(input);
@@ -118,7 +118,7 @@ function runCall(session: Session, hooks: Hooks, contacts: ContactReader, input:
   contacts.rewind();
   for (const event of input?.events ?? []) {
     if (typeof event === "number") for (let left = event; left > 0; left--) run(index++, "on_contact", contacts.next());
-    // An earlier hook of this call may have cancelled or replaced it.
+    // An earlier hook of this call may have cancelled or replaced the timer.
     else if (event[0] === "timer" && changedTimers().has(event[1])) index++;
     else run(index++, hookOf(event[0]), event);
   }

@@ -13,11 +13,11 @@ export class Session {
   readonly host: HostCalls;
   readonly boot: Boot;
   readonly header: Float64Array;
-  /** Counts calls. What was read from the host is good for the call in which it was read. */
+  /** Counts calls. What is read from the host is valid only for the call in which it was read. */
   call = 0;
   phase: "loading" | "hook" | "idle" = "loading";
   commands: Command[] = [];
-  /** The player whose own act this event is, or -1. The mod may move her. */
+  /** The player who caused the current event, or -1. The mod may move that player. */
   actingPlayer = -1;
 
   constructor(host: HostCalls, boot: Boot) {

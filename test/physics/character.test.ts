@@ -23,7 +23,7 @@ function yard(feet = [0, 0, 0]) {
       const archetype = { form, solid: true, friction: 0.5, restitution: 0, mass: null };
       return new Instance(physics, 1, archetype, { ...FIXED, ...traits }, [...position, ...rotation, 1, 1, 1], 0);
     },
-    /** Gives her position after each tick. */
+    /** Returns the character's position after each tick. */
     run(ticks: number, walk: (tick: number) => object = () => ({})) {
       return Array.from({ length: ticks }, (_, tick) => {
         const wanted = { x: 0, z: 0, jump: false, ...walk(tick) };
@@ -36,7 +36,7 @@ function yard(feet = [0, 0, 0]) {
   };
 }
 
-test.each([4, 50, 1000])("she walks at full speed, and level, on a floor %i m wide", (width) => {
+test.each([4, 50, 1000])("a character walks at full speed, and level, on a floor %i m wide", (width) => {
   const { add, run } = yard([0, 1, 0]);
   add([width, 1, width], [0, 0.5, 0]);
   const turn = (tick: number) => tick / (width < 10 ? 10 : 60);
@@ -59,7 +59,7 @@ test.each([
   expect(run(48, () => ({ x: 1 })).at(-1)).toEqual(climbed ? near([4, height, 0], 1) : near([1.69, 0, 0], 1));
 });
 
-test("she goes up a flight of stairs and down again without leaving the ground", () => {
+test("a character goes up a flight of stairs and down again without leaving the ground", () => {
   const { add, run, character } = yard();
   for (let step = 1; step <= 8; step++) add([6, 0.25 * step, 4], [4.7 + step * 0.3, 0.125 * step, 0]);
   run(2);
@@ -81,10 +81,10 @@ test.each([
   add([40, 1, 8], [4, -0.5, 0], [0, 0, Math.sin(half), Math.cos(half)]);
   const top = run(120, () => ({ x: 1 })).at(-1);
   expect(top[1] > 3).toBe(climbed);
-  if (climbed) expect(run(60).at(-1), "she does not slide back").toEqual(top);
+  if (climbed) expect(run(60).at(-1), "it does not slide back").toEqual(top);
 });
 
-test("a jump clears 1.2 m, gets her onto a 1 m block and not onto a 2 m wall", () => {
+test("a jump clears 1.2 m, gets a character onto a 1 m block and not onto a 2 m wall", () => {
   expect(
     Math.max(
       ...yard()
@@ -104,7 +104,7 @@ test("a jump clears 1.2 m, gets her onto a 1 m block and not onto a 2 m wall", (
 });
 
 test.each([[[2, 0, 0]], [[0, 2, 0]], [[0, -1, 0]], [[6, 3, -4]]])(
-  "she rides a platform that moves at %j m/s",
+  "a character rides a platform that moves at %j m/s",
   (velocity) => {
     const { add, run } = yard([0, 5.25, 0]);
     const platform = add([3, 0.5, 3], [0, 5, 0]);
@@ -115,7 +115,7 @@ test.each([[[2, 0, 0]], [[0, 2, 0]], [[0, -1, 0]], [[6, 3, -4]]])(
   },
 );
 
-test("she rides a platform that turns", () => {
+test("a character rides a platform that turns", () => {
   const { add, run } = yard([2, 5.25, 0]);
   const platform = add([6, 0.5, 6], [0, 5, 0]);
   run(3);
@@ -127,7 +127,7 @@ test("she rides a platform that turns", () => {
   expect(path.at(-1)).toEqual(near([0, 5.25, -2]));
 });
 
-test("a moving wall pushes her, and a solid that appears around her lets her out above ground", () => {
+test("a moving wall pushes a character, and a solid that appears around it lets it out above ground", () => {
   const pushed = yard();
   const wall = pushed.add([0.2, 3, 4], [-1, 1.5, 0]);
   const path = pushed.run(60, (tick) => wall.move([-1 + (tick + 1) / 20, 1.5, 0, ...UNTURNED, 1, 1, 1], 0) ?? {});
@@ -140,7 +140,7 @@ test("a moving wall pushes her, and a solid that appears around her lets her out
   expect(Math.max(Math.abs(x), Math.abs(z), y - 0.7)).toBeGreaterThan(1.29);
 });
 
-test("she pushes a light dynamic body ahead of her", () => {
+test("a character pushes a light dynamic body ahead of it", () => {
   const { add, run } = yard();
   const crate = add([0.4, 0.4, 0.4], [2, 0.2, 0], UNTURNED, { dynamic: true, meetsMap: true });
   run(60, () => ({ x: 1 }));

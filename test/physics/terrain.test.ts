@@ -41,7 +41,7 @@ function yard(ground) {
   onTestFinished(() => physics.free());
   return {
     physics,
-    /** Gives her position after each tick. */
+    /** Returns the character's position after each tick. */
     walk(from, ticks, intent) {
       const character = new Character(physics, 0, from);
       const path = Array.from({ length: ticks }, (_, tick) => {
@@ -64,12 +64,12 @@ function yard(ground) {
 
 test.each([0, 0.5, 0.97])("a walker crosses the seams of cells and chunks at full speed, and level, at z = %s", (z) => {
   const path = yard(lane()).walk([-50, 0, z], 700, { x: 1 });
-  const strides = path.slice(1).map(([x], tick) => x - path[tick][0]);
-  expect(Math.min(...strides)).toBeGreaterThan((5 / 60) * 0.999);
+  const distances = path.slice(1).map(([x], tick) => x - path[tick][0]);
+  expect(Math.min(...distances)).toBeGreaterThan((5 / 60) * 0.999);
   expect(Math.max(...path.map(([, y]) => Math.abs(y)))).toBeLessThan(0.001);
 });
 
-test("she slides along a wall of many faces without catching", () => {
+test("a character slides along a wall of many faces without catching", () => {
   const wall = terrainOf(100, 6, (column, row) => (row < 2 ? 5 + (column % 3) : 1));
   const path = yard(wall).walk([-30, 0, 0], 600, { x: 0.8, z: -0.6 });
   expect(path.at(-1)).toEqual(near([10, 0, -0.69], 1));
@@ -158,7 +158,7 @@ test("one level is a step, up and down; two are a jump; four are a wall", () => 
   expect(walk([-3, 0, 3], 150, { x: 1, jump: true }).at(-1)[0]).toBeLessThan(0);
 });
 
-test("over rough ground of single steps she is never stopped, and never inside it", () => {
+test("over rough ground of single steps a character is never stopped, and never inside it", () => {
   const random = seeded(3);
   const terrain = terrainOf(80, 80, () => 1 + Math.floor(random() * 2));
   const { walk } = yard(terrain);
@@ -170,7 +170,7 @@ test("over rough ground of single steps she is never stopped, and never inside i
   }
 });
 
-test("she wades slowly, floats in the deep, and leaves by the shallows or with a jump", () => {
+test("a character wades slowly, floats in the deep, and leaves by the shallows or with a jump", () => {
   const levels = (column, row) => (row < 3 ? Math.min(9, column >> 1) : column < 18 ? 0 : 9);
   const { walk } = yard(terrainOf(24, 6, levels, { water: 9 }));
   expect(walk([-8, 9, 1.5], 240, {}).at(-1)[1]).toBeCloseTo(3.9 - 1.25, 1);

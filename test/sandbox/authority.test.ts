@@ -55,7 +55,7 @@ test("a mod changes what it spawned, instances of its archetypes and what it is 
   expect(logsOf(session, "t:stranger").join()).toMatch(/belongs to another mod.*no entity with that uid/);
 });
 
-test("a mod moves a player only on her own act, a reply to it, or while she touches it; the gamemode and a grant always may", async () => {
+test("a mod moves a player only on their own act, a reply to it, or while they touch it; the gamemode and a grant always may", async () => {
   const hooks = `${FORGE}
     kept.forge = forge;
     const ada = () => Player.all().find(({ name }) => name === "ada");

@@ -52,7 +52,7 @@ const MISTAKES: Record<string, RegExp> = {
   "document.title": /showHud/,
 };
 
-test("a newcomer's mistake throws at her own line, and says what would be right", async () => {
+test("a newcomer's mistake throws at their own line, and says what would be right", async () => {
   const lines = Object.keys(MISTAKES);
   const hook = `export function on_chat({ player, text }) {
     const crate = Entity.spawn("crate");

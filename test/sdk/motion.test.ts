@@ -107,11 +107,11 @@ test("an attached entity follows an entity or a player, and stays behind when it
 
   await ada.chat("/lab kept.hat.attach(player, { offset: [0, 1.7, 0] })");
   await ada.walkTo([4, 0, 4]);
-  expect(ada.position, "it does not push her").toEqual(near([4, 0, 4]));
+  expect(ada.position, "it does not push the player").toEqual(near([4, 0, 4]));
   expect(await run("return [kept.hat.position, kept.hat.attachedTo.name]")).toEqual([near([4, 1.7, 4]), "ada"]);
   await ada.leave();
   expect(await run("return [kept.hat.position, kept.hat.attachedTo]")).toEqual([near([4, 1.7, 4]), null]);
-  expect(await heard(), "nor does she touch it").toEqual([]);
+  expect(await heard(), "nor does the player touch it").toEqual([]);
 });
 
 test("rays and overlaps find solids, players and the ground", async () => {

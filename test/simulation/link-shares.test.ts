@@ -262,7 +262,7 @@ describe("a large first view", () => {
     expect(logsOf("test:field")).toEqual([]);
   });
 
-  test("is encoded once for each cohort of a hundred joiners, and no send grows with their number", async () => {
+  test("is encoded once for each send group of a hundred joiners, and no send grows with their number", async () => {
     const { send, join, bytesOf } = await linksOf([field]);
     send(20);
     let encoded = 0;

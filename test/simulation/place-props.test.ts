@@ -8,7 +8,7 @@ import { folderWith, mod, workshopWith, writeFiles } from "../support/workshop.t
 
 const lamp = (x: number, z: number) => ({ kind: "lamppost", position: [x, z] });
 
-test("props are entities before init: they block, are pressed and touched, and reach a peer with her own workshop", async () => {
+test("props are entities before init: they block, are pressed and touched, and reach a peer with its own workshop", async () => {
   const street = `${STREET}
     defineMapObject("trap", { build: () => ({ bounds: { size: [1, 1, 1] } }), view() { for (;;); } });
     export function init() {

@@ -70,7 +70,7 @@ test("a static instance that is moved warns its author once, and only a late joi
   for (const peer of [ada, bob]) expect(peer.entity("it")).toBeUndefined();
 });
 
-test("a peer has what is near her player, and whatever is large enough to be seen from afar", async () => {
+test("a peer has what is near its player, and whatever is large enough to be seen from afar", async () => {
   const manifest = ARCHETYPES + box("mountain", [300, 100, 300], "solid = false");
   const { session, run } = await labOf(labMod("test:lab", manifest), { config: { session: { view_distance: 50 } } });
   const ada = await session.join("ada");
@@ -89,7 +89,7 @@ test("a peer has what is near her player, and whatever is large enough to be see
   expect(seen()).toEqual(["at 0", "far"]);
 });
 
-test("a paused peer is sent nothing, and has her whole view again once she is resumed", async () => {
+test("a paused peer is sent nothing, and has its whole view again once it is resumed", async () => {
   const busy = script(`export function on_tick({ tick }) {
     Entity.byId("at " + (tick - 10))?.despawn();
     Entity.ensure("at " + tick, "dynamic", { position: [tick, 0, 0] });
@@ -158,7 +158,7 @@ test.each([1, 2])("a peer that has followed every update equals one that has jus
   const follower = await join("follower");
 
   for (let round = 1; round <= 12; round++) {
-    // There and back, so that her view moves.
+    // There and back, so that the peer's view moves.
     for (const way of [1, -1]) {
       follower.walk(round % 4 === 0 ? way : 0, 0);
       await step(round % 4 === 0 ? 450 : 7 * round + seed);

@@ -45,9 +45,9 @@ test("a player's stay in a zone is one started and one ended, however it begins 
   await session.step(60);
   await run('Entity.ensure("around", "zone", { position: [12, 1.5, 0] })');
   await session.step(600);
-  expect(await heard(), "spawned around her").toEqual(["started around ada"]);
+  expect(await heard(), "spawned around the player").toEqual(["started around ada"]);
   await run('Entity.byId("around").despawn()');
-  expect(await heard(), "despawned around her").toEqual(["ended around ada"]);
+  expect(await heard(), "despawned around the player").toEqual(["ended around ada"]);
 
   await ada.teleport([6, 0, 0]);
   await ada.leave();
@@ -125,7 +125,7 @@ test("a fast player does not skip a thin zone", async () => {
   const before = session.tick;
   await ada.walkTo([0, 0, 50]);
 
-  expect(50 / (session.tick - before), "metres a tick, more than she is wide").toBeGreaterThan(1.5);
+  expect(50 / (session.tick - before), "metres a tick, more than the player is wide").toBeGreaterThan(1.5);
   expect(await heard()).toEqual([0, 1, 2, 3, 4].flatMap((i) => [`started s${i} ada`, `ended s${i} ada`]));
 });
 

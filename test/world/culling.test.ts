@@ -98,23 +98,20 @@ function play(seed: number, alwaysInRapier: number) {
   return { seen, colliders: collidersOf(it) };
 }
 
-test.each([1, 2, 3])(
-  "touches, walks, bounces and queries are the same with the reserve as without (seed %i)",
-  (seed) => {
-    const [plain, lazy] = [play(seed, Infinity), play(seed, 0)];
-    for (const [tick, expected] of plain.seen.entries()) {
-      // Rapier's rounding depends on the order in which it meets colliders.
-      const places = expected.places.map((place) => place.map((part) => expect.closeTo(part, 3)));
-      const rays = expected.rays.map((hit) => hit && [hit[0], expect.closeTo(hit[1], 3)]);
-      expect(lazy.seen[tick]).toEqual({ ...expected, places, rays });
-    }
-    expect(plain.seen.flatMap(({ edges }) => edges).length).toBeGreaterThan(100);
-    expect(plain.seen.at(-1).places.at(-1)[2], "a ball has bounced off its wall").toBeLessThan(50);
-    expect(lazy.colliders).toBeLessThan(plain.colliders * 0.8);
-  },
-);
+test.each([1, 2, 3])("touches, walks, bounces and queries are the same with culling as without (seed %i)", (seed) => {
+  const [plain, lazy] = [play(seed, Infinity), play(seed, 0)];
+  for (const [tick, expected] of plain.seen.entries()) {
+    // Rapier's rounding depends on the order in which it meets colliders.
+    const places = expected.places.map((place) => place.map((part) => expect.closeTo(part, 3)));
+    const rays = expected.rays.map((hit) => hit && [hit[0], expect.closeTo(hit[1], 3)]);
+    expect(lazy.seen[tick]).toEqual({ ...expected, places, rays });
+  }
+  expect(plain.seen.flatMap(({ edges }) => edges).length).toBeGreaterThan(100);
+  expect(plain.seen.at(-1).places.at(-1)[2], "a ball has bounced off its wall").toBeLessThan(50);
+  expect(lazy.colliders).toBeLessThan(plain.colliders * 0.8);
+});
 
-test("Rapier holds only what is near a walker, and lets it go once she has left", () => {
+test("Rapier holds only what is near a walker, and lets it go once the walker has left", () => {
   using it = bareWorld(ARCHETYPES, SCENES, {}, 0);
   it.spawn(2500, CRATE, lattice(2500, 3));
   it.step();
@@ -123,7 +120,7 @@ test("Rapier holds only what is near a walker, and lets it go once she has left"
   const ada = it.world.players.join("ada", "ada");
   it.world.players.teleport(ada, [60, 1.2, 60], null);
   it.step(30);
-  expect(ada.position[1], "she stands on a crate").toBeCloseTo(1, 2);
+  expect(ada.position[1], "the player stands on a crate").toBeCloseTo(1, 2);
   expect(collidersOf(it)).toBeLessThan(40);
   it.world.players.leave(ada);
   it.step(30);

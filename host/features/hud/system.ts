@@ -27,7 +27,7 @@ export function hudSystem({ host }: SystemContext): System {
       },
     },
 
-    // Only a button that the player is really being shown counts. An empty name closes a panel.
+    // Only a button that is really on the player's screen counts. An empty name closes a panel.
     peerMessage(player, message) {
       if (message.type !== "ui") return;
       const { view: id, button } = message;

@@ -9,9 +9,9 @@ import type { SystemContext } from "../system.ts";
 import type { SavedProp } from "./saved-forms.ts";
 
 /**
- * Brings the world into line with the map's props, before any mod starts. What play has made of a prop stands for as long
- * as its entry does; an entry that is new, moved, removed or of another kind follows the file. Returns the "props" record, if
- * that has changed.
+ * Updates the world from the map's props, before any mod starts. A prop whose entry in the map is unchanged keeps what
+ * happened to it in play. One whose entry is new, moved, removed or of another kind follows the file. Returns the "props"
+ * record, if it has changed.
  */
 export function spawnProps({ host, pages, records, reset }: SystemContext): Uint8Array | undefined {
   const { world } = host;
@@ -39,7 +39,7 @@ export function spawnProps({ host, pages, records, reset }: SystemContext): Uint
       const slot = world.table.liveSlotOf(uid);
       if (slot !== undefined) {
         if (pose !== poseBefore) move(host, slot, prop);
-        // A declarer that is new to the world, or has been reset, has no ids yet.
+        // A mod that is new to the world, or has been reset, has no ids yet.
         for (const mod of concerned(spawner, slot)) if (mod.memory.version === null) giveId(mod, slot, prop.key);
       }
       if (slot !== undefined || pose === poseBefore) return [prop.key, uid, kind, pose];
@@ -74,13 +74,13 @@ function move({ world }: ModHost, slot: number, prop: MapProp): void {
   world.moved(slot, Wrote.position | Wrote.rotation | Wrote.scale, HOST);
 }
 
-/** The mods for which a prop's key is its id: the map's, and the one that declares its kind. */
+/** The mods that know a prop by its key: the map's mod, and the mod that declares its kind. */
 function concerned(spawner: HostedMod, slot: number): HostedMod[] {
   const declarer = spawner.host.named(spawner.world.table.archetype(slot).mod);
   return declarer?.running && declarer !== spawner ? [spawner, declarer] : [spawner];
 }
 
-/** A mod may have given a new prop's key to an entity of its own. The prop takes it over. */
+/** Returns a function that gives a prop its id. If the mod has given that id to another entity, the prop takes it. */
 function idGiver({ world: { table }, notes }: ModHost): (mod: HostedMod, slot: number, id: string) => void {
   const holdersByMod = new Map<HostedMod, Map<string, number>>();
   return (mod, slot, id) => {

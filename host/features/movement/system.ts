@@ -10,7 +10,7 @@ import { Walks } from "./system/walks.ts";
 export class MovementSystem implements System {
   readonly walks: Walks;
   readonly #host: ModHost;
-  /** The slots of those that move in a straight line. */
+  /** The slots of the entities that move in a straight line. */
   readonly #moving = new Set<number>();
 
   constructor({ host }: SystemContext) {

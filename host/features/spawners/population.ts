@@ -26,11 +26,11 @@ export const INTEREST_REGION = 64;
 export const FULL_SKY_LIGHT = 15;
 
 export interface PopulationEntry {
-  /** In full, and unique among its kind. It is the same whichever other mods are enabled, so saves may hold it. */
+  /** The full key, unique among its kind. It does not depend on which other mods are enabled, so saves may hold it. */
   readonly key: string;
   /** As people write it, `mod:<path>`, unless two enabled mods share that folder name: then the same as `key`. */
   readonly id: string;
-  /** The id of the mod whose plain file declares it. */
+  /** The id of the mod that declares it, as opposed to one that patches it. */
   readonly mod: string;
 }
 
@@ -67,7 +67,7 @@ export interface SpawnRule extends PopulationEntry {
   readonly category: number;
   /** At least 1. */
   readonly weight: number;
-  /** A rule with none has `all` of nothing. */
+  /** A rule with no condition has an empty `all`. */
   readonly condition: SpawnCondition;
   /** May be 0, as may `categoryPerRegion`. */
   readonly perRegion: number;
@@ -81,7 +81,7 @@ export interface SpawnRule extends PopulationEntry {
 
 export type SpawnCategory = PopulationEntry;
 
-/** Small and shallow enough to evaluate by recursion. `all` of nothing holds, and `any` of nothing does not. */
+/** Small and shallow enough to evaluate by recursion. An empty `all` is true, and an empty `any` is false. */
 export type SpawnCondition =
   | { readonly kind: "all" | "any"; readonly of: readonly SpawnCondition[] }
   | { readonly kind: "not"; readonly of: SpawnCondition }

@@ -14,19 +14,19 @@ export type SpawnRefusal =
   | "limit"
   | "mod_disabled";
 
-/** How a spawner is doing. The counts begin with each start, reload of data and recovery. */
+/** A spawner's state. The counts restart from 0 at each start, reload of data and recovery. */
 export interface SpawnerReport {
   /** Its key, as in `meadow:spawner/pasture`. */
   readonly id: string;
   readonly mod: string;
   /**
-   * "off": it cannot spawn as it is set, or its mod is disabled. "asleep": no player is near. "full": it has `maxAlive`.
-   * "respawning": all that it lacks died too lately. "trying": its next check makes attempts.
+   * "off": its settings allow no spawn, or its mod is disabled. "asleep": no player is near. "full": it has `maxAlive`.
+   * "respawning": all its free places are waiting for the respawn delay. "trying": its next check makes attempts.
    */
   readonly status: "off" | "asleep" | "full" | "respawning" | "trying";
   readonly alive: number;
   readonly maxAlive: number;
-  /** The dead whose respawn delay has not run out. */
+  /** How many dead creatures are waiting for the respawn delay. */
   readonly waiting: number;
   /** In ticks from now; null when none is waiting. */
   readonly nextRespawn: number | null;

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { list, tuple } from "../../checkpoints/saved-forms.ts";
 
-/** Its times are past ones, so that they hold whatever becomes of its cadence and delay. */
+/** It stores past ticks and not due ones, so that it stays valid when the cadence or the delay is edited. */
 export type SavedSpawner = z.infer<typeof spawner>;
 const spawner = z.strictObject({
   mod: z.string(),

@@ -18,7 +18,7 @@ import { PlaceProbe } from "./system/place-probe.ts";
 import { randomFor } from "./system/random.ts";
 import { WakeGrid } from "./system/wake-grid.ts";
 
-/** A check that has begun. When a tick's work is used up, it goes on in the next. */
+/** A spawner's check in progress. When a tick's work limit is reached, the check continues in the next tick. */
 interface Check {
   readonly spawner: LiveSpawner;
   readonly random: () => number;
@@ -26,20 +26,20 @@ interface Check {
   spawns: number;
 }
 
-/** One mod's spawners that are due, longest first. */
+/** One mod's spawners that are due, oldest first. */
 interface CheckQueue {
   readonly due: Set<LiveSpawner>;
   check: Check | null;
 }
 
-/** Runs a world's spawners. A tick costs the checks that are due near players, up to a limit, and a look at some creatures. */
+/** Runs a world's spawners. Each tick does the due checks near players, up to a limit, and reviews some creatures. */
 export class SpawnerSystem implements System {
   readonly spawners: readonly LiveSpawner[];
-  /** Those whose timers have changed since the last checkpoint. */
+  /** The spawners whose timers have changed since the last checkpoint. */
   readonly #unsaved = new Set<LiveSpawner>();
   /** The keys of the records that the next checkpoint deletes. */
   readonly #dropped: string[];
-  /** All the work so far. */
+  /** The total of all work so far. */
   readonly effort: Effort = { units: 0 };
 
   readonly #host: ModHost;
@@ -47,7 +47,7 @@ export class SpawnerSystem implements System {
   readonly #creatures: Creatures;
   readonly #wakeGrid: WakeGrid;
   readonly #schedule = new Schedule<LiveSpawner>();
-  /** In the order of their turns, so that no mod can hold up another's spawners. */
+  /** Served round-robin, so that no mod can delay another mod's spawners. */
   readonly #queues = new Map<HostedMod, CheckQueue>();
 
   constructor({ host, records, reset }: SystemContext, walks: Walks) {
@@ -80,7 +80,7 @@ export class SpawnerSystem implements System {
     if (this.#schedule.hasDue(world.tick)) for (const spawner of this.#schedule.take(world.tick)) this.#queue(spawner);
   }
 
-  /** Only now do queries see what scripts have built in this tick, and are players where peers will see them. */
+  /** After physics, queries see what scripts built in this tick, and players are where peers will see them. */
   afterPhysics(): void {
     const { world } = this.#host;
     const { effort } = this;
@@ -100,11 +100,11 @@ export class SpawnerSystem implements System {
       this.#queues.delete(mod);
       if (queue.check || queue.due.size > 0) this.#queues.set(mod, queue);
     }
-    // It has a limit of its own, and must not be taken for the work of mods' entities.
+    // Spawners have their own limit, so their work is charged to the host and not to mods.
     world.workload.add(HOST, (effort.units - limit + POPULATION_LIMITS.work) * COST.query);
   }
 
-  /** Whatever removes a creature, other than its spawner, has killed it. */
+  /** A creature counts as killed when anything but its spawner removes it. */
   despawned(slot: number): void {
     const spawner = this.#creatures.forget(slot);
     if (!spawner) return;
@@ -132,7 +132,7 @@ export class SpawnerSystem implements System {
     this.#creatures.removeAllOf(mod);
   }
 
-  /** Sets its next check, which is now if that is overdue. */
+  /** Schedules the spawner's next check, or queues it now if it is overdue. */
   readonly #plan = (spawner: LiveSpawner): void => {
     const { tick } = this.#host.world;
     spawner.due = Math.max(tick, (spawner.checked ?? -Infinity) + spawner.definition.cadence);
@@ -147,7 +147,7 @@ export class SpawnerSystem implements System {
     queue.due.add(spawner);
   }
 
-  /** Null when nobody is near any more, and the spawner has gone to sleep. */
+  /** Begins the next check. Returns null, and puts the spawner to sleep, if no player is near any more. */
   #begin({ due }: CheckQueue): Check | null {
     const { world, context } = this.#host;
     const spawner = due.values().next().value as LiveSpawner;

@@ -9,19 +9,19 @@ const numbers = list(z.number());
 
 export type SavedResident = z.infer<typeof resident>;
 const resident = z.strictObject({
-  /** Of its "level-source". */
+  /** The hash of the level's "level-source" record. */
   hash: z.string(),
   /** Mods have been told that it is loaded. */
   announced: z.boolean(),
-  /** Of its first objects, as far as they are placed; 0 for one that has no entity. */
+  /** The uids of the objects placed so far, in order; 0 for an object that has no entity. */
   uids: numbers,
 });
 
 export type SavedLevel = z.infer<typeof level>;
-/** `hosts` is the other levels that some of its objects have been left in. */
+/** `hosts` has the ids of the other levels in which some of this level's objects were left. */
 const level = z.strictObject({ hosts: list(z.string()), resident: resident.exactOptional() });
 
-/** Of `data`, each key counts by itself. */
+/** How a mod's id and data on an object differ from the level's. `data` is compared key by key. */
 export type NoteChange = z.infer<typeof noteChange>;
 const noteChange = z.strictObject({
   id: z.string().exactOptional(),
@@ -32,10 +32,10 @@ const noteChange = z.strictObject({
 /** How an object differs from what its level says of it. */
 export type ObjectChange = z.infer<typeof objectChange>;
 export const objectChange = entity.pick({ fields: true, parts: true }).extend({
-  /** Its archetype's family. The change is void for an object of another. */
+  /** The archetype's family. The change is ignored if the object is now of another. */
   kind: z.string(),
   gone: z.literal(true).exactOptional(),
-  /** From its level's origin. */
+  /** Relative to the level's origin. */
   position: numbers.exactOptional(),
   rotation: numbers.exactOptional(),
   scale: numbers.exactOptional(),

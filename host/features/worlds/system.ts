@@ -13,14 +13,14 @@ import type { ResidentLevel } from "./system/resident-level.ts";
 import { warmUpLevelLoading } from "./system/warm-up.ts";
 
 /**
- * In objects placed or taken away. It is a count and not a time, so that a replay does the same in each tick. The tick
- * that bounds it is the checkpoint's, which writes a whole second's new entities.
+ * How many objects a tick may place or remove. It is a count and not a time, so that a replay does the same in each tick.
+ * The costliest tick is a checkpoint's, which writes a whole second of new entities.
  */
 const BUDGET_PER_TICK = 32;
-/** Levels that are asked for or still loading. It bounds the bytes in a step. */
+/** The most levels that are requested or loading at once, which bounds the bytes in a step. */
 const MOST_IN_FLIGHT = 8;
 
-/** On any other map there are no levels, and only scripts' questions about them are answered. */
+/** Streams the levels of a world. Any other map has no levels, and only needs scripts' queries answered. */
 export function worldSystem(context: SystemContext): System {
   const { ground } = context.host.world.map;
   return ground.kind === "levels"
@@ -29,8 +29,8 @@ export function worldSystem(context: SystemContext): System {
 }
 
 /**
- * Loads and unloads a world's levels. It asks the supervisor for each level's bytes, which arrive as an input of a
- * later step. A level has ground only while it is whole, and until then whatever is in it stands still.
+ * Loads and unloads a world's levels. It asks the supervisor for each level's bytes, which arrive as an input of a later
+ * step. A level has ground only while it is fully loaded, and until then everything in it stands still.
  */
 class Streamer implements System {
   readonly commands = LEVEL_COMMANDS;
@@ -59,7 +59,7 @@ class Streamer implements System {
     for (const level of this.#archive.residents.values()) {
       if (!level.announced) continue;
       if (this.#isCurrent(level)) this.#load(level, Infinity);
-      // For the mods that are new. The others' inboxes know that they have heard it.
+      // Only new mods get this event. The others' inboxes already have the pair open.
       this.#announce(level, true);
     }
   }
@@ -72,7 +72,7 @@ class Streamer implements System {
     const entry = this.#ground.index.get(id);
     this.#asked.delete(id);
     this.#isBusy = true;
-    // A copy, so that it does not keep the whole step alive.
+    // Copied, so that the level does not keep the whole step's buffer alive.
     if (entry && bytes.length > 0 && !this.#archive.residents.has(id)) this.#archive.open(entry, new Uint8Array(bytes));
   }
 
@@ -95,7 +95,7 @@ class Streamer implements System {
     const { residents } = this.#archive;
     const { wanted } = this.#policy;
     const leaving = [...residents.values()].filter((level) => !wanted.has(level.id) || !this.#isCurrent(level));
-    // Half, so that neither can keep the other waiting: a player who never stops must not pile up levels behind her.
+    // Unloading gets half, so that neither side starves: a player who never stops must not leave levels piled up.
     let left = budget / 2;
     for (const level of leaving) if (left > 0) left = this.#unload(level, left);
     left += budget / 2;
@@ -113,7 +113,7 @@ class Streamer implements System {
     }
   }
 
-  /** These two return what is left of the budget. */
+  /** This and `#unload` return what is left of the budget. */
   #load(level: ResidentLevel, budget: number): number {
     let left = budget;
     while (!level.isWhole && left > 0) left -= level.loadNext();
@@ -139,7 +139,7 @@ class Streamer implements System {
     for (const mod of this.#context.host.mods) mod.receive(["level", level.id, loaded, level.baked.header.name], HOST);
   }
 
-  /** One that has been edited since it was loaded is unloaded as it was, and then loaded as it is. */
+  /** False for a level that was edited after it loaded. Its old version is unloaded, and then the new one is loaded. */
   #isCurrent({ id, hash }: ResidentLevel): boolean {
     return this.#ground.index.get(id)?.hash === hash;
   }

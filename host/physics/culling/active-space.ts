@@ -1,11 +1,11 @@
 import { type CubeRange, cubeKey, rangeHas } from "../grid.ts";
 
 /**
- * Ranges of cubes, of any size. Each is filed once, by its first corner, in a grid whose cells are at least as wide as it
- * is, so that those that hold a cube are found in eight cells of each grid.
+ * A set of cube ranges of any size, which can tell whether a cube is in any of them. Each range is stored once, by its
+ * first corner, in a grid whose cells are at least as wide as the range. So a lookup reads eight cells of each grid.
  */
 export class ActiveSpace {
-  /** By the power of two of their cells' width. */
+  /** By level: a grid's cells are 2^level cubes wide. */
   readonly #grids = new Map<number, Map<number, Set<CubeRange>>>();
 
   add(range: CubeRange): void {

@@ -7,18 +7,18 @@ import { cubeKeyAt } from "../grid.ts";
 import { grown } from "../grown.ts";
 import { type CullEntry, Tier } from "./tier.ts";
 
-/** So many passive instances always have their colliders: for a small world, the reserve is not worth its upkeep. */
+/** This many passive instances are never culled, because in a small world culling costs more than it saves. */
 export const ALWAYS_IN_RAPIER = 256;
 
-/** In metres. A larger instance always has its colliders. */
+/** In metres. An instance that is larger than the last is never culled. */
 const TIER_RADII = [1, 4, 16];
-/** What is left alone keeps its colliders for so many steps, so that pacing to and fro builds nothing. */
+/** An instance is culled only after this many steps out of reach, so that walking to and fro rebuilds nothing. */
 const LINGER_STEPS = 20;
-/** So that no watcher's leaps can make others pay for more than this in a step. */
+/** In colliders. It bounds the work that one activator's teleport can cause in a step. */
 const MAX_CULLED_PER_STEP = 128;
 /**
- * Position; rotation; the key of the cube that it was last found in; while it is shelved, the size of that cube; and the key
- * of the district in which `move` last gave it another cube, or -1.
+ * A pose is: position; rotation; the key of the instance's cube; that cube's size while the instance is culled, else 0;
+ * and the key of the region (a larger cube) in which `move` last changed its cube, or -1.
  */
 const POSE_SIZE = 10;
 const CUBE = 7;
@@ -26,37 +26,37 @@ const CULLED_CUBE_SIZE = 8;
 const REGION = 9;
 const CUBES_PER_REGION = 4;
 
-/** Something that can touch passive instances in the next step. */
+/** Something that passive instances need colliders for: a character, a dynamic body, or one that reports touches. */
 export interface Activator {
-  /** All that it can reach in that step. */
+  /** The bounds of all that it can touch in the next step. */
   reach(): Bounds;
 }
 
 export interface CullerListener {
-  /** Following this watcher took a look at so many cubes, and made so many colliders. */
+  /** Reports the cost of tracking an activator: the cubes that were read, and the colliders that were made. */
   tracked(activator: Activator, cubes: number, colliders: number): void;
-  /** It has its colliders again. It may be removed from here. */
+  /** The instance has its colliders again. The listener may remove it. */
   restored(instance: PhysicsInstance): void;
 }
 
 /**
- * Keeps passive instances out of Rapier while nothing is near them. Rapier's step grows with the colliders that exist and
- * move, yet one that has no body and reports no touches matters only to watchers (characters, dynamic bodies, and those
- * that report touches) and to queries, which look here too.
+ * Keeps passive instances out of Rapier while nothing is near them, because Rapier's step grows with the number of
+ * colliders. A passive instance has no body and reports no touches. So it matters only to activators, and to queries,
+ * which also search the culled instances (search.ts).
  */
 export class Culler {
   readonly tiers = TIER_RADII.map((radius) => new Tier(radius));
-  /** By the instance's key, which must be small. */
+  /** Indexed by the instance's key, which must be small. */
   #poses = new Float64Array(256 * POSE_SIZE);
   readonly #entries: (CullEntry | null)[] = [];
   #exemptLeft: number;
   #step = 0;
   #isInUse = false;
   readonly #activators = new Set<Activator>();
-  /** Watchers that have come, moved or gone since the last step. */
+  /** The activators that were added, moved or removed since the last step. */
   readonly #dirty = new Set<Activator>();
   #toInsert: CullEntry[] = [];
-  /** In the order of `reviewAt`, from `#reviewed` on. */
+  /** The instances to consider for culling, in the order of `reviewAt`, from index `#reviewed` on. */
   #reviews: CullEntry[] = [];
   #reviewed = 0;
 
@@ -64,7 +64,7 @@ export class Culler {
     this.#exemptLeft = alwaysInRapier;
   }
 
-  /** For a new passive instance. Null means that it is one of those that always have their colliders. */
+  /** Registers a new passive instance. Returns null if it is one of those that are never culled. */
   admit(instance: PhysicsInstance): CullEntry | null {
     if (this.#exemptLeft > 0) {
       this.#exemptLeft--;
@@ -78,7 +78,7 @@ export class Culler {
     return entry;
   }
 
-  /** The instance that `admit` gave this for is gone. */
+  /** Call when an instance is removed, with what `admit` returned for it. */
   release(entry: CullEntry | null): void {
     if (!entry) {
       this.#exemptLeft++;
@@ -89,7 +89,7 @@ export class Culler {
     this.#poses[entry.instance.key * POSE_SIZE + CULLED_CUBE_SIZE] = 0;
   }
 
-  /** Call when it is new or has a new shape, and then `move`. */
+  /** Call when an instance is new or has a new shape, and then call `move`. */
   measure(entry: CullEntry): void {
     const radius = radiusOfBounds(entry.instance.bounds);
     const tier = this.tiers.find((each) => radius <= each.radius) ?? null;
@@ -117,8 +117,8 @@ export class Culler {
   }
 
   /**
-   * The whole move of an instance that is shelved and has not gone far, for which the caller need do nothing more until it is
-   * unshelved. Returns false, and does nothing, for any other.
+   * The fast path for moving a culled instance within its region. The caller has nothing more to do until the instance is
+   * restored. For any other instance, it does nothing and returns false.
    */
   moveCulled(key: number, transform: Float64Array, at: number, turned: boolean): boolean {
     const poses = this.#poses;
@@ -153,15 +153,15 @@ export class Culler {
     this.markDirty(activator);
   }
 
-  /** Its reach has changed. */
+  /** Call when an activator's reach has changed. */
   markDirty(activator: Activator): void {
     if (this.#isInUse) this.#dirty.add(activator);
   }
 
-  /** Call before each step, once all has been moved. */
+  /** Call before each step, after all moves. */
   settle(listener: CullerListener): void {
     this.#step++;
-    // First out of their old cubes, so that a watcher wakes nothing where it no longer is.
+    // Moved instances change cubes first, so that an activator does not restore one at its old place.
     const toInsert = this.#toInsert;
     if (toInsert.length > 0) this.#toInsert = [];
     for (const entry of toInsert) {
@@ -198,7 +198,7 @@ export class Culler {
     this.#dirty.clear();
   }
 
-  /** Returns how many colliders that made. */
+  /** Returns how many colliders it made. */
   #restore({ instance }: CullEntry, restored: PhysicsInstance[]): number {
     if (!instance.isCulled) return 0;
     this.#poses[instance.key * POSE_SIZE + CULLED_CUBE_SIZE] = 0;

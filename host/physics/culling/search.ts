@@ -1,4 +1,4 @@
-// Queries for the instances that are in the reserve, and so are unknown to Rapier's own.
+// Queries for culled instances, which Rapier's own queries cannot find.
 import RAPIER from "@dimforge/rapier3d-compat";
 import { type Vec3, vec } from "../../../sdk/vectors.ts";
 import type { Bounds } from "../../formats/vectors.ts";
@@ -9,10 +9,10 @@ import type { CubeRange } from "../grid.ts";
 import type { Culler } from "./culler.ts";
 import type { CullEntry } from "./tier.ts";
 
-/** A ray is searched in stretches of so many cubes, so that a near hit spares the rest. */
+/** A ray is searched in stretches of this many cubes, so that a near hit ends the search early. */
 const CUBES_PER_STRETCH = 2;
 
-/** The pieces in `layers` of the shelved instances that may reach into the bounds. */
+/** The pieces in `layers` of the culled instances that may overlap the bounds. */
 export function culledIn(
   culler: Culler,
   bounds: Bounds,

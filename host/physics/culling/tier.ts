@@ -3,23 +3,23 @@ import type { PhysicsInstance } from "../collider-world.ts";
 import { type CubeRange, cubeOfKey, cubesOf, isSameRange, visitCubes } from "../grid.ts";
 import { ActiveSpace } from "./active-space.ts";
 
-/** An instance's place in the reserve. */
+/** What the culler keeps for one instance. */
 export interface CullEntry {
   readonly instance: PhysicsInstance;
-  /** Null when it is too large for any: it then keeps its colliders. */
+  /** Null when the instance is too large for any tier, and so is never culled. */
   tier: Tier | null;
-  /** The key of its cube, or -1 until it has been filed; and its place in that cube's list. */
+  /** The key of its cube, or -1 until it is inserted; and its index in that cube's list. */
   cube: number;
   place: number;
-  /** The step at which it is looked at for being alone, or -1. */
+  /** The step at which it is culled if no activator is near, or -1. */
   reviewAt: number;
 }
 
-/** The instances up to some radius, filed by the cube that their origin is in, and the space that is watched for them. */
+/** A grid of the instances up to one radius, by the cube of their origin, and the cubes that activators can reach. */
 export class Tier {
   readonly radius: number;
   readonly cubeSize: number;
-  /** Watchers are followed only from its first instance on. */
+  /** False until its first instance. Activators are not tracked before then. */
   isInUse = false;
   readonly #cubes = new Map<number, CullEntry[]>();
   readonly #active = new ActiveSpace();
@@ -58,8 +58,8 @@ export class Tier {
   }
 
   /**
-   * The watcher can now touch what is within `bounds`; with null, it is gone. Tells of the instances that have come into
-   * its reach and of those that have left it, and returns how many cubes that took a look at.
+   * Sets an activator's reach to `bounds`, or removes it with null. Visits the instances that have entered its reach and
+   * those that have left it, and returns how many cubes it read.
    */
   track(activator: object, bounds: Bounds | null, entered: Visit, left: Visit): number {
     const before = this.#ranges.get(activator) ?? null;
@@ -76,7 +76,7 @@ export class Tier {
     );
   }
 
-  /** Visits all that can reach into the bounds, but for those in the cubes of `except`. Returns the cubes of these bounds. */
+  /** Visits the instances that may overlap the bounds, except in the cubes of `except`. Returns the bounds' cubes. */
   visit(bounds: Bounds, except: CubeRange | null, visit: Visit): CubeRange {
     const range = cubesOf(bounds, this.radius, this.cubeSize);
     visitCubes(this.#cubes, range, except, visit);

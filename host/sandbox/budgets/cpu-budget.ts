@@ -3,22 +3,22 @@ import type { ModLimits } from "../../content/config.ts";
 
 export const STRIKES_TO_DISABLE = 3;
 export const STRIKE_SECONDS = 60;
-/** So many events of one other mod's making are never a flood: a mod that cannot keep up with them is itself slow. */
+/** Up to this many events from one other mod are never a flood: a mod that cannot keep up with them is itself slow. */
 export const FLOOD_FLOOR = 4;
 /** A flood stays throttled for at least this long, or a mod could have a call cut off on every tick for free. */
 const THROTTLE_SECONDS = 10;
 
-/** Loading a script, `init` and `on_start` build a whole world on cold code. */
+/** A start gets this many times a call's time, because it builds a whole world with code that is not yet optimised. */
 const START_FACTOR = 8;
 /** Until V8 has optimised a script, it runs several times slower. */
 const COLD_CALLS = 3;
 const COLD_FACTOR = 3;
 
-/** Everything about a mod that depends on the clock: its CPU bucket, its strikes, and how much of others' floods it takes. */
+/** One mod's limits on time: its token bucket of CPU, its strikes, and its quotas on the events that other mods cause. */
 export class CpuBudget {
-  /** In all, for the profile. */
+  /** The total so far, for the profile. */
   spentMs = 0;
-  /** It has no `on_tick` or timers before this tick. */
+  /** The mod gets no `on_tick` or timers before this tick. */
   skipsUntil = 0;
 
   readonly #limits: ModLimits;
@@ -40,7 +40,6 @@ export class CpuBudget {
     return this.#limits.callMs * START_FACTOR;
   }
 
-  /** For the next tick's call. */
   nextTimeoutMs(): number {
     return this.#limits.callMs * (this.#callsSinceStart++ < COLD_CALLS && this.#strikes.length === 0 ? COLD_FACTOR : 1);
   }
@@ -49,7 +48,7 @@ export class CpuBudget {
     this.#callsSinceStart = 0;
   }
 
-  /** Half of the bucket is gone: time to look for a flood, well before the mod would be struck for it. */
+  /** Half of the bucket is used. This is when to look for a flood, well before the mod would get a strike. */
   get isLow(): boolean {
     return this.#balance < this.#limits.burstMs / 2;
   }
@@ -65,19 +64,19 @@ export class CpuBudget {
     this.spentMs += ms;
   }
 
-  /** What a flood cost is not this mod's to pay. */
+  /** Gives back time that turned out to be caused by another mod's flood. */
   refund(ms: number): void {
     this.#balance += ms;
   }
 
-  /** Returns whether it was one too many. */
+  /** Adds a strike, and returns whether the mod must now be disabled. */
   strike(tick: number): boolean {
     this.#strikes = [...this.#strikes.filter((at) => tick - at < STRIKE_SECONDS * TICKS_PER_SECOND), tick];
     this.#balance = Math.max(this.#balance, this.#limits.callMs);
     return this.#strikes.length >= STRIKES_TO_DISABLE;
   }
 
-  /** Instead of a strike, it gives up its turns until it has earned what it owes. False if it owes too much for that. */
+  /** Instead of a strike, the mod skips ticks until its debt is paid. False if the debt is too large for that. */
   skipUntilPaid(tick: number): boolean {
     const { cpuMs, burstMs, callMs } = this.#limits;
     this.skipsUntil = tick + Math.ceil(-this.#balance / cpuMs);
@@ -87,7 +86,7 @@ export class CpuBudget {
   readonly quotaOf = (cause: number): number =>
     this.#quotas.size === 0 ? Infinity : (this.#quotas.get(cause) ?? Infinity);
 
-  /** `count` of the cause's events took `times` what a call may. From now on it gets what fits into half of that. */
+  /** `count` events from `cause` took `times` the allowed time. Sets a quota that fits in half the allowed time. */
   throttle(cause: number, count: number, times: number, tick: number): number {
     this.#throttledAt = tick;
     const quota = Math.max(FLOOD_FLOOR, Math.floor(count / 2 / Math.max(1, times)));
@@ -95,7 +94,7 @@ export class CpuBudget {
     return quota;
   }
 
-  /** Once the bucket has filled again, floods get another chance, a little more of one each time. */
+  /** Once the bucket has filled again, raises each quota a little. */
   relax(tick: number): void {
     if (tick - this.#throttledAt < THROTTLE_SECONDS * TICKS_PER_SECOND) return;
     if (this.#quotas.size === 0 || this.#balance < this.#limits.burstMs * 0.9) return;

@@ -1,6 +1,6 @@
 /**
- * Max-min fairness: the most that each may have, for each unit of its weight, so that all together take `total`. Whoever
- * wants less keeps all that it wants. Infinity when there is enough for all.
+ * Max-min fairness: returns the most that each user may have for each unit of its weight, so that all together take
+ * `total`. A user that wants less gets all that it wants. Returns Infinity when there is enough for all.
  */
 export function fairLevel(
   users: readonly { readonly wants: number; readonly weight: number }[],

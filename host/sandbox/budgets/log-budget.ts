@@ -6,7 +6,7 @@ export class LogBudget {
   readonly kbPerSecond: number;
   #bytes = Infinity;
   #second = -1;
-  /** In this second, by mod. */
+  /** The bytes used in this second, by mod. */
   readonly #used = new Map<string, number>();
   #loggersBefore = 0;
 

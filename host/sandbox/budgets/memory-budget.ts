@@ -10,7 +10,7 @@ const REVIEW_TICKS = 2 * TICKS_PER_SECOND;
 const ENTITY_MB = 1 / 1024;
 /** A new isolate takes a few megabytes itself, so restarting one that is smaller than this gains nothing. */
 const SMALL_HEAP_MB = 16;
-/** A mod whose heap fills again is left alone for twice as long each time, beginning with this. */
+/** The wait before a mod may be restarted again. It doubles with each restart. */
 const FIRST_WAIT_TICKS = 10 * TICKS_PER_SECOND;
 const WARNING_TICKS = 600 * TICKS_PER_SECOND;
 const MOST_NAMED = 5;
@@ -18,7 +18,7 @@ const MOST_NAMED = 5;
 interface HeapState {
   readonly mod: HostedMod;
   heapMb: number;
-  /** Its `spentMs` when its heap was measured. The heap of a mod that has not run has not grown. */
+  /** The mod's `spentMs` when its heap was measured. The heap of a mod that has not run since has not grown. */
   measuredAt: number;
   /** The tick of the last review at which its heap was over its share. */
   overAt: number;
@@ -26,7 +26,7 @@ interface HeapState {
   nextRestart: number;
 }
 
-/** Keeps all mods together within `memory_mb`. Those over a fair share lose their module variables, or spawn no more. */
+/** Keeps all mods together within `memory_mb`. A mod that is over its fair share is restarted, or may spawn no more. */
 export class MemoryBudget {
   readonly #host: Sandbox;
   readonly #heaps: readonly HeapState[];
@@ -73,7 +73,7 @@ export class MemoryBudget {
     }
     for (const { heap, heapMb, wants } of over) if (heapMb < wants / 2) holdBack(heap.mod);
     const large = over.filter(({ heapMb, wants }) => heapMb >= Math.max(SMALL_HEAP_MB, wants / 2));
-    // Twice in a row, since a heap may be mostly garbage. One at a time, since a restart takes a while and may be enough.
+    // A heap must be over twice in a row, since it may be mostly garbage. One slow restart at a time may be enough.
     const next = large.find(({ heap }) => heap.overAt === world.tick - REVIEW_TICKS && world.tick >= heap.nextRestart);
     for (const { heap } of large) heap.overAt = world.tick;
     if (next) this.#restart(next.heap, next.heapMb);
@@ -84,7 +84,7 @@ export class MemoryBudget {
     heap.nextRestart = mod.world.tick + FIRST_WAIT_TICKS * 2 ** heap.restarts++;
     heap.measuredAt = -1;
     const elapsed = startStopwatch();
-    // If it fails to start, it keeps the isolate that it has.
+    // If the start fails, the mod keeps its old isolate.
     const hasStarted = startMod(mod, mod.definition, "restart") === null;
     mod.charge(measured(this.#host.context.measurements, `${mod.id} restart`, elapsed()));
     if (!hasStarted) return;
@@ -103,7 +103,7 @@ function storedMbOf({ memory }: HostedMod): number {
   return (memory.dataSize + memory.storageSize + memory.state.length) / 2 ** 20;
 }
 
-/** Stored data is never refused for the session's sake, since that would lose it. */
+/** Caps the mod's spawns, or only warns if stored data is the cause: refusing data would lose it. */
 function holdBack(mod: HostedMod): void {
   const { spawnCaps, log } = mod;
   const storedMb = storedMbOf(mod);

@@ -4,17 +4,17 @@ import type { World } from "../../world/world.ts";
 import type { ModLog } from "../mod-log.ts";
 import type { SpawnCaps } from "./spawn-caps.ts";
 
-/** So many of another mod's entities in a query are never a flood: a mod that cannot keep up with them is itself slow. */
+/** The lowest quota. A mod that cannot keep up with this many of another mod's entities is itself slow. */
 const FLOOR = 16;
-/** A mod that reads this many of another's entities in a call is not over its budget by itself alone. */
+/** A mod that reads this many of another mod's entities in a call is not the only cause of its overrun. */
 const MANY = 256;
 /** A quota has helped when most of the next few calls take no more than this share of the time. */
 const TRIAL = { calls: 5, share: 0.75 } as const;
-/** A quota grows while calls take less than this share of what they may. */
+/** A quota grows while calls take less than this share of their allowed time. */
 const ROOM_TO_GROW = 0.75;
 /** A quota that withholds nothing for this long is lifted, and one that did not help is not tried again sooner. */
 const LIFT_TICKS = 10 * TICKS_PER_SECOND;
-/** A call that is cut off goes without a strike no more often than this. */
+/** A call that is cut off is retried without a strike at most this often. */
 const RETRY_TICKS = 60 * TICKS_PER_SECOND;
 
 /** What the quota uses of a `HostedMod`. */
@@ -28,18 +28,18 @@ interface QuotaMod {
   readonly host: { readonly tickBudget: { readonly isLate: boolean }; at(index: number): QuotaMod };
 }
 
-/** One other mod's entities in one call. */
+/** Counts one other mod's entities in one call. */
 interface Tally {
-  /** Different ones, in all queries and reads, given or not. */
+  /** The distinct entities in all queries and reads, whether or not they were returned. */
   met: number;
-  /** In the query that is numbered `query`. */
+  /** How many the query with the number `query` has found. */
   count: number;
   query: number;
-  /** Those of their archetypes that the asking mod declares. */
+  /** The archetypes of those entities that the asking mod declares. */
   readonly archetypes: Set<number>;
 }
 
-/** The quota before, a call's time with that, and how many calls with the new one have been faster or not. */
+/** A test of a lower quota: the old quota, a call's time with it, and how many calls since were faster or not. */
 interface Trial {
   readonly quota: number;
   readonly ms: number;
@@ -48,17 +48,17 @@ interface Trial {
 }
 
 /**
- * Keeps other mods' entities from making a mod's calls too slow. When they may be why it is, each query returns only so
- * many of each other mod's. If calls are then much faster, the mods with the most are the cause.
+ * Keeps other mods' entities from making a mod's calls too slow. When they may be the reason, each query returns only a
+ * quota of each other mod's entities. If calls then get much faster, the mods with the most entities are the cause.
  */
 export class QueryQuota {
   readonly #mod: QuotaMod;
   #quota = Infinity;
-  /** Of its recent calls with large queries. One call alone can be several times off. */
+  /** The average time of recent calls with large queries. A single call can be off by several times. */
   #averageMs = 0;
-  /** Until it is known whether the quota helps. */
+  /** Set until it is known whether the quota helps. */
   #trial: Trial | null = null;
-  /** What a call could take when the quota was last lowered. */
+  /** The time that a call was allowed when the quota was last lowered. */
   #allowedMs: number;
   #retryAt = 0;
   #cutRetryAt = 0;
@@ -76,7 +76,7 @@ export class QueryQuota {
     this.#allowedMs = mod.limits.cpuMs;
   }
 
-  /** Whether a query of the last call gave it enough of another mod's entities to matter. */
+  /** Whether a query of the last call returned enough of another mod's entities to matter. */
   get hasLargeQueries(): boolean {
     return Math.min(this.#most, this.#quota) > FLOOR;
   }
@@ -90,7 +90,7 @@ export class QueryQuota {
     this.#query++;
   }
 
-  /** Whether the present query may give this entity. Ask once for each that it finds. */
+  /** Whether the current query may return this entity. Ask once for each entity that it finds. */
   admits(slot: number): boolean {
     const tally = this.count(slot);
     if (!tally) return true;
@@ -100,13 +100,13 @@ export class QueryQuota {
     return tally.count <= this.#quota;
   }
 
-  /** Whether the present query already has its quota of this entity's mod, so that it need not look closer. */
+  /** Whether the current query has reached its quota for this entity's mod, so that the exact test can be skipped. */
   skips(slot: number): boolean {
     const tally = this.#tallies.get(this.#mod.world.table.payer(slot));
     return tally?.query === this.#query && tally.count >= this.#quota && !this.admits(slot);
   }
 
-  /** For an entity that it reads or finds. Gives the tally of the mod that pays for it, if that is another. */
+  /** Counts an entity that the mod reads or finds. Returns the tally of its payer, if that is another mod. */
   count(slot: number): Tally | undefined {
     const { index, id, world } = this.#mod;
     const payer = world.table.payer(slot);
@@ -162,7 +162,7 @@ export class QueryQuota {
     return true;
   }
 
-  /** For a mod that has used up its time. Names and returns the other mod of which its last call met the most, if many. */
+  /** For a mod that is out of time: blames and returns the mod whose entities its last call met most, if they were many. */
   blameHeaviestOther(): QuotaMod | undefined {
     this.#holdBack(MANY, null);
     return this.#heaviest(MANY)[0]?.[0];
@@ -185,8 +185,8 @@ export class QueryQuota {
   }
 
   /**
-   * A cause may spawn no more of this mod's archetypes, which this mod could despawn anyway. Its own archetypes are never
-   * capped, or any mod could stop another's spawns by being slow about them.
+   * Stops the heaviest other mods from spawning more of this mod's archetypes, which this mod could despawn anyway. Their
+   * own archetypes are never capped, or any mod could stop another's spawns by being slow to handle them.
    */
   #holdBack(least: number, effect: string | null): void {
     const { id } = this.#mod;
@@ -201,7 +201,7 @@ export class QueryQuota {
     }
   }
 
-  /** Those that have over `least`, and over half as many as the one with the most, which comes first. */
+  /** The mods with more than `least` entities met, and more than half as many as the top one. Largest first. */
   #heaviest(least: number): [QuotaMod, Tally][] {
     const sorted = [...this.#tallies].sort((a, b) => b[1].met - a[1].met);
     const bar = Math.max(least, (sorted[0]?.[1].met ?? 0) / 2);

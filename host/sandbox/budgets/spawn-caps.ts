@@ -2,22 +2,22 @@ import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
 
 /** A cap that nothing has renewed for this long is lifted. */
 const CAP_TICKS = 10 * TICKS_PER_SECOND;
-/** So that a script which spawns first, and then despawns the oldest, can go on. */
+/** A cap is this far above the current count, so that a script that spawns and then despawns the oldest can go on. */
 export const CAP_MARGIN = 16;
 
 interface Cap {
   readonly most: number;
-  /** Completes "because". */
+  /** The reason, worded to follow "because". */
   readonly why: string;
 }
 
-/** The archetypes of which a mod may have few more than it has, for as long as they burden the session or another mod. */
+/** Temporary caps on a mod's entities, by archetype, for as long as those slow down the session or another mod. */
 export class SpawnCaps {
   /** How many entities the mod pays for. */
   total = 0;
 
   readonly #clock: { readonly tick: number };
-  /** The entities that it pays for, by archetype. */
+  /** How many entities the mod pays for, by archetype. */
   readonly #counts = new Map<number, number>();
   readonly #caps = new Map<number, Cap & { readonly until: number }>();
   #until = 0;
@@ -26,7 +26,7 @@ export class SpawnCaps {
     this.#clock = clock;
   }
 
-  /** Those that it has ever paid for. */
+  /** The archetypes that the mod has ever paid for. */
   get archetypes(): Iterable<number> {
     return this.#counts.keys();
   }

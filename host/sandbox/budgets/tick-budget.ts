@@ -4,22 +4,22 @@ import { fairLevel } from "./fair-level.ts";
 import type { TickShare } from "./tick-share.ts";
 
 const REVIEW_TICKS = 30;
-/** A review comes early once the ticks since the last have overrun by this much: at first, and while mods are held back. */
+/** A review is early if the ticks since the last have overrun by this much. `again` applies while mods are held back. */
 const OVERRUN_MS = { first: 2000, again: 250 } as const;
-/** After so long with no mod held back, it again takes two late reviews in a row to limit anyone. */
+/** After this long with no mod held back, it again takes two late reviews in a row to limit any mod. */
 const CALM_TICKS = 10 * TICKS_PER_SECOND;
-/** Of the budget: what the limits aim at, and the least of that which mods get however busy the host itself is. */
+/** Limits aim at this share of `tick_ms`. Mods get at least `LEAST_FOR_MODS` of that, however busy the host is. */
 const AIM = 0.8;
 const LEAST_FOR_MODS = 0.5;
-/** Mods are served in classes, lightest first. These are the most that a mod of each class wants, in its own `cpu_ms`. */
+/** Mods are served in classes, lightest first. Each number is a class's highest demand, as a multiple of `cpu_ms`. */
 const CLASSES = [1 / 8, 1, Infinity] as const;
-/** Of the time that a class could take: what it must leave for heavier ones. */
+/** The share of the remaining time that a class must leave for the heavier ones. */
 const LEFT_FOR_HEAVIER = 0.25;
-/** Time beyond this many times what entities should take has some other cause. */
+/** Mods are charged at most this many times their entities' estimate. Any more time has some other cause. */
 const MAX_SCALE = 8;
-/** A step that takes over this long, and this many times its estimate, is looked into. */
+/** A step that takes over this long, and this many times its estimate, has its bodies' triangles counted. */
 const UNEXPECTED_STEP = { ms: 2, times: 3 } as const;
-/** Events alone can keep a mod over its share, and its timers must still come. */
+/** A limit, because events alone can keep a mod over its share, and its timers must still fire. */
 const MOST_SKIPPED_TICKS = 2 * TICKS_PER_SECOND;
 const WARNING_TICKS = 60 * TICKS_PER_SECOND;
 const MOST_NAMED = 5;
@@ -31,9 +31,9 @@ const HELD_BACK = "is held back, because the session is late";
  */
 export class TickBudget {
   readonly #host: Sandbox;
-  /** Those that have used time since the last review, or are limited. */
+  /** The mods that have used time since the last review, or are limited. */
   readonly #users = new Set<HostedMod>();
-  /** What each of a mod's frozen entities is thought to take in a step. */
+  /** For each mod, the estimated time that one of its frozen entities would take in a step. */
   readonly #frozenMs = new Map<HostedMod, number>();
   /** Since the last review. */
   #period = { ticks: 0, ms: 0, hostMs: 0 };
@@ -50,13 +50,13 @@ export class TickBudget {
     return this.#host.world.tick - this.#heldAt < CALM_TICKS;
   }
 
-  /** For calls, and whatever else its script causes outside the step. */
+  /** Charges a mod for a call, or for anything else that its script causes outside the physics step. */
   charge(mod: HostedMod, ms: number): void {
     mod.shares.script.spend(ms);
     this.#users.add(mod);
   }
 
-  /** Besides the mods' calls, a tick took `sendMs` to tell peers of it, which is the host's own, and `stepMs` for all else. */
+  /** Apart from mods' calls, the tick took `sendMs` for replication, which the host pays, and `stepMs` for the rest. */
   endTick(stepMs: number, sendMs: number): void {
     const { world, context } = this.#host;
     const period = this.#period;
@@ -74,7 +74,7 @@ export class TickBudget {
     this.#period = { ticks: 0, ms: 0, hostMs: 0 };
   }
 
-  /** Splits the step by the estimates of each mod's work. Returns what is left as the host's own. */
+  /** Splits the step's time among mods by their estimated work. Returns the rest, which is the host's. */
   #chargeStep(stepMs: number): number {
     const { workload, freezer } = this.#host.world;
     if (stepMs > UNEXPECTED_STEP.ms && stepMs > workload.totalMs * UNEXPECTED_STEP.times) freezer.chargeTriangles();
@@ -87,7 +87,7 @@ export class TickBudget {
       const ms = (otherMs + bodiesMs) * scale;
       hostMs -= ms;
       mod.budget.spentMs += ms;
-      // Taking turns does not help where one turn is a long pause for everyone.
+      // Skipping ticks does not help when a single tick is a long pause for everyone.
       if (ms > mod.limits.callMs && mod.running && isLimited(mod))
         mod.strike(
           `its entities kept the host busy for ${Math.round(ms)} ms in one tick; have fewer of them moving, falling or overlapping at once, or raise call_ms under [limits] in server.toml`,
@@ -96,7 +96,7 @@ export class TickBudget {
     return hostMs;
   }
 
-  /** Holds it back in the next tick if it is over a share. Returns what it took in this one. */
+  /** Holds the mod back in the next tick if it is over a share. Returns the time that it took in this tick. */
   #settle(mod: HostedMod): number {
     const { heldBack, freezer, tick } = this.#host.world;
     const { script, bodies } = mod.shares;
@@ -178,7 +178,7 @@ export class TickBudget {
   }
 }
 
-/** A host that has raised a mod's `cpu_ms` has given it a larger share. */
+/** Shares `totalMs` fairly, weighted by `cpu_ms`, so that raising a mod's `cpu_ms` gives it a larger share. */
 function divide(mods: readonly HostedMod[], totalMs: number): void {
   const users = mods.flatMap(({ shares, limits }) =>
     [shares.script, shares.bodies].map((share) => ({ share, wants: share.wants, weight: limits.cpuMs })),

@@ -1,18 +1,18 @@
 import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
 
-/** In ticks of its allowance: the most that it can save, and the most that it can owe. */
+/** The most credit and the most debt, in ticks of the allowance. */
 const CREDIT = { most: 10, least: -10 * TICKS_PER_SECOND } as const;
 
 /** One kind of a mod's work, and how much of each tick it may take while the session is late. */
 export class TickShare {
   /** In milliseconds a tick; Infinity unless it is limited. */
   allowance = Infinity;
-  /** What it would take in a tick if nothing held it back, as of the last review. */
+  /** The milliseconds that the work would take in a tick with no limit, as of the last review. */
   wants = 0;
 
   #credit = 0;
   #pendingMs = 0;
-  /** Since the last review, in the ticks that it began free of debt. */
+  /** Totals since the last review, over the ticks that began without debt. */
   readonly #free = { ms: 0, ticks: 0 };
 
   get isLimited(): boolean {
@@ -27,12 +27,12 @@ export class TickShare {
     return this.#credit >= this.allowance * CREDIT.most;
   }
 
-  /** A negative amount takes back what turns out to be another mod's doing. */
+  /** A negative amount refunds time that another mod caused. */
   spend(ms: number): void {
     this.#pendingMs += ms;
   }
 
-  /** Returns what it has taken in this tick. */
+  /** Returns the time spent in this tick. */
   endTick(): number {
     const ms = Math.max(0, this.#pendingMs);
     this.#pendingMs = 0;
@@ -44,7 +44,7 @@ export class TickShare {
     return ms;
   }
 
-  /** `ticks` have passed since the last review. In those that it was not told of, it took nothing. */
+  /** `ticks` have passed since the last review. Those without a call of `endTick` took no time. */
   review(ticks: number): void {
     const free = this.isLimited ? this.#free.ticks : ticks;
     if (free > 0) this.wants = this.#free.ms / free;
@@ -52,7 +52,7 @@ export class TickShare {
     this.#free.ticks = 0;
   }
 
-  /** It begins with credit, so that a cost which does not come again is never held against it. */
+  /** A new limit begins with full credit, so that a one-time cost never holds the mod back. */
   limit(allowance: number): void {
     const credit = this.isLimited ? this.#credit : Infinity;
     this.allowance = allowance;

@@ -20,7 +20,7 @@ import { checkArchetype, slotOf } from "../answer-query.ts";
 import { mayChange, maySpawn } from "../authority.ts";
 import type { Commands, Commit } from "../hosted-mod.ts";
 
-/** They are kept in the host, where no heap limit counts them. */
+/** A limit for each mod, because changed parts are kept in the host, where no heap limit counts them. */
 export const MAX_CHANGED_PARTS = 250_000;
 
 const FIELD_NAMES = Object.keys(FIELD_CHECKS) as (keyof Fields)[];
@@ -68,7 +68,7 @@ export const ENTITY_COMMANDS: Partial<Commands<Command[0]>> = {
       if (value && !world.attachments.allows(slot, (value as Attachment).to))
         throw new Error("that attachment's holder is gone, or its chain is too long");
     }
-    // Only the ids that the host already holds, so that audiences cannot be used as storage.
+    // Keep only the ids of known players, so that an audience cannot be used as storage.
     const known = name === "audience" && (value as string[] | null)?.flatMap((id) => world.players.byId(id)?.id ?? []);
     world.setField(slot, name, known || value, mod.index);
   }),
@@ -120,7 +120,7 @@ export function checkObjectText(json: unknown, what: string, limitKb: number): s
 
 type EntityHandler = (commit: Commit, slot: number, ...args: unknown[]) => void;
 
-/** An entity that an earlier command has despawned is passed over. */
+/** Wraps a command that changes an entity. It is skipped if an earlier command has despawned the entity. */
 function entityCommand(handle: EntityHandler): (commit: Commit, uid?: unknown, ...args: unknown[]) => void {
   return (commit, uid, ...args) => {
     const slot = slotOf(commit.mod, uid);

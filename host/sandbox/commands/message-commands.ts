@@ -15,7 +15,7 @@ export const MESSAGE_COMMANDS: Commands<"signal" | "request" | "reply" | "log" |
     const { mod, queued } = commit;
     const request = mod.memory.nextRequest++;
     mod.memory.unsaved.core = true;
-    // A reply does not pass its authority on, or two mods could keep a player's for ever by asking back and forth.
+    // A reply does not pass on the right to move a player, or two mods could keep it for ever by asking each other.
     const acted = queued.some(({ event }) => event[0] !== "reply" && actingPlayerOf(event) === player);
     const signal = signalOf(
       commit,

@@ -17,7 +17,7 @@ import type { Commands, Commit } from "../hosted-mod.ts";
 /** In metres. Further away a sound would be too faint to hear, so it is not sent. */
 const MAX_SOUND_METRES = 80;
 
-/** Those that take authority over a player. */
+/** The commands that need the right to move a player. */
 export const MOVING_COMMANDS: ReadonlySet<unknown> = new Set(["teleport", "push", "player"]);
 
 export const PLAYER_COMMANDS: Commands<"teleport" | "push" | "player" | "say" | "sound"> = {

@@ -38,7 +38,7 @@ export class CellEncoder {
     this.moves = new MoveWriter(world, this.tally);
   }
 
-  /** Its queued ops. */
+  /** Writes the cell's queued ops. */
   writeOps(cell: Cell): void {
     const { out } = this;
     this.#begin(Section.cell, cell);
@@ -58,7 +58,7 @@ export class CellEncoder {
     out.u8(0);
   }
 
-  /** `indices` rise. At a pace of 1 the moves are exact; the longer a mover goes unsent, the less its last centimetres matter. */
+  /** `indices` are ascending. Moves are exact at a pace of 1, and coarser at slower paces, where precision matters less. */
   writeMoves(cell: Cell, indices: Int32Array, pace: number): void {
     const { rows, members: slots } = cell;
     const maxShift = pace === 1 ? 0 : 33 - Math.clz32(pace);
@@ -67,7 +67,7 @@ export class CellEncoder {
     this.out.sized(this.moves.write({ rows, slots, indices, maxShift }));
   }
 
-  /** Each is an index here, and its new cell and index. They rise by the first. */
+  /** Each handover is a member's index in this cell, its new cell and its index there, ascending by the first. */
   writeHandovers(cell: Cell, handovers: readonly (readonly [index: number, to: Cell, there: number])[]): void {
     const bits = this.#bits;
     bits.begin((handovers.length + 1) * 3 * 64);
@@ -86,12 +86,12 @@ export class CellEncoder {
   }
 
   /**
-   * The whole records of these members, for a peer that has none of them. Call after the cell's changes have been written.
-   * `indices` rise.
+   * Encodes the full state of these members, for a peer that has none of them. Call after the cell's changes have been
+   * written. `indices` are ascending.
    */
   encodeSnapshot(cell: Cell, indices: Iterable<number>): Snapshot {
     const start = this.#begin(Section.cell, cell);
-    // While nobody watches a cell, its baselines are not kept up.
+    // A cell with no viewers does not keep its baselines up to date.
     const afresh = cell.viewers.size === 0;
     let isTickBound = false;
     let last = -1;
@@ -119,7 +119,7 @@ export class CellEncoder {
     return start;
   }
 
-  /** Unless its baseline begins `afresh`, it is told as the others know it, so that the next moves fit for all. */
+  /** Unless `afresh` resets the baseline, it is sent as other peers know it, so that the same moves suit them all. */
   #writeEnter(cell: Cell, index: number, flags: number, afresh: boolean): void {
     const { out } = this;
     const table = this.#table;
@@ -175,7 +175,7 @@ export class CellEncoder {
     if (mask >= Mask.look) {
       for (const [bit, name] of LOOK_FIELDS.entries()) {
         const value = table.read(slot)[name];
-        // Null is the archetype's own, as for a peer that was never told otherwise.
+        // Null means the archetype's default, which is what a peer assumes when it is told nothing.
         if (mask & (Mask.look << bit))
           out.json(name === "visible" && value === table.defaults(slot).visible ? null : value);
       }

@@ -42,7 +42,7 @@ export class CellGrid {
     const cell = new Cell(this.#freeIds.pop() ?? this.#nextId++, area, payer);
     area.cells.add(cell);
     area.latest = cell;
-    // It is empty, so they need nothing but its changes.
+    // A new cell is empty, so the area's viewers can follow it without a snapshot.
     for (const viewer of area.viewers) cell.viewers.add(viewer);
     return cell;
   }

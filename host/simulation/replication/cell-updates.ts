@@ -8,17 +8,17 @@ interface Handover {
   readonly from: Cell;
   readonly to: Cell;
   readonly there: number;
-  /** What it is still owed. */
+  /** The member's `Unsent` bits in its new cell. */
   readonly unsent: number;
 }
 
-/** When at least this share of a cell is owed, going through all of it is quicker than sorting those. */
+/** When at least this share of a cell has moved, scanning all members is faster than sorting the moved ones. */
 const DENSE = 1 / 4;
 
-/** Decides what each busy cell tells its viewers in a send, and has that encoded as its `delta`. */
+/** Decides what each busy cell sends to its viewers, and encodes that as the cell's `delta`. */
 export class CellUpdates {
   readonly #context: SendContext;
-  /** The indices of the cell in hand that are sent exactly, and those that are sent at its pace. */
+  /** For the current cell: the indices that are sent exactly, and those that are sent at the cell's pace. */
   #exact = new Int32Array(256);
   #paced = new Int32Array(256);
   #handovers: Handover[] = [];
@@ -27,7 +27,7 @@ export class CellUpdates {
     this.#context = context;
   }
 
-  /** The cells that members were handed to are busy afterwards too. */
+  /** A cell that receives a handover becomes busy too. */
   encode(send: number): void {
     const { busyCells } = this.#context.placement;
     const { out, tally } = this.#context.encoder;
@@ -37,13 +37,13 @@ export class CellUpdates {
       cell.snapshot = null;
       if (cell.changed.length > 0 && cell.viewers.size > 0) this.#context.encoder.writeOps(cell);
       const due = cell.moving.length > 0 && takeTurn(cell, send);
-      // With an op, a member may have left, and must be out of `moving` before its index is reused.
+      // An op may be a member leaving, which must be out of `moving` before its index is reused.
       if (due || cell.isUrgent || cell.changed.length > 0) this.#encodeMoves(cell, due);
       if (out.length === start) continue;
       cell.delta = [start, out.length];
       cell.bill = tally.divide(out.length - start);
     }
-    // Only now, or a cell might speak of a member before the handover that brings it.
+    // Done after all cells, or a cell might send a member's move before the handover that brings the member.
     for (const { from, to, there, unsent } of this.#handovers) {
       if (unsent !== 0) to.markUnsent(there, unsent);
       busyCells.add(to);
@@ -77,7 +77,7 @@ export class CellUpdates {
       if (unsent === 0) continue;
       if (unsent & Unsent.now || (due && (pace === 1 || !(unsent & Unsent.move)))) {
         this.#exact[exactCount++] = index;
-        // With nobody watching here it is not sent, and its new cell's viewers are owed its place.
+        // If this cell has no viewers, the move is not sent, so the new cell must send the position.
         if (unsent & Unsent.handover) leaving.push([index, cell.viewers.size > 0 ? 0 : Unsent.listed]);
         continue;
       }
@@ -106,7 +106,7 @@ export class CellUpdates {
       const home = this.#context.placement.homeOf(slot);
       const isMixed = this.#context.placement.mixes(slot, from);
       if (home === from.area && isMixed === (from.payer === MIXED)) {
-        // It has come back meanwhile.
+        // The member is back in this cell's area.
         if (from.unsentOf(index) !== 0) from.moving.push(index);
         continue;
       }

@@ -7,7 +7,7 @@ import type { Bill } from "./tally.ts";
 
 export const AREA_METRES = 32;
 
-/** The squares of the grid have keys from 0 up. These two kinds have no place. */
+/** Squares have keys from 0 up. These two keys are for areas with no position: seen by all, or by an audience. */
 export const EVERYWHERE = -1;
 export const PRIVATE = -2;
 
@@ -23,14 +23,14 @@ export function beyondSquare(metres: number, index: number): number {
 }
 
 /**
- * A payer is the index of the mod that bytes are counted to, or `HOST`. This takes its place in the cells that several mods
- * share, which have one share of a link together.
+ * A payer is the index of the mod that bytes are charged to, or `HOST`. This is the payer of the cells that several mods
+ * share. Together they get one share of a link.
  */
 export const MIXED = -2;
 
 /**
- * An entity weighs `plain`, or `text` with a label, an animation or an attachment, and `text` more for each changed part.
- * A cell is sent whole or not at all, so the most that its members weigh together bounds how long it holds up a slow link.
+ * An entity weighs `plain`, or `text` with a label, an animation or an attachment, plus `text` for each changed part. A
+ * snapshot cannot be split, so the limit on a cell's weight bounds how long it blocks a slow link.
  */
 export const WEIGHT = { plain: 1, text: 4, cell: 512 } as const;
 
@@ -46,18 +46,18 @@ export interface CellViewer {
   see(area: Area): void;
 }
 
-/** What comes into view together: a square of the grid, or a group of entities that has no place. */
+/** The cells that come into view together: a square of the grid, or a group of entities with no position. */
 export class Area {
   readonly key: number;
   /** For a private area, the ids of the players who see it. */
   readonly audience: readonly string[] | null;
-  /** Each of them either follows or waits for each of its cells. */
+  /** For each cell of the area, each viewer either follows it or waits for its snapshot. */
   readonly viewers = new Set<CellViewer>();
   readonly cells = new Set<Cell>();
   /** The cell that took the last entity, and so is likely to have room for the next. */
   latest: Cell | undefined;
 
-  /** For a square: its corner, in steps. */
+  /** For a square: its corner, in position steps (see `STEPS_PER_METRE`). */
   readonly #left: number;
   readonly #back: number;
 
@@ -74,7 +74,7 @@ export class Area {
     return Math.sqrt(beyondSquare(x, this.#left / AREA_STEPS) ** 2 + beyondSquare(z, this.#back / AREA_STEPS) ** 2);
   }
 
-  /** Whether a point, in steps, is where its entities belong. */
+  /** Whether a point, in position steps, belongs to this area. */
   contains(x: number, z: number): boolean {
     return this.key < 0 || ((x - this.#left) >>> 0 < AREA_STEPS && (z - this.#back) >>> 0 < AREA_STEPS);
   }
@@ -83,11 +83,11 @@ export class Area {
 /** Where an encoding lies in this send's shared buffer. */
 type Span = readonly [start: number, end: number];
 
-/** A section with the whole records of some members. */
+/** A section with the full state of some members of a cell. */
 export interface Snapshot {
   readonly bytes: Uint8Array;
   readonly bill: Bill;
-  /** It says how long ago a member moved, and so is right in this send alone. */
+  /** True if it says how long ago a member moved, and so is valid only in this send. */
   readonly isTickBound: boolean;
 }
 
@@ -97,22 +97,21 @@ export interface Crossing {
   readonly to: Cell;
   /** Their indices in `to`. */
   readonly indices: number[];
-  /** Their whole records, for the peers that have `to` alone. */
+  /** Their full state, for the peers that follow `to` but not `from`. */
   snapshot: Snapshot | null;
 }
 
 /**
- * Some entities in one area, which are all one mod's unless it is `MIXED`. Its changes are encoded once a send, however many
- * peers there are. A peer either follows it and gets every one of them, or waits to be sent it whole.
+ * The unit of replication: some entities in one area, all of one payer unless it is `MIXED`. Its changes are encoded once
+ * a send, however many peers there are. A peer either follows a cell and gets every change, or waits for a snapshot.
  */
 export class Cell {
-  /** Its name on the wire. */
   readonly id: number;
   readonly area: Area;
   readonly payer: number;
-  /** Those who follow it. */
+  /** The viewers that follow it. */
   readonly viewers = new Set<CellViewer>();
-  /** How many wait for it. */
+  /** How many viewers wait for its snapshot. */
   waiters = 0;
   /** The slot at each index, or -1. */
   readonly members: number[] = [];
@@ -122,24 +121,24 @@ export class Cell {
   readonly changed: number[] = [];
   /** By index: `op + 4 * (mask or despawned)`. */
   readonly ops: number[] = [];
-  /** By index. It is replaced as it grows. */
+  /** A `MoverRow` for each index. The array is replaced as it grows. */
   rows = NO_ROWS;
-  /** The indices of those whose movement is owed. */
+  /** The indices of the members with unsent movement. */
   readonly moving: number[] = [];
   /** Something in `moving` cannot wait for its turn. */
   isUrgent = false;
   /** Its moves go out once in this many sends. */
   pace = 1;
-  /** How many sends have passed it over since. */
+  /** How many sends have skipped it since its last turn. */
   waited = 0;
 
   delta: Span | null = null;
-  /** Of `delta`, and how many peers have been sent that. */
+  /** Who pays for `delta`, and how many peers have been sent it. */
   bill: Bill = [];
   copies = 0;
-  /** The section that brings all of it, while that is kept and none of its members has changed. */
+  /** The cached snapshot of all members, until one of them changes. */
   snapshot: Snapshot | null = null;
-  /** This send's, into it and out of it. */
+  /** The crossings into it and out of it in this send. */
   crossings: Crossing[] = [];
 
   readonly #free: number[] = [];
@@ -171,14 +170,14 @@ export class Cell {
     return index;
   }
 
-  /** False when the member has become too heavy to stay. */
+  /** Sets a member's weight. Returns false when the member has become too heavy to stay. */
   reweigh(index: number, weight: number): boolean {
     this.#weight += weight - (this.#weights[index] as number);
     this.#weights[index] = weight;
     return this.size === 1 || this.#weight <= WEIGHT.cell;
   }
 
-  /** The index is not reused until `endSend`, so that one send never means two entities by it. */
+  /** The index is not reused until `endSend`, so that it means only one entity in a send. */
   remove(index: number): void {
     this.members[index] = -1;
     this.rows[index * MoverRow.size + MoverRow.unsent] = 0;
@@ -200,7 +199,7 @@ export class Cell {
     this.rows[index * MoverRow.size + MoverRow.unsent] = before | bits | Unsent.listed;
   }
 
-  /** Also of a member that has left in this send. */
+  /** Also works for a member that has left in this send. */
   payerOf(index: number): number {
     return this.rows[index * MoverRow.size + MoverRow.payer] as number;
   }

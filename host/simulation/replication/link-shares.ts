@@ -9,7 +9,7 @@ const BURST_BYTES = 8 * 1024;
 export interface Queue {
   readonly payer: number;
   readonly lane: number;
-  /** Puts its next item into the packet, and gives that item's bytes. Null when it has no more for this send. */
+  /** Puts the queue's next item into the packet, and returns its size. Null when it has no more for this send. */
   take(): number | null;
 }
 
@@ -18,10 +18,10 @@ export interface Queue {
  * `BURST_BYTES`. Each send's budget pays the mods' debts off in equal parts, and what one mod does not need goes to the others.
  */
 export class LinkShares {
-  /** For each send, in bytes. */
+  /** The bytes that the link can take in each send. */
   budget = Infinity;
 
-  /** Of this send's budget. */
+  /** What is left of this send's budget. */
   #left = 0;
   /** By payer, and then by lane. A payer with no debt is left out. */
   readonly #debts = new Map<number, number[]>();
@@ -38,7 +38,7 @@ export class LinkShares {
     return true;
   }
 
-  /** Lets the queues send in turns, for as long as their shares last. Gives those that had to stop. */
+  /** Lets the queues send in turns, for as long as their shares last. Returns the queues that had to stop. */
   serve(queues: readonly Queue[]): Queue[] {
     const open = new Set(queues);
     for (let hasSent = true; hasSent || this.#payOff(); ) {
@@ -57,7 +57,7 @@ export class LinkShares {
     return [...open];
   }
 
-  /** For what had to go with a mod's changes, and could not be measured before. Call after `serve`. */
+  /** Charges bytes that had to go with a mod's changes, and could not be measured before. Call after `serve`. */
   charge(payer: number, bytes: number): void {
     const paid = Math.min(bytes, this.#left);
     this.#left -= paid;
@@ -70,7 +70,7 @@ export class LinkShares {
     this.#debts.set(payer, debts);
   }
 
-  /** One round. No part is larger than the debt of a lane that has to wait, so every mod that waits gets the same. */
+  /** One round of repayment. No part exceeds a waiting lane's debt, so every mod that waits gets the same. */
   #payOff(): boolean {
     if (this.#left < 1 || this.#debts.size === 0) return false;
     const part = Math.min(BURST_BYTES, Math.ceil(this.#left / this.#debts.size));
@@ -82,7 +82,7 @@ export class LinkShares {
   }
 }
 
-/** Gives how much of the amount was needed. */
+/** Pays the lanes' debts in equal parts, and returns how much of `amount` was used. */
 function payEvenly(debts: number[], amount: number): number {
   let paid = 0;
   for (let owing = LANES; owing > 0 && paid < amount; ) {

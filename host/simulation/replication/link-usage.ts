@@ -3,10 +3,10 @@ import type { HostedMod } from "../../sandbox/hosted-mod.ts";
 import type { CellViewer } from "./cell.ts";
 import type { Bill } from "./tally.ts";
 
-/** A mod is named once it has been held back on one link in this many sends within this many ticks. */
+/** A mod is warned once it has been held back on one link in this many sends within this many ticks. */
 const NAMED_AFTER = { sends: 40, ticks: 10 * TICKS_PER_SECOND } as const;
 
-/** What each mod has sent over all links, and a warning of one that keeps sending more than its share of a link. */
+/** Counts each mod's bytes over all links, and warns a mod that keeps sending more than its share of a link. */
 export class LinkUsage {
   /** By payer plus one, so that the host has a place. */
   readonly #bytes: Float64Array;

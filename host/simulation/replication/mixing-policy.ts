@@ -6,13 +6,13 @@ import { type Cell, MIXED } from "./cell.ts";
 
 /** A mod with more movers than this keeps them in cells of its own. */
 const MOST_MIXED = 256;
-/** A mover is mixed only once its look has lasted `join`, and is taken out when one has not lasted `stay`. */
+/** A mover is mixed once its look has been unchanged for `join` ticks. Two changes within `stay` take it out again. */
 const STEADY_TICKS = { join: 10 * TICKS_PER_SECOND, stay: TICKS_PER_SECOND } as const;
 
 /**
- * Decides which movers share cells with those of other mods. A cell costs about 9 bytes and some time in each send that it
- * moves in, which is too much for one or two movers each of a hundred mods. Mixed cells give way together, so they take
- * only what cannot come to much: a few movers of each mod, with no label, no changed parts and a look that seldom changes.
+ * Decides which movers share cells with other mods' movers. A moving cell costs about 9 bytes and some time in each send,
+ * which is too much when a hundred mods have one or two movers each. Mixed cells are held back together, so they take
+ * only cheap entities: a few movers of each mod, with no label, no changed parts and a look that seldom changes.
  */
 export class MixingPolicy {
   readonly #world: World;
@@ -35,12 +35,12 @@ export class MixingPolicy {
       if (payer !== MIXED && payer !== HOST) apart[payer] = (apart[payer] as number) + moving.length;
   }
 
-  /** One of the payer's entities has come into a mixed cell, or with -1 has left one. */
+  /** Counts an entity of the payer into a mixed cell, or out of one with -1. */
   count(payer: number, change: 1 | -1): void {
     this.#mixed[payer] = (this.#mixed[payer] as number) + change;
   }
 
-  /** Whether its movers are few enough. */
+  /** Whether the payer has few enough movers to mix them. */
   hasRoomFor(payer: number): boolean {
     if (payer === HOST) return false;
     const mixed = this.#mixed[payer] as number;
@@ -51,7 +51,7 @@ export class MixingPolicy {
     return this.hasRoomFor(payer) && this.#isPlain(slot, STEADY_TICKS.join);
   }
 
-  /** Its look, scale or parts have changed. Gives whether it could stay in a mixed cell. */
+  /** Call when an entity's look, scale or parts have changed. Returns whether it may stay in a mixed cell. */
   noteChange(slot: number): boolean {
     const mayStay = this.#isPlain(slot, STEADY_TICKS.stay);
     if (slot >= this.#changedAt.length) this.#changedAt = grown(this.#changedAt, slot + 1);

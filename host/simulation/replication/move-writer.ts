@@ -10,14 +10,14 @@ import type { Tally } from "./tally.ts";
 
 /** More than any entry can take. */
 const MOST_BITS = 320;
-/** Where its row is, and its three misses. */
+/** An entry with large residuals is four numbers: its row's offset, and a residual for each axis. */
 const LARGE_SIZE = 4;
 
 interface Block {
   readonly rows: Int32Array;
   /** The slot of each row. */
   readonly slots: readonly number[];
-  /** The rows to write, rising. Null is all of them, and then the block has no indices. */
+  /** The rows to write, ascending. Null is all of them, and then the block has no indices. */
   readonly indices: Int32Array | null;
   readonly maxShift: number;
 }
@@ -35,7 +35,7 @@ export class MoveWriter {
     this.#world = world;
   }
 
-  /** Advances the baselines, and tallies each entry. The bytes are good until the next block. */
+  /** Advances the baselines, and tallies each entry. The bytes are valid until the next block. */
   write(block: Block): Uint8Array {
     const out = this.#out;
     const count = (block.indices ?? block.slots).length;
@@ -49,7 +49,7 @@ export class MoveWriter {
     return out.end();
   }
 
-  /** Writes each entry's first part, which is all of a calm one, and sets the others aside. */
+  /** Writes each entry's first part, which is all of it if its residuals are small. Collects the others in `#large`. */
   #writeSmall({ rows, indices }: Block, count: number): { largeCount: number; turns: boolean } {
     const out = this.#out;
     const large = this.#large;
@@ -70,7 +70,7 @@ export class MoveWriter {
       const residualY = y - expected(rows, at, 1, deltas);
       const residualZ = z - expected(rows, at, 2, deltas);
       unsent |= rows[at + MoverRow.unsent] as number;
-      // No index skipped is a single 1, which goes out with what follows.
+      // When no index is skipped, the code is a single 1 bit, which is written together with the next bits.
       const lead = indices !== null && index === last + 1 ? 1 : 0;
       if (indices !== null && lead === 0) out.code(index - last - 1, 0);
       last = index;
@@ -121,7 +121,7 @@ export class MoveWriter {
     }
   }
 
-  /** Returns how far off the peer will have it. */
+  /** Returns the error that the peer will have in this axis. */
   #writeResidual(residual: number, axis: number): number {
     const shift = this.#codes.shifts[axis] as number;
     const units = (residual + ((1 << shift) >> 1)) >> shift;

@@ -1,10 +1,10 @@
-// What is kept for sending an entity's moves, as one row of numbers. A cell has its members' rows side by side, and so has a
-// near list, so that a block of moves is written in one sweep of memory.
+// The state for sending an entity's moves, as one row of numbers. A cell and a near list each keep their members' rows
+// side by side, so that a block of moves is written in one pass over memory.
 import { TRANSFORM_SIZE } from "../../../sdk/abi.ts";
 import { Baseline } from "../../wire/baseline.ts";
 import { STEPS_PER_METRE } from "../../wire/packet.ts";
 
-/** A row begins with the baseline that peers know. `now` is where it is, in steps; `payer` who pays for it. */
+/** Offsets in a row, after the baseline that peers know. `now` is the current position, in steps. */
 export const MoverRow = {
   now: Baseline.size,
   unsent: Baseline.size + 3,
@@ -12,15 +12,15 @@ export const MoverRow = {
   size: Baseline.size + 5,
 } as const;
 
-/** What peers have yet to hear of its movement, as bits. */
+/** The parts of an entity's movement that peers have not been sent yet, as bits. */
 export const Unsent = {
-  /** It is in its cell's `moving`. With no other bit, it has stopped, and is owed its exact place. */
+  /** The entity is in its cell's `moving`. With no other bit, it has stopped, and its exact position is unsent. */
   listed: 1,
   move: 2,
   turn: 4,
-  /** It belongs in another cell. */
+  /** The entity belongs in another cell. */
   handover: 8,
-  /** It cannot wait for the cell's turn. */
+  /** The move cannot wait for the cell's turn. */
   now: 16,
 } as const;
 

@@ -8,12 +8,12 @@ import type { SendContext } from "./context.ts";
 import { copyRow, MoverRow, Unsent } from "./mover-rows.ts";
 import { STRAY_METRES } from "./placement.ts";
 
-/** Over the ground. Movers this near to a peer, and players this near, are in every send whatever their cell's pace. */
+/** Horizontal distances. Movers and players this near to a peer are in every send, whatever their cell's pace. */
 const NEAR_METRES = { mover: 20, player: 48 } as const;
-/** A player's own prediction is ahead of where the host has them. */
+/** A peer's predicted position is ahead of the host's by about this much. */
 const MARGIN_METRES = 0.5;
 
-/** The movers close to one peer that their cells are behind with. They are encoded for that peer alone. */
+/** The movers near one peer whose cells skip this send. They are encoded for that peer alone. */
 export class NearList {
   readonly #viewer: CellViewer;
   readonly #context: SendContext;
@@ -73,7 +73,7 @@ export class NearList {
     return found;
   }
 
-  /** Those that stay learn where they are now. */
+  /** Removes the movers that are no longer near, and updates the positions of the others. */
   #removeGone(out: ByteWriter): void {
     const { nearSlots, placement, encoder } = this.#context;
     const { cells, indices, pending } = placement;
@@ -83,7 +83,7 @@ export class NearList {
     for (let place = 0, last = -1; place < slots.length; place++) {
       const slot = slots[place] as number;
       const changes = pending.of(slot);
-      // One that was spawned is another entity, in a slot that has been reused.
+      // A spawned entity is a different one, in a slot that has been reused.
       if (!nearSlots.has(slot) || changes & Change.spawned) {
         out.varint(place - last);
         encoder.tally.add(rows[place * MoverRow.size + MoverRow.payer] as number, 8);
@@ -106,7 +106,7 @@ export class NearList {
     out.u8(0);
   }
 
-  /** Each begins with the baseline that its cell has given the peer, and is owed what the cell owes. */
+  /** Adds the new movers. Each starts from the baseline and the unsent bits that its cell has. */
   #appendNew(out: ByteWriter, found: readonly number[]): void {
     const { world, nearSlots, placement, encoder } = this.#context;
     if (this.#rows.length < found.length * MoverRow.size) this.#rows = grown(this.#rows, found.length * MoverRow.size);

@@ -30,7 +30,7 @@ export class NoticeEncoder {
     return queued;
   }
 
-  /** As it is now, for this player. */
+  /** Encodes the current state of a HUD, a panel or a roster entry, for this player. */
   shown(to: WorldPlayer, payer: number, shown: Shown): Uint8Array {
     if (typeof shown === "string") {
       const view = to.ui.get(payer)?.get(shown) ?? null;

@@ -3,11 +3,11 @@ import { HOST } from "../../world/entity-table.ts";
 import type { WorldPlayer } from "../../world/player.ts";
 import { Lane, type Queue } from "./link-shares.ts";
 
-/** For each mod, and for the host, whose notices include chat. Past this many that wait, the oldest are dropped. */
+/** The most notices that wait for each mod, and for the host, whose notices include chat. The oldest are dropped. */
 export const MAX_WAITING_NOTICES = 500;
 /** A sound that comes later than this would only mislead. */
 const LATEST_SOUND_TICKS = TICKS_PER_SECOND;
-/** Past this in one send, a mod's other changed views wait for the next. */
+/** Past this many bytes in one send, a mod's other changed HUDs and panels wait for the next. */
 const VIEW_BYTES_PER_SEND = 16 * 1024;
 
 /** A whole section, and the mod that pays for it. */
@@ -26,12 +26,12 @@ export interface QueuedNotice extends PaidSection {
 /** The id of a HUD or a panel, or a player whose entry in the roster a mod has changed. */
 export type Shown = string | WorldPlayer;
 
-/** What waits for one peer besides entities. Notices are sent in order; views and roster entries in their latest form. */
+/** What waits for one peer besides entities. Notices are sent in order; UI views and roster entries as they are now. */
 export class Outbox {
   /** Both are by payer, and have no empty entries between sends. */
   readonly #notices = new Map<number, QueuedNotice[]>();
   readonly #shown = new Map<number, Set<Shown>>();
-  /** By payer: the ids of the views that the peer has, or is to get. */
+  /** By payer: the ids of the UI views that the peer has or will get. */
   readonly #known = new Map<number, Map<string, "sent" | "waiting" | "hidden">>();
   #takenNotices: QueuedNotice[] = [];
   #takenViews: PaidSection[] = [];
@@ -51,7 +51,7 @@ export class Outbox {
     this.#shown.set(payer, (this.#shown.get(payer) ?? new Set<Shown>()).add(shown));
   }
 
-  /** A view that comes and goes before it is sent leaves nothing waiting, or a mod's passing views would pile up. */
+  /** A UI view that is shown and hidden before it is sent leaves no entry, or short-lived ones would pile up. */
   viewChanged(payer: number, id: string, isShown: boolean): void {
     const known = this.#known.get(payer) ?? new Map();
     this.#known.set(payer, known);
@@ -70,13 +70,13 @@ export class Outbox {
     this.#shown.clear();
   }
 
-  /** Whether it has anything left in this lane of the payer's. */
+  /** Whether anything is left for this payer in this lane. */
   has({ payer, lane }: Queue): boolean {
     if (lane === Lane.notices) return (this.#notices.get(payer)?.length ?? 0) > 0;
     return lane === Lane.views && (this.#shown.get(payer)?.size ?? 0) > 0;
   }
 
-  /** Takes the host's own notices, and gives the queues of all else. */
+  /** Takes the host's own notices, and returns queues for everything else. */
   beginSend(tick: number, encode: (payer: number, shown: Shown) => Uint8Array): Queue[] {
     this.#takenNotices = this.#notices.get(HOST) ?? [];
     this.#notices.delete(HOST);
@@ -100,7 +100,7 @@ export class Outbox {
     return queues;
   }
 
-  /** Gives the sections that were taken. */
+  /** Returns the sections that were taken. */
   endSend(): PaidSection[] {
     const sections = [...this.#takenNotices.sort((a, b) => a.order - b.order), ...this.#takenViews];
     this.#takenNotices = [];

@@ -2,9 +2,9 @@ import { SLOWEST_PACE } from "../../wire/packet.ts";
 import type { Cell } from "./cell.ts";
 import type { Viewer } from "./viewer.ts";
 
-/** Only a few, so that a cell keeps its rhythm while movers come and go. */
+/** A cell's pace is how many sends pass between its moves. There are few, so that it seldom changes. */
 const PACES = [1, 2, 3, 4, 6, 9, 13, SLOWEST_PACE];
-/** With more movers than this in the cells around a peer, sending those cells whole is less work than a list of its own. */
+/** With more movers than this in the cells around a peer, sending those cells each time is cheaper than a near list. */
 const MOST_AROUND = 2500;
 
 /** Slows each cell until the peer who has the most in view gets about `movesPerSend` moves a send. */
@@ -31,7 +31,7 @@ export function setPaces(cells: ReadonlySet<Cell>, viewers: readonly Viewer[], m
   }
 }
 
-/** Call once a send. Cells take their turns apart, so that the bytes flow evenly, and no change of pace makes one late. */
+/** Call once a send. Turns are staggered so that bytes flow evenly, and a change of pace never makes a cell late. */
 export function takeTurn(cell: Cell, send: number): boolean {
   const isDue = (send + cell.id) % cell.pace === 0 || ++cell.waited >= SLOWEST_PACE;
   if (isDue) cell.waited = 0;

@@ -7,7 +7,7 @@ import { type Selection, select } from "./selection.ts";
 import { SnapshotCache } from "./snapshot-cache.ts";
 import type { Viewer } from "./viewer.ts";
 
-/** Puts together the packets of one cohort's peers. */
+/** Builds the packets for the peers of one send group. */
 export class PacketWriter {
   /** The cells that were encoded, or lost a viewer or a waiter, since the last send. */
   readonly used = new Set<Cell>();
@@ -21,7 +21,7 @@ export class PacketWriter {
     this.#snapshots = new SnapshotCache(context.encoder);
   }
 
-  /** Appends `varint peer, sized packet`, unless the viewer has no news. Gives how much of it is whole cells. */
+  /** Appends `varint peer, sized packet`, unless there is nothing to send. Returns the bytes of its snapshots. */
   write(output: ByteWriter, viewer: Viewer, roster: Uint8Array | null, snapshotBytes: number): number {
     const { world, usage, notices } = this.#context;
     const packet = this.#packet;
@@ -68,7 +68,7 @@ export class PacketWriter {
     this.#context.notices.endSend();
   }
 
-  /** Its next packet begins with a reset. */
+  /** Drops all that the viewer has been sent, so that its next packet begins with a reset. */
   forget(viewer: Viewer): void {
     for (const area of viewer.areas) this.#loseSight(viewer, area);
     viewer.forget();
@@ -83,7 +83,7 @@ export class PacketWriter {
     for (const area of this.#context.grid.placeless(viewer.player.id)) viewer.see(area);
   }
 
-  /** False when it has the same areas as before. */
+  /** Updates the viewer's areas after its player has moved. False when they are the same as before. */
   #moveView(viewer: Viewer): boolean {
     const { viewDistance } = this.#context.info;
     const keys = viewer.movedView(viewDistance);
@@ -124,7 +124,7 @@ export class PacketWriter {
     }
   }
 
-  /** A handover needs both its cells. With only one, the peer holds or drops the other, or is given the newcomers whole. */
+  /** A handover needs both cells. A peer with only one holds or drops the target, or gets a snapshot of the newcomers. */
   #writeCrossing(viewer: Viewer, crossing: Crossing): void {
     const { from, to, indices } = crossing;
     if (!to.viewers.has(viewer)) {

@@ -16,9 +16,9 @@ import { MoverRow, stepsOf, Unsent } from "./mover-rows.ts";
 /** How far a mover may be outside its cell while it waits for that cell's turn. */
 export const STRAY_METRES = 8;
 
-/** Keeps each entity in its cell, and turns its changes into what that cell owes its viewers, as its replication class has it. */
+/** Assigns each entity to a cell, and turns its changes into that cell's ops and moves, by its replication class. */
 export class Placement {
-  /** The cells that have ops, or owe moves. */
+  /** The cells that have ops or unsent moves. */
   readonly busyCells = new Set<Cell>();
   /** By slot. */
   readonly cells: (Cell | undefined)[] = [];
@@ -28,14 +28,14 @@ export class Placement {
   readonly #grid: CellGrid;
   readonly #encoder: CellEncoder;
   readonly #mixing: MixingPolicy;
-  /** Since the last send. */
+  /** The changes since the last send. */
   readonly pending = new ChangeList();
   readonly #everySend = new Set<number>();
   #hasMovedStatics = false;
   /** By archetype. */
   readonly #radii: readonly number[];
   readonly #static: readonly boolean[];
-  /** What any move of it is owed, whether or not it has got anywhere. */
+  /** By archetype: the `Unsent` bits that every move sets, even a move of no distance. */
   readonly #forcedBits: Int32Array;
 
   constructor(world: World, grid: CellGrid, encoder: CellEncoder, mods: number) {
@@ -60,7 +60,7 @@ export class Placement {
     const { table } = this.#world;
     const { changes } = table;
     this.pending.absorb(changes);
-    // An entity's first move comes with another kind of change.
+    // A first move also marks `Change.private`, so a static entity's first move is never skipped here.
     if (changes.kinds & ~MOVES || this.#hasMovedStatics) for (const slot of changes.slots) this.#noteOne(slot);
     for (const [slot, nodes] of table.changedParts) {
       if (table.isAlive(slot))
@@ -110,19 +110,19 @@ export class Placement {
     }
   }
 
-  /** Whether a mover in this cell of the grid is to go into a mixed one next. */
+  /** Whether a mover in this cell should go into a mixed cell at its next handover. */
   mixes(slot: number, cell: Cell): boolean {
     return cell.payer === MIXED || this.#mixing.mayJoin(slot, cell.payer);
   }
 
-  /** The square that it is in now. */
+  /** The square that the entity is in now. */
   homeOf(slot: number): Area {
     const { transforms } = this.#world.table;
     const at = slot * TRANSFORM_SIZE;
     return this.#grid.at(squareKey(gridIndex(transforms[at] as number), gridIndex(transforms[at + 2] as number)));
   }
 
-  /** Puts it into a cell of the area, with no op. Call `vacate` for its old place afterwards. */
+  /** Puts the entity into a cell of the area, with no op. Call `vacate` for its old place afterwards. */
   adopt(slot: number, area: Area, isMixed: boolean): Cell {
     if (slot >= this.indices.length) this.indices = grown(this.indices, slot + 1);
     const weight = this.#weightOf(slot);
@@ -147,7 +147,7 @@ export class Placement {
     );
   }
 
-  /** Whether it can stay in its cell after these changes, wherever it has moved. */
+  /** Whether the entity may stay in its cell after these changes, whatever its position. */
   #fits(slot: number, cell: Cell, changes: number): boolean {
     if (!(changes & (LOOK_CHANGES | Change.scale | Change.parts))) return true;
     if (!this.#mixing.noteChange(slot) && cell.payer === MIXED) return false;
@@ -157,7 +157,7 @@ export class Placement {
   #place(slot: number, cell: Cell | undefined, changes: number, isStatic: boolean, viewers: Viewers): void {
     const group = this.#groupOf(slot, cell, changes, viewers);
     const fits = cell !== undefined && this.#fits(slot, cell, changes);
-    // Between watched cells of the grid it goes by a handover, when its move is sent.
+    // An entity leaves a square's cell that has viewers by a handover, when its move is sent.
     const staysForNow = fits && !isStatic && cell.area.key >= 0 && cell.viewers.size > 0;
     const area = group ?? (staysForNow ? cell.area : this.homeOf(slot));
     const replaced = isStatic && changes & Change.placed && changes & TRANSFORM_CHANGES;
@@ -179,7 +179,7 @@ export class Placement {
     if (mask !== 0) this.#queue(cell, this.indices[slot] as number, Op.update, mask);
   }
 
-  /** Its area, if that is not one of the grid's. */
+  /** The entity's area if it is private or seen everywhere; undefined if it belongs in a square. */
   #groupOf(slot: number, cell: Cell | undefined, changes: number, viewers: Viewers): Area | undefined {
     if (cell && !(changes & (Change.audience | Change.scale))) return cell.area.key < 0 ? cell.area : undefined;
     const { table } = this.#world;

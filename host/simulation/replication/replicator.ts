@@ -10,19 +10,19 @@ import { NoticeEncoder } from "./notice-encoder.ts";
 import { SendGroup } from "./send-group.ts";
 import type { Delivery, Viewer } from "./viewer.ts";
 
-/** A cohort encodes the cells for itself, so another pays only once this many peers share the first. */
+/** Each send group encodes all cells again, so a new one is worth its cost only beyond this many peers. */
 export const SEND_GROUP_PEERS = 32;
 
-/** Tells every peer of the world. A large crowd is split into cohorts, one for each tick of a send, so that no tick does it all. */
+/** Sends the world to every peer. A large crowd is split into send groups on different ticks, to spread the work. */
 export class Replicator implements Notifier {
   readonly #world: World;
   readonly #usage: LinkUsage;
   readonly #notices: NoticeEncoder;
   readonly #newGroup: () => SendGroup;
-  /** Each sends in the ticks that leave its index over. */
+  /** A group sends on the ticks where `tick % TICKS_PER_SEND` is its index. */
   readonly #groups: SendGroup[];
   readonly #peers = new Map<WorldPlayer, { readonly group: SendGroup; readonly viewer: Viewer }>();
-  /** Those whose coming has been put into the roster. */
+  /** The players whose join has been put into the roster. */
   readonly #listed = new Set<WorldPlayer>();
 
   constructor(host: ModHost, info: WorldInfo) {
@@ -84,8 +84,8 @@ export class Replicator implements Notifier {
   }
 
   /**
-   * Call after every tick. Appends `varint peer, sized packet` for each peer whose turn it is, and who has news. With
-   * `complete`, it is everyone's turn, no move waits for its cell's, and a peer with no budget gets all of its view.
+   * Call after every tick. Appends `varint peer, sized packet` for each peer whose turn it is and who has updates. With
+   * `complete`, all peers are sent to, no move waits for its cell's turn, and a peer with no budget gets its whole view.
    */
   send(output: ByteWriter, complete: boolean): void {
     const { tick, players } = this.#world;
@@ -95,7 +95,7 @@ export class Replicator implements Notifier {
     else this.#groups[tick % TICKS_PER_SEND]?.send(output, false);
   }
 
-  /** Who comes and goes is the host's news. A later change of colour or body goes in the share of the mod that set it. */
+  /** The host pays for joins and leaves. A later change of colour or body is charged to the mod that made it. */
   #noteRosterChange(player: WorldPlayer): void {
     const setter = [...player.settings].findLast(([, { color, body }]) => color !== null || body !== null);
     const payer = setter && this.#listed.has(player) ? setter[0] : HOST;

@@ -1,20 +1,20 @@
 import { zigzag } from "../../wire/bits.ts";
 
 /**
- * A block that may be coarse is made so until a mover takes no more bits than this. A coarse move spoils the next guess too,
- * so for movers that mostly keep their baseline it would save nothing.
+ * Where precision may be dropped, it is dropped until a move takes at most this many bits. A coarse move also spoils the
+ * next prediction, so for movers that mostly follow their baseline it would save nothing.
  */
 const BITS_PER_MOVE = 19;
-/** A miss has fewer bits than this. */
+/** A residual has fewer bits than this. */
 const WIDTHS = 32;
 const HIGHEST_ORDER = 15;
 
-/** Chooses how one block's large misses are written: `count` each, and then `choose`. */
+/** Chooses the codes for a block's large residuals (errors of prediction). Call `count` for each, then `choose`. */
 export class ResidualCoder {
-  /** By axis. */
+  /** By axis: the order of the code (see `BitWriter`), and how many low bits are dropped. */
   readonly orders = new Int32Array(3);
   readonly shifts = new Int32Array(3);
-  /** For each axis, how many misses have each number of bits. */
+  /** For each axis, how many residuals have each number of bits. */
   readonly #widths = new Int32Array(3 * WIDTHS);
   #counted = 0;
   #widest = 0;
@@ -28,7 +28,7 @@ export class ResidualCoder {
     }
   }
 
-  /** Finds each axis's cheapest order, and then trades its lowest bits for grain while the block is too large. */
+  /** Finds each axis's cheapest order, and then drops low bits while the block is too large. */
   choose(bitsSoFar: number, entries: number, maxShift: number): void {
     const { orders, shifts } = this;
     let bits = bitsSoFar + this.#chooseOrder(0) + this.#chooseOrder(1) + this.#chooseOrder(2);
@@ -56,7 +56,7 @@ export class ResidualCoder {
     for (let order = 0; order <= Math.min(widest, HIGHEST_ORDER); order++) {
       let bits = this.#counted * (order + 1);
       for (let width = order + 1; width <= widest; width++) {
-        // The order lifts a value before its width is taken, which widens all that are one bit beyond it, and few further out.
+        // A code adds 2^order to a value first. That widens every value of order + 1 bits, and few of the larger ones.
         const more = width === order + 1 ? 2 : 2 * (width - order) - 1.5;
         bits += more * (this.#widths[axis * WIDTHS + width] as number);
       }

@@ -12,9 +12,9 @@ export interface Selection {
   readonly changed: readonly Cell[];
   /** The cells whose changes are not sent, and which the peer must therefore stop following. */
   readonly held: readonly Cell[];
-  /** The cells that are sent whole. They are no longer waited for. */
+  /** The cells that are sent as snapshots. The viewer no longer waits for them. */
   readonly snapshots: readonly SelectedSnapshot[];
-  /** Notices and views. */
+  /** Notices, UI views and roster entries. */
   readonly sections: readonly PaidSection[];
 }
 
@@ -23,7 +23,7 @@ type SelectedSnapshot = readonly [wait: Wait, section: Snapshot | null];
 
 const NONE: readonly never[] = [];
 
-/** `changedCells` are cells that the viewer follows. Past `snapshotBytes` of whole cells, a mod that has had one gets no more. */
+/** Chooses what goes into a packet. Past `snapshotBytes`, a mod that has had one snapshot gets no more. */
 export function select(
   { world, usage, notices }: SendContext,
   cache: SnapshotCache,
@@ -47,7 +47,7 @@ export function select(
   ];
   const stopped = shares.serve(queues);
   const held = [...unsent.values()].flat();
-  // A link with no room at all has stalled, and that says nothing of any mod.
+  // A link with no budget has stalled, which is no mod's fault.
   if (shares.budget > 0)
     for (const payer of payersBehind(viewer, held, stopped)) usage.noteHeldBack(payer, viewer, world.tick);
   return { changed, held, snapshots, sections: outbox.endSend() };
@@ -100,7 +100,7 @@ function changesQueue(payer: number, unsent: Cell[], changed: Cell[]): Queue {
   return { payer, lane: Lane.changes, take };
 }
 
-/** Those whose updates have had to wait. A cell that has only come into view is no update. */
+/** The payers whose updates had to wait. A cell that has only just come into view does not count. */
 function payersBehind({ waiting, outbox }: Viewer, held: readonly Cell[], stopped: readonly Queue[]): Set<number> {
   const behind = stopped.filter((queue) =>
     queue.lane === Lane.cells ? waiting.next(queue.payer)?.isHeld : outbox.has(queue),

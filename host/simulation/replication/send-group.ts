@@ -16,14 +16,14 @@ import { SlotSet } from "./slot-set.ts";
 import { type Delivery, Viewer } from "./viewer.ts";
 
 /**
- * The whole cells that all of a cohort's peers get in one send. It bounds the time and the memory that a crowd's joining
- * takes, however fast their links are.
+ * The snapshot bytes for all of a group's peers in one send. It bounds the time and the memory that many joins at once
+ * take, however fast their links are.
  */
 export const SNAPSHOT_BYTES_PER_SEND = 2 ** 20;
 
 /** The peers that are sent to in the same tick. Their packets are made out of cells that are encoded once. */
 export class SendGroup {
-  /** Those whose entry in the roster has changed since the last send, and the payer of that. */
+  /** The players whose roster entry has changed since the last send, each with the payer of the change. */
   readonly rosterChanges = new Map<WorldPlayer, number>();
 
   readonly #context: SendContext;
@@ -69,7 +69,7 @@ export class SendGroup {
   send(output: ByteWriter, complete: boolean): void {
     const { busyCells, pending } = this.#context.placement;
     const viewers = [...this.#viewers].filter(({ delivery }) => delivery === "live");
-    // With nobody to send to, changes wait, and each entity costs one look when someone comes.
+    // With no viewers, changes stay pending, and each entity is handled once when a viewer comes.
     if (viewers.length > 0) this.#context.placement.flush(this.#viewers);
     setPaces(busyCells, viewers, complete ? Infinity : this.#movesPerSend);
     this.#updates.encode(Math.floor(this.#context.world.tick / TICKS_PER_SEND));
@@ -95,7 +95,7 @@ export class SendGroup {
     }
   }
 
-  /** Gives the section with the host's changes, and leaves the mods' to their shares. */
+  /** Returns the section with the host's roster changes, and queues the mods' changes in their shares. */
   #takeRosterChanges(viewers: readonly Viewer[]): Uint8Array | null {
     const changed: WorldPlayer[] = [];
     for (const [player, payer] of this.rosterChanges) {

@@ -4,10 +4,10 @@ import type { CellEncoder } from "./cell-encoder.ts";
 
 const KEPT_TICKS = 10 * TICKS_PER_SECOND;
 
-/** Encodes a whole cell once for all the peers that need it, also for those that get to it in a later send. */
+/** Encodes a cell's snapshot once for all the peers that need it, including those that need it in a later send. */
 export class SnapshotCache {
   readonly #encoder: CellEncoder;
-  /** When each was last asked for, oldest first. */
+  /** The tick at which each snapshot was last used, oldest first. */
   readonly #kept = new Map<Cell, number>();
   #tickBound: Cell[] = [];
 

@@ -18,7 +18,7 @@ export class Tally {
     this.#bits[payer + 1] = before + bits;
   }
 
-  /** Divides the section's bytes, headers and all, among the payers by their bits, and begins anew. */
+  /** Divides the section's bytes, headers included, among the payers by their bits, and resets the tally. */
   divide(bytes: number): Bill {
     const bill: number[] = [];
     let all = 0;

@@ -12,9 +12,9 @@ import { NearList } from "./near-list.ts";
 import { Outbox } from "./outbox.ts";
 import { WaitingCells } from "./waiting-cells.ts";
 
-/** The view is worked out again when the player has gone this far, and so reaches that much further. */
+/** The view is recomputed each time the player has moved this far, so it reaches this much further. */
 const SLACK_METRES = 4;
-/** An area is kept until it is this much further off than that, so that going to and fro resends nothing. */
+/** An area is kept until it is this much further away still, so that walking to and fro resends nothing. */
 const KEPT_METRES = 24;
 
 /** A peer that is not "live" is sent nothing. What is said meanwhile is kept for one that is "paused". */
@@ -26,7 +26,7 @@ export class Viewer {
   readonly player: WorldPlayer;
   readonly areas = new Set<Area>();
   readonly waiting = new WaitingCells();
-  /** Those of the cells that it follows that have something to tell in this send. */
+  /** The cells that it follows and that have changes in this send. */
   readonly changedCells: Cell[] = [];
   readonly near: NearList;
   readonly outbox = new Outbox();
@@ -35,7 +35,7 @@ export class Viewer {
   /** False until it has had a reset, and while it is not live. */
   inSync = false;
   delivery: Delivery = "live";
-  /** The cells that were in view at the last reset, and have not been sent yet. Null once it has been told that all have. */
+  /** The cells in view at the last reset that have not been sent yet. Null once the peer is told that all have. */
   firstView: Set<Cell> | null = null;
 
   readonly #world: World;
@@ -73,7 +73,7 @@ export class Viewer {
     this.waiting.add({ cell, due: this.#world.tick + this.distanceTo(cell.area), isHeld });
   }
 
-  /** For a cell that it is being sent whole. */
+  /** Call when the cell's snapshot is sent. */
   follow(cell: Cell): void {
     this.#endWait(cell);
     cell.viewers.add(this);
@@ -84,7 +84,7 @@ export class Viewer {
     this.firstView?.delete(cell);
   }
 
-  /** As if it had been sent nothing. Call once it has no areas. */
+  /** Resets the viewer as if it had been sent nothing. Call once it has no areas. */
   forget(): void {
     this.near.forget();
     this.outbox.forgetShown();
@@ -98,7 +98,7 @@ export class Viewer {
     return area.distanceTo(x, z);
   }
 
-  /** The keys of the squares that it should have; null while they are the same as before. */
+  /** The keys of the squares in view, or null if the player has not moved far enough to change them. */
   movedView(viewDistance: number): Set<number> | null {
     const [x, , z] = this.player.position;
     if (this.#anchor && Math.hypot(x - this.#anchor[0], z - this.#anchor[2]) <= SLACK_METRES) return null;
@@ -112,12 +112,12 @@ export class Viewer {
     return keys;
   }
 
-  /** Of a square that is no longer among those that it should have. */
+  /** Whether a square that is out of view is far enough away to drop. */
   hasLeft(area: Area, viewDistance: number): boolean {
     return this.distanceTo(area) > viewDistance + SLACK_METRES + KEPT_METRES;
   }
 
-  /** Writes nothing while it is as the peer last had it. */
+  /** Writes nothing if the state is unchanged since it was last sent. */
   writeOwnState(out: ByteWriter, world: World): void {
     const { sequence, position, speed, character } = this.player;
     const state = {

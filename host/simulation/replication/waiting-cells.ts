@@ -2,13 +2,13 @@ import type { Cell } from "./cell.ts";
 
 export interface Wait {
   readonly cell: Cell;
-  /** The tick when the wait began, plus one for each metre to the cell: near cells go first, and none waits for good. */
+  /** The tick when the wait began, plus one for each metre to the cell: near cells go first, and none waits for ever. */
   readonly due: number;
   /** The peer holds an outdated copy of the cell, or of some of its members. */
   isHeld: boolean;
 }
 
-/** The cells in one peer's view that it does not follow yet, or no longer does. Each is sent whole in its turn. */
+/** The cells in one peer's view that it does not follow. Each is sent as a snapshot in its turn. */
 export class WaitingCells {
   readonly #waits = new Map<Cell, Wait>();
   /** By payer, with the next at the end once sorted. It may still list waits that have ended. */

@@ -1,10 +1,10 @@
 // Part of the published types, so it imports nothing of the host's.
 import type { Vec3 } from "../../../sdk/vectors.ts";
 
-/** Where a replay is not as the recording was. */
+/** A difference between a replay and its recording. */
 export interface Difference {
   readonly tick: number;
-  /** As the replay has it; only its uid if it exists in the recording alone. Null when no entity differs on this tick. */
+  /** The entity in the replay, or only its uid if only the recording has it. Null when no entity differs. */
   readonly entity: {
     readonly uid: number;
     readonly archetype?: string;

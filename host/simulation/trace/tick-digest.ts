@@ -7,7 +7,7 @@ import type { ModHost } from "../../sandbox/mod-host.ts";
 import { ByteReader, ByteWriter } from "../../wire/bytes.ts";
 import { Change, TRANSFORM_CHANGES } from "../../world/changes.ts";
 
-/** The first thing in which two digests differ. Neither is known when only the hash of all does. */
+/** The first difference between two digests. Both are null when only the overall hash differs. */
 export interface Mismatch {
   readonly uid: number | null;
   /** A mod whose `state`, `storage`, timers or published value differ. */
@@ -76,7 +76,7 @@ export class TickDigester {
     const notes = this.#host.notes
       .modsOf(slot)
       .flatMap(({ id, memory }) => (memory.notes.has(slot) ? [id, memory.notes.get(slot)] : []));
-    // By identity, and so with every list even when it is empty: the format of recordings fixes what is hashed.
+    // Compared by identity, so even an empty list is included. The format of recordings fixes what is hashed.
     const defaults = table.defaults(slot);
     const fields = Object.entries(table.fields[slot] ?? {}).filter(
       ([name, value]) => value !== defaults[name as keyof Fields],

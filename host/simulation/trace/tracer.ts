@@ -12,7 +12,7 @@ import { compareDigests, type Mismatch, TickDigester } from "./tick-digest.ts";
 
 export interface Expectation {
   readonly trace: Uint8Array;
-  /** These mods are not as they were, so they take the time that they take. */
+  /** The mods that were edited since the recording. Their recorded timings are ignored. */
   readonly edited: readonly string[];
 }
 
@@ -62,7 +62,7 @@ export class Tracer implements Measurements {
     this.#digester = this.#mode === "off" ? undefined : new TickDigester(host);
   }
 
-  /** Call before a world that may be thrown away. The result goes back to the present one, and leaves no trace. */
+  /** Call before starting a world that may be discarded. Returns a function that goes back to the current world. */
   mark(): () => void {
     const [host, digester] = [this.#host, this.#digester];
     return () => {
@@ -83,7 +83,7 @@ export class Tracer implements Measurements {
     out.text(subject);
     out.varint(steps);
     out.u8(LIMITS.indexOf(cut?.limit));
-    // The isolate wrote it, and anything that is no event's place counts as none.
+    // The index comes from the isolate, so anything invalid becomes -1.
     out.signed(cut && Number.isInteger(cut.event) && Math.abs(cut.event) < 2 ** 30 ? cut.event : -1);
     return steps / STEPS_PER_MS;
   }

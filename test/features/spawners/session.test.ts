@@ -34,29 +34,29 @@ test("a spawner and its script's count stay right through a crash, a restart and
     const session = await startSession({ workshop, save, ...more });
     onTestFinished(() => session.close());
     const ada = await session.join("ada");
-    const census = async () => {
+    const count = async () => {
       await session.step(90);
       await ada.chat("count");
       return [ada.messages.at(-1), (await session.spawners())[0].waiting];
     };
-    return { session, ada, census };
+    return { session, ada, count };
   };
 
-  const { session, ada, census } = await open({ record });
-  expect(await census()).toEqual(["4 counted, 4 found", 0]);
+  const { session, ada, count } = await open({ record });
+  expect(await count()).toEqual(["4 counted, 4 found", 0]);
   await ada.chat("cull");
-  expect(await census()).toEqual(["3 counted, 3 found", 1]);
+  expect(await count()).toEqual(["3 counted, 3 found", 1]);
   await ada.chat("bang");
   expect(session.mods).toContainEqual({ id: "t:bomb", status: "disabled" });
-  expect(await census()).toEqual(["3 counted, 3 found", 1]);
+  expect(await count()).toEqual(["3 counted, 3 found", 1]);
   await session.close();
   expect((await replaySession(record, { workshop })).differences).toEqual([]);
 
   const next = await open({});
-  expect(await next.census()).toEqual(["3 counted, 3 found", 1]);
+  expect(await next.count()).toEqual(["3 counted, 3 found", 1]);
   writeFiles(workshop, farm("max_alive: 6"));
   await next.session.reload();
-  expect(await next.census()).toEqual(["5 counted, 5 found", 1]);
+  expect(await next.count()).toEqual(["5 counted, 5 found", 1]);
   const reports = await next.session.spawners();
   expect(renderSpawners(reports, "t:farm:field")).toEqual([
     expect.stringMatching(

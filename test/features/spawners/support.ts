@@ -3,7 +3,7 @@ import { simulationsOf } from "../../sandbox/support.ts";
 import { box, script } from "../../support/session.ts";
 import { mod } from "../../support/workshop.ts";
 
-/** Code after which solids that no player is near are in the reserve. */
+/** Code after which solids that no player is near are culled. */
 export const FILL_RAPIER = `for (let at = 0; at < ${ALWAYS_IN_RAPIER}; at++) Entity.spawn("slab", { position: [at * 2, 0, -500] });`;
 
 const ALWAYS = { kind: "all", of: [] };

@@ -12,10 +12,10 @@ import {
   vec,
 } from "modyard/sdk";
 
-/** From her feet to the middle of the ball, in metres. */
+/** From the player's feet to the middle of the ball, in metres. */
 const REACH = 2.4;
 const WIND_UP_SECONDS = 0.8;
-/** A little above walking speed, so that the ball stays ahead of her. */
+/** A little above walking speed, so that the ball stays ahead of the player. */
 const DRIBBLE_SPEED = 6.5;
 
 // Whoever spawns a ball, this mod declared it, so this mod hears of it and may move it.
@@ -49,7 +49,7 @@ export function on_timer({ data }: TimerEvent): void {
   Player.byId(String(data))?.showHud("power", { anchor: "bottom", items });
 }
 
-/** It goes the way that she looks, and never into the ground. */
+/** The ball goes where the player looks, but never into the ground. */
 function kick(ball: Entity, player: Player, strength: number): void {
   const [, rise] = player.aim.direction;
   const way = vec.normalize([Math.sin(player.yaw), Math.max(0, rise) + 0.15, Math.cos(player.yaw)]);

@@ -23,7 +23,7 @@ export function on_signal({ from, name, data, isRequest, reply }: SignalEvent): 
 
 /** Every check comes before the one write, so a refusal has moved nothing. */
 function transfer(from: string, kind: "charge" | "pay", data: unknown): Verdict {
-  // The host stamps `from`. Were every mod trusted, any of them could empty a purse or mint coins.
+  // The host sets `from`. If every mod were trusted, any of them could empty a purse or mint coins.
   if (from !== mods.gamemode && !settings.merchants.split(/[\s,]+/).includes(from)) return "forbidden";
   const { data: order } = Transfer.safeParse(data);
   if (!order) return "malformed";

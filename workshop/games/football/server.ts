@@ -103,7 +103,7 @@ function score(team: Team): void {
   setPhase(isDecided() ? "over" : "goal");
 }
 
-/** Level at full time, the next goal wins. */
+/** If the score is tied at full time, the next goal wins. */
 function isDecided(): boolean {
   const { red, blue } = state.score;
   return Math.max(red, blue) >= settings.goals_to_win || (state.secondsLeft === 0 && red !== blue);

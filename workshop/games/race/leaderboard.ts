@@ -36,7 +36,7 @@ export function leaderboard(places = PLACES): UiItem[] {
   return rows.length > 0 ? rows : [{ text: "Nobody has finished yet" }];
 }
 
-/** Shows everyone the top three, and crowns the fastest if she is here. */
+/** Shows everyone the top three, and crowns the fastest if they are here. */
 export function showLeaders(): void {
   const items: UiItem[] = [{ text: "BEST TIMES", size: "small" }, ...leaderboard(3)];
   for (const player of Player.all()) player.showHud("leaders", { anchor: "top-left", items });

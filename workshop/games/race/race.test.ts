@@ -101,7 +101,7 @@ test("a run goes on after a restart and a reload, sets the record, and the recor
   expect(session.logs).toEqual([]);
 }, 180_000);
 
-test("gates count only in order, a fall goes back to the last one, and each racer sees her own arrow", async () => {
+test("gates count only in order, a fall goes back to the last one, and each racer sees their own arrow", async () => {
   const session = await start();
   const [ada, bob] = [await session.join("ada"), await session.join("bob")];
   await ada.walkTo([0, 2, 4]);

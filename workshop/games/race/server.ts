@@ -23,7 +23,7 @@ declare module "modyard/sdk" {
   }
 }
 
-/** How long a run waits for a player who has lost her connection. Her clock keeps going. */
+/** How long a run waits for a player who has lost their connection. Their clock keeps going. */
 const GRACE_SECONDS = 120;
 
 export function init(): void {
@@ -124,7 +124,7 @@ function returnToGate(player: Player): void {
   pointTheWay(player);
 }
 
-/** Each racer has an arrow in her own next gate, which nobody else sees. */
+/** Each racer has an arrow in their own next gate, which nobody else sees. */
 function pointTheWay(player: Player): void {
   const position = vec.add((GATES[nextGate(player)] ?? LOBBY).position, [0, 1.3, 0]);
   Entity.ensure(`beacon/${player.id}`, "beacon", { position, visibleTo: [player] }).play("bob", { loop: true });

@@ -23,9 +23,9 @@ import { fireTowers, strike, throwStone } from "./weapons.ts";
 declare module "modyard/sdk" {
   interface State {
     stage: "building" | "fighting" | "won" | "lost";
-    /** The one being fought, or the next; from 1. */
+    /** The current or next wave, counted from 1. */
     wave: number;
-    /** How many of this wave are still in the cave. */
+    /** How many slimes of this wave are still in the cave. */
     waiting: number;
     lives: number;
   }
@@ -130,7 +130,7 @@ function newGame(): void {
   for (const player of Player.all()) topUp(player, STARTING_COINS);
 }
 
-/** After a slime has gone, one way or the other. */
+/** Call after a slime has died or reached the castle. */
 function review(): void {
   if (state.lives <= 0) endWave("lost", "The castle has fallen.");
   else if (state.waiting === 0 && Entity.find("slime").length === 0) {

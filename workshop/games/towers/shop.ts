@@ -62,7 +62,7 @@ export function closeShop(player: Player): void {
   Entity.byId(`range/${player.id}`)?.despawn();
 }
 
-/** Only ever called for her own click, so nobody spends another's coins. Nothing is built until `settle`. */
+/** Only ever called for the player's own click, so nobody spends another's coins. Nothing is built until `settle`. */
 export function order(player: Player, plot: Entity, button: string): void {
   // The button names the level too: a panel that has gone stale must not buy a dearer tower than it shows.
   const offer = offers(plot).find(({ kind, level }) => button === `${kind}/${level}`);
@@ -82,7 +82,7 @@ export function settle(reply: ReplyEvent): void {
   else if (reply.value === "too-poor") reply.player?.say("You cannot afford that.");
   else if (reply.value !== "done") reply.player?.say(`The bank refused (${reply.value}).`);
   else if (plot && ordered) build(plot, ordered);
-  // She has paid for a game that has been cleared away since.
+  // The player has paid for a game that has been cleared away since.
   else pay(reply.data.player, reply.data.amount);
 }
 

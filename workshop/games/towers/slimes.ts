@@ -12,13 +12,13 @@ export function spawnSlime(wave: number, isLast: boolean): void {
   advance(slime);
 }
 
-/** Sends it on to the next corner. False at the end of the road. */
+/** Sends the slime on to the next corner. False at the end of the road. */
 export function advance(slime: Entity): boolean {
   (slime.data as Slime).corner++;
   return walkOn(slime);
 }
 
-/** Sends it to the corner that it was going to. */
+/** Sends the slime to the corner that it was going to. */
 export function walkOn(slime: Entity): boolean {
   const data = slime.data as Slime;
   const corner = ROAD[data.corner];
@@ -26,7 +26,7 @@ export function walkOn(slime: Entity): boolean {
   return corner !== undefined;
 }
 
-/** Returns whether that was the end of it. */
+/** Returns whether the slime was killed. */
 export function hurt(slime: Entity, damage: number): boolean {
   const data = slime.data as Slime;
   data.health -= damage;
@@ -35,7 +35,7 @@ export function hurt(slime: Entity, damage: number): boolean {
   return !slime.alive;
 }
 
-/** Where it will be after so many seconds, or at its next corner if it gets there sooner. */
+/** Where the slime will be after `seconds`, or at its next corner if it gets there sooner. */
 export function predict(slime: Entity, seconds: number): Vec3 {
   const { corner, speed } = slime.data as Slime;
   const to = ROAD[corner] ?? slime.position;

@@ -10,7 +10,7 @@ export function on_join({ player }: PlayerEvent): void {
   player.color = color;
 }
 
-/** From the id, so that it is the same on every visit; but not one that a player of the same name is wearing. */
+/** Picks a suit from the player's id, so that it is the same on every visit, unless a namesake is wearing it. */
 function chooseSuit({ id, name }: Player): string | null {
   const worn = Player.all().flatMap((other) => (other.name === name && other.id !== id ? other.color : []));
   const first = Number.parseInt(id.slice(0, 4), 16) % SUITS.length;

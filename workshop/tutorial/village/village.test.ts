@@ -56,7 +56,7 @@ test("a player starts at the origin, and the way to the other tutorial mods is o
 
 const houses = Object.keys(props).filter((key) => props[key].kind === "house");
 
-test.each(houses)("she walks up the doorstep of the %s, and the door stops her", async (key) => {
+test.each(houses)("a player walks up the doorstep of the %s, and the door stops them", async (key) => {
   const { position, yaw, fields } = props[key];
   const inFront = (metres) => [position[0] + Math.sin(yaw) * metres, 0, position[1] + Math.cos(yaw) * metres];
   const wall = (fields.depth ?? 5) / 2;
@@ -69,7 +69,7 @@ test.each(houses)("she walks up the doorstep of the %s, and the door stops her",
   expect(Math.hypot(x - position[0], z - position[1]) - wall).toBeCloseTo(0.35, 0.5);
 });
 
-test("the garden's fence blocks her, and its gateway does not", async () => {
+test("the garden's fence blocks a player, and its gateway does not", async () => {
   await ada.teleport([-9, 0, 9]);
   await ada.walkTo([-9, 0, 12]);
   expect(ada.position[2]).toBeLessThan(10);

@@ -10,16 +10,16 @@ import type { World } from "../../../world/world.ts";
 const DOWN: Vec3 = [0, -1, 0];
 const STEP = CHARACTER.stepHeight;
 const STEEPEST = Math.tan(CHARACTER.maxSlope);
-/** In metres: one that is set walking in the air comes down from this high. */
+/** In metres: the greatest height from which an entity that starts walking in the air drops to the ground. */
 const LONGEST_FALL = 256;
-/** In metres, either way from its middle. A larger walker looks no further, which bounds what a stride costs. */
+/** In metres from a walker's middle. A larger walker is checked only this far, which bounds a segment's cost. */
 const LONGEST_REACH = 8;
-/** A little, so that it fits a gap of its own width. */
+/** A walker counts as a little smaller than it is, so that it fits a gap of its own width. */
 const WIDTH_FACTOR = 0.9;
 
 /**
- * Where the entity's origin is after walking `metres` the way that `rotation` faces, or what stops it. One that `isLed` by
- * the host passes through creatures. `met` is called for each collider that has to be looked at.
+ * Returns where the entity's origin is after walking `metres` in the direction of `rotation`, or what stops it. An entity
+ * that `isLed` by the host passes through creatures. `met` is called for each collider that is tested.
  */
 export function planSegment(
   world: World,
@@ -48,7 +48,7 @@ export function planSegment(
   if (!here) return "cliff";
   if (here.distance === 0) return "wall";
   const ground = here.point[1];
-  // Its front or its back may rest on a step. Any higher than that, it is in the air.
+  // The walker's front or back may rest on a step. If it is higher than that explains, it is in the air.
   const stance = Math.max(ground, feet - ground <= STEP + STEEPEST * Math.max(nose, tail) ? feet : ground);
   if (metres === 0) return [x, stance - min[1], z];
 
@@ -63,7 +63,7 @@ export function planSegment(
   if (!middle) return "cliff";
   if (middle.distance === 0) return "wall";
   if (isSteep(middle)) return middle.point[1] > ground ? "wall" : "cliff";
-  // One that is in water already may leave it.
+  // A walker that is already in water may walk out of it.
   if (!isUnderWater(world, here.point) && [front, middle].some(({ point }) => isUnderWater(world, point)))
     return "water";
 
@@ -90,7 +90,7 @@ export function isUnderWater(world: World, [x, y, z]: Vec3): boolean {
   return y < (world.physics.map.ground.waterAt(x, z) ?? -Infinity);
 }
 
-/** Whether it stays where it is, as a floor does: no creature, walker or loose body. */
+/** Whether the collider stays in place like a floor: it is not a creature, a walker or a dynamic body. */
 function isFixed({ table }: World, owner: Owner): boolean {
   if (owner.kind !== "entity") return true;
   const { origin, journey } = table.read(owner.instance.key);
@@ -121,7 +121,7 @@ function blockerFor(
     const other = table.read(key);
     if (ignoreGroups.includes(other.group) || other.ignoreGroups.includes(group)) return false;
     if (isOwn(key) || (isLed && other.origin)) return false;
-    // Or two that have come to overlap would hold each other for good.
+    // Movable things block only from ahead. Otherwise two that overlap would block each other for ever.
     return isFixed(world, owner) || vec.dot(vec.sub(table.position(key), table.position(slot)), forward) > 0;
   };
 }

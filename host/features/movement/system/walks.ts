@@ -5,12 +5,12 @@ import { COST } from "../../../world/workload.ts";
 import type { World } from "../../../world/world.ts";
 import { planSegment } from "./plan-segment.ts";
 
-/** What the entities of one mod may take in a tick. Beyond it they wait their turn, and so walk more slowly. */
+/** How many segments one mod's entities may plan in a tick. The rest wait for their turn, and so walk more slowly. */
 export const SEGMENTS_PER_TICK = 256;
 const COLLIDERS_PER_SEGMENT = 32;
-/** A walker looks ahead once in each stride, and glides through the rest of it. */
+/** A walk is cut into segments of at most this size. Each is checked once, and then followed without checks. */
 const SEGMENT = { metres: 0.4, ticks: 20 } as const;
-/** In metres: how far physics may nudge a walking body before it looks ahead afresh. */
+/** In metres: how far physics may push a walking body before its segment is planned again. */
 const NUDGE = 0.25;
 
 interface Segment {
@@ -32,10 +32,10 @@ export class Walks {
   readonly #world: World;
   readonly #arrive: (slot: number, blockedBy: Obstacle | null) => void;
   readonly #segments = new Map<number, Segment>();
-  /** Those that need their next stride, by the mod that pays for them, longest first. */
+  /** The slots that need their next segment, by the mod that pays for them, oldest first. */
   readonly #waiting = new Map<number, Set<number>>();
   readonly #leads = new Map<number, Lead>();
-  /** In strides, by the mod whose turn it is. One in a crowd counts for more. */
+  /** The segments that the current mod has used in this tick. A segment among many colliders counts for more. */
   #spent = 0;
 
   constructor(world: World, arrive: (slot: number, blockedBy: Obstacle | null) => void) {
@@ -43,7 +43,7 @@ export class Walks {
     this.#world = world;
   }
 
-  /** Call when its journey or its attachment has changed. */
+  /** Call when the entity's journey or attachment has changed. */
   changed(slot: number): void {
     const { journey, attachment } = this.#world.table.read(slot);
     if (attachment) this.#leads.delete(slot);
@@ -52,7 +52,7 @@ export class Walks {
     else this.#halt(slot);
   }
 
-  /** Takes it over from its script, whose own journey stands still until `release`. Attaching it ends that too. */
+  /** Takes the entity over from its script, whose journey pauses until `release`. Attaching it also ends the lead. */
   lead(slot: number, journey: Lead["journey"], ended: Lead["ended"]): void {
     this.#leads.set(slot, { journey, ended });
     this.#wait(slot);
@@ -98,7 +98,7 @@ export class Walks {
     const { to, speed } = this.#leads.get(slot)?.journey ?? (world.table.read(slot).journey as Journey);
     const from = world.table.position(slot);
     if (world.physics.map.isPending(from)) {
-      // It marks time until its level is loaded.
+      // The entity stands still until its level is loaded.
       const rotation = world.table.rotation(slot);
       this.#segments.set(slot, { from, to: from, rotation, ticks: SEGMENT.ticks, isLast: false, done: 0 });
       return;
@@ -123,7 +123,7 @@ export class Walks {
   #advance(slot: number, segment: Segment): void {
     const world = this.#world;
     const { from, to, ticks } = segment;
-    // Someone else has moved it.
+    // Something else has moved the entity.
     if (vec.distance(world.table.position(slot), vec.lerp(from, to, segment.done / ticks)) > slackOf(world, slot)) {
       this.#wait(slot);
       return;
@@ -155,7 +155,7 @@ export class Walks {
   }
 }
 
-/** In metres: a difference in its position that means nothing. */
+/** In metres: the largest change of the entity's position that is ignored. */
 function slackOf({ table }: World, slot: number): number {
   return table.archetype(slot).body === "dynamic" ? NUDGE : 1e-6;
 }

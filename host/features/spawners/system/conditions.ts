@@ -7,7 +7,7 @@ import type { PlaceProbe } from "./place-probe.ts";
 
 const TERMS_PER_UNIT = 64;
 
-/** Null when the condition holds for a creature that stands there; else the part of it that fails. */
+/** Returns null if the condition is true for a creature at `feet`, or else the part of it that fails. */
 export function checkCondition(
   condition: SpawnCondition,
   feet: Vec3,

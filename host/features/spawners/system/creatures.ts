@@ -13,11 +13,11 @@ import { type Effort, POPULATION_LIMITS } from "./limits.ts";
 import type { LiveRule, LiveSpawner } from "./live-spawner.ts";
 import type { PlaceProbe } from "./place-probe.ts";
 
-/** Each creature is looked at once in this many ticks. */
+/** Each creature is reviewed once in this many ticks. */
 export const ROUND_TICKS = 15;
-/** In metres beyond its rule's `max`. Without it, a player who paces at that distance would make it come and go. */
+/** In metres beyond the rule's `max`, so that a player at that distance does not make creatures come and go. */
 export const DESPAWN_MARGIN = 16;
-/** A stray that has not got home in twice the time that the way should take, and this much more, is put there. */
+/** A creature that is led home is teleported there after twice the expected walking time, plus this. */
 const GRACE_TICKS = 2 * TICKS_PER_SECOND;
 
 /** Where a creature is put. */
@@ -34,24 +34,24 @@ interface Creature {
   readonly rule: LiveRule;
   readonly payer: HostedMod;
   readonly home: Spot;
-  /** From the middle of the region: its spawner's leash, unless it was spawned further out. */
+  /** How far it may go from the region's centre: the spawner's leash, or more if it was spawned further out. */
   readonly range: number;
-  /** While it is led: the tick by which it must be back. */
+  /** While it is led home: the tick by which it must be back. */
   deadline: number;
 }
 
-/** The creatures that spawners have made: it counts them, leads strays back, and removes those that nobody is near. */
+/** Counts the creatures that spawners have made, leads strays home, and removes those with no player near. */
 export class Creatures {
   readonly #host: ModHost;
   readonly #walks: Walks;
   readonly #probe: PlaceProbe;
   readonly #all = new Map<number, Creature>();
   readonly #rounds = Array.from({ length: ROUND_TICKS }, () => new Set<Creature>());
-  /** By the mod that pays for them. */
+  /** How many creatures each mod pays for. */
   readonly #perMod = new Map<HostedMod, number>();
-  /** How many of each spawner's are not a patch's doing. */
+  /** For each spawner, how many of its creatures are charged to its own mod and not to a patch. */
   readonly #unpatched = new Map<LiveSpawner, number>();
-  /** By region, then by rule and by category. It is good for one tick, in which creatures have already moved. */
+  /** Counts by region, then by rule and by category. They are valid for one tick, and taken after creatures move. */
   readonly #density = { tick: -1, regions: new Map<number, Map<LiveRule | number, number>>() };
   readonly #effort: Effort;
   #effortLimit = 0;
@@ -71,7 +71,7 @@ export class Creatures {
     return this.#perMod.get(mod) ?? 0;
   }
 
-  /** In the interest region of this point. */
+  /** Counts the creatures in the interest region of this point. */
   densityAt(point: Vec3, rule: LiveRule): { ofRule: number; ofCategory: number } {
     const { tick, table } = this.#host.world;
     const density = this.#density;
@@ -84,7 +84,7 @@ export class Creatures {
     return { ofRule: counts?.get(rule) ?? 0, ofCategory: counts?.get(rule.category) ?? 0 };
   }
 
-  /** The mod to charge for one more creature here: the spawner's, unless only another's patch leaves room for it. */
+  /** The mod to charge for one more creature here: the spawner's, unless only another mod's patch allows it. */
   payerAt(point: Vec3, spawner: LiveSpawner, rule: LiveRule): HostedMod {
     const { ofRule, ofCategory } = this.densityAt(point, rule);
     const counts = [
@@ -113,7 +113,7 @@ export class Creatures {
     this.#probe.take(home.box);
   }
 
-  /** Returns its spawner, if it was a creature. */
+  /** Stops tracking the entity. Returns its spawner, if it was a creature. */
   forget(slot: number): LiveSpawner | undefined {
     const creature = this.#all.get(slot);
     if (!creature) return undefined;
@@ -123,7 +123,7 @@ export class Creatures {
     return creature.spawner;
   }
 
-  /** Those that a disabled mod had a part in. */
+  /** Removes the creatures whose spawner, rule, archetype or payer is this disabled mod. */
   removeAllOf(mod: HostedMod): void {
     for (const { slot, spawner, rule, payer } of this.#all.values())
       if (spawner.mod === mod || payer === mod || rule.mods.includes(mod)) this.#remove(slot);
@@ -155,14 +155,14 @@ export class Creatures {
       creature.deadline =
         tick + GRACE_TICKS + ((2 * groundDistance(position, home.position)) / speed) * TICKS_PER_SECOND;
       walks.lead(slot, { to: home.position, speed }, () => {
-        // One that is stopped within its range has been led far enough.
+        // A creature that is blocked inside its range has come far enough.
         if (groundDistance(table.position(slot), spawner.center) < range) walks.release(slot);
         else creature.deadline = 0;
       });
     }
   }
 
-  /** If its home has been built over, or too many are put home at once, it goes, and its spawner will make another. */
+  /** Teleports a creature home. If the spot is taken, or the tick's work is used up, it is removed instead. */
   #putHome({ slot, home: { floor, rotation } }: Creature): void {
     const { world } = this.#host;
     const bounds = world.boundsAt(slot);
@@ -178,7 +178,7 @@ export class Creatures {
     this.#walks.release(slot);
   }
 
-  /** It is forgotten first, so this is no death. */
+  /** The creature is forgotten first, so that its despawn does not count as a death. */
   #remove(slot: number): void {
     this.forget(slot);
     this.#host.world.despawn(slot, HOST);

@@ -6,7 +6,7 @@ import type { LiveRule, LiveSpawner } from "./live-spawner.ts";
 
 const SQUARE = `that square of ${INTEREST_REGION} by ${INTEREST_REGION} m`;
 
-/** Each tells of the latest attempt that was refused for that reason. */
+/** Each describes the latest attempt that was refused for that reason. */
 const EXPLANATIONS: Record<SpawnRefusal, (rule: LiveRule, found: string, spawner: LiveSpawner) => string> = {
   too_far: ({ id, maxDistance }) => `no player was within ${maxDistance} m; go nearer, or raise distance.max in ${id}`,
   too_near: ({ id, minDistance }) =>
@@ -27,7 +27,7 @@ const EXPLANATIONS: Record<SpawnRefusal, (rule: LiveRule, found: string, spawner
   mod_disabled: ({ id }, found) => `${id} needs ${found}, which is disabled; mend that mod, and reload`,
 };
 
-/** `players` is their feet. */
+/** `players` has the positions of the players' feet. */
 export function describeSpawner(spawner: LiveSpawner, tick: number, players: readonly Vec3[]): SpawnerReport {
   const { id, mod, maxAlive, respawnDelay } = spawner.definition;
   const { alive, attempts, spawned, respawns, due } = spawner;

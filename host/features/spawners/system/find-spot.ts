@@ -9,13 +9,13 @@ import { type Effort, POPULATION_LIMITS } from "./limits.ts";
 import type { LiveRule, LiveSpawner, RefusedSpawn } from "./live-spawner.ts";
 import type { PlaceProbe } from "./place-probe.ts";
 
-/** What attempts have to go by in one tick. */
+/** What the spawn attempts of one tick share. */
 export interface AttemptContext {
   readonly world: World;
   readonly creatures: Creatures;
   readonly probe: PlaceProbe;
   readonly effort: Effort;
-  /** Their feet. */
+  /** The positions of the players' feet. */
   readonly players: readonly Vec3[];
 }
 
@@ -32,7 +32,7 @@ export function findSpot(
   const limit = limitReached(creatures, spawner);
   if (limit) return { reason: "limit", found: limit };
 
-  // Only the part of the region that a player is near, so that a vast one fills as fast as a small one.
+  // Pick only from the part of the region near a player, so that a vast region fills as fast as a small one.
   const near = players.filter((player) => spawner.distanceTo(player) <= rule.maxDistance);
   const player = near[Math.floor(random() * near.length)];
   if (!player) return { reason: "too_far" };
@@ -51,7 +51,7 @@ export function findSpot(
   const feet = floor.point;
   const bounds = world.bounds[rule.archetypeIndex] as Bounds;
   const position = vec.sub(feet, [0, bounds.min[1], 0]);
-  // By its feet and by its position, so that the limits hold whichever is measured.
+  // Test both the feet and the origin, so that the limits hold whichever a script measures.
   const gaps = [feet, position].map((point) =>
     players.reduce((least, each) => Math.min(least, vec.distance(each, point)), Infinity),
   );

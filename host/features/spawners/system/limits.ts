@@ -1,4 +1,4 @@
-/** What spawners can cost a session, whatever their files say. None of it goes by a clock. */
+/** The most that spawners can cost a session, whatever their files say. No limit depends on a clock. */
 export const POPULATION_LIMITS = {
   creaturesPerMod: 2000,
   creatures: 10_000,
@@ -6,7 +6,7 @@ export const POPULATION_LIMITS = {
   work: 256,
 } as const;
 
-/** In units of work. */
+/** The cost of each action, in the units of `POPULATION_LIMITS.work`. */
 export const WORK = { check: 4, attempt: 2, query: 1, spawn: 16, collider: 1 / 8 } as const;
 
 /** Counts work, for the limit and for tests. */

@@ -7,10 +7,10 @@ import type { SpawnRefusal } from "../report.ts";
 import type { SavedSpawner } from "../saved-forms.ts";
 import { Respawns } from "./respawns.ts";
 
-/** A rule, with what it names in this world. */
+/** A spawn rule, with its names resolved in this world. */
 export interface LiveRule extends SpawnRule {
   readonly archetypeIndex: number;
-  /** It spawns only while these run: its own mod, and its archetype's. */
+  /** The rule's own mod and its archetype's mod. It spawns only while both run. */
   readonly mods: readonly HostedMod[];
 }
 
@@ -26,7 +26,7 @@ export class LiveSpawner {
   /** Its creatures count toward this mod's limits. */
   readonly mod: HostedMod;
   readonly rules: readonly LiveRule[];
-  /** Its region in metres, as far as that lies in the world. */
+  /** Its region in metres, clamped to the world. */
   readonly box: Bounds;
   readonly center: Vec3;
   /** The furthest from a player that any of its rules spawns. */
@@ -38,7 +38,7 @@ export class LiveSpawner {
   alive = 0;
   attempts = 0;
   spawned = 0;
-  /** With the latest of each reason. */
+  /** For each reason, the count and the latest refusal. */
   readonly refusals = new Map<SpawnRefusal, RefusedSpawn & { readonly count: number; readonly rule: LiveRule }>();
 
   /** For each rule, the sum of the weights up to it. */
@@ -66,7 +66,7 @@ export class LiveSpawner {
     return enabled && attemptsPerEval > 0 && catchUpMax > 0 && this.mod.running;
   }
 
-  /** How many more it may have. */
+  /** How many more creatures it may have. */
   roomAt(tick: number): number {
     return this.definition.maxAlive - this.alive - this.respawns.countAt(tick);
   }
@@ -83,7 +83,7 @@ export class LiveSpawner {
     return this.rules[low] as LiveRule;
   }
 
-  /** From the nearest point of its region. */
+  /** The distance to the nearest point of its region. */
   distanceTo(point: Vec3): number {
     const { min, max } = this.box;
     const gap = (axis: 0 | 1 | 2): number => Math.max(0, min[axis] - point[axis], point[axis] - max[axis]);

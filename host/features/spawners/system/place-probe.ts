@@ -13,7 +13,7 @@ import { type Effort, WORK } from "./limits.ts";
 const SHADE = 7;
 const SKY_METRES = 256;
 const MOST_FLOORS = 16;
-/** In metres: what is nearer than this to the ground is part of it. */
+/** In metres: anything nearer than this to the ground counts as ground. */
 const GROUND_GAP = 0.02;
 const UP: Vec3 = [0, 1, 0];
 const DOWN: Vec3 = [0, -1, 0];
@@ -24,7 +24,7 @@ const SIDEWAYS: readonly Vec3[] = [
   [0, 0, -1],
 ];
 
-/** What a spawner asks of a place. Each answer adds what it took to `effort`. */
+/** Tests a place for a spawner: its floors, sky light and free space. Each test adds its cost to `effort`. */
 export class PlaceProbe {
   readonly #world: World;
   readonly #effort: Effort;
@@ -45,7 +45,7 @@ export class PlaceProbe {
       if (map.surfaceAbove([x, y, z]) !== null) break;
       const hit = this.#cast([x, y, z], DOWN, y - bottom + GROUND_GAP, CollisionLayer.map);
       if (!hit) break;
-      // Rapier's floats are 32 bits wide, and a floor at y = 3 belongs to the block at 3.
+      // Round off Rapier's 32-bit error, so that a floor at y = 3 belongs to the block at 3.
       const level = Math.round(hit.point[1] * 1e4) / 1e4 + 0;
       if (hit.distance > 0 && !isSteep(hit) && level >= bottom && level < top)
         floors.push({ ...hit, point: [x, level, z] });
@@ -58,7 +58,7 @@ export class PlaceProbe {
     return !this.#cast(vec.add(feet, [0, GROUND_GAP, 0]), UP, SKY_METRES, BLOCKING, this.#castsShade);
   }
 
-  /** Under a roof it is `SHADE` at the eaves, and one less for each metre further from open sky along x or z. */
+  /** Under a roof, the light is `SHADE` at the edge, and one less for each metre from open sky along x or z. */
   skyLightAt(feet: Vec3): number {
     if (this.isUnderSky(feet)) return FULL_SKY_LIGHT;
     const from = vec.add(feet, [0, 0.6, 0]);
@@ -71,7 +71,7 @@ export class PlaceProbe {
     return light;
   }
 
-  /** The room that something with these bounds takes there; null if the map, a solid or a player is in it. */
+  /** The box that these bounds fill when they stand on the floor; null if the map, a solid or a player is in it. */
   findFreeBox({ min, max }: Bounds, floor: ColliderHit, rotation: Quat, self = -1): UprightBox | null {
     const { physics, tick } = this.#world;
     const [halfX, halfZ] = [Math.max(GROUND_GAP, (max[0] - min[0]) / 2), Math.max(GROUND_GAP, (max[2] - min[2]) / 2)];
@@ -81,7 +81,7 @@ export class PlaceProbe {
       return { center: vec.add(middle, [0, lift + half, 0]), half: [halfX, half, halfZ], rotation };
     };
     const box = boxFrom(GROUND_GAP);
-    // It stands upright on a slope, so one edge of its bounds is in the ground.
+    // A creature stands upright on a slope, so one edge of its bounds is in the ground.
     const [nx, ny, nz] = floor.normal;
     const sunk = (Math.hypot(halfX, halfZ) * Math.hypot(nx, nz)) / ny;
     const isOther = (owner: Owner): boolean => {
@@ -97,7 +97,7 @@ export class PlaceProbe {
     return isTaken ? null : box;
   }
 
-  /** A creature has been put there, which physics sees only from the next step on. */
+  /** Reserves the box for this tick, because physics sees a new creature only from the next step on. */
   take(box: UprightBox): void {
     const { tick } = this.#world;
     this.#taken = { tick, boxes: this.#taken.tick === tick ? [...this.#taken.boxes, box] : [box] };
@@ -120,7 +120,7 @@ export class PlaceProbe {
   }
 }
 
-/** Whether the cylinders around them meet. */
+/** Whether the upright cylinders around two boxes overlap. */
 function mayMeet(a: UprightBox, b: UprightBox): boolean {
   const [x, y, z] = vec.sub(a.center, b.center);
   const radii = Math.hypot(a.half[0], a.half[2]) + Math.hypot(b.half[0], b.half[2]);

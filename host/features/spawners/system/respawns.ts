@@ -1,9 +1,9 @@
 type Deaths = readonly (readonly [tick: number, count: number])[];
 
-/** Past this many, a death joins the one before it, which then waits a little longer. */
+/** Past this many entries, a death is merged into the last one, which then waits a little longer. */
 const MOST_ENTRIES = 256;
 
-/** A spawner's dead, until their delay has run out. It keeps when they died, so that a changed delay holds for them too. */
+/** A spawner's deaths whose respawn delay has not passed. It stores their ticks, so an edited delay applies to them. */
 export class Respawns {
   readonly #delay: number;
   readonly #deaths: Deaths[number][];
@@ -18,7 +18,7 @@ export class Respawns {
     this.#deaths.push([tick, 1 + (joins ? (this.#deaths.pop()?.[1] ?? 0) : 0)]);
   }
 
-  /** Oldest first. Those before are forgotten. */
+  /** The deaths that are still waiting, oldest first. Expired ones are dropped. */
   waitingAt(tick: number): Deaths {
     while ((this.#deaths[0]?.[0] ?? Infinity) + this.#delay <= tick) this.#deaths.shift();
     return this.#deaths;

@@ -6,18 +6,18 @@ import type { Players } from "../../../world/players.ts";
 import type { Effort } from "./limits.ts";
 import type { LiveSpawner } from "./live-spawner.ts";
 
-/** In metres. Spawners are looked for only when a player enters another cube of this side. */
+/** In metres. Sleeping spawners are looked up only when a player enters another cube of this size. */
 const CUBE = 16;
-/** She can be this far from the middle of her cube. */
+/** The furthest that a player can be from the centre of their cube. */
 const SLACK = (CUBE * Math.sqrt(3)) / 2;
 const SMALLEST_SQUARE = 64;
 const LOOKS_PER_UNIT = 64;
 
-/** Wakes spawners as players come near. One that sleeps is in no list that a tick reads, so it costs nothing. */
+/** Wakes spawners as players come near. A sleeping spawner is in no list that a tick reads, so it costs nothing. */
 export class WakeGrid {
   readonly #players: Players;
   readonly #effort: Effort;
-  /** For each size of square, the spawners of about that reach that reach into each square: four at most for each. */
+  /** By square size, then by square. Each spawner is in one grid, whose squares are so large that it is in at most four. */
   readonly #grids = new Map<number, Map<number, LiveSpawner[]>>();
   /** The middle of each player's cube. */
   readonly #centers = new Map<WorldPlayer, Vec3>();
@@ -50,7 +50,7 @@ export class WakeGrid {
     }
   }
 
-  /** When this is false, `update` will wake it before any player is within its reach. */
+  /** When this is false, `update` will wake the spawner before any player is within its reach. */
   hasPlayerNear(spawner: LiveSpawner): boolean {
     for (const center of this.#centers.values()) if (isInReach(spawner, center)) return true;
     return false;

@@ -5,7 +5,7 @@ import type { LevelEntry } from "../../../content/ground/world-layout.ts";
 import { didYouMean } from "../../../formats/nearest.ts";
 import type { Commands, HostedMod, QueryHandlers } from "../../../sandbox/hosted-mod.ts";
 
-/** Past this many levels, a name that is not found is not compared with each of them. */
+/** An unknown name is compared with at most this many levels, for the suggestion in the error. */
 const MOST_COMPARED = 1000;
 const NONE: readonly string[] = [];
 
@@ -40,7 +40,7 @@ export function holdsOf({ memory }: HostedMod): readonly string[] {
   return (memory.extras.levels as string[] | undefined) ?? NONE;
 }
 
-/** Throws unless the mod may hold any. A level that has been taken out of the world is held no longer. */
+/** Throws unless the mod may hold levels. Leaves out the levels that have been removed from the world. */
 function heldBy(mod: HostedMod): readonly string[] {
   const { map, gamemode } = mod.host.context.content;
   const [owner] = map.name.split("/");

@@ -8,18 +8,18 @@ import type { SavedLevel } from "../saved-forms.ts";
 import type { LevelChanges } from "./level-changes.ts";
 import { type LevelTools, ResidentLevel } from "./resident-level.ts";
 
-/** What lasts of a world's levels. One that is not loaded and that nobody has changed takes nothing. */
+/** The saved state of a world's levels. An unloaded level that has never been changed takes no space. */
 export class LevelArchive {
   readonly residents = new Map<string, ResidentLevel>();
-  /** For each level, the unloaded levels that have left an object in it. */
+  /** For each level, the ids of the unloaded levels whose objects were left in it. */
   readonly strayOrigins = new Map<string, Set<string>>();
 
   readonly #tools: LevelTools;
   readonly index: LevelIndex<LevelEntry>;
-  /** The records of those that are not resident. */
+  /** The records of the levels that are not resident. */
   readonly #stored = new Map<string, Uint8Array>();
   readonly #unsaved = new Set<string>();
-  /** The hashes of those whose baked bytes are in the save. */
+  /** By level: the hash of the baked bytes that the save holds. */
   readonly #sources = new Map<string, string>();
   #storedBytes = 0;
 
@@ -39,7 +39,7 @@ export class LevelArchive {
     }
   }
 
-  /** Makes it resident, with none of its objects yet. */
+  /** Makes a level resident, with none of its objects placed yet. */
   open({ id, hash }: LevelEntry, bytes: Uint8Array): void {
     const stored = this.#stored.get(id);
     const { changes = [], hosts = [] } = stored ? readRecord(stored) : {};
@@ -54,7 +54,7 @@ export class LevelArchive {
     this.#unsaved.add(id);
   }
 
-  /** It must be empty. */
+  /** Stores the changes of a level whose objects have all been removed. */
   close(level: ResidentLevel): void {
     const { id, changes } = level;
     this.residents.delete(id);
@@ -72,7 +72,7 @@ export class LevelArchive {
     );
   }
 
-  /** The other levels in which objects of this one are. */
+  /** The ids of the other levels that this level's objects have moved into. */
   levelsWithStraysOf(level: ResidentLevel): Set<string> {
     const hosts = new Set<string>();
     for (const [x, z] of level.strays()) for (const { id } of this.index.at(x, z)) hosts.add(id);
@@ -98,7 +98,7 @@ export class LevelArchive {
   }
 
   #store(id: string, bytes: Uint8Array, hosts: readonly string[]): void {
-    // A copy, since a small buffer is part of a pool that it would keep alive.
+    // Copied, because a small Buffer would keep Node's whole pool alive.
     this.#stored.set(id, new Uint8Array(bytes));
     this.#storedBytes += bytes.length;
     for (const host of hosts) this.strayOrigins.set(host, (this.strayOrigins.get(host) ?? new Set<string>()).add(id));

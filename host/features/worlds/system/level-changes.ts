@@ -5,13 +5,13 @@ import type { ObjectChange } from "../saved-forms.ts";
 const STRAY = "*";
 
 /**
- * The changes of a level's objects that have no entity now. Each is held as its line of the level's record, so that opening,
- * saving and closing a level with thousands of them parses and writes none.
+ * The changes to a level's objects that have no entity now. Each is kept as its line of the level's record, so that
+ * opening, saving and closing a level with thousands of changes does no JSON work for them.
  */
 export class LevelChanges {
-  /** By the JSON of the object's id. A line is a mark or a space, that key, a tab, and the JSON of the change. */
+  /** By the JSON of the object's id. A line is `STRAY` or a space, that key, a tab, and the JSON of the change. */
   readonly #lines = new Map<string, string>();
-  /** The keys that no object has been found for in this load. Null if some objects were placed before a restore. */
+  /** The keys that no object has claimed in this load. Null if some objects were placed before a restore. */
   #unclaimed: Set<string> | null;
 
   constructor(lines: readonly string[], isFresh: boolean) {
@@ -27,7 +27,7 @@ export class LevelChanges {
     return this.#lines.values();
   }
 
-  /** Call for each object as its turn comes. */
+  /** Returns an object's change. Call for each object as it is placed. */
   claim(id: string): ObjectChange | undefined {
     const key = JSON.stringify(id);
     const line = this.#lines.get(key);
@@ -35,7 +35,7 @@ export class LevelChanges {
     return line === undefined ? undefined : changeIn(line);
   }
 
-  /** Call when all have had their turn: the others have been removed in the editor. */
+  /** Call once all objects are placed. An unclaimed change is for an object that was deleted in the editor. */
   dropUnclaimed(): void {
     for (const key of this.#unclaimed ?? []) this.#lines.delete(key);
     this.#unclaimed = null;
@@ -51,7 +51,7 @@ export class LevelChanges {
     this.#lines.delete(JSON.stringify(id));
   }
 
-  /** Where those are that were left outside their level. */
+  /** The positions of the objects that were left outside their level. */
   *strays(level: LevelExtent): Generator<readonly [x: number, z: number]> {
     for (const line of this.#lines.values()) if (line.startsWith(STRAY)) yield placeOf(changeIn(line), level);
   }

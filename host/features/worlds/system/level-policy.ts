@@ -5,18 +5,18 @@ import type { WorldPlayer } from "../../../world/player.ts";
 import { holdsOf } from "./level-access.ts";
 import type { LevelArchive } from "./level-archive.ts";
 
-/** Players are looked at this often, unless one has come into a level that was not wanted. */
+/** How often players' positions are scanned. A player who enters an unwanted level causes a scan at once. */
 const TICKS_PER_SCAN = 6;
 
-/** Decides which levels should be loaded: those near a player, those that a script holds, and their guests. */
+/** Decides which levels to load: those near a player or held by a script, and those with objects left in these. */
 export class LevelPolicy {
-  /** By id, the most pressing first. */
+  /** Level ids, the most urgent first. */
   wanted: ReadonlySet<string> = new Set();
 
   readonly #host: ModHost;
   readonly #layout: WorldLayout;
   readonly #archive: LevelArchive;
-  /** As they were at the last survey. */
+  /** The players' positions at the last scan. */
   #places = new Map<WorldPlayer, Vec3>();
   #holds: (readonly string[] | null)[] | undefined;
 
@@ -26,7 +26,7 @@ export class LevelPolicy {
     this.#archive = archive;
   }
 
-  /** Returns whether it looked again. With `now`, it does for any movement at all. */
+  /** Returns whether it scanned. With `now`, any movement of a player causes a scan. */
   update(now: boolean): boolean {
     if (!this.#isDue(now || this.#host.world.tick % TICKS_PER_SCAN === 0)) return false;
     const { mods, world } = this.#host;
@@ -47,7 +47,7 @@ export class LevelPolicy {
     const others = loadRadius + 1;
     for (const held of this.#holds) for (const id of held ?? []) want(id, others);
 
-    // An object that has strayed into a wanted level must be there, so the level that it comes from is wanted too.
+    // An object that has moved into a wanted level must exist there, so its own level is wanted too.
     const own = new Set(distances.keys());
     for (const id of own) for (const origin of strayOrigins.get(id) ?? []) want(origin, others);
     for (const level of residents.values()) {

@@ -3,10 +3,10 @@ import { around, distanceTo, type LevelEntry } from "../../../content/ground/wor
 import type { ModHost } from "../../../sandbox/mod-host.ts";
 import type { WorldPlayer } from "../../../world/player.ts";
 
-/** A peer keeps a level up to this many times her view distance. */
+/** A peer keeps a level until it is this many times the view distance away. */
 const KEEP_FACTOR = 1.25;
 
-/** Tells each peer which of the loaded levels are within her view. */
+/** Tells each peer which of the loaded levels are in its view. */
 export class LevelVisibility {
   readonly #host: ModHost;
   readonly #ground: LevelGround<LevelEntry>;
@@ -18,7 +18,7 @@ export class LevelVisibility {
     this.#ground = ground;
   }
 
-  /** For one who has come, or who has missed some packets. */
+  /** Sends the full list, to a peer that has just joined or has missed packets. */
   resend(player: WorldPlayer): void {
     this.#told.delete(player);
     this.#tell(player);

@@ -8,18 +8,18 @@ import { familyName } from "../../../content/props.ts";
 import type { Note } from "../../../sandbox/mod-memory.ts";
 import type { NoteChange, ObjectChange } from "../saved-forms.ts";
 
-/** A body that has only settled on its ground has not been moved. In metres, and in a quaternion's parts. */
+/** A body that has only settled on the ground does not count as moved. In metres, and in quaternion components. */
 const SETTLING = 0.02;
 
-/** An object as its level has it. */
+/** An object as its level defines it. */
 export interface Original {
   readonly object: BakedObject;
   readonly level: LevelExtent & { readonly id: string };
-  /** The ids of the mods that know it by its id and have its fields as `data`: the world's, and its kind's. */
+  /** The mods that know the object by its id and have its fields as `data`: the world's mod, and its kind's. */
   readonly concerned: readonly string[];
 }
 
-/** What play has made of an object, and nothing else, so that the rest follows an edit. Null if it is untouched. */
+/** Returns only what play has changed, so that the rest of the object follows edits. Null if nothing has changed. */
 export function findChange(original: Original, now: EntitySnapshot | undefined, isBody: boolean): ObjectChange | null {
   const { object, level } = original;
   const kind = familyName(object.archetype);
@@ -31,7 +31,7 @@ export function findChange(original: Original, now: EntitySnapshot | undefined, 
   };
   const slack = isBody ? SETTLING : 0;
   const [position, rotation, scale] = [moved(POSITION, 3, slack), moved(ROTATION, 4, slack), moved(SCALE, 3, 0)];
-  // What it was attached to will be another entity when it is back.
+  // An attachment is not kept, because its holder will have another uid when the level loads again.
   const { attachment: _, ...fields } = now.entity.fields ?? {};
   const notes = (now.entity.notes ?? []).flatMap(([mod, note]) => {
     const change = compareNotes(firstNote(original, mod), note);
@@ -48,7 +48,7 @@ export function findChange(original: Original, now: EntitySnapshot | undefined, 
   return Object.keys(change).length > 0 ? { kind, ...change } : null;
 }
 
-/** The object with what play had made of it. */
+/** The object with its changes from play applied. */
 export function applyChange(
   original: Original,
   change: ObjectChange | undefined,
@@ -64,7 +64,7 @@ export function applyChange(
   return { transform, details: { fields, ...(parts && { parts }), notes: whole } };
 }
 
-/** Positions are kept from their level's origin, so that they go with it when it is moved in the editor. */
+/** Positions are stored relative to the level's origin, so that they follow a level that is moved in the editor. */
 function shifted([x = 0, y = 0, z = 0]: readonly number[], level: LevelExtent, sign: 1 | -1): number[] {
   const [fromX, fromZ] = originOf(level);
   return [x + sign * fromX, y, z + sign * fromZ];

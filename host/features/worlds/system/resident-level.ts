@@ -10,7 +10,7 @@ import type { SavedResident } from "../saved-forms.ts";
 import { LevelChanges } from "./level-changes.ts";
 import { applyChange, findChange, type Original } from "./object-changes.ts";
 
-/** In objects: what a piece of work counts for against a tick's budget. */
+/** The cost of each piece of work against a tick's budget, where one object costs 1. */
 const COST = { strip: 4, cell: 1 / 2048, dataCharacter: 1 / 2048, colliderMs: 0.5, absent: 1 / 8 } as const;
 /** In place of a uid: the object has no entity. */
 const NONE = 0;
@@ -23,8 +23,8 @@ export interface LevelTools {
 }
 
 /**
- * A level that is in the simulation, whole or in part. Its objects come in their order and go in reverse, one at a time,
- * so a load can be left off, turned round or saved at any point.
+ * A level that is in the simulation, fully or in part. Its objects are placed in order and removed in reverse, one at a
+ * time, so a load can be paused, reversed or saved at any point.
  */
 export class ResidentLevel {
   readonly id: string;
@@ -33,7 +33,7 @@ export class ResidentLevel {
   readonly changes: LevelChanges;
   /** Mods have been told that it is loaded. */
   announced: boolean;
-  /** Of its first objects, as far as it has come. */
+  /** The uids of the objects placed so far, in order. */
   readonly #uids: number[];
   readonly #tools: LevelTools;
 
@@ -51,7 +51,7 @@ export class ResidentLevel {
     return { hash: this.hash, announced: this.announced, uids: this.#uids };
   }
 
-  /** While its mod is disabled, a level is only ground. */
+  /** Whether the level is fully loaded. While the world's mod is disabled, a level has only its ground. */
   get isWhole(): boolean {
     return this.baked.isUnpacked && (this.#uids.length === this.baked.header.objects || !this.#tools.owner.running);
   }
@@ -67,7 +67,7 @@ export class ResidentLevel {
     return cost;
   }
 
-  /** Takes the last object away, keeping what has happened to it, and returns the cost. */
+  /** Removes the last object, stores its changes, and returns the cost. */
   unloadNext(): number {
     const { owner, pages } = this.#tools;
     const { world } = owner;
@@ -83,7 +83,7 @@ export class ResidentLevel {
     return costOf(object);
   }
 
-  /** Where those of its objects are that have left it. */
+  /** The positions of the objects that are outside the level. */
   *strays(): Generator<readonly [x: number, z: number]> {
     const { table } = this.#tools.owner.world;
     const { area } = this.baked.header;
@@ -105,7 +105,7 @@ export class ResidentLevel {
     return costOf(object) + (colliders.pendingMs - before) * COST.colliderMs;
   }
 
-  /** Returns its entity's uid. */
+  /** Returns the uid of the object's entity, or `NONE`. */
   #place(object: BakedObject): number {
     const { host, owner, pages } = this.#tools;
     const { world } = host;
