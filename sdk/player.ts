@@ -170,7 +170,7 @@ export class Player {
    * Adds to the player's velocity, in metres a second.
    *
    * @example
-   * player.push(vec.sub([0, 12, 0], player.velocity)); // as high however fast she was falling
+   * player.push(vec.sub([0, 12, 0], player.velocity)); // the same height, however fast they were falling
    */
   push(velocity: Vec3): void {
     const added = checkVector(velocity, "the push", 100);

@@ -22,8 +22,9 @@ const MOST_LINES = 16;
 const FURTHEST_WALL = 2000;
 /** The `featureId` of a ray's hit on the back of a triangle. */
 const BACK = 1;
-const OUTWARDS: readonly Vec3[] = [
-  [0, 1, 0],
+export const UP: Vec3 = [0, 1, 0];
+export const DOWN: Vec3 = [0, -1, 0];
+export const SIDEWAYS: readonly Vec3[] = [
   [1, 0, 0],
   [-1, 0, 0],
   [0, 0, 1],
@@ -62,7 +63,7 @@ export function isBoxBlocked(
 /** Whether a point is inside a mesh. Rapier knows only surfaces, so this tests that every ray hits a back face. */
 export function isInsideMesh(physics: Physics, point: Vec3): boolean {
   const { world, map, culler } = physics;
-  const rays = OUTWARDS.map((direction) => new RAPIER.Ray(toVector(point), toVector(direction)));
+  const rays = [UP, ...SIDEWAYS].map((direction) => new RAPIER.Ray(toVector(point), toVector(direction)));
   const encloses = (cast: (ray: RAPIER.Ray) => { featureId?: number | undefined } | null): boolean =>
     rays.every((ray) => cast(ray)?.featureId === BACK);
 

@@ -17,8 +17,10 @@ import { isDerived } from "../content/props.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import type { Owner } from "../physics/collider-world.ts";
 import { BLOCKING, CollisionLayer } from "../physics/groups.ts";
+import { MAP, type OwnerId, ownerIdOf, playerNumberOf } from "../physics/owner-id.ts";
 import { castRay, overlapping } from "../physics/queries.ts";
 import { HOST } from "../world/entity-table.ts";
+import type { World } from "../world/world.ts";
 import { mayAlwaysMove, mayChange, maySpawn } from "./authority.ts";
 import type { HostedMod, QueryHandlers } from "./hosted-mod.ts";
 
@@ -163,13 +165,13 @@ export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
       direction: vec.normalize(checkVector(direction, "direction", 2)),
       length: checkNumber(length, "maxDistance", 0, MAX_RAY_LENGTH),
     };
-    const accept = (owner: Owner): boolean => !ignored.has(String(refOf(mod, owner)));
+    const accept = (owner: Owner): boolean => !ignored.has(String(refOf(mod.world, ownerIdOf(owner))));
     const layers = BLOCKING | CollisionLayer.player;
     const hit = castRay(mod.world.physics, ray, layers, ignored.size > 0 ? accept : undefined);
     if (!hit) return null;
     const { owner, ...where } = hit;
     const part = owner.kind === "entity" ? mod.host.registry.partAt(owner.instance.key, owner.node) : "";
-    return { other: refOf(mod, owner), part, ...where };
+    return { other: refOf(mod.world, ownerIdOf(owner)), part, ...where };
   },
 
   overlap(mod, center, extent) {
@@ -182,7 +184,7 @@ export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
     const { queryQuota, world } = mod;
     queryQuota.beginQuery();
     const owners = overlapping(world.physics, { center: checkVector(center, "center"), ...volume }, layers, queryQuota);
-    const refs = owners.map((owner) => refOf(mod, owner));
+    const refs = owners.map((owner) => refOf(mod.world, ownerIdOf(owner)));
     return [...new Map(refs.map((ref) => [ref[1] * 4 + ref[0], ref])).values()].sort((a, b) => a[1] - b[1]);
   },
 
@@ -204,9 +206,9 @@ export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
   },
 };
 
-export function refOf({ world }: Pick<HostedMod, "world">, owner: Owner): OtherRef {
-  if (owner.kind === "entity") return [Other.entity, world.table.uid(owner.instance.key)];
-  return owner.kind === "player" ? [Other.player, owner.key] : [Other.map, 0];
+export function refOf({ table }: World, id: OwnerId): OtherRef {
+  if (id >= 0) return [Other.entity, table.uid(id)];
+  return id === MAP ? [Other.map, 0] : [Other.player, playerNumberOf(id)];
 }
 
 /** The slot of an entity that a mod may know of. Avatars are internal to the host, so they are not found. */

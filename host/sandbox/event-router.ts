@@ -1,9 +1,10 @@
-import { type GuestEvent, Other, type OtherRef } from "../../sdk/abi.ts";
-import { MAP, type OwnerId, playerNumberOf } from "../physics/owner-id.ts";
+import type { GuestEvent } from "../../sdk/abi.ts";
+import type { OwnerId } from "../physics/owner-id.ts";
 import { TRANSFORM_CHANGES } from "../world/changes.ts";
 import { HOST } from "../world/entity-table.ts";
 import type { WorldListener } from "../world/listener.ts";
 import type { WorldPlayer } from "../world/player.ts";
+import { refOf } from "./answer-query.ts";
 import type { EntityNotes } from "./entity-notes.ts";
 import type { HostedMod, Sandbox } from "./hosted-mod.ts";
 import { endOfPair } from "./inbox.ts";
@@ -102,7 +103,7 @@ export class EventRouter implements WorldListener {
 
   touched(touch: number, started: boolean, slot: number, other: OwnerId): void {
     const { table } = this.#host.world;
-    const ref = this.#refOf(other);
+    const ref = refOf(this.#host.world, other);
     const event = ["contact", touch, started ? 1 : 0, table.uid(slot), ref[0], ref[1]] as const;
     const declarer = this.declarerOf(slot);
     const owner = this.#host.mods[table.owner(slot)];
@@ -129,10 +130,5 @@ export class EventRouter implements WorldListener {
 
   #announce(slot: number, mod: HostedMod, by: string | null, cause: number): void {
     if (!mod.receive(["spawn", this.#host.world.table.uid(slot), by], cause)) this.#unannounced.add(slot);
-  }
-
-  #refOf(id: OwnerId): OtherRef {
-    if (id >= 0) return [Other.entity, this.#host.world.table.uid(id)];
-    return id === MAP ? [Other.map, 0] : [Other.player, playerNumberOf(id)];
   }
 }

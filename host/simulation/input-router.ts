@@ -4,6 +4,7 @@ import { didYouMean } from "../formats/nearest.ts";
 import { oneLine } from "../formats/plain-text.ts";
 import type { Owner } from "../physics/collider-world.ts";
 import { BLOCKING, CollisionLayer } from "../physics/groups.ts";
+import { ownerIdOf } from "../physics/owner-id.ts";
 import { castRay } from "../physics/queries.ts";
 import { refOf } from "../sandbox/answer-query.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
@@ -69,7 +70,8 @@ export class InputRouter {
     const isOther = (owner: Owner): boolean => owner.kind !== "player" || owner.key !== player.number;
     const hit = castRay(this.#host.world.physics, ray, BLOCKING | CollisionLayer.player, isOther);
     const point = hit?.point ?? vec.add(ray.origin, vec.scale(ray.direction, AIM_METRES));
-    mod.receive(["action", player.number, action.id, message.pressed, point, hit && refOf(mod, hit.owner)], HOST);
+    const target = hit && refOf(mod.world, ownerIdOf(hit.owner));
+    mod.receive(["action", player.number, action.id, message.pressed, point, target], HOST);
   }
 
   #chat(player: WorldPlayer, message: Message<"chat">): void {

@@ -3,7 +3,7 @@ import { describe } from "../checks.ts";
 import { SPAWN_REFUSED } from "../rules.ts";
 import { SerialMap } from "../serial-map.ts";
 import { archetypeAt } from "./archetypes.ts";
-import { type EntityHandle, EntityRecord, IDENTITY } from "./entity-record.ts";
+import { type EntityHandle, EntityRecord, IDENTITY_TRANSFORM } from "./entity-record.ts";
 import { allocateRow, claimRow, freeRow, pageOfRow, recycleRows } from "./rows.ts";
 import { session } from "./session.ts";
 
@@ -85,7 +85,7 @@ export function spawnRecord(archetype: ArchetypeInfo, prepare: (entity: EntityHa
   const uid = current.header[Header.nextUid] as number;
   const record = adopt(allocateRow(), uid, archetype);
   current.header[Header.nextUid] = uid + 1;
-  record.transforms.set(IDENTITY, record.at);
+  record.transforms.set(IDENTITY_TRANSFORM, record.at);
   record.born();
   const before = current.commands.length;
   current.emit(["spawn", record.row, archetype.index]);

@@ -11,12 +11,12 @@ import type { TrackedData } from "./tracked-data.ts";
 export interface Handles {}
 export type EntityHandle = Handles["entity"];
 
-export const IDENTITY = new Float64Array([0, 0, 0, 0, 0, 0, 1, 1, 1, 1]);
+export const IDENTITY_TRANSFORM = new Float64Array([0, 0, 0, 0, 0, 0, 1, 1, 1, 1]);
 
 /** All that the isolate knows of an entity. Its transform is in a shared row if this mod spawned it, else in a copy. */
 export class EntityRecord {
   readonly uid: number;
-  transforms: Float64Array = IDENTITY;
+  transforms: Float64Array = IDENTITY_TRANSFORM;
   at = 0;
   /** Null for other mods' entities, and for a despawned one. */
   page: Page | null = null;

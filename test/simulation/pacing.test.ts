@@ -8,7 +8,7 @@ import { mod } from "../support/workshop.ts";
 
 const STOP_AT = 420;
 const VIEW = 70;
-/** Half of the coarsest grain, and the rounding to steps. */
+/** Half of the coarsest precision, and the rounding to steps. */
 const COARSE = 0.163;
 const EXACT = 0.00251;
 

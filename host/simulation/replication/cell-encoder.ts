@@ -6,7 +6,6 @@ import { BitWriter, zigzag } from "../../wire/bits.ts";
 import { ByteWriter } from "../../wire/bytes.ts";
 import { HANDOVER_ORDERS, Mask, Op, type PartChanges, Section } from "../../wire/packet.ts";
 import { angleOf, Turn, turnComponent, turnOf } from "../../wire/turn.ts";
-import type { EntityTable } from "../../world/entity-table.ts";
 import type { World } from "../../world/world.ts";
 import type { Cell, Snapshot } from "./cell.ts";
 import { MoveWriter } from "./move-writer.ts";
@@ -27,12 +26,10 @@ export class CellEncoder {
   /** The position and the uid of the section's last enter. */
   readonly #entered = new Float64Array(4);
   readonly #world: World;
-  readonly #table: EntityTable;
   readonly #registry: Registry;
 
   constructor(world: World, registry: Registry, mods: number) {
     this.#world = world;
-    this.#table = world.table;
     this.#registry = registry;
     this.tally = new Tally(mods);
     this.moves = new MoveWriter(world, this.tally);
@@ -92,7 +89,7 @@ export class CellEncoder {
   encodeSnapshot(cell: Cell, indices: Iterable<number>): Snapshot {
     const start = this.#begin(Section.cell, cell);
     // A cell with no viewers does not keep its baselines up to date.
-    const afresh = cell.viewers.size === 0;
+    const resetsBaseline = cell.viewers.size === 0;
     let isTickBound = false;
     let last = -1;
     for (const index of indices) {
@@ -101,7 +98,7 @@ export class CellEncoder {
       const before = this.out.length;
       this.out.varint(1 + 4 * (index - last - 1) + Op.enter);
       last = index;
-      this.#writeEnter(cell, index, 0, afresh);
+      this.#writeEnter(cell, index, 0, resetsBaseline);
       this.tally.add(cell.payerOf(index), 8 * (this.out.length - before));
       isTickBound ||= hasMotion(cell.rows, index * MoverRow.size, this.#world.tick);
     }
@@ -119,10 +116,10 @@ export class CellEncoder {
     return start;
   }
 
-  /** Unless `afresh` resets the baseline, it is sent as other peers know it, so that the same moves suit them all. */
-  #writeEnter(cell: Cell, index: number, flags: number, afresh: boolean): void {
+  /** Unless `resetsBaseline` resets the baseline, it is sent as other peers know it, so that the same moves suit them all. */
+  #writeEnter(cell: Cell, index: number, flags: number, resetsBaseline: boolean): void {
     const { out } = this;
-    const table = this.#table;
+    const { table } = this.#world;
     const { transforms } = table;
     const { rows } = cell;
     const { tick } = this.#world;
@@ -130,7 +127,7 @@ export class CellEncoder {
     const from = slot * TRANSFORM_SIZE;
     const at = index * MoverRow.size;
     const isStatic = table.archetype(slot).replication === "static";
-    if (afresh || isStatic) {
+    if (resetsBaseline || isStatic) {
       storePosition(rows, at, transforms, slot);
       const now = at + MoverRow.now;
       beginBaseline(rows, at, tick, rows[now] as number, rows[now + 1] as number, rows[now + 2] as number);
@@ -162,7 +159,7 @@ export class CellEncoder {
   #writeFields(cell: Cell, index: number, mask: number, nodes: Iterable<number> = []): void {
     const slot = cell.members[index] as number;
     const { out } = this;
-    const table = this.#table;
+    const { table } = this.#world;
     const { transforms } = table;
     const at = slot * TRANSFORM_SIZE;
     const turn = mask & Mask.rotation ? turnOf(transforms, at + ROTATION) : Turn.none;

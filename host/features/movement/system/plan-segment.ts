@@ -4,10 +4,9 @@ import { CHARACTER } from "../../../physics/character-size.ts";
 import type { ColliderHit, Owner } from "../../../physics/collider-world.ts";
 import { BLOCKING } from "../../../physics/groups.ts";
 import { castRay } from "../../../physics/queries.ts";
-import { isBoxBlocked } from "../../../physics/room.ts";
+import { DOWN, isBoxBlocked } from "../../../physics/room.ts";
 import type { World } from "../../../world/world.ts";
 
-const DOWN: Vec3 = [0, -1, 0];
 const STEP = CHARACTER.stepHeight;
 const STEEPEST = Math.tan(CHARACTER.maxSlope);
 /** In metres: the greatest height from which an entity that starts walking in the air drops to the ground. */

@@ -3,7 +3,7 @@ import type { Bounds } from "../../../formats/vectors.ts";
 import type { ColliderHit, Owner } from "../../../physics/collider-world.ts";
 import { BLOCKING, CollisionLayer } from "../../../physics/groups.ts";
 import { castRay } from "../../../physics/queries.ts";
-import { isBoxBlocked, isInsideMesh, type UprightBox } from "../../../physics/room.ts";
+import { DOWN, isBoxBlocked, isInsideMesh, SIDEWAYS, UP, type UprightBox } from "../../../physics/room.ts";
 import type { World } from "../../../world/world.ts";
 import { isSteep } from "../../movement/system/plan-segment.ts";
 import { FULL_SKY_LIGHT } from "../population.ts";
@@ -15,14 +15,6 @@ const SKY_METRES = 256;
 const MOST_FLOORS = 16;
 /** In metres: anything nearer than this to the ground counts as ground. */
 const GROUND_GAP = 0.02;
-const UP: Vec3 = [0, 1, 0];
-const DOWN: Vec3 = [0, -1, 0];
-const SIDEWAYS: readonly Vec3[] = [
-  [1, 0, 0],
-  [-1, 0, 0],
-  [0, 0, 1],
-  [0, 0, -1],
-];
 
 /** Tests a place for a spawner: its floors, sky light and free space. Each test adds its cost to `effort`. */
 export class PlaceProbe {
