@@ -266,9 +266,9 @@ describe("a large first view", () => {
     const { send, join, bytesOf } = await linksOf([field]);
     send(20);
     let encoded = 0;
-    const { encodeEntering } = CellEncoder.prototype;
-    using _ = vi.spyOn(CellEncoder.prototype, "encodeEntering").mockImplementation(function (...args) {
-      const result = encodeEntering.apply(this, args);
+    const { encodeSnapshot } = CellEncoder.prototype;
+    using _ = vi.spyOn(CellEncoder.prototype, "encodeSnapshot").mockImplementation(function (...args) {
+      const result = encodeSnapshot.apply(this, args);
       encoded += result.bytes.length;
       return result;
     });

@@ -1,5 +1,6 @@
 import { SphereGeometry } from "three";
 import { DEFAULT_LIMITS } from "../../host/content/config.ts";
+import { MovementSystem } from "../../host/features/movement/system.ts";
 import { loadPhysics } from "../../host/physics/physics.ts";
 import { World } from "../../host/world/world.ts";
 
@@ -42,6 +43,8 @@ export function bareWorld(archetypes, scenes = [], limits = {}, alwaysInRapier =
     map: { ground: { kind: "flat" }, spawns: [{ position: [0, 0, 0], yaw: 0 }], markers: [] },
   };
   const world = new World(content, listener, () => ({ ...DEFAULT_LIMITS, ...limits }), alwaysInRapier);
+  const movement = new MovementSystem({ host: { world, events: { tellConcerned: ignore } } });
+  world.observers.push(movement);
   return {
     world,
     warnings,
@@ -58,6 +61,7 @@ export function bareWorld(archetypes, scenes = [], limits = {}, alwaysInRapier =
         world.tick++;
         world.workload.nextTick();
         world.despawnExpired();
+        movement.tick();
         world.attachments.tick();
         world.step();
         world.endTick();

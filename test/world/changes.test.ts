@@ -17,10 +17,10 @@ test("a field that is back at its default is no change, also when it is a list",
   using it = bareWorld([archetypeOf()]);
   const [slot] = it.spawn(1, 0, () => [0, 1, 0]);
   it.world.setField(slot, "label", "a", 0);
-  expect(it.world.table.setFields(slot)).toEqual({ label: "a" });
+  expect(it.world.table.changedFields(slot)).toEqual({ label: "a" });
   it.world.setField(slot, "ignoreGroups", [1], 0);
-  expect(it.world.table.setFields(slot)).toEqual({ label: "a", ignoreGroups: [1] });
+  expect(it.world.table.changedFields(slot)).toEqual({ label: "a", ignoreGroups: [1] });
   it.world.setField(slot, "label", "", 0);
   it.world.setField(slot, "ignoreGroups", [], 0);
-  expect(it.world.table.setFields(slot)).toEqual({});
+  expect(it.world.table.changedFields(slot)).toEqual({});
 });
