@@ -11,7 +11,7 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** A short picture of a wrong value, for an error message. */
+/** A short description of a wrong value, for an error message. */
 export function describe(value: unknown, depth = 0): string {
   if (typeof value === "string") return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}…` : value);
   if (typeof value === "function") return "a function";
@@ -127,11 +127,17 @@ function vectorAdvice(value: unknown): string {
   return hasHole ? "; a vector's parts are v[0], v[1] and v[2], and it has no .x" : "";
 }
 
+/** Checks a point on the ground. */
+export function checkPoint(x: unknown, z: unknown): [x: number, z: number] {
+  if (Number.isFinite(x) && Number.isFinite(z)) return [x as number, z as number];
+  throw new TypeError(`a point of the map is two numbers, x and z, not ${describe(x)} and ${describe(z)}`);
+}
+
 export function checkScale(value: unknown): Vec3 {
   return checkVector(typeof value === "number" ? [value, value, value] : value, "scale", MAX_SCALE);
 }
 
-/** Returns it with length 1. */
+/** Returns the quaternion, normalised. */
 export function checkRotation(value: unknown): Quat {
   if (Array.isArray(value) && value.length === 4) {
     const [x, y, z, w] = value as unknown[];
@@ -153,4 +159,14 @@ export function checkColor(value: unknown): string {
   }
   const long = (value.length <= 5 ? value.replace(/[^#]/g, "$&$&") : value).toLowerCase();
   return long.length === 9 && long.endsWith("ff") ? long.slice(0, 7) : long;
+}
+
+/** Returns the path as the host lists it. */
+export function checkDeclaredFile(path: unknown, kind: "sounds" | "images", declared: readonly string[]): string {
+  const clean = checkText(path, "a file's path", 1000).replaceAll("\\", "/").replace(/^\.\//, "").normalize("NFC");
+  if (declared.includes(clean)) return clean;
+  const known = declared.length > 0 ? `, which has ${quoteAll(declared)}` : "";
+  throw new Error(
+    `this mod does not declare ${describe(path)}; add it to ${kind} under [declares] in mod.toml${known}`,
+  );
 }

@@ -1,7 +1,7 @@
 import { describe } from "./checks.ts";
 
 /**
- * What can be saved, and sent to other mods. To keep an entity, keep its `uid`; for a player, their `id`.
+ * A value that can be saved, or sent to other mods. To keep an entity, keep its `uid`; for a player, their `id`.
  *
  * @example
  * const record: Json = { holder: "ada", laps: [31.2, 29.8] };
@@ -45,4 +45,9 @@ export function checkSize(json: string, what: string, limitKb: number, remedy: s
 export function copyOfJson(value: unknown, what: string, limitKb: number): Json {
   const json = JSON.stringify(checkJson(value, what));
   return JSON.parse(checkSize(json, what, limitKb, "pass less, such as a key or a uid")) as Json;
+}
+
+export function deepFreeze<Value>(value: Value): Value {
+  if (typeof value === "object" && value !== null) for (const part of Object.values(value)) deepFreeze(part);
+  return Object.freeze(value);
 }

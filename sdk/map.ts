@@ -1,5 +1,6 @@
 import type { MapInfo } from "./abi.ts";
-import { checkText, describe, quoteAll } from "./checks.ts";
+import { checkPoint, checkText, describe, quoteAll } from "./checks.ts";
+import { deepFreeze } from "./json.ts";
 import { session } from "./runtime/session.ts";
 import type { Vec3 } from "./vectors.ts";
 
@@ -14,7 +15,7 @@ export interface MapPlace {
   readonly yaw: number;
 }
 
-// A change of map starts every script afresh.
+// Safe to cache, because a change of map restarts every script.
 let known: (Omit<MapInfo, "markers"> & { markers: Readonly<Record<string, MapPlace>> }) | undefined;
 
 /**
@@ -25,7 +26,7 @@ let known: (Omit<MapInfo, "markers"> & { markers: Readonly<Record<string, MapPla
  * if (y !== null && map.waterAt(x, z) === null) Entity.spawn("coin", { position: [x, y + 1, z] });
  */
 export const map = {
-  /** In full, such as `modyard:greybox/map/flat`. */
+  /** The map's full name, such as `modyard:greybox/map/flat`. */
   get name(): string {
     return read().name;
   },
@@ -47,7 +48,7 @@ export const map = {
   },
 
   /**
-   * The places that the map names.
+   * The map's named places, by name.
    *
    * @example
    * const gates = Object.keys(map.markers).filter((name) => name.startsWith("gate-"));
@@ -57,7 +58,7 @@ export const map = {
   },
 
   /**
-   * A marker that the mod cannot do without: it throws when the map has none of that name.
+   * Finds a marker that the mod needs. Throws if the map has no marker of that name.
    *
    * @example
    * player.teleport(map.marker("jail").position);
@@ -70,14 +71,14 @@ export const map = {
     throw new Error(`the map ${map.name} has no marker ${describe(name)}; ${hint}`);
   },
 
-  /** The y of the ground, props and entities aside; null over a hole or off the map. On a glTF map, its topmost surface. */
+  /** The y of the ground, ignoring props and entities; null over a hole or off the map. On a glTF map, the top surface. */
   heightAt(x: number, z: number): number | null {
-    return groundAt(x, z)[0];
+    return session().ask("ground", ...checkPoint(x, z))[0];
   },
 
   /** The y of the water's surface; null where it is dry. */
   waterAt(x: number, z: number): number | null {
-    return groundAt(x, z)[1];
+    return session().ask("ground", ...checkPoint(x, z))[1];
   },
 
   /**
@@ -88,25 +89,15 @@ export const map = {
    * player.speed = map.blockAt(x, z) === "greybox:sand" ? 0.5 : 1;
    */
   blockAt(x: number, z: number): string | null {
-    return groundAt(x, z)[2];
+    return session().ask("ground", ...checkPoint(x, z))[2];
   },
 };
-
-function groundAt(x: number, z: number): [number | null, number | null, string | null] {
-  if (Number.isFinite(x) && Number.isFinite(z)) return session().ask("ground", x, z);
-  throw new TypeError(`a point of the map is two numbers, x and z, not ${describe(x)} and ${describe(z)}`);
-}
 
 function read(): NonNullable<typeof known> {
   if (known) return known;
   const info = session().ask("map");
   const markers: Record<string, MapPlace> = Object.create(null);
   for (const { name, position, yaw } of info.markers) markers[name] = { position, yaw };
-  known = freeze({ ...info, markers });
+  known = deepFreeze({ ...info, markers });
   return known;
-}
-
-function freeze<Value>(value: Value): Value {
-  if (typeof value === "object" && value !== null) for (const part of Object.values(value)) freeze(part);
-  return Object.freeze(value);
 }

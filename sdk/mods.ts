@@ -1,6 +1,6 @@
 import { checkKeys, checkName, describe } from "./checks.ts";
 import type { Published, RequestData, RequestName, SignalData, SignalName } from "./declarations.ts";
-import { copyOfJson, type Json } from "./json.ts";
+import { copyOfJson, deepFreeze, type Json } from "./json.ts";
 import { MAX_MESSAGE_KB, MAX_MESSAGES_KB_PER_TICK, MAX_PUBLISHED_KB } from "./rules.ts";
 import { perCall, session } from "./runtime/session.ts";
 
@@ -9,15 +9,14 @@ const publishedValues = perCall(() => new Map<string, unknown>());
 let requestsMade = 0;
 
 /**
- * Messages to other mods. Each arrives in `on_signal` on the next tick, in the order of sending, with the sender's id
- * stamped on it by the host.
+ * Messages to other mods. Each arrives in `on_signal` on the next tick, in the order of sending, with the sender's id.
  *
  * @example
  * signals.send("goal", { team: "red" });
  * signals.send("reset", null, { to: "ada:ball" });
  */
 export const signals = {
-  /** To every other mod that listens, or to the one that `to` names. */
+  /** Sends a signal to every other mod that has `on_signal`, or only to the mod that `to` names. */
   send<Name extends SignalName>(name: Name, data?: SignalData<Name>, options: { to?: string } = {}): void {
     const { to } = checkKeys(options, "the options", ["to"]);
     const message = [
@@ -42,14 +41,14 @@ export const mods = {
     return session().boot.gamemode;
   },
 
-  /** Whether it is enabled, and has not been stopped. */
+  /** Whether a mod is enabled and still running. */
   has(mod: string): boolean {
     return session().ask("hasMod", checkModId(mod));
   },
 
   /**
-   * Asks another mod, which answers in its `on_signal`. Exactly one `on_reply` follows, with the number that this
-   * returns, even if that mod is absent, throws or is disabled.
+   * Sends a request, which the other mod answers in its `on_signal`. Exactly one `on_reply` follows, with the number that
+   * this returns, even if that mod is absent, throws or is disabled.
    */
   request<Mod extends string, Name extends RequestName<Mod>>(
     mod: Mod,
@@ -66,11 +65,11 @@ export const mods = {
     return session().boot.nextRequest + requestsMade++;
   },
 
-  /** Replaces the one value that other mods can `read` of this mod. It lasts with the world. */
+  /** Replaces the one value of this mod that other mods can `read`. It is saved with the world. */
   publish(value: Published): void {
     const copy = copyOfJson(value, "the published value", MAX_PUBLISHED_KB);
     session().emit(["publish", JSON.stringify(copy)]);
-    publishedValues().set(session().boot.mod, frozen(copy));
+    publishedValues().set(session().boot.mod, deepFreeze(copy));
   },
 
   /** What a mod has published, frozen; undefined if it has published nothing or is not running. */
@@ -78,7 +77,7 @@ export const mods = {
     const values = publishedValues();
     if (!values.has(mod)) {
       const json = session().ask("published", checkModId(mod));
-      values.set(mod, json === null ? undefined : frozen(JSON.parse(json)));
+      values.set(mod, json === null ? undefined : deepFreeze(JSON.parse(json)));
     }
     return values.get(mod) as Readonly<Published<Mod>> | undefined;
   },
@@ -101,9 +100,4 @@ function countMessage(data: Json): void {
   throw new RangeError(
     `a mod can send ${limit} signals and requests in a tick; put more into each, or raise signals_per_tick under [limits] in server.toml`,
   );
-}
-
-function frozen(value: unknown): unknown {
-  if (typeof value === "object" && value !== null) for (const item of Object.values(Object.freeze(value))) frozen(item);
-  return value;
 }

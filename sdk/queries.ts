@@ -1,7 +1,7 @@
 import { Other, type OtherRef } from "./abi.ts";
 import { checkKeys, checkList, checkNumber, checkVector, describe } from "./checks.ts";
 import { Entity } from "./entity.ts";
-import { numberOf, Player, playerOf } from "./player.ts";
+import { numberOfPlayer, Player, playerOf } from "./player.ts";
 import { MAX_RAY_LENGTH } from "./rules.ts";
 import { entityOf, recordOf } from "./runtime/entities.ts";
 import { session } from "./runtime/session.ts";
@@ -33,8 +33,8 @@ export type RayHit = Thing & {
 };
 
 /**
- * The first solid entity, player or ground along a ray, as the world stood after the last tick. It goes 100 m unless
- * `maxDistance` says otherwise.
+ * Finds the first solid entity, player or ground along a ray, in the world as it was after the last tick. The ray is 100
+ * m long unless `maxDistance` is given.
  *
  * @example
  * const hit = raycast(player.aim.origin, player.aim.direction, { maxDistance: 30, ignore: [player] });
@@ -46,13 +46,13 @@ export function raycast(
   options: { maxDistance?: number; ignore?: readonly (Entity | Player)[] } = {},
 ): RayHit | null {
   const { maxDistance = 100, ignore = [] } = checkKeys(options, "the options", ["maxDistance", "ignore"]);
-  const way = vec.normalize(checkVector(direction, "direction", 1e9));
-  if (vec.length(way) === 0) throw new TypeError("direction cannot be [0, 0, 0]; straight down is [0, -1, 0]");
+  const unit = vec.normalize(checkVector(direction, "direction", 1e9));
+  if (vec.length(unit) === 0) throw new TypeError("direction cannot be [0, 0, 0]; straight down is [0, -1, 0]");
   const length = checkNumber(maxDistance, "maxDistance", 0, MAX_RAY_LENGTH);
   const hit = session().ask(
     "raycast",
     checkVector(origin, "origin"),
-    way,
+    unit,
     length,
     checkList(ignore, "ignore", 64).map(refOf),
   );
@@ -62,7 +62,7 @@ export function raycast(
 }
 
 /**
- * The players and the entities with colliders that reach into a sphere or a box, as the world stood after the last tick.
+ * Finds the players and the entities with colliders in a sphere or a box, as the world was after the last tick.
  *
  * @example
  * for (const player of overlap(bomb.position, { radius: 4 }).players) player.say("Boom");
@@ -89,6 +89,6 @@ export function thingOf(kind: OtherRef[0], which: number): Thing {
 
 function refOf(thing: unknown): OtherRef {
   if (thing instanceof Entity) return [Other.entity, thing.uid];
-  if (thing instanceof Player) return [Other.player, numberOf(thing)];
+  if (thing instanceof Player) return [Other.player, numberOfPlayer(thing)];
   throw new TypeError(`ignore can hold entities and players, not ${describe(thing)}`);
 }

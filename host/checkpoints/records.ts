@@ -1,5 +1,5 @@
 import type { SaveRecord } from "../saves/records.ts";
-import type { SavedEntity, SavedMotion, SavedWorld } from "./saved-forms.ts";
+import type { SavedEntity, SavedMotion } from "./saved-forms.ts";
 
 export const PAGE_UIDS = 256;
 
@@ -12,20 +12,14 @@ export function sortRecords(records: readonly SaveRecord[]): RecordsByKind {
   return (kind) => kinds.get(kind) ?? new Map();
 }
 
-/** Undefined for a new world. */
-export function savedWorldOf(records: RecordsByKind): SavedWorld | undefined {
-  const bytes = records("world").get("");
-  return bytes && decodeJson<SavedWorld>(bytes);
-}
-
-/** An entity's share of its page's three records. */
-export interface WholeEntity {
+/** One entity's data from its page's three records. */
+export interface EntitySnapshot {
   readonly entity: SavedEntity;
   readonly transform: ArrayLike<number>;
   readonly motion: SavedMotion | undefined;
 }
 
-/** What of an entity has no place in today's content: parts that its model lacks, and absent mods' notes. */
+/** Saved data that today's content has no place for: parts that the model lacks, and notes of absent mods. */
 export type Leftovers = Required<Pick<SavedEntity, "parts" | "notes">>;
 
 export function pageOf(uid: number): number {

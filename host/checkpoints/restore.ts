@@ -1,18 +1,17 @@
 import { type GuestEvent, Other, type PlayerSettings } from "../../sdk/abi.ts";
+import { MAP, type OwnerId, ownerIdOfPlayer } from "../physics/owner-id.ts";
 import { UNSEEN } from "../sandbox/event-router.ts";
 import type { HostedMod } from "../sandbox/hosted-mod.ts";
-import { closerOf, type Letter } from "../sandbox/inbox.ts";
+import { endOfPair } from "../sandbox/inbox.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
 import { Flag, HOST } from "../world/entity-table.ts";
-import { MAP, type Toucher, toucherOf } from "../world/listener.ts";
-import { Player } from "../world/player.ts";
+import { WorldPlayer } from "../world/player.ts";
 import type { Checkpointer } from "./checkpointer.ts";
-import type { RecordsByKind } from "./records.ts";
-import { decodeJson, encodeJson, textOfRecord } from "./records.ts";
-import { restoreEntities, type Turnover } from "./restore-entities.ts";
+import { decodeJson, encodeJson, type RecordsByKind, textOfRecord } from "./records.ts";
+import { type RestoredSlots, restoreEntities } from "./restore-entities.ts";
 import type { SavedInbox, SavedMod, SavedPlayer, SavedTimers, SavedWorld } from "./saved-forms.ts";
 
-/** Fills an empty world from a checkpoint, with those who were playing. The records of mods that do not run stay as they are. */
+/** Fills an empty world from a checkpoint, players included. The records of mods that do not run are kept. */
 export function restore(host: ModHost, checkpointer: Checkpointer, saved: SavedWorld, records: RecordsByKind): void {
   const { world } = host;
   world.table.nextUid = saved.nextUid;
@@ -21,9 +20,9 @@ export function restore(host: ModHost, checkpointer: Checkpointer, saved: SavedW
   host.messages.queue = [...saved.mail];
   const playing = restorePlayers(host, saved, records);
   const ran = new Set(saved.running);
-  const turnover = restoreEntities(host, checkpointer.pages, records, ran);
+  const slots = restoreEntities(host, checkpointer.pages, records, ran);
   for (const [player, details] of playing) restoreWhatModsSet(host, player, details);
-  for (const slot of turnover.bodies) if (!world.table.has(slot, Flag.worn)) world.despawn(slot, UNSEEN);
+  for (const slot of slots.bodies) if (!world.table.has(slot, Flag.worn)) world.despawn(slot, UNSEEN);
 
   for (const [name, json] of records("storage")) {
     const space = name.indexOf(" ");
@@ -35,18 +34,18 @@ export function restore(host: ModHost, checkpointer: Checkpointer, saved: SavedW
     const inbox = decodeJson<SavedInbox>(bytes);
     const mod = host.named(id);
     if (mod?.running) restoreInbox(mod, inbox, ran.has(id));
-    else if (inbox.letters.some(isSignal)) {
+    else if (inbox.letters.some(([kind]) => kind === "signal")) {
       for (const event of inbox.letters) if (event[0] === "signal") host.messages.answer(id, event, null, "absent");
       const stays = (_: unknown, at: number): boolean => inbox.letters[at]?.[0] !== "signal";
       const rest = { ...inbox, letters: inbox.letters.filter(stays), causes: inbox.causes.filter(stays) };
       checkpointer.extra.push(["inbox", id, encodeJson(rest)]);
     }
   }
-  tellDeclarers(host, turnover);
+  tellDeclarers(host, slots);
 }
 
-/** A mod hears of instances of its archetypes that have gone or come back with another mod, and of creatures that are gone. */
-function tellDeclarers(host: ModHost, { departed, returned }: Turnover): void {
+/** Tells mods of instances of their archetypes that left or returned with another mod, and of creatures that are gone. */
+function tellDeclarers(host: ModHost, { departed, returned }: RestoredSlots): void {
   const { table } = host.world;
   for (const slot of departed) host.events.tellConcerned(slot, ["despawn", table.uid(slot), null]);
   for (const slot of returned) {
@@ -56,31 +55,27 @@ function tellDeclarers(host: ModHost, { departed, returned }: Turnover): void {
   }
 }
 
-function isSignal(event: GuestEvent): boolean {
-  return event[0] === "signal";
-}
-
-function restorePlayers({ world }: ModHost, saved: SavedWorld, records: RecordsByKind): [Player, SavedPlayer][] {
+function restorePlayers({ world }: ModHost, saved: SavedWorld, records: RecordsByKind): [WorldPlayer, SavedPlayer][] {
   const details = new Map([...records("player")].map(([id, bytes]) => [id, decodeJson<SavedPlayer>(bytes)]));
   for (const [id, { number, name, position, yaw, pitch }] of details) {
-    world.players.remember(new Player(number, id, name, position)).look({ yaw, pitch });
+    world.players.remember(new WorldPlayer(number, id, name, position)).look({ yaw, pitch });
   }
   return saved.present.flatMap((id) => {
     const known = details.get(id);
     if (!known) return [];
     const player = world.players.join(id, known.name);
     player.character?.place(known.position, known.velocity, known.grounded);
-    if (known.gait) player.gait = known.gait;
+    if (known.gait) player.moveState = known.gait;
     return [[player, known]];
   });
 }
 
-function restoreWhatModsSet(host: ModHost, player: Player, { settings, views }: SavedPlayer): void {
+function restoreWhatModsSet(host: ModHost, player: WorldPlayer, { settings, views }: SavedPlayer): void {
   const { table, players } = host.world;
   for (const [id, values] of settings) {
     const mod = host.named(id);
-    const body = values.body === null ? undefined : table.slotOf(values.body);
-    const kept = { ...values, body: body !== undefined && table.isAlive(body) ? values.body : null };
+    const hasBody = values.body !== null && table.liveSlotOf(values.body) !== undefined;
+    const kept = { ...values, body: hasBody ? values.body : null };
     if (mod?.running)
       for (const [name, value] of Object.entries(kept))
         players.set(player, mod.index, name as keyof PlayerSettings, value);
@@ -99,26 +94,24 @@ function restoreMemory({ id, memory, world }: HostedMod, records: RecordsByKind)
   }
   const timers = records("timers").get(id);
   for (const [name, timer] of timers ? decodeJson<SavedTimers>(timers) : []) {
-    // Time went on while the mod was away.
+    // The session's clock went on while the mod was absent.
     memory.setTimer(name, { ...timer, due: Math.max(timer.due, world.tick + 1) });
   }
   memory.unsaved.keys.clear();
 }
 
-/** `current` is false for a mod that has been away: whatever was open for it then has ended since. */
+/** `current` is false for a mod that was absent at the checkpoint: all its open pairs have ended since. */
 function restoreInbox(mod: HostedMod, { letters, causes, open }: SavedInbox, current: boolean): void {
   const { inbox } = mod;
-  inbox.letters = letters.map(
-    (event, at): Letter => ({ event, cause: mod.host.named(causes[at] ?? "")?.index ?? HOST }),
-  );
+  inbox.queued = letters.map((event, at) => ({ event, cause: mod.host.named(causes[at] ?? "")?.index ?? HOST }));
   for (const event of open) inbox.post(event, HOST, false);
-  const ended = open.filter((event) => !(current && takeUp(mod, event)));
-  // The latest first, so that her touches end before she leaves.
-  for (const event of ended.reverse()) inbox.post(closerOf(event), HOST);
+  const ended = open.filter((event) => !(current && resumePair(mod, event)));
+  // Latest first, so that a player's touches end before the player leaves.
+  for (const event of ended.reverse()) inbox.post(endOfPair(event), HOST);
 }
 
-/** Returns whether the pair that this event begins can go on. */
-function takeUp(mod: HostedMod, event: GuestEvent): boolean {
+/** Returns whether the pair that this event begins is still valid in the restored world. */
+function resumePair(mod: HostedMod, event: GuestEvent): boolean {
   if (event[0] === "contact") return reopenTouch(mod, event);
   if (event[0] === "level") return true;
   if (event[0] === "action" && !mod.definition.actions.some(({ id }) => id === event[2])) return false;
@@ -129,15 +122,10 @@ function reopenTouch(
   { world }: HostedMod,
   [, touch, , uid, kind, which]: Extract<GuestEvent, readonly ["contact", ...unknown[]]>,
 ): boolean {
-  const liveSlot = (of: number): number | undefined => {
-    const slot = world.table.slotOf(of);
-    return slot !== undefined && world.table.isAlive(slot) ? slot : undefined;
-  };
-  const slot = liveSlot(uid);
-  let other: Toucher | undefined = MAP;
-  if (kind === Other.entity) other = liveSlot(which);
-  else if (kind === Other.player)
-    other = world.players.byNumber(which)?.character ? toucherOf({ number: which }) : undefined;
+  const slot = world.table.liveSlotOf(uid);
+  let other: OwnerId | undefined = MAP;
+  if (kind === Other.entity) other = world.table.liveSlotOf(which);
+  else if (kind === Other.player) other = world.players.byNumber(which)?.character ? ownerIdOfPlayer(which) : undefined;
   if (slot === undefined || other === undefined || !world.table.archetype(slot).contact) return false;
   world.contacts.reopen(touch, slot, other);
   return true;

@@ -6,7 +6,7 @@ import type { Scene, TriangleMesh } from "../formats/gltf/scene.ts";
 /** What scripts have changed of an instance's parts, by index into its scene's nodes. */
 export type PartPoses = ReadonlyMap<number, Partial<PartFields>>;
 
-/** The images of the x, y and z axes. */
+/** The x, y and z axes after a transform: the columns of its matrix. */
 export type Axes = readonly [Vec3, Vec3, Vec3];
 
 interface Frame {
@@ -40,16 +40,7 @@ const MAX_STRETCH = 1e6;
  */
 export function layOut(form: Form, scenes: readonly Scene[], scale: Vec3, parts?: PartPoses): PieceLayout[] {
   if (form.kind === "shape") {
-    const size = mapVector(scale, (value) => Math.max(MIN_SCALE, Math.abs(value)));
-    const key = `${JSON.stringify(form.shape)} ${size}`;
-    return [
-      {
-        node: -1,
-        position: ZERO,
-        rotation: UNTURNED,
-        geometry: { key, kind: "shape", shape: form.shape, scale: size },
-      },
-    ];
+    return [{ node: -1, position: ZERO, rotation: UNTURNED, geometry: shapeGeometry(form.shape, scale) }];
   }
   if (form.kind === "compound") return form.pieces.map((piece) => layOutPiece(piece, scale));
   const scene = scenes[form.scene] as Scene;
@@ -67,17 +58,13 @@ export function layOut(form: Form, scenes: readonly Scene[], scale: Vec3, parts?
     }
     const { rotation, stretch } = splitRotation(frame.axes);
     const key = `${form.collider} ${form.scene}/${node.mesh} ${stretch}`;
-    pieces.push({
-      node: index,
-      position: frame.origin,
-      rotation,
-      geometry: { key, kind: form.collider, mesh, stretch },
-    });
+    const geometry = { key, kind: form.collider, mesh, stretch };
+    pieces.push({ node: index, position: frame.origin, rotation, geometry });
   }
   return pieces;
 }
 
-/** Of each of the scene's nodes, in the entity's space. */
+/** The frame of each of the scene's nodes, in the entity's space. */
 function framesOf({ nodes }: Scene, scale: Vec3, parts?: PartPoses): Frame[] {
   const root = { origin: ZERO, axes: axesOf(UNTURNED, scale) };
   const frames: Frame[] = [];
@@ -107,7 +94,7 @@ function carry(frame: Frame, from: Frame | undefined, to: Frame | undefined): Fr
   return [local.origin, ...local.axes].flat().every(Number.isFinite) ? within(to, local) : frame;
 }
 
-/** One for the whole scene, as wide as its longest side. A hull of a ball's facets would not roll or bounce straight. */
+/** One sphere for the whole scene, as wide as its longest side. A hull of a ball's facets would not roll straight. */
 function sphereOf({ nodes, meshes, drawnBounds }: Scene, scale: Vec3): PieceLayout[] {
   const node = nodes.findIndex(({ mesh }) => meshes[mesh]);
   if (node < 0 || !drawnBounds) return [];
@@ -118,24 +105,24 @@ function sphereOf({ nodes, meshes, drawnBounds }: Scene, scale: Vec3): PieceLayo
   return [{ node, position: mapVector(along(axes, vec.lerp(min, max, 0.5)), bounded), rotation: UNTURNED, geometry }];
 }
 
-/** A shape cannot shear, so a turned piece of an unevenly scaled entity takes the stretch along its own axes. */
+/** A shape cannot shear, so a rotated piece of an unevenly scaled entity is stretched along its own axes. */
 function layOutPiece({ shape, offset, rotation }: CollisionPiece, scale: Vec3): PieceLayout {
   const frame = axesOf(UNTURNED, scale);
   const axes = mapAxes(axesOf(rotation, ONE), (axis) => along(frame, axis));
   const isEven = scale[0] > 0 && scale.every((value) => value === scale[0]);
   // Rounded, so that a round shape that is stretched alike along two axes stays round.
   const lengths: Vec3 = isEven ? scale : mapVector([0, 1, 2], (axis) => Math.fround(vec.length(axes[axis] as Vec3)));
-  const size = mapVector(lengths, (value) => Math.max(MIN_SCALE, value));
   return {
     node: -2,
     position: along(frame, offset),
     rotation: isEven ? rotation : splitRotation(axes).rotation,
-    geometry: { key: `${JSON.stringify(shape)} ${size}`, kind: "shape", shape, scale: size },
+    geometry: shapeGeometry(shape, lengths),
   };
 }
 
-export function isUnscaled(scale: Vec3): boolean {
-  return scale.every((value, axis) => value === ONE[axis]);
+function shapeGeometry(shape: Shape, scale: Vec3): Geometry {
+  const size = mapVector(scale, (value) => Math.max(MIN_SCALE, Math.abs(value)));
+  return { key: `${JSON.stringify(shape)} ${size}`, kind: "shape", shape, scale: size };
 }
 
 export function along([x, y, z]: Axes, point: Vec3): Vec3 {

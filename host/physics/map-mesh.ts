@@ -1,5 +1,5 @@
 import RAPIER from "@dimforge/rapier3d-compat";
-import { type Vec3, vec } from "../../sdk/vectors.ts";
+import { readVec3, type Vec3, vec } from "../../sdk/vectors.ts";
 import type { TriangleMesh } from "../formats/gltf/scene.ts";
 import type { ColliderWorld } from "./collider-world.ts";
 import { ALL_GROUPS, CollisionLayer, colliderGroups } from "./groups.ts";
@@ -10,18 +10,17 @@ const MOST_CUTS = 200_000;
 const PIECE_METRES = 64;
 
 export function addMapCollider(physics: ColliderWorld, description: RAPIER.ColliderDesc): RAPIER.Collider {
-  return physics.addCollider(description.setCollisionGroups(colliderGroups(CollisionLayer.map, ALL_GROUPS)), null, {
-    kind: "map",
-  });
+  description.setCollisionGroups(colliderGroups(CollisionLayer.map, ALL_GROUPS));
+  return physics.addCollider(description, null, { kind: "map" });
 }
 
-/** A piece of the map. The flag keeps what rolls or slides from catching on the edges between its triangles. */
+/** Adds a piece of the map. The flag keeps rolling and sliding bodies from catching on the triangles' inner edges. */
 export function addMapMesh(
   physics: ColliderWorld,
   { positions, indices }: TriangleMesh,
   flags = RAPIER.TriMeshFlags.FIX_INTERNAL_EDGES,
 ): RAPIER.Collider {
-  // Far from the origin, 32-bit floats are exact enough only about a centre of the piece's own.
+  // Vertices are made relative to the piece, because 32-bit floats are too coarse far from the origin.
   const [x = 0, y = 0, z = 0] = positions;
   const centre = [Math.round(x), Math.round(y), Math.round(z)] as const;
   const local = positions.map((value, at) => value - (centre[at % 3] as number));
@@ -31,10 +30,7 @@ export function addMapMesh(
 /** A glTF map: its large triangles are cut up, and all are sorted into pieces by where they lie. */
 export function addSceneMesh(physics: ColliderWorld, { positions, indices }: TriangleMesh): void {
   const pieces = new Map<string, number[]>();
-  const cornerAt = (at: number): Vec3 => {
-    const first = (indices[at] as number) * 3;
-    return [positions[first] as number, positions[first + 1] as number, positions[first + 2] as number];
-  };
+  const cornerAt = (at: number): Vec3 => readVec3(positions, (indices[at] as number) * 3);
   let large: [Vec3, Vec3, Vec3][] = [];
   const take = (a: Vec3, b: Vec3, c: Vec3, mayCut: boolean): void => {
     const [ab, bc, ca] = [vec.distance(a, b), vec.distance(b, c), vec.distance(c, a)];
@@ -47,7 +43,7 @@ export function addSceneMesh(physics: ColliderWorld, { positions, indices }: Tri
     }
   };
   for (let at = 0; at < indices.length; at += 3) take(cornerAt(at), cornerAt(at + 1), cornerAt(at + 2), true);
-  // In rounds, so that all are cut about as finely when the cuts run out.
+  // Cut in rounds, so that all triangles are about equally fine if the limit is reached.
   for (let cuts = 0; large.length > 0; ) {
     const round = large;
     large = [];

@@ -6,18 +6,18 @@ import { FLAT_GROUND } from "../content/ground/ground.ts";
 import type { Ground } from "../content/ground/terrain.ts";
 import type { Scene } from "../formats/gltf/scene.ts";
 import type { Owner, PhysicsInstance } from "./collider-world.ts";
+import { Culler } from "./culling/culler.ts";
 import { HandleMap } from "./handle-map.ts";
-import { isUnscaled, layOut, type PartPoses, type PieceLayout } from "./layout.ts";
+import { layOut, type PartPoses, type PieceLayout } from "./layout.ts";
 import { MapColliders } from "./map-colliders.ts";
-import { Reserve } from "./reserve/reserve.ts";
+import { ownerIdOf } from "./owner-id.ts";
 import { ShapeCache } from "./shapes.ts";
-import { sideOf } from "./sides.ts";
 
 /** In seconds. After a step of exactly 0, Rapier panics if a body is removed before the next. */
 const INSTANT = 1e-12;
 
-/** Two colliders began or ceased to touch. At least one of them reports touches. Their owners are given as `sideOf` has it. */
-export type ContactListener = (a: number, b: number, started: boolean) => void;
+/** Called when two colliders begin or stop touching, with their `OwnerId`s. At least one of them reports touches. */
+type ContactListener = (a: number, b: number, started: boolean) => void;
 
 /** Must have finished before the first `Physics` is made. */
 export function loadPhysics(): Promise<void> {
@@ -29,8 +29,8 @@ export class Physics {
   readonly world = new RAPIER.World({ x: 0, y: -9.81, z: 0 });
   readonly shapes = new ShapeCache();
   readonly map: MapColliders;
-  /** Its owner settles it before each step. */
-  readonly reserve: Reserve;
+  /** Whoever owns this `Physics` calls `culler.settle` before each step. */
+  readonly culler: Culler;
   /** Rises with each step in which an instance was added, moved or removed. */
   version = 0;
   /** How many instances take presses, and how many report touches. With none, there is nothing to look for. */
@@ -39,8 +39,8 @@ export class Physics {
   readonly #scenes: readonly Scene[];
   readonly #events = new RAPIER.EventQueue(false);
   readonly #owners = new HandleMap<Owner>();
-  /** The same as numbers. A step leaves the cache cold, and reading two owners would be most of an event's cost. */
-  readonly #sides = new HandleMap<number>();
+  /** `#owners` as numbers. A step leaves the CPU cache cold, and reading two objects would be most of an event's cost. */
+  readonly #ownerIds = new HandleMap<number>();
   readonly #bodies = new Map<number, PhysicsInstance>();
   readonly #plainLayouts = new Map<Archetype, PieceLayout[]>();
   /** Rapier reports the end of a removed collider's touches in the next step, so its owner is kept until then. */
@@ -48,25 +48,25 @@ export class Physics {
   #changed = true;
 
   /**
-   * `scenes` is read when an instance is made, so a peer may fill it as files arrive. Passive instances beyond
-   * `alwaysInRapier` go into the reserve.
+   * `scenes` is read when an instance is made, so a peer may fill it as files arrive. Passive instances beyond the first
+   * `alwaysInRapier` can be culled.
    */
   constructor(scenes: readonly Scene[], ground: Ground = FLAT_GROUND, alwaysInRapier = Infinity) {
-    this.reserve = new Reserve(alwaysInRapier);
+    this.culler = new Culler(alwaysInRapier);
     this.#scenes = scenes;
     this.world.timestep = TICK_SECONDS;
     this.map = new MapColliders(this, ground);
   }
 
-  /** `moved` hears of each instance that physics has moved. */
+  /** `moved` is called for each instance that physics has moved. With `zeroTime`, touches are found but nothing moves. */
   step(
     onContact: ContactListener = () => {},
     moved: (instance: PhysicsInstance) => void = () => {},
-    timeless = false,
+    zeroTime = false,
   ): void {
     const { world } = this;
     this.map.beforeStep();
-    if (timeless) world.timestep = INSTANT;
+    if (zeroTime) world.timestep = INSTANT;
     // World.step() goes on to walk every body and collider in JavaScript, for soft bodies, which we do not have.
     world.physicsPipeline.step(
       world.gravity,
@@ -82,16 +82,16 @@ export class Physics {
       world.ccdSolver,
       this.#events,
     );
-    if (timeless) world.timestep = TICK_SECONDS;
+    if (zeroTime) world.timestep = TICK_SECONDS;
     this.#events.drainCollisionEvents((first, second, started) => {
-      const a = this.#sides.get(first);
-      const b = this.#sides.get(second);
+      const a = this.#ownerIds.get(first);
+      const b = this.#ownerIds.get(second);
       if (a !== undefined && b !== undefined) onContact(a, b, started);
     });
     if (this.#retired.length > 0) {
       for (const handle of this.#retired) {
         this.#owners.delete(handle);
-        this.#sides.delete(handle);
+        this.#ownerIds.delete(handle);
       }
       this.#retired = [];
     }
@@ -99,7 +99,7 @@ export class Physics {
     for (const instance of awake) {
       if (instance.removed) continue;
       this.map.follow(instance);
-      this.reserve.stir(instance);
+      this.culler.markDirty(instance);
       moved(instance);
     }
     if (this.#changed || awake.length > 0) this.version++;
@@ -107,7 +107,7 @@ export class Physics {
     this.map.tidy();
   }
 
-  /** A list, because Rapier is borrowed while it calls back, and nothing else can be asked of it meanwhile. */
+  /** Returns a list, because Rapier cannot be called again from inside one of its callbacks. */
   awakeBodies(): PhysicsInstance[] {
     const awake: PhysicsInstance[] = [];
     if (this.#bodies.size === 0) return awake;
@@ -127,7 +127,7 @@ export class Physics {
   }
 
   layOut(archetype: Archetype, scale: Vec3, parts?: PartPoses): PieceLayout[] {
-    if (parts?.size || !isUnscaled(scale)) return layOut(archetype.form, this.#scenes, scale, parts);
+    if (parts?.size || scale.some((part) => part !== 1)) return layOut(archetype.form, this.#scenes, scale, parts);
     const layouts = this.#plainLayouts.get(archetype) ?? layOut(archetype.form, this.#scenes, scale);
     this.#plainLayouts.set(archetype, layouts);
     return layouts;
@@ -136,7 +136,7 @@ export class Physics {
   addCollider(description: RAPIER.ColliderDesc, body: RAPIER.RigidBody | null, owner: Owner): RAPIER.Collider {
     const collider = this.world.createCollider(description, body ?? undefined);
     this.#owners.add(collider.handle, owner);
-    this.#sides.add(collider.handle, sideOf(owner));
+    this.#ownerIds.add(collider.handle, ownerIdOf(owner));
     return collider;
   }
 

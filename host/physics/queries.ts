@@ -1,15 +1,14 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import { type Vec3, vec } from "../../sdk/vectors.ts";
 import { castTerrainRay, type TerrainHit } from "../content/ground/terrain-ray.ts";
-import type { Owner, PlacedPiece } from "./collider-world.ts";
-import { type ColliderHit, collidersIn, type Ray } from "./collider-world.ts";
+import { type ColliderHit, collidersIn, type Owner, type PlacedPiece, type Ray } from "./collider-world.ts";
 import { fromVector, toRotation, toVector, UPRIGHT } from "./convert.ts";
+import { castAtCulled, culledIn } from "./culling/search.ts";
 import { boundsAround } from "./extent.ts";
 import { CollisionLayer, queryGroups } from "./groups.ts";
 import type { Physics } from "./physics.ts";
-import { castAtShelved, shelvedIn } from "./reserve/search.ts";
 
-export type Volume = { readonly center: Vec3 } & ({ readonly radius: number } | { readonly size: Vec3 });
+type Volume = { readonly center: Vec3 } & ({ readonly radius: number } | { readonly size: Vec3 });
 
 /** The nearest collider in `layers` that `accept` lets through. A ray that begins inside one hits it at once. */
 export function castRay(
@@ -21,12 +20,8 @@ export function castRay(
   if (!(layers & CollisionLayer.map && physics.map.hasCells)) return castAtColliders(physics, ray, layers, accept);
   const owner: Owner = { kind: "map" };
   const hit = accept?.(owner) === false ? null : castAtCells(physics, ray);
-  const nearer = castAtColliders(
-    physics,
-    { ...ray, length: hit?.distance ?? ray.length },
-    layers & ~CollisionLayer.map,
-    accept,
-  );
+  const shortened = { ...ray, length: hit?.distance ?? ray.length };
+  const nearer = castAtColliders(physics, shortened, layers & ~CollisionLayer.map, accept);
   if (nearer || !hit) return nearer;
   const { distance, normal } = hit;
   return { owner, distance, normal, point: vec.add(ray.origin, vec.scale(ray.direction, distance)) };
@@ -57,23 +52,23 @@ function castAtColliders(
     accept && ((collider) => accept(physics.ownerOf(collider))),
   );
   const distance = hit?.timeOfImpact ?? ray.length;
-  const shelved = castAtShelved(physics.reserve, { ...ray, length: distance }, layers, accept);
-  if (!hit || (shelved && shelved.distance < distance)) return shelved;
+  const culled = castAtCulled(physics.culler, { ...ray, length: distance }, layers, accept);
+  if (!hit || (culled && culled.distance < distance)) return culled;
   const point = vec.add(ray.origin, vec.scale(ray.direction, distance));
   return { owner: physics.ownerOf(hit.collider), distance, point, normal: fromVector(hit.normal) };
 }
 
 /** Chooses among the instances that a query finds, by their keys. */
-export interface InstanceFilter {
-  /** Asked first, of one that is only near, to save the exact test. */
+interface InstanceFilter {
+  /** Asked first, for an instance that is merely near, to save the exact test. */
   skips(key: number): boolean;
-  /** Asked once of each that is found. */
+  /** Asked once for each instance that is found. */
   admits(key: number): boolean;
 }
 
 /** The owner of each collider in `layers` that reaches into the volume. */
 export function overlapping(physics: Physics, volume: Volume, layers: number, filter?: InstanceFilter): Owner[] {
-  const { colliders, shelved } = piecesIn(physics, volume, layers, filter);
+  const { colliders, culled } = piecesIn(physics, volume, layers, filter);
   const verdicts = new Map<number, boolean>();
   const isAdmitted = (owner: Owner): boolean => {
     if (!filter || owner.kind !== "entity") return true;
@@ -83,25 +78,25 @@ export function overlapping(physics: Physics, volume: Volume, layers: number, fi
   };
   return [
     ...colliders.map((collider) => physics.ownerOf(collider)).filter(isAdmitted),
-    ...shelved.map(({ owner }) => owner),
+    ...culled.map(({ owner }) => owner),
   ];
 }
 
-/** What reaches into the volume: Rapier's colliders, and the pieces that are in the reserve instead, which `filter` is for. */
+/** Finds what overlaps the volume: Rapier's colliders, and culled pieces. `filter` applies only to the culled ones. */
 export function piecesIn(
   physics: Physics,
   volume: Volume,
   layers: number,
   filter?: InstanceFilter,
-): { colliders: RAPIER.Collider[]; shelved: PlacedPiece[] } {
+): { colliders: RAPIER.Collider[]; culled: PlacedPiece[] } {
   const { center } = volume;
   const half: Vec3 = "radius" in volume ? [volume.radius, volume.radius, volume.radius] : vec.scale(volume.size, 0.5);
   const shape = "radius" in volume ? new RAPIER.Ball(volume.radius) : new RAPIER.Cuboid(...half);
   const reaches = (piece: PlacedPiece): boolean =>
     shape.intersectsShape(toVector(center), UPRIGHT, piece.shape, toVector(piece.position), toRotation(piece.rotation));
-  const shelved = shelvedIn(physics.reserve, boundsAround(center, half), layers, (instance) => {
+  const culled = culledIn(physics.culler, boundsAround(center, half), layers, (instance) => {
     const pieces = filter?.skips(instance.key) ? [] : instance.placedPieces().filter(reaches);
     return pieces.length > 0 && filter?.admits(instance.key) !== false ? pieces : [];
   });
-  return { colliders: collidersIn(physics, shape, center, layers), shelved };
+  return { colliders: collidersIn(physics, shape, center, layers), culled };
 }

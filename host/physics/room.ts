@@ -5,25 +5,26 @@ import type { Terrain } from "../content/ground/terrain.ts";
 import { castTerrainRay } from "../content/ground/terrain-ray.ts";
 import type { Owner } from "./collider-world.ts";
 import { toRotation, toVector } from "./convert.ts";
+import { culledIn } from "./culling/search.ts";
 import { boundsAround, placedBounds } from "./extent.ts";
 import { CollisionLayer, queryGroups } from "./groups.ts";
 import type { Physics } from "./physics.ts";
-import { shelvedIn } from "./reserve/search.ts";
 
-/** `rotation` is about y alone. */
+/** A box that is rotated only about y. */
 export interface UprightBox {
   readonly center: Vec3;
   readonly half: Vec3;
   readonly rotation: Quat;
 }
 
-/** The most lines along which a box's floor is tried against terrain. */
+/** The most rays that are cast along a box's floor to test it against terrain. */
 const MOST_LINES = 16;
 const FURTHEST_WALL = 2000;
 /** The `featureId` of a ray's hit on the back of a triangle. */
 const BACK = 1;
-const OUTWARDS: readonly Vec3[] = [
-  [0, 1, 0],
+export const UP: Vec3 = [0, 1, 0];
+export const DOWN: Vec3 = [0, -1, 0];
+export const SIDEWAYS: readonly Vec3[] = [
   [1, 0, 0],
   [-1, 0, 0],
   [0, 0, 1],
@@ -52,17 +53,17 @@ export function isBoxBlocked(
     accept && ((collider) => accept(physics.ownerOf(collider))),
   );
   if (hit) return true;
-  return shelvedIn(physics.reserve, placedBounds(boundsAround(ZERO, box.half), box.center, box.rotation), layers).some(
+  return culledIn(physics.culler, placedBounds(boundsAround(ZERO, box.half), box.center, box.rotation), layers).some(
     ({ owner, shape, position, rotation }) =>
       accept?.(owner) !== false &&
       cuboid.intersectsShape(center, turn, shape, toVector(position), toRotation(rotation)),
   );
 }
 
-/** To Rapier a mesh is only its skin. This tells what lies inside one, by seeing only the backs of triangles from there. */
+/** Whether a point is inside a mesh. Rapier knows only surfaces, so this tests that every ray hits a back face. */
 export function isInsideMesh(physics: Physics, point: Vec3): boolean {
-  const { world, map, reserve } = physics;
-  const rays = OUTWARDS.map((direction) => new RAPIER.Ray(toVector(point), toVector(direction)));
+  const { world, map, culler } = physics;
+  const rays = [UP, ...SIDEWAYS].map((direction) => new RAPIER.Ray(toVector(point), toVector(direction)));
   const encloses = (cast: (ray: RAPIER.Ray) => { featureId?: number | undefined } | null): boolean =>
     rays.every((ray) => cast(ray)?.featureId === BACK);
 
@@ -74,7 +75,7 @@ export function isInsideMesh(physics: Physics, point: Vec3): boolean {
   };
   return (
     around.some((each) => isSolidMesh(each) && encloses((ray) => each.castRayAndGetNormal(ray, FURTHEST_WALL, true))) ||
-    shelvedIn(reserve, boundsAround(point, ZERO), CollisionLayer.solid).some(
+    culledIn(culler, boundsAround(point, ZERO), CollisionLayer.solid).some(
       ({ shape, position, rotation }) =>
         shape.type === RAPIER.ShapeType.TriMesh &&
         encloses((ray) =>
@@ -88,7 +89,7 @@ export function isInsideMesh(physics: Physics, point: Vec3): boolean {
   );
 }
 
-/** Terrain has no overhangs, so whatever reaches into a box reaches through its floor. */
+/** Terrain has no overhangs, so any terrain in a box passes through the box's floor. */
 function meetsTerrain(terrain: Terrain, { center, half, rotation }: UprightBox): boolean {
   const forward = vec.rotate([0, 0, 1], rotation);
   const gaps = Math.min(MOST_LINES, Math.ceil((4 * half[0]) / terrain.grid.cellSize));

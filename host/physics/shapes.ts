@@ -7,7 +7,7 @@ import type { Geometry, PieceLayout } from "./layout.ts";
 
 type RawShape = ReturnType<RAPIER.Shape["intoRaw"]>;
 
-/** Thinner than this, a hull or a box is no volume. */
+/** In metres: a thinner hull or box counts as flat. */
 export const MIN_THICKNESS = 0.01;
 
 /** Rapier's wrapper builds a shape anew for each use, a mesh's tree included. This one is built once. */
@@ -15,7 +15,7 @@ export class SharedShape extends RAPIER.Shape {
   readonly type: RAPIER.ShapeType;
   readonly #raw: RawShape;
   readonly free: () => void;
-  /** For a box that is off its origin, which Rapier cannot be asked about. */
+  /** Set for a box that is offset from its origin, because Rapier cannot describe such a shape. */
   box: { readonly size: Vec3; readonly center: Vec3 } | undefined;
 
   constructor(shape: RAPIER.Shape, raw: RawShape = shape.intoRaw()) {
@@ -43,7 +43,7 @@ export class ShapeCache {
     return entry.shape;
   }
 
-  /** Around all these pieces, whose shapes have been acquired. */
+  /** The bounds of these pieces, whose shapes must have been acquired. */
   boundsOf(layouts: readonly PieceLayout[]): Bounds {
     const known = this.#bounds.get(layouts);
     if (known) return known;
@@ -71,11 +71,7 @@ export class ShapeCache {
 function build(geometry: Geometry): { shape: SharedShape; bounds: Bounds } {
   if (geometry.kind === "shape") {
     const { shape, scale } = geometry;
-    const [x, y, z] = halfSizeOf(shape);
-    return {
-      shape: buildPrimitive(shape, scale),
-      bounds: boundsAround(ZERO, [x * scale[0], y * scale[1], z * scale[2]]),
-    };
+    return { shape: buildPrimitive(shape, scale), bounds: boundsAround(ZERO, halfSizeOf(shape, scale)) };
   }
   const [x, y, z] = geometry.stretch;
   const source = geometry.mesh.positions;
@@ -93,11 +89,7 @@ function build(geometry: Geometry): { shape: SharedShape; bounds: Bounds } {
 }
 
 function buildPrimitive(shape: Shape, [x, y, z]: Vec3): SharedShape {
-  if (shape.kind === "box") {
-    return new SharedShape(
-      new RAPIER.Cuboid((shape.size[0] * x) / 2, (shape.size[1] * y) / 2, (shape.size[2] * z) / 2),
-    );
-  }
+  if (shape.kind === "box") return new SharedShape(new RAPIER.Cuboid(...halfSizeOf(shape, [x, y, z])));
   const { radius } = shape;
   const half = halfLengthOf(shape);
   if (x === z && shape.kind === "cylinder") return new SharedShape(new RAPIER.Cylinder(half * y, radius * x));

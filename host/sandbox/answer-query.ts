@@ -4,6 +4,7 @@ import {
   checkKeys,
   checkList,
   checkNumber,
+  checkPoint,
   checkText,
   checkVector,
   describe,
@@ -16,16 +17,18 @@ import { isDerived } from "../content/props.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import type { Owner } from "../physics/collider-world.ts";
 import { BLOCKING, CollisionLayer } from "../physics/groups.ts";
+import { MAP, type OwnerId, ownerIdOf, playerNumberOf } from "../physics/owner-id.ts";
 import { castRay, overlapping } from "../physics/queries.ts";
 import { HOST } from "../world/entity-table.ts";
+import type { World } from "../world/world.ts";
 import { mayAlwaysMove, mayChange, maySpawn } from "./authority.ts";
-import type { Answerers, HostedMod } from "./hosted-mod.ts";
+import type { HostedMod, QueryHandlers } from "./hosted-mod.ts";
 
 const MAX_QUERY_LENGTH = 16 * 1024;
 
 /** Never throws, and changes nothing in the world. */
 export function answerQuery(mod: HostedMod, json: string): QueryAnswer {
-  // Parsing cannot be cut off, and nested brackets take fifty times their size.
+  // JSON.parse cannot be interrupted, and nested brackets take fifty times their size in memory.
   if (json.length > MAX_QUERY_LENGTH && !/^\["gone",\[[\d,]*\]\]$/.test(json))
     return { error: "that query is too long" };
   try {
@@ -37,7 +40,7 @@ export function answerQuery(mod: HostedMod, json: string): QueryAnswer {
   }
 }
 
-export const ENGINE_QUERIES: Partial<Answerers<keyof Queries>> = {
+export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
   archetype(mod, key): ArchetypeInfo {
     const index = typeof key === "string" ? findArchetype(mod, key) : checkArchetype(mod, key);
     const { name, mod: declarer, visible, body } = mod.world.archetypes[index] as Archetype;
@@ -63,7 +66,7 @@ export const ENGINE_QUERIES: Partial<Answerers<keyof Queries>> = {
       alive: table.isAlive(slot),
       writable: mayChange(mod, slot),
       transform: [...table.transform(slot)],
-      fields: table.setFields(slot),
+      fields: table.changedFields(slot),
       parts: [...(table.parts[slot] ?? [])],
     };
   },
@@ -162,17 +165,13 @@ export const ENGINE_QUERIES: Partial<Answerers<keyof Queries>> = {
       direction: vec.normalize(checkVector(direction, "direction", 2)),
       length: checkNumber(length, "maxDistance", 0, MAX_RAY_LENGTH),
     };
-    const accept = (owner: Owner): boolean => !ignored.has(String(refOf(mod, owner)));
-    const hit = castRay(
-      mod.world.physics,
-      ray,
-      BLOCKING | CollisionLayer.player,
-      ignored.size > 0 ? accept : undefined,
-    );
+    const accept = (owner: Owner): boolean => !ignored.has(String(refOf(mod.world, ownerIdOf(owner))));
+    const layers = BLOCKING | CollisionLayer.player;
+    const hit = castRay(mod.world.physics, ray, layers, ignored.size > 0 ? accept : undefined);
     if (!hit) return null;
     const { owner, ...where } = hit;
     const part = owner.kind === "entity" ? mod.host.registry.partAt(owner.instance.key, owner.node) : "";
-    return { other: refOf(mod, owner), part, ...where };
+    return { other: refOf(mod.world, ownerIdOf(owner)), part, ...where };
   },
 
   overlap(mod, center, extent) {
@@ -185,7 +184,7 @@ export const ENGINE_QUERIES: Partial<Answerers<keyof Queries>> = {
     const { queryQuota, world } = mod;
     queryQuota.beginQuery();
     const owners = overlapping(world.physics, { center: checkVector(center, "center"), ...volume }, layers, queryQuota);
-    const refs = owners.map((owner) => refOf(mod, owner));
+    const refs = owners.map((owner) => refOf(mod.world, ownerIdOf(owner)));
     return [...new Map(refs.map((ref) => [ref[1] * 4 + ref[0], ref])).values()].sort((a, b) => a[1] - b[1]);
   },
 
@@ -195,7 +194,7 @@ export const ENGINE_QUERIES: Partial<Answerers<keyof Queries>> = {
 
   ground(mod, x, z) {
     const { ground } = mod.world.physics.map;
-    const point = [checkNumber(x, "x", -Infinity, Infinity), checkNumber(z, "z", -Infinity, Infinity)] as const;
+    const point = checkPoint(x, z);
     return [ground.heightAt(...point), ground.waterAt(...point), ground.blockAt(...point)];
   },
 
@@ -207,12 +206,12 @@ export const ENGINE_QUERIES: Partial<Answerers<keyof Queries>> = {
   },
 };
 
-export function refOf({ world }: Pick<HostedMod, "world">, owner: Owner): OtherRef {
-  if (owner.kind === "entity") return [Other.entity, world.table.uid(owner.instance.key)];
-  return owner.kind === "player" ? [Other.player, owner.key] : [Other.map, 0];
+export function refOf({ table }: World, id: OwnerId): OtherRef {
+  if (id >= 0) return [Other.entity, table.uid(id)];
+  return id === MAP ? [Other.map, 0] : [Other.player, playerNumberOf(id)];
 }
 
-/** Avatars are the host's own business, so to a mod they do not exist. */
+/** The slot of an entity that a mod may know of. Avatars are internal to the host, so they are not found. */
 export function slotOf({ world }: HostedMod, uid: unknown): number | undefined {
   const slot = typeof uid === "number" ? world.table.slotOf(uid) : undefined;
   return slot === undefined || (world.table.owner(slot) === HOST && world.table.archetypes[slot] === world.avatar)

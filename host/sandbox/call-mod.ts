@@ -1,12 +1,12 @@
 import { type CallInput, Header } from "../../sdk/abi.ts";
 import { commit } from "./commands/commit.ts";
 import type { HostedMod } from "./hosted-mod.ts";
-import type { Letter } from "./inbox.ts";
+import type { QueuedEvent } from "./inbox.ts";
 import type { ModIsolate, Outcome } from "./mod-isolate.ts";
 import { startStopwatch } from "./stopwatch.ts";
 
-export interface CallPlan {
-  readonly letters: readonly Letter[];
+interface CallPlan {
+  readonly queued: readonly QueuedEvent[];
   /** How many ticks `on_tick` stands for; 0 if it does not run. */
   readonly ticks: number;
   readonly careful: boolean;
@@ -16,21 +16,21 @@ export interface CallPlan {
 
 export interface CallResult {
   readonly outcome: Outcome;
-  /** The CPU that it took, callbacks and commit included. */
+  /** The CPU time of the call, callbacks and commit included. */
   readonly ms: number;
 }
 
 /** Applying commands is the host's work, and takes time in proportion to them. */
 const COMMIT_MS = { base: 2000, perKb: 0.5, mostForColliders: 60_000 } as const;
 /** A call that returned when it was recorded must return in a replay, on a slower machine too. */
-const REPLAY_PATIENCE = 20;
-/** A stall this many times in a row is no longer put down to the machine. */
+const REPLAY_TIMEOUT_FACTOR = 20;
+/** After this many stalls in a row, the mod is blamed and not the machine. */
 const MAX_STALLS = 4;
 
 /** One timed call, and its commit if it returned. `beforeCommit` runs between the two. */
 export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, beforeCommit?: () => void): CallResult {
   const { world, memory } = mod;
-  const { activity, timekeeper } = mod.host.context;
+  const { activity, measurements } = mod.host.context;
   const { header } = isolate;
   header[Header.tick] = world.tick;
   header[Header.nextUid] = world.table.nextUid;
@@ -43,11 +43,11 @@ export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, bef
   for (let word = 0; word < 4; word++) header[Header.random + word] = memory.random[word] as number;
   mod.queryQuota.beginCall();
   const elapsed = startStopwatch();
-  const input = plan.phase === "load" ? undefined : inputOf(isolate, plan.letters);
+  const input = plan.phase === "load" ? undefined : inputOf(isolate, plan.queued);
 
-  const recalled = timekeeper.recall(mod.id);
+  const recalled = measurements.recall(mod.id);
   if (recalled?.cut) return { outcome: recalled.cut, ms: recalled.ms };
-  const timeoutMs = plan.timeoutMs * (recalled ? REPLAY_PATIENCE : 1);
+  const timeoutMs = plan.timeoutMs * (recalled ? REPLAY_TIMEOUT_FACTOR : 1);
 
   activity.enter(plan.phase, mod.index, timeoutMs);
   const outcome = isolate.call(input, timeoutMs);
@@ -56,38 +56,38 @@ export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, bef
     if (report !== undefined)
       activity.enter("commit", mod.index, COMMIT_MS.base + (COMMIT_MS.perKb * report.length) / 1024);
     beforeCommit?.();
-    commit(mod, isolate, plan.letters, report);
+    commit(mod, isolate, plan.queued, report);
     const { pendingMs } = world.colliders;
     if (pendingMs > 0)
       activity.enter("commit", mod.index, COMMIT_MS.base + Math.min(COMMIT_MS.mostForColliders, pendingMs));
     world.colliders.sync();
     if (rejection) mod.log.threw(isolate.script, "a promise", rejection.message, rejection.stack);
   }
-  return { outcome, ms: recalled?.ms ?? timekeeper.note(mod.id, elapsed(), outcome.kind === "cut" ? outcome : null) };
+  return { outcome, ms: recalled?.ms ?? measurements.note(mod.id, elapsed(), outcome.kind === "cut" ? outcome : null) };
 }
 
 /**
- * Timeouts go by the wall clock. A call that was cut off although its thread hardly ran has met a stalled machine, not
- * its limit: it deserves another try, with more time. `stalls` is how many it has had.
+ * Timeouts use the wall clock. If a call was cut off although its thread hardly ran, the machine stalled, and the call
+ * gets another try with more time. `stalls` counts the earlier such tries.
  */
 export function wasStalled({ outcome, ms }: CallResult, limitMs: number, stalls: number): boolean {
   return outcome.kind === "cut" && outcome.limit === "time" && ms < limitMs * 0.75 && stalls < MAX_STALLS;
 }
 
 /**
- * How long the try after a stall gets. Each try costs a restart, so it goes by the share of the processor that the last
- * one had: on a machine that is steadily busy, the second try then settles the matter.
+ * The timeout for the try after a stall. Each try costs a restart, so it is scaled by the share of the CPU that the last
+ * try got. On a steadily busy machine, the second try is then enough.
  */
 export function timeoutAfterStall({ ms }: CallResult, limitMs: number, lastTimeoutMs: number): number {
   return Math.min(limitMs * 2 ** MAX_STALLS, lastTimeoutMs * Math.max(2, (1.5 * limitMs) / ms));
 }
 
-function inputOf(isolate: ModIsolate, letters: readonly Letter[]): string | undefined {
-  const { gone, stale, expired, named } = isolate.news;
-  if (letters.length + gone.length + stale.size + expired.length + named.size === 0) return undefined;
-  isolate.news = { gone: [], stale: new Set(), expired: [], named: new Map() };
+function inputOf(isolate: ModIsolate, queued: readonly QueuedEvent[]): string | undefined {
+  const { gone, stale, expired, named } = isolate.updates;
+  if (queued.length + gone.length + stale.size + expired.length + named.size === 0) return undefined;
+  isolate.updates = { gone: [], stale: new Set(), expired: [], named: new Map() };
   return JSON.stringify({
-    events: isolate.contacts.begin(letters),
+    events: isolate.contacts.begin(queued),
     gone,
     stale: [...stale],
     expired,

@@ -1,27 +1,35 @@
-import type { Command, GuestEvent, Queries, ReplyError, Signal } from "../../sdk/abi.ts";
-import { HOOK_NAMES, type HookName, hookOf } from "../../sdk/abi.ts";
+import {
+  type Command,
+  type GuestEvent,
+  HOOK_NAMES,
+  type HookName,
+  hookOf,
+  type Queries,
+  type ReplyError,
+  type Signal,
+} from "../../sdk/abi.ts";
 import type { Json } from "../../sdk/json.ts";
 import type { UiView } from "../../sdk/ui.ts";
 import type { Grant, ModLimits } from "../content/config.ts";
 import type { Mod } from "../content/content.ts";
 import type { Notice } from "../wire/packet.ts";
 import { HOST } from "../world/entity-table.ts";
-import type { Player } from "../world/player.ts";
+import type { WorldPlayer } from "../world/player.ts";
 import type { World } from "../world/world.ts";
-import { Budget, STRIKE_SECONDS, STRIKES_TO_DISABLE } from "./budget.ts";
+import { CpuBudget, STRIKE_SECONDS, STRIKES_TO_DISABLE } from "./budgets/cpu-budget.ts";
 import type { LogBudget } from "./budgets/log-budget.ts";
 import { QueryQuota } from "./budgets/query-quota.ts";
 import { SpawnCaps } from "./budgets/spawn-caps.ts";
 import { TickShare } from "./budgets/tick-share.ts";
 import type { SandboxContext } from "./context.ts";
-import { closes, Inbox, type Letter } from "./inbox.ts";
+import { endsPair, Inbox, type QueuedEvent } from "./inbox.ts";
 import type { ModIsolate } from "./mod-isolate.ts";
 import { ModLog } from "./mod-log.ts";
 import { ModMemory, type Note } from "./mod-memory.ts";
 import { TickRate } from "./rate.ts";
 import type { Registry } from "./registry.ts";
 
-/** For what a mod says and plays to one player. */
+/** The rate limit for what a mod says and plays to one player. */
 const NOTICES = { perSecond: 60, burst: 300 } as const;
 
 export const TOO_OFTEN = `it overran ${STRIKES_TO_DISABLE} times within ${STRIKE_SECONDS} s`;
@@ -54,26 +62,26 @@ export type CommandHandler = (commit: Commit, ...args: unknown[]) => void;
 export type QueryHandler<Answer = unknown> = (mod: HostedMod, ...args: unknown[]) => Answer;
 
 export type Commands<Name extends Command[0]> = Readonly<Record<Name, CommandHandler>>;
-export type Answerers<Name extends keyof Queries> = { readonly [N in Name]: QueryHandler<ReturnType<Queries[N]>> };
+export type QueryHandlers<Name extends keyof Queries> = { readonly [N in Name]: QueryHandler<ReturnType<Queries[N]>> };
 
 /** One call's commands being applied. */
 export interface Commit {
   readonly mod: HostedMod;
   readonly isolate: ModIsolate;
-  readonly letters: readonly Letter[];
-  /** The numbers of the players whom it may move, as things stood when it was called. */
+  readonly queued: readonly QueuedEvent[];
+  /** The numbers of the players that the mod may move, as of the start of the call. */
   readonly movable: ReadonlySet<number>;
-  /** By the event's place in `letters`. */
+  /** By the event's index in `queued`. */
   readonly replies: Map<number, Json>;
   readonly threwAt: Set<number>;
   readonly sent: { count: number; size: number };
-  /** With the last yaw that each was given. A player is told once, however often they were moved. */
-  readonly teleported: Map<Player, number | null>;
+  /** The teleported players, with their last yaw. Each is notified once, however often they were moved. */
+  readonly teleported: Map<WorldPlayer, number | null>;
   nextUid: number;
   spawns: number;
 }
 
-/** One enabled mod in a running world: what it owns, what it remembers and what it has yet to hear. */
+/** One enabled mod in a running world: its entities, memory, budgets and queued events. */
 export class HostedMod {
   readonly host: Sandbox;
   readonly world: World;
@@ -84,15 +92,15 @@ export class HostedMod {
   readonly grants: readonly Grant[];
   readonly memory: ModMemory;
   readonly inbox = new Inbox();
-  readonly budget: Budget;
-  /** Its parts of the session's tick: for its dynamic bodies, and for its script and all else that it causes. */
+  readonly budget: CpuBudget;
+  /** Its shares of the session's tick: one for its dynamic bodies, and one for its script and everything else. */
   readonly shares = { script: new TickShare(), bodies: new TickShare() };
   readonly queryQuota: QueryQuota;
   readonly spawnCaps: SpawnCaps;
   readonly log: ModLog;
   /** The slots of the live entities that it spawned. */
   readonly entities = new Set<number>();
-  /** Those among them that the host spawned on its account in play. Its isolate reads them as it does others' entities. */
+  /** Those of `entities` that the host spawned for it in play. They have no shared row, so its isolate queries them. */
   readonly rowless = new Set<number>();
   /** How many of its `entities` there are of each archetype. A prop counts for its family. */
   readonly entityCounts = new Map<number, number>();
@@ -100,17 +108,17 @@ export class HostedMod {
   isolate: ModIsolate | null = null;
   /** False once it is disabled. */
   running = true;
-  /** It has no `on_tick`, timer or event, so a tick need not look at it. */
+  /** True while it has no `on_tick`, timer or event, so that a tick can skip it. */
   idle = false;
   /** How many ticks in a row it has been held back. */
   skippedTicks = 0;
 
-  /** Until its script has loaded, it may want anything. */
+  /** All hooks until its script has loaded, since it may export any of them. */
   #hooks: ReadonlySet<HookName>;
-  readonly #noticeRates = new WeakMap<Player, TickRate>();
+  readonly #noticeRates = new WeakMap<WorldPlayer, TickRate>();
 
   constructor(host: Sandbox, index: number, definition: Mod) {
-    const { rules, seed, log } = host.context;
+    const { rules, seed } = host.context;
     this.host = host;
     this.world = host.world;
     this.index = index;
@@ -119,10 +127,10 @@ export class HostedMod {
     this.limits = rules.modLimits[this.id] ?? rules.limits;
     this.grants = rules.grants.filter(({ mod }) => mod === this.id);
     this.memory = new ModMemory(seed, this.id);
-    this.budget = new Budget(this.limits, this.world.tick);
+    this.budget = new CpuBudget(this.limits, this.world.tick);
     this.queryQuota = new QueryQuota(this);
     this.spawnCaps = new SpawnCaps(this.world);
-    this.log = new ModLog(definition, this.limits.logLinesPerSecond, host.logBudget, this.world, log);
+    this.log = new ModLog(definition, this.limits.logLinesPerSecond, host);
     this.#hooks = new Set(definition.script ? HOOK_NAMES : []);
   }
 
@@ -130,7 +138,7 @@ export class HostedMod {
     return this.#hooks.has(hook);
   }
 
-  /** CPU time, out of its own budget and the session's. A negative amount is a refund. */
+  /** Charges CPU time to the mod's budget and to the session's. A negative amount is a refund. */
   charge(ms: number): void {
     if (ms < 0) this.budget.refund(-ms);
     else this.budget.charge(ms, this.world.tick);
@@ -142,7 +150,7 @@ export class HostedMod {
     if (this.budget.strike(this.world.tick)) this.host.disable(this, TOO_OFTEN);
   }
 
-  /** An entity that it spawned has come or gone. */
+  /** Call when one of the mod's entities is spawned or despawned. */
   setAlive(slot: number, alive: boolean): void {
     const family = this.world.table.family(slot);
     if (alive) this.entities.add(slot);
@@ -151,7 +159,7 @@ export class HostedMod {
     this.host.at(this.world.table.payer(slot)).spawnCaps.count(family, alive ? 1 : -1);
   }
 
-  /** `hooks` is the header's word of that name. */
+  /** Replaces the mod's isolate. `hooks` is the value of `Header.hooks`. */
   adopt(isolate: ModIsolate | null, hooks: number): void {
     this.isolate?.dispose();
     this.isolate = isolate;
@@ -160,12 +168,12 @@ export class HostedMod {
     this.budget.started();
   }
 
-  /** Returns false when the event is shed, because `cause` is flooding this mod. */
+  /** Queues an event. Returns false when it is dropped because `cause` is flooding this mod. */
   receive(event: GuestEvent, cause: number): boolean {
     if (!this.running) return true;
     const wanted = this.#hooks.has(hookOf(event[0]));
-    if (!wanted && event[0] !== "join" && !closes(event)) return true;
-    if (cause !== HOST && !closes(event) && event[0] !== "despawn") {
+    if (!wanted && event[0] !== "join" && !endsPair(event)) return true;
+    if (cause !== HOST && !endsPair(event) && event[0] !== "despawn") {
       const { inbox } = this;
       const touchesTooMuch =
         event[0] === "contact" && inbox.touchesFrom(cause) >= this.host.at(cause).limits.touchesPerTick;
@@ -189,26 +197,26 @@ export class HostedMod {
       );
   }
 
-  /** Requests among these will not be handled, so their askers are told. */
-  failRequests(letters: Iterable<Letter>, error: "failed" | "busy"): void {
-    for (const { event } of letters) if (event[0] === "signal") this.host.messages.answer(this.id, event, null, error);
+  /** Answers the requests among these events with an error, because they will not be handled. */
+  failRequests(queued: Iterable<QueuedEvent>, error: "failed" | "busy"): void {
+    for (const { event } of queued) if (event[0] === "signal") this.host.messages.answer(this.id, event, null, error);
   }
 
-  /** Shows the player this until it is replaced, or with undefined takes it away. A peer always gets the latest. */
-  show(player: Player, id: string, view: UiView | undefined): void {
+  /** Shows the player a HUD or a panel, or hides it with undefined. A peer always gets the latest version. */
+  show(player: WorldPlayer, id: string, view: UiView | undefined): void {
     const shown = player.ui.get(this.index) ?? new Map<string, UiView>();
     if (view) shown.set(id, view);
     else shown.delete(id);
     player.ui.set(this.index, shown);
     this.world.players.unsaved.add(player);
-    this.host.context.screens.uiChanged(player, this.index, id);
+    this.host.context.notifier.uiChanged(player, this.index, id);
   }
 
-  /** For what it says and plays, which must not be able to fill a player's connection. */
-  tell(player: Player, notice: Notice): void {
+  /** Sends a message or a sound, with a rate limit so that a mod cannot fill a player's connection. */
+  tell(player: WorldPlayer, notice: Notice): void {
     const rate = this.#noticeRates.get(player) ?? new TickRate(NOTICES.perSecond, NOTICES.burst);
     this.#noticeRates.set(player, rate);
-    if (rate.take(this.world.tick)) this.host.context.screens.notify(player, notice);
+    if (rate.take(this.world.tick)) this.host.context.notifier.notify(player, notice);
     else
       this.log.warn(
         "notices",

@@ -1,4 +1,6 @@
 import type { StartReason } from "../../sdk/abi.ts";
+import type { Vec3 } from "../../sdk/vectors.ts";
+import { familyName } from "../content/props.ts";
 import { HOST } from "../world/entity-table.ts";
 import { World } from "../world/world.ts";
 import { ENGINE_QUERIES } from "./answer-query.ts";
@@ -65,30 +67,42 @@ export class ModHost implements Sandbox {
     }
   }
 
+  /** How tools and reports show an entity. `id` is the one that its owner gave it, or "". */
+  summaryOf(slot: number): { uid: number; archetype: string; id: string; position: Vec3 } {
+    const { table } = this.world;
+    const id = this.mods[table.owner(slot)]?.memory.notes.get(slot)?.id ?? "";
+    return {
+      uid: table.uid(slot),
+      archetype: familyName(table.archetype(slot).name),
+      id,
+      position: table.position(slot),
+    };
+  }
+
   tick(): void {
     this.messages.deliver();
     for (const mod of this.mods) if (!mod.idle && mod.isolate) tickMod(mod);
     this.#memoryBudget.tick();
   }
 
-  /** Its entities leave the world and what it set on players goes, but its data is kept. */
+  /** Stops a mod, and removes its entities and its settings on players. Its data is kept. */
   disable(mod: HostedMod, reason: string): void {
     mod.log.fault(`${mod.id} is disabled: ${reason}. Its data is kept, and the session goes on`);
     this.stop(mod);
     this.onDisable(mod, reason);
-    this.clearAway(mod);
+    this.removeFromWorld(mod);
   }
 
-  /** It runs no more, and whoever has asked it something is told so. */
+  /** Stops calling the mod, and fails the requests that it has not answered. */
   stop(mod: HostedMod): void {
     mod.running = false;
     mod.adopt(null, 0);
-    mod.failRequests(mod.inbox.letters, "failed");
-    mod.inbox.letters = mod.inbox.letters.filter(({ event }) => event[0] !== "signal");
+    mod.failRequests(mod.inbox.queued, "failed");
+    mod.inbox.queued = mod.inbox.queued.filter(({ event }) => event[0] !== "signal");
     mod.inbox.unsaved = true;
   }
 
-  clearAway(mod: HostedMod): void {
+  removeFromWorld(mod: HostedMod): void {
     for (const player of this.world.players.present) {
       this.world.players.clearMod(player, mod.index);
       for (const id of player.ui.get(mod.index)?.keys() ?? []) mod.show(player, id, undefined);

@@ -1,5 +1,9 @@
 import { setFlagsFromString } from "node:v8";
 import type IsolatedVm from "isolated-vm";
+import { PAGE_BYTES } from "../../sdk/abi.ts";
+import type { ModLimits } from "../content/config.ts";
+import type { BlankIsolate, Engine } from "./context.ts";
+import { RowPages } from "./row-pages.ts";
 
 /**
  * An isolate that optimises its code on its own thread. When V8 has done that in the background, it asks the isolate to
@@ -7,9 +11,44 @@ import type IsolatedVm from "isolated-vm";
  * would then stay up to ten times slower for good. V8 reads the flag when an isolate is made, so the host's is unaffected.
  */
 export function newIsolate(ivm: typeof IsolatedVm, memoryLimit: number): IsolatedVm.Isolate {
-  // It stays set: a code cache that another thread is reading would be refused while the flags differed from its own.
+  // The flag stays set: a code cache that another thread is reading is refused if the flags differ from its own.
   setFlagsFromString("--no-concurrent-recompilation");
-  // The host's size of young generation would take the place of the one that goes with `memoryLimit`.
+  // Otherwise the host's young-generation size would replace the one that V8 derives from `memoryLimit`.
   setFlagsFromString("--max-semi-space-size=0");
   return new ivm.Isolate({ memoryLimit });
+}
+
+export const GUEST_FILENAME = "modyard/sdk";
+
+export function makeBlankIsolate(engine: Engine, memoryLimit: number): BlankIsolate {
+  const isolate = newIsolate(engine.ivm, memoryLimit);
+  const context = isolate.createContextSync();
+  const cached = engine.guestCache ? { cachedData: engine.guestCache } : { produceCachedData: true };
+  const guest = isolate.compileScriptSync(engine.guest, { filename: GUEST_FILENAME, ...cached });
+  engine.guestCache ??= cacheOf(guest);
+  guest.runSync(context, { release: true });
+  return { isolate, context };
+}
+
+/** As `makeBlankIsolate`, with over half of the work done on another thread. */
+export async function makeBlankIsolateAsync(
+  { ivm, guest, guestCache }: Engine,
+  memoryLimit: number,
+): Promise<BlankIsolate> {
+  const isolate = newIsolate(ivm, memoryLimit);
+  const [context, script] = await Promise.all([
+    isolate.createContext(),
+    isolate.compileScript(guest, { filename: GUEST_FILENAME, ...(guestCache && { cachedData: guestCache }) }),
+  ]);
+  await script.run(context, { release: true });
+  return { isolate, context };
+}
+
+/** In MB. Shared rows count toward an isolate's limit, so they are added to the mod's heap limit. */
+export function memoryLimitOf({ heapMb, entities }: ModLimits): number {
+  return heapMb + Math.ceil((RowPages.pagesFor(entities) * PAGE_BYTES) / 2 ** 20);
+}
+
+export function cacheOf(script: IsolatedVm.Script): Engine["guestCache"] {
+  return (script as { cachedData?: Engine["guestCache"] }).cachedData;
 }

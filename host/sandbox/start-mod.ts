@@ -8,8 +8,8 @@ import { ModIsolate } from "./mod-isolate.ts";
 import { RowPages } from "./row-pages.ts";
 
 /**
- * Gives the mod a fresh isolate, loads its script, and runs `init` if it is new to the world, then `on_start`. Returns
- * null, or what went wrong: then nothing was applied, and an isolate that it had before is still its own.
+ * Gives the mod a new isolate, loads its script, and runs `init` if it is new to the world, then `on_start`. Returns
+ * null, or what went wrong. After a failure nothing was applied, and the mod keeps its old isolate.
  */
 export function startMod(mod: HostedMod, definition: Mod, reason: StartReason): string | null {
   const { memory } = mod;
@@ -23,7 +23,7 @@ export function startMod(mod: HostedMod, definition: Mod, reason: StartReason): 
   };
   if (!script) {
     succeed(null, 0);
-    // Until it has a script, its `init` is still to come.
+    // A mod with no script stays new to the world, so that `init` runs once it gets one.
     if (previousVersion === null) memory.version = null;
     return null;
   }
@@ -32,7 +32,7 @@ export function startMod(mod: HostedMod, definition: Mod, reason: StartReason): 
     previousVersion === null
       ? [["init"], ["start", "new", null, strict]]
       : [["start", reason, previousVersion, strict]];
-  const letters = events.map((event) => ({ event, cause: HOST }));
+  const queued = events.map((event) => ({ event, cause: HOST }));
   const limitMs = mod.budget.startTimeoutMs;
 
   for (let stalls = 0, timeoutMs = limitMs; ; stalls++) {
@@ -44,11 +44,11 @@ export function startMod(mod: HostedMod, definition: Mod, reason: StartReason): 
     } catch (error) {
       return `its script cannot be loaded: ${error instanceof Error ? error.message : String(error)}`;
     }
-    let result = callMod(mod, isolate, { ...plan, letters: [], phase: "load" });
+    let result = callMod(mod, isolate, { ...plan, queued: [], phase: "load" });
     let hook = "";
     if (result.outcome.kind === "done") {
       const hooks = isolate.header[Header.hooks] as number;
-      result = callMod(mod, isolate, { ...plan, letters, phase: "call" }, () => succeed(isolate, hooks));
+      result = callMod(mod, isolate, { ...plan, queued, phase: "call" }, () => succeed(isolate, hooks));
       if (result.outcome.kind === "done") return null;
       hook = events[result.outcome.event]?.[0] === "init" ? "init" : "on_start";
     }

@@ -1,7 +1,6 @@
 import type RAPIER from "@dimforge/rapier3d-compat";
 import { ROTATION, SCALE } from "../../sdk/abi.ts";
 import { inverse, readQuat, readVec3, type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
-import { familyName } from "../content/props.ts";
 import type { Bounds } from "../formats/vectors.ts";
 import type { Owner, PlacedPiece, Ray } from "../physics/collider-world.ts";
 import { fromRotation, fromVector } from "../physics/convert.ts";
@@ -12,7 +11,7 @@ import type { Physics } from "../physics/physics.ts";
 import { castRay, overlapping, piecesIn } from "../physics/queries.ts";
 import { hasColliders } from "../physics/traits.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
-import type { Aimed, Gaze, SeenCollider, SeenShape, Sight } from "../wire/dev.ts";
+import type { Aimed, SeenCollider, SeenShape, Sight, SightRequest } from "../wire/dev.ts";
 import { Flag } from "../world/entity-table.ts";
 
 const SIGHT_METRES = 50;
@@ -27,7 +26,7 @@ interface Target {
   readonly distance: number;
 }
 
-/** Tells the overlay of `modyard dev` what physics has. It changes nothing. */
+/** Describes the colliders near a player, for the overlay of `modyard dev`. It changes nothing. */
 export class Inspector {
   readonly #host: ModHost;
   readonly #epoch: number;
@@ -39,13 +38,13 @@ export class Inspector {
     this.#epoch = epoch;
   }
 
-  look(playerId: string, { eye, direction, known }: Gaze): Sight {
+  look(playerId: string, { eye, direction, known }: SightRequest): Sight {
     const { physics, players, table } = this.#host.world;
     const self = players.byId(playerId)?.number;
     const isOther = (owner: Owner): boolean => owner.kind !== "player" || owner.key !== self;
     const target = this.#aim({ origin: eye, direction: vec.normalize(direction), length: SIGHT_METRES });
     const found = piecesIn(physics, { center: eye, radius: SIGHT_METRES }, EVERYTHING);
-    const near = [...found.colliders.map((collider) => placedPieceOf(physics, collider)), ...found.shelved]
+    const near = [...found.colliders.map((collider) => placedPieceOf(physics, collider)), ...found.culled]
       .filter(({ owner }) => isOther(owner))
       .sort((a, b) => vec.distance(a.position, eye) - vec.distance(b.position, eye));
 
@@ -84,7 +83,7 @@ export class Inspector {
 
   #aim(ray: Ray): Target | null {
     const { physics, archetypes, instances, avatar, table } = this.#host.world;
-    // From inside a zone, she wants to know what she sees through it.
+    // A player inside a zone wants to see through it, so colliders around the eye are skipped.
     const around = new Set(overlapping(physics, { center: ray.origin, radius: 0.01 }, EVERYTHING));
     const hit = castRay(physics, ray, EVERYTHING, (owner) => owner.kind !== "player" && !around.has(owner));
     const { owner, distance = ray.length } = hit ?? {};
@@ -107,15 +106,9 @@ export class Inspector {
 
   #name({ slot, node, distance }: Target): Aimed {
     const { world, mods, registry } = this.#host;
-    const spawner = mods[world.table.owner(slot)];
-    return {
-      archetype: familyName(world.table.archetype(slot).name),
-      part: node < 0 ? "" : registry.partAt(slot, node),
-      id: spawner?.memory.notes.get(slot)?.id ?? "",
-      uid: world.table.uid(slot),
-      spawner: spawner?.id ?? null,
-      distance,
-    };
+    const { position: _, ...entity } = this.#host.summaryOf(slot);
+    const part = node < 0 ? "" : registry.partAt(slot, node);
+    return { ...entity, part, spawner: mods[world.table.owner(slot)]?.id ?? null, distance };
   }
 }
 
@@ -124,7 +117,7 @@ function placedPieceOf(physics: Physics, collider: RAPIER.Collider): PlacedPiece
   return { owner: physics.ownerOf(collider), shape: collider.shape, position, rotation };
 }
 
-/** How far along the ray it enters the box, or Infinity. */
+/** The distance along the ray at which it enters the box, or Infinity. */
 function distanceTo({ min, max }: Bounds, transform: ArrayLike<number>, ray: Ray): number {
   const back = inverse(readQuat(transform, ROTATION));
   const scale: Vec3 = readVec3(transform, SCALE);

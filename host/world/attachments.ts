@@ -3,7 +3,6 @@ import { MAX_ATTACHMENT_DEPTH } from "../../sdk/rules.ts";
 import { combine, rotationOfYaw, vec } from "../../sdk/vectors.ts";
 import { TRANSFORM_CHANGES } from "./changes.ts";
 import { HOST } from "./entity-table.ts";
-import type { Player } from "./player.ts";
 import type { WorldCore } from "./world-core.ts";
 
 /** An entity's uid or a player's id. */
@@ -12,25 +11,23 @@ type Holder = Attachment["to"];
 /** Keeps attached entities where their holders are. */
 export class Attachments {
   readonly #world: WorldCore;
-  readonly #playerById: (id: string) => Player | undefined;
   readonly #held = new Map<Holder, Set<number>>();
-  /** How many are held by entities. What a player holds follows her as she moves. */
+  /** How many are attached to entities. Those attached to players are moved when the player moves. */
   #onEntities = 0;
 
-  constructor(world: WorldCore, playerById: (id: string) => Player | undefined) {
+  constructor(world: WorldCore) {
     this.#world = world;
-    this.#playerById = playerById;
   }
 
-  /** Whether the holder is there, and the chain stays short and does not come round to the entity itself. */
+  /** Whether the holder exists, and the chain of attachments stays short and has no cycle. */
   allows(slot: number, holder: Holder): boolean {
     const { table } = this.#world;
     let next: Holder | undefined = holder;
     for (let depth = this.#height(slot); next !== undefined; depth++) {
       if (depth >= MAX_ATTACHMENT_DEPTH) return false;
-      if (typeof next === "string") return this.#playerById(next)?.character != null;
-      const above = table.slotOf(next);
-      if (above === undefined || above === slot || !table.isAlive(above)) return false;
+      if (typeof next === "string") return this.#world.players.byId(next)?.character != null;
+      const above = table.liveSlotOf(next);
+      if (above === undefined || above === slot) return false;
       next = table.read(above).attachment?.to;
     }
     return true;
@@ -45,7 +42,7 @@ export class Attachments {
     this.#place(slot, now);
   }
 
-  /** What it held stays where it is. */
+  /** Detaches all that the holder holds. Those entities stay where they are. */
   dropAll(holder: Holder): void {
     for (const slot of [...(this.#held.get(holder) ?? [])]) this.#world.setField(slot, "attachment", null, HOST);
   }
@@ -59,7 +56,7 @@ export class Attachments {
     if (this.#onEntities === 0) return;
     const { table } = this.#world;
     const { slots } = table.changes;
-    // Following appends to the list, and has dealt with those already.
+    // `follow` appends to the list, but has already handled what it appends.
     for (let index = 0, count = slots.length; index < count; index++) {
       const slot = slots[index] as number;
       if (table.changes.of(slot) & TRANSFORM_CHANGES) this.follow(table.uid(slot));
@@ -68,7 +65,7 @@ export class Attachments {
 
   #place(slot: number, { to, offset, rotation }: Attachment): void {
     const { table } = this.#world;
-    const player = typeof to === "string" ? this.#playerById(to) : undefined;
+    const player = typeof to === "string" ? this.#world.players.byId(to) : undefined;
     const holder = typeof to === "number" ? table.slotOf(to) : undefined;
     if (!player && holder === undefined) return;
     const origin = player?.position ?? table.position(holder as number);

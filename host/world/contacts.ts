@@ -1,14 +1,15 @@
 import type { Vec3 } from "../../sdk/vectors.ts";
 import type { Character } from "../physics/character.ts";
-import { grown } from "./changes.ts";
+import { grown } from "../physics/grown.ts";
+import { MAP, type OwnerId, ownerIdOfPlayer } from "../physics/owner-id.ts";
 import type { EntityTable } from "./entity-table.ts";
-import { MAP, type Toucher, toucherOf, type WorldListener } from "./listener.ts";
+import type { WorldListener } from "./listener.ts";
 import { NO_PAIR, PairTable } from "./pair-table.ts";
-import type { Player } from "./player.ts";
+import type { WorldPlayer } from "./player.ts";
 
 /**
- * Turns colliders' events and players' queries into edges: for every `started`, exactly one `ended`. However many
- * colliders an entity and its toucher have, they are one pair with one open touch.
+ * Turns Rapier's events and players' queries into touches: every `started` gets exactly one `ended`. An entity and
+ * whatever touches it are one pair with one open touch, however many colliders they have.
  */
 export class Contacts {
   nextId = 1;
@@ -16,11 +17,11 @@ export class Contacts {
   readonly #table: EntityTable;
   readonly #listener: WorldListener;
   readonly #pairs = new PairTable();
-  /** This and the next three are by pair. Nonzero while its touch is open. */
+  /** This and the next three are by pair. The id is nonzero while the pair's touch is open. */
   #ids = new Float64Array(256);
   /** How many of their colliders touch. */
   #counts = new Int32Array(256);
-  /** 1 if they met since the last flush, if only in passing. */
+  /** 1 if the two have met since the last flush, even briefly. */
   #met = new Uint8Array(256);
   /** Its place in the queue plus one, or 0. */
   #queuedAt = new Int32Array(256);
@@ -28,53 +29,53 @@ export class Contacts {
   #queue = new Int32Array(256);
   #queued = 0;
   /** Dynamic bodies that Rapier saw strike a player in this step, which a query afterwards may miss. */
-  readonly #struck = new Map<Toucher, number[]>();
+  readonly #struck = new Map<OwnerId, number[]>();
 
   constructor(table: EntityTable, listener: WorldListener) {
     this.#table = table;
     this.#listener = listener;
   }
 
-  /** For the physics step. */
-  readonly onColliders = (first: Toucher, second: Toucher, started: boolean): void => {
+  /** The listener for `Physics.step`. */
+  readonly onColliders = (first: OwnerId, second: OwnerId, started: boolean): void => {
     const slot = first >= 0 ? first : second;
-    const toucher = first >= 0 ? second : first;
+    const otherId = first >= 0 ? second : first;
     if (slot < 0 || !this.#table.isAlive(slot)) return;
-    if (toucher < MAP) {
-      if (started) this.#struck.set(toucher, [...(this.#struck.get(toucher) ?? []), slot]);
+    if (otherId < MAP) {
+      if (started) this.#struck.set(otherId, [...(this.#struck.get(otherId) ?? []), slot]);
       return;
     }
-    if (toucher === slot || (toucher !== MAP && !this.#table.isAlive(toucher))) return;
-    const pair = this.#pair(slot, toucher);
+    if (otherId === slot || (otherId !== MAP && !this.#table.isAlive(otherId))) return;
+    const pair = this.#pair(slot, otherId);
     this.#counts[pair] = Math.max(0, (this.#counts[pair] as number) + (started ? 1 : -1));
     if (started) this.#met[pair] = 1;
     this.#enqueue(pair);
   };
 
-  /** Finds what she touches now, and what she has passed through since she was at `from`. */
-  updatePlayer(player: Player, character: Character, from: Vec3): void {
-    const toucher = toucherOf(player);
-    for (const pair of this.#pairs.pairsOf(toucher)) {
+  /** Finds what the player touches now, and what they have passed through since they were at `from`. */
+  updatePlayer(player: WorldPlayer, character: Character, from: Vec3): void {
+    const otherId = ownerIdOfPlayer(player.number);
+    for (const pair of this.#pairs.pairsOf(otherId)) {
       this.#counts[pair] = 0;
       this.#enqueue(pair);
     }
     const meet = (slot: number, passed: boolean): void => {
       const { audience, attachment } = this.#table.read(slot);
       if (attachment?.to === player.id || (audience && !audience.includes(player.id))) return;
-      const pair = this.#pair(slot, toucher);
+      const pair = this.#pair(slot, otherId);
       if (!passed) this.#counts[pair] = 1;
       this.#met[pair] = 1;
       this.#enqueue(pair);
     };
     character.findTouches(
       from,
-      ({ key }) => this.#isOpen(this.#pairs.find(key, toucher)),
+      ({ key }) => this.#isOpen(this.#pairs.find(key, otherId)),
       ({ key }, passed) => meet(key, passed),
     );
-    for (const slot of this.#struck.get(toucher) ?? []) if (this.#table.isAlive(slot)) meet(slot, true);
+    for (const slot of this.#struck.get(otherId) ?? []) if (this.#table.isAlive(slot)) meet(slot, true);
   }
 
-  /** Tells of the edges since the last flush. */
+  /** Reports the touches that have started or ended since the last flush. */
   flush(): void {
     if (this.#struck.size > 0) this.#struck.clear();
     for (let at = 0; at < this.#queued; at++) {
@@ -91,18 +92,18 @@ export class Contacts {
     this.#queued = 0;
   }
 
-  /** Ends every touch of an entity or a player that is going. */
-  close(side: Toucher): void {
+  /** Ends every touch of an entity or a player that is being removed. */
+  close(side: OwnerId): void {
     for (const pair of this.#pairs.pairsOf(side)) this.#end(pair);
   }
 
-  /** The slots of the instances that she touches. */
-  touchedBy(player: Player): Iterable<number> {
-    return this.#pairs.pairsOf(toucherOf(player)).map((pair) => this.#pairs.slotOf(pair));
+  /** The slots of the instances that the player touches. */
+  touchedBy(player: WorldPlayer): Iterable<number> {
+    return this.#pairs.pairsOf(ownerIdOfPlayer(player.number)).map((pair) => this.#pairs.slotOf(pair));
   }
 
-  /** Takes up a touch as the listener was told of it. It stays open if the next step finds it again, and ends otherwise. */
-  reopen(touch: number, slot: number, other: Toucher): void {
+  /** Restores a saved touch. It stays open if the next step finds it again, and ends otherwise. */
+  reopen(touch: number, slot: number, other: OwnerId): void {
     const pair = touch % 2 === 0 ? this.#pair(slot, other) : this.#pair(other, slot);
     this.#ids[pair] = Math.floor(touch / 2);
     this.#enqueue(pair);
@@ -112,7 +113,7 @@ export class Contacts {
     return pair !== NO_PAIR && this.#ids[pair] !== 0;
   }
 
-  #pair(slot: number, other: Toucher): number {
+  #pair(slot: number, other: OwnerId): number {
     const known = this.#pairs.find(slot, other);
     if (known !== NO_PAIR) return known;
     const pair = this.#pairs.add(slot, other);

@@ -2,12 +2,13 @@ import { POSITION, ROTATION, TRANSFORM_SIZE } from "../../sdk/abi.ts";
 import { defaultFields, type Fields, isDefault, type PartFields } from "../../sdk/fields.ts";
 import { type Quat, readQuat, readVec3, type Vec3 } from "../../sdk/vectors.ts";
 import type { Archetype } from "../content/content.ts";
-import { ChangeList, grown } from "./changes.ts";
+import { grown } from "../physics/grown.ts";
+import { ChangeList } from "./changes.ts";
 
 /** In place of a mod's index: the host itself. */
 export const HOST = -1;
 
-/** Avatars come and go while a mod's spawns, whose uids it has already been told, are applied. So they count apart. */
+/** Avatars have their own range of uids, because they can be spawned amid a mod's spawns, whose uids are already fixed. */
 export const FIRST_AVATAR_UID = 2 ** 41;
 
 export const Flag = {
@@ -16,7 +17,7 @@ export const Flag = {
   moved: 2,
   /** It is a player's body. */
   worn: 4,
-  /** It is a body that another mod's has replaced for now, so nobody sees it. */
+  /** It is a player's body that another mod's body has replaced for now, so nobody sees it. */
   covered: 8,
   /** Its archetype has colliders or a body. */
   physical: 16,
@@ -39,10 +40,10 @@ export class EntityTable {
   flags = new Uint8Array(256);
   /** Made at the first write: most entities never have any. */
   readonly fields: (Fields | undefined)[] = [];
-  /** By index into the scene's nodes. */
+  /** The changed parts, by index into the scene's nodes. */
   readonly parts: (Map<number, Partial<PartFields>> | undefined)[] = [];
 
-  /** This tick's. */
+  /** This tick's changes. */
   readonly changes = new ChangeList();
   readonly changedParts = new Map<number, Set<number>>();
   nextUid = 1;
@@ -57,7 +58,7 @@ export class EntityTable {
     this.#registry = registry;
   }
 
-  add(uid: number, archetype: number, owner: number, transform: ArrayLike<number>, at: number): number {
+  add(uid: number, archetype: number, owner: number, payer: number, transform: ArrayLike<number>, at: number): number {
     const slot = this.#free.pop() ?? this.#end++;
     if (slot >= this.uids.length) this.#grow(slot + 1);
     for (let part = 0; part < TRANSFORM_SIZE; part++) {
@@ -66,6 +67,7 @@ export class EntityTable {
     this.uids[slot] = uid;
     this.archetypes[slot] = archetype;
     this.owners[slot] = owner;
+    this.payers[slot] = payer;
     this.flags[slot] = Flag.alive;
     this.fields[slot] = undefined;
     this.parts[slot] = undefined;
@@ -81,9 +83,14 @@ export class EntityTable {
     this.#free.push(slot);
   }
 
-  /** Also of one that is despawned but not yet released. */
+  /** Also finds an entity that is despawned but not yet released. */
   slotOf(uid: number): number | undefined {
     return this.#slotsByUid.get(uid);
+  }
+
+  liveSlotOf(uid: number): number | undefined {
+    const slot = this.slotOf(uid);
+    return slot !== undefined && this.isAlive(slot) ? slot : undefined;
   }
 
   /** In the order of spawning, with those that are despawned but not yet released. */
@@ -119,7 +126,7 @@ export class EntityTable {
     return this.#registry[this.archetypes[slot] as number] as Archetype;
   }
 
-  /** The index of the archetype that scripts take it for. */
+  /** The archetype that scripts see: for a prop, the one that its own archetype is derived from. */
   family(slot: number): number {
     return this.archetype(slot).family ?? (this.archetypes[slot] as number);
   }
@@ -145,7 +152,7 @@ export class EntityTable {
   }
 
   /** The fields that differ from the default. */
-  setFields(slot: number): Partial<Fields> {
+  changedFields(slot: number): Partial<Fields> {
     const defaults = this.defaults(slot);
     const entries = Object.entries(this.fields[slot] ?? {});
     return Object.fromEntries(entries.filter(([name, value]) => !isDefault(name, value, defaults)));

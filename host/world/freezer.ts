@@ -1,5 +1,5 @@
 import { nearTriangles } from "../physics/near-triangles.ts";
-import type { Crowding } from "./crowding.ts";
+import type { ColliderLimiter } from "./collider-limiter.ts";
 import { Flag } from "./entity-table.ts";
 import { COST } from "./workload.ts";
 import type { WorldCore } from "./world-core.ts";
@@ -10,14 +10,14 @@ import type { WorldCore } from "./world-core.ts";
  */
 export class Freezer {
   readonly #world: WorldCore;
-  readonly #crowding: Crowding;
+  readonly #limiter: ColliderLimiter;
   /** Slots by the mod that pays for them, in the order of freezing. */
   readonly #frozen = new Map<number, Set<number>>();
   /** The meshes that the last `chargeTriangles` charged for other mods' bodies. */
   readonly #costlyMeshes = new Set<number>();
 
-  constructor(world: WorldCore, crowding: Crowding) {
-    this.#crowding = crowding;
+  constructor(world: WorldCore, limiter: ColliderLimiter) {
+    this.#limiter = limiter;
     this.#world = world;
   }
 
@@ -26,8 +26,8 @@ export class Freezer {
   }
 
   /**
-   * Adds to the workload what no estimate knows before a step: the triangles that bodies have met. Those of a mesh that
-   * is too fine are charged to the mesh's mod, and all others to the body's.
+   * Adds a cost that is known only after a step: the triangles that bodies came near. A mesh that is too fine is charged
+   * to its own mod, and any other mesh to the body's mod.
    */
   chargeTriangles(): void {
     const { physics, table, workload } = this.#world;
@@ -35,14 +35,14 @@ export class Freezer {
     for (const { key: slot, body } of physics.awakeBodies()) {
       for (const [owner, triangles] of body ? nearTriangles(physics, body) : []) {
         const mesh = owner.kind === "entity" ? owner.instance.key : -1;
-        const meshPays = this.#crowding.fineMeshes.has(mesh) && table.payer(mesh) !== table.payer(slot);
+        const meshPays = this.#limiter.fineMeshes.has(mesh) && table.payer(mesh) !== table.payer(slot);
         if (meshPays) this.#costlyMeshes.add(mesh);
         workload.addBodies(table.payer(meshPays ? mesh : slot), triangles * COST.nearTriangle);
       }
     }
   }
 
-  /** Freezes its costly meshes, or else that share of its awake bodies and large triggers, the newest first. Returns how many. */
+  /** Freezes a mod's costly meshes, or else `share` of its awake bodies and large triggers, newest first. Returns how many. */
   freeze(mod: number, share: number): number {
     const { physics, table } = this.#world;
     const isCandidate = (slot: number): boolean =>
@@ -54,7 +54,7 @@ export class Freezer {
     let slots = [...this.#costlyMeshes].filter(isCandidate);
     if (slots.length === 0) {
       const awake = physics.awakeBodies().map(({ key }) => key);
-      slots = [...new Set([...newest(awake), ...newest(this.#crowding.busyTriggers())])];
+      slots = [...new Set([...newest(awake), ...newest(this.#limiter.busyTriggers())])];
     }
     const frozen = this.#frozen.get(mod) ?? new Set<number>();
     this.#frozen.set(mod, frozen);
@@ -65,7 +65,7 @@ export class Freezer {
     return slots.length;
   }
 
-  /** Those that have been frozen longest. */
+  /** Thaws the `count` entities that have been frozen longest. */
   thaw(mod: number, count: number): void {
     const frozen = this.#frozen.get(mod);
     let left = count;

@@ -1,19 +1,19 @@
-import { grown } from "./changes.ts";
-import { MAP, type Toucher } from "./listener.ts";
+import { grown } from "../physics/grown.ts";
+import { MAP, type OwnerId } from "../physics/owner-id.ts";
 
 export const NO_PAIR = -1;
 
 /**
- * Unordered pairs of an entity and a toucher, each under a small number that is used again once it has been removed.
- * Thousands can come and go in a tick, so they are columns and links, and adding one allocates nothing.
+ * A set of unordered pairs of an entity and what touches it. Each pair has a small number, which is reused after removal.
+ * Thousands can come and go in a tick, so they are kept in typed arrays, and adding one allocates nothing.
  *
- * A pair has two ends, numbered twice its own number and one more. All the ends of one side form a ring, oldest first.
+ * Pair n has two ends, 2n and 2n + 1. All the ends of one side form a circular linked list, oldest first.
  */
 export class PairTable {
   #sides = new Int32Array(512);
   #earlier = new Int32Array(512);
   #later = new Int32Array(512);
-  /** By `placeOf` a side: its oldest end plus one, or 0. */
+  /** For each side, at its `ringIndexOf`: its oldest end plus one, or 0. */
   #oldest = new Int32Array(256);
   /** The first pair of each hash. */
   #buckets = new Int32Array(256).fill(NO_PAIR);
@@ -27,11 +27,11 @@ export class PairTable {
     return this.#sides[pair * 2] as number;
   }
 
-  otherOf(pair: number): Toucher {
+  otherOf(pair: number): OwnerId {
     return this.#sides[pair * 2 + 1] as number;
   }
 
-  find(a: Toucher, b: Toucher): number {
+  find(a: OwnerId, b: OwnerId): number {
     let pair = this.#buckets[this.#hash(a, b)] as number;
     for (; pair !== NO_PAIR; pair = this.#chain[pair] as number) {
       const slot = this.slotOf(pair);
@@ -41,7 +41,7 @@ export class PairTable {
   }
 
   /** There must be no such pair yet. */
-  add(slot: number, other: Toucher): number {
+  add(slot: number, other: OwnerId): number {
     let pair = this.#free;
     if (pair !== NO_PAIR) this.#free = this.#chain[pair] as number;
     else {
@@ -50,7 +50,7 @@ export class PairTable {
     }
     this.#link(pair * 2, slot);
     this.#link(pair * 2 + 1, other);
-    this.#file(pair);
+    this.#addToBucket(pair);
     return pair;
   }
 
@@ -69,10 +69,10 @@ export class PairTable {
     this.#unlink(pair * 2 + 1);
   }
 
-  /** Oldest first. The map's are not listed. */
-  pairsOf(side: Toucher): number[] {
+  /** A side's pairs, oldest first. The map's pairs are not listed. */
+  pairsOf(side: OwnerId): number[] {
     const pairs: number[] = [];
-    const oldest = (this.#oldest[placeOf(side)] ?? 0) - 1;
+    const oldest = (this.#oldest[ringIndexOf(side)] ?? 0) - 1;
     if (oldest < 0) return pairs;
     let end = oldest;
     do {
@@ -82,21 +82,21 @@ export class PairTable {
     return pairs;
   }
 
-  #hash(a: Toucher, b: Toucher): number {
+  #hash(a: OwnerId, b: OwnerId): number {
     const mixed = Math.imul(Math.imul(Math.min(a, b), 0x85ebca6b) + Math.max(a, b), 0x9e3779b1);
     return (mixed ^ (mixed >>> 15)) & (this.#buckets.length - 1);
   }
 
-  #file(pair: number): void {
+  #addToBucket(pair: number): void {
     const hash = this.#hash(this.slotOf(pair), this.otherOf(pair));
     this.#chain[pair] = this.#buckets[hash] as number;
     this.#buckets[hash] = pair;
   }
 
-  #link(end: number, side: Toucher): void {
+  #link(end: number, side: OwnerId): void {
     this.#sides[end] = side;
     if (side === MAP) return;
-    const place = placeOf(side);
+    const place = ringIndexOf(side);
     if (place >= this.#oldest.length) this.#oldest = grown(this.#oldest, place + 1);
     if (this.#oldest[place] === 0) {
       this.#oldest[place] = end + 1;
@@ -112,7 +112,7 @@ export class PairTable {
     const side = this.#sides[end] as number;
     if (side === MAP) return;
     const later = this.#later[end] as number;
-    if (this.#oldest[placeOf(side)] === end + 1) this.#oldest[placeOf(side)] = later === end ? 0 : later + 1;
+    if (this.#oldest[ringIndexOf(side)] === end + 1) this.#oldest[ringIndexOf(side)] = later === end ? 0 : later + 1;
     this.#join(this.#earlier[end] as number, later);
   }
 
@@ -121,7 +121,7 @@ export class PairTable {
     this.#earlier[later] = earlier;
   }
 
-  /** Only when no pair is free, so all of them are filed again. */
+  /** Called only when no pair is free, so every pair is hashed again. */
   #grow(): void {
     const pairs = this.#end * 2;
     this.#sides = grown(this.#sides, pairs * 2);
@@ -129,11 +129,11 @@ export class PairTable {
     this.#later = grown(this.#later, pairs * 2);
     this.#chain = new Int32Array(pairs);
     this.#buckets = new Int32Array(pairs).fill(NO_PAIR);
-    for (let pair = 0; pair < this.#end; pair++) this.#file(pair);
+    for (let pair = 0; pair < this.#end; pair++) this.#addToBucket(pair);
   }
 }
 
 /** Entities take the even places, and players the odd ones. */
-function placeOf(side: Toucher): number {
+function ringIndexOf(side: OwnerId): number {
   return side >= 0 ? side * 2 : -side * 2 - 1;
 }

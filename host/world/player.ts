@@ -1,37 +1,37 @@
 import type { PlayerSettings } from "../../sdk/abi.ts";
 import type { UiView } from "../../sdk/ui.ts";
 import { directionOf, type Vec3, vec } from "../../sdk/vectors.ts";
-import { type Character, MOST_WALKS, type Walk } from "../physics/character.ts";
+import { type Character, MAX_WALKS_PER_TICK, type Walk } from "../physics/character.ts";
 import { CHARACTER } from "../physics/character-size.ts";
 import type { Aim, Move } from "../wire/peer-messages.ts";
 
-/** How long her character waits for late moves before gravity goes on without her, in ticks. */
-const PATIENCE = 20;
+/** How long a character waits for late moves before gravity acts on it again. */
+const MAX_WAIT_TICKS = 20;
 const MAX_QUEUED_MOVES = 60;
 const STAND: Walk = { x: 0, z: 0, jump: false };
 
-/** How she is walking, and the moves that she has sent ahead. */
-export interface MoveState {
+/** How a player is walking, and the moves that they have sent ahead. */
+interface MoveState {
   readonly moves: readonly Move[];
   readonly held: Walk | null;
   readonly credit: number;
   readonly sequence: number;
 }
 
-/** Someone whom the world knows. While she is away, only her name and her last place are kept. */
-export class Player {
-  /** Stands for her in events and saves. */
+/** A player that the world knows. While they are away, only their name and last position are kept. */
+export class WorldPlayer {
+  /** Identifies the player in events and saves. */
   readonly number: number;
   readonly id: string;
   name: string;
-  /** Null while she is away. */
+  /** Null while the player is away. */
   character: Character | null = null;
   lastPosition: Vec3;
   yaw = 0;
   pitch = 0;
-  /** The yaw at which her entities were last placed. */
+  /** The yaw at which the player's entities were last placed. */
   placedYaw = 0;
-  /** The slot of the entity that peers draw for her: a mod's body, or the host's avatar. */
+  /** The slot of the entity that peers draw for the player: a mod's body, or the host's avatar. */
   entity = -1;
   /** By mod index, in the order in which they were last changed. */
   readonly settings = new Map<number, PlayerSettings>();
@@ -39,15 +39,15 @@ export class Player {
   readonly ui = new Map<number, Map<string, UiView>>();
   /** The product of every mod's factor. */
   speed = 1;
-  /** Of the last move that was applied. */
+  /** The sequence number of the last move that was applied. */
   sequence = 0;
   lastPressTick = -Infinity;
-  /** The version of physics that her character has last answered to. */
+  /** The `Physics.version` at which the character last settled. */
   settledAt = -1;
 
   #moves: Move[] = [];
   #held: Walk | null = STAND;
-  /** Ticks that she has not walked yet. It lets late moves catch up, and keeps her from outrunning the clock. */
+  /** Ticks that the player has not walked yet. They let late moves catch up, but never outrun the clock. */
   #credit = 0;
 
   constructor(number: number, id: string, name: string, position: Vec3) {
@@ -57,7 +57,7 @@ export class Player {
     this.lastPosition = position;
   }
 
-  /** Feet. */
+  /** The position of the feet. */
   get position(): Vec3 {
     return this.character?.position ?? this.lastPosition;
   }
@@ -75,7 +75,7 @@ export class Player {
     this.pitch = pitch;
   }
 
-  /** What the mod that changed it last has set, if any has. */
+  /** The value from the mod that changed its settings last, among the mods that have set one. */
   setting<K extends keyof PlayerSettings>(name: K): PlayerSettings[K] | null {
     return [...this.settings.values()].findLast((settings) => settings[name] !== null)?.[name] ?? null;
   }
@@ -84,11 +84,11 @@ export class Player {
     if (this.#moves.push(move) > MAX_QUEUED_MOVES) this.#moves.shift();
   }
 
-  get gait(): MoveState {
+  get moveState(): MoveState {
     return { moves: this.#moves, held: this.#held, credit: this.#credit, sequence: this.sequence };
   }
 
-  set gait({ moves, held, credit, sequence }: MoveState) {
+  set moveState({ moves, held, credit, sequence }: MoveState) {
     this.#moves = [...moves];
     this.#held = held;
     this.#credit = credit;
@@ -103,9 +103,9 @@ export class Player {
 
   /** This tick's walking: one move as a rule, up to three after a delay, and none while the next one is late. */
   *walks(): Generator<Walk> {
-    this.#credit = Math.min(PATIENCE, this.#credit + 1);
+    this.#credit = Math.min(MAX_WAIT_TICKS, this.#credit + 1);
     if (this.#moves.length === 0) {
-      if (this.#credit === PATIENCE) this.#held ??= STAND;
+      if (this.#credit === MAX_WAIT_TICKS) this.#held ??= STAND;
       if (!this.#held) return;
       if (this.#held.x !== 0 || this.#held.z !== 0) this.#credit--;
       yield this.#held;
@@ -115,7 +115,7 @@ export class Player {
     if (this.#held) this.#credit = Math.min(this.#credit, 3);
     for (
       let taken = 0;
-      taken < MOST_WALKS && this.#credit >= 1 && this.#moves.length > (taken === 0 ? 0 : 1);
+      taken < MAX_WALKS_PER_TICK && this.#credit >= 1 && this.#moves.length > (taken === 0 ? 0 : 1);
       taken++
     ) {
       const move = this.#moves.shift() as Move;

@@ -2,13 +2,13 @@ import type { Vec3 } from "../../sdk/vectors.ts";
 import type { ColliderHit, Owner } from "../physics/collider-world.ts";
 import { BLOCKING, CollisionLayer } from "../physics/groups.ts";
 import { castRay } from "../physics/queries.ts";
-import type { Player } from "./player.ts";
+import type { WorldPlayer } from "./player.ts";
 import type { World } from "./world.ts";
 
 /** In metres from the eye. */
 export const REACH = 3;
 
-export interface PressTarget {
+interface PressTarget {
   readonly slot: number;
   /** An index into its scene's nodes, or -1 for a shape. */
   readonly node: number;
@@ -16,8 +16,8 @@ export interface PressTarget {
   readonly distance: number;
 }
 
-/** What her press would reach: the first solid if it asks for presses, else a pick-up in front of that solid. */
-export function findPressTarget(world: World, player: Player): PressTarget | null {
+/** What a player's press would reach: the first solid if it takes presses, else a pick-up in front of that solid. */
+export function findPressTarget(world: World, player: WorldPlayer): PressTarget | null {
   if (world.physics.counts.interact === 0) return null;
   const takesPress = (owner: Owner): boolean => {
     if (owner.kind !== "entity" || !owner.instance.archetype.interact) return false;

@@ -8,17 +8,17 @@ import { groundOf } from "../content/ground/ground.ts";
 import type { Bounds } from "../formats/vectors.ts";
 import type { PhysicsInstance } from "../physics/collider-world.ts";
 import { fromRotation, fromVector } from "../physics/convert.ts";
+import { ALWAYS_IN_RAPIER } from "../physics/culling/culler.ts";
 import { Physics } from "../physics/physics.ts";
-import { ALWAYS_IN_RAPIER } from "../physics/reserve/reserve.ts";
 import { isPhysical } from "../physics/traits.ts";
 import { Attachments } from "./attachments.ts";
 import { Change } from "./changes.ts";
+import type { ColliderLimits } from "./collider-usage.ts";
 import { Colliders, TRAITS } from "./colliders.ts";
 import { Contacts } from "./contacts.ts";
 import { EntityTable, Flag, HOST } from "./entity-table.ts";
 import { AVATAR, boundsOfForm } from "./forms.ts";
 import { Freezer } from "./freezer.ts";
-import type { ColliderLimits } from "./ledger.ts";
 import type { EntityObserver, WorldListener } from "./listener.ts";
 import { Players } from "./players.ts";
 import { Schedule } from "./schedule.ts";
@@ -26,7 +26,7 @@ import { COST, Workload } from "./workload.ts";
 import type { WorldCore } from "./world-core.ts";
 
 /** A body that has fallen this far below the map will never come back. */
-const ABYSS = -1000;
+const KILL_DEPTH = -1000;
 /** A mod with less work than this in a step is no likelier a cause of its failure than any other. */
 const LEAST_SUSPECT_MS = 0.25;
 const PHYSICAL_FIELDS: ReadonlySet<keyof Fields> = new Set([
@@ -37,7 +37,7 @@ const PHYSICAL_FIELDS: ReadonlySet<keyof Fields> = new Set([
   "ignoreGroups",
 ]);
 
-/** Entities, players and physics. Every change goes through here, so that whoever must hear of it does. */
+/** Entities, players and physics. Every change goes through here, so that all listeners are told of it. */
 export class World implements WorldCore {
   tick = 0;
   /** The content's archetypes, and then the avatar. */
@@ -56,15 +56,15 @@ export class World implements WorldCore {
   readonly heldBack = new Set<number>();
   /** How many parts have been changed on the entities that each mod spawned. */
   readonly partCounts = new Map<number, number>();
-  readonly attachments: Attachments = new Attachments(this, (id) => this.players.byId(id));
-  readonly players = new Players(this, this.attachments);
+  readonly attachments: Attachments = new Attachments(this);
+  readonly players: Players = new Players(this);
   readonly observers: EntityObserver[] = [];
   /** The slots of each archetype's live instances. A prop counts for its family. */
   readonly instances: readonly Set<number>[];
 
-  readonly #abyss: number;
+  readonly #killY: number;
   readonly #expiries = new Schedule<number>();
-  /** Despawned in this tick, and in the last: events that name them may still be on their way. */
+  /** The slots despawned in this tick, and in the last. Events that name them may still be queued. */
   #dying: number[] = [];
   #dead: number[] = [];
 
@@ -83,9 +83,9 @@ export class World implements WorldCore {
     this.listener = listener;
     this.table = new EntityTable(this.archetypes);
     this.physics = new Physics(scenes, groundOf(content.map.ground, scenes), alwaysInRapier);
-    this.#abyss = (this.physics.map.bounds?.min[1] ?? 0) + ABYSS;
-    this.colliders = new Colliders(this, scenes, limitsOf, (mod) => this.freezer.countOf(mod) > 0);
-    this.freezer = new Freezer(this, this.colliders.crowding);
+    this.#killY = (this.physics.map.bounds?.min[1] ?? 0) + KILL_DEPTH;
+    this.colliders = new Colliders(this, scenes, limitsOf);
+    this.freezer = new Freezer(this, this.colliders.limiter);
     this.contacts = new Contacts(this.table, listener);
   }
 
@@ -98,8 +98,7 @@ export class World implements WorldCore {
     uid = this.table.nextUid,
     payer = owner,
   ): number {
-    const slot = this.table.add(uid, archetype, owner, transform, at);
-    this.table.payers[slot] = payer;
+    const slot = this.table.add(uid, archetype, owner, payer, transform, at);
     this.instances[this.table.family(slot)]?.add(slot);
     this.table.setFlag(slot, Flag.physical, isPhysical(this.table.archetype(slot)));
     this.table.changes.mark(slot, Change.spawned);
@@ -123,7 +122,7 @@ export class World implements WorldCore {
     table.changes.mark(slot, Change.despawned);
     this.#dying.push(slot);
     this.listener.despawned(slot, by);
-    if (table.has(slot, Flag.worn)) this.players.undress(slot);
+    if (table.has(slot, Flag.worn)) this.players.bodyDespawned(slot);
   }
 
   /** Call after writing to the entity's transform in the table. */
@@ -133,8 +132,8 @@ export class World implements WorldCore {
     this.#changed(slot, changes, by);
   }
 
-  /** As `moved`, for entities that their own spawner has put somewhere else. */
-  shifted(slots: Int32Array): void {
+  /** As `moved`, for many entities whose owner has changed only their position. */
+  movedByOwner(slots: Int32Array): void {
     const { colliders } = this;
     const { flags, changes } = this.table;
     const { position } = Change;
@@ -148,7 +147,7 @@ export class World implements WorldCore {
     }
   }
 
-  /** The host's way to move an entity. What is as it was does not count as a change. */
+  /** Moves an entity on the host's behalf. An unchanged position or rotation does not count as a change. */
   pose(slot: number, position: Vec3, rotation: Quat): void {
     const changes = this.#write(slot, position, rotation);
     if (changes) this.moved(slot, changes, HOST);
@@ -189,13 +188,13 @@ export class World implements WorldCore {
     this.colliders.note(slot, TRAITS);
   }
 
-  /** How far its lowest point is above its origin. */
+  /** The height of the entity's lowest point above its origin. */
   lowestPoint(slot: number): number {
     const { min } = this.bounds[this.table.archetypes[slot] as number] as Bounds;
     return min[1] * (this.table.transform(slot)[8] as number);
   }
 
-  /** At its present scale, around its origin and before its rotation. */
+  /** The entity's bounds at its current scale, around its origin and before its rotation. */
   boundsAt(slot: number): Bounds {
     const { min, max } = this.bounds[this.table.archetypes[slot] as number] as Bounds;
     const scale = readVec3(this.table.transforms, slot * TRANSFORM_SIZE + SCALE);
@@ -212,16 +211,16 @@ export class World implements WorldCore {
   }
 
   /**
-   * Physics, then characters, so that they see this tick's colliders. Touches are told as edges. `settled` is called once
-   * `workload` covers the step. With `timeless`, touches are found but nothing moves.
+   * Steps physics, then characters, so that they see this tick's colliders, and then reports touches. `settled` is called
+   * once `workload` covers the step. With `zeroTime`, touches are found but nothing moves.
    */
-  step(settled: () => void = () => {}, timeless = false): void {
+  step(settled: () => void = () => {}, zeroTime = false): void {
     this.players.prepare();
     if (this.players.present.size > 0) this.workload.add(HOST, this.players.present.size * COST.player);
     this.colliders.settle();
     settled();
-    this.physics.step(this.contacts.onColliders, this.#followBody, timeless);
-    this.players.step(timeless);
+    this.physics.step(this.contacts.onColliders, this.#followBody, zeroTime);
+    this.players.step(zeroTime);
     this.contacts.flush();
   }
 
@@ -229,7 +228,7 @@ export class World implements WorldCore {
   suspect(): number {
     const heaviest = this.workload.heaviest();
     if (!heaviest || heaviest.bodiesMs + heaviest.otherMs < LEAST_SUSPECT_MS) return HOST;
-    const [mesh] = this.colliders.crowding.fineMeshes;
+    const [mesh] = this.colliders.limiter.fineMeshes;
     return mesh !== undefined && heaviest.bodiesMs > 0 ? this.table.payer(mesh) : heaviest.mod;
   }
 
@@ -260,7 +259,7 @@ export class World implements WorldCore {
     if (!body) return;
     const position = fromVector(body.translation());
     const rotation = fromRotation(body.rotation());
-    if (position[1] < this.#abyss || ![...position, ...rotation].every((part) => isWithin(part, MAX_COORDINATE))) {
+    if (position[1] < this.#killY || ![...position, ...rotation].every((part) => isWithin(part, MAX_COORDINATE))) {
       this.despawn(slot, HOST);
       return;
     }

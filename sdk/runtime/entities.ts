@@ -3,19 +3,17 @@ import { describe } from "../checks.ts";
 import { SPAWN_REFUSED } from "../rules.ts";
 import { SerialMap } from "../serial-map.ts";
 import { archetypeAt } from "./archetypes.ts";
-import { type EntityHandle, EntityRecord } from "./entity-record.ts";
-import { allocateRow, claimRow, freeRow, pageOf, recycleRows } from "./rows.ts";
+import { type EntityHandle, EntityRecord, IDENTITY_TRANSFORM } from "./entity-record.ts";
+import { allocateRow, claimRow, freeRow, pageOfRow, recycleRows } from "./rows.ts";
 import { session } from "./session.ts";
-
-const AT_REST = [0, 0, 0, 0, 0, 0, 1, 1, 1, 1];
 
 const records = new SerialMap<EntityRecord>();
 export const recordsById = new Map<string, EntityRecord>();
 /** The live entities that this mod spawned, by archetype index. */
 const spawnedHere = new Map<number, Set<EntityRecord>>();
-/** What `listSpawned` has given, until one of them comes or goes. */
+/** The cached results of `listSpawned`, until one of their entities is spawned or despawned. */
 const lists = new Map<number | null, readonly EntityHandle[]>();
-/** Entities whose ids have gone to objects of levels, until the host is told. */
+/** Entities that have lost their ids to objects of levels. The host has not been told yet. */
 const displaced: (readonly [uid: number, id: string])[] = [];
 let spawnedCount = 0;
 let sweepAt = 1024;
@@ -87,7 +85,7 @@ export function spawnRecord(archetype: ArchetypeInfo, prepare: (entity: EntityHa
   const uid = current.header[Header.nextUid] as number;
   const record = adopt(allocateRow(), uid, archetype);
   current.header[Header.nextUid] = uid + 1;
-  record.view.set(AT_REST, record.at);
+  record.transforms.set(IDENTITY_TRANSFORM, record.at);
   record.born();
   const before = current.commands.length;
   current.emit(["spawn", record.row, archetype.index]);
@@ -117,7 +115,7 @@ export function nameRecord(record: EntityRecord, id: string): void {
   if (id !== "") recordsById.set(id, record);
 }
 
-/** It has been despawned, by this mod or by another. */
+/** Call when the entity has been despawned, by this mod or by another. */
 export function retire(record: EntityRecord): void {
   if (record.page) {
     freeRow(record.row);
@@ -129,7 +127,7 @@ export function retire(record: EntityRecord): void {
   record.died();
 }
 
-export function restoreEntities(): void {
+export function adoptBootEntities(): void {
   const { rows, ids } = session().boot;
   for (const [row, uid, archetype] of rows) {
     claimRow(row);
@@ -146,7 +144,7 @@ function takeIds(ids: CallInput["named"]): void {
   }
 }
 
-/** An id is free while its object's level is unloaded, so another may have taken it. The object, being newer, gets it back. */
+/** An object's id is free while its level is unloaded, so another entity may have it. The newer entity wins. */
 function settleId(record: EntityRecord): EntityRecord {
   const holder = recordsById.get(record.id);
   if (!holder || holder === record) return record;
@@ -164,8 +162,8 @@ export function catchUp(input: CallInput | undefined): void {
       const record = records.get(uid);
       if (record) retire(record);
     }
+    takeIds(input.named);
   }
-  if (input) takeIds(input.named);
   for (const [uid, id] of displaced.splice(0)) {
     const text = `entity ${uid} has lost the id ${describe(id)} to an object of a level that has loaded; choose another, and wait for on_level to find such an object`;
     session().commands.push(["id", uid, ""], ["log", "warn", text]);
@@ -176,8 +174,8 @@ export function catchUp(input: CallInput | undefined): void {
 
 function adopt(row: number, uid: number, archetype: ArchetypeInfo): EntityRecord {
   const record = new EntityRecord(uid, archetype);
-  record.page = pageOf(row);
-  record.view = record.page.transforms;
+  record.page = pageOfRow(row);
+  record.transforms = record.page.transforms;
   record.at = (row % PAGE_ROWS) * TRANSFORM_SIZE;
   record.row = row;
   // The script may have asked for this uid before it was given out.
@@ -194,7 +192,7 @@ function forgetLists({ index }: ArchetypeInfo): void {
   lists.delete(null);
 }
 
-/** An entity has one handle for as long as it exists, so records are forgotten only when the host has forgotten them. */
+/** Drops the records of entities that the host has forgotten. Any other record stays, so that its handle stays the same. */
 function sweep(): void {
   const others = records
     .values()

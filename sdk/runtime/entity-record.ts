@@ -11,14 +11,14 @@ import type { TrackedData } from "./tracked-data.ts";
 export interface Handles {}
 export type EntityHandle = Handles["entity"];
 
-const UNKNOWN = new Float64Array([0, 0, 0, 0, 0, 0, 1, 1, 1, 1]);
+export const IDENTITY_TRANSFORM = new Float64Array([0, 0, 0, 0, 0, 0, 1, 1, 1, 1]);
 
 /** All that the isolate knows of an entity. Its transform is in a shared row if this mod spawned it, else in a copy. */
 export class EntityRecord {
   readonly uid: number;
-  view: Float64Array = UNKNOWN;
+  transforms: Float64Array = IDENTITY_TRANSFORM;
   at = 0;
-  /** Null for others' entities, and once it is despawned. */
+  /** Null for other mods' entities, and for a despawned one. */
   page: Page | null = null;
   row = -1;
   handle: EntityHandle | undefined;
@@ -31,7 +31,7 @@ export class EntityRecord {
   #archetype: ArchetypeInfo | undefined;
   #writable = true;
   #goneAt: number | null = null;
-  /** The call in which it was last read from the host. Infinity for this mod's own, until the host says otherwise. */
+  /** The call in which the record was last read from the host. Infinity for this mod's own, until `invalidate`. */
   #readAt = -1;
   #fields: Partial<Fields> | undefined;
   #parts: Map<number, Partial<PartFields>> | undefined;
@@ -59,7 +59,7 @@ export class EntityRecord {
     return this.#goneAt !== null;
   }
 
-  /** It was spawned in this call, so the host knows nothing that is not known here. */
+  /** Call for an entity spawned in this call, of which the host knows nothing more. */
   born(): void {
     this.bornHere = true;
     this.#readAt = Infinity;
@@ -71,9 +71,9 @@ export class EntityRecord {
     this.#readAt = -1;
   }
 
-  /** Keeps a copy of its row, so that it stays readable. */
+  /** Copies the entity's row, so that it stays readable after the row is freed. */
   died(): void {
-    if (this.page) this.view = this.view.slice(this.at, this.at + TRANSFORM_SIZE);
+    if (this.page) this.transforms = this.transforms.slice(this.at, this.at + TRANSFORM_SIZE);
     this.at = 0;
     this.page = null;
     this.#goneAt ??= session().tick;
@@ -90,12 +90,12 @@ export class EntityRecord {
     this.#writable = info.writable;
     this.#fields = info.fields;
     this.#parts = info.parts.length > 0 ? new Map(info.parts) : undefined;
-    if (this.row < 0) this.view = new Float64Array(info.transform);
+    if (this.row < 0) this.transforms = new Float64Array(info.transform);
   }
 
   /**
-   * False when it was despawned within the last tick: events about it are still arriving, and their hooks should not
-   * have to check. Throws for a handle that is older than that, or one that this mod may not change.
+   * False if the entity was despawned within the last tick: events about it are still arriving, and their hooks should
+   * not have to check. Throws if it was despawned earlier, or if this mod may not change it.
    */
   mayWrite(): boolean {
     session().requireHook();
@@ -116,7 +116,7 @@ export class EntityRecord {
     else if (this.mayWrite()) session().emit(["transform", this.uid, part, value]);
     else return;
     const at = this.at + OFFSETS[part];
-    for (let index = 0; index < value.length; index++) this.view[at + index] = value[index] as number;
+    for (let index = 0; index < value.length; index++) this.transforms[at + index] = value[index] as number;
   }
 
   field<K extends keyof Fields>(name: K): Fields[K] {
@@ -133,7 +133,7 @@ export class EntityRecord {
     session().emit(["field", this.uid, name, value]);
   }
 
-  /** Undefined where it is as the scene has it. */
+  /** Undefined if no script has changed this field of the part. */
   partField<K extends keyof PartFields>(node: number, name: K): PartFields[K] | undefined {
     this.refresh();
     return this.#parts?.get(node)?.[name];

@@ -1,8 +1,8 @@
 import { describe, expect, test, vi } from "vitest";
 import { CellEncoder } from "../../host/simulation/replication/cell-encoder.ts";
-import { WHOLE_BYTES_PER_SEND } from "../../host/simulation/replication/cohort.ts";
 import { Lane, LinkShares } from "../../host/simulation/replication/link-shares.ts";
 import { MAX_WAITING_NOTICES } from "../../host/simulation/replication/outbox.ts";
+import { SNAPSHOT_BYTES_PER_SEND } from "../../host/simulation/replication/send-group.ts";
 import { ByteWriter } from "../../host/wire/bytes.ts";
 import { writePeerMessage } from "../../host/wire/peer-messages.ts";
 import { COST } from "../../host/world/workload.ts";
@@ -188,7 +188,7 @@ test("a patch pays for the bytes and the work of the creatures that it adds", as
   const { simulation, world, send, join, bytesOf } = await linksOf([wild, patch]);
   join("ada");
   send(200);
-  expect(simulation.spawners()[0].alive).toBe(20);
+  expect(simulation.systems.spawners.report()[0].alive).toBe(20);
   const ids = ["test:wild", "test:more"];
   const before = ids.map(bytesOf);
   send(10);
@@ -262,13 +262,13 @@ describe("a large first view", () => {
     expect(logsOf("test:field")).toEqual([]);
   });
 
-  test("is encoded once for each cohort of a hundred joiners, and no send grows with their number", async () => {
+  test("is encoded once for each send group of a hundred joiners, and no send grows with their number", async () => {
     const { send, join, bytesOf } = await linksOf([field]);
     send(20);
     let encoded = 0;
-    const { encodeEntering } = CellEncoder.prototype;
-    using _ = vi.spyOn(CellEncoder.prototype, "encodeEntering").mockImplementation(function (...args) {
-      const result = encodeEntering.apply(this, args);
+    const { encodeSnapshot } = CellEncoder.prototype;
+    using _ = vi.spyOn(CellEncoder.prototype, "encodeSnapshot").mockImplementation(function (...args) {
+      const result = encodeSnapshot.apply(this, args);
       encoded += result.bytes.length;
       return result;
     });
@@ -276,7 +276,7 @@ describe("a large first view", () => {
     for (let size = Infinity; size > 50_000; ) {
       while (peers.length < 100 && peers.push(join(`p${peers.length}`, { reads: false })) % 10 > 0);
       size = send();
-      expect(size).toBeLessThan(3 * (WHOLE_BYTES_PER_SEND + 34 * CELL_BYTES));
+      expect(size).toBeLessThan(3 * (SNAPSHOT_BYTES_PER_SEND + 34 * CELL_BYTES));
     }
     const view = bytesOf("test:field") / 100;
     expect(view).toBeGreaterThan(COUNT * 200);

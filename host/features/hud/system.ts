@@ -1,5 +1,4 @@
-import { checkName } from "../../../sdk/checks.ts";
-import { checkDeclaredFile } from "../../../sdk/files.ts";
+import { checkDeclaredFile, checkName } from "../../../sdk/checks.ts";
 import { MAX_UI_VIEWS_PER_PLAYER } from "../../../sdk/rules.ts";
 import { checkUiView, hasButton } from "../../../sdk/ui.ts";
 import { presentPlayer } from "../../sandbox/commands/player-commands.ts";
@@ -28,7 +27,7 @@ export function hudSystem({ host }: SystemContext): System {
       },
     },
 
-    // Only a button that the player is really being shown counts. An empty name closes a panel.
+    // Only a button that is really on the player's screen counts. An empty name closes a panel.
     peerMessage(player, message) {
       if (message.type !== "ui") return;
       const { view: id, button } = message;

@@ -1,27 +1,26 @@
 import type { LevelGround } from "../../content/ground/level-ground.ts";
 import type { LevelEntry, WorldLayout } from "../../content/ground/world-layout.ts";
 import type { HostedMod } from "../../sandbox/hosted-mod.ts";
-import type { ModHost } from "../../sandbox/mod-host.ts";
 import type { RecordChange } from "../../saves/records.ts";
 import { HOST } from "../../world/entity-table.ts";
-import type { Player } from "../../world/player.ts";
+import type { WorldPlayer } from "../../world/player.ts";
 import type { System, SystemContext } from "../system.ts";
 import { LEVEL_COMMANDS, LEVEL_QUERIES } from "./system/level-access.ts";
 import { LevelArchive } from "./system/level-archive.ts";
-import { LevelNews } from "./system/level-news.ts";
 import { LevelPolicy } from "./system/level-policy.ts";
-import { rehearseLoading } from "./system/rehearse.ts";
+import { LevelVisibility } from "./system/level-visibility.ts";
 import type { ResidentLevel } from "./system/resident-level.ts";
+import { warmUpLevelLoading } from "./system/warm-up.ts";
 
 /**
- * In objects placed or taken away. It is a count and not a time, so that a replay does the same in each tick. The tick
- * that bounds it is the checkpoint's, which writes a whole second's new entities.
+ * How many objects a tick may place or remove. It is a count and not a time, so that a replay does the same in each tick.
+ * The costliest tick is a checkpoint's, which writes a whole second of new entities.
  */
 const BUDGET_PER_TICK = 32;
-/** Levels that are asked for or still loading. It bounds the bytes in a step. */
+/** The most levels that are requested or loading at once, which bounds the bytes in a step. */
 const MOST_IN_FLIGHT = 8;
 
-/** On any other map there are no levels, and only scripts' questions about them are answered. */
+/** Streams the levels of a world. Any other map has no levels, and only needs scripts' queries answered. */
 export function worldSystem(context: SystemContext): System {
   const { ground } = context.host.world.map;
   return ground.kind === "levels"
@@ -30,8 +29,8 @@ export function worldSystem(context: SystemContext): System {
 }
 
 /**
- * Loads and unloads a world's levels. It asks the supervisor for each level's bytes, which arrive as an input of a
- * later step. A level has ground only while it is whole, and until then whatever is in it stands still.
+ * Loads and unloads a world's levels. It asks the supervisor for each level's bytes, which arrive as an input of a later
+ * step. A level has ground only while it is fully loaded, and until then everything in it stands still.
  */
 class Streamer implements System {
   readonly commands = LEVEL_COMMANDS;
@@ -39,8 +38,7 @@ class Streamer implements System {
 
   readonly #context: SystemContext;
   readonly #archive: LevelArchive;
-  readonly #news: LevelNews;
-  readonly #host: ModHost;
+  readonly #visibility: LevelVisibility;
   readonly #ground: LevelGround<LevelEntry>;
   readonly #policy: LevelPolicy;
   readonly #asked = new Set<string>();
@@ -50,32 +48,31 @@ class Streamer implements System {
     const { host, pages, records, reset } = context;
     this.#context = context;
     const owner = host.named(host.world.map.name.split("/")[0] ?? "") as HostedMod;
-    rehearseLoading();
-    this.#host = host;
+    warmUpLevelLoading();
     this.#ground = host.world.physics.map.ground as LevelGround<LevelEntry>;
     this.#archive = new LevelArchive({ host, owner, pages }, this.#ground.index, records, reset.includes(owner.id));
-    this.#policy = new LevelPolicy(host, layout, this.#ground.index, this.#archive);
-    this.#news = new LevelNews(host, this.#ground);
+    this.#policy = new LevelPolicy(host, layout, this.#archive);
+    this.#visibility = new LevelVisibility(host, this.#ground);
   }
 
   start(): void {
     for (const level of this.#archive.residents.values()) {
       if (!level.announced) continue;
       if (this.#isCurrent(level)) this.#load(level, Infinity);
-      // For the mods that are new. The others' inboxes know that they have heard it.
+      // Only new mods get this event. The others' inboxes already have the pair open.
       this.#announce(level, true);
     }
   }
 
-  peerReset(player: Player): void {
-    this.#news.tellAfresh(player);
+  peerReset(player: WorldPlayer): void {
+    this.#visibility.resend(player);
   }
 
   fileArrived(id: string, bytes: Uint8Array): void {
     const entry = this.#ground.index.get(id);
     this.#asked.delete(id);
     this.#isBusy = true;
-    // A copy, so that it does not keep the whole step alive.
+    // Copied, so that the level does not keep the whole step's buffer alive.
     if (entry && bytes.length > 0 && !this.#archive.residents.has(id)) this.#archive.open(entry, new Uint8Array(bytes));
   }
 
@@ -89,16 +86,16 @@ class Streamer implements System {
 
   tick(): void {
     const isHurried = this.#context.isHurried();
-    const hasSurveyed = this.#policy.update(isHurried);
-    if (hasSurveyed || this.#isBusy) this.#work(isHurried ? Infinity : BUDGET_PER_TICK);
-    this.#news.update(hasSurveyed);
+    const hasScanned = this.#policy.update(isHurried);
+    if (hasScanned || this.#isBusy) this.#work(isHurried ? Infinity : BUDGET_PER_TICK);
+    this.#visibility.update(hasScanned);
   }
 
   #work(budget: number): void {
     const { residents } = this.#archive;
     const { wanted } = this.#policy;
     const leaving = [...residents.values()].filter((level) => !wanted.has(level.id) || !this.#isCurrent(level));
-    // Half, so that neither can keep the other waiting: a player who never stops must not pile up levels behind her.
+    // Unloading gets half, so that neither side starves: a player who never stops must not leave levels piled up.
     let left = budget / 2;
     for (const level of leaving) if (left > 0) left = this.#unload(level, left);
     left += budget / 2;
@@ -116,10 +113,10 @@ class Streamer implements System {
     }
   }
 
-  /** These two return what is left of the budget. */
+  /** This and `#unload` return what is left of the budget. */
   #load(level: ResidentLevel, budget: number): number {
     let left = budget;
-    while (!level.isWhole && left > 0) left -= level.grow();
+    while (!level.isWhole && left > 0) left -= level.loadNext();
     this.#archive.changed(level);
     if (!level.isWhole) return left;
     this.#ground.set(level.id, level.baked.terrain);
@@ -131,7 +128,7 @@ class Streamer implements System {
     let left = budget - 1;
     this.#ground.set(level.id, null);
     if (level.announced) this.#announce(level, false);
-    while (!level.isEmpty && left > 0) left -= level.shrink();
+    while (!level.isEmpty && left > 0) left -= level.unloadNext();
     if (level.isEmpty) this.#archive.close(level);
     else this.#archive.changed(level);
     return left;
@@ -139,10 +136,10 @@ class Streamer implements System {
 
   #announce(level: ResidentLevel, loaded: boolean): void {
     level.announced = loaded;
-    for (const mod of this.#host.mods) mod.receive(["level", level.id, loaded, level.baked.header.name], HOST);
+    for (const mod of this.#context.host.mods) mod.receive(["level", level.id, loaded, level.baked.header.name], HOST);
   }
 
-  /** One that has been edited since it was loaded is unloaded as it was, and then loaded as it is. */
+  /** False for a level that was edited after it loaded. Its old version is unloaded, and then the new one is loaded. */
   #isCurrent({ id, hash }: ResidentLevel): boolean {
     return this.#ground.index.get(id)?.hash === hash;
   }

@@ -1,16 +1,15 @@
 import { ROTATION, SCALE, TRANSFORM_SIZE } from "../../../sdk/abi.ts";
 import { LOOK_FIELDS } from "../../../sdk/fields.ts";
 import type { Registry } from "../../sandbox/registry.ts";
-import { beginBaseline, isUnderWay, writeWay } from "../../wire/baseline.ts";
+import { beginBaseline, hasMotion, writeMotion } from "../../wire/baseline.ts";
 import { BitWriter, zigzag } from "../../wire/bits.ts";
 import { ByteWriter } from "../../wire/bytes.ts";
 import { HANDOVER_ORDERS, Mask, Op, type PartChanges, Section } from "../../wire/packet.ts";
 import { angleOf, Turn, turnComponent, turnOf } from "../../wire/turn.ts";
-import type { EntityTable } from "../../world/entity-table.ts";
 import type { World } from "../../world/world.ts";
-import type { Cell, Entering } from "./cell.ts";
+import type { Cell, Snapshot } from "./cell.ts";
 import { MoveWriter } from "./move-writer.ts";
-import { noteWhere, Row } from "./mover-rows.ts";
+import { MoverRow, storePosition } from "./mover-rows.ts";
 import { Tally } from "./tally.ts";
 
 /** Writes cells in the layout that wire/packet.ts describes. */
@@ -27,18 +26,16 @@ export class CellEncoder {
   /** The position and the uid of the section's last enter. */
   readonly #entered = new Float64Array(4);
   readonly #world: World;
-  readonly #table: EntityTable;
   readonly #registry: Registry;
 
   constructor(world: World, registry: Registry, mods: number) {
     this.#world = world;
-    this.#table = world.table;
     this.#registry = registry;
     this.tally = new Tally(mods);
     this.moves = new MoveWriter(world, this.tally);
   }
 
-  /** Its queued ops. */
+  /** Writes the cell's queued ops. */
   writeOps(cell: Cell): void {
     const { out } = this;
     this.#begin(Section.cell, cell);
@@ -58,16 +55,16 @@ export class CellEncoder {
     out.u8(0);
   }
 
-  /** `indices` rise. At a pace of 1 the moves are exact; the longer a mover goes unsent, the less its last centimetres matter. */
+  /** `indices` are ascending. Moves are exact at a pace of 1, and coarser at slower paces, where precision matters less. */
   writeMoves(cell: Cell, indices: Int32Array, pace: number): void {
     const { rows, members: slots } = cell;
-    const coarsestGrain = pace === 1 ? 0 : 33 - Math.clz32(pace);
+    const maxShift = pace === 1 ? 0 : 33 - Math.clz32(pace);
     this.#begin(Section.moves, cell);
     this.out.u8(pace);
-    this.out.sized(this.moves.write({ rows, slots, indices, coarsestGrain }));
+    this.out.sized(this.moves.write({ rows, slots, indices, maxShift }));
   }
 
-  /** Each is an index here, and its new cell and index. They rise by the first. */
+  /** Each handover is a member's index in this cell, its new cell and its index there, ascending by the first. */
   writeHandovers(cell: Cell, handovers: readonly (readonly [index: number, to: Cell, there: number])[]): void {
     const bits = this.#bits;
     bits.begin((handovers.length + 1) * 3 * 64);
@@ -86,14 +83,14 @@ export class CellEncoder {
   }
 
   /**
-   * The whole records of these members, for a peer that has none of them. Call after the cell's changes have been written.
-   * `indices` rise.
+   * Encodes the full state of these members, for a peer that has none of them. Call after the cell's changes have been
+   * written. `indices` are ascending.
    */
-  encodeEntering(cell: Cell, indices: Iterable<number>): Entering {
+  encodeSnapshot(cell: Cell, indices: Iterable<number>): Snapshot {
     const start = this.#begin(Section.cell, cell);
-    // While nobody watches a cell, its baselines are not kept up.
-    const afresh = cell.viewers.size === 0;
-    let isDated = false;
+    // A cell with no viewers does not keep its baselines up to date.
+    const resetsBaseline = cell.viewers.size === 0;
+    let isTickBound = false;
     let last = -1;
     for (const index of indices) {
       const slot = cell.members[index] as number;
@@ -101,14 +98,14 @@ export class CellEncoder {
       const before = this.out.length;
       this.out.varint(1 + 4 * (index - last - 1) + Op.enter);
       last = index;
-      this.#writeEnter(cell, index, 0, afresh);
+      this.#writeEnter(cell, index, 0, resetsBaseline);
       this.tally.add(cell.payerOf(index), 8 * (this.out.length - before));
-      isDated ||= isUnderWay(cell.rows, index * Row.size, this.#world.tick);
+      isTickBound ||= hasMotion(cell.rows, index * MoverRow.size, this.#world.tick);
     }
     this.out.u8(0);
     const bytes = this.out.view(start).slice();
     this.out.length = start;
-    return { bytes, bill: this.tally.divide(bytes.length), isDated };
+    return { bytes, bill: this.tally.divide(bytes.length), isTickBound };
   }
 
   #begin(section: number, cell: Cell): number {
@@ -119,26 +116,26 @@ export class CellEncoder {
     return start;
   }
 
-  /** Unless its baseline begins `afresh`, it is told as the others know it, so that the next moves fit for all. */
-  #writeEnter(cell: Cell, index: number, flags: number, afresh: boolean): void {
+  /** Unless `resetsBaseline` resets the baseline, it is sent as other peers know it, so that the same moves suit them all. */
+  #writeEnter(cell: Cell, index: number, flags: number, resetsBaseline: boolean): void {
     const { out } = this;
-    const table = this.#table;
+    const { table } = this.#world;
     const { transforms } = table;
     const { rows } = cell;
     const { tick } = this.#world;
     const slot = cell.members[index] as number;
     const from = slot * TRANSFORM_SIZE;
-    const at = index * Row.size;
+    const at = index * MoverRow.size;
     const isStatic = table.archetype(slot).replication === "static";
-    if (afresh || isStatic) {
-      noteWhere(rows, at, transforms, slot);
-      const now = at + Row.now;
+    if (resetsBaseline || isStatic) {
+      storePosition(rows, at, transforms, slot);
+      const now = at + MoverRow.now;
       beginBaseline(rows, at, tick, rows[now] as number, rows[now + 1] as number, rows[now + 2] as number);
     }
 
     const parts = table.parts[slot];
     let mask = (isStatic ? flags : flags & ~Mask.pinned) | (parts ? Mask.parts : 0);
-    if (isUnderWay(rows, at, tick)) mask |= Mask.way;
+    if (hasMotion(rows, at, tick)) mask |= Mask.way;
     for (let part = 0; part < 3; part++) {
       if (transforms[from + ROTATION + part] !== 0) mask |= Mask.rotation;
       if (transforms[from + SCALE + part] !== 1) mask |= Mask.scale;
@@ -162,12 +159,12 @@ export class CellEncoder {
   #writeFields(cell: Cell, index: number, mask: number, nodes: Iterable<number> = []): void {
     const slot = cell.members[index] as number;
     const { out } = this;
-    const table = this.#table;
+    const { table } = this.#world;
     const { transforms } = table;
     const at = slot * TRANSFORM_SIZE;
     const turn = mask & Mask.rotation ? turnOf(transforms, at + ROTATION) : Turn.none;
     out.varint(mask | (turn === Turn.upright ? Mask.upright : 0));
-    if (mask & Mask.way) writeWay(out, cell.rows, index * Row.size, this.#world.tick);
+    if (mask & Mask.way) writeMotion(out, cell.rows, index * MoverRow.size, this.#world.tick);
     if (turn === Turn.upright) out.i16(angleOf(transforms, at + ROTATION));
     if (turn === Turn.free)
       for (let part = 0; part < 4; part++) out.i16(turnComponent(transforms, at + ROTATION + part));
@@ -175,7 +172,7 @@ export class CellEncoder {
     if (mask >= Mask.look) {
       for (const [bit, name] of LOOK_FIELDS.entries()) {
         const value = table.read(slot)[name];
-        // Null is the archetype's own, as for a peer that was never told otherwise.
+        // Null means the archetype's default, which is what a peer assumes when it is told nothing.
         if (mask & (Mask.look << bit))
           out.json(name === "visible" && value === table.defaults(slot).visible ? null : value);
       }

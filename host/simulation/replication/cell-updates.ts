@@ -1,61 +1,55 @@
-import { grown } from "../../world/changes.ts";
-import type { EntityTable } from "../../world/entity-table.ts";
+import { grown } from "../../physics/grown.ts";
 import { type Cell, MIXED } from "./cell.ts";
-import type { CellEncoder } from "./cell-encoder.ts";
-import { copyRow, noteWhere, Owed, Row } from "./mover-rows.ts";
+import type { SendContext } from "./context.ts";
+import { copyRow, MoverRow, storePosition, Unsent } from "./mover-rows.ts";
 import { takeTurn } from "./pacing.ts";
-import type { Placement } from "./placement.ts";
 
 interface Handover {
   readonly from: Cell;
   readonly to: Cell;
   readonly there: number;
-  /** What it is still owed. */
-  readonly owed: number;
+  /** The member's `Unsent` bits in its new cell. */
+  readonly unsent: number;
 }
 
-/** When at least this share of a cell is owed, going through all of it is quicker than sorting those. */
+/** When at least this share of a cell has moved, scanning all members is faster than sorting the moved ones. */
 const DENSE = 1 / 4;
 
-/** Decides what each busy cell tells its viewers in a send, and has that encoded as its `delta`. */
+/** Decides what each busy cell sends to its viewers, and encodes that as the cell's `delta`. */
 export class CellUpdates {
-  readonly #table: EntityTable;
-  readonly #placement: Placement;
-  readonly #encoder: CellEncoder;
-  /** The indices of the cell in hand that are sent exactly, and those that are sent at its pace. */
+  readonly #context: SendContext;
+  /** For the current cell: the indices that are sent exactly, and those that are sent at the cell's pace. */
   #exact = new Int32Array(256);
   #paced = new Int32Array(256);
   #handovers: Handover[] = [];
 
-  constructor(table: EntityTable, placement: Placement, encoder: CellEncoder) {
-    this.#table = table;
-    this.#placement = placement;
-    this.#encoder = encoder;
+  constructor(context: SendContext) {
+    this.#context = context;
   }
 
-  /** The cells that members were handed to are busy afterwards too. */
+  /** A cell that receives a handover becomes busy too. */
   encode(send: number): void {
-    const { busyCells } = this.#placement;
-    const { out, tally } = this.#encoder;
+    const { busyCells } = this.#context.placement;
+    const { out, tally } = this.#context.encoder;
     out.length = 0;
     for (const cell of busyCells) {
       const start = out.length;
-      cell.whole = null;
-      if (cell.changed.length > 0 && cell.viewers.size > 0) this.#encoder.writeOps(cell);
+      cell.snapshot = null;
+      if (cell.changed.length > 0 && cell.viewers.size > 0) this.#context.encoder.writeOps(cell);
       const due = cell.moving.length > 0 && takeTurn(cell, send);
-      // With an op, a member may have left, and must be out of `moving` before its index is reused.
+      // An op may be a member leaving, which must be out of `moving` before its index is reused.
       if (due || cell.isUrgent || cell.changed.length > 0) this.#encodeMoves(cell, due);
       if (out.length === start) continue;
       cell.delta = [start, out.length];
       cell.bill = tally.divide(out.length - start);
     }
-    // Only now, or a cell might speak of a member before the handover that brings it.
-    for (const { from, to, there, owed } of this.#handovers) {
-      if (owed !== 0) to.owe(there, owed);
+    // Done after all cells, or a cell might send a member's move before the handover that brings the member.
+    for (const { from, to, there, unsent } of this.#handovers) {
+      if (unsent !== 0) to.markUnsent(there, unsent);
       busyCells.add(to);
       let crossing = from.crossings.find((each) => each.to === to);
       if (!crossing) {
-        crossing = { from, to, indices: [], entering: null };
+        crossing = { from, to, indices: [], snapshot: null };
         from.crossings.push(crossing);
         to.crossings.push(crossing);
       }
@@ -79,16 +73,16 @@ export class CellUpdates {
     let kept = 0;
     for (let place = 0; place < end; place++) {
       const index = isDense ? place : (moving[place] as number);
-      const owed = rows[index * Row.size + Row.owed] as number;
-      if (owed === 0) continue;
-      if (owed & Owed.now || (due && (pace === 1 || !(owed & Owed.move)))) {
+      const unsent = rows[index * MoverRow.size + MoverRow.unsent] as number;
+      if (unsent === 0) continue;
+      if (unsent & Unsent.now || (due && (pace === 1 || !(unsent & Unsent.move)))) {
         this.#exact[exactCount++] = index;
-        // With nobody watching here it is not sent, and its new cell's viewers are owed its place.
-        if (owed & Owed.handover) leaving.push([index, cell.viewers.size > 0 ? 0 : Owed.listed]);
+        // If this cell has no viewers, the move is not sent, so the new cell must send the position.
+        if (unsent & Unsent.handover) leaving.push([index, cell.viewers.size > 0 ? 0 : Unsent.listed]);
         continue;
       }
       if (due) this.#paced[pacedCount++] = index;
-      if (due && owed & Owed.handover) leaving.push([index, Owed.listed]);
+      if (due && unsent & Unsent.handover) leaving.push([index, Unsent.listed]);
       else moving[kept++] = index;
     }
     moving.length = kept;
@@ -98,33 +92,34 @@ export class CellUpdates {
   }
 
   #send(cell: Cell, indices: Int32Array, isSorted: boolean, pace: number): void {
-    if (cell.viewers.size > 0) this.#encoder.writeMoves(cell, isSorted ? indices : indices.sort(), pace);
+    if (cell.viewers.size > 0) this.#context.encoder.writeMoves(cell, isSorted ? indices : indices.sort(), pace);
     const { rows } = cell;
-    const left = pace === 1 ? 0 : Owed.listed;
-    for (let place = 0; place < indices.length; place++) rows[(indices[place] as number) * Row.size + Row.owed] = left;
+    const left = pace === 1 ? 0 : Unsent.listed;
+    for (let place = 0; place < indices.length; place++)
+      rows[(indices[place] as number) * MoverRow.size + MoverRow.unsent] = left;
   }
 
   #handOver(from: Cell, leaving: Leaver[]): void {
     const handovers: [index: number, to: Cell, there: number][] = [];
-    for (const [index, owed] of leaving.sort((a, b) => a[0] - b[0])) {
+    for (const [index, unsent] of leaving.sort((a, b) => a[0] - b[0])) {
       const slot = from.members[index] as number;
-      const home = this.#placement.homeOf(slot);
-      const isMixed = this.#placement.mixes(slot, from);
+      const home = this.#context.placement.homeOf(slot);
+      const isMixed = this.#context.placement.mixes(slot, from);
       if (home === from.area && isMixed === (from.payer === MIXED)) {
-        // It has come back meanwhile.
-        if (from.owedOf(index) !== 0) from.moving.push(index);
+        // The member is back in this cell's area.
+        if (from.unsentOf(index) !== 0) from.moving.push(index);
         continue;
       }
-      const to = this.#placement.adopt(slot, home, isMixed);
-      const there = this.#placement.indices[slot] as number;
-      this.#placement.vacate(from, index);
+      const to = this.#context.placement.adopt(slot, home, isMixed);
+      const there = this.#context.placement.indices[slot] as number;
+      this.#context.placement.vacate(from, index);
       copyRow(from.rows, index, to.rows, there);
-      noteWhere(to.rows, there * Row.size, this.#table.transforms, slot);
+      storePosition(to.rows, there * MoverRow.size, this.#context.world.table.transforms, slot);
       handovers.push([index, to, there]);
-      this.#handovers.push({ from, to, there, owed });
+      this.#handovers.push({ from, to, there, unsent });
     }
-    if (handovers.length > 0 && from.viewers.size > 0) this.#encoder.writeHandovers(from, handovers);
+    if (handovers.length > 0 && from.viewers.size > 0) this.#context.encoder.writeHandovers(from, handovers);
   }
 }
 
-type Leaver = readonly [index: number, owed: number];
+type Leaver = readonly [index: number, unsent: number];

@@ -1,43 +1,28 @@
+import { squareKey } from "../../physics/grid.ts";
+import { grown } from "../../physics/grown.ts";
 import type { ByteWriter } from "../../wire/bytes.ts";
 import { Section, STEPS_PER_METRE } from "../../wire/packet.ts";
-import { Change, grown } from "../../world/changes.ts";
-import type { World } from "../../world/world.ts";
-import { gridIndex, gridKey } from "./area.ts";
-import type { Cell, CellViewer } from "./cell.ts";
-import type { CellGrid } from "./cell-grid.ts";
-import type { Marks } from "./marks.ts";
-import type { MoveWriter } from "./move-writer.ts";
-import { copyRow, Owed, Row } from "./mover-rows.ts";
-import { type Placement, STRAY_METRES } from "./placement.ts";
-import type { Tally } from "./tally.ts";
+import { Change } from "../../world/changes.ts";
+import { type Cell, type CellViewer, gridIndex } from "./cell.ts";
+import type { SendContext } from "./context.ts";
+import { copyRow, MoverRow, Unsent } from "./mover-rows.ts";
+import { STRAY_METRES } from "./placement.ts";
 
-/** Over the ground. Movers this near to a peer, and players this near, are in every send whatever their cell's pace. */
+/** Horizontal distances. Movers and players this near to a peer are in every send, whatever their cell's pace. */
 const NEAR_METRES = { mover: 20, player: 48 } as const;
-/** A player's own prediction is ahead of where the host has them. */
+/** A peer's predicted position is ahead of the host's by about this much. */
 const MARGIN_METRES = 0.5;
 
-/** What the near lists of a cohort's peers share. */
-export interface NearContext {
-  readonly world: World;
-  readonly grid: CellGrid;
-  readonly placement: Placement;
-  readonly moves: MoveWriter;
-  /** For the list in hand: those that were found near, and are not yet known to be in it. */
-  readonly marks: Marks;
-  /** Each mod's bits in the list in hand. */
-  readonly tally: Tally;
-}
-
-/** The movers close to one peer that their cells are behind with. They are encoded for that peer alone. */
+/** The movers near one peer whose cells skip this send. They are encoded for that peer alone. */
 export class NearList {
   readonly #viewer: CellViewer;
-  readonly #shared: NearContext;
+  readonly #context: SendContext;
   readonly #slots: number[] = [];
   #rows = new Int32Array(0);
 
-  constructor(viewer: CellViewer, shared: NearContext) {
+  constructor(viewer: CellViewer, context: SendContext) {
     this.#viewer = viewer;
-    this.#shared = shared;
+    this.#context = context;
   }
 
   forget(): void {
@@ -51,7 +36,7 @@ export class NearList {
     const cells: Cell[] = [];
     for (let column = gridIndex(x - reach); column <= gridIndex(x + reach); column++) {
       for (let row = gridIndex(z - reach); row <= gridIndex(z + reach); row++) {
-        const area = this.#shared.grid.find(gridKey(column, row));
+        const area = this.#context.grid.find(squareKey(column, row));
         if (!area || area.distanceTo(x, z) > reach) continue;
         for (const cell of area.cells) if (cell.moving.length > 0 && cell.viewers.has(this.#viewer)) cells.push(cell);
       }
@@ -62,35 +47,35 @@ export class NearList {
   /** Call after the peer's cells have been written. */
   write(out: ByteWriter): void {
     const slots = this.#slots;
-    if (this.#shared.placement.busyCells.size + slots.length === 0) return;
+    if (this.#context.placement.busyCells.size + slots.length === 0) return;
     const found = this.#find();
     if (found.length + slots.length === 0) return;
     out.u8(Section.near);
     this.#removeGone(out);
     this.#appendNew(out, found);
-    out.sized(this.#shared.moves.write({ rows: this.#rows, slots, indices: null, coarsestGrain: 0 }));
+    out.sized(this.#context.encoder.moves.write({ rows: this.#rows, slots, indices: null, maxShift: 0 }));
   }
 
   #find(): number[] {
-    const { world, placement, marks } = this.#shared;
+    const { world, placement, nearSlots } = this.#context;
     const [x, , z] = this.#viewer.player.position;
     const found: number[] = [];
-    marks.clear(world.table.uids.length);
+    nearSlots.clear(world.table.uids.length);
     for (const cell of this.cellsAround()) collectNear(cell, x * STEPS_PER_METRE, z * STEPS_PER_METRE, found);
-    for (const slot of found) marks.add(slot);
+    for (const slot of found) nearSlots.add(slot);
     for (const { entity: slot, position } of world.players.present) {
-      if ((position[0] - x) ** 2 + (position[2] - z) ** 2 > NEAR_METRES.player ** 2 || marks.has(slot)) continue;
+      if ((position[0] - x) ** 2 + (position[2] - z) ** 2 > NEAR_METRES.player ** 2 || nearSlots.has(slot)) continue;
       const cell = placement.cells[slot];
-      if (!cell?.viewers.has(this.#viewer) || cell.owedOf(placement.indices[slot] as number) === 0) continue;
-      marks.add(slot);
+      if (!cell?.viewers.has(this.#viewer) || cell.unsentOf(placement.indices[slot] as number) === 0) continue;
+      nearSlots.add(slot);
       found.push(slot);
     }
     return found;
   }
 
-  /** Those that stay learn where they are now. */
+  /** Removes the movers that are no longer near, and updates the positions of the others. */
   #removeGone(out: ByteWriter): void {
-    const { marks, placement, tally } = this.#shared;
+    const { nearSlots, placement, encoder } = this.#context;
     const { cells, indices, pending } = placement;
     const slots = this.#slots;
     const rows = this.#rows;
@@ -98,40 +83,41 @@ export class NearList {
     for (let place = 0, last = -1; place < slots.length; place++) {
       const slot = slots[place] as number;
       const changes = pending.of(slot);
-      // One that was spawned is another entity, in a slot that has been reused.
-      if (!marks.has(slot) || changes & Change.spawned) {
+      // A spawned entity is a different one, in a slot that has been reused.
+      if (!nearSlots.has(slot) || changes & Change.spawned) {
         out.varint(place - last);
-        tally.add(rows[place * Row.size + Row.payer] as number, 8);
+        encoder.tally.add(rows[place * MoverRow.size + MoverRow.payer] as number, 8);
         last = place;
         continue;
       }
-      marks.delete(slot);
+      nearSlots.delete(slot);
       if (kept < place) {
         slots[kept] = slot;
         copyRow(rows, place, rows, kept);
       }
-      const from = (indices[slot] as number) * Row.size + Row.now;
+      const from = (indices[slot] as number) * MoverRow.size + MoverRow.now;
       const theirs = (cells[slot] as Cell).rows;
-      for (let axis = 0; axis < 3; axis++) rows[kept * Row.size + Row.now + axis] = theirs[from + axis] as number;
-      rows[kept * Row.size + Row.owed] = changes & Change.rotation ? Owed.turn : 0;
+      for (let axis = 0; axis < 3; axis++)
+        rows[kept * MoverRow.size + MoverRow.now + axis] = theirs[from + axis] as number;
+      rows[kept * MoverRow.size + MoverRow.unsent] = changes & Change.rotation ? Unsent.turn : 0;
       kept++;
     }
     slots.length = kept;
     out.u8(0);
   }
 
-  /** Each begins with the baseline that its cell has given the peer, and is owed what the cell owes. */
+  /** Adds the new movers. Each starts from the baseline and the unsent bits that its cell has. */
   #appendNew(out: ByteWriter, found: readonly number[]): void {
-    const { world, marks, placement, tally } = this.#shared;
-    if (this.#rows.length < found.length * Row.size) this.#rows = grown(this.#rows, found.length * Row.size);
+    const { world, nearSlots, placement, encoder } = this.#context;
+    if (this.#rows.length < found.length * MoverRow.size) this.#rows = grown(this.#rows, found.length * MoverRow.size);
     for (const slot of found) {
-      if (!marks.has(slot)) continue;
+      if (!nearSlots.has(slot)) continue;
       const cell = placement.cells[slot] as Cell;
       const before = out.length;
       copyRow(cell.rows, placement.indices[slot] as number, this.#rows, this.#slots.length);
       this.#slots.push(slot);
       out.varint(world.table.uid(slot));
-      tally.add(cell.payerOf(placement.indices[slot] as number), 8 * (out.length - before));
+      encoder.tally.add(cell.payerOf(placement.indices[slot] as number), 8 * (out.length - before));
     }
     out.u8(0);
   }
@@ -142,8 +128,8 @@ function collectNear({ moving, rows, members }: Cell, x: number, z: number, slot
   const most = ((NEAR_METRES.mover + MARGIN_METRES) * STEPS_PER_METRE) ** 2;
   for (let place = 0; place < moving.length; place++) {
     const index = moving[place] as number;
-    const across = (rows[index * Row.size + Row.now] as number) - x;
-    const ahead = (rows[index * Row.size + Row.now + 2] as number) - z;
+    const across = (rows[index * MoverRow.size + MoverRow.now] as number) - x;
+    const ahead = (rows[index * MoverRow.size + MoverRow.now + 2] as number) - z;
     if (across * across + ahead * ahead <= most) slots.push(members[index] as number);
   }
 }

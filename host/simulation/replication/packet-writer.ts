@@ -1,37 +1,28 @@
 import { ByteWriter } from "../../wire/bytes.ts";
 import { Section } from "../../wire/packet.ts";
 import { HOST } from "../../world/entity-table.ts";
-import type { Area } from "./cell.ts";
-import { type Cell, type Crossing, type Entering, MIXED } from "./cell.ts";
-import type { CellEncoder } from "./cell-encoder.ts";
-import type { CellGrid } from "./cell-grid.ts";
-import type { PacketContext } from "./selection.ts";
-import { type Selection, Selector } from "./selection.ts";
+import { type Area, type Cell, type Crossing, MIXED, type Snapshot } from "./cell.ts";
+import type { SendContext } from "./context.ts";
+import { type Selection, select } from "./selection.ts";
+import { SnapshotCache } from "./snapshot-cache.ts";
 import type { Viewer } from "./viewer.ts";
-import { WholeCells } from "./whole-cells.ts";
 
-/** Puts together the packets of one cohort's peers. */
+/** Builds the packets for the peers of one send group. */
 export class PacketWriter {
   /** The cells that were encoded, or lost a viewer or a waiter, since the last send. */
   readonly used = new Set<Cell>();
 
-  readonly #context: PacketContext;
-  readonly #grid: CellGrid;
-  readonly #encoder: CellEncoder;
-  readonly #wholeCells: WholeCells;
-  readonly #selector: Selector;
+  readonly #context: SendContext;
+  readonly #snapshots: SnapshotCache;
   readonly #packet = new ByteWriter();
 
-  constructor(context: PacketContext, grid: CellGrid, encoder: CellEncoder) {
+  constructor(context: SendContext) {
     this.#context = context;
-    this.#grid = grid;
-    this.#encoder = encoder;
-    this.#wholeCells = new WholeCells(encoder);
-    this.#selector = new Selector(context, this.#wholeCells);
+    this.#snapshots = new SnapshotCache(context.encoder);
   }
 
-  /** Appends `varint peer, sized packet`, unless the viewer has no news. Gives how much of it is whole cells. */
-  write(output: ByteWriter, viewer: Viewer, roster: Uint8Array | null, wholeBytes: number): number {
+  /** Appends `varint peer, sized packet`, unless there is nothing to send. Returns the bytes of its snapshots. */
+  write(output: ByteWriter, viewer: Viewer, roster: Uint8Array | null, snapshotBytes: number): number {
     const { world, usage, notices } = this.#context;
     const packet = this.#packet;
     packet.length = 0;
@@ -39,10 +30,12 @@ export class PacketWriter {
     const empty = packet.length;
 
     if (!viewer.inSync) this.#reset(viewer);
-    const news = this.#moveView(viewer) ? viewer.news.filter((cell) => cell.viewers.has(viewer)) : viewer.news;
-    const selection = this.#selector.select(viewer, news, wholeBytes);
+    const changedCells = this.#moveView(viewer)
+      ? viewer.changedCells.filter((cell) => cell.viewers.has(viewer))
+      : viewer.changedCells;
+    const selection = select(this.#context, this.#snapshots, viewer, changedCells, snapshotBytes);
     this.#writeCells(viewer, selection);
-    viewer.news.length = 0;
+    viewer.changedCells.length = 0;
     this.#writeNear(viewer);
     const players = viewer.inSync ? roster : notices.roster(world.players.present);
     viewer.inSync = true;
@@ -61,21 +54,21 @@ export class PacketWriter {
       output.varint(viewer.peer);
       output.sized(packet.view());
     }
-    return selection.wholes.reduce((sum, [, whole]) => sum + (whole?.bytes.length ?? 0), 0);
+    return selection.snapshots.reduce((sum, [, snapshot]) => sum + (snapshot?.bytes.length ?? 0), 0);
   }
 
   endSend(): void {
     for (const cell of this.used) {
       if (cell.copies > 0) this.#context.usage.countBill(cell.bill, cell.copies);
       cell.endSend();
-      this.#grid.discardIfUnused(cell);
+      this.#context.grid.discardIfUnused(cell);
     }
     if (this.used.size > 0) this.used.clear();
-    this.#wholeCells.endSend(this.#context.world.tick);
+    this.#snapshots.endSend(this.#context.world.tick);
     this.#context.notices.endSend();
   }
 
-  /** Its next packet begins with a reset. */
+  /** Drops all that the viewer has been sent, so that its next packet begins with a reset. */
   forget(viewer: Viewer): void {
     for (const area of viewer.areas) this.#loseSight(viewer, area);
     viewer.forget();
@@ -87,10 +80,10 @@ export class PacketWriter {
     for (const [mod, views] of viewer.player.ui)
       for (const id of views.keys()) viewer.outbox.viewChanged(mod, id, true);
     viewer.firstView = new Set();
-    for (const area of this.#grid.placeless(viewer.player.id)) viewer.see(area);
+    for (const area of this.#context.grid.placeless(viewer.player.id)) viewer.see(area);
   }
 
-  /** False when it has the same areas as before. */
+  /** Updates the viewer's areas after its player has moved. False when they are the same as before. */
   #moveView(viewer: Viewer): boolean {
     const { viewDistance } = this.#context.info;
     const keys = viewer.movedView(viewDistance);
@@ -101,37 +94,37 @@ export class PacketWriter {
         if (cell.viewers.has(viewer) || viewer.waiting.of(cell)?.isHeld) this.#writeDropOrHold(Section.drop, cell);
       this.#loseSight(viewer, area);
     }
-    for (const key of keys) viewer.see(this.#grid.at(key));
+    for (const key of keys) viewer.see(this.#context.grid.at(key));
     return true;
   }
 
   #loseSight(viewer: Viewer, area: Area): void {
     viewer.loseSightOf(area);
     for (const cell of area.cells) if (cell.size === 0) this.used.add(cell);
-    this.#grid.discardAreaIfUnused(area);
+    this.#context.grid.discardAreaIfUnused(area);
   }
 
   /** Holds come first, so that a member that has left a held cell is not found in two. */
-  #writeCells(viewer: Viewer, { changed, held, wholes }: Selection): void {
+  #writeCells(viewer: Viewer, { changed, held, snapshots }: Selection): void {
     for (const cell of held) {
       viewer.waitFor(cell, true);
       this.#writeDropOrHold(Section.hold, cell);
     }
     for (const cell of changed) {
       if (!cell.delta) continue;
-      this.#packet.raw(this.#encoder.out.view(...cell.delta));
+      this.#packet.raw(this.#context.encoder.out.view(...cell.delta));
       cell.copies++;
     }
     for (const cell of changed) for (const crossing of cell.crossings) this.#writeCrossing(viewer, crossing);
-    for (const [{ cell, isHeld }, whole] of wholes) {
+    for (const [{ cell, isHeld }, snapshot] of snapshots) {
       if (isHeld) this.#writeDropOrHold(Section.drop, cell);
-      if (whole) this.#writeEntering(whole);
+      if (snapshot) this.#writeSnapshot(snapshot);
       else this.used.add(cell);
       viewer.follow(cell);
     }
   }
 
-  /** A handover needs both its cells. With only one, the peer holds or drops the other, or is given the newcomers whole. */
+  /** A handover needs both cells. A peer with only one holds or drops the target, or gets a snapshot of the newcomers. */
   #writeCrossing(viewer: Viewer, crossing: Crossing): void {
     const { from, to, indices } = crossing;
     if (!to.viewers.has(viewer)) {
@@ -139,13 +132,13 @@ export class PacketWriter {
       if (wait) wait.isHeld = true;
       this.#writeDropOrHold(wait ? Section.hold : Section.drop, to);
     } else if (!from.viewers.has(viewer)) {
-      crossing.entering ??= this.#encoder.encodeEntering(to, Int32Array.from(indices).sort());
-      this.#writeEntering(crossing.entering);
-      viewer.shares.charge(to.payer, crossing.entering.bytes.length);
+      crossing.snapshot ??= this.#context.encoder.encodeSnapshot(to, Int32Array.from(indices).sort());
+      this.#writeSnapshot(crossing.snapshot);
+      viewer.shares.charge(to.payer, crossing.snapshot.bytes.length);
     }
   }
 
-  #writeEntering({ bytes, bill }: Entering): void {
+  #writeSnapshot({ bytes, bill }: Snapshot): void {
     this.#packet.raw(bytes);
     this.#context.usage.countBill(bill);
   }
@@ -154,7 +147,7 @@ export class PacketWriter {
     const before = this.#packet.length;
     viewer.near.write(this.#packet);
     if (this.#packet.length === before) return;
-    const bill = this.#encoder.tally.divide(this.#packet.length - before);
+    const bill = this.#context.encoder.tally.divide(this.#packet.length - before);
     this.#context.usage.countBill(bill);
     for (let at = 0; at < bill.length; at += 2) viewer.shares.charge(bill[at] as number, bill[at + 1] as number);
   }

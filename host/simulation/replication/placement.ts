@@ -1,24 +1,24 @@
 import { SCALE, TRANSFORM_SIZE } from "../../../sdk/abi.ts";
 import { vec } from "../../../sdk/vectors.ts";
+import { squareKey } from "../../physics/grid.ts";
+import { grown } from "../../physics/grown.ts";
 import { Mask, Op } from "../../wire/packet.ts";
-import { Change, ChangeList, grown, LOOK_CHANGES, MOVES, TRANSFORM_CHANGES } from "../../world/changes.ts";
+import { Change, ChangeList, LOOK_CHANGES, MOVES, TRANSFORM_CHANGES } from "../../world/changes.ts";
 import { Flag } from "../../world/entity-table.ts";
 import { COST } from "../../world/workload.ts";
 import type { World } from "../../world/world.ts";
-import { AREA_METRES, EVERYWHERE, gridIndex, gridKey } from "./area.ts";
-import type { Area, CellViewer } from "./cell.ts";
-import { type Cell, MIXED, WEIGHT } from "./cell.ts";
+import { AREA_METRES, type Area, type Cell, type CellViewer, EVERYWHERE, gridIndex, MIXED, WEIGHT } from "./cell.ts";
 import type { CellEncoder } from "./cell-encoder.ts";
 import type { CellGrid } from "./cell-grid.ts";
-import { Mixing } from "./mixing.ts";
-import { Owed, Row, stepsOf } from "./mover-rows.ts";
+import { MixingPolicy } from "./mixing-policy.ts";
+import { MoverRow, stepsOf, Unsent } from "./mover-rows.ts";
 
 /** How far a mover may be outside its cell while it waits for that cell's turn. */
 export const STRAY_METRES = 8;
 
-/** Keeps each entity in its cell, and turns its changes into what that cell owes its viewers, as its replication class has it. */
+/** Assigns each entity to a cell, and turns its changes into that cell's ops and moves, by its replication class. */
 export class Placement {
-  /** The cells that have ops, or owe moves. */
+  /** The cells that have ops or unsent moves. */
   readonly busyCells = new Set<Cell>();
   /** By slot. */
   readonly cells: (Cell | undefined)[] = [];
@@ -27,26 +27,26 @@ export class Placement {
   readonly #world: World;
   readonly #grid: CellGrid;
   readonly #encoder: CellEncoder;
-  readonly #mixing: Mixing;
-  /** Since the last send. */
+  readonly #mixing: MixingPolicy;
+  /** The changes since the last send. */
   readonly pending = new ChangeList();
   readonly #everySend = new Set<number>();
   #hasMovedStatics = false;
   /** By archetype. */
   readonly #radii: readonly number[];
   readonly #static: readonly boolean[];
-  /** What any move of it is owed, whether or not it has got anywhere. */
-  readonly #eagerness: Int32Array;
+  /** By archetype: the `Unsent` bits that every move sets, even a move of no distance. */
+  readonly #forcedBits: Int32Array;
 
   constructor(world: World, grid: CellGrid, encoder: CellEncoder, mods: number) {
-    this.#mixing = new Mixing(world, mods);
+    this.#mixing = new MixingPolicy(world, mods);
     this.#world = world;
     this.#grid = grid;
     this.#encoder = encoder;
     this.#radii = world.bounds.map(({ min, max }) => Math.max(vec.length(min), vec.length(max)));
     this.#static = world.archetypes.map(({ replication }) => replication === "static");
-    this.#eagerness = Int32Array.from(world.archetypes, ({ replication }) =>
-      replication === "high-frequency" ? Owed.move | Owed.now : 0,
+    this.#forcedBits = Int32Array.from(world.archetypes, ({ replication }) =>
+      replication === "high-frequency" ? Unsent.move | Unsent.now : 0,
     );
     for (const slot of world.table.slots()) {
       if (!world.table.isAlive(slot)) continue;
@@ -60,7 +60,7 @@ export class Placement {
     const { table } = this.#world;
     const { changes } = table;
     this.pending.absorb(changes);
-    // An entity's first move comes with another kind of change.
+    // A first move also marks `Change.private`, so a static entity's first move is never skipped here.
     if (changes.kinds & ~MOVES || this.#hasMovedStatics) for (const slot of changes.slots) this.#noteOne(slot);
     for (const [slot, nodes] of table.changedParts) {
       if (table.isAlive(slot))
@@ -98,30 +98,31 @@ export class Placement {
       const cell = this.cells[slot];
       const isStatic = this.#static[table.archetypes[slot] as number] as boolean;
       const onlyMoved = cell !== undefined && !(changes & ~MOVES) && !isStatic && cell.viewers.size > 0;
-      if (onlyMoved) this.#oweMove(slot, cell, changes);
+      if (onlyMoved) this.#markMoved(slot, cell, changes);
       else if (table.isAlive(slot)) this.#place(slot, cell, changes, isStatic, viewers);
     }
     this.#mixing.countMovers(this.busyCells);
     for (const cell of this.busyCells) {
       if (cell.payer === MIXED || cell.area.key < 0 || !this.#mixing.hasRoomFor(cell.payer)) continue;
       for (const index of cell.moving)
-        if (cell.owedOf(index) !== 0 && this.mixes(cell.members[index] as number, cell)) cell.owe(index, Owed.handover);
+        if (cell.unsentOf(index) !== 0 && this.mixes(cell.members[index] as number, cell))
+          cell.markUnsent(index, Unsent.handover);
     }
   }
 
-  /** Whether a mover in this cell of the grid is to go into a mixed one next. */
+  /** Whether a mover in this cell should go into a mixed cell at its next handover. */
   mixes(slot: number, cell: Cell): boolean {
     return cell.payer === MIXED || this.#mixing.mayJoin(slot, cell.payer);
   }
 
-  /** The square that it is in now. */
+  /** The square that the entity is in now. */
   homeOf(slot: number): Area {
     const { transforms } = this.#world.table;
     const at = slot * TRANSFORM_SIZE;
-    return this.#grid.at(gridKey(gridIndex(transforms[at] as number), gridIndex(transforms[at + 2] as number)));
+    return this.#grid.at(squareKey(gridIndex(transforms[at] as number), gridIndex(transforms[at + 2] as number)));
   }
 
-  /** Puts it into a cell of the area, with no op. Call `vacate` for its old place afterwards. */
+  /** Puts the entity into a cell of the area, with no op. Call `vacate` for its old place afterwards. */
   adopt(slot: number, area: Area, isMixed: boolean): Cell {
     if (slot >= this.indices.length) this.indices = grown(this.indices, slot + 1);
     const weight = this.#weightOf(slot);
@@ -146,7 +147,7 @@ export class Placement {
     );
   }
 
-  /** Whether it can stay in its cell after these changes, wherever it has moved. */
+  /** Whether the entity may stay in its cell after these changes, whatever its position. */
   #fits(slot: number, cell: Cell, changes: number): boolean {
     if (!(changes & (LOOK_CHANGES | Change.scale | Change.parts))) return true;
     if (!this.#mixing.noteChange(slot) && cell.payer === MIXED) return false;
@@ -156,7 +157,7 @@ export class Placement {
   #place(slot: number, cell: Cell | undefined, changes: number, isStatic: boolean, viewers: Viewers): void {
     const group = this.#groupOf(slot, cell, changes, viewers);
     const fits = cell !== undefined && this.#fits(slot, cell, changes);
-    // Between watched cells of the grid it goes by a handover, when its move is sent.
+    // An entity leaves a square's cell that has viewers by a handover, when its move is sent.
     const staysForNow = fits && !isStatic && cell.area.key >= 0 && cell.viewers.size > 0;
     const area = group ?? (staysForNow ? cell.area : this.homeOf(slot));
     const replaced = isStatic && changes & Change.placed && changes & TRANSFORM_CHANGES;
@@ -168,9 +169,9 @@ export class Placement {
       if (home.viewers.size > 0) this.#queue(home, this.indices[slot] as number, Op.enter, flags);
       return;
     }
-    cell.whole = null;
+    cell.snapshot = null;
     if (cell.viewers.size === 0) return;
-    if (!isStatic) this.#oweMove(slot, cell, changes);
+    if (!isStatic) this.#markMoved(slot, cell, changes);
     const mask =
       (changes & Change.scale && !isStatic ? Mask.scale : 0) |
       (changes & Change.parts ? Mask.parts : 0) |
@@ -178,7 +179,7 @@ export class Placement {
     if (mask !== 0) this.#queue(cell, this.indices[slot] as number, Op.update, mask);
   }
 
-  /** Its area, if that is not one of the grid's. */
+  /** The entity's area if it is private or seen everywhere; undefined if it belongs in a square. */
   #groupOf(slot: number, cell: Cell | undefined, changes: number, viewers: Viewers): Area | undefined {
     if (cell && !(changes & (Change.audience | Change.scale))) return cell.area.key < 0 ? cell.area : undefined;
     const { table } = this.#world;
@@ -190,27 +191,27 @@ export class Placement {
     return radius > AREA_METRES ? this.#grid.at(EVERYWHERE) : undefined;
   }
 
-  #oweMove(slot: number, cell: Cell, changes: number): void {
+  #markMoved(slot: number, cell: Cell, changes: number): void {
     const { transforms, archetypes } = this.#world.table;
     const { rows } = cell;
     const index = this.indices[slot] as number;
-    const at = index * Row.size;
-    let bits = this.#eagerness[archetypes[slot] as number] as number;
-    if (changes & Change.rotation) bits |= Owed.move | Owed.turn;
+    const at = index * MoverRow.size;
+    let bits = this.#forcedBits[archetypes[slot] as number] as number;
+    if (changes & Change.rotation) bits |= Unsent.move | Unsent.turn;
     if (changes & Change.position) {
       const x = stepsOf(transforms[slot * TRANSFORM_SIZE] as number);
       const y = stepsOf(transforms[slot * TRANSFORM_SIZE + 1] as number);
       const z = stepsOf(transforms[slot * TRANSFORM_SIZE + 2] as number);
-      const now = at + Row.now;
-      if (x !== rows[now] || y !== rows[now + 1] || z !== rows[now + 2]) bits |= Owed.move;
+      const now = at + MoverRow.now;
+      if (x !== rows[now] || y !== rows[now + 1] || z !== rows[now + 2]) bits |= Unsent.move;
       rows[now] = x;
       rows[now + 1] = y;
       rows[now + 2] = z;
-      if (!cell.area.holds(x, z)) bits |= Owed.handover | (this.#hasStrayed(slot, cell) ? Owed.now : 0);
+      if (!cell.area.contains(x, z)) bits |= Unsent.handover | (this.#hasStrayed(slot, cell) ? Unsent.now : 0);
     }
     if (bits === 0) return;
     if (cell.moving.length === 0) this.busyCells.add(cell);
-    cell.owe(index, bits);
+    cell.markUnsent(index, bits);
   }
 
   #hasStrayed(slot: number, cell: Cell): boolean {

@@ -4,16 +4,15 @@
 //   timing  u8 1, varint tick, text subject, varint sixteenths of a ms, u8 cut (0, 1 time, 2 memory), signed event
 //   digest  u8 2, varint tick, sized digest
 
-import { familyName } from "../../content/props.ts";
-import type { Cut, Timekeeper, Timing } from "../../sandbox/context.ts";
+import type { Cutoff, Measurements, Timing } from "../../sandbox/context.ts";
 import type { ModHost } from "../../sandbox/mod-host.ts";
 import { ByteReader, ByteWriter } from "../../wire/bytes.ts";
 import type { Difference } from "./difference.ts";
-import { compareDigests, TickDigester } from "./tick-digest.ts";
+import { compareDigests, type Mismatch, TickDigester } from "./tick-digest.ts";
 
 export interface Expectation {
   readonly trace: Uint8Array;
-  /** These mods are not as they were, so they take the time that they take. */
+  /** The mods that were edited since the recording. Their recorded timings are ignored. */
   readonly edited: readonly string[];
 }
 
@@ -23,7 +22,7 @@ const STEPS_PER_MS = 16;
 const LIMITS = [undefined, "time", "memory"] as const;
 
 /** Writes traces while a session is recorded, follows them while one is replayed, and otherwise does nothing. */
-export class Tracer implements Timekeeper {
+export class Tracer implements Measurements {
   #mode: "off" | "record" | "replay" = "off";
   #host: ModHost | undefined;
   #digester: TickDigester | undefined;
@@ -48,12 +47,10 @@ export class Tracer implements Timekeeper {
         append(this.#digests, tick, reader.sized());
         continue;
       }
-      const [subject, ms, limit, event] = [
-        reader.text(),
-        reader.varint() / STEPS_PER_MS,
-        LIMITS[reader.u8()],
-        reader.signed(),
-      ];
+      const subject = reader.text();
+      const ms = reader.varint() / STEPS_PER_MS;
+      const limit = LIMITS[reader.u8()];
+      const event = reader.signed();
       if (!edited.includes(subject))
         append(this.#timings, `${tick} ${subject}`, { ms, cut: limit ? { kind: "cut", limit, event } : null });
     }
@@ -65,7 +62,7 @@ export class Tracer implements Timekeeper {
     this.#digester = this.#mode === "off" ? undefined : new TickDigester(host);
   }
 
-  /** Call before a world that may be thrown away. The result goes back to the present one, and leaves no trace. */
+  /** Call before starting a world that may be discarded. Returns a function that goes back to the current world. */
   mark(): () => void {
     const [host, digester] = [this.#host, this.#digester];
     return () => {
@@ -79,14 +76,14 @@ export class Tracer implements Timekeeper {
     return this.#mode === "replay" ? this.#timings.get(`${this.#host?.world.tick} ${subject}`)?.shift() : undefined;
   }
 
-  note(subject: string, ms: number, cut: Cut | null): number {
+  note(subject: string, ms: number, cut: Cutoff | null): number {
     if (this.#mode !== "record") return ms;
     const out = this.#begin(TIMING);
     const steps = Math.round(ms * STEPS_PER_MS);
     out.text(subject);
     out.varint(steps);
     out.u8(LIMITS.indexOf(cut?.limit));
-    // The isolate wrote it, and anything that is no event's place counts as none.
+    // The index comes from the isolate, so anything invalid becomes -1.
     out.signed(cut && Number.isInteger(cut.event) && Math.abs(cut.event) < 2 ** 30 ? cut.event : -1);
     return steps / STEPS_PER_MS;
   }
@@ -102,7 +99,7 @@ export class Tracer implements Timekeeper {
     }
     const recorded = this.#digests.get(host.world.tick)?.shift();
     const mismatch = recorded && compareDigests(recorded, digest);
-    if (mismatch) this.#differences.push(describe(host, mismatch.uid, mismatch.mod));
+    if (mismatch) this.#differences.push(describe(host, mismatch));
   }
 
   /** What has been written since it was last taken; null if nothing has. */
@@ -124,16 +121,11 @@ export class Tracer implements Timekeeper {
   }
 }
 
-function describe({ world: { tick, table }, mods }: ModHost, uid: number | null, mod: string | null): Difference {
+function describe(host: ModHost, { uid, mod }: Mismatch): Difference {
+  const { tick, table } = host.world;
   const slot = uid === null ? undefined : table.slotOf(uid);
-  if (uid === null || slot === undefined) return { tick, entity: uid === null ? null : { uid }, mod };
-  const spawner = mods[table.owner(slot)];
-  const id = spawner?.memory.notes.get(slot)?.id ?? "";
-  return {
-    tick,
-    entity: { uid, archetype: familyName(table.archetype(slot).name), id, position: table.position(slot) },
-    mod: spawner?.id ?? mod,
-  };
+  if (slot === undefined) return { tick, entity: uid === null ? null : { uid }, mod };
+  return { tick, entity: host.summaryOf(slot), mod: host.mods[table.owner(slot)]?.id ?? mod };
 }
 
 function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { STRIDES_PER_TICK } from "../../../host/features/movement/system/walks.ts";
+import { SEGMENTS_PER_TICK } from "../../../host/features/movement/system/walks.ts";
 import { DESPAWN_MARGIN, ROUND_TICKS } from "../../../host/features/spawners/system/creatures.ts";
 import { POPULATION_LIMITS, WORK } from "../../../host/features/spawners/system/limits.ts";
 import { vec } from "../../../sdk/vectors.ts";
@@ -122,7 +122,7 @@ test("a spawner that cannot spawn as it is set says which field to change", asyn
   const { step, creatures, simulation } = begin(sets.map((more, index) => spawnerOf(`s${index}`, more)));
   step(30);
   expect(creatures()).toEqual([]);
-  expect(simulation.spawners().map(({ status, why }) => `${status} ${why}`)).toEqual(
+  expect(simulation.systems.spawners.report().map(({ status, why }) => `${status} ${why}`)).toEqual(
     [/^off .*enabled: false/, /^off .*attempts_per_eval/, /^off .*catch_up_max/].map((each) =>
       expect.stringMatching(each),
     ),
@@ -208,6 +208,6 @@ test("docs/spawners.md states the real limits", () => {
   const stated = [...page.split("## Limits")[1].matchAll(/\| ([\d,]+) +\|/g)].map(([, figure]) =>
     Number(figure.replace(",", "")),
   );
-  expect(stated).toEqual([...Object.values(POPULATION_LIMITS), STRIDES_PER_TICK]);
+  expect(stated).toEqual([...Object.values(POPULATION_LIMITS), SEGMENTS_PER_TICK]);
   expect(page).toContain(`${DESPAWN_MARGIN} m beyond`);
 });

@@ -1,9 +1,9 @@
-import { ALWAYS_IN_RAPIER } from "../../../host/physics/reserve/reserve.ts";
+import { ALWAYS_IN_RAPIER } from "../../../host/physics/culling/culler.ts";
 import { simulationsOf } from "../../sandbox/support.ts";
 import { box, script } from "../../support/session.ts";
 import { mod } from "../../support/workshop.ts";
 
-/** Code after which solids that no player is near are in the reserve. */
+/** Code after which solids that no player is near are culled. */
 export const FILL_RAPIER = `for (let at = 0; at < ${ALWAYS_IN_RAPIER}; at++) Entity.spawn("slab", { position: [at * 2, 0, -500] });`;
 
 const ALWAYS = { kind: "all", of: [] };
@@ -59,7 +59,7 @@ export async function worldsOf(mods = [farm()], config = {}) {
       ...running,
       world,
       place,
-      report: (index = 0) => simulation.spawners()[index],
+      report: (index = 0) => simulation.systems.spawners.report()[index],
       /** Those alive, oldest first. */
       creatures: () =>
         [...table.slots()]

@@ -2,22 +2,22 @@ import { TICKS_PER_SECOND } from "../../../../sdk/abi.ts";
 import { WALK_SPEED } from "../../../../sdk/fields.ts";
 import { ONE, type Quat, type Vec3, vec, ZERO } from "../../../../sdk/vectors.ts";
 import type { ColliderHit } from "../../../physics/collider-world.ts";
+import { squareKey } from "../../../physics/grid.ts";
 import type { UprightBox } from "../../../physics/room.ts";
 import type { HostedMod } from "../../../sandbox/hosted-mod.ts";
 import type { ModHost } from "../../../sandbox/mod-host.ts";
 import { HOST } from "../../../world/entity-table.ts";
 import type { Walks } from "../../movement/system/walks.ts";
 import { INTEREST_REGION } from "../population.ts";
-import { keyOf } from "./alarm.ts";
 import { type Effort, POPULATION_LIMITS } from "./limits.ts";
 import type { LiveRule, LiveSpawner } from "./live-spawner.ts";
-import type { Surveyor } from "./surveyor.ts";
+import type { PlaceProbe } from "./place-probe.ts";
 
-/** Each creature is looked at once in this many ticks. */
+/** Each creature is reviewed once in this many ticks. */
 export const ROUND_TICKS = 15;
-/** In metres beyond its rule's `max`. Without it, a player who paces at that distance would make it come and go. */
+/** In metres beyond the rule's `max`, so that a player at that distance does not make creatures come and go. */
 export const DESPAWN_MARGIN = 16;
-/** A stray that has not got home in twice the time that the way should take, and this much more, is put there. */
+/** A creature that is led home is teleported there after twice the expected walking time, plus this. */
 const GRACE_TICKS = 2 * TICKS_PER_SECOND;
 
 /** Where a creature is put. */
@@ -25,7 +25,7 @@ export interface Spot {
   readonly floor: ColliderHit;
   readonly position: Vec3;
   readonly rotation: Quat;
-  readonly room: UprightBox;
+  readonly box: UprightBox;
 }
 
 interface Creature {
@@ -34,33 +34,33 @@ interface Creature {
   readonly rule: LiveRule;
   readonly payer: HostedMod;
   readonly home: Spot;
-  /** From the middle of the region: its spawner's leash, unless it was spawned further out. */
+  /** How far it may go from the region's centre: the spawner's leash, or more if it was spawned further out. */
   readonly range: number;
-  /** While it is led: the tick by which it must be back. */
+  /** While it is led home: the tick by which it must be back. */
   deadline: number;
 }
 
-/** The creatures that spawners have made: it counts them, leads strays back, and removes those that nobody is near. */
+/** Counts the creatures that spawners have made, leads strays home, and removes those with no player near. */
 export class Creatures {
   readonly #host: ModHost;
   readonly #walks: Walks;
-  readonly #surveyor: Surveyor;
+  readonly #probe: PlaceProbe;
   readonly #all = new Map<number, Creature>();
   readonly #rounds = Array.from({ length: ROUND_TICKS }, () => new Set<Creature>());
-  /** By the mod that pays for them. */
+  /** How many creatures each mod pays for. */
   readonly #perMod = new Map<HostedMod, number>();
-  /** How many of each spawner's are not a patch's doing. */
+  /** For each spawner, how many of its creatures are charged to its own mod and not to a patch. */
   readonly #unpatched = new Map<LiveSpawner, number>();
-  /** By region, then by rule and by category. It is good for one tick, in which creatures have already moved. */
-  readonly #census = { tick: -1, regions: new Map<number, Map<LiveRule | number, number>>() };
+  /** Counts by region, then by rule and by category. They are valid for one tick, and taken after creatures move. */
+  readonly #density = { tick: -1, regions: new Map<number, Map<LiveRule | number, number>>() };
   readonly #effort: Effort;
   #effortLimit = 0;
 
-  constructor(host: ModHost, walks: Walks, surveyor: Surveyor, effort: Effort) {
+  constructor(host: ModHost, walks: Walks, probe: PlaceProbe, effort: Effort) {
     this.#effort = effort;
     this.#host = host;
     this.#walks = walks;
-    this.#surveyor = surveyor;
+    this.#probe = probe;
   }
 
   get count(): number {
@@ -71,20 +71,20 @@ export class Creatures {
     return this.#perMod.get(mod) ?? 0;
   }
 
-  /** In the interest region of this point. */
+  /** Counts the creatures in the interest region of this point. */
   densityAt(point: Vec3, rule: LiveRule): { ofRule: number; ofCategory: number } {
     const { tick, table } = this.#host.world;
-    const census = this.#census;
-    if (census.tick !== tick) {
-      census.tick = tick;
-      census.regions.clear();
-      for (const creature of this.#all.values()) this.#enrol(creature.rule, table.position(creature.slot));
+    const density = this.#density;
+    if (density.tick !== tick) {
+      density.tick = tick;
+      density.regions.clear();
+      for (const creature of this.#all.values()) this.#countInRegion(creature.rule, table.position(creature.slot));
     }
-    const counts = census.regions.get(regionOf(point));
+    const counts = density.regions.get(regionOf(point));
     return { ofRule: counts?.get(rule) ?? 0, ofCategory: counts?.get(rule.category) ?? 0 };
   }
 
-  /** The mod to charge for one more creature here: the spawner's, unless only another's patch leaves room for it. */
+  /** The mod to charge for one more creature here: the spawner's, unless only another mod's patch allows it. */
   payerAt(point: Vec3, spawner: LiveSpawner, rule: LiveRule): HostedMod {
     const { ofRule, ofCategory } = this.densityAt(point, rule);
     const counts = [
@@ -104,16 +104,16 @@ export class Creatures {
     spawner.mod.rowless.add(slot);
     events.tellOfHostSpawn(slot, [events.declarerOf(slot)], payer.index);
     world.setField(slot, "origin", { spawner: spawner.definition.id, rule: rule.id, position: home.floor.point }, HOST);
-    const range = Math.max(spawner.definition.leash, across(home.position, spawner.center) + 1);
+    const range = Math.max(spawner.definition.leash, groundDistance(home.position, spawner.center) + 1);
     const creature = { slot, spawner, rule, payer, home, range, deadline: 0 };
     this.#all.set(slot, creature);
     this.#roundOf(slot).add(creature);
     this.#count(creature, 1);
-    this.#enrol(rule, home.position);
-    this.#surveyor.take(home.room);
+    this.#countInRegion(rule, home.position);
+    this.#probe.take(home.box);
   }
 
-  /** Returns its spawner, if it was a creature. */
+  /** Stops tracking the entity. Returns its spawner, if it was a creature. */
   forget(slot: number): LiveSpawner | undefined {
     const creature = this.#all.get(slot);
     if (!creature) return undefined;
@@ -123,7 +123,7 @@ export class Creatures {
     return creature.spawner;
   }
 
-  /** Those that a disabled mod had a part in. */
+  /** Removes the creatures whose spawner, rule, archetype or payer is this disabled mod. */
   removeAllOf(mod: HostedMod): void {
     for (const { slot, spawner, rule, payer } of this.#all.values())
       if (spawner.mod === mod || payer === mod || rule.mods.includes(mod)) this.#remove(slot);
@@ -136,48 +136,49 @@ export class Creatures {
       const position = table.position(creature.slot);
       const limit = creature.rule.maxDistance + DESPAWN_MARGIN;
       const isNear = players.some((player) => vec.distance(player, position) <= limit);
-      if (isNear && !physics.map.isPending(position)) this.#mindLeash(creature, position);
+      if (isNear && !physics.map.isPending(position)) this.#checkLeash(creature, position);
       else this.#remove(creature.slot);
     }
   }
 
-  #mindLeash(creature: Creature, position: Vec3): void {
+  #checkLeash(creature: Creature, position: Vec3): void {
     const { table, tick } = this.#host.world;
     const walks = this.#walks;
     const { slot, spawner, home, range } = creature;
-    const strayed = across(position, spawner.center);
+    const strayed = groundDistance(position, spawner.center);
     const { journey, attachment } = table.read(slot);
     if (walks.isLed(slot)) {
       if (strayed <= range / 2) walks.release(slot);
       else if (tick > creature.deadline) this.#putHome(creature);
     } else if (strayed > range && !attachment) {
       const speed = Math.max(WALK_SPEED.usual, Math.min(WALK_SPEED.most, journey?.speed ?? 0));
-      creature.deadline = tick + GRACE_TICKS + ((2 * across(position, home.position)) / speed) * TICKS_PER_SECOND;
+      creature.deadline =
+        tick + GRACE_TICKS + ((2 * groundDistance(position, home.position)) / speed) * TICKS_PER_SECOND;
       walks.lead(slot, { to: home.position, speed }, () => {
-        // One that is stopped within its range has been led far enough.
-        if (across(table.position(slot), spawner.center) < range) walks.release(slot);
+        // A creature that is blocked inside its range has come far enough.
+        if (groundDistance(table.position(slot), spawner.center) < range) walks.release(slot);
         else creature.deadline = 0;
       });
     }
   }
 
-  /** If its home has been built over, or too many are put home at once, it goes, and its spawner will make another. */
+  /** Teleports a creature home. If the spot is taken, or the tick's work is used up, it is removed instead. */
   #putHome({ slot, home: { floor, rotation } }: Creature): void {
     const { world } = this.#host;
     const bounds = world.boundsAt(slot);
-    const room = this.#effort.units < this.#effortLimit && this.#surveyor.findRoom(bounds, floor, rotation, slot);
-    if (!room) {
+    const box = this.#effort.units < this.#effortLimit && this.#probe.findFreeBox(bounds, floor, rotation, slot);
+    if (!box) {
       this.#remove(slot);
       return;
     }
-    this.#surveyor.take(room);
+    this.#probe.take(box);
     world.pose(slot, vec.sub(floor.point, [0, bounds.min[1], 0]), rotation);
     world.attachments.follow(world.table.uid(slot));
     world.colliders.setMotion(slot, [ZERO, ZERO]);
     this.#walks.release(slot);
   }
 
-  /** It is forgotten first, so this is no death. */
+  /** The creature is forgotten first, so that its despawn does not count as a death. */
   #remove(slot: number): void {
     this.forget(slot);
     this.#host.world.despawn(slot, HOST);
@@ -189,8 +190,8 @@ export class Creatures {
     if (payer === spawner.mod) this.#unpatched.set(spawner, (this.#unpatched.get(spawner) ?? 0) + more);
   }
 
-  #enrol(rule: LiveRule, position: Vec3): void {
-    const { regions } = this.#census;
+  #countInRegion(rule: LiveRule, position: Vec3): void {
+    const { regions } = this.#density;
     const counts = regions.get(regionOf(position)) ?? new Map<LiveRule | number, number>();
     regions.set(regionOf(position), counts);
     counts.set(rule, (counts.get(rule) ?? 0) + 1);
@@ -203,9 +204,9 @@ export class Creatures {
 }
 
 function regionOf([x, , z]: Vec3): number {
-  return keyOf(Math.floor(x / INTEREST_REGION), Math.floor(z / INTEREST_REGION));
+  return squareKey(Math.floor(x / INTEREST_REGION), Math.floor(z / INTEREST_REGION));
 }
 
-function across(a: Vec3, b: Vec3): number {
+function groundDistance(a: Vec3, b: Vec3): number {
   return Math.hypot(a[0] - b[0], a[2] - b[2]);
 }

@@ -1,15 +1,15 @@
-import { checkNumber, checkText, describe, quoteAll } from "../../../../sdk/checks.ts";
+import { checkPoint, checkText, describe, quoteAll } from "../../../../sdk/checks.ts";
 import { type Level, MAX_HELD_LEVELS } from "../../../../sdk/level.ts";
 import { LevelGround } from "../../../content/ground/level-ground.ts";
 import type { LevelEntry } from "../../../content/ground/world-layout.ts";
 import { didYouMean } from "../../../formats/nearest.ts";
-import type { Answerers, Commands, HostedMod } from "../../../sandbox/hosted-mod.ts";
+import type { Commands, HostedMod, QueryHandlers } from "../../../sandbox/hosted-mod.ts";
 
-/** Past this many levels, a name that is not found is not compared with each of them. */
+/** An unknown name is compared with at most this many levels, for the suggestion in the error. */
 const MOST_COMPARED = 1000;
 const NONE: readonly string[] = [];
 
-export const LEVEL_QUERIES: Answerers<"levelIds" | "level" | "levelAt" | "heldLevels"> = {
+export const LEVEL_QUERIES: QueryHandlers<"levelIds" | "level" | "levelAt" | "heldLevels"> = {
   levelIds: (mod, onlyLoaded) => {
     const ground = groundOf(mod);
     return onlyLoaded ? [...(ground?.loaded.keys() ?? [])] : (ground?.index.levels.map(({ id }) => id) ?? []);
@@ -18,8 +18,7 @@ export const LEVEL_QUERIES: Answerers<"levelIds" | "level" | "levelAt" | "heldLe
   level: (mod, key) => infoOf(mod, findLevel(mod, key)),
 
   levelAt(mod, x, z) {
-    const point = [checkNumber(x, "x", -Infinity, Infinity), checkNumber(z, "z", -Infinity, Infinity)] as const;
-    const [level] = groundOf(mod)?.index.at(...point) ?? [];
+    const [level] = groundOf(mod)?.index.at(...checkPoint(x, z)) ?? [];
     return level ? infoOf(mod, level) : null;
   },
 
@@ -41,7 +40,7 @@ export function holdsOf({ memory }: HostedMod): readonly string[] {
   return (memory.extras.levels as string[] | undefined) ?? NONE;
 }
 
-/** Throws unless the mod may hold any. A level that has been taken out of the world is held no longer. */
+/** Throws unless the mod may hold levels. Leaves out the levels that have been removed from the world. */
 function heldBy(mod: HostedMod): readonly string[] {
   const { map, gamemode } = mod.host.context.content;
   const [owner] = map.name.split("/");

@@ -1,5 +1,4 @@
-import type { RecordsByKind } from "../../../checkpoints/records.ts";
-import { textOfRecord } from "../../../checkpoints/records.ts";
+import { type RecordsByKind, textOfRecord } from "../../../checkpoints/records.ts";
 import type { LevelIndex } from "../../../content/ground/level-index.ts";
 import type { LevelEntry } from "../../../content/ground/world-layout.ts";
 import { WORLD_LIMITS } from "../../../content/ground/world-limits.ts";
@@ -9,44 +8,44 @@ import type { SavedLevel } from "../saved-forms.ts";
 import type { LevelChanges } from "./level-changes.ts";
 import { type LevelTools, ResidentLevel } from "./resident-level.ts";
 
-/** What lasts of a world's levels. One that is not loaded and that nobody has changed takes nothing. */
+/** The saved state of a world's levels. An unloaded level that has never been changed takes no space. */
 export class LevelArchive {
   readonly residents = new Map<string, ResidentLevel>();
-  /** For each level, the unloaded levels that have left an object in it. */
-  readonly guests = new Map<string, Set<string>>();
+  /** For each level, the ids of the unloaded levels whose objects were left in it. */
+  readonly strayOrigins = new Map<string, Set<string>>();
 
   readonly #tools: LevelTools;
-  readonly #index: LevelIndex<LevelEntry>;
-  /** The records of those that are not resident. */
+  readonly index: LevelIndex<LevelEntry>;
+  /** The records of the levels that are not resident. */
   readonly #stored = new Map<string, Uint8Array>();
   readonly #unsaved = new Set<string>();
-  /** The hashes of those whose baked bytes are in the save. */
+  /** By level: the hash of the baked bytes that the save holds. */
   readonly #sources = new Map<string, string>();
   #storedBytes = 0;
 
-  /** With `anew`, the world's mod has been reset, and all that happened to its objects is forgotten. */
-  constructor(tools: LevelTools, index: LevelIndex<LevelEntry>, records: RecordsByKind, anew: boolean) {
+  /** With `isReset`, the world's mod has been reset, and all that happened to its objects is forgotten. */
+  constructor(tools: LevelTools, index: LevelIndex<LevelEntry>, records: RecordsByKind, isReset: boolean) {
     this.#tools = tools;
-    this.#index = index;
+    this.index = index;
     for (const [id, bytes] of records("level")) {
       const { hosts, resident, changes } = readRecord(bytes);
       const source = records("level-source").get(id);
-      if (anew) this.#unsaved.add(id);
+      if (isReset) this.#unsaved.add(id);
       if (resident && source) {
-        const saved = anew ? { ...resident, uids: [] } : resident;
-        this.residents.set(id, new ResidentLevel(tools, new Uint8Array(source), saved, anew ? [] : changes));
+        const saved = isReset ? { ...resident, uids: [] } : resident;
+        this.residents.set(id, new ResidentLevel(tools, new Uint8Array(source), saved, isReset ? [] : changes));
         this.#sources.set(id, resident.hash);
-      } else if (!anew) this.#store(id, bytes, hosts);
+      } else if (!isReset) this.#store(id, bytes, hosts);
     }
   }
 
-  /** Makes it resident, with none of its objects yet. */
+  /** Makes a level resident, with none of its objects placed yet. */
   open({ id, hash }: LevelEntry, bytes: Uint8Array): void {
     const stored = this.#stored.get(id);
     const { changes = [], hosts = [] } = stored ? readRecord(stored) : {};
     for (const host of hosts) {
-      const guests = this.guests.get(host);
-      if (guests?.delete(id) && guests.size === 0) this.guests.delete(host);
+      const strayOrigins = this.strayOrigins.get(host);
+      if (strayOrigins?.delete(id) && strayOrigins.size === 0) this.strayOrigins.delete(host);
     }
     this.#stored.delete(id);
     this.#storedBytes -= stored?.length ?? 0;
@@ -55,13 +54,13 @@ export class LevelArchive {
     this.#unsaved.add(id);
   }
 
-  /** It must be empty. */
+  /** Stores the changes of a level whose objects have all been removed. */
   close(level: ResidentLevel): void {
     const { id, changes } = level;
     this.residents.delete(id);
     this.#unsaved.add(id);
     if (changes.size === 0) return;
-    const hosts = [...this.hostsOf(level)];
+    const hosts = [...this.levelsWithStraysOf(level)];
     const bytes = writeRecord({ hosts }, changes);
     if (this.#storedBytes + bytes.length <= WORLD_LIMITS.changesBytes) {
       this.#store(id, bytes, hosts);
@@ -73,10 +72,10 @@ export class LevelArchive {
     );
   }
 
-  /** The other levels in which objects of this one are. */
-  hostsOf(level: ResidentLevel): Set<string> {
+  /** The ids of the other levels that this level's objects have moved into. */
+  levelsWithStraysOf(level: ResidentLevel): Set<string> {
     const hosts = new Set<string>();
-    for (const [x, z] of level.strays()) for (const { id } of this.#index.at(x, z)) hosts.add(id);
+    for (const [x, z] of level.strays()) for (const { id } of this.index.at(x, z)) hosts.add(id);
     hosts.delete(level.id);
     return hosts;
   }
@@ -99,10 +98,10 @@ export class LevelArchive {
   }
 
   #store(id: string, bytes: Uint8Array, hosts: readonly string[]): void {
-    // A copy, since a small buffer is part of a pool that it would keep alive.
+    // Copied, because a small Buffer would keep Node's whole pool alive.
     this.#stored.set(id, new Uint8Array(bytes));
     this.#storedBytes += bytes.length;
-    for (const host of hosts) this.guests.set(host, (this.guests.get(host) ?? new Set<string>()).add(id));
+    for (const host of hosts) this.strayOrigins.set(host, (this.strayOrigins.get(host) ?? new Set<string>()).add(id));
   }
 }
 

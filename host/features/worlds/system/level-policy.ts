@@ -1,39 +1,36 @@
 import type { Vec3 } from "../../../../sdk/vectors.ts";
-import type { LevelIndex } from "../../../content/ground/level-index.ts";
-import { around, distanceTo, type LevelEntry, type WorldLayout } from "../../../content/ground/world-layout.ts";
+import { around, distanceTo, type WorldLayout } from "../../../content/ground/world-layout.ts";
 import type { ModHost } from "../../../sandbox/mod-host.ts";
-import type { Player } from "../../../world/player.ts";
+import type { WorldPlayer } from "../../../world/player.ts";
 import { holdsOf } from "./level-access.ts";
 import type { LevelArchive } from "./level-archive.ts";
 
-/** Players are looked at this often, unless one has come into a level that was not wanted. */
-const TICKS_PER_SURVEY = 6;
+/** How often players' positions are scanned. A player who enters an unwanted level causes a scan at once. */
+const TICKS_PER_SCAN = 6;
 
-/** Decides which levels should be loaded: those near a player, those that a script holds, and their guests. */
+/** Decides which levels to load: those near a player or held by a script, and those with objects left in these. */
 export class LevelPolicy {
-  /** By id, the most pressing first. */
+  /** Level ids, the most urgent first. */
   wanted: ReadonlySet<string> = new Set();
 
   readonly #host: ModHost;
   readonly #layout: WorldLayout;
-  readonly #index: LevelIndex<LevelEntry>;
   readonly #archive: LevelArchive;
-  /** As they were at the last survey. */
-  #places = new Map<Player, Vec3>();
+  /** The players' positions at the last scan. */
+  #places = new Map<WorldPlayer, Vec3>();
   #holds: (readonly string[] | null)[] | undefined;
 
-  constructor(host: ModHost, layout: WorldLayout, index: LevelIndex<LevelEntry>, archive: LevelArchive) {
+  constructor(host: ModHost, layout: WorldLayout, archive: LevelArchive) {
     this.#host = host;
     this.#layout = layout;
-    this.#index = index;
     this.#archive = archive;
   }
 
-  /** Returns whether it looked again. With `now`, it does for any movement at all. */
+  /** Returns whether it scanned. With `now`, any movement of a player causes a scan. */
   update(now: boolean): boolean {
-    if (!this.#isDue(now || this.#host.world.tick % TICKS_PER_SURVEY === 0)) return false;
+    if (!this.#isDue(now || this.#host.world.tick % TICKS_PER_SCAN === 0)) return false;
     const { mods, world } = this.#host;
-    const { residents, guests } = this.#archive;
+    const { residents, strayOrigins } = this.#archive;
     const { loadRadius, unloadRadius } = this.#layout;
     this.#places = new Map([...world.players.present].map((player) => [player, player.position]));
     this.#holds = mods.map((mod) => (mod.running ? holdsOf(mod) : null));
@@ -41,7 +38,7 @@ export class LevelPolicy {
     const distances = new Map<string, number>();
     const want = (id: string, distance: number) => distances.set(id, Math.min(distance, distances.get(id) ?? distance));
     for (const [x, , z] of this.#places.values()) {
-      for (const { id, area } of this.#index.touching(around(x, z, unloadRadius))) {
+      for (const { id, area } of this.#archive.index.touching(around(x, z, unloadRadius))) {
         const distance = distanceTo(area, x, z);
         const isKept = this.wanted.has(id) || residents.get(id)?.announced;
         if (distance <= (isKept ? unloadRadius : loadRadius)) want(id, distance);
@@ -50,15 +47,19 @@ export class LevelPolicy {
     const others = loadRadius + 1;
     for (const held of this.#holds) for (const id of held ?? []) want(id, others);
 
-    // An object that has strayed into a wanted level must be there, so the level that it comes from is wanted too.
+    // An object that has moved into a wanted level must exist there, so its own level is wanted too.
     const own = new Set(distances.keys());
-    for (const id of own) for (const guest of guests.get(id) ?? []) want(guest, others);
+    for (const id of own) for (const origin of strayOrigins.get(id) ?? []) want(origin, others);
     for (const level of residents.values()) {
-      if (level.announced && !distances.has(level.id) && [...this.#archive.hostsOf(level)].some((id) => own.has(id)))
+      if (
+        level.announced &&
+        !distances.has(level.id) &&
+        [...this.#archive.levelsWithStraysOf(level)].some((id) => own.has(id))
+      )
         want(level.id, others);
     }
     const sorted = [...distances].sort((a, b) => a[1] - b[1]);
-    this.wanted = new Set(sorted.map(([id]) => id).filter((id) => this.#index.get(id)));
+    this.wanted = new Set(sorted.map(([id]) => id).filter((id) => this.#archive.index.get(id)));
     return true;
   }
 
@@ -72,7 +73,7 @@ export class LevelPolicy {
       const { position } = player;
       const before = this.#places.get(player);
       if (before === position) continue;
-      if (!before || isTime || this.#index.at(position[0], position[2]).some(({ id }) => !this.wanted.has(id)))
+      if (!before || isTime || this.#archive.index.at(position[0], position[2]).some(({ id }) => !this.wanted.has(id)))
         return true;
     }
     return false;

@@ -4,24 +4,23 @@ import { CHARACTER } from "../../../physics/character-size.ts";
 import type { ColliderHit, Owner } from "../../../physics/collider-world.ts";
 import { BLOCKING } from "../../../physics/groups.ts";
 import { castRay } from "../../../physics/queries.ts";
-import { isBoxBlocked } from "../../../physics/room.ts";
+import { DOWN, isBoxBlocked } from "../../../physics/room.ts";
 import type { World } from "../../../world/world.ts";
 
-const DOWN: Vec3 = [0, -1, 0];
 const STEP = CHARACTER.stepHeight;
 const STEEPEST = Math.tan(CHARACTER.maxSlope);
-/** In metres: one that is set walking in the air comes down from this high. */
+/** In metres: the greatest height from which an entity that starts walking in the air drops to the ground. */
 const LONGEST_FALL = 256;
-/** In metres, either way from its middle. A larger walker looks no further, which bounds what a stride costs. */
+/** In metres from a walker's middle. A larger walker is checked only this far, which bounds a segment's cost. */
 const LONGEST_REACH = 8;
-/** A little, so that it fits a gap of its own width. */
-const SLIMMER = 0.9;
+/** A walker counts as a little smaller than it is, so that it fits a gap of its own width. */
+const WIDTH_FACTOR = 0.9;
 
 /**
- * Where the entity's origin is after walking `metres` the way that `rotation` faces, or what stops it. One that `isLed` by
- * the host passes through creatures. `met` is called for each collider that has to be looked at.
+ * Returns where the entity's origin is after walking `metres` in the direction of `rotation`, or what stops it. An entity
+ * that `isLed` by the host passes through creatures. `met` is called for each collider that is tested.
  */
-export function findStride(
+export function planSegment(
   world: World,
   slot: number,
   rotation: Quat,
@@ -31,7 +30,7 @@ export function findStride(
 ): Vec3 | Obstacle {
   const { physics, table } = world;
   const { min, max } = world.boundsAt(slot);
-  const reachOf = (extent: number): number => Math.max(0.01, Math.min(LONGEST_REACH, extent * SLIMMER));
+  const reachOf = (extent: number): number => Math.max(0.01, Math.min(LONGEST_REACH, extent * WIDTH_FACTOR));
   const [nose, tail, side] = [reachOf(max[2]), reachOf(-min[2]), reachOf(Math.max(max[0], -min[0]))];
   const height = Math.max(STEP + 0.1, Math.min(2 * LONGEST_REACH, max[1] - min[1]));
   const [x, y, z] = table.position(slot);
@@ -39,16 +38,16 @@ export function findStride(
   const forward = vec.rotate([0, 0, 1], rotation);
   const at = (ahead: number, level: number): Vec3 => [x + forward[0] * ahead, level, z + forward[2] * ahead];
   const blocks = blockerFor(world, slot, forward, isLed, met);
-  const bears = (owner: Owner): boolean => blocks(owner) && isFirm(world, owner);
+  const supports = (owner: Owner): boolean => blocks(owner) && isFixed(world, owner);
   const groundAt = (ahead: number, top: number, bottom: number): ColliderHit | null =>
-    castRay(physics, { origin: at(ahead, top), direction: DOWN, length: top - bottom + 1e-3 }, BLOCKING, bears);
+    castRay(physics, { origin: at(ahead, top), direction: DOWN, length: top - bottom + 1e-3 }, BLOCKING, supports);
 
   const surface = physics.map.surfaceAbove([x, feet, z]) ?? feet;
   const here = groundAt(0, surface + STEP, surface - LONGEST_FALL);
   if (!here) return "cliff";
   if (here.distance === 0) return "wall";
   const ground = here.point[1];
-  // Its front or its back may rest on a step. Any higher than that, it is in the air.
+  // The walker's front or back may rest on a step. If it is higher than that explains, it is in the air.
   const stance = Math.max(ground, feet - ground <= STEP + STEEPEST * Math.max(nose, tail) ? feet : ground);
   if (metres === 0) return [x, stance - min[1], z];
 
@@ -63,7 +62,7 @@ export function findStride(
   if (!middle) return "cliff";
   if (middle.distance === 0) return "wall";
   if (isSteep(middle)) return middle.point[1] > ground ? "wall" : "cliff";
-  // One that is in water already may leave it.
+  // A walker that is already in water may walk out of it.
   if (!isUnderWater(world, here.point) && [front, middle].some(({ point }) => isUnderWater(world, point)))
     return "water";
 
@@ -90,8 +89,8 @@ export function isUnderWater(world: World, [x, y, z]: Vec3): boolean {
   return y < (world.physics.map.ground.waterAt(x, z) ?? -Infinity);
 }
 
-/** Whether it stays where it is, as a floor does: no creature, walker or loose body. */
-function isFirm({ table }: World, owner: Owner): boolean {
+/** Whether the collider stays in place like a floor: it is not a creature, a walker or a dynamic body. */
+function isFixed({ table }: World, owner: Owner): boolean {
   if (owner.kind !== "entity") return true;
   const { origin, journey } = table.read(owner.instance.key);
   return !owner.instance.traits.dynamic && !origin && !journey?.walk;
@@ -121,7 +120,7 @@ function blockerFor(
     const other = table.read(key);
     if (ignoreGroups.includes(other.group) || other.ignoreGroups.includes(group)) return false;
     if (isOwn(key) || (isLed && other.origin)) return false;
-    // Or two that have come to overlap would hold each other for good.
-    return isFirm(world, owner) || vec.dot(vec.sub(table.position(key), table.position(slot)), forward) > 0;
+    // Movable things block only from ahead. Otherwise two that overlap would block each other for ever.
+    return isFixed(world, owner) || vec.dot(vec.sub(table.position(key), table.position(slot)), forward) > 0;
   };
 }

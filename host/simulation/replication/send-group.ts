@@ -1,59 +1,53 @@
-import type { Registry } from "../../sandbox/registry.ts";
+import type { ModHost } from "../../sandbox/mod-host.ts";
 import type { ByteWriter } from "../../wire/bytes.ts";
-import { TICKS_PER_SEND } from "../../wire/packet.ts";
+import { TICKS_PER_SEND, type WorldInfo } from "../../wire/packet.ts";
 import { HOST } from "../../world/entity-table.ts";
-import type { Player } from "../../world/player.ts";
+import type { WorldPlayer } from "../../world/player.ts";
 import { CellEncoder } from "./cell-encoder.ts";
 import { CellGrid } from "./cell-grid.ts";
 import { CellUpdates } from "./cell-updates.ts";
-import { Marks } from "./marks.ts";
-import type { NearContext } from "./near-list.ts";
+import type { SendContext } from "./context.ts";
+import type { LinkUsage } from "./link-usage.ts";
+import type { NoticeEncoder } from "./notice-encoder.ts";
 import { setPaces } from "./pacing.ts";
 import { PacketWriter } from "./packet-writer.ts";
 import { Placement } from "./placement.ts";
-import type { PacketContext } from "./selection.ts";
+import { SlotSet } from "./slot-set.ts";
 import { type Delivery, Viewer } from "./viewer.ts";
 
 /**
- * The whole cells that all of a cohort's peers get in one send. It bounds the time and the memory that a crowd's joining
- * takes, however fast their links are.
+ * The snapshot bytes for all of a group's peers in one send. It bounds the time and the memory that many joins at once
+ * take, however fast their links are.
  */
-export const WHOLE_BYTES_PER_SEND = 2 ** 20;
+export const SNAPSHOT_BYTES_PER_SEND = 2 ** 20;
 
 /** The peers that are sent to in the same tick. Their packets are made out of cells that are encoded once. */
-export class Cohort {
-  /** Those whose entry in the roster has changed since the last send, and the payer of that. */
-  readonly rosterChanges = new Map<Player, number>();
+export class SendGroup {
+  /** The players whose roster entry has changed since the last send, each with the payer of the change. */
+  readonly rosterChanges = new Map<WorldPlayer, number>();
 
-  readonly #context: PacketContext;
+  readonly #context: SendContext;
   readonly #viewers = new Set<Viewer>();
-  readonly #encoder: CellEncoder;
-  readonly #placement: Placement;
   readonly #updates: CellUpdates;
-  readonly #near: NearContext;
   readonly #movesPerSend: number;
   readonly #writer: PacketWriter;
 
-  constructor(context: PacketContext, registry: Registry, mods: number, movesPerSend: number) {
-    const { world } = context;
+  constructor({ world, registry, mods, context }: ModHost, info: WorldInfo, usage: LinkUsage, notices: NoticeEncoder) {
     const grid = new CellGrid();
-    const encoder = new CellEncoder(world, registry, mods);
-    const placement = new Placement(world, grid, encoder, mods);
-    this.#movesPerSend = movesPerSend;
-    this.#context = context;
-    this.#encoder = encoder;
-    this.#placement = placement;
-    this.#updates = new CellUpdates(world.table, placement, encoder);
-    this.#near = { world, grid, placement, moves: encoder.moves, marks: new Marks(), tally: encoder.tally };
-    this.#writer = new PacketWriter(context, grid, encoder);
+    const encoder = new CellEncoder(world, registry, mods.length);
+    const placement = new Placement(world, grid, encoder, mods.length);
+    this.#context = { world, info, usage, notices, grid, encoder, placement, nearSlots: new SlotSet() };
+    this.#movesPerSend = context.rules.session.movesPerSend;
+    this.#updates = new CellUpdates(this.#context);
+    this.#writer = new PacketWriter(this.#context);
   }
 
   get size(): number {
     return this.#viewers.size;
   }
 
-  add(peer: number, player: Player): Viewer {
-    const viewer = new Viewer(peer, player, this.#near);
+  add(peer: number, player: WorldPlayer): Viewer {
+    const viewer = new Viewer(peer, player, this.#context);
     this.#viewers.add(viewer);
     return viewer;
   }
@@ -69,41 +63,41 @@ export class Cohort {
   }
 
   note(): void {
-    this.#placement.note();
+    this.#context.placement.note();
   }
 
   send(output: ByteWriter, complete: boolean): void {
-    const { busyCells, pending } = this.#placement;
+    const { busyCells, pending } = this.#context.placement;
     const viewers = [...this.#viewers].filter(({ delivery }) => delivery === "live");
-    // With nobody to send to, changes wait, and each entity costs one look when someone comes.
-    if (viewers.length > 0) this.#placement.flush(this.#viewers);
+    // With no viewers, changes stay pending, and each entity is handled once when a viewer comes.
+    if (viewers.length > 0) this.#context.placement.flush(this.#viewers);
     setPaces(busyCells, viewers, complete ? Infinity : this.#movesPerSend);
     this.#updates.encode(Math.floor(this.#context.world.tick / TICKS_PER_SEND));
     for (const cell of busyCells) {
-      if (cell.delta || cell.crossings.length > 0) for (const viewer of cell.viewers) viewer.news.push(cell);
+      if (cell.delta || cell.crossings.length > 0) for (const viewer of cell.viewers) viewer.changedCells.push(cell);
       if (cell.moving.length === 0) busyCells.delete(cell);
       this.#writer.used.add(cell);
     }
     this.#writePackets(viewers, output, complete);
     this.#writer.endSend();
     if (viewers.length > 0) pending.clear();
-    for (const done of [this.rosterChanges, this.#encoder.changedParts]) if (done.size > 0) done.clear();
+    for (const done of [this.rosterChanges, this.#context.encoder.changedParts]) if (done.size > 0) done.clear();
   }
 
   #writePackets(viewers: readonly Viewer[], output: ByteWriter, complete: boolean): void {
     const roster = this.#takeRosterChanges(viewers);
-    let wholeBytes = WHOLE_BYTES_PER_SEND;
+    let snapshotBytes = SNAPSHOT_BYTES_PER_SEND;
     let waiters = viewers.filter(isWaiting).length;
     for (const viewer of viewers) {
-      const part = wholeBytes / Math.max(1, isWaiting(viewer) ? waiters-- : waiters + 1);
+      const part = snapshotBytes / Math.max(1, isWaiting(viewer) ? waiters-- : waiters + 1);
       const isPaced = !complete || viewer.shares.budget < Infinity;
-      wholeBytes -= this.#writer.write(output, viewer, roster, isPaced ? part : Infinity);
+      snapshotBytes -= this.#writer.write(output, viewer, roster, isPaced ? part : Infinity);
     }
   }
 
-  /** Gives the section with the host's changes, and leaves the mods' to their shares. */
+  /** Returns the section with the host's roster changes, and queues the mods' changes in their shares. */
   #takeRosterChanges(viewers: readonly Viewer[]): Uint8Array | null {
-    const changed: Player[] = [];
+    const changed: WorldPlayer[] = [];
     for (const [player, payer] of this.rosterChanges) {
       if (payer === HOST) changed.push(player);
       else for (const viewer of viewers) if (viewer.inSync) viewer.outbox.show(payer, player);

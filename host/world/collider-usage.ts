@@ -4,41 +4,41 @@ import { CROWD, type Footprint } from "./footprint.ts";
 export type ColliderLimits = Pick<ModLimits, "colliders" | "collisionTriangles" | "overlaps">;
 
 /** Rescaling rebuilds geometry, at 0.6 ms for a mesh's thousand triangles and 2.4 ms for a hull's. */
-export const REBUILDS = { trianglesPerTick: 2000, burst: 100_000 } as const;
+const REBUILDS = { trianglesPerTick: 2000, burst: 100_000 } as const;
 /** In metres. Rapier's 32-bit floats give out on larger ones. */
 export const WIDEST = { dynamic: 1024, other: 524_288 } as const;
 
-/** Something that an instance can be short of. */
-export interface Room {
+/** A limited resource that an instance needs for its colliders. */
+export interface Capacity {
   readonly limit: "crowd" | "colliders" | "triangles" | "overlaps" | "size";
-  /** The slots that wait for it, longest first. */
+  /** The slots that wait for it, oldest first. */
   waiting: Set<number> | null;
 }
 
-export interface Cell extends Room {
+export interface CrowdCube extends Capacity {
   readonly key: number;
   load: number;
 }
 
-/** What one mod's colliders take. Each mod has its own, so none can use up another's room. */
-export class Ledger {
+/** What one mod's colliders use of its limits. Each mod has its own, so that none can use up another's. */
+export class ColliderUsage {
   readonly mod: number;
   readonly limits: ColliderLimits;
-  readonly cells = new Map<number, Cell>();
-  /** The density of its fine meshes, by the census's block. */
+  readonly cubes = new Map<number, CrowdCube>();
+  /** By block: the summed density of the mod's dense meshes. */
   readonly dense = new Map<number, number>();
-  readonly rooms = {
-    colliders: roomOf("colliders"),
-    triangles: roomOf("triangles"),
-    overlaps: roomOf("overlaps"),
-    size: roomOf("size"),
+  readonly capacities = {
+    colliders: capacityOf("colliders"),
+    triangles: capacityOf("triangles"),
+    overlaps: capacityOf("overlaps"),
+    size: capacityOf("size"),
   };
   colliders = 0;
   overlaps = 0;
 
   #triangles = 0;
   readonly #users = new Map<string, number>();
-  readonly #met = new Set<Room["limit"]>();
+  readonly #met = new Set<Capacity["limit"]>();
   #rebuilds: number = REBUILDS.burst;
   #refilledAt = 0;
 
@@ -47,7 +47,7 @@ export class Ledger {
     this.limits = limits;
   }
 
-  /** Those that it has not built yet: instances of one model at one scale share theirs. */
+  /** The triangles that are not built yet. Instances of one model at one scale share theirs. */
   newTriangles({ triangles }: Footprint): number {
     let sum = 0;
     for (const [key, count] of triangles) if (!this.#users.has(key)) sum += count;
@@ -58,8 +58,8 @@ export class Ledger {
     return this.#triangles + this.newTriangles(footprint) <= this.limits.collisionTriangles;
   }
 
-  count({ patches, triangles }: Footprint, sign: 1 | -1): void {
-    this.colliders += sign * patches.length;
+  count({ boxes, triangles }: Footprint, sign: 1 | -1): void {
+    this.colliders += sign * boxes.length;
     for (const [key, count] of triangles) {
       const before = this.#users.get(key) ?? 0;
       if (before + sign === 0) this.#users.delete(key);
@@ -68,7 +68,7 @@ export class Ledger {
     }
   }
 
-  /** It can go into debt, so that a mesh of any size gets its turn. */
+  /** The rebuild budget can go into debt, so that a mesh of any size gets its turn. */
   mayRebuild(tick: number): boolean {
     this.#rebuilds = Math.min(REBUILDS.burst, this.#rebuilds + (tick - this.#refilledAt) * REBUILDS.trianglesPerTick);
     this.#refilledAt = tick;
@@ -79,12 +79,12 @@ export class Ledger {
     this.#rebuilds -= triangles;
   }
 
-  isFirstTime({ limit }: Room): boolean {
+  isFirstTime({ limit }: Capacity): boolean {
     return !this.#met.has(limit) && Boolean(this.#met.add(limit));
   }
 
   /** Why an instance has no collider, and the remedy. */
-  explain({ limit }: Room): string {
+  explain({ limit }: Capacity): string {
     const { colliders, collisionTriangles, overlaps } = this.limits;
     const raise = (key: string): string => `or raise ${key} under [limits] in server.toml`;
     return {
@@ -97,6 +97,6 @@ export class Ledger {
   }
 }
 
-function roomOf(limit: Room["limit"]): Room {
+function capacityOf(limit: Capacity["limit"]): Capacity {
   return { limit, waiting: null };
 }

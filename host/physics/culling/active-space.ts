@@ -1,11 +1,11 @@
-import { type CubeRange, cubeKey, holds } from "./cubes.ts";
+import { type CubeRange, cubeKey, rangeHas } from "../grid.ts";
 
 /**
- * Ranges of cubes, of any size. Each is filed once, by its first corner, in a grid whose cells are at least as wide as it
- * is, so that those that hold a cube are found in eight cells of each grid.
+ * A set of cube ranges of any size, which can tell whether a cube is in any of them. Each range is stored once, by its
+ * first corner, in a grid whose cells are at least as wide as the range. So a lookup reads eight cells of each grid.
  */
-export class WatchedSpace {
-  /** By the power of two of their cells' width. */
+export class ActiveSpace {
+  /** By level: a grid's cells are 2^level cubes wide. */
   readonly #grids = new Map<number, Map<number, Set<CubeRange>>>();
 
   add(range: CubeRange): void {
@@ -33,7 +33,7 @@ export class WatchedSpace {
           (z >> level) - (corner >> 2),
         );
         const ranges = grid.get(key);
-        if (ranges) for (const range of ranges) if (holds(range, x, y, z)) return true;
+        if (ranges) for (const range of ranges) if (rangeHas(range, x, y, z)) return true;
       }
     }
     return false;

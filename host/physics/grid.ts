@@ -1,10 +1,17 @@
-import type { Bounds } from "../../formats/vectors.ts";
+import type { Bounds } from "../formats/vectors.ts";
 
 /** The first and last cube along x, y and z. */
 export type CubeRange = readonly [x0: number, y0: number, z0: number, x1: number, y1: number, z1: number];
 
-/** Cubes along an axis. With cubes of 4 m, that is more than the world is wide. */
+/** Cubes along an axis. With cubes of 4 m, that covers more than the whole world. */
 const SPAN = 2 ** 16;
+/** Squares along an axis. With squares of 32 m, that is more than the world is wide, and keys stay small integers. */
+export const SQUARE_SPAN = 2 ** 14;
+
+/** The key of a square of a grid on the ground. It is never negative. */
+export function squareKey(column: number, row: number): number {
+  return (column + SQUARE_SPAN / 2) * SQUARE_SPAN + row + SQUARE_SPAN / 2;
+}
 
 function cubeIndex(metres: number, size: number): number {
   return Math.max(0, Math.min(SPAN - 1, Math.floor(metres / size) + SPAN / 2));
@@ -14,7 +21,7 @@ export function cubeKey(x: number, y: number, z: number): number {
   return (x * SPAN + y) * SPAN + z;
 }
 
-export function keyAt(point: ArrayLike<number>, at: number, size: number): number {
+export function cubeKeyAt(point: ArrayLike<number>, at: number, size: number): number {
   const x = cubeIndex(point[at] as number, size);
   return cubeKey(x, cubeIndex(point[at + 1] as number, size), cubeIndex(point[at + 2] as number, size));
 }
@@ -23,7 +30,7 @@ export function cubeOfKey(key: number): [x: number, y: number, z: number] {
   return [Math.floor(key / SPAN ** 2), Math.floor(key / SPAN) % SPAN, key % SPAN];
 }
 
-/** The cubes that the bounds reach into, once they are wider by `margin` on each side. */
+/** The cubes that the bounds overlap, after they are widened by `margin` on each side. */
 export function cubesOf({ min, max }: Bounds, margin: number, size: number): CubeRange {
   return [
     cubeIndex(min[0] - margin, size),
@@ -35,7 +42,7 @@ export function cubesOf({ min, max }: Bounds, margin: number, size: number): Cub
   ];
 }
 
-export function holds(range: CubeRange | null, x: number, y: number, z: number): boolean {
+export function rangeHas(range: CubeRange | null, x: number, y: number, z: number): boolean {
   return (
     range !== null && x >= range[0] && y >= range[1] && z >= range[2] && x <= range[3] && y <= range[4] && z <= range[5]
   );
@@ -45,7 +52,7 @@ export function isSameRange(a: CubeRange, b: CubeRange): boolean {
   return a[0] === b[0] && a[1] === b[1] && a[2] === b[2] && a[3] === b[3] && a[4] === b[4] && a[5] === b[5];
 }
 
-/** Visits what is in the cubes of `range` but not of `except`. Returns how many cubes it looked at: at most those in use. */
+/** Visits the contents of the cubes in `range` but not in `except`. Returns how many it read: at most `cubes.size`. */
 export function visitCubes<T>(
   cubes: ReadonlyMap<number, T>,
   range: CubeRange,
@@ -57,14 +64,14 @@ export function visitCubes<T>(
   if (count > cubes.size) {
     for (const [key, content] of cubes) {
       const [x, y, z] = cubeOfKey(key);
-      if (holds(range, x, y, z) && !holds(except, x, y, z)) visit(content);
+      if (rangeHas(range, x, y, z) && !rangeHas(except, x, y, z)) visit(content);
     }
     return cubes.size;
   }
   for (let x = x0; x <= x1; x++) {
     for (let y = y0; y <= y1; y++) {
       for (let z = z0; z <= z1; z++) {
-        const content = holds(except, x, y, z) ? undefined : cubes.get(cubeKey(x, y, z));
+        const content = rangeHas(except, x, y, z) ? undefined : cubes.get(cubeKey(x, y, z));
         if (content) visit(content);
       }
     }
