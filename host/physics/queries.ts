@@ -24,12 +24,27 @@ export interface RayHit {
 
 export type Volume = { readonly center: Vec3 } & ({ readonly radius: number } | { readonly size: Vec3 });
 
-/** The nearest collider in `layers` that `accept` lets through. A ray that begins inside one hits it at once. */
-export function castRay(physics: Physics, ray: Ray, layers: number, accept?: (owner: Owner) => boolean): RayHit | null {
-  if (!(layers & Layer.map && physics.map.hasCells)) return castAtColliders(physics, ray, layers, accept);
+/**
+ * The nearest collider in `layers` that `accept` lets through. A ray that begins inside one hits it at once. `filter` is
+ * asked about the instances in the reserve that the ray comes near, since nothing bounds how many of those lie in one spot.
+ */
+export function castRay(
+  physics: Physics,
+  ray: Ray,
+  layers: number,
+  accept?: (owner: Owner) => boolean,
+  filter?: InstanceFilter,
+): RayHit | null {
+  if (!(layers & Layer.map && physics.map.hasCells)) return castAtColliders(physics, ray, layers, accept, filter);
   const owner: Owner = { kind: "map" };
   const hit = accept?.(owner) === false ? null : castAtCells(physics, ray);
-  const nearer = castAtColliders(physics, { ...ray, length: hit?.distance ?? ray.length }, layers & ~Layer.map, accept);
+  const nearer = castAtColliders(
+    physics,
+    { ...ray, length: hit?.distance ?? ray.length },
+    layers & ~Layer.map,
+    accept,
+    filter,
+  );
   if (nearer || !hit) return nearer;
   const { distance, normal } = hit;
   return { owner, distance, normal, point: vec.add(ray.origin, vec.scale(ray.direction, distance)) };
@@ -48,6 +63,7 @@ function castAtColliders(
   ray: Ray,
   layers: number,
   accept?: (owner: Owner) => boolean,
+  filter?: InstanceFilter,
 ): RayHit | null {
   const hit = physics.world.castRayAndGetNormal(
     new RAPIER.Ray(toVector(ray.origin), toVector(ray.direction)),
@@ -60,7 +76,7 @@ function castAtColliders(
     accept && ((collider) => accept(physics.ownerOf(collider))),
   );
   const distance = hit?.timeOfImpact ?? ray.length;
-  const shelved = castAtShelved(physics.reserve, { ...ray, length: distance }, layers, accept);
+  const shelved = castAtShelved(physics.reserve, { ...ray, length: distance }, layers, accept, filter);
   if (!hit || (shelved && shelved.distance < distance)) return shelved;
   const point = vec.add(ray.origin, vec.scale(ray.direction, distance));
   return { owner: physics.ownerOf(hit.collider), distance, point, normal: fromVector(hit.normal) };

@@ -171,7 +171,9 @@ const ANSWERERS: Answerers = {
       length: checkNumber(length, "maxDistance", 0, MAX_RAY_LENGTH),
     };
     const accept = (owner: Owner): boolean => !ignored.has(String(refOf(mod, owner)));
-    const hit = castRay(mod.world.physics, ray, BLOCKING | Layer.player, ignored.size > 0 ? accept : undefined);
+    const { queryQuota, world } = mod;
+    queryQuota.beginQuery();
+    const hit = castRay(world.physics, ray, BLOCKING | Layer.player, ignored.size > 0 ? accept : undefined, queryQuota);
     if (!hit) return null;
     const { owner, ...where } = hit;
     const part = owner.kind === "entity" ? mod.host.registry.partAt(owner.instance.key, owner.node) : "";

@@ -1,5 +1,6 @@
 import { type CallInput, Header } from "../../sdk/abi.ts";
 import { commit } from "./commands/commit.ts";
+import { measured } from "./context.ts";
 import type { HostedMod } from "./hosted-mod.ts";
 import type { Letter } from "./inbox.ts";
 import type { ModIsolate, Outcome } from "./mod-isolate.ts";
@@ -41,7 +42,7 @@ export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, bef
   header[Header.dataSize] = memory.dataSize;
   header[Header.rowless] = mod.rowless.size;
   for (let word = 0; word < 4; word++) header[Header.random + word] = memory.random[word] as number;
-  mod.queryQuota.beginCall();
+  mod.queryQuota.beginCall(isolate);
   const elapsed = startStopwatch();
   const input = plan.phase === "load" ? undefined : inputOf(isolate, plan.letters);
 
@@ -72,6 +73,14 @@ export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, bef
  */
 export function wasStalled({ outcome, ms }: CallResult, limitMs: number, stalls: number): boolean {
   return outcome.kind === "cut" && outcome.limit === "time" && ms < limitMs * 0.75 && stalls < MAX_STALLS;
+}
+
+/** Whether a call was cut off among other mods' entities, and gets another try in which its queries give fewer. */
+export function retriesWithFewer({ host, id, queryQuota }: HostedMod, { outcome, ms }: CallResult): boolean {
+  if (outcome.kind !== "cut") return false;
+  // A replay does not run such a call, so the answer is recorded.
+  const wereLarge = measured(host.context.timekeeper, `${id} queries`, Number(queryQuota.hasLargeQueries)) > 0;
+  return wereLarge && queryQuota.lowerToFloor(ms);
 }
 
 /**

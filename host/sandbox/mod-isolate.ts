@@ -79,7 +79,7 @@ export class ModIsolate<Rows extends Pick<RowPages, "memoryOf"> = RowPages> {
         (report: unknown) => {
           this.#report = isText(report, MAX_REPORT_LENGTH) ? report : "";
         },
-      ].map((callback) => new ivm.Callback((argument: unknown) => (this.#inTime() ? callback(argument) : undefined)));
+      ].map((callback) => new ivm.Callback((argument: unknown) => (this.isInTime() ? callback(argument) : undefined)));
       const shared = [this.header.buffer, this.contacts.memory].map((memory) =>
         new ivm.ExternalCopy(memory).copyInto({ release: true }),
       );
@@ -136,8 +136,8 @@ export class ModIsolate<Rows extends Pick<RowPages, "memoryOf"> = RowPages> {
     if (!this.#isolate.isDisposed) this.#isolate.dispose();
   }
 
-  /** isolated-vm stops its timeout's clock during callbacks, so they keep the deadline themselves. */
-  #inTime(): boolean {
+  /** If not, the call is cut off. isolated-vm stops its timeout's clock during callbacks, so they must ask. */
+  isInTime(): boolean {
     if (performance.now() < this.#deadline) return true;
     this.#overdue = true;
     this.dispose();

@@ -2,7 +2,7 @@ import { ABI_VERSION, type Boot, type GuestEvent, Header, type StartReason } fro
 import type { Mod, Script } from "../content/content.ts";
 import { HOST } from "../world/entity-table.ts";
 import { answerQuery } from "./answer-query.ts";
-import { type CallResult, callMod, timeoutAfterStall, wasStalled } from "./call-mod.ts";
+import { type CallResult, callMod, retriesWithFewer, timeoutAfterStall, wasStalled } from "./call-mod.ts";
 import type { HostedMod } from "./hosted-mod.ts";
 import { ModIsolate } from "./mod-isolate.ts";
 import { RowPages } from "./row-pages.ts";
@@ -53,8 +53,8 @@ export function startMod(mod: HostedMod, definition: Mod, reason: StartReason): 
       hook = events[result.outcome.event]?.[0] === "init" ? "init" : "on_start";
     }
     isolate.dispose();
-    if (!wasStalled(result, limitMs, stalls)) return describeFault(mod, script, result, limitMs, hook);
-    timeoutMs = timeoutAfterStall(result, limitMs, timeoutMs);
+    if (wasStalled(result, limitMs, stalls)) timeoutMs = timeoutAfterStall(result, limitMs, timeoutMs);
+    else if (!retriesWithFewer(mod, result)) return describeFault(mod, script, result, limitMs, hook);
   }
 }
 

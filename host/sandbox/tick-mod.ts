@@ -1,7 +1,7 @@
 import { hookOf } from "../../sdk/hook-names.ts";
 import { HOST } from "../world/entity-table.ts";
 import { FLOOD_FLOOR } from "./budget.ts";
-import { callMod, timeoutAfterStall, wasStalled } from "./call-mod.ts";
+import { callMod, retriesWithFewer, timeoutAfterStall, wasStalled } from "./call-mod.ts";
 import { measured } from "./context.ts";
 import { type HostedMod, TOO_OFTEN } from "./hosted-mod.ts";
 import { isOwed, type Letter } from "./inbox.ts";
@@ -66,7 +66,7 @@ export function tickMod(mod: HostedMod): void {
     if (!probed && wasStalled(result, limitMs, stalls)) {
       stalls++;
       patienceMs = timeoutAfterStall(result, limitMs, timeoutMs);
-    } else if (!flood && !probed && outcome.kind === "cut" && hadLargeQueries(mod) && mod.queryQuota.lowerToFloor(ms)) {
+    } else if (!flood && !probed && retriesWithFewer(mod, result)) {
       budget.spentMs += ms;
     } else if (flood && timedOut && !hasProbed) {
       probe = { event, limitMs };
@@ -94,11 +94,6 @@ export function tickMod(mod: HostedMod): void {
       mod.host.disable(mod, problem);
     }
   }
-}
-
-/** Of a call that was cut off. A replay does not run such a call, so the answer is recorded. */
-function hadLargeQueries({ host, id, queryQuota }: HostedMod): boolean {
-  return measured(host.context.timekeeper, `${id} queries`, Number(queryQuota.hasLargeQueries)) > 0;
 }
 
 function postTimers(mod: HostedMod, dueAt: number): void {

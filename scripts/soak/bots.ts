@@ -1,8 +1,11 @@
+// The soak's bots: `node scripts/run.js soak/bots.ts URL`. They stop at a message from their parent, and answer with a `BotTally`.
 import { setTimeout as sleep } from "node:timers/promises";
 import { NodePeer } from "../../host/peer/node/node-peer.ts";
 import { FIELD } from "./mods.ts";
 
 const TURN_MS = 300;
+/** How long each bot stays, in ms. */
+const STAYS = [Infinity, Infinity, Infinity, 1500, 4000, 9000];
 
 export interface BotTally {
   joins: number;
@@ -10,14 +13,16 @@ export interface BotTally {
   readonly drops: string[];
 }
 
+const url = process.argv[2] as string;
+const tally: BotTally = { joins: 0, drops: [] };
+const stopper = new AbortController();
+const stop = stopper.signal;
+for (const event of ["message", "disconnect", "SIGINT"]) process.on(event, () => stopper.abort());
+await Promise.all(STAYS.map((stayMs, at) => runBot(`bot${at}`, stayMs)));
+if (process.connected) process.send?.(tally, () => process.disconnect());
+
 /** Wanders through the zones until `stop`. With `stayMs`, it keeps leaving and coming back, by turns as itself and as someone new. */
-export async function runBot(
-  url: string,
-  name: string,
-  stayMs: number,
-  tally: BotTally,
-  stop: AbortSignal,
-): Promise<void> {
+async function runBot(name: string, stayMs: number): Promise<void> {
   for (let visit = 0; !stop.aborted; visit++) {
     try {
       const peer = await NodePeer.join(url, { name, token: visit % 2 === 0 ? name.padEnd(48, "0") : undefined });

@@ -1,21 +1,22 @@
 // `npm run soak [-- --seconds N]`: a real-time host on loopback, with bots, churning joins and misbehaving mods.
+import { fork } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Command, InvalidArgumentError } from "commander";
+import { packageRoot } from "../../host/runtime/package-paths.ts";
 import type { LogEntry } from "../../host/sandbox/context.ts";
 import { serve } from "../../host/server/hosting.ts";
 import { Session } from "../../host/server/session.ts";
 import { modStatuses } from "../../host/server/summaries.ts";
 import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import { build } from "../build.ts";
-import { type BotTally, runBot } from "./bots.ts";
+import type { BotTally } from "./bots.ts";
 import { describeGrowth, type MemorySample, median, sampleMemory } from "./memory.ts";
 import { EDGES, INNOCENT, LOST, writeMods } from "./mods.ts";
 
-/** How long each bot stays, in ms. */
-const STAYS = [Infinity, Infinity, Infinity, 1500, 4000, 9000];
 /** The share of the run by which every offence has begun. A crash resets memory, so growth is measured after the last. */
 const OFFENCES_END = 0.35;
 
@@ -38,7 +39,7 @@ async function soak(): Promise<boolean> {
   const seen = { tick: 0, edges: 0, lost: 0, blamed: 0 };
   const held = new Set<string>();
   const tickMs: number[] = [];
-  let samples: MemorySample[] = [];
+  let samples: (MemorySample & { entities: number | null })[] = [];
   function onLog({ mod, level, message, tick }: LogEntry): void {
     seen.tick = tick;
     if (message.startsWith(EDGES)) seen.edges = Number(message.slice(EDGES.length));
@@ -58,18 +59,20 @@ async function soak(): Promise<boolean> {
   });
   const { url } = host.listener;
   const budgetMs = session.loaded.config.session.tickMs;
-  console.log(`Soaking ${modStatuses(session).length} mods and ${STAYS.length} bots for ${seconds} s at ${url}`);
+  console.log(`Soaking ${modStatuses(session).length} mods for ${seconds} s at ${url}`);
   const stop = new AbortController();
   process.once("SIGINT", () => stop.abort());
   void host.closed.then(() => stop.abort());
-  const tally: BotTally = { joins: 0, drops: [] };
-  const bots = STAYS.map((stayMs, at) => runBot(url, `bot${at}`, stayMs, tally, stop.signal));
+  // Each bot holds a copy of the world, which must not count as the supervisor's memory.
+  const bots = fork(join(packageRoot, "scripts/run.js"), ["soak/bots.ts", url]);
+  const answered = once(bots, "message");
   for (const end = performance.now() + seconds * 1000; performance.now() < end && !stop.signal.aborted; ) {
     await sleep(1000);
-    samples.push(sampleMemory());
+    const entities = await session.request("entityCount").catch(() => null);
+    samples.push({ ...sampleMemory(), entities });
   }
-  stop.abort();
-  await Promise.all(bots);
+  bots.send("stop", () => {});
+  const [tally] = (await answered) as [BotTally];
   const disabled = modStatuses(session)
     .filter(({ status }) => status === "disabled")
     .map(({ id }) => id);
@@ -85,9 +88,10 @@ Median tick               ${median(tickMs).toFixed(1)} ms, with a budget of ${bu
 Joins                     ${tally.joins}
 Bots dropped or refused   ${list(tally.drops)}
 Offenders still running   ${list(offenders.filter((id) => !disabled.includes(id)))}
-Memory over the last ${samples.length} s
-  supervisor and bots     ${describeGrowth(samples.map(({ supervisor }) => supervisor))}
-  simulation              ${describeGrowth(samples.map(({ simulation }) => simulation))}
+Growth over the last ${samples.length} s
+  entities                ${describeGrowth(samples.map(({ entities }) => entities))}
+  supervisor, in MB       ${describeGrowth(samples.map(({ supervisor }) => supervisor))}
+  simulation, in MB       ${describeGrowth(samples.map(({ simulation }) => simulation))}
 Errors of innocent mods   ${seen.blamed}
 Mods held back            ${held.size}, of which innocent: ${list([...held].filter((id) => id.startsWith(INNOCENT)))}
 Lost contact edges        ${seen.lost} of ${seen.edges}

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 
 const PARTS = 6;
 
-/** Resident sizes in MB. The bots live in the supervisor's process. Only Linux tells the simulation's. */
+/** Resident sizes in MB. Only Linux tells the simulation's. */
 export interface MemorySample {
   readonly supervisor: number;
   readonly simulation: number | null;
@@ -18,7 +18,7 @@ export function describeGrowth(samples: readonly (number | null)[]): string {
   const size = Math.floor(known.length / PARTS);
   if (size === 0) return "not measured";
   const parts = Array.from({ length: PARTS }, (_, part) => known.slice(part * size, (part + 1) * size));
-  return `${parts.map((part) => Math.round(median(part))).join(", ")} MB`;
+  return parts.map((part) => Math.round(median(part))).join(", ");
 }
 
 export function median(values: readonly number[]): number {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { answerQuery } from "../../host/sandbox/answer-query.ts";
 import { CAP_MARGIN } from "../../host/sandbox/budgets/spawn-caps.ts";
 import { box, script, sessionOf } from "../support/session.ts";
 import { mod } from "../support/workshop.ts";
@@ -163,4 +164,28 @@ test("a call that is cut off among another mod's entities is tried again with fe
   await session.step(8);
   expect([logsOf(session, "t:victim"), disabledIn(session)]).toEqual([["8 calls"], []]);
   expect(logsOf(session, "t:dump")).toEqual([expect.stringMatching(/^is held back/)]);
+});
+
+const PILE = script(
+  'export function init() { for (let at = 0; at < 1000; at++) Entity.spawn("coin", { position: [50, 1, 50] }); }',
+);
+
+test.each([
+  ["overlap", [50, 1, 50], 5],
+  ["raycast", [40, 1.5, 50], [1, 0, 0], 100, []],
+  ["find", { archetype: null, near: null, within: 1 }],
+])("one %s among very many entities stops when its call is out of time", async (...query) => {
+  const { step, host } = (await simulationsOf([mod("t:pile", COIN, PILE), victim("[]")]))();
+  step();
+  const ask = (isInTime) => {
+    host.named("t:victim").queryQuota.beginCall({ isInTime: () => isInTime });
+    return answerQuery(host.named("t:victim"), JSON.stringify(query));
+  };
+  expect([ask(true).error, ask(false).error]).toEqual([undefined, "out of time"]);
+});
+
+test("a start that is cut off among another mod's entities is tried again with fewer", async () => {
+  const scanner = script('export function on_start() { while (Entity.find().length > 100); console.log("started"); }');
+  const session = await sessionOf([mod("t:pile", COIN, PILE), mod("t:victim", '[wants]\n"t:pile" = "*"\n', scanner)]);
+  expect([logsOf(session, "t:victim"), disabledIn(session)]).toEqual([["started"], []]);
 });

@@ -41,6 +41,7 @@ export function castAtShelved(
   { origin, direction, length }: Ray,
   layers: number,
   accept?: (owner: Owner) => boolean,
+  filter?: { admits(key: number): boolean },
 ): RayHit | null {
   let nearest: RayHit | null = null;
   let reach = length;
@@ -50,7 +51,7 @@ export function castAtShelved(
       if (!instance.isShelved || !(instance.layers & layers)) continue;
       const center = reserve.positionOf(instance);
       const closest = pointAt(Math.max(0, Math.min(reach, vec.dot(vec.sub(center, origin), direction))));
-      if (vec.distance(closest, center) > radius * 1.01) continue;
+      if (vec.distance(closest, center) > radius * 1.01 || filter?.admits(instance.key) === false) continue;
       for (const { owner, shape, position, rotation } of instance.placedPieces()) {
         if (accept?.(owner) === false) continue;
         const ray = new RAPIER.Ray(toVector(origin), toVector(direction));

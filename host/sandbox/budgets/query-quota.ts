@@ -14,6 +14,13 @@ const LIFT_TICKS = 10 * TICKS_PER_SECOND;
 /** A call that is cut off goes without a strike no more often than this. */
 const RETRY_TICKS = 60 * TICKS_PER_SECOND;
 
+/** A query looks at the clock once in this many entities. */
+const DEADLINE_EVERY = 256;
+
+interface Deadline {
+  isInTime(): boolean;
+}
+
 /** One other mod's entities in one call. */
 interface Tally {
   /** Different ones, in all queries and reads, given or not. */
@@ -54,6 +61,8 @@ export class QueryQuota {
   /** The slots of other mods' entities that this call has met. */
   readonly #met = new Set<number>();
   #query = 0;
+  #deadline: Deadline | undefined;
+  #asked = 0;
   /** The most of one mod's entities that a query of this call has met. */
   #most = 0;
 
@@ -67,7 +76,8 @@ export class QueryQuota {
     return Math.min(this.#most, this.#quota) > FLOOR;
   }
 
-  beginCall(): void {
+  beginCall(deadline: Deadline): void {
+    this.#deadline = deadline;
     if (this.#met.size > 0) for (const known of [this.#met, this.#tallies]) known.clear();
     this.#most = 0;
   }
@@ -76,8 +86,12 @@ export class QueryQuota {
     this.#query++;
   }
 
-  /** Whether the present query may give this entity. Ask once for each that it finds. */
+  /**
+   * Whether the present query may give this entity. Ask once for each that it finds. Throws when the call is out of
+   * time, or one query among very many entities would look like a hang.
+   */
   admits(slot: number): boolean {
+    if (++this.#asked % DEADLINE_EVERY === 0 && this.#deadline?.isInTime() === false) throw new Error("out of time");
     const tally = this.count(slot);
     if (!tally) return true;
     tally.count = tally.query === this.#query ? tally.count + 1 : 1;
@@ -89,7 +103,10 @@ export class QueryQuota {
   /** Whether the present query already has its quota of this entity's mod, so that it need not look closer. */
   skips(slot: number): boolean {
     const tally = this.#tallies.get(this.#mod.world.table.payer(slot));
-    return tally?.query === this.#query && tally.count >= this.#quota && !this.admits(slot);
+    if (tally?.query !== this.#query || tally.count < this.#quota) return false;
+    this.#most = Math.max(this.#most, ++tally.count);
+    tally.met = Math.max(tally.met, tally.count);
+    return true;
   }
 
   /** For an entity that it reads or finds. Gives the tally of the mod that pays for it, if that is another. */
