@@ -10,18 +10,23 @@ import type { Physics } from "./physics.ts";
 
 type Volume = { readonly center: Vec3 } & ({ readonly radius: number } | { readonly size: Vec3 });
 
-/** The nearest collider in `layers` that `accept` lets through. A ray that begins inside one hits it at once. */
+/**
+ * The nearest collider in `layers` that `accept` lets through. A ray that begins inside one hits it at once. `filter` is
+ * asked about the culled instances that the ray comes near, since nothing bounds how many of those lie in one spot.
+ */
 export function castRay(
   physics: Physics,
   ray: Ray,
   layers: number,
   accept?: (owner: Owner) => boolean,
+  filter?: InstanceFilter,
 ): ColliderHit | null {
-  if (!(layers & CollisionLayer.map && physics.map.hasCells)) return castAtColliders(physics, ray, layers, accept);
+  if (!(layers & CollisionLayer.map && physics.map.hasCells))
+    return castAtColliders(physics, ray, layers, accept, filter);
   const owner: Owner = { kind: "map" };
   const hit = accept?.(owner) === false ? null : castAtCells(physics, ray);
   const shortened = { ...ray, length: hit?.distance ?? ray.length };
-  const nearer = castAtColliders(physics, shortened, layers & ~CollisionLayer.map, accept);
+  const nearer = castAtColliders(physics, shortened, layers & ~CollisionLayer.map, accept, filter);
   if (nearer || !hit) return nearer;
   const { distance, normal } = hit;
   return { owner, distance, normal, point: vec.add(ray.origin, vec.scale(ray.direction, distance)) };
@@ -40,6 +45,7 @@ function castAtColliders(
   ray: Ray,
   layers: number,
   accept?: (owner: Owner) => boolean,
+  filter?: InstanceFilter,
 ): ColliderHit | null {
   const hit = physics.world.castRayAndGetNormal(
     new RAPIER.Ray(toVector(ray.origin), toVector(ray.direction)),
@@ -52,7 +58,7 @@ function castAtColliders(
     accept && ((collider) => accept(physics.ownerOf(collider))),
   );
   const distance = hit?.timeOfImpact ?? ray.length;
-  const culled = castAtCulled(physics.culler, { ...ray, length: distance }, layers, accept);
+  const culled = castAtCulled(physics.culler, { ...ray, length: distance }, layers, accept, filter);
   if (!hit || (culled && culled.distance < distance)) return culled;
   const point = vec.add(ray.origin, vec.scale(ray.direction, distance));
   return { owner: physics.ownerOf(hit.collider), distance, point, normal: fromVector(hit.normal) };

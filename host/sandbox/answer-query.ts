@@ -167,7 +167,8 @@ export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
     };
     const accept = (owner: Owner): boolean => !ignored.has(String(refOf(mod.world, ownerIdOf(owner))));
     const layers = BLOCKING | CollisionLayer.player;
-    const hit = castRay(mod.world.physics, ray, layers, ignored.size > 0 ? accept : undefined);
+    mod.queryQuota.beginQuery();
+    const hit = castRay(mod.world.physics, ray, layers, ignored.size > 0 ? accept : undefined, mod.queryQuota);
     if (!hit) return null;
     const { owner, ...where } = hit;
     const part = owner.kind === "entity" ? mod.host.registry.partAt(owner.instance.key, owner.node) : "";

@@ -17,6 +17,13 @@ const LIFT_TICKS = 10 * TICKS_PER_SECOND;
 /** A call that is cut off is retried without a strike at most this often. */
 const RETRY_TICKS = 60 * TICKS_PER_SECOND;
 
+/** A query looks at the clock once in this many entities. */
+const DEADLINE_EVERY = 256;
+
+interface Deadline {
+  isInTime(): boolean;
+}
+
 /** What the quota uses of a `HostedMod`. */
 interface QuotaMod {
   readonly index: number;
@@ -68,6 +75,8 @@ export class QueryQuota {
   /** The slots of other mods' entities that this call has met. */
   readonly #met = new Set<number>();
   #query = 0;
+  #deadline: Deadline | undefined;
+  #asked = 0;
   /** The most of one mod's entities that a query of this call has met. */
   #most = 0;
 
@@ -81,7 +90,8 @@ export class QueryQuota {
     return Math.min(this.#most, this.#quota) > FLOOR;
   }
 
-  beginCall(): void {
+  beginCall(deadline: Deadline): void {
+    this.#deadline = deadline;
     if (this.#met.size > 0) for (const known of [this.#met, this.#tallies]) known.clear();
     this.#most = 0;
   }
@@ -90,8 +100,12 @@ export class QueryQuota {
     this.#query++;
   }
 
-  /** Whether the current query may return this entity. Ask once for each entity that it finds. */
+  /**
+   * Whether the current query may return this entity. Ask once for each entity that it finds. Throws when the call is out of
+   * time: otherwise one query among very many entities would look like a hang.
+   */
   admits(slot: number): boolean {
+    if (++this.#asked % DEADLINE_EVERY === 0 && this.#deadline?.isInTime() === false) throw new Error("out of time");
     const tally = this.count(slot);
     if (!tally) return true;
     tally.count = tally.query === this.#query ? tally.count + 1 : 1;
@@ -103,7 +117,10 @@ export class QueryQuota {
   /** Whether the current query has reached its quota for this entity's mod, so that the exact test can be skipped. */
   skips(slot: number): boolean {
     const tally = this.#tallies.get(this.#mod.world.table.payer(slot));
-    return tally?.query === this.#query && tally.count >= this.#quota && !this.admits(slot);
+    if (tally?.query !== this.#query || tally.count < this.#quota) return false;
+    this.#most = Math.max(this.#most, ++tally.count);
+    tally.met = Math.max(tally.met, tally.count);
+    return true;
   }
 
   /** Counts an entity that the mod reads or finds. Returns the tally of its payer, if that is another mod. */
