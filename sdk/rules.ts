@@ -8,6 +8,9 @@ export const MAX_LOG_LENGTH = 4000;
 export const LOG_BURST_SECONDS = 5;
 /** In the error for a spawn that is over a cap. */
 export const SPAWN_REFUSED = "this mod is held back, and may have no more than";
+/** How the error for too large a `state` ends, by which the host knows it. */
+export const STATE_REMEDY =
+  "keep large things in storage or in entities' data, or raise state_kb under [limits] in server.toml";
 export const MAX_MESSAGE_KB = 16;
 export const MAX_PUBLISHED_KB = 64;
 export const MAX_PLAYER_SPEED = 20;

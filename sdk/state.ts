@@ -1,5 +1,6 @@
 import type { State } from "./declarations.ts";
 import { checkJson, checkSize } from "./json.ts";
+import { STATE_REMEDY } from "./rules.ts";
 import { session } from "./runtime/session.ts";
 
 const plain: State = {};
@@ -50,8 +51,7 @@ export function flushState(): void {
     throw error;
   }
   if (json === saved) return;
-  const remedy = "keep large things in storage or in entities' data, or raise state_kb under [limits] in server.toml";
-  checkSize(json, "state", session().boot.limits.stateKb, remedy);
+  checkSize(json, "state", session().boot.limits.stateKb, STATE_REMEDY);
   checkJson(plain, "state");
   saved = json;
   session().emit(["state", json]);

@@ -67,10 +67,11 @@ const COMMANDS: readonly ConsoleCommand[] = [
   {
     usage: "mods",
     help: "list the mods, whether each runs, and their errors",
-    run({ hosting: { session } }) {
+    async run({ hosting: { session } }) {
+      const heldBack = await session.request("heldBack");
       const { content, leftOut } = session.loaded;
       return [
-        ...content.mods.map(({ id, version }) => `${id} ${version}: ${describeStatus(session, id)}`),
+        ...content.mods.map(({ id, version }) => `${id} ${version}: ${describeStatus(session, id, heldBack)}`),
         ...leftOut.map((id) => `${id}: broken, and left out`),
       ];
     },

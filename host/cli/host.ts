@@ -141,6 +141,7 @@ async function runTicks({ profile, ...options }: HostingFlags, ticks: number, js
     const percentile = (share: number): number => Number((times[Math.ceil(share * times.length) - 1] ?? 0).toFixed(3));
     const tickMs = { p50: percentile(0.5), p99: percentile(0.99) };
     const entities = await session.request("entityCount");
+    const heldBack = await session.request("heldBack");
     const mods = modStatuses(session);
     // A save that fails at the end must be reported in place of the result.
     await session.close();
@@ -150,7 +151,7 @@ async function runTicks({ profile, ...options }: HostingFlags, ticks: number, js
     console.log(
       `Ran ${counted(ticks, "tick")}: ${tickMs.p50} ms at the median, ${tickMs.p99} ms at p99. Entities: ${entities}.`,
     );
-    for (const { id } of mods) console.log(`  ${id}: ${describeStatus(session, id)}`);
+    for (const { id } of mods) console.log(`  ${id}: ${describeStatus(session, id, heldBack)}`);
     if (profiler) console.log(renderProfile(profiler.profile));
   } finally {
     await session.close();

@@ -93,7 +93,7 @@ const SCHEMA = {
         memory_mb: integerIn(8, 2 ** 31 - 1),
         log_kb_per_second: count,
       },
-      mistakes: movedTo("[network]", "port", "bind", "password"),
+      mistakes: { ...movedTo("[network]", "port", "bind", "password"), ...movedTo("[limits]", "cpu_ms", "heap_mb") },
     }),
     network: anyValue,
     fleet: anyValue,
@@ -209,6 +209,7 @@ function readSnakeCase<Values>(node: TomlNode, what: string, named: FieldsOf<Val
   const values = readTable(node, {
     what,
     fields: Object.fromEntries(entries.map(([name, read]) => [snakeCase(name), read])),
+    mistakes: movedTo("[session]", "tick_ms", "memory_mb", "log_kb_per_second"),
   });
   const present = entries.map(([name]) => [name, values[snakeCase(name)]]).filter(([, value]) => value !== undefined);
   return Object.fromEntries(present);

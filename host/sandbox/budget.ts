@@ -29,6 +29,8 @@ export class Budget {
   #throttledAt = 0;
   /** The most events that each flooding mod may cause between two calls. */
   readonly #quotas = new Map<number, number>();
+  /** The tick until which each of these mods may cause no events. */
+  readonly #mutedUntil = new Map<number, number>();
 
   constructor(limits: ModLimits, tick: number) {
     this.#limits = limits;
@@ -93,6 +95,14 @@ export class Budget {
     const quota = Math.max(FLOOD_FLOOR, Math.floor(count / 2 / Math.max(1, times)));
     this.#quotas.set(cause, quota);
     return quota;
+  }
+
+  mute(cause: number, tick: number): void {
+    this.#mutedUntil.set(cause, tick + STRIKE_SECONDS * TICKS_PER_SECOND);
+  }
+
+  isMuted(cause: number, tick: number): boolean {
+    return this.#mutedUntil.size > 0 && tick < (this.#mutedUntil.get(cause) ?? 0);
   }
 
   /** Once the bucket has filled again, floods get another chance, a little more of one each time. */

@@ -115,11 +115,12 @@ export class HostedMod {
     const wanted = this.#hooks.has(hookOf(event[0]));
     if (!wanted && event[0] !== "join" && !closes(event)) return true;
     if (cause !== HOST && !closes(event) && event[0] !== "despawn") {
-      const { inbox } = this;
+      const { inbox, budget } = this;
       const touchesTooMuch =
         event[0] === "contact" && inbox.touchesFrom(cause) >= this.host.at(cause).limits.touchesPerTick;
-      if (touchesTooMuch || inbox.countFrom(cause) >= this.budget.quotaOf(cause)) {
+      if (touchesTooMuch || inbox.countFrom(cause) >= budget.quotaOf(cause) || budget.isMuted(cause, this.world.tick)) {
         this.blameFlood(cause);
+        if (event[0] === "spawn") this.#capSpawns(cause, event[1]);
         return false;
       }
     }
@@ -136,6 +137,12 @@ export class HostedMod {
         `flood ${this.id}`,
         `floods ${whom} with more signals, touches or spawns than it can take, so some are shed; cause fewer in a tick`,
       );
+  }
+
+  /** Its `on_spawn` is shed, so more entities like this one would only pile up unattended. */
+  #capSpawns(cause: number, uid: number): void {
+    const { table } = this.world;
+    this.host.at(cause).spawnCaps.set(table.family(table.slotOf(uid) as number), `${this.id} cannot keep up with them`);
   }
 
   /** Requests among these will not be handled, so their askers are told. */

@@ -44,7 +44,7 @@ export class ModHost implements WorldListener {
   /** The mods, besides its spawner, that have put an id or data on an entity. */
   readonly #noters = new Map<number, Set<HostedMod>>();
   /** Entities whose `on_spawn` was shed, so that their `on_despawn` is too. */
-  readonly #unannounced = new Set<number>();
+  readonly unannounced = new Set<number>();
   #changedIds: Map<number, GivenId> | undefined;
 
   constructor(context: SandboxContext, tick: number) {
@@ -140,7 +140,7 @@ export class ModHost implements WorldListener {
     payer.spawnCaps.count(archetype, 1);
     mod.rowless.add(slot);
     const event = ["spawn", this.world.table.uid(slot), null] as const;
-    if (this.#declarerOf(slot)?.receive(event, payer.index) === false) this.#unannounced.add(slot);
+    if (this.#declarerOf(slot)?.receive(event, payer.index) === false) this.unannounced.add(slot);
     return slot;
   }
 
@@ -183,7 +183,7 @@ export class ModHost implements WorldListener {
     spawner?.setAlive(slot, true);
     const declarer = this.#declarerOf(slot);
     if (this.restoring || !declarer || declarer === spawner) return;
-    if (!declarer.receive(["spawn", this.world.table.uid(slot), spawner?.id ?? null], by)) this.#unannounced.add(slot);
+    if (!declarer.receive(["spawn", this.world.table.uid(slot), spawner?.id ?? null], by)) this.unannounced.add(slot);
   }
 
   despawned(slot: number, by: number): void {
@@ -202,7 +202,7 @@ export class ModHost implements WorldListener {
     }
     const event = ["despawn", uid, this.mods[by]?.id ?? null] as const;
     const declarer = this.#declarerOf(slot);
-    if (declarer && declarer.index !== by && !this.#unannounced.has(slot)) declarer.receive(event, table.payer(slot));
+    if (declarer && declarer.index !== by && !this.unannounced.has(slot)) declarer.receive(event, table.payer(slot));
     if (spawner && spawner !== declarer && spawner.index !== by) spawner.receive(event, by);
   }
 
@@ -213,7 +213,7 @@ export class ModHost implements WorldListener {
       mod.isolate?.news.named.delete(this.world.table.uid(slot));
     }
     this.#noters.delete(slot);
-    this.#unannounced.delete(slot);
+    this.unannounced.delete(slot);
   }
 
   changedByOther(slot: number, changes: number): void {

@@ -1,10 +1,12 @@
 import { hookOf } from "../../sdk/hook-names.ts";
+import { STATE_REMEDY } from "../../sdk/rules.ts";
 import { HOST } from "../world/entity-table.ts";
-import { FLOOD_FLOOR } from "./budget.ts";
+import { FLOOD_FLOOR, STRIKE_SECONDS } from "./budget.ts";
 import { callMod, retriesWithFewer, timeoutAfterStall, wasStalled } from "./call-mod.ts";
 import { measured } from "./context.ts";
 import { type HostedMod, TOO_OFTEN } from "./hosted-mod.ts";
-import { isOwed, type Letter } from "./inbox.ts";
+import { closes, isOwed, type Letter } from "./inbox.ts";
+import type { Outcome } from "./mod-isolate.ts";
 import { describeFault, startMod } from "./start-mod.ts";
 import { startStopwatch } from "./stopwatch.ts";
 
@@ -83,7 +85,8 @@ export function tickMod(mod: HostedMod): void {
         mod.failRequests([offender], "failed");
         letters = inbox.without(letters, new Set([offender]));
       }
-      if (budget.strike(world.tick)) problem = TOO_OFTEN;
+      if (offender && isOverfilledBy(mod, offender, outcome)) letters = mute(mod, letters, offender.cause);
+      else if (budget.strike(world.tick)) problem = TOO_OFTEN;
     }
     const elapsed = startStopwatch();
     problem ??= startMod(mod, mod.definition, "restart");
@@ -94,6 +97,30 @@ export function tickMod(mod: HostedMod): void {
       mod.host.disable(mod, problem);
     }
   }
+}
+
+/** Whether its `state` passed its limit at an event of another mod's making, which it can do without. */
+function isOverfilledBy(mod: HostedMod, { event, cause }: Letter, outcome: Outcome): boolean {
+  if (cause === HOST || cause === mod.index || closes(event) || event[0] === "despawn") return false;
+  return outcome.kind === "failed" && outcome.thrown.message.endsWith(STATE_REMEDY);
+}
+
+/** Sheds the events of that cause for a while, and returns the rest of these. */
+function mute(mod: HostedMod, letters: readonly Letter[], cause: number): Letter[] {
+  const { host, world, inbox } = mod;
+  mod.budget.mute(cause, world.tick);
+  host
+    .at(cause)
+    .log.remind(
+      `fills ${mod.id}`,
+      `is held back: its signals, touches or spawns have filled the state of ${mod.id}, which gets no more of them for ${STRIKE_SECONDS} s; send less, and despawn what is no longer needed`,
+    );
+  const dropped = [...letters, ...inbox.letters].filter(
+    (each) => each.cause === cause && !closes(each.event) && each.event[0] !== "despawn",
+  );
+  for (const { event } of dropped) if (event[0] === "spawn") host.unannounced.add(world.table.slotOf(event[1]) ?? -1);
+  mod.failRequests(dropped, "busy");
+  return inbox.without(letters, new Set(dropped));
 }
 
 function postTimers(mod: HostedMod, dueAt: number): void {
@@ -129,6 +156,11 @@ function settleAccount(mod: HostedMod, letters: readonly Letter[], ms: number, r
   if (flood || !budget.isEmpty || world.tick < budget.skipsUntil) return;
   const over = `more than its ${limits.cpuMs} ms of CPU a tick`;
   const raise = "or raise cpu_ms under [limits] in server.toml";
+  // What it keeps for each entity that it has heard of can make every call slow.
+  for (const { event } of letters) {
+    const slot = event[0] === "spawn" ? world.table.slotOf(event[1]) : undefined;
+    if (slot !== undefined) queryQuota.count(slot);
+  }
   const other = queryQuota.blameHeaviestOther();
   if (other && budget.skipUntilPaid(world.tick))
     mod.log.remind(

@@ -8,8 +8,8 @@ export function modStatuses({ loaded, disabled }: Session): { id: string; status
 }
 
 /** Whether a mod runs, and how it has fared, in words. */
-export function describeStatus({ disabled, faults }: Session, id: string): string {
-  const status = disabled.has(id) ? "disabled" : "running";
+export function describeStatus({ disabled, faults }: Session, id: string, heldBack: readonly string[]): string {
+  const status = disabled.has(id) ? "disabled" : heldBack.includes(id) ? "running, held back" : "running";
   const { count = 0, last = "" } = faults.get(id) ?? {};
   if (count === 0) return status;
   return `${status}, with ${count === 1 ? "1 error" : `${count} errors, the last`}: ${last}`;

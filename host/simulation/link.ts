@@ -101,6 +101,8 @@ export interface Requests {
   checkpoint(): null;
   entities(): (EntitySummary & { readonly uid: number })[];
   entityCount(): number;
+  /** The ids of the mods that are held back now. */
+  heldBack(): string[];
   spawners(): SpawnerReport[];
   /** From the next start on, each start and step sends its trace. */
   record(): null;

@@ -77,6 +77,10 @@ const requests: Requests = {
   entities: () => simulation().entities(),
   spawners: () => simulation().spawners(),
   changedIds: () => simulation().host.takeChangedIds(),
+  heldBack() {
+    const { mods, tickBudget } = simulation().host;
+    return mods.filter((mod) => tickBudget.holdsBack(mod)).map(({ id }) => id);
+  },
   entityCount() {
     const { instances, avatar } = simulation().host.world;
     return instances.slice(0, avatar).reduce((count, slots) => count + slots.size, 0);

@@ -189,3 +189,35 @@ test("a start that is cut off among another mod's entities is tried again with f
   const session = await sessionOf([mod("t:pile", COIN, PILE), mod("t:victim", '[wants]\n"t:pile" = "*"\n', scanner)]);
   expect([logsOf(session, "t:victim"), disabledIn(session)]).toEqual([["started"], []]);
 });
+
+test.each([
+  [
+    "spawns",
+    "on_spawn",
+    'for (let at = 0; at < 20; at++) Entity.spawn("t:victim/archetype/coin", { position: [tick, 1, at] })',
+  ],
+  ["signals", "on_signal", 'signals.send("news")'],
+])(
+  "a mod whose state fills with another's %s gets no strike, and the sender is named and shed",
+  async (_, hook, send) => {
+    const keeper = `export function ${hook}() { (state.kept ??= []).push("x".repeat(1000)); }
+    export function on_tick({ tick }) { if (tick === 400) console.log("alive"); }`;
+    const sender = script(`export function on_tick({ tick }) { ${send}; }`);
+    const mods = [mod("t:victim", COIN, script(keeper)), mod("t:sender", NEEDS, sender)];
+    const { step, logsOf, host } = startModelled(await simulationsOf(mods, { limits: { state_kb: 64 } }));
+    step(401);
+    expect(logsOf("t:victim")).toEqual([expect.stringMatching(/^RangeError: state is 65 KB/), "alive"]);
+    expect(logsOf("t:sender")[0]).toMatch(/^is held back.*filled the state of t:victim/);
+    expect(host.named("t:sender").entities.size).toBeLessThan(150);
+  },
+);
+
+test("a mod that a trickle of spawns makes ever slower is not struck, and the spawner is refused", async () => {
+  const keeper = `${BUSY} export function on_spawn() { state.count = (state.count ?? 0) + 1; busy(state.count * 0.008); }`;
+  const mods = [mod("t:victim", COIN, script(keeper)), mod("t:rain", NEEDS, spawning("t:victim/archetype/coin"))];
+  const { step, logsOf, host } = startModelled(await simulationsOf(mods, SMALL));
+  step(900);
+  expect(logsOf("t:victim")).toEqual([expect.stringMatching(/because t:rain has so many entities/)]);
+  expect(host.named("t:rain").entities.size).toBeLessThan(500);
+  expect(host.tickBudget.holdsBack(host.named("t:rain"))).toBe(true);
+});

@@ -165,9 +165,19 @@ export class QueryQuota {
     return true;
   }
 
-  /** For a mod that has used up its time. Names and returns the other mod of which its last call met the most, if many. */
+  /** For a mod that has used up its time. Names and returns `heaviestOther`. One instance of its archetypes counts for all that the same mod has. */
   blameHeaviestOther(): HostedMod | undefined {
+    const { host } = this.#mod;
+    for (const [payer, tally] of this.#tallies) {
+      const counts = [...tally.archetypes].map((archetype) => host.at(payer).spawnCaps.countOf(archetype));
+      tally.met = Math.max(tally.met, ...counts);
+    }
     this.#holdBack(MANY, null);
+    return this.heaviestOther;
+  }
+
+  /** The other mod of whose entities its last call met the most, if many. */
+  get heaviestOther(): HostedMod | undefined {
     return this.#heaviest(MANY)[0]?.[0];
   }
 

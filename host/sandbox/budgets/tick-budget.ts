@@ -24,6 +24,7 @@ const UNEXPECTED_STEP = { ms: 2, times: 3 } as const;
 const MOST_SKIPPED_TICKS = 2 * TICKS_PER_SECOND;
 const WARNING_TICKS = 60 * TICKS_PER_SECOND;
 const MOST_NAMED = 5;
+const DO_LESS = "do less in each tick, and despawn what is no longer needed";
 const HELD_BACK = "is held back, because the session is late";
 
 /**
@@ -49,6 +50,11 @@ export class TickBudget {
   /** Whether a mod has been held back lately. */
   get isLate(): boolean {
     return this.#host.world.tick - this.#heldAt < CALM_TICKS;
+  }
+
+  /** Whether it skips ticks, or has bodies frozen or spawns refused, for the session's sake or another mod's. */
+  holdsBack(mod: HostedMod): boolean {
+    return (isLimited(mod) && this.isLate) || mod.spawnCaps.any || this.#host.world.tick < mod.budget.skipsUntil;
   }
 
   /** For calls, and whatever else its script causes outside the step. */
@@ -104,7 +110,9 @@ export class TickBudget {
     const [scriptMs, bodiesMs] = [script.endTick(), bodies.endTick()];
     if (script.isInDebt && mod.skippedTicks < MOST_SKIPPED_TICKS) {
       heldBack.add(mod.index);
-      const effect = "so its on_tick, timers and journeys skip ticks";
+      const other = mod.queryQuota.heaviestOther;
+      const remedy = other ? `it handles many entities of ${other.id}, which may be the cause` : DO_LESS;
+      const effect = `so its on_tick, timers and journeys skip ticks; ${remedy}`;
       this.#warn(mod, script, `${HELD_BACK}: its script and the entities that it moves`, effect);
     }
     if (bodies.isInDebt && bodiesMs > bodies.allowance) {
@@ -112,10 +120,16 @@ export class TickBudget {
       const count = freezer.freeze(mod.index, share);
       if (count > 0) {
         this.#frozenMs.set(mod, (bodiesMs * share) / count);
-        const effect = "so some are frozen and it cannot spawn more bodies";
+        const effect =
+          "so some are frozen and it cannot spawn more bodies; have fewer of them, and give colliders fewer triangles";
         this.#warn(mod, bodies, `${HELD_BACK}: its bodies, meshes and triggers`, effect);
       } else if (freezer.countOf(mod.index) === 0)
-        this.#warn(mod, bodies, "makes the session late: its large solids", "and players may be standing on them");
+        this.#warn(
+          mod,
+          bodies,
+          "makes the session late: its large solids",
+          "and players may be standing on them; have fewer of them",
+        );
     } else if (bodies.isFull && freezer.countOf(mod.index) > 0) {
       const room = (bodies.allowance - bodiesMs) / (this.#frozenMs.get(mod) ?? 1);
       freezer.thaw(mod.index, Math.max(1, Math.floor(room / 2)));
@@ -168,13 +182,13 @@ export class TickBudget {
     if (world.tick - this.#warnedAt >= WARNING_TICKS) {
       this.#warnedAt = world.tick;
       const heaviest = [...this.#users].sort((a, b) => wantsOf(b) - wantsOf(a)).slice(0, MOST_NAMED);
-      const named = heaviest.filter((each) => isLimited(each)).map((each) => `${each.id} (${show(wantsOf(each))})`);
+      const named = heaviest.filter((each) => isLimited(each)).map(describeLoad);
       const message = `The session is late: its ticks need more than ${show(context.rules.session.tickMs)}. The heaviest mods are held back: ${named.join(", ")}. Enable fewer, or raise tick_ms under [session] in server.toml to let the whole session slow down instead`;
       context.log({ mod: "", level: "warn", message, tick: world.tick });
     }
     mod.log.remind(
       topic,
-      `${what} need ${show(share.wants)} a tick and have a share of ${show(share.allowance)}, ${effect}; do less in each tick, and despawn what is no longer needed`,
+      `${what} need ${show(share.wants)} a tick and have a share of ${show(share.allowance)}, ${effect}`,
     );
   }
 }
@@ -194,6 +208,11 @@ function wantsOf({ shares }: HostedMod): number {
 
 function isLimited({ shares }: HostedMod): boolean {
   return shares.script.isLimited || shares.bodies.isLimited;
+}
+
+function describeLoad(mod: HostedMod): string {
+  const other = mod.queryQuota.heaviestOther;
+  return `${mod.id} (${show(wantsOf(mod))}${other ? `, with many entities of ${other.id} to handle` : ""})`;
 }
 
 function show(ms: number): string {
