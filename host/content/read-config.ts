@@ -82,7 +82,7 @@ const SCHEMA = {
         memory_mb: integerIn(8, 2 ** 31 - 1),
         log_kb_per_second: count,
       },
-      mistakes: movedTo("[network]", "port", "bind", "password"),
+      mistakes: { ...movedTo("[network]", "port", "bind", "password"), ...movedTo("[limits]", "cpu_ms", "heap_mb") },
     }),
     network: anyValue,
     fleet: anyValue,
@@ -193,7 +193,8 @@ function readModLimits(node: TomlNode, defaults: ModLimits): ModLimits {
   const snakeCase = (name: string) => name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
   const names = Object.keys(defaults) as (keyof ModLimits)[];
   const fields = Object.fromEntries(names.map((name) => [snakeCase(name), LIMIT_FIELDS[name] ?? count]));
-  const values = readTable(node, { what: "[limits]", fields });
+  const mistakes = movedTo("[session]", "tick_ms", "memory_mb", "log_kb_per_second");
+  const values = readTable(node, { what: "[limits]", fields, mistakes });
   const limits = { ...defaults };
   for (const name of names) limits[name] = values[snakeCase(name)] ?? defaults[name];
   return limits;

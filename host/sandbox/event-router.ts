@@ -19,7 +19,7 @@ export class EventRouter implements WorldListener {
   /** By archetype. */
   #declarers: readonly (HostedMod | undefined)[] | undefined;
   /** Entities whose `on_spawn` was dropped in a flood, so that their `on_despawn` is dropped too. */
-  readonly #unannounced = new Set<number>();
+  readonly unannounced = new Set<number>();
 
   constructor(host: Sandbox, notes: EntityNotes) {
     this.#host = host;
@@ -80,7 +80,7 @@ export class EventRouter implements WorldListener {
     }
     const event = ["despawn", uid, this.#host.mods[by]?.id ?? null] as const;
     const declarer = this.declarerOf(slot);
-    if (declarer && declarer.index !== by && !this.#unannounced.has(slot)) declarer.receive(event, table.payer(slot));
+    if (declarer && declarer.index !== by && !this.unannounced.has(slot)) declarer.receive(event, table.payer(slot));
     if (owner && owner !== declarer && owner.index !== by) owner.receive(event, by);
   }
 
@@ -91,7 +91,7 @@ export class EventRouter implements WorldListener {
       isolate?.updates.named.delete(uid);
     }
     this.#notes.release(slot);
-    this.#unannounced.delete(slot);
+    this.unannounced.delete(slot);
   }
 
   changedByOther(slot: number, changes: number): void {
@@ -129,6 +129,6 @@ export class EventRouter implements WorldListener {
   }
 
   #announce(slot: number, mod: HostedMod, by: string | null, cause: number): void {
-    if (!mod.receive(["spawn", this.#host.world.table.uid(slot), by], cause)) this.#unannounced.add(slot);
+    if (!mod.receive(["spawn", this.#host.world.table.uid(slot), by], cause)) this.unannounced.add(slot);
   }
 }

@@ -48,7 +48,7 @@ export interface Sandbox {
     answer(from: string, request: Signal, value: Json, error: ReplyError | null): void;
   };
   readonly notes: { set(mod: HostedMod, slot: number, change: Partial<Note>): void };
-  readonly events: { tellOfSpawn(slot: number, mod: HostedMod): void };
+  readonly events: { readonly unannounced: Set<number>; tellOfSpawn(slot: number, mod: HostedMod): void };
   /** By name: the engine's, and every system's. */
   readonly commands: ReadonlyMap<string, CommandHandler>;
   readonly queries: ReadonlyMap<string, QueryHandler>;
@@ -174,11 +174,12 @@ export class HostedMod {
     const wanted = this.#hooks.has(hookOf(event[0]));
     if (!wanted && event[0] !== "join" && !endsPair(event)) return true;
     if (cause !== HOST && !endsPair(event) && event[0] !== "despawn") {
-      const { inbox } = this;
+      const { inbox, budget } = this;
       const touchesTooMuch =
         event[0] === "contact" && inbox.touchesFrom(cause) >= this.host.at(cause).limits.touchesPerTick;
-      if (touchesTooMuch || inbox.countFrom(cause) >= this.budget.quotaOf(cause)) {
+      if (touchesTooMuch || inbox.countFrom(cause) >= budget.quotaOf(cause) || budget.isMuted(cause, this.world.tick)) {
         this.blameFlood(cause);
+        if (event[0] === "spawn") this.#capSpawns(cause, event[1]);
         return false;
       }
     }
@@ -195,6 +196,12 @@ export class HostedMod {
         `flood ${this.id}`,
         `floods ${whom} with more signals, touches or spawns than it can take, so some are shed; cause fewer in a tick`,
       );
+  }
+
+  /** The entity's `on_spawn` is dropped, so more like it would only pile up without this mod knowing. */
+  #capSpawns(cause: number, uid: number): void {
+    const { table } = this.world;
+    this.host.at(cause).spawnCaps.set(table.family(table.slotOf(uid) as number), `${this.id} cannot keep up with them`);
   }
 
   /** Answers the requests among these events with an error, because they will not be handled. */

@@ -1,10 +1,10 @@
 import { hookOf } from "../../sdk/abi.ts";
 import { HOST } from "../world/entity-table.ts";
-import { FLOOD_FLOOR } from "./budgets/cpu-budget.ts";
 import { callMod, retriesWithFewer, timeoutAfterStall, wasStalled } from "./call-mod.ts";
 import { measured } from "./context.ts";
+import { findFlood, isOverfilledBy, mute, shed } from "./floods.ts";
 import { type HostedMod, TOO_OFTEN } from "./hosted-mod.ts";
-import { mustDeliver, type QueuedEvent } from "./inbox.ts";
+import type { QueuedEvent } from "./inbox.ts";
 import { describeFault, startMod } from "./start-mod.ts";
 import { startStopwatch } from "./stopwatch.ts";
 
@@ -83,7 +83,8 @@ export function tickMod(mod: HostedMod): void {
         mod.failRequests([offender], "failed");
         queued = inbox.without(queued, new Set([offender]));
       }
-      if (budget.strike(world.tick)) problem = TOO_OFTEN;
+      if (offender && isOverfilledBy(mod, offender, outcome)) queued = mute(mod, queued, offender.cause);
+      else if (budget.strike(world.tick)) problem = TOO_OFTEN;
     }
     const elapsed = startStopwatch();
     problem ??= startMod(mod, mod.definition, "restart");
@@ -129,6 +130,11 @@ function chargeCall(mod: HostedMod, queued: readonly QueuedEvent[], ms: number, 
   if (flood || !budget.isEmpty || world.tick < budget.skipsUntil) return;
   const over = `more than its ${limits.cpuMs} ms of CPU a tick`;
   const raise = "or raise cpu_ms under [limits] in server.toml";
+  // What it keeps for each entity that it has heard of can make every call slow.
+  for (const { event } of queued) {
+    const slot = event[0] === "spawn" ? world.table.slotOf(event[1]) : undefined;
+    if (slot !== undefined) queryQuota.count(slot);
+  }
   const other = queryQuota.blameHeaviestOther();
   if (other && budget.skipUntilPaid(world.tick))
     mod.log.remind(
@@ -136,41 +142,4 @@ function chargeCall(mod: HostedMod, queued: readonly QueuedEvent[], ms: number, 
       `uses ${over}, because ${other.id} has so many entities for it to handle. Its on_tick and timers skip ticks; have fewer of those, ${raise}`,
     );
   else mod.strike(`it keeps using ${over}; do less in each tick, ${raise}`);
-}
-
-interface Flood {
-  readonly cause: number;
-  readonly queued: readonly QueuedEvent[];
-}
-
-/** The other mod that caused the most of these events, if it caused enough to be the likelier culprit. */
-function findFlood(mod: HostedMod, queued: readonly QueuedEvent[]): Flood | null {
-  const byCause = new Map<number, QueuedEvent[]>();
-  for (const entry of queued) {
-    if (entry.cause === HOST || entry.cause === mod.index) continue;
-    if (!byCause.get(entry.cause)?.push(entry)) byCause.set(entry.cause, [entry]);
-  }
-  const [cause, most] = [...byCause].sort((a, b) => b[1].length - a[1].length)[0] ?? [HOST, []];
-  return most.length > FLOOD_FLOOR ? { cause, queued: most } : null;
-}
-
-/** Throttles the flood, and returns the events for the retry. `reached` is the index at which the call was cut off. */
-function shed(
-  mod: HostedMod,
-  queued: readonly QueuedEvent[],
-  flood: Flood,
-  ms: number,
-  reached: number,
-): QueuedEvent[] {
-  const { budget, inbox, world } = mod;
-  const { length } = flood.queued;
-  // The call never finished, so what the whole flood costs is a guess.
-  const whole = ms * (reached < 0 ? 4 : queued.length / (reached + 1));
-  const beyond = flood.queued.slice(budget.throttle(flood.cause, length, whole / mod.limits.cpuMs, world.tick));
-  const surplus = beyond.filter(({ event }) => !mustDeliver(event));
-  mod.blameFlood(flood.cause);
-  mod.failRequests(surplus, "busy");
-  const kept = inbox.without(queued, new Set(surplus));
-  inbox.queued = [...kept, ...inbox.queued];
-  return inbox.take(budget.quotaOf);
 }

@@ -105,6 +105,8 @@ export interface Requests {
   checkpoint(): void;
   entities(): (EntitySummary & { readonly uid: number })[];
   entityCount(): number;
+  /** The ids of the mods that are held back now. */
+  heldBack(): string[];
   /** The report of each system that has one. */
   reports(): Reports;
   /** From the next start on, each start and step sends its trace. */

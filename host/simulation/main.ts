@@ -81,6 +81,10 @@ const requests: Requests = {
     return Object.fromEntries(systems.map(([name, system]) => [name, system.report?.()])) as Reports;
   },
   changedIds: () => simulation().host.notes.takeChangedIds(),
+  heldBack() {
+    const { mods, tickBudget } = simulation().host;
+    return mods.filter((mod) => tickBudget.holdsBack(mod)).map(({ id }) => id);
+  },
   entityCount() {
     const { instances, avatar } = simulation().host.world;
     return instances.slice(0, avatar).reduce((count, slots) => count + slots.size, 0);

@@ -179,9 +179,22 @@ export class QueryQuota {
     return true;
   }
 
-  /** For a mod that is out of time: blames and returns the mod whose entities its last call met most, if they were many. */
+  /**
+   * For a mod that is out of time: blames and returns `heaviestOther`. An instance of this mod's archetype counts for all
+   * those that the same mod has spawned.
+   */
   blameHeaviestOther(): QuotaMod | undefined {
+    const { host } = this.#mod;
+    for (const [payer, tally] of this.#tallies) {
+      const counts = [...tally.archetypes].map((archetype) => host.at(payer).spawnCaps.countOf(archetype));
+      tally.met = Math.max(tally.met, ...counts);
+    }
     this.#holdBack(MANY, null);
+    return this.heaviestOther;
+  }
+
+  /** The other mod of whose entities its last call met the most, if many. */
+  get heaviestOther(): QuotaMod | undefined {
     return this.#heaviest(MANY)[0]?.[0];
   }
 
