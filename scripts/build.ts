@@ -15,7 +15,7 @@ export async function build(): Promise<void> {
 export async function rebuild({ keepOldMs }: { keepOldMs: number }): Promise<void> {
   const [{ bundleAll }, { buildTypes }] = await Promise.all([import("./build/bundle.ts"), import("./build/types.ts")]);
   let built: string;
-  // A build that an edit overtook may have written over a newer one, so it goes again.
+  // If the source was edited during the build, it may have overwritten a newer build, so repeat it.
   do {
     built = fingerprintSource();
     writeOutputs(await bundleAll(), distFile(""), keepOldMs);

@@ -83,7 +83,7 @@ function checkAuthoring(project: string): void {
   );
 }
 
-/** With exactly what its own message says to install. */
+/** Checks the fleet, after installing exactly what its own error message asks for. */
 async function checkFleet(project: string): Promise<void> {
   const redis = process.env.MODYARD_TEST_REDIS;
   const args = ["fleet", "--metrics", ...(redis ? ["--redis", redis] : [])];
@@ -128,7 +128,7 @@ async function readAddress(stdout: NodeJS.ReadableStream): Promise<string> {
   throw new Error("the command ended without printing its address");
 }
 
-/** With the chunks that it imports. */
+/** Downloads a script with the chunks that it imports. */
 async function downloadScript(url: URL): Promise<string> {
   const code = await download(url, /javascript/);
   const chunks = [...code.matchAll(/from"(\.\/[^"]+)"/g)].map(([, path = ""]) => new URL(path, url));

@@ -43,7 +43,7 @@ export interface PaletteKind extends MapObjectTraits {
   readonly aliases: readonly string[];
   /** A shape's are keys of the entry itself; an object's are under `fields`. */
   readonly fields: readonly MapObjectField[];
-  /** The map's mod does not need this kind's, so the palette leaves it out. */
+  /** True if the map's mod does not depend on this kind's mod. The palette then leaves the kind out. */
   readonly isUnneeded?: boolean;
 }
 
@@ -63,7 +63,7 @@ export interface ItemLook {
   readonly bounds: Bounds;
   /** An index into `views`. */
   readonly view: number;
-  /** On the ground it stands on the bottom of its bounds, not on its origin. */
+  /** If true, it rests on the ground by the bottom of its bounds, not by its origin. */
   readonly isCentred: boolean;
 }
 

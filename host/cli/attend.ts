@@ -13,7 +13,7 @@ const PROFILE_EVERY_MS = 5000;
 
 export interface Attendance {
   readonly printsProfile: boolean;
-  /** By Node's name for a key: the command that it runs. */
+  /** The console command for each key, by Node's name for the key. */
   readonly keys?: Readonly<Record<string, string>>;
   readonly greeting?: string;
 }

@@ -10,7 +10,7 @@ import { describeStatus } from "../server/summaries.ts";
 import { renderProfile } from "./print-profile.ts";
 import { renderSpawners } from "./print-spawners.ts";
 
-/** What the console works on. `host` and `dev` each reload in their own way, and print what came of it. */
+/** What console commands work on. `host` and `dev` each reload in their own way, and print the outcome. */
 export interface Desk {
   readonly hosting: Hosting;
   readonly profiler: Profiler | undefined;
@@ -24,7 +24,7 @@ export interface Desk {
 interface ConsoleCommand {
   readonly usage: string;
   readonly help: string;
-  /** Answers the lines to print, or throws an error that is ready to print. */
+  /** Returns the lines to print, or throws an error that is ready to print. */
   run(desk: Desk, rest: string): string[] | Promise<string[]>;
 }
 
@@ -119,7 +119,7 @@ const COMMANDS: readonly ConsoleCommand[] = [
   { usage: "quit", help: "end the session", run: ({ hosting }) => hosting.close().then(() => []) },
 ];
 
-/** Runs a typed line. Answers what to print, or rejects with an error that is ready to print. */
+/** Runs a typed line. Resolves with the lines to print, or rejects with an error that is ready to print. */
 export async function runCommand(desk: Desk, line: string): Promise<string[]> {
   const [, name, rest = ""] = /^\/?(\S+)\s*(.*)$/s.exec(line.trim()) ?? [];
   if (name === undefined) return [];
@@ -134,7 +134,7 @@ export async function runCommand(desk: Desk, line: string): Promise<string[]> {
   );
 }
 
-/** The whole lines that begin with what has been typed. */
+/** Tab completion: the whole lines that begin with what has been typed. */
 export function completeCommand({ hosting: { session, listener } }: Desk, typed: string): string[] {
   const lines = typed.includes(" ")
     ? [
@@ -161,8 +161,8 @@ function whoAndWhy({ hosting }: Desk, text: string, verb: string): [who: string,
   const begins = (name: string): boolean => isSameName(name, words.slice(0, name.split(" ").length).join(" "));
   const isExact = quoted !== undefined || isPlayerId(word) || isAddressRange(word);
   const here = isExact ? [] : hosting.listener.players().filter(({ name }) => begins(name));
-  // The rest of the name of a player who has just left must not pass for a reason to ban another,
-  // and a ban that is meant for them must not hit a namesake.
+  // The end of a departed player's name must not be read as the reason to ban someone else, and a ban that is meant for
+  // a departed player must not hit another with the same name.
   const isRival = (name: string): boolean =>
     here.every((player) => name.length > player.name.length || (verb === "ban" && name.length === player.name.length));
   const gone = isExact ? [] : hosting.listener.departed().filter(({ name }) => begins(name) && isRival(name));

@@ -72,7 +72,7 @@ async function dev({ profile, ...options }: HostingFlags): Promise<void> {
   });
 }
 
-/** Of each list, those that were not in the last one: a warning is not worth reading after every save. */
+/** Makes a filter that drops the diagnostics of its previous call: a warning is not worth reading after every save. */
 function newsFilter(): (diagnostics: readonly Diagnostic[]) => Diagnostic[] {
   let known = new Set<string>();
   return (diagnostics) => {

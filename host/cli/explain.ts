@@ -6,7 +6,7 @@ import { runLoader } from "../load/process/run-loader.ts";
 import { type JsonFlag, type SessionFlags, withJsonFlag, withSessionFlags } from "./flags.ts";
 import { counted, diagnosticsAsJson, failWith, printDiagnostics, printJson } from "./output.ts";
 
-/** A longer value does not push every other field's place to the right. */
+/** A longer value does not widen the column for the other fields. */
 const WIDEST_VALUE = 44;
 
 export function addExplainCommand(program: Command): void {

@@ -25,7 +25,7 @@ export function withSessionFlags(command: Command): Command {
   return withModFlags(command).option("--map <name>", "the map to play on: author:mod/map/<name>, or a bare name");
 }
 
-/** The same, for a command that takes its map as an argument. */
+/** The session flags without --map, for a command that takes its map as an argument. */
 export function withModFlags(command: Command): Command {
   return withWorkshopFlag(command)
     .hook("preAction", (invoked) => noteBundledWorkshop(invoked.opts<WorkshopFlags>().workshop))
@@ -42,7 +42,7 @@ export interface WatchFlags {
   readonly jsonLogs?: true;
 }
 
-/** For whoever watches over a host or a fleet. */
+/** The flags for monitoring a host or a fleet. */
 export function withWatchFlags(command: Command): Command {
   return command
     .option("--metrics", "serve Prometheus metrics at /metrics: to loopback, or to $MODYARD_METRICS_TOKEN's bearer")

@@ -95,7 +95,7 @@ async function host(flags: HostingFlags & WatchFlags & Pick<SessionOptions, "isD
   const metrics = measures && (await openMetrics());
   const terminal = jsonLogs ? new JsonTerminal() : new Terminal();
   const printer = new LogPrinter(terminal);
-  // The web server's code is loaded while the child processes start.
+  // Import the web server while the child processes start.
   const [session, { serve }] = await Promise.all([
     openSession({ ...options, onLog: jsonLogs ? printJsonLog : printer.print }),
     nextTurn().then(() => import("../server/hosting.ts")),

@@ -28,7 +28,7 @@ export function printJsonFailure(error: Error): void {
   else printJsonLog({ level: "error", message: error.message });
 }
 
-/** A console whose own words are lines of that log too. */
+/** A terminal that prints its own output as JSON log lines too. */
 export class JsonTerminal extends Terminal {
   override readonly log = (message: string): void => printJsonLog({ level: "info", message });
   override readonly error = (message: string): void => printJsonLog({ level: "error", message });

@@ -8,7 +8,7 @@ import { runLoader } from "../load/process/run-loader.ts";
 import { type JsonFlag, type SessionFlags, withJsonFlag, withModFlags } from "./flags.ts";
 import { AT_FAULT, counted, countFaults, diagnosticsAsJson, failWith, printDiagnostics, printJson } from "./output.ts";
 
-/** The picture numbers them all; past this many the list would only bury the summary. */
+/** The image numbers all failures, but a longer list would bury the summary. */
 const MOST_LISTED = 50;
 
 export function addMapCheck(map: Command): void {
@@ -77,7 +77,7 @@ function writeImage(path: string, bytes: Uint8Array): Diagnostic[] {
   }
 }
 
-/** So that a slip such as `--image maps/village.json` overwrites nothing. */
+/** Requires ".png", so that a mistake such as `--image maps/village.json` overwrites nothing. */
 function parseImagePath(typed: string): string {
   if (/\.png$/i.test(typed)) return typed;
   throw new InvalidArgumentError('Give a file name that ends in ".png".');

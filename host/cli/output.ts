@@ -15,7 +15,7 @@ export function printJson(value: unknown, indent = 2): void {
   process.stdout.write(`${json}\n`);
 }
 
-/** To standard error, unless they are what the command is for. */
+/** Prints to standard error by default; a command whose result is the diagnostics passes standard output. */
 export function printDiagnostics(
   diagnostics: readonly Diagnostic[],
   stream: NodeJS.WritableStream = process.stderr,
@@ -23,7 +23,6 @@ export function printDiagnostics(
   if (diagnostics.length > 0) stream.write(`${renderDiagnostics(diagnostics)}\n\n`);
 }
 
-/** Diagnostics as --json gives them. */
 export function diagnosticsAsJson(diagnostics: readonly Diagnostic[]): Omit<Diagnostic, "excerpt">[] {
   return diagnostics.map(({ excerpt, ...rest }) => rest);
 }

@@ -6,7 +6,7 @@ const QUIET_MS = 10_000;
 /** Prints the log. An error that comes again and again, as one in `on_tick` does, is printed once and then counted. */
 export class LogPrinter {
   readonly #out: Pick<Console, "log" | "error">;
-  /** By the line: how often it has come since it was last printed. */
+  /** For each error line, how often it has repeated since it was last printed. */
   readonly #repeats = new Map<string, number>();
   #timer: NodeJS.Timeout | undefined;
 

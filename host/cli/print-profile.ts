@@ -5,7 +5,7 @@ const BARS = "▁▂▃▄▅▆▇█";
 const FIGURE_WIDTH = 10;
 const MAX_ROWS = 12;
 
-/** A table of the busiest mods. Beside each latest figure is its course, from zero to its own peak. */
+/** A table of the busiest mods. Beside each latest figure is its history, scaled from zero to its own peak. */
 export function renderProfile({ ticks, mods }: Profile, columns: number = process.stdout.columns || 120): string {
   if (ticks.length === 0) return "The profile has no sample yet.";
   const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);

@@ -3,7 +3,7 @@ import { seconds } from "../features/spawners/system/describe-spawner.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import { quote } from "../formats/wording.ts";
 
-/** With more than this, each gets one line and no reasons. */
+/** With more spawners than this, each gets one line and no reasons. */
 const MOST_EXPLAINED = 5;
 const MOST_LISTED = 40;
 const ORDER: readonly SpawnerReport["status"][] = ["trying", "respawning", "full", "off", "asleep"];

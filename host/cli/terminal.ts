@@ -4,7 +4,7 @@ import { clearScreenDown, createInterface, cursorTo, type Interface, moveCursor 
 
 export interface Typist {
   line(text: string): void;
-  /** Node's name for it, such as "f8". */
+  /** `name` is Node's name for the key, such as "f8". */
   key(name: string): void;
   /** Ctrl-C, which a terminal in raw mode does not turn into a signal. */
   interrupt(): void;
@@ -63,7 +63,7 @@ export class Terminal {
     const lines = stream.isTTY && this.#prompting ? this.#lines : undefined;
     if (!lines) return void stream.write(`${text}\n`);
     this.#erasePrompt(lines);
-    // Redrawing begins by going up as many rows as the typed line had wrapped.
+    // readline redraws by first moving up as many rows as the typed line had wrapped.
     stream.write(`${text}\n${"\n".repeat(lines.getCursorPos().rows)}`);
     lines.prompt(true);
   }

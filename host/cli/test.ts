@@ -12,7 +12,7 @@ export function addTestCommand(program: Command): void {
     .argument("[mod]", "its id or its folder (default: the mod that you are in, else all but the installed ones)")
     .allowExcessArguments()
     .action((_, flags: WorkshopFlags & JsonFlag, command: Command) => {
-      // Commander runs the words before and after "--" together.
+      // Commander joins the arguments before and after "--" into one list.
       const dashes = process.argv.indexOf("--");
       const passed = dashes < 0 ? [] : process.argv.slice(dashes + 1);
       const [mod, spare] = command.args.slice(0, command.args.length - passed.length);
@@ -49,7 +49,7 @@ async function run(mods: [ModPlace, ...ModPlace[]], args: readonly string[], out
   return (await import("../testing/run-mod-tests.ts")).runModTests(mods, args, output);
 }
 
-/** Tests that cannot be confined can do all that the user can, so a stranger's run only when they are asked for by name. */
+/** Unconfined tests can do all that the user can, so an installed mod's tests run only when the mod is named. */
 async function chooseMods(mod: string | undefined, { workshop }: WorkshopFlags): Promise<readonly ModPlace[]> {
   const { locateMods } = await import("../load/sharing/locate-mod.ts");
   const { isInstalled } = await import("../load/sharing/receipt.ts");

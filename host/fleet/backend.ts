@@ -6,9 +6,9 @@ export type Colyseus = typeof import("@colyseus/core");
 export interface Backend {
   readonly presence: Presence;
   readonly driver: MatchMakerDriver;
-  /** False while Redis is away. */
+  /** False while Redis is unreachable. */
   isUp(): boolean;
-  /** Sets a field of a hash unless it has a value, and gives the value that it then has. */
+  /** Sets a hash field unless it has a value, and returns the value that it then has. */
   claim(key: string, field: string, value: string): Promise<string | null>;
   close(): void;
 }

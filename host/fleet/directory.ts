@@ -1,29 +1,29 @@
-// What nodes tell each other, and what follows from it. Nothing here waits or changes anything.
+// The records that nodes share, and pure functions over them.
 import { compareText } from "../content/names.ts";
 import { quoteAll } from "../formats/wording.ts";
 import { type Description, type ListedKind, type ListedRoom, LOBBY_VERSION, type Lobby } from "../wire/lobby.ts";
 import { Refused } from "./refused.ts";
 import { ALL_BUSY } from "./rooms.ts";
 
-/** Of `NodeRecord` and `RoomRecord`. Nodes overlook those of another. */
+/** The version of `NodeRecord` and `RoomRecord`. Nodes ignore records of another version. */
 export const RECORD_VERSION = 2;
 
 export interface NodeRecord {
   readonly version: number;
   /** Colyseus's id of the process. */
   readonly id: string;
-  /** Its lobby's. Empty for a lone node, whose rooms are below wherever it was reached. */
+  /** The address of its lobby. Empty for a lone node, whose rooms' addresses are relative. */
   readonly address: string;
-  /** Of its `NodeKey`. */
+  /** The public half of its `NodeKey`. */
   readonly publicKey: string;
-  /** With the saved worlds that it knows of and does not hold. */
+  /** Includes the saved worlds that the node knows of but does not hold. */
   readonly kinds: Readonly<Record<string, Description>>;
-  /** Ids of saved worlds: those that it may open, those that have a file on some node, and those that it could make. */
+  /** Ids of saved worlds: those that the node may open, those with a file on some node, and those it could create. */
   readonly held: readonly string[];
   readonly made: readonly string[];
   readonly makeable: readonly string[];
   readonly rooms: number;
-  /** How many more it would open. */
+  /** How many more rooms it may open. */
   readonly free: number;
   readonly players: number;
   readonly draining: boolean;
@@ -34,14 +34,14 @@ export interface RoomRecord extends ListedRoom {
   readonly version: number;
   /** A hash of the address that asked for it. */
   readonly creator: string;
-  /** Its node's. */
+  /** The public key of the room's node. */
   readonly publicKey: string;
   /** False while it starts or closes. */
   readonly listed: boolean;
 }
 
 export interface Directory {
-  /** Those that are alive, beginning with this one. */
+  /** The live nodes, beginning with this one. */
   readonly nodes: readonly NodeRecord[];
   readonly rooms: readonly { readonly roomId: string; readonly record: RoomRecord }[];
   /** The address of the node that each saved world belongs to, alive or not. */
@@ -74,11 +74,11 @@ export function chooseNodes(directory: Directory, kind: string): NodeRecord[] | 
   return able.length > 0 ? able : new Refused(503, ALL_BUSY);
 }
 
-/** A new world is made on the node that was asked, if it can be. */
+/** A new world is created on the node that was asked, if possible. */
 function chooseHolders(directory: Directory, world: string): NodeRecord[] | Refused {
   const { nodes, pins } = directory;
   if (Object.hasOwn(pins, world)) {
-    // One that has just pinned a new world has yet to say that it holds it.
+    // A node that has just pinned a new world does not list it in `held` yet.
     const holder = nodes.find(
       (node) => node.address === pins[world] && [...node.held, ...node.makeable].includes(world),
     );

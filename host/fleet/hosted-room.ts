@@ -30,7 +30,7 @@ export interface Entrance {
 }
 
 const LOOK_EVERY_MS = 250;
-/** However soon it closes when empty, whoever asked for it has this long to get a ticket. */
+/** However soon an empty room closes, its creator has this long to get a ticket. */
 const FIRST_TICKET_MS = 10_000;
 const NAMES_LISTED = 12;
 
@@ -42,7 +42,7 @@ export class HostedRoom {
   readonly closed: Promise<Error | null>;
   /** Resolves once it has started, or failed to. */
   readonly settled: Promise<void>;
-  /** Called when who is in it has changed. */
+  /** Called when the room's occupancy has changed. */
   onChange: (() => void) | undefined;
 
   readonly #services: RoomServices;
@@ -52,11 +52,11 @@ export class HostedRoom {
   #hosting: Hosting<Entrance> | undefined;
   #isClosing = false;
   #isWanted = false;
-  /** Whoever is still downloading its mods is on their way in. */
+  /** Downloads in progress. They keep the room open, since those players are about to join. */
   #downloads = 0;
   #usedAt = 0;
 
-  /** `guard` is the kind's, so that wrong passwords count across its rooms. */
+  /** `access` is shared by the kind's rooms, so that wrong passwords count across them. */
   constructor(id: string, kind: Kind, guard: Guard, services: RoomServices) {
     this.id = id;
     this.kind = kind;
@@ -72,7 +72,7 @@ export class HostedRoom {
     this.closed = this.#run();
   }
 
-  /** Absent before its start and after its end. */
+  /** Undefined before the room has started, and once it is closing. */
   get entrance(): Entrance | undefined {
     return this.#isClosing ? undefined : this.#hosting?.listener;
   }
@@ -89,7 +89,7 @@ export class HostedRoom {
     return this.#isClosing;
   }
 
-  /** Who is in it, and who has a place. */
+  /** Who is playing, and who has a seat or a ticket. */
   get occupancy(): Pick<ListedRoom, "players" | "names" | "taken" | "claims" | "salt"> {
     const shown = this.kind.description.locked ? [] : [...(this.entrance?.gate.joined.values() ?? [])];
     const names = shown.slice(0, NAMES_LISTED).map(({ seat }) => seat?.name ?? "");
@@ -97,7 +97,7 @@ export class HostedRoom {
     return { players: this.players, names, taken, claims, salt };
   }
 
-  /** Waits for its start. Rejects with a `Refused`. */
+  /** Waits for the room to start, and issues a ticket. Rejects with a `LobbyError`. */
   async ticketFor(address: string, password: string | undefined): Promise<string> {
     checkCaller(this.#guard, address, password);
     await this.ready();
@@ -105,7 +105,7 @@ export class HostedRoom {
     return this.#seats.issue(address);
   }
 
-  /** Waits for its start. Rejects with a `Refused`. */
+  /** Waits for the room to start. Rejects with a `LobbyError`. */
   async ready(): Promise<void> {
     await this.#started.catch(() => {
       throw new Refused(502, "The session could not be started. Whoever runs the fleet finds why in its log.");
@@ -113,11 +113,11 @@ export class HostedRoom {
     if (this.#isClosing) throw this.kind.description.saved ? worldIsBusy() : roomIsGone();
   }
 
-  /** Tells the players, and writes the world in case the node is not given the time that it has promised them. */
+  /** Notifies the players of a shutdown, and saves the world in case the node is killed early. */
   announce(words: () => Announcement): void {
-    // One that is still starting has promised a ticket too.
+    // A room that is still starting has promised a ticket, so it is notified too.
     void this.settled.then(() => this.entrance?.gate.announce(words));
-    // The save at its close reports a failure.
+    // The final save reports any failure.
     if (this.entrance && this.kind.fleet.save) this.#hosting?.session.save().catch(() => {});
   }
 
@@ -199,7 +199,7 @@ export class HostedRoom {
   }
 }
 
-/** A place or a room costs others, so it is only for those who could come in. */
+/** Checks bans and the password. Tickets and rooms are limited, so only those who could join may take one. */
 export function checkCaller(guard: Guard, address: string, password: string | undefined): void {
   const denial = guard.checkBans(address) ?? guard.checkPassword(address, password);
   if (!denial) return;

@@ -16,12 +16,12 @@ const AWAY = "Matchmaking is down, because this node cannot reach Redis. Running
 
 type Listing = Directory["rooms"][number];
 
-/** The fleet as this node's lobby asks it. Each method rejects with a `Refused`. Colyseus allows one in a process. */
+/** The lobby's operations on the fleet. Each rejects with a `LobbyError`. Colyseus allows one per process. */
 export class Matchmaking {
   readonly membership: Membership;
 
   readonly #member: Member;
-  /** So that each room is placed, and counted against its creator, in sight of the one before. */
+  /** Rooms are placed one at a time, so that each placement and its creator's limit count the previous room. */
   readonly #placements = new Turns();
 
   private constructor(member: Member) {
@@ -51,11 +51,11 @@ export class Matchmaking {
     return listLobby(await this.#read());
   }
 
-  /** A saved world is opened if need be. */
+  /** Gets a ticket for a room. A saved world is opened if necessary. */
   async enter(id: string, caller: Caller): Promise<Pass> {
     const { rooms, address } = this.#member;
     await this.#letWorldClose(id);
-    // Without Redis too.
+    // A room on this node can be entered even without Redis.
     if (rooms.byId.has(id))
       return { room: id, url: roomAddress(address, id), ticket: await rooms.ticketFor(id, caller) };
     const directory = await this.#read();
@@ -65,13 +65,13 @@ export class Matchmaking {
     throw roomIsGone();
   }
 
-  /** Of a saved world there is only ever one. */
+  /** Opens a room and gets a ticket for it. A saved world only ever has one room. */
   async create(kind: string, caller: Caller): Promise<Pass> {
     await this.#letWorldClose(kind);
     return this.#ask(await this.#placements.take(() => this.#place(kind, caller)), caller);
   }
 
-  /** Has a saved world run on this node, and takes no place in it. */
+  /** Starts a saved world on this node, without taking a ticket. */
   async openWorld(id: string, caller: Caller): Promise<void> {
     const { rooms } = this.#member;
     await this.#letWorldClose(id);
@@ -82,7 +82,7 @@ export class Matchmaking {
     throw new Refused(410, `That world is on another node. Join it at ${listing?.record.url}`);
   }
 
-  /** The page of a room that is open, or of a saved world that could be. Null when it is this node's. */
+  /** The address of an open room or an available saved world. Null when it is on this node. */
   async locate(id: string): Promise<string | null> {
     const directory = await this.#read();
     let url = directory.rooms.find(({ record }) => record.id === id)?.record.url;
@@ -97,9 +97,9 @@ export class Matchmaking {
   /** Call once this node's rooms have closed. */
   async close(): Promise<void> {
     await this.membership.leave();
-    // With Redis away it cannot tidy up, and the others' health checks will.
+    // Without Redis, Colyseus cannot clean up; the other nodes' health checks will.
     const tidied = this.#member.colyseus.matchMaker.gracefullyShutdown().catch(() => {});
-    // It waits for good on a room that closed while it was being listed.
+    // Colyseus waits forever for a room that closed while it was being listed.
     await Promise.race([tidied, sleep(WAIT_MS.answer, undefined, { ref: false })]);
   }
 
@@ -153,7 +153,7 @@ export class Matchmaking {
     );
   }
 
-  /** In short questions, so that a slow start is not mistaken for a node that has died, nor the other way round. */
+  /** Asks a room for a ticket. It polls with short calls, to tell a slow start from a node that has died. */
   async #ask({ roomId, record }: Listing, caller: Caller): Promise<Pass> {
     const { matchMaker } = this.#member.colyseus;
     const { key } = this.#member;
@@ -167,7 +167,7 @@ export class Matchmaking {
       if (answer === "starting") continue;
       if (answer && "reason" in answer) throw new Refused(answer.status, answer.reason);
       if (answer) return { room: record.id, url: record.url, ticket: key.open(answer.ticket) };
-      // Colyseus lists a room a moment before that listens, so one question may be lost.
+      // Colyseus lists a room a moment before the room listens, so one call may be lost.
       if (!(await this.#read()).rooms.some((room) => room.roomId === roomId))
         throw record.saved ? worldIsBusy() : roomIsGone();
       if (++silences > 1) throw this.#silence();

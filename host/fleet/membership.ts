@@ -14,7 +14,7 @@ export interface Member {
   readonly plan: Plan;
   readonly rooms: Rooms;
   readonly key: NodeKey;
-  /** As in its `NodeRecord`. */
+  /** See `NodeRecord.address`. */
   readonly address: string;
   log(entry: NodeLog): void;
 }
@@ -24,11 +24,11 @@ const WORLDS_KEY = "modyard:worlds";
 const BEAT_MS = 1000;
 
 /**
- * Keeps what the fleet knows of this node true. All of it is said again at each beat, so it does not matter what Redis
- * has missed or forgotten. Colyseus checks the other nodes' health, and sweeps away the rooms of those that are gone.
+ * Publishes this node's state to the fleet. Each heartbeat publishes all of it again, so it does not matter what Redis
+ * has missed or forgotten. Colyseus checks the other nodes' health, and removes the rooms of dead ones.
  */
 export class Membership {
-  /** Of the nodes that were up when Redis last answered. Empty for a lone node with no address. */
+  /** The addresses of the nodes that were up when Redis last answered. Empty for a lone node with no address. */
   addresses: readonly string[] = [];
 
   readonly #member: Member;
@@ -52,7 +52,7 @@ export class Membership {
       if (!(await colyseus.matchMaker.healthCheckProcessId(other.id))) continue;
       throw new Error(`Another node of this fleet has the address ${address}. Give each its own --public-url.`);
     }
-    // A world whose file has been taken from this node is free to be held by another, but not to be made again.
+    // A world whose file was removed from this node may be held by another node, but must not be created again.
     const moved = Object.keys(pins).filter((world) => pins[world] === address && !rooms.worlds.held.has(world));
     rooms.worlds.review((world) => moved.includes(world));
     for (const world of moved) await backend.presence.hdel(WORLDS_KEY, world);
@@ -75,7 +75,7 @@ export class Membership {
     await this.#member.backend.presence.hdel(NODES_KEY, this.id);
   }
 
-  /** Has a Colyseus room that is being created stand for ours, until that closes. */
+  /** Makes a new Colyseus room the listing of our room, until our room closes. */
   list(listing: Room, room: HostedRoom, creator: string): void {
     const { address, rooms, key } = this.#member;
     const describe = (): RoomRecord => ({
@@ -93,12 +93,12 @@ export class Membership {
     void room.closed.then(() => {
       room.onChange = undefined;
       this.#listings.delete(listing.roomId);
-      // After the turn in which Colyseus may still be creating it, when it cannot be disconnected.
+      // Deferred, since Colyseus may still be creating the listing, and cannot disconnect it until then.
       setImmediate(() => void Promise.all([listing.disconnect(), this.publish()]));
     });
   }
 
-  /** Takes a world that no node has made, unless another node has just been quicker. */
+  /** Pins a world that no node has created to this node, unless another node was quicker. */
   async pinNewWorld(world: string): Promise<void> {
     const { backend, rooms, address } = this.#member;
     if ((await backend.claim(WORLDS_KEY, world, address)) === address) rooms.worlds.held.add(world);
@@ -154,7 +154,7 @@ export class Membership {
     }
   }
 
-  /** A pin stands for a file, so one whose first session made none is given up. */
+  /** Releases the pin of a world whose first session created no file. */
   async #unpinUnmade(): Promise<void> {
     const { backend, rooms } = this.#member;
     for (const world of rooms.worlds.makeable) {
@@ -162,7 +162,7 @@ export class Membership {
     }
   }
 
-  /** A node that once finds a world pinned elsewhere has only a copy, and does not try again when Redis forgets. */
+  /** If a world is pinned elsewhere, this node has only a copy, and does not try again even if Redis loses the pin. */
   async #pinWorlds(): Promise<void> {
     const { backend, rooms, address, log } = this.#member;
     for (const world of rooms.worlds.held) {

@@ -12,7 +12,7 @@ import {
 export interface Sealed<Value> {
   readonly from: string;
   readonly data: string;
-  /** Never set: it carries the type. */
+  /** Never set: it only carries the type. */
   readonly value?: Value;
 }
 

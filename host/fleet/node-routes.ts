@@ -32,7 +32,7 @@ export interface NodeParts extends Probes, Pick<RoomServices, "pageFile" | "log"
   matchmaking(): Matchmaking | undefined;
 }
 
-/** From one address. A lobby's page asks for the list once in two seconds, and a school has many such pages. */
+/** Rate limits per address. A lobby's page asks for the list every two seconds, and a school has many such pages. */
 const RATES = { GET: { burst: 200, perSecond: 20 }, POST: { burst: 100, perSecond: 2 } };
 const IN_ROOM = new RegExp(`^${LobbyRoute.rooms}([^/?]+)(.*)$`);
 
@@ -48,7 +48,7 @@ export function routeNode(server: Server, parts: NodeParts): void {
     password: bearerOf(request),
   });
 
-  /** The room that is running at the request's path, which is then made relative to it. Its page is the node's to serve. */
+  /** Finds the running room for a request, and makes the request's path relative to it. The node serves its page. */
   function enter(request: IncomingMessage) {
     const [, id = "", rest = ""] = IN_ROOM.exec(request.url ?? "") ?? [];
     const entrance = /^\/[^?]/.test(rest) && request.method !== "POST" ? rooms.byId.get(id)?.entrance : undefined;
@@ -56,7 +56,7 @@ export function routeNode(server: Server, parts: NodeParts): void {
     return entrance;
   }
 
-  /** Gives nothing when a saved world has opened, and is to answer. */
+  /** Resolves with undefined when it has opened a saved world, which must then answer the request. */
   async function route(request: IncomingMessage): Promise<Answer | undefined> {
     const [, path = "", query = ""] = /^([^?]*)(.*)$/.exec(request.url ?? "") ?? [];
     const denial = checkSite(request, path);
@@ -108,7 +108,7 @@ export function routeNode(server: Server, parts: NodeParts): void {
     return undefined;
   }
 
-  /** Where to send a browser for this room, if anywhere. The lobby says why a room cannot be had. */
+  /** The redirect for this room, if any. For an unavailable room it is the lobby, which shows the reason. */
   async function locate(request: IncomingMessage, id: string, query: string): Promise<string | null> {
     try {
       const url = await fleetFor(request, "GET").locate(id);
@@ -119,7 +119,7 @@ export function routeNode(server: Server, parts: NodeParts): void {
     }
   }
 
-  /** Only the fleet's own pages may post a browser's players, and a browser always says whose page posts. */
+  /** Only the fleet's own pages may post a browser's tokens. Browsers always send the origin of a POST. */
   function checkSite(request: IncomingMessage, path: string): Denial | undefined {
     if (path !== LobbyRoute.tokenSync || request.method !== "POST") return guard.checkSite(request);
     const { origin, ...headers } = request.headers;
@@ -127,12 +127,12 @@ export function routeNode(server: Server, parts: NodeParts): void {
     return { status: 403, reason: "Only a node of this fleet can pass a token on. Go back, and join again." };
   }
 
-  /** A page may ask the other nodes whether they are up. */
+  /** Serves a page file, with a policy that lets the page check the other nodes' health. */
   function serve(request: IncomingMessage, file: PageFile | undefined): Answer | Promise<Answer> {
     return file ? page(request, file, pagePolicy(nodes().map(policySource))) : NOT_FOUND;
   }
 
-  /** Throws a `Refused` when this caller may not ask it now. */
+  /** Returns the matchmaker, or throws a `LobbyError` if the caller is banned or rate-limited. */
   function fleetFor(request: IncomingMessage, method: keyof typeof RATES): Matchmaking {
     const address = guard.addressOf(request);
     const ban = guard.checkBans(address);
@@ -177,7 +177,7 @@ function fresh(value: object): Answer {
   return jsonAnswer(200, value, { "cache-control": "no-store" });
 }
 
-/** A policy has no way to name an IPv6 address. */
+/** A content security policy cannot name an IPv6 address, so for one of those the whole scheme is allowed. */
 function policySource(address: string): string {
   const { origin, protocol, hostname } = new URL(address);
   return /^[a-z\d.-]+$/.test(hostname) ? origin : protocol;

@@ -23,7 +23,7 @@ export interface PlanRequest {
   readonly bind?: string | undefined;
 }
 
-/** What a node is, and what it offers. */
+/** A node's settings, and the kinds of session that it offers. */
 export interface Plan {
   readonly network: NetworkConfig;
   readonly fleet: FleetChoices;
@@ -33,20 +33,20 @@ export interface Plan {
 
 export interface Kind {
   readonly id: string;
-  /** Once, for all of its sessions. */
+  /** Loaded once, for all sessions of this kind. */
   readonly loaded: Loaded;
   readonly network: NetworkConfig;
   readonly fleet: FleetChoices;
   readonly description: Description;
 }
 
-/** What a kind's file may say for itself. The rest of these two tables is the node's. */
+/** The keys that a kind's file may set. The other keys of these two tables belong to the node. */
 const OWN_KEYS = {
   network: ["password", "ban_file", "max_players", "max_players_per_address", "handshake_seconds", "timeout_seconds"],
   fleet: ["save", "empty_seconds", "seat_seconds"],
 } as const;
 
-/** Loads every kind, so that a fault stops the node's start and not a player's. */
+/** Loads every kind, so that a fault stops the node's start and not a player's join. */
 export async function readPlan(request: PlanRequest, publicUrl: URL | undefined, password?: string): Promise<Plan> {
   const workshop = chooseWorkshop(request.workshop);
   const node = readChoices(workshop, request);
@@ -74,9 +74,9 @@ export async function readPlan(request: PlanRequest, publicUrl: URL | undefined,
       diagnostics.push(...loaded.diagnostics, ...(request.kinds === undefined ? [] : findStrayKeys(own)));
       const shared = { ...network, ...(password && { password }) };
       const hosted = { ...shared, ...given(own, "network", own.config.network) };
-      // With no folder, the one file is the node's too, and the environment outranks that.
+      // Without --kinds, the one file is the node's too, and the environment overrides it.
       if (password && request.kinds === undefined) hosted.password = password;
-      // A fault in it throws.
+      // Throws if the ban file has a fault.
       new BanList(hosted.banFile);
       const fleet = { ...node.fleet, save: null, ...given(own, "fleet", own.fleet) };
       kinds.set(id, { id, loaded, network: hosted, fleet, description: describe(loaded, hosted, fleet) });
@@ -93,12 +93,12 @@ export async function readPlan(request: PlanRequest, publicUrl: URL | undefined,
   return { network, fleet: node.fleet, kinds, diagnostics: distinct };
 }
 
-/** Or else every row of the lobby would have the same title. */
+/** Names a session after its kind, or every row of the lobby would have the same title. */
 function renamed(loaded: Loaded, name: string): Loaded {
   return { ...loaded, config: { ...loaded.config, session: { ...loaded.config.session, name } } };
 }
 
-/** A kind's file is often begun as a copy of another's. */
+/** Refuses two kinds with the same save, since a kind's file often begins as a copy of another. */
 function checkSaves(kinds: readonly Kind[]): void {
   const owners = new Map<string, string>();
   for (const {
@@ -141,7 +141,7 @@ function listKindFiles(folder: string): Map<string, string> {
   return files;
 }
 
-/** Those of `values` that the kind's file sets, and may. */
+/** The entries of `values` that the kind's file sets and is allowed to set. */
 function given<Values extends object>(
   { file }: Choices,
   table: keyof typeof OWN_KEYS,

@@ -14,7 +14,7 @@ export interface RedisAddress {
   redact(text: string): string;
 }
 
-/** What it throws never quotes the address, which may hold a password. */
+/** Parses a Redis URL. Its errors never quote the address, which may hold a password. */
 export function readRedisAddress(typed: string): RedisAddress {
   const fault = new Error(
     "The Redis address must be like redis://user:password@host:6379/0, or rediss:// for TLS, with any of " +
@@ -34,7 +34,7 @@ export function readRedisAddress(typed: string): RedisAddress {
   const [username, password] = [decode(url.username), decode(url.password)];
   const host = url.hostname.replace(/^\[|\]$/g, "");
   const port = Number(url.port || 6379);
-  // Whoever leaves out the colon has put the password in the user's place.
+  // Without the colon, the password is in the place of the user name.
   const secret = password || username;
   return {
     options: {

@@ -8,7 +8,7 @@ import type { RedisAddress } from "./redis-address.ts";
 
 export const REDIS_PACKAGES = ["@colyseus/redis-presence", "@colyseus/redis-driver"] as const;
 
-/** While Redis is away a command fails at once, and none is kept to be played back later, when it would be stale. */
+/** While Redis is down a command fails at once. None is queued for later, when it would be stale. */
 const CLIENT = {
   enableOfflineQueue: false,
   autoResendUnfulfilledCommands: false,
@@ -22,7 +22,7 @@ const CLIENT = {
   retryStrategy: (tries: number) => Math.min(1000, 100 * tries),
 };
 
-/** Rejects when Redis cannot be used now. From then on it reconnects for good. */
+/** Rejects when Redis cannot be used now. After that, it keeps reconnecting. */
 export async function openRedisBackend(address: RedisAddress, log: (entry: NodeLog) => void): Promise<Backend> {
   const [{ RedisPresence }, { RedisDriver }] = await Promise.all([
     importOptional<typeof import("@colyseus/redis-presence")>(REDIS_PACKAGES[0]),
@@ -71,7 +71,7 @@ export async function openRedisBackend(address: RedisAddress, log: (entry: NodeL
   };
 }
 
-/** The matchmaker does not wait for these, so a failure would end the process. The next beat makes up for a lost one. */
+/** Colyseus does not await these methods, so a failure would end the process. The next heartbeat repairs a loss. */
 function forgive<Name extends string>(
   target: Record<Name, (...args: never[]) => unknown>,
   names: readonly Name[],

@@ -1,6 +1,6 @@
 import { isRecord } from "../../sdk/checks.ts";
 
-/** Why the lobby says no, in words for the player, with its status over HTTP. */
+/** A refusal by the lobby, with a message for the player and an HTTP status. */
 export class Refused extends Error {
   override readonly name = "Refused";
   readonly status: number;
@@ -10,7 +10,7 @@ export class Refused extends Error {
     this.status = status;
   }
 
-  /** Between nodes, only an error's message travels. */
+  /** The error as one string, since only an error's message travels between nodes. */
   get packed(): string {
     return JSON.stringify({ status: this.status, reason: this.message });
   }
@@ -20,12 +20,12 @@ export function roomIsGone(): Refused {
   return new Refused(410, "That session has closed, or never was. Choose another in the lobby.");
 }
 
-/** Unlike `roomIsGone`, it leaves a page trying. */
+/** Unlike after `roomIsGone`, a page keeps retrying. */
 export function worldIsBusy(): Refused {
   return new Refused(503, "That world is just opening or closing. Try again in a moment.");
 }
 
-/** The refusal that came through the matchmaker: parsed if it is from another node, and in a message if from this one. */
+/** Unpacks a refusal from the matchmaker. Another node's arrives parsed, and this node's as an error's message. */
 export function unpackRefusal(thrown: unknown): Refused | undefined {
   let packed = thrown;
   try {

@@ -11,16 +11,16 @@ export interface Caller {
   readonly password?: string | undefined;
 }
 
-/** Pages ask again every few seconds, and each start of a session costs two processes. */
+/** The wait after a world fails to start. Pages retry every few seconds, and each start costs two processes. */
 const RESTART_AFTER_MS = 30_000;
 
-/** This node's own rooms. They need nothing of the matchmaker, so they outlast it. */
+/** This node's own rooms. They do not depend on the matchmaker, so they keep running without it. */
 export class Rooms {
   readonly byId = new Map<string, HostedRoom>();
   readonly worlds: WorldFiles;
   /** When the sessions are ended, by `performance.now()`, once the node drains. */
   endsAt = Infinity;
-  /** Whether a world that was to be kept has ended with an error since the drain began. */
+  /** Whether a saved world has ended with an error since the drain began. */
   hasLostWorld = false;
 
   readonly #plan: Plan;
@@ -29,7 +29,7 @@ export class Rooms {
   /** When each saved world last failed to start, by `performance.now()`. */
   readonly #failedAt = new Map<string, number>();
 
-  /** Throws when a node that is alone has nowhere to keep a world. */
+  /** Throws when a lone node has nowhere to keep a world. */
   constructor(plan: Plan, services: RoomServices, { isAlone }: { readonly isAlone: boolean }) {
     this.#plan = plan;
     this.#services = services;
@@ -49,7 +49,7 @@ export class Rooms {
     return this.isDraining ? Math.max(0, Math.ceil((this.endsAt - performance.now()) / 1000)) : null;
   }
 
-  /** Those that count against `max_rooms`. A world does not, or strangers' rooms could keep it shut. */
+  /** The rooms that count against `max_rooms`. Saved worlds do not, or other rooms could keep them from opening. */
   get unsavedCount(): number {
     return [...this.byId.values()].filter(({ kind }) => !kind.description.saved).length;
   }
@@ -62,7 +62,7 @@ export class Rooms {
     return this.#plan.kinds.get(id)?.description.saved ?? false;
   }
 
-  /** Throws a `Refused`, whose status is 503 if another node might do. */
+  /** Throws a `LobbyError`, whose status is 503 if another node might accept the request. */
   checkOrder(kindId: string, { address, password }: Caller): { kind: Kind; guard: Guard } {
     const kind = this.#plan.kinds.get(kindId);
     const guard = this.#guards.get(kindId);
@@ -93,7 +93,7 @@ export class Rooms {
     return room;
   }
 
-  /** Rejects with a `Refused`. */
+  /** Rejects with a `LobbyError`. */
   async ticketFor(id: string, { address, password }: Caller): Promise<string> {
     if (this.isDraining) throw new Refused(503, "That session's node is shutting down. Choose another in the lobby.");
     const room = this.byId.get(id);

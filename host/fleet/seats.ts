@@ -6,23 +6,23 @@ import { Refused } from "./refused.ts";
 
 export interface SeatLimits {
   readonly seats: number;
-  /** How long a ticket is good, and a seat is held. */
+  /** How long a ticket is valid, and a seat is held. */
   readonly keepMs: number;
   seatsAt(address: string): number;
 }
 
 interface Reservation {
-  /** As `placeOf` gives it. */
+  /** The player's address, as `subnetOf` gives it. */
   readonly from: string;
   /** Infinity while the player is connected. */
   readonly until: number;
-  /** As in a `ListedRoom`. */
+  /** See `ListedRoom.claims`. */
   readonly claims: readonly string[];
 }
 
-/** A room's places. A ticket takes one as a player does, so that whoever has one gets in. */
+/** A room's seats. A ticket reserves one, so that whoever has a ticket gets in. */
 export class Seats implements Seating {
-  /** As in a `ListedRoom`. */
+  /** See `ListedRoom.salt`. */
   readonly salt = randomBytes(9).toString("base64url");
 
   readonly #limits: SeatLimits;
@@ -67,7 +67,7 @@ export class Seats implements Seating {
   admit(id: string, address: string, ticket = "", token = ""): boolean {
     this.#places();
     if (!this.#tickets.delete(ticket) && !this.#seats.has(id)) return false;
-    // The ticket's too, since a lobby at another origin may know that and not the token.
+    // The ticket gets a claim too, since a lobby at another origin may know the ticket but not the token.
     const claims = [token, ticket].filter(Boolean).map((secret) => claimOf(this.salt, secret));
     this.#seats.set(id, { from: placeOf(address), claims, until: Infinity });
     return true;
@@ -82,7 +82,7 @@ export class Seats implements Seating {
     this.#seats.delete(id);
   }
 
-  /** Forgets those that have run out. */
+  /** Removes the expired reservations, and returns the rest. */
   #places(): Reservation[] {
     const now = this.#now();
     for (const places of [this.#tickets, this.#seats]) {

@@ -32,17 +32,17 @@ export function defineSessionRoom({ colyseus, rooms, key, log }: Member, members
 
   return class extends colyseus.Room {
     override autoDispose = false;
-    /** There is nothing to patch, and none at all would have it tick its clock sixty times a second. */
+    /** There is no state to patch, but with no rate at all Colyseus would tick its clock 60 times a second. */
     override patchRate = 3_600_000;
     #room: HostedRoom | undefined;
 
-    /** It does not wait for the session: after two seconds, the node that asked would open a room of its own. */
+    /** Does not wait for the session to start: after two seconds, the asking node would open a room of its own. */
     override async onCreate({ node, kind, caller: sealed, creator }: Order): Promise<void> {
       try {
         if (node !== membership.id) throw new Refused(503, "Its node does not answer. Try again shortly.");
         const caller = key.open(sealed);
         if (rooms.worlds.makeable.includes(kind)) {
-          // Whoever could not come in must not decide where the world is kept.
+          // A caller who could not join must not decide where the world is kept.
           rooms.checkOrder(kind, caller);
           await membership.pinNewWorld(kind);
         }
@@ -61,7 +61,7 @@ export function defineSessionRoom({ colyseus, rooms, key, log }: Member, members
         const { status, message } = asRefusal(error);
         return { status, reason: message };
       } finally {
-        // Whoever has a ticket finds the room in the list.
+        // Publish now, so that whoever has a ticket finds the room in the list.
         this.#room?.onChange?.();
       }
     }

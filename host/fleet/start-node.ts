@@ -32,11 +32,11 @@ export interface NodeOptions extends PlanRequest {
 
 export interface FleetNode {
   readonly url: string;
-  /** Resolves when it has ended, and rejects if a world could not be saved then. */
+  /** Resolves when the node has ended, and rejects if a world could not be saved then. */
   readonly closed: Promise<void>;
   /** Takes no more rooms or players, tells those who are here, and ends when they have gone or their time is up. */
   drain(): void;
-  /** The same, with no time for them. */
+  /** Like `drain`, but ends at once. */
   close(): void;
 }
 
@@ -72,7 +72,7 @@ export async function startNode(options: NodeOptions): Promise<FleetNode> {
   routeNode(web.server, {
     ...{ guard, rooms, metrics, pageFile, log, token: process.env.MODYARD_METRICS_TOKEN },
     matchmaking: () => matchmaking,
-    // Losing Redis is no ill health: a restart would only end the sessions.
+    // Losing Redis is not unhealthy: a restart would only end the sessions.
     health: () => ({ status: rooms.isDraining ? "draining" : matchmaking ? "ok" : "starting", matchmaking: isUp() }),
   });
   metrics?.gauge("fleet_matchmaking_up", "Whether this node reaches Redis, or needs none.", () => Number(isUp()));
@@ -133,7 +133,7 @@ function announceDrain(rooms: Rooms, log: NodeOptions["onLog"]): void {
   }
 }
 
-/** Its notes on each lost connection and health check are dropped: the node says what matters of those, once. */
+/** Drops Colyseus's logs of lost connections and health checks: the node reports those itself, once. */
 async function importColyseus(logError: (text: string) => void): Promise<Colyseus> {
   const { setLogger } = await importOptional<typeof import("@colyseus/core/Logger")>(`${CORE_PACKAGE}/Logger`);
   const drop = (): void => {};
@@ -151,7 +151,7 @@ function readPublicUrl(typed: string): URL {
   throw new Error(plainText(`--public-url ${quote(typed)} is no address. Give one like https://a.example.com/.`));
 }
 
-/** What the node's one port must have connections for. */
+/** The most players that the node can hold, which sets its connection limit. */
 function mostPlayers({ kinds, fleet }: Plan): number {
   const sizes = [...kinds.values()].map(({ description }) => description);
   const worlds = sizes.filter(({ saved }) => saved).reduce((sum, { maxPlayers }) => sum + maxPlayers, 0);

@@ -7,8 +7,8 @@ import { Refused } from "./refused.ts";
 const MAX_FORM_BYTES = 32 * 1024;
 
 /**
- * The page by which a browser takes its players from node to node (web/lobby/token-sync.ts). What another node's page has
- * posted is given straight back to the browser, and is not kept. The caller has checked the request's origin.
+ * The page that carries a browser's tokens from node to node (web/lobby/token-sync.ts). What another node's page has
+ * posted is returned to the browser, and is not stored. The caller has checked the request's origin.
  */
 export async function tokenSyncPage(request: IncomingMessage, nodes: readonly string[]): Promise<Answer> {
   const isPosted = request.method === "POST";

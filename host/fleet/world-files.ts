@@ -7,20 +7,20 @@ import type { Kind } from "./read-plan.ts";
 const NOTE = "This world has been made in the fleet. While this file is here, no node makes it a second time.\n";
 
 /**
- * What this node knows of the saved worlds' files. Among other nodes, a missing file may be on one that is down while Redis
- * has forgotten its pin. So each node that learns of a world leaves a note where the file would be.
+ * What this node knows of the saved worlds' files. A missing file may be on a node that is down, while Redis has lost
+ * its pin. So each node that learns of a world writes a marker file where the save would be.
  */
 export class WorldFiles {
   /** The ids of the worlds that are this node's to open. */
   readonly held = new Set<string>();
-  /** Those that are known to have a file, here or on another node. */
+  /** The worlds that are known to have a file, here or on another node. */
   readonly made = new Set<string>();
 
   readonly #saves = new Map<string, string>();
   readonly #writable = new Set<string>();
   readonly #isAlone: boolean;
 
-  /** Throws when a node that is alone has nowhere to keep a world. */
+  /** Throws when a lone node has nowhere to keep a world. */
   constructor(kinds: Iterable<Pick<Kind, "id" | "fleet">>, isAlone: boolean, log: (message: string) => void) {
     this.#isAlone = isAlone;
     for (const { id, fleet } of kinds) {
@@ -31,17 +31,17 @@ export class WorldFiles {
     }
   }
 
-  /** Those that this node would make, if the fleet has none. */
+  /** The worlds that this node would create, if the fleet does not have them. */
   get makeable(): string[] {
     return [...this.#writable].filter((id) => !this.made.has(id));
   }
 
-  /** A session makes the file that it does not find, which must not be a second world under the same name. */
+  /** A session creates a missing file, so a world whose file is gone must not open: it would exist twice. */
   canOpen(id: string): boolean {
     return this.held.has(id) && (!this.made.has(id) || this.#hasFile(id));
   }
 
-  /** Takes note of the files that this node's sessions have made, and of the worlds that the fleet knows. */
+  /** Updates `made` with the files that this node's sessions have created, and the worlds that the fleet knows. */
   review(isMadeElsewhere: (id: string) => boolean = () => false): void {
     for (const [id, save] of this.#saves) {
       if (this.made.has(id) || !(this.held.has(id) ? this.#hasFile(id) : isMadeElsewhere(id))) continue;
@@ -54,7 +54,7 @@ export class WorldFiles {
     }
   }
 
-  /** Gives a line for the log, unless the file is here. */
+  /** Looks for a world's file at the start. Returns a line for the log, unless the file is here. */
   #find(id: string, save: string): string | undefined {
     const folder = dirname(save);
     if (existsSync(save)) {

@@ -42,7 +42,7 @@ export class ContentCache implements FileStore {
     }
   }
 
-  /** Makes room for what was put, from files other than these. */
+  /** Evicts files to make room for new downloads, except those that are in use. */
   prune(inUse: ReadonlySet<string>): void {
     if (this.#hasGrown) pruneCache(this.#folder, LIMITS, inUse);
   }

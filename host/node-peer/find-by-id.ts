@@ -1,6 +1,6 @@
 import { describe, quoteAll } from "../../sdk/checks.ts";
 
-/** By `id` or `author:mod/id`. Each mod has ids of its own, so a bare one that several mods use is refused. */
+/** Finds by `id` or `author:mod/id`. Ids are per mod, so this throws for a bare id that several mods use. */
 export function findById<T extends { readonly mod: string; readonly id: string }>(
   typed: string,
   all: readonly T[],

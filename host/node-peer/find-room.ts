@@ -35,7 +35,7 @@ function findSeat(rooms: readonly ListedRoom[], token: string | undefined): Pass
   return own ? { room: own.id, url: own.url, ticket: "" } : undefined;
 }
 
-/** Gives up on a lobby that does not answer. */
+/** Runs `ask`, and gives up if the lobby does not answer. */
 export async function askLobby<Answer>(
   address: URL,
   { password, signal }: Pick<JoinSessionOptions, "password" | "signal">,
@@ -53,7 +53,7 @@ export async function askLobby<Answer>(
   }
 }
 
-/** The one that keeps the player's seat; or the fullest with a place, so that players meet; or else a new one. */
+/** Prefers a room that holds the player's seat, then the fullest with space, so that players meet, then a new one. */
 async function findAnyRoom(lobby: HostAccess, token: string | undefined): Promise<Pass> {
   const { rooms, kinds } = await fetchLobby(lobby);
   const seat = findSeat(rooms, token);

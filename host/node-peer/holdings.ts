@@ -8,19 +8,19 @@ import { downloadFiles, filesOf, type HostAccess, type Progress, type WantedFile
 import { MAX_HELLO_FILE_BYTES, type Offer } from "../wire/handshake.ts";
 import { ContentCache } from "./content-cache.ts";
 
-/** Where a peer's content comes from. With neither a workshop nor `fetch` she needs none, and takes the host's word. */
+/** Where a peer's content comes from. With neither a workshop nor `fetch`, it claims to have the host's content. */
 export interface Sources {
   readonly workshop?: string | undefined;
   readonly fetch?: boolean | undefined;
   readonly onProgress?: ((progress: Progress) => void) | undefined;
 }
 
-/** What a peer has of an offer. */
+/** The content that a peer has for an offer. */
 export interface Holdings {
   readonly mods: readonly ModListing[];
-  /** The names of the archetypes that she can resolve; null for all. */
+  /** The names of the archetypes that the peer can resolve; null for all. */
   readonly archetypes: ReadonlySet<string> | null;
-  /** The errors in her own copies, a line each. */
+  /** The errors in the peer's own copies, one line each. */
   readonly faults: readonly string[];
 }
 
@@ -48,7 +48,7 @@ export async function gatherHoldings(host: HostAccess, offer: Offer, sources: So
   };
 }
 
-/** Her mods as a hello lists them: with their files only where those differ, and while there is room. */
+/** The peer's mods as a hello lists them. A mod's files are listed only if they differ, and while there is room. */
 export function listForHello(mods: readonly ModListing[], offer: Offer): ModListing[] {
   const offered = new Map(offer.mods.map(({ id, hash }) => [id, hash]));
   let room = MAX_HELLO_FILE_BYTES;

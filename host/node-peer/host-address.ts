@@ -18,8 +18,8 @@ export function pageAddress(typed: string): URL {
 }
 
 /**
- * What this host is told in place of the token, so that its owner cannot be her anywhere else. All hosts on this machine
- * are told the same: they are her own, and often on a new port each time. The rooms of a fleet's node are one host.
+ * Derives the token to send to one host, so that the host's owner cannot impersonate the player elsewhere. All hosts on
+ * this machine get the same one, since they are the player's own and often change port. A fleet's node is one host.
  */
 export function tokenForHost(token: string, page: URL): string {
   if (typeof token !== "string" || token.length < MIN_TOKEN_LENGTH) {

@@ -6,7 +6,7 @@ import { userFolder } from "../runtime/user-folder.ts";
 
 const PREFIX = "modyard-secret-1:";
 
-/** This user's token under this name. It comes from one secret in her own folder, which is made on first use. */
+/** This user's token for a name. It is derived from one secret in the user's data folder, created on first use. */
 export function keptToken(name: string): string {
   const file = join(userFolder(), "secret");
   let text: string;

@@ -26,13 +26,13 @@ import { gatherHoldings, type Holdings, listForHello, type Sources } from "./hol
 
 export interface NodePeerOptions extends Sources {
   readonly name: string;
-  /** Sent as it is. */
+  /** Sent unchanged, not derived for each host. */
   readonly token?: string | undefined;
   readonly password?: string | undefined;
   readonly ticket?: string | undefined;
   /** Gives up the join, or ends the connection, with its reason. */
   readonly signal?: AbortSignal | undefined;
-  /** A host that answers no ping for this long is gone. Left out, she waits for good. */
+  /** A host that answers no ping for this long is gone. Left out, the peer waits forever. */
   readonly timeoutMs?: number;
   readonly onNotice?: (notice: Notice) => void;
 }
@@ -47,22 +47,22 @@ export class NodePeer {
   readonly closed: Promise<Error | null>;
   /** Resolves once the whole of the first view is here. */
   readonly arrived: Promise<void>;
-  /** The latest. */
+  /** The latest offer. */
   offer: Offer;
-  /** Of packets, in all. */
+  /** The bytes of all packets so far. */
   bytesReceived = 0;
   aim: Aim = { yaw: 0, pitch: 0 };
-  /** The way that she was last told to walk. */
+  /** The direction of the last `walk`. */
   heading: readonly [x: number, z: number] = [0, 0];
 
   readonly #options: NodePeerOptions;
   readonly #host: HostAccess;
   readonly #socket: WebSocket;
-  /** Aborts when she is no longer joined. Its reason is what `closed` gives. */
+  /** Aborts when the peer is no longer joined. `closed` resolves with its reason. */
   readonly #over = new AbortController();
   #holdings: Holdings;
   #connection: Connection | undefined;
-  /** What has arrived is handled in order, and packets that follow an offer wait here until its content is in. */
+  /** Messages are handled in order. Packets that follow an offer wait here until its content is ready. */
   #turn: Promise<void> = Promise.resolve();
   #sequence = 0;
   #hasFaced = false;
@@ -117,7 +117,7 @@ export class NodePeer {
           continue;
         }
         if (!(error instanceof JoinRefused) || error.details.length === 0) throw error;
-        // A reload between the offer and the hello is no reason to give up.
+        // If the host reloaded between the offer and the hello, try again with the new offer.
         const latest = tries < 3 ? await fetchOffer(host).catch(() => offer) : offer;
         if (isSameOffer(latest, offer)) throw new JoinRefused(error.reason, [...error.details, ...holdings.faults]);
         offer = latest;
@@ -133,7 +133,7 @@ export class NodePeer {
     return !this.#over.signal.aborted;
   }
 
-  /** Feet. */
+  /** The position of the player's feet. */
   get position(): Vec3 {
     return this.mirror.own?.position ?? ZERO;
   }
@@ -151,14 +151,14 @@ export class NodePeer {
     this.aim = { yaw: Math.atan2(x, z), pitch: Math.atan2(y, Math.hypot(x, z)) };
   }
 
-  /** She keeps walking this way until she is told another. Gives the move's sequence. */
+  /** The player keeps walking this way until the next call. Returns the move's sequence number. */
   walk(x: number, z: number, jump = false): number {
     this.heading = [x, z];
     this.send({ type: "move", sequence: ++this.#sequence, x, z, jump, hold: true, ...this.aim });
     return this.#sequence;
   }
 
-  /** Aims, and gives the messages of a press and its release. `id` may begin with its mod's: `author:mod/dash`. */
+  /** Aims, and returns the messages of a press and its release. `id` may be qualified: `author:mod/dash`. */
   actionMessages(id: string, options: unknown): PeerMessage[] {
     const { at, pressed } = checkKeys(options, "the options", ["at", "pressed"]);
     const action = this.#findAction(id);
@@ -182,7 +182,7 @@ export class NodePeer {
     this.#connection?.send(...messages);
   }
 
-  /** Resolves once the host has all that she has sent, and she has all that the host sent before that. */
+  /** Resolves once the host has all that the peer has sent, and the peer has all that the host sent before that. */
   async sync(): Promise<void> {
     const socket = this.#socket;
     if (socket.readyState === WebSocket.OPEN) {
@@ -223,7 +223,7 @@ export class NodePeer {
     for (const fault of this.#holdings.faults) this.#warn(`Your copy of a mod has an error. ${fault}`);
   }
 
-  /** A reload sends nobody away: where her own copies no longer match, she is warned. */
+  /** Handles a reload. The peer stays joined, and is warned if its own copies no longer match. */
   async #follow(offer: Offer): Promise<void> {
     if (isSameOffer(offer, this.offer)) return;
     this.offer = offer;
@@ -233,7 +233,7 @@ export class NodePeer {
     }
   }
 
-  /** Each message says where the player looks, so without this the next one would undo the host's turning them. */
+  /** Adopts the host's yaw. Each message says where the player looks, so the next would otherwise undo the turn. */
   #face(yaw: number): void {
     this.#hasFaced = true;
     this.aim = { ...this.aim, yaw };

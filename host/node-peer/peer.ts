@@ -7,11 +7,11 @@ type Signal = typeof globalThis extends { AbortSignal: { prototype: infer Own } 
 export interface JoinSessionOptions {
   /** Shown to the other players. Left out, it is "Player". */
   readonly name?: string | undefined;
-  /** Her own mods, which the host checks against its own. With neither this nor `fetch`, she needs no files. */
+  /** The peer's own mods, which the host checks against its own. With neither this nor `fetch`, no files are needed. */
   readonly workshop?: string | undefined;
   /** Downloads the files that `workshop` lacks into the cache, and joins with the host's content. */
   readonly fetch?: boolean | undefined;
-  /** A secret of 16 or more random characters that makes her the same player each time. Left out, she is a new one. */
+  /** A secret of 16 or more random characters that identifies the player. Left out, each join is a new player. */
   readonly token?: string | undefined;
   readonly password?: string | undefined;
   /** At a fleet's lobby: the id of the session to join. */
@@ -20,9 +20,9 @@ export interface JoinSessionOptions {
   readonly create?: string | undefined;
   /** Gives up the join, or ends the connection. */
   readonly signal?: Signal | undefined;
-  /** Hears how many bytes `fetch` has downloaded. It is not called when nothing is lacking. */
+  /** Called with how many bytes `fetch` has downloaded. It is not called when no file is missing. */
   readonly onProgress?: ((progress: { readonly done: number; readonly total: number }) => void) | undefined;
-  /** Its text is from mods and other players: show it as text. */
+  /** An event's text comes from mods and other players: show it as plain text. */
   readonly onEvent?: ((event: PeerEvent) => void) | undefined;
 }
 
@@ -31,7 +31,7 @@ export type PeerEvent =
   /** `mod` is "" for the host's own words. */
   | { readonly type: "say"; readonly mod: string; readonly text: string }
   | { readonly type: "chat"; readonly name: string; readonly text: string }
-  /** Another player. Those who were there before her are told as joins too. */
+  /** Another player. Those who were there before this peer are reported as joins too. */
   | { readonly type: "join" | "leave"; readonly id: string; readonly name: string }
   | { readonly type: "warning"; readonly text: string };
 
@@ -47,42 +47,42 @@ export interface PeerEntity {
   readonly label: string;
 }
 
-/** A player in a running session. What she does is an intention, which the host carries out in its next tick. */
+/** A player in a running session. Each action is a request, which the host carries out in its next tick. */
 export interface Peer {
-  /** Her `player.id`. */
+  /** The `player.id` that mods see. */
   readonly id: string;
-  /** The session's own address, at which others can join her. */
+  /** The session's own address, at which others can join. */
   readonly url: string;
-  /** As the host cleaned it. */
+  /** The player's name, as the host cleaned it. */
   readonly name: string;
   /** The session's name and its enabled mods. */
   readonly session: {
     readonly name: string;
     readonly mods: readonly { readonly id: string; readonly version: string }[];
   };
-  /** Feet. */
+  /** The position of the player's feet. */
   readonly position: Vec3;
-  /** Such as an archetype that her workshop lacks. It grows as she plays. */
+  /** Such as an archetype that the peer's workshop lacks. The list grows during play. */
   readonly warnings: readonly string[];
   /** Resolves when the connection is over: with null after `leave`, or with what ended it. It never rejects. */
   readonly closed: Promise<Error | null>;
-  /** What is within her view distance, oldest first. */
+  /** The entities within the player's view distance, oldest first. */
   entities(): PeerEntity[];
-  /** In a world of levels, the ids of those that she has loaded, sorted. */
+  /** In a world of levels, the ids of those that the peer has loaded, sorted. */
   levels(): string[];
   /** The y of the ground in those levels; null over a hole, and anywhere else. */
   levelHeightAt(x: number, z: number): number | null;
-  /** Everyone in the session, herself included. */
+  /** Everyone in the session, this player included. */
   players(): { readonly id: string; readonly name: string }[];
-  /** She walks this way until she is told another. A length of 1 is full speed, and 0 stops her. The height is ignored. */
+  /** Walks this way until told otherwise. A length of 1 is full speed, and 0 stops. The height is ignored. */
   walk(direction: Vec3): void;
-  /** Walks in a straight line, and stops. True once she is there; false if she is blocked, redirected or gone. */
+  /** Walks in a straight line, and stops. True on arrival; false if the player is blocked, redirected or gone. */
   walkTo(feet: Vec3): Promise<boolean>;
   jump(): void;
   lookAt(point: Vec3): void;
-  /** Presses use, on the point if one is given, and else on what she is looking at. */
+  /** Presses use, on the point if one is given, and else on what the player is looking at. */
   use(point?: Vec3): void;
-  /** Presses and releases an action that a mod declares. With `pressed`, only that edge. */
+  /** Presses and releases an action that a mod declares. With `pressed`, it only presses or only releases. */
   act(action: string, options?: { readonly at?: Vec3; readonly pressed?: boolean }): void;
   /** A line of chat, or a command such as "/buy sword". */
   chat(text: string): void;

@@ -4,17 +4,17 @@ import { CHARACTER } from "../physics/character-size.ts";
 import type { NodePeer } from "./node-peer.ts";
 
 const ARRIVED_METRES = 0.1;
-/** She slows down so as to need this long for what is left, since the host hears of each turn late. */
+/** The player slows down so that the remaining distance takes this long, since the host gets each move late. */
 const BRAKING_SECONDS = 0.25;
 const LOOK_EVERY_MS = 25;
-/** She is blocked once the host has applied this many moves that brought her no nearer. */
+/** The player counts as blocked once the host has applied this many moves without progress. */
 const STUCK_MOVES = 12;
 
-/** Walks her there in a straight line, in real time. False if she is blocked, has left, or `signal` has aborted. */
+/** Walks to a point in a straight line, in real time. False if the player is blocked or gone, or `signal` aborts. */
 export async function walkTo(peer: NodePeer, [x, , z]: Vec3, signal: AbortSignal): Promise<boolean> {
   const wayLeft = (): Vec3 => vec.sub([x, peer.position[1], z], peer.position);
 
-  /** Resolves once her position has the move in it. A restored world has forgotten the move, and never will. */
+  /** Resolves once the host has applied the move, or the world was restored, which loses the move. */
   async function move(alongX: number, alongZ: number): Promise<void> {
     const { mirror } = peer;
     const { world } = mirror;

@@ -1,4 +1,4 @@
-/** An element with these children. Strings become text, never markup: the page makes elements in no other way. */
+/** Creates an element. Strings become text, never markup, and the page creates elements in no other way. */
 export function element<K extends keyof HTMLElementTagNameMap>(
   tag: K,
   className = "",
@@ -17,7 +17,7 @@ export function byId<T extends HTMLElement = HTMLElement>(id: string): T {
   return found as T;
 }
 
-/** Leaves the page alone when the text is the same, which spares it a layout. */
+/** Sets the text only if it differs, which saves a layout. */
 export function setText(target: Node, text: string): void {
   if (target.textContent !== text) target.textContent = text;
 }

@@ -5,7 +5,7 @@ import type { Mirror } from "../peer/mirror.ts";
 import type { Notice } from "../wire/packet.ts";
 import type { PeerMessage } from "../wire/peer-messages.ts";
 
-/** What a layer is made with. All of it outlives connections. */
+/** What a layer is created with. All of it outlives connections. */
 export interface LayerContext {
   readonly scene: Scene;
   readonly mirror: Mirror;
@@ -28,11 +28,11 @@ export interface Layer {
   /** The host has begun to send a world from the start. */
   reset?(): void;
   notice?(notice: Notice): void;
-  /** After each packet, once the mirror has all of it. */
+  /** Called after each packet, once the mirror has applied it. */
   updated?(): void;
   /** The player has pressed Escape. */
   escape?(): void;
-  /** Before each picture, when all is in its place. `range` is how far one sees. Returns whether the picture has changed. */
+  /** Called before each frame is drawn. `range` is the draw distance. Returns whether the image has changed. */
   frame?(eye: Vector3, range: number): boolean;
   /** Its part of `modyard.snapshot()`. */
   snapshot?(): object;

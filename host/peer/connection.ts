@@ -21,7 +21,7 @@ export class SessionEnded extends Error {
   override readonly message = "The host has ended the session.";
 }
 
-/** A fleet's room let her in with neither her seat nor her ticket. */
+/** A fleet's room refused the peer, which has neither a seat nor a valid ticket. */
 export class TicketNeeded extends JoinRefused {}
 
 /** What the browser's WebSocket and the ws package have in common. */
@@ -39,7 +39,7 @@ export interface ConnectionListener {
   packet(bytes: Uint8Array): void;
   offer?(offer: Offer): void;
   notice?(text: string, ending?: Ending): void;
-  /** Once, and only after a welcome. `error` is a `JoinRefused` when the host sent the peer away; null after `close`. */
+  /** Called once, after a welcome only. `error` is a `JoinRefused` if the host dropped the peer; null after `close`. */
   closed(error: Error | null): void;
 }
 
@@ -51,7 +51,7 @@ export interface Connection {
 }
 
 export interface ConnectOptions {
-  /** A host from which nothing comes for this long is given up. Left out, it is waited for. */
+  /** Gives up when the host sends nothing for this long. Left out, the peer waits forever. */
   readonly silenceMs?: number;
   /** Ends the connection with its reason, and keeps the player's seat. */
   readonly signal?: AbortSignal | undefined;

@@ -11,7 +11,7 @@ export interface HostAccess {
   readonly address: string | URL;
   readonly password?: string | undefined;
   readonly signal?: AbortSignal | undefined;
-  /** A request that makes no progress for this long fails. Left out, it is waited for. */
+  /** A request that makes no progress for this long fails. Left out, there is no limit. */
   readonly stallMs?: number | undefined;
 }
 
@@ -29,7 +29,7 @@ export interface WantedFile {
   readonly size: number | null;
 }
 
-/** In bytes, of the files that the store lacked. */
+/** Counts the bytes of the files that the store lacked. */
 export interface Progress {
   readonly done: number;
   readonly total: number;
@@ -64,7 +64,7 @@ export async function fetchJson(host: HostAccess, route: string, name: string, m
   return body;
 }
 
-/** Hashes become paths and addresses, so a host's word on their form is not taken. */
+/** Validates an offer. Hashes become paths and URLs, so their form must be checked. */
 export function checkOffer(offer: unknown): Offer {
   if (!isRecord(offer) || typeof offer.protocol !== "number") {
     throw new JoinRefused("What answers at this address is not a Modyard host. Check the address and its port.");
@@ -92,10 +92,10 @@ export function catalogFile(offer: Offer): WantedFile {
   return { name: "The list of archetypes", hash: offer.catalog, size: null };
 }
 
-/** Only a peer that draws asks for this, since asking makes the host run the views. */
+/** Locates the map objects' views. Only a peer that draws asks, since asking makes the host run them. */
 export async function fetchViewsFile(host: HostAccess): Promise<WantedFile> {
   const name = "The look of the map's objects";
-  // The host answers only once it has run them.
+  // The host answers only once it has run the views.
   const response = await get({ ...host, stallMs: host.stallMs && host.stallMs * 10 }, Route.views);
   const body = parseJson(new TextDecoder().decode(await readBody(host, response, 4096, name)));
   if (response.ok && isRecord(body) && isHash(body.hash) && Number.isSafeInteger(body.size)) {
@@ -211,7 +211,7 @@ async function readBody(
   return bytes;
 }
 
-/** After a failure no more is begun, and what is under way ends before this rejects. */
+/** After a failure no new item is started, and the running ones finish before this rejects. */
 async function inParallel<T>(items: readonly T[], work: (item: T) => Promise<void>): Promise<void> {
   const failures: unknown[] = [];
   const queue = items.values();

@@ -7,7 +7,7 @@ export interface Transform {
   readonly scale: Vec3;
 }
 
-/** Where a mover is expected to be by the tick at which it is next heard of. */
+/** Where a moving entity is expected to be at the tick of its next update. */
 export interface Coast {
   readonly until: number;
   readonly position: Vec3;
@@ -17,18 +17,18 @@ export interface Coast {
 export type Pose = [number, number, number, number, number, number, number, number, number, number];
 
 export const TICK_MS = 1000 / 60;
-/** Two sends, so that one late packet goes unseen. */
+/** Entities are drawn two sends behind the host, so that one late packet is not noticed. */
 const DELAY_TICKS = 2 * TICKS_PER_SEND;
-/** A disagreement with the host's clock that is jumped over, not drifted out. */
+/** A larger difference from the host's clock is corrected at once, not gradually. */
 const RESYNC_TICKS = 30;
-/** What goes further than this between two sends was put there, and is not drawn on the way. */
+/** A longer move between two sends is a teleport, and is not interpolated. */
 const LEAP_METRES = 8;
 const SAMPLES = 6;
 const STRIDE = 11;
 
-/** Tells which tick, with its fraction, to draw: a little behind the host, and evenly however packets bunch. */
+/** Gives the fractional tick to draw: a little behind the host, and advancing evenly however packets arrive. */
 export class DrawClock {
-  /** The host's tick less ours, by the packets that came quickest. */
+  /** The host's tick minus ours, estimated from the quickest packets. */
   #lead: number | null = null;
   #shownLead = 0;
   #readAt = 0;
@@ -54,16 +54,16 @@ export class Track {
   /** Oldest first; each is a tick and a pose. */
   readonly #samples = new Float64Array(SAMPLES * STRIDE);
   #count = 1;
-  /** The newest sample is only where it was expected to go. */
+  /** Whether the newest sample is an extrapolation. */
   #isGuess = false;
 
-  /** It has stood at `rest` until now. */
+  /** `rest` is the pose before the first sample. */
   constructor(rest: Pose) {
     this.#samples[0] = -Infinity;
     this.#samples.set(rest, 1);
   }
 
-  /** With a `coast` it makes for that from wherever it is drawn, so that a wrong guess is mended on the way, and never jumps. */
+  /** Adds a sample. An extrapolation is approached from the drawn pose, so a wrong guess is corrected smoothly. */
   add(heardAt: number, { position: heard, rotation, scale }: Transform, coast: Coast | null = null): void {
     const samples = this.#samples;
     const tick = Math.max(heardAt, coast?.until ?? 0);
@@ -71,7 +71,7 @@ export class Track {
     if (this.#isGuess) this.#cutGuessAt(heardAt - TICKS_PER_SEND);
     this.#isGuess = coast !== null;
     const newest = samples[(this.#count - 1) * STRIDE] as number;
-    // What stands still is not sent, so it set off one send ago, however old its last sample is.
+    // A still entity is not sent, so it started moving one send ago, however old its last sample is.
     if (newest < heardAt - TICKS_PER_SEND) this.#repeatNewest(heardAt - TICKS_PER_SEND);
     if (newest < tick) this.#repeatNewest(tick);
     const at = (this.#count - 1) * STRIDE;
@@ -99,7 +99,7 @@ export class Track {
       from < to && progress > 0 && leap < (LEAP_METRES * Math.max(1, ticks / TICKS_PER_SEND)) ** 2 ? progress : 0;
 
     for (let i = 0; i < 10; i++) {
-      // q and -q are one rotation; the nearer of them is the short way round.
+      // q and -q are the same rotation; the nearer one is the short way round.
       const sign = agreement < 0 && i >= 3 && i < 7 ? -1 : 1;
       const start = samples[from + 1 + i] as number;
       pose[i] = start + (sign * (samples[to + 1 + i] as number) - start) * share;

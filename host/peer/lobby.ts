@@ -6,7 +6,7 @@ import { JoinRefused } from "./join-refused.ts";
 
 const MALFORMED = "The lobby's answer is malformed. Ask whoever runs it to update Modyard.";
 
-/** With each room's `url` made whole. */
+/** Fetches a lobby's list, with each room's `url` made absolute. */
 export async function fetchLobby(lobby: HostAccess): Promise<Lobby> {
   const body = await fetchJson(lobby, LobbyRoute.list, "The list of sessions");
   if (!isRecord(body) || typeof body.version !== "number") {
@@ -38,7 +38,7 @@ export function createRoom(lobby: HostAccess, kind: string): Promise<Pass> {
   return fetchPass(lobby, LobbyRoute.kinds + encodeURIComponent(kind));
 }
 
-/** For one who came by the room's own address, or took too long. */
+/** Gets a ticket from the room itself, for a player who came by its address or whose ticket has expired. */
 export async function renewTicket(room: HostAccess): Promise<string> {
   return (await fetchPass(room, Route.ticket)).ticket;
 }
@@ -56,7 +56,7 @@ async function fetchPass(host: HostAccess, route: string): Promise<Pass> {
   return { room: body.room, url: wholeAddress(body.url, host), ticket: body.ticket };
 }
 
-/** A page goes to it, so it must be nothing like a `javascript:` address. */
+/** Resolves a room's address. A page navigates to it, so only http and https are allowed, never `javascript:`. */
 function wholeAddress(url: unknown, { address }: HostAccess): string {
   const whole = typeof url === "string" && URL.canParse(url, String(address)) ? new URL(url, address).href : "";
   if (!/^https?:/.test(whole)) throw new JoinRefused(MALFORMED);

@@ -4,7 +4,7 @@ import { STEPS_PER_METRE } from "../wire/packet.ts";
 import type { Coast } from "./interpolation.ts";
 import type { MirroredEntity } from "./read-fields.ts";
 
-/** An entity as the protocol knows it. */
+/** The protocol's state for one entity in a peer's cells. */
 export interface Member {
   readonly entity: MirroredEntity;
   /** False when this peer does not have the archetype. It still holds its index in the cell. */
@@ -12,13 +12,13 @@ export interface Member {
   /** How many cells hold it. Within a packet it may enter the next before it leaves the last. */
   cells: number;
   despawned: boolean;
-  /** The members of its held cell. Null again once it enters a cell. */
+  /** The set of the held cell that it is in. Null again once it enters a cell. */
   heldIn: Set<Member> | null;
-  /** As its cell tells it. */
+  /** The baseline for the moves that its cell sends. */
   baseline: number[];
-  /** The packet in which its cell last told it, by count. */
+  /** The number of the last packet in which its cell updated it. */
   toldIn: number;
-  /** While it is in this peer's near list, that tells where it is. */
+  /** The baseline for its moves while it is in this peer's near list. */
   nearBaseline: number[] | null;
   coast: Coast | null;
 }
@@ -35,7 +35,7 @@ export function positionOf(baseline: readonly number[]): Vec3 {
   ];
 }
 
-/** Where it will be if it goes on for so many ticks since it was last heard of. Null when nothing is known of its way. */
+/** The position `ticks` after the entity's last update, if it keeps its velocity. Null when that is unknown. */
 export function coastOf(baseline: number[], tick: number, ticks: number): Coast | null {
   const until = tick - ageOf(baseline, 0, tick) + ticks;
   const deltas = deltasBy(baseline, 0, until);

@@ -15,16 +15,16 @@ import { type EntityListener, MirroredCells } from "./mirrored-cells.ts";
 import type { MirroredEntity } from "./read-fields.ts";
 
 export interface MirrorListener extends EntityListener {
-  /** The world begins anew. Every entity and view has been removed. */
+  /** The world starts again. Every entity, HUD and panel has been removed. */
   reset?(world: WorldInfo): void;
   notice?(notice: Notice): void;
-  /** All that was in view at the last reset is here. */
+  /** Everything that was in view at the last reset has arrived. */
   arrived?(): void;
   /** After each whole packet. */
   updated?(tick: number): void;
 }
 
-/** A peer's copy of the world around its player, kept up by the host's packets. */
+/** A peer's copy of the world around its player, updated by the host's packets. */
 export class Mirror {
   /** By uid, players' avatars included. */
   readonly entities: ReadonlyMap<number, MirroredEntity>;

@@ -11,8 +11,8 @@ export interface EntityListener {
   /** `spawned` is false when it only came into view. */
   added?(entity: MirroredEntity, spawned: boolean): void;
   /**
-   * `onlyTransform` is true when nothing but its position, rotation or scale can have changed. A `coast` comes with a far
-   * mover that will not be heard of for a while.
+   * `onlyTransform` is true when nothing but its position, rotation or scale can have changed. An `extrapolation` comes
+   * with a distant moving entity that will not be updated for a while.
    */
   changed?(entity: MirroredEntity, onlyTransform: boolean, coast: Coast | null): void;
   /** `despawned` is false when it only went out of view. */
@@ -22,7 +22,7 @@ export interface EntityListener {
 /** Gives an archetype's name by its index, and whether this peer has it. */
 type Resolve = (index: number) => readonly [name: string, known: boolean];
 
-/** The entities in a peer's cells, kept up by the sections of a packet that concern them. */
+/** The entities in a peer's cells, updated by the cell sections of each packet. */
 export class MirroredCells {
   /** By uid, players' avatars included. */
   readonly entities = new Map<number, MirroredEntity>();
@@ -165,7 +165,7 @@ export class MirroredCells {
     if (!member || !baseline) throw new WireError("the near list is out of step");
     member.nearBaseline = null;
     if (member.cells === 0) return;
-    // Unless its cell has just told of it, that will do so in its turn, and until then it goes on as it went.
+    // Unless its cell has just updated it, the entity is extrapolated until the cell's next update.
     if (member.toldIn === this.#packet) this.#show(member, member.baseline);
     else {
       member.coast = coastOf(baseline, this.#tick, SLOWEST_PACE * TICKS_PER_SEND);
@@ -173,7 +173,7 @@ export class MirroredCells {
     }
   }
 
-  /** `last` is the section's last enter, and becomes this one. */
+  /** Reads an entity that enters a cell. `last` holds the previous enter's values, which this one is relative to. */
   #enter(reader: ByteReader, last: Record<"uid" | "x" | "y" | "z", number>): Member {
     last.uid += reader.signed();
     const { uid } = last;

@@ -11,19 +11,19 @@ const AT_ONCE = 4;
 const RETRY_MS = { first: 250, most: 8000 } as const;
 
 export interface LevelsListener {
-  /** Null when it has been freed. */
+  /** `level` is null when it has been unloaded. */
   changed?(id: string, level: BakedLevel | null): void;
   warn(text: string): void;
 }
 
-/** A peer's copies of the levels that the host has told it of. Each is fetched by its hash, and nothing is kept of it afterwards. */
+/** A peer's copies of the levels that the host has listed. Each is fetched by its hash, and is not cached. */
 export class PeerLevels {
   /** By id. An edited level stays as it was until its new form is here. */
   readonly loaded = new Map<string, BakedLevel>();
 
   readonly #listener: LevelsListener;
   readonly #wanted = new Map<string, Wanted>();
-  /** Wanted, and neither here nor on its way. */
+  /** The levels that are wanted, and neither loaded nor being fetched. */
   readonly #queue = new Set<Wanted>();
   readonly #fetches = new Map<Wanted, { readonly stop: AbortController; readonly tried: Promise<void> }>();
   #host: HostAccess | undefined;
@@ -32,7 +32,7 @@ export class PeerLevels {
     this.#listener = listener;
   }
 
-  /** How many it has still to get. */
+  /** How many levels are still to be loaded. */
   get waiting(): number {
     return this.#queue.size + this.#fetches.size;
   }
@@ -101,7 +101,7 @@ export class PeerLevels {
       await downloadFiles(host, [{ name: "A level", hash, size }], { has: async () => false, put });
     } catch (error) {
       if (signal.aborted) return;
-      // One miss is most often a reload, after which the level has another hash.
+      // A single failure usually means a reload, after which the level has another hash.
       const isFinal = error instanceof JoinRefused;
       if (isFinal || retryMs === RETRY_MS.first * 4) this.#listener.warn((error as Error).message);
       if (!isFinal) {
@@ -121,7 +121,7 @@ export class PeerLevels {
   }
 }
 
-/** A hash becomes an address, and a size bounds a download, so a host's word on their form is not taken. */
+/** Validates a listed level, since its hash becomes a URL and its size limits a download. */
 function isSound(level: Wanted | null): boolean {
   return typeof level?.id === "string" && isHash(level.hash) && level.size <= WORLD_LIMITS.bakedBytes;
 }

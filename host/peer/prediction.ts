@@ -10,12 +10,12 @@ import { type CollisionContent, Surroundings } from "./surroundings.ts";
 export { loadPhysics } from "../physics/physics.ts";
 
 /**
- * Where the host will have the player once it has applied the moves that are on their way, worked out with the host's
- * own movement code. It holds for one world: make a new one after a reset. `loadPhysics` must have finished.
+ * Client-side prediction: applies the unconfirmed moves with the host's own movement code. It is valid for one world,
+ * so make a new one after a reset. `loadPhysics` must have finished.
  */
 export class Prediction {
   readonly character: Character;
-  /** Stands where the host last said that the player is. */
+  /** A character at the last position that the host confirmed. */
   readonly #confirmed: Character;
   readonly #surroundings: Surroundings;
   #speed: number | null = null;
@@ -36,13 +36,15 @@ export class Prediction {
     this.character.walk(move, this.#speed ?? 1);
   }
 
-  /** Starts again from the host's word. Returns how far the world has carried or shoved the player since the last. */
+  /**
+   * Replays the unconfirmed moves from the host's state. Returns how far the world has carried or pushed the player.
+   */
   reconcile(own: OwnState, unconfirmed: readonly Walk[]): Vec3 {
     const { character } = this;
     const jumped = this.#speed === null || vec.distance(own.position, this.#confirmed.position) > 4;
     this.#surroundings.update(jumped ? own.position : character.position);
-    // Replaying begins at the confirmed place, so a ride there shifts the result sideways. Its height is that of
-    // whatever it ends on.
+    // The replay starts at the confirmed position, so a platform there shifts the result sideways. The height comes
+    // from whatever the player ends up on.
     const [x, , z] = jumped ? ZERO : settle(this.#confirmed);
     const [, y] = jumped ? ZERO : settle(character);
     this.#speed = own.speed;
@@ -51,7 +53,7 @@ export class Prediction {
     return [x, y, z];
   }
 
-  /** Whether the map, or a solid near the player, of those whose uid `counts`, stands between two points. */
+  /** Whether the map, or a nearby solid whose uid passes `counts`, blocks the line between two points. */
   isBlocked(from: Vec3, to: Vec3, counts: (uid: number) => boolean): boolean {
     const ray = { origin: from, direction: vec.normalize(vec.sub(to, from)), length: vec.distance(from, to) };
     const accept = (owner: Owner): boolean => owner.kind !== "entity" || counts(owner.instance.key);

@@ -5,8 +5,8 @@ import { readTurn, Turn } from "../wire/turn.ts";
 import type { Member } from "./members.ts";
 
 /**
- * Reads one block of moves, in the layout that wire/packet.ts describes. `next` gives each entry's member. It advances their
- * baselines of this kind, turns their entities, and returns them.
+ * Reads one block of moves, in the layout that wire/packet.ts describes. `next` gives each entry's member. Advances the
+ * members' baselines of this kind, rotates their entities, and returns the members.
  */
 export function readMoves(
   bits: BitReader,

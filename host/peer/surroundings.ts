@@ -25,11 +25,11 @@ interface Placed {
   form: string;
 }
 
-/** Colliders exist this near to the place of the last survey, and a new one is made after this much walking. */
+/** Colliders exist within this distance of the last scan, and a new scan is made after this much walking. */
 const NEAR_METRES = 12;
 const SURVEY_METRES = 4;
 
-/** The solids around the player, standing still where the latest packet put them. */
+/** The colliders around the player, for prediction. Each is fixed where the latest packet put it. */
 export class Surroundings {
   readonly physics: Physics;
   readonly #entities: ReadonlyMap<number, MirroredEntity>;
@@ -101,7 +101,7 @@ export class Surroundings {
     }
   }
 
-  /** Hands physics the scene, and answers the entity's parts by their index in it. */
+  /** Gives the scene to physics, and returns the entity's parts by their index in that scene. */
   #prepareScene({ form }: Archetype, { parts }: MirroredEntity): PartPoses | undefined {
     if (form.kind !== "scene") return undefined;
     const scene = this.#scenes[form.scene] ?? (this.#content.collisionScene(form.scene) as Scene);
@@ -132,7 +132,7 @@ export class Surroundings {
       const form = archetype?.solid ? archetype.form : undefined;
       const radius =
         form?.kind === "scene" ? reachOf(this.#content.collisionScene(form.scene)) : form && radiusOf(form);
-      // Touches are the host's business.
+      // Only the host detects contacts.
       solid = archetype && radius !== undefined ? { archetype: { ...archetype, contact: false }, radius } : null;
       this.#solids.set(name, solid);
     }

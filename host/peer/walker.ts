@@ -5,23 +5,23 @@ import { type Aim, type Move, roundAxis } from "../wire/peer-messages.ts";
 import { poseOf, TICK_MS, Track } from "./interpolation.ts";
 import type { Prediction } from "./prediction.ts";
 
-/** As many as the host queues. With more on their way it has stalled, and the player waits for it. */
+/** As many moves as the host queues. More than that means that the host has stalled, and the player waits. */
 const MAX_UNCONFIRMED = 60;
-/** A page that was frozen for longer does not make up for it. */
+/** A page that was frozen for longer drops the extra ticks. */
 const MAX_CATCH_UP_TICKS = 30;
 /** A correction fades with this time constant, unless it is too large to pass for movement. */
 const EASE_MS = 90;
 const SNAP_METRES = 3;
-/** More rise or fall than a slope gives in a tick: a stair, which the view glides over. */
+/** A larger height change in one tick is a stair, not a slope, and the camera glides over it. */
 const STAIR_METRES = 0.12;
 const UNMOVED = { position: ZERO, rotation: UNTURNED, scale: ONE } as const;
 const STAND: Walk = { x: 0, z: 0, jump: false };
 
-/** A peer's own walking: a move for each tick of its clock, and a smooth place to draw the player. */
+/** The local player's movement: one move for each tick of the peer's clock, and a smoothed position to draw. */
 export class Walker {
-  /** Until there is one, the player is drawn where the host last had them. */
+  /** While this is null, the player is drawn at the host's last position. */
   prediction: Prediction | null = null;
-  /** How far the latest packet moved the prediction, in metres, riding aside. */
+  /** How far the latest packet moved the prediction, in metres, not counting platforms. */
   correction = 0;
 
   #own: OwnState | null = null;
@@ -36,7 +36,7 @@ export class Walker {
   #error: Vec3 = ZERO;
   #easedAt = 0;
   #snap = true;
-  /** All the way that the world has carried the player. It is drawn as late as the platforms are, so they agree. */
+  /** The total distance that platforms have carried the player. It is drawn with the platforms' delay, to match. */
   #carried: Vec3 = ZERO;
   readonly #carriedPose = poseOf(UNMOVED);
   #carriedTrack = new Track(this.#carriedPose);
@@ -53,7 +53,7 @@ export class Walker {
     return moves;
   }
 
-  /** After each packet. */
+  /** Call after each packet. */
   reconcile(own: OwnState, tick: number): void {
     this.#own = own;
     this.#unconfirmed = this.#unconfirmed.filter(({ sequence }) => sequence > own.sequence);
@@ -70,12 +70,12 @@ export class Walker {
     this.#forgetCarry();
   }
 
-  /** The next state is not smoothed into. */
+  /** Makes the next state snap into place, without smoothing. */
   teleported(): void {
     this.#snap = true;
   }
 
-  /** After a reset. The host may have lost moves, so a fresh one is sent, whose confirmation clears them. */
+  /** Call after a reset. The host may have lost moves, so a fresh one is sent, whose confirmation clears them. */
   restart(newConnection: boolean): void {
     this.#held = null;
     this.#forgetCarry();

@@ -1,5 +1,5 @@
 const CHECK_MS = 500;
-/** The slowest link on which a large packet is waited for. */
+/** The slowest link speed that is allowed for while waiting for a large packet. */
 const BYTES_PER_MS = 8;
 
 /**
@@ -20,7 +20,7 @@ export class SilenceWatch {
     }, CHECK_MS);
   }
 
-  /** `comingBytes` is the size of a message that is on its way, of which nothing shows until it is whole. */
+  /** `comingBytes` is the size of an announced message, which causes no event until it has fully arrived. */
   heard(comingBytes = 0): void {
     this.#leftMs = this.#ms + comingBytes / BYTES_PER_MS;
   }

@@ -3,7 +3,7 @@ import { decodeValue, encodeValue } from "./value-codec.ts";
 
 /** The file descriptor on which a child process finds its channel to the parent. */
 export const CHANNEL_FD = 3;
-/** How to open it. On Windows a plain "pipe" is synchronous, and a read that waits blocks every write. */
+/** The `stdio` mode of the channel. On Windows a plain "pipe" is synchronous, so a waiting read blocks every write. */
 export const CHANNEL_STDIO = "overlapped";
 
 const HEADER_BYTES = 5;
@@ -16,8 +16,8 @@ export interface ChannelListener<Incoming> {
 }
 
 /**
- * Ordered messages between two of our processes: cloned values for what is rare, raw bytes for what comes every tick.
- * A frame is its payload's length (u32), its kind (u8) and the payload.
+ * Ordered messages between two of our processes: cloned values for rare messages, and raw bytes for those sent every
+ * tick. A frame is its payload's length (u32), its kind (u8) and the payload.
  */
 export class Channel<Incoming, Outgoing> {
   readonly #stream: Duplex;
@@ -30,11 +30,11 @@ export class Channel<Incoming, Outgoing> {
     this.#stream = stream;
     this.#listener = listener;
     stream.on("data", (chunk: Buffer) => this.#receive(chunk));
-    // The other process ending is reported by its exit, not here.
+    // The end of the other process is reported by its exit, not by this stream.
     stream.on("error", () => stream.destroy());
   }
 
-  /** Its byte arrays may be written later, as they are then: the caller must not change them. */
+  /** Byte arrays in `value` are not copied and may be written later, so the caller must not change them. */
   sendValue(value: Outgoing): void {
     const pieces = encodeValue(value);
     const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
@@ -70,7 +70,7 @@ export class Channel<Incoming, Outgoing> {
   }
 }
 
-/** The header of a payload of this length, with `room` bytes after it. */
+/** Allocates a frame's header, followed by `room` free bytes. */
 function frameFor(kind: number, length: number, room: number): Buffer {
   const frame = Buffer.allocUnsafe(HEADER_BYTES + room);
   frame.writeUInt32LE(length, 0);

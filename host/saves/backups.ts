@@ -8,12 +8,12 @@ export function backupName(file: string): string {
   return `${file}.${number}.bak`;
 }
 
-/** For a save that cannot be read, and so cannot be copied. Returns its new name. */
+/** Renames a save that cannot be read, and so cannot be copied, to a backup name. Returns that name. */
 export function moveToBackup(file: string): string {
   const backup = backupName(file);
   try {
     renameSync(file, backup);
-    // A repair may need the journal.
+    // Repairing the save may need its journal.
     if (existsSync(`${file}-journal`)) renameSync(`${file}-journal`, `${backup}-journal`);
   } catch (error) {
     throw explain(file, error);

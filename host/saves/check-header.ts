@@ -10,8 +10,8 @@ export const SAVE_VERSION = 1;
 const HEADER = { bytes: 100, magic: "SQLite format 3\0", versionAt: 60, applicationAt: 68 } as const;
 
 /**
- * Returns whether the save exists, and throws unless it is one of ours or can be made. It reads the bytes itself, because
- * SQLite may write to a file just by opening it.
+ * Returns whether the save exists. Throws unless it is a Modyard save or can be created. The header is read without
+ * SQLite, which may write to a file just by opening it.
  */
 export function checkHeader(file: string): boolean {
   const folder = dirname(file);

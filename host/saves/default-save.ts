@@ -6,12 +6,12 @@ import { userFolder } from "../runtime/user-folder.ts";
 import { explain } from "./save-error.ts";
 
 /**
- * Where `modyard host` keeps this workshop's world unless it is told otherwise: in the workshop, or in the user's data
- * folder for one that is read-only. The bundled one counts as such, since an update of Modyard replaces it.
+ * The save that `modyard host` uses by default: in the workshop, or in the user's data folder if the workshop is
+ * read-only. The bundled workshop counts as read-only, since an update of Modyard replaces it.
  */
 export function defaultSave(workshop: string): string {
   const own = join(workshop, "world.db");
-  // The loader says what is wrong with a workshop that is not there.
+  // The loader reports a missing workshop.
   if (!existsSync(workshop)) return own;
   const real = realpathSync(workshop);
   const isBundled = real === realpathSync(bundledWorkshop);

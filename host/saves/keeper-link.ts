@@ -1,12 +1,12 @@
 import type { RecordChange, SaveRecord } from "./records.ts";
 
-/** What the supervisor can ask of the keeper, and the answers. */
+/** The requests that the save process takes, with their results. */
 export interface KeeperRequests {
-  /** Locks and checks the file. Answers who wrote it last. */
+  /** Locks and checks the file. Returns the id of its last writer. */
   open(): string;
   read(): SaveRecord[];
   write(changes: readonly RecordChange[], writer: string): null;
-  /** Answers the copy's path. */
+  /** Returns the backup's path. */
   backUp(): string;
 }
 

@@ -5,7 +5,7 @@ import { distFile } from "../runtime/package-paths.ts";
 import type { FromKeeper, KeeperRequests, ToKeeper } from "./keeper-link.ts";
 import { DamagedSaveError, SaveError } from "./save-error.ts";
 
-/** The supervisor's handle on the process that holds a save. It answers in the order in which it was asked. */
+/** The supervisor's handle on the process that holds a save file. */
 export class KeeperProcess {
   readonly #child: ChildProcess;
   readonly #channel: Channel<FromKeeper, ToKeeper>;

@@ -1,5 +1,5 @@
-// The keeper's process: `node keeper.js FILE kept|temporary`. It holds the save, so that no tick waits for the disk, the
-// simulation needs no right to write, and the supervisor can run on a Node that has no SQLite.
+// The save process, started with `FILE kept|temporary`. It holds the save file, so that no tick waits for the disk, the
+// simulation needs no write access, and the supervisor can run on a Node without SQLite.
 
 import { Socket } from "node:net";
 import { dirname } from "node:path";
@@ -10,7 +10,7 @@ import { DamagedSaveError, explain } from "./save-error.ts";
 import { SaveFile } from "./save-file.ts";
 
 const [file = "", mode] = process.argv.slice(2);
-// These reach the whole process group, and the supervisor still has a last checkpoint to send.
+// These signals reach the whole process group, and the supervisor still has a last checkpoint to send.
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => {});
 
 let opened: SaveFile | undefined;

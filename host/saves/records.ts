@@ -1,9 +1,9 @@
-/** A world at rest is a set of records. A checkpoint replaces those that have changed, all at once. */
+/** A saved world is a set of records. A checkpoint replaces the changed ones atomically. */
 export type SaveRecord = readonly [kind: string, key: string, value: Uint8Array];
 
 /**
- * A null value deletes the record. With `offsets` it is a patch, which is how a few changes to a large record travel:
- * the value is then one piece for each offset, all of one length, and they replace the record's bytes there.
+ * A null value deletes the record. With `offsets` the change is a patch to a large record: the value then holds one
+ * piece for each offset, all of the same length, and each piece replaces the record's bytes at its offset.
  */
 export type RecordChange = readonly [kind: string, key: string, value: Uint8Array | null, offsets?: Uint32Array];
 
@@ -19,7 +19,7 @@ export function addChanges(set: ChangeSet, changes: Iterable<RecordChange>): Cha
   return set;
 }
 
-/** One change that does what the two do in turn. All patches of a record must cut it into the same pieces. */
+/** Combines two successive changes into one. All patches of a record must split it into the same pieces. */
 export function mergeChanges(first: RecordChange, second: RecordChange): RecordChange {
   const [kind, key, value, offsets] = first;
   if (!second[3]) return second;

@@ -21,7 +21,7 @@ export function inUse(file: string): SaveError {
 const SQLITE = { busy: 5, locked: 6, readOnly: 8, corrupt: 11, full: 13, cannotOpen: 14, notADatabase: 26 };
 const SQLITE_IOERR_WRITE = 778;
 
-/** Puts an error of SQLite's or the system's in the host's terms. */
+/** Turns an SQLite or system error into a `SaveError`. */
 export function explain(file: string, error: unknown): SaveError {
   if (error instanceof SaveError) return error;
   const { errcode = 0, code = "", message } = error as NodeJS.ErrnoException & { errcode?: number };

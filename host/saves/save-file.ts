@@ -8,7 +8,7 @@ import { mergeChanges, type RecordChange, type SaveRecord } from "./records.ts";
 import { damaged, inUse, SaveError } from "./save-error.ts";
 import { makeDraftPath } from "./temporary-paths.ts";
 
-/** `total` is the sum of the checksums, so a record that is missing or out of date shows too. */
+/** `total` is the sum of the checksums, which reveals a missing or outdated record. */
 const SCHEMA = `
   PRAGMA application_id = ${APPLICATION_ID};
   PRAGMA user_version = ${SAVE_VERSION};
@@ -21,16 +21,16 @@ const SCHEMA = `
 /** On macOS, a plain fsync leaves the bytes in the drive's cache. */
 const DURABLE = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON";
 
-/** The keeper of a host that was just killed holds the lock a moment longer. */
+/** After a host is killed, its save process holds the lock a moment longer. */
 const LOCK_WAIT_MS = 1500;
 
 /**
- * One SQLite file, locked until it is closed. A file that does not exist is made by the first write, whole or not at
- * all. It uses a rollback journal rather than a write-ahead log, so that between two writes the file alone is the save.
+ * One SQLite file, locked until it is closed. The first write creates a missing file atomically. It uses a rollback
+ * journal rather than a write-ahead log, so that between two writes the file alone is the whole save.
  */
 export class SaveFile {
   readonly #file: string;
-  /** A temporary file need not outlast a power cut. */
+  /** False for a temporary file, which need not survive a power cut. */
   readonly #durable: boolean;
   #database: DatabaseSync | undefined;
   #inode = 0;
@@ -46,12 +46,12 @@ export class SaveFile {
       this.read();
     } catch (error) {
       this.close();
-      // Once the header is ours, a missing table or column is damage.
+      // The header is a Modyard save's, so a missing table or column means damage.
       throw (error as { errcode?: number }).errcode === 1 ? damaged(file, (error as Error).message) : error;
     }
   }
 
-  /** Who wrote it last; "" while it does not exist. */
+  /** The id of the last writer; "" while the file does not exist. */
   get writer(): string {
     return String(this.#database?.prepare("SELECT writer FROM summary").get()?.writer ?? "");
   }
@@ -69,7 +69,7 @@ export class SaveFile {
     return records;
   }
 
-  /** All of them or none. */
+  /** Writes all of the changes or none. */
   write(changes: readonly RecordChange[], writer: string): void {
     const inode = statSync(this.#file, { throwIfNoEntry: false })?.ino;
     if (this.#database && inode === this.#inode) {
@@ -78,7 +78,7 @@ export class SaveFile {
     }
     if (this.#database && inode !== undefined)
       throw new SaveError(`The save ${this.#file} was replaced while it was in use. Move the new file away.`);
-    // It is new, or someone has moved or deleted it.
+    // The file is new, or someone has moved or deleted it.
     this.#create(this.#file, [...this.read(), ...changes], writer);
     const moved = this.#database;
     this.#database = undefined;
@@ -86,7 +86,7 @@ export class SaveFile {
     this.#open();
   }
 
-  /** Copies it to the first free name, and returns that. */
+  /** Copies the save to the first free backup name, and returns that name. */
   backUp(): string {
     const copy = backupName(this.#file);
     this.#create(copy, this.read(), this.writer);
@@ -124,7 +124,7 @@ export class SaveFile {
         database.close();
       }
       if (existsSync(file)) throw inUse(file);
-      // The journal of an earlier file of this name would be played into the new one.
+      // SQLite would apply the journal of an earlier file with this name to the new file.
       removePath(`${file}-journal`);
       publish(draft, file);
     } finally {
@@ -133,7 +133,7 @@ export class SaveFile {
   }
 }
 
-/** Unlike a rename, a link never replaces a file. Some file systems have none. */
+/** Gives a draft its final name. Unlike a rename, a link never replaces a file, but some file systems have no links. */
 function publish(draft: string, file: string): void {
   try {
     linkSync(draft, file);

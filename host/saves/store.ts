@@ -10,17 +10,17 @@ import { makeTemporaryFolder } from "./temporary-paths.ts";
 export type StoreLog = (level: "info" | "error", message: string) => void;
 
 /**
- * A world's records: those in its file, and those on their way there. Checkpoints that the disk cannot take yet are
- * merged into one, so they never take more memory than the world, and the file only ever holds a whole checkpoint.
+ * A world's records: those in its file, and those still to be written. Checkpoints that wait for the disk are merged
+ * into one, so they never take more memory than the world, and the file always holds a whole checkpoint.
  */
 export class Store {
-  /** A temporary one has none until its keeper is needed. */
+  /** A temporary store has no file until it starts its save process. */
   #file: string | undefined;
   readonly #temporary: boolean;
   readonly #node: string;
   readonly #log: StoreLog;
   readonly #turns = new Turns();
-  /** Tells our writes from those of a host that got in while the keeper was being replaced. */
+  /** Distinguishes our writes from those of a host that took the lock while the save process was restarting. */
   readonly #writer = randomUUID();
   #firstWriter: string | undefined;
   #keeper: KeeperProcess | undefined;
@@ -28,11 +28,11 @@ export class Store {
   #begun = false;
   #hasWritten = false;
   #writeQueued = false;
-  /** Why the file is to be copied before the next write. */
+  /** If set, the file is backed up before the next write, and this is the reason. */
   #backupDue: string | undefined;
   #trouble = "";
 
-  /** With no file, it is a temporary one. Nothing is written until `begin`, so a start that fails leaves no trace. */
+  /** Without a file the store is temporary. Nothing is written until `begin`, so a failed start changes nothing. */
   constructor(node: string, file: string | undefined, log: StoreLog) {
     if (file !== undefined && (typeof file !== "string" || file.trim() === ""))
       throw new SaveError("--save needs a file's path, such as world.db.");
@@ -54,7 +54,7 @@ export class Store {
     });
   }
 
-  /** Takes one checkpoint, and returns at once. */
+  /** Queues one checkpoint, and returns at once. */
   write(changes: readonly RecordChange[]): void {
     addChanges(this.#unwritten, changes);
     if (!this.#begun || this.#writeQueued) return;
@@ -75,12 +75,12 @@ export class Store {
   }
 
   /**
-   * Nothing that is given after this call is written until the file has been copied. `why` begins the line in the log.
-   * The result calls the copy off, for when what it was for does not happen.
+   * Makes sure that the file is backed up before any later checkpoint is written. `why` begins the line in the log.
+   * Returns a function that cancels the backup.
    */
   backUp(why: string): Promise<() => void> {
     return this.#turns.take(async () => {
-      // If this fails, the copy is of an earlier checkpoint, and the next write reports why.
+      // If this fails, the backup holds an earlier checkpoint, and the next write reports the error.
       if (this.#begun && !this.#temporary) await this.#flush().catch(() => {});
       const before = this.#backupDue;
       if (!this.#temporary) this.#backupDue = why;
@@ -91,8 +91,8 @@ export class Store {
   }
 
   /**
-   * Writes what it has been given so far, and from now on each checkpoint as it comes. A temporary store waits for the
-   * next one: nobody could miss its file, and so no start waits for its keeper.
+   * Writes the checkpoints so far, and from now on each one as it comes. A temporary store waits for the next
+   * checkpoint instead, so that a session's start does not wait for the save process.
    */
   begin(): Promise<void> {
     return this.#turns.take(async () => {
@@ -134,7 +134,7 @@ export class Store {
     }
   }
 
-  /** A keeper that has died is replaced, and asked again: every request can be repeated. */
+  /** If the save process has died, restarts it and asks again. Every request is safe to repeat. */
   async #ask<T>(question: (keeper: KeeperProcess) => Promise<T>): Promise<T> {
     const keeper = this.#keeper ?? (await this.#startKeeper());
     try {
@@ -157,7 +157,7 @@ export class Store {
     } catch (error) {
       const died = keeper.hasEnded;
       await keeper.close();
-      // Ctrl-C reaches the whole process group, and ends a keeper that is too young to ignore it.
+      // Ctrl-C reaches the whole process group, and kills a save process that has no signal handlers yet.
       if (died && mayRetry) return this.#startKeeper(false);
       throw error;
     }

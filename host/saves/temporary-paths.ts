@@ -7,7 +7,7 @@ import { removePath } from "../runtime/remove-path.ts";
 /** A host in another container may share the folder, and its process cannot be seen from here. */
 const ABANDONED_MS = 60 * 60 * 1000;
 
-/** A folder for a world that is not kept. It clears away those of hosts that were killed together with their keepers. */
+/** Creates the folder of a temporary save, and removes those left by hosts that were killed. */
 export function makeTemporaryFolder(): string {
   const parent = tmpdir();
   try {
@@ -16,12 +16,12 @@ export function makeTemporaryFolder(): string {
       if (pid && !isRunning(Number(pid)) && isAbandoned(join(parent, name))) removePath(join(parent, name));
     }
   } catch {
-    // Tidying must not stand in the way of a start.
+    // A failed clean-up must not stop the start.
   }
   return mkdtempSync(join(parent, `modyard-world-${process.pid}-`));
 }
 
-/** Where this process writes a new file before it gets its name. It clears away the drafts of keepers that were killed. */
+/** The path at which this process writes a new file before naming it. Removes the drafts of killed processes. */
 export function makeDraftPath(file: string): string {
   const prefix = `${basename(file)}.`;
   for (const name of readdirSync(dirname(file))) {

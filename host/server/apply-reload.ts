@@ -9,7 +9,7 @@ import type { ReloadOptions, Session } from "./session.ts";
 export interface ReloadOutcome {
   /** The ids of the mods that are now new, gone or different. */
   readonly edited: readonly string[];
-  /** Those of `edited` that the session did not have before, and those that it no longer has. */
+  /** The mods in `edited` that are new to the session, and those that have left it. */
   readonly added: readonly string[];
   readonly removed: readonly string[];
   readonly rebuilt: boolean;
@@ -37,7 +37,7 @@ export async function applyReload(
     ({ content }: Loaded) =>
     (mod: string) =>
       !content.mods.some(({ id }) => id === mod);
-  // A mod that was broken from the start holds nothing up, since there is no old version of it to lose.
+  // A mod that was broken from the start blocks no reload, since it has no old version to lose.
   const onlyScripts = session.loaded.content.mods.some(({ id }) => next.leftOut.includes(id));
   const { edited, rebuilt, failures } = await session.reload(next, { ...options, onlyScripts });
   if (rebuilt) listener.announce(session.loaded);
@@ -62,7 +62,7 @@ export async function applyReload(
   };
 }
 
-/** For `catch`: a workshop that cannot be played is an outcome of a reload, and no accident. */
+/** For `catch`: returns a `ContentError`, which is a normal outcome of a reload, and rethrows any other error. */
 export function keepContentError(error: unknown): ContentError {
   if (error instanceof ContentError) return error;
   throw error;

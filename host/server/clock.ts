@@ -1,7 +1,7 @@
 import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 
 const TICK_MS = 1000 / TICKS_PER_SECOND;
-/** After a longer stall the lost time is let go, rather than played at a gallop. */
+/** After a longer stall the lost time is dropped, so that the game does not fast-forward. */
 const MAX_CATCH_UP_TICKS = 6;
 
 /** Calls `step` with the ticks that have fallen due, until `signal` aborts. Rejects if a step does. */

@@ -21,12 +21,12 @@ export interface ServeOptions extends ListenOptions {
   readonly stepped?: Stepped;
 }
 
-/** Takes the session over: it is closed when this fails, and when the hosting ends. */
+/** Hosts a session over HTTP. Takes ownership: the session is closed when this fails, and when the hosting ends. */
 export function serve(session: Session, { stepped, ...options }: ServeOptions = {}): Promise<Hosting> {
   return runSession(session, async () => listen(session, networkOf(session.loadRequest), options), stepped);
 }
 
-/** Not from the loader's answer: a mod that had taken the loader over would choose the address and the password. */
+/** Reads `[network]` here, or a mod that had compromised the loader could choose the address and the password. */
 function networkOf(request: LoadRequest): NetworkConfig {
   const { config, documents } = readChoices(chooseWorkshop(request.workshop), request);
   const diagnostics = documents.flatMap((document) => document.diagnostics);
@@ -34,7 +34,7 @@ function networkOf(request: LoadRequest): NetworkConfig {
   return config.network;
 }
 
-/** The same, with peers let in by whatever `open` gives. */
+/** Like `serve`, but peers connect through whatever `open` returns. */
 export async function runSession<Open extends { close(): Promise<void> }>(
   session: Session,
   open: () => Promise<Open>,

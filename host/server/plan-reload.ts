@@ -6,13 +6,13 @@ import type { NewScript } from "../simulation/link.ts";
 export interface ReloadPlan {
   /** The ids of the mods that are new, gone or different. */
   readonly edited: readonly string[];
-  /** Of the mods that differ in nothing else. */
+  /** The new scripts of the mods that differ in nothing else. */
   readonly scripts: readonly NewScript[];
   /** New isolates are not enough: the world must be built again around new content or rules. */
   readonly rebuilds: boolean;
 }
 
-/** What it takes to get from one load to another. */
+/** Compares two loads of a workshop, to find what a reload must do. */
 export function planReload(from: Loaded, to: Loaded): ReloadPlan {
   const before = new Map(from.content.mods.map((mod) => [mod.id, mod]));
   const edited: string[] = [];

@@ -7,7 +7,7 @@ const MAX_SAMPLES = 120;
 
 /** Keeps the latest samples of what each mod uses. */
 export class Profiler {
-  /** Hears what each mod has used since the sample before. */
+  /** Called with what each mod has used since the previous sample. */
   onSample: ((mods: readonly ModUsage[]) => void) | undefined;
 
   readonly #session: Session;
@@ -45,7 +45,7 @@ export class Profiler {
     if (this.#samples.push({ tick, mods: new Map(figures) }) > MAX_SAMPLES) this.#samples.shift();
   }
 
-  /** Of the mods that are enabled now, in load order. */
+  /** The samples of the mods that are enabled now, in load order. */
   get profile(): Profile {
     const samples = this.#samples;
     return {

@@ -18,7 +18,7 @@ import { LevelSupply } from "./runner/level-supply.ts";
 import { WorldRunner } from "./runner/world-runner.ts";
 
 export interface SessionOptions extends LoadRequest {
-  /** The file that keeps the world. Left out, a temporary one does. */
+  /** The file that keeps the world. Without it, a temporary file is used. */
   readonly save?: string | undefined;
   /** The user did not name `save`, and so may not know that it holds a world. */
   readonly isDefaultSave?: boolean | undefined;
@@ -30,7 +30,7 @@ export interface SessionOptions extends LoadRequest {
   readonly record?: string | undefined;
   /** The caller lets every peer catch up between steps, as the harness does. Then no link has a budget. */
   readonly lockstep?: boolean;
-  /** Takes the place of `load`. */
+  /** Replaces the session's first `load`. */
   readonly load?: (() => Promise<Loaded>) | undefined;
   readonly onLog: (entry: LogEntry) => void;
 }
@@ -49,15 +49,15 @@ export interface ReloadOptions {
 export interface Reload {
   /** The ids of the mods that are now new, gone or different. */
   readonly edited: readonly string[];
-  /** Peers need the new offer before the next step. */
+  /** If true, peers need the new offer before the next step. */
   readonly rebuilt: boolean;
-  /** These go on as they were. */
+  /** The mods whose new version could not start. Their old version keeps running. */
   readonly failures: readonly StartFailure[];
 }
 
 /**
- * A running world as the supervisor holds it: inputs go in, and with each step packets come out. It has no clock. Its
- * calls take turns, and a crash of the simulation only makes one of them slower.
+ * The supervisor's side of a running world: inputs go in, and each step sends packets out. It has no clock. Its calls
+ * run one at a time, and a crash of the simulation only makes one of them slower.
  */
 export class Session {
   loaded!: Loaded;
@@ -103,7 +103,7 @@ export class Session {
    * `SaveError` when the save cannot be used.
    */
   static async open(options: SessionOptions): Promise<Session> {
-    // The simulation and the keeper start while the loader works.
+    // The simulation and the save process start while the loader works.
     const session = new Session(options, await resolveRuntime());
     try {
       const reading = session.#store.read();
@@ -160,14 +160,14 @@ export class Session {
     return this.#runner.owesLevels;
   }
 
-  /** Call once nothing else can fail the start: until then the save is neither made nor changed. The first step does too. */
+  /** Call once the start can no longer fail: until then the save is untouched. The first step calls it too. */
   begin(): Promise<void> {
     this.#recorder?.begin();
     this.#beginning ??= this.#store.begin();
     return this.#beginning;
   }
 
-  /** She is in the world from the next step on. */
+  /** The player is in the world from the next step on. */
   join(id: string, name: string, send: Seat["send"], budget?: Seat["budget"]): Seat {
     const seat = { peer: this.#nextPeer++, id, name, send, budget };
     this.seats.set(seat.peer, seat);
@@ -185,7 +185,7 @@ export class Session {
     this.#inputs.push(input);
   }
 
-  /** With `flush`, peers are sent all that has happened, even between two sends. */
+  /** With `flush`, peers are sent all changes now, even between two regular sends. */
   step(ticks: number, flush: boolean): Promise<void> {
     return this.#turns.take(async () => {
       await this.begin();
@@ -207,12 +207,12 @@ export class Session {
     return { workshop, config, mods, map, seed, port, bind };
   }
 
-  /** The workshop as it is now, which `reload` takes. */
+  /** Loads the workshop as it is now, for `reload`. */
   load(): Promise<Loaded> {
     return load(this.loadRequest);
   }
 
-  /** Changes to another load of the workshop, with all that lasts kept. A disabled mod that was edited runs again. */
+  /** Switches to another load of the workshop, keeping the world. A disabled mod that was edited runs again. */
   reload(next: Loaded, { force, onlyScripts, reset = [], began }: ReloadOptions = {}): Promise<Reload> {
     const change = (mods: readonly string[]): void => {
       for (const mod of mods) this.faults.delete(mod);
@@ -244,13 +244,13 @@ export class Session {
     return this.request("checkpoint").then(() => this.#store.begin());
   }
 
-  /** With no clock to keep up with, no tick is late: a mod's tests must not depend on the speed of the machine. */
+  /** In lockstep there is no tick budget by default: a mod's tests must not depend on the speed of the machine. */
   #rulesOf({ network: _, ...rules }: Config): Rules {
     if (!this.#options.lockstep || rules.session.isTickMsGiven) return rules;
     return { ...rules, session: { ...rules.session, tickMs: Number.MAX_SAFE_INTEGER } };
   }
 
-  /** A line of the host's own. */
+  /** Logs a line from the host itself. */
   log(level: LogEntry["level"], message: string): void {
     this.#options.onLog({ mod: "", level, message, tick: this.tick });
   }

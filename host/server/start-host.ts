@@ -30,7 +30,7 @@ export interface HostOptions {
   readonly port?: number | undefined;
   /** Loopback, unless this or server.toml says otherwise. */
   readonly bind?: string | undefined;
-  /** Hears each line of the log. Left out, nothing is printed. */
+  /** Called with each line of the log. Left out, nothing is printed. */
   readonly onLog?: ((log: Log) => void) | undefined;
 }
 

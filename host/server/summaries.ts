@@ -7,7 +7,7 @@ export function modStatuses({ loaded, disabled }: Session): { id: string; status
   return loaded.content.mods.map(({ id }) => ({ id, status: disabled.has(id) ? "disabled" : "running" }));
 }
 
-/** Whether a mod runs, and how it has fared, in words. */
+/** Says whether a mod runs, and which errors it has had. */
 export function describeStatus({ disabled, faults }: Session, id: string): string {
   const status = disabled.has(id) ? "disabled" : "running";
   const { count = 0, last = "" } = faults.get(id) ?? {};

@@ -1,4 +1,4 @@
-// The process that runs a stranger's tests: `node confined-tests.js PARENT_PID MOD_AS_JSON VITEST_ARGS...`.
+// The process that runs an installed mod's tests: `node confined-tests.js PARENT_PID MOD_AS_JSON VITEST_ARGS...`.
 import { Socket } from "node:net";
 import { CHANNEL_FD, Channel } from "../runtime/channel.ts";
 import { startLifeline } from "../runtime/lifeline.ts";

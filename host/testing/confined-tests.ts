@@ -21,7 +21,7 @@ export type TestsAnswer = { readonly tests: TestResult[] } | { readonly name: st
 const INHERITED = /^(CI|TZ|LANG|LC_ALL|TERM|(NO|FORCE)_COLOR|ESBUILD_BINARY_PATH|LD_LIBRARY_PATH)$/;
 const STOPPING = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
 
-/** As `runModTests`, for a stranger's mod. It answers once the tests' processes are gone, and all that they wrote. */
+/** `runModTests` for an untrusted mod. Resolves once the tests' processes and their files are gone. */
 export async function runConfinedTests(
   mod: ModPlace,
   args: readonly string[],
@@ -57,7 +57,7 @@ export async function runConfinedTests(
   }
 }
 
-/** They may do what a host does, but for the network. `scratch` stands in for every folder that a host writes to. */
+/** The tests may do what a host does, except use the network. `scratch` replaces every folder that a host writes to. */
 export function testsLaunch({ node, isolatedVm }: Runtime, mod: ModPlace, scratch: string, layers: Layers): Launch {
   const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
   const { read, list, tools } = needsOfJob("check", { workshop: mod.root });

@@ -3,13 +3,13 @@ import type { Log } from "../server/start-host.ts";
 
 interface Expectation {
   readonly message: RegExp | string;
-  /** Made where the test stated it, so that its stack points there. */
+  /** Created in the test's own call, so that its stack points there. */
   readonly failure: Error;
 }
 
-/** The faults of a session's mods, set against those that its test expects. */
+/** Compares the faults of a session's mods with those that the test expects. */
 export class FaultLedger {
-  /** By message, since one in `on_tick` comes again and again. */
+  /** By message, since a fault in `on_tick` repeats. */
   readonly #faults = new Map<string, Log>();
   readonly #expectations: Expectation[] = [];
 
@@ -25,7 +25,7 @@ export class FaultLedger {
     this.#expectations.push({ message, failure: new Error(`No mod failed with ${shown}, which this test expects.`) });
   }
 
-  /** What does not match, after which the ledger is empty. */
+  /** Returns the unexpected faults and the unmet expectations, and forgets both lists. */
   settle(): { unexpected: Log[]; unmet: Error[] } {
     const [faults, expectations] = [[...this.#faults.values()], this.#expectations.splice(0)];
     this.#faults.clear();

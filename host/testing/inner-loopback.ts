@@ -1,5 +1,5 @@
-// Confined tests may open no socket, since neither layer can tell a port of theirs from one of another program. vitest
-// runs this before each of their files: from then on, what listens in this process is reached through memory.
+// Confined tests may open no socket, since neither Landlock nor seccomp can tell their ports from another program's.
+// vitest runs this before each test file, so that servers in this process are reached through memory instead.
 import type { NetConnectOpts, Server, Socket } from "node:net";
 import { Duplex } from "node:stream";
 
@@ -35,7 +35,7 @@ class End extends Duplex {
     done(error);
   }
 
-  /** In a later turn, as a socket would. */
+  /** Delivers asynchronously, as a socket would. */
   #deliver(chunk: Buffer | null): void {
     const { other } = this;
     if (chunk === null) this.other = undefined;

@@ -11,7 +11,7 @@ import type { JoinOptions, TestPlayer } from "./test-player.ts";
 
 /** In metres. */
 const ARRIVED = 0.005;
-/** She is blocked once this many ticks have brought her no nearer. */
+/** The player counts as blocked after this many ticks without progress. */
 const STUCK_TICKS = 15;
 
 export async function joinPlayer(rig: Rig, name: string, options: JoinOptions): Promise<TestPlayer> {
@@ -68,7 +68,7 @@ export async function joinPlayer(rig: Rig, name: string, options: JoinOptions): 
 
     async teleport(feet) {
       rig.session.input({ kind: "place", peer: seat?.peer ?? -1, position: checkVector(feet, "feet") });
-      // One tick finds her touches, and the next tells the mods.
+      // One tick finds the player's contacts, and the next reports them to the mods.
       await rig.step(2);
     },
     walkTo: (feet) => walkTo(rig, peer, checkVector(feet, "feet")),

@@ -15,7 +15,7 @@ export interface TestedMod {
 
 declare module "vitest" {
   interface ProvidedContext {
-    /** By the folder that vitest sees, which does not tell the id where a link is on the way. */
+    /** Keyed by the folder as vitest sees it, which does not show the mod's id if the path has a link. */
     modyardMods?: Record<string, TestedMod>;
   }
 }
@@ -30,7 +30,7 @@ if (folder !== undefined) {
 }
 
 function oversee(mod: TestedMod): void {
-  /** Those that were started outside any test, as in `beforeAll`. */
+  /** The sessions started outside any test, as in `beforeAll`. */
   const shared: OverseenSession[] = [];
   const ofThisTest = new AsyncLocalStorage<OverseenSession[]>();
   setOverseer({
@@ -70,7 +70,7 @@ async function finish(toClose: readonly OverseenSession[], toJudge: readonly Ove
   if (failures[0]) throw failures[0];
 }
 
-/** With the mod's own lines for a stack, so that vitest shows the code. */
+/** Builds an error whose stack is the mod's own lines, so that vitest shows the code. */
 function failureOf({ mod, message, tick }: Log): Error {
   const failure = new Error(
     `${mod || "A mod"} failed on tick ${tick}: ${message}\nIf it is meant to, call session.expectError(/a part of this/).`,

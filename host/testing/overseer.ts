@@ -1,7 +1,7 @@
 import type { FaultLedger } from "./fault-ledger.ts";
 import type { SessionOptions } from "./rig.ts";
 
-/** What looks after the sessions of a mod's own tests. */
+/** Gives defaults to the sessions of a mod's own tests, and closes and checks them afterwards. */
 export interface Overseer {
   /** Fills in the mod's defaults. */
   complete(options: SessionOptions): SessionOptions;

@@ -6,7 +6,7 @@ import { removePath } from "../runtime/remove-path.ts";
 /** Vite and vitest put paths into URLs, globs and replacement patterns, and do not escape these characters. */
 const ODD = sep === "/" ? /[#?%*$"\\\p{Cc}]/u : /[#?%$]/;
 
-/** Gives paths that Vite can work with. Its links last until the process ends, since vitest may go on watching. */
+/** Gives paths that Vite can work with. The links last until the process ends, since vitest may go on watching. */
 export class PlainPaths {
   /** By the folder that each leads to. */
   readonly #links = new Map<string, string>();
@@ -16,7 +16,7 @@ export class PlainPaths {
     return this.#links.size > 0;
   }
 
-  /** The path itself, or the same place by way of a link to its deepest folder that has an odd name. */
+  /** Returns the path itself if it is safe, or else a path through a link to its deepest folder with an unsafe name. */
   of(path: string): string {
     if (!ODD.test(path)) return path;
     let folder = path;

@@ -13,7 +13,7 @@ export interface Replay {
   /** The first difference from the recording, and then the first in an entity if that came later. Empty if it is exact. */
   readonly differences: readonly Difference[];
   readonly logs: readonly Log[];
-  /** At its end, oldest first. */
+  /** The entities at the end, oldest first. */
   readonly entities: readonly { readonly archetype: string; readonly id: string; readonly position: Vec3 }[];
 }
 

@@ -15,15 +15,15 @@ export type SessionOptions = Pick<HostOptions, (typeof SESSION_OPTIONS)[number]>
 
 /** So that a long step's packets reach the peers as it goes, and not all at its end. */
 const TICKS_PER_BATCH = 60;
-/** How the workshop is hosted for others is no part of a test. */
+/** Tests ignore the workshop's own network settings. */
 const PRIVATE = { port: 0, bind: "127.0.0.1", tls: null, banFile: null };
 
-/** A session, its sockets and its peers, kept in step. */
+/** A session, its sockets and its peers, stepped in lockstep. */
 export class Rig {
   readonly session: Session;
   readonly logs: Log[];
   readonly peers = new Set<NodePeer>();
-  /** Ids never travel to peers, so a peer's list takes them from the host, by uid. */
+  /** Entity ids by uid. They are never sent to peers, so a test player reads them from the host. */
   ids = new Map<number, GivenId>();
 
   readonly #listener: Listener;
@@ -37,7 +37,7 @@ export class Rig {
     this.logs = logs;
   }
 
-  /** `onFault` hears of each mod that throws, overruns or cannot load. */
+  /** `onFault` is called for each mod that throws, overruns or cannot load. */
   static async open(options: SessionOptions, onFault: (log: Log) => void = () => {}): Promise<Rig> {
     const logs: Log[] = [];
     const onLog = ({ fault, ...log }: LogEntry): void => {
@@ -64,7 +64,7 @@ export class Rig {
     return this.#listener.url;
   }
 
-  /** Steps take turns, so that several players can act at once under `Promise.all`. */
+  /** Steps are queued, so that several players can act at once under `Promise.all`. */
   step(ticks: number): Promise<void> {
     const turn = this.#last.then(() => this.#step(checkInteger(ticks, "ticks", 0, Number.MAX_SAFE_INTEGER)));
     this.#last = turn.catch(() => {});
@@ -84,7 +84,7 @@ export class Rig {
 
   reload(): Promise<void> {
     const turn = this.#last.then(async () => {
-      // What peers have sent so far is for the old version.
+      // Deliver what peers have sent so far to the old version.
       await this.#step(0);
       const { session } = this;
       const hosting = { session, listener: this.#listener };

@@ -56,7 +56,7 @@ function configFor(
     cacheDir: join(cacheFolder(), "vitest"),
     envDir: false,
     css: { postcss: {} },
-    // A mod's own may extend a file that has not been generated yet.
+    // A mod's own tsconfig may extend a file that has not been generated yet.
     tsconfig: join(dist, "mod-test-tsconfig.json"),
     resolve: {
       preserveSymlinks: plain.hasLinks,
@@ -74,7 +74,7 @@ function configFor(
       setupFiles: [...(isConfined ? [join(dist, "inner-loopback.js")] : []), join(dist, "mod-test-setup.js")],
       provide: { modyardMods: Object.fromEntries(byFolder) },
       server: { deps: { external: [new RegExp(`${asRegExp(dist)}/(?!mod-test-setup)`)] } },
-      // It would go into a node_modules in the mod.
+      // The cache would be written to a node_modules folder in the mod.
       fsModuleCache: false,
       testTimeout: TIMEOUT_MS,
       hookTimeout: TIMEOUT_MS,

@@ -2,9 +2,9 @@ import type { UiItem } from "../../sdk/ui.ts";
 import type { Quat, Vec3 } from "../../sdk/vectors.ts";
 
 export interface JoinOptions {
-  /** The peer's own workshop, which the host checks. Left out, she has the host's content, as a browser does. */
+  /** The peer's own workshop, which the host checks. Left out, the peer has the host's content, as a browser does. */
   readonly workshop?: string | undefined;
-  /** The secret that her id comes from. Left out, a name is the same player in every session. */
+  /** The secret that the player's id comes from. Left out, a name is the same player in every session. */
   readonly token?: string | undefined;
 }
 
@@ -26,35 +26,35 @@ export interface SeenEntity {
 export interface TestPlayer {
   readonly id: string;
   readonly name: string;
-  /** Feet. */
+  /** The position of the player's feet. */
   readonly position: Vec3;
-  /** False while she jumps or falls. */
+  /** False while the player jumps or falls. */
   readonly grounded: boolean;
   readonly warnings: string[];
-  /** What mods have said to her, and chat as "name: text". */
+  /** What mods have said to the player, and chat as "name: text". */
   readonly messages: string[];
-  /** The paths of the sounds that she was sent. */
+  /** The paths of the sounds that the player was sent. */
   readonly sounds: string[];
-  /** Of packets, since she joined. */
+  /** The bytes of all packets since the player joined. */
   readonly bytesReceived: number;
-  /** The ids of the levels that her peer has loaded, sorted. */
+  /** The ids of the levels that the player's peer has loaded, sorted. */
   readonly levels: string[];
-  /** What is in her view, oldest first. */
+  /** The entities in the player's view, oldest first. */
   entities(): { archetype: string; id: string; position: Vec3 }[];
-  /** All that she sees of the entity to which its spawner gave this id. */
+  /** All that the player sees of the entity to which its spawner gave this id. */
   entity(id: string): SeenEntity | undefined;
-  /** The HUD or panel with this id, if she is being shown one. */
+  /** The HUD or panel with this id, if the player is being shown one. */
   view(id: string): { readonly title?: string; readonly items: readonly UiItem[] } | undefined;
-  /** The words of that HUD or panel: a line for its title and for each item or row. "" if she is not being shown it. */
+  /** The text of that HUD or panel: a line for its title and for each item or row. "" if it is not being shown. */
   viewText(id: string): string;
   teleport(feet: Vec3): Promise<void>;
-  /** Walks in a straight line until she is there or is blocked. The height is ignored. */
+  /** Walks in a straight line until the player is there or is blocked. The height is ignored. */
   walkTo(feet: Vec3): Promise<void>;
   /** Begins a jump, and takes one tick. */
   jump(): Promise<void>;
   /** Aims at the point and presses use. */
   use(point: Vec3): Promise<void>;
-  /** Presses and releases a declared action, aiming at `at`. With `pressed`, only that edge. */
+  /** Presses and releases a declared action, aiming at `at`. With `pressed`, it only presses or only releases. */
   act(action: string, options?: { at?: Vec3; pressed?: boolean }): Promise<void>;
   /** A line of chat, or a command such as "/buy sword". */
   chat(text: string): Promise<void>;

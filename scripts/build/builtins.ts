@@ -5,8 +5,8 @@ import type { Plugin } from "esbuild";
 const SELDOM_USED = ["node:child_process", "node:https", "node:tls", "node:zlib"];
 
 /**
- * To `import` one of Node's modules is to read each of its exports, and so to load all that it keeps for later: all of
- * fetch for node:http, and the streams for node:fs. This has a program take the module as `require` would.
+ * Importing a Node module reads each of its exports, which loads all its lazy parts: all of fetch for node:http, and
+ * the streams for node:fs. This plugin makes a program take the module as `require` would.
  */
 export const LAZY_BUILTINS: Plugin = {
   name: "lazy-builtins",

@@ -36,10 +36,10 @@ const BUNDLED = [
 /** The player fetches these as they are, for a worker, when a model is compressed with Draco. */
 const DRACO_FILES = ["draco_wasm_wrapper.js", "draco_decoder.wasm"];
 
-/** The player loads it by `import()`, and its styles lie beside it. */
+/** The player loads this by `import()`, and its styles lie beside it. */
 const DEV_TOOLS = "host/web/dev/dev-tools.ts";
 
-/** It needs zod, which is too large to start in every isolate, so it goes into the bundles of the mods that use it. */
+/** This module needs zod, which is too large to start in every isolate, so mods that use it bundle it. */
 const FIELD_HELPERS = "sdk/map-objects/field-helpers.ts";
 
 const WITHOUT_ZOD: Plugin = {

@@ -10,7 +10,7 @@ export interface BotTally {
   readonly drops: string[];
 }
 
-/** Wanders through the zones until `stop`. With `stayMs`, it keeps leaving and coming back, by turns as itself and as someone new. */
+/** Wanders through the zones until `stop`. After each `stayMs` it rejoins, by turns as itself and as a new player. */
 export async function runBot(
   url: string,
   name: string,

@@ -17,7 +17,7 @@ const MANIFEST = [
   box("post", [1, 1, 1]),
 ].join("");
 
-/** It pairs every edge in `state`, which goes back with the world in a recovery, and checks touches against geometry. */
+/** A mod that pairs contact starts and ends in `state`, which a recovery rolls back, and checks them by geometry. */
 const WITNESS = `
   const PATIENCE = 30;
   const zones = () => Entity.find({ archetype: "zone" });

@@ -1,6 +1,6 @@
 import type { BuilderRefusal, BuilderRoutes } from "../protocol.ts";
 
-/** The code of a refusal that says that this page's command is gone. */
+/** The refusal code which means that `modyard map edit` has ended. */
 export const ENDED = "builder-ended";
 
 /** Asks the builder's server. It never rejects: a failure is a refusal too. */

@@ -29,14 +29,14 @@ export class Editor {
   readonly panes: Pane[] = [];
   tool = SELECT;
   brush: Brush = { size: 3, level: 1 };
-  /** The same object until another item is selected, so that what holds it outlasts a new name. */
+  /** The same object until another item is selected, so that references to it survive a rename. */
   selection: { id: string | null } = { id: null };
   /** Whether a pointer is pressed on the plan. */
   isDragging = false;
   /** The loader's latest answers, which lag the draft by a moment. */
   looks: ReadonlyMap<string, ItemLook> = new Map();
   problems: readonly MapProblem[] = [];
-  /** A glTF map's, once it has loaded. */
+  /** The ground of a glTF map, once it has loaded. */
   sceneGround: (Ground & { readonly bounds: Bounds | null }) | null = null;
   #read: { map: MapValue; items: ReadonlyMap<string, Item> } = { map: {}, items: new Map() };
   #isDue = false;
@@ -111,14 +111,14 @@ export class Editor {
     this.refresh();
   }
 
-  /** Changes keys of an item. Until a change `isFinal`, they are all one step. */
+  /** Changes keys of an item. All changes up to one that `isFinal` are one undo step. */
   change(id: string | null, changes: (item: Item) => MapValue, isFinal = true): void {
     const item = this.items.get(id ?? "");
     if (item) this.draft.set(withChanges(this.draft.map, item, changes(item)));
     if (isFinal) this.draft.commit();
   }
 
-  /** By so many of its snaps. */
+  /** Moves the selected item by this many snap steps. */
   nudge([across, down]: Point): void {
     this.change(this.selectedId, (item) => {
       const step = item.kind.snap || 0.1;

@@ -6,7 +6,7 @@ import type { Plan } from "./plan/plan.ts";
 /** The keyboard's shortcuts. docs/map-builder.md lists them. */
 export function listenToKeys(editor: Editor, plan: Plan, save: () => void): void {
   const { draft } = editor;
-  // Focus cannot tell this: a dial takes none, and a button that hides itself loses it.
+  // Whether the user last touched a field. Focus cannot tell: a dial takes none, and a hidden button loses it.
   let isInField = false;
   for (const type of ["pointerdown", "focusin"]) {
     addEventListener(type, ({ target }) => {
@@ -41,7 +41,7 @@ export function listenToKeys(editor: Editor, plan: Plan, save: () => void): void
     if (editor.isDragging) {
       if (key === "escape") plan.endGesture(false);
     } else if (key === "ctrl+s") {
-      // What was being typed counts.
+      // Commit the field that is being typed in.
       focused.blur();
       save();
     } else if (isTyping && !(focused.matches("select, [type=range]") && key.startsWith("ctrl+"))) {

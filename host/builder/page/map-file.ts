@@ -8,22 +8,22 @@ import type { Clash } from "./merge/merge-values.ts";
 import { type Base, markSaved } from "./model/draft.ts";
 import type { MapValue } from "./model/items.ts";
 
-/** In ms. After this long without an answer, the author is told. */
+/** After this many ms without an answer, the author is told. */
 const PATIENCE = 3000;
 const MOST_CLASHES = 1000;
 
-/** The draft's tie to its file: saving, and the ways out when the file has changed or the command is silent. */
+/** Saves the draft, and handles a file that has changed on disk or a server that does not answer. */
 export class MapFile implements Pane {
   readonly #editor: Editor;
   readonly #opened: Opened;
   readonly #dialog = byId<HTMLDialogElement>("refusal");
   #exists: boolean;
-  /** The file's map as it was last read or written, which leaving the page would lose nothing of. */
+  /** The map as last read or written. While the draft equals it, leaving the page loses nothing. */
   #safe: MapValue;
-  /** Saves and reads take turns, or a save would take the one before it for someone else's change. */
+  /** Saves and reads run one at a time, or a save would mistake the previous one for someone else's change. */
   readonly #turns = new Turns();
   #request: "none" | "sent" | "late" = "none";
-  /** It is shown for as long as the draft is at that map. */
+  /** A status note, shown for as long as the draft is at that map. */
   #note: { readonly map: MapValue; readonly text: string } | undefined;
 
   constructor(editor: Editor, opened: Opened) {
@@ -39,7 +39,7 @@ export class MapFile implements Pane {
     byId("merge").addEventListener("click", () => this.#inTurn(() => this.#catchUp(true)));
     byId("unmerge").addEventListener("click", () => editor.draft.undo());
     addEventListener("beforeunload", (event) => {
-      // What was being typed counts.
+      // Commit the field that is being typed in.
       (document.activeElement as HTMLElement | null)?.blur();
       if (this.#isUnsaved) event.preventDefault();
     });
@@ -69,14 +69,14 @@ export class MapFile implements Pane {
     });
   }
 
-  /** Takes in the file as it is now. That is a step like any other, so Undo brings the draft back. */
+  /** Takes or merges the file as it is now. That is a normal step, so Undo brings the draft back. */
   async #catchUp(merges: boolean): Promise<void> {
     const latest = await this.#ask("read", null);
     if ("refused" in latest) return this.#refuse(latest);
     const [editor, { draft }] = [this.#editor, this.#editor];
     // A late answer must not change the map under a brush.
     while (editor.isDragging) await new Promise(requestAnimationFrame);
-    // Of a file that was removed there is nothing to take.
+    // The file was deleted, so there is nothing to take.
     if (latest.revision === null) {
       draft.base.revision = null;
       [this.#exists, this.#safe] = [false, {}];

@@ -5,18 +5,18 @@ import type { Editor, Pane } from "./editor.ts";
 import type { MapValue } from "./model/items.ts";
 import { findOutside } from "./model/resize.ts";
 
-/** In ms. The check follows each edit by itself for as long as it is quick, and the map is not large. */
+/** Times in ms. The check runs after each edit, unless it is slow or the map is large. */
 const PACE = { preview: 80, check: 700, slowCheck: 10_000 } as const;
 const LARGE_CELLS = 256 * 256;
 
-/** Keeps the loader's word on the draft fresh: its faults and looks at once, and the ready-to-play check at a pause. */
+/** Has the loader review the draft: faults and looks at once, and the ready-to-play check after a pause. */
 export class Review implements Pane {
   readonly #editor: Editor;
   readonly #show: (preview: Preview) => void;
   #previewed: MapValue | undefined;
   #isPreviewing = false;
   #faults: readonly MapProblem[] = [];
-  /** Whether the loader had no word on the draft, so that its one fault is not the map's. */
+  /** Whether the preview request failed, so that the one fault shown is not the map's. */
   #isRefused = false;
   #checked: { readonly map: MapValue; readonly summary: string; readonly problems: readonly MapProblem[] } | undefined;
   #isChecking = false;

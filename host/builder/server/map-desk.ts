@@ -10,7 +10,7 @@ import { describePreview } from "./describe-preview.ts";
 import { listKinds } from "./list-kinds.ts";
 import { findMapPlace, type MapPlace, newMapText } from "./open-map.ts";
 
-/** Answers the page about one map. It holds no draft: each request brings its text. */
+/** Answers the page's requests about one map. It holds no draft: each request brings its text. */
 export class MapDesk {
   readonly place: MapPlace;
   /** The files of the latest preview's scenes, by hash. */

@@ -10,11 +10,11 @@ import type { LoadRequest } from "../../load/load.ts";
 import type { WarmLoader } from "../../load/process/warm-loader.ts";
 
 const NEW_SIDE = 32;
-/** A later format, or another program's. */
+/** The codes for a file in a later format, or from another program. */
 const FOREIGN = ["map-version", "wrong-file-type"];
 
 export interface MapPlace {
-  /** In full. */
+  /** The full name: author:mod/map/name. */
   readonly name: string;
   /** As diagnostics show it. */
   readonly file: string;
@@ -47,7 +47,7 @@ export async function findMapPlace(loader: WarmLoader, request: LoadRequest & { 
   return { name: found.map?.name ?? request.map, file: found.file, path };
 }
 
-/** What a map is before its first save. */
+/** The text of a new map, before its first save. */
 export function newMapText(): string {
   const cells = Array.from({ length: NEW_SIDE }, () => "g".repeat(NEW_SIDE));
   return editMapText("", { version: MAP_VERSION, blockSet: "greybox", legend: { g: "grass" }, cells });

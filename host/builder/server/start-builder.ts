@@ -18,7 +18,7 @@ export interface BuilderOptions extends Pick<LoadRequest, "workshop" | "config" 
 }
 
 export interface Builder {
-  /** With the secret that every request must have. */
+  /** Includes the secret that every request must have. */
   readonly url: string;
   readonly file: string;
   close(): Promise<void>;

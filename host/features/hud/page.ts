@@ -24,7 +24,7 @@ export class HudLayer implements Layer {
     this.#context = context;
   }
 
-  /** While it is false, no button can be pressed. */
+  /** While disconnected, no button can be pressed. */
   setConnected(connected: boolean): void {
     byId("play").classList.toggle("offline", !connected);
     for (const { root } of this.#shown.values()) root.inert = !connected;
@@ -72,7 +72,7 @@ export class HudLayer implements Layer {
     if (view.kind === "panel") {
       const close = Object.assign(element("button", "close", "×"), { ariaLabel: "Close" });
       close.addEventListener("click", (event) => this.#counts(event) && this.#close(mod, id));
-      // Whose it is, so that a mod cannot pass its panel off as the page's own.
+      // The header names the mod, so that a mod cannot pass its panel off as the page's own.
       root.prepend(element("header", "", title, element("small", "", mod), close));
       root.role = "dialog";
       document.exitPointerLock?.();

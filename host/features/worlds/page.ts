@@ -16,7 +16,7 @@ export function worldLayer({ scene, library, warn }: LayerContext): Layer {
   return {
     reset() {
       const { map } = library;
-      // What is loaded stays in sight until the host has said what to load in this world.
+      // Loaded levels stay visible until the host has said what to load in the new world.
       if (map.kind === "levels") for (const [id, { terrain }] of levels.loaded) map.ground.set(id, terrain);
       else levels.close();
     },

@@ -22,35 +22,35 @@ import { TypeChecker } from "./type-checker.ts";
 import { TypingsRefresher } from "./typings-refresher.ts";
 
 export interface DevReload extends ReloadOutcome {
-  /** Since the file was saved. */
+  /** The time since the file was saved. */
   readonly ms: number;
-  /** By a command or a key, and not by a file. */
+  /** True when a command or a key caused the reload, and false for an edit. */
   readonly asked: boolean;
-  /** Those that were to be reset, which they are if `rebuilt`. */
+  /** The mods that were asked to reset. They did so if `rebuilt` is true. */
   readonly reset: readonly string[];
-  /** Those of `edited` that now have an `init` other than the one that ran. */
+  /** The mods in `edited` whose `init` now differs from the one that ran. */
   readonly staleInits: readonly string[];
-  /** A warning for each edit that has begun to wait for the errors of another mod. */
+  /** A warning for each edit that has just become blocked by another mod's errors. */
   readonly heldBack: readonly Diagnostic[];
 }
 
 export interface DevOptions extends SessionOptions {
-  /** The workshop is so broken that nothing can be hosted until the next edit. */
+  /** Called when the workshop is too broken to host until the next edit. */
   onWaiting(diagnostics: readonly Diagnostic[]): void;
-  /** After each load but the first, whatever came of it. */
+  /** Called after each load but the first, whatever its outcome. */
   onReload(reload: DevReload): void;
-  /** After each check of the scripts' types, with all that is wrong with them. No such fault keeps a script from running. */
+  /** Called after each type check, with all current type errors. They do not keep a script from running. */
   onTypes(diagnostics: readonly Diagnostic[]): void;
 }
 
-/** A hosted session that follows its workshop's files. */
+/** A hosted session that reloads when its workshop's files are edited. */
 export class DevLoop {
   readonly status = new DevStatus();
   hosting!: Hosting;
   profiler!: Profiler;
-  /** Of the first load. */
+  /** The diagnostics of the latest load. */
   diagnostics: readonly Diagnostic[] = [];
-  /** As `Hosting.closed`, once the watcher and the loader have ended too. */
+  /** Like `Hosting.closed`, but also waits for the watcher and the loader to end. */
   closed!: Promise<Error | null>;
 
   readonly #options: DevOptions & { readonly workshop: string };
@@ -100,7 +100,7 @@ export class DevLoop {
     return loop;
   }
 
-  /** Loads the workshop now, and restarts every mod. Those in `reset` begin anew. Resolves with whether it could. */
+  /** Reloads now and restarts every mod. The mods in `reset` lose their state. Resolves with whether it succeeded. */
   reload(reset: readonly string[] = []): Promise<boolean> {
     const began = performance.now();
     return this.#turns.take(async () => this.#apply(await this.#load(), began, { force: true, reset }));
@@ -135,7 +135,7 @@ export class DevLoop {
   async #loadFirst(): Promise<Version> {
     for (;;) {
       const wanted = await this.#load();
-      // With a broken mod among those asked for, an empty world is somewhere to show the error.
+      // If a requested mod is broken, an empty world gives the page somewhere to show the error.
       const first = wanted instanceof ContentError ? await this.#load({ mods: [FREEROAM] }) : wanted;
       this.diagnostics = wanted.diagnostics;
       this.status.setErrors(errorsOf(wanted), []);
@@ -162,10 +162,10 @@ export class DevLoop {
       const began = since;
       const attempt = async (): Promise<void> => {
         const next = await this.#load();
-        // A half-written export reads as a broken one, and its error is not worth showing.
+        // A half-written file reads as a broken one, so wait briefly before showing a new error.
         const known = new Set(errorsOf(this).map(placeOf));
         if (errorsOf(next).some((error) => !known.has(placeOf(error)))) await watcher.grace();
-        // What was read may be half of one version and half of the next.
+        // After another edit, this load may be half of one version and half of the next.
         if (watcher.editedAt !== undefined && performance.now() - began < PATIENCE_MS) return;
         since = undefined;
         await this.#apply(next, began, {}, paths.splice(0));
@@ -194,7 +194,7 @@ export class DevLoop {
     const { session } = hosting;
     const scripted = new Set(session.loaded.content.mods.flatMap(({ id, script }) => (script ? [id] : [])));
     const outcome = await applyReload(hosting, next, { ...options, began: (mods) => status.forgetFaults(mods) });
-    // Now, and not with the next of the 20 sends a second.
+    // Send the result now, instead of with the next of the 20 sends a second.
     if (outcome.rebuilt || outcome.edited.length > 0) await session.step(0, true);
     const reset = outcome.rebuilt ? (options.reset ?? []) : [];
     const inits = next instanceof ContentError ? new Map<string, string>() : next.inits;
@@ -206,7 +206,7 @@ export class DevLoop {
     // A version that cannot start on the old state is the likeliest to need a reset.
     const target = outcome.failed.find((mod) => mod !== "") ?? staleInits[0] ?? status.state.staleInits[0];
     if (target && (outcome.failed.length > 0 || staleInits.length > 0 || reset.length > 0)) status.point(target);
-    // The mod that was last edited is the one to reset, also when its edit is broken.
+    // The last edited mod is the reset target, even when its edit is broken.
     const touched = paths.map((path) => modAt(this.#options.workshop, path)).findLast((id) => id && scripted.has(id));
     if (touched && outcome.held && outcome.failed.length === 0) status.point(touched);
     if (!session.loaded.content.mods.some(({ id }) => id === status.state.resetTarget)) status.point(null);

@@ -15,7 +15,7 @@ export interface PageState extends Omit<DevState, "pass"> {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** What `modyard dev` tells its peers and answers them, beyond what any host does. */
+/** The messages and requests that only `modyard dev` exchanges with its pages. */
 export class DevPages {
   readonly #session: Session;
   readonly #profiler: Profiler;
@@ -29,13 +29,13 @@ export class DevPages {
     this.#reset = reset;
   }
 
-  /** Tells each peer who has not had this very object yet. */
+  /** Sends `state` to each peer that has not received this same object yet. */
   tell(state: PageState): void {
     for (const seat of this.#session.seats.values()) {
       const { tick } = this.#session;
       const page = this.#pages.get(seat) ?? { pass: randomUUID(), since: tick };
       this.#pages.set(seat, page);
-      // Her first packet must be the one with the world in it.
+      // A peer's first packet must be the one that holds the world.
       if (page.told === state || tick < page.since + TICKS_PER_SEND) continue;
       const { diagnostics, ...rest } = state;
       const packet = new ByteWriter();

@@ -6,7 +6,7 @@ import type { PageState } from "./dev-pages.ts";
 
 const FAULTS_PER_MOD = 3;
 
-/** What is wrong, and what to reset. `state` is a new object after each change. */
+/** The current problems and the mod to reset, for the page. `state` is a new object after each change. */
 export class DevStatus {
   state: PageState = { diagnostics: [], resetTarget: null, staleInits: [] };
   #errors: readonly Diagnostic[] = [];
@@ -23,7 +23,7 @@ export class DevStatus {
     const diagnostic = diagnoseRun("mod-fault", definition, message);
     const faults = this.#faults.get(mod) ?? new Map<string, Diagnostic>();
     const key = keyOf(diagnostic);
-    // That a mod is disabled mostly follows from its other faults, and so is told on the card of the latest.
+    // A mod is usually disabled because of its other faults, so this is added to the hint of the latest one.
     const latest = [...faults].at(-1);
     if (latest && message.startsWith(`${mod} is disabled: `))
       faults.set(latest[0], { ...latest[1], hint: `${latest[1].hint}. ${message}` });
@@ -48,13 +48,12 @@ export class DevStatus {
     this.#update();
   }
 
-  /** `init` is its hash in the version that now runs; `ran` says that it has just run, or will not need to. */
+  /** `init` is the hash of the running version's `init`. `ran` says that it has just run, or does not need to. */
   noteInit(mod: string, init: string, ran: boolean): void {
     this.#inits.set(mod, { ran: ran ? init : (this.#inits.get(mod)?.ran ?? init), now: init });
     this.#update();
   }
 
-  /** It becomes the one to reset. */
   point(mod: string | null): void {
     this.#lastEdited = mod;
     this.#update();
@@ -72,8 +71,8 @@ export class DevStatus {
 }
 
 /**
- * One throw in `on_tick` is one fault, whatever its message says each time. Faults with no place of their own all stand
- * at the script's start, so they are told apart by their words. Numbers in those are measurements, which vary.
+ * Identifies a fault by its line, since a throw in `on_tick` may have a new message each time. Faults without a
+ * position are all at the script's start, so their messages identify them, minus the numbers, which vary.
  */
 function keyOf({ file, line, column, message }: Diagnostic): string {
   return line === 1 && column === 1 ? message.replace(/\d+/g, "") : `${file}:${line}`;

@@ -8,22 +8,22 @@ import { isInFolder } from "../../content/shown-path.ts";
 
 /** Long enough for the writes and renames of one save. */
 const QUIET_MS = 10;
-/** How long a file that looks half saved gets to become whole. */
+/** How long to wait for a file that looks half saved. */
 export const GRACE_MS = 200;
 /** A file that is written all the time delays a reload by this much at most. */
 export const PATIENCE_MS = 1500;
 
-/** Without one of these a workshop still loads, as something that its author did not mean. */
+/** If one of these files is missing, the workshop still loads, but not as its author meant. */
 const PIVOTAL = /^(mod\.toml|server\.(toml|ts|js))$/;
 /** Editors' backups, locks and drafts. */
 const SCRATCH = /^[.#]|~$|\.(sw[a-p]|tmp|blend\d*@?)$|___jb_\w+___$|^4913$/;
-/** What another host of the same workshop writes in it by default. */
+/** The files that another host of the same workshop writes in it by default. */
 const HOST_FILE = /^(world\.db.*|bans\.toml)$/;
 
 export interface Watched {
   readonly workshop: string;
   readonly config: string | undefined;
-  /** Files that the host itself writes. Their journals and backups are passed over too. */
+  /** Files that the host itself writes. Their journals and backups are ignored too. */
   readonly own: readonly string[];
 }
 
@@ -32,9 +32,9 @@ export interface Edit {
   readonly paths: readonly string[];
 }
 
-/** Says when a workshop has been edited, and its files have come to rest. */
+/** Reports edits to a workshop, once its files have stopped changing. */
 export class EditWatcher {
-  /** When the first edit came that `next` has not yet answered for. */
+  /** The time of the first edit that `next` has not returned yet. */
   editedAt: number | undefined;
   readonly #watcher: FSWatcher;
   readonly #touched = new Set<string>();
@@ -53,7 +53,7 @@ export class EditWatcher {
     const watcher = watch([workshop, ...(config ? [config] : [])], { ignoreInitial: true, atomic: false, ignored });
     const edits = new EditWatcher(watcher);
     watcher.on("error", (error) => onError(error as Error)).on("all", (_, path) => edits.#note(resolve(path)));
-    // chokidar holds back a change that follows another within 50 ms, as an editor's write follows its truncation.
+    // chokidar delays a change that follows another within 50 ms, as an editor's write follows its truncation.
     watcher.on("raw", (_, name, details) => {
       const { watchedPath } = details as { watchedPath?: string };
       if (!watchedPath || !name) return;
@@ -104,7 +104,7 @@ export class EditWatcher {
   }
 }
 
-/** Paths are compared by `relative`, since on Windows chokidar gives them with forward slashes, and case is free. */
+/** Compares paths with `relative`, since on Windows chokidar uses forward slashes and case does not matter. */
 export function isPassedOver(path: string, watched: Watched, paths: PlatformPath = nodePath): boolean {
   const { relative, sep } = paths;
   const { workshop, config, own } = watched;
@@ -117,7 +117,7 @@ export function isPassedOver(path: string, watched: Watched, paths: PlatformPath
   if (names.length === 1 && HOST_FILE.test(names[0] ?? "")) return true;
   if (names.some((name) => name !== ".." && (isIgnored(name) || name === TSCONFIG || SCRATCH.test(name)))) return true;
   try {
-    // A mod may be a link. One within a mod leads to a file that is watched anyway, or to one that is refused.
+    // A mod's folder may be a link. A link inside a mod leads to a file that is watched anyway, or is refused.
     return names.length > 2 && isInFolder(workshop, path) && lstatSync(path).isSymbolicLink();
   } catch {
     return false;

@@ -12,9 +12,9 @@ import { modAt } from "./mod-at.ts";
 /** Notes and tests, which no session reads. */
 const NEVER_LOADED = /\.(md|txt|test\.[jt]s)$/i;
 
-/** The edits that only the errors in other mods, or in server.toml, keep out of the session. */
+/** Tracks the edits that are not running yet only because other mods, or server.toml, have errors. */
 export class HeldBack {
-  /** One for each such mod, and one for server.toml. */
+  /** One warning for each mod with such an edit, and one for server.toml. */
   warnings: readonly Diagnostic[] = [];
   readonly #workshop: string;
   readonly #config: string;
@@ -48,7 +48,7 @@ export class HeldBack {
 
   #findEdited(running: Loaded, next: Loaded | ContentError, paths: readonly string[]): string[] {
     const config = shownPath(this.#config);
-    // Of what did not load there is no version to compare, so the edited paths must tell.
+    // A mod that did not load has no version to compare, so its edits are inferred from the edited paths.
     const touched = paths.filter((path) => !NEVER_LOADED.test(path)).map((path) => this.#ownerOf(path));
     const guess = (unloaded: readonly string[]) =>
       [...this.#owners, ...touched].filter((owner) => unloaded.includes(owner));
@@ -56,7 +56,7 @@ export class HeldBack {
     if (next instanceof ContentError) return guess([...ids, config]);
     const rulesDiffer = !isDeepStrictEqual({ ...running.config, network: null }, { ...next.config, network: null });
     return [
-      // Freeroam comes and goes with another gamemode's errors, and by no edit of its own.
+      // Freeroam is added and removed when another gamemode breaks, which is not an edit of its own.
       ...planReload(running, next).edited.filter((id) => id !== FREEROAM && !next.leftOut.includes(id)),
       ...guess(next.leftOut.filter((id) => ids.includes(id))),
       ...(rulesDiffer ? [config] : []),

@@ -11,14 +11,14 @@ export class TypeChecker {
   readonly #loader: WarmLoader;
   readonly #onResult: (diagnostics: Diagnostic[] | Error) => void;
   readonly #turns = new Turns();
-  /** By mod. */
+  /** The current type errors, by mod. */
   #found = new Map<string, readonly Diagnostic[]>();
   /** The ids of the mods to check next; null for all. */
   #stale: Set<string> | null = null;
   #timer: NodeJS.Timeout | undefined;
   #closed = false;
 
-  /** `onResult` hears of every mod's faults after each check. */
+  /** `onResult` gets the type errors of all mods after each check. */
   constructor(options: LoadRequest & { readonly workshop: string }, onResult: (result: Diagnostic[] | Error) => void) {
     const { workshop, config, mods, map } = options;
     this.#request = { workshop, config, mods, map };

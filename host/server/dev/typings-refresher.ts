@@ -4,10 +4,10 @@ import { TSCONFIG } from "../../content/names.ts";
 import { writeTypings } from "../../load/typings/write-typings.ts";
 import { Turns } from "../../runtime/turns.ts";
 
-/** So that it takes no processor from the reload that the same edit has caused. */
+/** Background work waits this long, so that it does not slow the reload caused by the same edit. */
 export const DELAY_MS = 400;
 
-/** Keeps the typings of those mods current that are set up as TypeScript projects. Others' folders are left alone. */
+/** Keeps the typings up to date for mods that have a tsconfig.json. Other mods' folders are left alone. */
 export class TypingsRefresher {
   readonly #workshop: string;
   readonly #onError: (error: Error) => void;
@@ -23,7 +23,7 @@ export class TypingsRefresher {
     return /(mod\.toml|api\.d\.ts|\.gl(b|tf))$/i.test(path);
   }
 
-  /** All of them, since a mod's typings hold those of the mods that it needs. */
+  /** Takes the ids of all mods, since a mod's typings include those of its dependencies. */
   refresh(ids: readonly string[]): void {
     const root = this.#workshop;
     const mods = ids.filter((id) => existsSync(join(root, ...id.split(":"), TSCONFIG))).map((id) => ({ id, root }));

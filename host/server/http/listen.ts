@@ -15,15 +15,15 @@ export interface Listener extends Moderation {
   readonly url: string;
   readonly port: number;
   /**
-   * Offers reloaded content, and tells those who have joined. Call it before the step that brings the reset. What was
-   * offered before stays downloadable, and `[network]` stays as it was.
+   * Offers reloaded content, and notifies the joined peers. Call it before the step that sends the reset. Earlier
+   * offers stay downloadable, and `[network]` does not change.
    */
   announce(loaded: Loaded): void;
   close(): Promise<void>;
 }
 
 export interface ListenOptions extends GateOptions, RouteOptions {
-  /** Where MODYARD_PASSWORD is looked for. It outranks server.toml's. */
+  /** The environment with MODYARD_PASSWORD, which overrides the password in server.toml. */
   readonly env?: Readonly<Record<string, string | undefined>>;
   readonly metrics?: Metrics | undefined;
 }

@@ -6,17 +6,17 @@ import type { Session } from "../session.ts";
 
 export const METRICS_PACKAGE = "prom-client";
 
-/** The figures of this process's sessions, summed by kind: a label for each session would never stop growing. */
+/** Prometheus metrics of this process's sessions, summed by kind, since labels per session would grow forever. */
 export interface Metrics {
   readonly contentType: string;
   render(): Promise<string>;
   watch(kind: string, session: Session, profiler: Profiler): Watch;
-  /** One more figure, which is read at each scrape. */
+  /** Adds a gauge, which is read at each scrape. */
   gauge(name: string, help: string, read: () => number): void;
 }
 
 export interface Watch {
-  /** Takes the place of the profiler's. */
+  /** Call this instead of the profiler's `stepped`. */
   readonly stepped: Stepped;
   close(): void;
 }
@@ -27,10 +27,10 @@ interface Watched {
   latest: readonly { readonly id: string; readonly heapBytes: number; readonly entities: number }[];
 }
 
-/** One bound is a tick's own length, so that the share of ticks that were late can be read off. */
+/** One bucket ends at the length of a tick, which shows the share of late ticks. */
 const TICK_BUCKETS = [0.0005, 0.001, 0.002, 0.004, 0.008, 0.0167, 0.033, 0.1, 0.25, 1];
 
-/** Rejects, saying what to install, when prom-client is absent. `kinds` read 0, and not nothing, while none is running. */
+/** Rejects with install instructions if prom-client is missing. `kinds` with no session are reported as 0. */
 export async function openMetrics(kinds: readonly string[] = []): Promise<Metrics> {
   requirePackages("--metrics", [METRICS_PACKAGE]);
   const prometheus = await importOptional<typeof Prometheus>(METRICS_PACKAGE);
@@ -80,7 +80,7 @@ export async function openMetrics(kinds: readonly string[] = []): Promise<Metric
       profiler.onSample = (mods) => {
         own.latest = mods;
         for (const { id: mod, cpuMs, wireBytes } of mods) {
-          // A counter throws at a fall, and a mod that is started anew counts from nothing.
+          // A counter throws on a negative amount, and a restarted mod counts from zero again.
           cpu.inc({ kind, mod }, Math.max(0, cpuMs) / 1000);
           wire.inc({ kind, mod }, Math.max(0, wireBytes));
         }

@@ -9,7 +9,7 @@ export interface PageFile {
   readonly type: string;
   readonly etag: string;
   readonly bytes: Uint8Array;
-  /** Made when it is first asked for, off the thread that keeps the clock. */
+  /** Compressed on first use, off the main thread. */
   gzipped(): Promise<Uint8Array>;
 }
 
@@ -21,7 +21,7 @@ const TYPES: Readonly<Record<string, string>> = {
   ".svg": "image/svg+xml",
 };
 
-/** Gives the files that are directly in the folder, by name. Each is read once, when it is first asked for. */
+/** Returns a lookup, by name, of the files directly in the folder. Each file is read once, on first use. */
 export function openPageFiles(folder: string): (name: string) => Promise<PageFile> | undefined {
   const entries = readdirSync(folder, { withFileTypes: true });
   const names = new Set(entries.filter((entry) => entry.isFile()).map(({ name }) => name));
@@ -41,7 +41,7 @@ async function readPageFile(path: string): Promise<PageFile> {
   let gzipped: Promise<Uint8Array> | undefined;
   return {
     type: TYPES[extname(path)] ?? "text/plain; charset=utf-8",
-    // Weak, since it stands for both encodings.
+    // A weak ETag, since it stands for both the plain and the gzipped bytes.
     etag: `W/"${createHash("sha256").update(bytes).digest("base64url")}"`,
     bytes,
     gzipped() {

@@ -8,21 +8,21 @@ import { type Answer, bearerOf, denied, jsonAnswer, plain } from "./routes.ts";
 export interface Probes {
   readonly guard: Guard;
   readonly metrics: Metrics | undefined;
-  /** What a scraper must bear. With none, only this machine is answered. */
+  /** The bearer token that a scraper must send. Without one, only this machine is answered. */
   readonly token: string | undefined;
   health(): { readonly status: string };
 }
 
-/** A request that has one came through a proxy, whether or not `proxies` lists it. */
+/** A request with one of these headers came through a proxy, whether or not `proxies` lists it. */
 const FORWARDING_HEADERS = ["x-forwarded-for", "forwarded", "x-real-ip", "via"];
 
-/** Answers /healthz and /metrics, and gives nothing for any other request. */
+/** Answers /healthz and /metrics. Returns undefined for any other request. */
 export function answerProbe(request: IncomingMessage, probes: Probes): Promise<Answer> | undefined {
   if (request.method !== "GET" && request.method !== "HEAD") return undefined;
   const path = request.url?.split("?")[0];
   if (path === "/metrics") return scrape(request, probes);
   if (path !== "/healthz") return undefined;
-  // For anyone, under any name: a balancer's check seldom has the right one.
+  // No access check, since a load balancer's probe seldom sends the right host name.
   const health = probes.health();
   return Promise.resolve(jsonAnswer(health.status === "ok" ? 200 : 503, health));
 }

@@ -8,11 +8,11 @@ import type { Denial, Guard } from "../peers/guard.ts";
 import type { Downloads } from "../peers/offer.ts";
 import { openPageFiles, type PageFile } from "./page-files.ts";
 
-/** Undefined refuses the request. */
+/** Resolves with undefined to refuse the request. */
 export type AnswerDev = (request: unknown) => Promise<object | undefined>;
 
 export interface RouteOptions {
-  /** Only `modyard dev` has one. */
+  /** Set only by `modyard dev`. */
   readonly answerDev?: AnswerDev;
   /** For sessions that share one copy of the page. */
   readonly pageFile?: ReturnType<typeof openPageFiles>;
@@ -26,7 +26,7 @@ export function createRoutes(
   guard: Guard,
   { answerDev, pageFile = openPageFiles(distFile("web")) }: RouteOptions,
 ): RequestListener {
-  // A shared cache must not hand out what a password guards.
+  // A shared cache must not serve password-protected content.
   const forGood = `${guard.network.password === null ? "public" : "private"}, max-age=31536000, immutable`;
 
   async function route(request: IncomingMessage): Promise<Answer> {
@@ -54,7 +54,7 @@ export function createRoutes(
     return file ? page(request, file) : NOT_FOUND;
   }
 
-  /** The page itself is for anyone: it is what asks for the password, and shows a refusal. */
+  /** The page itself needs no password, since it is what asks for one and shows a refusal. */
   function deny(request: IncomingMessage, isSessions: boolean): Denial | undefined {
     const address = guard.addressOf(request);
     const password = bearerOf(request);
@@ -146,7 +146,7 @@ export function send(response: ServerResponse, { status = 200, type, body, heade
     "cross-origin-resource-policy": "same-origin",
     ...headers,
   });
-  // In pieces, or TLS would hold an encrypted copy of the whole for each slow reader.
+  // Written in pieces, or TLS would hold an encrypted copy of the whole body for each slow reader.
   if (body.length > PIECE_BYTES && response.req.method === "GET") pipeline(piecesOf(body), response, () => {});
   else response.end(body);
 }

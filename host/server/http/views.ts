@@ -12,7 +12,7 @@ export interface ViewsFile {
 
 const NO_VIEWS: PropViews = { views: [], props: [] };
 
-/** Runs the views of the map's objects in a loader. It never rejects: a page draws what has no view as its bounds. */
+/** Runs the map objects' `view` functions in a loader. Never rejects: a page draws a missing view as its bounds. */
 export async function evaluateViews({ content, config }: Loaded, warn: (message: string) => void): Promise<ViewsFile> {
   const fail = (why: string | undefined): PropViews => {
     warn(`The map's objects are drawn as their bounds, because their views could not be worked out: ${why}`);

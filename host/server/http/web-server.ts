@@ -7,14 +7,14 @@ import type { NetworkConfig } from "../../content/config.ts";
 import { placeOf, plainAddress } from "../peers/addresses.ts";
 import type { Guard } from "../peers/guard.ts";
 
-/** A page downloads over six at once, and plays over one more. */
+/** A page downloads over six connections at once, and plays over one more. */
 export const CONNECTIONS_PER_PLAYER = 8;
-/** So that a small session that is full can still say so. */
+/** Extra connections, so that a small session that is full can still say so. */
 const SPARE_CONNECTIONS = 256;
 
 export interface WebServer {
   readonly server: Server;
-  /** As this machine reaches it. */
+  /** The address from this machine. */
   readonly url: string;
   readonly port: number;
   close(): Promise<void>;
@@ -51,7 +51,7 @@ export async function openWebServer(guard: Guard): Promise<WebServer> {
       : `${(cause as Error).message}. Check --bind and --port.`;
     throw new Error(`Cannot listen on port ${port} of ${bind}. ${remedy}`, { cause });
   }
-  // Such as running out of file descriptors, which passes.
+  // For example running out of file descriptors, which is temporary.
   server.on("error", ({ message }) => guard.warn("A connection could not be accepted", { reason: message }));
   const { port: bound } = server.address() as AddressInfo;
   const shown = ["0.0.0.0", "::"].includes(bind) ? "127.0.0.1" : isIPv6(bind) ? `[${bind}]` : bind;

@@ -17,7 +17,7 @@ export class AddressSet {
   }
 }
 
-/** Who is asking. Of X-Forwarded-For, only what the listed proxies wrote is believed: the client writes the rest. */
+/** The client's address. In X-Forwarded-For only the listed proxies' entries are trusted: the rest can be forged. */
 export function clientAddress({ socket, headers }: IncomingMessage, proxies: AddressSet): string {
   const hops = String(headers["x-forwarded-for"] ?? "").split(",");
   let address = plainAddress(socket.remoteAddress);
@@ -35,7 +35,7 @@ export function clientAddress({ socket, headers }: IncomingMessage, proxies: Add
   return address;
 }
 
-/** Without a zone, and without the prefix that an IPv4 address has on an IPv6 socket. */
+/** Strips the zone, and the prefix that an IPv4 address has on an IPv6 socket. */
 export function plainAddress(address = ""): string {
   return address.replace(/^::ffff:(?=\d+\.)|%.*/gi, "");
 }
@@ -44,7 +44,7 @@ export function isLoopback(address: string): boolean {
   return address === "::1" || (isIP(address) === 4 && address.startsWith("127."));
 }
 
-/** What limits and bans count as one place: an IPv4 address, or the IPv6 /64 that one subscriber is given. */
+/** What limits and bans count as one client: an IPv4 address, or the IPv6 /64 that one subscriber is given. */
 export function placeOf(address: string): string {
   if (!isIPv6(address) || isLoopback(address)) return address;
   const [head = [], tail = []] = new URL(`http://[${address}]`).hostname

@@ -1,8 +1,8 @@
 export interface Rate {
-  /** The most that can be saved up, which is also what there is at first. */
+  /** The bucket's capacity. It starts full. */
   readonly burst: number;
   readonly perSecond: number;
-  /** The harness runs far faster than real time, so what honest play spends is also earned by the tick. */
+  /** Tokens are also earned per tick, since the test harness runs far faster than real time. */
   readonly perTick?: number;
 }
 
@@ -10,7 +10,7 @@ export interface Ticking {
   readonly tick: number;
 }
 
-/** A token bucket. */
+/** A rate limiter. */
 export class Allowance {
   readonly #rate: Rate;
   readonly #clock: Ticking;
@@ -36,7 +36,7 @@ export class Allowance {
     return this.#left;
   }
 
-  /** False, and nothing is taken, when there is not that much. */
+  /** Returns false, and takes nothing, when there are too few tokens. */
   take(cost = 1): boolean {
     if (this.left < cost) return false;
     this.#left -= cost;
@@ -46,7 +46,7 @@ export class Allowance {
 
 const MAX_KEYS = 10_000;
 
-/** An allowance for each key. Only the keys that were used last are remembered. */
+/** A token bucket for each key. Only the most recently used keys are kept. */
 export class Allowances {
   readonly #rate: Rate;
   readonly #clock: Ticking;

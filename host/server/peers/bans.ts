@@ -17,15 +17,15 @@ import { isPlayerId } from "./hello.ts";
 export interface Ban {
   readonly id?: string;
   readonly address?: string;
-  /** As she was called when she was banned. */
+  /** The player's name at the time of the ban. */
   readonly name?: string;
-  /** She is told it. */
+  /** Shown to the banned player. */
   readonly reason?: string;
 }
 
 const FORMAT_VERSION = 1;
 
-/** The bans, and the file in which they last. */
+/** The bans, and the file that stores them. */
 export class BanList {
   readonly #file: string | null;
   #entries: { readonly ban: Ban; readonly addresses: AddressSet }[] = [];
@@ -44,7 +44,7 @@ export class BanList {
     return this.#entries.find(({ ban, addresses }) => (ban.id && ids?.has(ban.id)) || addresses.has(address))?.ban;
   }
 
-  /** The file is read again first, so that what was edited by hand is kept. When this throws, nothing has changed. */
+  /** Rereads the file first, so that edits made by hand are kept. If this throws, nothing has changed. */
   change(edit: (bans: Ban[]) => Ban[]): void {
     const bans = edit(this.#file ? readBans(this.#file) : this.all);
     if (this.#file) writeBans(this.#file, bans);

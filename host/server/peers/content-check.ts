@@ -3,7 +3,7 @@ import type { Offer } from "../../wire/handshake.ts";
 
 const MAX_FILES_NAMED = 20;
 
-/** One line for each of the host's mods that the peer does not have as it must. Other mods of the peer's do not matter. */
+/** One line for each of the host's mods that the peer lacks or has a different copy of. Extra mods do not matter. */
 export function findDifferences(
   { mods, contentCheck }: Pick<Offer, "mods" | "contentCheck">,
   theirs: readonly ModListing[],

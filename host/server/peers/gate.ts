@@ -12,19 +12,19 @@ import type { Downloads } from "./offer.ts";
 import type { Seat } from "./seat.ts";
 import { MAX_MESSAGE_BYTES, Visitor } from "./visitor.ts";
 
-/** Sockets opened from one address. Each join is work for every mod, and a line in the log. */
+/** The rate limit on new sockets from one address. Each join is work for every mod, and a line in the log. */
 const ARRIVALS = { burst: 100, perSecond: 2, perTick: 1 / 30 };
 const HELLO_BYTES_PER_MOD = 512;
 const MAX_DEPARTED = 100;
 
-/** The close codes of a peer who meant to go, or was sent away. A page that is reloaded has another. */
+/** The close codes of a peer that left on purpose or was refused. A page reload has a different code. */
 const LEFT_FOR_GOOD = [1000, 1005, 1008];
 
-/** Who has a place in a session that admits by ticket. */
+/** Decides who may join a session that admits by ticket. */
 export interface Seating {
-  /** False when she has neither a seat nor a good ticket. The ticket is used up. */
+  /** Returns false when the player has neither a seat nor a valid ticket. The ticket is used up. */
   admit(id: string, address: string, ticket: string | undefined, token: string): boolean;
-  /** Her connection is over, and her seat waits a while for her. */
+  /** The player's connection has dropped: keep their seat for a while. */
   hold(id: string): void;
   release(id: string): void;
 }
@@ -32,11 +32,11 @@ export interface Seating {
 export interface GateOptions {
   /** Whether each join and leave is a line in the log. */
   readonly logsJoins?: boolean;
-  /** Left out, nobody needs a ticket. */
+  /** Without this, nobody needs a ticket. */
   readonly seating?: Seating;
 }
 
-/** Takes sockets through the handshake, and knows who is in. */
+/** Accepts WebSockets, takes them through the handshake, and tracks who has joined. */
 export class Gate {
   /** By player id, in the order in which they joined. */
   readonly joined = new Map<string, Visitor>();
@@ -82,7 +82,7 @@ export class Gate {
     }
   }
 
-  /** Tells everyone who is in, and whoever comes in later. The words are asked for each time, so they can count down. */
+  /** Notifies everyone who has joined or joins later. `words` is called for each, so the text can count down. */
   announce(words: () => Announcement): void {
     this.#announcement = words;
     for (const visitor of this.joined.values()) visitor.tell({ type: "notice", ...words() });
@@ -91,7 +91,7 @@ export class Gate {
   /** Resolves once everyone has left the session. */
   close(): Promise<void> {
     for (const socket of this.#sockets.clients) {
-      // She is told, but not waited for.
+      // Send the close frame, but do not wait for the reply.
       socket.close(GOING_AWAY);
       socket.terminate();
     }

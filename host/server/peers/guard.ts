@@ -11,7 +11,7 @@ import { Allowance, Allowances } from "./allowance.ts";
 import { BanList } from "./bans.ts";
 import type { Refusal } from "./hello.ts";
 
-/** A refusal, with the status that it has over HTTP. */
+/** A refusal with its HTTP status. */
 export interface Denial extends Refusal {
   readonly status: 401 | 403 | 429;
 }
@@ -21,7 +21,7 @@ const WRONG_PASSWORDS = { burst: 10, perSecond: 0.1 };
 const WARNINGS = { burst: 30, perSecond: 1, perTick: 1 / 60 };
 const MAX_WARNING_LENGTH = 4000;
 
-/** Decides who may ask the host for anything, over HTTP and over the socket alike. */
+/** The host name, origin, ban and password checks, for both HTTP requests and sockets. */
 export class Guard {
   readonly network: NetworkConfig;
   readonly proxies: AddressSet;
@@ -53,13 +53,13 @@ export class Guard {
     return this.network.maxPlayersPerAddress ?? (isLoopback(address) ? Infinity : USUAL_PLAYERS_PER_ADDRESS);
   }
 
-  /** Keeps out other sites' pages, which a browser on the host's own machine or network would let reach it. */
+  /** Refuses requests from other sites' pages, which a browser on the host's machine or network could send. */
   checkSite({ headers: { host = "", origin } }: Pick<IncomingMessage, "headers">): Denial | undefined {
     const { origins, tls } = this.network;
     const asked = parseUrl(`${tls ? "https" : "http"}://${host}`);
     const name = asked?.hostname.replace(/^\[|[\].]$/g, "") ?? "";
     const remedy = "If it is the host's own, whoever runs it must add it to origins under [network] in server.toml.";
-    // Whoever owns a name can point it at this machine, but has no certificate of the host's for it.
+    // Against DNS rebinding: anyone can point their name at this machine, but with TLS the certificate would not match.
     if (!tls && isIP(name) === 0 && !this.#names.has(name) && !name.endsWith(".localhost")) {
       return { status: 403, reason: `This host does not answer to the address ${quote(host)}. ${remedy}` };
     }
@@ -77,7 +77,7 @@ export class Guard {
     if (password === null) return undefined;
     if (!given) return { status: 401, reason: "This session needs a password." };
     const guesses = this.#guesses.of(placeOf(address));
-    // The right one is turned away too, or the answer would still tell a guesser which it is.
+    // The right password is refused too, or the answer would still reveal it.
     if (guesses.left < 1) {
       return { status: 429, reason: "Too many wrong passwords have come from your address. Try again in a minute." };
     }
@@ -86,7 +86,7 @@ export class Guard {
     return { status: 401, reason: "That is not this session's password." };
   }
 
-  /** Anyone can cause these lines, so only so many are logged. */
+  /** Logs a refusal. Anyone can cause these lines, so they are rate-limited. */
   warn(what: string, { reason, details = [] }: Refusal): void {
     if (!this.#warnings.take()) {
       this.#unlogged++;

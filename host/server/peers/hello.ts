@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { isRecord } from "../../../sdk/checks.ts";
 import { type Hello, MAX_OTHER_TOKENS, MIN_TOKEN_LENGTH, PROTOCOL_VERSION } from "../../wire/handshake.ts";
 
-/** Why a peer cannot come in, or stay. She is told all of it. */
+/** Why a peer cannot join or stay. All of it is sent to the peer. */
 export interface Refusal {
   readonly reason: string;
   readonly details?: readonly string[];
@@ -13,7 +13,7 @@ export const NOT_THE_PROTOCOL = "The peer sent something that is not Modyard's p
 const MAX_NAME_LENGTH = 32;
 const MAX_FIELD_LENGTH = 4096;
 
-/** A peer's first message, with her name cleaned. It never throws. */
+/** Parses a peer's first message, and cleans the name in it. Never throws. */
 export function readHello(text: string): Hello | Refusal {
   let hello: unknown;
   try {
@@ -22,7 +22,7 @@ export function readHello(text: string): Hello | Refusal {
   if (!isRecord(hello) || hello.type !== "hello" || typeof hello.protocol !== "number") {
     return { reason: `${NOT_THE_PROTOCOL}: its first message must be a hello.` };
   }
-  // Before the rest, which another version may spell differently.
+  // The version is checked first, since another version may have different fields.
   const { protocol, name, token, password = "", ticket = "", others = [], mods } = hello;
   if (protocol !== PROTOCOL_VERSION) {
     const remedy = protocol < PROTOCOL_VERSION ? "Update Modyard, or reload the page." : "The host must update.";
@@ -49,7 +49,7 @@ export function readHello(text: string): Hello | Refusal {
   return { type: "hello", protocol, name: cleanName(name), token, others, password, mods, ...(ticket && { ticket }) };
 }
 
-/** Everyone sees the id, and only she and the host the token. */
+/** Derives a player's public id from their secret token. */
 export function playerIdOf(token: string): string {
   return createHash("sha256").update(token).digest("hex").slice(0, 20);
 }
@@ -58,7 +58,7 @@ export function isPlayerId(text: string): boolean {
   return /^[\da-f]{20}$/.test(text);
 }
 
-/** One short, visible line. Markup stays as it was typed: whoever shows a name shows it as text. */
+/** Reduces a name to one short, visible line. Markup is kept, since names are always shown as plain text. */
 export function cleanName(typed: string): string {
   const visible = typed
     .replace(/[\s\u2800\u3164\uffa0\u115f\u1160]+/g, " ")

@@ -1,14 +1,14 @@
 import type { Input } from "../../simulation/link.ts";
 import type { Seat } from "./seat.ts";
 
-/** Keeps the simulation told of what each peer's link has room for. */
+/** Tells the simulation how many bytes each peer's link can take. */
 export class LinkBudgets {
   #told = new WeakMap<Seat, number>();
   #epoch = -1;
 
   /**
-   * The budgets that have changed, to follow a step's other inputs. All are sent again when `epoch` shows that the world has
-   * restarted. So is that of a peer that joins among `inputs`, since the simulation ignores a budget that comes before the join.
+   * Returns the changed budgets, to append to a step's inputs. All are sent again when `epoch` shows that the world has
+   * restarted. A joining peer's is sent again too, since the simulation ignores a budget from before the join.
    */
   changes(seats: ReadonlyMap<number, Seat>, inputs: readonly Input[], epoch: number): Input[] {
     if (epoch !== this.#epoch) this.#told = new WeakMap();

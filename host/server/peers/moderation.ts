@@ -19,11 +19,11 @@ export interface Moderation {
   players(): JoinedPlayer[];
   /** The last players to have left, unless they are banned. */
   departed(): JoinedPlayer[];
-  /** `who` is a joined player's id or name. She may come back. */
+  /** `who` is a joined player's id or name. The player may come back. */
   kick(who: string, reason?: string): JoinedPlayer;
   /** `who` is a joined or departed player's id or name, which bans their address too; or any other id, address or range. */
   ban(who: string, reason?: string): Ban;
-  /** Lifts each ban that has this id, name or address, and gives them. */
+  /** Lifts each ban that has this id, name or address, and returns those bans. */
   unban(who: string): Ban[];
   bans(): Ban[];
 }
@@ -34,7 +34,7 @@ export function createModeration({ joined, departed }: Gate, guard: Guard): Mode
   const gone = (): JoinedPlayer[] =>
     [...departed].filter(([id]) => !guard.bans.find("", new Set([id]))).map(([id, player]) => ({ id, ...player }));
 
-  // An id or an address is never taken for a name, or a player could shield herself by being called another's.
+  // An id or an address never matches a name, or a player could avoid a ban by using another's id as their name.
   function find<Player extends { id: string; name: string }>(who: string, among: Player[]): Player | undefined {
     if (isAddressRange(who)) return undefined;
     const found = among.filter(({ id, name }) => (isPlayerId(who) ? id === who : isSameName(name, who)));
@@ -46,7 +46,7 @@ export function createModeration({ joined, departed }: Gate, guard: Guard): Mode
     const player = find(who, [...players(), ...gone()]);
     if (player) {
       const { id, name, address } = player;
-      // These addresses are everyone's who comes through a tunnel or a proxy, and the host's own.
+      // The host itself, and everyone behind a tunnel or a proxy, share these addresses, so they are not banned.
       const isShared = isLoopback(address) || guard.proxies.has(address);
       return { id, name, ...(!isShared && { address: placeOf(address) }) };
     }

@@ -8,13 +8,13 @@ import { evaluateViews, type ViewsFile } from "../http/views.ts";
 /** A peer may still be downloading what was offered this many reloads ago. */
 const EARLIER_OFFERS_KEPT = 3;
 
-/** What peers are told, and every file that they may download. */
+/** The offer, which describes the session's content to peers, and every file that they may download. */
 export class Downloads {
   #current: Offering;
   #earlier: Offering[] = [];
   #loaded: Loaded;
   #views: Promise<ViewsFile> | undefined;
-  /** The latest few that were asked for. */
+  /** The last few views files that were requested. */
   #viewsFiles: ViewsFile[] = [];
   readonly #warn: (message: string) => void;
 
@@ -28,7 +28,7 @@ export class Downloads {
     return this.#current.offer;
   }
 
-  /** The offer as it is served. */
+  /** The offer as JSON. */
   get json(): Uint8Array {
     return this.#current.json;
   }
@@ -38,7 +38,7 @@ export class Downloads {
     return offered ?? this.#viewsFiles.find((file) => file.hash === hash)?.bytes;
   }
 
-  /** Worked out once for each load, however many ask. */
+  /** The map objects' views, evaluated once per load. */
   views(): Promise<ViewsFile> {
     this.#views ??= evaluateViews(this.#loaded, this.#warn).then((file) => {
       this.#viewsFiles = [file, ...this.#viewsFiles.slice(0, EARLIER_OFFERS_KEPT)];
@@ -69,7 +69,7 @@ interface Offering {
 
 function offeringOf({ content, config, files }: Loaded): Offering {
   const served = new Map(files);
-  // Peers get no objects but as entities, and none of their fields.
+  // Peers must not download the raw levels: they see objects only as entities, without their fields.
   if (content.map.ground.kind === "levels") for (const { hash } of content.map.ground.levels) served.delete(hash);
   const catalog: Catalog = {
     ground: listGround(content.map.ground, served),
@@ -105,7 +105,7 @@ function listGround(ground: MapGround, served: Map<string, Uint8Array>): GroundL
   };
 }
 
-/** Returns the hash that it is served by. */
+/** Adds the bytes to the served files, and returns their hash. */
 function serve(bytes: Uint8Array, served: Map<string, Uint8Array>): string {
   const hash = createHash("sha256").update(bytes).digest("hex");
   served.set(hash, bytes);

@@ -6,28 +6,28 @@ import { Section } from "../../wire/packet.ts";
 import type { Ticking } from "./allowance.ts";
 import { LinkWindow, MOST_BYTES_PER_RECEIPT } from "./link-window.ts";
 
-/** How far a peer may fall behind, besides the largest packet on its way, before it is paused. */
+/** How far a peer may fall behind, not counting the largest packet in flight, before it is paused. */
 export const MAX_BACKLOG_BYTES = 2 ** 20;
-/** `beat` is to be called this many times within the timeout. */
+/** How many times `checkAlive` must be called within the timeout. */
 export const BEATS_PER_TIMEOUT = 6;
 
 interface Receipt {
   readonly payload: Buffer;
   readonly upTo: number;
   readonly askedAt: number;
-  /** The backlog when it was asked for. */
+  /** The backlog when the receipt was requested. */
   readonly unread: number;
 }
 
 /**
- * Sends one peer its packets, as fast as it reads them. A ping follows every so many bytes, and its pong is a receipt
- * for all before it: so the backlog counts what lies in the kernel and in proxies too, and any reading at all is seen.
+ * Sends packets to one peer, with flow control. A ping follows every so many bytes, and its pong is a receipt for all
+ * bytes before it. So the backlog includes data in the kernel and in proxies, and even slow reading is noticed.
  */
 export class Outlet {
   readonly #socket: WebSocket;
   readonly #clock: Ticking;
   readonly #tell: (input: "pause" | "resume") => void;
-  /** Oldest first. The payloads are random, so that the peer cannot answer one that it has not read. */
+  /** Oldest first. The payloads are random, so that the peer cannot answer a ping that it has not read. */
   readonly #awaited: Receipt[] = [];
   readonly #window = new LinkWindow();
   #state: "flowing" | "paused" | "awaiting reset" = "flowing";
@@ -35,7 +35,7 @@ export class Outlet {
   #sentBefore = 0;
   #asked = 0;
   #read = 0;
-  /** Since the peer last caught up. A whole view may be far more than the backlog, and is no sign that it is slow. */
+  /** The largest packet since the peer caught up. A full snapshot may exceed the backlog limit on a fast link too. */
   #largest = 0;
   #judgedAt = -1;
   #pausedAt = -1;
@@ -47,20 +47,20 @@ export class Outlet {
     this.#tell = tell;
   }
 
-  /** False when the peer is paused, and the packet is dropped. */
+  /** Returns false, and drops the packet, when the peer is paused. */
   send(packet: Uint8Array): boolean {
-    // Once for each step: the peer has had no chance to read its earlier packets.
+    // Checked once per step, since the peer has had no chance to read the same step's earlier packets.
     if (this.#judgedAt !== this.#clock.tick) {
       this.#judgedAt = this.#clock.tick;
       const backlog = this.#sent - this.#read + Math.min(packet.length, this.#largest);
       if (this.#state === "flowing" && backlog > MAX_BACKLOG_BYTES + this.#largest) this.#pause();
     }
     if (this.#state === "awaiting reset" && beginsWithReset(packet)) this.#state = "flowing";
-    // The simulation hears of a pause with the next step. The packets of this one may hold chat, which it no longer has.
+    // The simulation learns of a pause in the next step. This step's packets may hold chat that it will not resend.
     if (this.#state !== "flowing" && this.#pausedAt !== this.#clock.tick) return false;
     if (packet.length > MOST_BYTES_PER_RECEIPT) this.#sendHeartbeat({ type: "heartbeat", bytes: packet.length });
     this.#largest = Math.max(this.#largest, packet.length);
-    // A packet is a view of the whole step's output, which must not be kept alive for one peer's sake.
+    // A packet is a slice of the whole step's output. Copy one that will wait, so that the rest can be freed.
     const own = this.#socket.bufferedAmount > 0 ? Buffer.from(packet) : packet;
     const { bytesPerReceipt } = this.#window;
     for (let at = 0; at < own.length; at += bytesPerReceipt) {
@@ -76,7 +76,7 @@ export class Outlet {
   /** How many more bytes the link can take without making what follows them wait. Call before each step. */
   budget(): number {
     const { bytes, bytesPerReceipt } = this.#window;
-    // What no receipt has been asked for counts as unread, and must not fill a window that has shrunk.
+    // Bytes with no receipt requested count as unread, and must not fill a window that has shrunk.
     if (this.#sent - this.#asked >= bytesPerReceipt) this.#askForReceipt();
     return Math.max(0, Math.floor(bytes - (this.#sent - this.#read)));
   }
@@ -92,7 +92,7 @@ export class Outlet {
     this.#socket.send(JSON.stringify(message));
   }
 
-  /** False when the pong answers no ping. */
+  /** Handles a pong. Returns false when it answers none of our pings. */
   takeReceipt(payload: Buffer): boolean {
     const index = this.#awaited.findIndex((receipt) => receipt.payload.equals(payload));
     const receipt = this.#awaited.splice(0, index + 1).at(-1);
@@ -109,7 +109,7 @@ export class Outlet {
     return true;
   }
 
-  /** False once the peer has read nothing for the whole timeout. Beats are counted, so a host that stalls blames nobody. */
+  /** False once the peer has read nothing for the timeout. Calls are counted, so a stalled host drops nobody. */
   beat(): boolean {
     if (this.#awaited.length === 0) this.#askForReceipt();
     return this.#silentBeats++ < BEATS_PER_TIMEOUT;

@@ -3,8 +3,8 @@ export interface Seat {
   readonly peer: number;
   readonly id: string;
   readonly name: string;
-  /** False when the peer is behind, and the packet was dropped. */
+  /** Returns false when the peer is behind, and the packet was dropped. */
   send(packet: Uint8Array): boolean;
-  /** The bytes that its link has room for now. Left out, there is room for everything. */
+  /** The bytes that the peer's link can take now. Without this, there is no limit. */
   readonly budget?: (() => number) | undefined;
 }

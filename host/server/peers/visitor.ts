@@ -10,20 +10,20 @@ import { BEATS_PER_TIMEOUT, Outlet } from "./outlet.ts";
 import type { Seat } from "./seat.ts";
 
 export const MAX_MESSAGE_BYTES = 16 * 1024;
-/** In intentions. A page sends 60 a second, and after a stall of the network all that it had meanwhile at once. */
+/** The rate limit on a peer's messages. A page sends 60 a second, and after a network stall a burst of them. */
 export const INTENTIONS = { burst: 4000, perSecond: 120, perTick: 8 };
-/** Long text costs as much as several intentions, and a ping a small part of one. */
+/** Long text costs as much as several messages, and a ping a small part of one. */
 const COST = { perByte: 1 / 256, ping: 0.05 };
-/** For her to read why she is being sent away. */
+/** The time that a refused peer gets to read the reason, before its socket is destroyed. */
 const FAREWELL_MS = 5000;
 
 export interface VisitorListener {
   greeted(hello: Hello): void;
-  /** Once, after she has left the session. `fault` is what she did wrong, if that is why. */
+  /** Called once, after the peer has left the session. `fault` is set if the peer was dropped for misbehaving. */
   gone(fault: Refusal | undefined): void;
 }
 
-/** One socket, from its opening to its close. Nothing of hers reaches the session before it has been checked here. */
+/** One peer's socket, from open to close. Everything that the peer sends is checked here before the session sees it. */
 export class Visitor {
   readonly address: string;
   seat: Seat | undefined;
@@ -36,7 +36,7 @@ export class Visitor {
   readonly #listener: VisitorListener;
   readonly #allowance: Allowance;
   #outlet: Outlet | undefined;
-  /** The handshake's, then the heartbeat's, then the farewell's. */
+  /** In turn: the handshake's timeout, the liveness check, and the grace period after a refusal. */
   #timer: NodeJS.Timeout;
   #gone = false;
   #unansweredPing: Buffer | undefined;
@@ -88,7 +88,7 @@ export class Visitor {
     this.#socket.send(JSON.stringify(message));
   }
 
-  /** Tells her why, and so not to try again. */
+  /** Closes the connection with a reason, which also tells the peer not to retry. */
   sendAway({ reason, details = [] }: Refusal, fault?: Refusal): void {
     this.dismiss({ type: "refused", reason, details }, fault);
   }
@@ -126,13 +126,13 @@ export class Visitor {
 
   #afford(cost: number): boolean {
     if (this.#allowance.take(cost)) return true;
-    // She has been told already, and floods on: what she sends now waits in the kernel until the farewell is over.
+    // A refused peer that keeps flooding is no longer read: its data waits in the kernel until the socket is destroyed.
     if (this.#gone) this.#socket.pause();
     else this.#blame("The peer sent far more than a player could. Send at most one move for each tick.");
     return false;
   }
 
-  /** One at a time, and then only for the latest ping, so that pongs cannot pile up for a peer who does not read. */
+  /** Sends one pong at a time, for the latest ping only, so that pongs cannot pile up for a peer that does not read. */
   #pong(payload: Buffer): void {
     this.#unansweredPing = this.#ponging ? payload : undefined;
     if (this.#ponging) return;
@@ -147,7 +147,7 @@ export class Visitor {
     this.sendAway({ reason }, { reason });
   }
 
-  /** With no refusal, since the network may be at fault and a page should try again. */
+  /** Drops the connection without a refusal, since the network may be at fault and a page should retry. */
   #cutOff(reason: string): void {
     this.#leave({ reason });
     this.#socket.terminate();

@@ -9,7 +9,7 @@ import { blockOf, type Entry, FILE_HEADER, RecordingError, writeEntry } from "./
 
 type Traced = Exclude<Entry, { kind: "crash" }>;
 
-/** Hears all that goes into the simulation, and writes down each thing once its trace has come back. */
+/** Records every input of the simulation. An entry is written once its trace has come back. */
 export class FileRecorder {
   readonly #file: string;
   readonly #onError: (message: string) => void;
@@ -33,7 +33,7 @@ export class FileRecorder {
     }
   }
 
-  /** Until this is called, `close` takes the file away again. */
+  /** Until this is called, `close` deletes the file. */
   begin(): void {
     this.#begun = true;
   }
@@ -58,7 +58,7 @@ export class FileRecorder {
     this.#running = { kind: "step", step: bytes.slice(), trace: new Uint8Array() };
   }
 
-  /** One that changes nothing leaves no trace, and so is not written. */
+  /** A request that changes nothing has no trace, and so is not written. */
   request(name: string, args: unknown[]): void {
     this.#running = { kind: "request", request: { name, args }, trace: new Uint8Array() };
   }

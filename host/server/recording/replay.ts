@@ -13,7 +13,7 @@ import { fingerprintOf } from "./file-recorder.ts";
 import type { RecordedStart } from "./recorded-forms.ts";
 import { type Crash, type Entry, RecordingError, readEntries } from "./recording-file.ts";
 
-/** A session of format 1 had no budgets, so its replay must hold no mod back for them. */
+/** Format 1 had no budgets, so no mod may be held back in its replay. */
 const NO_BUDGETS = { tickMs: Infinity, isTickMsGiven: false, memoryMb: Infinity, logKbPerSecond: Infinity };
 
 export interface Replayed {
@@ -64,7 +64,7 @@ class Player {
   #edited: string[] = [];
   /** The tick that the recorded session had reached. A restore takes it back. */
   #recordedTick = 0;
-  /** A recorded crash did not happen again, so its restore, and the steps that caught up after it, are passed over. */
+  /** True if a recorded crash did not recur. Its restore, and the steps that caught up after it, are then skipped. */
   #survived = false;
   /** Lines up to this tick have been logged once, and catching up after a restore would repeat them. */
   #heardUntil = -1;
@@ -102,7 +102,7 @@ class Player {
     if (entry.kind === "step") await this.#step(entry.step);
     else if (entry.kind === "start") {
       const { mods: _, map: __, ...start } = entry.start;
-      // A mod that ended the very first start gets its chance once it has been edited.
+      // A mod that crashed the very first start is tried again if it has been edited since.
       const disabled = start.disabled.filter((id) => this.started || !this.#edited.includes(id));
       this.tick = await this.#process.start({
         ...start,
@@ -152,7 +152,7 @@ class Player {
     };
   }
 
-  /** The crash is taken on trust, unless the mod that caused it has been edited: then the step is tried. */
+  /** A recorded crash is assumed to recur, unless the mod that caused it has been edited: then its step is run. */
   async #crash({ mod, what }: Crash, step: Uint8Array): Promise<void> {
     if (mod === null || !this.#edited.includes(mod) || step.length === 0) {
       this.note("error", mod ?? "", `${mod ?? "Something"} ${what}, and the world was restored, as recorded`);

@@ -6,11 +6,11 @@ const BLAMELESS_MINUTES = 5;
 
 export type Ruling =
   | { readonly kind: "disable"; readonly mod: string; readonly message: string }
-  /** `again`: it has happened before, so what players last sent is not to be tried once more. */
+  /** `again` means that this has happened before, so the players' last messages are dropped, not replayed. */
   | { readonly kind: "restart"; readonly again: boolean; readonly message: string }
   | { readonly kind: "end"; readonly message: string };
 
-/** Decides what follows when a simulation ends. Each restart disables a mod or counts toward a limit, so they are bounded. */
+/** Decides what to do after a simulation crash. Each restart disables a mod or counts toward a limit, so they end. */
 export class Blame {
   readonly #suspects = new Set<string>();
   /** The ticks of the restarts that no mod was blamed for. */

@@ -8,7 +8,7 @@ const HINTS = {
   "mod-fault": "mend it and save, which clears this",
 } as const;
 
-/** What went wrong in a running script, at the first of its own places that the message names, or else in its script. */
+/** A runtime error as a diagnostic, at the first place in the mod that the message names, or at the script's start. */
 export function diagnoseRun(code: keyof typeof HINTS, mod: Mod | undefined, problem: string): Diagnostic {
   const { id = "", folder = "(workshop)" } = mod ?? {};
   const start = problem.lastIndexOf(`(at ${folder}/`);

@@ -1,19 +1,19 @@
 import type { Start } from "../../simulation/link.ts";
 import { SimulationEnded, type SimulationProcess } from "./simulation-process.ts";
 
-/** The ticks that end a simulation, from the checkpoint before them. */
+/** A way to rerun the ticks that crashed a simulation, from the checkpoint before them. */
 export interface Experiment {
   readonly start: Start;
-  /** A new process, whose events go nowhere. */
+  /** Starts a new process, whose events are ignored. */
   spawn(): SimulationProcess;
   /** Plays the ticks in a process that has been started at `tick`. */
   play(process: SimulationProcess, tick: number): Promise<void>;
 }
 
 /**
- * Finds a mod without which the ticks can be played, by playing them with more and more mods left out: the `suspect`
- * first, and then from the end of the load order, so that an add-on is found before the mod that it builds on. Null when
- * they fail with no mod at all, or no longer fail with all of them.
+ * Finds the mod that causes a crash, by a binary search over how many mods to disable. The `suspect` is disabled first,
+ * then mods from the end of the load order, so that an add-on is found before the mod that it builds on. Returns null
+ * when the ticks fail with no mod at all, or no longer fail with all of them.
  */
 export async function findCulprit(experiment: Experiment, suspect: string | undefined): Promise<string | null> {
   const { content, disabled } = experiment.start;
@@ -25,7 +25,7 @@ export async function findCulprit(experiment: Experiment, suspect: string | unde
     if (await passesWithout(experiment, order.slice(0, count))) passing = count;
     else failing = count;
   }
-  // A trial that passes proves nothing unless one with that mod has failed too.
+  // A passing trial proves nothing unless a trial with that mod has failed.
   if (failing === 0 && (await passesWithout(experiment, []))) return null;
   return order[passing - 1] ?? null;
 }

@@ -1,16 +1,16 @@
 import type { LogEntry } from "../../sandbox/context.ts";
 import type { Input, Start } from "../../simulation/link.ts";
 
-/** A step that is named by the tick at which it ends, so that it can be taken up again from any checkpoint within it. */
+/** A step, identified by its last tick, so that it can be resumed from any checkpoint within it. */
 export interface Stride {
   readonly until: number;
   readonly flush: boolean;
   inputs: readonly Input[];
-  /** Peers have had its output once. */
+  /** Whether its output has already been sent to peers. */
   shown: boolean;
 }
 
-/** All that has happened since the last checkpoint, so that a restored world can catch up and no input is lost. */
+/** The steps since the last checkpoint, so that a restored world can catch up and no input is lost. */
 export class Journal {
   /** Who was connected at the last checkpoint. */
   readonly #peers = new Map<number, Start["peers"][number]>();
@@ -18,14 +18,14 @@ export class Journal {
   #sent: Stride[] = [];
   #owed: Stride[] = [];
   #heard: string[] = [];
-  /** Lines that were logged before a crash, and how often: catching up would log them again. */
+  /** Counts the lines logged before a crash, which catching up would log again. */
   readonly #echoes = new Map<string, number>();
 
   get peers(): Start["peers"] {
     return [...this.#peers.values()];
   }
 
-  /** Those that the simulation has yet to be sent. */
+  /** The steps that have not been sent to the simulation yet. */
   get owed(): readonly Stride[] {
     return this.#owed;
   }
@@ -34,37 +34,37 @@ export class Journal {
     this.#owed.push(stride);
   }
 
-  /** The next to send, which from now on counts as sent. */
+  /** Takes the next pending step, and marks it as sent. */
   next(): Stride | undefined {
     const stride = this.#owed.shift();
     if (stride) this.#sent.push(stride);
     return stride;
   }
 
-  /** A checkpoint has come. It holds every input that was sent, since those go into a step's first tick. */
+  /** Call at a checkpoint. It includes every input sent so far, since inputs apply in a step's first tick. */
   settle(tick: number): void {
     for (const stride of this.#sent) {
       this.#seat(stride.inputs);
       stride.inputs = [];
     }
-    // The step that is running may have ticks left, or its output still to give.
+    // Keep the running step: it may have ticks left, or output still to deliver.
     this.#sent = this.#sent.filter(({ until, shown }) => until > tick || !shown);
     this.#heard = [];
   }
 
-  /** The simulation is back at the last checkpoint. */
+  /** Call when the simulation restarts from the last checkpoint. */
   rewind(): void {
     this.#owed = [...this.#sent, ...this.#owed];
     this.#sent = [];
     for (const line of this.#heard.splice(0)) this.#echoes.set(line, (this.#echoes.get(line) ?? 0) + 1);
   }
 
-  /** For when one of them may be what ends the simulation. Who has come and gone is still owed. */
+  /** Drops the peers' pending messages, in case one of them causes the crash. Joins and leaves are kept. */
   dropMessages(): void {
     for (const stride of this.#owed) stride.inputs = stride.inputs.filter(({ kind }) => kind !== "messages");
   }
 
-  /** False for a line that catching up has merely repeated. */
+  /** Returns false for a log line that catching up has only repeated. */
   isNews({ mod, level, message }: LogEntry): boolean {
     const line = `${mod} ${level} ${message}`;
     this.#heard.push(line);

@@ -3,11 +3,11 @@ import type { LevelEntry } from "../../content/ground/world-layout.ts";
 import type { Loaded } from "../../load/load.ts";
 import type { Input } from "../../simulation/link.ts";
 
-/** Puts the bytes into a step's level inputs. Journals and recordings keep only when each level arrived. */
+/** Adds the level files' bytes to a step's inputs. Journals and recordings store only when each level arrived. */
 export class LevelSupply {
   #known: { readonly levels: readonly LevelEntry[]; readonly index: LevelIndex<LevelEntry> } | undefined;
 
-  /** Gives `inputs` itself when none is a level. */
+  /** Returns `inputs` itself when none of them is a level. */
   fill(inputs: readonly Input[], { content, files }: Pick<Loaded, "content" | "files">): readonly Input[] {
     const { ground } = content.map;
     if (ground.kind !== "levels" || !inputs.some(({ kind }) => kind === "file")) return inputs;

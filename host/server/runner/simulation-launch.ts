@@ -6,12 +6,12 @@ import { PRODUCT_FILES } from "../../runtime/confine/package-files.ts";
 import type { Launch } from "../../runtime/confine/spawn-confined.ts";
 import type { Runtime } from "../../runtime/resolve-runtime.ts";
 
-/** Left alone, glibc raises these with each large block that is freed, until each thread keeps up to 64 MB unused. */
+/** By default glibc raises these as large blocks are freed, until each thread keeps up to 64 MB unused. */
 const MALLOC_LIMITS = { MALLOC_MMAP_THRESHOLD_: String(2 ** 20), MALLOC_TRIM_THRESHOLD_: String(2 ** 21) };
 
-/** How the simulation's process is confined. docs/confinement.md says what that is worth. */
+/** The flags and confinement of the simulation's process. docs/confinement.md says what they protect against. */
 export function simulationLaunch({ node, isolatedVm }: Runtime, layers: Layers | null = findLayers()): Launch {
-  // Every package that it uses is bundled, but for isolated-vm.
+  // Every package that the simulation uses is bundled, except isolated-vm.
   const readable = new Set([
     ...PRODUCT_FILES,
     isolatedVm,
@@ -25,7 +25,7 @@ export function simulationLaunch({ node, isolatedVm }: Runtime, layers: Layers |
     confinement: layers && { ...layers, read: [...readable] },
     flags: [
       "--no-node-snapshot",
-      // As in sandbox/new-isolate.ts, but V8 reads this one all the time.
+      // Also set in sandbox/new-isolate.ts, but V8 reads this flag all the time.
       "--no-concurrent-sparkplug",
       // A burst of spawns would grow the young generation to 128 MB, and it stays that size. See sandbox/new-isolate.ts.
       "--max-semi-space-size=8",
@@ -34,7 +34,7 @@ export function simulationLaunch({ node, isolatedVm }: Runtime, layers: Layers |
       "--permission",
       ...[...readable].map((path) => `--allow-fs-read=${path}`),
       "--allow-addons",
-      // For the lifeline.
+      // runtime/lifeline.ts needs a worker thread.
       "--allow-worker",
       "--disable-warning=SecurityWarning",
       // node:sqlite writes files whatever the permissions say.
@@ -48,7 +48,7 @@ export function simulationLaunch({ node, isolatedVm }: Runtime, layers: Layers |
   };
 }
 
-/** Where Node finds a package from this folder, and where that leads if it is a link, as pnpm's are. */
+/** The path at which Node finds a package from this folder, and its real path, since pnpm uses links. */
 function placesOf(name: string, folder: string): string[] {
   const searched = createRequire(join(folder, "index.js")).resolve.paths(name) ?? [];
   const found = searched.map((modules) => join(modules, name)).find((path) => existsSync(path));

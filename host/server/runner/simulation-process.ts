@@ -14,7 +14,7 @@ import type { FromSimulation, Requests, SimulationEvent, Start, ToSimulation } f
 import { simulationLaunch } from "./simulation-launch.ts";
 import { CHECK_MS, type Incident, Watchdog } from "./watchdog.ts";
 
-/** Of the machine's memory. Past it, the system might pick the supervisor to kill. */
+/** The share of the machine's memory that a simulation may use. Beyond it, the system might kill the supervisor. */
 const MEMORY_SHARE = 0.75;
 
 /** The simulation's process has ended while it had work. */
@@ -28,7 +28,7 @@ export class SimulationEnded extends Error {
   }
 }
 
-/** The supervisor's handle on one child process that runs a world. It answers in the order in which it was asked. */
+/** The supervisor's handle on one child process that runs a world. */
 export class SimulationProcess {
   /** Resolves once the process is gone. */
   readonly ended: Promise<SimulationEnded>;
@@ -41,7 +41,7 @@ export class SimulationProcess {
   readonly #activityFd = openScratchFile();
   #end: SimulationEnded | undefined;
 
-  /** `onUnease` is called again and again while some work looks like a hang. */
+  /** `onPossibleHang` is called repeatedly while some work looks like a hang. */
   constructor(
     runtime: Runtime,
     physics: PhysicsBuild,
@@ -84,7 +84,7 @@ export class SimulationProcess {
     });
   }
 
-  /** Answers the world's tick. */
+  /** Resolves with the world's tick. */
   start(start: Start): Promise<number> {
     this.watch(start);
     return this.request("start", start);
@@ -104,7 +104,7 @@ export class SimulationProcess {
     return this.#ask(() => this.#channel.sendValue({ name, args } as ToSimulation));
   }
 
-  /** Takes a step's bytes, and gives its output's. */
+  /** Takes an encoded step, and resolves with its encoded output. */
   step(step: Uint8Array): Promise<Uint8Array> {
     return this.#ask(() => this.#channel.sendBytes(step));
   }
@@ -123,7 +123,7 @@ export class SimulationProcess {
   }
 }
 
-/** A file with no name, so that nothing is left behind however the host ends. */
+/** Opens a file and unlinks it, so that nothing is left behind however the host ends. */
 function openScratchFile(): number {
   const folder = mkdtempSync(join(tmpdir(), "modyard-"));
   const fd = openSync(join(folder, "activity"), "w+");

@@ -4,15 +4,15 @@ import type { ActivityNote, Vitals } from "../../simulation/activity-file.ts";
 
 export const CHECK_MS = 50;
 
-/** Past a phase's own allowance: an isolate that is cut off takes a moment to unwind. */
+/** Added to a phase's time limit, since an interrupted isolate takes a moment to unwind. */
 const GRACE_MS = 500;
-/** No honest call takes this long in a tick. */
+/** No normal call takes this long in a tick. */
 const UNEASY_MS = 200;
-/** For work that notes no phase: starting up, and answering a request. */
+/** The time limit for work that reports no phase: starting up, and answering a request. */
 const IDLE_MS = 60_000;
 /** How long a process may use no CPU at all while it has work. */
 const FROZEN_MS = 120_000;
-/** Beside twice its heap: its rows, and the host's garbage from answering its queries. */
+/** Allowed on top of twice a mod's heap, for its entity rows and the host's garbage from its queries. */
 const SLACK_MB = 256;
 
 const WHEN: Readonly<Record<Phase, string>> = {
@@ -27,9 +27,9 @@ const WHEN: Readonly<Record<Phase, string>> = {
 /** Why a simulation ended. */
 export interface Incident {
   readonly mod: string | null;
-  /** False when the mod may only have been nearby. */
+  /** False when the mod is only suspected. */
   readonly certain: boolean;
-  /** With no `mod`: the one to look at first. Physics works for all mods at once, so it never proves which one it was. */
+  /** The likeliest cause when `mod` is null. Physics runs for all mods at once, so it never proves which one. */
   readonly suspect?: string | undefined;
   /** As in "it hung the simulation in a hook". */
   readonly what: string;
@@ -42,14 +42,14 @@ export interface WatchedMod {
 }
 
 /**
- * Judges one simulation by what it notes. A hang must have lasted both in checks and in CPU that the process really
- * burnt, so neither a suspended machine nor a starved process gets a mod blamed.
+ * Detects hangs and memory growth in one simulation, from its activity notes. A hang must last both in checks and in
+ * CPU time, so that no mod is blamed for a suspended machine or a starved process.
  */
 export class Watchdog {
   readonly #ceilingMb: number;
   #mods: readonly WatchedMod[] = [];
   #grownBefore: readonly number[] = [];
-  /** As things were when the current note was first seen. */
+  /** The vitals when the current note was first seen. */
   #since: (Vitals & { readonly serial: number }) | undefined;
   #checks = 0;
   #busyMs = 0;
@@ -59,20 +59,20 @@ export class Watchdog {
     this.#ceilingMb = ceilingMb;
   }
 
-  /** A world is starting with these mods. */
+  /** Call when a world starts with these mods. */
   watch(mods: readonly WatchedMod[], { grownMb }: Vitals): void {
     this.#mods = mods;
     this.#grownBefore = grownMb;
   }
 
-  /** The work of the last check has lasted long enough that it may well turn out to be a hang. */
+  /** Whether the current work has lasted long enough that it may turn out to be a hang. */
   get isUneasy(): boolean {
     return this.#busyMs >= UNEASY_MS;
   }
 
   /** Call every `CHECK_MS` while the simulation has work. */
   check(note: ActivityNote, vitals: Vitals): Incident | null {
-    // Until the first pulse there is nothing to measure from.
+    // There is nothing to measure from until the process first reports its vitals.
     if (this.#since?.serial !== note.serial || (this.#since.cpuMs === 0 && vitals.cpuMs > 0)) {
       this.#since = { ...vitals, serial: note.serial };
       this.#checks = 0;
@@ -94,20 +94,20 @@ export class Watchdog {
     return this.#checkKeptMemory(vitals);
   }
 
-  /** For a process that ended by itself. */
+  /** Describes the crash of a process that the watchdog did not kill. */
   explain({ phase, mod }: ActivityNote, how: string, stderr: string): Incident {
     const cause = /^(?:FATAL ERROR|\w*Error\b).*|(?<=^# )Fatal (?!error in).*/m.exec(stderr)?.[0].slice(0, 300);
     return {
       ...blameFor(phase, this.#mods[mod], "look for a huge Map, array or string"),
-      // That comes from outside: from a person, or from a system that is short of memory.
+      // SIGKILL comes from outside: from a person, or from a system that is short of memory.
       certain: how !== "SIGKILL",
       what: plainText(`crashed the simulation ${WHEN[phase]} (${cause ?? how})`),
     };
   }
 
   /**
-   * Memory that is taken a little at a time, outside any isolate's count. A growing world can look the same, when its
-   * peaks fall in a mod's calls; a restart tells the two apart, so this is only ever a suspicion.
+   * Finds memory that leaks slowly, outside any isolate's count. A growing world looks the same if its peaks fall in a
+   * mod's calls. Only a restart tells the two apart, so the result is never certain.
    */
   #checkKeptMemory({ residentMb, grownMb }: Vitals): Incident | null {
     let worst: { mod: WatchedMod; mb: number } | undefined;

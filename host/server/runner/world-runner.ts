@@ -26,12 +26,12 @@ import type { Incident } from "./watchdog.ts";
 export interface RunnerOwner {
   readonly recorder?: FileRecorder | undefined;
   log(entry: LogEntry): void;
-  /** As `LevelSupply.fill`. */
+  /** See `LevelSupply.fill`. */
   withLevels(inputs: readonly Input[]): readonly Input[];
-  /** As `LinkBudgets.changes`. Recordings leave them out. */
+  /** See `LinkBudgets.changes`. Budgets are not recorded. */
   budgets(inputs: readonly Input[]): readonly Input[];
   send(peer: number, packet: Uint8Array): void;
-  /** Each connected peer, and whether she has been paused. */
+  /** Each connected peer, and whether it is paused. */
   peers(): Iterable<readonly [peer: number, paused: boolean]>;
 }
 
@@ -40,12 +40,12 @@ const NEW_VERSION = "A mod's version has changed";
 export type Setup = Pick<Start, "content" | "rules" | "seed" | "reason">;
 
 /**
- * Keeps one world running through as many processes as it takes. When one ends, the next starts from the store and plays
- * the steps since the last checkpoint again, so callers see only a delay. It does one thing at a time.
+ * Keeps one world running across crashes. When a process ends, the next one starts from the store and replays the steps
+ * since the last checkpoint, so callers see only a delay. Calls must not overlap.
  */
 export class WorldRunner {
   readonly disabled = new Set<string>();
-  /** Of the last step that was finished. It never goes back in a recovery. */
+  /** The tick after the last finished step. A recovery never sets it back. */
   tick = 0;
   /** How many starts there have been. */
   epoch = 0;
@@ -57,14 +57,14 @@ export class WorldRunner {
   readonly #blame = new Blame();
   readonly #writer = new ByteWriter();
   #process: SimulationProcess;
-  /** That of the first start. A reload does not change it. */
+  /** The physics build of the first start. A reload does not change it. */
   #physics: PhysicsBuild = "default";
-  /** Started while a hang is still being waited out, so that it is ready when it is needed. */
+  /** A standby process, started during a suspected hang, so that it is ready if the hang is real. */
   #spare: SimulationProcess | undefined;
   #setup: Setup | undefined;
-  /** Where the simulation is; undefined until it has been started. */
+  /** The simulation's own tick; undefined until it has been started. */
   #reached: number | undefined;
-  /** What peers need before the next step that they are shown. */
+  /** The peers' state in the simulation, which decides the pause and resume inputs of the next step. */
   #peersAre: "current" | "unpaused" | "paused" = "current";
   #failure: Error | undefined;
   /** The ids of the levels that the simulation has asked for. They go into the next step. */
@@ -77,7 +77,7 @@ export class WorldRunner {
     this.#process = this.#spawn();
   }
 
-  /** `records` are those of the store. */
+  /** `records` are the store's current records. */
   async start(setup: Setup, records: Start["records"]): Promise<void> {
     if (mayMigrate(records, setup.content)) await this.#store.backUp(NEW_VERSION);
     // The process was started before the config had been read.
@@ -134,7 +134,7 @@ export class WorldRunner {
   /** Each mod that is not among the failures runs its new script from now on. */
   async swapScripts(scripts: readonly NewScript[]): Promise<StartFailure[]> {
     const failures: StartFailure[] = [];
-    // One at a time, so that a script that ends the process costs no other its edit.
+    // One at a time, so that a script that crashes the process does not lose another mod's edit.
     for (const script of scripts) {
       await this.request("checkpoint");
       this.#owner.recorder?.request("swapScripts", [[script]]);
@@ -146,7 +146,7 @@ export class WorldRunner {
     return failures;
   }
 
-  /** A new version has ended the process. The old one is not to blame, and is restored by whatever is asked next. */
+  /** Handles a crash caused by a new version. The old version is not to blame, and the next call restores it. */
   #survive(error: unknown): StartFailure[] {
     if (!(error instanceof SimulationEnded) || this.#failure) throw error;
     const { mod, what, remedy } = error.incident;
@@ -194,7 +194,7 @@ export class WorldRunner {
     await Promise.all([this.#process.close(), this.#spare?.close()]);
   }
 
-  /** Brings the simulation up to date and does the work, however often it ends on the way. */
+  /** Brings the simulation up to date and does the work, restarting the process after each crash. */
   async #persist<T>(work: () => Promise<T>, records?: Start["records"]): Promise<T> {
     for (let known = records, isRetry = false; ; known = undefined, isRetry = true) {
       if (this.#failure) throw this.#failure;
@@ -243,14 +243,14 @@ export class WorldRunner {
     while (!output.done) this.#owner.send(output.varint(), output.sized());
   }
 
-  /** The bytes are good until the next call. */
+  /** The bytes are valid until the next call. */
   #write(step: Step): Uint8Array {
     this.#writer.length = 0;
     writeStep(this.#writer, step);
     return this.#writer.view();
   }
 
-  /** Peers see nothing of catching up, which would repeat chat and sounds, and then get the whole of their view. */
+  /** Hides replayed steps from peers, since those would repeat chat and sounds. Afterwards they get a full snapshot. */
   #withPauses({ inputs, shown }: Stride): readonly Input[] {
     const were = this.#peersAre;
     this.#peersAre = shown ? "paused" : "current";
@@ -259,11 +259,11 @@ export class WorldRunner {
       if (shown || paused) return [{ kind: shown ? "hide" : "pause", peer }];
       return were === "paused" ? [{ kind: "resume", peer }] : [];
     });
-    // Before the inputs for those who are there, and after them for those who join.
+    // Pause before the inputs for the peers that are present, and after them for the peers that join.
     return shown ? [...pauses, ...inputs, ...pauses] : [...pauses, ...inputs];
   }
 
-  /** `isRetry`: the same ticks have ended a process before. */
+  /** `isRetry` means that the same ticks have crashed a process before. */
   async #replace(seen: Incident, isRetry: boolean): Promise<void> {
     this.#journal.rewind();
     const culprit = isRetry && seen.mod === null ? await this.#findCulprit(seen.suspect) : null;
@@ -287,7 +287,7 @@ export class WorldRunner {
     this.#owner.log({ mod: "", level: "warn", message, tick: this.tick });
     const spawn = (): SimulationProcess => {
       if (this.#failure) throw this.#failure;
-      // As the world's own process, so that `close` ends it.
+      // Stored as the current process, so that `close` ends it.
       this.#process = new SimulationProcess(this.#runtime, this.#physics, () => {});
       return this.#process;
     };
@@ -303,7 +303,7 @@ export class WorldRunner {
 
   #spawn(): SimulationProcess {
     const prepare = (): void => {
-      // An honest start is often slow.
+      // A normal start is often slow, so no standby is started for it.
       if (this.#reached !== undefined && !this.#failure) this.#spare ??= this.#spawn();
     };
     return new SimulationProcess(this.#runtime, this.#physics, (event) => this.#hear(event), prepare);

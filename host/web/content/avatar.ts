@@ -42,7 +42,7 @@ export function buildAvatar(): Model {
   return new Model(avatar);
 }
 
-/** Swings the limbs of a copy of the avatar, by how far it walks. */
+/** Swings an avatar's limbs according to the distance that it walks. */
 export class Gait {
   readonly #avatar: Object3D;
   #last: { x: number; z: number; tick: number } | null = null;
@@ -53,7 +53,7 @@ export class Gait {
     this.#avatar = avatar;
   }
 
-  /** Returns whether they still swing. */
+  /** Returns whether the limbs are still swinging. */
   step(x: number, z: number, tick: number): boolean {
     const last = this.#last ?? { x, z, tick };
     this.#last = { x, z, tick };

@@ -1,9 +1,9 @@
 import type { FileStore } from "../../peer/download.ts";
 
 const DATABASE = { name: "modyard", version: 1, store: "files" } as const;
-/** Files that the session no longer offers are kept up to this, for when it offers them again. */
+/** Files that the session no longer offers are kept up to this size, in case it offers them again. */
 const SPARE_BYTES = 256 * 2 ** 20;
-/** Beside the files, under this key: their hashes, the most recently used first. */
+/** The key of the list of the files' hashes, the most recently used first. */
 const RECENT = "recent";
 
 /**
@@ -40,10 +40,10 @@ export class BrowserStore implements FileStore {
     return blob;
   }
 
-  /** Lets go of all other files, and deletes the least recently used of them until the rest fit the spare room. */
+  /** Releases all other files, and deletes the least recently used of them until the rest fit the spare room. */
   async keepOnly(hashes: ReadonlySet<string>): Promise<void> {
     for (const hash of this.#held.keys()) if (!hashes.has(hash)) this.#held.delete(hash);
-    // One transaction, so that two tabs take turns.
+    // One transaction, so that two tabs cannot interleave.
     await this.#ask("readwrite", (files) => {
       const [keys, values] = [files.getAllKeys(), files.getAll()];
       values.onsuccess = () => {

@@ -86,7 +86,7 @@ function mergeShapes(items: readonly ShapeItem[]): Mesh {
       colors.set(rgba, at * rgba.length);
     }
     const own = Array.from(unit.index?.array ?? Array(position.count).keys());
-    // A mirror turns triangles inside out.
+    // A mirroring transform reverses the triangles' winding.
     for (const corner of matrix.determinant() < 0 ? own.reverse() : own) corners.push(first + corner);
     first += position.count;
   }
@@ -102,7 +102,7 @@ function mergeShapes(items: readonly ShapeItem[]): Mesh {
 /** A geometry that all shapes with the same `key` share, and the size to stretch it to. */
 function recipeOf({ shape, scale }: ShapeItem): { key: string; size: Vector3; build(): BufferGeometry } {
   const across = "radius" in shape ? shape.radius * Math.max(...scale.map(Math.abs)) : 0;
-  // A field of flowers is thousands of small round things.
+  // Small shapes get fewer sides, since a field of flowers has thousands of them.
   const sides = across < 0.1 ? 6 : across < 0.3 ? 10 : across < 1 ? 16 : 24;
   if (shape.kind !== "capsule") {
     return {
@@ -116,7 +116,7 @@ function recipeOf({ shape, scale }: ShapeItem): { key: string; size: Vector3; bu
   return { key: `${radius} ${length} ${sides}`, size: new Vector3(1, 1, 1), build };
 }
 
-/** It fills a cube of 1 m. */
+/** A geometry that fills a cube of 1 m. */
 function unitOf(kind: Exclude<ViewShape["kind"], "capsule">, sides: number): BufferGeometry {
   if (kind === "box") return new BoxGeometry();
   if (kind === "sphere") return new SphereGeometry(0.5, sides, Math.ceil(sides * 0.6));

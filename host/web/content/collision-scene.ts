@@ -5,14 +5,14 @@ import { INSTANCED_COLLISION_TRIANGLES, thin } from "../../formats/gltf/thin.ts"
 import { fileIndexOf } from "./gltf/adapt-nodes.ts";
 import { drawablesIn, type Model } from "./model.ts";
 
-/** What the host's own reader makes of the same file, so that prediction meets the same colliders. */
+/** Builds the same scene as the host's glTF reader does, so that prediction has the same colliders. */
 export async function collisionSceneOf({ template }: Model): Promise<Scene> {
   const instanced = drawablesIn(template).filter((object) => object instanceof InstancedMesh);
   const share =
     INSTANCED_COLLISION_TRIANGLES / instanced.reduce((sum, mesh) => sum + (mesh.count * cornersOf(mesh)) / 3, 0);
   const nodes: SceneNode[] = [];
   const meshes: TriangleMesh[] = [];
-  /** By their geometries, so that a mesh that many nodes use is read, and made a collider, once. */
+  /** Mesh indices by geometry, so that a mesh that many nodes use is read, and made a collider, once. */
   const shared = new Map<string, number>();
   const joints = new Map<number, Set<number>>();
 
@@ -56,7 +56,7 @@ export async function collisionSceneOf({ template }: Model): Promise<Scene> {
   return { nodes: withSkeletons(nodes, joints), meshes, bounds, drawnBounds: bounds, triangles, animations: [] };
 }
 
-/** Exact, since a sphere collider is made from them. three.js's own count unused vertices, and box each instance. */
+/** Exact bounds, for a sphere collider. Those of three.js count unused vertices, and box each instance. */
 function drawnBoundsOf(template: Object3D): Scene["drawnBounds"] {
   const [box, point, matrix] = [new Box3(), new Vector3(), new Matrix4()];
   for (const object of drawablesIn(template)) {
@@ -78,7 +78,7 @@ function drawnBoundsOf(template: Object3D): Scene["drawnBounds"] {
   return box.isEmpty() ? null : { min: box.min.toArray(), max: box.max.toArray() };
 }
 
-/** By their indices in the file; -1 for one outside the scene. */
+/** The file indices of the joints that move these meshes; -1 for a joint outside the scene. */
 function jointsMoving(meshes: readonly SkinnedMesh[]): Set<number> {
   const bones = new Set<Object3D | undefined>();
   for (const { geometry, skeleton } of meshes) {
@@ -92,7 +92,7 @@ function jointsMoving(meshes: readonly SkinnedMesh[]): Set<number> {
   return new Set([...bones].map((bone) => (bone && fileIndexOf(bone)) ?? -1));
 }
 
-/** Those that are drawn. */
+/** The indices of the vertices that are drawn. */
 function verticesOf({ index, attributes }: BufferGeometry): Uint32Array {
   if (!index) return new Uint32Array(attributes.position?.count ?? 0).map((_, vertex) => vertex);
   return Uint32Array.from(index.array)

@@ -30,7 +30,7 @@ export class Library {
   host: HostAccess = { address: location.href };
   readonly #store: BrowserStore;
   readonly #listener: LibraryListener;
-  /** By what they were made from, so that a reload keeps those that it did not change. */
+  /** Keyed by their source, so that a reload keeps the unchanged models. */
   readonly #models = new Map<string, Model>();
   readonly #collisionScenes = new WeakMap<Model, Scene>();
   readonly #urls = new Map<string, string>();
@@ -48,7 +48,7 @@ export class Library {
     this.#listener = listener;
   }
 
-  /** Downloads and prepares what the offer has that is new. The old content answers until all of it is ready. */
+  /** Downloads and prepares the offer's new content. The old content stays in use until all of it is ready. */
   async load(host: HostAccess, offer: Offer): Promise<void> {
     const files = [catalogFile(offer), ...filesOf(offer.mods.map(withoutMapFiles))];
     await downloadFiles(host, files, this.#store, this.#listener.progress);
@@ -77,7 +77,7 @@ export class Library {
     this.#views = views;
     this.#scenesByHash = new Map(catalog.scenes.map(({ hash }, index) => [hash, scenes[index]]));
     this.#catalog = offer.catalog;
-    // A prop is dressed when it first comes into sight, since a map may have very many.
+    // A prop's appearance is built when it first comes into view, since a map may have very many.
     const declared = catalog.archetypes.filter(({ name }) => !isDerived(name));
     this.#appearances = new Map(declared.map((archetype) => [archetype.name, this.#dress(archetype)]));
     const avatar = this.#model(AVATAR_ARCHETYPE, buildAvatar);
@@ -174,7 +174,7 @@ export class Library {
   }
 }
 
-/** The page is sent the one map in play, ready-made. */
+/** Drops the map files, since the host sends the page the current map ready to use. */
 function withoutMapFiles(mod: ModListing): ModListing {
   return { ...mod, files: mod.files.filter(({ path }) => !/^maps\/[^/]+\.json$/.test(path)) };
 }

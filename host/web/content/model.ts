@@ -43,7 +43,7 @@ export class Model {
   readonly template: Object3D;
   readonly clips: readonly AnimationClip[];
   readonly bounds = new Box3();
-  /** That of its largest mesh, for effects. */
+  /** The colour of its largest mesh, for effects. */
   readonly color = new Color("#ffffff");
   #pieces: readonly Piece[] | null | undefined;
 
@@ -57,7 +57,7 @@ export class Model {
     for (const object of drawablesIn(template)) {
       object.castShadow = object instanceof Mesh && !object.material.transparent;
       object.receiveShadow = true;
-      // Its bounds are those of one pose, which an animation leaves.
+      // A skinned mesh's bounds fit only one pose, and an animation may leave them.
       if (object instanceof SkinnedMesh) object.frustumCulled = false;
       for (const texture of texturesOf(object.material)) texture.anisotropy = 4;
       object.geometry.computeBoundingSphere();
@@ -123,7 +123,7 @@ function bake({ geometry, matrixWorld }: Drawable): BufferGeometry {
     baked.setAttribute(name, new BufferAttribute(floats, itemSize));
   }
   const corners = Array.from(geometry.index?.array ?? Array(baked.getAttribute("position").count).keys());
-  // A mirror turns triangles inside out.
+  // A mirroring transform reverses the triangles' winding.
   if (matrixWorld.determinant() < 0) corners.reverse();
   return baked.setIndex(corners).applyMatrix4(matrixWorld);
 }

@@ -22,7 +22,7 @@ export function filesOfGround(listing: GroundListing): WantedFile[] {
   return listing.kind === "terrain" ? [{ name: "The map's terrain", hash: listing.hash, size: listing.size }] : [];
 }
 
-/** Gives `previous` itself when the ground is the same, so that a reload meshes nothing again. */
+/** Returns `previous` itself when the ground is the same, so that a reload meshes nothing again. */
 export async function loadPageMap(
   listing: GroundListing,
   store: BrowserStore,

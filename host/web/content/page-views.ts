@@ -5,9 +5,9 @@ import { downloadFiles, fetchViewsFile, type HostAccess, type WantedFile } from 
 import type { Catalog } from "../../wire/handshake.ts";
 import type { BrowserStore } from "./browser-store.ts";
 
-/** How the map's objects draw. The host works that out only when it is asked. */
+/** The views of the map's objects. The host evaluates them only on request. */
 export class PageViews {
-  /** What it was read from. */
+  /** The files that the views were read from. */
   readonly files: readonly WantedFile[];
   readonly #views: PropViews["views"];
   readonly #indices: ReadonlyMap<string, number>;
@@ -26,7 +26,7 @@ export class PageViews {
     return new PageViews([file], JSON.parse(await store.get(file.hash).text()));
   }
 
-  /** For a prop's own archetype. Equal keys draw alike. With no view, it is its bounds. */
+  /** The view of a prop's archetype, or a box of its bounds if it has none. Equal keys mean equal views. */
   find({ name, form }: Archetype): { key: string; items: readonly ViewItem[] } | undefined {
     if (form.kind !== "compound") return undefined;
     const index = this.#indices.get(name.slice(familyName(name).length + 1)) ?? -1;

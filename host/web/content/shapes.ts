@@ -22,6 +22,6 @@ export function shapeRecipe(shape: Shape): { key: string; size: Vec3; build(): M
   const { radius } = shape;
   if (shape.kind === "sphere") return recipe([radius, radius, radius], () => new SphereGeometry(1, 24, 14));
   if (shape.kind === "cylinder") return recipe([radius, shape.height, radius], () => new CylinderGeometry(1, 1, 1, 32));
-  // A stretched capsule is no capsule.
+  // A capsule cannot be scaled without distorting its ends, so each size has its own model.
   return recipe(ONE, () => new CapsuleGeometry(radius, shape.length, 6, 24), `capsule ${radius} ${shape.length}`);
 }

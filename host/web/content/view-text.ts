@@ -22,7 +22,7 @@ export function buildText({ lines, size, width, color }: Extract<ViewItem, { kin
 
   const metresPerPixel = Math.min(size / LINE_PIXELS, (width ?? Infinity) / wide);
   const map = Object.assign(new CanvasTexture(canvas), { colorSpace: SRGBColorSpace });
-  // It usually lies flat on a board.
+  // Offset in depth, since text usually lies flat on a board.
   const onTop = { polygonOffset: true, polygonOffsetFactor: -2, polygonOffsetUnits: -2 };
   return new Mesh(
     new PlaneGeometry(wide * metresPerPixel, high * metresPerPixel),

@@ -1,7 +1,7 @@
 import { element } from "../../page/dom.ts";
 import type { Sight } from "../../wire/dev.ts";
 
-/** Names what is under the aim. */
+/** Describes the entity under the crosshair. */
 export class AimCard {
   readonly element = Object.assign(element("dl", "card dev-aim"), { hidden: true });
   #shown = "";

@@ -102,7 +102,7 @@ export class DevTools {
   async #poll(everyMs: number, work: () => Promise<void> | false): Promise<void> {
     for (;;) {
       const working = this.#game.playing && !document.hidden && work();
-      // The page says by itself when the host is gone.
+      // The page itself reports a lost connection.
       if (working) await working.catch(() => {});
       await new Promise((resolve) => setTimeout(resolve, working ? everyMs : SIGHT_EVERY_MS));
     }

@@ -23,7 +23,7 @@ const COLORS = {
   aimed: "#fff200",
 };
 
-/** So many opaque lines would hide the model that they are to be compared with. */
+/** With more edges, opaque lines would hide the model inside them, so faint lines are used. */
 const DENSE_EDGES = 150;
 
 interface Paint {
@@ -32,7 +32,7 @@ interface Paint {
   readonly fill: MeshBasicMaterial;
 }
 
-/** Draws the colliders that the host reports, through whatever stands before them. What is invisible is filled in too. */
+/** Draws the outlines of the host's colliders, on top of everything. Invisible entities are filled in too. */
 export class Outlines {
   readonly group = Object.assign(new Group(), { visible: false });
   readonly #shapes = new Map<string, { readonly faces: BufferGeometry; readonly edges: BufferGeometry }>();

@@ -45,7 +45,7 @@ export class ProfilePanel {
     const cells = METRICS.map(() => ({ figure: element("span"), plot: Object.assign(element("canvas"), PLOT) }));
     const button = element("button", "", "Reset");
     button.addEventListener("click", () => {
-      // With the focus on it, the next jump would press it again.
+      // With the focus on the button, Space would press it again.
       button.blur();
       this.#reset(mod);
     });

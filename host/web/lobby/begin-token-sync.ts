@@ -11,12 +11,12 @@ export interface Sync {
   /** Every node of the sync. */
   readonly route: readonly string[];
   readonly ahead: readonly string[];
-  /** Those that were passed before any players were found, and must be visited again. */
+  /** The nodes visited before any players were found, which must be visited again. */
   readonly waiting: readonly string[];
   readonly seats: readonly Seat[];
 }
 
-/** Kept in the tab's sessionStorage at home, where no other site can put it or read it. */
+/** Kept in the tab's sessionStorage at the first node, where no other site can write or read it. */
 export interface SyncStart {
   /** The game's page, to come back to. */
   readonly page: string;
@@ -31,10 +31,10 @@ export function tokenSyncAddress(node: string): string {
   return new URL(`.${LobbyRoute.tokenSync}`, node).href;
 }
 
-/** Leaves for the nodes that the browser has not been to, if there are any. Resolves with false when it stays. */
+/** Starts a sync if there are nodes that the browser has not visited. Resolves with whether the page is leaving. */
 export async function beginTokenSync(nodes: Nodes): Promise<boolean> {
   try {
-    // Whether the sync has ended or broken off, it is not begun again at once.
+    // Right after a sync, whether it finished or failed, do not start another.
     const isBack = sessionStorage.getItem(START_KEY) !== null;
     sessionStorage.removeItem(START_KEY);
     const ahead = isBack ? [] : await findUnvisited(nodes);

@@ -16,7 +16,7 @@ const TRANSIENT_MS = 6000;
 const address = new URL("./", location.href).href;
 const nodes = new Nodes(address);
 
-/** When a list that arrives is to take the refusal away. */
+/** From this time on, a successful refresh of the list clears the refusal. */
 let refusalEndsAt = Infinity;
 let refreshNow = (): void => {};
 
@@ -55,7 +55,7 @@ function pause(): Promise<void> {
   });
 }
 
-/** Without a fresh list, the rows only show what there was. */
+/** Shows that the list could not be refreshed, and disables its stale rows. */
 function setTrouble(text: string | null): void {
   show("trouble", text);
   byId<HTMLFieldSetElement>("lists").disabled = text !== null;
@@ -63,7 +63,7 @@ function setTrouble(text: string | null): void {
   else if (refusalEndsAt < Infinity) refuse(null);
 }
 
-/** For a player whom a session's link has led here. */
+/** Explains why a session's link led to the lobby instead. */
 function explainClosed({ kinds }: Lobby, id: string): void {
   const world = kinds.find((kind) => kind.saved && kind.id === id);
   if (!world) refuse("That session has closed. Choose another.");
@@ -129,7 +129,7 @@ async function follow(asked: Promise<Pass>, password?: string): Promise<void> {
   }
 }
 
-/** A second click would open a second session. */
+/** Blocks input during a request, since a second click would open a second session. */
 function setBusy(isBusy: boolean): void {
   byId("door").inert = isBusy;
   setText(byId("title"), isBusy ? "Finding you a place…" : "Choose a session");

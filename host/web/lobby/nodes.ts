@@ -12,7 +12,7 @@ export class Nodes {
   /** Resolves once the first list has come, or failed to. */
   readonly ready: Promise<void>;
   all: readonly string[] = [];
-  /** Those that were up when the page came, and that its content security policy therefore lets it ask. */
+  /** The nodes that were up when the page loaded. Its content security policy allows requests to only these. */
   #askable: readonly string[] = [];
 
   constructor(own: string) {

@@ -6,7 +6,7 @@ import { readStoredStrings, writeStored } from "../ui/storage.ts";
 const TICKETS_KEY = "modyard.tickets.v1";
 const TICKETS_KEPT = 8;
 
-/** A player who turns back at the game's door has no seat yet, and their ticket is all that holds their place. */
+/** Stores a ticket. A player who leaves the join dialog has no seat yet, so only the ticket holds their place. */
 export function keepTicket(ticket: string): void {
   writeStored(TICKETS_KEY, JSON.stringify([ticket, ...readStoredStrings(TICKETS_KEY)].slice(0, TICKETS_KEPT)));
 }

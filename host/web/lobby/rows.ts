@@ -43,7 +43,7 @@ function row(what: Description & { id: string }, more: HTMLElement[], count: Nod
   return element("li", "card", element("div", "", title, ...facts, ...more), count, action);
 }
 
-/** It stands apart, so that one written from right to left cannot reorder the others. */
+/** Isolates a word, so that right-to-left text cannot reorder its neighbours. */
 function word(text: string): HTMLElement {
   return element("bdi", "word", text);
 }

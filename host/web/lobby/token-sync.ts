@@ -18,7 +18,7 @@ function main(): void {
   const start = readStart();
   const arrived = message === null ? start?.sync : (JSON.parse(message) as Sync);
   if (arrived) {
-    // Tokens go only to what this node itself knows as a node.
+    // Tokens are sent only to addresses that this node itself lists as nodes.
     const known = (list: readonly string[]): string[] => list.filter((node) => nodes.includes(node));
     const sync = visit({ ...arrived, ahead: known(arrived.ahead), waiting: known(arrived.waiting) });
     const [next = sync.home, ...ahead] = sync.ahead;

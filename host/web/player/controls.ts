@@ -3,7 +3,7 @@ import type { Aim } from "../../wire/peer-messages.ts";
 import { KeyLayout } from "./key-layout.ts";
 
 export interface ControlsListener {
-  /** Just before what is held changes, so that the ticks up to now are run with what was held in them. */
+  /** Called just before the held keys change, so that the ticks up to now run with the old ones. */
   beforeChange(): void;
   /** `name` is as mod.toml spells keys. */
   key(name: string, pressed: boolean): void;
@@ -17,9 +17,9 @@ export interface ControlsListener {
 const RADIANS_PER_PIXEL = 0.0022;
 const TURN_PER_TICK = 0.035;
 const MAX_PITCH = Math.PI / 2 - 0.01;
-/** The keys whose meaning to the browser would get in the way. */
+/** The keys whose default browser action is prevented. */
 const OWN_KEYS = /^(Key[WASDE]|Arrow\w+|Space)$/;
-/** For an action on Control, which with W would close the tab. */
+/** Substitutes for an action on Control, since Ctrl+W would close the tab. */
 const IN_PLACE_OF_CONTROL = [..."cxzvbgtfrqyhnujmikolp"];
 const MOUSE_BUTTONS = ["mouse-left", "mouse-middle", "mouse-right"];
 
@@ -79,11 +79,11 @@ export class Controls implements Aim {
       : undefined;
   }
 
-  /** What is on the key to press for this name. */
+  /** The label on the physical key for this key name. */
   readonly labelOf = (name: string): string =>
     this.#layout.labelOf(name === "control" ? (this.#forControl ?? name) : name);
 
-  /** Once for each tick. */
+  /** Call once for each tick. */
   intent(): Walk & Aim {
     const held = (...codes: string[]): number => Number(codes.some((code) => this.#held.has(code)));
     const turn = (held("ArrowLeft") - held("ArrowRight")) * TURN_PER_TICK;
@@ -131,7 +131,7 @@ export class Controls implements Aim {
     this.#listener.chat(key === "/" ? "/" : "");
   }
 
-  /** The browser's own, such as Ctrl+R. With an action on that modifier, the keys of play are still the game's. */
+  /** Whether this is a browser shortcut, such as Ctrl+R. If an action uses that modifier, game keys still work. */
   #isShortcut(event: KeyboardEvent): boolean {
     const { code, metaKey, ctrlKey, altKey } = event;
     if (event.getModifierState("AltGraph") || /^(Control|Alt|Shift)/.test(code)) return false;
@@ -143,7 +143,7 @@ export class Controls implements Aim {
     return this.#actionKeys.has(name) && (this.#held.has(`${code}Left`) || this.#held.has(`${code}Right`));
   }
 
-  /** The click that takes the mouse is no action, unless the browser will not give it up. */
+  /** The click that locks the pointer triggers no action, unless the browser refuses the lock. */
   #mouseDown(name: string | undefined): void {
     if (!this.enabled || !name) return;
     if (this.locked || this.#lockRefused) this.#press(name, name);

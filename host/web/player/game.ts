@@ -24,7 +24,7 @@ import { Controls } from "./controls.ts";
 import { createLayers } from "./layers.ts";
 import { Sounds } from "./sounds.ts";
 
-/** Joins the mirror to what draws it, and the player's hands to the connection. It outlives connections. */
+/** Connects the mirror to the renderers, and the player's input to the connection. It outlives connections. */
 export class Game {
   readonly stage: Stage;
   readonly library: Library;
@@ -40,7 +40,7 @@ export class Game {
   /** Where the player was last drawn. */
   feet: Vec3 = ZERO;
 
-  /** Hears from a host that is `modyard dev`. */
+  /** Called with each state that `modyard dev` sends. */
   onDevState: (state: DevState) => void = () => {};
 
   readonly #chat = new Chat((text) => this.#send({ type: "chat", text }));
@@ -105,7 +105,7 @@ export class Game {
     for (const layer of this.layers) layer.setConnected?.(connection !== null);
   }
 
-  /** Rapier is most of the page's weight, so play begins without it. */
+  /** Rapier is most of the page's download, so play begins without it. */
   async loadPrediction(): Promise<void> {
     const { loadPhysics, Prediction } = await import("../../peer/prediction.ts");
     await loadPhysics();
@@ -169,7 +169,7 @@ export class Game {
   #updated(tick: number): void {
     const now = performance.now();
     this.#clock.heard(tick, now);
-    // A hidden page gets no frames, in which what has ended would be let go.
+    // A hidden page gets no frames, so despawned entities must be freed here.
     if (document.hidden) this.figures.advance(this.#clock.tickAt(now));
     this.#chat.heardHost();
     for (const layer of this.layers) layer.updated?.();

@@ -15,7 +15,7 @@ const HOLD = { renewMs: 20_000, lastsMs: 90_000 } as const;
  */
 export class Identity {
   readonly #page = bytesToHex(randomBytes(8));
-  /** Where the browser forbids storage, this is all that there is. */
+  /** This page's player. Where the browser forbids storage, it is the only copy. */
   #seat: Seat | undefined;
 
   constructor() {
@@ -28,7 +28,7 @@ export class Identity {
     return this.#seat?.name ?? readStored(NAME_KEY) ?? "";
   }
 
-  /** Another page has taken this one's seat, which was free while this one was away. */
+  /** Whether another page took over this page's player while this one was away. */
   get hasLostSeat(): boolean {
     return readSeats().some(({ token, page }) => token === this.#seat?.token && page !== this.#page);
   }
@@ -57,7 +57,7 @@ export class Identity {
     return token;
   }
 
-  /** Only while no other page has taken the seat over. */
+  /** Keeps this page's claim on its player for `ms` more, unless another page has taken the player over. */
   #hold(ms: number): void {
     const seats = readSeats();
     const renew = (seat: Seat): Seat => (seat.page === this.#page ? { ...seat, takenUntil: Date.now() + ms } : seat);

@@ -1,4 +1,4 @@
-/** Walking and using go by where a key is. These are the letters that those keys have on a US keyboard. */
+/** The walk and use keys go by position. These are their letters on a US keyboard. */
 const BY_PLACE = "wasde";
 const LETTERS = [..."abcdefghijklmnopqrstuvwxyz"];
 
@@ -8,15 +8,15 @@ interface KeyboardLayouts {
 }
 
 /**
- * Which key bears which letter. A mod's action goes by the letter, unless that letter is on a key that walks: on AZERTY,
- * Q walks left, so an action on "q" moves to the key that bears A, which has nothing else to do there.
+ * Maps physical keys to letters. A mod's action goes by the letter, unless that letter is on a movement key: on AZERTY,
+ * Q walks left, so an action on "q" moves to the key labelled A, which is free there.
  */
 export class KeyLayout {
-  /** By `KeyboardEvent.code`. No two keys bear the same. */
+  /** By `KeyboardEvent.code`. No two keys have the same letter. */
   readonly #letters = new Map(LETTERS.map((letter) => [codeOf(letter), letter]));
   readonly #onChange: () => void;
 
-  /** It asks the browser where it can, and else learns from what the player types. */
+  /** Asks the browser for the layout where it can, and otherwise learns it from what the player types. */
   constructor(onChange: () => void) {
     this.#onChange = onChange;
     (navigator as KeyboardLayouts).keyboard
@@ -42,12 +42,12 @@ export class KeyLayout {
       .toLowerCase();
   }
 
-  /** What is on the key that has this name. */
+  /** The label on the key that has this name. */
   labelOf(name: string): string {
     return [...this.#letters].find(([code]) => this.nameOf(code) === name)?.[1] || name;
   }
 
-  /** A layout with no Latin letters teaches nothing, and its keys keep their US names. */
+  /** A layout with no Latin letters is ignored, so its keys keep their US names. */
   #learn(code: string, letter: string): void {
     const old = this.#letters.get(code);
     const matters = LETTERS.includes(letter) || (old !== undefined && /^[!-/:-@[-`{-~]$/.test(letter));

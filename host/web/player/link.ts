@@ -6,7 +6,7 @@ import type { Ending, Offer } from "../../wire/handshake.ts";
 export interface Joiner extends HostAccess {
   readonly name: string;
   readonly token: string;
-  /** As in `Hello`. */
+  /** See `Hello.others`. */
   readonly others?: readonly string[];
   /** From a fleet's lobby. */
   readonly ticket?: string | undefined;
@@ -18,7 +18,7 @@ export interface LinkListener {
   joined(connection: Connection): void;
   packet(bytes: Uint8Array): void;
   notice?(text: string, ending?: Ending): void;
-  /** The next try comes by itself. */
+  /** Called when the connection drops. A retry follows automatically. */
   lost(error: Error): void;
   /** Awaited before each try. Its signal ends that connection. */
   ready?(): Promise<AbortSignal>;
@@ -37,7 +37,7 @@ export async function stayJoined(joiner: Joiner, listener: LinkListener): Promis
     if (error instanceof JoinRefused) return error;
     listener.lost(error);
     if (performance.now() - began > RETRY.forgottenAfterMs) failures = 0;
-    // Spread out, so that a host that has restarted does not meet all its players in one instant.
+    // Jitter, so that a restarted host does not get all its players in one instant.
     const wait = Math.min(RETRY.mostMs, RETRY.firstMs * 2 ** failures) * (0.6 + 0.4 * Math.random());
     await new Promise((resolve) => setTimeout(resolve, wait));
   }
@@ -88,7 +88,7 @@ async function playOnce(joiner: Joiner, listener: LinkListener, signal: AbortSig
     return greet(await renewTicket(joiner));
   });
   const connection = await greeted.catch(async (thrown: unknown) => {
-    // A reload between the offer and the hello is no reason to give up.
+    // If the host reloaded between the offer and the hello, throw a plain error, which causes a retry.
     const latest = thrown instanceof JoinRefused ? await describe().catch(() => offer) : offer;
     throw JSON.stringify(latest) === JSON.stringify(offer) ? thrown : new Error("The host's mods have just changed.");
   });

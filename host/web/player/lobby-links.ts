@@ -4,7 +4,7 @@ import type { Ending } from "../../wire/handshake.ts";
 import type { Nodes } from "../lobby/nodes.ts";
 
 const TICK_MS = 250;
-/** For the browser to leave the page. If it has not by then, the player has stopped it. */
+/** The time allowed for leaving the page. If it is still open by then, the player has cancelled. */
 const LEAVING_MS = 10_000;
 
 /** In a fleet's game: the links to a lobby that is up, and the countdown of a node that is shutting down. */
@@ -39,7 +39,7 @@ export class LobbyLinks {
 
   async lost(): Promise<void> {
     this.#stopCountdown();
-    // A link that only drops for a moment leaves the mouse as it is.
+    // Keep the pointer lock if the connection has only dropped for a moment.
     if ((await this.#findLobby()) !== this.#nodes.own) document.exitPointerLock?.();
   }
 
@@ -79,7 +79,7 @@ export class LobbyLinks {
       addEventListener("pagehide", resolve, { once: true });
       setTimeout(resolve, LEAVING_MS);
     });
-    // Closed on purpose, it gives up the seat, which leaving the page would keep.
+    // Closing on purpose releases the seat, which only leaving the page would keep.
     this.#connection?.close();
   }
 }

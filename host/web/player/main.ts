@@ -70,7 +70,7 @@ async function main(): Promise<void> {
   }
 }
 
-/** A lobby hands it over after the #. What stays in the address bar is then a link to share. */
+/** Takes the lobby's ticket out of the URL's fragment, which leaves a link that can be shared. */
 function takeTicket(): string | undefined {
   const ticket = new URLSearchParams(location.hash.slice(1)).get("ticket") ?? undefined;
   if (ticket) history.replaceState(null, "", location.pathname + location.search);
@@ -89,7 +89,7 @@ function openStage(quality: string | null): Stage | null {
 function run(game: Game): void {
   let drawnAt = -Infinity;
   game.stage.renderer.setAnimationLoop((now) => {
-    // Behind the card there is only scenery.
+    // Behind the join dialog there is only scenery, so half the frame rate is enough.
     const rest = game.stage.software ? SOFTWARE_FRAME_MS * (game.playing ? 1 : 2) : 0;
     if (now - drawnAt < rest) return;
     drawnAt = now;
@@ -98,7 +98,7 @@ function run(game: Game): void {
   setInterval(() => game.walk(), WALK_EVERY_MS);
 }
 
-/** Lets the card name the session, and ask for its password along with the name. */
+/** Fetches the offer early, so that the join dialog can name the session and ask for its password. */
 async function lookAhead(door: Door, password: string): Promise<void> {
   try {
     door.setTitle((await fetchOffer({ address: location.href, password })).name);
@@ -107,7 +107,7 @@ async function lookAhead(door: Door, password: string): Promise<void> {
   }
 }
 
-/** Until the host refuses the player. */
+/** Plays, and reconnects as needed, until the host refuses the player. */
 async function play(
   game: Game,
   door: Door,

@@ -1,7 +1,7 @@
 import { familyName } from "../../content/props.ts";
 import type { Game } from "./game.ts";
 
-/** What `modyard.snapshot()` answers in the page: plain data for browser tests and the console, which changes nothing. */
+/** The result of `modyard.snapshot()` in the page: plain data for browser tests and the console. */
 export function snapshotOf(game: Game): object {
   const { mirror, walker, figures, controls } = game;
   const { calls, triangles, frame } = game.stage.renderer.info.render;

@@ -7,7 +7,7 @@ const FULL_VOLUME_METRES = 4;
 
 /** Plays mods' sounds. A browser allows that only after a key or a click, so those that come before are left out. */
 export class Sounds {
-  /** How many have begun. */
+  /** How many sounds have started. */
   played = 0;
   readonly #warn: (text: string) => void;
   readonly #decoded = new Map<string, Promise<AudioBuffer | null>>();

@@ -6,9 +6,9 @@ import { readStoredList, writeStored } from "../ui/storage.ts";
 export interface Seat {
   readonly token: string;
   readonly name: string;
-  /** Until when a page is playing as them, in ms since 1970. */
+  /** Until this time, in ms since 1970, a page is playing as this player. */
   readonly takenUntil: number;
-  /** Tells that page from others. */
+  /** The id of that page. */
   readonly page?: string;
 }
 

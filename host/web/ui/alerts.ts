@@ -13,7 +13,7 @@ export function showWarning(text: string): void {
   appendBounded(byId("warnings"), warning, MAX_WARNINGS);
 }
 
-/** What is wrong with the latest edit, over a game that goes on. None clears it. */
+/** Shows the latest edit's problems over the running game. An empty list hides them. */
 export function showDiagnostics(diagnostics: readonly Diagnostic[]): void {
   const shown = diagnostics.slice(0, MAX_DIAGNOSTICS).map(describe);
   const more = diagnostics.length - shown.length;

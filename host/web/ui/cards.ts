@@ -4,7 +4,7 @@ import { playerColor } from "../content/avatar.ts";
 
 const MAX_LISTED_PLAYERS = 12;
 
-/** `labelOf` gives what is on the key that a mod's key name stands for. */
+/** `labelOf` gives the label on the physical key for a mod's key name. */
 export function showControls(actions: WorldInfo["actions"], labelOf: (key: string) => string): void {
   const keys = (...names: string[]): string[] => names.map((name) => keyName(labelOf(name)));
   const rows: (readonly [keys: string[], label: string])[] = [

@@ -46,7 +46,7 @@ export class Chat {
   }
 
   open(start: string): void {
-    // It is not laid out while the card is in front of the game.
+    // The chat is not laid out while the join dialog covers the game.
     if (this.#chat.offsetParent === null) return;
     this.#chat.classList.add("open");
     this.#input.value ||= start;

@@ -7,7 +7,7 @@ export interface Credentials {
   readonly password: string;
 }
 
-/** The card in front of the game: it asks for a name, shows the download, and says why a join was refused. */
+/** The dialog in front of the game: it asks for a name, shows the download, and says why a join was refused. */
 export class Door {
   readonly #door = byId("door");
   readonly #form = byId<HTMLFormElement>("join");
@@ -35,7 +35,7 @@ export class Door {
     this.#door.hidden = this.#form.hidden = false;
     this.setStatus(null);
     this.#name.value = name;
-    // A player who is sent away may be in the middle of typing, and the rest must not become a name and an Enter.
+    // A player who is kicked may still be typing, and those keys must not submit a name.
     if (this.#wasOpened) byId("refusal").focus();
     else (name && this.#password.required ? this.#password : this.#name).select();
     this.#wasOpened = false;
@@ -56,7 +56,7 @@ export class Door {
     document.exitPointerLock?.();
   }
 
-  /** Shows over the game too, once the card has gone. */
+  /** The status also shows over the game, once the dialog has closed. */
   setStatus(text: string | null, share: number | null = null): void {
     this.#status.hidden = text === null;
     setText(byId("status-text"), text ?? "");

@@ -64,7 +64,7 @@ export class Labels {
 
 function labelsOf(figure: Figure, { players }: Figures): Label[] {
   const { entity, drawing } = figure;
-  // An archetype that is invisible by nature, such as a zone, shows its label. What a script has hidden does not.
+  // An archetype that is declared invisible, such as a zone, shows its label. One hidden by a script does not.
   if (entity.visible === false && figure.appearance.visible) return [];
   const labels: Label[] = [];
   const player = players.get(entity.uid);

@@ -1,7 +1,7 @@
-// From the lobby's page to the session's, within one tab. Not after the # like a ticket: history would keep it there.
+// Passes a password from the lobby's page to the session's, in one tab. The URL would leave it in the history.
 const KEY = "modyard.handover.v1";
 
-/** A page at another origin could not take it, so for that one nothing is left. */
+/** Stores nothing for a page at another origin, which could not read it. */
 export function leavePassword(page: string, ticket: string, password: string): void {
   if (new URL(page).origin !== location.origin) return;
   try {
@@ -11,7 +11,7 @@ export function leavePassword(page: string, ticket: string, password: string): v
   }
 }
 
-/** Forgets whatever was left, and gives it if it came with this ticket. */
+/** Removes the stored password, and returns it if it was stored with this ticket. */
 export function takePassword(ticket: string | undefined): string {
   try {
     const left = JSON.parse(sessionStorage.getItem(KEY) ?? "{}") as { ticket?: string; password?: string };

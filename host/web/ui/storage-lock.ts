@@ -4,7 +4,7 @@
 import { readStored, writeStored } from "./storage.ts";
 
 const NAME = "modyard.lock.v1";
-/** The page before may have been closed in its turn. */
+/** How long to wait for the previous page, which may have been closed while it held the lock. */
 const PATIENCE_MS = 5000;
 const POLL_MS = 10;
 

@@ -39,7 +39,7 @@ export class Batch {
     };
   }
 
-  /** Before each frame is drawn. */
+  /** Call before each frame is drawn. */
   flush(): void {
     for (const mesh of this.#meshes) {
       mesh.count = this.#slots.length;
@@ -87,7 +87,7 @@ export class Batch {
       const mesh = new InstancedMesh(geometry, material, 0);
       mesh.instanceMatrix = this.#matrices;
       mesh.instanceColor = this.#colors;
-      // Its bounds would have to be worked out anew whenever one instance moved.
+      // Culling would need new bounds whenever one instance moved.
       mesh.frustumCulled = false;
       mesh.castShadow = !material.transparent;
       mesh.receiveShadow = true;

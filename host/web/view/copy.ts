@@ -60,7 +60,7 @@ export class Copy implements Drawing {
     return this.#gait !== null;
   }
 
-  /** Takes on the entity's look. Its parts move to where they are at `tick`; with none, they are there already. */
+  /** Applies the entity's look. Its parts reach their new poses at `tick`, or at once if that is null. */
   dress({ parts, animation }: MirroredEntity, color: string | null, tick: number | null): void {
     this.#paint(this.#holder, color, parts);
     for (const [fileIndex, fields] of parts) this.#movePart(fileIndex, fields, tick);
@@ -107,7 +107,7 @@ export class Copy implements Drawing {
     return box.isEmpty() ? part.getWorldPosition(new Vector3()) : box.getCenter(new Vector3()).setY(box.max.y);
   }
 
-  // Tinted materials hold nothing on the GPU but their shader, which disposing would make the next one compile again.
+  // Tinted materials are not disposed: they hold only a shader on the GPU, which would have to be compiled again.
   remove(): void {
     this.#holder.removeFromParent();
     for (const object of drawablesIn(this.#holder)) if (object instanceof SkinnedMesh) object.skeleton.dispose();

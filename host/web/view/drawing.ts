@@ -1,7 +1,7 @@
 import type { Vec3 } from "../../../sdk/vectors.ts";
 import type { Pose } from "../../peer/interpolation.ts";
 
-/** What draws one instance: a place in a batch, or a copy of its model. */
+/** Draws one instance: a slot in a batch, or a clone of its model. */
 export interface Drawing {
   place(pose: Pose, size: Vec3): void;
   remove(): void;

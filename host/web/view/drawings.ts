@@ -7,14 +7,14 @@ import { Copy } from "./copy.ts";
 import type { Drawing } from "./drawing.ts";
 import { alphaOf, rgbOf, tinted } from "./tint.ts";
 
-/** Copies are culled and sorted by depth, and a batch is not; so a model's first few instances are copies. */
+/** Clones are culled and sorted by depth, and a batch is not; so a model's first few instances are clones. */
 const COPIES_BEFORE_BATCHING = 8;
 const WHITE = "#ffffff";
 
 /** Decides how each instance is drawn, and owns the batches. */
 export class Drawings {
   readonly #parent: Object3D;
-  /** For each model, by the white that its materials are tinted ("" for their own colours). */
+  /** For each model, by its tint: white with an alpha, or "" for the materials' own colours. */
   readonly #batches = new Map<Model, Map<string, Batch>>();
   readonly #copies = new WeakMap<Model, number>();
 

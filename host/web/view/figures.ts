@@ -15,7 +15,7 @@ export interface Figure {
   readonly appearance: Appearance;
   readonly pose: Pose;
   track: Track | null;
-  /** Null while it is not seen. */
+  /** Null while the entity is invisible. */
   drawing: Drawing | null;
   color: string | null;
 }
@@ -26,13 +26,13 @@ export interface OwnPlace {
   readonly yaw: number;
 }
 
-/** Keeps a figure for each mirrored entity. A frame costs what moves in it. */
+/** Draws the mirrored entities. A frame's cost depends only on those that move. */
 export class Figures {
   readonly all = new Map<number, Figure>();
   readonly labelled = new Set<Figure>();
-  /** Those that are seen, and whose view has lights. */
+  /** The visible entities whose map object view has lights. */
   readonly lit = new Set<Figure>();
-  /** By the uid of the entity that stands for them. */
+  /** By the uid of each player's entity. */
   readonly players = new Map<number, RosterEntry>();
 
   readonly #drawings: Drawings;
@@ -40,7 +40,7 @@ export class Figures {
   readonly #moving = new Set<Figure>();
   readonly #animated = new Set<Figure>();
   readonly #attached = new Set<Figure>();
-  /** Despawned, and still on their way to where that happened. */
+  /** Despawned entities that are still moving to their last position. */
   readonly #ending = new Set<Figure>();
   #roster: ReadonlyMap<string, RosterEntry> = new Map();
   #ownId = "";
@@ -74,7 +74,7 @@ export class Figures {
     else this.#end(figure, despawned);
   }
 
-  /** After a reset, when these models are gone. */
+  /** Call after a reset, with the models that are gone. */
   forget(models: readonly Model[]): void {
     for (const figure of this.#ending) this.#end(figure, false);
     for (const model of models) this.#drawings.forget(model);
@@ -91,7 +91,7 @@ export class Figures {
     }
   }
 
-  /** Moves everything to where it is at `tick`, but for what is attached. */
+  /** Moves every entity to its pose at `tick`, except those that are attached. */
   advance(tick: number): void {
     this.#changed ||= this.#moving.size + this.#animated.size > 0;
     for (const figure of this.#moving) {
@@ -107,7 +107,7 @@ export class Figures {
     }
   }
 
-  /** After `advance`, and before the frame is drawn. Returns whether it will differ. */
+  /** Call after `advance`, and before the frame is drawn. Returns whether the frame will differ. */
   finish(own: OwnPlace): boolean {
     const waiting = new Set(this.#attached);
     for (const figure of waiting) this.#attach(figure, own, waiting);
@@ -130,7 +130,7 @@ export class Figures {
     if (parent) this.#attach(parent, own, waiting);
     let base: Pick<Transform, "position" | "rotation"> | undefined = parent && transformOf(parent.pose);
     if (to === this.#ownId) base = { position: own.feet, rotation: rotationOfYaw(own.yaw) };
-    // A body is attached to its player, and is all that tells where another player is.
+    // A body is attached to its own player, and its pose is the only source of that player's position.
     else if (parent === figure) return;
     else if (parent && base && typeof to === "string") {
       const feet = vec.sub(base.position, vec.rotate(parent.entity.attachment?.offset ?? ZERO, base.rotation));
@@ -176,7 +176,7 @@ export class Figures {
   }
 }
 
-/** The box that a figure takes up in the world. */
+/** The box that an entity takes up in the world. */
 export function boundsOf({ appearance, pose }: Figure): { center: Vector3; size: Vector3 } {
   const matrix = new Matrix4();
   writeMatrix(matrix.elements, 0, pose, appearance.size);
@@ -184,7 +184,7 @@ export function boundsOf({ appearance, pose }: Figure): { center: Vector3; size:
   return { center: box.getCenter(new Vector3()), size: box.getSize(new Vector3()) };
 }
 
-/** Players pass through each other and share a spawn, and from inside, a body would only block the view. */
+/** Whether another player's body is around the camera, as at a shared spawn, where it would only block the sight. */
 function surrounds({ pose }: Figure, [x, y, z]: Vec3): boolean {
   return Math.hypot(pose[0] - x, pose[2] - z) < 0.5 && Math.abs(pose[1] - y) < 1.5;
 }

@@ -58,12 +58,12 @@ export function buildGround(noise: Texture, color: Color): Mesh {
     fragmentShader: FRAGMENT,
     lights: true,
     fog: true,
-    // A floor that a mod lays flush with it wins.
+    // Offset in depth, so that a floor that a mod lays flush with the ground is drawn over it.
     polygonOffset: true,
     polygonOffsetFactor: 1,
     polygonOffsetUnits: 2,
   });
-  // Askew, because software rasterisers go wrong on a vertex exactly level with the eye's plane, as at the spawn.
+  // Rotated, because software rasterisers fail on a vertex exactly in the camera's plane, as at the spawn.
   const plane = new PlaneGeometry(SIDE, SIDE, 9, 9).rotateX(-Math.PI / 2).rotateY(0.3);
   const ground = new Mesh(plane, material);
   ground.receiveShadow = true;

@@ -9,7 +9,7 @@ export interface LightBearer {
   readonly appearance: { readonly lights?: readonly ViewLight[] };
 }
 
-/** Of a light whose intensity is 1. */
+/** The brightness of a light whose intensity is 1. */
 const CANDELA = 14;
 const FURTHEST_METRES = 60;
 /** A light fades over this distance as another comes to take its place. */
@@ -47,7 +47,7 @@ export class NearLights {
       const { light, at, distance = edge } = near[index] ?? {};
       lamp.intensity = (light?.intensity ?? 0) * CANDELA * Math.min(1, (edge - distance) / FADE_METRES);
       if (!light || !at) continue;
-      // A change in their number compiles every shader again, so all join at the first need, and stay.
+      // Changing the number of lights recompiles every shader, so all are added at the first need, and stay.
       if (!lamp.parent) this.#parent.add(...this.#lamps);
       lamp.position.copy(at);
       lamp.color.set(light.color.slice(0, 7));

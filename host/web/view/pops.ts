@@ -17,9 +17,9 @@ interface Shard {
   age: number;
 }
 
-/** The burst of shards in which a despawned instance ends. */
+/** The burst of shards that is shown when an entity despawns. */
 export class Pops {
-  /** How many there have been. */
+  /** How many bursts there have been. */
   count = 0;
   readonly #batch: Batch;
   readonly #shards = new Set<Shard>();

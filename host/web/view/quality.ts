@@ -1,5 +1,5 @@
 export interface Level {
-  /** Of the screen's own resolution. */
+  /** A share of the screen's own resolution. */
   readonly scale: number;
   /** Texels along the shadow map, and the metres that they cover. */
   readonly shadowSize: number;
@@ -31,7 +31,7 @@ export class Quality {
   #frames: number[] = [];
   #goodWindows = 0;
 
-  /** `name` pins a level. Without a GPU no level is smooth, so a legible picture counts for more. */
+  /** `name` fixes the level. Without a GPU no level is smooth, so a clear image matters more than the frame rate. */
   constructor(name: string | null, software: boolean) {
     this.#pinned = NAMED.has(name ?? "");
     this.#index = NAMED.get(name ?? "") ?? (software ? 2 : 3);
@@ -48,7 +48,7 @@ export class Quality {
     if (this.#pinned) return;
     this.#frames.push(ms);
     if (this.#frames.length < WINDOW.frames || this.#frames.reduce((a, b) => a + b) < WINDOW.ms) return;
-    // The median overlooks a shader being compiled, or the tab having been hidden.
+    // The median ignores a slow frame from a shader compilation or a hidden tab.
     const typical = this.#frames.sort((a, b) => a - b)[this.#frames.length >> 1] as number;
     this.#frames = [];
     this.#goodWindows = typical < this.#budgetMs * 0.75 ? this.#goodWindows + 1 : 0;

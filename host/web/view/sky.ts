@@ -67,7 +67,7 @@ export function buildSky(noise: Texture, seconds: { value: number }): Group {
   return new Group().add(...meshes);
 }
 
-/** What surrounds a model, roughly: it lights the shade, and is what metal reflects. */
+/** A rough environment map: it gives ambient light, and is what metal reflects. */
 export function buildSurround(): Mesh<SphereGeometry, MeshBasicMaterial> {
   const sphere = new SphereGeometry(1, 15, 16, 0.1);
   paint(sphere, "color", (height) =>

@@ -36,10 +36,10 @@ export class Stage {
   readonly #sun = new DirectionalLight("#fff1d8", 2.3);
   readonly #seconds = { value: 0 };
   readonly landscape = new Landscape(this.#noise, this.#seconds);
-  /** How far one sees in the open air. */
+  /** The visible distance above water. */
   #range = 200;
   #fitted = "";
-  /** The view of the last picture. */
+  /** The window size and camera of the last frame drawn. */
   #shown = "";
 
   /** Throws when the browser has no WebGL 2. `quality` is the name of a level to keep to, if any. */
@@ -70,7 +70,7 @@ export class Stage {
     return this.#range * 1.3;
   }
 
-  /** For a change that `draw` is not told of. */
+  /** Forces the next frame to be drawn, after a change that `draw` does not know of. */
   redraw(): void {
     this.#shown = "";
   }
@@ -90,7 +90,7 @@ export class Stage {
       ...this.camera.matrixWorld.elements.map((part) => Math.round(part * 2000)),
     ].join();
     const grown = this.landscape.update(this.camera.position, this.drawRange);
-    // Without a GPU, drifting clouds are not worth a processor.
+    // Without a GPU, a frame is not drawn just to move the clouds.
     if (this.software && !changed && !grown && view === this.#shown) return;
     this.#shown = view;
     this.#quality.frame(elapsedMs);
@@ -147,7 +147,7 @@ export class Stage {
   }
 }
 
-/** Asked of a context of its own, because antialiasing is settled when the real one is made. */
+/** Uses a throwaway context, because antialiasing is fixed when the real one is created. */
 export function drawsInSoftware(): boolean {
   const gl = document.createElement("canvas").getContext("webgl2");
   const info = gl?.getExtension("WEBGL_debug_renderer_info");

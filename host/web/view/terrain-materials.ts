@@ -134,7 +134,7 @@ export function terrainMaterials(own: Record<string, IUniform>): { ground: Shade
       lights: true,
       fog: true,
     });
-  // A floor that a mod lays flush with the ground wins.
+  // Offset in depth, so that a floor that a mod lays flush with the ground is drawn over it.
   const behind = { polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 2 };
   return {
     ground: Object.assign(material(GROUND), behind),

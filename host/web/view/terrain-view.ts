@@ -47,7 +47,7 @@ export class TerrainView {
     };
   }
 
-  /** Call in each frame, with the viewer's place and how far she sees. Returns whether the picture has changed. */
+  /** Call in each frame, with the viewer's position and draw distance. Returns whether the image has changed. */
   update(x: number, z: number, range: number): boolean {
     const { columns, rows, cellSize } = this.terrain.grid;
     const metres = this.#side * cellSize;

@@ -3,14 +3,14 @@ import { addTo } from "../../../formats/multimap.ts";
 
 type Entries = ReadonlyMap<string, unknown>;
 
-/** Signs that two entries are one thing, the surest first. Undefined is no sign. */
+/** Keys for matching two entries as the same item, the most reliable first. Undefined matches nothing. */
 const SIGNS: readonly ((entry: unknown) => unknown)[] = [
   (entry) => entry,
   (entry) => (isJsonObject(entry) && entry.seed !== undefined ? [entry.kind, entry.seed] : undefined),
   (entry) => (isJsonObject(entry) ? entry.position && [entry.kind, entry.position] : [undefined, entry]),
 ];
 
-/** Which of a map's entries that are `gone` are among the `added` under another name: the new name by the old. */
+/** Finds the entries that are `gone` but `added` under another name. Maps each old name to the new one. */
 export function findRenames(gone: Entries, added: Entries): Map<string, string> {
   const [names, left] = [new Map<string, string>(), new Map(added)];
   for (const signOf of gone.size > 0 ? SIGNS : []) {

@@ -10,7 +10,7 @@ export type CellValue = number | string | null;
 /** Finding where a resized map's cells went compares at most this many rows, and as many columns. */
 const SAMPLES = 128;
 
-/** One version's ground by what it means, whatever its legend and its spelling. Cells are counted from the base's first. */
+/** One version's ground, independent of its legend and spelling. Cells are counted from the base's first cell. */
 export class GroundVersion {
   readonly map: MapValue;
   readonly grid: TerrainGrid;
@@ -57,7 +57,7 @@ export class GroundVersion {
     return typeof written === "number" ? written : layer === "levels" ? GROUND_LEVEL : 0;
   }
 
-  /** Takes it for the base, resized about a point that is so many cells from the middle. */
+  /** Aligns this version with the base, assuming a resize about a point this many cells from the middle. */
   align({ grid }: GroundVersion, [across, down]: Point): void {
     const { columns, rows } = this.grid;
     const [left, top] = [centredStart(grid.columns, columns) + across, centredStart(grid.rows, rows) + down];
@@ -65,8 +65,8 @@ export class GroundVersion {
   }
 
   /**
-   * The builder resizes about the middle, but in a text editor cells are added or removed at one side. Returns whether
-   * the latter fits far better.
+   * Aligns this version with the base. The builder resizes about the middle, but a text editor adds or removes cells at
+   * one side. Returns whether the latter fits far better.
    */
   alignByFit(base: GroundVersion): boolean {
     const offsetsAlong = (key: "columns" | "rows") => {

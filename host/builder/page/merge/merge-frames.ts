@@ -14,7 +14,7 @@ export interface OccupiedCell {
 
 type Span = readonly [start: number, end: number];
 
-/** The merged map's size: both sides' resizing, but no cut through what the other side has changed or placed. */
+/** The merged map's size: both sides' resizes apply, but never cut off what the other side changed or placed. */
 export function mergeFrames(
   grounds: Versions<GroundVersion>,
   occupied: readonly OccupiedCell[],
@@ -40,7 +40,7 @@ export function mergeFrames(
       }
     }
   }
-  // A cut is given back on both sides, so that the middle stays where scripts expect it.
+  // A cut is undone on both sides, so that the middle stays where scripts expect it.
   const widened = (axis: 0 | 1, spans: Versions<Span>): Span => {
     const [start, end] = unionOf(spans);
     return [Math.max(start, asked[axis][0] - margins[axis]), Math.min(end, asked[axis][1] + margins[axis])];

@@ -26,7 +26,7 @@ export function mergeItems(maps: Versions<MapValue>, group: Group, clashes: Clas
   const rest = new Map(mine);
   const merged: Merged[] = [];
 
-  /** A change outweighs a deletion, which is the easier of the two to do again. */
+  /** A change wins over a deletion, since a deletion is easier to repeat. */
   const keepIfChanged = (name: string, written: unknown, origin: string, outcome: string) => {
     if (isSame(written, base.get(origin)) && (!isNamed || name === origin)) return;
     clashes.push({ subject: titleOf(group, isNamed ? name : String(merged.length)), outcome });
@@ -94,7 +94,7 @@ function matchNames(base: Entries, side: Entries): Origins {
   return origins;
 }
 
-/** Spawn points have no names. Those that have moved are told by their places in the list, between those that have not. */
+/** Spawn points have no names. Those that moved are matched by their order between those that did not. */
 function matchSpawns(base: Entries, side: Entries): Origins {
   const origins = new Map([...findRenames(base, side)].map(([old, key]) => [key, old]));
   const found = new Set(origins.values());
@@ -102,7 +102,7 @@ function matchSpawns(base: Entries, side: Entries): Origins {
   for (const [next, olds] of runsOf(base, (key) => (found.has(key) ? key : undefined))) {
     const keys = added.get(next) ?? [];
     for (const [index, key] of keys.entries()) {
-      // New ones go last. Where some were deleted, it is the nearest that leaves enough for the rest.
+      // New spawn points go last. If some were deleted, match the nearest that leaves enough for the rest.
       const [x, z] = spotOf(side.get(key));
       const distances = olds
         .slice(0, Math.max(1, olds.length - (keys.length - index) + 1))

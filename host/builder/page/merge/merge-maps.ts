@@ -9,17 +9,17 @@ import { mergeFrames, type OccupiedCell } from "./merge-frames.ts";
 import { mergeItems } from "./merge-items.ts";
 import { type Clash, isSame, mapVersions, mergeKeys, type Versions } from "./merge-values.ts";
 
-/** These mean something only together. */
+/** The keys of the ground, which are merged as a whole. */
 const GROUND_KEYS = [...TERRAIN_KEYS.filter((key) => key !== "cellSize" && key !== "levelHeight"), "scene"];
 
 export interface Merge {
   readonly map: MapValue;
   readonly clashes: readonly Clash[];
-  /** As a `Base`'s: of the merged map, from the file's. */
+  /** The merged map's offset from the file's map. See `Base.centreOffset`. */
   readonly centreOffset: Point;
 }
 
-/** Both sides' changes to a map, by what they mean. docs/map-builder.md gives the rules. `centreOffset` is the base's. */
+/** A three-way merge of a map, by meaning. docs/map-builder.md gives the rules. `centreOffset` is the base's. */
 export function mergeMaps(
   maps: Versions<MapValue>,
   blockSets: readonly BlockSet[],
@@ -101,7 +101,7 @@ function findOccupiedCells(
     const [x, z] = pointOf(position);
     const [across, down] = [x / cellSize + base.grid.columns / 2, z / cellSize + base.grid.rows / 2];
     const occupied = sides.map((side) => {
-      // The far rim belongs to the last cell.
+      // The far edge belongs to the last cell.
       const { left, top, columns, rows } = side.frame;
       const column = across === left + columns ? across - 1 : Math.floor(across);
       return { column, row: down === top + rows ? down - 1 : Math.floor(down), side, title };

@@ -4,7 +4,7 @@ import type { MapValue } from "../model/items.ts";
 /** Three versions of one thing: as both sides had it, as the page has it, and as the file has it. */
 export type Versions<Value> = readonly [base: Value, mine: Value, theirs: Value];
 
-/** Something that both sides changed, and what became of it, in words for the author. */
+/** Something that both sides changed, and how it was resolved, in words for the author. */
 export interface Clash {
   readonly subject: string;
   readonly outcome: string;

@@ -15,19 +15,19 @@ export interface DraftListener {
 }
 
 /**
- * The version of the file that a run of steps descends from, and so the only one that they may replace. A save moves it
- * on for all of them. Taking in a change from disk begins another run, which Undo leaves again.
+ * The version of the file that a run of undo steps is based on, and so the only one that they may overwrite. A save
+ * updates it for all of them. Taking a change from disk begins another run, which Undo leaves again.
  */
 export interface Base {
   map: MapValue;
   revision: string | null;
-  /** The cells by which the steps' middle lies off this map's. Only a merge resizes a map other than about its middle. */
+  /** The steps' middle minus this map's, in cells. Only a merge resizes a map other than about its middle. */
   centreOffset: Point;
   /** The run and the map that were merged to begin this one, until that merge is saved. */
   mergedFrom?: { readonly base: Base; readonly map: MapValue } | undefined;
 }
 
-/** Once a merge is in the file, Undo leads back to steps whose changes the file has too. They must not be merged twice. */
+/** Records a save. The steps from before a saved merge are marked too, or after an Undo they would be merged twice. */
 export function markSaved(base: Base, map: MapValue, revision: string | null): void {
   const { mergedFrom } = base;
   Object.assign(base, { map, revision, centreOffset: [0, 0], mergedFrom: undefined });
@@ -101,7 +101,7 @@ export class Draft {
     else this.#push({ ...this.#step, map });
   }
 
-  /** For a change that could not be told from others in the text later on: a new name, or a gap in a list. */
+  /** Commits a change and applies it to the text now, since a rename or a gap in a list is ambiguous later. */
   commitInPlace(map: MapValue): void {
     this.#push({ map, base: this.base, layout: editMapText(this.text, map) });
   }
@@ -151,7 +151,7 @@ export class Draft {
     this.listener.changed();
   }
 
-  /** A terrain of the same measures is changed in place, so that the views draw only what differs. */
+  /** A terrain of the same size is changed in place, so that the renderers redraw only what differs. */
   #readTerrain(): void {
     const { terrain: next, legend } = readGrid(this.map, this.blockSets);
     const old = this.terrain?.grid;

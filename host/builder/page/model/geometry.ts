@@ -14,10 +14,10 @@ const CORNERS: readonly Point[] = [
   [1, 1],
   [-1, 1],
 ];
-/** What a click makes of a line or a rectangle. */
+/** The size that a click gives a new line or rectangle. */
 const USUAL_LENGTH = 4;
 
-/** To a multiple of `step`, or of a centimetre for a step of 0. */
+/** Rounds to a multiple of `step`, or of a centimetre for a step of 0. */
 export function snapped(value: number, step: number): number {
   return tidy(Math.round(value / (step || 0.01)) * (step || 0.01));
 }
@@ -42,7 +42,7 @@ export function dragged(item: Item, handle: Handle, from: Point, to: Point, step
   if (handle === "turn") return turned(Math.atan2(to[0] - x, to[1] - z), step > 0);
   if (handle === "start") return { position: movedTo(item.position, snappedPoint(to, step)) };
   if (handle === "end") return { end: movedTo(item.end ?? [], snappedPoint(to, step)) };
-  // By its first corner, so that a rectangle which lies on the grid stays on it.
+  // Snap the first corner, so that a rectangle which lies on the grid stays on it.
   const [anchorX, anchorZ] = isRectangle(item) && item.yaw === 0 ? cornerOf(item, [-1, -1]) : [x, z];
   if (handle === "body") {
     const [toX, toZ] = snappedPoint([anchorX + to[0] - from[0], anchorZ + to[1] - from[1]], step);
@@ -64,7 +64,7 @@ export function turned(yaw: number, snaps = true): MapValue {
   return { yaw: tidy(Math.atan2(Math.sin(angle), Math.cos(angle))) || undefined };
 }
 
-/** `pixel` is the metres that one covers. */
+/** An item's drag handles. `pixel` is the size of a pixel in metres. */
 export function handlesOf(item: Item, bounds: Bounds | undefined, pixel: number): { handle: Handle; at: Point }[] {
   if (item.end) {
     return [
@@ -84,7 +84,7 @@ export function outlineOf(item: Item, bounds: Bounds | undefined): Point[] {
   return CORNERS.map(([x, z]) => toWorld(item, [(x < 0 ? box.min : box.max)[0], (z < 0 ? box.min : box.max)[1]]));
 }
 
-/** Where its icon is. */
+/** The position of an item's icon. */
 export function middleOf({ position, end = position }: Item): Point {
   const [[x, z], [endX, endZ]] = [pointOf(position), pointOf(end)];
   return [(x + endX) / 2, (z + endZ) / 2];
@@ -160,7 +160,7 @@ function snappedPoint([x, z]: Point, step: number): Point {
   return [snapped(x, step), snapped(z, step)];
 }
 
-/** A position that is held at a height stays at it. */
+/** Moves a position, keeping its height if it has one. */
 function movedTo(old: Position, [x, z]: Point): Position {
   return [tidy(x), ...old.slice(1, -1), tidy(z)];
 }

@@ -20,7 +20,7 @@ export interface Item {
   readonly group: Group;
   readonly key: string;
   readonly kind: PaletteKind;
-  /** As the map has it: for a place, that may be a position alone. */
+  /** The entry as written. For a spawn point or a marker, that may be a position alone. */
   readonly written: unknown;
   readonly entry: MapValue;
   readonly position: Position;
@@ -137,7 +137,7 @@ export function newSeed(): number {
   return Math.floor(Math.random() * 2 ** 31);
 }
 
-/** Without the mod's part of a full name. */
+/** A kind's name without its mod. */
 export function labelOf({ kind }: PaletteKind): string {
   return kind.slice(kind.lastIndexOf("/") + 1);
 }
@@ -151,7 +151,7 @@ export function titleOf(group: Group, key: string): string {
   return group === "spawns" ? `spawn point ${Number(key) + 1}` : `${group.slice(0, -1)} ${quote(key)}`;
 }
 
-/** A place may be written as a position alone. */
+/** An entry as an object. A spawn point or a marker may be written as a position alone. */
 export function entryOf(written: unknown): MapValue {
   return isJsonObject(written) ? written : { position: written };
 }

@@ -81,7 +81,7 @@ export function withItemsShifted(map: MapValue, [across, down]: Point): MapValue
   }, map);
 }
 
-/** What is held at a height beyond the map's edge. The loader allows that, but a smaller map often leaves it so by mistake. */
+/** Warns of items at a fixed height beyond the map's edge. That is allowed, but is often left by a resize. */
 export function findOutside(items: Iterable<Item>, terrain: Terrain | null): MapProblem[] {
   return [...items].flatMap(({ id, group, key, position, end }): MapProblem[] => {
     if (![position, end].some((at) => at?.length === 3 && terrain?.cellAt(...pointOf(at)) === -1)) return [];

@@ -1,4 +1,4 @@
-// Between a grid and the rows of the file. A cell that has not changed keeps its character.
+// Converts between a grid and the rows of the file. A cell that has not changed keeps its character.
 
 import type { TerrainGrid } from "../../../content/ground/terrain.ts";
 import type { BlockSet, MapFile } from "../../../features/maps/file/map-file.ts";

@@ -2,7 +2,7 @@ import { element } from "../../../page/dom.ts";
 
 export interface Control {
   readonly element: HTMLElement;
-  /** Names it for those who cannot see the label beside it. */
+  /** Sets the accessible name. */
   label(name: string): void;
   show(value: unknown): void;
 }
@@ -132,7 +132,7 @@ export function vectorControl(names: readonly string[], options: NumberOptions, 
   };
 }
 
-/** `draw` runs only for a new value, so that what is being typed is left alone until Esc takes it back. */
+/** `draw` runs only for a new value, so that text being typed is left alone. Esc restores the value. */
 function control(main: HTMLElement, parts: HTMLElement[], draw: (value: unknown) => void): Control {
   let shown: string | undefined | null = null;
   let latest: unknown;

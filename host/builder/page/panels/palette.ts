@@ -82,7 +82,7 @@ export function openPalette(editor: Editor): Pane {
   };
 }
 
-/** With no glyph it is a plain swatch. */
+/** Without a glyph, the icon is a plain colour swatch. */
 export function iconOf({ glyph, color }: Choice["icon"]): HTMLElement {
   const icon = element("i", glyph ? "icon" : "icon swatch", glyph);
   icon.style.setProperty("--color", color);

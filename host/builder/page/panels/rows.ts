@@ -13,7 +13,7 @@ export interface Row {
   readonly label: string;
   readonly control: controls.Control;
   read(): unknown;
-  /** The first that `shows` is a small button beside it. */
+  /** Small buttons for the row. Only the first whose `shows` is true is shown. */
   readonly extras?: readonly { readonly glyph: string; readonly title: string; shows(): boolean; act(): void }[];
 }
 
@@ -136,7 +136,7 @@ export function mapRows({ draft }: Editor): Row[] {
   const metres = (key: "cellSize" | "levelHeight", label: string) =>
     number(key, label, { min: MAP_LIMITS[key].least, max: MAP_LIMITS[key].most }, () => draft.terrain?.grid[key]);
   const resize = ([columns = 1, rows = 1]: number[]) => {
-    // The limit holds back the side that was typed, and never cuts the other.
+    // The cell limit reduces the side that was typed, and never the other.
     const fit = (side: number, other: number) => Math.min(side, Math.floor(MAP_LIMITS.cells / other));
     const isAcross = rows === draft.terrain?.grid.rows;
     draft.commit(isAcross ? resized(draft, fit(columns, rows), rows) : resized(draft, columns, fit(rows, columns)));

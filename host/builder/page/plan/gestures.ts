@@ -11,14 +11,14 @@ export interface Gesture {
   end(keeps: boolean): void;
 }
 
-/** In pixels. A press that strays no further than `slip` is a click. */
+/** Distances in pixels. A press that moves no further than `slip` is a click. */
 const REACH = { handle: 9, icon: 13, slip: 4, turn: 16 } as const;
 
-/** What the tool in hand does from this pixel. */
+/** Starts the current tool's gesture at this pixel. */
 export function beginGesture(editor: Editor, view: Viewport, pixel: Point, isFree: boolean): Gesture {
   const { tool, draft, brush } = editor;
   const from = view.toWorld(pixel);
-  // A swatch that is still open has a step under way.
+  // An open colour picker has an uncommitted step.
   draft.commit();
   if (tool.does === "place") return beginPlacing(editor, view, tool.kind, from, isFree);
   if (tool.does !== "select") {

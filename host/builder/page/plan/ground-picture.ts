@@ -17,7 +17,7 @@ export class GroundPicture {
     this.#editor = editor;
   }
 
-  /** Returns whether the ground is another than before. */
+  /** Returns whether the ground has been replaced. */
   refresh(): boolean {
     const { ground, draft } = this.#editor;
     if (ground === this.#ground) return false;

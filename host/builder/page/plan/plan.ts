@@ -7,7 +7,7 @@ import { beginGesture, beginPanning, type Gesture, gripAt } from "./gestures.ts"
 import { GroundPicture } from "./ground-picture.ts";
 import { Viewport } from "./viewport.ts";
 
-/** Pixels a metre at which an item can be worked on. */
+/** The zoom, in pixels per metre, at which an item can be edited. */
 const CLOSE_UP = 12;
 
 /** The 2D map, where all the editing is done. */
@@ -96,7 +96,7 @@ export class Plan implements Pane {
 
   #press(event: PointerEvent): void {
     if (this.#gesture) return;
-    // First, so that what was being typed goes to the item that it was typed for.
+    // Focus first, so that text being typed is committed to the item that it was typed for.
     this.#canvas.focus();
     this.#canvas.setPointerCapture(event.pointerId);
     const pixel: Point = [event.offsetX, event.offsetY];

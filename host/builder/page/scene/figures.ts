@@ -30,7 +30,7 @@ const STAND_INS: Readonly<Record<Item["group"], View>> = {
   props: [part({ kind: "box", size: [0.6, 0.6, 0.6] }, [0, 0.3, 0], "#ff3fc880")],
 };
 
-/** The items in 3D. The loader says how each looks, and the draft where it stands, so a drag waits for nothing. */
+/** Draws the items in 3D. Looks come from the loader and positions from the draft, so a drag has no delay. */
 export class Figures {
   readonly group = new Group();
   views: Preview["views"] = [];
@@ -38,7 +38,7 @@ export class Figures {
   readonly #scenes: Scenes;
   readonly #outline = new Box3Helper(new Box3(), "#ffc53d");
   readonly #keys = new WeakMap<View, string>();
-  /** By their views' JSON, which outlasts a preview. */
+  /** Keyed by their views' JSON, which stays the same across previews. */
   #models = new Map<string, Model>();
   #drawn = new Map<string, { readonly holder: Object3D; readonly model: Model; readonly box: Box3 }>();
 

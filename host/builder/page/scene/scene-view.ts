@@ -90,7 +90,7 @@ export class SceneView implements Pane {
     this.#terrain?.repaint(area);
   }
 
-  /** Looks at what the plan shows whenever that moves, or at where it is `worked` on when that is out of sight. */
+  /** Follows the plan when it moves, or looks at the `worked` point when that is out of sight. */
   follow({ middle, scale, width, height }: Viewport, worked: Point | undefined): void {
     const { target } = this.#controls;
     const followed = [...middle, scale].join();
@@ -115,7 +115,7 @@ export class SceneView implements Pane {
       this.#terrain = draft.terrain && new TerrainView(draft.terrain, this.#noise, { value: 0 });
       if (this.#terrain) this.#scene.add(this.#terrain.group);
     }
-    // Without a GPU, a picture takes long enough to make the hand stutter.
+    // Without a GPU, rendering is slow enough to make a drag stutter.
     if (this.#isSoftware && this.#editor.isDragging) return;
     const distance = position.distanceTo(target);
     const range = this.#range;

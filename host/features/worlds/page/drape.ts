@@ -5,10 +5,10 @@ import { addTo } from "../../../formats/multimap.ts";
 import type { Vec3 } from "../../../formats/vectors.ts";
 import type { PlacedTile, Point } from "./placed-tile.ts";
 
-/** A tile's picture is repeated down a side at most this often. */
+/** A tile is repeated down a wall at most this many times. */
 const MOST_COURSES = 8;
 
-/** A flat part of a tile: a convex polygon of the tile's own points, and where on the ground each goes. */
+/** A flat part of a tile: a convex polygon of the tile's points, and a mapping from those to the world. */
 export interface Piece {
   readonly points: readonly Point[];
   readonly normal: Vec3;
@@ -16,8 +16,8 @@ export interface Piece {
 }
 
 /**
- * Lays tiles over some faces of a level. From above a tile looks as in the editor, whatever heights it spans. It is also
- * repeated down the sides that it reaches, so a wall looks all over as it does from above.
+ * Projects tiles onto a level's faces. From above, a tile looks as in the editor, whatever heights it spans. It is also
+ * repeated down the walls that it reaches, so that a wall's sides look like its top.
  */
 export class Drape {
   readonly #cellSize: number;
@@ -60,7 +60,7 @@ export class Drape {
     const [out, line] = axis ? [normal[2], min[2]] : [normal[0], min[0]];
     const [near, far] = [area[axis], area[axis + 2] as number];
     const gap = (line - (out > 0 ? far : near)) * out;
-    // A tile that ends at the side is shown on it whole. Of any other, each cell's share is.
+    // A tile that ends at the wall is shown on it whole. Any other tile is shown one cell at a time.
     if (Math.abs(gap) < TINY && !stamp.rotation && !stamp.copies) return repeatsDownSide(tile, area, face);
     if (gap >= Math.min(size, far - near) / 2) return [];
     const cells: WorldRect = [face.column * size, face.row * size, face.endColumn * size, face.endRow * size];
@@ -72,19 +72,19 @@ export class Drape {
   }
 }
 
-/** The columns and rows of a grid of squares that an area reaches into. It holds its low sides, and not its high ones. */
+/** The range of grid columns and rows that an area covers. The ends of the range are exclusive. */
 export function squaresUnder([minX, minZ, maxX, maxZ]: WorldRect, side: number): WorldRect {
   const [column, row] = [Math.floor((minX + TINY) / side), Math.floor((minZ + TINY) / side)];
   if (maxX - minX < TINY || maxZ - minZ < TINY) return [column, row, column, row];
   return [column, row, Math.ceil((maxX - TINY) / side), Math.ceil((maxZ - TINY) / side)];
 }
 
-/** It is turned inside out if they have nothing in common. */
+/** If the rectangles do not overlap, the result's minimum is above its maximum. */
 export function overlap(a: WorldRect, b: WorldRect): WorldRect {
   return [Math.max(a[0], b[0]), Math.max(a[1], b[1]), Math.min(a[2], b[2]), Math.min(a[3], b[3])];
 }
 
-/** A level has fewer columns than this. */
+/** One number for a column and a row. A level has fewer than 2 ** 22 columns. */
 export function keyOf(column: number, row: number): number {
   return row * 2 ** 22 + column;
 }
@@ -93,10 +93,10 @@ function onTop(tile: PlacedTile, { min, max, normal }: Face): Piece {
   return { points: tile.within([min[0], min[2], max[0], max[2]]), normal, place: ([x, z]) => [x, max[1], z] };
 }
 
-/** Stands what a tile shows in `patch` upright on the side next to that, as many times as fit below each other. */
+/** Maps the `patch` of a tile onto the wall next to it, repeated downwards as many times as it fits. */
 function repeatsDownSide(tile: PlacedTile, patch: WorldRect, { normal, min, max }: Face): Piece[] {
   const [width, depth] = [patch[2] - patch[0], patch[3] - patch[1]];
-  // Seen from before the side, the patch runs from left to right along this axis.
+  // Seen from in front of the wall, the patch runs from left to right along this axis.
   const [axis, way] = normal[0] ? ([2, -normal[0]] as const) : ([0, normal[2]] as const);
   const length = axis ? depth : width;
   const left = axis ? patch[way > 0 ? 1 : 3] : patch[way > 0 ? 0 : 2];

@@ -10,9 +10,9 @@ import type { PlacedTile } from "./placed-tile.ts";
 import { TileMesh } from "./tile-mesh.ts";
 import { sheetOf } from "./tile-sheet.ts";
 
-/** In metres, or the sky would sparkle through where a long face meets two short ones. */
+/** Faces overlap by this many metres, or the sky would show where a long face meets two short ones. */
 const OVERLAP = 0.001;
-/** Which tiles cover which is found in a grid over the chunk, of at most this many squares a side. */
+/** Tile overlaps are found with a grid over the chunk, of at most this many squares a side. */
 const MOST_SQUARES = 256;
 
 export interface LevelMaterials {
@@ -26,7 +26,7 @@ export class LevelChunk {
   readonly area: WorldRect;
   /** Null until it is built. */
   group: Group | null = null;
-  /** False until it is built, and again when a level that reaches it has come or gone. */
+  /** False until the chunk is built, and again when an overlapping level is loaded or unloaded. */
   isCurrent = false;
   animated: readonly TileMesh[] = [];
   readonly #picture: LevelPicture;
@@ -91,7 +91,7 @@ export function chunksOf(picture: LevelPicture): LevelChunk[] {
 }
 
 /**
- * Each run is a mesh of one sheet, and meshes are drawn in their order. A layer that mixes sheets would be a mesh for each
+ * Groups tiles into runs, each a mesh of one sheet, drawn in order. A layer that mixes sheets would need a mesh per
  * tile, so a tile joins the first run of its sheet that comes after all the tiles that it covers.
  */
 function runsOf(tiles: readonly PlacedTile[], chunk: WorldRect): { sheet: string; tiles: PlacedTile[] }[] {
@@ -119,11 +119,11 @@ function runsOf(tiles: readonly PlacedTile[], chunk: WorldRect): { sheet: string
   return runs;
 }
 
-/** From the level's low corner, and each of one surface. */
+/** The chunk's faces, relative to the level's minimum corner. Each face has a single surface. */
 function localFaces({ shape, grid }: LevelTerrain, cells: CellArea, others: readonly LevelTerrain[]): Face[] {
   const [x, z] = shape.area;
   const moved = (area: WorldRect): WorldRect => [area[0] - x, area[1] - z, area[2] - x, area[3] - z];
-  // Faces are joined by height, so each surface is given one of its own, by less than can be seen.
+  // Faces are merged by height, so each surface gets an invisibly different height.
   const surfaces = shape.surfaces.map((surface, index) => ({ ...surface, height: surface.height - index * 1e-9 }));
   const beside = others.map(
     (other) => new LevelTerrain({ ...other.shape, area: moved(other.shape.area) }, other.grid.cells),

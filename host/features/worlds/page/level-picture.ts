@@ -12,12 +12,12 @@ export const CHUNK_CELLS = 32;
 /** A loaded level's tiles, sorted by the chunks that they lie in. */
 export class LevelPicture {
   readonly terrain: LevelTerrain;
-  /** Around the level and those of its tiles that hang over its border. */
+  /** The bounds of the level and of the tiles that hang over its border. */
   readonly reach: WorldRect;
   readonly #tiles: LevelTiles;
   /** The tiles that lie wholly in one chunk, by its `keyOf`. */
   readonly #inChunks = new Map<number, number[]>();
-  /** The others, each with its area in the world. */
+  /** The tiles that cross a chunk's border, each with its area in the world. */
   readonly #spanning: { readonly tile: number; readonly area: WorldRect }[] = [];
 
   constructor(level: BakedLevel) {
@@ -41,8 +41,8 @@ export class LevelPicture {
   }
 
   /**
-   * All that is drawn on one of its chunks, in order, from the level's low corner. A tile that hangs over from another
-   * level lies on this one's layer of the same name, or on top of all if it has none.
+   * The tiles of one chunk in drawing order, relative to the level's minimum corner. A tile that hangs over from
+   * another level goes on this level's layer of the same name, or on top if there is none.
    */
   tilesOn(cells: CellArea, area: WorldRect, others: readonly LevelPicture[]): PlacedTile[] {
     const [x, z] = this.terrain.shape.area;

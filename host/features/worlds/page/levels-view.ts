@@ -7,7 +7,7 @@ import { sheetOf, TileSheet } from "./tile-sheet.ts";
 
 /** A frame may spend this long on meshing, or a third of the time since the last one where frames are slow anyway. */
 const BUILD_MS = { least: 4, most: 400 } as const;
-/** In metres beyond the range, a chunk's meshes are let go. */
+/** A chunk's meshes are freed this many metres beyond the range. */
 const KEEP_METRES = 64;
 
 interface SharedSheet {
@@ -16,7 +16,7 @@ interface SharedSheet {
   readonly users: Set<string>;
 }
 
-/** Draws the loaded levels of a world. A level's meshes go with it, and an image goes with the last level that uses it. */
+/** Draws the loaded levels of a world. An image is freed with the last level that uses it. */
 export class LevelsView {
   readonly group = new Group();
   /** Chunks that are in range and not meshed yet, and images that are still being decoded. */
@@ -26,7 +26,7 @@ export class LevelsView {
   readonly #sheets = new Map<string, SharedSheet>();
   readonly #animated = new Set<LevelChunk>();
   readonly #materials: LevelMaterials = {
-    // Pushed back, so that the tiles, and a floor that a mod lays flush with them, win.
+    // Offset in depth, so that tiles, and a floor that a mod lays flush with the ground, are drawn over it.
     plain: new MeshLambertMaterial({
       vertexColors: true,
       polygonOffset: true,
@@ -95,7 +95,7 @@ export class LevelsView {
   }
 
   #build(chunk: LevelChunk): void {
-    // By id, so that the tiles of two neighbours cover each other alike, whichever came first.
+    // Sorted by id, so that two neighbours' tiles overlap the same way whichever was loaded first.
     const loaded = [...this.#levels].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, { picture }]) => picture);
     this.group.add(chunk.build(this.#materials, loaded));
     if (chunk.animated.length > 0) this.#animated.add(chunk);

@@ -50,7 +50,7 @@ export class PlacedTile {
     return polygon;
   }
 
-  /** What of its picture lies at a point, from 0 to 1, and on from there where the picture repeats. */
+  /** The texture coordinates at a point: from 0 to 1, and beyond where the picture repeats. */
   uvAt([x, z]: Point): Point {
     const [origin, below, , right] = this.corners;
     const towards = (corner: Point) => {

@@ -13,7 +13,7 @@ interface Animation {
   until: number;
 }
 
-/** Tiles of one sheet, in drawing order. An animation that goes on in another sheet shows nothing here meanwhile. */
+/** Tiles of one sheet, in drawing order. A tile is hidden here while its animation's frame is in another sheet. */
 export class TileMesh extends Mesh {
   readonly #sheet: string;
   readonly #animations = new Map<readonly ImageFrame[], Animation>();

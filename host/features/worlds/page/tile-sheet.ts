@@ -57,7 +57,7 @@ export function sheetOf({ image, transparent }: ImageFrame): string {
 
 /** The material of the tiles that come from one image. It shows nothing until it is painted. */
 export class TileSheet {
-  // Blended, yet drawn with what is opaque: in a fixed order, and before anything that is seen through.
+  // Blended, but drawn in the opaque pass: in a fixed order, and before anything transparent.
   readonly material = new MeshLambertMaterial({
     vertexColors: true,
     blending: CustomBlending,
@@ -101,7 +101,7 @@ export class TileSheet {
 
   close(): void {
     this.#isClosed = true;
-    // The level beside the one that has gone may still have some of its tiles, until that is meshed again.
+    // A neighbour of the unloaded level may still use this material until it is meshed again.
     this.material.visible = false;
     (this.material.map?.image as ImageBitmap | undefined)?.close();
     this.material.map?.dispose();
@@ -109,7 +109,7 @@ export class TileSheet {
   }
 }
 
-/** It closes the bitmap. */
+/** Returns the bitmap's pixels with one colour made transparent, and closes the bitmap. */
 function without(color: number, bitmap: ImageBitmap): ImageData {
   const { width, height } = bitmap;
   const context = new OffscreenCanvas(width, height).getContext("2d") as OffscreenCanvasRenderingContext2D;

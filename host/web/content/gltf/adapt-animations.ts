@@ -3,7 +3,7 @@ import type { GltfJson, NodeJson } from "./gltf-json.ts";
 
 const PATHS = /^(translation|rotation|scale|weights)$/;
 
-/** Leaves only the channels that three.js can play. Gives the nodes whose morph weights are animated. */
+/** Keeps only the channels that three.js can play. Returns the nodes whose morph weights are animated. */
 export function adaptAnimations({ animations = [], nodes = [] }: GltfJson): ReadonlySet<NodeJson> {
   const holders = new Map<NodeJson, number>();
   // three.js gives a node's weights to its children's meshes too, and to none if the node is a joint. So the mesh moves

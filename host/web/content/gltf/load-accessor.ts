@@ -13,8 +13,8 @@ const ARRAYS = {
 };
 
 /**
- * Reads the accessors that three.js misreads or throws on: sparse ones over interleaved data or of matrices, interleaved
- * ones whose view ends with their last element, and unaligned ones. Gives null for those that it can read in place.
+ * Reads the accessors that three.js misreads or throws on: sparse ones over interleaved data or of matrices,
+ * interleaved ones whose buffer view ends with their last element, and unaligned ones. Returns null for any other.
  */
 export function loadAccessor(parser: GLTFParser, index: number): Promise<BufferAttribute> | null {
   const { accessors = [], bufferViews = [] } = parser.json as GltfJson;
