@@ -11,7 +11,7 @@ export const NOTHING_KEPT =
   "Nothing is kept when this session ends. To keep a world, start the session with --save FILE.";
 const PROFILE_EVERY_MS = 5000;
 
-export interface Attendance {
+interface Attendance {
   readonly printsProfile: boolean;
   /** The console command for each key, by Node's name for the key. */
   readonly keys?: Readonly<Record<string, string>>;

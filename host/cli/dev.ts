@@ -2,10 +2,11 @@ import type { Command } from "commander";
 import type { Diagnostic } from "../formats/diagnostic.ts";
 import { renderDiagnostics } from "../formats/render-diagnostics.ts";
 import { attend } from "./attend.ts";
-import { type HostingFlags, refuseFresh, reportFailure, withHostingFlags } from "./host.ts";
+import { type HostingFlags, refuseFresh, withHostingFlags } from "./host.ts";
 import { printDiagnostics } from "./output.ts";
 import { LogPrinter } from "./print-log.ts";
 import { printReload } from "./print-reload.ts";
+import { reportFailure } from "./report.ts";
 import { Terminal } from "./terminal.ts";
 
 export function addDevCommand(program: Command): void {

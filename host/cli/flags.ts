@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
-import { noteBundledWorkshop } from "./bundled-note.ts";
+import { chooseWorkshop } from "../content/find-mods.ts";
+import { bundledWorkshop, packageRoot } from "../runtime/package-paths.ts";
 
 export interface WorkshopFlags {
   readonly workshop?: string;
@@ -33,6 +34,12 @@ export function withModFlags(command: Command): Command {
     .option("--mods <ids>", "enable only these mods and what they need, as in a:b,c:d", parseList);
 }
 
+export function withListenFlags(command: Command): Command {
+  return command
+    .option("--port <n>", "the port to listen on; 0 picks a free one (default: 7480)", integerFlag(0, 65_535))
+    .option("--bind <address>", "the address to listen on; 0.0.0.0 lets other machines in (default: 127.0.0.1)");
+}
+
 export function withJsonFlag(command: Command): Command {
   return command.option("--json", "print one JSON value and nothing else");
 }
@@ -61,4 +68,10 @@ export function integerFlag(least: number, most: number = Number.MAX_SAFE_INTEGE
 /** Splits at commas and spaces, and adds to what the same flag gave earlier. */
 function parseList(typed: string, earlier: readonly string[] = []): string[] {
   return [...earlier, ...typed.split(/[,\s]+/).filter((item) => item !== "")];
+}
+
+/** Says when the bundled workshop is used, or a command run in the wrong folder would seem to read the user's mods. */
+export function noteBundledWorkshop(workshop: string | undefined): void {
+  if (workshop !== undefined || process.cwd() === packageRoot || chooseWorkshop(undefined) !== bundledWorkshop) return;
+  console.error("note: there is no ./workshop here, so the bundled one is used. For your own, give --workshop DIR.");
 }

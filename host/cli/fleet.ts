@@ -1,12 +1,12 @@
 import type { Command } from "commander";
-import type { NodeLog, NodeOptions } from "../fleet/start-node.ts";
+import type { NodeLog } from "../fleet/hosted-room.ts";
+import type { NodeOptions } from "../fleet/start-node.ts";
 import { describeLayers } from "../runtime/confine/layers.ts";
-import { noteBundledWorkshop } from "./bundled-note.ts";
-import { integerFlag, type WatchFlags, withWatchFlags, withWorkshopFlag } from "./flags.ts";
-import { reportFailure } from "./host.ts";
+import { noteBundledWorkshop, type WatchFlags, withListenFlags, withWatchFlags, withWorkshopFlag } from "./flags.ts";
 import { printJsonFaults, printJsonLog } from "./json-log.ts";
 import { printDiagnostics } from "./output.ts";
 import { LogPrinter } from "./print-log.ts";
+import { reportFailure } from "./report.ts";
 
 type FleetFlags = Omit<NodeOptions, "onLog" | "onFaults"> & WatchFlags;
 
@@ -14,9 +14,8 @@ export function addFleetCommand(program: Command): void {
   const command = withWorkshopFlag(program.command("fleet"))
     .description("start a node that hosts many sessions behind one lobby, alone or with others")
     .option("--config <file>", "the server.toml with the node's own [network] and [fleet] (default: the workshop's)")
-    .option("--kinds <dir>", "a folder with a server.toml for each kind of session (default: the node's own alone)")
-    .option("--port <n>", "the port to listen on; 0 picks a free one (default: 7480)", integerFlag(0, 65_535))
-    .option("--bind <address>", "the address to listen on; 0.0.0.0 lets other machines in (default: 127.0.0.1)")
+    .option("--kinds <dir>", "a folder with a server.toml for each kind of session (default: the node's own alone)");
+  withListenFlags(command)
     .option("--public-url <url>", "the address at which players reach this node")
     .option("--redis <url>", "share the lobby with the other nodes on this Redis (default: $MODYARD_REDIS)");
   withWatchFlags(command).action((flags: FleetFlags) => fleet(flags).catch((error) => reportFailure(error, flags)));

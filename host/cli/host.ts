@@ -1,7 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Command } from "commander";
 import { chooseWorkshop } from "../content/find-mods.ts";
-import { ContentError } from "../load/content-error.ts";
 import { defaultSave } from "../saves/default-save.ts";
 import { applyReload, keepContentError } from "../server/apply-reload.ts";
 import { openMetrics } from "../server/http/metrics.ts";
@@ -16,14 +15,16 @@ import {
   type JsonFlag,
   type WatchFlags,
   withJsonFlag,
+  withListenFlags,
   withSessionFlags,
   withWatchFlags,
 } from "./flags.ts";
-import { JsonTerminal, printJsonFailure, printJsonFaults, printJsonLog } from "./json-log.ts";
-import { AT_FAULT, counted, failWith, printDiagnostics, printJson } from "./output.ts";
+import { JsonTerminal, printJsonFaults, printJsonLog } from "./json-log.ts";
+import { AT_FAULT, counted, printDiagnostics, printJson } from "./output.ts";
 import { LogPrinter } from "./print-log.ts";
 import { renderProfile } from "./print-profile.ts";
 import { printReload } from "./print-reload.ts";
+import { reportFailure } from "./report.ts";
 import { Terminal } from "./terminal.ts";
 
 export type HostingFlags = HostOptions & Pick<SessionOptions, "fresh"> & { readonly profile?: true };
@@ -65,9 +66,8 @@ export function addHostCommand(program: Command): void {
 
 /** The flags that `host` and `dev` share. */
 export function withHostingFlags(command: Command, withoutSave: string): Command {
-  return withSessionFlags(command)
-    .option("--port <n>", "the port to listen on; 0 picks a free one (default: 7480)", integerFlag(0, 65_535))
-    .option("--bind <address>", "the address to listen on; 0.0.0.0 lets other machines in (default: 127.0.0.1)")
+  return withListenFlags(withSessionFlags(command))
+
     .option("--seed <n>", "the seed of a new world (default: a random one)", integerFlag(0))
     .option("--save <file>", `keep the world in this file, and go on from it (default: ${withoutSave})`)
     .option("--fresh", "begin anew; the save is first copied to a backup")
@@ -79,15 +79,6 @@ export function refuseFresh(command: Command): never {
   return command.error(
     "error: --fresh begins a save anew, and this session has none; leave it out, or name one with --save",
   );
-}
-
-export function reportFailure(error: unknown, flags: JsonFlag & WatchFlags): void {
-  const { message } = error as Error;
-  if (flags.jsonLogs) printJsonFailure(error as Error);
-  else if (error instanceof ContentError) failWith(error.diagnostics, flags);
-  else if (flags.json) printJson({ error: message });
-  else console.error(`error: ${message}`);
-  process.exitCode = AT_FAULT;
 }
 
 async function host(flags: HostingFlags & WatchFlags & Pick<SessionOptions, "isDefaultSave">): Promise<void> {

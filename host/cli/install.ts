@@ -1,4 +1,5 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
+import { InvalidArgumentError } from "commander";
 import { isModId, NAME_RULE } from "../content/names.ts";
 import { type JsonFlag, type WorkshopFlags, withJsonFlag } from "./flags.ts";
 import { report } from "./report.ts";
@@ -14,7 +15,7 @@ export function addInstallCommand(program: Command): void {
     .action(install);
 }
 
-export function parseModId(typed: string): string {
+function parseModId(typed: string): string {
   const id = typed.replace(/[/\\]/, ":");
   if (isModId(id)) return id;
   throw new InvalidArgumentError(`A mod's id is author:mod, each ${NAME_RULE}.`);
@@ -28,5 +29,23 @@ async function install(archives: string[], flags: InstallFlags, command: Command
       ({ id, version, previous }) =>
         `Installed ${id} ${version} in ${workshop}${previous ? `, in place of ${previous}` : ""}.`,
     ),
+  );
+}
+
+export function addUninstallCommand(program: Command): void {
+  withJsonFlag(program.command("uninstall"))
+    .description("take mods out of the workshop, unless another needs them")
+    .argument("<mod...>", "their ids, as in author:mod", (typed, earlier: string[] = []) => [
+      ...earlier,
+      parseModId(typed),
+    ])
+    .option("--workshop <dir>", "the folder of mods (default: ./workshop)")
+    .action(uninstall);
+}
+
+async function uninstall(ids: string[], flags: WorkshopFlags & JsonFlag): Promise<void> {
+  const { uninstallMods } = await import("../load/sharing/install-mods.ts");
+  await report(uninstallMods(ids, flags), flags, ({ workshop, mods }) =>
+    mods.map(({ id, previous }) => `Uninstalled ${id}${previous ? ` ${previous}` : ""} from ${workshop}.`),
   );
 }

@@ -4,7 +4,7 @@ import type { Log } from "../server/start-host.ts";
 import { printJson } from "./output.ts";
 import { Terminal } from "./terminal.ts";
 
-export type LogLine = Pick<Log, "level" | "message"> & {
+type LogLine = Pick<Log, "level" | "message"> & {
   readonly mod?: string;
   readonly tick?: number;
   readonly room?: string;

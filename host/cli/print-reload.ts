@@ -2,7 +2,7 @@ import { renderDiagnostics } from "../formats/render-diagnostics.ts";
 import type { ReloadOutcome } from "../server/apply-reload.ts";
 import type { Terminal } from "./terminal.ts";
 
-export interface PrintedReload extends ReloadOutcome {
+interface PrintedReload extends ReloadOutcome {
   readonly ms: number;
   readonly reset: readonly string[];
 }

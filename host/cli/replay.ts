@@ -2,10 +2,11 @@ import type { Command } from "commander";
 import { plainText } from "../formats/plain-text.ts";
 import { ContentError } from "../load/content-error.ts";
 import { RecordingError } from "../server/recording/recording-file.ts";
-import { type Replayed, replay } from "../server/recording/replay.ts";
+import { type Replay, replay } from "../server/recording/replay.ts";
 import { type JsonFlag, type WorkshopFlags, withJsonFlag, withWorkshopFlag } from "./flags.ts";
-import { AT_FAULT, failWith, printJson } from "./output.ts";
+import { AT_FAULT, printJson } from "./output.ts";
 import { LogPrinter } from "./print-log.ts";
+import { reportFailure } from "./report.ts";
 
 export function addReplayCommand(program: Command): void {
   withJsonFlag(withWorkshopFlag(program.command("replay")))
@@ -15,26 +16,20 @@ export function addReplayCommand(program: Command): void {
       try {
         report(await replay(file, flags.workshop), flags);
       } catch (error) {
-        if (error instanceof ContentError) return failWith(error.diagnostics, flags);
-        if (!(error instanceof RecordingError)) throw error;
-        if (flags.json) printJson({ error: error.message });
-        else console.error(`error: ${error.message}`);
-        process.exitCode = AT_FAULT;
+        if (!(error instanceof ContentError || error instanceof RecordingError)) throw error;
+        reportFailure(error, flags);
       }
     });
 }
 
-function report({ ticks, edited, differences, logs }: Replayed, { json }: JsonFlag): void {
+function report({ ticks, edited, differences, logs }: Replay, { json }: JsonFlag): void {
   if (differences.length > 0) process.exitCode = AT_FAULT;
-  if (json) {
-    printJson({ ticks, edited, differences, logs: logs.map(({ fault: _, ...log }) => log) });
-    return;
-  }
+  if (json) return void printJson({ ticks, edited, differences, logs });
   const printer = new LogPrinter();
   logs.forEach(printer.print);
   printer.flush();
   if (edited.length > 0) console.log(`Edited since the recording: ${edited.join(", ")}.`);
-  console.log(`Replayed to tick ${ticks}: ${differences.length === 0 ? "every tick is as recorded." : "it differs."}`);
+  console.log(`Replay to tick ${ticks}: ${differences.length === 0 ? "every tick is as recorded." : "it differs."}`);
   for (const { tick, entity, mod } of differences) console.log(plainText(`  tick ${tick}: ${describe(entity, mod)}`));
   if (differences.length > 0 && edited.length === 0) {
     console.log(
@@ -43,7 +38,7 @@ function report({ ticks, edited, differences, logs }: Replayed, { json }: JsonFl
   }
 }
 
-function describe(entity: Replayed["differences"][number]["entity"], mod: string | null): string {
+function describe(entity: Replay["differences"][number]["entity"], mod: string | null): string {
   if (!entity) return mod ? `what ${mod} did or keeps (state, storage, timers) differs` : "an entity differs";
   if (entity.archetype === undefined) return `entity ${entity.uid} is in the recording, and not in the replay`;
   const id = entity.id ? ` ${JSON.stringify(entity.id)}` : "";

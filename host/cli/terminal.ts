@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { clearScreenDown, createInterface, cursorTo, type Interface, moveCursor } from "node:readline";
 
-export interface Typist {
+interface Typist {
   line(text: string): void;
   /** `name` is Node's name for the key, such as "f8". */
   key(name: string): void;

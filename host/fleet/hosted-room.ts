@@ -23,7 +23,7 @@ export interface RoomServices extends Required<Pick<RouteOptions, "pageFile">> {
   log(entry: NodeLog): void;
 }
 
-export interface Entrance {
+interface Entrance {
   readonly gate: Gate;
   readonly routes: RequestListener;
   close(): Promise<void>;

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { sha256 } from "../content/sha256.ts";
 import { Turns } from "../runtime/turns.ts";
 import { isLoopback, placeOf } from "../server/peers/addresses.ts";
 import type { Lobby, Pass } from "../wire/lobby.ts";
@@ -142,7 +142,7 @@ export class Matchmaking {
   }
 
   #checkCreator({ rooms }: Directory, { address }: Caller): string {
-    const creator = createHash("sha256").update(placeOf(address)).digest("hex").slice(0, 16);
+    const creator = sha256(placeOf(address)).slice(0, 16);
     const most =
       this.#member.plan.fleet.maxRoomsPerAddress ?? (isLoopback(address) ? Infinity : USUAL_ROOMS_PER_ADDRESS);
     if (rooms.filter(({ record }) => record.creator === creator).length < most) return creator;

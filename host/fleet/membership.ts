@@ -1,5 +1,6 @@
 import type { IRoomCache, Room } from "@colyseus/core";
 import { isRecord } from "../../sdk/checks.ts";
+import { tryParseJson } from "../peer/try-parse-json.ts";
 import { LobbyRoute } from "../wire/lobby.ts";
 import type { Backend, Colyseus } from "./backend.ts";
 import { type Directory, isMade, type NodeRecord, RECORD_VERSION, type RoomRecord } from "./directory.ts";
@@ -118,7 +119,7 @@ export class Membership {
       presence.hgetall(WORLDS_KEY),
     ]);
     const others = Object.entries(records).filter(([id]) => id !== this.id && channels.includes(`p:${id}`));
-    const nodes = [this.#describe(), ...others.map(([, text]) => parse(text)).filter(isCurrent<NodeRecord>)];
+    const nodes = [this.#describe(), ...others.map(([, text]) => tryParseJson(text)).filter(isCurrent<NodeRecord>)];
     const alive = new Set(nodes.map(({ id }) => id));
     const rooms = listings.flatMap(({ roomId, processId, metadata }: IRoomCache) => {
       const record: unknown = processId === this.id ? this.#listings.get(roomId)?.describe() : metadata;
@@ -196,14 +197,6 @@ export class Membership {
 
 export function roomAddress(node: string, room: string): string {
   return `${node}${LobbyRoute.rooms.slice(1)}${room}/`;
-}
-
-function parse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function isCurrent<Stored>(record: unknown): record is Stored {

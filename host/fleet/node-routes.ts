@@ -26,7 +26,7 @@ import { Refused, roomIsGone, worldIsBusy } from "./refused.ts";
 import type { Caller, Rooms } from "./rooms.ts";
 import { tokenSyncPage } from "./token-sync-route.ts";
 
-export interface NodeParts extends Probes, Pick<RoomServices, "pageFile" | "log"> {
+interface NodeParts extends Probes, Pick<RoomServices, "pageFile" | "log"> {
   readonly rooms: Rooms;
   /** Absent until the node has joined its fleet. */
   matchmaking(): Matchmaking | undefined;

@@ -101,10 +101,8 @@ function renamed(loaded: Loaded, name: string): Loaded {
 /** Refuses two kinds with the same save, since a kind's file often begins as a copy of another. */
 function checkSaves(kinds: readonly Kind[]): void {
   const owners = new Map<string, string>();
-  for (const {
-    id,
-    fleet: { save },
-  } of kinds) {
+  for (const { id, fleet } of kinds) {
+    const { save } = fleet;
     if (save === null) continue;
     const other = owners.get(save);
     if (other)

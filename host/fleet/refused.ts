@@ -1,4 +1,5 @@
 import { isRecord } from "../../sdk/checks.ts";
+import { tryParseJson } from "../peer/try-parse-json.ts";
 
 /** A refusal by the lobby, with a message for the player and an HTTP status. */
 export class Refused extends Error {
@@ -27,10 +28,7 @@ export function worldIsBusy(): Refused {
 
 /** Unpacks a refusal from the matchmaker. Another node's arrives parsed, and this node's as an error's message. */
 export function unpackRefusal(thrown: unknown): Refused | undefined {
-  let packed = thrown;
-  try {
-    if (thrown instanceof Error) packed = JSON.parse(thrown.message);
-  } catch {}
+  const packed = thrown instanceof Error ? tryParseJson(thrown.message) : thrown;
   if (!isRecord(packed) || typeof packed.status !== "number" || typeof packed.reason !== "string") return undefined;
   return new Refused(packed.status, packed.reason);
 }

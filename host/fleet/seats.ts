@@ -4,7 +4,7 @@ import type { Seating } from "../server/peers/gate.ts";
 import { claimOf } from "../wire/lobby.ts";
 import { Refused } from "./refused.ts";
 
-export interface SeatLimits {
+interface SeatLimits {
   readonly seats: number;
   /** How long a ticket is valid, and a seat is held. */
   readonly keepMs: number;

@@ -18,8 +18,6 @@ import { readRedisAddress } from "./redis-address.ts";
 import { openRedisBackend, REDIS_PACKAGES } from "./redis-backend.ts";
 import { Rooms } from "./rooms.ts";
 
-export type { NodeLog };
-
 /** Each is the flag of `modyard fleet` with the same name. */
 export interface NodeOptions extends PlanRequest {
   readonly publicUrl?: string | undefined;
@@ -30,7 +28,7 @@ export interface NodeOptions extends PlanRequest {
   onFaults(diagnostics: readonly Diagnostic[]): void;
 }
 
-export interface FleetNode {
+interface FleetNode {
   readonly url: string;
   /** Resolves when the node has ended, and rejects if a world could not be saved then. */
   readonly closed: Promise<void>;

@@ -1,4 +1,4 @@
-import { type HostAccess, PasswordNeeded } from "../peer/download.ts";
+import { type HostAccess, PasswordNeeded, withTimeout } from "../peer/download.ts";
 import { JoinRefused } from "../peer/join-refused.ts";
 import { createRoom, enterRoom, fetchLobby, hasPlace } from "../peer/lobby.ts";
 import type { ListedRoom, Pass } from "../wire/lobby.ts";
@@ -36,21 +36,13 @@ function findSeat(rooms: readonly ListedRoom[], token: string | undefined): Pass
 }
 
 /** Runs `ask`, and gives up if the lobby does not answer. */
-export async function askLobby<Answer>(
+export function askLobby<Answer>(
   address: URL,
   { password, signal }: Pick<JoinSessionOptions, "password" | "signal">,
   ask: (lobby: HostAccess) => Promise<Answer>,
 ): Promise<Answer> {
-  const late = new AbortController();
-  const timer = setTimeout(
-    () => late.abort(new Error(`${address} has not answered in ${TIMEOUT_MS / 1000} s.`)),
-    TIMEOUT_MS,
-  );
-  try {
-    return await ask({ address, password, signal: signal ? AbortSignal.any([signal, late.signal]) : late.signal });
-  } finally {
-    clearTimeout(timer);
-  }
+  const message = `${address} has not answered in ${TIMEOUT_MS / 1000} s.`;
+  return withTimeout({ address, password, signal }, TIMEOUT_MS, message, ask);
 }
 
 /** Prefers a room that holds the player's seat, then the fullest with space, so that players meet, then a new one. */

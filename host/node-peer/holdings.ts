@@ -3,8 +3,8 @@ import { CONTENT_LIMITS } from "../content/content-limits.ts";
 import { isError } from "../formats/diagnostic.ts";
 import { megabytes } from "../formats/wording.ts";
 import { loadForPeer } from "../load/load.ts";
-import { JoinRefused } from "../peer/connection.ts";
 import { downloadFiles, filesOf, type HostAccess, type Progress, type WantedFile } from "../peer/download.ts";
+import { JoinRefused } from "../peer/join-refused.ts";
 import { MAX_HELLO_FILE_BYTES, type Offer } from "../wire/handshake.ts";
 import { ContentCache } from "./content-cache.ts";
 

@@ -1,5 +1,4 @@
 import { checkKeys, checkVector } from "../../sdk/checks.ts";
-import type { Vec3 } from "../../sdk/vectors.ts";
 import { IsLobby } from "../peer/download.ts";
 import { lobbyOf } from "../peer/lobby.ts";
 import type { Notice } from "../wire/packet.ts";
@@ -25,9 +24,9 @@ const TIMEOUT_MS = 30_000;
 const MAX_WARNINGS = 10_000;
 
 /**
- * Joins a running session as a player, and resolves once her first view has arrived. When the host says no, it rejects
- * with a `JoinRefused` that lists everything at once. At a fleet's lobby she joins `room`, or a new session of the kind
- * `create`, or else the fullest that has a place for her.
+ * Joins a running session as a player, and resolves once its first view has arrived. When the host refuses, it rejects
+ * with a `JoinRefused` that lists everything at once. At a fleet's lobby it joins `room`, or a new session of the kind
+ * `create`, or else the fullest that has a free place.
  *
  * @example
  * const ada = await joinSession("http://127.0.0.1:7480/", { name: "ada" });
@@ -95,10 +94,6 @@ function publicFace(peer: NodePeer, url: string, warnings: readonly string[]): P
   const { mirror } = peer;
   let errand: AbortController | undefined;
 
-  function lookAt(point: Vec3 | undefined, what: string): void {
-    if (point !== undefined) peer.lookAt(checkVector(point, what));
-  }
-
   return {
     id: peer.playerId,
     url,
@@ -139,7 +134,7 @@ function publicFace(peer: NodePeer, url: string, warnings: readonly string[]): P
       peer.walk(...peer.heading);
     },
     use(point) {
-      lookAt(point, "the point");
+      if (point !== undefined) peer.lookAt(checkVector(point, "the point"));
       peer.send({ type: "use", ...peer.aim });
     },
     act: (id, options = {}) => peer.send(...peer.actionMessages(id, options)),

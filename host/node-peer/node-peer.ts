@@ -3,15 +3,9 @@ import { WebSocket } from "ws";
 import { checkBoolean, checkKeys, checkVector, describe, quoteAll } from "../../sdk/checks.ts";
 import { type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
 import { familyName, isDerived } from "../content/props.ts";
-import {
-  type Connection,
-  connect,
-  JoinRefused,
-  type PeerSocket,
-  socketAddress,
-  TicketNeeded,
-} from "../peer/connection.ts";
-import { checkOffer, fetchOffer, type HostAccess } from "../peer/download.ts";
+import { type Connection, connect, type PeerSocket, socketAddress, TicketNeeded } from "../peer/connection.ts";
+import { checkOffer, fetchOffer, type HostAccess, withTimeout } from "../peer/download.ts";
+import { JoinRefused } from "../peer/join-refused.ts";
 import { renewTicket } from "../peer/lobby.ts";
 import { Mirror } from "../peer/mirror.ts";
 import { PeerLevels } from "../peer/peer-levels.ts";
@@ -24,7 +18,7 @@ import type { Aim, PeerMessage } from "../wire/peer-messages.ts";
 import { findById } from "./find-by-id.ts";
 import { gatherHoldings, type Holdings, listForHello, type Sources } from "./holdings.ts";
 
-export interface NodePeerOptions extends Sources {
+interface NodePeerOptions extends Sources {
   readonly name: string;
   /** Sent unchanged, not derived for each host. */
   readonly token?: string | undefined;
@@ -272,11 +266,9 @@ export class NodePeer {
 
 async function fetchOfferInTime(host: HostAccess, timeoutMs: number | undefined): Promise<Offer> {
   if (!timeoutMs) return fetchOffer(host);
-  const late = new AbortController();
+
   const reason = `${host.address} has not answered in ${timeoutMs / 1000} s. Is that a Modyard host's address?`;
-  const timer = setTimeout(() => late.abort(new Error(reason)), timeoutMs);
-  const signal = host.signal ? AbortSignal.any([host.signal, late.signal]) : late.signal;
-  return fetchOffer({ ...host, signal }).finally(() => clearTimeout(timer));
+  return withTimeout(host, timeoutMs, reason, fetchOffer);
 }
 
 function isSameOffer(a: Offer, b: Offer): boolean {

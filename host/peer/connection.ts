@@ -13,8 +13,6 @@ import { type PeerMessage, writePeerMessage } from "../wire/peer-messages.ts";
 import { JoinRefused } from "./join-refused.ts";
 import { SilenceWatch } from "./watch-silence.ts";
 
-export { JoinRefused };
-
 /** The host ended the session on purpose. It may come back, as after a restart. */
 export class SessionEnded extends Error {
   override readonly name = "SessionEnded";
@@ -34,7 +32,7 @@ export interface PeerSocket {
   addEventListener(type: "message", listener: (event: { data: unknown }) => void): void;
 }
 
-export interface ConnectionListener {
+interface ConnectionListener {
   /** An error thrown here ends the connection. */
   packet(bytes: Uint8Array): void;
   offer?(offer: Offer): void;
@@ -50,7 +48,7 @@ export interface Connection {
   close(): void;
 }
 
-export interface ConnectOptions {
+interface ConnectOptions {
   /** Gives up when the host sends nothing for this long. Left out, the peer waits forever. */
   readonly silenceMs?: number;
   /** Ends the connection with its reason, and keeps the player's seat. */

@@ -3,7 +3,8 @@ import { bytesToHex } from "@noble/hashes/utils.js";
 import { isRecord } from "../../sdk/checks.ts";
 import type { ModListing } from "../content/content.ts";
 import { type Offer, PROTOCOL_VERSION, Route } from "../wire/handshake.ts";
-import { JoinRefused } from "./connection.ts";
+import { JoinRefused } from "./join-refused.ts";
+import { tryParseJson } from "./try-parse-json.ts";
 
 /** How to reach a host over HTTP. */
 export interface HostAccess {
@@ -53,7 +54,7 @@ export async function fetchOffer(host: HostAccess): Promise<Offer> {
 export async function fetchJson(host: HostAccess, route: string, name: string, method = "GET"): Promise<unknown> {
   const response = await get(host, route, method);
   const text = await readBody(host, response, MAX_UNSIZED_BYTES, name);
-  const body = parseJson(new TextDecoder().decode(text));
+  const body = tryParseJson(new TextDecoder().decode(text));
   const reason = isRecord(body) && typeof body.reason === "string" ? body.reason : null;
   if (response.status === 401) throw new PasswordNeeded(reason ?? "This session needs a password.");
   if (reason && isRecord(body) && body.lobby === true) throw new IsLobby(reason);
@@ -97,7 +98,7 @@ export async function fetchViewsFile(host: HostAccess): Promise<WantedFile> {
   const name = "The look of the map's objects";
   // The host answers only once it has run the views.
   const response = await get({ ...host, stallMs: host.stallMs && host.stallMs * 10 }, Route.views);
-  const body = parseJson(new TextDecoder().decode(await readBody(host, response, 4096, name)));
+  const body = tryParseJson(new TextDecoder().decode(await readBody(host, response, 4096, name)));
   if (response.ok && isRecord(body) && isHash(body.hash) && Number.isSafeInteger(body.size)) {
     return { name, hash: String(body.hash), size: Number(body.size) };
   }
@@ -139,6 +140,14 @@ export async function downloadFiles(
     }
     await store.put(hash, bytes);
   });
+}
+
+/** Runs `ask` with a signal that also aborts after `ms`, with an error that has this message. */
+export function withTimeout<T>(host: HostAccess, ms: number, message: string, ask: (host: HostAccess) => Promise<T>) {
+  const late = new AbortController();
+  const timer = setTimeout(() => late.abort(new Error(message)), ms);
+  const signal = host.signal ? AbortSignal.any([host.signal, late.signal]) : late.signal;
+  return ask({ ...host, signal }).finally(() => clearTimeout(timer));
 }
 
 async function get(host: HostAccess, route: string, method = "GET"): Promise<Response> {
@@ -223,14 +232,6 @@ async function inParallel<T>(items: readonly T[], work: (item: T) => Promise<voi
   };
   await Promise.all(Array.from({ length: AT_ONCE }, worker));
   if (failures.length > 0) throw failures[0];
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return null;
-  }
 }
 
 export function isHash(value: unknown): boolean {

@@ -14,7 +14,7 @@ import {
 import { type EntityListener, MirroredCells } from "./mirrored-cells.ts";
 import type { MirroredEntity } from "./read-fields.ts";
 
-export interface MirrorListener extends EntityListener {
+interface MirrorListener extends EntityListener {
   /** The world starts again. Every entity, HUD and panel has been removed. */
   reset?(world: WorldInfo): void;
   notice?(notice: Notice): void;

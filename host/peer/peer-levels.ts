@@ -2,15 +2,15 @@ import { BakedLevel } from "../content/ground/baked-level.ts";
 import { WORLD_LIMITS } from "../content/ground/world-limits.ts";
 import { WireError } from "../wire/bytes.ts";
 import type { LevelsNotice } from "../wire/packet.ts";
-import { JoinRefused } from "./connection.ts";
 import { downloadFiles, type HostAccess, isHash } from "./download.ts";
+import { JoinRefused } from "./join-refused.ts";
 
 type Wanted = LevelsNotice["loaded"][number];
 
 const AT_ONCE = 4;
 const RETRY_MS = { first: 250, most: 8000 } as const;
 
-export interface LevelsListener {
+interface LevelsListener {
   /** `level` is null when it has been unloaded. */
   changed?(id: string, level: BakedLevel | null): void;
   warn(text: string): void;

@@ -5,7 +5,7 @@ import { Socket } from "node:net";
 import { dirname } from "node:path";
 import { CHANNEL_FD, Channel } from "../runtime/channel.ts";
 import { removePath } from "../runtime/remove-path.ts";
-import type { FromKeeper, KeeperRequests, ToKeeper } from "./keeper-link.ts";
+import type { FromKeeper, KeeperRequests, ToKeeper } from "./keeper-process.ts";
 import { DamagedSaveError, explain } from "./save-error.ts";
 import { SaveFile } from "./save-file.ts";
 

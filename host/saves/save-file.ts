@@ -2,11 +2,10 @@ import { existsSync, linkSync, renameSync, statSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { crc32 } from "node:zlib";
 import { removePath, tryRemovePath } from "../runtime/remove-path.ts";
-import { backupName } from "./backups.ts";
 import { APPLICATION_ID, checkHeader, SAVE_VERSION } from "./check-header.ts";
 import { mergeChanges, type RecordChange, type SaveRecord } from "./records.ts";
 import { damaged, inUse, SaveError } from "./save-error.ts";
-import { makeDraftPath } from "./temporary-paths.ts";
+import { backupName, makeDraftPath } from "./save-paths.ts";
 
 /** `total` is the sum of the checksums, which reveals a missing or outdated record. */
 const SCHEMA = `

@@ -5,9 +5,9 @@ import { Turns } from "../runtime/turns.ts";
 import { KeeperProcess } from "./keeper-process.ts";
 import { addChanges, type ChangeSet, type RecordChange, type SaveRecord } from "./records.ts";
 import { SaveError } from "./save-error.ts";
-import { makeTemporaryFolder } from "./temporary-paths.ts";
+import { makeTemporaryFolder } from "./save-paths.ts";
 
-export type StoreLog = (level: "info" | "error", message: string) => void;
+type StoreLog = (level: "info" | "error", message: string) => void;
 
 /**
  * A world's records: those in its file, and those still to be written. Checkpoints that wait for the disk are merged

@@ -17,7 +17,9 @@ export interface Hosting<Open = Listener> {
   close(): Promise<void>;
 }
 
-export interface ServeOptions extends ListenOptions {
+type Closable = { close(): Promise<void> };
+
+interface ServeOptions extends ListenOptions {
   readonly stepped?: Stepped;
 }
 
@@ -35,20 +37,12 @@ function networkOf(request: LoadRequest): NetworkConfig {
 }
 
 /** Like `serve`, but peers connect through whatever `open` returns. */
-export async function runSession<Open extends { close(): Promise<void> }>(
+export async function runSession<Open extends Closable>(
   session: Session,
   open: () => Promise<Open>,
   stepped?: Stepped,
 ): Promise<Hosting<Open>> {
-  const listener = await open().catch(async (error: unknown) => {
-    await session.close();
-    throw error;
-  });
-  await session.begin().catch(async (error: unknown) => {
-    await listener.close();
-    await session.close();
-    throw error;
-  });
+  const listener = await beginSession(session, open);
   const stop = new AbortController();
   async function step(ticks: number): Promise<void> {
     const began = performance.now();
@@ -73,4 +67,18 @@ export async function runSession<Open extends { close(): Promise<void> }>(
       await closed;
     },
   };
+}
+
+/** Opens the listener, and then lets the session begin. If either fails, both are closed. */
+export async function beginSession<Open extends Closable>(session: Session, open: () => Promise<Open>): Promise<Open> {
+  let listener: Open | undefined;
+  try {
+    listener = await open();
+    await session.begin();
+    return listener;
+  } catch (error) {
+    await listener?.close();
+    await session.close();
+    throw error;
+  }
 }

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { plainText } from "../formats/plain-text.ts";
-import { moveToBackup } from "../saves/backups.ts";
 import { DamagedSaveError, SaveError } from "../saves/save-error.ts";
+import { moveToBackup } from "../saves/save-paths.ts";
 import { Session, type SessionOptions } from "./session.ts";
 
 /** As `Session.open`, but with `fresh` a damaged save is moved to a backup, and does not stop the start. */

@@ -3,7 +3,7 @@ import type { Mod } from "../content/content.ts";
 import type { Loaded } from "../load/load.ts";
 import type { NewScript } from "../simulation/link.ts";
 
-export interface ReloadPlan {
+interface ReloadPlan {
   /** The ids of the mods that are new, gone or different. */
   readonly edited: readonly string[];
   /** The new scripts of the mods that differ in nothing else. */

@@ -8,7 +8,7 @@ import type { Log } from "../server/start-host.ts";
 import { type OverseenSession, setOverseer } from "./overseer.ts";
 import type { SessionOptions } from "./rig.ts";
 
-export interface TestedMod {
+interface TestedMod {
   readonly id: string;
   readonly root: string;
 }

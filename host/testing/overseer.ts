@@ -2,7 +2,7 @@ import type { FaultLedger } from "./fault-ledger.ts";
 import type { SessionOptions } from "./rig.ts";
 
 /** Gives defaults to the sessions of a mod's own tests, and closes and checks them afterwards. */
-export interface Overseer {
+interface Overseer {
   /** Fills in the mod's defaults. */
   complete(options: SessionOptions): SessionOptions;
   adopt(session: OverseenSession): void;

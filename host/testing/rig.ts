@@ -2,10 +2,12 @@ import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import { checkInteger, checkKeys } from "../../sdk/checks.ts";
 import { ContentError } from "../load/content-error.ts";
 import type { NodePeer } from "../node-peer/node-peer.ts";
+import { Turns } from "../runtime/turns.ts";
 import type { LogEntry } from "../sandbox/context.ts";
 import type { GivenId } from "../sandbox/entity-notes.ts";
 import { applyReload } from "../server/apply-reload.ts";
 import type { SESSION_OPTIONS } from "../server/check-options.ts";
+import { beginSession } from "../server/hosting.ts";
 import { type Listener, listen } from "../server/http/listen.ts";
 import { Session } from "../server/session.ts";
 import type { HostOptions, Log } from "../server/start-host.ts";
@@ -27,8 +29,8 @@ export class Rig {
   ids = new Map<number, GivenId>();
 
   readonly #listener: Listener;
+  readonly #turns = new Turns();
   #epoch = 0;
-  #last: Promise<unknown> = Promise.resolve();
   #closing: Promise<void> | undefined;
 
   private constructor(session: Session, listener: Listener, logs: Log[]) {
@@ -48,16 +50,9 @@ export class Rig {
     const faults = errorsAsLogs(session.loaded.diagnostics);
     logs.unshift(...faults);
     faults.forEach(onFault);
-    let listener: Listener | undefined;
-    try {
-      listener = await listen(session, { ...session.loaded.config.network, ...PRIVATE }, { logsJoins: false, env: {} });
-      await session.begin();
-      return new Rig(session, listener, logs);
-    } catch (error) {
-      await listener?.close();
-      await session.close();
-      throw error;
-    }
+    const network = { ...session.loaded.config.network, ...PRIVATE };
+    const listener = await beginSession(session, () => listen(session, network, { logsJoins: false, env: {} }));
+    return new Rig(session, listener, logs);
   }
 
   get url(): string {
@@ -66,9 +61,7 @@ export class Rig {
 
   /** Steps are queued, so that several players can act at once under `Promise.all`. */
   step(ticks: number): Promise<void> {
-    const turn = this.#last.then(() => this.#step(checkInteger(ticks, "ticks", 0, Number.MAX_SAFE_INTEGER)));
-    this.#last = turn.catch(() => {});
-    return turn;
+    return this.#turns.take(() => this.#step(checkInteger(ticks, "ticks", 0, Number.MAX_SAFE_INTEGER)));
   }
 
   async stepUntil(condition: () => unknown, pace: { within?: number; every?: number }): Promise<void> {
@@ -83,7 +76,7 @@ export class Rig {
   }
 
   reload(): Promise<void> {
-    const turn = this.#last.then(async () => {
+    return this.#turns.take(async () => {
       // Deliver what peers have sent so far to the old version.
       await this.#step(0);
       const { session } = this;
@@ -92,12 +85,10 @@ export class Rig {
       await this.#step(0);
       if (held) throw new ContentError(diagnostics);
     });
-    this.#last = turn.catch(() => {});
-    return turn;
   }
 
   close(): Promise<void> {
-    this.#closing ??= this.#last.then(async () => {
+    this.#closing ??= this.#turns.take(async () => {
       await this.#listener.close();
       await this.session.close();
     });

@@ -1,9 +1,11 @@
 // `npm run soak [-- --seconds N]`: a real-time host on loopback, with bots, churning joins and misbehaving mods.
+
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Command, InvalidArgumentError } from "commander";
+import { Command } from "commander";
+import { integerFlag } from "../../host/cli/flags.ts";
 import type { LogEntry } from "../../host/sandbox/context.ts";
 import { serve } from "../../host/server/hosting.ts";
 import { Session } from "../../host/server/session.ts";
@@ -20,7 +22,7 @@ const STAYS = [Infinity, Infinity, Infinity, 1500, 4000, 9000];
 const OFFENCES_END = 0.35;
 
 const { seconds } = new Command("npm run soak --")
-  .option("--seconds <n>", "how long to run, from 10 to 86400", parseSeconds, 600)
+  .option("--seconds <n>", "how long to run, from 10 to 86400", integerFlag(10, 86_400), 600)
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
   .parse()
   .opts<{ seconds: number }>();
@@ -95,10 +97,4 @@ Innocent mods stopped     ${list(innocent)}`);
   if (ending) console.log(ending.message);
   // A run in which nothing touched anything has shown nothing.
   return !ending && seen.edges > 0 && seen.lost === 0 && innocent.length === 0 && median(tickMs) <= 2 * budgetMs;
-}
-
-function parseSeconds(text: string): number {
-  const value = Number(text);
-  if (Number.isInteger(value) && value >= 10 && value <= 86_400) return value;
-  throw new InvalidArgumentError("Give a whole number from 10 to 86400.");
 }

@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
-import { JoinRefused } from "../../host/peer/connection.ts";
 import { checkOffer, downloadFiles, fetchOffer, PasswordNeeded } from "../../host/peer/download.ts";
+import { JoinRefused } from "../../host/peer/join-refused.ts";
 import { PROTOCOL_VERSION } from "../../host/wire/handshake.ts";
 
 const hashOf = (text) => createHash("sha256").update(text).digest("hex");

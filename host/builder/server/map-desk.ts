@@ -5,8 +5,7 @@ import { ContentError } from "../../load/content-error.ts";
 import type { LoadRequest } from "../../load/load.ts";
 import { WarmLoader } from "../../load/process/warm-loader.ts";
 import type { BuilderRefusal, CheckResult, MapVersion, Opened, Preview } from "../protocol.ts";
-import { describeCheck } from "./describe-check.ts";
-import { describePreview } from "./describe-preview.ts";
+import { describeCheck, describePreview } from "./describe-results.ts";
 import { listKinds } from "./list-kinds.ts";
 import { findMapPlace, type MapPlace, newMapText } from "./open-map.ts";
 

@@ -8,7 +8,7 @@ import { isJsonObject } from "../../formats/json-node.ts";
 import type { LoadRequest } from "../../load/load.ts";
 import { distFile } from "../../runtime/package-paths.ts";
 import { openPageFiles } from "../../server/http/page-files.ts";
-import { type Answer, NOT_FOUND, page, plain, send } from "../../server/http/routes.ts";
+import { type Answer, jsonAnswer, NOT_FOUND, page, plain, send } from "../../server/http/routes.ts";
 import { MapDesk } from "./map-desk.ts";
 
 export interface BuilderOptions extends Pick<LoadRequest, "workshop" | "config" | "mods"> {
@@ -88,10 +88,9 @@ async function call(desk: MapDesk, name: string, asked: IncomingMessage): Promis
   }
   const body = await json(asked).catch(() => null);
   const { text, revision } = isJsonObject(body) ? body : ({} as Record<string, unknown>);
-  const answer = (value: unknown): Answer => ({ type: "application/json", body: Buffer.from(JSON.stringify(value)) });
-  if (name === "open" || name === "read") return answer(await desk[name]());
+  if (name === "open" || name === "read") return jsonAnswer(200, await desk[name]());
   if (typeof text !== "string") return plain(400, "The request has no text.");
-  if (name === "preview" || name === "check") return answer(await desk[name](text));
+  if (name === "preview" || name === "check") return jsonAnswer(200, await desk[name](text));
   if (name !== "save") return NOT_FOUND;
-  return answer(desk.save({ text, revision: typeof revision === "string" ? revision : null }));
+  return jsonAnswer(200, desk.save({ text, revision: typeof revision === "string" ? revision : null }));
 }

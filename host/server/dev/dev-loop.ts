@@ -15,13 +15,12 @@ import { Profiler } from "../profiler.ts";
 import type { ReloadOptions, SessionOptions } from "../session.ts";
 import { DevPages } from "./dev-pages.ts";
 import { DevStatus } from "./dev-status.ts";
-import { EditWatcher, PATIENCE_MS } from "./edit-watcher.ts";
+import { EditWatcher, modAt, PATIENCE_MS } from "./edit-watcher.ts";
 import { HeldBack } from "./held-back.ts";
-import { modAt } from "./mod-at.ts";
 import { TypeChecker } from "./type-checker.ts";
 import { TypingsRefresher } from "./typings-refresher.ts";
 
-export interface DevReload extends ReloadOutcome {
+interface DevReload extends ReloadOutcome {
   /** The time since the file was saved. */
   readonly ms: number;
   /** True when a command or a key caused the reload, and false for an edit. */
@@ -34,7 +33,7 @@ export interface DevReload extends ReloadOutcome {
   readonly heldBack: readonly Diagnostic[];
 }
 
-export interface DevOptions extends SessionOptions {
+interface DevOptions extends SessionOptions {
   /** Called when the workshop is too broken to host until the next edit. */
   onWaiting(diagnostics: readonly Diagnostic[]): void;
   /** Called after each load but the first, whatever its outcome. */

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { lstatSync, statSync } from "node:fs";
-import nodePath, { basename, dirname, type PlatformPath, resolve } from "node:path";
+import nodePath, { basename, dirname, type PlatformPath, relative, resolve, sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { FSWatcher } from "chokidar";
 import { isIgnored, TSCONFIG } from "../../content/names.ts";
@@ -131,4 +131,10 @@ function looksUnfinished(path: string): boolean {
   } catch {
     return PIVOTAL.test(basename(path));
   }
+}
+
+/** The id of the mod whose folder contains this path, if any. */
+export function modAt(workshop: string, path: string): string | undefined {
+  const [author, name] = relative(workshop, path).split(sep);
+  return author === ".." || name === undefined ? undefined : `${author}:${name}`;
 }

@@ -7,7 +7,7 @@ import { ContentError } from "../../load/content-error.ts";
 import type { Loaded } from "../../load/load.ts";
 import { errorsOf, type ReloadOutcome } from "../apply-reload.ts";
 import { planReload } from "../plan-reload.ts";
-import { modAt } from "./mod-at.ts";
+import { modAt } from "./edit-watcher.ts";
 
 /** Notes and tests, which no session reads. */
 const NEVER_LOADED = /\.(md|txt|test\.[jt]s)$/i;

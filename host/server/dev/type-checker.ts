@@ -2,7 +2,7 @@ import type { Diagnostic } from "../../formats/diagnostic.ts";
 import type { LoadRequest } from "../../load/load.ts";
 import { WarmLoader } from "../../load/process/warm-loader.ts";
 import { Turns } from "../../runtime/turns.ts";
-import { modAt } from "./mod-at.ts";
+import { modAt } from "./edit-watcher.ts";
 import { DELAY_MS, TypingsRefresher } from "./typings-refresher.ts";
 
 /** Checks the types of edited scripts as `modyard check` does. It has a process of its own, so no reload waits for it. */

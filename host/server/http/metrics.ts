@@ -15,7 +15,7 @@ export interface Metrics {
   gauge(name: string, help: string, read: () => number): void;
 }
 
-export interface Watch {
+interface Watch {
   /** Call this instead of the profiler's `stepped`. */
   readonly stepped: Stepped;
   close(): void;

@@ -9,7 +9,7 @@ import type { Downloads } from "../peers/offer.ts";
 import { openPageFiles, type PageFile } from "./page-files.ts";
 
 /** Resolves with undefined to refuse the request. */
-export type AnswerDev = (request: unknown) => Promise<object | undefined>;
+type AnswerDev = (request: unknown) => Promise<object | undefined>;
 
 export interface RouteOptions {
   /** Set only by `modyard dev`. */
@@ -44,7 +44,7 @@ export function createRoutes(
     if (path === Route.offer) return { type: "application/json", body: offerings.json };
     if (path === Route.views) {
       const { hash, bytes } = await offerings.views();
-      return { type: "application/json", body: Buffer.from(JSON.stringify({ hash, size: bytes.length })) };
+      return jsonAnswer(200, { hash, size: bytes.length });
     }
     if (isSessions) {
       const body = offerings.file(path.slice(Route.content.length));
@@ -113,7 +113,7 @@ async function dev(request: IncomingMessage, answerDev: AnswerDev): Promise<Answ
   const fits = Number(request.headers["content-length"]) <= MAX_DEV_REQUEST_BYTES;
   const answer = fits && (await json(request).then(answerDev, () => undefined));
   if (!answer) return plain(400, "That is no request of a page that has joined.", { connection: "close" });
-  return { type: "application/json", body: Buffer.from(JSON.stringify(answer)) };
+  return jsonAnswer(200, answer);
 }
 
 export function plain(status: number, text: string, headers: OutgoingHttpHeaders = {}): Answer {

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import type { PropViews } from "../../content/props.ts";
+import { sha256 } from "../../content/sha256.ts";
 import { plainText } from "../../formats/plain-text.ts";
 import type { Loaded } from "../../load/load.ts";
 import { runLoader } from "../../load/process/run-loader.ts";
@@ -27,5 +27,5 @@ export async function evaluateViews({ content, config }: Loaded, warn: (message:
     return { views: answer.views, props: answer.props };
   }
   const bytes = Buffer.from(JSON.stringify(await evaluate().catch((error: Error) => fail(error.message))));
-  return { hash: createHash("sha256").update(bytes).digest("hex"), bytes };
+  return { hash: sha256(bytes), bytes };
 }

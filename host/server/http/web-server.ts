@@ -12,7 +12,7 @@ export const CONNECTIONS_PER_PLAYER = 8;
 /** Extra connections, so that a small session that is full can still say so. */
 const SPARE_CONNECTIONS = 256;
 
-export interface WebServer {
+interface WebServer {
   readonly server: Server;
   /** The address from this machine. */
   readonly url: string;

@@ -1,4 +1,4 @@
-export interface Rate {
+interface Rate {
   /** The bucket's capacity. It starts full. */
   readonly burst: number;
   readonly perSecond: number;

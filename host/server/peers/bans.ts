@@ -64,7 +64,10 @@ const version: Field<number> = (node) =>
 const id: Field<string> = (node) => {
   const typed = text(node)?.trim().toLowerCase();
   if (typed === undefined || isPlayerId(typed)) return typed;
-  return refuse(node, { expected: "a player's id", hint: "copy it from the line that the host logged at her join" });
+  return refuse(node, {
+    expected: "a player's id",
+    hint: "copy it from the line that the host logged when the player joined",
+  });
 };
 
 const readBan = table({ what: "a ban", fields: { id, address: addressRange, name: text, reason: text } });

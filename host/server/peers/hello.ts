@@ -1,5 +1,6 @@
-import { createHash } from "node:crypto";
 import { isRecord } from "../../../sdk/checks.ts";
+import { sha256 } from "../../content/sha256.ts";
+import { tryParseJson } from "../../peer/try-parse-json.ts";
 import { type Hello, MAX_OTHER_TOKENS, MIN_TOKEN_LENGTH, PROTOCOL_VERSION } from "../../wire/handshake.ts";
 
 /** Why a peer cannot join or stay. All of it is sent to the peer. */
@@ -15,10 +16,7 @@ const MAX_FIELD_LENGTH = 4096;
 
 /** Parses a peer's first message, and cleans the name in it. Never throws. */
 export function readHello(text: string): Hello | Refusal {
-  let hello: unknown;
-  try {
-    hello = JSON.parse(text);
-  } catch {}
+  const hello = tryParseJson(text);
   if (!isRecord(hello) || hello.type !== "hello" || typeof hello.protocol !== "number") {
     return { reason: `${NOT_THE_PROTOCOL}: its first message must be a hello.` };
   }
@@ -51,7 +49,7 @@ export function readHello(text: string): Hello | Refusal {
 
 /** Derives a player's public id from their secret token. */
 export function playerIdOf(token: string): string {
-  return createHash("sha256").update(token).digest("hex").slice(0, 20);
+  return sha256(token).slice(0, 20);
 }
 
 export function isPlayerId(text: string): boolean {

@@ -7,7 +7,7 @@ import type { Gate } from "./gate.ts";
 import type { Guard } from "./guard.ts";
 import { isPlayerId } from "./hello.ts";
 
-export interface JoinedPlayer {
+interface JoinedPlayer {
   readonly id: string;
   readonly name: string;
   readonly address: string;

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import type { MapGround } from "../../content/content.ts";
+import { sha256 } from "../../content/sha256.ts";
 import type { Loaded } from "../../load/load.ts";
 import { type Catalog, type Offer, PROTOCOL_VERSION } from "../../wire/handshake.ts";
 import { type GroundListing, packTerrain } from "../../wire/map-listing.ts";
@@ -107,7 +107,7 @@ function listGround(ground: MapGround, served: Map<string, Uint8Array>): GroundL
 
 /** Adds the bytes to the served files, and returns their hash. */
 function serve(bytes: Uint8Array, served: Map<string, Uint8Array>): string {
-  const hash = createHash("sha256").update(bytes).digest("hex");
+  const hash = sha256(bytes);
   served.set(hash, bytes);
   return hash;
 }

@@ -17,7 +17,7 @@ const COST = { perByte: 1 / 256, ping: 0.05 };
 /** The time that a refused peer gets to read the reason, before its socket is destroyed. */
 const FAREWELL_MS = 5000;
 
-export interface VisitorListener {
+interface VisitorListener {
   greeted(hello: Hello): void;
   /** Called once, after the peer has left the session. `fault` is set if the peer was dropped for misbehaving. */
   gone(fault: Refusal | undefined): void;

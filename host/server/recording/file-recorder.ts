@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { closeSync, openSync, writeFileSync } from "node:fs";
 import type { Mod } from "../../content/content.ts";
+import { sha256 } from "../../content/sha256.ts";
 import { removePath } from "../../runtime/remove-path.ts";
 import type { SimulationEvent, Start } from "../../simulation/link.ts";
 import { ByteWriter } from "../../wire/bytes.ts";
@@ -8,6 +8,9 @@ import type { Incident } from "../runner/watchdog.ts";
 import { blockOf, type Entry, FILE_HEADER, RecordingError, writeEntry } from "./recording-file.ts";
 
 type Traced = Exclude<Entry, { kind: "crash" }>;
+
+/** Stands in for the trace until it comes back. */
+const EMPTY = new Uint8Array();
 
 /** Records every input of the simulation. An entry is written once its trace has come back. */
 export class FileRecorder {
@@ -46,21 +49,16 @@ export class FileRecorder {
       commands: mod.commands,
       fingerprint: fingerprintOf(mod),
     }));
-    this.#running = {
-      kind: "start",
-      start: { ...start, mods, map: content.map.name },
-      records,
-      trace: new Uint8Array(),
-    };
+    this.#running = { kind: "start", start: { ...start, mods, map: content.map.name }, records, trace: EMPTY };
   }
 
   step(bytes: Uint8Array): void {
-    this.#running = { kind: "step", step: bytes.slice(), trace: new Uint8Array() };
+    this.#running = { kind: "step", step: bytes.slice(), trace: EMPTY };
   }
 
   /** A request that changes nothing has no trace, and so is not written. */
   request(name: string, args: unknown[]): void {
-    this.#running = { kind: "request", request: { name, args }, trace: new Uint8Array() };
+    this.#running = { kind: "request", request: { name, args }, trace: EMPTY };
   }
 
   event(event: SimulationEvent): void {
@@ -100,10 +98,5 @@ export class FileRecorder {
 
 /** Changes with any of the mod's files that a session uses. */
 export function fingerprintOf({ hash, script, spawnData }: Mod): string {
-  return createHash("sha256")
-    .update(hash)
-    .update(script?.code ?? "")
-    .update(spawnData ?? "")
-    .digest("hex")
-    .slice(0, 32);
+  return sha256(hash + (script?.code ?? "") + (spawnData ?? "")).slice(0, 32);
 }

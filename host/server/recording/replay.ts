@@ -1,14 +1,16 @@
+import type { Vec3 } from "../../../sdk/vectors.ts";
 import type { PhysicsBuild } from "../../content/config.ts";
 import type { Content } from "../../content/content.ts";
 import { plainText } from "../../formats/plain-text.ts";
 import { load } from "../../load/load.ts";
 import { type Runtime, resolveRuntime } from "../../runtime/resolve-runtime.ts";
 import type { LogEntry } from "../../sandbox/context.ts";
-import { type EntitySummary, type Requests, readStep, writeStep } from "../../simulation/link.ts";
+import { type Requests, readStep, writeStep } from "../../simulation/link.ts";
 import type { Difference } from "../../simulation/trace/difference.ts";
 import { ByteReader, ByteWriter } from "../../wire/bytes.ts";
 import { LevelSupply } from "../runner/level-supply.ts";
 import { SimulationEnded, SimulationProcess } from "../runner/simulation-process.ts";
+import type { Log } from "../start-host.ts";
 import { fingerprintOf } from "./file-recorder.ts";
 import type { RecordedStart } from "./recorded-forms.ts";
 import { type Crash, type Entry, RecordingError, readEntries } from "./recording-file.ts";
@@ -16,20 +18,21 @@ import { type Crash, type Entry, RecordingError, readEntries } from "./recording
 /** Format 1 had no budgets, so no mod may be held back in its replay. */
 const NO_BUDGETS = { tickMs: Infinity, isTickMsGiven: false, memoryMb: Infinity, logKbPerSecond: Infinity };
 
-export interface Replayed {
+/** How a replayed session went. */
+export interface Replay {
   /** The tick on which it ended. */
   readonly ticks: number;
   /** The mods whose files are not as they were when it was recorded. */
   readonly edited: readonly string[];
-  /** The first difference, and then the first in an entity if that came later. Empty for an exact repeat. */
+  /** The first difference from the recording, and then the first in an entity if that came later. Empty if it is exact. */
   readonly differences: readonly Difference[];
-  readonly logs: readonly LogEntry[];
-  /** At its end. */
-  readonly entities: readonly EntitySummary[];
+  readonly logs: readonly Log[];
+  /** The entities at the end, oldest first. */
+  readonly entities: readonly { readonly archetype: string; readonly id: string; readonly position: Vec3 }[];
 }
 
 /** Plays a recording to its end with the workshop's mods as they are now, as fast as it goes. */
-export async function replay(file: string, workshop: string | undefined): Promise<Replayed> {
+export async function replay(file: string, workshop: string | undefined): Promise<Replay> {
   const player = new Player(await resolveRuntime(), workshop);
   try {
     const cutOff = (): void => player.note("warn", "", "The recording is cut off here, as when its host is killed.");
@@ -56,7 +59,7 @@ class Player {
   readonly #runtime: Runtime;
   #process: SimulationProcess;
   readonly #workshop: string | undefined;
-  readonly #logs: LogEntry[] = [];
+  readonly #logs: Log[] = [];
   readonly #differences: Difference[] = [];
   #content: Content | undefined;
   #files: ReadonlyMap<string, Uint8Array> = new Map();
@@ -77,7 +80,8 @@ class Player {
 
   #spawn(physics: PhysicsBuild): SimulationProcess {
     return new SimulationProcess(this.#runtime, physics, (event) => {
-      if (event.type === "logs") this.#logs.push(...event.entries.filter(({ tick }) => tick > this.#heardUntil));
+      if (event.type === "logs")
+        for (const { fault: _, ...log } of event.entries) if (log.tick > this.#heardUntil) this.#logs.push(log);
       if (event.type === "differences") for (const difference of event.differences) this.#differ(difference);
     });
   }
@@ -117,16 +121,10 @@ class Player {
   }
 
   note(level: LogEntry["level"], mod: string, message: string): void {
-    this.#logs.push({
-      mod,
-      level,
-      message: plainText(message),
-      tick: this.tick,
-      ...(level === "error" && { fault: true }),
-    });
+    this.#logs.push({ mod, level, message: plainText(message), tick: this.tick });
   }
 
-  async result(): Promise<Replayed> {
+  async result(): Promise<Replay> {
     const entities = (await this.#process.request("entities")).map(({ uid: _, ...entity }) => entity);
     return { ticks: this.tick, edited: this.#edited, differences: this.#differences, logs: this.#logs, entities };
   }

@@ -4,7 +4,7 @@ import type { Incident } from "./watchdog.ts";
 const MAX_BLAMELESS = 3;
 const BLAMELESS_MINUTES = 5;
 
-export type Ruling =
+type Ruling =
   | { readonly kind: "disable"; readonly mod: string; readonly message: string }
   /** `again` means that this has happened before, so the players' last messages are dropped, not replayed. */
   | { readonly kind: "restart"; readonly again: boolean; readonly message: string }

@@ -2,7 +2,7 @@ import type { Start } from "../../simulation/link.ts";
 import { SimulationEnded, type SimulationProcess } from "./simulation-process.ts";
 
 /** A way to rerun the ticks that crashed a simulation, from the checkpoint before them. */
-export interface Experiment {
+interface Experiment {
   readonly start: Start;
   /** Starts a new process, whose events are ignored. */
   spawn(): SimulationProcess;

@@ -36,7 +36,7 @@ export interface Incident {
   readonly remedy: string;
 }
 
-export interface WatchedMod {
+interface WatchedMod {
   readonly id: string;
   readonly heapMb: number;
 }

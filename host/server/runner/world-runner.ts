@@ -23,7 +23,7 @@ import { Journal, type Stride } from "./journal.ts";
 import { SimulationEnded, SimulationProcess } from "./simulation-process.ts";
 import type { Incident } from "./watchdog.ts";
 
-export interface RunnerOwner {
+interface RunnerOwner {
   readonly recorder?: FileRecorder | undefined;
   log(entry: LogEntry): void;
   /** See `LevelSupply.fill`. */
@@ -37,7 +37,7 @@ export interface RunnerOwner {
 
 const NEW_VERSION = "A mod's version has changed";
 
-export type Setup = Pick<Start, "content" | "rules" | "seed" | "reason">;
+type Setup = Pick<Start, "content" | "rules" | "seed" | "reason">;
 
 /**
  * Keeps one world running across crashes. When a process ends, the next one starts from the store and replays the steps
@@ -106,17 +106,7 @@ export class WorldRunner {
     const cancelBackup = mayMigrate(records, next.content) ? await this.#store.backUp(NEW_VERSION) : undefined;
     const mustRun = [...old.content.mods.map(({ id }) => id).filter((id) => !this.disabled.has(id)), ...reset];
     const revived = [...enable, ...reset].filter((id) => this.disabled.delete(id));
-    const { peers } = this.#journal;
-    const start: Start = {
-      ...old,
-      ...next,
-      reason: "reload",
-      records,
-      peers,
-      disabled: [...this.disabled],
-      epoch: this.epoch++,
-      reset,
-    };
+    const start: Start = { ...this.#startFrom(records), ...next, reason: "reload", reset };
     this.#owner.recorder?.start(start);
     this.#process.watch(next);
     const failures = await this.#process.request("tryStart", start, mustRun).catch((error) => this.#survive(error));

@@ -16,7 +16,7 @@ import { filesOfGround, loadPageMap, type PageMap, PLAIN_MAP } from "./page-map.
 import { PageViews } from "./page-views.ts";
 import { shapeRecipe } from "./shapes.ts";
 
-export interface LibraryListener {
+interface LibraryListener {
   progress(progress: Progress): void;
   warning(text: string): void;
 }

@@ -3,7 +3,7 @@ import type { DRACOLoader } from "three/addons/loaders/DRACOLoader.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { loaderPlugin } from "./gltf/loader-plugin.ts";
 
-export interface LoadedGltf {
+interface LoadedGltf {
   readonly scene: Object3D;
   readonly animations: readonly AnimationClip[];
 }

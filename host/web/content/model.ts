@@ -32,7 +32,7 @@ export interface Piece {
   readonly material: Material;
 }
 
-export type Drawable = Object3D & { geometry: BufferGeometry; material: Material };
+type Drawable = Object3D & { geometry: BufferGeometry; material: Material };
 
 /** Past this, a copy of the vertices costs more than instancing saves. */
 const MAX_BAKED_VERTICES = 200_000;

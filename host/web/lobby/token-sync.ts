@@ -2,9 +2,10 @@
 // replaces this entry of its history, and keeps neither the page nor the form.
 
 import { element } from "../../page/dom.ts";
+import { tryParseJson } from "../../peer/try-parse-json.ts";
 import type { TokenSyncPage } from "../../wire/lobby.ts";
 import { newToken, readSeats, type Seat, writeSeats } from "../player/stored-seats.ts";
-import { readStoredStrings, writeStored } from "../ui/storage.ts";
+import { readStored, readStoredStrings, writeStored } from "../ui/storage.ts";
 import { START_KEY, type Sync, type SyncStart, tokenSyncAddress, VISITED_KEY } from "./begin-token-sync.ts";
 
 /** These keep the form within what a node accepts. */
@@ -15,7 +16,7 @@ main();
 
 function main(): void {
   const { nodes, message } = JSON.parse(decodeURIComponent(document.body.dataset.sync ?? "")) as TokenSyncPage;
-  const start = readStart();
+  const start = tryParseJson(readStored(START_KEY, "sessionStorage") ?? "") as SyncStart | undefined;
   const arrived = message === null ? start?.sync : (JSON.parse(message) as Sync);
   if (arrived) {
     // Tokens are sent only to addresses that this node itself lists as nodes.
@@ -53,12 +54,4 @@ function post(node: string, sync: Sync): void {
   const form = Object.assign(element("form", "", field), { method: "post", action: tokenSyncAddress(node) });
   document.body.append(form);
   form.submit();
-}
-
-function readStart(): SyncStart | null {
-  try {
-    return JSON.parse(sessionStorage.getItem(START_KEY) ?? "null");
-  } catch {
-    return null;
-  }
 }

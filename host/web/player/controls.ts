@@ -2,7 +2,7 @@ import type { Walk } from "../../physics/character.ts";
 import type { Aim } from "../../wire/peer-messages.ts";
 import { KeyLayout } from "./key-layout.ts";
 
-export interface ControlsListener {
+interface ControlsListener {
   /** Called just before the held keys change, so that the ticks up to now run with the old ones. */
   beforeChange(): void;
   /** `name` is as mod.toml spells keys. */

@@ -1,5 +1,6 @@
-import { type Connection, connect, JoinRefused, socketAddress, TicketNeeded } from "../../peer/connection.ts";
+import { type Connection, connect, socketAddress, TicketNeeded } from "../../peer/connection.ts";
 import { checkOffer, fetchOffer, type HostAccess } from "../../peer/download.ts";
+import { JoinRefused } from "../../peer/join-refused.ts";
 import { renewTicket } from "../../peer/lobby.ts";
 import type { Ending, Offer } from "../../wire/handshake.ts";
 
@@ -12,7 +13,7 @@ export interface Joiner extends HostAccess {
   readonly ticket?: string | undefined;
 }
 
-export interface LinkListener {
+interface LinkListener {
   /** Gets the offer's content ready. No packet is delivered until it has finished. */
   load(offer: Offer): Promise<void>;
   joined(connection: Connection): void;

@@ -1,8 +1,8 @@
 import { byId, element, setText } from "../../page/dom.ts";
-import type { JoinRefused } from "../../peer/connection.ts";
 import type { Progress } from "../../peer/download.ts";
+import type { JoinRefused } from "../../peer/join-refused.ts";
 
-export interface Credentials {
+interface Credentials {
   readonly name: string;
   readonly password: string;
 }

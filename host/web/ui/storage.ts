@@ -1,26 +1,28 @@
-// The origin's localStorage. Where the browser forbids it, nothing is kept and nothing fails.
+// The origin's Web Storage. Where the browser forbids it, nothing is kept and nothing fails.
+import { tryParseJson } from "../../peer/try-parse-json.ts";
 
-export function readStored(key: string): string | null {
+type Area = "localStorage" | "sessionStorage";
+
+export function readStored(key: string, area: Area = "localStorage"): string | null {
   try {
-    return localStorage.getItem(key);
+    return globalThis[area].getItem(key);
   } catch {
     return null;
   }
 }
 
-export function writeStored(key: string, value: string): void {
+/** A null value removes the key. */
+export function writeStored(key: string, value: string | null, area: Area = "localStorage"): void {
   try {
-    localStorage.setItem(key, value);
+    if (value === null) globalThis[area].removeItem(key);
+    else globalThis[area].setItem(key, value);
   } catch {}
 }
 
-/** Those entries of a JSON array that pass the check. */
+/** The entries of a stored JSON array that pass the check. */
 export function readStoredList<Entry>(key: string, isEntry: (entry: unknown) => entry is Entry): Entry[] {
-  try {
-    return (JSON.parse(readStored(key) ?? "[]") as unknown[]).filter(isEntry);
-  } catch {
-    return [];
-  }
+  const list = tryParseJson(readStored(key) ?? "");
+  return Array.isArray(list) ? list.filter(isEntry) : [];
 }
 
 export function readStoredStrings(key: string): string[] {

@@ -21,7 +21,7 @@ export interface Figure {
 }
 
 /** Where the page's own player is drawn. */
-export interface OwnPlace {
+interface OwnPlace {
   readonly feet: Vec3;
   readonly yaw: number;
 }

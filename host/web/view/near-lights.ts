@@ -4,7 +4,7 @@ import type { Pose } from "../../peer/interpolation.ts";
 import type { ViewLight } from "../content/build-view.ts";
 import { writeMatrix } from "./drawing.ts";
 
-export interface LightBearer {
+interface LightBearer {
   readonly pose: Pose;
   readonly appearance: { readonly lights?: readonly ViewLight[] };
 }

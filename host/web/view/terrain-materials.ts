@@ -1,44 +1,28 @@
-import { Color, DoubleSide, type IUniform, ShaderMaterial, UniformsLib, UniformsUtils } from "three";
+import { Color, DoubleSide, type IUniform, type ShaderMaterial } from "three";
+import { BEHIND, shadowedMaterial } from "./shadowed-material.ts";
 import { HAZE, TOWARD_SUN } from "./sky.ts";
 
-const VERTEX = `
-#include <common>
-#include <fog_pars_vertex>
-#include <shadowmap_pars_vertex>
-attribute vec4 span;
-attribute vec2 ends;
+const VARYINGS = `
 varying vec3 local, world;
 flat varying vec3 facing;
 flat varying vec4 cells;
-flat varying vec2 heights;
-void main() {
+flat varying vec2 heights;`;
+
+const VERTEX_HEAD = `${VARYINGS}
+attribute vec4 span;
+attribute vec2 ends;`;
+
+const VERTEX = `
   local = position;
   world = (modelMatrix * vec4(position, 1.0)).xyz;
   facing = normal;
   cells = span;
-  heights = ends;
-  #include <beginnormal_vertex>
-  #include <defaultnormal_vertex>
-  #include <begin_vertex>
-  #include <project_vertex>
-  #include <worldpos_vertex>
-  #include <shadowmap_vertex>
-  #include <fog_vertex>
-}`;
+  heights = ends;`;
 
-const COMMON = `
-#include <common>
-#include <fog_pars_fragment>
-#include <lights_pars_begin>
-#include <shadowmap_pars_fragment>
-#include <shadowmask_pars_fragment>
+const FRAGMENT_HEAD = `${VARYINGS}
 uniform sampler2D noise, ground, details;
 uniform float cellSize, levelHeight, waterBase, seconds;
 uniform vec3 sun, haze;
-varying vec3 local, world;
-flat varying vec3 facing;
-flat varying vec4 cells;
-flat varying vec2 heights;
 
 // Kept to the face's own cells, or its rim would take its neighbours' colours.
 vec2 cellHere() { return clamp(floor(local.xz / cellSize), cells.xy, cells.zw - 1.0); }
@@ -54,8 +38,7 @@ float distanceTo(float channel, vec2 within) {
   return min(min(nearest.x, nearest.y), min(nearest.z, nearest.w));
 }`;
 
-const GROUND = `${COMMON}
-void main() {
+const GROUND = `
   vec2 cell = cellHere();
   vec4 block = texelFetch(ground, ivec2(cell), 0);
   vec4 detail = texelFetch(details, ivec2(cell), 0);
@@ -90,13 +73,9 @@ void main() {
   color *= exp(-sunk * vec3(0.9, 0.35, 0.25));
   float sunlit = saturate(dot(facing, sun) / sun.y) * getShadowMask();
   vec3 sky = isTop ? vec3(0.33, 0.42, 0.6) : vec3(0.47, 0.5, 0.6) + 0.06 * facing.z;
-  gl_FragColor = vec4(color * shade * mix(sky, vec3(1.0), sunlit), 1.0);
-  #include <colorspace_fragment>
-  #include <fog_fragment>
-}`;
+  gl_FragColor = vec4(color * shade * mix(sky, vec3(1.0), sunlit), 1.0);`;
 
-const WATER = `${COMMON}
-void main() {
+const WATER = `
   vec2 cell = cellHere();
   vec4 detail = texelFetch(details, ivec2(cell), 0);
   vec2 place = facing.y > 0.5 ? world.xz : vec2(world.x + world.z, world.y * 0.3 + seconds * 0.4);
@@ -114,30 +93,14 @@ void main() {
   float shore = distanceTo(detail.a, local.xz - cell * cellSize);
   float foam = 1.0 - smoothstep(0.0, 0.06, shore - min(0.3, cellSize * 0.5) * (swell.g + ripple.r - 0.6));
   float white = saturate(glint + foam * 0.6 * facing.y);
-  gl_FragColor = vec4(mix(color, vec3(mix(0.6, 1.0, lit)), white), mix(mix(0.5, 0.8, deep), 1.0, max(fresnel, white)));
-  #include <colorspace_fragment>
-  #include <fog_fragment>
-}`;
+  gl_FragColor = vec4(mix(color, vec3(mix(0.6, 1.0, lit)), white), mix(mix(0.5, 0.8, deep), 1.0, max(fresnel, white)));`;
 
-/** A chunk's two materials. They are lit by the stage's one sun, without the lighting that would be most of a frame's cost. */
+/** A terrain chunk's two materials. */
 export function terrainMaterials(own: Record<string, IUniform>): { ground: ShaderMaterial; water: ShaderMaterial } {
-  const material = (fragmentShader: string) =>
-    new ShaderMaterial({
-      uniforms: {
-        ...UniformsUtils.merge([UniformsLib.lights, UniformsLib.fog]),
-        sun: { value: TOWARD_SUN },
-        haze: { value: new Color(HAZE) },
-        ...own,
-      },
-      vertexShader: VERTEX,
-      fragmentShader,
-      lights: true,
-      fog: true,
-    });
-  // Offset in depth, so that a floor that a mod lays flush with the ground is drawn over it.
-  const behind = { polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 2 };
+  const uniforms = { sun: { value: TOWARD_SUN }, haze: { value: new Color(HAZE) }, ...own };
+  const material = (fragment: string) => shadowedMaterial([VERTEX_HEAD, VERTEX], [FRAGMENT_HEAD, fragment], uniforms);
   return {
-    ground: Object.assign(material(GROUND), behind),
+    ground: Object.assign(material(GROUND), BEHIND),
     water: Object.assign(material(WATER), {
       transparent: true,
       depthWrite: false,

@@ -15,7 +15,7 @@ const NEIGHBOURS = [
 ] as const;
 
 /** A texel for each cell of a chunk. With them one face can span many cells, and still show each. */
-export interface CellTextures {
+interface CellTextures {
   /** The block's colour; in alpha, which neighbours are higher. */
   readonly ground: DataTexture;
   /** Which sides drop away; the water's level; its depth in twentieths of a metre; which neighbours are dry. */

@@ -10,7 +10,7 @@ import type { Clash, Versions } from "./merge-values.ts";
 
 const SUBJECTS = { cells: "blocks", levels: "heights", water: "water" } as const;
 
-export interface CellMerge {
+interface CellMerge {
   readonly grounds: Versions<GroundVersion>;
   readonly frame: Frame;
   readonly occupied: readonly OccupiedCell[];

@@ -8,7 +8,7 @@ import type { MapVersion } from "../../protocol.ts";
 import type { MapValue, Point } from "./items.ts";
 import { LAYERS, readGrid, shortestName, withLegendEntry } from "./terrain-rows.ts";
 
-export interface DraftListener {
+interface DraftListener {
   changed(): void;
   /** Cells of the same terrain have changed. */
   painted(area: CellArea): void;

@@ -18,7 +18,7 @@ const CORNERS: readonly Point[] = [
 const USUAL_LENGTH = 4;
 
 /** Rounds to a multiple of `step`, or of a centimetre for a step of 0. */
-export function snapped(value: number, step: number): number {
+function snapped(value: number, step: number): number {
   return tidy(Math.round(value / (step || 0.01)) * (step || 0.01));
 }
 

@@ -38,7 +38,7 @@ export interface MeshJson {
   weights?: number[] | undefined;
 }
 
-export interface AnimationJson {
+interface AnimationJson {
   name?: unknown;
   samplers?: { input: number }[];
   channels?: {

@@ -1,8 +1,9 @@
 import { findNodeAtOffset, getNodePath, parseTree } from "jsonc-parser";
 import type { ViewItem } from "../../content/props.ts";
+import type { MapCheck } from "../../features/maps/load/check-map.ts";
 import type { MapPreview } from "../../features/maps/load/preview-map.ts";
 import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
-import type { ItemLook, MapProblem, Preview } from "../protocol.ts";
+import type { CheckResult, ItemLook, MapProblem, Preview } from "../protocol.ts";
 import { hexOf } from "./list-kinds.ts";
 
 const AT_REST = { offset: [0, 0, 0], rotation: [0, 0, 0, 1], scale: [1, 1, 1] } as const;
@@ -61,4 +62,17 @@ export function locateProblems(diagnostics: readonly Diagnostic[], file: string,
     if (each.file === file) return { severity, message, hint, item: itemOf(each), at: null };
     return { severity, message: `${each.file}:${each.line}: ${message}`, hint, item: null, at: null };
   });
+}
+
+/** The ready-to-play check's result, with each failure tied to its item and its spot. */
+export function describeCheck({ readiness, diagnostics, file }: MapCheck, text: string): CheckResult {
+  if (!readiness) return { summary: "The map cannot be checked.", problems: locateProblems(diagnostics, file, text) };
+  const { failures, objects } = readiness;
+  const problems = failures.map(({ message, hint, prop, spawns: [spawn], position: [x, , z] }): MapProblem => {
+    return { severity: "error", message, hint, item: prop === null ? `spawns/${spawn}` : `props/${prop}`, at: [x, z] };
+  });
+  const count = failures.length;
+  if (count > 0) return { summary: `No: ${count === 1 ? "1 place" : `${count} places`} to mend.`, problems };
+  const walks = objects > 0 ? `, and can walk to ${objects === 1 ? "the object" : `all ${objects} objects`}` : "";
+  return { summary: `Yes: players have room at every spawn point${walks}.`, problems };
 }

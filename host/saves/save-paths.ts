@@ -1,8 +1,9 @@
-import { lstatSync, mkdtempSync, readdirSync } from "node:fs";
+import { existsSync, lstatSync, mkdtempSync, readdirSync, renameSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { isRunning } from "../runtime/is-running.ts";
 import { removePath } from "../runtime/remove-path.ts";
+import { explain } from "./save-error.ts";
 
 /** A host in another container may share the folder, and its process cannot be seen from here. */
 const ABANDONED_MS = 60 * 60 * 1000;
@@ -35,4 +36,24 @@ function isAbandoned(folder: string): boolean {
   const { uid, mtimeMs } = lstatSync(folder);
   const written = lstatSync(join(folder, "world.db"), { throwIfNoEntry: false })?.mtimeMs ?? mtimeMs;
   return uid === (process.getuid?.() ?? uid) && Date.now() - written > ABANDONED_MS;
+}
+
+/** The first free name for a backup of a save. */
+export function backupName(file: string): string {
+  let number = 1;
+  while (existsSync(`${file}.${number}.bak`)) number++;
+  return `${file}.${number}.bak`;
+}
+
+/** Renames a save that cannot be read, and so cannot be copied, to a backup name. Returns that name. */
+export function moveToBackup(file: string): string {
+  const backup = backupName(file);
+  try {
+    renameSync(file, backup);
+    // Repairing the save may need its journal.
+    if (existsSync(`${file}-journal`)) renameSync(`${file}-journal`, `${backup}-journal`);
+  } catch (error) {
+    throw explain(file, error);
+  }
+  return backup;
 }
