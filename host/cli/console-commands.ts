@@ -11,7 +11,7 @@ import { renderProfile } from "./print-profile.ts";
 import { renderSpawners } from "./print-spawners.ts";
 
 /** What console commands work on. `host` and `dev` each reload in their own way, and print the outcome. */
-export interface Desk {
+export interface ConsoleContext {
   readonly hosting: Hosting;
   readonly profiler: Profiler | undefined;
   readonly save: string | undefined;
@@ -25,7 +25,7 @@ interface ConsoleCommand {
   readonly usage: string;
   readonly help: string;
   /** Returns the lines to print, or throws an error that is ready to print. */
-  run(desk: Desk, rest: string): string[] | Promise<string[]>;
+  run(context: ConsoleContext, rest: string): string[] | Promise<string[]>;
 }
 
 const COMMANDS: readonly ConsoleCommand[] = [
@@ -45,14 +45,14 @@ const COMMANDS: readonly ConsoleCommand[] = [
   {
     usage: "kick WHO [REASON]",
     help: "remove a player, by name or id; they may come back",
-    run: (desk, rest) => [`Kicked ${desk.hosting.listener.kick(...whoAndWhy(desk, rest, "kick")).name}.`],
+    run: (context, rest) => [`Kicked ${context.hosting.listener.kick(...whoAndWhy(context, rest, "kick")).name}.`],
   },
   {
     usage: "ban WHO [REASON]",
     help: "keep a player, an id or an address out; alone, list the bans",
-    run(desk, rest) {
-      const { listener } = desk.hosting;
-      if (rest !== "") return [`Banned ${describeBan(listener.ban(...whoAndWhy(desk, rest, "ban")))}.`];
+    run(context, rest) {
+      const { listener } = context.hosting;
+      if (rest !== "") return [`Banned ${describeBan(listener.ban(...whoAndWhy(context, rest, "ban")))}.`];
       return listener.bans().length > 0 ? listener.bans().map(describeBan) : ["Nobody is banned."];
     },
   },
@@ -83,18 +83,18 @@ const COMMANDS: readonly ConsoleCommand[] = [
   {
     usage: "reload",
     help: "read the workshop again and restart the mods; the world is kept",
-    run: (desk) => desk.reload().then(() => []),
+    run: (context) => context.reload().then(() => []),
   },
   {
     usage: "reset MOD",
     help: "remove a mod's entities, state and timers, and run its init again",
-    async run(desk, rest) {
-      const ids = desk.hosting.session.loaded.content.mods.map(({ id }) => id);
-      const mod = rest || desk.resetTarget();
+    async run(context, rest) {
+      const ids = context.hosting.session.loaded.content.mods.map(({ id }) => id);
+      const mod = rest || context.resetTarget();
       const listing = `the mods are ${ids.join(", ")}`;
       if (!mod) throw new Error(`Say which mod to reset, as in: reset ${ids.at(-1)}`);
       if (!ids.includes(mod)) throw new Error(`No mod here is ${quote(mod)}; ${didYouMean(mod, ids, listing)}`);
-      await desk.reset(mod);
+      await context.reset(mod);
       return [];
     },
   },
@@ -120,7 +120,7 @@ const COMMANDS: readonly ConsoleCommand[] = [
 ];
 
 /** Runs a typed line. Resolves with the lines to print, or rejects with an error that is ready to print. */
-export async function runCommand(desk: Desk, line: string): Promise<string[]> {
+export async function runCommand(context: ConsoleContext, line: string): Promise<string[]> {
   const [, name, rest = ""] = /^\/?(\S+)\s*(.*)$/s.exec(line.trim()) ?? [];
   if (name === undefined) return [];
   const command = COMMANDS.find((each) => nameOf(each) === name.toLowerCase());
@@ -128,14 +128,14 @@ export async function runCommand(desk: Desk, line: string): Promise<string[]> {
     throw new Error(
       `Nothing was done: ${command.usage} takes nothing after it. Usage: ${command.usage} (${command.help})`,
     );
-  if (command) return (await command.run(desk, rest)).map(plainText);
+  if (command) return (await command.run(context, rest)).map(plainText);
   throw new Error(
     `There is no command ${quote(name)}; ${didYouMean(name, COMMANDS.map(nameOf), "type help to list them")}`,
   );
 }
 
 /** Tab completion: the whole lines that begin with what has been typed. */
-export function completeCommand({ hosting: { session, listener } }: Desk, typed: string): string[] {
+export function completeCommand({ hosting: { session, listener } }: ConsoleContext, typed: string): string[] {
   const lines = typed.includes(" ")
     ? [
         ...session.loaded.content.mods.map(({ id }) => `reset ${id}`),
@@ -154,7 +154,7 @@ function nameOf({ usage }: ConsoleCommand): string {
 }
 
 /** A name may hold spaces, so where it is not quoted, the players' names tell where it ends and the reason begins. */
-function whoAndWhy({ hosting }: Desk, text: string, verb: string): [who: string, reason?: string] {
+function whoAndWhy({ hosting }: ConsoleContext, text: string, verb: string): [who: string, reason?: string] {
   if (text === "") throw new Error(`Say whom to ${verb}, as in: ${verb} ada. Type players to list them.`);
   const [, quoted, word = "", rest] = /^(?:"([^"]*)"|(\S+))\s*(.*)$/s.exec(text) ?? [];
   const words = text.split(/\s+/);

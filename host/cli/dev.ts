@@ -1,12 +1,12 @@
 import type { Command } from "commander";
 import type { Diagnostic } from "../formats/diagnostic.ts";
 import { renderDiagnostics } from "../formats/render-diagnostics.ts";
-import { attend } from "./attend.ts";
 import { type HostingFlags, refuseFresh, withHostingFlags } from "./host.ts";
 import { printDiagnostics } from "./output.ts";
 import { LogPrinter } from "./print-log.ts";
 import { printReload } from "./print-reload.ts";
 import { reportFailure } from "./report.ts";
+import { runConsole } from "./run-console.ts";
 import { Terminal } from "./terminal.ts";
 
 export function addDevCommand(program: Command): void {
@@ -22,8 +22,8 @@ async function dev({ profile, ...options }: HostingFlags): Promise<void> {
   const { DevLoop } = await import("../server/dev/dev-loop.ts");
   const terminal = new Terminal();
   const printer = new LogPrinter(terminal);
-  const news = newsFilter();
-  const typeNews = newsFilter();
+  const newDiagnostics = repeatFilter();
+  const newTypeErrors = repeatFilter();
   let hadTypeFaults = false;
   let wasHeld = false;
   let networkDiffered = false;
@@ -31,20 +31,20 @@ async function dev({ profile, ...options }: HostingFlags): Promise<void> {
     ...options,
     onLog: printer.print,
     onWaiting(diagnostics) {
-      const fresh = news(diagnostics);
+      const fresh = newDiagnostics(diagnostics);
       printDiagnostics(fresh);
       if (fresh.length > 0) terminal.error("The session starts as soon as this is mended.");
     },
     onTypes(diagnostics) {
-      const fresh = typeNews(diagnostics);
+      const fresh = newTypeErrors(diagnostics);
       if (fresh.length > 0) terminal.error(`${renderDiagnostics(fresh)}\n\nThe scripts run all the same.`);
       else if (hadTypeFaults && diagnostics.length === 0) terminal.log("The types are right again.");
       hadTypeFaults = diagnostics.length > 0;
     },
     onReload(reload) {
       const { asked, edited, rebuilt, held } = reload;
-      const fresh = news(reload.diagnostics);
-      const diagnostics = [...(asked ? reload.diagnostics : fresh), ...reload.heldBack];
+      const fresh = newDiagnostics(reload.diagnostics);
+      const diagnostics = [...(asked ? reload.diagnostics : fresh), ...reload.pendingEdits];
       const networkDiffers = reload.networkDiffers && !networkDiffered;
       networkDiffered = reload.networkDiffers;
       if (asked || rebuilt || edited.length + diagnostics.length > 0 || networkDiffers)
@@ -57,8 +57,8 @@ async function dev({ profile, ...options }: HostingFlags): Promise<void> {
         );
     },
   });
-  printDiagnostics(news(loop.diagnostics));
-  const desk = {
+  printDiagnostics(newDiagnostics(loop.diagnostics));
+  const context = {
     hosting: loop.hosting,
     profiler: loop.profiler,
     save: options.save,
@@ -67,14 +67,16 @@ async function dev({ profile, ...options }: HostingFlags): Promise<void> {
     reset: (mod: string) => loop.reload([mod]),
   };
   const greeting = "Each edit shows as you save it. F8 resets the mod that you edited.";
-  await attend(desk, terminal, { printsProfile: profile === true, keys: { f8: "reset" }, greeting }).finally(() => {
-    printer.flush();
-    return loop.closed;
-  });
+  await runConsole(context, terminal, { printsProfile: profile === true, keys: { f8: "reset" }, greeting }).finally(
+    () => {
+      printer.flush();
+      return loop.closed;
+    },
+  );
 }
 
 /** Makes a filter that drops the diagnostics of its previous call: a warning is not worth reading after every save. */
-function newsFilter(): (diagnostics: readonly Diagnostic[]) => Diagnostic[] {
+function repeatFilter(): (diagnostics: readonly Diagnostic[]) => Diagnostic[] {
   let known = new Set<string>();
   return (diagnostics) => {
     const fresh = diagnostics.filter((diagnostic) => !known.has(renderDiagnostics([diagnostic])));

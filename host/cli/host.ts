@@ -6,10 +6,9 @@ import { applyReload, keepContentError } from "../server/apply-reload.ts";
 import { openMetrics } from "../server/http/metrics.ts";
 import { openSession } from "../server/open-session.ts";
 import { Profiler } from "../server/profiler.ts";
-import type { SessionOptions } from "../server/session.ts";
+import type { OpenSessionOptions } from "../server/session.ts";
 import type { HostOptions, Log } from "../server/start-host.ts";
 import { describeStatus, errorsAsLogs, modStatuses } from "../server/summaries.ts";
-import { attend, NOTHING_KEPT } from "./attend.ts";
 import {
   integerFlag,
   type JsonFlag,
@@ -25,9 +24,10 @@ import { LogPrinter } from "./print-log.ts";
 import { renderProfile } from "./print-profile.ts";
 import { printReload } from "./print-reload.ts";
 import { reportFailure } from "./report.ts";
+import { NOTHING_KEPT, runConsole } from "./run-console.ts";
 import { Terminal } from "./terminal.ts";
 
-export type HostingFlags = HostOptions & Pick<SessionOptions, "fresh"> & { readonly profile?: true };
+export type HostingFlags = HostOptions & Pick<OpenSessionOptions, "fresh"> & { readonly profile?: true };
 type HostFlags = Omit<HostingFlags, "save"> &
   JsonFlag &
   WatchFlags & {
@@ -81,7 +81,7 @@ export function refuseFresh(command: Command): never {
   );
 }
 
-async function host(flags: HostingFlags & WatchFlags & Pick<SessionOptions, "isDefaultSave">): Promise<void> {
+async function host(flags: HostingFlags & WatchFlags & Pick<OpenSessionOptions, "isDefaultSave">): Promise<void> {
   const { profile, jsonLogs, metrics: measures, ...options } = flags;
   const metrics = measures && (await openMetrics());
   const terminal = jsonLogs ? new JsonTerminal() : new Terminal();
@@ -103,8 +103,8 @@ async function host(flags: HostingFlags & WatchFlags & Pick<SessionOptions, "isD
   }
 
   (jsonLogs ? printJsonFaults : printDiagnostics)(session.loaded.diagnostics);
-  const desk = { hosting, profiler, save: options.save, resetTarget: () => null };
-  await attend({ ...desk, reload: () => reload([]), reset: (mod) => reload([mod]) }, terminal, {
+  const context = { hosting, profiler, save: options.save, resetTarget: () => null };
+  await runConsole({ ...context, reload: () => reload([]), reset: (mod) => reload([mod]) }, terminal, {
     printsProfile: profile === true,
   }).finally(printer.flush);
 }

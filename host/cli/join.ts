@@ -3,8 +3,8 @@ import { chooseWorkshop } from "../content/find-mods.ts";
 import { plainText } from "../formats/plain-text.ts";
 import { ContentError } from "../load/content-error.ts";
 import { pageAddress } from "../node-peer/host-address.ts";
-import { keptToken } from "../node-peer/kept-token.ts";
 import type { Peer, PeerEvent } from "../node-peer/peer.ts";
+import { storedToken } from "../node-peer/stored-token.ts";
 import { SessionEnded } from "../peer/connection.ts";
 import { PasswordNeeded } from "../peer/download.ts";
 import { JoinRefused } from "../peer/join-refused.ts";
@@ -67,7 +67,7 @@ async function join(url: string, flags: JoinFlags, signal: AbortSignal): Promise
   const peer = await joinSession(url, {
     ...{ name, fetch, room, create, signal },
     workshop: chooseWorkshop(flags.workshop),
-    token: keptToken(name),
+    token: storedToken(name),
     password: flags.password ?? process.env.MODYARD_PASSWORD,
     onProgress(progress) {
       fetchedBytes = progress.done;

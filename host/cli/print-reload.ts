@@ -16,8 +16,8 @@ export function printReload({ log, error }: Terminal, reload: PrintedReload): vo
   else if (rebuilt || edited.length > 0) {
     const reloaded = edited.filter((id) => !added.includes(id) && !removed.includes(id));
     const lists = Object.entries({ Reloaded: reloaded, Added: added, Removed: removed });
-    const news = lists.flatMap(([verb, ids]) => (ids.length > 0 ? `${verb} ${ids.join(", ")}` : []));
-    log(`${news.join(". ") || "Reloaded the session"} ${time}.`);
+    const changes = lists.flatMap(([verb, ids]) => (ids.length > 0 ? `${verb} ${ids.join(", ")}` : []));
+    log(`${changes.join(". ") || "Reloaded the session"} ${time}.`);
   }
   if (reload.networkDiffers) error("A change under [network] takes effect when the host is started again.");
   if (held) error(`The old version ${edited.length > 0 ? "of the rest " : ""}goes on running until this is mended.`);

@@ -29,7 +29,7 @@ function report({ ticks, edited, differences, logs }: Replay, { json }: JsonFlag
   logs.forEach(printer.print);
   printer.flush();
   if (edited.length > 0) console.log(`Edited since the recording: ${edited.join(", ")}.`);
-  console.log(`Replay to tick ${ticks}: ${differences.length === 0 ? "every tick is as recorded." : "it differs."}`);
+  console.log(`Replayed to tick ${ticks}: ${differences.length === 0 ? "every tick is as recorded." : "it differs."}`);
   for (const { tick, entity, mod } of differences) console.log(plainText(`  tick ${tick}: ${describe(entity, mod)}`));
   if (differences.length > 0 && edited.length === 0) {
     console.log(

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { clearScreenDown, createInterface, cursorTo, type Interface, moveCursor } from "node:readline";
 
-interface Typist {
+interface InputHandler {
   line(text: string): void;
   /** `name` is Node's name for the key, such as "f8". */
   key(name: string): void;
@@ -25,22 +25,22 @@ export class Terminal {
     return this.#prompting;
   }
 
-  listen(typist: Typist): void {
+  listen(handler: InputHandler): void {
     const { stdin, stdout } = process;
     if (stdin.isTTY && isInBackground()) return;
     const terminal = Boolean(this.prompts && stdin.isTTY && stdout.isTTY);
-    const completer = (line: string): [string[], string] => [typist.complete(line), line];
+    const completer = (line: string): [string[], string] => [handler.complete(line), line];
     const lines = createInterface({ input: stdin, ...(terminal && { output: stdout }), terminal, completer });
-    const onKey = (_: unknown, key?: { name?: string }): void => typist.key(key?.name ?? "");
+    const onKey = (_: unknown, key?: { name?: string }): void => handler.key(key?.name ?? "");
     this.#lines = lines;
     this.#prompting = terminal;
     stdin.on("keypress", onKey);
     lines
       .on("error", () => lines.close())
-      .on("SIGINT", typist.interrupt)
+      .on("SIGINT", handler.interrupt)
       .on("line", (text) => {
         if (this.#prompting) lines.prompt();
-        typist.line(text);
+        handler.line(text);
       })
       .on("close", () => {
         stdin.off("keypress", onKey);

@@ -2,7 +2,7 @@
 import { compareText } from "../content/names.ts";
 import { quoteAll } from "../formats/wording.ts";
 import { type Description, type ListedKind, type ListedRoom, LOBBY_VERSION, type Lobby } from "../wire/lobby.ts";
-import { Refused } from "./refused.ts";
+import { LobbyError } from "./lobby-error.ts";
 import { ALL_BUSY } from "./rooms.ts";
 
 /** The version of `NodeRecord` and `RoomRecord`. Nodes ignore records of another version. */
@@ -59,23 +59,23 @@ export function isMade({ nodes, pins }: Directory, id: string): boolean {
 }
 
 /** The nodes that could open a room of this kind, the least loaded first; or why there is none. */
-export function chooseNodes(directory: Directory, kind: string): NodeRecord[] | Refused {
+export function chooseNodes(directory: Directory, kind: string): NodeRecord[] | LobbyError {
   if (isWorld(directory, kind)) return chooseHolders(directory, kind);
   const knowing = directory.nodes.filter(({ kinds }) => Object.hasOwn(kinds, kind));
   if (knowing.length === 0) {
     const offered = [...new Set(directory.nodes.flatMap(({ kinds }) => Object.keys(kinds)))].sort(compareText);
-    return new Refused(410, `No kind of session has that name. Choose ${quoteAll(offered, "or")}.`);
+    return new LobbyError(410, `No kind of session has that name. Choose ${quoteAll(offered, "or")}.`);
   }
   const staying = knowing.filter(({ draining }) => !draining);
   if (staying.length === 0)
-    return new Refused(503, "Every node that offers it is shutting down. Try again in a minute.");
+    return new LobbyError(503, "Every node that offers it is shutting down. Try again in a minute.");
   const load = ({ rooms, free }: NodeRecord): number => rooms / (rooms + free);
   const able = staying.filter(({ free }) => free > 0).sort((a, b) => load(a) - load(b) || a.players - b.players);
-  return able.length > 0 ? able : new Refused(503, ALL_BUSY);
+  return able.length > 0 ? able : new LobbyError(503, ALL_BUSY);
 }
 
 /** A new world is created on the node that was asked, if possible. */
-function chooseHolders(directory: Directory, world: string): NodeRecord[] | Refused {
+function chooseHolders(directory: Directory, world: string): NodeRecord[] | LobbyError {
   const { nodes, pins } = directory;
   if (Object.hasOwn(pins, world)) {
     // A node that has just pinned a new world does not list it in `held` yet.
@@ -84,12 +84,12 @@ function chooseHolders(directory: Directory, world: string): NodeRecord[] | Refu
     );
     if (holder && !holder.draining) return [holder];
     const state = holder ? "shutting down" : "down";
-    return new Refused(503, `The node that holds this world is ${state}. The world comes back with it.`);
+    return new LobbyError(503, `The node that holds this world is ${state}. The world comes back with it.`);
   }
-  if (isMade(directory, world)) return new Refused(503, "No node that is up has this world's file.");
+  if (isMade(directory, world)) return new LobbyError(503, "No node that is up has this world's file.");
   const makers = nodes.filter(({ makeable, draining }) => makeable.includes(world) && !draining);
   if (makers.length > 0) return makers;
-  return new Refused(503, "No node can make this world's file now. Whoever runs the fleet finds why in its log.");
+  return new LobbyError(503, "No node can make this world's file now. Whoever runs the fleet finds why in its log.");
 }
 
 export function listLobby(directory: Directory): Lobby {
@@ -107,7 +107,7 @@ export function listLobby(directory: Directory): Lobby {
   ]);
   const kinds = [...described].map(([id, description]): ListedKind => {
     const nodes = chooseNodes(directory, id);
-    if (nodes instanceof Refused) return { id, ...description, unavailable: nodes.message };
+    if (nodes instanceof LobbyError) return { id, ...description, unavailable: nodes.message };
     return { id, ...(nodes[0]?.kinds[id] ?? description), unavailable: null };
   });
   const rooms = directory.rooms.flatMap(({ record: { version, creator, publicKey, listed, ...room } }) =>

@@ -3,16 +3,16 @@ import { plainText } from "../formats/plain-text.ts";
 import { type Hosting, runSession } from "../server/hosting.ts";
 import type { Metrics } from "../server/http/metrics.ts";
 import { createRoutes, type RouteOptions } from "../server/http/routes.ts";
-import { Gate } from "../server/peers/gate.ts";
-import { Guard } from "../server/peers/guard.ts";
+import { AccessControl } from "../server/peers/access-control.ts";
+import { ConnectionManager } from "../server/peers/connection-manager.ts";
 import { Downloads } from "../server/peers/offer.ts";
 import { Profiler } from "../server/profiler.ts";
 import { Session } from "../server/session.ts";
 import type { Log } from "../server/start-host.ts";
 import { type Announcement, Route } from "../wire/handshake.ts";
 import type { ListedRoom } from "../wire/lobby.ts";
-import type { Kind } from "./read-plan.ts";
-import { Refused, roomIsGone, worldIsBusy } from "./refused.ts";
+import { LobbyError, roomIsGone, worldIsBusy } from "./lobby-error.ts";
+import type { Kind } from "./node-config.ts";
 import { Seats } from "./seats.ts";
 
 /** `room` is absent from the node's own lines. */
@@ -23,13 +23,13 @@ export interface RoomServices extends Required<Pick<RouteOptions, "pageFile">> {
   log(entry: NodeLog): void;
 }
 
-interface Entrance {
-  readonly gate: Gate;
+interface RoomEndpoint {
+  readonly connections: ConnectionManager;
   readonly routes: RequestListener;
   close(): Promise<void>;
 }
 
-const LOOK_EVERY_MS = 250;
+const POLL_MS = 250;
 /** However soon an empty room closes, its creator has this long to get a ticket. */
 const FIRST_TICKET_MS = 10_000;
 const NAMES_LISTED = 12;
@@ -46,10 +46,10 @@ export class HostedRoom {
   onChange: (() => void) | undefined;
 
   readonly #services: RoomServices;
-  readonly #guard: Guard;
+  readonly #access: AccessControl;
   readonly #seats: Seats;
-  readonly #started: Promise<Hosting<Entrance>>;
-  #hosting: Hosting<Entrance> | undefined;
+  readonly #started: Promise<Hosting<RoomEndpoint>>;
+  #hosting: Hosting<RoomEndpoint> | undefined;
   #isClosing = false;
   #isWanted = false;
   /** Downloads in progress. They keep the room open, since those players are about to join. */
@@ -57,15 +57,15 @@ export class HostedRoom {
   #usedAt = 0;
 
   /** `access` is shared by the kind's rooms, so that wrong passwords count across them. */
-  constructor(id: string, kind: Kind, guard: Guard, services: RoomServices) {
+  constructor(id: string, kind: Kind, access: AccessControl, services: RoomServices) {
     this.id = id;
     this.kind = kind;
-    this.#guard = guard;
+    this.#access = access;
     this.#services = services;
     this.#seats = new Seats({
       seats: kind.network.maxPlayers,
       keepMs: kind.fleet.seatSeconds * 1000,
-      seatsAt: (address) => guard.playersAllowedAt(address),
+      seatsAt: (address) => access.playersAllowedAt(address),
     });
     this.#started = this.#start();
     this.settled = Promise.allSettled([this.#started]).then(() => {});
@@ -73,12 +73,12 @@ export class HostedRoom {
   }
 
   /** Undefined before the room has started, and once it is closing. */
-  get entrance(): Entrance | undefined {
+  get endpoint(): RoomEndpoint | undefined {
     return this.#isClosing ? undefined : this.#hosting?.listener;
   }
 
   get players(): number {
-    return this.entrance?.gate.joined.size ?? 0;
+    return this.endpoint?.connections.joined.size ?? 0;
   }
 
   get hasStarted(): boolean {
@@ -91,7 +91,7 @@ export class HostedRoom {
 
   /** Who is playing, and who has a seat or a ticket. */
   get occupancy(): Pick<ListedRoom, "players" | "names" | "taken" | "claims" | "salt"> {
-    const shown = this.kind.description.locked ? [] : [...(this.entrance?.gate.joined.values() ?? [])];
+    const shown = this.kind.description.locked ? [] : [...(this.endpoint?.connections.joined.values() ?? [])];
     const names = shown.slice(0, NAMES_LISTED).map(({ seat }) => seat?.name ?? "");
     const { taken, claims, salt } = this.#seats;
     return { players: this.players, names, taken, claims, salt };
@@ -99,7 +99,7 @@ export class HostedRoom {
 
   /** Waits for the room to start, and issues a ticket. Rejects with a `LobbyError`. */
   async ticketFor(address: string, password: string | undefined): Promise<string> {
-    checkCaller(this.#guard, address, password);
+    checkCaller(this.#access, address, password);
     await this.ready();
     this.#isWanted = true;
     return this.#seats.issue(address);
@@ -108,7 +108,7 @@ export class HostedRoom {
   /** Waits for the room to start. Rejects with a `LobbyError`. */
   async ready(): Promise<void> {
     await this.#started.catch(() => {
-      throw new Refused(502, "The session could not be started. Whoever runs the fleet finds why in its log.");
+      throw new LobbyError(502, "The session could not be started. Whoever runs the fleet finds why in its log.");
     });
     if (this.#isClosing) throw this.kind.description.saved ? worldIsBusy() : roomIsGone();
   }
@@ -116,9 +116,9 @@ export class HostedRoom {
   /** Notifies the players of a shutdown, and saves the world in case the node is killed early. */
   announce(words: () => Announcement): void {
     // A room that is still starting has promised a ticket, so it is notified too.
-    void this.settled.then(() => this.entrance?.gate.announce(words));
+    void this.settled.then(() => this.endpoint?.connections.announce(words));
     // The final save reports any failure.
-    if (this.entrance && this.kind.fleet.save) this.#hosting?.session.save().catch(() => {});
+    if (this.endpoint && this.kind.fleet.save) this.#hosting?.session.save().catch(() => {});
   }
 
   close(): void {
@@ -127,7 +127,7 @@ export class HostedRoom {
     this.#started.then((hosting) => hosting.close()).catch(() => {});
   }
 
-  async #start(): Promise<Hosting<Entrance>> {
+  async #start(): Promise<Hosting<RoomEndpoint>> {
     const { id: room, kind } = this;
     const { log, metrics, pageFile } = this.#services;
     const session = await Session.open({
@@ -135,14 +135,14 @@ export class HostedRoom {
       load: async () => kind.loaded,
       onLog: ({ fault: _, ...entry }) => log({ ...entry, room }),
     });
-    const open = async (): Promise<Entrance> => {
-      const guard = new Guard(kind.network, session);
-      const offerings = new Downloads(kind.loaded, (message) => session.log("warn", message));
-      const gate = new Gate(session, guard, offerings, { seating: this.#seats });
+    const open = async (): Promise<RoomEndpoint> => {
+      const access = new AccessControl(kind.network, session);
+      const downloads = new Downloads(kind.loaded, (message) => session.log("warn", message));
+      const connections = new ConnectionManager(session, access, downloads, { seating: this.#seats });
       return {
-        gate,
-        routes: this.#countDownloads(createRoutes(offerings, guard, { pageFile })),
-        close: () => gate.close(),
+        connections,
+        routes: this.#countDownloads(createRoutes(downloads, access, { pageFile })),
+        close: () => connections.close(),
       };
     };
     const watch = metrics?.watch(kind.id, session, new Profiler(session));
@@ -158,7 +158,7 @@ export class HostedRoom {
     const error = await this.#started.then(
       ({ closed }) => {
         log("info", `A session of the kind ${this.kind.id} has opened.`);
-        timer = this.#keepLooking();
+        timer = this.#pollOccupancy();
         return closed;
       },
       (thrown: Error) => thrown,
@@ -183,26 +183,26 @@ export class HostedRoom {
     };
   }
 
-  #keepLooking(): NodeJS.Timeout {
+  #pollOccupancy(): NodeJS.Timeout {
     this.#usedAt = performance.now();
     let known = "";
     return setInterval(() => {
       if (this.#isClosing) return;
       const now = performance.now();
-      const patience = Math.max(this.kind.fleet.emptySeconds * 1000, this.#isWanted ? 0 : FIRST_TICKET_MS);
+      const idleLimitMs = Math.max(this.kind.fleet.emptySeconds * 1000, this.#isWanted ? 0 : FIRST_TICKET_MS);
       if (this.#seats.taken > 0) this.#usedAt = now;
-      else if (this.#downloads === 0 && now - this.#usedAt >= patience) this.close();
+      else if (this.#downloads === 0 && now - this.#usedAt >= idleLimitMs) this.close();
       const present = JSON.stringify(this.occupancy);
       if (present !== known) this.onChange?.();
       known = present;
-    }, LOOK_EVERY_MS);
+    }, POLL_MS);
   }
 }
 
 /** Checks bans and the password. Tickets and rooms are limited, so only those who could join may take one. */
-export function checkCaller(guard: Guard, address: string, password: string | undefined): void {
-  const denial = guard.checkBans(address) ?? guard.checkPassword(address, password);
+export function checkCaller(access: AccessControl, address: string, password: string | undefined): void {
+  const denial = access.checkBans(address) ?? access.checkPassword(address, password);
   if (!denial) return;
-  if (password) guard.warn(`A request from ${address} was refused`, denial);
-  throw new Refused(denial.status, denial.reason);
+  if (password) access.warn(`A request from ${address} was refused`, denial);
+  throw new LobbyError(denial.status, denial.reason);
 }

@@ -1,18 +1,19 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sha256 } from "../content/sha256.ts";
 import { Turns } from "../runtime/turns.ts";
-import { isLoopback, placeOf } from "../server/peers/addresses.ts";
+import { isLoopback, subnetOf } from "../server/peers/addresses.ts";
 import type { Lobby, Pass } from "../wire/lobby.ts";
 import { chooseNodes, type Directory, isWorld, listLobby, type RoomRecord } from "./directory.ts";
-import { type Member, Membership, roomAddress } from "./membership.ts";
-import { Refused, roomIsGone, unpackRefusal, worldIsBusy } from "./refused.ts";
+import { LobbyError, roomIsGone, unpackRefusal, worldIsBusy } from "./lobby-error.ts";
+import { Membership, type NodeContext, roomAddress } from "./membership.ts";
 import type { Caller } from "./rooms.ts";
-import { defineSessionRoom, type Order, ROOM_TYPE, type TicketAnswer } from "./session-room.ts";
+import { defineSessionRoom, ROOM_TYPE, type RoomRequest, type TicketAnswer } from "./session-room.ts";
 
 const USUAL_ROOMS_PER_ADDRESS = 4;
 const WAIT_MS = { answer: 3000, start: 60_000 };
 const LISTING_TRIES = 30;
-const AWAY = "Matchmaking is down, because this node cannot reach Redis. Running sessions go on. Try again shortly.";
+const REDIS_DOWN =
+  "Matchmaking is down, because this node cannot reach Redis. Running sessions go on. Try again shortly.";
 
 type Listing = Directory["rooms"][number];
 
@@ -20,25 +21,25 @@ type Listing = Directory["rooms"][number];
 export class Matchmaking {
   readonly membership: Membership;
 
-  readonly #member: Member;
+  readonly #node: NodeContext;
   /** Rooms are placed one at a time, so that each placement and its creator's limit count the previous room. */
   readonly #placements = new Turns();
 
-  private constructor(member: Member) {
-    this.#member = member;
-    this.membership = new Membership(member);
+  private constructor(node: NodeContext) {
+    this.#node = node;
+    this.membership = new Membership(node);
   }
 
-  static async open(member: Member): Promise<Matchmaking> {
-    const { matchMaker } = member.colyseus;
-    const opened = new Matchmaking(member);
+  static async open(node: NodeContext): Promise<Matchmaking> {
+    const { matchMaker } = node.colyseus;
+    const opened = new Matchmaking(node);
     await matchMaker.setup(
-      member.backend.presence,
-      member.backend.driver,
+      node.backend.presence,
+      node.backend.driver,
       undefined,
-      async (_, { node }: Order) => node,
+      async (_, { node }: RoomRequest) => node,
     );
-    matchMaker.defineRoomType(ROOM_TYPE, defineSessionRoom(member, opened.membership));
+    matchMaker.defineRoomType(ROOM_TYPE, defineSessionRoom(node, opened.membership));
     await matchMaker.accept();
     await opened.membership.join().catch(async (error: unknown) => {
       await opened.close();
@@ -53,7 +54,7 @@ export class Matchmaking {
 
   /** Gets a ticket for a room. A saved world is opened if necessary. */
   async enter(id: string, caller: Caller): Promise<Pass> {
-    const { rooms, address } = this.#member;
+    const { rooms, address } = this.#node;
     await this.#letWorldClose(id);
     // A room on this node can be entered even without Redis.
     if (rooms.byId.has(id))
@@ -73,13 +74,13 @@ export class Matchmaking {
 
   /** Starts a saved world on this node, without taking a ticket. */
   async openWorld(id: string, caller: Caller): Promise<void> {
-    const { rooms } = this.#member;
+    const { rooms } = this.#node;
     await this.#letWorldClose(id);
     const listing = rooms.byId.has(id) ? undefined : await this.#placements.take(() => this.#place(id, caller));
     const room = rooms.byId.get(id);
     if (room) return room.ready();
     if (rooms.worlds.held.has(id)) throw worldIsBusy();
-    throw new Refused(410, `That world is on another node. Join it at ${listing?.record.url}`);
+    throw new LobbyError(410, `That world is on another node. Join it at ${listing?.record.url}`);
   }
 
   /** The address of an open room or an available saved world. Null when it is on this node. */
@@ -88,24 +89,24 @@ export class Matchmaking {
     let url = directory.rooms.find(({ record }) => record.id === id)?.record.url;
     if (url === undefined) {
       const nodes = isWorld(directory, id) ? chooseNodes(directory, id) : roomIsGone();
-      if (nodes instanceof Refused) throw nodes;
+      if (nodes instanceof LobbyError) throw nodes;
       url = roomAddress(nodes[0]?.address ?? "", id);
     }
-    return url === roomAddress(this.#member.address, id) ? null : url;
+    return url === roomAddress(this.#node.address, id) ? null : url;
   }
 
   /** Call once this node's rooms have closed. */
   async close(): Promise<void> {
     await this.membership.leave();
     // Without Redis, Colyseus cannot clean up; the other nodes' health checks will.
-    const tidied = this.#member.colyseus.matchMaker.gracefullyShutdown().catch(() => {});
+    const tidied = this.#node.colyseus.matchMaker.gracefullyShutdown().catch(() => {});
     // Colyseus waits forever for a room that closed while it was being listed.
     await Promise.race([tidied, sleep(WAIT_MS.answer, undefined, { ref: false })]);
   }
 
   /** A world that is being written can be opened again once that is done. */
   async #letWorldClose(id: string): Promise<void> {
-    const room = this.#member.rooms.byId.get(id);
+    const room = this.#node.rooms.byId.get(id);
     if (room?.isClosing && room.kind.description.saved) await room.closed;
   }
 
@@ -116,18 +117,18 @@ export class Matchmaking {
     const open = findWorld(directory);
     if (open) return open;
     const nodes = chooseNodes(directory, kind);
-    if (nodes instanceof Refused) throw nodes;
+    if (nodes instanceof LobbyError) throw nodes;
     const creator = isSaved ? "" : this.#checkCreator(directory, caller);
 
-    let refusal: Refused | undefined;
+    let refusal: LobbyError | undefined;
     let isBusy = false;
     for (const { id: node, publicKey } of nodes) {
       try {
-        const order: Order = { node, kind, caller: this.#member.key.seal(publicKey, caller), creator };
-        const { roomId, metadata } = await this.#member.colyseus.matchMaker.createRoom(ROOM_TYPE, order);
+        const order: RoomRequest = { node, kind, caller: this.#node.key.seal(publicKey, caller), creator };
+        const { roomId, metadata } = await this.#node.colyseus.matchMaker.createRoom(ROOM_TYPE, order);
         return { roomId, record: metadata as RoomRecord };
       } catch (error) {
-        refusal = unpackRefusal(error) ?? this.#silence();
+        refusal = unpackRefusal(error) ?? this.#noAnswer();
         if (refusal.status !== 503) throw refusal;
         isBusy ||= refusal.message === worldIsBusy().message;
       }
@@ -142,12 +143,12 @@ export class Matchmaking {
   }
 
   #checkCreator({ rooms }: Directory, { address }: Caller): string {
-    const creator = sha256(placeOf(address)).slice(0, 16);
+    const creator = sha256(subnetOf(address)).slice(0, 16);
     const most =
-      this.#member.plan.fleet.maxRoomsPerAddress ?? (isLoopback(address) ? Infinity : USUAL_ROOMS_PER_ADDRESS);
+      this.#node.config.fleet.maxRoomsPerAddress ?? (isLoopback(address) ? Infinity : USUAL_ROOMS_PER_ADDRESS);
     if (rooms.filter(({ record }) => record.creator === creator).length < most) return creator;
     const remedy = "Join one, or wait until one has emptied and closed.";
-    throw new Refused(
+    throw new LobbyError(
       429,
       `Your address has opened its share of sessions (max_rooms_per_address is ${most}). ${remedy}`,
     );
@@ -155,8 +156,8 @@ export class Matchmaking {
 
   /** Asks a room for a ticket. It polls with short calls, to tell a slow start from a node that has died. */
   async #ask({ roomId, record }: Listing, caller: Caller): Promise<Pass> {
-    const { matchMaker } = this.#member.colyseus;
-    const { key } = this.#member;
+    const { matchMaker } = this.#node.colyseus;
+    const { key } = this.#node;
     const sealed = key.seal(record.publicKey, caller);
     const deadline = performance.now() + WAIT_MS.start;
     let silences = 0;
@@ -165,26 +166,26 @@ export class Matchmaking {
         .remoteRoomCall<{ ticketFor: unknown }>(roomId, "ticketFor", [sealed], WAIT_MS.answer)
         .catch(() => undefined);
       if (answer === "starting") continue;
-      if (answer && "reason" in answer) throw new Refused(answer.status, answer.reason);
+      if (answer && "reason" in answer) throw new LobbyError(answer.status, answer.reason);
       if (answer) return { room: record.id, url: record.url, ticket: key.open(answer.ticket) };
       // Colyseus lists a room a moment before the room listens, so one call may be lost.
       if (!(await this.#read()).rooms.some((room) => room.roomId === roomId))
         throw record.saved ? worldIsBusy() : roomIsGone();
-      if (++silences > 1) throw this.#silence();
+      if (++silences > 1) throw this.#noAnswer();
     }
-    throw new Refused(503, "That session is taking long to start. Look for it in the lobby in a minute.");
+    throw new LobbyError(503, "That session is taking long to start. Look for it in the lobby in a minute.");
   }
 
   async #read(): Promise<Directory> {
-    const directory = this.#member.backend.isUp() && (await this.membership.read().catch(() => undefined));
-    if (!directory) throw new Refused(503, AWAY);
+    const directory = this.#node.backend.isUp() && (await this.membership.read().catch(() => undefined));
+    if (!directory) throw new LobbyError(503, REDIS_DOWN);
     return directory;
   }
 
-  #silence(): Refused {
-    return new Refused(
+  #noAnswer(): LobbyError {
+    return new LobbyError(
       503,
-      this.#member.backend.isUp() ? "That session's node does not answer. Try again shortly." : AWAY,
+      this.#node.backend.isUp() ? "That session's node does not answer. Try again shortly." : REDIS_DOWN,
     );
   }
 }

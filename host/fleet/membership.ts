@@ -5,14 +5,14 @@ import { LobbyRoute } from "../wire/lobby.ts";
 import type { Backend, Colyseus } from "./backend.ts";
 import { type Directory, isMade, type NodeRecord, RECORD_VERSION, type RoomRecord } from "./directory.ts";
 import type { HostedRoom, NodeLog } from "./hosted-room.ts";
+import type { NodeConfig } from "./node-config.ts";
 import type { NodeKey } from "./node-key.ts";
-import type { Plan } from "./read-plan.ts";
 import type { Rooms } from "./rooms.ts";
 
-export interface Member {
+export interface NodeContext {
   readonly colyseus: Colyseus;
   readonly backend: Backend;
-  readonly plan: Plan;
+  readonly config: NodeConfig;
   readonly rooms: Rooms;
   readonly key: NodeKey;
   /** See `NodeRecord.address`. */
@@ -22,7 +22,7 @@ export interface Member {
 
 const NODES_KEY = "modyard:nodes";
 const WORLDS_KEY = "modyard:worlds";
-const BEAT_MS = 1000;
+const HEARTBEAT_MS = 1000;
 
 /**
  * Publishes this node's state to the fleet. Each heartbeat publishes all of it again, so it does not matter what Redis
@@ -32,22 +32,22 @@ export class Membership {
   /** The addresses of the nodes that were up when Redis last answered. Empty for a lone node with no address. */
   addresses: readonly string[] = [];
 
-  readonly #member: Member;
+  readonly #node: NodeContext;
   /** By Colyseus's id of the room. */
   readonly #listings = new Map<string, { readonly listing: Room; describe(): RoomRecord }>();
   #timer: NodeJS.Timeout | undefined;
   #hasLeft = false;
 
-  constructor(member: Member) {
-    this.#member = member;
+  constructor(node: NodeContext) {
+    this.#node = node;
   }
 
   get id(): string {
-    return this.#member.colyseus.matchMaker.processId;
+    return this.#node.colyseus.matchMaker.processId;
   }
 
   async join(): Promise<void> {
-    const { colyseus, backend, address, rooms } = this.#member;
+    const { colyseus, backend, address, rooms } = this.#node;
     const { nodes, pins } = await this.read();
     for (const other of nodes.filter((node) => node.id !== this.id && node.address === address)) {
       if (!(await colyseus.matchMaker.healthCheckProcessId(other.id))) continue;
@@ -64,28 +64,28 @@ export class Membership {
       if (isBeating || !backend.isUp()) return;
       isBeating = true;
       // The backend reports its own loss.
-      await this.#beat().catch(() => {});
+      await this.#heartbeat().catch(() => {});
       isBeating = false;
-    }, BEAT_MS);
+    }, HEARTBEAT_MS);
   }
 
   async leave(): Promise<void> {
     clearInterval(this.#timer);
     this.#hasLeft = true;
     await this.#unpinUnmade();
-    await this.#member.backend.presence.hdel(NODES_KEY, this.id);
+    await this.#node.backend.presence.hdel(NODES_KEY, this.id);
   }
 
   /** Makes a new Colyseus room the listing of our room, until our room closes. */
   list(listing: Room, room: HostedRoom, creator: string): void {
-    const { address, rooms, key } = this.#member;
+    const { address, rooms, key } = this.#node;
     const describe = (): RoomRecord => ({
       ...{ version: RECORD_VERSION, id: room.id, kind: room.kind.id, ...room.kind.description, creator },
       url: roomAddress(address, room.id),
       ...room.occupancy,
       endsIn: rooms.endsIn,
       publicKey: key.publicKey,
-      listed: room.entrance !== undefined,
+      listed: room.endpoint !== undefined,
     });
     this.#listings.set(listing.roomId, { listing, describe });
     room.onChange = () => void listing.setMetadata(describe());
@@ -101,16 +101,16 @@ export class Membership {
 
   /** Pins a world that no node has created to this node, unless another node was quicker. */
   async pinNewWorld(world: string): Promise<void> {
-    const { backend, rooms, address } = this.#member;
+    const { backend, rooms, address } = this.#node;
     if ((await backend.claim(WORLDS_KEY, world, address)) === address) rooms.worlds.held.add(world);
   }
 
   async publish(): Promise<void> {
-    if (!this.#hasLeft) await this.#member.backend.presence.hset(NODES_KEY, this.id, JSON.stringify(this.#describe()));
+    if (!this.#hasLeft) await this.#node.backend.presence.hset(NODES_KEY, this.id, JSON.stringify(this.#describe()));
   }
 
   async read(): Promise<Directory> {
-    const { presence, driver } = this.#member.backend;
+    const { presence, driver } = this.#node.backend;
     const [records, channels, listings, pins] = await Promise.all([
       presence.hgetall(NODES_KEY),
       // Redis drops a killed node's subscription at once, long before a health check would time out.
@@ -131,8 +131,8 @@ export class Membership {
     return { nodes, rooms, pins };
   }
 
-  async #beat(): Promise<void> {
-    const { colyseus, backend, rooms } = this.#member;
+  async #heartbeat(): Promise<void> {
+    const { colyseus, backend, rooms } = this.#node;
     const { matchMaker } = colyseus;
     await this.#unpinUnmade();
     await this.#pinWorlds();
@@ -157,7 +157,7 @@ export class Membership {
 
   /** Releases the pin of a world whose first session created no file. */
   async #unpinUnmade(): Promise<void> {
-    const { backend, rooms } = this.#member;
+    const { backend, rooms } = this.#node;
     for (const world of rooms.worlds.makeable) {
       if (!rooms.byId.has(world) && rooms.worlds.held.delete(world)) await backend.presence.hdel(WORLDS_KEY, world);
     }
@@ -165,7 +165,7 @@ export class Membership {
 
   /** If a world is pinned elsewhere, this node has only a copy, and does not try again even if Redis loses the pin. */
   async #pinWorlds(): Promise<void> {
-    const { backend, rooms, address, log } = this.#member;
+    const { backend, rooms, address, log } = this.#node;
     for (const world of rooms.worlds.held) {
       const holder = await backend.claim(WORLDS_KEY, world, address);
       if (holder === null || holder === address) continue;
@@ -180,15 +180,15 @@ export class Membership {
   }
 
   #describe(): NodeRecord {
-    const { plan, rooms, address, key } = this.#member;
+    const { config, rooms, address, key } = this.#node;
     return {
       ...{ version: RECORD_VERSION, id: this.id, address, publicKey: key.publicKey },
-      kinds: Object.fromEntries([...plan.kinds].map(([id, { description }]) => [id, description])),
+      kinds: Object.fromEntries([...config.kinds].map(([id, { description }]) => [id, description])),
       held: [...rooms.worlds.held],
       made: [...rooms.worlds.made],
       makeable: rooms.worlds.makeable,
       rooms: rooms.byId.size,
-      free: plan.fleet.maxRooms - rooms.unsavedCount,
+      free: config.fleet.maxRooms - rooms.unsavedCount,
       players: rooms.players,
       draining: rooms.isDraining,
     };

@@ -14,15 +14,15 @@ import {
   plain,
   send,
 } from "../server/http/routes.ts";
-import { placeOf } from "../server/peers/addresses.ts";
-import { Allowances } from "../server/peers/allowance.ts";
-import { turnAway } from "../server/peers/gate.ts";
-import type { Denial } from "../server/peers/guard.ts";
+import type { Denial } from "../server/peers/access-control.ts";
+import { subnetOf } from "../server/peers/addresses.ts";
+import { refuseUpgrade } from "../server/peers/connection-manager.ts";
+import { TokenBuckets } from "../server/peers/token-bucket.ts";
 import { Route } from "../wire/handshake.ts";
 import { LobbyRoute } from "../wire/lobby.ts";
 import type { RoomServices } from "./hosted-room.ts";
+import { LobbyError, roomIsGone, worldIsBusy } from "./lobby-error.ts";
 import type { Matchmaking } from "./matchmaking.ts";
-import { Refused, roomIsGone, worldIsBusy } from "./refused.ts";
 import type { Caller, Rooms } from "./rooms.ts";
 import { tokenSyncPage } from "./token-sync-route.ts";
 
@@ -38,22 +38,22 @@ const IN_ROOM = new RegExp(`^${LobbyRoute.rooms}([^/?]+)(.*)$`);
 
 /** Serves the lobby, and each room below its own path. None of Colyseus's own routes or sockets is served. */
 export function routeNode(server: Server, parts: NodeParts): void {
-  const { guard, rooms } = parts;
+  const { access, rooms } = parts;
   const lobbyFile = openPageFiles(distFile("lobby"));
-  const allowances = { GET: new Allowances(RATES.GET, { tick: 0 }), POST: new Allowances(RATES.POST, { tick: 0 }) };
+  const rateLimits = { GET: new TokenBuckets(RATES.GET, { tick: 0 }), POST: new TokenBuckets(RATES.POST, { tick: 0 }) };
 
   const nodes = (): readonly string[] => parts.matchmaking()?.membership.addresses ?? [];
   const callerOf = (request: IncomingMessage): Caller => ({
-    address: guard.addressOf(request),
+    address: access.addressOf(request),
     password: bearerOf(request),
   });
 
   /** Finds the running room for a request, and makes the request's path relative to it. The node serves its page. */
-  function enter(request: IncomingMessage) {
+  function endpointFor(request: IncomingMessage) {
     const [, id = "", rest = ""] = IN_ROOM.exec(request.url ?? "") ?? [];
-    const entrance = /^\/[^?]/.test(rest) && request.method !== "POST" ? rooms.byId.get(id)?.entrance : undefined;
-    if (entrance) request.url = rest;
-    return entrance;
+    const endpoint = /^\/[^?]/.test(rest) && request.method !== "POST" ? rooms.byId.get(id)?.endpoint : undefined;
+    if (endpoint) request.url = rest;
+    return endpoint;
   }
 
   /** Resolves with undefined when it has opened a saved world, which must then answer the request. */
@@ -61,7 +61,7 @@ export function routeNode(server: Server, parts: NodeParts): void {
     const [, path = "", query = ""] = /^([^?]*)(.*)$/.exec(request.url ?? "") ?? [];
     const denial = checkSite(request, path);
     if (denial) {
-      guard.warn(`A request from ${guard.addressOf(request)} was refused`, denial);
+      access.warn(`A request from ${access.addressOf(request)} was refused`, denial);
       return denied(denial);
     }
     if (!["GET", "HEAD", "POST"].includes(request.method ?? "")) {
@@ -72,12 +72,14 @@ export function routeNode(server: Server, parts: NodeParts): void {
     if (request.method === "POST") {
       const caller = callerOf(request);
       const kind = path.startsWith(LobbyRoute.kinds) ? path.slice(LobbyRoute.kinds.length) : undefined;
-      if (kind !== undefined) return fresh(await fleetFor(request, "POST").create(kind, caller));
-      return room && rest === Route.ticket ? fresh(await fleetFor(request, "POST").enter(room, caller)) : NOT_FOUND;
+      if (kind !== undefined) return uncached(await matchmakerFor(request, "POST").create(kind, caller));
+      return room && rest === Route.ticket
+        ? uncached(await matchmakerFor(request, "POST").endpointFor(room, caller))
+        : NOT_FOUND;
     }
     if (room) return routeRoom(request, room, rest, query);
-    if (path === LobbyRoute.list) return fresh(await fleetFor(request, "GET").list());
-    if (path === LobbyRoute.nodes) return fresh({ nodes: nodes() });
+    if (path === LobbyRoute.list) return uncached(await matchmakerFor(request, "GET").list());
+    if (path === LobbyRoute.nodes) return uncached({ nodes: nodes() });
     if (path === Route.offer)
       return jsonAnswer(404, { reason: "This is a fleet's lobby, and no session.", lobby: true });
     const name = path === "/" ? "index.html" : path.slice(1);
@@ -94,7 +96,7 @@ export function routeNode(server: Server, parts: NodeParts): void {
     // Relative, since a proxy may have put the node below a path.
     if (rest === "") return plain(308, "It is one level down.", { location: `./${id}/${query}` });
     if (rest === "/") {
-      const isHere = rooms.byId.get(id)?.entrance || rooms.worlds.held.has(id);
+      const isHere = rooms.byId.get(id)?.endpoint || rooms.worlds.held.has(id);
       const location = isHere ? null : await locate(request, id, query);
       if (location) return plain(303, "That session is not open on this node.", { location });
       return serve(request, await parts.pageFile("index.html"));
@@ -104,26 +106,26 @@ export function routeNode(server: Server, parts: NodeParts): void {
     if (file) return serve(request, file);
     // Only a peer that is about to join asks for the offer. A crawler must not open a world, nor decide where it is made.
     if (rest !== Route.offer) throw worldIsBusy();
-    await fleetFor(request, "GET").openWorld(id, callerOf(request));
+    await matchmakerFor(request, "GET").openWorld(id, callerOf(request));
     return undefined;
   }
 
   /** The redirect for this room, if any. For an unavailable room it is the lobby, which shows the reason. */
   async function locate(request: IncomingMessage, id: string, query: string): Promise<string | null> {
     try {
-      const url = await fleetFor(request, "GET").locate(id);
+      const url = await matchmakerFor(request, "GET").locate(id);
       return url && url + query;
     } catch (error) {
-      if (!(error instanceof Refused)) throw error;
+      if (!(error instanceof LobbyError)) throw error;
       return `../../${query}${error.status === 410 || rooms.isWorld(id) ? `#closed=${id}` : ""}`;
     }
   }
 
   /** Only the fleet's own pages may post a browser's tokens. Browsers always send the origin of a POST. */
   function checkSite(request: IncomingMessage, path: string): Denial | undefined {
-    if (path !== LobbyRoute.tokenSync || request.method !== "POST") return guard.checkSite(request);
+    if (path !== LobbyRoute.tokenSync || request.method !== "POST") return access.checkSite(request);
     const { origin, ...headers } = request.headers;
-    if (nodes().some((node) => new URL(node).origin === origin)) return guard.checkSite({ headers });
+    if (nodes().some((node) => new URL(node).origin === origin)) return access.checkSite({ headers });
     return { status: 403, reason: "Only a node of this fleet can pass a token on. Go back, and join again." };
   }
 
@@ -133,22 +135,22 @@ export function routeNode(server: Server, parts: NodeParts): void {
   }
 
   /** Returns the matchmaker, or throws a `LobbyError` if the caller is banned or rate-limited. */
-  function fleetFor(request: IncomingMessage, method: keyof typeof RATES): Matchmaking {
-    const address = guard.addressOf(request);
-    const ban = guard.checkBans(address);
-    if (ban) throw new Refused(ban.status, ban.reason);
-    if (guard.playersAllowedAt(address) < Infinity && !allowances[method].of(placeOf(address)).take()) {
-      throw new Refused(429, "Too many requests have come from your address. Try again in a minute.");
+  function matchmakerFor(request: IncomingMessage, method: keyof typeof RATES): Matchmaking {
+    const address = access.addressOf(request);
+    const ban = access.checkBans(address);
+    if (ban) throw new LobbyError(ban.status, ban.reason);
+    if (access.playersAllowedAt(address) < Infinity && !rateLimits[method].of(subnetOf(address)).take()) {
+      throw new LobbyError(429, "Too many requests have come from your address. Try again in a minute.");
     }
     const fleet = parts.matchmaking();
-    if (!fleet) throw new Refused(503, "This node is starting. Try again in a moment.");
+    if (!fleet) throw new LobbyError(503, "This node is starting. Try again in a moment.");
     // A large world may take longer to open than a connection may be idle.
     request.setTimeout(0);
     return fleet;
   }
 
   function explain(error: Error): Answer {
-    if (!(error instanceof Refused)) {
+    if (!(error instanceof LobbyError)) {
       parts.log({ level: "error", message: plainText(`A request to the lobby failed: ${error.message}`) });
       return jsonAnswer(500, { reason: "The lobby has failed. Whoever runs it finds why in its log." });
     }
@@ -158,22 +160,22 @@ export function routeNode(server: Server, parts: NodeParts): void {
 
   async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     if (request.url === "/healthz") response.setHeader("access-control-allow-origin", "*");
-    let entrance = enter(request);
-    const own = entrance ? undefined : await (answerProbe(request, parts) ?? route(request).catch(explain));
-    if (!own) entrance ??= enter(request);
-    if (entrance) entrance.routes(request, response);
+    let endpoint = endpointFor(request);
+    const own = endpoint ? undefined : await (answerProbe(request, parts) ?? route(request).catch(explain));
+    if (!own) endpoint ??= endpointFor(request);
+    if (endpoint) endpoint.routes(request, response);
     else send(response, own ?? explain(worldIsBusy()));
   }
 
   server.on("request", (request, response) => void answer(request, response));
   server.on("upgrade", (request, stream, head) => {
-    const entrance = enter(request);
-    if (entrance) entrance.gate.upgrade(request, stream, head);
-    else turnAway(stream, "410 Gone", { reason: roomIsGone().message });
+    const endpoint = endpointFor(request);
+    if (endpoint) endpoint.connections.upgrade(request, stream, head);
+    else refuseUpgrade(stream, "410 Gone", { reason: roomIsGone().message });
   });
 }
 
-function fresh(value: object): Answer {
+function uncached(value: object): Answer {
   return jsonAnswer(200, value, { "cache-control": "no-store" });
 }
 

@@ -60,8 +60,8 @@ export async function openRedisBackend(address: RedisAddress, log: (entry: NodeL
   const driver: MatchMakerDriver = new RedisDriver(commands);
   // A driver keeps a query that failed, and answers every later one with it.
   driver.query = (conditions, order) => new RedisDriver(commands).query(conditions, order);
-  forgive(presence, ["publish", "subscribe", "unsubscribe", "hset", "hdel"]);
-  forgive(driver, ["persist", "update", "remove"]);
+  ignoreFailures(presence, ["publish", "subscribe", "unsubscribe", "hset", "hdel"]);
+  ignoreFailures(driver, ["persist", "update", "remove"]);
   return {
     ...{ presence, driver, isUp, close },
     async claim(key, field, value) {
@@ -72,7 +72,7 @@ export async function openRedisBackend(address: RedisAddress, log: (entry: NodeL
 }
 
 /** Colyseus does not await these methods, so a failure would end the process. The next heartbeat repairs a loss. */
-function forgive<Name extends string>(
+function ignoreFailures<Name extends string>(
   target: Record<Name, (...args: never[]) => unknown>,
   names: readonly Name[],
 ): void {

@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { Guard } from "../server/peers/guard.ts";
+import { AccessControl } from "../server/peers/access-control.ts";
 import { checkCaller, HostedRoom, type RoomServices } from "./hosted-room.ts";
-import type { Kind, Plan } from "./read-plan.ts";
-import { Refused, roomIsGone, worldIsBusy } from "./refused.ts";
+import { LobbyError, roomIsGone, worldIsBusy } from "./lobby-error.ts";
+import type { Kind, NodeConfig } from "./node-config.ts";
 import { WorldFiles } from "./world-files.ts";
 
 /** Who asks for a place or a room. */
@@ -23,20 +23,21 @@ export class Rooms {
   /** Whether a saved world has ended with an error since the drain began. */
   hasLostWorld = false;
 
-  readonly #plan: Plan;
+  readonly #config: NodeConfig;
   readonly #services: RoomServices;
-  readonly #guards = new Map<string, Guard>();
+  readonly #accessByKind = new Map<string, AccessControl>();
   /** When each saved world last failed to start, by `performance.now()`. */
   readonly #failedAt = new Map<string, number>();
 
   /** Throws when a lone node has nowhere to keep a world. */
-  constructor(plan: Plan, services: RoomServices, { isAlone }: { readonly isAlone: boolean }) {
-    this.#plan = plan;
+  constructor(config: NodeConfig, services: RoomServices, { isAlone }: { readonly isAlone: boolean }) {
+    this.#config = config;
     this.#services = services;
-    this.worlds = new WorldFiles(plan.kinds.values(), isAlone, (message) => services.log({ level: "info", message }));
-    for (const kind of plan.kinds.values()) {
-      const log: ConstructorParameters<typeof Guard>[1]["log"] = (level, message) => services.log({ level, message });
-      this.#guards.set(kind.id, new Guard(kind.network, { tick: 0, log }));
+    this.worlds = new WorldFiles(config.kinds.values(), isAlone, (message) => services.log({ level: "info", message }));
+    for (const kind of config.kinds.values()) {
+      const log: ConstructorParameters<typeof AccessControl>[1]["log"] = (level, message) =>
+        services.log({ level, message });
+      this.#accessByKind.set(kind.id, new AccessControl(kind.network, { tick: 0, log }));
     }
   }
 
@@ -59,30 +60,33 @@ export class Rooms {
   }
 
   isWorld(id: string): boolean {
-    return this.#plan.kinds.get(id)?.description.saved ?? false;
+    return this.#config.kinds.get(id)?.description.saved ?? false;
   }
 
   /** Throws a `LobbyError`, whose status is 503 if another node might accept the request. */
-  checkOrder(kindId: string, { address, password }: Caller): { kind: Kind; guard: Guard } {
-    const kind = this.#plan.kinds.get(kindId);
-    const guard = this.#guards.get(kindId);
-    if (!kind || !guard) throw new Refused(503, "That kind of session is not on offer now.");
-    if (this.isDraining) throw new Refused(503, "Its node is shutting down. Try again in a minute.");
-    checkCaller(guard, address, password);
+  checkRequest(kindId: string, { address, password }: Caller): { kind: Kind; access: AccessControl } {
+    const kind = this.#config.kinds.get(kindId);
+    const access = this.#accessByKind.get(kindId);
+    if (!kind || !access) throw new LobbyError(503, "That kind of session is not on offer now.");
+    if (this.isDraining) throw new LobbyError(503, "Its node is shutting down. Try again in a minute.");
+    checkCaller(access, address, password);
     if (performance.now() < (this.#failedAt.get(kindId) ?? -Infinity) + RESTART_AFTER_MS) {
-      throw new Refused(503, "That world could not be started just now. Whoever runs the fleet finds why in its log.");
+      throw new LobbyError(
+        503,
+        "That world could not be started just now. Whoever runs the fleet finds why in its log.",
+      );
     }
-    return { kind, guard };
+    return { kind, access };
   }
 
-  /** Returns at once, while the session starts. Throws as `checkOrder` does. */
+  /** Returns at once, while the session starts. Throws as `checkRequest` does. */
   open(kindId: string, caller: Caller): HostedRoom {
-    const { kind, guard } = this.checkOrder(kindId, caller);
+    const { kind, access } = this.checkRequest(kindId, caller);
     if (kind.description.saved) this.#checkWorld(kind.id);
-    else if (this.unsavedCount >= this.#plan.fleet.maxRooms) throw new Refused(503, ALL_BUSY);
+    else if (this.unsavedCount >= this.#config.fleet.maxRooms) throw new LobbyError(503, ALL_BUSY);
 
     const id = kind.description.saved ? kind.id : `${kind.id}-${randomBytes(4).toString("hex")}`;
-    const room = new HostedRoom(id, kind, guard, this.#services);
+    const room = new HostedRoom(id, kind, access, this.#services);
     this.byId.set(id, room);
     void room.closed.then((error) => {
       this.byId.delete(id);
@@ -95,7 +99,8 @@ export class Rooms {
 
   /** Rejects with a `LobbyError`. */
   async ticketFor(id: string, { address, password }: Caller): Promise<string> {
-    if (this.isDraining) throw new Refused(503, "That session's node is shutting down. Choose another in the lobby.");
+    if (this.isDraining)
+      throw new LobbyError(503, "That session's node is shutting down. Choose another in the lobby.");
     const room = this.byId.get(id);
     if (!room) throw this.isWorld(id) ? worldIsBusy() : roomIsGone();
     return room.ticketFor(address, password);
@@ -110,7 +115,7 @@ export class Rooms {
   #checkWorld(id: string): void {
     if (this.byId.has(id) || !this.worlds.held.has(id)) throw worldIsBusy();
     if (this.worlds.canOpen(id)) return;
-    throw new Refused(503, "That world's file is no longer on its node. Whoever runs the fleet must put it back.");
+    throw new LobbyError(503, "That world's file is no longer on its node. Whoever runs the fleet must put it back.");
   }
 }
 

@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { placeOf } from "../server/peers/addresses.ts";
-import type { Seating } from "../server/peers/gate.ts";
+import { subnetOf } from "../server/peers/addresses.ts";
+import type { Seating } from "../server/peers/connection-manager.ts";
 import { claimOf } from "../wire/lobby.ts";
-import { Refused } from "./refused.ts";
+import { LobbyError } from "./lobby-error.ts";
 
 interface SeatLimits {
   readonly seats: number;
@@ -46,17 +46,17 @@ export class Seats implements Seating {
 
   /** Throws when there is no place for the caller. */
   issue(address: string): string {
-    const from = placeOf(address);
+    const from = subnetOf(address);
     const places = this.#places();
     if (places.length >= this.#limits.seats) {
-      throw new Refused(
+      throw new LobbyError(
         409,
         `The session is full (max_players is ${this.#limits.seats}). Choose another, or try later.`,
       );
     }
     const most = this.#limits.seatsAt(address);
     if (places.filter((place) => place.from === from).length >= most) {
-      throw new Refused(409, `Your address has its share of places here (max_players_per_address is ${most}).`);
+      throw new LobbyError(409, `Your address has its share of places here (max_players_per_address is ${most}).`);
     }
     const ticket = randomBytes(18).toString("base64url");
     const claims = [claimOf(this.salt, ticket)];
@@ -69,7 +69,7 @@ export class Seats implements Seating {
     if (!this.#tickets.delete(ticket) && !this.#seats.has(id)) return false;
     // The ticket gets a claim too, since a lobby at another origin may know the ticket but not the token.
     const claims = [token, ticket].filter(Boolean).map((secret) => claimOf(this.salt, secret));
-    this.#seats.set(id, { from: placeOf(address), claims, until: Infinity });
+    this.#seats.set(id, { from: subnetOf(address), claims, until: Infinity });
     return true;
   }
 

@@ -2,15 +2,15 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Room } from "@colyseus/core";
 import { plainText } from "../formats/plain-text.ts";
 import type { HostedRoom } from "./hosted-room.ts";
-import type { Member, Membership } from "./membership.ts";
+import { LobbyError } from "./lobby-error.ts";
+import type { Membership, NodeContext } from "./membership.ts";
 import type { Sealed } from "./node-key.ts";
-import { Refused } from "./refused.ts";
 import type { Caller } from "./rooms.ts";
 
 export const ROOM_TYPE = "modyard-session";
 
 /** What one node asks of another through `createRoom`. */
-export interface Order {
+export interface RoomRequest {
   readonly node: string;
   readonly kind: string;
   readonly caller: Sealed<Caller>;
@@ -23,11 +23,11 @@ export type TicketAnswer =
   "starting" | { readonly ticket: Sealed<string> } | { readonly status: number; readonly reason: string };
 
 /** A Colyseus room that has no state and no clients, and stands for one of our sessions. */
-export function defineSessionRoom({ colyseus, rooms, key, log }: Member, membership: Membership): new () => Room {
-  function asRefusal(error: unknown): Refused {
-    if (error instanceof Refused) return error;
+export function defineSessionRoom({ colyseus, rooms, key, log }: NodeContext, membership: Membership): new () => Room {
+  function asRefusal(error: unknown): LobbyError {
+    if (error instanceof LobbyError) return error;
     log({ level: "error", message: plainText(`A session could not be opened: ${(error as Error).message}`) });
-    return new Refused(503, "The session could not be opened. Whoever runs the fleet finds why in its log.");
+    return new LobbyError(503, "The session could not be opened. Whoever runs the fleet finds why in its log.");
   }
 
   return class extends colyseus.Room {
@@ -37,13 +37,13 @@ export function defineSessionRoom({ colyseus, rooms, key, log }: Member, members
     #room: HostedRoom | undefined;
 
     /** Does not wait for the session to start: after two seconds, the asking node would open a room of its own. */
-    override async onCreate({ node, kind, caller: sealed, creator }: Order): Promise<void> {
+    override async onCreate({ node, kind, caller: sealed, creator }: RoomRequest): Promise<void> {
       try {
-        if (node !== membership.id) throw new Refused(503, "Its node does not answer. Try again shortly.");
+        if (node !== membership.id) throw new LobbyError(503, "Its node does not answer. Try again shortly.");
         const caller = key.open(sealed);
         if (rooms.worlds.makeable.includes(kind)) {
           // A caller who could not join must not decide where the world is kept.
-          rooms.checkOrder(kind, caller);
+          rooms.checkRequest(kind, caller);
           await membership.pinNewWorld(kind);
         }
         this.#room = rooms.open(kind, caller);

@@ -7,19 +7,19 @@ import { distFile } from "../runtime/package-paths.ts";
 import { METRICS_PACKAGE, openMetrics } from "../server/http/metrics.ts";
 import { openPageFiles } from "../server/http/page-files.ts";
 import { openWebServer } from "../server/http/web-server.ts";
-import { Guard } from "../server/peers/guard.ts";
+import { AccessControl } from "../server/peers/access-control.ts";
 import { type Backend, type Colyseus, openLocalBackend } from "./backend.ts";
 import type { NodeLog } from "./hosted-room.ts";
 import { Matchmaking } from "./matchmaking.ts";
+import { type NodeConfig, type NodeConfigRequest, readNodeConfig } from "./node-config.ts";
 import { NodeKey } from "./node-key.ts";
 import { routeNode } from "./node-routes.ts";
-import { type Plan, type PlanRequest, readPlan } from "./read-plan.ts";
 import { readRedisAddress } from "./redis-address.ts";
 import { openRedisBackend, REDIS_PACKAGES } from "./redis-backend.ts";
 import { Rooms } from "./rooms.ts";
 
 /** Each is the flag of `modyard fleet` with the same name. */
-export interface NodeOptions extends PlanRequest {
+export interface NodeOptions extends NodeConfigRequest {
   readonly publicUrl?: string | undefined;
   readonly redis?: string | undefined;
   readonly metrics?: boolean | undefined;
@@ -47,28 +47,28 @@ export async function startNode(options: NodeOptions): Promise<FleetNode> {
   const publicUrl = options.publicUrl === undefined ? undefined : readPublicUrl(options.publicUrl);
   const needed = [CORE_PACKAGE, ...(redis ? REDIS_PACKAGES : []), ...(options.metrics ? [METRICS_PACKAGE] : [])];
   requirePackages("modyard fleet", needed);
-  const plan = await readPlan(options, publicUrl, process.env.MODYARD_PASSWORD);
-  if (redis && !publicUrl && ["0.0.0.0", "::"].includes(plan.network.bind)) {
+  const config = await readNodeConfig(options, publicUrl, process.env.MODYARD_PASSWORD);
+  if (redis && !publicUrl && ["0.0.0.0", "::"].includes(config.network.bind)) {
     throw new Error(
       "Other nodes send players here, so give this one's address, as in --public-url https://a.example.com/.",
     );
   }
-  options.onFaults(plan.diagnostics);
+  options.onFaults(config.diagnostics);
 
   const colyseus = await importColyseus((text) => log({ level: "error", message: redisAddress?.redact(text) ?? text }));
-  const metrics = options.metrics ? await openMetrics([...plan.kinds.keys()]) : undefined;
+  const metrics = options.metrics ? await openMetrics([...config.kinds.keys()]) : undefined;
   const pageFile = openPageFiles(distFile("web"));
-  const rooms = new Rooms(plan, { log, metrics, pageFile }, { isAlone: !redisAddress });
-  const guard = new Guard(
-    { ...plan.network, maxPlayers: mostPlayers(plan) },
+  const rooms = new Rooms(config, { log, metrics, pageFile }, { isAlone: !redisAddress });
+  const access = new AccessControl(
+    { ...config.network, maxPlayers: mostPlayers(config) },
     { tick: 0, log: (level, message) => log({ level, message }) },
   );
-  const web = await openWebServer(guard);
+  const web = await openWebServer(access);
   let backend: Backend | undefined;
   let matchmaking: Matchmaking | undefined;
   const isUp = (): boolean => backend?.isUp() ?? false;
   routeNode(web.server, {
-    ...{ guard, rooms, metrics, pageFile, log, token: process.env.MODYARD_METRICS_TOKEN },
+    ...{ access, rooms, metrics, pageFile, log, token: process.env.MODYARD_METRICS_TOKEN },
     matchmaking: () => matchmaking,
     // Losing Redis is not unhealthy: a restart would only end the sessions.
     health: () => ({ status: rooms.isDraining ? "draining" : matchmaking ? "ok" : "starting", matchmaking: isUp() }),
@@ -78,14 +78,14 @@ export async function startNode(options: NodeOptions): Promise<FleetNode> {
   try {
     backend = redisAddress ? await openRedisBackend(redisAddress, log) : openLocalBackend(colyseus);
     const address = publicUrl?.href ?? (redis ? web.url : "");
-    matchmaking = await Matchmaking.open({ colyseus, backend, plan, rooms, address, log, key: new NodeKey() });
+    matchmaking = await Matchmaking.open({ colyseus, backend, config, rooms, address, log, key: new NodeKey() });
   } catch (error) {
     backend?.close();
     await web.close();
     throw error;
   }
   const company = redisAddress ? `with the nodes on Redis at ${redisAddress.shown}` : "alone";
-  log({ level: "info", message: `This node works ${company}, and offers: ${[...plan.kinds.keys()].join(", ")}` });
+  log({ level: "info", message: `This node works ${company}, and offers: ${[...config.kinds.keys()].join(", ")}` });
 
   const stop = new AbortController();
   const endIn = (seconds: number): void => {
@@ -107,7 +107,7 @@ export async function startNode(options: NodeOptions): Promise<FleetNode> {
   return {
     url: publicUrl?.href ?? web.url,
     closed,
-    drain: () => endIn(plan.fleet.drainSeconds),
+    drain: () => endIn(config.fleet.drainSeconds),
     close: () => endIn(0),
   };
 }
@@ -150,7 +150,7 @@ function readPublicUrl(typed: string): URL {
 }
 
 /** The most players that the node can hold, which sets its connection limit. */
-function mostPlayers({ kinds, fleet }: Plan): number {
+function mostPlayers({ kinds, fleet }: NodeConfig): number {
   const sizes = [...kinds.values()].map(({ description }) => description);
   const worlds = sizes.filter(({ saved }) => saved).reduce((sum, { maxPlayers }) => sum + maxPlayers, 0);
   return worlds + fleet.maxRooms * Math.max(...sizes.map(({ maxPlayers }) => maxPlayers));

@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
 import { type Answer, pagePolicy } from "../server/http/routes.ts";
 import type { TokenSyncPage } from "../wire/lobby.ts";
-import { Refused } from "./refused.ts";
+import { LobbyError } from "./lobby-error.ts";
 
 const MAX_FORM_BYTES = 32 * 1024;
 
@@ -13,7 +13,7 @@ const MAX_FORM_BYTES = 32 * 1024;
 export async function tokenSyncPage(request: IncomingMessage, nodes: readonly string[]): Promise<Answer> {
   const isPosted = request.method === "POST";
   if (isPosted && !(Number(request.headers["content-length"]) <= MAX_FORM_BYTES)) {
-    throw new Refused(413, "The form is too large. Go back, and join again.");
+    throw new LobbyError(413, "The form is too large. Go back, and join again.");
   }
   const form = new URLSearchParams(isPosted ? await text(request).catch(() => "") : "");
   const data: TokenSyncPage = { nodes, message: form.get("message") };

@@ -2,7 +2,7 @@ import { existsSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { plainText } from "../formats/plain-text.ts";
 import { isWritable } from "../saves/default-save.ts";
-import type { Kind } from "./read-plan.ts";
+import type { Kind } from "./node-config.ts";
 
 const NOTE = "This world has been made in the fleet. While this file is here, no node makes it a second time.\n";
 
@@ -26,8 +26,8 @@ export class WorldFiles {
     for (const { id, fleet } of kinds) {
       if (fleet.save === null) continue;
       this.#saves.set(id, fleet.save);
-      const news = this.#find(id, fleet.save);
-      if (news) log(plainText(news));
+      const message = this.#find(id, fleet.save);
+      if (message) log(plainText(message));
     }
   }
 

@@ -54,7 +54,7 @@ async function joinAt(page: URL, options: JoinSessionOptions, ticket?: string): 
   const others = new Map<string, string>();
   let peer: NodePeer | undefined;
 
-  function hear(notice: Notice): void {
+  function onNotice(notice: Notice): void {
     if (notice.type === "warning" && warnings.length < MAX_WARNINGS) warnings.push(notice.text);
     if (notice.type === "say" || notice.type === "warning") onEvent?.(notice);
     else if (notice.type === "chat") onEvent?.({ type: "chat", name: notice.name, text: notice.text });
@@ -65,7 +65,7 @@ async function joinAt(page: URL, options: JoinSessionOptions, ticket?: string): 
     ...{ name, workshop, fetch, password, ticket, signal, onProgress },
     token: token === undefined ? undefined : tokenForHost(token, page),
     timeoutMs: TIMEOUT_MS,
-    onNotice: hear,
+    onNotice: onNotice,
   });
   try {
     await Promise.race([peer.arrived, peer.closed]);
@@ -75,10 +75,10 @@ async function joinAt(page: URL, options: JoinSessionOptions, ticket?: string): 
     await peer.leave();
     throw error;
   }
-  return publicFace(peer, page.href, warnings);
+  return toPublicPeer(peer, page.href, warnings);
 }
 
-/** Brings `known` up to date. A resync sends the whole roster again, which is no news. */
+/** Brings `known` up to date. A resync sends the whole roster again, which causes no events. */
 function compareRoster({ mirror: { players }, playerId }: NodePeer, known: Map<string, string>): PeerEvent[] {
   const events: PeerEvent[] = [];
   for (const [id, name] of known) if (!players.has(id) && known.delete(id)) events.push({ type: "leave", id, name });
@@ -90,9 +90,9 @@ function compareRoster({ mirror: { players }, playerId }: NodePeer, known: Map<s
   return events;
 }
 
-function publicFace(peer: NodePeer, url: string, warnings: readonly string[]): Peer {
+function toPublicPeer(peer: NodePeer, url: string, warnings: readonly string[]): Peer {
   const { mirror } = peer;
-  let errand: AbortController | undefined;
+  let walking: AbortController | undefined;
 
   return {
     id: peer.playerId,
@@ -119,14 +119,14 @@ function publicFace(peer: NodePeer, url: string, warnings: readonly string[]): P
     walk(direction) {
       const [x, , z] = checkVector(direction, "the direction");
       const length = Math.max(1, Math.hypot(x, z));
-      errand?.abort();
+      walking?.abort();
       peer.walk(x / length, z / length);
     },
     async walkTo(feet) {
       const target = checkVector(feet, "feet");
-      errand?.abort();
-      errand = new AbortController();
-      return walkTo(peer, target, errand.signal);
+      walking?.abort();
+      walking = new AbortController();
+      return walkTo(peer, target, walking.signal);
     },
     jump: () => void peer.walk(...peer.heading, true),
     lookAt(point) {

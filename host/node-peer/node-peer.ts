@@ -16,7 +16,7 @@ import type { Offer } from "../wire/handshake.ts";
 import { AVATAR_ARCHETYPE, type Notice } from "../wire/packet.ts";
 import type { Aim, PeerMessage } from "../wire/peer-messages.ts";
 import { findById } from "./find-by-id.ts";
-import { gatherHoldings, type Holdings, listForHello, type Sources } from "./holdings.ts";
+import { listForHello, loadPeerContent, type PeerContent, type Sources } from "./peer-content.ts";
 
 interface NodePeerOptions extends Sources {
   readonly name: string;
@@ -31,7 +31,7 @@ interface NodePeerOptions extends Sources {
   readonly onNotice?: (notice: Notice) => void;
 }
 
-const FAREWELL_MS = 2000;
+const CLOSE_GRACE_MS = 2000;
 
 /** A joined peer in a Node program. The harness and `joinSession` are both made of it. */
 export class NodePeer {
@@ -54,23 +54,23 @@ export class NodePeer {
   readonly #socket: WebSocket;
   /** Aborts when the peer is no longer joined. `closed` resolves with its reason. */
   readonly #over = new AbortController();
-  #holdings: Holdings;
+  #content: PeerContent;
   #connection: Connection | undefined;
   /** Messages are handled in order. Packets that follow an offer wait here until its content is ready. */
   #turn: Promise<void> = Promise.resolve();
   #sequence = 0;
   #hasFaced = false;
 
-  private constructor(host: HostAccess, options: NodePeerOptions, offer: Offer, holdings: Holdings) {
+  private constructor(host: HostAccess, options: NodePeerOptions, offer: Offer, content: PeerContent) {
     this.offer = offer;
     this.#options = options;
     this.#host = { ...host, signal: this.#over.signal };
-    this.#holdings = holdings;
+    this.#content = content;
     let arrive = (): void => {};
     this.arrived = new Promise((resolve) => {
       arrive = resolve;
     });
-    this.mirror = new Mirror((name) => isDerived(name) || (this.#holdings.archetypes?.has(name) ?? true), {
+    this.mirror = new Mirror((name) => isDerived(name) || (this.#content.archetypes?.has(name) ?? true), {
       notice: (notice) => {
         if (notice.type === "teleported" && notice.yaw !== null) this.#face(notice.yaw);
         if (notice.type === "levels") this.levels.follow(host, notice);
@@ -99,9 +99,9 @@ export class NodePeer {
     let offer = await fetchOfferInTime(host, options.timeoutMs);
     let { ticket } = options;
     for (let tries = 1; ; tries++) {
-      const holdings = await gatherHoldings(host, offer, options);
+      const content = await loadPeerContent(host, offer, options);
       options.signal?.throwIfAborted();
-      const peer = new NodePeer(host, options, offer, holdings);
+      const peer = new NodePeer(host, options, offer, content);
       try {
         await peer.#sayHello(ticket);
         return peer;
@@ -113,7 +113,7 @@ export class NodePeer {
         if (!(error instanceof JoinRefused) || error.details.length === 0) throw error;
         // If the host reloaded between the offer and the hello, try again with the new offer.
         const latest = tries < 3 ? await fetchOffer(host).catch(() => offer) : offer;
-        if (isSameOffer(latest, offer)) throw new JoinRefused(error.reason, [...error.details, ...holdings.faults]);
+        if (isSameOffer(latest, offer)) throw new JoinRefused(error.reason, [...error.details, ...content.faults]);
         offer = latest;
       }
     }
@@ -199,7 +199,7 @@ export class NodePeer {
 
   async #sayHello(ticket: string | undefined): Promise<void> {
     const { name, token = randomBytes(24).toString("hex"), password } = this.#options;
-    const mods = listForHello(this.#holdings.mods, this.offer);
+    const mods = listForHello(this.#content.mods, this.offer);
     const hello = { name, token, mods, ...(password && { password }), ...(ticket && { ticket }) };
     this.#connection = await connect(this.#socket as PeerSocket, hello, {
       packet: (bytes) =>
@@ -214,15 +214,15 @@ export class NodePeer {
       this.#end(error);
       throw this.#over.signal.reason;
     });
-    for (const fault of this.#holdings.faults) this.#warn(`Your copy of a mod has an error. ${fault}`);
+    for (const fault of this.#content.faults) this.#warn(`Your copy of a mod has an error. ${fault}`);
   }
 
   /** Handles a reload. The peer stays joined, and is warned if its own copies no longer match. */
   async #follow(offer: Offer): Promise<void> {
     if (isSameOffer(offer, this.offer)) return;
     this.offer = offer;
-    this.#holdings = await gatherHoldings(this.#host, offer, this.#options);
-    for (const difference of findDifferences(offer, this.#holdings.mods)) {
+    this.#content = await loadPeerContent(this.#host, offer, this.#options);
+    for (const difference of findDifferences(offer, this.#content.mods)) {
       this.#warn(`The host has reloaded its mods, and yours now differ. ${difference}`);
     }
   }
@@ -259,7 +259,7 @@ export class NodePeer {
     this.#over.abort(error);
     this.levels.close();
     this.#socket.close();
-    const timer = setTimeout(() => this.#socket.terminate(), FAREWELL_MS);
+    const timer = setTimeout(() => this.#socket.terminate(), CLOSE_GRACE_MS);
     void this.closed.then(() => clearTimeout(timer));
   }
 }

@@ -8,7 +8,7 @@ export interface Transform {
 }
 
 /** Where a moving entity is expected to be at the tick of its next update. */
-export interface Coast {
+export interface Extrapolation {
   readonly until: number;
   readonly position: Vec3;
 }
@@ -22,7 +22,7 @@ const DELAY_TICKS = 2 * TICKS_PER_SEND;
 /** A larger difference from the host's clock is corrected at once, not gradually. */
 const RESYNC_TICKS = 30;
 /** A longer move between two sends is a teleport, and is not interpolated. */
-const LEAP_METRES = 8;
+const TELEPORT_METRES = 8;
 const SAMPLES = 6;
 const STRIDE = 11;
 
@@ -64,12 +64,16 @@ export class Track {
   }
 
   /** Adds a sample. An extrapolation is approached from the drawn pose, so a wrong guess is corrected smoothly. */
-  add(heardAt: number, { position: heard, rotation, scale }: Transform, coast: Coast | null = null): void {
+  add(
+    heardAt: number,
+    { position: heard, rotation, scale }: Transform,
+    extrapolation: Extrapolation | null = null,
+  ): void {
     const samples = this.#samples;
-    const tick = Math.max(heardAt, coast?.until ?? 0);
-    const position = coast?.position ?? heard;
+    const tick = Math.max(heardAt, extrapolation?.until ?? 0);
+    const position = extrapolation?.position ?? heard;
     if (this.#isGuess) this.#cutGuessAt(heardAt - TICKS_PER_SEND);
-    this.#isGuess = coast !== null;
+    this.#isGuess = extrapolation !== null;
     const newest = samples[(this.#count - 1) * STRIDE] as number;
     // A still entity is not sent, so it started moving one send ago, however old its last sample is.
     if (newest < heardAt - TICKS_PER_SEND) this.#repeatNewest(heardAt - TICKS_PER_SEND);
@@ -96,7 +100,7 @@ export class Track {
     const ticks = (samples[to] as number) - (samples[from] as number);
     const progress = (tick - (samples[from] as number)) / ticks;
     const share =
-      from < to && progress > 0 && leap < (LEAP_METRES * Math.max(1, ticks / TICKS_PER_SEND)) ** 2 ? progress : 0;
+      from < to && progress > 0 && leap < (TELEPORT_METRES * Math.max(1, ticks / TICKS_PER_SEND)) ** 2 ? progress : 0;
 
     for (let i = 0; i < 10; i++) {
       // q and -q are the same rotation; the nearer one is the short way round.

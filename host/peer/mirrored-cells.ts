@@ -2,8 +2,8 @@ import { beginBaseline, readWay } from "../wire/baseline.ts";
 import { BitReader, unzigzag } from "../wire/bits.ts";
 import { type ByteReader, WireError } from "../wire/bytes.ts";
 import { HANDOVER_ORDERS, Mask, Op, SLOWEST_PACE, TICKS_PER_SEND } from "../wire/packet.ts";
-import type { Coast } from "./interpolation.ts";
-import { blankBaseline, coastOf, type Member, positionOf } from "./members.ts";
+import type { Extrapolation } from "./interpolation.ts";
+import { blankBaseline, type CellMember, extrapolate, positionOf } from "./members.ts";
 import { blankEntity, type MirroredEntity, readFields } from "./read-fields.ts";
 import { readMoves } from "./read-moves.ts";
 
@@ -14,7 +14,7 @@ export interface EntityListener {
    * `onlyTransform` is true when nothing but its position, rotation or scale can have changed. An `extrapolation` comes
    * with a distant moving entity that will not be updated for a while.
    */
-  changed?(entity: MirroredEntity, onlyTransform: boolean, coast: Coast | null): void;
+  changed?(entity: MirroredEntity, onlyTransform: boolean, extrapolation: Extrapolation | null): void;
   /** `despawned` is false when it only went out of view. */
   removed?(entity: MirroredEntity, despawned: boolean): void;
 }
@@ -29,12 +29,12 @@ export class MirroredCells {
 
   readonly #resolve: Resolve;
   readonly #listener: EntityListener;
-  readonly #cells = new Map<number, Map<number, Member>>();
+  readonly #cells = new Map<number, Map<number, CellMember>>();
   /** By cell: the members that it had when the host stopped sending its changes. */
-  readonly #held = new Map<number, Set<Member>>();
-  readonly #members = new Map<number, Member>();
-  #near: Member[] = [];
-  #leaving: Member[] = [];
+  readonly #held = new Map<number, Set<CellMember>>();
+  readonly #members = new Map<number, CellMember>();
+  #near: CellMember[] = [];
+  #leaving: CellMember[] = [];
   #tick = 0;
   #packet = 0;
 
@@ -72,7 +72,7 @@ export class MirroredCells {
   }
 
   hold(id: number): void {
-    const held = this.#held.get(id) ?? new Set<Member>();
+    const held = this.#held.get(id) ?? new Set<CellMember>();
     for (const member of this.#cells.get(id)?.values() ?? []) {
       member.heldIn = held;
       held.add(member);
@@ -99,7 +99,7 @@ export class MirroredCells {
       } else {
         const mask = reader.varint();
         readFields(reader, member.entity, mask);
-        this.#tell(member, mask < Mask.parts);
+        this.#notify(member, mask < Mask.parts);
       }
     }
     if (cell.size === 0) this.#cells.delete(id);
@@ -111,15 +111,15 @@ export class MirroredCells {
     const bits = new BitReader(reader.sized());
     const cell = this.#cells.get(id);
     let index = -1;
-    const next = (): Member => {
+    const next = (): CellMember => {
       index += bits.code(0) + 1;
       const member = cell?.get(index);
       if (!member) throw outOfStep(id, index);
       return member;
     };
     for (const member of readMoves(bits, this.#tick, "baseline", bits.code(4), next)) {
-      member.toldIn = this.#packet;
-      member.coast = pace > 1 ? coastOf(member.baseline, this.#tick, pace * TICKS_PER_SEND) : null;
+      member.updatedIn = this.#packet;
+      member.extrapolation = pace > 1 ? extrapolate(member.baseline, this.#tick, pace * TICKS_PER_SEND) : null;
       if (!member.nearBaseline) this.#show(member, member.baseline);
     }
   }
@@ -153,28 +153,34 @@ export class MirroredCells {
       member.nearBaseline = [...member.baseline];
       near.push(member);
     }
-    readMoves(new BitReader(reader.sized()), this.#tick, "nearBaseline", near.length, (place) => near[place] as Member);
+    readMoves(
+      new BitReader(reader.sized()),
+      this.#tick,
+      "nearBaseline",
+      near.length,
+      (place) => near[place] as CellMember,
+    );
     for (const member of near) {
-      member.coast = null;
+      member.extrapolation = null;
       this.#show(member, member.nearBaseline as number[]);
     }
   }
 
-  #leaveNear(member: Member | undefined): void {
+  #leaveNear(member: CellMember | undefined): void {
     const baseline = member?.nearBaseline;
     if (!member || !baseline) throw new WireError("the near list is out of step");
     member.nearBaseline = null;
     if (member.cells === 0) return;
     // Unless its cell has just updated it, the entity is extrapolated until the cell's next update.
-    if (member.toldIn === this.#packet) this.#show(member, member.baseline);
+    if (member.updatedIn === this.#packet) this.#show(member, member.baseline);
     else {
-      member.coast = coastOf(baseline, this.#tick, SLOWEST_PACE * TICKS_PER_SEND);
-      this.#tell(member, true);
+      member.extrapolation = extrapolate(baseline, this.#tick, SLOWEST_PACE * TICKS_PER_SEND);
+      this.#notify(member, true);
     }
   }
 
   /** Reads an entity that enters a cell. `last` holds the previous enter's values, which this one is relative to. */
-  #enter(reader: ByteReader, last: Record<"uid" | "x" | "y" | "z", number>): Member {
+  #enter(reader: ByteReader, last: Record<"uid" | "x" | "y" | "z", number>): CellMember {
     last.uid += reader.signed();
     const { uid } = last;
     const [archetype, known] = this.#resolve(reader.varint());
@@ -187,26 +193,26 @@ export class MirroredCells {
     entity.position = positionOf(baseline);
     readFields(reader, entity, mask);
 
-    const toldIn = this.#packet;
+    const updatedIn = this.#packet;
     const had = this.#members.get(uid);
     if (had) {
       const { position, rotation, scale } = mask & Mask.pinned && !had.heldIn ? had.entity : entity;
       const cells = had.heldIn?.delete(had) ? had.cells : had.cells + 1;
       Object.assign(had.entity, entity, { position, rotation, scale });
-      Object.assign(had, { baseline, toldIn, coast: null, cells, heldIn: null });
-      this.#tell(had, false);
+      Object.assign(had, { baseline, updatedIn, extrapolation: null, cells, heldIn: null });
+      this.#notify(had, false);
       return had;
     }
-    const member: Member = {
+    const member: CellMember = {
       entity,
       known,
       cells: 1,
       despawned: false,
       heldIn: null,
       baseline,
-      toldIn,
+      updatedIn,
       nearBaseline: null,
-      coast: null,
+      extrapolation: null,
     };
     this.#members.set(uid, member);
     if (known) {
@@ -216,22 +222,22 @@ export class MirroredCells {
     return member;
   }
 
-  #show(member: Member, baseline: readonly number[]): void {
+  #show(member: CellMember, baseline: readonly number[]): void {
     member.entity.position = positionOf(baseline);
-    this.#tell(member, true);
+    this.#notify(member, true);
   }
 
-  #tell({ known, entity, coast }: Member, onlyTransform: boolean): void {
-    if (known) this.#listener.changed?.(entity, onlyTransform, coast);
+  #notify({ known, entity, extrapolation }: CellMember, onlyTransform: boolean): void {
+    if (known) this.#listener.changed?.(entity, onlyTransform, extrapolation);
   }
 
-  #leave(member: Member): void {
+  #leave(member: CellMember): void {
     member.cells--;
     this.#leaving.push(member);
   }
 
-  #cellOf(id: number): Map<number, Member> {
-    const cell = this.#cells.get(id) ?? new Map<number, Member>();
+  #cellOf(id: number): Map<number, CellMember> {
+    const cell = this.#cells.get(id) ?? new Map<number, CellMember>();
     this.#cells.set(id, cell);
     return cell;
   }

@@ -38,7 +38,7 @@ export class PeerLevels {
   }
 
   follow(host: HostAccess, { afresh, loaded, unloaded }: LevelsNotice): void {
-    if (!Array.isArray(loaded) || !loaded.every(isSound) || !Array.isArray(unloaded))
+    if (!Array.isArray(loaded) || !loaded.every(isValid) || !Array.isArray(unloaded))
       throw new WireError("a list of levels is malformed");
     this.#host = host;
     const come = new Set(loaded.map(({ id }) => id));
@@ -122,6 +122,6 @@ export class PeerLevels {
 }
 
 /** Validates a listed level, since its hash becomes a URL and its size limits a download. */
-function isSound(level: Wanted | null): boolean {
+function isValid(level: Wanted | null): boolean {
   return typeof level?.id === "string" && isHash(level.hash) && level.size <= WORLD_LIMITS.bakedBytes;
 }

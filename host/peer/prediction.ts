@@ -4,8 +4,8 @@ import type { Owner } from "../physics/collider-world.ts";
 import { BLOCKING } from "../physics/groups.ts";
 import { castRay } from "../physics/queries.ts";
 import type { OwnState } from "../wire/packet.ts";
+import { type CollisionContent, NearbyColliders } from "./nearby-colliders.ts";
 import type { MirroredEntity } from "./read-fields.ts";
-import { type CollisionContent, Surroundings } from "./surroundings.ts";
 
 export { loadPhysics } from "../physics/physics.ts";
 
@@ -17,22 +17,22 @@ export class Prediction {
   readonly character: Character;
   /** A character at the last position that the host confirmed. */
   readonly #confirmed: Character;
-  readonly #surroundings: Surroundings;
+  readonly #colliders: NearbyColliders;
   #speed: number | null = null;
 
   constructor(entities: ReadonlyMap<number, MirroredEntity>, content: CollisionContent) {
-    this.#surroundings = new Surroundings(entities, content);
-    this.character = new Character(this.#surroundings.physics, 0, ZERO);
-    this.#confirmed = new Character(this.#surroundings.physics, 1, ZERO);
+    this.#colliders = new NearbyColliders(entities, content);
+    this.character = new Character(this.#colliders.physics, 0, ZERO);
+    this.#confirmed = new Character(this.#colliders.physics, 1, ZERO);
   }
 
   /** The entity was added, changed or removed. */
   note(entity: MirroredEntity): void {
-    this.#surroundings.note(entity);
+    this.#colliders.note(entity);
   }
 
   walk(move: Walk): void {
-    this.#surroundings.update(this.character.position);
+    this.#colliders.update(this.character.position);
     this.character.walk(move, this.#speed ?? 1);
   }
 
@@ -42,7 +42,7 @@ export class Prediction {
   reconcile(own: OwnState, unconfirmed: readonly Walk[]): Vec3 {
     const { character } = this;
     const jumped = this.#speed === null || vec.distance(own.position, this.#confirmed.position) > 4;
-    this.#surroundings.update(jumped ? own.position : character.position);
+    this.#colliders.update(jumped ? own.position : character.position);
     // The replay starts at the confirmed position, so a platform there shifts the result sideways. The height comes
     // from whatever the player ends up on.
     const [x, , z] = jumped ? ZERO : settle(this.#confirmed);
@@ -57,13 +57,13 @@ export class Prediction {
   isBlocked(from: Vec3, to: Vec3, counts: (uid: number) => boolean): boolean {
     const ray = { origin: from, direction: vec.normalize(vec.sub(to, from)), length: vec.distance(from, to) };
     const accept = (owner: Owner): boolean => owner.kind !== "entity" || counts(owner.instance.key);
-    return castRay(this.#surroundings.physics, ray, BLOCKING, accept) !== null;
+    return castRay(this.#colliders.physics, ray, BLOCKING, accept) !== null;
   }
 
   close(): void {
     this.character.remove();
     this.#confirmed.remove();
-    this.#surroundings.physics.free();
+    this.#colliders.physics.free();
   }
 }
 

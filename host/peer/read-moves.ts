@@ -2,7 +2,7 @@ import { advanceBaseline, deltasBy, expected } from "../wire/baseline.ts";
 import { type BitReader, unzigzag } from "../wire/bits.ts";
 import { WireError } from "../wire/bytes.ts";
 import { readTurn, Turn } from "../wire/turn.ts";
-import type { Member } from "./members.ts";
+import type { CellMember } from "./members.ts";
 
 /**
  * Reads one block of moves, in the layout that wire/packet.ts describes. `next` gives each entry's member. Advances the
@@ -13,9 +13,9 @@ export function readMoves(
   tick: number,
   kind: "baseline" | "nearBaseline",
   count: number,
-  next: (place: number) => Member,
-): Member[] {
-  const advance = (member: Member, missOf: (axis: number) => number): void => {
+  next: (place: number) => CellMember,
+): CellMember[] {
+  const advance = (member: CellMember, missOf: (axis: number) => number): void => {
     const baseline = member[kind] as number[];
     const deltas = deltasBy(baseline, 0, tick);
     const x = expected(baseline, 0, 0, deltas) + missOf(0);
@@ -23,8 +23,8 @@ export function readMoves(
     advanceBaseline(baseline, 0, tick, x, y, expected(baseline, 0, 2, deltas) + missOf(2));
   };
   const calm = (): number => bits.bits(1) && 1 - 2 * bits.bits(1);
-  const members: Member[] = [];
-  const surprised: Member[] = [];
+  const members: CellMember[] = [];
+  const surprised: CellMember[] = [];
   while (members.length < count) {
     const member = next(members.length);
     members.push(member);

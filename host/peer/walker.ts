@@ -32,7 +32,7 @@ export class Walker {
   #ticksHeld = 0;
   #tickedAt: number | null = null;
   #position: Vec3 = ZERO;
-  #lastStride: Vec3 = ZERO;
+  #lastStep: Vec3 = ZERO;
   #error: Vec3 = ZERO;
   #easedAt = 0;
   #snap = true;
@@ -89,7 +89,7 @@ export class Walker {
     this.#carriedTrack.read(drawTick, this.#carriedPose);
     const [x, y, z] = this.#carriedPose;
     const notYetCarried = vec.sub(this.#carried, [x, y, z]);
-    const notYetWalked = vec.scale(this.#lastStride, 1 - Math.min(1, (nowMs - (this.#tickedAt ?? nowMs)) / TICK_MS));
+    const notYetWalked = vec.scale(this.#lastStep, 1 - Math.min(1, (nowMs - (this.#tickedAt ?? nowMs)) / TICK_MS));
     return vec.sub(vec.add(this.#position, this.#error), vec.add(notYetCarried, notYetWalked));
   }
 
@@ -104,7 +104,7 @@ export class Walker {
     const wanted = stalled ? STAND : intent;
     const [x, z, jump] = [roundAxis(wanted.x), roundAxis(wanted.z), wanted.jump];
     const hold = x === 0 && z === 0 && !jump && (stalled || (this.prediction?.character.resting ?? true));
-    this.#lastStride = ZERO;
+    this.#lastStep = ZERO;
     if (hold && this.#held) {
       const turned = yaw !== this.#held.yaw || pitch !== this.#held.pitch;
       if (++this.#ticksHeld < TICKS_PER_SEND || !turned) return null;
@@ -124,7 +124,7 @@ export class Walker {
     const [x, y, z] = vec.sub(position, this.#position);
     const stair = wasGrounded && grounded && Math.abs(y) > STAIR_METRES ? y : 0;
     this.#error = vec.sub(this.#error, [0, stair, 0]);
-    this.#lastStride = [x, y - stair, z];
+    this.#lastStep = [x, y - stair, z];
     this.#position = position;
   }
 }

@@ -5,9 +5,9 @@ import { Socket } from "node:net";
 import { dirname } from "node:path";
 import { CHANNEL_FD, Channel } from "../runtime/channel.ts";
 import { removePath } from "../runtime/remove-path.ts";
-import type { FromKeeper, KeeperRequests, ToKeeper } from "./keeper-process.ts";
 import { DamagedSaveError, explain } from "./save-error.ts";
 import { SaveFile } from "./save-file.ts";
+import type { FromSaveProcess, SaveRequests, ToSaveProcess } from "./save-process.ts";
 
 const [file = "", mode] = process.argv.slice(2);
 // These signals reach the whole process group, and the supervisor still has a last checkpoint to send.
@@ -20,7 +20,7 @@ function save(): SaveFile {
   return opened;
 }
 
-const requests: KeeperRequests = {
+const requests: SaveRequests = {
   open: () => save().writer,
   read: () => save().read(),
   write(changes, writer) {
@@ -35,7 +35,7 @@ const socket = new Socket({ fd: CHANNEL_FD }).on("close", () => {
   if (mode === "temporary") removePath(dirname(file));
   process.exit();
 });
-const channel: Channel<ToKeeper, FromKeeper> = new Channel(socket, {
+const channel: Channel<ToSaveProcess, FromSaveProcess> = new Channel(socket, {
   value({ name, args }) {
     try {
       channel.sendValue({ value: (requests[name] as (...given: unknown[]) => unknown)(...args) });

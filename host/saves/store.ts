@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import { dirname, join, resolve } from "node:path";
 import { tryRemovePath } from "../runtime/remove-path.ts";
 import { Turns } from "../runtime/turns.ts";
-import { KeeperProcess } from "./keeper-process.ts";
 import { addChanges, type ChangeSet, type RecordChange, type SaveRecord } from "./records.ts";
 import { SaveError } from "./save-error.ts";
 import { makeTemporaryFolder } from "./save-paths.ts";
+import { SaveProcess } from "./save-process.ts";
 
 type StoreLog = (level: "info" | "error", message: string) => void;
 
@@ -23,14 +23,14 @@ export class Store {
   /** Distinguishes our writes from those of a host that took the lock while the save process was restarting. */
   readonly #writer = randomUUID();
   #firstWriter: string | undefined;
-  #keeper: KeeperProcess | undefined;
+  #child: SaveProcess | undefined;
   #unwritten: ChangeSet = new Map();
   #begun = false;
   #hasWritten = false;
   #writeQueued = false;
   /** If set, the file is backed up before the next write, and this is the reason. */
   #backupDue: string | undefined;
-  #trouble = "";
+  #lastError = "";
 
   /** Without a file the store is temporary. Nothing is written until `begin`, so a failed start changes nothing. */
   constructor(node: string, file: string | undefined, log: StoreLog) {
@@ -45,7 +45,7 @@ export class Store {
   /** The world as of the last checkpoint, in a fixed order. The first call opens, locks and checks the file. */
   read(): Promise<SaveRecord[]> {
     return this.#turns.take(async () => {
-      const written = this.#file ? await this.#ask((keeper) => keeper.request("read")) : [];
+      const written = this.#file ? await this.#ask((child) => child.request("read")) : [];
       const all = addChanges(addChanges(new Map(), written), this.#unwritten.values());
       return [...all.keys()]
         .sort()
@@ -63,13 +63,13 @@ export class Store {
       this.#writeQueued = false;
       try {
         await this.#flush();
-        if (this.#trouble) this.#log("info", "Saving works again, and nothing was lost.");
-        this.#trouble = "";
+        if (this.#lastError) this.#log("info", "Saving works again, and nothing was lost.");
+        this.#lastError = "";
       } catch (error) {
         const { message } = error as Error;
-        if (message !== this.#trouble)
+        if (message !== this.#lastError)
           this.#log("error", `${message} The session goes on, and is saved as soon as it can be.`);
-        this.#trouble = message;
+        this.#lastError = message;
       }
     });
   }
@@ -110,7 +110,7 @@ export class Store {
         throw new SaveError(`${(error as Error).message} The end of this session was not saved; the file is whole.`);
       } finally {
         this.#begun = false;
-        await this.#keeper?.close();
+        await this.#child?.close();
         if (this.#temporary && this.#file) tryRemovePath(dirname(this.#file));
       }
     });
@@ -118,7 +118,7 @@ export class Store {
 
   async #flush(): Promise<void> {
     if (this.#backupDue) {
-      const copy = await this.#ask((keeper) => keeper.request("backUp"));
+      const copy = await this.#ask((child) => child.request("backUp"));
       this.#log("info", `${this.#backupDue}, so the save was first copied to ${copy}`);
       this.#backupDue = undefined;
     }
@@ -126,7 +126,7 @@ export class Store {
     if (changes.size === 0) return;
     this.#unwritten = new Map();
     try {
-      await this.#ask((keeper) => keeper.request("write", [...changes.values()], this.#writer));
+      await this.#ask((child) => child.request("write", [...changes.values()], this.#writer));
       this.#hasWritten = true;
     } catch (error) {
       this.#unwritten = addChanges(changes, this.#unwritten.values());
@@ -135,33 +135,33 @@ export class Store {
   }
 
   /** If the save process has died, restarts it and asks again. Every request is safe to repeat. */
-  async #ask<T>(question: (keeper: KeeperProcess) => Promise<T>): Promise<T> {
-    const keeper = this.#keeper ?? (await this.#startKeeper());
+  async #ask<T>(question: (child: SaveProcess) => Promise<T>): Promise<T> {
+    const child = this.#child ?? (await this.#startProcess());
     try {
-      return await question(keeper);
+      return await question(child);
     } catch (error) {
-      if (!keeper.hasEnded) throw error;
-      this.#keeper = undefined;
-      return question(await this.#startKeeper());
+      if (!child.hasEnded) throw error;
+      this.#child = undefined;
+      return question(await this.#startProcess());
     }
   }
 
-  async #startKeeper(mayRetry = true): Promise<KeeperProcess> {
+  async #startProcess(mayRetry = true): Promise<SaveProcess> {
     this.#file ??= join(makeTemporaryFolder(), "world.db");
-    const keeper = new KeeperProcess(this.#node, this.#file, this.#temporary);
+    const child = new SaveProcess(this.#node, this.#file, this.#temporary);
     try {
-      const writer = await keeper.request("open");
+      const writer = await child.request("open");
       this.#firstWriter ??= writer;
       if (writer !== this.#writer && (writer !== this.#firstWriter || (writer === "" && this.#hasWritten)))
         throw new SaveError(`The save ${this.#file} was changed or removed by someone else. Put this world's back.`);
     } catch (error) {
-      const died = keeper.hasEnded;
-      await keeper.close();
+      const died = child.hasEnded;
+      await child.close();
       // Ctrl-C reaches the whole process group, and kills a save process that has no signal handlers yet.
-      if (died && mayRetry) return this.#startKeeper(false);
+      if (died && mayRetry) return this.#startProcess(false);
       throw error;
     }
-    this.#keeper = keeper;
-    return keeper;
+    this.#child = child;
+    return child;
   }
 }

@@ -2,10 +2,10 @@ import { resolve } from "node:path";
 import { plainText } from "../formats/plain-text.ts";
 import { DamagedSaveError, SaveError } from "../saves/save-error.ts";
 import { moveToBackup } from "../saves/save-paths.ts";
-import { Session, type SessionOptions } from "./session.ts";
+import { type OpenSessionOptions, Session } from "./session.ts";
 
 /** As `Session.open`, but with `fresh` a damaged save is moved to a backup, and does not stop the start. */
-export async function openSession(options: SessionOptions): Promise<Session> {
+export async function openSession(options: OpenSessionOptions): Promise<Session> {
   try {
     return await Session.open(options);
   } catch (error) {

@@ -17,7 +17,7 @@ import { FileRecorder } from "./recording/file-recorder.ts";
 import { LevelSupply } from "./runner/level-supply.ts";
 import { WorldRunner } from "./runner/world-runner.ts";
 
-export interface SessionOptions extends LoadRequest {
+export interface OpenSessionOptions extends LoadRequest {
   /** The file that keeps the world. Without it, a temporary file is used. */
   readonly save?: string | undefined;
   /** The user did not name `save`, and so may not know that it holds a world. */
@@ -65,7 +65,7 @@ export class Session {
   /** By mod: the errors that it has caused since it was last edited or reset. */
   readonly faults = new Map<string, { readonly count: number; readonly last: string }>();
 
-  readonly #options: SessionOptions;
+  readonly #options: OpenSessionOptions;
   readonly #store: Store;
   readonly #recorder: FileRecorder | undefined;
   readonly #runner: WorldRunner;
@@ -78,7 +78,7 @@ export class Session {
   #beginning: Promise<void> | undefined;
   #closing: Promise<void> | undefined;
 
-  private constructor(options: SessionOptions, runtime: Runtime) {
+  private constructor(options: OpenSessionOptions, runtime: Runtime) {
     this.#options = options;
     const { record } = options;
     this.#recorder =
@@ -102,7 +102,7 @@ export class Session {
    * Resolves once every mod has started. Rejects with a `ContentError` when the workshop cannot be played, and with a
    * `SaveError` when the save cannot be used.
    */
-  static async open(options: SessionOptions): Promise<Session> {
+  static async open(options: OpenSessionOptions): Promise<Session> {
     // The simulation and the save process start while the loader works.
     const session = new Session(options, await resolveRuntime());
     try {

@@ -9,14 +9,14 @@ const ports = new Map<Server, number>();
 let lastPort = 49_151;
 
 /** One end of a connection, with as much of a socket's interface as HTTP and WebSocket use. */
-class End extends Duplex {
+class FakeSocket extends Duplex {
   readonly remoteAddress = ADDRESS;
   readonly setTimeout = () => this;
   readonly setNoDelay = () => this;
   readonly setKeepAlive = () => this;
   readonly ref = () => this;
   readonly unref = () => this;
-  other: End | undefined;
+  other: FakeSocket | undefined;
 
   override _read(): void {}
 
@@ -43,8 +43,11 @@ class End extends Duplex {
   }
 }
 
-function connect(options: NetConnectOpts & { host?: string; port?: number | string }, onConnect?: () => void): End {
-  const [near, far] = [new End({ allowHalfOpen: false }), new End({ allowHalfOpen: false })];
+function connect(
+  options: NetConnectOpts & { host?: string; port?: number | string },
+  onConnect?: () => void,
+): FakeSocket {
+  const [near, far] = [new FakeSocket({ allowHalfOpen: false }), new FakeSocket({ allowHalfOpen: false })];
   const isLocal = [undefined, ADDRESS, "localhost"].includes(options.host);
   const [server] = [...ports].find(([, port]) => isLocal && port === Number(options.port)) ?? [];
   if (!server) {

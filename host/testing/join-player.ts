@@ -23,8 +23,8 @@ export async function joinPlayer(rig: Rig, name: string, options: JoinOptions): 
     else if (notice.type === "chat") heard.messages.push(`${notice.name}: ${notice.text}`);
     else if (notice.type === "sound") heard.sounds.push(notice.path);
   };
-  const namesakes = [...rig.session.seats.values()].filter((seat) => seat.name === name).length;
-  const token = options.token ?? `the test player ${name}${namesakes || ""}`;
+  const sameNamed = [...rig.session.seats.values()].filter((seat) => seat.name === name).length;
+  const token = options.token ?? `the test player ${name}${sameNamed || ""}`;
   const password = rig.session.loaded.config.network.password ?? undefined;
   const peer = await NodePeer.join(rig.url, { name, token, password, workshop: options.workshop, onNotice });
   const seat = [...rig.session.seats.values()].find(({ id }) => id === peer.playerId);
@@ -124,10 +124,10 @@ async function walkTo(rig: Rig, peer: NodePeer, [x, , z]: Vec3): Promise<void> {
   for (let stuck = 0; stuck < STUCK_TICKS; ) {
     const way = vec.sub([x, peer.position[1], z], peer.position);
     const distance = vec.length(way);
-    const stride = CHARACTER.walkSpeed * (peer.mirror.own?.speed ?? 1) * TICK_SECONDS;
-    if (distance < ARRIVED || stride === 0) break;
-    const [alongX, , alongZ] = vec.scale(way, 1 / Math.max(stride, distance));
-    if (distance > stride) peer.aim = { yaw: Math.atan2(alongX, alongZ), pitch: 0 };
+    const stepLength = CHARACTER.walkSpeed * (peer.mirror.own?.speed ?? 1) * TICK_SECONDS;
+    if (distance < ARRIVED || stepLength === 0) break;
+    const [alongX, , alongZ] = vec.scale(way, 1 / Math.max(stepLength, distance));
+    if (distance > stepLength) peer.aim = { yaw: Math.atan2(alongX, alongZ), pitch: 0 };
     peer.walk(alongX, alongZ);
     await rig.step(1);
     stuck = distance < nearest - 0.002 ? 0 : stuck + 1;

@@ -5,8 +5,8 @@ import { basename, dirname, resolve } from "node:path";
 import { aroundAll, aroundEach, expect, inject } from "vitest";
 import { enclosingMod } from "../content/enclosing-mod.ts";
 import type { Log } from "../server/start-host.ts";
-import { type OverseenSession, setOverseer } from "./overseer.ts";
 import type { SessionOptions } from "./rig.ts";
+import { setTracker, type TrackedSession } from "./session-tracker.ts";
 
 interface TestedMod {
   readonly id: string;
@@ -22,23 +22,23 @@ declare module "vitest" {
 
 const MOST_REPORTED = 5;
 
-setOverseer(undefined);
+setTracker(undefined);
 const folder = enclosingMod(dirname(resolve(expect.getState().testPath ?? ".")));
 if (folder !== undefined) {
   const id = `${basename(dirname(folder))}:${basename(folder)}`;
-  oversee(inject("modyardMods")?.[folder] ?? { id, root: dirname(dirname(folder)) });
+  trackSessions(inject("modyardMods")?.[folder] ?? { id, root: dirname(dirname(folder)) });
 }
 
-function oversee(mod: TestedMod): void {
+function trackSessions(mod: TestedMod): void {
   /** The sessions started outside any test, as in `beforeAll`. */
-  const shared: OverseenSession[] = [];
-  const ofThisTest = new AsyncLocalStorage<OverseenSession[]>();
-  setOverseer({
+  const shared: TrackedSession[] = [];
+  const ofThisTest = new AsyncLocalStorage<TrackedSession[]>();
+  setTracker({
     complete: (options) => withDefaults(options, mod),
     adopt: (session) => void (ofThisTest.getStore() ?? shared).push(session),
   });
   aroundEach(async (runTest) => {
-    const own: OverseenSession[] = [];
+    const own: TrackedSession[] = [];
     await ofThisTest.run(own, runTest);
     await finish(own, [...own, ...shared]);
   });
@@ -60,10 +60,10 @@ function realPathOf(path: string): string {
   return existsSync(path) ? realpathSync(path) : path;
 }
 
-async function finish(toClose: readonly OverseenSession[], toJudge: readonly OverseenSession[]): Promise<void> {
+async function finish(toClose: readonly TrackedSession[], toCheck: readonly TrackedSession[]): Promise<void> {
   await Promise.all(toClose.map((session) => session.close()));
-  const failures = toJudge.flatMap(({ ledger }) => {
-    const { unexpected, unmet } = ledger.settle();
+  const failures = toCheck.flatMap(({ faults }) => {
+    const { unexpected, unmet } = faults.takeMismatches();
     return [...unexpected.slice(0, MOST_REPORTED).map(failureOf), ...unmet];
   });
   if (failures.length > 1) throw new AggregateError(failures, failures.map(({ message }) => message).join("\n"));

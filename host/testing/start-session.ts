@@ -4,11 +4,11 @@ import type { SpawnerReport } from "../features/spawners/report.ts";
 import { checkHostOptions, SESSION_OPTIONS } from "../server/check-options.ts";
 import type { Host, Log } from "../server/start-host.ts";
 import { modStatuses } from "../server/summaries.ts";
-import { FaultLedger } from "./fault-ledger.ts";
+import { FaultChecker } from "./fault-checker.ts";
 import { joinPlayer } from "./join-player.ts";
-import { currentOverseer } from "./overseer.ts";
 import type { SessionOptions } from "./rig.ts";
 import { Rig } from "./rig.ts";
+import { currentTracker } from "./session-tracker.ts";
 import type { JoinOptions, TestPlayer } from "./test-player.ts";
 
 /** A real session on a clock that only the test advances. After each awaited call, every peer is up to date. */
@@ -69,12 +69,12 @@ export interface TestSession {
  */
 export async function startSession(options: SessionOptions = {}): Promise<TestSession> {
   checkHostOptions(options, SESSION_OPTIONS);
-  const overseer = currentOverseer();
-  const ledger = new FaultLedger();
-  const complete = overseer?.complete(options) ?? options;
-  const opening = Rig.open(complete, (fault) => ledger.record(fault));
-  overseer?.adopt({
-    ledger,
+  const tracker = currentTracker();
+  const faults = new FaultChecker();
+  const complete = tracker?.complete(options) ?? options;
+  const opening = Rig.open(complete, (fault) => faults.record(fault));
+  tracker?.adopt({
+    faults,
     close: () =>
       opening.then(
         (rig) => rig.close(),
@@ -97,10 +97,10 @@ export async function startSession(options: SessionOptions = {}): Promise<TestSe
     entities: async () => (await rig.session.request("entities")).map(({ uid: _, ...entity }) => entity),
     spawners: async () => (await rig.session.request("reports")).spawners,
     reload: () => rig.reload(),
-    expectError: (message) => ledger.expect(message),
+    expectError: (message) => faults.expect(message),
     async close() {
       await rig.close();
-      const [unmet] = overseer ? [] : ledger.settle().unmet;
+      const [unmet] = tracker ? [] : faults.takeMismatches().unmet;
       if (unmet) throw unmet;
     },
   };

@@ -1,5 +1,6 @@
 import type { UiItem } from "../../sdk/ui.ts";
-import type { Quat, Vec3 } from "../../sdk/vectors.ts";
+import type { Vec3 } from "../../sdk/vectors.ts";
+import type { PeerEntity } from "../node-peer/peer.ts";
 
 export interface JoinOptions {
   /** The peer's own workshop, which the host checks. Left out, the peer has the host's content, as a browser does. */
@@ -9,16 +10,8 @@ export interface JoinOptions {
 }
 
 /** An entity as a player's screen has it. */
-export interface SeenEntity {
-  readonly archetype: string;
+export interface SeenEntity extends Omit<PeerEntity, "uid"> {
   readonly id: string;
-  readonly position: Vec3;
-  readonly rotation: Quat;
-  readonly scale: Vec3;
-  /** Null while it is the archetype's own; likewise `color`. */
-  readonly visible: boolean | null;
-  readonly color: string | null;
-  readonly label: string;
   readonly animation: string | null;
 }
 

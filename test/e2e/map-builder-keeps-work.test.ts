@@ -111,7 +111,7 @@ describeInBrowser("the map builder keeps an author's work", () => {
     await save();
     await button("Merge both").click();
     await says("#state", "Merged");
-    expect(await page.locator("#clashes li").allInnerTexts()).toEqual([
+    expect(await page.locator("#conflicts li").allInnerTexts()).toEqual([
       'Prop "second": position\nYours stands: [2, 1]. The file had: [2, -1].',
       'Prop "box"\nYou and the file each have one of this name. Both are kept, and yours is now "box-2".',
     ]);

@@ -112,7 +112,7 @@ describeWithRedis("three nodes on one Redis", () => {
     await Promise.all([guest.peer.leave(), anyone.peer.leave()]);
   });
 
-  test("a ticket holds a place and is good once, and a peer whose connection drops keeps her seat", async () => {
+  test("a ticket holds a place and is good once, and a peer whose connection drops keeps its seat", async () => {
     const { url } = bob.peer;
     const path = `rooms/${roomOf(bob)}/ticket`;
     await expect(greet(url, "eve")).rejects.toThrow(TicketNeeded);

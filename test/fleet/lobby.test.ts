@@ -83,7 +83,7 @@ describeInBrowser("the lobby's page", () => {
     expect(await page.isVisible("#password")).toBe(false);
     expect(await page.evaluate("sessionStorage.length")).toBe(0);
     await page.press("#name", "Enter");
-    await page.waitForSelector("#door", { state: "hidden" });
+    await page.waitForSelector("#dialog", { state: "hidden" });
 
     const status = node.signal("SIGTERM");
     await expect.poll(() => page.textContent("#ending"), PATIENCE).toMatch(/ends (in 1 s|now)\. The lobby may/);

@@ -5,7 +5,7 @@ import { expect, test, vi } from "vitest";
 import { joinSession } from "../../host/node-peer/index.ts";
 import { distFile, packageRoot } from "../../host/runtime/package-paths.ts";
 import { answerProbe } from "../../host/server/http/probes.ts";
-import { Guard } from "../../host/server/peers/guard.ts";
+import { AccessControl } from "../../host/server/peers/access-control.ts";
 import { hostCommand } from "../support/processes.ts";
 import { folderWith, mod, workshopWith } from "../support/workshop.ts";
 
@@ -92,7 +92,10 @@ test.each([
   ["192.0.2.1", { authorization: "Bearer wrong" }, "token", 401],
   ["192.0.2.1", { authorization: "Bearer token" }, "token", 200],
 ])("metrics asked from %s with %j, where the token is %s, answer %i", async (remoteAddress, headers, token, status) => {
-  const guard = new Guard({ origins: [], proxies: [], bind: "0.0.0.0", banFile: null } as never, { tick: 0, log() {} });
+  const guard = new AccessControl({ origins: [], proxies: [], bind: "0.0.0.0", banFile: null } as never, {
+    tick: 0,
+    log() {},
+  });
   const request = {
     method: "GET",
     url: "/metrics",

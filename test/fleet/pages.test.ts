@@ -16,7 +16,7 @@ const OUTAGES =
   /ERR_CONNECTION|ERR_SOCKET_NOT_CONNECTED|ERR_EMPTY|status of (410|503)|WebSocket connection|Back-Forward Cache/;
 
 const playing = (page) =>
-  page.waitForSelector("#door", { state: "hidden" }).then(() => until(page, (now) => now.predicting));
+  page.waitForSelector("#dialog", { state: "hidden" }).then(() => until(page, (now) => now.predicting));
 const textOf = (page, selector) => expect.poll(() => page.innerText(selector), PATIENCE);
 
 describeWithRedis("a fleet of two nodes", () => {

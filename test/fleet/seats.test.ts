@@ -16,7 +16,7 @@ test("a ticket that is not shown in time is worthless, and its place is free aga
   expect(seats.admit("bob", "192.0.2.2", seats.issue("192.0.2.2"))).toBe(true);
 });
 
-test("a seat lasts while she is connected, and for a while after she drops", () => {
+test("a seat lasts while the player is connected, and for a while after they drop", () => {
   const { clock, seats } = seatsFor(1);
   seats.admit("ada", "192.0.2.1", seats.issue("192.0.2.1"));
   clock.now = 1e9;

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { chooseNodes, type NodeRecord } from "../../host/fleet/directory.ts";
+import { readNodeConfig } from "../../host/fleet/node-config.ts";
 import { NodeKey } from "../../host/fleet/node-key.ts";
-import { readPlan } from "../../host/fleet/read-plan.ts";
 import { readRedisAddress } from "../../host/fleet/redis-address.ts";
 import { WorldFiles } from "../../host/fleet/world-files.ts";
 import { tokenForHost } from "../../host/node-peer/host-address.ts";
@@ -18,7 +18,7 @@ test("a kind takes the node's settings for what it does not say, and is warned o
     "kinds/notes.txt": "",
   });
   const request = { workshop: join(folder, "workshop"), kinds: join(folder, "kinds") };
-  const { kinds, diagnostics } = await readPlan(request, new URL("https://a.example.com/one/"));
+  const { kinds, diagnostics } = await readNodeConfig(request, new URL("https://a.example.com/one/"));
   expect([...kinds.keys()]).toEqual(["duel"]);
   expect(kinds.get("duel")).toMatchObject({
     description: { name: "duel" },
@@ -42,7 +42,9 @@ test.each([
   ],
   [{ "race.toml": "[fleet]\nempty_second = 1" }, 'did you mean "empty_seconds"'],
 ])("a folder of kinds with %j stops the start", async (files, message) => {
-  await expect(readPlan({ workshop: folderWith(), kinds: folderWith(files) }, undefined)).rejects.toThrow(message);
+  await expect(readNodeConfig({ workshop: folderWith(), kinds: folderWith(files) }, undefined)).rejects.toThrow(
+    message,
+  );
 });
 
 test("load is a node's share of its own limit, and then its players", () => {

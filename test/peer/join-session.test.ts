@@ -39,7 +39,7 @@ function emptyCache() {
   return join(folder, "content-1");
 }
 
-test("a program joins, walks, presses and chats, is the same player with her token, and hears the host go", async () => {
+test("a program joins, walks, presses and chats, is the same player with its token, and hears the host go", async () => {
   const { host } = await hostOf(workshopWith(BUTTON));
   const events = [];
   const token = "a secret that ada keeps";
@@ -110,7 +110,7 @@ test("a refusal lists every difference at both ends; fetch mends them all, and t
   expect(listing()).toEqual(before);
 });
 
-test('under "version", what she cannot resolve is dropped with one warning for each name', async () => {
+test('under "version", what the peer cannot resolve is dropped with one warning for each name', async () => {
   const spawns = 'for (const id of ["old", "new", "new", "newer"]) Entity.spawn(id, { position: [5, 0, 5] });';
   const boxes = (...ids: string[]) => ids.map((id) => box(id, [1, 1, 1])).join("");
   const hosted = mod("a:b", boxes("old", "new", "newer"), script(`export function on_join() { ${spawns} }`));
@@ -124,7 +124,7 @@ test('under "version", what she cannot resolve is dropped with one warning for e
   await expect(session.join("eve", { workshop: stale })).rejects.toThrow("the peer has version 2.0.0");
 });
 
-test("a peer follows a reload: with fetch she gets the new files, and with only her own she is warned", async () => {
+test("a peer follows a reload: with fetch it gets the new files, and with only its own it is warned", async () => {
   const cache = emptyCache();
   const [workshop, stale] = [workshopWith(statue("old")), workshopWith(statue("old"))];
   const { listener } = await gateWith({}, { loaded: await load({ workshop }) });

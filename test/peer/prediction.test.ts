@@ -52,7 +52,7 @@ afterAll(async () => {
   rmSync(workshop, { recursive: true });
 });
 
-/** Drops a player at `start`, waits until she stands, and follows `intent` for 200 frames of one tick each. */
+/** Drops a player at `start`, waits until they stand, and follows `intent` for 200 frames of one tick each. */
 async function play(start, intent, jitter = () => 0) {
   const { archetypes, scenes } = session.loaded.content;
   const [walker, clock, tracks] = [new Walker(), new DrawClock(), new Map()];
@@ -127,7 +127,7 @@ test("walking shows in the next frame and is even, however packets bunch", async
   for (const step of steps.slice(0, 149)) expect(step[2]).toBeCloseTo(STRIDE, 3);
   expect(largest).toBeLessThan(0.001);
   expect(vec.distance(frames.at(-1).feet, host)).toBeLessThan(0.001);
-  // One more says that she stands, and then there is nothing to say.
+  // One more says that the player stands, and then there is nothing to say.
   expect(sent).toBe(151);
 });
 
@@ -145,7 +145,7 @@ test.each([
 test.each([
   ["a ferry", [300, 1.3, 0]],
   ["a lift", [400, 5.3, 0]],
-])("standing on %s, she is drawn still on it", async (_, start) => {
+])("standing on %s, the player is drawn still on it", async (_, start) => {
   const { frames } = await play(start, () => ({}));
   expect(longest(stepsOf(frames.map(({ feet }) => feet)))).toBeGreaterThan(0.03);
   expect(longest(frames.map(({ onBox }) => vec.sub(onBox, frames[0].onBox)))).toBeLessThan(0.01);
@@ -158,7 +158,7 @@ test("walking on a ferry is as even as on the ground", async () => {
   expect(largest).toBeLessThan(0.01);
 });
 
-test("a moving part of a scene carries her smoothly too", async () => {
+test("a moving part of a scene carries the player smoothly too", async () => {
   const { largest, frames } = await play([500, 5.3, 0], () => ({}));
   const steps = stepsOf(frames.map(({ feet }) => feet));
   expect(longest(steps)).toBeGreaterThan(0.03);

@@ -13,10 +13,10 @@ import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import * as fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { KeeperProcess } from "../../host/saves/keeper-process.ts";
 import { addChanges } from "../../host/saves/records.ts";
 import { explain } from "../../host/saves/save-error.ts";
 import { SaveFile } from "../../host/saves/save-file.ts";
+import { SaveProcess } from "../../host/saves/save-process.ts";
 import { Store } from "../../host/saves/store.ts";
 import { childOf, childrenOf } from "../support/processes.ts";
 import { folderWith } from "../support/workshop.ts";
@@ -91,7 +91,7 @@ test("a folder, a file in a folder that is missing, and a link to nothing are re
   expect(contents(join(folderWith(), "saves", "world.db"))).toMatch(/there is no folder .*saves\. Make it/);
 });
 
-test("what a keeper left when it was killed while making the save is cleared away", () => {
+test("what a save process left when it was killed while making the save is cleared away", () => {
   const folder = folderWith({ "world.db.999999999.draft": "half", "other.db.999999999.draft": "not ours" });
   const save = new SaveFile(join(folder, "world.db"), false);
   save.write([record("a", "one")], "a test");
@@ -172,26 +172,29 @@ onLinux("on a full disk it says so once, loses nothing, and saves again when it 
   expect(contents(file)).toEqual({ a: "changed", large, c: "three" });
 });
 
-onLinux("checkpoints that wait for a slow keeper are merged, and a keeper that dies is replaced", async () => {
-  const file = newPath();
-  const { store, logs } = storeOn(file);
-  store.write([record("a", "one")]);
-  await store.begin();
-  const commits = () => readFileSync(file).readUInt32BE(24);
-  const before = commits();
-  const keeper = childOf(process.pid, "keeper");
-  process.kill(keeper, "SIGSTOP");
-  for (let count = 1; count <= 100; count++) {
-    store.write([record("count", `${count}`)]);
-    await new Promise(setImmediate);
-  }
-  process.kill(keeper, "SIGKILL");
-  await store.close();
-  expect([contents(file), logs]).toEqual([{ a: "one", count: "100" }, []]);
-  expect(commits() - before).toBeLessThanOrEqual(2);
-});
+onLinux(
+  "checkpoints that wait for a slow save process are merged, and a save process that dies is replaced",
+  async () => {
+    const file = newPath();
+    const { store, logs } = storeOn(file);
+    store.write([record("a", "one")]);
+    await store.begin();
+    const commits = () => readFileSync(file).readUInt32BE(24);
+    const before = commits();
+    const saver = childOf(process.pid, "keeper");
+    process.kill(saver, "SIGSTOP");
+    for (let count = 1; count <= 100; count++) {
+      store.write([record("count", `${count}`)]);
+      await new Promise(setImmediate);
+    }
+    process.kill(saver, "SIGKILL");
+    await store.close();
+    expect([contents(file), logs]).toEqual([{ a: "one", count: "100" }, []]);
+    expect(commits() - before).toBeLessThanOrEqual(2);
+  },
+);
 
-onLinux("a keeper that Ctrl-C ends while it starts is replaced, with no error", async () => {
+onLinux("a save process that Ctrl-C ends while it starts is replaced, with no error", async () => {
   const file = newPath();
   const { store, logs } = storeOn(file);
   store.write([record("a", "one")]);
@@ -203,7 +206,7 @@ onLinux("a keeper that Ctrl-C ends while it starts is replaced, with no error", 
   expect([contents(file), logs]).toEqual([{ a: "one" }, []]);
 });
 
-onLinux("it does not write over what another host saved while its keeper was dead", async () => {
+onLinux("it does not write over what another host saved while its save process was dead", async () => {
   const file = sound();
   const { store } = storeOn(file);
   await store.read();
@@ -224,12 +227,12 @@ onLinux("after kill -9 at any of many moments, the file holds one whole checkpoi
   let number = 0;
   let hotJournals = 0;
   for (const delay of await fc.sample(fc.noBias(fc.integer({ min: 0, max: 40 })), { seed: 9, numRuns: 25 })) {
-    const keeper = new KeeperProcess(process.execPath, file, false);
-    await keeper.request("open");
+    const saver = new SaveProcess(process.execPath, file, false);
+    await saver.request("open");
     let acknowledged = number;
     const writing = (async () => {
       for (;;) {
-        await keeper.request("write", checkpoint(acknowledged + 1), "a test");
+        await saver.request("write", checkpoint(acknowledged + 1), "a test");
         acknowledged++;
       }
     })().catch(() => {});
@@ -263,7 +266,7 @@ test("a temporary store leaves nothing behind, and clears away what a killed hos
   store.write([record("a", "one")]);
   await store.begin();
   expect(texts(await store.read())).toEqual({ a: "one" });
-  // It needs no file, and no keeper, before the next checkpoint.
+  // It needs no file, and no save process, before the next checkpoint.
   expect(readdirSync(folder).sort()).toEqual([abandoned, recent, running].sort());
   store.write([record("b", "two")]);
   expect(texts(await store.read())).toEqual({ a: "one", b: "two" });

@@ -12,7 +12,7 @@ const model = (path: string) => readFileSync(join(packageRoot, "workshop/tutoria
 const eventually = (read) => expect.poll(read, { timeout: 30_000, interval: 10 });
 const post = (url, body) => fetch(new URL("dev", url), { method: "POST", body: JSON.stringify(body) });
 
-/** A peer, and the latest notice of each type that she has had. */
+/** A peer, and the latest notice of each type that it has had. */
 async function visit(url: string, name: string) {
   const notices = {};
   const onNotice = (notice) => Object.assign(notices, { [notice.type]: notice });
@@ -146,7 +146,7 @@ test.each([
   const held = ["this edit of a:wall is not running yet"];
   expect(await heldAfter(wall(2))).toEqual(held);
   expect(await heldAfter({ "a/wall/README.md": "more" })).toEqual(held);
-  expect(reloads.flatMap(({ heldBack }) => heldBack)).toHaveLength(1);
+  expect(reloads.flatMap(({ pendingEdits }) => pendingEdits)).toHaveLength(1);
   // With no load there is nothing to compare, so an edit that was undone still counts.
   expect(await heldAfter(wall(1))).toEqual(mods ? held : []);
   expect(await heldAfter({ "server.toml": "[limits]\ncpu_ms = 3" })).toContainEqual(

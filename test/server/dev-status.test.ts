@@ -4,7 +4,7 @@ import { DevStatus } from "../../host/server/dev/dev-status.ts";
 function cardsAfter(...messages: string[]) {
   const status = new DevStatus();
   for (const message of messages)
-    status.hear({ mod: "a:m", level: "error", message, tick: 0, fault: true }, { id: "a:m", folder: "a/m" });
+    status.noteLog({ mod: "a:m", level: "error", message, tick: 0, fault: true }, { id: "a:m", folder: "a/m" });
   return status.state.diagnostics;
 }
 

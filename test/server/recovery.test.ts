@@ -170,9 +170,9 @@ onLinux("a stopped simulation gets no mod blamed; a killed one is restarted, but
   expect([next.tick, takeLogs(next)]).toEqual([121, []]);
 });
 
-onLinux("when the supervisor is killed, a hung simulation and the keeper exit and leave nothing", async () => {
+onLinux("when the supervisor is killed, a hung simulation and the save process exit and leave nothing", async () => {
   const temporary = folderWith();
-  // A temporary save's keeper starts with the checkpoint of tick 60.
+  // A temporary save's save process starts with the checkpoint of tick 60.
   const workshop = workshopWith(mod("a:bomb", "", `export function on_tick({ tick }) { if (tick === 77) ${HANG}; }`), {
     "server.toml": "[limits]\ncall_ms = 10000\nburst_ms = 20000",
   });

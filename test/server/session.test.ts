@@ -38,7 +38,7 @@ test("a session restarts from its store with its peers", async () => {
   expect(logs).toEqual(["new 0", "join ada", "reload 70", "restore 75", "leave ada"]);
 });
 
-test("through a recovery, a player keeps walking and keeps her key held", async () => {
+test("through a recovery, a player keeps walking and keeps their key held", async () => {
   const session = await sessionOf(
     [
       mod(

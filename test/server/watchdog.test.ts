@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Blame } from "../../host/server/runner/blame.ts";
 import { Journal } from "../../host/server/runner/journal.ts";
+import { RestartPolicy } from "../../host/server/runner/restart-policy.ts";
 import { CHECK_MS, Watchdog } from "../../host/server/runner/watchdog.ts";
 import { folderWith } from "../support/workshop.ts";
 
@@ -60,7 +60,7 @@ test("the simulation notes which mod's calls raise its peak size, and charges no
 });
 
 test("a mod that is only suspected is disabled the second time, and restarts that blame none are bounded", () => {
-  const blame = new Blame();
+  const blame = new RestartPolicy();
   const killed = watchdog().explain(inCall, "SIGKILL", "");
   expect([1, 2].map(() => blame.rule(killed, new Set(), 0).kind)).toEqual(["restart", "disable"]);
   const aborted = watchdog().explain(inCall, "SIGABRT", "\nFATAL ERROR: out of \x1b[2Jmemory\n 1: 0x1");
@@ -72,7 +72,7 @@ test("a mod that is only suspected is disabled the second time, and restarts tha
 });
 
 test("physics proves no mod guilty, and its suspect is disabled only where the session would otherwise end", () => {
-  const blame = new Blame();
+  const blame = new RestartPolicy();
   const crashed = watchdog().explain({ ...inCall, phase: "physics" }, "status 1", "RuntimeError: unreachable");
   expect(crashed).toMatchObject({ mod: null, suspect: "b:suspect" });
   expect([1, 2, 3, 4].map((tick) => blame.rule(crashed, new Set(), tick))).toMatchObject([
@@ -80,7 +80,7 @@ test("physics proves no mod guilty, and its suspect is disabled only where the s
     { kind: "disable", mod: "b:suspect" },
   ]);
   const killed = watchdog().explain({ ...inCall, phase: "physics" }, "SIGKILL", "");
-  const others = new Blame();
+  const others = new RestartPolicy();
   expect([1, 2, 3, 4].map((tick) => others.rule(killed, new Set(), tick).kind).at(-1)).toBe("end");
 });
 

@@ -4,7 +4,7 @@ import { collisionSceneOf } from "../../host/web/content/collision-scene.ts";
 import { GltfLoading } from "../../host/web/content/load-gltf.ts";
 import { drawablesIn, Model, texturesOf } from "../../host/web/content/model.ts";
 import { Batch } from "../../host/web/view/batch.ts";
-import { Copy } from "../../host/web/view/copy.ts";
+import { ModelClone } from "../../host/web/view/model-clone.ts";
 import { rgbOf } from "../../host/web/view/tint.ts";
 
 const SIDE = 64;
@@ -18,7 +18,7 @@ export async function examine(address, references) {
   const files = await Promise.all(references.map(async ([uri, url]) => [uri, await blobAt(url)]));
   const { scene, animations } = await loading.load(await blobAt(address), new Map(files));
   const model = new Model(scene, animations);
-  const copied = picture(model, (parent) => new Copy(parent, model, false, () => {}));
+  const copied = picture(model, (parent) => new ModelClone(parent, model, false, () => {}));
   const batched = model.pieces && picture(model, (parent) => inBatch(parent, model));
   const { nodes, meshes, drawnBounds } = await collisionSceneOf(model);
   const textures = drawablesIn(scene).flatMap(({ material }) => texturesOf(material));
@@ -41,8 +41,8 @@ export async function silhouettes(address, parts) {
   const covered = (draw) =>
     picture(model, draw, new Sphere(undefined, 4)).flatMap((value, at) => (at % 4 === 3 && value > 127 ? at : []));
   const copied = covered((parent) => {
-    const copy = new Copy(parent, model, false, () => {});
-    copy.dress({ parts: new Map(parts), animation }, null, null);
+    const copy = new ModelClone(parent, model, false, () => {});
+    copy.applyLook({ parts: new Map(parts), animation }, null, null);
     copy.animate(59.999);
     return copy;
   });

@@ -7,7 +7,7 @@ import { glbOf } from "../support/glb.ts";
 import { joinAs, newProfile, snapshot, until } from "../support/page.ts";
 import { mod, workshopWith } from "../support/workshop.ts";
 
-/** On each she starts 3 m up, and a step ahead of her leads to a wall at z = 3. */
+/** On each the player starts 3 m up, and a step ahead leads to a wall at z = 3. */
 const MAPS = {
   cells: {
     legend: { b: "brick" },

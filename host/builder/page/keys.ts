@@ -1,10 +1,10 @@
 import { byId } from "../../page/dom.ts";
 import { type Editor, SELECT } from "./editor.ts";
 import { TURN_STEP } from "./model/geometry.ts";
-import type { Plan } from "./plan/plan.ts";
+import type { PlanCanvas } from "./plan/plan-canvas.ts";
 
 /** The keyboard's shortcuts. docs/map-builder.md lists them. */
-export function listenToKeys(editor: Editor, plan: Plan, save: () => void): void {
+export function listenToKeys(editor: Editor, plan: PlanCanvas, save: () => void): void {
   const { draft } = editor;
   // Whether the user last touched a field. Focus cannot tell: a dial takes none, and a hidden button loses it.
   let isInField = false;

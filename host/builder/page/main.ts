@@ -4,15 +4,15 @@ import { byId, setText } from "../../page/dom.ts";
 import type { Opened } from "../protocol.ts";
 import { ask, wordRefusal } from "./ask.ts";
 import { Editor } from "./editor.ts";
+import { FilePane } from "./file-pane.ts";
 import { listenToKeys } from "./keys.ts";
-import { MapFile } from "./map-file.ts";
 import { Draft } from "./model/draft.ts";
 import { openInspector } from "./panels/inspector.ts";
 import { openPalette } from "./panels/palette.ts";
 import { openProblems } from "./panels/problems.ts";
-import { Plan } from "./plan/plan.ts";
+import { PlanCanvas } from "./plan/plan-canvas.ts";
 import { Review } from "./review.ts";
-import { SceneView } from "./scene/scene-view.ts";
+import { SceneRenderer } from "./scene/scene-renderer.ts";
 
 const opened = await ask("open", null);
 if ("refused" in opened) setText(byId("name"), `The map cannot be opened: ${wordRefusal(opened)} Then reload.`);
@@ -22,8 +22,8 @@ function start(opened: Opened): void {
   const draft = new Draft(opened, opened.blockSets);
   const editor = new Editor(draft, opened.kinds);
   const scene = openScene(editor);
-  const plan = new Plan(editor, (view, worked) => scene?.follow(view, worked));
-  const file = new MapFile(editor, opened);
+  const plan = new PlanCanvas(editor, (viewport, worked) => scene?.follow(viewport, worked));
+  const file = new FilePane(editor, opened);
   const [undo, redo] = [byId<HTMLButtonElement>("undo"), byId<HTMLButtonElement>("redo")];
   const history = {
     refresh() {
@@ -40,9 +40,9 @@ function start(opened: Opened): void {
   editor.refresh();
 }
 
-function openScene(editor: Editor): SceneView | undefined {
+function openScene(editor: Editor): SceneRenderer | undefined {
   try {
-    return new SceneView(editor, byId("scene"));
+    return new SceneRenderer(editor, byId("scene"));
   } catch {
     setText(byId("scene-note"), "The 3D view needs WebGL 2. Turn on graphics acceleration in the browser's settings.");
     return undefined;

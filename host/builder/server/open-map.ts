@@ -13,7 +13,7 @@ const NEW_SIDE = 32;
 /** The codes for a file in a later format, or from another program. */
 const FOREIGN = ["map-version", "wrong-file-type"];
 
-export interface MapPlace {
+export interface MapLocation {
   /** The full name: author:mod/map/name. */
   readonly name: string;
   /** As diagnostics show it. */
@@ -22,7 +22,7 @@ export interface MapPlace {
 }
 
 /** Finds a map's file, or where it will be. Rejects with a `ContentError` when there is no such map or mod. */
-export async function findMapPlace(loader: WarmLoader, request: LoadRequest & { map: string }): Promise<MapPlace> {
+export async function locateMap(loader: WarmLoader, request: LoadRequest & { map: string }): Promise<MapLocation> {
   const [, bare] = /^[^/]+\/map\/(.+)$/.exec(request.map) ?? [];
   let found = await loader.run("previewMap", request);
   const isUnknown = !("file" in found) && found.diagnostics.some(({ code }) => code === "unknown-map");

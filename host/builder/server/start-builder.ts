@@ -9,7 +9,7 @@ import type { LoadRequest } from "../../load/load.ts";
 import { distFile } from "../../runtime/package-paths.ts";
 import { openPageFiles } from "../../server/http/page-files.ts";
 import { type Answer, jsonAnswer, NOT_FOUND, page, plain, send } from "../../server/http/routes.ts";
-import { MapDesk } from "./map-desk.ts";
+import { MapService } from "./map-service.ts";
 
 export interface BuilderOptions extends Pick<LoadRequest, "workshop" | "config" | "mods"> {
   readonly map: string;
@@ -34,7 +34,7 @@ const LARGEST_REQUEST = 2 * CONTENT_LIMITS.mapBytes + 1024;
  */
 export async function startBuilder({ port = 0, ...request }: BuilderOptions): Promise<Builder> {
   const [ownFile, playerFile] = [openPageFiles(distFile("builder")), openPageFiles(distFile("web"))];
-  const desk = await MapDesk.open(request);
+  const service = await MapService.open(request);
   const prefix = `/${randomBytes(24).toString("base64url")}/`;
 
   async function route(asked: IncomingMessage): Promise<Answer> {
@@ -49,9 +49,9 @@ export async function startBuilder({ port = 0, ...request }: BuilderOptions): Pr
       return plain(403, "Open the whole address that modyard map edit printed.", { connection: "close" });
     }
     const name = path.slice(prefix.length);
-    if (asked.method === "POST") return call(desk, name, asked);
+    if (asked.method === "POST") return call(service, name, asked);
     if (asked.method !== "GET") return plain(405, "Only GET and POST are served.", { allow: "GET, POST" });
-    const content = name.startsWith("content/") && desk.files.get(name.slice("content/".length));
+    const content = name.startsWith("content/") && service.files.get(name.slice("content/".length));
     if (content) return { type: "application/octet-stream", body: content };
     const file = await (name.startsWith("draco_") ? playerFile(name) : ownFile(name || "index.html"));
     return file ? page(asked, file) : NOT_FOUND;
@@ -66,7 +66,7 @@ export async function startBuilder({ port = 0, ...request }: BuilderOptions): Pr
   try {
     await once(server.listen(port, LOOPBACK), "listening");
   } catch (cause) {
-    await desk.close();
+    await service.close();
     const why = (cause as NodeJS.ErrnoException).code;
     throw new Error(`Cannot listen on port ${port} (${why}). Choose another with --port, or leave that out.`, {
       cause,
@@ -74,23 +74,23 @@ export async function startBuilder({ port = 0, ...request }: BuilderOptions): Pr
   }
   return {
     url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}${prefix}`,
-    file: desk.place.file,
+    file: service.place.file,
     async close() {
       server.close().closeAllConnections();
-      await desk.close();
+      await service.close();
     },
   };
 }
 
-async function call(desk: MapDesk, name: string, asked: IncomingMessage): Promise<Answer> {
+async function call(service: MapService, name: string, asked: IncomingMessage): Promise<Answer> {
   if (!(Number(asked.headers["content-length"]) <= LARGEST_REQUEST)) {
     return plain(413, "The map is too large to send. Remove some props, or split it.", { connection: "close" });
   }
   const body = await json(asked).catch(() => null);
   const { text, revision } = isJsonObject(body) ? body : ({} as Record<string, unknown>);
-  if (name === "open" || name === "read") return jsonAnswer(200, await desk[name]());
+  if (name === "open" || name === "read") return jsonAnswer(200, await service[name]());
   if (typeof text !== "string") return plain(400, "The request has no text.");
-  if (name === "preview" || name === "check") return jsonAnswer(200, await desk[name](text));
+  if (name === "preview" || name === "check") return jsonAnswer(200, await service[name](text));
   if (name !== "save") return NOT_FOUND;
-  return jsonAnswer(200, desk.save({ text, revision: typeof revision === "string" ? revision : null }));
+  return jsonAnswer(200, service.save({ text, revision: typeof revision === "string" ? revision : null }));
 }

@@ -1,18 +1,18 @@
 import type { Layer, LayerContext } from "../../page/layer.ts";
 import { PeerLevels } from "../../peer/peer-levels.ts";
-import { LevelsView } from "./page/levels-view.ts";
+import { LevelsRenderer } from "./page/levels-renderer.ts";
 
 /** Fetches the levels that the host says are in view, draws them, and gives prediction their ground. */
 export function worldLayer({ scene, library, warn }: LayerContext): Layer {
-  const view = new LevelsView((hash) => library.file(hash));
+  const renderer = new LevelsRenderer((hash) => library.file(hash));
   const levels = new PeerLevels({
     changed(id, level) {
       if (library.map.kind === "levels") library.map.ground.set(id, level?.terrain ?? null);
-      view.set(id, level);
+      renderer.set(id, level);
     },
     warn,
   });
-  scene.add(view.group);
+  scene.add(renderer.group);
   return {
     reset() {
       const { map } = library;
@@ -23,7 +23,7 @@ export function worldLayer({ scene, library, warn }: LayerContext): Layer {
     notice(notice) {
       if (notice.type === "levels") levels.follow(library.host, notice);
     },
-    frame: ({ x, z }, range) => view.update(x, z, range),
-    snapshot: () => ({ levels: [...levels.loaded.keys()].sort(), levelsWaiting: levels.waiting + view.waiting }),
+    frame: ({ x, z }, range) => renderer.update(x, z, range),
+    snapshot: () => ({ levels: [...levels.loaded.keys()].sort(), levelsWaiting: levels.waiting + renderer.waiting }),
   };
 }

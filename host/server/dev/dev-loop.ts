@@ -12,11 +12,11 @@ import { applyReload, errorsOf, keepContentError, type ReloadOutcome } from "../
 import { type Hosting, serve } from "../hosting.ts";
 import { openSession } from "../open-session.ts";
 import { Profiler } from "../profiler.ts";
-import type { ReloadOptions, SessionOptions } from "../session.ts";
+import type { OpenSessionOptions, ReloadOptions } from "../session.ts";
 import { DevPages } from "./dev-pages.ts";
 import { DevStatus } from "./dev-status.ts";
-import { EditWatcher, modAt, PATIENCE_MS } from "./edit-watcher.ts";
-import { HeldBack } from "./held-back.ts";
+import { EditWatcher, MAX_DELAY_MS, modAt } from "./edit-watcher.ts";
+import { PendingEdits } from "./pending-edits.ts";
 import { TypeChecker } from "./type-checker.ts";
 import { TypingsRefresher } from "./typings-refresher.ts";
 
@@ -30,10 +30,10 @@ interface DevReload extends ReloadOutcome {
   /** The mods in `edited` whose `init` now differs from the one that ran. */
   readonly staleInits: readonly string[];
   /** A warning for each edit that has just become blocked by another mod's errors. */
-  readonly heldBack: readonly Diagnostic[];
+  readonly pendingEdits: readonly Diagnostic[];
 }
 
-interface DevOptions extends SessionOptions {
+interface DevOptions extends OpenSessionOptions {
   /** Called when the workshop is too broken to host until the next edit. */
   onWaiting(diagnostics: readonly Diagnostic[]): void;
   /** Called after each load but the first, whatever its outcome. */
@@ -58,7 +58,7 @@ export class DevLoop {
   readonly #turns = new Turns();
   readonly #typings: TypingsRefresher;
   readonly #types: TypeChecker;
-  readonly #heldBack: HeldBack;
+  readonly #pendingEdits: PendingEdits;
   /** Each mod that has been loaded, by id. A mod can fail before the session has it. */
   readonly #mods = new Map<string, Mod>();
   #typingsAreStale = true;
@@ -69,7 +69,10 @@ export class DevLoop {
     this.#watcher = watcher;
     this.#loader = new WarmLoader(options);
     const { workshop, config } = options;
-    this.#heldBack = new HeldBack(workshop, typeof config === "string" ? config : join(workshop, "server.toml"));
+    this.#pendingEdits = new PendingEdits(
+      workshop,
+      typeof config === "string" ? config : join(workshop, "server.toml"),
+    );
     this.#typings = new TypingsRefresher(options.workshop, ({ message }) =>
       this.hosting.session.log("warn", plainText(`The typings were not refreshed: ${message}`)),
     );
@@ -111,7 +114,7 @@ export class DevLoop {
       ...this.#options,
       load: () => this.#loadFirst(),
       onLog: (entry) => {
-        status.hear(entry, this.#mods.get(entry.mod));
+        status.noteLog(entry, this.#mods.get(entry.mod));
         this.#options.onLog(entry);
       },
     });
@@ -141,7 +144,7 @@ export class DevLoop {
       if (!(first instanceof ContentError)) {
         for (const [mod, init] of first.inits) this.status.noteInit(mod, init, true);
         const withInit = [...first.inits].filter(([, init]) => init !== "");
-        if (withInit.length === 1) this.status.point(withInit[0]?.[0] ?? null);
+        if (withInit.length === 1) this.status.setResetTarget(withInit[0]?.[0] ?? null);
         return first;
       }
       this.#options.onWaiting(wanted.diagnostics);
@@ -165,7 +168,7 @@ export class DevLoop {
         const known = new Set(errorsOf(this).map(placeOf));
         if (errorsOf(next).some((error) => !known.has(placeOf(error)))) await watcher.grace();
         // After another edit, this load may be half of one version and half of the next.
-        if (watcher.editedAt !== undefined && performance.now() - began < PATIENCE_MS) return;
+        if (watcher.editedAt !== undefined && performance.now() - began < MAX_DELAY_MS) return;
         since = undefined;
         await this.#apply(next, began, {}, paths.splice(0));
       };
@@ -199,26 +202,27 @@ export class DevLoop {
     const inits = next instanceof ContentError ? new Map<string, string>() : next.inits;
     for (const mod of [...outcome.edited, ...reset]) {
       status.noteInit(mod, inits.get(mod) ?? "", reset.includes(mod) || !scripted.has(mod));
-      if (inits.has(mod)) status.point(mod);
+      if (inits.has(mod)) status.setResetTarget(mod);
     }
     const staleInits = outcome.edited.filter((mod) => status.state.staleInits.includes(mod));
     // A version that cannot start on the old state is the likeliest to need a reset.
     const target = outcome.failed.find((mod) => mod !== "") ?? staleInits[0] ?? status.state.staleInits[0];
-    if (target && (outcome.failed.length > 0 || staleInits.length > 0 || reset.length > 0)) status.point(target);
+    if (target && (outcome.failed.length > 0 || staleInits.length > 0 || reset.length > 0))
+      status.setResetTarget(target);
     // The last edited mod is the reset target, even when its edit is broken.
     const touched = paths.map((path) => modAt(this.#options.workshop, path)).findLast((id) => id && scripted.has(id));
-    if (touched && outcome.held && outcome.failed.length === 0) status.point(touched);
-    if (!session.loaded.content.mods.some(({ id }) => id === status.state.resetTarget)) status.point(null);
+    if (touched && outcome.held && outcome.failed.length === 0) status.setResetTarget(touched);
+    if (!session.loaded.content.mods.some(({ id }) => id === status.state.resetTarget)) status.setResetTarget(null);
     this.diagnostics = next.diagnostics;
     this.#refreshTypings(next instanceof ContentError ? session.loaded : next);
-    const heldBack = this.#heldBack.update(session.loaded, next, outcome, paths);
-    status.setErrors(errorsOf(outcome), this.#heldBack.warnings);
+    const pendingEdits = this.#pendingEdits.update(session.loaded, next, outcome, paths);
+    status.setErrors(errorsOf(outcome), this.#pendingEdits.warnings);
     this.#options.onReload({
       ...outcome,
       asked: options.force === true,
       reset: options.reset ?? [],
       staleInits,
-      heldBack,
+      pendingEdits,
       ms: performance.now() - began,
     });
     return outcome.rebuilt;

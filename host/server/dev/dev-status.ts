@@ -10,15 +10,15 @@ const FAULTS_PER_MOD = 3;
 export class DevStatus {
   state: PageState = { diagnostics: [], resetTarget: null, staleInits: [] };
   #errors: readonly Diagnostic[] = [];
-  #heldBack: readonly Diagnostic[] = [];
+  #pendingEdits: readonly Diagnostic[] = [];
   #typeFaults: readonly Diagnostic[] = [];
   /** By mod, then by `keyOf`. */
   readonly #faults = new Map<string, Map<string, Diagnostic>>();
   /** By mod: the hash of the `init` that ran, and of the one that would run now. */
   readonly #inits = new Map<string, { ran: string; now: string }>();
-  #lastEdited: string | null = null;
+  #resetTarget: string | null = null;
 
-  hear({ mod, message, fault }: LogEntry, definition: Mod | undefined): void {
+  noteLog({ mod, message, fault }: LogEntry, definition: Mod | undefined): void {
     if (!fault) return;
     const diagnostic = diagnoseRun("mod-fault", definition, message);
     const faults = this.#faults.get(mod) ?? new Map<string, Diagnostic>();
@@ -37,9 +37,9 @@ export class DevStatus {
     this.#update();
   }
 
-  setErrors(errors: readonly Diagnostic[], heldBack: readonly Diagnostic[]): void {
+  setErrors(errors: readonly Diagnostic[], pendingEdits: readonly Diagnostic[]): void {
     this.#errors = errors;
-    this.#heldBack = heldBack;
+    this.#pendingEdits = pendingEdits;
     this.#update();
   }
 
@@ -54,8 +54,8 @@ export class DevStatus {
     this.#update();
   }
 
-  point(mod: string | null): void {
-    this.#lastEdited = mod;
+  setResetTarget(mod: string | null): void {
+    this.#resetTarget = mod;
     this.#update();
   }
 
@@ -63,9 +63,9 @@ export class DevStatus {
     const faults = [...this.#faults.values()].flatMap((places) => [...places.values()]);
     const staleInits = [...this.#inits].flatMap(([mod, { ran, now }]) => (ran === now || now === "" ? [] : [mod]));
     this.state = {
-      diagnostics: [...this.#errors, ...this.#heldBack, ...faults, ...this.#typeFaults],
+      diagnostics: [...this.#errors, ...this.#pendingEdits, ...faults, ...this.#typeFaults],
       staleInits,
-      resetTarget: this.#lastEdited,
+      resetTarget: this.#resetTarget,
     };
   }
 }

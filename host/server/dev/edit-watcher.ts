@@ -11,10 +11,10 @@ const QUIET_MS = 10;
 /** How long to wait for a file that looks half saved. */
 export const GRACE_MS = 200;
 /** A file that is written all the time delays a reload by this much at most. */
-export const PATIENCE_MS = 1500;
+export const MAX_DELAY_MS = 1500;
 
 /** If one of these files is missing, the workshop still loads, but not as its author meant. */
-const PIVOTAL = /^(mod\.toml|server\.(toml|ts|js))$/;
+const ESSENTIAL = /^(mod\.toml|server\.(toml|ts|js))$/;
 /** Editors' backups, locks and drafts. */
 const SCRATCH = /^[.#]|~$|\.(sw[a-p]|tmp|blend\d*@?)$|___jb_\w+___$|^4913$/;
 /** The files that another host of the same workshop writes in it by default. */
@@ -74,7 +74,7 @@ export class EditWatcher {
       });
     }
     const { editedAt = 0 } = this;
-    while (!this.#closed && performance.now() - editedAt < PATIENCE_MS) {
+    while (!this.#closed && performance.now() - editedAt < MAX_DELAY_MS) {
       const quiet = performance.now() - this.#lastAt;
       if (quiet >= GRACE_MS || (quiet >= QUIET_MS && ![...this.#touched].some(looksUnfinished))) break;
       await sleep(QUIET_MS);
@@ -129,7 +129,7 @@ function looksUnfinished(path: string): boolean {
     const stats = statSync(path);
     return stats.isFile() && stats.size === 0;
   } catch {
-    return PIVOTAL.test(basename(path));
+    return ESSENTIAL.test(basename(path));
   }
 }
 

@@ -1,7 +1,7 @@
 import type { NetworkConfig } from "../../content/config.ts";
 import type { Loaded } from "../../load/load.ts";
-import { Gate, type GateOptions } from "../peers/gate.ts";
-import { Guard } from "../peers/guard.ts";
+import { AccessControl } from "../peers/access-control.ts";
+import { ConnectionManager, type ConnectionOptions } from "../peers/connection-manager.ts";
 import { createModeration, type Moderation } from "../peers/moderation.ts";
 import { Downloads } from "../peers/offer.ts";
 import type { Session } from "../session.ts";
@@ -22,7 +22,7 @@ export interface Listener extends Moderation {
   close(): Promise<void>;
 }
 
-export interface ListenOptions extends GateOptions, RouteOptions {
+export interface ListenOptions extends ConnectionOptions, RouteOptions {
   /** The environment with MODYARD_PASSWORD, which overrides the password in server.toml. */
   readonly env?: Readonly<Record<string, string | undefined>>;
   readonly metrics?: Metrics | undefined;
@@ -34,13 +34,13 @@ export async function listen(
   network: NetworkConfig,
   { env = process.env, metrics, ...options }: ListenOptions = {},
 ): Promise<Listener> {
-  const guard = new Guard({ ...network, password: env.MODYARD_PASSWORD || network.password }, session);
-  const offerings = new Downloads(session.loaded, (message) => session.log("warn", message));
-  const gate = new Gate(session, guard, offerings, options);
-  const routes = createRoutes(offerings, guard, options);
-  const { server, url, port, close } = await openWebServer(guard);
-  const probes = { guard, metrics, token: env.MODYARD_METRICS_TOKEN, health: () => ({ status: "ok" }) };
-  server.on("upgrade", (request, stream, head) => gate.upgrade(request, stream, head));
+  const access = new AccessControl({ ...network, password: env.MODYARD_PASSWORD || network.password }, session);
+  const downloads = new Downloads(session.loaded, (message) => session.log("warn", message));
+  const connections = new ConnectionManager(session, access, downloads, options);
+  const routes = createRoutes(downloads, access, options);
+  const { server, url, port, close } = await openWebServer(access);
+  const probes = { access, metrics, token: env.MODYARD_METRICS_TOKEN, health: () => ({ status: "ok" }) };
+  server.on("upgrade", (request, stream, head) => connections.upgrade(request, stream, head));
   server.on("request", (request, response) => {
     const probed = answerProbe(request, probes);
     if (probed) void probed.then((answer) => send(response, answer));
@@ -50,13 +50,13 @@ export async function listen(
   return {
     url,
     port,
-    ...createModeration(gate, guard),
+    ...createModeration(connections, access),
     announce(loaded) {
-      offerings.replace(loaded);
-      for (const visitor of gate.joined.values()) visitor.tell({ type: "offer", offer: offerings.offer });
+      downloads.replace(loaded);
+      for (const client of connections.joined.values()) client.tell({ type: "offer", offer: downloads.offer });
     },
     async close() {
-      await Promise.all([gate.close(), close()]);
+      await Promise.all([connections.close(), close()]);
     },
   };
 }

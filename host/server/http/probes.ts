@@ -1,12 +1,12 @@
 import { timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
+import { type AccessControl, digestOf } from "../peers/access-control.ts";
 import { isLoopback, plainAddress } from "../peers/addresses.ts";
-import { digestOf, type Guard } from "../peers/guard.ts";
 import type { Metrics } from "./metrics.ts";
 import { type Answer, bearerOf, denied, jsonAnswer, plain } from "./routes.ts";
 
 export interface Probes {
-  readonly guard: Guard;
+  readonly access: AccessControl;
   readonly metrics: Metrics | undefined;
   /** The bearer token that a scraper must send. Without one, only this machine is answered. */
   readonly token: string | undefined;
@@ -27,12 +27,12 @@ export function answerProbe(request: IncomingMessage, probes: Probes): Promise<A
   return Promise.resolve(jsonAnswer(health.status === "ok" ? 200 : 503, health));
 }
 
-async function scrape(request: IncomingMessage, { guard, metrics, token }: Probes): Promise<Answer> {
+async function scrape(request: IncomingMessage, { access, metrics, token }: Probes): Promise<Answer> {
   if (!metrics) return plain(404, "Metrics are off. Whoever runs this host can turn them on with --metrics.");
   const isLocal =
     isLoopback(plainAddress(request.socket.remoteAddress)) &&
     !FORWARDING_HEADERS.some((name) => name in request.headers) &&
-    !guard.checkSite(request);
+    !access.checkSite(request);
   if (token && !timingSafeEqual(digestOf(bearerOf(request) ?? ""), digestOf(token))) {
     return denied({ status: 401, reason: "Metrics need the host's MODYARD_METRICS_TOKEN, as a bearer token." });
   }

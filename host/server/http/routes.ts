@@ -4,7 +4,7 @@ import { json } from "node:stream/consumers";
 import { distFile } from "../../runtime/package-paths.ts";
 import { DEV_ROUTE } from "../../wire/dev.ts";
 import { Route } from "../../wire/handshake.ts";
-import type { Denial, Guard } from "../peers/guard.ts";
+import type { AccessControl, Denial } from "../peers/access-control.ts";
 import type { Downloads } from "../peers/offer.ts";
 import { openPageFiles, type PageFile } from "./page-files.ts";
 
@@ -22,12 +22,12 @@ const MAX_DEV_REQUEST_BYTES = 64 * 1024;
 
 /** Serves the page, the offer and hashed content. A request's path is only ever a key into those, never a path on disk. */
 export function createRoutes(
-  offerings: Downloads,
-  guard: Guard,
+  downloads: Downloads,
+  access: AccessControl,
   { answerDev, pageFile = openPageFiles(distFile("web")) }: RouteOptions,
 ): RequestListener {
   // A shared cache must not serve password-protected content.
-  const forGood = `${guard.network.password === null ? "public" : "private"}, max-age=31536000, immutable`;
+  const cacheForever = `${access.network.password === null ? "public" : "private"}, max-age=31536000, immutable`;
 
   async function route(request: IncomingMessage): Promise<Answer> {
     if (answerDev && request.method === "POST" && request.url === DEV_ROUTE) {
@@ -41,14 +41,14 @@ export function createRoutes(
     const isSessions = path === Route.offer || path === Route.views || path.startsWith(Route.content);
     const denial = deny(request, isSessions);
     if (denial) return denied(denial);
-    if (path === Route.offer) return { type: "application/json", body: offerings.json };
+    if (path === Route.offer) return { type: "application/json", body: downloads.json };
     if (path === Route.views) {
-      const { hash, bytes } = await offerings.views();
+      const { hash, bytes } = await downloads.views();
       return jsonAnswer(200, { hash, size: bytes.length });
     }
     if (isSessions) {
-      const body = offerings.file(path.slice(Route.content.length));
-      return body ? { type: "application/octet-stream", body, headers: { "cache-control": forGood } } : NOT_FOUND;
+      const body = downloads.file(path.slice(Route.content.length));
+      return body ? { type: "application/octet-stream", body, headers: { "cache-control": cacheForever } } : NOT_FOUND;
     }
     const file = await pageFile(path === "/" ? "index.html" : path.slice(1));
     return file ? page(request, file) : NOT_FOUND;
@@ -56,13 +56,13 @@ export function createRoutes(
 
   /** The page itself needs no password, since it is what asks for one and shows a refusal. */
   function deny(request: IncomingMessage, isSessions: boolean): Denial | undefined {
-    const address = guard.addressOf(request);
+    const address = access.addressOf(request);
     const password = bearerOf(request);
     const denial =
-      guard.checkSite(request) ??
-      (isSessions ? (guard.checkBans(address) ?? guard.checkPassword(address, password)) : undefined);
+      access.checkSite(request) ??
+      (isSessions ? (access.checkBans(address) ?? access.checkPassword(address, password)) : undefined);
     const isOnlyAsking = denial?.status === 401 && !password;
-    if (denial && !isOnlyAsking) guard.warn(`A request from ${address} was refused`, denial);
+    if (denial && !isOnlyAsking) access.warn(`A request from ${address} was refused`, denial);
     return denial;
   }
 

@@ -4,8 +4,8 @@ import { createServer, type Server, type ServerOptions } from "node:http";
 import { createServer as createSecureServer } from "node:https";
 import { type AddressInfo, isIPv6, type Socket } from "node:net";
 import type { NetworkConfig } from "../../content/config.ts";
-import { placeOf, plainAddress } from "../peers/addresses.ts";
-import type { Guard } from "../peers/guard.ts";
+import type { AccessControl } from "../peers/access-control.ts";
+import { plainAddress, subnetOf } from "../peers/addresses.ts";
 
 /** A page downloads over six connections at once, and plays over one more. */
 export const CONNECTIONS_PER_PLAYER = 8;
@@ -21,25 +21,25 @@ interface WebServer {
 }
 
 /** Listens, with a limit on connections and on the time that each may take to ask for something. */
-export async function openWebServer(guard: Guard): Promise<WebServer> {
-  const { port, bind, maxPlayers, timeoutSeconds } = guard.network;
-  const server = create(guard.network);
+export async function openWebServer(access: AccessControl): Promise<WebServer> {
+  const { port, bind, maxPlayers, timeoutSeconds } = access.network;
+  const server = create(access.network);
   server.timeout = Math.ceil(timeoutSeconds * 1000);
   server.maxConnections = maxPlayers * CONNECTIONS_PER_PLAYER + SPARE_CONNECTIONS;
-  server.on("drop", () => guard.warn("A connection was dropped", { reason: "The host has all that it allows." }));
+  server.on("drop", () => access.warn("A connection was dropped", { reason: "The host has all that it allows." }));
 
-  const byPlace = new Map<string, Set<Socket>>();
+  const bySubnet = new Map<string, Set<Socket>>();
   server.on("connection", (socket: Socket) => {
     const address = plainAddress(socket.remoteAddress);
-    const place = placeOf(address);
-    const open = byPlace.get(place) ?? new Set();
-    if (!guard.proxies.has(address) && open.size >= guard.playersAllowedAt(address) * CONNECTIONS_PER_PLAYER) {
-      guard.warn(`A connection from ${address} was dropped`, { reason: `That address has ${open.size} already.` });
+    const subnet = subnetOf(address);
+    const open = bySubnet.get(subnet) ?? new Set();
+    if (!access.proxies.has(address) && open.size >= access.playersAllowedAt(address) * CONNECTIONS_PER_PLAYER) {
+      access.warn(`A connection from ${address} was dropped`, { reason: `That address has ${open.size} already.` });
       socket.destroy();
       return;
     }
-    byPlace.set(place, open.add(socket));
-    socket.on("close", () => open.delete(socket) && open.size === 0 && byPlace.delete(place));
+    bySubnet.set(subnet, open.add(socket));
+    socket.on("close", () => open.delete(socket) && open.size === 0 && bySubnet.delete(subnet));
   });
 
   try {
@@ -52,17 +52,17 @@ export async function openWebServer(guard: Guard): Promise<WebServer> {
     throw new Error(`Cannot listen on port ${port} of ${bind}. ${remedy}`, { cause });
   }
   // For example running out of file descriptors, which is temporary.
-  server.on("error", ({ message }) => guard.warn("A connection could not be accepted", { reason: message }));
+  server.on("error", ({ message }) => access.warn("A connection could not be accepted", { reason: message }));
   const { port: bound } = server.address() as AddressInfo;
   const shown = ["0.0.0.0", "::"].includes(bind) ? "127.0.0.1" : isIPv6(bind) ? `[${bind}]` : bind;
   return {
     server,
-    url: `${guard.network.tls ? "https" : "http"}://${shown}:${bound}/`,
+    url: `${access.network.tls ? "https" : "http"}://${shown}:${bound}/`,
     port: bound,
     close: () =>
       new Promise((resolve) => {
         server.close(() => resolve());
-        for (const open of byPlace.values()) for (const socket of open) socket.destroy();
+        for (const open of bySubnet.values()) for (const socket of open) socket.destroy();
       }),
   };
 }

@@ -45,7 +45,7 @@ export function isLoopback(address: string): boolean {
 }
 
 /** What limits and bans count as one client: an IPv4 address, or the IPv6 /64 that one subscriber is given. */
-export function placeOf(address: string): string {
+export function subnetOf(address: string): string {
   if (!isIPv6(address) || isLoopback(address)) return address;
   const [head = [], tail = []] = new URL(`http://[${address}]`).hostname
     .slice(1, -1)

@@ -4,7 +4,7 @@ import { tryParseJson } from "../../peer/try-parse-json.ts";
 import { type Hello, MAX_OTHER_TOKENS, MIN_TOKEN_LENGTH, PROTOCOL_VERSION } from "../../wire/handshake.ts";
 
 /** Why a peer cannot join or stay. All of it is sent to the peer. */
-export interface Refusal {
+export interface JoinRefusal {
   readonly reason: string;
   readonly details?: readonly string[];
 }
@@ -15,7 +15,7 @@ const MAX_NAME_LENGTH = 32;
 const MAX_FIELD_LENGTH = 4096;
 
 /** Parses a peer's first message, and cleans the name in it. Never throws. */
-export function readHello(text: string): Hello | Refusal {
+export function readHello(text: string): Hello | JoinRefusal {
   const hello = tryParseJson(text);
   if (!isRecord(hello) || hello.type !== "hello" || typeof hello.protocol !== "number") {
     return { reason: `${NOT_THE_PROTOCOL}: its first message must be a hello.` };

@@ -1,10 +1,10 @@
 import { isAddressRange } from "../../content/read-network.ts";
 import { plainText } from "../../formats/plain-text.ts";
 import { quote } from "../../formats/wording.ts";
-import { isLoopback, placeOf } from "./addresses.ts";
+import type { AccessControl } from "./access-control.ts";
+import { isLoopback, subnetOf } from "./addresses.ts";
 import type { Ban } from "./bans.ts";
-import type { Gate } from "./gate.ts";
-import type { Guard } from "./guard.ts";
+import type { ConnectionManager } from "./connection-manager.ts";
 import { isPlayerId } from "./hello.ts";
 
 interface JoinedPlayer {
@@ -28,11 +28,11 @@ export interface Moderation {
   bans(): Ban[];
 }
 
-export function createModeration({ joined, departed }: Gate, guard: Guard): Moderation {
+export function createModeration({ joined, departed }: ConnectionManager, access: AccessControl): Moderation {
   const players = (): JoinedPlayer[] =>
     [...joined].map(([id, { seat, address }]) => ({ id, name: seat?.name ?? "", address }));
   const gone = (): JoinedPlayer[] =>
-    [...departed].filter(([id]) => !guard.bans.find("", new Set([id]))).map(([id, player]) => ({ id, ...player }));
+    [...departed].filter(([id]) => !access.bans.find("", new Set([id]))).map(([id, player]) => ({ id, ...player }));
 
   // An id or an address never matches a name, or a player could avoid a ban by using another's id as their name.
   function find<Player extends { id: string; name: string }>(who: string, among: Player[]): Player | undefined {
@@ -47,8 +47,8 @@ export function createModeration({ joined, departed }: Gate, guard: Guard): Mode
     if (player) {
       const { id, name, address } = player;
       // The host itself, and everyone behind a tunnel or a proxy, share these addresses, so they are not banned.
-      const isShared = isLoopback(address) || guard.proxies.has(address);
-      return { id, name, ...(!isShared && { address: placeOf(address) }) };
+      const isShared = isLoopback(address) || access.proxies.has(address);
+      return { id, name, ...(!isShared && { address: subnetOf(address) }) };
     }
     if (isAddressRange(who)) return { address: who };
     if (isPlayerId(who)) return { id: who };
@@ -58,30 +58,31 @@ export function createModeration({ joined, departed }: Gate, guard: Guard): Mode
   return {
     players,
     departed: gone,
-    bans: () => guard.bans.all,
+    bans: () => access.bans.all,
     kick(who, reason) {
       const player = find(who, players());
       if (!player) throw new Error(`Nobody here is ${shown(who)}. Give a joined player's name or id.`);
-      joined
-        .get(player.id)
-        ?.sendAway({ reason: `The host removed you from the session${reason ? `: ${reason}` : "."}` });
+      joined.get(player.id)?.refuse({ reason: `The host removed you from the session${reason ? `: ${reason}` : "."}` });
       return player;
     },
     ban(who, reason) {
       const ban = { ...describe(who), ...(reason && { reason }) };
-      guard.bans.change((bans) => [...bans.filter(({ id, address }) => id !== ban.id || address !== ban.address), ban]);
-      for (const visitor of joined.values()) {
-        const denial = guard.checkBans(visitor.address, visitor.ids);
-        if (denial) visitor.sendAway(denial);
+      access.bans.change((bans) => [
+        ...bans.filter(({ id, address }) => id !== ban.id || address !== ban.address),
+        ban,
+      ]);
+      for (const client of joined.values()) {
+        const denial = access.checkBans(client.address, client.ids);
+        if (denial) client.refuse(denial);
       }
       return ban;
     },
     unban(who) {
       const byName = !isPlayerId(who) && !isAddressRange(who);
       const matches = ({ id, address, name = "" }: Ban): boolean =>
-        byName ? isSameName(name, who) : id === who || address === who || address === placeOf(who);
+        byName ? isSameName(name, who) : id === who || address === who || address === subnetOf(who);
       let lifted: Ban[] = [];
-      guard.bans.change((bans) => {
+      access.bans.change((bans) => {
         lifted = bans.filter(matches);
         if (lifted.length === 0) throw new Error(`No ban has the id, name or address ${shown(who)}.`);
         const ids = [...new Set(lifted.map(({ id, address }) => id ?? address))];

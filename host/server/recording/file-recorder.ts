@@ -5,9 +5,9 @@ import { removePath } from "../../runtime/remove-path.ts";
 import type { SimulationEvent, Start } from "../../simulation/link.ts";
 import { ByteWriter } from "../../wire/bytes.ts";
 import type { Incident } from "../runner/watchdog.ts";
-import { blockOf, type Entry, FILE_HEADER, RecordingError, writeEntry } from "./recording-file.ts";
+import { blockOf, FILE_HEADER, type RecordingEntry, RecordingError, writeEntry } from "./recording-file.ts";
 
-type Traced = Exclude<Entry, { kind: "crash" }>;
+type Traced = Exclude<RecordingEntry, { kind: "crash" }>;
 
 /** Stands in for the trace until it comes back. */
 const EMPTY = new Uint8Array();

@@ -31,7 +31,7 @@ export interface Crash {
   readonly what: string;
 }
 
-export type Entry =
+export type RecordingEntry =
   | {
       readonly kind: "start";
       readonly start: RecordedStart;
@@ -48,7 +48,7 @@ export type Entry =
 
 const KINDS = [undefined, "start", "step", "crash", "request"] as const;
 
-export function writeEntry(out: ByteWriter, entry: Entry): void {
+export function writeEntry(out: ByteWriter, entry: RecordingEntry): void {
   out.u8(KINDS.indexOf(entry.kind));
   if (entry.kind === "start") {
     out.json(entry.start);
@@ -71,7 +71,7 @@ export function blockOf(entries: Uint8Array): Uint8Array {
 }
 
 /** Reads one block at a time. `onCutOff` is called if the file ends in the middle of one. */
-export async function* readEntries(file: string, onCutOff: () => void): AsyncGenerator<Entry> {
+export async function* readEntries(file: string, onCutOff: () => void): AsyncGenerator<RecordingEntry> {
   const handle = await open(file).catch((cause: Error) => {
     throw new RecordingError(
       `${file} cannot be read (${cause.message}). Give the file that modyard host --record wrote.`,
@@ -95,7 +95,7 @@ export async function* readEntries(file: string, onCutOff: () => void): AsyncGen
       const packed = await read(length);
       try {
         const reader = new ByteReader(gunzipSync(packed, { maxOutputLength: MAX_BLOCK_BYTES }));
-        const entries: Entry[] = [];
+        const entries: RecordingEntry[] = [];
         while (!reader.done) entries.push(readEntry(reader));
         yield* entries;
       } catch {
@@ -119,7 +119,7 @@ function checkHeader(file: string, header: string): void {
   );
 }
 
-function readEntry(reader: ByteReader): Entry {
+function readEntry(reader: ByteReader): RecordingEntry {
   const kind = KINDS[reader.u8()];
   if (kind === "step") return { kind, step: reader.sized(), trace: reader.sized() };
   if (kind === "crash") return { kind, crash: reader.json() as Crash, step: reader.sized() };

@@ -13,7 +13,7 @@ import { SimulationEnded, SimulationProcess } from "../runner/simulation-process
 import type { Log } from "../start-host.ts";
 import { fingerprintOf } from "./file-recorder.ts";
 import type { RecordedStart } from "./recorded-forms.ts";
-import { type Crash, type Entry, RecordingError, readEntries } from "./recording-file.ts";
+import { type Crash, type RecordingEntry, RecordingError, readEntries } from "./recording-file.ts";
 
 /** Format 1 had no budgets, so no mod may be held back in its replay. */
 const NO_BUDGETS = { tickMs: Infinity, isTickMsGiven: false, memoryMb: Infinity, logKbPerSecond: Infinity };
@@ -33,26 +33,26 @@ export interface Replay {
 
 /** Plays a recording to its end with the workshop's mods as they are now, as fast as it goes. */
 export async function replay(file: string, workshop: string | undefined): Promise<Replay> {
-  const player = new Player(await resolveRuntime(), workshop);
+  const replayer = new Replayer(await resolveRuntime(), workshop);
   try {
-    const cutOff = (): void => player.note("warn", "", "The recording is cut off here, as when its host is killed.");
-    for await (const entry of readEntries(file, cutOff)) await player.play(entry);
-    if (!player.started)
+    const cutOff = (): void => replayer.note("warn", "", "The recording is cut off here, as when its host is killed.");
+    for await (const entry of readEntries(file, cutOff)) await replayer.play(entry);
+    if (!replayer.started)
       throw new RecordingError(`${file} ends before its session had started, so there is nothing to replay.`);
-    return await player.result();
+    return await replayer.result();
   } catch (error) {
     if (!(error instanceof SimulationEnded)) throw error;
     throw new RecordingError(
       plainText(
-        `After tick ${player.tick} the replay cannot go on: ${error.message}. The recorded session did not end there.`,
+        `After tick ${replayer.tick} the replay cannot go on: ${error.message}. The recorded session did not end there.`,
       ),
     );
   } finally {
-    await player.close();
+    await replayer.close();
   }
 }
 
-class Player {
+class Replayer {
   tick = 0;
   started = false;
 
@@ -68,9 +68,9 @@ class Player {
   /** The tick that the recorded session had reached. A restore takes it back. */
   #recordedTick = 0;
   /** True if a recorded crash did not recur. Its restore, and the steps that caught up after it, are then skipped. */
-  #survived = false;
+  #skipsRestore = false;
   /** Lines up to this tick have been logged once, and catching up after a restore would repeat them. */
-  #heardUntil = -1;
+  #loggedUntil = -1;
 
   constructor(runtime: Runtime, workshop: string | undefined) {
     this.#runtime = runtime;
@@ -81,14 +81,14 @@ class Player {
   #spawn(physics: PhysicsBuild): SimulationProcess {
     return new SimulationProcess(this.#runtime, physics, (event) => {
       if (event.type === "logs")
-        for (const { fault: _, ...log } of event.entries) if (log.tick > this.#heardUntil) this.#logs.push(log);
+        for (const { fault: _, ...log } of event.entries) if (log.tick > this.#loggedUntil) this.#logs.push(log);
       if (event.type === "differences") for (const difference of event.differences) this.#differ(difference);
     });
   }
 
-  async play(entry: Entry): Promise<void> {
+  async play(entry: RecordingEntry): Promise<void> {
     if (entry.kind === "crash") return this.#crash(entry.crash, entry.step);
-    if (entry.kind === "start" && this.#survived && entry.start.reason === "restore") {
+    if (entry.kind === "start" && this.#skipsRestore && entry.start.reason === "restore") {
       const world = entry.records.find(([kind]) => kind === "world")?.[2];
       this.#recordedTick = world ? (JSON.parse(Buffer.from(world).toString()) as { tick: number }).tick : 0;
       return;
@@ -100,7 +100,7 @@ class Player {
     if (entry.kind === "start") await this.#prepare(entry.start);
     else if (entry.kind === "step") {
       this.#recordedTick += new ByteReader(entry.step).varint();
-      if (this.#survived && this.#recordedTick <= this.tick) return;
+      if (this.#skipsRestore && this.#recordedTick <= this.tick) return;
     }
     await this.#process.request("expect", { trace: entry.trace, edited: this.#edited });
     if (entry.kind === "step") await this.#step(entry.step);
@@ -154,13 +154,13 @@ class Player {
   async #crash({ mod, what }: Crash, step: Uint8Array): Promise<void> {
     if (mod === null || !this.#edited.includes(mod) || step.length === 0) {
       this.note("error", mod ?? "", `${mod ?? "Something"} ${what}, and the world was restored, as recorded`);
-      this.#survived = false;
-      if (this.started) this.#heardUntil = this.tick;
+      this.#skipsRestore = false;
+      if (this.started) this.#loggedUntil = this.tick;
       return;
     }
     await this.#process.request("expect", { trace: new Uint8Array(), edited: this.#edited });
     await this.#step(step);
-    this.#survived = true;
+    this.#skipsRestore = true;
     this.#differ({ tick: this.tick, entity: null, mod });
   }
 

@@ -2,7 +2,7 @@ import type { LogEntry } from "../../sandbox/context.ts";
 import type { Input, Start } from "../../simulation/link.ts";
 
 /** A step, identified by its last tick, so that it can be resumed from any checkpoint within it. */
-export interface Stride {
+export interface JournalStep {
   readonly until: number;
   readonly flush: boolean;
   inputs: readonly Input[];
@@ -15,69 +15,69 @@ export class Journal {
   /** Who was connected at the last checkpoint. */
   readonly #peers = new Map<number, Start["peers"][number]>();
   /** Sent to this simulation since the last checkpoint. */
-  #sent: Stride[] = [];
-  #owed: Stride[] = [];
-  #heard: string[] = [];
+  #sent: JournalStep[] = [];
+  #pending: JournalStep[] = [];
+  #logged: string[] = [];
   /** Counts the lines logged before a crash, which catching up would log again. */
-  readonly #echoes = new Map<string, number>();
+  readonly #repeats = new Map<string, number>();
 
   get peers(): Start["peers"] {
     return [...this.#peers.values()];
   }
 
   /** The steps that have not been sent to the simulation yet. */
-  get owed(): readonly Stride[] {
-    return this.#owed;
+  get pending(): readonly JournalStep[] {
+    return this.#pending;
   }
 
-  add(stride: Stride): void {
-    this.#owed.push(stride);
+  add(entry: JournalStep): void {
+    this.#pending.push(entry);
   }
 
   /** Takes the next pending step, and marks it as sent. */
-  next(): Stride | undefined {
-    const stride = this.#owed.shift();
-    if (stride) this.#sent.push(stride);
-    return stride;
+  next(): JournalStep | undefined {
+    const entry = this.#pending.shift();
+    if (entry) this.#sent.push(entry);
+    return entry;
   }
 
   /** Call at a checkpoint. It includes every input sent so far, since inputs apply in a step's first tick. */
-  settle(tick: number): void {
-    for (const stride of this.#sent) {
-      this.#seat(stride.inputs);
-      stride.inputs = [];
+  checkpoint(tick: number): void {
+    for (const entry of this.#sent) {
+      this.#trackPeers(entry.inputs);
+      entry.inputs = [];
     }
     // Keep the running step: it may have ticks left, or output still to deliver.
     this.#sent = this.#sent.filter(({ until, shown }) => until > tick || !shown);
-    this.#heard = [];
+    this.#logged = [];
   }
 
   /** Call when the simulation restarts from the last checkpoint. */
   rewind(): void {
-    this.#owed = [...this.#sent, ...this.#owed];
+    this.#pending = [...this.#sent, ...this.#pending];
     this.#sent = [];
-    for (const line of this.#heard.splice(0)) this.#echoes.set(line, (this.#echoes.get(line) ?? 0) + 1);
+    for (const line of this.#logged.splice(0)) this.#repeats.set(line, (this.#repeats.get(line) ?? 0) + 1);
   }
 
   /** Drops the peers' pending messages, in case one of them causes the crash. Joins and leaves are kept. */
   dropMessages(): void {
-    for (const stride of this.#owed) stride.inputs = stride.inputs.filter(({ kind }) => kind !== "messages");
+    for (const entry of this.#pending) entry.inputs = entry.inputs.filter(({ kind }) => kind !== "messages");
   }
 
   /** Returns false for a log line that catching up has only repeated. */
-  isNews({ mod, level, message }: LogEntry): boolean {
+  isFirstTime({ mod, level, message }: LogEntry): boolean {
     const line = `${mod} ${level} ${message}`;
-    this.#heard.push(line);
-    const echoes = this.#echoes.get(line) ?? 0;
-    if (echoes > 0) this.#echoes.set(line, echoes - 1);
-    return echoes === 0;
+    this.#logged.push(line);
+    const repeats = this.#repeats.get(line) ?? 0;
+    if (repeats > 0) this.#repeats.set(line, repeats - 1);
+    return repeats === 0;
   }
 
   caughtUp(): void {
-    if (this.#echoes.size > 0) this.#echoes.clear();
+    if (this.#repeats.size > 0) this.#repeats.clear();
   }
 
-  #seat(inputs: readonly Input[]): void {
+  #trackPeers(inputs: readonly Input[]): void {
     for (const input of inputs) {
       if (input.kind === "join") this.#peers.set(input.peer, { peer: input.peer, id: input.id, name: input.name });
       else if (input.kind === "leave") this.#peers.delete(input.peer);

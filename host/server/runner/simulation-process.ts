@@ -40,7 +40,7 @@ export class SimulationProcess {
     runtime: Runtime,
     physics: PhysicsBuild,
     onEvent: (event: SimulationEvent) => void,
-    onUnease?: () => void,
+    onPossibleHang?: () => void,
   ) {
     const activityFd = this.#activityFd;
     const program = distFile(physics === "simd" ? "simd-simulation.js" : "simulation.js");
@@ -51,7 +51,7 @@ export class SimulationProcess {
       if (incident || !this.#child.isBusy) return;
       incident = this.#watchdog.check(readActivity(activityFd), readVitals(activityFd));
       if (incident) child.kill("SIGKILL");
-      else if (this.#watchdog.isUneasy) onUnease?.();
+      else if (this.#watchdog.mayBeHung) onPossibleHang?.();
     }, CHECK_MS).unref();
     this.#child = new ChildHandle(child, {
       event(message) {

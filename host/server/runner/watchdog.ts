@@ -7,7 +7,7 @@ export const CHECK_MS = 50;
 /** Added to a phase's time limit, since an interrupted isolate takes a moment to unwind. */
 const GRACE_MS = 500;
 /** No normal call takes this long in a tick. */
-const UNEASY_MS = 200;
+const SUSPICIOUS_MS = 200;
 /** The time limit for work that reports no phase: starting up, and answering a request. */
 const IDLE_MS = 60_000;
 /** How long a process may use no CPU at all while it has work. */
@@ -66,8 +66,8 @@ export class Watchdog {
   }
 
   /** Whether the current work has lasted long enough that it may turn out to be a hang. */
-  get isUneasy(): boolean {
-    return this.#busyMs >= UNEASY_MS;
+  get mayBeHung(): boolean {
+    return this.#busyMs >= SUSPICIOUS_MS;
   }
 
   /** Call every `CHECK_MS` while the simulation has work. */

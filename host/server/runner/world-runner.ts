@@ -17,9 +17,9 @@ import {
 import { ByteReader, ByteWriter } from "../../wire/bytes.ts";
 import { withScripts } from "../plan-reload.ts";
 import type { FileRecorder } from "../recording/file-recorder.ts";
-import { Blame } from "./blame.ts";
 import { findCulprit } from "./find-culprit.ts";
-import { Journal, type Stride } from "./journal.ts";
+import { Journal, type JournalStep } from "./journal.ts";
+import { RestartPolicy } from "./restart-policy.ts";
 import { SimulationEnded, SimulationProcess } from "./simulation-process.ts";
 import type { Incident } from "./watchdog.ts";
 
@@ -54,7 +54,7 @@ export class WorldRunner {
   readonly #store: Store;
   readonly #owner: RunnerOwner;
   readonly #journal = new Journal();
-  readonly #blame = new Blame();
+  readonly #restarts = new RestartPolicy();
   readonly #writer = new ByteWriter();
   #process: SimulationProcess;
   /** The physics build of the first start. A reload does not change it. */
@@ -88,7 +88,7 @@ export class WorldRunner {
     }
     this.#setup = setup;
     this.#reached = undefined;
-    this.tick = await this.#persist(async () => this.#reached ?? 0, records);
+    this.tick = await this.#withRecovery(async () => this.#reached ?? 0, records);
   }
 
   /**
@@ -109,7 +109,9 @@ export class WorldRunner {
     const start: Start = { ...this.#startFrom(records), ...next, reason: "reload", reset };
     this.#owner.recorder?.start(start);
     this.#process.watch(next);
-    const failures = await this.#process.request("tryStart", start, mustRun).catch((error) => this.#survive(error));
+    const failures = await this.#process
+      .request("tryStart", start, mustRun)
+      .catch((error) => this.#recoverFromNewVersion(error));
     if (failures.length > 0) {
       cancelBackup?.();
       for (const id of revived) this.disabled.add(id);
@@ -129,7 +131,9 @@ export class WorldRunner {
       await this.request("checkpoint");
       this.#owner.recorder?.request("swapScripts", [[script]]);
       this.#process.watch(this.#setup as Setup);
-      const [failure] = await this.#process.request("swapScripts", [script]).catch((error) => this.#survive(error));
+      const [failure] = await this.#process
+        .request("swapScripts", [script])
+        .catch((error) => this.#recoverFromNewVersion(error));
       if (failure) failures.push({ ...failure, mod: script.mod });
       else this.#setup = withScripts(this.#setup as Setup, [script]);
     }
@@ -137,7 +141,7 @@ export class WorldRunner {
   }
 
   /** Handles a crash caused by a new version. The old version is not to blame, and the next call restores it. */
-  #survive(error: unknown): StartFailure[] {
+  #recoverFromNewVersion(error: unknown): StartFailure[] {
     if (!(error instanceof SimulationEnded) || this.#failure) throw error;
     const { mod, what, remedy } = error.incident;
     this.#owner.recorder?.crash(error.incident);
@@ -157,7 +161,7 @@ export class WorldRunner {
     const levels = [...this.#wanted].map((id): Input => ({ kind: "file", peer: 0, id, bytes: new Uint8Array() }));
     this.#wanted.clear();
     this.#journal.add({ until, flush, inputs: levels.length > 0 ? [...inputs, ...levels] : inputs, shown: false });
-    await this.#persist(async () => {});
+    await this.#withRecovery(async () => {});
     this.tick = until;
   }
 
@@ -165,7 +169,7 @@ export class WorldRunner {
     name: Name,
     ...args: Parameters<Requests[Name]>
   ): Promise<ReturnType<Requests[Name]>> {
-    return this.#persist(() => {
+    return this.#withRecovery(() => {
       this.#owner.recorder?.request(name, args);
       return this.#process.request(name, ...args);
     });
@@ -185,12 +189,12 @@ export class WorldRunner {
   }
 
   /** Brings the simulation up to date and does the work, restarting the process after each crash. */
-  async #persist<T>(work: () => Promise<T>, records?: Start["records"]): Promise<T> {
+  async #withRecovery<T>(work: () => Promise<T>, records?: Start["records"]): Promise<T> {
     for (let known = records, isRetry = false; ; known = undefined, isRetry = true) {
       if (this.#failure) throw this.#failure;
       try {
         if (this.#reached === undefined) await this.#restore(known ?? (await this.#store.read()));
-        for (let stride = this.#journal.next(); stride; stride = this.#journal.next()) await this.#run(stride);
+        for (let entry = this.#journal.next(); entry; entry = this.#journal.next()) await this.#run(entry);
         this.#journal.caughtUp();
         void this.#spare?.close();
         this.#spare = undefined;
@@ -220,16 +224,16 @@ export class WorldRunner {
     this.#peersAre = "unpaused";
   }
 
-  async #run(stride: Stride): Promise<void> {
-    const ticks = stride.until - (this.#reached ?? 0);
-    const inputs = this.#withPauses(stride);
+  async #run(entry: JournalStep): Promise<void> {
+    const ticks = entry.until - (this.#reached ?? 0);
+    const inputs = this.#withPauses(entry);
     const write = (given: readonly Input[]): Uint8Array =>
-      this.#write({ ticks, flush: stride.flush && !stride.shown, inputs: given });
+      this.#write({ ticks, flush: entry.flush && !entry.shown, inputs: given });
     this.#owner.recorder?.step(write(inputs));
     const step = write([...this.#owner.withLevels(inputs), ...this.#owner.budgets(inputs)]);
     const output = new ByteReader(await this.#process.step(step));
     this.#reached = output.varint();
-    stride.shown = true;
+    entry.shown = true;
     while (!output.done) this.#owner.send(output.varint(), output.sized());
   }
 
@@ -241,7 +245,7 @@ export class WorldRunner {
   }
 
   /** Hides replayed steps from peers, since those would repeat chat and sounds. Afterwards they get a full snapshot. */
-  #withPauses({ inputs, shown }: Stride): readonly Input[] {
+  #withPauses({ inputs, shown }: JournalStep): readonly Input[] {
     const were = this.#peersAre;
     this.#peersAre = shown ? "paused" : "current";
     if (were === "current" && !shown) return inputs;
@@ -260,16 +264,16 @@ export class WorldRunner {
     const incident = culprit ? { ...seen, mod: culprit, certain: true } : seen;
     if (this.#failure) return;
     this.#owner.recorder?.crash(incident);
-    const ruling = this.#blame.rule(incident, this.disabled, this.tick);
-    if (ruling.kind === "end") {
-      this.#failure = new Error(ruling.message);
+    const decision = this.#restarts.decide(incident, this.disabled, this.tick);
+    if (decision.kind === "end") {
+      this.#failure = new Error(decision.message);
       return;
     }
     this.#respawn();
-    const entry = { level: "error", message: plainText(ruling.message), tick: this.tick } as const;
-    if (ruling.kind === "disable") this.disabled.add(ruling.mod);
-    else if (ruling.again) this.#journal.dropMessages();
-    this.#owner.log(ruling.kind === "disable" ? { ...entry, mod: ruling.mod, fault: true } : { ...entry, mod: "" });
+    const entry = { level: "error", message: plainText(decision.message), tick: this.tick } as const;
+    if (decision.kind === "disable") this.disabled.add(decision.mod);
+    else if (decision.again) this.#journal.dropMessages();
+    this.#owner.log(decision.kind === "disable" ? { ...entry, mod: decision.mod, fault: true } : { ...entry, mod: "" });
   }
 
   async #findCulprit(suspect: string | undefined): Promise<string | null> {
@@ -283,7 +287,7 @@ export class WorldRunner {
     };
     const play = async (process: SimulationProcess, from: number): Promise<void> => {
       let tick = from;
-      for (const { until, inputs } of this.#journal.owed) {
+      for (const { until, inputs } of this.#journal.pending) {
         await process.step(this.#write({ ticks: until - tick, flush: false, inputs: this.#owner.withLevels(inputs) }));
         tick = until;
       }
@@ -296,18 +300,18 @@ export class WorldRunner {
       // A normal start is often slow, so no standby is started for it.
       if (this.#reached !== undefined && !this.#failure) this.#spare ??= this.#spawn();
     };
-    return new SimulationProcess(this.#runtime, this.#physics, (event) => this.#hear(event), prepare);
+    return new SimulationProcess(this.#runtime, this.#physics, (event) => this.#onEvent(event), prepare);
   }
 
-  #hear(event: SimulationEvent): void {
+  #onEvent(event: SimulationEvent): void {
     this.#owner.recorder?.event(event);
     if (event.type === "logs") {
-      for (const entry of event.entries) if (this.#journal.isNews(entry)) this.#owner.log(entry);
+      for (const entry of event.entries) if (this.#journal.isFirstTime(entry)) this.#owner.log(entry);
     } else if (event.type === "disabled") this.disabled.add(event.mod);
     else if (event.type === "files") for (const id of event.ids) this.#wanted.add(id);
     else if (event.type === "checkpoint") {
       this.#store.write(event.changes);
-      this.#journal.settle(event.tick);
+      this.#journal.checkpoint(event.tick);
     }
   }
 }

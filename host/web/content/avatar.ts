@@ -43,7 +43,7 @@ export function buildAvatar(): Model {
 }
 
 /** Swings an avatar's limbs according to the distance that it walks. */
-export class Gait {
+export class WalkAnimation {
   readonly #avatar: Object3D;
   #last: { x: number; z: number; tick: number } | null = null;
   #phase = 0;

@@ -79,7 +79,7 @@ export class Library {
     this.#catalog = offer.catalog;
     // A prop's appearance is built when it first comes into view, since a map may have very many.
     const declared = catalog.archetypes.filter(({ name }) => !isDerived(name));
-    this.#appearances = new Map(declared.map((archetype) => [archetype.name, this.#dress(archetype)]));
+    this.#appearances = new Map(declared.map((archetype) => [archetype.name, this.#appearanceOf(archetype)]));
     const avatar = this.#model(AVATAR_ARCHETYPE, buildAvatar);
     this.#appearances.set(AVATAR_ARCHETYPE, { model: avatar, size: ONE, color: null, visible: true });
     this.#hashes = new Map(
@@ -112,7 +112,7 @@ export class Library {
 
   appearance(name: string): Appearance | undefined {
     const archetype = this.#appearances.has(name) ? undefined : this.#archetypes.get(name);
-    if (archetype) this.#appearances.set(name, this.#dress(archetype));
+    if (archetype) this.#appearances.set(name, this.#appearanceOf(archetype));
     return this.#appearances.get(name);
   }
 
@@ -148,7 +148,7 @@ export class Library {
     }
   }
 
-  #dress(archetype: Archetype): Appearance {
+  #appearanceOf(archetype: Archetype): Appearance {
     const { form, visible } = archetype;
     const view = this.#views.find(archetype);
     if (view) {
@@ -162,7 +162,7 @@ export class Library {
     return {
       model: this.#model(key, build),
       size,
-      color: form.kind === "shape" ? hexOf(form.color) : "#ff3fc8",
+      color: form.kind === "shape" ? rgbaHex(form.color) : "#ff3fc8",
       visible,
     };
   }
@@ -179,6 +179,6 @@ function withoutMapFiles(mod: ModListing): ModListing {
   return { ...mod, files: mod.files.filter(({ path }) => !/^maps\/[^/]+\.json$/.test(path)) };
 }
 
-export function hexOf(color: Rgba): string {
+export function rgbaHex(color: Rgba): string {
   return `#${color.toString(16).padStart(8, "0")}`;
 }

@@ -1,7 +1,7 @@
 // Each node's origin has a localStorage of its own. To be one player on all of them, the tab visits each node's token-sync page
 // once. A frame would not do, since browsers give a framed page other storage than it has by itself.
 import { LobbyRoute } from "../../wire/lobby.ts";
-import { readSeats, type Seat } from "../player/stored-seats.ts";
+import { readPlayers, type StoredPlayer } from "../player/stored-players.ts";
 import { readStoredStrings } from "../ui/storage.ts";
 import { healthOf, type Nodes } from "./nodes.ts";
 
@@ -13,7 +13,7 @@ export interface Sync {
   readonly ahead: readonly string[];
   /** The nodes visited before any players were found, which must be visited again. */
   readonly waiting: readonly string[];
-  readonly seats: readonly Seat[];
+  readonly seats: readonly StoredPlayer[];
 }
 
 /** Kept in the tab's sessionStorage at the first node, where no other site can write or read it. */
@@ -53,7 +53,7 @@ async function findUnvisited(nodes: Nodes): Promise<string[]> {
   await nodes.ready;
   // Under any other name than its --public-url, the other nodes do not know this one.
   if (!nodes.all.includes(nodes.own)) return [];
-  const visited = readSeats().length > 0 ? readStoredStrings(VISITED_KEY) : [];
+  const visited = readPlayers().length > 0 ? readStoredStrings(VISITED_KEY) : [];
   const unvisited = nodes.all.filter((node) => {
     const { origin, protocol } = new URL(node);
     // A token that has been kept under https never goes to plain http.

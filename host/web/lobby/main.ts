@@ -131,7 +131,7 @@ async function follow(asked: Promise<Pass>, password?: string): Promise<void> {
 
 /** Blocks input during a request, since a second click would open a second session. */
 function setBusy(isBusy: boolean): void {
-  byId("door").inert = isBusy;
+  byId("dialog").inert = isBusy;
   setText(byId("title"), isBusy ? "Finding you a place…" : "Choose a session");
 }
 

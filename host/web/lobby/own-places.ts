@@ -1,6 +1,6 @@
 import { hasPlace } from "../../peer/lobby.ts";
 import type { ListedRoom } from "../../wire/lobby.ts";
-import { readSeats } from "../player/stored-seats.ts";
+import { readPlayers } from "../player/stored-players.ts";
 import { readStoredStrings, writeStored } from "../ui/storage.ts";
 
 const TICKETS_KEY = "modyard.tickets.v1";
@@ -14,6 +14,6 @@ export function keepTicket(ticket: string): void {
 /** This browser's place in the room, if it has one, with the ticket that it may still need. */
 export function findOwnPlace(room: ListedRoom): { readonly ticket: string | undefined } | undefined {
   const ticket = readStoredStrings(TICKETS_KEY).find((each) => hasPlace(room, [each]));
-  const tokens = readSeats().map(({ token }) => token);
+  const tokens = readPlayers().map(({ token }) => token);
   return ticket || hasPlace(room, tokens) ? { ticket } : undefined;
 }

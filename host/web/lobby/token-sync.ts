@@ -4,12 +4,12 @@
 import { element } from "../../page/dom.ts";
 import { tryParseJson } from "../../peer/try-parse-json.ts";
 import type { TokenSyncPage } from "../../wire/lobby.ts";
-import { newToken, readSeats, type Seat, writeSeats } from "../player/stored-seats.ts";
+import { newToken, readPlayers, type StoredPlayer, writePlayers } from "../player/stored-players.ts";
 import { readStored, readStoredStrings, writeStored } from "../ui/storage.ts";
 import { START_KEY, type Sync, type SyncStart, tokenSyncAddress, VISITED_KEY } from "./begin-token-sync.ts";
 
 /** These keep the form within what a node accepts. */
-const [MAX_SEATS, MAX_NAME_LENGTH] = [32, 64];
+const [MAX_PLAYERS, MAX_NAME_LENGTH] = [32, 64];
 const here = new URL("./", location.href).href;
 
 main();
@@ -33,18 +33,18 @@ function main(): void {
 
 /** The first players that are found go to each node that has none. Players that a node has are never replaced. */
 function visit(sync: Sync): Sync {
-  const own = readSeats();
-  let seats = sync.seats.length > 0 ? sync.seats : own.slice(0, MAX_SEATS).map(copyOf);
+  const own = readPlayers();
+  let seats = sync.seats.length > 0 ? sync.seats : own.slice(0, MAX_PLAYERS).map(copyOf);
   if (seats.length === 0) {
     if (sync.ahead.length > 0) return here === sync.home ? sync : { ...sync, waiting: [...sync.waiting, here] };
     seats = [{ token: newToken(), name: "", takenUntil: 0 }];
   }
-  if (own.length === 0) writeSeats(seats);
+  if (own.length === 0) writePlayers(seats);
   writeStored(VISITED_KEY, JSON.stringify([...new Set([...readStoredStrings(VISITED_KEY), ...sync.route])]));
   return { ...sync, seats, ahead: [...sync.ahead, ...sync.waiting], waiting: [] };
 }
 
-function copyOf({ token, name }: Seat): Seat {
+function copyOf({ token, name }: StoredPlayer): StoredPlayer {
   return { token, name: String(name).slice(0, MAX_NAME_LENGTH), takenUntil: 0 };
 }
 

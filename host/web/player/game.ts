@@ -16,12 +16,12 @@ import { showDiagnostics, showWarning } from "../ui/alerts.ts";
 import { showControls, showPlayers } from "../ui/cards.ts";
 import { Chat } from "../ui/chat.ts";
 import { Labels } from "../ui/labels.ts";
-import { Figures } from "../view/figures.ts";
+import { DespawnEffects } from "../view/despawn-effects.ts";
+import { EntityRenderer } from "../view/entity-renderer.ts";
 import { NearLights } from "../view/near-lights.ts";
-import { Pops } from "../view/pops.ts";
 import type { Stage } from "../view/stage.ts";
-import { Controls } from "./controls.ts";
 import { createLayers } from "./layers.ts";
+import { PlayerInput } from "./player-input.ts";
 import { Sounds } from "./sounds.ts";
 
 /** Connects the mirror to the renderers, and the player's input to the connection. It outlives connections. */
@@ -29,10 +29,10 @@ export class Game {
   readonly stage: Stage;
   readonly library: Library;
   readonly mirror: Mirror;
-  readonly figures: Figures;
-  readonly pops: Pops;
+  readonly entityRenderer: EntityRenderer;
+  readonly despawnEffects: DespawnEffects;
   readonly lights: NearLights;
-  readonly controls: Controls;
+  readonly controls: PlayerInput;
   readonly walker = new Walker();
   readonly sounds = new Sounds(showWarning);
   readonly layers: Layer[];
@@ -54,21 +54,23 @@ export class Game {
   constructor(stage: Stage, library: Library) {
     this.stage = stage;
     this.library = library;
-    this.pops = new Pops(stage.scene);
-    this.figures = new Figures(stage.scene, (figure) => this.pops.add(figure, stage.camera.position));
+    this.despawnEffects = new DespawnEffects(stage.scene);
+    this.entityRenderer = new EntityRenderer(stage.scene, (drawn) =>
+      this.despawnEffects.add(drawn, stage.camera.position),
+    );
     this.mirror = new Mirror((name) => library.appearance(name) !== undefined, {
       reset: (world) => this.#reset(world),
       added: (entity) => {
         const appearance = library.appearance(entity.archetype);
-        if (appearance) this.figures.add(entity, appearance);
+        if (appearance) this.entityRenderer.add(entity, appearance);
         this.walker.prediction?.note(entity);
       },
-      changed: (entity, onlyTransform, coast) => {
-        this.figures.change(entity, onlyTransform, this.mirror.tick, coast);
+      changed: (entity, onlyTransform, extrapolation) => {
+        this.entityRenderer.change(entity, onlyTransform, this.mirror.tick, extrapolation);
         this.walker.prediction?.note(entity);
       },
       removed: (entity, despawned) => {
-        this.figures.remove(entity, despawned);
+        this.entityRenderer.remove(entity, despawned);
         this.walker.prediction?.note(entity);
       },
       notice: (notice) => this.#notice(notice),
@@ -76,7 +78,7 @@ export class Game {
     });
     const send = (message: PeerMessage): void => this.#send(message);
     this.layers = createLayers({ scene: stage.scene, mirror: this.mirror, library, send, warn: showWarning });
-    this.controls = new Controls(stage.renderer.domElement, {
+    this.controls = new PlayerInput(stage.renderer.domElement, {
       beforeChange: () => this.walk(),
       key: (name, pressed) => this.#act(name, pressed),
       relabel: () => this.#showControls(),
@@ -130,14 +132,14 @@ export class Game {
     const eye = vec.add(this.feet, [0, EYE_HEIGHT, 0]);
     this.stage.look(eye, this.controls);
     this.sounds.listenFrom(eye, this.controls);
-    this.figures.advance(tick);
-    const changed = this.figures.finish({ feet: this.feet, yaw: this.controls.yaw });
-    const popping = this.pops.advance(Math.min(0.1, elapsed / 1000));
+    this.entityRenderer.advance(tick);
+    const changed = this.entityRenderer.finish({ feet: this.feet, yaw: this.controls.yaw });
+    const hasEffects = this.despawnEffects.advance(Math.min(0.1, elapsed / 1000));
     const { camera, drawRange } = this.stage;
-    this.lights.update(this.figures.lit, camera.position);
-    this.#labels.update(this.figures, camera, this.walker.prediction);
+    this.lights.update(this.entityRenderer.lit, camera.position);
+    this.#labels.update(this.entityRenderer, camera, this.walker.prediction);
     const layered = this.layers.map((layer) => layer.frame?.(camera.position, drawRange));
-    this.stage.draw(elapsed, changed || popping || layered.includes(true));
+    this.stage.draw(elapsed, changed || hasEffects || layered.includes(true));
   }
 
   #send(...messages: PeerMessage[]): void {
@@ -154,7 +156,7 @@ export class Game {
   }
 
   #reset(world: WorldInfo): void {
-    this.figures.forget(this.library.sweep());
+    this.entityRenderer.forget(this.library.sweep());
     this.sounds.forget();
     for (const layer of this.layers) layer.reset?.();
     this.stage.setWorld(this.library.map, world.viewDistance);
@@ -170,7 +172,7 @@ export class Game {
     const now = performance.now();
     this.#clock.heard(tick, now);
     // A hidden page gets no frames, so despawned entities must be freed here.
-    if (document.hidden) this.figures.advance(this.#clock.tickAt(now));
+    if (document.hidden) this.entityRenderer.advance(this.#clock.tickAt(now));
     this.#chat.heardHost();
     for (const layer of this.layers) layer.updated?.();
     this.#reconcile();
@@ -195,7 +197,7 @@ export class Game {
     const { players } = this.mirror;
     for (const layer of this.layers) layer.notice?.(notice);
     if (notice.type === "roster") {
-      this.figures.setRoster(players, this.playerId);
+      this.entityRenderer.setRoster(players, this.playerId);
       showPlayers(players, this.playerId);
     } else if (notice.type === "chat") {
       const speaker = players.get(notice.id);

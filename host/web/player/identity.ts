@@ -2,7 +2,7 @@ import { bytesToHex, randomBytes } from "@noble/hashes/utils.js";
 import { MAX_OTHER_TOKENS } from "../../wire/handshake.ts";
 import { readStored, writeStored } from "../ui/storage.ts";
 import { withStorageLock } from "../ui/storage-lock.ts";
-import { newToken, readSeats, type Seat, writeSeats } from "./stored-seats.ts";
+import { newToken, readPlayers, type StoredPlayer, writePlayers } from "./stored-players.ts";
 
 const NAME_KEY = "modyard.name";
 /** A hidden page's timers may run only once a minute. */
@@ -16,7 +16,7 @@ const HOLD = { renewMs: 20_000, lastsMs: 90_000 } as const;
 export class Identity {
   readonly #page = bytesToHex(randomBytes(8));
   /** This page's player. Where the browser forbids storage, it is the only copy. */
-  #seat: Seat | undefined;
+  #player: StoredPlayer | undefined;
 
   constructor() {
     setInterval(() => this.#hold(HOLD.lastsMs), HOLD.renewMs);
@@ -25,12 +25,12 @@ export class Identity {
   }
 
   get lastName(): string {
-    return this.#seat?.name ?? readStored(NAME_KEY) ?? "";
+    return this.#player?.name ?? readStored(NAME_KEY) ?? "";
   }
 
   /** Whether another page took over this page's player while this one was away. */
-  get hasLostSeat(): boolean {
-    return readSeats().some(({ token, page }) => token === this.#seat?.token && page !== this.#page);
+  get hasLostPlayer(): boolean {
+    return readPlayers().some(({ token, page }) => token === this.#player?.token && page !== this.#page);
   }
 
   /** `others` are the tokens of the browser's other players. */
@@ -39,28 +39,29 @@ export class Identity {
       writeStored(NAME_KEY, name);
       this.#hold(0);
       const token = this.#take(name);
-      const others = readSeats().flatMap((seat) => (seat.token === token ? [] : seat.token));
+      const others = readPlayers().flatMap((player) => (player.token === token ? [] : player.token));
       return { token, others: others.slice(0, MAX_OTHER_TOKENS) };
     });
   }
 
   #take(name: string): string {
-    const seats = readSeats();
-    const [only] = seats.length === 1 ? seats : [];
+    const players = readPlayers();
+    const [only] = players.length === 1 ? players : [];
     const free = only && only.takenUntil <= Date.now() ? only : undefined;
-    const known = seats.find((seat) => seat.name === name) ?? (seats.length === 0 ? this.#seat : free);
+    const known = players.find((player) => player.name === name) ?? (players.length === 0 ? this.#player : free);
     const token = known?.token ?? newToken();
-    this.#seat = { token, name, takenUntil: Date.now() + HOLD.lastsMs, page: this.#page };
-    const index = seats.findIndex((seat) => seat.token === token);
-    seats[index < 0 ? seats.length : index] = this.#seat;
-    writeSeats(seats);
+    this.#player = { token, name, takenUntil: Date.now() + HOLD.lastsMs, page: this.#page };
+    const index = players.findIndex((player) => player.token === token);
+    players[index < 0 ? players.length : index] = this.#player;
+    writePlayers(players);
     return token;
   }
 
   /** Keeps this page's claim on its player for `ms` more, unless another page has taken the player over. */
   #hold(ms: number): void {
-    const seats = readSeats();
-    const renew = (seat: Seat): Seat => (seat.page === this.#page ? { ...seat, takenUntil: Date.now() + ms } : seat);
-    if (seats.some(({ page }) => page === this.#page)) writeSeats(seats.map(renew));
+    const players = readPlayers();
+    const renew = (player: StoredPlayer): StoredPlayer =>
+      player.page === this.#page ? { ...player, takenUntil: Date.now() + ms } : player;
+    if (players.some(({ page }) => page === this.#page)) writePlayers(players.map(renew));
   }
 }

@@ -7,7 +7,7 @@ import type { DevTools } from "../dev/dev-tools.ts";
 import { beginTokenSync } from "../lobby/begin-token-sync.ts";
 import { Nodes } from "../lobby/nodes.ts";
 import { showWarning } from "../ui/alerts.ts";
-import { Door } from "../ui/door.ts";
+import { JoinDialog } from "../ui/join-dialog.ts";
 import { takePassword } from "../ui/password-handover.ts";
 import { Stage } from "../view/stage.ts";
 import { Game } from "./game.ts";
@@ -29,18 +29,18 @@ void main();
 
 async function main(): Promise<void> {
   const query = new URLSearchParams(location.search);
-  const door = new Door();
+  const dialog = new JoinDialog();
   const lobby = lobbyOf(new URL(location.href));
   const nodes = lobby && new Nodes(lobby.href);
   const lobbyLinks = nodes && new LobbyLinks(nodes);
   if (nodes && (await beginTokenSync(nodes))) return;
   const ticket = takeTicket();
   const password = takePassword(ticket);
-  door.setPassword(password);
+  dialog.setPassword(password);
   const stage = openStage(query.get("quality"));
   if (!stage) {
     const details = ["Turn on hardware acceleration in its settings, or use a current Chrome, Firefox or Safari."];
-    return door.refuse({ reason: "This browser cannot draw with WebGL 2, which the game needs.", details });
+    return dialog.refuse({ reason: "This browser cannot draw with WebGL 2, which the game needs.", details });
   }
   for (const [event, hidden] of [
     ["webglcontextlost", false],
@@ -48,7 +48,7 @@ async function main(): Promise<void> {
   ] as const)
     byId("world").addEventListener(event, () => Object.assign(byId("no-graphics"), { hidden }));
   const library = new Library(new BrowserStore(), {
-    progress: (step) => door.showProgress(step),
+    progress: (step) => dialog.showProgress(step),
     warning: showWarning,
   });
   const game = new Game(stage, library);
@@ -62,11 +62,11 @@ async function main(): Promise<void> {
 
   const identity = new Identity();
   const name = query.get("name")?.trim();
-  if (!name) void lookAhead(door, password);
-  let credentials = name ? { name, password } : await door.ask(identity.lastName);
+  if (!name) void lookAhead(dialog, password);
+  let credentials = name ? { name, password } : await dialog.ask(identity.lastName);
   for (;;) {
-    await play(game, door, lobbyLinks, identity, { ...credentials, ticket });
-    credentials = await door.ask(credentials.name);
+    await play(game, dialog, lobbyLinks, identity, { ...credentials, ticket });
+    credentials = await dialog.ask(credentials.name);
   }
 }
 
@@ -99,18 +99,18 @@ function run(game: Game): void {
 }
 
 /** Fetches the offer early, so that the join dialog can name the session and ask for its password. */
-async function lookAhead(door: Door, password: string): Promise<void> {
+async function lookAhead(dialog: JoinDialog, password: string): Promise<void> {
   try {
-    door.setTitle((await fetchOffer({ address: location.href, password })).name);
+    dialog.setTitle((await fetchOffer({ address: location.href, password })).name);
   } catch (error) {
-    if (error instanceof PasswordNeeded) door.needPassword();
+    if (error instanceof PasswordNeeded) dialog.needPassword();
   }
 }
 
 /** Plays, and reconnects as needed, until the host refuses the player. */
 async function play(
   game: Game,
-  door: Door,
+  dialog: JoinDialog,
   lobbyLinks: LobbyLinks | undefined,
   identity: Identity,
   player: Omit<Joiner, "address" | "token" | "others">,
@@ -118,10 +118,10 @@ async function play(
   const tokens = await identity.tokensFor(player.name);
   const joiner = { ...player, ...tokens, address: location.href, stallMs: DOWNLOAD_STALL_MS };
   let entering = false;
-  door.setStatus("Joining…");
+  dialog.setStatus("Joining…");
   const refusal = await stayJoined(joiner, {
     async load(offer) {
-      door.setTitle(offer.name);
+      dialog.setTitle(offer.name);
       await game.library.load(joiner, offer);
       entering = true;
     },
@@ -133,7 +133,7 @@ async function play(
       game.mirror.apply(bytes);
       if (!entering || !game.playing) return;
       entering = false;
-      door.open();
+      dialog.open();
       if (!game.walker.prediction) game.loadPrediction().catch(warnOfNoPrediction);
     },
     notice(text, ending) {
@@ -143,18 +143,18 @@ async function play(
     async ready() {
       await lobbyLinks?.unlessLeaving;
       const visit = await whenShown();
-      if (identity.hasLostSeat) Object.assign(joiner, await identity.tokensFor(player.name));
+      if (identity.hasLostPlayer) Object.assign(joiner, await identity.tokensFor(player.name));
       return visit;
     },
     lost(error) {
       game.setConnection(null);
       void lobbyLinks?.lost();
-      door.setStatus(`${error.message} Reconnecting…`);
+      dialog.setStatus(`${error.message} Reconnecting…`);
     },
   });
   game.setConnection(null);
-  if (refusal instanceof PasswordNeeded) door.needPassword();
-  door.refuse(refusal);
+  if (refusal instanceof PasswordNeeded) dialog.needPassword();
+  dialog.refuse(refusal);
 }
 
 function warnOfNoPrediction(error: unknown): void {

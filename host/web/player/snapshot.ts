@@ -3,7 +3,7 @@ import type { Game } from "./game.ts";
 
 /** The result of `modyard.snapshot()` in the page: plain data for browser tests and the console. */
 export function snapshotOf(game: Game): object {
-  const { mirror, walker, figures, controls } = game;
+  const { mirror, walker, entityRenderer, controls } = game;
   const { calls, triangles, frame } = game.stage.renderer.info.render;
   return {
     playing: game.playing,
@@ -15,7 +15,7 @@ export function snapshotOf(game: Game): object {
     ...controls.aim,
     focus: mirror.own?.focus ?? 0,
     players: [...mirror.players.values()].map(({ name }) => name),
-    entities: [...figures.all.values()].map(({ entity, pose, drawing, color }) => ({
+    entities: [...entityRenderer.all.values()].map(({ entity, pose, drawing, color }) => ({
       uid: entity.uid,
       archetype: familyName(entity.archetype),
       position: pose.slice(0, 3),
@@ -23,7 +23,7 @@ export function snapshotOf(game: Game): object {
       drawn: drawing !== null,
     })),
     lights: game.lights.shining,
-    pops: game.pops.count,
+    pops: game.despawnEffects.count,
     sounds: game.sounds.played,
     frame,
     chunksWaiting: game.stage.landscape.terrain?.waiting ?? null,

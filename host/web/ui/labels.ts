@@ -2,8 +2,8 @@ import type { Camera, Vector3 } from "three";
 import { byId, element, setText } from "../../page/dom.ts";
 import type { Prediction } from "../../peer/prediction.ts";
 import { playerColor } from "../content/avatar.ts";
-import { Copy } from "../view/copy.ts";
-import { boundsOf, type Figure, type Figures } from "../view/figures.ts";
+import { type DrawnEntity, type EntityRenderer, worldBoundsOf } from "../view/entity-renderer.ts";
+import { ModelClone } from "../view/model-clone.ts";
 import { alphaOf } from "../view/tint.ts";
 
 const SEEN_WITHIN_METRES = 50;
@@ -22,24 +22,24 @@ export class Labels {
   readonly #layer = byId("labels");
 
   /** Solids near the player hide labels; only prediction knows where those are. */
-  update(figures: Figures, camera: Camera, prediction: Prediction | null): void {
+  update(entityRenderer: EntityRenderer, camera: Camera, prediction: Prediction | null): void {
     const { x, y, z } = camera.position;
     const { elements } = camera.matrixWorld;
-    const near: { figure: Figure; distance: number }[] = [];
-    for (const figure of figures.labelled) {
-      const [dx, dy, dz] = [figure.pose[0] - x, figure.pose[1] - y, figure.pose[2] - z];
+    const near: { drawn: DrawnEntity; distance: number }[] = [];
+    for (const drawn of entityRenderer.labelled) {
+      const [dx, dy, dz] = [drawn.pose[0] - x, drawn.pose[1] - y, drawn.pose[2] - z];
       const distance = Math.sqrt(dx * dx + dy * dy + dz * dz);
       const behind = dx * elements[8] + dy * elements[9] + dz * elements[10] > 3;
       // A labelled part may be far from its entity's origin.
-      if ((distance < SEEN_WITHIN_METRES && !behind) || figure.entity.parts.size > 0) near.push({ figure, distance });
+      if ((distance < SEEN_WITHIN_METRES && !behind) || drawn.entity.parts.size > 0) near.push({ drawn, distance });
     }
     near.sort((a, b) => a.distance - b.distance);
-    const labels = near.slice(0, MAX_LABELS).flatMap(({ figure }) => labelsOf(figure, figures));
+    const labels = near.slice(0, MAX_LABELS).flatMap(({ drawn }) => labelsOf(drawn, entityRenderer));
 
     let used = 0;
     for (const label of labels) {
       const distance = label.point.distanceTo(camera.position);
-      const hides = (uid: number): boolean => uid !== label.uid && isOpaque(figures.all.get(uid));
+      const hides = (uid: number): boolean => uid !== label.uid && isOpaque(entityRenderer.all.get(uid));
       if (prediction?.isBlocked([x, y, z], label.point.toArray(), hides)) continue;
       const screen = label.point.project(camera);
       const inView = Math.abs(screen.z) < 1 && Math.abs(screen.x) < 1.2 && Math.abs(screen.y) < 1.2;
@@ -62,14 +62,14 @@ export class Labels {
   }
 }
 
-function labelsOf(figure: Figure, { players }: Figures): Label[] {
-  const { entity, drawing } = figure;
+function labelsOf(drawn: DrawnEntity, { players }: EntityRenderer): Label[] {
+  const { entity, drawing } = drawn;
   // An archetype that is declared invisible, such as a zone, shows its label. One hidden by a script does not.
-  if (entity.visible === false && figure.appearance.visible) return [];
+  if (entity.visible === false && drawn.appearance.visible) return [];
   const labels: Label[] = [];
   const player = players.get(entity.uid);
   if (player || entity.label) {
-    const { center, size } = boundsOf(figure);
+    const { center, size } = worldBoundsOf(drawn);
     const point = center.setY(center.y + size.y / 2 + 0.02);
     labels.push({
       uid: entity.uid,
@@ -80,12 +80,12 @@ function labelsOf(figure: Figure, { players }: Figures): Label[] {
     });
   }
   for (const [fileIndex, { label }] of entity.parts) {
-    const point = label && drawing instanceof Copy && drawing.topOf(fileIndex);
+    const point = label && drawing instanceof ModelClone && drawing.topOf(fileIndex);
     if (point) labels.push({ uid: entity.uid, name: "", color: "", text: label, point });
   }
   return labels;
 }
 
-function isOpaque(figure: Figure | undefined): boolean {
-  return figure?.drawing != null && alphaOf(figure.color) === 1;
+function isOpaque(drawn: DrawnEntity | undefined): boolean {
+  return drawn?.drawing != null && alphaOf(drawn.color) === 1;
 }

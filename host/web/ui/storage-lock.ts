@@ -5,13 +5,13 @@ import { readStored, writeStored } from "./storage.ts";
 
 const NAME = "modyard.lock.v1";
 /** How long to wait for the previous page, which may have been closed while it held the lock. */
-const PATIENCE_MS = 5000;
+const MAX_WAIT_MS = 5000;
 const POLL_MS = 10;
 
 export async function withStorageLock<T>(work: () => T): Promise<T> {
   // A browser that forbids storage has nothing to share.
   const number = await takeNumber().catch(() => 0);
-  const deadline = performance.now() + PATIENCE_MS;
+  const deadline = performance.now() + MAX_WAIT_MS;
   const lastDone = (): number => Number(readStored(NAME)) || 0;
   while (lastDone() < number - 1 && performance.now() < deadline) {
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));

@@ -3,12 +3,12 @@ import type { MirroredEntity } from "../../peer/read-fields.ts";
 import { AVATAR_ARCHETYPE } from "../../wire/packet.ts";
 import type { Appearance, Model } from "../content/model.ts";
 import { Batch } from "./batch.ts";
-import { Copy } from "./copy.ts";
 import type { Drawing } from "./drawing.ts";
+import { ModelClone } from "./model-clone.ts";
 import { alphaOf, rgbOf, tinted } from "./tint.ts";
 
 /** Clones are culled and sorted by depth, and a batch is not; so a model's first few instances are clones. */
-const COPIES_BEFORE_BATCHING = 8;
+const CLONES_BEFORE_BATCHING = 8;
 const WHITE = "#ffffff";
 
 /** Decides how each instance is drawn, and owns the batches. */
@@ -16,7 +16,7 @@ export class Drawings {
   readonly #parent: Object3D;
   /** For each model, by its tint: white with an alpha, or "" for the materials' own colours. */
   readonly #batches = new Map<Model, Map<string, Batch>>();
-  readonly #copies = new WeakMap<Model, number>();
+  readonly #clones = new WeakMap<Model, number>();
 
   constructor(parent: Object3D) {
     this.#parent = parent;
@@ -25,12 +25,12 @@ export class Drawings {
   create(entity: MirroredEntity, appearance: Appearance, color: string | null): Drawing {
     const { model } = appearance;
     const opaqueShape = appearance.color !== null && alphaOf(color) === 1;
-    const few = !opaqueShape && (this.#copies.get(model) ?? 0) < COPIES_BEFORE_BATCHING;
-    const batch = few || needsCopy(entity) ? null : this.#batch(model, color);
+    const few = !opaqueShape && (this.#clones.get(model) ?? 0) < CLONES_BEFORE_BATCHING;
+    const batch = few || needsClone(entity) ? null : this.#batch(model, color);
     if (batch) return batch.add(rgbOf(color ?? WHITE));
-    const count = (change: number): void => void this.#copies.set(model, (this.#copies.get(model) ?? 0) + change);
+    const count = (change: number): void => void this.#clones.set(model, (this.#clones.get(model) ?? 0) + change);
     count(1);
-    return new Copy(this.#parent, model, entity.archetype === AVATAR_ARCHETYPE, () => count(-1));
+    return new ModelClone(this.#parent, model, entity.archetype === AVATAR_ARCHETYPE, () => count(-1));
   }
 
   flush(): void {
@@ -59,7 +59,7 @@ export class Drawings {
   }
 }
 
-export function needsCopy({ archetype, parts, animation, scale }: MirroredEntity): boolean {
+export function needsClone({ archetype, parts, animation, scale }: MirroredEntity): boolean {
   const mirrored = scale[0] * scale[1] * scale[2] < 0;
   return archetype === AVATAR_ARCHETYPE || parts.size > 0 || animation !== null || mirrored;
 }

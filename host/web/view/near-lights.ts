@@ -4,7 +4,7 @@ import type { Pose } from "../../peer/interpolation.ts";
 import type { ViewLight } from "../content/build-view.ts";
 import { writeMatrix } from "./drawing.ts";
 
-interface LightBearer {
+interface LightSource {
   readonly pose: Pose;
   readonly appearance: { readonly lights?: readonly ViewLight[] };
 }
@@ -30,10 +30,10 @@ export class NearLights {
     return this.#lamps.filter(({ parent, intensity }) => parent && intensity > 0).length;
   }
 
-  update(bearers: Iterable<LightBearer>, eye: Vector3): void {
+  update(sources: Iterable<LightSource>, eye: Vector3): void {
     const near: { light: ViewLight; at: Vector3; distance: number }[] = [];
     const matrix = new Matrix4();
-    for (const { pose, appearance } of bearers) {
+    for (const { pose, appearance } of sources) {
       writeMatrix(matrix.elements, 0, pose, ONE);
       for (const light of appearance.lights ?? []) {
         const at = new Vector3(...light.offset).applyMatrix4(matrix);

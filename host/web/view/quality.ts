@@ -1,4 +1,4 @@
-export interface Level {
+export interface QualityLevel {
   /** A share of the screen's own resolution. */
   readonly scale: number;
   /** Texels along the shadow map, and the metres that they cover. */
@@ -6,7 +6,7 @@ export interface Level {
   readonly shadowMetres: number;
 }
 
-const LEVELS: readonly Level[] = [
+const LEVELS: readonly QualityLevel[] = [
   { scale: 0.5, shadowSize: 512, shadowMetres: 32 },
   { scale: 0.75, shadowSize: 1024, shadowMetres: 40 },
   { scale: 1, shadowSize: 1024, shadowMetres: 40 },
@@ -39,8 +39,8 @@ export class Quality {
     if (software) this.#failures.fill(Infinity, 3);
   }
 
-  get level(): Level {
-    return LEVELS[this.#index] as Level;
+  get level(): QualityLevel {
+    return LEVELS[this.#index] as QualityLevel;
   }
 
   /** Takes the time since the frame before. */

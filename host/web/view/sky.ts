@@ -68,7 +68,7 @@ export function buildSky(noise: Texture, seconds: { value: number }): Group {
 }
 
 /** A rough environment map: it gives ambient light, and is what metal reflects. */
-export function buildSurround(): Mesh<SphereGeometry, MeshBasicMaterial> {
+export function buildEnvironment(): Mesh<SphereGeometry, MeshBasicMaterial> {
   const sphere = new SphereGeometry(1, 15, 16, 0.1);
   paint(sphere, "color", (height) =>
     blend("#eef3f5", height > 0 ? "#b4cff2" : "#8f9682", Math.min(1, Math.abs(height) * 3)),

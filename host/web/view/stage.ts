@@ -16,10 +16,10 @@ import type { PageMap } from "../content/page-map.ts";
 import { Landscape } from "./landscape.ts";
 import { noiseTexture } from "./noise.ts";
 import { Quality } from "./quality.ts";
-import { buildSky, buildSurround, HAZE, TOWARD_SUN } from "./sky.ts";
+import { buildEnvironment, buildSky, HAZE, TOWARD_SUN } from "./sky.ts";
 
 const SUN_DISTANCE = 120;
-const MURK = { color: "#1f6f93", metres: 14 } as const;
+const UNDERWATER = { color: "#1f6f93", metres: 14 } as const;
 const MAX_PIXEL_RATIO = 2;
 
 /** The renderer and all that is there before any entity: sky, sun, ground and the camera. */
@@ -84,28 +84,28 @@ export class Stage {
 
   /** `elapsedMs` is the time since the frame before, and `changed` whether anything in the scene has since then. */
   draw(elapsedMs: number, changed: boolean): void {
-    const view = [
+    const viewpoint = [
       innerWidth,
       innerHeight,
       ...this.camera.matrixWorld.elements.map((part) => Math.round(part * 2000)),
     ].join();
     const grown = this.landscape.update(this.camera.position, this.drawRange);
     // Without a GPU, a frame is not drawn just to move the clouds.
-    if (this.software && !changed && !grown && view === this.#shown) return;
-    this.#shown = view;
+    if (this.software && !changed && !grown && viewpoint === this.#shown) return;
+    this.#shown = viewpoint;
     this.#quality.frame(elapsedMs);
     this.#seconds.value += elapsedMs / 1000;
     this.#fit();
     const underwater = this.landscape.isUnderwater(this.camera.position);
-    this.#fog.color.set(underwater ? MURK.color : HAZE);
-    this.#fog.far = underwater ? MURK.metres : this.#range;
-    this.#fog.near = underwater ? -MURK.metres / 3 : this.#range * 0.15;
+    this.#fog.color.set(underwater ? UNDERWATER.color : HAZE);
+    this.#fog.far = underwater ? UNDERWATER.metres : this.#range;
+    this.#fog.near = underwater ? -UNDERWATER.metres / 3 : this.#range * 0.15;
     this.#followWithSun();
     this.renderer.render(this.scene, this.camera);
   }
 
   #light(): void {
-    const sky = buildSurround();
+    const sky = buildEnvironment();
     this.#shown = "";
     const generator = new PMREMGenerator(this.renderer);
     this.scene.environment = generator.fromScene(new Scene().add(sky), 0, 0.1, 10, { size: 32 }).texture;

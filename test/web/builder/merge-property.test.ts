@@ -122,8 +122,8 @@ function load(text) {
 
 function mergeSides(base, edits) {
   const theirs = edited(base, edits, "theirs");
-  const { map, clashes } = mergeMaps([base, edited(base, edits, "mine"), theirs], BLOCKS);
-  return { meaning: load(editMapText(JSON.stringify(theirs), map)), clashes };
+  const { map, conflicts } = mergeMaps([base, edited(base, edits, "mine"), theirs], BLOCKS);
+  return { meaning: load(editMapText(JSON.stringify(theirs), map)), conflicts };
 }
 
 /** What an edit takes for itself. Two that take the same thing may clash. */
@@ -180,9 +180,9 @@ test("edits that do not clash all survive a merge, and the result loads", async 
     });
     fc.pre(!isAmbiguous(edits));
     const base = baseOf(keys);
-    const { meaning, clashes } = mergeSides(base, edits);
+    const { meaning, conflicts } = mergeSides(base, edits);
     expect(meaning).toEqual(load(JSON.stringify(edited(base, edits))));
-    expect(clashes.filter(({ outcome }) => !outcome.includes("Both are kept"))).toEqual([]);
+    expect(conflicts.filter(({ outcome }) => !outcome.includes("Both are kept"))).toEqual([]);
   });
   await fc.assert(holds, { seed: 1, numRuns: 500 });
 });

@@ -9,7 +9,7 @@ const box = (x, more = {}) => ({ kind: "box", position: [x, 0], ...more });
 function merge(keys, mine, theirs, centreOffset = undefined) {
   const base = { ...LAWN, ...keys };
   const merged = mergeMaps([base, { ...base, ...mine }, { ...base, ...theirs }], BLOCKS, centreOffset);
-  return { ...merged, said: merged.clashes.map(({ subject, outcome }) => `${subject} | ${outcome}`) };
+  return { ...merged, said: merged.conflicts.map(({ subject, outcome }) => `${subject} | ${outcome}`) };
 }
 
 test("where both changed one value or one cell, the page's stands, and both are named", () => {

@@ -1,8 +1,8 @@
 import { GROUND_LEVEL, HOLE, type TerrainGrid } from "../../../content/ground/terrain.ts";
 import type { BlockSet } from "../../../features/maps/file/map-file.ts";
 import type { MapValue, Point } from "../model/items.ts";
-import { centredStart, type Frame } from "../model/resize.ts";
-import { LAYER_KEYS, LAYERS, type Layer, readGrid } from "../model/terrain-rows.ts";
+import { type CellRect, centredStart } from "../model/resize.ts";
+import { type GridLayer, LAYER_KEYS, LAYERS, readGrid } from "../model/terrain-rows.ts";
 
 /** A level, or a block's name, or null for a hole. */
 export type CellValue = number | string | null;
@@ -17,7 +17,7 @@ export class GroundVersion {
   readonly legend: ReadonlyMap<string, number>;
   /** By a value of the grid's `cells`. */
   readonly blocks: readonly (string | null)[];
-  frame: Frame;
+  frame: CellRect;
 
   /** Undefined for a glTF map, and when the cells cannot be read. */
   static read(map: MapValue, blockSets: readonly BlockSet[]): GroundVersion | undefined {
@@ -42,7 +42,7 @@ export class GroundVersion {
   }
 
   /** Undefined outside its frame. */
-  at(layer: Layer, column: number, row: number): CellValue | undefined {
+  at(layer: GridLayer, column: number, row: number): CellValue | undefined {
     const { left, top, columns, rows } = this.frame;
     if (column < left || column >= left + columns || row < top || row >= top + rows) return undefined;
     const value = this.grid[layer][(row - top) * columns + column - left] as number;
@@ -50,7 +50,7 @@ export class GroundVersion {
   }
 
   /** What the cell was before `side` changed it. One that the side added was blank. */
-  before(side: GroundVersion, layer: Layer, column: number, row: number): CellValue {
+  before(side: GroundVersion, layer: GridLayer, column: number, row: number): CellValue {
     const [value, written] = [this.at(layer, column, row), this.map[LAYER_KEYS[layer]]];
     if (value !== undefined) return value;
     if (layer === "cells") return side.blocks[1] ?? null;

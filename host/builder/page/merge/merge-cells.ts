@@ -2,24 +2,27 @@ import { HOLE } from "../../../content/ground/terrain.ts";
 import type { BlockSet } from "../../../features/maps/file/map-file.ts";
 import { MAP_LIMITS } from "../../../features/maps/file/map-limits.ts";
 import type { MapValue } from "../model/items.ts";
-import { type Frame, withFrame } from "../model/resize.ts";
-import { LAYER_KEYS, LAYERS, type Layer, shortestName, withLegendEntry, withRows } from "../model/terrain-rows.ts";
+import { type CellRect, withFrame } from "../model/resize.ts";
+import { type GridLayer, LAYER_KEYS, LAYERS, shortestName, withLegendEntry, withRows } from "../model/terrain-rows.ts";
 import { type CellValue, GroundVersion } from "./ground-version.ts";
 import type { OccupiedCell } from "./merge-frames.ts";
-import type { Clash, Versions } from "./merge-values.ts";
+import type { Conflict, Versions } from "./merge-values.ts";
 
 const SUBJECTS = { cells: "blocks", levels: "heights", water: "water" } as const;
 
 interface CellMerge {
   readonly grounds: Versions<GroundVersion>;
-  readonly frame: Frame;
+  readonly frame: CellRect;
   readonly occupied: readonly OccupiedCell[];
   readonly blockSets: readonly BlockSet[];
   readonly cellSize: number;
 }
 
 /** The file's map in the frame, with the page's changes painted into it, so that its legend and spelling stay. */
-export function mergeCells({ grounds, frame, occupied, blockSets, cellSize }: CellMerge, clashes: Clash[]): MapValue {
+export function mergeCells(
+  { grounds, frame, occupied, blockSets, cellSize }: CellMerge,
+  conflicts: Conflict[],
+): MapValue {
   const [base, mine, theirs] = grounds;
   const inTheirs = { ...frame, left: frame.left - theirs.frame.left, top: frame.top - theirs.frame.top };
   const result = GroundVersion.read(withFrame(theirs.map, theirs.legend, inTheirs), blockSets) as GroundVersion;
@@ -28,7 +31,7 @@ export function mergeCells({ grounds, frame, occupied, blockSets, cellSize }: Ce
   for (const layer of LAYERS) {
     // One number for all, such as a sea's level, holds for new cells too.
     const isUniform = typeof theirs.map[LAYER_KEYS[layer]] === "number";
-    const clashing: [x: number, z: number][] = [];
+    const conflicting: [x: number, z: number][] = [];
     for (let row = 0; row < frame.rows; row++) {
       for (let column = 0; column < frame.columns; column++) {
         const [across, down] = [frame.left + column, frame.top + row];
@@ -38,20 +41,20 @@ export function mergeCells({ grounds, frame, occupied, blockSets, cellSize }: Ce
         if (ours === before && (other !== undefined || isUniform)) continue;
         painter.paint(layer, across, down, ours);
         if (other === undefined || other === before) continue;
-        clashing.push([(column + 0.5 - frame.columns / 2) * cellSize, (row + 0.5 - frame.rows / 2) * cellSize]);
+        conflicting.push([(column + 0.5 - frame.columns / 2) * cellSize, (row + 0.5 - frame.rows / 2) * cellSize]);
       }
     }
-    if (clashing.length > 0) clashes.push(describe(layer, clashing));
+    if (conflicting.length > 0) conflicts.push(describe(layer, conflicting));
   }
   for (const { column, row, side, title } of occupied) {
     if (result.at("cells", column, row) !== null) continue;
     painter.paint("cells", column, row, side.at("cells", column, row) ?? null);
     const who = side === mine ? "You put it where the file" : "The file put it where you";
-    clashes.push({ subject: title, outcome: `${who} made a hole. The cell under it is kept.` });
+    conflicts.push({ subject: title, outcome: `${who} made a hole. The cell under it is kept.` });
   }
   for (const block of painter.unlisted) {
     const outcome = `The legend is full, so where you painted ${block} the file's blocks stand.`;
-    clashes.push({ subject: "the legend", outcome });
+    conflicts.push({ subject: "the legend", outcome });
   }
   return painter.finish();
 }
@@ -75,7 +78,7 @@ class Painter {
     this.#values = new Map([...ground.legend.values()].reverse().map((value) => [ground.blocks[value] ?? null, value]));
   }
 
-  paint(layer: Layer, column: number, row: number, meant: CellValue): void {
+  paint(layer: GridLayer, column: number, row: number, meant: CellValue): void {
     const { grid, frame } = this.#ground;
     const value = typeof meant === "number" ? meant : (this.#values.get(meant) ?? this.#add(meant));
     const cell = (row - frame.top) * frame.columns + column - frame.left;
@@ -101,7 +104,7 @@ class Painter {
   }
 }
 
-function describe(layer: Layer, cells: readonly (readonly [x: number, z: number])[]): Clash {
+function describe(layer: GridLayer, cells: readonly (readonly [x: number, z: number])[]): Conflict {
   const range = (axis: 0 | 1) => {
     const ends = [Math.min, Math.max].map((pick) => cells.map((cell) => cell[axis]).reduce((a, b) => pick(a, b)));
     return [...new Set(ends.map((end) => Number(end.toFixed(2))))].join(" to ");

@@ -1,7 +1,7 @@
 import { MAP_LIMITS } from "../../../features/maps/file/map-limits.ts";
-import type { Frame } from "../model/resize.ts";
+import type { CellRect } from "../model/resize.ts";
 import type { GroundVersion } from "./ground-version.ts";
-import { type Clash, mapVersions, type Versions } from "./merge-values.ts";
+import { type Conflict, mapVersions, type Versions } from "./merge-values.ts";
 
 /** A cell that a side has put something on. */
 export interface OccupiedCell {
@@ -18,8 +18,8 @@ type Span = readonly [start: number, end: number];
 export function mergeFrames(
   grounds: Versions<GroundVersion>,
   occupied: readonly OccupiedCell[],
-  clashes: Clash[],
-): Frame {
+  conflicts: Conflict[],
+): CellRect {
   const [base, mine, theirs] = grounds;
   const across = mapVersions(grounds, ({ frame }): Span => [frame.left, frame.left + frame.columns]);
   const down = mapVersions(grounds, ({ frame }): Span => [frame.top, frame.top + frame.rows]);
@@ -50,19 +50,22 @@ export function mergeFrames(
   const fits =
     Math.max(whole.columns, whole.rows) <= MAP_LIMITS.cellsPerSide && whole.columns * whole.rows <= MAP_LIMITS.cells;
   const frame = fits ? whole : mine.frame;
-  if (!fits || isClash(across) || isClash(down) || margins.some((margin) => margin > 0)) {
+  if (!fits || isConflict(across) || isConflict(down) || margins.some((margin) => margin > 0)) {
     const [yours, file, kept] = [mine.frame, theirs.frame, frame].map(({ columns, rows }) => `${columns} by ${rows}`);
     const result = fits
       ? `It is now ${kept}, so that the work of both is on it.`
       : "Together they pass the limit, so yours stands, and the file's cells beyond it are cut.";
-    clashes.push({ subject: "the map's size", outcome: `Yours was ${yours} cells, and the file's ${file}. ${result}` });
+    conflicts.push({
+      subject: "the map's size",
+      outcome: `Yours was ${yours} cells, and the file's ${file}. ${result}`,
+    });
   }
   return frame;
 }
 
 function mergeSpans(spans: Versions<Span>): Span {
   const [base, mine, theirs] = spans;
-  if (isClash(spans)) return unionOf(spans);
+  if (isConflict(spans)) return unionOf(spans);
   return String(mine) === String(base) ? theirs : mine;
 }
 
@@ -70,6 +73,6 @@ function unionOf([, mine, theirs]: Versions<Span>): Span {
   return [Math.min(mine[0], theirs[0]), Math.max(mine[1], theirs[1])];
 }
 
-function isClash(spans: Versions<Span>): boolean {
+function isConflict(spans: Versions<Span>): boolean {
   return new Set(spans.map(String)).size === 3;
 }

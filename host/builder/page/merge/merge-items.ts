@@ -4,7 +4,7 @@ import type { Group } from "../../protocol.ts";
 import type { MapValue } from "../model/items.ts";
 import { entriesOf, entryOf, freeName, numbersIn, type Point, pointOf, titleOf } from "../model/items.ts";
 import { findRenames } from "./find-renames.ts";
-import { type Clash, isSame, mapVersions, mergeKeys, mergeValue, type Versions } from "./merge-values.ts";
+import { type Conflict, isSame, mapVersions, mergeKeys, mergeValue, type Versions } from "./merge-values.ts";
 
 type Entries = ReadonlyMap<string, unknown>;
 /** For each of a side's keys that descends from the base, its key there. */
@@ -16,7 +16,7 @@ interface Merged {
 }
 
 /** The group's entries: the file's in their order, and then the page's own. */
-export function mergeItems(maps: Versions<MapValue>, group: Group, clashes: Clash[]): [string, unknown][] {
+export function mergeItems(maps: Versions<MapValue>, group: Group, conflicts: Conflict[]): [string, unknown][] {
   const [base, mine, theirs] = mapVersions(maps, (map): Entries => new Map(entriesOf(map, group)));
   const isNamed = group !== "spawns";
   const match = isNamed ? matchNames : matchSpawns;
@@ -29,7 +29,7 @@ export function mergeItems(maps: Versions<MapValue>, group: Group, clashes: Clas
   /** A change wins over a deletion, since a deletion is easier to repeat. */
   const keepIfChanged = (name: string, written: unknown, origin: string, outcome: string) => {
     if (isSame(written, base.get(origin)) && (!isNamed || name === origin)) return;
-    clashes.push({ subject: titleOf(group, isNamed ? name : String(merged.length)), outcome });
+    conflicts.push({ subject: titleOf(group, isNamed ? name : String(merged.length)), outcome });
     merged.push({ name, written });
   };
 
@@ -45,9 +45,9 @@ export function mergeItems(maps: Versions<MapValue>, group: Group, clashes: Clas
       keepIfChanged(key, written, origin, "You deleted it, and the file changed it. It is kept.");
     } else {
       rest.delete(myKey);
-      const name = isNamed ? mergeValue([origin, myKey, key], `${titleOf(group, origin)}: name`, clashes) : key;
+      const name = isNamed ? mergeValue([origin, myKey, key], `${titleOf(group, origin)}: name`, conflicts) : key;
       const title = titleOf(group, isNamed ? name : String(merged.length));
-      merged.push({ name, written: mergeEntry([base.get(origin), mine.get(myKey), written], title, clashes) });
+      merged.push({ name, written: mergeEntry([base.get(origin), mine.get(myKey), written], title, conflicts) });
     }
   }
   for (const [name, written] of rest) {
@@ -55,23 +55,23 @@ export function mergeItems(maps: Versions<MapValue>, group: Group, clashes: Clas
     if (origin === undefined) merged.push({ name, written });
     else keepIfChanged(name, written, origin, "The file deleted it, and you changed it. It is kept.");
   }
-  if (isNamed) separateNames(merged, theirs, group, clashes);
+  if (isNamed) separateNames(merged, theirs, group, conflicts);
   return merged.map(({ name, written }) => [name, written]);
 }
 
-function mergeEntry(versions: Versions<unknown>, title: string, clashes: Clash[]): unknown {
+function mergeEntry(versions: Versions<unknown>, title: string, conflicts: Conflict[]): unknown {
   const [base, mine, theirs] = versions;
   const entries = mapVersions(versions, entryOf);
   // The keys of one kind mean nothing to another.
   if (isSame(mine, base) || isSame(theirs, base) || entries.some(({ kind }) => kind !== entries[0].kind)) {
-    return mergeValue(versions, title, clashes);
+    return mergeValue(versions, title, conflicts);
   }
-  const entry = mergeKeys(entries, title, clashes);
+  const entry = mergeKeys(entries, title, conflicts);
   return Array.isArray(theirs) && Object.keys(entry).length === 1 ? entry.position : entry;
 }
 
 /** Two things of one name are both kept. The file's keeps the name, which a script may already use. */
-function separateNames(merged: readonly Merged[], theirs: Entries, group: Group, clashes: Clash[]): void {
+function separateNames(merged: readonly Merged[], theirs: Entries, group: Group, conflicts: Conflict[]): void {
   const owners = new Map<string, Merged>();
   for (const each of merged) {
     if (!owners.has(each.name) || theirs.get(each.name) === each.written) owners.set(each.name, each);
@@ -80,7 +80,7 @@ function separateNames(merged: readonly Merged[], theirs: Entries, group: Group,
     if (owners.get(each.name) === each) continue;
     const name = freeName(each.name.replace(/-\d+$/, ""), owners);
     const outcome = `You and the file each have one of this name. Both are kept, and yours is now ${quote(name)}.`;
-    clashes.push({ subject: titleOf(group, each.name), outcome });
+    conflicts.push({ subject: titleOf(group, each.name), outcome });
     owners.set(name, Object.assign(each, { name }));
   }
 }

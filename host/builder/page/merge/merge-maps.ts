@@ -7,14 +7,14 @@ import { GroundVersion } from "./ground-version.ts";
 import { mergeCells } from "./merge-cells.ts";
 import { mergeFrames, type OccupiedCell } from "./merge-frames.ts";
 import { mergeItems } from "./merge-items.ts";
-import { type Clash, isSame, mapVersions, mergeKeys, type Versions } from "./merge-values.ts";
+import { type Conflict, isSame, mapVersions, mergeKeys, type Versions } from "./merge-values.ts";
 
 /** The keys of the ground, which are merged as a whole. */
 const GROUND_KEYS = [...TERRAIN_KEYS.filter((key) => key !== "cellSize" && key !== "levelHeight"), "scene"];
 
 export interface Merge {
   readonly map: MapValue;
-  readonly clashes: readonly Clash[];
+  readonly conflicts: readonly Conflict[];
   /** The merged map's offset from the file's map. See `Base.centreOffset`. */
   readonly centreOffset: Point;
 }
@@ -25,25 +25,25 @@ export function mergeMaps(
   blockSets: readonly BlockSet[],
   centreOffset: Point = [0, 0],
 ): Merge {
-  const clashes: Clash[] = [];
-  if (isSame(maps[0], maps[1])) return { map: maps[2], clashes, centreOffset: [0, 0] };
+  const conflicts: Conflict[] = [];
+  if (isSame(maps[0], maps[1])) return { map: maps[2], conflicts, centreOffset: [0, 0] };
   const isSetting = (key: string) => ![...GROUND_KEYS, ...GROUPS].includes(key);
   const settings = mergeKeys(
     mapVersions(maps, (map) => pick(map, isSetting)),
     "the map",
-    clashes,
+    conflicts,
   );
   const [base, mine, theirs] = mapVersions(maps, (map) => GroundVersion.read(map, blockSets));
   if (!base || !mine || !theirs) {
-    const map = { ...settings, ...mergeWholeGround(maps, clashes), ...mergeGroups(maps, clashes) };
-    return { map, clashes, centreOffset: [0, 0] };
+    const map = { ...settings, ...mergeWholeGround(maps, conflicts), ...mergeGroups(maps, conflicts) };
+    return { map, conflicts, centreOffset: [0, 0] };
   }
   mine.align(base, centreOffset);
   if (theirs.alignByFit(base)) {
     const outcome = "The file added or cut cells at one side, which moves the ground. Your changes moved with it.";
-    clashes.push({ subject: "the map's middle", outcome });
+    conflicts.push({ subject: "the map's middle", outcome });
   }
-  return mergeOnCells([base, mine, theirs], settings, blockSets, clashes);
+  return mergeOnCells([base, mine, theirs], settings, blockSets, conflicts);
 }
 
 /** Resizing may move the ground, so items are merged as they stand on the base's cells, and then follow those. */
@@ -51,7 +51,7 @@ function mergeOnCells(
   grounds: Versions<GroundVersion>,
   settings: MapValue,
   blockSets: readonly BlockSet[],
-  clashes: Clash[],
+  conflicts: Conflict[],
 ): Merge {
   const [base, mine, theirs] = grounds;
   const { cellSize } = ((settings.cellSize === mine.map.cellSize && mine) || theirs).grid;
@@ -59,32 +59,32 @@ function mergeOnCells(
     const [across, down] = shiftOf(base.grid, frame, grid.cellSize);
     return withItemsShifted(map, [-across, -down]);
   });
-  const items = mergeGroups(maps, clashes);
+  const items = mergeGroups(maps, conflicts);
   const occupied = findOccupiedCells(items, maps, grounds, cellSize);
-  const frame = mergeFrames(grounds, occupied, clashes);
-  const ground = mergeCells({ grounds, frame, occupied, blockSets, cellSize }, clashes);
+  const frame = mergeFrames(grounds, occupied, conflicts);
+  const ground = mergeCells({ grounds, frame, occupied, blockSets, cellSize }, conflicts);
   const placed = withItemsShifted(items, shiftOf(base.grid, frame, cellSize));
   const centreOffset: Point = [
     frame.left - theirs.frame.left - centredStart(theirs.frame.columns, frame.columns),
     frame.top - theirs.frame.top - centredStart(theirs.frame.rows, frame.rows),
   ];
-  return { map: { ...settings, ...pick(ground, isGroundKey), ...placed }, clashes, centreOffset };
+  return { map: { ...settings, ...pick(ground, isGroundKey), ...placed }, conflicts, centreOffset };
 }
 
-function mergeGroups(maps: Versions<MapValue>, clashes: Clash[]): MapValue {
+function mergeGroups(maps: Versions<MapValue>, conflicts: Conflict[]): MapValue {
   return GROUPS.reduce<MapValue>((map, group) => {
-    const entries = mergeItems(maps, group, clashes);
+    const entries = mergeItems(maps, group, conflicts);
     return entries.length > 0 || group in maps[2] ? withEntries(map, group, entries) : map;
   }, {});
 }
 
 /** For a glTF map, or cells that cannot be read. */
-function mergeWholeGround(maps: Versions<MapValue>, clashes: Clash[]): MapValue {
+function mergeWholeGround(maps: Versions<MapValue>, conflicts: Conflict[]): MapValue {
   const [base, mine, theirs] = mapVersions(maps, (map) => pick(map, isGroundKey));
   if (isSame(mine, base) || isSame(mine, theirs)) return theirs;
   const outcome =
     "The file's cells cannot be read, so all of yours stand. To keep both, undo the merge, mend the file, and save again.";
-  if (!isSame(theirs, base)) clashes.push({ subject: "the ground", outcome });
+  if (!isSame(theirs, base)) conflicts.push({ subject: "the ground", outcome });
   return mine;
 }
 

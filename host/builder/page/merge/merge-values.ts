@@ -5,7 +5,7 @@ import type { MapValue } from "../model/items.ts";
 export type Versions<Value> = readonly [base: Value, mine: Value, theirs: Value];
 
 /** Something that both sides changed, and how it was resolved, in words for the author. */
-export interface Clash {
+export interface Conflict {
   readonly subject: string;
   readonly outcome: string;
 }
@@ -17,16 +17,20 @@ export function mapVersions<From, To>([base, mine, theirs]: Versions<From>, chan
 }
 
 /** The side that changed, or mine when both did. */
-export function mergeValue<Value>([base, mine, theirs]: Versions<Value>, subject: string, clashes: Clash[]): Value {
+export function mergeValue<Value>(
+  [base, mine, theirs]: Versions<Value>,
+  subject: string,
+  conflicts: Conflict[],
+): Value {
   if (isSame(mine, base) || isSame(mine, theirs)) return theirs;
   if (!isSame(theirs, base)) {
-    clashes.push({ subject, outcome: `Yours stands: ${show(mine)}. The file had: ${show(theirs)}.` });
+    conflicts.push({ subject, outcome: `Yours stands: ${show(mine)}. The file had: ${show(theirs)}.` });
   }
   return mine;
 }
 
 /** Key by key, in the file's order. An object within is merged likewise, and a list is one value. */
-export function mergeKeys(objects: Versions<MapValue>, subject: string, clashes: Clash[]): MapValue {
+export function mergeKeys(objects: Versions<MapValue>, subject: string, conflicts: Conflict[]): MapValue {
   const keys = new Set([...Object.keys(objects[2]), ...Object.keys(objects[1])]);
   const merged = [...keys].map((key) => {
     const values = mapVersions(objects, (object) => (Object.hasOwn(object, key) ? object[key] : undefined));
@@ -34,9 +38,9 @@ export function mergeKeys(objects: Versions<MapValue>, subject: string, clashes:
     // An entry has no `fields` until one is set, nor after the last is reset.
     const inner = key === "fields" ? mapVersions(values, (value) => value ?? {}) : values;
     if (isSame(mine, base) || isSame(theirs, base) || !inner.every(isJsonObject)) {
-      return [key, mergeValue(values, `${subject}: ${key}`, clashes)];
+      return [key, mergeValue(values, `${subject}: ${key}`, conflicts)];
     }
-    const object = mergeKeys(inner as Versions<MapValue>, key === "fields" ? subject : `${subject}: ${key}`, clashes);
+    const object = mergeKeys(inner as Versions<MapValue>, key === "fields" ? subject : `${subject}: ${key}`, conflicts);
     return [key, key === "fields" && Object.keys(object).length === 0 ? undefined : object];
   });
   return Object.fromEntries(merged.filter(([, value]) => value !== undefined));

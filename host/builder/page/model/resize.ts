@@ -18,7 +18,7 @@ import { LAYER_KEYS, LAYERS } from "./terrain-rows.ts";
 type Size = Pick<TerrainGrid, "columns" | "rows">;
 
 /** A rectangle of cells, counted from the first cell of some grid. It may reach beyond that grid. */
-export interface Frame extends Size {
+export interface CellRect extends Size {
   readonly left: number;
   readonly top: number;
 }
@@ -37,12 +37,12 @@ export function centredStart(from: number, to: number): number {
 }
 
 /** How far the ground moves when it is cut or grown to a frame, since a map is always centred on the origin. */
-export function shiftOf(old: Size, { left, top, columns, rows }: Frame, cellSize: number): Point {
+export function shiftOf(old: Size, { left, top, columns, rows }: CellRect, cellSize: number): Point {
   return [((old.columns - columns) / 2 - left) * cellSize, ((old.rows - rows) / 2 - top) * cellSize];
 }
 
 /** Cuts or grows the rows as they are written. New cells are dry ground of the first block. */
-export function withFrame(map: MapValue, legend: ReadonlyMap<string, number>, frame: Frame): MapValue {
+export function withFrame(map: MapValue, legend: ReadonlyMap<string, number>, frame: CellRect): MapValue {
   const characterOf = (value: number) => [...legend].find((entry) => entry[1] === value)?.[0];
   const blank = { cells: characterOf(1) ?? characterOf(HOLE), levels: String(GROUND_LEVEL), water: "." };
   const layers = LAYERS.flatMap((layer) => {

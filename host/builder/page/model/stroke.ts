@@ -2,7 +2,7 @@ import type { Terrain } from "../../../content/ground/terrain.ts";
 import { MAP_LIMITS } from "../../../features/maps/file/map-limits.ts";
 import { type Draft, ensureBlock, include } from "./draft.ts";
 import type { Point } from "./items.ts";
-import { LAYERS, type Layer, withRows } from "./terrain-rows.ts";
+import { type GridLayer, LAYERS, withRows } from "./terrain-rows.ts";
 
 export type Paint =
   /** A null block is a hole. */
@@ -77,7 +77,7 @@ export class Stroke {
   #paint(cell: number, row: number): void {
     const { grid } = this.#terrain;
     const [does, { level }, ground] = [this.#does, this.#brush, grid.levels[cell] as number];
-    const put = (layer: Layer, value: number) => {
+    const put = (layer: GridLayer, value: number) => {
       if (grid[layer][cell] !== value) this.#rows[layer].add(row);
       grid[layer][cell] = value;
     };

@@ -7,7 +7,7 @@ import { JsonDocument } from "../../../formats/json-document.ts";
 import { JsonNode } from "../../../formats/json-node.ts";
 import type { MapValue } from "./items.ts";
 
-export type Layer = "cells" | "levels" | "water";
+export type GridLayer = "cells" | "levels" | "water";
 type Legend = ReadonlyMap<string, number>;
 
 export const LAYERS = ["cells", "levels", "water"] as const;
@@ -23,7 +23,7 @@ export function withRows(
   map: MapValue,
   grid: TerrainGrid,
   legend: Legend,
-  layer: Layer,
+  layer: GridLayer,
   changed: ReadonlySet<number>,
 ): MapValue {
   const written = map[LAYER_KEYS[layer]];

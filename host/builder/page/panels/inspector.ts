@@ -2,7 +2,7 @@ import { byId, element, setText } from "../../../page/dom.ts";
 import type { Editor, Pane } from "../editor.ts";
 import { labelOf } from "../model/items.ts";
 import { iconOf } from "./palette.ts";
-import { fieldRows, mapRows, placementRows, type Row, refusedKeys } from "./rows.ts";
+import { fieldRows, type InspectorRow, mapRows, placementRows, refusedKeys } from "./rows.ts";
 
 /** The selected item's keys and fields, or else the map's. It is made anew only when its rows would differ. */
 export function openInspector(editor: Editor): Pane {
@@ -10,7 +10,7 @@ export function openInspector(editor: Editor): Pane {
   let shown = editor.selection;
   let updates: (() => void)[] = [];
 
-  function draw({ label, control, read, extras }: Row): HTMLElement {
+  function draw({ label, control, read, extras }: InspectorRow): HTMLElement {
     const extra = () => extras?.find(({ shows }) => shows());
     const button = Object.assign(element("button"), { onclick: () => extra()?.act() });
     control.label(label);
@@ -48,9 +48,11 @@ export function openInspector(editor: Editor): Pane {
     refresh() {
       const { selected } = editor;
       const { kind, position, end, entry } = selected ?? {};
-      const strangers = Object.keys(entry?.fields ?? {}).filter((key) => !kind?.fields.some((own) => own.key === key));
+      const unknownKeys = Object.keys(entry?.fields ?? {}).filter(
+        (key) => !kind?.fields.some((own) => own.key === key),
+      );
       const shape = [position?.length, end?.length, selected && refusedKeys(selected), Array.isArray(entry?.scale)];
-      const next = JSON.stringify([kind?.kind, shape, strangers, !editor.draft.terrain]);
+      const next = JSON.stringify([kind?.kind, shape, unknownKeys, !editor.draft.terrain]);
       if (next !== layout || shown !== editor.selection) {
         [layout, updates, shown] = [next, [], editor.selection];
         byId("inspector").replaceChildren(...partsOf(editor));

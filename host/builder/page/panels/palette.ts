@@ -1,6 +1,6 @@
 import type { BlockSet } from "../../../features/maps/file/map-file.ts";
 import { byId, element, setText } from "../../../page/dom.ts";
-import { hexOf } from "../../../web/content/library.ts";
+import { rgbaHex } from "../../../web/content/library.ts";
 import { type Editor, LARGEST_BRUSH, type Pane, SELECT, type Tool } from "../editor.ts";
 import { labelOf, MARKER, SPAWN } from "../model/items.ts";
 import { numberControl } from "./controls.ts";
@@ -101,7 +101,7 @@ function choicesOf(editor: Editor): Choice[] {
       blocks.map(({ id, color }): Choice => {
         const set = mod.slice(mod.indexOf(":") + 1);
         const block = `${set}:${id}`;
-        const icon = { glyph: "", color: hexOf(color) };
+        const icon = { glyph: "", color: rgbaHex(color) };
         return { category: `${set} blocks`, label: id, icon, help: `Paints ${block}.`, tool: { does: "block", block } };
       }),
     );

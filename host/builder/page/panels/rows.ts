@@ -9,7 +9,7 @@ import { type Item, newSeed, patched, pointOf, withName } from "../model/items.t
 import { resized } from "../model/resize.ts";
 import * as controls from "./controls.ts";
 
-export interface Row {
+export interface InspectorRow {
   readonly label: string;
   readonly control: controls.Control;
   read(): unknown;
@@ -20,7 +20,7 @@ export interface Row {
 const SIZES = { min: 0.001, max: MAP_LIMITS.reach } as const;
 const PLACES = { min: -MAP_LIMITS.reach, max: MAP_LIMITS.reach } as const;
 
-export function placementRows(editor: Editor, item: Item): Row[] {
+export function placementRows(editor: Editor, item: Item): InspectorRow[] {
   const [{ selection }, { kind, group }] = [editor, item];
   const now = () => editor.items.get(selection.id ?? "") ?? item;
   const setter = (key: string) => (value: unknown, isFinal: boolean) =>
@@ -29,12 +29,12 @@ export function placementRows(editor: Editor, item: Item): Row[] {
     key: "position" | "end" | "size" | "scale",
     names: string[],
     bounds: controls.NumberOptions,
-  ): Row => ({
+  ): InspectorRow => ({
     label: key,
     control: controls.vectorControl(names, bounds, setter(key)),
     read: () => now()[key],
   });
-  const place = (key: "position" | "end"): Row => {
+  const place = (key: "position" | "end"): InspectorRow => {
     const isHeld = item[key]?.length === 3;
     const act = () => {
       const [x, z] = pointOf(now()[key] ?? []);
@@ -69,7 +69,7 @@ export function placementRows(editor: Editor, item: Item): Row[] {
         ? vector("scale", ["x", "y", "z"], SIZES)
         : { label: "scale", control: factor, read: () => now().scale[0] }),
     kind.form === "object" && { label: "seed", control: seed, read: () => now().entry.seed, extras: [reseed] },
-    ...refusedKeys(item).map((key): Row => {
+    ...refusedKeys(item).map((key): InspectorRow => {
       const control = controlOf({ key, control: "json", nullable: false }, setter(key));
       const remove = { glyph: "×", title: `Remove ${key}`, shows: () => true, act: () => setter(key)(undefined, true) };
       return { label: key, control, read: () => now().entry[key], extras: [remove] };
@@ -93,14 +93,14 @@ export function refusedKeys({ kind, entry, group }: Item): string[] {
 }
 
 /** Its kind's fields, and then any that the entry has and the kind has not, so that those can be removed. */
-export function fieldRows(editor: Editor, item: Item): Row[] {
+export function fieldRows(editor: Editor, item: Item): InspectorRow[] {
   const [{ selection }, { kind }] = [editor, item];
   const fieldsOf = ({ entry }: Item): MapValue =>
     kind.form === "shape" ? entry : isJsonObject(entry.fields) ? entry.fields : {};
-  const strangers = Object.keys(kind.form === "shape" ? {} : fieldsOf(item))
+  const unknownKeys = Object.keys(kind.form === "shape" ? {} : fieldsOf(item))
     .filter((key) => !kind.fields.some((field) => field.key === key))
     .map((key): MapObjectField => ({ key, control: "json", nullable: false }));
-  return [...kind.fields, ...strangers].map((field) => {
+  return [...kind.fields, ...unknownKeys].map((field) => {
     const { key } = field;
     const written = () => new Map(Object.entries(fieldsOf(editor.items.get(selection.id ?? "") ?? item))).get(key);
     const set = (value: unknown, isFinal: boolean) => {
@@ -127,9 +127,9 @@ export function fieldRows(editor: Editor, item: Item): Row[] {
   });
 }
 
-export function mapRows({ draft }: Editor): Row[] {
+export function mapRows({ draft }: Editor): InspectorRow[] {
   const set = (key: string, value: unknown) => draft.commit(patched(draft.map, { [key]: value }));
-  const number = (key: string, label: string, options: controls.NumberOptions, read: () => unknown): Row => {
+  const number = (key: string, label: string, options: controls.NumberOptions, read: () => unknown): InspectorRow => {
     const control = controls.numberControl({ ...options, slides: false }, (value) => set(key, value));
     return { label, control, read };
   };

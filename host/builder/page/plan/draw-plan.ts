@@ -16,14 +16,14 @@ const MOST_ICONS = 800;
 const CELL_PIXELS = { edges: 8, level: 14 } as const;
 
 /** Grid lines and cliffs, and each cell's level while a tool changes levels. */
-export function drawCells(pen: Pen, view: Viewport, terrain: Terrain, showsLevels: boolean): void {
+export function drawCells(pen: Pen, viewport: Viewport, terrain: Terrain, showsLevels: boolean): void {
   const { columns, rows, cellSize, levels, cells } = terrain.grid;
-  const side = cellSize * view.scale;
+  const side = cellSize * viewport.scale;
   if (side < CELL_PIXELS.edges) return;
-  const [left, top] = view.toScreen([terrain.xOf(0), terrain.zOf(0)]);
+  const [left, top] = viewport.toScreen([terrain.xOf(0), terrain.zOf(0)]);
   const [firstColumn, firstRow] = [Math.max(0, Math.floor(-left / side)), Math.max(0, Math.floor(-top / side))];
-  const endColumn = Math.min(columns, Math.ceil((view.width - left) / side));
-  const endRow = Math.min(rows, Math.ceil((view.height - top) / side));
+  const endColumn = Math.min(columns, Math.ceil((viewport.width - left) / side));
+  const endRow = Math.min(rows, Math.ceil((viewport.height - top) / side));
   Object.assign(pen, { font: `${Math.min(12, side * 0.6)}px system-ui`, textAlign: "center", textBaseline: "middle" });
   for (let row = firstRow; row < endRow; row++) {
     for (let column = firstColumn; column < endColumn; column++) {
@@ -40,44 +40,45 @@ export function drawCells(pen: Pen, view: Viewport, terrain: Terrain, showsLevel
   for (let at = firstRow; at < endRow; at++) pen.fillRect(left, Math.round(top + at * side), columns * side, 1);
 }
 
-export function drawItems(pen: Pen, view: Viewport, editor: Editor): void {
+export function drawItems(pen: Pen, viewport: Viewport, editor: Editor): void {
   const { selected, items, boundsOf } = editor;
-  const radius = Math.max(7, Math.min(12, view.scale * 0.6));
+  const radius = Math.max(7, Math.min(12, viewport.scale * 0.6));
   const shown = [...items.values()].filter((item) => {
     const reach = item.end || item.size ? Math.hypot(...spanOf(item)) : 8;
-    return view.shows(middleOf(item), radius + reach * view.scale);
+    return viewport.shows(middleOf(item), radius + reach * viewport.scale);
   });
   Object.assign(pen, { textAlign: "center", textBaseline: "middle", lineJoin: "round", lineCap: "round" });
   if (shown.length > MOST_ICONS) {
     for (const item of shown) {
-      const [x, y] = view.toScreen(middleOf(item));
+      const [x, y] = viewport.toScreen(middleOf(item));
       pen.fillStyle = item.kind.icon.color;
       pen.fillRect(x - 1.5, y - 1.5, 3, 3);
     }
   } else {
-    for (const item of shown) drawFootprint(pen, view, item, outlineOf(item, boundsOf(item)), item.kind.icon.color);
-    for (const item of shown) drawIcon(pen, view, item, radius);
+    for (const item of shown) drawFootprint(pen, viewport, item, outlineOf(item, boundsOf(item)), item.kind.icon.color);
+    for (const item of shown) drawIcon(pen, viewport, item, radius);
   }
   for (const { item: id, at, severity } of editor.problems) {
     const item = items.get(id ?? "");
-    if (item) disc(pen, view.toScreen(middleOf(item)), radius + 5, `${SEVERITY[severity]}30`, SEVERITY[severity], 3);
-    if (at) disc(pen, view.toScreen(at), 4, SEVERITY[severity], "#fff", 1.5);
+    if (item)
+      disc(pen, viewport.toScreen(middleOf(item)), radius + 5, `${SEVERITY[severity]}30`, SEVERITY[severity], 3);
+    if (at) disc(pen, viewport.toScreen(at), 4, SEVERITY[severity], "#fff", 1.5);
   }
-  if (selected) drawSelected(pen, view, selected, editor, radius);
+  if (selected) drawSelected(pen, viewport, selected, editor, radius);
 }
 
-export function drawBrush(pen: Pen, view: Viewport, terrain: Terrain, at: Point, size: number): void {
-  const side = terrain.grid.cellSize * view.scale;
+export function drawBrush(pen: Pen, viewport: Viewport, terrain: Terrain, at: Point, size: number): void {
+  const side = terrain.grid.cellSize * viewport.scale;
   pen.beginPath();
   for (const { row, column, endColumn } of brushSpans(terrain, at, size)) {
-    pen.rect(...view.toScreen([terrain.xOf(column), terrain.zOf(row)]), (endColumn - column) * side, side);
+    pen.rect(...viewport.toScreen([terrain.xOf(column), terrain.zOf(row)]), (endColumn - column) * side, side);
   }
   pen.fillStyle = "#ffffff55";
   pen.fill();
 }
 
-export function drawIcon(pen: Pen, view: Viewport, item: Item, radius: number): void {
-  const [x, y] = view.toScreen(middleOf(item));
+export function drawIcon(pen: Pen, viewport: Viewport, item: Item, radius: number): void {
+  const [x, y] = viewport.toScreen(middleOf(item));
   const { icon, rotates } = item.kind;
   if (rotates && (item.yaw !== 0 || item.group === "spawns")) {
     const tip = (turn: number, reach: number): Point => [
@@ -91,15 +92,15 @@ export function drawIcon(pen: Pen, view: Viewport, item: Item, radius: number): 
   pen.fillText(icon.glyph, x, y + 1);
 }
 
-function drawSelected(pen: Pen, view: Viewport, item: Item, editor: Editor, radius: number): void {
-  const [x, y] = view.toScreen(middleOf(item));
-  drawFootprint(pen, view, item, outlineOf(item, editor.boundsOf(item)), ACCENT);
-  const handles = editor.tool.does === "select" ? handlesOf(item, editor.boundsOf(item), 1 / view.scale) : [];
+function drawSelected(pen: Pen, viewport: Viewport, item: Item, editor: Editor, radius: number): void {
+  const [x, y] = viewport.toScreen(middleOf(item));
+  drawFootprint(pen, viewport, item, outlineOf(item, editor.boundsOf(item)), ACCENT);
+  const handles = editor.tool.does === "select" ? handlesOf(item, editor.boundsOf(item), 1 / viewport.scale) : [];
   for (const { handle, at } of handles) {
-    if (handle === "turn") trace(pen, [[x, y], view.toScreen(at)], "#0000", ACCENT, 1.5);
-    disc(pen, view.toScreen(at), 5.5, handle === "turn" ? ACCENT : "#fff", INK, 1.5);
+    if (handle === "turn") trace(pen, [[x, y], viewport.toScreen(at)], "#0000", ACCENT, 1.5);
+    disc(pen, viewport.toScreen(at), 5.5, handle === "turn" ? ACCENT : "#fff", INK, 1.5);
   }
-  drawIcon(pen, view, item, radius);
+  drawIcon(pen, viewport, item, radius);
   disc(pen, [x, y], radius + 2, "#0000", ACCENT, 2.5);
   const name = item.group === "spawns" ? `spawn point ${Number(item.key) + 1}` : item.key;
   Object.assign(pen, { font: "600 12px system-ui", strokeStyle: INK, lineWidth: 4, fillStyle: "#fff" });
@@ -107,8 +108,8 @@ function drawSelected(pen: Pen, view: Viewport, item: Item, editor: Editor, radi
   pen.fillText(name, x, y - radius - 14);
 }
 
-function drawFootprint(pen: Pen, view: Viewport, { position, end }: Item, outline: Point[], color: string): void {
-  const corners = (end ? [pointOf(position), pointOf(end)] : outline).map((corner) => view.toScreen(corner));
+function drawFootprint(pen: Pen, viewport: Viewport, { position, end }: Item, outline: Point[], color: string): void {
+  const corners = (end ? [pointOf(position), pointOf(end)] : outline).map((corner) => viewport.toScreen(corner));
   if (corners.length === 0) return;
   trace(pen, corners, "#0000", `${INK}80`, end ? 6 : 3.5);
   trace(pen, corners, "#0000", color, end ? 3.5 : 1.5);

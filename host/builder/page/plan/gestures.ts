@@ -15,35 +15,35 @@ export interface Gesture {
 const REACH = { handle: 9, icon: 13, slip: 4, turn: 16 } as const;
 
 /** Starts the current tool's gesture at this pixel. */
-export function beginGesture(editor: Editor, view: Viewport, pixel: Point, isFree: boolean): Gesture {
+export function beginGesture(editor: Editor, viewport: Viewport, pixel: Point, isFree: boolean): Gesture {
   const { tool, draft, brush } = editor;
-  const from = view.toWorld(pixel);
+  const from = viewport.toWorld(pixel);
   // An open colour picker has an uncommitted step.
   draft.commit();
-  if (tool.does === "place") return beginPlacing(editor, view, tool.kind, from, isFree);
+  if (tool.does === "place") return beginPlacing(editor, viewport, tool.kind, from, isFree);
   if (tool.does !== "select") {
     const stroke = Stroke.begin(draft, tool, brush);
     stroke?.move(from);
-    return { move: (to) => stroke?.move(view.toWorld(to)), end: (keeps) => stroke?.end(keeps) };
+    return { move: (to) => stroke?.move(viewport.toWorld(to)), end: (keeps) => stroke?.end(keeps) };
   }
-  const grip = gripAt(editor, view, from);
+  const grip = gripAt(editor, viewport, from);
   editor.select(grip?.item.id ?? null);
-  if (!grip) return beginPanning(view, pixel);
+  if (!grip) return beginPanning(viewport, pixel);
   const { map } = draft;
   let hasMoved = false;
   return {
     move(to, isFree) {
       hasMoved ||= distance(to, pixel) > REACH.slip;
-      const changes = dragged(grip.item, grip.handle, from, view.toWorld(to), isFree ? 0 : grip.item.kind.snap);
+      const changes = dragged(grip.item, grip.handle, from, viewport.toWorld(to), isFree ? 0 : grip.item.kind.snap);
       if (hasMoved) draft.set(withChanges(map, grip.item, changes));
     },
     end: (keeps) => (keeps ? draft.commit() : draft.cancel()),
   };
 }
 
-export function beginPanning(view: Viewport, pixel: Point): Gesture {
-  const place = view.toWorld(pixel);
-  return { move: (to) => view.hold(place, to), end() {} };
+export function beginPanning(viewport: Viewport, pixel: Point): Gesture {
+  const place = viewport.toWorld(pixel);
+  return { move: (to) => viewport.hold(place, to), end() {} };
 }
 
 /** A handle of the selected item, or else any item. */
@@ -55,7 +55,7 @@ export function gripAt(editor: Editor, { scale }: Viewport, at: Point): { item: 
   return item && { item, handle: near?.handle ?? "body" };
 }
 
-function beginPlacing(editor: Editor, view: Viewport, kind: PaletteKind, from: Point, isFree: boolean): Gesture {
+function beginPlacing(editor: Editor, viewport: Viewport, kind: PaletteKind, from: Point, isFree: boolean): Gesture {
   const { draft } = editor;
   const placed = (to: Point | null, isFree: boolean) => placementOf(kind, from, to, isFree ? 0 : kind.snap);
   const { map, id } = withNewItem(draft.map, kind, placed(null, isFree));
@@ -63,8 +63,8 @@ function beginPlacing(editor: Editor, view: Viewport, kind: PaletteKind, from: P
   editor.select(id);
   return {
     move(pixel, isFree) {
-      const to = view.toWorld(pixel);
-      const isDragged = distance(to, from) * view.scale > (kind.placement === "point" ? REACH.turn : REACH.slip);
+      const to = viewport.toWorld(pixel);
+      const isDragged = distance(to, from) * viewport.scale > (kind.placement === "point" ? REACH.turn : REACH.slip);
       editor.change(id, () => ({ yaw: undefined, ...placed(isDragged ? to : null, isFree) }), false);
     },
     end: (keeps) => (keeps ? draft.commit() : draft.cancel()),

@@ -4,10 +4,10 @@ import { bareFaces } from "../../../content/ground/bare-faces.ts";
 import { LevelTerrain } from "../../../content/ground/level-terrain.ts";
 import { type CellArea, chunkArea, type Face, meshFaces } from "../../../content/ground/terrain-faces.ts";
 import { touches, type WorldRect } from "../../../content/ground/world-layout.ts";
-import { Drape, keyOf, overlap, squaresUnder } from "./drape.ts";
 import { CHUNK_CELLS, type LevelPicture } from "./level-picture.ts";
 import type { PlacedTile } from "./placed-tile.ts";
 import { TileMesh } from "./tile-mesh.ts";
+import { gridKey, intersection, squaresUnder, TileProjector } from "./tile-projector.ts";
 import { sheetOf } from "./tile-sheet.ts";
 
 /** Faces overlap by this many metres, or the sky would show where a long face meets two short ones. */
@@ -57,12 +57,12 @@ export class LevelChunk {
     group.add(Object.assign(ground, { castShadow: true, receiveShadow: true }));
 
     const local: WorldRect = [this.area[0] - x, this.area[1] - z, this.area[2] - x, this.area[3] - z];
-    const drape = new Drape(faces, local, terrain.shape.cellSize);
+    const projector = new TileProjector(faces, local, terrain.shape.cellSize);
     const runs = runsOf(this.#picture.tilesOn(this.#cells, this.area, others), local);
     const meshes = runs.flatMap(({ sheet, tiles }, order) => {
       const material = materials.tiles(sheet);
       if (!material) return [];
-      const mesh = new TileMesh(sheet, tiles, drape, material);
+      const mesh = new TileMesh(sheet, tiles, projector, material);
       return Object.assign(mesh, { receiveShadow: true, renderOrder: 1 + order / runs.length / 2 });
     });
     for (const mesh of meshes) group.add(mesh);
@@ -101,10 +101,10 @@ function runsOf(tiles: readonly PlacedTile[], chunk: WorldRect): { sheet: string
   const lastRunAt = new Map<number, number>();
   const sheets = new Map<readonly ImageFrame[], Set<string>>();
   for (const tile of tiles) {
-    const [column, row, endColumn, endRow] = squaresUnder(overlap(tile.area, chunk), side);
+    const [column, row, endColumn, endRow] = squaresUnder(intersection(tile.area, chunk), side);
     const squares: number[] = [];
     for (let down = row; down < endRow; down++)
-      for (let across = column; across < endColumn; across++) squares.push(keyOf(across, down));
+      for (let across = column; across < endColumn; across++) squares.push(gridKey(across, down));
     const lowest = squares.reduce((most, square) => Math.max(most, lastRunAt.get(square) ?? 0), 0);
     let last = lowest;
     if (!sheets.has(tile.frames)) sheets.set(tile.frames, new Set(tile.frames.map(sheetOf)));

@@ -4,8 +4,8 @@ import type { LevelTerrain } from "../../../content/ground/level-terrain.ts";
 import type { CellArea } from "../../../content/ground/terrain-faces.ts";
 import { touches, type WorldRect } from "../../../content/ground/world-layout.ts";
 import { addTo } from "../../../formats/multimap.ts";
-import { keyOf, overlap, squaresUnder } from "./drape.ts";
 import { PlacedTile } from "./placed-tile.ts";
+import { gridKey, intersection, squaresUnder } from "./tile-projector.ts";
 
 export const CHUNK_CELLS = 32;
 
@@ -15,7 +15,7 @@ export class LevelPicture {
   /** The bounds of the level and of the tiles that hang over its border. */
   readonly reach: WorldRect;
   readonly #tiles: LevelTiles;
-  /** The tiles that lie wholly in one chunk, by its `keyOf`. */
+  /** The tiles that lie wholly in one chunk, by its `gridKey`. */
   readonly #inChunks = new Map<number, number[]>();
   /** The tiles that cross a chunk's border, each with its area in the world. */
   readonly #spanning: { readonly tile: number; readonly area: WorldRect }[] = [];
@@ -28,14 +28,14 @@ export class LevelPicture {
     for (let tile = 0; tile < this.#tiles.xs.length; tile++) {
       const { area: local, stamp } = new PlacedTile(this.#tiles, tile, [0, 0]);
       const whole: WorldRect = [local[0] + own[0], local[1] + own[1], local[2] + own[0], local[3] + own[1]];
-      const inside = overlap(whole, own);
+      const inside = intersection(whole, own);
       const overhangs = inside.some((side, at) => Math.abs(side - (whole[at] as number)) > TINY);
       const [column, row, endColumn, endRow] = squaresUnder(local, cellSize * CHUNK_CELLS);
       if (overhangs || endColumn - column > 1 || endRow - row > 1) {
         const area = stamp.clipped ? inside : whole;
         this.#spanning.push({ tile, area });
         if (!stamp.clipped) reach = union(reach, area);
-      } else addTo(this.#inChunks, keyOf(column, row), tile);
+      } else addTo(this.#inChunks, gridKey(column, row), tile);
     }
     this.reach = reach;
   }
@@ -47,7 +47,7 @@ export class LevelPicture {
   tilesOn(cells: CellArea, area: WorldRect, others: readonly LevelPicture[]): PlacedTile[] {
     const [x, z] = this.terrain.shape.area;
     const own = [
-      ...(this.#inChunks.get(keyOf(cells.column / CHUNK_CELLS, cells.row / CHUNK_CELLS)) ?? []),
+      ...(this.#inChunks.get(gridKey(cells.column / CHUNK_CELLS, cells.row / CHUNK_CELLS)) ?? []),
       ...this.#spanningIn(area),
     ];
     const all = own.map((tile) => ({ order: tile, placed: new PlacedTile(this.#tiles, tile, [0, 0]) }));

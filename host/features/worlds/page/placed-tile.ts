@@ -2,23 +2,27 @@ import type { ImageFrame, LevelTiles, Stamp } from "../../../content/ground/bake
 import type { WorldRect } from "../../../content/ground/world-layout.ts";
 import { TILE_FLIP } from "../../../formats/levels/level-data.ts";
 
-export type Point = readonly [x: number, z: number];
+export type GroundPoint = readonly [x: number, z: number];
 
 /** One of a level's tiles on the ground plane, in metres. */
 export class PlacedTile {
   readonly stamp: Stamp;
   readonly frames: readonly ImageFrame[];
   /** Anticlockwise from above, from its top-left corner. */
-  readonly corners: readonly [Point, Point, Point, Point];
+  readonly corners: readonly [GroundPoint, GroundPoint, GroundPoint, GroundPoint];
   readonly area: WorldRect;
 
   /** The level's low corner is at `[fromX, fromZ]`. */
-  constructor({ xs, ys, stamped, stamps, pictures, pixelsPerMetre }: LevelTiles, tile: number, [fromX, fromZ]: Point) {
+  constructor(
+    { xs, ys, stamped, stamps, pictures, pixelsPerMetre }: LevelTiles,
+    tile: number,
+    [fromX, fromZ]: GroundPoint,
+  ) {
     this.stamp = stamps[stamped[tile] as number] as Stamp;
     const { picture, size, rotation = 0 } = this.stamp;
     this.frames = pictures[picture] ?? [];
     const [cos, sin] = [Math.cos((rotation * Math.PI) / 180), Math.sin((rotation * Math.PI) / 180)];
-    const at = (across: number, down: number): Point => [
+    const at = (across: number, down: number): GroundPoint => [
       fromX + ((xs[tile] as number) + across * cos - down * sin) / pixelsPerMetre,
       fromZ + ((ys[tile] as number) + across * sin + down * cos) / pixelsPerMetre,
     ];
@@ -33,14 +37,14 @@ export class PlacedTile {
   }
 
   /** The part of it that lies within an area, as a convex polygon. */
-  within(area: WorldRect): readonly Point[] {
-    let polygon: readonly Point[] = this.corners;
+  within(area: WorldRect): readonly GroundPoint[] {
+    let polygon: readonly GroundPoint[] = this.corners;
     for (const [side, limit] of area.entries()) {
       const [axis, sign] = [side % 2, side < 2 ? 1 : -1];
       if (((this.area[side] as number) - limit) * sign >= 0) continue;
-      const depth = (point: Point) => ((point[axis] as number) - limit) * sign;
-      polygon = polygon.flatMap((point, index, all): Point[] => {
-        const next = all[(index + 1) % all.length] as Point;
+      const depth = (point: GroundPoint) => ((point[axis] as number) - limit) * sign;
+      polygon = polygon.flatMap((point, index, all): GroundPoint[] => {
+        const next = all[(index + 1) % all.length] as GroundPoint;
         const kept = depth(point) >= 0 ? [point] : [];
         if (depth(point) * depth(next) >= 0) return kept;
         const share = depth(point) / (depth(point) - depth(next));
@@ -51,9 +55,9 @@ export class PlacedTile {
   }
 
   /** The texture coordinates at a point: from 0 to 1, and beyond where the picture repeats. */
-  uvAt([x, z]: Point): Point {
+  uvAt([x, z]: GroundPoint): GroundPoint {
     const [origin, below, , right] = this.corners;
-    const towards = (corner: Point) => {
+    const towards = (corner: GroundPoint) => {
       const [dx, dz] = [corner[0] - origin[0], corner[1] - origin[1]];
       return ((x - origin[0]) * dx + (z - origin[1]) * dz) / (dx * dx + dz * dz);
     };

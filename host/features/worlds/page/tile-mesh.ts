@@ -1,7 +1,7 @@
 import { BufferAttribute, BufferGeometry, Color, type Material, Mesh } from "three";
 import type { ImageFrame } from "../../../content/ground/baked-level.ts";
-import type { Drape } from "./drape.ts";
 import type { PlacedTile } from "./placed-tile.ts";
+import type { TileProjector } from "./tile-projector.ts";
 import { sheetOf } from "./tile-sheet.ts";
 
 const NOTHING = [0, 0, 0, 0] as const;
@@ -18,12 +18,12 @@ export class TileMesh extends Mesh {
   readonly #sheet: string;
   readonly #animations = new Map<readonly ImageFrame[], Animation>();
 
-  constructor(sheet: string, tiles: readonly PlacedTile[], drape: Drape, material: Material) {
+  constructor(sheet: string, tiles: readonly PlacedTile[], projector: TileProjector, material: Material) {
     super(new BufferGeometry(), material);
     this.#sheet = sheet;
-    const draped = tiles.map((tile) => ({ tile, pieces: drape.piecesOf(tile) }));
+    const projected = tiles.map((tile) => ({ tile, fragments: projector.fragmentsOf(tile) }));
     let vertices = 0;
-    for (const { pieces } of draped) for (const { points } of pieces) vertices += points.length;
+    for (const { fragments } of projected) for (const { points } of fragments) vertices += points.length;
     const attribute = (name: string, size: number) => {
       const values = new BufferAttribute(new Float32Array(vertices * size), size);
       this.geometry.setAttribute(name, values);
@@ -34,13 +34,13 @@ export class TileMesh extends Mesh {
     const indices: number[] = [];
     const color = new Color();
     let at = 0;
-    for (const { tile, pieces } of draped) {
+    for (const { tile, fragments } of projected) {
       const { frames, stamp } = tile;
       const { r, g, b } = color.setHex(stamp.tint >>> 8);
       const [across, down] = stamp.copies ?? [1, 1];
       const [left, top, width, height] = this.#sourceOf(frames[0]);
       const start = at;
-      for (const { points, normal, place } of pieces) {
+      for (const { points, normal, place } of fragments) {
         for (let corner = 2; corner < points.length; corner++) indices.push(at, at + corner - 1, at + corner);
         for (const point of points) {
           const position = place(point);

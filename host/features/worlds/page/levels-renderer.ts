@@ -17,7 +17,7 @@ interface SharedSheet {
 }
 
 /** Draws the loaded levels of a world. An image is freed with the last level that uses it. */
-export class LevelsView {
+export class LevelsRenderer {
   readonly group = new Group();
   /** Chunks that are in range and not meshed yet, and images that are still being decoded. */
   waiting = 0;

@@ -6,13 +6,13 @@ import type { NetworkConfig } from "../../content/config.ts";
 import { plainText } from "../../formats/plain-text.ts";
 import { quote } from "../../formats/wording.ts";
 import type { Session } from "../session.ts";
-import { AddressSet, clientAddress, isLoopback, placeOf } from "./addresses.ts";
-import { Allowance, Allowances } from "./allowance.ts";
+import { AddressSet, clientAddress, isLoopback, subnetOf } from "./addresses.ts";
 import { BanList } from "./bans.ts";
-import type { Refusal } from "./hello.ts";
+import type { JoinRefusal } from "./hello.ts";
+import { TokenBucket, TokenBuckets } from "./token-bucket.ts";
 
 /** A refusal with its HTTP status. */
-export interface Denial extends Refusal {
+export interface Denial extends JoinRefusal {
   readonly status: 401 | 403 | 429;
 }
 
@@ -22,15 +22,15 @@ const WARNINGS = { burst: 30, perSecond: 1, perTick: 1 / 60 };
 const MAX_WARNING_LENGTH = 4000;
 
 /** The host name, origin, ban and password checks, for both HTTP requests and sockets. */
-export class Guard {
+export class AccessControl {
   readonly network: NetworkConfig;
   readonly proxies: AddressSet;
   readonly bans: BanList;
 
   readonly #session: Pick<Session, "tick" | "log">;
   readonly #names: ReadonlySet<string>;
-  readonly #guesses: Allowances;
-  readonly #warnings: Allowance;
+  readonly #guesses: TokenBuckets;
+  readonly #warnings: TokenBucket;
   #unlogged = 0;
 
   constructor(network: NetworkConfig, session: Pick<Session, "tick" | "log">) {
@@ -41,8 +41,8 @@ export class Guard {
     const listed = network.origins.map((origin) => new URL(origin).hostname);
     const own = ["localhost", network.bind, hostname(), `${hostname()}.local`];
     this.#names = new Set([...own, ...listed].map((name) => name.toLowerCase()));
-    this.#guesses = new Allowances(WRONG_PASSWORDS, session);
-    this.#warnings = new Allowance(WARNINGS, session);
+    this.#guesses = new TokenBuckets(WRONG_PASSWORDS, session);
+    this.#warnings = new TokenBucket(WARNINGS, session);
   }
 
   addressOf(request: IncomingMessage): string {
@@ -76,7 +76,7 @@ export class Guard {
     const { password } = this.network;
     if (password === null) return undefined;
     if (!given) return { status: 401, reason: "This session needs a password." };
-    const guesses = this.#guesses.of(placeOf(address));
+    const guesses = this.#guesses.of(subnetOf(address));
     // The right password is refused too, or the answer would still reveal it.
     if (guesses.left < 1) {
       return { status: 429, reason: "Too many wrong passwords have come from your address. Try again in a minute." };
@@ -87,7 +87,7 @@ export class Guard {
   }
 
   /** Logs a refusal. Anyone can cause these lines, so they are rate-limited. */
-  warn(what: string, { reason, details = [] }: Refusal): void {
+  warn(what: string, { reason, details = [] }: JoinRefusal): void {
     if (!this.#warnings.take()) {
       this.#unlogged++;
       return;

@@ -4,16 +4,16 @@ import type { BuilderRefusal, BuilderRoutes, Opened } from "../protocol.ts";
 import { ask, ENDED, wordRefusal } from "./ask.ts";
 import type { Editor, Pane } from "./editor.ts";
 import { mergeMaps } from "./merge/merge-maps.ts";
-import type { Clash } from "./merge/merge-values.ts";
+import type { Conflict } from "./merge/merge-values.ts";
 import { type Base, markSaved } from "./model/draft.ts";
 import type { MapValue } from "./model/items.ts";
 
 /** After this many ms without an answer, the author is told. */
-const PATIENCE = 3000;
-const MOST_CLASHES = 1000;
+const LATE_MS = 3000;
+const MOST_CONFLICTS = 1000;
 
 /** Saves the draft, and handles a file that has changed on disk or a server that does not answer. */
-export class MapFile implements Pane {
+export class FilePane implements Pane {
   readonly #editor: Editor;
   readonly #opened: Opened;
   readonly #dialog = byId<HTMLDialogElement>("refusal");
@@ -94,7 +94,7 @@ export class MapFile implements Pane {
     const base: Base = { map: theirs, revision: latest.revision, centreOffset: merged?.centreOffset ?? [0, 0] };
     if (merged) base.mergedFrom = { base: draft.base, map: draft.map };
     draft.rebase(merged?.map ?? theirs, base, latest.text);
-    if (merged?.clashes.length) showClashes(merged.clashes);
+    if (merged?.conflicts.length) showConflicts(merged.conflicts);
   }
 
   #inTurn(job: () => Promise<void>): void {
@@ -108,7 +108,7 @@ export class MapFile implements Pane {
 
   /** A request is never given up, since a suspended command still carries it out when it resumes. */
   async #ask<Name extends "save" | "read">(name: Name, request: BuilderRoutes[Name]["request"]) {
-    const timer = setTimeout(() => this.#sayLate(), PATIENCE);
+    const timer = setTimeout(() => this.#sayLate(), LATE_MS);
     this.#request = "sent";
     this.#editor.refresh();
     const answer = await ask(name, request);
@@ -154,11 +154,11 @@ export class MapFile implements Pane {
   }
 }
 
-function showClashes(clashes: readonly Clash[]): void {
-  const rows = clashes
-    .slice(0, MOST_CLASHES)
+function showConflicts(conflicts: readonly Conflict[]): void {
+  const rows = conflicts
+    .slice(0, MOST_CONFLICTS)
     .map(({ subject, outcome }) => element("li", "", element("strong", "", subject), outcome));
-  if (clashes.length > rows.length) rows.push(element("li", "faint", `And ${clashes.length - rows.length} more.`));
-  byId("clashes").replaceChildren(...rows);
+  if (conflicts.length > rows.length) rows.push(element("li", "faint", `And ${conflicts.length - rows.length} more.`));
+  byId("conflicts").replaceChildren(...rows);
   byId<HTMLDialogElement>("merged").showModal();
 }

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { plainText } from "../formats/plain-text.ts";
 import { describeLayers } from "../runtime/confine/layers.ts";
 import { Turns } from "../runtime/turns.ts";
-import { completeCommand, type Desk, runCommand } from "./console-commands.ts";
+import { type ConsoleContext, completeCommand, runCommand } from "./console-commands.ts";
 import { counted } from "./output.ts";
 import { renderProfile } from "./print-profile.ts";
 import type { Terminal } from "./terminal.ts";
@@ -11,7 +11,7 @@ export const NOTHING_KEPT =
   "Nothing is kept when this session ends. To keep a world, start the session with --save FILE.";
 const PROFILE_EVERY_MS = 5000;
 
-interface Attendance {
+interface ConsoleOptions {
   readonly printsProfile: boolean;
   /** The console command for each key, by Node's name for the key. */
   readonly keys?: Readonly<Record<string, string>>;
@@ -19,12 +19,12 @@ interface Attendance {
 }
 
 /** Announces a hosted session and takes commands for it until it ends. Rejects with the error that ended it, if any. */
-export async function attend(
-  desk: Desk,
+export async function runConsole(
+  context: ConsoleContext,
   terminal: Terminal,
-  { printsProfile, keys, greeting }: Attendance,
+  { printsProfile, keys, greeting }: ConsoleOptions,
 ): Promise<void> {
-  const { hosting, profiler, save } = desk;
+  const { hosting, profiler, save } = context;
   const { mods } = hosting.session.loaded.content;
   const turns = new Turns();
   const stop = (): void => void hosting.close();
@@ -33,7 +33,7 @@ export async function attend(
 
   function line(text: string): void {
     turns
-      .take(() => runCommand(desk, text))
+      .take(() => runCommand(context, text))
       .then(
         (lines) => lines.length > 0 && terminal.log(lines.join("\n")),
         (error: Error) => terminal.error(plainText(error.message)),
@@ -51,7 +51,7 @@ export async function attend(
     line,
     key: (name) => line(keys?.[name] ?? ""),
     interrupt: stop,
-    complete: (typed) => completeCommand(desk, typed),
+    complete: (typed) => completeCommand(context, typed),
   });
   if (terminal.isInteractive) terminal.log("Type help for the console's commands.");
 

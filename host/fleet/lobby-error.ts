@@ -2,7 +2,7 @@ import { isRecord } from "../../sdk/checks.ts";
 import { tryParseJson } from "../peer/try-parse-json.ts";
 
 /** A refusal by the lobby, with a message for the player and an HTTP status. */
-export class Refused extends Error {
+export class LobbyError extends Error {
   override readonly name = "Refused";
   readonly status: number;
 
@@ -17,18 +17,18 @@ export class Refused extends Error {
   }
 }
 
-export function roomIsGone(): Refused {
-  return new Refused(410, "That session has closed, or never was. Choose another in the lobby.");
+export function roomIsGone(): LobbyError {
+  return new LobbyError(410, "That session has closed, or never was. Choose another in the lobby.");
 }
 
 /** Unlike after `roomIsGone`, a page keeps retrying. */
-export function worldIsBusy(): Refused {
-  return new Refused(503, "That world is just opening or closing. Try again in a moment.");
+export function worldIsBusy(): LobbyError {
+  return new LobbyError(503, "That world is just opening or closing. Try again in a moment.");
 }
 
 /** Unpacks a refusal from the matchmaker. Another node's arrives parsed, and this node's as an error's message. */
-export function unpackRefusal(thrown: unknown): Refused | undefined {
+export function unpackRefusal(thrown: unknown): LobbyError | undefined {
   const packed = thrown instanceof Error ? tryParseJson(thrown.message) : thrown;
   if (!isRecord(packed) || typeof packed.status !== "number" || typeof packed.reason !== "string") return undefined;
-  return new Refused(packed.status, packed.reason);
+  return new LobbyError(packed.status, packed.reason);
 }

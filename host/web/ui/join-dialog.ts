@@ -8,8 +8,8 @@ interface Credentials {
 }
 
 /** The dialog in front of the game: it asks for a name, shows the download, and says why a join was refused. */
-export class Door {
-  readonly #door = byId("door");
+export class JoinDialog {
+  readonly #dialog = byId("dialog");
   readonly #form = byId<HTMLFormElement>("join");
   readonly #name = byId<HTMLInputElement>("name");
   readonly #password = byId<HTMLInputElement>("password");
@@ -32,7 +32,7 @@ export class Door {
   }
 
   ask(name: string): Promise<Credentials> {
-    this.#door.hidden = this.#form.hidden = false;
+    this.#dialog.hidden = this.#form.hidden = false;
     this.setStatus(null);
     this.#name.value = name;
     // A player who is kicked may still be typing, and those keys must not submit a name.
@@ -52,7 +52,7 @@ export class Door {
     const refusal = byId("refusal");
     const lines = details.map((detail) => element("li", "", detail));
     refusal.replaceChildren(element("strong", "", reason), element("ul", "", ...lines));
-    this.#door.hidden = refusal.hidden = false;
+    this.#dialog.hidden = refusal.hidden = false;
     document.exitPointerLock?.();
   }
 
@@ -72,7 +72,7 @@ export class Door {
 
   open(): void {
     this.#wasOpened = true;
-    this.#door.hidden = true;
+    this.#dialog.hidden = true;
     this.setStatus(null);
   }
 }

@@ -6,7 +6,7 @@ import type { RecordChange, SaveRecord } from "./records.ts";
 import { DamagedSaveError, SaveError } from "./save-error.ts";
 
 /** The requests that the save process takes, with their results. */
-export interface KeeperRequests {
+export interface SaveRequests {
   /** Locks and checks the file. Returns the id of its last writer. */
   open(): string;
   read(): SaveRecord[];
@@ -15,15 +15,15 @@ export interface KeeperRequests {
   backUp(): string;
 }
 
-export interface ToKeeper {
-  readonly name: keyof KeeperRequests;
+export interface ToSaveProcess {
+  readonly name: keyof SaveRequests;
   readonly args: readonly unknown[];
 }
 
-export type FromKeeper = { readonly value: unknown } | { readonly error: string; readonly isDamage: boolean };
+export type FromSaveProcess = { readonly value: unknown } | { readonly error: string; readonly isDamage: boolean };
 
 /** The supervisor's handle on the process that holds a save file. Closing it unlocks the file. */
-export class KeeperProcess extends ChildHandle<FromKeeper, ToKeeper> {
+export class SaveProcess extends ChildHandle<FromSaveProcess, ToSaveProcess> {
   constructor(node: string, file: string, temporary: boolean) {
     const { NODE_OPTIONS, ...env } = process.env;
     const args = [distFile("keeper.js"), file, temporary ? "temporary" : "kept"];
@@ -35,12 +35,12 @@ export class KeeperProcess extends ChildHandle<FromKeeper, ToKeeper> {
     });
   }
 
-  async request<Name extends keyof KeeperRequests>(
+  async request<Name extends keyof SaveRequests>(
     name: Name,
-    ...args: Parameters<KeeperRequests[Name]>
-  ): Promise<ReturnType<KeeperRequests[Name]>> {
-    const answer = await this.send<FromKeeper>({ name, args });
+    ...args: Parameters<SaveRequests[Name]>
+  ): Promise<ReturnType<SaveRequests[Name]>> {
+    const answer = await this.send<FromSaveProcess>({ name, args });
     if ("error" in answer) throw new (answer.isDamage ? DamagedSaveError : SaveError)(answer.error);
-    return answer.value as ReturnType<KeeperRequests[Name]>;
+    return answer.value as ReturnType<SaveRequests[Name]>;
   }
 }

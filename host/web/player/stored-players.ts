@@ -3,7 +3,7 @@ import { isRecord } from "../../../sdk/checks.ts";
 import { readStoredList, writeStored } from "../ui/storage.ts";
 
 /** A player whom this browser has been. */
-export interface Seat {
+export interface StoredPlayer {
   readonly token: string;
   readonly name: string;
   /** Until this time, in ms since 1970, a page is playing as this player. */
@@ -12,16 +12,19 @@ export interface Seat {
   readonly page?: string;
 }
 
-const SEATS_KEY = "modyard.seats.v1";
+const PLAYERS_KEY = "modyard.seats.v1";
 
 export function newToken(): string {
   return bytesToHex(randomBytes(24));
 }
 
-export function readSeats(): Seat[] {
-  return readStoredList(SEATS_KEY, (seat): seat is Seat => isRecord(seat) && typeof seat.token === "string");
+export function readPlayers(): StoredPlayer[] {
+  return readStoredList(
+    PLAYERS_KEY,
+    (player): player is StoredPlayer => isRecord(player) && typeof player.token === "string",
+  );
 }
 
-export function writeSeats(seats: readonly Seat[]): void {
-  writeStored(SEATS_KEY, JSON.stringify(seats));
+export function writePlayers(players: readonly StoredPlayer[]): void {
+  writeStored(PLAYERS_KEY, JSON.stringify(players));
 }

@@ -21,7 +21,7 @@ import type { Preview } from "../../protocol.ts";
 import type { Editor, Pane } from "../editor.ts";
 import type { Point } from "../model/items.ts";
 import type { Viewport } from "../plan/viewport.ts";
-import { Figures } from "./figures.ts";
+import { ItemRenderer } from "./item-renderer.ts";
 import { Scenes } from "./scenes.ts";
 
 /** In metres. However large the map, only the ground within `range` of what is looked at is meshed. */
@@ -29,7 +29,7 @@ const SIGHT = { distance: 160, range: 220, softwareRange: 110 } as const;
 const CLICK_PIXELS = 4;
 
 /** The map in 3D, drawn only when something has changed. Its camera orbits what the plan is centred on. */
-export class SceneView implements Pane {
+export class SceneRenderer implements Pane {
   readonly #editor: Editor;
   readonly #renderer: WebGLRenderer;
   readonly #scene = new Scene();
@@ -39,7 +39,7 @@ export class SceneView implements Pane {
   readonly #fog = new Fog(HAZE, 1, 2);
   readonly #noise = noiseTexture();
   readonly #scenes: Scenes;
-  readonly #figures: Figures;
+  readonly #items: ItemRenderer;
   readonly #isSoftware = drawsInSoftware();
   #terrain: TerrainView | null = null;
   #followed = "";
@@ -54,12 +54,12 @@ export class SceneView implements Pane {
     this.#renderer.toneMapping = NeutralToneMapping;
     this.#renderer.shadowMap.enabled = true;
     this.#scenes = new Scenes(editor);
-    this.#figures = new Figures(editor, this.#scenes);
+    this.#items = new ItemRenderer(editor, this.#scenes);
     this.#sun.castShadow = true;
     this.#sun.shadow.mapSize.setScalar(this.#isSoftware ? 1024 : 2048);
     Object.assign(this.#scene, { background: new Color(HAZE), fog: this.#fog });
     const sky = new HemisphereLight("#dcebff", "#8a8468", 1.5);
-    this.#scene.add(sky, this.#sun, this.#sun.target, this.#figures.group, this.#scenes.ground);
+    this.#scene.add(sky, this.#sun, this.#sun.target, this.#items.group, this.#scenes.ground);
     this.#camera.position.set(0.35, 0.75, 1);
     this.#controls = new OrbitControls(this.#camera, canvas);
     Object.assign(this.#controls, { minDistance: 2, maxDistance: SIGHT.distance, screenSpacePanning: false });
@@ -75,13 +75,13 @@ export class SceneView implements Pane {
       const caster = new Raycaster();
       const at = new Vector2((2 * offsetX) / canvas.clientWidth - 1, 1 - (2 * offsetY) / canvas.clientHeight);
       caster.setFromCamera(at, this.#camera);
-      editor.select(this.#figures.pick(caster.ray));
+      editor.select(this.#items.pick(caster.ray));
     });
     canvas.addEventListener("webglcontextrestored", () => this.#redraw());
   }
 
   async show(preview: Preview): Promise<void> {
-    this.#figures.views = preview.views;
+    this.#items.views = preview.views;
     await this.#scenes.load(preview);
     this.#redraw();
   }
@@ -125,7 +125,7 @@ export class SceneView implements Pane {
     if (!hasGrown && state.every((part, index) => part === this.#shown[index])) return;
     if (clientWidth !== this.#shown[0] || clientHeight !== this.#shown[1]) this.#fit(clientWidth, clientHeight);
     this.#shown = state;
-    this.#figures.update(target, range);
+    this.#items.update(target, range);
     Object.assign(this.#fog, { near: distance + range * 0.3, far: distance + range * 0.9 });
     const half = 8 + distance * 0.7;
     Object.assign(this.#sun.shadow.camera, { left: -half, right: half, top: half, bottom: -half, far: 600 });

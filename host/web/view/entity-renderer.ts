@@ -1,16 +1,16 @@
 import { Matrix4, type Object3D, Vector3 } from "three";
 import { combine, rotationOfYaw, type Vec3, vec, yawOf, ZERO } from "../../../sdk/vectors.ts";
-import { type Coast, type Pose, poseOf, Track, type Transform, transformOf } from "../../peer/interpolation.ts";
+import { type Extrapolation, type Pose, poseOf, Track, type Transform, transformOf } from "../../peer/interpolation.ts";
 import type { MirroredEntity } from "../../peer/read-fields.ts";
 import { AVATAR_ARCHETYPE, type RosterEntry } from "../../wire/packet.ts";
 import { playerColor } from "../content/avatar.ts";
 import type { Appearance, Model } from "../content/model.ts";
-import { Copy } from "./copy.ts";
 import { type Drawing, writeMatrix } from "./drawing.ts";
-import { Drawings, needsCopy } from "./drawings.ts";
+import { Drawings, needsClone } from "./drawings.ts";
+import { ModelClone } from "./model-clone.ts";
 
 /** A mirrored entity as it is drawn, a little behind the mirror. */
-export interface Figure {
+export interface DrawnEntity {
   readonly entity: MirroredEntity;
   readonly appearance: Appearance;
   readonly pose: Pose;
@@ -27,56 +27,61 @@ interface OwnPlace {
 }
 
 /** Draws the mirrored entities. A frame's cost depends only on those that move. */
-export class Figures {
-  readonly all = new Map<number, Figure>();
-  readonly labelled = new Set<Figure>();
+export class EntityRenderer {
+  readonly all = new Map<number, DrawnEntity>();
+  readonly labelled = new Set<DrawnEntity>();
   /** The visible entities whose map object view has lights. */
-  readonly lit = new Set<Figure>();
+  readonly lit = new Set<DrawnEntity>();
   /** By the uid of each player's entity. */
   readonly players = new Map<number, RosterEntry>();
 
   readonly #drawings: Drawings;
-  readonly #onDespawn: (figure: Figure) => void;
-  readonly #moving = new Set<Figure>();
-  readonly #animated = new Set<Figure>();
-  readonly #attached = new Set<Figure>();
+  readonly #onDespawn: (drawn: DrawnEntity) => void;
+  readonly #moving = new Set<DrawnEntity>();
+  readonly #animated = new Set<DrawnEntity>();
+  readonly #attached = new Set<DrawnEntity>();
   /** Despawned entities that are still moving to their last position. */
-  readonly #ending = new Set<Figure>();
+  readonly #ending = new Set<DrawnEntity>();
   #roster: ReadonlyMap<string, RosterEntry> = new Map();
   #ownId = "";
   #changed = false;
 
-  constructor(parent: Object3D, onDespawn: (figure: Figure) => void) {
+  constructor(parent: Object3D, onDespawn: (drawn: DrawnEntity) => void) {
     this.#drawings = new Drawings(parent);
     this.#onDespawn = onDespawn;
   }
 
   add(entity: MirroredEntity, appearance: Appearance): void {
-    const figure: Figure = { entity, appearance, pose: poseOf(entity), track: null, drawing: null, color: null };
-    this.all.set(entity.uid, figure);
-    this.#dress(figure, null);
+    const drawn: DrawnEntity = { entity, appearance, pose: poseOf(entity), track: null, drawing: null, color: null };
+    this.all.set(entity.uid, drawn);
+    this.#applyLook(drawn, null);
   }
 
-  change(entity: MirroredEntity, onlyTransform: boolean, tick: number, coast: Coast | null = null): void {
-    const figure = this.all.get(entity.uid);
-    if (!figure) return;
-    figure.track ??= new Track(figure.pose);
-    figure.track.add(tick, entity, coast);
-    this.#moving.add(figure);
-    if (!onlyTransform || (!(figure.drawing instanceof Copy) && needsCopy(entity))) this.#dress(figure, tick);
+  change(
+    entity: MirroredEntity,
+    onlyTransform: boolean,
+    tick: number,
+    extrapolation: Extrapolation | null = null,
+  ): void {
+    const drawn = this.all.get(entity.uid);
+    if (!drawn) return;
+    drawn.track ??= new Track(drawn.pose);
+    drawn.track.add(tick, entity, extrapolation);
+    this.#moving.add(drawn);
+    if (!onlyTransform || (!(drawn.drawing instanceof ModelClone) && needsClone(entity))) this.#applyLook(drawn, tick);
   }
 
   remove({ uid }: MirroredEntity, despawned: boolean): void {
-    const figure = this.all.get(uid);
-    if (!figure) return;
+    const drawn = this.all.get(uid);
+    if (!drawn) return;
     this.all.delete(uid);
-    if (despawned && this.#moving.has(figure)) this.#ending.add(figure);
-    else this.#end(figure, despawned);
+    if (despawned && this.#moving.has(drawn)) this.#ending.add(drawn);
+    else this.#end(drawn, despawned);
   }
 
   /** Call after a reset, with the models that are gone. */
   forget(models: readonly Model[]): void {
-    for (const figure of this.#ending) this.#end(figure, false);
+    for (const drawn of this.#ending) this.#end(drawn, false);
     for (const model of models) this.#drawings.forget(model);
   }
 
@@ -86,35 +91,35 @@ export class Figures {
     this.players.clear();
     for (const player of roster.values()) this.players.set(player.entity, player);
     for (const uid of new Set([...before, ...this.players.keys()])) {
-      const figure = this.all.get(uid);
-      if (figure) this.#dress(figure, null);
+      const drawn = this.all.get(uid);
+      if (drawn) this.#applyLook(drawn, null);
     }
   }
 
   /** Moves every entity to its pose at `tick`, except those that are attached. */
   advance(tick: number): void {
     this.#changed ||= this.#moving.size + this.#animated.size > 0;
-    for (const figure of this.#moving) {
-      const more = figure.track?.read(tick, figure.pose);
-      figure.drawing?.place(figure.pose, figure.appearance.size);
-      if (figure.drawing instanceof Copy && figure.drawing.walks) this.#animated.add(figure);
+    for (const drawn of this.#moving) {
+      const more = drawn.track?.read(tick, drawn.pose);
+      drawn.drawing?.place(drawn.pose, drawn.appearance.size);
+      if (drawn.drawing instanceof ModelClone && drawn.drawing.walks) this.#animated.add(drawn);
       if (more) continue;
-      this.#moving.delete(figure);
-      if (this.#ending.has(figure)) this.#end(figure, true);
+      this.#moving.delete(drawn);
+      if (this.#ending.has(drawn)) this.#end(drawn, true);
     }
-    for (const figure of this.#animated) {
-      if (!(figure.drawing instanceof Copy && figure.drawing.animate(tick))) this.#animated.delete(figure);
+    for (const drawn of this.#animated) {
+      if (!(drawn.drawing instanceof ModelClone && drawn.drawing.animate(tick))) this.#animated.delete(drawn);
     }
   }
 
   /** Call after `advance`, and before the frame is drawn. Returns whether the frame will differ. */
   finish(own: OwnPlace): boolean {
     const waiting = new Set(this.#attached);
-    for (const figure of waiting) this.#attach(figure, own, waiting);
+    for (const drawn of waiting) this.#attach(drawn, own, waiting);
     for (const uid of this.players.keys()) {
-      const figure = this.all.get(uid);
-      if (figure?.drawing)
-        figure.drawing.place(figure.pose, surrounds(figure, own.feet) ? ZERO : figure.appearance.size);
+      const drawn = this.all.get(uid);
+      if (drawn?.drawing)
+        drawn.drawing.place(drawn.pose, isAroundCamera(drawn, own.feet) ? ZERO : drawn.appearance.size);
     }
     this.#drawings.flush();
     const changed = this.#changed;
@@ -122,62 +127,62 @@ export class Figures {
     return changed;
   }
 
-  #attach(figure: Figure, own: OwnPlace, waiting: Set<Figure>): void {
-    const { attachment } = figure.entity;
-    if (!waiting.delete(figure) || !attachment) return;
+  #attach(drawn: DrawnEntity, own: OwnPlace, waiting: Set<DrawnEntity>): void {
+    const { attachment } = drawn.entity;
+    if (!waiting.delete(drawn) || !attachment) return;
     const { to, offset, rotation } = attachment;
     const parent = this.all.get(typeof to === "string" ? (this.#roster.get(to)?.entity ?? 0) : to);
     if (parent) this.#attach(parent, own, waiting);
     let base: Pick<Transform, "position" | "rotation"> | undefined = parent && transformOf(parent.pose);
     if (to === this.#ownId) base = { position: own.feet, rotation: rotationOfYaw(own.yaw) };
     // A body is attached to its own player, and its pose is the only source of that player's position.
-    else if (parent === figure) return;
+    else if (parent === drawn) return;
     else if (parent && base && typeof to === "string") {
       const feet = vec.sub(base.position, vec.rotate(parent.entity.attachment?.offset ?? ZERO, base.rotation));
       base = { position: feet, rotation: rotationOfYaw(yawOf(base.rotation)) };
     }
     if (!base) return;
     const position = vec.add(base.position, vec.rotate(offset, base.rotation));
-    figure.pose.splice(0, 7, ...position, ...combine(base.rotation, rotation));
-    figure.drawing?.place(figure.pose, figure.appearance.size);
+    drawn.pose.splice(0, 7, ...position, ...combine(base.rotation, rotation));
+    drawn.drawing?.place(drawn.pose, drawn.appearance.size);
   }
 
-  #dress(figure: Figure, tick: number | null): void {
+  #applyLook(drawn: DrawnEntity, tick: number | null): void {
     this.#changed = true;
-    const { entity, appearance } = figure;
+    const { entity, appearance } = drawn;
     const player = this.players.get(entity.uid);
     const own = player?.id === this.#ownId;
     const seen = (entity.visible ?? appearance.visible) && !own;
     const suit = player && entity.archetype === AVATAR_ARCHETYPE ? playerColor(player) : null;
     const color = entity.color ?? suit ?? appearance.color;
-    if (!seen || (!(figure.drawing instanceof Copy) && (color !== figure.color || needsCopy(entity)))) {
-      figure.drawing?.remove();
-      figure.drawing = null;
+    if (!seen || (!(drawn.drawing instanceof ModelClone) && (color !== drawn.color || needsClone(entity)))) {
+      drawn.drawing?.remove();
+      drawn.drawing = null;
     }
-    figure.color = color;
-    if (seen) figure.drawing ??= this.#drawings.create(entity, appearance, color);
-    figure.drawing?.place(figure.pose, appearance.size);
-    if (figure.drawing instanceof Copy) {
-      figure.drawing.dress(entity, color, tick);
-      this.#animated.add(figure);
+    drawn.color = color;
+    if (seen) drawn.drawing ??= this.#drawings.create(entity, appearance, color);
+    drawn.drawing?.place(drawn.pose, appearance.size);
+    if (drawn.drawing instanceof ModelClone) {
+      drawn.drawing.applyLook(entity, color, tick);
+      this.#animated.add(drawn);
     }
     const hasLabel = entity.label !== "" || [...entity.parts.values()].some(({ label }) => label);
-    setMember(this.labelled, figure, !own && (hasLabel || player !== undefined));
-    setMember(this.lit, figure, seen && Boolean(appearance.lights?.length));
-    setMember(this.#attached, figure, entity.attachment !== null);
+    setMember(this.labelled, drawn, !own && (hasLabel || player !== undefined));
+    setMember(this.lit, drawn, seen && Boolean(appearance.lights?.length));
+    setMember(this.#attached, drawn, entity.attachment !== null);
   }
 
-  #end(figure: Figure, despawned: boolean): void {
+  #end(drawn: DrawnEntity, despawned: boolean): void {
     this.#changed = true;
-    if (despawned && figure.drawing) this.#onDespawn(figure);
-    figure.drawing?.remove();
+    if (despawned && drawn.drawing) this.#onDespawn(drawn);
+    drawn.drawing?.remove();
     for (const set of [this.labelled, this.lit, this.#moving, this.#animated, this.#attached, this.#ending])
-      set.delete(figure);
+      set.delete(drawn);
   }
 }
 
 /** The box that an entity takes up in the world. */
-export function boundsOf({ appearance, pose }: Figure): { center: Vector3; size: Vector3 } {
+export function worldBoundsOf({ appearance, pose }: DrawnEntity): { center: Vector3; size: Vector3 } {
   const matrix = new Matrix4();
   writeMatrix(matrix.elements, 0, pose, appearance.size);
   const box = appearance.model.bounds.clone().applyMatrix4(matrix);
@@ -185,7 +190,7 @@ export function boundsOf({ appearance, pose }: Figure): { center: Vector3; size:
 }
 
 /** Whether another player's body is around the camera, as at a shared spawn, where it would only block the sight. */
-function surrounds({ pose }: Figure, [x, y, z]: Vec3): boolean {
+function isAroundCamera({ pose }: DrawnEntity, [x, y, z]: Vec3): boolean {
   return Math.hypot(pose[0] - x, pose[2] - z) < 0.5 && Math.abs(pose[1] - y) < 1.5;
 }
 

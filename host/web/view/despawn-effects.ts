@@ -2,7 +2,7 @@ import { Color, MeshBasicMaterial, type Object3D, Quaternion, TetrahedronGeometr
 import { ONE } from "../../../sdk/vectors.ts";
 import { Batch } from "./batch.ts";
 import type { Drawing } from "./drawing.ts";
-import { boundsOf, type Figure } from "./figures.ts";
+import { type DrawnEntity, worldBoundsOf } from "./entity-renderer.ts";
 import { rgbOf } from "./tint.ts";
 
 const SHARDS = { each: 28, most: 600, seconds: 0.9 } as const;
@@ -18,7 +18,7 @@ interface Shard {
 }
 
 /** The burst of shards that is shown when an entity despawns. */
-export class Pops {
+export class DespawnEffects {
   /** How many bursts there have been. */
   count = 0;
   readonly #batch: Batch;
@@ -28,12 +28,12 @@ export class Pops {
     this.#batch = new Batch(parent, [{ geometry: new TetrahedronGeometry(), material: new MeshBasicMaterial() }]);
   }
 
-  add(figure: Figure, viewer: Vector3): void {
+  add(drawn: DrawnEntity, viewer: Vector3): void {
     if (this.#shards.size >= SHARDS.most) return;
-    const { center, size } = boundsOf(figure);
+    const { center, size } = worldBoundsOf(drawn);
     if (center.distanceTo(viewer) > SEEN_WITHIN_METRES) return;
     this.count++;
-    const color = figure.color ? rgbOf(figure.color) : figure.appearance.model.color;
+    const color = drawn.color ? rgbOf(drawn.color) : drawn.appearance.model.color;
     const scale = Math.min(2, Math.max(0.15, Math.cbrt(size.x * size.y * size.z)));
     for (let index = 0; index < SHARDS.each; index++) {
       const way = new Vector3().randomDirection();

@@ -8,7 +8,7 @@ interface Expectation {
 }
 
 /** Compares the faults of a session's mods with those that the test expects. */
-export class FaultLedger {
+export class FaultChecker {
   /** By message, since a fault in `on_tick` repeats. */
   readonly #faults = new Map<string, Log>();
   readonly #expectations: Expectation[] = [];
@@ -26,7 +26,7 @@ export class FaultLedger {
   }
 
   /** Returns the unexpected faults and the unmet expectations, and forgets both lists. */
-  settle(): { unexpected: Log[]; unmet: Error[] } {
+  takeMismatches(): { unexpected: Log[]; unmet: Error[] } {
     const [faults, expectations] = [[...this.#faults.values()], this.#expectations.splice(0)];
     this.#faults.clear();
     const matches = (fault: Log, { message }: Expectation) =>

@@ -4,7 +4,7 @@ import { blankEntity } from "../../host/peer/read-fields.ts";
 import { nodeName } from "../../host/web/content/gltf/adapt-nodes.ts";
 import { Model } from "../../host/web/content/model.ts";
 import { shapeRecipe } from "../../host/web/content/shapes.ts";
-import { Figures } from "../../host/web/view/figures.ts";
+import { EntityRenderer } from "../../host/web/view/entity-renderer.ts";
 import { ONE, rotationOfYaw, UNTURNED, ZERO } from "../../sdk/vectors.ts";
 
 const BOX = { model: shapeRecipe({ kind: "box", size: ONE }).build(), size: ONE, color: "#808080ff", visible: true };
@@ -23,7 +23,7 @@ function chain() {
 
 function stage() {
   const [scene, ended] = [new Group(), []];
-  const figures = new Figures(scene, ({ pose }) => ended.push(pose.slice(0, 3)));
+  const figures = new EntityRenderer(scene, ({ pose }) => ended.push(pose.slice(0, 3)));
   const add = (uid, appearance, fields = {}) => {
     const entity = { ...blankEntity(uid, "a:b/archetype/c"), ...fields };
     figures.add(entity, appearance);

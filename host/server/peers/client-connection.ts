@@ -4,27 +4,27 @@ import { WireError } from "../../wire/bytes.ts";
 import { HEARTBEAT_MS, type Hello, type HostMessage } from "../../wire/handshake.ts";
 import { readPeerMessages } from "../../wire/peer-messages.ts";
 import type { Session } from "../session.ts";
-import { Allowance } from "./allowance.ts";
-import { NOT_THE_PROTOCOL, type Refusal, readHello } from "./hello.ts";
-import { BEATS_PER_TIMEOUT, Outlet } from "./outlet.ts";
+import { type JoinRefusal, NOT_THE_PROTOCOL, readHello } from "./hello.ts";
+import { CHECKS_PER_TIMEOUT, PacketSender } from "./packet-sender.ts";
 import type { Seat } from "./seat.ts";
+import { TokenBucket } from "./token-bucket.ts";
 
 export const MAX_MESSAGE_BYTES = 16 * 1024;
 /** The rate limit on a peer's messages. A page sends 60 a second, and after a network stall a burst of them. */
-export const INTENTIONS = { burst: 4000, perSecond: 120, perTick: 8 };
+export const MESSAGE_RATE = { burst: 4000, perSecond: 120, perTick: 8 };
 /** Long text costs as much as several messages, and a ping a small part of one. */
 const COST = { perByte: 1 / 256, ping: 0.05 };
 /** The time that a refused peer gets to read the reason, before its socket is destroyed. */
-const FAREWELL_MS = 5000;
+const CLOSE_GRACE_MS = 5000;
 
-interface VisitorListener {
+interface ClientListener {
   greeted(hello: Hello): void;
   /** Called once, after the peer has left the session. `fault` is set if the peer was dropped for misbehaving. */
-  gone(fault: Refusal | undefined): void;
+  gone(fault: JoinRefusal | undefined): void;
 }
 
 /** One peer's socket, from open to close. Everything that the peer sends is checked here before the session sees it. */
-export class Visitor {
+export class ClientConnection {
   readonly address: string;
   seat: Seat | undefined;
   /** The player's id, and those of the other players in the same browser. */
@@ -33,29 +33,29 @@ export class Visitor {
   readonly #socket: WebSocket;
   readonly #session: Session;
   readonly #network: NetworkConfig;
-  readonly #listener: VisitorListener;
-  readonly #allowance: Allowance;
-  #outlet: Outlet | undefined;
+  readonly #listener: ClientListener;
+  readonly #rateLimit: TokenBucket;
+  #sender: PacketSender | undefined;
   /** In turn: the handshake's timeout, the liveness check, and the grace period after a refusal. */
   #timer: NodeJS.Timeout;
   #gone = false;
   #unansweredPing: Buffer | undefined;
   #ponging = false;
 
-  constructor(socket: WebSocket, address: string, session: Session, network: NetworkConfig, listener: VisitorListener) {
+  constructor(socket: WebSocket, address: string, session: Session, network: NetworkConfig, listener: ClientListener) {
     this.address = address;
     this.#socket = socket;
     this.#session = session;
     this.#network = network;
     this.#listener = listener;
-    this.#allowance = new Allowance(INTENTIONS, session);
+    this.#rateLimit = new TokenBucket(MESSAGE_RATE, session);
     const late = `No hello came within ${network.handshakeSeconds} s.`;
-    this.#timer = setTimeout(() => this.#cutOff(late), network.handshakeSeconds * 1000);
+    this.#timer = setTimeout(() => this.#drop(late), network.handshakeSeconds * 1000);
 
-    socket.on("message", (data: Buffer, isBinary) => this.#hear(data, isBinary));
-    socket.on("ping", (payload) => this.#afford(COST.ping) && this.#pong(payload));
-    socket.on("pong", (payload) => this.#outlet?.takeReceipt(payload) || this.#afford(1));
-    socket.on("error", ({ message }) => this.#cutOff(`${NOT_THE_PROTOCOL}: ${message}.`));
+    socket.on("message", (data: Buffer, isBinary) => this.#onMessage(data, isBinary));
+    socket.on("ping", (payload) => this.#charge(COST.ping) && this.#pong(payload));
+    socket.on("pong", (payload) => this.#sender?.takeReceipt(payload) || this.#charge(1));
+    socket.on("error", ({ message }) => this.#drop(`${NOT_THE_PROTOCOL}: ${message}.`));
     socket.on("close", () => {
       this.#leave(undefined);
       clearTimeout(this.#timer);
@@ -65,22 +65,22 @@ export class Visitor {
   welcome(id: string, name: string): void {
     const session = this.#session;
     const { timeoutSeconds } = this.#network;
-    const outlet = new Outlet(this.#socket, session, (kind) => session.input({ kind, peer: seat.peer }));
+    const sender = new PacketSender(this.#socket, session, (kind) => session.input({ kind, peer: seat.peer }));
     const seat = session.join(
       id,
       name,
-      (packet) => outlet.send(packet),
-      () => outlet.budget(),
+      (packet) => sender.send(packet),
+      () => sender.budget(),
     );
     this.seat = seat;
-    this.#outlet = outlet;
+    this.#sender = sender;
     this.tell({ type: "welcome", playerId: id });
-    const heartbeat = setInterval(() => this.#outlet?.heartbeatIfIdle(), HEARTBEAT_MS);
+    const heartbeat = setInterval(() => this.#sender?.heartbeatIfIdle(), HEARTBEAT_MS);
     this.#socket.once("close", () => clearInterval(heartbeat));
     clearTimeout(this.#timer);
     this.#timer = setInterval(
-      () => outlet.beat() || this.#cutOff(`The peer read nothing for ${timeoutSeconds} s.`),
-      (timeoutSeconds * 1000) / BEATS_PER_TIMEOUT,
+      () => sender.checkAlive() || this.#drop(`The peer read nothing for ${timeoutSeconds} s.`),
+      (timeoutSeconds * 1000) / CHECKS_PER_TIMEOUT,
     );
   }
 
@@ -89,46 +89,46 @@ export class Visitor {
   }
 
   /** Closes the connection with a reason, which also tells the peer not to retry. */
-  sendAway({ reason, details = [] }: Refusal, fault?: Refusal): void {
+  refuse({ reason, details = [] }: JoinRefusal, fault?: JoinRefusal): void {
     this.dismiss({ type: "refused", reason, details }, fault);
   }
 
-  dismiss(message: HostMessage, fault?: Refusal): void {
+  dismiss(message: HostMessage, fault?: JoinRefusal): void {
     if (!this.#leave(fault)) return;
     this.tell(message);
     this.#socket.close(1008);
-    this.#timer = setTimeout(() => this.#socket.terminate(), FAREWELL_MS);
+    this.#timer = setTimeout(() => this.#socket.terminate(), CLOSE_GRACE_MS);
   }
 
-  #hear(data: Buffer, isBinary: boolean): void {
-    if (this.#gone) this.#afford(1 + data.length * COST.perByte);
-    else if (this.seat) this.#hearIntentions(this.seat, data, isBinary);
+  #onMessage(data: Buffer, isBinary: boolean): void {
+    if (this.#gone) this.#charge(1 + data.length * COST.perByte);
+    else if (this.seat) this.#onPeerMessages(this.seat, data, isBinary);
     else {
       const hello = readHello(isBinary ? "" : data.toString());
-      if ("reason" in hello) this.sendAway(hello, hello);
+      if ("reason" in hello) this.refuse(hello, hello);
       else this.#listener.greeted(hello);
     }
   }
 
-  #hearIntentions({ peer }: Seat, data: Buffer, isBinary: boolean): void {
+  #onPeerMessages({ peer }: Seat, data: Buffer, isBinary: boolean): void {
     let count: number;
     try {
       if (!isBinary) throw new WireError("only the hello is text");
       if (data.length > MAX_MESSAGE_BYTES) throw new WireError(`a message is over ${MAX_MESSAGE_BYTES} bytes`);
       count = readPeerMessages(data).length;
     } catch (error) {
-      this.#blame(`${NOT_THE_PROTOCOL}: ${(error as WireError).message}.`);
+      this.#refuseForFault(`${NOT_THE_PROTOCOL}: ${(error as WireError).message}.`);
       return;
     }
-    if (!this.#afford(Math.max(1, count, data.length * COST.perByte)) || count === 0) return;
+    if (!this.#charge(Math.max(1, count, data.length * COST.perByte)) || count === 0) return;
     this.#session.input({ kind: "messages", peer, bytes: data });
   }
 
-  #afford(cost: number): boolean {
-    if (this.#allowance.take(cost)) return true;
+  #charge(cost: number): boolean {
+    if (this.#rateLimit.take(cost)) return true;
     // A refused peer that keeps flooding is no longer read: its data waits in the kernel until the socket is destroyed.
     if (this.#gone) this.#socket.pause();
-    else this.#blame("The peer sent far more than a player could. Send at most one move for each tick.");
+    else this.#refuseForFault("The peer sent far more than a player could. Send at most one move for each tick.");
     return false;
   }
 
@@ -143,20 +143,20 @@ export class Visitor {
     });
   }
 
-  #blame(reason: string): void {
-    this.sendAway({ reason }, { reason });
+  #refuseForFault(reason: string): void {
+    this.refuse({ reason }, { reason });
   }
 
   /** Drops the connection without a refusal, since the network may be at fault and a page should retry. */
-  #cutOff(reason: string): void {
+  #drop(reason: string): void {
     this.#leave({ reason });
     this.#socket.terminate();
   }
 
-  #leave(fault: Refusal | undefined): boolean {
+  #leave(fault: JoinRefusal | undefined): boolean {
     if (this.#gone) return false;
     this.#gone = true;
-    this.#outlet = undefined;
+    this.#sender = undefined;
     clearTimeout(this.#timer);
     if (this.seat) this.#session.leave(this.seat);
     this.#listener.gone(fault);

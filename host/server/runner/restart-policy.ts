@@ -4,20 +4,20 @@ import type { Incident } from "./watchdog.ts";
 const MAX_BLAMELESS = 3;
 const BLAMELESS_MINUTES = 5;
 
-type Ruling =
+type Decision =
   | { readonly kind: "disable"; readonly mod: string; readonly message: string }
   /** `again` means that this has happened before, so the players' last messages are dropped, not replayed. */
   | { readonly kind: "restart"; readonly again: boolean; readonly message: string }
   | { readonly kind: "end"; readonly message: string };
 
 /** Decides what to do after a simulation crash. Each restart disables a mod or counts toward a limit, so they end. */
-export class Blame {
+export class RestartPolicy {
   readonly #suspects = new Set<string>();
   /** The ticks of the restarts that no mod was blamed for. */
   #blameless: number[] = [];
 
-  rule({ mod, suspect, certain, what, remedy }: Incident, disabled: ReadonlySet<string>, tick: number): Ruling {
-    const disable = (id: string, reason: string): Ruling => {
+  decide({ mod, suspect, certain, what, remedy }: Incident, disabled: ReadonlySet<string>, tick: number): Decision {
+    const disable = (id: string, reason: string): Decision => {
       const message = `${id} is disabled: ${reason}; ${remedy}. Its data is kept, and the session goes on`;
       return { kind: "disable", mod: id, message };
     };

@@ -7,11 +7,11 @@ import { WarmLoader } from "../../load/process/warm-loader.ts";
 import type { BuilderRefusal, CheckResult, MapVersion, Opened, Preview } from "../protocol.ts";
 import { describeCheck, describePreview } from "./describe-results.ts";
 import { listKinds } from "./list-kinds.ts";
-import { findMapPlace, type MapPlace, newMapText } from "./open-map.ts";
+import { locateMap, type MapLocation, newMapText } from "./open-map.ts";
 
 /** Answers the page's requests about one map. It holds no draft: each request brings its text. */
-export class MapDesk {
-  readonly place: MapPlace;
+export class MapService {
+  readonly place: MapLocation;
   /** The files of the latest preview's scenes, by hash. */
   files: ReadonlyMap<string, Uint8Array> = new Map();
   readonly #request: LoadRequest;
@@ -20,21 +20,21 @@ export class MapDesk {
   readonly #checker: WarmLoader;
 
   /** Rejects with a `ContentError` when the map cannot be edited. The caller closes it. */
-  static async open(request: LoadRequest & { map: string }): Promise<MapDesk> {
+  static async open(request: LoadRequest & { map: string }): Promise<MapService> {
     const loader = new WarmLoader(request);
     try {
-      const place = await findMapPlace(loader, request);
+      const place = await locateMap(loader, request);
       const stored = readStoredMap(place.path);
       const faults = "code" in stored || !stored.revision ? [] : faultsOfJson(place.file, stored.text);
       if (faults.length > 0) throw new ContentError(faults);
-      return new MapDesk({ ...request, map: place.name }, place, loader);
+      return new MapService({ ...request, map: place.name }, place, loader);
     } catch (error) {
       await loader.close();
       throw error;
     }
   }
 
-  private constructor(request: LoadRequest, place: MapPlace, loader: WarmLoader) {
+  private constructor(request: LoadRequest, place: MapLocation, loader: WarmLoader) {
     this.place = place;
     this.#request = request;
     this.#loader = loader;

@@ -11,20 +11,20 @@ import { Viewport } from "./viewport.ts";
 const CLOSE_UP = 12;
 
 /** The 2D map, where all the editing is done. */
-export class Plan implements Pane {
-  readonly view = new Viewport();
+export class PlanCanvas implements Pane {
+  readonly viewport = new Viewport();
   readonly painted: GroundPicture["painted"];
   readonly #editor: Editor;
   readonly #canvas = byId<HTMLCanvasElement>("plan");
   readonly #picture: GroundPicture;
-  readonly #moved: (view: Viewport, worked: Point | undefined) => void;
+  readonly #moved: (viewport: Viewport, worked: Point | undefined) => void;
   #gesture: Gesture | undefined;
   #pointer: Point | undefined;
   #worked: Point | undefined;
   #needsFit = true;
 
   /** `moved` is called whenever the plan has been drawn, with the place of the last press. */
-  constructor(editor: Editor, moved: (view: Viewport, worked: Point | undefined) => void) {
+  constructor(editor: Editor, moved: (viewport: Viewport, worked: Point | undefined) => void) {
     this.#editor = editor;
     this.#moved = moved;
     this.#picture = new GroundPicture(editor);
@@ -47,7 +47,7 @@ export class Plan implements Pane {
     canvas.addEventListener("wheel", (event) => {
       event.preventDefault();
       const pixels = event.deltaY * (event.deltaMode === event.DOM_DELTA_PIXEL ? 1 : 30);
-      this.view.zoom(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.002)), [event.offsetX, event.offsetY]);
+      this.viewport.zoom(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.002)), [event.offsetX, event.offsetY]);
       editor.refresh();
     });
   }
@@ -65,33 +65,36 @@ export class Plan implements Pane {
   }
 
   reveal(at: Point): void {
-    const { view } = this;
-    if (view.scale < CLOSE_UP || !view.shows(at, -40)) view.middle = at;
-    view.scale = Math.max(view.scale, CLOSE_UP);
+    const { viewport } = this;
+    if (viewport.scale < CLOSE_UP || !viewport.shows(at, -40)) viewport.middle = at;
+    viewport.scale = Math.max(viewport.scale, CLOSE_UP);
   }
 
   refresh(): void {
-    const [editor, canvas, view] = [this.#editor, this.#canvas, this.view];
-    Object.assign(view, { width: canvas.clientWidth, height: canvas.clientHeight });
-    if (this.#picture.refresh() || this.#needsFit) view.fit(editor.extent);
+    const [editor, canvas, viewport] = [this.#editor, this.#canvas, this.viewport];
+    Object.assign(viewport, { width: canvas.clientWidth, height: canvas.clientHeight });
+    if (this.#picture.refresh() || this.#needsFit) viewport.fit(editor.extent);
     this.#needsFit = false;
-    const [width, height] = [Math.round(view.width * devicePixelRatio), Math.round(view.height * devicePixelRatio)];
+    const [width, height] = [
+      Math.round(viewport.width * devicePixelRatio),
+      Math.round(viewport.height * devicePixelRatio),
+    ];
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
     pen.reset();
     pen.scale(devicePixelRatio, devicePixelRatio);
-    const [[left, top], [right, bottom]] = [view.toScreen(editor.extent.min), view.toScreen(editor.extent.max)];
+    const [[left, top], [right, bottom]] = [viewport.toScreen(editor.extent.min), viewport.toScreen(editor.extent.max)];
     pen.imageSmoothingEnabled = right - left < this.#picture.canvas.width;
     pen.drawImage(this.#picture.canvas, left, top, right - left, bottom - top);
     pen.strokeStyle = "#ffffff38";
     pen.strokeRect(left - 0.5, top - 0.5, right - left + 1, bottom - top + 1);
     const { terrain } = editor.draft;
-    if (terrain) drawCells(pen, view, terrain, !["select", "place", "block"].includes(editor.tool.does));
-    drawItems(pen, view, editor);
-    const at = this.#pointer && view.toWorld(this.#pointer);
+    if (terrain) drawCells(pen, viewport, terrain, !["select", "place", "block"].includes(editor.tool.does));
+    drawItems(pen, viewport, editor);
+    const at = this.#pointer && viewport.toWorld(this.#pointer);
     if (at) this.#drawPointer(pen, at);
     setText(byId("readout"), at ? this.#describe(at) : "");
-    this.#moved(view, this.#worked);
+    this.#moved(viewport, this.#worked);
   }
 
   #press(event: PointerEvent): void {
@@ -100,26 +103,32 @@ export class Plan implements Pane {
     this.#canvas.focus();
     this.#canvas.setPointerCapture(event.pointerId);
     const pixel: Point = [event.offsetX, event.offsetY];
-    if (event.button === 0) this.#worked = this.view.toWorld(pixel);
+    if (event.button === 0) this.#worked = this.viewport.toWorld(pixel);
     this.#editor.isDragging = true;
     this.#gesture =
-      event.button === 0 ? beginGesture(this.#editor, this.view, pixel, event.altKey) : beginPanning(this.view, pixel);
+      event.button === 0
+        ? beginGesture(this.#editor, this.viewport, pixel, event.altKey)
+        : beginPanning(this.viewport, pixel);
   }
 
   #drawPointer(pen: CanvasRenderingContext2D, at: Point): void {
     const { tool, draft, brush, kinds } = this.#editor;
     if (tool.does === "select") {
-      this.#canvas.style.cursor = this.#gesture ? "grabbing" : gripAt(this.#editor, this.view, at) ? "move" : "grab";
+      this.#canvas.style.cursor = this.#gesture
+        ? "grabbing"
+        : gripAt(this.#editor, this.viewport, at)
+          ? "move"
+          : "grab";
       return;
     }
     this.#canvas.style.cursor = "crosshair";
     if (tool.does !== "place") {
-      if (draft.terrain) drawBrush(pen, this.view, draft.terrain, at, brush.size);
+      if (draft.terrain) drawBrush(pen, this.viewport, draft.terrain, at, brush.size);
     } else if (!this.#gesture) {
       const { position } = placementOf(tool.kind, at, null, tool.kind.snap);
       const [ghost] = readItems(withNewItem({}, tool.kind, { position }).map, kinds).values();
       pen.globalAlpha = 0.6;
-      if (ghost) drawIcon(pen, this.view, ghost, 11);
+      if (ghost) drawIcon(pen, this.viewport, ghost, 11);
     }
   }
 

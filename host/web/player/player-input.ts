@@ -2,7 +2,7 @@ import type { Walk } from "../../physics/character.ts";
 import type { Aim } from "../../wire/peer-messages.ts";
 import { KeyLayout } from "./key-layout.ts";
 
-interface ControlsListener {
+interface InputListener {
   /** Called just before the held keys change, so that the ticks up to now run with the old ones. */
   beforeChange(): void;
   /** `name` is as mod.toml spells keys. */
@@ -24,14 +24,14 @@ const IN_PLACE_OF_CONTROL = [..."cxzvbgtfrqyhnujmikolp"];
 const MOUSE_BUTTONS = ["mouse-left", "mouse-middle", "mouse-right"];
 
 /** Keyboard and mouse. */
-export class Controls implements Aim {
+export class PlayerInput implements Aim {
   yaw = 0;
   pitch = 0;
   /** False while there is no connection. Only the chat can then be opened. */
   enabled = false;
 
   readonly #canvas: HTMLElement;
-  readonly #listener: ControlsListener;
+  readonly #listener: InputListener;
   /** From `KeyboardEvent.code`, or a mouse button's name, to the name that its press was reported by. */
   readonly #held = new Map<string, string>();
   readonly #layout = new KeyLayout(() => this.#listener.relabel());
@@ -42,7 +42,7 @@ export class Controls implements Aim {
   #jumpTapped = false;
   #lockRefused = false;
 
-  constructor(canvas: HTMLElement, listener: ControlsListener) {
+  constructor(canvas: HTMLElement, listener: InputListener) {
     this.#canvas = canvas;
     this.#listener = listener;
     addEventListener("keydown", (event) => this.#keyDown(event));

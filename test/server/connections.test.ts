@@ -4,11 +4,11 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { CONNECTIONS_PER_PLAYER } from "../../host/server/http/web-server.ts";
-import { placeOf } from "../../host/server/peers/addresses.ts";
+import { subnetOf } from "../../host/server/peers/addresses.ts";
 import { BanList } from "../../host/server/peers/bans.ts";
+import { MAX_MESSAGE_BYTES, MESSAGE_RATE } from "../../host/server/peers/client-connection.ts";
 import { cleanName } from "../../host/server/peers/hello.ts";
-import { MAX_BACKLOG_BYTES } from "../../host/server/peers/outlet.ts";
-import { INTENTIONS, MAX_MESSAGE_BYTES } from "../../host/server/peers/visitor.ts";
+import { MAX_BACKLOG_BYTES } from "../../host/server/peers/packet-sender.ts";
 import { Section } from "../../host/wire/packet.ts";
 import { folderWith, writeFiles } from "../support/workshop.ts";
 import { gateWith, PROXIED, SOON, sync } from "./support.ts";
@@ -40,7 +40,7 @@ describe("the hello", () => {
     ["\u3164\u200d", "Player"],
   ])("the name %j becomes %j", (typed, cleaned) => expect(cleanName(typed)).toBe(cleaned));
 
-  test("a second connection with her token takes over, even in a full session, and her id is no token", async () => {
+  test("a second connection with the same token takes over, even in a full session, and an id is no token", async () => {
     const { greet, inputs, logs } = await gateWith({ maxPlayers: 1 });
     const first = await greet("ada");
     const { playerId } = first.answer;
@@ -87,7 +87,7 @@ describe("connections", () => {
     for (const from of ["192.0.2.1", "192.0.2.2", "2001:db8::1"]) expect(await answerFrom(from)).toEqual(welcome);
     for (const from of ["192.0.2.9, 192.0.2.1", "::ffff:192.0.2.1", "192.0.2.2:5000", "[2001:db8:0:0:5::2]:80"])
       expect(await answerFrom(from), from).toEqual(refused("max_players_per_address"));
-    expect(placeOf("2001:DB8:1:2:3:4:5:6")).toBe("2001:db8:1:2::/64");
+    expect(subnetOf("2001:DB8:1:2:3:4:5:6")).toBe("2001:db8:1:2::/64");
   });
 
   test("X-Forwarded-For counts for nothing unless a listed proxy sent it", async () => {
@@ -121,7 +121,7 @@ describe("what a peer sends", () => {
     ["an unknown tag", Buffer.of(99), "no message with the tag 99"],
     ["text", "hello again", "only the hello is text"],
     ["a long message", moves(2000), `over ${MAX_MESSAGE_BYTES} bytes`],
-  ])("%s ends her connection, and reaches no simulation", async (_, message, words) => {
+  ])("%s ends the connection, and reaches no simulation", async (_, message, words) => {
     const { greet, kinds } = await gateWith();
     const ada = await greet("ada");
     ada.socket.send(message);
@@ -148,7 +148,7 @@ describe("what a peer sends", () => {
       session.tick += 1800;
     }
     expect(kinds()).not.toContain("leave");
-    for (let sent = 0; sent < 3 * INTENTIONS.burst; sent += 1000) ada.socket.send(moves(1000));
+    for (let sent = 0; sent < 3 * MESSAGE_RATE.burst; sent += 1000) ada.socket.send(moves(1000));
     await expect.poll(() => ada.told[1], SOON).toEqual(refused("far more than a player could"));
   });
 });
@@ -165,7 +165,7 @@ describe("what a peer reads", () => {
     return { ...gate, ada, step };
   }
 
-  test("one who falls behind is paused at a bounded backlog, and goes on from a reset once she has caught up", async () => {
+  test("a peer that falls behind is paused at a bounded backlog, and goes on from a reset once it has caught up", async () => {
     const { ada, step, kinds, until } = await reader();
     for (let count = 0; count < 500; count++) step(packet(Section.cell, 100_000));
     expect(kinds()).toEqual(["join", "pause"]);
@@ -185,7 +185,7 @@ describe("what a peer reads", () => {
     expect(ada.packets).toHaveLength(2 * steps);
   });
 
-  test("a large view, or a long step, is no reason to pause her", async () => {
+  test("a large view, or a long step, is no reason to pause a peer", async () => {
     const { ada, step, kinds } = await reader();
     const view = packet(Section.reset, 5 * MAX_BACKLOG_BYTES);
     step(view);
@@ -196,7 +196,7 @@ describe("what a peer reads", () => {
     expect(ada.packets[0].equals(view)).toBe(true);
   });
 
-  test("one who reads slowly stays through many timeouts, however much is made for her", async () => {
+  test("a peer that reads slowly stays through many timeouts, however much is made for it", async () => {
     const { ada, step, kinds } = await reader({ timeoutSeconds: 0.6 });
     ada.socket.on("ping", () => ada.socket.pause());
     for (let round = 0; round < 80; round++) {
@@ -208,7 +208,7 @@ describe("what a peer reads", () => {
     expect(kinds()).not.toContain("leave");
   });
 
-  test("one who reads nothing is dropped, whatever she sends", async () => {
+  test("a peer that reads nothing is dropped, whatever it sends", async () => {
     const { ada, until, logs } = await reader({ timeoutSeconds: 0.3 });
     ada.socket.on("error", () => {}).pause();
     const forging = setInterval(() => ada.socket.pong(Buffer.alloc(8)), 10);
@@ -230,7 +230,7 @@ describe("kicks and bans", () => {
     expect(() => listener.kick("bob")).toThrow('Nobody here is "bob"');
   });
 
-  test("a ban holds her id and her address, lasts through a restart, and keeps what was edited by hand", async () => {
+  test("a ban holds the player's id and address, lasts through a restart, and keeps what was edited by hand", async () => {
     const folder = folderWith();
     const network = { ...PROXIED, banFile: join(folder, "bans.toml") };
     const first = await gateWith(network);

@@ -13,7 +13,7 @@ import { modAt } from "./edit-watcher.ts";
 const NEVER_LOADED = /\.(md|txt|test\.[jt]s)$/i;
 
 /** Tracks the edits that are not running yet only because other mods, or server.toml, have errors. */
-export class HeldBack {
+export class PendingEdits {
   /** One warning for each mod with such an edit, and one for server.toml. */
   warnings: readonly Diagnostic[] = [];
   readonly #workshop: string;

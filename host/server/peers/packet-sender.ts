@@ -3,13 +3,13 @@ import type { WebSocket } from "ws";
 import { ByteReader } from "../../wire/bytes.ts";
 import type { HostMessage } from "../../wire/handshake.ts";
 import { Section } from "../../wire/packet.ts";
-import type { Ticking } from "./allowance.ts";
 import { LinkWindow, MOST_BYTES_PER_RECEIPT } from "./link-window.ts";
+import type { Ticking } from "./token-bucket.ts";
 
 /** How far a peer may fall behind, not counting the largest packet in flight, before it is paused. */
 export const MAX_BACKLOG_BYTES = 2 ** 20;
 /** How many times `checkAlive` must be called within the timeout. */
-export const BEATS_PER_TIMEOUT = 6;
+export const CHECKS_PER_TIMEOUT = 6;
 
 interface Receipt {
   readonly payload: Buffer;
@@ -23,7 +23,7 @@ interface Receipt {
  * Sends packets to one peer, with flow control. A ping follows every so many bytes, and its pong is a receipt for all
  * bytes before it. So the backlog includes data in the kernel and in proxies, and even slow reading is noticed.
  */
-export class Outlet {
+export class PacketSender {
   readonly #socket: WebSocket;
   readonly #clock: Ticking;
   readonly #tell: (input: "pause" | "resume") => void;
@@ -37,9 +37,9 @@ export class Outlet {
   #read = 0;
   /** The largest packet since the peer caught up. A full snapshot may exceed the backlog limit on a fast link too. */
   #largest = 0;
-  #judgedAt = -1;
+  #checkedAt = -1;
   #pausedAt = -1;
-  #silentBeats = 0;
+  #silentChecks = 0;
 
   constructor(socket: WebSocket, clock: Ticking, tell: (input: "pause" | "resume") => void) {
     this.#socket = socket;
@@ -50,8 +50,8 @@ export class Outlet {
   /** Returns false, and drops the packet, when the peer is paused. */
   send(packet: Uint8Array): boolean {
     // Checked once per step, since the peer has had no chance to read the same step's earlier packets.
-    if (this.#judgedAt !== this.#clock.tick) {
-      this.#judgedAt = this.#clock.tick;
+    if (this.#checkedAt !== this.#clock.tick) {
+      this.#checkedAt = this.#clock.tick;
       const backlog = this.#sent - this.#read + Math.min(packet.length, this.#largest);
       if (this.#state === "flowing" && backlog > MAX_BACKLOG_BYTES + this.#largest) this.#pause();
     }
@@ -99,7 +99,7 @@ export class Outlet {
     if (!receipt) return false;
     this.#read = receipt.upTo;
     this.#window.measured(receipt.unread, performance.now() - receipt.askedAt);
-    this.#silentBeats = 0;
+    this.#silentChecks = 0;
     if (this.#awaited.length > 0) return true;
     this.#largest = 0;
     if (this.#state === "paused") {
@@ -110,9 +110,9 @@ export class Outlet {
   }
 
   /** False once the peer has read nothing for the timeout. Calls are counted, so a stalled host drops nobody. */
-  beat(): boolean {
+  checkAlive(): boolean {
     if (this.#awaited.length === 0) this.#askForReceipt();
-    return this.#silentBeats++ < BEATS_PER_TIMEOUT;
+    return this.#silentChecks++ < CHECKS_PER_TIMEOUT;
   }
 
   #pause(): void {

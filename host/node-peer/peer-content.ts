@@ -16,7 +16,7 @@ export interface Sources {
 }
 
 /** The content that a peer has for an offer. */
-export interface Holdings {
+export interface PeerContent {
   readonly mods: readonly ModListing[];
   /** The names of the archetypes that the peer can resolve; null for all. */
   readonly archetypes: ReadonlySet<string> | null;
@@ -24,7 +24,7 @@ export interface Holdings {
   readonly faults: readonly string[];
 }
 
-export async function gatherHoldings(host: HostAccess, offer: Offer, sources: Sources): Promise<Holdings> {
+export async function loadPeerContent(host: HostAccess, offer: Offer, sources: Sources): Promise<PeerContent> {
   const { workshop, fetch, onProgress } = sources;
   const own = workshop === undefined ? null : await loadForPeer({ workshop, mods: offer.mods.map(({ id }) => id) });
   if (fetch) {

@@ -13,7 +13,7 @@ import type { Animation, PartFields } from "../../../sdk/fields.ts";
 import type { Vec3 } from "../../../sdk/vectors.ts";
 import { type Pose, poseOf, TICK_MS, Track, type Transform } from "../../peer/interpolation.ts";
 import type { MirroredEntity } from "../../peer/read-fields.ts";
-import { Gait } from "../content/avatar.ts";
+import { WalkAnimation } from "../content/avatar.ts";
 import { fileIndexOf } from "../content/gltf/adapt-nodes.ts";
 import { drawablesIn, isDrawable, type Model } from "../content/model.ts";
 import { type Drawing, writeMatrix } from "./drawing.ts";
@@ -28,7 +28,7 @@ interface MovedPart {
 }
 
 /** An instance with objects of its own, so that it can be animated and its parts changed. */
-export class Copy implements Drawing {
+export class ModelClone implements Drawing {
   readonly #model: Model;
   readonly #holder = new Group();
   readonly #nodes = new Map<number, Object3D>();
@@ -36,7 +36,7 @@ export class Copy implements Drawing {
   readonly #hidden = new Set<Object3D>();
   readonly #materials = new Map<Object3D, { readonly own: Material; color: string | null; readonly casts: boolean }>();
   readonly #movedParts = new Map<number, MovedPart>();
-  readonly #gait: Gait | null;
+  readonly #walk: WalkAnimation | null;
   readonly #onRemove: () => void;
   #mixer: AnimationMixer | null = null;
   #playing: { readonly action: AnimationAction; readonly animation: Animation } | null = null;
@@ -52,16 +52,16 @@ export class Copy implements Drawing {
       if (isDrawable(object))
         this.#materials.set(object, { own: object.material, color: null, casts: object.castShadow });
     });
-    this.#gait = walks ? new Gait(this.#holder) : null;
+    this.#walk = walks ? new WalkAnimation(this.#holder) : null;
     parent.add(this.#holder);
   }
 
   get walks(): boolean {
-    return this.#gait !== null;
+    return this.#walk !== null;
   }
 
   /** Applies the entity's look. Its parts reach their new poses at `tick`, or at once if that is null. */
-  dress({ parts, animation }: MirroredEntity, color: string | null, tick: number | null): void {
+  applyLook({ parts, animation }: MirroredEntity, color: string | null, tick: number | null): void {
     this.#paint(this.#holder, color, parts);
     for (const [fileIndex, fields] of parts) this.#movePart(fileIndex, fields, tick);
     const clip = animation && this.#model.clips.find(({ name }) => name === animation.name);
@@ -74,7 +74,7 @@ export class Copy implements Drawing {
 
   /** Returns whether it must be called again in the next frame. */
   animate(tick: number): boolean {
-    let moving = this.#gait?.step(this.#holder.matrix.elements[12], this.#holder.matrix.elements[14], tick) ?? false;
+    let moving = this.#walk?.step(this.#holder.matrix.elements[12], this.#holder.matrix.elements[14], tick) ?? false;
     if (this.#playing) {
       const { action, animation } = this.#playing;
       const { duration } = action.getClip();

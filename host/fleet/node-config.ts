@@ -13,7 +13,7 @@ import { type Loaded, load } from "../load/load.ts";
 import { BanList } from "../server/peers/bans.ts";
 import type { Description } from "../wire/lobby.ts";
 
-export interface PlanRequest {
+export interface NodeConfigRequest {
   readonly workshop?: string | undefined;
   /** The node's own server.toml. */
   readonly config?: string | undefined;
@@ -24,7 +24,7 @@ export interface PlanRequest {
 }
 
 /** A node's settings, and the kinds of session that it offers. */
-export interface Plan {
+export interface NodeConfig {
   readonly network: NetworkConfig;
   readonly fleet: FleetChoices;
   readonly kinds: ReadonlyMap<string, Kind>;
@@ -47,7 +47,11 @@ const OWN_KEYS = {
 } as const;
 
 /** Loads every kind, so that a fault stops the node's start and not a player's join. */
-export async function readPlan(request: PlanRequest, publicUrl: URL | undefined, password?: string): Promise<Plan> {
+export async function readNodeConfig(
+  request: NodeConfigRequest,
+  publicUrl: URL | undefined,
+  password?: string,
+): Promise<NodeConfig> {
   const workshop = chooseWorkshop(request.workshop);
   const node = readChoices(workshop, request);
   const { origins } = node.config.network;

@@ -11,7 +11,7 @@ export interface Ticking {
 }
 
 /** A rate limiter. */
-export class Allowance {
+export class TokenBucket {
   readonly #rate: Rate;
   readonly #clock: Ticking;
   #left: number;
@@ -47,21 +47,21 @@ export class Allowance {
 const MAX_KEYS = 10_000;
 
 /** A token bucket for each key. Only the most recently used keys are kept. */
-export class Allowances {
+export class TokenBuckets {
   readonly #rate: Rate;
   readonly #clock: Ticking;
-  readonly #byKey = new Map<string, Allowance>();
+  readonly #byKey = new Map<string, TokenBucket>();
 
   constructor(rate: Rate, clock: Ticking) {
     this.#rate = rate;
     this.#clock = clock;
   }
 
-  of(key: string): Allowance {
-    const allowance = this.#byKey.get(key) ?? new Allowance(this.#rate, this.#clock);
+  of(key: string): TokenBucket {
+    const bucket = this.#byKey.get(key) ?? new TokenBucket(this.#rate, this.#clock);
     this.#byKey.delete(key);
-    this.#byKey.set(key, allowance);
+    this.#byKey.set(key, bucket);
     if (this.#byKey.size > MAX_KEYS) this.#byKey.delete(this.#byKey.keys().next().value ?? "");
-    return allowance;
+    return bucket;
   }
 }

@@ -7,7 +7,7 @@ import { userFolder } from "../runtime/user-folder.ts";
 const PREFIX = "modyard-secret-1:";
 
 /** This user's token for a name. It is derived from one secret in the user's data folder, created on first use. */
-export function keptToken(name: string): string {
+export function storedToken(name: string): string {
   const file = join(userFolder(), "secret");
   let text: string;
   try {

@@ -31,7 +31,7 @@ const STAND_INS: Readonly<Record<Item["group"], View>> = {
 };
 
 /** Draws the items in 3D. Looks come from the loader and positions from the draft, so a drag has no delay. */
-export class Figures {
+export class ItemRenderer {
   readonly group = new Group();
   views: Preview["views"] = [];
   readonly #editor: Editor;

@@ -27,10 +27,10 @@ interface Placed {
 
 /** Colliders exist within this distance of the last scan, and a new scan is made after this much walking. */
 const NEAR_METRES = 12;
-const SURVEY_METRES = 4;
+const RESCAN_METRES = 4;
 
 /** The colliders around the player, for prediction. Each is fixed where the latest packet put it. */
-export class Surroundings {
+export class NearbyColliders {
   readonly physics: Physics;
   readonly #entities: ReadonlyMap<number, MirroredEntity>;
   readonly #content: CollisionContent;
@@ -53,14 +53,14 @@ export class Surroundings {
 
   /** Brings the colliders up to date with what was noted, for a player at `feet`. */
   update(feet: Vec3): void {
-    const surveying = !this.#center || vec.distance(feet, this.#center) > SURVEY_METRES;
-    if (surveying) {
+    const isScanning = !this.#center || vec.distance(feet, this.#center) > RESCAN_METRES;
+    if (isScanning) {
       this.#center = feet;
       for (const entity of this.#entities.values()) {
         if (this.#placed.has(entity.uid) !== this.#isNear(entity)) this.#noted.add(entity.uid);
       }
     }
-    if (!surveying && this.#noted.size === 0 && this.physics.map.isCurrent) return;
+    if (!isScanning && this.#noted.size === 0 && this.physics.map.isCurrent) return;
     for (const uid of this.#noted) this.#place(uid);
     this.#noted.clear();
     // After a teleport, the characters are still where they were.
