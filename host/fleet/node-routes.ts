@@ -74,7 +74,7 @@ export function routeNode(server: Server, parts: NodeParts): void {
       const kind = path.startsWith(LobbyRoute.kinds) ? path.slice(LobbyRoute.kinds.length) : undefined;
       if (kind !== undefined) return uncached(await matchmakerFor(request, "POST").create(kind, caller));
       return room && rest === Route.ticket
-        ? uncached(await matchmakerFor(request, "POST").endpointFor(room, caller))
+        ? uncached(await matchmakerFor(request, "POST").enter(room, caller))
         : NOT_FOUND;
     }
     if (room) return routeRoom(request, room, rest, query);
