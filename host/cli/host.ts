@@ -4,9 +4,9 @@ import { chooseWorkshop } from "../content/find-mods.ts";
 import { defaultSave } from "../saves/default-save.ts";
 import { applyReload, keepContentError } from "../server/apply-reload.ts";
 import { openMetrics } from "../server/http/metrics.ts";
-import { openSession } from "../server/open-session.ts";
 import { Profiler } from "../server/profiler.ts";
 import type { OpenSessionOptions } from "../server/session.ts";
+import { openSession } from "../server/session.ts";
 import type { HostOptions, Log } from "../server/start-host.ts";
 import { describeStatus, errorsAsLogs, modStatuses } from "../server/summaries.ts";
 import {

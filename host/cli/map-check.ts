@@ -67,13 +67,8 @@ function writeImage(path: string, bytes: Uint8Array): Diagnostic[] {
     return [];
   } catch (error) {
     const message = `${quote(path)} cannot be written (${(error as NodeJS.ErrnoException).code})`;
-    return [
-      diagnoseFile(path, {
-        code: "unwritable-file",
-        message,
-        hint: "check that its folder exists, and its permissions",
-      }),
-    ];
+    const hint = "check that its folder exists, and its permissions";
+    return [diagnoseFile(path, { code: "unwritable-file", message, hint })];
   }
 }
 

@@ -8,15 +8,13 @@ export function addTypesCommand(program: Command): void {
   withJsonFlag(withWorkshopFlag(program.command("types")))
     .description("write the typings and the editor set-up of mods, from their manifests and models")
     .argument("[mod]", "its id or its folder (default: the mod that you are in, else all that have a script)")
-    .action(types);
-}
-
-async function types(mod: string | undefined, flags: WorkshopFlags & JsonFlag): Promise<void> {
-  await report(write(mod, flags), flags, ({ mods }) =>
-    mods.length === 0
-      ? ['No mod here has a script. "modyard new author:mod" makes one.']
-      : mods.map(({ id, file }) => `Wrote the types of ${id} to ${file}.`),
-  );
+    .action((mod: string | undefined, flags: WorkshopFlags & JsonFlag) =>
+      report(write(mod, flags), flags, ({ mods }) =>
+        mods.length === 0
+          ? ['No mod here has a script. "modyard new author:mod" makes one.']
+          : mods.map(({ id, file }) => `Wrote the types of ${id} to ${file}.`),
+      ),
+    );
 }
 
 async function write(mod: string | undefined, { workshop }: WorkshopFlags) {

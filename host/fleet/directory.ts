@@ -93,16 +93,9 @@ function chooseHolders(directory: Directory, world: string): NodeRecord[] | Lobb
 }
 
 export function listLobby(directory: Directory): Lobby {
-  const unknown = (name: string): Description => ({
-    name,
-    locked: false,
-    saved: true,
-    map: null,
-    mods: [],
-    maxPlayers: 0,
-  });
-  const described = new Map([
-    ...Object.keys(directory.pins).map((id) => [id, unknown(id)] as const),
+  const unknown = { locked: false, saved: true, map: null, mods: [], maxPlayers: 0 };
+  const described = new Map<string, Description>([
+    ...Object.keys(directory.pins).map((id) => [id, { name: id, ...unknown }] as const),
     ...directory.nodes.flatMap(({ kinds }) => Object.entries(kinds)),
   ]);
   const kinds = [...described].map(([id, description]): ListedKind => {

@@ -1,4 +1,5 @@
 import { randomInt } from "node:crypto";
+import { resolve } from "node:path";
 import { switchMap, worldIn } from "../checkpoints/switch-map.ts";
 import type { Config } from "../content/config.ts";
 import { plainText } from "../formats/plain-text.ts";
@@ -7,7 +8,8 @@ import { type Runtime, resolveRuntime } from "../runtime/resolve-runtime.ts";
 import { Turns } from "../runtime/turns.ts";
 import type { LogEntry, Rules } from "../sandbox/context.ts";
 import type { SaveRecord } from "../saves/records.ts";
-import { SaveError } from "../saves/save-error.ts";
+import { DamagedSaveError, SaveError } from "../saves/save-error.ts";
+import { moveToBackup } from "../saves/save-paths.ts";
 import { Store } from "../saves/store.ts";
 import type { Input, Requests, StartFailure } from "../simulation/link.ts";
 import { LinkBudgets } from "./peers/link-budgets.ts";
@@ -267,5 +269,19 @@ export class Session {
       }
     });
     return this.#closing;
+  }
+}
+
+/** As `Session.open`, but with `fresh` a damaged save is moved to a backup, and does not stop the start. */
+export async function openSession(options: OpenSessionOptions): Promise<Session> {
+  try {
+    return await Session.open(options);
+  } catch (error) {
+    if (!(error instanceof DamagedSaveError && options.save)) throw error;
+    if (!options.fresh) throw new SaveError(`${error.message} To move it to a backup and begin anew, add --fresh.`);
+    const backup = moveToBackup(resolve(options.save));
+    const message = plainText(`The world begins anew. The save could not be read, so it was moved to ${backup}`);
+    options.onLog({ mod: "", level: "warn", message, tick: 0 });
+    return Session.open(options);
   }
 }
