@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { expect, onTestFinished } from "vitest";
 import { distFile } from "../../host/runtime/package-paths.ts";
-import { LATE_MS, newProfile } from "./page.ts";
+import { newProfile, PATIENCE } from "./page.ts";
 
 /** Runs `modyard map edit yard` until the test ends. */
 export async function startMapEdit(workshop, port = "0") {
@@ -26,7 +26,7 @@ export async function openBuilder(browser, workshop, side, profileOptions = {}) 
   await page.goto(address);
   const button = (name) => page.getByRole("button", { name, exact: true });
   const field = (name) => page.getByLabel(name, { exact: true });
-  const says = (id, text) => expect.poll(() => page.locator(id).innerText(), LATE_MS).toContain(text);
+  const says = (id, text) => expect.poll(() => page.locator(id).innerText(), PATIENCE).toContain(text);
   await says("#state", "Saved");
   const plan = await page.locator("#plan").boundingBox();
   const scale = (0.9 * Math.min(plan.width, plan.height)) / side;
