@@ -92,7 +92,7 @@ test.each([
   ["192.0.2.1", { authorization: "Bearer wrong" }, "token", 401],
   ["192.0.2.1", { authorization: "Bearer token" }, "token", 200],
 ])("metrics asked from %s with %j, where the token is %s, answer %i", async (remoteAddress, headers, token, status) => {
-  const guard = new AccessControl({ origins: [], proxies: [], bind: "0.0.0.0", banFile: null } as never, {
+  const access = new AccessControl({ origins: [], proxies: [], bind: "0.0.0.0", banFile: null } as never, {
     tick: 0,
     log() {},
   });
@@ -103,6 +103,6 @@ test.each([
     headers: { host: "localhost", ...headers },
   };
   const metrics = { contentType: "text/plain", render: async () => "" };
-  const answer = await answerProbe(request as never, { guard, token, metrics } as never);
+  const answer = await answerProbe(request as never, { access, token, metrics } as never);
   expect(answer && (answer.status ?? 200)).toBe(status);
 });

@@ -60,36 +60,36 @@ test("the simulation notes which mod's calls raise its peak size, and charges no
 });
 
 test("a mod that is only suspected is disabled the second time, and restarts that blame none are bounded", () => {
-  const blame = new RestartPolicy();
+  const policy = new RestartPolicy();
   const killed = watchdog().explain(inCall, "SIGKILL", "");
-  expect([1, 2].map(() => blame.rule(killed, new Set(), 0).kind)).toEqual(["restart", "disable"]);
+  expect([1, 2].map(() => policy.decide(killed, new Set(), 0).kind)).toEqual(["restart", "disable"]);
   const aborted = watchdog().explain(inCall, "SIGABRT", "\nFATAL ERROR: out of \x1b[2Jmemory\n 1: 0x1");
-  expect(blame.rule(aborted, new Set(), 0)).toMatchObject({ kind: "disable", mod: "b:suspect" });
+  expect(policy.decide(aborted, new Set(), 0)).toMatchObject({ kind: "disable", mod: "b:suspect" });
   expect(aborted.what).toMatch(/^crashed the simulation in a hook \(FATAL ERROR: out of [ -~\ufffd]*memory\)$/);
   expect(
-    [0, 20_000, 20_001, 20_002, 20_003].map((tick) => blame.rule(aborted, new Set(["b:suspect"]), tick)),
+    [0, 20_000, 20_001, 20_002, 20_003].map((tick) => policy.decide(aborted, new Set(["b:suspect"]), tick)),
   ).toMatchObject([...[false, false, true, true].map((again) => ({ kind: "restart", again })), { kind: "end" }]);
 });
 
 test("physics proves no mod guilty, and its suspect is disabled only where the session would otherwise end", () => {
-  const blame = new RestartPolicy();
+  const policy = new RestartPolicy();
   const crashed = watchdog().explain({ ...inCall, phase: "physics" }, "status 1", "RuntimeError: unreachable");
   expect(crashed).toMatchObject({ mod: null, suspect: "b:suspect" });
-  expect([1, 2, 3, 4].map((tick) => blame.rule(crashed, new Set(), tick))).toMatchObject([
+  expect([1, 2, 3, 4].map((tick) => policy.decide(crashed, new Set(), tick))).toMatchObject([
     ...Array(3).fill({ kind: "restart" }),
     { kind: "disable", mod: "b:suspect" },
   ]);
   const killed = watchdog().explain({ ...inCall, phase: "physics" }, "SIGKILL", "");
   const others = new RestartPolicy();
-  expect([1, 2, 3, 4].map((tick) => others.rule(killed, new Set(), tick).kind).at(-1)).toBe("end");
+  expect([1, 2, 3, 4].map((tick) => others.decide(killed, new Set(), tick).kind).at(-1)).toBe("end");
 });
 
-test("a checkpoint in the middle of a step takes its inputs, and leaves its ticks owed", () => {
+test("a checkpoint in the middle of a step takes its inputs, and leaves its ticks pending", () => {
   const journal = new Journal();
   const ada = { peer: 0, id: "a", name: "ada" };
   journal.add({ until: 90, flush: true, shown: false, inputs: [{ kind: "join", ...ada }] });
   journal.next();
-  journal.settle(60);
+  journal.checkpoint(60);
   const leave = { kind: "leave", peer: 0 } as const;
   journal.add({
     until: 91,
