@@ -1,7 +1,7 @@
+import type { ChildProcess } from "node:child_process";
 import { createInterface } from "node:readline";
-import type { Readable } from "node:stream";
-import { CHANNEL_STDIO } from "../../runtime/channel.ts";
-import { ChildHandle } from "../../runtime/child-handle.ts";
+import type { Duplex, Readable } from "node:stream";
+import { CHANNEL_FD, CHANNEL_STDIO, Channel } from "../../runtime/channel.ts";
 import { spawnConfined } from "../../runtime/confine/spawn-confined.ts";
 import type { Runtime } from "../../runtime/resolve-runtime.ts";
 import type { JobNeeds } from "./job-needs.ts";
@@ -31,33 +31,50 @@ const CHECKS_PER_SECOND = 4;
 
 /** One loader process. It does one job at a time, and is killed when a job takes too long. */
 export class LoaderProcess {
+  hasEnded = false;
   readonly #options: LoaderOptions;
-  readonly #child: ChildHandle<unknown, ToLoader>;
+  readonly #child: ChildProcess;
+  readonly #channel: Channel<unknown, ToLoader>;
+  readonly #ended: Promise<void>;
+  /** Ends the attempt that is running: with no outcome if the process has ended. */
+  #settle: (outcome?: AttemptResult | Error) => void = () => {};
   #place: LoaderProgress = null;
+  #stderr = "";
   // Counted rather than timed, so that a suspended or stalled machine gets no mod blamed.
   #stepChecks = 0;
 
-  /** With null for `needs` the process is not confined, and must not be given a mod to read. */
+  /** With null for `needs` it is not confined, and must be given no mod to read. */
   constructor(runtime: Runtime, needs: JobNeeds | null, options: LoaderOptions) {
     const { program, memoryMb } = options;
     const launch = loaderLaunch(runtime, needs && { ...needs, read: [...needs.read, program] }, memoryMb);
     const args = [program, `${process.pid}`, `${memoryMb}`];
     const child = spawnConfined(launch, args, ["ignore", "pipe", CHANNEL_STDIO, "pipe"]);
     this.#options = options;
-    this.#child = new ChildHandle(child, { ended: (how) => new Error(`The loader ended (${how}).`) });
-    // The bundler's process inherits stderr, and may hold it open for a moment longer.
-    child.on("exit", () => setImmediate(() => child.stderr?.destroy()));
+    this.#child = child;
+    this.#ended = new Promise((resolve) => child.on("close", () => resolve()));
+    child.on("close", () => this.#settle());
+    child.on("error", (error) => {
+      this.hasEnded = true;
+      this.#settle(error);
+    });
+    child.on("exit", () => {
+      this.hasEnded = true;
+      // The bundler's process inherits stderr, and may hold it open for a moment longer.
+      setImmediate(() => child.stderr?.destroy());
+    });
+    child.stderr?.setEncoding("utf8").on("data", (text: string) => {
+      this.#stderr = (this.#stderr + text).slice(0, 4000);
+    });
     createInterface(child.stdio[PROGRESS_FD] as Readable).on("line", (line) => {
       this.#place = JSON.parse(line);
       this.#stepChecks = 0;
     });
+    this.#channel = new Channel(child.stdio[CHANNEL_FD] as Duplex, {
+      value: (result) => this.#settle({ kind: "done", result }),
+    });
   }
 
-  get hasEnded(): boolean {
-    return this.#child.hasEnded;
-  }
-
-  async attempt(message: ToLoader): Promise<AttemptResult> {
+  attempt(message: ToLoader): Promise<AttemptResult> {
     const modChecks = new Map<string, number>();
     let hung: Failure | undefined;
     this.#stepChecks = 0;
@@ -66,22 +83,19 @@ export class LoaderProcess {
       const checks = place?.mod ? (modChecks.get(place.mod) ?? 0) + 1 : ++this.#stepChecks;
       if (place?.mod) modChecks.set(place.mod, checks);
       if (checks <= secondsFor(place, this.#options) * CHECKS_PER_SECOND) return;
-      hung ??= { kind: "hung", place, stderr: this.#child.stderr };
-      void this.#child.kill();
+      hung ??= { kind: "hung", place, stderr: this.#stderr };
+      this.#child.kill("SIGKILL");
     }, 1000 / CHECKS_PER_SECOND);
-    try {
-      return { kind: "done", result: await this.#child.send(message) };
-    } catch (error) {
-      const { spawnError, hasEnded, stderr } = this.#child;
-      if (spawnError || !hasEnded) throw spawnError ?? error;
-      return hung ?? { kind: "crashed", place: this.#place, stderr };
-    } finally {
-      clearInterval(timer);
-    }
+    return new Promise<AttemptResult>((resolve, reject) => {
+      this.#settle = (outcome = hung ?? { kind: "crashed", place: this.#place, stderr: this.#stderr }) =>
+        outcome instanceof Error ? reject(outcome) : resolve(outcome);
+      this.#channel.sendValue(message);
+    }).finally(() => clearInterval(timer));
   }
 
   close(): Promise<void> {
-    return this.#child.kill();
+    this.#child.kill("SIGKILL");
+    return this.#ended;
   }
 }
 
