@@ -1,32 +1,33 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Command } from "commander";
 import { chooseWorkshop } from "../content/find-mods.ts";
-import { ContentError } from "../load/content-error.ts";
 import { defaultSave } from "../saves/default-save.ts";
 import { applyReload, keepContentError } from "../server/apply-reload.ts";
 import { openMetrics } from "../server/http/metrics.ts";
-import { openSession } from "../server/open-session.ts";
 import { Profiler } from "../server/profiler.ts";
-import type { SessionOptions } from "../server/session.ts";
+import type { OpenSessionOptions } from "../server/session.ts";
+import { openSession } from "../server/session.ts";
 import type { HostOptions, Log } from "../server/start-host.ts";
 import { describeStatus, errorsAsLogs, modStatuses } from "../server/summaries.ts";
-import { attend, NOTHING_KEPT } from "./attend.ts";
 import {
   integerFlag,
   type JsonFlag,
   type WatchFlags,
   withJsonFlag,
+  withListenFlags,
   withSessionFlags,
   withWatchFlags,
 } from "./flags.ts";
-import { JsonTerminal, printJsonFailure, printJsonFaults, printJsonLog } from "./json-log.ts";
-import { AT_FAULT, counted, failWith, printDiagnostics, printJson } from "./output.ts";
+import { JsonTerminal, printJsonFaults, printJsonLog } from "./json-log.ts";
+import { AT_FAULT, counted, printDiagnostics, printJson } from "./output.ts";
 import { LogPrinter } from "./print-log.ts";
 import { renderProfile } from "./print-profile.ts";
 import { printReload } from "./print-reload.ts";
+import { reportFailure } from "./report.ts";
+import { NOTHING_KEPT, runConsole } from "./run-console.ts";
 import { Terminal } from "./terminal.ts";
 
-export type HostingFlags = HostOptions & Pick<SessionOptions, "fresh"> & { readonly profile?: true };
+export type HostingFlags = HostOptions & Pick<OpenSessionOptions, "fresh"> & { readonly profile?: true };
 type HostFlags = Omit<HostingFlags, "save"> &
   JsonFlag &
   WatchFlags & {
@@ -65,9 +66,8 @@ export function addHostCommand(program: Command): void {
 
 /** The flags that `host` and `dev` share. */
 export function withHostingFlags(command: Command, withoutSave: string): Command {
-  return withSessionFlags(command)
-    .option("--port <n>", "the port to listen on; 0 picks a free one (default: 7480)", integerFlag(0, 65_535))
-    .option("--bind <address>", "the address to listen on; 0.0.0.0 lets other machines in (default: 127.0.0.1)")
+  return withListenFlags(withSessionFlags(command))
+
     .option("--seed <n>", "the seed of a new world (default: a random one)", integerFlag(0))
     .option("--save <file>", `keep the world in this file, and go on from it (default: ${withoutSave})`)
     .option("--fresh", "begin anew; the save is first copied to a backup")
@@ -81,21 +81,12 @@ export function refuseFresh(command: Command): never {
   );
 }
 
-export function reportFailure(error: unknown, flags: JsonFlag & WatchFlags): void {
-  const { message } = error as Error;
-  if (flags.jsonLogs) printJsonFailure(error as Error);
-  else if (error instanceof ContentError) failWith(error.diagnostics, flags);
-  else if (flags.json) printJson({ error: message });
-  else console.error(`error: ${message}`);
-  process.exitCode = AT_FAULT;
-}
-
-async function host(flags: HostingFlags & WatchFlags & Pick<SessionOptions, "isDefaultSave">): Promise<void> {
+async function host(flags: HostingFlags & WatchFlags & Pick<OpenSessionOptions, "isDefaultSave">): Promise<void> {
   const { profile, jsonLogs, metrics: measures, ...options } = flags;
   const metrics = measures && (await openMetrics());
   const terminal = jsonLogs ? new JsonTerminal() : new Terminal();
   const printer = new LogPrinter(terminal);
-  // The web server's code is loaded while the child processes start.
+  // Import the web server while the child processes start.
   const [session, { serve }] = await Promise.all([
     openSession({ ...options, onLog: jsonLogs ? printJsonLog : printer.print }),
     nextTurn().then(() => import("../server/hosting.ts")),
@@ -112,8 +103,8 @@ async function host(flags: HostingFlags & WatchFlags & Pick<SessionOptions, "isD
   }
 
   (jsonLogs ? printJsonFaults : printDiagnostics)(session.loaded.diagnostics);
-  const desk = { hosting, profiler, save: options.save, resetTarget: () => null };
-  await attend({ ...desk, reload: () => reload([]), reset: (mod) => reload([mod]) }, terminal, {
+  const context = { hosting, profiler, save: options.save, resetTarget: () => null };
+  await runConsole({ ...context, reload: () => reload([]), reset: (mod) => reload([mod]) }, terminal, {
     printsProfile: profile === true,
   }).finally(printer.flush);
 }

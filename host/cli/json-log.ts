@@ -4,7 +4,7 @@ import type { Log } from "../server/start-host.ts";
 import { printJson } from "./output.ts";
 import { Terminal } from "./terminal.ts";
 
-export type LogLine = Pick<Log, "level" | "message"> & {
+type LogLine = Pick<Log, "level" | "message"> & {
   readonly mod?: string;
   readonly tick?: number;
   readonly room?: string;
@@ -28,7 +28,7 @@ export function printJsonFailure(error: Error): void {
   else printJsonLog({ level: "error", message: error.message });
 }
 
-/** A console whose own words are lines of that log too. */
+/** A terminal that prints its own output as JSON log lines too. */
 export class JsonTerminal extends Terminal {
   override readonly log = (message: string): void => printJsonLog({ level: "info", message });
   override readonly error = (message: string): void => printJsonLog({ level: "error", message });

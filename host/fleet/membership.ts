@@ -1,58 +1,59 @@
 import type { IRoomCache, Room } from "@colyseus/core";
 import { isRecord } from "../../sdk/checks.ts";
+import { tryParseJson } from "../peer/try-parse-json.ts";
 import { LobbyRoute } from "../wire/lobby.ts";
 import type { Backend, Colyseus } from "./backend.ts";
 import { type Directory, isMade, type NodeRecord, RECORD_VERSION, type RoomRecord } from "./directory.ts";
 import type { HostedRoom, NodeLog } from "./hosted-room.ts";
+import type { NodeConfig } from "./node-config.ts";
 import type { NodeKey } from "./node-key.ts";
-import type { Plan } from "./read-plan.ts";
 import type { Rooms } from "./rooms.ts";
 
-export interface Member {
+export interface NodeContext {
   readonly colyseus: Colyseus;
   readonly backend: Backend;
-  readonly plan: Plan;
+  readonly config: NodeConfig;
   readonly rooms: Rooms;
   readonly key: NodeKey;
-  /** As in its `NodeRecord`. */
+  /** See `NodeRecord.address`. */
   readonly address: string;
   log(entry: NodeLog): void;
 }
 
 const NODES_KEY = "modyard:nodes";
 const WORLDS_KEY = "modyard:worlds";
-const BEAT_MS = 1000;
+const HEARTBEAT_MS = 1000;
 
 /**
- * Keeps what the fleet knows of this node true. All of it is said again at each beat, so it does not matter what Redis
- * has missed or forgotten. Colyseus checks the other nodes' health, and sweeps away the rooms of those that are gone.
+ * Publishes this node's state to the fleet. Each heartbeat publishes all of it again, so it does not matter what Redis
+ * has missed or forgotten. Colyseus checks the other nodes' health, and removes the rooms of dead ones.
  */
 export class Membership {
-  /** Of the nodes that were up when Redis last answered. Empty for a lone node with no address. */
+  /** The addresses of the nodes that were up when Redis last answered. Empty for a lone node with no address. */
   addresses: readonly string[] = [];
 
-  readonly #member: Member;
+  readonly #node: NodeContext;
   /** By Colyseus's id of the room. */
   readonly #listings = new Map<string, { readonly listing: Room; describe(): RoomRecord }>();
   #timer: NodeJS.Timeout | undefined;
   #hasLeft = false;
 
-  constructor(member: Member) {
-    this.#member = member;
+  constructor(node: NodeContext) {
+    this.#node = node;
   }
 
   get id(): string {
-    return this.#member.colyseus.matchMaker.processId;
+    return this.#node.colyseus.matchMaker.processId;
   }
 
   async join(): Promise<void> {
-    const { colyseus, backend, address, rooms } = this.#member;
+    const { colyseus, backend, address, rooms } = this.#node;
     const { nodes, pins } = await this.read();
     for (const other of nodes.filter((node) => node.id !== this.id && node.address === address)) {
       if (!(await colyseus.matchMaker.healthCheckProcessId(other.id))) continue;
       throw new Error(`Another node of this fleet has the address ${address}. Give each its own --public-url.`);
     }
-    // A world whose file has been taken from this node is free to be held by another, but not to be made again.
+    // A world whose file was removed from this node may be held by another node, but must not be created again.
     const moved = Object.keys(pins).filter((world) => pins[world] === address && !rooms.worlds.held.has(world));
     rooms.worlds.review((world) => moved.includes(world));
     for (const world of moved) await backend.presence.hdel(WORLDS_KEY, world);
@@ -63,28 +64,28 @@ export class Membership {
       if (isBeating || !backend.isUp()) return;
       isBeating = true;
       // The backend reports its own loss.
-      await this.#beat().catch(() => {});
+      await this.#heartbeat().catch(() => {});
       isBeating = false;
-    }, BEAT_MS);
+    }, HEARTBEAT_MS);
   }
 
   async leave(): Promise<void> {
     clearInterval(this.#timer);
     this.#hasLeft = true;
     await this.#unpinUnmade();
-    await this.#member.backend.presence.hdel(NODES_KEY, this.id);
+    await this.#node.backend.presence.hdel(NODES_KEY, this.id);
   }
 
-  /** Has a Colyseus room that is being created stand for ours, until that closes. */
+  /** Makes a new Colyseus room the listing of our room, until our room closes. */
   list(listing: Room, room: HostedRoom, creator: string): void {
-    const { address, rooms, key } = this.#member;
+    const { address, rooms, key } = this.#node;
     const describe = (): RoomRecord => ({
       ...{ version: RECORD_VERSION, id: room.id, kind: room.kind.id, ...room.kind.description, creator },
       url: roomAddress(address, room.id),
       ...room.occupancy,
       endsIn: rooms.endsIn,
       publicKey: key.publicKey,
-      listed: room.entrance !== undefined,
+      listed: room.endpoint !== undefined,
     });
     this.#listings.set(listing.roomId, { listing, describe });
     room.onChange = () => void listing.setMetadata(describe());
@@ -93,23 +94,23 @@ export class Membership {
     void room.closed.then(() => {
       room.onChange = undefined;
       this.#listings.delete(listing.roomId);
-      // After the turn in which Colyseus may still be creating it, when it cannot be disconnected.
+      // Deferred, since Colyseus may still be creating the listing, and cannot disconnect it until then.
       setImmediate(() => void Promise.all([listing.disconnect(), this.publish()]));
     });
   }
 
-  /** Takes a world that no node has made, unless another node has just been quicker. */
+  /** Pins a world that no node has created to this node, unless another node was quicker. */
   async pinNewWorld(world: string): Promise<void> {
-    const { backend, rooms, address } = this.#member;
+    const { backend, rooms, address } = this.#node;
     if ((await backend.claim(WORLDS_KEY, world, address)) === address) rooms.worlds.held.add(world);
   }
 
   async publish(): Promise<void> {
-    if (!this.#hasLeft) await this.#member.backend.presence.hset(NODES_KEY, this.id, JSON.stringify(this.#describe()));
+    if (!this.#hasLeft) await this.#node.backend.presence.hset(NODES_KEY, this.id, JSON.stringify(this.#describe()));
   }
 
   async read(): Promise<Directory> {
-    const { presence, driver } = this.#member.backend;
+    const { presence, driver } = this.#node.backend;
     const [records, channels, listings, pins] = await Promise.all([
       presence.hgetall(NODES_KEY),
       // Redis drops a killed node's subscription at once, long before a health check would time out.
@@ -118,7 +119,7 @@ export class Membership {
       presence.hgetall(WORLDS_KEY),
     ]);
     const others = Object.entries(records).filter(([id]) => id !== this.id && channels.includes(`p:${id}`));
-    const nodes = [this.#describe(), ...others.map(([, text]) => parse(text)).filter(isCurrent<NodeRecord>)];
+    const nodes = [this.#describe(), ...others.map(([, text]) => tryParseJson(text)).filter(isCurrent<NodeRecord>)];
     const alive = new Set(nodes.map(({ id }) => id));
     const rooms = listings.flatMap(({ roomId, processId, metadata }: IRoomCache) => {
       const record: unknown = processId === this.id ? this.#listings.get(roomId)?.describe() : metadata;
@@ -130,8 +131,8 @@ export class Membership {
     return { nodes, rooms, pins };
   }
 
-  async #beat(): Promise<void> {
-    const { colyseus, backend, rooms } = this.#member;
+  async #heartbeat(): Promise<void> {
+    const { colyseus, backend, rooms } = this.#node;
     const { matchMaker } = colyseus;
     await this.#unpinUnmade();
     await this.#pinWorlds();
@@ -154,17 +155,17 @@ export class Membership {
     }
   }
 
-  /** A pin stands for a file, so one whose first session made none is given up. */
+  /** Releases the pin of a world whose first session created no file. */
   async #unpinUnmade(): Promise<void> {
-    const { backend, rooms } = this.#member;
+    const { backend, rooms } = this.#node;
     for (const world of rooms.worlds.makeable) {
       if (!rooms.byId.has(world) && rooms.worlds.held.delete(world)) await backend.presence.hdel(WORLDS_KEY, world);
     }
   }
 
-  /** A node that once finds a world pinned elsewhere has only a copy, and does not try again when Redis forgets. */
+  /** If a world is pinned elsewhere, this node has only a copy, and does not try again even if Redis loses the pin. */
   async #pinWorlds(): Promise<void> {
-    const { backend, rooms, address, log } = this.#member;
+    const { backend, rooms, address, log } = this.#node;
     for (const world of rooms.worlds.held) {
       const holder = await backend.claim(WORLDS_KEY, world, address);
       if (holder === null || holder === address) continue;
@@ -179,15 +180,15 @@ export class Membership {
   }
 
   #describe(): NodeRecord {
-    const { plan, rooms, address, key } = this.#member;
+    const { config, rooms, address, key } = this.#node;
     return {
       ...{ version: RECORD_VERSION, id: this.id, address, publicKey: key.publicKey },
-      kinds: Object.fromEntries([...plan.kinds].map(([id, { description }]) => [id, description])),
+      kinds: Object.fromEntries([...config.kinds].map(([id, { description }]) => [id, description])),
       held: [...rooms.worlds.held],
       made: [...rooms.worlds.made],
       makeable: rooms.worlds.makeable,
       rooms: rooms.byId.size,
-      free: plan.fleet.maxRooms - rooms.unsavedCount,
+      free: config.fleet.maxRooms - rooms.unsavedCount,
       players: rooms.players,
       draining: rooms.isDraining,
     };
@@ -196,14 +197,6 @@ export class Membership {
 
 export function roomAddress(node: string, room: string): string {
   return `${node}${LobbyRoute.rooms.slice(1)}${room}/`;
-}
-
-function parse(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function isCurrent<Stored>(record: unknown): record is Stored {

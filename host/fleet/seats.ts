@@ -1,28 +1,28 @@
 import { randomBytes } from "node:crypto";
-import { placeOf } from "../server/peers/addresses.ts";
-import type { Seating } from "../server/peers/gate.ts";
+import { subnetOf } from "../server/peers/addresses.ts";
+import type { Seating } from "../server/peers/connection-manager.ts";
 import { claimOf } from "../wire/lobby.ts";
-import { Refused } from "./refused.ts";
+import { LobbyError } from "./lobby-error.ts";
 
-export interface SeatLimits {
+interface SeatLimits {
   readonly seats: number;
-  /** How long a ticket is good, and a seat is held. */
+  /** How long a ticket is valid, and a seat is held. */
   readonly keepMs: number;
   seatsAt(address: string): number;
 }
 
 interface Reservation {
-  /** As `placeOf` gives it. */
+  /** The player's address, as `subnetOf` gives it. */
   readonly from: string;
   /** Infinity while the player is connected. */
   readonly until: number;
-  /** As in a `ListedRoom`. */
+  /** See `ListedRoom.claims`. */
   readonly claims: readonly string[];
 }
 
-/** A room's places. A ticket takes one as a player does, so that whoever has one gets in. */
+/** A room's seats. A ticket reserves one, so that whoever has a ticket gets in. */
 export class Seats implements Seating {
-  /** As in a `ListedRoom`. */
+  /** See `ListedRoom.salt`. */
   readonly salt = randomBytes(9).toString("base64url");
 
   readonly #limits: SeatLimits;
@@ -46,17 +46,17 @@ export class Seats implements Seating {
 
   /** Throws when there is no place for the caller. */
   issue(address: string): string {
-    const from = placeOf(address);
+    const from = subnetOf(address);
     const places = this.#places();
     if (places.length >= this.#limits.seats) {
-      throw new Refused(
+      throw new LobbyError(
         409,
         `The session is full (max_players is ${this.#limits.seats}). Choose another, or try later.`,
       );
     }
     const most = this.#limits.seatsAt(address);
     if (places.filter((place) => place.from === from).length >= most) {
-      throw new Refused(409, `Your address has its share of places here (max_players_per_address is ${most}).`);
+      throw new LobbyError(409, `Your address has its share of places here (max_players_per_address is ${most}).`);
     }
     const ticket = randomBytes(18).toString("base64url");
     const claims = [claimOf(this.salt, ticket)];
@@ -67,9 +67,9 @@ export class Seats implements Seating {
   admit(id: string, address: string, ticket = "", token = ""): boolean {
     this.#places();
     if (!this.#tickets.delete(ticket) && !this.#seats.has(id)) return false;
-    // The ticket's too, since a lobby at another origin may know that and not the token.
+    // The ticket gets a claim too, since a lobby at another origin may know the ticket but not the token.
     const claims = [token, ticket].filter(Boolean).map((secret) => claimOf(this.salt, secret));
-    this.#seats.set(id, { from: placeOf(address), claims, until: Infinity });
+    this.#seats.set(id, { from: subnetOf(address), claims, until: Infinity });
     return true;
   }
 
@@ -82,7 +82,7 @@ export class Seats implements Seating {
     this.#seats.delete(id);
   }
 
-  /** Forgets those that have run out. */
+  /** Removes the expired reservations, and returns the rest. */
   #places(): Reservation[] {
     const now = this.#now();
     for (const places of [this.#tickets, this.#seats]) {

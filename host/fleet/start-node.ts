@@ -7,21 +7,19 @@ import { distFile } from "../runtime/package-paths.ts";
 import { METRICS_PACKAGE, openMetrics } from "../server/http/metrics.ts";
 import { openPageFiles } from "../server/http/page-files.ts";
 import { openWebServer } from "../server/http/web-server.ts";
-import { Guard } from "../server/peers/guard.ts";
+import { AccessControl } from "../server/peers/access-control.ts";
 import { type Backend, type Colyseus, openLocalBackend } from "./backend.ts";
 import type { NodeLog } from "./hosted-room.ts";
 import { Matchmaking } from "./matchmaking.ts";
+import { type NodeConfig, type NodeConfigRequest, readNodeConfig } from "./node-config.ts";
 import { NodeKey } from "./node-key.ts";
 import { routeNode } from "./node-routes.ts";
-import { type Plan, type PlanRequest, readPlan } from "./read-plan.ts";
 import { readRedisAddress } from "./redis-address.ts";
 import { openRedisBackend, REDIS_PACKAGES } from "./redis-backend.ts";
 import { Rooms } from "./rooms.ts";
 
-export type { NodeLog };
-
 /** Each is the flag of `modyard fleet` with the same name. */
-export interface NodeOptions extends PlanRequest {
+export interface NodeOptions extends NodeConfigRequest {
   readonly publicUrl?: string | undefined;
   readonly redis?: string | undefined;
   readonly metrics?: boolean | undefined;
@@ -30,13 +28,13 @@ export interface NodeOptions extends PlanRequest {
   onFaults(diagnostics: readonly Diagnostic[]): void;
 }
 
-export interface FleetNode {
+interface FleetNode {
   readonly url: string;
-  /** Resolves when it has ended, and rejects if a world could not be saved then. */
+  /** Resolves when the node has ended, and rejects if a world could not be saved then. */
   readonly closed: Promise<void>;
   /** Takes no more rooms or players, tells those who are here, and ends when they have gone or their time is up. */
   drain(): void;
-  /** The same, with no time for them. */
+  /** Like `drain`, but ends at once. */
   close(): void;
 }
 
@@ -49,30 +47,30 @@ export async function startNode(options: NodeOptions): Promise<FleetNode> {
   const publicUrl = options.publicUrl === undefined ? undefined : readPublicUrl(options.publicUrl);
   const needed = [CORE_PACKAGE, ...(redis ? REDIS_PACKAGES : []), ...(options.metrics ? [METRICS_PACKAGE] : [])];
   requirePackages("modyard fleet", needed);
-  const plan = await readPlan(options, publicUrl, process.env.MODYARD_PASSWORD);
-  if (redis && !publicUrl && ["0.0.0.0", "::"].includes(plan.network.bind)) {
+  const config = await readNodeConfig(options, publicUrl, process.env.MODYARD_PASSWORD);
+  if (redis && !publicUrl && ["0.0.0.0", "::"].includes(config.network.bind)) {
     throw new Error(
       "Other nodes send players here, so give this one's address, as in --public-url https://a.example.com/.",
     );
   }
-  options.onFaults(plan.diagnostics);
+  options.onFaults(config.diagnostics);
 
   const colyseus = await importColyseus((text) => log({ level: "error", message: redisAddress?.redact(text) ?? text }));
-  const metrics = options.metrics ? await openMetrics([...plan.kinds.keys()]) : undefined;
+  const metrics = options.metrics ? await openMetrics([...config.kinds.keys()]) : undefined;
   const pageFile = openPageFiles(distFile("web"));
-  const rooms = new Rooms(plan, { log, metrics, pageFile }, { isAlone: !redisAddress });
-  const guard = new Guard(
-    { ...plan.network, maxPlayers: mostPlayers(plan) },
+  const rooms = new Rooms(config, { log, metrics, pageFile }, { isAlone: !redisAddress });
+  const access = new AccessControl(
+    { ...config.network, maxPlayers: mostPlayers(config) },
     { tick: 0, log: (level, message) => log({ level, message }) },
   );
-  const web = await openWebServer(guard);
+  const web = await openWebServer(access);
   let backend: Backend | undefined;
   let matchmaking: Matchmaking | undefined;
   const isUp = (): boolean => backend?.isUp() ?? false;
   routeNode(web.server, {
-    ...{ guard, rooms, metrics, pageFile, log, token: process.env.MODYARD_METRICS_TOKEN },
+    ...{ access, rooms, metrics, pageFile, log, token: process.env.MODYARD_METRICS_TOKEN },
     matchmaking: () => matchmaking,
-    // Losing Redis is no ill health: a restart would only end the sessions.
+    // Losing Redis is not unhealthy: a restart would only end the sessions.
     health: () => ({ status: rooms.isDraining ? "draining" : matchmaking ? "ok" : "starting", matchmaking: isUp() }),
   });
   metrics?.gauge("fleet_matchmaking_up", "Whether this node reaches Redis, or needs none.", () => Number(isUp()));
@@ -80,14 +78,14 @@ export async function startNode(options: NodeOptions): Promise<FleetNode> {
   try {
     backend = redisAddress ? await openRedisBackend(redisAddress, log) : openLocalBackend(colyseus);
     const address = publicUrl?.href ?? (redis ? web.url : "");
-    matchmaking = await Matchmaking.open({ colyseus, backend, plan, rooms, address, log, key: new NodeKey() });
+    matchmaking = await Matchmaking.open({ colyseus, backend, config, rooms, address, log, key: new NodeKey() });
   } catch (error) {
     backend?.close();
     await web.close();
     throw error;
   }
   const company = redisAddress ? `with the nodes on Redis at ${redisAddress.shown}` : "alone";
-  log({ level: "info", message: `This node works ${company}, and offers: ${[...plan.kinds.keys()].join(", ")}` });
+  log({ level: "info", message: `This node works ${company}, and offers: ${[...config.kinds.keys()].join(", ")}` });
 
   const stop = new AbortController();
   const endIn = (seconds: number): void => {
@@ -109,7 +107,7 @@ export async function startNode(options: NodeOptions): Promise<FleetNode> {
   return {
     url: publicUrl?.href ?? web.url,
     closed,
-    drain: () => endIn(plan.fleet.drainSeconds),
+    drain: () => endIn(config.fleet.drainSeconds),
     close: () => endIn(0),
   };
 }
@@ -133,7 +131,7 @@ function announceDrain(rooms: Rooms, log: NodeOptions["onLog"]): void {
   }
 }
 
-/** Its notes on each lost connection and health check are dropped: the node says what matters of those, once. */
+/** Drops Colyseus's logs of lost connections and health checks: the node reports those itself, once. */
 async function importColyseus(logError: (text: string) => void): Promise<Colyseus> {
   const { setLogger } = await importOptional<typeof import("@colyseus/core/Logger")>(`${CORE_PACKAGE}/Logger`);
   const drop = (): void => {};
@@ -151,8 +149,8 @@ function readPublicUrl(typed: string): URL {
   throw new Error(plainText(`--public-url ${quote(typed)} is no address. Give one like https://a.example.com/.`));
 }
 
-/** What the node's one port must have connections for. */
-function mostPlayers({ kinds, fleet }: Plan): number {
+/** The most players that the node can hold, which sets its connection limit. */
+function mostPlayers({ kinds, fleet }: NodeConfig): number {
   const sizes = [...kinds.values()].map(({ description }) => description);
   const worlds = sizes.filter(({ saved }) => saved).reduce((sum, { maxPlayers }) => sum + maxPlayers, 0);
   return worlds + fleet.maxRooms * Math.max(...sizes.map(({ maxPlayers }) => maxPlayers));

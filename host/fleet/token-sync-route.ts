@@ -2,18 +2,18 @@ import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
 import { type Answer, pagePolicy } from "../server/http/routes.ts";
 import type { TokenSyncPage } from "../wire/lobby.ts";
-import { Refused } from "./refused.ts";
+import { LobbyError } from "./lobby-error.ts";
 
 const MAX_FORM_BYTES = 32 * 1024;
 
 /**
- * The page by which a browser takes its players from node to node (web/lobby/token-sync.ts). What another node's page has
- * posted is given straight back to the browser, and is not kept. The caller has checked the request's origin.
+ * The page that carries a browser's tokens from node to node (web/lobby/token-sync.ts). What another node's page has
+ * posted is returned to the browser, and is not stored. The caller has checked the request's origin.
  */
 export async function tokenSyncPage(request: IncomingMessage, nodes: readonly string[]): Promise<Answer> {
   const isPosted = request.method === "POST";
   if (isPosted && !(Number(request.headers["content-length"]) <= MAX_FORM_BYTES)) {
-    throw new Refused(413, "The form is too large. Go back, and join again.");
+    throw new LobbyError(413, "The form is too large. Go back, and join again.");
   }
   const form = new URLSearchParams(isPosted ? await text(request).catch(() => "") : "");
   const data: TokenSyncPage = { nodes, message: form.get("message") };

@@ -1,4 +1,4 @@
-import { type HostAccess, PasswordNeeded } from "../peer/download.ts";
+import { type HostAccess, PasswordNeeded, withTimeout } from "../peer/download.ts";
 import { JoinRefused } from "../peer/join-refused.ts";
 import { createRoom, enterRoom, fetchLobby, hasPlace } from "../peer/lobby.ts";
 import type { ListedRoom, Pass } from "../wire/lobby.ts";
@@ -35,25 +35,17 @@ function findSeat(rooms: readonly ListedRoom[], token: string | undefined): Pass
   return own ? { room: own.id, url: own.url, ticket: "" } : undefined;
 }
 
-/** Gives up on a lobby that does not answer. */
-export async function askLobby<Answer>(
+/** Runs `ask`, and gives up if the lobby does not answer. */
+export function askLobby<Answer>(
   address: URL,
   { password, signal }: Pick<JoinSessionOptions, "password" | "signal">,
   ask: (lobby: HostAccess) => Promise<Answer>,
 ): Promise<Answer> {
-  const late = new AbortController();
-  const timer = setTimeout(
-    () => late.abort(new Error(`${address} has not answered in ${TIMEOUT_MS / 1000} s.`)),
-    TIMEOUT_MS,
-  );
-  try {
-    return await ask({ address, password, signal: signal ? AbortSignal.any([signal, late.signal]) : late.signal });
-  } finally {
-    clearTimeout(timer);
-  }
+  const message = `${address} has not answered in ${TIMEOUT_MS / 1000} s.`;
+  return withTimeout({ address, password, signal }, TIMEOUT_MS, message, ask);
 }
 
-/** The one that keeps the player's seat; or the fullest with a place, so that players meet; or else a new one. */
+/** Prefers a room that holds the player's seat, then the fullest with space, so that players meet, then a new one. */
 async function findAnyRoom(lobby: HostAccess, token: string | undefined): Promise<Pass> {
   const { rooms, kinds } = await fetchLobby(lobby);
   const seat = findSeat(rooms, token);

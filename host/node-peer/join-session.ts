@@ -1,5 +1,4 @@
 import { checkKeys, checkVector } from "../../sdk/checks.ts";
-import type { Vec3 } from "../../sdk/vectors.ts";
 import { IsLobby } from "../peer/download.ts";
 import { lobbyOf } from "../peer/lobby.ts";
 import type { Notice } from "../wire/packet.ts";
@@ -25,9 +24,9 @@ const TIMEOUT_MS = 30_000;
 const MAX_WARNINGS = 10_000;
 
 /**
- * Joins a running session as a player, and resolves once her first view has arrived. When the host says no, it rejects
- * with a `JoinRefused` that lists everything at once. At a fleet's lobby she joins `room`, or a new session of the kind
- * `create`, or else the fullest that has a place for her.
+ * Joins a running session as a player, and resolves once its first view has arrived. When the host refuses, it rejects
+ * with a `JoinRefused` that lists everything at once. At a fleet's lobby it joins `room`, or a new session of the kind
+ * `create`, or else the fullest that has a free place.
  *
  * @example
  * const ada = await joinSession("http://127.0.0.1:7480/", { name: "ada" });
@@ -55,7 +54,7 @@ async function joinAt(page: URL, options: JoinSessionOptions, ticket?: string): 
   const others = new Map<string, string>();
   let peer: NodePeer | undefined;
 
-  function hear(notice: Notice): void {
+  function onNotice(notice: Notice): void {
     if (notice.type === "warning" && warnings.length < MAX_WARNINGS) warnings.push(notice.text);
     if (notice.type === "say" || notice.type === "warning") onEvent?.(notice);
     else if (notice.type === "chat") onEvent?.({ type: "chat", name: notice.name, text: notice.text });
@@ -66,7 +65,7 @@ async function joinAt(page: URL, options: JoinSessionOptions, ticket?: string): 
     ...{ name, workshop, fetch, password, ticket, signal, onProgress },
     token: token === undefined ? undefined : tokenForHost(token, page),
     timeoutMs: TIMEOUT_MS,
-    onNotice: hear,
+    onNotice: onNotice,
   });
   try {
     await Promise.race([peer.arrived, peer.closed]);
@@ -76,10 +75,10 @@ async function joinAt(page: URL, options: JoinSessionOptions, ticket?: string): 
     await peer.leave();
     throw error;
   }
-  return publicFace(peer, page.href, warnings);
+  return toPublicPeer(peer, page.href, warnings);
 }
 
-/** Brings `known` up to date. A resync sends the whole roster again, which is no news. */
+/** Brings `known` up to date. A resync sends the whole roster again, which causes no events. */
 function compareRoster({ mirror: { players }, playerId }: NodePeer, known: Map<string, string>): PeerEvent[] {
   const events: PeerEvent[] = [];
   for (const [id, name] of known) if (!players.has(id) && known.delete(id)) events.push({ type: "leave", id, name });
@@ -91,13 +90,9 @@ function compareRoster({ mirror: { players }, playerId }: NodePeer, known: Map<s
   return events;
 }
 
-function publicFace(peer: NodePeer, url: string, warnings: readonly string[]): Peer {
+function toPublicPeer(peer: NodePeer, url: string, warnings: readonly string[]): Peer {
   const { mirror } = peer;
-  let errand: AbortController | undefined;
-
-  function lookAt(point: Vec3 | undefined, what: string): void {
-    if (point !== undefined) peer.lookAt(checkVector(point, what));
-  }
+  let walking: AbortController | undefined;
 
   return {
     id: peer.playerId,
@@ -124,14 +119,14 @@ function publicFace(peer: NodePeer, url: string, warnings: readonly string[]): P
     walk(direction) {
       const [x, , z] = checkVector(direction, "the direction");
       const length = Math.max(1, Math.hypot(x, z));
-      errand?.abort();
+      walking?.abort();
       peer.walk(x / length, z / length);
     },
     async walkTo(feet) {
       const target = checkVector(feet, "feet");
-      errand?.abort();
-      errand = new AbortController();
-      return walkTo(peer, target, errand.signal);
+      walking?.abort();
+      walking = new AbortController();
+      return walkTo(peer, target, walking.signal);
     },
     jump: () => void peer.walk(...peer.heading, true),
     lookAt(point) {
@@ -139,7 +134,7 @@ function publicFace(peer: NodePeer, url: string, warnings: readonly string[]): P
       peer.walk(...peer.heading);
     },
     use(point) {
-      lookAt(point, "the point");
+      if (point !== undefined) peer.lookAt(checkVector(point, "the point"));
       peer.send({ type: "use", ...peer.aim });
     },
     act: (id, options = {}) => peer.send(...peer.actionMessages(id, options)),

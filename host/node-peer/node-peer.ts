@@ -3,15 +3,9 @@ import { WebSocket } from "ws";
 import { checkBoolean, checkKeys, checkVector, describe, quoteAll } from "../../sdk/checks.ts";
 import { type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
 import { familyName, isDerived } from "../content/props.ts";
-import {
-  type Connection,
-  connect,
-  JoinRefused,
-  type PeerSocket,
-  socketAddress,
-  TicketNeeded,
-} from "../peer/connection.ts";
-import { checkOffer, fetchOffer, type HostAccess } from "../peer/download.ts";
+import { type Connection, connect, type PeerSocket, socketAddress, TicketNeeded } from "../peer/connection.ts";
+import { checkOffer, fetchOffer, type HostAccess, withTimeout } from "../peer/download.ts";
+import { JoinRefused } from "../peer/join-refused.ts";
 import { renewTicket } from "../peer/lobby.ts";
 import { Mirror } from "../peer/mirror.ts";
 import { PeerLevels } from "../peer/peer-levels.ts";
@@ -22,22 +16,22 @@ import type { Offer } from "../wire/handshake.ts";
 import { AVATAR_ARCHETYPE, type Notice } from "../wire/packet.ts";
 import type { Aim, PeerMessage } from "../wire/peer-messages.ts";
 import { findById } from "./find-by-id.ts";
-import { gatherHoldings, type Holdings, listForHello, type Sources } from "./holdings.ts";
+import { listForHello, loadPeerContent, type PeerContent, type Sources } from "./peer-content.ts";
 
-export interface NodePeerOptions extends Sources {
+interface NodePeerOptions extends Sources {
   readonly name: string;
-  /** Sent as it is. */
+  /** Sent unchanged, not derived for each host. */
   readonly token?: string | undefined;
   readonly password?: string | undefined;
   readonly ticket?: string | undefined;
   /** Gives up the join, or ends the connection, with its reason. */
   readonly signal?: AbortSignal | undefined;
-  /** A host that answers no ping for this long is gone. Left out, she waits for good. */
+  /** A host that answers no ping for this long is gone. Left out, the peer waits forever. */
   readonly timeoutMs?: number;
   readonly onNotice?: (notice: Notice) => void;
 }
 
-const FAREWELL_MS = 2000;
+const CLOSE_GRACE_MS = 2000;
 
 /** A joined peer in a Node program. The harness and `joinSession` are both made of it. */
 export class NodePeer {
@@ -47,36 +41,36 @@ export class NodePeer {
   readonly closed: Promise<Error | null>;
   /** Resolves once the whole of the first view is here. */
   readonly arrived: Promise<void>;
-  /** The latest. */
+  /** The latest offer. */
   offer: Offer;
-  /** Of packets, in all. */
+  /** The bytes of all packets so far. */
   bytesReceived = 0;
   aim: Aim = { yaw: 0, pitch: 0 };
-  /** The way that she was last told to walk. */
+  /** The direction of the last `walk`. */
   heading: readonly [x: number, z: number] = [0, 0];
 
   readonly #options: NodePeerOptions;
   readonly #host: HostAccess;
   readonly #socket: WebSocket;
-  /** Aborts when she is no longer joined. Its reason is what `closed` gives. */
+  /** Aborts when the peer is no longer joined. `closed` resolves with its reason. */
   readonly #over = new AbortController();
-  #holdings: Holdings;
+  #content: PeerContent;
   #connection: Connection | undefined;
-  /** What has arrived is handled in order, and packets that follow an offer wait here until its content is in. */
+  /** Messages are handled in order. Packets that follow an offer wait here until its content is ready. */
   #turn: Promise<void> = Promise.resolve();
   #sequence = 0;
   #hasFaced = false;
 
-  private constructor(host: HostAccess, options: NodePeerOptions, offer: Offer, holdings: Holdings) {
+  private constructor(host: HostAccess, options: NodePeerOptions, offer: Offer, content: PeerContent) {
     this.offer = offer;
     this.#options = options;
     this.#host = { ...host, signal: this.#over.signal };
-    this.#holdings = holdings;
+    this.#content = content;
     let arrive = (): void => {};
     this.arrived = new Promise((resolve) => {
       arrive = resolve;
     });
-    this.mirror = new Mirror((name) => isDerived(name) || (this.#holdings.archetypes?.has(name) ?? true), {
+    this.mirror = new Mirror((name) => isDerived(name) || (this.#content.archetypes?.has(name) ?? true), {
       notice: (notice) => {
         if (notice.type === "teleported" && notice.yaw !== null) this.#face(notice.yaw);
         if (notice.type === "levels") this.levels.follow(host, notice);
@@ -105,9 +99,9 @@ export class NodePeer {
     let offer = await fetchOfferInTime(host, options.timeoutMs);
     let { ticket } = options;
     for (let tries = 1; ; tries++) {
-      const holdings = await gatherHoldings(host, offer, options);
+      const content = await loadPeerContent(host, offer, options);
       options.signal?.throwIfAborted();
-      const peer = new NodePeer(host, options, offer, holdings);
+      const peer = new NodePeer(host, options, offer, content);
       try {
         await peer.#sayHello(ticket);
         return peer;
@@ -117,9 +111,9 @@ export class NodePeer {
           continue;
         }
         if (!(error instanceof JoinRefused) || error.details.length === 0) throw error;
-        // A reload between the offer and the hello is no reason to give up.
+        // If the host reloaded between the offer and the hello, try again with the new offer.
         const latest = tries < 3 ? await fetchOffer(host).catch(() => offer) : offer;
-        if (isSameOffer(latest, offer)) throw new JoinRefused(error.reason, [...error.details, ...holdings.faults]);
+        if (isSameOffer(latest, offer)) throw new JoinRefused(error.reason, [...error.details, ...content.faults]);
         offer = latest;
       }
     }
@@ -133,7 +127,7 @@ export class NodePeer {
     return !this.#over.signal.aborted;
   }
 
-  /** Feet. */
+  /** The position of the player's feet. */
   get position(): Vec3 {
     return this.mirror.own?.position ?? ZERO;
   }
@@ -151,14 +145,14 @@ export class NodePeer {
     this.aim = { yaw: Math.atan2(x, z), pitch: Math.atan2(y, Math.hypot(x, z)) };
   }
 
-  /** She keeps walking this way until she is told another. Gives the move's sequence. */
+  /** The player keeps walking this way until the next call. Returns the move's sequence number. */
   walk(x: number, z: number, jump = false): number {
     this.heading = [x, z];
     this.send({ type: "move", sequence: ++this.#sequence, x, z, jump, hold: true, ...this.aim });
     return this.#sequence;
   }
 
-  /** Aims, and gives the messages of a press and its release. `id` may begin with its mod's: `author:mod/dash`. */
+  /** Aims, and returns the messages of a press and its release. `id` may be qualified: `author:mod/dash`. */
   actionMessages(id: string, options: unknown): PeerMessage[] {
     const { at, pressed } = checkKeys(options, "the options", ["at", "pressed"]);
     const action = this.#findAction(id);
@@ -182,7 +176,7 @@ export class NodePeer {
     this.#connection?.send(...messages);
   }
 
-  /** Resolves once the host has all that she has sent, and she has all that the host sent before that. */
+  /** Resolves once the host has all that the peer has sent, and the peer has all that the host sent before that. */
   async sync(): Promise<void> {
     const socket = this.#socket;
     if (socket.readyState === WebSocket.OPEN) {
@@ -205,7 +199,7 @@ export class NodePeer {
 
   async #sayHello(ticket: string | undefined): Promise<void> {
     const { name, token = randomBytes(24).toString("hex"), password } = this.#options;
-    const mods = listForHello(this.#holdings.mods, this.offer);
+    const mods = listForHello(this.#content.mods, this.offer);
     const hello = { name, token, mods, ...(password && { password }), ...(ticket && { ticket }) };
     this.#connection = await connect(this.#socket as PeerSocket, hello, {
       packet: (bytes) =>
@@ -220,20 +214,20 @@ export class NodePeer {
       this.#end(error);
       throw this.#over.signal.reason;
     });
-    for (const fault of this.#holdings.faults) this.#warn(`Your copy of a mod has an error. ${fault}`);
+    for (const fault of this.#content.faults) this.#warn(`Your copy of a mod has an error. ${fault}`);
   }
 
-  /** A reload sends nobody away: where her own copies no longer match, she is warned. */
+  /** Handles a reload. The peer stays joined, and is warned if its own copies no longer match. */
   async #follow(offer: Offer): Promise<void> {
     if (isSameOffer(offer, this.offer)) return;
     this.offer = offer;
-    this.#holdings = await gatherHoldings(this.#host, offer, this.#options);
-    for (const difference of findDifferences(offer, this.#holdings.mods)) {
+    this.#content = await loadPeerContent(this.#host, offer, this.#options);
+    for (const difference of findDifferences(offer, this.#content.mods)) {
       this.#warn(`The host has reloaded its mods, and yours now differ. ${difference}`);
     }
   }
 
-  /** Each message says where the player looks, so without this the next one would undo the host's turning them. */
+  /** Adopts the host's yaw. Each message says where the player looks, so the next would otherwise undo the turn. */
   #face(yaw: number): void {
     this.#hasFaced = true;
     this.aim = { ...this.aim, yaw };
@@ -265,18 +259,16 @@ export class NodePeer {
     this.#over.abort(error);
     this.levels.close();
     this.#socket.close();
-    const timer = setTimeout(() => this.#socket.terminate(), FAREWELL_MS);
+    const timer = setTimeout(() => this.#socket.terminate(), CLOSE_GRACE_MS);
     void this.closed.then(() => clearTimeout(timer));
   }
 }
 
 async function fetchOfferInTime(host: HostAccess, timeoutMs: number | undefined): Promise<Offer> {
   if (!timeoutMs) return fetchOffer(host);
-  const late = new AbortController();
+
   const reason = `${host.address} has not answered in ${timeoutMs / 1000} s. Is that a Modyard host's address?`;
-  const timer = setTimeout(() => late.abort(new Error(reason)), timeoutMs);
-  const signal = host.signal ? AbortSignal.any([host.signal, late.signal]) : late.signal;
-  return fetchOffer({ ...host, signal }).finally(() => clearTimeout(timer));
+  return withTimeout(host, timeoutMs, reason, fetchOffer);
 }
 
 function isSameOffer(a: Offer, b: Offer): boolean {

@@ -13,15 +13,13 @@ import { type PeerMessage, writePeerMessage } from "../wire/peer-messages.ts";
 import { JoinRefused } from "./join-refused.ts";
 import { SilenceWatch } from "./watch-silence.ts";
 
-export { JoinRefused };
-
 /** The host ended the session on purpose. It may come back, as after a restart. */
 export class SessionEnded extends Error {
   override readonly name = "SessionEnded";
   override readonly message = "The host has ended the session.";
 }
 
-/** A fleet's room let her in with neither her seat nor her ticket. */
+/** A fleet's room refused the peer, which has neither a seat nor a valid ticket. */
 export class TicketNeeded extends JoinRefused {}
 
 /** What the browser's WebSocket and the ws package have in common. */
@@ -34,12 +32,12 @@ export interface PeerSocket {
   addEventListener(type: "message", listener: (event: { data: unknown }) => void): void;
 }
 
-export interface ConnectionListener {
+interface ConnectionListener {
   /** An error thrown here ends the connection. */
   packet(bytes: Uint8Array): void;
   offer?(offer: Offer): void;
   notice?(text: string, ending?: Ending): void;
-  /** Once, and only after a welcome. `error` is a `JoinRefused` when the host sent the peer away; null after `close`. */
+  /** Called once, after a welcome only. `error` is a `JoinRefused` if the host dropped the peer; null after `close`. */
   closed(error: Error | null): void;
 }
 
@@ -50,8 +48,8 @@ export interface Connection {
   close(): void;
 }
 
-export interface ConnectOptions {
-  /** A host from which nothing comes for this long is given up. Left out, it is waited for. */
+interface ConnectOptions {
+  /** Gives up when the host sends nothing for this long. Left out, the peer waits forever. */
   readonly silenceMs?: number;
   /** Ends the connection with its reason, and keeps the player's seat. */
   readonly signal?: AbortSignal | undefined;

@@ -5,23 +5,23 @@ import { type Aim, type Move, roundAxis } from "../wire/peer-messages.ts";
 import { poseOf, TICK_MS, Track } from "./interpolation.ts";
 import type { Prediction } from "./prediction.ts";
 
-/** As many as the host queues. With more on their way it has stalled, and the player waits for it. */
+/** As many moves as the host queues. More than that means that the host has stalled, and the player waits. */
 const MAX_UNCONFIRMED = 60;
-/** A page that was frozen for longer does not make up for it. */
+/** A page that was frozen for longer drops the extra ticks. */
 const MAX_CATCH_UP_TICKS = 30;
 /** A correction fades with this time constant, unless it is too large to pass for movement. */
 const EASE_MS = 90;
 const SNAP_METRES = 3;
-/** More rise or fall than a slope gives in a tick: a stair, which the view glides over. */
+/** A larger height change in one tick is a stair, not a slope, and the camera glides over it. */
 const STAIR_METRES = 0.12;
 const UNMOVED = { position: ZERO, rotation: UNTURNED, scale: ONE } as const;
 const STAND: Walk = { x: 0, z: 0, jump: false };
 
-/** A peer's own walking: a move for each tick of its clock, and a smooth place to draw the player. */
+/** The local player's movement: one move for each tick of the peer's clock, and a smoothed position to draw. */
 export class Walker {
-  /** Until there is one, the player is drawn where the host last had them. */
+  /** While this is null, the player is drawn at the host's last position. */
   prediction: Prediction | null = null;
-  /** How far the latest packet moved the prediction, in metres, riding aside. */
+  /** How far the latest packet moved the prediction, in metres, not counting platforms. */
   correction = 0;
 
   #own: OwnState | null = null;
@@ -32,11 +32,11 @@ export class Walker {
   #ticksHeld = 0;
   #tickedAt: number | null = null;
   #position: Vec3 = ZERO;
-  #lastStride: Vec3 = ZERO;
+  #lastStep: Vec3 = ZERO;
   #error: Vec3 = ZERO;
   #easedAt = 0;
   #snap = true;
-  /** All the way that the world has carried the player. It is drawn as late as the platforms are, so they agree. */
+  /** The total distance that platforms have carried the player. It is drawn with the platforms' delay, to match. */
   #carried: Vec3 = ZERO;
   readonly #carriedPose = poseOf(UNMOVED);
   #carriedTrack = new Track(this.#carriedPose);
@@ -53,7 +53,7 @@ export class Walker {
     return moves;
   }
 
-  /** After each packet. */
+  /** Call after each packet. */
   reconcile(own: OwnState, tick: number): void {
     this.#own = own;
     this.#unconfirmed = this.#unconfirmed.filter(({ sequence }) => sequence > own.sequence);
@@ -70,12 +70,12 @@ export class Walker {
     this.#forgetCarry();
   }
 
-  /** The next state is not smoothed into. */
+  /** Makes the next state snap into place, without smoothing. */
   teleported(): void {
     this.#snap = true;
   }
 
-  /** After a reset. The host may have lost moves, so a fresh one is sent, whose confirmation clears them. */
+  /** Call after a reset. The host may have lost moves, so a fresh one is sent, whose confirmation clears them. */
   restart(newConnection: boolean): void {
     this.#held = null;
     this.#forgetCarry();
@@ -89,7 +89,7 @@ export class Walker {
     this.#carriedTrack.read(drawTick, this.#carriedPose);
     const [x, y, z] = this.#carriedPose;
     const notYetCarried = vec.sub(this.#carried, [x, y, z]);
-    const notYetWalked = vec.scale(this.#lastStride, 1 - Math.min(1, (nowMs - (this.#tickedAt ?? nowMs)) / TICK_MS));
+    const notYetWalked = vec.scale(this.#lastStep, 1 - Math.min(1, (nowMs - (this.#tickedAt ?? nowMs)) / TICK_MS));
     return vec.sub(vec.add(this.#position, this.#error), vec.add(notYetCarried, notYetWalked));
   }
 
@@ -104,7 +104,7 @@ export class Walker {
     const wanted = stalled ? STAND : intent;
     const [x, z, jump] = [roundAxis(wanted.x), roundAxis(wanted.z), wanted.jump];
     const hold = x === 0 && z === 0 && !jump && (stalled || (this.prediction?.character.resting ?? true));
-    this.#lastStride = ZERO;
+    this.#lastStep = ZERO;
     if (hold && this.#held) {
       const turned = yaw !== this.#held.yaw || pitch !== this.#held.pitch;
       if (++this.#ticksHeld < TICKS_PER_SEND || !turned) return null;
@@ -124,7 +124,7 @@ export class Walker {
     const [x, y, z] = vec.sub(position, this.#position);
     const stair = wasGrounded && grounded && Math.abs(y) > STAIR_METRES ? y : 0;
     this.#error = vec.sub(this.#error, [0, stair, 0]);
-    this.#lastStride = [x, y - stair, z];
+    this.#lastStep = [x, y - stair, z];
     this.#position = position;
   }
 }

@@ -2,37 +2,37 @@ import { randomUUID } from "node:crypto";
 import { dirname, join, resolve } from "node:path";
 import { tryRemovePath } from "../runtime/remove-path.ts";
 import { Turns } from "../runtime/turns.ts";
-import { KeeperProcess } from "./keeper-process.ts";
 import { addChanges, type ChangeSet, type RecordChange, type SaveRecord } from "./records.ts";
 import { SaveError } from "./save-error.ts";
-import { makeTemporaryFolder } from "./temporary-paths.ts";
+import { makeTemporaryFolder } from "./save-paths.ts";
+import { SaveProcess } from "./save-process.ts";
 
-export type StoreLog = (level: "info" | "error", message: string) => void;
+type StoreLog = (level: "info" | "error", message: string) => void;
 
 /**
- * A world's records: those in its file, and those on their way there. Checkpoints that the disk cannot take yet are
- * merged into one, so they never take more memory than the world, and the file only ever holds a whole checkpoint.
+ * A world's records: those in its file, and those still to be written. Checkpoints that wait for the disk are merged
+ * into one, so they never take more memory than the world, and the file always holds a whole checkpoint.
  */
 export class Store {
-  /** A temporary one has none until its keeper is needed. */
+  /** A temporary store has no file until it starts its save process. */
   #file: string | undefined;
   readonly #temporary: boolean;
   readonly #node: string;
   readonly #log: StoreLog;
   readonly #turns = new Turns();
-  /** Tells our writes from those of a host that got in while the keeper was being replaced. */
+  /** Distinguishes our writes from those of a host that took the lock while the save process was restarting. */
   readonly #writer = randomUUID();
   #firstWriter: string | undefined;
-  #keeper: KeeperProcess | undefined;
+  #child: SaveProcess | undefined;
   #unwritten: ChangeSet = new Map();
   #begun = false;
   #hasWritten = false;
   #writeQueued = false;
-  /** Why the file is to be copied before the next write. */
+  /** If set, the file is backed up before the next write, and this is the reason. */
   #backupDue: string | undefined;
-  #trouble = "";
+  #lastError = "";
 
-  /** With no file, it is a temporary one. Nothing is written until `begin`, so a start that fails leaves no trace. */
+  /** Without a file the store is temporary. Nothing is written until `begin`, so a failed start changes nothing. */
   constructor(node: string, file: string | undefined, log: StoreLog) {
     if (file !== undefined && (typeof file !== "string" || file.trim() === ""))
       throw new SaveError("--save needs a file's path, such as world.db.");
@@ -45,7 +45,7 @@ export class Store {
   /** The world as of the last checkpoint, in a fixed order. The first call opens, locks and checks the file. */
   read(): Promise<SaveRecord[]> {
     return this.#turns.take(async () => {
-      const written = this.#file ? await this.#ask((keeper) => keeper.request("read")) : [];
+      const written = this.#file ? await this.#ask((child) => child.request("read")) : [];
       const all = addChanges(addChanges(new Map(), written), this.#unwritten.values());
       return [...all.keys()]
         .sort()
@@ -54,7 +54,7 @@ export class Store {
     });
   }
 
-  /** Takes one checkpoint, and returns at once. */
+  /** Queues one checkpoint, and returns at once. */
   write(changes: readonly RecordChange[]): void {
     addChanges(this.#unwritten, changes);
     if (!this.#begun || this.#writeQueued) return;
@@ -63,24 +63,24 @@ export class Store {
       this.#writeQueued = false;
       try {
         await this.#flush();
-        if (this.#trouble) this.#log("info", "Saving works again, and nothing was lost.");
-        this.#trouble = "";
+        if (this.#lastError) this.#log("info", "Saving works again, and nothing was lost.");
+        this.#lastError = "";
       } catch (error) {
         const { message } = error as Error;
-        if (message !== this.#trouble)
+        if (message !== this.#lastError)
           this.#log("error", `${message} The session goes on, and is saved as soon as it can be.`);
-        this.#trouble = message;
+        this.#lastError = message;
       }
     });
   }
 
   /**
-   * Nothing that is given after this call is written until the file has been copied. `why` begins the line in the log.
-   * The result calls the copy off, for when what it was for does not happen.
+   * Makes sure that the file is backed up before any later checkpoint is written. `why` begins the line in the log.
+   * Returns a function that cancels the backup.
    */
   backUp(why: string): Promise<() => void> {
     return this.#turns.take(async () => {
-      // If this fails, the copy is of an earlier checkpoint, and the next write reports why.
+      // If this fails, the backup holds an earlier checkpoint, and the next write reports the error.
       if (this.#begun && !this.#temporary) await this.#flush().catch(() => {});
       const before = this.#backupDue;
       if (!this.#temporary) this.#backupDue = why;
@@ -91,8 +91,8 @@ export class Store {
   }
 
   /**
-   * Writes what it has been given so far, and from now on each checkpoint as it comes. A temporary store waits for the
-   * next one: nobody could miss its file, and so no start waits for its keeper.
+   * Writes the checkpoints so far, and from now on each one as it comes. A temporary store waits for the next
+   * checkpoint instead, so that a session's start does not wait for the save process.
    */
   begin(): Promise<void> {
     return this.#turns.take(async () => {
@@ -110,7 +110,7 @@ export class Store {
         throw new SaveError(`${(error as Error).message} The end of this session was not saved; the file is whole.`);
       } finally {
         this.#begun = false;
-        await this.#keeper?.close();
+        await this.#child?.close();
         if (this.#temporary && this.#file) tryRemovePath(dirname(this.#file));
       }
     });
@@ -118,7 +118,7 @@ export class Store {
 
   async #flush(): Promise<void> {
     if (this.#backupDue) {
-      const copy = await this.#ask((keeper) => keeper.request("backUp"));
+      const copy = await this.#ask((child) => child.request("backUp"));
       this.#log("info", `${this.#backupDue}, so the save was first copied to ${copy}`);
       this.#backupDue = undefined;
     }
@@ -126,7 +126,7 @@ export class Store {
     if (changes.size === 0) return;
     this.#unwritten = new Map();
     try {
-      await this.#ask((keeper) => keeper.request("write", [...changes.values()], this.#writer));
+      await this.#ask((child) => child.request("write", [...changes.values()], this.#writer));
       this.#hasWritten = true;
     } catch (error) {
       this.#unwritten = addChanges(changes, this.#unwritten.values());
@@ -134,34 +134,34 @@ export class Store {
     }
   }
 
-  /** A keeper that has died is replaced, and asked again: every request can be repeated. */
-  async #ask<T>(question: (keeper: KeeperProcess) => Promise<T>): Promise<T> {
-    const keeper = this.#keeper ?? (await this.#startKeeper());
+  /** If the save process has died, restarts it and asks again. Every request is safe to repeat. */
+  async #ask<T>(question: (child: SaveProcess) => Promise<T>): Promise<T> {
+    const child = this.#child ?? (await this.#startProcess());
     try {
-      return await question(keeper);
+      return await question(child);
     } catch (error) {
-      if (!keeper.hasEnded) throw error;
-      this.#keeper = undefined;
-      return question(await this.#startKeeper());
+      if (!child.hasEnded) throw error;
+      this.#child = undefined;
+      return question(await this.#startProcess());
     }
   }
 
-  async #startKeeper(mayRetry = true): Promise<KeeperProcess> {
+  async #startProcess(mayRetry = true): Promise<SaveProcess> {
     this.#file ??= join(makeTemporaryFolder(), "world.db");
-    const keeper = new KeeperProcess(this.#node, this.#file, this.#temporary);
+    const child = new SaveProcess(this.#node, this.#file, this.#temporary);
     try {
-      const writer = await keeper.request("open");
+      const writer = await child.request("open");
       this.#firstWriter ??= writer;
       if (writer !== this.#writer && (writer !== this.#firstWriter || (writer === "" && this.#hasWritten)))
         throw new SaveError(`The save ${this.#file} was changed or removed by someone else. Put this world's back.`);
     } catch (error) {
-      const died = keeper.hasEnded;
-      await keeper.close();
-      // Ctrl-C reaches the whole process group, and ends a keeper that is too young to ignore it.
-      if (died && mayRetry) return this.#startKeeper(false);
+      const died = child.hasEnded;
+      await child.close();
+      // Ctrl-C reaches the whole process group, and kills a save process that has no signal handlers yet.
+      if (died && mayRetry) return this.#startProcess(false);
       throw error;
     }
-    this.#keeper = keeper;
-    return keeper;
+    this.#child = child;
+    return child;
   }
 }

@@ -17,16 +17,18 @@ export interface Hosting<Open = Listener> {
   close(): Promise<void>;
 }
 
-export interface ServeOptions extends ListenOptions {
+type Closable = { close(): Promise<void> };
+
+interface ServeOptions extends ListenOptions {
   readonly stepped?: Stepped;
 }
 
-/** Takes the session over: it is closed when this fails, and when the hosting ends. */
+/** Hosts a session over HTTP. Takes ownership: the session is closed when this fails, and when the hosting ends. */
 export function serve(session: Session, { stepped, ...options }: ServeOptions = {}): Promise<Hosting> {
   return runSession(session, async () => listen(session, networkOf(session.loadRequest), options), stepped);
 }
 
-/** Not from the loader's answer: a mod that had taken the loader over would choose the address and the password. */
+/** Reads `[network]` here, or a mod that had compromised the loader could choose the address and the password. */
 function networkOf(request: LoadRequest): NetworkConfig {
   const { config, documents } = readChoices(chooseWorkshop(request.workshop), request);
   const diagnostics = documents.flatMap((document) => document.diagnostics);
@@ -34,21 +36,13 @@ function networkOf(request: LoadRequest): NetworkConfig {
   return config.network;
 }
 
-/** The same, with peers let in by whatever `open` gives. */
-export async function runSession<Open extends { close(): Promise<void> }>(
+/** Like `serve`, but peers connect through whatever `open` returns. */
+export async function runSession<Open extends Closable>(
   session: Session,
   open: () => Promise<Open>,
   stepped?: Stepped,
 ): Promise<Hosting<Open>> {
-  const listener = await open().catch(async (error: unknown) => {
-    await session.close();
-    throw error;
-  });
-  await session.begin().catch(async (error: unknown) => {
-    await listener.close();
-    await session.close();
-    throw error;
-  });
+  const listener = await beginSession(session, open);
   const stop = new AbortController();
   async function step(ticks: number): Promise<void> {
     const began = performance.now();
@@ -73,4 +67,18 @@ export async function runSession<Open extends { close(): Promise<void> }>(
       await closed;
     },
   };
+}
+
+/** Opens the listener, and then lets the session begin. If either fails, both are closed. */
+export async function beginSession<Open extends Closable>(session: Session, open: () => Promise<Open>): Promise<Open> {
+  let listener: Open | undefined;
+  try {
+    listener = await open();
+    await session.begin();
+    return listener;
+  } catch (error) {
+    await listener?.close();
+    await session.close();
+    throw error;
+  }
 }

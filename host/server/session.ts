@@ -1,4 +1,5 @@
 import { randomInt } from "node:crypto";
+import { resolve } from "node:path";
 import { switchMap, worldIn } from "../checkpoints/switch-map.ts";
 import type { Config } from "../content/config.ts";
 import { plainText } from "../formats/plain-text.ts";
@@ -7,7 +8,8 @@ import { type Runtime, resolveRuntime } from "../runtime/resolve-runtime.ts";
 import { Turns } from "../runtime/turns.ts";
 import type { LogEntry, Rules } from "../sandbox/context.ts";
 import type { SaveRecord } from "../saves/records.ts";
-import { SaveError } from "../saves/save-error.ts";
+import { DamagedSaveError, SaveError } from "../saves/save-error.ts";
+import { moveToBackup } from "../saves/save-paths.ts";
 import { Store } from "../saves/store.ts";
 import type { Input, Requests, StartFailure } from "../simulation/link.ts";
 import { LinkBudgets } from "./peers/link-budgets.ts";
@@ -17,8 +19,8 @@ import { FileRecorder } from "./recording/file-recorder.ts";
 import { LevelSupply } from "./runner/level-supply.ts";
 import { WorldRunner } from "./runner/world-runner.ts";
 
-export interface SessionOptions extends LoadRequest {
-  /** The file that keeps the world. Left out, a temporary one does. */
+export interface OpenSessionOptions extends LoadRequest {
+  /** The file that keeps the world. Without it, a temporary file is used. */
   readonly save?: string | undefined;
   /** The user did not name `save`, and so may not know that it holds a world. */
   readonly isDefaultSave?: boolean | undefined;
@@ -30,7 +32,7 @@ export interface SessionOptions extends LoadRequest {
   readonly record?: string | undefined;
   /** The caller lets every peer catch up between steps, as the harness does. Then no link has a budget. */
   readonly lockstep?: boolean;
-  /** Takes the place of `load`. */
+  /** Replaces the session's first `load`. */
   readonly load?: (() => Promise<Loaded>) | undefined;
   readonly onLog: (entry: LogEntry) => void;
 }
@@ -49,15 +51,15 @@ export interface ReloadOptions {
 export interface Reload {
   /** The ids of the mods that are now new, gone or different. */
   readonly edited: readonly string[];
-  /** Peers need the new offer before the next step. */
+  /** If true, peers need the new offer before the next step. */
   readonly rebuilt: boolean;
-  /** These go on as they were. */
+  /** The mods whose new version could not start. Their old version keeps running. */
   readonly failures: readonly StartFailure[];
 }
 
 /**
- * A running world as the supervisor holds it: inputs go in, and with each step packets come out. It has no clock. Its
- * calls take turns, and a crash of the simulation only makes one of them slower.
+ * The supervisor's side of a running world: inputs go in, and each step sends packets out. It has no clock. Its calls
+ * run one at a time, and a crash of the simulation only makes one of them slower.
  */
 export class Session {
   loaded!: Loaded;
@@ -65,7 +67,7 @@ export class Session {
   /** By mod: the errors that it has caused since it was last edited or reset. */
   readonly faults = new Map<string, { readonly count: number; readonly last: string }>();
 
-  readonly #options: SessionOptions;
+  readonly #options: OpenSessionOptions;
   readonly #store: Store;
   readonly #recorder: FileRecorder | undefined;
   readonly #runner: WorldRunner;
@@ -78,7 +80,7 @@ export class Session {
   #beginning: Promise<void> | undefined;
   #closing: Promise<void> | undefined;
 
-  private constructor(options: SessionOptions, runtime: Runtime) {
+  private constructor(options: OpenSessionOptions, runtime: Runtime) {
     this.#options = options;
     const { record } = options;
     this.#recorder =
@@ -102,8 +104,8 @@ export class Session {
    * Resolves once every mod has started. Rejects with a `ContentError` when the workshop cannot be played, and with a
    * `SaveError` when the save cannot be used.
    */
-  static async open(options: SessionOptions): Promise<Session> {
-    // The simulation and the keeper start while the loader works.
+  static async open(options: OpenSessionOptions): Promise<Session> {
+    // The simulation and the save process start while the loader works.
     const session = new Session(options, await resolveRuntime());
     try {
       const reading = session.#store.read();
@@ -160,14 +162,14 @@ export class Session {
     return this.#runner.owesLevels;
   }
 
-  /** Call once nothing else can fail the start: until then the save is neither made nor changed. The first step does too. */
+  /** Call once the start can no longer fail: until then the save is untouched. The first step calls it too. */
   begin(): Promise<void> {
     this.#recorder?.begin();
     this.#beginning ??= this.#store.begin();
     return this.#beginning;
   }
 
-  /** She is in the world from the next step on. */
+  /** The player is in the world from the next step on. */
   join(id: string, name: string, send: Seat["send"], budget?: Seat["budget"]): Seat {
     const seat = { peer: this.#nextPeer++, id, name, send, budget };
     this.seats.set(seat.peer, seat);
@@ -185,7 +187,7 @@ export class Session {
     this.#inputs.push(input);
   }
 
-  /** With `flush`, peers are sent all that has happened, even between two sends. */
+  /** With `flush`, peers are sent all changes now, even between two regular sends. */
   step(ticks: number, flush: boolean): Promise<void> {
     return this.#turns.take(async () => {
       await this.begin();
@@ -207,12 +209,12 @@ export class Session {
     return { workshop, config, mods, map, seed, port, bind };
   }
 
-  /** The workshop as it is now, which `reload` takes. */
+  /** Loads the workshop as it is now, for `reload`. */
   load(): Promise<Loaded> {
     return load(this.loadRequest);
   }
 
-  /** Changes to another load of the workshop, with all that lasts kept. A disabled mod that was edited runs again. */
+  /** Switches to another load of the workshop, keeping the world. A disabled mod that was edited runs again. */
   reload(next: Loaded, { force, onlyScripts, reset = [], began }: ReloadOptions = {}): Promise<Reload> {
     const change = (mods: readonly string[]): void => {
       for (const mod of mods) this.faults.delete(mod);
@@ -244,13 +246,13 @@ export class Session {
     return this.request("checkpoint").then(() => this.#store.begin());
   }
 
-  /** With no clock to keep up with, no tick is late: a mod's tests must not depend on the speed of the machine. */
+  /** In lockstep there is no tick budget by default: a mod's tests must not depend on the speed of the machine. */
   #rulesOf({ network: _, ...rules }: Config): Rules {
     if (!this.#options.lockstep || rules.session.isTickMsGiven) return rules;
     return { ...rules, session: { ...rules.session, tickMs: Number.MAX_SAFE_INTEGER } };
   }
 
-  /** A line of the host's own. */
+  /** Logs a line from the host itself. */
   log(level: LogEntry["level"], message: string): void {
     this.#options.onLog({ mod: "", level, message, tick: this.tick });
   }
@@ -267,5 +269,19 @@ export class Session {
       }
     });
     return this.#closing;
+  }
+}
+
+/** As `Session.open`, but with `fresh` a damaged save is moved to a backup, and does not stop the start. */
+export async function openSession(options: OpenSessionOptions): Promise<Session> {
+  try {
+    return await Session.open(options);
+  } catch (error) {
+    if (!(error instanceof DamagedSaveError && options.save)) throw error;
+    if (!options.fresh) throw new SaveError(`${error.message} To move it to a backup and begin anew, add --fresh.`);
+    const backup = moveToBackup(resolve(options.save));
+    const message = plainText(`The world begins anew. The save could not be read, so it was moved to ${backup}`);
+    options.onLog({ mod: "", level: "warn", message, tick: 0 });
+    return Session.open(options);
   }
 }

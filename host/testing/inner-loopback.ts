@@ -1,5 +1,5 @@
-// Confined tests may open no socket, since neither layer can tell a port of theirs from one of another program. vitest
-// runs this before each of their files: from then on, what listens in this process is reached through memory.
+// Confined tests may open no socket, since neither Landlock nor seccomp can tell their ports from another program's.
+// vitest runs this before each test file, so that servers in this process are reached through memory instead.
 import type { NetConnectOpts, Server, Socket } from "node:net";
 import { Duplex } from "node:stream";
 
@@ -9,14 +9,14 @@ const ports = new Map<Server, number>();
 let lastPort = 49_151;
 
 /** One end of a connection, with as much of a socket's interface as HTTP and WebSocket use. */
-class End extends Duplex {
+class FakeSocket extends Duplex {
   readonly remoteAddress = ADDRESS;
   readonly setTimeout = () => this;
   readonly setNoDelay = () => this;
   readonly setKeepAlive = () => this;
   readonly ref = () => this;
   readonly unref = () => this;
-  other: End | undefined;
+  other: FakeSocket | undefined;
 
   override _read(): void {}
 
@@ -35,7 +35,7 @@ class End extends Duplex {
     done(error);
   }
 
-  /** In a later turn, as a socket would. */
+  /** Delivers asynchronously, as a socket would. */
   #deliver(chunk: Buffer | null): void {
     const { other } = this;
     if (chunk === null) this.other = undefined;
@@ -43,8 +43,11 @@ class End extends Duplex {
   }
 }
 
-function connect(options: NetConnectOpts & { host?: string; port?: number | string }, onConnect?: () => void): End {
-  const [near, far] = [new End({ allowHalfOpen: false }), new End({ allowHalfOpen: false })];
+function connect(
+  options: NetConnectOpts & { host?: string; port?: number | string },
+  onConnect?: () => void,
+): FakeSocket {
+  const [near, far] = [new FakeSocket({ allowHalfOpen: false }), new FakeSocket({ allowHalfOpen: false })];
   const isLocal = [undefined, ADDRESS, "localhost"].includes(options.host);
   const [server] = [...ports].find(([, port]) => isLocal && port === Number(options.port)) ?? [];
   if (!server) {

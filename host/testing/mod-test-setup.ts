@@ -5,40 +5,40 @@ import { basename, dirname, resolve } from "node:path";
 import { aroundAll, aroundEach, expect, inject } from "vitest";
 import { enclosingMod } from "../content/enclosing-mod.ts";
 import type { Log } from "../server/start-host.ts";
-import { type OverseenSession, setOverseer } from "./overseer.ts";
 import type { SessionOptions } from "./rig.ts";
+import { setTracker, type TrackedSession } from "./session-tracker.ts";
 
-export interface TestedMod {
+interface TestedMod {
   readonly id: string;
   readonly root: string;
 }
 
 declare module "vitest" {
   interface ProvidedContext {
-    /** By the folder that vitest sees, which does not tell the id where a link is on the way. */
+    /** Keyed by the folder as vitest sees it, which does not show the mod's id if the path has a link. */
     modyardMods?: Record<string, TestedMod>;
   }
 }
 
 const MOST_REPORTED = 5;
 
-setOverseer(undefined);
+setTracker(undefined);
 const folder = enclosingMod(dirname(resolve(expect.getState().testPath ?? ".")));
 if (folder !== undefined) {
   const id = `${basename(dirname(folder))}:${basename(folder)}`;
-  oversee(inject("modyardMods")?.[folder] ?? { id, root: dirname(dirname(folder)) });
+  trackSessions(inject("modyardMods")?.[folder] ?? { id, root: dirname(dirname(folder)) });
 }
 
-function oversee(mod: TestedMod): void {
-  /** Those that were started outside any test, as in `beforeAll`. */
-  const shared: OverseenSession[] = [];
-  const ofThisTest = new AsyncLocalStorage<OverseenSession[]>();
-  setOverseer({
+function trackSessions(mod: TestedMod): void {
+  /** The sessions started outside any test, as in `beforeAll`. */
+  const shared: TrackedSession[] = [];
+  const ofThisTest = new AsyncLocalStorage<TrackedSession[]>();
+  setTracker({
     complete: (options) => withDefaults(options, mod),
     adopt: (session) => void (ofThisTest.getStore() ?? shared).push(session),
   });
   aroundEach(async (runTest) => {
-    const own: OverseenSession[] = [];
+    const own: TrackedSession[] = [];
     await ofThisTest.run(own, runTest);
     await finish(own, [...own, ...shared]);
   });
@@ -60,17 +60,17 @@ function realPathOf(path: string): string {
   return existsSync(path) ? realpathSync(path) : path;
 }
 
-async function finish(toClose: readonly OverseenSession[], toJudge: readonly OverseenSession[]): Promise<void> {
+async function finish(toClose: readonly TrackedSession[], toCheck: readonly TrackedSession[]): Promise<void> {
   await Promise.all(toClose.map((session) => session.close()));
-  const failures = toJudge.flatMap(({ ledger }) => {
-    const { unexpected, unmet } = ledger.settle();
+  const failures = toCheck.flatMap(({ faults }) => {
+    const { unexpected, unmet } = faults.takeMismatches();
     return [...unexpected.slice(0, MOST_REPORTED).map(failureOf), ...unmet];
   });
   if (failures.length > 1) throw new AggregateError(failures, failures.map(({ message }) => message).join("\n"));
   if (failures[0]) throw failures[0];
 }
 
-/** With the mod's own lines for a stack, so that vitest shows the code. */
+/** Builds an error whose stack is the mod's own lines, so that vitest shows the code. */
 function failureOf({ mod, message, tick }: Log): Error {
   const failure = new Error(
     `${mod || "A mod"} failed on tick ${tick}: ${message}\nIf it is meant to, call session.expectError(/a part of this/).`,

@@ -2,10 +2,12 @@ import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import { checkInteger, checkKeys } from "../../sdk/checks.ts";
 import { ContentError } from "../load/content-error.ts";
 import type { NodePeer } from "../node-peer/node-peer.ts";
+import { Turns } from "../runtime/turns.ts";
 import type { LogEntry } from "../sandbox/context.ts";
 import type { GivenId } from "../sandbox/entity-notes.ts";
 import { applyReload } from "../server/apply-reload.ts";
 import type { SESSION_OPTIONS } from "../server/check-options.ts";
+import { beginSession } from "../server/hosting.ts";
 import { type Listener, listen } from "../server/http/listen.ts";
 import { Session } from "../server/session.ts";
 import type { HostOptions, Log } from "../server/start-host.ts";
@@ -15,20 +17,20 @@ export type SessionOptions = Pick<HostOptions, (typeof SESSION_OPTIONS)[number]>
 
 /** So that a long step's packets reach the peers as it goes, and not all at its end. */
 const TICKS_PER_BATCH = 60;
-/** How the workshop is hosted for others is no part of a test. */
+/** Tests ignore the workshop's own network settings. */
 const PRIVATE = { port: 0, bind: "127.0.0.1", tls: null, banFile: null };
 
-/** A session, its sockets and its peers, kept in step. */
+/** A session, its sockets and its peers, stepped in lockstep. */
 export class Rig {
   readonly session: Session;
   readonly logs: Log[];
   readonly peers = new Set<NodePeer>();
-  /** Ids never travel to peers, so a peer's list takes them from the host, by uid. */
+  /** Entity ids by uid. They are never sent to peers, so a test player reads them from the host. */
   ids = new Map<number, GivenId>();
 
   readonly #listener: Listener;
+  readonly #turns = new Turns();
   #epoch = 0;
-  #last: Promise<unknown> = Promise.resolve();
   #closing: Promise<void> | undefined;
 
   private constructor(session: Session, listener: Listener, logs: Log[]) {
@@ -37,7 +39,7 @@ export class Rig {
     this.logs = logs;
   }
 
-  /** `onFault` hears of each mod that throws, overruns or cannot load. */
+  /** `onFault` is called for each mod that throws, overruns or cannot load. */
   static async open(options: SessionOptions, onFault: (log: Log) => void = () => {}): Promise<Rig> {
     const logs: Log[] = [];
     const onLog = ({ fault, ...log }: LogEntry): void => {
@@ -48,27 +50,18 @@ export class Rig {
     const faults = errorsAsLogs(session.loaded.diagnostics);
     logs.unshift(...faults);
     faults.forEach(onFault);
-    let listener: Listener | undefined;
-    try {
-      listener = await listen(session, { ...session.loaded.config.network, ...PRIVATE }, { logsJoins: false, env: {} });
-      await session.begin();
-      return new Rig(session, listener, logs);
-    } catch (error) {
-      await listener?.close();
-      await session.close();
-      throw error;
-    }
+    const network = { ...session.loaded.config.network, ...PRIVATE };
+    const listener = await beginSession(session, () => listen(session, network, { logsJoins: false, env: {} }));
+    return new Rig(session, listener, logs);
   }
 
   get url(): string {
     return this.#listener.url;
   }
 
-  /** Steps take turns, so that several players can act at once under `Promise.all`. */
+  /** Steps are queued, so that several players can act at once under `Promise.all`. */
   step(ticks: number): Promise<void> {
-    const turn = this.#last.then(() => this.#step(checkInteger(ticks, "ticks", 0, Number.MAX_SAFE_INTEGER)));
-    this.#last = turn.catch(() => {});
-    return turn;
+    return this.#turns.take(() => this.#step(checkInteger(ticks, "ticks", 0, Number.MAX_SAFE_INTEGER)));
   }
 
   async stepUntil(condition: () => unknown, pace: { within?: number; every?: number }): Promise<void> {
@@ -83,8 +76,8 @@ export class Rig {
   }
 
   reload(): Promise<void> {
-    const turn = this.#last.then(async () => {
-      // What peers have sent so far is for the old version.
+    return this.#turns.take(async () => {
+      // Deliver what peers have sent so far to the old version.
       await this.#step(0);
       const { session } = this;
       const hosting = { session, listener: this.#listener };
@@ -92,12 +85,10 @@ export class Rig {
       await this.#step(0);
       if (held) throw new ContentError(diagnostics);
     });
-    this.#last = turn.catch(() => {});
-    return turn;
   }
 
   close(): Promise<void> {
-    this.#closing ??= this.#last.then(async () => {
+    this.#closing ??= this.#turns.take(async () => {
       await this.#listener.close();
       await this.session.close();
     });

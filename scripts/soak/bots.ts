@@ -21,7 +21,7 @@ for (const event of ["message", "disconnect", "SIGINT"]) process.on(event, () =>
 await Promise.all(STAYS.map((stayMs, at) => runBot(`bot${at}`, stayMs)));
 if (process.connected) process.send?.(tally, () => process.disconnect());
 
-/** Wanders through the zones until `stop`. With `stayMs`, it keeps leaving and coming back, by turns as itself and as someone new. */
+/** Wanders through the zones until `stop`. After each `stayMs` it rejoins, by turns as itself and as a new player. */
 async function runBot(name: string, stayMs: number): Promise<void> {
   for (let visit = 0; !stop.aborted; visit++) {
     try {

@@ -5,7 +5,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Command, InvalidArgumentError } from "commander";
+import { Command } from "commander";
+import { integerFlag } from "../../host/cli/flags.ts";
 import { packageRoot } from "../../host/runtime/package-paths.ts";
 import type { LogEntry } from "../../host/sandbox/context.ts";
 import { serve } from "../../host/server/hosting.ts";
@@ -21,7 +22,7 @@ import { EDGES, INNOCENT, LOST, writeMods } from "./mods.ts";
 const OFFENCES_END = 0.35;
 
 const { seconds } = new Command("npm run soak --")
-  .option("--seconds <n>", "how long to run, from 10 to 86400", parseSeconds, 600)
+  .option("--seconds <n>", "how long to run, from 10 to 86400", integerFlag(10, 86_400), 600)
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
   .parse()
   .opts<{ seconds: number }>();
@@ -99,10 +100,4 @@ Innocent mods stopped     ${list(innocent)}`);
   if (ending) console.log(ending.message);
   // A run in which nothing touched anything has shown nothing.
   return !ending && seen.edges > 0 && seen.lost === 0 && innocent.length === 0 && median(tickMs) <= 2 * budgetMs;
-}
-
-function parseSeconds(text: string): number {
-  const value = Number(text);
-  if (Number.isInteger(value) && value >= 10 && value <= 86_400) return value;
-  throw new InvalidArgumentError("Give a whole number from 10 to 86400.");
 }

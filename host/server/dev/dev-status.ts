@@ -6,24 +6,24 @@ import type { PageState } from "./dev-pages.ts";
 
 const FAULTS_PER_MOD = 3;
 
-/** What is wrong, and what to reset. `state` is a new object after each change. */
+/** The current problems and the mod to reset, for the page. `state` is a new object after each change. */
 export class DevStatus {
   state: PageState = { diagnostics: [], resetTarget: null, staleInits: [] };
   #errors: readonly Diagnostic[] = [];
-  #heldBack: readonly Diagnostic[] = [];
+  #pendingEdits: readonly Diagnostic[] = [];
   #typeFaults: readonly Diagnostic[] = [];
   /** By mod, then by `keyOf`. */
   readonly #faults = new Map<string, Map<string, Diagnostic>>();
   /** By mod: the hash of the `init` that ran, and of the one that would run now. */
   readonly #inits = new Map<string, { ran: string; now: string }>();
-  #lastEdited: string | null = null;
+  #resetTarget: string | null = null;
 
-  hear({ mod, message, fault }: LogEntry, definition: Mod | undefined): void {
+  noteLog({ mod, message, fault }: LogEntry, definition: Mod | undefined): void {
     if (!fault) return;
     const diagnostic = diagnoseRun("mod-fault", definition, message);
     const faults = this.#faults.get(mod) ?? new Map<string, Diagnostic>();
     const key = keyOf(diagnostic);
-    // That a mod is disabled mostly follows from its other faults, and so is told on the card of the latest.
+    // A mod is usually disabled because of its other faults, so this is added to the hint of the latest one.
     const latest = [...faults].at(-1);
     if (latest && message.startsWith(`${mod} is disabled: `))
       faults.set(latest[0], { ...latest[1], hint: `${latest[1].hint}. ${message}` });
@@ -37,9 +37,9 @@ export class DevStatus {
     this.#update();
   }
 
-  setErrors(errors: readonly Diagnostic[], heldBack: readonly Diagnostic[]): void {
+  setErrors(errors: readonly Diagnostic[], pendingEdits: readonly Diagnostic[]): void {
     this.#errors = errors;
-    this.#heldBack = heldBack;
+    this.#pendingEdits = pendingEdits;
     this.#update();
   }
 
@@ -48,15 +48,14 @@ export class DevStatus {
     this.#update();
   }
 
-  /** `init` is its hash in the version that now runs; `ran` says that it has just run, or will not need to. */
+  /** `init` is the hash of the running version's `init`. `ran` says that it has just run, or does not need to. */
   noteInit(mod: string, init: string, ran: boolean): void {
     this.#inits.set(mod, { ran: ran ? init : (this.#inits.get(mod)?.ran ?? init), now: init });
     this.#update();
   }
 
-  /** It becomes the one to reset. */
-  point(mod: string | null): void {
-    this.#lastEdited = mod;
+  setResetTarget(mod: string | null): void {
+    this.#resetTarget = mod;
     this.#update();
   }
 
@@ -64,16 +63,16 @@ export class DevStatus {
     const faults = [...this.#faults.values()].flatMap((places) => [...places.values()]);
     const staleInits = [...this.#inits].flatMap(([mod, { ran, now }]) => (ran === now || now === "" ? [] : [mod]));
     this.state = {
-      diagnostics: [...this.#errors, ...this.#heldBack, ...faults, ...this.#typeFaults],
+      diagnostics: [...this.#errors, ...this.#pendingEdits, ...faults, ...this.#typeFaults],
       staleInits,
-      resetTarget: this.#lastEdited,
+      resetTarget: this.#resetTarget,
     };
   }
 }
 
 /**
- * One throw in `on_tick` is one fault, whatever its message says each time. Faults with no place of their own all stand
- * at the script's start, so they are told apart by their words. Numbers in those are measurements, which vary.
+ * Identifies a fault by its line, since a throw in `on_tick` may have a new message each time. Faults without a
+ * position are all at the script's start, so their messages identify them, minus the numbers, which vary.
  */
 function keyOf({ file, line, column, message }: Diagnostic): string {
   return line === 1 && column === 1 ? message.replace(/\d+/g, "") : `${file}:${line}`;

@@ -2,7 +2,7 @@ import type { Diagnostic } from "../../formats/diagnostic.ts";
 import type { LoadRequest } from "../../load/load.ts";
 import { WarmLoader } from "../../load/process/warm-loader.ts";
 import { Turns } from "../../runtime/turns.ts";
-import { modAt } from "./mod-at.ts";
+import { modAt } from "./edit-watcher.ts";
 import { DELAY_MS, TypingsRefresher } from "./typings-refresher.ts";
 
 /** Checks the types of edited scripts as `modyard check` does. It has a process of its own, so no reload waits for it. */
@@ -11,14 +11,14 @@ export class TypeChecker {
   readonly #loader: WarmLoader;
   readonly #onResult: (diagnostics: Diagnostic[] | Error) => void;
   readonly #turns = new Turns();
-  /** By mod. */
+  /** The current type errors, by mod. */
   #found = new Map<string, readonly Diagnostic[]>();
   /** The ids of the mods to check next; null for all. */
   #stale: Set<string> | null = null;
   #timer: NodeJS.Timeout | undefined;
   #closed = false;
 
-  /** `onResult` hears of every mod's faults after each check. */
+  /** `onResult` gets the type errors of all mods after each check. */
   constructor(options: LoadRequest & { readonly workshop: string }, onResult: (result: Diagnostic[] | Error) => void) {
     const { workshop, config, mods, map } = options;
     this.#request = { workshop, config, mods, map };

@@ -4,15 +4,15 @@ import { json } from "node:stream/consumers";
 import { distFile } from "../../runtime/package-paths.ts";
 import { DEV_ROUTE } from "../../wire/dev.ts";
 import { Route } from "../../wire/handshake.ts";
-import type { Denial, Guard } from "../peers/guard.ts";
+import type { AccessControl, Denial } from "../peers/access-control.ts";
 import type { Downloads } from "../peers/offer.ts";
 import { openPageFiles, type PageFile } from "./page-files.ts";
 
-/** Undefined refuses the request. */
-export type AnswerDev = (request: unknown) => Promise<object | undefined>;
+/** Resolves with undefined to refuse the request. */
+type AnswerDev = (request: unknown) => Promise<object | undefined>;
 
 export interface RouteOptions {
-  /** Only `modyard dev` has one. */
+  /** Set only by `modyard dev`. */
   readonly answerDev?: AnswerDev;
   /** For sessions that share one copy of the page. */
   readonly pageFile?: ReturnType<typeof openPageFiles>;
@@ -22,12 +22,12 @@ const MAX_DEV_REQUEST_BYTES = 64 * 1024;
 
 /** Serves the page, the offer and hashed content. A request's path is only ever a key into those, never a path on disk. */
 export function createRoutes(
-  offerings: Downloads,
-  guard: Guard,
+  downloads: Downloads,
+  access: AccessControl,
   { answerDev, pageFile = openPageFiles(distFile("web")) }: RouteOptions,
 ): RequestListener {
-  // A shared cache must not hand out what a password guards.
-  const forGood = `${guard.network.password === null ? "public" : "private"}, max-age=31536000, immutable`;
+  // A shared cache must not serve password-protected content.
+  const cacheForever = `${access.network.password === null ? "public" : "private"}, max-age=31536000, immutable`;
 
   async function route(request: IncomingMessage): Promise<Answer> {
     if (answerDev && request.method === "POST" && request.url === DEV_ROUTE) {
@@ -41,28 +41,28 @@ export function createRoutes(
     const isSessions = path === Route.offer || path === Route.views || path.startsWith(Route.content);
     const denial = deny(request, isSessions);
     if (denial) return denied(denial);
-    if (path === Route.offer) return { type: "application/json", body: offerings.json };
+    if (path === Route.offer) return { type: "application/json", body: downloads.json };
     if (path === Route.views) {
-      const { hash, bytes } = await offerings.views();
-      return { type: "application/json", body: Buffer.from(JSON.stringify({ hash, size: bytes.length })) };
+      const { hash, bytes } = await downloads.views();
+      return jsonAnswer(200, { hash, size: bytes.length });
     }
     if (isSessions) {
-      const body = offerings.file(path.slice(Route.content.length));
-      return body ? { type: "application/octet-stream", body, headers: { "cache-control": forGood } } : NOT_FOUND;
+      const body = downloads.file(path.slice(Route.content.length));
+      return body ? { type: "application/octet-stream", body, headers: { "cache-control": cacheForever } } : NOT_FOUND;
     }
     const file = await pageFile(path === "/" ? "index.html" : path.slice(1));
     return file ? page(request, file) : NOT_FOUND;
   }
 
-  /** The page itself is for anyone: it is what asks for the password, and shows a refusal. */
+  /** The page itself needs no password, since it is what asks for one and shows a refusal. */
   function deny(request: IncomingMessage, isSessions: boolean): Denial | undefined {
-    const address = guard.addressOf(request);
+    const address = access.addressOf(request);
     const password = bearerOf(request);
     const denial =
-      guard.checkSite(request) ??
-      (isSessions ? (guard.checkBans(address) ?? guard.checkPassword(address, password)) : undefined);
+      access.checkSite(request) ??
+      (isSessions ? (access.checkBans(address) ?? access.checkPassword(address, password)) : undefined);
     const isOnlyAsking = denial?.status === 401 && !password;
-    if (denial && !isOnlyAsking) guard.warn(`A request from ${address} was refused`, denial);
+    if (denial && !isOnlyAsking) access.warn(`A request from ${address} was refused`, denial);
     return denial;
   }
 
@@ -113,7 +113,7 @@ async function dev(request: IncomingMessage, answerDev: AnswerDev): Promise<Answ
   const fits = Number(request.headers["content-length"]) <= MAX_DEV_REQUEST_BYTES;
   const answer = fits && (await json(request).then(answerDev, () => undefined));
   if (!answer) return plain(400, "That is no request of a page that has joined.", { connection: "close" });
-  return { type: "application/json", body: Buffer.from(JSON.stringify(answer)) };
+  return jsonAnswer(200, answer);
 }
 
 export function plain(status: number, text: string, headers: OutgoingHttpHeaders = {}): Answer {
@@ -146,7 +146,7 @@ export function send(response: ServerResponse, { status = 200, type, body, heade
     "cross-origin-resource-policy": "same-origin",
     ...headers,
   });
-  // In pieces, or TLS would hold an encrypted copy of the whole for each slow reader.
+  // Written in pieces, or TLS would hold an encrypted copy of the whole body for each slow reader.
   if (body.length > PIECE_BYTES && response.req.method === "GET") pipeline(piecesOf(body), response, () => {});
   else response.end(body);
 }

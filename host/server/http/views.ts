@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import type { PropViews } from "../../content/props.ts";
+import { sha256 } from "../../content/sha256.ts";
 import { plainText } from "../../formats/plain-text.ts";
 import type { Loaded } from "../../load/load.ts";
 import { runLoader } from "../../load/process/run-loader.ts";
@@ -12,7 +12,7 @@ export interface ViewsFile {
 
 const NO_VIEWS: PropViews = { views: [], props: [] };
 
-/** Runs the views of the map's objects in a loader. It never rejects: a page draws what has no view as its bounds. */
+/** Runs the map objects' `view` functions in a loader. Never rejects: a page draws a missing view as its bounds. */
 export async function evaluateViews({ content, config }: Loaded, warn: (message: string) => void): Promise<ViewsFile> {
   const fail = (why: string | undefined): PropViews => {
     warn(`The map's objects are drawn as their bounds, because their views could not be worked out: ${why}`);
@@ -27,5 +27,5 @@ export async function evaluateViews({ content, config }: Loaded, warn: (message:
     return { views: answer.views, props: answer.props };
   }
   const bytes = Buffer.from(JSON.stringify(await evaluate().catch((error: Error) => fail(error.message))));
-  return { hash: createHash("sha256").update(bytes).digest("hex"), bytes };
+  return { hash: sha256(bytes), bytes };
 }

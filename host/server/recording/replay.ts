@@ -1,62 +1,65 @@
+import type { Vec3 } from "../../../sdk/vectors.ts";
 import type { PhysicsBuild } from "../../content/config.ts";
 import type { Content } from "../../content/content.ts";
 import { plainText } from "../../formats/plain-text.ts";
 import { load } from "../../load/load.ts";
 import { type Runtime, resolveRuntime } from "../../runtime/resolve-runtime.ts";
 import type { LogEntry } from "../../sandbox/context.ts";
-import { type EntitySummary, type Requests, readStep, writeStep } from "../../simulation/link.ts";
+import { type Requests, readStep, writeStep } from "../../simulation/link.ts";
 import type { Difference } from "../../simulation/trace/difference.ts";
 import { ByteReader, ByteWriter } from "../../wire/bytes.ts";
 import { LevelSupply } from "../runner/level-supply.ts";
 import { SimulationEnded, SimulationProcess } from "../runner/simulation-process.ts";
+import type { Log } from "../start-host.ts";
 import { fingerprintOf } from "./file-recorder.ts";
 import type { RecordedStart } from "./recorded-forms.ts";
-import { type Crash, type Entry, RecordingError, readEntries } from "./recording-file.ts";
+import { type Crash, type RecordingEntry, RecordingError, readEntries } from "./recording-file.ts";
 
-/** A session of format 1 had no budgets, so its replay must hold no mod back for them. */
+/** Format 1 had no budgets, so no mod may be held back in its replay. */
 const NO_BUDGETS = { tickMs: Infinity, isTickMsGiven: false, memoryMb: Infinity, logKbPerSecond: Infinity };
 
-export interface Replayed {
+/** How a replayed session went. */
+export interface Replay {
   /** The tick on which it ended. */
   readonly ticks: number;
   /** The mods whose files are not as they were when it was recorded. */
   readonly edited: readonly string[];
-  /** The first difference, and then the first in an entity if that came later. Empty for an exact repeat. */
+  /** The first difference from the recording, and then the first in an entity if that came later. Empty if it is exact. */
   readonly differences: readonly Difference[];
-  readonly logs: readonly LogEntry[];
-  /** At its end. */
-  readonly entities: readonly EntitySummary[];
+  readonly logs: readonly Log[];
+  /** The entities at the end, oldest first. */
+  readonly entities: readonly { readonly archetype: string; readonly id: string; readonly position: Vec3 }[];
 }
 
 /** Plays a recording to its end with the workshop's mods as they are now, as fast as it goes. */
-export async function replay(file: string, workshop: string | undefined): Promise<Replayed> {
-  const player = new Player(await resolveRuntime(), workshop);
+export async function replay(file: string, workshop: string | undefined): Promise<Replay> {
+  const replayer = new Replayer(await resolveRuntime(), workshop);
   try {
-    const cutOff = (): void => player.note("warn", "", "The recording is cut off here, as when its host is killed.");
-    for await (const entry of readEntries(file, cutOff)) await player.play(entry);
-    if (!player.started)
+    const cutOff = (): void => replayer.note("warn", "", "The recording is cut off here, as when its host is killed.");
+    for await (const entry of readEntries(file, cutOff)) await replayer.play(entry);
+    if (!replayer.started)
       throw new RecordingError(`${file} ends before its session had started, so there is nothing to replay.`);
-    return await player.result();
+    return await replayer.result();
   } catch (error) {
     if (!(error instanceof SimulationEnded)) throw error;
     throw new RecordingError(
       plainText(
-        `After tick ${player.tick} the replay cannot go on: ${error.message}. The recorded session did not end there.`,
+        `After tick ${replayer.tick} the replay cannot go on: ${error.message}. The recorded session did not end there.`,
       ),
     );
   } finally {
-    await player.close();
+    await replayer.close();
   }
 }
 
-class Player {
+class Replayer {
   tick = 0;
   started = false;
 
   readonly #runtime: Runtime;
   #process: SimulationProcess;
   readonly #workshop: string | undefined;
-  readonly #logs: LogEntry[] = [];
+  readonly #logs: Log[] = [];
   readonly #differences: Difference[] = [];
   #content: Content | undefined;
   #files: ReadonlyMap<string, Uint8Array> = new Map();
@@ -64,10 +67,10 @@ class Player {
   #edited: string[] = [];
   /** The tick that the recorded session had reached. A restore takes it back. */
   #recordedTick = 0;
-  /** A recorded crash did not happen again, so its restore, and the steps that caught up after it, are passed over. */
-  #survived = false;
+  /** True if a recorded crash did not recur. Its restore, and the steps that caught up after it, are then skipped. */
+  #skipsRestore = false;
   /** Lines up to this tick have been logged once, and catching up after a restore would repeat them. */
-  #heardUntil = -1;
+  #loggedUntil = -1;
 
   constructor(runtime: Runtime, workshop: string | undefined) {
     this.#runtime = runtime;
@@ -77,14 +80,15 @@ class Player {
 
   #spawn(physics: PhysicsBuild): SimulationProcess {
     return new SimulationProcess(this.#runtime, physics, (event) => {
-      if (event.type === "logs") this.#logs.push(...event.entries.filter(({ tick }) => tick > this.#heardUntil));
+      if (event.type === "logs")
+        for (const { fault: _, ...log } of event.entries) if (log.tick > this.#loggedUntil) this.#logs.push(log);
       if (event.type === "differences") for (const difference of event.differences) this.#differ(difference);
     });
   }
 
-  async play(entry: Entry): Promise<void> {
+  async play(entry: RecordingEntry): Promise<void> {
     if (entry.kind === "crash") return this.#crash(entry.crash, entry.step);
-    if (entry.kind === "start" && this.#survived && entry.start.reason === "restore") {
+    if (entry.kind === "start" && this.#skipsRestore && entry.start.reason === "restore") {
       const world = entry.records.find(([kind]) => kind === "world")?.[2];
       this.#recordedTick = world ? (JSON.parse(Buffer.from(world).toString()) as { tick: number }).tick : 0;
       return;
@@ -96,13 +100,13 @@ class Player {
     if (entry.kind === "start") await this.#prepare(entry.start);
     else if (entry.kind === "step") {
       this.#recordedTick += new ByteReader(entry.step).varint();
-      if (this.#survived && this.#recordedTick <= this.tick) return;
+      if (this.#skipsRestore && this.#recordedTick <= this.tick) return;
     }
     await this.#process.request("expect", { trace: entry.trace, edited: this.#edited });
     if (entry.kind === "step") await this.#step(entry.step);
     else if (entry.kind === "start") {
       const { mods: _, map: __, ...start } = entry.start;
-      // A mod that ended the very first start gets its chance once it has been edited.
+      // A mod that crashed the very first start is tried again if it has been edited since.
       const disabled = start.disabled.filter((id) => this.started || !this.#edited.includes(id));
       this.tick = await this.#process.start({
         ...start,
@@ -117,16 +121,10 @@ class Player {
   }
 
   note(level: LogEntry["level"], mod: string, message: string): void {
-    this.#logs.push({
-      mod,
-      level,
-      message: plainText(message),
-      tick: this.tick,
-      ...(level === "error" && { fault: true }),
-    });
+    this.#logs.push({ mod, level, message: plainText(message), tick: this.tick });
   }
 
-  async result(): Promise<Replayed> {
+  async result(): Promise<Replay> {
     const entities = (await this.#process.request("entities")).map(({ uid: _, ...entity }) => entity);
     return { ticks: this.tick, edited: this.#edited, differences: this.#differences, logs: this.#logs, entities };
   }
@@ -152,17 +150,17 @@ class Player {
     };
   }
 
-  /** The crash is taken on trust, unless the mod that caused it has been edited: then the step is tried. */
+  /** A recorded crash is assumed to recur, unless the mod that caused it has been edited: then its step is run. */
   async #crash({ mod, what }: Crash, step: Uint8Array): Promise<void> {
     if (mod === null || !this.#edited.includes(mod) || step.length === 0) {
       this.note("error", mod ?? "", `${mod ?? "Something"} ${what}, and the world was restored, as recorded`);
-      this.#survived = false;
-      if (this.started) this.#heardUntil = this.tick;
+      this.#skipsRestore = false;
+      if (this.started) this.#loggedUntil = this.tick;
       return;
     }
     await this.#process.request("expect", { trace: new Uint8Array(), edited: this.#edited });
     await this.#step(step);
-    this.#survived = true;
+    this.#skipsRestore = true;
     this.#differ({ tick: this.tick, entity: null, mod });
   }
 

@@ -17,35 +17,35 @@ import {
 import { ByteReader, ByteWriter } from "../../wire/bytes.ts";
 import { withScripts } from "../plan-reload.ts";
 import type { FileRecorder } from "../recording/file-recorder.ts";
-import { Blame } from "./blame.ts";
 import { findCulprit } from "./find-culprit.ts";
-import { Journal, type Stride } from "./journal.ts";
+import { Journal, type JournalStep } from "./journal.ts";
+import { RestartPolicy } from "./restart-policy.ts";
 import { SimulationEnded, SimulationProcess } from "./simulation-process.ts";
 import type { Incident } from "./watchdog.ts";
 
-export interface RunnerOwner {
+interface RunnerOwner {
   readonly recorder?: FileRecorder | undefined;
   log(entry: LogEntry): void;
-  /** As `LevelSupply.fill`. */
+  /** See `LevelSupply.fill`. */
   withLevels(inputs: readonly Input[]): readonly Input[];
-  /** As `LinkBudgets.changes`. Recordings leave them out. */
+  /** See `LinkBudgets.changes`. Budgets are not recorded. */
   budgets(inputs: readonly Input[]): readonly Input[];
   send(peer: number, packet: Uint8Array): void;
-  /** Each connected peer, and whether she has been paused. */
+  /** Each connected peer, and whether it is paused. */
   peers(): Iterable<readonly [peer: number, paused: boolean]>;
 }
 
 const NEW_VERSION = "A mod's version has changed";
 
-export type Setup = Pick<Start, "content" | "rules" | "seed" | "reason">;
+type Setup = Pick<Start, "content" | "rules" | "seed" | "reason">;
 
 /**
- * Keeps one world running through as many processes as it takes. When one ends, the next starts from the store and plays
- * the steps since the last checkpoint again, so callers see only a delay. It does one thing at a time.
+ * Keeps one world running across crashes. When a process ends, the next one starts from the store and replays the steps
+ * since the last checkpoint, so callers see only a delay. Calls must not overlap.
  */
 export class WorldRunner {
   readonly disabled = new Set<string>();
-  /** Of the last step that was finished. It never goes back in a recovery. */
+  /** The tick after the last finished step. A recovery never sets it back. */
   tick = 0;
   /** How many starts there have been. */
   epoch = 0;
@@ -54,17 +54,17 @@ export class WorldRunner {
   readonly #store: Store;
   readonly #owner: RunnerOwner;
   readonly #journal = new Journal();
-  readonly #blame = new Blame();
+  readonly #restarts = new RestartPolicy();
   readonly #writer = new ByteWriter();
   #process: SimulationProcess;
-  /** That of the first start. A reload does not change it. */
+  /** The physics build of the first start. A reload does not change it. */
   #physics: PhysicsBuild = "default";
-  /** Started while a hang is still being waited out, so that it is ready when it is needed. */
+  /** A standby process, started during a suspected hang, so that it is ready if the hang is real. */
   #spare: SimulationProcess | undefined;
   #setup: Setup | undefined;
-  /** Where the simulation is; undefined until it has been started. */
+  /** The simulation's own tick; undefined until it has been started. */
   #reached: number | undefined;
-  /** What peers need before the next step that they are shown. */
+  /** The peers' state in the simulation, which decides the pause and resume inputs of the next step. */
   #peersAre: "current" | "unpaused" | "paused" = "current";
   #failure: Error | undefined;
   /** The ids of the levels that the simulation has asked for. They go into the next step. */
@@ -77,7 +77,7 @@ export class WorldRunner {
     this.#process = this.#spawn();
   }
 
-  /** `records` are those of the store. */
+  /** `records` are the store's current records. */
   async start(setup: Setup, records: Start["records"]): Promise<void> {
     if (mayMigrate(records, setup.content)) await this.#store.backUp(NEW_VERSION);
     // The process was started before the config had been read.
@@ -88,7 +88,7 @@ export class WorldRunner {
     }
     this.#setup = setup;
     this.#reached = undefined;
-    this.tick = await this.#persist(async () => this.#reached ?? 0, records);
+    this.tick = await this.#withRecovery(async () => this.#reached ?? 0, records);
   }
 
   /**
@@ -106,20 +106,12 @@ export class WorldRunner {
     const cancelBackup = mayMigrate(records, next.content) ? await this.#store.backUp(NEW_VERSION) : undefined;
     const mustRun = [...old.content.mods.map(({ id }) => id).filter((id) => !this.disabled.has(id)), ...reset];
     const revived = [...enable, ...reset].filter((id) => this.disabled.delete(id));
-    const { peers } = this.#journal;
-    const start: Start = {
-      ...old,
-      ...next,
-      reason: "reload",
-      records,
-      peers,
-      disabled: [...this.disabled],
-      epoch: this.epoch++,
-      reset,
-    };
+    const start: Start = { ...this.#startFrom(records), ...next, reason: "reload", reset };
     this.#owner.recorder?.start(start);
     this.#process.watch(next);
-    const failures = await this.#process.request("tryStart", start, mustRun).catch((error) => this.#survive(error));
+    const failures = await this.#process
+      .request("tryStart", start, mustRun)
+      .catch((error) => this.#recoverFromNewVersion(error));
     if (failures.length > 0) {
       cancelBackup?.();
       for (const id of revived) this.disabled.add(id);
@@ -134,20 +126,22 @@ export class WorldRunner {
   /** Each mod that is not among the failures runs its new script from now on. */
   async swapScripts(scripts: readonly NewScript[]): Promise<StartFailure[]> {
     const failures: StartFailure[] = [];
-    // One at a time, so that a script that ends the process costs no other its edit.
+    // One at a time, so that a script that crashes the process does not lose another mod's edit.
     for (const script of scripts) {
       await this.request("checkpoint");
       this.#owner.recorder?.request("swapScripts", [[script]]);
       this.#process.watch(this.#setup as Setup);
-      const [failure] = await this.#process.request("swapScripts", [script]).catch((error) => this.#survive(error));
+      const [failure] = await this.#process
+        .request("swapScripts", [script])
+        .catch((error) => this.#recoverFromNewVersion(error));
       if (failure) failures.push({ ...failure, mod: script.mod });
       else this.#setup = withScripts(this.#setup as Setup, [script]);
     }
     return failures;
   }
 
-  /** A new version has ended the process. The old one is not to blame, and is restored by whatever is asked next. */
-  #survive(error: unknown): StartFailure[] {
+  /** Handles a crash caused by a new version. The old version is not to blame, and the next call restores it. */
+  #recoverFromNewVersion(error: unknown): StartFailure[] {
     if (!(error instanceof SimulationEnded) || this.#failure) throw error;
     const { mod, what, remedy } = error.incident;
     this.#owner.recorder?.crash(error.incident);
@@ -167,7 +161,7 @@ export class WorldRunner {
     const levels = [...this.#wanted].map((id): Input => ({ kind: "file", peer: 0, id, bytes: new Uint8Array() }));
     this.#wanted.clear();
     this.#journal.add({ until, flush, inputs: levels.length > 0 ? [...inputs, ...levels] : inputs, shown: false });
-    await this.#persist(async () => {});
+    await this.#withRecovery(async () => {});
     this.tick = until;
   }
 
@@ -175,7 +169,7 @@ export class WorldRunner {
     name: Name,
     ...args: Parameters<Requests[Name]>
   ): Promise<ReturnType<Requests[Name]>> {
-    return this.#persist(() => {
+    return this.#withRecovery(() => {
       this.#owner.recorder?.request(name, args);
       return this.#process.request(name, ...args);
     });
@@ -194,13 +188,13 @@ export class WorldRunner {
     await Promise.all([this.#process.close(), this.#spare?.close()]);
   }
 
-  /** Brings the simulation up to date and does the work, however often it ends on the way. */
-  async #persist<T>(work: () => Promise<T>, records?: Start["records"]): Promise<T> {
+  /** Brings the simulation up to date and does the work, restarting the process after each crash. */
+  async #withRecovery<T>(work: () => Promise<T>, records?: Start["records"]): Promise<T> {
     for (let known = records, isRetry = false; ; known = undefined, isRetry = true) {
       if (this.#failure) throw this.#failure;
       try {
         if (this.#reached === undefined) await this.#restore(known ?? (await this.#store.read()));
-        for (let stride = this.#journal.next(); stride; stride = this.#journal.next()) await this.#run(stride);
+        for (let entry = this.#journal.next(); entry; entry = this.#journal.next()) await this.#run(entry);
         this.#journal.caughtUp();
         void this.#spare?.close();
         this.#spare = undefined;
@@ -230,28 +224,28 @@ export class WorldRunner {
     this.#peersAre = "unpaused";
   }
 
-  async #run(stride: Stride): Promise<void> {
-    const ticks = stride.until - (this.#reached ?? 0);
-    const inputs = this.#withPauses(stride);
+  async #run(entry: JournalStep): Promise<void> {
+    const ticks = entry.until - (this.#reached ?? 0);
+    const inputs = this.#withPauses(entry);
     const write = (given: readonly Input[]): Uint8Array =>
-      this.#write({ ticks, flush: stride.flush && !stride.shown, inputs: given });
+      this.#write({ ticks, flush: entry.flush && !entry.shown, inputs: given });
     this.#owner.recorder?.step(write(inputs));
     const step = write([...this.#owner.withLevels(inputs), ...this.#owner.budgets(inputs)]);
     const output = new ByteReader(await this.#process.step(step));
     this.#reached = output.varint();
-    stride.shown = true;
+    entry.shown = true;
     while (!output.done) this.#owner.send(output.varint(), output.sized());
   }
 
-  /** The bytes are good until the next call. */
+  /** The bytes are valid until the next call. */
   #write(step: Step): Uint8Array {
     this.#writer.length = 0;
     writeStep(this.#writer, step);
     return this.#writer.view();
   }
 
-  /** Peers see nothing of catching up, which would repeat chat and sounds, and then get the whole of their view. */
-  #withPauses({ inputs, shown }: Stride): readonly Input[] {
+  /** Hides replayed steps from peers, since those would repeat chat and sounds. Afterwards they get a full snapshot. */
+  #withPauses({ inputs, shown }: JournalStep): readonly Input[] {
     const were = this.#peersAre;
     this.#peersAre = shown ? "paused" : "current";
     if (were === "current" && !shown) return inputs;
@@ -259,27 +253,27 @@ export class WorldRunner {
       if (shown || paused) return [{ kind: shown ? "hide" : "pause", peer }];
       return were === "paused" ? [{ kind: "resume", peer }] : [];
     });
-    // Before the inputs for those who are there, and after them for those who join.
+    // Pause before the inputs for the peers that are present, and after them for the peers that join.
     return shown ? [...pauses, ...inputs, ...pauses] : [...pauses, ...inputs];
   }
 
-  /** `isRetry`: the same ticks have ended a process before. */
+  /** `isRetry` means that the same ticks have crashed a process before. */
   async #replace(seen: Incident, isRetry: boolean): Promise<void> {
     this.#journal.rewind();
     const culprit = isRetry && seen.mod === null ? await this.#findCulprit(seen.suspect) : null;
     const incident = culprit ? { ...seen, mod: culprit, certain: true } : seen;
     if (this.#failure) return;
     this.#owner.recorder?.crash(incident);
-    const ruling = this.#blame.rule(incident, this.disabled, this.tick);
-    if (ruling.kind === "end") {
-      this.#failure = new Error(ruling.message);
+    const decision = this.#restarts.decide(incident, this.disabled, this.tick);
+    if (decision.kind === "end") {
+      this.#failure = new Error(decision.message);
       return;
     }
     this.#respawn();
-    const entry = { level: "error", message: plainText(ruling.message), tick: this.tick } as const;
-    if (ruling.kind === "disable") this.disabled.add(ruling.mod);
-    else if (ruling.again) this.#journal.dropMessages();
-    this.#owner.log(ruling.kind === "disable" ? { ...entry, mod: ruling.mod, fault: true } : { ...entry, mod: "" });
+    const entry = { level: "error", message: plainText(decision.message), tick: this.tick } as const;
+    if (decision.kind === "disable") this.disabled.add(decision.mod);
+    else if (decision.again) this.#journal.dropMessages();
+    this.#owner.log(decision.kind === "disable" ? { ...entry, mod: decision.mod, fault: true } : { ...entry, mod: "" });
   }
 
   async #findCulprit(suspect: string | undefined): Promise<string | null> {
@@ -287,13 +281,13 @@ export class WorldRunner {
     this.#owner.log({ mod: "", level: "warn", message, tick: this.tick });
     const spawn = (): SimulationProcess => {
       if (this.#failure) throw this.#failure;
-      // As the world's own process, so that `close` ends it.
+      // Stored as the current process, so that `close` ends it.
       this.#process = new SimulationProcess(this.#runtime, this.#physics, () => {});
       return this.#process;
     };
     const play = async (process: SimulationProcess, from: number): Promise<void> => {
       let tick = from;
-      for (const { until, inputs } of this.#journal.owed) {
+      for (const { until, inputs } of this.#journal.pending) {
         await process.step(this.#write({ ticks: until - tick, flush: false, inputs: this.#owner.withLevels(inputs) }));
         tick = until;
       }
@@ -303,21 +297,21 @@ export class WorldRunner {
 
   #spawn(): SimulationProcess {
     const prepare = (): void => {
-      // An honest start is often slow.
+      // A normal start is often slow, so no standby is started for it.
       if (this.#reached !== undefined && !this.#failure) this.#spare ??= this.#spawn();
     };
-    return new SimulationProcess(this.#runtime, this.#physics, (event) => this.#hear(event), prepare);
+    return new SimulationProcess(this.#runtime, this.#physics, (event) => this.#onEvent(event), prepare);
   }
 
-  #hear(event: SimulationEvent): void {
+  #onEvent(event: SimulationEvent): void {
     this.#owner.recorder?.event(event);
     if (event.type === "logs") {
-      for (const entry of event.entries) if (this.#journal.isNews(entry)) this.#owner.log(entry);
+      for (const entry of event.entries) if (this.#journal.isFirstTime(entry)) this.#owner.log(entry);
     } else if (event.type === "disabled") this.disabled.add(event.mod);
     else if (event.type === "files") for (const id of event.ids) this.#wanted.add(id);
     else if (event.type === "checkpoint") {
       this.#store.write(event.changes);
-      this.#journal.settle(event.tick);
+      this.#journal.checkpoint(event.tick);
     }
   }
 }

@@ -1,5 +1,5 @@
 import { type Color, DynamicDrawUsage, InstancedBufferAttribute, InstancedMesh, type Object3D } from "three";
-import type { Piece } from "../content/model.ts";
+import type { MeshPiece } from "../content/model.ts";
 import { type Drawing, writeMatrix } from "./drawing.ts";
 
 const FIRST_CAPACITY = 64;
@@ -7,7 +7,7 @@ const FIRST_CAPACITY = 64;
 /** Any number of instances of one model, in one draw call for each of its meshes. */
 export class Batch {
   readonly #parent: Object3D;
-  readonly #pieces: readonly Piece[];
+  readonly #pieces: readonly MeshPiece[];
   /** In the order of their rows, with no gaps. */
   readonly #slots: { row: number }[] = [];
   #meshes: InstancedMesh[] = [];
@@ -18,7 +18,7 @@ export class Batch {
   #last = -1;
   #recolored = false;
 
-  constructor(parent: Object3D, pieces: readonly Piece[]) {
+  constructor(parent: Object3D, pieces: readonly MeshPiece[]) {
     this.#parent = parent;
     this.#pieces = pieces;
   }
@@ -39,7 +39,7 @@ export class Batch {
     };
   }
 
-  /** Before each frame is drawn. */
+  /** Call before each frame is drawn. */
   flush(): void {
     for (const mesh of this.#meshes) {
       mesh.count = this.#slots.length;
@@ -87,7 +87,7 @@ export class Batch {
       const mesh = new InstancedMesh(geometry, material, 0);
       mesh.instanceMatrix = this.#matrices;
       mesh.instanceColor = this.#colors;
-      // Its bounds would have to be worked out anew whenever one instance moved.
+      // Culling would need new bounds whenever one instance moved.
       mesh.frustumCulled = false;
       mesh.castShadow = !material.transparent;
       mesh.receiveShadow = true;

@@ -4,12 +4,12 @@ import type { Pose } from "../../peer/interpolation.ts";
 import type { ViewLight } from "../content/build-view.ts";
 import { writeMatrix } from "./drawing.ts";
 
-export interface LightBearer {
+interface LightSource {
   readonly pose: Pose;
   readonly appearance: { readonly lights?: readonly ViewLight[] };
 }
 
-/** Of a light whose intensity is 1. */
+/** The brightness of a light whose intensity is 1. */
 const CANDELA = 14;
 const FURTHEST_METRES = 60;
 /** A light fades over this distance as another comes to take its place. */
@@ -30,10 +30,10 @@ export class NearLights {
     return this.#lamps.filter(({ parent, intensity }) => parent && intensity > 0).length;
   }
 
-  update(bearers: Iterable<LightBearer>, eye: Vector3): void {
+  update(sources: Iterable<LightSource>, eye: Vector3): void {
     const near: { light: ViewLight; at: Vector3; distance: number }[] = [];
     const matrix = new Matrix4();
-    for (const { pose, appearance } of bearers) {
+    for (const { pose, appearance } of sources) {
       writeMatrix(matrix.elements, 0, pose, ONE);
       for (const light of appearance.lights ?? []) {
         const at = new Vector3(...light.offset).applyMatrix4(matrix);
@@ -47,7 +47,7 @@ export class NearLights {
       const { light, at, distance = edge } = near[index] ?? {};
       lamp.intensity = (light?.intensity ?? 0) * CANDELA * Math.min(1, (edge - distance) / FADE_METRES);
       if (!light || !at) continue;
-      // A change in their number compiles every shader again, so all join at the first need, and stay.
+      // Changing the number of lights recompiles every shader, so all are added at the first need, and stay.
       if (!lamp.parent) this.#parent.add(...this.#lamps);
       lamp.position.copy(at);
       lamp.color.set(light.color.slice(0, 7));

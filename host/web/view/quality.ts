@@ -1,12 +1,12 @@
-export interface Level {
-  /** Of the screen's own resolution. */
+export interface QualityLevel {
+  /** A share of the screen's own resolution. */
   readonly scale: number;
   /** Texels along the shadow map, and the metres that they cover. */
   readonly shadowSize: number;
   readonly shadowMetres: number;
 }
 
-const LEVELS: readonly Level[] = [
+const LEVELS: readonly QualityLevel[] = [
   { scale: 0.5, shadowSize: 512, shadowMetres: 32 },
   { scale: 0.75, shadowSize: 1024, shadowMetres: 40 },
   { scale: 1, shadowSize: 1024, shadowMetres: 40 },
@@ -31,7 +31,7 @@ export class Quality {
   #frames: number[] = [];
   #goodWindows = 0;
 
-  /** `name` pins a level. Without a GPU no level is smooth, so a legible picture counts for more. */
+  /** `name` fixes the level. Without a GPU no level is smooth, so a clear image matters more than the frame rate. */
   constructor(name: string | null, software: boolean) {
     this.#pinned = NAMED.has(name ?? "");
     this.#index = NAMED.get(name ?? "") ?? (software ? 2 : 3);
@@ -39,8 +39,8 @@ export class Quality {
     if (software) this.#failures.fill(Infinity, 3);
   }
 
-  get level(): Level {
-    return LEVELS[this.#index] as Level;
+  get level(): QualityLevel {
+    return LEVELS[this.#index] as QualityLevel;
   }
 
   /** Takes the time since the frame before. */
@@ -48,7 +48,7 @@ export class Quality {
     if (this.#pinned) return;
     this.#frames.push(ms);
     if (this.#frames.length < WINDOW.frames || this.#frames.reduce((a, b) => a + b) < WINDOW.ms) return;
-    // The median overlooks a shader being compiled, or the tab having been hidden.
+    // The median ignores a slow frame from a shader compilation or a hidden tab.
     const typical = this.#frames.sort((a, b) => a - b)[this.#frames.length >> 1] as number;
     this.#frames = [];
     this.#goodWindows = typical < this.#budgetMs * 0.75 ? this.#goodWindows + 1 : 0;

@@ -67,8 +67,8 @@ export function buildSky(noise: Texture, seconds: { value: number }): Group {
   return new Group().add(...meshes);
 }
 
-/** What surrounds a model, roughly: it lights the shade, and is what metal reflects. */
-export function buildSurround(): Mesh<SphereGeometry, MeshBasicMaterial> {
+/** A rough environment map: it gives ambient light, and is what metal reflects. */
+export function buildEnvironment(): Mesh<SphereGeometry, MeshBasicMaterial> {
   const sphere = new SphereGeometry(1, 15, 16, 0.1);
   paint(sphere, "color", (height) =>
     blend("#eef3f5", height > 0 ? "#b4cff2" : "#8f9682", Math.min(1, Math.abs(height) * 3)),

@@ -16,10 +16,10 @@ import type { PageMap } from "../content/page-map.ts";
 import { Landscape } from "./landscape.ts";
 import { noiseTexture } from "./noise.ts";
 import { Quality } from "./quality.ts";
-import { buildSky, buildSurround, HAZE, TOWARD_SUN } from "./sky.ts";
+import { buildEnvironment, buildSky, HAZE, TOWARD_SUN } from "./sky.ts";
 
 const SUN_DISTANCE = 120;
-const MURK = { color: "#1f6f93", metres: 14 } as const;
+const UNDERWATER = { color: "#1f6f93", metres: 14 } as const;
 const MAX_PIXEL_RATIO = 2;
 
 /** The renderer and all that is there before any entity: sky, sun, ground and the camera. */
@@ -36,10 +36,10 @@ export class Stage {
   readonly #sun = new DirectionalLight("#fff1d8", 2.3);
   readonly #seconds = { value: 0 };
   readonly landscape = new Landscape(this.#noise, this.#seconds);
-  /** How far one sees in the open air. */
+  /** The visible distance above water. */
   #range = 200;
   #fitted = "";
-  /** The view of the last picture. */
+  /** The window size and camera of the last frame drawn. */
   #shown = "";
 
   /** Throws when the browser has no WebGL 2. `quality` is the name of a level to keep to, if any. */
@@ -70,7 +70,7 @@ export class Stage {
     return this.#range * 1.3;
   }
 
-  /** For a change that `draw` is not told of. */
+  /** Forces the next frame to be drawn, after a change that `draw` does not know of. */
   redraw(): void {
     this.#shown = "";
   }
@@ -84,28 +84,28 @@ export class Stage {
 
   /** `elapsedMs` is the time since the frame before, and `changed` whether anything in the scene has since then. */
   draw(elapsedMs: number, changed: boolean): void {
-    const view = [
+    const viewpoint = [
       innerWidth,
       innerHeight,
       ...this.camera.matrixWorld.elements.map((part) => Math.round(part * 2000)),
     ].join();
     const grown = this.landscape.update(this.camera.position, this.drawRange);
-    // Without a GPU, drifting clouds are not worth a processor.
-    if (this.software && !changed && !grown && view === this.#shown) return;
-    this.#shown = view;
+    // Without a GPU, a frame is not drawn just to move the clouds.
+    if (this.software && !changed && !grown && viewpoint === this.#shown) return;
+    this.#shown = viewpoint;
     this.#quality.frame(elapsedMs);
     this.#seconds.value += elapsedMs / 1000;
     this.#fit();
     const underwater = this.landscape.isUnderwater(this.camera.position);
-    this.#fog.color.set(underwater ? MURK.color : HAZE);
-    this.#fog.far = underwater ? MURK.metres : this.#range;
-    this.#fog.near = underwater ? -MURK.metres / 3 : this.#range * 0.15;
+    this.#fog.color.set(underwater ? UNDERWATER.color : HAZE);
+    this.#fog.far = underwater ? UNDERWATER.metres : this.#range;
+    this.#fog.near = underwater ? -UNDERWATER.metres / 3 : this.#range * 0.15;
     this.#followWithSun();
     this.renderer.render(this.scene, this.camera);
   }
 
   #light(): void {
-    const sky = buildSurround();
+    const sky = buildEnvironment();
     this.#shown = "";
     const generator = new PMREMGenerator(this.renderer);
     this.scene.environment = generator.fromScene(new Scene().add(sky), 0, 0.1, 10, { size: 32 }).texture;
@@ -147,7 +147,7 @@ export class Stage {
   }
 }
 
-/** Asked of a context of its own, because antialiasing is settled when the real one is made. */
+/** Uses a throwaway context, because antialiasing is fixed when the real one is created. */
 export function drawsInSoftware(): boolean {
   const gl = document.createElement("canvas").getContext("webgl2");
   const info = gl?.getExtension("WEBGL_debug_renderer_info");

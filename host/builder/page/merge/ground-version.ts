@@ -1,8 +1,8 @@
 import { GROUND_LEVEL, HOLE, type TerrainGrid } from "../../../content/ground/terrain.ts";
 import type { BlockSet } from "../../../features/maps/file/map-file.ts";
 import type { MapValue, Point } from "../model/items.ts";
-import { centredStart, type Frame } from "../model/resize.ts";
-import { LAYER_KEYS, LAYERS, type Layer, readGrid } from "../model/terrain-rows.ts";
+import { type CellRect, centredStart } from "../model/resize.ts";
+import { type GridLayer, LAYER_KEYS, LAYERS, readGrid } from "../model/terrain-rows.ts";
 
 /** A level, or a block's name, or null for a hole. */
 export type CellValue = number | string | null;
@@ -10,14 +10,14 @@ export type CellValue = number | string | null;
 /** Finding where a resized map's cells went compares at most this many rows, and as many columns. */
 const SAMPLES = 128;
 
-/** One version's ground by what it means, whatever its legend and its spelling. Cells are counted from the base's first. */
+/** One version's ground, independent of its legend and spelling. Cells are counted from the base's first cell. */
 export class GroundVersion {
   readonly map: MapValue;
   readonly grid: TerrainGrid;
   readonly legend: ReadonlyMap<string, number>;
   /** By a value of the grid's `cells`. */
   readonly blocks: readonly (string | null)[];
-  frame: Frame;
+  frame: CellRect;
 
   /** Undefined for a glTF map, and when the cells cannot be read. */
   static read(map: MapValue, blockSets: readonly BlockSet[]): GroundVersion | undefined {
@@ -42,7 +42,7 @@ export class GroundVersion {
   }
 
   /** Undefined outside its frame. */
-  at(layer: Layer, column: number, row: number): CellValue | undefined {
+  at(layer: GridLayer, column: number, row: number): CellValue | undefined {
     const { left, top, columns, rows } = this.frame;
     if (column < left || column >= left + columns || row < top || row >= top + rows) return undefined;
     const value = this.grid[layer][(row - top) * columns + column - left] as number;
@@ -50,14 +50,14 @@ export class GroundVersion {
   }
 
   /** What the cell was before `side` changed it. One that the side added was blank. */
-  before(side: GroundVersion, layer: Layer, column: number, row: number): CellValue {
+  before(side: GroundVersion, layer: GridLayer, column: number, row: number): CellValue {
     const [value, written] = [this.at(layer, column, row), this.map[LAYER_KEYS[layer]]];
     if (value !== undefined) return value;
     if (layer === "cells") return side.blocks[1] ?? null;
     return typeof written === "number" ? written : layer === "levels" ? GROUND_LEVEL : 0;
   }
 
-  /** Takes it for the base, resized about a point that is so many cells from the middle. */
+  /** Aligns this version with the base, assuming a resize about a point this many cells from the middle. */
   align({ grid }: GroundVersion, [across, down]: Point): void {
     const { columns, rows } = this.grid;
     const [left, top] = [centredStart(grid.columns, columns) + across, centredStart(grid.rows, rows) + down];
@@ -65,8 +65,8 @@ export class GroundVersion {
   }
 
   /**
-   * The builder resizes about the middle, but in a text editor cells are added or removed at one side. Returns whether
-   * the latter fits far better.
+   * Aligns this version with the base. The builder resizes about the middle, but a text editor adds or removes cells at
+   * one side. Returns whether the latter fits far better.
    */
   alignByFit(base: GroundVersion): boolean {
     const offsetsAlong = (key: "columns" | "rows") => {

@@ -4,15 +4,15 @@ import { bareFaces } from "../../../content/ground/bare-faces.ts";
 import { LevelTerrain } from "../../../content/ground/level-terrain.ts";
 import { type CellArea, chunkArea, type Face, meshFaces } from "../../../content/ground/terrain-faces.ts";
 import { touches, type WorldRect } from "../../../content/ground/world-layout.ts";
-import { Drape, keyOf, overlap, squaresUnder } from "./drape.ts";
 import { CHUNK_CELLS, type LevelPicture } from "./level-picture.ts";
 import type { PlacedTile } from "./placed-tile.ts";
 import { TileMesh } from "./tile-mesh.ts";
+import { gridKey, intersection, squaresUnder, TileProjector } from "./tile-projector.ts";
 import { sheetOf } from "./tile-sheet.ts";
 
-/** In metres, or the sky would sparkle through where a long face meets two short ones. */
+/** Faces overlap by this many metres, or the sky would show where a long face meets two short ones. */
 const OVERLAP = 0.001;
-/** Which tiles cover which is found in a grid over the chunk, of at most this many squares a side. */
+/** Tile overlaps are found with a grid over the chunk, of at most this many squares a side. */
 const MOST_SQUARES = 256;
 
 export interface LevelMaterials {
@@ -26,7 +26,7 @@ export class LevelChunk {
   readonly area: WorldRect;
   /** Null until it is built. */
   group: Group | null = null;
-  /** False until it is built, and again when a level that reaches it has come or gone. */
+  /** False until the chunk is built, and again when an overlapping level is loaded or unloaded. */
   isCurrent = false;
   animated: readonly TileMesh[] = [];
   readonly #picture: LevelPicture;
@@ -57,12 +57,12 @@ export class LevelChunk {
     group.add(Object.assign(ground, { castShadow: true, receiveShadow: true }));
 
     const local: WorldRect = [this.area[0] - x, this.area[1] - z, this.area[2] - x, this.area[3] - z];
-    const drape = new Drape(faces, local, terrain.shape.cellSize);
+    const projector = new TileProjector(faces, local, terrain.shape.cellSize);
     const runs = runsOf(this.#picture.tilesOn(this.#cells, this.area, others), local);
     const meshes = runs.flatMap(({ sheet, tiles }, order) => {
       const material = materials.tiles(sheet);
       if (!material) return [];
-      const mesh = new TileMesh(sheet, tiles, drape, material);
+      const mesh = new TileMesh(sheet, tiles, projector, material);
       return Object.assign(mesh, { receiveShadow: true, renderOrder: 1 + order / runs.length / 2 });
     });
     for (const mesh of meshes) group.add(mesh);
@@ -91,7 +91,7 @@ export function chunksOf(picture: LevelPicture): LevelChunk[] {
 }
 
 /**
- * Each run is a mesh of one sheet, and meshes are drawn in their order. A layer that mixes sheets would be a mesh for each
+ * Groups tiles into runs, each a mesh of one sheet, drawn in order. A layer that mixes sheets would need a mesh per
  * tile, so a tile joins the first run of its sheet that comes after all the tiles that it covers.
  */
 function runsOf(tiles: readonly PlacedTile[], chunk: WorldRect): { sheet: string; tiles: PlacedTile[] }[] {
@@ -101,10 +101,10 @@ function runsOf(tiles: readonly PlacedTile[], chunk: WorldRect): { sheet: string
   const lastRunAt = new Map<number, number>();
   const sheets = new Map<readonly ImageFrame[], Set<string>>();
   for (const tile of tiles) {
-    const [column, row, endColumn, endRow] = squaresUnder(overlap(tile.area, chunk), side);
+    const [column, row, endColumn, endRow] = squaresUnder(intersection(tile.area, chunk), side);
     const squares: number[] = [];
     for (let down = row; down < endRow; down++)
-      for (let across = column; across < endColumn; across++) squares.push(keyOf(across, down));
+      for (let across = column; across < endColumn; across++) squares.push(gridKey(across, down));
     const lowest = squares.reduce((most, square) => Math.max(most, lastRunAt.get(square) ?? 0), 0);
     let last = lowest;
     if (!sheets.has(tile.frames)) sheets.set(tile.frames, new Set(tile.frames.map(sheetOf)));
@@ -119,11 +119,11 @@ function runsOf(tiles: readonly PlacedTile[], chunk: WorldRect): { sheet: string
   return runs;
 }
 
-/** From the level's low corner, and each of one surface. */
+/** The chunk's faces, relative to the level's minimum corner. Each face has a single surface. */
 function localFaces({ shape, grid }: LevelTerrain, cells: CellArea, others: readonly LevelTerrain[]): Face[] {
   const [x, z] = shape.area;
   const moved = (area: WorldRect): WorldRect => [area[0] - x, area[1] - z, area[2] - x, area[3] - z];
-  // Faces are joined by height, so each surface is given one of its own, by less than can be seen.
+  // Faces are merged by height, so each surface gets an invisibly different height.
   const surfaces = shape.surfaces.map((surface, index) => ({ ...surface, height: surface.height - index * 1e-9 }));
   const beside = others.map(
     (other) => new LevelTerrain({ ...other.shape, area: moved(other.shape.area) }, other.grid.cells),

@@ -4,20 +4,20 @@ import type { LevelTerrain } from "../../../content/ground/level-terrain.ts";
 import type { CellArea } from "../../../content/ground/terrain-faces.ts";
 import { touches, type WorldRect } from "../../../content/ground/world-layout.ts";
 import { addTo } from "../../../formats/multimap.ts";
-import { keyOf, overlap, squaresUnder } from "./drape.ts";
 import { PlacedTile } from "./placed-tile.ts";
+import { gridKey, intersection, squaresUnder } from "./tile-projector.ts";
 
 export const CHUNK_CELLS = 32;
 
 /** A loaded level's tiles, sorted by the chunks that they lie in. */
 export class LevelPicture {
   readonly terrain: LevelTerrain;
-  /** Around the level and those of its tiles that hang over its border. */
+  /** The bounds of the level and of the tiles that hang over its border. */
   readonly reach: WorldRect;
   readonly #tiles: LevelTiles;
-  /** The tiles that lie wholly in one chunk, by its `keyOf`. */
+  /** The tiles that lie wholly in one chunk, by its `gridKey`. */
   readonly #inChunks = new Map<number, number[]>();
-  /** The others, each with its area in the world. */
+  /** The tiles that cross a chunk's border, each with its area in the world. */
   readonly #spanning: { readonly tile: number; readonly area: WorldRect }[] = [];
 
   constructor(level: BakedLevel) {
@@ -28,26 +28,26 @@ export class LevelPicture {
     for (let tile = 0; tile < this.#tiles.xs.length; tile++) {
       const { area: local, stamp } = new PlacedTile(this.#tiles, tile, [0, 0]);
       const whole: WorldRect = [local[0] + own[0], local[1] + own[1], local[2] + own[0], local[3] + own[1]];
-      const inside = overlap(whole, own);
+      const inside = intersection(whole, own);
       const overhangs = inside.some((side, at) => Math.abs(side - (whole[at] as number)) > TINY);
       const [column, row, endColumn, endRow] = squaresUnder(local, cellSize * CHUNK_CELLS);
       if (overhangs || endColumn - column > 1 || endRow - row > 1) {
         const area = stamp.clipped ? inside : whole;
         this.#spanning.push({ tile, area });
         if (!stamp.clipped) reach = union(reach, area);
-      } else addTo(this.#inChunks, keyOf(column, row), tile);
+      } else addTo(this.#inChunks, gridKey(column, row), tile);
     }
     this.reach = reach;
   }
 
   /**
-   * All that is drawn on one of its chunks, in order, from the level's low corner. A tile that hangs over from another
-   * level lies on this one's layer of the same name, or on top of all if it has none.
+   * The tiles of one chunk in drawing order, relative to the level's minimum corner. A tile that hangs over from
+   * another level goes on this level's layer of the same name, or on top if there is none.
    */
   tilesOn(cells: CellArea, area: WorldRect, others: readonly LevelPicture[]): PlacedTile[] {
     const [x, z] = this.terrain.shape.area;
     const own = [
-      ...(this.#inChunks.get(keyOf(cells.column / CHUNK_CELLS, cells.row / CHUNK_CELLS)) ?? []),
+      ...(this.#inChunks.get(gridKey(cells.column / CHUNK_CELLS, cells.row / CHUNK_CELLS)) ?? []),
       ...this.#spanningIn(area),
     ];
     const all = own.map((tile) => ({ order: tile, placed: new PlacedTile(this.#tiles, tile, [0, 0]) }));

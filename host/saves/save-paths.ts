@@ -1,0 +1,59 @@
+import { existsSync, lstatSync, mkdtempSync, readdirSync, renameSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import { isRunning } from "../runtime/is-running.ts";
+import { removePath } from "../runtime/remove-path.ts";
+import { explain } from "./save-error.ts";
+
+/** A host in another container may share the folder, and its process cannot be seen from here. */
+const ABANDONED_MS = 60 * 60 * 1000;
+
+/** Creates the folder of a temporary save, and removes those left by hosts that were killed. */
+export function makeTemporaryFolder(): string {
+  const parent = tmpdir();
+  try {
+    for (const name of readdirSync(parent)) {
+      const pid = /^modyard-world-(\d+)-\w{6}$/.exec(name)?.[1];
+      if (pid && !isRunning(Number(pid)) && isAbandoned(join(parent, name))) removePath(join(parent, name));
+    }
+  } catch {
+    // A failed clean-up must not stop the start.
+  }
+  return mkdtempSync(join(parent, `modyard-world-${process.pid}-`));
+}
+
+/** The path at which this process writes a new file before naming it. Removes the drafts of killed processes. */
+export function makeDraftPath(file: string): string {
+  const prefix = `${basename(file)}.`;
+  for (const name of readdirSync(dirname(file))) {
+    const pid = name.startsWith(prefix) && /^(\d+)\.draft$/.exec(name.slice(prefix.length))?.[1];
+    if (pid && (Number(pid) === process.pid || !isRunning(Number(pid)))) removePath(join(dirname(file), name));
+  }
+  return `${file}.${process.pid}.draft`;
+}
+
+function isAbandoned(folder: string): boolean {
+  const { uid, mtimeMs } = lstatSync(folder);
+  const written = lstatSync(join(folder, "world.db"), { throwIfNoEntry: false })?.mtimeMs ?? mtimeMs;
+  return uid === (process.getuid?.() ?? uid) && Date.now() - written > ABANDONED_MS;
+}
+
+/** The first free name for a backup of a save. */
+export function backupName(file: string): string {
+  let number = 1;
+  while (existsSync(`${file}.${number}.bak`)) number++;
+  return `${file}.${number}.bak`;
+}
+
+/** Renames a save that cannot be read, and so cannot be copied, to a backup name. Returns that name. */
+export function moveToBackup(file: string): string {
+  const backup = backupName(file);
+  try {
+    renameSync(file, backup);
+    // Repairing the save may need its journal.
+    if (existsSync(`${file}-journal`)) renameSync(`${file}-journal`, `${backup}-journal`);
+  } catch (error) {
+    throw explain(file, error);
+  }
+  return backup;
+}
