@@ -1,6 +1,6 @@
 // `npm test`: vitest, on a Node that can make isolates.
 import { join } from "node:path";
-import { handOver } from "../host/runtime/hand-over.ts";
+import { relaunch } from "../host/runtime/relaunch.ts";
 import { resolveRuntime } from "../host/runtime/resolve-runtime.ts";
 import { build } from "./build.ts";
 import { addIsolatedVm, nodeModules } from "./dev-tools.ts";
@@ -8,4 +8,4 @@ import { addIsolatedVm, nodeModules } from "./dev-tools.ts";
 await Promise.all([build(), addIsolatedVm()]);
 const { node } = await resolveRuntime();
 if (!process.argv.includes("--watch")) process.argv.push("--run");
-await handOver(node, join(nodeModules, "vitest", "vitest.mjs"));
+await relaunch(node, join(nodeModules, "vitest", "vitest.mjs"));

@@ -31,7 +31,7 @@ export function describe(value: unknown, depth = 0): string {
   return `{ ${shorten(shown, entries.length)} }`;
 }
 
-export function quoteAll(names: readonly string[]): string {
+export function describeAll(names: readonly string[]): string {
   const shown = names.slice(0, 12).map((name) => describe(name));
   return shown.join(", ") + (names.length > shown.length ? ` and ${names.length - shown.length} more` : "");
 }
@@ -77,7 +77,7 @@ export function checkName(value: unknown, what: string): string {
 
 export function checkOneOf<T extends string>(value: unknown, what: string, choices: readonly T[]): T {
   if (choices.includes(value as T)) return value as T;
-  throw new TypeError(`${what} must be one of ${quoteAll(choices)}, not ${describe(value)}`);
+  throw new TypeError(`${what} must be one of ${describeAll(choices)}, not ${describe(value)}`);
 }
 
 export function checkList(value: unknown, what: string, maxLength: number): readonly unknown[] {
@@ -165,7 +165,7 @@ export function checkColor(value: unknown): string {
 export function checkDeclaredFile(path: unknown, kind: "sounds" | "images", declared: readonly string[]): string {
   const clean = checkText(path, "a file's path", 1000).replaceAll("\\", "/").replace(/^\.\//, "").normalize("NFC");
   if (declared.includes(clean)) return clean;
-  const known = declared.length > 0 ? `, which has ${quoteAll(declared)}` : "";
+  const known = declared.length > 0 ? `, which has ${describeAll(declared)}` : "";
   throw new Error(
     `this mod does not declare ${describe(path)}; add it to ${kind} under [declares] in mod.toml${known}`,
   );

@@ -6,8 +6,8 @@ import {
   checkNumber,
   checkText,
   describe,
+  describeAll,
   isRecord,
-  quoteAll,
 } from "./checks.ts";
 import type { AnimationName, ArchetypeName, EntityData, InnerPartPath, PartPath } from "./declarations.ts";
 import { applyOptions, type FindOptions, findEntities, type SpawnOptions } from "./entity-options.ts";
@@ -222,7 +222,7 @@ export class Entity<A extends ArchetypeName = ArchetypeName> extends PlacedEntit
     const { name, animations } = this.#record.archetype;
     if (animation !== null && !animations.includes(animation)) {
       const remedy =
-        animations.length > 0 ? `it has ${quoteAll(animations)}` : "it has none; export them with its model";
+        animations.length > 0 ? `it has ${describeAll(animations)}` : "it has none; export them with its model";
       throw new Error(`${name} has no animation ${describe(animation)}; ${remedy}`);
     }
     const { loop = false, speed = 1 } = checkKeys(options, "the options", ["loop", "speed"]);

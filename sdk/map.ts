@@ -1,5 +1,5 @@
 import type { MapInfo } from "./abi.ts";
-import { checkPoint, checkText, describe, quoteAll } from "./checks.ts";
+import { checkPoint, checkText, describe, describeAll } from "./checks.ts";
 import { deepFreeze } from "./json.ts";
 import { session } from "./runtime/session.ts";
 import type { Vec3 } from "./vectors.ts";
@@ -67,7 +67,7 @@ export const map = {
     const found = map.markers[checkText(name, "a marker's name", 1000)];
     if (found) return found;
     const names = Object.keys(map.markers);
-    const hint = names.length > 0 ? `it has ${quoteAll(names)}` : 'play on a map that names it under "markers"';
+    const hint = names.length > 0 ? `it has ${describeAll(names)}` : 'play on a map that names it under "markers"';
     throw new Error(`the map ${map.name} has no marker ${describe(name)}; ${hint}`);
   },
 

@@ -1,4 +1,4 @@
-import { describe, quoteAll } from "./checks.ts";
+import { describe, describeAll } from "./checks.ts";
 import type { Settings } from "./declarations.ts";
 import { session } from "./runtime/session.ts";
 
@@ -14,7 +14,7 @@ export const settings: Settings = new Proxy(values, {
   get(target, key) {
     if (typeof key === "symbol" || key in target || key === "toJSON") return Reflect.get(target, key);
     const names = Object.keys(target);
-    const known = names.length > 0 ? `; it has ${quoteAll(names)}` : "";
+    const known = names.length > 0 ? `; it has ${describeAll(names)}` : "";
     throw new Error(
       `this mod has no setting ${describe(key)}${known}. Declare it in mod.toml as [settings.${key}], with a default`,
     );

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { plainText } from "../formats/plain-text.ts";
 import { describeLayers } from "../runtime/confine/layers.ts";
-import { Turns } from "../runtime/turns.ts";
+import { TaskQueue } from "../runtime/task-queue.ts";
 import { type ConsoleContext, completeCommand, runCommand } from "./console-commands.ts";
 import { counted } from "./output.ts";
 import { renderProfile } from "./print-profile.ts";
@@ -26,14 +26,14 @@ export async function runConsole(
 ): Promise<void> {
   const { hosting, profiler, save } = context;
   const { mods } = hosting.session.loaded.content;
-  const turns = new Turns();
+  const turns = new TaskQueue();
   const stop = (): void => void hosting.close();
   // Under the launcher, one Ctrl-C arrives twice.
   process.on("SIGINT", stop).on("SIGTERM", stop).on("SIGHUP", stop);
 
   function line(text: string): void {
     turns
-      .take(() => runCommand(context, text))
+      .run(() => runCommand(context, text))
       .then(
         (lines) => lines.length > 0 && terminal.log(lines.join("\n")),
         (error: Error) => terminal.error(plainText(error.message)),

@@ -7,7 +7,7 @@ import { AccessControl } from "../server/peers/access-control.ts";
 import { ConnectionManager } from "../server/peers/connection-manager.ts";
 import { Downloads } from "../server/peers/offer.ts";
 import { Profiler } from "../server/profiler.ts";
-import { Session } from "../server/session.ts";
+import { HostSession } from "../server/session.ts";
 import type { Log } from "../server/start-host.ts";
 import { type Announcement, Route } from "../wire/handshake.ts";
 import type { ListedRoom } from "../wire/lobby.ts";
@@ -130,7 +130,7 @@ export class HostedRoom {
   async #start(): Promise<Hosting<RoomEndpoint>> {
     const { id: room, kind } = this;
     const { log, metrics, pageFile } = this.#services;
-    const session = await Session.open({
+    const session = await HostSession.open({
       save: kind.fleet.save ?? undefined,
       load: async () => kind.loaded,
       onLog: ({ fault: _, ...entry }) => log({ ...entry, room }),

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sha256 } from "../content/sha256.ts";
-import { Turns } from "../runtime/turns.ts";
+import { TaskQueue } from "../runtime/task-queue.ts";
 import { isLoopback, subnetOf } from "../server/peers/addresses.ts";
 import type { Lobby, Pass } from "../wire/lobby.ts";
 import { chooseNodes, type Directory, isWorld, listLobby, type RoomRecord } from "./directory.ts";
@@ -23,7 +23,7 @@ export class Matchmaking {
 
   readonly #node: NodeContext;
   /** Rooms are placed one at a time, so that each placement and its creator's limit count the previous room. */
-  readonly #placements = new Turns();
+  readonly #placements = new TaskQueue();
 
   private constructor(node: NodeContext) {
     this.#node = node;
@@ -69,14 +69,14 @@ export class Matchmaking {
   /** Opens a room and gets a ticket for it. A saved world only ever has one room. */
   async create(kind: string, caller: Caller): Promise<Pass> {
     await this.#letWorldClose(kind);
-    return this.#ask(await this.#placements.take(() => this.#place(kind, caller)), caller);
+    return this.#ask(await this.#placements.run(() => this.#place(kind, caller)), caller);
   }
 
   /** Starts a saved world on this node, without taking a ticket. */
   async openWorld(id: string, caller: Caller): Promise<void> {
     const { rooms } = this.#node;
     await this.#letWorldClose(id);
-    const listing = rooms.byId.has(id) ? undefined : await this.#placements.take(() => this.#place(id, caller));
+    const listing = rooms.byId.has(id) ? undefined : await this.#placements.run(() => this.#place(id, caller));
     const room = rooms.byId.get(id);
     if (room) return room.ready();
     if (rooms.worlds.held.has(id)) throw worldIsBusy();

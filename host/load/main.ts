@@ -5,13 +5,13 @@ import { flushCompileCache } from "node:module";
 import { Socket } from "node:net";
 import type { LoadMonitor } from "../content/workshop.ts";
 import { CHANNEL_FD, Channel } from "../runtime/channel.ts";
-import { startLifeline } from "../runtime/lifeline.ts";
+import { startProcessGuard } from "../runtime/process-guard.ts";
 import { createJobContext, type JobContext, jobs } from "./jobs.ts";
 import { PROGRESS_FD, type ToLoader } from "./process/loader-protocol.ts";
 import { LoadMemo } from "./workshop/load-memo.ts";
 
 const [parentPid, memoryMb] = process.argv.slice(2).map(Number);
-startLifeline(parentPid ?? process.ppid, memoryMb ?? Number.POSITIVE_INFINITY);
+startProcessGuard(parentPid ?? process.ppid, memoryMb ?? Number.POSITIVE_INFINITY);
 
 const memo = new LoadMemo();
 const socket = new Socket({ fd: CHANNEL_FD }).on("close", () => process.exit());

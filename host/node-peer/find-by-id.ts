@@ -1,4 +1,4 @@
-import { describe, quoteAll } from "../../sdk/checks.ts";
+import { describe, describeAll } from "../../sdk/checks.ts";
 
 /** Finds by `id` or `author:mod/id`. Ids are per mod, so this throws for a bare id that several mods use. */
 export function findById<T extends { readonly mod: string; readonly id: string }>(
@@ -8,6 +8,6 @@ export function findById<T extends { readonly mod: string; readonly id: string }
 ): T | undefined {
   const found = all.filter(({ mod, id }) => id !== "" && (id === typed || `${mod}/${id}` === typed));
   if (found.length <= 1) return found[0];
-  const names = quoteAll(found.map(({ mod, id }) => `${mod}/${id}`));
+  const names = describeAll(found.map(({ mod, id }) => `${mod}/${id}`));
   throw new Error(`Several mods have ${what} called ${describe(typed)}. Write one of ${names}.`);
 }

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { WebSocket } from "ws";
-import { checkBoolean, checkKeys, checkVector, describe, quoteAll } from "../../sdk/checks.ts";
+import { checkBoolean, checkKeys, checkVector, describe, describeAll } from "../../sdk/checks.ts";
 import { type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
 import { familyName, isDerived } from "../content/props.ts";
 import { type Connection, connect, type PeerSocket, socketAddress, TicketNeeded } from "../peer/connection.ts";
@@ -167,7 +167,7 @@ export class NodePeer {
     if (found) return actions.indexOf(found);
     const known =
       actions.length > 0
-        ? `There are ${quoteAll(actions.map((each) => each.id))}.`
+        ? `There are ${describeAll(actions.map((each) => each.id))}.`
         : "Add a [[declares.action]] to mod.toml.";
     throw new Error(`No mod declares the action ${describe(id)}. ${known}`);
   }

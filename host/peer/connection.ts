@@ -90,7 +90,7 @@ export function connect(
       if (state !== "joined") return;
       out.length = 0;
       for (const message of messages) writePeerMessage(out, message);
-      socket.send(out.view().slice());
+      socket.send(out.subarray().slice());
     }
 
     function receive(message: HostMessage): void {

@@ -1,4 +1,4 @@
-import { beginBaseline, readWay } from "../wire/baseline.ts";
+import { beginBaseline, readMotion } from "../wire/baseline.ts";
 import { BitReader, unzigzag } from "../wire/bits.ts";
 import { type ByteReader, WireError } from "../wire/bytes.ts";
 import { HANDOVER_ORDERS, Mask, Op, SLOWEST_PACE, TICKS_PER_SEND } from "../wire/packet.ts";
@@ -188,7 +188,7 @@ export class MirroredCells {
     for (const axis of ["x", "y", "z"] as const) last[axis] += reader.signed();
     beginBaseline(baseline, 0, this.#tick, last.x, last.y, last.z);
     const mask = reader.varint();
-    if (mask & Mask.way) readWay(reader, baseline, this.#tick);
+    if (mask & Mask.motion) readMotion(reader, baseline, this.#tick);
     const entity = blankEntity(uid, archetype);
     entity.position = positionOf(baseline);
     readFields(reader, entity, mask);

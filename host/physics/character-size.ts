@@ -1,10 +1,10 @@
 import type { Vec3 } from "../../sdk/vectors.ts";
-import { EYE_HEIGHT } from "./eye-height.ts";
 
+/** This file must not import Rapier, so that the page can place its camera before Rapier has loaded. */
 export const CHARACTER = {
   height: 1.8,
   radius: 0.3,
-  eyeHeight: EYE_HEIGHT,
+  eyeHeight: 1.6,
   stepHeight: 0.55,
   maxSlope: (50 * Math.PI) / 180,
   walkSpeed: 5,

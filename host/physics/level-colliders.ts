@@ -1,6 +1,6 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import { type Vec3, vec } from "../../sdk/vectors.ts";
-import { bareFaces } from "../content/ground/bare-faces.ts";
+import { exposedFaces } from "../content/ground/exposed-faces.ts";
 import type { LevelGround } from "../content/ground/level-ground.ts";
 import type { LevelTerrain } from "../content/ground/level-terrain.ts";
 import type { CellArea, Face } from "../content/ground/terrain-faces.ts";
@@ -109,7 +109,7 @@ export class LevelColliders {
 
   #facesOf(terrain: LevelTerrain, cells: CellArea): Face[] {
     const beside = this.ground.terrainsTouching(terrain.shape.area).filter((other) => other !== terrain);
-    return bareFaces(terrain, cells, beside);
+    return exposedFaces(terrain, cells, beside);
   }
 
   /** Sleeping bodies never ask for ground, so they must be searched for. */

@@ -8,7 +8,7 @@ import {
   checkText,
   checkVector,
   describe,
-  quoteAll,
+  describeAll,
 } from "../../sdk/checks.ts";
 import { MAX_RAY_LENGTH } from "../../sdk/rules.ts";
 import { vec, ZERO } from "../../sdk/vectors.ts";
@@ -119,11 +119,11 @@ export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
     if (node === "ambiguous") {
       const matches = paths.filter((each) => each.endsWith(`/${wanted}`));
       throw new Error(
-        `${name} has several parts called ${describe(wanted)}; give the whole path: ${quoteAll(matches)}`,
+        `${name} has several parts called ${describe(wanted)}; give the whole path: ${describeAll(matches)}`,
       );
     }
     const listing =
-      paths.length > 0 ? `its parts are ${quoteAll(paths)}` : "name the objects in its model before you export it";
+      paths.length > 0 ? `its parts are ${describeAll(paths)}` : "name the objects in its model before you export it";
     throw new Error(
       `${name} has no part ${describe(wanted)}; ${didYouMean(wanted, [...scene.nodes.map((each) => each.name), ...paths], listing)}`,
     );
@@ -239,7 +239,7 @@ function findArchetype(mod: HostedMod, name: string): number {
     .map((each) => each.name.replace(prefix, ""));
   const listing =
     names.length > 0
-      ? `${declarer} declares ${quoteAll(names)}`
+      ? `${declarer} declares ${describeAll(names)}`
       : "declare it in mod.toml under [[declares.archetype]]";
   throw new Error(`there is no archetype ${describe(name)}; ${didYouMean(name, names, listing)}`);
 }

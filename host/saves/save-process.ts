@@ -26,7 +26,7 @@ export type FromSaveProcess = { readonly value: unknown } | { readonly error: st
 export class SaveProcess extends ChildHandle<FromSaveProcess, ToSaveProcess> {
   constructor(node: string, file: string, temporary: boolean) {
     const { NODE_OPTIONS, ...env } = process.env;
-    const args = [distFile("keeper.js"), file, temporary ? "temporary" : "kept"];
+    const args = [distFile("saves.js"), file, temporary ? "temporary" : "kept"];
     super(spawn(node, args, { env, stdio: ["ignore", "ignore", "ignore", CHANNEL_STDIO], windowsHide: true }), {
       ended: (how) =>
         new SaveError(

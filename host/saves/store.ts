@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { dirname, join, resolve } from "node:path";
 import { tryRemovePath } from "../runtime/remove-path.ts";
-import { Turns } from "../runtime/turns.ts";
+import { TaskQueue } from "../runtime/task-queue.ts";
 import { addChanges, type ChangeSet, type RecordChange, type SaveRecord } from "./records.ts";
 import { SaveError } from "./save-error.ts";
 import { makeTemporaryFolder } from "./save-paths.ts";
@@ -19,7 +19,7 @@ export class Store {
   readonly #temporary: boolean;
   readonly #node: string;
   readonly #log: StoreLog;
-  readonly #turns = new Turns();
+  readonly #turns = new TaskQueue();
   /** Distinguishes our writes from those of a host that took the lock while the save process was restarting. */
   readonly #writer = randomUUID();
   #firstWriter: string | undefined;
@@ -44,7 +44,7 @@ export class Store {
 
   /** The world as of the last checkpoint, in a fixed order. The first call opens, locks and checks the file. */
   read(): Promise<SaveRecord[]> {
-    return this.#turns.take(async () => {
+    return this.#turns.run(async () => {
       const written = this.#file ? await this.#ask((child) => child.request("read")) : [];
       const all = addChanges(addChanges(new Map(), written), this.#unwritten.values());
       return [...all.keys()]
@@ -59,7 +59,7 @@ export class Store {
     addChanges(this.#unwritten, changes);
     if (!this.#begun || this.#writeQueued) return;
     this.#writeQueued = true;
-    void this.#turns.take(async () => {
+    void this.#turns.run(async () => {
       this.#writeQueued = false;
       try {
         await this.#flush();
@@ -79,7 +79,7 @@ export class Store {
    * Returns a function that cancels the backup.
    */
   backUp(why: string): Promise<() => void> {
-    return this.#turns.take(async () => {
+    return this.#turns.run(async () => {
       // If this fails, the backup holds an earlier checkpoint, and the next write reports the error.
       if (this.#begun && !this.#temporary) await this.#flush().catch(() => {});
       const before = this.#backupDue;
@@ -95,7 +95,7 @@ export class Store {
    * checkpoint instead, so that a session's start does not wait for the save process.
    */
   begin(): Promise<void> {
-    return this.#turns.take(async () => {
+    return this.#turns.run(async () => {
       if (this.#file) await this.#flush();
       this.#begun = true;
     });
@@ -103,7 +103,7 @@ export class Store {
 
   /** Rejects if the last checkpoint cannot be written. */
   close(): Promise<void> {
-    return this.#turns.take(async () => {
+    return this.#turns.run(async () => {
       try {
         if (this.#begun && !this.#temporary) await this.#flush();
       } catch (error) {

@@ -4,7 +4,7 @@ import { ContentError } from "../load/content-error.ts";
 import type { Loaded } from "../load/load.ts";
 import type { Listener } from "./http/listen.ts";
 import { diagnoseRun } from "./runner/diagnose-run.ts";
-import type { ReloadOptions, Session } from "./session.ts";
+import type { HostSession, ReloadOptions } from "./session.ts";
 
 export interface ReloadOutcome {
   /** The ids of the mods that are now new, gone or different. */
@@ -24,7 +24,7 @@ export interface ReloadOutcome {
 
 /** Takes a session and its peers to a new load of the workshop, or as near to it as is safe. */
 export async function applyReload(
-  { session, listener }: { readonly session: Session; readonly listener: Listener },
+  { session, listener }: { readonly session: HostSession; readonly listener: Listener },
   next: Loaded | ContentError,
   options: Omit<ReloadOptions, "onlyScripts"> = {},
 ): Promise<ReloadOutcome> {

@@ -6,11 +6,11 @@ import { ContentError } from "../load/content-error.ts";
 import type { LoadRequest } from "../load/load.ts";
 import { runClock, type Stepped } from "./clock.ts";
 import { type Listener, type ListenOptions, listen } from "./http/listen.ts";
-import type { Session } from "./session.ts";
+import type { HostSession } from "./session.ts";
 
 /** A session that runs in real time, and is open to peers. */
 export interface Hosting<Open = Listener> {
-  readonly session: Session;
+  readonly session: HostSession;
   readonly listener: Open;
   /** Resolves when the session is over: with null after `close`, or with the error that ended it. */
   readonly closed: Promise<Error | null>;
@@ -24,7 +24,7 @@ interface ServeOptions extends ListenOptions {
 }
 
 /** Hosts a session over HTTP. Takes ownership: the session is closed when this fails, and when the hosting ends. */
-export function serve(session: Session, { stepped, ...options }: ServeOptions = {}): Promise<Hosting> {
+export function serve(session: HostSession, { stepped, ...options }: ServeOptions = {}): Promise<Hosting> {
   return runSession(session, async () => listen(session, networkOf(session.loadRequest), options), stepped);
 }
 
@@ -38,7 +38,7 @@ function networkOf(request: LoadRequest): NetworkConfig {
 
 /** Like `serve`, but peers connect through whatever `open` returns. */
 export async function runSession<Open extends Closable>(
-  session: Session,
+  session: HostSession,
   open: () => Promise<Open>,
   stepped?: Stepped,
 ): Promise<Hosting<Open>> {
@@ -70,7 +70,10 @@ export async function runSession<Open extends Closable>(
 }
 
 /** Opens the listener, and then lets the session begin. If either fails, both are closed. */
-export async function beginSession<Open extends Closable>(session: Session, open: () => Promise<Open>): Promise<Open> {
+export async function beginSession<Open extends Closable>(
+  session: HostSession,
+  open: () => Promise<Open>,
+): Promise<Open> {
   let listener: Open | undefined;
   try {
     listener = await open();

@@ -1,7 +1,7 @@
 import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import type { ModUsage } from "../simulation/link.ts";
 import type { ModFigures, Profile } from "../wire/dev.ts";
-import type { Session } from "./session.ts";
+import type { HostSession } from "./session.ts";
 
 const MAX_SAMPLES = 120;
 
@@ -10,12 +10,12 @@ export class Profiler {
   /** Called with what each mod has used since the previous sample. */
   onSample: ((mods: readonly ModUsage[]) => void) | undefined;
 
-  readonly #session: Session;
+  readonly #session: HostSession;
   readonly #everyTicks: number;
   readonly #samples: { readonly tick: number; readonly mods: ReadonlyMap<string, ModFigures> }[] = [];
   #sampledAt: number;
 
-  constructor(session: Session, everyTicks: number = TICKS_PER_SECOND / 2) {
+  constructor(session: HostSession, everyTicks: number = TICKS_PER_SECOND / 2) {
     this.#session = session;
     this.#everyTicks = everyTicks;
     this.#sampledAt = session.tick;

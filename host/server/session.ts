@@ -5,7 +5,7 @@ import type { Config } from "../content/config.ts";
 import { plainText } from "../formats/plain-text.ts";
 import { type Loaded, type LoadRequest, load } from "../load/load.ts";
 import { type Runtime, resolveRuntime } from "../runtime/resolve-runtime.ts";
-import { Turns } from "../runtime/turns.ts";
+import { TaskQueue } from "../runtime/task-queue.ts";
 import type { LogEntry, Rules } from "../sandbox/context.ts";
 import type { SaveRecord } from "../saves/records.ts";
 import { DamagedSaveError, SaveError } from "../saves/save-error.ts";
@@ -16,7 +16,7 @@ import { LinkBudgets } from "./peers/link-budgets.ts";
 import type { Seat } from "./peers/seat.ts";
 import { planReload, withScripts } from "./plan-reload.ts";
 import { FileRecorder } from "./recording/file-recorder.ts";
-import { LevelSupply } from "./runner/level-supply.ts";
+import { LevelBytes } from "./runner/level-bytes.ts";
 import { WorldRunner } from "./runner/world-runner.ts";
 
 export interface OpenSessionOptions extends LoadRequest {
@@ -61,7 +61,7 @@ export interface Reload {
  * The supervisor's side of a running world: inputs go in, and each step sends packets out. It has no clock. Its calls
  * run one at a time, and a crash of the simulation only makes one of them slower.
  */
-export class Session {
+export class HostSession {
   loaded!: Loaded;
   readonly seats = new Map<number, Seat>();
   /** By mod: the errors that it has caused since it was last edited or reset. */
@@ -71,8 +71,8 @@ export class Session {
   readonly #store: Store;
   readonly #recorder: FileRecorder | undefined;
   readonly #runner: WorldRunner;
-  readonly #turns = new Turns();
-  readonly #levels = new LevelSupply();
+  readonly #turns = new TaskQueue();
+  readonly #levels = new LevelBytes();
   readonly #budgets = new LinkBudgets();
   readonly #paused = new Set<number>();
   #inputs: Input[] = [];
@@ -104,9 +104,9 @@ export class Session {
    * Resolves once every mod has started. Rejects with a `ContentError` when the workshop cannot be played, and with a
    * `SaveError` when the save cannot be used.
    */
-  static async open(options: OpenSessionOptions): Promise<Session> {
+  static async open(options: OpenSessionOptions): Promise<HostSession> {
     // The simulation and the save process start while the loader works.
-    const session = new Session(options, await resolveRuntime());
+    const session = new HostSession(options, await resolveRuntime());
     try {
       const reading = session.#store.read();
       reading.catch(() => {});
@@ -189,7 +189,7 @@ export class Session {
 
   /** With `flush`, peers are sent all changes now, even between two regular sends. */
   step(ticks: number, flush: boolean): Promise<void> {
-    return this.#turns.take(async () => {
+    return this.#turns.run(async () => {
       await this.begin();
       const inputs = this.#inputs;
       this.#inputs = [];
@@ -201,7 +201,7 @@ export class Session {
     name: Name,
     ...args: Parameters<Requests[Name]>
   ): Promise<ReturnType<Requests[Name]>> {
-    return this.#turns.take(() => this.#runner.request(name, ...args));
+    return this.#turns.run(() => this.#runner.request(name, ...args));
   }
 
   get loadRequest(): LoadRequest {
@@ -220,7 +220,7 @@ export class Session {
       for (const mod of mods) this.faults.delete(mod);
       began?.(mods);
     };
-    return this.#turns.take(async () => {
+    return this.#turns.run(async () => {
       const { edited, scripts, rebuilds } = planReload(this.loaded, next);
       const revives = edited.some((id) => this.disabled.has(id));
       if (onlyScripts || !(force || rebuilds || revives || reset.length > 0)) {
@@ -259,7 +259,7 @@ export class Session {
 
   /** Takes a last checkpoint. Rejects if that cannot be saved. */
   close(): Promise<void> {
-    this.#closing ??= this.#turns.take(async () => {
+    this.#closing ??= this.#turns.run(async () => {
       try {
         const keeps = this.#beginning && this.#options.save !== undefined;
         if (keeps && !this.#runner.hasFailed) await this.#runner.request("checkpoint");
@@ -272,16 +272,16 @@ export class Session {
   }
 }
 
-/** As `Session.open`, but with `fresh` a damaged save is moved to a backup, and does not stop the start. */
-export async function openSession(options: OpenSessionOptions): Promise<Session> {
+/** As `HostSession.open`, but with `fresh` a damaged save is moved to a backup, and does not stop the start. */
+export async function openSession(options: OpenSessionOptions): Promise<HostSession> {
   try {
-    return await Session.open(options);
+    return await HostSession.open(options);
   } catch (error) {
     if (!(error instanceof DamagedSaveError && options.save)) throw error;
     if (!options.fresh) throw new SaveError(`${error.message} To move it to a backup and begin anew, add --fresh.`);
     const backup = moveToBackup(resolve(options.save));
     const message = plainText(`The world begins anew. The save could not be read, so it was moved to ${backup}`);
     options.onLog({ mod: "", level: "warn", message, tick: 0 });
-    return Session.open(options);
+    return HostSession.open(options);
   }
 }

@@ -2,7 +2,7 @@ import type { LogLevel } from "../../sdk/abi.ts";
 import type { Diagnostic } from "../formats/diagnostic.ts";
 import { checkHostOptions, SESSION_OPTIONS } from "./check-options.ts";
 import { serve } from "./hosting.ts";
-import { Session } from "./session.ts";
+import { HostSession } from "./session.ts";
 import { modStatuses } from "./summaries.ts";
 
 export interface Log {
@@ -59,7 +59,7 @@ export interface Host {
 export async function startHost(given: HostOptions = {}): Promise<Host> {
   checkHostOptions(given, [...SESSION_OPTIONS, "port", "bind", "onLog"]);
   const { onLog, ...options } = given;
-  const session = await Session.open({ ...options, onLog: ({ fault: _, ...log }) => onLog?.(log) });
+  const session = await HostSession.open({ ...options, onLog: ({ fault: _, ...log }) => onLog?.(log) });
   const { listener, closed, close } = await serve(session);
   return {
     url: listener.url,

@@ -1,14 +1,14 @@
 import { type Diagnostic, isError } from "../formats/diagnostic.ts";
 import { plainText } from "../formats/plain-text.ts";
 import type { LogEntry } from "../sandbox/context.ts";
-import type { Session } from "./session.ts";
+import type { HostSession } from "./session.ts";
 
-export function modStatuses({ loaded, disabled }: Session): { id: string; status: "running" | "disabled" }[] {
+export function modStatuses({ loaded, disabled }: HostSession): { id: string; status: "running" | "disabled" }[] {
   return loaded.content.mods.map(({ id }) => ({ id, status: disabled.has(id) ? "disabled" : "running" }));
 }
 
 /** Says whether a mod runs, and which errors it has had. */
-export function describeStatus({ disabled, faults }: Session, id: string, heldBack: readonly string[]): string {
+export function describeStatus({ disabled, faults }: HostSession, id: string, heldBack: readonly string[]): string {
   const status = disabled.has(id) ? "disabled" : heldBack.includes(id) ? "running, held back" : "running";
   const { count = 0, last = "" } = faults.get(id) ?? {};
   if (count === 0) return status;

@@ -1,14 +1,14 @@
 // The simulation notes what it is about to do in a small file that it shares with the supervisor. A message would not
 // do: the note must be readable after the process has hung or aborted, and must cost only microseconds.
 //
-// In 32-bit words: the note (0 to 3), the lifeline's pulse (4 and 5), and from 6 on each mod's growth in KB.
+// In 32-bit words: the note (0 to 3), the process guard's pulse (4 and 5), and from 6 on each mod's growth in KB.
 import { fstatSync, readSync, writeSync } from "node:fs";
 import { getHeapStatistics } from "node:v8";
 import { type Activity, PHASES, type Phase } from "../sandbox/context.ts";
 
 /** The descriptor under which the simulation inherits the file. */
 export const ACTIVITY_FD = 4;
-/** The byte offset of the lifeline's pulse. */
+/** The byte offset of the process guard's pulse. */
 export const PULSE_AT = 16;
 const GROWTH_AT = 24;
 /** The most that the supervisor reads, because the simulation can make the file any size. */

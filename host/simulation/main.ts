@@ -2,7 +2,7 @@
 import { Socket } from "node:net";
 import { loadPhysics, Physics } from "../physics/physics.ts";
 import { CHANNEL_FD, Channel } from "../runtime/channel.ts";
-import { startLifeline } from "../runtime/lifeline.ts";
+import { startProcessGuard } from "../runtime/process-guard.ts";
 import { SpareIsolates } from "../sandbox/spare-isolates.ts";
 import { openTickingEngine } from "../sandbox/ticking-engine.ts";
 import { ACTIVITY_FD, activityWriter, PULSE_AT } from "./activity-file.ts";
@@ -20,7 +20,7 @@ import { Tracer } from "./trace/tracer.ts";
 
 const [supervisorPid = "", isolatedVm = ""] = process.argv.slice(2);
 // The supervisor watches this process's memory, because only it can say which mod to blame.
-startLifeline(Number(supervisorPid), Infinity, { fd: ACTIVITY_FD, at: PULSE_AT });
+startProcessGuard(Number(supervisorPid), Infinity, { fd: ACTIVITY_FD, at: PULSE_AT });
 // Ctrl-C reaches the whole process group, and the supervisor still needs a last checkpoint.
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => {});
 

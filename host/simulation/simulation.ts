@@ -169,7 +169,7 @@ export class Simulation {
     if (this.#requestedFiles.length > 0) this.#deps.emit({ type: "files", ids: this.#requestedFiles.splice(0) });
     this.#isHurried = false;
     this.sendLogs();
-    return output.view();
+    return output.subarray();
   }
 
   swapScripts(scripts: readonly NewScript[]): StartFailure[] {

@@ -6,7 +6,7 @@ import { findById } from "../node-peer/find-by-id.ts";
 import { NodePeer } from "../node-peer/node-peer.ts";
 import { CHARACTER } from "../physics/character-size.ts";
 import { type Notice, TICKS_BETWEEN_PRESSES } from "../wire/packet.ts";
-import type { Rig } from "./rig.ts";
+import type { Harness } from "./harness.ts";
 import type { JoinOptions, TestPlayer } from "./test-player.ts";
 
 /** In metres. */
@@ -14,7 +14,7 @@ const ARRIVED = 0.005;
 /** The player counts as blocked after this many ticks without progress. */
 const STUCK_TICKS = 15;
 
-export async function joinPlayer(rig: Rig, name: string, options: JoinOptions): Promise<TestPlayer> {
+export async function joinPlayer(harness: Harness, name: string, options: JoinOptions): Promise<TestPlayer> {
   checkKeys(options, "the options", ["workshop", "token"]);
   const heard = { warnings: [] as string[], messages: [] as string[], sounds: [] as string[] };
   const onNotice = (notice: Notice): void => {
@@ -23,13 +23,13 @@ export async function joinPlayer(rig: Rig, name: string, options: JoinOptions): 
     else if (notice.type === "chat") heard.messages.push(`${notice.name}: ${notice.text}`);
     else if (notice.type === "sound") heard.sounds.push(notice.path);
   };
-  const sameNamed = [...rig.session.seats.values()].filter((seat) => seat.name === name).length;
+  const sameNamed = [...harness.session.seats.values()].filter((seat) => seat.name === name).length;
   const token = options.token ?? `the test player ${name}${sameNamed || ""}`;
-  const password = rig.session.loaded.config.network.password ?? undefined;
-  const peer = await NodePeer.join(rig.url, { name, token, password, workshop: options.workshop, onNotice });
-  const seat = [...rig.session.seats.values()].find(({ id }) => id === peer.playerId);
-  rig.peers.add(peer);
-  await rig.step(1);
+  const password = harness.session.loaded.config.network.password ?? undefined;
+  const peer = await NodePeer.join(harness.url, { name, token, password, workshop: options.workshop, onNotice });
+  const seat = [...harness.session.seats.values()].find(({ id }) => id === peer.playerId);
+  harness.peers.add(peer);
+  await harness.step(1);
   let pressedAt = -Infinity;
 
   const viewOf = (id: string) => findById(id, [...peer.mirror.views.values()], "a HUD or a panel");
@@ -51,9 +51,11 @@ export async function joinPlayer(rig: Rig, name: string, options: JoinOptions): 
       return [...peer.levels.loaded.keys()].sort();
     },
     entities: () =>
-      peer.entities().map(({ uid, archetype, position }) => ({ archetype, id: rig.ids.get(uid)?.id ?? "", position })),
+      peer
+        .entities()
+        .map(({ uid, archetype, position }) => ({ archetype, id: harness.ids.get(uid)?.id ?? "", position })),
     entity(typed) {
-      const named = peer.entities().map((entity) => ({ mod: "", id: "", ...rig.ids.get(entity.uid), entity }));
+      const named = peer.entities().map((entity) => ({ mod: "", id: "", ...harness.ids.get(entity.uid), entity }));
       const found = findById(typed, named, "an entity");
       if (!found) return undefined;
       const { id, entity } = found;
@@ -67,31 +69,31 @@ export async function joinPlayer(rig: Rig, name: string, options: JoinOptions): 
     },
 
     async teleport(feet) {
-      rig.session.input({ kind: "place", peer: seat?.peer ?? -1, position: checkVector(feet, "feet") });
+      harness.session.input({ kind: "place", peer: seat?.peer ?? -1, position: checkVector(feet, "feet") });
       // One tick finds the player's contacts, and the next reports them to the mods.
-      await rig.step(2);
+      await harness.step(2);
     },
-    walkTo: (feet) => walkTo(rig, peer, checkVector(feet, "feet")),
+    walkTo: (feet) => walkTo(harness, peer, checkVector(feet, "feet")),
     async jump() {
       peer.walk(0, 0, true);
-      await rig.step(1);
+      await harness.step(1);
     },
     async use(point) {
-      await rig.step(Math.max(0, pressedAt + TICKS_BETWEEN_PRESSES - 1 - rig.session.tick));
+      await harness.step(Math.max(0, pressedAt + TICKS_BETWEEN_PRESSES - 1 - harness.session.tick));
       peer.lookAt(checkVector(point, "the point"));
       peer.send({ type: "use", ...peer.aim });
-      await rig.step(1);
-      pressedAt = rig.session.tick;
+      await harness.step(1);
+      pressedAt = harness.session.tick;
     },
     async act(id, options = {}) {
       for (const message of peer.actionMessages(id, options)) {
         peer.send(message);
-        await rig.step(1);
+        await harness.step(1);
       }
     },
     async chat(text) {
       peer.send({ type: "chat", text });
-      await rig.step(1);
+      await harness.step(1);
     },
     async click(id, button) {
       const shown = viewOf(id);
@@ -99,13 +101,13 @@ export async function joinPlayer(rig: Rig, name: string, options: JoinOptions): 
       if (button !== null && !hasButton(shown.view.items, button))
         throw new Error(`${describe(id)} has no enabled button ${describe(button)}.`);
       peer.send({ type: "ui", mod: shown.mod, view: shown.id, button: button ?? "" });
-      await rig.step(1);
+      await harness.step(1);
     },
     async leave() {
-      if (!rig.peers.delete(peer)) return;
+      if (!harness.peers.delete(peer)) return;
       await peer.leave();
-      while (seat && rig.session.seats.has(seat.peer)) await new Promise(setImmediate);
-      await rig.step(1);
+      while (seat && harness.session.seats.has(seat.peer)) await new Promise(setImmediate);
+      await harness.step(1);
     },
   };
 }
@@ -119,7 +121,7 @@ function wordsOf(items: readonly UiItem[], between: string): string {
   return words.filter(Boolean).join(between);
 }
 
-async function walkTo(rig: Rig, peer: NodePeer, [x, , z]: Vec3): Promise<void> {
+async function walkTo(harness: Harness, peer: NodePeer, [x, , z]: Vec3): Promise<void> {
   let nearest = Infinity;
   for (let stuck = 0; stuck < STUCK_TICKS; ) {
     const way = vec.sub([x, peer.position[1], z], peer.position);
@@ -129,10 +131,10 @@ async function walkTo(rig: Rig, peer: NodePeer, [x, , z]: Vec3): Promise<void> {
     const [alongX, , alongZ] = vec.scale(way, 1 / Math.max(stepLength, distance));
     if (distance > stepLength) peer.aim = { yaw: Math.atan2(alongX, alongZ), pitch: 0 };
     peer.walk(alongX, alongZ);
-    await rig.step(1);
+    await harness.step(1);
     stuck = distance < nearest - 0.002 ? 0 : stuck + 1;
     nearest = Math.min(nearest, distance);
   }
   peer.walk(0, 0);
-  await rig.step(1);
+  await harness.step(1);
 }

@@ -5,9 +5,9 @@ import { checkHostOptions, SESSION_OPTIONS } from "../server/check-options.ts";
 import type { Host, Log } from "../server/start-host.ts";
 import { modStatuses } from "../server/summaries.ts";
 import { FaultChecker } from "./fault-checker.ts";
+import type { SessionOptions } from "./harness.ts";
+import { Harness } from "./harness.ts";
 import { joinPlayer } from "./join-player.ts";
-import type { SessionOptions } from "./rig.ts";
-import { Rig } from "./rig.ts";
 import { currentTracker } from "./session-tracker.ts";
 import type { JoinOptions, TestPlayer } from "./test-player.ts";
 
@@ -72,34 +72,34 @@ export async function startSession(options: SessionOptions = {}): Promise<TestSe
   const tracker = currentTracker();
   const faults = new FaultChecker();
   const complete = tracker?.complete(options) ?? options;
-  const opening = Rig.open(complete, (fault) => faults.record(fault));
+  const opening = Harness.open(complete, (fault) => faults.record(fault));
   tracker?.adopt({
     faults,
     close: () =>
       opening.then(
-        (rig) => rig.close(),
+        (harness) => harness.close(),
         () => {},
       ),
   });
-  const rig = await opening;
+  const harness = await opening;
   return {
-    logs: rig.logs,
-    url: rig.url,
+    logs: harness.logs,
+    url: harness.url,
     get tick() {
-      return rig.session.tick;
+      return harness.session.tick;
     },
     get mods() {
-      return modStatuses(rig.session);
+      return modStatuses(harness.session);
     },
-    join: async (name, joinOptions = {}) => joinPlayer(rig, checkName(name, "a player's name"), joinOptions),
-    step: (ticks = 1) => rig.step(ticks),
-    stepUntil: (condition, pace = {}) => rig.stepUntil(condition, pace),
-    entities: async () => (await rig.session.request("entities")).map(({ uid: _, ...entity }) => entity),
-    spawners: async () => (await rig.session.request("reports")).spawners,
-    reload: () => rig.reload(),
+    join: async (name, joinOptions = {}) => joinPlayer(harness, checkName(name, "a player's name"), joinOptions),
+    step: (ticks = 1) => harness.step(ticks),
+    stepUntil: (condition, pace = {}) => harness.stepUntil(condition, pace),
+    entities: async () => (await harness.session.request("entities")).map(({ uid: _, ...entity }) => entity),
+    spawners: async () => (await harness.session.request("reports")).spawners,
+    reload: () => harness.reload(),
     expectError: (message) => faults.expect(message),
     async close() {
-      await rig.close();
+      await harness.close();
       const [unmet] = tracker ? [] : faults.takeMismatches().unmet;
       if (unmet) throw unmet;
     },

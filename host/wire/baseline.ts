@@ -65,7 +65,7 @@ export function writeMotion(out: ByteWriter, baselines: Baselines, at: number, t
   for (let axis = 0; axis < 3 && span > 0; axis++) out.signed(baselines[at + Baseline.delta + axis] as number);
 }
 
-export function readWay(reader: ByteReader, baseline: Baselines, tick: number): void {
+export function readMotion(reader: ByteReader, baseline: Baselines, tick: number): void {
   baseline[Baseline.tick] = (tick - reader.u8()) | 0;
   const span = reader.u8();
   baseline[Baseline.span] = span;

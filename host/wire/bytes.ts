@@ -74,7 +74,7 @@ export class ByteWriter {
   }
 
   /** The bytes written so far. They are not copied, so they change when the writer is reused. */
-  view(start = 0, end = this.length): Uint8Array<ArrayBuffer> {
+  subarray(start = 0, end = this.length): Uint8Array<ArrayBuffer> {
     return this.#bytes.subarray(start, end);
   }
 

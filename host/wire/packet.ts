@@ -59,7 +59,7 @@ export const HANDOVER_ORDERS = { count: 3, skipped: 3, cell: 4, index: 7 } as co
 
 export const Mask = {
   /** On `enter`: the entity is moving, and its motion follows. */
-  way: 1,
+  motion: 1,
   rotation: 2,
   /** With `rotation`: it turns about y alone. */
   upright: 4,

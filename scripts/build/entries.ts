@@ -10,14 +10,14 @@ export const libraryEntries: Entries = {
 /** What runs as a process or a thread of its own, as dist/<name>.js. */
 export const programEntries: Entries = {
   launcher: "host/cli/launcher.ts",
-  tethered: "host/runtime/tethered.ts",
+  relaunched: "host/runtime/relaunched.ts",
   cli: "host/cli/main.ts",
   loader: "host/load/main.ts",
   simulation: "host/simulation/main.ts",
   "mod-test-setup": "host/testing/mod-test-setup.ts",
   "confined-tests": "host/testing/confined-tests-main.ts",
   "inner-loopback": "host/testing/inner-loopback.ts",
-  keeper: "host/saves/main.ts",
+  saves: "host/saves/main.ts",
 };
 
 /** What every isolate runs before its mod's script. */

@@ -10,7 +10,7 @@ import { integerFlag } from "../../host/cli/flags.ts";
 import { packageRoot } from "../../host/runtime/package-paths.ts";
 import type { LogEntry } from "../../host/sandbox/context.ts";
 import { serve } from "../../host/server/hosting.ts";
-import { Session } from "../../host/server/session.ts";
+import { HostSession } from "../../host/server/session.ts";
 import { modStatuses } from "../../host/server/summaries.ts";
 import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import { build } from "../build.ts";
@@ -54,7 +54,7 @@ async function soak(): Promise<boolean> {
     if (lost || blamed || stopped) console.log(`tick ${tick} ${mod}: ${message.slice(0, 160)}`);
   }
 
-  const session = await Session.open({ workshop, port: 0, bind: "127.0.0.1", seed: 1, onLog });
+  const session = await HostSession.open({ workshop, port: 0, bind: "127.0.0.1", seed: 1, onLog });
   const host = await serve(session, {
     stepped: (ticks, ms) => void tickMs.push(...new Array<number>(ticks).fill(ms / ticks)),
   });

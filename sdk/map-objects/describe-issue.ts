@@ -1,4 +1,4 @@
-import { describe, quoteAll } from "../checks.ts";
+import { describe, describeAll } from "../checks.ts";
 import type { Issue } from "./schema.ts";
 
 /** What zod/mini says of every issue whose check brings no message. */
@@ -19,7 +19,7 @@ const TYPES: Readonly<Record<string, string>> = {
 export function describeIssue(issue: Issue, parsed: unknown): string {
   const value = issue.path.reduce<unknown>((within, key) => Reflect.get(Object(within), key), parsed);
   if (value === undefined && issue.code !== "custom") return "is missing, and has no default";
-  if (issue.code === "unrecognized_keys") return `has no key ${quoteAll(issue.keys)}`;
+  if (issue.code === "unrecognized_keys") return `has no key ${describeAll(issue.keys)}`;
   const expected = expectationOf(issue);
   if (expected) return `must ${expected}, not ${describe(value)}`;
   const reason = issue.message === NO_MESSAGE ? "its schema refuses that" : issue.message.slice(0, 300);
@@ -37,7 +37,7 @@ function expectationOf(issue: Issue): string | undefined {
     case "not_multiple_of":
       return `be a multiple of ${issue.divisor}`;
     case "invalid_value":
-      return `be one of ${quoteAll(issue.values as string[])}`;
+      return `be one of ${describeAll(issue.values as string[])}`;
     case "invalid_format":
       return issue.message === NO_MESSAGE ? `match ${issue.pattern ?? issue.format}` : undefined;
     default:

@@ -1,5 +1,5 @@
 // Checks a prop's entry against its declaration. `findMapObjectProblem` and the loader both use this.
-import { describe, isRecord, quoteAll } from "../checks.ts";
+import { describe, describeAll, isRecord } from "../checks.ts";
 import type { MapObject, MapObjectTraits } from "./declaration.ts";
 import { describeIssue } from "./describe-issue.ts";
 import { type Schema, shapeOf } from "./schema.ts";
@@ -60,7 +60,7 @@ export function parseFields(
       code: "unknown-field",
       path: ["fields", key],
       message: `"${object.kind}" has no field ${describe(key)}`,
-      hint: keys.length > 0 ? `its fields are ${quoteAll(keys)}` : "remove it: the object has no fields",
+      hint: keys.length > 0 ? `its fields are ${describeAll(keys)}` : "remove it: the object has no fields",
     }),
   );
   const parsed = (object.fields as Schema | undefined)?.safeParse(written) ?? { success: true, data: {} };

@@ -1,4 +1,4 @@
-import { describe, isRecord, quoteAll } from "../checks.ts";
+import { describe, describeAll, isRecord } from "../checks.ts";
 import { archetypeNamed } from "../runtime/archetypes.ts";
 import { declared } from "./define.ts";
 import { findPlacementProblems, PROP_KEYS, type PropProblem, parseFields } from "./entry-problems.ts";
@@ -32,7 +32,7 @@ function problemOf(entry: Record<string, unknown>): Reason | undefined {
   if (object) {
     const unknownKey = Object.keys(entry).find((key) => !PROP_KEYS.includes(key));
     if (unknownKey)
-      return { message: `it has no key ${describe(unknownKey)}`, hint: `its keys are ${quoteAll(PROP_KEYS)}` };
+      return { message: `it has no key ${describe(unknownKey)}`, hint: `its keys are ${describeAll(PROP_KEYS)}` };
     const parsed = parseFields(object, entry.fields);
     return findPlacementProblems(object, entry)[0] ?? ("problems" in parsed ? parsed.problems[0] : undefined);
   }
@@ -41,7 +41,7 @@ function problemOf(entry: Record<string, unknown>): Reason | undefined {
   if (BUILT_IN_KINDS.includes(kind) || isArchetype(kind))
     return findPlacementProblems(point, { ...entry, size: undefined })[0];
   if (kind.includes("/")) return undefined;
-  const hint = `the kinds are ${quoteAll([...declared.keys(), ...BUILT_IN_KINDS])}`;
+  const hint = `the kinds are ${describeAll([...declared.keys(), ...BUILT_IN_KINDS])}`;
   return { message: `the kind ${describe(kind)} is not declared`, hint };
 }
 

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { listen } from "../../host/server/http/listen.ts";
-import { Session } from "../../host/server/session.ts";
+import { HostSession } from "../../host/server/session.ts";
 import { build } from "../../scripts/build.ts";
 import { mod } from "../support/write-mods.ts";
 import { childRunning, residentKbOf } from "./suite/measure.ts";
@@ -22,7 +22,7 @@ export function on_tick({ tick }) {
 await build();
 const workshop = writeWorkshop(mod("bench:signs", box("sign", "solid = false"), SCRIPT));
 const logs = [];
-const session = await Session.open({
+const session = await HostSession.open({
   ...{ workshop, save: `${workshop}/world.db`, config: { limits: LIMITS } },
   onLog: (entry) => logs.push(entry),
 });

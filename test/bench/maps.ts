@@ -8,7 +8,7 @@ import { readMap } from "../../host/features/maps/file/read-map.ts";
 import { startHost } from "../../host/index.ts";
 import { loadPhysics, Physics } from "../../host/physics/physics.ts";
 import { findOnPath } from "../../host/runtime/package-managers.ts";
-import { TerrainView } from "../../host/web/view/terrain-view.ts";
+import { TerrainRenderer } from "../../host/web/render/terrain-renderer.ts";
 import { packTerrain } from "../../host/wire/map-listing.ts";
 import { build } from "../../scripts/build.ts";
 import { island } from "../features/maps/support.ts";
@@ -21,7 +21,7 @@ for (const map of ["hills", "rough"]) {
   const terrain = new Terrain(grid);
   const physics = new Physics([], terrain);
   const [collided] = cpu(() => physics.map.chunks.cover([0, 0, 0], 100, true));
-  const view = new TerrainView(terrain, null, { value: 0 });
+  const view = new TerrainRenderer(terrain, null, { value: 0 });
   const [meshed] = cpu(() => {
     while (view.waiting > 0) view.update(0, 0, 240);
   });

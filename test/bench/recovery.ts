@@ -2,7 +2,7 @@
 import { mkdirSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Session } from "../../host/server/session.ts";
+import { HostSession } from "../../host/server/session.ts";
 import { build } from "../../scripts/build.ts";
 
 const RUNS = 3;
@@ -41,7 +41,7 @@ async function measure(bomb: string) {
   writeMod(workshop, "bomb", `export function on_tick({ tick }) { if (tick === ${CRASH_TICK}) ${bomb}; }`);
   const at = { crash: 0, restored: 0 };
   let ticksKept = 0;
-  const session = await Session.open({
+  const session = await HostSession.open({
     ...{ workshop, save },
     onLog: ({ mod, message }) => {
       if (mod === "bench:bomb") at.crash = performance.now();

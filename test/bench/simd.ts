@@ -1,6 +1,6 @@
 // `npm run bench -- simd`: a tick of 2,000 stacked crates on each of Rapier's builds.
 import { rmSync } from "node:fs";
-import { Session } from "../../host/server/session.ts";
+import { HostSession } from "../../host/server/session.ts";
 import { mod } from "../support/write-mods.ts";
 import { summarize } from "./suite/measure.ts";
 import { box, LIMITS, writeWorkshop } from "./suite/mods.ts";
@@ -26,7 +26,7 @@ console.log("| Build | A tick, at the median |\n| - | - |");
 for (const physics of ["default", "simd"]) {
   const logs = [];
   const config = { limits: LIMITS, session: { physics } };
-  const session = await Session.open({ workshop, seed: 1, config, onLog: (entry) => logs.push(entry) });
+  const session = await HostSession.open({ workshop, seed: 1, config, onLog: (entry) => logs.push(entry) });
   await session.step(WARM, false);
   const times = [];
   while (times.length < TICKS) {

@@ -46,7 +46,7 @@ for (const { title, count, place = () => [-150, -150], more = "", light = 15, wa
   const began = process.threadCpuUsage();
   step(ticks);
   const { user, system } = process.threadCpuUsage(began);
-  const alive = simulation.spawners().reduce((sum, spawner) => sum + spawner.alive, 0);
+  const alive = simulation.systems.spawners.report().reduce((sum, spawner) => sum + spawner.alive, 0);
   console.log(`${title}: ${((user + system) / ticks / 1000).toFixed(3)} ms a tick, ${alive} alive`);
   simulation.host.close();
 }

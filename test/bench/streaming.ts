@@ -6,7 +6,7 @@ import { syncBuiltinESMExports } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { listen } from "../../host/server/http/listen.ts";
-import { Session } from "../../host/server/session.ts";
+import { HostSession } from "../../host/server/session.ts";
 import { build } from "../../scripts/build.ts";
 import { tileset } from "../../scripts/models/dungeon/tileset.ts";
 import { room, thing, worldFile, worldToml } from "../support/world.ts";
@@ -52,7 +52,7 @@ export async function measure({ levels = 1000, objects = 20 } = {}) {
   const faults = [];
   const simulation = watchSimulation();
   const began = performance.now();
-  const session = await Session.open({
+  const session = await HostSession.open({
     ...{
       workshop: folder,
       map: "land",

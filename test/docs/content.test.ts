@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../host/content/config.ts";
 import { CONTENT_LIMITS } from "../../host/content/content-limits.ts";
-import { NAMED_KEYS } from "../../host/content/manifest/action-field.ts";
+import { NAMED_KEYS } from "../../host/content/manifest/input-fields.ts";
 import { readManifest } from "../../host/content/manifest/read-manifest.ts";
 import { MOST_FAULTS_PER_FILE } from "../../host/formats/fault-log.ts";
 import { SCENE_LIMITS } from "../../host/formats/gltf/limits.ts";
@@ -21,7 +21,7 @@ const captures = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].
 const examplesIn = (page: string) => captures(read(page), /```toml\n(.*?)```/gs);
 
 test("docs/diagnostics.md lists exactly the codes that the source gives", () => {
-  const folders = ["formats", "content", "sandbox/bundle", "load", "maps", "population", "levels", "fleet"];
+  const folders = ["formats", "content", "sandbox/bundle", "load", "features", "levels", "fleet"];
   const source = readdirSync(join(packageRoot, "host"), { recursive: true, encoding: "utf8" })
     .map((path) => path.replaceAll("\\", "/"))
     .filter((path) => path.endsWith(".ts") && folders.some((folder) => path.startsWith(`${folder}/`)))

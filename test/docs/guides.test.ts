@@ -1,7 +1,7 @@
 import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { joinSession } from "../../host/peer/node/index.ts";
+import { joinSession } from "../../host/node-peer/index.ts";
 import { packageRoot } from "../../host/runtime/package-paths.ts";
 import { startSession } from "../../host/testing/index.ts";
 import { describeInBrowser } from "../support/browser.ts";

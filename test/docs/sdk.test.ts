@@ -127,6 +127,6 @@ test("docs/sdk.md has the world's real numbers", () => {
       rules.MAX_MESSAGE_KB,
       rules.MAX_PUBLISHED_KB,
     ],
-    ...[rules.MAX_TIMER_DATA_KB, rules.MAX_VIEWS_PER_PLAYER, rules.MAX_VIEW_KB, rules.MAX_ATTACHMENT_DEPTH],
+    ...[rules.MAX_TIMER_DATA_KB, rules.MAX_UI_VIEWS_PER_PLAYER, rules.MAX_UI_VIEW_KB, rules.MAX_ATTACHMENT_DEPTH],
   ]);
 });

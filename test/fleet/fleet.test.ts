@@ -213,7 +213,7 @@ describeWithRedis("three nodes on one Redis", () => {
   });
 
   test("a killed node's rooms leave the list and its processes end, while the others play on", async () => {
-    const children = (["simulation", "keeper"] as const).flatMap((program) => childrenOf(c.pid, program));
+    const children = (["simulation", "saves"] as const).flatMap((program) => childrenOf(c.pid, program));
     expect(children).toHaveLength(4);
     await c.signal("SIGKILL");
     expect((await cyd.peer.closed)?.message).toContain("lost");

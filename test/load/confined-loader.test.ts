@@ -12,7 +12,7 @@ import { CHANNEL_FD, CHANNEL_STDIO } from "../../host/runtime/channel.ts";
 import { spawnConfined } from "../../host/runtime/confine/spawn-confined.ts";
 import { resolveRuntime } from "../../host/runtime/resolve-runtime.ts";
 import { serve } from "../../host/server/hosting.ts";
-import { Session } from "../../host/server/session.ts";
+import { HostSession } from "../../host/server/session.ts";
 import { needsEveryLayer } from "../support/confinement.ts";
 import { folderWith, mod, workshopWith, writeFiles } from "../support/workshop.ts";
 
@@ -93,7 +93,7 @@ describe("a loader that lies", () => {
     const loaded = await load(request);
     const config = { ...loaded.config, network: { ...loaded.config.network, bind: "127.0.0.2" } };
     const hosting = await serve(
-      await Session.open({ ...request, onLog() {}, load: async () => ({ ...loaded, config }) }),
+      await HostSession.open({ ...request, onLog() {}, load: async () => ({ ...loaded, config }) }),
     );
     onTestFinished(hosting.close);
     expect(new URL(hosting.listener.url).hostname).toBe("127.0.0.1");

@@ -6,7 +6,7 @@ import { DrawClock, poseOf, TICK_MS, Track } from "../../host/peer/interpolation
 import { Mirror } from "../../host/peer/mirror.ts";
 import { loadPhysics, Prediction } from "../../host/peer/prediction.ts";
 import { Walker } from "../../host/peer/walker.ts";
-import { Session } from "../../host/server/session.ts";
+import { HostSession } from "../../host/server/session.ts";
 import { ByteWriter } from "../../host/wire/bytes.ts";
 import { writePeerMessage } from "../../host/wire/peer-messages.ts";
 import { vec } from "../../sdk/vectors.ts";
@@ -41,11 +41,11 @@ const COURSES = mod(
 );
 
 const workshop = mkdtempSync(join(tmpdir(), "modyard-test-"));
-let session: Session;
+let session: HostSession;
 beforeAll(async () => {
   writeFiles(workshop, COURSES);
   await loadPhysics();
-  session = await Session.open({ workshop, seed: 1, onLog: () => {} });
+  session = await HostSession.open({ workshop, seed: 1, onLog: () => {} });
 });
 afterAll(async () => {
   await session?.close();
@@ -95,7 +95,7 @@ async function play(start, intent, jitter = () => 0) {
     for (const move of walker.advance(now(), () => wanted)) {
       const out = new ByteWriter();
       writePeerMessage(out, move);
-      up.push([time + DELAY_TICKS.up + jitter(time), out.view()]);
+      up.push([time + DELAY_TICKS.up + jitter(time), out.subarray()]);
       if (time >= 0) sent++;
     }
     const tick = clock.tickAt(now());

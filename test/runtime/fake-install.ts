@@ -45,7 +45,7 @@ export function fakeInstall({ cli = "console.log('ran')", installed = "real", ol
   write("package/package.json", '{ "type": "module" }');
   write("package/dist/cli.js", cli);
   cpSync(join(packageRoot, "bin"), join(root, "package/bin"), { recursive: true });
-  for (const file of ["launcher.js", "tethered.js"]) cpSync(distFile(file), join(root, "package/dist", file));
+  for (const file of ["launcher.js", "relaunched.js"]) cpSync(distFile(file), join(root, "package/dist", file));
   for (const tool of tools) write(`path/${tool}`, `#!${process.execPath}\n${PACKAGE_MANAGER}`);
   write(
     "old-node.cjs",

@@ -6,7 +6,7 @@ import { DatabaseSync } from "node:sqlite";
 import { afterEach, expect, test, vi } from "vitest";
 import { removePath } from "../../host/runtime/remove-path.ts";
 import { SaveFile } from "../../host/saves/save-file.ts";
-import { isPassedOver } from "../../host/server/dev/edit-watcher.ts";
+import { isUnwatched } from "../../host/server/dev/edit-watcher.ts";
 import { sessionOf } from "../support/session.ts";
 import { folderWith } from "../support/workshop.ts";
 
@@ -22,7 +22,7 @@ test("each child process gets an overlapped channel, without which Windows deadl
   const channels = vi
     .mocked(spawn)
     .mock.calls.map(([, args, { stdio }]) => [basename(args.find((arg) => /^[^-].*\.js$/.test(arg))), stdio[3]]);
-  expect(channels.sort()).toEqual(["keeper.js", "loader.js", "simulation.js"].map((name) => [name, "overlapped"]));
+  expect(channels.sort()).toEqual(["loader.js", "saves.js", "simulation.js"].map((name) => [name, "overlapped"]));
 });
 
 test("the watcher knows the host's own files in the forms that Windows gives them", () => {
@@ -36,7 +36,7 @@ test("the watcher knows the host's own files in the forms that Windows gives the
     "C:/Mods/a/b/tsconfig.json",
   ];
   const kept = ["C:/.my/a.toml", "C:/Mods/server.toml", "C:/Mods/ada/dev.dbx", "C:/Mods/a/b/server.ts"];
-  expect([...passed, ...kept].filter((path) => isPassedOver(path, watched, win32))).toEqual(passed);
+  expect([...passed, ...kept].filter((path) => isUnwatched(path, watched, win32))).toEqual(passed);
 });
 
 test("removing a folder takes names that are not ASCII, follows no link, and minds no path that is not there", () => {

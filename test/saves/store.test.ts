@@ -151,7 +151,7 @@ onLinux("on a full disk it says so once, loses nothing, and saves again when it 
   const { store, logs } = storeOn(file);
   await store.read();
   await store.begin();
-  const limit = (bytes) => execFileSync("prlimit", [`--pid=${childOf(process.pid, "keeper")}`, `--fsize=${bytes}:`]);
+  const limit = (bytes) => execFileSync("prlimit", [`--pid=${childOf(process.pid, "saves")}`, `--fsize=${bytes}:`]);
   const large = "x".repeat(200_000);
   limit(50_000);
   store.write([record("a", "changed"), record("large", large)]);
@@ -181,7 +181,7 @@ onLinux(
     await store.begin();
     const commits = () => readFileSync(file).readUInt32BE(24);
     const before = commits();
-    const saver = childOf(process.pid, "keeper");
+    const saver = childOf(process.pid, "saves");
     process.kill(saver, "SIGSTOP");
     for (let count = 1; count <= 100; count++) {
       store.write([record("count", `${count}`)]);
@@ -199,8 +199,8 @@ onLinux("a save process that Ctrl-C ends while it starts is replaced, with no er
   const { store, logs } = storeOn(file);
   store.write([record("a", "one")]);
   const begun = store.begin();
-  while (childrenOf(process.pid, "keeper").length === 0) await new Promise(setImmediate);
-  process.kill(childOf(process.pid, "keeper"), "SIGINT");
+  while (childrenOf(process.pid, "saves").length === 0) await new Promise(setImmediate);
+  process.kill(childOf(process.pid, "saves"), "SIGINT");
   await begun;
   await store.close();
   expect([contents(file), logs]).toEqual([{ a: "one" }, []]);
@@ -211,7 +211,7 @@ onLinux("it does not write over what another host saved while its save process w
   const { store } = storeOn(file);
   await store.read();
   await store.begin();
-  process.kill(childOf(process.pid, "keeper"), "SIGKILL");
+  process.kill(childOf(process.pid, "saves"), "SIGKILL");
   const rival = new SaveFile(file, false);
   rival.write([record("a", "the rival's")], "the rival");
   rival.close();
@@ -239,7 +239,7 @@ onLinux("after kill -9 at any of many moments, the file holds one whole checkpoi
     await new Promise((resolve) => setTimeout(resolve, delay));
     // Every other kill waits for a moment at which the file is half written.
     const isHot = () => existsSync(`${file}-journal`) && readFileSync(`${file}-journal`)[0] > 0;
-    const pid = childOf(process.pid, "keeper");
+    const pid = childOf(process.pid, "saves");
     while (delay % 2 === 0 && !isHot()) await new Promise(setImmediate);
     process.kill(pid, "SIGKILL");
     await writing;

@@ -1,7 +1,7 @@
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { EditWatcher, isPassedOver } from "../../host/server/dev/edit-watcher.ts";
+import { EditWatcher, isUnwatched } from "../../host/server/dev/edit-watcher.ts";
 import { folderWith } from "../support/workshop.ts";
 
 test("a linked mod and a server.toml elsewhere are watched; links within mods, drafts and the save are not", async () => {
@@ -23,7 +23,7 @@ test("a linked mod and a server.toml elsewhere are watched; links within mods, d
     "world.db-wal",
   ];
   const kept = ["", "a/linked", "a/plain/mod.toml", "a/plain/gone.glb"];
-  expect([...passed, ...kept].filter((path) => isPassedOver(join(workshop, path), watched))).toEqual(passed);
+  expect([...passed, ...kept].filter((path) => isUnwatched(join(workshop, path), watched))).toEqual(passed);
 
   const watcher = await EditWatcher.open(watched, (error) => expect.unreachable(error.message));
   onTestFinished(() => watcher.close());

@@ -180,7 +180,7 @@ onLinux("when the supervisor is killed, a hung simulation and the save process e
   await vi.waitFor(() => expect(host.output).toMatch(/Nothing is kept/), patiently);
   // A spare is started once the hang is under way.
   await vi.waitFor(() => expect(childrenOf(host.pid, "simulation")).toHaveLength(2), patiently);
-  const children = [...childrenOf(host.pid, "simulation"), childOf(host.pid, "keeper")];
+  const children = [...childrenOf(host.pid, "simulation"), childOf(host.pid, "saves")];
   expect(readdirSync(temporary)).toHaveLength(1);
   process.kill(host.pid, "SIGKILL");
   await vi.waitFor(() => expect(children.filter(isRunning)).toEqual([]), patiently);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { load } from "../../host/load/load.ts";
 import { replay } from "../../host/server/recording/replay.ts";
-import { Session } from "../../host/server/session.ts";
+import { HostSession } from "../../host/server/session.ts";
 import { box, script, sessionOf, takeLogs } from "../support/session.ts";
 import { folderWith, mod, workshopWith, writeFiles } from "../support/workshop.ts";
 
@@ -79,7 +79,7 @@ test("a reset takes a mod's entities, state, timers and player settings, leaves 
       export function on_timer() { console.log("timer"); }`),
   );
   const [workshop, record, logs] = [workshopWith(game), join(folderWith(), "run.rec"), []];
-  const session = await Session.open({ workshop, record, onLog: ({ message }) => logs.push(message) });
+  const session = await HostSession.open({ workshop, record, onLog: ({ message }) => logs.push(message) });
   onTestFinished(() => session.close());
   const things = async () => (await session.request("entities")).filter(({ id }) => id === "only");
   session.join("id", "ada", () => {});
@@ -103,7 +103,7 @@ test("a reset takes a mod's entities, state, timers and player settings, leaves 
 test("a script alone restarts only its own mod, and a removed mod's entities come back with it", async () => {
   const other = mod("a:other", "", `export function on_start({ reason }) { console.log("other", reason); }`);
   const [workshop, logs] = [workshopWith(zone("one"), other), []];
-  const session = await Session.open({ workshop, onLog: ({ message }) => logs.push(message) });
+  const session = await HostSession.open({ workshop, onLog: ({ message }) => logs.push(message) });
   onTestFinished(() => session.close());
   const reload = async () => session.reload(await load({ workshop }));
   logs.length = 0;

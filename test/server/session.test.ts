@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { NodePeer } from "../../host/node-peer/node-peer.ts";
-import { Session } from "../../host/server/session.ts";
+import { HostSession } from "../../host/server/session.ts";
 import { vec } from "../../sdk/vectors.ts";
 import { box, script, sessionOf, takeLogs } from "../support/session.ts";
 import { folderWith, mod, workshopWith } from "../support/workshop.ts";
@@ -23,7 +23,7 @@ test("a session restarts from its store with its peers", async () => {
     save: join(folderWith(), "world.db"),
     onLog: ({ message }) => logs.push(message),
   };
-  const session = await Session.open(options);
+  const session = await HostSession.open(options);
   onTestFinished(() => session.close());
   session.join("id", "ada", () => {});
   await session.step(70, true);
@@ -31,7 +31,7 @@ test("a session restarts from its store with its peers", async () => {
   await session.step(5, true);
   await session.close();
 
-  const next = await Session.open(options);
+  const next = await HostSession.open(options);
   onTestFinished(() => next.close());
   await next.step(1, true);
   expect(next.tick).toBe(76);

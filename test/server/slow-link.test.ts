@@ -8,7 +8,7 @@ import { openMetrics } from "../../host/server/http/metrics.ts";
 import { LinkWindow, WINDOW } from "../../host/server/peers/link-window.ts";
 import { Profiler } from "../../host/server/profiler.ts";
 import { replay } from "../../host/server/recording/replay.ts";
-import { Session } from "../../host/server/session.ts";
+import { HostSession } from "../../host/server/session.ts";
 import { labelMod, ticksShown } from "../support/links.ts";
 import { script } from "../support/session.ts";
 import { folderWith, mod, workshopWith } from "../support/workshop.ts";
@@ -61,7 +61,7 @@ async function hosted(mods, options = {}) {
   const logs = [];
   const workshop = workshopWith(...mods);
   const config = { limits: { call_ms: 1000, cpu_ms: 16, burst_ms: 5000 } };
-  const session = await Session.open({ workshop, config, onLog: (entry) => logs.push(entry), ...options });
+  const session = await HostSession.open({ workshop, config, onLog: (entry) => logs.push(entry), ...options });
   const listener = await listen(session, { ...session.loaded.config.network, port: 0, banFile: null }, { env: {} });
   onTestFinished(() => listener.close().then(() => session.close()));
   async function enter(name: string, port = listener.port) {

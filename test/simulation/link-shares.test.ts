@@ -25,7 +25,7 @@ const BEEP = ['[declares]\nsounds = ["beep.wav"]\n', { "beep.wav": "RIFF" }] as 
 function chat(peer, text: string) {
   const out = new ByteWriter();
   writePeerMessage(out, { type: "chat", text });
-  peer.input("messages", { bytes: out.view() });
+  peer.input("messages", { bytes: out.subarray() });
 }
 const heard = ({ notices }, type: string) => notices.filter((notice) => notice.type === type).map(({ text }) => text);
 

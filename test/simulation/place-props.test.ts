@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { Session } from "../../host/server/session.ts";
+import { HostSession } from "../../host/server/session.ts";
 import { startSession } from "../../host/testing/index.ts";
 import { IMPORTS, mapText, STREET, town } from "../features/maps/objects/support.ts";
 import { box, sessionOf, takeLogs } from "../support/session.ts";
@@ -115,7 +115,7 @@ test("a reload follows the map and the declarations, and a reset of the map's mo
   const props = { a: { kind: "post", position: [5, 0] }, b: { kind: "post", position: [0, 5] } };
   const workshop = workshopWith(mod("a:street", "", street(2)), town(script, props, '[needs]\n"a:street" = "*"'));
   const logs = [];
-  const session = await Session.open({ workshop, map: "green", onLog: ({ message }) => logs.push(message) });
+  const session = await HostSession.open({ workshop, map: "green", onLog: ({ message }) => logs.push(message) });
   onTestFinished(() => session.close());
   await session.begin();
   async function reload(options = {}) {

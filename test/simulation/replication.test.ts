@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { NodePeer } from "../../host/node-peer/node-peer.ts";
+import { Harness } from "../../host/testing/harness.ts";
 import { joinPlayer } from "../../host/testing/join-player.ts";
-import { Rig } from "../../host/testing/rig.ts";
 import { glbOf } from "../support/glb.ts";
 import { labMod, labOf } from "../support/lab.ts";
 import { box, script, sessionOf, takeLogs } from "../support/session.ts";
@@ -95,19 +95,19 @@ test("a paused peer is sent nothing, and has its whole view again once it is res
     Entity.ensure("at " + tick, "dynamic", { position: [tick, 0, 0] });
     for (const player of Player.all()) player.showHud("clock", { items: [{ text: "tick " + tick }] });
   }`);
-  const rig = await Rig.open({ workshop: workshopWith(mod("test:busy", ARCHETYPES, busy)) });
-  onTestFinished(() => rig.close());
-  const [ada, bob] = [await joinPlayer(rig, "ada", {}), await joinPlayer(rig, "bob", {})];
-  const [{ peer }] = rig.session.seats.values();
+  const harness = await Harness.open({ workshop: workshopWith(mod("test:busy", ARCHETYPES, busy)) });
+  onTestFinished(() => harness.close());
+  const [ada, bob] = [await joinPlayer(harness, "ada", {}), await joinPlayer(harness, "bob", {})];
+  const [{ peer }] = harness.session.seats.values();
 
-  rig.session.input({ kind: "pause", peer });
+  harness.session.input({ kind: "pause", peer });
   const before = ada.bytesReceived;
-  await rig.step(60);
+  await harness.step(60);
   expect(ada.bytesReceived).toBe(before);
-  rig.session.input({ kind: "resume", peer });
-  await rig.step(1);
+  harness.session.input({ kind: "resume", peer });
+  await harness.step(1);
   expect(ada.entities()).toEqual(bob.entities());
-  expect(ada.view("clock").items).toMatchObject([{ text: `tick ${rig.session.tick}` }]);
+  expect(ada.view("clock").items).toMatchObject([{ text: `tick ${harness.session.tick}` }]);
 });
 
 const CHURN = script(`

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, onTestFinished } from "vitest";
 import { serve } from "../../host/server/hosting.ts";
-import { Session } from "../../host/server/session.ts";
+import { HostSession } from "../../host/server/session.ts";
 import { launchBrowser } from "./browser.ts";
 import { newProfile } from "./page.ts";
 import { workshopWith } from "./workshop.ts";
@@ -19,7 +19,7 @@ export function shareBrowser() {
 export async function hostOf(...mods) {
   const logs: string[] = [];
   const onLog = ({ mod, message }) => mod !== "" && logs.push(message);
-  const { listener, close } = await serve(await Session.open({ workshop: workshopWith(...mods), port: 0, onLog }));
+  const { listener, close } = await serve(await HostSession.open({ workshop: workshopWith(...mods), port: 0, onLog }));
   onTestFinished(close);
   return { listener, logs, url: listener.url };
 }

@@ -5,7 +5,7 @@ import { onTestFinished } from "vitest";
 import { distFile } from "../../host/runtime/package-paths.ts";
 
 /** The ids of `parent`'s children that run this program of dist/. Linux only. */
-export function childrenOf(parent: number, program: "keeper" | "simulation") {
+export function childrenOf(parent: number, program: "saves" | "simulation") {
   return childrenNamed(parent, `/${program}.js`);
 }
 
@@ -17,7 +17,7 @@ export function childrenNamed(parent: number, text: string) {
   return children.filter((pid) => readProc(`${pid}/cmdline`).includes(text)).map(Number);
 }
 
-export function childOf(parent: number, program: "keeper" | "simulation") {
+export function childOf(parent: number, program: "saves" | "simulation") {
   const found = childrenOf(parent, program);
   if (found.length !== 1) throw new Error(`process ${parent} has ${found.length} children that run ${program}.js`);
   return found[0];

@@ -4,7 +4,7 @@ import { blankEntity } from "../../host/peer/read-fields.ts";
 import { nodeName } from "../../host/web/content/gltf/adapt-nodes.ts";
 import { Model } from "../../host/web/content/model.ts";
 import { shapeRecipe } from "../../host/web/content/shapes.ts";
-import { EntityRenderer } from "../../host/web/view/entity-renderer.ts";
+import { EntityRenderer } from "../../host/web/render/entity-renderer.ts";
 import { ONE, rotationOfYaw, UNTURNED, ZERO } from "../../sdk/vectors.ts";
 
 const BOX = { model: shapeRecipe({ kind: "box", size: ONE }).build(), size: ONE, color: "#808080ff", visible: true };

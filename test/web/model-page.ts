@@ -3,9 +3,9 @@ import { AmbientLight, DirectionalLight, OrthographicCamera, Scene, Sphere, WebG
 import { collisionSceneOf } from "../../host/web/content/collision-scene.ts";
 import { GltfLoading } from "../../host/web/content/load-gltf.ts";
 import { drawablesIn, Model, texturesOf } from "../../host/web/content/model.ts";
-import { Batch } from "../../host/web/view/batch.ts";
-import { ModelClone } from "../../host/web/view/model-clone.ts";
-import { rgbOf } from "../../host/web/view/tint.ts";
+import { Batch } from "../../host/web/render/batch.ts";
+import { ModelClone } from "../../host/web/render/model-clone.ts";
+import { rgbOf } from "../../host/web/render/tint.ts";
 
 const SIDE = 64;
 const renderer = new WebGLRenderer({ alpha: true });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Quality } from "../../host/web/view/quality.ts";
+import { Quality } from "../../host/web/render/quality.ts";
 
 /** The shadow size at each change of level, over so many seconds of frames that take `costOf(level)` ms. */
 function run(quality, seconds, costOf) {

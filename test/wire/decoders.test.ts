@@ -26,7 +26,7 @@ const intentions = fc.array(
 function written(write: (out: ByteWriter) => void) {
   const out = new ByteWriter();
   write(out);
-  return out.view();
+  return out.subarray();
 }
 
 const encode = (messages) => written((out) => messages.forEach((message) => void writePeerMessage(out, message)));
@@ -116,7 +116,7 @@ test("any bytes from a host are refused, or leave a mirror whose entities are so
       varints(Mask.parts | Mask.look);
       out.json(json);
       out.json([[0, { color: json }]]);
-      varints(1 + Op.enter, 2, 1, 0, 0, 0, Mask.way, 3, 3, 1, 2, 3, 0, Section.moves, 0, 18);
+      varints(1 + Op.enter, 2, 1, 0, 0, 0, Mask.motion, 3, 3, 1, 2, 3, 0, Section.moves, 0, 18);
       out.sized(block(true, step));
       varints(Section.near, 0, 5, 0);
       out.sized(block(false, step));

@@ -1,5 +1,5 @@
 import { byId, element, setText } from "../../page/dom.ts";
-import { Turns } from "../../runtime/turns.ts";
+import { TaskQueue } from "../../runtime/task-queue.ts";
 import type { BuilderRefusal, BuilderRoutes, Opened } from "../protocol.ts";
 import { ask, ENDED, wordRefusal } from "./ask.ts";
 import type { Editor, Pane } from "./editor.ts";
@@ -21,7 +21,7 @@ export class FilePane implements Pane {
   /** The map as last read or written. While the draft equals it, leaving the page loses nothing. */
   #safe: MapValue;
   /** Saves and reads run one at a time, or a save would mistake the previous one for someone else's change. */
-  readonly #turns = new Turns();
+  readonly #turns = new TaskQueue();
   #request: "none" | "sent" | "late" = "none";
   /** A status note, shown for as long as the draft is at that map. */
   #note: { readonly map: MapValue; readonly text: string } | undefined;
@@ -101,7 +101,7 @@ export class FilePane implements Pane {
     if (this.#request === "late") this.#sayLate();
     const failed = (error: Error) => this.#say("That did not work", error.message);
     void this.#turns
-      .take(job)
+      .run(job)
       .catch(failed)
       .finally(() => this.#editor.refresh());
   }

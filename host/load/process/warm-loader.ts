@@ -2,7 +2,7 @@ import { type SceneAsset, sceneKey } from "../../content/content.ts";
 import type { JobRefusal } from "../../content/loading/request.ts";
 import { findLayers } from "../../runtime/confine/layers.ts";
 import { resolveRuntime } from "../../runtime/resolve-runtime.ts";
-import { Turns } from "../../runtime/turns.ts";
+import { TaskQueue } from "../../runtime/task-queue.ts";
 import { ContentError } from "../content-error.ts";
 import type { Loaded, LoadRequest } from "../load.ts";
 import type { Reloaded } from "../reload-job.ts";
@@ -12,7 +12,7 @@ import { LoaderProcess } from "./loader-process.ts";
 import type { JobName, JobRequest, JobResult } from "./loader-protocol.ts";
 import { LOADER_DEFAULTS, runWithRetries } from "./run-loader.ts";
 
-export type Version = Loaded & Pick<Reloaded, "inits">;
+export type LoadedVersion = Loaded & Pick<Reloaded, "inits">;
 
 /**
  * Loads one workshop repeatedly in a long-lived loader process, under the usual limits. If a file hangs or crashes the
@@ -20,7 +20,7 @@ export type Version = Loaded & Pick<Reloaded, "inits">;
  */
 export class WarmLoader {
   readonly #request: LoadRequest;
-  readonly #queue = new Turns();
+  readonly #queue = new TaskQueue();
   #process: LoaderProcess | undefined;
   #fingerprint = "";
   #last: Loaded | undefined;
@@ -31,7 +31,7 @@ export class WarmLoader {
   }
 
   /** Like `load`. */
-  async load(overrides: LoadRequest = {}): Promise<Version> {
+  async load(overrides: LoadRequest = {}): Promise<LoadedVersion> {
     const files = this.#last?.files ?? new Map<string, Uint8Array>();
     const scenes = new Map(this.#last?.content.scenes.map((scene) => [sceneKey(scene), scene]));
     const known = new Set([...files.keys(), ...scenes.keys()]);
@@ -51,7 +51,7 @@ export class WarmLoader {
   /** Like `runLoader`. Jobs run one at a time. */
   async run<Name extends JobName>(job: Name, request: JobRequest<Name>): Promise<JobResult<Name> | JobRefusal> {
     const runtime = await resolveRuntime();
-    return this.#queue.take(() => {
+    return this.#queue.run(() => {
       const compiling = compileLoader(LOADER_DEFAULTS);
       return runWithRetries(job, request, LOADER_DEFAULTS, async (message) => {
         const needs = needsOfJob(job, request ?? this.#request);

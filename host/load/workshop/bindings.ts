@@ -1,5 +1,5 @@
 import type { Mod } from "../../content/content.ts";
-import { commandName, key as readKey } from "../../content/manifest/action-field.ts";
+import { commandName, key as readKey } from "../../content/manifest/input-fields.ts";
 import type { Setting } from "../../content/manifest/manifest.ts";
 import { readSettingValue } from "../../content/manifest/settings-field.ts";
 import type { HostChoices } from "../../content/read-config.ts";

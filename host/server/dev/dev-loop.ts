@@ -6,8 +6,8 @@ import type { Diagnostic } from "../../formats/diagnostic.ts";
 import { plainText } from "../../formats/plain-text.ts";
 import { ContentError } from "../../load/content-error.ts";
 import type { Loaded, LoadRequest } from "../../load/load.ts";
-import { type Version, WarmLoader } from "../../load/process/warm-loader.ts";
-import { Turns } from "../../runtime/turns.ts";
+import { type LoadedVersion, WarmLoader } from "../../load/process/warm-loader.ts";
+import { TaskQueue } from "../../runtime/task-queue.ts";
 import { applyReload, errorsOf, keepContentError, type ReloadOutcome } from "../apply-reload.ts";
 import { type Hosting, serve } from "../hosting.ts";
 import { Profiler } from "../profiler.ts";
@@ -55,7 +55,7 @@ export class DevLoop {
   readonly #options: DevOptions & { readonly workshop: string };
   readonly #loader: WarmLoader;
   readonly #watcher: EditWatcher;
-  readonly #turns = new Turns();
+  readonly #turns = new TaskQueue();
   readonly #typings: TypingsRefresher;
   readonly #types: TypeChecker;
   readonly #pendingEdits: PendingEdits;
@@ -105,7 +105,7 @@ export class DevLoop {
   /** Reloads now and restarts every mod. The mods in `reset` lose their state. Resolves with whether it succeeded. */
   reload(reset: readonly string[] = []): Promise<boolean> {
     const began = performance.now();
-    return this.#turns.take(async () => this.#apply(await this.#load(), began, { force: true, reset }));
+    return this.#turns.run(async () => this.#apply(await this.#load(), began, { force: true, reset }));
   }
 
   async #start(): Promise<void> {
@@ -134,7 +134,7 @@ export class DevLoop {
     void this.#follow();
   }
 
-  async #loadFirst(): Promise<Version> {
+  async #loadFirst(): Promise<LoadedVersion> {
     for (;;) {
       const wanted = await this.#load();
       // If a requested mod is broken, an empty world gives the page somewhere to show the error.
@@ -172,7 +172,7 @@ export class DevLoop {
         since = undefined;
         await this.#apply(next, began, {}, paths.splice(0));
       };
-      await this.#turns.take(attempt).catch((error: Error) => {
+      await this.#turns.run(attempt).catch((error: Error) => {
         since = undefined;
         if (!this.#over) this.hosting.session.log("error", plainText(`The reload failed: ${error.message}`));
       });
@@ -180,14 +180,14 @@ export class DevLoop {
     }
   }
 
-  async #load(overrides?: LoadRequest): Promise<Version | ContentError> {
+  async #load(overrides?: LoadRequest): Promise<LoadedVersion | ContentError> {
     const next = await this.#loader.load(overrides).catch(keepContentError);
     if (!(next instanceof ContentError)) for (const mod of next.content.mods) this.#mods.set(mod.id, mod);
     return next;
   }
 
   async #apply(
-    next: Version | ContentError,
+    next: LoadedVersion | ContentError,
     began: number,
     options: ReloadOptions,
     paths: readonly string[] = [],

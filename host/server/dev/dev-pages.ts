@@ -6,7 +6,7 @@ import type { DevRequest, DevState, ResetAnswer } from "../../wire/dev.ts";
 import { TICKS_PER_SEND, writeNotice } from "../../wire/packet.ts";
 import type { Seat } from "../peers/seat.ts";
 import type { Profiler } from "../profiler.ts";
-import type { Session } from "../session.ts";
+import type { HostSession } from "../session.ts";
 
 /** The page shows 20, and counts the rest. */
 const MAX_DIAGNOSTICS = 200;
@@ -17,13 +17,13 @@ export interface PageState extends Omit<DevState, "pass"> {
 
 /** The messages and requests that only `modyard dev` exchanges with its pages. */
 export class DevPages {
-  readonly #session: Session;
+  readonly #session: HostSession;
   readonly #profiler: Profiler;
   readonly #reset: (mod: string) => Promise<boolean>;
   readonly #pages = new WeakMap<Seat, { readonly pass: string; readonly since: number; told?: PageState }>();
 
   /** `reset` resolves with whether the mod was reset. */
-  constructor(session: Session, profiler: Profiler, reset: (mod: string) => Promise<boolean>) {
+  constructor(session: HostSession, profiler: Profiler, reset: (mod: string) => Promise<boolean>) {
     this.#session = session;
     this.#profiler = profiler;
     this.#reset = reset;
@@ -42,7 +42,7 @@ export class DevPages {
       packet.varint(tick);
       writeNotice(packet, { type: "diagnostics", diagnostics: diagnostics.slice(0, MAX_DIAGNOSTICS) });
       writeNotice(packet, { type: "dev", pass: page.pass, ...rest });
-      if (seat.send(packet.view())) page.told = state;
+      if (seat.send(packet.subarray())) page.told = state;
     }
   }
 

@@ -48,7 +48,7 @@ export class EditWatcher {
 
   static async open(watched: Watched, onError: (error: Error) => void): Promise<EditWatcher> {
     const { workshop, config } = watched;
-    const ignored = (path: string): boolean => isPassedOver(path, watched);
+    const ignored = (path: string): boolean => isUnwatched(path, watched);
     const { watch } = await import("chokidar");
     const watcher = watch([workshop, ...(config ? [config] : [])], { ignoreInitial: true, atomic: false, ignored });
     const edits = new EditWatcher(watcher);
@@ -105,7 +105,7 @@ export class EditWatcher {
 }
 
 /** Compares paths with `relative`, since on Windows chokidar uses forward slashes and case does not matter. */
-export function isPassedOver(path: string, watched: Watched, paths: PlatformPath = nodePath): boolean {
+export function isUnwatched(path: string, watched: Watched, paths: PlatformPath = nodePath): boolean {
   const { relative, sep } = paths;
   const { workshop, config, own } = watched;
   if (config !== undefined && relative(config, path) === "") return false;

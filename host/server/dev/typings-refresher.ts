@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { TSCONFIG } from "../../content/names.ts";
 import { writeTypings } from "../../load/typings/write-typings.ts";
-import { Turns } from "../../runtime/turns.ts";
+import { TaskQueue } from "../../runtime/task-queue.ts";
 
 /** Background work waits this long, so that it does not slow the reload caused by the same edit. */
 export const DELAY_MS = 400;
@@ -11,7 +11,7 @@ export const DELAY_MS = 400;
 export class TypingsRefresher {
   readonly #workshop: string;
   readonly #onError: (error: Error) => void;
-  readonly #turns = new Turns();
+  readonly #turns = new TaskQueue();
   #timer: NodeJS.Timeout | undefined;
 
   constructor(workshop: string, onError: (error: Error) => void) {
@@ -28,11 +28,11 @@ export class TypingsRefresher {
     const root = this.#workshop;
     const mods = ids.filter((id) => existsSync(join(root, ...id.split(":"), TSCONFIG))).map((id) => ({ id, root }));
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#turns.take(() => writeTypings(mods)).catch(this.#onError), DELAY_MS);
+    this.#timer = setTimeout(() => this.#turns.run(() => writeTypings(mods)).catch(this.#onError), DELAY_MS);
   }
 
   close(): Promise<void> {
     clearTimeout(this.#timer);
-    return this.#turns.take(async () => {});
+    return this.#turns.run(async () => {});
   }
 }

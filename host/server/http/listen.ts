@@ -4,7 +4,7 @@ import { AccessControl } from "../peers/access-control.ts";
 import { ConnectionManager, type ConnectionOptions } from "../peers/connection-manager.ts";
 import { createModeration, type Moderation } from "../peers/moderation.ts";
 import { Downloads } from "../peers/offer.ts";
-import type { Session } from "../session.ts";
+import type { HostSession } from "../session.ts";
 import type { Metrics } from "./metrics.ts";
 import { answerProbe } from "./probes.ts";
 import { createRoutes, type RouteOptions, send } from "./routes.ts";
@@ -30,7 +30,7 @@ export interface ListenOptions extends ConnectionOptions, RouteOptions {
 
 /** Opens the session to peers. */
 export async function listen(
-  session: Session,
+  session: HostSession,
   network: NetworkConfig,
   { env = process.env, metrics, ...options }: ListenOptions = {},
 ): Promise<Listener> {

@@ -2,7 +2,7 @@ import type * as Prometheus from "prom-client";
 import { importOptional, requirePackages } from "../../runtime/optional-packages.ts";
 import type { Stepped } from "../clock.ts";
 import type { Profiler } from "../profiler.ts";
-import type { Session } from "../session.ts";
+import type { HostSession } from "../session.ts";
 
 export const METRICS_PACKAGE = "prom-client";
 
@@ -10,7 +10,7 @@ export const METRICS_PACKAGE = "prom-client";
 export interface Metrics {
   readonly contentType: string;
   render(): Promise<string>;
-  watch(kind: string, session: Session, profiler: Profiler): Watch;
+  watch(kind: string, session: HostSession, profiler: Profiler): Watch;
   /** Adds a gauge, which is read at each scrape. */
   gauge(name: string, help: string, read: () => number): void;
 }
@@ -23,7 +23,7 @@ interface Watch {
 
 interface Watched {
   readonly kind: string;
-  readonly session: Session;
+  readonly session: HostSession;
   latest: readonly { readonly id: string; readonly heapBytes: number; readonly entities: number }[];
 }
 

@@ -5,7 +5,7 @@ import { hostname } from "node:os";
 import type { NetworkConfig } from "../../content/config.ts";
 import { plainText } from "../../formats/plain-text.ts";
 import { quote } from "../../formats/wording.ts";
-import type { Session } from "../session.ts";
+import type { HostSession } from "../session.ts";
 import { AddressSet, clientAddress, isLoopback, subnetOf } from "./addresses.ts";
 import { BanList } from "./bans.ts";
 import type { JoinRefusal } from "./hello.ts";
@@ -27,13 +27,13 @@ export class AccessControl {
   readonly proxies: AddressSet;
   readonly bans: BanList;
 
-  readonly #session: Pick<Session, "tick" | "log">;
+  readonly #session: Pick<HostSession, "tick" | "log">;
   readonly #names: ReadonlySet<string>;
   readonly #guesses: TokenBuckets;
   readonly #warnings: TokenBucket;
   #unlogged = 0;
 
-  constructor(network: NetworkConfig, session: Pick<Session, "tick" | "log">) {
+  constructor(network: NetworkConfig, session: Pick<HostSession, "tick" | "log">) {
     this.network = network;
     this.proxies = new AddressSet(network.proxies);
     this.bans = new BanList(network.banFile);

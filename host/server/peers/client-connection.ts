@@ -3,7 +3,7 @@ import type { NetworkConfig } from "../../content/config.ts";
 import { WireError } from "../../wire/bytes.ts";
 import { HEARTBEAT_MS, type Hello, type HostMessage } from "../../wire/handshake.ts";
 import { readPeerMessages } from "../../wire/peer-messages.ts";
-import type { Session } from "../session.ts";
+import type { HostSession } from "../session.ts";
 import { type JoinRefusal, NOT_THE_PROTOCOL, readHello } from "./hello.ts";
 import { CHECKS_PER_TIMEOUT, PacketSender } from "./packet-sender.ts";
 import type { Seat } from "./seat.ts";
@@ -31,7 +31,7 @@ export class ClientConnection {
   readonly ids = new Set<string>();
 
   readonly #socket: WebSocket;
-  readonly #session: Session;
+  readonly #session: HostSession;
   readonly #network: NetworkConfig;
   readonly #listener: ClientListener;
   readonly #rateLimit: TokenBucket;
@@ -42,7 +42,13 @@ export class ClientConnection {
   #unansweredPing: Buffer | undefined;
   #ponging = false;
 
-  constructor(socket: WebSocket, address: string, session: Session, network: NetworkConfig, listener: ClientListener) {
+  constructor(
+    socket: WebSocket,
+    address: string,
+    session: HostSession,
+    network: NetworkConfig,
+    listener: ClientListener,
+  ) {
     this.address = address;
     this.#socket = socket;
     this.#session = session;

@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
 import { type Announcement, GOING_AWAY, type Hello, MAX_HELLO_FILE_BYTES, Route } from "../../wire/handshake.ts";
-import type { Session } from "../session.ts";
+import type { HostSession } from "../session.ts";
 import type { AccessControl } from "./access-control.ts";
 import { subnetOf } from "./addresses.ts";
 import { ClientConnection, MAX_MESSAGE_BYTES } from "./client-connection.ts";
@@ -43,7 +43,7 @@ export class ConnectionManager {
   /** The last players to have left, by id. */
   readonly departed = new Map<string, { readonly name: string; readonly address: string }>();
 
-  readonly #session: Session;
+  readonly #session: HostSession;
   readonly #access: AccessControl;
   readonly #downloads: Downloads;
   readonly #logsJoins: boolean;
@@ -53,7 +53,7 @@ export class ConnectionManager {
   #announcement: (() => Announcement) | undefined;
 
   constructor(
-    session: Session,
+    session: HostSession,
     access: AccessControl,
     downloads: Downloads,
     { logsJoins = true, seating }: ConnectionOptions,

@@ -84,7 +84,7 @@ export class FileRecorder {
   }
 
   #flush(): void {
-    const entries = this.#block.view();
+    const entries = this.#block.subarray();
     this.#block.length = 0;
     if (this.#fd === undefined || entries.length === 0) return;
     try {

@@ -34,7 +34,7 @@ export function simulationLaunch({ node, isolatedVm }: Runtime, layers: Layers |
       "--permission",
       ...[...readable].map((path) => `--allow-fs-read=${path}`),
       "--allow-addons",
-      // runtime/lifeline.ts needs a worker thread.
+      // runtime/process-guard.ts needs a worker thread.
       "--allow-worker",
       "--disable-warning=SecurityWarning",
       // node:sqlite writes files whatever the permissions say.

@@ -26,7 +26,7 @@ import type { Incident } from "./watchdog.ts";
 interface RunnerOwner {
   readonly recorder?: FileRecorder | undefined;
   log(entry: LogEntry): void;
-  /** See `LevelSupply.fill`. */
+  /** See `LevelBytes.fill`. */
   withLevels(inputs: readonly Input[]): readonly Input[];
   /** See `LinkBudgets.changes`. Budgets are not recorded. */
   budgets(inputs: readonly Input[]): readonly Input[];
@@ -241,7 +241,7 @@ export class WorldRunner {
   #write(step: Step): Uint8Array {
     this.#writer.length = 0;
     writeStep(this.#writer, step);
-    return this.#writer.view();
+    return this.#writer.subarray();
   }
 
   /** Hides replayed steps from peers, since those would repeat chat and sounds. Afterwards they get a full snapshot. */

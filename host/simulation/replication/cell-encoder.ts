@@ -103,7 +103,7 @@ export class CellEncoder {
       isTickBound ||= hasMotion(cell.rows, index * MoverRow.size, this.#world.tick);
     }
     this.out.u8(0);
-    const bytes = this.out.view(start).slice();
+    const bytes = this.out.subarray(start).slice();
     this.out.length = start;
     return { bytes, bill: this.tally.divide(bytes.length), isTickBound };
   }
@@ -135,7 +135,7 @@ export class CellEncoder {
 
     const parts = table.parts[slot];
     let mask = (isStatic ? flags : flags & ~Mask.pinned) | (parts ? Mask.parts : 0);
-    if (hasMotion(rows, at, tick)) mask |= Mask.way;
+    if (hasMotion(rows, at, tick)) mask |= Mask.motion;
     for (let part = 0; part < 3; part++) {
       if (transforms[from + ROTATION + part] !== 0) mask |= Mask.rotation;
       if (transforms[from + SCALE + part] !== 1) mask |= Mask.scale;
@@ -164,7 +164,7 @@ export class CellEncoder {
     const at = slot * TRANSFORM_SIZE;
     const turn = mask & Mask.rotation ? turnOf(transforms, at + ROTATION) : Turn.none;
     out.varint(mask | (turn === Turn.upright ? Mask.upright : 0));
-    if (mask & Mask.way) writeMotion(out, cell.rows, index * MoverRow.size, this.#world.tick);
+    if (mask & Mask.motion) writeMotion(out, cell.rows, index * MoverRow.size, this.#world.tick);
     if (turn === Turn.upright) out.i16(angleOf(transforms, at + ROTATION));
     if (turn === Turn.free)
       for (let part = 0; part < 4; part++) out.i16(turnComponent(transforms, at + ROTATION + part));

@@ -60,6 +60,6 @@ export class NoticeEncoder {
   #encode(notice: Notice): Uint8Array {
     this.#out.length = 0;
     writeNotice(this.#out, notice);
-    return this.#out.view().slice();
+    return this.#out.subarray().slice();
   }
 }

@@ -52,7 +52,7 @@ export class PacketWriter {
 
     if (packet.length > empty) {
       output.varint(viewer.peer);
-      output.sized(packet.view());
+      output.sized(packet.subarray());
     }
     return selection.snapshots.reduce((sum, [, snapshot]) => sum + (snapshot?.bytes.length ?? 0), 0);
   }
@@ -112,7 +112,7 @@ export class PacketWriter {
     }
     for (const cell of changed) {
       if (!cell.delta) continue;
-      this.#packet.raw(this.#context.encoder.out.view(...cell.delta));
+      this.#packet.raw(this.#context.encoder.out.subarray(...cell.delta));
       cell.copies++;
     }
     for (const cell of changed) for (const crossing of cell.crossings) this.#writeCrossing(viewer, crossing);

@@ -49,7 +49,7 @@ export class TickDigester {
       out.varint(hash);
     }
     out.varint(all);
-    return out.view();
+    return out.subarray();
   }
 
   #changedEntities(): [uid: number, hash: number][] {

@@ -105,7 +105,7 @@ export class Tracer implements Measurements {
   /** What has been written since it was last taken; null if nothing has. */
   takeTrace(): Uint8Array | null {
     if (this.#out.length === 0) return null;
-    const trace = this.#out.view().slice();
+    const trace = this.#out.subarray().slice();
     this.#out.length = 0;
     return trace;
   }

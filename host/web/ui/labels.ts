@@ -2,9 +2,9 @@ import type { Camera, Vector3 } from "three";
 import { byId, element, setText } from "../../page/dom.ts";
 import type { Prediction } from "../../peer/prediction.ts";
 import { playerColor } from "../content/avatar.ts";
-import { type DrawnEntity, type EntityRenderer, worldBoundsOf } from "../view/entity-renderer.ts";
-import { ModelClone } from "../view/model-clone.ts";
-import { alphaOf } from "../view/tint.ts";
+import { type DrawnEntity, type EntityRenderer, worldBoundsOf } from "../render/entity-renderer.ts";
+import { ModelClone } from "../render/model-clone.ts";
+import { alphaOf } from "../render/tint.ts";
 
 const SEEN_WITHIN_METRES = 50;
 const MAX_LABELS = 64;

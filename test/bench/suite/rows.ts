@@ -131,7 +131,7 @@ function sessionLines(ours) {
   return [
     figure("CPU a tick", ours, "cpuMs", "ms"),
     figure("Of that, the simulation's", ours, "simulationMs", "ms"),
-    figure("Besides that, the keeper's", ours, "keeperMs", "ms"),
+    figure("Besides that, the save process's", ours, "savesMs", "ms"),
     figure("A tick, by the wall clock", ours, "ms", "ms"),
   ];
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Session } from "../../../host/server/session.ts";
+import { HostSession } from "../../../host/server/session.ts";
 import { ByteWriter } from "../../../host/wire/bytes.ts";
 import { writePeerMessage } from "../../../host/wire/peer-messages.ts";
 import { childRunning } from "./measure.ts";
@@ -12,7 +12,7 @@ export async function openStage({ mods = 1, movers = 0, stills = 0, solid = fals
   if (profile) allowProfiling(profile);
   const workshop = writeWorkshop(sceneMods({ mods, movers, stills, traits: `solid = ${solid}` }));
   const logs = [];
-  const session = await Session.open({
+  const session = await HostSession.open({
     ...{ workshop, save: `${workshop}.db`, seed: 1, config: { limits: LIMITS } },
     onLog: (entry) => logs.push(entry),
   });
@@ -48,7 +48,7 @@ export async function openStage({ mods = 1, movers = 0, stills = 0, solid = fals
       if (count === 0) return;
       const chat = new ByteWriter();
       writePeerMessage(chat, { type: "chat", text: "Are you solid?" });
-      session.input({ kind: "messages", peer: session.join("0abc", "judge", () => {}).peer, bytes: chat.view() });
+      session.input({ kind: "messages", peer: session.join("0abc", "judge", () => {}).peer, bytes: chat.subarray() });
       await session.step(2, false);
       const wanted = solid || movers === 0 ? "solid" : "hollow";
       const agreed = logs.filter(({ message }) => message === wanted).length;

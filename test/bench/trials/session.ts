@@ -19,8 +19,8 @@ export async function measure({ players = 0, warm, ticks, ...scene }) {
   for (let tick = 0; tick < warm; tick++) await stage.tick();
 
   const endProfile = await startProfile(scene.profile, simulation);
-  const pids = { supervisor: process.pid, simulation, keeper: childRunning("keeper.js") };
-  const spent = { supervisor: [], simulation: [], keeper: [] };
+  const pids = { supervisor: process.pid, simulation, saves: childRunning("saves.js") };
+  const spent = { supervisor: [], simulation: [], saves: [] };
   const [times, from] = [[], session.tick];
   while (times.length < ticks) {
     const before = Object.entries(pids).map(([name, pid]) => [name, cpuMsOf(pid)]);

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { Mirror } from "../../../host/peer/mirror.ts";
-import { LevelSupply } from "../../../host/server/runner/level-supply.ts";
+import { LevelBytes } from "../../../host/server/runner/level-bytes.ts";
 import { ByteReader, ByteWriter } from "../../../host/wire/bytes.ts";
 import { writePeerMessage } from "../../../host/wire/peer-messages.ts";
 import { simulationsOf } from "../../sandbox/support.ts";
@@ -48,7 +48,7 @@ async function play(levels, { keys = "load_radius = 8\nunload_radius = 12", reco
   const mods = [mod("a:land", `${ARCHETYPES}${toml}\n${KINDS}`, SCRIPT, files), ...more];
   const running = (await simulationsOf(mods, { session: { map: "land" } }))({ records, ...start });
   const { simulation, host, loaded, events } = running;
-  const supply = new LevelSupply();
+  const supply = new LevelBytes();
   const told = new Set();
   const mirror = new Mirror(() => true, {
     notice(notice) {
@@ -80,7 +80,7 @@ async function play(levels, { keys = "load_radius = 8\nunload_radius = 12", reco
     send(message, ticks = 1) {
       const out = new ByteWriter();
       writePeerMessage(out, message);
-      game.step(ticks, { kind: "messages", peer: 1, bytes: out.view() });
+      game.step(ticks, { kind: "messages", peer: 1, bytes: out.subarray() });
     },
     walk: (x, ticks) =>
       game.send({ type: "move", sequence: ++sequence, x, z: 0, jump: false, hold: true, yaw: 0, pitch: 0 }, ticks),

@@ -1,9 +1,10 @@
 // Merging props, markers and spawn points. Each side's entries are first matched with those that they descend from.
+
+import { findRenames } from "../../../features/maps/file/find-renames.ts";
 import { quote } from "../../../formats/wording.ts";
 import type { Group } from "../../protocol.ts";
 import type { MapValue } from "../model/items.ts";
 import { entriesOf, entryOf, freeName, numbersIn, type Point, pointOf, titleOf } from "../model/items.ts";
-import { findRenames } from "./find-renames.ts";
 import { type Conflict, isSame, mapVersions, mergeKeys, mergeValue, type Versions } from "./merge-values.ts";
 
 type Entries = ReadonlyMap<string, unknown>;

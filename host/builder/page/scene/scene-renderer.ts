@@ -13,10 +13,10 @@ import {
 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { CellArea } from "../../../content/ground/terrain-faces.ts";
-import { noiseTexture } from "../../../web/view/noise.ts";
-import { HAZE, TOWARD_SUN } from "../../../web/view/sky.ts";
-import { drawsInSoftware } from "../../../web/view/stage.ts";
-import { TerrainView } from "../../../web/view/terrain-view.ts";
+import { noiseTexture } from "../../../web/render/noise.ts";
+import { HAZE, TOWARD_SUN } from "../../../web/render/sky.ts";
+import { drawsInSoftware } from "../../../web/render/stage.ts";
+import { TerrainRenderer } from "../../../web/render/terrain-renderer.ts";
 import type { Preview } from "../../protocol.ts";
 import type { Editor, Pane } from "../editor.ts";
 import type { Point } from "../model/items.ts";
@@ -41,7 +41,7 @@ export class SceneRenderer implements Pane {
   readonly #scenes: Scenes;
   readonly #items: ItemRenderer;
   readonly #isSoftware = drawsInSoftware();
-  #terrain: TerrainView | null = null;
+  #terrain: TerrainRenderer | null = null;
   #followed = "";
   #worked: Point | undefined;
   /** What the last picture was made from. */
@@ -112,7 +112,7 @@ export class SceneRenderer implements Pane {
     const [{ target }, { position }] = [this.#controls, this.#camera];
     if (draft.terrain !== (this.#terrain?.terrain ?? null)) {
       this.#terrain?.dispose();
-      this.#terrain = draft.terrain && new TerrainView(draft.terrain, this.#noise, { value: 0 });
+      this.#terrain = draft.terrain && new TerrainRenderer(draft.terrain, this.#noise, { value: 0 });
       if (this.#terrain) this.#scene.add(this.#terrain.group);
     }
     // Without a GPU, rendering is slow enough to make a drag stutter.

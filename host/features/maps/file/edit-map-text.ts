@@ -1,6 +1,6 @@
 import { getNodeValue, type Node, parseTree } from "jsonc-parser";
-import { findRenames } from "../../../builder/page/merge/find-renames.ts";
 import { isJsonObject } from "../../../formats/json-node.ts";
+import { findRenames } from "./find-renames.ts";
 
 /**
  * The JSON `text`, changed as little as will make it read as `map`. What stays keeps its place, spelling and line

@@ -3,8 +3,8 @@ import { type Quat, type Vec3, vec } from "../../../../sdk/vectors.ts";
 import { CHARACTER } from "../../../physics/character-size.ts";
 import type { ColliderHit, Owner } from "../../../physics/collider-world.ts";
 import { BLOCKING } from "../../../physics/groups.ts";
+import { DOWN, isBoxBlocked } from "../../../physics/obstruction.ts";
 import { castRay } from "../../../physics/queries.ts";
-import { DOWN, isBoxBlocked } from "../../../physics/room.ts";
 import type { World } from "../../../world/world.ts";
 
 const STEP = CHARACTER.stepHeight;

@@ -3,7 +3,7 @@ import { WALK_SPEED } from "../../../../sdk/fields.ts";
 import { ONE, type Quat, type Vec3, vec, ZERO } from "../../../../sdk/vectors.ts";
 import type { ColliderHit } from "../../../physics/collider-world.ts";
 import { squareKey } from "../../../physics/grid.ts";
-import type { UprightBox } from "../../../physics/room.ts";
+import type { UprightBox } from "../../../physics/obstruction.ts";
 import type { HostedMod } from "../../../sandbox/hosted-mod.ts";
 import type { ModHost } from "../../../sandbox/mod-host.ts";
 import { HOST } from "../../../world/entity-table.ts";

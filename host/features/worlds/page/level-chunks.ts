@@ -1,6 +1,6 @@
 import { BufferAttribute, BufferGeometry, Color, Group, type Material, Mesh } from "three";
 import type { ImageFrame } from "../../../content/ground/baked-level.ts";
-import { bareFaces } from "../../../content/ground/bare-faces.ts";
+import { exposedFaces } from "../../../content/ground/exposed-faces.ts";
 import { LevelTerrain } from "../../../content/ground/level-terrain.ts";
 import { type CellArea, chunkArea, type Face, meshFaces } from "../../../content/ground/terrain-faces.ts";
 import { touches, type WorldRect } from "../../../content/ground/world-layout.ts";
@@ -128,7 +128,7 @@ function localFaces({ shape, grid }: LevelTerrain, cells: CellArea, others: read
   const beside = others.map(
     (other) => new LevelTerrain({ ...other.shape, area: moved(other.shape.area) }, other.grid.cells),
   );
-  return bareFaces(new LevelTerrain({ ...shape, surfaces, area: moved(shape.area) }, grid.cells), cells, beside);
+  return exposedFaces(new LevelTerrain({ ...shape, surfaces, area: moved(shape.area) }, grid.cells), cells, beside);
 }
 
 /** The cells in their surfaces' colours, which show where no tile covers them. */

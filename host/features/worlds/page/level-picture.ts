@@ -1,5 +1,5 @@
 import type { BakedLevel, LevelTiles } from "../../../content/ground/baked-level.ts";
-import { TINY } from "../../../content/ground/bare-faces.ts";
+import { TINY } from "../../../content/ground/exposed-faces.ts";
 import type { LevelTerrain } from "../../../content/ground/level-terrain.ts";
 import type { CellArea } from "../../../content/ground/terrain-faces.ts";
 import { touches, type WorldRect } from "../../../content/ground/world-layout.ts";

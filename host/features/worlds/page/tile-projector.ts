@@ -1,4 +1,4 @@
-import { TINY } from "../../../content/ground/bare-faces.ts";
+import { TINY } from "../../../content/ground/exposed-faces.ts";
 import type { Face } from "../../../content/ground/terrain-faces.ts";
 import type { WorldRect } from "../../../content/ground/world-layout.ts";
 import { addTo } from "../../../formats/multimap.ts";

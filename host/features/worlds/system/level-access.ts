@@ -1,4 +1,4 @@
-import { checkPoint, checkText, describe, quoteAll } from "../../../../sdk/checks.ts";
+import { checkPoint, checkText, describe, describeAll } from "../../../../sdk/checks.ts";
 import { type Level, MAX_HELD_LEVELS } from "../../../../sdk/level.ts";
 import { LevelGround } from "../../../content/ground/level-ground.ts";
 import type { LevelEntry } from "../../../content/ground/world-layout.ts";
@@ -64,7 +64,7 @@ function findLevel(mod: HostedMod, key: unknown): LevelEntry {
   if (found) return found;
   const names = index.levels.slice(0, MOST_COMPARED).map(({ name }) => name);
   throw new Error(
-    `there is no level ${describe(wanted)}; ${didYouMean(wanted, names, `there are ${quoteAll(names)}`)}`,
+    `there is no level ${describe(wanted)}; ${didYouMean(wanted, names, `there are ${describeAll(names)}`)}`,
   );
 }
 

@@ -2,13 +2,13 @@ import { Color, Group, type IUniform, type Object3D, type Texture, type Vector3 
 import { clone } from "three/addons/utils/SkeletonUtils.js";
 import { type PageMap, PLAIN_MAP } from "../content/page-map.ts";
 import { buildGround, GROUND_PERIOD } from "./ground.ts";
-import { TerrainView } from "./terrain-view.ts";
+import { TerrainRenderer } from "./terrain-renderer.ts";
 
 /** Draws the ground of a map. A world of levels has a layer of its own. */
 export class Landscape {
   readonly group = new Group();
   /** Null unless the map is made of cells. */
-  terrain: TerrainView | null = null;
+  terrain: TerrainRenderer | null = null;
   readonly #noise: Texture;
   readonly #seconds: IUniform<number>;
   readonly #color = new Color();
@@ -39,7 +39,7 @@ export class Landscape {
   #draw(map: PageMap): void {
     this.#map = map;
     this.terrain?.dispose();
-    this.terrain = map.kind === "terrain" ? new TerrainView(map.ground, this.#noise, this.#seconds) : null;
+    this.terrain = map.kind === "terrain" ? new TerrainRenderer(map.ground, this.#noise, this.#seconds) : null;
     if (map.kind === "flat") this.#color.set(map.color >>> 8);
     if (map.kind === "levels") this.group.clear();
     else this.group.clear().add(map.kind === "scene" ? clone(map.model.template) : (this.terrain?.group ?? this.#flat));

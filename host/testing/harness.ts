@@ -2,14 +2,14 @@ import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import { checkInteger, checkKeys } from "../../sdk/checks.ts";
 import { ContentError } from "../load/content-error.ts";
 import type { NodePeer } from "../node-peer/node-peer.ts";
-import { Turns } from "../runtime/turns.ts";
+import { TaskQueue } from "../runtime/task-queue.ts";
 import type { LogEntry } from "../sandbox/context.ts";
 import type { GivenId } from "../sandbox/entity-notes.ts";
 import { applyReload } from "../server/apply-reload.ts";
 import type { SESSION_OPTIONS } from "../server/check-options.ts";
 import { beginSession } from "../server/hosting.ts";
 import { type Listener, listen } from "../server/http/listen.ts";
-import { Session } from "../server/session.ts";
+import { HostSession } from "../server/session.ts";
 import type { HostOptions, Log } from "../server/start-host.ts";
 import { errorsAsLogs } from "../server/summaries.ts";
 
@@ -21,38 +21,38 @@ const TICKS_PER_BATCH = 60;
 const PRIVATE = { port: 0, bind: "127.0.0.1", tls: null, banFile: null };
 
 /** A session, its sockets and its peers, stepped in lockstep. */
-export class Rig {
-  readonly session: Session;
+export class Harness {
+  readonly session: HostSession;
   readonly logs: Log[];
   readonly peers = new Set<NodePeer>();
   /** Entity ids by uid. They are never sent to peers, so a test player reads them from the host. */
   ids = new Map<number, GivenId>();
 
   readonly #listener: Listener;
-  readonly #turns = new Turns();
+  readonly #turns = new TaskQueue();
   #epoch = 0;
   #closing: Promise<void> | undefined;
 
-  private constructor(session: Session, listener: Listener, logs: Log[]) {
+  private constructor(session: HostSession, listener: Listener, logs: Log[]) {
     this.session = session;
     this.#listener = listener;
     this.logs = logs;
   }
 
   /** `onFault` is called for each mod that throws, overruns or cannot load. */
-  static async open(options: SessionOptions, onFault: (log: Log) => void = () => {}): Promise<Rig> {
+  static async open(options: SessionOptions, onFault: (log: Log) => void = () => {}): Promise<Harness> {
     const logs: Log[] = [];
     const onLog = ({ fault, ...log }: LogEntry): void => {
       logs.push(log);
       if (fault) onFault(log);
     };
-    const session = await Session.open({ ...options, defaultSeed: 1, lockstep: true, onLog });
+    const session = await HostSession.open({ ...options, defaultSeed: 1, lockstep: true, onLog });
     const faults = errorsAsLogs(session.loaded.diagnostics);
     logs.unshift(...faults);
     faults.forEach(onFault);
     const network = { ...session.loaded.config.network, ...PRIVATE };
     const listener = await beginSession(session, () => listen(session, network, { logsJoins: false, env: {} }));
-    return new Rig(session, listener, logs);
+    return new Harness(session, listener, logs);
   }
 
   get url(): string {
@@ -61,7 +61,7 @@ export class Rig {
 
   /** Steps are queued, so that several players can act at once under `Promise.all`. */
   step(ticks: number): Promise<void> {
-    return this.#turns.take(() => this.#step(checkInteger(ticks, "ticks", 0, Number.MAX_SAFE_INTEGER)));
+    return this.#turns.run(() => this.#step(checkInteger(ticks, "ticks", 0, Number.MAX_SAFE_INTEGER)));
   }
 
   async stepUntil(condition: () => unknown, pace: { within?: number; every?: number }): Promise<void> {
@@ -76,7 +76,7 @@ export class Rig {
   }
 
   reload(): Promise<void> {
-    return this.#turns.take(async () => {
+    return this.#turns.run(async () => {
       // Deliver what peers have sent so far to the old version.
       await this.#step(0);
       const { session } = this;
@@ -88,7 +88,7 @@ export class Rig {
   }
 
   close(): Promise<void> {
-    this.#closing ??= this.#turns.take(async () => {
+    this.#closing ??= this.#turns.run(async () => {
       await this.#listener.close();
       await this.session.close();
     });

@@ -1,4 +1,4 @@
-// `node tethered.js SCRIPT ARGS...` is `node SCRIPT ARGS...`, but ends when the process that started it is gone.
+// `node relaunched.js SCRIPT ARGS...` is `node SCRIPT ARGS...`, but ends when the process that started it is gone.
 import { Socket } from "node:net";
 import { runScript } from "./run-script.ts";
 

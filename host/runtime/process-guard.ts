@@ -34,6 +34,6 @@ const GUARD = `
  * neither buffers nor WebAssembly. At `usage`, it keeps writing that size in KB and the CPU time in ms, which a parent
  * has no portable way to ask for.
  */
-export function startLifeline(parentPid: number, memoryMb: number, usage?: { fd: number; at: number }): void {
+export function startProcessGuard(parentPid: number, memoryMb: number, usage?: { fd: number; at: number }): void {
   new Worker(GUARD, { eval: true, workerData: { parentPid, mostBytes: memoryMb * 2 ** 20, usage } }).unref();
 }

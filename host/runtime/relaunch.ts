@@ -11,14 +11,14 @@ const FORWARDED = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
  * Runs `script` on `node` in this process's place, with its arguments, stdio, signals and exit status.
  * If `node` is this process's own, no other is started.
  */
-export async function handOver(node: string, script: string): Promise<void> {
+export async function relaunch(node: string, script: string): Promise<void> {
   if (node === process.execPath) {
     process.argv[1] = script;
     return runScript(script);
   }
 
-  // The fourth stream carries nothing: it closes when this process ends, however it ends. See tethered.ts.
-  const child = spawn(node, [distFile("tethered.js"), script, ...process.argv.slice(2)], {
+  // The fourth stream carries nothing: it closes when this process ends, however it ends. See relaunched.ts.
+  const child = spawn(node, [distFile("relaunched.js"), script, ...process.argv.slice(2)], {
     stdio: ["inherit", "inherit", "inherit", CHANNEL_STDIO],
   });
   // A Windows console signals the child itself, and `kill` there would end it with no chance to clean up.

@@ -25,7 +25,7 @@ interface Chunk {
 }
 
 /** Draws a terrain and its water. Only the chunks in range are meshed, the nearest first. */
-export class TerrainView {
+export class TerrainRenderer {
   readonly group = new Group();
   readonly terrain: Terrain;
   /** How many chunks in range were still to be meshed after the last `update`; before the first, one. */

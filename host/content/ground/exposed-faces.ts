@@ -8,7 +8,7 @@ export const TINY = 1e-6;
  * The tops and exposed sides of some of a level's cells. A side on the level's border stops at the ground of the level
  * `beside` it, because a buried side would show as a line and catch a box that slides past.
  */
-export function bareFaces(terrain: LevelTerrain, cells: CellArea, beside: readonly LevelTerrain[]): Face[] {
+export function exposedFaces(terrain: LevelTerrain, cells: CellArea, beside: readonly LevelTerrain[]): Face[] {
   return groundFaces(terrain, cells)
     .flatMap((face) => (isOnBorder(face, terrain.grid) ? exposedParts(face, beside) : face))
     .filter(({ min, max, normal }) => normal[1] > 0 || max[1] - min[1] > TINY);

@@ -4,7 +4,7 @@ import type { Loaded } from "../../load/load.ts";
 import type { Input } from "../../simulation/link.ts";
 
 /** Adds the level files' bytes to a step's inputs. Journals and recordings store only when each level arrived. */
-export class LevelSupply {
+export class LevelBytes {
   #known: { readonly levels: readonly LevelEntry[]; readonly index: LevelIndex<LevelEntry> } | undefined;
 
   /** Returns `inputs` itself when none of them is a level. */
