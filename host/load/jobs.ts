@@ -17,7 +17,7 @@ import { validateMods } from "./sharing/validate-mods.ts";
 import { checkTypes } from "./typings/check-types.ts";
 import { readTypings } from "./typings/read-typings.ts";
 import type { LoadMemo } from "./workshop/load-memo.ts";
-import { loadPeerContent } from "./workshop/load-peer-content.ts";
+import { loadLocalMods } from "./workshop/load-local-mods.ts";
 import { createLoader, type LoadOptions, loadWorkshop } from "./workshop/load-workshop.ts";
 
 type TypesRequest = LoadRequest & { readonly only: readonly string[] | null };
@@ -97,7 +97,7 @@ export const jobs = {
 
   warmUp: async (_: null): Promise<null> => (await import("./reload-job.ts")).warmUp(),
   typings: readTypings,
-  peer: loadPeerContent,
+  peer: loadLocalMods,
   inspect: inspectFile,
   validate: validateMods,
 };

@@ -1,7 +1,7 @@
 import type { Loaded, LoadRequest } from "../content/loading/request.ts";
 import { ContentError } from "./content-error.ts";
 import { runLoader } from "./process/run-loader.ts";
-import type { PeerContent, PeerRequest } from "./workshop/load-peer-content.ts";
+import type { LocalMods, PeerRequest } from "./workshop/load-local-mods.ts";
 
 export type { Loaded, LoadRequest };
 
@@ -13,7 +13,7 @@ export async function load(request: LoadRequest): Promise<Loaded> {
 }
 
 /** Reads no script and no server.toml, and resolves no dependency. Rejects only if the workshop cannot be read at all. */
-export async function loadForPeer(request: PeerRequest): Promise<PeerContent> {
+export async function loadForPeer(request: PeerRequest): Promise<LocalMods> {
   const outcome = await runLoader("peer", request);
   if ("mods" in outcome) return outcome;
   throw new ContentError(outcome.diagnostics);

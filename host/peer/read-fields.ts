@@ -1,5 +1,5 @@
 import { isRecord } from "../../sdk/checks.ts";
-import { LOOK_FIELDS, type Look, type PartFields } from "../../sdk/fields.ts";
+import { defaultFields, LOOK_FIELDS, type Look, type PartFields } from "../../sdk/fields.ts";
 import { ONE, type Quat, UNTURNED, type Vec3, ZERO } from "../../sdk/vectors.ts";
 import { type ByteReader, WireError } from "../wire/bytes.ts";
 import { Mask, type PartChanges } from "../wire/packet.ts";
@@ -34,10 +34,11 @@ export function readFields(reader: ByteReader, entity: MirroredEntity, mask: num
   }
 }
 
+const BLANK_LOOK = Object.fromEntries(LOOK_FIELDS.map((name) => [name, defaultFields(true)[name]])) as unknown as Look;
+
 /** An instance as it is before any field has been read. */
 export function blankEntity(uid: number, archetype: string): MirroredEntity {
-  const look = { visible: null, color: null, label: "", animation: null, attachment: null };
-  return { uid, archetype, position: ZERO, rotation: UNTURNED, scale: ONE, ...look, parts: new Map() };
+  return { uid, archetype, position: ZERO, rotation: UNTURNED, scale: ONE, ...BLANK_LOOK, visible: null, parts: new Map() };
 }
 
 function isPartChanges(value: unknown): value is PartChanges {

@@ -26,7 +26,7 @@ import { show } from "./console.ts";
 import { ContactReader } from "./contact-reader.ts";
 import { adoptBootEntities, catchUp } from "./entities.ts";
 import { installGlobals, refuseRequire } from "./globals.ts";
-import { beginSession, type Session } from "./session.ts";
+import { connectToHost, type Session } from "./session.ts";
 import { TrackedData } from "./tracked-data.ts";
 
 type Hooks = Partial<Record<HookName, (event?: object) => unknown>>;
@@ -38,7 +38,7 @@ const SDK_NAMES = Object.keys(sdk);
 export const start: Guest["start"] = (host, bootJson, script) => {
   const boot = JSON.parse(bootJson) as Boot;
   if (boot.abi !== ABI_VERSION) throw new Error("Modyard's build is inconsistent. Install the package again.");
-  const session = beginSession(host, boot);
+  const session = connectToHost(host, boot);
   installGlobals(session);
   const contacts = new ContactReader(host);
   let hooks: Hooks | undefined;

@@ -54,7 +54,7 @@ export class Session {
 
 let current: Session | undefined;
 
-export function beginSession(host: HostCalls, boot: Boot): Session {
+export function connectToHost(host: HostCalls, boot: Boot): Session {
   current = new Session(host, boot);
   return current;
 }

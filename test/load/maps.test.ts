@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { MAP_LIMITS } from "../../host/features/maps/file/map-limits.ts";
-import { loadPeerContent } from "../../host/load/workshop/load-peer-content.ts";
+import { loadLocalMods } from "../../host/load/workshop/load-local-mods.ts";
 import { createLoader } from "../../host/load/workshop/load-workshop.ts";
 import { packageRoot } from "../../host/runtime/package-paths.ts";
 import { GREEN } from "../features/maps/support.ts";
@@ -134,7 +134,7 @@ test("a map and its scene are hashed for peers, however the map was saved", asyn
   const windows = `\ufeff${text.replaceAll("\n", "\r\n")}`;
   for (const saved of [windows, Buffer.from(windows, "utf16le"), Buffer.from(windows, "utf16le").swap16()]) {
     expect((await loadMods([modOf(saved)], { map: "hall" })).content.map).toEqual(content.map);
-    const peer = await loadPeerContent({ workshop: workshopWith(modOf(saved)), mods: ["ada:park"] }, createLoader());
+    const peer = await loadLocalMods({ workshop: workshopWith(modOf(saved)), mods: ["ada:park"] }, createLoader());
     expect(peer.mods[0].hash).toBe(find("ada:park").hash);
   }
   expect((await loadMods([modOf(text.replace("../", ""))])).places).toEqual([

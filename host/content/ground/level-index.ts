@@ -1,5 +1,5 @@
 import { addTo } from "../../formats/multimap.ts";
-import { around, type LevelOutline, rectContains, squareKey, touches, type WorldRect } from "./world-layout.ts";
+import { around, type LevelOutline, rectContains, squareHash, touches, type WorldRect } from "./world-layout.ts";
 
 /** Finds levels by place, in a time that does not grow with the world. */
 export class LevelIndex<Level extends LevelOutline> {
@@ -39,7 +39,7 @@ export class LevelIndex<Level extends LevelOutline> {
     const [columns, rows] = [Math.floor(maxX / side) - left, Math.floor(maxZ / side) - near];
     const keys: number[] = [];
     for (let across = 0; across <= columns; across++) {
-      for (let down = 0; down <= rows; down++) keys.push(squareKey(left + across, near + down));
+      for (let down = 0; down <= rows; down++) keys.push(squareHash(left + across, near + down));
     }
     return keys;
   }

@@ -3,7 +3,7 @@ import type { Scene, TriangleMesh } from "../../formats/gltf/scene.ts";
 import { addTo, getOrCreate } from "../../formats/multimap.ts";
 import type { Bounds } from "../../formats/vectors.ts";
 import type { Ground } from "./terrain.ts";
-import { squareKey } from "./world-layout.ts";
+import { squareHash } from "./world-layout.ts";
 
 /** In metres. Square sizes double from this one, and a triangle goes into the finest grid that fits it. */
 const SMALLEST_SQUARE = 0.5;
@@ -31,7 +31,7 @@ export class SceneGround implements Ground {
     this.prepare();
     let top = -Infinity;
     for (const [side, squares] of this.#grids) {
-      for (const first of squares.get(squareKey(Math.floor(x / side), Math.floor(z / side))) ?? []) {
+      for (const first of squares.get(squareHash(Math.floor(x / side), Math.floor(z / side))) ?? []) {
         top = Math.max(top, this.#heightOf(first, x, z));
       }
     }
@@ -53,7 +53,7 @@ export class SceneGround implements Ground {
     const squares = getOrCreate(this.#grids, side, () => new Map());
     for (const column of new Set([Math.floor(left / side), Math.floor(right / side)])) {
       for (const row of new Set([Math.floor(near / side), Math.floor(far / side)])) {
-        addTo(squares, squareKey(column, row), first);
+        addTo(squares, squareHash(column, row), first);
       }
     }
   }

@@ -67,6 +67,6 @@ export function around(x: number, z: number, reach: number): WorldRect {
 }
 
 /** A map key for a grid square. Far squares may share a key, which only adds candidates to test. */
-export function squareKey(column: number, row: number): number {
+export function squareHash(column: number, row: number): number {
   return ((column & 0x7fff) << 15) | (row & 0x7fff);
 }

@@ -40,7 +40,7 @@ export function needsOfJob(job: JobName, request: unknown): JobNeeds {
  * A text that changes when a running loader could no longer do the job. A loader's permissions are tied to the inodes
  * that existed when it started, and an editor that saves by renaming makes a new one.
  */
-export function fingerprintOf({ read, list, tools }: JobNeeds): string {
+export function identityOf({ read, list, tools }: JobNeeds): string {
   const identities = [...read, ...list].map((path) => {
     const stats = existsSync(path) ? statSync(path, { bigint: true, throwIfNoEntry: false }) : undefined;
     return `${stats?.dev}:${stats?.ino}`;

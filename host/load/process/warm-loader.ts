@@ -7,7 +7,7 @@ import { ContentError } from "../content-error.ts";
 import type { Loaded, LoadRequest } from "../load.ts";
 import type { Reloaded } from "../reload-job.ts";
 import { compileLoader } from "./compile-loader.ts";
-import { fingerprintOf, needsOfJob } from "./job-needs.ts";
+import { identityOf, needsOfJob } from "./job-needs.ts";
 import { LoaderProcess } from "./loader-process.ts";
 import type { JobName, JobRequest, JobResult } from "./loader-protocol.ts";
 import { LOADER_DEFAULTS, runWithRetries } from "./run-loader.ts";
@@ -55,7 +55,7 @@ export class WarmLoader {
       const compiling = compileLoader(LOADER_DEFAULTS);
       return runWithRetries(job, request, LOADER_DEFAULTS, async (message) => {
         const needs = needsOfJob(job, request ?? this.#request);
-        const fingerprint = findLayers() ? fingerprintOf(needs) : "";
+        const fingerprint = findLayers() ? identityOf(needs) : "";
         if (fingerprint !== this.#fingerprint) await this.#process?.close();
         this.#fingerprint = fingerprint;
         if (this.#closed) throw new Error("The loader has been closed.");

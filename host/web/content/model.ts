@@ -27,7 +27,7 @@ export interface Appearance {
   readonly lights?: readonly ViewLight[];
 }
 
-export interface MeshPiece {
+export interface ModelMesh {
   readonly geometry: BufferGeometry;
   readonly material: Material;
 }
@@ -45,7 +45,7 @@ export class Model {
   readonly bounds = new Box3();
   /** The colour of its largest mesh, for effects. */
   readonly color = new Color("#ffffff");
-  #pieces: readonly MeshPiece[] | null | undefined;
+  #pieces: readonly ModelMesh[] | null | undefined;
 
   constructor(template: Object3D, clips: readonly AnimationClip[] = []) {
     this.template = template;
@@ -68,7 +68,7 @@ export class Model {
   }
 
   /** Its visible meshes in its own space, for instancing; null when it cannot be drawn so. */
-  get pieces(): readonly MeshPiece[] | null {
+  get pieces(): readonly ModelMesh[] | null {
     if (this.#pieces !== undefined) return this.#pieces;
     const objects: Drawable[] = [];
     this.template.traverseVisible((object) => isDrawable(object) && objects.push(object));

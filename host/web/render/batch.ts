@@ -1,5 +1,5 @@
 import { type Color, DynamicDrawUsage, InstancedBufferAttribute, InstancedMesh, type Object3D } from "three";
-import type { MeshPiece } from "../content/model.ts";
+import type { ModelMesh } from "../content/model.ts";
 import { type Drawing, writeMatrix } from "./drawing.ts";
 
 const FIRST_CAPACITY = 64;
@@ -7,7 +7,7 @@ const FIRST_CAPACITY = 64;
 /** Any number of instances of one model, in one draw call for each of its meshes. */
 export class Batch {
   readonly #parent: Object3D;
-  readonly #pieces: readonly MeshPiece[];
+  readonly #pieces: readonly ModelMesh[];
   /** In the order of their rows, with no gaps. */
   readonly #slots: { row: number }[] = [];
   #meshes: InstancedMesh[] = [];
@@ -18,7 +18,7 @@ export class Batch {
   #last = -1;
   #recolored = false;
 
-  constructor(parent: Object3D, pieces: readonly MeshPiece[]) {
+  constructor(parent: Object3D, pieces: readonly ModelMesh[]) {
     this.#parent = parent;
     this.#pieces = pieces;
   }

@@ -14,7 +14,7 @@ export interface PeerRequest {
 }
 
 /** A peer's own copies of the host's mods. */
-export interface PeerContent {
+export interface LocalMods {
   /** Those that are installed, in the order asked for. One with faults lists the files that could be read. */
   readonly mods: readonly ModListing[];
   readonly archetypes: readonly Archetype[];
@@ -23,10 +23,10 @@ export interface PeerContent {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-export async function loadPeerContent(
+export async function loadLocalMods(
   request: PeerRequest,
   { watch, openWorkshop }: Loader,
-): Promise<PeerContent | JobRefusal> {
+): Promise<LocalMods | JobRefusal> {
   const root = chooseWorkshop(request.workshop);
   const missing = diagnoseMissingWorkshop(root);
   if (missing) return { diagnostics: [missing] };
