@@ -50,7 +50,8 @@ export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, bef
   if (recalled?.cut) return { outcome: recalled.cut, ms: recalled.ms };
   const timeoutMs = plan.timeoutMs * (recalled ? REPLAY_PATIENCE : 1);
 
-  activity.enter(plan.phase, mod.index, timeoutMs);
+  // Queries may use nearly all of the time, and the script may then use it all again: its clock stops during queries.
+  activity.enter(plan.phase, mod.index, 2 * timeoutMs);
   const outcome = isolate.call(input, timeoutMs);
   if (outcome.kind === "done") {
     const { report, rejection } = outcome;

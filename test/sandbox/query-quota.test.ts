@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { answerQuery } from "../../host/sandbox/answer-query.ts";
 import { CAP_MARGIN } from "../../host/sandbox/budgets/spawn-caps.ts";
 import { box, script, sessionOf } from "../support/session.ts";
@@ -220,4 +220,12 @@ test("a mod that a trickle of spawns makes ever slower is not struck, and the sp
   expect(logsOf("t:victim")).toEqual([expect.stringMatching(/because t:rain has so many entities/)]);
   expect(host.named("t:rain").entities.size).toBeLessThan(500);
   expect(host.tickBudget.holdsBack(host.named("t:rain"))).toBe(true);
+});
+
+test("the watchdog allows a call its limit twice: once for its queries, and once for its script", async () => {
+  const { step, host } = (await simulationsOf([victim("[]")], { limits: { call_ms: 1000 } }))();
+  step(5);
+  const enter = vi.spyOn(host.context.activity, "enter");
+  step();
+  expect(enter).toHaveBeenCalledWith("call", host.named("t:victim").index, 2000);
 });
