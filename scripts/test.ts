@@ -7,5 +7,7 @@ import { addIsolatedVm, nodeModules } from "./dev-tools.ts";
 
 await Promise.all([build(), addIsolatedVm()]);
 const { node } = await resolveRuntime();
+// Whoever names test files means those, quick or slow.
+if (!process.argv.slice(2).some((word) => /^--project|^[^-]/.test(word))) process.argv.push("--project=quick");
 if (!process.argv.includes("--watch")) process.argv.push("--run");
 await relaunch(node, join(nodeModules, "vitest", "vitest.mjs"));
