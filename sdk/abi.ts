@@ -51,7 +51,7 @@ export const Header = {
   /** If `on_tick` is due after the events, the ticks since it last ran; otherwise 0. */
   ticks: 3,
   /** 1 to check `state` after every event, to find the one that broke it. */
-  careful: 4,
+  checksStateAfterEachEvent: 4,
   /** From the guest: the event that is running, so that the host knows which one it cut off; -1 before the first. */
   event: 5,
   /** From the guest: a `Status`. */
@@ -63,7 +63,7 @@ export const Header = {
   /** Four words of `Math.random`'s state, in both directions. */
   random: 9,
   /** How many of the mod's entities have no row, because the host spawned them. They count toward its limit. */
-  rowless: 13,
+  hostSpawned: 13,
   /** 1 when some of the mod's archetypes may have a `spawnCap`. */
   capped: 14,
   size: 15,

@@ -49,7 +49,7 @@ export class Checkpointer {
         world.workload.add(mod.index, (value?.length ?? 0) * COST.savedByte);
     }
     // A step of zero ticks can change the world too.
-    this.pages.note();
+    this.pages.collectChanges();
     this.pages.write(changes);
     return changes;
   }

@@ -27,10 +27,10 @@ export class EntityPages {
   }
 
   /** Takes in this tick's changes. */
-  note(): void {
+  collectChanges(): void {
     const { table } = this.#host.world;
     const { changes } = table;
-    if (changes.kinds & MOVES) this.#moves.note(changes.slots);
+    if (changes.kinds & MOVES) this.#moves.markMoved(changes.slots);
     if ((changes.kinds & ~MOVES) === 0) return;
     for (const slot of changes.slots) {
       if (changes.of(slot) & ~MOVES && table.uid(slot) < FIRST_AVATAR_UID) this.rewrite(table.uid(slot));
@@ -133,10 +133,10 @@ export class EntityPages {
       ...(left?.parts ?? []),
     ];
     const notes = [...(left?.notes ?? [])];
-    for (const mod of host.notes.modsOf(slot)) {
-      const note = mod.memory.notes.get(slot);
-      if (note) notes.push([mod.id, note]);
-      if (note?.data) workload.add(mod.index, note.data.length * COST.savedByte);
+    for (const mod of host.entityData.modsOf(slot)) {
+      const entry = mod.memory.entityData.get(slot);
+      if (entry) notes.push([mod.id, entry]);
+      if (entry?.data) workload.add(mod.index, entry.data.length * COST.savedByte);
     }
     const { origin } = table.read(slot);
     const identity = { uid, archetype: table.archetype(slot).name, spawner: host.mods[table.owner(slot)]?.id ?? null };

@@ -12,7 +12,7 @@ export class PageMoves {
   /** By page: the slot of each transform in the page's record, or -1 for a dormant entity. */
   readonly #layouts = new Map<number, Int32Array>();
 
-  note(slots: Int32Array): void {
+  markMoved(slots: Int32Array): void {
     this.#moved.markAll(slots, 1);
   }
 

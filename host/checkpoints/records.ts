@@ -19,7 +19,7 @@ export interface EntitySnapshot {
   readonly motion: SavedMotion | undefined;
 }
 
-/** Saved data that today's content has no place for: parts that the model lacks, and notes of absent mods. */
+/** Saved data that today's content has no place for: parts that the model lacks, and absent mods' ids and data. */
 export type Leftovers = Required<Pick<SavedEntity, "parts" | "notes">>;
 
 export function pageOf(uid: number): number {

@@ -8,7 +8,7 @@ export function resetMod(host: ModHost, mod: HostedMod, pages: EntityPages): voi
   const { memory, id } = mod;
   host.removeFromWorld(mod);
   pages.forgetDormant(id);
-  for (const slot of [...memory.notes.keys()]) host.notes.set(mod, slot, { id: "", data: null });
+  for (const slot of [...memory.entityData.keys()]) host.entityData.set(mod, slot, { id: "", data: null });
   for (const name of [...memory.timers.keys()]) memory.setTimer(name, null);
   // `nextRequest` is kept, so that a late reply is never taken for the answer to a new request.
   const { version, state, published, random, extras } = new ModMemory(host.context.seed, id);

@@ -81,22 +81,22 @@ export function restoreDetails(
       world.setPart(slot, node, name as keyof PartFields, value, HOST);
     return false;
   });
-  const strayNotes = (notes ?? []).filter(([id, note]) => {
+  const strayData = (notes ?? []).filter(([id, entry]) => {
     const mod = host.named(id);
-    if (mod?.running) host.notes.set(mod, slot, note);
+    if (mod?.running) host.entityData.set(mod, slot, entry);
     return !mod?.running;
   });
-  if (strayParts.length + strayNotes.length > 0) pages.leftovers.set(uid, { parts: strayParts, notes: strayNotes });
+  if (strayParts.length + strayData.length > 0) pages.leftovers.set(uid, { parts: strayParts, notes: strayData });
 }
 
 /** While an entity was dormant, its mod may have given its id to another entity. The newer one keeps the id. */
 function dropOlderDuplicateIds(host: ModHost): void {
   for (const mod of host.mods) {
     const holders = new Map<string, number>();
-    for (const [slot, { id }] of [...mod.memory.notes]) {
+    for (const [slot, { id }] of [...mod.memory.entityData]) {
       if (id === "" || !host.world.table.isAlive(slot)) continue;
       const older = holders.get(id);
-      if (older !== undefined) host.notes.set(mod, older, { id: "" });
+      if (older !== undefined) host.entityData.set(mod, older, { id: "" });
       holders.set(id, slot);
     }
   }

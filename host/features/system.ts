@@ -15,10 +15,10 @@ export interface SystemContext {
   readonly records: RecordsByKind;
   /** The ids of the mods that are reset, whose saved data must be dropped. */
   readonly reset: readonly string[];
-  /** Asks the supervisor for a file of the content. It comes to `fileArrived` as an input of a later step. */
+  /** The file comes to `fileArrived` in a later step. The supervisor has only a world's levels: any other comes empty. */
   requestFile(id: string): void;
-  /** True in a step that the harness has marked as hurried. Work that is usually spread over ticks is then done at once. */
-  isHurried(): boolean;
+  /** True in a step for which the harness asks that loading, which is usually spread over ticks, is done at once. */
+  mustFinishLoads(): boolean;
 }
 
 /** A feature's part of the simulation. It has only the members that it needs, and they are called in this order. */
@@ -35,9 +35,9 @@ export interface System extends EntityObserver {
   peerMessage?(player: WorldPlayer, message: PeerMessage): void;
   /** After a recovery, a file may come unasked or twice. */
   fileArrived?(id: string, bytes: Uint8Array): void;
-  /** Called in a hurried step of zero ticks. */
+  /** Called in a step of zero ticks in which `mustFinishLoads` is true. */
   finishWork?(): void;
-  /** In every tick, after the scripts and before physics. */
+  /** In every tick: after the scripts, and before attached entities follow their holders and physics runs. */
   tick?(): void;
   /** In every tick, once physics and the players have moved. */
   afterPhysics?(): void;

@@ -16,8 +16,8 @@ import type { Reloaded, ReloadRequest } from "./reload-job.ts";
 import { validateMods } from "./sharing/validate-mods.ts";
 import { checkTypes } from "./typings/check-types.ts";
 import { readTypings } from "./typings/read-typings.ts";
-import type { LoadMemo } from "./workshop/load-memo.ts";
 import { loadLocalMods } from "./workshop/load-local-mods.ts";
+import type { LoadMemo } from "./workshop/load-memo.ts";
 import { createLoader, type LoadOptions, loadWorkshop } from "./workshop/load-workshop.ts";
 
 type TypesRequest = LoadRequest & { readonly only: readonly string[] | null };

@@ -38,7 +38,16 @@ const BLANK_LOOK = Object.fromEntries(LOOK_FIELDS.map((name) => [name, defaultFi
 
 /** An instance as it is before any field has been read. */
 export function blankEntity(uid: number, archetype: string): MirroredEntity {
-  return { uid, archetype, position: ZERO, rotation: UNTURNED, scale: ONE, ...BLANK_LOOK, visible: null, parts: new Map() };
+  return {
+    uid,
+    archetype,
+    position: ZERO,
+    rotation: UNTURNED,
+    scale: ONE,
+    ...BLANK_LOOK,
+    visible: null,
+    parts: new Map(),
+  };
 }
 
 function isPartChanges(value: unknown): value is PartChanges {

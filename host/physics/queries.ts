@@ -69,7 +69,7 @@ interface InstanceFilter {
   /** Asked first, for an instance that is merely near, to save the exact test. */
   skips(key: number): boolean;
   /** Asked once for each instance that is found. */
-  admits(key: number): boolean;
+  mayReturn(key: number): boolean;
 }
 
 /** The owner of each collider in `layers` that reaches into the volume. */
@@ -79,7 +79,7 @@ export function overlapping(physics: Physics, volume: Volume, layers: number, fi
   const isAdmitted = (owner: Owner): boolean => {
     if (!filter || owner.kind !== "entity") return true;
     const { key } = owner.instance;
-    if (!verdicts.has(key)) verdicts.set(key, filter.admits(key));
+    if (!verdicts.has(key)) verdicts.set(key, filter.mayReturn(key));
     return verdicts.get(key) as boolean;
   };
   return [
@@ -102,7 +102,7 @@ export function piecesIn(
     shape.intersectsShape(toVector(center), UPRIGHT, piece.shape, toVector(piece.position), toRotation(piece.rotation));
   const culled = culledIn(physics.culler, boundsAround(center, half), layers, (instance) => {
     const pieces = filter?.skips(instance.key) ? [] : instance.placedPieces().filter(reaches);
-    return pieces.length > 0 && filter?.admits(instance.key) !== false ? pieces : [];
+    return pieces.length > 0 && filter?.mayReturn(instance.key) !== false ? pieces : [];
   });
   return { colliders: collidersIn(physics, shape, center, layers), culled };
 }

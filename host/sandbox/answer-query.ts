@@ -86,11 +86,11 @@ export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
     const wanted = archetype === null ? instances.slice(0, avatar).keys() : [checkArchetype(mod, archetype)];
     for (const index of wanted) {
       const slots = instances[index];
-      if (!slots || (slots.size === mod.entityCounts.get(index) && mod.rowless.size === 0)) continue;
+      if (!slots || (slots.size === mod.entityCounts.get(index) && mod.hostSpawned.size === 0)) continue;
       for (const slot of slots) {
-        if (table.owner(slot) === mod.index && !mod.rowless.has(slot)) continue;
+        if (table.owner(slot) === mod.index && !mod.hostSpawned.has(slot)) continue;
         if (center && vec.distance(table.position(slot), center) > reach) continue;
-        if (mod.queryQuota.admits(slot)) found.push(table.uid(slot));
+        if (mod.queryQuota.mayReturn(slot)) found.push(table.uid(slot));
       }
     }
     return found;
@@ -134,7 +134,7 @@ export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
     return slot === undefined ? [ZERO, ZERO] : [...mod.world.colliders.motionOf(slot)];
   },
 
-  data: (mod, uid) => mod.memory.notes.get(slotOf(mod, uid) ?? -1)?.data ?? null,
+  data: (mod, uid) => mod.memory.entityData.get(slotOf(mod, uid) ?? -1)?.data ?? null,
 
   players: (mod) => [...mod.world.players.present].map((player) => player.number),
 

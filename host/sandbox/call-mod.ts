@@ -10,7 +10,7 @@ interface CallPlan {
   readonly queued: readonly QueuedEvent[];
   /** How many ticks `on_tick` stands for; 0 if it does not run. */
   readonly ticks: number;
-  readonly careful: boolean;
+  readonly checksStateAfterEachEvent: boolean;
   readonly timeoutMs: number;
   readonly phase: "load" | "call";
 }
@@ -38,9 +38,9 @@ export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, bef
   header[Header.roster] = world.players.version;
   header[Header.ticks] = plan.ticks;
   header[Header.capped] = mod.spawnCaps.any ? 1 : 0;
-  header[Header.careful] = plan.careful ? 1 : 0;
+  header[Header.checksStateAfterEachEvent] = plan.checksStateAfterEachEvent ? 1 : 0;
   header[Header.dataSize] = memory.dataSize;
-  header[Header.rowless] = mod.rowless.size;
+  header[Header.hostSpawned] = mod.hostSpawned.size;
   for (let word = 0; word < 4; word++) header[Header.random + word] = memory.random[word] as number;
   mod.queryQuota.beginCall(isolate);
   const elapsed = startStopwatch();
@@ -64,7 +64,10 @@ export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, bef
     world.colliders.sync();
     if (rejection) mod.log.threw(isolate.script, "a promise", rejection.message, rejection.stack);
   }
-  return { outcome, ms: recalled?.ms ?? measurements.note(mod.id, elapsed(), outcome.kind === "cut" ? outcome : null) };
+  return {
+    outcome,
+    ms: recalled?.ms ?? measurements.record(mod.id, elapsed(), outcome.kind === "cut" ? outcome : null),
+  };
 }
 
 /**

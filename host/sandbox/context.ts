@@ -48,12 +48,12 @@ export interface Measurements {
   /** In a replay, returns the recorded result. */
   recall(subject: string): Timing | undefined;
   /** Records a measurement, and returns the value to use, which a recording rounds. */
-  note(subject: string, ms: number, cut: Cutoff | null): number;
+  record(subject: string, ms: number, cut: Cutoff | null): number;
 }
 
 /** The value to use for a measurement. In a replay, this is the recorded one. */
 export function measured(measurements: Measurements, subject: string, value: number): number {
-  return measurements.recall(subject)?.ms ?? measurements.note(subject, value, null);
+  return measurements.recall(subject)?.ms ?? measurements.record(subject, value, null);
 }
 
 /** Sends notices and UI changes to players' peers. */

@@ -1,6 +1,6 @@
 import { Change } from "../world/changes.ts";
 import type { HostedMod, Sandbox } from "./hosted-mod.ts";
-import type { Note } from "./mod-memory.ts";
+import type { ModEntityData } from "./mod-memory.ts";
 
 /** An entity's id, and the mod that gave it. */
 export interface GivenId {
@@ -8,10 +8,10 @@ export interface GivenId {
   readonly id: string;
 }
 
-/** Tracks which mods have a note (an id or data) on each entity. The notes themselves are in each mod's memory. */
-export class EntityNotes {
+/** Tracks which mods have an id or data on each entity. The values themselves are in each mod's memory. */
+export class EntityDataIndex {
   readonly #host: Sandbox;
-  /** By slot: the mods, besides its owner, that have a note on it. */
+  /** By slot: the mods, besides its owner, that have an id or data on it. */
   readonly #others = new Map<number, Set<HostedMod>>();
   #changedIds: Map<number, GivenId> | undefined;
 
@@ -19,9 +19,9 @@ export class EntityNotes {
     this.#host = host;
   }
 
-  set(mod: HostedMod, slot: number, change: Partial<Note>): void {
+  set(mod: HostedMod, slot: number, change: Partial<ModEntityData>): void {
     const { table } = this.#host.world;
-    mod.memory.setNote(slot, change);
+    mod.memory.setEntityData(slot, change);
     if (table.owner(slot) !== mod.index)
       this.#others.set(slot, (this.#others.get(slot) ?? new Set<HostedMod>()).add(mod));
     else if (change.id !== undefined) this.#changedIds?.set(table.uid(slot), { mod: mod.id, id: change.id });
@@ -33,7 +33,7 @@ export class EntityNotes {
     const { table } = this.#host.world;
     const all = (): [number, GivenId][] =>
       this.#host.mods.flatMap(({ id: mod, entities, memory }) =>
-        [...memory.notes]
+        [...memory.entityData]
           .filter(([slot]) => entities.has(slot))
           .map(([slot, { id }]): [number, GivenId] => [table.uid(slot), { mod, id }]),
       );
@@ -42,7 +42,7 @@ export class EntityNotes {
     return changed;
   }
 
-  /** The mods that may have a note on it. */
+  /** The mods that may have an id or data on it. */
   modsOf(slot: number): HostedMod[] {
     const owner = this.#host.mods[this.#host.world.table.owner(slot)];
     return [...(owner ? [owner] : []), ...(this.#others.get(slot) ?? [])];
@@ -51,7 +51,7 @@ export class EntityNotes {
   /** Call before the slot is reused. */
   release(slot: number): void {
     for (const mod of this.modsOf(slot))
-      if (mod.memory.notes.has(slot)) mod.memory.setNote(slot, { id: "", data: null });
+      if (mod.memory.entityData.has(slot)) mod.memory.setEntityData(slot, { id: "", data: null });
     this.#others.delete(slot);
   }
 }

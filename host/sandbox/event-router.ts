@@ -5,7 +5,7 @@ import { HOST } from "../world/entity-table.ts";
 import type { WorldListener } from "../world/listener.ts";
 import type { WorldPlayer } from "../world/player.ts";
 import { refOf } from "./answer-query.ts";
-import type { EntityNotes } from "./entity-notes.ts";
+import type { EntityDataIndex } from "./entity-entityData.ts";
 import type { HostedMod, Sandbox } from "./hosted-mod.ts";
 import { endOfPair } from "./inbox.ts";
 
@@ -15,15 +15,15 @@ export const UNSEEN = -2;
 /** Turns what happens in the world into events for the mods that it concerns. */
 export class EventRouter implements WorldListener {
   readonly #host: Sandbox;
-  readonly #notes: EntityNotes;
+  readonly #entityData: EntityDataIndex;
   /** By archetype. */
   #declarers: readonly (HostedMod | undefined)[] | undefined;
   /** Entities whose `on_spawn` was dropped in a flood, so that their `on_despawn` is dropped too. */
   readonly unannounced = new Set<number>();
 
-  constructor(host: Sandbox, notes: EntityNotes) {
+  constructor(host: Sandbox, entityData: EntityDataIndex) {
     this.#host = host;
-    this.#notes = notes;
+    this.#entityData = entityData;
   }
 
   joined(player: WorldPlayer): void {
@@ -33,7 +33,7 @@ export class EventRouter implements WorldListener {
   left(player: WorldPlayer): void {
     for (const mod of this.#host.mods) {
       if (mod.definition.actions.length > 0) {
-        for (const event of mod.inbox.open.ofPlayers.values()) {
+        for (const event of mod.inbox.open.byName.values()) {
           if (event[0] === "action" && event[1] === player.number) mod.receive(endOfPair(event), HOST);
         }
       }
@@ -50,13 +50,13 @@ export class EventRouter implements WorldListener {
   }
 
   /** Call when `mod`'s script has spawned the entity. */
-  tellOfSpawn(slot: number, mod: HostedMod): void {
+  sendSpawnEvent(slot: number, mod: HostedMod): void {
     const declarer = this.declarerOf(slot);
     if (declarer && declarer !== mod) this.#announce(slot, declarer, mod.id, mod.index);
   }
 
   /** Call when the host has spawned the entity. `mods` get `on_spawn`, unless `cause` is a mod that floods them. */
-  tellOfHostSpawn(slot: number, mods: readonly (HostedMod | undefined)[], cause = HOST): void {
+  sendHostSpawnEvent(slot: number, mods: readonly (HostedMod | undefined)[], cause = HOST): void {
     for (const mod of new Set(mods)) if (mod) this.#announce(slot, mod, null, cause);
   }
 
@@ -71,9 +71,9 @@ export class EventRouter implements WorldListener {
     owner?.setAlive(slot, false);
     owner?.isolate?.rows.unbind(slot);
     // Updates pile up until the mod's next call, and a mod that has only spawners may never be called.
-    const unaware = owner?.rowless.delete(slot) && !owner.memory.notes.has(slot) ? owner : undefined;
+    const unaware = owner?.hostSpawned.delete(slot) && !owner.memory.entityData.has(slot) ? owner : undefined;
     if (by === UNSEEN) return;
-    for (const mod of this.#notes.modsOf(slot)) {
+    for (const mod of this.#entityData.modsOf(slot)) {
       const unheard = mod.isolate?.updates.named.get(uid);
       if (unheard) unheard[2] = false;
       else if (mod.index !== by && mod !== unaware) mod.isolate?.updates.gone.push(uid);
@@ -86,11 +86,11 @@ export class EventRouter implements WorldListener {
 
   released(slot: number): void {
     const uid = this.#host.world.table.uid(slot);
-    for (const { isolate } of this.#notes.modsOf(slot)) {
+    for (const { isolate } of this.#entityData.modsOf(slot)) {
       isolate?.updates.stale.delete(uid);
       isolate?.updates.named.delete(uid);
     }
-    this.#notes.release(slot);
+    this.#entityData.release(slot);
     this.unannounced.delete(slot);
   }
 

@@ -1,4 +1,4 @@
-// What a mod is spared when another mod's events are too much for it.
+// Protects a mod from another mod that sends it too many events.
 import { STATE_REMEDY } from "../../sdk/rules.ts";
 import { HOST } from "../world/entity-table.ts";
 import { FLOOD_FLOOR, STRIKE_SECONDS } from "./budgets/cpu-budget.ts";
@@ -23,7 +23,7 @@ export function findFlood(mod: HostedMod, queued: readonly QueuedEvent[]): Flood
 }
 
 /** Throttles the flood, and returns the events for the retry. `reached` is the index at which the call was cut off. */
-export function shed(
+export function dropExcessEvents(
   mod: HostedMod,
   queued: readonly QueuedEvent[],
   flood: Flood,

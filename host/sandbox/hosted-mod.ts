@@ -25,7 +25,7 @@ import type { SandboxContext } from "./context.ts";
 import { endsPair, Inbox, type QueuedEvent } from "./inbox.ts";
 import type { ModIsolate } from "./mod-isolate.ts";
 import { ModLog } from "./mod-log.ts";
-import { ModMemory, type Note } from "./mod-memory.ts";
+import { type ModEntityData, ModMemory } from "./mod-memory.ts";
 import { TickRate } from "./rate.ts";
 import type { Registry } from "./registry.ts";
 
@@ -47,8 +47,8 @@ export interface Sandbox {
     send(to: string | null, signal: Signal): void;
     answer(from: string, request: Signal, value: Json, error: ReplyError | null): void;
   };
-  readonly notes: { set(mod: HostedMod, slot: number, change: Partial<Note>): void };
-  readonly events: { readonly unannounced: Set<number>; tellOfSpawn(slot: number, mod: HostedMod): void };
+  readonly entityData: { set(mod: HostedMod, slot: number, change: Partial<ModEntityData>): void };
+  readonly events: { readonly unannounced: Set<number>; sendSpawnEvent(slot: number, mod: HostedMod): void };
   /** By name: the engine's, and every system's. */
   readonly commands: ReadonlyMap<string, CommandHandler>;
   readonly queries: ReadonlyMap<string, QueryHandler>;
@@ -101,7 +101,7 @@ export class HostedMod {
   /** The slots of the live entities that it spawned. */
   readonly entities = new Set<number>();
   /** Those of `entities` that the host spawned for it in play. They have no shared row, so its isolate queries them. */
-  readonly rowless = new Set<number>();
+  readonly hostSpawned = new Set<number>();
   /** How many of its `entities` there are of each archetype. A prop counts for its family. */
   readonly entityCounts = new Map<number, number>();
   /** Null for a mod with no script, before its start, and once it is disabled. */
@@ -220,7 +220,7 @@ export class HostedMod {
   }
 
   /** Sends a message or a sound, with a rate limit so that a mod cannot fill a player's connection. */
-  tell(player: WorldPlayer, notice: Notice): void {
+  notify(player: WorldPlayer, notice: Notice): void {
     const rate = this.#noticeRates.get(player) ?? new TickRate(NOTICES.perSecond, NOTICES.burst);
     this.#noticeRates.set(player, rate);
     if (rate.take(this.world.tick)) this.host.context.notifier.notify(player, notice);

@@ -12,7 +12,7 @@ import { MEMORY_COMMANDS } from "./commands/memory-commands.ts";
 import { MESSAGE_COMMANDS } from "./commands/message-commands.ts";
 import { PLAYER_COMMANDS } from "./commands/player-commands.ts";
 import type { SandboxContext } from "./context.ts";
-import { EntityNotes } from "./entity-notes.ts";
+import { EntityDataIndex } from "./entity-entityData.ts";
 import { EventRouter } from "./event-router.ts";
 import { type CommandHandler, HostedMod, type QueryHandler, type Sandbox } from "./hosted-mod.ts";
 import { MessageRouter } from "./message-router.ts";
@@ -28,8 +28,8 @@ export class ModHost implements Sandbox {
   readonly world: World;
   readonly registry: Registry;
   readonly mods: readonly HostedMod[];
-  readonly notes: EntityNotes = new EntityNotes(this);
-  readonly events: EventRouter = new EventRouter(this, this.notes);
+  readonly entityData: EntityDataIndex = new EntityDataIndex(this);
+  readonly events: EventRouter = new EventRouter(this, this.entityData);
   readonly messages: MessageRouter = new MessageRouter(this);
   readonly tickBudget: TickBudget = new TickBudget(this);
   readonly logBudget: LogBudget;
@@ -70,7 +70,7 @@ export class ModHost implements Sandbox {
   /** How tools and reports show an entity. `id` is the one that its owner gave it, or "". */
   summaryOf(slot: number): { uid: number; archetype: string; id: string; position: Vec3 } {
     const { table } = this.world;
-    const id = this.mods[table.owner(slot)]?.memory.notes.get(slot)?.id ?? "";
+    const id = this.mods[table.owner(slot)]?.memory.entityData.get(slot)?.id ?? "";
     return {
       uid: table.uid(slot),
       archetype: familyName(table.archetype(slot).name),

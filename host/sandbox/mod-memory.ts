@@ -4,7 +4,7 @@ import { Schedule } from "../world/schedule.ts";
 import { repeatTimer, type Timer } from "./timer.ts";
 
 /** The id and the data that one mod has put on one entity. */
-export interface Note {
+export interface ModEntityData {
   id: string;
   /** As JSON. */
   data: string | null;
@@ -22,7 +22,7 @@ export class ModMemory {
   /** What systems store for the mod, each under its own key. Values are replaced, never changed in place. */
   extras: Readonly<Record<string, Json>> = {};
   /** By the entity's slot. */
-  readonly notes = new Map<number, Note>();
+  readonly entityData = new Map<number, ModEntityData>();
   dataSize = 0;
   readonly storage = new Map<string, string>();
   storageSize = 0;
@@ -74,12 +74,12 @@ export class ModMemory {
     });
   }
 
-  setNote(slot: number, change: Partial<Note>): void {
-    const before = this.notes.get(slot) ?? { id: "", data: null };
-    const note = { ...before, ...change };
-    this.dataSize += (note.data?.length ?? 0) - (before.data?.length ?? 0);
-    if (note.id === "" && note.data === null) this.notes.delete(slot);
-    else this.notes.set(slot, note);
+  setEntityData(slot: number, change: Partial<ModEntityData>): void {
+    const before = this.entityData.get(slot) ?? { id: "", data: null };
+    const entry = { ...before, ...change };
+    this.dataSize += (entry.data?.length ?? 0) - (before.data?.length ?? 0);
+    if (entry.id === "" && entry.data === null) this.entityData.delete(slot);
+    else this.entityData.set(slot, entry);
   }
 }
 

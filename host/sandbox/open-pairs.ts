@@ -8,34 +8,34 @@ export type PairKey = number | string;
 export class OpenPairs {
   #touches = new SerialMap<GuestEvent>();
   /** Joins, held keys and loaded levels, oldest first. */
-  readonly ofPlayers = new Map<string, GuestEvent>();
+  readonly byName = new Map<string, GuestEvent>();
 
   get size(): number {
-    return this.#touches.size + this.ofPlayers.size;
+    return this.#touches.size + this.byName.size;
   }
 
   has(key: PairKey): boolean {
-    return typeof key === "number" ? this.#touches.get(key) !== undefined : this.ofPlayers.has(key);
+    return typeof key === "number" ? this.#touches.get(key) !== undefined : this.byName.has(key);
   }
 
   /** The pair must not be open yet. */
   add(key: PairKey, event: GuestEvent): void {
     if (typeof key === "number") this.#touches.add(key, event);
-    else this.ofPlayers.set(key, event);
+    else this.byName.set(key, event);
   }
 
   /** Returns whether it was open. */
   delete(key: PairKey): boolean {
-    return typeof key === "number" ? this.#touches.delete(key) : this.ofPlayers.delete(key);
+    return typeof key === "number" ? this.#touches.delete(key) : this.byName.delete(key);
   }
 
   /** In order of dependence: a player's touches come after their join. */
   values(): GuestEvent[] {
-    return [...this.ofPlayers.values(), ...this.#touches.values()];
+    return [...this.byName.values(), ...this.#touches.values()];
   }
 
   clear(): void {
     this.#touches = new SerialMap();
-    this.ofPlayers.clear();
+    this.byName.clear();
   }
 }

@@ -36,7 +36,7 @@ export function startMod(mod: HostedMod, definition: Mod, reason: StartReason): 
   const limitMs = mod.budget.startTimeoutMs;
 
   for (let stalls = 0, timeoutMs = limitMs; ; stalls++) {
-    const plan = { ticks: 0, careful: true, timeoutMs };
+    const plan = { ticks: 0, checksStateAfterEachEvent: true, timeoutMs };
     let isolate: ModIsolate;
     try {
       mod.host.context.activity.enter("load", mod.index, plan.timeoutMs);
@@ -82,9 +82,9 @@ function createIsolate(mod: HostedMod, { settings, sounds, images }: Mod, script
     ...{ abi: ABI_VERSION, mod: mod.id, limits, settings, sounds, images },
     state: memory.state,
     rows: [...mod.entities]
-      .filter((slot) => !mod.rowless.has(slot))
+      .filter((slot) => !mod.hostSpawned.has(slot))
       .map((slot) => [rows.adopt(slot), table.uid(slot), table.family(slot)]),
-    ids: [...memory.notes].flatMap(([slot, { id }]) =>
+    ids: [...memory.entityData].flatMap(([slot, { id }]) =>
       id === "" ? [] : [[table.uid(slot), id, table.isAlive(slot)] as const],
     ),
     timers: [...memory.timers.keys()],

@@ -2,7 +2,7 @@ import { hookOf } from "../../sdk/abi.ts";
 import { HOST } from "../world/entity-table.ts";
 import { callMod, retriesWithFewer, timeoutAfterStall, wasStalled } from "./call-mod.ts";
 import { measured } from "./context.ts";
-import { findFlood, isOverfilledBy, mute, shed } from "./floods.ts";
+import { dropExcessEvents, findFlood, isOverfilledBy, mute } from "./floods.ts";
 import { type HostedMod, TOO_OFTEN } from "./hosted-mod.ts";
 import type { QueuedEvent } from "./inbox.ts";
 import { describeFault, startMod } from "./start-mod.ts";
@@ -36,7 +36,7 @@ export function tickMod(mod: HostedMod): void {
     return;
   }
   let queued = inbox.take(budget.quotaOf);
-  let careful = false;
+  let checksStateAfterEachEvent = false;
   let stalls = 0;
   let retryTimeoutMs = 0;
   let probe: Probe | null = null;
@@ -48,7 +48,13 @@ export function tickMod(mod: HostedMod): void {
     probe = null;
     const limitMs: number = probed?.limitMs ?? budget.nextTimeoutMs();
     const timeoutMs: number = probed ? limitMs / 2 : Math.max(limitMs, retryTimeoutMs);
-    const result = callMod(mod, isolate, { queued, ticks: runTick ? ticks : 0, careful, timeoutMs, phase: "call" });
+    const result = callMod(mod, isolate, {
+      queued,
+      ticks: runTick ? ticks : 0,
+      checksStateAfterEachEvent,
+      timeoutMs,
+      phase: "call",
+    });
     const { outcome, ms } = result;
     if (outcome.kind === "done") {
       chargeCall(mod, queued, ms, runTick);
@@ -61,7 +67,7 @@ export function tickMod(mod: HostedMod): void {
     // Events can use up the time and leave on_tick to be cut off.
     const mayBeFlood = timedOut || (outcome.kind === "cut" && event < queued.length);
     const flood = mayBeFlood && !stuck ? findFlood(mod, queued) : null;
-    const retriesCarefully: boolean = outcome.kind === "failed" && event < 0 && !careful;
+    const retriesWithStateChecks: boolean = outcome.kind === "failed" && event < 0 && !checksStateAfterEachEvent;
     let problem: string | null = null;
     if (!probed && wasStalled(result, limitMs, stalls)) {
       stalls++;
@@ -71,8 +77,8 @@ export function tickMod(mod: HostedMod): void {
     } else if (flood && timedOut && !hasProbed) {
       probe = { event, limitMs };
       hasProbed = true;
-    } else if (flood) queued = shed(mod, queued, flood, ms, event);
-    else if (retriesCarefully) careful = true;
+    } else if (flood) queued = dropExcessEvents(mod, queued, flood, ms, event);
+    else if (retriesWithStateChecks) checksStateAfterEachEvent = true;
     else if (!probed || stuck || !timedOut) {
       const offender = queued[event];
       const hook = offender ? hookOf(offender.event[0]) : event === queued.length ? "on_tick" : "a promise";
@@ -88,8 +94,8 @@ export function tickMod(mod: HostedMod): void {
     }
     const elapsed = startStopwatch();
     problem ??= startMod(mod, mod.definition, "restart");
-    // A careful retry gives no strike, so its time must be charged.
-    if (retriesCarefully) mod.charge(ms + measured(measurements, `${mod.id} restart`, elapsed()));
+    // A retry with state checks gives no strike, so its time must be charged.
+    if (retriesWithStateChecks) mod.charge(ms + measured(measurements, `${mod.id} restart`, elapsed()));
     if (problem !== null) {
       inbox.queued = [...queued, ...inbox.queued];
       mod.host.disable(mod, problem);
@@ -119,7 +125,7 @@ function chargeCall(mod: HostedMod, queued: readonly QueuedEvent[], ms: number, 
     return;
   }
   // While the mod is within its own budget, events are a flood only if it would keep to its share without them.
-  const eventsMs = ranTick || shares.script.wants - ms > allowedMs ? limits.cpuMs : allowedMs;
+  const eventsMs = ranTick || shares.script.demandMs - ms > allowedMs ? limits.cpuMs : allowedMs;
   const flood = ms > eventsMs ? findFlood(mod, queued) : null;
   if (flood) budget.throttle(flood.cause, flood.queued.length, ms / eventsMs, world.tick);
   if (flood || (ms > allowedMs && queryQuota.lower(ms, allowedMs))) {
@@ -130,7 +136,7 @@ function chargeCall(mod: HostedMod, queued: readonly QueuedEvent[], ms: number, 
   if (flood || !budget.isEmpty || world.tick < budget.skipsUntil) return;
   const over = `more than its ${limits.cpuMs} ms of CPU a tick`;
   const raise = "or raise cpu_ms under [limits] in server.toml";
-  // What it keeps for each entity that it has heard of can make every call slow.
+  // Count the entities in `on_spawn` events too: a mod that tracks each one is slowed by whoever spawned them.
   for (const { event } of queued) {
     const slot = event[0] === "spawn" ? world.table.slotOf(event[1]) : undefined;
     if (slot !== undefined) queryQuota.count(slot);

@@ -34,7 +34,7 @@ export type Input = { readonly peer: number } & (
   | { readonly kind: "place"; readonly position: Vec3 }
   /** A file that the simulation has asked for. Its `peer` is 0. */
   | { readonly kind: "file"; readonly id: string; readonly bytes: Uint8Array }
-  /** From the harness, with a `peer` of 0: see `SystemContext.isHurried`. */
+  /** From the harness, with a `peer` of 0: see `SystemContext.mustFinishLoads`. */
   | { readonly kind: "hurry" }
 );
 
@@ -111,7 +111,7 @@ export interface Requests {
   reports(): Reports;
   /** From the next start on, each start and step sends its trace. */
   record(): void;
-  /** The next start, step or request follows this trace, and sends where it differs. */
+  /** In a replay: compares the next start, step or request with this recorded trace, and reports differences. */
   expect(expectation: Expectation): void;
   /** The ids that entities' owners have set since this was last asked; the first time, all of them. */
   changedIds(): [uid: number, id: GivenId][];

@@ -71,16 +71,16 @@ const requests: Requests = {
   checkpoint() {
     simulation().checkpoint();
     // A checkpoint changes what later ones charge, so a replay must repeat it. Only a request with a trace is recorded.
-    tracer.note("checkpoint", 0, null);
+    tracer.record("checkpoint", 0, null);
   },
-  record: () => tracer.record(),
+  record: () => tracer.startRecording(),
   expect: (expectation) => tracer.expect(expectation),
   entities: () => simulation().entities(),
   reports() {
     const systems = Object.entries<System>(simulation().systems);
     return Object.fromEntries(systems.map(([name, system]) => [name, system.report?.()])) as Reports;
   },
-  changedIds: () => simulation().host.notes.takeChangedIds(),
+  changedIds: () => simulation().host.entityData.takeChangedIds(),
   heldBack() {
     const { mods, tickBudget } = simulation().host;
     return mods.filter((mod) => tickBudget.holdsBack(mod)).map(({ id }) => id);

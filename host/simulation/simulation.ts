@@ -52,7 +52,7 @@ export class Simulation {
   #logs: LogEntry[] = [];
   /** The files that systems have asked for since the last step. */
   readonly #requestedFiles: string[] = [];
-  #isHurried = false;
+  #mustFinishLoads = false;
 
   constructor(deps: SimulationDeps, start: Start) {
     const { engine, activity, tracer } = deps;
@@ -105,7 +105,7 @@ export class Simulation {
     this.systems = createSystems({
       ...{ host, pages, records, reset },
       requestFile: (id) => void this.#requestedFiles.push(id),
-      isHurried: () => this.#isHurried,
+      mustFinishLoads: () => this.#mustFinishLoads,
     });
     this.#systems = Object.values(this.systems);
     for (const system of this.#systems) {
@@ -143,7 +143,7 @@ export class Simulation {
     output.length = 0;
     output.varint(world.tick + ticks);
     if (ticks === 0) for (const input of inputs) this.#apply(input);
-    if (ticks === 0 && this.#isHurried) this.#finishWork();
+    if (ticks === 0 && this.#mustFinishLoads) this.#finishWork();
     for (let done = 0; done < ticks; done++) {
       world.tick++;
       if (done === 0 && inputs.length > 0) {
@@ -167,7 +167,7 @@ export class Simulation {
     }
     if (flush && ticks === 0) replicator.send(output, true);
     if (this.#requestedFiles.length > 0) this.#deps.emit({ type: "files", ids: this.#requestedFiles.splice(0) });
-    this.#isHurried = false;
+    this.#mustFinishLoads = false;
     this.sendLogs();
     return output.subarray();
   }
@@ -242,8 +242,8 @@ export class Simulation {
   #noteChanges(): void {
     this.#deps.activity.enter("host", -1, ALLOWED_MS.host);
     this.#deps.tracer.endTick();
-    this.replicator.note();
-    this.checkpointer.pages.note();
+    this.replicator.collectChanges();
+    this.checkpointer.pages.collectChanges();
   }
 
   #apply(input: Input): void {
@@ -258,7 +258,7 @@ export class Simulation {
       host.events.joined(player);
       return;
     }
-    if (input.kind === "hurry") this.#isHurried = true;
+    if (input.kind === "hurry") this.#mustFinishLoads = true;
     if (input.kind === "file") for (const system of this.#systems) system.fileArrived?.(input.id, input.bytes);
     if (input.kind === "hurry" || input.kind === "file") return;
     const player = this.#players.get(input.peer);

@@ -74,7 +74,7 @@ export function spawnRecord(archetype: ArchetypeInfo, prepare: (entity: EntityHa
     throw new Error(`to spawn ${archetype.name}, add "${archetype.mod}" to [needs] or [wants] in mod.toml`);
   }
   const { entities: limit } = current.boot.limits;
-  if (spawnedCount + (current.header[Header.rowless] as number) >= limit) {
+  if (spawnedCount + (current.header[Header.hostSpawned] as number) >= limit) {
     throw new RangeError(
       `this mod has its limit of ${limit} entities; despawn some, or raise entities under [limits] in server.toml`,
     );

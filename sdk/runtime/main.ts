@@ -111,7 +111,7 @@ function runCall(session: Session, hooks: Hooks, contacts: ContactReader, input:
       session.commands.push(throws++ < MAX_STACKS ? threw(index, name, error) : ["threw", index, name, "", ""]);
     }
     TrackedData.flush();
-    if (header[Header.careful]) flushState();
+    if (header[Header.checksStateAfterEachEvent]) flushState();
   }
 
   let index = 0;

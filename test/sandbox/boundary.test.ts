@@ -159,7 +159,12 @@ test("whatever bytes, commands and queries come out of an isolate, others' thing
     const others = () =>
       JSON.stringify([
         [...innocent.entities].map((slot) => [[...table.transform(slot)], table.read(slot), table.parts[slot]?.size]),
-        [innocent.memory.state, [...innocent.memory.storage], [...innocent.memory.notes], innocent.memory.timers.size],
+        [
+          innocent.memory.state,
+          [...innocent.memory.storage],
+          [...innocent.memory.entityData],
+          innocent.memory.timers.size,
+        ],
         [ada.speed, ada.setting("spawnPoint"), ada.entity],
       ]);
     const before = others();

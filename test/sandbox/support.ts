@@ -29,7 +29,7 @@ export async function simulationsOf(mods, config = {}) {
     const notes = [];
     const saved = new Map();
     const events = [];
-    const tracer = Object.assign(new Tracer(), { note: clock });
+    const tracer = Object.assign(new Tracer(), { record: clock });
     const emit = (event) => {
       if (event.type === "files") events.push(event);
       if (event.type === "logs") logs.push(...event.entries);

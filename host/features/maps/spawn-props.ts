@@ -40,13 +40,13 @@ export function spawnProps({ host, pages, records, reset }: SystemContext): Uint
       if (slot !== undefined) {
         if (pose !== poseBefore) move(host, slot, prop);
         // A mod that is new to the world, or has been reset, has no ids yet.
-        for (const mod of concerned(spawner, slot)) if (mod.memory.version === null) giveId(mod, slot, prop.key);
+        for (const mod of ownerAndDeclarer(spawner, slot)) if (mod.memory.version === null) giveId(mod, slot, prop.key);
       }
       if (slot !== undefined || pose === poseBefore) return [prop.key, uid, kind, pose];
     }
     if (before) remove(before);
     const slot = spawn(host, spawner, prop);
-    for (const mod of concerned(spawner, slot)) giveId(mod, slot, prop.key);
+    for (const mod of ownerAndDeclarer(spawner, slot)) giveId(mod, slot, prop.key);
     return [prop.key, world.table.uid(slot), kind, pose];
   });
   for (const entry of earlier.values()) remove(entry);
@@ -63,7 +63,7 @@ function spawn(host: ModHost, spawner: HostedMod, prop: MapProp): number {
   const { world } = host;
   const slot = world.spawn(prop.archetype, spawner.index, transformOf(prop), 0);
   const declarer = host.events.declarerOf(slot);
-  if (declarer !== spawner) host.events.tellOfHostSpawn(slot, [declarer]);
+  if (declarer !== spawner) host.events.sendHostSpawnEvent(slot, [declarer]);
   return slot;
 }
 
@@ -75,22 +75,22 @@ function move({ world }: ModHost, slot: number, prop: MapProp): void {
 }
 
 /** The mods that know a prop by its key: the map's mod, and the mod that declares its kind. */
-function concerned(spawner: HostedMod, slot: number): HostedMod[] {
+function ownerAndDeclarer(spawner: HostedMod, slot: number): HostedMod[] {
   const declarer = spawner.host.named(spawner.world.table.archetype(slot).mod);
   return declarer?.running && declarer !== spawner ? [spawner, declarer] : [spawner];
 }
 
 /** Returns a function that gives a prop its id. If the mod has given that id to another entity, the prop takes it. */
-function idGiver({ world: { table }, notes }: ModHost): (mod: HostedMod, slot: number, id: string) => void {
+function idGiver({ world: { table }, entityData }: ModHost): (mod: HostedMod, slot: number, id: string) => void {
   const holdersByMod = new Map<HostedMod, Map<string, number>>();
   return (mod, slot, id) => {
     const holders =
       holdersByMod.get(mod) ??
-      new Map([...mod.memory.notes].flatMap(([held, note]) => (table.isAlive(held) ? [[note.id, held]] : [])));
+      new Map([...mod.memory.entityData].flatMap(([held, entry]) => (table.isAlive(held) ? [[entry.id, held]] : [])));
     holdersByMod.set(mod, holders);
     const holder = holders.get(id);
     if (holder === slot) return;
-    if (holder !== undefined && table.isAlive(holder)) notes.set(mod, holder, { id: "" });
-    notes.set(mod, slot, { id });
+    if (holder !== undefined && table.isAlive(holder)) entityData.set(mod, holder, { id: "" });
+    entityData.set(mod, slot, { id });
   };
 }

@@ -16,7 +16,7 @@ export function mapSystem(context: SystemContext): System {
         if (prop?.object?.mod !== mod.id) return null;
         const { seed, fields, placement } = prop.object;
         // A level's objects are copies of the props, and each has a key of its own.
-        const key = ground.kind === "levels" ? (mod.memory.notes.get(slot)?.id ?? "") : prop.key;
+        const key = ground.kind === "levels" ? (mod.memory.entityData.get(slot)?.id ?? "") : prop.key;
         return { key, seed, fields, placement };
       },
     } satisfies QueryHandlers<"prop">,

@@ -34,7 +34,7 @@ export class MovementSystem implements System {
   tick(): void {
     const { world } = this.#host;
     for (const slot of this.#moving) {
-      if (this.walks.isLed(slot) || world.isHeldBack(slot)) continue;
+      if (this.walks.isHostControlled(slot) || world.isHeldBack(slot)) continue;
       const { to, speed, face } = world.table.read(slot).journey as Journey;
       const from = world.table.position(slot);
       const offset = vec.sub(to, from);

@@ -32,7 +32,7 @@ interface CheckQueue {
   check: Check | null;
 }
 
-/** Runs a world's spawners. Each tick does the due checks near players, up to a limit, and reviews some creatures. */
+/** Each tick runs the due spawners near players, up to a limit, and checks one fifteenth of the creatures. */
 export class SpawnerSystem implements System {
   readonly spawners: readonly LiveSpawner[];
   /** The spawners whose timers have changed since the last checkpoint. */
@@ -76,7 +76,7 @@ export class SpawnerSystem implements System {
 
   tick(): void {
     const { world } = this.#host;
-    this.#wakeGrid.update(this.#plan);
+    this.#wakeGrid.update(this.#scheduleCheck);
     if (this.#schedule.hasDue(world.tick)) for (const spawner of this.#schedule.take(world.tick)) this.#queue(spawner);
   }
 
@@ -94,7 +94,7 @@ export class SpawnerSystem implements System {
       if (queue.check) this.#attempt(queue.check, attempt);
       else queue.check = this.#begin(queue);
       if (queue.check && !this.#continues(queue.check)) {
-        this.#plan(queue.check.spawner);
+        this.#scheduleCheck(queue.check.spawner);
         queue.check = null;
       }
       this.#queues.delete(mod);
@@ -133,7 +133,7 @@ export class SpawnerSystem implements System {
   }
 
   /** Schedules the spawner's next check, or queues it now if it is overdue. */
-  readonly #plan = (spawner: LiveSpawner): void => {
+  readonly #scheduleCheck = (spawner: LiveSpawner): void => {
     const { tick } = this.#host.world;
     spawner.due = Math.max(tick, (spawner.checked ?? -Infinity) + spawner.definition.cadence);
     if (spawner.due > tick) this.#schedule.set(spawner, spawner.due);

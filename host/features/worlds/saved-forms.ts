@@ -22,8 +22,8 @@ export type SavedLevel = z.infer<typeof level>;
 const level = z.strictObject({ hosts: list(z.string()), resident: resident.exactOptional() });
 
 /** How a mod's id and data on an object differ from the level's. `data` is compared key by key. */
-export type NoteChange = z.infer<typeof noteChange>;
-const noteChange = z.strictObject({
+export type DataChange = z.infer<typeof dataChange>;
+const dataChange = z.strictObject({
   id: z.string().exactOptional(),
   set: list(tuple(z.string(), json)).exactOptional(),
   deleted: list(z.string()).exactOptional(),
@@ -39,7 +39,7 @@ export const objectChange = entity.pick({ fields: true, parts: true }).extend({
   position: numbers.exactOptional(),
   rotation: numbers.exactOptional(),
   scale: numbers.exactOptional(),
-  notes: list(tuple(z.string(), noteChange)).exactOptional(),
+  notes: list(tuple(z.string(), dataChange)).exactOptional(),
 });
 
 /** A mod's own record has the ids of the levels that it holds. */

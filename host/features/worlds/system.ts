@@ -59,7 +59,7 @@ class Streamer implements System {
     for (const level of this.#archive.residents.values()) {
       if (!level.announced) continue;
       if (this.#isCurrent(level)) this.#load(level, Infinity);
-      // Only new mods get this event. The others' inboxes already have the pair open.
+      // Only mods that are new to the world get `on_level` here; the inbox drops it for the others as a duplicate.
       this.#announce(level, true);
     }
   }
@@ -85,9 +85,9 @@ class Streamer implements System {
   }
 
   tick(): void {
-    const isHurried = this.#context.isHurried();
-    const hasScanned = this.#policy.update(isHurried);
-    if (hasScanned || this.#isBusy) this.#work(isHurried ? Infinity : BUDGET_PER_TICK);
+    const mustFinishLoads = this.#context.mustFinishLoads();
+    const hasScanned = this.#policy.update(mustFinishLoads);
+    if (hasScanned || this.#isBusy) this.#work(mustFinishLoads ? Infinity : BUDGET_PER_TICK);
     this.#visibility.update(hasScanned);
   }
 
@@ -116,9 +116,9 @@ class Streamer implements System {
   /** This and `#unload` return what is left of the budget. */
   #load(level: ResidentLevel, budget: number): number {
     let left = budget;
-    while (!level.isWhole && left > 0) left -= level.loadNext();
+    while (!level.isFullyLoaded && left > 0) left -= level.loadNext();
     this.#archive.changed(level);
-    if (!level.isWhole) return left;
+    if (!level.isFullyLoaded) return left;
     this.#ground.set(level.id, level.baked.terrain);
     if (!level.announced) this.#announce(level, true);
     return left;

@@ -39,7 +39,7 @@ export function castAtCulled(
   { origin, direction, length }: Ray,
   layers: number,
   accept?: (owner: Owner) => boolean,
-  filter?: { admits(key: number): boolean },
+  filter?: { mayReturn(key: number): boolean },
 ): ColliderHit | null {
   let nearest: ColliderHit | null = null;
   let reach = length;
@@ -49,7 +49,7 @@ export function castAtCulled(
       if (!instance.isCulled || !(instance.layers & layers)) continue;
       const center = culler.positionOf(instance);
       const closest = pointAt(Math.max(0, Math.min(reach, vec.dot(vec.sub(center, origin), direction))));
-      if (vec.distance(closest, center) > radius * 1.01 || filter?.admits(instance.key) === false) continue;
+      if (vec.distance(closest, center) > radius * 1.01 || filter?.mayReturn(instance.key) === false) continue;
       for (const { owner, shape, position, rotation } of instance.placedPieces()) {
         if (accept?.(owner) === false) continue;
         const ray = new RAPIER.Ray(toVector(origin), toVector(direction));

@@ -3,7 +3,7 @@ import { measured } from "../context.ts";
 import type { HostedMod, Sandbox } from "../hosted-mod.ts";
 import { startMod } from "../start-mod.ts";
 import { startStopwatch } from "../stopwatch.ts";
-import { fairLevel } from "./fair-level.ts";
+import { maxMinFairShare } from "./max-min-fair-share.ts";
 
 const REVIEW_TICKS = 2 * TICKS_PER_SECOND;
 /** About what the host keeps for an entity with a collider. */
@@ -61,18 +61,18 @@ export class MemoryBudget {
 
     const users = heaps.map((heap) => {
       const heapMb = measured(measurements, `${heap.mod.id} heap`, heap.heapMb);
-      return { heap, heapMb, wants: heapMb + worldMbOf(heap.mod), weight: heap.mod.limits.heapMb };
+      return { heap, heapMb, demand: heapMb + worldMbOf(heap.mod), weight: heap.mod.limits.heapMb };
     });
-    const level = fairLevel(users, rules.session.memoryMb);
-    const over = users.filter(({ wants, weight }) => wants > level * weight).sort((a, b) => b.wants - a.wants);
+    const level = maxMinFairShare(users, rules.session.memoryMb);
+    const over = users.filter(({ demand, weight }) => demand > level * weight).sort((a, b) => b.demand - a.demand);
     if (world.tick - this.#warnedAt >= WARNING_TICKS) {
       this.#warnedAt = world.tick;
-      const named = over.slice(0, MOST_NAMED).map(({ heap, wants }) => `${heap.mod.id} (${Math.round(wants)} MB)`);
+      const named = over.slice(0, MOST_NAMED).map(({ heap, demand }) => `${heap.mod.id} (${Math.round(demand)} MB)`);
       const message = `The mods hold ${Math.round(totalMb)} MB, which is over the session's ${rules.session.memoryMb} MB. The heaviest are ${named.join(", ")}. Enable fewer, or raise memory_mb under [session] in server.toml`;
       context.log({ mod: "", level: "warn", message, tick: world.tick });
     }
-    for (const { heap, heapMb, wants } of over) if (heapMb < wants / 2) holdBack(heap.mod);
-    const large = over.filter(({ heapMb, wants }) => heapMb >= Math.max(SMALL_HEAP_MB, wants / 2));
+    for (const { heap, heapMb, demand } of over) if (heapMb < demand / 2) holdBack(heap.mod);
+    const large = over.filter(({ heapMb, demand }) => heapMb >= Math.max(SMALL_HEAP_MB, demand / 2));
     // A heap must be over twice in a row, since it may be mostly garbage. One slow restart at a time may be enough.
     const next = large.find(({ heap }) => heap.overAt === world.tick - REVIEW_TICKS && world.tick >= heap.nextRestart);
     for (const { heap } of large) heap.overAt = world.tick;

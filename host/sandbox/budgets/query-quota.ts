@@ -38,7 +38,7 @@ interface QuotaMod {
 /** Counts one other mod's entities in one call. */
 interface Tally {
   /** The distinct entities in all queries and reads, whether or not they were returned. */
-  met: number;
+  seen: number;
   /** How many the query with the number `query` has found. */
   count: number;
   query: number;
@@ -72,13 +72,13 @@ export class QueryQuota {
   #withheldAt = 0;
 
   readonly #tallies = new Map<number, Tally>();
-  /** The slots of other mods' entities that this call has met. */
-  readonly #met = new Set<number>();
+  /** The slots of other mods' entities that this call has seen. */
+  readonly #seen = new Set<number>();
   #query = 0;
   #deadline: Deadline | undefined;
   #asked = 0;
-  /** The most of one mod's entities that a query of this call has met. */
-  #most = 0;
+  /** The most of one mod's entities that a query of this call has seen. */
+  #largestResult = 0;
 
   constructor(mod: QuotaMod) {
     this.#mod = mod;
@@ -87,13 +87,13 @@ export class QueryQuota {
 
   /** Whether a query of the last call returned enough of another mod's entities to matter. */
   get hasLargeQueries(): boolean {
-    return Math.min(this.#most, this.#quota) > FLOOR;
+    return Math.min(this.#largestResult, this.#quota) > FLOOR;
   }
 
   beginCall(deadline: Deadline): void {
     this.#deadline = deadline;
-    if (this.#met.size > 0) for (const known of [this.#met, this.#tallies]) known.clear();
-    this.#most = 0;
+    if (this.#seen.size > 0) for (const known of [this.#seen, this.#tallies]) known.clear();
+    this.#largestResult = 0;
   }
 
   beginQuery(): void {
@@ -104,13 +104,13 @@ export class QueryQuota {
    * Whether the current query may return this entity. Ask once for each entity that it finds. Throws when the call is out of
    * time: otherwise one query among very many entities would look like a hang.
    */
-  admits(slot: number): boolean {
+  mayReturn(slot: number): boolean {
     if (++this.#asked % DEADLINE_EVERY === 0 && this.#deadline?.isInTime() === false) throw new Error("out of time");
     const tally = this.count(slot);
     if (!tally) return true;
     tally.count = tally.query === this.#query ? tally.count + 1 : 1;
     tally.query = this.#query;
-    this.#most = Math.max(this.#most, tally.count);
+    this.#largestResult = Math.max(this.#largestResult, tally.count);
     return tally.count <= this.#quota;
   }
 
@@ -118,8 +118,8 @@ export class QueryQuota {
   skips(slot: number): boolean {
     const tally = this.#tallies.get(this.#mod.world.table.payer(slot));
     if (tally?.query !== this.#query || tally.count < this.#quota) return false;
-    this.#most = Math.max(this.#most, ++tally.count);
-    tally.met = Math.max(tally.met, tally.count);
+    this.#largestResult = Math.max(this.#largestResult, ++tally.count);
+    tally.seen = Math.max(tally.seen, tally.count);
     return true;
   }
 
@@ -130,12 +130,12 @@ export class QueryQuota {
     if (payer === index || payer < 0) return undefined;
     let tally = this.#tallies.get(payer);
     if (!tally) {
-      tally = { met: 0, count: 0, query: -1, archetypes: new Set() };
+      tally = { seen: 0, count: 0, query: -1, archetypes: new Set() };
       this.#tallies.set(payer, tally);
     }
-    if (this.#met.has(slot)) return tally;
-    this.#met.add(slot);
-    tally.met++;
+    if (this.#seen.has(slot)) return tally;
+    this.#seen.add(slot);
+    tally.seen++;
     if (world.table.archetype(slot).mod === id) tally.archetypes.add(world.table.family(slot));
     return tally;
   }
@@ -145,14 +145,14 @@ export class QueryQuota {
     const { host, world, limits } = this.#mod;
     if (this.hasLargeQueries) this.#averageMs += (ms - this.#averageMs) / 4;
     if (this.#quota === Infinity) return;
-    if (this.#most <= this.#quota) {
+    if (this.#largestResult <= this.#quota) {
       if (world.tick - this.#withheldAt < LIFT_TICKS) return;
       this.#quota = Infinity;
       this.#trial = null;
       return;
     }
     this.#withheldAt = world.tick;
-    if (this.#trial) this.#judge(this.#trial, ms);
+    if (this.#trial) this.#evaluateTrial(this.#trial, ms);
     if (this.#trial || this.#quota === Infinity) return;
     this.#holdBack(this.#quota, "that mod's queries return only some of them");
     if (ms < (host.tickBudget.isLate ? this.#allowedMs : limits.cpuMs) * ROOM_TO_GROW)
@@ -162,11 +162,11 @@ export class QueryQuota {
   /** After a call that took longer than `allowedMs`. Returns whether a lower quota is being tried. */
   lower(ms: number, allowedMs: number): boolean {
     const { world } = this.#mod;
-    if (this.#trial) return this.#most > this.#quota;
+    if (this.#trial) return this.#largestResult > this.#quota;
     if (!this.hasLargeQueries || world.tick < this.#retryAt) return false;
     const share = allowedMs / 2 / ms;
     this.#allowedMs = allowedMs;
-    this.#try(Math.floor(Math.min(this.#most, this.#quota) * share), Math.min(ms, this.#averageMs));
+    this.#try(Math.floor(Math.min(this.#largestResult, this.#quota) * share), Math.min(ms, this.#averageMs));
     return true;
   }
 
@@ -187,13 +187,13 @@ export class QueryQuota {
     const { host } = this.#mod;
     for (const [payer, tally] of this.#tallies) {
       const counts = [...tally.archetypes].map((archetype) => host.at(payer).spawnCaps.countOf(archetype));
-      tally.met = Math.max(tally.met, ...counts);
+      tally.seen = Math.max(tally.seen, ...counts);
     }
     this.#holdBack(MANY, null);
     return this.heaviestOther;
   }
 
-  /** The other mod of whose entities its last call met the most, if many. */
+  /** The other mod of whose entities its last call saw the most, if many. */
   get heaviestOther(): QuotaMod | undefined {
     return this.#heaviest(MANY)[0]?.[0];
   }
@@ -204,7 +204,7 @@ export class QueryQuota {
     this.#withheldAt = this.#mod.world.tick;
   }
 
-  #judge(trial: Trial, ms: number): void {
+  #evaluateTrial(trial: Trial, ms: number): void {
     if (ms <= trial.ms * TRIAL.share) trial.faster++;
     else trial.others++;
     if (trial.faster > TRIAL.calls / 2) this.#trial = null;
@@ -231,10 +231,10 @@ export class QueryQuota {
     }
   }
 
-  /** The mods with more than `least` entities met, and more than half as many as the top one. Largest first. */
+  /** The mods with more than `least` entities seen, and more than half as many as the top one. Largest first. */
   #heaviest(least: number): [QuotaMod, Tally][] {
-    const sorted = [...this.#tallies].sort((a, b) => b[1].met - a[1].met);
-    const bar = Math.max(least, (sorted[0]?.[1].met ?? 0) / 2);
-    return sorted.filter(([, { met }]) => met > bar).map(([index, tally]) => [this.#mod.host.at(index), tally]);
+    const sorted = [...this.#tallies].sort((a, b) => b[1].seen - a[1].seen);
+    const bar = Math.max(least, (sorted[0]?.[1].seen ?? 0) / 2);
+    return sorted.filter(([, { seen }]) => seen > bar).map(([index, tally]) => [this.#mod.host.at(index), tally]);
   }
 }

@@ -1,6 +1,6 @@
 import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
 import type { HostedMod, Sandbox } from "../hosted-mod.ts";
-import { fairLevel } from "./fair-level.ts";
+import { maxMinFairShare } from "./max-min-fair-share.ts";
 import type { TickShare } from "./tick-share.ts";
 
 const REVIEW_TICKS = 30;
@@ -146,7 +146,7 @@ export class TickBudget {
       bodies.review(this.#period.ticks);
       const frozen = world.freezer.countOf(mod.index);
       if (frozen === 0) continue;
-      bodies.wants = Math.min(bodies.wants, bodies.allowance) + frozen * (this.#frozenMs.get(mod) ?? 0);
+      bodies.demandMs = Math.min(bodies.demandMs, bodies.allowance) + frozen * (this.#frozenMs.get(mod) ?? 0);
       for (const archetype of mod.spawnCaps.archetypes)
         if (world.archetypes[archetype]?.body === "dynamic")
           mod.spawnCaps.set(archetype, "its bodies make the session late");
@@ -163,9 +163,9 @@ export class TickBudget {
     const aimMs = AIM * this.#host.context.rules.session.tickMs;
     let leftMs = Math.max(aimMs * LEAST_FOR_MODS, aimMs - this.#period.hostMs / this.#period.ticks);
     let heavier = [...this.#users];
-    const wanted = (mods: readonly HostedMod[]): number => mods.reduce((sum, mod) => sum + wantsOf(mod), 0);
+    const wanted = (mods: readonly HostedMod[]): number => mods.reduce((sum, mod) => sum + demandOf(mod), 0);
     for (const most of CLASSES) {
-      const isInClass = (mod: HostedMod): boolean => wantsOf(mod) <= most * mod.limits.cpuMs;
+      const isInClass = (mod: HostedMod): boolean => demandOf(mod) <= most * mod.limits.cpuMs;
       const mods = heavier.filter(isInClass);
       heavier = heavier.filter((mod) => !isInClass(mod));
       const classMs = leftMs - Math.min(wanted(heavier), leftMs * LEFT_FOR_HEAVIER);
@@ -180,14 +180,14 @@ export class TickBudget {
     if (!mod.log.isDue(topic)) return;
     if (world.tick - this.#warnedAt >= WARNING_TICKS) {
       this.#warnedAt = world.tick;
-      const heaviest = [...this.#users].sort((a, b) => wantsOf(b) - wantsOf(a)).slice(0, MOST_NAMED);
+      const heaviest = [...this.#users].sort((a, b) => demandOf(b) - demandOf(a)).slice(0, MOST_NAMED);
       const named = heaviest.filter((each) => isLimited(each)).map(describeLoad);
       const message = `The session is late: its ticks need more than ${show(context.rules.session.tickMs)}. The heaviest mods are held back: ${named.join(", ")}. Enable fewer, or raise tick_ms under [session] in server.toml to let the whole session slow down instead`;
       context.log({ mod: "", level: "warn", message, tick: world.tick });
     }
     mod.log.remind(
       topic,
-      `${what} need ${show(share.wants)} a tick and have a share of ${show(share.allowance)}, ${effect}`,
+      `${what} need ${show(share.demandMs)} a tick and have a share of ${show(share.allowance)}, ${effect}`,
     );
   }
 }
@@ -195,14 +195,14 @@ export class TickBudget {
 /** Shares `totalMs` fairly, weighted by `cpu_ms`, so that raising a mod's `cpu_ms` gives it a larger share. */
 function divide(mods: readonly HostedMod[], totalMs: number): void {
   const users = mods.flatMap(({ shares, limits }) =>
-    [shares.script, shares.bodies].map((share) => ({ share, wants: share.wants, weight: limits.cpuMs })),
+    [shares.script, shares.bodies].map((share) => ({ share, demand: share.demandMs, weight: limits.cpuMs })),
   );
-  const level = fairLevel(users, totalMs);
-  for (const { share, wants, weight } of users) share.limit(wants > level * weight ? level * weight : Infinity);
+  const level = maxMinFairShare(users, totalMs);
+  for (const { share, demand, weight } of users) share.limit(demand > level * weight ? level * weight : Infinity);
 }
 
-function wantsOf({ shares }: HostedMod): number {
-  return shares.script.wants + shares.bodies.wants;
+function demandOf({ shares }: HostedMod): number {
+  return shares.script.demandMs + shares.bodies.demandMs;
 }
 
 function isLimited({ shares }: HostedMod): boolean {
@@ -211,7 +211,7 @@ function isLimited({ shares }: HostedMod): boolean {
 
 function describeLoad(mod: HostedMod): string {
   const other = mod.queryQuota.heaviestOther;
-  return `${mod.id} (${show(wantsOf(mod))}${other ? `, with many entities of ${other.id} to handle` : ""})`;
+  return `${mod.id} (${show(demandOf(mod))}${other ? `, with many entities of ${other.id} to handle` : ""})`;
 }
 
 function show(ms: number): string {

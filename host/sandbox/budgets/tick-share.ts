@@ -8,7 +8,7 @@ export class TickShare {
   /** In milliseconds a tick; Infinity unless it is limited. */
   allowance = Infinity;
   /** The milliseconds that the work would take in a tick with no limit, as of the last review. */
-  wants = 0;
+  demandMs = 0;
 
   #credit = 0;
   #pendingMs = 0;
@@ -47,7 +47,7 @@ export class TickShare {
   /** `ticks` have passed since the last review. Those without a call of `endTick` took no time. */
   review(ticks: number): void {
     const free = this.isLimited ? this.#free.ticks : ticks;
-    if (free > 0) this.wants = this.#free.ms / free;
+    if (free > 0) this.demandMs = this.#free.ms / free;
     this.#free.ms = 0;
     this.#free.ticks = 0;
   }

@@ -36,10 +36,10 @@ export const ENTITY_COMMANDS: Partial<Commands<Command[0]>> = {
     if (!maySpawn(mod, declarer) || isDerived(name)) throw new Error("it may not spawn that archetype");
     if (mod.entities.size >= mod.limits.entities) throw new RangeError("it has its limit of entities");
     // The isolate has counted only those that it spawned itself.
-    if ((mod.entityCounts.get(index) ?? 0) - mod.rowless.size >= (mod.spawnCaps.get(index)?.most ?? Infinity))
+    if ((mod.entityCounts.get(index) ?? 0) - mod.hostSpawned.size >= (mod.spawnCaps.get(index)?.most ?? Infinity))
       throw new RangeError("it is held back, and may spawn no more of that archetype");
     if (++commit.spawns > mod.limits.entities * 2) throw new RangeError("it has spawned too many in one call");
-    mod.host.events.tellOfSpawn(commit.isolate.rows.spawn(checkInteger(row, "a row", 0, 2 ** 31), index, uid), mod);
+    mod.host.events.sendSpawnEvent(commit.isolate.rows.spawn(checkInteger(row, "a row", 0, 2 ** 31), index, uid), mod);
   },
 
   despawn: entityCommand(({ mod }, slot) => mod.world.despawn(slot, mod.index)),
@@ -92,17 +92,17 @@ export const ENTITY_COMMANDS: Partial<Commands<Command[0]>> = {
 
   id({ mod }, uid, id) {
     const slot = slotOf(mod, uid);
-    if (slot !== undefined) mod.host.notes.set(mod, slot, { id: checkText(id, "an id", 200) });
+    if (slot !== undefined) mod.host.entityData.set(mod, slot, { id: checkText(id, "an id", 200) });
   },
 
   data({ mod }, uid, json) {
     const slot = slotOf(mod, uid);
     if (slot === undefined) return;
     const data = checkObjectText(json, "data", mod.limits.dataKb);
-    const growth = data.length - (mod.memory.notes.get(slot)?.data?.length ?? 0);
+    const growth = data.length - (mod.memory.entityData.get(slot)?.data?.length ?? 0);
     if (growth > 0 && mod.memory.dataSize + growth > mod.limits.totalDataKb * 1024)
       throw new RangeError("it has its limit of data");
-    mod.host.notes.set(mod, slot, { data });
+    mod.host.entityData.set(mod, slot, { data });
   },
 };
 

@@ -51,7 +51,7 @@ export const PLAYER_COMMANDS: Commands<"teleport" | "push" | "player" | "say" | 
   say(commit, number, text) {
     const { mod } = commit;
     const notice = { type: "say", mod: mod.id, text: checkText(text, "what is said", MAX_SAY_LENGTH) } as const;
-    for (const player of audience(commit, number)) mod.tell(player, notice);
+    for (const player of audience(commit, number)) mod.notify(player, notice);
   },
 
   sound(commit, number, path, place, volume) {
@@ -66,7 +66,7 @@ export const PLAYER_COMMANDS: Commands<"teleport" | "push" | "player" | "say" | 
       volume: checkNumber(volume, "volume", 0, 1),
     } as const;
     for (const player of audience(commit, number)) {
-      if (!position || vec.distance(position, player.position) <= MAX_SOUND_METRES) mod.tell(player, notice);
+      if (!position || vec.distance(position, player.position) <= MAX_SOUND_METRES) mod.notify(player, notice);
     }
   },
 };

@@ -56,7 +56,7 @@ export class Placement {
   }
 
   /** Takes in this tick's changes. */
-  note(): void {
+  collectChanges(): void {
     const { table } = this.#world;
     const { changes } = table;
     this.pending.absorb(changes);

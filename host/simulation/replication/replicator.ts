@@ -79,8 +79,8 @@ export class Replicator implements Notifier {
   }
 
   /** Call at the end of every tick. */
-  note(): void {
-    for (const group of this.#groups) group.note();
+  collectChanges(): void {
+    for (const group of this.#groups) group.collectChanges();
   }
 
   /**

@@ -62,8 +62,8 @@ export class SendGroup {
     viewer.delivery = delivery;
   }
 
-  note(): void {
-    this.#context.placement.note();
+  collectChanges(): void {
+    this.#context.placement.collectChanges();
   }
 
   send(output: ByteWriter, complete: boolean): void {

@@ -73,9 +73,9 @@ export class TickDigester {
 
   #hashDetails(slot: number): number {
     const { table } = this.#host.world;
-    const notes = this.#host.notes
+    const entityData = this.#host.entityData
       .modsOf(slot)
-      .flatMap(({ id, memory }) => (memory.notes.has(slot) ? [id, memory.notes.get(slot)] : []));
+      .flatMap(({ id, memory }) => (memory.entityData.has(slot) ? [id, memory.entityData.get(slot)] : []));
     // Compared by identity, so even an empty list is included. The format of recordings fixes what is hashed.
     const defaults = table.defaults(slot);
     const fields = Object.entries(table.fields[slot] ?? {}).filter(
@@ -87,7 +87,7 @@ export class TickDigester {
         table.isAlive(slot),
         Object.fromEntries(fields),
         [...(table.parts[slot] ?? [])],
-        notes,
+        entityData,
       ]),
     );
   }

@@ -32,7 +32,7 @@ export class Tracer implements Measurements {
   #digests = new Map<number, Uint8Array[]>();
   #differences: Difference[] = [];
 
-  record(): void {
+  startRecording(): void {
     this.#mode = "record";
   }
 
@@ -76,7 +76,7 @@ export class Tracer implements Measurements {
     return this.#mode === "replay" ? this.#timings.get(`${this.#host?.world.tick} ${subject}`)?.shift() : undefined;
   }
 
-  note(subject: string, ms: number, cut: Cutoff | null): number {
+  record(subject: string, ms: number, cut: Cutoff | null): number {
     if (this.#mode !== "record") return ms;
     const out = this.#begin(TIMING);
     const steps = Math.round(ms * STEPS_PER_MS);

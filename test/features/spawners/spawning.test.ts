@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { SEGMENTS_PER_TICK } from "../../../host/features/movement/system/walks.ts";
-import { DESPAWN_MARGIN, ROUND_TICKS } from "../../../host/features/spawners/system/creatures.ts";
+import { CHECK_INTERVAL_TICKS, DESPAWN_MARGIN } from "../../../host/features/spawners/system/creatures.ts";
 import { POPULATION_LIMITS, WORK } from "../../../host/features/spawners/system/limits.ts";
 import { vec } from "../../../sdk/vectors.ts";
 import { readPage } from "../../support/pages.ts";
@@ -102,10 +102,10 @@ test("creatures go once players are well beyond max, which is no death", async (
   const { step, creatures, place, heard, report } = begin([spawner], [ruleOf("sheep", { maxDistance: 20 })]);
   step(2);
   place([-8 - DESPAWN_MARGIN, 0, 0]);
-  step(2 * ROUND_TICKS);
+  step(2 * CHECK_INTERVAL_TICKS);
   expect(creatures()).toHaveLength(1);
   place([-11 - DESPAWN_MARGIN, 0, 0]);
-  step(ROUND_TICKS + 1);
+  step(CHECK_INTERVAL_TICKS + 1);
   expect(heard().at(-1)).toBe("despawn farm:sheep");
   expect(report()).toMatchObject({ status: "asleep", alive: 0, waiting: 0, nextCheck: null });
   expect(report().why[0]).toMatch(/the nearest player is 37 m from its region, \(10, 0, 0\) to \(10, 0, 0\)/);

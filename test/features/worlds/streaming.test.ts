@@ -288,7 +288,9 @@ describe("a level's objects", () => {
     game.teleport([78, 0, 8]);
     expect(game.logs()).toContainEqual(expect.stringContaining('has lost the id "e/one"'));
     expect(game.ask("find", "chest")).toEqual(["", "e/one"]);
-    expect([...game.host.named("a:land").memory.notes.values()].filter(({ id }) => id === "e/one")).toHaveLength(1);
+    expect([...game.host.named("a:land").memory.entityData.values()].filter(({ id }) => id === "e/one")).toHaveLength(
+      1,
+    );
   });
 
   test("stay where they were left when an infinite map grows to the left and upwards", async () => {
@@ -349,6 +351,6 @@ describe("a level's objects", () => {
     game.teleport([8, 0, 8], 3);
     game.teleport([162, 1, 62], 60);
     expect([count(game), new Set(game.ask("levels", "loaded")), game.feet[1]]).toEqual([900, new Set(["big"]), 0]);
-    expect(game.host.named("a:land").memory.notes.size).toBe(900);
+    expect(game.host.named("a:land").memory.entityData.size).toBe(900);
   });
 });

@@ -18,15 +18,15 @@ const WIDTH_FACTOR = 0.9;
 
 /**
  * Returns where the entity's origin is after walking `metres` in the direction of `rotation`, or what stops it. An entity
- * that `isLed` by the host passes through creatures. `met` is called for each collider that is tested.
+ * that `isHostControlled` passes through creatures. `onColliderTested` is called for each collider that is tested.
  */
 export function planSegment(
   world: World,
   slot: number,
   rotation: Quat,
   metres: number,
-  isLed: boolean,
-  met: () => void,
+  isHostControlled: boolean,
+  onColliderTested: () => void,
 ): Vec3 | Obstacle {
   const { physics, table } = world;
   const { min, max } = world.boundsAt(slot);
@@ -37,7 +37,7 @@ export function planSegment(
   const feet = y + min[1];
   const forward = vec.rotate([0, 0, 1], rotation);
   const at = (ahead: number, level: number): Vec3 => [x + forward[0] * ahead, level, z + forward[2] * ahead];
-  const blocks = blockerFor(world, slot, forward, isLed, met);
+  const blocks = blockerFor(world, slot, forward, isHostControlled, onColliderTested);
   const supports = (owner: Owner): boolean => blocks(owner) && isFixed(world, owner);
   const groundAt = (ahead: number, top: number, bottom: number): ColliderHit | null =>
     castRay(physics, { origin: at(ahead, top), direction: DOWN, length: top - bottom + 1e-3 }, BLOCKING, supports);
@@ -104,8 +104,8 @@ function blockerFor(
   world: World,
   slot: number,
   forward: Vec3,
-  isLed: boolean,
-  met: () => void,
+  isHostControlled: boolean,
+  onColliderTested: () => void,
 ): (owner: Owner) => boolean {
   const { table } = world;
   const { group, ignoreGroups } = table.read(slot);
@@ -115,11 +115,11 @@ function blockerFor(
   };
   return (owner) => {
     if (owner.kind !== "entity") return true;
-    met();
+    onColliderTested();
     const { key } = owner.instance;
     const other = table.read(key);
     if (ignoreGroups.includes(other.group) || other.ignoreGroups.includes(group)) return false;
-    if (isOwn(key) || (isLed && other.origin)) return false;
+    if (isOwn(key) || (isHostControlled && other.origin)) return false;
     // Movable things block only from ahead. Otherwise two that overlap would block each other for ever.
     return isFixed(world, owner) || vec.dot(vec.sub(table.position(key), table.position(slot)), forward) > 0;
   };

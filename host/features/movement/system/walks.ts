@@ -22,19 +22,19 @@ interface Segment {
   done: number;
 }
 
-interface Lead {
+interface HostWalk {
   readonly journey: Pick<Journey, "to" | "speed">;
   readonly ended: (blockedBy: Obstacle | null) => void;
 }
 
-/** Walks entities over the ground: those that a script has sent somewhere, and those that the host leads. */
+/** Walks entities over the ground: those that a script has sent somewhere, and those that the host controls. */
 export class Walks {
   readonly #world: World;
   readonly #arrive: (slot: number, blockedBy: Obstacle | null) => void;
   readonly #segments = new Map<number, Segment>();
   /** The slots that need their next segment, by the mod that pays for them, oldest first. */
   readonly #waiting = new Map<number, Set<number>>();
-  readonly #leads = new Map<number, Lead>();
+  readonly #hostWalks = new Map<number, HostWalk>();
   /** The segments that the current mod has used in this tick. A segment among many colliders counts for more. */
   #spent = 0;
 
@@ -46,31 +46,31 @@ export class Walks {
   /** Call when the entity's journey or attachment has changed. */
   changed(slot: number): void {
     const { journey, attachment } = this.#world.table.read(slot);
-    if (attachment) this.#leads.delete(slot);
-    if (this.#leads.has(slot)) return;
+    if (attachment) this.#hostWalks.delete(slot);
+    if (this.#hostWalks.has(slot)) return;
     if (journey?.walk && !attachment && this.#world.table.isAlive(slot)) this.#wait(slot);
     else this.#halt(slot);
   }
 
-  /** Takes the entity over from its script, whose journey pauses until `release`. Attaching it also ends the lead. */
-  lead(slot: number, journey: Lead["journey"], ended: Lead["ended"]): void {
-    this.#leads.set(slot, { journey, ended });
+  /** Takes the entity over from its script, whose journey pauses until `release`. Attaching it also gives it back. */
+  takeOver(slot: number, journey: HostWalk["journey"], ended: HostWalk["ended"]): void {
+    this.#hostWalks.set(slot, { journey, ended });
     this.#wait(slot);
   }
 
-  isLed(slot: number): boolean {
-    return this.#leads.has(slot);
+  isHostControlled(slot: number): boolean {
+    return this.#hostWalks.has(slot);
   }
 
-  /** Ends a lead. A script that is waiting for an `on_arrive` gets it now, and only now. */
+  /** Gives the entity back to its script. If that awaits an `on_arrive`, it gets it now, and only now. */
   release(slot: number): void {
-    this.#leads.delete(slot);
+    this.#hostWalks.delete(slot);
     this.#halt(slot);
     if (this.#world.table.read(slot).journey) this.#end(slot, "leash");
   }
 
   despawned(slot: number): void {
-    this.#leads.delete(slot);
+    this.#hostWalks.delete(slot);
     this.#halt(slot);
   }
 
@@ -89,13 +89,13 @@ export class Walks {
     for (const [slot, segment] of this.#segments) if (!this.#world.isHeldBack(slot)) this.#advance(slot, segment);
   }
 
-  readonly #met = (): void => {
+  readonly #onColliderTested = (): void => {
     this.#spent += 1 / COLLIDERS_PER_SEGMENT;
   };
 
   #plan(slot: number): void {
     const world = this.#world;
-    const { to, speed } = this.#leads.get(slot)?.journey ?? (world.table.read(slot).journey as Journey);
+    const { to, speed } = this.#hostWalks.get(slot)?.journey ?? (world.table.read(slot).journey as Journey);
     const from = world.table.position(slot);
     if (world.physics.map.isPending(from)) {
       // The entity stands still until its level is loaded.
@@ -114,7 +114,14 @@ export class Walks {
       distance > slackOf(world, slot)
         ? rotationOfYaw(Math.atan2(to[0] - from[0], to[2] - from[2]))
         : world.table.rotation(slot);
-    const next = planSegment(world, slot, rotation, isLast ? distance : ticks * pace, this.isLed(slot), this.#met);
+    const next = planSegment(
+      world,
+      slot,
+      rotation,
+      isLast ? distance : ticks * pace,
+      this.isHostControlled(slot),
+      this.#onColliderTested,
+    );
     if (typeof next === "string") this.#end(slot, next);
     else
       this.#segments.set(slot, { from, to: isLast ? [to[0], next[1], to[2]] : next, rotation, ticks, isLast, done: 0 });
@@ -137,9 +144,9 @@ export class Walks {
   }
 
   #end(slot: number, blockedBy: Obstacle | null): void {
-    const lead = this.#leads.get(slot);
+    const hostWalk = this.#hostWalks.get(slot);
     this.#halt(slot);
-    if (lead) lead.ended(blockedBy);
+    if (hostWalk) hostWalk.ended(blockedBy);
     else this.#arrive(slot, blockedBy);
   }
 

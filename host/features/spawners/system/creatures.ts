@@ -13,8 +13,8 @@ import { type Effort, POPULATION_LIMITS } from "./limits.ts";
 import type { LiveRule, LiveSpawner } from "./live-spawner.ts";
 import type { PlaceProbe } from "./place-probe.ts";
 
-/** Each creature is reviewed once in this many ticks. */
-export const ROUND_TICKS = 15;
+/** Each creature is checked once in this many ticks. */
+export const CHECK_INTERVAL_TICKS = 15;
 /** In metres beyond the rule's `max`, so that a player at that distance does not make creatures come and go. */
 export const DESPAWN_MARGIN = 16;
 /** A creature that is led home is teleported there after twice the expected walking time, plus this. */
@@ -46,7 +46,7 @@ export class Creatures {
   readonly #walks: Walks;
   readonly #probe: PlaceProbe;
   readonly #all = new Map<number, Creature>();
-  readonly #rounds = Array.from({ length: ROUND_TICKS }, () => new Set<Creature>());
+  readonly #buckets = Array.from({ length: CHECK_INTERVAL_TICKS }, () => new Set<Creature>());
   /** How many creatures each mod pays for. */
   readonly #perMod = new Map<HostedMod, number>();
   /** For each spawner, how many of its creatures are charged to its own mod and not to a patch. */
@@ -101,13 +101,13 @@ export class Creatures {
     const payer = this.payerAt(home.floor.point, spawner, rule);
     const transform = [...home.position, ...home.rotation, ...ONE];
     const slot = world.spawn(rule.archetypeIndex, spawner.mod.index, transform, 0, undefined, payer.index);
-    spawner.mod.rowless.add(slot);
-    events.tellOfHostSpawn(slot, [events.declarerOf(slot)], payer.index);
+    spawner.mod.hostSpawned.add(slot);
+    events.sendHostSpawnEvent(slot, [events.declarerOf(slot)], payer.index);
     world.setField(slot, "origin", { spawner: spawner.definition.id, rule: rule.id, position: home.floor.point }, HOST);
     const range = Math.max(spawner.definition.leash, groundDistance(home.position, spawner.center) + 1);
     const creature = { slot, spawner, rule, payer, home, range, deadline: 0 };
     this.#all.set(slot, creature);
-    this.#roundOf(slot).add(creature);
+    this.#bucketOf(slot).add(creature);
     this.#count(creature, 1);
     this.#countInRegion(rule, home.position);
     this.#probe.take(home.box);
@@ -118,7 +118,7 @@ export class Creatures {
     const creature = this.#all.get(slot);
     if (!creature) return undefined;
     this.#all.delete(slot);
-    this.#roundOf(slot).delete(creature);
+    this.#bucketOf(slot).delete(creature);
     this.#count(creature, -1);
     return creature.spawner;
   }
@@ -132,7 +132,7 @@ export class Creatures {
   tick(players: readonly Vec3[]): void {
     const { table, physics, tick } = this.#host.world;
     this.#effortLimit = this.#effort.units + POPULATION_LIMITS.work / 2;
-    for (const creature of this.#rounds[tick % ROUND_TICKS] ?? []) {
+    for (const creature of this.#buckets[tick % CHECK_INTERVAL_TICKS] ?? []) {
       const position = table.position(creature.slot);
       const limit = creature.rule.maxDistance + DESPAWN_MARGIN;
       const isNear = players.some((player) => vec.distance(player, position) <= limit);
@@ -147,14 +147,14 @@ export class Creatures {
     const { slot, spawner, home, range } = creature;
     const strayed = groundDistance(position, spawner.center);
     const { journey, attachment } = table.read(slot);
-    if (walks.isLed(slot)) {
+    if (walks.isHostControlled(slot)) {
       if (strayed <= range / 2) walks.release(slot);
       else if (tick > creature.deadline) this.#putHome(creature);
     } else if (strayed > range && !attachment) {
       const speed = Math.max(WALK_SPEED.usual, Math.min(WALK_SPEED.most, journey?.speed ?? 0));
       creature.deadline =
         tick + GRACE_TICKS + ((2 * groundDistance(position, home.position)) / speed) * TICKS_PER_SECOND;
-      walks.lead(slot, { to: home.position, speed }, () => {
+      walks.takeOver(slot, { to: home.position, speed }, () => {
         // A creature that is blocked inside its range has come far enough.
         if (groundDistance(table.position(slot), spawner.center) < range) walks.release(slot);
         else creature.deadline = 0;
@@ -198,8 +198,8 @@ export class Creatures {
     counts.set(rule.category, (counts.get(rule.category) ?? 0) + 1);
   }
 
-  #roundOf(slot: number): Set<Creature> {
-    return this.#rounds[this.#host.world.table.uid(slot) % ROUND_TICKS] as Set<Creature>;
+  #bucketOf(slot: number): Set<Creature> {
+    return this.#buckets[this.#host.world.table.uid(slot) % CHECK_INTERVAL_TICKS] as Set<Creature>;
   }
 }
 

@@ -20,7 +20,6 @@ export interface RefusedSpawn {
   readonly found?: string;
 }
 
-/** One spawner in a running world. */
 export class LiveSpawner {
   readonly definition: Spawner;
   /** Its creatures count toward this mod's limits. */

@@ -12,7 +12,7 @@ import { type LevelTools, ResidentLevel } from "./resident-level.ts";
 export class LevelArchive {
   readonly residents = new Map<string, ResidentLevel>();
   /** For each level, the ids of the unloaded levels whose objects were left in it. */
-  readonly strayOrigins = new Map<string, Set<string>>();
+  readonly homeLevelsOf = new Map<string, Set<string>>();
 
   readonly #tools: LevelTools;
   readonly index: LevelIndex<LevelEntry>;
@@ -28,24 +28,24 @@ export class LevelArchive {
     this.#tools = tools;
     this.index = index;
     for (const [id, bytes] of records("level")) {
-      const { hosts, resident, changes } = readRecord(bytes);
+      const { hosts: visitedLevels, resident, changes } = readRecord(bytes);
       const source = records("level-source").get(id);
       if (isReset) this.#unsaved.add(id);
       if (resident && source) {
         const saved = isReset ? { ...resident, uids: [] } : resident;
         this.residents.set(id, new ResidentLevel(tools, new Uint8Array(source), saved, isReset ? [] : changes));
         this.#sources.set(id, resident.hash);
-      } else if (!isReset) this.#store(id, bytes, hosts);
+      } else if (!isReset) this.#store(id, bytes, visitedLevels);
     }
   }
 
   /** Makes a level resident, with none of its objects placed yet. */
   open({ id, hash }: LevelEntry, bytes: Uint8Array): void {
     const stored = this.#stored.get(id);
-    const { changes = [], hosts = [] } = stored ? readRecord(stored) : {};
-    for (const host of hosts) {
-      const strayOrigins = this.strayOrigins.get(host);
-      if (strayOrigins?.delete(id) && strayOrigins.size === 0) this.strayOrigins.delete(host);
+    const { changes = [], hosts: visitedLevels = [] } = stored ? readRecord(stored) : {};
+    for (const visited of visitedLevels) {
+      const homes = this.homeLevelsOf.get(visited);
+      if (homes?.delete(id) && homes.size === 0) this.homeLevelsOf.delete(visited);
     }
     this.#stored.delete(id);
     this.#storedBytes -= stored?.length ?? 0;
@@ -60,10 +60,10 @@ export class LevelArchive {
     this.residents.delete(id);
     this.#unsaved.add(id);
     if (changes.size === 0) return;
-    const hosts = [...this.levelsWithStraysOf(level)];
-    const bytes = writeRecord({ hosts }, changes);
+    const visitedLevels = [...this.levelsVisitedBy(level)];
+    const bytes = writeRecord({ hosts: visitedLevels }, changes);
     if (this.#storedBytes + bytes.length <= WORLD_LIMITS.changesBytes) {
-      this.#store(id, bytes, hosts);
+      this.#store(id, bytes, visitedLevels);
       return;
     }
     this.#tools.owner.log.warn(
@@ -73,11 +73,11 @@ export class LevelArchive {
   }
 
   /** The ids of the other levels that this level's objects have moved into. */
-  levelsWithStraysOf(level: ResidentLevel): Set<string> {
-    const hosts = new Set<string>();
-    for (const [x, z] of level.strays()) for (const { id } of this.index.at(x, z)) hosts.add(id);
-    hosts.delete(level.id);
-    return hosts;
+  levelsVisitedBy(level: ResidentLevel): Set<string> {
+    const visitedLevels = new Set<string>();
+    for (const [x, z] of level.objectsOutside()) for (const { id } of this.index.at(x, z)) visitedLevels.add(id);
+    visitedLevels.delete(level.id);
+    return visitedLevels;
   }
 
   changed({ id }: ResidentLevel): void {
@@ -97,11 +97,12 @@ export class LevelArchive {
     this.#unsaved.clear();
   }
 
-  #store(id: string, bytes: Uint8Array, hosts: readonly string[]): void {
+  #store(id: string, bytes: Uint8Array, visitedLevels: readonly string[]): void {
     // Copied, because a small Buffer would keep Node's whole pool alive.
     this.#stored.set(id, new Uint8Array(bytes));
     this.#storedBytes += bytes.length;
-    for (const host of hosts) this.strayOrigins.set(host, (this.strayOrigins.get(host) ?? new Set<string>()).add(id));
+    for (const visited of visitedLevels)
+      this.homeLevelsOf.set(visited, (this.homeLevelsOf.get(visited) ?? new Set<string>()).add(id));
   }
 }
 

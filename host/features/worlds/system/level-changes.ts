@@ -52,7 +52,7 @@ export class LevelChanges {
   }
 
   /** The positions of the objects that were left outside their level. */
-  *strays(level: LevelExtent): Generator<readonly [x: number, z: number]> {
+  *objectsOutside(level: LevelExtent): Generator<readonly [x: number, z: number]> {
     for (const line of this.#lines.values()) if (line.startsWith(STRAY)) yield placeOf(changeIn(line), level);
   }
 }

@@ -30,7 +30,7 @@ export class LevelPolicy {
   update(now: boolean): boolean {
     if (!this.#isDue(now || this.#host.world.tick % TICKS_PER_SCAN === 0)) return false;
     const { mods, world } = this.#host;
-    const { residents, strayOrigins } = this.#archive;
+    const { residents, homeLevelsOf } = this.#archive;
     const { loadRadius, unloadRadius } = this.#layout;
     this.#places = new Map([...world.players.present].map((player) => [player, player.position]));
     this.#holds = mods.map((mod) => (mod.running ? holdsOf(mod) : null));
@@ -49,12 +49,12 @@ export class LevelPolicy {
 
     // An object that has moved into a wanted level must exist there, so its own level is wanted too.
     const own = new Set(distances.keys());
-    for (const id of own) for (const origin of strayOrigins.get(id) ?? []) want(origin, others);
+    for (const id of own) for (const origin of homeLevelsOf.get(id) ?? []) want(origin, others);
     for (const level of residents.values()) {
       if (
         level.announced &&
         !distances.has(level.id) &&
-        [...this.#archive.levelsWithStraysOf(level)].some((id) => own.has(id))
+        [...this.#archive.levelsVisitedBy(level)].some((id) => own.has(id))
       )
         want(level.id, others);
     }

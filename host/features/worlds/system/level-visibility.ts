@@ -10,7 +10,7 @@ const KEEP_FACTOR = 1.25;
 export class LevelVisibility {
   readonly #host: ModHost;
   readonly #ground: LevelGround<LevelEntry>;
-  readonly #told = new WeakMap<WorldPlayer, ReadonlySet<LevelEntry>>();
+  readonly #lastSent = new WeakMap<WorldPlayer, ReadonlySet<LevelEntry>>();
   #version = -1;
 
   constructor(host: ModHost, ground: LevelGround<LevelEntry>) {
@@ -20,21 +20,21 @@ export class LevelVisibility {
 
   /** Sends the full list, to a peer that has just joined or has missed packets. */
   resend(player: WorldPlayer): void {
-    this.#told.delete(player);
-    this.#tell(player);
+    this.#lastSent.delete(player);
+    this.#send(player);
   }
 
   update(someoneMoved: boolean): void {
     if (!someoneMoved && this.#version === this.#ground.version) return;
     this.#version = this.#ground.version;
-    for (const player of this.#host.world.players.present) this.#tell(player);
+    for (const player of this.#host.world.players.present) this.#send(player);
   }
 
-  #tell(player: WorldPlayer): void {
+  #send(player: WorldPlayer): void {
     const { rules, notifier } = this.#host.context;
     const { index, loaded } = this.#ground;
     const [x, , z] = player.position;
-    const before = this.#told.get(player);
+    const before = this.#lastSent.get(player);
     const reach = rules.session.viewDistance;
     const now = new Set(
       index
@@ -42,7 +42,7 @@ export class LevelVisibility {
         .filter((level) => loaded.has(level.id))
         .filter((level) => distanceTo(level.area, x, z) <= reach * (before?.has(level) ? KEEP_FACTOR : 1)),
     );
-    this.#told.set(player, now);
+    this.#lastSent.set(player, now);
     const come = [...now].filter((level) => !before?.has(level));
     const gone = [...(before ?? [])].filter((level) => !now.has(level));
     if (before && come.length + gone.length === 0) return;

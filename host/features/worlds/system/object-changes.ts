@@ -5,8 +5,8 @@ import type { SavedEntity } from "../../../checkpoints/saved-forms.ts";
 import type { BakedObject } from "../../../content/ground/baked-level.ts";
 import { type LevelExtent, objectId, originOf } from "../../../content/ground/world-layout.ts";
 import { familyName } from "../../../content/props.ts";
-import type { Note } from "../../../sandbox/mod-memory.ts";
-import type { NoteChange, ObjectChange } from "../saved-forms.ts";
+import type { ModEntityData } from "../../../sandbox/mod-memory.ts";
+import type { DataChange, ObjectChange } from "../saved-forms.ts";
 
 /** A body that has only settled on the ground does not count as moved. In metres, and in quaternion components. */
 const SETTLING = 0.02;
@@ -16,7 +16,7 @@ export interface Original {
   readonly object: BakedObject;
   readonly level: LevelExtent & { readonly id: string };
   /** The mods that know the object by its id and have its fields as `data`: the world's mod, and its kind's. */
-  readonly concerned: readonly string[];
+  readonly ownerAndDeclarer: readonly string[];
 }
 
 /** Returns only what play has changed, so that the rest of the object follows edits. Null if nothing has changed. */
@@ -33,8 +33,8 @@ export function findChange(original: Original, now: EntitySnapshot | undefined, 
   const [position, rotation, scale] = [moved(POSITION, 3, slack), moved(ROTATION, 4, slack), moved(SCALE, 3, 0)];
   // An attachment is not kept, because its holder will have another uid when the level loads again.
   const { attachment: _, ...fields } = now.entity.fields ?? {};
-  const notes = (now.entity.notes ?? []).flatMap(([mod, note]) => {
-    const change = compareNotes(firstNote(original, mod), note);
+  const notes = (now.entity.notes ?? []).flatMap(([mod, entry]) => {
+    const change = compareData(initialData(original, mod), entry);
     return change ? [[mod, change] as const] : [];
   });
   const change = {
@@ -59,8 +59,8 @@ export function applyChange(
   if (rotation) transform.splice(ROTATION, 4, ...rotation);
   if (scale) transform.splice(SCALE, 3, ...scale);
   const changed = new Map(notes);
-  const mods = [...new Set([...original.concerned, ...changed.keys()])];
-  const whole = mods.map((mod) => [mod, changeNote(firstNote(original, mod), changed.get(mod))] as const);
+  const mods = [...new Set([...original.ownerAndDeclarer, ...changed.keys()])];
+  const whole = mods.map((mod) => [mod, applyDataChange(initialData(original, mod), changed.get(mod))] as const);
   return { transform, details: { fields, ...(parts && { parts }), notes: whole } };
 }
 
@@ -70,11 +70,13 @@ function shifted([x = 0, y = 0, z = 0]: readonly number[], level: LevelExtent, s
   return [x + sign * fromX, y, z + sign * fromZ];
 }
 
-function firstNote({ object, level, concerned }: Original, mod: string): Note {
-  return concerned.includes(mod) ? { id: objectId(level.id, object.id), data: object.data } : { id: "", data: null };
+function initialData({ object, level, ownerAndDeclarer }: Original, mod: string): ModEntityData {
+  return ownerAndDeclarer.includes(mod)
+    ? { id: objectId(level.id, object.id), data: object.data }
+    : { id: "", data: null };
 }
 
-function compareNotes(first: Note, now: Note): NoteChange | null {
+function compareData(first: ModEntityData, now: ModEntityData): DataChange | null {
   if (first.id === now.id && first.data === now.data) return null;
   const [before, after] = [entriesOf(first), entriesOf(now)];
   const set = [...after].filter(([key, value]) => JSON.stringify(value) !== JSON.stringify(before.get(key)));
@@ -87,7 +89,7 @@ function compareNotes(first: Note, now: Note): NoteChange | null {
   return Object.keys(change).length > 0 ? change : null;
 }
 
-function changeNote(first: Note, change: NoteChange | undefined): Note {
+function applyDataChange(first: ModEntityData, change: DataChange | undefined): ModEntityData {
   if (!change) return first;
   const data = entriesOf(first);
   for (const [key, value] of change.set ?? []) data.set(key, value);
@@ -95,6 +97,6 @@ function changeNote(first: Note, change: NoteChange | undefined): Note {
   return { id: change.id ?? first.id, data: data.size > 0 ? JSON.stringify(Object.fromEntries(data)) : null };
 }
 
-function entriesOf({ data }: Note): Map<string, Json> {
+function entriesOf({ data }: ModEntityData): Map<string, Json> {
   return new Map(data === null ? [] : Object.entries(JSON.parse(data) as Record<string, Json>));
 }

@@ -52,7 +52,7 @@ export class ResidentLevel {
   }
 
   /** Whether the level is fully loaded. While the world's mod is disabled, a level has only its ground. */
-  get isWhole(): boolean {
+  get isFullyLoaded(): boolean {
     return this.baked.isUnpacked && (this.#uids.length === this.baked.header.objects || !this.#tools.owner.running);
   }
 
@@ -84,7 +84,7 @@ export class ResidentLevel {
   }
 
   /** The positions of the objects that are outside the level. */
-  *strays(): Generator<readonly [x: number, z: number]> {
+  *objectsOutside(): Generator<readonly [x: number, z: number]> {
     const { table } = this.#tools.owner.world;
     const { area } = this.baked.header;
     for (const uid of this.#uids) {
@@ -94,7 +94,7 @@ export class ResidentLevel {
       const [x, , z] = table.position(slot);
       if (!rectContains(area, x, z)) yield [x, z];
     }
-    yield* this.changes.strays(this.baked.header);
+    yield* this.changes.objectsOutside(this.baked.header);
   }
 
   #placeNext(): number {
@@ -125,20 +125,20 @@ export class ResidentLevel {
     const { transform, details } = applyChange(this.#originalOf(object), change);
     const slot = world.spawn(archetype, owner.index, transform, 0);
     const uid = world.table.uid(slot);
-    owner.rowless.add(slot);
+    owner.hostSpawned.add(slot);
     world.table.setFlag(slot, Flag.moved, change?.position !== undefined);
     restoreDetails(host, pages, slot, { uid, ...details });
-    for (const mod of host.notes.modsOf(slot)) {
-      const id = mod.memory.notes.get(slot)?.id;
+    for (const mod of host.entityData.modsOf(slot)) {
+      const id = mod.memory.entityData.get(slot)?.id;
       if (id) mod.isolate?.updates.named.set(uid, [uid, id, true]);
     }
-    host.events.tellOfHostSpawn(slot, [host.events.declarerOf(slot), owner]);
+    host.events.sendHostSpawnEvent(slot, [host.events.declarerOf(slot), owner]);
     return uid;
   }
 
   #originalOf(object: BakedObject): Original {
     const declarer = object.archetype.slice(0, object.archetype.indexOf("/"));
-    return { object, level: this.baked.header, concerned: [this.#tools.owner.id, declarer] };
+    return { object, level: this.baked.header, ownerAndDeclarer: [this.#tools.owner.id, declarer] };
   }
 }
 
