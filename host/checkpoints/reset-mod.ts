@@ -19,10 +19,8 @@ export function resetMod(host: ModHost, mod: HostedMod, pages: EntityPages): voi
 
 /** Drops the mod's queued events and open pairs, with no ending events, so that it can be told again who is here. */
 export function emptyInbox(mod: HostedMod): void {
-  mod.failRequests(
-    mod.inbox.take(() => Infinity),
-    "failed",
-  );
+  const dropped = mod.inbox.take(() => Infinity);
+  mod.failRequests(dropped, "failed");
   mod.inbox.open.clear();
   mod.inbox.unsaved = true;
 }

@@ -10,6 +10,8 @@ import type { Physics } from "./physics.ts";
 
 type Volume = { readonly center: Vec3 } & ({ readonly radius: number } | { readonly size: Vec3 });
 
+const THE_MAP: Owner = { kind: "map" };
+
 /**
  * The nearest collider in `layers` that `accept` lets through. A ray that begins inside one hits it at once. `filter` is
  * asked about the culled instances that the ray comes near, since nothing bounds how many of those lie in one spot.
@@ -21,15 +23,27 @@ export function castRay(
   accept?: (owner: Owner) => boolean,
   filter?: InstanceFilter,
 ): ColliderHit | null {
-  if (!(layers & CollisionLayer.map && physics.map.hasCells))
-    return castAtColliders(physics, ray, layers, accept, filter);
-  const owner: Owner = { kind: "map" };
-  const hit = accept?.(owner) === false ? null : castAtCells(physics, ray);
-  const shortened = { ...ray, length: hit?.distance ?? ray.length };
-  const nearer = castAtColliders(physics, shortened, layers & ~CollisionLayer.map, accept, filter);
-  if (nearer || !hit) return nearer;
-  const { distance, normal } = hit;
-  return { owner, distance, normal, point: vec.add(ray.origin, vec.scale(ray.direction, distance)) };
+  // Terrain is cast at cell by cell, because its colliders exist only where something has come near.
+  const meetsCells = layers & CollisionLayer.map && physics.map.hasCells;
+  const cell = meetsCells && accept?.(THE_MAP) !== false ? castAtCells(physics, ray) : null;
+  const otherLayers = meetsCells ? layers & ~CollisionLayer.map : layers;
+  const length = cell?.distance ?? ray.length;
+  const hit = physics.world.castRayAndGetNormal(
+    new RAPIER.Ray(toVector(ray.origin), toVector(ray.direction)),
+    length,
+    true,
+    undefined,
+    queryGroups(otherLayers),
+    undefined,
+    undefined,
+    accept && ((collider) => accept(physics.ownerOf(collider))),
+  );
+  const distance = hit?.timeOfImpact ?? length;
+  const culled = castAtCulled(physics.culler, { ...ray, length: distance }, otherLayers, accept, filter);
+  const normal = hit ? fromVector(hit.normal) : cell?.normal;
+  if (!normal || (culled && (!hit || culled.distance < distance))) return culled;
+  const point = vec.add(ray.origin, vec.scale(ray.direction, distance));
+  return { owner: hit ? physics.ownerOf(hit.collider) : THE_MAP, distance, point, normal };
 }
 
 function castAtCells({ map }: Physics, { origin, direction, length }: Ray): TerrainHit | null {
@@ -38,30 +52,6 @@ function castAtCells({ map }: Physics, { origin, direction, length }: Ray): Terr
     (nearest, terrain) => castTerrainRay(terrain, origin, direction, nearest?.distance ?? length) ?? nearest,
     null,
   );
-}
-
-function castAtColliders(
-  physics: Physics,
-  ray: Ray,
-  layers: number,
-  accept?: (owner: Owner) => boolean,
-  filter?: InstanceFilter,
-): ColliderHit | null {
-  const hit = physics.world.castRayAndGetNormal(
-    new RAPIER.Ray(toVector(ray.origin), toVector(ray.direction)),
-    ray.length,
-    true,
-    undefined,
-    queryGroups(layers),
-    undefined,
-    undefined,
-    accept && ((collider) => accept(physics.ownerOf(collider))),
-  );
-  const distance = hit?.timeOfImpact ?? ray.length;
-  const culled = castAtCulled(physics.culler, { ...ray, length: distance }, layers, accept, filter);
-  if (!hit || (culled && culled.distance < distance)) return culled;
-  const point = vec.add(ray.origin, vec.scale(ray.direction, distance));
-  return { owner: physics.ownerOf(hit.collider), distance, point, normal: fromVector(hit.normal) };
 }
 
 /** Chooses among the instances that a query finds, by their keys. */

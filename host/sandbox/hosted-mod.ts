@@ -9,7 +9,6 @@ import {
   type Signal,
 } from "../../sdk/abi.ts";
 import type { Json } from "../../sdk/json.ts";
-import type { UiView } from "../../sdk/ui.ts";
 import type { Grant, ModLimits } from "../content/config.ts";
 import type { Mod } from "../content/content.ts";
 import type { Notice } from "../wire/packet.ts";
@@ -26,7 +25,7 @@ import { endsPair, Inbox, type QueuedEvent } from "./inbox.ts";
 import type { ModIsolate } from "./mod-isolate.ts";
 import { ModLog } from "./mod-log.ts";
 import { type ModEntityData, ModMemory } from "./mod-memory.ts";
-import { TickRate } from "./rate.ts";
+import { type TickRate, tickRate } from "./rate.ts";
 import type { Registry } from "./registry.ts";
 
 /** The rate limit for what a mod says and plays to one player. */
@@ -209,21 +208,11 @@ export class HostedMod {
     for (const { event } of queued) if (event[0] === "signal") this.host.messages.answer(this.id, event, null, error);
   }
 
-  /** Shows the player a HUD or a panel, or hides it with undefined. A peer always gets the latest version. */
-  show(player: WorldPlayer, id: string, view: UiView | undefined): void {
-    const shown = player.ui.get(this.index) ?? new Map<string, UiView>();
-    if (view) shown.set(id, view);
-    else shown.delete(id);
-    player.ui.set(this.index, shown);
-    this.world.players.unsaved.add(player);
-    this.host.context.notifier.uiChanged(player, this.index, id);
-  }
-
   /** Sends a message or a sound, with a rate limit so that a mod cannot fill a player's connection. */
   notify(player: WorldPlayer, notice: Notice): void {
-    const rate = this.#noticeRates.get(player) ?? new TickRate(NOTICES.perSecond, NOTICES.burst);
+    const rate = this.#noticeRates.get(player) ?? tickRate(NOTICES.perSecond, NOTICES.burst);
     this.#noticeRates.set(player, rate);
-    if (rate.take(this.world.tick)) this.host.context.notifier.notify(player, notice);
+    if (rate(this.world.tick)) this.host.context.notifier.notify(player, notice);
     else
       this.log.warn(
         "notices",

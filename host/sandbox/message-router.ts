@@ -3,7 +3,7 @@ import type { Json } from "../../sdk/json.ts";
 import { MAX_MESSAGES_KB_PER_TICK } from "../../sdk/rules.ts";
 import { HOST } from "../world/entity-table.ts";
 import type { HostedMod, Sandbox } from "./hosted-mod.ts";
-import { TickRate } from "./rate.ts";
+import { type TickRate, tickRate } from "./rate.ts";
 
 /** The bytes that each delivery is charged on top of its data. */
 const ENVELOPE_BYTES = 128;
@@ -66,10 +66,10 @@ export class MessageRouter {
     if (!sender || receivers.length === 0) return true;
     const { world, tickBudget } = this.#host;
     const perTick = MAX_MESSAGES_KB_PER_TICK * 1024 + sender.limits.signalsPerTick * ENVELOPE_BYTES;
-    const rate = this.#rates.get(sender) ?? new TickRate(perTick * TICKS_PER_SECOND, perTick * BURST_TICKS);
+    const rate = this.#rates.get(sender) ?? tickRate(perTick * TICKS_PER_SECOND, perTick * BURST_TICKS);
     this.#rates.set(sender, rate);
     const bytes = JSON.stringify(signal[3]).length + ENVELOPE_BYTES;
-    if (!rate.take(world.tick, bytes * receivers.length)) {
+    if (!rate(world.tick, bytes * receivers.length)) {
       sender.log.remind(
         "deliveries",
         `is held back: its signals come to more than ${Math.round(perTick / 1024)} KB a tick, counting each mod that hears them, so some are shed; send fewer or smaller ones, or send each to one mod with { to }`,

@@ -4,8 +4,8 @@ import { familyName } from "../content/props.ts";
 import { HOST } from "../world/entity-table.ts";
 import { World } from "../world/world.ts";
 import { ENGINE_QUERIES } from "./answer-query.ts";
-import { LogBudget } from "./budgets/log-budget.ts";
-import { MemoryBudget } from "./budgets/memory-budget.ts";
+import { type LogBudget, logBudget } from "./budgets/log-budget.ts";
+import { memoryBudget } from "./budgets/memory-budget.ts";
 import { TickBudget } from "./budgets/tick-budget.ts";
 import { ENTITY_COMMANDS } from "./commands/entity-commands.ts";
 import { MEMORY_COMMANDS } from "./commands/memory-commands.ts";
@@ -38,7 +38,7 @@ export class ModHost implements Sandbox {
   /** Called before a disabled mod's entities leave the world, so that they can be kept. */
   onDisable: (mod: HostedMod, reason: string) => void = () => {};
 
-  readonly #memoryBudget: MemoryBudget;
+  readonly #checkMemory: () => void;
   readonly #byId: ReadonlyMap<string, HostedMod>;
 
   constructor(context: SandboxContext, tick: number) {
@@ -46,9 +46,9 @@ export class ModHost implements Sandbox {
     this.world = new World(context.content, this.events, (mod) => this.mods[mod]?.limits ?? context.rules.limits);
     this.world.tick = tick;
     this.registry = new Registry(context.content, this.world.table);
-    this.logBudget = new LogBudget(context.rules.session.logKbPerSecond);
+    this.logBudget = logBudget(context.rules.session.logKbPerSecond);
     this.mods = context.content.mods.map((definition, index) => new HostedMod(this, index, definition));
-    this.#memoryBudget = new MemoryBudget(this);
+    this.#checkMemory = memoryBudget(this);
     this.#byId = new Map(this.mods.map((mod) => [mod.id, mod]));
   }
 
@@ -82,7 +82,7 @@ export class ModHost implements Sandbox {
   tick(): void {
     this.messages.deliver();
     for (const mod of this.mods) if (!mod.idle && mod.isolate) tickMod(mod);
-    this.#memoryBudget.tick();
+    this.#checkMemory();
   }
 
   /** Stops a mod, and removes its entities and its settings on players. Its data is kept. */
@@ -105,8 +105,9 @@ export class ModHost implements Sandbox {
   removeFromWorld(mod: HostedMod): void {
     for (const player of this.world.players.present) {
       this.world.players.clearMod(player, mod.index);
-      for (const id of player.ui.get(mod.index)?.keys() ?? []) mod.show(player, id, undefined);
+      const shown = player.ui.get(mod.index)?.keys() ?? [];
       player.ui.delete(mod.index);
+      for (const id of shown) this.context.notifier.uiChanged(player, mod.index, id);
     }
     for (const slot of [...mod.entities]) this.world.despawn(slot, HOST);
   }

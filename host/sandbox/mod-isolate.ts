@@ -3,6 +3,7 @@ import { type Boot, Header, type HostText, type QueryAnswer, SCRIPT_FILENAME, St
 import { logLine } from "../../sdk/rules.ts";
 import type { ModLimits } from "../content/config.ts";
 import type { Script } from "../content/content.ts";
+import { attempt } from "../runtime/attempt.ts";
 import { ContactWriter } from "./contact-writer.ts";
 import type { Cutoff, Engine } from "./context.ts";
 import { makeBlankIsolate, memoryLimitOf } from "./new-isolate.ts";
@@ -157,11 +158,9 @@ function isText(value: unknown, maxLength: number): value is string {
   return typeof value === "string" && value.length <= maxLength;
 }
 
-function readFailure(report: string | undefined): Thrown | null {
-  try {
+function readFailure(report: string | undefined): Thrown | undefined {
+  return attempt(() => {
     const [[, , , message, stack]] = JSON.parse(isText(report, 100_000) ? report : "");
-    return isText(message, 10_000) && isText(stack, 10_000) ? { message, stack } : null;
-  } catch {
-    return null;
-  }
+    return isText(message, 10_000) && isText(stack, 10_000) ? { message, stack } : undefined;
+  });
 }

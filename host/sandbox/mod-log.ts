@@ -5,7 +5,7 @@ import { plainText } from "../formats/plain-text.ts";
 import type { World } from "../world/world.ts";
 import type { LogBudget } from "./budgets/log-budget.ts";
 import type { LogEntry, SandboxContext } from "./context.ts";
-import { TickRate } from "./rate.ts";
+import { type TickRate, tickRate } from "./rate.ts";
 import { ScriptPlaces } from "./script-places.ts";
 
 const MAX_TOPICS = 200;
@@ -29,7 +29,7 @@ export class ModLog {
     this.#mod = { id: mod.id, folder: mod.folder };
     this.#host = host;
     this.#linesPerSecond = linesPerSecond;
-    const rate = (): TickRate => new TickRate(linesPerSecond, linesPerSecond * LOG_BURST_SECONDS);
+    const rate = (): TickRate => tickRate(linesPerSecond, linesPerSecond * LOG_BURST_SECONDS);
     // Separate limits, so that a mod's own lines cannot hide its errors.
     this.#rates = { own: rate(), faults: rate() };
   }
@@ -90,16 +90,16 @@ export class ModLog {
 
   #admits(rate: TickRate, text: string): boolean {
     const { tick } = this.#host.world;
-    const isWithinRate = rate.take(tick);
+    const isWithinRate = rate(tick);
     // Errors count as a separate logger, so that a mod's own lines cannot use up their share.
     const logger = rate === this.#rates.own ? this.#mod.id : `${this.#mod.id} faults`;
-    if (isWithinRate && this.#host.logBudget.take(logger, Buffer.byteLength(text), tick)) return true;
+    if (isWithinRate && this.#host.logBudget(logger, Buffer.byteLength(text), tick)) return true;
     if (tick - this.#complainedAt >= 10 * TICKS_PER_SECOND) {
       this.#complainedAt = tick;
       this.host(
         "warn",
         isWithinRate
-          ? `logs more than its share of the session's ${this.#host.logBudget.kbPerSecond} KB a second, so some lines are dropped; log less, or raise log_kb_per_second under [session] in server.toml`
+          ? `logs more than its share of the session's ${this.#host.context.rules.session.logKbPerSecond} KB a second, so some lines are dropped; log less, or raise log_kb_per_second under [session] in server.toml`
           : `logs more than ${this.#linesPerSecond} lines a second, so some are dropped; log less, or raise log_lines_per_second under [limits] in server.toml`,
       );
     }

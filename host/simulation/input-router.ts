@@ -8,8 +8,8 @@ import { ownerIdOf } from "../physics/owner-id.ts";
 import { castRay } from "../physics/queries.ts";
 import { refOf } from "../sandbox/answer-query.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
-import { TickRate } from "../sandbox/rate.ts";
-import { TICKS_BETWEEN_PRESSES, type WorldInfo } from "../wire/packet.ts";
+import { type TickRate, tickRate } from "../sandbox/rate.ts";
+import { TICKS_BETWEEN_PRESSES } from "../wire/packet.ts";
 import { MAX_CHAT_LENGTH, type PeerMessage } from "../wire/peer-messages.ts";
 import { HOST } from "../world/entity-table.ts";
 import type { WorldPlayer } from "../world/player.ts";
@@ -19,36 +19,25 @@ const AIM_METRES = 100;
 
 type Message<Type> = Extract<PeerMessage, { type: Type }>;
 
-/** Turns peers' messages into moves, and into events for the mods that they concern. */
-export class InputRouter {
-  readonly actions: WorldInfo["actions"];
-  readonly commands: readonly (WorldInfo["commands"][number] & { readonly id: string })[];
-
-  readonly #host: ModHost;
-  readonly #passOn: (player: WorldPlayer, message: PeerMessage) => void;
+/** Turns peers' messages into moves, and into events for mods. `passOn` gets the messages that features handle. */
+export function inputRouter(host: ModHost, passOn: (player: WorldPlayer, message: PeerMessage) => void) {
+  const { world, registry, events } = host;
+  const { content, notifier } = host.context;
+  const actions = content.mods.flatMap(({ id: mod, actions }) => actions.map((action) => ({ mod, ...action })));
+  const commands = content.mods.flatMap(({ id: mod, commands }) => commands.map((command) => ({ mod, ...command })));
   /** Rate limits, so that no player can make a mod overrun or fill other players' screens. */
-  readonly #rates = new WeakMap<WorldPlayer, { readonly events: TickRate; readonly chat: TickRate }>();
+  const ratesByPlayer = new WeakMap<WorldPlayer, { readonly events: TickRate; readonly chat: TickRate }>();
 
-  /** `passOn` gets the messages that features handle. */
-  constructor(host: ModHost, passOn: (player: WorldPlayer, message: PeerMessage) => void) {
-    this.#passOn = passOn;
-    const { mods } = host.context.content;
-    this.#host = host;
-    this.actions = mods.flatMap(({ id: mod, actions }) => actions.map((action) => ({ mod, ...action })));
-    this.commands = mods.flatMap(({ id: mod, commands }) => commands.map((command) => ({ mod, ...command })));
-  }
-
-  handle(player: WorldPlayer, message: PeerMessage): void {
+  function handle(player: WorldPlayer, message: PeerMessage): void {
     if (message.type === "move") player.queue(message);
-    else if (message.type === "use") this.#use(player, message);
-    else if (message.type === "action") this.#action(player, message);
-    else if (!this.#admits(player, "events")) return;
-    else if (message.type === "chat") this.#chat(player, message);
-    else this.#passOn(player, message);
+    else if (message.type === "use") use(player, message);
+    else if (message.type === "action") act(player, message);
+    else if (!isWithinRate(player, "events")) return;
+    else if (message.type === "chat") chat(player, message);
+    else passOn(player, message);
   }
 
-  #use(player: WorldPlayer, aim: Message<"use">): void {
-    const { world, registry, events } = this.#host;
+  function use(player: WorldPlayer, aim: Message<"use">): void {
     if (world.tick - player.lastPressTick < TICKS_BETWEEN_PRESSES) return;
     player.lastPressTick = world.tick;
     player.look(aim);
@@ -59,49 +48,46 @@ export class InputRouter {
     events.tellConcerned(slot, ["interact", player.number, world.table.uid(slot), part, point, distance]);
   }
 
-  #action(player: WorldPlayer, message: Message<"action">): void {
-    const action = this.actions[message.action];
-    const mod = action && this.#host.named(action.mod);
+  function act(player: WorldPlayer, message: Message<"action">): void {
+    const action = actions[message.action];
+    const mod = action && host.named(action.mod);
     if (!action || !mod) return;
     const isDown = mod.inbox.isOpen(["action", player.number, action.id, true, ZERO, null]);
-    if (message.pressed === isDown || (message.pressed && !this.#admits(player, "events"))) return;
+    if (message.pressed === isDown || (message.pressed && !isWithinRate(player, "events"))) return;
     player.look(message);
     const ray = { origin: player.eye, direction: player.direction, length: AIM_METRES };
     const isOther = (owner: Owner): boolean => owner.kind !== "player" || owner.key !== player.number;
-    const hit = castRay(this.#host.world.physics, ray, BLOCKING | CollisionLayer.player, isOther);
+    const hit = castRay(world.physics, ray, BLOCKING | CollisionLayer.player, isOther);
     const point = hit?.point ?? vec.add(ray.origin, vec.scale(ray.direction, AIM_METRES));
     const target = hit && refOf(mod.world, ownerIdOf(hit.owner));
     mod.receive(["action", player.number, action.id, message.pressed, point, target], HOST);
   }
 
-  #chat(player: WorldPlayer, message: Message<"chat">): void {
-    const host = this.#host;
-    const { notifier } = host.context;
+  function chat(player: WorldPlayer, message: Message<"chat">): void {
     const answer = (text: string): void => notifier.notify(player, { type: "say", mod: "", text });
     const text = oneLine(message.text);
     const [, name, rest = ""] = /^\/(\S+)\s*(.*)$/s.exec(text) ?? [];
     if (message.text.length > MAX_CHAT_LENGTH)
       answer(`That was not sent: a line can have ${MAX_CHAT_LENGTH} characters.`);
     else if (name !== undefined) {
-      const running = this.commands.filter(({ mod }) => host.named(mod)?.running);
+      const running = commands.filter(({ mod }) => host.named(mod)?.running);
       const command = running.find((each) => each.name === name.toLowerCase());
       const names = running.map((each) => `/${each.name}`);
       const listing = names.length > 0 ? `there are ${names.join(", ")}` : "no mod here has any";
       if (command) host.named(command.mod)?.receive(["chat", player.number, rest, command.id], HOST);
       else answer(`There is no command /${name}; ${didYouMean(`/${name}`, names, listing)}`);
-    } else if (text !== "" && this.#admits(player, "chat")) {
-      for (const other of host.world.players.present)
+    } else if (text !== "" && isWithinRate(player, "chat")) {
+      for (const other of world.players.present)
         notifier.notify(other, { type: "chat", id: player.id, name: player.name, text });
       for (const mod of host.mods) mod.receive(["chat", player.number, text, null], HOST);
     } else if (text !== "") answer("That was not sent: you are writing too fast.");
   }
 
-  #admits(player: WorldPlayer, kind: "events" | "chat"): boolean {
-    const rates = this.#rates.get(player) ?? {
-      events: new TickRate(TICKS_PER_SECOND / 2, 60),
-      chat: new TickRate(2, 10),
-    };
-    this.#rates.set(player, rates);
-    return rates[kind].take(this.#host.world.tick);
+  function isWithinRate(player: WorldPlayer, kind: "events" | "chat"): boolean {
+    const rates = ratesByPlayer.get(player) ?? { events: tickRate(TICKS_PER_SECOND / 2, 60), chat: tickRate(2, 10) };
+    ratesByPlayer.set(player, rates);
+    return rates[kind](world.tick);
   }
+
+  return { actions, commands, handle };
 }

@@ -1,11 +1,10 @@
 import type RAPIER from "@dimforge/rapier3d-compat";
 import { ROTATION, SCALE } from "../../sdk/abi.ts";
-import { inverse, readQuat, readVec3, type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
+import { inverse, readQuat, readVec3, type Vec3, vec } from "../../sdk/vectors.ts";
 import type { Bounds } from "../formats/vectors.ts";
 import type { Owner, PlacedPiece, Ray } from "../physics/collider-world.ts";
 import { fromRotation, fromVector } from "../physics/convert.ts";
 import { describeShape } from "../physics/describe-shape.ts";
-import { boundsAround, halfSizeOf } from "../physics/extent.ts";
 import { ALL_GROUPS, CollisionLayer } from "../physics/groups.ts";
 import type { Physics } from "../physics/physics.ts";
 import { castRay, overlapping, piecesIn } from "../physics/queries.ts";
@@ -27,22 +26,46 @@ interface Target {
 }
 
 /** Describes the colliders near a player, for the overlay of `modyard dev`. It changes nothing. */
-export class Inspector {
-  readonly #host: ModHost;
-  readonly #epoch: number;
-  readonly #names = new WeakMap<RAPIER.Shape, string>();
-  #named = 0;
+export function inspector(host: ModHost, epoch: number): (playerId: string, gaze: SightRequest) => Sight {
+  const { physics, players, table, archetypes, instances, avatar, bounds } = host.world;
+  const names = new WeakMap<RAPIER.Shape, string>();
+  let named = 0;
 
-  constructor(host: ModHost, epoch: number) {
-    this.#host = host;
-    this.#epoch = epoch;
+  function nameOf(shape: RAPIER.Shape): string {
+    const name = names.get(shape) ?? `${epoch}:${named++}`;
+    names.set(shape, name);
+    return name;
   }
 
-  look(playerId: string, { eye, direction, known }: SightRequest): Sight {
-    const { physics, players, table } = this.#host.world;
+  function aim(ray: Ray): Target | null {
+    // A player inside a zone wants to see through it, so colliders around the eye are skipped.
+    const around = new Set(overlapping(physics, { center: ray.origin, radius: 0.01 }, EVERYTHING));
+    const hit = castRay(physics, ray, EVERYTHING, (owner) => owner.kind !== "player" && !around.has(owner));
+    const { owner, distance = ray.length } = hit ?? {};
+    let target = owner?.kind === "entity" ? { slot: owner.instance.key, node: owner.node, distance } : null;
+    // Scenery has no collider, so its bounds stand in.
+    for (const [index, archetype] of archetypes.entries()) {
+      if (index === avatar || hasColliders(archetype) || archetype.form.kind === "compound") continue;
+      for (const slot of instances[index] ?? []) {
+        const far = table.has(slot, Flag.worn)
+          ? Infinity
+          : distanceTo(bounds[index] as Bounds, table.transform(slot), ray);
+        if (far < (target?.distance ?? distance)) target = { slot, node: -1, distance: far };
+      }
+    }
+    return target;
+  }
+
+  function describeTarget({ slot, node, distance }: Target): Aimed {
+    const { position: _, ...entity } = host.summaryOf(slot);
+    const part = node < 0 ? "" : host.registry.partAt(slot, node);
+    return { ...entity, part, spawner: host.mods[table.owner(slot)]?.id ?? null, distance };
+  }
+
+  return (playerId, { eye, direction, known }) => {
     const self = players.byId(playerId)?.number;
     const isOther = (owner: Owner): boolean => owner.kind !== "player" || owner.key !== self;
-    const target = this.#aim({ origin: eye, direction: vec.normalize(direction), length: SIGHT_METRES });
+    const target = aim({ origin: eye, direction: vec.normalize(direction), length: SIGHT_METRES });
     const found = piecesIn(physics, { center: eye, radius: SIGHT_METRES }, EVERYTHING);
     const near = [...found.colliders.map((collider) => placedPieceOf(physics, collider)), ...found.culled]
       .filter(({ owner }) => isOther(owner))
@@ -53,7 +76,7 @@ export class Inspector {
     let room = MAX_MESH_NUMBERS;
     const colliders = near.slice(0, MAX_COLLIDERS).flatMap((piece): SeenCollider[] => {
       const { owner, position, rotation } = piece;
-      const shape = this.#nameOf(piece.shape);
+      const shape = nameOf(piece.shape);
       if (!had.has(shape) && !shapes[shape]) {
         const described = room > 0 && describeShape(piece.shape);
         if (!described) return [];
@@ -71,45 +94,9 @@ export class Inspector {
       colliders,
       omitted: Math.max(0, near.length - MAX_COLLIDERS),
       shapes,
-      aimed: target && this.#name(target),
+      aimed: target && describeTarget(target),
     };
-  }
-
-  #nameOf(shape: RAPIER.Shape): string {
-    const name = this.#names.get(shape) ?? `${this.#epoch}:${this.#named++}`;
-    this.#names.set(shape, name);
-    return name;
-  }
-
-  #aim(ray: Ray): Target | null {
-    const { physics, archetypes, instances, avatar, table } = this.#host.world;
-    // A player inside a zone wants to see through it, so colliders around the eye are skipped.
-    const around = new Set(overlapping(physics, { center: ray.origin, radius: 0.01 }, EVERYTHING));
-    const hit = castRay(physics, ray, EVERYTHING, (owner) => owner.kind !== "player" && !around.has(owner));
-    const { owner, distance = ray.length } = hit ?? {};
-    let target = owner?.kind === "entity" ? { slot: owner.instance.key, node: owner.node, distance } : null;
-    // Scenery has no collider, so its bounds stand in.
-    for (const [index, archetype] of archetypes.entries()) {
-      if (index === avatar || hasColliders(archetype)) continue;
-      const { form } = archetype;
-      const bounds =
-        form.kind === "shape"
-          ? boundsAround(ZERO, halfSizeOf(form.shape))
-          : this.#host.registry.sceneOf(index)?.drawnBounds;
-      for (const slot of (bounds && instances[index]) || []) {
-        const far = table.has(slot, Flag.worn) ? Infinity : distanceTo(bounds as Bounds, table.transform(slot), ray);
-        if (far < (target?.distance ?? distance)) target = { slot, node: -1, distance: far };
-      }
-    }
-    return target;
-  }
-
-  #name({ slot, node, distance }: Target): Aimed {
-    const { world, mods, registry } = this.#host;
-    const { position: _, ...entity } = this.#host.summaryOf(slot);
-    const part = node < 0 ? "" : registry.partAt(slot, node);
-    return { ...entity, part, spawner: mods[world.table.owner(slot)]?.id ?? null, distance };
-  }
+  };
 }
 
 function placedPieceOf(physics: Physics, collider: RAPIER.Collider): PlacedPiece {

@@ -67,7 +67,7 @@ const requests: Requests = {
   },
   swapScripts: (scripts) => simulation().swapScripts(scripts),
   usage: () => simulation().readUsage(),
-  sight: (playerId, gaze) => simulation().inspector.look(playerId, gaze),
+  sight: (playerId, gaze) => simulation().look(playerId, gaze),
   checkpoint() {
     simulation().checkpoint();
     // A checkpoint changes what later ones charge, so a replay must repeat it. Only a request with a trace is recorded.

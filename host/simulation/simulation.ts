@@ -12,8 +12,8 @@ import { startStopwatch } from "../sandbox/stopwatch.ts";
 import { ByteWriter } from "../wire/bytes.ts";
 import { readPeerMessages } from "../wire/peer-messages.ts";
 import type { WorldPlayer } from "../world/player.ts";
-import { InputRouter } from "./input-router.ts";
-import { Inspector } from "./inspector.ts";
+import { inputRouter } from "./input-router.ts";
+import { inspector } from "./inspector.ts";
 import type { Input, NewScript, Requests, SimulationEvent, Start, StartFailure, Step } from "./link.ts";
 import { Replicator } from "./replication/replicator.ts";
 import { createSystems, type System, type Systems } from "./systems.ts";
@@ -40,13 +40,13 @@ export class Simulation {
   readonly checkpointer: Checkpointer;
   readonly systems: Systems;
   readonly readUsage: Requests["usage"];
-  readonly inspector: Inspector;
+  readonly look: Requests["sight"];
   /** The mods that have been disabled in this world, and why. */
   readonly failures: StartFailure[] = [];
 
   readonly #deps: SimulationDeps;
   readonly #systems: readonly System[];
-  readonly #inputRouter: InputRouter;
+  readonly #inputRouter: ReturnType<typeof inputRouter>;
   readonly #players = new Map<number, WorldPlayer>();
   readonly #output = new ByteWriter();
   #logs: LogEntry[] = [];
@@ -74,7 +74,7 @@ export class Simulation {
     const { world } = host;
     this.host = host;
     tracer.follow(host);
-    this.#inputRouter = new InputRouter(host, (player, message) => {
+    this.#inputRouter = inputRouter(host, (player, message) => {
       for (const system of this.#systems) system.peerMessage?.(player, message);
     });
     this.checkpointer = new Checkpointer(host);
@@ -89,7 +89,7 @@ export class Simulation {
       commands: this.#inputRouter.commands,
     });
     this.readUsage = usageMeter(host, this.replicator);
-    this.inspector = new Inspector(host, start.epoch);
+    this.look = inspector(host, start.epoch);
     host.onDisable = (mod, problem) => {
       this.failures.push({ mod: mod.id, problem });
       for (const system of this.#systems) system.modDisabled?.(mod);

@@ -27,12 +27,8 @@ export function findPressTarget(world: World, player: WorldPlayer): PressTarget 
   const ray = { origin: player.eye, direction: player.direction, length: REACH };
   const solid = castRay(world.physics, ray, BLOCKING);
   if (solid && takesPress(solid.owner)) return targetOf(solid);
-  const pickUp = castRay(
-    world.physics,
-    { ...ray, length: solid?.distance ?? REACH },
-    CollisionLayer.pickUp,
-    takesPress,
-  );
+  const inFront = { ...ray, length: solid?.distance ?? REACH };
+  const pickUp = castRay(world.physics, inFront, CollisionLayer.pickUp, takesPress);
   return pickUp && targetOf(pickUp);
 }
 

@@ -31,9 +31,8 @@ export function pageOfRow(row: number): Page {
   return pages[index] as Page;
 }
 
-/** For the rows that the host filled before the script loaded, in rising order. */
+/** For the rows that the host filled before the script loaded, which count up from 0. */
 export function claimRow(row: number): void {
-  while (end < row) free.push(end++);
   end = row + 1;
 }
 

@@ -1,12 +1,13 @@
 import { checkDeclaredFile, checkName } from "../../../sdk/checks.ts";
 import { MAX_UI_VIEWS_PER_PLAYER } from "../../../sdk/rules.ts";
-import { checkUiView, hasButton } from "../../../sdk/ui.ts";
+import { checkUiView, hasButton, type UiView } from "../../../sdk/ui.ts";
 import { presentPlayer } from "../../sandbox/commands/player-commands.ts";
 import { HOST } from "../../world/entity-table.ts";
 import type { System, SystemContext } from "../system.ts";
 
 /** HUDs and panels. The engine sends, saves and clears whatever a mod shows. */
 export function hudSystem({ host }: SystemContext): System {
+  const { notifier } = host.context;
   return {
     commands: {
       ui(commit, number, viewId, kind, unchecked) {
@@ -16,14 +17,17 @@ export function hudSystem({ host }: SystemContext): System {
         const id = checkName(viewId, "a view's id");
         const checkImage = (path: unknown): string => checkDeclaredFile(path, "images", mod.definition.images);
         const view = kind === null ? undefined : checkUiView(kind, unchecked, checkImage);
-        const shown = player.ui.get(mod.index);
-        if (JSON.stringify(shown?.get(id)) === JSON.stringify(view)) return;
-        if (shown && !shown.has(id) && shown.size >= MAX_UI_VIEWS_PER_PLAYER) {
+        const shown = player.ui.get(mod.index) ?? new Map<string, UiView>();
+        if (JSON.stringify(shown.get(id)) === JSON.stringify(view)) return;
+        if (!shown.has(id) && shown.size >= MAX_UI_VIEWS_PER_PLAYER) {
           throw new RangeError(
             `a mod can show a player ${MAX_UI_VIEWS_PER_PLAYER} HUDs and panels at once; hide() some, or reuse their ids`,
           );
         }
-        mod.show(player, id, view);
+        player.ui.set(mod.index, shown);
+        if (view) shown.set(id, view);
+        else shown.delete(id);
+        notifier.uiChanged(player, mod.index, id);
       },
     },
 
@@ -34,7 +38,10 @@ export function hudSystem({ host }: SystemContext): System {
       const mod = host.named(message.mod);
       const view = mod && player.ui.get(mod.index)?.get(id);
       if (!mod || !view || !(button === "" ? view.kind === "panel" : hasButton(view.items, button))) return;
-      if (button === "") mod.show(player, id, undefined);
+      if (button === "") {
+        player.ui.get(mod.index)?.delete(id);
+        notifier.uiChanged(player, mod.index, id);
+      }
       mod.receive(["ui", player.number, id, button === "" ? null : button], HOST);
     },
   };

@@ -1,33 +1,30 @@
 import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
 import { LOG_BURST_SECONDS } from "../../../sdk/rules.ts";
 
+export type LogBudget = ReturnType<typeof logBudget>;
+
 /** The bytes that all mods together may log. Once those are used up, each mod that is logging keeps an equal share. */
-export class LogBudget {
-  readonly kbPerSecond: number;
-  #bytes = Infinity;
-  #second = -1;
+export function logBudget(kbPerSecond: number) {
+  const rate = kbPerSecond * 1024;
   /** The bytes used in this second, by mod. */
-  readonly #used = new Map<string, number>();
-  #loggersBefore = 0;
+  const usedBy = new Map<string, number>();
+  let left = Infinity;
+  let lastSecond = -1;
+  let loggersBefore = 0;
 
-  constructor(kbPerSecond: number) {
-    this.kbPerSecond = kbPerSecond;
-  }
-
-  take(mod: string, bytes: number, tick: number): boolean {
-    const rate = this.kbPerSecond * 1024;
+  return (mod: string, bytes: number, tick: number): boolean => {
     const second = Math.floor(tick / TICKS_PER_SECOND);
-    if (second !== this.#second) {
-      this.#bytes = Math.min(rate * LOG_BURST_SECONDS, this.#bytes + rate * (second - this.#second));
-      this.#second = second;
-      this.#loggersBefore = this.#used.size;
-      this.#used.clear();
+    if (second !== lastSecond) {
+      left = Math.min(rate * LOG_BURST_SECONDS, left + rate * (second - lastSecond));
+      lastSecond = second;
+      loggersBefore = usedBy.size;
+      usedBy.clear();
     }
-    const used = this.#used.get(mod) ?? 0;
-    this.#used.set(mod, used);
-    if (bytes > this.#bytes && used >= rate / Math.max(this.#loggersBefore, this.#used.size)) return false;
-    this.#used.set(mod, used + bytes);
-    this.#bytes = Math.max(-rate, this.#bytes - bytes);
+    const used = usedBy.get(mod) ?? 0;
+    usedBy.set(mod, used);
+    if (bytes > left && used >= rate / Math.max(loggersBefore, usedBy.size)) return false;
+    usedBy.set(mod, used + bytes);
+    left = Math.max(-rate, left - bytes);
     return true;
-  }
+  };
 }

@@ -26,29 +26,32 @@ interface HeapState {
   nextRestart: number;
 }
 
-/** Keeps all mods together within `memory_mb`. A mod that is over its fair share is restarted, or may spawn no more. */
-export class MemoryBudget {
-  readonly #host: Sandbox;
-  readonly #heaps: readonly HeapState[];
-  #warnedAt = -Infinity;
+/** Returns a tick's check of `memory_mb`. A mod that is over its fair share is restarted, or may spawn no more. */
+export function memoryBudget({ world, context, mods }: Sandbox): () => void {
+  const all = mods.map(
+    (mod): HeapState => ({ mod, heapMb: 0, measuredAt: -1, overAt: -1, restarts: 0, nextRestart: 0 }),
+  );
+  const { measurements, rules } = context;
+  let warnedAt = -Infinity;
 
-  constructor(host: Sandbox) {
-    this.#host = host;
-    this.#heaps = host.mods.map((mod) => ({
-      mod,
-      heapMb: 0,
-      measuredAt: -1,
-      overAt: -1,
-      restarts: 0,
-      nextRestart: 0,
-    }));
+  function restart(heap: HeapState, heapMb: number): void {
+    const { mod } = heap;
+    heap.nextRestart = mod.world.tick + FIRST_WAIT_TICKS * 2 ** heap.restarts++;
+    heap.measuredAt = -1;
+    const elapsed = startStopwatch();
+    // If the start fails, the mod keeps its old isolate.
+    const hasStarted = startMod(mod, mod.definition, "restart") === null;
+    mod.charge(measured(measurements, `${mod.id} restart`, elapsed()));
+    if (!hasStarted) return;
+    mod.log.remind(
+      "heap",
+      `is restarted, because the session is short of memory and its heap has ${Math.round(heapMb)} MB; keep less in module variables`,
+    );
   }
 
-  tick(): void {
-    const { world, context } = this.#host;
-    const { measurements, rules } = context;
+  return (): void => {
     if (world.tick % REVIEW_TICKS !== 0) return;
-    const heaps = this.#heaps.filter(({ mod }) => mod.running);
+    const heaps = all.filter(({ mod }) => mod.running);
     let liveMb = 0;
     for (const heap of heaps) {
       const { isolate, budget } = heap.mod;
@@ -65,8 +68,8 @@ export class MemoryBudget {
     });
     const level = maxMinFairShare(users, rules.session.memoryMb);
     const over = users.filter(({ demand, weight }) => demand > level * weight).sort((a, b) => b.demand - a.demand);
-    if (world.tick - this.#warnedAt >= WARNING_TICKS) {
-      this.#warnedAt = world.tick;
+    if (world.tick - warnedAt >= WARNING_TICKS) {
+      warnedAt = world.tick;
       const named = over.slice(0, MOST_NAMED).map(({ heap, demand }) => `${heap.mod.id} (${Math.round(demand)} MB)`);
       const message = `The mods hold ${Math.round(totalMb)} MB, which is over the session's ${rules.session.memoryMb} MB. The heaviest are ${named.join(", ")}. Enable fewer, or raise memory_mb under [session] in server.toml`;
       context.log({ mod: "", level: "warn", message, tick: world.tick });
@@ -76,23 +79,8 @@ export class MemoryBudget {
     // A heap must be over twice in a row, since it may be mostly garbage. One slow restart at a time may be enough.
     const next = large.find(({ heap }) => heap.overAt === world.tick - REVIEW_TICKS && world.tick >= heap.nextRestart);
     for (const { heap } of large) heap.overAt = world.tick;
-    if (next) this.#restart(next.heap, next.heapMb);
-  }
-
-  #restart(heap: HeapState, heapMb: number): void {
-    const { mod } = heap;
-    heap.nextRestart = mod.world.tick + FIRST_WAIT_TICKS * 2 ** heap.restarts++;
-    heap.measuredAt = -1;
-    const elapsed = startStopwatch();
-    // If the start fails, the mod keeps its old isolate.
-    const hasStarted = startMod(mod, mod.definition, "restart") === null;
-    mod.charge(measured(this.#host.context.measurements, `${mod.id} restart`, elapsed()));
-    if (!hasStarted) return;
-    mod.log.remind(
-      "heap",
-      `is restarted, because the session is short of memory and its heap has ${Math.round(heapMb)} MB; keep less in module variables`,
-    );
-  }
+    if (next) restart(next.heap, next.heapMb);
+  };
 }
 
 function worldMbOf(mod: HostedMod): number {

@@ -2,6 +2,7 @@ import { Header } from "../../../sdk/abi.ts";
 import { checkList } from "../../../sdk/checks.ts";
 import type { Json } from "../../../sdk/json.ts";
 import { actingPlayerOf } from "../../../sdk/rules.ts";
+import { attempt } from "../../runtime/attempt.ts";
 import { mayAlwaysMove } from "../authority.ts";
 import type { Commit, HostedMod } from "../hosted-mod.ts";
 import type { QueuedEvent } from "../inbox.ts";
@@ -34,7 +35,7 @@ export function commit(
   if (report !== undefined) {
     const movable = new Set<number>();
     for (const { event } of queued) if (actingPlayerOf(event) >= 0) movable.add(actingPlayerOf(event));
-    const commands = parse(report) ?? [null];
+    const commands = attempt(() => checkList(JSON.parse(report), "the commands", Infinity)) ?? [null];
     if (commands.some((command) => Array.isArray(command) && MOVING_COMMANDS.has(command[0]))) {
       for (const player of world.players.present) if (mayAlwaysMove(mod, player)) movable.add(player.number);
     }
@@ -71,13 +72,5 @@ export function commit(
     const value = replies.get(index);
     const error = threwAt.has(index) ? "failed" : "unanswered";
     mod.host.messages.answer(mod.id, event, value ?? null, value === undefined ? error : null);
-  }
-}
-
-function parse(report: string): readonly unknown[] | null {
-  try {
-    return checkList(JSON.parse(report), "the commands", Infinity);
-  } catch {
-    return null;
   }
 }

@@ -17,13 +17,8 @@ export const MESSAGE_COMMANDS: Commands<"signal" | "request" | "reply" | "log" |
     mod.memory.unsaved.core = true;
     // A reply does not pass on the right to move a player, or two mods could keep it for ever by asking each other.
     const acted = queued.some(({ event }) => event[0] !== "reply" && actingPlayerOf(event) === player);
-    const signal = signalOf(
-      commit,
-      checkName(name, "a request's name"),
-      data,
-      request,
-      acted ? (player as number) : -1,
-    );
+    const actor = acted ? (player as number) : -1;
+    const signal = signalOf(commit, checkName(name, "a request's name"), data, request, actor);
     mod.host.messages.send(checkName(to, "a mod's id"), signal);
   },
 

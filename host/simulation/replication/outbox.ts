@@ -1,4 +1,5 @@
 import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
+import { getOrCreate } from "../../formats/multimap.ts";
 import { HOST } from "../../world/entity-table.ts";
 import type { WorldPlayer } from "../../world/player.ts";
 import { Lane, type Queue } from "./link-shares.ts";
@@ -42,8 +43,7 @@ export class Outbox {
 
   /** The host's own notices never wait for the link, so they need a bound only while the peer is paused. */
   add(notice: QueuedNotice, isPaused: boolean): void {
-    const notices = this.#notices.get(notice.payer) ?? [];
-    this.#notices.set(notice.payer, notices);
+    const notices = getOrCreate(this.#notices, notice.payer, () => []);
     if (notices.push(notice) > MAX_WAITING_NOTICES && (isPaused || notice.payer !== HOST)) notices.shift();
   }
 
@@ -53,8 +53,7 @@ export class Outbox {
 
   /** A UI view that is shown and hidden before it is sent leaves no entry, or short-lived ones would pile up. */
   viewChanged(payer: number, id: string, isShown: boolean): void {
-    const known = this.#known.get(payer) ?? new Map();
-    this.#known.set(payer, known);
+    const known = getOrCreate(this.#known, payer, () => new Map());
     const state = known.get(id);
     if (!isShown && (state ?? "waiting") === "waiting") {
       known.delete(id);

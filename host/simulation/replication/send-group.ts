@@ -5,7 +5,7 @@ import { HOST } from "../../world/entity-table.ts";
 import type { WorldPlayer } from "../../world/player.ts";
 import { CellEncoder } from "./cell-encoder.ts";
 import { CellGrid } from "./cell-grid.ts";
-import { CellUpdates } from "./cell-updates.ts";
+import { cellUpdater } from "./cell-updates.ts";
 import type { SendContext } from "./context.ts";
 import type { LinkUsage } from "./link-usage.ts";
 import type { NoticeEncoder } from "./notice-encoder.ts";
@@ -28,7 +28,7 @@ export class SendGroup {
 
   readonly #context: SendContext;
   readonly #viewers = new Set<Viewer>();
-  readonly #updates: CellUpdates;
+  readonly #encodeUpdates: (send: number) => void;
   readonly #movesPerSend: number;
   readonly #writer: PacketWriter;
 
@@ -38,7 +38,7 @@ export class SendGroup {
     const placement = new Placement(world, grid, encoder, mods.length);
     this.#context = { world, info, usage, notices, grid, encoder, placement, nearSlots: new SlotSet() };
     this.#movesPerSend = context.rules.session.movesPerSend;
-    this.#updates = new CellUpdates(this.#context);
+    this.#encodeUpdates = cellUpdater(this.#context);
     this.#writer = new PacketWriter(this.#context);
   }
 
@@ -72,7 +72,7 @@ export class SendGroup {
     // With no viewers, changes stay pending, and each entity is handled once when a viewer comes.
     if (viewers.length > 0) this.#context.placement.flush(this.#viewers);
     setPaces(busyCells, viewers, complete ? Infinity : this.#movesPerSend);
-    this.#updates.encode(Math.floor(this.#context.world.tick / TICKS_PER_SEND));
+    this.#encodeUpdates(Math.floor(this.#context.world.tick / TICKS_PER_SEND));
     for (const cell of busyCells) {
       if (cell.delta || cell.crossings.length > 0) for (const viewer of cell.viewers) viewer.changedCells.push(cell);
       if (cell.moving.length === 0) busyCells.delete(cell);

@@ -16,64 +16,34 @@ export interface Mismatch {
 
 const SEED = 0x811c9dc5;
 
-/** Digests one world, tick after tick. Only what has really changed is listed, however it was written. */
-export class TickDigester {
-  readonly #host: ModHost;
-  readonly #out = new ByteWriter();
-  readonly #entities = new Map<number, { details: number; whole: number }>();
-  readonly #memories = new Map<string, readonly [state: string, published: string | null]>();
+/** Call the result before each tick's changes are cleared. It lists only values that differ, however they were written. */
+export function tickDigester(host: ModHost): () => Uint8Array {
+  const { table } = host.world;
+  const out = new ByteWriter();
+  const hashes = new Map<number, { details: number; whole: number }>();
+  const memories = new Map<string, readonly [state: string, published: string | null]>();
+  for (const { memory } of host.mods) memory.writes = [];
 
-  constructor(host: ModHost) {
-    this.#host = host;
-    for (const { memory } of host.mods) memory.writes = [];
-  }
-
-  /** Call before the tick's changes are cleared. */
-  digest(): Uint8Array {
-    const out = this.#out;
-    const entities = this.#changedEntities().sort((a, b) => a[0] - b[0]);
-    const mods = this.#changedMods();
-    let all = SEED;
-    let last = 0;
-    out.length = 0;
-    out.varint(entities.length);
-    for (const [uid, hash] of entities) {
-      out.varint(uid - last);
-      out.i16(hash >>> 16);
-      last = uid;
-      all = mix(all, hash);
-    }
-    out.varint(mods.length);
-    for (const [id, hash] of mods) {
-      out.text(id);
-      out.varint(hash);
-    }
-    out.varint(all);
-    return out.subarray();
-  }
-
-  #changedEntities(): [uid: number, hash: number][] {
-    const { table } = this.#host.world;
+  function changedEntities(): [uid: number, hash: number][] {
     const words = new Uint32Array(table.transforms.buffer);
     const changed: [number, number][] = [];
     for (const slot of table.changes.slots) {
       const uid = table.uid(slot);
-      const before = this.#entities.get(uid);
+      const before = hashes.get(uid);
       const onlyMoved = (table.changes.of(slot) & ~(TRANSFORM_CHANGES | Change.placed)) === 0;
-      const details = before && onlyMoved ? before.details : this.#hashDetails(slot);
+      const details = before && onlyMoved ? before.details : hashDetails(slot);
       let whole = details;
       for (let word = 0; word < TRANSFORM_SIZE * 2; word++)
         whole = mix(whole, words[slot * TRANSFORM_SIZE * 2 + word] as number);
       if (whole !== before?.whole) changed.push([uid, whole]);
-      if (table.isAlive(slot)) this.#entities.set(uid, { details, whole });
-      else this.#entities.delete(uid);
+      if (table.isAlive(slot)) hashes.set(uid, { details, whole });
+      else hashes.delete(uid);
     }
     return changed;
   }
 
-  #hashDetails(slot: number): number {
-    const { table } = this.#host.world;
-    const entityData = this.#host.entityData
+  function hashDetails(slot: number): number {
+    const entityData = host.entityData
       .modsOf(slot)
       .flatMap(({ id, memory }) => (memory.entityData.has(slot) ? [id, memory.entityData.get(slot)] : []));
     // Compared by identity, so even an empty list is included. The format of recordings fixes what is hashed.
@@ -92,15 +62,37 @@ export class TickDigester {
     );
   }
 
-  #changedMods(): [id: string, hash: number][] {
-    return this.#host.mods.flatMap(({ id, memory }): [string, number][] => {
-      const [state, published] = this.#memories.get(id) ?? ["{}", null];
+  function changedMods(): [id: string, hash: number][] {
+    return host.mods.flatMap(({ id, memory }): [string, number][] => {
+      const [state, published] = memories.get(id) ?? ["{}", null];
       const writes = memory.writes?.splice(0) ?? [];
       if (writes.length === 0 && state === memory.state && published === memory.published) return [];
-      this.#memories.set(id, [memory.state, memory.published]);
+      memories.set(id, [memory.state, memory.published]);
       return [[id, hashText(JSON.stringify([memory.state, memory.published, writes]))]];
     });
   }
+
+  return (): Uint8Array => {
+    const entities = changedEntities().sort((a, b) => a[0] - b[0]);
+    const mods = changedMods();
+    let all = SEED;
+    let last = 0;
+    out.length = 0;
+    out.varint(entities.length);
+    for (const [uid, hash] of entities) {
+      out.varint(uid - last);
+      out.i16(hash >>> 16);
+      last = uid;
+      all = mix(all, hash);
+    }
+    out.varint(mods.length);
+    for (const [id, hash] of mods) {
+      out.text(id);
+      out.varint(hash);
+    }
+    out.varint(all);
+    return out.subarray();
+  };
 }
 
 /** Null when they are the same. */

@@ -4,11 +4,12 @@
 //   timing  u8 1, varint tick, text subject, varint sixteenths of a ms, u8 cut (0, 1 time, 2 memory), signed event
 //   digest  u8 2, varint tick, sized digest
 
+import { addTo } from "../../formats/multimap.ts";
 import type { Cutoff, Measurements, Timing } from "../../sandbox/context.ts";
 import type { ModHost } from "../../sandbox/mod-host.ts";
 import { ByteReader, ByteWriter } from "../../wire/bytes.ts";
 import type { Difference } from "./difference.ts";
-import { compareDigests, type Mismatch, TickDigester } from "./tick-digest.ts";
+import { compareDigests, type Mismatch, tickDigester } from "./tick-digest.ts";
 
 export interface Expectation {
   readonly trace: Uint8Array;
@@ -25,7 +26,7 @@ const LIMITS = [undefined, "time", "memory"] as const;
 export class Tracer implements Measurements {
   #mode: "off" | "record" | "replay" = "off";
   #host: ModHost | undefined;
-  #digester: TickDigester | undefined;
+  #digester: (() => Uint8Array) | undefined;
   readonly #out = new ByteWriter();
   /** By tick and subject, in order. */
   #timings = new Map<string, Timing[]>();
@@ -44,7 +45,7 @@ export class Tracer implements Measurements {
     for (const reader = new ByteReader(trace); !reader.done; ) {
       const [kind, tick] = [reader.u8(), reader.varint()];
       if (kind === DIGEST) {
-        append(this.#digests, tick, reader.sized());
+        addTo(this.#digests, tick, reader.sized());
         continue;
       }
       const subject = reader.text();
@@ -52,14 +53,14 @@ export class Tracer implements Measurements {
       const limit = LIMITS[reader.u8()];
       const event = reader.signed();
       if (!edited.includes(subject))
-        append(this.#timings, `${tick} ${subject}`, { ms, cut: limit ? { kind: "cut", limit, event } : null });
+        addTo(this.#timings, `${tick} ${subject}`, { ms, cut: limit ? { kind: "cut", limit, event } : null });
     }
   }
 
   /** Call with each new world, before anything is in it. */
   follow(host: ModHost): void {
     this.#host = host;
-    this.#digester = this.#mode === "off" ? undefined : new TickDigester(host);
+    this.#digester = this.#mode === "off" ? undefined : tickDigester(host);
   }
 
   /** Call before starting a world that may be discarded. Returns a function that goes back to the current world. */
@@ -92,7 +93,7 @@ export class Tracer implements Measurements {
   endTick(): void {
     const host = this.#host;
     if (!host || !this.#digester) return;
-    const digest = this.#digester.digest();
+    const digest = this.#digester();
     if (this.#mode === "record") {
       this.#begin(DIGEST).sized(digest);
       return;
@@ -126,8 +127,4 @@ function describe(host: ModHost, { uid, mod }: Mismatch): Difference {
   const slot = uid === null ? undefined : table.slotOf(uid);
   if (slot === undefined) return { tick, entity: uid === null ? null : { uid }, mod };
   return { tick, entity: host.summaryOf(slot), mod: host.mods[table.owner(slot)]?.id ?? mod };
-}
-
-function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
-  if (!lists.get(key)?.push(value)) lists.set(key, [value]);
 }

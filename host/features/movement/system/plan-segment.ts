@@ -72,13 +72,8 @@ export function planSegment(
   const base = Math.max(stance, next, front.point[1]);
   const [bottom, top] = [base + STEP, Math.max(base + STEP + 0.1, next + height)];
   const half: Vec3 = [side, (top - bottom) / 2, reach / 2];
-  const isBlocked = isBoxBlocked(
-    physics,
-    { center: at(reach / 2, (top + bottom) / 2), half, rotation },
-    BLOCKING,
-    blocks,
-  );
-  return isBlocked ? "wall" : at(metres, next - min[1]);
+  const body = { center: at(reach / 2, (top + bottom) / 2), half, rotation };
+  return isBoxBlocked(physics, body, BLOCKING, blocks) ? "wall" : at(metres, next - min[1]);
 }
 
 export function isSteep({ normal }: ColliderHit): boolean {

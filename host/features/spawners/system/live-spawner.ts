@@ -1,5 +1,6 @@
 import { MAX_COORDINATE } from "../../../../sdk/checks.ts";
 import { type Vec3, vec } from "../../../../sdk/vectors.ts";
+import { countWhile } from "../../../formats/binary-search.ts";
 import type { Bounds } from "../../../formats/vectors.ts";
 import type { HostedMod } from "../../../sandbox/hosted-mod.ts";
 import type { Spawner, SpawnRule } from "../population.ts";
@@ -73,13 +74,7 @@ export class LiveSpawner {
   /** `random` is from 0 up to 1. */
   ruleFor(random: number): LiveRule {
     const target = random * (this.#sums.at(-1) as number);
-    let [low, high] = [0, this.#sums.length - 1];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((this.#sums[middle] as number) > target) high = middle;
-      else low = middle + 1;
-    }
-    return this.rules[low] as LiveRule;
+    return (this.rules[countWhile(this.#sums, (sum) => sum <= target)] ?? this.rules.at(-1)) as LiveRule;
   }
 
   /** The distance to the nearest point of its region. */

@@ -1,3 +1,4 @@
+import { defaultFields } from "../../../../sdk/fields.ts";
 import { ONE, UNTURNED } from "../../../../sdk/vectors.ts";
 import type { Archetype } from "../../../content/content.ts";
 import { LevelGround } from "../../../content/ground/level-ground.ts";
@@ -15,15 +16,8 @@ const CRATE: Archetype = {
   solid: true,
   body: "dynamic",
 };
-const LOOSE = {
-  dynamic: true,
-  solid: true,
-  meetsMap: true,
-  gravityScale: 1,
-  continuous: false,
-  group: 0,
-  ignoreGroups: [],
-};
+const { gravityScale, continuous, group, ignoreGroups } = defaultFields(true);
+const LOOSE = { dynamic: true, solid: true, meetsMap: true, gravityScale, continuous, group, ignoreGroups };
 
 /**
  * Loads a level in a physics world that is then thrown away. Rapier's WebAssembly is compiled a function at a time, as each
