@@ -6,7 +6,7 @@ import type { QueuedEvent } from "./inbox.ts";
 import type { ModIsolate, Outcome } from "./mod-isolate.ts";
 import { startStopwatch } from "./stopwatch.ts";
 
-interface CallPlan {
+export interface CallPlan {
   readonly queued: readonly QueuedEvent[];
   /** How many ticks `on_tick` stands for; 0 if it does not run. */
   readonly ticks: number;

@@ -1,5 +1,7 @@
 // Protects a mod from another mod that sends it too many events.
+
 import { STATE_REMEDY } from "../../sdk/rules.ts";
+import { addTo } from "../formats/multimap.ts";
 import { HOST } from "../world/entity-table.ts";
 import { FLOOD_FLOOR, STRIKE_SECONDS } from "./budgets/cpu-budget.ts";
 import type { HostedMod } from "./hosted-mod.ts";
@@ -14,10 +16,7 @@ interface Flood {
 /** The other mod that caused the most of these events, if it caused enough to be the likelier culprit. */
 export function findFlood(mod: HostedMod, queued: readonly QueuedEvent[]): Flood | null {
   const byCause = new Map<number, QueuedEvent[]>();
-  for (const entry of queued) {
-    if (entry.cause === HOST || entry.cause === mod.index) continue;
-    if (!byCause.get(entry.cause)?.push(entry)) byCause.set(entry.cause, [entry]);
-  }
+  for (const entry of queued) if (entry.cause !== HOST && entry.cause !== mod.index) addTo(byCause, entry.cause, entry);
   const [cause, most] = [...byCause].sort((a, b) => b[1].length - a[1].length)[0] ?? [HOST, []];
   return most.length > FLOOD_FLOOR ? { cause, queued: most } : null;
 }

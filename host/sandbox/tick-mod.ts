@@ -1,6 +1,6 @@
 import { hookOf } from "../../sdk/abi.ts";
 import { HOST } from "../world/entity-table.ts";
-import { callMod, retriesWithFewer, timeoutAfterStall, wasStalled } from "./call-mod.ts";
+import { type CallPlan, callMod, retriesWithFewer, timeoutAfterStall, wasStalled } from "./call-mod.ts";
 import { measured } from "./context.ts";
 import { dropExcessEvents, findFlood, isOverfilledBy, mute } from "./floods.ts";
 import { type HostedMod, TOO_OFTEN } from "./hosted-mod.ts";
@@ -48,13 +48,8 @@ export function tickMod(mod: HostedMod): void {
     probe = null;
     const limitMs: number = probed?.limitMs ?? budget.nextTimeoutMs();
     const timeoutMs: number = probed ? limitMs / 2 : Math.max(limitMs, retryTimeoutMs);
-    const result = callMod(mod, isolate, {
-      queued,
-      ticks: runTick ? ticks : 0,
-      checksStateAfterEachEvent,
-      timeoutMs,
-      phase: "call",
-    });
+    const plan: CallPlan = { queued, ticks: runTick ? ticks : 0, checksStateAfterEachEvent, timeoutMs, phase: "call" };
+    const result = callMod(mod, isolate, plan);
     const { outcome, ms } = result;
     if (outcome.kind === "done") {
       chargeCall(mod, queued, ms, runTick);

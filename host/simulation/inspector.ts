@@ -47,9 +47,8 @@ export function inspector(host: ModHost, epoch: number): (playerId: string, gaze
     for (const [index, archetype] of archetypes.entries()) {
       if (index === avatar || hasColliders(archetype) || archetype.form.kind === "compound") continue;
       for (const slot of instances[index] ?? []) {
-        const far = table.has(slot, Flag.worn)
-          ? Infinity
-          : distanceTo(bounds[index] as Bounds, table.transform(slot), ray);
+        if (table.has(slot, Flag.worn)) continue;
+        const far = distanceTo(bounds[index] as Bounds, table.transform(slot), ray);
         if (far < (target?.distance ?? distance)) target = { slot, node: -1, distance: far };
       }
     }

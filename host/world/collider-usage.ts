@@ -38,7 +38,7 @@ export class ColliderUsage {
 
   #triangles = 0;
   readonly #users = new Map<string, number>();
-  readonly #met = new Set<Capacity["limit"]>();
+  readonly #warnedOf = new Set<Capacity["limit"]>();
   #rebuilds: number = REBUILDS.burst;
   #refilledAt = 0;
 
@@ -80,7 +80,7 @@ export class ColliderUsage {
   }
 
   isFirstTime({ limit }: Capacity): boolean {
-    return !this.#met.has(limit) && Boolean(this.#met.add(limit));
+    return !this.#warnedOf.has(limit) && Boolean(this.#warnedOf.add(limit));
   }
 
   /** Why an instance has no collider, and the remedy. */

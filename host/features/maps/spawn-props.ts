@@ -2,6 +2,7 @@ import { Wrote } from "../../../sdk/abi.ts";
 import { rotationOfYaw } from "../../../sdk/vectors.ts";
 import { decodeJson, encodeJson } from "../../checkpoints/records.ts";
 import { familyName, type MapProp } from "../../content/props.ts";
+import { getOrCreate } from "../../formats/multimap.ts";
 import type { HostedMod } from "../../sandbox/hosted-mod.ts";
 import type { ModHost } from "../../sandbox/mod-host.ts";
 import { HOST } from "../../world/entity-table.ts";
@@ -84,10 +85,8 @@ function ownerAndDeclarer(spawner: HostedMod, slot: number): HostedMod[] {
 function idGiver({ world: { table }, entityData }: ModHost): (mod: HostedMod, slot: number, id: string) => void {
   const holdersByMod = new Map<HostedMod, Map<string, number>>();
   return (mod, slot, id) => {
-    const holders =
-      holdersByMod.get(mod) ??
-      new Map([...mod.memory.entityData].flatMap(([held, entry]) => (table.isAlive(held) ? [[entry.id, held]] : [])));
-    holdersByMod.set(mod, holders);
+    const live = () => [...mod.memory.entityData].filter(([held]) => table.isAlive(held));
+    const holders = getOrCreate(holdersByMod, mod, () => new Map(live().map(([held, entry]) => [entry.id, held])));
     const holder = holders.get(id);
     if (holder === slot) return;
     if (holder !== undefined && table.isAlive(holder)) entityData.set(mod, holder, { id: "" });

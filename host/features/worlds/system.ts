@@ -5,7 +5,7 @@ import { HOST } from "../../world/entity-table.ts";
 import type { System, SystemContext } from "../system.ts";
 import { LEVEL_COMMANDS, LEVEL_QUERIES } from "./system/level-access.ts";
 import { LevelArchive } from "./system/level-archive.ts";
-import { LevelPolicy } from "./system/level-policy.ts";
+import { levelPolicy } from "./system/level-policy.ts";
 import { LevelVisibility } from "./system/level-visibility.ts";
 import type { ResidentLevel } from "./system/resident-level.ts";
 import { warmUpLevelLoading } from "./system/warm-up.ts";
@@ -35,9 +35,10 @@ function streamer(context: SystemContext, layout: WorldLayout): System {
   warmUpLevelLoading();
   const ground = host.world.physics.map.ground as LevelGround<LevelEntry>;
   const archive = new LevelArchive({ host, owner, pages }, ground.index, records, reset.includes(owner.id));
-  const policy = new LevelPolicy(host, layout, archive);
+  const findWanted = levelPolicy(host, layout, archive);
   const visibility = new LevelVisibility(host, ground);
   const asked = new Set<string>();
+  let wanted: ReadonlySet<string> = new Set();
   let isBusy = true;
 
   function start(): void {
@@ -59,14 +60,15 @@ function streamer(context: SystemContext, layout: WorldLayout): System {
 
   function tick(): void {
     const mustFinishLoads = context.mustFinishLoads();
-    const hasScanned = policy.update(mustFinishLoads);
+    const before = wanted;
+    wanted = findWanted(mustFinishLoads);
+    const hasScanned = wanted !== before;
     if (hasScanned || isBusy) work(mustFinishLoads ? Infinity : BUDGET_PER_TICK);
     visibility.update(hasScanned);
   }
 
   function work(budget: number): void {
     const { residents } = archive;
-    const { wanted } = policy;
     const leaving = [...residents.values()].filter((level) => !wanted.has(level.id) || !isCurrent(level));
     // Unloading gets half, so that neither side starves: a player who never stops must not leave levels piled up.
     let left = budget / 2;

@@ -35,7 +35,9 @@ export class PlaceProbe {
     const start = Math.min(top, (map.bounds?.max[1] ?? 0) + 1);
     for (let y = start, tries = 0; y >= bottom - GROUND_GAP && tries < MOST_FLOORS; tries++) {
       if (map.surfaceAbove([x, y, z]) !== null) break;
-      const hit = this.#cast([x, y, z], DOWN, y - bottom + GROUND_GAP, CollisionLayer.map);
+      this.#effort.units += WORK.query;
+      const ray = { origin: [x, y, z], direction: DOWN, length: y - bottom + GROUND_GAP } as const;
+      const hit = castRay(this.#world.physics, ray, CollisionLayer.map);
       if (!hit) break;
       // Round off Rapier's 32-bit error, so that a floor at y = 3 belongs to the block at 3.
       const level = Math.round(hit.point[1] * 1e4) / 1e4 + 0;
@@ -47,7 +49,7 @@ export class PlaceProbe {
   }
 
   isUnderSky(feet: Vec3): boolean {
-    return !this.#cast(vec.add(feet, [0, GROUND_GAP, 0]), UP, SKY_METRES, BLOCKING, this.#castsShade);
+    return !this.#findShade(vec.add(feet, [0, GROUND_GAP, 0]), UP, SKY_METRES);
   }
 
   /** Under a roof, the light is `SHADE` at the edge, and one less for each metre from open sky along x or z. */
@@ -56,7 +58,7 @@ export class PlaceProbe {
     const from = vec.add(feet, [0, 0.6, 0]);
     let light = 0;
     for (const direction of SIDEWAYS) {
-      const open = this.#cast(from, direction, SHADE, BLOCKING, this.#castsShade)?.distance ?? Infinity;
+      const open = this.#findShade(from, direction, SHADE)?.distance ?? Infinity;
       for (let metres = 1; metres < open && SHADE + 1 - metres > light; metres++)
         if (this.isUnderSky(vec.add(from, vec.scale(direction, metres)))) light = SHADE + 1 - metres;
     }
@@ -100,15 +102,9 @@ export class PlaceProbe {
     return owner.kind !== "entity" || !this.#world.table.read(owner.instance.key).origin;
   };
 
-  #cast(
-    origin: Vec3,
-    direction: Vec3,
-    length: number,
-    layers: number,
-    accept?: (owner: Owner) => boolean,
-  ): ColliderHit | null {
+  #findShade(origin: Vec3, direction: Vec3, length: number): ColliderHit | null {
     this.#effort.units += WORK.query;
-    return castRay(this.#world.physics, { origin, direction, length }, layers, accept);
+    return castRay(this.#world.physics, { origin, direction, length }, BLOCKING, this.#castsShade);
   }
 }
 
