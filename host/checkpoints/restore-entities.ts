@@ -9,7 +9,7 @@ import { decodeJson, type EntitySnapshot, type RecordsByKind } from "./records.t
 import type { SavedEntity, SavedMotion } from "./saved-forms.ts";
 
 /** The slots of entities that need more work once players and inboxes are restored. */
-export interface RestoredSlots {
+interface RestoredSlots {
   /** Creatures, and entities whose mod has stopped. They are despawned, but stay readable for their last events. */
   readonly departed: number[];
   /** Entities whose mod was absent at the checkpoint, and runs again. */

@@ -8,11 +8,19 @@ import { Flag, HOST } from "../world/entity-table.ts";
 import { WorldPlayer } from "../world/player.ts";
 import type { Checkpointer } from "./checkpointer.ts";
 import { decodeJson, encodeJson, type RecordsByKind, textOfRecord } from "./records.ts";
-import { type RestoredSlots, restoreEntities } from "./restore-entities.ts";
+import { restoreEntities } from "./restore-entities.ts";
 import type { SavedInbox, SavedMod, SavedPlayer, SavedTimers, SavedWorld } from "./saved-forms.ts";
 
-/** Fills an empty world from a checkpoint, players included. The records of mods that do not run are kept. */
-export function restore(host: ModHost, checkpointer: Checkpointer, saved: SavedWorld, records: RecordsByKind): void {
+/**
+ * Fills an empty world from a checkpoint, players included. The records of mods that do not run are kept. Returns the
+ * slots of the entities that are back with their mod.
+ */
+export function restore(
+  host: ModHost,
+  checkpointer: Checkpointer,
+  saved: SavedWorld,
+  records: RecordsByKind,
+): number[] {
   const { world } = host;
   world.table.nextUid = saved.nextUid;
   world.contacts.nextId = saved.nextTouch;
@@ -41,18 +49,8 @@ export function restore(host: ModHost, checkpointer: Checkpointer, saved: SavedW
       checkpointer.extra.push(["inbox", id, encodeJson(rest)]);
     }
   }
-  tellDeclarers(host, slots);
-}
-
-/** Tells mods of instances of their archetypes that left or returned with another mod, and of creatures that are gone. */
-function tellDeclarers(host: ModHost, { departed, returned }: RestoredSlots): void {
-  const { table } = host.world;
-  for (const slot of departed) host.events.tellConcerned(slot, ["despawn", table.uid(slot), null]);
-  for (const slot of returned) {
-    const declarer = host.named(table.archetype(slot).mod);
-    const spawner = host.at(table.owner(slot));
-    if (declarer !== spawner) declarer?.receive(["spawn", table.uid(slot), spawner.id], HOST);
-  }
+  for (const slot of slots.departed) host.events.tellConcerned(slot, ["despawn", world.table.uid(slot), null]);
+  return slots.returned;
 }
 
 function restorePlayers({ world }: ModHost, saved: SavedWorld, records: RecordsByKind): [WorldPlayer, SavedPlayer][] {

@@ -27,6 +27,8 @@ export interface System extends EntityObserver {
   readonly commands?: Readonly<Record<string, CommandHandler>>;
   readonly queries?: Readonly<Record<string, QueryHandler>>;
 
+  /** The uids of the saved world's entities that this system, and no script, spawned. */
+  placedUids?(): number[];
   /** Called once, after the saved world is restored and before any script starts. */
   start?(): void;
   /** The player's peer must be sent everything again, because it has just joined or has missed packets. */

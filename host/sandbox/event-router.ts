@@ -5,7 +5,7 @@ import { HOST } from "../world/entity-table.ts";
 import type { WorldListener } from "../world/listener.ts";
 import type { WorldPlayer } from "../world/player.ts";
 import { refOf } from "./answer-query.ts";
-import type { EntityDataIndex } from "./entity-entityData.ts";
+import type { EntityDataIndex } from "./entity-notes.ts";
 import type { HostedMod, Sandbox } from "./hosted-mod.ts";
 import { endOfPair } from "./inbox.ts";
 
@@ -50,9 +50,9 @@ export class EventRouter implements WorldListener {
   }
 
   /** Call when `mod`'s script has spawned the entity. */
-  sendSpawnEvent(slot: number, mod: HostedMod): void {
+  sendSpawnEvent(slot: number, mod: HostedMod, cause = mod.index): void {
     const declarer = this.declarerOf(slot);
-    if (declarer && declarer !== mod) this.#announce(slot, declarer, mod.id, mod.index);
+    if (declarer && declarer !== mod) this.#announce(slot, declarer, mod.id, cause);
   }
 
   /** Call when the host has spawned the entity. `mods` get `on_spawn`, unless `cause` is a mod that floods them. */

@@ -12,7 +12,7 @@ import { MEMORY_COMMANDS } from "./commands/memory-commands.ts";
 import { MESSAGE_COMMANDS } from "./commands/message-commands.ts";
 import { PLAYER_COMMANDS } from "./commands/player-commands.ts";
 import type { SandboxContext } from "./context.ts";
-import { EntityDataIndex } from "./entity-entityData.ts";
+import { EntityDataIndex } from "./entity-notes.ts";
 import { EventRouter } from "./event-router.ts";
 import { type CommandHandler, HostedMod, type QueryHandler, type Sandbox } from "./hosted-mod.ts";
 import { MessageRouter } from "./message-router.ts";
@@ -50,6 +50,12 @@ export class ModHost implements Sandbox {
     this.mods = context.content.mods.map((definition, index) => new HostedMod(this, index, definition));
     this.#checkMemory = memoryBudget(this);
     this.#byId = new Map(this.mods.map((mod) => [mod.id, mod]));
+  }
+
+  /** Adds a system's commands and queries. Throws if the engine or another system has one of the same name. */
+  addHandlers(system: { commands?: Record<string, CommandHandler>; queries?: Record<string, QueryHandler> }): void {
+    addNew(this.commands, "command", system.commands);
+    addNew(this.queries, "query", system.queries);
   }
 
   at(index: number): HostedMod {
@@ -115,5 +121,12 @@ export class ModHost implements Sandbox {
   close(): void {
     for (const mod of this.mods) mod.isolate?.dispose();
     this.world.close();
+  }
+}
+
+function addNew<Handler>(known: Map<string, Handler>, what: string, added: Record<string, Handler> = {}): void {
+  for (const [name, handler] of Object.entries(added)) {
+    if (known.has(name)) throw new Error(`the ${what} "${name}" is defined twice; rename one`);
+    known.set(name, handler);
   }
 }

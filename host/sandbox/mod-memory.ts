@@ -10,6 +10,9 @@ export interface ModEntityData {
   data: string | null;
 }
 
+/** The engine's keys in a mod's saved record, which also holds its `extras`. */
+const CORE_KEYS = ["version", "failedVersion", "state", "published", "random", "nextRequest"];
+
 /** A mod's lasting state, apart from its entities. It lives in the host, so that a new isolate can take over. */
 export class ModMemory {
   /** The version that last ran in this world; null until `init` has. */
@@ -56,6 +59,7 @@ export class ModMemory {
 
   /** Undefined removes it. */
   setExtra(key: string, value: Json | undefined): void {
+    if (CORE_KEYS.includes(key)) throw new Error(`the engine saves a mod's "${key}"; give the extra another key`);
     const { [key]: _, ...others } = this.extras;
     this.extras = value === undefined ? others : { ...others, [key]: value };
     this.unsaved.core = true;

@@ -1,7 +1,7 @@
-// The simulation notes what it is about to do in a small file that it shares with the supervisor. A message would not
-// do: the note must be readable after the process has hung or aborted, and must cost only microseconds.
+// The simulation records what it is about to do in a small file that it shares with the supervisor. A message would not
+// do: the record must be readable after the process has hung or aborted, and must cost only microseconds.
 //
-// In 32-bit words: the note (0 to 3), the process guard's pulse (4 and 5), and from 6 on each mod's growth in KB.
+// In 32-bit words: the record (0 to 3), the process guard's pulse (4 and 5), and from 6 on each mod's growth in KB.
 import { fstatSync, readSync, writeSync } from "node:fs";
 import { getHeapStatistics } from "node:v8";
 import { type Activity, PHASES, type Phase } from "../sandbox/context.ts";
@@ -15,7 +15,7 @@ const GROWTH_AT = 24;
 const MOST_BYTES = 2 ** 16;
 
 export interface ActivityNote {
-  /** Differs from one note to the next. */
+  /** Differs from one record to the next. */
   readonly serial: number;
   readonly phase: Phase;
   /** An index into the content's mods, or -1. */
@@ -32,7 +32,7 @@ export interface Vitals {
 }
 
 export function activityWriter(fd: number): Activity {
-  const note = new Int32Array(4);
+  const record = new Int32Array(4);
   const grownKb = new Map<number, number>();
   // The peak size costs a microsecond to read, and the current size ten times that.
   let peakKb = 0;
@@ -57,19 +57,19 @@ export function activityWriter(fd: number): Activity {
       const next = phase === "load" || phase === "call" ? mod : -1;
       if (next !== calling) chargeGrowth();
       calling = next;
-      note[0] = (note[0] as number) + 1;
-      note[1] = PHASES.indexOf(phase);
-      note[2] = mod;
-      note[3] = allowedMs;
-      writeSync(fd, note, 0, note.byteLength, 0);
+      record[0] = (record[0] as number) + 1;
+      record[1] = PHASES.indexOf(phase);
+      record[2] = mod;
+      record[3] = allowedMs;
+      writeSync(fd, record, 0, record.byteLength, 0);
     },
   };
 }
 
 export function readActivity(fd: number): ActivityNote {
-  const note = new Int32Array([0, 0, -1, 0]);
-  readSync(fd, note, 0, note.byteLength, 0);
-  const [serial = 0, phase = 0, mod = -1, allowedMs = 0] = note;
+  const record = new Int32Array([0, 0, -1, 0]);
+  readSync(fd, record, 0, record.byteLength, 0);
+  const [serial = 0, phase = 0, mod = -1, allowedMs = 0] = record;
   return { serial, phase: PHASES[phase] ?? "idle", mod, allowedMs };
 }
 

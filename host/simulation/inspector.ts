@@ -12,6 +12,7 @@ import { hasColliders } from "../physics/traits.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
 import type { Aimed, SeenCollider, SeenShape, Sight, SightRequest } from "../wire/dev.ts";
 import { Flag } from "../world/entity-table.ts";
+import type { PressTarget } from "../world/presses.ts";
 
 const SIGHT_METRES = 50;
 const MAX_COLLIDERS = 400;
@@ -19,11 +20,7 @@ const MAX_COLLIDERS = 400;
 const MAX_MESH_NUMBERS = 100_000;
 const EVERYTHING = ALL_GROUPS | CollisionLayer.map | CollisionLayer.solid | CollisionLayer.player;
 
-interface Target {
-  readonly slot: number;
-  readonly node: number;
-  readonly distance: number;
-}
+type Target = Omit<PressTarget, "point">;
 
 /** Describes the colliders near a player, for the overlay of `modyard dev`. It changes nothing. */
 export function inspector(host: ModHost, epoch: number): (playerId: string, gaze: SightRequest) => Sight {

@@ -11,6 +11,7 @@ import { startMod } from "../sandbox/start-mod.ts";
 import { startStopwatch } from "../sandbox/stopwatch.ts";
 import { ByteWriter } from "../wire/bytes.ts";
 import { readPeerMessages } from "../wire/peer-messages.ts";
+import { HOST } from "../world/entity-table.ts";
 import type { WorldPlayer } from "../world/player.ts";
 import { inputRouter } from "./input-router.ts";
 import { inspector } from "./inspector.ts";
@@ -109,12 +110,11 @@ export class Simulation {
     });
     this.#systems = Object.values(this.systems);
     for (const system of this.#systems) {
-      for (const [name, handler] of Object.entries(system.commands ?? {})) host.commands.set(name, handler);
-      for (const [name, handler] of Object.entries(system.queries ?? {})) host.queries.set(name, handler);
+      host.addHandlers(system);
       if (system.fieldChanged || system.despawned) world.observers.push(system);
     }
 
-    if (saved) restore(host, this.checkpointer, saved, records);
+    if (saved) this.#sendReturnEvents(restore(host, this.checkpointer, saved, records));
     for (const mod of host.mods) {
       if (mod.running && reset.includes(mod.id)) resetMod(host, mod, pages);
       // A mod that has just gained a script has not been told who is here.
@@ -200,6 +200,18 @@ export class Simulation {
     return [...table.slots()]
       .filter((slot) => table.isAlive(slot) && table.archetypes[slot] !== avatar)
       .map((slot) => this.host.summaryOf(slot));
+  }
+
+  /** Sends `on_spawn` for entities that are back with their mod. As at first, `by` is null for those of the host. */
+  #sendReturnEvents(slots: readonly number[]): void {
+    if (slots.length === 0) return;
+    const { events, world } = this.host;
+    const placed = new Set(this.#systems.flatMap((system) => system.placedUids?.() ?? []));
+    for (const slot of slots) {
+      const [owner, declarer] = [this.host.at(world.table.owner(slot)), events.declarerOf(slot)];
+      if (!placed.has(world.table.uid(slot))) events.sendSpawnEvent(slot, owner, HOST);
+      else if (declarer !== owner) events.sendHostSpawnEvent(slot, [declarer]);
+    }
   }
 
   /** No time passes in a restore, so that moving things continue from where they were saved. */

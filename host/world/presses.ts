@@ -8,7 +8,7 @@ import type { World } from "./world.ts";
 /** In metres from the eye. */
 export const REACH = 3;
 
-interface PressTarget {
+export interface PressTarget {
   readonly slot: number;
   /** An index into its scene's nodes, or -1 for a shape. */
   readonly node: number;

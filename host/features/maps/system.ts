@@ -1,6 +1,8 @@
+import { decodeJson } from "../../checkpoints/records.ts";
 import { slotOf } from "../../sandbox/answer-query.ts";
 import type { QueryHandlers } from "../../sandbox/hosted-mod.ts";
 import type { System, SystemContext } from "../system.ts";
+import type { SavedProp } from "./saved-forms.ts";
 import { spawnProps } from "./spawn-props.ts";
 
 /** Puts a map's props into the world, and tells scripts what the map says of each map object. */
@@ -21,6 +23,10 @@ export function mapSystem(context: SystemContext): System {
       },
     } satisfies QueryHandlers<"prop">,
 
+    placedUids() {
+      const record = context.records("props").get("");
+      return record ? decodeJson<SavedProp[]>(record).map(([, uid]) => uid) : [];
+    },
     start() {
       unsaved = spawnProps(context);
     },

@@ -120,6 +120,7 @@ function streamer(context: SystemContext, layout: WorldLayout): System {
   }
 
   return {
+    placedUids: () => [...archive.residents.values()].flatMap((level) => level.saved.uids),
     start,
     peerReset: (player) => visibility.resend(player),
     fileArrived,

@@ -6,7 +6,7 @@ export const POPULATION_LIMITS = {
   work: 256,
 } as const;
 
-/** The cost of each action, in the units of `POPULATION_LIMITS.work`. */
+/** The cost of each action, counted against `POPULATION_LIMITS.work`. */
 export const WORK = { check: 4, attempt: 2, query: 1, spawn: 16, collider: 1 / 8 } as const;
 
 /** Counts work, for the limit and for tests. */
