@@ -64,10 +64,8 @@ export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, bef
     world.colliders.sync();
     if (rejection) mod.log.threw(isolate.script, "a promise", rejection.message, rejection.stack);
   }
-  return {
-    outcome,
-    ms: recalled?.ms ?? measurements.record(mod.id, elapsed(), outcome.kind === "cut" ? outcome : null),
-  };
+  const ms = recalled?.ms ?? measurements.record(mod.id, elapsed(), outcome.kind === "cut" ? outcome : null);
+  return { outcome, ms };
 }
 
 /**

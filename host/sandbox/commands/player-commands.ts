@@ -58,13 +58,8 @@ export const PLAYER_COMMANDS: Commands<"teleport" | "push" | "player" | "say" | 
     const { mod } = commit;
     const position = place === null ? null : checkVector(place, "position");
     const file = checkDeclaredFile(path, "sounds", mod.definition.sounds);
-    const notice = {
-      type: "sound",
-      mod: mod.id,
-      path: file,
-      position,
-      volume: checkNumber(volume, "volume", 0, 1),
-    } as const;
+    const loudness = checkNumber(volume, "volume", 0, 1);
+    const notice = { type: "sound", mod: mod.id, path: file, position, volume: loudness } as const;
     for (const player of audience(commit, number)) {
       if (!position || vec.distance(position, player.position) <= MAX_SOUND_METRES) mod.notify(player, notice);
     }

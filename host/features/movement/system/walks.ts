@@ -114,14 +114,8 @@ export class Walks {
       distance > slackOf(world, slot)
         ? rotationOfYaw(Math.atan2(to[0] - from[0], to[2] - from[2]))
         : world.table.rotation(slot);
-    const next = planSegment(
-      world,
-      slot,
-      rotation,
-      isLast ? distance : ticks * pace,
-      this.isHostControlled(slot),
-      this.#onColliderTested,
-    );
+    const metres = isLast ? distance : ticks * pace;
+    const next = planSegment(world, slot, rotation, metres, this.isHostControlled(slot), this.#onColliderTested);
     if (typeof next === "string") this.#end(slot, next);
     else
       this.#segments.set(slot, { from, to: isLast ? [to[0], next[1], to[2]] : next, rotation, ticks, isLast, done: 0 });
