@@ -8,7 +8,7 @@ export function resetMod(host: ModHost, mod: HostedMod, pages: EntityPages): voi
   const { memory, id } = mod;
   host.removeFromWorld(mod);
   pages.forgetDormant(id);
-  for (const slot of [...memory.notes.keys()]) host.notes.set(mod, slot, { id: "", data: null });
+  for (const slot of [...memory.entityData.keys()]) host.entityData.set(mod, slot, { id: "", data: null });
   for (const name of [...memory.timers.keys()]) memory.setTimer(name, null);
   // `nextRequest` is kept, so that a late reply is never taken for the answer to a new request.
   const { version, state, published, random, extras } = new ModMemory(host.context.seed, id);
@@ -19,10 +19,8 @@ export function resetMod(host: ModHost, mod: HostedMod, pages: EntityPages): voi
 
 /** Drops the mod's queued events and open pairs, with no ending events, so that it can be told again who is here. */
 export function emptyInbox(mod: HostedMod): void {
-  mod.failRequests(
-    mod.inbox.take(() => Infinity),
-    "failed",
-  );
+  const dropped = mod.inbox.take(() => Infinity);
+  mod.failRequests(dropped, "failed");
   mod.inbox.open.clear();
   mod.inbox.unsaved = true;
 }

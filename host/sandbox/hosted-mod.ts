@@ -9,7 +9,6 @@ import {
   type Signal,
 } from "../../sdk/abi.ts";
 import type { Json } from "../../sdk/json.ts";
-import type { UiView } from "../../sdk/ui.ts";
 import type { Grant, ModLimits } from "../content/config.ts";
 import type { Mod } from "../content/content.ts";
 import type { Notice } from "../wire/packet.ts";
@@ -25,8 +24,8 @@ import type { SandboxContext } from "./context.ts";
 import { endsPair, Inbox, type QueuedEvent } from "./inbox.ts";
 import type { ModIsolate } from "./mod-isolate.ts";
 import { ModLog } from "./mod-log.ts";
-import { ModMemory, type Note } from "./mod-memory.ts";
-import { TickRate } from "./rate.ts";
+import { type ModEntityData, ModMemory } from "./mod-memory.ts";
+import { type TickRate, tickRate } from "./rate.ts";
 import type { Registry } from "./registry.ts";
 
 /** The rate limit for what a mod says and plays to one player. */
@@ -47,8 +46,8 @@ export interface Sandbox {
     send(to: string | null, signal: Signal): void;
     answer(from: string, request: Signal, value: Json, error: ReplyError | null): void;
   };
-  readonly notes: { set(mod: HostedMod, slot: number, change: Partial<Note>): void };
-  readonly events: { readonly unannounced: Set<number>; tellOfSpawn(slot: number, mod: HostedMod): void };
+  readonly entityData: { set(mod: HostedMod, slot: number, change: Partial<ModEntityData>): void };
+  readonly events: { readonly unannounced: Set<number>; sendSpawnEvent(slot: number, mod: HostedMod): void };
   /** By name: the engine's, and every system's. */
   readonly commands: ReadonlyMap<string, CommandHandler>;
   readonly queries: ReadonlyMap<string, QueryHandler>;
@@ -101,7 +100,7 @@ export class HostedMod {
   /** The slots of the live entities that it spawned. */
   readonly entities = new Set<number>();
   /** Those of `entities` that the host spawned for it in play. They have no shared row, so its isolate queries them. */
-  readonly rowless = new Set<number>();
+  readonly hostSpawned = new Set<number>();
   /** How many of its `entities` there are of each archetype. A prop counts for its family. */
   readonly entityCounts = new Map<number, number>();
   /** Null for a mod with no script, before its start, and once it is disabled. */
@@ -209,21 +208,11 @@ export class HostedMod {
     for (const { event } of queued) if (event[0] === "signal") this.host.messages.answer(this.id, event, null, error);
   }
 
-  /** Shows the player a HUD or a panel, or hides it with undefined. A peer always gets the latest version. */
-  show(player: WorldPlayer, id: string, view: UiView | undefined): void {
-    const shown = player.ui.get(this.index) ?? new Map<string, UiView>();
-    if (view) shown.set(id, view);
-    else shown.delete(id);
-    player.ui.set(this.index, shown);
-    this.world.players.unsaved.add(player);
-    this.host.context.notifier.uiChanged(player, this.index, id);
-  }
-
   /** Sends a message or a sound, with a rate limit so that a mod cannot fill a player's connection. */
-  tell(player: WorldPlayer, notice: Notice): void {
-    const rate = this.#noticeRates.get(player) ?? new TickRate(NOTICES.perSecond, NOTICES.burst);
+  notify(player: WorldPlayer, notice: Notice): void {
+    const rate = this.#noticeRates.get(player) ?? tickRate(NOTICES.perSecond, NOTICES.burst);
     this.#noticeRates.set(player, rate);
-    if (rate.take(this.world.tick)) this.host.context.notifier.notify(player, notice);
+    if (rate(this.world.tick)) this.host.context.notifier.notify(player, notice);
     else
       this.log.warn(
         "notices",

@@ -4,15 +4,15 @@ import { familyName } from "../content/props.ts";
 import { HOST } from "../world/entity-table.ts";
 import { World } from "../world/world.ts";
 import { ENGINE_QUERIES } from "./answer-query.ts";
-import { LogBudget } from "./budgets/log-budget.ts";
-import { MemoryBudget } from "./budgets/memory-budget.ts";
+import { type LogBudget, logBudget } from "./budgets/log-budget.ts";
+import { memoryBudget } from "./budgets/memory-budget.ts";
 import { TickBudget } from "./budgets/tick-budget.ts";
 import { ENTITY_COMMANDS } from "./commands/entity-commands.ts";
 import { MEMORY_COMMANDS } from "./commands/memory-commands.ts";
 import { MESSAGE_COMMANDS } from "./commands/message-commands.ts";
 import { PLAYER_COMMANDS } from "./commands/player-commands.ts";
 import type { SandboxContext } from "./context.ts";
-import { EntityNotes } from "./entity-notes.ts";
+import { EntityDataIndex } from "./entity-notes.ts";
 import { EventRouter } from "./event-router.ts";
 import { type CommandHandler, HostedMod, type QueryHandler, type Sandbox } from "./hosted-mod.ts";
 import { MessageRouter } from "./message-router.ts";
@@ -28,8 +28,8 @@ export class ModHost implements Sandbox {
   readonly world: World;
   readonly registry: Registry;
   readonly mods: readonly HostedMod[];
-  readonly notes: EntityNotes = new EntityNotes(this);
-  readonly events: EventRouter = new EventRouter(this, this.notes);
+  readonly entityData: EntityDataIndex = new EntityDataIndex(this);
+  readonly events: EventRouter = new EventRouter(this, this.entityData);
   readonly messages: MessageRouter = new MessageRouter(this);
   readonly tickBudget: TickBudget = new TickBudget(this);
   readonly logBudget: LogBudget;
@@ -38,7 +38,7 @@ export class ModHost implements Sandbox {
   /** Called before a disabled mod's entities leave the world, so that they can be kept. */
   onDisable: (mod: HostedMod, reason: string) => void = () => {};
 
-  readonly #memoryBudget: MemoryBudget;
+  readonly #checkMemory: () => void;
   readonly #byId: ReadonlyMap<string, HostedMod>;
 
   constructor(context: SandboxContext, tick: number) {
@@ -46,10 +46,16 @@ export class ModHost implements Sandbox {
     this.world = new World(context.content, this.events, (mod) => this.mods[mod]?.limits ?? context.rules.limits);
     this.world.tick = tick;
     this.registry = new Registry(context.content, this.world.table);
-    this.logBudget = new LogBudget(context.rules.session.logKbPerSecond);
+    this.logBudget = logBudget(context.rules.session.logKbPerSecond);
     this.mods = context.content.mods.map((definition, index) => new HostedMod(this, index, definition));
-    this.#memoryBudget = new MemoryBudget(this);
+    this.#checkMemory = memoryBudget(this);
     this.#byId = new Map(this.mods.map((mod) => [mod.id, mod]));
+  }
+
+  /** Adds a system's commands and queries. Throws if the engine or another system has one of the same name. */
+  addHandlers(system: { commands?: Record<string, CommandHandler>; queries?: Record<string, QueryHandler> }): void {
+    addNew(this.commands, "command", system.commands);
+    addNew(this.queries, "query", system.queries);
   }
 
   at(index: number): HostedMod {
@@ -70,7 +76,7 @@ export class ModHost implements Sandbox {
   /** How tools and reports show an entity. `id` is the one that its owner gave it, or "". */
   summaryOf(slot: number): { uid: number; archetype: string; id: string; position: Vec3 } {
     const { table } = this.world;
-    const id = this.mods[table.owner(slot)]?.memory.notes.get(slot)?.id ?? "";
+    const id = this.mods[table.owner(slot)]?.memory.entityData.get(slot)?.id ?? "";
     return {
       uid: table.uid(slot),
       archetype: familyName(table.archetype(slot).name),
@@ -82,7 +88,7 @@ export class ModHost implements Sandbox {
   tick(): void {
     this.messages.deliver();
     for (const mod of this.mods) if (!mod.idle && mod.isolate) tickMod(mod);
-    this.#memoryBudget.tick();
+    this.#checkMemory();
   }
 
   /** Stops a mod, and removes its entities and its settings on players. Its data is kept. */
@@ -105,8 +111,9 @@ export class ModHost implements Sandbox {
   removeFromWorld(mod: HostedMod): void {
     for (const player of this.world.players.present) {
       this.world.players.clearMod(player, mod.index);
-      for (const id of player.ui.get(mod.index)?.keys() ?? []) mod.show(player, id, undefined);
+      const shown = player.ui.get(mod.index)?.keys() ?? [];
       player.ui.delete(mod.index);
+      for (const id of shown) this.context.notifier.uiChanged(player, mod.index, id);
     }
     for (const slot of [...mod.entities]) this.world.despawn(slot, HOST);
   }
@@ -114,5 +121,12 @@ export class ModHost implements Sandbox {
   close(): void {
     for (const mod of this.mods) mod.isolate?.dispose();
     this.world.close();
+  }
+}
+
+function addNew<Handler>(known: Map<string, Handler>, what: string, added: Record<string, Handler> = {}): void {
+  for (const [name, handler] of Object.entries(added)) {
+    if (known.has(name)) throw new Error(`the ${what} "${name}" is defined twice; rename one`);
+    known.set(name, handler);
   }
 }

@@ -11,9 +11,10 @@ import { startMod } from "../sandbox/start-mod.ts";
 import { startStopwatch } from "../sandbox/stopwatch.ts";
 import { ByteWriter } from "../wire/bytes.ts";
 import { readPeerMessages } from "../wire/peer-messages.ts";
+import { HOST } from "../world/entity-table.ts";
 import type { WorldPlayer } from "../world/player.ts";
-import { InputRouter } from "./input-router.ts";
-import { Inspector } from "./inspector.ts";
+import { inputRouter } from "./input-router.ts";
+import { inspector } from "./inspector.ts";
 import type { Input, NewScript, Requests, SimulationEvent, Start, StartFailure, Step } from "./link.ts";
 import { Replicator } from "./replication/replicator.ts";
 import { createSystems, type System, type Systems } from "./systems.ts";
@@ -40,19 +41,19 @@ export class Simulation {
   readonly checkpointer: Checkpointer;
   readonly systems: Systems;
   readonly readUsage: Requests["usage"];
-  readonly inspector: Inspector;
+  readonly look: Requests["sight"];
   /** The mods that have been disabled in this world, and why. */
   readonly failures: StartFailure[] = [];
 
   readonly #deps: SimulationDeps;
   readonly #systems: readonly System[];
-  readonly #inputRouter: InputRouter;
+  readonly #inputRouter: ReturnType<typeof inputRouter>;
   readonly #players = new Map<number, WorldPlayer>();
   readonly #output = new ByteWriter();
   #logs: LogEntry[] = [];
   /** The files that systems have asked for since the last step. */
   readonly #requestedFiles: string[] = [];
-  #isHurried = false;
+  #mustFinishLoads = false;
 
   constructor(deps: SimulationDeps, start: Start) {
     const { engine, activity, tracer } = deps;
@@ -74,7 +75,7 @@ export class Simulation {
     const { world } = host;
     this.host = host;
     tracer.follow(host);
-    this.#inputRouter = new InputRouter(host, (player, message) => {
+    this.#inputRouter = inputRouter(host, (player, message) => {
       for (const system of this.#systems) system.peerMessage?.(player, message);
     });
     this.checkpointer = new Checkpointer(host);
@@ -89,7 +90,7 @@ export class Simulation {
       commands: this.#inputRouter.commands,
     });
     this.readUsage = usageMeter(host, this.replicator);
-    this.inspector = new Inspector(host, start.epoch);
+    this.look = inspector(host, start.epoch);
     host.onDisable = (mod, problem) => {
       this.failures.push({ mod: mod.id, problem });
       for (const system of this.#systems) system.modDisabled?.(mod);
@@ -105,16 +106,15 @@ export class Simulation {
     this.systems = createSystems({
       ...{ host, pages, records, reset },
       requestFile: (id) => void this.#requestedFiles.push(id),
-      isHurried: () => this.#isHurried,
+      mustFinishLoads: () => this.#mustFinishLoads,
     });
     this.#systems = Object.values(this.systems);
     for (const system of this.#systems) {
-      for (const [name, handler] of Object.entries(system.commands ?? {})) host.commands.set(name, handler);
-      for (const [name, handler] of Object.entries(system.queries ?? {})) host.queries.set(name, handler);
+      host.addHandlers(system);
       if (system.fieldChanged || system.despawned) world.observers.push(system);
     }
 
-    if (saved) restore(host, this.checkpointer, saved, records);
+    if (saved) this.#sendReturnEvents(restore(host, this.checkpointer, saved, records));
     for (const mod of host.mods) {
       if (mod.running && reset.includes(mod.id)) resetMod(host, mod, pages);
       // A mod that has just gained a script has not been told who is here.
@@ -143,7 +143,7 @@ export class Simulation {
     output.length = 0;
     output.varint(world.tick + ticks);
     if (ticks === 0) for (const input of inputs) this.#apply(input);
-    if (ticks === 0 && this.#isHurried) this.#finishWork();
+    if (ticks === 0 && this.#mustFinishLoads) this.#finishWork();
     for (let done = 0; done < ticks; done++) {
       world.tick++;
       if (done === 0 && inputs.length > 0) {
@@ -167,7 +167,7 @@ export class Simulation {
     }
     if (flush && ticks === 0) replicator.send(output, true);
     if (this.#requestedFiles.length > 0) this.#deps.emit({ type: "files", ids: this.#requestedFiles.splice(0) });
-    this.#isHurried = false;
+    this.#mustFinishLoads = false;
     this.sendLogs();
     return output.subarray();
   }
@@ -200,6 +200,18 @@ export class Simulation {
     return [...table.slots()]
       .filter((slot) => table.isAlive(slot) && table.archetypes[slot] !== avatar)
       .map((slot) => this.host.summaryOf(slot));
+  }
+
+  /** Sends `on_spawn` for entities that are back with their mod. As at first, `by` is null for those of the host. */
+  #sendReturnEvents(slots: readonly number[]): void {
+    if (slots.length === 0) return;
+    const { events, world } = this.host;
+    const placed = new Set(this.#systems.flatMap((system) => system.placedUids?.() ?? []));
+    for (const slot of slots) {
+      const [owner, declarer] = [this.host.at(world.table.owner(slot)), events.declarerOf(slot)];
+      if (!placed.has(world.table.uid(slot))) events.sendSpawnEvent(slot, owner, HOST);
+      else if (declarer !== owner) events.sendHostSpawnEvent(slot, [declarer]);
+    }
   }
 
   /** No time passes in a restore, so that moving things continue from where they were saved. */
@@ -242,8 +254,8 @@ export class Simulation {
   #noteChanges(): void {
     this.#deps.activity.enter("host", -1, ALLOWED_MS.host);
     this.#deps.tracer.endTick();
-    this.replicator.note();
-    this.checkpointer.pages.note();
+    this.replicator.collectChanges();
+    this.checkpointer.pages.collectChanges();
   }
 
   #apply(input: Input): void {
@@ -258,7 +270,7 @@ export class Simulation {
       host.events.joined(player);
       return;
     }
-    if (input.kind === "hurry") this.#isHurried = true;
+    if (input.kind === "hurry") this.#mustFinishLoads = true;
     if (input.kind === "file") for (const system of this.#systems) system.fileArrived?.(input.id, input.bytes);
     if (input.kind === "hurry" || input.kind === "file") return;
     const player = this.#players.get(input.peer);

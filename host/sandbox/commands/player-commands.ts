@@ -51,22 +51,17 @@ export const PLAYER_COMMANDS: Commands<"teleport" | "push" | "player" | "say" | 
   say(commit, number, text) {
     const { mod } = commit;
     const notice = { type: "say", mod: mod.id, text: checkText(text, "what is said", MAX_SAY_LENGTH) } as const;
-    for (const player of audience(commit, number)) mod.tell(player, notice);
+    for (const player of audience(commit, number)) mod.notify(player, notice);
   },
 
   sound(commit, number, path, place, volume) {
     const { mod } = commit;
     const position = place === null ? null : checkVector(place, "position");
     const file = checkDeclaredFile(path, "sounds", mod.definition.sounds);
-    const notice = {
-      type: "sound",
-      mod: mod.id,
-      path: file,
-      position,
-      volume: checkNumber(volume, "volume", 0, 1),
-    } as const;
+    const loudness = checkNumber(volume, "volume", 0, 1);
+    const notice = { type: "sound", mod: mod.id, path: file, position, volume: loudness } as const;
     for (const player of audience(commit, number)) {
-      if (!position || vec.distance(position, player.position) <= MAX_SOUND_METRES) mod.tell(player, notice);
+      if (!position || vec.distance(position, player.position) <= MAX_SOUND_METRES) mod.notify(player, notice);
     }
   },
 };

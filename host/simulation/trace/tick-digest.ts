@@ -16,23 +16,65 @@ export interface Mismatch {
 
 const SEED = 0x811c9dc5;
 
-/** Digests one world, tick after tick. Only what has really changed is listed, however it was written. */
-export class TickDigester {
-  readonly #host: ModHost;
-  readonly #out = new ByteWriter();
-  readonly #entities = new Map<number, { details: number; whole: number }>();
-  readonly #memories = new Map<string, readonly [state: string, published: string | null]>();
+/** Call the result before each tick's changes are cleared. It lists only values that differ, however they were written. */
+export function tickDigester(host: ModHost): () => Uint8Array {
+  const { table } = host.world;
+  const out = new ByteWriter();
+  const hashes = new Map<number, { details: number; whole: number }>();
+  const memories = new Map<string, readonly [state: string, published: string | null]>();
+  for (const { memory } of host.mods) memory.writes = [];
 
-  constructor(host: ModHost) {
-    this.#host = host;
-    for (const { memory } of host.mods) memory.writes = [];
+  function changedEntities(): [uid: number, hash: number][] {
+    const words = new Uint32Array(table.transforms.buffer);
+    const changed: [number, number][] = [];
+    for (const slot of table.changes.slots) {
+      const uid = table.uid(slot);
+      const before = hashes.get(uid);
+      const onlyMoved = (table.changes.of(slot) & ~(TRANSFORM_CHANGES | Change.placed)) === 0;
+      const details = before && onlyMoved ? before.details : hashDetails(slot);
+      let whole = details;
+      for (let word = 0; word < TRANSFORM_SIZE * 2; word++)
+        whole = mix(whole, words[slot * TRANSFORM_SIZE * 2 + word] as number);
+      if (whole !== before?.whole) changed.push([uid, whole]);
+      if (table.isAlive(slot)) hashes.set(uid, { details, whole });
+      else hashes.delete(uid);
+    }
+    return changed;
   }
 
-  /** Call before the tick's changes are cleared. */
-  digest(): Uint8Array {
-    const out = this.#out;
-    const entities = this.#changedEntities().sort((a, b) => a[0] - b[0]);
-    const mods = this.#changedMods();
+  function hashDetails(slot: number): number {
+    const entityData = host.entityData
+      .modsOf(slot)
+      .flatMap(({ id, memory }) => (memory.entityData.has(slot) ? [id, memory.entityData.get(slot)] : []));
+    // Compared by identity, so even an empty list is included. The format of recordings fixes what is hashed.
+    const defaults = table.defaults(slot);
+    const fields = Object.entries(table.fields[slot] ?? {}).filter(
+      ([name, value]) => value !== defaults[name as keyof Fields],
+    );
+    return hashText(
+      JSON.stringify([
+        table.archetype(slot).name,
+        table.isAlive(slot),
+        Object.fromEntries(fields),
+        [...(table.parts[slot] ?? [])],
+        entityData,
+      ]),
+    );
+  }
+
+  function changedMods(): [id: string, hash: number][] {
+    return host.mods.flatMap(({ id, memory }): [string, number][] => {
+      const [state, published] = memories.get(id) ?? ["{}", null];
+      const writes = memory.writes?.splice(0) ?? [];
+      if (writes.length === 0 && state === memory.state && published === memory.published) return [];
+      memories.set(id, [memory.state, memory.published]);
+      return [[id, hashText(JSON.stringify([memory.state, memory.published, writes]))]];
+    });
+  }
+
+  return (): Uint8Array => {
+    const entities = changedEntities().sort((a, b) => a[0] - b[0]);
+    const mods = changedMods();
     let all = SEED;
     let last = 0;
     out.length = 0;
@@ -50,57 +92,7 @@ export class TickDigester {
     }
     out.varint(all);
     return out.subarray();
-  }
-
-  #changedEntities(): [uid: number, hash: number][] {
-    const { table } = this.#host.world;
-    const words = new Uint32Array(table.transforms.buffer);
-    const changed: [number, number][] = [];
-    for (const slot of table.changes.slots) {
-      const uid = table.uid(slot);
-      const before = this.#entities.get(uid);
-      const onlyMoved = (table.changes.of(slot) & ~(TRANSFORM_CHANGES | Change.placed)) === 0;
-      const details = before && onlyMoved ? before.details : this.#hashDetails(slot);
-      let whole = details;
-      for (let word = 0; word < TRANSFORM_SIZE * 2; word++)
-        whole = mix(whole, words[slot * TRANSFORM_SIZE * 2 + word] as number);
-      if (whole !== before?.whole) changed.push([uid, whole]);
-      if (table.isAlive(slot)) this.#entities.set(uid, { details, whole });
-      else this.#entities.delete(uid);
-    }
-    return changed;
-  }
-
-  #hashDetails(slot: number): number {
-    const { table } = this.#host.world;
-    const notes = this.#host.notes
-      .modsOf(slot)
-      .flatMap(({ id, memory }) => (memory.notes.has(slot) ? [id, memory.notes.get(slot)] : []));
-    // Compared by identity, so even an empty list is included. The format of recordings fixes what is hashed.
-    const defaults = table.defaults(slot);
-    const fields = Object.entries(table.fields[slot] ?? {}).filter(
-      ([name, value]) => value !== defaults[name as keyof Fields],
-    );
-    return hashText(
-      JSON.stringify([
-        table.archetype(slot).name,
-        table.isAlive(slot),
-        Object.fromEntries(fields),
-        [...(table.parts[slot] ?? [])],
-        notes,
-      ]),
-    );
-  }
-
-  #changedMods(): [id: string, hash: number][] {
-    return this.#host.mods.flatMap(({ id, memory }): [string, number][] => {
-      const [state, published] = this.#memories.get(id) ?? ["{}", null];
-      const writes = memory.writes?.splice(0) ?? [];
-      if (writes.length === 0 && state === memory.state && published === memory.published) return [];
-      this.#memories.set(id, [memory.state, memory.published]);
-      return [[id, hashText(JSON.stringify([memory.state, memory.published, writes]))]];
-    });
-  }
+  };
 }
 
 /** Null when they are the same. */
