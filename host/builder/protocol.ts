@@ -3,7 +3,7 @@ import type { MapObjectField } from "../../sdk/map-objects/controls.ts";
 import type { MapObjectTraits } from "../../sdk/map-objects/declaration.ts";
 import type { SceneAsset } from "../content/content.ts";
 import type { ViewItem } from "../content/props.ts";
-import type { BlockSet } from "../features/maps/file/map-file.ts";
+import type { BlockSet, MapVersion } from "../features/maps/file/map-file.ts";
 import type { Diagnostic, Fault } from "../formats/diagnostic.ts";
 import type { Bounds } from "../formats/vectors.ts";
 
@@ -18,12 +18,6 @@ export interface BuilderRoutes {
 
 export interface BuilderRefusal {
   readonly refused: Fault;
-}
-
-/** `revision` is that of the file which `text` was read from, or made from; null when there was none. */
-export interface MapVersion {
-  readonly text: string;
-  readonly revision: string | null;
 }
 
 export interface Opened extends MapVersion {

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { isError } from "../formats/diagnostic.ts";
+import { counted } from "../formats/wording.ts";
 import { runLoader } from "../load/process/run-loader.ts";
 import { type JsonFlag, type SessionFlags, withJsonFlag, withSessionFlags } from "./flags.ts";
-import { AT_FAULT, counted, countFaults, diagnosticsAsJson, printDiagnostics, printJson } from "./output.ts";
+import { AT_FAULT, countFaults, diagnosticsAsJson, printDiagnostics, printJson } from "./output.ts";
 
 export function addCheckCommand(program: Command): void {
   withJsonFlag(withSessionFlags(program.command("check")))

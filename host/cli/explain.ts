@@ -2,9 +2,10 @@ import type { Command } from "commander";
 import type { DataPlace, ExplainedField, Explanation } from "../features/spawners/load/explain-entries.ts";
 import { KINDS } from "../features/spawners/load/kinds.ts";
 import { plainText } from "../formats/plain-text.ts";
+import { counted } from "../formats/wording.ts";
 import { runLoader } from "../load/process/run-loader.ts";
 import { type JsonFlag, type SessionFlags, withJsonFlag, withSessionFlags } from "./flags.ts";
-import { counted, diagnosticsAsJson, failWith, printDiagnostics, printJson } from "./output.ts";
+import { diagnosticsAsJson, failWith, printDiagnostics, printJson } from "./output.ts";
 
 /** A longer value does not widen the column for the other fields. */
 const WIDEST_VALUE = 44;

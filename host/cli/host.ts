@@ -1,12 +1,12 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Command } from "commander";
 import { chooseWorkshop } from "../content/find-mods.ts";
+import { counted } from "../formats/wording.ts";
 import { defaultSave } from "../saves/default-save.ts";
 import { applyReload, keepContentError } from "../server/apply-reload.ts";
 import { openMetrics } from "../server/http/metrics.ts";
 import { Profiler } from "../server/profiler.ts";
-import type { OpenSessionOptions } from "../server/session.ts";
-import { openSession } from "../server/session.ts";
+import { type OpenSessionOptions, openSession } from "../server/session.ts";
 import type { HostOptions, Log } from "../server/start-host.ts";
 import { describeStatus, errorsAsLogs, modStatuses } from "../server/summaries.ts";
 import {
@@ -19,7 +19,7 @@ import {
   withWatchFlags,
 } from "./flags.ts";
 import { JsonTerminal, printJsonFaults, printJsonLog } from "./json-log.ts";
-import { AT_FAULT, counted, printDiagnostics, printJson } from "./output.ts";
+import { AT_FAULT, printDiagnostics, printJson } from "./output.ts";
 import { LogPrinter } from "./print-log.ts";
 import { renderProfile } from "./print-profile.ts";
 import { printReload } from "./print-reload.ts";

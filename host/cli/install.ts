@@ -1,5 +1,4 @@
-import type { Command } from "commander";
-import { InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { isModId, NAME_RULE } from "../content/names.ts";
 import { type JsonFlag, type WorkshopFlags, withJsonFlag } from "./flags.ts";
 import { report } from "./report.ts";

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { chooseWorkshop } from "../content/find-mods.ts";
 import { plainText } from "../formats/plain-text.ts";
+import { counted } from "../formats/wording.ts";
 import { ContentError } from "../load/content-error.ts";
 import { pageAddress } from "../node-peer/host-address.ts";
 import type { Peer, PeerEvent } from "../node-peer/peer.ts";
@@ -10,7 +11,7 @@ import { PasswordNeeded } from "../peer/download.ts";
 import { JoinRefused } from "../peer/join-refused.ts";
 import { lobbyOf } from "../peer/lobby.ts";
 import { integerFlag, type JsonFlag, type WorkshopFlags, withJsonFlag, withWorkshopFlag } from "./flags.ts";
-import { AT_FAULT, counted, failWith, printJson } from "./output.ts";
+import { AT_FAULT, failWith, printJson } from "./output.ts";
 import { printLobby } from "./print-lobby.ts";
 import { ProgressBar } from "./progress-bar.ts";
 
@@ -60,7 +61,7 @@ export function addJoinCommand(program: Command): void {
 async function join(url: string, flags: JoinFlags, signal: AbortSignal): Promise<void> {
   const { name, fetch, room, create, json, seconds = json ? 0 : undefined } = flags;
   const { joinSession } = await import("../node-peer/join-session.ts");
-  const bar = new ProgressBar("Fetching");
+  const bar = new ProgressBar();
   const events: PeerEvent[] = [];
   let printing = false;
   let fetchedBytes = 0;

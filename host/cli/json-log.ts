@@ -1,4 +1,4 @@
-import { type Diagnostic, isError } from "../formats/diagnostic.ts";
+import { type Diagnostic, isError, onOneLine } from "../formats/diagnostic.ts";
 import { ContentError } from "../load/content-error.ts";
 import type { Log } from "../server/start-host.ts";
 import { printJson } from "./output.ts";
@@ -17,9 +17,8 @@ export function printJsonLog({ level, room, mod, tick, message }: LogLine): void
 
 export function printJsonFaults(diagnostics: readonly Diagnostic[]): void {
   for (const diagnostic of diagnostics) {
-    const { file, line, column, code, message, hint } = diagnostic;
     const level = isError(diagnostic) ? "error" : "warn";
-    printJsonLog({ level, message: `${file}:${line}:${column}: ${message}; ${hint} [${code}]` });
+    printJsonLog({ level, message: `${onOneLine(diagnostic)} [${diagnostic.code}]` });
   }
 }
 

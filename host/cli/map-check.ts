@@ -3,10 +3,10 @@ import { type Command, InvalidArgumentError } from "commander";
 import type { Readiness } from "../features/maps/readiness/readiness.ts";
 import { type Diagnostic, diagnoseFile, isError } from "../formats/diagnostic.ts";
 import { plainText } from "../formats/plain-text.ts";
-import { quote } from "../formats/wording.ts";
+import { counted, quote } from "../formats/wording.ts";
 import { runLoader } from "../load/process/run-loader.ts";
 import { type JsonFlag, type SessionFlags, withJsonFlag, withModFlags } from "./flags.ts";
-import { AT_FAULT, counted, countFaults, diagnosticsAsJson, failWith, printDiagnostics, printJson } from "./output.ts";
+import { AT_FAULT, countFaults, diagnosticsAsJson, failWith, printDiagnostics, printJson } from "./output.ts";
 
 /** The image numbers all failures, but a longer list would bury the summary. */
 const MOST_LISTED = 50;

@@ -6,10 +6,10 @@ import { writeStoredMap } from "../features/maps/file/stored-map.ts";
 import { decodeText } from "../formats/decode-text.ts";
 import { diagnoseFile, type Fault } from "../formats/diagnostic.ts";
 import { plainText } from "../formats/plain-text.ts";
-import { megabytes, quote } from "../formats/wording.ts";
+import { counted, megabytes, quote } from "../formats/wording.ts";
 import { runLoader } from "../load/process/run-loader.ts";
 import { type JsonFlag, type SessionFlags, withJsonFlag, withModFlags } from "./flags.ts";
-import { counted, diagnosticsAsJson, failWith, printDiagnostics, printJson } from "./output.ts";
+import { diagnosticsAsJson, failWith, printDiagnostics, printJson } from "./output.ts";
 
 const MOST_LISTED = 20;
 

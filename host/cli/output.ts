@@ -1,5 +1,6 @@
 import { type Diagnostic, isError } from "../formats/diagnostic.ts";
 import { renderDiagnostics } from "../formats/render-diagnostics.ts";
+import { counted } from "../formats/wording.ts";
 import type { JsonFlag } from "./flags.ts";
 
 /** The exit status when the content or the run is at fault. */
@@ -38,8 +39,4 @@ export function failWith(diagnostics: readonly Diagnostic[], { json }: JsonFlag)
 export function countFaults(diagnostics: readonly Diagnostic[]): string {
   const errors = diagnostics.filter(isError).length;
   return `${counted(errors, "error")}, ${counted(diagnostics.length - errors, "warning")}`;
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { counted } from "../formats/wording.ts";
 import { type JsonFlag, type WorkshopFlags, withJsonFlag, withWorkshopFlag } from "./flags.ts";
-import { counted } from "./output.ts";
 import { report } from "./report.ts";
 
 const MOST_LISTED = 10;

@@ -1,5 +1,5 @@
+import { counted } from "../formats/wording.ts";
 import type { Log } from "../server/start-host.ts";
-import { counted } from "./output.ts";
 
 const QUIET_MS = 10_000;
 

@@ -5,13 +5,8 @@ const WIDTH = 24;
 
 /** On standard error: one line that is redrawn in a terminal, and a line for each quarter anywhere else. */
 export class ProgressBar {
-  readonly #label: string;
   #shownStep = -1;
   #lineIsOpen = false;
-
-  constructor(label: string) {
-    this.#label = label;
-  }
 
   show({ done, total }: Progress): void {
     const { stderr } = process;
@@ -20,7 +15,7 @@ export class ProgressBar {
     if (step === this.#shownStep) return;
     this.#shownStep = step;
     const bar = "#".repeat(Math.floor(share * WIDTH)).padEnd(WIDTH, "-");
-    const line = `${this.#label} [${bar}] ${`${Math.floor(share * 100)}%`.padStart(4)} of ${megabytes(total)}`;
+    const line = `Fetching [${bar}] ${`${Math.floor(share * 100)}%`.padStart(4)} of ${megabytes(total)}`;
     this.#lineIsOpen = stderr.isTTY && share < 1;
     stderr.write(`${stderr.isTTY ? "\r" : ""}${line}${this.#lineIsOpen ? "" : "\n"}`);
   }

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { plainText } from "../formats/plain-text.ts";
+import { counted } from "../formats/wording.ts";
 import { describeLayers } from "../runtime/confine/layers.ts";
 import { TaskQueue } from "../runtime/task-queue.ts";
 import { type ConsoleContext, completeCommand, runCommand } from "./console-commands.ts";
-import { counted } from "./output.ts";
 import { renderProfile } from "./print-profile.ts";
 import type { Terminal } from "./terminal.ts";
 

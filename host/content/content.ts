@@ -1,3 +1,4 @@
+import type { MapPlace } from "../../sdk/map.ts";
 import type { ColliderShape } from "../../sdk/map-objects/shapes.ts";
 import type { Scene } from "../formats/gltf/scene.ts";
 import type { Bounds, Quat, Vec3 } from "../formats/vectors.ts";
@@ -27,6 +28,8 @@ export interface Mod extends ModListing {
   /** The enabled mods among its `[needs]` and `[wants]`: those whose archetypes it may spawn. */
   readonly dependencies: readonly string[];
   readonly script: Script | null;
+  /** Covers the data that only the host reads, if it has any; see `withHostData`. It is not sent to peers. */
+  readonly hostDataHash?: string;
   /** Paths within the mod, each among `files`. */
   readonly sounds: readonly string[];
   /** Paths of the HUD's pictures, each among `files`. */
@@ -70,6 +73,10 @@ export interface Script {
 
 /** 0xRRGGBBAA, unsigned. */
 export type Rgba = number;
+
+export function rgbaHex(color: Rgba): string {
+  return `#${color.toString(16).padStart(8, "0")}`;
+}
 
 export interface Archetype {
   /** In full: `author:mod/archetype/<id>`. */
@@ -134,12 +141,14 @@ export type MapGround =
   | { readonly kind: "scene"; readonly scene: number }
   | WorldLayout;
 
-export interface Place {
-  readonly position: Vec3;
-  readonly yaw: number;
-}
+export type Place = MapPlace;
 
 /** A key that is equal for two scenes exactly when they were read from the same bytes. */
 export function sceneKey({ hash, references }: SceneAsset): string {
   return JSON.stringify([hash, references]);
+}
+
+/** Adds the hash of a feature's host-only data to a mod, so that a replay can tell when that data was edited. */
+export function withHostData(mod: Mod, hash: string | undefined): Mod {
+  return hash === undefined ? mod : { ...mod, hostDataHash: (mod.hostDataHash ?? "") + hash };
 }

@@ -1,5 +1,5 @@
 import { isRecord } from "../../sdk/checks.ts";
-import { tryParseJson } from "../peer/try-parse-json.ts";
+import { tryParseJson } from "../runtime/attempt.ts";
 
 /** A refusal by the lobby, with a message for the player and an HTTP status. */
 export class LobbyError extends Error {

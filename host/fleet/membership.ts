@@ -1,6 +1,6 @@
 import type { IRoomCache, Room } from "@colyseus/core";
 import { isRecord } from "../../sdk/checks.ts";
-import { tryParseJson } from "../peer/try-parse-json.ts";
+import { tryParseJson } from "../runtime/attempt.ts";
 import { LobbyRoute } from "../wire/lobby.ts";
 import type { Backend, Colyseus } from "./backend.ts";
 import { type Directory, isMade, type NodeRecord, RECORD_VERSION, type RoomRecord } from "./directory.ts";

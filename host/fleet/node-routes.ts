@@ -17,7 +17,7 @@ import {
 import type { Denial } from "../server/peers/access-control.ts";
 import { subnetOf } from "../server/peers/addresses.ts";
 import { refuseUpgrade } from "../server/peers/connection-manager.ts";
-import { TokenBuckets } from "../server/peers/token-bucket.ts";
+import { tokenBuckets } from "../server/peers/token-bucket.ts";
 import { Route } from "../wire/handshake.ts";
 import { LobbyRoute } from "../wire/lobby.ts";
 import type { RoomServices } from "./hosted-room.ts";
@@ -40,7 +40,7 @@ const IN_ROOM = new RegExp(`^${LobbyRoute.rooms}([^/?]+)(.*)$`);
 export function routeNode(server: Server, parts: NodeParts): void {
   const { access, rooms } = parts;
   const lobbyFile = openPageFiles(distFile("lobby"));
-  const rateLimits = { GET: new TokenBuckets(RATES.GET, { tick: 0 }), POST: new TokenBuckets(RATES.POST, { tick: 0 }) };
+  const rateLimits = { GET: tokenBuckets(RATES.GET, { tick: 0 }), POST: tokenBuckets(RATES.POST, { tick: 0 }) };
 
   const nodes = (): readonly string[] => parts.matchmaking()?.membership.addresses ?? [];
   const callerOf = (request: IncomingMessage): Caller => ({
@@ -139,7 +139,7 @@ export function routeNode(server: Server, parts: NodeParts): void {
     const address = access.addressOf(request);
     const ban = access.checkBans(address);
     if (ban) throw new LobbyError(ban.status, ban.reason);
-    if (access.playersAllowedAt(address) < Infinity && !rateLimits[method].of(subnetOf(address)).take()) {
+    if (access.playersAllowedAt(address) < Infinity && !rateLimits[method](subnetOf(address)).take()) {
       throw new LobbyError(429, "Too many requests have come from your address. Try again in a minute.");
     }
     const fleet = parts.matchmaking();

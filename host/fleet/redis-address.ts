@@ -1,3 +1,5 @@
+import { attempt } from "../runtime/attempt.ts";
+
 export interface RedisAddress {
   /** For ioredis. */
   readonly options: {
@@ -25,11 +27,9 @@ export function readRedisAddress(typed: string): RedisAddress {
     throw fault;
   }
   const decode = (text: string): string => {
-    try {
-      return decodeURIComponent(text);
-    } catch {
-      throw fault;
-    }
+    const decoded = attempt(() => decodeURIComponent(text));
+    if (decoded === undefined) throw fault;
+    return decoded;
   };
   const [username, password] = [decode(url.username), decode(url.password)];
   const host = url.hostname.replace(/^\[|\]$/g, "");

@@ -1,6 +1,7 @@
 import { existsSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { plainText } from "../formats/plain-text.ts";
+import { attempt } from "../runtime/attempt.ts";
 import { isWritable } from "../saves/default-save.ts";
 import type { Kind } from "./node-config.ts";
 
@@ -46,11 +47,8 @@ export class WorldFiles {
     for (const [id, save] of this.#saves) {
       if (this.made.has(id) || !(this.held.has(id) ? this.#hasFile(id) : isMadeElsewhere(id))) continue;
       this.made.add(id);
-      try {
-        if (!this.#isAlone) writeFileSync(noteOf(save), NOTE);
-      } catch {
-        // A node that cannot write there cannot make the world either.
-      }
+      // A node that cannot write there cannot make the world either.
+      if (!this.#isAlone) attempt(() => writeFileSync(noteOf(save), NOTE));
     }
   }
 

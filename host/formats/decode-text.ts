@@ -5,7 +5,11 @@ import { quote } from "./wording.ts";
 /** A file in UTF-8, or in the UTF-16 that its BOM names, with LF and no BOM. `file` is what diagnostics call it. */
 export function decodeText(file: string, bytes: Uint8Array): string | Fault {
   const text = decodeExactly(file, bytes);
-  return typeof text === "string" ? text.replace(/\r\n?/g, "\n") : text;
+  return typeof text === "string" ? withLf(text) : text;
+}
+
+export function withLf(text: string): string {
+  return text.replace(/\r\n?/g, "\n");
 }
 
 /** As `decodeText`, with the file's own line endings. */

@@ -48,3 +48,7 @@ export function isError(diagnostic: Diagnostic): boolean {
 export function noEffect(message: string, hint: string): Fault {
   return { severity: "warning", code: "no-effect", message, hint };
 }
+
+export function onOneLine({ file, line, column, message, hint }: Diagnostic): string {
+  return `${file}:${line}:${column}: ${message}; ${hint}`;
+}

@@ -1,8 +1,9 @@
 import { createScanner } from "jsonc-parser";
+import { isRecord } from "../../sdk/checks.ts";
 import type { Fault } from "./diagnostic.ts";
 import { JsonDocument, parseJson } from "./json-document.ts";
 import { didYouMean } from "./nearest.ts";
-import { TreeNode } from "./value-node.ts";
+import { badValue, describeRange, isInRange, type NumberKind, TreeNode } from "./value-node.ts";
 import { quote, quoteAll } from "./wording.ts";
 
 /** The top value of a JSON file, which is undefined after a syntax error. `text` is as `decodeText` gives it. */
@@ -34,7 +35,7 @@ export class JsonNode extends TreeNode {
 
   /** An object's entries. An absent value has none; any other is reported. */
   entries(hint: string): JsonNode[] {
-    if (isJsonObject(this.value)) return Object.keys(this.value).map((key) => this.child(key));
+    if (isRecord(this.value)) return Object.keys(this.value).map((key) => this.child(key));
     if (this.value !== undefined) this.refuse("an object", hint);
     return [];
   }
@@ -48,7 +49,7 @@ export class JsonNode extends TreeNode {
 
   /** Reports each of an object's keys that is not among `known`. `what` is what messages call the object. */
   allowKeys(what: string, known: readonly string[]): void {
-    for (const key of isJsonObject(this.value) ? Object.keys(this.value) : []) {
+    for (const key of isRecord(this.value) ? Object.keys(this.value) : []) {
       if (known.includes(key)) continue;
       const hint = didYouMean(key, known, `its keys are ${quoteAll(known, "and")}`);
       this.child(key).report({ code: "unknown-key", message: `${what} has no key ${quote(key)}`, hint }, "key");
@@ -56,13 +57,11 @@ export class JsonNode extends TreeNode {
   }
 
   /** Undefined when it is absent, or wrong and reported. */
-  number(least: number, most: number, kind: "number" | "whole number" = "number"): number | undefined {
+  number(least: number, most: number, kind: NumberKind = "number"): number | undefined {
     const { value } = this;
-    if (value === undefined) return undefined;
-    const fits = (n: number) => n >= least && n <= most && (kind === "number" || Number.isInteger(n));
-    if (typeof value === "number" && fits(value)) return value;
-    const expected = `a ${kind} from ${least} to ${most}`;
-    const isQuoted = typeof value === "string" && value.trim() !== "" && fits(Number(value));
+    if (value === undefined || isInRange(value, least, most, kind)) return value;
+    const expected = describeRange(least, most, kind);
+    const isQuoted = typeof value === "string" && value.trim() !== "" && isInRange(Number(value), least, most, kind);
     return this.refuse(expected, isQuoted ? "write it without the quotes" : `write ${expected}`);
   }
 }
@@ -76,17 +75,13 @@ function nameOf({ path }: TreeNode): string {
 export function wrongValue(node: TreeNode, expected: string, hint: string): Fault {
   const subject = node.path.length > 0 ? quote(nameOf(node)) : "the file";
   if (node.value === undefined) return { code: "missing-key", message: `${subject} is missing`, hint };
-  return { code: "bad-value", message: `${subject} must be ${expected}, not ${describeJson(node.value)}`, hint };
-}
-
-export function isJsonObject(value: unknown): value is Readonly<Record<string, unknown>> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+  return badValue(subject, expected, describeJson(node.value), hint);
 }
 
 export function describeJson(value: unknown): string {
   if (typeof value === "string") return quote(value);
   if (Array.isArray(value)) return `a list of ${value.length}`;
-  return isJsonObject(value) ? "an object" : String(value);
+  return isRecord(value) ? "an object" : String(value);
 }
 
 /** Hints for words that are not JSON, but come from other languages or from the page that the JSON was copied from. */
@@ -126,7 +121,7 @@ function* repeatedKeys(text: string, value: unknown): Generator<{ key: string; o
   for (const pair = /"\s*:/g; pair.test(text); ) unmatched++;
   for (const rest = [value]; rest.length > 0; ) {
     const next = rest.pop();
-    const inner = isJsonObject(next) ? Object.values(next) : Array.isArray(next) ? next : [];
+    const inner = isRecord(next) ? Object.values(next) : Array.isArray(next) ? next : [];
     if (inner !== next) unmatched -= inner.length;
     for (const each of inner) if (typeof each === "object") rest.push(each);
   }

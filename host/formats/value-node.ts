@@ -14,6 +14,21 @@ export abstract class ValueNode<Part> {
   }
 }
 
+/** `expected` completes "… must be", and `found` describes the value that is there. */
+export function badValue(subject: string, expected: string, found: string, hint: string): Fault {
+  return { code: "bad-value", message: `${subject} must be ${expected}, not ${found}`, hint };
+}
+
+export type NumberKind = "number" | "whole number";
+
+export function isInRange(value: unknown, least: number, most: number, kind: NumberKind = "number"): value is number {
+  return typeof value === "number" && value >= least && value <= most && (kind === "number" || Number.isInteger(value));
+}
+
+export function describeRange(least: number, most: number, kind: NumberKind = "number"): string {
+  return `a ${kind} from ${least} to ${most}`;
+}
+
 export type ValuePath = readonly (string | number)[];
 
 /** What to underline: a value, its key, or (in JSON) one character of a string, by its index. */

@@ -12,6 +12,10 @@ export function quoteAll(words: Iterable<string>, conjunction: "and" | "or"): st
   return quoted.length === 0 ? last : `${quoted.join(", ")} ${conjunction} ${last}`;
 }
 
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
 export function megabytes(bytes: number): string {
   return `${Math.ceil((bytes / 2 ** 20) * 10) / 10} MB`;
 }

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Loader } from "../content/loading/load-step.ts";
-import type { DraftRequest, JobRefusal, Loaded, LoadRequest, ModSummary } from "../content/loading/request.ts";
+import type { JobLoader, Loader } from "../content/loading/load-step.ts";
+import type { JobRefusal, Loaded, LoadRequest, ModSummary } from "../content/loading/request.ts";
 import { refuseUnneededMods } from "../content/order/loadable-mods.ts";
 import { sha256 } from "../content/sha256.ts";
 import type { LoadMonitor } from "../content/workshop.ts";
@@ -16,8 +16,8 @@ import type { Reloaded, ReloadRequest } from "./reload-job.ts";
 import { validateMods } from "./sharing/validate-mods.ts";
 import { checkTypes } from "./typings/check-types.ts";
 import { readTypings } from "./typings/read-typings.ts";
-import type { LoadMemo } from "./workshop/load-memo.ts";
 import { loadLocalMods } from "./workshop/load-local-mods.ts";
+import type { LoadMemo } from "./workshop/load-memo.ts";
 import { createLoader, type LoadOptions, loadWorkshop } from "./workshop/load-workshop.ts";
 
 type TypesRequest = LoadRequest & { readonly only: readonly string[] | null };
@@ -34,8 +34,8 @@ interface ModList {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** What every job is given after its request. `load` uses the memo. */
-export interface JobContext extends Loader {
+/** What every job is given after its request. */
+export interface JobContext extends JobLoader {
   readonly memo: LoadMemo;
 }
 
@@ -46,14 +46,14 @@ export interface JobContext extends Loader {
 export const jobs = {
   ...FEATURE_JOBS,
 
-  async load(request: LoadRequest, { watch }: JobContext): Promise<Loaded | JobRefusal> {
-    const { loaded, diagnostics } = await loadWorkshop(request, { watch, cache: openScriptCache() });
+  async load(request: LoadRequest, { load }: JobContext): Promise<Loaded | JobRefusal> {
+    const { loaded, diagnostics } = await load(request);
     return loaded ?? { diagnostics };
   },
 
   /** All the work of `load`, with none of the bytes sent back. */
-  async survey(request: LoadRequest & { readonly everyMod: boolean }, { watch }: JobContext): Promise<ModList> {
-    const { diagnostics, describeMods } = await loadWorkshop(request, { watch, cache: openScriptCache() });
+  async survey(request: LoadRequest & { readonly everyMod: boolean }, { load }: JobContext): Promise<ModList> {
+    const { diagnostics, describeMods } = await load(request);
     return { diagnostics, mods: describeMods(request.everyMod) };
   },
 
@@ -78,8 +78,8 @@ export const jobs = {
   },
 
   /** Like `load`, for a warm loader. It leaves out what the caller already has. */
-  async reload(request: ReloadRequest, { load, memo }: JobContext): Promise<Reloaded | JobRefusal> {
-    const { loaded, diagnostics } = await load(request);
+  async reload(request: ReloadRequest, { withMemo, memo }: JobContext): Promise<Reloaded | JobRefusal> {
+    const { loaded, diagnostics } = await withMemo.load(request);
     if (!loaded) return { diagnostics };
     return (await import("./reload-job.ts")).answerReload(loaded, request.known, memo);
   },
@@ -103,8 +103,11 @@ export const jobs = {
 };
 
 export function createJobContext(watch: LoadMonitor, memo: LoadMemo): JobContext {
-  const load = (request: DraftRequest) => loadWorkshop(request, { watch, cache: openScriptCache(), memo });
-  return { ...createLoader({ watch }), load, memo };
+  const loaderWith = (memo: LoadMemo | null): Loader => ({
+    ...createLoader({ watch }),
+    load: (request) => loadWorkshop(request, { watch, cache: openScriptCache(), memo }),
+  });
+  return { ...loaderWith(null), withMemo: loaderWith(memo), memo };
 }
 
 function openScriptCache(): ScriptCache {

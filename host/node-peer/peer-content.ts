@@ -1,6 +1,6 @@
 import type { ModListing } from "../content/content.ts";
 import { CONTENT_LIMITS } from "../content/content-limits.ts";
-import { isError } from "../formats/diagnostic.ts";
+import { isError, onOneLine } from "../formats/diagnostic.ts";
 import { megabytes } from "../formats/wording.ts";
 import { loadForPeer } from "../load/load.ts";
 import { downloadFiles, filesOf, type HostAccess, type Progress, type WantedFile } from "../peer/download.ts";
@@ -42,9 +42,7 @@ export async function loadPeerContent(host: HostAccess, offer: Offer, sources: S
   return {
     mods: own.mods,
     archetypes: new Set(own.archetypes.map(({ name }) => name)),
-    faults: own.diagnostics
-      .filter(isError)
-      .map(({ file, line, column, message, hint }) => `${file}:${line}:${column}: ${message}; ${hint}`),
+    faults: own.diagnostics.filter(isError).map(onOneLine),
   };
 }
 

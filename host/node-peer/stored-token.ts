@@ -1,6 +1,7 @@
 import { createHmac, randomBytes, randomUUID } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { succeeds } from "../runtime/attempt.ts";
 import { tryRemovePath } from "../runtime/remove-path.ts";
 import { userFolder } from "../runtime/user-folder.ts";
 
@@ -30,12 +31,8 @@ function createSecret(file: string): void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   try {
     writeFileSync(draft, `${PREFIX}${randomBytes(32).toString("hex")}\n`, { mode: 0o600, flush: true });
-    try {
-      // Unlike a rename, this cannot replace the secret of a command that began at the same moment.
-      linkSync(draft, file);
-    } catch {
-      if (!existsSync(file)) renameSync(draft, file);
-    }
+    // Unlike a rename, a link cannot replace the secret of a command that began at the same moment.
+    if (!succeeds(() => linkSync(draft, file)) && !existsSync(file)) renameSync(draft, file);
   } finally {
     tryRemovePath(draft);
   }

@@ -2,9 +2,9 @@ import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
 import { isRecord } from "../../sdk/checks.ts";
 import type { ModListing } from "../content/content.ts";
+import { tryParseJson } from "../runtime/attempt.ts";
 import { type Offer, PROTOCOL_VERSION, Route } from "../wire/handshake.ts";
 import { JoinRefused } from "./join-refused.ts";
-import { tryParseJson } from "./try-parse-json.ts";
 
 /** How to reach a host over HTTP. */
 export interface HostAccess {

@@ -3,6 +3,7 @@ import { type Vec3, vec } from "../../sdk/vectors.ts";
 import type { Archetype, Form } from "../content/content.ts";
 import type { Ground } from "../content/ground/terrain.ts";
 import type { Scene } from "../formats/gltf/scene.ts";
+import { getOrCreate } from "../formats/multimap.ts";
 import { Instance } from "../physics/instance.ts";
 import { layOut, type PartPoses } from "../physics/layout.ts";
 import { Physics } from "../physics/physics.ts";
@@ -126,17 +127,14 @@ export class NearbyColliders {
   }
 
   #solid(name: string): { readonly archetype: Archetype; readonly radius: number } | null {
-    let solid = this.#solids.get(name);
-    if (solid === undefined) {
+    return getOrCreate(this.#solids, name, () => {
       const archetype = this.#content.archetype(name);
       const form = archetype?.solid ? archetype.form : undefined;
       const radius =
         form?.kind === "scene" ? reachOf(this.#content.collisionScene(form.scene)) : form && radiusOf(form);
       // Only the host detects contacts.
-      solid = archetype && radius !== undefined ? { archetype: { ...archetype, contact: false }, radius } : null;
-      this.#solids.set(name, solid);
-    }
-    return solid;
+      return archetype && radius !== undefined ? { archetype: { ...archetype, contact: false }, radius } : null;
+    });
   }
 }
 

@@ -11,3 +11,8 @@ export function attempt<T>(act: () => T): T | undefined {
 export function succeeds(act: () => unknown): boolean {
   return attempt(() => [act()]) !== undefined;
 }
+
+/** `JSON.parse` for text from outside. Returns undefined when it is not JSON. */
+export function tryParseJson(text: string): unknown {
+  return attempt(() => JSON.parse(text));
+}

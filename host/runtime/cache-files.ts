@@ -52,10 +52,10 @@ export function pruneCache(folder: string, limits: CacheLimits, inUse: ReadonlyS
 }
 
 /** Writes a file in one step, so that no reader sees a part of it. A link at `path` is replaced, not followed. */
-export function replaceFile(path: string, data: string | Uint8Array): void {
+export function replaceFile(path: string, data: string | Uint8Array, { flush = false } = {}): void {
   const draft = join(dirname(path), `.${randomUUID()}${DRAFT}`);
   try {
-    writeFileSync(draft, data, { flag: "wx" });
+    writeFileSync(draft, data, { flag: "wx", flush });
     renameSync(draft, path);
   } finally {
     tryRemovePath(draft);

@@ -1,6 +1,7 @@
 import { accessSync, constants, existsSync, mkdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { sha256 } from "../content/sha256.ts";
+import { succeeds } from "../runtime/attempt.ts";
 import { bundledWorkshop } from "../runtime/package-paths.ts";
 import { userFolder } from "../runtime/user-folder.ts";
 import { explain } from "./save-error.ts";
@@ -28,10 +29,5 @@ export function defaultSave(workshop: string): string {
 }
 
 export function isWritable(folder: string): boolean {
-  try {
-    accessSync(folder, constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
+  return succeeds(() => accessSync(folder, constants.W_OK));
 }

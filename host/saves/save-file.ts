@@ -1,6 +1,7 @@
 import { existsSync, linkSync, renameSync, statSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { crc32 } from "node:zlib";
+import { succeeds } from "../runtime/attempt.ts";
 import { removePath, tryRemovePath } from "../runtime/remove-path.ts";
 import { APPLICATION_ID, checkHeader, SAVE_VERSION } from "./check-header.ts";
 import { mergeChanges, type RecordChange, type SaveRecord } from "./records.ts";
@@ -134,12 +135,9 @@ export class SaveFile {
 
 /** Gives a draft its final name. Unlike a rename, a link never replaces a file, but some file systems have no links. */
 function publish(draft: string, file: string): void {
-  try {
-    linkSync(draft, file);
-  } catch {
-    if (existsSync(file)) throw inUse(file);
-    renameSync(draft, file);
-  }
+  if (succeeds(() => linkSync(draft, file))) return;
+  if (existsSync(file)) throw inUse(file);
+  renameSync(draft, file);
 }
 
 function apply(file: string, database: DatabaseSync, changes: readonly RecordChange[], writer: string): void {

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, mkdtempSync, readdirSync, renameSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
+import { attempt } from "../runtime/attempt.ts";
 import { isRunning } from "../runtime/is-running.ts";
 import { removePath } from "../runtime/remove-path.ts";
 import { explain } from "./save-error.ts";
@@ -11,14 +12,13 @@ const ABANDONED_MS = 60 * 60 * 1000;
 /** Creates the folder of a temporary save, and removes those left by hosts that were killed. */
 export function makeTemporaryFolder(): string {
   const parent = tmpdir();
-  try {
+  // A failed clean-up must not stop the start.
+  attempt(() => {
     for (const name of readdirSync(parent)) {
       const pid = /^modyard-world-(\d+)-\w{6}$/.exec(name)?.[1];
       if (pid && !isRunning(Number(pid)) && isAbandoned(join(parent, name))) removePath(join(parent, name));
     }
-  } catch {
-    // A failed clean-up must not stop the start.
-  }
+  });
   return mkdtempSync(join(parent, `modyard-world-${process.pid}-`));
 }
 

@@ -16,7 +16,7 @@ import { LinkBudgets } from "./peers/link-budgets.ts";
 import type { Seat } from "./peers/seat.ts";
 import { planReload, withScripts } from "./plan-reload.ts";
 import { FileRecorder } from "./recording/file-recorder.ts";
-import { LevelBytes } from "./runner/level-bytes.ts";
+import { withLevelBytes } from "./runner/level-bytes.ts";
 import { WorldRunner } from "./runner/world-runner.ts";
 
 export interface OpenSessionOptions extends LoadRequest {
@@ -72,7 +72,6 @@ export class HostSession {
   readonly #recorder: FileRecorder | undefined;
   readonly #runner: WorldRunner;
   readonly #turns = new TaskQueue();
-  readonly #levels = new LevelBytes();
   readonly #budgets = new LinkBudgets();
   readonly #paused = new Set<number>();
   #inputs: Input[] = [];
@@ -93,7 +92,7 @@ export class HostSession {
         if (fault) this.faults.set(mod, { count: (this.faults.get(mod)?.count ?? 0) + 1, last: message });
         options.onLog(entry);
       },
-      withLevels: (inputs) => this.#levels.fill(inputs, this.loaded),
+      withLevels: (inputs) => withLevelBytes(inputs, this.loaded),
       budgets: (inputs) => (options.lockstep ? [] : this.#budgets.changes(this.seats, inputs, this.epoch)),
       send: (peer, packet) => this.seats.get(peer)?.send(packet),
       peers: () => [...this.seats.keys()].map((peer) => [peer, this.#paused.has(peer)]),
@@ -252,7 +251,6 @@ export class HostSession {
     return { ...rules, session: { ...rules.session, tickMs: Number.MAX_SAFE_INTEGER } };
   }
 
-  /** Logs a line from the host itself. */
   log(level: LogEntry["level"], message: string): void {
     this.#options.onLog({ mod: "", level, message, tick: this.tick });
   }

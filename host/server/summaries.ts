@@ -1,4 +1,4 @@
-import { type Diagnostic, isError } from "../formats/diagnostic.ts";
+import { type Diagnostic, isError, onOneLine } from "../formats/diagnostic.ts";
 import { plainText } from "../formats/plain-text.ts";
 import type { LogEntry } from "../sandbox/context.ts";
 import type { HostSession } from "./session.ts";
@@ -17,10 +17,6 @@ export function describeStatus({ disabled, faults }: HostSession, id: string, he
 
 /** The errors of mods that were left out, for those who read only the log. */
 export function errorsAsLogs(diagnostics: readonly Diagnostic[]): LogEntry[] {
-  return diagnostics.filter(isError).map(({ file, line, column, message, hint }) => ({
-    mod: "",
-    level: "error",
-    message: plainText(`${file}:${line}:${column}: ${message}; ${hint}`),
-    tick: 0,
-  }));
+  const lines = diagnostics.filter(isError).map(onOneLine);
+  return lines.map((line) => ({ mod: "", level: "error", message: plainText(line), tick: 0 }));
 }

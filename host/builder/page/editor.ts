@@ -4,8 +4,7 @@ import type { Bounds } from "../../formats/vectors.ts";
 import type { ItemLook, MapProblem, PaletteKind } from "../protocol.ts";
 import type { Draft } from "./model/draft.ts";
 import { middleOf, shifted, turned } from "./model/geometry.ts";
-import type { MapValue } from "./model/items.ts";
-import { type Item, type Point, readItems, withChanges, withEntry, withNewItem } from "./model/items.ts";
+import { type Item, type MapValue, type Point, readItems, withChanges, withEntry, withNewItem } from "./model/items.ts";
 import type { Brush, Paint } from "./model/stroke.ts";
 
 export type Tool = { readonly does: "select" } | { readonly does: "place"; readonly kind: PaletteKind } | Paint;

@@ -1,3 +1,4 @@
+import { counted } from "../../formats/wording.ts";
 import { byId, setText } from "../../page/dom.ts";
 import type { MapProblem, Preview } from "../protocol.ts";
 import { ask, wordRefusal } from "./ask.ts";
@@ -46,8 +47,7 @@ export class Review implements Pane {
     const checked = this.#checked?.map === map ? this.#checked : undefined;
     const waiting = this.#isCheckSlow && !this.#isChecking ? "Press Check to find out." : "Checking…";
     const verdict = byId("verdict");
-    const count = errors === 1 ? "1 error" : `${errors} errors`;
-    const toMend = this.#isRefused ? "The map cannot be checked." : `No: ${count} to mend.`;
+    const toMend = this.#isRefused ? "The map cannot be checked." : `No: ${counted(errors, "error")} to mend.`;
     setText(verdict, errors > 0 ? toMend : (checked?.summary ?? waiting));
     const isBad = errors > 0 || checked?.problems.some(({ severity }) => severity === "error");
     verdict.className = isBad ? "bad" : checked ? "good" : "";

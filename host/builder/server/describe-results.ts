@@ -3,6 +3,7 @@ import type { ViewItem } from "../../content/props.ts";
 import type { MapCheck } from "../../features/maps/load/check-map.ts";
 import type { MapPreview } from "../../features/maps/load/preview-map.ts";
 import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
+import { counted } from "../../formats/wording.ts";
 import type { CheckResult, ItemLook, MapProblem, Preview } from "../protocol.ts";
 import { hexOf } from "./list-kinds.ts";
 
@@ -72,7 +73,7 @@ export function describeCheck({ readiness, diagnostics, file }: MapCheck, text: 
     return { severity: "error", message, hint, item: prop === null ? `spawns/${spawn}` : `props/${prop}`, at: [x, z] };
   });
   const count = failures.length;
-  if (count > 0) return { summary: `No: ${count === 1 ? "1 place" : `${count} places`} to mend.`, problems };
+  if (count > 0) return { summary: `No: ${counted(count, "place")} to mend.`, problems };
   const walks = objects > 0 ? `, and can walk to ${objects === 1 ? "the object" : `all ${objects} objects`}` : "";
   return { summary: `Yes: players have room at every spawn point${walks}.`, problems };
 }

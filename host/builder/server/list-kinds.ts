@@ -1,8 +1,10 @@
 import type { MapObjectField } from "../../../sdk/map-objects/controls.ts";
 import { SHAPE_KEYS, SMALLEST_SIZE } from "../../../sdk/map-objects/shapes.ts";
+import { rgbaHex } from "../../content/content.ts";
+import { NEUTRAL_GREY } from "../../content/manifest/archetype-field.ts";
+import { DEFAULT_BEHAVIOUR } from "../../content/manifest/manifest.ts";
 import type { MapPreview } from "../../features/maps/load/preview-map.ts";
-import { PROP_BEHAVIOUR } from "../../features/maps/objects/built-prop.ts";
-import { MEASURES, NEUTRAL_GREY, SHAPE_FLAGS } from "../../features/maps/objects/plain-props.ts";
+import { MEASURES, SHAPE_FLAGS } from "../../features/maps/objects/plain-props.ts";
 import type { PaletteKind } from "../protocol.ts";
 
 const POINT = { placement: "point", snap: 0.5, rotates: true, scales: true } as const;
@@ -38,7 +40,7 @@ export function listKinds({ kinds, archetypes }: MapPreview): PaletteKind[] {
 
 /** With alpha only where it is not opaque. */
 export function hexOf(color: number): string {
-  return `#${color.toString(16).padStart(8, "0")}`.replace(/ff$/, "");
+  return rgbaHex(color).replace(/ff$/, "");
 }
 
 /** A box's `size` is not among them: the inspector has a row of its own for sizes. */
@@ -52,7 +54,7 @@ function fieldsOfShape(kind: keyof typeof GLYPHS): MapObjectField[] {
     ...measures,
     { key: "color", control: "color", default: hexOf(NEUTRAL_GREY), nullable: false },
     ...SHAPE_FLAGS.map(
-      (key): MapObjectField => ({ key, control: "toggle", default: PROP_BEHAVIOUR[key], nullable: false }),
+      (key): MapObjectField => ({ key, control: "toggle", default: DEFAULT_BEHAVIOUR[key], nullable: false }),
     ),
   ];
 }

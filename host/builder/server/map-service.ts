@@ -1,10 +1,13 @@
+import { isRecord } from "../../../sdk/checks.ts";
+import type { MapVersion } from "../../features/maps/file/map-file.ts";
 import { readStoredMap, writeStoredMap } from "../../features/maps/file/stored-map.ts";
+import { withLf } from "../../formats/decode-text.ts";
 import type { Diagnostic, Fault } from "../../formats/diagnostic.ts";
-import { isJsonObject, parseJsonDocument } from "../../formats/json-node.ts";
+import { parseJsonDocument } from "../../formats/json-node.ts";
 import { ContentError } from "../../load/content-error.ts";
 import type { LoadRequest } from "../../load/load.ts";
 import { WarmLoader } from "../../load/process/warm-loader.ts";
-import type { BuilderRefusal, CheckResult, MapVersion, Opened, Preview } from "../protocol.ts";
+import type { BuilderRefusal, CheckResult, Opened, Preview } from "../protocol.ts";
 import { describeCheck, describePreview } from "./describe-results.ts";
 import { listKinds } from "./list-kinds.ts";
 import { locateMap, type MapLocation, newMapText } from "./open-map.ts";
@@ -86,7 +89,7 @@ export class MapService {
 /** What would keep an edit from being faithful: bad syntax, a key that stands twice, or a list in place of an object. */
 function faultsOfJson(file: string, text: string): Diagnostic[] {
   const node = parseJsonDocument(file, withLf(text));
-  if (node.value !== undefined && !isJsonObject(node.value)) node.refuse("an object", "mend it in a text editor");
+  if (node.value !== undefined && !isRecord(node.value)) node.refuse("an object", "mend it in a text editor");
   for (const key of ["props", "markers", "legend"])
     node.child(key).entries('write it as { "name": … } in a text editor');
   node.child("spawns").items("write it as [[x, z]] in a text editor");
@@ -97,8 +100,4 @@ function refusalOf(diagnostics: readonly Diagnostic[]): BuilderRefusal {
   const first = diagnostics.find(({ severity }) => severity === "error");
   const unknown: Fault = { code: "unknown-map", message: "the map cannot be loaded", hint: "run modyard check" };
   return { refused: first ? { ...first, message: `${first.file}:${first.line}: ${first.message}` } : unknown };
-}
-
-function withLf(text: string): string {
-  return text.replace(/\r\n?/g, "\n");
 }

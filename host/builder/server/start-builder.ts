@@ -3,8 +3,8 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+import { isRecord } from "../../../sdk/checks.ts";
 import { CONTENT_LIMITS } from "../../content/content-limits.ts";
-import { isJsonObject } from "../../formats/json-node.ts";
 import type { LoadRequest } from "../../load/load.ts";
 import { distFile } from "../../runtime/package-paths.ts";
 import { openPageFiles } from "../../server/http/page-files.ts";
@@ -87,7 +87,7 @@ async function call(service: MapService, name: string, asked: IncomingMessage): 
     return plain(413, "The map is too large to send. Remove some props, or split it.", { connection: "close" });
   }
   const body = await json(asked).catch(() => null);
-  const { text, revision } = isJsonObject(body) ? body : ({} as Record<string, unknown>);
+  const { text, revision } = isRecord(body) ? body : ({} as Record<string, unknown>);
   if (name === "open" || name === "read") return jsonAnswer(200, await service[name]());
   if (typeof text !== "string") return plain(400, "The request has no text.");
   if (name === "preview" || name === "check") return jsonAnswer(200, await service[name](text));

@@ -1,12 +1,12 @@
-import { addTo } from "../../formats/multimap.ts";
-import { around, type LevelOutline, rectContains, squareHash, touches, type WorldRect } from "./world-layout.ts";
+import { AreaGrid } from "./area-grid.ts";
+import { around, type LevelOutline, rectContains, touches, type WorldRect } from "./world-layout.ts";
 
 /** Finds levels by place, in a time that does not grow with the world. */
 export class LevelIndex<Level extends LevelOutline> {
   readonly levels: readonly Level[];
   readonly #byId: ReadonlyMap<string, Level>;
   readonly #side: number;
-  readonly #squares = new Map<number, Level[]>();
+  readonly #grid = new AreaGrid<Level>();
 
   constructor(levels: readonly Level[]) {
     this.levels = levels;
@@ -14,7 +14,7 @@ export class LevelIndex<Level extends LevelOutline> {
     // With grid squares of this size, a level covers a few on average, however the levels' sizes differ.
     const sum = levels.reduce((total, { area }) => total + Math.max(area[2] - area[0], area[3] - area[1]) ** 2, 0);
     this.#side = Math.max(1, Math.sqrt(sum / Math.max(1, levels.length)));
-    for (const level of levels) for (const key of this.#keysOf(level.area)) addTo(this.#squares, key, level);
+    for (const level of levels) this.#grid.insert(level, level.area, this.#side);
   }
 
   get(id: string): Level | undefined {
@@ -29,18 +29,7 @@ export class LevelIndex<Level extends LevelOutline> {
   touching(area: WorldRect): Level[] {
     const squares = ((area[2] - area[0]) / this.#side + 1) * ((area[3] - area[1]) / this.#side + 1);
     if (!(squares < this.levels.length)) return this.levels.filter((level) => touches(level.area, area));
-    const found = this.#keysOf(area).flatMap((key) => this.#squares.get(key) ?? []);
+    const found = this.#grid.listsIn(area).flat();
     return (found.length > 1 ? [...new Set(found)] : found).filter((level) => touches(level.area, area));
-  }
-
-  #keysOf([minX, minZ, maxX, maxZ]: WorldRect): number[] {
-    const side = this.#side;
-    const [left, near] = [Math.floor(minX / side), Math.floor(minZ / side)];
-    const [columns, rows] = [Math.floor(maxX / side) - left, Math.floor(maxZ / side) - near];
-    const keys: number[] = [];
-    for (let across = 0; across <= columns; across++) {
-      for (let down = 0; down <= rows; down++) keys.push(squareHash(left + across, near + down));
-    }
-    return keys;
   }
 }

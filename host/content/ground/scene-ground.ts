@@ -1,11 +1,10 @@
 import { flattenScene } from "../../formats/gltf/flatten-scene.ts";
 import type { Scene, TriangleMesh } from "../../formats/gltf/scene.ts";
-import { addTo, getOrCreate } from "../../formats/multimap.ts";
 import type { Bounds } from "../../formats/vectors.ts";
+import { AreaGrid, sideToFit } from "./area-grid.ts";
 import type { Ground } from "./terrain.ts";
-import { squareHash } from "./world-layout.ts";
 
-/** In metres. Square sizes double from this one, and a triangle goes into the finest grid that fits it. */
+/** In metres. */
 const SMALLEST_SQUARE = 0.5;
 const EPSILON = 1e-6;
 
@@ -13,27 +12,25 @@ const EPSILON = 1e-6;
 export class SceneGround implements Ground {
   readonly mesh: TriangleMesh;
   readonly bounds: Bounds | null;
-  /** For each size of square, the triangles of about that size that reach into each square. */
-  readonly #grids = new Map<number, Map<number, number[]>>();
+  /** Each triangle, as the place of its first corner in `mesh.indices`. */
+  readonly #grid = new AreaGrid<number>();
 
   constructor(scene: Scene) {
     this.mesh = flattenScene(scene);
     this.bounds = scene.drawnBounds;
   }
 
-  /** Builds the grids now, so that the first `heightAt` does not have to. */
+  /** Builds the grid now, so that the first `heightAt` does not have to. */
   prepare(): this {
-    if (this.#grids.size === 0) for (let first = 0; first < this.mesh.indices.length; first += 3) this.#list(first);
+    if (this.#grid.isEmpty) for (let first = 0; first < this.mesh.indices.length; first += 3) this.#insert(first);
     return this;
   }
 
   heightAt(x: number, z: number): number | null {
     this.prepare();
     let top = -Infinity;
-    for (const [side, squares] of this.#grids) {
-      for (const first of squares.get(squareHash(Math.floor(x / side), Math.floor(z / side))) ?? []) {
-        top = Math.max(top, this.#heightOf(first, x, z));
-      }
+    for (const triangles of this.#grid.listsIn([x, z, x, z])) {
+      for (const first of triangles) top = Math.max(top, this.#heightOf(first, x, z));
     }
     return top === -Infinity ? null : Math.round(top * 1e5) / 1e5 + 0;
   }
@@ -46,16 +43,10 @@ export class SceneGround implements Ground {
     return null;
   }
 
-  #list(first: number): void {
+  #insert(first: number): void {
     const [xs, zs] = [this.#along(first, 0), this.#along(first, 2)];
-    const [left, right, near, far] = [Math.min(...xs), Math.max(...xs), Math.min(...zs), Math.max(...zs)];
-    const side = 2 ** Math.ceil(Math.log2(Math.max(SMALLEST_SQUARE, right - left, far - near)));
-    const squares = getOrCreate(this.#grids, side, () => new Map());
-    for (const column of new Set([Math.floor(left / side), Math.floor(right / side)])) {
-      for (const row of new Set([Math.floor(near / side), Math.floor(far / side)])) {
-        addTo(squares, squareHash(column, row), first);
-      }
-    }
+    const area = [Math.min(...xs), Math.min(...zs), Math.max(...xs), Math.max(...zs)] as const;
+    this.#grid.insert(first, area, sideToFit(area, SMALLEST_SQUARE));
   }
 
   /** A triangle's height at a point, or -Infinity if the point is not over it. */

@@ -65,8 +65,3 @@ export function touches(a: WorldRect, b: WorldRect): boolean {
 export function around(x: number, z: number, reach: number): WorldRect {
   return [x - reach, z - reach, x + reach, z + reach];
 }
-
-/** A map key for a grid square. Far squares may share a key, which only adds candidates to test. */
-export function squareHash(column: number, row: number): number {
-  return ((column & 0x7fff) << 15) | (row & 0x7fff);
-}

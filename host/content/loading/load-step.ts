@@ -103,10 +103,15 @@ export interface LoadResult {
   describeMods(everyMod: boolean): ModSummary[];
 }
 
-/** What a feature's job in the loader process is given, after its request. */
 export interface Loader {
   readonly watch: LoadMonitor;
   readonly steps: readonly LoadStep[];
   openWorkshop(root: string): Workshop;
   load(request: DraftRequest): Promise<LoadResult>;
+}
+
+/** What a feature's job in the loader process is given, after its request. */
+export interface JobLoader extends Loader {
+  /** Keeps what it reads for the process's next load. That takes time, so a job that loads once should not use it. */
+  readonly withMemo: Loader;
 }

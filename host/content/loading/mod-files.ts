@@ -118,7 +118,6 @@ export class ModFiles {
     return this.#scenes.get(file.path) ?? null;
   }
 
-  /** Everything that has been added so far. */
   collect(): Pick<ModAssets, "listing" | "bytes" | "scenes" | "parsedScenes" | "state"> {
     const byPath = new Map<string, ModFile>([...this.#sources, ...this.#served]);
     const all = [...byPath.values()].sort((a, b) => compareText(a.path, b.path));

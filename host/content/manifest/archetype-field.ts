@@ -7,7 +7,7 @@ import { scenePath } from "./file-fields.ts";
 import { DEFAULT_BEHAVIOUR, type DeclaredArchetype, type DeclaredForm } from "./manifest.ts";
 import { shape } from "./shape-field.ts";
 
-const NEUTRAL_GREY = 0xa0a0a0ff;
+export const NEUTRAL_GREY = 0xa0a0a0ff;
 
 const fields = {
   id: bareName,

@@ -1,5 +1,4 @@
-import type { Loader, LoadStep } from "../../content/loading/load-step.ts";
-import type { JobRefusal } from "../../content/loading/request.ts";
+import type { JobLoader, LoadStep } from "../../content/loading/load-step.ts";
 import { FLAT_MAP } from "../../content/names.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
 import { BLOCKS, DEFAULT_MAP, SCENES } from "./declare.ts";
@@ -11,8 +10,8 @@ import { gameMapOf, loadMaps } from "./load/load-maps.ts";
 import { loadProps } from "./load/load-props.ts";
 import { mapMemo } from "./load/map-memo.ts";
 import { mapsState } from "./load/maps-state.ts";
-import type { PlacedProps, PlaceRequest } from "./load/place-props.ts";
-import { previewMap, viewContent } from "./load/preview-map.ts";
+import type { PlaceRequest } from "./load/place-props.ts";
+import { type PreviewRequest, previewMap, viewContent } from "./load/preview-map.ts";
 import { readMapFiles } from "./load/read-map-files.ts";
 import { blockSetsFor, UnneededKinds } from "./load/unneeded-mods.ts";
 import { deriveArchetypes } from "./objects/derive-archetypes.ts";
@@ -98,10 +97,10 @@ export const mapsStep: LoadStep = {
 };
 
 export const mapJobs = {
-  previewMap,
+  previewMap: (request: PreviewRequest, { withMemo }: JobLoader) => previewMap(request, withMemo),
   checkMap,
   checkMapsAlone,
   views: viewContent,
-  placeProps: async (request: PlaceRequest, loader: Loader): Promise<PlacedProps | JobRefusal> =>
-    (await import("./load/place-props.ts")).placeProps(request, loader),
+  placeProps: async (request: PlaceRequest, { withMemo }: JobLoader) =>
+    (await import("./load/place-props.ts")).placeProps(request, withMemo),
 };

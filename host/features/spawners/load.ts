@@ -1,3 +1,4 @@
+import { withHostData } from "../../content/content.ts";
 import type { LoadStep } from "../../content/loading/load-step.ts";
 import { megabytes } from "../../formats/wording.ts";
 import { buildPopulation } from "./load/build-population.ts";
@@ -32,10 +33,7 @@ export const spawnersStep: LoadStep = {
     reviewSpawnData(load, workshop.getAll(selection.selected.keys()), neverLinked, "absent");
     checkAgainstMap(linked.entries, content.map, content.scenes);
     for (const log of linked.logs.values()) load.diagnostics.push(log.diagnostics);
-    const mods = content.mods.map((mod) => {
-      const spawnData = data.get(mod.id)?.hash;
-      return spawnData === undefined ? mod : { ...mod, spawnData };
-    });
+    const mods = content.mods.map((mod) => withHostData(mod, data.get(mod.id)?.hash));
     load.content = { ...content, mods, population: buildPopulation(linked.entries) };
   },
 

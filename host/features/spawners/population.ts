@@ -4,10 +4,6 @@ declare module "../../content/content.ts" {
   interface Content {
     readonly population: Population;
   }
-  interface Mod {
-    /** A hash of its spawners, rules, categories and patches, if it has any. Peers are not told it. */
-    readonly spawnData?: string;
-  }
 }
 
 /**
@@ -17,7 +13,7 @@ declare module "../../content/content.ts" {
 export interface Population {
   readonly spawners: readonly Spawner[];
   readonly rules: readonly SpawnRule[];
-  readonly categories: readonly SpawnCategory[];
+  readonly categories: readonly PopulationEntry[];
 }
 
 /** The side of an interest region, in metres. */
@@ -78,8 +74,6 @@ export interface SpawnRule extends PopulationEntry {
   readonly minDistance: number;
   readonly maxDistance: number;
 }
-
-export type SpawnCategory = PopulationEntry;
 
 /** Small and shallow enough to evaluate by recursion. An empty `all` is true, and an empty `any` is false. */
 export type SpawnCondition =

@@ -26,17 +26,7 @@ export const worldsStep: LoadStep = {
   },
 
   async build(load) {
-    const maps = load.state.get(mapsState);
-    for (const { name, diagnostics, notAMap, baked } of await loadWorlds(load)) {
-      load.diagnostics.push(diagnostics);
-      if (name !== maps.choice?.value) continue;
-      maps.notAMap = notAMap;
-      load.isRefused ||= !baked;
-      if (!baked) continue;
-      maps.props = baked.templates;
-      load.content = { ...load.content, map: { ...load.content.map, ...baked.map } };
-      for (const [hash, bytes] of baked.files) load.files.set(hash, bytes);
-    }
+    await loadWorlds(load);
     warnOfUnneededKinds(load);
   },
 

@@ -1,10 +1,11 @@
 import { refuseTooMuchData } from "./check-accessors.ts";
 import { countSceneTriangles } from "./count-triangles.ts";
 import type { PlacedNodes } from "./hierarchy.ts";
-import { instancesOf, repeat } from "./instances.ts";
+import { instancesOf } from "./instances.ts";
 import { BoundsBuilder, IDENTITY, multiply } from "./matrices.ts";
-import { Poser } from "./pose.ts";
-import { type Decoded, isSurface, PieceReader } from "./primitives.ts";
+import { poser } from "./pose.ts";
+import { type Decoded, isSurface, pieceReader } from "./primitives.ts";
+import { repeat } from "./repeat.ts";
 import type { Scene, SceneNode, TriangleMesh } from "./scene.ts";
 import { entry } from "./schema.ts";
 import { withSkeletons } from "./skeletons.ts";
@@ -13,8 +14,9 @@ import { INSTANCED_COLLISION_TRIANGLES, thin } from "./thin.ts";
 export async function buildScene(file: Decoded, placed: PlacedNodes): Promise<Scene> {
   const triangles = countSceneTriangles(file, placed);
   const share = INSTANCED_COLLISION_TRIANGLES / triangles.instanced;
-  const reader = new PieceReader(file);
-  const poser = new Poser(file, placed.matrices);
+  const piecesOf = pieceReader(file);
+  const jointsUsed = new Map<number, Set<number>>();
+  const positionsOf = poser(file, placed.matrices, jointsUsed);
   const [stored, drawn] = [new BoundsBuilder(), new BoundsBuilder()];
   const meshes: TriangleMesh[] = [];
   /** Maps the file's mesh indices to ours, for the meshes that a node uses unchanged. */
@@ -27,8 +29,8 @@ export async function buildScene(file: Decoded, placed: PlacedNodes): Promise<Sc
     const matrix = entry(placed.matrices, fileIndex);
     const instances = instancesOf(file, fileIndex);
     let unchanged = instances === null;
-    const posed = reader.piecesOf(fileMesh).map((piece) => {
-      const positions = poser.positionsOf(piece, fileIndex);
+    const posed = piecesOf(fileMesh).map((piece) => {
+      const positions = positionsOf(piece, fileIndex);
       unchanged &&= positions === piece.positions;
       stored.add(piece.positions, matrix);
       const copies = (isSurface(piece.primitive.mode) && instances) || [IDENTITY];
@@ -54,7 +56,7 @@ export async function buildScene(file: Decoded, placed: PlacedNodes): Promise<Sc
   const nodes: SceneNode[] = [];
   for (const node of placed.nodes) nodes.push({ ...node, mesh: await meshOf(node.fileIndex) });
   return {
-    nodes: withSkeletons(nodes, poser.jointsUsed),
+    nodes: withSkeletons(nodes, jointsUsed),
     meshes,
     bounds: stored.bounds(),
     drawnBounds: drawn.bounds(),

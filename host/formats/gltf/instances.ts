@@ -1,7 +1,6 @@
 import type { Quat, Vec3 } from "../vectors.ts";
-import { compose, determinant, type Matrix, transformInto } from "./matrices.ts";
+import { compose, type Matrix } from "./matrices.ts";
 import type { Decoded } from "./primitives.ts";
-import type { TriangleMesh } from "./scene.ts";
 import { entry, type GltfNode } from "./schema.ts";
 
 /** How many GPU instances a node has; null when it is drawn once, in the plain way. */
@@ -26,19 +25,4 @@ export function instancesOf(file: Decoded, fileIndex: number): Matrix[] | null {
   const rotation = reader<Quat>("ROTATION", "VEC4", [0, 0, 0, 1]);
   const scale = reader<Vec3>("SCALE", "VEC3", [1, 1, 1]);
   return Array.from({ length }, (_, index) => compose(position(index), rotation(index), scale(index)));
-}
-
-/** One mesh that holds a copy of `mesh` for each instance. */
-export function repeat(mesh: TriangleMesh, instances: readonly Matrix[]): TriangleMesh {
-  const positions = new Float32Array(mesh.positions.length * instances.length);
-  const indices = new Uint32Array(mesh.indices.length * instances.length);
-  instances.forEach((matrix, instance) => {
-    transformInto(positions, instance * mesh.positions.length, mesh.positions, matrix);
-    const firstVertex = (instance * mesh.positions.length) / 3;
-    const copy = indices.subarray(instance * mesh.indices.length, (instance + 1) * mesh.indices.length);
-    for (let corner = 0; corner < copy.length; corner++) copy[corner] = firstVertex + (mesh.indices[corner] as number);
-    // A mirror turns triangles inside out.
-    if (determinant(matrix) < 0) copy.reverse();
-  });
-  return { positions, indices };
 }

@@ -1,8 +1,8 @@
-import { MathUtils, type mat4 } from "@gltf-transform/core";
+import { MathUtils } from "@gltf-transform/core";
 import type { Bounds, Quat, Vec3 } from "../vectors.ts";
+import { determinant, type Matrix } from "./repeat.ts";
 
-/** Affine, in glTF's column-major order. */
-export type Matrix = Readonly<mat4>;
+export type { Matrix };
 
 export const IDENTITY: Matrix = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
 
@@ -26,11 +26,6 @@ export function multiply(a: Matrix, b: Matrix): Matrix {
   ];
 }
 
-/** Negative for a transform that mirrors, and 0 for one that flattens. */
-export function determinant([a, b, c, , d, e, f, , g, h, i]: Matrix): number {
-  return a * (e * i - f * h) + b * (f * g - d * i) + c * (d * h - e * g);
-}
-
 /** The inverse matrix. If there is none, the result collapses a mesh to a point. */
 export function invert(matrix: Matrix): Matrix {
   const [a, b, c, , d, e, f, , g, h, i, , x, y, z] = matrix;
@@ -43,18 +38,6 @@ export function invert(matrix: Matrix): Matrix {
     0, 0, 0, 1,
   ];
   return multiply(turnBack, compose([-x, -y, -z], [0, 0, 0, 1], [1, 1, 1]));
-}
-
-/** Transforms `points` by `m`, and writes them into `target` from `start`. */
-export function transformInto(target: Float32Array, start: number, points: Float32Array, m: Matrix): void {
-  for (let at = 0; at < points.length; at += 3) {
-    const x = points[at] as number;
-    const y = points[at + 1] as number;
-    const z = points[at + 2] as number;
-    target[start + at] = m[0] * x + m[4] * y + m[8] * z + m[12];
-    target[start + at + 1] = m[1] * x + m[5] * y + m[9] * z + m[13];
-    target[start + at + 2] = m[2] * x + m[6] * y + m[10] * z + m[14];
-  }
 }
 
 /** Computes the bounds of transformed points, as they are added. */

@@ -4,35 +4,20 @@ import { IDENTITY, invert, type Matrix, multiply } from "./matrices.ts";
 import { type Decoded, isSurface, type MeshPiece } from "./primitives.ts";
 import { entry, type Gltf, type GltfNode } from "./schema.ts";
 
-/** Puts vertices where they are drawn before any animation plays. */
-export class Poser {
-  /** For each skinned node that has been posed, the nodes of the joints that move its vertices. */
-  readonly jointsUsed = new Map<number, Set<number>>();
-  readonly #file: Decoded;
-  readonly #matrices: readonly Matrix[];
-  readonly #joints = new Map<number, readonly Matrix[]>();
+/**
+ * Puts vertices where they are drawn before any animation plays. Nodes go by their index in the file. For each skinned
+ * node that is posed, `jointsUsed` gets the nodes of the joints that move its vertices.
+ */
+export function poser(file: Decoded, nodeMatrices: readonly Matrix[], jointsUsed: Map<number, Set<number>>) {
+  const jointsBySkin = new Map<number, readonly Matrix[]>();
 
-  /** `matrices` holds each node's, by its index in the file. */
-  constructor(file: Decoded, matrices: readonly Matrix[]) {
-    this.#file = file;
-    this.#matrices = matrices;
-  }
-
-  /** A piece's posed positions in the space of the node `fileIndex`. With no morph or skin, they are not copied. */
-  positionsOf(piece: MeshPiece, fileIndex: number): Float32Array {
-    const node = entry(this.#file.gltf.nodes, fileIndex);
-    const morphed = this.#morph(piece, weightsOf(this.#file.gltf, node));
-    const canSkin = isSurface(piece.primitive.mode) && countInstances(this.#file, node) === null;
-    return node.skin !== undefined && canSkin ? this.#skin(piece, morphed, node.skin, fileIndex) : morphed;
-  }
-
-  #morph(piece: MeshPiece, weights: readonly number[]): Float32Array {
+  function morph(piece: MeshPiece, weights: readonly number[]): Float32Array {
     let positions = piece.positions;
     piece.primitive.targets.forEach(({ POSITION }, target) => {
       const weight = weights[target];
       if (!weight || POSITION === undefined) return;
       const at = [...piece.at, "targets", target, "POSITION"];
-      const moves = this.#file.accessors.numbers(POSITION, "VEC3", at, piece.sourceCount);
+      const moves = file.accessors.numbers(POSITION, "VEC3", at, piece.sourceCount);
       positions = positions.map((value, place) => {
         const source = piece.sources[Math.floor(place / 3)] as number;
         return value + weight * (moves[source * 3 + (place % 3)] as number);
@@ -42,18 +27,18 @@ export class Poser {
   }
 
   /** Like three.js, takes a vertex's first four joints, and scales their weights to a sum of one. */
-  #skin(piece: MeshPiece, positions: Float32Array, skin: number, fileIndex: number): Float32Array {
-    const { accessors, faults } = this.#file;
+  function applySkin(piece: MeshPiece, positions: Float32Array, skin: number, fileIndex: number): Float32Array {
+    const { accessors, faults } = file;
     const { JOINTS_0, WEIGHTS_0 } = piece.primitive.attributes;
     if (JOINTS_0 === undefined || WEIGHTS_0 === undefined) return positions;
     const at = [...piece.at, "attributes", "JOINTS_0"];
     const joints = accessors.numbers(JOINTS_0, "VEC4", at, piece.sourceCount);
     const weights = accessors.numbers(WEIGHTS_0, "VEC4", at.with(-1, "WEIGHTS_0"), piece.sourceCount);
-    const matrices = getOrCreate(this.#joints, skin, () => this.#jointsOf(skin));
-    const jointNodes = entry(this.#file.gltf.skins, skin).joints;
-    const used = getOrCreate(this.jointsUsed, fileIndex, () => new Set());
+    const matrices = getOrCreate(jointsBySkin, skin, () => jointsOf(skin));
+    const jointNodes = entry(file.gltf.skins, skin).joints;
+    const used = getOrCreate(jointsUsed, fileIndex, () => new Set());
     // Joints place a vertex in the scene's space, whatever the transform of the mesh's own node.
-    const back = invert(entry(this.#matrices, fileIndex));
+    const back = invert(entry(nodeMatrices, fileIndex));
     const skinned = new Float32Array(positions.length);
     piece.sources.forEach((source, vertex) => {
       const x = positions[vertex * 3] as number;
@@ -80,15 +65,23 @@ export class Poser {
     return skinned;
   }
 
-  #jointsOf(skin: number): readonly Matrix[] {
-    const { joints, inverseBindMatrices: accessor } = entry(this.#file.gltf.skins, skin);
+  function jointsOf(skin: number): readonly Matrix[] {
+    const { joints, inverseBindMatrices: accessor } = entry(file.gltf.skins, skin);
     const at = ["skins", skin, "inverseBindMatrices"];
-    const binds = accessor === undefined ? null : this.#file.accessors.numbers(accessor, "MAT4", at, joints.length);
+    const binds = accessor === undefined ? null : file.accessors.numbers(accessor, "MAT4", at, joints.length);
     return joints.map((joint, index) => {
       const bind = binds ? ([...binds.subarray(index * 16, index * 16 + 16)] as unknown as Matrix) : IDENTITY;
-      return multiply(entry(this.#matrices, joint), bind);
+      return multiply(entry(nodeMatrices, joint), bind);
     });
   }
+
+  // A piece's posed positions in the space of the node `fileIndex`. With no morph or skin, they are not copied.
+  return (piece: MeshPiece, fileIndex: number): Float32Array => {
+    const node = entry(file.gltf.nodes, fileIndex);
+    const morphed = morph(piece, weightsOf(file.gltf, node));
+    const canSkin = isSurface(piece.primitive.mode) && countInstances(file, node) === null;
+    return node.skin !== undefined && canSkin ? applySkin(piece, morphed, node.skin, fileIndex) : morphed;
+  };
 }
 
 /** The weights of a node's morph targets. */

@@ -29,34 +29,20 @@ const TRIANGLE_STRIP = 5;
 const TRIANGLE_FAN = 6;
 
 /** Reads the primitives of meshes, and caches them. */
-export class PieceReader {
-  readonly #file: Decoded;
-  readonly #pieces = new Map<number, MeshPiece[]>();
+export function pieceReader(file: Decoded) {
+  const pieces = new Map<number, MeshPiece[]>();
   /** For each source vertex, its index in the piece being read, plus 1. It is all zeros between pieces. */
-  #places = new Uint32Array();
+  let places = new Uint32Array();
 
-  constructor(file: Decoded) {
-    this.#file = file;
-  }
-
-  piecesOf(mesh: number): readonly MeshPiece[] {
-    const { primitives } = entry(this.#file.gltf.meshes, mesh);
-    return getOrCreate(this.#pieces, mesh, () =>
-      primitives.flatMap((primitive, index) => this.#read(primitive, ["meshes", mesh, "primitives", index])),
-    );
-  }
-
-  #read(primitive: GltfPrimitive, at: ValuePath): MeshPiece[] {
-    const { accessors, faults } = this.#file;
+  function read(primitive: GltfPrimitive, at: ValuePath): MeshPiece[] {
+    const { accessors, faults } = file;
     const position = primitive.attributes.POSITION;
     if (position === undefined) return [];
     const stored = accessors.numbers(position, "VEC3", [...at, "attributes", "POSITION"]);
     const sourceCount = accessors.count(position);
     const listed = primitive.indices === undefined ? null : accessors.indices(primitive.indices, [...at, "indices"]);
-    if (this.#places.length < sourceCount)
-      this.#places = new Uint32Array(Math.max(sourceCount, this.#places.length * 2));
+    if (places.length < sourceCount) places = new Uint32Array(Math.max(sourceCount, places.length * 2));
 
-    const places = this.#places;
     const corners = new Uint32Array(listed?.length ?? sourceCount);
     const used = new Uint32Array(Math.min(corners.length, sourceCount));
     let count = 0;
@@ -79,6 +65,13 @@ export class PieceReader {
     });
     return [{ primitive, at, sources, sourceCount, positions, indices: triangleList(primitive.mode, corners) }];
   }
+
+  return (mesh: number): readonly MeshPiece[] => {
+    const { primitives } = entry(file.gltf.meshes, mesh);
+    return getOrCreate(pieces, mesh, () =>
+      primitives.flatMap((primitive, index) => read(primitive, ["meshes", mesh, "primitives", index])),
+    );
+  };
 }
 
 /** Whether a primitive's mode is triangles. three.js neither skins nor instances points and lines. */

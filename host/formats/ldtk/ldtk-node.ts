@@ -1,20 +1,20 @@
+import { isRecord } from "../../../sdk/checks.ts";
+import { tryParseJson } from "../../runtime/attempt.ts";
 import { type Fault, FaultError } from "../diagnostic.ts";
 import { JsonDocument } from "../json-document.ts";
-import { isJsonObject, parseJsonDocument, wrongValue } from "../json-node.ts";
+import { parseJsonDocument, wrongValue } from "../json-node.ts";
 import { LEVEL_LIMITS } from "../levels/level-limits.ts";
 import type { Reading, TextFile } from "../levels/reading.ts";
 import type { MapPoint } from "../levels/world-data.ts";
-import { TreeNode } from "../value-node.ts";
+import { describeRange, isInRange, TreeNode } from "../value-node.ts";
 
 const SAVE_AGAIN = "open the project in LDtk and save it again, or restore the file";
 
 /** The top value of a file, or undefined after a syntax error. */
 export function parseLdtk({ file, text }: TextFile, reading: Reading): LdtkNode | undefined {
-  try {
-    return new LdtkNode(new JsonDocument(file, text), JSON.parse(text));
-  } catch {
-    return reading.report(...parseJsonDocument(file, text).document.diagnostics);
-  }
+  const value = tryParseJson(text);
+  if (value === undefined) return reading.report(...parseJsonDocument(file, text).document.diagnostics);
+  return new LdtkNode(new JsonDocument(file, text), value);
 }
 
 /** Runs `read`, and reports the fault that stops it. LDtk wrote the file, so one fault shows that it is damaged. */
@@ -34,7 +34,7 @@ export class LdtkNode extends TreeNode {
   }
 
   at(key: string): LdtkNode {
-    if (isJsonObject(this.value)) return new LdtkNode(this.document, this.value[key], this, key);
+    if (isRecord(this.value)) return new LdtkNode(this.document, this.value[key], this, key);
     return this.isAbsent ? this.child(key) : this.refuse("an object");
   }
 
@@ -70,8 +70,7 @@ export class LdtkNode extends TreeNode {
   number(otherwise?: number, least: number = -LEVEL_LIMITS.largestCoordinate): number {
     const value = this.value ?? otherwise;
     const most = LEVEL_LIMITS.largestCoordinate;
-    if (typeof value === "number" && value >= least && value <= most) return value;
-    return this.refuse(`a number from ${least} to ${most}`);
+    return isInRange(value, least, most) ? value : this.refuse(describeRange(least, most));
   }
 
   whole(otherwise?: number, least = 0): number {

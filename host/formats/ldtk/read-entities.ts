@@ -6,18 +6,26 @@ import { type Definitions, textsAt, uidAt } from "./read-definitions.ts";
 import { readLdtkFields } from "./read-fields.ts";
 
 /** Reads the entities of one level, and makes sure that their ids are unique. */
-export class EntityReader {
-  readonly #levelId: string;
-  readonly #definitions: Definitions;
-  readonly #counts = new Map<string, number>();
+export function entityReader(levelId: string, definitions: Definitions) {
+  const counts = new Map<string, number>();
 
-  constructor(levelId: string, definitions: Definitions) {
-    this.#levelId = levelId;
-    this.#definitions = definitions;
+  /** Before LDtk 1.0, entities had no id. Kind and position, unlike an index, survive edits to other entities. */
+  function idOf(node: LdtkNode, type: string, { x, y }: MapPoint): string {
+    const iid = node.at("iid").optionalText();
+    const id = iid ?? `${levelId}-${type}-${x}-${y}`;
+    const count = (counts.get(id) ?? 0) + 1;
+    counts.set(id, count);
+    if (count === 1) return id;
+    if (iid === null) return `${id}~${count}`;
+    return node.at("iid").fail({
+      code: "duplicate-id",
+      message: `the ${quote(type)} at (${x}, ${y}) has the id ${quote(id)}, as has another entity of its level`,
+      hint: "in LDtk, delete it and place it again",
+    });
   }
 
-  read(node: LdtkNode, offset: MapPoint): MapObject {
-    const definition = this.#definitions.entities.get(uidAt(node, "defUid"));
+  return (node: LdtkNode, offset: MapPoint): MapObject => {
+    const definition = definitions.entities.get(uidAt(node, "defUid"));
     const type = node.at("__identifier").text();
     const anchor = node.at("px").point();
     const pivot = node.at("__pivot").point(definition?.pivot ?? { x: 0, y: 0 });
@@ -25,7 +33,7 @@ export class EntityReader {
     const height = node.at("height").number(definition?.height ?? 0, 0);
     return {
       kind: "rectangle",
-      id: this.#idOf(node, type, anchor),
+      id: idOf(node, type, anchor),
       type,
       name: type,
       x: anchor.x + offset.x - pivot.x * width,
@@ -38,20 +46,5 @@ export class EntityReader {
       tags: node.at("__tags").isAbsent ? (definition?.tags ?? []) : textsAt(node, "__tags"),
       properties: readLdtkFields(node),
     };
-  }
-
-  /** Before LDtk 1.0, entities had no id. Kind and position, unlike an index, survive edits to other entities. */
-  #idOf(node: LdtkNode, type: string, { x, y }: MapPoint): string {
-    const iid = node.at("iid").optionalText();
-    const id = iid ?? `${this.#levelId}-${type}-${x}-${y}`;
-    const count = (this.#counts.get(id) ?? 0) + 1;
-    this.#counts.set(id, count);
-    if (count === 1) return id;
-    if (iid === null) return `${id}~${count}`;
-    return node.at("iid").fail({
-      code: "duplicate-id",
-      message: `the ${quote(type)} at (${x}, ${y}) has the id ${quote(id)}, as has another entity of its level`,
-      hint: "in LDtk, delete it and place it again",
-    });
-  }
+  };
 }

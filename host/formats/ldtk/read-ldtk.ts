@@ -1,7 +1,7 @@
+import { isRecord } from "../../../sdk/checks.ts";
 import { diagnoseFile, type Fault, noEffect } from "../diagnostic.ts";
 import { MOST_FAULTS_PER_FILE } from "../fault-log.ts";
 import { JsonDocument } from "../json-document.ts";
-import { isJsonObject } from "../json-node.ts";
 import { fileNameOf, stemOf } from "../levels/level-files.ts";
 import { Reading, type ReadProject, type TextFile } from "../levels/reading.ts";
 import { quote } from "../wording.ts";
@@ -14,7 +14,7 @@ import { externalPathOf, levelIdOf, readLevelHead, readWorlds } from "./read-wor
 export async function readLdtk(source: TextFile, reading: Reading): Promise<ReadProject | undefined> {
   const root = parseLdtk(source, reading);
   if (!root) return undefined;
-  const isLevel = isJsonObject(root.value) && "layerInstances" in root.value;
+  const isLevel = isRecord(root.value) && "layerInstances" in root.value;
   return untilFault(reading, () => (isLevel ? readLoneLevel : readProject)(root, source, reading));
 }
 

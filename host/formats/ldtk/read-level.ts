@@ -5,7 +5,7 @@ import { quote, quoteAll } from "../wording.ts";
 import type { LdtkNode } from "./ldtk-node.ts";
 import { readIntGrid, readLdtkTiles } from "./read-cells.ts";
 import { type Definitions, type FindImage, NO_UID, uidAt } from "./read-definitions.ts";
-import { EntityReader } from "./read-entities.ts";
+import { entityReader } from "./read-entities.ts";
 import { readLdtkFields } from "./read-fields.ts";
 
 const LAYER_TYPES = ["IntGrid", "Entities", "Tiles", "AutoLayer"];
@@ -45,14 +45,14 @@ class LayerReader {
   readonly tilesets: Tileset[] = [];
   readonly #level: MapLevel;
   readonly #definitions: Definitions;
-  readonly #entities: EntityReader;
+  readonly #readEntity: ReturnType<typeof entityReader>;
   #cells = 0;
   #objects = 0;
 
   constructor(level: MapLevel, definitions: Definitions) {
     this.#level = level;
     this.#definitions = definitions;
-    this.#entities = new EntityReader(level.id, definitions);
+    this.#readEntity = entityReader(level.id, definitions);
   }
 
   read(node: LdtkNode): MapLayer[] {
@@ -79,7 +79,7 @@ class LayerReader {
     const list = node.at("entityInstances");
     this.#objects += list.list().length;
     list.limit(this.#objects, LEVEL_LIMITS.objectsPerLevel, `entities in the level ${quote(this.#level.name)}`);
-    return { ...base, kind: "objects", objects: list.items().map((item) => this.#entities.read(item, base.offset)) };
+    return { ...base, kind: "objects", objects: list.items().map((item) => this.#readEntity(item, base.offset)) };
   }
 
   #intGridLayer(node: LdtkNode, base: LayerBase): MapLayer {

@@ -2,18 +2,12 @@ import { diagnoseFile } from "../diagnostic.ts";
 import { readLdtk } from "../ldtk/read-ldtk.ts";
 import { readTiled } from "../tiled/read-tiled.ts";
 import { quote } from "../wording.ts";
-import type { LevelData, MapImage } from "./level-data.ts";
+import type { LevelData } from "./level-data.ts";
 import { fileNameOf, type LevelFiles } from "./level-files.ts";
 import { Reading, type ReadProject, type ReadResult, type TextFile } from "./reading.ts";
-import type { WorldData } from "./world-data.ts";
 
 /** An opened world file. It holds where the levels are, and reads what is in one when asked. */
-export interface ProjectData {
-  readonly format: "ldtk" | "tiled";
-  /** At least one. A lone Tiled map is a world of one level. */
-  readonly worlds: readonly WorldData[];
-  /** The images of the tilesets that the project itself defines, as LDtk's do. */
-  readonly images: readonly MapImage[];
+export interface ProjectData extends Required<Omit<ReadProject, "readLevel">> {
   /** Nothing is cached. It rejects only on an abort, or for an id that `worlds` does not have. */
   readLevel(id: string, signal?: AbortSignal): Promise<ReadResult<LevelData>>;
 }

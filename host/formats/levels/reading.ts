@@ -23,9 +23,9 @@ export interface TextFile {
 /** A world file in either format, once read. `readLevel` reports faults to the `Reading` that it is given. */
 export interface ReadProject {
   readonly format: "ldtk" | "tiled";
-  /** At least one. */
+  /** At least one. A lone Tiled map is a world of one level. */
   readonly worlds: readonly WorldData[];
-  /** The images of the tilesets that the project itself defines. */
+  /** The images of the tilesets that the project itself defines, as LDtk's do. */
   readonly images?: readonly MapImage[];
   /** `level` is one of `worlds`. Each call makes new data, so that an unloaded level takes no memory. */
   readLevel(level: MapLevel, reading: Reading): Promise<LevelData | undefined>;

@@ -2,7 +2,7 @@ import type { FaultLog } from "../fault-log.ts";
 import { describeJson } from "../json-node.ts";
 import { LEVEL_LIMITS } from "../levels/level-limits.ts";
 import type { Reading } from "../levels/reading.ts";
-import { ValueNode } from "../value-node.ts";
+import { badValue, describeRange, isInRange, ValueNode } from "../value-node.ts";
 import { quote, quoteAll } from "../wording.ts";
 
 export const SAVE_AGAIN = "correct it, or open the file in Tiled and save it again";
@@ -45,11 +45,8 @@ export abstract class Element extends ValueNode<string> {
   /** `expected` completes "… must be". */
   refuse(key: string, expected: string, hint = SAVE_AGAIN): undefined {
     const value = this.raw(key);
-    const fault =
-      value === undefined
-        ? { code: "missing-key", message: `${quote(key)} is missing; it must be ${expected}`, hint }
-        : { code: "bad-value", message: `${quote(key)} must be ${expected}, not ${describeJson(value)}`, hint };
-    return this.report(fault, key);
+    if (value !== undefined) return this.report(badValue(quote(key), expected, describeJson(value), hint), key);
+    return this.report({ code: "missing-key", message: `${quote(key)} is missing; it must be ${expected}`, hint }, key);
   }
 
   has(key: string): boolean {
@@ -65,7 +62,7 @@ export abstract class Element extends ValueNode<string> {
   number(key: string, least = -FARTHEST, most: number = FARTHEST): number | undefined {
     if (!this.has(key)) return undefined;
     const value = toNumber(this.raw(key));
-    return value >= least && value <= most ? value : this.refuse(key, `a number from ${least} to ${most}`);
+    return isInRange(value, least, most) ? value : this.refuse(key, describeRange(least, most));
   }
 
   whole(key: string, least = 0, most: number = FARTHEST): number | undefined {
@@ -75,8 +72,8 @@ export abstract class Element extends ValueNode<string> {
   /** As `whole`, but it must be there. */
   neededWhole(key: string, least = 0, most: number = FARTHEST): number | undefined {
     const value = toNumber(this.raw(key));
-    if (Number.isInteger(value) && value >= least && value <= most) return value;
-    return this.refuse(key, `a whole number from ${least} to ${most}`);
+    if (isInRange(value, least, most, "whole number")) return value;
+    return this.refuse(key, describeRange(least, most, "whole number"));
   }
 
   flag(key: string): boolean | undefined {

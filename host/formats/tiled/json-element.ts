@@ -1,14 +1,15 @@
+import { isRecord } from "../../../sdk/checks.ts";
 import type { Diagnostic, Fault } from "../diagnostic.ts";
-import { isJsonObject, type JsonNode, parseJsonDocument } from "../json-node.ts";
+import { type JsonNode, parseJsonDocument } from "../json-node.ts";
 import type { TextFile } from "../levels/reading.ts";
 import { Element, SAVE_AGAIN, type TiledDocument } from "./element.ts";
 
 /** The top object of a JSON file. Faults go to the document's reading. */
 export function parseJsonElement(source: TextFile, document: TiledDocument): JsonElement | undefined {
   const top = parseJsonDocument(source.file, source.text);
-  if (top.value !== undefined && !isJsonObject(top.value)) top.refuse("an object", SAVE_AGAIN);
+  if (top.value !== undefined && !isRecord(top.value)) top.refuse("an object", SAVE_AGAIN);
   document.reading.report(...top.document.diagnostics);
-  if (top.document.hasErrors || !isJsonObject(top.value)) return undefined;
+  if (top.document.hasErrors || !isRecord(top.value)) return undefined;
   return new JsonElement(document, top);
 }
 
@@ -39,7 +40,7 @@ export class JsonElement extends Element {
   child(name: string): JsonElement | undefined {
     const value = this.raw(name);
     if (value === undefined) return undefined;
-    if (!isJsonObject(value)) return this.refuse(name, "an object");
+    if (!isRecord(value)) return this.refuse(name, "an object");
     return new JsonElement(this.document, this.#node.child(name));
   }
 
@@ -48,7 +49,7 @@ export class JsonElement extends Element {
     if (value === undefined) return [];
     if (!Array.isArray(value)) return this.refuse(key, "a list") ?? [];
     const list = this.#node.child(key);
-    const stray = value.findIndex((item) => !isJsonObject(item));
+    const stray = value.findIndex((item) => !isRecord(item));
     if (stray < 0) return value.map((_, at) => new JsonElement(this.document, list.child(at)));
     const fault = { code: "bad-value", message: `each item of "${key}" must be an object`, hint: SAVE_AGAIN };
     return this.log.add(fault, () => list.child(stray).diagnose(fault)) ?? [];

@@ -1,4 +1,4 @@
-import { isJsonObject } from "../json-node.ts";
+import { isRecord } from "../../../sdk/checks.ts";
 import { pathBetween, resolveBeside } from "../levels/level-files.ts";
 import type { MapProperties, MapProperty } from "../levels/world-data.ts";
 import { checkNesting, type MapBudget } from "./budget.ts";
@@ -33,7 +33,7 @@ export class PropertyReader {
   }
 
   own(owner: Element): MapProperties {
-    if (owner instanceof JsonElement && isJsonObject(owner.raw("properties"))) {
+    if (owner instanceof JsonElement && isRecord(owner.raw("properties"))) {
       return this.fromTable(owner.child("properties"), owner.child("propertytypes"));
     }
     return this.#listed(owner, 1);
@@ -73,7 +73,7 @@ export class PropertyReader {
       this.#budget.spend("values", 1, user);
       return element.list(key, "item").map((item) => this.#value(slotOf(item), depth + 1, user));
     }
-    if (type === "class" || isJsonObject(raw)) {
+    if (type === "class" || isRecord(raw)) {
       this.#budget.spend("values", 1, user);
       return { ...this.defaults(slot.className, user, depth + 1), ...this.#members(slot, depth + 1, user) };
     }

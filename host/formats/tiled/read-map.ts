@@ -8,7 +8,7 @@ import type { ProjectClasses } from "./project-classes.ts";
 import { PropertyReader } from "./properties.ts";
 import { readCells } from "./read-cells.ts";
 import { type ImageSizes, readImage } from "./read-image.ts";
-import { ObjectReader } from "./read-objects.ts";
+import { objectReader } from "./read-objects.ts";
 import { type MapContext, Tilesets } from "./tilesets.ts";
 
 /** A whole map, with the tilesets and templates that it names. It throws `MapRefused` if it cannot go on. */
@@ -22,11 +22,11 @@ export async function readTiledMap(
   const tilesets = new Tilesets({ budget, properties: reader, sizes });
   const ranges = await tilesets.add(map.list("tilesets", "tileset"), "map");
   const context = { grid, budget, properties: reader, sizes, tilesets, ranges };
-  const objects = new ObjectReader(map, elementsOf(flat, "objects"), context);
+  const readObjects = objectReader(map, elementsOf(flat, "objects"), context);
   const layers: MapLayer[] = [];
   for (const layer of flat) {
     map.document.reading.signal?.throwIfAborted();
-    layers.push(await readLayer(layer, layers.length, objects, context));
+    layers.push(await readLayer(layer, layers.length, readObjects, context));
   }
   const { orientation, tileWidth, tileHeight } = grid;
   const background = map.color("backgroundcolor") ?? null;
@@ -55,7 +55,7 @@ function elementsOf(flat: readonly FlatLayer[], kind: FlatLayer["kind"]): Elemen
 async function readLayer(
   { element, kind, style }: FlatLayer,
   index: number,
-  objects: ObjectReader,
+  readObjects: ReturnType<typeof objectReader>,
   context: MapContext,
 ): Promise<MapLayer> {
   const base: LayerBase = {
@@ -67,7 +67,7 @@ async function readLayer(
   };
   if (kind === "objects") {
     const drawOrder = element.raw("draworder") === "index" && ({ drawOrder: "index" } as const);
-    return { ...base, kind, objects: await objects.read(element, style.offset), ...drawOrder };
+    return { ...base, kind, objects: await readObjects(element, style.offset), ...drawOrder };
   }
   if (kind === "tiles") {
     const { tileWidth, tileHeight } = context.grid;

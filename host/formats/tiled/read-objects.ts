@@ -6,47 +6,34 @@ import { project } from "./grid.ts";
 import { type ObjectAttributes, readAttributes } from "./object-attributes.ts";
 import type { MapContext } from "./tilesets.ts";
 
-/** Reads one map's objects. Each inherits from its template, then from its tile, then from its class. */
-export class ObjectReader {
-  readonly #context: MapContext;
-  readonly #templates = new Map<string, ObjectAttributes | undefined>();
-  readonly #ids: ReadonlyMap<Element, readonly (readonly [Element, string])[]>;
+/**
+ * Reads one map's objects, a layer at a time. Each inherits from its template, then from its tile, then from its class.
+ * `layers` are all of the map's object layers, as ids are unique across them.
+ */
+export function objectReader(map: Element, layers: readonly Element[], context: MapContext) {
+  const { grid, budget, properties } = context;
+  const templates = new Map<string, ObjectAttributes | undefined>();
+  const ids = assignIds(map, layers, context);
 
-  /** `layers` are all of the map's object layers, as ids are unique across them. */
-  constructor(map: Element, layers: readonly Element[], context: MapContext) {
-    this.#context = context;
-    this.#ids = assignIds(map, layers, context);
-  }
-
-  async read(layer: Element, offset: MapPoint): Promise<MapObject[]> {
-    const objects: MapObject[] = [];
-    for (const [element, id] of this.#ids.get(layer) ?? []) {
-      const template = element.text("template") ? await this.#template(element) : undefined;
-      objects.push(this.#resolve(element, id, template, offset));
-    }
-    return objects;
-  }
-
-  async #template(instance: Element): Promise<ObjectAttributes | undefined> {
+  async function templateOf(instance: Element): Promise<ObjectAttributes | undefined> {
     const { path: from, reading } = instance.document;
     const path = reading.files.resolve(instance.text("template") ?? "", from);
-    if (!this.#templates.has(path)) this.#templates.set(path, await this.#readTemplate(instance));
-    return this.#templates.get(path);
+    if (!templates.has(path)) templates.set(path, await readTemplate(instance));
+    return templates.get(path);
   }
 
-  async #readTemplate(instance: Element): Promise<ObjectAttributes | undefined> {
+  async function readTemplate(instance: Element): Promise<ObjectAttributes | undefined> {
     const template = await openNamed(instance, "template", "template");
     if (!template) return undefined;
     const object = template.child("object");
     if (!object) return template.refuse("object", "the object that the template stands for");
     const tileset = template.child("tileset");
-    const ranges = await this.#context.tilesets.add(tileset ? [tileset] : [], "template");
-    return readAttributes(object, ranges, this.#context.properties);
+    const ranges = await context.tilesets.add(tileset ? [tileset] : [], "template");
+    return readAttributes(object, ranges, properties);
   }
 
-  #resolve(element: Element, id: string, template: ObjectAttributes | undefined, offset: MapPoint): MapObject {
-    const { grid, budget, ranges, properties } = this.#context;
-    const own = readAttributes(element, ranges, properties);
+  function resolve(element: Element, id: string, template: ObjectAttributes | undefined, offset: MapPoint): MapObject {
+    const own = readAttributes(element, context.ranges, properties);
     const tile = own.tile ?? template?.tile;
     const source = tile?.range.read;
     const info = tile && source?.tileset.tiles.get(tile.id);
@@ -78,12 +65,11 @@ export class ObjectReader {
       visible: own.visible ?? template?.visible ?? true,
       ...(opacity < 1 && { opacity }),
       properties: { ...properties.defaults(type, element), ...inherited, ...own.properties },
-      ...("points" in geometry ? { ...geometry, points: this.#outline(geometry.points, element) } : geometry),
+      ...("points" in geometry ? { ...geometry, points: outline(geometry.points, element) } : geometry),
     };
   }
 
-  #outline(points: readonly MapPoint[], element: Element): MapPoint[] {
-    const { grid, budget } = this.#context;
+  function outline(points: readonly MapPoint[], element: Element): MapPoint[] {
     budget.spend("values", points.length, element);
     const origin = project(grid, 0, 0);
     return points.map((stored) => {
@@ -91,6 +77,15 @@ export class ObjectReader {
       return { x: x - origin.x, y: y - origin.y };
     });
   }
+
+  return async (layer: Element, offset: MapPoint): Promise<MapObject[]> => {
+    const objects: MapObject[] = [];
+    for (const [element, id] of ids.get(layer) ?? []) {
+      const template = element.text("template") ? await templateOf(element) : undefined;
+      objects.push(resolve(element, id, template, offset));
+    }
+    return objects;
+  };
 }
 
 /** Each layer's objects with their ids. An object from before Tiled 0.11 has none, and gets the next free id. */

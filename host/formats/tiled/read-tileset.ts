@@ -1,4 +1,4 @@
-import { isJsonObject } from "../json-node.ts";
+import { isRecord } from "../../../sdk/checks.ts";
 import type { MapImage, TileInfo, Tileset } from "../levels/level-data.ts";
 import type { MapBounds, MapPoint, MapProperties } from "../levels/world-data.ts";
 import type { MapBudget } from "./budget.ts";
@@ -94,7 +94,7 @@ export async function readTileset(
 }
 
 function listTiles(tileset: Element): [number, Element][] {
-  if (tileset instanceof JsonElement && isJsonObject(tileset.raw("tiles"))) return byTileId(tileset, "tiles");
+  if (tileset instanceof JsonElement && isRecord(tileset.raw("tiles"))) return byTileId(tileset, "tiles");
   return tileset.list("tiles", "tile").map((tile) => [tile.neededWhole("id") ?? 0, tile]);
 }
 

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { bareLetters, didYouMean } from "../nearest.ts";
+import { badValue, describeRange } from "../value-node.ts";
 import { quote, quoteAll } from "../wording.ts";
 import type { TomlNode } from "./toml-node.ts";
 
@@ -30,7 +31,7 @@ export function field<Value>(schema: z.ZodMiniType<Value>, expectation: Expected
 
 export function refuse(node: TomlNode, { code = "bad-value", expected, hint }: ExpectedValue): undefined {
   const subject = `${typeof node.path.at(-1) === "number" ? "each of " : ""}${quote(node.key)}`;
-  return node.report({ code, message: `${subject} must be ${expected}, not ${describeValue(node.value)}`, hint });
+  return node.report({ ...badValue(subject, expected, describeValue(node.value), hint), code });
 }
 
 export const anyValue: Field<TomlNode> = (node) => node;
@@ -42,12 +43,12 @@ export const flag: Field<boolean> = field(z.boolean(), { expected: "true or fals
 export const anyNumber: Field<number> = field(z.number(), { expected: "a number", hint: "write one such as 2.5" });
 
 export function numberIn(least: number, most: number): Field<number> {
-  const expected = `a number from ${least} to ${most}`;
+  const expected = describeRange(least, most);
   return field(z.number().check(z.gte(least), z.lte(most)), { expected, hint: `write ${expected}` });
 }
 
 export function integerIn(least: number, most: number): Field<number> {
-  const expected = `a whole number from ${least} to ${most}`;
+  const expected = describeRange(least, most, "whole number");
   return field(z.int().check(z.gte(least), z.lte(most)), { expected, hint: `write ${expected}` });
 }
 

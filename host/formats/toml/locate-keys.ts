@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import type { AST } from "toml-eslint-parser";
+import { attempt } from "../../runtime/attempt.ts";
 import type { TextSpan } from "../source-text.ts";
 import type { ValuePath } from "../value-node.ts";
 
@@ -54,12 +55,8 @@ export function pathKey(path: ValuePath): string {
 function parseWithPlaces(text: string): AST.TOMLTopLevelTable["body"] {
   // This parser is slow to load and to run, and only a file with a fault needs it.
   const { parseTOML }: typeof import("toml-eslint-parser") = createRequire(import.meta.url)("toml-eslint-parser");
-  try {
-    return parseTOML(text, { tomlVersion: "1.1" }).body[0].body;
-  } catch {
-    // Where the two parsers disagree about a file, its faults are still reported, at its top.
-    return [];
-  }
+  // Where the two parsers disagree about a file, its faults are still reported, at its top.
+  return attempt(() => parseTOML(text, { tomlVersion: "1.1" }).body[0].body) ?? [];
 }
 
 function spanOf({ loc, range }: AST.TOMLNode): TextSpan {

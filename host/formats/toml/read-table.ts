@@ -1,3 +1,4 @@
+import { isRecord } from "../../../sdk/checks.ts";
 import { nearest } from "../nearest.ts";
 import { quote, quoteAll } from "../wording.ts";
 import { describeValue, type Field } from "./fields.ts";
@@ -83,7 +84,7 @@ export function listOf<Item>(item: Field<Item>): Field<Item[]> {
 }
 
 export function isTable(value: unknown): value is Readonly<Record<string, unknown>> {
-  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
+  return isRecord(value) && !(value instanceof Date);
 }
 
 function headerOf({ path }: TomlNode, repeats: boolean): string {

@@ -1,4 +1,4 @@
-import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
+import { type Diagnostic, isError, onOneLine } from "../../formats/diagnostic.ts";
 import { plainText } from "../../formats/plain-text.ts";
 
 /** A file is missing, or cannot be understood. The message gives the first error's place and remedy. */
@@ -9,7 +9,7 @@ export class MapFileError extends Error {
 
   constructor(diagnostics: readonly Diagnostic[]) {
     const [first, ...others] = diagnostics.filter(isError);
-    const text = first ? `${first.file}:${first.line}:${first.column}: ${first.message}; ${first.hint}` : "";
+    const text = first ? onOneLine(first) : "";
     super(plainText(others.length > 0 ? `${text} (and ${others.length} more)` : text));
     this.diagnostics = diagnostics;
   }

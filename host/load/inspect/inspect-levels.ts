@@ -12,6 +12,7 @@ import {
 } from "../../formats/levels/level-data.ts";
 import { openProject } from "../../formats/levels/open-project.ts";
 import type { MapLevel } from "../../formats/levels/world-data.ts";
+import { counted } from "../../formats/wording.ts";
 import { defaultFiles } from "../../levels/assets/default-files.ts";
 import { type FileLocation, type Inspection, listed } from "./inspection.ts";
 
@@ -35,7 +36,7 @@ export async function inspectLevels({ path, mod }: FileLocation): Promise<Inspec
   const lines: string[][] = [];
   for (const world of project.worlds) {
     lines.push([
-      `${project.format === "ldtk" ? "LDtk" : "Tiled"} world ${world.name}: ${count(world.levels, "level")}`,
+      `${project.format === "ldtk" ? "LDtk" : "Tiled"} world ${world.name}: ${counted(world.levels.length, "level")}`,
     ]);
     for (const level of world.levels) {
       if (errors >= MOST_FAULTS_PER_FILE) break;
@@ -69,8 +70,8 @@ function describeLevel({ id, name, bounds }: MapLevel, data: LevelData, objects:
 
 function describeLayer(layer: MapLayer): string {
   const name = layer.visible ? layer.name : `${layer.name} (hidden)`;
-  if (layer.kind === "tiles") return `${name}: ${count(layer.tiles, "tile")}`;
-  if (layer.kind === "objects") return `${name}: ${count(layer.objects, "object")}`;
+  if (layer.kind === "tiles") return `${name}: ${counted(layer.tiles.length, "tile")}`;
+  if (layer.kind === "objects") return `${name}: ${counted(layer.objects.length, "object")}`;
   if (layer.kind === "image") return `${name}: an image`;
   const values = layer.values.map(({ value, name }) => (name === null ? value : `${value} ${name}`));
   return `${name}: IntGrid of ${layer.width} x ${layer.height}${values.length > 0 ? `, with ${values.join(", ")}` : ""}`;
@@ -78,8 +79,4 @@ function describeLayer(layer: MapLayer): string {
 
 function place({ x, y }: { x: number; y: number }): string {
   return `[${Number(x.toFixed(3))}, ${Number(y.toFixed(3))}]`;
-}
-
-function count({ length }: { length: number }, noun: string): string {
-  return `${length} ${noun}${length === 1 ? "" : "s"}`;
 }

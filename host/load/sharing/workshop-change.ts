@@ -54,7 +54,6 @@ export class WorkshopChange {
     this.#finish();
   }
 
-  /** Where the steps are gathered. */
   get steps(): string {
     return join(this.folder, "steps");
   }

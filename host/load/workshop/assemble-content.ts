@@ -1,7 +1,7 @@
 import type { BuildState, LoadState, Resolution } from "../../content/loading/load-step.ts";
 import { buildRegistry } from "../../content/loading/read-assets.ts";
 import { loadOrder, modsUsedBy } from "../../content/order/load-order.ts";
-import { Bindings } from "./bindings.ts";
+import { binder } from "./bindings.ts";
 import type { ModReader } from "./mod-reader.ts";
 
 /** Builds the engine's part of the content from the enabled mods. Faults in the host's choices go to their documents. */
@@ -11,7 +11,7 @@ export function assembleContent(load: LoadState, resolution: Resolution, reader:
     const assets = load.assets.get(mod.id);
     return assets ? [{ mod, assets }] : [];
   });
-  const bindings = new Bindings(load.choices);
+  const bind = binder(load.choices);
   const mods = ordered.map(({ mod, assets }) => ({
     ...assets.listing,
     folder: mod.folder.shown("."),
@@ -19,7 +19,7 @@ export function assembleContent(load: LoadState, resolution: Resolution, reader:
     script: reader.scripts.get(mod.id)?.script ?? null,
     sounds: assets.sounds,
     images: assets.images,
-    ...bindings.bind(mod),
+    ...bind(mod),
   }));
   const assets = ordered.map(({ assets }) => assets);
   // The steps add the map, and the fields that they have declared.

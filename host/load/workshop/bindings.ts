@@ -14,40 +14,19 @@ import { quote, quoteAll } from "../../formats/wording.ts";
  * Gives each mod its keys, command names and settings, with the host's overrides. Call it in load order: it warns if a
  * key or a name is already taken.
  */
-export class Bindings {
-  readonly #choices: HostChoices;
+export function binder(choices: HostChoices) {
   /** From a key to what it does, as in "the key also …". */
-  readonly #keys = new Map(PLAYERS_KEYS.flatMap(([use, ...keys]) => keys.map((key) => [key, use])));
+  const keyUses = new Map(PLAYERS_KEYS.flatMap(([use, ...keys]) => keys.map((key) => [key, use])));
   /** From a command's name to the mod that receives it. */
-  readonly #names = new Map<string, string>();
+  const commandOwners = new Map<string, string>();
 
-  constructor(choices: HostChoices) {
-    this.#choices = choices;
-  }
-
-  bind({ id: mod, manifest }: InstalledMod): Pick<Mod, "actions" | "commands" | "settings"> {
-    const { actions, commands, settings } = manifest;
-    const idOf = ({ value }: Located<Action | Command>) => value.id;
-    const keys = readOverrides(this.#choices.keys.get(mod), "action", actions.map(idOf), readKey);
-    const names = readOverrides(this.#choices.commands.get(mod), "command", commands.map(idOf), commandName);
-    const readValue = (node: TomlNode) => readSettingValue(node, settings.get(node.key) as Setting);
-    const values = readOverrides(this.#choices.settings.get(mod), "setting", settings.keys(), readValue);
-    return {
-      actions: actions.map((action) => this.#bindAction(mod, action, keys.get(action.value.id))),
-      commands: commands.map((command) => this.#bindCommand(mod, command, names.get(command.value.id))),
-      settings: Object.fromEntries(
-        [...settings].map(([name, each]) => [name, values.get(name)?.value ?? each.default]),
-      ),
-    };
-  }
-
-  #bindAction(mod: string, { value: action, node }: Located<Action>, remapped: Located<string> | undefined): Action {
+  function bindAction(mod: string, { value: action, node }: Located<Action>, remapped?: Located<string>): Action {
     const key = remapped?.value ?? action.key;
-    const use = this.#keys.get(key);
+    const use = keyUses.get(key);
     const isAccepted = remapped?.value === action.key;
-    if (use === undefined) this.#keys.set(key, `fires ${quote(action.id)} of ${mod}`);
+    if (use === undefined) keyUses.set(key, `fires ${quote(action.id)} of ${mod}`);
     else if (!isAccepted) {
-      const free = [..."qfrgtcxzvb1234567890"].find((each) => !this.#keys.has(each)) ?? "f2";
+      const free = [..."qfrgtcxzvb1234567890"].find((each) => !keyUses.has(each)) ?? "f2";
       (remapped?.node ?? node.child("key")).report({
         severity: "warning",
         code: "key-clash",
@@ -58,14 +37,10 @@ export class Bindings {
     return { ...action, key };
   }
 
-  #bindCommand(
-    mod: string,
-    { value: command, node }: Located<Command>,
-    remapped: Located<string> | undefined,
-  ): Command {
+  function bindCommand(mod: string, { value: command, node }: Located<Command>, remapped?: Located<string>): Command {
     const name = remapped?.value ?? command.name;
-    const owner = this.#names.get(name);
-    if (owner === undefined) this.#names.set(name, mod);
+    const owner = commandOwners.get(name);
+    if (owner === undefined) commandOwners.set(name, mod);
     else {
       const free = `${mod.split(":")[1]}-${command.id}`;
       (remapped?.node ?? node.child("id")).report({
@@ -77,6 +52,22 @@ export class Bindings {
     }
     return { ...command, name };
   }
+
+  return ({ id: mod, manifest }: InstalledMod): Pick<Mod, "actions" | "commands" | "settings"> => {
+    const { actions, commands, settings } = manifest;
+    const idOf = ({ value }: Located<Action | Command>) => value.id;
+    const keys = readOverrides(choices.keys.get(mod), "action", actions.map(idOf), readKey);
+    const names = readOverrides(choices.commands.get(mod), "command", commands.map(idOf), commandName);
+    const readValue = (node: TomlNode) => readSettingValue(node, settings.get(node.key) as Setting);
+    const values = readOverrides(choices.settings.get(mod), "setting", settings.keys(), readValue);
+    return {
+      actions: actions.map((action) => bindAction(mod, action, keys.get(action.value.id))),
+      commands: commands.map((command) => bindCommand(mod, command, names.get(command.value.id))),
+      settings: Object.fromEntries(
+        [...settings].map(([name, each]) => [name, values.get(name)?.value ?? each.default]),
+      ),
+    };
+  };
 }
 
 type Action = Mod["actions"][number];

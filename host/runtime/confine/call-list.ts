@@ -108,7 +108,6 @@ export function uint64s(...values: readonly number[]): Uint8Array {
   return uint32s(values.flatMap((value) => [value, 0]));
 }
 
-/** Encodes 32-bit integers. */
 export function uint32s(values: readonly number[]): Uint8Array {
   return new Uint8Array(new Uint32Array(values).buffer);
 }

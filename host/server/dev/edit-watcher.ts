@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { FSWatcher } from "chokidar";
 import { isIgnored, TSCONFIG } from "../../content/names.ts";
 import { isInFolder } from "../../content/shown-path.ts";
+import { attempt } from "../../runtime/attempt.ts";
 
 /** Long enough for the writes and renames of one save. */
 const QUIET_MS = 10;
@@ -116,21 +117,13 @@ export function isUnwatched(path: string, watched: Watched, paths: PlatformPath 
   const names = relative(workshop, path).split(sep);
   if (names.length === 1 && HOST_FILE.test(names[0] ?? "")) return true;
   if (names.some((name) => name !== ".." && (isIgnored(name) || name === TSCONFIG || SCRATCH.test(name)))) return true;
-  try {
-    // A mod's folder may be a link. A link inside a mod leads to a file that is watched anyway, or is refused.
-    return names.length > 2 && isInFolder(workshop, path) && lstatSync(path).isSymbolicLink();
-  } catch {
-    return false;
-  }
+  // A mod's folder may be a link. A link inside a mod leads to a file that is watched anyway, or is refused.
+  return names.length > 2 && isInFolder(workshop, path) && attempt(() => lstatSync(path).isSymbolicLink()) === true;
 }
 
 function looksUnfinished(path: string): boolean {
-  try {
-    const stats = statSync(path);
-    return stats.isFile() && stats.size === 0;
-  } catch {
-    return ESSENTIAL.test(basename(path));
-  }
+  const stats = attempt(() => statSync(path));
+  return stats ? stats.isFile() && stats.size === 0 : ESSENTIAL.test(basename(path));
 }
 
 /** The id of the mod whose folder contains this path, if any. */

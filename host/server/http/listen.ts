@@ -28,7 +28,6 @@ export interface ListenOptions extends ConnectionOptions, RouteOptions {
   readonly metrics?: Metrics | undefined;
 }
 
-/** Opens the session to peers. */
 export async function listen(
   session: HostSession,
   network: NetworkConfig,

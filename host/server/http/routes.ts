@@ -1,6 +1,7 @@
 import type { IncomingMessage, OutgoingHttpHeaders, RequestListener, ServerResponse } from "node:http";
 import { pipeline } from "node:stream";
 import { json } from "node:stream/consumers";
+import { attempt } from "../../runtime/attempt.ts";
 import { distFile } from "../../runtime/package-paths.ts";
 import { DEV_ROUTE } from "../../wire/dev.ts";
 import { Route } from "../../wire/handshake.ts";
@@ -131,11 +132,7 @@ export function denied({ status, reason }: Denial): Answer {
 
 export function bearerOf({ headers }: IncomingMessage): string | undefined {
   const [, encoded] = /^Bearer +(.+)$/i.exec(headers.authorization ?? "") ?? [];
-  try {
-    return encoded && decodeURIComponent(encoded);
-  } catch {
-    return encoded;
-  }
+  return encoded && (attempt(() => decodeURIComponent(encoded)) ?? encoded);
 }
 
 export function send(response: ServerResponse, { status = 200, type, body, headers }: Answer): void {

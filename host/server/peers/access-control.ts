@@ -9,7 +9,7 @@ import type { HostSession } from "../session.ts";
 import { AddressSet, clientAddress, isLoopback, subnetOf } from "./addresses.ts";
 import { BanList } from "./bans.ts";
 import type { JoinRefusal } from "./hello.ts";
-import { TokenBucket, TokenBuckets } from "./token-bucket.ts";
+import { TokenBucket, tokenBuckets } from "./token-bucket.ts";
 
 /** A refusal with its HTTP status. */
 export interface Denial extends JoinRefusal {
@@ -29,7 +29,7 @@ export class AccessControl {
 
   readonly #session: Pick<HostSession, "tick" | "log">;
   readonly #names: ReadonlySet<string>;
-  readonly #guesses: TokenBuckets;
+  readonly #guessesOf: (subnet: string) => TokenBucket;
   readonly #warnings: TokenBucket;
   #unlogged = 0;
 
@@ -41,7 +41,7 @@ export class AccessControl {
     const listed = network.origins.map((origin) => new URL(origin).hostname);
     const own = ["localhost", network.bind, hostname(), `${hostname()}.local`];
     this.#names = new Set([...own, ...listed].map((name) => name.toLowerCase()));
-    this.#guesses = new TokenBuckets(WRONG_PASSWORDS, session);
+    this.#guessesOf = tokenBuckets(WRONG_PASSWORDS, session);
     this.#warnings = new TokenBucket(WARNINGS, session);
   }
 
@@ -76,7 +76,7 @@ export class AccessControl {
     const { password } = this.network;
     if (password === null) return undefined;
     if (!given) return { status: 401, reason: "This session needs a password." };
-    const guesses = this.#guesses.of(subnetOf(address));
+    const guesses = this.#guessesOf(subnetOf(address));
     // The right password is refused too, or the answer would still reveal it.
     if (guesses.left < 1) {
       return { status: 429, reason: "Too many wrong passwords have come from your address. Try again in a minute." };

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { stringify } from "smol-toml";
 import { addressRange } from "../../content/read-network.ts";
@@ -10,6 +10,7 @@ import { type Field, refuse, text } from "../../formats/toml/fields.ts";
 import { parseToml } from "../../formats/toml/parse-toml.ts";
 import { listOf, readTable, table } from "../../formats/toml/read-table.ts";
 import { ContentError } from "../../load/content-error.ts";
+import { replaceFile } from "../../runtime/cache-files.ts";
 import { AddressSet } from "./addresses.ts";
 import { isPlayerId } from "./hello.ts";
 
@@ -94,13 +95,10 @@ function readBans(file: string): Ban[] {
 }
 
 function writeBans(file: string, bans: readonly Ban[]): void {
-  const draft = `${file}.${process.pid}.tmp`;
+  const text = stringify({ version: FORMAT_VERSION, ...(bans.length > 0 && { ban: bans }) });
   orExplain(`write the bans to ${file}`, () => {
     mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(draft, stringify({ version: FORMAT_VERSION, ...(bans.length > 0 && { ban: bans }) }), {
-      flush: true,
-    });
-    renameSync(draft, file);
+    replaceFile(file, text, { flush: true });
   });
 }
 

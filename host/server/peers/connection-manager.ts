@@ -10,7 +10,7 @@ import { findDifferences } from "./content-check.ts";
 import { type JoinRefusal, playerIdOf } from "./hello.ts";
 import type { Downloads } from "./offer.ts";
 import type { Seat } from "./seat.ts";
-import { TokenBuckets } from "./token-bucket.ts";
+import { type TokenBucket, tokenBuckets } from "./token-bucket.ts";
 
 /** The rate limit on new sockets from one address. Each join is work for every mod, and a line in the log. */
 const SOCKET_RATE = { burst: 100, perSecond: 2, perTick: 1 / 30 };
@@ -49,7 +49,7 @@ export class ConnectionManager {
   readonly #logsJoins: boolean;
   readonly #seating: Seating | undefined;
   readonly #sockets = new WebSocketServer({ noServer: true, autoPong: false });
-  readonly #socketRates: TokenBuckets;
+  readonly #socketRateOf: (subnet: string) => TokenBucket;
   #announcement: (() => Announcement) | undefined;
 
   constructor(
@@ -64,7 +64,7 @@ export class ConnectionManager {
     this.#logsJoins = logsJoins;
     this.#seating = seating;
     const burst = Math.max(SOCKET_RATE.burst, 2 * (access.network.maxPlayersPerAddress ?? 0));
-    this.#socketRates = new TokenBuckets({ ...SOCKET_RATE, burst }, session);
+    this.#socketRateOf = tokenBuckets({ ...SOCKET_RATE, burst }, session);
   }
 
   upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
@@ -76,7 +76,7 @@ export class ConnectionManager {
       refuseUpgrade(stream, "403 Forbidden", denial);
     } else if (request.url?.split("?")[0] !== Route.socket) {
       refuseUpgrade(stream, "404 Not Found", { reason: `The socket is at ${Route.socket}.` });
-    } else if (access.playersAllowedAt(address) < Infinity && !this.#socketRates.of(subnetOf(address)).take()) {
+    } else if (access.playersAllowedAt(address) < Infinity && !this.#socketRateOf(subnetOf(address)).take()) {
       const refusal = { reason: "Too many sockets have been opened from that address. Try again in a minute." };
       access.warn(`A socket from ${address} was refused`, refusal);
       refuseUpgrade(stream, "429 Too Many Requests", refusal);

@@ -1,6 +1,6 @@
 import { isRecord } from "../../../sdk/checks.ts";
 import { sha256 } from "../../content/sha256.ts";
-import { tryParseJson } from "../../peer/try-parse-json.ts";
+import { tryParseJson } from "../../runtime/attempt.ts";
 import { type Hello, MAX_OTHER_TOKENS, MIN_TOKEN_LENGTH, PROTOCOL_VERSION } from "../../wire/handshake.ts";
 
 /** Why a peer cannot join or stay. All of it is sent to the peer. */

@@ -10,7 +10,6 @@ export interface Ticking {
   readonly tick: number;
 }
 
-/** A rate limiter. */
 export class TokenBucket {
   readonly #rate: Rate;
   readonly #clock: Ticking;
@@ -47,21 +46,13 @@ export class TokenBucket {
 const MAX_KEYS = 10_000;
 
 /** A token bucket for each key. Only the most recently used keys are kept. */
-export class TokenBuckets {
-  readonly #rate: Rate;
-  readonly #clock: Ticking;
-  readonly #byKey = new Map<string, TokenBucket>();
-
-  constructor(rate: Rate, clock: Ticking) {
-    this.#rate = rate;
-    this.#clock = clock;
-  }
-
-  of(key: string): TokenBucket {
-    const bucket = this.#byKey.get(key) ?? new TokenBucket(this.#rate, this.#clock);
-    this.#byKey.delete(key);
-    this.#byKey.set(key, bucket);
-    if (this.#byKey.size > MAX_KEYS) this.#byKey.delete(this.#byKey.keys().next().value ?? "");
+export function tokenBuckets(rate: Rate, clock: Ticking) {
+  const byKey = new Map<string, TokenBucket>();
+  return (key: string): TokenBucket => {
+    const bucket = byKey.get(key) ?? new TokenBucket(rate, clock);
+    byKey.delete(key);
+    byKey.set(key, bucket);
+    if (byKey.size > MAX_KEYS) byKey.delete(byKey.keys().next().value ?? "");
     return bucket;
-  }
+  };
 }

@@ -97,6 +97,6 @@ export class FileRecorder {
 }
 
 /** Changes with any of the mod's files that a session uses. */
-export function fingerprintOf({ hash, script, spawnData }: Mod): string {
-  return sha256(hash + (script?.code ?? "") + (spawnData ?? "")).slice(0, 32);
+export function fingerprintOf({ hash, script, hostDataHash }: Mod): string {
+  return sha256(hash + (script?.code ?? "") + (hostDataHash ?? "")).slice(0, 32);
 }

@@ -8,7 +8,7 @@ import type { LogEntry } from "../../sandbox/context.ts";
 import { type Requests, readStep, writeStep } from "../../simulation/link.ts";
 import type { Difference } from "../../simulation/trace/difference.ts";
 import { ByteReader, ByteWriter } from "../../wire/bytes.ts";
-import { LevelBytes } from "../runner/level-bytes.ts";
+import { withLevelBytes } from "../runner/level-bytes.ts";
 import { SimulationEnded, SimulationProcess } from "../runner/simulation-process.ts";
 import type { Log } from "../start-host.ts";
 import { fingerprintOf } from "./file-recorder.ts";
@@ -63,7 +63,6 @@ class Replayer {
   readonly #differences: Difference[] = [];
   #content: Content | undefined;
   #files: ReadonlyMap<string, Uint8Array> = new Map();
-  readonly #levels = new LevelBytes();
   #edited: string[] = [];
   /** The tick that the recorded session had reached. A restore takes it back. */
   #recordedTick = 0;
@@ -167,7 +166,7 @@ class Replayer {
   async #step(step: Uint8Array): Promise<void> {
     const recorded = readStep(step);
     const whole = new ByteWriter();
-    const inputs = this.#levels.fill(recorded.inputs, { content: this.#content as Content, files: this.#files });
+    const inputs = withLevelBytes(recorded.inputs, { content: this.#content as Content, files: this.#files });
     writeStep(whole, { ...recorded, inputs });
     this.tick = new ByteReader(await this.#process.step(whole.subarray())).varint();
   }

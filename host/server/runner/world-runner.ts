@@ -26,7 +26,7 @@ import type { Incident } from "./watchdog.ts";
 interface RunnerOwner {
   readonly recorder?: FileRecorder | undefined;
   log(entry: LogEntry): void;
-  /** See `LevelBytes.fill`. */
+  /** See `withLevelBytes`. */
   withLevels(inputs: readonly Input[]): readonly Input[];
   /** See `LinkBudgets.changes`. Budgets are not recorded. */
   budgets(inputs: readonly Input[]): readonly Input[];

@@ -42,31 +42,23 @@ export function buildAvatar(): Model {
   return new Model(avatar);
 }
 
-/** Swings an avatar's limbs according to the distance that it walks. */
-export class WalkAnimation {
-  readonly #avatar: Object3D;
-  #last: { x: number; z: number; tick: number } | null = null;
-  #phase = 0;
-  #swing = 0;
-
-  constructor(avatar: Object3D) {
-    this.#avatar = avatar;
-  }
-
-  /** Returns whether the limbs are still swinging. */
-  step(x: number, z: number, tick: number): boolean {
-    const last = this.#last ?? { x, z, tick };
-    this.#last = { x, z, tick };
+/** Swings an avatar's limbs according to the distance that it walks. Each step returns whether they still swing. */
+export function walkAnimation(avatar: Object3D) {
+  let previous: { x: number; z: number; tick: number } | null = null;
+  let [phase, swing] = [0, 0];
+  return (x: number, z: number, tick: number): boolean => {
+    const last = previous ?? { x, z, tick };
+    previous = { x, z, tick };
     if (tick <= last.tick) return true;
     const walked = Math.hypot(x - last.x, z - last.z);
     const wanted = Math.min(0.75, (walked / (tick - last.tick)) * 12);
-    this.#phase += walked * 2.4;
-    this.#swing += (wanted - this.#swing) * Math.min(1, (tick - last.tick) / 6);
+    phase += walked * 2.4;
+    swing += (wanted - swing) * Math.min(1, (tick - last.tick) / 6);
     for (const [name, sign] of Object.entries(LIMBS)) {
-      this.#avatar.getObjectByName(name)?.rotation.set(sign * this.#swing * Math.sin(this.#phase), 0, 0);
+      avatar.getObjectByName(name)?.rotation.set(sign * swing * Math.sin(phase), 0, 0);
     }
-    return this.#swing > 0.01;
-  }
+    return swing > 0.01;
+  };
 }
 
 /** The colour that a mod gave a player, or else one that every peer picks alike from their number. */

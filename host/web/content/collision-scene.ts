@@ -1,4 +1,5 @@
 import { Box3, type BufferGeometry, InstancedMesh, Matrix4, Mesh, type Object3D, SkinnedMesh, Vector3 } from "three";
+import { repeat } from "../../formats/gltf/repeat.ts";
 import type { Scene, SceneNode, TriangleMesh } from "../../formats/gltf/scene.ts";
 import { withSkeletons } from "../../formats/gltf/skeletons.ts";
 import { INSTANCED_COLLISION_TRIANGLES, thin } from "../../formats/gltf/thin.ts";
@@ -27,8 +28,11 @@ export async function collisionSceneOf({ template }: Model): Promise<Scene> {
     let index = shared.get(key);
     if (index === undefined) {
       let mesh = trianglesOf(own);
-      if (first instanceof InstancedMesh && mesh.indices.length > 0)
-        mesh = repeat(share < 1 ? await thin(mesh, share) : mesh, first);
+      if (first instanceof InstancedMesh && mesh.indices.length > 0) {
+        const matrixAt = (at: number) => new Matrix4().fromArray(first.instanceMatrix.array, at * 16).elements;
+        const instances = Array.from({ length: first.count }, (_, at) => matrixAt(at));
+        mesh = repeat(share < 1 ? await thin(mesh, share) : mesh, instances);
+      }
       index = mesh.indices.length > 0 ? meshes.push(mesh) - 1 : -1;
       shared.set(key, index);
     }
@@ -119,25 +123,6 @@ function trianglesOf(meshes: readonly Mesh[]): TriangleMesh {
     }
   }
   return { positions: Float32Array.from(positions), indices };
-}
-
-function repeat(mesh: TriangleMesh, instances: InstancedMesh): TriangleMesh {
-  const positions = new Float32Array(mesh.positions.length * instances.count);
-  const indices = new Uint32Array(mesh.indices.length * instances.count);
-  const [point, matrix] = [new Vector3(), new Matrix4()];
-  for (let instance = 0; instance < instances.count; instance++) {
-    instances.getMatrixAt(instance, matrix);
-    const first = instance * mesh.positions.length;
-    for (let at = 0; at < mesh.positions.length; at += 3) {
-      point
-        .fromArray(mesh.positions, at)
-        .applyMatrix4(matrix)
-        .toArray(positions, first + at);
-    }
-    const corners = mesh.indices.map((vertex) => vertex + first / 3);
-    indices.set(matrix.determinant() < 0 ? corners.reverse() : corners, instance * corners.length);
-  }
-  return { positions, indices };
 }
 
 function cornersOf({ geometry: { index, attributes } }: Mesh): number {

@@ -1,8 +1,10 @@
 import { ONE } from "../../../sdk/vectors.ts";
-import type { Archetype, ModListing, Rgba } from "../../content/content.ts";
+import { type Archetype, type ModListing, rgbaHex } from "../../content/content.ts";
 import type { Ground } from "../../content/ground/terrain.ts";
 import { isDerived } from "../../content/props.ts";
 import type { Scene } from "../../formats/gltf/scene.ts";
+import { getOrCreate } from "../../formats/multimap.ts";
+import { messageOf } from "../../formats/wording.ts";
 import { catalogFile, downloadFiles, filesOf, type HostAccess, type Progress } from "../../peer/download.ts";
 import type { Catalog, Offer } from "../../wire/handshake.ts";
 import { AVATAR_ARCHETYPE } from "../../wire/packet.ts";
@@ -80,7 +82,7 @@ export class Library {
     // A prop's appearance is built when it first comes into view, since a map may have very many.
     const declared = catalog.archetypes.filter(({ name }) => !isDerived(name));
     this.#appearances = new Map(declared.map((archetype) => [archetype.name, this.#appearanceOf(archetype)]));
-    const avatar = this.#model(AVATAR_ARCHETYPE, buildAvatar);
+    const avatar = getOrCreate(this.#models, AVATAR_ARCHETYPE, buildAvatar);
     this.#appearances.set(AVATAR_ARCHETYPE, { model: avatar, size: ONE, color: null, visible: true });
     this.#hashes = new Map(
       offer.mods.flatMap(({ id, files }) => files.map(({ path, hash }) => [`${id}/${path}`, hash])),
@@ -140,9 +142,9 @@ export class Library {
       if (this.#models.has(key)) return this.#models.get(key);
       const references = new Map(asset.references.map(([uri, hash]) => [uri, this.#store.get(hash)]));
       const { scene, animations } = await gltf.load(this.#store.get(asset.hash), references);
-      return this.#model(key, () => new Model(scene, animations));
+      return getOrCreate(this.#models, key, () => new Model(scene, animations));
     } catch (error) {
-      const cause = error instanceof Error ? error.message : String(error);
+      const cause = messageOf(error);
       this.#listener.warning(`${name} cannot be drawn, so a pink box stands in for it. Export it again. (${cause})`);
       return undefined;
     }
@@ -154,31 +156,27 @@ export class Library {
     if (view) {
       const build = () => new Model(buildView(view.items, (hash) => this.#scenesByHash.get(hash)?.template));
       const lights = view.items.filter((item) => item.kind === "light");
-      return { model: this.#model(`${this.#catalog} ${view.key}`, build), size: ONE, color: null, visible, lights };
+      return {
+        model: getOrCreate(this.#models, `${this.#catalog} ${view.key}`, build),
+        size: ONE,
+        color: null,
+        visible,
+        lights,
+      };
     }
     const model = form.kind === "scene" && this.#scenes[form.scene];
     if (model) return { model, size: ONE, color: null, visible };
     const { key, size, build } = form.kind === "shape" ? shapeRecipe(form.shape) : STAND_IN;
     return {
-      model: this.#model(key, build),
+      model: getOrCreate(this.#models, key, build),
       size,
       color: form.kind === "shape" ? rgbaHex(form.color) : "#ff3fc8",
       visible,
     };
-  }
-
-  #model(key: string, build: () => Model): Model {
-    const model = this.#models.get(key) ?? build();
-    this.#models.set(key, model);
-    return model;
   }
 }
 
 /** Drops the map files, since the host sends the page the current map ready to use. */
 function withoutMapFiles(mod: ModListing): ModListing {
   return { ...mod, files: mod.files.filter(({ path }) => !/^maps\/[^/]+\.json$/.test(path)) };
-}
-
-export function rgbaHex(color: Rgba): string {
-  return `#${color.toString(16).padStart(8, "0")}`;
 }

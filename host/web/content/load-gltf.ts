@@ -1,19 +1,14 @@
-import { type AnimationClip, LoadingManager, type Object3D } from "three";
+import { LoadingManager } from "three";
 import type { DRACOLoader } from "three/addons/loaders/DRACOLoader.js";
-import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { type GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { loaderPlugin } from "./gltf/loader-plugin.ts";
-
-interface LoadedGltf {
-  readonly scene: Object3D;
-  readonly animations: readonly AnimationClip[];
-}
 
 /** Loads models from downloaded bytes alone. A decoder is fetched from the host when a model first needs it. */
 export class GltfLoading {
   #draco: Promise<DRACOLoader> | null = null;
 
   /** `references` holds the files that the model names, by their `uri`. */
-  async load(file: Blob, references: ReadonlyMap<string, Blob>): Promise<LoadedGltf> {
+  async load(file: Blob, references: ReadonlyMap<string, Blob>): Promise<GLTF> {
     const bytes = await file.arrayBuffer();
     const urls = new Map([...references].map(([uri, blob]) => [uri, URL.createObjectURL(blob)]));
     const manager = new LoadingManager().setURLModifier((url) => (/^(blob|data):/i.test(url) ? url : "data:,"));

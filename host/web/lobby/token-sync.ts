@@ -2,7 +2,7 @@
 // replaces this entry of its history, and keeps neither the page nor the form.
 
 import { element } from "../../page/dom.ts";
-import { tryParseJson } from "../../peer/try-parse-json.ts";
+import { tryParseJson } from "../../runtime/attempt.ts";
 import type { TokenSyncPage } from "../../wire/lobby.ts";
 import { newToken, readPlayers, type StoredPlayer, writePlayers } from "../player/stored-players.ts";
 import { readStored, readStoredStrings, writeStored } from "../ui/storage.ts";

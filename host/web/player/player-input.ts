@@ -23,7 +23,6 @@ const OWN_KEYS = /^(Key[WASDE]|Arrow\w+|Space)$/;
 const IN_PLACE_OF_CONTROL = [..."cxzvbgtfrqyhnujmikolp"];
 const MOUSE_BUTTONS = ["mouse-left", "mouse-middle", "mouse-right"];
 
-/** Keyboard and mouse. */
 export class PlayerInput implements Aim {
   yaw = 0;
   pitch = 0;

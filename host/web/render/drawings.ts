@@ -1,4 +1,5 @@
 import type { Object3D } from "three";
+import { getOrCreate } from "../../formats/multimap.ts";
 import type { MirroredEntity } from "../../peer/read-fields.ts";
 import { AVATAR_ARCHETYPE } from "../../wire/packet.ts";
 import type { Appearance, Model } from "../content/model.ts";
@@ -47,15 +48,11 @@ export class Drawings {
     if (!pieces) return null;
     // Each alpha needs materials of its own, so they are rounded to 16 and a fading crowd stays a few batches.
     const tint = color ? WHITE + (Math.round(alphaOf(color) * 15) * 17).toString(16).padStart(2, "0") : "";
-    const batches = this.#batches.get(model) ?? new Map<string, Batch>();
-    this.#batches.set(model, batches);
-    let batch = batches.get(tint);
-    if (!batch) {
+    const batches = getOrCreate(this.#batches, model, () => new Map());
+    return getOrCreate(batches, tint, () => {
       const painted = pieces.map((piece) => (tint ? { ...piece, material: tinted(piece.material, tint) } : piece));
-      batch = new Batch(this.#parent, painted);
-      batches.set(tint, batch);
-    }
-    return batch;
+      return new Batch(this.#parent, painted);
+    });
   }
 }
 

@@ -11,9 +11,10 @@ import {
 import { clone } from "three/addons/utils/SkeletonUtils.js";
 import type { Animation, PartFields } from "../../../sdk/fields.ts";
 import type { Vec3 } from "../../../sdk/vectors.ts";
+import { getOrCreate } from "../../formats/multimap.ts";
 import { type Pose, poseOf, TICK_MS, Track, type Transform } from "../../peer/interpolation.ts";
 import type { MirroredEntity } from "../../peer/read-fields.ts";
-import { WalkAnimation } from "../content/avatar.ts";
+import { walkAnimation } from "../content/avatar.ts";
 import { fileIndexOf } from "../content/gltf/adapt-nodes.ts";
 import { drawablesIn, isDrawable, type Model } from "../content/model.ts";
 import { type Drawing, writeMatrix } from "./drawing.ts";
@@ -36,7 +37,7 @@ export class ModelClone implements Drawing {
   readonly #hidden = new Set<Object3D>();
   readonly #materials = new Map<Object3D, { readonly own: Material; color: string | null; readonly casts: boolean }>();
   readonly #movedParts = new Map<number, MovedPart>();
-  readonly #walk: WalkAnimation | null;
+  readonly #walk: ReturnType<typeof walkAnimation> | null;
   readonly #onRemove: () => void;
   #mixer: AnimationMixer | null = null;
   #playing: { readonly action: AnimationAction; readonly animation: Animation } | null = null;
@@ -52,7 +53,7 @@ export class ModelClone implements Drawing {
       if (isDrawable(object))
         this.#materials.set(object, { own: object.material, color: null, casts: object.castShadow });
     });
-    this.#walk = walks ? new WalkAnimation(this.#holder) : null;
+    this.#walk = walks ? walkAnimation(this.#holder) : null;
     parent.add(this.#holder);
   }
 
@@ -74,7 +75,7 @@ export class ModelClone implements Drawing {
 
   /** Returns whether it must be called again in the next frame. */
   animate(tick: number): boolean {
-    let moving = this.#walk?.step(this.#holder.matrix.elements[12], this.#holder.matrix.elements[14], tick) ?? false;
+    let moving = this.#walk?.(this.#holder.matrix.elements[12], this.#holder.matrix.elements[14], tick) ?? false;
     if (this.#playing) {
       const { action, animation } = this.#playing;
       const { duration } = action.getClip();
@@ -130,8 +131,7 @@ export class ModelClone implements Drawing {
   #movePart(fileIndex: number, fields: Partial<PartFields>, tick: number | null): void {
     const object = this.#nodes.get(fileIndex);
     if (!object || !(fields.position || fields.rotation || fields.scale)) return;
-    let part = this.#movedParts.get(fileIndex);
-    if (!part) {
+    const part = getOrCreate(this.#movedParts, fileIndex, () => {
       const { x, y, z, w } = object.quaternion;
       const rest: Transform = {
         position: object.position.toArray(),
@@ -139,9 +139,8 @@ export class ModelClone implements Drawing {
         scale: object.scale.toArray(),
       };
       const pose = poseOf(tick === null ? { ...rest, ...fields } : rest);
-      part = { object, rest, track: new Track(pose), pose, fields };
-      this.#movedParts.set(fileIndex, part);
-    }
+      return { object, rest, track: new Track(pose), pose, fields };
+    });
     part.fields = fields;
     if (tick !== null) part.track.add(tick, { ...part.rest, ...fields });
   }

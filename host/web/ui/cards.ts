@@ -1,3 +1,4 @@
+import { counted } from "../../formats/wording.ts";
 import { byId, element, setText } from "../../page/dom.ts";
 import type { RosterEntry, WorldInfo } from "../../wire/packet.ts";
 import { playerColor } from "../content/avatar.ts";
@@ -32,7 +33,7 @@ export function showPlayers(players: ReadonlyMap<string, RosterEntry>, ownId: st
     return row;
   });
   if (players.size > rows.length) rows.push(element("li", "more", `and ${players.size - rows.length} more`));
-  setText(byId("player-count"), players.size === 1 ? "1 player" : `${players.size} players`);
+  setText(byId("player-count"), counted(players.size, "player"));
   byId("player-list").replaceChildren(...rows);
 }
 

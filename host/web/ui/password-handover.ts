@@ -1,5 +1,5 @@
 // Passes a password from the lobby's page to the session's, in one tab. The URL would leave it in the history.
-import { tryParseJson } from "../../peer/try-parse-json.ts";
+import { tryParseJson } from "../../runtime/attempt.ts";
 import { readStored, writeStored } from "./storage.ts";
 
 const KEY = "modyard.handover.v1";

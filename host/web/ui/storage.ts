@@ -1,22 +1,15 @@
 // The origin's Web Storage. Where the browser forbids it, nothing is kept and nothing fails.
-import { tryParseJson } from "../../peer/try-parse-json.ts";
+import { attempt, tryParseJson } from "../../runtime/attempt.ts";
 
 type Area = "localStorage" | "sessionStorage";
 
 export function readStored(key: string, area: Area = "localStorage"): string | null {
-  try {
-    return globalThis[area].getItem(key);
-  } catch {
-    return null;
-  }
+  return attempt(() => globalThis[area].getItem(key)) ?? null;
 }
 
 /** A null value removes the key. */
 export function writeStored(key: string, value: string | null, area: Area = "localStorage"): void {
-  try {
-    if (value === null) globalThis[area].removeItem(key);
-    else globalThis[area].setItem(key, value);
-  } catch {}
+  attempt(() => (value === null ? globalThis[area].removeItem(key) : globalThis[area].setItem(key, value)));
 }
 
 /** The entries of a stored JSON array that pass the check. */

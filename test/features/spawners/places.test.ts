@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { LevelBytes } from "../../../host/server/runner/level-bytes.ts";
+import { withLevelBytes } from "../../../host/server/runner/level-bytes.ts";
 import { glbOf } from "../../support/glb.ts";
 import { room, worldFile, worldToml } from "../../support/world.ts";
 import { FILL_RAPIER, farm, ON_LAND, regionOf, ruleOf, spawnerOf, terrain, worldsOf } from "./support.ts";
@@ -120,13 +120,12 @@ test("in a streamed world they spawn only on the floors of loaded levels, and go
   const { step, place, events, loaded, creatures, report } = begin([spawnerOf("halls", eager)], undefined, {
     at: [4, 0, 8],
   });
-  const supply = new LevelBytes();
   const xsAfterAWhile = () => {
     for (let tick = 0; tick < 400; tick++) {
       const wanted = events.splice(0).flatMap((event) => (event.type === "files" ? event.ids : []));
       step(
         1,
-        ...supply.fill(
+        ...withLevelBytes(
           wanted.map((id) => ({ kind: "file", peer: 0, id, bytes: new Uint8Array() })),
           loaded,
         ),

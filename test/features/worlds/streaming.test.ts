@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { Mirror } from "../../../host/peer/mirror.ts";
-import { LevelBytes } from "../../../host/server/runner/level-bytes.ts";
+import { withLevelBytes } from "../../../host/server/runner/level-bytes.ts";
 import { ByteReader, ByteWriter } from "../../../host/wire/bytes.ts";
 import { writePeerMessage } from "../../../host/wire/peer-messages.ts";
 import { simulationsOf } from "../../sandbox/support.ts";
@@ -48,7 +48,6 @@ async function play(levels, { keys = "load_radius = 8\nunload_radius = 12", reco
   const mods = [mod("a:land", `${ARCHETYPES}${toml}\n${KINDS}`, SCRIPT, files), ...more];
   const running = (await simulationsOf(mods, { session: { map: "land" } }))({ records, ...start });
   const { simulation, host, loaded, events } = running;
-  const supply = new LevelBytes();
   const told = new Set();
   const mirror = new Mirror(() => true, {
     notice(notice) {
@@ -69,7 +68,7 @@ async function play(levels, { keys = "load_radius = 8\nunload_radius = 12", reco
         const wanted = game.stalled
           ? []
           : events.splice(0).flatMap((event) => (event.type === "files" ? event.ids : []));
-        const arrivals = supply.fill(
+        const arrivals = withLevelBytes(
           wanted.map((id) => ({ kind: "file", peer: 0, id, bytes: new Uint8Array() })),
           loaded,
         );

@@ -1,6 +1,7 @@
 import { HOLE } from "../../../content/ground/terrain.ts";
 import type { BlockSet } from "../../../features/maps/file/map-file.ts";
 import { MAP_LIMITS } from "../../../features/maps/file/map-limits.ts";
+import { counted } from "../../../formats/wording.ts";
 import type { MapValue } from "../model/items.ts";
 import { type CellRect, withFrame } from "../model/resize.ts";
 import { type GridLayer, LAYER_KEYS, LAYERS, shortestName, withLegendEntry, withRows } from "../model/terrain-rows.ts";
@@ -109,6 +110,6 @@ function describe(layer: GridLayer, cells: readonly (readonly [x: number, z: num
     const ends = [Math.min, Math.max].map((pick) => cells.map((cell) => cell[axis]).reduce((a, b) => pick(a, b)));
     return [...new Set(ends.map((end) => Number(end.toFixed(2))))].join(" to ");
   };
-  const count = cells.length === 1 ? "1 cell" : `${cells.length} cells`;
+  const count = counted(cells.length, "cell");
   return { subject: `the ${SUBJECTS[layer]} of ${count}`, outcome: `Yours stands, at x ${range(0)}, z ${range(1)}.` };
 }

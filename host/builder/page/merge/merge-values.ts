@@ -1,4 +1,4 @@
-import { isJsonObject } from "../../../formats/json-node.ts";
+import { isRecord } from "../../../../sdk/checks.ts";
 import type { MapValue } from "../model/items.ts";
 
 /** Three versions of one thing: as both sides had it, as the page has it, and as the file has it. */
@@ -37,7 +37,7 @@ export function mergeKeys(objects: Versions<MapValue>, subject: string, conflict
     const [base, mine, theirs] = values;
     // An entry has no `fields` until one is set, nor after the last is reset.
     const inner = key === "fields" ? mapVersions(values, (value) => value ?? {}) : values;
-    if (isSame(mine, base) || isSame(theirs, base) || !inner.every(isJsonObject)) {
+    if (isSame(mine, base) || isSame(theirs, base) || !inner.every(isRecord)) {
       return [key, mergeValue(values, `${subject}: ${key}`, conflicts)];
     }
     const object = mergeKeys(inner as Versions<MapValue>, key === "fields" ? subject : `${subject}: ${key}`, conflicts);
@@ -50,7 +50,7 @@ export function mergeKeys(objects: Versions<MapValue>, subject: string, conflict
 export function isSame(a: unknown, b: unknown): boolean {
   if (a === b) return true;
   if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((each, at) => isSame(each, b[at]));
-  if (!isJsonObject(a) || !isJsonObject(b)) return false;
+  if (!isRecord(a) || !isRecord(b)) return false;
   const keys = Object.keys(a);
   return keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && isSame(a[key], b[key]));
 }

@@ -1,10 +1,9 @@
 import { HOLE, Terrain } from "../../../content/ground/terrain.ts";
 import type { CellArea } from "../../../content/ground/terrain-faces.ts";
 import { editMapText } from "../../../features/maps/file/edit-map-text.ts";
-import type { BlockSet } from "../../../features/maps/file/map-file.ts";
+import type { BlockSet, MapVersion } from "../../../features/maps/file/map-file.ts";
 import { MAP_LIMITS } from "../../../features/maps/file/map-limits.ts";
 import { TERRAIN_KEYS } from "../../../features/maps/file/read-terrain.ts";
-import type { MapVersion } from "../../protocol.ts";
 import type { MapValue, Point } from "./items.ts";
 import { LAYERS, readGrid, shortestName, withLegendEntry } from "./terrain-rows.ts";
 

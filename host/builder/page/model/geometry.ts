@@ -1,8 +1,7 @@
 // Where items lie on the plan, and what dragging does to them. All in metres, along x and z.
 import type { Bounds } from "../../../formats/vectors.ts";
 import type { PaletteKind } from "../../protocol.ts";
-import type { MapValue } from "./items.ts";
-import { type Item, type Point, type Position, pointOf } from "./items.ts";
+import { type Item, type MapValue, type Point, type Position, pointOf } from "./items.ts";
 
 /** A corner is named by the signs of its x and z. */
 export type Handle = "body" | "turn" | "start" | "end" | Point;

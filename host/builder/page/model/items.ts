@@ -3,8 +3,8 @@
 /** A map's JSON. It is never changed: each edit makes another, which shares all that the edit left alone. */
 export type MapValue = Readonly<Record<string, unknown>>;
 
+import { isRecord } from "../../../../sdk/checks.ts";
 import { MAP_LIMITS } from "../../../features/maps/file/map-limits.ts";
-import { isJsonObject } from "../../../formats/json-node.ts";
 import type { Vec3 } from "../../../formats/vectors.ts";
 import { quote } from "../../../formats/wording.ts";
 import type { Group, PaletteKind } from "../../protocol.ts";
@@ -153,12 +153,12 @@ export function titleOf(group: Group, key: string): string {
 
 /** An entry as an object. A spawn point or a marker may be written as a position alone. */
 export function entryOf(written: unknown): MapValue {
-  return isJsonObject(written) ? written : { position: written };
+  return isRecord(written) ? written : { position: written };
 }
 
 export function entriesOf(map: MapValue, group: Group): [string, unknown][] {
   const held = map[group];
-  return (group === "spawns" ? Array.isArray(held) : isJsonObject(held)) ? Object.entries(held as MapValue) : [];
+  return (group === "spawns" ? Array.isArray(held) : isRecord(held)) ? Object.entries(held as MapValue) : [];
 }
 
 export function numbersIn(value: unknown, least = 2): number[] | undefined {

@@ -1,12 +1,12 @@
 import { GROUND_LEVEL, HOLE, type Terrain, type TerrainGrid } from "../../../content/ground/terrain.ts";
 import type { MapProblem } from "../../protocol.ts";
 import type { Draft } from "./draft.ts";
-import type { MapValue } from "./items.ts";
 import {
   entriesOf,
   entryOf,
   GROUPS,
   type Item,
+  type MapValue,
   numbersIn,
   type Point,
   pointOf,

@@ -1,6 +1,6 @@
+import { rgbaHex } from "../../../content/content.ts";
 import type { BlockSet } from "../../../features/maps/file/map-file.ts";
 import { byId, element, setText } from "../../../page/dom.ts";
-import { rgbaHex } from "../../../web/content/library.ts";
 import { type Editor, LARGEST_BRUSH, type Pane, SELECT, type Tool } from "../editor.ts";
 import { labelOf, MARKER, SPAWN } from "../model/items.ts";
 import { numberControl } from "./controls.ts";

@@ -1,11 +1,12 @@
 // What the inspector shows of an item, or of the map itself.
+
+import { isRecord } from "../../../../sdk/checks.ts";
 import type { MapObjectField } from "../../../../sdk/map-objects/controls.ts";
 import { MAP_LIMITS } from "../../../features/maps/file/map-limits.ts";
-import { isJsonObject } from "../../../formats/json-node.ts";
+import { succeeds } from "../../../runtime/attempt.ts";
 import type { Editor } from "../editor.ts";
 import { TURN_STEP, tidy } from "../model/geometry.ts";
-import type { MapValue } from "../model/items.ts";
-import { type Item, newSeed, patched, pointOf, withName } from "../model/items.ts";
+import { type Item, type MapValue, newSeed, patched, pointOf, withName } from "../model/items.ts";
 import { resized } from "../model/resize.ts";
 import * as controls from "./controls.ts";
 
@@ -96,7 +97,7 @@ export function refusedKeys({ kind, entry, group }: Item): string[] {
 export function fieldRows(editor: Editor, item: Item): InspectorRow[] {
   const [{ selection }, { kind }] = [editor, item];
   const fieldsOf = ({ entry }: Item): MapValue =>
-    kind.form === "shape" ? entry : isJsonObject(entry.fields) ? entry.fields : {};
+    kind.form === "shape" ? entry : isRecord(entry.fields) ? entry.fields : {};
   const unknownKeys = Object.keys(kind.form === "shape" ? {} : fieldsOf(item))
     .filter((key) => !kind.fields.some((field) => field.key === key))
     .map((key): MapObjectField => ({ key, control: "json", nullable: false }));
@@ -180,11 +181,8 @@ function controlOf(field: MapObjectField, set: controls.Setter<unknown>): contro
     case "json":
       return controls.textControl(
         (text) => {
-          try {
-            return void set(JSON.parse(text), true);
-          } catch {
-            return 'Write JSON, such as [1, 2] or { "a": 1 }.';
-          }
+          if (succeeds(() => set(JSON.parse(text), true))) return undefined;
+          return 'Write JSON, such as [1, 2] or { "a": 1 }.';
         },
         { isLong: true, write: (value) => JSON.stringify(value) ?? "" },
       );

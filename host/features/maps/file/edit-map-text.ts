@@ -1,5 +1,5 @@
 import { getNodeValue, type Node, parseTree } from "jsonc-parser";
-import { isJsonObject } from "../../../formats/json-node.ts";
+import { isRecord } from "../../../../sdk/checks.ts";
 import { findRenames } from "./find-renames.ts";
 
 /**
@@ -75,7 +75,7 @@ function rewrite(node: Node, value: unknown, place: Place, style: Style): string
 
 function membersOf({ type, children = [] }: Node, value: unknown): Member[] | undefined {
   if (type === "array" && Array.isArray(value)) return matchItems(children, value);
-  return type === "object" && isJsonObject(value) ? matchEntries(children, value) : undefined;
+  return type === "object" && isRecord(value) ? matchEntries(children, value) : undefined;
 }
 
 /** Pairs new items with old ones. It assumes that the list grew or shrank in one place, and matches from both ends. */
@@ -114,14 +114,14 @@ function isSame(node: Node, value: unknown): boolean {
     return Array.isArray(value) && value.length === children.length && children.every((n, i) => isSame(n, value[i]));
   }
   if (type !== "object") return node.value === value;
-  if (!isJsonObject(value) || entriesOf(value).length !== children.length) return false;
+  if (!isRecord(value) || entriesOf(value).length !== children.length) return false;
   return children.every((child) => isSame(contentOf(child), value[keyOf(child) as string]));
 }
 
 /** Formats a new value. The map, its direct children and any object that `isSpread` get a line for each member. */
 function write(value: unknown, { indent, depth }: Place, isSpread: boolean, style: Style): string {
   const isList = Array.isArray(value);
-  if (!isList && !isJsonObject(value)) return JSON.stringify(value ?? null);
+  if (!isList && !isRecord(value)) return JSON.stringify(value ?? null);
   const entries = isList ? value.map((item) => [undefined, item] as const) : entriesOf(value);
   const [open, close] = isList ? "[]" : "{}";
   if (entries.length === 0) return `${open}${close}`;

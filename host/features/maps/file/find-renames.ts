@@ -1,4 +1,4 @@
-import { isJsonObject } from "../../../formats/json-node.ts";
+import { isRecord } from "../../../../sdk/checks.ts";
 import { addTo } from "../../../formats/multimap.ts";
 
 type Entries = ReadonlyMap<string, unknown>;
@@ -6,8 +6,8 @@ type Entries = ReadonlyMap<string, unknown>;
 /** Keys for matching two entries as the same item, the most reliable first. Undefined matches nothing. */
 const SIGNS: readonly ((entry: unknown) => unknown)[] = [
   (entry) => entry,
-  (entry) => (isJsonObject(entry) && entry.seed !== undefined ? [entry.kind, entry.seed] : undefined),
-  (entry) => (isJsonObject(entry) ? entry.position && [entry.kind, entry.position] : [undefined, entry]),
+  (entry) => (isRecord(entry) && entry.seed !== undefined ? [entry.kind, entry.seed] : undefined),
+  (entry) => (isRecord(entry) ? entry.position && [entry.kind, entry.position] : [undefined, entry]),
 ];
 
 /** Finds the entries that are `gone` but `added` under another name. Maps each old name to the new one. */

@@ -66,3 +66,11 @@ export interface BlockSet {
   /** Set when the map's mod does not need this one: what to report wherever the map names it. */
   readonly unneeded?: Fault;
 }
+
+/** A map's text at one moment. */
+export interface MapVersion {
+  /** With its own line endings, and no BOM. A file that does not exist reads as "". */
+  readonly text: string;
+  /** A hash of the file that `text` was read from, or made from; null when there was none. */
+  readonly revision: string | null;
+}

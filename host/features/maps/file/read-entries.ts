@@ -1,4 +1,5 @@
-import { isJsonObject, type JsonNode } from "../../../formats/json-node.ts";
+import { isRecord } from "../../../../sdk/checks.ts";
+import type { JsonNode } from "../../../formats/json-node.ts";
 import type { Vec3 } from "../../../formats/vectors.ts";
 import { quote } from "../../../formats/wording.ts";
 import type { MapPosition, PlaceEntry, PropEntry } from "./map-file.ts";
@@ -15,7 +16,7 @@ export function readProps(node: JsonNode): PropEntry[] {
 
 /** Reads one prop, whose name is `node.key`. Returns undefined if one of its common keys has a fault. */
 function readProp(node: JsonNode): PropEntry | undefined {
-  if (!isJsonObject(node.value)) return node.refuse("an object", 'write { "kind": "lamppost", "position": [0, 0] }');
+  if (!isRecord(node.value)) return node.refuse("an object", 'write { "kind": "lamppost", "position": [0, 0] }');
   let isValid = hasName(node);
   const optional = <Value>(key: string, read: (child: JsonNode) => Value | undefined): Value | undefined => {
     const child = node.child(key);
@@ -33,7 +34,7 @@ function readProp(node: JsonNode): PropEntry | undefined {
     size: optional("size", (size) => readNumbers(size, [2, 3], SMALLEST, "[width, depth] or [x, y, z]")),
     seed: optional("seed", readSeed),
     fields: optional("fields", (fields) =>
-      isJsonObject(fields.value) ? fields.value : fields.refuse("an object", 'write { "name": value }'),
+      isRecord(fields.value) ? fields.value : fields.refuse("an object", 'write { "name": value }'),
     ),
   };
   return isValid && kind && position ? { name: node.key, node, kind, position, ...rest } : undefined;
@@ -59,7 +60,7 @@ export function readSeed(node: JsonNode): number | undefined {
 /** Reads a spawn point or a marker: a bare position, or an object with a position and a yaw. */
 function readPlace(node: JsonNode, name: string, what: string): PlaceEntry | undefined {
   node.allowKeys(what, ["position", "yaw"]);
-  const position = readPosition(isJsonObject(node.value) ? node.child("position") : node);
+  const position = readPosition(isRecord(node.value) ? node.child("position") : node);
   const yaw = readYaw(node.child("yaw")) ?? 0;
   return position && { name, node, position, yaw };
 }

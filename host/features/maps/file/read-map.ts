@@ -1,4 +1,5 @@
-import { isJsonObject, type JsonNode, parseJsonDocument } from "../../../formats/json-node.ts";
+import { isRecord } from "../../../../sdk/checks.ts";
+import { type JsonNode, parseJsonDocument } from "../../../formats/json-node.ts";
 import { quote } from "../../../formats/wording.ts";
 import { type BlockSet, MAP_VERSION, type MapFile } from "./map-file.ts";
 import { readMarkers, readProps, readSeed, readSpawns } from "./read-entries.ts";
@@ -28,7 +29,7 @@ export function readMap(file: string, text: string, blockSets: readonly BlockSet
 }
 
 function isReadable(node: JsonNode): boolean {
-  if (!isJsonObject(node.value)) {
+  if (!isRecord(node.value)) {
     if (node.value !== undefined) node.refuse("an object", 'write { "blockSet": …, "legend": …, "cells": … }');
     return false;
   }

@@ -20,16 +20,9 @@ import { decodeExactly } from "../../../formats/decode-text.ts";
 import type { Fault } from "../../../formats/diagnostic.ts";
 import { megabytes, quote } from "../../../formats/wording.ts";
 import { tryRemovePath } from "../../../runtime/remove-path.ts";
+import type { MapVersion } from "./map-file.ts";
 
-/** A map's file as it was at one moment. */
-interface StoredMap {
-  /** With its own line endings, and no BOM. It is "" when there is no such file. */
-  readonly text: string;
-  /** A hash of its bytes; null when there is no such file. */
-  readonly revision: string | null;
-}
-
-export function readStoredMap(path: string): StoredMap | Fault {
+export function readStoredMap(path: string): MapVersion | Fault {
   const bytes = readBytes(path);
   if (bytes === null) return { text: "", revision: null };
   if ("code" in bytes) return bytes;
@@ -41,7 +34,7 @@ export function readStoredMap(path: string): StoredMap | Fault {
  * Replaces the file in one step, in its own encoding and with its BOM and permissions, unless it is no longer at
  * `revision`: that fault has the code `changed-on-disk`. After any fault the file is as it was.
  */
-export function writeStoredMap(path: string, text: string, revision: string | null): StoredMap | Fault {
+export function writeStoredMap(path: string, text: string, revision: string | null): MapVersion | Fault {
   const name = quote(basename(path));
   const old = readUnchanged(path, revision);
   if (old && "code" in old) return old;

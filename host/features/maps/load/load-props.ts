@@ -4,7 +4,7 @@ import type { LoadMonitor } from "../../../content/workshop.ts";
 import { buildProps } from "../objects/build-props.ts";
 import type { BuiltProp, ObjectKind } from "../objects/built-prop.ts";
 import { KindFinder } from "../objects/find-kind.ts";
-import { ScriptRunner } from "../objects/script-runner.ts";
+import { scriptRunner } from "../objects/script-runner.ts";
 import type { LoadedMap } from "./load-maps.ts";
 import type { MapMemo } from "./map-memo.ts";
 
@@ -17,7 +17,7 @@ export async function loadProps(
   watch: LoadMonitor,
   memo?: MapMemo,
 ): Promise<Map<LoadedMap, BuiltProp[]>> {
-  const scripts = new ScriptRunner(content.mods, rules, watch);
+  const runScripts = scriptRunner(content.mods, rules, watch);
   const scenes = content.scenes.map(({ scene }) => scene);
   const built = new Map<LoadedMap, BuiltProp[]>();
   for (const mod of content.mods) {
@@ -28,7 +28,7 @@ export async function loadProps(
       finder ??= new KindFinder(mod, kinds, content.archetypes);
       const { entities } = rules.modLimits[mod.id] ?? rules.limits;
       if (file.props.length <= entities) {
-        const tools = { mod: mod.id, kinds: finder, scripts, scenes, memo: memo?.buildsOf(map) };
+        const tools = { mod: mod.id, kinds: finder, runScripts, scenes, memo: memo?.buildsOf(map) };
         built.set(map, await buildProps(file, ground, tools));
         continue;
       }

@@ -1,9 +1,11 @@
 import { randomInt } from "node:crypto";
+import { isRecord } from "../../../../sdk/checks.ts";
 import type { Loader } from "../../../content/loading/load-step.ts";
 import type { JobRefusal, LoadRequest } from "../../../content/loading/request.ts";
 import { refuseUnneededMods } from "../../../content/order/loadable-mods.ts";
+import { withLf } from "../../../formats/decode-text.ts";
 import { type Diagnostic, diagnoseFile, isError } from "../../../formats/diagnostic.ts";
-import { isJsonObject, type JsonNode, parseJsonDocument } from "../../../formats/json-node.ts";
+import { type JsonNode, parseJsonDocument } from "../../../formats/json-node.ts";
 import { quote } from "../../../formats/wording.ts";
 import { editMapText } from "../file/edit-map-text.ts";
 import type { PropEntry } from "../file/map-file.ts";
@@ -73,7 +75,7 @@ export async function placeProps(
   const text = editMapText(stored.text, { ...old, props: { ...old.props, ...added } });
 
   // A map's limits can be checked only on the whole map.
-  const after = await loader.load({ ...request, mapText: text.replace(/\r\n?/g, "\n") });
+  const after = await loader.load({ ...request, mapText: withLf(text) });
   const whole = after.state.get(mapsState).chosen;
   if (!whole) return refuseWithoutMap(after.diagnostics);
   const faults = whole.map.file.node.document.diagnostics.filter(isError);
@@ -91,14 +93,14 @@ export async function placeProps(
 /** Accepts `{ "props": { … } }` as well as its contents, since people copy both out of a map. */
 function unwrap(top: JsonNode): JsonNode {
   const inner = top.child("props");
-  const isWrapped = isJsonObject(inner.value) && typeof inner.child("kind").value !== "string";
+  const isWrapped = isRecord(inner.value) && typeof inner.child("kind").value !== "string";
   return isWrapped && Object.keys(top.value as object).length === 1 ? inner : top;
 }
 
 /** Empty only when a fault was reported. */
 function readInput(node: JsonNode): PropEntry[] {
   if (node.value === undefined) return [];
-  if (!isJsonObject(node.value)) return node.refuse("an object of props by name", EXAMPLE) ?? [];
+  if (!isRecord(node.value)) return node.refuse("an object of props by name", EXAMPLE) ?? [];
   const message =
     typeof node.child("kind").value === "string"
       ? "this prop has no name"

@@ -8,7 +8,7 @@ import type { Diagnostic } from "../../../formats/diagnostic.ts";
 import type { BlockSet } from "../file/map-file.ts";
 import type { BuiltProp, ObjectKind } from "../objects/built-prop.ts";
 import { KindFinder } from "../objects/find-kind.ts";
-import { ScriptRunner } from "../objects/script-runner.ts";
+import { scriptRunner } from "../objects/script-runner.ts";
 import { type ObjectViews, viewProps } from "../objects/view-props.ts";
 import type { Readiness } from "../readiness/readiness.ts";
 import { mapsState } from "./maps-state.ts";
@@ -68,7 +68,7 @@ export async function previewMap(request: PreviewRequest, loader: Loader): Promi
       const written = finder.nameOf(kind);
       return written === undefined ? [] : [{ ...kind, written, isUnneeded: unneeded.faultOf(written) !== undefined }];
     });
-  const scripts = new ScriptRunner(mods, rules, watch);
+  const runScripts = scriptRunner(mods, rules, watch);
   const hashes = scenes.flatMap(({ hash, references }) => [hash, ...references.map(([, target]) => target)]);
   const wanted = new Set(request.views ? hashes : []);
   const { document } = map.file.node;
@@ -87,7 +87,7 @@ export async function previewMap(request: PreviewRequest, loader: Loader): Promi
     diagnostics: refuseUnneededMods([...diagnostics, ...document.diagnostics.slice(known)]),
     kinds: placeable(kinds),
     archetypes: placeable(content.archetypes),
-    views: request.views && map.ground ? await viewProps(props, map.ground, { scripts, mods, scenes }) : null,
+    views: request.views && map.ground ? await viewProps(props, map.ground, { runScripts, mods, scenes }) : null,
     files: new Map([...chosen.files].filter(([hash]) => wanted.has(hash))),
   };
 }
@@ -100,7 +100,7 @@ export function viewContent({ content, rules }: ViewRequest, { watch }: Loader):
     map.ground,
     scenes.map(({ scene }) => scene),
   );
-  return viewProps(props, ground, { scripts: new ScriptRunner(mods, rules, watch), mods, scenes });
+  return viewProps(props, ground, { runScripts: scriptRunner(mods, rules, watch), mods, scenes });
 }
 
 interface ViewRequest {

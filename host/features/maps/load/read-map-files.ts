@@ -1,10 +1,10 @@
+import { isRecord } from "../../../../sdk/checks.ts";
 import type { SceneAsset } from "../../../content/content.ts";
 import { CONTENT_LIMITS } from "../../../content/content-limits.ts";
 import type { ModFiles } from "../../../content/loading/mod-files.ts";
 import { MAPS_FOLDER, mapPath } from "../../../content/names.ts";
 import { diagnoseFile, type Fault } from "../../../formats/diagnostic.ts";
 import { parseJson } from "../../../formats/json-document.ts";
-import { isJsonObject } from "../../../formats/json-node.ts";
 import { SCENES } from "../declare.ts";
 import { findMaps, warnOfMisnamedMaps } from "./find-maps.ts";
 
@@ -45,6 +45,6 @@ export async function readMapFiles(files: ModFiles): Promise<void> {
 /** Finds the `scene` key alone, because a peer hashes a map's scene without reading the rest of the map. */
 function scenePathIn(text: string): string | undefined {
   const parsed = /\.gl(b|tf)"/i.test(text) ? parseJson(text) : {};
-  const scene = "value" in parsed && isJsonObject(parsed.value) ? parsed.value.scene : undefined;
+  const scene = "value" in parsed && isRecord(parsed.value) ? parsed.value.scene : undefined;
   return typeof scene === "string" && /\.gl(b|tf)$/i.test(scene) ? scene : undefined;
 }

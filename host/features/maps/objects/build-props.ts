@@ -16,7 +16,7 @@ export interface PropTools {
   /** The mod that has the map. */
   readonly mod: Mod["id"];
   readonly kinds: KindFinder;
-  readonly scripts: ScriptRunner;
+  readonly runScripts: ScriptRunner;
   /** Indexed as archetypes name them. */
   readonly scenes: readonly Scene[];
   readonly memo?: BuildMemo | undefined;
@@ -46,6 +46,6 @@ export async function buildProps(file: MapFile, ground: Ground, tools: PropTools
     const message = `with it the map passes the limit of ${OBJECT_LIMITS.collidersPerMap} colliders`;
     reportProp(request.entry, [], { code: "map-too-large", message, hint: "use fewer props, or simpler colliders" });
   };
-  await tools.scripts.run("build", requests, ground, take, tools.memo);
+  await tools.runScripts("build", requests, ground, take, tools.memo);
   return file.props.flatMap((entry) => built.get(entry) ?? []);
 }

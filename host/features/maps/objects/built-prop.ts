@@ -1,7 +1,6 @@
 import type { MapObjectField } from "../../../../sdk/map-objects/controls.ts";
 import type { MapObjectTraits } from "../../../../sdk/map-objects/declaration.ts";
 import type { Archetype } from "../../../content/content.ts";
-import { DEFAULT_BEHAVIOUR } from "../../../content/manifest/manifest.ts";
 import type { MapProp } from "../../../content/props.ts";
 import type { Bounds, Vec3 } from "../../../formats/vectors.ts";
 
@@ -28,6 +27,3 @@ export interface BuiltProp extends Omit<MapProp, "archetype"> {
    */
   readonly approachPoint: Vec3 | null | undefined;
 }
-
-/** A prop starts from the same defaults as a declared archetype. */
-export const PROP_BEHAVIOUR = DEFAULT_BEHAVIOUR;

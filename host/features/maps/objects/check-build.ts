@@ -16,16 +16,13 @@ import {
 } from "../../../../sdk/map-objects/shapes.ts";
 import { type Quat, rotationOfYaw, UNTURNED, type Vec3, vec, ZERO } from "../../../../sdk/vectors.ts";
 import type { Archetype, CollisionPiece } from "../../../content/content.ts";
+import { DEFAULT_BEHAVIOUR } from "../../../content/manifest/manifest.ts";
 import { type Bounds, cornersOf, enclose } from "../../../formats/vectors.ts";
-import { PROP_BEHAVIOUR } from "./built-prop.ts";
+import type { BuiltProp } from "./built-prop.ts";
 import { OBJECT_LIMITS } from "./object-limits.ts";
 
-interface CheckedBuild {
-  readonly archetype: Omit<Archetype, "name" | "mod">;
-  readonly bounds: Bounds;
-  /** In the prop's own frame. */
-  readonly approachPoint: Vec3 | null | undefined;
-}
+/** `approachPoint` is still in the prop's own frame. */
+type CheckedBuild = Pick<BuiltProp, "bounds" | "approachPoint"> & { archetype: Omit<Archetype, "name" | "mod"> };
 
 export const POSE_KEYS = ["offset", "yaw", "rotation"] as const;
 
@@ -48,13 +45,13 @@ export function checkBuild(result: unknown): CheckedBuild {
   const { approachPoint } = given;
   return {
     archetype: {
-      ...PROP_BEHAVIOUR,
+      ...DEFAULT_BEHAVIOUR,
       ...{ interact, contact, solid },
       form: { kind: "compound", pieces, bounds },
       body: given.body ? "dynamic" : "scripted",
       mass: mass === undefined ? null : checkNumber(mass, "body.mass", 0.001, 1e9),
-      friction: checkNumber(friction ?? PROP_BEHAVIOUR.friction, "body.friction", 0, 100),
-      restitution: checkNumber(restitution ?? PROP_BEHAVIOUR.restitution, "body.restitution", 0, 1),
+      friction: checkNumber(friction ?? DEFAULT_BEHAVIOUR.friction, "body.friction", 0, 100),
+      restitution: checkNumber(restitution ?? DEFAULT_BEHAVIOUR.restitution, "body.restitution", 0, 1),
     },
     bounds,
     approachPoint: approachPoint == null ? approachPoint : checkVector(approachPoint, "approachPoint", LARGEST_SIZE),

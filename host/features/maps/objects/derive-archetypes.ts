@@ -1,8 +1,9 @@
 import { ZERO } from "../../../../sdk/vectors.ts";
 import type { Archetype } from "../../../content/content.ts";
+import { DEFAULT_BEHAVIOUR } from "../../../content/manifest/manifest.ts";
 import { familyName, type MapProp } from "../../../content/props.ts";
 import { getOrCreate } from "../../../formats/multimap.ts";
-import { type BuiltProp, type ObjectKind, PROP_BEHAVIOUR } from "./built-prop.ts";
+import type { BuiltProp, ObjectKind } from "./built-prop.ts";
 
 /**
  * Adds to the declared archetypes one for each kind, which is what scripts see, and one for each prop that is an object
@@ -24,7 +25,7 @@ export function deriveArchetypes(
     return getOrCreate(indices, name, () => {
       const form = { kind: "compound", pieces: [], bounds: { min: ZERO, max: ZERO } } as const;
       const body = dynamic.has(name) ? "dynamic" : "scripted";
-      return archetypes.push({ ...PROP_BEHAVIOUR, name, mod, form, body, solid: false }) - 1;
+      return archetypes.push({ ...DEFAULT_BEHAVIOUR, name, mod, form, body, solid: false }) - 1;
     });
   }
 

@@ -7,7 +7,9 @@ import { checkShape, LARGEST_SIZE, SHAPE_KEYS, SMALLEST_SIZE } from "../../../..
 import { vec } from "../../../../sdk/vectors.ts";
 import type { Archetype, Rgba, Shape } from "../../../content/content.ts";
 import type { Ground } from "../../../content/ground/terrain.ts";
+import { NEUTRAL_GREY } from "../../../content/manifest/archetype-field.ts";
 import { parseRgba } from "../../../content/manifest/color-field.ts";
+import { DEFAULT_BEHAVIOUR } from "../../../content/manifest/manifest.ts";
 import { variantName } from "../../../content/props.ts";
 import type { Scene } from "../../../formats/gltf/scene.ts";
 import type { JsonNode } from "../../../formats/json-node.ts";
@@ -15,12 +17,11 @@ import { quote } from "../../../formats/wording.ts";
 import { attempt } from "../../../runtime/attempt.ts";
 import { boundsOfForm } from "../../../world/forms.ts";
 import type { PropEntry } from "../file/map-file.ts";
-import { type BuiltProp, PROP_BEHAVIOUR } from "./built-prop.ts";
+import type { BuiltProp } from "./built-prop.ts";
 import { propPoseOf, reportProp } from "./prop-pose.ts";
 
 export const MEASURES = { size: [1, 1, 1], radius: 0.5, length: 1, height: 1 } as const;
 export const SHAPE_FLAGS = ["solid", "interact", "contact", "visible"] as const;
-export const NEUTRAL_GREY = 0xa0a0a0ff;
 const POINT = { placement: "point", rotates: true, scales: true } as const satisfies Partial<MapObjectTraits>;
 
 /** `mod` is the map's. */
@@ -36,8 +37,8 @@ export function buildShape(entry: PropEntry, kind: Shape["kind"], mod: string, g
     shape[key] = (key === "size" ? entry.size : node.child(key).number(SMALLEST_SIZE, LARGEST_SIZE)) ?? MEASURES[key];
   }
   const archetype: Archetype = {
-    ...PROP_BEHAVIOUR,
-    ...Object.fromEntries(SHAPE_FLAGS.map((key) => [key, readFlag(node.child(key)) ?? PROP_BEHAVIOUR[key]])),
+    ...DEFAULT_BEHAVIOUR,
+    ...Object.fromEntries(SHAPE_FLAGS.map((key) => [key, readFlag(node.child(key)) ?? DEFAULT_BEHAVIOUR[key]])),
     name: variantName(`${mod}/object/${kind}`, entry.name),
     mod,
     form: {

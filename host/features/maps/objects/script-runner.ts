@@ -22,49 +22,42 @@ export interface BuildMemo {
   readonly replies: Map<string, { readonly fingerprint: string; readonly replies: readonly Reply[] }>;
 }
 
+export type ScriptRunner = ReturnType<typeof scriptRunner>;
+
 /** Runs `build` and `view` in the enabled mods' scripts. Each run has a fresh isolate, so that none depends on another. */
-export class ScriptRunner {
-  readonly #mods: ReadonlyMap<string, ScriptedMod>;
-  readonly #rules: LimitsByMod;
-  readonly #watch: LoadMonitor;
-  #engine: Engine | undefined;
-
-  constructor(mods: readonly ScriptedMod[], rules: LimitsByMod, watch: LoadMonitor) {
-    this.#mods = new Map(mods.map((mod) => [mod.id, mod]));
-    this.#rules = rules;
-    this.#watch = watch;
-  }
-
-  /** Calls `take` once for each prop, mod by mod. */
-  async run<Prop extends PropInput & { readonly object: { readonly mod: string } }>(
+export function scriptRunner(enabled: readonly ScriptedMod[], rules: LimitsByMod, watch: LoadMonitor) {
+  const mods = new Map(enabled.map((mod) => [mod.id, mod]));
+  let engine: Engine | undefined;
+  // `take` is called once for each prop, mod by mod.
+  return async <Prop extends PropInput & { readonly object: { readonly mod: string } }>(
     ask: "build" | "view",
     props: readonly Prop[],
     ground: Ground,
     take: (prop: Prop, reply: Reply, places: ScriptPlaces) => void,
     memo?: BuildMemo,
-  ): Promise<void> {
+  ): Promise<void> => {
     for (const [id, own] of groupBy(props, ({ object }) => object.mod)) {
-      const mod = this.#mods.get(id);
+      const mod = mods.get(id);
       if (!mod?.script) throw new Error(`${id} declares map objects, yet has no script`);
       const places = new ScriptPlaces(mod, mod.script);
-      const abandoned = this.#watch.abandoned.get(id);
+      const abandoned = watch.abandoned.get(id);
       if (abandoned) {
         for (const prop of own) take(prop, { threw: { message: abandoned.message, stack: "" }, log: "" }, places);
         continue;
       }
-      const limits = this.#rules.modLimits[id] ?? this.#rules.limits;
+      const limits = rules.modLimits[id] ?? rules.limits;
       const inputs = own.map(inputOf);
-      const known = [ask, inputs, mod.settings, mod.sounds, mod.images, limits, [...this.#mods.keys()]];
+      const known = [ask, inputs, mod.settings, mod.sounds, mod.images, limits, [...mods.keys()]];
       const fingerprint = memo ? fingerprintOf([mod.script.code, JSON.stringify(known), ...memo.ground]) : "";
       const earlier = memo?.replies.get(id);
       if (earlier?.fingerprint === fingerprint) {
         for (const [index, reply] of earlier.replies.entries()) take(own[index] as Prop, reply, places);
         continue;
       }
-      this.#engine ??= await openEngine();
-      this.#watch.reading({ mod: id, file: places.entry });
-      const environment = { mod: { ...mod, script: mod.script }, limits, mods: new Set(this.#mods.keys()), ground };
-      const script = new ObjectScript(this.#engine, environment);
+      engine ??= await openEngine();
+      watch.reading({ mod: id, file: places.entry });
+      const environment = { mod: { ...mod, script: mod.script }, limits, mods: new Set(mods.keys()), ground };
+      const script = new ObjectScript(engine, environment);
       try {
         let index = 0;
         let replies: Reply[] | undefined = memo && [];
@@ -79,10 +72,10 @@ export class ScriptRunner {
         if (replies) memo?.replies.set(id, { fingerprint, replies });
       } finally {
         script.close();
-        this.#watch.reading(null);
+        watch.reading(null);
       }
     }
-  }
+  };
 }
 
 function fingerprintOf(texts: readonly string[]): string {

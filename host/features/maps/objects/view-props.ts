@@ -14,7 +14,7 @@ export interface ObjectViews extends PropViews {
 }
 
 interface ViewTools {
-  readonly scripts: ScriptRunner;
+  readonly runScripts: ScriptRunner;
   readonly mods: readonly ModListing[];
   readonly scenes: readonly Pick<SceneAsset, "hash">[];
 }
@@ -42,7 +42,7 @@ export async function viewProps(props: readonly Prop[], ground: Ground, tools: V
   for (const prop of objects) if (!prop.hasView) keep(prop, collidersOf(prop.archetype));
   const scenes = scenesByMod(tools);
   const asked = objects.filter(({ hasView }) => hasView);
-  await tools.scripts.run("view", asked, ground, (prop, reply, places) => {
+  await tools.runScripts("view", asked, ground, (prop, reply, places) => {
     const warn = (what: string, rest: string): void => {
       const topic = `${prop.mod} ${prop.kind} ${what}`;
       const message = `the view of ${quote(prop.kind)} ${what} for the prop ${quote(prop.key)}${rest}`;

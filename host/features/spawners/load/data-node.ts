@@ -4,7 +4,7 @@ import { didYouMean } from "../../../formats/nearest.ts";
 import { printRon } from "../../../formats/ron/print-ron.ts";
 import { type RonField, type RonValue, unwrap } from "../../../formats/ron/ron-value.ts";
 import type { Extent, SourceText } from "../../../formats/source-text.ts";
-import { ValueNode } from "../../../formats/value-node.ts";
+import { badValue, describeRange, ValueNode } from "../../../formats/value-node.ts";
 import { quote, quoteAll } from "../../../formats/wording.ts";
 import type { EntryKind } from "./kinds.ts";
 
@@ -62,7 +62,7 @@ export class DataNode extends ValueNode<Extent> {
   refuse(expected: string, hint: string): undefined {
     const text = printRon(this.value);
     const found = text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text;
-    this.report({ code: "bad-value", message: `${this.subject} must be ${expected}, not ${found}`, hint });
+    this.report(badValue(this.subject, expected, found, hint));
   }
 
   lacks(field: string, example: string): undefined {
@@ -77,7 +77,7 @@ export class DataNode extends ValueNode<Extent> {
   whole(least: number, most: number): number | undefined {
     const { value } = this;
     if (value.kind === "integer" && value.value >= least && value.value <= most) return Number(value.value);
-    const expected = `a whole number from ${least} to ${most}`;
+    const expected = describeRange(least, most, "whole number");
     const isQuoted = value.kind === "string" && /^-?\d+$/.test(value.value);
     const hasPoint = value.kind === "float" && Number.isInteger(value.value);
     const hint = isQuoted ? "write it without the quotes" : `write ${expected}${hasPoint ? ", with no point" : ""}`;

@@ -13,9 +13,7 @@ export interface EntryDraft {
 }
 
 /** For each kind: its record's fields, each with those that lie inside it. */
-const LAYOUTS = new Map(
-  ALL_KINDS.map((kind) => [kind, groupBy(fieldNamesOf(kind), (name) => name.split(".")[0] as string)]),
-);
+const LAYOUTS = { spawner: layoutOf("spawner"), rule: layoutOf("rule"), category: layoutOf("category") };
 
 export function openDraft(kind: EntryKind, pass: PatchPass, node: DataNode): EntryDraft | undefined {
   const home = ALL_KINDS.find((other) => KINDS[other].record === node.name) ?? kind;
@@ -23,7 +21,7 @@ export function openDraft(kind: EntryKind, pass: PatchPass, node: DataNode): Ent
     const message = `a ${node.name} does not belong in ${folderOf(kind)}`;
     return node.report({ code: "bad-value", message, hint: `move it to a file in ${folderOf(home)}` });
   }
-  const fields = node.record(KINDS[kind].record, ["id", ...layoutOf(kind).keys()]);
+  const fields = node.record(KINDS[kind].record, ["id", ...LAYOUTS[kind].keys()]);
   return fields && { kind, pass, node, fields };
 }
 
@@ -36,7 +34,7 @@ export function readEntryFields({ kind, pass, node: entry, fields }: EntryDraft,
     if (node && value !== undefined) assignments.push({ field, value, node, pass });
     if (!node && isRequired(field)) owner.lacks(lastName(field), FIELDS[field].text);
   };
-  for (const [name, inside] of layoutOf(kind)) {
+  for (const [name, inside] of LAYOUTS[kind]) {
     const [node, record] = [fields.get(name), NESTED_RECORDS.get(name)];
     if (record === undefined) read(name as FieldName, entry, node);
     else if (node) {
@@ -50,7 +48,7 @@ export function readEntryFields({ kind, pass, node: entry, fields }: EntryDraft,
 }
 
 function layoutOf(kind: EntryKind): ReadonlyMap<string, FieldName[]> {
-  return LAYOUTS.get(kind) ?? new Map();
+  return groupBy(fieldNamesOf(kind), (name) => name.split(".")[0] as string);
 }
 
 function lastName(field: FieldName): string {

@@ -7,7 +7,7 @@ import { touches, type WorldRect } from "../../../content/ground/world-layout.ts
 import { CHUNK_CELLS, type LevelPicture } from "./level-picture.ts";
 import type { PlacedTile } from "./placed-tile.ts";
 import { TileMesh } from "./tile-mesh.ts";
-import { gridKey, intersection, squaresUnder, TileProjector } from "./tile-projector.ts";
+import { gridKey, intersection, squaresUnder, tileProjector } from "./tile-projector.ts";
 import { sheetOf } from "./tile-sheet.ts";
 
 /** Faces overlap by this many metres, or the sky would show where a long face meets two short ones. */
@@ -57,7 +57,7 @@ export class LevelChunk {
     group.add(Object.assign(ground, { castShadow: true, receiveShadow: true }));
 
     const local: WorldRect = [this.area[0] - x, this.area[1] - z, this.area[2] - x, this.area[3] - z];
-    const projector = new TileProjector(faces, local, terrain.shape.cellSize);
+    const projector = tileProjector(faces, local, terrain.shape.cellSize);
     const runs = runsOf(this.#picture.tilesOn(this.#cells, this.area, others), local);
     const meshes = runs.flatMap(({ sheet, tiles }, order) => {
       const material = materials.tiles(sheet);

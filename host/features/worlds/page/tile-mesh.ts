@@ -18,10 +18,10 @@ export class TileMesh extends Mesh {
   readonly #sheet: string;
   readonly #animations = new Map<readonly ImageFrame[], Animation>();
 
-  constructor(sheet: string, tiles: readonly PlacedTile[], projector: TileProjector, material: Material) {
+  constructor(sheet: string, tiles: readonly PlacedTile[], project: TileProjector, material: Material) {
     super(new BufferGeometry(), material);
     this.#sheet = sheet;
-    const projected = tiles.map((tile) => ({ tile, fragments: projector.fragmentsOf(tile) }));
+    const projected = tiles.map((tile) => ({ tile, fragments: project(tile) }));
     let vertices = 0;
     for (const { fragments } of projected) for (const { points } of fragments) vertices += points.length;
     const attribute = (name: string, size: number) => {

@@ -15,47 +15,24 @@ export interface TileFragment {
   place(point: GroundPoint): Vec3;
 }
 
+export type TileProjector = (tile: PlacedTile) => TileFragment[];
+
 /**
  * Projects tiles onto a level's faces. From above, a tile looks as in the editor, whatever heights it spans. It is also
- * repeated down the walls that it reaches, so that a wall's sides look like its top.
+ * repeated down the walls that it reaches, so that a wall's sides look like its top. `size` is that of a cell.
  */
-export class TileProjector {
-  readonly #cellSize: number;
-  readonly #area: WorldRect;
-  /** The faces of each cell, by `gridKey`. */
-  readonly #faces = new Map<number, Face[]>();
-
-  constructor(faces: readonly Face[], area: WorldRect, cellSize: number) {
-    this.#cellSize = cellSize;
-    this.#area = area;
-    for (const face of faces) {
-      for (let row = face.row; row < face.endRow; row++) {
-        for (let column = face.column; column < face.endColumn; column++) {
-          addTo(this.#faces, gridKey(column, row), face);
-        }
-      }
+export function tileProjector(levelFaces: readonly Face[], levelArea: WorldRect, size: number): TileProjector {
+  /** By `gridKey`. */
+  const facesByCell = new Map<number, Face[]>();
+  for (const face of levelFaces) {
+    for (let row = face.row; row < face.endRow; row++) {
+      for (let column = face.column; column < face.endColumn; column++) addTo(facesByCell, gridKey(column, row), face);
     }
   }
 
-  fragmentsOf(tile: PlacedTile): TileFragment[] {
-    const [column, row, endColumn, endRow] = squaresUnder(intersection(tile.area, this.#area), this.#cellSize);
-    const faces = new Set<Face>();
-    for (let down = row; down < endRow; down++) {
-      for (let across = column; across < endColumn; across++)
-        for (const face of this.#faces.get(gridKey(across, down)) ?? []) faces.add(face);
-    }
-    const fragments: TileFragment[] = [];
-    for (const face of faces) {
-      for (const fragment of face.normal[1] ? [onTop(tile, face)] : this.#downSide(tile, face))
-        if (fragment.points.length > 2) fragments.push(fragment);
-    }
-    return fragments;
-  }
-
-  #downSide(tile: PlacedTile, face: Face): TileFragment[] {
+  function downSide(tile: PlacedTile, face: Face): TileFragment[] {
     const { normal, min } = face;
     const { area, stamp } = tile;
-    const size = this.#cellSize;
     const axis = normal[0] ? 0 : 1;
     const [out, line] = axis ? [normal[2], min[2]] : [normal[0], min[0]];
     const [near, far] = [area[axis], area[axis + 2] as number];
@@ -70,6 +47,21 @@ export class TileProjector {
       return repeatsDownSide(tile, [x * size, z * size, (x + 1) * size, (z + 1) * size], face);
     }).flat();
   }
+
+  return (tile: PlacedTile): TileFragment[] => {
+    const [column, row, endColumn, endRow] = squaresUnder(intersection(tile.area, levelArea), size);
+    const faces = new Set<Face>();
+    for (let down = row; down < endRow; down++) {
+      for (let across = column; across < endColumn; across++)
+        for (const face of facesByCell.get(gridKey(across, down)) ?? []) faces.add(face);
+    }
+    const fragments: TileFragment[] = [];
+    for (const face of faces) {
+      for (const fragment of face.normal[1] ? [onTop(tile, face)] : downSide(tile, face))
+        if (fragment.points.length > 2) fragments.push(fragment);
+    }
+    return fragments;
+  };
 }
 
 /** The range of grid columns and rows that an area covers. The ends of the range are exclusive. */

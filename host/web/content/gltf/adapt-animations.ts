@@ -1,4 +1,5 @@
 import { plainTargetOf } from "../../../formats/gltf/animation-pointer.ts";
+import { getOrCreate } from "../../../formats/multimap.ts";
 import type { GltfJson, NodeJson } from "./gltf-json.ts";
 
 const PATHS = /^(translation|rotation|scale|weights)$/;
@@ -8,14 +9,11 @@ export function adaptAnimations({ animations = [], nodes = [] }: GltfJson): Read
   const holders = new Map<NodeJson, number>();
   // three.js gives a node's weights to its children's meshes too, and to none if the node is a joint. So the mesh moves
   // to a new child, which is neither a parent nor a joint.
-  const holderOf = (node: NodeJson): number => {
-    const known = holders.get(node);
-    if (known !== undefined) return known;
+  const addHolder = (node: NodeJson): number => {
     const { mesh, skin, weights } = node;
     const extensions = { EXT_mesh_gpu_instancing: node.extensions?.EXT_mesh_gpu_instancing };
     const holder = nodes.push({ name: `morphed-${nodes.length}`, mesh, skin, weights, extensions }) - 1;
     Object.assign(node, { mesh: undefined, skin: undefined, children: [holder, ...(node.children ?? [])] });
-    holders.set(node, holder);
     return holder;
   };
   const count = nodes.length;
@@ -27,7 +25,8 @@ export function adaptAnimations({ animations = [], nodes = [] }: GltfJson): Read
       const { node: index = count, path = "" } = plainTargetOf(String(pointer)) ?? channel.target;
       const node = index < count ? nodes[index] : undefined;
       if (!node || !PATHS.test(path)) return [];
-      return { ...channel, target: { node: path === "weights" ? holderOf(node) : index, path } };
+      const target = path === "weights" ? getOrCreate(holders, node, () => addHolder(node)) : index;
+      return { ...channel, target: { node: target, path } };
     });
   }
   return new Set([...holders.values()].flatMap((holder) => nodes[holder] ?? []));
