@@ -12,10 +12,10 @@ export function addCheckCommand(program: Command): void {
 }
 
 async function check({ json, ...request }: SessionFlags & JsonFlag): Promise<void> {
-  const survey = await runLoader("check", request);
-  const { diagnostics } = survey;
+  const listed = await runLoader("check", request);
+  const { diagnostics } = listed;
   if (diagnostics.some(isError)) process.exitCode = AT_FAULT;
   if (json) return printJson({ diagnostics: diagnosticsAsJson(diagnostics) });
   printDiagnostics(diagnostics, process.stdout);
-  console.log(`Checked ${counted("mods" in survey ? survey.mods.length : 0, "mod")}: ${countFaults(diagnostics)}.`);
+  console.log(`Checked ${counted("mods" in listed ? listed.mods.length : 0, "mod")}: ${countFaults(diagnostics)}.`);
 }

@@ -14,12 +14,12 @@ export function addListCommand(program: Command): void {
 
 async function list(flags: SessionFlags & JsonFlag): Promise<void> {
   const { json, ...request } = flags;
-  const survey = await runLoader("survey", { ...request, everyMod: true });
-  const { diagnostics } = survey;
-  if (!("mods" in survey) || survey.mods.length === 0) return failWith(diagnostics, flags);
+  const listed = await runLoader("listMods", { ...request, everyMod: true });
+  const { diagnostics } = listed;
+  if (!("mods" in listed) || listed.mods.length === 0) return failWith(diagnostics, flags);
   if (diagnostics.some(isError)) process.exitCode = AT_FAULT;
-  if (json) return printJson({ mods: survey.mods, diagnostics: diagnosticsAsJson(diagnostics) });
-  console.log(tabulate(survey.mods));
+  if (json) return printJson({ mods: listed.mods, diagnostics: diagnosticsAsJson(diagnostics) });
+  console.log(tabulate(listed.mods));
   printDiagnostics(diagnostics.filter(isError));
 }
 

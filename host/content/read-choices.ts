@@ -7,18 +7,18 @@ import { parseToml, tomlFromObject } from "../formats/toml/parse-toml.ts";
 import type { TomlNode } from "../formats/toml/toml-node.ts";
 import { CONTENT_LIMITS } from "./content-limits.ts";
 import type { LoadRequest } from "./loading/request.ts";
-import { type HostChoices, readConfig } from "./read-config.ts";
+import { type HostSettings, readConfig } from "./read-config.ts";
 import { readFile } from "./read-file.ts";
 import { shownPath } from "./shown-path.ts";
 
-export interface Choices extends HostChoices {
+export interface ServerConfigFile extends HostSettings {
   /** server.toml's top table, whether or not there is such a file. */
   readonly file: TomlNode;
   /** Where the faults of server.toml and of the flags collect. */
   readonly documents: readonly FaultLog[];
 }
 
-export function readChoices(workshop: string, { config, mods, map, seed, port, bind }: LoadRequest): Choices {
+export function readChoices(workshop: string, { config, mods, map, seed, port, bind }: LoadRequest): ServerConfigFile {
   const file = typeof config === "object" ? tomlFromObject("(config)", config) : readServerToml(workshop, config);
   const flags = tomlFromObject("(options)", { mods, map, seed, port, bind });
   const folder = typeof config === "string" ? dirname(resolve(config)) : resolve(workshop);

@@ -17,10 +17,10 @@ import { type FleetChoices, readFleet } from "./read-fleet.ts";
 import { NETWORK_FLAGS, readNetwork } from "./read-network.ts";
 
 /** What the host asked for. `config` is for the session, and the rest is for loading. */
-export interface HostChoices {
+export interface HostSettings {
   readonly config: Config;
   readonly fleet: FleetChoices;
-  readonly selection: ModChoices;
+  readonly modFilter: ModFilter;
   readonly map: Located<string> | undefined;
   /** Whether `map` came from the file and `mods` from a flag. The flag then decides if the map's mod is enabled. */
   readonly modsOverrideMap: boolean;
@@ -33,7 +33,7 @@ export interface HostChoices {
   readonly mentions: readonly Located<string>[];
 }
 
-export interface ModChoices {
+export interface ModFilter {
   /** Undefined enables every installed mod. */
   readonly mods: readonly Located<string>[] | undefined;
   /** Whether `mods` came from a flag, and so overrides `exclude` and `gamemode`. */
@@ -114,7 +114,7 @@ const SCHEMA = {
 const FLAGS = { mods, map, seed, ...NETWORK_FLAGS };
 
 /** Reads server.toml and the flags, which override it. An invalid value is reported, and takes its default. */
-export function readConfig(file: TomlNode, flagValues: TomlNode, folder: string): HostChoices {
+export function readConfig(file: TomlNode, flagValues: TomlNode, folder: string): HostSettings {
   const { session = {}, grants = [] } = readTable(file, SCHEMA);
   const { mods, map, seed, ...networkFlags } = readTable(flagValues, { what: "a request", fields: FLAGS });
   const { limits, modLimits, named } = readLimits(file.child("limits"));

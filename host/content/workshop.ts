@@ -12,14 +12,14 @@ import { MANIFEST } from "./names.ts";
 /** Reports progress to the supervisor, which kills the loader if it hangs. */
 export interface LoadMonitor {
   /** Names the file that is about to be read. Null means that the next work belongs to no single file. */
-  reading(place: { readonly mod: string | null; readonly file: string } | null): void;
+  nowReading(place: { readonly mod: string | null; readonly file: string } | null): void;
   /** Mods that hung or crashed an earlier attempt. They are not touched again. */
   readonly abandoned: ReadonlyMap<string, Diagnostic>;
   /** An earlier attempt failed while several files were being read, so this one reads them one at a time. */
   readonly oneAtATime: boolean;
 }
 
-export const NO_MONITOR: LoadMonitor = { reading() {}, abandoned: new Map(), oneAtATime: false };
+export const NO_MONITOR: LoadMonitor = { nowReading() {}, abandoned: new Map(), oneAtATime: false };
 
 export interface InstalledMod {
   readonly id: string;
@@ -39,16 +39,16 @@ export class Workshop {
   readonly #folders: ReadonlyMap<string, string>;
   readonly #mods = new Map<string, InstalledMod>();
   readonly #tables: readonly ManifestTable[];
-  readonly #watch: LoadMonitor;
+  readonly #monitor: LoadMonitor;
 
   /** With `change`, the folder of a prepared install or uninstall, this shows the workshop after that change. */
-  constructor(root: string, tables: readonly ManifestTable[], watch: LoadMonitor, change?: string) {
+  constructor(root: string, tables: readonly ManifestTable[], monitor: LoadMonitor, change?: string) {
     const { folders, diagnostics } = findMods(root, change);
     this.ids = [...folders.keys()];
     this.misplaced = diagnostics;
     this.#folders = folders;
     this.#tables = tables;
-    this.#watch = watch;
+    this.#monitor = monitor;
   }
 
   has(id: string): boolean {
@@ -72,16 +72,16 @@ export class Workshop {
       manifest.node.document.diagnostics.push(why);
       return { id, folder, manifest, manifestText: "", diagnostics: manifest.node.document.diagnostics };
     };
-    const abandoned = this.#watch.abandoned.get(id);
+    const abandoned = this.#monitor.abandoned.get(id);
     if (abandoned) return unread(abandoned);
-    this.#watch.reading({ mod: id, file });
+    this.#monitor.nowReading({ mod: id, file });
     const contents = folder.readText(MANIFEST, CONTENT_LIMITS.tomlBytes);
     if ("code" in contents) {
-      this.#watch.reading(null);
+      this.#monitor.nowReading(null);
       return unread(diagnoseFile(file, contents));
     }
     const manifest = readManifest(new SourceText(file, contents.text), this.#tables);
-    this.#watch.reading(null);
+    this.#monitor.nowReading(null);
     return { id, folder, manifest, manifestText: contents.text, diagnostics: manifest.node.document.diagnostics };
   }
 }

@@ -138,7 +138,7 @@ export class HostedRoom {
     const open = async (): Promise<RoomEndpoint> => {
       const access = new AccessControl(kind.network, session);
       const downloads = new Downloads(kind.loaded, (message) => session.log("warn", message));
-      const connections = new ConnectionManager(session, access, downloads, { seating: this.#seats });
+      const connections = new ConnectionManager(session, access, downloads, { seatPolicy: this.#seats });
       return {
         connections,
         routes: this.#countDownloads(createRoutes(downloads, access, { pageFile })),

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { NetworkConfig } from "../content/config.ts";
 import { chooseWorkshop } from "../content/find-mods.ts";
 import { compareText, isName, NAME_RULE, suggestName } from "../content/names.ts";
-import { type Choices, readChoices } from "../content/read-choices.ts";
+import { readChoices, type ServerConfigFile } from "../content/read-choices.ts";
 import type { FleetChoices } from "../content/read-fleet.ts";
 import { shownPath } from "../content/shown-path.ts";
 import { type Diagnostic, isError } from "../formats/diagnostic.ts";
@@ -145,7 +145,7 @@ function listKindFiles(folder: string): Map<string, string> {
 
 /** The entries of `values` that the kind's file sets and is allowed to set. */
 function given<Values extends object>(
-  { file }: Choices,
+  { file }: ServerConfigFile,
   table: keyof typeof OWN_KEYS,
   values: Values,
 ): Partial<Values> {
@@ -154,7 +154,7 @@ function given<Values extends object>(
   return Object.fromEntries(Object.entries(values).filter(([name]) => names.includes(name))) as Partial<Values>;
 }
 
-function findStrayKeys({ file }: Choices): Diagnostic[] {
+function findStrayKeys({ file }: ServerConfigFile): Diagnostic[] {
   return Object.entries<readonly string[]>(OWN_KEYS).flatMap(([table, own]) =>
     Object.keys(file.child(table).value ?? {})
       .filter((key) => !own.includes(key))

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { subnetOf } from "../server/peers/addresses.ts";
-import type { Seating } from "../server/peers/connection-manager.ts";
+import type { SeatPolicy } from "../server/peers/connection-manager.ts";
 import { claimOf } from "../wire/lobby.ts";
 import { LobbyError } from "./lobby-error.ts";
 
@@ -21,7 +21,7 @@ interface Reservation {
 }
 
 /** A room's seats. A ticket reserves one, so that whoever has a ticket gets in. */
-export class Seats implements Seating {
+export class Seats implements SeatPolicy {
   /** See `ListedRoom.salt`. */
   readonly salt = randomBytes(9).toString("base64url");
 

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { JobLoader, Loader } from "../content/loading/load-step.ts";
 import type { JobRefusal, Loaded, LoadRequest, ModSummary } from "../content/loading/request.ts";
-import { refuseUnneededMods } from "../content/order/loadable-mods.ts";
+import { promoteDependencyWarnings } from "../content/order/loadable-mods.ts";
 import { sha256 } from "../content/sha256.ts";
 import type { LoadMonitor } from "../content/workshop.ts";
 import type { Diagnostic } from "../formats/diagnostic.ts";
@@ -52,20 +52,20 @@ export const jobs = {
   },
 
   /** All the work of `load`, with none of the bytes sent back. */
-  async survey(request: LoadRequest & { readonly everyMod: boolean }, { load }: JobContext): Promise<ModList> {
+  async listMods(request: LoadRequest & { readonly everyMod: boolean }, { load }: JobContext): Promise<ModList> {
     const { diagnostics, describeMods } = await load(request);
     return { diagnostics, mods: describeMods(request.everyMod) };
   },
 
-  /** Like `survey`, and also checks the scripts' types. */
-  async check(request: LoadRequest, { watch }: JobContext): Promise<ModList> {
+  /** Like `listMods`, and also checks the scripts' types. */
+  async check(request: LoadRequest, { monitor }: JobContext): Promise<ModList> {
     const check: LoadOptions["check"] = async (mods, reader) => [...(await checkTypes(mods, reader)).values()].flat();
-    const { diagnostics, describeMods } = await loadWorkshop(request, { watch, cache: openScriptCache(), check });
-    return { diagnostics: refuseUnneededMods(diagnostics), mods: describeMods(false) };
+    const { diagnostics, describeMods } = await loadWorkshop(request, { monitor, cache: openScriptCache(), check });
+    return { diagnostics: promoteDependencyWarnings(diagnostics), mods: describeMods(false) };
   },
 
   /** The faults of scripts' types alone: of all enabled mods, or `only` of these. */
-  async types(request: TypesRequest, { watch, memo }: JobContext): Promise<TypeFaults | JobRefusal> {
+  async types(request: TypesRequest, { monitor, memo }: JobContext): Promise<TypeFaults | JobRefusal> {
     let faults: TypeFaults | undefined;
     const check: LoadOptions["check"] = async (mods, reader) => {
       const checked = await checkTypes(mods, reader, undefined, request.only);
@@ -73,7 +73,7 @@ export const jobs = {
       faults = { checked, scripted };
       return [];
     };
-    const { diagnostics } = await loadWorkshop(request, { watch, cache: openScriptCache(), memo, check });
+    const { diagnostics } = await loadWorkshop(request, { monitor, cache: openScriptCache(), memo, check });
     return faults ?? { diagnostics };
   },
 
@@ -102,10 +102,10 @@ export const jobs = {
   validate: validateMods,
 };
 
-export function createJobContext(watch: LoadMonitor, memo: LoadMemo): JobContext {
+export function createJobContext(monitor: LoadMonitor, memo: LoadMemo): JobContext {
   const loaderWith = (memo: LoadMemo | null): Loader => ({
-    ...createLoader({ watch }),
-    load: (request) => loadWorkshop(request, { watch, cache: openScriptCache(), memo }),
+    ...createLoader({ monitor }),
+    load: (request) => loadWorkshop(request, { monitor, cache: openScriptCache(), memo }),
   });
   return { ...loaderWith(null), withMemo: loaderWith(memo), memo };
 }

@@ -17,13 +17,13 @@ const memo = new LoadMemo();
 const socket = new Socket({ fd: CHANNEL_FD }).on("close", () => process.exit());
 const channel: Channel<ToLoader, unknown> = new Channel(socket, {
   async value({ job, request, ...earlier }) {
-    const watch: LoadMonitor = {
+    const monitor: LoadMonitor = {
       ...earlier,
-      reading: (place) => void writeSync(PROGRESS_FD, `${JSON.stringify(place)}\n`),
+      nowReading: (place) => void writeSync(PROGRESS_FD, `${JSON.stringify(place)}\n`),
     };
     // `runLoader` has matched the request's type to the job's.
     const run: (request: never, context: JobContext) => unknown = jobs[job];
-    const result = await run(request as never, createJobContext(watch, memo));
+    const result = await run(request as never, createJobContext(monitor, memo));
     // Node would write it on exit, but this process is killed once it has answered.
     flushCompileCache();
     channel.sendValue(result);

@@ -1,7 +1,7 @@
 import { type Content, type Mod, type SceneAsset, sceneKey } from "../content/content.ts";
 import type { Loaded, LoadRequest } from "../content/loading/request.ts";
 import { sha256 } from "../content/sha256.ts";
-import { codeBehind } from "../sandbox/bundle/list-exports.ts";
+import { codeReachableFrom } from "../sandbox/bundle/list-exports.ts";
 import type { LoadMemo } from "./workshop/load-memo.ts";
 
 export interface ReloadRequest extends LoadRequest {
@@ -14,7 +14,7 @@ export interface Reloaded extends Omit<Loaded, "content" | "files"> {
   readonly content: Omit<Content, "scenes"> & { readonly scenes: readonly (SceneAsset | string)[] };
   readonly files: ReadonlyMap<string, Uint8Array | null>;
   /** By mod id: a hash of its `init` and all that it uses, or "" if it has none. */
-  readonly inits: ReadonlyMap<string, string>;
+  readonly initHashes: ReadonlyMap<string, string>;
 }
 
 export function answerReload(loaded: Loaded, known: ReadonlySet<string>, memo: LoadMemo): Reloaded {
@@ -24,7 +24,7 @@ export function answerReload(loaded: Loaded, known: ReadonlySet<string>, memo: L
     ...loaded,
     content: { ...content, scenes },
     files: new Map([...files].map(([hash, bytes]) => [hash, known.has(hash) ? null : bytes])),
-    inits: new Map(content.mods.map((mod) => [mod.id, hashInit(mod, memo)])),
+    initHashes: new Map(content.mods.map((mod) => [mod.id, hashInit(mod, memo)])),
   };
 }
 
@@ -39,12 +39,12 @@ export async function warmUp(): Promise<null> {
   return null;
 }
 
-function hashInit({ id, script }: Mod, { inits }: LoadMemo): string {
+function hashInit({ id, script }: Mod, { initHashes }: LoadMemo): string {
   if (!script) return "";
-  const known = inits.get(id);
+  const known = initHashes.get(id);
   if (known?.code === script.code) return known.hash;
-  const init = codeBehind(script.code, "init");
+  const init = codeReachableFrom(script.code, "init");
   const hash = init && sha256(init);
-  inits.set(id, { code: script.code, hash });
+  initHashes.set(id, { code: script.code, hash });
   return hash;
 }

@@ -203,13 +203,13 @@ export class NodePeer {
     const hello = { name, token, mods, ...(password && { password }), ...(ticket && { ticket }) };
     this.#connection = await connect(this.#socket as PeerSocket, hello, {
       packet: (bytes) =>
-        this.#inTurn(() => {
+        this.#enqueue(() => {
           this.bytesReceived += bytes.length;
           this.mirror.apply(bytes);
         }),
-      offer: (offer) => this.#inTurn(() => this.#follow(checkOffer(offer))),
-      notice: (text) => this.#inTurn(() => this.#options.onNotice?.({ type: "say", mod: "", text })),
-      closed: (error) => this.#inTurn(() => this.#end(error)),
+      offer: (offer) => this.#enqueue(() => this.#follow(checkOffer(offer))),
+      notice: (text) => this.#enqueue(() => this.#options.onNotice?.({ type: "say", mod: "", text })),
+      closed: (error) => this.#enqueue(() => this.#end(error)),
     }).catch((error: Error) => {
       this.#end(error);
       throw this.#over.signal.reason;
@@ -233,7 +233,7 @@ export class NodePeer {
     this.aim = { ...this.aim, yaw };
   }
 
-  #inTurn(work: () => void | Promise<void>): void {
+  #enqueue(work: () => void | Promise<void>): void {
     this.#turn = this.#turn.then(() => (this.isJoined ? work() : undefined)).catch((error: Error) => this.#end(error));
   }
 

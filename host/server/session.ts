@@ -71,7 +71,7 @@ export class HostSession {
   readonly #store: Store;
   readonly #recorder: FileRecorder | undefined;
   readonly #runner: WorldRunner;
-  readonly #turns = new TaskQueue();
+  readonly #queue = new TaskQueue();
   readonly #budgets = new LinkBudgets();
   readonly #paused = new Set<number>();
   #inputs: Input[] = [];
@@ -157,8 +157,8 @@ export class HostSession {
   }
 
   /** Whether the next step brings the simulation a level that it has asked for. */
-  get owesLevels(): boolean {
-    return this.#runner.owesLevels;
+  get hasPendingFiles(): boolean {
+    return this.#runner.hasPendingFiles;
   }
 
   /** Call once the start can no longer fail: until then the save is untouched. The first step calls it too. */
@@ -188,7 +188,7 @@ export class HostSession {
 
   /** With `flush`, peers are sent all changes now, even between two regular sends. */
   step(ticks: number, flush: boolean): Promise<void> {
-    return this.#turns.run(async () => {
+    return this.#queue.run(async () => {
       await this.begin();
       const inputs = this.#inputs;
       this.#inputs = [];
@@ -200,7 +200,7 @@ export class HostSession {
     name: Name,
     ...args: Parameters<Requests[Name]>
   ): Promise<ReturnType<Requests[Name]>> {
-    return this.#turns.run(() => this.#runner.request(name, ...args));
+    return this.#queue.run(() => this.#runner.request(name, ...args));
   }
 
   get loadRequest(): LoadRequest {
@@ -219,7 +219,7 @@ export class HostSession {
       for (const mod of mods) this.faults.delete(mod);
       began?.(mods);
     };
-    return this.#turns.run(async () => {
+    return this.#queue.run(async () => {
       const { edited, scripts, rebuilds } = planReload(this.loaded, next);
       const revives = edited.some((id) => this.disabled.has(id));
       if (onlyScripts || !(force || rebuilds || revives || reset.length > 0)) {
@@ -257,7 +257,7 @@ export class HostSession {
 
   /** Takes a last checkpoint. Rejects if that cannot be saved. */
   close(): Promise<void> {
-    this.#closing ??= this.#turns.run(async () => {
+    this.#closing ??= this.#queue.run(async () => {
       try {
         const keeps = this.#beginning && this.#options.save !== undefined;
         if (keeps && !this.#runner.hasFailed) await this.#runner.request("checkpoint");

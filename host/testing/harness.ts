@@ -29,7 +29,7 @@ export class Harness {
   ids = new Map<number, GivenId>();
 
   readonly #listener: Listener;
-  readonly #turns = new TaskQueue();
+  readonly #queue = new TaskQueue();
   #epoch = 0;
   #closing: Promise<void> | undefined;
 
@@ -61,7 +61,7 @@ export class Harness {
 
   /** Steps are queued, so that several players can act at once under `Promise.all`. */
   step(ticks: number): Promise<void> {
-    return this.#turns.run(() => this.#step(checkInteger(ticks, "ticks", 0, Number.MAX_SAFE_INTEGER)));
+    return this.#queue.run(() => this.#step(checkInteger(ticks, "ticks", 0, Number.MAX_SAFE_INTEGER)));
   }
 
   async stepUntil(condition: () => unknown, pace: { within?: number; every?: number }): Promise<void> {
@@ -76,7 +76,7 @@ export class Harness {
   }
 
   reload(): Promise<void> {
-    return this.#turns.run(async () => {
+    return this.#queue.run(async () => {
       // Deliver what peers have sent so far to the old version.
       await this.#step(0);
       const { session } = this;
@@ -88,7 +88,7 @@ export class Harness {
   }
 
   close(): Promise<void> {
-    this.#closing ??= this.#turns.run(async () => {
+    this.#closing ??= this.#queue.run(async () => {
       await this.#listener.close();
       await this.session.close();
     });
@@ -119,11 +119,11 @@ export class Harness {
     const { session } = this;
     let left = ticks;
     do {
-      const now = session.owesLevels ? 0 : Math.min(1, left);
+      const now = session.hasPendingFiles ? 0 : Math.min(1, left);
       left -= now;
       session.input({ kind: "hurry", peer: 0 });
       await session.step(now, flush && left === 0);
-    } while (left > 0 || session.owesLevels);
+    } while (left > 0 || session.hasPendingFiles);
   }
 
   async #sync(): Promise<void> {

@@ -27,8 +27,8 @@ test("a warm loader gives what is unchanged as the same objects, and tells when 
 
   expect(second.content.scenes[0]).toBe(first.content.scenes[0]);
   expect([...second.files].map(([hash, bytes]) => bytes === first.files.get(hash))).not.toContain(false);
-  expect(second.inits.get("a:m")).toBe(first.inits.get("a:m"));
-  expect(third.inits.get("a:m")).not.toBe(first.inits.get("a:m"));
+  expect(second.initHashes.get("a:m")).toBe(first.initHashes.get("a:m"));
+  expect(third.initHashes.get("a:m")).not.toBe(first.initHashes.get("a:m"));
 });
 
 test("files that have rested are not read again until they change", async () => {

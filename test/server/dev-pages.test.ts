@@ -9,7 +9,7 @@ test("news that a paused page has missed is sent again until it gets through, an
   const state = { diagnostics: [], resetTarget: null, staleInits: [] };
   for (; session.tick < 9; session.tick++) {
     paused = session.tick < 5;
-    pages.tell(state);
+    pages.sendState(state);
   }
   expect(sent).toEqual([false, false, true]);
 });

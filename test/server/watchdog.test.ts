@@ -87,14 +87,14 @@ test("physics proves no mod guilty, and its suspect is disabled only where the s
 test("a checkpoint in the middle of a step takes its inputs, and leaves its ticks pending", () => {
   const journal = new Journal();
   const ada = { peer: 0, id: "a", name: "ada" };
-  journal.add({ until: 90, flush: true, shown: false, inputs: [{ kind: "join", ...ada }] });
+  journal.add({ until: 90, flush: true, isDelivered: false, inputs: [{ kind: "join", ...ada }] });
   journal.next();
   journal.checkpoint(60);
   const leave = { kind: "leave", peer: 0 } as const;
   journal.add({
     until: 91,
     flush: true,
-    shown: false,
+    isDelivered: false,
     inputs: [{ kind: "messages", peer: 0, bytes: Buffer.of(1) }, leave],
   });
   journal.next();

@@ -34,7 +34,7 @@ export interface ImageFrame {
 }
 
 /** One way in which a level draws a tile, a tile object or an image layer. */
-export interface Stamp {
+export interface TileStyle {
   /** An index into `pictures`. */
   readonly picture: number;
   /** In the level's pixels, after flipping. */
@@ -59,7 +59,7 @@ export interface LevelTiles {
   readonly pixelsPerMetre: number;
   /** Each is one frame, or the frames of an animation. */
   readonly pictures: readonly (readonly ImageFrame[])[];
-  readonly stamps: readonly Stamp[];
+  readonly stamps: readonly TileStyle[];
   /** Each layer has the tiles from the previous layer's `end` to its own. */
   readonly layers: readonly { readonly name: string; readonly end: number }[];
   readonly xs: ArrayLike<number>;

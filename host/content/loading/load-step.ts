@@ -4,8 +4,8 @@ import type { Content, Script } from "../content.ts";
 import type { ManifestTable } from "../manifest/manifest-table.ts";
 import type { LoadableMods } from "../order/loadable-mods.ts";
 import type { ModSelection } from "../order/select-mods.ts";
-import type { Choices } from "../read-choices.ts";
-import type { ModChoices } from "../read-config.ts";
+import type { ServerConfigFile } from "../read-choices.ts";
+import type { ModFilter } from "../read-config.ts";
 import type { InstalledMod, LoadMonitor, Workshop } from "../workshop.ts";
 import type { FeatureState } from "./feature-state.ts";
 import type { HostOnlyFiles, ModAssets, ModFiles } from "./mod-files.ts";
@@ -17,7 +17,7 @@ export interface LoadStep {
   readonly tables?: readonly ManifestTable[];
   readonly hostOnlyFiles?: HostOnlyFiles;
 
-  /** Runs before mods are selected, and may change `load.modChoices`. */
+  /** Runs before mods are selected, and may change `load.modFilter`. */
   choose?(load: LoadState): void;
   /**
    * Reads the files of one mod that peers need. They count for the mod's hash, and `pack` checks them. What it puts in
@@ -25,9 +25,9 @@ export interface LoadStep {
    */
   readFiles?(files: ModFiles): Promise<void>;
   /** Reads a mod's host-only files. If the session exceeds a limit, it returns the limit, such as "9 MB". */
-  readHostFiles?(mod: InstalledMod, reading: ModReading): string | undefined;
+  readHostFiles?(mod: InstalledMod, context: ReadContext): string | undefined;
   /** Runs for each mod whose script has been bundled. `entry` is the script's path within the mod. */
-  readScript?(mod: InstalledMod, entry: string, script: Script, reading: ModReading): Promise<void>;
+  readScript?(mod: InstalledMod, entry: string, script: Script, context: ReadContext): Promise<void>;
   /**
    * Resolves names between the mods that can load. To leave a mod out, it adds an error to that mod's diagnostics and
    * returns false. The loadable mods are then found and linked again.
@@ -41,7 +41,7 @@ export interface LoadStep {
   /** The bare names of the maps that the feature finds in a mod. It must open no file. */
   mapNames?(mod: InstalledMod): readonly string[];
   /** For `pack` and `install`, which read mods but neither link nor build: faults that would otherwise be missed. */
-  validate?(mods: readonly InstalledMod[], reading: ModReading): readonly Diagnostic[];
+  validate?(mods: readonly InstalledMod[], context: ReadContext): readonly Diagnostic[];
   /** For a mod's generated typings: members of the SDK's `Declarations`, each with the strings that it allows. */
   typings?(assets: ModAssets): Readonly<Record<string, readonly string[]>>;
   /** Imports the code that the step loads on demand, to fill the compile cache. */
@@ -49,9 +49,9 @@ export interface LoadStep {
 }
 
 /** The state of reading some mods' files. */
-export interface ModReading {
+export interface ReadContext {
   readonly workshop: Workshop;
-  readonly watch: LoadMonitor;
+  readonly monitor: LoadMonitor;
   readonly limits: LimitsByMod;
   /** By mod id. */
   readonly assets: Map<string, ModAssets>;
@@ -64,12 +64,12 @@ export interface ModReading {
 }
 
 /** The state of one load. */
-export interface LoadState extends ModReading {
+export interface LoadState extends ReadContext {
   readonly steps: readonly LoadStep[];
   readonly request: DraftRequest;
-  readonly choices: Choices;
-  /** The choices that decide which mods are selected. */
-  modChoices: ModChoices;
+  readonly choices: ServerConfigFile;
+  /** Decides which mods are selected. */
+  modFilter: ModFilter;
 }
 
 /** Which mods load. */
@@ -104,7 +104,7 @@ export interface LoadResult {
 }
 
 export interface Loader {
-  readonly watch: LoadMonitor;
+  readonly monitor: LoadMonitor;
   readonly steps: readonly LoadStep[];
   openWorkshop(root: string): Workshop;
   load(request: DraftRequest): Promise<LoadResult>;

@@ -49,20 +49,20 @@ export class ModFiles {
   readonly #scenes = new Map<string, SceneAsset | null>();
   readonly #hostOnly: readonly HostOnlyFiles[];
   readonly #shared: SharedScenes;
-  readonly #watch: LoadMonitor;
+  readonly #monitor: LoadMonitor;
 
-  constructor(mod: InstalledMod, hostOnly: readonly HostOnlyFiles[], shared: SharedScenes, watch: LoadMonitor) {
+  constructor(mod: InstalledMod, hostOnly: readonly HostOnlyFiles[], shared: SharedScenes, monitor: LoadMonitor) {
     this.mod = mod;
     this.#hostOnly = hostOnly;
     this.#shared = shared;
-    this.#watch = watch;
+    this.#monitor = monitor;
     this.reading(MANIFEST);
     this.#keep(MANIFEST, Buffer.from(mod.manifestText));
   }
 
   /** Names the file to blame if the loader hangs or crashes from now on. */
   reading(path: string): void {
-    this.#watch.reading({ mod: this.mod.id, file: this.mod.folder.shown(path) });
+    this.#monitor.nowReading({ mod: this.mod.id, file: this.mod.folder.shown(path) });
   }
 
   /** Adds a file that the manifest names. A fault is reported at that place. */

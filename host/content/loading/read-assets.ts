@@ -10,10 +10,10 @@ export async function readAssets(
   mod: InstalledMod,
   steps: readonly LoadStep[],
   shared: SharedScenes,
-  watch: LoadMonitor,
+  monitor: LoadMonitor,
 ): Promise<ModAssets> {
   const hostOnly = steps.flatMap((step) => step.hostOnlyFiles ?? []);
-  const files = new ModFiles(mod, hostOnly, shared, watch);
+  const files = new ModFiles(mod, hostOnly, shared, monitor);
   const archetypes: ModAssets["archetypes"][number][] = [];
   for (const archetype of mod.manifest.archetypes) {
     if (archetype.form.kind === "shape") {
@@ -33,7 +33,7 @@ export async function readAssets(
     ...new Set(declared.flatMap((written) => files.addDeclared(written)?.path ?? [])),
   ];
   const [sounds, images] = [pathsOf(mod.manifest.sounds), pathsOf(mod.manifest.images)];
-  watch.reading(null);
+  monitor.nowReading(null);
   return { ...files.collect(), archetypes, sounds, images };
 }
 

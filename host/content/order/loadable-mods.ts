@@ -148,6 +148,6 @@ function diagnoseCycle(group: InstalledMod[]): Diagnostic | undefined {
  * Turns `unneeded-mod` warnings into errors, for the commands that check a mod. A mod that names something of a mod
  * that it does not need fails where it is installed alone. A session can still start, so the loader only warns.
  */
-export function refuseUnneededMods(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+export function promoteDependencyWarnings(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   return diagnostics.map((each) => (each.code === "unneeded-mod" ? { ...each, severity: "error" } : each));
 }

@@ -4,7 +4,7 @@ import { didYouMean } from "../../formats/nearest.ts";
 import { quote } from "../../formats/wording.ts";
 import type { Relation } from "../manifest/manifest.ts";
 import { FREEROAM, GREYBOX } from "../names.ts";
-import type { ModChoices } from "../read-config.ts";
+import type { ModFilter } from "../read-config.ts";
 import type { InstalledMod, Workshop } from "../workshop.ts";
 
 /** Which mods the host's choices enable, going by manifests alone. */
@@ -21,7 +21,7 @@ export interface ModSelection {
 
 export const EXCLUDED = "excluded in server.toml";
 
-export function selectMods(workshop: Workshop, choices: ModChoices): ModSelection {
+export function selectMods(workshop: Workshop, choices: ModFilter): ModSelection {
   const diagnostics = diagnoseChoices(workshop, choices);
   const listed = new Set(choices.mods?.map(({ value }) => value));
   const excluded = new Set(choices.exclude.map(({ value }) => value));
@@ -88,7 +88,7 @@ function refuseAddOns(
 
 function chosenGamemode(
   workshop: Workshop,
-  choices: ModChoices,
+  choices: ModFilter,
   named: ReadonlyMap<string, string>,
 ): string | undefined {
   const id = choices.gamemode?.value;
@@ -108,7 +108,7 @@ function gamemodeOfMap(
   return mapMod && !enabledGamemodes(named) ? enabledGamemodes(new Map([[mapMod, ""]])) : undefined;
 }
 
-function diagnoseChoices(workshop: Workshop, { mods = [], gamemode, exclude, modsOverride }: ModChoices): Diagnostic[] {
+function diagnoseChoices(workshop: Workshop, { mods = [], gamemode, exclude, modsOverride }: ModFilter): Diagnostic[] {
   const diagnostics: Diagnostic[] = [];
   for (const { value: id, node } of gamemode ? [...mods, gamemode] : mods) {
     if (workshop.has(id)) continue;

@@ -13,7 +13,7 @@ import { mapsState } from "./load/maps-state.ts";
 import type { PlaceRequest } from "./load/place-props.ts";
 import { type PreviewRequest, previewMap, viewContent } from "./load/preview-map.ts";
 import { readMapFiles } from "./load/read-map-files.ts";
-import { blockSetsFor, UnneededKinds } from "./load/unneeded-mods.ts";
+import { blockSetsFor, UndeclaredDependencies } from "./load/unneeded-mods.ts";
 import { deriveArchetypes } from "./objects/derive-archetypes.ts";
 import { openEngine } from "./objects/object-script.ts";
 
@@ -31,19 +31,19 @@ export const mapsStep: LoadStep = {
   choose(load) {
     const choice = chooseMap(load);
     load.state.get(mapsState).choice = choice;
-    load.modChoices = { ...load.modChoices, mapMod: choice?.mod };
+    load.modFilter = { ...load.modFilter, mapMod: choice?.mod };
   },
 
   readFiles: readMapFiles,
 
   // Only a script that declares map objects runs in the loader.
-  async readScript(mod, entry, script, { assets, limits, watch, state, memo }) {
+  async readScript(mod, entry, script, { assets, limits, monitor, state, memo }) {
     const { id } = mod;
     const own = assets.get(id);
     if (!own || !script.code.includes("defineMapObject")) return;
     const { readKinds } = await import("./objects/read-kinds.ts");
     const engine = await openEngine();
-    watch.reading({ mod: id, file: mod.folder.shown(entry) });
+    monitor.nowReading({ mod: id, file: mod.folder.shown(entry) });
     const settings = Object.fromEntries([...mod.manifest.settings].map(([name, setting]) => [name, setting.default]));
     const environment = {
       mod: { id, script, settings, sounds: own.sounds, images: own.images },
@@ -74,8 +74,8 @@ export const mapsStep: LoadStep = {
     const scenes = [...load.content.scenes];
     const content = { ...load.content, mods, scenes, map: gameMapOf(map, enabled, scenes) };
     const kinds = mods.flatMap(({ id }) => state.kindsByMod.get(id) ?? []);
-    const built = await loadProps(maps, content, kinds, limits, load.watch, load.memo?.get(mapMemo));
-    const unneededBy = (mod: InstalledMod) => new UnneededKinds(mod, enabled, kinds, content.archetypes);
+    const built = await loadProps(maps, content, kinds, limits, load.monitor, load.memo?.get(mapMemo));
+    const unneededBy = (mod: InstalledMod) => new UndeclaredDependencies(mod, enabled, kinds, content.archetypes);
     for (const { mod, file } of maps) {
       if (mod.manifest.wants.length > 0) unneededBy(mod).warnOfProps(file.props);
       load.diagnostics.push(file.node.document.diagnostics);

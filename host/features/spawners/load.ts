@@ -5,16 +5,16 @@ import { buildPopulation } from "./load/build-population.ts";
 import { checkAgainstMap } from "./load/check-against-map.ts";
 import { DATA_LIMITS } from "./load/data-limits.ts";
 import { explainKey } from "./load/explain-entries.ts";
-import { linkSpawnData, reviewSpawnData, spawnersState } from "./load/link-mods.ts";
+import { checkUnloadedSpawnData, linkSpawnData, spawnersState } from "./load/link-mods.ts";
 import { readModData } from "./load/read-mod-data.ts";
 
 export const spawnersStep: LoadStep = {
   hostOnlyFiles: { pattern: /^data\/spawn.*\.ron$/i, what: "spawn data" },
 
-  readHostFiles(mod, reading) {
-    const data = readModData(mod, reading.watch);
+  readHostFiles(mod, context) {
+    const data = readModData(mod, context.monitor);
     if (!data) return undefined;
-    const state = reading.state.get(spawnersState);
+    const state = context.state.get(spawnersState);
     state.data.set(mod.id, data);
     state.bytes += data.bytes;
     state.entries += data.entries.length;
@@ -30,15 +30,15 @@ export const spawnersStep: LoadStep = {
     const { data, failed, linked } = load.state.get(spawnersState);
     if (!linked) throw new Error("The spawn data has not been linked.");
     const neverLinked = workshop.getAll([...loadable.leftOut.keys()].filter((id) => !failed.has(id)));
-    reviewSpawnData(load, workshop.getAll(selection.selected.keys()), neverLinked, "absent");
+    checkUnloadedSpawnData(load, workshop.getAll(selection.selected.keys()), neverLinked);
     checkAgainstMap(linked.entries, content.map, content.scenes);
     for (const log of linked.logs.values()) load.diagnostics.push(log.diagnostics);
     const mods = content.mods.map((mod) => withHostData(mod, data.get(mod.id)?.hash));
     load.content = { ...content, mods, population: buildPopulation(linked.entries) };
   },
 
-  validate(mods, reading) {
-    reviewSpawnData(reading, mods, mods, "unknown");
+  validate(mods, context) {
+    checkUnloadedSpawnData(context, mods, mods, { ignoreUnreadMods: true });
     return [];
   },
 };

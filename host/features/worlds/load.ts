@@ -3,7 +3,7 @@ import { mapPath } from "../../content/names.ts";
 import { quote } from "../../formats/wording.ts";
 import { findMaps } from "../maps/load/find-maps.ts";
 import { mapsState } from "../maps/load/maps-state.ts";
-import { UnneededKinds } from "../maps/load/unneeded-mods.ts";
+import { UndeclaredDependencies } from "../maps/load/unneeded-mods.ts";
 import { WORLDS } from "./declare.ts";
 import { loadWorlds } from "./load/load-worlds.ts";
 import { worldSources } from "./load/world-source.ts";
@@ -27,7 +27,7 @@ export const worldsStep: LoadStep = {
 
   async build(load) {
     await loadWorlds(load);
-    warnOfUnneededKinds(load);
+    warnOfUndeclaredDependencies(load);
   },
 
   validate: (_, { assets }) =>
@@ -39,11 +39,11 @@ export const worldsStep: LoadStep = {
   },
 };
 
-function warnOfUnneededKinds({ loadable: { enabled }, content, state }: BuildState): void {
+function warnOfUndeclaredDependencies({ loadable: { enabled }, content, state }: BuildState): void {
   for (const mod of enabled.values()) {
     const rules = mod.manifest.get(WORLDS).flatMap(({ kinds }) => [...kinds.values()]);
     if (rules.length === 0) continue;
-    const unneeded = new UnneededKinds(mod, enabled, state.get(mapsState).kinds, content.archetypes);
+    const unneeded = new UndeclaredDependencies(mod, enabled, state.get(mapsState).kinds, content.archetypes);
     for (const { kind } of rules) {
       const fault = unneeded.faultOf(kind.value);
       if (fault) kind.node.report(fault);

@@ -4,26 +4,26 @@ import { type Fault, FaultError } from "../diagnostic.ts";
 import { JsonDocument } from "../json-document.ts";
 import { parseJsonDocument, wrongValue } from "../json-node.ts";
 import { LEVEL_LIMITS } from "../levels/level-limits.ts";
-import type { Reading, TextFile } from "../levels/reading.ts";
+import type { ParseContext, TextFile } from "../levels/parse-context.ts";
 import type { MapPoint } from "../levels/world-data.ts";
 import { describeRange, isInRange, TreeNode } from "../value-node.ts";
 
 const SAVE_AGAIN = "open the project in LDtk and save it again, or restore the file";
 
 /** The top value of a file, or undefined after a syntax error. */
-export function parseLdtk({ file, text }: TextFile, reading: Reading): LdtkNode | undefined {
+export function parseLdtk({ file, text }: TextFile, parsing: ParseContext): LdtkNode | undefined {
   const value = tryParseJson(text);
-  if (value === undefined) return reading.report(...parseJsonDocument(file, text).document.diagnostics);
+  if (value === undefined) return parsing.report(...parseJsonDocument(file, text).document.diagnostics);
   return new LdtkNode(new JsonDocument(file, text), value);
 }
 
 /** Runs `read`, and reports the fault that stops it. LDtk wrote the file, so one fault shows that it is damaged. */
-export async function untilFault<T>(reading: Reading, read: () => T | Promise<T>): Promise<T | undefined> {
+export async function untilFault<T>(parsing: ParseContext, read: () => T | Promise<T>): Promise<T | undefined> {
   try {
     return await read();
   } catch (error) {
     if (!(error instanceof FaultError)) throw error;
-    return reading.report(error.fault);
+    return parsing.report(error.fault);
   }
 }
 

@@ -4,7 +4,7 @@ import { readTiled } from "../tiled/read-tiled.ts";
 import { quote } from "../wording.ts";
 import type { LevelData } from "./level-data.ts";
 import { fileNameOf, type LevelFiles } from "./level-files.ts";
-import { Reading, type ReadProject, type ReadResult, type TextFile } from "./reading.ts";
+import { ParseContext, type ReadProject, type ReadResult, type TextFile } from "./parse-context.ts";
 
 /** An opened world file. It holds where the levels are, and reads what is in one when asked. */
 export interface ProjectData extends Required<Omit<ReadProject, "readLevel">> {
@@ -18,7 +18,7 @@ export async function openProject(
   files: LevelFiles,
   signal?: AbortSignal,
 ): Promise<ReadResult<ProjectData>> {
-  const opening = new Reading(files, signal);
+  const opening = new ParseContext(files, signal);
   const source = await opening.text(path);
   const project = source && (await readProject(source, opening));
   return opening.outcome(project && withLevelsById(project, files));
@@ -33,19 +33,19 @@ function withLevelsById(project: ReadProject, files: LevelFiles): ProjectData {
     async readLevel(id, signal) {
       const level = levels.get(id);
       if (!level) throw new RangeError(`the project has no level with the id ${quote(id)}`);
-      const reading = new Reading(files, signal);
-      return reading.outcome(await project.readLevel(level, reading));
+      const parsing = new ParseContext(files, signal);
+      return parsing.outcome(await project.readLevel(level, parsing));
     },
   };
 }
 
-async function readProject(source: TextFile, reading: Reading): Promise<ReadProject | undefined> {
+async function readProject(source: TextFile, parsing: ParseContext): Promise<ReadProject | undefined> {
   const name = fileNameOf(source.path);
-  if (/\.ldtkl?$/i.test(name)) return readLdtk(source, reading);
-  if (/\.(tmx|tmj|world)$/i.test(name) || /^\s*</.test(source.text)) return readTiled(source, reading);
-  if (/"(jsonVersion|layerInstances)"\s*:/.test(source.text)) return readLdtk(source, reading);
-  if (/"(tiledversion|tilewidth|maps|patterns)"\s*:/.test(source.text)) return readTiled(source, reading);
-  return reading.report(
+  if (/\.ldtkl?$/i.test(name)) return readLdtk(source, parsing);
+  if (/\.(tmx|tmj|world)$/i.test(name) || /^\s*</.test(source.text)) return readTiled(source, parsing);
+  if (/"(jsonVersion|layerInstances)"\s*:/.test(source.text)) return readLdtk(source, parsing);
+  if (/"(tiledversion|tilewidth|maps|patterns)"\s*:/.test(source.text)) return readTiled(source, parsing);
+  return parsing.report(
     diagnoseFile(source.file, {
       code: "wrong-file-type",
       message: `${quote(name)} is neither an LDtk project nor a Tiled map or world`,

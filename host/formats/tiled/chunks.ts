@@ -42,7 +42,7 @@ export async function decodeChunk(chunk: Chunk, layer: Element): Promise<Uint32A
   const encoding = format.choice("encoding", ["csv", "base64"]);
   const compression = format.choice("compression", COMPRESSIONS);
   // An encoding or a size that was refused would only be reported again, as damage.
-  if (layer.document.reading.hasErrors) return new Uint32Array(0);
+  if (layer.document.parsing.hasErrors) return new Uint32Array(0);
   const refuse = (problem: string): never => {
     const message = `the data of the layer ${quote(layer.text("name") ?? "")} ${problem}`;
     const hint = "restore the file from a copy, or save it from Tiled again; resize a map only in Tiled";

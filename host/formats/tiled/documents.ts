@@ -1,5 +1,5 @@
 import { fileNameOf, resolveBeside } from "../levels/level-files.ts";
-import type { Reading, ReportFault, TextFile } from "../levels/reading.ts";
+import type { ParseContext, ReportFault, TextFile } from "../levels/parse-context.ts";
 import { quote } from "../wording.ts";
 import type { Element } from "./element.ts";
 import { parseJsonElement } from "./json-element.ts";
@@ -18,8 +18,8 @@ const KIND_BY_KEY: readonly (readonly [string, Kind])[] = [
 ];
 
 /** A file's top element. Its content tells the syntax, as its ending may be .json, .xml or anything else. */
-export function parseDocument(source: TextFile, reading: Reading, fromMap = ""): Element | undefined {
-  const document = { path: source.path, fromMap, reading };
+export function parseDocument(source: TextFile, parsing: ParseContext, fromMap = ""): Element | undefined {
+  const document = { path: source.path, fromMap, parsing };
   return /^\s*</.test(source.text) ? parseXmlElement(source, document) : parseJsonElement(source, document);
 }
 
@@ -44,11 +44,11 @@ export function expectKind(top: Element | undefined, kind: Kind): Element | unde
 
 /** The tileset or template that `element` names under `key`. */
 export async function openNamed(element: Element, key: string, kind: Kind): Promise<Element | undefined> {
-  const { path, fromMap, reading } = element.document;
+  const { path, fromMap, parsing } = element.document;
   const written = element.text(key) ?? "";
   const report = reporterFor(kind, written, (fault) => element.report(fault, key));
-  const source = await reading.text(reading.files.resolve(written, path), report);
-  return source && expectKind(parseDocument(source, reading, resolveBeside(written, fromMap)), kind);
+  const source = await parsing.text(parsing.files.resolve(written, path), report);
+  return source && expectKind(parseDocument(source, parsing, resolveBeside(written, fromMap)), kind);
 }
 
 /** Rewords a source's fault so that it names the file as it was written. */

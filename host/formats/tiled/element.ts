@@ -1,7 +1,7 @@
 import type { FaultLog } from "../fault-log.ts";
 import { describeJson } from "../json-node.ts";
 import { LEVEL_LIMITS } from "../levels/level-limits.ts";
-import type { Reading } from "../levels/reading.ts";
+import type { ParseContext } from "../levels/parse-context.ts";
 import { badValue, describeRange, isInRange, ValueNode } from "../value-node.ts";
 import { quote, quoteAll } from "../wording.ts";
 
@@ -14,7 +14,7 @@ export interface TiledDocument {
   readonly path: string;
   /** The file's path relative to its map. */
   readonly fromMap: string;
-  readonly reading: Reading;
+  readonly parsing: ParseContext;
 }
 
 /**
@@ -30,7 +30,7 @@ export abstract class Element extends ValueNode<string> {
   }
 
   protected get log(): FaultLog {
-    return this.document.reading;
+    return this.document.parsing;
   }
 
   abstract readonly syntax: "xml" | "json";

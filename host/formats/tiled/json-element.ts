@@ -1,14 +1,14 @@
 import { isRecord } from "../../../sdk/checks.ts";
 import type { Diagnostic, Fault } from "../diagnostic.ts";
 import { type JsonNode, parseJsonDocument } from "../json-node.ts";
-import type { TextFile } from "../levels/reading.ts";
+import type { TextFile } from "../levels/parse-context.ts";
 import { Element, SAVE_AGAIN, type TiledDocument } from "./element.ts";
 
-/** The top object of a JSON file. Faults go to the document's reading. */
+/** The top object of a JSON file. Faults go to the document's `ParseContext`. */
 export function parseJsonElement(source: TextFile, document: TiledDocument): JsonElement | undefined {
   const top = parseJsonDocument(source.file, source.text);
   if (top.value !== undefined && !isRecord(top.value)) top.refuse("an object", SAVE_AGAIN);
-  document.reading.report(...top.document.diagnostics);
+  document.parsing.report(...top.document.diagnostics);
   if (top.document.hasErrors || !isRecord(top.value)) return undefined;
   return new JsonElement(document, top);
 }

@@ -79,7 +79,7 @@ export class PropertyReader {
     }
     const value = type === "file" ? fileValue(slot, this.#map.path) : simpleValue(slot);
     this.#budget.spendOn(value, user);
-    return type === "object" && value && this.#map.reading.files.marksReferences ? { entityIid: value } : value;
+    return type === "object" && value && this.#map.parsing.files.marksReferences ? { entityIid: value } : value;
   }
 
   #members({ element, key, className }: Slot, depth: number, user: Element): MapProperties {

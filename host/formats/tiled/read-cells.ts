@@ -43,7 +43,7 @@ export async function readCells(layer: Element, { grid, ranges }: MapContext): P
     if (!range || id < range.first || id >= range.end) range = findRange(ranges, id);
     const tile = id - (range?.first ?? 0);
     if (!range || (range.read && !hasTile(range.read.tileset, tile))) {
-      const shouldReport = range ? !hasReported : !layer.document.reading.hasErrors;
+      const shouldReport = range ? !hasReported : !layer.document.parsing.hasErrors;
       if (shouldReport) reportUnknownTile(layer, "name", id, range);
       hasReported = true;
     }

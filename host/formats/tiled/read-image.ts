@@ -1,6 +1,6 @@
 import { imageDimensionsFromData } from "image-dimensions";
 import type { MapImage } from "../levels/level-data.ts";
-import { missingImage, type Reading } from "../levels/reading.ts";
+import { missingImage, type ParseContext } from "../levels/parse-context.ts";
 import type { Element } from "./element.ts";
 
 const KEYS = {
@@ -21,10 +21,10 @@ export async function readImage(owner: Element, sizes: ImageSizes): Promise<MapI
     }
     return null;
   }
-  const { reading, path } = element.document;
+  const { parsing, path } = element.document;
   const transparent = element.color(keys.transparent);
-  const found = await reading.image(written, path, (fault) => element.report(fault, keys.source));
-  const image = await sizes.measure({ ...found, ...recordedSize(owner), ...(transparent && { transparent }) }, reading);
+  const found = await parsing.image(written, path, (fault) => element.report(fault, keys.source));
+  const image = await sizes.measure({ ...found, ...recordedSize(owner), ...(transparent && { transparent }) }, parsing);
   if (!image.missing && !(image.width > 0 && image.height > 0)) {
     const cause = { message: "its size is not recorded here, and cannot be read from it", hint: "export it as PNG" };
     element.report(missingImage(written, cause), keys.source);
@@ -51,7 +51,7 @@ export class ImageSizes {
   readonly #known = new Map<string, Size | undefined>();
 
   /** The image with its real size. Where files are costly to read, a size that the editor recorded is trusted. */
-  async measure(image: MapImage, { files, signal }: Reading): Promise<MapImage> {
+  async measure(image: MapImage, { files, signal }: ParseContext): Promise<MapImage> {
     const { path, missing, width, height } = image;
     if (missing) return image;
     if (!this.#known.has(path)) {

@@ -18,14 +18,14 @@ export async function readTiledMap(
   sizes: ImageSizes,
 ): Promise<LevelData | undefined> {
   const { grid, flat, bounds, budget, reader, properties } = outlineMap(map, classes);
-  if (map.document.reading.hasErrors) return undefined;
+  if (map.document.parsing.hasErrors) return undefined;
   const tilesets = new Tilesets({ budget, properties: reader, sizes });
   const ranges = await tilesets.add(map.list("tilesets", "tileset"), "map");
   const context = { grid, budget, properties: reader, sizes, tilesets, ranges };
   const readObjects = objectReader(map, elementsOf(flat, "objects"), context);
   const layers: MapLayer[] = [];
   for (const layer of flat) {
-    map.document.reading.signal?.throwIfAborted();
+    map.document.parsing.signal?.throwIfAborted();
     layers.push(await readLayer(layer, layers.length, readObjects, context));
   }
   const { orientation, tileWidth, tileHeight } = grid;

@@ -16,8 +16,8 @@ export function objectReader(map: Element, layers: readonly Element[], context: 
   const ids = assignIds(map, layers, context);
 
   async function templateOf(instance: Element): Promise<ObjectAttributes | undefined> {
-    const { path: from, reading } = instance.document;
-    const path = reading.files.resolve(instance.text("template") ?? "", from);
+    const { path: from, parsing } = instance.document;
+    const path = parsing.files.resolve(instance.text("template") ?? "", from);
     if (!templates.has(path)) templates.set(path, await readTemplate(instance));
     return templates.get(path);
   }

@@ -1,5 +1,5 @@
 import { fileNameOf, stemOf } from "../levels/level-files.ts";
-import type { Reading, ReadProject, TextFile } from "../levels/reading.ts";
+import type { ParseContext, ReadProject, TextFile } from "../levels/parse-context.ts";
 import { unlessRefused } from "./budget.ts";
 import { expectKind, kindOf, parseDocument } from "./documents.ts";
 import type { Element } from "./element.ts";
@@ -9,7 +9,7 @@ import { outlineMap, readTiledMap } from "./read-map.ts";
 import { type Layout, readTiledWorld } from "./read-world.ts";
 
 /** Opens a Tiled world, or a map in either syntax as a world of one level. */
-export async function readTiled(source: TextFile, opening: Reading): Promise<ReadProject | undefined> {
+export async function readTiled(source: TextFile, opening: ParseContext): Promise<ReadProject | undefined> {
   const top = parseDocument(source, opening);
   if (!top) return undefined;
   const project = await findProjectFile(source.path, opening);
@@ -22,9 +22,9 @@ export async function readTiled(source: TextFile, opening: Reading): Promise<Rea
   return {
     format: "tiled",
     worlds: [{ id: fileNameOf(source.path), name: stemOf(source.path), levels: layout.levels }],
-    async readLevel(level, reading) {
-      const map = await layout.open(level, reading);
-      // An element reports to the reading that parsed it, so the classes are parsed for each.
+    async readLevel(level, parsing) {
+      const map = await layout.open(level, parsing);
+      // An element reports to the context that parsed it, so the classes are parsed for each.
       return map && unlessRefused(() => readTiledMap(map, readProjectClasses(project, map.document), sizes));
     },
   };
@@ -37,6 +37,6 @@ function readLoneMap(top: Element, source: TextFile, classes: ProjectClasses): L
   const origin = (bounds.x !== 0 || bounds.y !== 0) && { origin: { x: 0, y: 0 } };
   return {
     levels: [{ ...names, index: 0, external: false, neighbours: [], bounds, ...origin, properties }],
-    open: async (_level, reading) => parseDocument(source, reading),
+    open: async (_level, parsing) => parseDocument(source, parsing),
   };
 }

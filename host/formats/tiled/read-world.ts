@@ -1,6 +1,6 @@
 import { stemOf } from "../levels/level-files.ts";
 import { LEVEL_LIMITS } from "../levels/level-limits.ts";
-import type { Reading } from "../levels/reading.ts";
+import type { ParseContext } from "../levels/parse-context.ts";
 import type { MapLevel } from "../levels/world-data.ts";
 import { expectKind, parseDocument, reporterFor } from "./documents.ts";
 import type { Element } from "./element.ts";
@@ -12,12 +12,12 @@ import { listWorldEntries, type WorldEntry } from "./world-entries.ts";
 /** Where the maps of a world are, and the way to open each. */
 export interface Layout {
   readonly levels: readonly MapLevel[];
-  open(level: MapLevel, reading: Reading): Promise<Element | undefined>;
+  open(level: MapLevel, parsing: ParseContext): Promise<Element | undefined>;
 }
 
 /** A .world file. It opens only the maps whose size the file does not give. */
 export async function readTiledWorld(world: Element): Promise<Layout | undefined> {
-  const { path, reading: opening } = world.document;
+  const { path, parsing: opening } = world.document;
   const entries = await listWorldEntries(world);
   if (opening.hasErrors) return undefined;
   if (entries.length === 0) return world.refuse("maps", "a list of at least one map", "add a map to it in Tiled");
@@ -28,10 +28,10 @@ export async function readTiledWorld(world: Element): Promise<Layout | undefined
   const { levelsPerProject } = LEVEL_LIMITS;
   if (entries.length > levelsPerProject) return tooMany(levelsPerProject, "maps", "split it into several worlds");
 
-  const open = async ({ id, element, key }: WorldEntry, reading: Reading) => {
-    const blame = reporterFor("map", id, (fault) => reading.report(element.diagnose(fault, key)));
-    const source = await reading.text(reading.files.resolve(id, path), blame);
-    return source && expectKind(parseDocument(source, reading), "map");
+  const open = async ({ id, element, key }: WorldEntry, parsing: ParseContext) => {
+    const blame = reporterFor("map", id, (fault) => parsing.report(element.diagnose(fault, key)));
+    const source = await parsing.text(parsing.files.resolve(id, path), blame);
+    return source && expectKind(parseDocument(source, parsing), "map");
   };
   const placed: Pick<MapLevel, "id" | "bounds" | "origin">[] = [];
   for (const entry of entries) {
@@ -62,9 +62,9 @@ export async function readTiledWorld(world: Element): Promise<Layout | undefined
       neighbours: neighbours[index] ?? [],
       properties: {},
     })),
-    async open({ index }, reading) {
+    async open({ index }, parsing) {
       const entry = entries[index];
-      return entry && open(entry, reading);
+      return entry && open(entry, parsing);
     },
   };
 }

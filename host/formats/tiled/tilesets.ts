@@ -32,9 +32,9 @@ export class Tilesets {
     const starts: Omit<GidRange, "end">[] = [];
     for (const entry of entries) {
       const first = entry.neededWhole("firstgid", 1, GID_MASK) ?? 1;
-      const { path: from, reading } = entry.document;
+      const { path: from, parsing } = entry.document;
       const written = entry.text("source");
-      const path = written ? reading.files.resolve(written, from) : undefined;
+      const path = written ? parsing.files.resolve(written, from) : undefined;
       const known = path === undefined ? undefined : this.#byPath.get(path);
       if (known && owner === "template") {
         starts.push({ ...known, first });

@@ -47,13 +47,13 @@ export async function listWorldEntries(world: Element): Promise<WorldEntry[]> {
 }
 
 async function listMapsBeside(world: Element): Promise<string[] | undefined> {
-  const { path, reading } = world.document;
+  const { path, parsing } = world.document;
   const unlisted: Fault = {
     code: "bad-pattern",
     message: "a pattern needs the list of the files in its folder, which cannot be had here",
     hint: 'list the maps under "maps"',
   };
-  const names = (await reading.files.listBeside?.(path)) ?? unlisted;
+  const names = (await parsing.files.listBeside?.(path)) ?? unlisted;
   if ("code" in names) return world.report(names, "patterns");
   // A pattern is not anchored, so it would match an editor's backup or a map's picture too.
   return names.filter((name) => /^[^.].*\.(tmx|tmj|json|xml)$/is.test(name)).sort();
@@ -81,7 +81,7 @@ async function match(element: Element, names: readonly string[] | undefined): Pr
       entries.push({ id, element, key: "regexp", x, y, width, height });
     else refuse(element, `captures no usable x and y from ${quote(id)}`, "let each group match a whole number");
   }
-  if (entries.length === 0 && !element.document.reading.hasErrors) {
+  if (entries.length === 0 && !element.document.parsing.hasErrors) {
     const message = "the pattern matches no map in the world file's folder";
     const hint = "correct it, or move the maps beside the world file";
     element.report({ severity: "warning", code: "bad-pattern", message, hint }, "regexp");

@@ -1,7 +1,7 @@
 import { SaxesParser } from "saxes";
 import { type Diagnostic, type Fault, FaultError } from "../diagnostic.ts";
 import { LEVEL_LIMITS } from "../levels/level-limits.ts";
-import type { TextFile } from "../levels/reading.ts";
+import type { TextFile } from "../levels/parse-context.ts";
 import { SourceText } from "../source-text.ts";
 import { Element, SAVE_AGAIN, type TiledDocument, toNumber } from "./element.ts";
 import { TILED_LIMITS } from "./tiled-limits.ts";
@@ -46,7 +46,7 @@ export function parseXmlElement(file: TextFile, document: TiledDocument): XmlEle
   } catch (error) {
     if (!(error instanceof FaultError)) throw error;
     const offset = Math.max(0, Math.min(parser.position, file.text.trimEnd().length) - 1);
-    return document.reading.report(source.diagnoseAt({ start: offset, end: offset + 1 }, error.fault));
+    return document.parsing.report(source.diagnoseAt({ start: offset, end: offset + 1 }, error.fault));
   }
 }
 

@@ -4,7 +4,7 @@ import { parseJsonDocument } from "../../formats/json-node.ts";
 import { type LevelData, type MapImage, objectLayersOf } from "../../formats/levels/level-data.ts";
 import { fileNameOf } from "../../formats/levels/level-files.ts";
 import { openProject, type ProjectData } from "../../formats/levels/open-project.ts";
-import { missingImage, type ReadResult } from "../../formats/levels/reading.ts";
+import { missingImage, type ReadResult } from "../../formats/levels/parse-context.ts";
 import { quote } from "../../formats/wording.ts";
 import { MapProject } from "../map-project.ts";
 import { MapWorld } from "../map-world.ts";

@@ -25,7 +25,7 @@ const INSPECTORS: ReadonlyMap<string, Inspector> = new Map([
 ]);
 
 /** The loader's job for `modyard inspect`: reads one file as a session would. */
-export async function inspectFile(request: { readonly file: string }, { watch }: Loader): Promise<Inspection> {
+export async function inspectFile(request: { readonly file: string }, { monitor }: Loader): Promise<Inspection> {
   const path = resolve(request.file);
   const file = shownPath(path);
   const bytes = readFile(path, basename(path), CONTENT_LIMITS.fileBytes);
@@ -37,7 +37,7 @@ export async function inspectFile(request: { readonly file: string }, { watch }:
   const modRoot = enclosingMod(home);
   const folder = new ModFolder(modRoot ?? home);
   const from = relative(folder.root, home).replaceAll("\\", "/").normalize("NFC");
-  watch.reading({ mod: null, file });
+  monitor.nowReading({ mod: null, file });
   const inspected: SceneSource = {
     file,
     bytes,

@@ -7,13 +7,13 @@ import type { jobs } from "../jobs.ts";
  */
 export const PROGRESS_FD = 4;
 
-export type LoaderProgress = Parameters<LoadMonitor["reading"]>[0];
+export type LoaderProgress = Parameters<LoadMonitor["nowReading"]>[0];
 
 export type JobName = keyof typeof jobs;
 export type JobRequest<Name extends JobName> = Parameters<(typeof jobs)[Name]>[0];
 export type JobResult<Name extends JobName> = Awaited<ReturnType<(typeof jobs)[Name]>>;
 
-export interface ToLoader extends Omit<LoadMonitor, "reading"> {
+export interface ToLoader extends Omit<LoadMonitor, "nowReading"> {
   readonly job: JobName;
   readonly request: unknown;
 }

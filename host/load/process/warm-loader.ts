@@ -12,7 +12,7 @@ import { LoaderProcess } from "./loader-process.ts";
 import type { JobName, JobRequest, JobResult } from "./loader-protocol.ts";
 import { LOADER_DEFAULTS, runWithRetries } from "./run-loader.ts";
 
-export type LoadedVersion = Loaded & Pick<Reloaded, "inits">;
+export type LoadedVersion = Loaded & Pick<Reloaded, "initHashes">;
 
 /**
  * Loads one workshop repeatedly in a long-lived loader process, under the usual limits. If a file hangs or crashes the

@@ -8,7 +8,7 @@ import { Workshop } from "../../content/workshop.ts";
 import { type Diagnostic, diagnoseFile, isError } from "../../formats/diagnostic.ts";
 import { readSdkVersion } from "../../runtime/package-paths.ts";
 import { STEPS, TABLES } from "../features.ts";
-import { ModReader, startReading } from "../workshop/mod-reader.ts";
+import { createReadContext, ModReader } from "../workshop/mod-reader.ts";
 import { gamemodeFault } from "../workshop/resolve-mods.ts";
 
 interface ValidateRequest {
@@ -31,15 +31,15 @@ const WARNING_ONLY: ReadonlySet<string> = new Set(["conflict", "broken-dependenc
 /** The loader's job for sharing: are these mods valid, and would the change break a mod that is installed? */
 export async function validateMods(
   { workshop: root, mods, change }: ValidateRequest,
-  { watch }: Loader,
+  { monitor }: Loader,
 ): Promise<Validation> {
-  const before = new Workshop(root, TABLES, watch);
-  const after = change ? new Workshop(root, TABLES, watch, change.folder) : before;
+  const before = new Workshop(root, TABLES, monitor);
+  const after = change ? new Workshop(root, TABLES, monitor, change.folder) : before;
   const touched = new Set([...mods, ...(change?.removed ?? [])]);
   const own = after.getAll(mods);
-  const reading = startReading(after, watch);
-  const excess = await new ModReader(reading).read(own);
-  const ofFeatures = STEPS.flatMap((step) => step.validate?.(own, reading) ?? []);
+  const context = createReadContext(after, monitor);
+  const excess = await new ModReader(context).read(own);
+  const ofFeatures = STEPS.flatMap((step) => step.validate?.(own, context) ?? []);
 
   const manifests = new Set(own.map((mod) => mod.folder.shown(MANIFEST)));
   const known = new Set(diagnoseRelations(before).map(({ message }) => message));

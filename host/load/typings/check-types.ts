@@ -30,7 +30,7 @@ export async function checkTypes(
 ): Promise<Map<string, Diagnostic[]>> {
   const read = new Map<string, ReadMod>();
   for (const mod of selected) {
-    const assets = reader.reading.assets.get(mod.id);
+    const assets = reader.context.assets.get(mod.id);
     if (assets) read.set(mod.id, { mod, assets });
   }
   const isBuiltIn = ({ id, folder }: InstalledMod) => id === FREEROAM && isInFolder(bundledWorkshop, folder.root);
@@ -46,7 +46,7 @@ export async function checkTypes(
   const compiler = new Compiler(limits);
   try {
     for (const own of scripted) {
-      reader.reading.watch.reading(null);
+      reader.context.monitor.nowReading(null);
       const { mod } = own;
       // The mod is copied with empty diagnostics, because these faults have been reported already.
       const entry = findScript({ ...mod, diagnostics: [] }) ?? "";

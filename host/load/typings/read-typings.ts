@@ -26,14 +26,14 @@ export interface Typings {
 /** The loader's part of `modyard types`. Whether a mod is enabled does not matter to it. */
 export async function readTypings(
   { workshop: root, mods: ids, onlyScripted }: TypingsRequest,
-  { watch, openWorkshop }: Loader,
+  { monitor, openWorkshop }: Loader,
 ): Promise<{ typings: Typings[]; diagnostics: Diagnostic[] }> {
   const workshop = openWorkshop(root);
   const mods = workshop.getAll(ids).filter((mod) => !onlyScripted || findScript(mod) !== undefined);
   const shared: SharedScenes = new Map();
   const read = new Map<string, ReadMod>();
   const readOnce = async (mod: InstalledMod): Promise<ReadMod> => {
-    const assets = read.get(mod.id)?.assets ?? (await readAssets(mod, STEPS, shared, watch));
+    const assets = read.get(mod.id)?.assets ?? (await readAssets(mod, STEPS, shared, monitor));
     // Without the bytes, so that a large workshop is never in memory at once.
     read.set(mod.id, { mod, assets: { ...assets, bytes: new Map() } });
     return { mod, assets };

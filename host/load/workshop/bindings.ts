@@ -2,7 +2,7 @@ import type { Mod } from "../../content/content.ts";
 import { commandName, key as readKey } from "../../content/manifest/input-fields.ts";
 import type { Setting } from "../../content/manifest/manifest.ts";
 import { readSettingValue } from "../../content/manifest/settings-field.ts";
-import type { HostChoices } from "../../content/read-config.ts";
+import type { HostSettings } from "../../content/read-config.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
 import { didYouMean } from "../../formats/nearest.ts";
 import type { Field, Located } from "../../formats/toml/fields.ts";
@@ -14,7 +14,7 @@ import { quote, quoteAll } from "../../formats/wording.ts";
  * Gives each mod its keys, command names and settings, with the host's overrides. Call it in load order: it warns if a
  * key or a name is already taken.
  */
-export function binder(choices: HostChoices) {
+export function binder(choices: HostSettings) {
   /** From a key to what it does, as in "the key also …". */
   const keyUses = new Map(PLAYERS_KEYS.flatMap(([use, ...keys]) => keys.map((key) => [key, use])));
   /** From a command's name to the mod that receives it. */

@@ -25,7 +25,7 @@ export interface LocalMods {
 
 export async function loadLocalMods(
   request: PeerRequest,
-  { watch, openWorkshop }: Loader,
+  { monitor, openWorkshop }: Loader,
 ): Promise<LocalMods | JobRefusal> {
   const root = chooseWorkshop(request.workshop);
   const missing = diagnoseMissingWorkshop(root);
@@ -34,7 +34,7 @@ export async function loadLocalMods(
   const shared: SharedScenes = new Map();
   const assets: ModAssets[] = [];
   for (const mod of mods) {
-    if (mod.manifest.version !== null) assets.push(await readAssets(mod, STEPS, shared, watch));
+    if (mod.manifest.version !== null) assets.push(await readAssets(mod, STEPS, shared, monitor));
   }
   const diagnostics = mods.flatMap((mod) => mod.diagnostics);
   return { mods: assets.map(({ listing }) => listing), ...buildRegistry(assets), diagnostics };

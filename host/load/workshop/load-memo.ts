@@ -18,7 +18,7 @@ interface Remembered {
 
 /** What a warm loader keeps from one load for the next, by mod id. */
 export class LoadMemo {
-  readonly inits = new Map<string, { readonly code: string; readonly hash: string }>();
+  readonly initHashes = new Map<string, { readonly code: string; readonly hash: string }>();
   readonly state = new FeatureState();
   /** Only what was read without a fault, since faults must be reported each time. */
   readonly #mods = new Map<string, Remembered>();

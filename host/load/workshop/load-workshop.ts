@@ -3,7 +3,7 @@ import { FeatureState } from "../../content/loading/feature-state.ts";
 import type { BuildState, Loader, LoadResult, LoadState } from "../../content/loading/load-step.ts";
 import type { DraftRequest, ModSummary } from "../../content/loading/request.ts";
 import { compareText, FREEROAM } from "../../content/names.ts";
-import { type Choices, readChoices } from "../../content/read-choices.ts";
+import { readChoices, type ServerConfigFile } from "../../content/read-choices.ts";
 import { type InstalledMod, type LoadMonitor, NO_MONITOR, Workshop } from "../../content/workshop.ts";
 import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
 import { didYouMean } from "../../formats/nearest.ts";
@@ -12,12 +12,12 @@ import type { ScriptCache } from "../../sandbox/bundle/script-cache.ts";
 import { STEPS, TABLES } from "../features.ts";
 import { assembleContent } from "./assemble-content.ts";
 import type { LoadMemo } from "./load-memo.ts";
-import { ModReader, startReading } from "./mod-reader.ts";
+import { createReadContext, ModReader } from "./mod-reader.ts";
 import { resolveMods } from "./resolve-mods.ts";
 import { warnOfUnhandledPresses } from "./unhandled-presses.ts";
 
 export interface LoadOptions {
-  readonly watch?: LoadMonitor;
+  readonly monitor?: LoadMonitor;
   readonly cache?: ScriptCache | null;
   readonly memo?: LoadMemo | null;
   /** A further check of the selected mods. What it finds is reported, and keeps no mod from loading. */
@@ -26,7 +26,7 @@ export interface LoadOptions {
 
 /** Loads a workshop in this process. A mod's file can hang or crash it, so the host calls it only in the loader. */
 export async function loadWorkshop(request: DraftRequest, options: LoadOptions = {}): Promise<LoadResult> {
-  const { watch = NO_MONITOR, cache = null, memo = null, check } = options;
+  const { monitor = NO_MONITOR, cache = null, memo = null, check } = options;
   const root = chooseWorkshop(request.workshop);
   const missing = diagnoseMissingWorkshop(root);
   if (missing) return refusedWith([missing]);
@@ -34,8 +34,8 @@ export async function loadWorkshop(request: DraftRequest, options: LoadOptions =
   // If server.toml cannot be parsed, it is not known which mods are meant, so no mod's files are opened.
   if (choices.file.value === undefined && faultsOf(choices).some(isError)) return refusedWith(faultsOf(choices));
 
-  const reading = startReading(new Workshop(root, TABLES, watch), watch, choices.config, memo);
-  const load: LoadState = { ...reading, steps: STEPS, request, choices, modChoices: choices.selection };
+  const context = createReadContext(new Workshop(root, TABLES, monitor), monitor, choices.config, memo);
+  const load: LoadState = { ...context, steps: STEPS, request, choices, modFilter: choices.modFilter };
   for (const step of STEPS) step.choose?.(load);
 
   const reader = new ModReader(load, cache, memo);
@@ -62,11 +62,11 @@ export async function loadWorkshop(request: DraftRequest, options: LoadOptions =
 
 /** What the features' jobs are given. */
 export function createLoader(options: LoadOptions = {}): Loader {
-  const { watch = NO_MONITOR } = options;
+  const { monitor = NO_MONITOR } = options;
   return {
-    watch,
+    monitor,
     steps: STEPS,
-    openWorkshop: (root) => new Workshop(root, TABLES, watch),
+    openWorkshop: (root) => new Workshop(root, TABLES, monitor),
     load: (request) => loadWorkshop(request, options),
   };
 }
@@ -75,7 +75,7 @@ function refusedWith(diagnostics: readonly Diagnostic[]): LoadResult {
   return { loaded: null, diagnostics, state: new FeatureState(), describeMods: () => [] };
 }
 
-function faultsOf({ documents }: Choices): Diagnostic[] {
+function faultsOf({ documents }: ServerConfigFile): Diagnostic[] {
   return documents.flatMap((document) => document.diagnostics);
 }
 
@@ -94,7 +94,7 @@ function listDiagnostics(
     ...faultsOf(choices),
     ...selection.diagnostics,
     // With a list of mods, a misplaced folder matters only if it may be a mod that was not found.
-    ...(choices.selection.mods === undefined || isRefused(build) ? workshop.misplaced : []),
+    ...(choices.modFilter.mods === undefined || isRefused(build) ? workshop.misplaced : []),
     ...selected.flatMap((mod) => mod.diagnostics),
     ...build.diagnostics.flat(),
     ...loadable.diagnostics,
@@ -102,7 +102,7 @@ function listDiagnostics(
   ].sort((a, b) => compareText(a.file, b.file) || a.line - b.line || a.column - b.column);
 }
 
-function warnOfUnknownMods(workshop: Workshop, { mentions }: Choices): void {
+function warnOfUnknownMods(workshop: Workshop, { mentions }: ServerConfigFile): void {
   for (const { value: id, node } of mentions) {
     if (workshop.has(id)) continue;
     const message = `the mod ${quote(id)} is not installed, so this has no effect`;

@@ -1,7 +1,7 @@
 import { DEFAULT_LIMITS, type LimitsByMod } from "../../content/config.ts";
 import { CONTENT_LIMITS } from "../../content/content-limits.ts";
 import { FeatureState } from "../../content/loading/feature-state.ts";
-import type { ModReading } from "../../content/loading/load-step.ts";
+import type { ReadContext } from "../../content/loading/load-step.ts";
 import type { SharedScenes } from "../../content/loading/mod-files.ts";
 import { readAssets } from "../../content/loading/read-assets.ts";
 import type { InstalledMod, LoadMonitor, Workshop } from "../../content/workshop.ts";
@@ -16,19 +16,19 @@ import type { LoadMemo } from "./load-memo.ts";
 /** Enough to keep the bundler's process busy while this one waits for it. */
 const SCRIPTS_AT_ONCE = 16;
 
-export function startReading(
+export function createReadContext(
   workshop: Workshop,
-  watch: LoadMonitor,
+  monitor: LoadMonitor,
   limits: LimitsByMod = { limits: DEFAULT_LIMITS, modLimits: {} },
   memo: LoadMemo | null = null,
-): ModReading {
+): ReadContext {
   const state = new FeatureState();
-  return { workshop, watch, limits, assets: new Map(), state, memo: memo?.state ?? null, isPartial: false };
+  return { workshop, monitor, limits, assets: new Map(), state, memo: memo?.state ?? null, isPartial: false };
 }
 
 /** Reads the files of the mods that a session selects, and keeps what it found by mod id. */
 export class ModReader {
-  readonly reading: ModReading;
+  readonly context: ReadContext;
   /** Only for mods that have a script; null when it does not bundle. */
   readonly scripts = new Map<string, ModScript | null>();
   readonly #cache: ScriptCache | null;
@@ -37,8 +37,8 @@ export class ModReader {
   #bytes = 0;
   #archetypes = 0;
 
-  constructor(reading: ModReading, cache: ScriptCache | null = null, memo: LoadMemo | null = null) {
-    this.reading = reading;
+  constructor(context: ReadContext, cache: ScriptCache | null = null, memo: LoadMemo | null = null) {
+    this.context = context;
     this.#cache = cache;
     this.#memo = memo;
     this.#sharedScenes = memo?.scenes() ?? new Map();
@@ -46,11 +46,11 @@ export class ModReader {
 
   /** Stops as soon as the session passes a limit, and says which. The mods' own faults go to their diagnostics. */
   async read(selected: readonly InstalledMod[]): Promise<Fault | undefined> {
-    const mods = selected.filter(({ id }) => !this.reading.watch.abandoned.has(id));
+    const mods = selected.filter(({ id }) => !this.context.monitor.abandoned.has(id));
     for (const mod of mods) {
       const limit = await this.#readFiles(mod);
       if (!limit) continue;
-      this.reading.isPartial = true;
+      this.context.isPartial = true;
       const message = `with ${mod.id} the session passes the limit of ${limit}`;
       return { code: "session-too-large", message, hint: "enable fewer mods, with mods or exclude in server.toml" };
     }
@@ -60,38 +60,38 @@ export class ModReader {
 
   /** Returns the limit that the session passes with this mod, if any. */
   async #readFiles(mod: InstalledMod): Promise<string | undefined> {
-    const read = () => readAssets(mod, STEPS, this.#sharedScenes, this.reading.watch);
+    const read = () => readAssets(mod, STEPS, this.#sharedScenes, this.context.monitor);
     const assets = await (this.#memo?.assetsOf(mod, read) ?? read());
-    this.reading.assets.set(mod.id, assets);
+    this.context.assets.set(mod.id, assets);
     this.#archetypes += assets.archetypes.length;
     for (const { size } of assets.listing.files) this.#bytes += size;
-    const passed = STEPS.map((step) => step.readHostFiles?.(mod, this.reading)).find(Boolean);
+    const passed = STEPS.map((step) => step.readHostFiles?.(mod, this.context)).find(Boolean);
     const { modsPerSession, archetypesPerSession, sessionBytes } = CONTENT_LIMITS;
-    if (this.reading.assets.size > modsPerSession) return `${modsPerSession} mods`;
+    if (this.context.assets.size > modsPerSession) return `${modsPerSession} mods`;
     if (this.#archetypes > archetypesPerSession) return `${archetypesPerSession} archetypes`;
     return passed ?? (this.#bytes > sessionBytes ? megabytes(sessionBytes) : undefined);
   }
 
   async #readScripts(mods: readonly InstalledMod[]): Promise<void> {
-    const { watch } = this.reading;
+    const { monitor } = this.context;
     const scripted = mods.flatMap((mod) => {
       const entry = findScript(mod);
       return entry === undefined ? [] : [{ mod, entry }];
     });
-    const workers = watch.oneAtATime ? 1 : Math.min(SCRIPTS_AT_ONCE, scripted.length);
+    const workers = monitor.oneAtATime ? 1 : Math.min(SCRIPTS_AT_ONCE, scripted.length);
     const queue = scripted.values();
     const work = async () => {
       for (const { mod, entry } of queue) {
-        watch.reading(workers === 1 ? { mod: mod.id, file: mod.folder.shown(entry) } : null);
+        monitor.nowReading(workers === 1 ? { mod: mod.id, file: mod.folder.shown(entry) } : null);
         this.scripts.set(mod.id, await readScript(mod, entry, this.#cache));
       }
     };
     await Promise.all(Array.from({ length: workers }, work));
     for (const { mod, entry } of scripted) {
       const script = this.scripts.get(mod.id)?.script;
-      if (script) for (const step of STEPS) await step.readScript?.(mod, entry, script, this.reading);
+      if (script) for (const step of STEPS) await step.readScript?.(mod, entry, script, this.context);
     }
-    watch.reading(null);
+    monitor.nowReading(null);
     this.#cache?.prune();
   }
 }

@@ -12,7 +12,7 @@ export async function resolveMods(load: LoadState, reader: ModReader): Promise<R
   const { workshop, choices, steps } = load;
   const sdkVersion = readSdkVersion();
   const report = (fault: Fault | undefined) => fault && choices.file.child("session").report(fault);
-  const selection = selectMods(workshop, load.modChoices);
+  const selection = selectMods(workshop, load.modFilter);
   const excess = await reader.read(workshop.getAll(selection.selected.keys()));
   report(excess);
 

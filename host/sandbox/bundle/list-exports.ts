@@ -40,7 +40,7 @@ export function listExports(code: string): ScriptExport[] | null {
 }
 
 /** The code of an export, with that of each top-level name that it mentions, however indirectly. "" if there is none. */
-export function codeBehind(code: string, exported: string): string {
+export function codeReachableFrom(code: string, exported: string): string {
   const program = parse(code, { ecmaVersion: "latest", allowReturnOutsideFunction: true });
   const declarations = topLevelDeclarations(program);
   const start = gettersOf(program, ENTRY.exec(code)?.[1] ?? "").find(([name]) => name === exported)?.[1];

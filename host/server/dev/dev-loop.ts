@@ -54,7 +54,7 @@ export class DevLoop {
   readonly #options: DevOptions & { readonly workshop: string };
   readonly #loader: WarmLoader;
   readonly #watcher: EditWatcher;
-  readonly #turns = new TaskQueue();
+  readonly #queue = new TaskQueue();
   readonly #typings: TypingsRefresher;
   readonly #types: TypeChecker;
   readonly #pendingEdits: PendingEdits;
@@ -104,7 +104,7 @@ export class DevLoop {
   /** Reloads now and restarts every mod. The mods in `reset` lose their state. Resolves with whether it succeeded. */
   reload(reset: readonly string[] = []): Promise<boolean> {
     const began = performance.now();
-    return this.#turns.run(async () => this.#apply(await this.#load(), began, { force: true, reset }));
+    return this.#queue.run(async () => this.#apply(await this.#load(), began, { force: true, reset }));
   }
 
   async #start(): Promise<void> {
@@ -123,7 +123,7 @@ export class DevLoop {
     this.hosting = await serve(session, {
       answerDev: (request) => pages.answer(request),
       stepped() {
-        pages.tell(status.state);
+        pages.sendState(status.state);
         return profiler.stepped();
       },
     });
@@ -141,8 +141,8 @@ export class DevLoop {
       this.diagnostics = wanted.diagnostics;
       this.status.setErrors(errorsOf(wanted), []);
       if (!(first instanceof ContentError)) {
-        for (const [mod, init] of first.inits) this.status.noteInit(mod, init, true);
-        const withInit = [...first.inits].filter(([, init]) => init !== "");
+        for (const [mod, init] of first.initHashes) this.status.noteInit(mod, init, true);
+        const withInit = [...first.initHashes].filter(([, init]) => init !== "");
         if (withInit.length === 1) this.status.setResetTarget(withInit[0]?.[0] ?? null);
         return first;
       }
@@ -171,7 +171,7 @@ export class DevLoop {
         since = undefined;
         await this.#apply(next, began, {}, paths.splice(0));
       };
-      await this.#turns.run(attempt).catch((error: Error) => {
+      await this.#queue.run(attempt).catch((error: Error) => {
         since = undefined;
         if (!this.#over) this.hosting.session.log("error", plainText(`The reload failed: ${error.message}`));
       });
@@ -198,10 +198,10 @@ export class DevLoop {
     // Send the result now, instead of with the next of the 20 sends a second.
     if (outcome.rebuilt || outcome.edited.length > 0) await session.step(0, true);
     const reset = outcome.rebuilt ? (options.reset ?? []) : [];
-    const inits = next instanceof ContentError ? new Map<string, string>() : next.inits;
+    const initHashes = next instanceof ContentError ? new Map<string, string>() : next.initHashes;
     for (const mod of [...outcome.edited, ...reset]) {
-      status.noteInit(mod, inits.get(mod) ?? "", reset.includes(mod) || !scripted.has(mod));
-      if (inits.has(mod)) status.setResetTarget(mod);
+      status.noteInit(mod, initHashes.get(mod) ?? "", reset.includes(mod) || !scripted.has(mod));
+      if (initHashes.has(mod)) status.setResetTarget(mod);
     }
     const staleInits = outcome.edited.filter((mod) => status.state.staleInits.includes(mod));
     // A version that cannot start on the old state is the likeliest to need a reset.

@@ -30,7 +30,7 @@ export class DevPages {
   }
 
   /** Sends `state` to each peer that has not received this same object yet. */
-  tell(state: PageState): void {
+  sendState(state: PageState): void {
     for (const seat of this.#session.seats.values()) {
       const { tick } = this.#session;
       const page = this.#pages.get(seat) ?? { pass: randomUUID(), since: tick };

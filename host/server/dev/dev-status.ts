@@ -15,7 +15,7 @@ export class DevStatus {
   /** By mod, then by `keyOf`. */
   readonly #faults = new Map<string, Map<string, Diagnostic>>();
   /** By mod: the hash of the `init` that ran, and of the one that would run now. */
-  readonly #inits = new Map<string, { ran: string; now: string }>();
+  readonly #initHashes = new Map<string, { ran: string; now: string }>();
   #resetTarget: string | null = null;
 
   noteLog({ mod, message, fault }: LogEntry, definition: Mod | undefined): void {
@@ -50,7 +50,7 @@ export class DevStatus {
 
   /** `init` is the hash of the running version's `init`. `ran` says that it has just run, or does not need to. */
   noteInit(mod: string, init: string, ran: boolean): void {
-    this.#inits.set(mod, { ran: ran ? init : (this.#inits.get(mod)?.ran ?? init), now: init });
+    this.#initHashes.set(mod, { ran: ran ? init : (this.#initHashes.get(mod)?.ran ?? init), now: init });
     this.#update();
   }
 
@@ -61,7 +61,7 @@ export class DevStatus {
 
   #update(): void {
     const faults = [...this.#faults.values()].flatMap((places) => [...places.values()]);
-    const staleInits = [...this.#inits].flatMap(([mod, { ran, now }]) => (ran === now || now === "" ? [] : [mod]));
+    const staleInits = [...this.#initHashes].flatMap(([mod, { ran, now }]) => (ran === now || now === "" ? [] : [mod]));
     this.state = {
       diagnostics: [...this.#errors, ...this.#pendingEdits, ...faults, ...this.#typeFaults],
       staleInits,

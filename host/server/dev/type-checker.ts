@@ -10,7 +10,7 @@ export class TypeChecker {
   readonly #request: LoadRequest & { readonly workshop: string };
   readonly #loader: WarmLoader;
   readonly #onResult: (diagnostics: Diagnostic[] | Error) => void;
-  readonly #turns = new TaskQueue();
+  readonly #queue = new TaskQueue();
   /** The current type errors, by mod. */
   #found = new Map<string, readonly Diagnostic[]>();
   /** The ids of the mods to check next; null for all. */
@@ -35,7 +35,7 @@ export class TypeChecker {
     }
     clearTimeout(this.#timer);
     const fail = (error: Error): void => void (this.#closed || this.#onResult(error));
-    if (!this.#closed) this.#timer = setTimeout(() => this.#turns.run(() => this.#run()).catch(fail), DELAY_MS);
+    if (!this.#closed) this.#timer = setTimeout(() => this.#queue.run(() => this.#run()).catch(fail), DELAY_MS);
   }
 
   close(): Promise<void> {

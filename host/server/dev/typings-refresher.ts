@@ -11,7 +11,7 @@ export const DELAY_MS = 400;
 export class TypingsRefresher {
   readonly #workshop: string;
   readonly #onError: (error: Error) => void;
-  readonly #turns = new TaskQueue();
+  readonly #queue = new TaskQueue();
   #timer: NodeJS.Timeout | undefined;
 
   constructor(workshop: string, onError: (error: Error) => void) {
@@ -28,11 +28,11 @@ export class TypingsRefresher {
     const root = this.#workshop;
     const mods = ids.filter((id) => existsSync(join(root, ...id.split(":"), TSCONFIG))).map((id) => ({ id, root }));
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#turns.run(() => writeTypings(mods)).catch(this.#onError), DELAY_MS);
+    this.#timer = setTimeout(() => this.#queue.run(() => writeTypings(mods)).catch(this.#onError), DELAY_MS);
   }
 
   close(): Promise<void> {
     clearTimeout(this.#timer);
-    return this.#turns.run(async () => {});
+    return this.#queue.run(async () => {});
   }
 }

@@ -52,7 +52,7 @@ export async function listen(
     ...createModeration(connections, access),
     announce(loaded) {
       downloads.replace(loaded);
-      for (const client of connections.joined.values()) client.tell({ type: "offer", offer: downloads.offer });
+      for (const client of connections.joined.values()) client.sendMessage({ type: "offer", offer: downloads.offer });
     },
     async close() {
       await Promise.all([connections.close(), close()]);

@@ -80,7 +80,7 @@ export class ClientConnection {
     );
     this.seat = seat;
     this.#sender = sender;
-    this.tell({ type: "welcome", playerId: id });
+    this.sendMessage({ type: "welcome", playerId: id });
     const heartbeat = setInterval(() => this.#sender?.heartbeatIfIdle(), HEARTBEAT_MS);
     this.#socket.once("close", () => clearInterval(heartbeat));
     clearTimeout(this.#timer);
@@ -90,7 +90,7 @@ export class ClientConnection {
     );
   }
 
-  tell(message: HostMessage): void {
+  sendMessage(message: HostMessage): void {
     this.#socket.send(JSON.stringify(message));
   }
 
@@ -101,7 +101,7 @@ export class ClientConnection {
 
   dismiss(message: HostMessage, fault?: JoinRefusal): void {
     if (!this.#leave(fault)) return;
-    this.tell(message);
+    this.sendMessage(message);
     this.#socket.close(1008);
     this.#timer = setTimeout(() => this.#socket.terminate(), CLOSE_GRACE_MS);
   }

@@ -21,7 +21,7 @@ const MAX_DEPARTED = 100;
 const FINAL_CLOSE_CODES = [1000, 1005, 1008];
 
 /** Decides who may join a session that admits by ticket. */
-export interface Seating {
+export interface SeatPolicy {
   /** Returns false when the player has neither a seat nor a valid ticket. The ticket is used up. */
   admit(id: string, address: string, ticket: string | undefined, token: string): boolean;
   /** The player's connection has dropped: keep their seat for a while. */
@@ -33,7 +33,7 @@ export interface ConnectionOptions {
   /** Whether each join and leave is a line in the log. */
   readonly logsJoins?: boolean;
   /** Without this, nobody needs a ticket. */
-  readonly seating?: Seating;
+  readonly seatPolicy?: SeatPolicy;
 }
 
 /** Accepts WebSockets, takes them through the handshake, and tracks who has joined. */
@@ -47,7 +47,7 @@ export class ConnectionManager {
   readonly #access: AccessControl;
   readonly #downloads: Downloads;
   readonly #logsJoins: boolean;
-  readonly #seating: Seating | undefined;
+  readonly #seatPolicy: SeatPolicy | undefined;
   readonly #sockets = new WebSocketServer({ noServer: true, autoPong: false });
   readonly #socketRateOf: (subnet: string) => TokenBucket;
   #announcement: (() => Announcement) | undefined;
@@ -56,13 +56,13 @@ export class ConnectionManager {
     session: HostSession,
     access: AccessControl,
     downloads: Downloads,
-    { logsJoins = true, seating }: ConnectionOptions,
+    { logsJoins = true, seatPolicy }: ConnectionOptions,
   ) {
     this.#session = session;
     this.#access = access;
     this.#downloads = downloads;
     this.#logsJoins = logsJoins;
-    this.#seating = seating;
+    this.#seatPolicy = seatPolicy;
     const burst = Math.max(SOCKET_RATE.burst, 2 * (access.network.maxPlayersPerAddress ?? 0));
     this.#socketRateOf = tokenBuckets({ ...SOCKET_RATE, burst }, session);
   }
@@ -90,7 +90,7 @@ export class ConnectionManager {
   /** Notifies everyone who has joined or joins later. `words` is called for each, so the text can count down. */
   announce(words: () => Announcement): void {
     this.#announcement = words;
-    for (const client of this.joined.values()) client.tell({ type: "notice", ...words() });
+    for (const client of this.joined.values()) client.sendMessage({ type: "notice", ...words() });
   }
 
   /** Resolves once everyone has left the session. */
@@ -116,8 +116,8 @@ export class ConnectionManager {
     socket.on("close", (code) => {
       const id = client.seat?.id;
       if (id === undefined || this.joined.has(id)) return;
-      if (FINAL_CLOSE_CODES.includes(code)) this.#seating?.release(id);
-      else this.#seating?.hold(id);
+      if (FINAL_CLOSE_CODES.includes(code)) this.#seatPolicy?.release(id);
+      else this.#seatPolicy?.hold(id);
     });
   }
 
@@ -142,7 +142,7 @@ export class ConnectionManager {
       client.refuse(refusal);
       return;
     }
-    if (this.#seating?.admit(id, address, ticket, token) === false) {
+    if (this.#seatPolicy?.admit(id, address, ticket, token) === false) {
       const why = ticket ? "That ticket has been used, or has expired." : "This session admits by ticket.";
       client.dismiss({ type: "ticket-needed", reason: `${why} Join through the lobby.` });
       return;
@@ -152,7 +152,7 @@ export class ConnectionManager {
     this.departed.delete(id);
     for (const other of client.ids) this.joined.get(other)?.ids.add(id);
     client.welcome(id, name);
-    if (this.#announcement) client.tell({ type: "notice", ...this.#announcement() });
+    if (this.#announcement) client.sendMessage({ type: "notice", ...this.#announcement() });
     if (this.#logsJoins) this.#session.log("info", `${name} joined from ${address}, with the id ${id}.`);
   }
 

@@ -26,7 +26,7 @@ interface Receipt {
 export class PacketSender {
   readonly #socket: WebSocket;
   readonly #clock: Ticking;
-  readonly #tell: (input: "pause" | "resume") => void;
+  readonly #notify: (input: "pause" | "resume") => void;
   /** Oldest first. The payloads are random, so that the peer cannot answer a ping that it has not read. */
   readonly #awaited: Receipt[] = [];
   readonly #window = new LinkWindow();
@@ -41,10 +41,10 @@ export class PacketSender {
   #pausedAt = -1;
   #silentChecks = 0;
 
-  constructor(socket: WebSocket, clock: Ticking, tell: (input: "pause" | "resume") => void) {
+  constructor(socket: WebSocket, clock: Ticking, notify: (input: "pause" | "resume") => void) {
     this.#socket = socket;
     this.#clock = clock;
-    this.#tell = tell;
+    this.#notify = notify;
   }
 
   /** Returns false, and drops the packet, when the peer is paused. */
@@ -104,7 +104,7 @@ export class PacketSender {
     this.#largest = 0;
     if (this.#state === "paused") {
       this.#state = "awaiting reset";
-      this.#tell("resume");
+      this.#notify("resume");
     }
     return true;
   }
@@ -118,7 +118,7 @@ export class PacketSender {
   #pause(): void {
     this.#state = "paused";
     this.#pausedAt = this.#clock.tick;
-    this.#tell("pause");
+    this.#notify("pause");
   }
 
   #askForReceipt(): void {

@@ -35,7 +35,7 @@ export interface Replay {
 export async function replay(file: string, workshop: string | undefined): Promise<Replay> {
   const replayer = new Replayer(await resolveRuntime(), workshop);
   try {
-    const cutOff = (): void => replayer.note("warn", "", "The recording is cut off here, as when its host is killed.");
+    const cutOff = (): void => replayer.log("warn", "", "The recording is cut off here, as when its host is killed.");
     for await (const entry of readEntries(file, cutOff)) await replayer.play(entry);
     if (!replayer.started)
       throw new RecordingError(`${file} ends before its session had started, so there is nothing to replay.`);
@@ -119,7 +119,7 @@ class Replayer {
     } else await this.#process.request(entry.request.name as keyof Requests, ...(entry.request.args as []));
   }
 
-  note(level: LogEntry["level"], mod: string, message: string): void {
+  log(level: LogEntry["level"], mod: string, message: string): void {
     this.#logs.push({ mod, level, message: plainText(message), tick: this.tick });
   }
 
@@ -152,7 +152,7 @@ class Replayer {
   /** A recorded crash is assumed to recur, unless the mod that caused it has been edited: then its step is run. */
   async #crash({ mod, what }: Crash, step: Uint8Array): Promise<void> {
     if (mod === null || !this.#edited.includes(mod) || step.length === 0) {
-      this.note("error", mod ?? "", `${mod ?? "Something"} ${what}, and the world was restored, as recorded`);
+      this.log("error", mod ?? "", `${mod ?? "Something"} ${what}, and the world was restored, as recorded`);
       this.#skipsRestore = false;
       if (this.started) this.#loggedUntil = this.tick;
       return;

@@ -7,7 +7,7 @@ export interface JournalStep {
   readonly flush: boolean;
   inputs: readonly Input[];
   /** Whether its output has already been sent to peers. */
-  shown: boolean;
+  isDelivered: boolean;
 }
 
 /** The steps since the last checkpoint, so that a restored world can catch up and no input is lost. */
@@ -48,7 +48,7 @@ export class Journal {
       entry.inputs = [];
     }
     // Keep the running step: it may have ticks left, or output still to deliver.
-    this.#sent = this.#sent.filter(({ until, shown }) => until > tick || !shown);
+    this.#sent = this.#sent.filter(({ until, isDelivered }) => until > tick || !isDelivered);
     this.#logged = [];
   }
 

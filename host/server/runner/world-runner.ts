@@ -63,9 +63,9 @@ export class WorldRunner {
   #spare: SimulationProcess | undefined;
   #setup: Setup | undefined;
   /** The simulation's own tick; undefined until it has been started. */
-  #reached: number | undefined;
+  #simulationTick: number | undefined;
   /** The peers' state in the simulation, which decides the pause and resume inputs of the next step. */
-  #peersAre: "current" | "unpaused" | "paused" = "current";
+  #peerState: "current" | "unpaused" | "paused" = "current";
   #failure: Error | undefined;
   /** The ids of the levels that the simulation has asked for. They go into the next step. */
   readonly #wanted = new Set<string>();
@@ -87,8 +87,8 @@ export class WorldRunner {
       this.#process = this.#spawn();
     }
     this.#setup = setup;
-    this.#reached = undefined;
-    this.tick = await this.#withRecovery(async () => this.#reached ?? 0, records);
+    this.#simulationTick = undefined;
+    this.tick = await this.#withRecovery(async () => this.#simulationTick ?? 0, records);
   }
 
   /**
@@ -117,7 +117,7 @@ export class WorldRunner {
       for (const id of revived) this.disabled.add(id);
     } else {
       this.#setup = { ...old, ...next };
-      this.#peersAre = "unpaused";
+      this.#peerState = "unpaused";
     }
     this.#process.watch(this.#setup as Setup);
     return failures;
@@ -152,7 +152,7 @@ export class WorldRunner {
   #respawn(): void {
     this.#process = this.#spare ?? this.#spawn();
     this.#spare = undefined;
-    this.#reached = undefined;
+    this.#simulationTick = undefined;
     this.#journal.rewind();
   }
 
@@ -160,7 +160,12 @@ export class WorldRunner {
     const until = this.tick + ticks;
     const levels = [...this.#wanted].map((id): Input => ({ kind: "file", peer: 0, id, bytes: new Uint8Array() }));
     this.#wanted.clear();
-    this.#journal.add({ until, flush, inputs: levels.length > 0 ? [...inputs, ...levels] : inputs, shown: false });
+    this.#journal.add({
+      until,
+      flush,
+      inputs: levels.length > 0 ? [...inputs, ...levels] : inputs,
+      isDelivered: false,
+    });
     await this.#withRecovery(async () => {});
     this.tick = until;
   }
@@ -175,7 +180,7 @@ export class WorldRunner {
     });
   }
 
-  get owesLevels(): boolean {
+  get hasPendingFiles(): boolean {
     return this.#wanted.size > 0;
   }
 
@@ -193,7 +198,7 @@ export class WorldRunner {
     for (let known = records, isRetry = false; ; known = undefined, isRetry = true) {
       if (this.#failure) throw this.#failure;
       try {
-        if (this.#reached === undefined) await this.#restore(known ?? (await this.#store.read()));
+        if (this.#simulationTick === undefined) await this.#restore(known ?? (await this.#store.read()));
         for (let entry = this.#journal.next(); entry; entry = this.#journal.next()) await this.#run(entry);
         this.#journal.caughtUp();
         void this.#spare?.close();
@@ -219,21 +224,21 @@ export class WorldRunner {
     await this.#process.request("prepare", limits);
     if (this.#owner.recorder) await this.#process.request("record");
     this.#owner.recorder?.start(start);
-    this.#reached = await this.#process.start(start);
+    this.#simulationTick = await this.#process.start(start);
     this.#setup = { ...setup, reason: "restore" };
-    this.#peersAre = "unpaused";
+    this.#peerState = "unpaused";
   }
 
   async #run(entry: JournalStep): Promise<void> {
-    const ticks = entry.until - (this.#reached ?? 0);
+    const ticks = entry.until - (this.#simulationTick ?? 0);
     const inputs = this.#withPauses(entry);
     const write = (given: readonly Input[]): Uint8Array =>
-      this.#write({ ticks, flush: entry.flush && !entry.shown, inputs: given });
+      this.#write({ ticks, flush: entry.flush && !entry.isDelivered, inputs: given });
     this.#owner.recorder?.step(write(inputs));
     const step = write([...this.#owner.withLevels(inputs), ...this.#owner.budgets(inputs)]);
     const output = new ByteReader(await this.#process.step(step));
-    this.#reached = output.varint();
-    entry.shown = true;
+    this.#simulationTick = output.varint();
+    entry.isDelivered = true;
     while (!output.done) this.#owner.send(output.varint(), output.sized());
   }
 
@@ -245,16 +250,16 @@ export class WorldRunner {
   }
 
   /** Hides replayed steps from peers, since those would repeat chat and sounds. Afterwards they get a full snapshot. */
-  #withPauses({ inputs, shown }: JournalStep): readonly Input[] {
-    const were = this.#peersAre;
-    this.#peersAre = shown ? "paused" : "current";
-    if (were === "current" && !shown) return inputs;
+  #withPauses({ inputs, isDelivered }: JournalStep): readonly Input[] {
+    const before = this.#peerState;
+    this.#peerState = isDelivered ? "paused" : "current";
+    if (before === "current" && !isDelivered) return inputs;
     const pauses = [...this.#owner.peers()].flatMap(([peer, paused]): Input[] => {
-      if (shown || paused) return [{ kind: shown ? "hide" : "pause", peer }];
-      return were === "paused" ? [{ kind: "resume", peer }] : [];
+      if (isDelivered || paused) return [{ kind: isDelivered ? "hide" : "pause", peer }];
+      return before === "paused" ? [{ kind: "resume", peer }] : [];
     });
     // Pause before the inputs for the peers that are present, and after them for the peers that join.
-    return shown ? [...pauses, ...inputs, ...pauses] : [...pauses, ...inputs];
+    return isDelivered ? [...pauses, ...inputs, ...pauses] : [...pauses, ...inputs];
   }
 
   /** `isRetry` means that the same ticks have crashed a process before. */
@@ -298,7 +303,7 @@ export class WorldRunner {
   #spawn(): SimulationProcess {
     const prepare = (): void => {
       // A normal start is often slow, so no standby is started for it.
-      if (this.#reached !== undefined && !this.#failure) this.#spare ??= this.#spawn();
+      if (this.#simulationTick !== undefined && !this.#failure) this.#spare ??= this.#spawn();
     };
     return new SimulationProcess(this.#runtime, this.#physics, (event) => this.#onEvent(event), prepare);
   }

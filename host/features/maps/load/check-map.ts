@@ -1,7 +1,7 @@
 import type { Loader } from "../../../content/loading/load-step.ts";
 import type { JobRefusal } from "../../../content/loading/request.ts";
 import { MANIFEST, mapPath } from "../../../content/names.ts";
-import { refuseUnneededMods } from "../../../content/order/loadable-mods.ts";
+import { promoteDependencyWarnings } from "../../../content/order/loadable-mods.ts";
 import { type Diagnostic, diagnoseFile, isError } from "../../../formats/diagnostic.ts";
 import type { Readiness } from "../readiness/readiness.ts";
 import { findMaps } from "./find-maps.ts";
@@ -36,7 +36,7 @@ export async function checkMapsAlone(
   const errors = (await load([id])).filter((each) => isError(each) && isOwn(each));
   if (!errors.some(({ code }) => code.startsWith("unknown-"))) return { diagnostics: errors };
   // With every installed mod enabled, the errors say whose block or kind it is.
-  const named = refuseUnneededMods(await load()).filter((each) => isError(each) && isOwn(each));
+  const named = promoteDependencyWarnings(await load()).filter((each) => isError(each) && isOwn(each));
   return { diagnostics: named.length > 0 ? named : errors };
 }
 

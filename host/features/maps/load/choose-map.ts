@@ -24,10 +24,10 @@ export function chooseMap(load: LoadState): MapChoice | undefined {
   const isDraft = load.request.mapText !== undefined;
   const [mod = "", name] = choices.map?.value.split("/map/") ?? [];
   if (choices.map && isDraft && name && workshop.has(mod)) return { ...choices.map, mod, defaultOf: null };
-  const selected = [...selectMods(workshop, choices.selection).selected.keys()];
+  const selected = [...selectMods(workshop, choices.modFilter).selected.keys()];
   const mods = workshop.getAll(selected);
   const [gamemode, secondGamemode] = mods.filter(isGamemode);
-  const listed = choices.selection.mods?.map(({ value }) => value);
+  const listed = choices.modFilter.mods?.map(({ value }) => value);
   // A mod's default counts only if it is the gamemode, or the host listed the mods.
   const candidates = [
     ...(gamemode && !secondGamemode ? [gamemode] : []),

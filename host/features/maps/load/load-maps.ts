@@ -35,16 +35,16 @@ interface MapDraft {
 }
 
 /** Every map of the enabled mods, or only the `draft`. A faulty map is refused, and its mod still loads. */
-export function loadMaps({ loadable: { enabled }, assets, watch }: BuildState, draft?: MapDraft): LoadedMap[] {
+export function loadMaps({ loadable: { enabled }, assets, monitor }: BuildState, draft?: MapDraft): LoadedMap[] {
   const maps = [...enabled.values()].flatMap((mod) =>
     sourcesOf(mod, assets.get(mod.id)?.state.get(mapSources) ?? [], draft).map((source) => {
       const path = mod.folder.shown(mapPath(source.name));
-      watch.reading({ mod: mod.id, file: path });
+      monitor.nowReading({ mod: mod.id, file: path });
       const text = draft?.text ?? source.text;
       return { ...loadMap(mod, source, readMap(path, text, blockSetsFor(mod, enabled))), path, text };
     }),
   );
-  watch.reading(null);
+  monitor.nowReading(null);
   return maps;
 }
 

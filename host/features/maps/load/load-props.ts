@@ -14,10 +14,10 @@ export async function loadProps(
   content: Pick<Content, "mods" | "archetypes" | "scenes">,
   kinds: readonly ObjectKind[],
   rules: LimitsByMod,
-  watch: LoadMonitor,
+  monitor: LoadMonitor,
   memo?: MapMemo,
 ): Promise<Map<LoadedMap, BuiltProp[]>> {
-  const runScripts = scriptRunner(content.mods, rules, watch);
+  const runScripts = scriptRunner(content.mods, rules, monitor);
   const scenes = content.scenes.map(({ scene }) => scene);
   const built = new Map<LoadedMap, BuiltProp[]>();
   for (const mod of content.mods) {

@@ -6,7 +6,7 @@ import type { BlockSet } from "../file/map-file.ts";
 import type { BuiltProp, ObjectKind } from "../objects/built-prop.ts";
 import type { MapChoice } from "./choose-map.ts";
 import type { LoadedMap } from "./load-maps.ts";
-import type { UnneededKinds } from "./unneeded-mods.ts";
+import type { UndeclaredDependencies } from "./unneeded-mods.ts";
 
 /** What the maps step finds in one load. Later steps and the map jobs read it. */
 interface MapsState {
@@ -27,7 +27,7 @@ interface MapsState {
 interface ChosenMap {
   readonly map: LoadedMap;
   readonly blockSets: readonly BlockSet[];
-  readonly unneeded: UnneededKinds;
+  readonly unneeded: UndeclaredDependencies;
   /** Without the props, and what is derived from them. */
   readonly content: Omit<Content, "gamemode">;
   readonly files: Loaded["files"];

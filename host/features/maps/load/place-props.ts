@@ -2,7 +2,7 @@ import { randomInt } from "node:crypto";
 import { isRecord } from "../../../../sdk/checks.ts";
 import type { Loader } from "../../../content/loading/load-step.ts";
 import type { JobRefusal, LoadRequest } from "../../../content/loading/request.ts";
-import { refuseUnneededMods } from "../../../content/order/loadable-mods.ts";
+import { promoteDependencyWarnings } from "../../../content/order/loadable-mods.ts";
 import { withLf } from "../../../formats/decode-text.ts";
 import { type Diagnostic, diagnoseFile, isError } from "../../../formats/diagnostic.ts";
 import { type JsonNode, parseJsonDocument } from "../../../formats/json-node.ts";
@@ -59,9 +59,9 @@ export async function placeProps(
   }
   // Built as a map of their own on the same ground, so that their faults point into the user's JSON.
   const draft = { ...map, file: { ...map.file, node: input, props: entries } };
-  await loadProps([draft], content, kinds, rules, loader.watch);
+  await loadProps([draft], content, kinds, rules, loader.monitor);
   unneeded.warnOfProps(entries);
-  const inOrder = refuseUnneededMods(diagnostics).sort((a, b) => a.line - b.line || a.column - b.column);
+  const inOrder = promoteDependencyWarnings(diagnostics).sort((a, b) => a.line - b.line || a.column - b.column);
   if (inOrder.some(isError)) return { diagnostics: diagnosticsOfMap(source, [...before.diagnostics, ...inOrder]) };
 
   const stored = readStoredMap(file);

@@ -3,7 +3,7 @@ import type { Archetype, Content, GameMap, SceneAsset } from "../../../content/c
 import { groundOf } from "../../../content/ground/ground.ts";
 import type { Loader } from "../../../content/loading/load-step.ts";
 import type { JobRefusal, LoadRequest } from "../../../content/loading/request.ts";
-import { refuseUnneededMods } from "../../../content/order/loadable-mods.ts";
+import { promoteDependencyWarnings } from "../../../content/order/loadable-mods.ts";
 import type { Diagnostic } from "../../../formats/diagnostic.ts";
 import type { BlockSet } from "../file/map-file.ts";
 import type { BuiltProp, ObjectKind } from "../objects/built-prop.ts";
@@ -55,7 +55,7 @@ export interface MapPreview {
 
 /** Builds the chosen map. Returns a `JobRefusal` if no map file is chosen, or if its mod cannot load. */
 export async function previewMap(request: PreviewRequest, loader: Loader): Promise<MapPreview | JobRefusal> {
-  const { watch } = loader;
+  const { monitor } = loader;
   const { state, diagnostics } = await loader.load({ ...request, mapText: request.text });
   const { chosen, props, kinds, notAMap } = state.get(mapsState);
   if (!chosen) return { diagnostics: notAMap ? [notAMap] : diagnostics };
@@ -68,7 +68,7 @@ export async function previewMap(request: PreviewRequest, loader: Loader): Promi
       const written = finder.nameOf(kind);
       return written === undefined ? [] : [{ ...kind, written, isUnneeded: unneeded.faultOf(written) !== undefined }];
     });
-  const runScripts = scriptRunner(mods, rules, watch);
+  const runScripts = scriptRunner(mods, rules, monitor);
   const hashes = scenes.flatMap(({ hash, references }) => [hash, ...references.map(([, target]) => target)]);
   const wanted = new Set(request.views ? hashes : []);
   const { document } = map.file.node;
@@ -78,13 +78,13 @@ export async function previewMap(request: PreviewRequest, loader: Loader): Promi
     const { checkReadiness } = await import("../readiness/check-readiness.ts");
     const subject = { ...map, ground: map.ground, props, kinds, scenes: scenes.map(({ scene }) => scene) };
     // Each tile reports progress, so that the check of a large map is not mistaken for a hang.
-    readiness = await checkReadiness(subject, request.ready === "drawn", () => watch.reading(null));
+    readiness = await checkReadiness(subject, request.ready === "drawn", () => monitor.nowReading(null));
   }
   return {
     file: map.path,
     map: map.ground && content.map,
     ...{ props, scenes, readiness, blockSets: chosen.blockSets },
-    diagnostics: refuseUnneededMods([...diagnostics, ...document.diagnostics.slice(known)]),
+    diagnostics: promoteDependencyWarnings([...diagnostics, ...document.diagnostics.slice(known)]),
     kinds: placeable(kinds),
     archetypes: placeable(content.archetypes),
     views: request.views && map.ground ? await viewProps(props, map.ground, { runScripts, mods, scenes }) : null,
@@ -93,14 +93,14 @@ export async function previewMap(request: PreviewRequest, loader: Loader): Promi
 }
 
 /** The views of a running session's props. It reads no file, since the workshop may have changed since the start. */
-export function viewContent({ content, rules }: ViewRequest, { watch }: Loader): Promise<ObjectViews> {
+export function viewContent({ content, rules }: ViewRequest, { monitor }: Loader): Promise<ObjectViews> {
   const { mods, scenes, archetypes, map } = content;
   const props = map.props.map((prop) => ({ ...prop, archetype: archetypes[prop.archetype] as Archetype }));
   const ground = groundOf(
     map.ground,
     scenes.map(({ scene }) => scene),
   );
-  return viewProps(props, ground, { runScripts: scriptRunner(mods, rules, watch), mods, scenes });
+  return viewProps(props, ground, { runScripts: scriptRunner(mods, rules, monitor), mods, scenes });
 }
 
 interface ViewRequest {

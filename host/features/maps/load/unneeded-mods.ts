@@ -24,24 +24,25 @@ export function blockSetsFor(mod: InstalledMod, enabled: ModsById): BlockSet[] {
 }
 
 /** Tells which kinds a mod can place only while a mod in its `[wants]` is enabled. */
-export class UnneededKinds {
+export class UndeclaredDependencies {
   readonly #mod: InstalledMod;
-  readonly #here: KindFinder;
-  readonly #alone: KindFinder;
+  readonly #withWants: KindFinder;
+  readonly #needsOnly: KindFinder;
 
   constructor(mod: InstalledMod, enabled: ModsById, kinds: readonly ObjectKind[], archetypes: readonly Archetype[]) {
     const [needed, dependencies] = [neededBy(mod, enabled), modsUsedBy(mod, enabled)];
     const finderOf = (mods: readonly InstalledMod[]) =>
       new KindFinder({ id: mod.id, dependencies: mods.map(({ id }) => id) }, kinds, archetypes);
     this.#mod = mod;
-    this.#here = finderOf(dependencies);
-    this.#alone = finderOf(dependencies.filter((each) => needed.has(each)));
+    this.#withWants = finderOf(dependencies);
+    this.#needsOnly = finderOf(dependencies.filter((each) => needed.has(each)));
   }
 
   faultOf(written: string): Fault | undefined {
-    const [here, alone] = [this.#here.find(written), this.#alone.find(written)];
-    if (typeof here === "string" || "code" in here || typeof alone === "string" || !("code" in alone)) return undefined;
-    return faultOf(`the kind ${quote(written)} belongs`, here.mod, this.#mod);
+    const [withWants, needsOnly] = [this.#withWants.find(written), this.#needsOnly.find(written)];
+    if (typeof withWants === "string" || "code" in withWants || typeof needsOnly === "string" || !("code" in needsOnly))
+      return undefined;
+    return faultOf(`the kind ${quote(written)} belongs`, withWants.mod, this.#mod);
   }
 
   /** Warns at the first prop of each such kind. */

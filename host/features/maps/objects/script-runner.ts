@@ -25,7 +25,7 @@ export interface BuildMemo {
 export type ScriptRunner = ReturnType<typeof scriptRunner>;
 
 /** Runs `build` and `view` in the enabled mods' scripts. Each run has a fresh isolate, so that none depends on another. */
-export function scriptRunner(enabled: readonly ScriptedMod[], rules: LimitsByMod, watch: LoadMonitor) {
+export function scriptRunner(enabled: readonly ScriptedMod[], rules: LimitsByMod, monitor: LoadMonitor) {
   const mods = new Map(enabled.map((mod) => [mod.id, mod]));
   let engine: Engine | undefined;
   // `take` is called once for each prop, mod by mod.
@@ -40,7 +40,7 @@ export function scriptRunner(enabled: readonly ScriptedMod[], rules: LimitsByMod
       const mod = mods.get(id);
       if (!mod?.script) throw new Error(`${id} declares map objects, yet has no script`);
       const places = new ScriptPlaces(mod, mod.script);
-      const abandoned = watch.abandoned.get(id);
+      const abandoned = monitor.abandoned.get(id);
       if (abandoned) {
         for (const prop of own) take(prop, { threw: { message: abandoned.message, stack: "" }, log: "" }, places);
         continue;
@@ -55,7 +55,7 @@ export function scriptRunner(enabled: readonly ScriptedMod[], rules: LimitsByMod
         continue;
       }
       engine ??= await openEngine();
-      watch.reading({ mod: id, file: places.entry });
+      monitor.nowReading({ mod: id, file: places.entry });
       const environment = { mod: { ...mod, script: mod.script }, limits, mods: new Set(mods.keys()), ground };
       const script = new ObjectScript(engine, environment);
       try {
@@ -72,7 +72,7 @@ export function scriptRunner(enabled: readonly ScriptedMod[], rules: LimitsByMod
         if (replies) memo?.replies.set(id, { fingerprint, replies });
       } finally {
         script.close();
-        watch.reading(null);
+        monitor.nowReading(null);
       }
     }
   };

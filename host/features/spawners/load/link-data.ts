@@ -6,7 +6,7 @@ import { checkEntry } from "./check-entry.ts";
 import { DataNode, NO_LINKS } from "./data-node.ts";
 import type { DataEntry, Entries } from "./entry.ts";
 import { KINDS, PASSES } from "./kinds.ts";
-import { Linker, type Use } from "./linker.ts";
+import { Linker, type Reference } from "./linker.ts";
 import { type EntryDraft, openDraft, readEntryFields } from "./read-fields.ts";
 import type { ModData } from "./read-mod-data.ts";
 import { type Key, type LinkContext, Scope } from "./scope.ts";
@@ -16,7 +16,7 @@ export interface LinkedData {
   readonly entries: Entries;
   /** By mod id. */
   readonly logs: ReadonlyMap<string, FaultLog>;
-  readonly uses: readonly Use[];
+  readonly uses: readonly Reference[];
 }
 
 interface LinkedDraft extends EntryDraft {

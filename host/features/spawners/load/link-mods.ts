@@ -1,4 +1,4 @@
-import type { ModReading } from "../../../content/loading/load-step.ts";
+import type { ReadContext } from "../../../content/loading/load-step.ts";
 import { folderName } from "../../../content/names.ts";
 import { loadOrder, type ModsById } from "../../../content/order/load-order.ts";
 import type { LoadableMods } from "../../../content/order/loadable-mods.ts";
@@ -26,11 +26,11 @@ interface SpawnersState {
 export const spawnersState = (): SpawnersState => ({ data: new Map(), bytes: 0, entries: 0, failed: new Set() });
 
 /** Links the enabled mods' spawn data. Returns false if some have errors, which it adds to their diagnostics. */
-export function linkSpawnData({ enabled, leftOut }: LoadableMods, reading: ModReading): boolean {
-  const state = reading.state.get(spawnersState);
-  const data = reading.isPartial ? new Map() : state.data;
+export function linkSpawnData({ enabled, leftOut }: LoadableMods, context: ReadContext): boolean {
+  const state = context.state.get(spawnersState);
+  const data = context.isPartial ? new Map() : state.data;
   const mods = data.size > 0 ? inLoadOrder(enabled) : enabled;
-  const installed = reading.workshop.ids;
+  const installed = context.workshop.ids;
   state.linked = linkData(data, { mods, installed, leftOut: new Set(leftOut.keys()), isKnown: () => true });
   const failed = spreadFailures(state.linked, mods);
   for (const id of failed) {
@@ -42,14 +42,14 @@ export function linkSpawnData({ enabled, leftOut }: LoadableMods, reading: ModRe
 
 /**
  * Checks the spawn data of `subjects`, which may never be loaded, and adds the faults to their diagnostics. `read` has
- * the mods whose files were read. A fault that may only result from another is not reported. If `others` is "unknown",
- * neither is a name from a mod that was not read.
+ * the mods whose files were read. A fault that may only result from another is not reported. With `ignoreUnreadMods`,
+ * names from mods that were not read are not reported.
  */
-export function reviewSpawnData(
-  { workshop, state, isPartial }: ModReading,
+export function checkUnloadedSpawnData(
+  { workshop, state, isPartial }: ReadContext,
   read: readonly InstalledMod[],
   subjects: readonly InstalledMod[],
-  others: "absent" | "unknown",
+  { ignoreUnreadMods = false } = {},
 ): void {
   const { data } = state.get(spawnersState);
   if (isPartial || !subjects.some(({ id }) => data.has(id))) return;
@@ -58,11 +58,11 @@ export function reviewSpawnData(
   const faultyIn = (ending: RegExp) =>
     new Set(read.filter(({ diagnostics }) => diagnostics.some((each) => isError(each) && ending.test(each.file))));
   const [lacksDeclarations, lacksEntries] = [faultyIn(/\.toml$/), faultyIn(/\.ron$/i)];
-  const isKnown: LinkContext["isKnown"] = (name, sort, { manifest: { needs, wants } }) => {
+  const isKnown: LinkContext["isKnown"] = (name, kind, { manifest: { needs, wants } }) => {
     const meant = (byName.get(folderName(name)) ?? []).filter(({ id }) => isCalled(id, name));
-    const inPart = sort === "archetype" || sort === "block" ? lacksDeclarations : lacksEntries;
+    const inPart = kind === "archetype" || kind === "block" ? lacksDeclarations : lacksEntries;
     const isUnread = [...needs, ...wants].some(({ id }) => isCalled(id, name) && !mods.has(id));
-    return !isUnread && !meant.some((mod) => inPart.has(mod)) && (others === "absent" || meant.length > 0);
+    return !isUnread && !meant.some((mod) => inPart.has(mod)) && (!ignoreUnreadMods || meant.length > 0);
   };
   const { logs } = linkData(data, { mods, installed: workshop.ids, leftOut: new Set(), isKnown });
   for (const mod of subjects) mod.diagnostics.push(...(logs.get(mod.id)?.diagnostics ?? []));
@@ -77,7 +77,7 @@ function spreadFailures({ logs, uses }: LinkedData, mods: ModsById): string[] {
   const withErrors = () => [...logs].filter(([, log]) => log.hasErrors).map(([id]) => id);
   const gone = new Set(withErrors());
   if (gone.size === 0) return [];
-  const [dependents, users] = [dependentsOf(mods.values()), groupBy(uses, ({ of }) => of)];
+  const [dependents, users] = [dependentsOf(mods.values()), groupBy(uses, ({ targetMod }) => targetMod)];
   for (const id of gone) {
     // `findLoadableMods` reports the mods that need this one.
     for (const { mod } of dependents.get(id) ?? []) gone.add(mod.id);

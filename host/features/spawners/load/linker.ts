@@ -10,15 +10,15 @@ import { isCalled, type Key, type NameKind, parseKey, type Scope } from "./scope
 
 const MOST_LISTED = 8;
 
-/** A reference from one mod's file to another mod, `of`. It breaks if that mod cannot load. */
-export interface Use {
+/** A reference from one mod's file to another mod. It breaks if that mod cannot load. */
+export interface Reference {
   readonly node: DataNode;
-  readonly of: string;
+  readonly targetMod: string;
 }
 
 /** Resolves the names in one entry of the mod `from`. */
 export class Linker implements Links {
-  readonly uses: Use[] = [];
+  readonly uses: Reference[] = [];
   /** Whether the entry is a patch that names something of an absent wanted mod, and so is not applied. */
   isSkipped = false;
   readonly #scope: Scope;
@@ -83,53 +83,53 @@ export class Linker implements Links {
     return node.report(notAKey(text, hint));
   }
 
-  /** The closest dependency that has the key's mod name and declares the key. A null `sort` skips that last test. */
-  #find(sort: NameKind | null, key: Key, node: DataNode): InstalledMod | undefined {
+  /** The closest dependency that has the key's mod name and declares the key. A null `kind` skips that last test. */
+  #find(kind: NameKind | null, key: Key, node: DataNode): InstalledMod | undefined {
     const { tiers, absentWant } = this.#scope.candidates(key.mod, this.#from);
     for (const tier of tiers) {
-      const mods = tier.filter((mod) => sort === null || this.#scope.namesIn(sort, mod).has(key.path));
+      const mods = tier.filter((mod) => kind === null || this.#scope.namesIn(kind, mod).has(key.path));
       const [mod] = mods;
       if (!mod) continue;
       if (mods.length === 1) {
         const isOptional = this.#isPatch && tier === tiers[2];
-        if (mod !== this.#from && !isOptional) this.uses.push({ node, of: mod.id });
+        if (mod !== this.#from && !isOptional) this.uses.push({ node, targetMod: mod.id });
         return mod;
       }
-      if (!this.#scope.context.isKnown(key.mod, sort, this.#from)) return undefined;
+      if (!this.#scope.context.isKnown(key.mod, kind, this.#from)) return undefined;
       const ids = mods.slice(0, MOST_LISTED).map(({ id }) => id);
       const message = `${quote(`${key.mod}:${key.path}`)} could be that of ${quoteAll(ids, "or")}`;
       const hint = `name the author too, as in "${mod.id}:${key.path}", or list only that mod below [needs]`;
       return node.report({ code: "ambiguous-key", message, hint });
     }
     if (absentWant && this.#isPatch) this.isSkipped = true;
-    else if (this.#scope.context.isKnown(key.mod, sort, this.#from)) node.report(this.#missing(sort, key, node));
+    else if (this.#scope.context.isKnown(key.mod, kind, this.#from)) node.report(this.#missing(kind, key, node));
     return undefined;
   }
 
-  #missing(sort: NameKind | null, key: Key, node: DataNode): Fault {
+  #missing(kind: NameKind | null, key: Key, node: DataNode): Fault {
     const [mod] = this.#scope.candidates(key.mod, this.#from).tiers.flat();
     const isShown = !node.origin.log.isFull;
-    if (!mod || sort === null) {
+    if (!mod || kind === null) {
       const fault = this.#missingMod(key, isShown);
-      return sort === "block" && fault.code === "unknown-mod" ? { ...fault, code: "DATA010" } : fault;
+      return kind === "block" && fault.code === "unknown-mod" ? { ...fault, code: "DATA010" } : fault;
     }
-    const names = isShown ? [...this.#scope.namesIn(sort, mod)] : [];
+    const names = isShown ? [...this.#scope.namesIn(kind, mod)] : [];
     const meant = nearest(key.path, names);
     const has = names.length > 0 && names.length <= MOST_LISTED ? `; it has ${quoteAll(names, "and")}` : "";
     const absent = (noun: string, otherwise: string) => ({
       message: `${mod.id} declares no ${noun} ${quote(key.path)}`,
       hint: meant === undefined ? otherwise + has : `did you mean "${key.mod}:${meant}"?`,
     });
-    const declare = `declare it with [[declares.${sort}]] in that mod's mod.toml`;
-    if (sort === "block") return { code: "DATA010", ...absent(sort, declare) };
-    if (sort === "archetype") return { code: "unknown-archetype", ...absent(sort, declare) };
-    const { noun, record } = KINDS[sort];
+    const declare = `declare it with [[declares.${kind}]] in that mod's mod.toml`;
+    if (kind === "block") return { code: "DATA010", ...absent(kind, declare) };
+    if (kind === "archetype") return { code: "unknown-archetype", ...absent(kind, declare) };
+    const { noun, record } = KINDS[kind];
     const other = ALL_KINDS.find((kind) => this.#scope.namesIn(kind, mod).has(key.path));
     if (other && (this.#isPatch || meant === undefined)) {
       const hint = `that is a ${KINDS[other].noun}, which is declared and patched in ${folderOf(other)}`;
       return { code: "unknown-entry", ...absent(noun, ""), hint };
     }
-    const plain = `declare ${record}(id: "${key.mod}:${key.path}") in a plain .ron file in ${folderOf(sort)}`;
+    const plain = `declare ${record}(id: "${key.mod}:${key.path}") in a plain .ron file in ${folderOf(kind)}`;
     const patchOnly = this.#isPatch ? "; an .update.ron or .final.ron file only changes what exists" : "";
     return { code: "unknown-entry", ...absent(noun, plain + patchOnly) };
   }

@@ -25,13 +25,13 @@ interface WrittenEntry extends Omit<DataPath, "path"> {
 }
 
 /** Reads a mod's spawn data, or returns undefined if it has none. Faults go to `mod.diagnostics`. */
-export function readModData({ id, folder, diagnostics }: InstalledMod, watch: LoadMonitor): ModData | undefined {
+export function readModData({ id, folder, diagnostics }: InstalledMod, monitor: LoadMonitor): ModData | undefined {
   const log = new FaultLog("the mod's data has");
   const report = (path: string, fault: Fault) => log.add(fault, () => diagnoseFile(folder.shown(path), fault));
   const entries: WrittenEntry[] = [];
   let bytes = 0;
   for (const { path, kind, pass } of findDataFiles(folder, report)) {
-    watch.reading({ mod: id, file: folder.shown(path) });
+    monitor.nowReading({ mod: id, file: folder.shown(path) });
     const contents = folder.readText(path, DATA_LIMITS.bytesPerMod);
     if ("code" in contents) {
       report(path, contents);
@@ -49,7 +49,7 @@ export function readModData({ id, folder, diagnostics }: InstalledMod, watch: Lo
     entries.length = 0;
     break;
   }
-  if (bytes > 0) watch.reading(null);
+  if (bytes > 0) monitor.nowReading(null);
   diagnostics.push(...log.diagnostics);
   if (entries.length === 0) return undefined;
   const hash = createHash("sha256");

@@ -19,8 +19,8 @@ export interface LinkContext {
   readonly installed: readonly string[];
   /** The ids of the selected mods that cannot load. */
   readonly leftOut: ReadonlySet<string>;
-  /** Whether this mod name's declarations of this sort were all read. If not, unknown names are not reported. */
-  isKnown(name: string, sort: NameKind | null, from: InstalledMod): boolean;
+  /** Whether this mod name's declarations of this kind were all read. If not, unknown names are not reported. */
+  isKnown(name: string, kind: NameKind | null, from: InstalledMod): boolean;
 }
 
 const PATH = /^[\w.-]+(\/[\w.-]+)*$/;
@@ -41,7 +41,7 @@ export function isCalled(id: string, name: string): boolean {
 /** Knows which mods the first part of a key can mean, and what each of them declares. */
 export class Scope {
   readonly context: LinkContext;
-  /** The paths that each mod declares, by sort and mod id. */
+  /** The paths that each mod declares, by kind and mod id. */
   readonly #names = new Map<string, Set<string>>();
   readonly #byName: ReadonlyMap<string, InstalledMod[]>;
   readonly #candidates = new Map<string, Candidates>();
@@ -60,17 +60,17 @@ export class Scope {
     getOrCreate(this.#names, `${kind} ${mod}`, () => new Set()).add(path);
   }
 
-  /** What a mod declares of one sort, by the part of each key after the mod's name. */
-  namesIn(sort: NameKind, { id, manifest }: InstalledMod): ReadonlySet<string> {
-    const declared = sort === "archetype" ? manifest.archetypes : sort === "block" ? manifest.get(BLOCKS) : [];
-    return getOrCreate(this.#names, `${sort} ${id}`, () => new Set(declared.map((each) => each.id)));
+  /** What a mod declares of one kind, by the part of each key after the mod's name. */
+  namesIn(kind: NameKind, { id, manifest }: InstalledMod): ReadonlySet<string> {
+    const declared = kind === "archetype" ? manifest.archetypes : kind === "block" ? manifest.get(BLOCKS) : [];
+    return getOrCreate(this.#names, `${kind} ${id}`, () => new Set(declared.map((each) => each.id)));
   }
 
   candidates(name: string, from: InstalledMod): Candidates {
-    return getOrCreate(this.#candidates, `${from.id} ${name}`, () => this.#look(name, from));
+    return getOrCreate(this.#candidates, `${from.id} ${name}`, () => this.#findCandidates(name, from));
   }
 
-  #look(name: string, from: InstalledMod): Candidates {
+  #findCandidates(name: string, from: InstalledMod): Candidates {
     const { mods } = this.context;
     const [needs, wants] = [from.manifest.needs, from.manifest.wants].map((relations) =>
       relations.filter(({ id }) => isCalled(id, name)),

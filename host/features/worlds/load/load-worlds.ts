@@ -12,9 +12,9 @@ import { WorldTemplates } from "./world-templates.ts";
 
 /** Checks the enabled mods' worlds, and bakes the chosen one. A faulty world is refused, and its mod still loads. */
 export async function loadWorlds(load: BuildState): Promise<void> {
-  const { loadable, assets, content, limits: rules, watch } = load;
+  const { loadable, assets, content, limits: rules, monitor } = load;
   const maps = load.state.get(mapsState);
-  const runScripts = scriptRunner(content.mods, rules, watch);
+  const runScripts = scriptRunner(content.mods, rules, monitor);
   const scenes = content.scenes.map(({ scene }) => scene);
   for (const mod of content.mods) {
     const folder = loadable.enabled.get(mod.id)?.folder;
@@ -31,7 +31,7 @@ export async function loadWorlds(load: BuildState): Promise<void> {
       const finder = new KindFinder(mod, maps.kinds, content.archetypes);
       const templates = new WorldTemplates({ mod: mod.id, kinds: finder, runScripts, scenes }, faults);
       const placed = await placeObjects(source, templates, faults, rules.modLimits[mod.id] ?? rules.limits);
-      watch.reading(null);
+      monitor.nowReading(null);
       const isChosen = name === maps.choice?.value;
       const ground = isChosen && isValid() ? bakeWorld(source, placed.objects, faults) : undefined;
       load.diagnostics.push(faults.diagnostics);

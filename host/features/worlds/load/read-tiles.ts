@@ -1,4 +1,4 @@
-import type { ImageFrame, LevelTiles, Stamp } from "../../../content/ground/baked-level.ts";
+import type { ImageFrame, LevelTiles, TileStyle } from "../../../content/ground/baked-level.ts";
 import { WORLD_LIMITS } from "../../../content/ground/world-limits.ts";
 import type { Fault } from "../../../formats/diagnostic.ts";
 import type {
@@ -56,7 +56,7 @@ class TileReader {
     this.tiles = {
       pixelsPerMetre: options.pixelsPerMetre,
       pictures: [] as ImageFrame[][],
-      stamps: [] as Stamp[],
+      stamps: [] as TileStyle[],
       layers: [] as { name: string; end: number }[],
       xs: [] as number[],
       ys: [] as number[],
@@ -153,7 +153,7 @@ class TileReader {
     this.tiles.stamped.push(stamp);
   }
 
-  #stampOf(stamp: Stamp): number {
+  #stampOf(stamp: TileStyle): number {
     return getOrCreate(this.#stamps, JSON.stringify(stamp), () => this.tiles.stamps.push(stamp) - 1);
   }
 

@@ -1,4 +1,4 @@
-import type { ImageFrame, LevelTiles, Stamp } from "../../../content/ground/baked-level.ts";
+import type { ImageFrame, LevelTiles, TileStyle } from "../../../content/ground/baked-level.ts";
 import type { WorldRect } from "../../../content/ground/world-layout.ts";
 import { TILE_FLIP } from "../../../formats/levels/level-data.ts";
 
@@ -6,7 +6,7 @@ export type GroundPoint = readonly [x: number, z: number];
 
 /** One of a level's tiles on the ground plane, in metres. */
 export class PlacedTile {
-  readonly stamp: Stamp;
+  readonly stamp: TileStyle;
   readonly frames: readonly ImageFrame[];
   /** Anticlockwise from above, from its top-left corner. */
   readonly corners: readonly [GroundPoint, GroundPoint, GroundPoint, GroundPoint];
@@ -18,7 +18,7 @@ export class PlacedTile {
     tile: number,
     [fromX, fromZ]: GroundPoint,
   ) {
-    this.stamp = stamps[stamped[tile] as number] as Stamp;
+    this.stamp = stamps[stamped[tile] as number] as TileStyle;
     const { picture, size, rotation = 0 } = this.stamp;
     this.frames = pictures[picture] ?? [];
     const [cos, sin] = [Math.cos((rotation * Math.PI) / 180), Math.sin((rotation * Math.PI) / 180)];

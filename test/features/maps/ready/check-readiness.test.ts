@@ -23,7 +23,10 @@ async function check(props, more = {}, { ready = true, files = {}, manifest = ""
   const workshop = workshopWith(park(text ?? mapText({}), files, manifest));
   const request = { workshop, map: "green", ready, text: text ?? mapText(props, { spawns: [[0, -6]], ...more }) };
   let steps = 0;
-  const preview = await previewMap(request, createLoader({ watch: { ...NO_MONITOR, reading: () => steps++ }, memo }));
+  const preview = await previewMap(
+    request,
+    createLoader({ monitor: { ...NO_MONITOR, nowReading: () => steps++ }, memo }),
+  );
   return { ...preview, steps, messages: preview.diagnostics.map(({ message }) => message) };
 }
 

@@ -20,7 +20,7 @@ export interface TextFile {
   readonly text: string;
 }
 
-/** A world file in either format, once read. `readLevel` reports faults to the `Reading` that it is given. */
+/** A world file in either format, once read. `readLevel` reports faults to the `ParseContext` that it is given. */
 export interface ReadProject {
   readonly format: "ldtk" | "tiled";
   /** At least one. A lone Tiled map is a world of one level. */
@@ -28,7 +28,7 @@ export interface ReadProject {
   /** The images of the tilesets that the project itself defines, as LDtk's do. */
   readonly images?: readonly MapImage[];
   /** `level` is one of `worlds`. Each call makes new data, so that an unloaded level takes no memory. */
-  readLevel(level: MapLevel, reading: Reading): Promise<LevelData | undefined>;
+  readLevel(level: MapLevel, parsing: ParseContext): Promise<LevelData | undefined>;
 }
 
 /** Puts a fault at the place where a file is named. */
@@ -41,7 +41,7 @@ const EMPTY: Fault = {
 };
 
 /** The context for opening a project or reading a level: access to files, and the faults found so far. */
-export class Reading extends FaultLog {
+export class ParseContext extends FaultLog {
   readonly files: LevelFiles;
   readonly signal: AbortSignal | undefined;
   readonly #images = new Map<string, Promise<Fault | undefined>>();
@@ -52,7 +52,7 @@ export class Reading extends FaultLog {
     this.signal = signal;
   }
 
-  /** Returns undefined, so that a reader can `return reading.report(...)`. */
+  /** Returns undefined, so that a reader can `return parsing.report(...)`. */
   report(...diagnostics: readonly Diagnostic[]): undefined {
     for (const diagnostic of diagnostics) this.add(diagnostic, () => diagnostic);
   }
