@@ -148,7 +148,7 @@ export function readConfig(file: TomlNode, flagValues: TomlNode, folder: string)
       }),
     },
     fleet: readFleet(file.child("fleet"), folder),
-    selection: {
+    modFilter: {
       mods: mods ?? session.mods,
       modsOverride: mods !== undefined,
       mapOverride: map !== undefined,

@@ -1,3 +1,4 @@
+import { getOrCreate } from "../formats/multimap.ts";
 import { beginBaseline, readMotion } from "../wire/baseline.ts";
 import { BitReader, unzigzag } from "../wire/bits.ts";
 import { type ByteReader, WireError } from "../wire/bytes.ts";
@@ -237,9 +238,7 @@ export class MirroredCells {
   }
 
   #cellOf(id: number): Map<number, CellMember> {
-    const cell = this.#cells.get(id) ?? new Map<number, CellMember>();
-    this.#cells.set(id, cell);
-    return cell;
+    return getOrCreate(this.#cells, id, () => new Map());
   }
 }
 

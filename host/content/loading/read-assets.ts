@@ -1,3 +1,4 @@
+import { getOrCreate } from "../../formats/multimap.ts";
 import type { Located } from "../../formats/toml/fields.ts";
 import type { Archetype, SceneAsset } from "../content.ts";
 import { findFineMesh } from "../fine-mesh.ts";
@@ -45,8 +46,7 @@ export function buildRegistry(mods: readonly ModAssets[]): { archetypes: Archety
       const common = { name: `${mod}/archetype/${id}`, mod, ...behaviour };
       if (form.kind === "shape") return [{ ...common, form }];
       if (!asset) return [];
-      const scene = indices.get(asset) ?? indices.size;
-      indices.set(asset, scene);
+      const scene = getOrCreate(indices, asset, () => indices.size);
       return [{ ...common, form: { kind: "scene", scene, collider: form.collider } }];
     }),
   );

@@ -24,7 +24,11 @@ export async function readImage(owner: Element, sizes: ImageSizes): Promise<MapI
   const { parsing, path } = element.document;
   const transparent = element.color(keys.transparent);
   const found = await parsing.image(written, path, (fault) => element.report(fault, keys.source));
-  const image = await sizes.measure({ ...found, ...recordedSize(owner), ...(transparent && { transparent }) }, parsing);
+  const image = await measure(
+    sizes,
+    { ...found, ...recordedSize(owner), ...(transparent && { transparent }) },
+    parsing,
+  );
   if (!image.missing && !(image.width > 0 && image.height > 0)) {
     const cause = { message: "its size is not recorded here, and cannot be read from it", hint: "export it as PNG" };
     element.report(missingImage(written, cause), keys.source);
@@ -47,20 +51,18 @@ function holderOf(owner: Element): Element | undefined {
 type Size = Pick<MapImage, "width" | "height">;
 
 /** The sizes of one project's images, from their own headers. Many levels share an image, and it is read once. */
-export class ImageSizes {
-  readonly #known = new Map<string, Size | undefined>();
+export type ImageSizes = Map<string, Size | undefined>;
 
-  /** The image with its real size. Where files are costly to read, a size that the editor recorded is trusted. */
-  async measure(image: MapImage, { files, signal }: ParseContext): Promise<MapImage> {
-    const { path, missing, width, height } = image;
-    if (missing) return image;
-    if (!this.#known.has(path)) {
-      let bytes = await files.readImage?.(path, signal);
-      if (!(width > 0 && height > 0)) bytes ??= await files.read(path, signal);
-      if (!bytes || "code" in bytes) return image;
-      this.#known.set(path, imageDimensionsFromData(bytes));
-    }
-    const size = this.#known.get(path) ?? image;
-    return { ...image, width: size.width, height: size.height };
+/** The image with its real size. Where files are costly to read, a size that the editor recorded is trusted. */
+async function measure(sizes: ImageSizes, image: MapImage, { files, signal }: ParseContext): Promise<MapImage> {
+  const { path, missing, width, height } = image;
+  if (missing) return image;
+  if (!sizes.has(path)) {
+    let bytes = await files.readImage?.(path, signal);
+    if (!(width > 0 && height > 0)) bytes ??= await files.read(path, signal);
+    if (!bytes || "code" in bytes) return image;
+    sizes.set(path, imageDimensionsFromData(bytes));
   }
+  const size = sizes.get(path) ?? image;
+  return { ...image, width: size.width, height: size.height };
 }

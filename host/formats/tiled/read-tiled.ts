@@ -4,7 +4,7 @@ import { unlessRefused } from "./budget.ts";
 import { expectKind, kindOf, parseDocument } from "./documents.ts";
 import type { Element } from "./element.ts";
 import { findProjectFile, type ProjectClasses, readProjectClasses } from "./project-classes.ts";
-import { ImageSizes } from "./read-image.ts";
+import type { ImageSizes } from "./read-image.ts";
 import { outlineMap, readTiledMap } from "./read-map.ts";
 import { type Layout, readTiledWorld } from "./read-world.ts";
 
@@ -18,7 +18,7 @@ export async function readTiled(source: TextFile, opening: ParseContext): Promis
     kindOf(top) === "world" ? readTiledWorld(top) : readLoneMap(top, source, classes),
   );
   if (!layout) return undefined;
-  const sizes = new ImageSizes();
+  const sizes: ImageSizes = new Map();
   return {
     format: "tiled",
     worlds: [{ id: fileNameOf(source.path), name: stemOf(source.path), levels: layout.levels }],

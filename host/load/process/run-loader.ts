@@ -1,7 +1,7 @@
 import type { JobRefusal } from "../../content/loading/request.ts";
 import { type Diagnostic, diagnoseFile } from "../../formats/diagnostic.ts";
 import { distFile } from "../../runtime/package-paths.ts";
-import { resolveRuntime } from "../../runtime/resolve-runtime.ts";
+import { type Runtime, resolveRuntime } from "../../runtime/resolve-runtime.ts";
 import { checkAnswer } from "./check-answer.ts";
 import { compileLoader } from "./compile-loader.ts";
 import { needsOfJob } from "./job-needs.ts";
@@ -25,12 +25,10 @@ export async function runLoader<Name extends JobName>(
   request: JobRequest<Name>,
   options: LoaderOptions = LOADER_DEFAULTS,
 ): Promise<JobResult<Name> | JobRefusal> {
-  const runtime = await resolveRuntime();
-  const compiling = compileLoader(LOADER_DEFAULTS);
-  return runWithRetries(job, request, options, async (message) => {
+  return runWithRetries(job, request, options, async (message, runtime) => {
     const loader = new LoaderProcess(runtime, needsOfJob(job, request), options);
     return loader.attempt(message).finally(() => loader.close());
-  }).finally(() => compiling);
+  });
 }
 
 /** Retries a job, without each mod that hung or crashed it, until it succeeds or no mod can be left out. */
@@ -38,12 +36,14 @@ export async function runWithRetries<Name extends JobName>(
   job: Name,
   request: JobRequest<Name>,
   options: LoaderOptions,
-  attempt: (message: ToLoader) => Promise<AttemptResult>,
+  attempt: (message: ToLoader, runtime: Runtime) => Promise<AttemptResult>,
 ): Promise<JobResult<Name> | JobRefusal> {
+  const runtime = await resolveRuntime();
+  const compiling = compileLoader(LOADER_DEFAULTS);
   const abandoned = new Map<string, Diagnostic>();
   let oneAtATime = false;
   for (;;) {
-    const outcome = await attempt({ job, request, abandoned, oneAtATime });
+    const outcome = await attempt({ job, request, abandoned, oneAtATime }, runtime).finally(() => compiling);
     if (outcome.kind === "done") {
       const diagnostics = checkAnswer(job, request, outcome.result);
       return diagnostics.length > 0 ? { diagnostics } : (outcome.result as JobResult<Name>);

@@ -1,12 +1,10 @@
 import { type SceneAsset, sceneKey } from "../../content/content.ts";
 import type { JobRefusal } from "../../content/loading/request.ts";
 import { findLayers } from "../../runtime/confine/layers.ts";
-import { resolveRuntime } from "../../runtime/resolve-runtime.ts";
 import { TaskQueue } from "../../runtime/task-queue.ts";
 import { ContentError } from "../content-error.ts";
 import type { Loaded, LoadRequest } from "../load.ts";
 import type { Reloaded } from "../reload-job.ts";
-import { compileLoader } from "./compile-loader.ts";
 import { identityOf, needsOfJob } from "./job-needs.ts";
 import { LoaderProcess } from "./loader-process.ts";
 import type { JobName, JobRequest, JobResult } from "./loader-protocol.ts";
@@ -50,10 +48,8 @@ export class WarmLoader {
 
   /** Like `runLoader`. Jobs run one at a time. */
   async run<Name extends JobName>(job: Name, request: JobRequest<Name>): Promise<JobResult<Name> | JobRefusal> {
-    const runtime = await resolveRuntime();
-    return this.#queue.run(() => {
-      const compiling = compileLoader(LOADER_DEFAULTS);
-      return runWithRetries(job, request, LOADER_DEFAULTS, async (message) => {
+    return this.#queue.run(() =>
+      runWithRetries(job, request, LOADER_DEFAULTS, async (message, runtime) => {
         const needs = needsOfJob(job, request ?? this.#request);
         const fingerprint = findLayers() ? identityOf(needs) : "";
         if (fingerprint !== this.#fingerprint) await this.#process?.close();
@@ -61,8 +57,8 @@ export class WarmLoader {
         if (this.#closed) throw new Error("The loader has been closed.");
         if (this.#process?.hasEnded !== false) this.#process = new LoaderProcess(runtime, needs, LOADER_DEFAULTS);
         return this.#process.attempt(message);
-      }).finally(() => compiling);
-    });
+      }),
+    );
   }
 
   async close(): Promise<void> {

@@ -93,8 +93,8 @@ function brokenNeeds(before: Workshop, after: Workshop, touched: ReadonlySet<str
 
 /** Warns of anything in server.toml that would stop the next session from starting. */
 function warnOfConfig(root: string, after: Workshop, touched: ReadonlySet<string>): Diagnostic[] {
-  const { selection, file } = readChoices(root, {});
-  const { mods, gamemode, exclude } = selection;
+  const { modFilter, file } = readChoices(root, {});
+  const { mods, gamemode, exclude } = modFilter;
   const warnings = [...(mods ?? []), ...(gamemode ? [gamemode] : [])]
     .filter(({ value }) => touched.has(value) && !after.has(value))
     .map(({ value, node }) => {

@@ -160,12 +160,8 @@ export class WorldRunner {
     const until = this.tick + ticks;
     const levels = [...this.#wanted].map((id): Input => ({ kind: "file", peer: 0, id, bytes: new Uint8Array() }));
     this.#wanted.clear();
-    this.#journal.add({
-      until,
-      flush,
-      inputs: levels.length > 0 ? [...inputs, ...levels] : inputs,
-      isDelivered: false,
-    });
+    const all = levels.length > 0 ? [...inputs, ...levels] : inputs;
+    this.#journal.add({ until, flush, inputs: all, isDelivered: false });
     await this.#withRecovery(async () => {});
     this.tick = until;
   }

@@ -156,23 +156,14 @@ export class Library {
     if (view) {
       const build = () => new Model(buildView(view.items, (hash) => this.#scenesByHash.get(hash)?.template));
       const lights = view.items.filter((item) => item.kind === "light");
-      return {
-        model: getOrCreate(this.#models, `${this.#catalog} ${view.key}`, build),
-        size: ONE,
-        color: null,
-        visible,
-        lights,
-      };
+      const model = getOrCreate(this.#models, `${this.#catalog} ${view.key}`, build);
+      return { model, size: ONE, color: null, visible, lights };
     }
     const model = form.kind === "scene" && this.#scenes[form.scene];
     if (model) return { model, size: ONE, color: null, visible };
     const { key, size, build } = form.kind === "shape" ? shapeRecipe(form.shape) : STAND_IN;
-    return {
-      model: getOrCreate(this.#models, key, build),
-      size,
-      color: form.kind === "shape" ? rgbaHex(form.color) : "#ff3fc8",
-      visible,
-    };
+    const color = form.kind === "shape" ? rgbaHex(form.color) : "#ff3fc8";
+    return { model: getOrCreate(this.#models, key, build), size, color, visible };
   }
 }
 

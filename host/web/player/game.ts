@@ -19,7 +19,7 @@ import type { Stage } from "../render/stage.ts";
 import { showDiagnostics, showWarning } from "../ui/alerts.ts";
 import { showControls, showPlayers } from "../ui/cards.ts";
 import { Chat } from "../ui/chat.ts";
-import { Labels } from "../ui/labels.ts";
+import { updateLabels } from "../ui/labels.ts";
 import { createLayers } from "./layers.ts";
 import { PlayerInput } from "./player-input.ts";
 import { Sounds } from "./sounds.ts";
@@ -44,7 +44,6 @@ export class Game {
   onDevState: (state: DevState) => void = () => {};
 
   readonly #chat = new Chat((text) => this.#send({ type: "chat", text }));
-  readonly #labels = new Labels();
   readonly #clock = new DrawClock();
   #connection: Connection | null = null;
   #predict: (() => Prediction) | null = null;
@@ -137,7 +136,7 @@ export class Game {
     const hasEffects = this.despawnEffects.advance(Math.min(0.1, elapsed / 1000));
     const { camera, drawRange } = this.stage;
     this.lights.update(this.entityRenderer.lit, camera.position);
-    this.#labels.update(this.entityRenderer, camera, this.walker.prediction);
+    updateLabels(this.entityRenderer, camera, this.walker.prediction);
     const layered = this.layers.map((layer) => layer.frame?.(camera.position, drawRange));
     this.stage.draw(elapsed, changed || hasEffects || layered.includes(true));
   }

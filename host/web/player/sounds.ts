@@ -1,4 +1,5 @@
 import { directionOf, type Vec3 } from "../../../sdk/vectors.ts";
+import { getOrCreate } from "../../formats/multimap.ts";
 import type { Aim } from "../../wire/peer-messages.ts";
 
 const MAX_VOICES = 32;
@@ -72,9 +73,7 @@ export class Sounds {
         return null;
       }
     };
-    const decoded = this.#decoded.get(url) ?? decode();
-    this.#decoded.set(url, decoded);
-    return decoded;
+    return getOrCreate(this.#decoded, url, decode);
   }
 
   // Firefox has only these older setters.

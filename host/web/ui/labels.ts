@@ -17,49 +17,48 @@ interface Label {
   readonly point: Vector3;
 }
 
-/** Names and labels that float over the world. They are the page's own text, so they are sharp at any quality. */
-export class Labels {
-  readonly #layer = byId("labels");
-
-  /** Solids near the player hide labels; only prediction knows where those are. */
-  update(entityRenderer: EntityRenderer, camera: Camera, prediction: Prediction | null): void {
-    const { x, y, z } = camera.position;
-    const { elements } = camera.matrixWorld;
-    const near: { drawn: DrawnEntity; distance: number }[] = [];
-    for (const drawn of entityRenderer.labelled) {
-      const [dx, dy, dz] = [drawn.pose[0] - x, drawn.pose[1] - y, drawn.pose[2] - z];
-      const distance = Math.sqrt(dx * dx + dy * dy + dz * dz);
-      const behind = dx * elements[8] + dy * elements[9] + dz * elements[10] > 3;
-      // A labelled part may be far from its entity's origin.
-      if ((distance < SEEN_WITHIN_METRES && !behind) || drawn.entity.parts.size > 0) near.push({ drawn, distance });
-    }
-    near.sort((a, b) => a.distance - b.distance);
-    const labels = near.slice(0, MAX_LABELS).flatMap(({ drawn }) => labelsOf(drawn, entityRenderer));
-
-    let used = 0;
-    for (const label of labels) {
-      const distance = label.point.distanceTo(camera.position);
-      const hides = (uid: number): boolean => uid !== label.uid && isOpaque(entityRenderer.all.get(uid));
-      if (prediction?.isBlocked([x, y, z], label.point.toArray(), hides)) continue;
-      const screen = label.point.project(camera);
-      const inView = Math.abs(screen.z) < 1 && Math.abs(screen.x) < 1.2 && Math.abs(screen.y) < 1.2;
-      if (inView && distance < SEEN_WITHIN_METRES && used < MAX_LABELS) this.#show(used++, label, distance);
-    }
-    while (this.#layer.childElementCount > used) this.#layer.lastElementChild?.remove();
+/**
+ * Names and labels that float over the world. They are the page's own text, so they are sharp at any quality. Solids
+ * near the player hide them; only prediction knows where those are.
+ */
+export function updateLabels(entityRenderer: EntityRenderer, camera: Camera, prediction: Prediction | null): void {
+  const layer = byId("labels");
+  const { x, y, z } = camera.position;
+  const { elements } = camera.matrixWorld;
+  const near: { drawn: DrawnEntity; distance: number }[] = [];
+  for (const drawn of entityRenderer.labelled) {
+    const [dx, dy, dz] = [drawn.pose[0] - x, drawn.pose[1] - y, drawn.pose[2] - z];
+    const distance = Math.sqrt(dx * dx + dy * dy + dz * dz);
+    const behind = dx * elements[8] + dy * elements[9] + dz * elements[10] > 3;
+    // A labelled part may be far from its entity's origin.
+    if ((distance < SEEN_WITHIN_METRES && !behind) || drawn.entity.parts.size > 0) near.push({ drawn, distance });
   }
+  near.sort((a, b) => a.distance - b.distance);
+  const labels = near.slice(0, MAX_LABELS).flatMap(({ drawn }) => labelsOf(drawn, entityRenderer));
 
-  #show(index: number, { name, color, text, point }: Label, distance: number): void {
-    const known = this.#layer.children[index] as HTMLElement | undefined;
-    const tag = known ?? this.#layer.appendChild(element("div", "label", element("span"), element("b")));
-    setText(tag.firstChild as Node, text);
-    setText(tag.lastChild as Node, name);
-    const [left, top] = [((1 + point.x) * innerWidth) / 2, ((1 - point.y) * innerHeight) / 2];
-    const size = Math.max(0.65, Math.min(1.15, 3 / Math.sqrt(distance)));
-    tag.style.transform = `translate(${left.toFixed(1)}px, ${top.toFixed(1)}px) scale(${size.toFixed(2)}) translate(-50%, -100%)`;
-    tag.style.opacity = Math.min(1, (SEEN_WITHIN_METRES - distance) / 10).toFixed(2);
-    tag.style.zIndex = String(MAX_LABELS - index);
-    tag.style.setProperty("--tint", color);
+  let used = 0;
+  for (const label of labels) {
+    const distance = label.point.distanceTo(camera.position);
+    const hides = (uid: number): boolean => uid !== label.uid && isOpaque(entityRenderer.all.get(uid));
+    if (prediction?.isBlocked([x, y, z], label.point.toArray(), hides)) continue;
+    const screen = label.point.project(camera);
+    const inView = Math.abs(screen.z) < 1 && Math.abs(screen.x) < 1.2 && Math.abs(screen.y) < 1.2;
+    if (inView && distance < SEEN_WITHIN_METRES && used < MAX_LABELS) show(layer, used++, label, distance);
   }
+  while (layer.childElementCount > used) layer.lastElementChild?.remove();
+}
+
+function show(layer: HTMLElement, index: number, { name, color, text, point }: Label, distance: number): void {
+  const known = layer.children[index] as HTMLElement | undefined;
+  const tag = known ?? layer.appendChild(element("div", "label", element("span"), element("b")));
+  setText(tag.firstChild as Node, text);
+  setText(tag.lastChild as Node, name);
+  const [left, top] = [((1 + point.x) * innerWidth) / 2, ((1 - point.y) * innerHeight) / 2];
+  const size = Math.max(0.65, Math.min(1.15, 3 / Math.sqrt(distance)));
+  tag.style.transform = `translate(${left.toFixed(1)}px, ${top.toFixed(1)}px) scale(${size.toFixed(2)}) translate(-50%, -100%)`;
+  tag.style.opacity = Math.min(1, (SEEN_WITHIN_METRES - distance) / 10).toFixed(2);
+  tag.style.zIndex = String(MAX_LABELS - index);
+  tag.style.setProperty("--tint", color);
 }
 
 function labelsOf(drawn: DrawnEntity, { players }: EntityRenderer): Label[] {

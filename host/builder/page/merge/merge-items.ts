@@ -3,16 +3,8 @@
 import { findRenames } from "../../../features/maps/file/find-renames.ts";
 import { quote } from "../../../formats/wording.ts";
 import type { Group } from "../../protocol.ts";
-import {
-  entriesOf,
-  entryOf,
-  freeName,
-  type MapValue,
-  numbersIn,
-  type Point,
-  pointOf,
-  titleOf,
-} from "../model/items.ts";
+import type { MapValue } from "../model/items.ts";
+import { entriesOf, entryOf, freeName, numbersIn, type Point, pointOf, titleOf } from "../model/items.ts";
 import { type Conflict, isSame, mapVersions, mergeKeys, mergeValue, type Versions } from "./merge-values.ts";
 
 type Entries = ReadonlyMap<string, unknown>;

@@ -1,16 +1,7 @@
 import type { BlockSet } from "../../../features/maps/file/map-file.ts";
 import { TERRAIN_KEYS } from "../../../features/maps/file/read-terrain.ts";
-import {
-  entriesOf,
-  entryOf,
-  GROUPS,
-  type MapValue,
-  numbersIn,
-  type Point,
-  pointOf,
-  titleOf,
-  withEntries,
-} from "../model/items.ts";
+import type { MapValue } from "../model/items.ts";
+import { entriesOf, entryOf, GROUPS, numbersIn, type Point, pointOf, titleOf, withEntries } from "../model/items.ts";
 import { centredStart, shiftOf, withItemsShifted } from "../model/resize.ts";
 import { GroundVersion } from "./ground-version.ts";
 import { mergeCells } from "./merge-cells.ts";

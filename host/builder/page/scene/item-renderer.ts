@@ -2,6 +2,7 @@ import { Box3, Box3Helper, Group, Matrix4, type Object3D, Quaternion, type Ray, 
 import { clone } from "three/addons/utils/SkeletonUtils.js";
 import type { ViewShape } from "../../../../sdk/map-objects/shapes.ts";
 import type { ViewItem } from "../../../content/props.ts";
+import { getOrCreate } from "../../../formats/multimap.ts";
 import type { Vec3 } from "../../../formats/vectors.ts";
 import { buildView } from "../../../web/content/build-view.ts";
 import { Model } from "../../../web/content/model.ts";
@@ -94,10 +95,8 @@ export class ItemRenderer {
     // A view is built again when a scene that it waited for has arrived.
     const isWhole = view.every((item) => item.kind !== "scene" || models.has(item.hash));
     const key = isWhole ? (this.#keys.get(view) as string) : `${models.size} ${this.#keys.get(view)}`;
-    const model =
-      this.#models.get(key) ?? earlier.get(key) ?? new Model(buildView(view, (hash) => models.get(hash)?.template));
-    this.#models.set(key, model);
-    return model;
+    const build = () => new Model(buildView(view, (hash) => models.get(hash)?.template));
+    return getOrCreate(this.#models, key, () => earlier.get(key) ?? build());
   }
 
   #pose(holder: Object3D, item: Item, { bounds, isCentred }: Omit<ItemLook, "view">): void {

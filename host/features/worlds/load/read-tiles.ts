@@ -81,13 +81,7 @@ class TileReader {
       if (!tileset || picture === null) return null;
       const box = tileset.renderSize ? { width: cellWidth, height: cellHeight } : sourceOf(tileset, tile);
       const { x, y, width, height } = drawnBox(tileset, tile, flips, box);
-      const stamp = this.#stampOf({
-        picture,
-        size: [width, height],
-        flips,
-        tint,
-        clipped: this.#options.clipped,
-      });
+      const stamp = this.#stampOf({ picture, size: [width, height], flips, tint, clipped: this.#options.clipped });
       return { stamp, x, y: y - box.height };
     };
     const color = rgba(layer.tint, WHITE);
@@ -158,9 +152,9 @@ class TileReader {
   }
 
   #pictureOf(set: number, tile: number): number | null {
-    const key = `${set} ${tile}`;
     const tileset = this.#level.tilesets[set];
-    if (tileset && !this.#pictures.has(key)) {
+    if (!tileset) return null;
+    return getOrCreate(this.#pictures, `${set} ${tile}`, () => {
       const animation = tileset.tiles.get(tile)?.animation ?? [{ tile, milliseconds: 0 }];
       // Tiled stops for good at a frame that has no duration.
       const last = animation.find(({ milliseconds }) => milliseconds === 0);
@@ -168,9 +162,8 @@ class TileReader {
         const source = sourceOf(tileset, shown);
         return (hasTile(tileset, shown) && source.image && this.#frameOf(source.image, source, milliseconds)) || [];
       });
-      this.#pictures.set(key, frames.length > 0 ? this.tiles.pictures.push(frames) - 1 : null);
-    }
-    return this.#pictures.get(key) ?? null;
+      return frames.length > 0 ? this.tiles.pictures.push(frames) - 1 : null;
+    });
   }
 
   #frameOf(file: MapImage, { x, y, width, height }: MapBounds, milliseconds: number): ImageFrame | undefined {

@@ -1,3 +1,4 @@
+import { getOrCreate } from "../../../formats/multimap.ts";
 import type { AccessorJson, GltfJson, MeshJson, NodeJson } from "./gltf-json.ts";
 
 const TRIANGLES = 4;
@@ -30,8 +31,7 @@ export function adaptMeshes(json: GltfJson, animated: ReadonlySet<NodeJson>): vo
       }
     }
     const key = `${node.mesh} ${node.skin !== undefined} ${instanced} ${node.weights} ${animated.has(node) && node.name}`;
-    node.mesh = indices.get(key) ?? meshes.push({ primitives, weights }) - 1;
-    indices.set(key, node.mesh);
+    node.mesh = getOrCreate(indices, key, () => meshes.push({ primitives, weights }) - 1);
     delete node.weights;
   }
   json.meshes = meshes;
