@@ -24,11 +24,8 @@ export async function readImage(owner: Element, sizes: ImageSizes): Promise<MapI
   const { parsing, path } = element.document;
   const transparent = element.color(keys.transparent);
   const found = await parsing.image(written, path, (fault) => element.report(fault, keys.source));
-  const image = await measure(
-    sizes,
-    { ...found, ...recordedSize(owner), ...(transparent && { transparent }) },
-    parsing,
-  );
+  const recorded = { ...found, ...recordedSize(owner), ...(transparent && { transparent }) };
+  const image = await measure(sizes, recorded, parsing);
   if (!image.missing && !(image.width > 0 && image.height > 0)) {
     const cause = { message: "its size is not recorded here, and cannot be read from it", hint: "export it as PNG" };
     element.report(missingImage(written, cause), keys.source);
