@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { isError } from "../formats/diagnostic.ts";
+import { counted } from "../formats/wording.ts";
 import { runLoader } from "../load/process/run-loader.ts";
 import { type JsonFlag, type SessionFlags, withJsonFlag, withSessionFlags } from "./flags.ts";
-import { AT_FAULT, counted, countFaults, diagnosticsAsJson, printDiagnostics, printJson } from "./output.ts";
+import { AT_FAULT, countFaults, diagnosticsAsJson, printDiagnostics, printJson } from "./output.ts";
 
 export function addCheckCommand(program: Command): void {
   withJsonFlag(withSessionFlags(program.command("check")))
@@ -11,10 +12,10 @@ export function addCheckCommand(program: Command): void {
 }
 
 async function check({ json, ...request }: SessionFlags & JsonFlag): Promise<void> {
-  const survey = await runLoader("check", request);
-  const { diagnostics } = survey;
+  const listed = await runLoader("check", request);
+  const { diagnostics } = listed;
   if (diagnostics.some(isError)) process.exitCode = AT_FAULT;
   if (json) return printJson({ diagnostics: diagnosticsAsJson(diagnostics) });
   printDiagnostics(diagnostics, process.stdout);
-  console.log(`Checked ${counted("mods" in survey ? survey.mods.length : 0, "mod")}: ${countFaults(diagnostics)}.`);
+  console.log(`Checked ${counted("mods" in listed ? listed.mods.length : 0, "mod")}: ${countFaults(diagnostics)}.`);
 }

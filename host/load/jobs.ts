@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Loader } from "../content/loading/load-step.ts";
-import type { DraftRequest, JobRefusal, Loaded, LoadRequest, ModSummary } from "../content/loading/request.ts";
-import { refuseUnneededMods } from "../content/order/loadable-mods.ts";
+import type { JobLoader, Loader } from "../content/loading/load-step.ts";
+import type { JobRefusal, Loaded, LoadRequest, ModSummary } from "../content/loading/request.ts";
+import { promoteDependencyWarnings } from "../content/order/loadable-mods.ts";
 import { sha256 } from "../content/sha256.ts";
 import type { LoadMonitor } from "../content/workshop.ts";
 import type { Diagnostic } from "../formats/diagnostic.ts";
@@ -34,8 +34,8 @@ interface ModList {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** What every job is given after its request. `load` uses the memo. */
-export interface JobContext extends Loader {
+/** What every job is given after its request. */
+export interface JobContext extends JobLoader {
   readonly memo: LoadMemo;
 }
 
@@ -46,26 +46,26 @@ export interface JobContext extends Loader {
 export const jobs = {
   ...FEATURE_JOBS,
 
-  async load(request: LoadRequest, { watch }: JobContext): Promise<Loaded | JobRefusal> {
-    const { loaded, diagnostics } = await loadWorkshop(request, { watch, cache: openScriptCache() });
+  async load(request: LoadRequest, { load }: JobContext): Promise<Loaded | JobRefusal> {
+    const { loaded, diagnostics } = await load(request);
     return loaded ?? { diagnostics };
   },
 
   /** All the work of `load`, with none of the bytes sent back. */
-  async survey(request: LoadRequest & { readonly everyMod: boolean }, { watch }: JobContext): Promise<ModList> {
-    const { diagnostics, describeMods } = await loadWorkshop(request, { watch, cache: openScriptCache() });
+  async listMods(request: LoadRequest & { readonly everyMod: boolean }, { load }: JobContext): Promise<ModList> {
+    const { diagnostics, describeMods } = await load(request);
     return { diagnostics, mods: describeMods(request.everyMod) };
   },
 
-  /** Like `survey`, and also checks the scripts' types. */
-  async check(request: LoadRequest, { watch }: JobContext): Promise<ModList> {
+  /** Like `listMods`, and also checks the scripts' types. */
+  async check(request: LoadRequest, { monitor }: JobContext): Promise<ModList> {
     const check: LoadOptions["check"] = async (mods, reader) => [...(await checkTypes(mods, reader)).values()].flat();
-    const { diagnostics, describeMods } = await loadWorkshop(request, { watch, cache: openScriptCache(), check });
-    return { diagnostics: refuseUnneededMods(diagnostics), mods: describeMods(false) };
+    const { diagnostics, describeMods } = await loadWorkshop(request, { monitor, cache: openScriptCache(), check });
+    return { diagnostics: promoteDependencyWarnings(diagnostics), mods: describeMods(false) };
   },
 
   /** The faults of scripts' types alone: of all enabled mods, or `only` of these. */
-  async types(request: TypesRequest, { watch, memo }: JobContext): Promise<TypeFaults | JobRefusal> {
+  async types(request: TypesRequest, { monitor, memo }: JobContext): Promise<TypeFaults | JobRefusal> {
     let faults: TypeFaults | undefined;
     const check: LoadOptions["check"] = async (mods, reader) => {
       const checked = await checkTypes(mods, reader, undefined, request.only);
@@ -73,13 +73,13 @@ export const jobs = {
       faults = { checked, scripted };
       return [];
     };
-    const { diagnostics } = await loadWorkshop(request, { watch, cache: openScriptCache(), memo, check });
+    const { diagnostics } = await loadWorkshop(request, { monitor, cache: openScriptCache(), memo, check });
     return faults ?? { diagnostics };
   },
 
   /** Like `load`, for a warm loader. It leaves out what the caller already has. */
-  async reload(request: ReloadRequest, { load, memo }: JobContext): Promise<Reloaded | JobRefusal> {
-    const { loaded, diagnostics } = await load(request);
+  async reload(request: ReloadRequest, { withMemo, memo }: JobContext): Promise<Reloaded | JobRefusal> {
+    const { loaded, diagnostics } = await withMemo.load(request);
     if (!loaded) return { diagnostics };
     return (await import("./reload-job.ts")).answerReload(loaded, request.known, memo);
   },
@@ -102,9 +102,12 @@ export const jobs = {
   validate: validateMods,
 };
 
-export function createJobContext(watch: LoadMonitor, memo: LoadMemo): JobContext {
-  const load = (request: DraftRequest) => loadWorkshop(request, { watch, cache: openScriptCache(), memo });
-  return { ...createLoader({ watch }), load, memo };
+export function createJobContext(monitor: LoadMonitor, memo: LoadMemo): JobContext {
+  const loaderWith = (memo: LoadMemo | null): Loader => ({
+    ...createLoader({ monitor }),
+    load: (request) => loadWorkshop(request, { monitor, cache: openScriptCache(), memo }),
+  });
+  return { ...loaderWith(null), withMemo: loaderWith(memo), memo };
 }
 
 function openScriptCache(): ScriptCache {

@@ -16,7 +16,7 @@ import { LinkBudgets } from "./peers/link-budgets.ts";
 import type { Seat } from "./peers/seat.ts";
 import { planReload, withScripts } from "./plan-reload.ts";
 import { FileRecorder } from "./recording/file-recorder.ts";
-import { LevelBytes } from "./runner/level-bytes.ts";
+import { withLevelBytes } from "./runner/level-bytes.ts";
 import { WorldRunner } from "./runner/world-runner.ts";
 
 export interface OpenSessionOptions extends LoadRequest {
@@ -71,8 +71,7 @@ export class HostSession {
   readonly #store: Store;
   readonly #recorder: FileRecorder | undefined;
   readonly #runner: WorldRunner;
-  readonly #turns = new TaskQueue();
-  readonly #levels = new LevelBytes();
+  readonly #queue = new TaskQueue();
   readonly #budgets = new LinkBudgets();
   readonly #paused = new Set<number>();
   #inputs: Input[] = [];
@@ -93,7 +92,7 @@ export class HostSession {
         if (fault) this.faults.set(mod, { count: (this.faults.get(mod)?.count ?? 0) + 1, last: message });
         options.onLog(entry);
       },
-      withLevels: (inputs) => this.#levels.fill(inputs, this.loaded),
+      withLevels: (inputs) => withLevelBytes(inputs, this.loaded),
       budgets: (inputs) => (options.lockstep ? [] : this.#budgets.changes(this.seats, inputs, this.epoch)),
       send: (peer, packet) => this.seats.get(peer)?.send(packet),
       peers: () => [...this.seats.keys()].map((peer) => [peer, this.#paused.has(peer)]),
@@ -158,8 +157,8 @@ export class HostSession {
   }
 
   /** Whether the next step brings the simulation a level that it has asked for. */
-  get owesLevels(): boolean {
-    return this.#runner.owesLevels;
+  get hasPendingFiles(): boolean {
+    return this.#runner.hasPendingFiles;
   }
 
   /** Call once the start can no longer fail: until then the save is untouched. The first step calls it too. */
@@ -189,7 +188,7 @@ export class HostSession {
 
   /** With `flush`, peers are sent all changes now, even between two regular sends. */
   step(ticks: number, flush: boolean): Promise<void> {
-    return this.#turns.run(async () => {
+    return this.#queue.run(async () => {
       await this.begin();
       const inputs = this.#inputs;
       this.#inputs = [];
@@ -201,7 +200,7 @@ export class HostSession {
     name: Name,
     ...args: Parameters<Requests[Name]>
   ): Promise<ReturnType<Requests[Name]>> {
-    return this.#turns.run(() => this.#runner.request(name, ...args));
+    return this.#queue.run(() => this.#runner.request(name, ...args));
   }
 
   get loadRequest(): LoadRequest {
@@ -220,7 +219,7 @@ export class HostSession {
       for (const mod of mods) this.faults.delete(mod);
       began?.(mods);
     };
-    return this.#turns.run(async () => {
+    return this.#queue.run(async () => {
       const { edited, scripts, rebuilds } = planReload(this.loaded, next);
       const revives = edited.some((id) => this.disabled.has(id));
       if (onlyScripts || !(force || rebuilds || revives || reset.length > 0)) {
@@ -252,14 +251,13 @@ export class HostSession {
     return { ...rules, session: { ...rules.session, tickMs: Number.MAX_SAFE_INTEGER } };
   }
 
-  /** Logs a line from the host itself. */
   log(level: LogEntry["level"], message: string): void {
     this.#options.onLog({ mod: "", level, message, tick: this.tick });
   }
 
   /** Takes a last checkpoint. Rejects if that cannot be saved. */
   close(): Promise<void> {
-    this.#closing ??= this.#turns.run(async () => {
+    this.#closing ??= this.#queue.run(async () => {
       try {
         const keeps = this.#beginning && this.#options.save !== undefined;
         if (keeps && !this.#runner.hasFailed) await this.#runner.request("checkpoint");

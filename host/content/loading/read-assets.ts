@@ -1,3 +1,4 @@
+import { getOrCreate } from "../../formats/multimap.ts";
 import type { Located } from "../../formats/toml/fields.ts";
 import type { Archetype, SceneAsset } from "../content.ts";
 import { findFineMesh } from "../fine-mesh.ts";
@@ -10,10 +11,10 @@ export async function readAssets(
   mod: InstalledMod,
   steps: readonly LoadStep[],
   shared: SharedScenes,
-  watch: LoadMonitor,
+  monitor: LoadMonitor,
 ): Promise<ModAssets> {
   const hostOnly = steps.flatMap((step) => step.hostOnlyFiles ?? []);
-  const files = new ModFiles(mod, hostOnly, shared, watch);
+  const files = new ModFiles(mod, hostOnly, shared, monitor);
   const archetypes: ModAssets["archetypes"][number][] = [];
   for (const archetype of mod.manifest.archetypes) {
     if (archetype.form.kind === "shape") {
@@ -33,7 +34,7 @@ export async function readAssets(
     ...new Set(declared.flatMap((written) => files.addDeclared(written)?.path ?? [])),
   ];
   const [sounds, images] = [pathsOf(mod.manifest.sounds), pathsOf(mod.manifest.images)];
-  watch.reading(null);
+  monitor.nowReading(null);
   return { ...files.collect(), archetypes, sounds, images };
 }
 
@@ -45,8 +46,7 @@ export function buildRegistry(mods: readonly ModAssets[]): { archetypes: Archety
       const common = { name: `${mod}/archetype/${id}`, mod, ...behaviour };
       if (form.kind === "shape") return [{ ...common, form }];
       if (!asset) return [];
-      const scene = indices.get(asset) ?? indices.size;
-      indices.set(asset, scene);
+      const scene = getOrCreate(indices, asset, () => indices.size);
       return [{ ...common, form: { kind: "scene", scene, collider: form.collider } }];
     }),
   );

@@ -3,7 +3,7 @@ import { mapPath } from "../../content/names.ts";
 import { quote } from "../../formats/wording.ts";
 import { findMaps } from "../maps/load/find-maps.ts";
 import { mapsState } from "../maps/load/maps-state.ts";
-import { UnneededKinds } from "../maps/load/unneeded-mods.ts";
+import { UndeclaredDependencies } from "../maps/load/unneeded-mods.ts";
 import { WORLDS } from "./declare.ts";
 import { loadWorlds } from "./load/load-worlds.ts";
 import { worldSources } from "./load/world-source.ts";
@@ -26,18 +26,8 @@ export const worldsStep: LoadStep = {
   },
 
   async build(load) {
-    const maps = load.state.get(mapsState);
-    for (const { name, diagnostics, notAMap, baked } of await loadWorlds(load)) {
-      load.diagnostics.push(diagnostics);
-      if (name !== maps.choice?.value) continue;
-      maps.notAMap = notAMap;
-      load.isRefused ||= !baked;
-      if (!baked) continue;
-      maps.props = baked.templates;
-      load.content = { ...load.content, map: { ...load.content.map, ...baked.map } };
-      for (const [hash, bytes] of baked.files) load.files.set(hash, bytes);
-    }
-    warnOfUnneededKinds(load);
+    await loadWorlds(load);
+    warnOfUndeclaredDependencies(load);
   },
 
   validate: (_, { assets }) =>
@@ -49,11 +39,11 @@ export const worldsStep: LoadStep = {
   },
 };
 
-function warnOfUnneededKinds({ loadable: { enabled }, content, state }: BuildState): void {
+function warnOfUndeclaredDependencies({ loadable: { enabled }, content, state }: BuildState): void {
   for (const mod of enabled.values()) {
     const rules = mod.manifest.get(WORLDS).flatMap(({ kinds }) => [...kinds.values()]);
     if (rules.length === 0) continue;
-    const unneeded = new UnneededKinds(mod, enabled, state.get(mapsState).kinds, content.archetypes);
+    const unneeded = new UndeclaredDependencies(mod, enabled, state.get(mapsState).kinds, content.archetypes);
     for (const { kind } of rules) {
       const fault = unneeded.faultOf(kind.value);
       if (fault) kind.node.report(fault);

@@ -10,7 +10,7 @@ import { findDifferences } from "./content-check.ts";
 import { type JoinRefusal, playerIdOf } from "./hello.ts";
 import type { Downloads } from "./offer.ts";
 import type { Seat } from "./seat.ts";
-import { TokenBuckets } from "./token-bucket.ts";
+import { type TokenBucket, tokenBuckets } from "./token-bucket.ts";
 
 /** The rate limit on new sockets from one address. Each join is work for every mod, and a line in the log. */
 const SOCKET_RATE = { burst: 100, perSecond: 2, perTick: 1 / 30 };
@@ -21,7 +21,7 @@ const MAX_DEPARTED = 100;
 const FINAL_CLOSE_CODES = [1000, 1005, 1008];
 
 /** Decides who may join a session that admits by ticket. */
-export interface Seating {
+export interface SeatPolicy {
   /** Returns false when the player has neither a seat nor a valid ticket. The ticket is used up. */
   admit(id: string, address: string, ticket: string | undefined, token: string): boolean;
   /** The player's connection has dropped: keep their seat for a while. */
@@ -33,7 +33,7 @@ export interface ConnectionOptions {
   /** Whether each join and leave is a line in the log. */
   readonly logsJoins?: boolean;
   /** Without this, nobody needs a ticket. */
-  readonly seating?: Seating;
+  readonly seatPolicy?: SeatPolicy;
 }
 
 /** Accepts WebSockets, takes them through the handshake, and tracks who has joined. */
@@ -47,24 +47,24 @@ export class ConnectionManager {
   readonly #access: AccessControl;
   readonly #downloads: Downloads;
   readonly #logsJoins: boolean;
-  readonly #seating: Seating | undefined;
+  readonly #seatPolicy: SeatPolicy | undefined;
   readonly #sockets = new WebSocketServer({ noServer: true, autoPong: false });
-  readonly #socketRates: TokenBuckets;
+  readonly #socketRateOf: (subnet: string) => TokenBucket;
   #announcement: (() => Announcement) | undefined;
 
   constructor(
     session: HostSession,
     access: AccessControl,
     downloads: Downloads,
-    { logsJoins = true, seating }: ConnectionOptions,
+    { logsJoins = true, seatPolicy }: ConnectionOptions,
   ) {
     this.#session = session;
     this.#access = access;
     this.#downloads = downloads;
     this.#logsJoins = logsJoins;
-    this.#seating = seating;
+    this.#seatPolicy = seatPolicy;
     const burst = Math.max(SOCKET_RATE.burst, 2 * (access.network.maxPlayersPerAddress ?? 0));
-    this.#socketRates = new TokenBuckets({ ...SOCKET_RATE, burst }, session);
+    this.#socketRateOf = tokenBuckets({ ...SOCKET_RATE, burst }, session);
   }
 
   upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): void {
@@ -76,7 +76,7 @@ export class ConnectionManager {
       refuseUpgrade(stream, "403 Forbidden", denial);
     } else if (request.url?.split("?")[0] !== Route.socket) {
       refuseUpgrade(stream, "404 Not Found", { reason: `The socket is at ${Route.socket}.` });
-    } else if (access.playersAllowedAt(address) < Infinity && !this.#socketRates.of(subnetOf(address)).take()) {
+    } else if (access.playersAllowedAt(address) < Infinity && !this.#socketRateOf(subnetOf(address)).take()) {
       const refusal = { reason: "Too many sockets have been opened from that address. Try again in a minute." };
       access.warn(`A socket from ${address} was refused`, refusal);
       refuseUpgrade(stream, "429 Too Many Requests", refusal);
@@ -90,7 +90,7 @@ export class ConnectionManager {
   /** Notifies everyone who has joined or joins later. `words` is called for each, so the text can count down. */
   announce(words: () => Announcement): void {
     this.#announcement = words;
-    for (const client of this.joined.values()) client.tell({ type: "notice", ...words() });
+    for (const client of this.joined.values()) client.sendMessage({ type: "notice", ...words() });
   }
 
   /** Resolves once everyone has left the session. */
@@ -116,8 +116,8 @@ export class ConnectionManager {
     socket.on("close", (code) => {
       const id = client.seat?.id;
       if (id === undefined || this.joined.has(id)) return;
-      if (FINAL_CLOSE_CODES.includes(code)) this.#seating?.release(id);
-      else this.#seating?.hold(id);
+      if (FINAL_CLOSE_CODES.includes(code)) this.#seatPolicy?.release(id);
+      else this.#seatPolicy?.hold(id);
     });
   }
 
@@ -142,7 +142,7 @@ export class ConnectionManager {
       client.refuse(refusal);
       return;
     }
-    if (this.#seating?.admit(id, address, ticket, token) === false) {
+    if (this.#seatPolicy?.admit(id, address, ticket, token) === false) {
       const why = ticket ? "That ticket has been used, or has expired." : "This session admits by ticket.";
       client.dismiss({ type: "ticket-needed", reason: `${why} Join through the lobby.` });
       return;
@@ -152,7 +152,7 @@ export class ConnectionManager {
     this.departed.delete(id);
     for (const other of client.ids) this.joined.get(other)?.ids.add(id);
     client.welcome(id, name);
-    if (this.#announcement) client.tell({ type: "notice", ...this.#announcement() });
+    if (this.#announcement) client.sendMessage({ type: "notice", ...this.#announcement() });
     if (this.#logsJoins) this.#session.log("info", `${name} joined from ${address}, with the id ${id}.`);
   }
 
