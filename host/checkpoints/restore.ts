@@ -49,7 +49,7 @@ export function restore(
       checkpointer.extra.push(["inbox", id, encodeJson(rest)]);
     }
   }
-  for (const slot of slots.departed) host.events.tellConcerned(slot, ["despawn", world.table.uid(slot), null]);
+  for (const slot of slots.departed) host.events.sendToOwnerAndDeclarer(slot, ["despawn", world.table.uid(slot), null]);
   return slots.returned;
 }
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { sha256 } from "../content/sha256.ts";
 import { TaskQueue } from "../runtime/task-queue.ts";
 import { isLoopback, subnetOf } from "../server/peers/addresses.ts";
-import type { Lobby, Pass } from "../wire/lobby.ts";
+import type { JoinTicket, Lobby } from "../wire/lobby.ts";
 import { chooseNodes, type Directory, isWorld, listLobby, type RoomRecord } from "./directory.ts";
 import { LobbyError, roomIsGone, unpackRefusal, worldIsBusy } from "./lobby-error.ts";
 import { Membership, type NodeContext, roomAddress } from "./membership.ts";
@@ -53,7 +53,7 @@ export class Matchmaking {
   }
 
   /** Gets a ticket for a room. A saved world is opened if necessary. */
-  async enter(id: string, caller: Caller): Promise<Pass> {
+  async enter(id: string, caller: Caller): Promise<JoinTicket> {
     const { rooms, address } = this.#node;
     await this.#letWorldClose(id);
     // A room on this node can be entered even without Redis.
@@ -67,7 +67,7 @@ export class Matchmaking {
   }
 
   /** Opens a room and gets a ticket for it. A saved world only ever has one room. */
-  async create(kind: string, caller: Caller): Promise<Pass> {
+  async create(kind: string, caller: Caller): Promise<JoinTicket> {
     await this.#letWorldClose(kind);
     return this.#ask(await this.#placements.run(() => this.#place(kind, caller)), caller);
   }
@@ -155,7 +155,7 @@ export class Matchmaking {
   }
 
   /** Asks a room for a ticket. It polls with short calls, to tell a slow start from a node that has died. */
-  async #ask({ roomId, record }: Listing, caller: Caller): Promise<Pass> {
+  async #ask({ roomId, record }: Listing, caller: Caller): Promise<JoinTicket> {
     const { matchMaker } = this.#node.colyseus;
     const { key } = this.#node;
     const sealed = key.seal(record.publicKey, caller);

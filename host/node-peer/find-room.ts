@@ -1,7 +1,7 @@
 import { type HostAccess, PasswordNeeded, withTimeout } from "../peer/download.ts";
 import { JoinRefused } from "../peer/join-refused.ts";
 import { createRoom, enterRoom, fetchLobby, hasPlace } from "../peer/lobby.ts";
-import type { ListedRoom, Pass } from "../wire/lobby.ts";
+import type { JoinTicket, ListedRoom } from "../wire/lobby.ts";
 import { pageAddress, tokenForHost } from "./host-address.ts";
 import type { JoinSessionOptions } from "./peer.ts";
 
@@ -10,7 +10,7 @@ const TIMEOUT_MS = 90_000;
 const ROOMS_TRIED = 3;
 
 /** Gets a place from a fleet's lobby. For a seat that is being kept for the player, the ticket is empty. */
-export function findRoom(address: URL, options: JoinSessionOptions): Promise<Pass> {
+export function findRoom(address: URL, options: JoinSessionOptions): Promise<JoinTicket> {
   const { room, create, token } = options;
   if (room !== undefined && create !== undefined) throw new TypeError("Give either room or create, and not both.");
   return askLobby(address, options, async (lobby) => {
@@ -30,7 +30,7 @@ export function findRoom(address: URL, options: JoinSessionOptions): Promise<Pas
   });
 }
 
-function findSeat(rooms: readonly ListedRoom[], token: string | undefined): Pass | undefined {
+function findSeat(rooms: readonly ListedRoom[], token: string | undefined): JoinTicket | undefined {
   const own = token && rooms.find((room) => hasPlace(room, [tokenForHost(token, pageAddress(room.url))]));
   return own ? { room: own.id, url: own.url, ticket: "" } : undefined;
 }
@@ -46,7 +46,7 @@ export function askLobby<Answer>(
 }
 
 /** Prefers a room that holds the player's seat, then the fullest with space, so that players meet, then a new one. */
-async function findAnyRoom(lobby: HostAccess, token: string | undefined): Promise<Pass> {
+async function findAnyRoom(lobby: HostAccess, token: string | undefined): Promise<JoinTicket> {
   const { rooms, kinds } = await fetchLobby(lobby);
   const seat = findSeat(rooms, token);
   if (seat) return seat;

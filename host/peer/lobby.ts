@@ -1,6 +1,6 @@
 import { isRecord } from "../../sdk/checks.ts";
 import { Route } from "../wire/handshake.ts";
-import { claimOf, type ListedRoom, LOBBY_VERSION, type Lobby, LobbyRoute, type Pass } from "../wire/lobby.ts";
+import { claimOf, type JoinTicket, type ListedRoom, LOBBY_VERSION, type Lobby, LobbyRoute } from "../wire/lobby.ts";
 import { fetchJson, type HostAccess } from "./download.ts";
 import { JoinRefused } from "./join-refused.ts";
 
@@ -30,11 +30,11 @@ export function hasPlace({ salt, claims }: ListedRoom, secrets: readonly string[
   return secrets.some((secret) => claims.includes(claimOf(salt, secret)));
 }
 
-export function enterRoom(lobby: HostAccess, room: string): Promise<Pass> {
+export function enterRoom(lobby: HostAccess, room: string): Promise<JoinTicket> {
   return fetchPass(lobby, LobbyRoute.rooms + encodeURIComponent(room) + Route.ticket);
 }
 
-export function createRoom(lobby: HostAccess, kind: string): Promise<Pass> {
+export function createRoom(lobby: HostAccess, kind: string): Promise<JoinTicket> {
   return fetchPass(lobby, LobbyRoute.kinds + encodeURIComponent(kind));
 }
 
@@ -48,7 +48,7 @@ export function lobbyOf(page: URL): URL | undefined {
   return new RegExp(`${LobbyRoute.rooms}[^/]+/[^/]*$`).test(page.pathname) ? new URL("../../", page) : undefined;
 }
 
-async function fetchPass(host: HostAccess, route: string): Promise<Pass> {
+async function fetchPass(host: HostAccess, route: string): Promise<JoinTicket> {
   const body = await fetchJson(host, route, "The ticket", "POST");
   if (!isRecord(body) || typeof body.room !== "string" || typeof body.ticket !== "string") {
     throw new JoinRefused(MALFORMED);

@@ -5,7 +5,7 @@ import { HOST } from "../world/entity-table.ts";
 import type { WorldListener } from "../world/listener.ts";
 import type { WorldPlayer } from "../world/player.ts";
 import { refOf } from "./answer-query.ts";
-import type { EntityDataIndex } from "./entity-notes.ts";
+import type { EntityDataIndex } from "./entity-data.ts";
 import type { HostedMod, Sandbox } from "./hosted-mod.ts";
 import { endOfPair } from "./inbox.ts";
 
@@ -42,7 +42,7 @@ export class EventRouter implements WorldListener {
   }
 
   /** Sends an event to the mod that declares the entity's archetype, and to its owner if that is another mod. */
-  tellConcerned(slot: number, event: GuestEvent): void {
+  sendToOwnerAndDeclarer(slot: number, event: GuestEvent): void {
     const declarer = this.declarerOf(slot);
     const owner = this.#host.mods[this.#host.world.table.owner(slot)];
     declarer?.receive(event, HOST);

@@ -12,7 +12,7 @@ import { MEMORY_COMMANDS } from "./commands/memory-commands.ts";
 import { MESSAGE_COMMANDS } from "./commands/message-commands.ts";
 import { PLAYER_COMMANDS } from "./commands/player-commands.ts";
 import type { SandboxContext } from "./context.ts";
-import { EntityDataIndex } from "./entity-notes.ts";
+import { EntityDataIndex } from "./entity-data.ts";
 import { EventRouter } from "./event-router.ts";
 import { type CommandHandler, HostedMod, type QueryHandler, type Sandbox } from "./hosted-mod.ts";
 import { MessageRouter } from "./message-router.ts";

@@ -14,7 +14,7 @@ const GROWTH_AT = 24;
 /** The most that the supervisor reads, because the simulation can make the file any size. */
 const MOST_BYTES = 2 ** 16;
 
-export interface ActivityNote {
+export interface ActivityRecord {
   /** Differs from one record to the next. */
   readonly serial: number;
   readonly phase: Phase;
@@ -66,7 +66,7 @@ export function activityWriter(fd: number): Activity {
   };
 }
 
-export function readActivity(fd: number): ActivityNote {
+export function readActivity(fd: number): ActivityRecord {
   const record = new Int32Array([0, 0, -1, 0]);
   readSync(fd, record, 0, record.byteLength, 0);
   const [serial = 0, phase = 0, mod = -1, allowedMs = 0] = record;

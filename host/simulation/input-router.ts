@@ -45,7 +45,7 @@ export function inputRouter(host: ModHost, passOn: (player: WorldPlayer, message
     if (!target) return;
     const { slot, node, point, distance } = target;
     const part = registry.partAt(slot, node);
-    events.tellConcerned(slot, ["interact", player.number, world.table.uid(slot), part, point, distance]);
+    events.sendToOwnerAndDeclarer(slot, ["interact", player.number, world.table.uid(slot), part, point, distance]);
   }
 
   function act(player: WorldPlayer, message: Message<"action">): void {

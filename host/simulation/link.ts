@@ -10,7 +10,7 @@ import type { Vec3 } from "../../sdk/vectors.ts";
 import type { ModLimits } from "../content/config.ts";
 import type { Content, Script } from "../content/content.ts";
 import type { LogEntry, Rules } from "../sandbox/context.ts";
-import type { GivenId } from "../sandbox/entity-notes.ts";
+import type { GivenId } from "../sandbox/entity-data.ts";
 import type { RecordChange, SaveRecord } from "../saves/records.ts";
 import { ByteReader, type ByteWriter } from "../wire/bytes.ts";
 import type { ModFigures, Sight, SightRequest } from "../wire/dev.ts";
@@ -35,7 +35,7 @@ export type Input = { readonly peer: number } & (
   /** A file that the simulation has asked for. Its `peer` is 0. */
   | { readonly kind: "file"; readonly id: string; readonly bytes: Uint8Array }
   /** From the harness, with a `peer` of 0: see `SystemContext.mustFinishLoads`. */
-  | { readonly kind: "hurry" }
+  | { readonly kind: "finish-loads" }
 );
 
 export interface Step {
@@ -132,7 +132,18 @@ export type SimulationEvent =
   | { readonly type: "files"; readonly ids: readonly string[] }
   | { readonly type: "checkpoint"; readonly tick: number; readonly changes: readonly RecordChange[] };
 
-const KINDS = ["join", "leave", "pause", "resume", "messages", "place", "file", "hurry", "hide", "budget"] as const;
+const KINDS = [
+  "join",
+  "leave",
+  "pause",
+  "resume",
+  "messages",
+  "place",
+  "file",
+  "finish-loads",
+  "hide",
+  "budget",
+] as const;
 
 export function writeStep(out: ByteWriter, { ticks, flush, inputs }: Step): void {
   out.varint(ticks);

@@ -270,9 +270,9 @@ export class Simulation {
       host.events.joined(player);
       return;
     }
-    if (input.kind === "hurry") this.#mustFinishLoads = true;
+    if (input.kind === "finish-loads") this.#mustFinishLoads = true;
     if (input.kind === "file") for (const system of this.#systems) system.fileArrived?.(input.id, input.bytes);
-    if (input.kind === "hurry" || input.kind === "file") return;
+    if (input.kind === "finish-loads" || input.kind === "file") return;
     const player = this.#players.get(input.peer);
     if (!player) return;
     if (input.kind === "messages") {

@@ -4,7 +4,7 @@ import { ContentError } from "../load/content-error.ts";
 import type { NodePeer } from "../node-peer/node-peer.ts";
 import { TaskQueue } from "../runtime/task-queue.ts";
 import type { LogEntry } from "../sandbox/context.ts";
-import type { GivenId } from "../sandbox/entity-notes.ts";
+import type { GivenId } from "../sandbox/entity-data.ts";
 import { applyReload } from "../server/apply-reload.ts";
 import type { SESSION_OPTIONS } from "../server/check-options.ts";
 import { beginSession } from "../server/hosting.ts";
@@ -121,7 +121,7 @@ export class Harness {
     do {
       const now = session.hasPendingFiles ? 0 : Math.min(1, left);
       left -= now;
-      session.input({ kind: "hurry", peer: 0 });
+      session.input({ kind: "finish-loads", peer: 0 });
       await session.step(now, flush && left === 0);
     } while (left > 0 || session.hasPendingFiles);
   }

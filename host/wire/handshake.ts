@@ -27,7 +27,7 @@ export const Route = {
   /** Answers `{ hash, size }` of the `PropViews`, a JSON file that is made when it is first asked for. */
   views: "/views.json",
   socket: "/play",
-  /** A POST, which only a fleet's room answers: with a `Pass`. */
+  /** A POST, which only a fleet's room answers: with a `JoinTicket`. */
   ticket: "/ticket",
 } as const;
 

@@ -9,7 +9,7 @@ export const LobbyRoute = {
   list: "/lobby.json",
   /** Followed by a room's id, and then by any `Route`. */
   rooms: "/rooms/",
-  /** Followed by a kind's id. A POST opens a room, and is answered with a `Pass`. */
+  /** Followed by a kind's id. A POST opens a room, and is answered with a `JoinTicket`. */
   kinds: "/kinds/",
   /** Answers `{ nodes }`, the addresses of the nodes that were last known to be up. It needs no Redis. */
   nodes: "/nodes.json",
@@ -59,7 +59,7 @@ export interface ListedRoom extends Description {
 }
 
 /** A place in a room, which is kept for a while for whoever shows the ticket first. */
-export interface Pass {
+export interface JoinTicket {
   readonly room: string;
   /** As a `ListedRoom`'s. */
   readonly url: string;

@@ -21,10 +21,10 @@ const land = (toml, levels, script?, more = {}) =>
   mod("a:land", archetype("chest") + toml, script, { "land.ldtk": worldFile(levels), "stone.png": "", ...more });
 
 function levelsOf({ content, loaded }) {
-  return content.map.ground.levels.map(({ hash, picture }) => {
+  return content.map.ground.levels.map(({ hash, peerFile }) => {
     const level = new BakedLevel(loaded.files.get(hash)).unpack();
     const objects = Array.from({ length: level.header.objects }, (_, at) => level.object(at));
-    return { terrain: level.terrain, objects, tiles: new BakedLevel(loaded.files.get(picture.hash)).readTiles() };
+    return { terrain: level.terrain, objects, tiles: new BakedLevel(loaded.files.get(peerFile.hash)).readTiles() };
   });
 }
 
@@ -190,7 +190,7 @@ test("a world's files count for the hash, as people save them, and peers get onl
   ]);
   const [level] = first.content.map.ground.levels;
   const offerings = new Downloads(first.loaded, () => {});
-  const hashes = [level.picture.hash, level.hash, first.modOf("a:land").files[0].hash];
+  const hashes = [level.peerFile.hash, level.hash, first.modOf("a:land").files[0].hash];
   expect(hashes.map((each) => offerings.file(each) !== undefined)).toEqual([true, false, false]);
 });
 

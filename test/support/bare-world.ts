@@ -43,7 +43,7 @@ export function bareWorld(archetypes, scenes = [], limits = {}, alwaysInRapier =
     map: { ground: { kind: "flat" }, spawns: [{ position: [0, 0, 0], yaw: 0 }], markers: [] },
   };
   const world = new World(content, listener, () => ({ ...DEFAULT_LIMITS, ...limits }), alwaysInRapier);
-  const movement = new MovementSystem({ host: { world, events: { tellConcerned: ignore } } });
+  const movement = new MovementSystem({ host: { world, events: { sendToOwnerAndDeclarer: ignore } } });
   world.observers.push(movement);
   return {
     world,

@@ -50,10 +50,10 @@ walls = { layer = "Floor", values = "wall", height = 2 }`;
 /** Loads a mod's world "land". Each level has its objects, and `picture` as peers get it. */
 export async function loadLand(files) {
   const reading = await loadMods([files], { map: "land" });
-  const levels = (reading.content?.map.ground.levels ?? []).map(({ hash, picture, fields }) => {
+  const levels = (reading.content?.map.ground.levels ?? []).map(({ hash, peerFile, fields }) => {
     const level = new BakedLevel(reading.loaded.files.get(hash));
     const objects = Array.from({ length: level.header.objects }, (_, at) => level.object(at));
-    return { fields, objects, picture: new BakedLevel(reading.loaded.files.get(picture.hash)).unpack() };
+    return { fields, objects, picture: new BakedLevel(reading.loaded.files.get(peerFile.hash)).unpack() };
   });
   return { ...reading, levels };
 }

@@ -23,7 +23,7 @@ export interface LevelEntry extends LevelOutline {
   /** The hash of its cells and objects, baked for the simulation. */
   readonly hash: string;
   /** Its cells and tiles, baked for peers. */
-  readonly picture: { readonly hash: string; readonly size: number };
+  readonly peerFile: { readonly hash: string; readonly size: number };
 }
 
 export interface WorldOutline<Level extends LevelOutline = LevelOutline> {

@@ -52,6 +52,6 @@ export class MovementSystem implements System {
     const { world, events } = this.#host;
     const uid = world.table.uid(slot);
     world.setField(slot, "journey", null, HOST);
-    events.tellConcerned(slot, blockedBy ? ["arrive", uid, blockedBy] : ["arrive", uid]);
+    events.sendToOwnerAndDeclarer(slot, blockedBy ? ["arrive", uid, blockedBy] : ["arrive", uid]);
   };
 }

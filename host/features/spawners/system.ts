@@ -12,7 +12,7 @@ import type { SavedSpawner } from "./saved-forms.ts";
 import { Creatures } from "./system/creatures.ts";
 import { describeSpawner } from "./system/describe-spawner.ts";
 import { type AttemptContext, findSpot } from "./system/find-spot.ts";
-import { type Effort, POPULATION_LIMITS, WORK } from "./system/limits.ts";
+import { POPULATION_LIMITS, WORK, type WorkCounter } from "./system/limits.ts";
 import { type LiveRule, LiveSpawner } from "./system/live-spawner.ts";
 import { PlaceProbe } from "./system/place-probe.ts";
 import { randomFor } from "./system/random.ts";
@@ -40,7 +40,7 @@ export class SpawnerSystem implements System {
   /** The keys of the records that the next checkpoint deletes. */
   readonly #dropped: string[];
   /** The total of all work so far. */
-  readonly effort: Effort = { units: 0 };
+  readonly work: WorkCounter = { done: 0 };
 
   readonly #host: ModHost;
   readonly #probe: PlaceProbe;
@@ -69,9 +69,9 @@ export class SpawnerSystem implements System {
       !timers.has(key) || (host.named(mod) && !keys.has(key)) ? [key] : [],
     );
     this.#host = host;
-    this.#probe = new PlaceProbe(host.world, this.effort);
-    this.#creatures = new Creatures(host, walks, this.#probe, this.effort);
-    this.#wakeGrid = new WakeGrid(host.world.players, this.spawners, this.effort);
+    this.#probe = new PlaceProbe(host.world, this.work);
+    this.#creatures = new Creatures(host, walks, this.#probe, this.work);
+    this.#wakeGrid = new WakeGrid(host.world.players, this.spawners, this.work);
   }
 
   tick(): void {
@@ -83,14 +83,14 @@ export class SpawnerSystem implements System {
   /** After physics, queries see what scripts built in this tick, and players are where peers will see them. */
   afterPhysics(): void {
     const { world } = this.#host;
-    const { effort } = this;
+    const { work } = this;
     if (this.#queues.size + this.#creatures.count === 0) return;
     const players = [...world.players.present].map((player) => player.position);
-    const limit = effort.units + POPULATION_LIMITS.work;
+    const limit = work.done + POPULATION_LIMITS.work;
     this.#creatures.tick(players);
-    const attempt = { world, creatures: this.#creatures, probe: this.#probe, effort, players };
+    const attempt = { world, creatures: this.#creatures, probe: this.#probe, work, players };
     for (const [mod, queue] of this.#queues) {
-      if (effort.units >= limit) break;
+      if (work.done >= limit) break;
       if (queue.check) this.#attempt(queue.check, attempt);
       else queue.check = this.#begin(queue);
       if (queue.check && !this.#continues(queue.check)) {
@@ -101,7 +101,7 @@ export class SpawnerSystem implements System {
       if (queue.check || queue.due.size > 0) this.#queues.set(mod, queue);
     }
     // Spawners have their own limit, so their work is charged to the host and not to mods.
-    world.workload.add(HOST, (effort.units - limit + POPULATION_LIMITS.work) * COST.query);
+    world.workload.add(HOST, (work.done - limit + POPULATION_LIMITS.work) * COST.query);
   }
 
   /** A creature counts as killed when anything but its spawner removes it. */
@@ -153,7 +153,7 @@ export class SpawnerSystem implements System {
     const spawner = due.values().next().value as LiveSpawner;
     const { key, attemptsPerEval, catchUpMax } = spawner.definition;
     due.delete(spawner);
-    this.effort.units += WORK.check;
+    this.work.done += WORK.check;
     if (!this.#wakeGrid.hasPlayerNear(spawner)) {
       spawner.due = null;
       return null;
@@ -171,14 +171,14 @@ export class SpawnerSystem implements System {
     const { spawner, random } = check;
     const rule = spawner.ruleFor(random());
     const spot = findSpot(attempt, spawner, rule, random);
-    this.effort.units += WORK.attempt;
+    this.work.done += WORK.attempt;
     check.attempts--;
     spawner.attempts++;
     if ("reason" in spot) {
       spawner.refuse(rule, spot);
       return;
     }
-    this.effort.units += WORK.spawn;
+    this.work.done += WORK.spawn;
     check.spawns--;
     spawner.spawned++;
     this.#creatures.spawn(spawner, rule, spot);

@@ -1,6 +1,6 @@
 import { plainText } from "../../formats/plain-text.ts";
 import type { Phase } from "../../sandbox/context.ts";
-import type { ActivityNote, Vitals } from "../../simulation/activity-file.ts";
+import type { ActivityRecord, Vitals } from "../../simulation/activity-file.ts";
 
 export const CHECK_MS = 50;
 
@@ -71,7 +71,7 @@ export class Watchdog {
   }
 
   /** Call every `CHECK_MS` while the simulation has work. */
-  check(note: ActivityNote, vitals: Vitals): Incident | null {
+  check(note: ActivityRecord, vitals: Vitals): Incident | null {
     // There is nothing to measure from until the process first reports its vitals.
     if (this.#since?.serial !== note.serial || (this.#since.cpuMs === 0 && vitals.cpuMs > 0)) {
       this.#since = { ...vitals, serial: note.serial };
@@ -95,7 +95,7 @@ export class Watchdog {
   }
 
   /** Describes the crash of a process that the watchdog did not kill. */
-  explain({ phase, mod }: ActivityNote, how: string, stderr: string): Incident {
+  explain({ phase, mod }: ActivityRecord, how: string, stderr: string): Incident {
     const cause = /^(?:FATAL ERROR|\w*Error\b).*|(?<=^# )Fatal (?!error in).*/m.exec(stderr)?.[0].slice(0, 300);
     return {
       ...blameFor(phase, this.#mods[mod], "look for a huge Map, array or string"),

@@ -2,7 +2,7 @@ import { byId, setText } from "../../page/dom.ts";
 import { PasswordNeeded } from "../../peer/download.ts";
 import { JoinRefused } from "../../peer/join-refused.ts";
 import { createRoom, enterRoom, fetchLobby } from "../../peer/lobby.ts";
-import type { ListedKind, ListedRoom, Lobby, Pass } from "../../wire/lobby.ts";
+import type { JoinTicket, ListedKind, ListedRoom, Lobby } from "../../wire/lobby.ts";
 import { leavePassword } from "../ui/password-handover.ts";
 import { Nodes } from "./nodes.ts";
 import { findOwnPlace, keepTicket } from "./own-places.ts";
@@ -112,7 +112,7 @@ function create({ id, name, locked }: ListedKind): void {
   };
 }
 
-async function follow(asked: Promise<Pass>, password?: string): Promise<void> {
+async function follow(asked: Promise<JoinTicket>, password?: string): Promise<void> {
   refuse(null);
   setBusy(true);
   try {

@@ -136,17 +136,17 @@ test("a thousand spawners with no player near take no work, and wake for one who
     return spawnerOf(`s${index}`, { region: regionOf([x, 0, z], [x + 20, 0, z + 20]), cadence: 1 });
   });
   const { step, place, simulation, creatures } = begin(spawners, [ruleOf("sheep", { maxDistance: 64 })]);
-  const { effort } = simulation.systems.spawners;
+  const { work } = simulation.systems.spawners;
   for (let x = 0; x < 100; x += 10) place([x, 0, 0]) && step(60);
-  expect(effort.units).toBe(0);
+  expect(work.done).toBe(0);
   place([1300, 0, 300]);
   step(30);
   expect(new Set(creatures().map(({ spawner }) => spawner))).toEqual(new Set(["farm:s33"]));
   place([0, 0, 0]);
   step(30);
-  const before = effort.units;
+  const before = work.done;
   step(300);
-  expect(effort.units).toBe(before);
+  expect(work.done).toBe(before);
 });
 
 test("a stranger's thousands of greedy spawners get bounded work, and hold up nobody else's", async () => {
@@ -158,12 +158,12 @@ test("a stranger's thousands of greedy spawners get bounded work, and hold up no
   );
   const rules = [ruleOf(), ruleOf("goat", { mod: "t:stranger" })];
   const { step, simulation, report, host } = begin([...horde, spawnerOf()], rules);
-  const { effort } = simulation.systems.spawners;
+  const { work } = simulation.systems.spawners;
   step();
   for (let tick = 0; tick < 400; tick++) {
-    const before = effort.units;
+    const before = work.done;
     step();
-    expect(effort.units - before).toBeLessThan(POPULATION_LIMITS.work + 2 * WORK.spawn);
+    expect(work.done - before).toBeLessThan(POPULATION_LIMITS.work + 2 * WORK.spawn);
     if (tick === 15) expect(report(3000).alive).toBe(4);
   }
   expect(host.named("t:stranger").entities.size).toBe(POPULATION_LIMITS.creaturesPerMod);

@@ -1,7 +1,7 @@
 import type { Vec3 } from "../../../../sdk/vectors.ts";
 import type { Ground } from "../../../content/ground/terrain.ts";
 import type { SpawnCondition } from "../population.ts";
-import type { Effort } from "./limits.ts";
+import type { WorkCounter } from "./limits.ts";
 import type { RefusedSpawn } from "./live-spawner.ts";
 import type { PlaceProbe } from "./place-probe.ts";
 
@@ -11,14 +11,14 @@ const TERMS_PER_UNIT = 64;
 export function checkCondition(
   condition: SpawnCondition,
   feet: Vec3,
-  { ground, probe, effort }: { ground: Ground; probe: PlaceProbe; effort: Effort },
+  { ground, probe, work }: { ground: Ground; probe: PlaceProbe; work: WorkCounter },
 ): RefusedSpawn | null {
   const block = ground.blockAt(feet[0], feet[2]);
   let light: number | undefined;
   let terms = 0;
 
   const holds = (part: SpawnCondition): boolean => {
-    if (++terms % TERMS_PER_UNIT === 0) effort.units++;
+    if (++terms % TERMS_PER_UNIT === 0) work.done++;
     if (part.kind === "surface_block") return part.block === block;
     if (part.kind === "not") return !holds(part.of);
     if (part.kind !== "sky_light") return part.kind === "all" ? part.of.every(holds) : part.of.some(holds);

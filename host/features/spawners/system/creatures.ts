@@ -9,7 +9,7 @@ import type { ModHost } from "../../../sandbox/mod-host.ts";
 import { HOST } from "../../../world/entity-table.ts";
 import type { Walks } from "../../movement/system/walks.ts";
 import { INTEREST_REGION } from "../population.ts";
-import { type Effort, POPULATION_LIMITS } from "./limits.ts";
+import { POPULATION_LIMITS, type WorkCounter } from "./limits.ts";
 import type { LiveRule, LiveSpawner } from "./live-spawner.ts";
 import type { PlaceProbe } from "./place-probe.ts";
 
@@ -53,11 +53,11 @@ export class Creatures {
   readonly #unpatched = new Map<LiveSpawner, number>();
   /** Counts by region, then by rule and by category. They are valid for one tick, and taken after creatures move. */
   readonly #density = { tick: -1, regions: new Map<number, Map<LiveRule | number, number>>() };
-  readonly #effort: Effort;
-  #effortLimit = 0;
+  readonly #work: WorkCounter;
+  #workLimit = 0;
 
-  constructor(host: ModHost, walks: Walks, probe: PlaceProbe, effort: Effort) {
-    this.#effort = effort;
+  constructor(host: ModHost, walks: Walks, probe: PlaceProbe, work: WorkCounter) {
+    this.#work = work;
     this.#host = host;
     this.#walks = walks;
     this.#probe = probe;
@@ -131,7 +131,7 @@ export class Creatures {
 
   tick(players: readonly Vec3[]): void {
     const { table, physics, tick } = this.#host.world;
-    this.#effortLimit = this.#effort.units + POPULATION_LIMITS.work / 2;
+    this.#workLimit = this.#work.done + POPULATION_LIMITS.work / 2;
     for (const creature of this.#buckets[tick % CHECK_INTERVAL_TICKS] ?? []) {
       const position = table.position(creature.slot);
       const limit = creature.rule.maxDistance + DESPAWN_MARGIN;
@@ -166,7 +166,7 @@ export class Creatures {
   #putHome({ slot, home: { floor, rotation } }: Creature): void {
     const { world } = this.#host;
     const bounds = world.boundsAt(slot);
-    const box = this.#effort.units < this.#effortLimit && this.#probe.findFreeBox(bounds, floor, rotation, slot);
+    const box = this.#work.done < this.#workLimit && this.#probe.findFreeBox(bounds, floor, rotation, slot);
     if (!box) {
       this.#remove(slot);
       return;

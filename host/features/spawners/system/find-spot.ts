@@ -5,7 +5,7 @@ import type { World } from "../../../world/world.ts";
 import { isUnderWater } from "../../movement/system/plan-segment.ts";
 import { checkCondition } from "./conditions.ts";
 import type { Creatures, Spot } from "./creatures.ts";
-import { type Effort, POPULATION_LIMITS } from "./limits.ts";
+import { POPULATION_LIMITS, type WorkCounter } from "./limits.ts";
 import type { LiveRule, LiveSpawner, RefusedSpawn } from "./live-spawner.ts";
 import type { PlaceProbe } from "./place-probe.ts";
 
@@ -14,7 +14,7 @@ export interface AttemptContext {
   readonly world: World;
   readonly creatures: Creatures;
   readonly probe: PlaceProbe;
-  readonly effort: Effort;
+  readonly work: WorkCounter;
   /** The positions of the players' feet. */
   readonly players: readonly Vec3[];
 }
@@ -26,7 +26,7 @@ export function findSpot(
   rule: LiveRule,
   random: () => number,
 ): Spot | RefusedSpawn {
-  const { world, creatures, probe, effort, players } = attempt;
+  const { world, creatures, probe, work, players } = attempt;
   const stopped = rule.mods.find((mod) => !mod.running);
   if (stopped) return { reason: "mod_disabled", found: stopped.id };
   const limit = limitReached(creatures, spawner);
@@ -68,7 +68,7 @@ export function findSpot(
   const rotation = rotationOfYaw(random() * 2 * Math.PI);
   const box = probe.findFreeBox(bounds, floor, rotation);
   if (!box) return { reason: "solid" };
-  return checkCondition(rule.condition, feet, { ground, probe, effort }) ?? { floor, position, rotation, box };
+  return checkCondition(rule.condition, feet, { ground, probe, work }) ?? { floor, position, rotation, box };
 }
 
 function limitReached(creatures: Creatures, { mod }: LiveSpawner): string | null {

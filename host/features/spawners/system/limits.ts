@@ -10,6 +10,6 @@ export const POPULATION_LIMITS = {
 export const WORK = { check: 4, attempt: 2, query: 1, spawn: 16, collider: 1 / 8 } as const;
 
 /** Counts work, for the limit and for tests. */
-export interface Effort {
-  units: number;
+export interface WorkCounter {
+  done: number;
 }

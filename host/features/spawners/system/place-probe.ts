@@ -7,7 +7,7 @@ import { castRay } from "../../../physics/queries.ts";
 import type { World } from "../../../world/world.ts";
 import { isSteep } from "../../movement/system/plan-segment.ts";
 import { FULL_SKY_LIGHT } from "../population.ts";
-import { type Effort, WORK } from "./limits.ts";
+import { WORK, type WorkCounter } from "./limits.ts";
 
 /** The most light that there is under a roof: less than half, so that `at_least: 8` means open sky. */
 const SHADE = 7;
@@ -16,15 +16,15 @@ const MOST_FLOORS = 16;
 /** In metres: anything nearer than this to the ground counts as ground. */
 const GROUND_GAP = 0.02;
 
-/** Tests a place for a spawner: its floors, sky light and free space. Each test adds its cost to `effort`. */
+/** Tests a place for a spawner: its floors, sky light and free space. Each test adds its cost to `work`. */
 export class PlaceProbe {
   readonly #world: World;
-  readonly #effort: Effort;
+  readonly #work: WorkCounter;
   #taken: { readonly tick: number; readonly boxes: readonly UprightBox[] } = { tick: -1, boxes: [] };
 
-  constructor(world: World, effort: Effort) {
+  constructor(world: World, work: WorkCounter) {
     this.#world = world;
-    this.#effort = effort;
+    this.#work = work;
   }
 
   /** Where the map can be stood on, from below `top` down to `bottom`. A glTF map can have several floors. */
@@ -35,7 +35,7 @@ export class PlaceProbe {
     const start = Math.min(top, (map.bounds?.max[1] ?? 0) + 1);
     for (let y = start, tries = 0; y >= bottom - GROUND_GAP && tries < MOST_FLOORS; tries++) {
       if (map.surfaceAbove([x, y, z]) !== null) break;
-      this.#effort.units += WORK.query;
+      this.#work.done += WORK.query;
       const ray = { origin: [x, y, z], direction: DOWN, length: y - bottom + GROUND_GAP } as const;
       const hit = castRay(this.#world.physics, ray, CollisionLayer.map);
       if (!hit) break;
@@ -79,10 +79,10 @@ export class PlaceProbe {
     const [nx, ny, nz] = floor.normal;
     const sunk = (Math.hypot(halfX, halfZ) * Math.hypot(nx, nz)) / ny;
     const isOther = (owner: Owner): boolean => {
-      this.#effort.units += WORK.collider;
+      this.#work.done += WORK.collider;
       return owner.kind !== "entity" || owner.instance.key !== self;
     };
-    this.#effort.units += 4 * WORK.query;
+    this.#work.done += 4 * WORK.query;
     const isTaken =
       (this.#taken.tick === tick && this.#taken.boxes.some((other) => mayMeet(box, other))) ||
       isBoxBlocked(physics, box, CollisionLayer.solid | CollisionLayer.player, isOther) ||
@@ -98,12 +98,12 @@ export class PlaceProbe {
   }
 
   readonly #castsShade = (owner: Owner): boolean => {
-    this.#effort.units += WORK.collider;
+    this.#work.done += WORK.collider;
     return owner.kind !== "entity" || !this.#world.table.read(owner.instance.key).origin;
   };
 
   #findShade(origin: Vec3, direction: Vec3, length: number): ColliderHit | null {
-    this.#effort.units += WORK.query;
+    this.#work.done += WORK.query;
     return castRay(this.#world.physics, { origin, direction, length }, BLOCKING, this.#castsShade);
   }
 }

@@ -66,10 +66,10 @@ export function bakeWorld(
     return hash;
   };
   const entries = levels.map((level): LevelEntry => {
-    const { ground, picture, neighbours, fields } = level;
+    const { ground, peerFile, neighbours, fields } = level;
     const hash = keep(bakeForSimulation(ground, objects.get(level) ?? []));
     const { id, name, area } = ground;
-    return { id, name, area, neighbours, fields, hash, picture: { hash: keep(picture), size: picture.length } };
+    return { id, name, area, neighbours, fields, hash, peerFile: { hash: keep(peerFile), size: peerFile.length } };
   });
   if (size > WORLD_LIMITS.bakedBytes) {
     const message = `baked, this world has ${megabytes(size)}, and the limit is ${megabytes(WORLD_LIMITS.bakedBytes)}`;

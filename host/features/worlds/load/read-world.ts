@@ -138,7 +138,7 @@ function readLevel(
     return { code: "map-too-large", message, hint: "split it into several levels" };
   }
   const fields = toScriptFields(data.properties, id);
-  return { ground, picture: bakeForPeers(ground, tiles), objects, fields, middle: middleOf(terrain) };
+  return { ground, peerFile: bakeForPeers(ground, tiles), objects, fields, middle: middleOf(terrain) };
 }
 
 function middleOf(terrain: LevelTerrain): Vec3 | null {

@@ -18,7 +18,7 @@ export interface LevelSource {
   readonly path: string;
   readonly ground: PackedGround;
   /** Baked for peers. */
-  readonly picture: Uint8Array;
+  readonly peerFile: Uint8Array;
   /** The objects whose kind the manifest names. */
   readonly objects: readonly LevelObject[];
   readonly neighbours: readonly string[];

@@ -49,7 +49,7 @@ export class LevelVisibility {
     notifier.notify(player, {
       type: "levels",
       afresh: !before,
-      loaded: come.map(({ id, picture }) => ({ id, ...picture })),
+      loaded: come.map(({ id, peerFile }) => ({ id, ...peerFile })),
       unloaded: gone.map(({ id }) => id),
     });
   }
