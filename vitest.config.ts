@@ -3,15 +3,34 @@ import { defineConfig } from "vitest/config";
 
 const pathOf = (file: string) => fileURLToPath(new URL(file, import.meta.url));
 
-/** Tests of browsers, commands, installs, the fleet and crashes, and those that need a process to themselves. */
+/** `npm test` leaves these out. Each file gets a process of its own, so tests that mock modules belong here too. */
 const SLOW = [
-  "{e2e,cli,fleet,runtime}/**/*",
-  "load/confined-loader",
-  "load/sharing/pack-mod",
+  // Browsers and the fleet.
+  "{e2e,fleet}/**/*",
+  "web/{browser-store,models,terrain}",
+  // Commands and installs.
+  "{cli,runtime,bench}/**/*",
+  "docs/guides",
+  "features/spawners/data/host-only",
+  "load/{confined-loader,unneeded-mods,typings/check-types,sharing/pack-mod,sharing/install-mods}",
   "peer/{content-cache,join-session}",
+  "server/dev-loop",
+  // Hangs and crashes.
+  "features/maps/objects/build-props",
+  "load/{load,sharing/workshop-change}",
+  "released/released",
   "sandbox/confinement",
-  "saves/store",
-].map((name) => `test/${name}.test.ts`);
+  "saves/{round-trip,store}",
+  "server/{find-culprit,recovery,replay}",
+  // Heavy load.
+  "sandbox/mixes",
+  "server/slow-link",
+  "simulation/link-shares",
+  // Mocked modules.
+  "simulation/systems",
+]
+  .map((name) => `test/${name}.test.ts`)
+  .concat("workshop/games/**/*.test.ts");
 const MOD_SETUP = "host/testing/mod-test-setup.ts";
 
 export default defineConfig({

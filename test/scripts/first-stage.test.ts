@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { CallList, firstStageFor } from "../../host/runtime/confine/call-list.ts";
-import { numberOf, SYSTEM_CALLS } from "../../host/runtime/confine/system-calls.ts";
+import { callNumber, SYSTEM_CALLS } from "../../host/runtime/confine/system-calls.ts";
 import { codeOf, LISTINGS } from "../../scripts/build/first-stage.ts";
 import { folderWith } from "../support/workshop.ts";
 
@@ -28,7 +28,7 @@ describe.each([
     const numbers = Object.fromEntries(defined.map(([, name, number]) => [name, Number(number)]));
     numbers.newfstatat ??= numbers.fstatat;
     const names = Object.keys(SYSTEM_CALLS);
-    expect(names.map((name) => [name, numberOf(name, arch)])).toEqual(names.map((name) => [name, numbers[name]]));
+    expect(names.map((name) => [name, callNumber(name, arch)])).toEqual(names.map((name) => [name, numbers[name]]));
   });
 
   test("makes its calls in order, passes over an attempt that fails, and stops at a call that does", ({ skip }) => {
