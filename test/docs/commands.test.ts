@@ -7,8 +7,8 @@ import { readPage } from "../support/pages.ts";
 
 const program = new Command();
 for (const file of readdirSync(join(packageRoot, "host/cli")).filter((name) => name.endsWith(".ts"))) {
-  const [, adder] = /^export function (add\w+Command)\(/m.exec(readPage(`host/cli/${file}`)) ?? [];
-  if (adder) (await import(join(packageRoot, "host/cli", file)))[adder](program);
+  for (const [, adder] of readPage(`host/cli/${file}`).matchAll(/^export function (add\w+Commands?)\(/gm))
+    (await import(join(packageRoot, "host/cli", file)))[adder](program);
 }
 const commands = program.commands.flatMap((command) => (command.commands.length > 0 ? command.commands : [command]));
 const [commandsPart, flagsPart] = readPage("docs/commands.md").split(/^## .*/m);

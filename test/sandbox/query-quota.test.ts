@@ -186,7 +186,9 @@ test.each([
 
 test("a start that is cut off among another mod's entities is tried again with fewer", async () => {
   const scanner = script('export function on_start() { while (Entity.find().length > 100); console.log("started"); }');
-  const session = await sessionOf([mod("t:pile", COIN, PILE), mod("t:victim", '[wants]\n"t:pile" = "*"\n', scanner)]);
+  const session = await sessionOf([mod("t:pile", COIN, PILE), mod("t:victim", '[wants]\n"t:pile" = "*"\n', scanner)], {
+    config: { limits: { "t:victim": { call_ms: 30 } } },
+  });
   expect([logsOf(session, "t:victim"), disabledIn(session)]).toEqual([["started"], []]);
 });
 

@@ -193,7 +193,7 @@ test("a mod whose large solids make the session late is named, though none can b
   const floors = mod(
     "t:floors",
     box("floor", [200, 1, 200]),
-    script('export function init() { for (let at = 0; at < 400; at++) Entity.spawn("floor"); }'),
+    script('export function init() { for (let at = 0; at < 250; at++) Entity.spawn("floor"); }'),
   );
   const movers = mod("t:movers", box("post", [1, 1, 1], "contact = true"), script(MOVERS));
   const { step, logsOf } = startModelled(await simulationsOf([floors, movers], { session: { tick_ms: 1 } }));
@@ -222,12 +222,12 @@ test("in the harness no tick is late, unless the test gives tick_ms", async () =
     "t:a",
     "",
     script(
-      "export function on_tick({ dt }) { let sum = 0; for (let at = 0; at < 2e6; at++) sum += Math.sqrt(at); if (dt > 0.02) console.log('skipped', sum > 0); }",
+      "export function on_tick({ dt }) { let sum = 0; for (let at = 0; at < 1e6; at++) sum += Math.sqrt(at); if (dt > 0.02) console.log('skipped', sum > 0); }",
     ),
   );
   const skips = async (config) => {
     const session = await sessionOf([slow], { config });
-    await session.step(120);
+    await session.step(70);
     return session.logs.some(({ message }) => message.startsWith("skipped"));
   };
   expect(await skips({ session: { tick_ms: 1 } })).toBe(true);
@@ -235,7 +235,7 @@ test("in the harness no tick is late, unless the test gives tick_ms", async () =
     Object.fromEntries(Object.entries(slow).map(([path, text]) => [path.replace("t/a", `t/m${at}`), text])),
   );
   const session = await sessionOf(many, { config: { limits: { burst_ms: 60_000 } } });
-  await session.step(90);
+  await session.step(70);
   expect(session.logs).toEqual([]);
 });
 

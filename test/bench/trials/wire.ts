@@ -18,7 +18,7 @@ export async function measure({ movers, warm, sends, profile }) {
     .sort((a, b) => a - b);
   const [mirror, truth] = [new Mirror(() => true), new Truth(movers)];
   let ms = 0;
-  for (const method of ["note", "send"]) timeCalls(simulation.replicator, method, (more) => (ms += more));
+  for (const method of ["collectChanges", "send"]) timeCalls(simulation.replicator, method, (more) => (ms += more));
 
   function send(...inputs) {
     ms = 0;
