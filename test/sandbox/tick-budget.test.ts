@@ -193,7 +193,7 @@ test("a mod whose large solids make the session late is named, though none can b
   const floors = mod(
     "t:floors",
     box("floor", [200, 1, 200]),
-    script('export function init() { for (let at = 0; at < 250; at++) Entity.spawn("floor"); }'),
+    script('export function init() { for (let at = 0; at < 400; at++) Entity.spawn("floor"); }'),
   );
   const movers = mod("t:movers", box("post", [1, 1, 1], "contact = true"), script(MOVERS));
   const { step, logsOf } = startModelled(await simulationsOf([floors, movers], { session: { tick_ms: 1 } }));
