@@ -48,6 +48,7 @@ export default defineConfig({
     projects: [
       {
         extends: true,
+        resolve: { alias: { "./simulation-process.ts": pathOf("test/support/shared-simulation.ts") } },
         test: {
           name: "quick",
           include: ["{test,workshop}/**/*.test.ts"],

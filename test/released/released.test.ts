@@ -21,6 +21,8 @@ import { folderWith, mod, workshopWith } from "../support/workshop.ts";
 // Never make a folder of these again: each stands for files that people already have.
 const FIXTURES = join(import.meta.dirname, "../fixtures");
 const CURRENT = "this checkout";
+/** The kinds of JSON record that each release wrote. */
+const KINDS = { "format-1": "world player mod timers inbox storage entities motion props spawner level".split(" ") };
 
 describe.each([...readdirSync(FIXTURES), CURRENT])("the files of %s", (name) => {
   let folder = join(FIXTURES, name);
@@ -69,7 +71,8 @@ describe.each([...readdirSync(FIXTURES), CURRENT])("the files of %s", (name) => 
       schemas[kind].parse(JSON.parse(first));
       for (const line of changes) objectChange.parse(JSON.parse(line.split("\t")[1]));
     }
-    expect([...kinds].sort()).toEqual([...Object.keys(schemas), "transforms", "level-source"].sort());
+    const expected = name === CURRENT ? Object.keys(schemas) : KINDS[name];
+    expect([...kinds].sort()).toEqual([...expected, "transforms", "level-source"].sort());
   });
 
   test("the packed mods install without a warning", () => {

@@ -121,7 +121,7 @@ export function checkObjectText(json: unknown, what: string, limitKb: number): s
 type EntityHandler = (commit: Commit, slot: number, ...args: unknown[]) => void;
 
 /** Wraps a command that changes an entity. It is skipped if an earlier command has despawned the entity. */
-function entityCommand(handle: EntityHandler): (commit: Commit, uid?: unknown, ...args: unknown[]) => void {
+export function entityCommand(handle: EntityHandler): (commit: Commit, uid?: unknown, ...args: unknown[]) => void {
   return (commit, uid, ...args) => {
     const slot = slotOf(commit.mod, uid);
     if (slot === undefined) throw new Error("there is no entity with that uid");
