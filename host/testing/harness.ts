@@ -6,14 +6,12 @@ import { TaskQueue } from "../runtime/task-queue.ts";
 import type { LogEntry } from "../sandbox/context.ts";
 import type { GivenId } from "../sandbox/entity-data.ts";
 import { applyReload } from "../server/apply-reload.ts";
-import type { SESSION_OPTIONS } from "../server/check-options.ts";
 import { beginSession } from "../server/hosting.ts";
 import { type Listener, listen } from "../server/http/listen.ts";
 import { HostSession } from "../server/session.ts";
-import type { HostOptions, Log } from "../server/start-host.ts";
+import type { Log } from "../server/start-host.ts";
 import { errorsAsLogs } from "../server/summaries.ts";
-
-export type SessionOptions = Pick<HostOptions, (typeof SESSION_OPTIONS)[number]>;
+import type { SessionOptions } from "./session-options.ts";
 
 /** So that a long step's packets reach the peers as it goes, and not all at its end. */
 const TICKS_PER_BATCH = 60;

@@ -5,7 +5,7 @@ import { basename, dirname, resolve } from "node:path";
 import { aroundAll, aroundEach, expect, inject } from "vitest";
 import { enclosingMod } from "../content/enclosing-mod.ts";
 import type { Log } from "../server/start-host.ts";
-import type { SessionOptions } from "./harness.ts";
+import type { SessionOptions } from "./session-options.ts";
 import { setTracker, type TrackedSession } from "./session-tracker.ts";
 
 interface TestedMod {

@@ -1,5 +1,5 @@
 import type { FaultChecker } from "./fault-checker.ts";
-import type { SessionOptions } from "./harness.ts";
+import type { SessionOptions } from "./session-options.ts";
 
 /** Gives defaults to the sessions of a mod's own tests, and closes and checks them afterwards. */
 interface SessionTracker {

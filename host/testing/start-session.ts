@@ -5,8 +5,9 @@ import { checkHostOptions, SESSION_OPTIONS } from "../server/check-options.ts";
 import type { Host, Log } from "../server/start-host.ts";
 import { modStatuses } from "../server/summaries.ts";
 import { FaultChecker } from "./fault-checker.ts";
-import { Harness, type SessionOptions } from "./harness.ts";
+import { Harness } from "./harness.ts";
 import { joinPlayer } from "./join-player.ts";
+import type { SessionOptions } from "./session-options.ts";
 import { currentTracker } from "./session-tracker.ts";
 import type { JoinOptions, TestPlayer } from "./test-player.ts";
 
