@@ -5,7 +5,7 @@ import { addTo } from "../formats/multimap.ts";
 import { HOST } from "../world/entity-table.ts";
 import { FLOOD_FLOOR, STRIKE_SECONDS } from "./budgets/cpu-budget.ts";
 import type { HostedMod } from "./hosted-mod.ts";
-import { endsPair, mustDeliver, type QueuedEvent } from "./inbox.ts";
+import { isEnding, mustDeliver, type QueuedEvent } from "./inbox.ts";
 import type { Outcome } from "./mod-isolate.ts";
 
 interface Flood {
@@ -44,7 +44,7 @@ export function dropExcessEvents(
 
 /** Whether the mod's `state` passed its limit at an event that another mod caused, and that may be dropped. */
 export function isOverfilledBy(mod: HostedMod, { event, cause }: QueuedEvent, outcome: Outcome): boolean {
-  if (cause === HOST || cause === mod.index || endsPair(event) || event[0] === "despawn") return false;
+  if (cause === HOST || cause === mod.index || isEnding(event)) return false;
   return outcome.kind === "failed" && outcome.thrown.message.endsWith(STATE_REMEDY);
 }
 
@@ -58,9 +58,7 @@ export function mute(mod: HostedMod, queued: readonly QueuedEvent[], cause: numb
       `fills ${mod.id}`,
       `is held back: its signals, touches or spawns have filled the state of ${mod.id}, which gets no more of them for ${STRIKE_SECONDS} s; send less, and despawn what is no longer needed`,
     );
-  const dropped = [...queued, ...inbox.queued].filter(
-    (each) => each.cause === cause && !endsPair(each.event) && each.event[0] !== "despawn",
-  );
+  const dropped = [...queued, ...inbox.queued].filter((each) => each.cause === cause && !isEnding(each.event));
   for (const { event } of dropped)
     if (event[0] === "spawn") host.events.unannounced.add(world.table.slotOf(event[1]) ?? -1);
   mod.failRequests(dropped, "busy");

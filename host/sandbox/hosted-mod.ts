@@ -21,7 +21,7 @@ import { QueryQuota } from "./budgets/query-quota.ts";
 import { SpawnCaps } from "./budgets/spawn-caps.ts";
 import { TickShare } from "./budgets/tick-share.ts";
 import type { SandboxContext } from "./context.ts";
-import { endsPair, Inbox, type QueuedEvent } from "./inbox.ts";
+import { endsPair, Inbox, isEnding, type QueuedEvent } from "./inbox.ts";
 import type { ModIsolate } from "./mod-isolate.ts";
 import { ModLog } from "./mod-log.ts";
 import { type ModEntityData, ModMemory } from "./mod-memory.ts";
@@ -172,7 +172,7 @@ export class HostedMod {
     if (!this.running) return true;
     const wanted = this.#hooks.has(hookOf(event[0]));
     if (!wanted && event[0] !== "join" && !endsPair(event)) return true;
-    if (cause !== HOST && !endsPair(event) && event[0] !== "despawn") {
+    if (cause !== HOST && !isEnding(event)) {
       const { inbox, budget } = this;
       const touchesTooMuch =
         event[0] === "contact" && inbox.touchesFrom(cause) >= this.host.at(cause).limits.touchesPerTick;

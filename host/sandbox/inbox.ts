@@ -98,7 +98,12 @@ export function endsPair(event: GuestEvent): boolean {
 
 /** Whether a queued event may only be delayed and never dropped, because the mod's state depends on it. */
 export function mustDeliver(event: GuestEvent): boolean {
-  return endsPair(event) || event[0] === "spawn" || event[0] === "despawn";
+  return isEnding(event) || event[0] === "spawn";
+}
+
+/** Whether the event ends something that the mod has been told of. No flood keeps it out of the queue. */
+export function isEnding(event: GuestEvent): boolean {
+  return endsPair(event) || event[0] === "despawn";
 }
 
 /** The second of the pair that `opener` begins. */
