@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { openProject } from "../../../host/formats/levels/open-project.ts";
 import { defaultFiles } from "../../../host/levels/assets/default-files.ts";
 import { inspectFile } from "../../../host/load/inspect/inspect-file.ts";
+import { createLoader } from "../../../host/load/workshop/load-workshop.ts";
 import { corpusOf } from "../../support/corpus.ts";
 import { objectsOf } from "./support.ts";
 
@@ -22,7 +23,7 @@ for (const { name, path, expected } of corpusOf("tiled")) {
     expect(diagnostics).toEqual([]);
     const { levels } = project.worlds[0];
     expect(levels.map(({ id, name }) => [id, name])).toEqual(expected.levels.map(({ id, name }) => [id, name]));
-    const { report } = await inspectFile({ file: path }, { reading() {} });
+    const { report } = await inspectFile({ file: path }, createLoader());
     for (const [index, wanted] of expected.levels.entries()) {
       const { value: data, diagnostics } = await project.readLevel(wanted.id);
       expect(diagnostics.map(({ code }) => code)).toEqual(WARNINGS[name] ?? []);
