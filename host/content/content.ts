@@ -85,6 +85,10 @@ export interface Archetype {
   readonly mod: string;
   /** Set on the archetype of a single prop: the index of the archetype of the prop's kind. See `variantName`. */
   readonly family?: number;
+  /** If it extends another archetype: the index of that one, then of the one that it extends, and so on. */
+  readonly bases?: readonly number[];
+  /** The mod whose patch has made its instances costlier. That mod is charged for them, in place of their owners. */
+  readonly payer?: string;
   readonly form: Form;
   readonly replication: "static" | "dynamic" | "high-frequency";
   readonly interact: boolean;

@@ -1,4 +1,5 @@
 import type { Diagnostic } from "../../formats/diagnostic.ts";
+import type { TomlNode } from "../../formats/toml/toml-node.ts";
 import type { LimitsByMod } from "../config.ts";
 import type { Content, Script } from "../content.ts";
 import type { ManifestTable } from "../manifest/manifest-table.ts";
@@ -13,7 +14,7 @@ import type { DraftRequest, Loaded, ModSummary } from "./request.ts";
 
 /** A feature's part in loading a workshop. The stages run in this order, and each runs for every step in turn. */
 export interface LoadStep {
-  /** The feature's keys under `[declares]` in mod.toml. */
+  /** The feature's keys in mod.toml. */
   readonly tables?: readonly ManifestTable[];
   readonly hostOnlyFiles?: HostOnlyFiles;
 
@@ -42,10 +43,19 @@ export interface LoadStep {
   mapNames?(mod: InstalledMod): readonly string[];
   /** For `pack` and `install`, which read mods but neither link nor build: faults that would otherwise be missed. */
   validate?(mods: readonly InstalledMod[], context: ReadContext): readonly Diagnostic[];
-  /** For a mod's generated typings: members of the SDK's `Declarations`, each with the strings that it allows. */
-  typings?(assets: ModAssets): Readonly<Record<string, readonly string[]>>;
+  /**
+   * For a mod's generated typings: lines that add members to the SDK's `Declarations`. `dependencies` has the mods that it
+   * needs or wants, by id; one that is not installed or has errors is undefined.
+   */
+  typings?(own: ReadMod, dependencies: ReadonlyMap<string, ReadMod | undefined>): readonly string[];
   /** Imports the code that the step loads on demand, to fill the compile cache. */
   preload?(): Promise<unknown>;
+}
+
+/** A mod whose files have been read. */
+export interface ReadMod {
+  readonly mod: InstalledMod;
+  readonly assets: ModAssets;
 }
 
 /** The state of reading some mods' files. */
@@ -84,6 +94,8 @@ export interface Resolution {
 export interface BuildState extends LoadState, Resolution {
   /** A step replaces this with a copy that has its part. The parts of later steps are still missing. */
   content: Omit<Content, "gamemode">;
+  /** By an archetype's full name: the tables that set its keys, each with its mod's id. A later one outranks an earlier. */
+  readonly archetypeTables: ReadonlyMap<string, readonly { readonly mod: string; readonly node: TomlNode }[]>;
   /** The bytes that can be served, by hash. */
   readonly files: Map<string, Uint8Array>;
   /** Faults that do not leave a mod out, and so are not among any mod's own diagnostics. */

@@ -1,4 +1,4 @@
-import { type Field, flag, numberIn, oneOf } from "../../formats/toml/fields.ts";
+import { anyValue, type Field, flag, numberIn, oneOf } from "../../formats/toml/fields.ts";
 import { isTable, readTable, table, type Values } from "../../formats/toml/read-table.ts";
 import type { TomlNode } from "../../formats/toml/toml-node.ts";
 import { bareName } from "../name-fields.ts";
@@ -24,6 +24,7 @@ const fields = {
   mass: numberIn(0.001, 1e9),
   friction: numberIn(0, 100),
   restitution: numberIn(0, 1),
+  components: anyValue,
 };
 
 const SCHEMA = {
@@ -42,7 +43,7 @@ const SCHEMA = {
 export const archetype: Field<DeclaredArchetype> = (node) => {
   const values = readTable(node, SCHEMA);
   if (!isTable(node.value)) return undefined;
-  const { id, scene, shape, material, collider, ...given } = values;
+  const { id, scene, shape, material, collider, components: _, ...given } = values;
   const behaviour = { ...DEFAULT_BEHAVIOUR, ...given };
   checkForm(node, node.value);
   warnOfSurprises(node, values, behaviour);

@@ -3,9 +3,11 @@ import { listOf } from "../../formats/toml/read-table.ts";
 import { quote } from "../../formats/wording.ts";
 import { CONTENT_LIMITS } from "../content-limits.ts";
 
-/** A key under `[declares]` in mod.toml. `Manifest.get` gives its value. */
+/** A key in mod.toml. `Manifest.get` gives its value. */
 export interface ManifestTable<Value = unknown> {
   readonly key: string;
+  /** The key is at the top of the file. Otherwise it is under `[declares]`. */
+  readonly isTopLevel?: true;
   readonly field: Field<Value>;
   /** The value when the key is missing or wrong. */
   readonly absent: Value;

@@ -12,10 +12,13 @@ export interface Manifest {
   readonly isPack: boolean;
   readonly isGamemode: boolean;
   readonly sdk: Located<string> | null;
+  /** The path of the file that other mods' scripts may import. */
+  readonly library: Located<string> | null;
   readonly needs: readonly Relation[];
   readonly wants: readonly Relation[];
   readonly conflicts: readonly Relation[];
   readonly archetypes: readonly DeclaredArchetype[];
+  readonly archetypePatches: readonly { readonly node: TomlNode }[];
   /** Paths as the author wrote them. */
   readonly sounds: readonly Located<string>[];
   readonly images: readonly Located<string>[];

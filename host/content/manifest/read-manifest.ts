@@ -35,7 +35,8 @@ export function blankManifest(file: string): Manifest {
 function manifestFrom(node: TomlNode, tables: readonly ManifestTable[]): Manifest {
   const schema = schemaWith([ROLES, SOUNDS, IMAGES, ARCHETYPES, ACTIONS, COMMANDS, ...tables]);
   const { mod = {}, declares = {}, ...rest } = readTable(node, schema);
-  const get = <Value>({ key, absent }: ManifestTable<Value>) => (declares[key] as Value | undefined) ?? absent;
+  const get = <Value>({ key, isTopLevel, absent }: ManifestTable<Value>): Value =>
+    Reflect.get(isTopLevel ? rest : declares, key) ?? absent;
   return {
     node,
     get,
@@ -44,10 +45,12 @@ function manifestFrom(node: TomlNode, tables: readonly ManifestTable[]): Manifes
     isPack: mod.kind === "pack",
     isGamemode: get(ROLES).includes("gamemode"),
     sdk: mod.sdk ?? null,
+    library: mod.library ?? null,
     needs: rest.needs ?? [],
     wants: rest.wants ?? [],
     conflicts: rest.conflicts ?? [],
     archetypes: get(ARCHETYPES),
+    archetypePatches: [],
     sounds: get(SOUNDS),
     images: get(IMAGES),
     actions: get(ACTIONS),
@@ -67,7 +70,14 @@ const FROM_PATH = "remove it: a mod's id comes from its folders, <author>/<mod>"
 
 const modTable = table({
   what: "[mod]",
-  fields: { version, description: text, license: text, sdk: located(range), kind: oneOf(["mod", "pack"]) },
+  fields: {
+    version,
+    description: text,
+    license: text,
+    sdk: located(range),
+    library: located(text),
+    kind: oneOf(["mod", "pack"]),
+  },
   required: { version: 'version = "0.1.0"' },
   mistakes: { id: FROM_PATH, name: FROM_PATH, author: FROM_PATH, roles: "move it below [declares]" },
 });
@@ -82,9 +92,13 @@ const MISTAKES = {
 };
 
 function schemaWith(tables: readonly ManifestTable[]) {
+  const fieldsOf = (isTop: boolean): object =>
+    Object.fromEntries(
+      tables.flatMap(({ key, field, isTopLevel = false }) => (isTopLevel === isTop ? [[key, field]] : [])),
+    );
   const declares = table({
     what: "[declares]",
-    fields: Object.fromEntries(tables.map(({ key, field }) => [key, field])),
+    fields: { ...fieldsOf(false) },
     mistakes: Object.assign({}, ...tables.map(({ mistakes }) => mistakes?.declares)),
   });
   return {
@@ -96,6 +110,7 @@ function schemaWith(tables: readonly ManifestTable[]) {
       conflicts: relations,
       declares,
       settings: settingsField,
+      ...fieldsOf(true),
     },
     required: { mod: '[mod], and below it version = "0.1.0"' },
     mistakes: Object.assign({}, MISTAKES, ...tables.map(({ mistakes }) => mistakes?.top)),

@@ -1,5 +1,6 @@
 import type { BuildState, LoadStep } from "../../content/loading/load-step.ts";
 import { mapPath } from "../../content/names.ts";
+import { LARGEST_UNION, union } from "../../formats/type-text.ts";
 import { quote } from "../../formats/wording.ts";
 import { findMaps } from "../maps/load/find-maps.ts";
 import { mapsState } from "../maps/load/maps-state.ts";
@@ -33,9 +34,9 @@ export const worldsStep: LoadStep = {
   validate: (_, { assets }) =>
     [...assets.values()].flatMap(({ state }) => state.get(worldSources)).flatMap((world) => world.diagnostics),
 
-  typings({ state }) {
+  typings({ assets: { state } }) {
     const levels = state.get(worldSources).flatMap((world) => world.levels.map(({ ground }) => ground.name));
-    return levels.length > 0 ? { levels } : {};
+    return levels.length > 0 ? [`levels: ${union(levels.slice(0, LARGEST_UNION))};`] : [];
   },
 };
 

@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { posix } from "node:path";
+import type { ReadMod } from "../../content/loading/load-step.ts";
 import { FREEROAM } from "../../content/names.ts";
 import { isInFolder } from "../../content/shown-path.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
@@ -13,7 +14,7 @@ import { ModSources } from "../../sandbox/bundle/mod-sources.ts";
 import type { ModReader } from "../workshop/mod-reader.ts";
 import type { ModProject } from "./compiler.ts";
 import type { TypeCheckLimits } from "./compiler-guard.ts";
-import { declareMod, dependencyIds, type ReadMod } from "./declare-mod.ts";
+import { declareMod, dependencyIds } from "./declare-mod.ts";
 import { API_FILE } from "./project.ts";
 
 export const TYPE_CHECK_LIMITS: TypeCheckLimits = { seconds: 20, memoryMb: 2048 };

@@ -1,19 +1,11 @@
-import type { ModAssets } from "../../content/loading/mod-files.ts";
+import type { ReadMod } from "../../content/loading/load-step.ts";
 import type { Setting } from "../../content/manifest/manifest.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
 import { isError } from "../../formats/diagnostic.ts";
 import { PartIndex } from "../../formats/gltf/part-paths.ts";
 import type { Scene } from "../../formats/gltf/scene.ts";
+import { block, LARGEST_UNION, literal, union } from "../../formats/type-text.ts";
 import { STEPS } from "../features.ts";
-
-/** A mod whose files have been read. */
-export interface ReadMod {
-  readonly mod: InstalledMod;
-  readonly assets: ModAssets;
-}
-
-/** A scene with more ways to name its parts takes any string: the compiler slows down on larger unions. */
-const MOST_PART_PATHS = 5000;
 
 const GLOBALS = `declare global {
   /** Writes to the host's log. */
@@ -30,34 +22,36 @@ ${["log", "info", "debug", "warn", "error"].map((name) => `    ${name}(...values
 export function declareMod(own: ReadMod, find: (id: string) => ReadMod | undefined): string {
   const { mod, assets } = own;
   const { actions, commands, settings } = mod.manifest;
-  const dependencies = dependencyIds(mod);
+  const findValid = (id: string): ReadMod | undefined => {
+    const other = find(id);
+    return other && isValid(other) ? other : undefined;
+  };
+  const dependencies = new Map(dependencyIds(mod).map((id) => [id, findValid(id)]));
   const archetypes = [
     ...declareArchetypes(own, ""),
     ...assets.archetypes.map(({ id }) => {
       return `${literal(`${mod.id}/archetype/${id}`)}: Declarations["archetypes"][${literal(id)}];`;
     }),
-    ...dependencies.flatMap((id) => {
-      const other = find(id);
-      if (other && isValid(other)) return declareArchetypes(other, `${id}/archetype/`);
+    ...[...dependencies].flatMap(([id, other]) => {
+      if (other) return declareArchetypes(other, `${id}/archetype/`);
       return [`[name: \`${id}/archetype/\${string}\`]: { parts: string; animations: string };`];
     }),
   ];
   const idsOf = (declared: typeof actions | typeof commands, kind: string) =>
     // Not `never`, which any string may be compared with.
     union(declared.length > 0 ? declared.map(({ value }) => value.id) : [`(mod.toml declares no ${kind})`]);
-  const ofFeatures = STEPS.flatMap((step) => Object.entries(step.typings?.(assets) ?? {}));
   const declared = [
     ...block("archetypes: {", archetypes, "};"),
     `sounds: ${union(assets.sounds)};`,
     `images: ${union(assets.images)};`,
-    ...ofFeatures.map(([name, values]) => `${name}: ${union(values.slice(0, MOST_PART_PATHS))};`),
+    ...STEPS.flatMap((step) => step.typings?.(own, dependencies) ?? []),
     `actions: ${idsOf(actions, "action")};`,
     `commands: ${idsOf(commands, "command")};`,
     ...block("settings: {", [...settings].flatMap(declareSetting), "};"),
   ];
   const members = [
     `id: ${literal(mod.id)};`,
-    `dependencies: ${union(dependencies)};`,
+    `dependencies: ${union(dependencies.keys())};`,
     ...(isValid(own) ? declared : []),
   ];
   return [
@@ -91,7 +85,7 @@ function declareArchetypes({ assets }: ReadMod, prefix: string): string[] {
 
 /** The type of a scene's part paths: each full path, and each suffix that begins with a unique name. */
 function partsOf(scene: Scene): string {
-  if (scene.nodes.filter(({ name }) => name !== "").length > MOST_PART_PATHS) return "string";
+  if (scene.nodes.filter(({ name }) => name !== "").length > LARGEST_UNION) return "string";
   const index = new PartIndex(scene);
   const paths = new Set<string>();
   for (const [node, { name }] of scene.nodes.entries()) {
@@ -101,7 +95,7 @@ function partsOf(scene: Scene): string {
       path = path === "" ? at.name : `${at.name}/${path}`;
       if (typeof index.resolve(at.name) === "number" && typeof index.resolve(path) === "number") paths.add(path);
     }
-    if (paths.size > MOST_PART_PATHS) return "string";
+    if (paths.size > LARGEST_UNION) return "string";
   }
   return union(paths);
 }
@@ -109,16 +103,4 @@ function partsOf(scene: Scene): string {
 function declareSetting([name, { default: value, choices, description }]: [string, Setting]): string[] {
   const comment = description ? [`/** ${description.replace(/\s+/g, " ").replaceAll("*/", "* /")} */`] : [];
   return [...comment, `${literal(name)}: ${choices ? union(choices) : typeof value};`];
-}
-
-function block(opening: string, lines: readonly string[], closing: string): string[] {
-  return [opening, ...lines.map((line) => `  ${line}`), closing];
-}
-
-function union(values: Iterable<boolean | number | string>): string {
-  return [...new Set(values)].map(literal).join(" | ") || "never";
-}
-
-function literal(value: boolean | number | string): string {
-  return JSON.stringify(value);
 }

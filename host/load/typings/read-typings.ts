@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import type { Loader } from "../../content/loading/load-step.ts";
+import type { Loader, ReadMod } from "../../content/loading/load-step.ts";
 import type { SharedScenes } from "../../content/loading/mod-files.ts";
 import { readAssets } from "../../content/loading/read-assets.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
 import type { Diagnostic } from "../../formats/diagnostic.ts";
 import { findScript } from "../../sandbox/bundle/find-script.ts";
 import { STEPS } from "../features.ts";
-import { declareMod, dependencyIds, type ReadMod } from "./declare-mod.ts";
+import { declareMod, dependencyIds } from "./declare-mod.ts";
 import { API_FILE } from "./project.ts";
 
 interface TypingsRequest {

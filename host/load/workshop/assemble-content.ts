@@ -25,5 +25,10 @@ export function assembleContent(load: LoadState, resolution: Resolution, reader:
   // The steps add the map, and the fields that they have declared.
   const content = { mods, ...buildRegistry(assets) } as unknown as BuildState["content"];
   const files = new Map(assets.flatMap(({ bytes }) => [...bytes]));
-  return { ...load, ...resolution, content, files, diagnostics: [], isRefused: false };
+  const archetypeTables = new Map(
+    ordered.flatMap(({ mod: { id: mod }, assets }) =>
+      assets.archetypes.map(({ id, node }) => [`${mod}/archetype/${id}`, [{ mod, node }]] as const),
+    ),
+  );
+  return { ...load, ...resolution, content, archetypeTables, files, diagnostics: [], isRefused: false };
 }
