@@ -16,7 +16,7 @@ const SLOW = [
   "peer/{content-cache,join-session}",
   "server/dev-loop",
   // Hangs and crashes.
-  "features/maps/objects/build-props",
+  "features/{events/containment,maps/objects/build-props}",
   "load/{load,sharing/workshop-change}",
   "released/released",
   "sandbox/confinement",

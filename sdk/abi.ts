@@ -4,7 +4,7 @@
 // guest answers with a list of commands, and with what it wrote to its rows. The host applies both only when the call
 // has returned. In between, the guest can ask queries. Commands, queries and most events cross as JSON. The header, the
 // rows and contact events, which come by the thousand, are shared memory. The limits that both sides check are in
-// rules.ts.
+// rules.ts. A mod's `on_before` is a call of its own, made in the middle of the query of the mod that proposes.
 import type { Fields, PartFields } from "./fields.ts";
 import type { Json } from "./json.ts";
 import type { Level } from "./level.ts";
@@ -111,6 +111,10 @@ export interface ArchetypeInfo {
   readonly mod: string;
   readonly visible: boolean;
   readonly dynamic: boolean;
+  /** The names of the archetypes that it extends. */
+  readonly bases: readonly string[];
+  /** The indices of the archetypes that extend it. */
+  readonly extenders: readonly number[];
   /** Whether the asking mod may spawn it. */
   readonly spawnable: boolean;
   readonly animations: readonly string[];
@@ -210,6 +214,11 @@ export interface Queries {
   /** The ids of the levels that the asking mod holds. An error if it may not hold levels. */
   heldLevels(): readonly string[];
   hasMod(mod: string): boolean;
+  may(grant: string): boolean;
+  /** A declared event that the asking mod may propose. */
+  event(name: string): { index: number; isHooked: boolean };
+  /** Runs the event's hooks. The only query that does more than read. */
+  propose(event: number, data: EventFields): [changes: EventFields | null, denial: Denial | null];
   /** As JSON. */
   published(mod: string): string | null;
 }
@@ -220,6 +229,9 @@ export interface MapInfo {
   readonly spawns: readonly { readonly position: Vec3; readonly yaw: number }[];
   readonly markers: readonly { readonly name: string; readonly position: Vec3; readonly yaw: number }[];
 }
+
+export type EventFields = Readonly<Record<string, Json | undefined>>;
+export type Denial = readonly [mod: string, reason: string];
 
 export type QueryAnswer = { readonly value: unknown } | { readonly error: string };
 
@@ -255,7 +267,9 @@ export type GuestEvent =
     ]
   | readonly ["action", player: number, id: string, pressed: boolean, point: Vec3, hit: OtherRef | null]
   | readonly ["chat", player: number, text: string, command: string | null]
-  | readonly ["ui", player: number, view: string, button: string | null];
+  | readonly ["ui", player: number, view: string, button: string | null]
+  /** `by` is the mod that proposed the event, or null for the host. */
+  | readonly ["after", name: string, data: EventFields, by: string | null, denial: Denial | null];
 
 /** The exports of a script that the host calls. */
 export const HOOK_NAMES = [
@@ -276,6 +290,8 @@ export const HOOK_NAMES = [
   "on_ui",
   "on_arrive",
   "on_level",
+  "on_before",
+  "on_after",
 ] as const;
 
 export type HookName = (typeof HOOK_NAMES)[number];
@@ -304,6 +320,12 @@ export interface CallInput {
   readonly expired: readonly string[];
 }
 
+/** What a call of `on_before` is given. `updates` has no events. */
+export interface BeforeInput {
+  readonly before: readonly [name: string, by: string | null, changeable: readonly string[], data: EventFields];
+  readonly updates?: CallInput;
+}
+
 export type Command =
   /** Its transform is in the row. */
   | readonly ["spawn", row: number, archetype: number]
@@ -329,6 +351,9 @@ export type Command =
   | readonly ["teleport", player: number, position: Vec3 | null, yaw: number | null]
   | readonly ["push", player: number, velocity: Vec3]
   | readonly ["player", player: number, name: keyof PlayerSettings, value: unknown]
+  | readonly ["kick", player: number, reason: string]
+  /** Only from `on_before`, whose other commands are "log" and "threw". `denial` is the reason. */
+  | readonly ["decided", changes: EventFields | null, denial: string | null]
   /** For these two, -1 is everyone. */
   | readonly ["say", player: number, text: string]
   | readonly ["sound", player: number, path: string, position: Vec3 | null, volume: number]
@@ -361,8 +386,11 @@ export interface HostCalls {
 
 /** What the guest runtime's script leaves in the global `guest`. */
 export interface Guest {
-  /** Returns the function that takes a `CallInput`, or nothing when only `on_tick` is due. Its first call loads the script. */
-  start(host: HostCalls, boot: string, script: (...scope: unknown[]) => void): (input?: HostText) => void;
+  /**
+   * Returns the function that takes a `CallInput`, or nothing when only `on_tick` is due. Its first call loads the script.
+   * For a `BeforeInput` it returns its report. That is quicker than `HostCalls.report`, but a rejected promise loses it.
+   */
+  start(host: HostCalls, boot: string, script: (...scope: unknown[]) => void): (input?: HostText) => string | undefined;
 }
 
 /** The name under which a mod's bundle appears in stack traces. */

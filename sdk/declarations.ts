@@ -15,8 +15,9 @@ import type { Json } from "./json.ts";
 export interface Declarations {}
 
 /**
- * What mods offer each other, by mod id: the `signals` that each sends, the `requests` that it answers, and what it has
- * `published`. A mod describes itself in an api.d.ts beside its manifest. Mods that need or want it see that file too.
+ * What mods offer each other, by mod id: the `signals` that each sends, the `requests` that it answers, what it has
+ * `published`, and the data of its `events`. A mod describes itself in an api.d.ts beside its manifest. Mods that need or
+ * want it see that file too.
  *
  * @example
  * declare module "modyard/sdk" {
@@ -25,6 +26,7 @@ export interface Declarations {}
  *       signals: { paid: { player: string; amount: number } };
  *       requests: { charge: { data: { player: string; amount: number }; value: boolean } };
  *       published: { balances: Record<string, number> };
+ *       events: { withdrawal: { player: string; amount: number } };
  *     };
  *   }
  * }
@@ -107,6 +109,34 @@ export type Published<Mod = ThisMod> = Offered<Mod, "published", Json>;
 type Signals<Mod> = Offered<Mod, "signals", Record<string, Json>>;
 export type SignalName<Mod = ThisMod> = keyof Signals<Mod> & string;
 export type SignalData<Name, Mod = ThisMod> = Lookup<Signals<Mod>, Name, Json>;
+
+/** The data of the events that the host proposes. `player` is a player's id, and `mod` the id of the mod that declares it. */
+interface BuiltInEvents {
+  chat: { player: string; text: string };
+  command: { player: string; mod: string; command: string; args: readonly string[] };
+  interact: { player: string; entity: number };
+  action: { player: string; mod: string; action: string };
+  join: { player: string; name: string };
+}
+
+type UntypedEvent = Record<string, Json>;
+type DeclaredEvent<Mod, Id> = Lookup<Offered<Mod, "events", unknown>, Id, UntypedEvent>;
+
+export type EventName = Lookup<Declarations, "events", string> & string;
+export type EventData<Name> = Name extends keyof BuiltInEvents
+  ? BuiltInEvents[Name]
+  : Name extends `${infer Mod}/event/${infer Id}`
+    ? DeclaredEvent<Mod, Id>
+    : DeclaredEvent<ThisMod, Name>;
+
+/** The events in this mod's `[[hooks]]`, each with the names of its changeable fields. */
+export type Hooked = Lookup<
+  Declarations,
+  "hooks",
+  { [Name in keyof BuiltInEvents]: Name extends "chat" ? "text" : never } & {
+    [name: `${string}/event/${string}`]: string;
+  }
+>;
 
 interface Message<From, Name, Data, Value> {
   from: From;

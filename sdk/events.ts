@@ -3,6 +3,7 @@ import type { ActionId, Answers, AnyMessage, CommandName, MessagesOf, PartPath }
 import type { Entity } from "./entity.ts";
 import { copyOfJson, type Json } from "./json.ts";
 import { type Player, playerOf } from "./player.ts";
+import { outcomeOf } from "./proposals.ts";
 import { type Thing, thingOf } from "./queries.ts";
 import { MAX_MESSAGE_KB } from "./rules.ts";
 import { handleOf, recordOf } from "./runtime/entities.ts";
@@ -311,6 +312,8 @@ export function argumentOf(event: GuestEvent, index: number): object | undefined
     }
     case "ui":
       return { player: playerOf(event[1]), view: event[2], button: event[3] } satisfies UiEvent;
+    case "after":
+      return { name: event[1], by: event[3], ...outcomeOf(event[2], event[4]) };
   }
 }
 

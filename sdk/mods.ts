@@ -1,7 +1,7 @@
-import { checkKeys, checkName, describe } from "./checks.ts";
+import { checkKeys, checkName, checkOneOf, describe } from "./checks.ts";
 import type { Published, RequestData, RequestName, SignalData, SignalName } from "./declarations.ts";
 import { copyOfJson, deepFreeze, type Json } from "./json.ts";
-import { MAX_MESSAGE_KB, MAX_MESSAGES_KB_PER_TICK, MAX_PUBLISHED_KB } from "./rules.ts";
+import { GRANT_NAMES, type GrantName, MAX_MESSAGE_KB, MAX_MESSAGES_KB_PER_TICK, MAX_PUBLISHED_KB } from "./rules.ts";
 import { perCall, session } from "./runtime/session.ts";
 
 const sent = perCall(() => ({ count: 0, size: 0 }));
@@ -44,6 +44,11 @@ export const mods = {
   /** Whether a mod is enabled and still running. */
   has(mod: string): boolean {
     return session().ask("hasMod", checkModId(mod));
+  },
+
+  /** Whether the host has given this mod a grant, such as one that it asks for under `[asks]`. */
+  may(grant: GrantName): boolean {
+    return session().ask("may", checkOneOf(grant, "a grant", GRANT_NAMES));
   },
 
   /**

@@ -50,10 +50,10 @@ export abstract class PlacedEntity {
       const y = value[1];
       const z = value[2];
       if (isWithin(x, MAX_COORDINATE) && isWithin(y, MAX_COORDINATE) && isWithin(z, MAX_COORDINATE)) {
+        markWritten(page, record.row, Wrote.position);
         transforms[at] = x;
         transforms[at + 1] = y;
         transforms[at + 2] = z;
-        markWritten(page, record.row, Wrote.position);
         return;
       }
     }
@@ -214,11 +214,11 @@ export abstract class PlacedEntity {
       record.writeTransform("rotation", rotation);
       return;
     }
+    markWritten(page, record.row, Wrote.rotation);
     transforms[at + ROTATION] = rotation[0];
     transforms[at + ROTATION + 1] = rotation[1];
     transforms[at + ROTATION + 2] = rotation[2];
     transforms[at + ROTATION + 3] = rotation[3];
-    markWritten(page, record.row, Wrote.rotation);
   }
 
   #setMotion(kind: "velocity" | "angularVelocity" | "impulse", value: Vec3): void {

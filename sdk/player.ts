@@ -184,6 +184,23 @@ export class Player {
     session().emit(["say", this.#info.number, checkText(text, "what is said", MAX_SAY_LENGTH)]);
   }
 
+  /**
+   * Disconnects the player, and shows them the reason. They can join again, unless a hook on "join" denies it. Takes the
+   * grant `moderate`.
+   *
+   * @example
+   * if (mods.may("moderate")) player.kick("Idle for ten minutes");
+   */
+  kick(reason = ""): void {
+    const text = checkText(reason, "the reason", MAX_SAY_LENGTH);
+    if (!session().ask("may", "moderate")) {
+      throw new Error(
+        `to kick a player, a mod needs the grant "moderate"; add moderate = "the reason" under [asks] in mod.toml, and have the host run: modyard grant ${session().boot.mod}`,
+      );
+    }
+    session().emit(["kick", this.#info.number, text]);
+  }
+
   /** Plays a sound for this player only. */
   playSound(sound: SoundName, options: SoundOptions = {}): void {
     emitSound(this.#info.number, sound, options);

@@ -12,6 +12,7 @@ export const SPAWN_REFUSED = "this mod is held back, and may have no more than";
 export const STATE_REMEDY =
   "keep large things in storage or in entities' data, or raise state_kb under [limits] in server.toml";
 export const MAX_MESSAGE_KB = 16;
+export const MAX_EVENT_KB = 8;
 export const MAX_PUBLISHED_KB = 64;
 export const MAX_PLAYER_SPEED = 20;
 export const MAX_UI_VIEWS_PER_PLAYER = 16;
@@ -22,6 +23,10 @@ export const MAX_ATTACHMENT_DEPTH = 8;
 export const MAX_TIMER_DATA_KB = 2;
 /** For all the signals and requests of one call together. */
 export const MAX_MESSAGES_KB_PER_TICK = 512;
+
+/** The keys of `[[grants]]` in server.toml, and of `[asks]` in mod.toml. */
+export const GRANT_NAMES = ["move_players", "change_entities_of", "moderate"] as const;
+export type GrantName = (typeof GRANT_NAMES)[number];
 
 /** The player who caused this event, or -1. The mod that gets the event may move that player. */
 export function actingPlayerOf(event: GuestEvent): number {

@@ -1,7 +1,8 @@
 import type { State } from "./declarations.ts";
 import { checkJson, checkSize } from "./json.ts";
 import { STATE_REMEDY } from "./rules.ts";
-import { session } from "./runtime/session.ts";
+import { READ_ONLY, readOnlyView } from "./runtime/read-only.ts";
+import { isReadOnly, session } from "./runtime/session.ts";
 
 const plain: State = {};
 let saved = "{}";
@@ -19,16 +20,19 @@ let shared = false;
 export const state: State = new Proxy(plain, {
   get(target, key) {
     const value: unknown = Reflect.get(target, key);
+    if (isReadOnly()) return readOnlyView(value, READ_ONLY);
     shared ||= typeof value === "object" && value !== null;
     return value;
   },
   set(target, key, value: unknown) {
+    if (isReadOnly()) throw new Error(READ_ONLY);
     checkJson({ [key]: value }, "state");
     written = true;
     shared ||= typeof value === "object" && value !== null;
     return Reflect.set(target, key, value);
   },
   deleteProperty(target, key) {
+    if (isReadOnly()) throw new Error(READ_ONLY);
     written = true;
     return Reflect.deleteProperty(target, key);
   },

@@ -49,6 +49,13 @@ const event = z.union([
   tuple(z.literal("action"), number, text, flag, vec3, tuple(...other).nullable()),
   tuple(z.literal("chat"), number, text, text.nullable()),
   tuple(z.literal("ui"), number, text, text.nullable()),
+  tuple(
+    z.literal("after"),
+    text,
+    z.record(text, json.optional()).readonly(),
+    text.nullable(),
+    tuple(text, text).nullable(),
+  ),
 ]);
 
 export type SavedWorld = z.infer<typeof world>;

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { chooseWorkshop } from "../content/find-mods.ts";
+import { isModId, NAME_RULE } from "../content/names.ts";
 import { bundledWorkshop, packageRoot } from "../runtime/package-paths.ts";
 
 export interface WorkshopFlags {
@@ -28,10 +29,18 @@ export function withSessionFlags(command: Command): Command {
 
 /** The session flags without --map, for a command that takes its map as an argument. */
 export function withModFlags(command: Command): Command {
+  return withConfigFlags(command).option(
+    "--mods <ids>",
+    "enable only these mods and what they need, as in a:b,c:d",
+    parseList,
+  );
+}
+
+/** The flags that decide which server.toml is meant. */
+export function withConfigFlags(command: Command): Command {
   return withWorkshopFlag(command)
     .hook("preAction", (invoked) => noteBundledWorkshop(invoked.opts<WorkshopFlags>().workshop))
-    .option("--config <file>", "the server.toml to use (default: the workshop's own)")
-    .option("--mods <ids>", "enable only these mods and what they need, as in a:b,c:d", parseList);
+    .option("--config <file>", "the server.toml to use (default: the workshop's own)");
 }
 
 export function withListenFlags(command: Command): Command {
@@ -63,6 +72,17 @@ export function integerFlag(least: number, most: number = Number.MAX_SAFE_INTEGE
     if (value >= least && value <= most) return value;
     throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
   };
+}
+
+export function parseModId(typed: string): string {
+  const id = typed.replace(/[/\\]/, ":");
+  if (isModId(id)) return id;
+  throw new InvalidArgumentError(`A mod's id is author:mod, each ${NAME_RULE}.`);
+}
+
+/** A parser for an argument that takes several mods. */
+export function parseModIds(typed: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, parseModId(typed)];
 }
 
 /** Splits at commas and spaces, and adds to what the same flag gave earlier. */

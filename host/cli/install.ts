@@ -1,6 +1,6 @@
-import { type Command, InvalidArgumentError } from "commander";
-import { isModId, NAME_RULE } from "../content/names.ts";
-import { type JsonFlag, type WorkshopFlags, withJsonFlag } from "./flags.ts";
+import type { Command } from "commander";
+import { type JsonFlag, parseModId, parseModIds, type WorkshopFlags, withJsonFlag } from "./flags.ts";
+import { describeAsks, readAsks } from "./grant.ts";
 import { report } from "./report.ts";
 
 type InstallFlags = WorkshopFlags & JsonFlag & { readonly as?: string };
@@ -14,30 +14,29 @@ export function addInstallCommand(program: Command): void {
     .action(install);
 }
 
-function parseModId(typed: string): string {
-  const id = typed.replace(/[/\\]/, ":");
-  if (isModId(id)) return id;
-  throw new InvalidArgumentError(`A mod's id is author:mod, each ${NAME_RULE}.`);
-}
-
 async function install(archives: string[], flags: InstallFlags, command: Command): Promise<void> {
   if (flags.as !== undefined && archives.length > 1) command.error("error: --as names the mod of one archive");
   const { installMods } = await import("../load/sharing/install-mods.ts");
-  await report(installMods(archives, flags), flags, ({ workshop, mods }) =>
-    mods.map(
+  const installing = installMods(archives, flags).then(async (change) => ({
+    ...change,
+    asks: await readAsks(
+      { workshop: flags.workshop ?? "workshop" },
+      change.mods.map(({ id }) => id),
+    ),
+  }));
+  await report(installing, flags, ({ workshop, mods, asks }) => [
+    ...mods.map(
       ({ id, version, previous }) =>
         `Installed ${id} ${version} in ${workshop}${previous ? `, in place of ${previous}` : ""}.`,
     ),
-  );
+    ...describeAsks(asks),
+  ]);
 }
 
 export function addUninstallCommand(program: Command): void {
   withJsonFlag(program.command("uninstall"))
     .description("take mods out of the workshop, unless another needs them")
-    .argument("<mod...>", "their ids, as in author:mod", (typed, earlier: string[] = []) => [
-      ...earlier,
-      parseModId(typed),
-    ])
+    .argument("<mod...>", "their ids, as in author:mod", parseModIds)
     .option("--workshop <dir>", "the folder of mods (default: ./workshop)")
     .action(uninstall);
 }

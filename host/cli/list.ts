@@ -4,6 +4,7 @@ import { isError } from "../formats/diagnostic.ts";
 import { plainText } from "../formats/plain-text.ts";
 import { runLoader } from "../load/process/run-loader.ts";
 import { type JsonFlag, type SessionFlags, withJsonFlag, withSessionFlags } from "./flags.ts";
+import { describeAsks, readAsks } from "./grant.ts";
 import { AT_FAULT, diagnosticsAsJson, failWith, printDiagnostics, printJson } from "./output.ts";
 
 export function addListCommand(program: Command): void {
@@ -14,12 +15,14 @@ export function addListCommand(program: Command): void {
 
 async function list(flags: SessionFlags & JsonFlag): Promise<void> {
   const { json, ...request } = flags;
-  const listed = await runLoader("listMods", { ...request, everyMod: true });
+  const [listed, asks] = await Promise.all([runLoader("listMods", { ...request, everyMod: true }), readAsks(request)]);
   const { diagnostics } = listed;
   if (!("mods" in listed) || listed.mods.length === 0) return failWith(diagnostics, flags);
   if (diagnostics.some(isError)) process.exitCode = AT_FAULT;
-  if (json) return printJson({ mods: listed.mods, diagnostics: diagnosticsAsJson(diagnostics) });
+  if (json) return printJson({ mods: listed.mods, asks, diagnostics: diagnosticsAsJson(diagnostics) });
   console.log(tabulate(listed.mods));
+  const asked = describeAsks(asks).map(plainText);
+  if (asked.length > 0) console.log(["", ...asked].join("\n"));
   printDiagnostics(diagnostics.filter(isError));
 }
 

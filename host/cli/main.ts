@@ -4,6 +4,7 @@ import { addCheckCommand } from "./check.ts";
 import { addDevCommand } from "./dev.ts";
 import { addExplainCommand } from "./explain.ts";
 import { addFleetCommand } from "./fleet.ts";
+import { addGrantCommand } from "./grant.ts";
 import { addHostCommand } from "./host.ts";
 import { addInspectCommand } from "./inspect.ts";
 import { addInstallCommand, addUninstallCommand } from "./install.ts";
@@ -40,6 +41,7 @@ addExplainCommand(program);
 addPackCommand(program);
 addInstallCommand(program);
 addUninstallCommand(program);
+addGrantCommand(program);
 
 try {
   await program.parseAsync();

@@ -1,12 +1,16 @@
 import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
-import { METRIC_TITLES, METRICS, type Profile, showFigure } from "../wire/dev.ts";
+import { plainText } from "../formats/plain-text.ts";
+import { describeHook, METRIC_TITLES, METRICS, type Profile, showFigure } from "../wire/dev.ts";
 
 const BARS = "▁▂▃▄▅▆▇█";
 const FIGURE_WIDTH = 10;
 const MAX_ROWS = 12;
 
 /** A table of the busiest mods. Beside each latest figure is its history, scaled from zero to its own peak. */
-export function renderProfile({ ticks, mods }: Profile, columns: number = process.stdout.columns || 120): string {
+export function renderProfile(
+  { ticks, mods, hooks }: Profile,
+  columns: number = process.stdout.columns || 120,
+): string {
   if (ticks.length === 0) return "The profile has no sample yet.";
   const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
   const busy = mods.filter((mod) => METRICS.some((metric) => sum(mod[metric]) > 0));
@@ -32,6 +36,8 @@ export function renderProfile({ ticks, mods }: Profile, columns: number = proces
       ),
     ),
     ...(busy.length > rows.length ? [`And ${busy.length - rows.length} more, which use less CPU.`] : []),
+    ...(hooks.length > 0 ? ["Hooks:"] : []),
+    ...hooks.map((hook) => plainText(`  ${hook.event}: ${hook.mod} ${describeHook(hook)}`)),
   ].join("\n");
 }
 

@@ -1,3 +1,5 @@
+import type { GrantName } from "../../sdk/rules.ts";
+
 /** server.toml, with flags applied and every default filled in. */
 export interface Config {
   readonly session: SessionConfig;
@@ -88,6 +90,15 @@ export interface Grant {
   readonly movePlayers: boolean;
   /** Ids of mods whose entities it may change, or "*" for all. */
   readonly changeEntitiesOf: readonly string[];
+  /** Whether it may hook what any player does, and kick players. */
+  readonly moderate?: boolean;
+}
+
+/** Whether any of these tables gives the grant. */
+export function isGranted(grants: readonly Grant[], name: GrantName): boolean {
+  return grants.some(({ movePlayers, changeEntitiesOf, moderate }) =>
+    name === "moderate" ? moderate : name === "move_players" ? movePlayers : changeEntitiesOf.length > 0,
+  );
 }
 
 /** Which of Rapier's builds the simulation runs. */

@@ -93,6 +93,7 @@ const SCHEMA = {
         fields: {
           mod: located(modId),
           move_players: flag,
+          moderate: flag,
           change_entities_of: listOf(located((node) => (node.value === "*" ? "*" : modId(node)))),
         },
         required: { mod: 'mod = "author:mod"' },
@@ -142,9 +143,11 @@ export function readConfig(file: TomlNode, flagValues: TomlNode, folder: string)
       network: { ...readNetwork(file.child("network"), folder), ...networkFlags },
       limits,
       modLimits,
-      grants: grants.flatMap(({ mod, move_players = false, change_entities_of = [] }): Grant[] => {
+      grants: grants.flatMap(({ mod, move_players = false, moderate = false, change_entities_of = [] }): Grant[] => {
         const changeEntitiesOf = change_entities_of.map(({ value }) => value);
-        return mod ? [{ mod: mod.value, movePlayers: move_players, changeEntitiesOf }] : [];
+        return mod
+          ? [{ mod: mod.value, movePlayers: move_players, changeEntitiesOf, ...(moderate && { moderate }) }]
+          : [];
       }),
     },
     fleet: readFleet(file.child("fleet"), folder),

@@ -1,3 +1,4 @@
+import type { Denial, EventFields } from "../../sdk/abi.ts";
 import type { EntityPages } from "../checkpoints/entity-pages.ts";
 import type { RecordsByKind } from "../checkpoints/records.ts";
 import type { CommandHandler, HostedMod, QueryHandler } from "../sandbox/hosted-mod.ts";
@@ -21,6 +22,19 @@ export interface SystemContext {
   mustFinishLoads(): boolean;
 }
 
+/** An event that the host proposes: a built-in one, or any for the harness. */
+export interface HostProposal {
+  readonly name: string;
+  readonly data: EventFields;
+  /** The ids of the mods whose entity or action it is about. */
+  readonly concerns?: readonly string[];
+}
+
+export interface Verdict {
+  readonly data: EventFields;
+  readonly denial: Denial | null;
+}
+
 /** A feature's part of the simulation. It has only the members that it needs, and they are called in this order. */
 export interface System extends EntityObserver {
   /** Its entries of `Command` and `Queries` in sdk/abi.ts. */
@@ -33,6 +47,8 @@ export interface System extends EntityObserver {
   start?(): void;
   /** The player's peer must be sent everything again, because it has just joined or has missed packets. */
   peerReset?(player: WorldPlayer): void;
+  /** May deny or change what a player is about to do. */
+  review?(proposal: HostProposal): Verdict;
   /** A message that the engine does not handle, within the player's rate limit. */
   peerMessage?(player: WorldPlayer, message: PeerMessage): void;
   /** After a recovery, a file may come unasked or twice. */

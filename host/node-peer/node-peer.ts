@@ -192,6 +192,11 @@ export class NodePeer {
     await this.levels.settled();
   }
 
+  /** What has ended the connection, unless the peer has left by itself. */
+  get endedBy(): Error | null {
+    return this.#over.signal.reason ?? null;
+  }
+
   async leave(): Promise<void> {
     this.#end(null);
     await this.closed;

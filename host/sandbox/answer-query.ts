@@ -43,7 +43,7 @@ export function answerQuery(mod: HostedMod, json: string): QueryAnswer {
 export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
   archetype(mod, key): ArchetypeInfo {
     const index = typeof key === "string" ? findArchetype(mod, key) : checkArchetype(mod, key);
-    const { name, mod: declarer, visible, body } = mod.world.archetypes[index] as Archetype;
+    const { name, mod: declarer, visible, body, bases = [] } = mod.world.archetypes[index] as Archetype;
     const animations = mod.host.registry.sceneOf(index)?.animations.map((animation) => animation.name) ?? [];
     return {
       index,
@@ -51,6 +51,8 @@ export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
       mod: declarer,
       visible,
       dynamic: body === "dynamic",
+      bases: bases.map((base) => mod.world.archetypes[base]?.name ?? ""),
+      extenders: mod.host.registry.extendersOf(index),
       spawnable: maySpawn(mod, declarer) && !isDerived(name),
       animations,
     };

@@ -2,11 +2,11 @@ import { HOST } from "../world/entity-table.ts";
 import type { WorldPlayer } from "../world/player.ts";
 import type { HostedMod } from "./hosted-mod.ts";
 
-/** A mod changes what it spawned and instances of its own archetypes, and whatever more the host has granted. */
+/** A mod changes what it spawned and instances of its own archetypes or their extensions, and what it is granted. */
 export function mayChange(mod: HostedMod, slot: number): boolean {
   const { table } = mod.world;
   const owner = table.owner(slot);
-  if (owner === mod.index || table.archetype(slot).mod === mod.id) return true;
+  if (owner === mod.index || declares(mod, slot)) return true;
   const ownerId = owner === HOST ? null : mod.host.at(owner).id;
   return ownerId !== null && mod.grants.some(({ changeEntitiesOf: ids }) => ids.includes("*") || ids.includes(ownerId));
 }
@@ -20,7 +20,11 @@ export function mayAlwaysMove(mod: HostedMod, player: WorldPlayer): boolean {
   if (mod.id === mod.host.context.content.gamemode || mod.grants.some((grant) => grant.movePlayers)) return true;
   const { table, contacts } = mod.world;
   for (const slot of contacts.touchedBy(player)) {
-    if (table.owner(slot) === mod.index || table.archetype(slot).mod === mod.id) return true;
+    if (table.owner(slot) === mod.index || declares(mod, slot)) return true;
   }
   return false;
+}
+
+function declares(mod: HostedMod, slot: number): boolean {
+  return mod.host.events.declarersOf(slot).includes(mod);
 }

@@ -1,4 +1,4 @@
-import { type CallInput, Header } from "../../sdk/abi.ts";
+import { Header } from "../../sdk/abi.ts";
 import { commit } from "./commands/commit.ts";
 import { measured } from "./context.ts";
 import type { HostedMod } from "./hosted-mod.ts";
@@ -24,49 +24,69 @@ export interface CallResult {
 /** Applying commands is the host's work, and takes time in proportion to them. */
 const COMMIT_MS = { base: 2000, perKb: 0.5, mostForColliders: 60_000 } as const;
 /** A call that returned when it was recorded must return in a replay, on a slower machine too. */
-const REPLAY_TIMEOUT_FACTOR = 20;
+export const REPLAY_TIMEOUT_FACTOR = 20;
 /** After this many stalls in a row, the mod is blamed and not the machine. */
 const MAX_STALLS = 4;
 
 /** One timed call, and its commit if it returned. `beforeCommit` runs between the two. */
 export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, beforeCommit?: () => void): CallResult {
-  const { world, memory } = mod;
   const { activity, measurements } = mod.host.context;
+  const { nestedCalls } = mod.host;
   const { header } = isolate;
-  header[Header.tick] = world.tick;
-  header[Header.nextUid] = world.table.nextUid;
-  header[Header.roster] = world.players.version;
+  beginCall(mod, isolate);
+  header[Header.nextUid] = mod.world.table.nextUid;
   header[Header.ticks] = plan.ticks;
   header[Header.capped] = mod.spawnCaps.any ? 1 : 0;
   header[Header.checksStateAfterEachEvent] = plan.checksStateAfterEachEvent ? 1 : 0;
-  header[Header.dataSize] = memory.dataSize;
+  header[Header.dataSize] = mod.memory.dataSize;
   header[Header.hostSpawned] = mod.hostSpawned.size;
-  for (let word = 0; word < 4; word++) header[Header.random + word] = memory.random[word] as number;
-  mod.queryQuota.beginCall(isolate);
   const elapsed = startStopwatch();
-  const input = plan.phase === "load" ? undefined : inputOf(isolate, plan.queued);
+  const input = plan.phase === "load" ? undefined : isolate.takeInput(plan.queued);
 
   const recalled = measurements.recall(mod.id);
-  if (recalled?.cut) return { outcome: recalled.cut, ms: recalled.ms };
   const timeoutMs = plan.timeoutMs * (recalled ? REPLAY_TIMEOUT_FACTOR : 1);
-
+  // A replay skips a call that was cut off, apart from its proposals, which other mods' scripts have seen.
+  const mostChains = recalled?.cut ? (measurements.recall(`${mod.id} proposals`)?.ms ?? 0) : Infinity;
   // Queries may use nearly all of the time, and the script may then use it all again: its clock stops during queries.
   activity.enter(plan.phase, mod.index, 2 * timeoutMs);
-  const outcome = isolate.call(input, timeoutMs);
+  const nested = nestedCalls.begin({ mod, isolate, allowedMs: 2 * timeoutMs, mostChains });
+  const real = mostChains > 0 ? isolate.call(input, timeoutMs) : null;
+  const outcome = recalled?.cut ?? (real as Outcome);
   if (outcome.kind === "done") {
-    const { report, rejection } = outcome;
-    if (report !== undefined)
-      activity.enter("commit", mod.index, COMMIT_MS.base + (COMMIT_MS.perKb * report.length) / 1024);
     beforeCommit?.();
-    commit(mod, isolate, plan.queued, report);
-    const { pendingMs } = world.colliders;
-    if (pendingMs > 0)
-      activity.enter("commit", mod.index, COMMIT_MS.base + Math.min(COMMIT_MS.mostForColliders, pendingMs));
-    world.colliders.sync();
-    if (rejection) mod.log.threw(isolate.script, "a promise", rejection.message, rejection.stack);
-  }
-  const ms = recalled?.ms ?? measurements.record(mod.id, elapsed(), outcome.kind === "cut" ? outcome : null);
+    apply(mod, isolate, plan.queued, outcome);
+  } else isolate.isStale = true;
+  const cut = outcome.kind === "cut" ? outcome : null;
+  const ms = recalled?.ms ?? measurements.record(mod.id, Math.max(0, elapsed() - nested.ms), cut);
+  if (cut && !recalled) measurements.record(`${mod.id} proposals`, nested.chains, null);
+  nestedCalls.end(outcome.kind === "done");
   return { outcome, ms };
+}
+
+/** Sets what every kind of call reads. */
+export function beginCall({ world, memory, queryQuota }: HostedMod, isolate: ModIsolate): void {
+  const { header } = isolate;
+  header[Header.tick] = world.tick;
+  header[Header.roster] = world.players.version;
+  for (let word = 0; word < 4; word++) header[Header.random + word] = memory.random[word] as number;
+  queryQuota.beginCall(isolate);
+}
+
+function apply(
+  mod: HostedMod,
+  isolate: ModIsolate,
+  queued: readonly QueuedEvent[],
+  { report, rejection }: Extract<Outcome, { kind: "done" }>,
+): void {
+  const { activity } = mod.host.context;
+  const { colliders } = mod.world;
+  if (report !== undefined)
+    activity.enter("commit", mod.index, COMMIT_MS.base + (COMMIT_MS.perKb * report.length) / 1024);
+  commit(mod, isolate, queued, report);
+  if (colliders.pendingMs > 0)
+    activity.enter("commit", mod.index, COMMIT_MS.base + Math.min(COMMIT_MS.mostForColliders, colliders.pendingMs));
+  colliders.sync();
+  if (rejection) mod.log.threw(isolate.script, "a promise", rejection.message, rejection.stack);
 }
 
 /**
@@ -91,17 +111,4 @@ export function retriesWithFewer({ host, id, queryQuota }: HostedMod, { outcome,
  */
 export function timeoutAfterStall({ ms }: CallResult, limitMs: number, lastTimeoutMs: number): number {
   return Math.min(limitMs * 2 ** MAX_STALLS, lastTimeoutMs * Math.max(2, (1.5 * limitMs) / ms));
-}
-
-function inputOf(isolate: ModIsolate, queued: readonly QueuedEvent[]): string | undefined {
-  const { gone, stale, expired, named } = isolate.updates;
-  if (queued.length + gone.length + stale.size + expired.length + named.size === 0) return undefined;
-  isolate.updates = { gone: [], stale: new Set(), expired: [], named: new Map() };
-  return JSON.stringify({
-    events: isolate.contacts.begin(queued),
-    gone,
-    stale: [...stale],
-    expired,
-    named: [...named.values()],
-  } satisfies CallInput);
 }

@@ -25,6 +25,9 @@ export interface Activity {
   enter(phase: Phase, mod: number, allowedMs: number): void;
 }
 
+/** How long the host's own work may take before the watchdog takes it for a hang. */
+export const HOST_MS = 10_000;
+
 export const PHASES = ["idle", "load", "call", "commit", "physics", "host"] as const;
 export type Phase = (typeof PHASES)[number];
 
@@ -59,6 +62,8 @@ export function measured(measurements: Measurements, subject: string, value: num
 /** Sends notices and UI changes to players' peers. */
 export interface Notifier {
   notify(player: WorldPlayer, notice: Notice): void;
+  /** Has the supervisor close the player's connection, with this message. They leave with a later input. */
+  disconnect(player: WorldPlayer, message: string): void;
   /** An entry of `player.ui` has changed. */
   uiChanged(player: WorldPlayer, mod: number, id: string): void;
 }

@@ -1,4 +1,6 @@
 import type { GuestEvent } from "../../sdk/abi.ts";
+import type { Archetype } from "../content/content.ts";
+import { addTo } from "../formats/multimap.ts";
 import type { OwnerId } from "../physics/owner-id.ts";
 import { TRANSFORM_CHANGES } from "../world/changes.ts";
 import { HOST } from "../world/entity-table.ts";
@@ -12,14 +14,20 @@ import { endOfPair } from "./inbox.ts";
 /** Passed as `by` to despawn an entity without telling any mod, as when a saved world is restored. */
 export const UNSEEN = -2;
 
+/**
+ * A mod whose patch makes an archetype costlier pays for all that its declarer spawns, and for this many of each other
+ * mod's. Otherwise any mod could have the patching mod blamed, by spawning very many.
+ */
+const PATCHER_PAYS_FOR = 1000;
+
 /** Turns what happens in the world into events for the mods that it concerns. */
 export class EventRouter implements WorldListener {
   readonly #host: Sandbox;
   readonly #entityData: EntityDataIndex;
   /** By archetype. */
-  #declarers: readonly (HostedMod | undefined)[] | undefined;
-  /** Entities whose `on_spawn` was dropped in a flood, so that their `on_despawn` is dropped too. */
-  readonly unannounced = new Set<number>();
+  readonly #declarers: (readonly HostedMod[])[] = [];
+  /** By slot: the mods whose `on_spawn` was dropped in a flood, so that their `on_despawn` is dropped too. */
+  readonly unannounced = new Map<number, HostedMod[]>();
 
   constructor(host: Sandbox, entityData: EntityDataIndex) {
     this.#host = host;
@@ -41,23 +49,34 @@ export class EventRouter implements WorldListener {
     }
   }
 
-  /** Sends an event to the mod that declares the entity's archetype, and to its owner if that is another mod. */
-  sendToOwnerAndDeclarer(slot: number, event: GuestEvent): void {
-    const declarer = this.declarerOf(slot);
+  /** The mods that declare the entity's archetype or one that it extends, and then its owner. */
+  modsConcernedBy(slot: number): readonly HostedMod[] {
+    const declarers = this.declarersOf(slot);
     const owner = this.#host.mods[this.#host.world.table.owner(slot)];
-    declarer?.receive(event, HOST);
-    if (owner !== declarer) owner?.receive(event, HOST);
+    return !owner || declarers.includes(owner) ? declarers : [...declarers, owner];
+  }
+
+  sendToOwnerAndDeclarer(slot: number, event: GuestEvent): void {
+    for (const mod of this.modsConcernedBy(slot)) mod.receive(event, HOST);
   }
 
   /** Call when `mod`'s script has spawned the entity. */
   sendSpawnEvent(slot: number, mod: HostedMod, cause = mod.index): void {
-    const declarer = this.declarerOf(slot);
-    if (declarer && declarer !== mod) this.#announce(slot, declarer, mod.id, cause);
+    for (const declarer of this.declarersOf(slot)) if (declarer !== mod) this.#announce(slot, declarer, mod.id, cause);
   }
 
   /** Call when the host has spawned the entity. `mods` get `on_spawn`, unless `cause` is a mod that floods them. */
-  sendHostSpawnEvent(slot: number, mods: readonly (HostedMod | undefined)[], cause = HOST): void {
-    for (const mod of new Set(mods)) if (mod) this.#announce(slot, mod, null, cause);
+  sendHostSpawnEvent(slot: number, mods: readonly HostedMod[], cause = HOST): void {
+    for (const mod of new Set(mods)) this.#announce(slot, mod, null, cause);
+  }
+
+  payerOf(archetype: number, owner: number): number {
+    const { archetypes } = this.#host.world;
+    const { mod, payer } = archetypes[archetype] as Archetype;
+    const spawner = this.#host.mods[owner];
+    if (payer === undefined || !spawner) return owner;
+    const isMany = spawner.id !== mod && (spawner.entityCounts.get(archetype) ?? 0) >= PATCHER_PAYS_FOR;
+    return isMany ? owner : (this.#host.named(payer)?.index ?? owner);
   }
 
   spawned(slot: number): void {
@@ -79,9 +98,10 @@ export class EventRouter implements WorldListener {
       else if (mod.index !== by && mod !== unaware) mod.isolate?.updates.gone.push(uid);
     }
     const event = ["despawn", uid, this.#host.mods[by]?.id ?? null] as const;
-    const declarer = this.declarerOf(slot);
-    if (declarer && declarer.index !== by && !this.unannounced.has(slot)) declarer.receive(event, table.payer(slot));
-    if (owner && owner !== declarer && owner.index !== by) owner.receive(event, by);
+    const declarers = this.declarersOf(slot);
+    for (const mod of declarers)
+      if (mod.index !== by && !this.unannounced.get(slot)?.includes(mod)) mod.receive(event, table.payer(slot));
+    if (owner && !declarers.includes(owner) && owner.index !== by) owner.receive(event, by);
   }
 
   released(slot: number): void {
@@ -105,13 +125,10 @@ export class EventRouter implements WorldListener {
     const { table } = this.#host.world;
     const ref = refOf(this.#host.world, other);
     const event = ["contact", touch, started ? 1 : 0, table.uid(slot), ref[0], ref[1]] as const;
-    const declarer = this.declarerOf(slot);
-    const owner = this.#host.mods[table.owner(slot)];
     const payer = table.payer(slot);
     // A touch is blamed on the entity's payer. If that is the receiver itself, it is blamed on the other side's.
     const otherPayer = other >= 0 ? table.payer(other) : payer;
-    declarer?.receive(event, declarer.index === payer ? otherPayer : payer);
-    if (owner !== declarer) owner?.receive(event, owner.index === payer ? otherPayer : payer);
+    for (const mod of this.modsConcernedBy(slot)) mod.receive(event, mod.index === payer ? otherPayer : payer);
   }
 
   fell(player: WorldPlayer, yaw: number | null): void {
@@ -122,13 +139,21 @@ export class EventRouter implements WorldListener {
     this.#host.mods[mod]?.log.warn(topic, message);
   }
 
-  /** The mod that declares its archetype. */
-  declarerOf(slot: number): HostedMod | undefined {
-    this.#declarers ??= this.#host.world.archetypes.map(({ mod }) => this.#host.named(mod));
-    return this.#declarers[this.#host.world.table.archetypes[slot] as number];
+  /** The mods that declare the entity's archetype, or one that it extends. */
+  declarersOf(slot: number): readonly HostedMod[] {
+    const { archetypes, table } = this.#host.world;
+    const index = table.archetypes[slot] as number;
+    this.#declarers[index] ??= [
+      ...new Set(
+        [index, ...(archetypes[index]?.bases ?? [])].flatMap(
+          (each) => this.#host.named(archetypes[each]?.mod ?? "") ?? [],
+        ),
+      ),
+    ];
+    return this.#declarers[index];
   }
 
   #announce(slot: number, mod: HostedMod, by: string | null, cause: number): void {
-    if (!mod.receive(["spawn", this.#host.world.table.uid(slot), by], cause)) this.unannounced.add(slot);
+    if (!mod.receive(["spawn", this.#host.world.table.uid(slot), by], cause)) addTo(this.unannounced, slot, mod);
   }
 }

@@ -60,7 +60,7 @@ export function mute(mod: HostedMod, queued: readonly QueuedEvent[], cause: numb
     );
   const dropped = [...queued, ...inbox.queued].filter((each) => each.cause === cause && !isEnding(each.event));
   for (const { event } of dropped)
-    if (event[0] === "spawn") host.events.unannounced.add(world.table.slotOf(event[1]) ?? -1);
+    if (event[0] === "spawn") addTo(host.events.unannounced, world.table.slotOf(event[1]) ?? -1, mod);
   mod.failRequests(dropped, "busy");
   return inbox.without(queued, new Set(dropped));
 }

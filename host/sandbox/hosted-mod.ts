@@ -45,15 +45,47 @@ export interface Sandbox {
   readonly messages: {
     send(to: string | null, signal: Signal): void;
     answer(from: string, request: Signal, value: Json, error: ReplyError | null): void;
+    pay(sender: HostedMod | undefined, dataBytes: number, receivers: readonly HostedMod[]): boolean;
   };
+  readonly nestedCalls: CallNesting;
   readonly entityData: { set(mod: HostedMod, slot: number, change: Partial<ModEntityData>): void };
-  readonly events: { readonly unannounced: Set<number>; sendSpawnEvent(slot: number, mod: HostedMod): void };
+  readonly events: {
+    readonly unannounced: Map<number, HostedMod[]>;
+    declarersOf(slot: number): readonly HostedMod[];
+    sendSpawnEvent(slot: number, mod: HostedMod): void;
+  };
   /** By name: the engine's, and every system's. */
   readonly commands: ReadonlyMap<string, CommandHandler>;
   readonly queries: ReadonlyMap<string, QueryHandler>;
   at(index: number): HostedMod;
   named(id: string): HostedMod | undefined;
   disable(mod: HostedMod, reason: string): void;
+}
+
+/** A mod whose call is running. */
+export interface Caller {
+  readonly mod: HostedMod;
+  readonly isolate: ModIsolate;
+  /** For the watchdog. */
+  readonly allowedMs: number;
+  /** In a replay of a call that was cut off: the call is ended after this many chains. Otherwise Infinity. */
+  readonly mostChains: number;
+}
+
+/** `report` is the commands as JSON, unchecked. `problem` completes "its hook …". */
+export type NestedResult = { readonly report: string | undefined } | { readonly problem: string };
+
+/** Calls of `on_before`, which are made in the middle of a mod's call, or of the host's handling of inputs. */
+export interface CallNesting {
+  /** The caller is null for the host. Returns totals that stay up to date: the nested calls' time, and the chains. */
+  begin(caller: Caller | null): { readonly ms: number; readonly chains: number };
+  /** `run` makes the calls for one event. Throws inside another chain. */
+  chain<Result>(run: () => Result): Result;
+  /** `before` is `BeforeInput.before` as JSON. */
+  call(mod: HostedMod, before: string): NestedResult;
+  /** `work` is done at the end, unless the caller's call is undone. */
+  onCommit(work: () => void): void;
+  end(isCommitted: boolean): void;
 }
 
 /** The arguments come from the isolate, so each is `unknown` until it has been checked. To refuse them, throw. */

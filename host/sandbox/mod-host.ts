@@ -16,6 +16,7 @@ import { EntityDataIndex } from "./entity-data.ts";
 import { EventRouter } from "./event-router.ts";
 import { type CommandHandler, HostedMod, type QueryHandler, type Sandbox } from "./hosted-mod.ts";
 import { MessageRouter } from "./message-router.ts";
+import { NestedCalls } from "./nested-calls.ts";
 import { Registry } from "./registry.ts";
 import { startMod } from "./start-mod.ts";
 import { tickMod } from "./tick-mod.ts";
@@ -32,6 +33,7 @@ export class ModHost implements Sandbox {
   readonly events: EventRouter = new EventRouter(this, this.entityData);
   readonly messages: MessageRouter = new MessageRouter(this);
   readonly tickBudget: TickBudget = new TickBudget(this);
+  readonly nestedCalls: NestedCalls;
   readonly logBudget: LogBudget;
   readonly commands = new Map<string, CommandHandler>(Object.entries(ENGINE_COMMANDS));
   readonly queries = new Map<string, QueryHandler>(Object.entries(ENGINE_QUERIES));
@@ -46,6 +48,7 @@ export class ModHost implements Sandbox {
     this.world = new World(context.content, this.events, (mod) => this.mods[mod]?.limits ?? context.rules.limits);
     this.world.tick = tick;
     this.registry = new Registry(context.content, this.world.table);
+    this.nestedCalls = new NestedCalls(context);
     this.logBudget = logBudget(context.rules.session.logKbPerSecond);
     this.mods = context.content.mods.map((definition, index) => new HostedMod(this, index, definition));
     this.#checkMemory = memoryBudget(this);

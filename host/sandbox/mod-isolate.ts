@@ -1,11 +1,20 @@
 import type IsolatedVm from "isolated-vm";
-import { type Boot, Header, type HostText, type QueryAnswer, SCRIPT_FILENAME, Status } from "../../sdk/abi.ts";
+import {
+  type Boot,
+  type CallInput,
+  Header,
+  type HostText,
+  type QueryAnswer,
+  SCRIPT_FILENAME,
+  Status,
+} from "../../sdk/abi.ts";
 import { logLine } from "../../sdk/rules.ts";
 import type { ModLimits } from "../content/config.ts";
 import type { Script } from "../content/content.ts";
 import { attempt } from "../runtime/attempt.ts";
 import { ContactWriter } from "./contact-writer.ts";
 import type { Cutoff, Engine } from "./context.ts";
+import type { QueuedEvent } from "./inbox.ts";
 import { makeBlankIsolate, memoryLimitOf } from "./new-isolate.ts";
 import type { RowPages } from "./row-pages.ts";
 
@@ -43,6 +52,9 @@ export class ModIsolate<Rows extends Pick<RowPages, "memoryOf"> = RowPages> {
     expired: [] as string[],
     named: new Map<number, [uid: number, id: string, alive: boolean]>(),
   };
+
+  /** Set once a call has not returned. The script's memory may hold what was never committed, so it gets no more calls. */
+  isStale = false;
 
   readonly #isolate: IsolatedVm.Isolate;
   readonly #run: IsolatedVm.Reference<(input?: HostText) => void>;
@@ -110,8 +122,10 @@ export class ModIsolate<Rows extends Pick<RowPages, "memoryOf"> = RowPages> {
     try {
       const timeout = Math.ceil(timeoutMs);
       const text = input === undefined ? input : forIsolate(input);
-      if (Array.isArray(text)) this.#run.applySync(undefined, [text], { timeout, arguments: { copy: true } });
-      else this.#run.applySync(undefined, [text], { timeout });
+      const returned: unknown = Array.isArray(text)
+        ? this.#run.applySync(undefined, [text], { timeout, arguments: { copy: true } })
+        : this.#run.applySync(undefined, [text], { timeout });
+      if (isText(returned, MAX_REPORT_LENGTH)) this.#report = returned;
     } catch (error) {
       thrown =
         error instanceof Error
@@ -131,6 +145,25 @@ export class ModIsolate<Rows extends Pick<RowPages, "memoryOf"> = RowPages> {
       thrown: readFailure(this.#report) ??
         thrown ?? { message: "its call gave no readable answer, or one over 64 MB", stack: "" },
     };
+  }
+
+  /** Moves the running call's deadline, for time that another mod has used in the middle of it. */
+  extendDeadline(ms: number): void {
+    this.#deadline += ms;
+  }
+
+  /** What the isolate must be told before a call with these events, as JSON. Undefined if there is nothing. */
+  takeInput(queued: readonly QueuedEvent[]): string | undefined {
+    const { gone, stale, expired, named } = this.updates;
+    if (queued.length + gone.length + stale.size + expired.length + named.size === 0) return undefined;
+    this.updates = { gone: [], stale: new Set(), expired: [], named: new Map() };
+    return JSON.stringify({
+      events: this.contacts.begin(queued),
+      gone,
+      stale: [...stale],
+      expired,
+      named: [...named.values()],
+    } satisfies CallInput);
   }
 
   dispose(): void {

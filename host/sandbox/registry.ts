@@ -1,6 +1,7 @@
 import type { Content } from "../content/content.ts";
 import { PartIndex } from "../formats/gltf/part-paths.ts";
 import type { Scene } from "../formats/gltf/scene.ts";
+import { addTo } from "../formats/multimap.ts";
 import type { EntityTable } from "../world/entity-table.ts";
 
 /** Finds archetypes by name, and their parts by path. */
@@ -8,12 +9,20 @@ export class Registry {
   readonly #content: Content;
   readonly #table: EntityTable;
   readonly #indices: ReadonlyMap<string, number>;
+  readonly #extenders = new Map<number, number[]>();
   readonly #parts = new Map<Scene, PartIndex>();
 
   constructor(content: Content, table: EntityTable) {
     this.#content = content;
     this.#table = table;
     this.#indices = new Map(content.archetypes.map(({ name }, index) => [name, index]));
+    for (const [index, { bases = [] }] of content.archetypes.entries())
+      for (const base of bases) addTo(this.#extenders, base, index);
+  }
+
+  /** The archetypes that extend this one, directly or through others. */
+  extendersOf(archetype: number): readonly number[] {
+    return this.#extenders.get(archetype) ?? [];
   }
 
   indexOf(name: string): number | undefined {

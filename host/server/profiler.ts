@@ -1,6 +1,6 @@
 import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import type { ModUsage } from "../simulation/link.ts";
-import type { ModFigures, Profile } from "../wire/dev.ts";
+import type { HookFigures, ModFigures, Profile } from "../wire/dev.ts";
 import type { HostSession } from "./session.ts";
 
 const MAX_SAMPLES = 120;
@@ -14,6 +14,7 @@ export class Profiler {
   readonly #everyTicks: number;
   readonly #samples: { readonly tick: number; readonly mods: ReadonlyMap<string, ModFigures> }[] = [];
   #sampledAt: number;
+  #hooks: readonly HookFigures[] = [];
 
   constructor(session: HostSession, everyTicks: number = TICKS_PER_SECOND / 2) {
     this.#session = session;
@@ -34,6 +35,9 @@ export class Profiler {
     const { ticks, mods } = await this.#session.request("usage");
     if (ticks === 0) return;
     this.onSample?.(mods);
+    if (this.#session.loaded.content.events.some(({ hooks }) => hooks.length > 0))
+      this.#hooks = (await this.#session.request("reports", "events")).events.filter(({ calls }) => calls > 0);
+    else this.#hooks = [];
     const figures = mods.map(({ id, cpuMs, wireBytes, ...levels }): [string, ModFigures] => [
       id,
       {
@@ -49,6 +53,7 @@ export class Profiler {
   get profile(): Profile {
     const samples = this.#samples;
     return {
+      hooks: this.#hooks,
       ticks: samples.map(({ tick }) => tick),
       mods: this.#session.loaded.content.mods.map(({ id }) => {
         const of = (metric: keyof ModFigures): number[] => samples.map(({ mods }) => mods.get(id)?.[metric] ?? 0);

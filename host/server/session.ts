@@ -1,5 +1,6 @@
 import { randomInt } from "node:crypto";
 import { resolve } from "node:path";
+import { MAX_LOG_LENGTH } from "../../sdk/rules.ts";
 import { switchMap, worldIn } from "../checkpoints/switch-map.ts";
 import type { Config } from "../content/config.ts";
 import { plainText } from "../formats/plain-text.ts";
@@ -95,6 +96,12 @@ export class HostSession {
       withLevels: (inputs) => withLevelBytes(inputs, this.loaded),
       budgets: (inputs) => (options.lockstep ? [] : this.#budgets.changes(this.seats, inputs, this.epoch)),
       send: (peer, packet) => this.seats.get(peer)?.send(packet),
+      disconnect: (peer, message) => {
+        const seat = this.seats.get(peer);
+        const reason = plainText(message.slice(0, MAX_LOG_LENGTH));
+        if (seat) this.log("info", `${seat.name} is disconnected. They are told: ${reason}`);
+        seat?.refuse(reason);
+      },
       peers: () => [...this.seats.keys()].map((peer) => [peer, this.#paused.has(peer)]),
     });
   }
@@ -169,8 +176,9 @@ export class HostSession {
   }
 
   /** The player is in the world from the next step on. */
-  join(id: string, name: string, send: Seat["send"], budget?: Seat["budget"]): Seat {
-    const seat = { peer: this.#nextPeer++, id, name, send, budget };
+  join(player: Omit<Seat, "peer">): Seat {
+    const { id, name } = player;
+    const seat = { ...player, peer: this.#nextPeer++ };
     this.seats.set(seat.peer, seat);
     this.input({ kind: "join", peer: seat.peer, id, name });
     return seat;

@@ -1,4 +1,4 @@
-import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
+import { type EventFields, TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import { vec, ZERO } from "../../sdk/vectors.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import { oneLine } from "../formats/plain-text.ts";
@@ -14,13 +14,14 @@ import { MAX_CHAT_LENGTH, type PeerMessage } from "../wire/peer-messages.ts";
 import { HOST } from "../world/entity-table.ts";
 import type { WorldPlayer } from "../world/player.ts";
 import { findPressTarget } from "../world/presses.ts";
+import type { System } from "./systems.ts";
 
 const AIM_METRES = 100;
 
 type Message<Type> = Extract<PeerMessage, { type: Type }>;
 
-/** Turns peers' messages into moves, and into events for mods. `passOn` gets the messages that features handle. */
-export function inputRouter(host: ModHost, passOn: (player: WorldPlayer, message: PeerMessage) => void) {
+/** Turns peers' messages into moves, and into events for mods. `features` stands for all systems together. */
+export function inputRouter(host: ModHost, features: Required<Pick<System, "peerMessage" | "review">>) {
   const { world, registry, events } = host;
   const { content, notifier } = host.context;
   const actions = content.mods.flatMap(({ id: mod, actions }) => actions.map((action) => ({ mod, ...action })));
@@ -34,7 +35,7 @@ export function inputRouter(host: ModHost, passOn: (player: WorldPlayer, message
     else if (message.type === "action") act(player, message);
     else if (!isWithinRate(player, "events")) return;
     else if (message.type === "chat") chat(player, message);
-    else passOn(player, message);
+    else features.peerMessage(player, message);
   }
 
   function use(player: WorldPlayer, aim: Message<"use">): void {
@@ -44,8 +45,11 @@ export function inputRouter(host: ModHost, passOn: (player: WorldPlayer, message
     const target = findPressTarget(world, player);
     if (!target) return;
     const { slot, node, point, distance } = target;
+    const entity = world.table.uid(slot);
+    const concerns = events.modsConcernedBy(slot).map(({ id }) => id);
+    if (!propose(player, "interact", { entity }, concerns)) return;
     const part = registry.partAt(slot, node);
-    events.sendToOwnerAndDeclarer(slot, ["interact", player.number, world.table.uid(slot), part, point, distance]);
+    events.sendToOwnerAndDeclarer(slot, ["interact", player.number, entity, part, point, distance]);
   }
 
   function act(player: WorldPlayer, message: Message<"action">): void {
@@ -55,6 +59,7 @@ export function inputRouter(host: ModHost, passOn: (player: WorldPlayer, message
     const isDown = mod.inbox.isOpen(["action", player.number, action.id, true, ZERO, null]);
     if (message.pressed === isDown || (message.pressed && !isWithinRate(player, "events"))) return;
     player.look(message);
+    if (message.pressed && !propose(player, "action", { mod: mod.id, action: action.id }, [mod.id])) return;
     const ray = { origin: player.eye, direction: player.direction, length: AIM_METRES };
     const isOther = (owner: Owner): boolean => owner.kind !== "player" || owner.key !== player.number;
     const hit = castRay(world.physics, ray, BLOCKING | CollisionLayer.player, isOther);
@@ -74,13 +79,34 @@ export function inputRouter(host: ModHost, passOn: (player: WorldPlayer, message
       const command = running.find((each) => each.name === name.toLowerCase());
       const names = running.map((each) => `/${each.name}`);
       const listing = names.length > 0 ? `there are ${names.join(", ")}` : "no mod here has any";
-      if (command) host.named(command.mod)?.receive(["chat", player.number, rest, command.id], HOST);
-      else answer(`There is no command /${name}; ${didYouMean(`/${name}`, names, listing)}`);
-    } else if (text !== "" && isWithinRate(player, "chat")) {
-      for (const other of world.players.present)
-        notifier.notify(other, { type: "chat", id: player.id, name: player.name, text });
-      for (const mod of host.mods) mod.receive(["chat", player.number, text, null], HOST);
-    } else if (text !== "") answer("That was not sent: you are writing too fast.");
+      const args = rest.split(/\s+/).filter(Boolean);
+      if (!command) answer(`There is no command /${name}; ${didYouMean(`/${name}`, names, listing)}`);
+      else if (propose(player, "command", { mod: command.mod, command: command.id, args }))
+        host.named(command.mod)?.receive(["chat", player.number, rest, command.id], HOST);
+    } else if (text !== "" && isWithinRate(player, "chat")) broadcast(player, text);
+    else if (text !== "") answer("That was not sent: you are writing too fast.");
+  }
+
+  function broadcast(player: WorldPlayer, written: string): void {
+    const text = oneLine(String(propose(player, "chat", { text: written })?.text ?? "")).slice(0, MAX_CHAT_LENGTH);
+    if (text === "") return;
+    for (const other of world.players.present)
+      notifier.notify(other, { type: "chat", id: player.id, name: player.name, text });
+    for (const mod of host.mods) mod.receive(["chat", player.number, text, null], HOST);
+  }
+
+  /** Returns the event's data as hooks left it. If one denies it, the player is told why, and this returns null. */
+  function propose(
+    player: WorldPlayer,
+    name: string,
+    fields: EventFields,
+    concerns: string[] = [],
+  ): EventFields | null {
+    const { data, denial } = features.review({ name, data: { player: player.id, ...fields }, concerns });
+    if (!denial) return data;
+    const [mod, reason] = denial;
+    if (reason !== "") host.named(mod)?.notify(player, { type: "say", mod, text: reason });
+    return null;
   }
 
   function isWithinRate(player: WorldPlayer, kind: "events" | "chat"): boolean {

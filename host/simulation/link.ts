@@ -14,7 +14,7 @@ import type { GivenId } from "../sandbox/entity-data.ts";
 import type { RecordChange, SaveRecord } from "../saves/records.ts";
 import { ByteReader, type ByteWriter } from "../wire/bytes.ts";
 import type { ModFigures, Sight, SightRequest } from "../wire/dev.ts";
-import type { Systems } from "./systems.ts";
+import type { HostProposal, Systems, Verdict } from "./systems.ts";
 import type { Difference } from "./trace/difference.ts";
 import type { Expectation } from "./trace/tracer.ts";
 
@@ -107,8 +107,10 @@ export interface Requests {
   entityCount(): number;
   /** The ids of the mods that are held back now. */
   heldBack(): string[];
-  /** The report of each system that has one. */
-  reports(): Reports;
+  /** The report of each system that has one, or of `only` that one. */
+  reports(only?: keyof Systems): Reports;
+  /** For the harness: runs an event's hooks as if it had been proposed. */
+  propose(proposal: HostProposal): Verdict;
   /** From the next start on, each start and step sends its trace. */
   record(): void;
   /** In a replay: compares the next start, step or request with this recorded trace, and reports differences. */
@@ -129,6 +131,8 @@ export type SimulationEvent =
   | { readonly type: "trace"; readonly trace: Uint8Array }
   | { readonly type: "differences"; readonly differences: readonly Difference[] }
   | { readonly type: "disabled"; readonly mod: string }
+  /** A mod has kicked this peer, or denied its join. */
+  | { readonly type: "disconnect"; readonly peer: number; readonly message: string }
   | { readonly type: "files"; readonly ids: readonly string[] }
   | { readonly type: "checkpoint"; readonly tick: number; readonly changes: readonly RecordChange[] };
 

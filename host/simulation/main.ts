@@ -76,8 +76,12 @@ const requests: Requests = {
   record: () => tracer.startRecording(),
   expect: (expectation) => tracer.expect(expectation),
   entities: () => simulation().entities(),
-  reports() {
-    const systems = Object.entries<System>(simulation().systems);
+  propose(proposal) {
+    tracer.record("proposal", 0, null);
+    return simulation().propose(proposal);
+  },
+  reports(only) {
+    const systems = Object.entries<System>(simulation().systems).filter(([name]) => name === (only ?? name));
     return Object.fromEntries(systems.map(([name, system]) => [name, system.report?.()])) as Reports;
   },
   changedIds: () => simulation().host.entityData.takeChangedIds(),

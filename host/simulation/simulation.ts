@@ -5,7 +5,7 @@ import { sortRecords } from "../checkpoints/records.ts";
 import { emptyInbox, resetMod } from "../checkpoints/reset-mod.ts";
 import { restore } from "../checkpoints/restore.ts";
 import { switchMap, worldIn } from "../checkpoints/switch-map.ts";
-import { type Activity, type Engine, type LogEntry, measured, type Notifier } from "../sandbox/context.ts";
+import { type Activity, type Engine, HOST_MS, type LogEntry, measured, type Notifier } from "../sandbox/context.ts";
 import { ModHost } from "../sandbox/mod-host.ts";
 import { startMod } from "../sandbox/start-mod.ts";
 import { startStopwatch } from "../sandbox/stopwatch.ts";
@@ -17,14 +17,14 @@ import { inputRouter } from "./input-router.ts";
 import { inspector } from "./inspector.ts";
 import type { Input, NewScript, Requests, SimulationEvent, Start, StartFailure, Step } from "./link.ts";
 import { Replicator } from "./replication/replicator.ts";
-import { createSystems, type System, type Systems } from "./systems.ts";
+import { createSystems, type HostProposal, type System, type Systems, type Verdict } from "./systems.ts";
 import type { Tracer } from "./trace/tracer.ts";
 import { usageMeter } from "./usage-meter.ts";
 
 export const TICKS_PER_CHECKPOINT = TICKS_PER_SECOND;
 
 /** How long the host's own work may take before the watchdog takes it for a hang. */
-const ALLOWED_MS = { restore: 120_000, host: 10_000, physics: 1000, perNewCollider: 0.2, timesExpected: 3 } as const;
+const ALLOWED_MS = { restore: 120_000, host: HOST_MS, physics: 1000, perNewCollider: 0.2, timesExpected: 3 } as const;
 
 /** What a simulation needs of its process. */
 interface SimulationDeps {
@@ -65,6 +65,10 @@ export class Simulation {
     const saved = worldIn(switched.records);
     const notifier: Notifier = {
       notify: (...args) => this.replicator.notify(...args),
+      disconnect: (player, message) => {
+        this.sendLogs();
+        for (const [peer, each] of this.#players) if (each === player) deps.emit({ type: "disconnect", peer, message });
+      },
       uiChanged: (...args) => this.replicator.uiChanged(...args),
     };
     const log = (entry: LogEntry): void => void this.#logs.push(entry);
@@ -75,8 +79,11 @@ export class Simulation {
     const { world } = host;
     this.host = host;
     tracer.follow(host);
-    this.#inputRouter = inputRouter(host, (player, message) => {
-      for (const system of this.#systems) system.peerMessage?.(player, message);
+    this.#inputRouter = inputRouter(host, {
+      peerMessage: (player, message) => {
+        for (const system of this.#systems) system.peerMessage?.(player, message);
+      },
+      review: (proposal) => this.#review(proposal),
     });
     this.checkpointer = new Checkpointer(host);
     for (const change of switched.changes) this.checkpointer.extra.push(change);
@@ -124,7 +131,7 @@ export class Simulation {
     const hasEntities = world.table.nextUid > 1;
     const connected = new Set(start.peers.map(({ id }) => id));
     for (const player of [...world.players.present]) if (!connected.has(player.id)) this.#leave(player);
-    for (const peer of start.peers) this.#apply({ kind: "join", ...peer });
+    for (const peer of start.peers) this.#join(peer);
     // So that queries in on_start see the colliders of what is already there.
     if (saved || hasEntities) this.#stepWorld("restore");
     host.start(start.reason);
@@ -142,14 +149,11 @@ export class Simulation {
     const output = this.#output;
     output.length = 0;
     output.varint(world.tick + ticks);
-    if (ticks === 0) for (const input of inputs) this.#apply(input);
+    if (ticks === 0) this.#applyAll(inputs);
     if (ticks === 0 && this.#mustFinishLoads) this.#finishWork();
     for (let done = 0; done < ticks; done++) {
       world.tick++;
-      if (done === 0 && inputs.length > 0) {
-        this.#deps.activity.enter("host", -1, ALLOWED_MS.host);
-        for (const input of inputs) this.#apply(input);
-      }
+      if (done === 0) this.#applyAll(inputs);
       host.tick();
       const elapsed = startStopwatch();
       this.#stepWorld("tick");
@@ -183,6 +187,14 @@ export class Simulation {
     return failures;
   }
 
+  propose(proposal: HostProposal): Verdict {
+    this.host.nestedCalls.begin(null);
+    const verdict = this.#review(proposal);
+    this.host.nestedCalls.end(true);
+    this.sendLogs();
+    return verdict;
+  }
+
   checkpoint(): void {
     for (const system of this.#systems) system.save?.(this.checkpointer.extra);
     this.sendLogs();
@@ -208,9 +220,13 @@ export class Simulation {
     const { events, world } = this.host;
     const placed = new Set(this.#systems.flatMap((system) => system.placedUids?.() ?? []));
     for (const slot of slots) {
-      const [owner, declarer] = [this.host.at(world.table.owner(slot)), events.declarerOf(slot)];
+      const owner = this.host.at(world.table.owner(slot));
       if (!placed.has(world.table.uid(slot))) events.sendSpawnEvent(slot, owner, HOST);
-      else if (declarer !== owner) events.sendHostSpawnEvent(slot, [declarer]);
+      else
+        events.sendHostSpawnEvent(
+          slot,
+          events.declarersOf(slot).filter((mod) => mod !== owner),
+        );
     }
   }
 
@@ -258,16 +274,24 @@ export class Simulation {
     this.checkpointer.pages.collectChanges();
   }
 
+  #applyAll(inputs: readonly Input[]): void {
+    if (inputs.length === 0) return;
+    this.#deps.activity.enter("host", -1, ALLOWED_MS.host);
+    this.host.nestedCalls.begin(null);
+    for (const input of inputs) this.#apply(input);
+    this.host.nestedCalls.end(true);
+  }
+
   #apply(input: Input): void {
     const { host, replicator } = this;
     const { players } = host.world;
     if (input.kind === "join") {
-      const known = players.byId(input.id);
-      const player = known?.character ? known : players.join(input.id, input.name);
-      this.#players.set(input.peer, player);
-      replicator.add(input.peer, player);
-      for (const system of this.#systems) system.peerReset?.(player);
-      host.events.joined(player);
+      const { denial } = this.#review({ name: "join", data: { player: input.id, name: input.name } });
+      if (!denial) this.#join(input);
+      else {
+        const message = `${denial[0]} keeps you out of this session${denial[1] ? `: ${denial[1]}` : "."}`;
+        this.#deps.emit({ type: "disconnect", peer: input.peer, message });
+      }
       return;
     }
     if (input.kind === "finish-loads") this.#mustFinishLoads = true;
@@ -289,6 +313,23 @@ export class Simulation {
       replicator.setDelivery(player, input.kind === "resume" ? "live" : input.kind === "pause" ? "paused" : "hidden");
       if (input.kind === "resume") for (const system of this.#systems) system.peerReset?.(player);
     }
+  }
+
+  #review(proposal: HostProposal): Verdict {
+    let verdict: Verdict = { data: proposal.data, denial: null };
+    for (const system of this.#systems)
+      if (system.review && !verdict.denial) verdict = system.review({ ...proposal, data: verdict.data });
+    return verdict;
+  }
+
+  #join({ peer, id, name }: Start["peers"][number]): void {
+    const { players } = this.host.world;
+    const known = players.byId(id);
+    const player = known?.character ? known : players.join(id, name);
+    this.#players.set(peer, player);
+    this.replicator.add(peer, player);
+    for (const system of this.#systems) system.peerReset?.(player);
+    this.host.events.joined(player);
   }
 
   #leave(player: WorldPlayer): void {

@@ -1,11 +1,13 @@
+import { eventSystem } from "../features/events/system.ts";
+import { GRANTS_SYSTEM } from "../features/grants/system.ts";
 import { hudSystem } from "../features/hud/system.ts";
 import { mapSystem } from "../features/maps/system.ts";
 import { MovementSystem } from "../features/movement/system.ts";
 import { SpawnerSystem } from "../features/spawners/system.ts";
-import type { System, SystemContext } from "../features/system.ts";
+import type { HostProposal, System, SystemContext, Verdict } from "../features/system.ts";
 import { worldSystem } from "../features/worlds/system.ts";
 
-export type { System };
+export type { HostProposal, System, Verdict };
 export type Systems = ReturnType<typeof createSystems>;
 
 /** Every feature's part of the simulation, in the order in which they run. */
@@ -17,5 +19,7 @@ export function createSystems(context: SystemContext) {
     movement,
     spawners: new SpawnerSystem(context, movement.walks),
     hud: hudSystem(context),
+    grants: GRANTS_SYSTEM,
+    events: eventSystem(context),
   } satisfies Record<string, System>;
 }

@@ -30,6 +30,7 @@ export async function joinPlayer(harness: Harness, name: string, options: JoinOp
   const seat = [...harness.session.seats.values()].find(({ id }) => id === peer.playerId);
   harness.peers.add(peer);
   await harness.step(1);
+  if (peer.endedBy) throw peer.endedBy;
   let pressedAt = -Infinity;
 
   const viewOf = (id: string) => findById(id, [...peer.mirror.views.values()], "a HUD or a panel");
@@ -43,6 +44,9 @@ export async function joinPlayer(harness: Harness, name: string, options: JoinOp
     },
     get grounded() {
       return peer.mirror.own?.grounded ?? false;
+    },
+    get refusal() {
+      return peer.endedBy?.message ?? null;
     },
     get bytesReceived() {
       return peer.bytesReceived;

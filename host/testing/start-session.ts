@@ -1,9 +1,14 @@
-import { checkName } from "../../sdk/checks.ts";
+import type { EventFields } from "../../sdk/abi.ts";
+import { checkName, checkOneOf } from "../../sdk/checks.ts";
+import { copyOfJson } from "../../sdk/json.ts";
+import { type EventOutcome, outcomeOf } from "../../sdk/proposals.ts";
+import { MAX_EVENT_KB } from "../../sdk/rules.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";
 import type { SpawnerReport } from "../features/spawners/report.ts";
 import { checkHostOptions, SESSION_OPTIONS } from "../server/check-options.ts";
 import type { Host, Log } from "../server/start-host.ts";
 import { modStatuses } from "../server/summaries.ts";
+import type { HookFigures } from "../wire/dev.ts";
 import { FaultChecker } from "./fault-checker.ts";
 import { Harness } from "./harness.ts";
 import { joinPlayer } from "./join-player.ts";
@@ -46,6 +51,15 @@ export interface TestSession {
    * expect(pasture.alive, pasture.why.join("\n")).toBe(4);
    */
   spawners(): Promise<SpawnerReport[]>;
+  /**
+   * Runs the hooks of a mod's event, as if that mod had proposed it. `on_after` follows in the next tick.
+   *
+   * @example
+   * const { data } = await session.propose("games:survival/event/damage", { player: ada.id, amount: 10 });
+   */
+  propose(event: string, data?: EventFields): Promise<EventOutcome>;
+  /** How often each hook has been called, and has denied, changed or failed. Each event's hooks are in their order. */
+  hooks(): Promise<HookFigures[]>;
   /**
    * Says that a mod is meant to throw or overrun with this message, before or after it does. If none has by the end of
    * the test, or by `close()` outside a mod's own tests, that fails.
@@ -96,6 +110,13 @@ export async function startSession(options: SessionOptions = {}): Promise<TestSe
     stepUntil: (condition, pace = {}) => harness.stepUntil(condition, pace),
     entities: async () => (await harness.session.request("entities")).map(({ uid: _, ...entity }) => entity),
     spawners: async () => (await harness.session.request("reports")).spawners,
+    async propose(name, given = {}) {
+      const declared = harness.session.loaded.content.events.flatMap((event) => (event.mod ? event.name : []));
+      const data = copyOfJson(given, "an event's data", MAX_EVENT_KB) as EventFields;
+      const verdict = await harness.session.request("propose", { name: checkOneOf(name, "the event", declared), data });
+      return outcomeOf(verdict.data, verdict.denial);
+    },
+    hooks: async () => (await harness.session.request("reports", "events")).events,
     reload: () => harness.reload(),
     expectError: (message) => faults.expect(message),
     async close() {

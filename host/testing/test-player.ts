@@ -23,6 +23,8 @@ export interface TestPlayer {
   readonly position: Vec3;
   /** False while the player jumps or falls. */
   readonly grounded: boolean;
+  /** Why the host has closed the connection, as after a kick; null while it has not. */
+  readonly refusal: string | null;
   readonly warnings: string[];
   /** What mods have said to the player, and chat as "name: text". */
   readonly messages: string[];

@@ -72,7 +72,33 @@ export const METRICS = ["cpuMs", "heapBytes", "entities", "wireBytes"] as const;
 /** `cpuMs` is for a tick, and `wireBytes` for a second, over all peers. */
 export type ModFigures = Readonly<Record<(typeof METRICS)[number], number>>;
 
+/** What one mod's `on_before` has done with one event, since the world was last started or rebuilt. */
+export interface HookFigures {
+  /** A built-in event's name, or `author:mod/event/<id>`. */
+  readonly event: string;
+  readonly mod: string;
+  calls: number;
+  denied: number;
+  /** How often it changed each field. */
+  readonly changed: Record<string, number>;
+  /** How often it threw, overran or could not be called. */
+  failed: number;
+}
+
+/** Such as "denied 1, changed amount in 3 of 7". */
+export function describeHook({ calls, denied, changed, failed }: HookFigures): string {
+  const counts = [
+    ["denied", denied] as const,
+    ...Object.entries(changed).map(([field, count]) => [`changed ${field} in`, count] as const),
+    ["failed in", failed] as const,
+  ];
+  const deeds = counts.filter(([, count]) => count > 0).map(([what, count]) => `${what} ${count}`);
+  return `${deeds.join(", ") || "passed all"} of ${calls}`;
+}
+
 export interface Profile {
+  /** The hooks that have been called, each event's in their order. */
+  readonly hooks: readonly HookFigures[];
   /** The tick at which each sample ended, oldest first. */
   readonly ticks: readonly number[];
   /** Each list has one value for each of `ticks`. */

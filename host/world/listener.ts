@@ -4,6 +4,8 @@ import type { WorldPlayer } from "./player.ts";
 
 /** Is told what happens in the world. `by` is a mod's index, or `HOST`. */
 export interface WorldListener {
+  /** The mod to charge for a new entity, where that may be another than its owner. */
+  payerOf?(archetype: number, owner: number): number;
   spawned(slot: number): void;
   despawned(slot: number, by: number): void;
   /** The slot is about to be reused. */

@@ -96,7 +96,7 @@ export class World implements WorldCore {
     transform: ArrayLike<number>,
     at: number,
     uid = this.table.nextUid,
-    payer = owner,
+    payer = this.listener.payerOf?.(archetype, owner) ?? owner,
   ): number {
     const slot = this.table.add(uid, archetype, owner, payer, transform, at);
     this.instances[this.table.family(slot)]?.add(slot);

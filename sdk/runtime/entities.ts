@@ -164,6 +164,8 @@ export function catchUp(input: CallInput | undefined): void {
     }
     takeIds(input.named);
   }
+  // The rest needs a call that is committed.
+  if (session().phase === "before") return;
   for (const [uid, id] of displaced.splice(0)) {
     const text = `entity ${uid} has lost the id ${describe(id)} to an object of a level that has loaded; choose another, and wait for on_level to find such an object`;
     session().commands.push(["id", uid, ""], ["log", "warn", text]);

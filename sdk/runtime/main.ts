@@ -1,5 +1,6 @@
 import {
   ABI_VERSION,
+  type BeforeInput,
   type Boot,
   type CallInput,
   type Command,
@@ -24,8 +25,10 @@ import { changedTimers, runningTimers } from "../timers.ts";
 import { withAdvice } from "./advice.ts";
 import { show } from "./console.ts";
 import { ContactReader } from "./contact-reader.ts";
+import { decide } from "./decide.ts";
 import { adoptBootEntities, catchUp } from "./entities.ts";
 import { installGlobals, refuseRequire } from "./globals.ts";
+import { rowAccess } from "./rows.ts";
 import { connectToHost, type Session } from "./session.ts";
 import { TrackedData } from "./tracked-data.ts";
 
@@ -46,22 +49,30 @@ export const start: Guest["start"] = (host, bootJson, script) => {
   return (inputJson) => {
     session.call++;
     let status: number = Status.done;
+    let report: string | undefined;
     try {
       const input =
-        inputJson === undefined ? undefined : (parseHostText(inputJson) as CallInput | { loader: LoaderCall });
+        inputJson === undefined
+          ? undefined
+          : (parseHostText(inputJson) as CallInput | BeforeInput | { loader: LoaderCall });
       if (!hooks) hooks = loadScript(session, script);
+      else if (input && "before" in input) runBefore(session, hooks, input);
       else if (input && "loader" in input) host.report(answerLoader(input.loader));
       else runCall(session, hooks, contacts, input);
     } catch (error) {
       status = Status.failed;
       session.commands = [threw(session.header[Header.event] as number, "", error)];
     }
+    const wasBefore = session.phase === "before";
     session.phase = "idle";
+    rowAccess.isReadOnly = false;
     if (session.commands.length > 0) {
-      host.report(JSON.stringify(session.commands));
+      report = `${JSON.stringify(session.commands)}`;
       session.commands = [];
+      if (!wasBefore) host.report(report);
     }
     session.header[Header.status] = status;
+    return wasBefore ? report : undefined;
   };
 };
 
@@ -91,8 +102,7 @@ function loadScript(session: Session, script: (...scope: unknown[]) => void): Ho
 /** An error that leaves this function undoes the whole call. A hook's error is caught, unless its event is strict. */
 function runCall(session: Session, hooks: Hooks, contacts: ContactReader, input: CallInput | undefined): void {
   const { header } = session;
-  catchUp(input);
-  if (input) for (const name of input.expired) runningTimers.delete(name);
+  takeUpdates(input);
   session.phase = "hook";
   const ticks = header[Header.ticks] as number;
   let throws = 0;
@@ -103,9 +113,7 @@ function runCall(session: Session, hooks: Hooks, contacts: ContactReader, input:
     header[Header.event] = index;
     session.actingPlayer = event ? actingPlayerOf(event) : -1;
     try {
-      const result = hook(event ? argumentOf(event, index) : { dt: ticks * TICK_SECONDS, tick: session.tick });
-      if (result instanceof Promise)
-        throw new TypeError(`${name} returned a promise, but hooks are synchronous; use timers.after() to wait`);
+      refusePromise(name, hook(event ? argumentOf(event, index) : { dt: ticks * TICK_SECONDS, tick: session.tick }));
     } catch (error) {
       if (event?.[0] === "start" && event[3]) throw error;
       session.commands.push(throws++ < MAX_STACKS ? threw(index, name, error) : ["threw", index, name, "", ""]);
@@ -125,6 +133,28 @@ function runCall(session: Session, hooks: Hooks, contacts: ContactReader, input:
   if (ticks > 0) run(index, "on_tick", null);
   header[Header.event] = -1;
   flushState();
+}
+
+function runBefore(session: Session, hooks: Hooks, { before, updates }: BeforeInput): void {
+  session.phase = "before";
+  rowAccess.isReadOnly = true;
+  if (updates) takeUpdates(updates);
+  try {
+    const decision = decide(before, (event) => refusePromise("on_before", hooks.on_before?.(event)));
+    if (decision) session.commands.push(decision);
+  } catch (error) {
+    session.commands.push(threw(-1, "on_before", error));
+  }
+}
+
+function takeUpdates(input: CallInput | undefined): void {
+  catchUp(input);
+  if (input) for (const name of input.expired) runningTimers.delete(name);
+}
+
+function refusePromise(hook: HookName, result: unknown): void {
+  if (result instanceof Promise)
+    throw new TypeError(`${hook} returned a promise, but hooks are synchronous; use timers.after() to wait`);
 }
 
 /** Only strings leave the isolate: a thrown object's getters are the mod's code, and must run under its timeout. */

@@ -1,4 +1,5 @@
 import { PAGE_ROWS, PAGE_WROTE_OFFSET, TRANSFORM_SIZE } from "../abi.ts";
+import { READ_ONLY } from "./read-only.ts";
 import { session } from "./session.ts";
 
 export interface Page {
@@ -6,13 +7,18 @@ export interface Page {
   readonly wrote: Uint8Array;
 }
 
+/** Set during `on_before`. The hottest path of every mod reads it, so it is one plain field. */
+export const rowAccess = { isReadOnly: false };
+
 const pages: Page[] = [];
 const free: number[] = [];
 /** The host reads a row when the call returns, so one that was freed in a call is not reused within it. */
 let freedInCall: number[] = [];
 let end = 0;
 
+/** Call before the write, since it throws where the mod may not write. */
 export function markWritten(page: Page, row: number, parts: number): void {
+  if (rowAccess.isReadOnly) throw new Error(READ_ONLY);
   const { wrote } = page;
   const index = row & (PAGE_ROWS - 1);
   wrote[index] = (wrote[index] as number) | parts;

@@ -7,6 +7,7 @@ import {
   type Queries,
   type QueryAnswer,
 } from "../abi.ts";
+import { READ_ONLY } from "./read-only.ts";
 
 /** This isolate's link to the host, and the call in progress. */
 export class Session {
@@ -15,7 +16,7 @@ export class Session {
   readonly header: Float64Array;
   /** Counts calls. What is read from the host is valid only for the call in which it was read. */
   call = 0;
-  phase: "loading" | "hook" | "idle" = "loading";
+  phase: "loading" | "hook" | "before" | "idle" = "loading";
   commands: Command[] = [];
   /** The player who caused the current event, or -1. The mod may move that player. */
   actingPlayer = -1;
@@ -39,6 +40,7 @@ export class Session {
   /** Throws unless the world may be changed now. */
   requireHook(): void {
     if (this.phase === "hook") return;
+    if (this.phase === "before") throw new Error(READ_ONLY);
     throw new Error(
       this.phase === "loading"
         ? "the world cannot be changed while the script loads, which happens again at every reload; do this in init() or on_start()"
@@ -67,6 +69,11 @@ export function session(): Session {
 /** False while the script loads, and where there is no session at all. */
 export function hasLoaded(): boolean {
   return current !== undefined && current.phase !== "loading";
+}
+
+/** True during `on_before`. */
+export function isReadOnly(): boolean {
+  return current?.phase === "before";
 }
 
 /** A value that begins afresh with each call. */

@@ -50,7 +50,7 @@ async function measure(bomb: string) {
     },
   });
   try {
-    session.join("ada", "ada", () => {});
+    session.join({ id: "ada", name: "ada", send() {} });
     const times = [];
     while (session.tick < CRASH_TICK - 1) {
       const before = performance.now();

@@ -84,7 +84,6 @@ const modTable = table({
 
 const MISTAKES = {
   version: "move it below [mod]",
-  grants: `${FOR_THE_HOST}, as [[grants]]; a mod cannot give itself authority`,
   ...Object.fromEntries(["session", "network", "limits", "fleet"].map((key) => [key, FOR_THE_HOST])),
   keys: `a mod declares its keys with [[declares.action]]; to change them, ${FOR_THE_HOST}`,
   commands: `a mod declares its commands with [[declares.command]]; to rename them, ${FOR_THE_HOST}`,

@@ -63,8 +63,10 @@ function transformOf({ position, yaw, scale }: MapProp): number[] {
 function spawn(host: ModHost, spawner: HostedMod, prop: MapProp): number {
   const { world } = host;
   const slot = world.spawn(prop.archetype, spawner.index, transformOf(prop), 0);
-  const declarer = host.events.declarerOf(slot);
-  if (declarer !== spawner) host.events.sendHostSpawnEvent(slot, [declarer]);
+  host.events.sendHostSpawnEvent(
+    slot,
+    host.events.declarersOf(slot).filter((mod) => mod !== spawner),
+  );
   return slot;
 }
 

@@ -32,7 +32,11 @@ interface QuotaMod {
   readonly world: World;
   readonly spawnCaps: SpawnCaps;
   readonly log: ModLog;
-  readonly host: { readonly tickBudget: { readonly isLate: boolean }; at(index: number): QuotaMod };
+  readonly host: {
+    readonly tickBudget: { readonly isLate: boolean };
+    readonly events: { declarersOf(slot: number): readonly QuotaMod[] };
+    at(index: number): QuotaMod;
+  };
 }
 
 /** Counts one other mod's entities in one call. */
@@ -125,7 +129,7 @@ export class QueryQuota {
 
   /** Counts an entity that the mod reads or finds. Returns the tally of its payer, if that is another mod. */
   count(slot: number): Tally | undefined {
-    const { index, id, world } = this.#mod;
+    const { index, host, world } = this.#mod;
     const payer = world.table.payer(slot);
     if (payer === index || payer < 0) return undefined;
     let tally = this.#tallies.get(payer);
@@ -136,7 +140,7 @@ export class QueryQuota {
     if (this.#seen.has(slot)) return tally;
     this.#seen.add(slot);
     tally.seen++;
-    if (world.table.archetype(slot).mod === id) tally.archetypes.add(world.table.family(slot));
+    if (host.events.declarersOf(slot).includes(this.#mod)) tally.archetypes.add(world.table.family(slot));
     return tally;
   }
 

@@ -19,14 +19,10 @@ export function commit(
   queued: readonly QueuedEvent[],
   report: string | undefined,
 ): void {
-  const { world, memory } = mod;
+  const { world } = mod;
   const refuse = (reason: string): void =>
     mod.log.warn(`refused ${reason.slice(0, 24)}`, `the host refused part of its call: ${reason}`);
-  for (let word = 0; word < 4; word++) {
-    if (memory.random[word] === isolate.header[Header.random + word]) continue;
-    memory.random = Array.from(isolate.header.subarray(Header.random, Header.random + 4), (value) => value >>> 0);
-    memory.unsaved.core = true;
-  }
+  commitRandom(mod, isolate);
   if (isolate.rows.commit() > 0) refuse("a shared row holds something that is not a transform");
   if (report === undefined && queued.length === 0) return;
 
@@ -72,5 +68,14 @@ export function commit(
     const value = replies.get(index);
     const error = threwAt.has(index) ? "failed" : "unanswered";
     mod.host.messages.answer(mod.id, event, value ?? null, value === undefined ? error : null);
+  }
+}
+
+/** Keeps the state of the mod's `Math.random`. */
+export function commitRandom({ memory }: HostedMod, { header }: ModIsolate): void {
+  for (let word = 0; word < 4; word++) {
+    if (memory.random[word] === header[Header.random + word]) continue;
+    memory.random = Array.from(header.subarray(Header.random, Header.random + 4), (value) => value >>> 0);
+    memory.unsaved.core = true;
   }
 }

@@ -2,7 +2,8 @@ import type { Signal } from "../../../sdk/abi.ts";
 import { checkInteger, checkName, checkOneOf, checkText } from "../../../sdk/checks.ts";
 import { copyOfJson } from "../../../sdk/json.ts";
 import { actingPlayerOf, MAX_LOG_LENGTH, MAX_MESSAGE_KB, MAX_MESSAGES_KB_PER_TICK } from "../../../sdk/rules.ts";
-import type { Commands, Commit } from "../hosted-mod.ts";
+import type { Script } from "../../content/content.ts";
+import type { Commands, Commit, HostedMod } from "../hosted-mod.ts";
 
 export const MESSAGE_COMMANDS: Commands<"signal" | "request" | "reply" | "log" | "threw"> = {
   signal(commit, to, name, data) {
@@ -26,20 +27,29 @@ export const MESSAGE_COMMANDS: Commands<"signal" | "request" | "reply" | "log" |
     replies.set(checkInteger(event, "an event", 0, queued.length - 1), copyOfJson(value, "the reply", MAX_MESSAGE_KB));
   },
 
-  log({ mod }, level, text) {
-    mod.log.line(
-      checkOneOf(level, "a level", ["debug", "info", "warn", "error"]),
-      checkText(text, "a line", MAX_LOG_LENGTH),
-    );
-  },
+  log: ({ mod }, level, text) => writeLine(mod, level, text),
 
-  threw({ mod, isolate, threwAt }, event, hook, message, stack) {
+  threw({ mod, isolate, threwAt }, event, ...thrown) {
     threwAt.add(Number(event));
-    if (message === "") return;
-    const text = checkText(message, "a message", MAX_LOG_LENGTH);
-    mod.log.threw(isolate.script, checkText(hook, "a hook", 40), text, checkText(stack, "a stack", MAX_LOG_LENGTH));
+    writeThrow(mod, isolate.script, ...thrown);
   },
 };
+
+/** For a call that may only log. Throws for any other command. */
+export function applyLogCommand(mod: HostedMod, name: unknown, args: readonly unknown[]): void {
+  if (checkOneOf(name, "its command", ["log", "threw"]) === "log") writeLine(mod, ...args);
+  else if (mod.isolate) writeThrow(mod, mod.isolate.script, ...args.slice(1));
+}
+
+function writeLine({ log }: HostedMod, level?: unknown, text?: unknown): void {
+  log.line(checkOneOf(level, "a level", ["debug", "info", "warn", "error"]), checkText(text, "a line", MAX_LOG_LENGTH));
+}
+
+function writeThrow({ log }: HostedMod, script: Script, hook?: unknown, message?: unknown, stack?: unknown): void {
+  if (message === "") return;
+  const text = checkText(message, "a message", MAX_LOG_LENGTH);
+  log.threw(script, checkText(hook, "a hook", 40), text, checkText(stack, "a stack", MAX_LOG_LENGTH));
+}
 
 /** Counts the message against the limits of this tick, and throws if it is over them. */
 function signalOf({ mod, sent }: Commit, name: string, data: unknown, request: number, player: number): Signal {

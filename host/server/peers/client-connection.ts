@@ -72,12 +72,12 @@ export class ClientConnection {
     const session = this.#session;
     const { timeoutSeconds } = this.#network;
     const sender = new PacketSender(this.#socket, session, (kind) => session.input({ kind, peer: seat.peer }));
-    const seat = session.join(
-      id,
-      name,
-      (packet) => sender.send(packet),
-      () => sender.budget(),
-    );
+    const seat = session.join({
+      ...{ id, name },
+      send: (packet) => sender.send(packet),
+      refuse: (reason) => this.refuse({ reason }),
+      budget: () => sender.budget(),
+    });
     this.seat = seat;
     this.#sender = sender;
     this.sendMessage({ type: "welcome", playerId: id });

@@ -42,7 +42,14 @@ export const recordedStart = z.strictObject({
     session,
     limits,
     modLimits: z.record(text, limits),
-    grants: list(z.strictObject({ mod: text, movePlayers: z.boolean(), changeEntitiesOf: list(text) })),
+    grants: list(
+      z.strictObject({
+        mod: text,
+        movePlayers: z.boolean(),
+        changeEntitiesOf: list(text),
+        moderate: z.boolean().exactOptional(),
+      }),
+    ),
   }),
   seed: number,
   reason: z.enum(["restore", "reload"]),

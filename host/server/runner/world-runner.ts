@@ -31,6 +31,7 @@ interface RunnerOwner {
   /** See `LinkBudgets.changes`. Budgets are not recorded. */
   budgets(inputs: readonly Input[]): readonly Input[];
   send(peer: number, packet: Uint8Array): void;
+  disconnect(peer: number, message: string): void;
   /** Each connected peer, and whether it is paused. */
   peers(): Iterable<readonly [peer: number, paused: boolean]>;
 }
@@ -309,6 +310,7 @@ export class WorldRunner {
     if (event.type === "logs") {
       for (const entry of event.entries) if (this.#journal.isFirstTime(entry)) this.#owner.log(entry);
     } else if (event.type === "disabled") this.disabled.add(event.mod);
+    else if (event.type === "disconnect") this.#owner.disconnect(event.peer, event.message);
     else if (event.type === "files") for (const id of event.ids) this.#wanted.add(id);
     else if (event.type === "checkpoint") {
       this.#store.write(event.changes);

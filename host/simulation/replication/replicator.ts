@@ -14,7 +14,7 @@ import type { Delivery, Viewer } from "./viewer.ts";
 export const SEND_GROUP_PEERS = 32;
 
 /** Sends the world to every peer. A large crowd is split into send groups on different ticks, to spread the work. */
-export class Replicator implements Notifier {
+export class Replicator implements Omit<Notifier, "disconnect"> {
   readonly #world: World;
   readonly #usage: LinkUsage;
   readonly #notices: NoticeEncoder;

@@ -52,7 +52,7 @@ export class Tracer implements Measurements {
       const ms = reader.varint() / STEPS_PER_MS;
       const limit = LIMITS[reader.u8()];
       const event = reader.signed();
-      if (!edited.includes(subject))
+      if (!edited.includes(subject.split(" ")[0] as string))
         addTo(this.#timings, `${tick} ${subject}`, { ms, cut: limit ? { kind: "cut", limit, event } : null });
     }
   }

@@ -1,5 +1,5 @@
 import { element, setText } from "../../page/dom.ts";
-import { METRIC_TITLES, METRICS, type Profile, showFigure } from "../../wire/dev.ts";
+import { describeHook, METRIC_TITLES, METRICS, type Profile, showFigure } from "../../wire/dev.ts";
 
 const PLOT = { width: 160, height: 44 } as const;
 
@@ -12,6 +12,7 @@ interface Row {
 export class ProfilePanel {
   readonly element: HTMLElement;
   readonly #body = element("tbody");
+  readonly #hooks = element("pre", "dev-hooks");
   readonly #rows = new Map<string, Row>();
   readonly #reset: (mod: string) => void;
 
@@ -20,11 +21,12 @@ export class ProfilePanel {
       element("th", "", text),
     );
     const table = element("table", "", element("thead", "", element("tr", "", ...titles)), this.#body);
-    this.element = Object.assign(element("section", "card dev-profile", table), { hidden: true });
+    this.element = Object.assign(element("section", "card dev-profile", table, this.#hooks), { hidden: true });
     this.#reset = reset;
   }
 
-  show({ mods }: Profile): void {
+  show({ mods, hooks }: Profile): void {
+    setText(this.#hooks, hooks.map((hook) => `${hook.event}: ${hook.mod} ${describeHook(hook)}`).join("\n"));
     const busy = mods.filter((mod) => METRICS.some((metric) => mod[metric].some((value) => value > 0)));
     const peaks = METRICS.map((metric) => Math.max(...busy.map((mod) => Math.max(...mod[metric]))) || 1);
     // Rows stay where they are, or a button would move away under the pointer.

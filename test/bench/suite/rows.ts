@@ -74,6 +74,27 @@ export const ROWS = {
     ],
   },
 
+  events: {
+    title: (n) => `Events: ${n(1000)} proposals in a tick, each changed by every hook`,
+    ours: ({ n, warm, ticks }) => [
+      "trials/proposals",
+      { proposals: n(1000), hooks: 1, warm: warm / 5, ticks: ticks / 5 },
+    ],
+    cost: "ms",
+    async lines(ours, { n, warm, ticks, trial }) {
+      const work = { proposals: n(1000), warm: warm / 5, ticks: ticks / 5 };
+      const [none, four] = [
+        await trial("trials/proposals", { ...work, hooks: 0 }),
+        await trial("trials/proposals", { ...work, hooks: 4 }),
+      ];
+      return [
+        under(2, figure("A proposal that nobody hooks", none, "micros", "µs")),
+        under(25, figure("A proposal and its one hook", ours, "micros", "µs")),
+        under(25, figure("Each hook in a chain of four", four, "micros", "µs")),
+      ];
+    },
+  },
+
   wire: {
     title: (n) => `Wire: all ${n(10_000)} movers to one peer in every send, within 1 cm`,
     ours: ({ n, warm, ticks }) => ["trials/wire", { movers: n(10_000), warm: warm / 3, sends: ticks / 3 }],

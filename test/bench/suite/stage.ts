@@ -48,7 +48,11 @@ export async function openStage({ mods = 1, movers = 0, stills = 0, solid = fals
       if (count === 0) return;
       const chat = new ByteWriter();
       writePeerMessage(chat, { type: "chat", text: "Are you solid?" });
-      session.input({ kind: "messages", peer: session.join("0abc", "judge", () => {}).peer, bytes: chat.subarray() });
+      session.input({
+        kind: "messages",
+        peer: session.join({ id: "0abc", name: "judge", send() {} }).peer,
+        bytes: chat.subarray(),
+      });
       await session.step(2, false);
       const wanted = solid || movers === 0 ? "solid" : "hollow";
       const agreed = logs.filter(({ message }) => message === wanted).length;

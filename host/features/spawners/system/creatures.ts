@@ -100,9 +100,16 @@ export class Creatures {
     const { world, events } = this.#host;
     const payer = this.payerAt(home.floor.point, spawner, rule);
     const transform = [...home.position, ...home.rotation, ...ONE];
-    const slot = world.spawn(rule.archetypeIndex, spawner.mod.index, transform, 0, undefined, payer.index);
+    const slot = world.spawn(
+      rule.archetypeIndex,
+      spawner.mod.index,
+      transform,
+      0,
+      undefined,
+      payer === spawner.mod ? undefined : payer.index,
+    );
     spawner.mod.hostSpawned.add(slot);
-    events.sendHostSpawnEvent(slot, [events.declarerOf(slot)], payer.index);
+    events.sendHostSpawnEvent(slot, events.declarersOf(slot), payer.index);
     world.setField(slot, "origin", { spawner: spawner.definition.id, rule: rule.id, position: home.floor.point }, HOST);
     const range = Math.max(spawner.definition.leash, groundDistance(home.position, spawner.center) + 1);
     const creature = { slot, spawner, rule, payer, home, range, deadline: 0 };

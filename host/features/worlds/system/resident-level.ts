@@ -132,7 +132,7 @@ export class ResidentLevel {
       const id = mod.memory.entityData.get(slot)?.id;
       if (id) mod.isolate?.updates.named.set(uid, [uid, id, true]);
     }
-    host.events.sendHostSpawnEvent(slot, [host.events.declarerOf(slot), owner]);
+    host.events.sendHostSpawnEvent(slot, [...host.events.declarersOf(slot), owner]);
     return uid;
   }
 

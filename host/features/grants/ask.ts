@@ -1,0 +1,20 @@
+import type { GrantName } from "../../../sdk/rules.ts";
+import { quote } from "../../formats/wording.ts";
+
+/** A grant that a mod asks for and does not have. */
+export interface Ask {
+  readonly grant: GrantName;
+  readonly reason: string;
+  /** For `change_entities_of`: the mods that are not granted yet, or "*". */
+  readonly mods?: readonly string[];
+}
+
+/** Completes "… asks for". */
+export function describeAsk({ grant, reason, mods = [] }: Ask): string {
+  const powers = {
+    move_players: "move any player at any time",
+    change_entities_of: `change the entities of ${mods.includes("*") ? "every mod" : mods.join(", ")}`,
+    moderate: "see and stop players' chat, commands, presses and joins, and kick players",
+  };
+  return `${grant}, which lets it ${powers[grant]}. Its reason: ${quote(reason)}`;
+}

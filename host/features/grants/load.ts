@@ -1,0 +1,74 @@
+import { GRANT_NAMES } from "../../../sdk/rules.ts";
+import { type Grant, isGranted } from "../../content/config.ts";
+import { chooseWorkshop } from "../../content/find-mods.ts";
+import type { Loader, LoadStep } from "../../content/loading/load-step.ts";
+import type { JobRefusal, LoadRequest } from "../../content/loading/request.ts";
+import { readChoices } from "../../content/read-choices.ts";
+import type { InstalledMod } from "../../content/workshop.ts";
+import { diagnoseFile, isError } from "../../formats/diagnostic.ts";
+import { didYouMean } from "../../formats/nearest.ts";
+import { quote } from "../../formats/wording.ts";
+import { type Ask, describeAsk } from "./ask.ts";
+import { ASKS } from "./declare.ts";
+
+export const grantsStep: LoadStep = {
+  tables: [ASKS],
+
+  build({ loadable, choices, diagnostics }) {
+    for (const mod of loadable.enabled.values()) {
+      const asked = mod.manifest.get(ASKS);
+      diagnostics.push(
+        unmetAsks(mod, choices.config.grants).flatMap((ask) => {
+          const message = `${mod.id} asks for ${describeAsk(ask)}`;
+          const hint = `if you trust it, run: modyard grant ${mod.id}`;
+          return (
+            asked[ask.grant]?.node.diagnose({ severity: "warning", code: "not-granted", message, hint }, "key") ?? []
+          );
+        }),
+      );
+    }
+  },
+};
+
+export const grantJobs = {
+  /** What these mods ask for and server.toml does not grant, by mod id. Without `only`, all installed mods are read. */
+  async asks(
+    request: LoadRequest & { readonly only: readonly string[] | undefined },
+    { openWorkshop }: Loader,
+  ): Promise<{ asks: Record<string, Ask[]> } | JobRefusal> {
+    const root = chooseWorkshop(request.workshop);
+    const workshop = openWorkshop(root);
+    const { config, file } = readChoices(root, request);
+    const mods = workshop.getAll(request.only ?? workshop.ids);
+    const missing = (request.only ?? []).filter((id) => !workshop.has(id));
+    const diagnostics = [
+      ...file.document.diagnostics,
+      ...(request.only ? mods.flatMap((mod) => mod.diagnostics) : []),
+      ...missing.map((id) => {
+        const hint = didYouMean(id, workshop.ids, '"modyard list" shows the mods that are');
+        return diagnoseFile("(options)", {
+          code: "unknown-mod",
+          message: `the mod ${quote(id)} is not installed`,
+          hint,
+        });
+      }),
+    ].filter(isError);
+    if (diagnostics.length > 0) return { diagnostics };
+    const asks = mods.map((mod) => [mod.id, unmetAsks(mod, config.grants)] as const);
+    return { asks: Object.fromEntries(asks.filter(([, unmet]) => unmet.length > 0)) };
+  },
+};
+
+function unmetAsks({ id, manifest }: InstalledMod, all: readonly Grant[]): Ask[] {
+  const grants = all.filter(({ mod }) => mod === id);
+  return GRANT_NAMES.flatMap((grant): Ask[] => {
+    const ask = manifest.get(ASKS)[grant];
+    if (!ask) return [];
+    const { reason } = ask;
+    if (grant !== "change_entities_of") return isGranted(grants, grant) ? [] : [{ grant, reason }];
+    const related = [...manifest.needs, ...manifest.wants].map((relation) => relation.id);
+    const granted = grants.flatMap(({ changeEntitiesOf }) => changeEntitiesOf);
+    const mods = (ask.mods ?? (related.length > 0 ? related : ["*"])).filter((mod) => !granted.includes(mod));
+    return granted.includes("*") || mods.length === 0 ? [] : [{ grant, reason, mods }];
+  });
+}

@@ -1,0 +1,126 @@
+import { HOST } from "../world/entity-table.ts";
+import { beginCall, REPLAY_TIMEOUT_FACTOR } from "./call-mod.ts";
+import { chargeHook, type HookUsage, QUICK_CALL_MS } from "./charge-hook.ts";
+import { commitRandom } from "./commands/commit.ts";
+import { HOST_MS, type SandboxContext, type Timing } from "./context.ts";
+import type { Caller, CallNesting, HostedMod, NestedResult } from "./hosted-mod.ts";
+import { startStopwatch } from "./stopwatch.ts";
+
+/** An `on_before` has a few log lines to report at most, and reading more would hold up the call around it. */
+const MAX_REPORT_LENGTH = 256 * 1024;
+
+interface Usage extends HookUsage {
+  /** The thread's time since the first call, which bounds `ms` if the machine has stalled. */
+  readonly elapsed: () => number;
+  /** In a replay: the recorded time, and the number of calls. If one was cut off, it was the last. */
+  readonly recalled: (Timing & { readonly calls: number }) | undefined;
+}
+
+/**
+ * Calls mods' `on_before` in the middle of another mod's call, or while the host handles players' inputs. Until that
+ * ends, nothing is charged or restarted, since either can change the world under the caller.
+ */
+export class NestedCalls implements CallNesting {
+  readonly #context: SandboxContext;
+  readonly #usage = new Map<HostedMod, Usage>();
+  #caller: Caller | null = null;
+  #totals = { ms: 0, chains: 0 };
+  #onCommit: (() => void)[] = [];
+  #isInChain = false;
+
+  constructor(context: SandboxContext) {
+    this.#context = context;
+  }
+
+  begin(caller: Caller | null): { readonly ms: number; readonly chains: number } {
+    this.#caller = caller;
+    this.#totals = { ms: 0, chains: 0 };
+    return this.#totals;
+  }
+
+  chain<Result>(run: () => Result): Result {
+    if (this.#isInChain) throw new Error("on_before cannot propose an event");
+    const [caller, totals] = [this.#caller, this.#totals];
+    const before = totals.ms;
+    this.#isInChain = true;
+    try {
+      return run();
+    } finally {
+      this.#isInChain = false;
+      if (totals.ms > before) {
+        caller?.isolate.extendDeadline(totals.ms - before);
+        this.#context.activity.enter(caller ? "call" : "host", caller?.mod.index ?? HOST, caller?.allowedMs ?? HOST_MS);
+      }
+      if (++totals.chains === caller?.mostChains) caller.isolate.dispose();
+    }
+  }
+
+  call(mod: HostedMod, before: string): NestedResult {
+    const { isolate, limits } = mod;
+    if (!isolate || isolate.isStale) return { problem: "is not ready" };
+    const usage = this.#usage.get(mod) ?? this.#beginUsage(mod);
+    const { recalled } = usage;
+    const isOutOfTime = recalled
+      ? usage.calls >= recalled.calls
+      : usage.ms >= limits.callMs && usage.elapsed() >= limits.callMs;
+    if (isOutOfTime || usage.calls >= mod.budget.quotaOf(this.#caller?.mod.index ?? HOST)) {
+      usage.skipped++;
+      return { problem: "cannot keep up" };
+    }
+
+    const began = performance.now();
+    const timeoutMs = limits.callMs * (recalled ? REPLAY_TIMEOUT_FACTOR : 1);
+    this.#context.activity.enter("call", mod.index, 2 * timeoutMs);
+    beginCall(mod, isolate);
+    const updates = isolate.takeInput([]);
+    const input = `{"before":${before}${updates ? `,"updates":${updates}` : ""}}`;
+    const outcome = (++usage.calls === recalled?.calls && recalled.cut) || isolate.call(input, timeoutMs);
+    let result: NestedResult = { problem: "has failed" };
+    if (outcome.kind === "cut") {
+      isolate.isStale = true;
+      usage.cut = outcome;
+      result = { problem: "has overrun" };
+    } else if (outcome.kind === "done" && !outcome.rejection && (outcome.report?.length ?? 0) <= MAX_REPORT_LENGTH) {
+      // Otherwise each call would draw the same numbers.
+      commitRandom(mod, isolate);
+      result = { report: outcome.report };
+    }
+    const thrown = outcome.kind === "done" ? outcome.rejection : outcome.kind === "failed" ? outcome.thrown : null;
+    if (thrown) mod.log.threw(isolate.script, "on_before", thrown.message, thrown.stack);
+    const ms = performance.now() - began;
+    usage.ms += ms;
+    if (ms > QUICK_CALL_MS) usage.slowCalls++;
+    this.#totals.ms += ms;
+    return result;
+  }
+
+  onCommit(work: () => void): void {
+    this.#onCommit.push(work);
+  }
+
+  end(isCommitted: boolean): void {
+    const [proposer, work] = [this.#caller?.mod ?? null, this.#onCommit];
+    this.#caller = null;
+    if (work.length + this.#usage.size === 0) return;
+    this.#onCommit = [];
+    if (isCommitted) for (const each of work) each();
+    const { measurements } = this.#context;
+    const usages = [...this.#usage];
+    this.#usage.clear();
+    for (const [{ id }, usage] of usages) {
+      measurements.record(`${id} hook calls`, usage.calls, null);
+      usage.ms =
+        usage.recalled?.ms ?? measurements.record(`${id} hook`, Math.min(usage.ms, usage.elapsed()), usage.cut);
+    }
+    for (const [mod, usage] of usages) chargeHook(mod, proposer, usage);
+  }
+
+  #beginUsage(mod: HostedMod): Usage {
+    const { measurements } = this.#context;
+    const [timing, calls] = [measurements.recall(`${mod.id} hook`), measurements.recall(`${mod.id} hook calls`)];
+    const recalled = timing && calls && { ...timing, calls: calls.ms };
+    const usage = { ms: 0, calls: 0, slowCalls: 0, skipped: 0, cut: null, elapsed: startStopwatch(), recalled };
+    this.#usage.set(mod, usage);
+    return usage;
+  }
+}

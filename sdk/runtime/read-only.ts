@@ -1,0 +1,17 @@
+export const READ_ONLY =
+  "on_before can change nothing but its event, because the call that proposed it may still be undone; do this in on_after";
+
+/** A view of a JSON value in which a write at any depth throws `message`. */
+export function readOnlyView<Value>(value: Value, message: string): Value {
+  // A proxy must return a frozen object's own values.
+  if (typeof value !== "object" || value === null || Object.isFrozen(value)) return value;
+  const refuse = (): never => {
+    throw new TypeError(message);
+  };
+  return new Proxy(value, {
+    get: (target, key) => readOnlyView(Reflect.get(target, key), message),
+    set: refuse,
+    deleteProperty: refuse,
+    defineProperty: refuse,
+  });
+}
