@@ -11,7 +11,7 @@ const ORDER = [
 ];
 const LISTS = ["host/load/features.ts", "host/simulation/systems.ts", "host/web/player/layers.ts"];
 /** Those that others build on, in order. Any other feature may use these, and none may use it. */
-const BASE_FEATURES = ["system.ts", "maps", "worlds", "movement", "spawners"];
+const BASE_FEATURES = ["system.ts", "maps", "worlds", "movement", "spawners", "grants"];
 const FORMS = /\/(saved|recorded)-forms\.ts$/;
 const SOCKETS = /^(ws|node:(net|https?|http2|tls|dgram))$/;
 const { dependencies } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));

@@ -1,0 +1,17 @@
+import { Entity } from "modyard/sdk";
+import { aroundFire, FIRE, GRAVES, STALL } from "./lib.ts";
+
+const TREES = 44;
+
+export function buildCamp(): void {
+  Entity.ensure("fire", "fire", { position: FIRE }).play("burn", { loop: true });
+  Entity.ensure("stall", "stall", { position: STALL, yaw: -Math.PI / 2, label: "Shop" });
+  for (const [index, position] of GRAVES.entries()) {
+    const yaw = Math.atan2(FIRE[0] - position[0], FIRE[2] - position[2]);
+    Entity.ensure(`grave/${index}`, "grave", { position, yaw });
+  }
+  for (let index = 0; index < TREES; index++) {
+    const position = aroundFire(index / TREES, 24 + ((index * 7) % 9));
+    Entity.ensure(`tree/${index}`, "tree", { position, scale: 1 + (index % 4) * 0.25 });
+  }
+}

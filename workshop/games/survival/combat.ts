@@ -1,0 +1,86 @@
+import { Entity, events, Player, playSound, say, state, timers, vec } from "modyard/sdk";
+import { besideGrave } from "./lib.ts";
+
+/** In metres. */
+const BITE_REACH = 1.4;
+const STRIKE_REACH = 3;
+const SECONDS_BETWEEN = { bites: 1, strikes: 0.3 };
+
+export function spawnZombie(): void {
+  Entity.spawn("zombie", { position: besideGrave() });
+}
+
+/** Each enemy bites the nearest player, or walks towards them. Add-ons' enemies are found too, since they extend it. */
+export function hunt(): void {
+  for (const enemy of Entity.find("zombie")) {
+    const distanceTo = (player: Player): number => vec.distance(player.position, enemy.position);
+    const [prey] = Player.all().sort((a, b) => distanceTo(a) - distanceTo(b));
+    const { speed = 0, damage = 0 } = enemy.get("enemy") ?? {};
+    if (enemy.animation === null) enemy.play("lurch", { loop: true, speed: clamp(speed / 2, 0, 5) });
+    if (!prey) enemy.stop();
+    else if (distanceTo(prey) > BITE_REACH) enemy.walkTo(prey.position, { speed: clamp(speed, 0.01, 20) });
+    else {
+      enemy.stop();
+      if (isRested(`bite/${enemy.uid}`, SECONDS_BETWEEN.bites)) bite(prey, enemy, damage);
+    }
+  }
+}
+
+/** Hits every enemy within reach in front of the player. */
+export function strike(player: Player): void {
+  if (!isRested(`strike/${player.id}`, SECONDS_BETWEEN.strikes)) return;
+  const facing = [Math.sin(player.yaw), 0, Math.cos(player.yaw)] as const;
+  for (const enemy of Entity.find({ archetype: "zombie", near: player.position, within: STRIKE_REACH })) {
+    if (vec.dot(vec.sub(enemy.position, player.position), facing) < 0) continue;
+    const amount = player.get("fighter")?.damage ?? 0;
+    const { allowed, data } = events.propose("hit", { player: player.id, enemy: enemy.uid, amount });
+    if (allowed) wound(enemy, data.amount);
+  }
+}
+
+export function heal(player: Player): void {
+  player.set("health", {});
+  player.set("health", { current: player.get("health")?.max ?? 1 });
+}
+
+function bite(player: Player, enemy: Entity, amount: number): void {
+  const { allowed, data } = events.propose("damage", { player: player.id, enemy: enemy.uid, amount });
+  // A hook can give any number, so a negative one must not heal.
+  if (!allowed || data.amount <= 0) return;
+  const left = (player.get("health")?.current ?? 0) - data.amount;
+  player.playSound("sounds/hurt.wav");
+  if (left > 0) player.set("health", { current: left });
+  else if (events.propose("death", { player: player.id }).allowed) die(player);
+  else player.set("health", { current: 1 });
+}
+
+function die(player: Player): void {
+  state.lives--;
+  say(`${player.name} has fallen.`);
+  heal(player);
+  player.respawn();
+}
+
+function wound(enemy: Entity, amount: number): void {
+  const left = (enemy.get("health")?.current ?? 0) - Math.max(0, amount);
+  playSound("sounds/hit.wav", { position: enemy.position });
+  if (left > 0) {
+    enemy.set("health", { current: left });
+    enemy.label = `♥ ${Math.ceil(left)}`;
+    return;
+  }
+  const bounty = enemy.get("enemy")?.bounty ?? 0;
+  for (const player of Player.all()) player.set("fighter", { coins: (player.get("fighter")?.coins ?? 0) + bounty });
+  enemy.despawn();
+}
+
+/** True at most once in this many seconds for each name. */
+function isRested(name: string, seconds: number): boolean {
+  if (timers.remaining(name) !== undefined) return false;
+  timers.after(name, seconds);
+  return true;
+}
+
+function clamp(value: number, least: number, most: number): number {
+  return Math.min(most, Math.max(least, value));
+}
