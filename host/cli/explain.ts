@@ -1,8 +1,7 @@
 import type { Command } from "commander";
-import type { DataPlace, ExplainedField, Explanation } from "../features/spawners/load/explain-entries.ts";
-import { KINDS } from "../features/spawners/load/kinds.ts";
+import type { Explanation } from "../content/loading/explanation.ts";
+import type { SourcePlace } from "../content/patches/assignments.ts";
 import { plainText } from "../formats/plain-text.ts";
-import { counted } from "../formats/wording.ts";
 import { runLoader } from "../load/process/run-loader.ts";
 import { type JsonFlag, type SessionFlags, withJsonFlag, withSessionFlags } from "./flags.ts";
 import { diagnosticsAsJson, failWith, printDiagnostics, printJson } from "./output.ts";
@@ -12,8 +11,8 @@ const WIDEST_VALUE = 44;
 
 export function addExplainCommand(program: Command): void {
   withJsonFlag(withSessionFlags(program.command("explain")))
-    .description("show a spawner, a spawn rule or a category as a session gets it, and which file set each field")
-    .argument("<key>", "its id, such as meadow:spawn/boar")
+    .description("show an archetype, a setting or spawn data as a session gets it, and which file set each field")
+    .argument("<key>", "its name, such as ada:survival/archetype/zombie or meadow:spawn/boar")
     .action(explain);
 }
 
@@ -22,14 +21,18 @@ async function explain(key: string, flags: SessionFlags & JsonFlag): Promise<voi
   const outcome = await runLoader("explain", { ...request, key });
   const { diagnostics } = outcome;
   if (!("entries" in outcome)) return failWith(diagnostics, flags);
-  if (json) return printJson({ entries: outcome.entries, diagnostics: diagnosticsAsJson(diagnostics) });
+  if (json) return printJson({ entries: outcome.entries.map(asJson), diagnostics: diagnosticsAsJson(diagnostics) });
   printDiagnostics(diagnostics);
   console.log(outcome.entries.map((entry) => describe(entry).map(plainText).join("\n")).join("\n\n"));
 }
 
-function describe({ kind, id, declaredBy, fields }: Explanation): string[] {
+function asJson({ title: _, fields, ...entry }: Explanation): object {
+  return { ...entry, fields: fields.map(({ shown: _, ...field }) => field) };
+}
+
+function describe({ title, fields }: Explanation): string[] {
   const rows = fields.flatMap((field): [name: string, value: string, place: string][] => [
-    [field.name, shown(field), field.setBy ? placeOf(field.setBy) : "(default)"],
+    [field.name, field.shown ?? field.text, field.setBy ? placeOf(field.setBy) : "(default)"],
     ...field.replaces.map((old): [string, string, string] => ["", `  was ${old.text}`, placeOf(old)]),
   ]);
   const nameWidth = Math.max(0, ...fields.map(({ name }) => name.length));
@@ -38,18 +41,11 @@ function describe({ kind, id, declaredBy, fields }: Explanation): string[] {
     0,
   );
   return [
-    `${KINDS[kind].noun} ${id}, declared by ${declaredBy.mod} at ${placeOf(declaredBy)}`,
+    title,
     ...rows.map(([name, value, place]) => `  ${name.padEnd(nameWidth)}  ${value.padEnd(valueWidth)}  ${place}`),
   ];
 }
 
-function shown({ name, text, value }: ExplainedField): string {
-  if (typeof value !== "number") return text;
-  if (name === "leash" && text === "None") return `${Number(value.toFixed(1))} (half the diagonal)`;
-  if (name !== "cadence" && name !== "respawn.delay") return text;
-  return text.startsWith('"') ? `${text} (${counted(value, "tick")})` : counted(value, "tick");
-}
-
-function placeOf({ file, line }: DataPlace): string {
+function placeOf({ file, line }: SourcePlace): string {
   return `${file}:${line}`;
 }

@@ -11,6 +11,8 @@ export const CONTENT_LIMITS = {
   filesPerMod: 10_000,
   foldersDeep: 32,
   declarationsPerMod: 20_000,
+  patchesPerTarget: 8,
+  extendsDeep: 16,
   archetypesPerSession: 60_000,
   modsPerSession: 5000,
   nameLength: 64,

@@ -30,6 +30,8 @@ export interface Mod extends ModListing {
   readonly script: Script | null;
   /** Covers the data that only the host reads, if it has any; see `withHostData`. It is not sent to peers. */
   readonly hostDataHash?: string;
+  /** The hash of each mod that patches its archetypes or settings, by id, so that a reload sees it change with them. */
+  readonly patchedBy?: Readonly<Record<string, string>>;
   /** Paths within the mod, each among `files`. */
   readonly sounds: readonly string[];
   /** Paths of the HUD's pictures, each among `files`. */
@@ -38,7 +40,7 @@ export interface Mod extends ModListing {
   readonly actions: readonly { readonly id: string; readonly key: string; readonly label: string }[];
   /** `name` is what players type after the slash: the id, unless server.toml remaps it. */
   readonly commands: readonly { readonly id: string; readonly name: string; readonly help: string }[];
-  /** Each `[settings]` entry's value: the host's where server.toml sets one, else the default. */
+  /** Each `[settings]` entry's value: the host's where server.toml sets one, else the last patch's, else the default. */
   readonly settings: Readonly<Record<string, boolean | number | string>>;
 }
 
@@ -104,8 +106,13 @@ export interface Archetype {
 
 export type Form =
   | { readonly kind: "shape"; readonly shape: Shape; readonly color: Rgba }
-  /** `scene` is an index into `Content.scenes`. */
-  | { readonly kind: "scene"; readonly scene: number; readonly collider: "mesh" | "hull" | "box" | "sphere" }
+  /** `scene` is an index into `Content.scenes`. `color` tints the model, as an entity's own colour does. */
+  | {
+      readonly kind: "scene";
+      readonly scene: number;
+      readonly collider: "mesh" | "hull" | "box" | "sphere";
+      readonly color?: Rgba;
+    }
   /** The colliders of a map object. The object's view says how it is drawn. */
   | { readonly kind: "compound"; readonly pieces: readonly CollisionPiece[]; readonly bounds: Bounds };
 

@@ -2,6 +2,8 @@ import type { Fault } from "../formats/diagnostic.ts";
 import type { Scene } from "../formats/gltf/scene.ts";
 import { boundsOf } from "../formats/vectors.ts";
 import { quote } from "../formats/wording.ts";
+import { behaviourOf, formOf } from "./manifest/archetype-keys.ts";
+import type { ArchetypeKeys } from "./manifest/manifest.ts";
 
 /**
  * A body is tested against every triangle near it, in every step. On a mesh this fine, a few crates take a whole tick.
@@ -12,6 +14,13 @@ const TOO_FINE = { triangles: 20_000, perSquareMetre: 250 } as const;
 /** `width` is the longest side of the mesh's bounds, in metres. */
 export function isTooFine(triangles: number, width: number): boolean {
   return triangles >= TOO_FINE.triangles && triangles / width ** 2 >= TOO_FINE.perSquareMetre;
+}
+
+/** A warning if an archetype with these keys is solid, and collides as a mesh that is too fine. */
+export function findFineCollider(keys: ArchetypeKeys, scene: Scene): Fault | undefined {
+  const form = formOf(keys);
+  const isSolidMesh = form?.kind === "scene" && form.collider === "mesh" && behaviourOf(keys).solid;
+  return isSolidMesh ? findFineMesh(scene, 'simplify it, or write collider = "hull" or "box"') : undefined;
 }
 
 /** A warning about the first of a scene's meshes that is too fine to collide with. */

@@ -2,7 +2,7 @@ import type { Fault } from "../formats/diagnostic.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import { quote, quoteAll } from "../formats/wording.ts";
 import { isModId } from "./names.ts";
-import { type ModsById, modsUsedBy } from "./order/load-order.ts";
+import { type ModsById, matching } from "./order/load-order.ts";
 import type { InstalledMod } from "./workshop.ts";
 
 /** A kind of thing that mods declare under `[[declares.<kind>]]`, and name as `author:mod/<kind>/<id>`. */
@@ -36,15 +36,10 @@ export function resolveName<Item extends { readonly id: string }>(
     const hint = `write ${quote(`${isModId(modId) ? modId : "author:mod"}/${kind}/${path.at(-1) ?? "id"}`)}`;
     return { code: "bad-name", message: `${quote(written)} is not the full name of a mod's ${kind}`, hint };
   }
-  const { needs, wants } = from.manifest;
-  if (modId !== from.id && ![...needs, ...wants].some((relation) => relation.id === modId)) {
-    const message = `${quote(written)} belongs to ${modId}, which this mod neither needs nor wants`;
-    return { code: "unneeded-mod", message, hint: `add ${quote(modId)} = "*" below [needs] or [wants]` };
-  }
-  const mod = modId === from.id ? from : modsUsedBy(from, enabled).find((used) => used.id === modId);
-  if (!mod) return null;
+  const mod = resolveMod(modId, `${quote(written)} belongs`, from, enabled);
+  if (!mod || "code" in mod) return mod;
   const items = declaredIn(mod);
-  const item = items.find((each) => each.id === id);
+  const item = items[indexOf(items).get(id) ?? -1];
   if (item) return { name: `${modId}/${kind}/${id}`, mod, item };
   const prefix = written.slice(0, written.length - id.length);
   const names = items.map((each) => prefix + each.id);
@@ -56,4 +51,27 @@ export function resolveName<Item extends { readonly id: string }>(
         : "it declares none";
   const message = `${modId} declares no ${kind} ${quote(id)}`;
   return { code: "unknown-name", message, hint: didYouMean(written, names, otherwise) };
+}
+
+/** Finds `from` itself, or a mod that it needs or wants; null if that is not enabled. `subject` precedes "to <mod>". */
+export function resolveMod(
+  id: string,
+  subject: string,
+  from: InstalledMod,
+  enabled: ModsById,
+): InstalledMod | Fault | null {
+  if (id === from.id) return from;
+  const relations = [...from.manifest.needs, ...from.manifest.wants].filter((relation) => relation.id === id);
+  if (relations.length > 0) return matching(relations, enabled)[0] ?? null;
+  const message = `${subject} to ${id}, which this mod neither needs nor wants`;
+  return { code: "unneeded-mod", message, hint: `add ${quote(id)} = "*" below [needs] or [wants]` };
+}
+
+/** Kept for each list, since a mod may name each of another's 20,000 archetypes. */
+const indices = new WeakMap<object, ReadonlyMap<string, number>>();
+
+function indexOf(items: readonly { readonly id: string }[]): ReadonlyMap<string, number> {
+  const index = indices.get(items) ?? new Map(items.map(({ id }, at) => [id, at]));
+  indices.set(items, index);
+  return index;
 }

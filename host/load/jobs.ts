@@ -10,6 +10,7 @@ import { cacheFolder } from "../runtime/cache-folder.ts";
 import { distFile } from "../runtime/package-paths.ts";
 import { findScript } from "../sandbox/bundle/find-script.ts";
 import { ScriptCache } from "../sandbox/bundle/script-cache.ts";
+import { explainKey } from "./explain-job.ts";
 import { FEATURE_JOBS, STEPS } from "./features.ts";
 import { inspectFile } from "./inspect/inspect-file.ts";
 import type { Reloaded, ReloadRequest } from "./reload-job.ts";
@@ -96,6 +97,7 @@ export const jobs = {
   },
 
   warmUp: async (_: null): Promise<null> => (await import("./reload-job.ts")).warmUp(),
+  explain: explainKey,
   typings: readTypings,
   peer: loadLocalMods,
   inspect: inspectFile,

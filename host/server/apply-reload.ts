@@ -2,7 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import { type Diagnostic, isError } from "../formats/diagnostic.ts";
 import { ContentError } from "../load/content-error.ts";
 import type { Loaded } from "../load/load.ts";
+import type { StartFailure } from "../simulation/link.ts";
 import type { Listener } from "./http/listen.ts";
+import { fingerprintOf } from "./recording/file-recorder.ts";
 import { diagnoseRun } from "./runner/diagnose-run.ts";
 import type { HostSession, ReloadOptions } from "./session.ts";
 
@@ -49,17 +51,19 @@ export async function applyReload(
     held: onlyScripts || failures.length > 0,
     failed: failures.map(({ mod }) => mod),
     networkDiffers: !isDeepStrictEqual(next.config.network, session.loaded.config.network),
-    diagnostics: [
-      ...failures.map(({ mod, problem }) =>
-        diagnoseRun(
-          "start-failed",
-          next.content.mods.find(({ id }) => id === mod),
-          problem,
-        ),
-      ),
-      ...next.diagnostics,
-    ],
+    diagnostics: [...failures.map((failure) => diagnoseStart(failure, before, next)), ...next.diagnostics],
   };
+}
+
+/** If only the patches of a mod that cannot start have changed, the hint names the mods that make them. */
+function diagnoseStart({ mod: id, problem }: StartFailure, before: Loaded, next: Loaded): Diagnostic {
+  const [old, mod] = [before, next].map(({ content }) => content.mods.find((each) => each.id === id));
+  const diagnostic = diagnoseRun("start-failed", mod, problem);
+  if (!old || !mod || fingerprintOf(old) !== fingerprintOf(mod)) return diagnostic;
+  const patchers = Object.keys({ ...old.patchedBy, ...mod.patchedBy });
+  const edited = patchers.filter((patcher) => old.patchedBy?.[patcher] !== mod.patchedBy?.[patcher]).join(" and ");
+  const hint = `${id} was not edited, but its patches from ${edited} have changed: mend or undo that change`;
+  return edited === "" ? diagnostic : { ...diagnostic, hint };
 }
 
 /** For `catch`: returns a `ContentError`, which is a normal outcome of a reload, and rethrows any other error. */

@@ -1,7 +1,7 @@
 import type { MapObjectField } from "../../../sdk/map-objects/controls.ts";
 import { SHAPE_KEYS, SMALLEST_SIZE } from "../../../sdk/map-objects/shapes.ts";
 import { rgbaHex } from "../../content/content.ts";
-import { NEUTRAL_GREY } from "../../content/manifest/archetype-field.ts";
+import { NEUTRAL_GREY } from "../../content/manifest/archetype-keys.ts";
 import { DEFAULT_BEHAVIOUR } from "../../content/manifest/manifest.ts";
 import type { MapPreview } from "../../features/maps/load/preview-map.ts";
 import { MEASURES, SHAPE_FLAGS } from "../../features/maps/objects/plain-props.ts";

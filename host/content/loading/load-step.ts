@@ -8,6 +8,7 @@ import type { ModSelection } from "../order/select-mods.ts";
 import type { ServerConfigFile } from "../read-choices.ts";
 import type { ModFilter } from "../read-config.ts";
 import type { InstalledMod, LoadMonitor, Workshop } from "../workshop.ts";
+import type { Explainable } from "./explanation.ts";
 import type { FeatureState } from "./feature-state.ts";
 import type { HostOnlyFiles, ModAssets, ModFiles } from "./mod-files.ts";
 import type { DraftRequest, Loaded, ModSummary } from "./request.ts";
@@ -48,6 +49,8 @@ export interface LoadStep {
    * needs or wants, by id; one that is not installed or has errors is undefined.
    */
   typings?(own: ReadMod, dependencies: ReadonlyMap<string, ReadMod | undefined>): readonly string[];
+  /** What `modyard explain` can show of the feature. It is called after `build`, even if no session can start. */
+  explain?(load: BuildState): readonly Explainable[];
   /** Imports the code that the step loads on demand, to fill the compile cache. */
   preload?(): Promise<unknown>;
 }
@@ -113,6 +116,8 @@ export interface LoadResult {
   readonly state: FeatureState;
   /** The enabled mods in load order; then those left out and, if `everyMod`, the disabled ones, by id. */
   describeMods(everyMod: boolean): ModSummary[];
+  /** Null if the load ended before any mod was read. */
+  listExplainable(): Explainable[] | null;
 }
 
 export interface Loader {

@@ -5,7 +5,6 @@ import type { Located } from "../../formats/toml/fields.ts";
 import { quote } from "../../formats/wording.ts";
 import type { ModFile, ModListing, SceneAsset } from "../content.ts";
 import { CONTENT_LIMITS } from "../content-limits.ts";
-import type { DeclaredArchetype } from "../manifest/manifest.ts";
 import type { FileContents } from "../mod-folder.ts";
 import { compareText, MANIFEST } from "../names.ts";
 import { sha256 } from "../sha256.ts";
@@ -17,7 +16,10 @@ export interface ModAssets {
   readonly listing: ModListing;
   /** The bytes of `listing.files` as served, by hash. */
   readonly bytes: ReadonlyMap<string, Uint8Array>;
-  readonly archetypes: readonly (DeclaredArchetype & { readonly asset: SceneAsset | null })[];
+  /** The ids of its archetypes, less those whose own model could not be read. */
+  readonly archetypes: readonly string[];
+  /** The models of its archetypes and patches, by their paths as the manifest writes them. */
+  readonly models: ReadonlyMap<string, SceneAsset>;
   readonly sounds: readonly string[];
   readonly images: readonly string[];
   /** The scenes that go into `Content.scenes` even if no archetype uses them. */

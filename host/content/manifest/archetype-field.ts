@@ -1,16 +1,16 @@
-import { anyValue, type Field, flag, numberIn, oneOf } from "../../formats/toml/fields.ts";
+import { noEffect } from "../../formats/diagnostic.ts";
+import { anyValue, type Field, flag, located, numberIn, oneOf, text } from "../../formats/toml/fields.ts";
 import { isTable, readTable, table, type Values } from "../../formats/toml/read-table.ts";
 import type { TomlNode } from "../../formats/toml/toml-node.ts";
 import { bareName } from "../name-fields.ts";
+import { behaviourOf, findSurprises, formOf } from "./archetype-keys.ts";
 import { color } from "./color-field.ts";
 import { scenePath } from "./file-fields.ts";
-import { DEFAULT_BEHAVIOUR, type DeclaredArchetype, type DeclaredForm } from "./manifest.ts";
+import type { ArchetypeKeys, ArchetypePatch, DeclaredArchetype } from "./manifest.ts";
 import { shape } from "./shape-field.ts";
 
-export const NEUTRAL_GREY = 0xa0a0a0ff;
-
-const fields = {
-  id: bareName,
+/** The keys that a declaration and a patch have in common. */
+const FIELDS = {
   scene: scenePath,
   shape,
   material: table({ what: "a material", fields: { color } }),
@@ -27,74 +27,69 @@ const fields = {
   components: anyValue,
 };
 
-const SCHEMA = {
+const MISTAKES = {
+  model: 'did you mean "scene"?',
+  color: 'write material = { color = "#26bfe6" }',
+  size: 'write shape = { kind = "box", size = [1, 1, 1] }',
+  trigger: "a trigger is written contact = true and solid = false",
+};
+
+const DECLARATION = {
   what: "an archetype",
-  fields,
+  fields: { id: bareName, extends: located(text), ...FIELDS },
   required: { id: 'id = "name"' },
   mistakes: {
+    ...MISTAKES,
     name: 'did you mean "id"?',
-    model: 'did you mean "scene"?',
-    color: 'write material = { color = "#26bfe6" }',
-    size: 'write shape = { kind = "box", size = [1, 1, 1] }',
-    trigger: "a trigger is written contact = true and solid = false",
+    target: "to change another archetype, write [[patches.archetype]] above this table",
+    ...Object.fromEntries(["base", "parent", "inherits"].map((key) => [key, 'did you mean "extends"?'])),
+  },
+};
+
+const PATCH = {
+  what: "a patch",
+  fields: { target: located(text), ...FIELDS },
+  required: { target: 'target = "author:mod/archetype/<id>"' },
+  mistakes: {
+    ...MISTAKES,
+    id: 'remove it: a patch names the archetype that it changes with "target"',
+    extends: "a patch cannot change what an archetype extends; declare a new one under [[declares.archetype]]",
   },
 };
 
 export const archetype: Field<DeclaredArchetype> = (node) => {
-  const values = readTable(node, SCHEMA);
+  const { id, extends: base, ...values } = readTable(node, DECLARATION);
   if (!isTable(node.value)) return undefined;
-  const { id, scene, shape, material, collider, components: _, ...given } = values;
-  const behaviour = { ...DEFAULT_BEHAVIOUR, ...given };
-  checkForm(node, node.value);
-  warnOfSurprises(node, values, behaviour);
-  const isShell = behaviour.solid && behaviour.body === "scripted";
-  // A mesh is only a shell, and triggers and dynamic bodies must be volumes.
-  const form: DeclaredForm | undefined = scene
-    ? { kind: "scene", file: scene, collider: collider ?? (isShell ? "mesh" : "hull") }
-    : shape && { kind: "shape", shape, color: material?.color ?? NEUTRAL_GREY };
-  return form && id !== undefined ? { id, node, form, behaviour } : undefined;
-};
-
-type Written = Values<typeof fields>;
-type Behaviour = DeclaredArchetype["behaviour"];
-
-function checkForm(node: TomlNode, written: Readonly<Record<string, unknown>>): void {
-  if ("scene" in written && "shape" in written) {
-    const message = "an archetype has a scene or a shape, not both";
-    const hint = 'remove one; to give a scene a simpler collider, write collider = "box" or "hull"';
-    node.child("shape").report({ code: "scene-and-shape", message, hint }, "key");
-  } else if (!("scene" in written || "shape" in written)) {
+  let keys = keysOf(node, values);
+  if (!["scene", "shape", "extends"].some((key) => node.child(key).value !== undefined)) {
     const hint = 'add scene = "model.glb", or shape = { kind = "box", size = [1, 1, 1] }';
     node.report({ code: "no-scene-or-shape", message: "an archetype needs a scene or a shape", hint });
   }
-}
+  // An archetype that extends another is checked once its base is known.
+  if (node.child("extends").value === undefined) {
+    for (const surprise of findSurprises(keys)) node.child(surprise.keys[0]).report(surprise.fault, "key");
+    if (keys.scene && values.material && !keys.shape) {
+      const message = '"material" has no effect: a scene has its own materials';
+      node.child("material").report(noEffect(message, "remove it, or set the entity's color in the script"), "key");
+      const { color: _, ...untinted } = keys;
+      keys = untinted;
+    }
+  }
+  const form = formOf(keys);
+  return id !== undefined && (form || base) ? { id, node, base, keys, form, behaviour: behaviourOf(keys) } : undefined;
+};
 
-function warnOfSurprises(node: TomlNode, written: Written, behaviour: Behaviour): void {
-  const warn = (key: string, fault: { code: string; message: string; hint: string }) =>
-    node.child(key).report({ severity: "warning", ...fault }, "key");
-  const ignored = (key: string, why: string, hint: string) =>
-    warn(key, { code: "no-effect", message: `"${key}" has no effect: ${why}`, hint });
+export const archetypePatch: Field<ArchetypePatch> = (node) => {
+  const { target, ...values } = readTable(node, PATCH);
+  const keys = keysOf(node, values);
+  return target && { node, target, keys };
+};
 
-  if (!behaviour.visible && behaviour.solid && behaviour.contact) {
-    warn("visible", {
-      code: "invisible-wall",
-      message: "this archetype reports touches, but it is an invisible wall: nobody can enter it",
-      hint: "add solid = false to make it a zone that players pass through",
-    });
+function keysOf(node: TomlNode, { material, components: _, ...keys }: Values<typeof FIELDS>): ArchetypeKeys {
+  if (node.child("scene").value !== undefined && node.child("shape").value !== undefined) {
+    const message = "an archetype has a scene or a shape, not both";
+    const hint = 'remove one; to give a scene a simpler collider, write collider = "box" or "hull"';
+    node.child("shape").report({ code: "scene-and-shape", message, hint }, "key");
   }
-  if (behaviour.body === "dynamic" && behaviour.replication === "static") {
-    warn("replication", {
-      code: "static-body",
-      message: "physics moves this archetype, but peers are told where it is only once",
-      hint: 'write replication = "dynamic"',
-    });
-  }
-  if (written.scene && written.material && !written.shape) {
-    ignored("material", "a scene has its own materials", "remove it, or set the entity's color in the script");
-  }
-  if (written.shape && written.collider && !written.scene)
-    ignored("collider", "a shape is its own collider", "remove it");
-  if (written.mass && node.child("body").value === undefined) {
-    ignored("mass", "only scripts move this archetype", 'add body = "dynamic", or remove it');
-  }
+  return { ...keys, ...material };
 }

@@ -20,15 +20,20 @@ export function tableList<Item>(key: string, item: Field<Item>): ManifestTable<r
   return { key, field: uniqueById(key, item), absent: [], mistakes: { top: { [key]: `write [[declares.${key}]]` } } };
 }
 
-function uniqueById<Item>(kind: string, item: Field<Item>): Field<Item[]> {
+/** A list that is refused unread if it is too long. `plural` names its items. */
+export function limitedList<Item>(plural: string, item: Field<Item>): Field<Item[]> {
   return (node) => {
     const most = CONTENT_LIMITS.declarationsPerMod;
-    if (Array.isArray(node.value) && node.value.length > most) {
-      const message = `this mod declares ${node.value.length} ${kind}s, and the limit is ${most}`;
-      return node.report({ code: "mod-too-large", message, hint: "split it into several mods" });
-    }
+    if (!Array.isArray(node.value) || node.value.length <= most) return listOf(item)(node);
+    const message = `this mod declares ${node.value.length} ${plural}, and the limit is ${most}`;
+    return node.report({ code: "mod-too-large", message, hint: "split it into several mods" });
+  };
+}
+
+function uniqueById<Item>(kind: string, item: Field<Item>): Field<Item[]> {
+  return (node) => {
     const seen = new Set<unknown>();
-    return listOf((entry) => {
+    return limitedList(`${kind}s`, (entry) => {
       const id = entry.child("id");
       // A command's id may be written with its slash.
       const name = typeof id.value === "string" ? id.value.replace(/^\//, "") : undefined;

@@ -1,6 +1,6 @@
 import type { Located } from "../../formats/toml/fields.ts";
 import type { TomlNode } from "../../formats/toml/toml-node.ts";
-import type { Archetype, Form, Mod } from "../content.ts";
+import type { Archetype, Form, Mod, Rgba, Shape } from "../content.ts";
 import type { ManifestTable } from "./manifest-table.ts";
 
 /** What could be read of a mod.toml. Whatever had a fault is left out, and the fault is in `node.document`. */
@@ -18,7 +18,9 @@ export interface Manifest {
   readonly wants: readonly Relation[];
   readonly conflicts: readonly Relation[];
   readonly archetypes: readonly DeclaredArchetype[];
-  readonly archetypePatches: readonly { readonly node: TomlNode }[];
+  readonly archetypePatches: readonly ArchetypePatch[];
+  /** Each table under `[patches.settings]`, with the id of the mod that it is for. */
+  readonly settingPatches: readonly Located<string>[];
   /** Paths as the author wrote them. */
   readonly sounds: readonly Located<string>[];
   readonly images: readonly Located<string>[];
@@ -40,9 +42,30 @@ export interface Relation {
 export interface DeclaredArchetype {
   readonly id: string;
   readonly node: TomlNode;
-  readonly form: DeclaredForm;
-  readonly behaviour: Omit<Archetype, "name" | "mod" | "form">;
+  /** The name of the archetype that it extends, as it was written. */
+  readonly base: Located<string> | undefined;
+  readonly keys: ArchetypeKeys;
+  /** What `keys` give by themselves, with no base and no patches. */
+  readonly form: DeclaredForm | undefined;
+  readonly behaviour: Behaviour;
 }
+
+export interface ArchetypePatch {
+  readonly node: TomlNode;
+  /** The name of the archetype that it changes, as it was written. */
+  readonly target: Located<string>;
+  readonly keys: ArchetypeKeys;
+}
+
+/** The keys that a declaration or a patch sets. `color` is its material's. */
+export interface ArchetypeKeys extends Partial<Behaviour> {
+  readonly scene?: Located<string>;
+  readonly shape?: Shape;
+  readonly color?: Rgba;
+  readonly collider?: Extract<Form, { kind: "scene" }>["collider"];
+}
+
+export type Behaviour = Omit<Archetype, "name" | "mod" | "form" | "family" | "bases" | "payer">;
 
 export type DeclaredForm =
   | Extract<Form, { kind: "shape" }>
@@ -59,7 +82,7 @@ export interface Setting {
 }
 
 /** What an archetype has unless its manifest or its prop says otherwise. */
-export const DEFAULT_BEHAVIOUR: DeclaredArchetype["behaviour"] = {
+export const DEFAULT_BEHAVIOUR: Behaviour = {
   replication: "dynamic",
   interact: false,
   contact: false,

@@ -9,6 +9,7 @@ import { imagePath, repairWindowsPaths, soundPath } from "./file-fields.ts";
 import { action, command } from "./input-fields.ts";
 import type { Manifest, Relation } from "./manifest.ts";
 import { type ManifestTable, tableList } from "./manifest-table.ts";
+import { patchesField } from "./patches-field.ts";
 import { settingsField } from "./settings-field.ts";
 import { range, version } from "./versions.ts";
 
@@ -34,7 +35,7 @@ export function blankManifest(file: string): Manifest {
 
 function manifestFrom(node: TomlNode, tables: readonly ManifestTable[]): Manifest {
   const schema = schemaWith([ROLES, SOUNDS, IMAGES, ARCHETYPES, ACTIONS, COMMANDS, ...tables]);
-  const { mod = {}, declares = {}, ...rest } = readTable(node, schema);
+  const { mod = {}, declares = {}, patches = {}, ...rest } = readTable(node, schema);
   const get = <Value>({ key, isTopLevel, absent }: ManifestTable<Value>): Value =>
     Reflect.get(isTopLevel ? rest : declares, key) ?? absent;
   return {
@@ -50,7 +51,8 @@ function manifestFrom(node: TomlNode, tables: readonly ManifestTable[]): Manifes
     wants: rest.wants ?? [],
     conflicts: rest.conflicts ?? [],
     archetypes: get(ARCHETYPES),
-    archetypePatches: [],
+    archetypePatches: patches.archetype ?? [],
+    settingPatches: patches.settings ?? [],
     sounds: get(SOUNDS),
     images: get(IMAGES),
     actions: get(ACTIONS),
@@ -110,6 +112,7 @@ function schemaWith(tables: readonly ManifestTable[]) {
       conflicts: relations,
       declares,
       settings: settingsField,
+      patches: patchesField,
       ...fieldsOf(true),
     },
     required: { mod: '[mod], and below it version = "0.1.0"' },

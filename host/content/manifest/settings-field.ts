@@ -7,7 +7,7 @@ import { quote } from "../../formats/wording.ts";
 import { isName, suggestName } from "../names.ts";
 import type { Setting, SettingValue } from "./manifest.ts";
 
-const plainValue = field(z.union([z.boolean(), z.number(), z.string()]), {
+export const plainValue = field(z.union([z.boolean(), z.number(), z.string()]), {
   expected: "true, false, a number or text",
   hint: "a setting holds one plain value",
 });
@@ -17,7 +17,8 @@ export const settingsField: Field<Map<string, Setting>> = (node) => {
   for (const entry of tableEntries(node)) {
     if (entry.key.includes(":")) {
       const message = `a manifest declares its own settings, and cannot set those of ${quote(entry.key)}`;
-      entry.report({ code: "bad-name", message, hint: "move this table to the workshop's server.toml" }, "key");
+      const hint = `write [patches.settings.${quote(entry.key)}], or move this table to the workshop's server.toml`;
+      entry.report({ code: "bad-name", message, hint }, "key");
       continue;
     }
     const setting = readSetting(entry);
@@ -30,7 +31,7 @@ export const settingsField: Field<Map<string, Setting>> = (node) => {
   return declared;
 };
 
-/** Reads and checks a value for a setting: the manifest's default, or the host's override. */
+/** Reads and checks a value for a setting: the manifest's default, a patch, or the host's override. */
 export function readSettingValue(node: TomlNode, setting: Setting): SettingValue | undefined {
   const value = likeDefault(setting)(node);
   const { choices, min = Number.NEGATIVE_INFINITY, max = Number.POSITIVE_INFINITY } = setting;

@@ -17,6 +17,10 @@ export function loadOrder(mods: ModsById): InstalledMod[] {
   });
 }
 
+export function inLoadOrder(mods: ModsById): ModsById {
+  return new Map(loadOrder(mods).map((mod) => [mod.id, mod]));
+}
+
 /** Those of `mods` that this one needs or wants, in a version that it accepts. */
 export function modsUsedBy({ id, manifest }: InstalledMod, mods: ModsById): InstalledMod[] {
   return [...new Set(matching([...manifest.needs, ...manifest.wants], mods))].filter((other) => other.id !== id);

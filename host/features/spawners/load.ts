@@ -1,10 +1,11 @@
 import { withHostData } from "../../content/content.ts";
 import type { LoadStep } from "../../content/loading/load-step.ts";
+import { patchesState } from "../../content/patches/patches-step.ts";
 import { megabytes } from "../../formats/wording.ts";
 import { buildPopulation } from "./load/build-population.ts";
 import { checkAgainstMap } from "./load/check-against-map.ts";
 import { DATA_LIMITS } from "./load/data-limits.ts";
-import { explainKey } from "./load/explain-entries.ts";
+import { explainableEntries } from "./load/explain-entries.ts";
 import { checkUnloadedSpawnData, linkSpawnData, spawnersState } from "./load/link-mods.ts";
 import { readModData } from "./load/read-mod-data.ts";
 
@@ -34,13 +35,17 @@ export const spawnersStep: LoadStep = {
     checkAgainstMap(linked.entries, content.map, content.scenes);
     for (const log of linked.logs.values()) load.diagnostics.push(log.diagnostics);
     const mods = content.mods.map((mod) => withHostData(mod, data.get(mod.id)?.hash));
-    load.content = { ...content, mods, population: buildPopulation(linked.entries) };
+    const population = buildPopulation(linked.entries, load.state.get(patchesState).linked.absent);
+    load.content = { ...content, mods, population };
   },
 
   validate(mods, context) {
     checkUnloadedSpawnData(context, mods, mods, { ignoreUnreadMods: true });
     return [];
   },
-};
 
-export const spawnerJobs = { explain: explainKey };
+  explain({ state }) {
+    const { linked } = state.get(spawnersState);
+    return linked ? explainableEntries(linked.entries) : [];
+  },
+};

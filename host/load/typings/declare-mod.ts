@@ -1,11 +1,15 @@
 import type { ReadMod } from "../../content/loading/load-step.ts";
 import type { Setting } from "../../content/manifest/manifest.ts";
+import { linkArchetypes, modsBehind } from "../../content/patches/link-archetypes.ts";
+import { MergedKeys } from "../../content/patches/merged-keys.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
 import { isError } from "../../formats/diagnostic.ts";
 import { PartIndex } from "../../formats/gltf/part-paths.ts";
 import type { Scene } from "../../formats/gltf/scene.ts";
 import { block, LARGEST_UNION, literal, union } from "../../formats/type-text.ts";
 import { STEPS } from "../features.ts";
+
+const ANY_MODEL = "{ parts: string; animations: string }";
 
 const GLOBALS = `declare global {
   /** Writes to the host's log. */
@@ -27,14 +31,20 @@ export function declareMod(own: ReadMod, find: (id: string) => ReadMod | undefin
     return other && isValid(other) ? other : undefined;
   };
   const dependencies = new Map(dependencyIds(mod).map((id) => [id, findValid(id)]));
+  // The patches that count are this mod's and its dependencies', since it cannot know of any others.
+  const linked = linkArchetypes(modsBehind([mod], (id) => findValid(id)?.mod)).archetypes;
+  const modelOf: ModelFinder = (name) => {
+    const tables = linked.get(name)?.tables;
+    return tables && new MergedKeys(tables, (id) => (id === mod.id ? own : find(id))?.assets);
+  };
   const archetypes = [
-    ...declareArchetypes(own, ""),
-    ...assets.archetypes.map(({ id }) => {
+    ...declareArchetypes(own, "", modelOf),
+    ...assets.archetypes.map((id) => {
       return `${literal(`${mod.id}/archetype/${id}`)}: Declarations["archetypes"][${literal(id)}];`;
     }),
     ...[...dependencies].flatMap(([id, other]) => {
-      if (other) return declareArchetypes(other, `${id}/archetype/`);
-      return [`[name: \`${id}/archetype/\${string}\`]: { parts: string; animations: string };`];
+      if (other) return declareArchetypes(other, `${id}/archetype/`, modelOf);
+      return [`[name: \`${id}/archetype/\${string}\`]: ${ANY_MODEL};`];
     }),
   ];
   const idsOf = (declared: typeof actions | typeof commands, kind: string) =>
@@ -71,10 +81,15 @@ function isValid({ mod }: ReadMod): boolean {
   return !mod.diagnostics.some((diagnostic) => isError(diagnostic) && !/\.[cm]?[jt]s$/.test(diagnostic.file));
 }
 
-function declareArchetypes({ assets }: ReadMod, prefix: string): string[] {
+/** Takes an archetype's full name. Undefined if what it extends is absent. */
+type ModelFinder = (name: string) => MergedKeys | undefined;
+
+function declareArchetypes({ mod, assets }: ReadMod, prefix: string, modelOf: ModelFinder): string[] {
   const firstUsers = new Map<Scene | undefined, string>();
-  return assets.archetypes.map(({ id, asset }) => {
-    const [name, scene] = [literal(prefix + id), asset?.scene];
+  return assets.archetypes.map((id) => {
+    const [name, merged] = [literal(prefix + id), modelOf(`${mod.id}/archetype/${id}`)];
+    if (!merged) return `${name}: ${ANY_MODEL};`;
+    const { scene } = merged;
     if (!scene) return `${name}: { parts: never; animations: never };`;
     const first = firstUsers.get(scene);
     if (first !== undefined) return `${name}: Declarations["archetypes"][${first}];`;

@@ -1,6 +1,7 @@
 import type { BuildState, LoadState, Resolution } from "../../content/loading/load-step.ts";
-import { buildRegistry } from "../../content/loading/read-assets.ts";
 import { loadOrder, modsUsedBy } from "../../content/order/load-order.ts";
+import { buildRegistry } from "../../content/patches/build-registry.ts";
+import { patchesState } from "../../content/patches/patches-step.ts";
 import { binder } from "./bindings.ts";
 import type { ModReader } from "./mod-reader.ts";
 
@@ -22,13 +23,10 @@ export function assembleContent(load: LoadState, resolution: Resolution, reader:
     ...bind(mod),
   }));
   const assets = ordered.map(({ assets }) => assets);
-  // The steps add the map, and the fields that they have declared.
-  const content = { mods, ...buildRegistry(assets) } as unknown as BuildState["content"];
+  const { linked } = load.state.get(patchesState);
+  // The steps add the map, the settings, and the fields that they have declared.
+  const content = { mods, ...buildRegistry(linked, assets) } as unknown as BuildState["content"];
   const files = new Map(assets.flatMap(({ bytes }) => [...bytes]));
-  const archetypeTables = new Map(
-    ordered.flatMap(({ mod: { id: mod }, assets }) =>
-      assets.archetypes.map(({ id, node }) => [`${mod}/archetype/${id}`, [{ mod, node }]] as const),
-    ),
-  );
+  const archetypeTables = new Map([...linked.archetypes].map(([name, { tables }]) => [name, tables]));
   return { ...load, ...resolution, content, archetypeTables, files, diagnostics: [], isRefused: false };
 }

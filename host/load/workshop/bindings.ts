@@ -1,17 +1,13 @@
 import type { Mod } from "../../content/content.ts";
 import { commandName, key as readKey } from "../../content/manifest/input-fields.ts";
-import type { Setting } from "../../content/manifest/manifest.ts";
-import { readSettingValue } from "../../content/manifest/settings-field.ts";
+import { readOverrides } from "../../content/manifest/read-overrides.ts";
 import type { HostSettings } from "../../content/read-config.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
-import { didYouMean } from "../../formats/nearest.ts";
-import type { Field, Located } from "../../formats/toml/fields.ts";
-import { tableEntries } from "../../formats/toml/read-table.ts";
-import type { TomlNode } from "../../formats/toml/toml-node.ts";
-import { quote, quoteAll } from "../../formats/wording.ts";
+import type { Located } from "../../formats/toml/fields.ts";
+import { quote } from "../../formats/wording.ts";
 
 /**
- * Gives each mod its keys, command names and settings, with the host's overrides. Call it in load order: it warns if a
+ * Gives each mod its keys and command names, with the host's overrides. Call it in load order: it warns if a
  * key or a name is already taken.
  */
 export function binder(choices: HostSettings) {
@@ -53,19 +49,14 @@ export function binder(choices: HostSettings) {
     return { ...command, name };
   }
 
-  return ({ id: mod, manifest }: InstalledMod): Pick<Mod, "actions" | "commands" | "settings"> => {
-    const { actions, commands, settings } = manifest;
+  return ({ id: mod, manifest }: InstalledMod): Pick<Mod, "actions" | "commands"> => {
+    const { actions, commands } = manifest;
     const idOf = ({ value }: Located<Action | Command>) => value.id;
     const keys = readOverrides(choices.keys.get(mod), "action", actions.map(idOf), readKey);
     const names = readOverrides(choices.commands.get(mod), "command", commands.map(idOf), commandName);
-    const readValue = (node: TomlNode) => readSettingValue(node, settings.get(node.key) as Setting);
-    const values = readOverrides(choices.settings.get(mod), "setting", settings.keys(), readValue);
     return {
       actions: actions.map((action) => bindAction(mod, action, keys.get(action.value.id))),
       commands: commands.map((command) => bindCommand(mod, command, names.get(command.value.id))),
-      settings: Object.fromEntries(
-        [...settings].map(([name, each]) => [name, values.get(name)?.value ?? each.default]),
-      ),
     };
   };
 }
@@ -80,26 +71,3 @@ const PLAYERS_KEYS: readonly (readonly [use: string, ...keys: string[]])[] = [
   ["presses what the player aims at", "e"],
   ["opens the chat", "enter"],
 ];
-
-/** Reads one mod's table of settings, keys or commands in server.toml. `declared` has the names that the mod has. */
-function readOverrides<Value>(
-  table: TomlNode | undefined,
-  kind: string,
-  declared: Iterable<string>,
-  read: Field<Value>,
-): Map<string, Located<Value>> {
-  const overrides = new Map<string, Located<Value>>();
-  if (!table) return overrides;
-  const ids = new Set(declared);
-  for (const node of tableEntries(table)) {
-    if (ids.has(node.key)) {
-      const value = read(node);
-      if (value !== undefined) overrides.set(node.key, { value, node });
-      continue;
-    }
-    const known = ids.size > 0 ? `its ${kind}s are ${quoteAll(ids, "and")}` : "remove it: the mod has none";
-    const message = `${table.key} has no ${kind} ${quote(node.key)}`;
-    node.report({ code: "unknown-key", message, hint: didYouMean(node.key, ids, known) }, "key");
-  }
-  return overrides;
-}

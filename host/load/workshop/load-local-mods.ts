@@ -2,8 +2,10 @@ import type { Archetype, ModListing, SceneAsset } from "../../content/content.ts
 import { chooseWorkshop, diagnoseMissingWorkshop } from "../../content/find-mods.ts";
 import type { Loader } from "../../content/loading/load-step.ts";
 import type { ModAssets, SharedScenes } from "../../content/loading/mod-files.ts";
-import { buildRegistry, readAssets } from "../../content/loading/read-assets.ts";
+import { readAssets } from "../../content/loading/read-assets.ts";
 import type { JobRefusal } from "../../content/loading/request.ts";
+import { buildRegistry } from "../../content/patches/build-registry.ts";
+import { linkArchetypes } from "../../content/patches/link-archetypes.ts";
 import type { Diagnostic } from "../../formats/diagnostic.ts";
 import { STEPS } from "../features.ts";
 
@@ -37,5 +39,7 @@ export async function loadLocalMods(
     if (mod.manifest.version !== null) assets.push(await readAssets(mod, STEPS, shared, monitor));
   }
   const diagnostics = mods.flatMap((mod) => mod.diagnostics);
-  return { mods: assets.map(({ listing }) => listing), ...buildRegistry(assets), diagnostics };
+  // The host lists its mods in load order.
+  const linked = linkArchetypes(new Map(mods.map((mod) => [mod.id, mod])));
+  return { mods: assets.map(({ listing }) => listing), ...buildRegistry(linked, assets), diagnostics };
 }

@@ -45,19 +45,21 @@ export async function loadWorkshop(request: DraftRequest, options: LoadOptions =
 
   const { workshop, selection, loadable, gamemode, files, state } = build;
   const selected = workshop.getAll(selection.selected.keys());
-  warnOfUnhandledPresses(selected, loadable.enabled, reader);
+  warnOfUnhandledPresses(selected, build, reader);
   warnOfUnknownMods(workshop, choices);
   const diagnostics = listDiagnostics(build, selected, (await check?.(selected, reader)) ?? []);
 
   const leftOut = [...loadable.leftOut.keys()].sort();
   const ids = [...build.content.mods.map(({ id }) => id), ...leftOut];
   const describeMods = (everyMod: boolean) => summarize(build, new Set([...ids, ...(everyMod ? workshop.ids : [])]));
-  if (isRefused(build) || gamemode === undefined) return { loaded: null, diagnostics, state, describeMods };
+  const listExplainable = () => STEPS.flatMap((step) => step.explain?.(build) ?? []);
+  const result = { loaded: null, diagnostics, state, describeMods, listExplainable };
+  if (isRefused(build) || gamemode === undefined) return result;
 
   for (const step of STEPS) step.finish?.(build);
   const [content, required] = [{ ...build.content, gamemode }, [...selection.required]];
   const loaded = { content, config: choices.config, files, diagnostics, leftOut, required };
-  return { loaded, diagnostics, state, describeMods };
+  return { ...result, loaded };
 }
 
 /** What the features' jobs are given. */
@@ -72,7 +74,7 @@ export function createLoader(options: LoadOptions = {}): Loader {
 }
 
 function refusedWith(diagnostics: readonly Diagnostic[]): LoadResult {
-  return { loaded: null, diagnostics, state: new FeatureState(), describeMods: () => [] };
+  return { loaded: null, diagnostics, state: new FeatureState(), describeMods: () => [], listExplainable: () => null };
 }
 
 function faultsOf({ documents }: ServerConfigFile): Diagnostic[] {

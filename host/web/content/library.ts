@@ -160,7 +160,7 @@ export class Library {
       return { model, size: ONE, color: null, visible, lights };
     }
     const model = form.kind === "scene" && this.#scenes[form.scene];
-    if (model) return { model, size: ONE, color: null, visible };
+    if (model) return { model, size: ONE, color: form.color === undefined ? null : rgbaHex(form.color), visible };
     const { key, size, build } = form.kind === "shape" ? shapeRecipe(form.shape) : STAND_IN;
     const color = form.kind === "shape" ? rgbaHex(form.color) : "#ff3fc8";
     return { model: getOrCreate(this.#models, key, build), size, color, visible };

@@ -28,6 +28,8 @@ export class UndeclaredDependencies {
   readonly #mod: InstalledMod;
   readonly #withWants: KindFinder;
   readonly #needsOnly: KindFinder;
+  /** The wanted mod whose absence would take this archetype away with its base. */
+  readonly #wantedBaseOf: (archetype: Archetype) => string | undefined;
 
   constructor(mod: InstalledMod, enabled: ModsById, kinds: readonly ObjectKind[], archetypes: readonly Archetype[]) {
     const [needed, dependencies] = [neededBy(mod, enabled), modsUsedBy(mod, enabled)];
@@ -36,13 +38,17 @@ export class UndeclaredDependencies {
     this.#mod = mod;
     this.#withWants = finderOf(dependencies);
     this.#needsOnly = finderOf(dependencies.filter((each) => needed.has(each)));
+    const neededIds = new Set([...needed].map(({ id }) => id));
+    this.#wantedBaseOf = ({ bases = [] }) =>
+      bases.map((base) => archetypes[base]?.mod ?? "").find((id) => !neededIds.has(id));
   }
 
   faultOf(written: string): Fault | undefined {
     const [withWants, needsOnly] = [this.#withWants.find(written), this.#needsOnly.find(written)];
-    if (typeof withWants === "string" || "code" in withWants || typeof needsOnly === "string" || !("code" in needsOnly))
-      return undefined;
-    return faultOf(`the kind ${quote(written)} belongs`, withWants.mod, this.#mod);
+    if (typeof withWants === "string" || "code" in withWants || typeof needsOnly === "string") return undefined;
+    if ("code" in needsOnly) return faultOf(`the kind ${quote(written)} belongs`, withWants.mod, this.#mod);
+    const owner = "form" in withWants ? this.#wantedBaseOf(withWants) : undefined;
+    return owner === undefined ? undefined : faultOf(`what ${quote(written)} extends belongs`, owner, this.#mod);
   }
 
   /** Warns at the first prop of each such kind. */

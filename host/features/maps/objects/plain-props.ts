@@ -7,7 +7,7 @@ import { checkShape, LARGEST_SIZE, SHAPE_KEYS, SMALLEST_SIZE } from "../../../..
 import { vec } from "../../../../sdk/vectors.ts";
 import type { Archetype, Rgba, Shape } from "../../../content/content.ts";
 import type { Ground } from "../../../content/ground/terrain.ts";
-import { NEUTRAL_GREY } from "../../../content/manifest/archetype-field.ts";
+import { NEUTRAL_GREY } from "../../../content/manifest/archetype-keys.ts";
 import { parseRgba } from "../../../content/manifest/color-field.ts";
 import { DEFAULT_BEHAVIOUR } from "../../../content/manifest/manifest.ts";
 import { variantName } from "../../../content/props.ts";

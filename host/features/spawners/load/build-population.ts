@@ -5,14 +5,20 @@ import { type DataEntry, type Entries, finalValue, raiseOf } from "./entry.ts";
 
 type Indices = ReadonlyMap<string, number>;
 
-/** What the simulation gets of entries that have no fault. */
-export function buildPopulation(entries: Entries): Population {
+/**
+ * What the simulation gets of entries that have no fault. A rule for one of `absentArchetypes` is left out, and so is a
+ * spawner that has only such rules.
+ */
+export function buildPopulation(entries: Entries, absentArchetypes: ReadonlySet<string>): Population {
   const sorted = (kind: keyof Entries) => [...entries[kind].values()].sort((a, b) => compareText(a.key, b.key));
   const indexed = (list: readonly DataEntry[]): Indices => new Map(list.map(({ key }, index) => [key, index]));
-  const [rules, categories] = [sorted("rule"), sorted("category")];
+  const rules = sorted("rule").filter((rule) => !absentArchetypes.has(finalValue(rule, "archetype")));
+  const categories = sorted("category");
   const [ruleIndices, categoryIndices] = [indexed(rules), indexed(categories)];
   return {
-    spawners: sorted("spawner").map((entry) => spawnerOf(entry, ruleIndices)),
+    spawners: sorted("spawner")
+      .map((entry) => spawnerOf(entry, ruleIndices))
+      .filter((spawner) => spawner.rules.length > 0),
     rules: rules.map((entry) => ruleOf(entry, categoryIndices)),
     categories: categories.map(identityOf),
   };
@@ -37,7 +43,7 @@ function spawnerOf(entry: DataEntry, rules: Indices): Spawner {
   return {
     ...identityOf(entry),
     region: regionOf(entry),
-    rules: finalValue(entry, "source").map((key) => rules.get(key) as number),
+    rules: finalValue(entry, "source").flatMap((key) => rules.get(key) ?? []),
     maxAlive: finalValue(entry, "max_alive"),
     maxAliveRaise: raiseOf(entry, "max_alive"),
     cadence: finalValue(entry, "cadence"),

@@ -5,7 +5,7 @@ import { quote, quoteAll } from "../../../formats/wording.ts";
 import type { Spawner } from "../population.ts";
 import { regionOf } from "./build-population.ts";
 import { blocksIn, canHold } from "./conditions.ts";
-import { assignmentOf, type Entries, finalValue } from "./entry.ts";
+import { type Entries, finalValue } from "./entry.ts";
 
 /** Warns of spawners and rules that cannot spawn on the session's map. The fallback flat map is not checked. */
 export function checkAgainstMap(entries: Entries, map: GameMap, scenes: readonly SceneAsset[]): void {
@@ -16,11 +16,13 @@ export function checkAgainstMap(entries: Entries, map: GameMap, scenes: readonly
   for (const spawner of spawners) {
     if (!bounds || meets(regionOf(spawner), bounds)) continue;
     const [from, to] = [bounds.min.map(Math.floor), bounds.max.map(Math.ceil)].map((corner) => corner.join(", "));
-    assignmentOf(spawner, "shape.min")?.node.warn(
-      "off-map",
-      `the region of ${quote(spawner.id)} misses the ground of ${name}`,
-      `that map's ground lies from (${from}) to (${to}); move the region there, unless it is meant for another map`,
-    );
+    spawner.assignments
+      .last("shape.min")
+      ?.node.warn(
+        "off-map",
+        `the region of ${quote(spawner.id)} misses the ground of ${name}`,
+        `that map's ground lies from (${from}) to (${to}); move the region there, unless it is meant for another map`,
+      );
   }
 
   // Which blocks a world has is known only level by level.
@@ -31,13 +33,15 @@ export function checkAgainstMap(entries: Entries, map: GameMap, scenes: readonly
     const condition = rule && finalValue(rule, "conditions");
     if (!condition || canHold(condition, (block) => blocks.has(block)) || !canHold(condition)) continue;
     const absent = new Set(blocksIn(condition).filter((block) => !blocks.has(block)));
-    assignmentOf(rule, "conditions")?.node.warn(
-      "never-spawns",
-      `${quote(rule.id)} can never spawn anything on ${name}, which has no ${quoteAll(absent, "or")}`,
-      blocks.size > 0
-        ? `its blocks include ${quoteAll([...blocks].slice(0, 10), "and")}`
-        : "a map that is a scene has no blocks, so leave the atom out",
-    );
+    rule.assignments
+      .last("conditions")
+      ?.node.warn(
+        "never-spawns",
+        `${quote(rule.id)} can never spawn anything on ${name}, which has no ${quoteAll(absent, "or")}`,
+        blocks.size > 0
+          ? `its blocks include ${quoteAll([...blocks].slice(0, 10), "and")}`
+          : "a map that is a scene has no blocks, so leave the atom out",
+      );
   }
 }
 

@@ -1,6 +1,6 @@
 import { quote } from "../../../formats/wording.ts";
 import { canHold } from "./conditions.ts";
-import { assignmentOf, COUNT_FIELDS, type DataEntry, finalValue, raiseOf } from "./entry.ts";
+import { COUNT_FIELDS, type DataEntry, finalValue, raiseOf } from "./entry.ts";
 import type { FieldName } from "./fields.ts";
 
 /** If one of these fields is 0, nothing can spawn. */
@@ -18,7 +18,7 @@ const MULTIPLIED = { times: 10, count: 100 } as const;
 export function checkEntry(entry: DataEntry, hasFaults: boolean): void {
   const never = `${quote(entry.id)} can never spawn anything`;
   for (const field of ZERO_STOPS_SPAWNING) {
-    const assignment = assignmentOf(entry, field);
+    const assignment = entry.assignments.last(field);
     // A patch may set 0 on purpose, to turn another mod's rule off.
     if (assignment?.value !== 0 || assignment.pass !== "plain") continue;
     assignment.node.warn("never-spawns", `${never}, because ${field} is 0`, "write 1 or more");
@@ -26,24 +26,26 @@ export function checkEntry(entry: DataEntry, hasFaults: boolean): void {
   for (const field of COUNT_FIELDS) {
     const [raise, count] = [raiseOf(entry, field), finalValue(entry, field)];
     if (!raise || count < Math.max(MULTIPLIED.count, raise.from * MULTIPLIED.times)) continue;
-    assignmentOf(entry, field)?.node.warn(
-      "multiplied-spawner",
-      `this raises ${field} of ${quote(entry.id)} from ${raise.from} to ${count}, which ${entry.mod} may not keep up with`,
-      `write a lower number: ${raise.mod} is charged for the extra creatures, and is held back if they slow the session`,
-    );
+    entry.assignments
+      .last(field)
+      ?.node.warn(
+        "multiplied-spawner",
+        `this raises ${field} of ${quote(entry.id)} from ${raise.from} to ${count}, which ${entry.mod} may not keep up with`,
+        `write a lower number: ${raise.mod} is charged for the extra creatures, and is held back if they slow the session`,
+      );
   }
   if (entry.kind !== "rule") return;
 
-  const conditions = assignmentOf(entry, "conditions");
+  const conditions = entry.assignments.last("conditions");
   if (conditions && !canHold(finalValue(entry, "conditions"))) {
     const hint = "a place has one block and one sky light: for a choice among several, write Any([..])";
     conditions.node.warn("never-spawns", `${never}, because its conditions hold nowhere`, hint);
   }
 
   const [min, max] = [finalValue(entry, "distance.min"), finalValue(entry, "distance.max")];
-  const isStated = assignmentOf(entry, "distance.min") && assignmentOf(entry, "distance.max");
+  const isStated = entry.assignments.last("distance.min") && entry.assignments.last("distance.max");
   if (min <= max || (hasFaults && !isStated)) return;
-  entry.assignments
+  entry.assignments.all
     .findLast(({ field }) => field.startsWith("distance."))
     ?.node.report({
       code: "bad-value",

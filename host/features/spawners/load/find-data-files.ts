@@ -1,9 +1,10 @@
 import { realpathSync } from "node:fs";
 import type { ModFolder } from "../../../content/mod-folder.ts";
+import type { PatchPass } from "../../../content/patches/assignments.ts";
 import { type Fault, noEffect } from "../../../formats/diagnostic.ts";
 import { nearest } from "../../../formats/nearest.ts";
 import { quote, quoteAll } from "../../../formats/wording.ts";
-import { ALL_KINDS, DATA_FOLDER, type EntryKind, folderOf, KINDS, type PatchPass } from "./kinds.ts";
+import { ALL_KINDS, DATA_FOLDER, type EntryKind, folderOf, KINDS } from "./kinds.ts";
 
 export interface DataPath {
   readonly path: string;

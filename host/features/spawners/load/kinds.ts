@@ -8,10 +8,6 @@ export const KINDS = {
 
 export const ALL_KINDS: readonly EntryKind[] = ["spawner", "rule", "category"];
 
-/** In the order in which they are applied. */
-export const PASSES = ["plain", "update", "final"] as const;
-export type PatchPass = (typeof PASSES)[number];
-
 export const DATA_FOLDER = "data";
 
 export function folderOf(kind: EntryKind): string {

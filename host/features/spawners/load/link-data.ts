@@ -1,11 +1,12 @@
 import { folderName } from "../../../content/names.ts";
+import { Assignments, inPatchOrder } from "../../../content/patches/assignments.ts";
 import type { InstalledMod } from "../../../content/workshop.ts";
 import { FaultLog } from "../../../formats/fault-log.ts";
 import { quote } from "../../../formats/wording.ts";
 import { checkEntry } from "./check-entry.ts";
 import { DataNode, NO_LINKS } from "./data-node.ts";
 import type { DataEntry, Entries } from "./entry.ts";
-import { KINDS, PASSES } from "./kinds.ts";
+import { KINDS } from "./kinds.ts";
 import { Linker, type Reference } from "./linker.ts";
 import { type EntryDraft, openDraft, readEntryFields } from "./read-fields.ts";
 import type { ModData } from "./read-mod-data.ts";
@@ -47,17 +48,20 @@ export function linkData(data: ReadonlyMap<string, ModData>, context: LinkContex
   }
 
   const faulty = new Set<DataEntry>();
-  for (const draft of PASSES.flatMap((pass) => drafts.filter((each) => each.pass === pass))) {
+  for (const draft of inPatchOrder(drafts)) {
     const { linker, node, kind, pass } = draft;
     const id = draft.fields.get("id");
     const errorsBefore = node.origin.log.counts.error;
     const entry = pass === "plain" ? declared.get(draft) : entries[kind].get((id && linker.entry(kind, id)) ?? "");
     const assignments = readEntryFields(draft, linker.isSkipped ? NO_LINKS : linker);
     if (!entry || linker.isSkipped) continue;
-    entry.assignments.push(...assignments);
+    entry.assignments.add(assignments);
     if (node.origin.log.counts.error > errorsBefore) faulty.add(entry);
   }
-  for (const entry of declared.values()) checkEntry(entry, faulty.has(entry));
+  for (const entry of declared.values()) {
+    checkEntry(entry, faulty.has(entry));
+    entry.assignments.warnOfConflicts(quote(entry.id), context.mods);
+  }
   return { entries, logs, uses: drafts.flatMap(({ linker }) => (linker.isSkipped ? [] : linker.uses)) };
 }
 
@@ -87,7 +91,7 @@ function declare({ kind, key: parts, fields }: LinkedDraft, entries: Entries, sc
     const message = `${mod} declares ${quote(id)} under the name of ${parts.mod}, which may come to use that key itself`;
     node.warn("foreign-id", message, `write "${folderName(mod)}:${parts.path}"`);
   }
-  const entry = { kind, key, id, mod, node, assignments: [] };
+  const entry: DataEntry = { kind, key, id, mod, node, assignments: new Assignments() };
   entries[kind].set(key, entry);
   return entry;
 }

@@ -1,8 +1,9 @@
 import type { ReadContext } from "../../../content/loading/load-step.ts";
 import { folderName } from "../../../content/names.ts";
-import { loadOrder, type ModsById } from "../../../content/order/load-order.ts";
+import { inLoadOrder, type ModsById } from "../../../content/order/load-order.ts";
 import type { LoadableMods } from "../../../content/order/loadable-mods.ts";
 import { dependentsOf } from "../../../content/order/select-mods.ts";
+import { patchesState } from "../../../content/patches/patches-step.ts";
 import type { InstalledMod } from "../../../content/workshop.ts";
 import { isError } from "../../../formats/diagnostic.ts";
 import { groupBy } from "../../../formats/multimap.ts";
@@ -31,7 +32,14 @@ export function linkSpawnData({ enabled, leftOut }: LoadableMods, context: ReadC
   const data = context.isPartial ? new Map() : state.data;
   const mods = data.size > 0 ? inLoadOrder(enabled) : enabled;
   const installed = context.workshop.ids;
-  state.linked = linkData(data, { mods, installed, leftOut: new Set(leftOut.keys()), isKnown: () => true });
+  const absentArchetypes = context.state.get(patchesState).linked.absent;
+  state.linked = linkData(data, {
+    mods,
+    installed,
+    absentArchetypes,
+    leftOut: new Set(leftOut.keys()),
+    isKnown: () => true,
+  });
   const failed = spreadFailures(state.linked, mods);
   for (const id of failed) {
     mods.get(id)?.diagnostics.push(...(state.linked.logs.get(id)?.diagnostics ?? []));
@@ -66,10 +74,6 @@ export function checkUnloadedSpawnData(
   };
   const { logs } = linkData(data, { mods, installed: workshop.ids, leftOut: new Set(), isKnown });
   for (const mod of subjects) mod.diagnostics.push(...(logs.get(mod.id)?.diagnostics ?? []));
-}
-
-function inLoadOrder(mods: ModsById): ModsById {
-  return new Map(loadOrder(mods).map((mod) => [mod.id, mod]));
 }
 
 /** The ids of the mods with errors. Users of a failed mod fail at once, so a long chain needs only one round. */

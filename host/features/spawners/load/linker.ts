@@ -42,7 +42,9 @@ export class Linker implements Links {
       (text.includes(":") ? text : `${this.#from.id}:${text}`).replace(/[/:]archetype\//, ":");
     const key = this.#readKey(node, "boar", spell);
     const mod = key && this.#find("archetype", key, node);
-    return mod && `${mod.id}/archetype/${key.path}`;
+    const name = mod && `${mod.id}/archetype/${key.path}`;
+    if (name && this.#isPatch && this.#scope.context.absentArchetypes?.has(name)) this.isSkipped = true;
+    return name;
   }
 
   block(node: DataNode): string | undefined {

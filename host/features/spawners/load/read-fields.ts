@@ -1,8 +1,10 @@
+import type { PatchPass } from "../../../content/patches/assignments.ts";
 import { groupBy } from "../../../formats/multimap.ts";
+import { printRon } from "../../../formats/ron/print-ron.ts";
 import type { DataNode, Links } from "./data-node.ts";
-import type { Assignment } from "./entry.ts";
+import type { DataAssignment } from "./entry.ts";
 import { FIELDS, type FieldName, fieldNamesOf, NESTED_RECORDS } from "./fields.ts";
-import { ALL_KINDS, type EntryKind, folderOf, KINDS, type PatchPass } from "./kinds.ts";
+import { ALL_KINDS, type EntryKind, folderOf, KINDS } from "./kinds.ts";
 
 /** An entry whose top-level fields have been listed, but not yet read. */
 export interface EntryDraft {
@@ -26,12 +28,13 @@ export function openDraft(kind: EntryKind, pass: PatchPass, node: DataNode): Ent
 }
 
 /** Reads the valid fields of a draft. Only a plain entry must have the required ones. */
-export function readEntryFields({ kind, pass, node: entry, fields }: EntryDraft, links: Links): Assignment[] {
-  const assignments: Assignment[] = [];
+export function readEntryFields({ kind, pass, node: entry, fields }: EntryDraft, links: Links): DataAssignment[] {
+  const assignments: DataAssignment[] = [];
   const isRequired = (field: FieldName) => pass === "plain" && FIELDS[field].defaultValue === undefined;
   const read = (field: FieldName, owner: DataNode, node: DataNode | undefined) => {
     const value = node && FIELDS[field].read(node, links);
-    if (node && value !== undefined) assignments.push({ field, value, node, pass });
+    if (node && value !== undefined)
+      assignments.push({ field, value, node, pass, mod: node.origin.mod, text: () => printRon(node.value) });
     if (!node && isRequired(field)) owner.lacks(lastName(field), FIELDS[field].text);
   };
   for (const [name, inside] of LAYOUTS[kind]) {

@@ -19,6 +19,8 @@ export interface LinkContext {
   readonly installed: readonly string[];
   /** The ids of the selected mods that cannot load. */
   readonly leftOut: ReadonlySet<string>;
+  /** The full names of the archetypes that are left out, because they extend one of an absent wanted mod. */
+  readonly absentArchetypes?: ReadonlySet<string>;
   /** Whether this mod name's declarations of this kind were all read. If not, unknown names are not reported. */
   isKnown(name: string, kind: NameKind | null, from: InstalledMod): boolean;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { explainEntries, explainKey } from "../../../../host/features/spawners/load/explain-entries.ts";
+import { explainKey } from "../../../../host/load/explain-job.ts";
 import { createLoader } from "../../../../host/load/workshop/load-workshop.ts";
 import { GAMEMODE } from "../../../support/loading.ts";
 import { workshopWith } from "../../../support/workshop.ts";
@@ -48,18 +48,20 @@ test("a mod that is installed and not enabled is named as the remedy", async () 
 });
 
 test("plain files load, then updates, then finals, each in load order, and only named fields change", async () => {
-  const { codes, spawners, spawnData } = await loadData([
+  const mods = [
     patch("a:first", "final", "max_alive: 9, leash: None"),
     patch("a:late", "update", "max_alive: 8, cadence: 8", needs("z:early")),
     patch("z:early", "update", "cadence: 7, respawn: (delay: 7), shape: Region(max: (11, 2, 15))"),
     wild({ [`${SPAWNERS}/glade.ron`]: spawner({ respawn: "(delay: 1, catch_up_max: 5)", leash: "3" }) }),
-  ]);
+  ];
+  const { codes, spawners } = await loadData(mods);
   expect(codes).toEqual([]);
   expect(spawners).toMatchObject([
     { mod: "ada:wild", maxAlive: 9, cadence: 8, respawnDelay: 7, catchUpMax: 5, leash: 10, rules: [0] },
   ]);
 
-  const [{ fields, declaredBy }] = explainEntries(spawnData, "wild:glade");
+  const explain = (key: string) => explainKey({ workshop: workshopWith(...mods), key }, createLoader());
+  const [{ fields, declaredBy }] = (await explain("wild:glade")).entries;
   const byName = Object.fromEntries(fields.map((field) => [field.name, field]));
   expect(declaredBy).toMatchObject({ mod: "ada:wild", line: 2 });
   expect(byName.max_alive).toMatchObject({
@@ -69,7 +71,17 @@ test("plain files load, then updates, then finals, each in load order, and only 
   });
   expect(byName["respawn.catch_up_max"]).toMatchObject({ value: 5, setBy: { mod: "ada:wild", line: 5, column: 37 } });
   expect(byName.attempts_per_eval).toMatchObject({ value: 4, setBy: null, replaces: [] });
-  expect(explainEntries(spawnData, "wild:glad")).toMatchObject({ hint: 'did you mean "wild:glade"?' });
+  expect((await explain("wild:glad")).diagnostics).toMatchObject([{ hint: 'did you mean "wild:glade"?' }]);
+});
+
+test("two unrelated patches of one pass that set a field differently get a warning that names both", async () => {
+  const { places, said } = await loadData([
+    wild(),
+    patch("a:one", "update", 'max_alive: 5, cadence: "1s"'),
+    patch("b:two", "update", "max_alive: 6, cadence: 60"),
+  ]);
+  expect(places).toEqual(["patch-conflict b/two/data/spawners/a.update.ron:1:31"]);
+  expect(said[0]).toMatch(/b:two sets max_alive of "wild:glade", and overrides the value that a:one sets at .*ron:1/);
 });
 
 test.each([

@@ -1,4 +1,3 @@
-import { spawnersState } from "../../../../host/features/spawners/load/link-mods.ts";
 import { archetype, loadMods } from "../../../support/loading.ts";
 import { mod } from "../../../support/workshop.ts";
 
@@ -42,6 +41,5 @@ export const dataMod = (id: string, files: Record<string, string>, manifest = ""
 export async function loadData(mods, request = {}) {
   const loaded = await loadMods(mods, request);
   const said = loaded.diagnostics.map(({ message, hint }) => `${message}; ${hint}`);
-  const spawnData = loaded.state.get(spawnersState).linked?.entries;
-  return { ...loaded, ...loaded.content?.population, spawnData, said };
+  return { ...loaded, ...loaded.content?.population, said };
 }
