@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { resolve } from "node:path";
 import { expect, test } from "vitest";
+import { extend, modelOf, patch, settings, wants } from "../patches/support.ts";
 import { glbOf } from "../support/glb.ts";
 import { folderWith, mod, workshopWith } from "../support/workshop.ts";
 
@@ -21,6 +22,15 @@ test("a mod is packed, installed in a new ./workshop, and uninstalled", () => {
   const again = modyard("uninstall", "ada:kites", "--json");
   expect([again.status, JSON.parse(again.stdout).diagnostics[0].code]).toEqual([1, "unknown-mod"]);
   expect(modyard("uninstall", "../..").status).toBe(2);
+});
+
+test("a mod that patches a wanted mod is packed with its model, and installed, without that mod", () => {
+  const modyard = inFolder(folderWith());
+  const manifest = wants("ada:game") + patch('scene = "skin.glb"') + extend("runner") + settings("day = 20");
+  const workshop = workshopWith(mod("bob:skin", manifest, undefined, { "skin.glb": modelOf("hat") }));
+  const { files, diagnostics } = JSON.parse(modyard("pack", "bob:skin", "--workshop", workshop, "--json").stdout);
+  expect([files, diagnostics]).toEqual([["mod.toml", "skin.glb"], []]);
+  expect(modyard("install", "bob-skin-1.0.0.zip").stdout).toBe("Installed bob:skin 1.0.0 in workshop.\n");
 });
 
 test("inspect prints a model's parts as text that a terminal only shows, or as JSON", () => {

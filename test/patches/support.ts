@@ -24,5 +24,5 @@ export const game = (lines = "", script?: string, files: Files = {}) =>
 /** A mod that needs the game. `manifest` begins on line 5. */
 export const addOn = (id: string, manifest: string, files: Files = {}) => mod(id, needs() + manifest, undefined, files);
 
-/** A map's ground, 40 m wide. */
-export const LAWN = { legend: { g: "grass" }, cells: ["gg", "gg"], cellSize: 20 };
+/** A map's ground, 32 m wide. */
+export const LAWN = { legend: { g: "grass" }, cells: Array(4).fill("gggg"), cellSize: 8 };
