@@ -40,7 +40,7 @@ export interface Mod extends ModListing {
   readonly actions: readonly { readonly id: string; readonly key: string; readonly label: string }[];
   /** `name` is what players type after the slash: the id, unless server.toml remaps it. */
   readonly commands: readonly { readonly id: string; readonly name: string; readonly help: string }[];
-  /** Each `[settings]` entry's value: the host's where server.toml sets one, else the last patch's, else the default. */
+  /** Each `[settings]` entry's value: server.toml's, else the last patch's, else the default. */
   readonly settings: Readonly<Record<string, boolean | number | string>>;
 }
 

@@ -33,7 +33,7 @@ export function checkArchetypes(archetypes: Iterable<LinkedArchetype>, mods: Mod
   }
 }
 
-/** Each warning goes to the table that completed its cause, unless that table was checked by itself or with the base. */
+/** Each warning goes to the table that completed its cause, unless that table has been checked already. */
 function warnOfSurprises({ declaration, patches, bases }: LinkedArchetype, merged: MergedKeys): void {
   const { keys, scene, assignments } = merged;
   const unchecked = bases.length > 0 ? [declaration, ...patches] : patches;

@@ -52,8 +52,8 @@ const ARCHETYPE = { kind: "archetype", declaredIn: ({ manifest }: InstalledMod) 
 const MOST_NAMED_IN_CIRCLE = 20;
 
 /**
- * Finds the base and the patches of each archetype of `mods`, which are in load order. Only the faults of `checked` mods
- * are reported, each in the manifest of the mod that wrote the name.
+ * Finds the base and the patches of each archetype of `mods`, which are in load order. Only the faults of `checked`
+ * mods are reported, each in the manifest of the mod that wrote the name.
  */
 export function linkArchetypes(mods: ModsById, checked: ModsById = new Map()): LinkedArchetypes {
   const drafts = new Map<string, Draft>();
