@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Loader, ReadMod } from "../../content/loading/load-step.ts";
 import type { SharedScenes } from "../../content/loading/mod-files.ts";
 import { readAssets } from "../../content/loading/read-assets.ts";
+import { modsBehind } from "../../content/patches/link-archetypes.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
 import type { Diagnostic } from "../../formats/diagnostic.ts";
 import { findScript } from "../../sandbox/bundle/find-script.ts";
@@ -41,7 +42,8 @@ export async function readTypings(
   const typings: Typings[] = [];
   for (const mod of mods) {
     const dependencies = workshop.getAll(dependencyIds(mod));
-    for (const other of dependencies) await readOnce(other);
+    for (const other of modsBehind([mod], (id) => workshop.get(id)).values())
+      if (!read.has(other.id)) await readOnce(other);
     typings.push({
       id: mod.id,
       folder: mod.folder.root,
