@@ -11,7 +11,7 @@ const WIDEST_VALUE = 44;
 
 export function addExplainCommand(program: Command): void {
   withJsonFlag(withSessionFlags(program.command("explain")))
-    .description("show an archetype, a setting or spawn data as a session gets it, and which file set each field")
+    .description("show an archetype, a setting, an event's hooks or spawn data, and which file set each part")
     .argument("<key>", "its name, such as ada:survival/archetype/zombie or meadow:spawn/boar")
     .action(explain);
 }

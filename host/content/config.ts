@@ -94,10 +94,11 @@ export interface Grant {
   readonly moderate?: boolean;
 }
 
-/** Whether any of these tables gives the grant. */
-export function isGranted(grants: readonly Grant[], name: GrantName): boolean {
-  return grants.some(({ movePlayers, changeEntitiesOf, moderate }) =>
-    name === "moderate" ? moderate : name === "move_players" ? movePlayers : changeEntitiesOf.length > 0,
+/** Whether any of these tables gives the mod the grant. */
+export function isGranted({ grants }: Pick<Config, "grants">, id: string, name: GrantName): boolean {
+  return grants.some(
+    ({ mod, movePlayers, changeEntitiesOf, moderate }) =>
+      mod === id && { moderate, move_players: movePlayers, change_entities_of: changeEntitiesOf.length > 0 }[name],
   );
 }
 

@@ -91,6 +91,8 @@ export interface Archetype {
   readonly bases?: readonly number[];
   /** The mod whose patch has made its instances costlier. That mod is charged for them, in place of their owners. */
   readonly payer?: string;
+  /** With `payer`: what the archetype is without other mods' patches. */
+  readonly unpatched?: Partial<Archetype>;
   readonly form: Form;
   readonly replication: "static" | "dynamic" | "high-frequency";
   readonly interact: boolean;
@@ -162,4 +164,11 @@ export function sceneKey({ hash, references }: SceneAsset): string {
 /** Adds the hash of a feature's host-only data to a mod, so that a replay can tell when that data was edited. */
 export function withHostData(mod: Mod, hash: string | undefined): Mod {
   return hash === undefined ? mod : { ...mod, hostDataHash: (mod.hostDataHash ?? "") + hash };
+}
+
+/** Takes out the costly patches of disabled mods. Otherwise a patch that hangs the simulation would go on doing so. */
+export function withoutPatchesOf(content: Content, disabled: readonly string[]): Content {
+  const isDisabled = ({ payer }: Archetype): boolean => payer !== undefined && disabled.includes(payer);
+  const unpatch = ({ payer: _, unpatched, ...archetype }: Archetype): Archetype => ({ ...archetype, ...unpatched });
+  return { ...content, archetypes: content.archetypes.map((each) => (isDisabled(each) ? unpatch(each) : each)) };
 }

@@ -5,6 +5,7 @@ import { sortRecords } from "../checkpoints/records.ts";
 import { emptyInbox, resetMod } from "../checkpoints/reset-mod.ts";
 import { restore } from "../checkpoints/restore.ts";
 import { switchMap, worldIn } from "../checkpoints/switch-map.ts";
+import { withoutPatchesOf } from "../content/content.ts";
 import { type Activity, type Engine, HOST_MS, type LogEntry, measured, type Notifier } from "../sandbox/context.ts";
 import { ModHost } from "../sandbox/mod-host.ts";
 import { startMod } from "../sandbox/start-mod.ts";
@@ -57,7 +58,8 @@ export class Simulation {
 
   constructor(deps: SimulationDeps, start: Start) {
     const { engine, activity, tracer } = deps;
-    const { content, rules } = start;
+    const { rules } = start;
+    const content = withoutPatchesOf(start.content, start.disabled);
     this.#deps = deps;
     activity.enter("host", -1, ALLOWED_MS.restore);
     const switched = switchMap(start.records, content.map.name, rules.session.seed);

@@ -54,6 +54,22 @@ test("a step that hangs on a fine mesh disables the mesh's mod, the save opens a
   expect(disabledIn(second).filter((id) => id !== "t:floor")).toEqual([]);
 });
 
+test("a patch that hangs the step disables the patching mod, and not the mod that it patches", {
+  timeout: 240_000,
+}, async () => {
+  const patch =
+    '[needs]\n"t:floor" = "*"\n[[patches.archetype]]\ntarget = "t:floor/archetype/floor"\nscene = "fine.glb"';
+  const mods = [
+    floor(gridGlb(1, 8)),
+    mod("t:patch", patch, undefined, { "fine.glb": FINE }),
+    crates(0.34, 20),
+    bystander,
+  ];
+  const session = await startSession({ workshop: workshopWith(...mods) });
+  await session.step(100).finally(() => session.close());
+  expect([session.tick, disabledIn(session), logsOf(session, "t:zz")]).toEqual([100, ["t:patch"], []]);
+});
+
 test("on a map that is too fine, the mod whose bodies hang the step is disabled", { timeout: 240_000 }, async () => {
   const session = await startSession({ workshop: workshopWith(town(FINE), crates(0.04, 0), bystander), map: "m" });
   await session.step(100).finally(() => session.close());

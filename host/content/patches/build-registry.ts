@@ -2,7 +2,7 @@ import { getOrCreate } from "../../formats/multimap.ts";
 import type { Archetype, Form, SceneAsset } from "../content.ts";
 import type { ModAssets } from "../loading/mod-files.ts";
 import { behaviourOf, formOf } from "../manifest/archetype-keys.ts";
-import { findPayer } from "./find-payer.ts";
+import { findPayer, isOthersPatch } from "./find-payer.ts";
 import type { LinkedArchetypes } from "./link-archetypes.ts";
 import { MergedKeys } from "./merged-keys.ts";
 
@@ -31,8 +31,14 @@ export function buildRegistry(
   const indices = new Map(built.map(({ source }, index) => [source, index]));
   const archetypes = built.map(({ source, archetype }): Archetype => {
     const bases = source.bases.flatMap((base) => indices.get(base) ?? []);
+    const linkedUp = { ...archetype, ...(bases.length > 0 && { bases }) };
     const payer = findPayer(source, assetsOf);
-    return { ...archetype, ...(bases.length > 0 && { bases }), ...(payer !== undefined && { payer }) };
+    if (payer === undefined) return linkedUp;
+    const own = new MergedKeys(
+      source.tables.filter((table) => !isOthersPatch(table, source)),
+      assetsOf,
+    );
+    return { ...linkedUp, payer, unpatched: { ...behaviourOf(own.keys), form: indexedForm(own) ?? archetype.form } };
   });
   return { archetypes, scenes: [...new Set([...sceneIndices.keys(), ...mods.flatMap(({ scenes }) => scenes)])] };
 }

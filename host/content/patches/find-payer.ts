@@ -15,8 +15,9 @@ const FREE_GROWTH = 2;
 const SENDS = { static: 0, dynamic: 1, "high-frequency": 2 } as const;
 
 /** The last mod whose patch raised a cost that ends up higher than it would be without other mods' patches. */
-export function findPayer({ tables, declaration }: LinkedArchetype, assetsOf: AssetsOf): string | undefined {
-  const isForeign = ({ mod, declarer }: ArchetypeTable) => mod !== declarer && mod !== declaration.mod;
+export function findPayer(archetype: LinkedArchetype, assetsOf: AssetsOf): string | undefined {
+  const { tables } = archetype;
+  const isForeign = (table: ArchetypeTable): boolean => isOthersPatch(table, archetype);
   if (!tables.some(isForeign)) return undefined;
   const own = tables.filter((table) => !isForeign(table));
   const result = new MergedKeys(tables, assetsOf);
@@ -43,6 +44,10 @@ export function findPayer({ tables, declaration }: LinkedArchetype, assetsOf: As
   // A patch's collider may cost nothing until an extending archetype gives it a model.
   const collider = result.assignments.last("collider")?.table;
   return payer ?? (collider && isForeign(collider) ? collider.mod : undefined);
+}
+
+export function isOthersPatch({ mod, declarer }: ArchetypeTable, { declaration }: LinkedArchetype): boolean {
+  return mod !== declarer && mod !== declaration.mod;
 }
 
 function costsOf({ keys, scene }: MergedKeys) {

@@ -8,6 +8,7 @@ import { block, literal, union } from "../../formats/type-text.ts";
 import { quote } from "../../formats/wording.ts";
 import { BUILT_IN_EVENTS, type EventChain, type Hook } from "./chains.ts";
 import { EVENTS, HOOKS } from "./declare.ts";
+import { explainEvents } from "./load/explain-events.ts";
 import { findIdleHooks } from "./load/idle-hooks.ts";
 
 const EVENT_NAMES = { kind: "event", declaredIn: ({ manifest }: InstalledMod) => manifest.get(EVENTS) };
@@ -41,6 +42,8 @@ export const eventsStep: LoadStep = {
     load.content = { ...load.content, events };
   },
 
+  explain: explainEvents,
+
   typings(own, dependencies) {
     const mods: (readonly [prefix: string, mod: ReadMod | undefined])[] = [
       ["", own],
@@ -64,7 +67,7 @@ export const eventsStep: LoadStep = {
 };
 
 /** The full name of the event that a hook names. Null if it is of a wanted mod that is absent. */
-export function findEvent(written: string, mod: InstalledMod, enabled: ModsById): string | Fault | null {
+function findEvent(written: string, mod: InstalledMod, enabled: ModsById): string | Fault | null {
   if (BUILT_IN_EVENTS.has(written)) return written;
   const found = resolveName(written, EVENT_NAMES, mod, enabled);
   if (found === null) return null;

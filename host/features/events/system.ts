@@ -18,7 +18,7 @@ export function eventSystem({ host }: SystemContext): System & { report(): HookF
   const chains = events.map((event) =>
     event.hooks
       .map((hook) => new LiveHook(host.named(hook.mod) as HostedMod, hook, event))
-      .filter(({ mod }) => !BUILT_IN_EVENTS.get(event.name)?.needsGrant || isGranted(mod.grants, "moderate")),
+      .filter(({ mod }) => !BUILT_IN_EVENTS.get(event.name)?.needsGrant || isGranted(mod, mod.id, "moderate")),
   );
 
   /** `by` is null for the host. */
@@ -88,7 +88,7 @@ export function eventSystem({ host }: SystemContext): System & { report(): HookF
       if (hooks.length === 0) return { data, denial: null };
       const reaches = ({ mod }: LiveHook): boolean =>
         !BUILT_IN_EVENTS.has(name) ||
-        isGranted(mod.grants, "moderate") ||
+        isGranted(mod, mod.id, "moderate") ||
         concerns.some((id) => id === mod.id || mod.definition.dependencies.includes(id));
       return propose(hooks.filter(reaches), data, null);
     },

@@ -65,7 +65,7 @@ function unmetAsks({ id, manifest }: InstalledMod, all: readonly Grant[]): Ask[]
     const ask = manifest.get(ASKS)[grant];
     if (!ask) return [];
     const { reason } = ask;
-    if (grant !== "change_entities_of") return isGranted(grants, grant) ? [] : [{ grant, reason }];
+    if (grant !== "change_entities_of") return isGranted({ grants }, id, grant) ? [] : [{ grant, reason }];
     const related = [...manifest.needs, ...manifest.wants].map((relation) => relation.id);
     const granted = grants.flatMap(({ changeEntitiesOf }) => changeEntitiesOf);
     const mods = (ask.mods ?? (related.length > 0 ? related : ["*"])).filter((mod) => !granted.includes(mod));

@@ -6,12 +6,12 @@ import type { System } from "../system.ts";
 
 export const GRANTS_SYSTEM: System = {
   queries: {
-    may: ({ grants }, name) => isGranted(grants, checkOneOf(name, "a grant", GRANT_NAMES)),
+    may: (mod, name) => isGranted(mod, mod.id, checkOneOf(name, "a grant", GRANT_NAMES)),
   },
   commands: {
     kick(commit, number, unchecked) {
       const { id, grants, host } = commit.mod;
-      if (!isGranted(grants, "moderate")) throw new Error('it lacks the grant "moderate"');
+      if (!isGranted({ grants }, id, "moderate")) throw new Error('it lacks the grant "moderate"');
       const reason = checkText(unchecked, "the reason", MAX_SAY_LENGTH);
       const player = presentPlayer(commit, number);
       if (player)

@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
+import { explainKey } from "../../../host/load/explain-job.ts";
+import { createLoader } from "../../../host/load/workshop/load-workshop.ts";
 import { loadMods } from "../../support/loading.ts";
-import { mod } from "../../support/workshop.ts";
+import { mod, workshopWith } from "../../support/workshop.ts";
 import { DAMAGE, game } from "./support.ts";
 
 const BEFORE = "export function on_before() {}";
@@ -31,4 +33,24 @@ test.each([
 test("a hook on a wanted mod that is absent is skipped", async () => {
   const { diagnostics, loaded } = await loadMods([mod("t:a", `[wants]\n"t:game" = "*"\n${hook(DAMAGE)}`, BEFORE)]);
   expect([diagnostics, loaded.content.events.flatMap(({ hooks }) => hooks)]).toEqual([[], []]);
+});
+
+test("explain lists an event's hooks in the order in which they run", async () => {
+  const keys = { "t:a": "", "t:b": "priority = -1", "t:c": "priority = 7\nrequired = true" };
+  const workshop = workshopWith(
+    game(),
+    ...Object.entries(keys).map(([id, more]) => mod(id, `${NEEDS}${hook("chat")}${hook(DAMAGE)}${more}`, BEFORE)),
+  );
+  const rowsOf = async (key: string) =>
+    (await explainKey({ workshop, key }, createLoader())).entries[0].fields.map(({ name, text, setBy }) => [
+      name,
+      text,
+      setBy.line,
+    ]);
+  expect(await rowsOf(DAMAGE)).toEqual([
+    ["t:c", "priority 7, required", 8],
+    ["t:a", "priority 0", 8],
+    ["t:b", "priority -1", 8],
+  ]);
+  expect((await rowsOf("chat"))[0]).toEqual(["t:a", 'priority 0, lacks "moderate"', 6]);
 });

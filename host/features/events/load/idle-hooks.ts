@@ -27,12 +27,7 @@ export function findIdleHooks(
   // A script whose exports only running it would show is assumed to have them.
   const isHandled = exported.length > 0 || (script && !script.hooks);
   // An ask that is not granted has a warning of its own.
-  const mayModerate =
-    manifest.get(ASKS).moderate ||
-    isGranted(
-      config.grants.filter(({ mod }) => mod === id),
-      "moderate",
-    );
+  const mayModerate = manifest.get(ASKS).moderate || isGranted(config, id, "moderate");
   return hooks.flatMap(({ event: { value: name, node } }) => {
     if (!isHandled) {
       const message = `this mod hooks ${quote(name)}, but has no on_before or on_after`;
