@@ -16,6 +16,7 @@ const SLOW = [
   "peer/{content-cache,join-session}",
   "server/dev-loop",
   // Hangs and crashes.
+  "features/components/replay",
   "features/maps/objects/build-props",
   "load/{load,sharing/workshop-change}",
   "released/released",

@@ -5,6 +5,7 @@
 // has returned. In between, the guest can ask queries. Commands, queries and most events cross as JSON. The header, the
 // rows and contact events, which come by the thousand, are shared memory. The limits that both sides check are in
 // rules.ts.
+import type { ComponentChange, ComponentDefinition, FieldValues } from "./component-changes.ts";
 import type { Fields, PartFields } from "./fields.ts";
 import type { Json } from "./json.ts";
 import type { Level } from "./level.ts";
@@ -58,7 +59,7 @@ export const Header = {
   status: 6,
   /** From the guest, once the script has loaded: a bit for each hook that it exports, in the order of `HOOK_NAMES`. */
   hooks: 7,
-  /** How many characters of `data` this mod has on all entities together. */
+  /** How many characters of `data` and of component values this mod has written, on all entities and players. */
   dataSize: 8,
   /** Four words of `Math.random`'s state, in both directions. */
   random: 9,
@@ -116,13 +117,19 @@ export interface ArchetypeInfo {
   readonly animations: readonly string[];
 }
 
+export interface ComponentInfo extends ComponentDefinition {
+  readonly index: number;
+  /** Whether the asking mod may write it. */
+  readonly writable: boolean;
+}
+
 export interface EntityInfo {
   readonly archetype: number;
   readonly alive: boolean;
   /** Whether the asking mod may change it. */
   readonly writable: boolean;
   readonly transform: readonly number[];
-  /** The fields that differ from the default. */
+  /** The fields that differ from the default, apart from `components`. */
   readonly fields: Partial<Fields>;
   readonly parts: readonly (readonly [node: number, fields: Partial<PartFields>])[];
 }
@@ -187,6 +194,14 @@ export interface Queries {
   motion(uid: number): [velocity: Vec3, angularVelocity: Vec3];
   /** As JSON. */
   data(uid: number): string | null;
+  /** Null if its mod is wanted and absent. */
+  component(name: string): ComponentInfo | null;
+  /** The values that the archetype gives in place of the defaults. Null if it lacks the component. */
+  givenComponent(archetype: number, component: number): FieldValues | null;
+  /** `holder` is an entity's uid or a player's id. Null once the host has forgotten the holder. */
+  componentChange(holder: number | string, component: number): { change: ComponentChange | null } | null;
+  /** Unlike `find`, it finds entities with a row too, but does not test their distance. */
+  findWith(component: number, filter: FindFilter): number[];
   players(): number[];
   player(numberOrId: number | string): PlayerInfo | null;
   stored(key: string): string | null;
@@ -316,6 +331,8 @@ export type Command =
   | readonly ["velocity" | "angularVelocity" | "impulse", uid: number, value: Vec3]
   | readonly ["id", uid: number, id: string]
   | readonly ["data", uid: number, json: string]
+  /** `holder` is an entity's uid or a player's id. Null removes the component. */
+  | readonly ["component", holder: number | string, component: number, fields: FieldValues | null]
   | readonly ["state", json: string]
   | readonly ["store", key: string, json: string | null]
   | readonly ["timer", name: string, ticks: number, repeat: boolean, data: Json]

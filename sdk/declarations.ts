@@ -74,6 +74,30 @@ type Archetypes = Lookup<Declarations, "archetypes", Record<string, { parts: str
  */
 export type ArchetypeName = keyof Archetypes & string;
 
+type Components = Lookup<Declarations, "components", Record<string, Record<string, Json>>>;
+
+/**
+ * The name of a component: the bare id for one of this mod's, or the full name for another mod's.
+ *
+ * @example
+ * const shown: ComponentName[] = ["armour", "games:survival/component/health"];
+ */
+export type ComponentName = keyof Components & string;
+
+/**
+ * A component's fields, as `get` returns them.
+ *
+ * @example
+ * const health: ComponentValues<"health"> | undefined = entity.get("health");
+ */
+export type ComponentValues<C extends ComponentName> = Components[C];
+
+/** Some of a component's fields, as `set` takes them. */
+export type ComponentFields<C extends ComponentName> = {
+  readonly [Field in keyof Components[C]]?: OrReadonly<Components[C][Field]> | undefined;
+};
+type OrReadonly<Value> = Value extends readonly unknown[] ? readonly Json[] : Value;
+
 /** A level's name, which an editor can complete, or its id. */
 export type LevelName = (Lookup<Declarations, "levels", never> & string) | (string & {});
 

@@ -1,9 +1,10 @@
-import { checkKeys, checkNumber, checkText, checkVector, isRecord } from "./checks.ts";
-import type { ArchetypeName, EntityData } from "./declarations.ts";
+import { checkKeys, checkNumber, checkText, checkVector, describe, isRecord } from "./checks.ts";
+import { componentNamed, findWith, hasComponent } from "./components.ts";
+import type { ArchetypeName, ComponentFields, ComponentName, EntityData } from "./declarations.ts";
 import type { Player } from "./player.ts";
 import { archetypeNamed } from "./runtime/archetypes.ts";
 import { handleOf, listSpawned, recordOf, recordsById } from "./runtime/entities.ts";
-import type { EntityHandle } from "./runtime/entity-record.ts";
+import type { EntityHandle, EntityRecord } from "./runtime/entity-record.ts";
 import { session } from "./runtime/session.ts";
 import { type Quat, type Vec3, vec } from "./vectors.ts";
 
@@ -23,6 +24,8 @@ export interface SpawnOptions {
   color?: string | null;
   label?: string;
   data?: EntityData;
+  /** The fields to `set` in each of these components. */
+  components?: { readonly [C in ComponentName]?: ComponentFields<C> };
   lifetime?: number | null;
   gravityScale?: number;
   continuous?: boolean;
@@ -40,6 +43,8 @@ export interface SpawnOptions {
  */
 export interface FindOptions<A extends ArchetypeName = ArchetypeName> {
   archetype?: A;
+  /** Finds the entities that have this component. */
+  with?: ComponentName;
   /** Finds the entities whose id, as this mod has set it, starts with this text. */
   idPrefix?: string;
   /** Finds the entities whose position is at most `within` metres from this point. Give both keys together. */
@@ -57,6 +62,7 @@ const SPAWN_KEYS = [
   "color",
   "label",
   "data",
+  "components",
   "lifetime",
   "gravityScale",
   "continuous",
@@ -66,7 +72,7 @@ const SPAWN_KEYS = [
   "angularVelocity",
 ] as const satisfies (keyof SpawnOptions)[];
 
-export function applyOptions(entity: EntityHandle, options: unknown, skip?: keyof SpawnOptions): void {
+export function applyOptions(entity: EntityHandle, options: unknown, skip?: readonly string[]): void {
   if (isRecord(options) && "id" in options) {
     throw new TypeError('an id is no option; use Entity.ensure("id", "archetype", options), or setId("id") afterwards');
   }
@@ -74,29 +80,44 @@ export function applyOptions(entity: EntityHandle, options: unknown, skip?: keyo
   if (given.yaw !== undefined && given.rotation !== undefined) throw new TypeError("give rotation or yaw, not both");
   for (const key in given) {
     const value = given[key as keyof SpawnOptions];
-    if (value !== undefined && key !== skip) Reflect.set(entity, key, value);
+    if (value === undefined || skip?.includes(key)) continue;
+    if (key === "components") setComponents(entity, value);
+    else Reflect.set(entity, key, value);
+  }
+}
+
+function setComponents(entity: EntityHandle, components: unknown): void {
+  if (!isRecord(components))
+    throw new TypeError(`components must be an object such as { health: { current: 5 } }, not ${describe(components)}`);
+  for (const [name, fields] of Object.entries(components)) {
+    if (fields !== undefined) entity.set(name as ComponentName, fields as ComponentFields<ComponentName>);
   }
 }
 
 export function findEntities(query: unknown): EntityHandle[] {
   const options = typeof query === "string" ? { archetype: query } : query;
-  const given = checkKeys(options, "the options", ["archetype", "idPrefix", "near", "within"]);
+  const given = checkKeys(options, "the options", ["archetype", "with", "idPrefix", "near", "within"]);
   if ((given.near === undefined) !== (given.within === undefined)) {
     throw new TypeError("near and within go together, as in { near: [0, 0, 0], within: 10 }");
   }
   const archetype = given.archetype === undefined ? null : archetypeNamed(given.archetype).index;
   const near = given.near === undefined ? null : checkVector(given.near, "near");
   const within = checkNumber(given.within ?? 0, "within", 0, Infinity);
+  const component = given.with === undefined ? undefined : componentNamed(given.with);
+  if (component === null) return [];
   const isNear = (entity: EntityHandle): boolean => !near || vec.distance(entity.position, near) <= within;
+  const matches = (record: EntityRecord): boolean =>
+    (archetype === null || record.archetype.index === archetype) && isNear(handleOf(record));
 
   if (given.idPrefix !== undefined) {
     const prefix = checkText(given.idPrefix, "idPrefix", 200);
     return [...recordsById.values()]
-      .filter((record) => record.id.startsWith(prefix) && (archetype === null || record.archetype.index === archetype))
+      .filter((record) => record.id.startsWith(prefix) && matches(record))
+      .filter((record) => !component || hasComponent(record, component))
       .map(handleOf)
-      .filter(isNear)
       .sort(byAge);
   }
+  if (component) return findWith(component, { archetype, near, within }, matches).map(handleOf).sort(byAge);
   const own = listSpawned(archetype);
   const found = near ? own.filter(isNear) : own.slice();
   const others = session().ask("find", { archetype, near, within }).map(recordOf);

@@ -9,7 +9,17 @@ import {
   describeAll,
   isRecord,
 } from "./checks.ts";
-import type { AnimationName, ArchetypeName, EntityData, InnerPartPath, PartPath } from "./declarations.ts";
+import { getComponent, removeComponent, setComponent } from "./components.ts";
+import type {
+  AnimationName,
+  ArchetypeName,
+  ComponentFields,
+  ComponentName,
+  ComponentValues,
+  EntityData,
+  InnerPartPath,
+  PartPath,
+} from "./declarations.ts";
 import { applyOptions, type FindOptions, findEntities, type SpawnOptions } from "./entity-options.ts";
 import type { CreatureOrigin } from "./fields.ts";
 import { checkJson } from "./json.ts";
@@ -80,7 +90,8 @@ export class Entity<A extends ArchetypeName = ArchetypeName> extends PlacedEntit
 
   /**
    * Spawns an entity with this id, or updates the one that already has it, so it is safe to call in `on_start`. The
-   * `data` option applies only to a new entity. If the id belongs to an entity of another archetype, that is replaced.
+   * options `data` and `components` apply only to a new entity. If the id belongs to an entity of another archetype, that
+   * is replaced.
    */
   static ensure<A extends ArchetypeName>(id: string, archetype: A, options: SpawnOptions = {}): Entity<A> {
     if (typeof archetype !== "string") {
@@ -88,7 +99,7 @@ export class Entity<A extends ArchetypeName = ArchetypeName> extends PlacedEntit
     }
     const existing = Entity.byId(checkName(id, "an id"));
     if (existing?.is(archetype)) {
-      applyOptions(existing, options, "data");
+      applyOptions(existing, options, ["data", "components"]);
       session().emit(["place", existing.uid]);
       return existing;
     }
@@ -173,6 +184,33 @@ export class Entity<A extends ArchetypeName = ArchetypeName> extends PlacedEntit
   set data(value: EntityData) {
     if (!isRecord(value)) throw new TypeError(`data must be an object such as { health: 3 }, not ${describe(value)}`);
     this.#data().replace(JSON.parse(JSON.stringify(checkJson(value, "data"))));
+  }
+
+  /**
+   * A copy of one of the entity's components, or undefined if it lacks it. Give the bare id of one of this mod's, or the
+   * full name of one from a mod in `[needs]` or `[wants]`.
+   *
+   * @example
+   * if (entity.get("health")?.current === 0) entity.despawn();
+   */
+  get<C extends ComponentName>(component: C): ComponentValues<C> | undefined {
+    return getComponent(this.#record, component) as ComponentValues<C> | undefined;
+  }
+
+  /**
+   * Sets some of a component's fields. If the entity lacks the component, it is added with its defaults. A mod may write
+   * its own components on any entity, and a dependency's if that has `write = "dependents"`.
+   *
+   * @example
+   * entity.set("health", { current: 20 });
+   */
+  set<C extends ComponentName>(component: C, fields: ComponentFields<C> = {}): void {
+    setComponent(this.#record, component, fields);
+  }
+
+  /** Takes a component off the entity, even one that its archetype gives, and forgets what was set in it. */
+  remove(component: ComponentName): void {
+    removeComponent(this.#record, component);
   }
 
   /** The name of the animation that was last played, or null. */

@@ -12,6 +12,7 @@ import {
   checkText,
   checkVector,
 } from "./checks.ts";
+import type { ComponentChanges } from "./component-changes.ts";
 import type { Quat, Vec3 } from "./vectors.ts";
 
 export const COLLISION_GROUPS = 8;
@@ -77,6 +78,8 @@ export interface Fields extends Look {
   ignoreGroups: readonly number[];
   /** Null unless a spawner made it. */
   origin: CreatureOrigin | null;
+  /** How its components differ from its archetype's. */
+  components: ComponentChanges | null;
 }
 
 /** A part's transform is in its parent's space. */
@@ -150,6 +153,9 @@ export const FIELD_CHECKS: Checks<Fields> = {
   origin: () => {
     throw new TypeError("only a spawner gives an entity its origin");
   },
+  components: () => {
+    throw new TypeError("components are written one at a time");
+  },
 };
 
 /** In the order of their bits on the wire. */
@@ -176,5 +182,6 @@ export function defaultFields(visible: boolean): Fields {
     group: 0,
     ignoreGroups: [],
     origin: null,
+    components: null,
   };
 }

@@ -1,4 +1,12 @@
-export type { ArchetypeName, Declarations, EntityData, ModApis, State } from "./declarations.ts";
+export type {
+  ArchetypeName,
+  ComponentName,
+  ComponentValues,
+  Declarations,
+  EntityData,
+  ModApis,
+  State,
+} from "./declarations.ts";
 export { Entity } from "./entity.ts";
 export type { FindOptions, SpawnOptions } from "./entity-options.ts";
 export type * from "./events.ts";

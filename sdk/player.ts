@@ -10,7 +10,8 @@ import {
   describe,
   isRecord,
 } from "./checks.ts";
-import type { SoundName } from "./declarations.ts";
+import { getComponent, removeComponent, setComponent } from "./components.ts";
+import type { ComponentFields, ComponentName, ComponentValues, SoundName } from "./declarations.ts";
 import { MAX_PLAYER_SPEED, MAX_SAY_LENGTH } from "./rules.ts";
 import { adviseOnAssignments } from "./runtime/advice.ts";
 import { entityOf, handles } from "./runtime/entities.ts";
@@ -82,7 +83,7 @@ export class Player {
     return this.#read().isAdmin;
   }
 
-  /** False from the player's `on_leave` on. Anything done to the player after that is ignored. */
+  /** False from the player's `on_leave` on. Anything done to the player after that is ignored, but for components. */
   get connected(): boolean {
     return this.#read().connected;
   }
@@ -148,6 +149,26 @@ export class Player {
       throw new TypeError(`body must be a live entity that this mod spawned, or null, not ${describe(entity)}`);
     }
     this.#set("body", record?.uid ?? null);
+  }
+
+  /**
+   * A copy of one of the player's components, or undefined if they lack it. Components last between visits.
+   *
+   * @example
+   * if (!player.get("health")) player.set("health");
+   */
+  get<C extends ComponentName>(component: C): ComponentValues<C> | undefined {
+    return getComponent(this.id, component) as ComponentValues<C> | undefined;
+  }
+
+  /** Sets some of a component's fields, as `Entity.set` does. It also works in `on_leave`. */
+  set<C extends ComponentName>(component: C, fields: ComponentFields<C> = {}): void {
+    setComponent(this.id, component, fields);
+  }
+
+  /** Takes a component off the player, and forgets what was set in it. */
+  remove(component: ComponentName): void {
+    removeComponent(this.id, component);
   }
 
   /** Puts the player's feet at a position, and turns them if a yaw is given. */

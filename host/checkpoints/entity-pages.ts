@@ -123,9 +123,10 @@ export class EntityPages {
 
   #entityAt(slot: number): SavedEntity {
     const host = this.#host;
-    const { table, workload } = host.world;
+    const { table, workload, observers } = host.world;
     const uid = table.uid(slot);
     workload.add(table.payer(slot), COST.savedEntity);
+    for (const observer of observers) observer.saved?.(slot);
     const left = this.leftovers.get(uid);
     const index = table.parts[slot] && host.registry.partsOf(table.archetypes[slot] as number);
     const parts = [
@@ -138,10 +139,12 @@ export class EntityPages {
       if (entry) notes.push([mod.id, entry]);
       if (entry?.data) workload.add(mod.index, entry.data.length * COST.savedByte);
     }
-    const { origin } = table.read(slot);
+    const { origin, components } = table.read(slot);
     const identity = { uid, archetype: table.archetype(slot).name, spawner: host.mods[table.owner(slot)]?.id ?? null };
-    if (origin)
-      return { ...identity, dead: true, ...(table.isAlive(slot) && { ambient: true }), fields: { origin }, notes };
+    if (origin) {
+      const fields = { origin, ...(components && { components }) };
+      return { ...identity, dead: true, ...(table.isAlive(slot) && { ambient: true }), fields, notes };
+    }
     return {
       ...identity,
       ...(!table.isAlive(slot) && { dead: true }),

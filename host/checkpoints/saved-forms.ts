@@ -147,6 +147,11 @@ const inbox = z.strictObject({
 
 const look = { visible: flag.exactOptional(), color: text.nullable().exactOptional(), label: text.exactOptional() };
 const orNull = <Shape extends z.ZodRawShape>(shape: Shape) => z.strictObject(shape).nullable().exactOptional();
+/** By the component's full name. `ComponentChange` in sdk/component-changes.ts says what the keys mean. */
+export const components = z.record(
+  text,
+  z.strictObject({ has: flag, by: text, fields: list(tuple(text, json, text)) }),
+);
 const fields = z.strictObject({
   ...look,
   animation: orNull({ name: text, loop: flag, speed: number, tick: number }),
@@ -159,6 +164,7 @@ const fields = z.strictObject({
   group: number.exactOptional(),
   ignoreGroups: list(number).exactOptional(),
   origin: orNull({ spawner: text, rule: text, position: vec3 }),
+  components: components.nullable().exactOptional(),
 });
 const pose = { position: vec3.exactOptional(), rotation: quat.exactOptional(), scale: vec3.exactOptional() };
 

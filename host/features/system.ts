@@ -49,4 +49,8 @@ export interface System extends EntityObserver {
   save?(changes: RecordChange[]): void;
   /** Plain data for the console and the harness. */
   report?(): unknown;
+  /** What F3 shows of the entity under `modyard dev`. */
+  describeEntity?(slot: number): (readonly [name: string, value: string])[];
+  /** Answers the harness, between two steps. Both sides are JSON. To refuse, throw. */
+  answerTest?(request: unknown): unknown;
 }

@@ -61,12 +61,14 @@ export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
     const slot = slotOf(mod, uid);
     if (slot === undefined) return null;
     mod.queryQuota.count(slot);
+    // Not every mod may read an entity's components, and none should pay for those that it does not use.
+    const { components: _, ...fields } = table.changedFields(slot);
     return {
       archetype: table.family(slot),
       alive: table.isAlive(slot),
       writable: mayChange(mod, slot),
       transform: [...table.transform(slot)],
-      fields: table.changedFields(slot),
+      fields,
       parts: [...(table.parts[slot] ?? [])],
     };
   },
@@ -77,23 +79,15 @@ export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
       .map(Number),
 
   find(mod, filter) {
-    const { archetype, near, within } = checkKeys(filter, "a filter", ["archetype", "near", "within"]);
-    const { table, instances, avatar } = mod.world;
-    const center = near === null ? null : checkVector(near, "near");
-    const reach = checkNumber(within, "within", 0, Infinity);
-    const found: number[] = [];
-    mod.queryQuota.beginQuery();
-    const wanted = archetype === null ? instances.slice(0, avatar).keys() : [checkArchetype(mod, archetype)];
-    for (const index of wanted) {
-      const slots = instances[index];
-      if (!slots || (slots.size === mod.entityCounts.get(index) && mod.hostSpawned.size === 0)) continue;
-      for (const slot of slots) {
-        if (table.owner(slot) === mod.index && !mod.hostSpawned.has(slot)) continue;
-        if (center && vec.distance(table.position(slot), center) > reach) continue;
-        if (mod.queryQuota.mayReturn(slot)) found.push(table.uid(slot));
-      }
-    }
-    return found;
+    const { instances, avatar } = mod.world;
+    const groups: SlotGroups = {
+      keys: () => instances.slice(0, avatar).keys(),
+      get(index) {
+        const hasOnlyRows = instances[index]?.size === mod.entityCounts.get(index) && mod.hostSpawned.size === 0;
+        return hasOnlyRows ? undefined : instances[index];
+      },
+    };
+    return findAmong(mod, filter, groups, (slot) => !hasRow(mod, slot));
   },
 
   spawnCap(mod, archetype) {
@@ -206,6 +200,43 @@ export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
     return other?.running ? other.memory.published : null;
   },
 };
+
+/** The slots of live entities, by archetype index. */
+interface SlotGroups {
+  keys(): Iterable<number>;
+  get(archetype: number): Iterable<number> | undefined;
+}
+
+/**
+ * The uids in `groups` that pass `accept` and a script's `FindFilter`, within the mod's quota. An entity with a row may have
+ * moved in this call, so its distance is left to the isolate.
+ */
+export function findAmong(
+  mod: HostedMod,
+  filter: unknown,
+  groups: SlotGroups,
+  accept: (slot: number) => boolean,
+): number[] {
+  const { archetype, near, within } = checkKeys(filter, "a filter", ["archetype", "near", "within"]);
+  const { table } = mod.world;
+  const center = near === null ? null : checkVector(near, "near");
+  const reach = checkNumber(within, "within", 0, Infinity);
+  const found: number[] = [];
+  mod.queryQuota.beginQuery();
+  const wanted = archetype === null ? groups.keys() : [checkArchetype(mod, archetype)];
+  for (const index of wanted) {
+    for (const slot of groups.get(index) ?? []) {
+      if (!accept(slot)) continue;
+      if (center && !hasRow(mod, slot) && vec.distance(table.position(slot), center) > reach) continue;
+      if (mod.queryQuota.mayReturn(slot)) found.push(table.uid(slot));
+    }
+  }
+  return found;
+}
+
+function hasRow(mod: HostedMod, slot: number): boolean {
+  return mod.world.table.owner(slot) === mod.index && !mod.hostSpawned.has(slot);
+}
 
 export function refOf({ table }: World, id: OwnerId): OtherRef {
   if (id >= 0) return [Other.entity, table.uid(id)];

@@ -26,12 +26,13 @@ export class ModMemory {
   extras: Readonly<Record<string, Json>> = {};
   /** By the entity's slot. */
   readonly entityData = new Map<number, ModEntityData>();
+  /** In characters: its entities' data, and the component values that it has written. */
   dataSize = 0;
   readonly storage = new Map<string, string>();
   storageSize = 0;
   readonly timers = new Map<string, Timer>();
 
-  /** While a session is recorded or replayed: the writes to storage and timers since the last tick's digest. */
+  /** While a session is recorded or replayed: the writes to storage, timers and players' components since the last tick's digest. */
   writes: unknown[] | null = null;
   /** What has changed since the last checkpoint. */
   readonly unsaved = { core: false, timers: false, keys: new Set<string>() };

@@ -18,12 +18,18 @@ const SIGHT_METRES = 50;
 const MAX_COLLIDERS = 400;
 /** The session waits while shapes are described, so past this many numbers the rest come with the next answer. */
 const MAX_MESH_NUMBERS = 100_000;
+/** What fits on the card beside the crosshair. */
+const DETAILS = { count: 12, length: 200 } as const;
 const EVERYTHING = ALL_GROUPS | CollisionLayer.map | CollisionLayer.solid | CollisionLayer.player;
 
 type Target = Omit<PressTarget, "point">;
 
 /** Describes the colliders near a player, for the overlay of `modyard dev`. It changes nothing. */
-export function inspector(host: ModHost, epoch: number): (playerId: string, gaze: SightRequest) => Sight {
+export function inspector(
+  host: ModHost,
+  epoch: number,
+  detailsOf: (slot: number) => Aimed["details"],
+): (playerId: string, gaze: SightRequest) => Sight {
   const { physics, players, table, archetypes, instances, avatar, bounds } = host.world;
   const names = new WeakMap<RAPIER.Shape, string>();
   let named = 0;
@@ -55,7 +61,15 @@ export function inspector(host: ModHost, epoch: number): (playerId: string, gaze
   function describeTarget({ slot, node, distance }: Target): Aimed {
     const { position: _, ...entity } = host.summaryOf(slot);
     const part = node < 0 ? "" : host.registry.partAt(slot, node);
-    return { ...entity, part, spawner: host.mods[table.owner(slot)]?.id ?? null, distance };
+    const all = detailsOf(slot);
+    const details = all
+      .slice(0, DETAILS.count)
+      .map(
+        ([name, value]) =>
+          [name, value.length > DETAILS.length ? `${value.slice(0, DETAILS.length)}…` : value] as const,
+      );
+    if (all.length > DETAILS.count) details.push(["not shown", `${all.length - DETAILS.count} more`]);
+    return { ...entity, part, spawner: host.mods[table.owner(slot)]?.id ?? null, distance, details };
   }
 
   return (playerId, { eye, direction, known }) => {

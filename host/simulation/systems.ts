@@ -1,3 +1,4 @@
+import { componentSystem } from "../features/components/system.ts";
 import { hudSystem } from "../features/hud/system.ts";
 import { mapSystem } from "../features/maps/system.ts";
 import { MovementSystem } from "../features/movement/system.ts";
@@ -12,6 +13,7 @@ export type Systems = ReturnType<typeof createSystems>;
 export function createSystems(context: SystemContext) {
   const movement = new MovementSystem(context);
   return {
+    components: componentSystem(context),
     maps: mapSystem(context),
     worlds: worldSystem(context),
     movement,

@@ -85,6 +85,15 @@ export class Harness {
     });
   }
 
+  /** Brings `ids` up to date. */
+  async readIds(): Promise<void> {
+    const changed = await this.session.request("changedIds");
+    // A recovery may give the uids of the last second to other entities.
+    if (this.#epoch !== this.session.epoch) this.ids.clear();
+    this.#epoch = this.session.epoch;
+    for (const [uid, id] of changed) this.ids.set(uid, id);
+  }
+
   close(): Promise<void> {
     this.#closing ??= this.#queue.run(async () => {
       await this.#listener.close();
@@ -104,12 +113,7 @@ export class Harness {
       else await this.session.step(batch, left === 0);
       await this.#sync();
     } while (left > 0);
-    if (this.peers.size === 0) return;
-    const changed = await this.session.request("changedIds");
-    // A recovery may give the uids of the last second to other entities.
-    if (this.#epoch !== this.session.epoch) this.ids.clear();
-    this.#epoch = this.session.epoch;
-    for (const [uid, id] of changed) this.ids.set(uid, id);
+    if (this.peers.size > 0) await this.readIds();
   }
 
   /** Each tick's loads are finished before the next, so a test does not depend on how it groups its ticks. */

@@ -1,4 +1,5 @@
 import { checkName } from "../../sdk/checks.ts";
+import type { Json } from "../../sdk/json.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";
 import type { SpawnerReport } from "../features/spawners/report.ts";
 import { checkHostOptions, SESSION_OPTIONS } from "../server/check-options.ts";
@@ -9,7 +10,11 @@ import { Harness } from "./harness.ts";
 import { joinPlayer } from "./join-player.ts";
 import type { SessionOptions } from "./session-options.ts";
 import { currentTracker } from "./session-tracker.ts";
+import { holderKeys, requestComponent } from "./test-components.ts";
 import type { JoinOptions, TestPlayer } from "./test-player.ts";
+
+/** A player, one of `session.entities()`, or the id that an entity's spawner gave it. */
+type ComponentHolder = TestPlayer | { readonly archetype: string } | string;
 
 /** A real session on a clock that only the test advances. After each awaited call, every peer is up to date. */
 export interface TestSession {
@@ -38,6 +43,16 @@ export interface TestSession {
   reload(): Promise<void>;
   /** Every live entity, oldest first. `id` is as its spawner set it, or "". */
   entities(): Promise<{ archetype: string; id: string; position: Vec3 }[]>;
+  /**
+   * A component of an entity or a player, or undefined if they lack it. Give its full name, or its id if only one mod
+   * declares that.
+   *
+   * @example
+   * expect(await session.getComponent(ada, "health")).toEqual({ current: 90, max: 100 });
+   */
+  getComponent(holder: ComponentHolder, component: string): Promise<Record<string, Json> | undefined>;
+  /** Sets some of a component's fields as its own mod would, or with null removes it. It takes no tick. */
+  setComponent(holder: ComponentHolder, component: string, fields?: Record<string, Json> | null): Promise<void>;
   /**
    * How each spawner is doing, and why it is not spawning.
    *
@@ -91,10 +106,20 @@ export async function startSession(options: SessionOptions = {}): Promise<TestSe
     get mods() {
       return modStatuses(harness.session);
     },
-    join: async (name, joinOptions = {}) => joinPlayer(harness, checkName(name, "a player's name"), joinOptions),
+    async join(name, joinOptions = {}) {
+      const player = await joinPlayer(harness, checkName(name, "a player's name"), joinOptions);
+      holderKeys.set(player, player.id);
+      return player;
+    },
     step: (ticks = 1) => harness.step(ticks),
     stepUntil: (condition, pace = {}) => harness.stepUntil(condition, pace),
-    entities: async () => (await harness.session.request("entities")).map(({ uid: _, ...entity }) => entity),
+    entities: async () =>
+      (await harness.session.request("entities")).map(({ uid, ...entity }) => {
+        holderKeys.set(entity, uid);
+        return entity;
+      }),
+    getComponent: (holder, name) => requestComponent(harness, holder, name) as ReturnType<TestSession["getComponent"]>,
+    setComponent: async (holder, name, fields = {}) => void (await requestComponent(harness, holder, name, fields)),
     spawners: async () => (await harness.session.request("reports")).spawners,
     reload: () => harness.reload(),
     expectError: (message) => faults.expect(message),

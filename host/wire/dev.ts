@@ -65,6 +65,8 @@ export interface Aimed {
   /** Null for the host. */
   readonly spawner: string | null;
   readonly distance: number;
+  /** What features say of it, such as its components. */
+  readonly details: readonly (readonly [name: string, value: string])[];
 }
 
 export const METRICS = ["cpuMs", "heapBytes", "entities", "wireBytes"] as const;

@@ -20,6 +20,9 @@ export interface WorldListener {
 
 /** Hears of changes to entities as they are made, whoever makes them. */
 export interface EntityObserver {
+  spawned?(slot: number): void;
   fieldChanged?(slot: number, name: keyof Fields): void;
   despawned?(slot: number): void;
+  /** The entity is being written into a checkpoint. */
+  saved?(slot: number): void;
 }

@@ -103,6 +103,7 @@ export class World implements WorldCore {
     this.table.setFlag(slot, Flag.physical, isPhysical(this.table.archetype(slot)));
     this.table.changes.mark(slot, Change.spawned);
     this.colliders.note(slot, Change.spawned);
+    for (const observer of this.observers) observer.spawned?.(slot);
     this.listener.spawned(slot);
     return slot;
   }

@@ -17,6 +17,8 @@ const lists = new Map<number | null, readonly EntityHandle[]>();
 const displaced: (readonly [uid: number, id: string])[] = [];
 let spawnedCount = 0;
 let sweepAt = 1024;
+/** The entities from this uid on were spawned in this call. */
+export let firstUidOfCall = Infinity;
 
 /** Set by the `Entity` class, whose constructor and record are private. */
 export const handles = {} as {
@@ -156,6 +158,7 @@ function settleId(record: EntityRecord): EntityRecord {
 
 /** Before a call's events: takes in what others have done since the last call. */
 export function catchUp(input: CallInput | undefined): void {
+  firstUidOfCall = session().header[Header.nextUid] as number;
   if (input) {
     for (const uid of input.stale) records.get(uid)?.invalidate();
     for (const uid of input.gone) {

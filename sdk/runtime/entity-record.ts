@@ -1,4 +1,5 @@
 import { type ArchetypeInfo, OFFSETS, TRANSFORM_SIZE, Wrote } from "../abi.ts";
+import type { ComponentChange } from "../component-changes.ts";
 import { defaultFields, FIELD_CHECKS, type Fields, PART_CHECKS, type PartFields } from "../fields.ts";
 import type { Vec3 } from "../vectors.ts";
 import { archetypeAt } from "./archetypes.ts";
@@ -10,6 +11,12 @@ import type { TrackedData } from "./tracked-data.ts";
 // biome-ignore lint/suspicious/noEmptyInterface: it is filled by declaration merging
 export interface Handles {}
 export type EntityHandle = Handles["entity"];
+
+/** What the isolate knows of one component of an entity or a player, and the last call in which that was current. */
+export interface KnownChange {
+  call: number;
+  change: ComponentChange | null;
+}
 
 export const IDENTITY_TRANSFORM = new Float64Array([0, 0, 0, 0, 0, 0, 1, 1, 1, 1]);
 
@@ -25,7 +32,11 @@ export class EntityRecord {
   id = "";
   /** This isolate spawned it. */
   bornHere = false;
+  /** Something other than this mod has changed its fields. */
+  changedByOthers = false;
   data: TrackedData | undefined;
+  /** By the component's index. */
+  components: Map<number, KnownChange> | undefined;
   partHandles: Map<number, Handles["part"]> | undefined;
 
   #archetype: ArchetypeInfo | undefined;
@@ -69,6 +80,8 @@ export class EntityRecord {
 
   invalidate(): void {
     this.#readAt = -1;
+    this.changedByOthers = true;
+    this.components = undefined;
   }
 
   /** Copies the entity's row, so that it stays readable after the row is freed. */
@@ -95,15 +108,19 @@ export class EntityRecord {
 
   /**
    * False if the entity was despawned within the last tick: events about it are still arriving, and their hooks should
-   * not have to check. Throws if it was despawned earlier, or if this mod may not change it.
+   * not have to check. Throws if it was despawned earlier.
    */
-  mayWrite(): boolean {
+  takesWrites(): boolean {
     session().requireHook();
+    if (this.alive) return true;
+    if (session().tick - (this.#goneAt as number) <= 1) return false;
+    throw new Error(`entity ${this.uid} has been despawned; check alive before changing an entity that you kept`);
+  }
+
+  /** As `takesWrites`, and also throws if this mod may not change the entity. */
+  mayWrite(): boolean {
+    if (!this.takesWrites()) return false;
     this.refresh();
-    if (this.#goneAt !== null) {
-      if (session().tick - this.#goneAt <= 1) return false;
-      throw new Error(`entity ${this.uid} has been despawned; check alive before changing an entity that you kept`);
-    }
     if (this.#writable) return true;
     throw new Error(
       `this ${this.archetype.name} belongs to another mod. A mod changes what it spawned and instances of its own archetypes; send that mod a signal, or ask the host for a grant in server.toml`,

@@ -8,7 +8,7 @@ import { mod, workshopWith, writeFiles } from "../support/workshop.ts";
 const wall = (z: number, more = "") =>
   mod(
     "a:wall",
-    box("wall", [4, 4, 1]) + more,
+    `[[declares.component]]\nid = "health"\nfields = { current = 9, max = 9 }\n${box("wall", [4, 4, 1], "components = { health = { current = 5 } }")}${more}`,
     script(`export function init() { Entity.spawn("wall", { position: [0, 2, ${z}] }).setId("<b>north"); }`),
   );
 
@@ -22,6 +22,7 @@ describeInBrowser("modyard dev in Chromium", () => {
     await page.getByText("Colliders").waitFor();
     await page.keyboard.press("F3");
     await page.locator(".dev-aim").getByText("<b>north").waitFor();
+    await page.locator(".dev-aim").getByText("current = 5, max = 9").waitFor();
     await page.keyboard.press("F3");
     await page.keyboard.press("F4");
     await page.locator(".dev-profile").getByText("a:wall").waitFor();

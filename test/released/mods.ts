@@ -12,8 +12,11 @@ id = "door"
 scene = "door.glb"
 ${box("zone", [2, 2, 2], "solid = false", "contact = true")}
 ${box("crate", [1, 1, 1], 'body = "dynamic"')}
-${box("chest", [1, 1, 1], "interact = true")}
+${box("chest", [1, 1, 1], "interact = true", "components = { lock = { turns = 2 } }")}
 ${box("sheep", [0.5, 0.5, 0.5])}
+[[declares.component]]
+id = "lock"
+fields = { turns = 1, keys = [] }
 [[declares.action]]
 id = "wave"
 key = "q"
@@ -69,6 +72,7 @@ export function init() {
   Entity.spawn("zone").despawn();
   const door = Entity.spawn("door", { position: [10.125, 0, 0], yaw: 1, scale: 2, label: "Tür 🚪", color: "#112233" });
   door.setId("door").data = { locks: [1, { key: "brass" }] };
+  door.set("lock", { keys: ["brass"] });
   door.part("leaf").yaw = 0.5;
   door.part("leaf").color = "#ff0000";
   Entity.spawn("zone", { position: [0, 1, 20] }).setId("zone");
@@ -106,6 +110,7 @@ export function on_start({ reason, previousVersion }) {
 export function on_join({ player }) {
   console.log("join", player.name);
   player.speed = 1.5;
+  player.set("lock", { turns: 3 });
   player.showPanel("menu", { title: "Menu", items: [{ button: "ok", label: "OK" }] });
   Entity.ensure("hat", "zone", { visibleTo: [player] }).attach(player, { offset: [0, 30, 0] });
 }
@@ -123,6 +128,7 @@ export function on_chat({ text, args }) {
     chest.data.gold = 0;
     delete chest.data.trap;
     chest.label = "Empty";
+    chest.remove("lock");
     Entity.byId("west/b").despawn();
   } else if (args[0] === "cull") Entity.find("sheep")[0].despawn();
   else if (args[0] === "end") {

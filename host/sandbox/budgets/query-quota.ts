@@ -123,10 +123,13 @@ export class QueryQuota {
     return true;
   }
 
-  /** Counts an entity that the mod reads or finds. Returns the tally of its payer, if that is another mod. */
-  count(slot: number): Tally | undefined {
+  /**
+   * Counts an entity that the mod reads or finds, against its payer or else against the mod that is the `cause` of the read.
+   * Returns that mod's tally, unless it is this mod.
+   */
+  count(slot: number, cause?: number): Tally | undefined {
     const { index, id, world } = this.#mod;
-    const payer = world.table.payer(slot);
+    const payer = cause ?? world.table.payer(slot);
     if (payer === index || payer < 0) return undefined;
     let tally = this.#tallies.get(payer);
     if (!tally) {
@@ -136,7 +139,7 @@ export class QueryQuota {
     if (this.#seen.has(slot)) return tally;
     this.#seen.add(slot);
     tally.seen++;
-    if (world.table.archetype(slot).mod === id) tally.archetypes.add(world.table.family(slot));
+    if (cause === undefined && world.table.archetype(slot).mod === id) tally.archetypes.add(world.table.family(slot));
     return tally;
   }
 

@@ -14,6 +14,7 @@ export class AimCard {
       id: aimed?.id,
       spawner: aimed && (aimed.spawner ?? "the host"),
       uid: aimed && `${aimed.uid}, ${aimed.distance.toFixed(1)} m away`,
+      ...Object.fromEntries(aimed?.details ?? []),
       "not drawn": sight?.omitted && `${sight.omitted} colliders further off`,
     }).filter(([, value]) => value);
     if (String(facts) === this.#shown) return;

@@ -74,6 +74,35 @@ export const ROWS = {
     ],
   },
 
+  components: {
+    title: (n) => `Components: ${n(10_000)} entities read and written, and ${n(100)} found among ${n(100_000)}`,
+    ours: ({ n, warm, ticks }) => [
+      "trials/components",
+      { work: "component", holders: n(10_000), warm: warm / 5, ticks: ticks / 2 },
+    ],
+    cost: "ms",
+    async lines(ours, { n, warm, ticks, trial }) {
+      const data = await trial("trials/components", {
+        work: "data",
+        holders: n(10_000),
+        warm: warm / 5,
+        ticks: ticks / 2,
+      });
+      const findAmong = (all) =>
+        trial("trials/components", { work: "find", holders: n(100), others: n(all) - n(100), warm, ticks });
+      const [many, few] = [await findAmong(100_000), await findAmong(1000)];
+      return [
+        figure("With a component", ours, "ms", "ms"),
+        figure("With data", data, "ms", "ms"),
+        atMost(2, ratio("Component ÷ data", ours, data, "ms")),
+        atMost(2, ratio("The same for whole ticks, checkpoints included", ours, data, "meanMs")),
+        figure("One find", many, "ms", "ms"),
+        figure("One find among a hundredth as many", few, "ms", "ms"),
+        atMost(2, ratio("Among many ÷ among few", many, few, "ms")),
+      ];
+    },
+  },
+
   wire: {
     title: (n) => `Wire: all ${n(10_000)} movers to one peer in every send, within 1 cm`,
     ours: ({ n, warm, ticks }) => ["trials/wire", { movers: n(10_000), warm: warm / 3, sends: ticks / 3 }],

@@ -1,0 +1,39 @@
+import { checkName, describe, isRecord } from "../../sdk/checks.ts";
+import { checkJson } from "../../sdk/json.ts";
+import type { ComponentRequest } from "../features/components/system.ts";
+import { findById } from "../node-peer/find-by-id.ts";
+import type { Harness } from "./harness.ts";
+
+/** The uids and the ids of the entities and the players that tests have been given. */
+export const holderKeys = new WeakMap<object, number | string>();
+
+/** Reads a component of a test's entity or player. With `fields` it sets them, or with null removes the component. */
+export async function requestComponent(
+  harness: Harness,
+  holder: unknown,
+  component: unknown,
+  fields?: unknown,
+): Promise<unknown> {
+  const request: ComponentRequest = {
+    holder: await keyOf(harness, holder),
+    component: checkName(component, "a component's name"),
+    ...(fields !== undefined && { fields: checkJson(fields, "the fields") }),
+  };
+  const answer = await harness.session.request("askSystem", "components", request, fields !== undefined);
+  if ("error" in answer) throw new Error(answer.error);
+  return answer.value;
+}
+
+async function keyOf(harness: Harness, holder: unknown): Promise<number | string> {
+  const key = isRecord(holder) ? holderKeys.get(holder) : undefined;
+  if (key !== undefined) return key;
+  if (typeof holder !== "string") {
+    throw new TypeError(`Give a player, an entity's id or one of session.entities(), not ${describe(holder)}.`);
+  }
+  await harness.readIds();
+  const entities = await harness.session.request("entities");
+  const named = entities.map(({ uid, id }) => ({ uid, id, mod: harness.ids.get(uid)?.mod ?? "" }));
+  const found = findById(holder, named, "an entity");
+  if (!found) throw new Error(`No entity has the id ${describe(holder)} from the mod that spawned it.`);
+  return found.uid;
+}
