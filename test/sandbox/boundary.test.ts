@@ -11,7 +11,8 @@ import { simulationsOf } from "./support.ts";
 
 const RUNS = Number(process.env.MODYARD_RUNS ?? 25);
 const MANIFEST = `${box("crate", [1, 1, 1], 'body = "dynamic"')}${box("zone", [3, 3, 3], "solid = false", "contact = true")}
-[[declares.archetype]]\nid = "model"\nscene = "model.glb"\n`;
+[[declares.archetype]]\nid = "model"\nscene = "model.glb"\ncomponents = { c = {} }
+[[declares.component]]\nid = "c"\nfields = { a = 0, b = [] }\n`;
 const modAt = (id, z, kinds, more) =>
   mod(
     id,
@@ -68,6 +69,7 @@ const valueFor = {
   animation: fc.record({ name, loop: fc.boolean(), speed: number, tick: small }),
   attachment: fc.option(fc.record({ to: fc.oneof(uid, name), offset: vector, rotation: turn })),
   journey: fc.record({ to: vector, speed: number, face: fc.boolean() }),
+  components: fc.dictionary(name, wild),
   origin: fc.record({ spawner: name, rule: name, position: vector }),
   ...{
     audience: fc.array(name),
@@ -81,6 +83,7 @@ const valueFor = {
 };
 const call = (head, ...args) => fc.tuple(one(head), ...args.map(near));
 const setting = (head, before, keys) => keys.map((key) => call(head, ...before, one(key), valueFor[key]));
+const fields = fc.option(fc.record({ a: near(number), b: near(vector) }, { requiredKeys: [] }));
 const command = near(
   fc.oneof(
     ...[2, 4, 4, 5, 5, 6, 6].map((archetype) => call("spawn", fc.integer({ min: 2, max: 8 }), one(archetype))),
@@ -89,6 +92,9 @@ const command = near(
     ...setting("field", [uid], Object.keys(FIELD_CHECKS)),
     ...setting("part", [uid, small], Object.keys(PART_CHECKS)),
     ...setting("player", [one(0)], ["speed", "spawnPoint", "body", "color"]),
+    // Component 0 is the innocent's. The rogue may put its own on anything, so that one avoids the innocent's uids, 1 to 3.
+    fc.tuple(one("component"), near(fc.oneof(uid, name)), one(0), near(fields)),
+    fc.tuple(one("component"), fc.oneof(fc.integer({ min: 4, max: 10 }), name), one(1), near(fields)),
     ...["velocity", "angularVelocity", "impulse"].map((head) => call(head, uid, vector)),
     ...[
       call("id", uid, name),
@@ -117,6 +123,9 @@ const query = near(
       call("overlap", vector, fc.oneof(number, vector)),
     ],
     call("find", fc.record({ archetype: fc.option(small), near: fc.option(vector), within: number })),
+    call("component", one("c", "t:innocent/component/c")),
+    ...["givenComponent", "componentChange"].map((head) => call(head, fc.oneof(small, name), one(0, 1))),
+    call("findWith", one(0, 1), fc.record({ archetype: fc.option(small), near: fc.option(vector), within: number })),
     call("raycast", vector, fc.oneof(vector, one([0, 0, 0], [0, -1, 0])), number, fc.array(wild, { maxLength: 2 })),
   ),
 );
