@@ -6,6 +6,7 @@
 //                                       | file: text id, sized bytes, which recordings leave empty
 //                                       | budget: varint bytes
 //   output  varint tick, (varint peer, sized packet)*
+import type { QueryAnswer } from "../../sdk/abi.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";
 import type { ModLimits } from "../content/config.ts";
 import type { Content, Script } from "../content/content.ts";
@@ -109,6 +110,8 @@ export interface Requests {
   heldBack(): string[];
   /** The report of each system that has one. */
   reports(): Reports;
+  /** For the harness: see `System.answerTest`. A request that `writes` is saved at once, and recorded. */
+  askSystem(name: keyof Systems, request: unknown, writes: boolean): QueryAnswer;
   /** From the next start on, each start and step sends its trace. */
   record(): void;
   /** In a replay: compares the next start, step or request with this recorded trace, and reports differences. */

@@ -80,6 +80,17 @@ const requests: Requests = {
     const systems = Object.entries<System>(simulation().systems);
     return Object.fromEntries(systems.map(([name, system]) => [name, system.report?.()])) as Reports;
   },
+  askSystem(name, request, writes) {
+    const system: System = simulation().systems[name];
+    let value: unknown;
+    try {
+      value = system.answerTest?.(request);
+    } catch (error) {
+      return { error: (error as Error).message };
+    }
+    if (writes) requests.checkpoint();
+    return { value };
+  },
   changedIds: () => simulation().host.entityData.takeChangedIds(),
   heldBack() {
     const { mods, tickBudget } = simulation().host;

@@ -90,7 +90,9 @@ export class Simulation {
       commands: this.#inputRouter.commands,
     });
     this.readUsage = usageMeter(host, this.replicator);
-    this.look = inspector(host, start.epoch);
+    this.look = inspector(host, start.epoch, (slot) =>
+      this.#systems.flatMap((system) => system.describeEntity?.(slot) ?? []),
+    );
     host.onDisable = (mod, problem) => {
       this.failures.push({ mod: mod.id, problem });
       for (const system of this.#systems) system.modDisabled?.(mod);

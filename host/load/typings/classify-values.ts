@@ -17,6 +17,7 @@ const WRONG_LENGTH = new Set([2618, 2619]);
 const MISSING_KEYS = new Set([2739, 2740, 2741]);
 
 const OF_ANOTHER_MOD = "if the entity is another mod's, list that mod under [wants]";
+const COMPONENT = ["component", "declare it in mod.toml, or list its mod under [needs] or [wants]"] as const;
 
 /** What the names that each function takes are called, and how to get another. */
 const NAMED_BY: Readonly<Record<string, readonly [what: string, remedy?: string]>> = {
@@ -24,6 +25,10 @@ const NAMED_BY: Readonly<Record<string, readonly [what: string, remedy?: string]
   ensure: ["archetype", "declare it in mod.toml, or list its mod under [needs] or [wants]"],
   find: ["archetype"],
   is: ["archetype"],
+  get: COMPONENT,
+  set: COMPONENT,
+  remove: COMPONENT,
+  with: COMPONENT,
   part: ["part", OF_ANOTHER_MOD],
   play: ["animation", OF_ANOTHER_MOD],
   playSound: ["sound", "add it to sounds under [declares] in mod.toml"],
