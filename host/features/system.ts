@@ -22,7 +22,7 @@ export interface SystemContext {
   mustFinishLoads(): boolean;
 }
 
-/** An event that the host proposes: a built-in one, or any for the harness. */
+/** A built-in event, which the host proposes. */
 export interface HostProposal {
   readonly name: string;
   readonly data: EventFields;
@@ -65,4 +65,8 @@ export interface System extends EntityObserver {
   save?(changes: RecordChange[]): void;
   /** Plain data for the console and the harness. */
   report?(): unknown;
+  /** What F3 shows of the entity under `modyard dev`. */
+  describeEntity?(slot: number): (readonly [name: string, value: string])[];
+  /** Answers the harness, between two steps. Both sides are JSON. To refuse, throw. */
+  answerTest?(request: unknown): unknown;
 }

@@ -1,6 +1,7 @@
 // The only file of the loader that names a feature.
 import type { LoadStep } from "../content/loading/load-step.ts";
 import { patchesStep } from "../content/patches/patches-step.ts";
+import { componentsStep } from "../features/components/load.ts";
 import { eventsStep } from "../features/events/load.ts";
 import { grantJobs, grantsStep } from "../features/grants/load.ts";
 import { mapJobs, mapsStep } from "../features/maps/load.ts";
@@ -8,7 +9,15 @@ import { spawnersStep } from "../features/spawners/load.ts";
 import { worldsStep } from "../features/worlds/load.ts";
 
 /** In order: a step may use what the steps before it have built. */
-export const STEPS: readonly LoadStep[] = [patchesStep, mapsStep, worldsStep, spawnersStep, eventsStep, grantsStep];
+export const STEPS: readonly LoadStep[] = [
+  patchesStep,
+  componentsStep,
+  mapsStep,
+  worldsStep,
+  spawnersStep,
+  eventsStep,
+  grantsStep,
+];
 
 export const TABLES = STEPS.flatMap((step) => step.tables ?? []);
 

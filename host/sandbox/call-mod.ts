@@ -34,7 +34,6 @@ export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, bef
   const { nestedCalls } = mod.host;
   const { header } = isolate;
   beginCall(mod, isolate);
-  header[Header.nextUid] = mod.world.table.nextUid;
   header[Header.ticks] = plan.ticks;
   header[Header.capped] = mod.spawnCaps.any ? 1 : 0;
   header[Header.checksStateAfterEachEvent] = plan.checksStateAfterEachEvent ? 1 : 0;
@@ -67,6 +66,7 @@ export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, bef
 export function beginCall({ world, memory, queryQuota }: HostedMod, isolate: ModIsolate): void {
   const { header } = isolate;
   header[Header.tick] = world.tick;
+  header[Header.nextUid] = world.table.nextUid;
   header[Header.roster] = world.players.version;
   for (let word = 0; word < 4; word++) header[Header.random + word] = memory.random[word] as number;
   queryQuota.beginCall(isolate);

@@ -6,6 +6,7 @@
 //                                       | file: text id, sized bytes, which recordings leave empty
 //                                       | budget: varint bytes
 //   output  varint tick, (varint peer, sized packet)*
+import type { QueryAnswer } from "../../sdk/abi.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";
 import type { ModLimits } from "../content/config.ts";
 import type { Content, Script } from "../content/content.ts";
@@ -14,7 +15,7 @@ import type { GivenId } from "../sandbox/entity-data.ts";
 import type { RecordChange, SaveRecord } from "../saves/records.ts";
 import { ByteReader, type ByteWriter } from "../wire/bytes.ts";
 import type { ModFigures, Sight, SightRequest } from "../wire/dev.ts";
-import type { HostProposal, Systems, Verdict } from "./systems.ts";
+import type { Systems } from "./systems.ts";
 import type { Difference } from "./trace/difference.ts";
 import type { Expectation } from "./trace/tracer.ts";
 
@@ -109,8 +110,8 @@ export interface Requests {
   heldBack(): string[];
   /** The report of each system that has one, or of `only` that one. */
   reports(only?: keyof Systems): Reports;
-  /** For the harness: runs an event's hooks as if it had been proposed. */
-  propose(proposal: HostProposal): Verdict;
+  /** For the harness: see `System.answerTest`. A request that `writes` is saved at once, and recorded. */
+  askSystem(name: keyof Systems, request: unknown, writes: boolean): QueryAnswer;
   /** From the next start on, each start and step sends its trace. */
   record(): void;
   /** In a replay: compares the next start, step or request with this recorded trace, and reports differences. */

@@ -76,13 +76,20 @@ const requests: Requests = {
   record: () => tracer.startRecording(),
   expect: (expectation) => tracer.expect(expectation),
   entities: () => simulation().entities(),
-  propose(proposal) {
-    tracer.record("proposal", 0, null);
-    return simulation().propose(proposal);
-  },
   reports(only) {
     const systems = Object.entries<System>(simulation().systems).filter(([name]) => name === (only ?? name));
     return Object.fromEntries(systems.map(([name, system]) => [name, system.report?.()])) as Reports;
+  },
+  askSystem(name, request, writes) {
+    const system: System = simulation().systems[name];
+    let value: unknown;
+    try {
+      value = system.answerTest?.(request);
+    } catch (error) {
+      return { error: (error as Error).message };
+    }
+    if (writes) requests.checkpoint();
+    return { value };
   },
   changedIds: () => simulation().host.entityData.takeChangedIds(),
   heldBack() {

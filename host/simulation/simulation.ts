@@ -99,7 +99,9 @@ export class Simulation {
       commands: this.#inputRouter.commands,
     });
     this.readUsage = usageMeter(host, this.replicator);
-    this.look = inspector(host, start.epoch);
+    this.look = inspector(host, start.epoch, (slot) =>
+      this.#systems.flatMap((system) => system.describeEntity?.(slot) ?? []),
+    );
     host.onDisable = (mod, problem) => {
       this.failures.push({ mod: mod.id, problem });
       for (const system of this.#systems) system.modDisabled?.(mod);
@@ -187,14 +189,6 @@ export class Simulation {
     this.#endTick();
     this.checkpoint();
     return failures;
-  }
-
-  propose(proposal: HostProposal): Verdict {
-    this.host.nestedCalls.begin(null);
-    const verdict = this.#review(proposal);
-    this.host.nestedCalls.end(true);
-    this.sendLogs();
-    return verdict;
   }
 
   checkpoint(): void {

@@ -1,3 +1,4 @@
+import { componentSystem } from "../features/components/system.ts";
 import { eventSystem } from "../features/events/system.ts";
 import { GRANTS_SYSTEM } from "../features/grants/system.ts";
 import { hudSystem } from "../features/hud/system.ts";
@@ -14,6 +15,7 @@ export type Systems = ReturnType<typeof createSystems>;
 export function createSystems(context: SystemContext) {
   const movement = new MovementSystem(context);
   return {
+    components: componentSystem(context),
     maps: mapSystem(context),
     worlds: worldSystem(context),
     movement,

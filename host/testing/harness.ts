@@ -11,6 +11,7 @@ import { type Listener, listen } from "../server/http/listen.ts";
 import { HostSession } from "../server/session.ts";
 import type { Log } from "../server/start-host.ts";
 import { errorsAsLogs } from "../server/summaries.ts";
+import type { Requests } from "../simulation/link.ts";
 import type { SessionOptions } from "./session-options.ts";
 
 /** So that a long step's packets reach the peers as it goes, and not all at its end. */
@@ -73,6 +74,13 @@ export class Harness {
     }
   }
 
+  /** See `Requests.askSystem`. Rejects with the system's own error. */
+  async ask(...args: Parameters<Requests["askSystem"]>): Promise<unknown> {
+    const answer = await this.session.request("askSystem", ...args);
+    if ("error" in answer) throw new Error(answer.error);
+    return answer.value;
+  }
+
   reload(): Promise<void> {
     return this.#queue.run(async () => {
       // Deliver what peers have sent so far to the old version.
@@ -83,6 +91,15 @@ export class Harness {
       await this.#step(0);
       if (held) throw new ContentError(diagnostics);
     });
+  }
+
+  /** Brings `ids` up to date. */
+  async readIds(): Promise<void> {
+    const changed = await this.session.request("changedIds");
+    // A recovery may give the uids of the last second to other entities.
+    if (this.#epoch !== this.session.epoch) this.ids.clear();
+    this.#epoch = this.session.epoch;
+    for (const [uid, id] of changed) this.ids.set(uid, id);
   }
 
   close(): Promise<void> {
@@ -104,12 +121,7 @@ export class Harness {
       else await this.session.step(batch, left === 0);
       await this.#sync();
     } while (left > 0);
-    if (this.peers.size === 0) return;
-    const changed = await this.session.request("changedIds");
-    // A recovery may give the uids of the last second to other entities.
-    if (this.#epoch !== this.session.epoch) this.ids.clear();
-    this.#epoch = this.session.epoch;
-    for (const [uid, id] of changed) this.ids.set(uid, id);
+    if (this.peers.size > 0) await this.readIds();
   }
 
   /** Each tick's loads are finished before the next, so a test does not depend on how it groups its ticks. */

@@ -1,10 +1,11 @@
 import type { EventFields } from "../../sdk/abi.ts";
-import { checkName, checkOneOf } from "../../sdk/checks.ts";
-import { copyOfJson } from "../../sdk/json.ts";
+import { checkName } from "../../sdk/checks.ts";
+import { copyOfJson, type Json } from "../../sdk/json.ts";
 import { type EventOutcome, outcomeOf } from "../../sdk/proposals.ts";
 import { MAX_EVENT_KB } from "../../sdk/rules.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";
 import type { SpawnerReport } from "../features/spawners/report.ts";
+import type { Verdict } from "../features/system.ts";
 import { checkHostOptions, SESSION_OPTIONS } from "../server/check-options.ts";
 import type { Host, Log } from "../server/start-host.ts";
 import { modStatuses } from "../server/summaries.ts";
@@ -14,7 +15,11 @@ import { Harness } from "./harness.ts";
 import { joinPlayer } from "./join-player.ts";
 import type { SessionOptions } from "./session-options.ts";
 import { currentTracker } from "./session-tracker.ts";
+import { holderKeys, requestComponent } from "./test-components.ts";
 import type { JoinOptions, TestPlayer } from "./test-player.ts";
+
+/** A player, one of `session.entities()`, or the id that an entity's spawner gave it. */
+type ComponentHolder = TestPlayer | { readonly archetype: string } | string;
 
 /** A real session on a clock that only the test advances. After each awaited call, every peer is up to date. */
 export interface TestSession {
@@ -44,6 +49,16 @@ export interface TestSession {
   /** Every live entity, oldest first. `id` is as its spawner set it, or "". */
   entities(): Promise<{ archetype: string; id: string; position: Vec3 }[]>;
   /**
+   * A component of an entity or a player, or undefined if they lack it. Give its full name, or its id if only one mod
+   * declares that.
+   *
+   * @example
+   * expect(await session.getComponent(ada, "health")).toEqual({ current: 90, max: 100 });
+   */
+  getComponent(holder: ComponentHolder, component: string): Promise<Record<string, Json> | undefined>;
+  /** Sets some of a component's fields as its own mod would, or with null removes it. It takes no tick. */
+  setComponent(holder: ComponentHolder, component: string, fields?: Record<string, Json> | null): Promise<void>;
+  /**
    * How each spawner is doing, and why it is not spawning.
    *
    * @example
@@ -52,7 +67,7 @@ export interface TestSession {
    */
   spawners(): Promise<SpawnerReport[]>;
   /**
-   * Runs the hooks of a mod's event, as if that mod had proposed it. `on_after` follows in the next tick.
+   * Runs the hooks of a mod's event, with `by` null. `on_after` follows in the next tick.
    *
    * @example
    * const { data } = await session.propose("games:survival/event/damage", { player: ada.id, amount: 10 });
@@ -105,15 +120,24 @@ export async function startSession(options: SessionOptions = {}): Promise<TestSe
     get mods() {
       return modStatuses(harness.session);
     },
-    join: async (name, joinOptions = {}) => joinPlayer(harness, checkName(name, "a player's name"), joinOptions),
+    async join(name, joinOptions = {}) {
+      const player = await joinPlayer(harness, checkName(name, "a player's name"), joinOptions);
+      holderKeys.set(player, player.id);
+      return player;
+    },
     step: (ticks = 1) => harness.step(ticks),
     stepUntil: (condition, pace = {}) => harness.stepUntil(condition, pace),
-    entities: async () => (await harness.session.request("entities")).map(({ uid: _, ...entity }) => entity),
+    entities: async () =>
+      (await harness.session.request("entities")).map(({ uid, ...entity }) => {
+        holderKeys.set(entity, uid);
+        return entity;
+      }),
+    getComponent: (holder, name) => requestComponent(harness, holder, name) as ReturnType<TestSession["getComponent"]>,
+    setComponent: async (holder, name, fields = {}) => void (await requestComponent(harness, holder, name, fields)),
     spawners: async () => (await harness.session.request("reports")).spawners,
     async propose(name, given = {}) {
-      const declared = harness.session.loaded.content.events.flatMap((event) => (event.mod ? event.name : []));
-      const data = copyOfJson(given, "an event's data", MAX_EVENT_KB) as EventFields;
-      const verdict = await harness.session.request("propose", { name: checkOneOf(name, "the event", declared), data });
+      const data = copyOfJson(given, "an event's data", MAX_EVENT_KB);
+      const verdict = (await harness.ask("events", { name, data }, true)) as Verdict;
       return outcomeOf(verdict.data, verdict.denial);
     },
     hooks: async () => (await harness.session.request("reports", "events")).events,

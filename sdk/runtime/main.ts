@@ -138,7 +138,7 @@ function runCall(session: Session, hooks: Hooks, contacts: ContactReader, input:
 function runBefore(session: Session, hooks: Hooks, { before, updates }: BeforeInput): void {
   session.phase = "before";
   rowAccess.isReadOnly = true;
-  if (updates) takeUpdates(updates);
+  takeUpdates(updates);
   try {
     const decision = decide(before, (event) => refusePromise("on_before", hooks.on_before?.(event)));
     if (decision) session.commands.push(decision);

@@ -1,5 +1,5 @@
 import type { Denial, EventFields } from "../../../sdk/abi.ts";
-import { checkInteger, checkText, describe, describeAll, isRecord } from "../../../sdk/checks.ts";
+import { checkInteger, checkOneOf, checkText, describe, describeAll, isRecord } from "../../../sdk/checks.ts";
 import { checkJson, checkSize } from "../../../sdk/json.ts";
 import { MAX_EVENT_KB } from "../../../sdk/rules.ts";
 import { isGranted } from "../../content/config.ts";
@@ -7,7 +7,7 @@ import { didYouMean } from "../../formats/nearest.ts";
 import type { HostedMod } from "../../sandbox/hosted-mod.ts";
 import type { HookFigures } from "../../wire/dev.ts";
 import { HOST } from "../../world/entity-table.ts";
-import type { System, SystemContext, Verdict } from "../system.ts";
+import type { HostProposal, System, SystemContext, Verdict } from "../system.ts";
 import { BUILT_IN_EVENTS, type EventChain } from "./chains.ts";
 import { LiveHook } from "./system/live-hook.ts";
 
@@ -87,10 +87,21 @@ export function eventSystem({ host }: SystemContext): System & { report(): HookF
       const hooks = chains[indices.get(name) ?? -1] ?? [];
       if (hooks.length === 0) return { data, denial: null };
       const reaches = ({ mod }: LiveHook): boolean =>
-        !BUILT_IN_EVENTS.has(name) ||
         isGranted(mod, mod.id, "moderate") ||
         concerns.some((id) => id === mod.id || mod.definition.dependencies.includes(id));
       return propose(hooks.filter(reaches), data, null);
+    },
+
+    answerTest(request) {
+      const { name, data } = request as HostProposal;
+      const declared = events.flatMap((event) => (event.mod ? event.name : []));
+      const index = indices.get(checkOneOf(name, "the event", declared)) as number;
+      host.nestedCalls.begin(null);
+      try {
+        return propose(chains[index] ?? [], data, null);
+      } finally {
+        host.nestedCalls.end(true);
+      }
     },
 
     report: () => chains.flat().map(({ figures }) => figures),

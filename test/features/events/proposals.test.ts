@@ -135,3 +135,21 @@ test("an on_after that is still queued comes after a restart from the save", asy
   await session.step();
   expect(takeLogs(session).map((line) => JSON.parse(line).data)).toEqual([{ amount: 3 }]);
 });
+
+test("a hook reads components as other mods last committed them, and cannot write them", async () => {
+  const HEALTH = "t:game/component/health";
+  const before = `const [crate] = Entity.find({ with: "${HEALTH}" });
+    if (event.data.amount === 1) crate.set("${HEALTH}", { current: 0 });
+    event.data.amount = crate.get("${HEALTH}").current;`;
+  const more = `export function on_start() { Entity.spawn("crate").set("${HEALTH}", { current: 7 }); }`;
+  const session = await sessionOf([
+    game("", '[[declares.component]]\nid = "health"\nfields = { current = 9 }\nwrite = "dependents"\n'),
+    addOn("t:a", before, { more, manifest: box("crate", [1, 1, 1]) }),
+  ]);
+  const run = await playerOf(session);
+  expect(await run('Entity.find({ with: "health" })[0].set("health", { current: 3 }); return hit(0).data.amount')).toBe(
+    7,
+  );
+  expect(await run("return [hit(1), hit(0)].map(({ data }) => data.amount)")).toEqual([1, 3]);
+  expect(takeLogs(session)).toEqual([expect.stringContaining("on_before can change nothing but its event")]);
+});
