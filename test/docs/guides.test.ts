@@ -114,6 +114,25 @@ test("the guide to worlds turns the dungeon's chests into gems", async () => {
   await follow(openingOf("docs/worlds.md"), { visit });
 });
 
+test("the guide to changing a mod halves a bite for players who stand together, and the README shows that add-on", async () => {
+  const { home, follow, modyard } = newReader();
+  const guide = openingOf("docs/changing-mods.md");
+  expect(await follow(guide, { visit: asPlayer(() => {}) })).toMatch(/ada:buddies +priority 0/);
+  expect(modyard(["check"])).toContain("0 errors, 0 warnings");
+  expect(editorErrors(join(home, "workshop/ada/buddies"))).toEqual([]);
+  const shown = sectionOf("README.md", "Why Modyard").match(/^```.*?^```/gms);
+  expect(shown.map((block) => guide.includes(block))).toEqual([true, true]);
+
+  const session = await startSession({ workshop: join(home, "workshop") });
+  const [ada, bob] = [await session.join("ada"), await session.join("bob")];
+  await bob.teleport(ada.position);
+  const health = async () =>
+    (await session.getComponent(ada, "health")).current + (await session.getComponent(bob, "health")).current;
+  await session.stepUntil(async () => (await health()) < 200, { every: 5 });
+  expect((200 - (await health())) % 10).toBe(5);
+  await session.close();
+});
+
 test("the guide to replays records a session, replays it and tests it", async () => {
   const visit = asPlayer((ada) => ada.walkTo([2.5, 0, 6]));
   expect(await newAuthor().follow(openingOf("docs/replay.md"), { visit })).toMatch(/Replayed.*Tests +2 passed/s);

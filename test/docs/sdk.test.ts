@@ -88,7 +88,7 @@ test("the examples in the TSDoc and in the reference pages compile, strictly", (
   const inTsdoc = sources.flatMap((name) =>
     [...readPage(`sdk/${name}`).matchAll(/@example\n(.*?)\*\//gs)].map(([, code]) => code.replace(/^ *\* ?/gm, "")),
   );
-  const inPages = ["sdk", "types", "testing", "components", "spawners", "saves", "worlds"].flatMap((page) =>
+  const inPages = ["sdk", "events", "types", "testing", "components", "spawners", "saves", "worlds"].flatMap((page) =>
     codeBlocks(`docs/${page}.md`).filter(({ info }) => info === "ts"),
   );
   expect(inTsdoc.length).toBeGreaterThanOrEqual(exported.length);
