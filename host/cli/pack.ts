@@ -15,10 +15,11 @@ export function addPackCommand(program: Command): void {
 
 async function pack(mod: string, flags: WorkshopFlags & JsonFlag & { readonly out?: string }): Promise<void> {
   const { packMod } = await import("../load/sharing/pack-mod.ts");
-  await report(packMod(mod, flags), flags, ({ id, version, file, files, bytes, leftOut }) => {
+  await report(packMod(mod, flags), flags, ({ id, version, file, files, bytes, leftOut, packages }) => {
     const more = leftOut.length > MOST_LISTED ? ` and ${leftOut.length - MOST_LISTED} more` : "";
     return [
       `Packed ${id} ${version} into ${file} (${counted(files.length, "file")}, ${Math.ceil(bytes / 1024)} KB).`,
+      ...(packages.length > 0 ? [`It has what it uses of these packages: ${packages.join(", ")}.`] : []),
       ...(leftOut.length > 0 ? [`Left out: ${leftOut.slice(0, MOST_LISTED).join(", ")}${more}.`] : []),
     ];
   });

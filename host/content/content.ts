@@ -67,6 +67,8 @@ export interface Script {
   readonly code: string;
   /** Its source map as JSON. `sources` are paths from the workshop: `author/mod/server.ts`. */
   readonly sourceMap: string;
+  /** The ids of the other mods whose libraries it has code of. Absent if there are none. */
+  readonly libraries?: readonly string[];
   /** Where in `code` each export is declared. Absent if the exports cannot be found without running the script. */
   readonly hooks?: Readonly<Record<string, { readonly line: number; readonly column: number }>>;
 }

@@ -7,6 +7,8 @@ export const MANIFEST = "mod.toml";
 export const GENERATED = ".modyard";
 export const TSCONFIG = "tsconfig.json";
 
+export const NODE_MODULES = "node_modules";
+
 export const MAPS_FOLDER = "maps";
 /** The name of the map that is endless flat ground. It has no file. */
 export const FLAT_MAP = fullMapName(GREYBOX, "flat");

@@ -25,7 +25,7 @@ type TypesRequest = LoadRequest & { readonly only: readonly string[] | null };
 interface TypeFaults {
   /** The faults by mod, for the mods that were checked. A script that does not bundle is not checked. */
   readonly checked: ReadonlyMap<string, readonly Diagnostic[]>;
-  /** The ids of all selected mods that have a script. */
+  /** The ids of all selected mods that have a script or a library. */
   readonly scripted: readonly string[];
 }
 
@@ -69,7 +69,9 @@ export const jobs = {
     let faults: TypeFaults | undefined;
     const check: LoadOptions["check"] = async (mods, reader) => {
       const checked = await checkTypes(mods, reader, undefined, request.only);
-      const scripted = mods.filter((mod) => findScript({ ...mod, diagnostics: [] })).map(({ id }) => id);
+      const scripted = mods
+        .filter((mod) => mod.manifest.library || findScript({ ...mod, diagnostics: [] }))
+        .map(({ id }) => id);
       faults = { checked, scripted };
       return [];
     };
@@ -100,6 +102,8 @@ export const jobs = {
   peer: loadLocalMods,
   inspect: inspectFile,
   validate: validateMods,
+  packages: async (request: { readonly workshop: string; readonly mod: string }, loader: JobContext) =>
+    (await import("./sharing/used-packages.ts")).readUsedPackages(request, loader),
 };
 
 export function createJobContext(monitor: LoadMonitor, memo: LoadMemo): JobContext {

@@ -8,6 +8,7 @@ import { didYouMean } from "../../formats/nearest.ts";
 import { bundledWorkshop } from "../../runtime/package-paths.ts";
 import { ContentError } from "../content-error.ts";
 import { runLoader } from "../process/run-loader.ts";
+import { withCopyOfMod, withUsedPackages } from "./carry-packages.ts";
 import { contentError, relocate, writeError } from "./errors.ts";
 import { openArchive } from "./open-archive.ts";
 import { WorkshopChange } from "./workshop-change.ts";
@@ -27,12 +28,14 @@ interface Options {
   readonly as?: string | undefined;
 }
 
+const PACK_IT = 'ask its author for an archive made by "modyard pack", which carries the packages that a mod uses';
+
 /** Installs or replaces every mod in these archives, or rejects with a `ContentError` and changes nothing. */
 export function installMods(archives: readonly string[], { workshop, as }: Options): Promise<ChangeReport> {
-  return changeWorkshop(workshop, (change) => {
+  return changeWorkshop(workshop, async (change) => {
     const added = new Map<string, string>();
     for (const archive of new Set(archives.map((path) => resolve(path)))) {
-      for (const { id, files, warnings } of openArchive(archive, as)) {
+      for (const { id, files, packages, warnings } of openArchive(archive, as)) {
         const other = added.get(id);
         if (other !== undefined) {
           throw contentError(archive, {
@@ -41,7 +44,10 @@ export function installMods(archives: readonly string[], { workshop, as }: Optio
             hint: "install one of them",
           });
         }
-        change.add(id, files);
+        const shownAs = `${shownPath(archive)}/${id.replace(":", "/")}`;
+        const keepUsed = async (copy: string) => (await withUsedPackages(copy, id, files)).files;
+        const all = new Map([...files, ...packages]);
+        change.add(id, packages.size === 0 ? files : await withCopyOfMod(id, all, shownAs, keepUsed));
         change.warnings.push(...warnings.map((warning) => diagnoseFile(shownPath(archive), warning)));
         added.set(id, shownPath(archive));
       }
@@ -52,7 +58,7 @@ export function installMods(archives: readonly string[], { workshop, as }: Optio
 
 /** Removes all of these mods, or rejects with a `ContentError` and changes nothing. */
 export function uninstallMods(ids: readonly string[], { workshop }: Options): Promise<ChangeReport> {
-  return changeWorkshop(workshop, (change, root) => {
+  return changeWorkshop(workshop, async (change, root) => {
     const absent = ids.filter((id) => !change.has(id));
     if (absent.length > 0)
       throw contentError(root, ...absent.map((id) => notInstalled(id, [...findMods(root).folders.keys()])));
@@ -74,7 +80,10 @@ export function notInstalled(id: string, installed: readonly string[]): Fault {
 }
 
 /** `added` has the archive of each mod. */
-type Prepare = (change: WorkshopChange, root: string) => { added: Map<string, string>; removed: readonly string[] };
+type Prepare = (
+  change: WorkshopChange,
+  root: string,
+) => Promise<{ added: Map<string, string>; removed: readonly string[] }>;
 
 async function changeWorkshop(given: string | undefined, prepare: Prepare): Promise<ChangeReport> {
   const root = resolve(given ?? "workshop");
@@ -85,14 +94,14 @@ async function changeWorkshop(given: string | undefined, prepare: Prepare): Prom
   const change = new WorkshopChange(root);
   try {
     change.begin();
-    const { added, removed } = prepare(change, root);
+    const { added, removed } = await prepare(change, root);
     const request = { workshop: root, mods: [...added.keys()], change: { folder: change.steps, removed } };
     const validation = await runLoader("validate", request);
     const diagnostics = validation.diagnostics.map((diagnostic) =>
       [...added].reduce(
         (moved, [id, archive]) =>
           relocate(moved, stepPath(change.steps, "add", id), `${archive}/${id.replace(":", "/")}`),
-        diagnostic,
+        diagnostic.code === "missing-package" ? { ...diagnostic, hint: PACK_IT } : diagnostic,
       ),
     );
     if (!("versions" in validation) || diagnostics.some(isError)) throw new ContentError(diagnostics);

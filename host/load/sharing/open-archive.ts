@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import * as z from "zod";
-import { isModId, MANIFEST, suggestName } from "../../content/names.ts";
+import { isModId, MANIFEST, NODE_MODULES, suggestName } from "../../content/names.ts";
 import { readFile } from "../../content/read-file.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { parseJson } from "../../formats/json-document.ts";
@@ -8,13 +8,15 @@ import { addTo } from "../../formats/multimap.ts";
 import { quote, quoteAll } from "../../formats/wording.ts";
 import { contentError } from "./errors.ts";
 import { readZip, type Zip, type ZipEntry } from "./read-zip.ts";
-import { checkSharedFiles, isShared } from "./shared-paths.ts";
+import { checkNames, checkSharedFiles, isPackageFile, isShared } from "./shared-paths.ts";
 import { SHARING_LIMITS } from "./sharing-limits.ts";
 import { ARCHIVE_FORMAT, type ArchiveFiles, LABEL } from "./write-archive.ts";
 
 interface ArchivedMod {
   readonly id: string;
   readonly files: ArchiveFiles;
+  /** Its node_modules, of which only the files that it uses are to be installed. */
+  readonly packages: ArchiveFiles;
   readonly warnings: readonly Fault[];
 }
 
@@ -51,7 +53,8 @@ export function openArchive(file: string, as: string | undefined): ArchivedMod[]
     const isWrapper = WRAPPER.test(names.at(-2) ?? "") || (names.length === 2 && names[0] === repository);
     return isModId(id) && (id === label?.id || !isWrapper) ? id : undefined;
   };
-  const mods = [...orThrow(nameMods(byFolder, as === undefined ? idOf : () => as))];
+  const named = orThrow(nameMods(byFolder, as === undefined ? idOf : () => as));
+  const mods = [...named].map(([id, all]) => [id, all.filter((member) => !isInPackage(member))] as const);
   const link = mods.flatMap(([, own]) => own).find(({ entry }) => entry.kind === "link");
   if (link) {
     const hint = 'zip the file itself in its place, as "modyard pack" does';
@@ -62,11 +65,29 @@ export function openArchive(file: string, as: string | undefined): ArchivedMod[]
   );
   const faults = checkSharedFiles(files);
   if (faults.length > 0) throw contentError(file, ...faults);
+  const packageBytes = [...named.values()]
+    .flat()
+    .reduce((sum, each) => sum + (isCarried(each) ? each.entry.size : 0), 0);
+  // A whole node_modules may hold only the author's tools, so one that is too large is skipped, and not refused.
+  const packagesOf = (id: string) =>
+    packageBytes > SHARING_LIMITS.inflatedBytes ? [] : (named.get(id) ?? []).filter(isCarried);
+  const inflate = (some: readonly Member[]) =>
+    new Map(some.map(({ names, entry }) => [names.join("/"), orThrow(entry.read())]));
   return mods.map(([id, own]) => ({
     id,
-    files: new Map(own.map(({ names, entry }) => [names.join("/"), orThrow(entry.read())])),
+    files: inflate(own),
+    packages: inflate(packagesOf(id)),
     warnings: warnOfGuessedNames(own),
   }));
+}
+
+function isInPackage({ names }: Member): boolean {
+  return names.includes(NODE_MODULES);
+}
+
+/** Whether a mod's member is a file in its own node_modules that can be written anywhere. npm's links are of no use. */
+function isCarried({ names, entry }: Member): boolean {
+  return names[0] === NODE_MODULES && entry.kind === "file" && !checkNames(names.join("/"));
 }
 
 /** The files and links to install. A path that escapes the mod refuses the archive, even in an ignored file. */
@@ -79,7 +100,9 @@ function membersOf(entries: readonly ZipEntry[]): Member[] | Fault {
       const message = `${quote(entry.name)} would be written outside the mod`;
       return { code: "unsafe-archive", message, hint: "do not trust this archive; tell whoever gave it to you" };
     }
-    if (entry.kind !== "folder" && names.length > 0 && names.every(isShared)) members.push({ names, entry });
+    const at = names.indexOf(NODE_MODULES);
+    const isWanted = at < 0 ? names.every(isShared) : names.slice(0, at).every(isShared) && isPackageFile(names);
+    if (entry.kind !== "folder" && names.length > 0 && isWanted) members.push({ names, entry });
   }
   return members;
 }
@@ -117,7 +140,7 @@ function warnOfGuessedNames(members: readonly Member[]): Fault[] {
 
 /** By the folder of each outermost manifest, the files below it, with their paths from there. */
 function groupByMod(members: readonly Member[]): Map<string, Member[]> {
-  const manifests = members.filter(({ names }) => names.at(-1)?.toLowerCase() === MANIFEST);
+  const manifests = members.filter((member) => member.names.at(-1)?.toLowerCase() === MANIFEST && !isInPackage(member));
   const folders = new Set(manifests.map(({ names }) => names.slice(0, -1).join("/")));
   const mods = new Map<string, Member[]>();
   for (const { names, entry } of members) {

@@ -1,17 +1,16 @@
-import { mkdirSync, mkdtempSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { NODE_MODULES } from "../../content/names.ts";
 import { sha256 } from "../../content/sha256.ts";
 import { shownPath } from "../../content/shown-path.ts";
 import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
 import { replaceFile } from "../../runtime/cache-files.ts";
-import { tryRemovePath } from "../../runtime/remove-path.ts";
 import { ContentError } from "../content-error.ts";
 import { runLoader } from "../process/run-loader.ts";
-import { relocate, writeError } from "./errors.ts";
+import { withCopyOfMod, withUsedPackages } from "./carry-packages.ts";
+import { writeError } from "./errors.ts";
 import { locateMod } from "./locate-mod.ts";
 import { readSharedFiles } from "./read-shared-files.ts";
-import { writeMod } from "./receipt.ts";
 import { type ArchiveFiles, writeArchive } from "./write-archive.ts";
 
 interface PackReport {
@@ -23,6 +22,8 @@ interface PackReport {
   /** Paths within the mod. */
   readonly files: readonly string[];
   readonly leftOut: readonly string[];
+  /** The names of the packages of which it has files. */
+  readonly packages: readonly string[];
   /** Warnings. */
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -33,6 +34,8 @@ interface Options {
   readonly out?: string | undefined;
 }
 
+const PACKAGE_NAME = /^.*\bnode_modules\/((?:@[^/]+\/)?[^/]+)/;
+
 /** These faults depend on the other mods in the author's workshop, so they are only warnings for an archive. */
 const ABOUT_OTHERS: ReadonlySet<string> = new Set(["missing-dependency", "wrong-version"]);
 
@@ -42,7 +45,10 @@ export async function packMod(mod: string, { workshop, out = "." }: Options): Pr
   const { version, diagnostics } = await validate(root, id);
   if (version === null || diagnostics.some(isError)) throw new ContentError(diagnostics);
   const file = resolve(/\.zip$/i.test(out) ? out : join(out, `${id.replace(":", "-")}-${version}.zip`));
-  const { files, leftOut } = readSharedFiles(id, folder, file);
+  const { files: own, leftOut } = readSharedFiles(id, folder, file);
+  const { files, diagnostics: ofPackages } = leftOut.includes(NODE_MODULES)
+    ? await withUsedPackages(root, id, own)
+    : { files: own, diagnostics: [] };
   if (leftOut.length > 0) await checkComplete(id, files, folder);
 
   const archive = writeArchive(id, version, files);
@@ -59,8 +65,9 @@ export async function packMod(mod: string, { workshop, out = "." }: Options): Pr
     bytes: archive.length,
     sha256: sha256(archive),
     files: [...files.keys()],
-    leftOut,
-    diagnostics,
+    leftOut: leftOut.filter((path) => path !== NODE_MODULES || files.size === own.size),
+    packages: [...new Set([...files.keys()].flatMap((path) => PACKAGE_NAME.exec(path)?.[1] ?? []))],
+    diagnostics: [...diagnostics, ...ofPackages],
   };
 }
 
@@ -78,18 +85,10 @@ async function validate(workshop: string, id: string): Promise<{ version: string
 }
 
 /** Checks a copy of just what is packed, in case the mod uses a file that was left out. */
-async function checkComplete(id: string, files: ArchiveFiles, folder: string): Promise<void> {
-  const scratch = mkdtempSync(join(tmpdir(), "modyard-pack-"));
-  try {
-    const copy = join(scratch, ...id.split(":"));
-    writeMod(copy, files);
-    const errors = (await validate(scratch, id)).diagnostics.filter(isError);
+function checkComplete(id: string, files: ArchiveFiles, folder: string): Promise<void> {
+  return withCopyOfMod(id, files, shownPath(folder), async (workshop) => {
+    const errors = (await validate(workshop, id)).diagnostics.filter(isError);
     const hint = "dotfiles, backups and node_modules are left out of an archive: rename or move the file that it uses";
-    if (errors.length > 0)
-      throw new ContentError(errors.map((error) => relocate({ ...error, hint }, copy, shownPath(folder))));
-  } catch (error) {
-    throw writeError(scratch, error);
-  } finally {
-    tryRemovePath(scratch);
-  }
+    if (errors.length > 0) throw new ContentError(errors.map((error) => ({ ...error, hint })));
+  });
 }

@@ -8,6 +8,15 @@ import { SHARING_LIMITS } from "./sharing-limits.ts";
 const LONGEST_NAME_BYTES = 255;
 const MOST_FAULTS = 20;
 
+export const LICENSE_FILE = /^(?!.*\.[cm]?[jt]s$)(.*[-_.])?((un)?licen[cs]e|copying|copyright|notice)/i;
+export const README_FILE = /^readme/i;
+
+/** Whether a file in node_modules is of a kind that an archive may carry: code, types, JSON or a licence. */
+export function isPackageFile(names: readonly string[]): boolean {
+  const isLegal = (name: string) => LICENSE_FILE.test(name) || README_FILE.test(name);
+  return /\.([cm]?[jt]s|json)$/.test(names.at(-1) ?? "") || names.slice(-2).some(isLegal);
+}
+
 /** Whether a file or folder of this name goes into an archive, and comes out of one. Dotfiles often hold secrets. */
 export function isShared(name: string): boolean {
   return !name.startsWith(".") && !isIgnored(name) && name !== TSCONFIG && !/(~|\.blend\d+|\.swp|\.bak)$/i.test(name);

@@ -7,16 +7,20 @@ import { classify } from "./classify.ts";
 import { type GuardedProcess, guardCompiler, type TypeCheckLimits } from "./compiler-guard.ts";
 import { API_FILE, COMPILER_OPTIONS, packageFolder, SDK_TYPES } from "./project.ts";
 import { VIRTUAL } from "./sdk-symbols.ts";
+import type { TypedFiles } from "./typed-files.ts";
 
 export interface ModProject {
   readonly id: string;
   /** The paths among `files` that are compiled even if nothing imports them. */
   readonly roots: readonly string[];
-  /** By path within the mod. */
-  readonly files: ReadonlyMap<string, SourceText>;
+  readonly files: TypedFiles;
   readonly declarations: string;
-  /** By mod id: the api.d.ts of each dependency, with what it imports. */
-  readonly apis: ReadonlyMap<string, ReadonlyMap<string, SourceText>>;
+  /** By mod id: the api.d.ts and the library of each mod in reach, with what they import. */
+  readonly others: ReadonlyMap<string, TypedFiles>;
+  /** The ids of the mods whose api.d.ts applies. */
+  readonly dependencies: readonly string[];
+  /** The path of each library in reach, by mod id. */
+  readonly libraries: ReadonlyMap<string, string>;
 }
 
 /**
@@ -52,23 +56,28 @@ export class Compiler {
     this.#process = this.#snapshot = undefined;
   }
 
-  #compile(api: API, { id, roots, files, declarations, apis }: ModProject): Program {
-    const texts = [...apis, [id, files] as const].flatMap(([mod, sources]) =>
+  #compile(api: API, { id, roots, files, declarations, others, dependencies, libraries }: ModProject): Program {
+    const texts = [...others, [id, files] as const].flatMap(([mod, { own, packages }]) => [
       // With no import or export, a "declare module" in it would replace the SDK instead of adding to it.
-      [...sources].map(
+      ...[...own].map(
         ([path, { text }]) => [pathOf(mod, path), path === API_FILE ? `${text}\nexport {};` : text] as const,
       ),
-    );
+      ...[...packages].map(([path, text]) => [pathOf(mod, path), text] as const),
+    ]);
     const symlinks = {
       [VIRTUAL.sdk]: { target: SDK_TYPES, host: true },
       [VIRTUAL.zod]: { target: packageFolder("zod"), host: true },
     };
-    const paths = { "modyard/sdk": [`${VIRTUAL.sdk}/index.d.ts`], "zod/mini": [`${VIRTUAL.zod}/mini/index.d.ts`] };
+    const paths = {
+      ...Object.fromEntries([...libraries].map(([mod, path]) => [mod, [pathOf(mod, path)]])),
+      "modyard/sdk": [`${VIRTUAL.sdk}/index.d.ts`],
+      "zod/mini": [`${VIRTUAL.zod}/mini/index.d.ts`],
+    };
     const compilerOptions = { ...COMPILER_OPTIONS, resolveJsonModule: false, preserveSymlinks: true, paths };
     const rootFiles = [
       VIRTUAL.declarations,
-      ...roots.filter((path) => files.has(path)).map((path) => pathOf(id, path)),
-      ...[...apis].filter(([, sources]) => sources.has(API_FILE)).map(([mod]) => pathOf(mod, API_FILE)),
+      ...roots.filter((path) => files.own.has(path)).map((path) => pathOf(id, path)),
+      ...dependencies.filter((mod) => others.get(mod)?.own.has(API_FILE)).map((mod) => pathOf(mod, API_FILE)),
     ];
     const config = `${VIRTUAL.root}/tsconfig.json`;
     const configText = JSON.stringify({ compilerOptions, files: rootFiles });
@@ -87,7 +96,7 @@ export class Compiler {
 function diagnose(program: Program, { id, files }: ModProject, most: number): Diagnostic[] {
   const compiled = new Set<string>(program.getSourceFileNames());
   const diagnostics: Diagnostic[] = [];
-  for (const [path, source] of files) {
+  for (const [path, source] of files.own) {
     const file = pathOf(id, path);
     if (!compiled.has(file)) continue;
     if (path === API_FILE) diagnostics.push(...warnOfAmbientModule(source));

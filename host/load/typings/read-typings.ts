@@ -8,6 +8,7 @@ import { findScript } from "../../sandbox/bundle/find-script.ts";
 import { STEPS } from "../features.ts";
 import { declareMod, dependencyIds } from "./declare-mod.ts";
 import { API_FILE } from "./project.ts";
+import { librariesInReach } from "./typed-files.ts";
 
 interface TypingsRequest {
   readonly workshop: string;
@@ -21,6 +22,8 @@ export interface Typings {
   readonly declarations: string;
   /** Where the mods that it needs or wants keep their api.d.ts, if they have one. */
   readonly apis: readonly string[];
+  /** The file of each library in reach, by mod id. */
+  readonly libraries: ReadonlyMap<string, string>;
 }
 
 /** The loader's part of `modyard types`. Whether a mod is enabled does not matter to it. */
@@ -29,7 +32,9 @@ export async function readTypings(
   { monitor, openWorkshop }: Loader,
 ): Promise<{ typings: Typings[]; diagnostics: Diagnostic[] }> {
   const workshop = openWorkshop(root);
-  const mods = workshop.getAll(ids).filter((mod) => !onlyScripted || findScript(mod) !== undefined);
+  const mods = workshop
+    .getAll(ids)
+    .filter((mod) => !onlyScripted || mod.manifest.library || findScript(mod) !== undefined);
   const shared: SharedScenes = new Map();
   const read = new Map<string, ReadMod>();
   const readOnce = async (mod: InstalledMod): Promise<ReadMod> => {
@@ -42,11 +47,13 @@ export async function readTypings(
   for (const mod of mods) {
     const dependencies = workshop.getAll(dependencyIds(mod));
     for (const other of dependencies) await readOnce(other);
+    const libraries = [...librariesInReach(mod, (id) => workshop.get(id))];
     typings.push({
       id: mod.id,
       folder: mod.folder.root,
       declarations: declareMod(await readOnce(mod), (id) => read.get(id)),
       apis: dependencies.map(({ folder }) => join(folder.root, API_FILE)),
+      libraries: new Map(libraries.map(([{ id, folder }, path]) => [id, join(folder.root, path)])),
     });
   }
   return { typings, diagnostics: mods.flatMap((mod) => mod.diagnostics) };

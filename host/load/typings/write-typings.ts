@@ -44,12 +44,13 @@ export async function writeTypings(
   };
 }
 
-function writeProject({ folder, declarations, apis }: Typings): void {
+function writeProject({ folder, declarations, apis, libraries }: Typings): void {
   const generated = join(folder, GENERATED);
   // An untrusted mod may bring a link of this name, which must not lead our writes elsewhere.
   if (lstatSync(generated, { throwIfNoEntry: false })?.isDirectory() === false) removePath(generated);
   mkdirSync(generated, { recursive: true });
   const paths = {
+    ...Object.fromEntries([...libraries].map(([id, file]) => [id, [file]])),
     "modyard/sdk": [join(SDK_TYPES, "index.d.ts")],
     "modyard/testing": [distFile("types/host/testing/index.d.ts")],
     "zod/mini": [join(packageFolder("zod"), "mini", "index.d.ts")],

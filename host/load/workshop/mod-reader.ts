@@ -9,6 +9,7 @@ import type { Fault } from "../../formats/diagnostic.ts";
 import { megabytes } from "../../formats/wording.ts";
 import type { ModScript } from "../../sandbox/bundle/compile-script.ts";
 import { findScript } from "../../sandbox/bundle/find-script.ts";
+import { LibraryReader } from "../../sandbox/bundle/read-libraries.ts";
 import { readScript, type ScriptCache } from "../../sandbox/bundle/script-cache.ts";
 import { STEPS } from "../features.ts";
 import type { LoadMemo } from "./load-memo.ts";
@@ -31,6 +32,7 @@ export class ModReader {
   readonly context: ReadContext;
   /** Only for mods that have a script; null when it does not bundle. */
   readonly scripts = new Map<string, ModScript | null>();
+  readonly libraryReader: LibraryReader;
   readonly #cache: ScriptCache | null;
   readonly #memo: LoadMemo | null;
   readonly #sharedScenes: SharedScenes;
@@ -39,6 +41,7 @@ export class ModReader {
 
   constructor(context: ReadContext, cache: ScriptCache | null = null, memo: LoadMemo | null = null) {
     this.context = context;
+    this.libraryReader = new LibraryReader(context.workshop, context.monitor, cache);
     this.#cache = cache;
     this.#memo = memo;
     this.#sharedScenes = memo?.scenes() ?? new Map();
@@ -54,6 +57,7 @@ export class ModReader {
       const message = `with ${mod.id} the session passes the limit of ${limit}`;
       return { code: "session-too-large", message, hint: "enable fewer mods, with mods or exclude in server.toml" };
     }
+    await this.libraryReader.read(mods);
     await this.#readScripts(mods);
     return undefined;
   }
@@ -74,6 +78,7 @@ export class ModReader {
 
   async #readScripts(mods: readonly InstalledMod[]): Promise<void> {
     const { monitor } = this.context;
+    const { libraries } = this.libraryReader;
     const scripted = mods.flatMap((mod) => {
       const entry = findScript(mod);
       return entry === undefined ? [] : [{ mod, entry }];
@@ -83,7 +88,7 @@ export class ModReader {
     const work = async () => {
       for (const { mod, entry } of queue) {
         monitor.nowReading(workers === 1 ? { mod: mod.id, file: mod.folder.shown(entry) } : null);
-        this.scripts.set(mod.id, await readScript(mod, entry, this.#cache));
+        this.scripts.set(mod.id, await readScript(mod, { path: entry, isLibrary: false }, libraries, this.#cache));
       }
     };
     await Promise.all(Array.from({ length: workers }, work));

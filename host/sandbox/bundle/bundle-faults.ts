@@ -1,8 +1,19 @@
 import { isBuiltin } from "node:module";
-import type { BuildFailure } from "esbuild";
+import type { BuildFailure, Loader } from "esbuild";
+import type { InstalledMod } from "../../content/workshop.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
-import { nearest } from "../../formats/nearest.ts";
+import { didYouMean, nearest } from "../../formats/nearest.ts";
 import { quote } from "../../formats/wording.ts";
+import { parsePackageImport } from "./packages.ts";
+
+export const LOADERS: ReadonlyMap<string, Loader> = new Map([
+  [".ts", "ts"],
+  [".mts", "ts"],
+  [".js", "js"],
+  [".mjs", "js"],
+  [".cjs", "js"],
+  [".json", "json"],
+]);
 
 export const COMPUTED_IMPORT: Fault = {
   code: "forbidden-import",
@@ -12,24 +23,53 @@ export const COMPUTED_IMPORT: Fault = {
 
 export const IN_NODE_MODULES = /(^|[/\\])node_modules([/\\]|$)/i;
 
-const COPY_THE_PACKAGE =
-  'node_modules is never read: copy the code that you need into another folder of the mod, and import it as "./lib/name.js"';
+export const USE_ANOTHER_PACKAGE =
+  "a script runs without Node and without a page: use a package in plain JavaScript, or a part of this one that is";
 
-/** Why a script cannot import something that is not a relative path, or that lies in node_modules. */
-export function refusePackage(name: string): Fault {
-  return { code: "forbidden-import", message: `a script cannot import ${quote(name)}`, hint: remedy(name) };
+export function unsupportedPackage(name: string, why: string): Fault {
+  return { code: "unsupported-package", message: `the package ${quote(name)} ${why}`, hint: USE_ANOTHER_PACKAGE };
 }
 
-function remedy(name: string): string {
-  if (IN_NODE_MODULES.test(name)) return COPY_THE_PACKAGE;
+/** The fault of an import that leads to no file, library or package. `importer` is the package that has it, if one does. */
+export function refuseImport(name: string, importer?: string): Fault {
+  const isNode = isBuiltin(name) || name.startsWith("node:");
+  if (importer !== undefined && isNode) return unsupportedPackage(importer, `needs Node: it imports ${quote(name)}`);
+  const missing = parsePackageImport(name)?.name;
+  const instead = importer === undefined ? remedy(name, isNode) : undefined;
+  if (instead === undefined && missing !== undefined && missing !== "modyard") {
+    const hint = `run "npm install ${missing}" in the mod's folder, or "npm install" if its package.json lists it`;
+    const orFile = importer === undefined ? `; a file of the mod is imported as ${quote(`./${name}`)}` : "";
+    return { code: "missing-package", message: `the package ${quote(missing)} is not installed`, hint: hint + orFile };
+  }
+  const hint =
+    instead ?? "import a file of the mod by a relative path, a library by its mod's id, or a package by name";
+  return { code: "forbidden-import", message: `a script cannot import ${quote(name)}`, hint };
+}
+
+function remedy(name: string, isNode: boolean): string | undefined {
+  if (IN_NODE_MODULES.test(name)) return 'import a package by its name, as in import { x } from "name"';
   if (/^(node:)?fs(\/|$)/.test(name)) return 'import data from a .json file, and keep what must last in "storage"';
-  if (isBuiltin(name) || name.startsWith("node:")) return 'scripts run without Node: use what "modyard/sdk" offers';
+  if (isNode) return 'scripts run without Node: use what "modyard/sdk" offers';
   if (/^zod(\/|$)/.test(name)) return 'import "zod/mini" instead';
   if (/^@?modyard(\/|$)/.test(name) || nearest(name, ["modyard/sdk"])) return 'import "modyard/sdk" instead';
+  if (/^[\w-]+:[\w-]+\//.test(name) && !name.startsWith("data:"))
+    return `of another mod, only the library can be imported: write ${quote(name.slice(0, name.indexOf("/")))}`;
   if (/^([/\\]|[a-z][a-z\d+.-]*:)/i.test(name))
     return "copy the file into the mod's folder, and import it by a relative path";
-  const ofOwnFile = `a file of the mod is imported as ${quote(`./${name}`)}`;
-  return /\.(m?[jt]s|json)$/.test(name) && !name.includes("/") ? ofOwnFile : `${COPY_THE_PACKAGE} (${ofOwnFile})`;
+  // The names of many packages end in ".js".
+  return /^[^/]*\.(m?ts|mjs|json)$/.test(name) ? `a file of the mod is imported as ${quote(`./${name}`)}` : undefined;
+}
+
+/** Why a mod cannot import the library of one that it does not need. */
+export function refuseLibrary(id: string, { id: own, manifest: { needs, wants } }: InstalledMod): Fault {
+  if (id.startsWith("node:")) return refuseImport(id);
+  const refuse = (message: string, hint: string) => ({ code: "forbidden-import", message, hint });
+  if (id === own) return refuse("a mod cannot import itself by its id", "import the file by a relative path");
+  const message = `${own} imports ${id}, which it does not need`;
+  if (wants.some((want) => want.id === id))
+    return refuse(message, `move ${quote(id)} from [wants] to [needs] in mod.toml: a library must always be there`);
+  const needed = needs.map((need) => need.id);
+  return refuse(message, didYouMean(id, needed, `add ${quote(id)} = "*" under [needs] in mod.toml`));
 }
 
 /** In generated code: the line from 1, the column from 0. */

@@ -1,15 +1,17 @@
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
-import { build, type Message } from "esbuild";
+import { build } from "esbuild";
 import type { Script } from "../../content/content.ts";
-import { type Diagnostic, diagnoseFile } from "../../formats/diagnostic.ts";
+import { type Diagnostic, diagnoseFile, type Fault } from "../../formats/diagnostic.ts";
 import { COMPUTED_IMPORT, isBuildFailure } from "./bundle-faults.ts";
-import { diagnoseMessage } from "./diagnose-message.ts";
-import { modPlugin, pathInMod } from "./mod-plugin.ts";
-import type { ModSources } from "./mod-sources.ts";
+import { diagnoseMessages } from "./diagnose-message.ts";
+import { findMissingGlobals } from "./missing-globals.ts";
+import { ENTRY, modPlugin, moduleName } from "./mod-plugin.ts";
+import { isModule, type ModSources } from "./mod-sources.ts";
+import { DEFINED } from "./parse-module.ts";
 
 interface Bundling {
-  /** Null when there is an error among the diagnostics. */
+  /** Null when there is an error among the diagnostics, or when a mod whose library it imports cannot load. */
   readonly script: Script | null;
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -17,12 +19,16 @@ interface Bundling {
 /** Bundles the script `entry` and all that it imports. It rejects only if esbuild itself fails. */
 export async function bundleScript(sources: ModSources, entry: string): Promise<Bundling> {
   const zodFolder = dirname(createRequire(import.meta.url).resolve("zod/package.json"));
-  const diagnose = (messages: readonly Message[], severity: Diagnostic["severity"]) =>
-    messages.map((message) => diagnoseMessage(message, severity, sources, entry));
+  const refuse = (fault: Fault) => ({
+    script: null,
+    diagnostics: [diagnoseFile(sources.mod.folder.shown(entry), fault)],
+  });
+  const first = sources.resolve(`./${entry}`, "");
+  if (!isModule(first)) return refuse(first as Fault);
   try {
     const { outputFiles, warnings, metafile } = await build({
-      entryPoints: [`./${entry}`],
-      plugins: [modPlugin(sources, zodFolder)],
+      entryPoints: [ENTRY],
+      plugins: [modPlugin(sources, first.name, zodFolder)],
       // Makes zod's files appear as zod/…, so that a bundle is the same wherever Modyard is installed.
       absWorkingDir: dirname(zodFolder),
       outfile: "script.js",
@@ -33,6 +39,7 @@ export async function bundleScript(sources: ModSources, entry: string): Promise<
       target: "es2023",
       // Module code is strict, but esbuild adds this line only to files named .mjs.
       banner: { js: '"use strict";' },
+      define: DEFINED,
       tsconfigRaw: "{}",
       sourcemap: "external",
       sourcesContent: false,
@@ -41,23 +48,22 @@ export async function bundleScript(sources: ModSources, entry: string): Promise<
       metafile: true,
     });
     // A second line of defence, should esbuild ever learn another way to the disk.
-    if (Object.keys(metafile.inputs).some((input) => pathInMod(input) === undefined && !/^(zod\/|sdk:)/.test(input))) {
-      return { script: null, diagnostics: [diagnoseFile(sources.folder.shown(entry), COMPUTED_IMPORT)] };
+    if (Object.keys(metafile.inputs).some((input) => moduleName(input) === undefined && !/^(zod\/|sdk:)/.test(input))) {
+      return refuse(COMPUTED_IMPORT);
     }
     const textOf = (ending: string) => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? "";
     const map: { sources: string[] } = JSON.parse(textOf(".map"));
-    map.sources = map.sources.map((source) => {
-      const path = pathInMod(source);
-      return path === undefined ? source : `${sources.prefix}${decodeSource(path, sources)}`;
-    });
-    const script = { code: textOf(".js"), sourceMap: JSON.stringify(map) };
-    return { script, diagnostics: diagnose(warnings, "warning") };
+    const modules = map.sources.map((source) => sources.get(decodeSource(moduleName(source) ?? "", sources)));
+    map.sources = map.sources.map((source, at) => (modules[at] ? sources.sourceName(modules[at].name) : source));
+    const bundled = modules.filter((module) => module !== undefined);
+    const libraries = [...new Set(bundled.map(({ mod }) => mod.id))].filter((id) => id !== sources.mod.id);
+    const script = { code: textOf(".js"), sourceMap: JSON.stringify(map), ...(libraries.length > 0 && { libraries }) };
+    const errors = await findMissingGlobals(bundled, script.code);
+    const isWhole = errors.length === 0 && !sources.listImports().some(({ target }) => target === "unavailable");
+    return { script: isWhole ? script : null, diagnostics: diagnoseMessages({ errors, warnings }, sources, entry) };
   } catch (error) {
     if (!isBuildFailure(error)) throw error;
-    return {
-      script: null,
-      diagnostics: [...diagnose(error.errors, "error"), ...diagnose(error.warnings, "warning")],
-    };
+    return { script: null, diagnostics: diagnoseMessages(error, sources, entry) };
   }
 }
 

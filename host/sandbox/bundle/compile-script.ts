@@ -1,11 +1,11 @@
 import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
 import type { Script } from "../../content/content.ts";
-import type { InstalledMod } from "../../content/workshop.ts";
 import { type Diagnostic, diagnoseFile, type Fault } from "../../formats/diagnostic.ts";
 import { MOST_FAULTS_PER_FILE } from "../../formats/fault-log.ts";
 import { type CodePosition, describeSyntaxError } from "./bundle-faults.ts";
 import { bundleScript } from "./bundle-script.ts";
 import { checkHook } from "./check-hooks.ts";
+import { ImportChains } from "./import-chains.ts";
 import { listExports, type ScriptExport } from "./list-exports.ts";
 import type { ModSources } from "./mod-sources.ts";
 
@@ -15,20 +15,30 @@ export interface ModScript {
   readonly exported: ReadonlySet<string> | null;
 }
 
-/** Bundles a mod's script and checks its hooks. Faults go to `mod.diagnostics`; null if there is no bundle. */
-export async function compileScript(mod: InstalledMod, sources: ModSources, entry: string): Promise<ModScript | null> {
-  const { script, diagnostics } = await bundleScript(sources, entry);
-  mod.diagnostics.push(...diagnostics.slice(0, MOST_FAULTS_PER_FILE));
-  if (!script) return null;
+export interface Entry {
+  /** Within the mod. */
+  readonly path: string;
+  /** The host calls no export of a library, so none is checked as a hook. */
+  readonly isLibrary: boolean;
+}
+
+/** Bundles a mod's script or library, and checks a script's hooks. `compiled` is null if there is no bundle. */
+export async function compileScript(
+  sources: ModSources,
+  { path, isLibrary }: Entry,
+): Promise<{ compiled: ModScript | null; diagnostics: Diagnostic[] }> {
+  const bundling = await bundleScript(sources, path);
+  const [{ script }, diagnostics] = [bundling, bundling.diagnostics.slice(0, MOST_FAULTS_PER_FILE)];
+  if (!script) return { compiled: null, diagnostics };
   let exports: ScriptExport[] | null;
   let map: TraceMap | undefined;
 
-  function diagnose(position: CodePosition, length: number, fault: Fault): Diagnostic {
+  function report(position: CodePosition, length: number, fault: Fault): void {
     map ??= new TraceMap(script?.sourceMap ?? "");
     const { source, line, column } = originalPositionFor(map, position);
-    const text = source === null ? undefined : sources.get(source.slice(sources.prefix.length));
-    if (!text || line === null) return diagnoseFile(mod.folder.shown(entry), fault);
-    return text.diagnose({ line, column: column + 1, length }, fault);
+    const module = sources.listModules().find(({ name }) => sources.sourceName(name) === source);
+    if (!module || line === null) diagnostics.push(diagnoseFile(sources.mod.folder.shown(path), fault));
+    else diagnostics.push(...new ImportChains(sources).diagnose(module, { line, column: column + 1, length }, fault));
   }
 
   try {
@@ -36,15 +46,15 @@ export async function compileScript(mod: InstalledMod, sources: ModSources, entr
   } catch (error) {
     // esbuild passes on some code that no engine accepts, such as a faulty regular expression.
     const { message, position } = describeSyntaxError(error);
-    mod.diagnostics.push(diagnose(position, 1, { code: "script-error", message, hint: "mend the code here" }));
-    return null;
+    report(position, 1, { code: "script-error", message, hint: "mend the code here" });
+    return { compiled: null, diagnostics };
   }
-  const exported = new Set(exports?.map(({ name }) => name));
-  for (const item of exports ?? []) {
+  if (!exports || isLibrary) return { compiled: { script, exported: null }, diagnostics };
+  const exported = new Set(exports.map(({ name }) => name));
+  for (const item of exports) {
     const fault = checkHook(item, exported);
-    if (fault) mod.diagnostics.push(diagnose(item.position, item.name.length, fault));
+    if (fault) report(item.position, item.name.length, fault);
   }
-  if (!exports) return { script, exported: null };
   const hooks = Object.fromEntries(exports.map(({ name, position: { line, column } }) => [name, { line, column }]));
-  return { script: { ...script, hooks }, exported };
+  return { compiled: { script: { ...script, hooks }, exported }, diagnostics };
 }

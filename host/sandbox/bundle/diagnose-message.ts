@@ -1,32 +1,40 @@
-import type { Message } from "esbuild";
+import type { PartialMessage } from "esbuild";
 import { type Diagnostic, diagnoseFile, type Fault } from "../../formats/diagnostic.ts";
-import { pathInMod } from "./mod-plugin.ts";
+import { ImportChains } from "./import-chains.ts";
+import { moduleName } from "./mod-plugin.ts";
 import type { ModSources } from "./mod-sources.ts";
 
-/** One of esbuild's messages as a diagnostic. One with no place in the mod goes to the top of `entry`. */
-export function diagnoseMessage(
-  message: Message,
-  severity: Diagnostic["severity"],
-  sources: ModSources,
-  entry: string,
-): Diagnostic {
-  const fault = { ...faultOf(message, severity), severity };
-  const { location } = message;
-  const source = location && sources.get(pathInMod(location.file) ?? "");
-  if (!source) return diagnoseFile(sources.folder.shown(entry), fault);
-  // esbuild counts in bytes of UTF-8.
-  const line = Buffer.from(source.line(location.line));
-  const characters = (from: number, bytes: number) => line.toString("utf8", from, from + bytes).length;
-  const [column, length] = [characters(0, location.column) + 1, characters(location.column, location.length)];
-  return source.diagnose({ line: location.line, column, length }, fault);
+type Messages = Readonly<Record<"errors" | "warnings", readonly PartialMessage[]>>;
+
+/** esbuild's messages as diagnostics in the mod's own files. One with no place goes to the top of `entry`. */
+export function diagnoseMessages({ errors, warnings }: Messages, sources: ModSources, entry: string): Diagnostic[] {
+  const chains = new ImportChains(sources);
+  const diagnose = (message: PartialMessage, severity: Diagnostic["severity"]): Diagnostic[] => {
+    const fault = { ...faultOf(message, severity), severity };
+    const { file = "", line = 1, column = 0, length = 0 } = message.location ?? {};
+    const module = sources.get(moduleName(file) ?? "");
+    if (!module) return [diagnoseFile(sources.mod.folder.shown(entry), fault)];
+    // esbuild counts in bytes of UTF-8.
+    const text = Buffer.from(module.source.line(line));
+    const characters = (from: number, bytes: number) => text.toString("utf8", from, from + bytes).length;
+    return chains.diagnose(
+      module,
+      { line, column: characters(0, column) + 1, length: characters(column, length) },
+      fault,
+    );
+  };
+  return [
+    ...errors.flatMap((message) => diagnose(message, "error")),
+    ...warnings.flatMap((message) => diagnose(message, "warning")),
+  ];
 }
 
-function faultOf({ text, detail, location, notes }: Message, severity: Diagnostic["severity"]): Fault {
+function faultOf({ text = "", detail, location, notes = [] }: PartialMessage, severity: Diagnostic["severity"]): Fault {
   if (typeof detail === "object" && detail !== null && "hint" in detail) return detail;
   if (text.includes("op-level await")) {
     return { code: "script-error", message: "a script cannot await at its top level", hint: "do the work in on_start" };
   }
-  const message = text.replaceAll('"mod:', '"');
+  const message = text.replace(/"mod:(\.\.\/\.\.\/)?/g, '"');
   const advice = location?.suggestion
     ? `try ${location.suggestion}`
     : notes.find((note) => !note.location && note.text !== "")?.text;

@@ -1,80 +1,105 @@
 import { posix } from "node:path";
-import type { Loader } from "esbuild";
 import { CONTENT_LIMITS } from "../../content/content-limits.ts";
-import type { FoundFile, ModFolder } from "../../content/mod-folder.ts";
+import type { InstalledMod } from "../../content/workshop.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
+import { getOrCreate } from "../../formats/multimap.ts";
 import { SourceText } from "../../formats/source-text.ts";
 import { megabytes, quote } from "../../formats/wording.ts";
+import { Packages } from "./packages.ts";
+import { type CodeFile, type ImportScope, type Libraries, type Resolved, resolveImport } from "./resolve-import.ts";
 
-export const LOADERS: ReadonlyMap<string, Loader> = new Map([
-  [".ts", "ts"],
-  [".mts", "ts"],
-  [".js", "js"],
-  [".mjs", "js"],
-  [".cjs", "js"],
-  [".json", "json"],
-]);
+/** A file that has been read for a bundle. */
+export interface Module extends CodeFile {
+  /** Its path from the folder of the mod that is being bundled. That of a library's file starts with "../../". */
+  readonly name: string;
+  readonly source: SourceText;
+}
 
-/** The files of one script, read as its imports ask for them. */
-export class ModSources {
-  readonly folder: ModFolder;
-  /** What a path within the mod starts with in the source map. */
-  readonly prefix: string;
-  readonly #imports = new Map<string, { written: string; from: string; path: string }>();
-  readonly #texts = new Map<string, SourceText>();
+export interface Import {
+  readonly written: string;
+  /** The name of the module that has it. */
+  readonly importer: string;
+  readonly isRequire: boolean;
+  readonly target: Resolved<Module>;
+}
+
+export function isModule(target: Resolved<Module>): target is Module {
+  return typeof target === "object" && "source" in target;
+}
+
+/** False if its package says that a file can be left out when none of its exports is used. */
+export function hasSideEffects(module: Module): boolean {
+  const manifest = module.package?.manifest();
+  return !manifest || "code" in manifest || manifest.fields.sideEffects !== false;
+}
+
+/** The files of one bundle, read as its imports ask for them: a mod's own, its libraries' and their packages'. */
+export class ModSources implements ImportScope {
+  readonly mod: InstalledMod;
+  readonly libraries: Libraries;
+  readonly #packages = new Map<string, Packages>();
+  readonly #imports = new Map<string, Import>();
+  readonly #modules = new Map<string, Module>();
   #bytes = 0;
 
-  constructor(id: string, folder: ModFolder) {
-    this.folder = folder;
-    this.prefix = `${id.replace(":", "/")}/`;
+  /** `packages` collects what is used of the mod's own packages. */
+  constructor(mod: InstalledMod, libraries: Libraries = new Map(), packages = new Packages(mod.folder)) {
+    this.mod = mod;
+    this.libraries = libraries;
+    this.#packages.set(mod.id, packages);
   }
 
-  /** A file that has been bundled, by its path within the mod. */
-  get(path: string): SourceText | undefined {
-    return this.#texts.get(path);
+  packagesOf({ id, folder }: InstalledMod): Packages {
+    return getOrCreate(this.#packages, id, () => new Packages(folder));
   }
 
-  /** Follows a relative import from the mod's subfolder `from`, and gives the file's path. Asked again, it says the same. */
-  read(written: string, from: string): string | Fault {
-    const key = JSON.stringify([written, from]);
-    const path = this.#imports.get(key)?.path ?? this.#read(written, from);
-    if (typeof path === "string") this.#imports.set(key, { written, from, path });
-    return path;
+  get(name: string): Module | undefined {
+    return this.#modules.get(name);
   }
 
-  listImports(): [written: string, from: string][] {
-    return [...this.#imports.values()].map(({ written, from }) => [written, from]);
+  /** Follows an import in the module `importer`, or from the mod's folder if that is "". Asked again, it says the same. */
+  resolve(written: string, importer: string, isRequire = false): Resolved<Module> {
+    return getOrCreate(this.#imports, JSON.stringify([written, importer, isRequire]), () => {
+      const from = this.#modules.get(importer) ?? { mod: this.mod, package: null, path: "" };
+      const found = resolveImport(written, from, isRequire, this);
+      const target = typeof found === "string" || "code" in found ? found : this.read(found);
+      return { written, importer, isRequire, target };
+    }).target;
   }
 
-  /** As TypeScript does: the ending may be left out, ".js" may stand for ".ts", and a folder stands for its index. */
-  #find(written: string, from: string): FoundFile | Fault {
-    const stem = written.replace(/[/\\]$/, "");
-    const isModule = LOADERS.has(posix.extname(stem));
-    const candidates = isModule
-      ? [stem, stem.replace(/\.(m?)js$/, ".$1ts")]
-      : [".ts", ".js", ".json", "/index.ts", "/index.js"].map((ending) => stem + ending);
-    for (const candidate of candidates) {
-      const found = this.folder.find(candidate, from);
-      if (!("code" in found) || found.code !== "missing-file") return found;
-    }
-    const asWritten = this.folder.find(stem, from);
-    if ("code" in asWritten) return asWritten;
-    const message = `${quote(written)} is not a .ts, .js or .json file`;
-    return { code: "wrong-file-type", message, hint: "keep data in a .json file, or export it from a .ts file" };
+  /** Each comes after the import that led to its importer. */
+  listImports(): Import[] {
+    return [...this.#imports.values()];
   }
 
-  #read(written: string, from: string): string | Fault {
-    const found = this.#find(written, from);
-    if ("code" in found) return found;
-    if (this.#texts.has(found.path)) return found.path;
-    const contents = this.folder.readText(found.path, CONTENT_LIMITS.scriptBytes);
+  listModules(): Module[] {
+    return [...this.#modules.values()];
+  }
+
+  read(file: CodeFile): Module | Fault {
+    const { mod, package: owner, path } = file;
+    const name = posix.join(mod === this.mod ? "" : `../../${mod.id.replace(":", "/")}`, owner?.path ?? "", path);
+    const known = this.#modules.get(name);
+    if (known) return known;
+    const { scriptBytes, filesPerMod } = CONTENT_LIMITS;
+    const isOver = () => this.#bytes > scriptBytes || this.#modules.size >= filesPerMod;
+    const { folder } = owner ?? mod;
+    const contents = isOver() ? { text: "", size: 0 } : folder.readText(path, scriptBytes);
     if ("code" in contents) return contents;
     this.#bytes += contents.size;
-    if (this.#bytes > CONTENT_LIMITS.scriptBytes) {
-      const message = `with ${quote(found.path)} the script passes the limit of ${megabytes(CONTENT_LIMITS.scriptBytes)}`;
+    if (isOver()) {
+      const limit = this.#bytes > scriptBytes ? megabytes(scriptBytes) : `${filesPerMod} files`;
+      const message = `with ${quote(name)} the script passes the limit of ${limit}`;
       return { code: "mod-too-large", message, hint: "import less data, or split the mod" };
     }
-    this.#texts.set(found.path, new SourceText(this.folder.shown(found.path), contents.text));
-    return found.path;
+    owner?.used.set(path, contents.text);
+    const module = { ...file, name, source: new SourceText(folder.shown(path), contents.text) };
+    this.#modules.set(name, module);
+    return module;
+  }
+
+  /** A module's name in the source map, which is its path from the workshop. */
+  sourceName(name: string): string {
+    return posix.join(this.mod.id.replace(":", "/"), name);
   }
 }

@@ -3,7 +3,7 @@ import { lstatSync, statSync } from "node:fs";
 import nodePath, { basename, dirname, type PlatformPath, relative, resolve, sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { FSWatcher } from "chokidar";
-import { isIgnored, TSCONFIG } from "../../content/names.ts";
+import { isIgnored, NODE_MODULES, TSCONFIG } from "../../content/names.ts";
 import { isInFolder } from "../../content/shown-path.ts";
 import { attempt } from "../../runtime/attempt.ts";
 
@@ -20,6 +20,13 @@ const ESSENTIAL = /^(mod\.toml|server\.(toml|ts|js))$/;
 const SCRATCH = /^[.#]|~$|\.(sw[a-p]|tmp|blend\d*@?)$|___jb_\w+___$|^4913$/;
 /** The files that another host of the same workshop writes in it by default. */
 const HOST_FILE = /^(world\.db.*|bans\.toml)$/;
+/**
+ * Within a workshop: a mod's node_modules, and the scopes in it. They are watched without what they hold, which may be
+ * huge. An install shows as a new entry, and npm, pnpm and Yarn each end by writing a file of their own there.
+ */
+const PACKAGE_LIST = /^[^/]+\/[^/]+\/node_modules(\/@[^/]+)?$/;
+/** What bundlers and test runners keep in node_modules. */
+const TOOL_CACHE = /^\.(cache|vite.*)$/;
 
 export interface Watched {
   readonly workshop: string;
@@ -61,7 +68,8 @@ export class EditWatcher {
       const path = basename(watchedPath) === name ? resolve(watchedPath) : resolve(watchedPath, name);
       const isBesideConfig =
         config && path !== config && dirname(path) === dirname(config) && !isInFolder(workshop, path);
-      if (!ignored(path) && !isBesideConfig) edits.#note(path);
+      const isInstall = isPackageList(relative(workshop, dirname(path)).split(sep)) && !TOOL_CACHE.test(name);
+      if ((isInstall || !ignored(path)) && !isBesideConfig) edits.#note(path);
     });
     await once(watcher, "ready").catch(() => {});
     return edits;
@@ -116,12 +124,18 @@ export function isUnwatched(path: string, watched: Watched, paths: PlatformPath 
   }
   const names = relative(workshop, path).split(sep);
   if (names.length === 1 && HOST_FILE.test(names[0] ?? "")) return true;
-  if (names.some((name) => name !== ".." && (isIgnored(name) || name === TSCONFIG || SCRATCH.test(name)))) return true;
+  const isJunk = (name: string) => name !== ".." && (isIgnored(name) || name === TSCONFIG || SCRATCH.test(name));
+  if ((isPackageList(names) ? names.slice(0, 2) : names).some(isJunk)) return true;
   // A mod's folder may be a link. A link inside a mod leads to a file that is watched anyway, or is refused.
   return names.length > 2 && isInFolder(workshop, path) && attempt(() => lstatSync(path).isSymbolicLink()) === true;
 }
 
+function isPackageList(names: readonly string[]): boolean {
+  return PACKAGE_LIST.test(names.join("/"));
+}
+
 function looksUnfinished(path: string): boolean {
+  if (path.split(sep).slice(-3).includes(NODE_MODULES)) return true;
   const stats = attempt(() => statSync(path));
   return stats ? stats.isFile() && stats.size === 0 : ESSENTIAL.test(basename(path));
 }
