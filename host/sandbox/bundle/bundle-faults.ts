@@ -2,7 +2,7 @@ import { isBuiltin } from "node:module";
 import type { BuildFailure, Loader } from "esbuild";
 import type { InstalledMod } from "../../content/workshop.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
-import { didYouMean, nearest } from "../../formats/nearest.ts";
+import { nearest } from "../../formats/nearest.ts";
 import { quote } from "../../formats/wording.ts";
 import { parsePackageImport } from "./packages.ts";
 
@@ -38,8 +38,7 @@ export function refuseImport(name: string, importer?: string): Fault {
   const instead = importer === undefined ? remedy(name, isNode) : undefined;
   if (instead === undefined && missing !== undefined && missing !== "modyard") {
     const hint = `run "npm install ${missing}" in the mod's folder, or "npm install" if its package.json lists it`;
-    const orFile = importer === undefined ? `; a file of the mod is imported as ${quote(`./${name}`)}` : "";
-    return { code: "missing-package", message: `the package ${quote(missing)} is not installed`, hint: hint + orFile };
+    return { code: "missing-package", message: `the package ${quote(missing)} is not installed`, hint };
   }
   const hint =
     instead ?? "import a file of the mod by a relative path, a library by its mod's id, or a package by name";
@@ -56,8 +55,12 @@ function remedy(name: string, isNode: boolean): string | undefined {
     return `of another mod, only the library can be imported: write ${quote(name.slice(0, name.indexOf("/")))}`;
   if (/^([/\\]|[a-z][a-z\d+.-]*:)/i.test(name))
     return "copy the file into the mod's folder, and import it by a relative path";
-  // The names of many packages end in ".js".
-  return /^[^/]*\.(m?ts|mjs|json)$/.test(name) ? `a file of the mod is imported as ${quote(`./${name}`)}` : undefined;
+  // Not ".js", in which the names of many packages end.
+  return /^[^/]*\.(m?ts|mjs|json)$/.test(name) ? importAsOwnFile(name) : undefined;
+}
+
+export function importAsOwnFile(name: string): string {
+  return `a file of the mod is imported as ${quote(`./${name}`)}`;
 }
 
 /** Why a mod cannot import the library of one that it does not need. */
@@ -68,8 +71,12 @@ export function refuseLibrary(id: string, { id: own, manifest: { needs, wants } 
   const message = `${own} imports ${id}, which it does not need`;
   if (wants.some((want) => want.id === id))
     return refuse(message, `move ${quote(id)} from [wants] to [needs] in mod.toml: a library must always be there`);
-  const needed = needs.map((need) => need.id);
-  return refuse(message, didYouMean(id, needed, `add ${quote(id)} = "*" under [needs] in mod.toml`));
+  const meant = nearest(
+    id,
+    needs.map((need) => need.id),
+  );
+  const add = `add ${quote(id)} = "*" under [needs] in mod.toml`;
+  return refuse(message, meant ? `did you mean ${quote(meant)}? If not, ${add}` : add);
 }
 
 /** In generated code: the line from 1, the column from 0. */

@@ -30,7 +30,8 @@ async function checkModule(module: Module, supplied: ReadonlySet<unknown>): Prom
   const { package: owner, name: file, source } = module;
   if (!owner || file.endsWith(".json")) return [];
   const mentioned = [...new Set(source.text.match(MENTION))];
-  const names = mentioned.filter((name) => !supplied.has(name) && !source.text.includes(`typeof ${name}`));
+  // A file may set the global itself, through any name for the global object.
+  const names = mentioned.filter((name) => !supplied.has(name) && !new RegExp(`\\.${name}\\s*=[^=]`).test(source.text));
   if (names.length === 0) return [];
   // esbuild knows the scopes, and replaces a name only where it means the global.
   const parsed = await parseModule(module, {

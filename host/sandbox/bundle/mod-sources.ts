@@ -6,7 +6,14 @@ import { getOrCreate } from "../../formats/multimap.ts";
 import { SourceText } from "../../formats/source-text.ts";
 import { megabytes, quote } from "../../formats/wording.ts";
 import { Packages } from "./packages.ts";
-import { type CodeFile, type ImportScope, type Libraries, type Resolved, resolveImport } from "./resolve-import.ts";
+import {
+  type CodeFile,
+  type ImportScope,
+  isFault,
+  type Libraries,
+  type Resolved,
+  resolveImport,
+} from "./resolve-import.ts";
 
 /** A file that has been read for a bundle. */
 export interface Module extends CodeFile {
@@ -62,7 +69,7 @@ export class ModSources implements ImportScope {
     return getOrCreate(this.#imports, JSON.stringify([written, importer, isRequire]), () => {
       const from = this.#modules.get(importer) ?? { mod: this.mod, package: null, path: "" };
       const found = resolveImport(written, from, isRequire, this);
-      const target = typeof found === "string" || "code" in found ? found : this.read(found);
+      const target = typeof found === "string" || isFault(found) ? found : this.read(found);
       return { written, importer, isRequire, target };
     }).target;
   }

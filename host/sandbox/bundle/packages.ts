@@ -24,7 +24,7 @@ export class Package {
   /** Its folder within the mod, with links followed. */
   readonly path: string;
   readonly folder: ModFolder;
-  /** The text of each file that has been read, by path within the package. */
+  /** The files that imports depend on, by path within the package, with the text of those that were read. */
   readonly used = new Map<string, string>();
   /** The packages that its files have imported, by name. */
   readonly imported = new Map<string, Package>();

@@ -5,7 +5,7 @@ import { accepts } from "../../content/order/load-order.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { quote } from "../../formats/wording.ts";
-import { IN_NODE_MODULES, LOADERS, refuseImport, refuseLibrary } from "./bundle-faults.ts";
+import { IN_NODE_MODULES, importAsOwnFile, LOADERS, refuseImport, refuseLibrary } from "./bundle-faults.ts";
 import { findCode, findExported, mappedCode, replacementOf } from "./package-entries.ts";
 import { type Package, type Packages, parsePackageImport } from "./packages.ts";
 
@@ -38,6 +38,8 @@ export function resolveImport(written: string, importer: CodeFile, isRequire: bo
   const { mod, package: from } = importer;
   const inPackage = (owner: Package, path: string | Fault): Resolved => {
     const other = typeof path === "string" ? replacementOf(owner, `./${path}`) : undefined;
+    // A packed mod needs the file that is replaced, because the import is followed to it first.
+    if (other !== undefined && typeof path === "string" && !owner.used.has(path)) owner.used.set(path, "");
     if (other === false) return "empty";
     const found = other === undefined ? path : findCode(owner, other, isRequire);
     return typeof found === "string" ? { mod, package: owner, path: found } : found;
@@ -52,9 +54,12 @@ export function resolveImport(written: string, importer: CodeFile, isRequire: bo
 
   if (!from) {
     if (IN_NODE_MODULES.test(written)) return refuseImport(written);
-    if (!RELATIVE.test(written)) return isModId(written) ? findLibrary(written, mod, scope.libraries) : byName(written);
+    if (isModId(written)) return findLibrary(written, mod, scope.libraries);
+    const found = RELATIVE.test(written) ? undefined : byName(written);
+    if (found && !(isFault(found) && found.code === "missing-package")) return found;
     const path = findOwnFile(mod.folder, written, posix.dirname(importer.path));
-    return typeof path === "string" ? { mod, package: null, path } : path;
+    if (typeof path !== "string") return found ?? path;
+    return found ? { ...found, hint: importAsOwnFile(written) } : { mod, package: null, path };
   }
   if (RELATIVE.test(written))
     return inPackage(from, findCode(from, `${posix.dirname(importer.path)}/${written}`, isRequire));
@@ -64,6 +69,10 @@ export function resolveImport(written: string, importer: CodeFile, isRequire: bo
   const target = alias ?? replacementOf(from, written) ?? written;
   if (target === false) return "empty";
   return RELATIVE.test(target) ? inPackage(from, findCode(from, target, isRequire)) : byName(target);
+}
+
+export function isFault(resolved: Resolved): resolved is Fault {
+  return typeof resolved === "object" && "code" in resolved;
 }
 
 function findLibrary(id: string, importer: InstalledMod, libraries: Libraries): Resolved {
