@@ -6,6 +6,7 @@ import type { ModPlace } from "../load/sharing/locate-mod.ts";
 import { packageFolder } from "../load/typings/project.ts";
 import { cacheFolder } from "../runtime/cache-folder.ts";
 import { distFile } from "../runtime/package-paths.ts";
+import { libraryPlugin } from "./library-plugin.ts";
 import { PlainPaths } from "./plain-paths.ts";
 
 export interface TestResult {
@@ -36,7 +37,7 @@ export async function runModTests(
   const byFolder = new Map(mods.map((mod) => [plain.of(realpathSync(mod.folder)), mod]));
   const [onlyFolder] = byFolder.size === 1 ? byFolder.keys() : [];
   const root = onlyFolder ?? plain.of(realpathSync(mods[0].root));
-  const config = configFor(root, byFolder, plain, isConfined);
+  const config = { ...configFor(root, byFolder, plain, isConfined), plugins: [libraryPlugin(mods, plain)] };
   const vitest = await startVitest(filter, { watch: false, ...options, config: false, root }, config, {
     stdout: output,
   });

@@ -26,7 +26,7 @@ export const INSTEAD = {
   requestAnimationFrame: "export on_tick, which is called 60 times a second",
   fetch:
     'a mod has no network; import data from a .json file in its folder, or keep it with storage from "modyard/sdk"',
-  require: 'use import, for "modyard/sdk", "zod/mini" or a file in the mod\'s own folder',
+  require: 'use import, for "modyard/sdk", "zod/mini", a library, a package or a file in the mod\'s own folder',
 } as const;
 
 /** What `Date.now()` gives on tick 0: the start of the year 2000. */

@@ -21,7 +21,9 @@ export function readKinds(engine: Engine, mod: InstalledMod, entry: string, env:
   const places = new ScriptPlaces({ id: mod.id, folder: mod.folder.shown(".") }, env.mod.script);
   const script = new ObjectScript(engine, env);
   const refuse = (message: string, stack: string): never[] => {
-    mod.diagnostics.push(diagnoseScript(mod, entry, places.find(stack), faultOf(message)));
+    const place = places.find(stack);
+    const at = place && { file: places.fileOf(place), line: place.line, column: place.column };
+    mod.diagnostics.push(diagnoseScript(mod, entry, place, faultOf(message), at));
     return [];
   };
   try {
@@ -45,9 +47,16 @@ function faultOf(thrown: string): Fault {
   return { code: "script-error", message: `the script fails as it loads: ${message}`, hint };
 }
 
-function diagnoseScript(mod: InstalledMod, entry: string, place: ScriptPlace | undefined, fault: Fault): Diagnostic {
+function diagnoseScript(
+  mod: InstalledMod,
+  entry: string,
+  place: ScriptPlace | undefined,
+  fault: Fault,
+  at: Fault["place"],
+): Diagnostic {
   const contents = place && mod.folder.readText(place.path, CONTENT_LIMITS.scriptBytes);
-  if (!place || !contents || "code" in contents) return diagnoseFile(mod.folder.shown(entry), fault);
+  // A file of a library or a package is not among the mod's own, so it is named without an excerpt.
+  if (!place || !contents || "code" in contents) return { ...diagnoseFile(mod.folder.shown(entry), fault), ...at };
   const source = new SourceText(mod.folder.shown(place.path), contents.text);
   const length = /^[\w$.]*/.exec(source.line(place.line).slice(place.column - 1))?.[0].length ?? 1;
   return source.diagnose({ ...place, length }, fault);
