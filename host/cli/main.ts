@@ -19,6 +19,13 @@ import { addTypesCommand } from "./types.ts";
 
 const WRONG_USAGE = 2;
 
+// When a reader such as `head` closes the pipe, the command still finishes its work, and a host keeps its save.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
+
 const program = new Command("modyard")
   .description("A modding SDK and a sandboxed multiplayer mod host.")
   .version(readSdkVersion())

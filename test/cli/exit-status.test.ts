@@ -1,3 +1,6 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { modyardIn } from "../support/command.ts";
 import { mod, workshopWith } from "../support/workshop.ts";
@@ -30,4 +33,12 @@ test("an error at run time names a file that can be opened from the working fold
   const { stderr } = modyardIn(cwd)("host", "--workshop", "my mods", "--ticks", "1");
   expect(stderr).toContain('threw "oops" (at my mods/a/rash/server.ts:2:17, in init)');
   expect(stderr).toContain("in on_tick (at my mods/a/rash/server.ts:3:14)");
+});
+
+test("a command whose output is no longer read ends as usual", async () => {
+  const workshop = workshopWith(mod("t:talk", "", 'export function on_tick() { console.log("hello"); }'));
+  const child = spawn(process.execPath, ["bin/modyard.js", "host", "--ticks", "120", "--workshop", workshop]);
+  child.stdout.destroy();
+  const [errors, [status]] = await Promise.all([text(child.stderr), once(child, "close")]);
+  expect([errors, status]).toEqual(["", 0]);
 });
