@@ -52,7 +52,7 @@ type Changeable<Data, Field> = Readonly<Omit<Data, Field & string>> & Pick<Data,
  *
  * @example
  * export function on_after(event: AfterEvent) {
- *   if (event.name === "join" && !event.allowed) console.log(`${event.data.name} was kept out`);
+ *   if (event.name === "join" && !event.allowed) say(`${event.data.name} was kept out`);
  * }
  */
 export type AfterEvent = {

@@ -9,7 +9,7 @@ const importing = (path: string) =>
   });
 
 test.each([
-  ["[grants] in a manifest", mod("a:b", "[grants]\nmove_players = true"), /server.toml, as \[\[grants\]\]/],
+  ["[grants] in a manifest", mod("a:b", "[grants]\nmove_players = true"), /ask the host for it under \[asks\]/],
   ["[limits] in a manifest", mod("a:b", "[limits]\ncpu_ms = 9"), /whoever hosts .* server.toml/],
   ["another mod's settings in a manifest", mod("a:b", '[settings."c:d"]\nx = 1'), /move this table to .* server.toml/],
   [

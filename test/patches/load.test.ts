@@ -127,9 +127,11 @@ test("two patches that set one key differently get a warning that names both, an
   const health = "ada:game/component/health";
   const one = `${red}\nfriction = 1\n${BALL}\ncomponents = { "${health}" = { max = 1, now = 1 }, own = { a = 1 } }`;
   const two = `friction = 1\nmaterial = { color = "#00f" }\ncomponents = { "${health}" = { max = 2 }, own = { a = 2 } }`;
-  const first = addOn("bob:one", patch(one) + settings("day = 20"));
-  const second = (more = "") => addOn("cy:two", more + patch(two) + settings("day = 30"));
-  const { said, find, modOf } = await load([game(), first, second(), addOn("dee:more", extend("runner"))]);
+  const component = (id: string) => `[[declares.component]]\nid = "${id}"\nfields = { a = 0, max = 0, now = 0 }\n`;
+  const target = game(component("health"));
+  const first = addOn("bob:one", patch(one) + settings("day = 20") + component("own"));
+  const second = (more = "") => addOn("cy:two", more + patch(two) + settings("day = 30") + component("own"));
+  const { said, find, modOf } = await load([target, first, second(), addOn("dee:more", extend("runner"))]);
   expect(said.filter((text) => text.includes("overrides")).map((text) => text.replace(/ at .*?toml|;.*/g, ""))).toEqual(
     [
       `cy:two sets material.color of ${ZOMBIE}, and overrides the value that bob:one sets:7`,
@@ -138,7 +140,7 @@ test("two patches that set one key differently get a warning that names both, an
     ],
   );
   expect([find("zombie").form.color, modOf("ada:game").settings]).toEqual([0x0000ffff, { day: 30 }]);
-  expect((await load([game(), first, second(wants("bob:one"))])).codes).not.toContain("patch-conflict");
+  expect((await load([target, first, second(wants("bob:one"))])).codes).not.toContain("patch-conflict");
 });
 
 test("models clash by their bytes, and with a shape", async () => {

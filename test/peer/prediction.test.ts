@@ -81,8 +81,12 @@ async function play(start, intent, jitter = () => 0) {
     archetype: (name) => archetypes.find((archetype) => archetype.name === name),
     collisionScene: (index) => scenes[index].scene,
   });
-  const seat = session.join(`at-${start}-${session.tick}`.replaceAll(",", "-"), "ada", (packet) => {
-    down.push([time + DELAY_TICKS.down + jitter(time), packet.slice()]);
+  const seat = session.join({
+    id: `at-${start}-${session.tick}`.replaceAll(",", "-"),
+    name: "ada",
+    send(packet) {
+      down.push([time + DELAY_TICKS.down + jitter(time), packet.slice()]);
+    },
   });
   session.input({ kind: "place", peer: seat.peer, position: start });
 

@@ -82,7 +82,7 @@ test("a reset takes a mod's entities, state, timers and player settings, leaves 
   const session = await HostSession.open({ workshop, record, onLog: ({ message }) => logs.push(message) });
   onTestFinished(() => session.close());
   const things = async () => (await session.request("entities")).filter(({ id }) => id === "only");
-  session.join("id", "ada", () => {});
+  session.join({ id: "id", name: "ada", send() {} });
   await session.step(5, true);
   const [before] = await things();
 

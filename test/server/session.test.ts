@@ -25,7 +25,7 @@ test("a session restarts from its store with its peers", async () => {
   };
   const session = await HostSession.open(options);
   onTestFinished(() => session.close());
-  session.join("id", "ada", () => {});
+  session.join({ id: "id", name: "ada", send() {} });
   await session.step(70, true);
   await session.reload(session.loaded, { force: true });
   await session.step(5, true);

@@ -20,7 +20,7 @@ export async function gateWith(network = {}, { loaded = undefined, env = {} } = 
   const session = {
     loaded: loaded ?? (await bundled),
     tick: 0,
-    join(id, name, send) {
+    join({ id, name, send }) {
       const seat = { peer: inputs.length, id, name, send };
       seats.set(name, seat);
       inputs.push({ kind: "join", name });
