@@ -329,6 +329,8 @@ export interface CallInput {
   readonly gone: readonly number[];
   /** Entities that the mod spawned, and whose fields someone else has changed. */
   readonly stale: readonly number[];
+  /** Entities that the mod spawned, each with the indices of its components that someone else has written. */
+  readonly rewritten: readonly (readonly [uid: number, ...components: number[]])[];
   /** Objects of levels, which the host has given their ids. */
   readonly named: Boot["ids"];
   /** Timers that have run out. */

@@ -106,7 +106,7 @@ function write(holder: Holder, component: Component, values: FieldValues | null)
   const { boot, header } = current;
   const isPlayer = typeof holder === "string";
   current.requireHook();
-  if (!isPlayer && !holder.takesWrites()) return;
+  if (!isPlayer && !holder.isAliveForWrite()) return;
   const known = knownChange(holder, component);
   const isGiven = givenTo(holder, component) !== null;
   const had = known.change?.has ?? isGiven;

@@ -273,6 +273,7 @@ export class Player {
   }
 
   #requireAuthority(): void {
+    session().requireHook();
     const { number, movable, connected } = this.#read();
     if (movable || !connected || session().actingPlayer === number) return;
     throw new Error(

@@ -47,7 +47,7 @@ export type BeforeEvent = {
 type Changeable<Data, Field> = Readonly<Omit<Data, Field & string>> & Pick<Data, Field & keyof Data>;
 
 /**
- * For `on_after`: an event that this mod's `[[hooks]]` name has been allowed or denied. It is an ordinary hook, which may
+ * For `on_after`: an event that this mod's `[[hooks]]` name has been allowed or denied. Unlike `on_before`, it may
  * change the world.
  *
  * @example

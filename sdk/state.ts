@@ -31,6 +31,11 @@ export const state: State = new Proxy(plain, {
     shared ||= typeof value === "object" && value !== null;
     return Reflect.set(target, key, value);
   },
+  defineProperty(target, key, descriptor) {
+    if (isReadOnly()) throw new Error(READ_ONLY);
+    written = true;
+    return Reflect.defineProperty(target, key, descriptor);
+  },
   deleteProperty(target, key) {
     if (isReadOnly()) throw new Error(READ_ONLY);
     written = true;

@@ -91,6 +91,8 @@ export interface Archetype {
   readonly family?: number;
   /** If it extends another archetype: the index of that one, then of the one that it extends, and so on. */
   readonly bases?: readonly number[];
+  /** The animations that its base or its unpatched model has, and its own form lacks. Playing one shows nothing. */
+  readonly lostAnimations?: readonly string[];
   /** The mod whose patch has made its instances costlier. That mod is charged for them, in place of their owners. */
   readonly payer?: string;
   /** With `payer`: what the archetype is without other mods' patches. */

@@ -26,7 +26,7 @@ import type { HostedMod, QueryHandlers } from "./hosted-mod.ts";
 
 const MAX_QUERY_LENGTH = 16 * 1024;
 
-/** Never throws, and changes nothing in the world. */
+/** Never throws. Only "propose" does more than read: it calls other mods' `on_before`. */
 export function answerQuery(mod: HostedMod, json: string): QueryAnswer {
   // JSON.parse cannot be interrupted, and nested brackets take fifty times their size in memory.
   if (json.length > MAX_QUERY_LENGTH && !/^\["gone",\[[\d,]*\]\]$/.test(json))
@@ -43,7 +43,14 @@ export function answerQuery(mod: HostedMod, json: string): QueryAnswer {
 export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
   archetype(mod, key): ArchetypeInfo {
     const index = typeof key === "string" ? findArchetype(mod, key) : checkArchetype(mod, key);
-    const { name, mod: declarer, visible, body, bases = [] } = mod.world.archetypes[index] as Archetype;
+    const {
+      name,
+      mod: declarer,
+      visible,
+      body,
+      bases = [],
+      lostAnimations = [],
+    } = mod.world.archetypes[index] as Archetype;
     const animations = mod.host.registry.sceneOf(index)?.animations.map((animation) => animation.name) ?? [];
     return {
       index,
@@ -54,7 +61,7 @@ export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
       bases: bases.map((base) => mod.world.archetypes[base]?.name ?? ""),
       extenders: mod.host.registry.extendersOf(index),
       spawnable: maySpawn(mod, declarer) && !isDerived(name),
-      animations,
+      animations: [...animations, ...lostAnimations],
     };
   },
 

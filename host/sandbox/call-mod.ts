@@ -45,11 +45,11 @@ export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, bef
   const recalled = measurements.recall(mod.id);
   const timeoutMs = plan.timeoutMs * (recalled ? REPLAY_TIMEOUT_FACTOR : 1);
   // A replay skips a call that was cut off, apart from its proposals, which other mods' scripts have seen.
-  const mostChains = recalled?.cut ? (measurements.recall(`${mod.id} proposals`)?.ms ?? 0) : Infinity;
+  const stopsAfter = recalled?.cut ? (measurements.recall(`${mod.id} proposals`)?.ms ?? 0) : Infinity;
   // Queries may use nearly all of the time, and the script may then use it all again: its clock stops during queries.
   activity.enter(plan.phase, mod.index, 2 * timeoutMs);
-  const nested = nestedCalls.begin({ mod, isolate, allowedMs: 2 * timeoutMs, mostChains });
-  const real = mostChains > 0 ? isolate.call(input, timeoutMs) : null;
+  const nested = nestedCalls.begin({ mod, isolate, allowedMs: 2 * timeoutMs, stopsAfter });
+  const real = stopsAfter > 0 ? isolate.call(input, timeoutMs) : null;
   const outcome = recalled?.cut ?? (real as Outcome);
   if (outcome.kind === "done") {
     beforeCommit?.();
@@ -57,7 +57,7 @@ export function callMod(mod: HostedMod, isolate: ModIsolate, plan: CallPlan, bef
   } else isolate.isStale = true;
   const cut = outcome.kind === "cut" ? outcome : null;
   const ms = recalled?.ms ?? measurements.record(mod.id, Math.max(0, elapsed() - nested.ms), cut);
-  if (cut && !recalled) measurements.record(`${mod.id} proposals`, nested.chains, null);
+  if (cut && !recalled) measurements.record(`${mod.id} proposals`, nested.proposals, null);
   nestedCalls.end(outcome.kind === "done");
   return { outcome, ms };
 }

@@ -15,7 +15,7 @@ import { endOfPair } from "./inbox.ts";
 export const UNSEEN = -2;
 
 /**
- * A mod whose patch makes an archetype costlier pays for all that its declarer spawns, and for this many of each other
+ * A mod whose patch makes an archetype costlier pays for all that its dependencies spawn, and for this many of each other
  * mod's. Otherwise any mod could have the patching mod blamed, by spawning very many.
  */
 const PATCHER_PAYS_FOR = 1000;
@@ -72,11 +72,11 @@ export class EventRouter implements WorldListener {
 
   payerOf(archetype: number, owner: number): number {
     const { archetypes } = this.#host.world;
-    const { mod, payer } = archetypes[archetype] as Archetype;
-    const spawner = this.#host.mods[owner];
-    if (payer === undefined || !spawner) return owner;
-    const isMany = spawner.id !== mod && (spawner.entityCounts.get(archetype) ?? 0) >= PATCHER_PAYS_FOR;
-    return isMany ? owner : (this.#host.named(payer)?.index ?? owner);
+    const { payer } = archetypes[archetype] as Archetype;
+    const [spawner, patcher] = [this.#host.mods[owner], payer === undefined ? undefined : this.#host.named(payer)];
+    if (!spawner || !patcher) return owner;
+    const isChosen = patcher.definition.dependencies.includes(spawner.id);
+    return isChosen || spawner.paidByOthers < PATCHER_PAYS_FOR ? patcher.index : owner;
   }
 
   spawned(slot: number): void {
@@ -108,6 +108,7 @@ export class EventRouter implements WorldListener {
     const uid = this.#host.world.table.uid(slot);
     for (const { isolate } of this.#entityData.modsOf(slot)) {
       isolate?.updates.stale.delete(uid);
+      isolate?.updates.rewritten.delete(uid);
       isolate?.updates.named.delete(uid);
     }
     this.#entityData.release(slot);

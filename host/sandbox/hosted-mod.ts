@@ -16,6 +16,7 @@ import { HOST } from "../world/entity-table.ts";
 import type { WorldPlayer } from "../world/player.ts";
 import type { World } from "../world/world.ts";
 import { CpuBudget, STRIKE_SECONDS, STRIKES_TO_DISABLE } from "./budgets/cpu-budget.ts";
+import { HookBudget } from "./budgets/hook-budget.ts";
 import type { LogBudget } from "./budgets/log-budget.ts";
 import { QueryQuota } from "./budgets/query-quota.ts";
 import { SpawnCaps } from "./budgets/spawn-caps.ts";
@@ -45,7 +46,6 @@ export interface Sandbox {
   readonly messages: {
     send(to: string | null, signal: Signal): void;
     answer(from: string, request: Signal, value: Json, error: ReplyError | null): void;
-    pay(sender: HostedMod | undefined, dataBytes: number, receivers: readonly HostedMod[]): boolean;
   };
   readonly nestedCalls: CallNesting;
   readonly entityData: { set(mod: HostedMod, slot: number, change: Partial<ModEntityData>): void };
@@ -68,21 +68,21 @@ export interface Caller {
   readonly isolate: ModIsolate;
   /** For the watchdog. */
   readonly allowedMs: number;
-  /** In a replay of a call that was cut off: the call is ended after this many chains. Otherwise Infinity. */
-  readonly mostChains: number;
+  /** In a replay of a call that was cut off: the number of proposals after which it is ended. Otherwise Infinity. */
+  readonly stopsAfter: number;
 }
-
-/** `report` is the commands as JSON, unchecked. `problem` completes "its hook …". */
-export type NestedResult = { readonly report: string | undefined } | { readonly problem: string };
 
 /** Calls of `on_before`, which are made in the middle of a mod's call, or of the host's handling of inputs. */
 export interface CallNesting {
-  /** The caller is null for the host. Returns totals that stay up to date: the nested calls' time, and the chains. */
-  begin(caller: Caller | null): { readonly ms: number; readonly chains: number };
-  /** `run` makes the calls for one event. Throws inside another chain. */
-  chain<Result>(run: () => Result): Result;
-  /** `before` is `BeforeInput.before` as JSON. */
-  call(mod: HostedMod, before: string): NestedResult;
+  /** The caller is null for the host. Returns totals that stay up to date: the nested calls' time, and the proposals. */
+  begin(caller: Caller | null): { readonly ms: number; readonly proposals: number };
+  /** `run` makes the calls for one proposal. Throws inside another. */
+  propose<Result>(run: () => Result): Result;
+  /**
+   * `before` is `BeforeInput.before` as JSON. `read` gets the unchecked commands as JSON, if there are any, on the mod's
+   * time. Returns false if the call could not be made, or did not return.
+   */
+  call(mod: HostedMod, before: string, read: (report: string) => void): boolean;
   /** `work` is done at the end, unless the caller's call is undone. */
   onCommit(work: () => void): void;
   end(isCommitted: boolean): void;
@@ -124,6 +124,7 @@ export class HostedMod {
   readonly memory: ModMemory;
   readonly inbox = new Inbox();
   readonly budget: CpuBudget;
+  readonly hookBudget = new HookBudget();
   /** Its shares of the session's tick: one for its dynamic bodies, and one for its script and everything else. */
   readonly shares = { script: new TickShare(), bodies: new TickShare() };
   readonly queryQuota: QueryQuota;
@@ -135,6 +136,8 @@ export class HostedMod {
   readonly hostSpawned = new Set<number>();
   /** How many of its `entities` there are of each archetype. A prop counts for its family. */
   readonly entityCounts = new Map<number, number>();
+  /** How many of its `entities` are charged to other mods, because of their patches. */
+  paidByOthers = 0;
   /** Null for a mod with no script, before its start, and once it is disabled. */
   isolate: ModIsolate | null = null;
   /** False once it is disabled. */
@@ -186,6 +189,7 @@ export class HostedMod {
     const family = this.world.table.family(slot);
     if (alive) this.entities.add(slot);
     else this.entities.delete(slot);
+    if (this.world.table.payer(slot) !== this.index) this.paidByOthers += alive ? 1 : -1;
     this.entityCounts.set(family, (this.entityCounts.get(family) ?? 0) + (alive ? 1 : -1));
     this.host.at(this.world.table.payer(slot)).spawnCaps.count(family, alive ? 1 : -1);
   }
@@ -225,7 +229,7 @@ export class HostedMod {
       .at(cause)
       .log.warn(
         `flood ${this.id}`,
-        `floods ${whom} with more signals, touches or spawns than it can take, so some are shed; cause fewer in a tick`,
+        `floods ${whom} with more signals, events, touches or spawns than it can take, so some are shed; cause fewer in a tick`,
       );
   }
 

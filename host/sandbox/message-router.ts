@@ -51,29 +51,28 @@ export class MessageRouter {
       }
       const sender = this.#host.named(event[1]);
       const cause = sender?.index ?? HOST;
-      const bytes = JSON.stringify(event[3]).length;
       if (to === null) {
         const others = listeners.filter((mod) => mod !== sender);
-        if (this.pay(sender, bytes, others)) for (const mod of others) mod.receive(event, cause);
+        if (this.#pay(sender, event, others)) for (const mod of others) mod.receive(event, cause);
       } else if (!receiver?.running) this.answer(to, event, null, "absent");
       else if (!receiver.has("on_signal")) this.answer(to, event, null, "unanswered");
-      else if (!this.pay(sender, bytes, [receiver]) || !receiver.receive(event, cause))
+      else if (!this.#pay(sender, event, [receiver]) || !receiver.receive(event, cause))
         this.answer(to, event, null, "busy");
     }
   }
 
   /** Charges the sender for each delivery. Its rate covers all that its limits allow, sent to one receiver each tick. */
-  pay(sender: HostedMod | undefined, dataBytes: number, receivers: readonly HostedMod[]): boolean {
+  #pay(sender: HostedMod | undefined, signal: Signal, receivers: readonly HostedMod[]): boolean {
     if (!sender || receivers.length === 0) return true;
     const { world, tickBudget } = this.#host;
     const perTick = MAX_MESSAGES_KB_PER_TICK * 1024 + sender.limits.signalsPerTick * ENVELOPE_BYTES;
     const rate = this.#rates.get(sender) ?? tickRate(perTick * TICKS_PER_SECOND, perTick * BURST_TICKS);
     this.#rates.set(sender, rate);
-    const bytes = dataBytes + ENVELOPE_BYTES;
+    const bytes = JSON.stringify(signal[3]).length + ENVELOPE_BYTES;
     if (!rate(world.tick, bytes * receivers.length)) {
       sender.log.remind(
         "deliveries",
-        `is held back: its signals and events come to more than ${Math.round(perTick / 1024)} KB a tick, counting each mod that hears them, so some are shed; send fewer or smaller ones, or send each to one mod with { to }`,
+        `is held back: its signals come to more than ${Math.round(perTick / 1024)} KB a tick, counting each mod that hears them, so some are shed; send fewer or smaller ones, or send each to one mod with { to }`,
       );
       return false;
     }

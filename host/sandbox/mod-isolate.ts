@@ -46,12 +46,7 @@ export class ModIsolate<Rows extends Pick<RowPages, "memoryOf"> = RowPages> {
   readonly header = new Float64Array(new SharedArrayBuffer(Header.size * 8));
   readonly contacts = new ContactWriter();
   /** What the isolate must be told at its next call; see `CallInput`. */
-  updates = {
-    gone: [] as number[],
-    stale: new Set<number>(),
-    expired: [] as string[],
-    named: new Map<number, [uid: number, id: string, alive: boolean]>(),
-  };
+  updates = noUpdates();
 
   /** Set once a call has not returned. The script's memory may hold what was never committed, so it gets no more calls. */
   isStale = false;
@@ -154,13 +149,14 @@ export class ModIsolate<Rows extends Pick<RowPages, "memoryOf"> = RowPages> {
 
   /** What the isolate must be told before a call with these events, as JSON. Undefined if there is nothing. */
   takeInput(queued: readonly QueuedEvent[]): string | undefined {
-    const { gone, stale, expired, named } = this.updates;
-    if (queued.length + gone.length + stale.size + expired.length + named.size === 0) return undefined;
-    this.updates = { gone: [], stale: new Set(), expired: [], named: new Map() };
+    const { gone, stale, rewritten, expired, named } = this.updates;
+    if (queued.length + gone.length + stale.size + rewritten.size + expired.length + named.size === 0) return undefined;
+    this.updates = noUpdates();
     return JSON.stringify({
       events: this.contacts.begin(queued),
       gone,
       stale: [...stale],
+      rewritten: [...rewritten].map(([uid, components]) => [uid, ...components]),
       expired,
       named: [...named.values()],
     } satisfies CallInput);
@@ -177,6 +173,16 @@ export class ModIsolate<Rows extends Pick<RowPages, "memoryOf"> = RowPages> {
     this.dispose();
     return false;
   }
+}
+
+function noUpdates() {
+  return {
+    gone: [] as number[],
+    stale: new Set<number>(),
+    rewritten: new Map<number, Set<number>>(),
+    expired: [] as string[],
+    named: new Map<number, [uid: number, id: string, alive: boolean]>(),
+  };
 }
 
 /**

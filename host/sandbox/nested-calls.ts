@@ -3,7 +3,7 @@ import { beginCall, REPLAY_TIMEOUT_FACTOR } from "./call-mod.ts";
 import { chargeHook, type HookUsage, QUICK_CALL_MS } from "./charge-hook.ts";
 import { commitRandom } from "./commands/commit.ts";
 import { HOST_MS, type SandboxContext, type Timing } from "./context.ts";
-import type { Caller, CallNesting, HostedMod, NestedResult } from "./hosted-mod.ts";
+import type { Caller, CallNesting, HostedMod } from "./hosted-mod.ts";
 import { startStopwatch } from "./stopwatch.ts";
 
 /** An `on_before` has a few log lines to report at most, and reading more would hold up the call around it. */
@@ -24,48 +24,48 @@ export class NestedCalls implements CallNesting {
   readonly #context: SandboxContext;
   readonly #usage = new Map<HostedMod, Usage>();
   #caller: Caller | null = null;
-  #totals = { ms: 0, chains: 0 };
+  #totals = { ms: 0, proposals: 0 };
   #onCommit: (() => void)[] = [];
-  #isInChain = false;
+  #isProposing = false;
 
   constructor(context: SandboxContext) {
     this.#context = context;
   }
 
-  begin(caller: Caller | null): { readonly ms: number; readonly chains: number } {
+  begin(caller: Caller | null): { readonly ms: number; readonly proposals: number } {
     this.#caller = caller;
-    this.#totals = { ms: 0, chains: 0 };
+    this.#totals = { ms: 0, proposals: 0 };
     return this.#totals;
   }
 
-  chain<Result>(run: () => Result): Result {
-    if (this.#isInChain) throw new Error("on_before cannot propose an event");
+  propose<Result>(run: () => Result): Result {
+    if (this.#isProposing) throw new Error("on_before cannot propose an event");
     const [caller, totals] = [this.#caller, this.#totals];
     const before = totals.ms;
-    this.#isInChain = true;
+    this.#isProposing = true;
     try {
       return run();
     } finally {
-      this.#isInChain = false;
+      this.#isProposing = false;
       if (totals.ms > before) {
         caller?.isolate.extendDeadline(totals.ms - before);
         this.#context.activity.enter(caller ? "call" : "host", caller?.mod.index ?? HOST, caller?.allowedMs ?? HOST_MS);
       }
-      if (++totals.chains === caller?.mostChains) caller.isolate.dispose();
+      if (++totals.proposals === caller?.stopsAfter) caller.isolate.dispose();
     }
   }
 
-  call(mod: HostedMod, before: string): NestedResult {
+  call(mod: HostedMod, before: string, read: (report: string) => void): boolean {
     const { isolate, limits } = mod;
-    if (!isolate || isolate.isStale) return { problem: "is not ready" };
+    if (!isolate || isolate.isStale) return false;
     const usage = this.#usage.get(mod) ?? this.#beginUsage(mod);
     const { recalled } = usage;
     const isOutOfTime = recalled
       ? usage.calls >= recalled.calls
       : usage.ms >= limits.callMs && usage.elapsed() >= limits.callMs;
-    if (isOutOfTime || usage.calls >= mod.budget.quotaOf(this.#caller?.mod.index ?? HOST)) {
+    if (isOutOfTime || usage.calls >= mod.hookBudget.quotaOf(this.#caller?.mod.index ?? HOST)) {
       usage.skipped++;
-      return { problem: "cannot keep up" };
+      return false;
     }
 
     const began = performance.now();
@@ -75,15 +75,15 @@ export class NestedCalls implements CallNesting {
     const updates = isolate.takeInput([]);
     const input = `{"before":${before}${updates ? `,"updates":${updates}` : ""}}`;
     const outcome = (++usage.calls === recalled?.calls && recalled.cut) || isolate.call(input, timeoutMs);
-    let result: NestedResult = { problem: "has failed" };
+    const report = outcome.kind === "done" ? outcome.report : undefined;
+    const hasReturned = outcome.kind === "done" && !outcome.rejection && (report?.length ?? 0) <= MAX_REPORT_LENGTH;
     if (outcome.kind === "cut") {
       isolate.isStale = true;
       usage.cut = outcome;
-      result = { problem: "has overrun" };
-    } else if (outcome.kind === "done" && !outcome.rejection && (outcome.report?.length ?? 0) <= MAX_REPORT_LENGTH) {
+    } else if (hasReturned) {
       // Otherwise each call would draw the same numbers.
       commitRandom(mod, isolate);
-      result = { report: outcome.report };
+      if (report !== undefined) read(report);
     }
     const thrown = outcome.kind === "done" ? outcome.rejection : outcome.kind === "failed" ? outcome.thrown : null;
     if (thrown) mod.log.threw(isolate.script, "on_before", thrown.message, thrown.stack);
@@ -91,7 +91,7 @@ export class NestedCalls implements CallNesting {
     usage.ms += ms;
     if (ms > QUICK_CALL_MS) usage.slowCalls++;
     this.#totals.ms += ms;
-    return result;
+    return hasReturned;
   }
 
   onCommit(work: () => void): void {

@@ -133,7 +133,7 @@ export type SimulationEvent =
   | { readonly type: "differences"; readonly differences: readonly Difference[] }
   | { readonly type: "disabled"; readonly mod: string }
   /** A mod has kicked this peer, or denied its join. */
-  | { readonly type: "disconnect"; readonly peer: number; readonly message: string }
+  | { readonly type: "disconnect"; readonly peer: number; readonly message: string; readonly hadJoined: boolean }
   | { readonly type: "files"; readonly ids: readonly string[] }
   | { readonly type: "checkpoint"; readonly tick: number; readonly changes: readonly RecordChange[] };
 

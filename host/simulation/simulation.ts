@@ -69,7 +69,8 @@ export class Simulation {
       notify: (...args) => this.replicator.notify(...args),
       disconnect: (player, message) => {
         this.sendLogs();
-        for (const [peer, each] of this.#players) if (each === player) deps.emit({ type: "disconnect", peer, message });
+        for (const [peer, each] of this.#players)
+          if (each === player) deps.emit({ type: "disconnect", peer, message, hadJoined: true });
       },
       uiChanged: (...args) => this.replicator.uiChanged(...args),
     };
@@ -286,7 +287,7 @@ export class Simulation {
       if (!denial) this.#join(input);
       else {
         const message = `${denial[0]} keeps you out of this session${denial[1] ? `: ${denial[1]}` : "."}`;
-        this.#deps.emit({ type: "disconnect", peer: input.peer, message });
+        this.#deps.emit({ type: "disconnect", peer: input.peer, message, hadJoined: false });
       }
       return;
     }

@@ -14,7 +14,7 @@ export function decide(
   const { call } = session();
   const values: Record<string, Json | undefined> = fields;
   /** The fields that were assigned, and the changeable objects that were read, which may have been changed in place. */
-  let touched: string[] | undefined;
+  let touched: Set<string> | undefined;
   let denial: string | null = null;
 
   function requireRunning(): void {
@@ -22,8 +22,8 @@ export function decide(
   }
 
   function touch(field: string): void {
-    touched ??= [];
-    touched.push(field);
+    touched ??= new Set();
+    touched.add(field);
   }
 
   const data = new Proxy(values, {

@@ -161,6 +161,11 @@ export function catchUp(input: CallInput | undefined): void {
   firstUidOfCall = session().header[Header.nextUid] as number;
   if (input) {
     for (const uid of input.stale) records.get(uid)?.invalidate();
+    for (const [uid, ...indices] of input.rewritten) {
+      const record = records.get(uid);
+      if (record) record.changedByOthers = true;
+      for (const index of indices) record?.components?.delete(index);
+    }
     for (const uid of input.gone) {
       const record = records.get(uid);
       if (record) retire(record);

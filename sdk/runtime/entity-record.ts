@@ -32,7 +32,7 @@ export class EntityRecord {
   id = "";
   /** This isolate spawned it. */
   bornHere = false;
-  /** Something other than this mod has changed its fields. */
+  /** Something other than this mod has written one of its components. */
   changedByOthers = false;
   data: TrackedData | undefined;
   /** By the component's index. */
@@ -80,8 +80,6 @@ export class EntityRecord {
 
   invalidate(): void {
     this.#readAt = -1;
-    this.changedByOthers = true;
-    this.components = undefined;
   }
 
   /** Copies the entity's row, so that it stays readable after the row is freed. */
@@ -110,20 +108,20 @@ export class EntityRecord {
    * False if the entity was despawned within the last tick: events about it are still arriving, and their hooks should
    * not have to check. Throws if it was despawned earlier.
    */
-  takesWrites(): boolean {
+  isAliveForWrite(): boolean {
     session().requireHook();
     if (this.alive) return true;
     if (session().tick - (this.#goneAt as number) <= 1) return false;
     throw new Error(`entity ${this.uid} has been despawned; check alive before changing an entity that you kept`);
   }
 
-  /** As `takesWrites`, and also throws if this mod may not change the entity. */
+  /** As `isAliveForWrite`, and also throws if this mod may not change the entity. */
   mayWrite(): boolean {
-    if (!this.takesWrites()) return false;
+    if (!this.isAliveForWrite()) return false;
     this.refresh();
     if (this.#writable) return true;
     throw new Error(
-      `this ${this.archetype.name} belongs to another mod. A mod changes what it spawned and instances of its own archetypes; send that mod a signal, or ask the host for a grant in server.toml`,
+      `this ${this.archetype.name} belongs to another mod. A mod changes what it spawned and instances of its own archetypes or their extensions; send that mod a signal, or ask the host for a grant in server.toml`,
     );
   }
 

@@ -67,6 +67,7 @@ export const start: Guest["start"] = (host, bootJson, script) => {
     session.phase = "idle";
     rowAccess.isReadOnly = false;
     if (session.commands.length > 0) {
+      // A script can replace JSON.stringify, and only a string may leave the isolate.
       report = `${JSON.stringify(session.commands)}`;
       session.commands = [];
       if (!wasBefore) host.report(report);

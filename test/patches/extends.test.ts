@@ -1,8 +1,9 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { labMod, labOf } from "../support/lab.ts";
-import { archetype } from "../support/loading.ts";
+import { archetype, loadMods } from "../support/loading.ts";
 import { takeLogs } from "../support/session.ts";
-import { addOn, extend, needs, patch, ZOMBIE } from "./support.ts";
+import { addOn, extend, game, needs, patch, ZOMBIE } from "./support.ts";
 
 const HEALTH = "ada:game/component/health";
 const RUNNER = "bob:fast/archetype/runner";
@@ -65,4 +66,36 @@ test("a patch that makes bodies of a mod's entities uses the patching mod's coll
   await run('for (let x = 0; x < 5; x++) Entity.spawn("zombie", { position: [3 * x, 1, 9] })', "game");
   await session.step(2);
   expect(session.logs.map(({ mod, level }) => [mod, level])).toEqual([["bob:heavy", "warn"]]);
+});
+
+test("a patching mod pays for another mod's component that it gives, and not for an extension that is costlier by itself", async () => {
+  const { content } = await loadMods([
+    game(
+      `shape = { kind = "sphere", radius = 1 }\nsolid = false\n${archetype("rock")}[[declares.component]]\nid = "health"\n`,
+    ),
+    addOn(
+      "bob:patch",
+      patch('replication = "high-frequency"') + patch(`components = { "${HEALTH}" = {} }`, "ada:game/archetype/rock"),
+    ),
+    addOn("cy:more", extend("plain") + extend("heavy", ZOMBIE, 'solid = true\nbody = "dynamic"')),
+  ]);
+  expect(Object.fromEntries(content.archetypes.map(({ name, payer }) => [name.split("/")[2], payer]))).toMatchObject({
+    ...{ zombie: "bob:patch", rock: "bob:patch", plain: "bob:patch", heavy: undefined },
+  });
+});
+
+test("an extension that lacks its base's parts and animations gets a warning, and the base's mod can still play them", async () => {
+  const model = { "zombie.glb": readFileSync("workshop/games/survival/models/zombie.glb") };
+  const mods = [
+    labMod("ada:game", archetype("zombie", 'scene = "zombie.glb"'), "", model),
+    labMod("bob:fast", needs() + extend("runner", ZOMBIE, 'shape = { kind = "sphere", radius = 1 }')),
+  ];
+  expect((await loadMods(mods)).diagnostics).toMatchObject([
+    { code: "missing-parts", message: expect.stringContaining('"lurch"') },
+  ]);
+  const { run } = await labOf(mods);
+  await run('Entity.spawn("runner")', "fast");
+  expect(
+    await run('const [runner] = Entity.find("zombie"); runner.play("lurch"); return runner.animation', "game"),
+  ).toBe("lurch");
 });

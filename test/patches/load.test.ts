@@ -49,7 +49,10 @@ test("a later scene or shape replaces the earlier form, and a path starts in the
   expect(other.modOf("ada:game").hash).toBe(modelled.modOf("ada:game").hash);
 
   const shaped = await load([game(`${MODEL}\ncollider = "box"`), addOn("bob:ball", extend("ball", ZOMBIE, BALL))]);
-  expect([shaped.codes, shaped.find("ball").form]).toMatchObject([[], { kind: "shape", shape: { radius: 0.5 } }]);
+  expect([shaped.codes, shaped.find("ball").form]).toMatchObject([
+    ["missing-parts"],
+    { kind: "shape", shape: { radius: 0.5 } },
+  ]);
 });
 
 test("a material tints a model, whose default collider follows the patched body", async () => {

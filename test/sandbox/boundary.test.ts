@@ -12,7 +12,7 @@ import { simulationsOf } from "./support.ts";
 const RUNS = Number(process.env.MODYARD_RUNS ?? 25);
 const MANIFEST = `${box("crate", [1, 1, 1], 'body = "dynamic"')}${box("zone", [3, 3, 3], "solid = false", "contact = true")}
 [[declares.archetype]]\nid = "model"\nscene = "model.glb"\ncomponents = { c = {} }
-[[declares.component]]\nid = "c"\nfields = { a = 0, b = [] }\n`;
+[[declares.component]]\nid = "c"\nfields = { a = 0, b = [] }\n[[declares.event]]\nid = "e"\n`;
 const modAt = (id, z, kinds, more) =>
   mod(
     id,
@@ -97,6 +97,7 @@ const command = near(
     fc.tuple(one("component"), fc.oneof(fc.integer({ min: 4, max: 10 }), name), one(1), near(fields)),
     ...["velocity", "angularVelocity", "impulse"].map((head) => call(head, uid, vector)),
     ...[
+      call("kick", one(0), name),
       call("id", uid, name),
       call("data", uid, json),
       call("state", json),
@@ -123,6 +124,7 @@ const query = near(
       call("overlap", vector, fc.oneof(number, vector)),
     ],
     call("find", fc.record({ archetype: fc.option(small), near: fc.option(vector), within: number })),
+    ...[call("event", one("e", "t:innocent/event/e")), call("propose", small, wild), call("may", one("moderate"))],
     call("component", one("c", "t:innocent/component/c")),
     ...["givenComponent", "componentChange"].map((head) => call(head, fc.oneof(small, name), one(0, 1))),
     call("findWith", one(0, 1), fc.record({ archetype: fc.option(small), near: fc.option(vector), within: number })),

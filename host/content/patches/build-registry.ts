@@ -26,7 +26,12 @@ export function buildRegistry(
     const { name, declaration, tables } = source;
     const merged = new MergedKeys(tables, assetsOf);
     const form = byId.has(declaration.mod) && indexedForm(merged);
-    return form ? { source, archetype: { name, mod: declaration.mod, ...behaviourOf(merged.keys), form } } : [];
+    if (!form) return [];
+    const animationsOf = (model: SceneAsset | undefined) => model?.scene.animations.map((each) => each.name) ?? [];
+    const lost = new Set(tables.length > 1 ? tables.flatMap((table) => animationsOf(merged.modelOf(table))) : []);
+    if (lost.size > 0) for (const kept of animationsOf(merged.model)) lost.delete(kept);
+    const archetype = { name, mod: declaration.mod, ...behaviourOf(merged.keys), form };
+    return { source, archetype: { ...archetype, ...(lost.size > 0 && { lostAnimations: [...lost] }) } };
   });
   const indices = new Map(built.map(({ source }, index) => [source, index]));
   const archetypes = built.map(({ source, archetype }): Archetype => {

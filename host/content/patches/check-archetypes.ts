@@ -16,17 +16,23 @@ export function checkArchetypes(archetypes: Iterable<LinkedArchetype>, mods: Mod
   /** By the old model and the new one, since many patches may swap the same two. */
   const losses = new Map<Scene, Map<Scene | undefined, string>>();
   for (const archetype of archetypes) {
-    const { name, tables, patches } = archetype;
+    const { name, tables, patches, declaration, bases } = archetype;
     if (tables.length === 1) continue;
     new MergedKeys(patches, assetsOf).withComponents(patches).assignments.warnOfConflicts(name, mods);
-    const merged = new MergedKeys(tables.slice(0, tables.length - patches.length), assetsOf);
-    const old = merged.scene;
-    for (const patch of patches) {
+    // A mod knows what its own script needs of its own extensions.
+    const changes = bases.some((base) => base.declaration.mod !== declaration.mod)
+      ? [declaration, ...patches]
+      : patches;
+    const merged = new MergedKeys(tables.slice(0, tables.length - changes.length), assetsOf);
+    let old = merged.scene;
+    for (const patch of changes) {
       merged.apply(patch);
       const key = patch.keys.scene ? "scene" : patch.keys.shape && "shape";
-      if (!old || !key) continue;
-      const byNew = getOrCreate(losses, old, () => new Map());
-      const lost = getOrCreate(byNew, merged.scene, () => describeLosses(old, merged.scene));
+      const from = old;
+      if (patch === declaration) old = merged.scene;
+      if (!from || !key) continue;
+      const byNew = getOrCreate(losses, from, () => new Map());
+      const lost = getOrCreate(byNew, merged.scene, () => describeLosses(from, merged.scene));
       if (lost !== "") patch.node.child(key).report(lossFault(name, key, lost));
     }
     warnOfSurprises(archetype, merged);
@@ -69,6 +75,6 @@ function lossFault(name: string, key: "scene" | "shape", lost: string): Fault {
     severity: "warning",
     code: "missing-parts",
     message: `this ${key} lacks ${lost}, which ${name} has without it`,
-    hint: "use a model that has the same names: a script that uses a missing one throws",
+    hint: "use a model that has the same names: a script throws on a missing part, and a missing animation is not shown",
   };
 }

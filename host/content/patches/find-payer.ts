@@ -22,10 +22,8 @@ export function findPayer(archetype: LinkedArchetype, assetsOf: AssetsOf): strin
   const own = tables.filter((table) => !isForeign(table));
   const result = new MergedKeys(tables, assetsOf);
   const [unpatched, patched] = [costsOf(new MergedKeys(own, assetsOf)), costsOf(result)];
-  const raised = (Object.keys(patched) as (keyof Costs)[]).filter(
-    (cost) => patched[cost] > unpatched[cost] * (cost === "width" ? FREE_GROWTH : 1),
-  );
-  if (raised.length === 0) return undefined;
+  const raised = findRaised(unpatched, patched);
+  if (raised.length === 0) return findComponentGiver(archetype, assetsOf);
 
   // The tables are applied again one by one, without the patches' values that do not last.
   const lasting = new Map<ArchetypeTable, KeyAssignment[]>();
@@ -34,16 +32,33 @@ export function findPayer(archetype: LinkedArchetype, assetsOf: AssetsOf): strin
     if (lasts) addTo(lasting, each.table, each);
   }
   const merged = new MergedKeys([], assetsOf);
-  let payer: string | undefined;
+  let payer: ArchetypeTable | undefined;
   for (const [table, assignments] of lasting) {
     const before = costsOf(merged);
     merged.assignments.add(assignments);
     const after = costsOf(merged);
-    if (isForeign(table) && raised.some((cost) => after[cost] > before[cost])) payer = table.mod;
+    if (isForeign(table) && raised.some((cost) => after[cost] > before[cost])) payer = table;
+    // A third mod that makes its extension costlier must not pass that cost on to the patching mod.
+    else if (payer && !isForeign(table) && table.mod !== payer.declarer && findRaised(before, after).length > 0)
+      return undefined;
   }
   // A patch's collider may cost nothing until an extending archetype gives it a model.
   const collider = result.assignments.last("collider")?.table;
-  return payer ?? (collider && isForeign(collider) ? collider.mod : undefined);
+  return payer?.mod ?? (collider && isForeign(collider) ? collider.mod : undefined);
+}
+
+function findRaised(before: Costs, after: Costs): (keyof Costs)[] {
+  return (Object.keys(after) as (keyof Costs)[]).filter(
+    (cost) => after[cost] > before[cost] * (cost === "width" ? FREE_GROWTH : 1),
+  );
+}
+
+/** The last mod whose patch gives the archetype another mod's component, so that that mod's queries find its instances. */
+function findComponentGiver(archetype: LinkedArchetype, assetsOf: AssetsOf): string | undefined {
+  const { all } = new MergedKeys([], assetsOf).withComponents(archetype.tables).assignments;
+  const componentOf = ({ field }: KeyAssignment): string | undefined => field.split(".")[0];
+  const known = new Set(all.filter(({ table }) => !isOthersPatch(table, archetype)).map(componentOf));
+  return all.findLast((each) => !known.has(componentOf(each)) && !each.field.startsWith(`${each.mod}/`))?.mod;
 }
 
 export function isOthersPatch({ mod, declarer }: ArchetypeTable, { declaration }: LinkedArchetype): boolean {

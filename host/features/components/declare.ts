@@ -52,16 +52,7 @@ const component: Field<DeclaredComponent> = (node) => {
   return id === undefined ? undefined : { id, defaults: fields ?? {}, write: write ?? "owner" };
 };
 
-const list = tableList("component", component);
-
-export const COMPONENTS: typeof list = {
-  ...list,
-  field(node) {
-    if (!Array.isArray(node.value) || node.value.length <= COMPONENT_LIMITS.perMod) return list.field(node);
-    const message = `this mod declares ${node.value.length} components, and the limit is ${COMPONENT_LIMITS.perMod}`;
-    return node.report({ code: "mod-too-large", message, hint: "split it into several mods" });
-  },
-};
+export const COMPONENTS = tableList("component", component, COMPONENT_LIMITS.perMod);
 
 /** Reads the values that an archetype gives to some of a component's fields. */
 export function readGivenValues(node: TomlNode, { id, defaults }: DeclaredComponent): FieldValues {

@@ -22,6 +22,10 @@ export class ComponentNames {
     this.#indices = new Map(content.declared.map(({ name }, index) => [name, index]));
   }
 
+  indexOf({ name }: ComponentDefinition): number {
+    return this.#indices.get(name) as number;
+  }
+
   /** Checks an index that has come from the mod's isolate. */
   at(mod: HostedMod, index: unknown): ComponentDefinition {
     const { declared } = this.#content;

@@ -1,5 +1,6 @@
 import { checkText } from "../../../sdk/checks.ts";
 import { type ComponentDefinition, checkFieldValues, type FieldValues } from "../../../sdk/component-changes.ts";
+import { getOrCreate } from "../../formats/multimap.ts";
 import { checkArchetype, findAmong, slotOf } from "../../sandbox/answer-query.ts";
 import type { Commands, HostedMod, QueryHandlers } from "../../sandbox/hosted-mod.ts";
 import type { System, SystemContext } from "../system.ts";
@@ -39,7 +40,8 @@ export function componentSystem(context: SystemContext): System {
   function tellOwner(holder: Holder, component: ComponentDefinition, writer?: HostedMod): void {
     if (typeof holder === "string") return;
     const owner = host.mods[table.owner(holder)];
-    if (owner && owner !== writer && mayRead(owner, component)) owner.isolate?.updates.stale.add(table.uid(holder));
+    if (!owner?.isolate || owner === writer || !mayRead(owner, component)) return;
+    getOrCreate(owner.isolate.updates.rewritten, table.uid(holder), () => new Set()).add(names.indexOf(component));
   }
 
   return {

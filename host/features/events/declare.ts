@@ -1,7 +1,7 @@
-import { type ManifestTable, tableList } from "../../content/manifest/manifest-table.ts";
+import { limitedList, type ManifestTable, tableList } from "../../content/manifest/manifest-table.ts";
 import { bareName } from "../../content/name-fields.ts";
 import { type Field, flag, integerIn, type Located, located, text } from "../../formats/toml/fields.ts";
-import { listOf, readTable } from "../../formats/toml/read-table.ts";
+import { readTable } from "../../formats/toml/read-table.ts";
 import type { TomlNode } from "../../formats/toml/toml-node.ts";
 
 export const EVENT_LIMITS = { hooksPerMod: 200, changeableFields: 64, priority: 1_000_000 } as const;
@@ -21,7 +21,7 @@ export interface DeclaredHook {
 const event: Field<DeclaredEvent> = (node) => {
   const { id, changeable = [] } = readTable(node, {
     what: "an event",
-    fields: { id: bareName, changeable: atMost(EVENT_LIMITS.changeableFields, "fields", listOf(text)) },
+    fields: { id: bareName, changeable: limitedList("changeable fields", text, EVENT_LIMITS.changeableFields) },
     required: { id: 'id = "damage"' },
     mistakes: { fields: "list those that hooks may change in changeable, and give the types in api.d.ts" },
   });
@@ -51,15 +51,7 @@ export const EVENTS = tableList("event", event);
 export const HOOKS: ManifestTable<readonly DeclaredHook[]> = {
   key: "hooks",
   isTopLevel: true,
-  field: atMost(EVENT_LIMITS.hooksPerMod, "hooks", listOf(hook)),
+  field: limitedList("hooks", hook, EVENT_LIMITS.hooksPerMod),
   absent: [],
   mistakes: { declares: { hook: "write [[hooks]]", hooks: "write [[hooks]]" } },
 };
-
-function atMost<Item>(most: number, what: string, list: Field<Item[]>): Field<Item[]> {
-  return (node) => {
-    if (!Array.isArray(node.value) || node.value.length <= most) return list(node);
-    const message = `this lists ${node.value.length} ${what}, and the limit is ${most}`;
-    return node.report({ code: "mod-too-large", message, hint: "list fewer" });
-  };
-}

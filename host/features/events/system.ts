@@ -24,22 +24,18 @@ export function eventSystem({ host }: SystemContext): System & { report(): HookF
   /** `by` is null for the host. */
   function propose(hooks: readonly LiveHook[], data: EventFields, by: HostedMod | null): Verdict {
     const proposal = { data, json: checkSize(JSON.stringify(data), "an event's data", MAX_EVENT_KB, "pass less") };
-    const denial = host.nestedCalls.chain((): Denial | null => {
+    const denial = host.nestedCalls.propose((): Denial | null => {
       for (const hook of hooks) {
-        const reason = hook.mod !== by && hook.mod.has("on_before") ? hook.run(proposal, by) : null;
+        // A mod has no isolate before its start, or once it is disabled.
+        const reason = hook.mod !== by && hook.mod.isolate && hook.mod.has("on_before") ? hook.run(proposal, by) : null;
         if (reason !== null) return [hook.mod.id, reason];
       }
       return null;
     });
-    const listeners = hooks.filter(({ mod }) => mod !== by && mod.has("on_after"));
-    if (
-      listeners.length > 0 &&
-      host.messages.pay(
-        by ?? undefined,
-        proposal.json.length,
-        listeners.map(({ mod }) => mod),
-      )
-    ) {
+    const listeners = hooks.filter(
+      (hook) => hook.mod !== by && hook.mod.has("on_after") && hook.admitsAfter(proposal, by),
+    );
+    if (listeners.length > 0) {
       host.nestedCalls.onCommit(() => {
         for (const { mod, name } of listeners)
           mod.receive(["after", name, proposal.data, by?.id ?? null, denial], by?.index ?? HOST);

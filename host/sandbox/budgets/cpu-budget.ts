@@ -6,7 +6,7 @@ export const STRIKE_SECONDS = 60;
 /** Up to this many events from one other mod are never a flood: a mod that cannot keep up with them is itself slow. */
 export const FLOOD_FLOOR = 4;
 /** A flood stays throttled for at least this long, or a mod could have a call cut off on every tick for free. */
-const THROTTLE_SECONDS = 10;
+export const THROTTLE_SECONDS = 10;
 
 /** A start gets this many times a call's time, because it builds a whole world with code that is not yet optimised. */
 const START_FACTOR = 8;
@@ -25,7 +25,6 @@ export class CpuBudget {
   #balance: number;
   #refilledAt: number;
   #strikes: number[] = [];
-  #hookCutoffs: number[] = [];
   #callsSinceStart = 0;
   #throttledAt = 0;
   /** The most events that each flooding mod may cause between two calls. */
@@ -74,15 +73,9 @@ export class CpuBudget {
 
   /** Adds a strike, and returns whether the mod must now be disabled. */
   strike(tick: number): boolean {
-    this.#strikes = [...this.#strikes.filter(isRecentAt(tick)), tick];
+    this.#strikes = [...this.#strikes.filter((at) => tick - at < STRIKE_SECONDS * TICKS_PER_SECOND), tick];
     this.#balance = Math.max(this.#balance, this.#limits.callMs);
     return this.#strikes.length >= STRIKES_TO_DISABLE;
-  }
-
-  /** Call when `on_before` is cut off. Returns how often that has happened before, within the time that a strike lasts. */
-  countHookCutoff(tick: number): number {
-    this.#hookCutoffs = [...this.#hookCutoffs.filter(isRecentAt(tick)), tick];
-    return this.#hookCutoffs.length - 1;
   }
 
   /** Instead of a strike, the mod skips ticks until its debt is paid. False if the debt is too large for that. */
@@ -120,8 +113,4 @@ export class CpuBudget {
       else this.#quotas.set(cause, Math.ceil(quota * 1.1));
     }
   }
-}
-
-function isRecentAt(tick: number): (at: number) => boolean {
-  return (at) => tick - at < STRIKE_SECONDS * TICKS_PER_SECOND;
 }

@@ -223,8 +223,8 @@ export class QueryQuota {
   }
 
   /**
-   * Stops the heaviest other mods from spawning more of this mod's archetypes, which this mod could despawn anyway. Their
-   * own archetypes are never capped, or any mod could stop another's spawns by being slow to handle them.
+   * Stops the heaviest other mods from spawning more of this mod's archetypes and their extensions, which this mod could
+   * despawn anyway. Other archetypes are never capped, or any mod could stop another's spawns by being slow to handle them.
    */
   #holdBack(least: number, effect: string | null): void {
     const { id } = this.#mod;

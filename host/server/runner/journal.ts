@@ -14,6 +14,8 @@ export interface JournalStep {
 export class Journal {
   /** Who was connected at the last checkpoint. */
   readonly #peers = new Map<number, Start["peers"][number]>();
+  /** The peers that have been turned away, until their leave is in a checkpoint. */
+  readonly #refused = new Set<number>();
   /** Sent to this simulation since the last checkpoint. */
   #sent: JournalStep[] = [];
   #pending: JournalStep[] = [];
@@ -22,7 +24,7 @@ export class Journal {
   readonly #repeats = new Map<string, number>();
 
   get peers(): Start["peers"] {
-    return [...this.#peers.values()];
+    return [...this.#peers.values()].filter(({ peer }) => !this.#refused.has(peer));
   }
 
   /** The steps that have not been sent to the simulation yet. */
@@ -64,6 +66,11 @@ export class Journal {
     for (const entry of this.#pending) entry.inputs = entry.inputs.filter(({ kind }) => kind !== "messages");
   }
 
+  /** Call when the simulation has turned a peer away, so that no later start lets it in unasked. */
+  refuse(peer: number): void {
+    this.#refused.add(peer);
+  }
+
   /** Returns false for a log line that catching up has only repeated. */
   isFirstTime({ mod, level, message }: LogEntry): boolean {
     const line = `${mod} ${level} ${message}`;
@@ -80,7 +87,7 @@ export class Journal {
   #trackPeers(inputs: readonly Input[]): void {
     for (const input of inputs) {
       if (input.kind === "join") this.#peers.set(input.peer, { peer: input.peer, id: input.id, name: input.name });
-      else if (input.kind === "leave") this.#peers.delete(input.peer);
+      else if (input.kind === "leave") for (const peers of [this.#peers, this.#refused]) peers.delete(input.peer);
     }
   }
 }

@@ -310,8 +310,10 @@ export class WorldRunner {
     if (event.type === "logs") {
       for (const entry of event.entries) if (this.#journal.isFirstTime(entry)) this.#owner.log(entry);
     } else if (event.type === "disabled") this.disabled.add(event.mod);
-    else if (event.type === "disconnect") this.#owner.disconnect(event.peer, event.message);
-    else if (event.type === "files") for (const id of event.ids) this.#wanted.add(id);
+    else if (event.type === "disconnect") {
+      if (!event.hadJoined) this.#journal.refuse(event.peer);
+      this.#owner.disconnect(event.peer, event.message);
+    } else if (event.type === "files") for (const id of event.ids) this.#wanted.add(id);
     else if (event.type === "checkpoint") {
       this.#store.write(event.changes);
       this.#journal.checkpoint(event.tick);

@@ -120,3 +120,17 @@ test("a player who has been forgotten takes their components along", async () =>
   it.simulation.checkpoint();
   expect(kept()).toEqual([0, 0]);
 });
+
+test("an owner reads again only the component that another mod has written", async () => {
+  const start = await simulationsOf([
+    game(`export function init() { Entity.spawn("zombie").set("secret", {}); }
+      export function on_tick() { const [zombie] = Entity.find("zombie"); zombie.get("secret"); console.log(zombie.get("health").max); }`),
+    addOn(`export function on_tick({ tick }) { Entity.byUid(1).set("${HEALTH}", { max: tick }); }`),
+  ]);
+  const it = start();
+  it.step(2);
+  const read = vi.fn(it.host.queries.get("componentChange"));
+  it.host.queries.set("componentChange", read);
+  it.step(1);
+  expect([it.logsOf("a:game").at(-1), read.mock.calls.filter(([{ id }]) => id === "a:game").length]).toEqual(["2", 1]);
+});

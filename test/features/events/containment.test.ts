@@ -1,8 +1,9 @@
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { HostSession } from "../../../host/server/session.ts";
 import { replaySession } from "../../../host/testing/index.ts";
 import { box, sessionOf, takeLogs } from "../../support/session.ts";
-import { folderWith, workshopWith } from "../../support/workshop.ts";
+import { folderWith, mod, workshopWith } from "../../support/workshop.ts";
 import { addOn, DAMAGE, game, playerOf } from "./support.ts";
 
 /** `Date` follows ticks, so a script can use up time only by working. */
@@ -51,10 +52,10 @@ test("a required hook that throws or overruns denies, until its mod is disabled"
     { heap_mb: 32 },
   );
   expect(await run("return [hit(1), hit(0), hit(2), hit(0)].map((each) => each.reason)")).toEqual([
-    "t:a must approve this, and has failed.",
+    "t:a could not check this, so it was refused.",
     null,
-    "t:a must approve this, and has overrun.",
-    "t:a must approve this, and is not ready.",
+    "t:a could not check this, so it was refused.",
+    "t:a could not check this, so it was refused.",
   ]);
   expect(await run("return hit(0).allowed")).toBe(true);
   await session.stepUntil(async () => (await run("return hit(2).allowed")) === true, { within: 20 });
@@ -114,4 +115,52 @@ test("the mod whose hook hangs the simulation is the one that is disabled", asyn
   const run = await playerOf(session);
   expect(await run("return hit(1).allowed")).toBe(true);
   expect(statuses(session)).toEqual({ "t:game": "running", "t:a": "disabled" });
+});
+
+test("several mods that each propose a little too much get a quick hook no strike", async () => {
+  const code = `import { events } from "modyard/sdk";
+    export function on_tick() { for (let at = 0; at < 40; at++) events.propose("${DAMAGE}", { amount: 1 }); }`;
+  const proposers = Array.from({ length: 8 }, (_, at) => mod(`t:p${at}`, '[needs]\n"t:game" = "*"', code));
+  const config = { limits: { "t:armour": { cpu_ms: 3, burst_ms: 200 } } };
+  const session = await sessionOf([game(), addOn("t:armour", "event.data.amount /= 2"), ...proposers], { config });
+  await session.step(240);
+  expect(session.logs.filter(({ level }) => level === "error")).toEqual([]);
+  expect((await session.hooks())[0].failed).toBeGreaterThan(0);
+});
+
+test.each([
+  [
+    "answers at great length",
+    "JSON.stringify = () => BIG; event.data.amount = 1",
+    `const BIG = '[["decided",{"tags":[' + "{},".repeat(80000) + "{}]},null]]";`,
+  ],
+  ["is slow, and listens too", "spin(4e5)", `${SPIN} export function on_after() {}`],
+  [
+    "pads the data, and listens too",
+    "event.data.tags = PAD",
+    'const PAD = ["x".repeat(8000)]; export function on_after() {}',
+  ],
+])("the proposer is not named for a hook that %s", async (_, before, more) => {
+  const ticking = "export function on_tick() { for (let at = 0; at < 10; at++) hit(0, { tags: [] }); }";
+  const session = await sessionOf([game(ticking), addOn("t:a", before, { more })], {
+    config: { limits: { burst_ms: 300 } },
+  });
+  await session.step(120);
+  expect([takeLogs(session, "t:game"), statuses(session)["t:game"]]).toEqual([[], "running"]);
+});
+
+test("a denied player does not enter when the world is rebuilt before their leave arrives", async () => {
+  const workshop = workshopWith(
+    game("export function on_join() { console.log('joined'); }"),
+    addOn("t:a", "event.deny()", { event: "join" }),
+  );
+  const logs = [];
+  const config = { grants: [{ mod: "t:a", moderate: true }] };
+  const host = await HostSession.open({ workshop, config, onLog: ({ message }) => logs.push(message) });
+  onTestFinished(() => host.close());
+  const seat = host.join({ id: "eve", name: "eve", send: () => true, refuse: () => host.leave(seat) });
+  await host.step(1, true);
+  await host.reload(await host.load(), { force: true });
+  await host.step(3, true);
+  expect(logs).toEqual([expect.stringContaining("eve is disconnected")]);
 });

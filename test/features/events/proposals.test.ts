@@ -1,3 +1,4 @@
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { renderProfile } from "../../../host/cli/print-profile.ts";
 import { box, script, sessionOf, takeLogs } from "../../support/session.ts";
@@ -69,7 +70,7 @@ test("on_before can change nothing but the changeable fields of its event, and a
   const session = await sessionOf([game(), addOn("t:a", before, { more: start, manifest: box("crate", [1, 1, 1]) })]);
   await session.join("ada");
   const writes = `crate.position = [1, 2, 3]; crate.yaw = 1; crate.scale = 2; crate.label = "x"; crate.data.n = 2; crate.despawn();
-    crate.setId("x"); Entity.spawn("crate"); state.x = 1; state.nested.list.push(2); delete state.nested; storage.set("a", 1);
+    crate.setId("x"); Entity.spawn("crate"); state.x = 1; Object.defineProperty(state, "y", { value: 1 }); Player.all()[0].speed = 2; state.nested.list.push(2); delete state.nested; storage.set("a", 1);
     timers.after("t", 1); signals.send("s"); mods.publish(1); say("hi"); Player.all()[0].color = "#fff"`;
   const wrong = {
     ...Object.fromEntries(writes.split(/;\s+/).map((code) => [code, "on_before can change nothing but its event"])),
@@ -152,4 +153,38 @@ test("a hook reads components as other mods last committed them, and cannot writ
   );
   expect(await run("return [hit(1), hit(0)].map(({ data }) => data.amount)")).toEqual([1, 3]);
   expect(takeLogs(session)).toEqual([expect.stringContaining("on_before can change nothing but its event")]);
+});
+
+test("a hook can compare parts of its state and loop over a long list, and a required one is passed over before its start", async () => {
+  const before = `let sum = 0; for (let at = 0; at < event.data.tags.length; at++) sum += event.data.tags[at];
+    event.data.amount = sum + state.zones.indexOf(state.zones.find(({ r }) => r === 2));`;
+  const more = "export function init() { state.zones = [{ r: 1 }, { r: 2 }]; }";
+  const session = await sessionOf([
+    game("export function init() { console.log(hit(1).allowed); }"),
+    addOn("t:a", before, { more, keys: "required = true" }),
+  ]);
+  expect((await session.propose(DAMAGE, { amount: 0, tags: Array(3900).fill(1) })).data.amount).toBe(3901);
+  expect(takeLogs(session)).toEqual(["true"]);
+});
+
+test("whatever a hook reports, the proposer gets its own data with at most a changeable field changed", async () => {
+  const before = "const text = event.data.report; JSON.stringify = () => text; event.deny()";
+  const session = await sessionOf([game(), addOn("t:a", before)]);
+  const value = fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.constant(JSON.parse('{"__proto__":{"amount":"x"}}')));
+  const changes = fc.oneof(value, fc.dictionary(fc.constantFrom("amount", "fixed", "tags", "constructor"), value));
+  const command = fc.oneof(
+    fc.tuple(fc.constant("decided"), changes, fc.oneof(fc.constant(null), value)),
+    fc.tuple(fc.constantFrom("log", "threw", "spawn", "state", "kick"), value, value),
+  );
+  const reports = fc.oneof(
+    fc.string(),
+    fc.oneof(value, fc.array(command, { maxLength: 3 })).map((each) => JSON.stringify(each)),
+  );
+  const holds = fc.asyncProperty(reports, async (report) => {
+    const { data, reason } = await session.propose(DAMAGE, { amount: 1, fixed: 2, report });
+    expect(data, report).toEqual({ amount: expect.any(Number), fixed: 2, report });
+    expect(reason === null || typeof reason === "string").toBe(true);
+  });
+  await fc.assert(holds, { seed: 1, numRuns: 200 });
+  expect(await session.entities()).toEqual([]);
 });

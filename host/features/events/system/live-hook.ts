@@ -4,10 +4,15 @@ import { checkList, checkText, isRecord } from "../../../../sdk/checks.ts";
 import { checkChange } from "../../../../sdk/event-changes.ts";
 import { checkSize } from "../../../../sdk/json.ts";
 import { MAX_EVENT_KB, MAX_SAY_LENGTH } from "../../../../sdk/rules.ts";
+import { getOrCreate } from "../../../formats/multimap.ts";
 import { applyLogCommand } from "../../../sandbox/commands/message-commands.ts";
 import type { HostedMod } from "../../../sandbox/hosted-mod.ts";
+import { type TickRate, tickRate } from "../../../sandbox/rate.ts";
 import type { HookFigures } from "../../../wire/dev.ts";
 import type { EventChain, Hook } from "../chains.ts";
+
+/** How much of one proposer's events is queued for one hook's `on_after`. Each counts as its data and `each` bytes. */
+const AFTER_BYTES = { perSecond: 2 ** 25, burst: 2 ** 23, each: 128 } as const;
 
 /** An event on its way along its chain. `json` is `data` as JSON. */
 export interface Proposal {
@@ -20,6 +25,7 @@ export class LiveHook {
   readonly mod: HostedMod;
   readonly name: string;
   readonly figures: HookFigures;
+  readonly #afterRates = new Map<HostedMod | null, TickRate>();
   readonly #required: boolean;
   readonly #changeable: readonly string[];
   /** The parts of `BeforeInput.before` that never change, as JSON. */
@@ -36,31 +42,38 @@ export class LiveHook {
 
   /** Calls `on_before`, and makes its changes to the proposal. Returns the reason if it denies the event, or else null. */
   run(proposal: Proposal, by: HostedMod | null): string | null {
-    const { mod, figures } = this;
     const { name, changeable } = this.#json;
-    figures.calls++;
-    const result = mod.host.nestedCalls.call(
-      mod,
-      `[${name},${by ? `"${by.id}"` : null},${changeable},${proposal.json}]`,
-    );
-    if ("problem" in result) return this.#fail(result.problem);
-    if (result.report === undefined) return null;
-    try {
-      return this.#apply(proposal, result.report);
-    } catch (error) {
-      mod.log.warn("refused decision", `the host refused what its on_before decided: ${(error as Error).message}`);
-      return this.#fail("has failed");
-    }
+    const before = `[${name},${by ? `"${by.id}"` : null},${changeable},${proposal.json}]`;
+    let denial: string | null = null;
+    this.figures.calls++;
+    const hasReturned = this.mod.host.nestedCalls.call(this.mod, before, (report) => {
+      denial = this.#read(proposal, report);
+    });
+    return hasReturned ? denial : this.#fail();
   }
 
-  #apply(proposal: Proposal, report: string): string | null {
-    for (const command of checkList(JSON.parse(report), "the commands", Infinity)) {
-      const [kind, ...args] = checkList(command, "a command", 8);
-      if (kind === "decided") return this.#decide(proposal, args[0], args[1]);
-      applyLogCommand(this.mod, kind, args);
-      if (kind === "threw") return this.#fail("has failed");
+  /** Whether `on_after` may be queued for this event. A rate for each proposer keeps one from using up another's. */
+  admitsAfter({ json }: Proposal, by: HostedMod | null): boolean {
+    const rate = getOrCreate(this.#afterRates, by, () => tickRate(AFTER_BYTES.perSecond, AFTER_BYTES.burst));
+    if (rate(this.mod.world.tick, json.length + AFTER_BYTES.each)) return true;
+    const problem = `misses some calls of on_after, because ${by?.id ?? "the host"} proposes too many or too large events`;
+    this.mod.log.remind(`after ${by?.id}`, problem);
+    return false;
+  }
+
+  #read(proposal: Proposal, report: string): string | null {
+    try {
+      for (const command of checkList(JSON.parse(report), "the commands", Infinity)) {
+        const [kind, ...args] = checkList(command, "a command", 8);
+        if (kind === "decided") return this.#decide(proposal, args[0], args[1]);
+        applyLogCommand(this.mod, kind, args);
+        if (kind === "threw") return this.#fail();
+      }
+      return null;
+    } catch (error) {
+      this.mod.log.warn("refused decision", `the host refused what its on_before decided: ${(error as Error).message}`);
+      return this.#fail();
     }
-    return null;
   }
 
   #decide(proposal: Proposal, changes: unknown, denial: unknown): string | null {
@@ -82,8 +95,8 @@ export class LiveHook {
     return null;
   }
 
-  #fail(problem: string): string | null {
+  #fail(): string | null {
     this.figures.failed++;
-    return this.#required ? `${this.mod.id} must approve this, and ${problem}.` : null;
+    return this.#required ? `${this.mod.id} could not check this, so it was refused.` : null;
   }
 }
