@@ -23,6 +23,7 @@ const SLOW = [
   "saves/{round-trip,store}",
   "server/{find-culprit,recovery,replay}",
   // Heavy load.
+  "addons",
   "sandbox/mixes",
   "server/slow-link",
   "simulation/link-shares",
