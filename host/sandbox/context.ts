@@ -23,6 +23,8 @@ export type Rules = Omit<Config, "network">;
 export interface Activity {
   /** `mod` is an index, or -1 when no mod is to blame. */
   enter(phase: Phase, mod: number, allowedMs: number): void;
+  /** Set after a crash, or when memory grows with no mod named. Each nested call must then be reported by itself. */
+  needsDetail?: boolean;
 }
 
 /** How long the host's own work may take before the watchdog takes it for a hang. */

@@ -8,6 +8,9 @@ import { startStopwatch } from "./stopwatch.ts";
 
 /** An `on_before` has a few log lines to report at most, and reading more would hold up the call around it. */
 const MAX_REPORT_LENGTH = 256 * 1024;
+/** How many nested calls in one outer call are reported to the watchdog singly, and how long a shared report lasts. */
+const NAMED_CALLS = 8;
+const UNNAMED_MS = 20;
 
 interface Usage extends HookUsage {
   /** The thread's time since the first call, which bounds `ms` if the machine has stalled. */
@@ -27,6 +30,9 @@ export class NestedCalls implements CallNesting {
   #totals = { ms: 0, proposals: 0 };
   #onCommit: (() => void)[] = [];
   #isProposing = false;
+  #calls = 0;
+  /** The report to the watchdog that covers several calls, once there is one. */
+  #unnamed: { readonly until: number; readonly allowedMs: number } | null = null;
 
   constructor(context: SandboxContext) {
     this.#context = context;
@@ -34,6 +40,8 @@ export class NestedCalls implements CallNesting {
 
   begin(caller: Caller | null): { readonly ms: number; readonly proposals: number } {
     this.#caller = caller;
+    this.#calls = 0;
+    this.#unnamed = null;
     this.#totals = { ms: 0, proposals: 0 };
     return this.#totals;
   }
@@ -49,7 +57,12 @@ export class NestedCalls implements CallNesting {
       this.#isProposing = false;
       if (totals.ms > before) {
         caller?.isolate.extendDeadline(totals.ms - before);
-        this.#context.activity.enter(caller ? "call" : "host", caller?.mod.index ?? HOST, caller?.allowedMs ?? HOST_MS);
+        if (!this.#unnamed)
+          this.#context.activity.enter(
+            caller ? "call" : "host",
+            caller?.mod.index ?? HOST,
+            caller?.allowedMs ?? HOST_MS,
+          );
       }
       if (++totals.proposals === caller?.stopsAfter) caller.isolate.dispose();
     }
@@ -70,7 +83,7 @@ export class NestedCalls implements CallNesting {
 
     const began = performance.now();
     const timeoutMs = limits.callMs * (recalled ? REPLAY_TIMEOUT_FACTOR : 1);
-    this.#context.activity.enter("call", mod.index, 2 * timeoutMs);
+    this.#report(mod, 2 * timeoutMs, began);
     beginCall(mod, isolate);
     const updates = isolate.takeInput([]);
     const input = `{"before":${before}${updates ? `,"updates":${updates}` : ""}}`;
@@ -113,6 +126,20 @@ export class NestedCalls implements CallNesting {
         usage.recalled?.ms ?? measurements.record(`${id} hook`, Math.min(usage.ms, usage.elapsed()), usage.cut);
     }
     for (const [mod, usage] of usages) chargeHook(mod, proposer, usage);
+  }
+
+  /**
+   * Tells the watchdog of a nested call. That is a third of a call's cost, so after the first few, one report covers many
+   * and names no mod. If the process fails then, the next one reports each call, and the mod is found when it fails again.
+   */
+  #report(mod: HostedMod, allowedMs: number, now: number): void {
+    const { activity } = this.#context;
+    if (++this.#calls <= NAMED_CALLS || !this.#caller || activity.needsDetail)
+      activity.enter("call", mod.index, allowedMs);
+    else if (!this.#unnamed || now > this.#unnamed.until || allowedMs > this.#unnamed.allowedMs) {
+      this.#unnamed = { until: now + UNNAMED_MS, allowedMs };
+      activity.enter("call", HOST, UNNAMED_MS + allowedMs + this.#caller.allowedMs);
+    }
   }
 
   #beginUsage(mod: HostedMod): Usage {

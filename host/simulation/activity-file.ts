@@ -13,6 +13,8 @@ export const PULSE_AT = 16;
 const GROWTH_AT = 24;
 /** The most that the supervisor reads, because the simulation can make the file any size. */
 const MOST_BYTES = 2 ** 16;
+/** How much the process may grow in calls that name no mod. Garbage alone can take a good part of this. */
+const MOST_UNNAMED_KB = 256 * 1024;
 
 export interface ActivityRecord {
   /** Differs from one record to the next. */
@@ -38,7 +40,7 @@ export function activityWriter(fd: number): Activity {
   let peakKb = 0;
   // Answering a mod's queries leaves garbage in the host's heap, which a large world collects late.
   let hostHeapKb = 0;
-  let calling = -1;
+  let calling: number | null = null;
 
   function chargeGrowth(): void {
     const { maxRSS } = process.resourceUsage();
@@ -46,15 +48,16 @@ export function activityWriter(fd: number): Activity {
     const before = peakKb - hostHeapKb;
     peakKb = maxRSS;
     hostHeapKb = Math.max(hostHeapKb, getHeapStatistics().total_physical_size / 1024);
-    if (calling < 0) return;
+    if (calling === null) return;
     const total = Math.max(0, (grownKb.get(calling) ?? 0) + peakKb - hostHeapKb - before);
     grownKb.set(calling, total);
-    writeSync(fd, Uint32Array.of(total), 0, 4, GROWTH_AT + 4 * calling);
+    if (calling >= 0) writeSync(fd, Uint32Array.of(total), 0, 4, GROWTH_AT + 4 * calling);
+    else if (total > MOST_UNNAMED_KB) activity.needsDetail = true;
   }
 
-  return {
+  const activity: Activity = {
     enter(phase, mod, allowedMs) {
-      const next = phase === "load" || phase === "call" ? mod : -1;
+      const next = phase === "load" || phase === "call" ? mod : null;
       if (next !== calling) chargeGrowth();
       calling = next;
       record[0] = (record[0] as number) + 1;
@@ -64,6 +67,7 @@ export function activityWriter(fd: number): Activity {
       writeSync(fd, record, 0, record.byteLength, 0);
     },
   };
+  return activity;
 }
 
 export function readActivity(fd: number): ActivityRecord {

@@ -45,6 +45,8 @@ function simulation(): Simulation {
 const requests: Requests = {
   prepare: (limits) => spares.prepare(limits),
   start(start) {
+    // Only a recovery starts a world anew after the first time.
+    activity.needsDetail = start.epoch > 0;
     current?.host.close();
     current = new Simulation({ engine, activity, tracer, emit: (event) => channel.sendValue(event) }, start);
     return current.host.world.tick;

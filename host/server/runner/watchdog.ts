@@ -85,6 +85,8 @@ export class Watchdog {
     const grownMb = vitals.residentMb - this.#since.residentMb;
     if (mod && (note.phase === "load" || note.phase === "call") && grownMb > allowanceOf(mod))
       return tookMemory(mod, true, `over ${allowanceOf(mod)} MB ${WHEN[note.phase]}`);
+    if (!mod && note.phase === "call" && grownMb > Math.max(...this.#mods.map(allowanceOf)))
+      return blameless(`took ${Math.round(grownMb)} MB ${WHEN.call}`);
     if (this.#busyMs > allowedMs) {
       const remedy = "look for a huge array, string or BigInt, or a thrown value whose getter never returns";
       return { ...blameFor(note.phase, mod, remedy), certain: true, what: `hung the simulation ${WHEN[note.phase]}` };

@@ -108,14 +108,16 @@ test("a replay is exact when a proposer's call is cut off after hooks have seen 
   await expectExactReplay();
 });
 
-test("the mod whose hook hangs the simulation is the one that is disabled", async () => {
-  const session = await sessionOf([game(), addOn("t:a", "new Array(2 ** 32 - 1).indexOf(1)")], {
-    config: { limits: LIMITS },
-  });
-  const run = await playerOf(session);
-  expect(await run("return hit(1).allowed")).toBe(true);
-  expect(statuses(session)).toEqual({ "t:game": "running", "t:a": "disabled" });
-});
+test.each([1, 50])(
+  "the mod whose hook hangs the simulation at proposal %i is the one that is disabled",
+  async (count) => {
+    const hanging = addOn("t:a", "if (event.data.amount === 1) new Array(2 ** 32 - 1).indexOf(1)");
+    const session = await sessionOf([game(), hanging], { config: { limits: LIMITS } });
+    const run = await playerOf(session);
+    expect(await run(`for (let left = ${count}; left > 1; left--) hit(left); return hit(1).allowed`)).toBe(true);
+    expect(statuses(session)).toEqual({ "t:game": "running", "t:a": "disabled" });
+  },
+);
 
 test("several mods that each propose a little too much get a quick hook no strike", async () => {
   const code = `import { events } from "modyard/sdk";

@@ -90,7 +90,9 @@ export class LiveHook {
     proposal.json = checkSize(JSON.stringify(data), "the event's data", MAX_EVENT_KB, "add less to it");
     proposal.data = data;
     for (const field in changes) {
-      if (!isDeepStrictEqual(before[field], data[field])) figures.changed[field] = (figures.changed[field] ?? 0) + 1;
+      const isSame =
+        typeof data[field] === "object" ? isDeepStrictEqual(before[field], data[field]) : before[field] === data[field];
+      if (!isSame) figures.changed[field] = (figures.changed[field] ?? 0) + 1;
     }
     return null;
   }
