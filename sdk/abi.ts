@@ -246,6 +246,7 @@ export interface MapInfo {
 }
 
 export type EventFields = Readonly<Record<string, Json | undefined>>;
+export type EventChanges = Readonly<Record<string, { readonly from: Json; readonly to: Json }>>;
 export type Denial = readonly [mod: string, reason: string];
 
 export type QueryAnswer = { readonly value: unknown } | { readonly error: string };
@@ -283,8 +284,15 @@ export type GuestEvent =
   | readonly ["action", player: number, id: string, pressed: boolean, point: Vec3, hit: OtherRef | null]
   | readonly ["chat", player: number, text: string, command: string | null]
   | readonly ["ui", player: number, view: string, button: string | null]
-  /** `by` is the mod that proposed the event, or null for the host. */
-  | readonly ["after", name: string, data: EventFields, by: string | null, denial: Denial | null];
+  /** `by` is the mod that proposed the event, or null for the host. `changes` are those of the receiver's own hook. */
+  | readonly [
+      "after",
+      name: string,
+      data: EventFields,
+      by: string | null,
+      denial: Denial | null,
+      changes: EventChanges,
+    ];
 
 /** The exports of a script that the host calls. */
 export const HOOK_NAMES = [

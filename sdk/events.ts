@@ -313,7 +313,7 @@ export function argumentOf(event: GuestEvent, index: number): object | undefined
     case "ui":
       return { player: playerOf(event[1]), view: event[2], button: event[3] } satisfies UiEvent;
     case "after":
-      return { name: event[1], by: event[3], ...outcomeOf(event[2], event[4]) };
+      return { name: event[1], by: event[3], changes: event[5], ...outcomeOf(event[2], event[4]) };
   }
 }
 

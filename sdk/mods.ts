@@ -36,6 +36,11 @@ export const signals = {
  * if (mods.has("ada:bank")) mods.request("ada:bank", "charge", { player: player.id, amount: 10 });
  */
 export const mods = {
+  /** This mod's own id. In a library, it is the id of the mod that imports it. */
+  get self(): string {
+    return session().boot.mod;
+  },
+
   /** The id of the session's gamemode: the one mod that the host has put in charge of the rules. */
   get gamemode(): string {
     return session().boot.gamemode;

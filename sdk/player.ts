@@ -277,7 +277,7 @@ export class Player {
     const { number, movable, connected } = this.#read();
     if (movable || !connected || session().actingPlayer === number) return;
     throw new Error(
-      `this mod may move ${describe(this.name)} only on their own press, touch, key, command or answer, or while they touch one of its instances; to do so at any time, be the gamemode, or ask the host for move_players under [[grants]] in server.toml`,
+      `this mod may move ${describe(this.name)} only on their own press, touch, key, command or answer, or while they touch one of its instances; to do so at any time, be the gamemode, or have the grant move_players, which [asks] in mod.toml asks the host for`,
     );
   }
 }

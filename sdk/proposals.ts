@@ -56,8 +56,14 @@ type Changeable<Data, Field> = Readonly<Omit<Data, Field & string>> & Pick<Data,
  * }
  */
 export type AfterEvent = {
-  [Name in keyof Hooked]: Proposal<Name> & EventOutcome<Readonly<EventData<Name>>>;
+  [Name in keyof Hooked]: Proposal<Name> &
+    EventOutcome<Readonly<EventData<Name>>> & {
+      /** The fields that this mod's own `on_before` changed. */
+      readonly changes: Changes<Pick<EventData<Name>, Hooked[Name] & keyof EventData<Name>>>;
+    };
 }[keyof Hooked];
+
+type Changes<Data> = { readonly [Field in keyof Data]?: { readonly from: Data[Field]; readonly to: Data[Field] } };
 
 const known = new Map<unknown, { index: number; isHooked: boolean }>();
 

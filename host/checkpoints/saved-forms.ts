@@ -55,6 +55,7 @@ const event = z.union([
     z.record(text, json.optional()).readonly(),
     text.nullable(),
     tuple(text, text).nullable(),
+    z.record(text, z.strictObject({ from: json, to: json })).readonly(),
   ),
 ]);
 

@@ -1,3 +1,4 @@
+import { realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { CONTENT_LIMITS } from "../content/content-limits.ts";
@@ -7,6 +8,7 @@ import { type Ask, describeAsk } from "../features/grants/ask.ts";
 import { type Diagnostic, diagnoseFile } from "../formats/diagnostic.ts";
 import { ContentError } from "../load/content-error.ts";
 import { runLoader } from "../load/process/run-loader.ts";
+import { bundledWorkshop } from "../runtime/package-paths.ts";
 import { type JsonFlag, parseModIds, type SessionFlags, withConfigFlags, withJsonFlag } from "./flags.ts";
 import { report } from "./report.ts";
 
@@ -52,6 +54,15 @@ async function grant(
   ]);
   const path = config === undefined ? join(chooseWorkshop(workshop), "server.toml") : resolve(config);
   const file = shownPath(path);
+  if (
+    workshop === undefined &&
+    config === undefined &&
+    realpathSync(chooseWorkshop(workshop)) === realpathSync(bundledWorkshop)
+  ) {
+    const message = "this workshop is the one that comes with Modyard, which is changed only when you name it";
+    const hint = "give --workshop a folder of your own, or --config a file";
+    throw new ContentError([diagnoseFile(file, { code: "bundled-workshop", message, hint })]);
+  }
   const stored = readStoredText(path, LIMIT);
   if ("code" in stored) throw new ContentError([diagnoseFile(file, stored)]);
   const answer = await runLoader("asks", { workshop, config, only: ids });

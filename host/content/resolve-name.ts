@@ -2,7 +2,7 @@ import type { Fault } from "../formats/diagnostic.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import { quote, quoteAll } from "../formats/wording.ts";
 import { isModId } from "./names.ts";
-import { type ModsById, matching } from "./order/load-order.ts";
+import { type ModsById, matching, modsUsedBy } from "./order/load-order.ts";
 import type { InstalledMod } from "./workshop.ts";
 
 /** A kind of thing that mods declare under `[[declares.<kind>]]`, and name as `author:mod/<kind>/<id>`. */
@@ -50,7 +50,10 @@ export function resolveName<Item extends { readonly id: string }>(
         ? `declare it under [[declares.${kind}]], or give another mod's in full: "author:mod/${kind}/${id}"`
         : "it declares none";
   const message = `${modId} declares no ${kind} ${quote(id)}`;
-  return { code: "unknown-name", message, hint: didYouMean(written, names, otherwise) };
+  const elsewhere = (mod === from ? modsUsedBy(from, enabled) : [])
+    .filter((other) => indexOf(declaredIn(other)).has(id))
+    .map((other) => `${other.id}/${kind}/${id}`);
+  return { code: "unknown-name", message, hint: didYouMean(written, [...elsewhere, ...names], otherwise) };
 }
 
 /** Finds `from` itself, or a mod that it needs or wants; null if that is not enabled. `subject` precedes "to <mod>". */

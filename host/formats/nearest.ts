@@ -3,13 +3,17 @@ import { quote } from "./wording.ts";
 
 const LONGEST_TYPO = 200;
 
-/** The known name that `typed` was most likely meant to be, if any is close. Case and separators do not count. */
+/**
+ * The known name that `typed` was most likely meant to be, if any is close. Case and separators do not count, and
+ * a full name such as "author:mod/event/hit" is the best match for its bare id.
+ */
 export function nearest(typed: string, known: Iterable<string>): string | undefined {
   if (typed.length > LONGEST_TYPO) return undefined;
   const wanted = bareLetters(typed);
   let best: string | undefined;
   let bestCost = Number.POSITIVE_INFINITY;
   for (const name of known) {
+    if (name.includes(":") && name.endsWith(`/${typed}`)) return name;
     const letters = bareLetters(name);
     const cost = distance(wanted, letters);
     const shorter = Math.min(wanted.length, letters.length);

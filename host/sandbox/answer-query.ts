@@ -281,6 +281,9 @@ function findArchetype(mod: HostedMod, name: string): number {
   const listing =
     names.length > 0
       ? `${declarer} declares ${describeAll(names)}`
-      : "declare it in mod.toml under [[declares.archetype]]";
-  throw new Error(`there is no archetype ${describe(name)}; ${didYouMean(name, names, listing)}`);
+      : "declare it in mod.toml under [[declares.archetype]]; one that extends an absent mod's is left out";
+  const elsewhere = mod.definition.dependencies
+    .map((id) => `${id}/archetype/${name}`)
+    .filter((full) => mod.host.registry.indexOf(full) !== undefined);
+  throw new Error(`there is no archetype ${describe(name)}; ${didYouMean(name, [...elsewhere, ...names], listing)}`);
 }

@@ -15,7 +15,7 @@ import { Harness } from "./harness.ts";
 import { joinPlayer } from "./join-player.ts";
 import type { SessionOptions } from "./session-options.ts";
 import { currentTracker } from "./session-tracker.ts";
-import { holderKeys, requestComponent } from "./test-components.ts";
+import { requestComponent } from "./test-components.ts";
 import type { JoinOptions, TestPlayer } from "./test-player.ts";
 
 /** A player, one of `session.entities()`, or the id that an entity's spawner gave it. */
@@ -47,7 +47,7 @@ export interface TestSession {
    */
   reload(): Promise<void>;
   /** Every live entity, oldest first. `id` is as its spawner set it, or "". */
-  entities(): Promise<{ archetype: string; id: string; position: Vec3 }[]>;
+  entities(): Promise<{ archetype: string; id: string; position: Vec3; readonly uid: number }[]>;
   /**
    * A component of an entity or a player, or undefined if they lack it. Give its full name, or its id if only one mod
    * declares that.
@@ -120,18 +120,14 @@ export async function startSession(options: SessionOptions = {}): Promise<TestSe
     get mods() {
       return modStatuses(harness.session);
     },
-    async join(name, joinOptions = {}) {
-      const player = await joinPlayer(harness, checkName(name, "a player's name"), joinOptions);
-      holderKeys.set(player, player.id);
-      return player;
-    },
+    join: async (name, joinOptions = {}) => joinPlayer(harness, checkName(name, "a player's name"), joinOptions),
     step: (ticks = 1) => harness.step(ticks),
     stepUntil: (condition, pace = {}) => harness.stepUntil(condition, pace),
     entities: async () =>
-      (await harness.session.request("entities")).map(({ uid, ...entity }) => {
-        holderKeys.set(entity, uid);
-        return entity;
-      }),
+      (await harness.session.request("entities")).map(({ uid, ...entity }) =>
+        // Not enumerable, so that a test can compare entities without it.
+        Object.defineProperty({ ...entity, uid }, "uid", { enumerable: false }),
+      ),
     getComponent: (holder, name) => requestComponent(harness, holder, name) as ReturnType<TestSession["getComponent"]>,
     setComponent: async (holder, name, fields = {}) => void (await requestComponent(harness, holder, name, fields)),
     spawners: async () => (await harness.session.request("reports")).spawners,

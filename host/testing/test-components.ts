@@ -4,9 +4,6 @@ import type { ComponentRequest } from "../features/components/system.ts";
 import { findById } from "../node-peer/find-by-id.ts";
 import type { Harness } from "./harness.ts";
 
-/** The uids and the ids of the entities and the players that tests have been given. */
-export const holderKeys = new WeakMap<object, number | string>();
-
 /** Reads a component of a test's entity or player. With `fields` it sets them, or with null removes the component. */
 export async function requestComponent(
   harness: Harness,
@@ -23,8 +20,8 @@ export async function requestComponent(
 }
 
 async function keyOf(harness: Harness, holder: unknown): Promise<number | string> {
-  const key = isRecord(holder) ? holderKeys.get(holder) : undefined;
-  if (key !== undefined) return key;
+  const key = isRecord(holder) ? (holder.uid ?? ("teleport" in holder && holder.id)) : undefined;
+  if (typeof key === "number" || typeof key === "string") return key;
   if (typeof holder !== "string") {
     throw new TypeError(`Give a player, an entity's id or one of session.entities(), not ${describe(holder)}.`);
   }

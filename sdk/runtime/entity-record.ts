@@ -121,7 +121,7 @@ export class EntityRecord {
     this.refresh();
     if (this.#writable) return true;
     throw new Error(
-      `this ${this.archetype.name} belongs to another mod. A mod changes what it spawned and instances of its own archetypes or their extensions; send that mod a signal, or ask the host for a grant in server.toml`,
+      `this ${this.archetype.name} belongs to another mod. A mod changes what it spawned and instances of its own archetypes or their extensions; send that mod a signal, or ask the host for the grant change_entities_of, under [asks] in mod.toml`,
     );
   }
 

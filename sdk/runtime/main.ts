@@ -141,7 +141,12 @@ function runBefore(session: Session, hooks: Hooks, { before, updates }: BeforeIn
   rowAccess.isReadOnly = true;
   takeUpdates(updates);
   try {
-    const decision = decide(before, (event) => refusePromise("on_before", hooks.on_before?.(event)));
+    const decision = decide(before, (event) => {
+      const result = hooks.on_before?.(event);
+      if (result === false)
+        throw new TypeError('returning false from on_before denies nothing; call event.deny("the reason")');
+      refusePromise("on_before", result);
+    });
     if (decision) session.commands.push(decision);
   } catch (error) {
     session.commands.push(threw(-1, "on_before", error));

@@ -12,6 +12,10 @@ test("install, list and check show what a mod asks for, until grant has written 
   const cwd = folderWith();
   const modyard = (...args) =>
     spawnSync(process.execPath, [resolve("bin/modyard.js"), ...args], { cwd, encoding: "utf8" });
+  expect(modyard("grant", "addons:chat-filter")).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("comes with Modyard"),
+  });
   modyard("pack", "ada:filter", "--workshop", workshopWith(mod("ada:filter", ASKS)));
   for (const command of [["install", "ada-filter-1.0.0.zip"], ["list"], ["check"]]) {
     const { stdout, status } = modyard(...command);

@@ -66,8 +66,6 @@ export class ComponentNames {
 }
 
 function unknown(written: string, names: readonly string[], otherwise: string): Error {
-  const meant = names.find((name) => name.endsWith(`/component/${written}`));
   const listing = names.length > 0 ? `use one of ${describeAll(names)}, or ${otherwise}` : otherwise;
-  const remedy = meant ? `did you mean "${meant}"?` : didYouMean(written, names, listing);
-  return new Error(`there is no component ${describe(written)}; ${remedy}`);
+  return new Error(`there is no component ${describe(written)}; ${didYouMean(written, names, listing)}`);
 }

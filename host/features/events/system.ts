@@ -9,7 +9,7 @@ import type { HookFigures } from "../../wire/dev.ts";
 import { HOST } from "../../world/entity-table.ts";
 import type { HostProposal, System, SystemContext, Verdict } from "../system.ts";
 import { BUILT_IN_EVENTS, type EventChain } from "./chains.ts";
-import { LiveHook } from "./system/live-hook.ts";
+import { LiveHook, type Proposal } from "./system/live-hook.ts";
 
 /** Events that mods and the host propose, and that other mods may deny or change. */
 export function eventSystem({ host }: SystemContext): System & { report(): HookFigures[] } {
@@ -23,7 +23,10 @@ export function eventSystem({ host }: SystemContext): System & { report(): HookF
 
   /** `by` is null for the host. */
   function propose(hooks: readonly LiveHook[], data: EventFields, by: HostedMod | null): Verdict {
-    const proposal = { data, json: checkSize(JSON.stringify(data), "an event's data", MAX_EVENT_KB, "pass less") };
+    const proposal: Proposal = {
+      data,
+      json: checkSize(JSON.stringify(data), "an event's data", MAX_EVENT_KB, "pass less"),
+    };
     const denial = host.nestedCalls.propose((): Denial | null => {
       for (const hook of hooks) {
         // A mod has no isolate before its start, or once it is disabled.
@@ -37,8 +40,10 @@ export function eventSystem({ host }: SystemContext): System & { report(): HookF
     );
     if (listeners.length > 0) {
       host.nestedCalls.onCommit(() => {
-        for (const { mod, name } of listeners)
-          mod.receive(["after", name, proposal.data, by?.id ?? null, denial], by?.index ?? HOST);
+        for (const hook of listeners) {
+          const changes = proposal.changes?.get(hook) ?? {};
+          hook.mod.receive(["after", hook.name, proposal.data, by?.id ?? null, denial, changes], by?.index ?? HOST);
+        }
       });
     }
     return { data: proposal.data, denial };
@@ -53,12 +58,10 @@ export function eventSystem({ host }: SystemContext): System & { report(): HookF
     if (declarer !== mod.id && !mod.definition.dependencies.includes(declarer))
       return `to propose ${describe(name)}, add "${declarer}" to [needs] in mod.toml; if it is under [wants], check mods.has() first`;
     const names = events
-      .filter((event) => event.mod === declarer)
+      .filter((event) => mayPropose(mod, event))
       .map((event) => event.name.replace(`${mod.id}/event/`, ""));
     const listing =
-      names.length > 0
-        ? `${declarer} declares ${describeAll(names)}`
-        : "declare it in mod.toml under [[declares.event]]";
+      names.length > 0 ? `it can propose ${describeAll(names)}` : "declare it in mod.toml under [[declares.event]]";
     return `there is no event ${describe(name)}; ${didYouMean(name, names, listing)}`;
   }
 

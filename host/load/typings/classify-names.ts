@@ -7,6 +7,7 @@ import { quote } from "../../formats/wording.ts";
 import {
   isBuiltIn,
   isFromSdk,
+  isOfProposal,
   isSettings,
   membersOf,
   sdkExports,
@@ -79,6 +80,8 @@ export function classifyProperty({ node, checker }: TypeIssue): Fault | undefine
     const hint = suggest(name, names, `declare it in mod.toml as [settings.${name}], with a default`);
     return wrongName(`this mod has no setting ${quote(name)}`, hint);
   }
+  if (isOfProposal(symbolOf(holder, checker)))
+    return wrongName(`this event's data has no ${quote(name)}`, suggest(name, names));
   const isCalled = ast.isCallExpression(parent.parent) && parent.parent.expression === parent;
   const isCertain = (member: Type) => isSdkObject(member) || (isCalled && isBuiltInObject(member));
   if (!members.every(isCertain) || node.getSourceFile().text.includes(`prototype.${name}`)) return undefined;
@@ -115,7 +118,8 @@ export function classifyComparison({ node, checker }: TypeIssue): Fault | undefi
   const word = sides.find((side) => ast.isStringLiteral(side));
   const subject = sides.find((side) => side !== word);
   const symbol = word && subject && symbolOf(subject, checker);
-  if (!word || !symbol || !isFromSdk(symbol) || ANY_STRING.has(symbol.name)) return undefined;
+  if (!word || !symbol || !isFromSdk(symbol) || (ANY_STRING.has(symbol.name) && !isOfProposal(symbol)))
+    return undefined;
   // Use the declared type, because a comparison that is only redundant after narrowing does no harm.
   const choices = stringsOf(checker.getTypeOfSymbol(symbol));
   if (choices.length === 0 || choices.includes(word.text)) return undefined;

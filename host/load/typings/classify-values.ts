@@ -9,7 +9,16 @@ import {
 import { readOnlyAdvice } from "../../../sdk/runtime/advice.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { quote } from "../../formats/wording.ts";
-import { isAssignment, isFromSdk, isSettings, membersOf, sdkReceiverOf, stringsOf, symbolOf } from "./sdk-symbols.ts";
+import {
+  isAssignment,
+  isFromSdk,
+  isOfProposal,
+  isSettings,
+  membersOf,
+  sdkReceiverOf,
+  stringsOf,
+  symbolOf,
+} from "./sdk-symbols.ts";
 import { rootCause, suggest, type TypeIssue, typeWarning, wrongCall, wrongName } from "./type-faults.ts";
 
 /** The compiler's codes for an array of the wrong length, and for an object that lacks keys. */
@@ -35,6 +44,7 @@ const NAMED_BY: Readonly<Record<string, readonly [what: string, remedy?: string]
   image: ["image", "add it to images under [declares] in mod.toml"],
   send: ["signal", "add it to signals in this mod's api.d.ts"],
   request: ["request"],
+  propose: ["event", "declare it in mod.toml, with [[declares.event]]"],
 };
 
 /** A value that does not fit where it is put. */
@@ -64,9 +74,9 @@ export function classifyValue({ diagnostic, node, checker }: TypeIssue): Fault |
       hint: "list it under [wants] in mod.toml",
     };
   }
-  // A mod's own archetypes are listed under both their bare and full names.
+  // A mod's own archetypes, components and events are listed under both their bare and full names.
   const bare = choices.filter(
-    (choice) => !choices.includes(choice.replace(/^.+\/archetype\//, "")) || !choice.includes(":"),
+    (choice) => !choices.includes(choice.replace(/^.+\//, "")) || !choice.includes(":"),
   );
   return wrongName(
     `there is no ${what ?? subject} ${quote(word)} here`,
@@ -117,6 +127,12 @@ export function classifyMisuse({ diagnostic, node, checker }: TypeIssue): Fault 
     const message = `${vector.getText()} is a copy, so changing it does nothing`;
     return { ...typeWarning(diagnostic), message, hint: `assign a whole new one: ${vector.getText()} = [x, y, z]` };
   }
+  if (
+    diagnostic.code === 2540 &&
+    ast.isPropertyAccessExpression(parent) &&
+    isOfProposal(symbolOf(parent.expression, checker))
+  )
+    return wrongCall(diagnostic, "a hook can assign only the fields that the event lists as changeable, in on_before");
   const symbol = ast.isPropertyAccessExpression(parent) && parent.name === node ? symbolOf(parent, checker) : undefined;
   if (!symbol || !isFromSdk(symbol)) return undefined;
   if (diagnostic.code !== 2540) return wrongCall(diagnostic, `${symbol.name} is a property: leave out the ()`);

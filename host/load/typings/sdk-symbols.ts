@@ -16,6 +16,11 @@ export function isFromSdk(symbol: TsSymbol | undefined): boolean {
   return symbol?.declarations.some(({ path }) => isOurs(path)) ?? false;
 }
 
+/** Whether it is the `name`, `data` or another member of what `on_before` and `on_after` are given. */
+export function isOfProposal(symbol: TsSymbol | undefined): boolean {
+  return symbol?.declarations.some(({ path }) => path === `${VIRTUAL.sdk}/proposals.d.ts`) ?? false;
+}
+
 /** Whether JavaScript's standard library declares a symbol, such as `Math`. */
 export function isBuiltIn(symbol: TsSymbol | undefined): boolean {
   return symbol?.declarations.some(({ path }) => !path.startsWith(`${VIRTUAL.root}/`)) ?? false;

@@ -37,7 +37,9 @@ function faultOf({ text = "", detail, location, notes = [] }: PartialMessage, se
   const message = text.replace(/"mod:(\.\.\/\.\.\/)?/g, '"');
   const advice = location?.suggestion
     ? `try ${location.suggestion}`
-    : notes.find((note) => !note.location && note.text !== "")?.text;
+    : text.startsWith("No matching export")
+      ? "check its spelling against what that file exports"
+      : notes.find((note) => !note.location && note.text !== "")?.text;
   return severity === "error"
     ? { code: "script-error", message, hint: advice ?? "mend the code here, or just before it" }
     : { code: "script-warning", message, hint: advice ?? "check that this is what you meant" };

@@ -12,7 +12,8 @@ const hook = (event: string) => `[[hooks]]\nevent = "${event}"\n`;
 test.each([
   [NEEDS + hook("t:game/event/damge"), BEFORE, "error unknown-name", `did you mean "${DAMAGE}"?`],
   [NEEDS + hook("t:game/damage"), BEFORE, "error bad-name", `write "${DAMAGE}"`],
-  [NEEDS + hook("damage"), BEFORE, "error unknown-name", 'in full: "author:mod/event/damage"'],
+  [NEEDS + hook("damage"), BEFORE, "error unknown-name", `did you mean "${DAMAGE}"?`],
+  [hook("damage"), BEFORE, "error unknown-name", 'in full: "author:mod/event/damage"'],
   [hook("chats"), BEFORE, "error unknown-name", 'did you mean "chat"?'],
   [hook(DAMAGE), BEFORE, "error unneeded-mod", 'add "t:game" = "*" below [needs] or [wants]'],
   [NEEDS + hook(DAMAGE) + hook(DAMAGE), BEFORE, "error duplicate-id", "remove one"],

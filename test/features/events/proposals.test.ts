@@ -43,8 +43,15 @@ test("hooks run by priority and then load order, see earlier changes, and stop a
   });
   const common = { name: DAMAGE, by: "t:game" };
   expect(takeLogs(session).map((line) => JSON.parse(line))).toEqual([
-    { ...common, allowed: true, data: { amount: 60, tags: ["b"] }, deniedBy: null, reason: null },
-    { ...common, allowed: false, data: { amount: 500 }, deniedBy: "t:first", reason: "too much" },
+    {
+      ...common,
+      changes: { amount: { from: 5, to: 6 } },
+      allowed: true,
+      data: { amount: 60, tags: ["b"] },
+      deniedBy: null,
+      reason: null,
+    },
+    { ...common, changes: {}, allowed: false, data: { amount: 500 }, deniedBy: "t:first", reason: "too much" },
   ]);
   const hooks = await session.hooks();
   expect(hooks).toEqual([
@@ -66,7 +73,7 @@ test("on_before can change nothing but the changeable fields of its event, and a
   }
   export function on_after() { console.log(JSON.stringify([state, crate.position, crate.yaw, crate.data, crate.label, storage.keys()])); }`;
   const scope = "event, crate, Entity, Player, state, storage, timers, signals, events, mods, say";
-  const before = `event.data.amount = 99; new Function("${scope}", event.data.code)(${scope})`;
+  const before = `event.data.amount = 99; return new Function("${scope}", event.data.code)(${scope})`;
   const session = await sessionOf([game(), addOn("t:a", before, { more: start, manifest: box("crate", [1, 1, 1]) })]);
   await session.join("ada");
   const writes = `crate.position = [1, 2, 3]; crate.yaw = 1; crate.scale = 2; crate.label = "x"; crate.data.n = 2; crate.despawn();
@@ -81,6 +88,7 @@ test("on_before can change nothing but the changeable fields of its event, and a
     "event.data.amount = NaN": "data.amount is NaN, which JSON cannot hold",
     "event.data.tags = []": "data.tags is left out and must stay so",
     "delete event.data.amount": "a hook cannot remove data.amount",
+    "return false": "returning false from on_before denies nothing",
     "event.deny(5)": "the reason must be a string",
     'Promise.reject(new Error("late"))': "late",
   };

@@ -4,8 +4,8 @@ import { expect, test } from "vitest";
 test("armour halves bites until it wears out", async () => {
   const session = await startSession();
   const ada = await session.join("ada");
-  await session.setComponent(ada, "armour", { bites: 1 });
-  const bite = () => session.propose("games:survival/event/damage", { player: ada.id, enemy: 0, amount: 10 });
+  await session.setComponent(ada, "armour", { bites: 1, game: 1 });
+  const bite = () => session.propose("games:survival/event/damage", { player: ada.id, enemy: null, amount: 10 });
 
   expect((await bite()).data.amount).toBe(5);
   await session.step();

@@ -1,5 +1,5 @@
 import type { AfterEvent, BeforeEvent, PlayerEvent, SignalEvent } from "modyard/sdk";
-import { Player, settings } from "modyard/sdk";
+import { mods, Player, settings } from "modyard/sdk";
 
 // Every add-on sells in the same shop, so the id includes this mod's.
 const ITEM = "addons:armour/armour";
@@ -27,7 +27,7 @@ export function on_after(event: AfterEvent) {
 }
 
 export function on_signal({ from, name }: SignalEvent<"games:survival">) {
-  if (from === "games:survival" && name === "over") for (const player of Player.all()) setArmour(player, 0);
+  if (from === "games:survival" && name === "stage") for (const player of Player.all()) showArmour(player);
 }
 
 export function on_start() {
@@ -38,12 +38,18 @@ export function on_join({ player }: PlayerEvent) {
   showArmour(player);
 }
 
+// Armour from an earlier game does not count, even if its player was away when that game ended.
 function bitesLeft(player: Player): number {
-  return player.get("armour")?.bites ?? 0;
+  const armour = player.get("armour");
+  return armour?.game === currentGame() ? armour.bites : 0;
+}
+
+function currentGame(): number {
+  return mods.read("games:survival")?.game ?? 0;
 }
 
 function setArmour(player: Player, bites: number) {
-  if (bites > 0) player.set("armour", { bites });
+  if (bites > 0) player.set("armour", { bites, game: currentGame() });
   else player.remove("armour");
   showArmour(player);
 }

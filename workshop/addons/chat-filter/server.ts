@@ -1,19 +1,16 @@
 import { type AfterEvent, type BeforeEvent, Player, settings } from "modyard/sdk";
 
 const WORD = /[\p{L}\p{M}\p{N}]+/gu;
-// on_after sees only the final text, and knows an offence by this character. So players cannot send it themselves.
 const MASK = "█";
 
 export function on_before({ data }: BeforeEvent) {
   const banned = new Set(settings.words.toLowerCase().match(WORD));
-  data.text = data.text
-    .replaceAll(MASK, "#")
-    .replace(WORD, (word) => (banned.has(word.toLowerCase()) ? MASK.repeat(word.length) : word));
+  data.text = data.text.replace(WORD, (word) => (banned.has(word.toLowerCase()) ? MASK.repeat(word.length) : word));
 }
 
-export function on_after({ allowed, data }: AfterEvent) {
+export function on_after({ allowed, data, changes }: AfterEvent) {
   const player = Player.byId(data.player);
-  if (!player || !allowed || !data.text.includes(MASK)) return;
+  if (!player || !allowed || !changes.text) return;
   const count = (player.get("offences")?.count ?? 0) + 1;
   if (count < settings.offences) {
     player.set("offences", { count });

@@ -1,5 +1,5 @@
 import { aroundFire, FIRE } from "games:survival";
-import { type AfterEvent, type BeforeEvent, Entity, Player, settings } from "modyard/sdk";
+import { type AfterEvent, type BeforeEvent, Entity, mods, Player, settings } from "modyard/sdk";
 
 const MARKERS = 40;
 
@@ -11,13 +11,13 @@ export function on_start() {
 
 // Bites and strikes are both denied, so that a wave cannot be beaten from inside the ring.
 export function on_before({ data, deny }: BeforeEvent) {
-  const player = Player.byId(data.player);
+  const player = Player.byId(data.player ?? "");
   if (player && isInside(player)) deny("The player is in the safe zone");
 }
 
 export function on_after({ name, data, deniedBy }: AfterEvent) {
-  if (name === "games:survival/event/hit" && deniedBy === "addons:safe-zone") {
-    Player.byId(data.player)?.say("Leave the ring to strike.");
+  if (name === "games:survival/event/hit" && deniedBy === mods.self) {
+    Player.byId(data.player ?? "")?.say("Leave the ring to strike.");
   }
 }
 

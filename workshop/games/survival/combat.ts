@@ -4,6 +4,7 @@ import { besideGrave } from "./lib.ts";
 /** In metres. */
 const BITE_REACH = 1.4;
 const STRIKE_REACH = 3;
+const MAX_BOUNTY = 1e6;
 const SECONDS_BETWEEN = { bites: 1, strikes: 0.3 };
 
 export function spawnZombie(): void {
@@ -34,7 +35,7 @@ export function strike(player: Player): void {
     if (vec.dot(vec.sub(enemy.position, player.position), facing) < 0) continue;
     const amount = player.get("fighter")?.damage ?? 0;
     const { allowed, data } = events.propose("hit", { player: player.id, enemy: enemy.uid, amount });
-    if (allowed) wound(enemy, data.amount);
+    if (allowed) hurtEnemy(enemy, data.amount, player.id);
   }
 }
 
@@ -43,35 +44,54 @@ export function heal(player: Player): void {
   player.set("health", { current: player.get("health")?.max ?? 1 });
 }
 
-function bite(player: Player, enemy: Entity, amount: number): void {
-  const { allowed, data } = events.propose("damage", { player: player.id, enemy: enemy.uid, amount });
-  // A hook can give any number, so a negative one must not heal.
-  if (!allowed || data.amount <= 0) return;
-  const left = (player.get("health")?.current ?? 0) - data.amount;
-  player.playSound("sounds/hurt.wav");
+/** A hook can give any number, so a negative amount must not heal. */
+export function hurtPlayer(player: Player, amount: number): void {
+  const left = (player.get("health")?.current ?? 0) - Math.max(0, amount);
+  if (amount > 0) player.playSound("sounds/hurt.wav");
   if (left > 0) player.set("health", { current: left });
   else if (events.propose("death", { player: player.id }).allowed) die(player);
   else player.set("health", { current: 1 });
 }
 
+export function hurtEnemy(enemy: Entity, amount: number, player: string | null): void {
+  const left = (enemy.get("health")?.current ?? 0) - Math.max(0, amount);
+  playSound("sounds/hit.wav", { position: enemy.position });
+  if (left <= 0 && kill(enemy, player)) return;
+  const current = left > 0 ? left : 1;
+  enemy.set("health", { current });
+  // An add-on's own label stays.
+  if (enemy.label === "" || enemy.label.startsWith("♥")) enemy.label = `♥ ${Math.ceil(current)}`;
+}
+
+/** Add-ons can write health too, so the dead are looked for. */
+export function collectDead(): void {
+  const isDead = (each: Entity | Player): boolean => (each.get("health")?.current ?? 1) <= 0;
+  for (const enemy of Entity.find("zombie").filter(isDead)) hurtEnemy(enemy, 0, null);
+  for (const player of Player.all().filter(isDead)) hurtPlayer(player, 0);
+}
+
+function bite(player: Player, enemy: Entity, amount: number): void {
+  const { allowed, data } = events.propose("damage", { player: player.id, enemy: enemy.uid, amount });
+  if (allowed) hurtPlayer(player, data.amount);
+}
+
 function die(player: Player): void {
-  state.lives--;
+  if (state.stage === "night") state.lives--;
   say(`${player.name} has fallen.`);
   heal(player);
   player.respawn();
 }
 
-function wound(enemy: Entity, amount: number): void {
-  const left = (enemy.get("health")?.current ?? 0) - Math.max(0, amount);
-  playSound("sounds/hit.wav", { position: enemy.position });
-  if (left > 0) {
-    enemy.set("health", { current: left });
-    enemy.label = `♥ ${Math.ceil(left)}`;
-    return;
-  }
+/** Returns false if an add-on has spared the enemy. */
+function kill(enemy: Entity, player: string | null): boolean {
+  const { uid, archetype, position } = enemy;
   const bounty = enemy.get("enemy")?.bounty ?? 0;
-  for (const player of Player.all()) player.set("fighter", { coins: (player.get("fighter")?.coins ?? 0) + bounty });
+  const { allowed, data } = events.propose("kill", { player, enemy: uid, archetype, position, bounty });
+  if (!allowed) return false;
+  const coins = Math.round(clamp(data.bounty, 0, MAX_BOUNTY));
+  for (const each of Player.all()) each.set("fighter", { coins: (each.get("fighter")?.coins ?? 0) + coins });
   enemy.despawn();
+  return true;
 }
 
 /** True at most once in this many seconds for each name. */
@@ -81,6 +101,6 @@ function isRested(name: string, seconds: number): boolean {
   return true;
 }
 
-function clamp(value: number, least: number, most: number): number {
+export function clamp(value: number, least: number, most: number): number {
   return Math.min(most, Math.max(least, value));
 }

@@ -1,8 +1,11 @@
 import {
   type ActionEvent,
+  type AfterEvent,
+  type BeforeEvent,
   Entity,
   events,
   type InteractEvent,
+  mods,
   Player,
   type PlayerEvent,
   playSound,
@@ -15,11 +18,13 @@ import {
   type UiEvent,
 } from "modyard/sdk";
 import { buildCamp } from "./camp.ts";
-import { heal, hunt, spawnZombie, strike } from "./combat.ts";
+import { clamp, collectDead, heal, hunt, hurtEnemy, hurtPlayer, spawnZombie, strike } from "./combat.ts";
 import { buy, closeFarShops, showShop } from "./shop.ts";
 
 declare module "modyard/sdk" {
   interface State {
+    /** Rises with each new game. */
+    game: number;
     stage: "day" | "night" | "won" | "lost";
     /** The current or next wave, counted from 1. */
     wave: number;
@@ -35,6 +40,7 @@ const STEP_SECONDS = 0.25;
 const MAX_ZOMBIES = 1000;
 
 export function init(): void {
+  state.game = 0;
   newGame();
 }
 
@@ -44,8 +50,7 @@ export function on_start(): void {
 }
 
 export function on_join({ player }: PlayerEvent): void {
-  player.set("health", {});
-  player.set("fighter", {});
+  equip(player);
   setClock();
   showStatus();
 }
@@ -69,13 +74,34 @@ export function on_ui({ player, button }: UiEvent): void {
   timers.after(`shop/${player.id}`, 0, player.id);
 }
 
+/** These two hear only what add-ons propose. */
+export function on_before(event: BeforeEvent): void {
+  if (event.name === "damage" || event.name === "hit") return;
+  if (event.name !== "wave") event.deny("Only the game proposes this");
+  else if (state.stage !== "day") event.deny("A wave begins only by day");
+}
+
+export function on_after(event: AfterEvent): void {
+  if (!event.allowed) return;
+  if (event.name === "wave" && state.stage === "day") beginNight(Number(event.data.zombies) || 0);
+  if (event.name === "damage") {
+    const player = Player.byId(event.data.player);
+    if (player) hurtPlayer(player, Number(event.data.amount) || 0);
+  } else if (event.name === "hit") {
+    const enemy = Entity.byUid(event.data.enemy);
+    if (enemy?.is("zombie")) hurtEnemy(enemy, Number(event.data.amount) || 0, event.data.player);
+  }
+}
+
 export function on_timer({ name, data }: TimerEvent): void {
   const shopper = typeof data === "string" ? Player.byId(data) : undefined;
   if (shopper) showShop(shopper);
   if (name !== "step") return;
+  collectDead();
   if (state.stage === "night") passNight();
   else passDay();
   closeFarShops();
+  publish();
   showStatus();
 }
 
@@ -88,12 +114,28 @@ function setClock(): void {
 }
 
 function newGame(): void {
-  Object.assign(state, { stage: "day", wave: 1, waiting: 0, lives: settings.lives, seconds: settings.day_seconds });
-  for (const player of Player.all()) {
-    player.remove("fighter");
-    player.set("fighter", {});
-    heal(player);
-  }
+  Object.assign(state, { game: state.game + 1, wave: 1, lives: settings.lives, seconds: settings.day_seconds });
+  setStage("day", 0);
+  for (const player of Player.all()) equip(player);
+}
+
+/** Gives a fresh start to a player who is new to this game. They may have been away when it began. */
+function equip(player: Player): void {
+  if (player.get("fighter")?.game === state.game) return;
+  player.remove("fighter");
+  player.set("fighter", { game: state.game });
+  heal(player);
+}
+
+function setStage(stage: typeof state.stage, waiting: number): void {
+  Object.assign(state, { stage, waiting });
+  publish();
+  signals.send("stage", { stage });
+}
+
+function publish(): void {
+  const { game, stage, wave, lives } = state;
+  mods.publish({ game, stage, wave, lives });
 }
 
 function passDay(): void {
@@ -104,9 +146,13 @@ function passDay(): void {
     return;
   }
   const { allowed, data } = events.propose("wave", { wave: state.wave, zombies: settings.wave_size * state.wave });
+  if (allowed) beginNight(data.zombies);
+  else state.seconds = settings.day_seconds;
+}
+
+function beginNight(zombies: number): void {
   state.seconds = settings.day_seconds;
-  if (!allowed) return;
-  Object.assign(state, { stage: "night", waiting: Math.min(MAX_ZOMBIES, Math.max(0, Math.round(data.zombies))) });
+  setStage("night", Math.round(clamp(zombies, 0, MAX_ZOMBIES)));
   say(`Wave ${state.wave} is coming.`);
   playSound("sounds/horn.wav");
 }
@@ -124,10 +170,9 @@ function passNight(): void {
 }
 
 function endNight(stage: typeof state.stage, news: string): void {
-  Object.assign(state, { stage, waiting: 0 });
+  setStage(stage, 0);
   say(news);
   for (const enemy of Entity.find("zombie")) enemy.despawn();
-  if (stage !== "day") signals.send("over", { won: stage === "won" });
 }
 
 function showStatus(): void {

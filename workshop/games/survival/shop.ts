@@ -42,7 +42,10 @@ export function buy(player: Player, id: string): void {
 
 function itemsFor(player: Player): ShopItem[] {
   const { allowed, data } = events.propose("shop", { player: player.id, items: STOCK });
-  return allowed ? data.items.filter(isItem).slice(0, MAX_ITEMS) : [];
+  const valid = allowed ? data.items.filter(isItem) : [];
+  if (allowed && valid.length < data.items.length)
+    console.warn("An add-on's shop item is left out: each needs an id, a label, and a price in whole coins");
+  return [...new Map(valid.map((item) => [item.id, item])).values()].slice(0, MAX_ITEMS);
 }
 
 /** The host keeps `items` an array, but a hook can put anything into it. */

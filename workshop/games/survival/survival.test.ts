@@ -35,7 +35,7 @@ test("players strike zombies down, spend the bounty in the shop, and win, throug
   await session.step(1);
   expect(ada.viewText("shop")).toContain("You have 15 coins");
   await expect(ada.click("shop", "whetstone")).rejects.toThrow("no enabled button");
-  expect(await session.getComponent(ada, "fighter")).toEqual({ coins: 15, damage: 30 });
+  expect(await session.getComponent(ada, "fighter")).toEqual({ coins: 15, damage: 30, game: 1 });
   await ada.walkTo([-2, 0, 2]);
   expect(ada.view("shop")).toBeUndefined();
 
@@ -43,7 +43,7 @@ test("players strike zombies down, spend the bounty in the shop, and win, throug
   await session.reload();
   await fight(session, ada, "The camp stands. You win!");
   await session.stepUntil(() => ada.viewText("status").includes("Wave 1 of 2"), { every: 15 });
-  expect(await session.getComponent(ada, "fighter")).toEqual({ coins: 30, damage: 20 });
+  expect(await session.getComponent(ada, "fighter")).toEqual({ coins: 30, damage: 20, game: 2 });
 });
 
 test("a player who does not fight dies, and the camp falls with the last life", async () => {
@@ -60,4 +60,30 @@ test("the night stands still while nobody is here", async () => {
   const before = await session.entities();
   await session.step(600);
   expect(await session.entities()).toEqual(before);
+});
+
+test("an add-on can call a wave, hurt and kill, but cannot stage a purchase", async () => {
+  const { session, ada } = await start({ day_seconds: 600 });
+  const propose = (id, data) => session.propose(`games:survival/event/${id}`, data);
+  await propose("wave", { wave: 1, zombies: 2 });
+  await session.stepUntil(() => zombies(ada).length === 2, { within: 60 });
+  expect((await propose("wave", { wave: 1, zombies: 2 })).reason).toBe("A wave begins only by day");
+  expect((await propose("purchase", { player: ada.id, item: "bandage", price: 0 })).allowed).toBe(false);
+
+  const [first, second] = (await session.entities()).filter(({ archetype }) => archetype.endsWith("/zombie"));
+  await propose("hit", { player: null, enemy: first.uid, amount: 40 });
+  await propose("damage", { player: ada.id, enemy: null, amount: 25 });
+  await session.setComponent(second, "health", { current: -5 });
+  await session.stepUntil(() => ada.messages.includes("Wave 1 is over."), { within: 60 });
+  expect(ada.viewText("health")).toBe("Health: 75\n50 coins · Lives: 5");
+});
+
+test("a player who was away when a new game began starts afresh", async () => {
+  const { session, ada } = await start({ lives: 1 });
+  const bob = await session.join("bob");
+  await session.setComponent(bob, "fighter", { coins: 500 });
+  await bob.leave();
+  await session.stepUntil(() => ada.messages.includes("The camp has fallen."), { every: 30 });
+  await session.stepUntil(() => ada.viewText("status").includes("Wave 1"), { every: 15 });
+  expect(await session.getComponent(await session.join("bob"), "fighter")).toMatchObject({ coins: 30 });
 });

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { EventFields } from "../../../../sdk/abi.ts";
+import type { EventChanges, EventFields } from "../../../../sdk/abi.ts";
 import { checkList, checkText, isRecord } from "../../../../sdk/checks.ts";
 import { checkChange } from "../../../../sdk/event-changes.ts";
 import { checkSize } from "../../../../sdk/json.ts";
@@ -18,6 +18,8 @@ const AFTER_BYTES = { perSecond: 2 ** 25, burst: 2 ** 23, each: 128 } as const;
 export interface Proposal {
   data: EventFields;
   json: string;
+  /** What each hook has changed. Only hooks that have an `on_after` are listed. */
+  changes?: Map<LiveHook, EventChanges>;
 }
 
 /** One mod's hook on one event, in a running world. */
@@ -53,9 +55,10 @@ export class LiveHook {
   }
 
   /** Whether `on_after` may be queued for this event. A rate for each proposer keeps one from using up another's. */
-  admitsAfter({ json }: Proposal, by: HostedMod | null): boolean {
+  admitsAfter({ json, changes }: Proposal, by: HostedMod | null): boolean {
     const rate = getOrCreate(this.#afterRates, by, () => tickRate(AFTER_BYTES.perSecond, AFTER_BYTES.burst));
-    if (rate(this.mod.world.tick, json.length + AFTER_BYTES.each)) return true;
+    if (rate(this.mod.world.tick, json.length + JSON.stringify(changes?.get(this) ?? {}).length + AFTER_BYTES.each))
+      return true;
     const problem = `misses some calls of on_after, because ${by?.id ?? "the host"} proposes too many or too large events`;
     this.mod.log.remind(`after ${by?.id}`, problem);
     return false;
@@ -89,11 +92,16 @@ export class LiveHook {
     const data = { ...before, ...changes } as EventFields;
     proposal.json = checkSize(JSON.stringify(data), "the event's data", MAX_EVENT_KB, "add less to it");
     proposal.data = data;
-    for (const field in changes) {
-      const isSame =
-        typeof data[field] === "object" ? isDeepStrictEqual(before[field], data[field]) : before[field] === data[field];
-      if (!isSame) figures.changed[field] = (figures.changed[field] ?? 0) + 1;
-    }
+    const changed = Object.keys(changes).filter((field) =>
+      typeof data[field] === "object" ? !isDeepStrictEqual(before[field], data[field]) : before[field] !== data[field],
+    );
+    for (const field of changed) figures.changed[field] = (figures.changed[field] ?? 0) + 1;
+    if (!this.mod.has("on_after")) return null;
+    proposal.changes ??= new Map();
+    proposal.changes.set(
+      this,
+      Object.fromEntries(changed.map((field) => [field, { from: before[field] ?? null, to: data[field] ?? null }])),
+    );
     return null;
   }
 
