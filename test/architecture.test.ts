@@ -116,13 +116,16 @@ const rules: Rule[] = [
     ],
   },
   {
-    title: "a bundled mod imports only the SDK, zod/mini and its own files",
+    title: "a bundled mod imports only the SDK, zod/mini, its own files and mods' libraries",
     breaches: (imports) =>
       below("workshop/", imports).filter(({ from, to, local }) =>
-        local ? !to.startsWith(`${from.split("/", 3).join("/")}/`) : !["modyard/sdk", "zod/mini"].includes(to),
+        local
+          ? !to.startsWith(`${from.split("/", 3).join("/")}/`)
+          : !/^(modyard\/sdk|zod\/mini|(?!node:)[\w-]+:[\w-]+)$/.test(to),
       ),
     examples: [
       { "workshop/a/b/server.ts": 'import { z } from "zod";' },
+      { "workshop/a/b/server.ts": 'import "node:fs";' },
       { "workshop/a/b/server.ts": 'import "../c/server.ts";' },
     ],
   },

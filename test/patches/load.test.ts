@@ -63,7 +63,7 @@ test("a material tints a model, whose default collider follows the patched body"
 test.each([
   ["[[patches.archetype]]\nsolid = false", "missing-key", 'add target = "'],
   [patch("", "ada:game/archetype/zombi"), "unknown-name", `did you mean "${ZOMBIE}"`],
-  [patch("", "zombie"), "unknown-name", "give another mod's in full"],
+  [patch("", "zombie"), "unknown-name", `did you mean "${ZOMBIE}"?`],
   [patch("", "ada:game/zombie"), "bad-name", `write "${ZOMBIE}"`],
   [patch("", "zoe:zoo/archetype/ape"), "unneeded-mod", "below [needs] or [wants]"],
   [patch('id = "ghoul"'), "unknown-key", '"target"'],

@@ -63,7 +63,7 @@ test("an archetype's tables merge field by field, each with its own mod's names"
 test("check reports a wrong component, field or type in a script, and passes what is right", async () => {
   const cases = {
     'entity.get("armor")': /no component "armor" here; did you mean "armour"/,
-    'player.remove("health")': /no component "health" here; use "armour" or "tag"/,
+    'player.remove("health")': /no component "health" here; did you mean "a:game\/component\/health"/,
     'Entity.find({ with: "armor" })': /no component "armor" here; did you mean "armour"/,
     'player.set("a:game/component/helth", {})': /did you mean "a:game\/component\/health"/,
     'entity.set("armour", { pionts: 1 })': /no key "pionts"; did you mean "points"/,
