@@ -7,6 +7,7 @@
 // rules.ts. A mod's `on_before` is a call of its own, made in the middle of the query of the mod that proposes.
 import type { ComponentChange, ComponentDefinition, FieldValues } from "./component-changes.ts";
 import type { Fields, PartFields } from "./fields.ts";
+import type { JointEnd, JointSettings } from "./joint-settings.ts";
 import type { Json } from "./json.ts";
 import type { Level } from "./level.ts";
 import type { Placed } from "./map-objects/declaration.ts";
@@ -228,6 +229,9 @@ export interface Queries {
   levelAt(x: number, z: number): Level | null;
   /** The ids of the levels that the asking mod holds. An error if it may not hold levels. */
   heldLevels(): readonly string[];
+  jointCount(): number;
+  /** The asking mod's joints, each with the uids of its ends unless it sleeps. */
+  joints(): [id: string, uids: number[]][];
   hasMod(mod: string): boolean;
   may(grant: string): boolean;
   /** A declared event that the asking mod may propose. */
@@ -367,6 +371,8 @@ export type Command =
   | readonly ["reply", event: number, value: Json]
   | readonly ["publish", json: string]
   | readonly ["hold", level: string, isHeld: boolean]
+  | readonly ["joint", id: string, a: JointEnd, b: JointEnd | null, settings: JointSettings]
+  | readonly ["removeJoint", id: string]
   | readonly ["teleport", player: number, position: Vec3 | null, yaw: number | null]
   | readonly ["push", player: number, velocity: Vec3]
   | readonly ["player", player: number, name: keyof PlayerSettings, value: unknown]

@@ -271,9 +271,9 @@ export class Entity<A extends ArchetypeName = ArchetypeName> extends PlacedEntit
   }
 
   /**
-   * Makes the entity follow another entity, or a player's feet and heading, at `offset` in the holder's space. When the
-   * holder is gone, the entity stays where it is. An entity that a player carries is not solid, and that player cannot
-   * touch or press it.
+   * Makes the entity follow another entity, or a player's feet and heading, at `offset` in the holder's space, which
+   * scales with the holder. When the holder is gone, the entity stays where it is. It does not collide with a dynamic
+   * holder. An entity that a player carries is not solid, and that player cannot touch or press it.
    *
    * @example
    * flag.attach(player, { offset: [0, 2.2, 0] });

@@ -80,6 +80,8 @@ export interface Fields extends Look {
   origin: CreatureOrigin | null;
   /** How its components differ from its archetype's. */
   components: ComponentChanges | null;
+  /** What joints know it by: its uid when it was first joined. */
+  jointKey: number | null;
 }
 
 /** A part's transform is in its parent's space. */
@@ -156,6 +158,9 @@ export const FIELD_CHECKS: Checks<Fields> = {
   components: () => {
     throw new TypeError("components are written one at a time");
   },
+  jointKey: () => {
+    throw new TypeError("only a joint gives an entity its key");
+  },
 };
 
 /** In the order of their bits on the wire. */
@@ -183,5 +188,6 @@ export function defaultFields(visible: boolean): Fields {
     ignoreGroups: [],
     origin: null,
     components: null,
+    jointKey: null,
   };
 }

@@ -11,6 +11,7 @@ export { Entity } from "./entity.ts";
 export type { FindOptions, SpawnOptions } from "./entity-options.ts";
 export type * from "./events.ts";
 export type { CreatureOrigin } from "./fields.ts";
+export { type JointOptions, joints } from "./joints.ts";
 export type { Json } from "./json.ts";
 export type { Level } from "./level.ts";
 export { levels } from "./levels.ts";

@@ -172,6 +172,7 @@ const fields = z.strictObject({
   ignoreGroups: list(number).exactOptional(),
   origin: orNull({ spawner: text, rule: text, position: vec3 }),
   components: components.nullable().exactOptional(),
+  jointKey: number.nullable().exactOptional(),
 });
 const pose = { position: vec3.exactOptional(), rotation: quat.exactOptional(), scale: vec3.exactOptional() };
 

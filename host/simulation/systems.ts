@@ -2,6 +2,7 @@ import { componentSystem } from "../features/components/system.ts";
 import { eventSystem } from "../features/events/system.ts";
 import { GRANTS_SYSTEM } from "../features/grants/system.ts";
 import { hudSystem } from "../features/hud/system.ts";
+import { jointSystem } from "../features/joints/system.ts";
 import { mapSystem } from "../features/maps/system.ts";
 import { MovementSystem } from "../features/movement/system.ts";
 import { SpawnerSystem } from "../features/spawners/system.ts";
@@ -20,6 +21,7 @@ export function createSystems(context: SystemContext) {
     worlds: worldSystem(context),
     movement,
     spawners: new SpawnerSystem(context, movement.walks),
+    joints: jointSystem(context),
     hud: hudSystem(context),
     grants: GRANTS_SYSTEM,
     events: eventSystem(context),

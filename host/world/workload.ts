@@ -11,6 +11,10 @@ export const COST = {
   /** One physics query by a spawner. */
   query: 8,
   awake: 15,
+  /** A scripted solid's kinematic body, for one step. */
+  proxy: 10,
+  /** A joint with an end that is awake, for one step. */
+  joint: 5,
   newCollider: 10,
   newTriangle: 1,
   /** One cube that the culler reads for an activator. */

@@ -78,7 +78,7 @@ export class ResidentLevel {
     const isBody = slot !== undefined && world.table.archetype(slot).body === "dynamic";
     const change = findChange(this.#originalOf(object), pages.snapshotOf(uid), isBody);
     if (change) this.changes.set(object.id, change, this.baked.header);
-    if (slot !== undefined) world.despawn(slot, HOST);
+    if (slot !== undefined) world.despawn(slot, HOST, true);
     pages.forget(uid);
     return costOf(object);
   }
