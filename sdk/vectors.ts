@@ -43,6 +43,10 @@ export const ZERO: Vec3 = [0, 0, 0];
 export const ONE: Vec3 = [1, 1, 1];
 export const UNTURNED: Quat = [0, 0, 0, 1];
 
+export function scaleAxes([x, y, z]: Vec3, scale: Vec3): Vec3 {
+  return [x * scale[0], y * scale[1], z * scale[2]];
+}
+
 export function rotationOfYaw(yaw: number): Quat {
   return [0, Math.sin(yaw / 2), 0, Math.cos(yaw / 2)];
 }

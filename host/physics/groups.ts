@@ -13,6 +13,9 @@ export const CollisionLayer = {
 
 export const BLOCKING = CollisionLayer.map | CollisionLayer.solid;
 
+/** Rapier's default, with which a collider exerts forces on all that it meets. */
+export const ALL_SOLVER_GROUPS = 0xffff_ffff;
+
 const QUERY = 32;
 const FIRST_GROUP = 256;
 export const ALL_GROUPS = FIRST_GROUP * (2 ** COLLISION_GROUPS - 1);
@@ -24,6 +27,15 @@ export function groupBit(group: number): number {
 /** Two colliders meet when each `is` something that the other `meets`. */
 export function colliderGroups(is: number, meets: number): number {
   return ((is << 16) | meets | QUERY) >>> 0;
+}
+
+/** The same groups, for a collider that no query finds. */
+export function withoutQueries(groups: number): number {
+  return (groups & ~QUERY) >>> 0;
+}
+
+export function doGroupsMeet(a: number, b: number): boolean {
+  return ((a >>> 16) & b) !== 0 && ((b >>> 16) & a) !== 0;
 }
 
 export function queryGroups(layers: number): number {

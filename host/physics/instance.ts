@@ -4,14 +4,25 @@ import { combine, type Quat, readQuat, readVec3, UNTURNED, type Vec3, vec, ZERO 
 import type { Archetype } from "../content/content.ts";
 import type { Bounds } from "../formats/vectors.ts";
 import type { PlacedPiece } from "./collider-world.ts";
-import { fromVector, toRotation, toVector } from "./convert.ts";
+import { fromRotation, fromVector, toRotation, toVector } from "./convert.ts";
 import type { Activator } from "./culling/culler.ts";
 import type { CullEntry } from "./culling/tier.ts";
 import { boundsAround, placedBounds, radiusOfBounds, unite } from "./extent.ts";
 import type { PartPoses, PieceLayout } from "./layout.ts";
 import type { Physics } from "./physics.ts";
+import type { Pose } from "./pose.ts";
+import { isFar, RoundingCarry } from "./rounding.ts";
 import type { SharedShape } from "./shapes.ts";
-import { collisionLayersOf, describeBody, describeCollider, groupsOf, hasColliders, type Traits } from "./traits.ts";
+import { safeStepOf } from "./sweep.ts";
+import {
+  collisionLayersOf,
+  describeBody,
+  describeCollider,
+  groupsOf,
+  hasColliders,
+  hooksOf,
+  type Traits,
+} from "./traits.ts";
 
 /** In metres: how much further than its velocity predicts a body may go in a step, when something hits it. */
 const BODY_MARGIN = 1;
@@ -19,19 +30,22 @@ const BODY_MARGIN = 1;
 const TOUCH_MARGIN = 0.1;
 
 /** One collider of an instance. It also serves as that collider's `Owner`. */
-interface Piece {
+export interface Piece {
   readonly kind: "entity";
   readonly instance: Instance;
   readonly node: number;
   layout: PieceLayout;
   shape: SharedShape;
+  /** The bounds of its shape, before its layout places it. */
+  bounds: Bounds;
   /** Null while the instance is culled. */
   collider: RAPIER.Collider | null;
 }
 
 /**
  * An entity's colliders, and its rigid body if it is dynamic. Other entities get no body: Rapier moves a bare collider
- * twice as fast as a kinematic body. A transform is ten numbers: position, rotation and scale.
+ * twice as fast as a kinematic body, so one is lent only while it is needed (kinematic.ts). A transform is ten numbers:
+ * position, rotation and scale.
  */
 export class Instance implements Activator {
   /** Identifies it in hits and contacts. On the host, this is the entity's slot. */
@@ -49,9 +63,14 @@ export class Instance implements Activator {
   readonly #pieces: Piece[];
   readonly #isPassive: boolean;
   readonly #entry: CullEntry | null;
-  /** Kept only for an instance that reports touches and has no body. */
+  /** These two are out of date while it is culled, or if it has a body. */
   #position: Vec3 = ZERO;
   #rotation: Quat = UNTURNED;
+  /** These two are worked out when they are first needed. */
+  #radius: number | undefined;
+  #safeStep: number | undefined;
+  /** Only a body that is far from the origin has one. */
+  #carry: RoundingCarry | null = null;
 
   constructor(
     physics: Physics,
@@ -73,7 +92,8 @@ export class Instance implements Activator {
     this.body = traits.dynamic ? physics.addBody(describeBody(archetype, traits, layouts.length), this) : null;
     this.#pieces = layouts.map((layout) => {
       const shape = shapes.acquire(layout.geometry);
-      return { kind: "entity", instance: this, node: layout.node, layout, shape, collider: null };
+      const bounds = shapes.boundsOfGeometry(layout.geometry);
+      return { kind: "entity", instance: this, node: layout.node, layout, shape, bounds, collider: null };
     });
     this.bounds = shapes.boundsOf(layouts);
     this.#isPassive = !traits.dynamic && !archetype.contact;
@@ -90,14 +110,32 @@ export class Instance implements Activator {
     return collisionLayersOf(this.archetype, this.traits);
   }
 
-  /** Valid only for an instance that has a body or reports touches. */
+  get pieces(): readonly Piece[] {
+    return this.#pieces;
+  }
+
+  /** Where it was last put. It is not valid for an instance that has a body. */
+  get pose(): Pose {
+    const { culler } = this.#physics;
+    if (this.isCulled) return { position: culler.positionOf(this), rotation: culler.rotationOf(this) };
+    return { position: this.#position, rotation: this.#rotation };
+  }
+
+  /** In metres: how far it can go in a step with no risk that one of its pieces jumps over something. */
+  get safeStep(): number {
+    this.#safeStep ??= this.#pieces.reduce((least, { bounds }) => Math.min(least, safeStepOf(bounds)), Infinity);
+    return this.#safeStep;
+  }
+
+  /** Not valid while it is culled. */
   get position(): Vec3 {
     return this.body ? fromVector(this.body.translation()) : this.#position;
   }
 
   /** The radius of a sphere around its origin that contains its colliders. */
   get radius(): number {
-    return radiusOfBounds(this.bounds);
+    this.#radius ??= radiusOfBounds(this.bounds);
+    return this.#radius;
   }
 
   get velocity(): Vec3 {
@@ -125,6 +163,15 @@ export class Instance implements Activator {
     this.body?.setLinvel(toVector(velocity), true);
     this.body?.setAngvel(toVector(angularVelocity), true);
     if (this.body) this.#physics.culler.markDirty(this);
+    if (this.#carry) this.#carry.velocity = velocity;
+  }
+
+  /** Call once after each step that has moved its body. Returns the body's pose, more exactly than Rapier has it. */
+  afterStep(): Pose {
+    const body = this.body as RAPIER.RigidBody;
+    const rounded = fromVector(body.translation());
+    this.#carry = isFar(rounded) ? (this.#carry ?? new RoundingCarry(rounded)) : null;
+    return { position: this.#carry?.correct(body, rounded) ?? rounded, rotation: fromRotation(body.rotation()) };
   }
 
   /** Pass false for `turned` when the rotation is unchanged, which saves half the work. */
@@ -134,9 +181,10 @@ export class Instance implements Activator {
     if (this.#entry) physics.culler.move(this.#entry, transform, at, turned);
     if (this.isCulled) return;
     const position = readVec3(transform, at);
+    this.#position = position;
+    if (turned) this.#rotation = readQuat(transform, at + ROTATION);
+    if (this.body) this.#carry = isFar(position) ? new RoundingCarry(position) : null;
     if (!this.#isPassive) {
-      this.#position = position;
-      if (turned) this.#rotation = readQuat(transform, at + ROTATION);
       physics.map.note(this);
       physics.culler.markDirty(this);
     }
@@ -157,6 +205,7 @@ export class Instance implements Activator {
       const layout = layouts[index] as PieceLayout;
       if (layout.geometry.key !== piece.layout.geometry.key) {
         piece.shape = shapes.acquire(layout.geometry);
+        piece.bounds = shapes.boundsOfGeometry(layout.geometry);
         piece.collider?.setShape(piece.shape);
         shapes.release(piece.layout.geometry);
       }
@@ -167,6 +216,8 @@ export class Instance implements Activator {
       }
     }
     this.bounds = shapes.boundsOf(layouts);
+    this.#radius = undefined;
+    this.#safeStep = undefined;
     if (this.#entry) culler.measure(this.#entry);
     this.move(transform, at);
   }
@@ -176,7 +227,10 @@ export class Instance implements Activator {
     if (traits.dynamic !== this.traits.dynamic || traits.solid !== this.traits.solid) return false;
     this.traits = traits;
     this.#physics.map.note(this);
-    for (const { collider } of this.#pieces) collider?.setCollisionGroups(groupsOf(this.archetype, traits));
+    for (const { collider } of this.#pieces) {
+      collider?.setCollisionGroups(groupsOf(this.archetype, traits));
+      collider?.setActiveHooks(hooksOf(traits));
+    }
     this.body?.setGravityScale(traits.gravityScale, true);
     this.body?.enableCcd(traits.continuous);
     return true;
@@ -194,7 +248,9 @@ export class Instance implements Activator {
     const { culler } = this.#physics;
     this.isCulled = false;
     this.#createColliders();
-    this.#place(culler.positionOf(this), culler.rotationOf(this), true);
+    this.#position = culler.positionOf(this);
+    this.#rotation = culler.rotationOf(this);
+    this.#place(this.#position, this.#rotation, true);
     return this.#pieces.length;
   }
 

@@ -10,7 +10,7 @@ import { Culler } from "./culling/culler.ts";
 import { HandleMap } from "./handle-map.ts";
 import { layOut, type PartPoses, type PieceLayout } from "./layout.ts";
 import { MapColliders } from "./map-colliders.ts";
-import { ownerIdOf } from "./owner-id.ts";
+import { MAP, ownerIdOf } from "./owner-id.ts";
 import { ShapeCache } from "./shapes.ts";
 
 /** In seconds. After a step of exactly 0, Rapier panics if a body is removed before the next. */
@@ -35,6 +35,8 @@ export class Physics {
   version = 0;
   /** How many instances take presses, and how many report touches. With none, there is nothing to look for. */
   readonly counts = { interact: 0, contact: 0 };
+  /** Whether two instances, by their keys, pass through each other. It is asked only if one's traits say so. */
+  excludes: (a: number, b: number) => boolean = () => false;
 
   readonly #scenes: readonly Scene[];
   readonly #events = new RAPIER.EventQueue(false);
@@ -46,6 +48,13 @@ export class Physics {
   /** Rapier reports the end of a removed collider's touches in the next step, so its owner is kept until then. */
   #retired: number[] = [];
   #changed = true;
+  readonly #hooks: RAPIER.PhysicsHooks = {
+    filterContactPair: (first, second) => {
+      const [a = MAP, b = MAP] = [this.#ownerIds.get(first), this.#ownerIds.get(second)];
+      return a >= 0 && b >= 0 && this.excludes(a, b) ? null : RAPIER.SolverFlags.COMPUTE_IMPULSE;
+    },
+    filterIntersectionPair: () => true,
+  };
 
   /**
    * `scenes` is read when an instance is made, so a peer may fill it as files arrive. Passive instances beyond the first
@@ -81,6 +90,7 @@ export class Physics {
       world.multibodyJoints,
       world.ccdSolver,
       this.#events,
+      this.#hooks,
     );
     if (zeroTime) world.timestep = TICK_SECONDS;
     this.#events.drainCollisionEvents((first, second, started) => {
@@ -105,6 +115,11 @@ export class Physics {
     if (this.#changed || awake.length > 0) this.version++;
     this.#changed = false;
     this.map.tidy();
+  }
+
+  /** Whether there is any dynamic body, awake or not. */
+  get hasBodies(): boolean {
+    return this.#bodies.size > 0;
   }
 
   /** Returns a list, because Rapier cannot be called again from inside one of its callbacks. */

@@ -43,12 +43,17 @@ export class ShapeCache {
     return entry.shape;
   }
 
+  /** The bounds of a geometry whose shape has been acquired. */
+  boundsOfGeometry({ key }: Geometry): Bounds {
+    return this.#entries.get(key)?.bounds as Bounds;
+  }
+
   /** The bounds of these pieces, whose shapes must have been acquired. */
   boundsOf(layouts: readonly PieceLayout[]): Bounds {
     const known = this.#bounds.get(layouts);
     if (known) return known;
     const all = layouts.map(({ geometry, position, rotation }) =>
-      placedBounds(this.#entries.get(geometry.key)?.bounds as Bounds, position, rotation),
+      placedBounds(this.boundsOfGeometry(geometry), position, rotation),
     );
     const bounds = all.reduce(unite, all[0] ?? { min: ZERO, max: ZERO });
     this.#bounds.set(layouts, bounds);

@@ -11,6 +11,8 @@ export interface Traits extends Pick<Fields, "gravityScale" | "continuous" | "gr
   readonly solid: boolean;
   /** Scenery that has never moved does not report the ground that it stands on. */
   readonly meetsMap: boolean;
+  /** Rapier asks `Physics.excludes` about each of its contacts. */
+  readonly hasExclusions?: boolean;
 }
 
 // Rapier's ALL leaves out the pairs that colliders with no body make.
@@ -46,6 +48,10 @@ export function groupsOf(archetype: Archetype, traits: Traits): number {
   return colliderGroups(collisionLayersOf(archetype, traits), meets);
 }
 
+export function hooksOf({ hasExclusions }: Traits): RAPIER.ActiveHooks {
+  return hasExclusions ? RAPIER.ActiveHooks.FILTER_CONTACT_PAIRS : RAPIER.ActiveHooks.NONE;
+}
+
 export function describeBody(archetype: Archetype, traits: Traits, colliders: number): RAPIER.RigidBodyDesc {
   const description = RAPIER.RigidBodyDesc.dynamic()
     .setGravityScale(traits.gravityScale)
@@ -70,6 +76,7 @@ export function describeCollider(
     .setFriction(archetype.friction)
     .setRestitution(archetype.restitution)
     .setRestitutionCombineRule(RAPIER.CoefficientCombineRule.Max)
+    .setActiveHooks(hooksOf(traits))
     .setCollisionGroups(groupsOf(archetype, traits));
   if (!archetype.contact) return description;
   return description.setActiveEvents(RAPIER.ActiveEvents.COLLISION_EVENTS).setActiveCollisionTypes(EVERY_PAIR);
@@ -80,6 +87,7 @@ export function isSameTraits(a: Traits, b: Traits): boolean {
     a.dynamic === b.dynamic &&
     a.solid === b.solid &&
     a.meetsMap === b.meetsMap &&
+    a.hasExclusions === b.hasExclusions &&
     a.gravityScale === b.gravityScale &&
     a.continuous === b.continuous &&
     a.group === b.group &&

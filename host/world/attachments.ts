@@ -1,6 +1,7 @@
+import { SCALE, TRANSFORM_SIZE } from "../../sdk/abi.ts";
 import type { Attachment } from "../../sdk/fields.ts";
 import { MAX_ATTACHMENT_DEPTH } from "../../sdk/rules.ts";
-import { combine, rotationOfYaw, vec } from "../../sdk/vectors.ts";
+import { combine, ONE, readVec3, rotationOfYaw, scaleAxes, vec } from "../../sdk/vectors.ts";
 import { TRANSFORM_CHANGES } from "./changes.ts";
 import { HOST } from "./entity-table.ts";
 import type { WorldCore } from "./world-core.ts";
@@ -70,7 +71,8 @@ export class Attachments {
     if (!player && holder === undefined) return;
     const origin = player?.position ?? table.position(holder as number);
     const turn = player ? rotationOfYaw(player.yaw) : table.rotation(holder as number);
-    this.#world.pose(slot, vec.add(origin, vec.rotate(offset, turn)), combine(turn, rotation));
+    const scale = player ? ONE : readVec3(table.transforms, (holder as number) * TRANSFORM_SIZE + SCALE);
+    this.#world.pose(slot, vec.add(origin, vec.rotate(scaleAxes(offset, scale), turn)), combine(turn, rotation));
     this.follow(table.uid(slot));
   }
 

@@ -12,6 +12,8 @@ import { ColliderLimiter } from "./collider-limiter.ts";
 import { type Capacity, type ColliderLimits, ColliderUsage } from "./collider-usage.ts";
 import { type EntityTable, Flag } from "./entity-table.ts";
 import { footprintOf } from "./footprint.ts";
+import { MAX_SUDDEN_STEP } from "./motions.ts";
+import { Movers } from "./movers.ts";
 import { COST } from "./workload.ts";
 import type { WorldCore } from "./world-core.ts";
 
@@ -34,6 +36,7 @@ export class Colliders {
   /** An upper bound on the time that the next `sync` should take. */
   pendingMs = 0;
   readonly limiter: ColliderLimiter;
+  readonly movers: Movers;
 
   readonly #world: WorldCore;
   readonly #table: EntityTable;
@@ -58,6 +61,7 @@ export class Colliders {
     this.#table = world.table;
     this.#limitsOf = limitsOf;
     this.limiter = new ColliderLimiter(world.table, world.workload);
+    this.movers = new Movers(world);
     const sizes = scenes.map(({ nodes, meshes }) => {
       const used = nodes.flatMap(({ mesh }) => meshes[mesh] ?? []);
       const triangles = used.reduce((sum, { indices }) => sum + indices.length / 3, 0);
@@ -87,7 +91,7 @@ export class Colliders {
   }
 
   /** Call before each step. It runs `sync`, applies moves, and adds or removes colliders as the limits allow. */
-  settle(): void {
+  settle(zeroTime = false): void {
     const { freed } = this.limiter;
     this.sync();
     this.#applyMoves();
@@ -105,6 +109,7 @@ export class Colliders {
       if (slots.size === 0) this.#lagging.delete(usage);
     }
     this.#world.physics.culler.settle(this.#cullerListener);
+    this.movers.beforeStep(this.#instances, zeroTime);
   }
 
   /** Call when physics has moved the entity and the table has its new transform. */
@@ -126,8 +131,10 @@ export class Colliders {
   /** Does nothing unless the entity is dynamic. A waiting or frozen body gets the motion when it is back. */
   setMotion(slot: number, motion: Motion): void {
     const instance = this.#instances[slot];
-    if (instance?.body) instance.setMotion(...motion);
-    else if (this.#isDynamic(slot)) this.#motions.set(slot, motion);
+    if (instance?.body) {
+      instance.setMotion(...motion);
+      this.movers.bodyChanged(instance);
+    } else if (this.#isDynamic(slot)) this.#motions.set(slot, motion);
   }
 
   remove(slot: number): void {
@@ -142,12 +149,15 @@ export class Colliders {
     const { slots } = moved;
     const { physics } = this.#world;
     const { transforms } = this.#table;
-    if (slots.length > 0) physics.changed();
+    if (slots.length === 0) return;
+    physics.changed();
+    // A fast mover can pass a body or a zone without ever stopping near enough to get its colliders.
+    const longest = this.movers.isWatching ? MAX_SUDDEN_STEP : Infinity;
     for (let place = 0; place < slots.length; place++) {
       const slot = slots[place] as number;
       const changes = moved.of(slot);
       const turned = (changes & Change.rotation) !== 0;
-      if (physics.culler.moveCulled(slot, transforms, slot * TRANSFORM_SIZE, turned)) continue;
+      if (physics.culler.moveCulled(slot, transforms, slot * TRANSFORM_SIZE, turned, longest)) continue;
       if (this.#instances[slot] || this.#waiting.has(slot)) this.#update(slot, changes);
     }
     moved.clear();
@@ -179,6 +189,7 @@ export class Colliders {
     }
     if (changes & RESHAPES && this.#reshape(slot, instance)) return;
     if (!(changes & MOVES)) return;
+    this.movers.moving(instance, false);
     const exceeded = this.limiter.move(slot);
     if (exceeded) this.#suspend(slot, exceeded);
     else instance.move(this.#table.transforms, slot * TRANSFORM_SIZE, (changes & Change.rotation) !== 0);
@@ -206,7 +217,9 @@ export class Colliders {
     const { physics } = this.#world;
     const at = slot * TRANSFORM_SIZE;
     const traits = this.#traitsOf(slot);
-    this.#instances[slot] = new Instance(physics, slot, archetype, traits, table.transforms, at, undefined, layouts);
+    const instance = new Instance(physics, slot, archetype, traits, table.transforms, at, undefined, layouts);
+    this.#instances[slot] = instance;
+    if (instance.body) this.#bodyChanged(instance);
     const motion = this.#motions.get(slot);
     if (motion && this.#motions.delete(slot)) this.setMotion(slot, motion);
   }
@@ -228,6 +241,7 @@ export class Colliders {
     }
     this.#lagging.get(usage)?.delete(slot);
     usage.rebuilt(triangles);
+    this.movers.moving(instance, true);
     const exceeded = this.limiter.allocate(slot, usage, footprint);
     if (exceeded) this.#suspend(slot, exceeded);
     else instance.reshape(this.#table.transforms, slot * TRANSFORM_SIZE, undefined, layouts);
@@ -273,10 +287,19 @@ export class Colliders {
   #takeOut(slot: number): void {
     const instance = this.#instances[slot];
     if (!instance) return;
-    if (instance.body) this.#motions.set(slot, this.motionOf(slot));
+    if (instance.body) {
+      this.#motions.set(slot, this.motionOf(slot));
+      this.#bodyChanged(instance);
+    }
+    this.movers.removed(instance);
     instance.remove();
     this.#instances[slot] = undefined;
     this.#lagging.get(this.#usageOf(slot))?.delete(slot);
+  }
+
+  #bodyChanged(instance: Instance): void {
+    this.movers.bodyChanged(instance);
+    for (const observer of this.#world.observers) observer.bodyReplaced?.(instance.key);
   }
 
   #layOut(slot: number): readonly PieceLayout[] {
@@ -322,7 +345,8 @@ export class Colliders {
     // A solid that a player carries would push that player for ever.
     const solid = archetype.solid && typeof attachment?.to !== "string";
     const meetsMap = dynamic || this.#table.has(slot, Flag.moved);
-    const traits = { dynamic, solid, meetsMap, gravityScale, continuous, group, ignoreGroups };
+    const hasExclusions = solid && this.#world.exclusions.concerns(slot);
+    const traits = { dynamic, solid, meetsMap, hasExclusions, gravityScale, continuous, group, ignoreGroups };
     if (!this.#lastTraits || !isSameTraits(traits, this.#lastTraits)) this.#lastTraits = traits;
     return this.#lastTraits;
   }

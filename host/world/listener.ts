@@ -24,7 +24,12 @@ export interface WorldListener {
 export interface EntityObserver {
   spawned?(slot: number): void;
   fieldChanged?(slot: number, name: keyof Fields): void;
-  despawned?(slot: number): void;
+  /** `isUnloaded` says that it has left with its level, and will return with its fields and another uid. */
+  despawned?(slot: number, isUnloaded: boolean): void;
+  /** The entity's dynamic body has just been made, or is about to be removed. */
+  bodyReplaced?(slot: number): void;
+  /** All of this tick's changes are in Rapier, which is about to step. */
+  beforePhysics?(zeroTime: boolean): void;
   /** The entity is being written into a checkpoint. */
   saved?(slot: number): void;
 }

@@ -4,7 +4,7 @@ import type { Archetype, GameMap } from "../content/content.ts";
 import type { Physics } from "../physics/physics.ts";
 import type { Contacts } from "./contacts.ts";
 import type { EntityTable } from "./entity-table.ts";
-import type { WorldListener } from "./listener.ts";
+import type { EntityObserver, WorldListener } from "./listener.ts";
 import type { WorldPlayer } from "./player.ts";
 import type { Workload } from "./workload.ts";
 
@@ -21,6 +21,8 @@ export interface WorldCore {
   readonly workload: Workload;
   readonly players: { byId(id: string): WorldPlayer | undefined };
   readonly attachments: { follow(holder: string): void; dropAll(holder: string): void };
+  readonly exclusions: { concerns(slot: number): boolean; has(a: number, b: number): boolean };
+  readonly observers: readonly EntityObserver[];
   readonly freezer: { countOf(mod: number): number };
   spawn(archetype: number, owner: number, transform: ArrayLike<number>, at: number, uid?: number): number;
   despawn(slot: number, by: number): void;

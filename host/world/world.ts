@@ -1,14 +1,14 @@
-import { POSITION, ROTATION, SCALE, TRANSFORM_SIZE } from "../../sdk/abi.ts";
+import { POSITION, ROTATION, SCALE, TICK_SECONDS, TRANSFORM_SIZE } from "../../sdk/abi.ts";
 import { isWithin, MAX_COORDINATE } from "../../sdk/checks.ts";
 import { defaultFields, type Fields, LOOK_FIELDS, type PartFields } from "../../sdk/fields.ts";
-import { type Quat, readVec3, type Vec3 } from "../../sdk/vectors.ts";
+import { type Quat, readVec3, type Vec3, vec } from "../../sdk/vectors.ts";
 import { DEFAULT_LIMITS } from "../content/config.ts";
 import type { Archetype, Content, GameMap } from "../content/content.ts";
 import { groundOf } from "../content/ground/ground.ts";
 import type { Bounds } from "../formats/vectors.ts";
 import type { PhysicsInstance } from "../physics/collider-world.ts";
-import { fromRotation, fromVector } from "../physics/convert.ts";
 import { ALWAYS_IN_RAPIER } from "../physics/culling/culler.ts";
+import type { Instance } from "../physics/instance.ts";
 import { Physics } from "../physics/physics.ts";
 import { isPhysical } from "../physics/traits.ts";
 import { Attachments } from "./attachments.ts";
@@ -17,9 +17,11 @@ import type { ColliderLimits } from "./collider-usage.ts";
 import { Colliders, TRAITS } from "./colliders.ts";
 import { Contacts } from "./contacts.ts";
 import { EntityTable, Flag, HOST } from "./entity-table.ts";
+import { Exclusions } from "./exclusions.ts";
 import { AVATAR, boundsOfForm } from "./forms.ts";
 import { Freezer } from "./freezer.ts";
 import type { EntityObserver, WorldListener } from "./listener.ts";
+import { MAX_SUDDEN_STEP } from "./motions.ts";
 import { Players } from "./players.ts";
 import { Schedule } from "./schedule.ts";
 import { COST, Workload } from "./workload.ts";
@@ -57,6 +59,7 @@ export class World implements WorldCore {
   /** How many parts have been changed on the entities that each mod spawned. */
   readonly partCounts = new Map<number, number>();
   readonly attachments: Attachments = new Attachments(this);
+  readonly exclusions: Exclusions = new Exclusions(this);
   readonly players: Players = new Players(this);
   readonly observers: EntityObserver[] = [];
   /** The slots of each archetype's live instances. A prop counts for its family. */
@@ -83,6 +86,7 @@ export class World implements WorldCore {
     this.listener = listener;
     this.table = new EntityTable(this.archetypes);
     this.physics = new Physics(scenes, groundOf(content.map.ground, scenes), alwaysInRapier);
+    this.physics.excludes = this.exclusions.has;
     this.#killY = (this.physics.map.bounds?.min[1] ?? 0) + KILL_DEPTH;
     this.colliders = new Colliders(this, scenes, limitsOf);
     this.freezer = new Freezer(this, this.colliders.limiter);
@@ -108,7 +112,8 @@ export class World implements WorldCore {
     return slot;
   }
 
-  despawn(slot: number, by: number): void {
+  /** `isUnloaded` is for an object that leaves with its level. */
+  despawn(slot: number, by: number, isUnloaded = false): void {
     const { table } = this;
     if (!table.isAlive(slot)) return;
     table.setFlag(slot, Flag.alive, false);
@@ -119,7 +124,7 @@ export class World implements WorldCore {
     this.attachments.changed(slot, table.read(slot).attachment, null);
     this.attachments.dropAll(table.uid(slot));
     this.#expiries.set(slot, null);
-    for (const observer of this.observers) observer.despawned?.(slot);
+    for (const observer of this.observers) observer.despawned?.(slot, isUnloaded);
     table.changes.mark(slot, Change.despawned);
     this.#dying.push(slot);
     this.listener.despawned(slot, by);
@@ -150,6 +155,12 @@ export class World implements WorldCore {
 
   /** Moves an entity on the host's behalf. An unchanged position or rotation does not count as a change. */
   pose(slot: number, position: Vec3, rotation: Quat): void {
+    const step = (this.table.fields[slot]?.journey?.speed ?? 0) * TICK_SECONDS;
+    if (step > MAX_SUDDEN_STEP && this.table.has(slot, Flag.physical)) {
+      const from = this.table.position(slot);
+      // The host also puts creatures back where they belong, which is no part of their journey.
+      if (vec.distance(from, position) < step * 1.5) this.colliders.movers.travelled(slot, from);
+    }
     const changes = this.#write(slot, position, rotation);
     if (changes) this.moved(slot, changes, HOST);
   }
@@ -218,9 +229,11 @@ export class World implements WorldCore {
   step(settled: () => void = () => {}, zeroTime = false): void {
     this.players.prepare();
     if (this.players.present.size > 0) this.workload.add(HOST, this.players.present.size * COST.player);
-    this.colliders.settle();
+    this.colliders.settle(zeroTime);
+    for (const observer of this.observers) observer.beforePhysics?.(zeroTime);
     settled();
     this.physics.step(this.contacts.onColliders, this.#followBody, zeroTime);
+    this.colliders.movers.afterStep(zeroTime);
     this.players.step(zeroTime);
     this.contacts.flush();
   }
@@ -256,14 +269,15 @@ export class World implements WorldCore {
     this.physics.free();
   }
 
-  readonly #followBody = ({ key: slot, body }: PhysicsInstance): void => {
-    if (!body) return;
-    const position = fromVector(body.translation());
-    const rotation = fromRotation(body.rotation());
+  readonly #followBody = ({ key: slot }: PhysicsInstance): void => {
+    const instance = this.colliders.instanceOf(slot) as Instance;
+    const pose = instance.afterStep();
+    const { position, rotation } = pose;
     if (position[1] < this.#killY || ![...position, ...rotation].every((part) => isWithin(part, MAX_COORDINATE))) {
       this.despawn(slot, HOST);
       return;
     }
+    this.colliders.movers.stepped(instance, pose);
     const changes = this.#write(slot, position, rotation);
     this.colliders.followed(slot);
     if (!changes) return;

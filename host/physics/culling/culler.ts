@@ -118,13 +118,19 @@ export class Culler {
 
   /**
    * The fast path for moving a culled instance within its region. The caller has nothing more to do until the instance is
-   * restored. For any other instance, it does nothing and returns false.
+   * restored. For any other instance, or a move of more than `longest` metres, it does nothing and returns false.
    */
-  moveCulled(key: number, transform: Float64Array, at: number, turned: boolean): boolean {
+  moveCulled(key: number, transform: Float64Array, at: number, turned: boolean, longest: number): boolean {
     const poses = this.#poses;
     const to = key * POSE_SIZE;
     const size = to < poses.length ? (poses[to + CULLED_CUBE_SIZE] as number) : 0;
     if (size === 0) return false;
+    if (longest !== Infinity) {
+      const x = (transform[at] as number) - (poses[to] as number);
+      const y = (transform[at + 1] as number) - (poses[to + 1] as number);
+      const z = (transform[at + 2] as number) - (poses[to + 2] as number);
+      if (x * x + y * y + z * z > longest * longest) return false;
+    }
     const cube = cubeKeyAt(transform, at, size);
     if (cube !== poses[to + CUBE]) {
       if (cubeKeyAt(transform, at, size * CUBES_PER_REGION) !== poses[to + REGION]) return false;

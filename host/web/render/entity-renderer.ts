@@ -1,5 +1,5 @@
 import { Matrix4, type Object3D, Vector3 } from "three";
-import { combine, rotationOfYaw, type Vec3, vec, yawOf, ZERO } from "../../../sdk/vectors.ts";
+import { combine, ONE, rotationOfYaw, scaleAxes, type Vec3, vec, yawOf, ZERO } from "../../../sdk/vectors.ts";
 import { type Extrapolation, type Pose, poseOf, Track, type Transform, transformOf } from "../../peer/interpolation.ts";
 import type { MirroredEntity } from "../../peer/read-fields.ts";
 import { AVATAR_ARCHETYPE, type RosterEntry } from "../../wire/packet.ts";
@@ -142,7 +142,8 @@ export class EntityRenderer {
       base = { position: feet, rotation: rotationOfYaw(yawOf(base.rotation)) };
     }
     if (!base) return;
-    const position = vec.add(base.position, vec.rotate(offset, base.rotation));
+    const scale = parent && typeof to === "number" ? transformOf(parent.pose).scale : ONE;
+    const position = vec.add(base.position, vec.rotate(scaleAxes(offset, scale), base.rotation));
     drawn.pose.splice(0, 7, ...position, ...combine(base.rotation, rotation));
     drawn.drawing?.place(drawn.pose, drawn.appearance.size);
   }
