@@ -56,7 +56,7 @@ const land = worldFile([
 ]);
 
 const server = `
-import { box, defineMapObject, levels, map, MapObjectPlacement } from "modyard/sdk";
+import { box, defineMapObject, joints, levels, map, MapObjectPlacement } from "modyard/sdk";
 import * as z from "zod/mini";
 defineMapObject("hedge", {
   placement: MapObjectPlacement.Line,
@@ -80,6 +80,7 @@ export function init() {
   Entity.spawn("zone", { position: [0, 50, 0], lifetime: 4 }).setId("cloud").moveTo([600, 50, 0], { speed: 6 });
   Entity.spawn("chest", { position: [-20, 0.5, 12] }).setId("walker").walkTo([-16, 0.5, 12], { speed: 1 });
   Entity.spawn("crate", { position: [0, 90, 0], gravityScale: 0, velocity: [0, 0, 3], group: 2, ignoreGroups: [3] }).setId("crate");
+  joints.add("tether", { kind: "rope", a: Entity.byId("crate"), anchor: [0, 90, 0], length: 1000 });
   Entity.byId("felled").despawn();
   Entity.byId("plinth").position = [-6, 2, 0];
   storage.set("best", { ada: 12.5 });

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { ENGINE_RECORDS } from "../../host/checkpoints/saved-forms.ts";
 import { COMPONENT_RECORDS } from "../../host/features/components/saved-forms.ts";
+import { JOINT_RECORDS } from "../../host/features/joints/saved-forms.ts";
 import { MAP_RECORDS } from "../../host/features/maps/saved-forms.ts";
 import { SPAWNER_RECORDS } from "../../host/features/spawners/saved-forms.ts";
 import { objectChange, WORLD_RECORDS } from "../../host/features/worlds/saved-forms.ts";
@@ -52,7 +53,14 @@ describe.each([...readdirSync(FIXTURES), CURRENT])("the files of %s", (name) => 
   const idsIn = async (session) => (await session.entities()).map(({ id }) => id);
 
   test("the save and the recording are as their schemas say", async () => {
-    const schemas = { ...ENGINE_RECORDS, ...MAP_RECORDS, ...SPAWNER_RECORDS, ...WORLD_RECORDS, ...COMPONENT_RECORDS };
+    const schemas = {
+      ...ENGINE_RECORDS,
+      ...MAP_RECORDS,
+      ...SPAWNER_RECORDS,
+      ...WORLD_RECORDS,
+      ...COMPONENT_RECORDS,
+      ...JOINT_RECORDS,
+    };
     const save = join(folderWith(), "world.db");
     copyFileSync(join(folder, "world.db"), save);
     const file = new SaveFile(save, false);
