@@ -44,6 +44,15 @@ export class BoundsGrid<T> {
     }
   }
 
+  within(bounds: Bounds): Set<T> {
+    const found = new Set<T>();
+    this.some(bounds, (item) => {
+      found.add(item);
+      return false;
+    });
+    return found;
+  }
+
   /** Whether `accept` is true of any item that overlaps the bounds. It may be asked about an item more than once. */
   some(bounds: Bounds, accept: (item: T) => boolean): boolean {
     let isFound = false;
@@ -68,7 +77,7 @@ function keysOf([x0, y0, z0, x1, y1, z1]: CubeRange): number[] | null {
   return keys;
 }
 
-function overlaps(a: Bounds, b: Bounds): boolean {
+export function overlaps(a: Bounds, b: Bounds): boolean {
   const along = (axis: 0 | 1 | 2): boolean => a.min[axis] <= b.max[axis] && b.min[axis] <= a.max[axis];
   return along(0) && along(2) && along(1);
 }

@@ -1,6 +1,6 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
-import { vec } from "../../sdk/vectors.ts";
+import { vec, ZERO } from "../../sdk/vectors.ts";
 import { toRotation, toVector, UPRIGHT } from "./convert.ts";
 import { ALL_SOLVER_GROUPS, withoutQueries } from "./groups.ts";
 import type { Piece } from "./instance.ts";
@@ -64,6 +64,8 @@ export class KinematicProxy {
     this.#shape = this.#piece.shape;
     // Rapier looks for contacts only 2 cm ahead otherwise, and a fast paddle would jump over a ball.
     this.#body.setSoftCcdPrediction(reach);
+    // Rapier reuses contacts until a collider changes, and with stale ones a crate spirals off a turntable.
+    this.#collider.setTranslationWrtParent(toVector(ZERO));
     drive(this.#body, path);
   }
 

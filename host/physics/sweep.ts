@@ -1,5 +1,5 @@
 import type RAPIER from "@dimforge/rapier3d-compat";
-import { inverse, type Vec3, vec } from "../../sdk/vectors.ts";
+import { inverse, type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
 import type { Bounds } from "../formats/vectors.ts";
 import { toRotation, toVector } from "./convert.ts";
 import { placedBounds, radiusOfBounds, unite } from "./extent.ts";
@@ -56,18 +56,11 @@ export function firstMeeting(a: MovingShape, b: MovingShape, segments: number): 
     const share = segment / segments;
     const [first, second] = [poseAlong(a, share), poseAlong(b, share)];
     // Relative to the second, so that 32-bit floats are as exact far from the origin as near it.
-    const hit = a.shape.castShape(
-      toVector(vec.sub(first.position, second.position)),
-      toRotation(first.rotation),
-      stepOfA,
-      b.shape,
-      { x: 0, y: 0, z: 0 },
-      toRotation(second.rotation),
-      stepOfB,
-      0,
-      1 / segments,
-      true,
-    );
+    const [place, origin] = [toVector(vec.sub(first.position, second.position)), toVector(ZERO)];
+    const [turnOfA, turnOfB] = [toRotation(first.rotation), toRotation(second.rotation)];
+    // A cast finds nothing if neither shape has a velocity, as when a blade only turns.
+    if (segments > 1 && a.shape.intersectsShape(place, turnOfA, b.shape, origin, turnOfB)) return share;
+    const hit = a.shape.castShape(place, turnOfA, stepOfA, b.shape, origin, turnOfB, stepOfB, 0, 1 / segments, true);
     if (hit) return share + hit.time_of_impact;
   }
   return null;

@@ -28,6 +28,8 @@ export class Contacts {
   /** The pairs to look at in the next flush. One that has ended since is `NO_PAIR`. */
   #queue = new Int32Array(256);
   #queued = 0;
+  /** The pair that first met in the last event, if any did. */
+  #lastMet = NO_PAIR;
   /** Dynamic bodies that Rapier saw strike a player in this step, which a query afterwards may miss. */
   readonly #struck = new Map<OwnerId, number[]>();
 
@@ -48,6 +50,11 @@ export class Contacts {
     if (otherId === slot || (otherId !== MAP && !this.#table.isAlive(otherId))) return;
     const pair = this.#pair(slot, otherId);
     this.#counts[pair] = Math.max(0, (this.#counts[pair] as number) + (started ? 1 : -1));
+    // Rapier reports a fast body that nears a trigger as a start and an end at once, and may report the same touch
+    // again a step later. Sweeps find those touches instead.
+    if (!started && pair === this.#lastMet && otherId !== MAP && !(this.#isSolid(slot) && this.#isSolid(otherId)))
+      this.#met[pair] = 0;
+    this.#lastMet = started && this.#met[pair] === 0 ? pair : NO_PAIR;
     if (started) this.#met[pair] = 1;
     this.#enqueue(pair);
   };
@@ -90,6 +97,7 @@ export class Contacts {
       if (this.#counts[pair] === 0) this.#end(pair);
     }
     this.#queued = 0;
+    this.#lastMet = NO_PAIR;
   }
 
   /** Ends every touch of an entity or a player that is being removed. */
@@ -107,6 +115,10 @@ export class Contacts {
     const pair = touch % 2 === 0 ? this.#pair(slot, other) : this.#pair(other, slot);
     this.#ids[pair] = Math.floor(touch / 2);
     this.#enqueue(pair);
+  }
+
+  #isSolid(slot: number): boolean {
+    return this.#table.archetype(slot).solid;
   }
 
   #isOpen(pair: number): boolean {

@@ -1,12 +1,12 @@
 import { TICK_SECONDS } from "../../sdk/abi.ts";
 import { MAX_SPEED } from "../../sdk/checks.ts";
 import { type Vec3, vec } from "../../sdk/vectors.ts";
-import { BoundsGrid } from "../physics/bounds-grid.ts";
+import { BoundsGrid, overlaps } from "../physics/bounds-grid.ts";
 import { boundsAround, radiusOfBounds } from "../physics/extent.ts";
 import type { Instance, Piece } from "../physics/instance.ts";
 import { KinematicProxy } from "../physics/kinematic.ts";
 import { shiftOf, turnOf } from "../physics/pose.ts";
-import { type MovingShape, sweptBounds } from "../physics/sweep.ts";
+import { isFast, type MovingShape, sweptBounds } from "../physics/sweep.ts";
 import type { Motions } from "./motions.ts";
 import { COST } from "./workload.ts";
 import type { WorldCore } from "./world-core.ts";
@@ -72,6 +72,7 @@ export class Pushers {
           held ??= { proxy: new KinematicProxy(physics, piece), stepsLeft: 0 };
           held.stepsLeft = LINGER_STEPS;
           proxies.set(piece, held);
+          if (isFast(path)) micros += this.#wakeAlong(path) * COST.move;
         }
         if (!held) continue;
         held.stepsLeft--;
@@ -86,6 +87,15 @@ export class Pushers {
   #isNearBody(instance: Instance, path: MovingShape): boolean {
     const { exclusions } = this.#world;
     return this.#bodies.some(sweptBounds(path), (body) => !exclusions.has(instance.key, body.key));
+  }
+
+  /** Rapier looks ahead only for bodies that are awake. Returns how many bodies it looked at. */
+  #wakeAlong(path: MovingShape): number {
+    const swept = sweptBounds(path);
+    const near = this.#bodies.within(swept);
+    for (const { body, position, radius } of near)
+      if (overlaps(swept, boundsAround(position, [radius, radius, radius]))) body?.wakeUp();
+    return near.size;
   }
 
   #trackBodies(): void {

@@ -89,7 +89,7 @@ export class Sweeps {
       else if (!instance.traits.solid) this.#test(sweep, ownerIdOf(owner), [standing(collider)]);
     }
     for (const { owner } of culled) if (owner.kind === "entity") others.add(owner.instance as Instance);
-    if (contact && !sweep.isLate) crossing.some(bounds, (other) => !others.add(other));
+    if (contact && !sweep.isLate) for (const other of crossing.within(bounds)) others.add(other);
     if (!this.#spend(instance, others.size)) return;
     // Sorted for replays, because Rapier's order depends on its other colliders.
     for (const other of [...others].sort((a, b) => a.key - b.key)) {

@@ -9,7 +9,14 @@ import "./objects/pond-plants.ts";
 import "./objects/tree.ts";
 import "./objects/windmill.ts";
 import { findMapObject, type InteractEvent } from "modyard/sdk";
+import { hangBridges } from "./objects/bridge.ts";
+import { hangDoors } from "./objects/door.ts";
 import { signpost } from "./objects/signpost.ts";
+
+export function on_start(): void {
+  hangDoors();
+  hangBridges();
+}
 
 export function on_interact({ player, entity }: InteractEvent): void {
   const sign = findMapObject(entity, signpost);

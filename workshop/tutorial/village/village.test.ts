@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { startSession, type TestPlayer } from "modyard/testing";
+import { startSession, type TestPlayer, type TestSession } from "modyard/testing";
 import { beforeAll, expect, test } from "vitest";
 
 const { props, spawns } = JSON.parse(readFileSync(new URL("maps/village.json", import.meta.url), "utf8"));
@@ -36,9 +36,10 @@ const ROUTES = {
   ],
 };
 
+let session: TestSession;
 let ada: TestPlayer;
 beforeAll(async () => {
-  const session = await startSession({ mods: ["tutorial:village", "tutorial:balloons"], map: "village" });
+  session = await startSession({ mods: ["tutorial:village", "tutorial:balloons"], map: "village" });
   ada = await session.join("ada");
 });
 
@@ -85,4 +86,27 @@ test("a press on a signpost reads out its own small print", async () => {
     await ada.use([x, 1.3, z]);
     expect(ada.messages.at(-1)).toBe(props[key].fields.smallPrint);
   }
+});
+
+test("a player pushes the mill's door open from either side, and it closes behind them", async () => {
+  await ada.teleport([0, 0, 22]);
+  for (const z of [27, 22]) {
+    await ada.walkTo([0, 0, z]);
+    expect(ada.position[2]).toBeCloseTo(z, 1);
+    expect(Math.abs(ada.entity("mill-door").rotation[1])).toBeGreaterThan(0.3);
+    await session.step(300);
+    const { position, rotation } = ada.entity("mill-door");
+    expect([position[0], position[2], rotation[1]]).toEqual([-0.75, 24, 0].map((part) => expect.closeTo(part, 1)));
+  }
+});
+
+test("a player crosses the pond on the rope bridge, which holds them above the water", async () => {
+  await ada.teleport([-10.5, 0, -3]);
+  for (const z of [1.5, 3.5, 5.5]) {
+    await ada.walkTo([-10.5, 0, z]);
+    await session.step(30);
+    expect(ada.position).toEqual([expect.closeTo(-10.5, 0), expect.closeTo(0.55, 0), expect.closeTo(z, 0)]);
+  }
+  await ada.walkTo([-10.5, 0, 9.4]);
+  expect(ada.position[2]).toBeCloseTo(9.4, 1);
 });
