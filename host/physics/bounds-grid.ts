@@ -5,6 +5,8 @@ import { type CubeRange, cubeKey, cubesOf, isSameRange, visitCubes } from "./gri
 const CUBE_SIZE = 8;
 /** An item that would be in more cubes than this is kept apart, and tested by every search. */
 const MOST_CUBES = 64;
+/** Testing this many is faster than reading cubes. */
+const FEW_ITEMS = 32;
 
 interface Entry<T> {
   readonly item: T;
@@ -55,6 +57,10 @@ export class BoundsGrid<T> {
 
   /** Whether `accept` is true of any item that overlaps the bounds. It may be asked about an item more than once. */
   some(bounds: Bounds, accept: (item: T) => boolean): boolean {
+    if (this.#entries.size <= FEW_ITEMS) {
+      for (const entry of this.#entries.values()) if (overlaps(entry.bounds, bounds) && accept(entry.item)) return true;
+      return false;
+    }
     let isFound = false;
     const search = (entries: ReadonlySet<Entry<T>>): void => {
       for (const entry of entries) {
@@ -78,6 +84,9 @@ function keysOf([x0, y0, z0, x1, y1, z1]: CubeRange): number[] | null {
 }
 
 export function overlaps(a: Bounds, b: Bounds): boolean {
-  const along = (axis: 0 | 1 | 2): boolean => a.min[axis] <= b.max[axis] && b.min[axis] <= a.max[axis];
-  return along(0) && along(2) && along(1);
+  return overlapsAlong(a, b, 0) && overlapsAlong(a, b, 2) && overlapsAlong(a, b, 1);
+}
+
+function overlapsAlong(a: Bounds, b: Bounds, axis: 0 | 1 | 2): boolean {
+  return a.min[axis] <= b.max[axis] && b.min[axis] <= a.max[axis];
 }

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { Change } from "../../host/world/changes.ts";
 import { MAX_SPEED } from "../../sdk/checks.ts";
 import { rotationOfYaw, UNTURNED, vec, yawOf, ZERO } from "../../sdk/vectors.ts";
-import { archetypeOf, bareWorld } from "../support/bare-world.ts";
+import { archetypeOf, bareWorld, lattice } from "../support/bare-world.ts";
 import { glbOf } from "../support/glb.ts";
 import { LOG_TOUCHES, labMod, labOf, near } from "../support/lab.ts";
 import { seeded } from "../support/seeded.ts";
@@ -106,6 +106,16 @@ test("a paddle of any speed and thickness strikes a crate, and gives it no more 
     expect.soft(s.at(crate)[0], label).toBeGreaterThan(s.at(paddle)[0]);
     expect.soft(s.speedOf(crate) / speed, label).toBeCloseTo(1, 0);
   }
+});
+
+test("among many bodies, a plough moves those in its way and leaves the others asleep", () => {
+  using s = scene();
+  const crates = s.spawn(100, CRATE, lattice(100, 5));
+  const plough = s.put(BLOCK, [-3, 0.55, 20], [0.2, 1, 2]);
+  s.step(60);
+  s.move("moveTo", plough, [5, 0, 0], 180);
+  expect(crates.slice(40, 43).map((slot) => s.at(slot)[0] > 12)).toEqual([true, true, true]);
+  expect(s.world.physics.awakeBodies().length).toBeLessThanOrEqual(4);
 });
 
 test("a teleport or a sudden turn throws nothing, and no solid throws a body faster than the limit", () => {

@@ -40,6 +40,6 @@ defineMapObject("doorway", {
 
 export function hangDoors(): void {
   for (const door of Entity.find("tutorial:village/object/door")) {
-    joints.add(`door ${door.uid}`, { kind: "hinge", a: door, limits: [-1.8, 1.8], motor: { target: 0, force: 10 } });
+    joints.add(`door ${door.uid}`, { kind: "hinge", a: door, limits: [-1.55, 1.55], motor: { target: 0, force: 40 } });
   }
 }
