@@ -70,6 +70,7 @@ const valueFor = {
   attachment: fc.option(fc.record({ to: fc.oneof(uid, name), offset: vector, rotation: turn })),
   journey: fc.record({ to: vector, speed: number, face: fc.boolean() }),
   components: fc.dictionary(name, wild),
+  jointKey: uid,
   origin: fc.record({ spawner: name, rule: name, position: vector }),
   ...{
     audience: fc.array(name),
@@ -84,6 +85,8 @@ const valueFor = {
 const call = (head, ...args) => fc.tuple(one(head), ...args.map(near));
 const setting = (head, before, keys) => keys.map((key) => call(head, ...before, one(key), valueFor[key]));
 const fields = fc.option(fc.record({ a: near(number), b: near(vector) }, { requiredKeys: [] }));
+const end = fc.tuple(uid, vector, turn);
+const joint = fc.record({ kind: one("fixed", "hinge", "ball", "rope", "spring"), anchor: fc.option(near(vector)) });
 const command = near(
   fc.oneof(
     ...[2, 4, 4, 5, 5, 6, 6].map((archetype) => call("spawn", fc.integer({ min: 2, max: 8 }), one(archetype))),
@@ -95,6 +98,7 @@ const command = near(
     // Component 0 is the innocent's. The rogue may put its own on anything, so that one avoids the innocent's uids, 1 to 3.
     fc.tuple(one("component"), near(fc.oneof(uid, name)), one(0), near(fields)),
     fc.tuple(one("component"), fc.oneof(fc.integer({ min: 4, max: 10 }), name), one(1), near(fields)),
+    ...[call("joint", name, end, fc.option(end), joint), call("removeJoint", name)],
     ...["velocity", "angularVelocity", "impulse"].map((head) => call(head, uid, vector)),
     ...[
       call("kick", one(0), name),
