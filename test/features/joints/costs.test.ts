@@ -39,7 +39,8 @@ test("a chain is charged to its joints' mod only while it swings, and holds whil
   expect(world.freezer.freeze(0, 0.5)).toBe(5);
   step(60);
   world.freezer.thaw(0, 5);
-  step(3000);
+  // Bodies have no drag, so a taut chain quivers for a minute or so.
+  for (let second = 0; second < 300 && (second === 0 || charged() > 0); second++) step(60);
   const places = links.map((slot) => world.table.position(slot));
   expect(Math.max(...places.slice(1).map((place, at) => vec.distance(place, places[at])))).toBeLessThan(1.05);
   expect([world.physics.awakeBodies().length, charged()]).toEqual([0, 0]);
