@@ -109,6 +109,17 @@ export interface ContactEvent extends EntityEvent {
 }
 
 /**
+ * For `on_squeeze`: a moving solid had no room to push a player into, and is passing through them. The entity's mods and
+ * the gamemode are told once, until the two are apart again.
+ *
+ * @example
+ * export function on_squeeze({ entity, target }: SqueezeEvent) {
+ *   if (target === "gate") entity.moveTo([0, 4, 0], { speed: 2 });
+ * }
+ */
+export interface SqueezeEvent extends PlayerEvent, EntityEvent {}
+
+/**
  * For `on_spawn` and `on_despawn`: someone else spawned or removed an instance of this mod's archetype, or removed one
  * that this mod spawned.
  *
@@ -280,6 +291,8 @@ export function argumentOf(event: GuestEvent, index: number): object | undefined
       return { ...about(event[1]), by: event[2] } satisfies SpawnEvent;
     case "arrive":
       return { ...about(event[1]), blockedBy: event[2] ?? null } satisfies ArriveEvent;
+    case "squeeze":
+      return { player: playerOf(event[1]), ...about(event[2]) } satisfies SqueezeEvent;
     case "level":
       return { id: event[1], name: event[3], edge: event[2] ? "loaded" : "unloaded" } satisfies LevelEvent;
     case "timer":

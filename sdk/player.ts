@@ -1,4 +1,4 @@
-import { Header, type PlayerInfo, type PlayerSettings } from "./abi.ts";
+import { Header, type PlayerInfo, type PlayerInput, type PlayerSettings } from "./abi.ts";
 import {
   checkColor,
   checkDeclaredFile,
@@ -12,7 +12,7 @@ import {
 } from "./checks.ts";
 import { getComponent, removeComponent, setComponent } from "./components.ts";
 import type { ComponentFields, ComponentName, ComponentValues, SoundName } from "./declarations.ts";
-import { MAX_PLAYER_SPEED, MAX_SAY_LENGTH } from "./rules.ts";
+import { isDeliberate, MAX_PLAYER_SPEED, MAX_SAY_LENGTH, MAX_SEAT_OFFSET } from "./rules.ts";
 import { adviseOnAssignments } from "./runtime/advice.ts";
 import { entityOf, handles } from "./runtime/entities.ts";
 import type { EntityHandle } from "./runtime/entity-record.ts";
@@ -29,7 +29,7 @@ export let numberOfPlayer: (player: Player) => number;
 /**
  * A player in the session. One player is always the same object, even after they reconnect.
  *
- * A mod may move a player (`teleport`, `respawn`, `push`, `speed`, `spawnPoint`, `body`) only on the player's own press,
+ * A mod may move a player (`teleport`, `respawn`, `push`, `sit`, `speed`, `spawnPoint`, `body`) only on the player's own press,
  * touch, key, command or answer, or while they touch one of its instances. The gamemode may move them at any time. Each
  * mod's settings on a player are its own, and are removed when the player leaves or the mod stops.
  *
@@ -93,7 +93,7 @@ export class Player {
     return [...this.#read().position];
   }
 
-  /** The velocity from gravity, jumps and pushes, in metres a second. Walking is not included. */
+  /** The velocity from gravity, jumps and pushes, in metres a second. Walking and platforms are not included. */
   get velocity(): Vec3 {
     return [...this.#read().velocity];
   }
@@ -111,6 +111,24 @@ export class Player {
   get aim(): { readonly origin: Vec3; readonly direction: Vec3 } {
     const { eye, yaw, pitch } = this.#read();
     return { origin: [...eye], direction: directionOf(yaw, pitch) };
+  }
+
+  /**
+   * The walking controls that the player holds now. It also works while they are seated or have speed 0.
+   *
+   * @example
+   * const { seat, input } = player;
+   * if (seat) seat.yaw -= input.right * 0.03;
+   */
+  get input(): PlayerInput {
+    return { ...this.#read().input };
+  }
+
+  /** The entity that the player rides, or null. */
+  get seat(): EntityHandle | null {
+    const { seat } = this.#read();
+    const entity = seat && entityOf(seat.uid);
+    return entity?.alive ? entity : null;
   }
 
   /** This mod's factor on the walking speed of 5 m/s. All mods' factors multiply. Setting 1 is always allowed. */
@@ -178,13 +196,49 @@ export class Player {
     const turn = yaw === undefined ? null : checkNumber(yaw, "yaw", -1e6, 1e6);
     this.#requireAuthority();
     session().emit(["teleport", this.#info.number, to, turn]);
-    this.#info = { ...this.#info, position: to, velocity: ZERO };
+    this.#info = { ...this.#info, position: to, velocity: ZERO, seat: null };
   }
 
   /** Teleports the player to their spawn point. */
   respawn(): void {
     this.#requireAuthority();
     session().emit(["teleport", this.#info.number, null, null]);
+    this.#info = { ...this.#info, seat: null };
+  }
+
+  /**
+   * Seats the player on an entity that this mod may change, with their feet at `offset` in the entity's space. They face
+   * its front, move and turn with it, and do not walk. They get off by pressing use. For 5 s after that, this does
+   * nothing except on their own press, key, command or click, or for the gamemode.
+   *
+   * @example
+   * export function on_interact({ player, entity }: InteractEvent) {
+   *   player.sit(entity, [0, 0.2, 0]);
+   * }
+   */
+  sit(entity: EntityHandle, offset: Vec3 = ZERO): void {
+    const record = handles.recordOf(entity);
+    if (!record) throw new TypeError(`a seat must be an entity, not ${describe(entity)}; to get off, call stand()`);
+    const feet = checkVector(offset, "offset", MAX_SEAT_OFFSET);
+    this.#requireAuthority();
+    const { number, connected } = this.#info;
+    if (!record.mayWrite() || !connected) return;
+    for (let held: EntityHandle | Player | null = entity; held; held = held.attachedTo) {
+      if (held instanceof Player) throw new Error("a player cannot sit on what a player carries; detach() it first");
+    }
+    if (!isDeliberate(session().event, number) && !session().ask("maySeat", number)) return;
+    session().emit(["sit", record.uid, number, feet]);
+    this.#info = { ...this.#info, seat: { uid: record.uid, isOwn: true } };
+  }
+
+  /** Takes a seated player to a free place beside their seat. The mod that seated them may do this at any time. */
+  stand(): void {
+    session().requireHook();
+    const { seat, number } = this.#read();
+    if (!seat) return;
+    if (!seat.isOwn) this.#requireAuthority();
+    session().emit(["stand", number]);
+    this.#info = { ...this.#info, seat: null };
   }
 
   /**

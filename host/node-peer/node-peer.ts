@@ -14,7 +14,7 @@ import { CHARACTER } from "../physics/character-size.ts";
 import { findDifferences } from "../server/peers/content-check.ts";
 import type { Offer } from "../wire/handshake.ts";
 import { AVATAR_ARCHETYPE, type Notice } from "../wire/packet.ts";
-import type { Aim, PeerMessage } from "../wire/peer-messages.ts";
+import { type Aim, type PeerMessage, wrapAngle } from "../wire/peer-messages.ts";
 import { findById } from "./find-by-id.ts";
 import { listForHello, loadPeerContent, type PeerContent, type Sources } from "./peer-content.ts";
 
@@ -48,6 +48,8 @@ export class NodePeer {
   aim: Aim = { yaw: 0, pitch: 0 };
   /** The direction of the last `walk`. */
   heading: readonly [x: number, z: number] = [0, 0];
+  /** The harness lets go of the controls before its next step, unless a `walk` comes first. */
+  isLettingGo = false;
 
   readonly #options: NodePeerOptions;
   readonly #host: HostAccess;
@@ -60,6 +62,8 @@ export class NodePeer {
   #turn: Promise<void> = Promise.resolve();
   #sequence = 0;
   #hasFaced = false;
+  /** The last `OwnState.turned` that the aim has followed. Null when the aim is right as it is. */
+  #turned: number | null = null;
 
   private constructor(host: HostAccess, options: NodePeerOptions, offer: Offer, content: PeerContent) {
     this.offer = offer;
@@ -76,9 +80,15 @@ export class NodePeer {
         if (notice.type === "levels") this.levels.follow(host, notice);
         else options.onNotice?.(notice);
       },
+      reset: () => {
+        this.#turned = null;
+      },
       updated: () => {
+        const turned = this.mirror.own?.turned ?? 0;
+        this.aim = { ...this.aim, yaw: wrapAngle(this.aim.yaw + (turned - (this.#turned ?? turned))) };
         const yaw = this.#hasFaced ? undefined : this.mirror.yawOf(this.playerId);
         if (yaw !== undefined) this.#face(yaw);
+        this.#turned = turned;
       },
       arrived: arrive,
     });
@@ -148,6 +158,7 @@ export class NodePeer {
   /** The player keeps walking this way until the next call. Returns the move's sequence number. */
   walk(x: number, z: number, jump = false): number {
     this.heading = [x, z];
+    this.isLettingGo = false;
     this.send({ type: "move", sequence: ++this.#sequence, x, z, jump, hold: true, ...this.aim });
     return this.#sequence;
   }
@@ -235,6 +246,7 @@ export class NodePeer {
   /** Adopts the host's yaw. Each message says where the player looks, so the next would otherwise undo the turn. */
   #face(yaw: number): void {
     this.#hasFaced = true;
+    this.#turned = null;
     this.aim = { ...this.aim, yaw };
   }
 

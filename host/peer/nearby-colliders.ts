@@ -1,14 +1,18 @@
 import RAPIER from "@dimforge/rapier3d-compat";
-import { type Vec3, vec } from "../../sdk/vectors.ts";
+import { combine, inverse, type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
 import type { Archetype, Form } from "../content/content.ts";
 import type { Ground } from "../content/ground/terrain.ts";
 import type { Scene } from "../formats/gltf/scene.ts";
 import { getOrCreate } from "../formats/multimap.ts";
+import { CENTER, CHARACTER, HALF_SPINE, SKIN } from "../physics/character-size.ts";
+import { instanceOf } from "../physics/character-solids.ts";
+import { fromRotation, fromVector, toRotation, toVector } from "../physics/convert.ts";
+import { BLOCKING, queryGroups } from "../physics/groups.ts";
 import { Instance } from "../physics/instance.ts";
 import { layOut, type PartPoses } from "../physics/layout.ts";
 import { Physics } from "../physics/physics.ts";
 import { radiusOfPiece } from "../physics/radius.ts";
-import { poseOf } from "./interpolation.ts";
+import { type Pose, poseOf, transformOf } from "./interpolation.ts";
 import type { MirroredEntity } from "./read-fields.ts";
 
 /** What a peer must know of the content to collide with it. */
@@ -29,6 +33,9 @@ interface Placed {
 /** Colliders exist within this distance of the last scan, and a new scan is made after this much walking. */
 const NEAR_METRES = 12;
 const RESCAN_METRES = 4;
+/** In metres: a pushed body is swept this far above its place, so that the floor does not stop it. */
+const OFF_THE_FLOOR = 0.05;
+const CAPSULE = new RAPIER.Capsule(HALF_SPINE, CHARACTER.radius + SKIN);
 
 /** The colliders around the player, for prediction. Each is fixed where the latest packet put it. */
 export class NearbyColliders {
@@ -39,6 +46,8 @@ export class NearbyColliders {
   readonly #solids = new Map<string, { readonly archetype: Archetype; readonly radius: number } | null>();
   readonly #placed = new Map<number, Placed>();
   readonly #noted = new Set<number>();
+  /** The uids of the bodies that are not where the latest packet put them. */
+  readonly #displaced = new Set<number>();
   #center: Vec3 | null = null;
 
   constructor(entities: ReadonlyMap<number, MirroredEntity>, content: CollisionContent) {
@@ -69,6 +78,56 @@ export class NearbyColliders {
     this.physics.step();
   }
 
+  /** Moves a body along `way` until `collider`, which is one of its own, meets a wall. False if it did not move. */
+  displace(uid: number, collider: RAPIER.Collider, way: Vec3): boolean {
+    const [instance, entity] = [this.#placed.get(uid)?.instance, this.#entities.get(uid)];
+    if (!instance || !entity) return false;
+    const wall = this.physics.world.castShape(
+      toVector(vec.add(fromVector(collider.translation()), [0, OFF_THE_FLOOR, 0])),
+      collider.rotation(),
+      toVector(way),
+      collider.shape,
+      0,
+      1,
+      false,
+      undefined,
+      queryGroups(BLOCKING),
+      undefined,
+      undefined,
+      (other) => !instanceOf(this.physics, other)?.traits.dynamic,
+    );
+    const moved = vec.scale(way, wall && wall.normal1.y < 0.5 ? wall.time_of_impact : 1);
+    if (vec.length(moved) < 0.002) return false;
+    instance.move(poseOf({ ...entity, position: vec.add(instance.position, moved) }), 0);
+    this.#displaced.add(uid);
+    this.physics.step();
+    return true;
+  }
+
+  /** Undoes `displace`, at the next update. */
+  putBack(): void {
+    for (const uid of this.#displaced) this.#noted.add(uid);
+    this.#displaced.clear();
+  }
+
+  /** See `Prediction.clearance`. */
+  clearance(uid: number, pose: Pose, direction: Vec3, feet: Vec3, most: number): number {
+    const body = this.#placed.get(uid)?.instance.body;
+    if (!body) return 0;
+    // The body is not at `pose`, so the player is put where they would be relative to it, and swept towards it.
+    const { position, rotation } = transformOf(pose);
+    const turn = combine(fromRotation(body.rotation()), inverse(rotation));
+    const start = vec.sub(vec.add(feet, CENTER), vec.add(position, vec.scale(direction, most)));
+    const from = toVector(vec.add(fromVector(body.translation()), vec.rotate(start, turn)));
+    const along = toVector(vec.rotate(direction, turn));
+    let free = most;
+    for (let index = 0; index < body.numColliders(); index++) {
+      const hit = body.collider(index).castShape(toVector(ZERO), CAPSULE, from, toRotation(turn), along, 0, most, true);
+      free = Math.min(free, hit?.time_of_impact ?? most);
+    }
+    return most - free;
+  }
+
   #place(uid: number): void {
     const entity = this.#entities.get(uid);
     const placed = this.#placed.get(uid);
@@ -92,7 +151,7 @@ export class NearbyColliders {
         ignoreGroups: [],
       };
       const instance = new Instance(this.physics, uid, archetype, traits, poseOf(entity), 0, parts);
-      // Only the host moves it. It has a body all the same, because a character does not step up onto bodies.
+      // Only the host simulates it.
       instance.body?.setBodyType(RAPIER.RigidBodyType.Fixed, false);
       this.#placed.set(uid, { instance, form });
     } else if (placed.form === form) placed.instance.move(poseOf(entity), 0);

@@ -1,9 +1,11 @@
 import { type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
 import { Character, type Walk } from "../physics/character.ts";
+import { expectedGive, type Push } from "../physics/character-push.ts";
 import type { Owner } from "../physics/collider-world.ts";
 import { BLOCKING } from "../physics/groups.ts";
 import { castRay } from "../physics/queries.ts";
 import type { OwnState } from "../wire/packet.ts";
+import type { Pose } from "./interpolation.ts";
 import { type CollisionContent, NearbyColliders } from "./nearby-colliders.ts";
 import type { MirroredEntity } from "./read-fields.ts";
 
@@ -15,15 +17,18 @@ export { loadPhysics } from "../physics/physics.ts";
  */
 export class Prediction {
   readonly character: Character;
+  /** The uids of the bodies that the character has pushed since this was last cleared, each with the direction. */
+  readonly pushes = new Map<number, Vec3>();
   /** A character at the last position that the host confirmed. */
   readonly #confirmed: Character;
   readonly #colliders: NearbyColliders;
-  #speed: number | null = null;
+  #own: OwnState | null = null;
 
   constructor(entities: ReadonlyMap<number, MirroredEntity>, content: CollisionContent) {
     this.#colliders = new NearbyColliders(entities, content);
     this.character = new Character(this.#colliders.physics, 0, ZERO);
     this.#confirmed = new Character(this.#colliders.physics, 1, ZERO);
+    this.character.displace = (push) => this.#displace(push);
   }
 
   /** The entity was added, changed or removed. */
@@ -32,25 +37,44 @@ export class Prediction {
   }
 
   walk(move: Walk): void {
+    if (this.#own?.seat) return;
     this.#colliders.update(this.character.position);
-    this.character.walk(move, this.#speed ?? 1);
+    this.character.walk(move, this.#own?.speed ?? 1);
   }
 
   /**
-   * Replays the unconfirmed moves from the host's state. Returns how far the world has carried or pushed the player.
+   * Replays the unconfirmed moves from the host's state, which is `ticks` newer than the last. Returns how far the world
+   * has carried or pushed the player.
    */
-  reconcile(own: OwnState, unconfirmed: readonly Walk[]): Vec3 {
-    const { character } = this;
-    const jumped = this.#speed === null || vec.distance(own.position, this.#confirmed.position) > 4;
+  reconcile(own: OwnState, unconfirmed: readonly Walk[], ticks = 1): Vec3 {
+    const [character, confirmed, last] = [this.character, this.#confirmed, this.#own];
+    this.#own = own;
+    this.#colliders.putBack();
+    if (own.seat) {
+      // Keeps the colliders that hide labels up to date.
+      this.#colliders.update(own.position);
+      character.sitAt(own.position);
+      return last?.seat ? vec.sub(own.position, last.position) : ZERO;
+    }
+    const jumped = !last || last.seat || vec.distance(own.position, confirmed.position) > 4;
     this.#colliders.update(jumped ? own.position : character.position);
     // The replay starts at the confirmed position, so a platform there shifts the result sideways. The height comes
     // from whatever the player ends up on.
-    const [x, , z] = jumped ? ZERO : settle(this.#confirmed);
-    const [, y] = jumped ? ZERO : settle(character);
-    this.#speed = own.speed;
-    for (const placed of [this.#confirmed, character]) placed.place(own.position, own.velocity, own.grounded);
+    confirmed.passing = own.passing ?? [];
+    const [x, , z] = jumped ? ZERO : moveOf(confirmed, () => confirmed.settle(undefined, ticks));
+    const [, y] = jumped ? ZERO : moveOf(character, () => character.follow(ticks));
+    for (const placed of [confirmed, character]) {
+      placed.place(own.position);
+      placed.passing = own.passing ?? [];
+      placed.place(own.position, own.velocity, own.grounded, own.drift);
+    }
     for (const move of unconfirmed) this.walk(move);
     return [x, y, z];
+  }
+
+  /** How far along `direction`, up to `most`, an entity at `pose` must be shifted to be clear of a player at `feet`. */
+  clearance(uid: number, pose: Pose, direction: Vec3, feet: Vec3, most: number): number {
+    return this.#colliders.clearance(uid, pose, direction, feet, most);
   }
 
   /** Whether the map, or a nearby solid whose uid passes `counts`, blocks the line between two points. */
@@ -65,10 +89,19 @@ export class Prediction {
     this.#confirmed.remove();
     this.#colliders.physics.free();
   }
+
+  /** Nothing is simulated here, so a pushed body is moved by as much as it last gave way on the host. */
+  #displace({ instance, collider, stride: [x, , z] }: Push): boolean {
+    const pushed = this.#own?.pushed;
+    const way = vec.scale([x, 0, z], pushed?.key === instance.key ? pushed.give : expectedGive(instance));
+    if (!this.#colliders.displace(instance.key, collider, way)) return false;
+    this.pushes.set(instance.key, vec.normalize(way));
+    return true;
+  }
 }
 
-function settle(character: Character): Vec3 {
+function moveOf(character: Character, move: () => unknown): Vec3 {
   const before = character.position;
-  character.settle();
+  move();
   return vec.sub(character.position, before);
 }

@@ -1,8 +1,8 @@
-import { ONE, UNTURNED, type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
+import { ONE, rotationOfYaw, UNTURNED, type Vec3, vec, yawOf, ZERO } from "../../sdk/vectors.ts";
 import type { Walk } from "../physics/character.ts";
 import { type OwnState, TICKS_PER_SEND } from "../wire/packet.ts";
-import { type Aim, type Move, roundAxis } from "../wire/peer-messages.ts";
-import { poseOf, TICK_MS, Track } from "./interpolation.ts";
+import { type Aim, type Move, roundAxis, wrapAngle } from "../wire/peer-messages.ts";
+import { poseOf, TICK_MS, Track, transformOf } from "./interpolation.ts";
 import type { Prediction } from "./prediction.ts";
 
 /** As many moves as the host queues. More than that means that the host has stalled, and the player waits. */
@@ -40,6 +40,10 @@ export class Walker {
   #carried: Vec3 = ZERO;
   readonly #carriedPose = poseOf(UNMOVED);
   #carriedTrack = new Track(this.#carriedPose);
+  /** Likewise `OwnState.turned`. It is null until the first packet of a world, since the host may count afresh. */
+  #turnTrack: Track | null = null;
+  #shownTurn = 0;
+  #tick = 0;
 
   /** Runs the ticks that are due, asking what the player wants in each. Returns the moves to send. */
   advance(nowMs: number, intent: () => Walk & Aim): Move[] {
@@ -47,7 +51,7 @@ export class Walker {
     this.#tickedAt = Math.max(this.#tickedAt ?? nowMs, nowMs - MAX_CATCH_UP_TICKS * TICK_MS);
     while (this.#tickedAt + TICK_MS <= nowMs) {
       this.#tickedAt += TICK_MS;
-      const move = this.#own && this.#tick(intent());
+      const move = this.#own && this.#step(intent());
       if (move) moves.push(move);
     }
     return moves;
@@ -55,9 +59,13 @@ export class Walker {
 
   /** Call after each packet. */
   reconcile(own: OwnState, tick: number): void {
-    this.#own = own;
+    const ticks = Math.min(MAX_CATCH_UP_TICKS, Math.max(0, tick - this.#tick));
+    [this.#own, this.#tick] = [own, tick];
+    const turned = { ...UNMOVED, rotation: rotationOfYaw(own.turned ?? 0) };
+    if (!this.#turnTrack) [this.#turnTrack, this.#shownTurn] = [new Track(poseOf(turned)), own.turned ?? 0];
+    this.#turnTrack.add(tick, turned);
     this.#unconfirmed = this.#unconfirmed.filter(({ sequence }) => sequence > own.sequence);
-    const carry = this.prediction?.reconcile(own, this.#unconfirmed) ?? ZERO;
+    const carry = this.prediction?.reconcile(own, this.#unconfirmed, ticks) ?? ZERO;
     const position = this.prediction?.character.position ?? own.position;
     const error = vec.sub(vec.add(this.#position, carry), position);
     this.#position = position;
@@ -70,14 +78,16 @@ export class Walker {
     this.#forgetCarry();
   }
 
-  /** Makes the next state snap into place, without smoothing. */
-  teleported(): void {
+  /** Makes the next state snap into place, without smoothing. With `isFaced`, turns that are not shown yet are dropped. */
+  teleported(isFaced = false): void {
+    if (isFaced) this.#turnTrack = null;
     this.#snap = true;
   }
 
   /** Call after a reset. The host may have lost moves, so a fresh one is sent, whose confirmation clears them. */
   restart(newConnection: boolean): void {
     this.#held = null;
+    this.#turnTrack = null;
     this.#forgetCarry();
     if (newConnection || this.#unconfirmed.length >= MAX_UNCONFIRMED) this.#unconfirmed = [];
   }
@@ -93,12 +103,23 @@ export class Walker {
     return vec.sub(vec.add(this.#position, this.#error), vec.add(notYetCarried, notYetWalked));
   }
 
+  /** The angle by which platforms and seats have turned the player since the last call. Add it to the view's yaw. */
+  takeTurn(drawTick: number): number {
+    const [before, pose] = [this.#shownTurn, poseOf(UNMOVED)];
+    if (!this.#turnTrack) return 0;
+    this.#turnTrack.read(drawTick, pose);
+    this.#shownTurn = yawOf(transformOf(pose).rotation);
+    const turn = wrapAngle(this.#shownTurn - before);
+    // Rounding must not make a standing player send moves.
+    return Math.abs(turn) < 1e-9 ? 0 : turn;
+  }
+
   #forgetCarry(): void {
     this.#carried = ZERO;
     this.#carriedTrack = new Track(poseOf(UNMOVED));
   }
 
-  #tick(intent: Walk & Aim): Move | null {
+  #step(intent: Walk & Aim): Move | null {
     const { yaw, pitch } = intent;
     const stalled = this.#unconfirmed.length >= MAX_UNCONFIRMED;
     const wanted = stalled ? STAND : intent;

@@ -4,6 +4,8 @@ import type { Vec3 } from "../../sdk/vectors.ts";
 export const CHARACTER = {
   height: 1.8,
   radius: 0.3,
+  /** In kilograms, for pushing dynamic bodies. */
+  mass: 70,
   eyeHeight: 1.6,
   stepHeight: 0.55,
   maxSlope: (50 * Math.PI) / 180,

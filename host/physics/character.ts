@@ -1,17 +1,19 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import { TICK_SECONDS } from "../../sdk/abi.ts";
-import { MAX_COORDINATE } from "../../sdk/checks.ts";
-import { inverse, type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
+import { combine, inverse, type Quat, type Vec3, vec, yawOf, ZERO } from "../../sdk/vectors.ts";
 import type { Bounds } from "../formats/vectors.ts";
+import { type Bump, CharacterCapsule, capsuleShape } from "./character-capsule.ts";
+import { expectedGive, isWalkable, type Push, type Pushed, pushBody } from "./character-push.ts";
 import { CENTER, CHARACTER, HALF_SPINE, HOVER, SKIN, WATER } from "./character-size.ts";
-import { collidersIn, type Owner, type PhysicsInstance } from "./collider-world.ts";
+import { instanceOf, leaveSolids, type Solids, solidsAround } from "./character-solids.ts";
+import { collidersIn, type PhysicsInstance } from "./collider-world.ts";
 import { fromRotation, fromVector, toVector, UPRIGHT } from "./convert.ts";
 import type { Activator } from "./culling/culler.ts";
 import { boundsAround } from "./extent.ts";
-import { type Footing, findFooting } from "./footing.ts";
-import { ALL_GROUPS, BLOCKING, CollisionLayer, colliderGroups, queryGroups } from "./groups.ts";
+import { type Footing, surfaceBelow } from "./footing.ts";
+import { findFreePlace } from "./free-place.ts";
+import { CollisionLayer } from "./groups.ts";
 import type { Physics } from "./physics.ts";
-import { SharedShape } from "./shapes.ts";
 
 /** A touch begins within `begin` metres and lasts within `last`, so that leaning on something does not flicker. */
 const TOUCH_MARGINS = { begin: 0.07, last: 0.12 } as const;
@@ -23,6 +25,19 @@ const SHOVE = 0.5;
 export const MAX_WALKS_PER_TICK = 3;
 /** The share of a push that is lost each second. */
 const PUSH_DRAG = { ground: 6, air: 0.6 } as const;
+
+/** For a character that knows nothing of its surroundings but their shapes, as on the page. */
+const UNKNOWN_SOLIDS: Solids = { motionOf: () => "moving", squeezed() {}, searched() {} };
+
+/** The entity that a character stands on. */
+interface Ride {
+  readonly collider: RAPIER.Collider;
+  readonly instance: PhysicsInstance;
+  /** The position of the feet in the collider's space, and in the world's. */
+  readonly local: Vec3;
+  readonly anchor: Vec3;
+  readonly rotation: Quat;
+}
 
 export interface Walk {
   /** The direction to walk in, in world space. A length of 1 or more is full speed. */
@@ -39,37 +54,50 @@ export class Character implements Activator {
   /** The velocity from gravity, jumps and pushes. Walking is not included. */
   velocity: Vec3 = ZERO;
   grounded = false;
+  /** The velocity of the platform that it stands on. In the air, it keeps that of the platform that it left. */
+  drift: Vec3 = ZERO;
+  pushed: Pushed | null = null;
+  /** Takes the place of the push on a dynamic body, where nothing is simulated. Returns whether it moved the body. */
+  displace: ((push: Push) => boolean) | null = null;
   /** The factor on the walking speed. Only `reach` uses it. */
   #speedFactor = 1;
 
   readonly #physics: Physics;
-  readonly #controller: RAPIER.KinematicCharacterController;
-  readonly #collider: RAPIER.Collider;
-  readonly #capsules = { body: capsule(0), begin: capsule(TOUCH_MARGINS.begin), last: capsule(TOUCH_MARGINS.last) };
-  #position: Vec3 = ZERO;
+  readonly #capsule: CharacterCapsule;
+  readonly #touchShapes = { begin: capsuleShape(TOUCH_MARGINS.begin), last: capsuleShape(TOUCH_MARGINS.last) };
   #groundY = 0;
-  #ride: { collider: RAPIER.Collider; instance: PhysicsInstance; local: Vec3; anchor: Vec3 } | null = null;
+  #ride: Ride | null = null;
+  /** The velocity at which the platform carried it in the last tick. */
+  #lastCarry: Vec3 = ZERO;
+  #isPushing = false;
 
   constructor(physics: Physics, key: number, position: Vec3) {
     this.#physics = physics;
-    const description = new RAPIER.ColliderDesc(this.#capsules.body).setCollisionGroups(
-      colliderGroups(CollisionLayer.player, ALL_GROUPS),
-    );
-    this.#collider = physics.addCollider(description, null, { kind: "player", key });
-    physics.map.walkers.add(this.#collider);
+    this.#capsule = new CharacterCapsule(physics, key);
     physics.culler.addActivator(this);
-    this.#controller = physics.world.createCharacterController(SKIN);
-    this.#controller.disableSnapToGround();
-    this.#controller.setMaxSlopeClimbAngle(CHARACTER.maxSlope);
-    this.#controller.setMinSlopeSlideAngle(CHARACTER.maxSlope);
-    this.#controller.setApplyImpulsesToDynamicBodies(true);
-    this.#controller.setCharacterMass(70);
     this.place(position);
   }
 
   /** The position of the feet. */
   get position(): Vec3 {
-    return this.#position;
+    return this.#capsule.position;
+  }
+
+  /** Whether it must settle in the next tick even if nothing else has changed. */
+  get isDrifting(): boolean {
+    return this.drift !== ZERO || this.#lastCarry !== ZERO;
+  }
+
+  /** The keys of the instances that are passing through it. Setting it takes only those colliders that overlap it now. */
+  get passing(): number[] {
+    const instances = [...this.#capsule.passing].map((collider) => instanceOf(this.#physics, collider));
+    return [...new Set(instances.flatMap((instance) => (instance && !instance.removed ? instance.key : [])))];
+  }
+
+  set passing(keys: readonly number[]) {
+    const { passing } = this.#capsule;
+    passing.clear();
+    for (const collider of keys.length > 0 ? this.#overlapsWith(keys) : []) passing.add(collider);
   }
 
   get resting(): boolean {
@@ -89,39 +117,84 @@ export class Character implements Activator {
     const across = body + (CHARACTER.walkSpeed * this.#speedFactor + Math.abs(pushX) + Math.abs(pushZ)) * seconds;
     // The step height is more than a jump rises in a tick, so it covers both.
     const up = body + HALF_SPINE + CHARACTER.stepHeight + Math.abs(lift) * seconds;
-    return boundsAround(vec.add(this.#position, CENTER), [across, up, across]);
+    return boundsAround(vec.add(this.position, CENTER), [across, up, across]);
   }
 
   /** Teleports the character. */
-  place(position: Vec3, velocity: Vec3 = ZERO, grounded = false): void {
-    this.#setPosition(position);
+  place(position: Vec3, velocity: Vec3 = ZERO, grounded = false, drift: Vec3 = ZERO): void {
+    this.#capsule.position = position;
     this.velocity = velocity;
     this.grounded = grounded;
-    this.#standOn(grounded ? this.#footing(HOVER) : null);
+    this.drift = drift.some((part) => part !== 0) ? drift : ZERO;
+    this.#lastCarry = this.drift;
+    this.#standOn(grounded ? this.#capsule.footing(HOVER) : null);
   }
 
-  /** Reacts to the world: moves with the platform that it stands on, and out of any solid that has moved into it. */
-  settle(): void {
-    const before = this.#position;
-    this.#followRide();
+  /** Holds the character at a position, where nothing collides with it. Call it in place of `settle` and `walk`. */
+  sitAt(position: Vec3): void {
+    this.#capsule.setSolid(false);
+    this.#capsule.passing.clear();
+    this.place(position);
+    this.grounded = true;
+    this.pushed = null;
+  }
+
+  /** Ends `sitAt`. */
+  standUp(): void {
+    this.#capsule.setSolid(true);
+  }
+
+  /** Goes to the nearest free place. The way there may lead through the instance `seat`. */
+  stepAside(seat: number, heading: number, onTry: () => void): void {
+    const inside = this.#overlapsWith([seat]);
+    this.place(findFreePlace(this.#physics, this.position, heading, inside, onTry) ?? this.position);
+  }
+
+  /**
+   * Reacts to the world: `follow`, and then out of any solid that has moved into it. Returns the angle by which its
+   * platform has turned it.
+   */
+  settle(solids: Solids = UNKNOWN_SOLIDS, ticks = 1): number {
+    const turn = this.follow(ticks);
+    const before = this.position;
     this.#leaveGround();
-    this.#leaveSolids();
-    if (this.#position !== before) this.#standOn(this.grounded ? this.#footing(CHARACTER.stepHeight) : null);
+    leaveSolids(this.#capsule, solids);
+    const isRidePassing = this.#ride !== null && this.#capsule.passing.has(this.#ride.collider);
+    if (this.position !== before || isRidePassing) this.#findRide();
+    return turn;
+  }
+
+  /**
+   * Moves with the platform that it stands on or has left, which has had `ticks` to move. Returns the angle that the
+   * platform has turned. Drifting is done here and not in `walk`, so that late moves do not shift a jump on a platform.
+   */
+  follow(ticks = 1): number {
+    if (ticks === 0) return 0;
+    const seconds = ticks * TICK_SECONDS;
+    if (this.grounded) return this.#followRide(seconds);
+    if (this.drift === ZERO) return 0;
+    const wanted = vec.scale(this.drift, seconds);
+    const from = this.position;
+    const moved = this.#capsule.slide(wanted);
+    if (this.#physics.map.isPending(this.position)) this.place(from, this.velocity);
+    else if (vec.distance(moved, wanted) > 1e-4)
+      this.drift = vec.length(moved) > 1e-4 ? vec.scale(moved, 1 / seconds) : ZERO;
+    return 0;
   }
 
   /** `speed` is a factor on the walking speed. The character waits in an unloaded level, and cannot walk into one. */
   walk(walk: Walk, speed: number): void {
     const { map } = this.#physics;
-    const [from, wasGrounded, [, lift]] = [this.#position, this.grounded, this.velocity];
+    const [from, wasGrounded, [, lift]] = [this.position, this.grounded, this.velocity];
     if (map.isPending(from)) return;
     this.#move(walk, speed);
-    if (!map.isPending(this.#position)) return;
+    if (!map.isPending(this.position)) return;
     this.place(from, [0, lift, 0], wasGrounded);
     this.#move({ x: 0, z: 0, jump: walk.jump }, speed);
   }
 
   #move({ x, z, jump }: Walk, speed: number): void {
-    const [atX, y, atZ] = this.#position;
+    const [atX, y, atZ] = this.position;
     const depth = (this.#physics.map.ground.waterAt(atX, atZ) ?? y) - y;
     const pace =
       (CHARACTER.walkSpeed * speed * (depth > WATER.wadeDepth ? WATER.pace : 1)) / Math.max(1, Math.hypot(x, z));
@@ -146,8 +219,8 @@ export class Character implements Activator {
     visit: (instance: PhysicsInstance, passed: boolean) => void,
   ): void {
     if (this.#physics.counts.contact === 0) return;
-    const center = vec.add(this.#position, CENTER);
-    const offset = vec.sub(this.#position, from);
+    const center = vec.add(this.position, CENTER);
+    const offset = vec.sub(this.position, from);
     const start = vec.sub(center, offset);
     const reach = vec.length(offset) / 2;
     // This capsule contains the whole path, with the larger margin.
@@ -155,7 +228,7 @@ export class Character implements Activator {
     for (const collider of collidersIn(this.#physics, around, vec.lerp(start, center, 0.5), CollisionLayer.contact)) {
       const owner = this.#physics.ownerOf(collider);
       if (owner.kind !== "entity") continue;
-      const shape = isOpen(owner.instance) ? this.#capsules.last : this.#capsules.begin;
+      const shape = isOpen(owner.instance) ? this.#touchShapes.last : this.#touchShapes.begin;
       if (collider.intersectsShape(shape, toVector(center), UPRIGHT)) visit(owner.instance, false);
       else if (reach > 0 && collider.isSensor()) {
         const hit = collider.castShape(toVector(ZERO), shape, toVector(start), UPRIGHT, toVector(offset), 0, 1, true);
@@ -165,16 +238,14 @@ export class Character implements Activator {
   }
 
   remove(): void {
-    this.#physics.map.walkers.delete(this.#collider);
     this.#physics.culler.removeActivator(this);
-    this.#physics.removeCollider(this.#collider);
-    this.#physics.world.removeCharacterController(this.#controller);
-    for (const shape of Object.values(this.#capsules)) shape.free();
+    this.#capsule.remove();
+    for (const shape of Object.values(this.#touchShapes)) shape.free();
   }
 
   /** One tick on the ground. Returns the new upward speed. */
   #walkOnGround(across: Vec3): number {
-    const footing = this.#advance(across) ?? this.#footing(CHARACTER.stepHeight);
+    const footing = this.#advance(across) ?? this.#capsule.footing(CHARACTER.stepHeight);
     this.grounded = footing !== null;
     this.#land(footing);
     return 0;
@@ -184,6 +255,7 @@ export class Character implements Activator {
   #swim(across: Vec3, lift: number, depth: number, jump: boolean): number {
     const sunk = depth - WATER.floatDepth - 0.05;
     if (jump && sunk < 0.25) return this.#fly(across, WATER.leapSpeed);
+    this.drift = ZERO;
     const shallows = this.#advance(across);
     this.grounded = shallows !== null;
     this.#land(shallows);
@@ -194,139 +266,156 @@ export class Character implements Activator {
 
   /** Moves horizontally. Returns the footing on the step that it climbed, if any. */
   #advance(across: Vec3): Footing | null {
-    const start = this.#position;
+    const capsule = this.#capsule;
+    const start = this.position;
     const wanted = vec.dot(across, across);
-    const progress = wanted > 0 ? vec.dot(this.#slide(across), across) : 0;
-    let footing: Footing | null = null;
-    if (progress < wanted * 0.9) {
-      const blocked = this.#position;
-      this.#setPosition(start);
-      footing = this.#stepUp(across, progress + wanted * 0.05);
-      if (!footing) this.#setPosition(blocked);
-    }
-    return footing;
+    if (wanted === 0) return null;
+    const progress = vec.dot(capsule.slide(across), across);
+    const bumps = capsule.bumps();
+    const step = progress < wanted * 0.9 ? this.#findStep(start, across, progress + wanted * 0.05, bumps) : null;
+    if (!step) this.#pushBodies(start, across, bumps);
+    return step;
   }
 
-  /** Tries a step: up, across and down. Null unless that gets further than `toBeat` and the step is low enough. */
-  #stepUp(across: Vec3, toBeat: number): Footing | null {
-    const lifted = this.#slide([0, CHARACTER.stepHeight, 0])[1];
-    if (vec.dot(this.#slide(across), across) <= toBeat) return null;
-    const footing = this.#footing(lifted + HOVER);
-    if (!footing || footing.collider.parent()) return null;
-    return footing.groundY - this.#groundY <= CHARACTER.stepHeight + 0.01 ? footing : null;
+  /** Climbs a step from `start`, if that gets further than `toBeat`. Otherwise it stays where it is. */
+  #findStep(start: Vec3, across: Vec3, toBeat: number, bumps: readonly Bump[]): Footing | null {
+    const capsule = this.#capsule;
+    let best = { position: this.position, footing: null as Footing | null, progress: toBeat };
+    // Lifted by a whole step, the head may meet a lintel. So it is also lifted just enough to clear each edge.
+    const edges = bumps.map((bump) => heightOfEdge(bump, start) - HOVER + 2 * SKIN);
+    for (const lift of [CHARACTER.stepHeight, ...edges.filter((edge) => edge > 0 && edge < CHARACTER.stepHeight)]) {
+      capsule.position = start;
+      const lifted = capsule.slide([0, lift, 0])[1];
+      const progress = vec.dot(capsule.slide(across), across);
+      const footing = progress > best.progress ? capsule.footing(lifted + HOVER) : null;
+      if (!footing || !this.#mayStepOnto(footing)) continue;
+      best = { position: this.position, footing, progress };
+      if (progress >= vec.dot(across, across) * 0.9) break;
+    }
+    capsule.position = best.position;
+    return best.footing;
+  }
+
+  #mayStepOnto({ collider, groundY }: Footing): boolean {
+    const instance = instanceOf(this.#physics, collider);
+    const isPushedInstead = instance?.traits.dynamic && !isWalkable(instance);
+    return !isPushedInstead && groundY - this.#groundY <= CHARACTER.stepHeight + 0.01;
+  }
+
+  /** Pushes the first dynamic body that a slide from `start` has met. */
+  #pushBodies(start: Vec3, wanted: Vec3, bumps: readonly Bump[]): void {
+    const wasPushing = this.#isPushing;
+    this.#isPushing = false;
+    for (const bump of bumps) {
+      const instance = instanceOf(this.#physics, bump.collider);
+      const into = vec.dot(wanted, bump.normal);
+      if (!instance?.traits.dynamic || !instance.body || into > -1e-4) continue;
+      const push = { ...bump, instance, stride: vec.scale(bump.normal, into), feetY: start[1] };
+      if (!this.displace) {
+        const measured = pushBody(instance.body, push);
+        const known = this.pushed?.key === instance.key ? this.pushed.give : undefined;
+        const give = known !== undefined && wasPushing ? measured : (known ?? expectedGive(instance));
+        this.pushed = { key: instance.key, give };
+        this.#isPushing = true;
+      } else if (this.displace(push)) {
+        this.#capsule.position = start;
+        this.#capsule.slide(wanted);
+      }
+      return;
+    }
+    this.pushed = null;
   }
 
   /** One tick in the air. Returns the new upward speed. */
   #fly(across: Vec3, lift: number): number {
+    const start = this.position;
     const rise = Math.max(-CHARACTER.maxFallSpeed, lift - CHARACTER.gravity * TICK_SECONDS);
-    const wanted = rise * TICK_SECONDS;
-    const moved = this.#slide([across[0], wanted, across[2]])[1];
-    const footing = rise <= 0 ? this.#footing(0.01) : null;
+    const wanted: Vec3 = [across[0], rise * TICK_SECONDS, across[2]];
+    const moved = this.#capsule.slide(wanted)[1];
+    this.#pushBodies(start, wanted, this.#capsule.bumps());
+    const footing = rise <= 0 ? this.#capsule.footing(0.01) : null;
     // A character wedged between steep faces has no footing, but must still be able to jump out.
-    this.grounded = footing !== null || (rise < -3 && moved > wanted / 20);
+    this.grounded = footing !== null || (rise < -3 && moved > wanted[1] / 20);
     this.#land(footing);
-    return this.grounded || (rise > 0 && moved < wanted / 2) ? 0 : rise;
-  }
-
-  #slide(wanted: Vec3, ignored?: PhysicsInstance): Vec3 {
-    const accept = (collider: RAPIER.Collider): boolean => {
-      const owner = this.#physics.ownerOf(collider);
-      return owner.kind !== "entity" || owner.instance !== ignored;
-    };
-    this.#controller.computeColliderMovement(
-      this.#collider,
-      toVector(wanted),
-      undefined,
-      queryGroups(BLOCKING),
-      ignored && accept,
-    );
-    const moved = fromVector(this.#controller.computedMovement());
-    this.#setPosition(vec.add(this.#position, moved));
-    return moved;
-  }
-
-  #footing(depth: number): Footing | null {
-    return findFooting(this.#physics, this.#capsules.body, this.#position, depth);
+    return this.grounded || (rise > 0 && moved < wanted[1] / 2) ? 0 : rise;
   }
 
   #land(footing: Footing | null): void {
-    const [x, y, z] = this.#position;
+    const [x, y, z] = this.position;
     // Without the threshold, rounding would keep a standing player trembling, and sending updates.
-    if (footing && Math.abs(footing.feetY - y) > 1e-4)
-      this.#setPosition([x, Math.round(footing.feetY * 1e5) / 1e5 + 0, z]);
+    if (footing && Math.abs(footing.feetY - y) > 1e-4) {
+      // A rising platform must not press the head into a ceiling.
+      const mayBeRising = footing.feetY > y && this.#ride?.collider === footing.collider;
+      const feetY = mayBeRising ? y + this.#capsule.headroom(footing.feetY - y) : footing.feetY;
+      this.#capsule.position = [x, Math.round(feetY * 1e5) / 1e5 + 0, z];
+    }
     this.#standOn(footing);
   }
 
-  #followRide(): void {
-    const ride = this.#ride;
-    if (!ride || ride.instance.removed) return;
+  #followRide(seconds: number): number {
+    const [ride, lastCarry] = [this.#ride, this.#lastCarry];
+    [this.drift, this.#lastCarry] = [ZERO, ZERO];
+    if (!ride || ride.instance.removed) return 0;
+    const rotation = fromRotation(ride.collider.rotation());
     const carry = vec.sub(pointOn(ride.collider, ride.local), ride.anchor);
+    const turn = yawOf(combine(rotation, inverse(ride.rotation)));
     const distance = vec.length(carry);
-    if (distance > 1e-4 && distance < MAX_CARRY) this.#slide(carry, ride.instance);
+    if (distance >= MAX_CARRY || (distance <= 1e-4 && Math.abs(turn) < 1e-5)) return 0;
+    if (distance > 1e-4) {
+      this.#lastCarry = vec.scale(this.#carry(ride, carry), 1 / seconds);
+      // The slower of two ticks, so that a platform that is moved in leaps does not fling whoever jumps at that moment.
+      this.drift = vec.length(lastCarry) < vec.length(this.#lastCarry) ? lastCarry : this.#lastCarry;
+    }
+    this.#findRide();
+    return turn;
+  }
+
+  /** The platform's other pieces have moved already, so they block only if they are in the way at the end. */
+  #carry(ride: Ride, carry: Vec3): Vec3 {
+    const { shape, center, passing } = this.#capsule;
+    const ignored = new Set([ride.collider, ...passing]);
+    const inTheWay = collidersIn(this.#physics, shape, vec.add(center, carry), CollisionLayer.solid);
+    return this.#capsule.slide(
+      carry,
+      (other) =>
+        !ignored.has(other) && (instanceOf(this.#physics, other) !== ride.instance || inTheWay.includes(other)),
+    );
   }
 
   /** Lifts the character out of terrain, whose colliders are only a surface and would not push it out. */
   #leaveGround(): void {
-    const [x, y, z] = this.#position;
+    const [x, y, z] = this.position;
     const top = this.#physics.map.hasCells ? this.#physics.map.surfaceAbove([x, y + HOVER, z]) : null;
-    if (top !== null) this.#setPosition([x, top, z]);
+    if (top !== null) this.#capsule.position = [x, top, z];
   }
 
-  #leaveSolids(): void {
-    const { body } = this.#capsules;
-    const solids = collidersIn(this.#physics, body, vec.add(this.#position, CENTER), BLOCKING);
-    // Sorted for replays, because Rapier's order depends on its other colliders.
-    if (solids.length > 1) solids.sort((a, b) => compareOwners(this.#physics.ownerOf(a), this.#physics.ownerOf(b)));
-    for (const collider of solids) {
-      const contact = collider.contactShape(body, toVector(vec.add(this.#position, CENTER)), UPRIGHT, 0);
-      if (!contact || !(contact.distance < 0)) continue;
-      const offset = vec.scale(fromVector(contact.normal1), SKIN - contact.distance);
-      // The shortest way out of a solid on the ground can lead through the ground. Then step aside instead.
-      const underground = offset[1] < 0 && this.#isUnderground(this.#position[1] + offset[1] + HOVER);
-      this.#setPosition(vec.add(this.#position, underground ? this.#aside(collider) : offset));
-    }
+  #overlapsWith(keys: readonly number[]): RAPIER.Collider[] {
+    return solidsAround(this.#capsule).filter((each) => keys.includes(instanceOf(this.#physics, each)?.key ?? -1));
   }
 
-  #isUnderground(y: number): boolean {
-    const [x, , z] = this.#position;
-    return (this.grounded && !this.#ride && y < this.#groundY) || this.#physics.map.surfaceAbove([x, y, z]) !== null;
-  }
-
-  /** A step away from the collider's middle, taken each tick until it is clear. */
-  #aside(collider: RAPIER.Collider): Vec3 {
-    const [x, , z] = vec.sub(this.#position, fromVector(collider.translation()));
-    return vec.scale(x === 0 && z === 0 ? [1, 0, 0] : vec.normalize([x, 0, z]), CHARACTER.radius);
+  #findRide(): void {
+    this.#standOn(this.grounded ? this.#capsule.footing(CHARACTER.stepHeight) : null);
   }
 
   #standOn(footing: Footing | null): void {
-    this.#groundY = footing?.groundY ?? this.#position[1];
+    this.#groundY = footing?.groundY ?? this.position[1];
     this.#ride = null;
-    const owner = footing && this.#physics.ownerOf(footing.collider);
-    if (!footing || owner?.kind !== "entity") return;
+    const instance = footing && instanceOf(this.#physics, footing.collider);
+    if (!footing || !instance) return;
     const { collider } = footing;
-    const offset = vec.sub(this.#position, fromVector(collider.translation()));
-    const local = vec.rotate(offset, inverse(fromRotation(collider.rotation())));
-    this.#ride = { collider, instance: owner.instance, local, anchor: pointOn(collider, local) };
-  }
-
-  #setPosition(position: Vec3): void {
-    if (!position.every(Number.isFinite)) return;
-    const inBounds = (value: number): number => Math.max(-MAX_COORDINATE, Math.min(MAX_COORDINATE, value));
-    this.#position = [inBounds(position[0]), inBounds(position[1]), inBounds(position[2])];
-    this.#collider.setTranslation(toVector(vec.add(this.#position, CENTER)));
+    const rotation = fromRotation(collider.rotation());
+    const local = vec.rotate(vec.sub(this.position, fromVector(collider.translation())), inverse(rotation));
+    this.#ride = { collider, instance, local, anchor: pointOn(collider, local), rotation };
   }
 }
 
-/** The map first, and then by entity and node. */
-function compareOwners(a: Owner, b: Owner): number {
-  if (a.kind !== "entity" || b.kind !== "entity") return Number(a.kind === "entity") - Number(b.kind === "entity");
-  return a.instance.key - b.instance.key || a.node - b.node;
+/** The height above the feet of the surface just behind a bump, or 0 if there is none within a step. */
+function heightOfEdge({ collider, point, normal }: Bump, [, y]: Vec3): number {
+  const [x, , z] = vec.sub(point, vec.scale(vec.normalize([normal[0], 0, normal[2]]), 0.01));
+  const reach = CHARACTER.stepHeight + SKIN;
+  return (surfaceBelow(collider, [x, y + reach, z], reach)?.y ?? y) - y;
 }
 
 function pointOn(collider: RAPIER.Collider, local: Vec3): Vec3 {
   return vec.add(fromVector(collider.translation()), vec.rotate(local, fromRotation(collider.rotation())));
-}
-
-function capsule(margin: number): SharedShape {
-  return new SharedShape(new RAPIER.Capsule(HALF_SPINE, CHARACTER.radius + margin));
 }

@@ -20,7 +20,13 @@ const MIN_NORMAL_Y = Math.cos(CHARACTER.maxSlope);
  * What a character with its feet here could stand on, at most `depth` below them. Rapier's controller has its own steps
  * and snapping, but it stalls on boxes wider than a few metres and refuses most steps above 0.2 m.
  */
-export function findFooting(physics: Physics, capsule: RAPIER.Shape, feet: Vec3, depth: number): Footing | null {
+export function findFooting(
+  physics: Physics,
+  capsule: RAPIER.Shape,
+  feet: Vec3,
+  depth: number,
+  accept?: (collider: RAPIER.Collider) => boolean,
+): Footing | null {
   const center = vec.add(feet, CENTER);
   const hit = physics.world.castShape(
     toVector(center),
@@ -32,6 +38,9 @@ export function findFooting(physics: Physics, capsule: RAPIER.Shape, feet: Vec3,
     false,
     undefined,
     queryGroups(BLOCKING),
+    undefined,
+    undefined,
+    accept,
   );
   if (!hit) return null;
   const { collider } = hit;
@@ -53,7 +62,11 @@ export function findFooting(physics: Physics, capsule: RAPIER.Shape, feet: Vec3,
   return top && top.normalY >= MIN_NORMAL_Y ? { collider, feetY, groundY: top.y } : null;
 }
 
-function surfaceBelow(collider: RAPIER.Collider, from: Vec3, depth: number): { y: number; normalY: number } | null {
+export function surfaceBelow(
+  collider: RAPIER.Collider,
+  from: Vec3,
+  depth: number,
+): { y: number; normalY: number } | null {
   const hit = collider.castRayAndGetNormal(new RAPIER.Ray(toVector(from), DOWN), depth, true);
   return hit && { y: from[1] - hit.timeOfImpact, normalY: hit.normal.y };
 }

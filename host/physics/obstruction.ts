@@ -19,9 +19,9 @@ export interface UprightBox {
 
 /** The most rays that are cast along a box's floor to test it against terrain. */
 const MOST_LINES = 16;
-const FURTHEST_WALL = 2000;
+export const FURTHEST_WALL = 2000;
 /** The `featureId` of a ray's hit on the back of a triangle. */
-const BACK = 1;
+export const BACK = 1;
 export const UP: Vec3 = [0, 1, 0];
 export const DOWN: Vec3 = [0, -1, 0];
 export const SIDEWAYS: readonly Vec3[] = [

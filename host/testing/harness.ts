@@ -112,6 +112,7 @@ export class Harness {
 
   async #step(ticks: number): Promise<void> {
     if (this.#closing) throw new Error("This session has been closed. Await each call before session.close().");
+    for (const peer of this.peers) if (peer.isLettingGo && ticks > 0) peer.walk(0, 0);
     await this.#sync();
     let left = ticks;
     do {

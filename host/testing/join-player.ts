@@ -1,11 +1,12 @@
 import { TICK_SECONDS } from "../../sdk/abi.ts";
-import { checkKeys, checkVector, describe } from "../../sdk/checks.ts";
+import { checkBoolean, checkInteger, checkKeys, checkNumber, checkVector, describe } from "../../sdk/checks.ts";
 import { hasButton, type UiItem } from "../../sdk/ui.ts";
 import { type Vec3, vec } from "../../sdk/vectors.ts";
 import { findById } from "../node-peer/find-by-id.ts";
 import { NodePeer } from "../node-peer/node-peer.ts";
 import { CHARACTER } from "../physics/character-size.ts";
 import { type Notice, TICKS_BETWEEN_PRESSES } from "../wire/packet.ts";
+import { directionOfInput } from "../wire/peer-messages.ts";
 import type { Harness } from "./harness.ts";
 import type { JoinOptions, TestPlayer } from "./test-player.ts";
 
@@ -41,6 +42,13 @@ export async function joinPlayer(harness: Harness, name: string, options: JoinOp
     ...heard,
     get position() {
       return peer.position;
+    },
+    get yaw() {
+      return peer.aim.yaw;
+    },
+    get seat() {
+      const seat = peer.mirror.own?.seat;
+      return seat ? (harness.ids.get(seat.uid)?.id ?? "") : null;
     },
     get grounded() {
       return peer.mirror.own?.grounded ?? false;
@@ -81,6 +89,21 @@ export async function joinPlayer(harness: Harness, name: string, options: JoinOp
     async jump() {
       peer.walk(0, 0, true);
       await harness.step(1);
+    },
+    async hold(controls, ticks) {
+      const {
+        forward = 0,
+        right = 0,
+        jump = false,
+      } = checkKeys(controls, "the controls", ["forward", "right", "jump"]);
+      const axes = [checkNumber(forward, "forward", -1, 1), checkNumber(right, "right", -1, 1)] as const;
+      const jumps = checkBoolean(jump, "jump");
+      for (let left = checkInteger(ticks, "ticks", 1, Number.MAX_SAFE_INTEGER); left > 0; left--) {
+        const { x, z } = directionOfInput(...axes, peer.aim.yaw);
+        peer.walk(x, z, jumps);
+        await harness.step(1);
+      }
+      peer.isLettingGo = true;
     },
     async use(point) {
       await harness.step(Math.max(0, pressedAt + TICKS_BETWEEN_PRESSES - 1 - harness.session.tick));

@@ -21,6 +21,10 @@ export interface TestPlayer {
   readonly name: string;
   /** The position of the player's feet. */
   readonly position: Vec3;
+  /** The heading of the player's view, in radians. */
+  readonly yaw: number;
+  /** The id that its spawner gave the entity that the player rides: "" if it has none, and null on foot. */
+  readonly seat: string | null;
   /** False while the player jumps or falls. */
   readonly grounded: boolean;
   /** Why the host has closed the connection, as after a kick; null while it has not. */
@@ -47,7 +51,9 @@ export interface TestPlayer {
   walkTo(feet: Vec3): Promise<void>;
   /** Begins a jump, and takes one tick. */
   jump(): Promise<void>;
-  /** Aims at the point and presses use. */
+  /** Holds these controls for `ticks`, and then lets go. `forward` and `right` are from -1 to 1, as in `player.input`. */
+  hold(controls: { forward?: number; right?: number; jump?: boolean }, ticks: number): Promise<void>;
+  /** Aims at the point and presses use. That also takes a seated player off their seat. */
   use(point: Vec3): Promise<void>;
   /** Presses and releases a declared action, aiming at `at`. With `pressed`, it only presses or only releases. */
   act(action: string, options?: { at?: Vec3; pressed?: boolean }): Promise<void>;

@@ -112,6 +112,13 @@ export interface RosterEntry {
   readonly color: string | null;
   /** The uid of the entity that stands for them: their body, or their avatar. */
   readonly entity: number;
+  readonly seat?: SeatPlace;
+}
+
+/** The uid of the entity that a player rides, and where their feet are in its space. */
+export interface SeatPlace {
+  readonly uid: number;
+  readonly offset: Vec3;
 }
 
 /** What is rare enough to travel as JSON. All its text comes from mods or players, so show it as text. */
@@ -158,25 +165,53 @@ export interface OwnState {
   readonly speed: number;
   /** The uid of what a press would reach now, or 0. */
   readonly focus: number;
+  /** `Character.drift`. This and the rest are left out while they are zero or empty. */
+  readonly drift?: Vec3 | undefined;
+  /** The sum of the angles by which platforms and seats have turned the player, from -π to π. */
+  readonly turned?: number | undefined;
+  readonly seat?: SeatPlace | undefined;
+  /** `Character.pushed` and `Character.passing`, with uids for keys. */
+  readonly pushed?: { readonly key: number; readonly give: number } | undefined;
+  readonly passing?: readonly number[] | undefined;
 }
+
+/** The bits of an `OwnState`'s flags. All but the first say that an optional field follows. */
+const Own = { grounded: 1, drift: 2, turned: 4, seat: 8, pushed: 16, passing: 32 } as const;
 
 export function writeOwnState(out: ByteWriter, state: OwnState): void {
   out.varint(state.sequence);
   for (const value of [...state.position, ...state.velocity]) out.f32(value);
-  out.u8(state.grounded ? 1 : 0);
+  out.u8(Object.entries(Own).reduce((flags, [name, bit]) => flags | (state[name as keyof typeof Own] ? bit : 0), 0));
   out.f32(state.speed);
   out.varint(state.focus);
+  const { drift, turned, seat, pushed, passing } = state;
+  for (const value of drift ?? []) out.f32(value);
+  if (turned) out.f32(turned);
+  if (seat) out.varint(seat.uid);
+  for (const value of seat?.offset ?? []) out.f32(value);
+  if (pushed) out.varint(pushed.key);
+  if (pushed) out.f32(pushed.give);
+  for (const uid of passing ? [...passing, 0] : []) out.varint(uid);
 }
 
 export function readOwnState(reader: ByteReader): OwnState {
   const vector = (): Vec3 => [reader.f32(), reader.f32(), reader.f32()];
+  const uids = (): number[] => {
+    const list: number[] = [];
+    for (let uid = reader.varint(); uid > 0; uid = reader.varint()) list.push(uid);
+    return list;
+  };
+  const [sequence, position, velocity, flags] = [reader.varint(), vector(), vector(), reader.u8()];
   return {
-    sequence: reader.varint(),
-    position: vector(),
-    velocity: vector(),
-    grounded: reader.u8() > 0,
+    ...{ sequence, position, velocity },
+    grounded: (flags & Own.grounded) > 0,
     speed: reader.f32(),
     focus: reader.varint(),
+    ...(flags & Own.drift && { drift: vector() }),
+    ...(flags & Own.turned && { turned: reader.f32() }),
+    ...(flags & Own.seat && { seat: { uid: reader.varint(), offset: vector() } }),
+    ...(flags & Own.pushed && { pushed: { key: reader.varint(), give: reader.f32() } }),
+    ...(flags & Own.passing && { passing: uids() }),
   };
 }
 

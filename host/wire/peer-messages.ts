@@ -83,6 +83,18 @@ export function roundAxis(value: number): number {
   return axisSteps(value) / AXIS_STEPS;
 }
 
+/** The direction to walk in, for controls from -1 to 1 that are relative to the heading. */
+export function directionOfInput(forward: number, right: number, yaw: number): { x: number; z: number } {
+  const [sin, cos] = [Math.sin(yaw), Math.cos(yaw)];
+  const shrink = Math.max(Math.abs(forward), Math.abs(right)) / (Math.hypot(forward, right) || 1);
+  return { x: (forward * sin - right * cos) * shrink, z: (forward * cos + right * sin) * shrink };
+}
+
+/** The same angle, from -π to π. */
+export function wrapAngle(angle: number): number {
+  return Math.abs(angle) <= Math.PI ? angle : Math.atan2(Math.sin(angle), Math.cos(angle));
+}
+
 function axisSteps(value: number): number {
   return Math.round(Math.max(-1, Math.min(1, value)) * AXIS_STEPS);
 }

@@ -1,14 +1,28 @@
-import type { PlayerSettings } from "../../sdk/abi.ts";
+import type { PlayerInput, PlayerSettings } from "../../sdk/abi.ts";
 import type { UiView } from "../../sdk/ui.ts";
 import { directionOf, type Vec3, vec } from "../../sdk/vectors.ts";
 import { type Character, MAX_WALKS_PER_TICK, type Walk } from "../physics/character.ts";
 import { CHARACTER } from "../physics/character-size.ts";
-import type { Aim, Move } from "../wire/peer-messages.ts";
+import { type Aim, type Move, wrapAngle } from "../wire/peer-messages.ts";
 
 /** How long a character waits for late moves before gravity acts on it again. */
 const MAX_WAIT_TICKS = 20;
 const MAX_QUEUED_MOVES = 60;
 const STAND: Walk = { x: 0, z: 0, jump: false };
+const NO_INPUT: PlayerInput = { forward: 0, right: 0, jump: false };
+/** A move's axes are rounded on the wire. Rounding the input to twentieths makes a key read as exactly 1 or 0 again. */
+const INPUT_STEPS = 20;
+
+/** The entity that a player rides. */
+export interface Seat {
+  readonly slot: number;
+  /** Where the feet are, in the entity's space. */
+  readonly offset: Vec3;
+  /** The index of the mod that seated the player. */
+  readonly mod: number;
+  /** The entity's heading when the player last followed it. */
+  yaw: number;
+}
 
 /** How a player is walking, and the moves that they have sent ahead. */
 interface MoveState {
@@ -16,6 +30,7 @@ interface MoveState {
   readonly held: Walk | null;
   readonly credit: number;
   readonly sequence: number;
+  readonly input?: PlayerInput;
 }
 
 /** A player that the world knows. While they are away, only their name and last position are kept. */
@@ -31,6 +46,11 @@ export class WorldPlayer {
   pitch = 0;
   /** The yaw at which the player's entities were last placed. */
   placedYaw = 0;
+  /** The sum of the angles by which platforms and seats have turned the player. Their peer turns its view to match. */
+  turned = 0;
+  seat: Seat | null = null;
+  /** From a save: the slots for `Character.passing`, which can be set only once their colliders exist. */
+  savedPassing: readonly number[] | null = null;
   /** The slot of the entity that peers draw for the player: a mod's body, or the host's avatar. */
   entity = -1;
   /** By mod index, in the order in which they were last changed. */
@@ -47,6 +67,7 @@ export class WorldPlayer {
 
   #moves: Move[] = [];
   #held: Walk | null = STAND;
+  #input = NO_INPUT;
   /** Ticks that the player has not walked yet. They let late moves catch up, but never outrun the clock. */
   #credit = 0;
 
@@ -75,6 +96,19 @@ export class WorldPlayer {
     this.pitch = pitch;
   }
 
+  /** What the player holds in this tick. Mods run before the walk, so it comes from the move that is next. */
+  get input(): PlayerInput {
+    const [next] = this.#moves;
+    if (next) return inputOf(next);
+    return this.#held ? { ...this.#input, jump: false } : this.#input;
+  }
+
+  turn(angle: number): void {
+    if (angle === 0) return;
+    this.yaw = wrapAngle(this.yaw + angle);
+    this.turned = wrapAngle(this.turned + angle);
+  }
+
   /** The value from the mod that changed its settings last, among the mods that have set one. */
   setting<K extends keyof PlayerSettings>(name: K): PlayerSettings[K] | null {
     return [...this.settings.values()].findLast((settings) => settings[name] !== null)?.[name] ?? null;
@@ -85,10 +119,11 @@ export class WorldPlayer {
   }
 
   get moveState(): MoveState {
-    return { moves: this.#moves, held: this.#held, credit: this.#credit, sequence: this.sequence };
+    return { moves: this.#moves, held: this.#held, credit: this.#credit, sequence: this.sequence, input: this.#input };
   }
 
-  set moveState({ moves, held, credit, sequence }: MoveState) {
+  set moveState({ moves, held, credit, sequence, input = NO_INPUT }: MoveState) {
+    this.#input = input;
     this.#moves = [...moves];
     this.#held = held;
     this.#credit = credit;
@@ -98,6 +133,7 @@ export class WorldPlayer {
   forgetInput(): void {
     this.#moves = [];
     this.#held = STAND;
+    this.#input = NO_INPUT;
     this.sequence = 0;
   }
 
@@ -105,7 +141,7 @@ export class WorldPlayer {
   *walks(): Generator<Walk> {
     this.#credit = Math.min(MAX_WAIT_TICKS, this.#credit + 1);
     if (this.#moves.length === 0) {
-      if (this.#credit === MAX_WAIT_TICKS) this.#held ??= STAND;
+      if (this.#credit === MAX_WAIT_TICKS && !this.#held) [this.#held, this.#input] = [STAND, NO_INPUT];
       if (!this.#held) return;
       if (this.#held.x !== 0 || this.#held.z !== 0) this.#credit--;
       yield this.#held;
@@ -122,8 +158,18 @@ export class WorldPlayer {
       this.#credit--;
       this.#held = move.hold ? { x: move.x, z: move.z, jump: false } : null;
       this.sequence = move.sequence;
+      this.#input = inputOf(move);
       this.look(move);
       yield move;
     }
   }
+}
+
+/** A peer shortens a diagonal move to length 1, which is undone here: two keys together read as 1 each. */
+function inputOf({ x, z, jump, yaw }: Move): PlayerInput {
+  const [sin, cos] = [Math.sin(yaw), Math.cos(yaw)];
+  const [forward, right] = [x * sin + z * cos, z * sin - x * cos];
+  const stretch = Math.min(1, Math.hypot(x, z)) / (Math.max(Math.abs(forward), Math.abs(right)) || 1);
+  const rounded = (axis: number): number => Math.round(axis * stretch * INPUT_STEPS) / INPUT_STEPS + 0;
+  return { forward: rounded(forward), right: rounded(right), jump };
 }

@@ -1,25 +1,35 @@
-import type { PlayerSettings } from "../../sdk/abi.ts";
+import { type PlayerSettings, SCALE } from "../../sdk/abi.ts";
 import { MAX_PLAYER_SPEED } from "../../sdk/rules.ts";
-import { ONE, rotationOfYaw, UNTURNED, type Vec3, vec } from "../../sdk/vectors.ts";
+import { ONE, readVec3, rotationOfYaw, UNTURNED, type Vec3, vec, yawOf } from "../../sdk/vectors.ts";
 import type { Place } from "../content/content.ts";
 import { Character } from "../physics/character.ts";
+import type { Solids } from "../physics/character-solids.ts";
 import { ownerIdOfPlayer } from "../physics/owner-id.ts";
-import { Change } from "./changes.ts";
+import { wrapAngle } from "../wire/peer-messages.ts";
+import { Change, TRANSFORM_CHANGES } from "./changes.ts";
 import { FIRST_AVATAR_UID, Flag, HOST } from "./entity-table.ts";
-import { WorldPlayer } from "./player.ts";
+import { type Seat, WorldPlayer } from "./player.ts";
+import { COST } from "./workload.ts";
 import type { WorldCore } from "./world-core.ts";
 
 /** The most absent players to remember. Those gone longest are forgotten: they keep their id, and start at the spawn. */
 const MAX_REMEMBERED = 10_000;
 
+/** Testing one place for a player takes about three queries. */
+const COST_OF_TRY = 3 * COST.query;
+
 /** The players: their characters, what mods have set on them, and the entities that stand for them. */
 export class Players {
   /** In the order of joining. */
   readonly present = new Set<WorldPlayer>();
-  /** The players whose name, colour, body or presence has changed since the roster was last sent. */
+  /** The players whose name, colour, body, seat or presence has changed since the roster was last sent. */
   readonly rosterChanges = new Set<WorldPlayer>();
   /** The players who have changed in any way since the last checkpoint. */
   readonly unsaved = new Set<WorldPlayer>();
+  /** The slots of the entities whose walk ended in this tick, perhaps after a last step. */
+  readonly endedWalks = new Set<number>();
+  /** Is told when a solid begins to pass through a player, because there is no room to push them into. */
+  onSqueeze: (player: WorldPlayer, slot: number) => void = () => {};
   /** Rises when someone comes or goes. */
   version = 0;
   nextNumber = 0;
@@ -62,6 +72,7 @@ export class Players {
 
   leave(player: WorldPlayer): void {
     const world = this.#world;
+    this.stand(player);
     world.contacts.close(ownerIdOfPlayer(player.number));
     player.lastPosition = player.position;
     player.character?.remove();
@@ -78,10 +89,28 @@ export class Players {
   }
 
   teleport(player: WorldPlayer, position: Vec3, yaw: number | null): void {
+    this.#leaveSeat(player);
     player.character?.place(position);
     player.settledAt = -1;
     if (yaw !== null) player.yaw = yaw;
     this.#placeEntities(player);
+  }
+
+  /** Puts the player on the entity, with their feet at `offset` in its space. They keep their heading. */
+  sit(player: WorldPlayer, slot: number, offset: Vec3, mod: number): void {
+    player.seat = { slot, offset, mod, yaw: yawOf(this.#world.table.rotation(slot)) };
+    player.character?.sitAt(this.#placeOf(player.seat));
+    player.settledAt = -1;
+    this.rosterChanges.add(player);
+    this.#placeEntities(player);
+  }
+
+  /** Takes a seated player to the nearest free place. */
+  stand(player: WorldPlayer): void {
+    const { seat, character } = player;
+    if (!seat || !character) return;
+    character.stepAside(seat.slot, seat.yaw, () => this.#world.workload.add(seat.mod, COST_OF_TRY));
+    this.teleport(player, character.position, null);
   }
 
   /** Teleports a player to their own spawn point, or else to one of the map's. Returns their new yaw, if any. */
@@ -94,7 +123,7 @@ export class Players {
 
   push(player: WorldPlayer, velocity: Vec3): void {
     const { character } = player;
-    if (!character) return;
+    if (!character || player.seat) return;
     const total = vec.add(character.velocity, velocity);
     character.velocity = vec.scale(total, Math.min(1, 100 / vec.length(total)));
   }
@@ -143,24 +172,77 @@ export class Players {
     for (const player of this.present) {
       const character = player.character as Character;
       // When the player was restored, queries could not yet see the platform under them.
-      if (zeroTime) character.place(character.position, character.velocity, character.grounded);
+      if (zeroTime && !player.seat) this.#resume(player, character);
       if (character.position[1] < physics.map.fallenBelow) {
         this.#world.listener.fell(player, this.respawn(player));
         // The ground at the spawn point exists only from the next step on.
         continue;
       }
       const { position: from } = character;
-      const disturbed = player.settledAt !== physics.version;
+      const disturbed = player.settledAt !== physics.version || character.isDrifting;
       player.settledAt = physics.version;
-      if (disturbed) character.settle();
+      if (player.seat) this.#followSeat(player, character, player.seat);
+      // No time passes in a restore, so there is nothing to follow.
+      else if (disturbed) player.turn(character.settle(this.#solidsOf(player), zeroTime ? 0 : 1));
       for (const walk of zeroTime ? [] : player.walks()) {
-        if (disturbed || !character.resting || walk.jump || walk.x !== 0 || walk.z !== 0)
-          character.walk(walk, player.speed);
+        const isActive = disturbed || !character.resting || walk.jump || walk.x !== 0 || walk.z !== 0;
+        if (isActive && !player.seat) character.walk(walk, player.speed);
       }
       const moved = character.position !== from;
       if (moved || disturbed) contacts.updatePlayer(player, character, from);
       if (moved || player.yaw !== player.placedYaw) this.#placeEntities(player);
     }
+    if (this.endedWalks.size > 0) this.endedWalks.clear();
+  }
+
+  #resume(player: WorldPlayer, character: Character): void {
+    if (player.savedPassing) character.passing = player.savedPassing;
+    player.savedPassing = null;
+    character.place(character.position, character.velocity, character.grounded, character.drift);
+  }
+
+  #solidsOf(player: WorldPlayer): Solids {
+    const { table, workload } = this.#world;
+    return {
+      motionOf: ({ key: slot }) => {
+        const changes = table.changes.of(slot);
+        if (changes & Change.spawned) return "still";
+        if (this.#isWalking(slot)) return "walking";
+        return changes & (TRANSFORM_CHANGES | Change.parts) ? "moving" : "still";
+      },
+      squeezed: ({ key }) => this.onSqueeze(player, key),
+      searched: ({ key }) => workload.add(table.payer(key), COST_OF_TRY),
+    };
+  }
+
+  /** What a walker carries counts as walking too. */
+  #isWalking(slot: number): boolean {
+    const { table } = this.#world;
+    const { journey, attachment } = table.read(slot);
+    const holder = typeof attachment?.to === "number" ? table.liveSlotOf(attachment.to) : undefined;
+    return holder === undefined ? journey?.walk === true || this.endedWalks.has(slot) : this.#isWalking(holder);
+  }
+
+  #followSeat(player: WorldPlayer, character: Character, seat: Seat): void {
+    const place = this.#placeOf(seat);
+    if (vec.distance(place, character.position) > 0) character.sitAt(place);
+    const yaw = yawOf(this.#world.table.rotation(seat.slot));
+    // A turret that is turned to where its rider looks must not turn them further, or the two would spin for ever.
+    if (Math.abs(wrapAngle(yaw - player.yaw)) > 1e-6) player.turn(wrapAngle(yaw - seat.yaw));
+    seat.yaw = yaw;
+  }
+
+  #placeOf({ slot, offset: [x, y, z] }: Seat): Vec3 {
+    const { table } = this.#world;
+    const scale = readVec3(table.transform(slot), SCALE);
+    return vec.add(table.position(slot), vec.rotate([x * scale[0], y * scale[1], z * scale[2]], table.rotation(slot)));
+  }
+
+  #leaveSeat(player: WorldPlayer): void {
+    if (!player.seat) return;
+    player.seat = null;
+    player.character?.standUp();
+    this.rosterChanges.add(player);
   }
 
   #newcomer(id: string, name: string): WorldPlayer {

@@ -1,10 +1,11 @@
 import { type Vec3, vec, ZERO } from "../../../sdk/vectors.ts";
-import { byId } from "../../page/dom.ts";
 import type { Layer } from "../../page/layer.ts";
 import type { Connection } from "../../peer/connection.ts";
 import { DrawClock } from "../../peer/interpolation.ts";
 import { Mirror } from "../../peer/mirror.ts";
 import type { Prediction } from "../../peer/prediction.ts";
+import { PushedBodies } from "../../peer/pushed-bodies.ts";
+import { ownFeetOnSeat } from "../../peer/riding.ts";
 import { Walker } from "../../peer/walker.ts";
 import { CHARACTER } from "../../physics/character-size.ts";
 import type { DevState } from "../../wire/dev.ts";
@@ -17,7 +18,7 @@ import { EntityRenderer } from "../render/entity-renderer.ts";
 import { NearLights } from "../render/near-lights.ts";
 import type { Stage } from "../render/stage.ts";
 import { showDiagnostics, showWarning } from "../ui/alerts.ts";
-import { showControls, showPlayers } from "../ui/cards.ts";
+import { showControls, showHint, showPlayers } from "../ui/cards.ts";
 import { Chat } from "../ui/chat.ts";
 import { updateLabels } from "../ui/labels.ts";
 import { createLayers } from "./layers.ts";
@@ -45,6 +46,7 @@ export class Game {
 
   readonly #chat = new Chat((text) => this.#send({ type: "chat", text }));
   readonly #clock = new DrawClock();
+  readonly #pushedBodies = new PushedBodies();
   #connection: Connection | null = null;
   #predict: (() => Prediction) | null = null;
   #hasFaced = false;
@@ -126,12 +128,19 @@ export class Game {
     const tick = this.#clock.tickAt(now);
     const elapsed = now - this.#drawnAt;
     this.#drawnAt = now;
+    this.controls.turn(this.walker.takeTurn(tick), 0);
     this.walk(now);
-    this.feet = this.walker.feet(now, tick);
+    this.entityRenderer.advance(tick);
+    const walked = this.walker.feet(now, tick);
+    const { own } = this.mirror;
+    const seat = own?.seat && this.entityRenderer.drawnSeat(own.seat.uid);
+    this.feet = (seat && ownFeetOnSeat(own, seat)) ?? walked;
+    const { all } = this.entityRenderer;
+    for (const drawn of this.#pushedBodies.shift(this.walker.prediction, all, this.feet, tick, elapsed))
+      this.entityRenderer.redraw(drawn);
     const eye = vec.add(this.feet, [0, CHARACTER.eyeHeight, 0]);
     this.stage.look(eye, this.controls);
     this.sounds.listenFrom(eye, this.controls);
-    this.entityRenderer.advance(tick);
     const changed = this.entityRenderer.finish({ feet: this.feet, yaw: this.controls.yaw });
     const hasEffects = this.despawnEffects.advance(Math.min(0.1, elapsed / 1000));
     const { camera, drawRange } = this.stage;
@@ -175,7 +184,7 @@ export class Game {
     this.#chat.heardHost();
     for (const layer of this.layers) layer.updated?.();
     this.#reconcile();
-    byId("hint").hidden = !this.mirror.own?.focus;
+    showHint(this.mirror.own?.seat ? "Get off" : this.mirror.own?.focus ? "Use" : null);
 
     const yaw = this.#hasFaced ? undefined : this.mirror.yawOf(this.playerId);
     if (yaw !== undefined) this.#face(yaw);
@@ -205,7 +214,7 @@ export class Game {
       const url = this.library.url(notice.mod, notice.path);
       if (url) void this.sounds.play(url, `${notice.path} of ${notice.mod}`, notice.position, notice.volume);
     } else if (notice.type === "teleported") {
-      this.walker.teleported();
+      this.walker.teleported(notice.yaw !== null);
       if (notice.yaw !== null) this.#face(notice.yaw);
     } else if (notice.type === "say") this.#chat.add("mod", notice.mod, notice.text);
     else if (notice.type === "warning") showWarning(notice.text);

@@ -1,5 +1,5 @@
 import type { Walk } from "../../physics/character.ts";
-import type { Aim } from "../../wire/peer-messages.ts";
+import { type Aim, directionOfInput, wrapAngle } from "../../wire/peer-messages.ts";
 import { KeyLayout } from "./key-layout.ts";
 
 interface InputListener {
@@ -52,7 +52,7 @@ export class PlayerInput implements Aim {
     addEventListener("mouseup", ({ button }) => this.#release(MOUSE_BUTTONS[button] ?? ""));
     addEventListener("mousemove", ({ movementX, movementY, buttons, target }) => {
       const dragging = buttons > 0 && target === canvas;
-      if (this.locked || dragging) this.#turn(-movementX * RADIANS_PER_PIXEL, -movementY * RADIANS_PER_PIXEL);
+      if (this.locked || dragging) this.turn(-movementX * RADIANS_PER_PIXEL, -movementY * RADIANS_PER_PIXEL);
     });
     canvas.addEventListener("mousedown", ({ button }) => this.#mouseDown(MOUSE_BUTTONS[button]));
     canvas.addEventListener("contextmenu", (event) => event.preventDefault());
@@ -86,21 +86,19 @@ export class PlayerInput implements Aim {
   intent(): Walk & Aim {
     const held = (...codes: string[]): number => Number(codes.some((code) => this.#held.has(code)));
     const turn = (held("ArrowLeft") - held("ArrowRight")) * TURN_PER_TICK;
-    this.#turn(turn, ((held("ArrowUp") - held("ArrowDown")) * TURN_PER_TICK) / 2);
+    this.turn(turn, ((held("ArrowUp") - held("ArrowDown")) * TURN_PER_TICK) / 2);
     const [ahead, right] = [held("KeyW") - held("KeyS"), held("KeyD") - held("KeyA")];
-    const [sin, cos] = [Math.sin(this.yaw), Math.cos(this.yaw)];
-    const length = Math.hypot(ahead, right) || 1;
     const jump = this.#jumpTapped || this.#held.has("Space");
     this.#jumpTapped = false;
-    return { x: (ahead * sin - right * cos) / length, z: (ahead * cos + right * sin) / length, jump, ...this.aim };
+    return { ...directionOfInput(ahead, right, this.yaw), jump, ...this.aim };
   }
 
   releaseAll(): void {
     for (const code of [...this.#held.keys()]) this.#release(code);
   }
 
-  #turn(yaw: number, pitch: number): void {
-    if (yaw !== 0) this.yaw = Math.atan2(Math.sin(this.yaw + yaw), Math.cos(this.yaw + yaw));
+  turn(yaw: number, pitch: number): void {
+    this.yaw = wrapAngle(this.yaw + yaw);
     this.pitch = Math.max(-MAX_PITCH, Math.min(MAX_PITCH, this.pitch + pitch));
   }
 

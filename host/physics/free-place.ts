@@ -1,0 +1,60 @@
+import type RAPIER from "@dimforge/rapier3d-compat";
+import { directionOf, UNTURNED, type Vec3, vec } from "../../sdk/vectors.ts";
+import { CENTER, CHARACTER, SKIN } from "./character-size.ts";
+import { shutsIn } from "./closed-mesh.ts";
+import type { Owner } from "./collider-world.ts";
+import { BLOCKING } from "./groups.ts";
+import { DOWN, isBoxBlocked, UP } from "./obstruction.ts";
+import type { Physics } from "./physics.ts";
+import { castRay } from "./queries.ts";
+
+/** In metres, from 0.25 to about 70. */
+const DISTANCES = Array.from({ length: 20 }, (_, ring) => 0.75 * 1.27 ** ring - 0.5);
+/** In eighths of a turn from the heading: the sides first, so that a rider does not get off into a vehicle's way. */
+const BEARINGS = [2, -2, 3, -3, 4, 1, -1, 0];
+/** In metres: how far below the feet a floor may be, and how much further to look for a place that has one. */
+const DROP = 1.5;
+const DETOUR = 2;
+/** The box that must be empty leaves out the legs, so that it fits on a slope. */
+const LEGS = 0.4;
+const HALF: Vec3 = [CHARACTER.radius + SKIN, (CHARACTER.height - LEGS) / 2, CHARACTER.radius + SKIN];
+
+/**
+ * The nearest place for the feet where a character fits, with a floor if there is one near. The way there is straight,
+ * and crosses no solid but those in `inside`. Null if there is none. `onTry` is called for each place that is tested.
+ */
+export function findFreePlace(
+  physics: Physics,
+  feet: Vec3,
+  heading: number,
+  inside: readonly RAPIER.Collider[],
+  onTry: () => void,
+): Vec3 | null {
+  const origin = vec.add(feet, CENTER);
+  const crossed = new Set(inside.map((collider) => physics.ownerOf(collider)));
+  const blocks = (owner: Owner): boolean => !crossed.has(owner);
+  const ways = [...BEARINGS.map((eighths) => directionOf(heading + (eighths * Math.PI) / 4, 0)), UP].map(
+    (direction) => {
+      const ray = { origin, direction, length: DISTANCES.at(-1) as number };
+      return { direction, room: castRay(physics, ray, BLOCKING, blocks)?.distance ?? Infinity };
+    },
+  );
+
+  let inTheAir: { readonly place: Vec3; readonly distance: number } | undefined;
+  for (const distance of [0, ...DISTANCES]) {
+    if (inTheAir && distance > inTheAir.distance + DETOUR) break;
+    for (const { direction, room } of distance === 0 ? ways.slice(0, 1) : ways) {
+      if (distance >= room) continue;
+      onTry();
+      const center = vec.add(origin, vec.scale(direction, distance));
+      const floor = castRay(physics, { origin: center, direction: DOWN, length: CENTER[1] + DROP }, BLOCKING);
+      const place = floor?.point ?? vec.sub(center, CENTER);
+      const box = { center: vec.add(place, [0, LEGS + HALF[1], 0]), half: HALF, rotation: UNTURNED };
+      if (floor?.distance === 0 || isBoxBlocked(physics, box, BLOCKING)) continue;
+      if (inside.some((collider) => shutsIn(collider, vec.add(place, CENTER)))) continue;
+      if (floor) return place;
+      inTheAir ??= { place, distance };
+    }
+  }
+  return inTheAir?.place ?? null;
+}
