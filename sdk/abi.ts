@@ -156,6 +156,18 @@ export interface PlayerSettings {
   body: number | null;
 }
 
+/**
+ * The controls that a player holds. `forward` and `right` are from -1 to 1, and relative to where the player looks.
+ *
+ * @example
+ * const { forward, right, jump }: PlayerInput = player.input;
+ */
+export interface PlayerInput {
+  readonly forward: number;
+  readonly right: number;
+  readonly jump: boolean;
+}
+
 export interface PlayerInfo {
   readonly number: number;
   readonly id: string;
@@ -168,6 +180,9 @@ export interface PlayerInfo {
   readonly grounded: boolean;
   readonly yaw: number;
   readonly pitch: number;
+  readonly input: PlayerInput;
+  /** `isOwn` if the asking mod seated them. */
+  readonly seat: { readonly uid: number; readonly isOwn: boolean } | null;
   /** Whether the asking mod may move them even with no event of theirs. */
   readonly movable: boolean;
   readonly settings: PlayerSettings;
@@ -228,6 +243,8 @@ export interface Queries {
   levelAt(x: number, z: number): Level | null;
   /** The ids of the levels that the asking mod holds. An error if it may not hold levels. */
   heldLevels(): readonly string[];
+  /** False for a while after the player got off by themselves. */
+  maySeat(player: number): boolean;
   hasMod(mod: string): boolean;
   may(grant: string): boolean;
   /** A declared event that the asking mod may propose. */
@@ -266,6 +283,7 @@ export type GuestEvent =
   | readonly ["contact", touch: number, started: 0 | 1, uid: number, ...other: OtherRef]
   | readonly ["spawn" | "despawn", uid: number, by: string | null]
   | readonly ["arrive", uid: number, blockedBy?: Obstacle]
+  | readonly ["squeeze", player: number, uid: number]
   | readonly ["level", id: string, loaded: boolean, name: string]
   | readonly ["timer", name: string, data: Json]
   /** `request` is 0 for a plain signal. `player` is the acting player, which the host passes on to the reply. */
@@ -307,6 +325,7 @@ export const HOOK_NAMES = [
   "on_level",
   "on_before",
   "on_after",
+  "on_squeeze",
 ] as const;
 
 export type HookName = (typeof HOOK_NAMES)[number];
@@ -370,6 +389,8 @@ export type Command =
   | readonly ["teleport", player: number, position: Vec3 | null, yaw: number | null]
   | readonly ["push", player: number, velocity: Vec3]
   | readonly ["player", player: number, name: keyof PlayerSettings, value: unknown]
+  | readonly ["sit", uid: number, player: number, offset: Vec3]
+  | readonly ["stand", player: number]
   | readonly ["kick", player: number, reason: string]
   /** Only from `on_before`, whose other commands are "log" and "threw". `denial` is the reason. */
   | readonly ["decided", changes: EventFields | null, denial: string | null]

@@ -1,3 +1,4 @@
+export type { PlayerInput } from "./abi.ts";
 export type {
   ArchetypeName,
   ComponentName,

@@ -24,6 +24,9 @@ export const MAX_TIMER_DATA_KB = 2;
 /** For all the signals and requests of one call together. */
 export const MAX_MESSAGES_KB_PER_TICK = 512;
 
+/** In metres along each axis: how far from its seat's origin a player can sit. */
+export const MAX_SEAT_OFFSET = 50;
+
 /** The keys of `[[grants]]` in server.toml, and of `[asks]` in mod.toml. */
 export const GRANT_NAMES = ["move_players", "change_entities_of", "moderate"] as const;
 export type GrantName = (typeof GRANT_NAMES)[number];
@@ -44,6 +47,11 @@ export function actingPlayerOf(event: GuestEvent): number {
     default:
       return -1;
   }
+}
+
+/** Whether the player chose to cause the event. A touch does not count, since a mod can bring one about. */
+export function isDeliberate(event: GuestEvent | undefined, player: number): boolean {
+  return event !== undefined && event[0] !== "contact" && event[0] !== "reply" && actingPlayerOf(event) === player;
 }
 
 /** What an entry of `storage` counts for against the limit. */

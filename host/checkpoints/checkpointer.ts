@@ -54,13 +54,19 @@ export class Checkpointer {
     return changes;
   }
 
-  #savedPlayer({ number, name, position, yaw, pitch, character, moveState, settings, ui }: WorldPlayer): SavedPlayer {
+  #savedPlayer(player: WorldPlayer): SavedPlayer {
+    const { number, name, position, yaw, pitch, character, moveState, settings, ui, seat } = player;
+    const { table } = this.#host.world;
+    const passing = character?.passing.map((slot) => table.uid(slot)) ?? [];
     const idOf = (mod: number): string => this.#host.at(mod).id;
     return {
       ...{ number, name, position, yaw, pitch },
       velocity: character?.velocity ?? ZERO,
       grounded: character?.grounded ?? false,
       ...(character && { gait: moveState }),
+      ...(character?.isDrifting && { drift: character.drift }),
+      ...(passing.length > 0 && { passing }),
+      ...(seat && { seat: { uid: table.uid(seat.slot), offset: seat.offset, mod: idOf(seat.mod) } }),
       settings: [...settings].map(([mod, values]) => [idOf(mod), values]),
       views: [...ui].map(([mod, shown]) => [idOf(mod), [...shown]]),
     };

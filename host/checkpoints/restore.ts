@@ -62,14 +62,17 @@ function restorePlayers({ world }: ModHost, saved: SavedWorld, records: RecordsB
     const known = details.get(id);
     if (!known) return [];
     const player = world.players.join(id, known.name);
-    player.character?.place(known.position, known.velocity, known.grounded);
+    player.character?.place(known.position, known.velocity, known.grounded, known.drift);
     if (known.gait) player.moveState = known.gait;
     return [[player, known]];
   });
 }
 
-function restoreWhatModsSet(host: ModHost, player: WorldPlayer, { settings, views }: SavedPlayer): void {
+function restoreWhatModsSet(host: ModHost, player: WorldPlayer, { settings, views, seat, passing }: SavedPlayer): void {
   const { table, players } = host.world;
+  player.savedPassing = passing?.flatMap((uid) => table.liveSlotOf(uid) ?? []) ?? null;
+  const [seatSlot, seater] = seat ? [table.liveSlotOf(seat.uid), host.named(seat.mod)] : [];
+  if (seat && seatSlot !== undefined && seater?.running) players.sit(player, seatSlot, seat.offset, seater.index);
   for (const [id, values] of settings) {
     const mod = host.named(id);
     const hasBody = values.body !== null && table.liveSlotOf(values.body) !== undefined;

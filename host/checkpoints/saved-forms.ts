@@ -42,6 +42,7 @@ const event = z.union([
   tuple(z.literal("contact"), number, z.literal([0, 1]), number, ...other),
   tuple(z.literal(["spawn", "despawn"]), number, text.nullable()),
   tuple(z.literal("arrive"), number, z.enum(["wall", "cliff", "water", "leash"]).exactOptional()),
+  tuple(z.literal("squeeze"), number, number),
   tuple(z.literal("level"), text, flag, text),
   tuple(z.literal("timer"), text, json),
   signal,
@@ -84,6 +85,7 @@ const move = z.strictObject({
   yaw: number,
   pitch: number,
 });
+const input = z.strictObject({ forward: number, right: number, jump: flag }).exactOptional();
 const color = text.exactOptional();
 type SavedItem =
   z.infer<typeof leafItem> | { readonly row: readonly SavedItem[] } | { readonly column: readonly SavedItem[] };
@@ -116,9 +118,13 @@ const player = z.strictObject({
   position: vec3,
   velocity: vec3,
   grounded: flag,
+  /** `Character.drift`, and the uids of `Character.passing`. */
+  drift: vec3.exactOptional(),
+  passing: list(number).exactOptional(),
+  seat: z.strictObject({ uid: number, offset: vec3, mod: text }).exactOptional(),
   /** `WorldPlayer.moveState`, for a present player. A peer does not send a held move again after a restart. */
   gait: z
-    .strictObject({ moves: list(move), held: z.strictObject(walk).nullable(), credit: number, sequence: number })
+    .strictObject({ moves: list(move), held: z.strictObject(walk).nullable(), credit: number, sequence: number, input })
     .exactOptional(),
   yaw: number,
   pitch: number,

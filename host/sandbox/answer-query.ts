@@ -145,9 +145,10 @@ export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
     const { players } = mod.world;
     const player = typeof key === "string" ? players.byId(key) : players.byNumber(Number(key));
     if (!player) return null;
-    const { number, id, name, position, eye, yaw, pitch, character } = player;
+    const { number, id, name, position, eye, yaw, pitch, input, seat, character } = player;
     return {
-      ...{ number, id, name, position, eye, yaw, pitch },
+      ...{ number, id, name, position, eye, yaw, pitch, input },
+      seat: seat && { uid: mod.world.table.uid(seat.slot), isOwn: seat.mod === mod.index },
       isAdmin: mod.host.context.rules.session.admins.includes(id),
       connected: character !== null,
       velocity: player.character?.velocity ?? [0, 0, 0],

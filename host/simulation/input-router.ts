@@ -42,6 +42,11 @@ export function inputRouter(host: ModHost, features: Required<Pick<System, "peer
     if (world.tick - player.lastPressTick < TICKS_BETWEEN_PRESSES) return;
     player.lastPressTick = world.tick;
     player.look(aim);
+    // This press takes the player off their seat, so no mod may deny it.
+    if (player.seat) {
+      features.peerMessage(player, aim);
+      return;
+    }
     const target = findPressTarget(world, player);
     if (!target) return;
     const { slot, node, point, distance } = target;

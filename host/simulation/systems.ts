@@ -4,7 +4,9 @@ import { GRANTS_SYSTEM } from "../features/grants/system.ts";
 import { hudSystem } from "../features/hud/system.ts";
 import { mapSystem } from "../features/maps/system.ts";
 import { MovementSystem } from "../features/movement/system.ts";
+import { seatSystem } from "../features/seats/system.ts";
 import { SpawnerSystem } from "../features/spawners/system.ts";
+import { squeezeSystem } from "../features/squeezes/system.ts";
 import type { HostProposal, System, SystemContext, Verdict } from "../features/system.ts";
 import { worldSystem } from "../features/worlds/system.ts";
 
@@ -20,6 +22,8 @@ export function createSystems(context: SystemContext) {
     worlds: worldSystem(context),
     movement,
     spawners: new SpawnerSystem(context, movement.walks),
+    seats: seatSystem(context),
+    squeezes: squeezeSystem(context),
     hud: hudSystem(context),
     grants: GRANTS_SYSTEM,
     events: eventSystem(context),

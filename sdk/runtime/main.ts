@@ -112,6 +112,7 @@ function runCall(session: Session, hooks: Hooks, contacts: ContactReader, input:
     const hook = hooks[name];
     if (!hook) return;
     header[Header.event] = index;
+    session.event = event ?? undefined;
     session.actingPlayer = event ? actingPlayerOf(event) : -1;
     try {
       refusePromise(name, hook(event ? argumentOf(event, index) : { dt: ticks * TICK_SECONDS, tick: session.tick }));

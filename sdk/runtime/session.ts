@@ -1,6 +1,7 @@
 import {
   type Boot,
   type Command,
+  type GuestEvent,
   Header,
   type HostCalls,
   parseHostText,
@@ -20,6 +21,8 @@ export class Session {
   commands: Command[] = [];
   /** The player who caused the current event, or -1. The mod may move that player. */
   actingPlayer = -1;
+  /** The event whose hook is running. */
+  event: GuestEvent | undefined;
 
   constructor(host: HostCalls, boot: Boot) {
     this.host = host;

@@ -18,7 +18,7 @@ import type { Commands, Commit } from "../hosted-mod.ts";
 const MAX_SOUND_METRES = 80;
 
 /** The commands that need the right to move a player. */
-export const MOVING_COMMANDS: ReadonlySet<unknown> = new Set(["teleport", "push", "player"]);
+export const MOVING_COMMANDS: ReadonlySet<unknown> = new Set(["teleport", "push", "player", "sit", "stand"]);
 
 export const PLAYER_COMMANDS: Commands<"teleport" | "push" | "player" | "say" | "sound"> = {
   teleport(commit, number, position, yaw) {
@@ -72,7 +72,7 @@ export function presentPlayer({ mod }: Commit, number: unknown): WorldPlayer | u
   return player?.character ? player : undefined;
 }
 
-function movable(commit: Commit, number: unknown): WorldPlayer | undefined {
+export function movable(commit: Commit, number: unknown): WorldPlayer | undefined {
   const player = presentPlayer(commit, number);
   if (player && !commit.movable.has(player.number)) throw new Error("it may not move that player now");
   return player;

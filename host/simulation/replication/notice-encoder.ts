@@ -45,9 +45,11 @@ export class NoticeEncoder {
     const players: RosterEntry[] = [];
     const left: string[] = [];
     for (const player of changed) {
-      const { id, number, name, entity, character } = player;
+      const { id, number, name, entity, character, seat } = player;
+      const { table } = this.#host.world;
+      const seated = seat && { seat: { uid: table.uid(seat.slot), offset: seat.offset } };
       if (character)
-        players.push({ id, number, name, color: player.setting("color"), entity: this.#host.world.table.uid(entity) });
+        players.push({ id, number, name, color: player.setting("color"), entity: table.uid(entity), ...seated });
       else left.push(id);
     }
     return this.#encode({ type: "roster", players, left });

@@ -95,10 +95,10 @@ export class Replicator implements Omit<Notifier, "disconnect"> {
     else this.#groups[tick % TICKS_PER_SEND]?.send(output, false);
   }
 
-  /** The host pays for joins and leaves. A later change of colour or body is charged to the mod that made it. */
+  /** The host pays for joins and leaves. A later change of colour, body or seat is charged to the mod that made it. */
   #noteRosterChange(player: WorldPlayer): void {
     const setter = [...player.settings].findLast(([, { color, body }]) => color !== null || body !== null);
-    const payer = setter && this.#listed.has(player) ? setter[0] : HOST;
+    const payer = this.#listed.has(player) ? (player.seat?.mod ?? setter?.[0] ?? HOST) : HOST;
     if (player.character) this.#listed.add(player);
     for (const { rosterChanges } of this.#groups)
       if (rosterChanges.get(player) !== HOST) rosterChanges.set(player, payer);

@@ -119,14 +119,21 @@ export class Viewer {
 
   /** Writes nothing if the state is unchanged since it was last sent. */
   writeOwnState(out: ByteWriter, world: World): void {
-    const { sequence, position, speed, character } = this.player;
+    const { sequence, position, speed, turned, seat, character } = this.player;
+    const { table } = world;
+    const { pushed, passing = [] } = character ?? {};
     const state = {
       sequence,
       position,
       speed,
       velocity: character?.velocity ?? position,
       grounded: character?.grounded ?? false,
-      focus: this.#findFocus(world),
+      focus: seat ? 0 : this.#findFocus(world),
+      drift: character?.isDrifting ? character.drift : undefined,
+      turned,
+      seat: seat ? { uid: table.uid(seat.slot), offset: seat.offset } : undefined,
+      pushed: pushed ? { key: table.uid(pushed.key), give: pushed.give } : undefined,
+      passing: passing.length > 0 ? passing.map((slot) => table.uid(slot)) : undefined,
     };
     if (this.#ownState && isSameState(state, this.#ownState)) return;
     this.#ownState = state;
@@ -152,6 +159,11 @@ function isSameState(a: OwnState, b: OwnState): boolean {
     a.speed === b.speed &&
     a.grounded === b.grounded &&
     a.focus === b.focus &&
+    a.drift === b.drift &&
+    a.turned === b.turned &&
+    a.seat?.uid === b.seat?.uid &&
+    a.seat?.offset === b.seat?.offset &&
+    a.passing?.join() === b.passing?.join() &&
     a.position.every((part, axis) => part === b.position[axis] && a.velocity[axis] === b.velocity[axis])
   );
 }

@@ -2,6 +2,7 @@ import { Matrix4, type Object3D, Vector3 } from "three";
 import { combine, rotationOfYaw, type Vec3, vec, yawOf, ZERO } from "../../../sdk/vectors.ts";
 import { type Extrapolation, type Pose, poseOf, Track, type Transform, transformOf } from "../../peer/interpolation.ts";
 import type { MirroredEntity } from "../../peer/read-fields.ts";
+import { feetOnSeat } from "../../peer/riding.ts";
 import { AVATAR_ARCHETYPE, type RosterEntry } from "../../wire/packet.ts";
 import { playerColor } from "../content/avatar.ts";
 import type { Appearance, Model } from "../content/model.ts";
@@ -107,13 +108,31 @@ export class EntityRenderer {
       this.#moving.delete(drawn);
       if (this.#ending.has(drawn)) this.#end(drawn, true);
     }
+    for (const { entity, seat } of this.players.values()) {
+      const drawing = this.all.get(entity)?.drawing;
+      if (drawing instanceof ModelClone) drawing.isSeated = seat !== undefined;
+    }
     for (const drawn of this.#animated) {
       if (!(drawn.drawing instanceof ModelClone && drawn.drawing.animate(tick))) this.#animated.delete(drawn);
     }
   }
 
+  /** Call after changing an entity's pose. */
+  redraw(drawn: DrawnEntity): void {
+    drawn.drawing?.place(drawn.pose, drawn.appearance.size);
+    this.#changed = true;
+  }
+
+  /** The entity with this frame's pose, even if it is attached to another. Call after `advance`. */
+  drawnSeat(uid: number): DrawnEntity | undefined {
+    const drawn = this.all.get(uid);
+    if (drawn?.entity.attachment) this.#attach(drawn, { feet: ZERO, yaw: 0 }, new Set(this.#attached));
+    return drawn;
+  }
+
   /** Call after `advance`, and before the frame is drawn. Returns whether the frame will differ. */
   finish(own: OwnPlace): boolean {
+    for (const player of this.players.values()) this.#seat(player);
     const waiting = new Set(this.#attached);
     for (const drawn of waiting) this.#attach(drawn, own, waiting);
     for (const uid of this.players.keys()) {
@@ -125,6 +144,15 @@ export class EntityRenderer {
     const changed = this.#changed;
     this.#changed = false;
     return changed;
+  }
+
+  /** A rider is drawn from the seat's pose, because their own track can be coarser or later than the seat's. */
+  #seat({ entity, seat }: RosterEntry): void {
+    const [rider, drawn] = seat ? [this.all.get(entity), this.drawnSeat(seat.uid)] : [];
+    if (!seat || !rider || !drawn) return;
+    const { rotation } = transformOf(drawn.pose);
+    const above = vec.rotate(rider.entity.attachment?.offset ?? ZERO, rotation);
+    rider.pose.splice(0, 7, ...vec.add(feetOnSeat(drawn.pose, seat.offset), above), ...rotation);
   }
 
   #attach(drawn: DrawnEntity, own: OwnPlace, waiting: Set<DrawnEntity>): void {

@@ -39,6 +39,9 @@ export class ModelClone implements Drawing {
   readonly #movedParts = new Map<number, MovedPart>();
   readonly #walk: ReturnType<typeof walkAnimation> | null;
   readonly #onRemove: () => void;
+  /** A seated player does not walk, however the seat moves. */
+  isSeated = false;
+  #walkedTo: readonly [x: number, z: number] = [0, 0];
   #mixer: AnimationMixer | null = null;
   #playing: { readonly action: AnimationAction; readonly animation: Animation } | null = null;
 
@@ -75,7 +78,8 @@ export class ModelClone implements Drawing {
 
   /** Returns whether it must be called again in the next frame. */
   animate(tick: number): boolean {
-    let moving = this.#walk?.(this.#holder.matrix.elements[12], this.#holder.matrix.elements[14], tick) ?? false;
+    if (!this.isSeated) this.#walkedTo = [this.#holder.matrix.elements[12], this.#holder.matrix.elements[14]];
+    let moving = this.#walk?.(...this.#walkedTo, tick) ?? false;
     if (this.#playing) {
       const { action, animation } = this.#playing;
       const { duration } = action.getClip();

@@ -25,6 +25,13 @@ export function showControls(actions: WorldInfo["actions"], labelOf: (key: strin
   setText(byId("hint").firstChild as Node, keys("e").join());
 }
 
+/** Says what the use key does now. Null hides the hint. */
+export function showHint(text: string | null): void {
+  const hint = byId("hint");
+  hint.hidden = text === null;
+  if (text !== null) setText(hint.lastChild as Node, ` ${text}`);
+}
+
 export function showPlayers(players: ReadonlyMap<string, RosterEntry>, ownId: string): void {
   const ownFirst = [...players.values()].sort((a, b) => Number(b.id === ownId) - Number(a.id === ownId));
   const rows = ownFirst.slice(0, MAX_LISTED_PLAYERS).map((player) => {
