@@ -209,7 +209,7 @@ export class Player {
   /**
    * Seats the player on an entity that this mod may change, with their feet at `offset` in the entity's space. They face
    * its front, move and turn with it, and do not walk. They get off by pressing use. For 5 s after that, this does
-   * nothing except on their own press, key, command or click, or for the gamemode.
+   * nothing except on their own press, command or click, or for the gamemode.
    *
    * @example
    * export function on_interact({ player, entity }: InteractEvent) {

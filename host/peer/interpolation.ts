@@ -42,9 +42,12 @@ export class DrawClock {
   }
 
   tickAt(nowMs: number): number {
-    const room = (0.1 * Math.max(0, nowMs - this.#readAt)) / TICK_MS;
+    const ticks = Math.max(0, nowMs - this.#readAt) / TICK_MS;
+    const room = 0.1 * ticks;
+    // A small difference is made up slowly. A rider would feel each change of pace, since the whole view moves with it.
+    const wanted = ((this.#lead ?? 0) - this.#shownLead) * Math.min(1, 0.05 * ticks);
     this.#readAt = nowMs;
-    this.#shownLead += Math.max(-room, Math.min(room, (this.#lead ?? 0) - this.#shownLead));
+    this.#shownLead += Math.max(-room, Math.min(room, wanted));
     return nowMs / TICK_MS + this.#shownLead - DELAY_TICKS;
   }
 }

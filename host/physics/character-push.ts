@@ -52,5 +52,6 @@ export function pushBody(body: RAPIER.RigidBody, { point, normal, stride, feetY 
   const turning = m11 * x * x + m22 * y * y + m33 * z * z + 2 * (m12 * x * y + m13 * x * z + m23 * y * z);
   const impulse = (wanted - speed) / (body.invMass() + turning + 1 / CHARACTER.mass);
   if (impulse > 0) body.applyImpulseAtPoint(toVector(vec.scale(direction, impulse)), toVector(at), true);
-  return Math.max(0, Math.min(1, speed / wanted));
+  // A body that nearly keeps up is about to, and the page would take the dip for a slower walk.
+  return speed > 0.75 * wanted ? 1 : Math.max(0, speed / wanted);
 }

@@ -57,6 +57,8 @@ export class Character implements Activator {
   /** The velocity of the platform that it stands on. In the air, it keeps that of the platform that it left. */
   drift: Vec3 = ZERO;
   pushed: Pushed | null = null;
+  /** Whether its last move pushed a dynamic body. */
+  isPushing = false;
   /** Takes the place of the push on a dynamic body, where nothing is simulated. Returns whether it moved the body. */
   displace: ((push: Push) => boolean) | null = null;
   /** The factor on the walking speed. Only `reach` uses it. */
@@ -69,7 +71,6 @@ export class Character implements Activator {
   #ride: Ride | null = null;
   /** The velocity at which the platform carried it in the last tick. */
   #lastCarry: Vec3 = ZERO;
-  #isPushing = false;
 
   constructor(physics: Physics, key: number, position: Vec3) {
     this.#physics = physics;
@@ -84,8 +85,8 @@ export class Character implements Activator {
   }
 
   /** Whether it must settle in the next tick even if nothing else has changed. */
-  get isDrifting(): boolean {
-    return this.drift !== ZERO || this.#lastCarry !== ZERO;
+  get isUnsettled(): boolean {
+    return this.drift !== ZERO || this.#lastCarry !== ZERO || this.#capsule.passing.size > 0;
   }
 
   /** The keys of the instances that are passing through it. Setting it takes only those colliders that overlap it now. */
@@ -136,7 +137,7 @@ export class Character implements Activator {
     this.#capsule.passing.clear();
     this.place(position);
     this.grounded = true;
-    this.pushed = null;
+    [this.pushed, this.isPushing] = [null, false];
   }
 
   /** Ends `sitAt`. */
@@ -269,11 +270,14 @@ export class Character implements Activator {
     const capsule = this.#capsule;
     const start = this.position;
     const wanted = vec.dot(across, across);
-    if (wanted === 0) return null;
+    if (wanted === 0) {
+      this.isPushing = false;
+      return null;
+    }
     const progress = vec.dot(capsule.slide(across), across);
     const bumps = capsule.bumps();
     const step = progress < wanted * 0.9 ? this.#findStep(start, across, progress + wanted * 0.05, bumps) : null;
-    if (!step) this.#pushBodies(start, across, bumps);
+    this.#pushBodies(start, across, step ? [] : bumps);
     return step;
   }
 
@@ -286,7 +290,9 @@ export class Character implements Activator {
     for (const lift of [CHARACTER.stepHeight, ...edges.filter((edge) => edge > 0 && edge < CHARACTER.stepHeight)]) {
       capsule.position = start;
       const lifted = capsule.slide([0, lift, 0])[1];
-      const progress = vec.dot(capsule.slide(across), across);
+      capsule.slide(across);
+      // From the start, because the edge of a lintel deflects the lift backwards.
+      const progress = vec.dot(vec.sub(this.position, start), across);
       const footing = progress > best.progress ? capsule.footing(lifted + HOVER) : null;
       if (!footing || !this.#mayStepOnto(footing)) continue;
       best = { position: this.position, footing, progress };
@@ -304,8 +310,8 @@ export class Character implements Activator {
 
   /** Pushes the first dynamic body that a slide from `start` has met. */
   #pushBodies(start: Vec3, wanted: Vec3, bumps: readonly Bump[]): void {
-    const wasPushing = this.#isPushing;
-    this.#isPushing = false;
+    const wasPushing = this.isPushing;
+    this.isPushing = false;
     for (const bump of bumps) {
       const instance = instanceOf(this.#physics, bump.collider);
       const into = vec.dot(wanted, bump.normal);
@@ -316,7 +322,7 @@ export class Character implements Activator {
         const known = this.pushed?.key === instance.key ? this.pushed.give : undefined;
         const give = known !== undefined && wasPushing ? measured : (known ?? expectedGive(instance));
         this.pushed = { key: instance.key, give };
-        this.#isPushing = true;
+        this.isPushing = true;
       } else if (this.displace(push)) {
         this.#capsule.position = start;
         this.#capsule.slide(wanted);

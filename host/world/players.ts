@@ -179,15 +179,20 @@ export class Players {
         continue;
       }
       const { position: from } = character;
-      const disturbed = player.settledAt !== physics.version || character.isDrifting;
+      const disturbed = player.settledAt !== physics.version || character.isUnsettled;
       player.settledAt = physics.version;
-      if (player.seat) this.#followSeat(player, character, player.seat);
+      let turn = 0;
+      if (player.seat) turn = this.#followSeat(player, character, player.seat);
       // No time passes in a restore, so there is nothing to follow.
-      else if (disturbed) player.turn(character.settle(this.#solidsOf(player), zeroTime ? 0 : 1));
+      else if (disturbed) turn = character.settle(this.#solidsOf(player), zeroTime ? 0 : 1);
       for (const walk of zeroTime ? [] : player.walks()) {
         const isActive = disturbed || !character.resting || walk.jump || walk.x !== 0 || walk.z !== 0;
         if (isActive && !player.seat) character.walk(walk, player.speed);
+        // A pushed body gives way only in the next step, so a second move now would be wasted.
+        if (character.isPushing) break;
       }
+      // After the moves, whose headings cannot include this tick's turn.
+      player.turn(turn);
       const moved = character.position !== from;
       if (moved || disturbed) contacts.updatePlayer(player, character, from);
       if (moved || player.yaw !== player.placedYaw) this.#placeEntities(player);
@@ -223,13 +228,15 @@ export class Players {
     return holder === undefined ? journey?.walk === true || this.endedWalks.has(slot) : this.#isWalking(holder);
   }
 
-  #followSeat(player: WorldPlayer, character: Character, seat: Seat): void {
+  /** Returns the angle by which the seat turns its rider. */
+  #followSeat(player: WorldPlayer, character: Character, seat: Seat): number {
     const place = this.#placeOf(seat);
     if (vec.distance(place, character.position) > 0) character.sitAt(place);
     const yaw = yawOf(this.#world.table.rotation(seat.slot));
     // A turret that is turned to where its rider looks must not turn them further, or the two would spin for ever.
-    if (Math.abs(wrapAngle(yaw - player.yaw)) > 1e-6) player.turn(wrapAngle(yaw - seat.yaw));
+    const turn = Math.abs(wrapAngle(yaw - player.yaw)) > 1e-6 ? wrapAngle(yaw - seat.yaw) : 0;
     seat.yaw = yaw;
+    return turn;
   }
 
   #placeOf({ slot, offset: [x, y, z] }: Seat): Vec3 {

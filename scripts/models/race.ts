@@ -86,3 +86,43 @@ export function spring(): Part[] {
     },
   ];
 }
+
+/** Stands on the origin and faces +z. */
+export function kart(): Part[] {
+  const wheels = [-0.62, 0.62].flatMap((x) =>
+    [-0.65, 0.75].map((z) =>
+      post([0.24, 0.24], -0.13, 0.13, 12)
+        .rotateZ(Math.PI / 2)
+        .translate(x, 0.24, z),
+    ),
+  );
+  const steering = faceted(new TorusGeometry(0.17, 0.03, 5, 10))
+    .rotateX(0.6)
+    .translate(0, 0.78, 0.5);
+  return [
+    {
+      name: "shell",
+      forms: [
+        [
+          WHITE,
+          block([0.95, 0.42, 1.4], [0, 0.29, -0.2], 0.08),
+          block([0.6, 0.36, 1], [0, 0.3, 0.9], 0.1),
+          block([1.4, 0.08, 0.3], [0, 0.22, 1.35], 0.03),
+          block([1.3, 0.06, 0.35], [0, 0.85, -0.9], 0.02),
+        ],
+      ],
+    },
+    {
+      name: "frame",
+      forms: [
+        [
+          STEEL,
+          ...wheels,
+          steering,
+          block([0.6, 0.55, 0.14], [0, 0.7, -0.6], 0.04),
+          block([0.06, 0.4, 0.06], [0, 0.6, 0.54]),
+        ],
+      ],
+    },
+  ];
+}

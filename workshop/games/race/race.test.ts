@@ -122,3 +122,40 @@ test("gates count only in order, a fall goes back to the last one, and each race
   expect(ada.viewText("clock")).toBe("Run through the hoop to start");
   expect(session.logs).toEqual([]);
 });
+
+test("a kart drives a timed lap, a drift earns a boost, and an abandoned kart goes back to the grid", async () => {
+  const session = await start();
+  const [ada, bob] = [await session.join("ada"), await session.join("bob")];
+  const grid = ada.entity("kart/0").position;
+  await ada.walkTo([0, 2, -14]);
+  await ada.walkTo([grid[0] + 2.2, 2, grid[2]]);
+  await ada.use([grid[0], 2.3, grid[2]]);
+  expect(ada.seat).toBe("kart/0");
+  await bob.teleport([grid[0] + 2.2, 2, grid[2]]);
+  await bob.use([grid[0], 2.3, grid[2]]);
+  expect(bob.seat).toBeNull();
+  await bob.act("restart");
+
+  /** Steers for the middle of the track, a little ahead. */
+  const steer = () => {
+    const [x, , z] = ada.position;
+    const angle = Math.atan2(x, z + 36) + 0.4;
+    const radius = 21 - 6 * Math.cos(2 * angle);
+    const bearing = Math.atan2(radius * Math.sin(angle) - x, radius * Math.cos(angle) - 36 - z);
+    return Math.max(-1, Math.min(1, 3 * Math.sin(ada.yaw - bearing)));
+  };
+  for (let turns = 0; turns < 300 && ada.messages.length === 0; turns++)
+    await ada.hold({ forward: 1, right: steer() }, 4);
+  expect(ada.messages).toEqual([expect.stringMatching(/^ada drove a lap in 1\d\.\d\d s, a new record!$/)]);
+
+  for (let turns = 0; turns < 150 && !ada.viewText("clock").includes("Let go"); turns++)
+    await ada.hold({ forward: 1, right: steer(), jump: true }, 4);
+  await ada.hold({ forward: 1, right: steer() }, 12);
+  expect(ada.viewText("clock")).toContain("Boost!");
+
+  await ada.use([0, 0, 0]);
+  expect(ada.seat).toBeNull();
+  await session.step(11 * 60);
+  expect(ada.entity("kart/0").position).toEqual(grid.map((part) => expect.closeTo(part, 1)));
+  expect(session.logs).toEqual([]);
+}, 180_000);

@@ -4,16 +4,20 @@ import {
   type ContactEvent,
   Entity,
   type EntityEvent,
+  type InteractEvent,
   Player,
   type PlayerEvent,
   say,
   state,
+  type TickEvent,
   type TimerEvent,
   timers,
   type UiEvent,
   vec,
 } from "modyard/sdk";
+import { buildCircuit } from "./circuit.ts";
 import { buildCourse, depart, GATES, LAUNCH, LOBBY, rest } from "./course.ts";
+import { board, dashboard, drive, parkKarts, passHoop } from "./karts.ts";
 import { clock, leaderboard, recordTime, showLeaders, wipeTimes } from "./leaderboard.ts";
 
 declare module "modyard/sdk" {
@@ -32,7 +36,18 @@ export function init(): void {
 
 export function on_start(): void {
   buildCourse();
+  buildCircuit();
+  parkKarts(0);
   timers.every("clocks", 0.1);
+  timers.every("karts", 1);
+}
+
+export function on_tick({ dt }: TickEvent): void {
+  for (const player of Player.all()) if (player.seat?.is("kart")) drive(player.seat, player, dt);
+}
+
+export function on_interact({ player, entity }: InteractEvent): void {
+  board(player, entity);
 }
 
 export function on_join({ player }: PlayerEvent): void {
@@ -51,6 +66,7 @@ export function on_contact({ entity, target, other, edge }: ContactEvent): void 
   if (edge !== "started" || other.kind !== "player") return;
   const { player } = other;
   if (target === `gate/${nextGate(player)}`) passGate(player);
+  else if (target.startsWith("hoop/") && player.seat?.is("kart")) passHoop(player, player.seat, target);
   else if (target === "sea") {
     player.playSound("sounds/splash.wav");
     returnToGate(player);
@@ -67,6 +83,7 @@ export function on_arrive({ target }: EntityEvent): void {
 
 export function on_timer({ name, data }: TimerEvent): void {
   if (name === "clocks") for (const player of Player.all()) showClock(player);
+  else if (name === "karts") parkKarts(1);
   else if (name.startsWith("forget/")) delete state.runs[String(data)];
   else depart(name);
 }
@@ -131,6 +148,10 @@ function pointTheWay(player: Player): void {
 }
 
 function showClock(player: Player): void {
+  if (player.seat?.is("kart")) {
+    player.showHud("clock", { anchor: "top", items: dashboard(player.seat) });
+    return;
+  }
   const run = state.runs[player.id];
   const [passed, all] = [nextGate(player) - 1, GATES.length - 1];
   player.showHud("clock", {
