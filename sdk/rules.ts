@@ -49,9 +49,10 @@ export function actingPlayerOf(event: GuestEvent): number {
   }
 }
 
-/** Whether the player chose to cause the event. A touch does not count, since a mod can bring one about. */
+/** Whether the player chose to cause the event. A mod can bring about a touch, and can put an action on a walking key. */
 export function isDeliberate(event: GuestEvent | undefined, player: number): boolean {
-  return event !== undefined && event[0] !== "contact" && event[0] !== "reply" && actingPlayerOf(event) === player;
+  const isChosen = event?.[0] === "interact" || event?.[0] === "chat" || (event?.[0] === "ui" && event[3] !== null);
+  return isChosen && actingPlayerOf(event) === player;
 }
 
 /** What an entry of `storage` counts for against the limit. */

@@ -64,7 +64,7 @@ export class Checkpointer {
       velocity: character?.velocity ?? ZERO,
       grounded: character?.grounded ?? false,
       ...(character && { gait: moveState }),
-      ...(character?.isDrifting && { drift: character.drift }),
+      ...(character && character.drift !== ZERO && { drift: character.drift }),
       ...(passing.length > 0 && { passing }),
       ...(seat && { seat: { uid: table.uid(seat.slot), offset: seat.offset, mod: idOf(seat.mod) } }),
       settings: [...settings].map(([mod, values]) => [idOf(mod), values]),

@@ -7,7 +7,7 @@ import { project } from "./dungeon/project.ts";
 import { tileset } from "./dungeon/tileset.ts";
 import { ball, stadium } from "./football.ts";
 import { duck, rabbit, sheep } from "./meadow.ts";
-import { beacon, crown, gate, island, platform, spring } from "./race.ts";
+import { beacon, crown, gate, island, kart, platform, spring } from "./race.ts";
 import { fire, grave, stall, zombie } from "./survival.ts";
 import { archer, bell, cannon, castle, cave, plot, slime, tree } from "./towers.ts";
 
@@ -21,6 +21,7 @@ export const MODELS = {
   "workshop/games/race/models/crown.glb": crown,
   "workshop/games/race/models/gate.glb": gate,
   "workshop/games/race/models/island.glb": island,
+  "workshop/games/race/models/kart.glb": kart,
   "workshop/games/race/models/platform.glb": platform,
   "workshop/games/race/models/spring.glb": spring,
   "workshop/games/survival/models/fire.glb": fire,

@@ -1,4 +1,4 @@
-import type { Vec3 } from "../../../sdk/vectors.ts";
+import { type Vec3, ZERO } from "../../../sdk/vectors.ts";
 import { squareKey } from "../../physics/grid.ts";
 import type { ByteWriter } from "../../wire/bytes.ts";
 import { type OwnState, Section, writeOwnState } from "../../wire/packet.ts";
@@ -129,7 +129,7 @@ export class Viewer {
       velocity: character?.velocity ?? position,
       grounded: character?.grounded ?? false,
       focus: seat ? 0 : this.#findFocus(world),
-      drift: character?.isDrifting ? character.drift : undefined,
+      drift: character?.drift === ZERO ? undefined : character?.drift,
       turned,
       seat: seat ? { uid: table.uid(seat.slot), offset: seat.offset } : undefined,
       pushed: pushed ? { key: table.uid(pushed.key), give: pushed.give } : undefined,
