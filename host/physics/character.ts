@@ -285,15 +285,23 @@ export class Character implements Activator {
   #findStep(start: Vec3, across: Vec3, toBeat: number, bumps: readonly Bump[]): Footing | null {
     const capsule = this.#capsule;
     let best = { position: this.position, footing: null as Footing | null, progress: toBeat };
-    // Lifted by a whole step, the head may meet a lintel. So it is also lifted just enough to clear each edge.
-    const edges = bumps.map((bump) => heightOfEdge(bump, start) - HOVER + 2 * SKIN);
-    for (const lift of [CHARACTER.stepHeight, ...edges.filter((edge) => edge > 0 && edge < CHARACTER.stepHeight)]) {
+    // Lifted by a whole step, the head may meet a lintel. So it is also lifted just enough to clear the edge.
+    const edge = Math.max(0, ...bumps.slice(0, 2).map((bump) => heightOfEdge(bump, start))) - HOVER + 2 * SKIN;
+    for (const lift of edge > 0 && edge < CHARACTER.stepHeight
+      ? [CHARACTER.stepHeight, edge]
+      : [CHARACTER.stepHeight]) {
       capsule.position = start;
       const lifted = capsule.slide([0, lift, 0])[1];
       capsule.slide(across);
       // From the start, because the edge of a lintel deflects the lift backwards.
       const progress = vec.dot(vec.sub(this.position, start), across);
-      const footing = progress > best.progress ? capsule.footing(lifted + HOVER) : null;
+      if (progress <= best.progress) continue;
+      let footing = capsule.footing(lifted + HOVER);
+      if (!footing) {
+        // A short stride can end where the capsule only grazes the edge, which gives no footing.
+        capsule.slide(vec.scale(vec.normalize(across), SKIN / 3));
+        footing = capsule.footing(lifted + HOVER);
+      }
       if (!footing || !this.#mayStepOnto(footing)) continue;
       best = { position: this.position, footing, progress };
       if (progress >= vec.dot(across, across) * 0.9) break;

@@ -247,7 +247,7 @@ test("a ride at 12 m/s round a bend is even, and the rider is drawn still on the
   for (const kind of ["feet", "walked"]) {
     const steps = stepsOf(frames.map((frame) => frame[kind]));
     expect(figure(`ride's ${kind}`, Math.max(...steps.map((step) => Math.abs(vec.length(step) - 0.2))))).toBeLessThan(
-      0.02,
+      0.005,
     );
   }
   expect(spread(frames.map(({ onBox }) => vec.length(onBox)))).toBeLessThan(1e-6);

@@ -201,8 +201,8 @@ test("a player in a closed model gets out on their own side of a wall, however t
       if (how === "teleport") site.put([0, 0, 0]);
       const path = site.run(5);
       expect(most(path, 0)).toBeLessThan(0.2);
-      // A narrow model that is moved in cannot be told from a fast push, and the player walks out of it.
-      if (site.squeezes.length > 0) site.run(30, [-1, 0, 0]);
+      // A model whose side lands near the player cannot be told from a fast push, and the player walks out of it.
+      if (site.squeezes.length > 0) site.run(160, [-1, 0, 0]);
       const [x, , z] = vec.sub(site.feet(), middle).map(Math.abs);
       expect(Math.max(x, z) > width / 2 + 0.1 || site.feet()[1] > height - 0.05, `${site.feet()}`).toBe(true);
       if (how !== "move") expect(site.squeezes).toEqual([]);

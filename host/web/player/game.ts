@@ -184,7 +184,7 @@ export class Game {
     this.#chat.heardHost();
     for (const layer of this.layers) layer.updated?.();
     this.#reconcile();
-    showHint(this.mirror.own?.seat ? "Get off" : this.mirror.own?.focus ? "Use" : null);
+    showHint(this.mirror.own);
 
     const yaw = this.#hasFaced ? undefined : this.mirror.yawOf(this.playerId);
     if (yaw !== undefined) this.#face(yaw);
