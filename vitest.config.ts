@@ -16,7 +16,7 @@ const SLOW = [
   "peer/{content-cache,join-session}",
   "server/dev-loop",
   // Hangs and crashes.
-  "features/{components/replay,events/containment,maps/objects/build-props}",
+  "features/{components/replay,events/containment,seats/seats,maps/objects/build-props}",
   "load/{load,sharing/workshop-change}",
   "released/released",
   "sandbox/confinement",

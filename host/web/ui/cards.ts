@@ -1,6 +1,6 @@
 import { counted } from "../../formats/wording.ts";
 import { byId, element, setText } from "../../page/dom.ts";
-import type { RosterEntry, WorldInfo } from "../../wire/packet.ts";
+import type { OwnState, RosterEntry, WorldInfo } from "../../wire/packet.ts";
 import { playerColor } from "../content/avatar.ts";
 
 const MAX_LISTED_PLAYERS = 12;
@@ -25,11 +25,12 @@ export function showControls(actions: WorldInfo["actions"], labelOf: (key: strin
   setText(byId("hint").firstChild as Node, keys("e").join());
 }
 
-/** Says what the use key does now. Null hides the hint. */
-export function showHint(text: string | null): void {
+/** Says what the use key does now, if anything. */
+export function showHint(own: OwnState | null): void {
   const hint = byId("hint");
-  hint.hidden = text === null;
-  if (text !== null) setText(hint.lastChild as Node, ` ${text}`);
+  hint.hidden = !own?.focus && !own?.seat;
+  hint.classList.toggle("riding", own?.seat !== undefined);
+  setText(hint.lastChild as Node, own?.seat ? " Get off" : " Use");
 }
 
 export function showPlayers(players: ReadonlyMap<string, RosterEntry>, ownId: string): void {
