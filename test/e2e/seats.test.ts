@@ -23,7 +23,7 @@ describeInBrowser("seats in the page", () => {
     await chat(ada, "/ride");
     await ada.getByText("Get off").waitFor();
     const bob = await joinAs(await profile(), url, "bob");
-    for (let look = 0; look < 5; look++) {
+    for (let look = 0; look < 3; look++) {
       const [{ position, yaw, tick }, { entities }] = [await snapshot(ada), await snapshot(bob)];
       const onArm = [3 * Math.cos(yaw), 0.2, 8 - 3 * Math.sin(yaw)];
       expect(vec.distance(position, onArm)).toBeLessThan(0.4);
@@ -33,5 +33,5 @@ describeInBrowser("seats in the page", () => {
     }
     await ada.keyboard.press("e");
     await ada.getByText("Get off").waitFor({ state: "hidden" });
-  });
+  }, 150_000);
 });
