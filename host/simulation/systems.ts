@@ -5,7 +5,9 @@ import { hudSystem } from "../features/hud/system.ts";
 import { jointSystem } from "../features/joints/system.ts";
 import { mapSystem } from "../features/maps/system.ts";
 import { MovementSystem } from "../features/movement/system.ts";
+import { seatSystem } from "../features/seats/system.ts";
 import { SpawnerSystem } from "../features/spawners/system.ts";
+import { squeezeSystem } from "../features/squeezes/system.ts";
 import type { HostProposal, System, SystemContext, Verdict } from "../features/system.ts";
 import { worldSystem } from "../features/worlds/system.ts";
 
@@ -22,6 +24,8 @@ export function createSystems(context: SystemContext) {
     movement,
     spawners: new SpawnerSystem(context, movement.walks),
     joints: jointSystem(context),
+    seats: seatSystem(context),
+    squeezes: squeezeSystem(context),
     hud: hudSystem(context),
     grants: GRANTS_SYSTEM,
     events: eventSystem(context),
