@@ -57,3 +57,6 @@ export function logLine(text: string): string {
   const note = `… (cut: it has ${text.length} characters)`;
   return text.slice(0, MAX_LOG_LENGTH - note.length) + note;
 }
+
+/** In metres: the radius of `findPath`. The usual one is a player's. */
+export const PATH_RADIUS = { usual: 0.3, most: 2 } as const;

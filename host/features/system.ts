@@ -1,9 +1,11 @@
 import type { Denial, EventFields } from "../../sdk/abi.ts";
+import type { Vec3 } from "../../sdk/vectors.ts";
 import type { EntityPages } from "../checkpoints/entity-pages.ts";
 import type { RecordsByKind } from "../checkpoints/records.ts";
 import type { CommandHandler, HostedMod, QueryHandler } from "../sandbox/hosted-mod.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
 import type { RecordChange } from "../saves/records.ts";
+import type { SeenLines } from "../wire/dev.ts";
 import type { PeerMessage } from "../wire/peer-messages.ts";
 import type { EntityObserver } from "../world/listener.ts";
 import type { WorldPlayer } from "../world/player.ts";
@@ -59,6 +61,8 @@ export interface System extends EntityObserver {
   tick?(): void;
   /** In every tick, once physics and the players have moved. */
   afterPhysics?(): void;
+  /** Before `table.changes` is cleared: at the end of each tick, and after a start, a reload or `finishWork`. */
+  collectChanges?(): void;
   /** Before the mod's entities leave the world. */
   modDisabled?(mod: HostedMod): void;
   /** At each checkpoint: adds those of its records that have changed. */
@@ -67,6 +71,8 @@ export interface System extends EntityObserver {
   report?(): unknown;
   /** What F3 shows of the entity under `modyard dev`. */
   describeEntity?(slot: number): (readonly [name: string, value: string])[];
+  /** The lines that F3 draws for it near a point. It must change nothing. */
+  drawNear?(eye: Vec3): SeenLines[];
   /** Answers the harness, between two steps. Both sides are JSON. To refuse, throw. */
   answerTest?(request: unknown): unknown;
 }

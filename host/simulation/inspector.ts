@@ -24,11 +24,17 @@ const EVERYTHING = ALL_GROUPS | CollisionLayer.map | CollisionLayer.solid | Coll
 
 type Target = Omit<PressTarget, "point">;
 
+/** What the features add to the overlay. */
+interface Features {
+  detailsOf(slot: number): Aimed["details"];
+  linesNear(eye: Vec3): Sight["lines"];
+}
+
 /** Describes the colliders near a player, for the overlay of `modyard dev`. It changes nothing. */
 export function inspector(
   host: ModHost,
   epoch: number,
-  detailsOf: (slot: number) => Aimed["details"],
+  { detailsOf, linesNear }: Features,
 ): (playerId: string, gaze: SightRequest) => Sight {
   const { physics, players, table, archetypes, instances, avatar, bounds } = host.world;
   const names = new WeakMap<RAPIER.Shape, string>();
@@ -104,6 +110,7 @@ export function inspector(
       colliders,
       omitted: Math.max(0, near.length - MAX_COLLIDERS),
       shapes,
+      lines: linesNear(eye),
       aimed: target && describeTarget(target),
     };
   };

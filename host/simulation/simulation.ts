@@ -100,9 +100,10 @@ export class Simulation {
       commands: this.#inputRouter.commands,
     });
     this.readUsage = usageMeter(host, this.replicator);
-    this.look = inspector(host, start.epoch, (slot) =>
-      this.#systems.flatMap((system) => system.describeEntity?.(slot) ?? []),
-    );
+    this.look = inspector(host, start.epoch, {
+      detailsOf: (slot) => this.#systems.flatMap((system) => system.describeEntity?.(slot) ?? []),
+      linesNear: (eye) => this.#systems.flatMap((system) => system.drawNear?.(eye) ?? []),
+    });
     host.onDisable = (mod, problem) => {
       this.failures.push({ mod: mod.id, problem });
       for (const system of this.#systems) system.modDisabled?.(mod);
@@ -266,6 +267,7 @@ export class Simulation {
 
   #noteChanges(): void {
     this.#deps.activity.enter("host", -1, ALLOWED_MS.host);
+    for (const system of this.#systems) system.collectChanges?.();
     this.#deps.tracer.endTick();
     this.replicator.collectChanges();
     this.checkpointer.pages.collectChanges();

@@ -38,7 +38,15 @@ export interface Sight {
   readonly omitted: number;
   /** The shapes that `colliders` name and the page did not have. */
   readonly shapes: Readonly<Record<string, SeenShape>>;
+  /** What features draw, such as the navmesh. */
+  readonly lines: readonly SeenLines[];
   readonly aimed: Aimed | null;
+}
+
+export interface SeenLines {
+  readonly color: string;
+  /** Six numbers for each line: x, y and z of its two ends. */
+  readonly ends: readonly number[];
 }
 
 export interface SeenCollider {

@@ -16,6 +16,7 @@ import {
 import { buildFirstStages } from "./first-stage.ts";
 import { collectNotices } from "./notices.ts";
 import { RAPIER, RAPIER_SIMD, unpackRapier } from "./rapier.ts";
+import { RECAST_JOB } from "./recast.ts";
 import type { Output } from "./write-outputs.ts";
 
 /** Plain JavaScript in many files, which a child process loads in a third to a half of the time when it is bundled. */
@@ -67,6 +68,7 @@ export async function bundleAll(): Promise<Output[]> {
     { entryPoints: { "field-helpers": FIELD_HELPERS }, format: "esm", external: ["zod/mini"], target: "es2023" },
     ...Object.entries(programEntries).map(([name, file]) => forProgram(name, file, rapier.plugin)),
     forProgram("simd-simulation", programEntries.simulation as string, simd.plugin),
+    RECAST_JOB,
     forBrowser(webEntries, "dist/web"),
     forBrowser({ builder: BUILDER_ENTRY }, "dist/builder"),
     forBrowser({ lobby: LOBBY_ENTRY, "token-sync": TOKEN_SYNC_ENTRY }, "dist/lobby"),

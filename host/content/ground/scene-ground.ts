@@ -3,6 +3,7 @@ import type { Scene, TriangleMesh } from "../../formats/gltf/scene.ts";
 import type { Bounds } from "../../formats/vectors.ts";
 import { AreaGrid, sideToFit } from "./area-grid.ts";
 import type { Ground } from "./terrain.ts";
+import type { WorldRect } from "./world-layout.ts";
 
 /** In metres. */
 const SMALLEST_SQUARE = 0.5;
@@ -33,6 +34,11 @@ export class SceneGround implements Ground {
       for (const first of triangles) top = Math.max(top, this.#heightOf(first, x, z));
     }
     return top === -Infinity ? null : Math.round(top * 1e5) / 1e5 + 0;
+  }
+
+  /** The triangles that may reach into an area, each as the place of its first corner in `mesh.indices`. */
+  trianglesIn(area: WorldRect): Set<number> {
+    return new Set(this.prepare().#grid.listsIn(area).flat());
   }
 
   waterAt(): null {

@@ -15,7 +15,7 @@ export class MovementSystem implements System {
 
   constructor({ host }: SystemContext) {
     this.#host = host;
-    this.walks = new Walks(host.world, this.#arrive);
+    this.walks = new Walks(host.world, this.arrive);
   }
 
   fieldChanged(slot: number, name: keyof Fields): void {
@@ -43,12 +43,13 @@ export class MovementSystem implements System {
       const turns = face && Math.hypot(offset[0], offset[2]) > 1e-6;
       const rotation = turns ? rotationOfYaw(Math.atan2(offset[0], offset[2])) : world.table.rotation(slot);
       world.pose(slot, arrives ? to : vec.add(from, vec.scale(offset, share)), rotation);
-      if (arrives) this.#arrive(slot, null);
+      if (arrives) this.arrive(slot, null);
     }
     this.walks.tick();
   }
 
-  readonly #arrive = (slot: number, blockedBy: Obstacle | null): void => {
+  /** Ends the entity's journey, and sends `on_arrive`. */
+  readonly arrive = (slot: number, blockedBy: Obstacle | null): void => {
     const { world, events } = this.#host;
     const uid = world.table.uid(slot);
     world.setField(slot, "journey", null, HOST);

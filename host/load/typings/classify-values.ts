@@ -75,9 +75,7 @@ export function classifyValue({ diagnostic, node, checker }: TypeIssue): Fault |
     };
   }
   // A mod's own archetypes, components and events are listed under both their bare and full names.
-  const bare = choices.filter(
-    (choice) => !choices.includes(choice.replace(/^.+\//, "")) || !choice.includes(":"),
-  );
+  const bare = choices.filter((choice) => !choices.includes(choice.replace(/^.+\//, "")) || !choice.includes(":"));
   return wrongName(
     `there is no ${what ?? subject} ${quote(word)} here`,
     suggest(word, word.includes(":") ? choices : bare, remedy),

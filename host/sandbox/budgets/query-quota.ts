@@ -104,12 +104,17 @@ export class QueryQuota {
     this.#query++;
   }
 
+  /** Throws when the call is out of time. A long query must ask now and then. */
+  checkTime(): void {
+    if (this.#deadline?.isInTime() === false) throw new Error("out of time");
+  }
+
   /**
    * Whether the current query may return this entity. Ask once for each entity that it finds. Throws when the call is out of
    * time: otherwise one query among very many entities would look like a hang.
    */
   mayReturn(slot: number): boolean {
-    if (++this.#asked % DEADLINE_EVERY === 0 && this.#deadline?.isInTime() === false) throw new Error("out of time");
+    if (++this.#asked % DEADLINE_EVERY === 0) this.checkTime();
     const tally = this.count(slot);
     if (!tally) return true;
     tally.count = tally.query === this.#query ? tally.count + 1 : 1;

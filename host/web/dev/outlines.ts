@@ -32,11 +32,12 @@ interface Paint {
   readonly fill: MeshBasicMaterial;
 }
 
-/** Draws the outlines of the host's colliders, on top of everything. Invisible entities are filled in too. */
+/** Draws the outlines of the host's colliders, and its features' lines, on top of everything. Invisible entities are filled in too. */
 export class Outlines {
   readonly group = Object.assign(new Group(), { visible: false });
   readonly #shapes = new Map<string, { readonly faces: BufferGeometry; readonly edges: BufferGeometry }>();
   readonly #paints = new Map<string, Paint>();
+  readonly #lines: BufferGeometry[] = [];
   #shown = "";
 
   get known(): string[] {
@@ -44,16 +45,22 @@ export class Outlines {
   }
 
   /** Returns whether the picture has changed. */
-  show({ colliders, shapes }: Sight): boolean {
+  show({ colliders, shapes, lines }: Sight): boolean {
     for (const [name, shape] of Object.entries(shapes)) {
       const faces = geometryOf(shape);
       this.#shapes.set(name, { faces, edges: new EdgesGeometry(faces) });
     }
-    const shown = JSON.stringify(colliders);
+    const shown = JSON.stringify([colliders, lines]);
     if (shown === this.#shown) return false;
     this.#shown = shown;
     this.group.clear();
     for (const collider of colliders) this.#add(collider);
+    for (const geometry of this.#lines.splice(0)) geometry.dispose();
+    for (const { color, ends } of lines) {
+      const geometry = new BufferGeometry().setAttribute("position", new Float32BufferAttribute([...ends], 3));
+      this.#lines.push(geometry);
+      this.group.add(new LineSegments(geometry, this.#paint(color).line));
+    }
     const used = new Set(colliders.map(({ shape }) => shape));
     for (const [name, { faces, edges }] of this.#shapes) {
       if (used.has(name)) continue;

@@ -1,4 +1,4 @@
-import { Raw, Recast, type RecastCompactHeightfield } from "recast-navigation";
+import type * as Library from "recast-navigation";
 import { TILE_VOXELS } from "./tiling.ts";
 
 /**
@@ -10,6 +10,8 @@ export interface Floors {
   readonly areas: number;
   /** Four numbers for each flat run of voxels along x: first voxel, last voxel, area, and height in `rise`s. */
   readonly runs: Uint16Array;
+  /** Recast's region of each run. Unlike an area, a region never lies over itself. */
+  readonly regions: Uint16Array;
   /** Where each row's runs begin, and then where the last row's end. */
   readonly rows: Uint32Array;
   readonly base: number;
@@ -18,7 +20,8 @@ export interface Floors {
 
 /** Reads the floors from Recast's height field, and the area that each of Recast's regions belongs to. */
 export function readFloors(
-  field: RecastCompactHeightfield,
+  { Raw, Recast }: typeof Library,
+  field: Library.RecastCompactHeightfield,
   base: number,
   rise: number,
 ): { floors: Floors; areaOf: Map<number, number> } {
@@ -64,6 +67,7 @@ export function readFloors(
     rows[row + 1] = runs.length;
   }
 
+  const regions = new Uint16Array(runs.length / 4).map((_, run) => runs[run * 4 + 2] as number);
   const [areas, areaOf] = [new Map<number, number>(), new Map<number, number>()];
   for (let at = 2; at < runs.length; at += 4) {
     const region = runs[at] as number;
@@ -72,5 +76,5 @@ export function readFloors(
     areaOf.set(region, area);
     runs[at] = area;
   }
-  return { floors: { areas: areas.size, runs: new Uint16Array(runs), rows, base, rise }, areaOf };
+  return { floors: { areas: areas.size, runs: new Uint16Array(runs), regions, rows, base, rise }, areaOf };
 }

@@ -1,3 +1,4 @@
+import * as recast from "recast-navigation";
 import { type Vec3, vec } from "../../../../sdk/vectors.ts";
 import { addTo } from "../../../formats/multimap.ts";
 import type { Bounds } from "../../../formats/vectors.ts";
@@ -51,7 +52,9 @@ export class Navmesh {
     this.#onTile();
     const triangles = this.#solids.trianglesIn(at);
     const tile: Tile | null =
-      triangles.length === 0 ? null : { ...meshTile(triangles, at), at, areas: [], isStitched: false, hasDrops: false };
+      triangles.length === 0
+        ? null
+        : { ...meshTile(recast, triangles, at), at, areas: [], isStitched: false, hasDrops: false };
     while (tile && tile.areas.length < tile.floors.areas)
       tile.areas.push({ tile, neighbours: new Set(), drops: new Set() });
     this.#tiles.set(tileKey(at), tile);

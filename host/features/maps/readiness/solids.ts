@@ -10,7 +10,7 @@ import { WATER } from "../../../physics/character-size.ts";
 import { type Axes, along, type Geometry, layOut } from "../../../physics/layout.ts";
 import type { BuiltProp } from "../objects/built-prop.ts";
 import { colliderMesh } from "./collider-mesh.ts";
-import { pointAt, TILE_MARGIN, type TileAt, tileKey, tileStart, tilesOver } from "./tiling.ts";
+import { cellsUnder, pointAt, TILE_MARGIN, type TileAt, tileKey, tilesOver } from "./tiling.ts";
 
 /** How far below the surface a swimmer's feet come to rest. */
 export const SWIM_DEPTH = WATER.floatDepth + 0.05;
@@ -116,16 +116,9 @@ export class Solids {
   }
 }
 
-function terrainFaces(terrain: Terrain, [across, down]: TileAt): Face[] {
-  const { columns, rows, cellSize } = terrain.grid;
-  const span = (tile: number, count: number) =>
-    [
-      Math.max(0, Math.floor((tileStart(tile) - TILE_MARGIN) / cellSize + count / 2)),
-      Math.min(count, Math.ceil((tileStart(tile + 1) + TILE_MARGIN) / cellSize + count / 2)),
-    ] as const;
-  const [[column, endColumn], [row, endRow]] = [span(across, columns), span(down, rows)];
-  if (column >= endColumn || row >= endRow) return [];
-  const area = { column, row, endColumn, endRow };
+function terrainFaces(terrain: Terrain, tile: TileAt): Face[] {
+  const area = cellsUnder(terrain, tile, TILE_MARGIN);
+  if (!area) return [];
   const sunk = (point: Vec3) => vec.sub(point, [0, SWIM_DEPTH, 0]);
   // In the shallows this floor lies just under the ground, where nobody has room to stand.
   const swimFloors = waterFaces(terrain, area)
@@ -134,7 +127,7 @@ function terrainFaces(terrain: Terrain, [across, down]: TileAt): Face[] {
   return [...groundFaces(terrain, area), ...swimFloors];
 }
 
-function axesAfter(first: Quat, second: Quat): Axes {
+export function axesAfter(first: Quat, second: Quat): Axes {
   const turned = (axis: Vec3) => vec.rotate(vec.rotate(axis, first), second);
   return [turned([1, 0, 0]), turned([0, 1, 0]), turned([0, 0, 1])];
 }

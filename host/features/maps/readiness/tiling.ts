@@ -1,3 +1,5 @@
+import type { Terrain } from "../../../content/ground/terrain.ts";
+import type { CellArea } from "../../../content/ground/terrain-faces.ts";
 import type { Bounds, Vec3 } from "../../../formats/vectors.ts";
 
 /** In metres. Five voxels are a character's width, with the gap that it keeps on both sides. */
@@ -27,6 +29,15 @@ export function* tilesOver({ min, max }: Bounds, margin = 0): Generator<TileAt> 
   for (let down = tileOf(min[2] - margin); down <= tileOf(max[2] + margin); down++) {
     for (let across = tileOf(min[0] - margin); across <= tileOf(max[0] + margin); across++) yield [across, down];
   }
+}
+
+/** The terrain's cells within `margin` metres of a tile, or null if there are none. */
+export function cellsUnder(terrain: Terrain, [across, down]: TileAt, margin: number): CellArea | null {
+  const column = Math.max(0, Math.floor(terrain.columnAt(tileStart(across) - margin)));
+  const row = Math.max(0, Math.floor(terrain.rowAt(tileStart(down) - margin)));
+  const endColumn = Math.min(terrain.grid.columns, Math.ceil(terrain.columnAt(tileStart(across + 1) + margin)));
+  const endRow = Math.min(terrain.grid.rows, Math.ceil(terrain.rowAt(tileStart(down + 1) + margin)));
+  return column < endColumn && row < endRow ? { column, row, endColumn, endRow } : null;
 }
 
 export function pointAt(positions: ArrayLike<number>, index: number): Vec3 {

@@ -48,7 +48,7 @@ export class Walks {
     const { journey, attachment } = this.#world.table.read(slot);
     if (attachment) this.#hostWalks.delete(slot);
     if (this.#hostWalks.has(slot)) return;
-    if (journey?.walk && !attachment && this.#world.table.isAlive(slot)) this.#wait(slot);
+    if (journey?.walk && !journey.navigate && !attachment && this.#world.table.isAlive(slot)) this.#wait(slot);
     else this.#halt(slot);
   }
 
@@ -157,6 +157,6 @@ export class Walks {
 }
 
 /** In metres: the largest change of the entity's position that is ignored. */
-function slackOf({ table }: World, slot: number): number {
+export function slackOf({ table }: World, slot: number): number {
   return table.archetype(slot).body === "dynamic" ? NUDGE : 1e-6;
 }

@@ -1,0 +1,203 @@
+import { TICKS_PER_SECOND } from "../../../../sdk/abi.ts";
+import type { Terrain } from "../../../content/ground/terrain.ts";
+import { getOrCreate } from "../../../formats/multimap.ts";
+import { squareKey } from "../../../physics/grid.ts";
+import { HOST } from "../../../world/entity-table.ts";
+import type { World } from "../../../world/world.ts";
+import { Body } from "./body.ts";
+import { Obstacles, type Solid } from "./obstacles.ts";
+import { countOf, covers, keysOf } from "./squares.ts";
+import type { Tile } from "./tile.ts";
+import { type Layout, TileBuilder } from "./tile-builder.ts";
+import { WorkBudget } from "./work-budget.ts";
+
+/** A square that nothing has used for this long is dropped. */
+const KEEP_TICKS = 30 * TICKS_PER_SECOND;
+/** A square is rebuilt at most once in this many ticks. */
+const REBUILD_TICKS = 12;
+/** In estimated microseconds: the rebuilding that one mod's solids may cause in a tick. */
+const REBUILD_WORK = 2000;
+/** The most tiles that are kept for one mod. */
+const MOST_KEPT_TILES = 4096;
+
+export interface Square {
+  readonly column: number;
+  readonly row: number;
+  layout: Layout;
+  /** By size. */
+  readonly tiles: (Tile | undefined)[];
+  /** By size: the mod for which that tile is kept. Any other tile is only cached. */
+  readonly keptFor: (number | undefined)[];
+  usedAt: number;
+  rebuiltAt: number;
+  /** Whether its layout is out of date. */
+  isStale: boolean;
+  /** New solids that its tiles do not have yet, by uid. Walkers must not pass through them in the meantime. */
+  readonly newcomers: Map<number, Body>;
+}
+
+/**
+ * The tiles that exist. Those that are *kept* are part of the session's state: they have been paid for, and follow changes
+ * as the budget allows. The others are a cache, filled by `findPath` calls that may have been cut off, and which a replay
+ * then skips. So nothing but the time that a call takes may depend on those, and they go as soon as they are out of date.
+ */
+export class Navmesh {
+  readonly obstacles: Obstacles;
+  /** Rises whenever a kept tile is replaced or dropped. */
+  version = 0;
+  readonly #world: World;
+  readonly #builder: TileBuilder;
+  readonly #budget: WorkBudget;
+  /** The squares with a kept tile. */
+  readonly #kept = new Map<number, Square>();
+  readonly #cached = new Map<number, Square>();
+  readonly #keptCounts = new Map<number, number>();
+  /** The squares that each mod's solids have changed, oldest first. */
+  readonly #stale = new Map<number, Set<Square>>();
+  #groundVersion: number | undefined;
+
+  constructor(world: World) {
+    this.#world = world;
+    this.#builder = new TileBuilder(world);
+    this.#budget = new WorkBudget(world, REBUILD_WORK);
+    this.obstacles = new Obstacles(world, (solid, slot) => this.#solidChanged(solid, slot));
+    this.#groundVersion = world.physics.map.levels?.ground.version;
+  }
+
+  get squares(): ReadonlyMap<number, Square> {
+    return this.#kept;
+  }
+
+  keptTile(column: number, row: number, size: number): Tile | null {
+    const square = this.#kept.get(squareKey(column, row));
+    if (square?.keptFor[size] === undefined) return null;
+    square.usedAt = this.#world.tick;
+    return square.tiles[size] as Tile;
+  }
+
+  /** Builds the tile if it does not exist. */
+  tile(column: number, row: number, size: number): Tile {
+    const square = this.#square(column, row);
+    square.tiles[size] ??= this.#builder.build(column, row, size, square.layout);
+    return square.tiles[size];
+  }
+
+  /** Builds the tile if need be, and keeps it. Null if the mod has too many. */
+  keep(column: number, row: number, size: number, mod: number): Tile | null {
+    const kept = this.keptTile(column, row, size);
+    const count = this.#keptCounts.get(mod) ?? 0;
+    if (kept || count >= MOST_KEPT_TILES) return kept;
+    const key = squareKey(column, row);
+    const square = this.#square(column, row);
+    this.#cached.delete(key);
+    this.#kept.set(key, square);
+    this.#keptCounts.set(mod, count + 1);
+    square.keptFor[size] = mod;
+    square.usedAt = this.#world.tick;
+    const tile = this.tile(column, row, size);
+    this.#warnOf(tile);
+    return tile;
+  }
+
+  /** Call before `table.changes` is cleared. */
+  collectChanges(): void {
+    this.obstacles.collectChanges();
+    const version = this.#world.physics.map.levels?.ground.version;
+    if (version === this.#groundVersion) return;
+    this.#groundVersion = version;
+    this.#cached.clear();
+    for (const square of this.#kept.values()) {
+      if (!isSame(this.#builder.terrainsIn(square.column, square.row), square.layout.terrains))
+        this.#markStale(square, HOST);
+    }
+  }
+
+  tick(): void {
+    const { tick } = this.#world;
+    for (const [mod, squares] of this.#stale) {
+      for (const square of squares) {
+        if (!this.#budget.allows(mod)) break;
+        if (tick - square.rebuiltAt >= REBUILD_TICKS) this.#rebuild(square, mod);
+      }
+      if (squares.size === 0) this.#stale.delete(mod);
+    }
+    if (tick % TICKS_PER_SECOND !== 0) return;
+    this.#cached.clear();
+    for (const [key, square] of this.#kept) {
+      if (tick - square.usedAt < KEEP_TICKS) continue;
+      this.#kept.delete(key);
+      this.#dropTiles(square);
+      for (const mod of square.keptFor)
+        if (mod !== undefined) this.#keptCounts.set(mod, (this.#keptCounts.get(mod) ?? 0) - 1);
+    }
+  }
+
+  #square(column: number, row: number): Square {
+    const key = squareKey(column, row);
+    return (
+      this.#kept.get(key) ??
+      getOrCreate(this.#cached, key, () => ({
+        ...{ column, row, layout: this.#layoutOf(column, row), tiles: [], keptFor: [] },
+        ...{ usedAt: 0, rebuiltAt: -Infinity, isStale: false, newcomers: new Map() },
+      }))
+    );
+  }
+
+  #layoutOf(column: number, row: number): Layout {
+    return { solids: this.obstacles.solidsIn(column, row), terrains: this.#builder.terrainsIn(column, row) };
+  }
+
+  #solidChanged({ squares, payer, uid }: Solid, slot: number | null): void {
+    const within = (all: Map<number, Square>): Square[] =>
+      countOf(squares) < all.size
+        ? keysOf(squares).flatMap((key) => all.get(key) ?? [])
+        : [...all.values()].filter(({ column, row }) => covers(squares, column, row));
+    for (const { column, row } of within(this.#cached)) this.#cached.delete(squareKey(column, row));
+    let body: Body | undefined;
+    for (const square of within(this.#kept)) {
+      this.#markStale(square, payer);
+      if (slot === null) square.newcomers.delete(uid);
+      else {
+        body ??= new Body().follow(this.#world, slot, false);
+        square.newcomers.set(uid, body);
+      }
+    }
+  }
+
+  #markStale(square: Square, mod: number): void {
+    square.isStale = true;
+    getOrCreate(this.#stale, mod, () => new Set()).add(square);
+  }
+
+  #rebuild(square: Square, mod: number): void {
+    const { column, row } = square;
+    this.#dropTiles(square);
+    square.layout = this.#layoutOf(column, row);
+    square.rebuiltAt = this.#world.tick;
+    for (const [size, keeper] of square.keptFor.entries()) {
+      if (keeper === undefined) continue;
+      const tile = this.#builder.build(column, row, size, square.layout);
+      square.tiles[size] = tile;
+      this.#budget.charge(mod, tile.work);
+      this.#warnOf(tile);
+    }
+  }
+
+  #warnOf({ crowded }: Tile): void {
+    const message =
+      'its solids have too many triangles in one place, so walkers do not know of the newest; use fewer, or collider = "box"';
+    for (const mod of crowded) this.#world.listener.warn(mod, "navmesh", message);
+  }
+
+  #dropTiles(square: Square): void {
+    for (const tile of square.tiles.splice(0)) tile?.drop();
+    for (const squares of this.#stale.values()) squares.delete(square);
+    square.isStale = false;
+    square.newcomers.clear();
+    this.version++;
+  }
+}
+
+function isSame(a: readonly Terrain[], b: readonly Terrain[]): boolean {
+  return a.length === b.length && a.every((terrain, at) => terrain === b[at]);
+}

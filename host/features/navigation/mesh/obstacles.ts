@@ -1,0 +1,221 @@
+import { ROTATION } from "../../../../sdk/abi.ts";
+import { readQuat } from "../../../../sdk/vectors.ts";
+import { getOrCreate } from "../../../formats/multimap.ts";
+import type { Bounds } from "../../../formats/vectors.ts";
+import { placedBounds } from "../../../physics/extent.ts";
+import { squareKey } from "../../../physics/grid.ts";
+import type { PartPoses } from "../../../physics/layout.ts";
+import { TRANSFORM_CHANGES } from "../../../world/changes.ts";
+import { Flag } from "../../../world/entity-table.ts";
+import type { World } from "../../../world/world.ts";
+import { Body } from "./body.ts";
+import { countOf, covers, keysOf, type Squares, squaresNear } from "./squares.ts";
+
+/** A solid that has not moved for this long goes into the mesh. */
+const SETTLE_TICKS = 8;
+/** In metres. A wider solid, such as a ferry, stays in the mesh while it moves, because a box round it would fit badly. */
+const WIDEST_BODY = 8;
+/** A solid over more squares than this is kept in one list, and not in each square's. */
+const MOST_SQUARES = 64;
+/** In microseconds: following one change of an entity. */
+const UPDATE_COST = 0.5;
+
+/** An entity as it goes into the mesh. It never changes: a new one takes its place. */
+export interface Solid {
+  readonly uid: number;
+  readonly payer: number;
+  readonly archetype: number;
+  readonly transform: readonly number[];
+  readonly parts: PartPoses | undefined;
+  readonly bounds: Bounds;
+  readonly squares: Squares;
+}
+
+interface Entry {
+  readonly slot: number;
+  readonly transform: number[];
+  /** It has been seen walking. It then stays out of the mesh, or every pause would rebuild a tile. */
+  isWalker: boolean;
+  solid: Solid | null;
+  body: Body | null;
+}
+
+/** Sorts the entities that are in a walker's way by square: solids, which go into the mesh, and bodies, to steer round. */
+export class Obstacles {
+  readonly #world: World;
+  readonly #changed: (solid: Solid, slot: number | null) => void;
+  readonly #entries = new Map<number, Entry>();
+  readonly #solids = new Map<number, Set<Solid>>();
+  readonly #large = new Set<Solid>();
+  readonly #bodies = new Map<number, Set<Body>>();
+  /** The tick in which each last moved, oldest first. */
+  readonly #moving = new Map<Entry, number>();
+
+  /** Begins with the world as it is now. `changed` hears of each later solid, with its slot, and of each that goes. */
+  constructor(world: World, changed: (solid: Solid, slot: number | null) => void) {
+    this.#world = world;
+    this.#changed = () => {};
+    for (const slot of world.table.slots()) this.#update(slot, 0);
+    this.#changed = changed;
+  }
+
+  /** In the order of their uids. */
+  solidsIn(column: number, row: number): Solid[] {
+    const large = [...this.#large].filter(({ squares }) => covers(squares, column, row));
+    return [...(this.#solids.get(squareKey(column, row)) ?? []), ...large].sort((a, b) => a.uid - b.uid);
+  }
+
+  bodiesIn(square: number): ReadonlySet<Body> | undefined {
+    return this.#bodies.get(square);
+  }
+
+  isInMesh(slot: number): boolean {
+    return Boolean(this.#entries.get(slot)?.solid);
+  }
+
+  /** Call before `table.changes` is cleared. */
+  collectChanges(): void {
+    const { table, tick, workload } = this.#world;
+    const { changes } = table;
+    for (const slot of changes.slots) {
+      if (this.#update(slot, changes.of(slot))) workload.add(table.payer(slot), UPDATE_COST);
+    }
+    for (const [entry, movedAt] of this.#moving) {
+      if (tick - movedAt < SETTLE_TICKS) break;
+      this.#moving.delete(entry);
+      this.#update(entry.slot, 0);
+    }
+  }
+
+  /** Returns whether the entity is an obstacle. */
+  #update(slot: number, changes: number): boolean {
+    const { table } = this.#world;
+    const { solid: isSolid, body } = table.archetype(slot);
+    const { journey, origin, attachment } = table.read(slot);
+    let entry = this.#entries.get(slot);
+    const isWalker = entry?.isWalker || journey?.walk === true || origin !== null;
+    if (!entry && !isSolid && !isWalker) return false;
+    if (!table.isAlive(slot) || table.has(slot, Flag.worn) || (attachment && this.#isCarried(slot))) {
+      if (entry) this.#remove(entry);
+      return false;
+    }
+    if (!entry) {
+      entry = { slot, transform: [...table.transform(slot)], isWalker, solid: null, body: null };
+      this.#entries.set(slot, entry);
+    }
+    entry.isWalker = isWalker;
+    if (isWalker || body === "dynamic") {
+      this.#setSolid(entry, null);
+      // The crowd has a finer grid for those that are under way.
+      this.#setBody(entry, !journey?.navigate);
+      return true;
+    }
+    const hasMoved = changes & TRANSFORM_CHANGES && this.#follow(entry);
+    const isBody = (this.#moving.has(entry) || journey !== null) && widthOf(this.#world, slot) <= WIDEST_BODY;
+    this.#setBody(entry, isBody);
+    if (isBody) this.#setSolid(entry, null);
+    else if (!entry.solid || hasMoved || hasOtherPoses(entry.solid, table.parts[slot]))
+      this.#setSolid(entry, this.#solidOf(slot));
+    return true;
+  }
+
+  /** Returns whether the transform differs from the last. A script may write the same one in every tick. */
+  #follow(entry: Entry): boolean {
+    const { transforms } = this.#world.table;
+    const { transform, slot } = entry;
+    let hasMoved = false;
+    for (let part = 0; part < transform.length; part++) {
+      const value = transforms[slot * transform.length + part] as number;
+      hasMoved ||= value !== transform[part];
+      transform[part] = value;
+    }
+    if (hasMoved) {
+      this.#moving.delete(entry);
+      this.#moving.set(entry, this.#world.tick);
+    }
+    return hasMoved;
+  }
+
+  /** Whether a player or a walker holds it, through any chain of attachments. */
+  #isCarried(slot: number): boolean {
+    const { table } = this.#world;
+    const to = table.read(slot).attachment?.to;
+    const holder = typeof to === "number" ? table.slotOf(to) : undefined;
+    if (holder === undefined) return typeof to === "string";
+    return table.read(holder).journey?.walk || this.#entries.get(holder)?.isWalker || this.#isCarried(holder);
+  }
+
+  #solidOf(slot: number): Solid {
+    const { table } = this.#world;
+    const transform = [...table.transform(slot)];
+    const bounds = placedBounds(boundsOf(this.#world, slot), table.position(slot), readQuat(transform, ROTATION));
+    const { min, max } = bounds;
+    return {
+      ...{
+        uid: table.uid(slot),
+        payer: table.payer(slot),
+        archetype: table.archetypes[slot] as number,
+        transform,
+        bounds,
+      },
+      parts: table.parts[slot] && new Map(table.parts[slot]),
+      squares: squaresNear([min[0], min[2], max[0], max[2]]),
+    };
+  }
+
+  #setSolid(entry: Entry, solid: Solid | null): void {
+    const old = entry.solid;
+    entry.solid = solid;
+    if (old) {
+      if (!this.#large.delete(old)) unlist(this.#solids, old.squares, old);
+      this.#changed(old, null);
+    }
+    if (!solid) return;
+    if (countOf(solid.squares) > MOST_SQUARES) this.#large.add(solid);
+    else list(this.#solids, solid.squares, solid);
+    this.#changed(solid, entry.slot);
+  }
+
+  #setBody(entry: Entry, isBody: boolean): void {
+    const old = entry.body;
+    const squares = old?.squares;
+    entry.body = isBody ? (old ?? new Body()).follow(this.#world, entry.slot, entry.isWalker) : null;
+    if (entry.body?.squares === squares) return;
+    if (old && squares) unlist(this.#bodies, squares, old);
+    if (entry.body) list(this.#bodies, entry.body.squares, entry.body);
+  }
+
+  #remove(entry: Entry): void {
+    this.#setSolid(entry, null);
+    this.#setBody(entry, false);
+    this.#moving.delete(entry);
+    this.#entries.delete(entry.slot);
+  }
+}
+
+function list<Item>(lists: Map<number, Set<Item>>, squares: Squares, item: Item): void {
+  for (const key of keysOf(squares)) getOrCreate(lists, key, () => new Set()).add(item);
+}
+
+function unlist<Item>(lists: Map<number, Set<Item>>, squares: Squares, item: Item): void {
+  for (const key of keysOf(squares)) if (lists.get(key)?.delete(item) && lists.get(key)?.size === 0) lists.delete(key);
+}
+
+/** Its colliders' bounds know of moved parts. An entity that is over a limit has none. */
+function boundsOf(world: World, slot: number): Bounds {
+  return world.colliders.instanceOf(slot)?.bounds ?? world.boundsAt(slot);
+}
+
+function widthOf(world: World, slot: number): number {
+  const { min, max } = boundsOf(world, slot);
+  return Math.max(max[0] - min[0], max[2] - min[2]);
+}
+
+/** Whether a part has moved. A new colour or label does not count. */
+function hasOtherPoses({ parts: old }: Solid, parts: PartPoses | undefined): boolean {
+  for (const [node, { position, rotation, scale }] of parts ?? []) {
+    const was = old?.get(node);
+    if (position !== was?.position || rotation !== was?.rotation || scale !== was?.scale) return true;
+  }
+  return false;
+}

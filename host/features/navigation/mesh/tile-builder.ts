@@ -1,0 +1,170 @@
+import { createRequire } from "node:module";
+import RAPIER from "@dimforge/rapier3d-compat";
+import { ROTATION, SCALE } from "../../../../sdk/abi.ts";
+import { ONE, readQuat, readVec3, UNTURNED, type Vec3, vec, ZERO } from "../../../../sdk/vectors.ts";
+import type { Archetype } from "../../../content/content.ts";
+import { SceneGround } from "../../../content/ground/scene-ground.ts";
+import type { Terrain } from "../../../content/ground/terrain.ts";
+import { groundFaces, meshFaces, waterFaces } from "../../../content/ground/terrain-faces.ts";
+import { around } from "../../../content/ground/world-layout.ts";
+import type { TriangleMesh } from "../../../formats/gltf/scene.ts";
+import { getOrCreate } from "../../../formats/multimap.ts";
+import type { Bounds } from "../../../formats/vectors.ts";
+import { type Axes, axesOf, type Geometry } from "../../../physics/layout.ts";
+import { distFile } from "../../../runtime/package-paths.ts";
+import type { World } from "../../../world/world.ts";
+import { colliderMesh } from "../../maps/readiness/collider-mesh.ts";
+import { type MeshedTile, meshTile, type RecastLibrary } from "../../maps/readiness/mesh-tile.ts";
+import { axesAfter } from "../../maps/readiness/solids.ts";
+import { cellsUnder, TILE_METRES, VOXEL } from "../../maps/readiness/tiling.ts";
+import type { Solid } from "./obstacles.ts";
+import { CLEARANCES, MARGIN } from "./sizes.ts";
+import { Tile } from "./tile.ts";
+
+/** Estimates in microseconds. An open tile has only the flat map in it, or nothing. */
+export const BUILD_COST = { tile: 2500, openTile: 250, triangle: 1, skippedTriangle: 0.05 } as const;
+/** Past this much work for one mod's solids in a tile, its newer ones are left out. */
+const MOST_WORK_OF_A_MOD = 20_000;
+/** In metres beyond the map's lowest and highest points. A taller tile would have too coarse heights for steps. */
+const HEADROOM = { below: 50, above: 250 } as const;
+const KEPT_MESHES = 256;
+const REACH = TILE_METRES / 2 + MARGIN + VOXEL;
+const UNTURNED_AXES = axesOf(UNTURNED, ONE);
+const FLAT_GROUND = new Float32Array([-1, 0, -1, -1, 0, 4, 4, 0, -1].map((part) => part * TILE_METRES));
+
+/** All that a square's tiles are made from, besides the map's fixed parts. */
+export interface Layout {
+  readonly solids: readonly Solid[];
+  readonly terrains: readonly Terrain[];
+}
+
+let recast: RecastLibrary | undefined;
+
+/** Makes tiles. The same layout always gives the same tile. */
+export class TileBuilder {
+  readonly #world: World;
+  readonly #meshes = new Map<string, TriangleMesh>();
+  /** By size. */
+  readonly #flatTiles = new Map<number, MeshedTile | null>();
+
+  constructor(world: World) {
+    this.#world = world;
+  }
+
+  terrainsIn(column: number, row: number): readonly Terrain[] {
+    return this.#world.physics.map.terrainsAround(middleOf(column, row), REACH);
+  }
+
+  build(column: number, row: number, size: number, { solids, terrains }: Layout): Tile {
+    const { physics, archetypes, map } = this.#world;
+    const { ground } = physics.map;
+    const isFlat = map.ground.kind === "flat";
+    if (isFlat && solids.length === 0) {
+      const meshed = getOrCreate(this.#flatTiles, size, () => this.#mesh(FLAT_GROUND, size, []));
+      return new Tile(column, row, meshed, BUILD_COST.openTile);
+    }
+    const origin: Vec3 = [column * TILE_METRES, 0, row * TILE_METRES];
+    const corners: number[] = isFlat ? [...FLAT_GROUND] : [];
+    const water: Bounds[] = [];
+    const add = (mesh: TriangleMesh, position = ZERO, axes = UNTURNED_AXES, only?: Iterable<number>): number =>
+      addTriangles(corners, mesh, vec.sub(position, origin), axes, only);
+    let work = 0;
+    for (const terrain of terrains) {
+      const cells = cellsUnder(terrain, [column, row], MARGIN);
+      if (!cells) continue;
+      work += add(meshFaces(groundFaces(terrain, cells)));
+      for (const { min, max, normal } of waterFaces(terrain, cells)) {
+        if (normal[1] > 0)
+          water.push({ min: vec.sub([min[0], terrain.bottom, min[2]], origin), max: vec.sub(max, origin) });
+      }
+    }
+    if (ground instanceof SceneGround) {
+      const [x, , z] = middleOf(column, row);
+      work += add(ground.mesh, ZERO, UNTURNED_AXES, ground.trianglesIn(around(x, z, REACH)));
+    }
+    const spent = new Map<number, number>();
+    const crowded = new Set<number>();
+    for (const { archetype, transform, parts, payer } of solids) {
+      let own = spent.get(payer) ?? 0;
+      if (own > MOST_WORK_OF_A_MOD) {
+        crowded.add(payer);
+        continue;
+      }
+      const turn = readQuat(transform, ROTATION);
+      for (const piece of physics.layOut(archetypes[archetype] as Archetype, readVec3(transform, SCALE), parts)) {
+        const position = vec.add(readVec3(transform, 0), vec.rotate(piece.position, turn));
+        own += add(this.#meshOf(piece.geometry), position, axesAfter(piece.rotation, turn));
+      }
+      spent.set(payer, own);
+    }
+    for (const own of spent.values()) work += own;
+    const meshed = corners.length > 0 ? this.#mesh(new Float32Array(corners), size, water) : null;
+    work += corners.length > 0 ? BUILD_COST.tile : BUILD_COST.openTile;
+    return new Tile(column, row, meshed, work, [...crowded]);
+  }
+
+  /** Null if the triangles are too intricate for Recast. Nobody can walk in that tile then, and the session goes on. */
+  #mesh(triangles: Float32Array, size: number, closed: readonly Bounds[]): MeshedTile | null {
+    recast ??= createRequire(import.meta.url)(distFile("recast.cjs")) as RecastLibrary;
+    const { min = ZERO, max = ZERO } = this.#world.physics.map.bounds ?? {};
+    const heights = [min[1] - HEADROOM.below, max[1] + HEADROOM.above] as const;
+    try {
+      return meshTile(recast, triangles, [0, 0], {
+        clearance: CLEARANCES[size] as number,
+        longestEdge: 0,
+        closed,
+        heights,
+      });
+    } catch {
+      return null;
+    }
+  }
+
+  #meshOf(geometry: Geometry): TriangleMesh {
+    if (this.#meshes.size > KEPT_MESHES) this.#meshes.clear();
+    return getOrCreate(this.#meshes, geometry.key, () => {
+      // Not the session's world: a collider made there would change the handles, and so the order, of later ones.
+      const scratch = new RAPIER.World({ x: 0, y: 0, z: 0 });
+      const mesh = colliderMesh(geometry, scratch);
+      scratch.free();
+      return mesh;
+    });
+  }
+}
+
+function middleOf(column: number, row: number): Vec3 {
+  return [(column + 0.5) * TILE_METRES, 0, (row + 0.5) * TILE_METRES];
+}
+
+/** Adds those of a mesh's triangles that are near the tile at the origin, and returns the estimated work. */
+function addTriangles(
+  corners: number[],
+  { positions, indices }: TriangleMesh,
+  position: Vec3,
+  [x, y, z]: Axes,
+  only: Iterable<number> | undefined,
+): number {
+  let work = 0;
+  const add = (first: number): void => {
+    // A bit for each side of the tile that all three corners are beyond.
+    let beyond = 15;
+    for (let corner = first; corner < first + 3; corner++) {
+      const at = (indices[corner] as number) * 3;
+      const [a, b, c] = [positions[at] as number, positions[at + 1] as number, positions[at + 2] as number];
+      const across = position[0] + a * x[0] + b * y[0] + c * z[0];
+      const down = position[2] + a * x[2] + b * y[2] + c * z[2];
+      corners.push(across, position[1] + a * x[1] + b * y[1] + c * z[1], down);
+      beyond &= sideOf(across) | (sideOf(down) << 2);
+    }
+    if (beyond) corners.length -= 9;
+    work += beyond ? BUILD_COST.skippedTriangle : BUILD_COST.triangle;
+  };
+  if (only) for (const first of only) add(first);
+  else for (let first = 0; first < indices.length; first += 3) add(first);
+  return work;
+}
+
+function sideOf(metres: number): number {
+  const offset = metres - TILE_METRES / 2;
+  return offset < -REACH ? 1 : offset > REACH ? 2 : 0;
+}

@@ -1,0 +1,40 @@
+import type { Vec3 } from "../../../../sdk/vectors.ts";
+import type { World } from "../../../world/world.ts";
+import { radiusOf } from "../mesh/sizes.ts";
+import type { Tile, TileSource } from "../mesh/tile.ts";
+import { BUILD_COST } from "../mesh/tile-builder.ts";
+import { Search } from "./search.ts";
+import { locate, type Spot } from "./surface.ts";
+
+/** How many plain tiles one `findPath` may use. They count whether they are built or not, so that its answer is the same. */
+const MOST_TILES = 48;
+/** In metres: how far an end of a way may be from where a walker fits. */
+const SNAP = 1;
+
+/** The spot for an end of a way. A point under the terrain counts as on it. */
+export function spotAt(world: World, tiles: TileSource, point: Vec3, size: number): Spot | null {
+  return locate(tiles, point[0], world.physics.map.surfaceAbove(point) ?? point[1], point[2], SNAP + radiusOf(size));
+}
+
+/** Answers a script's `findPath`. `build` is asked once for each tile. */
+export function findPath(
+  world: World,
+  build: (column: number, row: number) => Tile,
+  from: Vec3,
+  to: Vec3,
+  size: number,
+): Vec3[] | null {
+  let work = 0;
+  const search = new Search(build, (tile) => {
+    work += tile.work;
+    return work <= MOST_TILES * BUILD_COST.tile;
+  });
+  const [start, goal] = [spotAt(world, search.take, from, size), spotAt(world, search.take, to, size)];
+  const corners = start && goal && search.run(start, [goal], goal);
+  if (search.isCutShort && (!corners || corners.at(-1) !== goal)) {
+    throw new RangeError(
+      `findPath would have to search more than ${MOST_TILES} squares of 16 m, or fewer where they are very detailed; ask for a shorter way, or use navigateTo, which spreads the work over ticks`,
+    );
+  }
+  return corners ? corners.map(({ x, y, z }) => [x, y, z]) : null;
+}

@@ -1,0 +1,147 @@
+import { squareKey } from "../../../physics/grid.ts";
+import type { Edge, Polygon, Tile, TileSource } from "../mesh/tile.ts";
+import { cornersTo } from "./corners.ts";
+import { OpenList } from "./open-list.ts";
+import type { Spot } from "./surface.ts";
+
+/** The most polygons that one search may expand. */
+const MOST_STEPS = 20_000;
+/** Once a search has gone this much further than the straight way, it also asks whether the goal is shut in. */
+const DETOUR = { factor: 1.1, metres: 4 } as const;
+/** It then takes one step from the goal for this many from the start, and more for each tile that it enters. */
+const FLOOD = { every: 8, perTile: 8 } as const;
+
+let searches = 0;
+
+/**
+ * One A* search. It takes tiles from its source as it reaches them, so its result depends on no others. Detour's search
+ * cannot do that: it goes through whichever tiles have been added, in an order that depends on when they were.
+ */
+export class Search {
+  /** The tiles that it has used, by their squares' keys. */
+  readonly tiles = new Map<number, Tile>();
+  steps = 0;
+  /** It stopped because its source gave no tile, or because it took too many steps. */
+  isCutShort = false;
+  readonly #source: TileSource;
+  readonly #mayGoOn: (tile: Tile) => boolean;
+  readonly #number = ++searches;
+  readonly #open = new OpenList();
+  /** The polygons that are reached from the goal. Null once they are known to be connected to the start. */
+  #flood: OpenList | null = new OpenList();
+  #toX = 0.5;
+  #toZ = 0.5;
+
+  /** `source` is asked once for each tile, and the search is cut short after one for which `mayGoOn` is false. */
+  constructor(source: TileSource, mayGoOn: (tile: Tile) => boolean) {
+    this.#mayGoOn = mayGoOn;
+    this.#source = source;
+  }
+
+  /** Its source, noting what is taken. Use it to find the ends too. */
+  readonly take: TileSource = (column, row) => {
+    const key = squareKey(column, row);
+    const known = this.tiles.get(key);
+    if (known || this.isCutShort) return known ?? null;
+    const tile = this.#source(column, row);
+    if (tile) this.tiles.set(key, tile);
+    this.isCutShort = !tile || !this.#mayGoOn(tile);
+    return tile;
+  };
+
+  /**
+   * The corners of a way to one of the goals, with both ends, or null if there is none. If the search is cut short, they
+   * lead to the nearest place that it reached. With no goals, it heads for `towards` until then.
+   */
+  run(start: Spot, goals: readonly Spot[], towards: { readonly x: number; readonly z: number }): Spot[] | null {
+    this.#toX = towards.x;
+    this.#toZ = towards.z;
+    const straight = this.#distanceLeft(start.x, start.z);
+    this.#reach(start.polygon, null, null, start.x, start.z, 0);
+    for (const { polygon } of goals) this.#addToFlood(polygon, start);
+    if (goals.length === 0) this.#flood = null;
+    let nearest = start.polygon;
+    let flooded = 0;
+    for (let polygon = this.#open.pop(); polygon; polygon = this.#open.pop()) {
+      if (polygon.isClosed) continue;
+      polygon.isClosed = true;
+      const goal = polygon.flood === this.#number && goals.find((each) => each.polygon === polygon);
+      if (goal) return this.#corners(start, goal);
+      if (polygon.estimate - polygon.cost < nearest.estimate - nearest.cost) nearest = polygon;
+      this.#expand(polygon);
+      if (this.#flood && polygon.estimate > straight * DETOUR.factor + DETOUR.metres) {
+        // On the flat map, which has no end, a search for a goal that is shut in would never run out of polygons.
+        for (; flooded < this.steps / FLOOD.every + this.tiles.size * FLOOD.perTile && this.#flood; flooded++) {
+          if (!this.#spreadFlood(start) && !this.isCutShort) return null;
+        }
+      }
+      this.isCutShort ||= ++this.steps >= MOST_STEPS;
+      if (!this.isCutShort) continue;
+      const { enterX: x, enterZ: z } = nearest;
+      return this.#corners(start, { polygon: nearest, x, y: nearest.heightAt(x, z), z });
+    }
+    return null;
+  }
+
+  #corners(start: Spot, end: Spot): Spot[] {
+    return cornersTo((column, row) => this.tiles.get(squareKey(column, row)) ?? null, start, end);
+  }
+
+  #expand(polygon: Polygon): void {
+    for (const edge of polygon.edges) {
+      if (edge.to) this.#cross(polygon, edge);
+      else if (edge.seam) for (const portal of polygon.portalsOf(edge, this.take) ?? []) this.#cross(polygon, portal);
+    }
+  }
+
+  /** Crosses where the way to the goal is shortest. A portal's middle would give crooked ways over large polygons. */
+  #cross(from: Polygon, portal: Edge): void {
+    const to = portal.to as Polygon;
+    if (to.search === this.#number && to.isClosed) return;
+    const { enterX, enterZ } = from;
+    const before = Math.abs(portal.beyond(enterX, enterZ));
+    const after = Math.abs(portal.beyond(this.#toX, this.#toZ));
+    const own = portal.shareAt(enterX, enterZ);
+    const best = own + ((portal.shareAt(this.#toX, this.#toZ) - own) * before) / (before + after || 1);
+    const share = Math.max(0, Math.min(1, best));
+    const x = portal.ax + (portal.bx - portal.ax) * share;
+    const z = portal.az + (portal.bz - portal.az) * share;
+    this.#reach(to, from, portal, x, z, from.cost + Math.sqrt((x - enterX) ** 2 + (z - enterZ) ** 2));
+  }
+
+  #reach(polygon: Polygon, parent: Polygon | null, portal: Edge | null, x: number, z: number, cost: number): void {
+    const estimate = cost + this.#distanceLeft(x, z);
+    if (polygon.search === this.#number && polygon.estimate <= estimate) return;
+    if (polygon.flood === this.#number) this.#flood = null;
+    polygon.search = this.#number;
+    polygon.isClosed = false;
+    polygon.parent = parent;
+    polygon.portal = portal;
+    polygon.enterX = x;
+    polygon.enterZ = z;
+    polygon.cost = cost;
+    polygon.estimate = estimate;
+    this.#open.push(polygon, estimate);
+  }
+
+  #distanceLeft(x: number, z: number): number {
+    return Math.sqrt((this.#toX - x) ** 2 + (this.#toZ - z) ** 2);
+  }
+
+  /** Returns false if nothing more can be reached from the goal. */
+  #spreadFlood(start: Spot): boolean {
+    const polygon = this.#flood?.pop();
+    for (const edge of polygon?.edges ?? []) {
+      const portals = edge.seam ? (polygon?.portalsOf(edge, this.take) ?? []) : [edge];
+      for (const { to } of portals) if (to) this.#addToFlood(to, start);
+    }
+    return polygon !== undefined;
+  }
+
+  #addToFlood(polygon: Polygon, start: Spot): void {
+    if (polygon.flood === this.#number) return;
+    polygon.flood = this.#number;
+    if (polygon.search === this.#number) this.#flood = null;
+    this.#flood?.push(polygon, (polygon.x - start.x) ** 2 + (polygon.z - start.z) ** 2);
+  }
+}

@@ -1,0 +1,109 @@
+import { checkNumber, checkVector } from "../../../sdk/checks.ts";
+import type { Fields } from "../../../sdk/fields.ts";
+import { PATH_RADIUS } from "../../../sdk/rules.ts";
+import type { Vec3 } from "../../../sdk/vectors.ts";
+import type { Commands, HostedMod, QueryHandlers } from "../../sandbox/hosted-mod.ts";
+import type { SeenLines } from "../../wire/dev.ts";
+import type { World } from "../../world/world.ts";
+import type { MovementSystem } from "../movement/system.ts";
+import type { System, SystemContext } from "../system.ts";
+import { drawNavigation } from "./draw.ts";
+import { Navmesh } from "./mesh/navmesh.ts";
+import { sizeFor } from "./mesh/sizes.ts";
+import type { Tile } from "./mesh/tile.ts";
+import { findPath } from "./search/find-path.ts";
+import { Crowd } from "./walkers/crowd.ts";
+
+/** What the `findPath` queries of one call have used. It counts for nothing unless that call is committed. */
+interface Searches {
+  readonly mod: HostedMod;
+  readonly tick: number;
+  readonly mesh: Navmesh;
+  /** With their sizes. */
+  readonly tiles: Map<Tile, number>;
+}
+
+/** `navigateTo` and `findPath`. Until one of them is used, it has no mesh, follows no entity and loads no Recast. */
+export class NavigationSystem implements System {
+  readonly #world: World;
+  readonly #movement: MovementSystem;
+  #mesh: Navmesh | undefined;
+  #crowd: Crowd | undefined;
+  #searches: Searches | undefined;
+  /** The slots with a new order. They are read in `tick`, when all of a restored or spawned entity is in place. */
+  readonly #ordered = new Set<number>();
+
+  constructor({ host }: SystemContext, movement: MovementSystem) {
+    this.#world = host.world;
+    this.#movement = movement;
+  }
+
+  readonly queries: QueryHandlers<"findPath"> = {
+    findPath: (mod, from, to, radius, isFirst) => {
+      const world = this.#world;
+      if (isFirst === true || !this.#searchesOf(mod))
+        this.#searches = { mod, tick: world.tick, mesh: this.#mesh ?? new Navmesh(world), tiles: new Map() };
+      const { mesh, tiles } = this.#searches as Searches;
+      const size = sizeFor(checkNumber(radius, "radius", 0, PATH_RADIUS.most));
+      const build = (column: number, row: number): Tile => {
+        mod.queryQuota.checkTime();
+        const tile = mesh.tile(column, row, size);
+        tiles.set(tile, size);
+        return tile;
+      };
+      return findPath(world, build, checkVector(from, "from"), checkVector(to, "to"), size);
+    },
+  };
+
+  readonly commands: Commands<"keepTiles"> = {
+    keepTiles: ({ mod }) => {
+      const searches = this.#searchesOf(mod);
+      this.#searches = undefined;
+      if (!searches) return;
+      this.#mesh = searches.mesh;
+      for (const [{ column, row }, size] of searches.tiles) searches.mesh.keep(column, row, size, mod.index);
+    },
+  };
+
+  fieldChanged(slot: number, name: keyof Fields): void {
+    if (name !== "journey" && name !== "attachment") return;
+    const { journey, attachment } = this.#world.table.read(slot);
+    if (journey?.navigate && !attachment && this.#world.table.isAlive(slot)) this.#ordered.add(slot);
+    else this.despawned(slot);
+  }
+
+  despawned(slot: number): void {
+    this.#ordered.delete(slot);
+    this.#crowd?.order(slot, null);
+  }
+
+  tick(): void {
+    const world = this.#world;
+    this.#searches = undefined;
+    for (const slot of this.#ordered) {
+      this.#mesh ??= new Navmesh(world);
+      this.#crowd ??= new Crowd(world, this.#mesh, this.#movement);
+      this.#crowd.order(slot, world.table.read(slot).journey);
+    }
+    if (this.#ordered.size > 0) this.#ordered.clear();
+    this.#mesh?.tick();
+    this.#crowd?.tick();
+  }
+
+  collectChanges(): void {
+    this.#mesh?.collectChanges();
+  }
+
+  drawNear(eye: Vec3): SeenLines[] {
+    return this.#mesh ? drawNavigation(this.#mesh, this.#crowd?.walkers.values() ?? [], eye) : [];
+  }
+
+  report(): { tiles: number; walkers: number } {
+    const tiles = [...(this.#mesh?.squares.values() ?? [])].flatMap(({ keptFor }) => keptFor).length;
+    return { tiles, walkers: this.#crowd?.walkers.size ?? 0 };
+  }
+
+  #searchesOf(mod: HostedMod): Searches | undefined {
+    return this.#searches?.mod === mod && this.#searches.tick === this.#world.tick ? this.#searches : undefined;
+  }
+}
