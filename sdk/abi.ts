@@ -219,6 +219,8 @@ export interface Queries {
     ignore: readonly OtherRef[],
   ): { other: OtherRef; part: string; point: Vec3; normal: Vec3; distance: number } | null;
   overlap(center: Vec3, extent: number | Vec3): OtherRef[];
+  /** `isFirst` is true for the first of a call. */
+  findPath(from: Vec3, to: Vec3, radius: number, isFirst: boolean): Vec3[] | null;
   map(): MapInfo;
   ground(x: number, z: number): [height: number | null, water: number | null, block: string | null];
   /** The entity's entry in the map, if it is a map object that the asking mod declares. */
@@ -254,7 +256,7 @@ export type QueryAnswer = { readonly value: unknown } | { readonly error: string
 export type StartReason = "new" | "reload" | "restore" | "restart";
 export type ReplyError = "absent" | "failed" | "unanswered" | "busy";
 /** What ended a walk short of its goal. */
-export type Obstacle = "wall" | "cliff" | "water" | "leash";
+export type Obstacle = "wall" | "cliff" | "water" | "leash" | "no-path";
 export type LogLevel = "debug" | "info" | "warn" | "error";
 
 /** `player` is always a player's number, and -1 is nobody. */
@@ -374,6 +376,8 @@ export type Command =
   /** `event` is the request's index among the call's events. */
   | readonly ["reply", event: number, value: Json]
   | readonly ["publish", json: string]
+  /** This call used `findPath`, so the host keeps the tiles that it searched. */
+  | readonly ["keepTiles"]
   | readonly ["hold", level: string, isHeld: boolean]
   | readonly ["teleport", player: number, position: Vec3 | null, yaw: number | null]
   | readonly ["push", player: number, velocity: Vec3]

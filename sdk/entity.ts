@@ -23,6 +23,7 @@ import type {
 import { applyOptions, type FindOptions, findEntities, type SpawnOptions } from "./entity-options.ts";
 import type { CreatureOrigin } from "./fields.ts";
 import { checkJson } from "./json.ts";
+import { navigate } from "./navigation.ts";
 import { type Part, partOf } from "./part.ts";
 import { PlacedEntity } from "./placed-entity.ts";
 import { checkPlayer, Player, playerWithId } from "./player.ts";
@@ -298,6 +299,20 @@ export class Entity<A extends ArchetypeName = ArchetypeName> extends PlacedEntit
 
   detach(): void {
     this.#record.setField("attachment", null);
+  }
+
+  /**
+   * Walks the entity to a point, or until it is beside an entity or a player, by a way round walls and other walkers.
+   * `on_arrive` is called at the end, with `blockedBy` "no-path" if there is no way. `speed` is as for `walkTo`.
+   *
+   * @example
+   * guard.navigateTo(player, { speed: 3 });
+   */
+  navigateTo(target: Vec3 | Entity | Player, options: { speed?: number } = {}): void {
+    if (target === this)
+      throw new TypeError("an entity cannot navigate to itself; give another entity, a player or a point");
+    const followed = target instanceof Entity ? target.uid : target instanceof Player ? target.id : undefined;
+    navigate(this.#record, target, followed, options);
   }
 
   /** Removes the entity from the world and ends its touches. It stays readable, and a second call does nothing. */

@@ -67,7 +67,7 @@ export interface EntityEvent {
 }
 
 /**
- * For `on_arrive`: a `moveTo` or a `walkTo` has ended.
+ * For `on_arrive`: a `moveTo`, a `walkTo` or a `navigateTo` has ended.
  *
  * @example
  * export function on_arrive({ entity, blockedBy }: ArriveEvent) {
@@ -75,7 +75,10 @@ export interface EntityEvent {
  * }
  */
 export interface ArriveEvent extends EntityEvent {
-  /** Null if the entity arrived. "leash" means that it had strayed, and its spawner has led it back. */
+  /**
+   * Null if the entity arrived. "leash" means that it had strayed, and its spawner has led it back. "no-path" means that
+   * `navigateTo` found no way, or that its target is gone.
+   */
   readonly blockedBy: Obstacle | null;
 }
 

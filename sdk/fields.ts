@@ -42,6 +42,10 @@ export interface Journey {
   readonly face: boolean;
   /** The entity follows the ground, and stops at obstacles. */
   readonly walk?: true;
+  /** With `walk`: the entity finds a way round obstacles. */
+  readonly navigate?: true;
+  /** With `navigate`: the uid of an entity or the id of a player, to follow in place of `to`. */
+  readonly target?: number | string;
 }
 
 /**
@@ -100,6 +104,9 @@ function orNull<T>(check: (value: unknown) => T): (value: unknown) => T | null {
 
 const checkTick = (value: unknown): number => checkInteger(value, "a tick", 0, Number.MAX_SAFE_INTEGER);
 const checkGroup = (value: unknown): number => checkInteger(value, "a collision group", 0, COLLISION_GROUPS - 1);
+const checkHolder = (value: unknown): number | string =>
+  typeof value === "string" ? checkName(value, "a player's id") : checkInteger(value, "a uid", 1, 2 ** 53);
+const JOURNEY_KEYS = ["to", "speed", "face", "walk", "navigate", "target"] as const;
 
 export const PART_CHECKS: Checks<PartFields> = {
   position: (value) => checkVector(value, "position"),
@@ -126,7 +133,7 @@ export const FIELD_CHECKS: Checks<Fields> = {
   attachment: orNull((value) => {
     const { to, offset, rotation } = checkKeys(value, "an attachment", ["to", "offset", "rotation"]);
     return {
-      to: typeof to === "string" ? checkName(to, "a player's id") : checkInteger(to, "a uid", 1, 2 ** 53),
+      to: checkHolder(to),
       offset: checkVector(offset, "offset", 1000),
       rotation: checkRotation(rotation),
     };
@@ -136,13 +143,15 @@ export const FIELD_CHECKS: Checks<Fields> = {
     return [...new Set(ids)].sort();
   }),
   journey: orNull((value) => {
-    const { to, speed, face, walk } = checkKeys(value, "a journey", ["to", "speed", "face", "walk"]);
+    const { to, speed, face, walk, navigate, target } = checkKeys(value, "a journey", JOURNEY_KEYS);
     const [least, most] = walk ? [WALK_SPEED.least, WALK_SPEED.most] : [Number.MIN_VALUE, Infinity];
     return {
       to: checkVector(to, "the destination"),
       speed: checkNumber(speed, "speed", least, most),
       face: checkBoolean(face, "face"),
       ...(walk ? { walk: true } : {}),
+      ...(walk && navigate ? { navigate: true } : {}),
+      ...(walk && navigate && target !== undefined ? { target: checkHolder(target) } : {}),
     };
   }),
   expires: orNull(checkTick),

@@ -17,6 +17,7 @@ export { levels } from "./levels.ts";
 export { type MapPlace, map } from "./map.ts";
 export * from "./map-objects/index.ts";
 export { mods, signals } from "./mods.ts";
+export { findPath } from "./navigation.ts";
 export type { Part } from "./part.ts";
 export type { MoveOptions } from "./placed-entity.ts";
 export { Player, say } from "./player.ts";

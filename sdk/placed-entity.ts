@@ -85,7 +85,7 @@ export abstract class PlacedEntity {
     this.#record.writeTransform("scale", checkScale(value));
   }
 
-  /** Whether a `moveTo` or a `walkTo` is under way. */
+  /** Whether a `moveTo`, a `walkTo` or a `navigateTo` is under way. */
   get moving(): boolean {
     return this.#record.field("journey") !== null;
   }
@@ -129,7 +129,7 @@ export abstract class PlacedEntity {
     this.#record.setField("journey", { to: destination, speed, face: true, walk: true });
   }
 
-  /** Ends a `moveTo` or a `walkTo` at once, with no `on_arrive`. */
+  /** Ends a `moveTo`, a `walkTo` or a `navigateTo` at once, with no `on_arrive`. */
   stop(): void {
     this.#record.setField("journey", null);
   }

@@ -4,6 +4,7 @@ import { GRANTS_SYSTEM } from "../features/grants/system.ts";
 import { hudSystem } from "../features/hud/system.ts";
 import { mapSystem } from "../features/maps/system.ts";
 import { MovementSystem } from "../features/movement/system.ts";
+import { NavigationSystem } from "../features/navigation/system.ts";
 import { SpawnerSystem } from "../features/spawners/system.ts";
 import type { HostProposal, System, SystemContext, Verdict } from "../features/system.ts";
 import { worldSystem } from "../features/worlds/system.ts";
@@ -19,6 +20,7 @@ export function createSystems(context: SystemContext) {
     maps: mapSystem(context),
     worlds: worldSystem(context),
     movement,
+    navigation: new NavigationSystem(context, movement),
     spawners: new SpawnerSystem(context, movement.walks),
     hud: hudSystem(context),
     grants: GRANTS_SYSTEM,
