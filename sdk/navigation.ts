@@ -1,3 +1,4 @@
+import { PATH_UNITS } from "./abi.ts";
 import { checkKeys, checkNumber, checkVector, describe } from "./checks.ts";
 import { WALK_SPEED } from "./fields.ts";
 import { PATH_RADIUS } from "./rules.ts";
@@ -27,7 +28,14 @@ export function findPath(from: Vec3, to: Vec3, options: { radius?: number } = {}
   }
   const isFirst = searches().count++ === 0;
   if (isFirst) session().emit(["keepTiles"]);
-  return session().ask("findPath", ...ends, size, isFirst);
+  const found = session().ask("findPath", ...ends, size, isFirst);
+  if (!found) return null;
+  const [start, between, end] = found;
+  const metres = (at: number): number => (between[at] as number) / PATH_UNITS;
+  const corners = [start];
+  for (let at = 0; at < between.length; at += 3) corners.push([metres(at), metres(at + 1), metres(at + 2)]);
+  corners.push(end);
+  return corners;
 }
 
 /** The work of `Entity.navigateTo`. `target` is the uid or the id of `destination`, unless that is a point. */

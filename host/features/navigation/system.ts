@@ -9,8 +9,8 @@ import type { MovementSystem } from "../movement/system.ts";
 import type { System, SystemContext } from "../system.ts";
 import { drawNavigation } from "./draw.ts";
 import { Navmesh } from "./mesh/navmesh.ts";
+import type { Tile } from "./mesh/polygon.ts";
 import { sizeFor } from "./mesh/sizes.ts";
-import type { Tile } from "./mesh/tile.ts";
 import { findPath } from "./search/find-path.ts";
 import { Crowd } from "./walkers/crowd.ts";
 

@@ -63,6 +63,17 @@ end)`;
 
 /** A game of one mod in an empty world, with no players, no collisions, and entities that are not saved. */
 export async function measure({ movers, warm, ticks }) {
+  const { result, release } = await runLuanti(script(movers, warm, ticks), planMovers(movers));
+  const { samples, stepped, positions, jit } = result;
+  const wanted = movers * (warm + ticks);
+  if (stepped !== wanted) throw new Error(`Luanti stepped an entity ${stepped} times, not ${wanted}`);
+  const points = positions.map((position) => position && [position.x, position.y, position.z]);
+  new Truth(movers).at(warm + ticks).check((index) => points[index], DRIFT_METRES);
+  return { cpuMs: summarize(samples), version: `${release}, ${jit ?? "without LuaJIT"}` };
+}
+
+/** Runs a mod on loopback. In the world's folder it finds plans.json, and must write result.json before it shuts down. */
+export async function runLuanti(lua: string, plans: unknown) {
   const program = findServer();
   const settings = {
     ...{ bind_address: "127.0.0.1", port: await freePort(), ipv6_server: false, server_announce: false },
@@ -73,10 +84,10 @@ export async function measure({ movers, warm, ticks }) {
       .map(([key, value]) => `${key} = ${value}\n`)
       .join(""),
     "world/world.mt": "gameid = bench\nbackend = sqlite3\n",
-    "world/plans.json": JSON.stringify(planMovers(movers)),
+    "world/plans.json": JSON.stringify(plans),
     "world/game/game.conf": "title = Bench\n",
     "world/game/mods/bench/mod.conf": "name = bench\n",
-    "world/game/mods/bench/init.lua": script(movers, warm, ticks),
+    "world/game/mods/bench/init.lua": lua,
   });
   const args = ["--config", join(folder, "server.conf"), "--world", join(folder, "world"), "--logfile", ""];
   const server = spawn(program, args, { env: { HOME: folder }, stdio: ["ignore", "ignore", "pipe"], timeout: 240_000 });
@@ -87,13 +98,8 @@ export async function measure({ movers, warm, ticks }) {
 
   const file = join(folder, "world/result.json");
   if (!existsSync(file)) throw new Error(`Luanti ended early: ${said}`);
-  const { samples, stepped, positions, jit } = JSON.parse(readFileSync(file, "utf8"));
-  const wanted = movers * (warm + ticks);
-  if (stepped !== wanted) throw new Error(`Luanti stepped an entity ${stepped} times, not ${wanted}`);
-  const points = positions.map((position) => position && [position.x, position.y, position.z]);
-  new Truth(movers).at(warm + ticks).check((index) => points[index], DRIFT_METRES);
   const [release] = /\d[\d.]+/.exec(spawnSync(program, ["--version"], { encoding: "utf8" }).stdout) ?? [];
-  return { cpuMs: summarize(samples), version: `${release}, ${jit ?? "without LuaJIT"}` };
+  return { result: JSON.parse(readFileSync(file, "utf8")), release };
 }
 
 function findServer() {

@@ -115,6 +115,8 @@ function blockerFor(
     const other = table.read(key);
     if (ignoreGroups.includes(other.group) || other.ignoreGroups.includes(group)) return false;
     if (isOwn(key) || (isHostControlled && other.origin)) return false;
+    // Walkers do not steer, so two that met would both give up.
+    if (other.journey?.walk) return false;
     // Movable things block only from ahead. Otherwise two that overlap would block each other for ever.
     return isFixed(world, owner) || vec.dot(vec.sub(table.position(key), table.position(slot)), forward) > 0;
   };

@@ -72,7 +72,8 @@ export class Body {
     const { cos, sin } = this;
     const along = (this.x - x) * cos + (this.z - z) * sin;
     const across = (this.z - z) * cos - (this.x - x) * sin;
-    const [outX, outZ] = [Math.abs(along) - this.halfX, Math.abs(across) - this.halfZ];
+    const outX = Math.abs(along) - this.halfX;
+    const outZ = Math.abs(across) - this.halfZ;
     const isInside = outX <= 0 && outZ <= 0;
     const partX = (isInside ? Number(outX >= outZ) : Math.max(0, outX)) * (along < 0 ? -1 : 1);
     const partZ = (isInside ? Number(outX < outZ) : Math.max(0, outZ)) * (across < 0 ? -1 : 1);

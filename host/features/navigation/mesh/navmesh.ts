@@ -6,8 +6,9 @@ import { HOST } from "../../../world/entity-table.ts";
 import type { World } from "../../../world/world.ts";
 import { Body } from "./body.ts";
 import { Obstacles, type Solid } from "./obstacles.ts";
+import type { Tile } from "./polygon.ts";
 import { countOf, covers, keysOf } from "./squares.ts";
-import type { Tile } from "./tile.ts";
+import { dropTile } from "./tile.ts";
 import { type Layout, TileBuilder } from "./tile-builder.ts";
 import { WorkBudget } from "./work-budget.ts";
 
@@ -105,7 +106,6 @@ export class Navmesh {
     const version = this.#world.physics.map.levels?.ground.version;
     if (version === this.#groundVersion) return;
     this.#groundVersion = version;
-    this.#cached.clear();
     for (const square of this.#kept.values()) {
       if (!isSame(this.#builder.terrainsIn(square.column, square.row), square.layout.terrains))
         this.#markStale(square, HOST);
@@ -134,6 +134,9 @@ export class Navmesh {
 
   #square(column: number, row: number): Square {
     const key = squareKey(column, row);
+    // Levels come and go in the middle of a tick.
+    const cached = this.#cached.get(key);
+    if (cached && !isSame(this.#builder.terrainsIn(column, row), cached.layout.terrains)) this.#cached.delete(key);
     return (
       this.#kept.get(key) ??
       getOrCreate(this.#cached, key, () => ({
@@ -190,7 +193,7 @@ export class Navmesh {
   }
 
   #dropTiles(square: Square): void {
-    for (const tile of square.tiles.splice(0)) tile?.drop();
+    for (const tile of square.tiles.splice(0)) if (tile) dropTile(tile);
     for (const squares of this.#stale.values()) squares.delete(square);
     square.isStale = false;
     square.newcomers.clear();

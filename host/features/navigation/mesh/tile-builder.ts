@@ -18,8 +18,9 @@ import { type MeshedTile, meshTile, type RecastLibrary } from "../../maps/readin
 import { axesAfter } from "../../maps/readiness/solids.ts";
 import { cellsUnder, TILE_METRES, VOXEL } from "../../maps/readiness/tiling.ts";
 import type { Solid } from "./obstacles.ts";
+import type { Tile } from "./polygon.ts";
 import { CLEARANCES, MARGIN } from "./sizes.ts";
-import { Tile } from "./tile.ts";
+import { createTile } from "./tile.ts";
 
 /** Estimates in microseconds. An open tile has only the flat map in it, or nothing. */
 export const BUILD_COST = { tile: 2500, openTile: 250, triangle: 1, skippedTriangle: 0.05 } as const;
@@ -61,7 +62,7 @@ export class TileBuilder {
     const isFlat = map.ground.kind === "flat";
     if (isFlat && solids.length === 0) {
       const meshed = getOrCreate(this.#flatTiles, size, () => this.#mesh(FLAT_GROUND, size, []));
-      return new Tile(column, row, meshed, BUILD_COST.openTile);
+      return createTile(column, row, meshed, BUILD_COST.openTile);
     }
     const origin: Vec3 = [column * TILE_METRES, 0, row * TILE_METRES];
     const corners: number[] = isFlat ? [...FLAT_GROUND] : [];
@@ -100,7 +101,7 @@ export class TileBuilder {
     for (const own of spent.values()) work += own;
     const meshed = corners.length > 0 ? this.#mesh(new Float32Array(corners), size, water) : null;
     work += corners.length > 0 ? BUILD_COST.tile : BUILD_COST.openTile;
-    return new Tile(column, row, meshed, work, [...crowded]);
+    return createTile(column, row, meshed, work, [...crowded]);
   }
 
   /** Null if the triangles are too intricate for Recast. Nobody can walk in that tile then, and the session goes on. */

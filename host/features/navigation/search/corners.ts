@@ -1,67 +1,70 @@
-import type { Polygon, TileSource } from "../mesh/tile.ts";
-import { Probe, type Spot } from "./surface.ts";
+import { type Corner, Edge, type Polygon, type Spot, type TileSource } from "../mesh/polygon.ts";
+import { Probe } from "./surface.ts";
 
 const probe = new Probe();
 
 /** The corners of the way that a search has just found to `end`, with both ends. */
 export function cornersTo(tiles: TileSource, start: Spot, end: Spot): Spot[] {
-  const corridor: Polygon[] = [];
-  for (let polygon: Polygon | null = end.polygon; polygon?.portal; polygon = polygon.parent) corridor.push(polygon);
-  const taut = pullTaut(corridor.reverse(), start, end);
-  // The corridor may bend where nothing is in the way, such as at a corner of a tile.
-  const corners = [start];
-  for (let at = 1; at < taut.length - 1; at++) {
-    if (!probe.from(corners.at(-1) as Spot).reaches(tiles, taut[at + 1] as Spot)) corners.push(taut[at] as Spot);
+  const portals = [new Edge(end.x, end.z, end.x, end.z)];
+  for (let polygon: Polygon | null = end.polygon; polygon?.portal; polygon = polygon.parent) {
+    const skipped = polygon.isPastPassage ? polygon.portal.passage?.portals : undefined;
+    for (let at = (skipped?.length ?? 0) - 1; at > 0; at--) portals.push(skipped?.[at] as Edge);
+    portals.push(polygon.portal);
   }
-  return [...corners, end];
+  const taut = pullTaut(start, portals.reverse());
+  // The polygons may bend a way where nothing is in it, such as at a corner of a tile.
+  const corners = [start];
+  let wasSkipped = false;
+  for (let at = 0; at < taut.length; at++) {
+    const corner = taut[at] as Corner;
+    const isInDoubt: boolean = wasSkipped || !corner.isAtWall;
+    wasSkipped = isInDoubt && probe.from(corners[corners.length - 1] as Spot).reaches(tiles, taut[at + 1] ?? end);
+    if (!wasSkipped) corners.push(corner);
+  }
+  corners.push(end);
+  return corners;
 }
 
-/** The funnel algorithm: the shortest line through the portals by which these polygons were entered. */
-function pullTaut(corridor: readonly Polygon[], start: Spot, end: Spot): Spot[] {
-  const corners = [start];
-  const last = { ax: end.x, az: end.z, bx: end.x, bz: end.z };
+/** The funnel algorithm: where the shortest line through the portals turns. The last portal is a point, the line's end. */
+function pullTaut(start: Spot, portals: readonly Edge[]): Corner[] {
+  const corners: Corner[] = [];
   let { x, z } = start;
   // The funnel's two sides, from its apex at x and z, and the portals that they end at.
   let [ax, az, bx, bz, atA, atB] = [0, 0, 0, 0, 0, 0];
-  for (let at = 0; at <= corridor.length; at++) {
-    const portal = corridor[at]?.portal ?? last;
+  for (let at = 0; at < portals.length; at++) {
+    const portal = portals[at] as Edge;
     const nextAx = portal.ax - x;
     const nextAz = portal.az - z;
     const nextBx = portal.bx - x;
     const nextBz = portal.bz - z;
     // A portal that the apex lies on does not narrow the funnel.
-    if (
-      portal !== last &&
-      Math.abs(cross(nextAx, nextAz, nextBx, nextBz)) < 1e-5 &&
-      nextAx * nextBx + nextAz * nextBz <= 0
-    ) {
+    if (nextAx * nextBx + nextAz * nextBz <= 0 && Math.abs(cross(nextAx, nextAz, nextBx, nextBz)) < 1e-5) {
       ax = az = bx = bz = 0;
       continue;
     }
-    const turnsAtA = cross(ax, az, nextBx, nextBz) > 0 && cross(bx, bz, nextBx, nextBz) >= 0;
-    const turnsAtB = cross(bx, bz, nextAx, nextAz) < 0 && cross(ax, az, nextAx, nextAz) <= 0;
-    if (turnsAtA || turnsAtB) {
+    const narrowsA = cross(ax, az, nextAx, nextAz) <= 0;
+    const narrowsB = cross(bx, bz, nextBx, nextBz) >= 0;
+    const turnsAtA = narrowsB && cross(ax, az, nextBx, nextBz) > 0;
+    if (turnsAtA || (narrowsA && cross(bx, bz, nextAx, nextAz) < 0)) {
       at = turnsAtA ? atA : atB;
-      const polygon = corridor[at] as Polygon;
-      const edge = polygon.portal ?? last;
-      x = turnsAtA ? edge.ax : edge.bx;
-      z = turnsAtA ? edge.az : edge.bz;
-      corners.push({ polygon, x, y: polygon.heightAt(x, z), z });
+      const corner = (portals[at] as Edge).corner(turnsAtA);
+      corners.push(corner);
+      ({ x, z } = corner);
       ax = az = bx = bz = 0;
       continue;
     }
-    if (cross(bx, bz, nextBx, nextBz) >= 0) {
+    if (narrowsB) {
       bx = nextBx;
       bz = nextBz;
       atB = at;
     }
-    if (cross(ax, az, nextAx, nextAz) <= 0) {
+    if (narrowsA) {
       ax = nextAx;
       az = nextAz;
       atA = at;
     }
   }
-  return [...corners, end];
+  return corners;
 }
 
 function cross(ax: number, az: number, bx: number, bz: number): number {

@@ -1,10 +1,11 @@
+import { type FoundPath, PATH_UNITS } from "../../../../sdk/abi.ts";
 import type { Vec3 } from "../../../../sdk/vectors.ts";
 import type { World } from "../../../world/world.ts";
+import type { Spot, Tile, TileSource } from "../mesh/polygon.ts";
 import { radiusOf } from "../mesh/sizes.ts";
-import type { Tile, TileSource } from "../mesh/tile.ts";
 import { BUILD_COST } from "../mesh/tile-builder.ts";
 import { Search } from "./search.ts";
-import { locate, type Spot } from "./surface.ts";
+import { locate } from "./surface.ts";
 
 /** How many plain tiles one `findPath` may use. They count whether they are built or not, so that its answer is the same. */
 const MOST_TILES = 48;
@@ -23,7 +24,7 @@ export function findPath(
   from: Vec3,
   to: Vec3,
   size: number,
-): Vec3[] | null {
+): FoundPath | null {
   let work = 0;
   const search = new Search(build, (tile) => {
     work += tile.work;
@@ -36,5 +37,9 @@ export function findPath(
       `findPath would have to search more than ${MOST_TILES} squares of 16 m, or fewer where they are very detailed; ask for a shorter way, or use navigateTo, which spreads the work over ticks`,
     );
   }
-  return corners ? corners.map(({ x, y, z }) => [x, y, z]) : null;
+  if (!corners) return null;
+  const between: number[] = [];
+  for (const { x, y, z } of corners.slice(1, -1))
+    between.push(Math.round(x * PATH_UNITS), Math.round(y * PATH_UNITS), Math.round(z * PATH_UNITS));
+  return [[start.x, start.y, start.z], between, [goal.x, goal.y, goal.z]];
 }

@@ -1,4 +1,4 @@
-import type { Polygon } from "../mesh/tile.ts";
+import type { Polygon } from "../mesh/polygon.ts";
 
 /** A binary heap of polygons, with the lowest key first. A polygon may be in it several times. */
 export class OpenList {

@@ -1,15 +1,14 @@
 import { squareKey } from "../../../physics/grid.ts";
-import type { Edge, Polygon, Tile, TileSource } from "../mesh/tile.ts";
+import type { Edge, Polygon, Spot, Tile, TileSource } from "../mesh/polygon.ts";
 import { cornersTo } from "./corners.ts";
 import { OpenList } from "./open-list.ts";
-import type { Spot } from "./surface.ts";
 
 /** The most polygons that one search may expand. */
 const MOST_STEPS = 20_000;
 /** Once a search has gone this much further than the straight way, it also asks whether the goal is shut in. */
 const DETOUR = { factor: 1.1, metres: 4 } as const;
 /** It then takes one step from the goal for this many from the start, and more for each tile that it enters. */
-const FLOOD = { every: 8, perTile: 8 } as const;
+const FLOOD = { every: 16, perTile: 2 } as const;
 
 let searches = 0;
 
@@ -51,28 +50,35 @@ export class Search {
 
   /**
    * The corners of a way to one of the goals, with both ends, or null if there is none. If the search is cut short, they
-   * lead to the nearest place that it reached. With no goals, it heads for `towards` until then.
+   * lead to the nearest place that it reached. `towards` is the goal, or the middle of the goals.
    */
   run(start: Spot, goals: readonly Spot[], towards: { readonly x: number; readonly z: number }): Spot[] | null {
     this.#toX = towards.x;
     this.#toZ = towards.z;
     const straight = this.#distanceLeft(start.x, start.z);
     this.#reach(start.polygon, null, null, start.x, start.z, 0);
-    for (const { polygon } of goals) this.#addToFlood(polygon, start);
-    if (goals.length === 0) this.#flood = null;
+    for (const { polygon } of goals) {
+      this.#addToFlood(polygon, start);
+      for (let on: Polygon | null = polygon; on; on = on.wayOut) {
+        on.wanted = this.#number;
+        for (const { passage } of on.entrances) if (passage) passage.search = this.#number;
+      }
+    }
     let nearest = start.polygon;
     let flooded = 0;
     for (let polygon = this.#open.pop(); polygon; polygon = this.#open.pop()) {
       if (polygon.isClosed) continue;
       polygon.isClosed = true;
-      const goal = polygon.flood === this.#number && goals.find((each) => each.polygon === polygon);
+      const goal = polygon.wanted === this.#number && goals.find((each) => each.polygon === polygon);
       if (goal) return this.#corners(start, goal);
       if (polygon.estimate - polygon.cost < nearest.estimate - nearest.cost) nearest = polygon;
       this.#expand(polygon);
       if (this.#flood && polygon.estimate > straight * DETOUR.factor + DETOUR.metres) {
         // On the flat map, which has no end, a search for a goal that is shut in would never run out of polygons.
         for (; flooded < this.steps / FLOOD.every + this.tiles.size * FLOOD.perTile && this.#flood; flooded++) {
-          if (!this.#spreadFlood(start) && !this.isCutShort) return null;
+          if (this.#spreadFlood(start) || this.isCutShort) continue;
+          if (!this.#hasFloodPassed(start.polygon)) return null;
+          this.#flood = null;
         }
       }
       this.isCutShort ||= ++this.steps >= MOST_STEPS;
@@ -97,8 +103,18 @@ export class Search {
   /** Crosses where the way to the goal is shortest. A portal's middle would give crooked ways over large polygons. */
   #cross(from: Polygon, portal: Edge): void {
     const to = portal.to as Polygon;
-    if (to.search === this.#number && to.isClosed) return;
+    if (to === from.parent || (to.wayOut === from && to.wanted !== this.#number)) return;
     const { enterX, enterZ } = from;
+    const { passage } = portal;
+    if (passage && passage.search !== this.#number) {
+      const exit = passage.portals[passage.portals.length - 1] as Edge;
+      const entering = Math.sqrt(
+        ((portal.ax + portal.bx) / 2 - enterX) ** 2 + ((portal.az + portal.bz) / 2 - enterZ) ** 2,
+      );
+      const cost = from.cost + entering + passage.length;
+      this.#reach(exit.to as Polygon, from, portal, (exit.ax + exit.bx) / 2, (exit.az + exit.bz) / 2, cost);
+      return;
+    }
     const before = Math.abs(portal.beyond(enterX, enterZ));
     const after = Math.abs(portal.beyond(this.#toX, this.#toZ));
     const own = portal.shareAt(enterX, enterZ);
@@ -110,6 +126,7 @@ export class Search {
   }
 
   #reach(polygon: Polygon, parent: Polygon | null, portal: Edge | null, x: number, z: number, cost: number): void {
+    if (polygon.search === this.#number && polygon.isClosed) return;
     const estimate = cost + this.#distanceLeft(x, z);
     if (polygon.search === this.#number && polygon.estimate <= estimate) return;
     if (polygon.flood === this.#number) this.#flood = null;
@@ -117,6 +134,7 @@ export class Search {
     polygon.isClosed = false;
     polygon.parent = parent;
     polygon.portal = portal;
+    polygon.isPastPassage = portal?.passage ? portal.passage.search !== this.#number : false;
     polygon.enterX = x;
     polygon.enterZ = z;
     polygon.cost = cost;
@@ -132,10 +150,19 @@ export class Search {
   #spreadFlood(start: Spot): boolean {
     const polygon = this.#flood?.pop();
     for (const edge of polygon?.edges ?? []) {
-      const portals = edge.seam ? (polygon?.portalsOf(edge, this.take) ?? []) : [edge];
-      for (const { to } of portals) if (to) this.#addToFlood(to, start);
+      const to = edge.passage?.portals.at(-1)?.to ?? edge.to;
+      if (to && to.wayOut !== polygon) this.#addToFlood(to, start);
+      if (!edge.seam) continue;
+      for (const portal of polygon?.portalsOf(edge, this.take) ?? []) this.#addToFlood(portal.to as Polygon, start);
     }
     return polygon !== undefined;
+  }
+
+  /** The flood skips dead ends and passages, so it may have gone by a polygon without entering it. */
+  #hasFloodPassed(polygon: Polygon): boolean {
+    if (polygon.flood === this.#number) return true;
+    if (polygon.wayOut) return this.#hasFloodPassed(polygon.wayOut);
+    return polygon.entrances.some(({ passage }) => passage?.portals.at(-1)?.to?.flood === this.#number);
   }
 
   #addToFlood(polygon: Polygon, start: Spot): void {

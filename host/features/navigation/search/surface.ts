@@ -1,27 +1,24 @@
 // Places on the mesh, and straight lines across it.
 import { CHARACTER } from "../../../physics/character-size.ts";
 import { tileOf } from "../../maps/readiness/tiling.ts";
-import type { Edge, Polygon, TileSource } from "../mesh/tile.ts";
+import type { Edge, Polygon, Spot, TileSource } from "../mesh/polygon.ts";
 
 /** In metres. A line along a wall, or through a corner, is not stopped by it. */
 const GRAZE = 1e-6;
 const MOST_CROSSINGS = 512;
-
-export interface Spot {
-  readonly polygon: Polygon;
-  readonly x: number;
-  readonly y: number;
-  readonly z: number;
-}
 
 /** For each polygon within `reach` across, its nearest spot to the point. */
 export function spotsNear(tiles: TileSource, x: number, z: number, reach: number): Spot[] {
   const spots: Spot[] = [];
   for (let row = tileOf(z - reach); row <= tileOf(z + reach); row++) {
     for (let column = tileOf(x - reach); column <= tileOf(x + reach); column++) {
-      for (const polygon of tiles(column, row)?.polygons ?? []) {
-        if ((polygon.x - x) ** 2 + (polygon.z - z) ** 2 > (polygon.radius + reach) ** 2) continue;
-        const spot = nearestIn(polygon, x, z, reach);
+      const tile = tiles(column, row);
+      if (!tile) continue;
+      const { bounds, polygons } = tile;
+      for (let at = 0; at < bounds.length; at += 4) {
+        if (x + reach < (bounds[at] as number) || z + reach < (bounds[at + 1] as number)) continue;
+        if (x - reach > (bounds[at + 2] as number) || z - reach > (bounds[at + 3] as number)) continue;
+        const spot = nearestIn(polygons[at / 4] as Polygon, x, z, reach);
         if (spot) spots.push(spot);
       }
     }
@@ -83,6 +80,8 @@ export class Probe {
 
   /** Goes towards the point until a wall stops it. Returns whether it got there. */
   go(tiles: TileSource, x: number, z: number): boolean {
+    let previous: Polygon | null = null;
+    let hasTurnedBack = false;
     this.#wall = null;
     for (let crossings = 0; crossings < MOST_CROSSINGS; crossings++) {
       let first = Infinity;
@@ -99,11 +98,18 @@ export class Probe {
       this.x = exit ? this.x + (x - this.x) * first : x;
       this.z = exit ? this.z + (z - this.z) * first : z;
       if (!exit) return true;
-      const next = this.#across(tiles, x, z);
+      // At a corner, the polygon that the line goes on in may be either way round it.
+      let next: Polygon | null =
+        this.#across(tiles, x, z, previous, true) ?? this.#across(tiles, x, z, previous, false);
+      if (!next && !hasTurnedBack) {
+        next = this.#across(tiles, x, z, null, false);
+        hasTurnedBack = true;
+      }
       if (!next) {
         this.#wall = exit;
         return false;
       }
+      previous = this.polygon;
       this.polygon = next;
     }
     return false;
@@ -125,13 +131,16 @@ export class Probe {
     return this.go(tiles, x, z) && (this.polygon === polygon || Math.abs(this.polygon.heightAt(x, z) - y) < 1);
   }
 
-  /** The polygon that it enters from the outline, where it is now. At a corner, either edge may lead on. */
-  #across(tiles: TileSource, x: number, z: number): Polygon | null {
+  /** The polygon that it enters from the outline, where it is now. With `isTowards`, only one that lies towards the point. */
+  #across(tiles: TileSource, x: number, z: number, except: Polygon | null, isTowards: boolean): Polygon | null {
     for (const edge of this.polygon.edges) {
-      if (edge.beyond(x, z) <= GRAZE || edge.beyond(this.x, this.z) < -GRAZE || !this.#isOn(edge)) continue;
-      if (edge.to) return edge.to;
+      if (!edge.to && !edge.seam) continue;
+      if ((isTowards && edge.beyond(x, z) <= GRAZE) || edge.beyond(this.x, this.z) < -GRAZE || !this.#isOn(edge))
+        continue;
+      if (edge.to && edge.to !== except) return edge.to;
       if (!edge.seam) continue;
-      for (const portal of this.polygon.portalsOf(edge, tiles) ?? []) if (this.#isOn(portal)) return portal.to;
+      for (const portal of this.polygon.portalsOf(edge, tiles) ?? [])
+        if (portal.to !== except && this.#isOn(portal)) return portal.to;
     }
     return null;
   }

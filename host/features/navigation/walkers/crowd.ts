@@ -8,9 +8,9 @@ import { tileOf } from "../../maps/readiness/tiling.ts";
 import { slackOf } from "../../movement/system/walks.ts";
 import type { MovementSystem } from "../../movement/system.ts";
 import type { Navmesh } from "../mesh/navmesh.ts";
+import type { Polygon, Spot, TileSource } from "../mesh/polygon.ts";
 import { CLEARANCES } from "../mesh/sizes.ts";
-import type { Polygon, TileSource } from "../mesh/tile.ts";
-import { locate, Probe, type Spot } from "../search/surface.ts";
+import { locate, Probe } from "../search/surface.ts";
 import { Neighbours } from "./neighbours.ts";
 import { Planner } from "./planner.ts";
 import { Steering } from "./steering.ts";
@@ -26,8 +26,8 @@ const SIGHT_TICKS = 4;
 const STUCK = { share: 0.3, ticks: 20, metres: 0.6 } as const;
 /** In metres: this near its target, a chaser waits behind others, and does not squeeze through them. */
 const CHASERS_WAIT = 6;
-/** A walker has arrived once it has spent this long against those that got to the same point before it. */
-const QUEUE_TICKS = 30;
+/** A walker has arrived once it has tried to go this far round those that got to the same point before it. */
+const QUEUE_METRES = 2;
 /** In radians a tick. */
 const TURN = 0.25;
 /** Estimates in microseconds. */
@@ -80,24 +80,23 @@ export class Crowd {
     this.#neighbours.update(this.walkers);
     for (const walker of this.walkers.values()) {
       if (this.#isPaused(walker)) this.#planner.cancel(walker);
-      else this.#review(walker);
+      else if (this.#review(walker) && walker.polygon) this.#advance(walker);
     }
     this.#planner.tick();
-    for (const walker of this.walkers.values()) if (walker.polygon && !this.#isPaused(walker)) this.#advance(walker);
   }
 
   #isPaused({ slot }: Walker): boolean {
     return this.#world.isHeldBack(slot) || this.#movement.walks.isHostControlled(slot);
   }
 
-  /** Asks for a new way if the walker, its goal or the mesh has changed. */
-  #review(walker: Walker): void {
+  /** Asks for a new way if the walker, its goal or the mesh has changed. Returns false if its target is gone. */
+  #review(walker: Walker): boolean {
     const { tick } = this.#world;
     const { body, journey } = walker;
     walker.target = journey.target === undefined ? null : this.#neighbours.target(journey.target);
     if (journey.target !== undefined && !walker.target) {
       this.#end(walker, "no-path");
-      return;
+      return false;
     }
     if (this.#wasMoved(walker)) walker.place(this.#world);
     const tiles = this.#tiles[walker.size] as TileSource;
@@ -118,6 +117,7 @@ export class Crowd {
       isOutdated = excess > 0 && walker.wayLeft(excess) < excess;
     }
     if (isOutdated) this.#planner.request(walker);
+    return true;
   }
 
   /** Whether something else has moved or scaled the entity. */
@@ -161,9 +161,13 @@ export class Crowd {
     walker.z = isAtCorner ? corner.z : probe.z;
     this.#pose(walker, walker.x, walker.z);
     this.#checkProgress(walker, pace);
+    if (isHeldUp) {
+      walker.squeeze = 0;
+      walker.queued += pace;
+    }
     if (isAtCorner) walker.next++;
     if (!walker.isComplete) return;
-    if (isHeldUp && ++walker.queueTicks >= QUEUE_TICKS) this.#end(walker, null);
+    if (isHeldUp && walker.queued >= QUEUE_METRES) this.#end(walker, null);
     else if (walker.next === walker.corners.length && walker.drift() <= (target ? DRIFT.metres : 0))
       this.#end(walker, !target || this.#isBeside(walker, BESIDE.most) ? null : "no-path");
   }

@@ -3,12 +3,12 @@ import { CHARACTER } from "../../../physics/character-size.ts";
 import type { World } from "../../../world/world.ts";
 import type { Body } from "../mesh/body.ts";
 import type { Navmesh } from "../mesh/navmesh.ts";
+import type { Spot, TileSource } from "../mesh/polygon.ts";
 import { radiusOf } from "../mesh/sizes.ts";
-import type { TileSource } from "../mesh/tile.ts";
 import { WorkBudget } from "../mesh/work-budget.ts";
 import { spotAt } from "../search/find-path.ts";
 import { Search } from "../search/search.ts";
-import { type Spot, spotsNear } from "../search/surface.ts";
+import { spotsNear } from "../search/surface.ts";
 import type { Walker } from "./walker.ts";
 
 /** In estimated microseconds: the searches and the new tiles of one mod's walkers in a tick. The rest wait their turn. */
@@ -107,7 +107,9 @@ export class Planner {
     return isComplete || !isOutOfWork;
   }
 
+  /** Judges a part of a way, once the walker has come to the end of the last. */
   #getsNearer(walker: Walker, end: Spot): boolean {
+    if (walker.next < walker.corners.length) return true;
     const [x, , z] = walker.goal;
     const distance = Math.hypot(end.x - x, end.z - z);
     walker.setbacks = distance < walker.nearest - 1 ? 0 : walker.setbacks + 1;

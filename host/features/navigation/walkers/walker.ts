@@ -1,12 +1,11 @@
 import { SCALE } from "../../../../sdk/abi.ts";
 import type { Journey } from "../../../../sdk/fields.ts";
-import { readVec3, type Vec3, vec, yawOf, ZERO } from "../../../../sdk/vectors.ts";
+import { readVec3, type Vec3, yawOf, ZERO } from "../../../../sdk/vectors.ts";
 import { CHARACTER } from "../../../physics/character-size.ts";
 import type { World } from "../../../world/world.ts";
 import { Body } from "../mesh/body.ts";
+import type { Polygon, Spot, Tile } from "../mesh/polygon.ts";
 import { radiusOf, sizeFor } from "../mesh/sizes.ts";
-import type { Polygon, Tile } from "../mesh/tile.ts";
-import type { Spot } from "../search/surface.ts";
 
 /** A walker counts as a little narrower than it is, as for `walkTo`, so that it fits a gap of its own width. */
 const WIDTH_FACTOR = 0.9;
@@ -61,8 +60,8 @@ export class Walker {
   checkedX = 0.5;
   checkedZ = 0.5;
   checkTicks = 0;
-  /** For how many ticks it has touched those that are already at its destination. */
-  queueTicks = 0;
+  /** In metres: how far it has tried to go while it touched those that are already at its destination. */
+  queued = 0;
   /** The next walker in its cell of the crowd's grid. */
   nextInCell: Walker | null = null;
 
@@ -96,7 +95,7 @@ export class Walker {
   }
 
   forgetGoal(): void {
-    this.setbacks = this.queueTicks = 0;
+    this.setbacks = this.queued = 0;
     this.nearest = Infinity;
   }
 
@@ -114,6 +113,11 @@ export class Walker {
 
   /** In metres: how far its goal has moved since the way was planned. */
   drift(): number {
-    return vec.distance(this.goal, this.plannedFor);
+    const { target, plannedFor } = this;
+    const { to } = this.journey;
+    const dx = (target ? target.x : to[0]) - plannedFor[0];
+    const dy = (target ? target.feet : to[1]) - plannedFor[1];
+    const dz = (target ? target.z : to[2]) - plannedFor[2];
+    return Math.sqrt(dx * dx + dy * dy + dz * dz);
   }
 }
