@@ -24,6 +24,7 @@ const SLOW = [
   "server/{find-culprit,recovery,replay}",
   // Heavy load.
   "addons",
+  "features/navigation/long-runs",
   "sandbox/mixes",
   "server/slow-link",
   "simulation/link-shares",

@@ -124,6 +124,48 @@ export const ROWS = {
     },
   },
 
+  crowd: {
+    title: (n) => `Crowd: ${n(500)} walkers chase ${n(10)} running players through a town`,
+    ours: ({ n, ticks }) => ["trials/crowd", { walkers: n(500), players: n(10), warm: 600, ticks }],
+    cost: "ms",
+    async lines(ours, { n, ticks, trial, peer }) {
+      const work = { walkers: n(500), players: n(10), warm: 600, ticks };
+      const detour = await peer("detour", work);
+      return [
+        under(4, figure("The simulation's whole tick", ours, "ms", "ms")),
+        figure("Of that, navigation", ours, "navigationMs", "ms"),
+        figure("Detour's crowd alone", detour, "ms", "ms"),
+        atMost(1.5, ratio("Modyard ÷ Detour", ours, detour, "ms")),
+        under(
+          4,
+          figure(
+            "The whole tick, with solid walkers",
+            await trial("trials/crowd", { ...work, solid: true }),
+            "ms",
+            "ms",
+          ),
+        ),
+        figure("From a walker to its player, at the end", ours, "metres", "m"),
+        figure("The same for Detour", detour, "metres", "m"),
+      ];
+    },
+  },
+
+  paths: {
+    title: (n) => `Paths: ${n(50)} ways through a maze of 63 by 63 m`,
+    ours: ({ n, warm, ticks }) => ["trials/paths", { side: 63, trips: n(50), warm: warm / 10, rounds: ticks / 20 }],
+    cost: "ms",
+    async lines(ours, { n, ticks, peer }) {
+      const luanti = await peer("luanti-paths", { side: 63, trips: n(50), rounds: ticks / 60 });
+      return [
+        figure("One findPath", ours, "ms", "ms"),
+        figure("One of Luanti's find_path", luanti, "ms", "ms"),
+        atLeast(5, ratio("Luanti ÷ Modyard", luanti, ours, "ms")),
+        figure("All of them the first time, which loads Recast and builds the mesh", ours, "coldMs", "ms"),
+      ];
+    },
+  },
+
   wire: {
     title: (n) => `Wire: all ${n(10_000)} movers to one peer in every send, within 1 cm`,
     ours: ({ n, warm, ticks }) => ["trials/wire", { movers: n(10_000), warm: warm / 3, sends: ticks / 3 }],
