@@ -119,7 +119,7 @@ test("crowds pass a doorway, both ways at once too, and gather round one point",
     run(`${build(pen(gap))}
       for (let at = 0; at < 30; at++) walker("in" + at, (at % 6) - 3, -7 - Math.floor(at / 6)).navigateTo([0, 0, 1], { speed: ${speed} });
       for (let at = 0; at < ${leaving}; at++) walker("out" + at, (at % 5) - 2, Math.floor(at / 5)).navigateTo([0, 0, -20], { speed: ${speed} })`);
-    const { said, course } = follow("in0", 30 + leaving, 1500);
+    const { said } = follow("in0", 30 + leaving, 1500);
     expect(said.filter((line) => !line.endsWith(" null"))).toEqual([]);
     const inside = simulation
       .entities()
@@ -128,7 +128,6 @@ test("crowds pass a doorway, both ways at once too, and gather round one point",
     expect(Math.max(...inside.map((point) => across(point, [0, 0, 1]))), `gap ${gap}`).toBeLessThan(4);
     const nearest = inside.map((point) => Math.min(...inside.map((other) => vec.distance(point, other) || 9)));
     expect(nearest.sort()[15], `gap ${gap}`).toBeGreaterThan(0.5);
-    console.log(gap, course.length, nearest[0]);
   }
 });
 

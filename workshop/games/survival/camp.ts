@@ -2,6 +2,8 @@ import { Entity } from "modyard/sdk";
 import { aroundFire, FIRE, GRAVES, STALL } from "./lib.ts";
 
 const TREES = 44;
+/** They stand in a ring around the fire, with gaps of 3 m. */
+const WALLS = { count: 6, metres: 11 };
 
 export function buildCamp(): void {
   Entity.ensure("fire", "fire", { position: FIRE }).play("burn", { loop: true });
@@ -9,6 +11,11 @@ export function buildCamp(): void {
   for (const [index, position] of GRAVES.entries()) {
     const yaw = Math.atan2(FIRE[0] - position[0], FIRE[2] - position[2]);
     Entity.ensure(`grave/${index}`, "grave", { position, yaw });
+  }
+  for (let index = 0; index < WALLS.count; index++) {
+    const turns = (index + 0.5) / WALLS.count;
+    const [x, , z] = aroundFire(turns, WALLS.metres);
+    Entity.ensure(`wall/${index}`, "wall", { position: [x, 0.8, z], yaw: turns * 2 * Math.PI });
   }
   for (let index = 0; index < TREES; index++) {
     const position = aroundFire(index / TREES, 24 + ((index * 7) % 9));

@@ -11,7 +11,7 @@ export function spawnZombie(): void {
   Entity.spawn("zombie", { position: besideGrave() });
 }
 
-/** Each enemy bites the nearest player, or walks towards them. Add-ons' enemies are found too, since they extend it. */
+/** Each enemy bites the nearest player, or finds a way to them. Add-ons' enemies are found too, since they extend it. */
 export function hunt(): void {
   for (const enemy of Entity.find("zombie")) {
     const distanceTo = (player: Player): number => vec.distance(player.position, enemy.position);
@@ -19,7 +19,7 @@ export function hunt(): void {
     const { speed = 0, damage = 0 } = enemy.get("enemy") ?? {};
     if (enemy.animation === null) enemy.play("lurch", { loop: true, speed: clamp(speed / 2, 0, 5) });
     if (!prey) enemy.stop();
-    else if (distanceTo(prey) > BITE_REACH) enemy.walkTo(prey.position, { speed: clamp(speed, 0.01, 20) });
+    else if (distanceTo(prey) > BITE_REACH) enemy.navigateTo(prey, { speed: clamp(speed, 0.01, 20) });
     else {
       enemy.stop();
       if (isRested(`bite/${enemy.uid}`, SECONDS_BETWEEN.bites)) bite(prey, enemy, damage);

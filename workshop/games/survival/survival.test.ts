@@ -53,6 +53,20 @@ test("a player who does not fight dies, and the camp falls with the last life", 
   expect([zombies(ada), ada.viewText("status")]).toEqual([[], expect.stringContaining("Defeat")]);
 });
 
+test("zombies come round the walls to a player who stands behind one", async () => {
+  const { session, ada } = await start({ wave_size: 10 });
+  await ada.teleport([9.9, 0, 4]);
+  const inWall = ({ position: [x, , z] }) => Math.abs(Math.abs(x) - 11) < 0.4 && Math.abs(z - 4) < 4.5;
+  const isNear = ({ position: [x, , z] }) => Math.hypot(x - 9.9, z - 4) < 3 && x < 11;
+  await session.stepUntil(
+    () => {
+      expect(zombies(ada).filter(inWall)).toEqual([]);
+      return zombies(ada).filter(isNear).length >= 2;
+    },
+    { every: 6 },
+  );
+});
+
 test("the night stands still while nobody is here", async () => {
   const { session, ada } = await start({});
   await session.stepUntil(() => zombies(ada).length === 3, { every: 15 });
