@@ -178,7 +178,8 @@ export class Polygon {
   /** The stretches of one of its edges on the tile's side that lead into the next tile. Null if `tiles` lacks that. */
   portalsOf(edge: Edge, tiles: TileSource): readonly Edge[] | null {
     const { seam, nx, nz } = edge;
-    const tile = tiles(this.tile.column + nx, this.tile.row + nz);
+    // Whole numbers that V8 stores as such make faster keys.
+    const tile = tiles((this.tile.column + nx) | 0, (this.tile.row + nz) | 0);
     if (!tile || !seam) return null;
     if (seam.tile === tile) return seam.portals;
     seam.tile = tile;

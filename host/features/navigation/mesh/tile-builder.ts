@@ -23,7 +23,7 @@ import { CLEARANCES, MARGIN } from "./sizes.ts";
 import { createTile } from "./tile.ts";
 
 /** Estimates in microseconds. An open tile has only the flat map in it, or nothing. */
-export const BUILD_COST = { tile: 2500, openTile: 250, triangle: 1, skippedTriangle: 0.05 } as const;
+export const BUILD_COST = { tile: 3000, openTile: 300, polygon: 10, triangle: 1, skippedTriangle: 0.05 } as const;
 /** Past this much work for one mod's solids in a tile, its newer ones are left out. */
 const MOST_WORK_OF_A_MOD = 20_000;
 /** In metres beyond the map's lowest and highest points. A taller tile would have too coarse heights for steps. */
@@ -100,6 +100,7 @@ export class TileBuilder {
     }
     for (const own of spent.values()) work += own;
     const meshed = corners.length > 0 ? this.#mesh(new Float32Array(corners), size, water) : null;
+    work += (meshed?.polygons.length ?? 0) * BUILD_COST.polygon;
     work += corners.length > 0 ? BUILD_COST.tile : BUILD_COST.openTile;
     return createTile(column, row, meshed, work, [...crowded]);
   }

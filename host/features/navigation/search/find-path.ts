@@ -7,8 +7,11 @@ import { BUILD_COST } from "../mesh/tile-builder.ts";
 import { Search } from "./search.ts";
 import { locate } from "./surface.ts";
 
-/** How many plain tiles one `findPath` may use. They count whether they are built or not, so that its answer is the same. */
-const MOST_TILES = 48;
+/**
+ * How many plain tiles one `findPath` may use: about half of the default `call_ms` to build. They count whether they are
+ * built or not, so that its answer is the same.
+ */
+const MOST_TILES = 40;
 /** In metres: how far an end of a way may be from where a walker fits. */
 const SNAP = 1;
 

@@ -104,6 +104,7 @@ export class Search {
   #cross(from: Polygon, portal: Edge): void {
     const to = portal.to as Polygon;
     if (to === from.parent || (to.wayOut === from && to.wanted !== this.#number)) return;
+    if (to.search === this.#number && to.isClosed && !portal.passage) return;
     const { enterX, enterZ } = from;
     const { passage } = portal;
     if (passage && passage.search !== this.#number) {
