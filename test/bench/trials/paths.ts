@@ -1,6 +1,6 @@
 import { mod } from "../../support/write-mods.ts";
-import { simulate, timeCalls } from "../suite/in-process.ts";
-import { summarize } from "../suite/measure.ts";
+import { simulate } from "../suite/in-process.ts";
+import { cpuMsOf, summarize } from "../suite/measure.ts";
 import { startProfile } from "../suite/profile.ts";
 import { planMaze, planTrips } from "../suite/town.ts";
 
@@ -12,7 +12,7 @@ export function on_tick({ tick }) {
   else console.log(JSON.stringify(ways.map((way) => Math.round(way.reduce((sum, corner, at) => sum + vec.distance(corner, way[at - 1] ?? corner), 0)))));
 }`;
 
-/** What a script's `findPath` costs it, the crossing of the sandbox included. */
+/** What a script's `findPath` costs it, the crossing of the sandbox included. As for Luanti, it is the CPU time of all threads. */
 export async function measure({ side, trips: count, warm, rounds, profile }) {
   const maze = planMaze(side);
   const trips = planTrips(maze, count);
@@ -20,11 +20,10 @@ export async function measure({ side, trips: count, warm, rounds, profile }) {
   const map = { legend: { g: "grass" }, cells: maze.map(() => "g".repeat(side)), heights };
   const files = mod("bench:maze", "", script(trips, side >> 1), { "maps/maze.json": JSON.stringify(map) });
   using it = await simulate(files, { tick_ms: 10_000, map: "bench:maze/map/maze" });
-  let tickMs = 0;
-  timeCalls(it.simulation.host, "tick", (ms) => (tickMs = ms));
   function sample() {
+    const before = cpuMsOf(process.pid);
     it.step(1);
-    const ms = tickMs / count;
+    const ms = (cpuMsOf(process.pid) - before) / count;
     // The next tick measures the ways.
     it.step(1);
     it.check();

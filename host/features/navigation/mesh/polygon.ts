@@ -107,6 +107,8 @@ export class Edge {
 export class Polygon {
   readonly tile: Tile;
   readonly edges: readonly Edge[];
+  /** Those of its edges that are not walls. */
+  readonly exits: Edge[] = [];
   readonly region: number;
   /** The mean of its corners. */
   readonly x: number;

@@ -34,6 +34,7 @@ export function createTile(
       edge.seam = { tile: null, portals: [] };
       tile.seams.push([polygon, edge]);
     }
+    polygon.exits.push(...polygon.edges.filter(({ to, seam }) => to || seam));
   }
   findPassages(polygons);
   return tile;

@@ -94,9 +94,9 @@ export class Search {
   }
 
   #expand(polygon: Polygon): void {
-    for (const edge of polygon.edges) {
+    for (const edge of polygon.exits) {
       if (edge.to) this.#cross(polygon, edge);
-      else if (edge.seam) for (const portal of polygon.portalsOf(edge, this.take) ?? []) this.#cross(polygon, portal);
+      else for (const portal of polygon.portalsOf(edge, this.take) ?? []) this.#cross(polygon, portal);
     }
   }
 
@@ -150,7 +150,7 @@ export class Search {
   /** Returns false if nothing more can be reached from the goal. */
   #spreadFlood(start: Spot): boolean {
     const polygon = this.#flood?.pop();
-    for (const edge of polygon?.edges ?? []) {
+    for (const edge of polygon?.exits ?? []) {
       const to = edge.passage?.portals.at(-1)?.to ?? edge.to;
       if (to && to.wayOut !== polygon) this.#addToFlood(to, start);
       if (!edge.seam) continue;

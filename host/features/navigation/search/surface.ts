@@ -133,8 +133,7 @@ export class Probe {
 
   /** The polygon that it enters from the outline, where it is now. With `isTowards`, only one that lies towards the point. */
   #across(tiles: TileSource, x: number, z: number, except: Polygon | null, isTowards: boolean): Polygon | null {
-    for (const edge of this.polygon.edges) {
-      if (!edge.to && !edge.seam) continue;
+    for (const edge of this.polygon.exits) {
       if ((isTowards && edge.beyond(x, z) <= GRAZE) || edge.beyond(this.x, this.z) < -GRAZE || !this.#isOn(edge))
         continue;
       if (edge.to && edge.to !== except) return edge.to;
