@@ -153,7 +153,7 @@ export const ROWS = {
 
   paths: {
     title: (n) => `Paths: ${n(50)} ways through a maze of 63 by 63 m`,
-    ours: ({ n, warm, ticks }) => ["trials/paths", { side: 63, trips: n(50), warm: warm / 10, rounds: ticks / 20 }],
+    ours: ({ n, warm, ticks }) => ["trials/paths", { side: 63, trips: n(50), warm: warm / 2, rounds: ticks / 20 }],
     cost: "ms",
     async lines(ours, { n, ticks, peer }) {
       const luanti = await peer("luanti-paths", { side: 63, trips: n(50), rounds: ticks / 60 });
