@@ -5,6 +5,7 @@ import { hudSystem } from "../features/hud/system.ts";
 import { jointSystem } from "../features/joints/system.ts";
 import { mapSystem } from "../features/maps/system.ts";
 import { MovementSystem } from "../features/movement/system.ts";
+import { NavigationSystem } from "../features/navigation/system.ts";
 import { seatSystem } from "../features/seats/system.ts";
 import { SpawnerSystem } from "../features/spawners/system.ts";
 import { squeezeSystem } from "../features/squeezes/system.ts";
@@ -22,6 +23,7 @@ export function createSystems(context: SystemContext) {
     maps: mapSystem(context),
     worlds: worldSystem(context),
     movement,
+    navigation: new NavigationSystem(context, movement),
     spawners: new SpawnerSystem(context, movement.walks),
     joints: jointSystem(context),
     seats: seatSystem(context),
