@@ -55,7 +55,7 @@ export class Checkpointer {
   }
 
   #savedPlayer(player: WorldPlayer): SavedPlayer {
-    const { number, name, position, yaw, pitch, character, moveState, settings, ui, seat } = player;
+    const { number, name, position, yaw, pitch, character, moveState, settings, ui, seat, gotOffAt } = player;
     const { table } = this.#host.world;
     const passing = character?.passing.map((slot) => table.uid(slot)) ?? [];
     const idOf = (mod: number): string => this.#host.at(mod).id;
@@ -67,6 +67,7 @@ export class Checkpointer {
       ...(character && character.drift !== ZERO && { drift: character.drift }),
       ...(passing.length > 0 && { passing }),
       ...(seat && { seat: { uid: table.uid(seat.slot), offset: seat.offset, mod: idOf(seat.mod) } }),
+      ...(gotOffAt !== null && { gotOffAt }),
       settings: [...settings].map(([mod, values]) => [idOf(mod), values]),
       views: [...ui].map(([mod, shown]) => [idOf(mod), [...shown]]),
     };

@@ -64,6 +64,7 @@ function restorePlayers({ world }: ModHost, saved: SavedWorld, records: RecordsB
     const player = world.players.join(id, known.name);
     player.character?.place(known.position, known.velocity, known.grounded, known.drift);
     if (known.gait) player.moveState = known.gait;
+    player.gotOffAt = known.gotOffAt ?? null;
     return [[player, known]];
   });
 }

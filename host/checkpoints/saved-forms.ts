@@ -123,9 +123,17 @@ const player = z.strictObject({
   drift: vec3.exactOptional(),
   passing: list(number).exactOptional(),
   seat: z.strictObject({ uid: number, offset: vec3, mod: text }).exactOptional(),
+  gotOffAt: number.exactOptional(),
   /** `WorldPlayer.moveState`, for a present player. A peer does not send a held move again after a restart. */
   gait: z
-    .strictObject({ moves: list(move), held: z.strictObject(walk).nullable(), credit: number, sequence: number, input })
+    .strictObject({
+      moves: list(move),
+      held: z.strictObject(walk).nullable(),
+      credit: number,
+      sequence: number,
+      input,
+      unseenJump: flag.exactOptional(),
+    })
     .exactOptional(),
   yaw: number,
   pitch: number,

@@ -1,4 +1,4 @@
-import { type Vec3, vec } from "../../sdk/vectors.ts";
+import { scaleAxes, type Vec3, vec } from "../../sdk/vectors.ts";
 import type { OwnState } from "../wire/packet.ts";
 import { type Pose, poseOf, transformOf } from "./interpolation.ts";
 import type { MirroredEntity } from "./read-fields.ts";
@@ -7,9 +7,9 @@ import type { MirroredEntity } from "./read-fields.ts";
 const OUT_OF_DATE = 1;
 
 /** Where a rider's feet are, on a seat with this pose. */
-export function feetOnSeat(pose: Pose, [x, y, z]: Vec3): Vec3 {
+export function feetOnSeat(pose: Pose, offset: Vec3): Vec3 {
   const { position, rotation, scale } = transformOf(pose);
-  return vec.add(position, vec.rotate([x * scale[0], y * scale[1], z * scale[2]], rotation));
+  return vec.add(position, vec.rotate(scaleAxes(offset, scale), rotation));
 }
 
 /** Where to draw the peer's own player, so that they are still on their seat as it is drawn. Null if that is wrong. */

@@ -16,6 +16,8 @@ const TOLERANCE = { moving: 0.03, still: 0.1 } as const;
 const DEEPEST_PUSH = 1;
 /** A push may be deflected by a wall, and is then tried again from there. */
 const PUSH_TRIES = 3;
+/** A sweep is slow among solids that already overlap the character, so with more than this many none pushes. */
+const MOST_PUSHERS = 8;
 
 /** What a character must know of the solids that it meets, and what it reports of them. */
 export interface Solids {
@@ -41,8 +43,9 @@ export function leaveSolids(capsule: CharacterCapsule, solids: Solids): void {
   });
   // What has moved comes first, since it is the likely cause of the other overlaps.
   overlaps.sort((a, b) => Number(a.motion === "still") - Number(b.motion === "still"));
-  const isWalking = (collider: RAPIER.Collider): boolean =>
-    overlaps.some((each) => each.collider === collider && each.motion === "walking");
+  const walking = new Set(overlaps.filter(({ motion }) => motion === "walking").map(({ collider }) => collider));
+  const canPush = around.length - walking.size <= MOST_PUSHERS;
+  let hasSearched = false;
 
   for (const { collider, instance, motion } of overlaps) {
     if (passing.has(collider)) continue;
@@ -53,20 +56,28 @@ export function leaveSolids(capsule: CharacterCapsule, solids: Solids): void {
     const start = capsule.position;
     const isShutIn = instance !== null && shutsIn(collider, capsule.center);
     const wayOut = capsule.wayOutOf(collider);
-    if (!isShutIn && push(capsule, collider, wayOut, isWalking) <= TOLERANCE[motion]) continue;
-    capsule.position = start;
-    const depth = wayOut ? vec.length(wayOut) : Infinity;
-    const isSqueeze = motion === "moving" && depth < (isShutIn ? 0 : DEEPEST_PUSH);
-    const onTry = (): void => void (instance && solids.searched(instance));
-    const inside = around.filter((other) => other === collider || isDeepIn(capsule, other));
-    const place = isSqueeze ? null : findFreePlace(physics, start, 0, inside, onTry);
-    if (place) capsule.position = place;
-    // The map never passes through, or the character would fall out of it.
-    else if (instance) {
-      const isKnown = [...passing].some((other) => instanceOf(physics, other) === instance);
-      passing.add(collider);
-      if (motion === "moving" && !isKnown) solids.squeezed(instance);
+    const depth = wayOut ? vec.length(wayOut) : 0;
+    if (!isShutIn) {
+      const left = wayOut && canPush ? push(capsule, collider, wayOut, walking) : depth;
+      if (left <= TOLERANCE[motion]) continue;
+      capsule.position = start;
     }
+    const isSqueeze = motion === "moving" && !isShutIn && depth < DEEPEST_PUSH;
+    if (!isSqueeze && !hasSearched) {
+      hasSearched = true;
+      // One collider of the map holds many walls and floors, so the way out never leads through it.
+      const inside = around.filter((other) => (instance && other === collider) || isDeepIn(capsule, other));
+      const place = findFreePlace(physics, start, 0, inside, () => instance && solids.searched(instance));
+      if (place) {
+        capsule.position = place;
+        continue;
+      }
+    }
+    // The map never passes through, or the character would fall out of it.
+    if (!instance) continue;
+    if (motion === "moving" && ![...passing].some((other) => instanceOf(physics, other) === instance))
+      solids.squeezed(instance);
+    passing.add(collider);
   }
 }
 
@@ -93,13 +104,13 @@ export function instanceOf(physics: Physics, collider: RAPIER.Collider): Physics
 function push(
   capsule: CharacterCapsule,
   collider: RAPIER.Collider,
-  wayOut: Vec3 | null,
-  isIgnored: (other: RAPIER.Collider) => boolean,
+  wayOut: Vec3,
+  ignored: ReadonlySet<RAPIER.Collider>,
 ): number {
-  let left = wayOut;
+  let left: Vec3 | null = wayOut;
   for (let tries = 0; left && tries < PUSH_TRIES; tries++) {
     const offset = vec.add(left, vec.scale(vec.normalize(left), SKIN));
-    capsule.slide(offset, (other) => other.handle !== collider.handle && !isIgnored(other));
+    capsule.slide(offset, (other) => other.handle !== collider.handle && !ignored.has(other));
     left = capsule.wayOutOf(collider);
   }
   return left ? vec.length(left) : 0;

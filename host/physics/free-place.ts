@@ -1,9 +1,10 @@
-import type RAPIER from "@dimforge/rapier3d-compat";
+import RAPIER from "@dimforge/rapier3d-compat";
 import { directionOf, UNTURNED, type Vec3, vec } from "../../sdk/vectors.ts";
 import { CENTER, CHARACTER, SKIN } from "./character-size.ts";
 import { shutsIn } from "./closed-mesh.ts";
 import type { Owner } from "./collider-world.ts";
-import { BLOCKING } from "./groups.ts";
+import { toVector, UPRIGHT } from "./convert.ts";
+import { BLOCKING, queryGroups } from "./groups.ts";
 import { DOWN, isBoxBlocked, UP } from "./obstruction.ts";
 import type { Physics } from "./physics.ts";
 import { castRay } from "./queries.ts";
@@ -18,6 +19,8 @@ const DETOUR = 2;
 /** The box that must be empty leaves out the legs, so that it fits on a slope. */
 const LEGS = 0.4;
 const HALF: Vec3 = [CHARACTER.radius + SKIN, (CHARACTER.height - LEGS) / 2, CHARACTER.radius + SKIN];
+/** What must pass along the way: the character above a step, and a little slimmer, so that it slides along a wall. */
+const TRUNK = { radius: CHARACTER.radius - 0.05, bottom: CHARACTER.stepHeight, top: CHARACTER.height - 0.1 } as const;
 
 /**
  * The nearest place for the feet where a character fits, with a floor if there is one near. The way there is straight,
@@ -33,10 +36,12 @@ export function findFreePlace(
   const origin = vec.add(feet, CENTER);
   const crossed = new Set(inside.map((collider) => physics.ownerOf(collider)));
   const blocks = (owner: Owner): boolean => !crossed.has(owner);
+  const length = DISTANCES.at(-1) as number;
   const ways = [...BEARINGS.map((eighths) => directionOf(heading + (eighths * Math.PI) / 4, 0)), UP].map(
     (direction) => {
-      const ray = { origin, direction, length: DISTANCES.at(-1) as number };
-      return { direction, room: castRay(physics, ray, BLOCKING, blocks)?.distance ?? Infinity };
+      // The ray also meets what has no collider yet, but it passes between bars.
+      const seen = castRay(physics, { origin, direction, length }, BLOCKING, blocks)?.distance ?? Infinity;
+      return { direction, room: Math.min(seen, roomForTrunk(physics, feet, direction, length, blocks)) };
     },
   );
 
@@ -57,4 +62,29 @@ export function findFreePlace(
     }
   }
   return inTheAir?.place ?? null;
+}
+
+function roomForTrunk(
+  physics: Physics,
+  feet: Vec3,
+  direction: Vec3,
+  length: number,
+  blocks: (owner: Owner) => boolean,
+): number {
+  const { radius, bottom, top } = TRUNK;
+  const hit = physics.world.castShape(
+    toVector(vec.add(feet, [0, (bottom + top) / 2, 0])),
+    UPRIGHT,
+    toVector(direction),
+    new RAPIER.Capsule((top - bottom) / 2 - radius, radius),
+    0,
+    length,
+    false,
+    undefined,
+    queryGroups(BLOCKING),
+    undefined,
+    undefined,
+    (collider) => blocks(physics.ownerOf(collider)),
+  );
+  return hit?.time_of_impact ?? Infinity;
 }

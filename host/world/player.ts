@@ -31,6 +31,7 @@ interface MoveState {
   readonly credit: number;
   readonly sequence: number;
   readonly input?: PlayerInput;
+  readonly unseenJump?: boolean;
 }
 
 /** A player that the world knows. While they are away, only their name and last position are kept. */
@@ -49,6 +50,10 @@ export class WorldPlayer {
   /** The sum of the angles by which platforms and seats have turned the player. Their peer turns its view to match. */
   turned = 0;
   seat: Seat | null = null;
+  /** The tick in which the player last got off a seat by themselves. */
+  gotOffAt: number | null = null;
+  /** The tick of the last search for a place beside a seat. */
+  steppedAsideAt = -1;
   /** From a save: the slots for `Character.passing`, which can be set only once their colliders exist. */
   savedPassing: readonly number[] | null = null;
   /** The slot of the entity that peers draw for the player: a mod's body, or the host's avatar. */
@@ -68,6 +73,8 @@ export class WorldPlayer {
   #moves: Move[] = [];
   #held: Walk | null = STAND;
   #input = NO_INPUT;
+  /** Whether a move that caught up in the last tick had a jump. Mods saw only that tick's first move. */
+  #unseenJump = false;
   /** Ticks that the player has not walked yet. They let late moves catch up, but never outrun the clock. */
   #credit = 0;
 
@@ -99,8 +106,8 @@ export class WorldPlayer {
   /** What the player holds in this tick. Mods run before the walk, so it comes from the move that is next. */
   get input(): PlayerInput {
     const [next] = this.#moves;
-    if (next) return inputOf(next);
-    return this.#held ? { ...this.#input, jump: false } : this.#input;
+    const input = next ? inputOf(next) : this.#input;
+    return { ...input, jump: this.#unseenJump || (input.jump && (next !== undefined || !this.#held)) };
   }
 
   turn(angle: number): void {
@@ -119,11 +126,13 @@ export class WorldPlayer {
   }
 
   get moveState(): MoveState {
-    return { moves: this.#moves, held: this.#held, credit: this.#credit, sequence: this.sequence, input: this.#input };
+    const [moves, held, credit, input] = [this.#moves, this.#held, this.#credit, this.#input];
+    return { moves, held, credit, sequence: this.sequence, input, unseenJump: this.#unseenJump };
   }
 
-  set moveState({ moves, held, credit, sequence, input = NO_INPUT }: MoveState) {
+  set moveState({ moves, held, credit, sequence, input = NO_INPUT, unseenJump = false }: MoveState) {
     this.#input = input;
+    this.#unseenJump = unseenJump;
     this.#moves = [...moves];
     this.#held = held;
     this.#credit = credit;
@@ -134,11 +143,13 @@ export class WorldPlayer {
     this.#moves = [];
     this.#held = STAND;
     this.#input = NO_INPUT;
+    this.#unseenJump = false;
     this.sequence = 0;
   }
 
   /** This tick's walking: one move as a rule, up to three after a delay, and none while the next one is late. */
   *walks(): Generator<Walk> {
+    this.#unseenJump = false;
     this.#credit = Math.min(MAX_WAIT_TICKS, this.#credit + 1);
     if (this.#moves.length === 0) {
       if (this.#credit === MAX_WAIT_TICKS && !this.#held) [this.#held, this.#input] = [STAND, NO_INPUT];
@@ -159,6 +170,7 @@ export class WorldPlayer {
       this.#held = move.hold ? { x: move.x, z: move.z, jump: false } : null;
       this.sequence = move.sequence;
       this.#input = inputOf(move);
+      if (taken > 0 && move.jump) this.#unseenJump = true;
       this.look(move);
       yield move;
     }

@@ -1,6 +1,6 @@
 import { type PlayerSettings, SCALE } from "../../sdk/abi.ts";
 import { MAX_PLAYER_SPEED } from "../../sdk/rules.ts";
-import { ONE, readVec3, rotationOfYaw, UNTURNED, type Vec3, vec, yawOf } from "../../sdk/vectors.ts";
+import { ONE, readVec3, rotationOfYaw, scaleAxes, UNTURNED, type Vec3, vec, yawOf } from "../../sdk/vectors.ts";
 import type { Place } from "../content/content.ts";
 import { Character } from "../physics/character.ts";
 import type { Solids } from "../physics/character-solids.ts";
@@ -22,8 +22,10 @@ const COST_OF_TRY = 3 * COST.query;
 export class Players {
   /** In the order of joining. */
   readonly present = new Set<WorldPlayer>();
-  /** The players whose name, colour, body, seat or presence has changed since the roster was last sent. */
-  readonly rosterChanges = new Set<WorldPlayer>();
+  /** The players whose name, colour, body, seat or presence has changed since the roster was last sent, and by whom. */
+  readonly rosterChanges = new Map<WorldPlayer, number>();
+  /** The slots that were sat on, so that any other entity's despawn costs one lookup. */
+  readonly seats = new Set<number>();
   /** The players who have changed in any way since the last checkpoint. */
   readonly unsaved = new Set<WorldPlayer>();
   /** The slots of the entities whose walk ended in this tick, perhaps after a last step. */
@@ -66,7 +68,7 @@ export class Players {
     player.settledAt = -1;
     this.present.add(player);
     this.version++;
-    this.#updateBody(player);
+    this.#updateBody(player, HOST);
     return player;
   }
 
@@ -82,7 +84,7 @@ export class Players {
     this.version++;
     for (const mod of [...player.settings.keys()]) this.clearMod(player, mod);
     player.ui.clear();
-    this.#updateBody(player);
+    this.#updateBody(player, HOST);
     world.attachments.dropAll(player.id);
     this.remember(player);
     this.#forgetOldest();
@@ -101,7 +103,8 @@ export class Players {
     player.seat = { slot, offset, mod, yaw: yawOf(this.#world.table.rotation(slot)) };
     player.character?.sitAt(this.#placeOf(player.seat));
     player.settledAt = -1;
-    this.rosterChanges.add(player);
+    this.seats.add(slot);
+    this.rosterChanges.set(player, mod);
     this.#placeEntities(player);
   }
 
@@ -109,7 +112,11 @@ export class Players {
   stand(player: WorldPlayer): void {
     const { seat, character } = player;
     if (!seat || !character) return;
-    character.stepAside(seat.slot, seat.yaw, () => this.#world.workload.add(seat.mod, COST_OF_TRY));
+    const { tick, workload } = this.#world;
+    // A mod can seat and stand a player in a loop. After the first time, the step takes them out of any solid.
+    if (player.steppedAsideAt !== tick)
+      character.stepAside(seat.slot, seat.yaw, () => workload.add(seat.mod, COST_OF_TRY));
+    player.steppedAsideAt = tick;
     this.teleport(player, character.position, null);
   }
 
@@ -140,7 +147,7 @@ export class Players {
     if (name !== "body" && name !== "color") return;
     const worn = oldBody === settings.body || oldBody === null ? undefined : this.#world.table.slotOf(oldBody);
     if (worn !== undefined) this.#world.despawn(worn, HOST);
-    this.#updateBody(player);
+    this.#updateBody(player, mod);
   }
 
   /** Removes all that a mod has set on the player. */
@@ -153,10 +160,10 @@ export class Players {
   bodyDespawned(slot: number): void {
     const uid = this.#world.table.uid(slot);
     for (const player of this.present) {
-      for (const settings of player.settings.values()) {
+      for (const [mod, settings] of player.settings) {
         if (settings.body !== uid) continue;
         settings.body = null;
-        this.#updateBody(player);
+        this.#updateBody(player, mod);
       }
     }
   }
@@ -239,17 +246,17 @@ export class Players {
     return turn;
   }
 
-  #placeOf({ slot, offset: [x, y, z] }: Seat): Vec3 {
+  #placeOf({ slot, offset }: Seat): Vec3 {
     const { table } = this.#world;
     const scale = readVec3(table.transform(slot), SCALE);
-    return vec.add(table.position(slot), vec.rotate([x * scale[0], y * scale[1], z * scale[2]], table.rotation(slot)));
+    return vec.add(table.position(slot), vec.rotate(scaleAxes(offset, scale), table.rotation(slot)));
   }
 
   #leaveSeat(player: WorldPlayer): void {
     if (!player.seat) return;
+    this.rosterChanges.set(player, player.seat.mod);
     player.seat = null;
     player.character?.standUp();
-    this.rosterChanges.add(player);
   }
 
   #newcomer(id: string, name: string): WorldPlayer {
@@ -267,7 +274,7 @@ export class Players {
   }
 
   /** Has peers draw the latest body that a mod has given the player, or the avatar if there is none. */
-  #updateBody(player: WorldPlayer): void {
+  #updateBody(player: WorldPlayer, by: number): void {
     const world = this.#world;
     const { table } = world;
     const bodies = [...player.settings.values()].flatMap(({ body }) =>
@@ -289,7 +296,7 @@ export class Players {
     const transform = [...player.position, ...rotationOfYaw(player.yaw), ...ONE];
     player.entity =
       shown ?? (needsAvatar ? (avatar ?? world.spawn(world.avatar, HOST, transform, 0, this.#nextAvatarUid++)) : -1);
-    this.rosterChanges.add(player);
+    this.rosterChanges.set(player, by);
     this.unsaved.add(player);
   }
 

@@ -1,7 +1,8 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import * as fc from "fast-check";
 import { BoxGeometry } from "three";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { CharacterCapsule } from "../../host/physics/character-capsule.ts";
 import { rotationOfYaw, vec } from "../../sdk/vectors.ts";
 import { archetypeOf, bareWorld } from "../support/bare-world.ts";
 
@@ -209,6 +210,48 @@ test("a player in a closed model gets out on their own side of a wall, however t
     },
     80,
   );
+});
+
+test("a solid that is put on a player does not take them out of a cage", async () => {
+  await check({ gap: between(0.05, 0.45), half: between(0.6, 1.2) }, (site, { gap, half }) => {
+    const count = Math.ceil(half / (gap + 0.05)) + 1;
+    for (let bar = -count; bar < count; bar++) {
+      const along = (bar + 0.5) * (gap + 0.05);
+      for (const side of [-half, half]) {
+        site.add(BOX, [along, 2, side], [0.05, 4, 0.05]);
+        site.add(BOX, [side, 2, along], [0.05, 4, 0.05]);
+      }
+    }
+    site.add(BOX, [0, 4, 0], [9, 0.2, 9]);
+    site.run(3);
+    site.add(BOX, [0, 2, 0], [5, 4, 5]);
+    const [x, y, z] = site.run(5).at(-1);
+    expect([Math.abs(x) < half, y < 4, Math.abs(z) < half]).toEqual([true, true, true]);
+  });
+});
+
+test("hundreds of solids on a player cost one search, and no push", () => {
+  using site = siteAt({ x: 0, z: 0, yaw: 0 });
+  site.add(BOX, [0, 3, 0], [9, 0.2, 9]);
+  site.run(3);
+  for (let count = 0; count < 200; count++) site.add(BOX, [0, -10, 0], [200, 40, 200]);
+  const casts = vi.spyOn(site.world.physics.world, "castRayAndGetNormal");
+  const slides = vi.spyOn(CharacterCapsule.prototype, "slide");
+  onTestFinished(() => slides.mockRestore());
+  site.run(1);
+  expect(site.player.character.passing).toHaveLength(200);
+  expect(slides.mock.calls.length).toBeLessThan(5);
+  expect(casts.mock.calls.length).toBeLessThan(400);
+});
+
+test("a jump in a move that catches up is in the next tick's input, once", () => {
+  using site = siteAt({ x: 0, z: 0, yaw: 0 });
+  const { player } = site;
+  site.run(5);
+  for (const [sequence, jump] of [false, true, false, false].entries())
+    player.queue({ type: "move", sequence, x: 0, z: 0, jump, hold: false, yaw: 0, pitch: 0 });
+  const seen = Array.from({ length: 4 }, () => [player.input.jump, [...player.walks()]][0]);
+  expect(seen).toEqual([false, true, false, false]);
 });
 
 test("a player in a house with a doorway is left alone", async () => {

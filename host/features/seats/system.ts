@@ -12,13 +12,12 @@ import type { System, SystemContext } from "../system.ts";
 const FREE_TICKS = 5 * TICKS_PER_SECOND;
 
 /** Who may seat a player, and what ends a ride. `Players` moves the rider. */
-export function seatSystem({ host }: SystemContext): System {
+export function seatSystem({ host, reset }: SystemContext): System {
   const { world, context } = host;
   const { players, table } = world;
-  const gotOffAt = new WeakMap<WorldPlayer, number>();
 
   function maySeat(mod: HostedMod, player: WorldPlayer | undefined): boolean {
-    const since = world.tick - ((player && gotOffAt.get(player)) ?? -Infinity);
+    const since = world.tick - (player?.gotOffAt ?? -Infinity);
     return since >= FREE_TICKS || mod.id === context.content.gamemode;
   }
 
@@ -36,9 +35,6 @@ export function seatSystem({ host }: SystemContext): System {
   function standWhere(isOver: (seat: Seat) => boolean): void {
     for (const player of players.present) if (player.seat && isOver(player.seat)) stand(player);
   }
-
-  /** The slots that were sat on, so that any other entity's despawn costs one lookup. */
-  const seats = new Set<number>();
 
   return {
     queries: { maySeat: (mod, number) => maySeat(mod, players.byNumber(Number(number))) },
@@ -58,7 +54,6 @@ export function seatSystem({ host }: SystemContext): System {
           teleported.set(player, player.yaw);
         }
         players.sit(player, slot, offset, mod.index);
-        seats.add(slot);
       }),
       stand(commit, number) {
         const player = presentPlayer(commit, number);
@@ -67,19 +62,17 @@ export function seatSystem({ host }: SystemContext): System {
         commit.teleported.set(player, commit.teleported.get(player) ?? null);
       },
     },
-    start() {
-      for (const { seat } of players.present) if (seat) seats.add(seat.slot);
-    },
+    start: () => standWhere(({ mod }) => reset.includes(host.at(mod).id)),
     peerMessage(player, { type }) {
       if (type !== "use" || !player.seat) return;
-      gotOffAt.set(player, world.tick);
+      player.gotOffAt = world.tick;
       stand(player);
     },
     tick() {
-      if (seats.size > 0) standWhere(({ slot }) => isCarried(slot));
+      if (players.seats.size > 0) standWhere(({ slot }) => isCarried(slot));
     },
     despawned(slot) {
-      if (seats.delete(slot)) standWhere((seat) => seat.slot === slot);
+      if (players.seats.delete(slot)) standWhere((seat) => seat.slot === slot);
     },
     modDisabled: ({ index }) => standWhere(({ mod }) => mod === index),
   };

@@ -89,16 +89,15 @@ export class Replicator implements Omit<Notifier, "disconnect"> {
    */
   send(output: ByteWriter, complete: boolean): void {
     const { tick, players } = this.#world;
-    for (const player of players.rosterChanges) this.#noteRosterChange(player);
+    for (const [player, by] of players.rosterChanges) this.#noteRosterChange(player, by);
     if (players.rosterChanges.size > 0) players.rosterChanges.clear();
     if (complete) for (const group of this.#groups) group.send(output, true);
     else this.#groups[tick % TICKS_PER_SEND]?.send(output, false);
   }
 
   /** The host pays for joins and leaves. A later change of colour, body or seat is charged to the mod that made it. */
-  #noteRosterChange(player: WorldPlayer): void {
-    const setter = [...player.settings].findLast(([, { color, body }]) => color !== null || body !== null);
-    const payer = this.#listed.has(player) ? (player.seat?.mod ?? setter?.[0] ?? HOST) : HOST;
+  #noteRosterChange(player: WorldPlayer, by: number): void {
+    const payer = this.#listed.has(player) ? by : HOST;
     if (player.character) this.#listed.add(player);
     for (const { rosterChanges } of this.#groups)
       if (rosterChanges.get(player) !== HOST) rosterChanges.set(player, payer);

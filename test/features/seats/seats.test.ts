@@ -131,7 +131,9 @@ test("use always gets a player off, and a mod that seats them in every tick must
   const { session, ada, run } = await seated({ config: { grants: [{ mod: "a:carts", move_players: true }] } });
   await run("/carts void (state.grabs = true)");
   await ada.use([10, 0.5, 0]);
-  await session.step(290);
+  await session.step(10);
+  await session.reload();
+  await session.step(280);
   expect(ada.seat).toBeNull();
   await session.step(20);
   expect(ada.seat).toBe("cart");
