@@ -230,6 +230,25 @@ test("a solid that is put on a player does not take them out of a cage", async (
   });
 });
 
+test("a player who is put in a low tunnel of the map stays in it", () => {
+  const { scene } = cubeScene();
+  const slab = (position, scale) => ({ ...scene.nodes[0], position, scale });
+  const [floor, roof] = [-0.1, 1.5].map((y) => slab([10, y, 10], [9, 0.2, 9]));
+  const nodes = [
+    floor,
+    roof,
+    ...[9, 11].flatMap((at) => [slab([at, 1, 10], [0.2, 2, 9]), slab([10, 1, at], [9, 2, 0.2])]),
+  ];
+  using bare = bareWorld([], [{ ...cubeScene(), scene: { ...scene, nodes } }], {}, undefined, {
+    kind: "scene",
+    scene: 0,
+  });
+  const player = bare.world.players.join("ada", "ada");
+  bare.world.players.teleport(player, [10, 0, 10], 0);
+  bare.step(5);
+  expect(vec.distance(player.position, [10, 0, 10])).toBeLessThan(0.7);
+});
+
 test("hundreds of solids on a player cost one search, and no push", () => {
   using site = siteAt({ x: 0, z: 0, yaw: 0 });
   site.add(BOX, [0, 3, 0], [9, 0.2, 9]);

@@ -28,7 +28,7 @@ export function ballScene(segments: number, positions = [[0, 0, 0]]) {
 }
 
 /** A world with no scripts, in this process. Mods are only numbers here. Close it. */
-export function bareWorld(archetypes, scenes = [], limits = {}, alwaysInRapier = undefined) {
+export function bareWorld(archetypes, scenes = [], limits = {}, alwaysInRapier = undefined, ground = { kind: "flat" }) {
   const warnings = [];
   const open = new Set();
   const ignore = () => {};
@@ -40,7 +40,7 @@ export function bareWorld(archetypes, scenes = [], limits = {}, alwaysInRapier =
   const content = {
     archetypes,
     scenes,
-    map: { ground: { kind: "flat" }, spawns: [{ position: [0, 0, 0], yaw: 0 }], markers: [] },
+    map: { ground, spawns: [{ position: [0, 0, 0], yaw: 0 }], markers: [] },
   };
   const world = new World(content, listener, () => ({ ...DEFAULT_LIMITS, ...limits }), alwaysInRapier);
   const movement = new MovementSystem({ host: { world, events: { sendToOwnerAndDeclarer: ignore } } });
