@@ -45,8 +45,11 @@ export function sweptBounds(moving: MovingShape): Bounds {
 
 /** How many shape casts `firstMeeting` takes at most, for the shape that turns more. */
 export function segmentsOf(moving: MovingShape): number {
-  const arc = vec.length(turnOf(moving)) * radiusOfBounds(moving.bounds);
-  return Math.max(1, Math.min(MOST_SEGMENTS, Math.ceil(arc / safeStepOf(moving.bounds))));
+  const { bounds } = moving;
+  const [radius, safeStep] = [radiusOfBounds(bounds), safeStepOf(bounds)];
+  // A ball or a cube fills nearly the same space however it turns.
+  if (radius - Math.min(...bounds.max, ...vec.scale(bounds.min, -1)) <= safeStep) return 1;
+  return Math.max(1, Math.min(MOST_SEGMENTS, Math.ceil((vec.length(turnOf(moving)) * radius) / safeStep)));
 }
 
 /** The share of the step, from 0 to 1, after which the two first touch. Null if they never do. */

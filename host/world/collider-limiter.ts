@@ -128,6 +128,10 @@ export class ColliderLimiter {
       for (const { mod, overlaps } of this.#withLarge) this.#workload.addBodies(mod, overlaps * moving * COST.overlap);
   }
 
+  isLarge(slot: number): boolean {
+    return (this.#allocations[slot]?.footprint.cubeSize ?? 0) > BLOCK;
+  }
+
   /** The slots of the large triggers that other colliders lie in. */
   busyTriggers(): number[] {
     return [...this.#large]

@@ -105,6 +105,12 @@ export class Contacts {
     for (const pair of this.#pairs.pairsOf(side)) this.#end(pair);
   }
 
+  /** Whether any colliders of the two entities touch now. */
+  areTouching(slot: number, other: number): boolean {
+    const pair = this.#pairs.find(slot, other);
+    return pair !== NO_PAIR && (this.#counts[pair] as number) > 0;
+  }
+
   /** The slots of the instances that the player touches. */
   touchedBy(player: WorldPlayer): Iterable<number> {
     return this.#pairs.pairsOf(ownerIdOfPlayer(player.number)).map((pair) => this.#pairs.slotOf(pair));

@@ -7,6 +7,7 @@ import type { Instance, Piece } from "../physics/instance.ts";
 import { KinematicProxy } from "../physics/kinematic.ts";
 import { shiftOf, turnOf } from "../physics/pose.ts";
 import { isFast, type MovingShape, sweptBounds } from "../physics/sweep.ts";
+import { Meetings } from "./meetings.ts";
 import type { Motions } from "./motions.ts";
 import { COST } from "./workload.ts";
 import type { WorldCore } from "./world-core.ts";
@@ -18,6 +19,7 @@ const LINGER_STEPS = 20;
 export class Pushers {
   readonly #world: WorldCore;
   readonly #motions: Motions;
+  readonly #meetings: Meetings;
   /** Where dynamic bodies can get to. It is brought up to date only when a solid moves. */
   readonly #bodies = new BoundsGrid<Instance>();
   readonly #movedBodies = new Set<Instance>();
@@ -27,6 +29,7 @@ export class Pushers {
   constructor(world: WorldCore, motions: Motions) {
     this.#world = world;
     this.#motions = motions;
+    this.#meetings = new Meetings(world, ({ body }) => body !== null);
   }
 
   /** Call when a dynamic body is made, moved, or given a velocity. */
@@ -72,7 +75,7 @@ export class Pushers {
           held ??= { proxy: new KinematicProxy(physics, piece), stepsLeft: 0 };
           held.stepsLeft = LINGER_STEPS;
           proxies.set(piece, held);
-          if (isFast(path)) micros += this.#wakeAlong(path) * COST.move;
+          if (isFast(path)) this.#wakeAlong(instance, path);
         }
         if (!held) continue;
         held.stepsLeft--;
@@ -82,6 +85,7 @@ export class Pushers {
       if (micros > 0) workload.add(table.payer(instance.key), micros);
       if (proxies.size === 0) this.#proxies.delete(instance);
     }
+    this.#meetings.endStep();
   }
 
   #isNearBody(instance: Instance, path: MovingShape): boolean {
@@ -89,13 +93,13 @@ export class Pushers {
     return this.#bodies.some(sweptBounds(path), (body) => !exclusions.has(instance.key, body.key));
   }
 
-  /** Rapier looks ahead only for bodies that are awake. Returns how many bodies it looked at. */
-  #wakeAlong(path: MovingShape): number {
+  /** Rapier looks ahead only for bodies that are awake. */
+  #wakeAlong(instance: Instance, path: MovingShape): void {
     const swept = sweptBounds(path);
-    const near = this.#bodies.within(swept);
+    const near = [...this.#bodies.within(swept)];
     for (const { body, position, radius } of near)
       if (overlaps(swept, boundsAround(position, [radius, radius, radius]))) body?.wakeUp();
-    return near.size;
+    for (const payer of this.#meetings.payersOf(instance, near)) this.#meetings.charge(payer, instance, COST.move);
   }
 
   #trackBodies(): void {

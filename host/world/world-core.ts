@@ -17,6 +17,7 @@ export interface WorldCore {
   readonly listener: WorldListener;
   readonly table: EntityTable;
   readonly physics: Physics;
+  readonly colliders: { readonly limiter: { isLarge(slot: number): boolean } };
   readonly contacts: Contacts;
   readonly workload: Workload;
   readonly players: { byId(id: string): WorldPlayer | undefined };

@@ -212,13 +212,25 @@ test("fast movers touch where they cross or swing, and not where they follow eac
   expect(touches(), "swinging").toEqual([true, false]);
 });
 
-test("sweeps are charged to the mover's mod, and limited for each mod", () => {
+/** Sends a mod's cubes along x, through everything up to 310 m in one tick. Returns their slots. */
+function volley(s, mod, count, zOf, archetype = BLOCK) {
+  const slots = s.spawn(count, archetype, (at) => [-5, 5, zOf(at)], { mod });
+  for (const [at, slot] of slots.entries())
+    s.world.setField(slot, "journey", { to: [310, 5, zOf(at)], speed: 20_000, face: false }, 0);
+  return slots;
+}
+
+/** The milliseconds that a mod is charged for the last tick. */
+function chargeOf({ world }, mod) {
+  const { bodiesMs = 0, otherMs = 0 } = world.workload.loads().find((load) => load.mod === mod) ?? {};
+  return bodiesMs + otherMs;
+}
+
+test("a mod's sweeps among its own entities are charged to it, and limited", () => {
   using s = scene();
-  for (let at = 0; at < 100; at++) s.put(ZONE, [at * 2, 5, 0], [0.1, 2, 400]);
-  const go = (slot, z) => s.world.setField(slot, "journey", { to: [310, 5, z], speed: 20_000, face: false }, 0);
-  for (let at = 0; at < 100; at++) go(s.world.spawn(BLOCK, 1, [-5, 5, at * 1.5, ...UNTURNED, 1, 1, 1], 0), at * 1.5);
-  const innocent = s.world.spawn(BLOCK, 2, [-5, 5, -9, ...UNTURNED, 1, 1, 1], 0);
-  go(innocent, -9);
+  s.spawn(100, ZONE, (at) => [at * 2, 5, 0], { mod: 1, scale: () => [0.1, 2, 400] });
+  volley(s, 1, 100, (at) => at * 1.5);
+  const [innocent] = volley(s, 2, 1, () => -9);
   let touched = 0;
   s.world.listener.touched = (_touch, started, _slot, other) => {
     if (started && other === innocent) touched++;
@@ -227,6 +239,60 @@ test("sweeps are charged to the mover's mod, and limited for each mod", () => {
   expect(touched).toBe(100);
   expect(s.world.workload.heaviest().mod).toBe(1);
   expect(s.warnings).toEqual([expect.stringMatching(/^1: its fast entities need over 10000 tests/)]);
+});
+
+test.each([
+  ["large triggers", BLOCK, 400],
+  ["small triggers", BLOCK, 15],
+  ["large triggers that both sides watch", ALARM, 400],
+])("a mod pays for its many %s in another's way, which keeps its own touches", (_, archetype, width) => {
+  using s = scene();
+  s.spawn(120, ZONE, (at) => [at * 2, 5, 0], { scale: () => [0.1, 2, width] });
+  const [goal] = s.spawn(1, ZONE, () => [300, 5, 0], { mod: 1, scale: () => [0.1, 2, 15] });
+  s.step();
+  volley(s, 1, 60, (at) => at / 5 - 6, archetype);
+  let goals = 0;
+  s.world.listener.touched = (_touch, started, slot) => {
+    if (started && slot === goal) goals++;
+  };
+  s.step();
+  expect(goals).toBe(60);
+  expect([chargeOf(s, 0) > 70, chargeOf(s, 1) < 6]).toEqual([true, true]);
+  expect(s.warnings).toEqual([expect.stringMatching(/^0: its entities in the way.*over 10000 tests/)]);
+});
+
+test("a mod pays for its many movers through another's one trigger", () => {
+  using s = scene();
+  s.put(ZONE, [100, 5, 0], [0.1, 2, 15]);
+  s.step();
+  volley(s, 1, 400, (at) => at / 30 - 6);
+  s.step();
+  expect([s.edges.length, chargeOf(s, 0) < 0.3, chargeOf(s, 1) > 6]).toEqual([400, true, true]);
+});
+
+test("a blade that spins inside another mod's triggers needs no tests for them, and keeps its touches", () => {
+  using s = scene();
+  s.spawn(100, ZONE, () => [0, 5, 0], { scale: () => [50, 4, 50] });
+  const [blade] = s.spawn(1, BLOCK, () => [0, 5, 0], { mod: 1, scale: () => [0.1, 0.1, 4] });
+  s.step();
+  const open = s.open.size;
+  for (let tick = 1; tick < 6; tick++) {
+    s.write(blade, [0, 5, 0], rotationOfYaw(tick * 0.3));
+    s.step();
+  }
+  expect([s.open.size, chargeOf(s, 0) < 0.5, chargeOf(s, 1) < 0.01]).toEqual([open, true, true]);
+});
+
+test("a fast solid pays no more for another mod's many bodies in its way than for one", () => {
+  const [one, many] = [1, 60].map((count) => {
+    using s = scene();
+    s.spawn(count, CRATE, (at) => [0, 0.5, at * 2]);
+    const [plough] = s.spawn(1, BLOCK, () => [-2, 0.6, 60], { mod: 1, scale: () => [0.1, 1, 130] });
+    s.step(5);
+    s.move("moveTo", plough, [60, 0, 0], 1);
+    return chargeOf(s, 1);
+  });
+  expect(many).toBeCloseTo(one, 2);
 });
 
 test("a slow body goes its way anywhere in the world, and a sliding one stops and sleeps", () => {
