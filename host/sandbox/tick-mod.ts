@@ -28,6 +28,7 @@ export function tickMod(mod: HostedMod): void {
   const waits = world.heldBack.has(mod.index) || world.tick < budget.skipsUntil;
   const ticks = waits ? 0 : mod.skippedTicks + 1;
   mod.skippedTicks = waits ? mod.skippedTicks + 1 : 0;
+  if (waits) world.colliders.movers.skipped(mod.index);
   for (let due = world.tick - ticks + 1; due <= world.tick; due++)
     if (mod.memory.hasTimersDue(due)) postTimers(mod, due);
   let runTick = !waits && mod.has("on_tick");

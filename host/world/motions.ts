@@ -1,9 +1,10 @@
 import { ROTATION, TRANSFORM_SIZE } from "../../sdk/abi.ts";
 import { readQuat, readVec3, type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
+import { getOrCreate } from "../formats/multimap.ts";
 import { radiusOfBounds } from "../physics/extent.ts";
 import { grown } from "../physics/grown.ts";
 import type { Instance } from "../physics/instance.ts";
-import { compose, type Path, type Pose, shiftOf, turnOf } from "../physics/pose.ts";
+import { compose, type Path, type Pose, poseAlong, shiftOf, turnOf } from "../physics/pose.ts";
 import type { MovingShape } from "../physics/sweep.ts";
 import type { EntityTable } from "./entity-table.ts";
 
@@ -11,18 +12,21 @@ import type { EntityTable } from "./entity-table.ts";
 export const MAX_SUDDEN_STEP = 0.25;
 /** A longer move is motion too, if it differs from the last tick's by no more than that, plus this share of it. */
 const MAX_STEP_CHANGE = 0.25;
+/** A solid whose mod skips ticks keeps its velocity for at most this many, since its script may have stopped it. */
+const MOST_COASTING_TICKS = 15;
 const POSE_SIZE = 7;
 
-/** One tick's move, and the part of it that is motion. The rest is a teleport. */
+/** One move, and the part of it that is motion. The rest is a teleport. */
 export interface Step {
   readonly made: Path;
   readonly motion: Path;
 }
 
-/** Tells motion from a teleport, for the shift and the turn apart. `last` is the same thing's move in the last tick. */
-export function judgeStep(made: Path, radius: number, last: Path | undefined): Step {
+/** Tells motion from a teleport, for the shift and the turn apart. `last` is the same thing's move before this one. */
+export function judgeStep(made: Path, radius: number, last: Path | undefined, ticks = 1, lastTicks = 1): Step {
   const isMotion = (measure: (path: Path) => Vec3, metres: number): boolean => {
-    const [now, before] = [vec.scale(measure(made), metres), last ? vec.scale(measure(last), metres) : ZERO];
+    const now = vec.scale(measure(made), metres / ticks);
+    const before = last ? vec.scale(measure(last), metres / lastTicks) : ZERO;
     return (
       vec.length(now) <= MAX_SUDDEN_STEP ||
       vec.distance(now, before) <= MAX_SUDDEN_STEP + MAX_STEP_CHANGE * vec.length(before)
@@ -37,12 +41,18 @@ export function judgeStep(made: Path, radius: number, last: Path | undefined): S
 interface Steps {
   readonly own: Step;
   readonly pieces: readonly Step[] | undefined;
+  /** How many ticks the move stands for: more than one if its mod skipped those before it. */
+  readonly ticks: number;
+  /** How many ticks its mod has skipped since the move. */
+  readonly waited: number;
 }
 
 /** How instances have moved in this step, without their teleports. */
 export class Motions {
   /** By slot: where a `moveTo` or a walk took it from. That is motion at any speed. */
   readonly journeys = new Map<number, Vec3>();
+  /** The mods that skip this tick. */
+  readonly skipping = new Set<number>();
 
   readonly #table: EntityTable;
   /** By slot: the pose at the start of the step, which is valid if the slot's stamp is this step's number. */
@@ -53,6 +63,8 @@ export class Motions {
   readonly #layouts = new Map<Instance, readonly Pose[]>();
   #judged = new Map<Instance, Steps>();
   #judgedLast = new Map<Instance, Steps>();
+  /** By mod: how many ticks in a row it skipped just before this one. */
+  #skipped = new Map<number, number>();
 
   constructor(table: EntityTable) {
     this.#table = table;
@@ -94,23 +106,35 @@ export class Motions {
     if (slot < this.#stamps.length) this.#stamps[slot] = 0;
   }
 
+  /** The instances that were moving when their mod began to skip ticks. Call once in each step, after all moves. */
+  findWaiting(): Instance[] {
+    if (this.skipping.size === 0) return [];
+    return [...this.#judgedLast.keys()].filter(
+      (instance) => !instance.removed && this.#isSkipping(instance) && this.#stepsOf(instance).waited > 0,
+    );
+  }
+
   /** Each of the instance's pieces on its way. Call once all of this step's moves have been made. */
   of(instance: Instance): MovingShape[] {
-    const { own, pieces } = this.#stepsOf(instance);
-    return instance.pieces.map(({ shape, bounds, layout }, index) => ({
-      shape,
-      bounds,
-      from: compose(own.motion.from, pieces?.[index]?.motion.from ?? layout),
-      to: compose(own.motion.to, layout),
-    }));
+    return this.#shapesOf(instance, this.#stepsOf(instance).waited > 0 ? 1 : 0, 1);
+  }
+
+  /**
+   * As `of`, at an even pace. A mod that skips ticks moves its solids in jerks, which would shake bodies off. So a move
+   * counts for one tick's share of it, and goes on at that speed in the ticks that are skipped next.
+   */
+  pacedOf(instance: Instance): MovingShape[] {
+    const { ticks, waited } = this.#stepsOf(instance);
+    if (waited > MOST_COASTING_TICKS) return this.of(instance);
+    return this.#shapesOf(instance, 1 + (waited - 1) / ticks, 1 + waited / ticks);
   }
 
   /** As `of`, for the last tick's move, if that looked like a teleport and has turned out to be the start of a motion. */
   missedBy(instance: Instance): MovingShape[] {
-    const [last, now] = [this.#judgedLast.get(instance)?.own, this.#stepsOf(instance).own];
+    const [last, { own: now, waited }] = [this.#judgedLast.get(instance)?.own, this.#stepsOf(instance)];
     const isLong = (path: Path): boolean => vec.length(shiftOf(path)) > MAX_SUDDEN_STEP;
     if (!last || isLong(last.motion) || !isLong(last.made) || !isLong(now.motion)) return [];
-    if (this.journeys.has(instance.key)) return [];
+    if (waited > 0 || this.journeys.has(instance.key)) return [];
     return instance.pieces.map(({ shape, bounds, layout }) => ({
       shape,
       bounds,
@@ -121,6 +145,10 @@ export class Motions {
 
   endStep(): void {
     this.#step++;
+    if (this.skipping.size + this.#skipped.size > 0) {
+      this.#skipped = new Map([...this.skipping].map((mod) => [mod, (this.#skipped.get(mod) ?? 0) + 1]));
+      this.skipping.clear();
+    }
     if (this.#judged.size + this.#judgedLast.size + this.#layouts.size + this.journeys.size === 0) return;
     this.#judgedLast = this.#judged;
     this.#judged = new Map();
@@ -128,30 +156,58 @@ export class Motions {
     this.journeys.clear();
   }
 
+  /** The pieces between two shares of their move, where 1 is its end. */
+  #shapesOf(instance: Instance, start: number, end: number): MovingShape[] {
+    const { own, pieces } = this.#stepsOf(instance);
+    const [from, to] = [poseAlong(own.motion, start), poseAlong(own.motion, end)];
+    return instance.pieces.map(({ shape, bounds, layout }, index) => {
+      const inner = pieces?.[index]?.motion;
+      return {
+        shape,
+        bounds,
+        from: compose(from, inner ? poseAlong(inner, start) : layout),
+        to: compose(to, inner ? poseAlong(inner, end) : layout),
+      };
+    });
+  }
+
+  #isSkipping({ key: slot, body }: Instance): boolean {
+    return !body && this.skipping.has(this.#table.payer(slot));
+  }
+
   #stepsOf(instance: Instance): Steps {
-    const known = this.#judged.get(instance);
-    if (known) return known;
+    return getOrCreate(this.#judged, instance, () => this.#judge(instance));
+  }
+
+  #judge(instance: Instance): Steps {
     const { key: slot, pieces } = instance;
     const last = this.#judgedLast.get(instance);
+    const isSkipping = this.#isSkipping(instance);
+    if (last && isSkipping && this.#stamps[slot] !== this.#step && !this.journeys.has(slot))
+      return { ...last, waited: last.waited + 1 };
+    const skipped = last?.waited ?? (instance.body || isSkipping ? 0 : this.#skipped.get(this.#table.payer(slot)));
+    const ticks = 1 + (skipped ?? 0);
+    const judge = (made: Path, radius: number, before: Step | undefined): Step =>
+      judgeStep(made, radius, before?.made, ticks, last?.ticks);
     const to = poseAt(this.#table.transforms, slot * TRANSFORM_SIZE);
     const made = { from: this.#stamps[slot] === this.#step ? poseAt(this.#starts, slot * POSE_SIZE) : to, to };
-    let own = instance.body ? { made, motion: made } : judgeStep(made, instance.radius, last?.own.made);
+    let own = instance.body ? { made, motion: made } : judge(made, instance.radius, last?.own);
     const position = instance.body ? undefined : this.journeys.get(slot);
     if (position) {
       const motion = { from: { position, rotation: own.motion.from.rotation }, to };
       own = { made: { from: { position, rotation: made.from.rotation }, to }, motion };
     }
     const layouts = this.#layouts.get(instance);
-    const steps = {
+    return {
       own,
+      ticks,
+      waited: 0,
       pieces:
         layouts &&
         pieces.map(({ layout, bounds }, index) =>
-          judgeStep({ from: layouts[index] as Pose, to: layout }, radiusOfBounds(bounds), last?.pieces?.[index]?.made),
+          judge({ from: layouts[index] as Pose, to: layout }, radiusOfBounds(bounds), last?.pieces?.[index]),
         ),
     };
-    this.#judged.set(instance, steps);
-    return steps;
   }
 }
 

@@ -49,6 +49,11 @@ export class Movers {
     this.#motions.journeys.set(slot, from);
   }
 
+  /** Call when the mod's `on_tick` and timers skip this tick. */
+  skipped(mod: number): void {
+    this.#motions.skipping.add(mod);
+  }
+
   /** Call when a dynamic body is made or is given a velocity. */
   bodyChanged(instance: Instance): void {
     this.#pushers.bodyChanged(instance);
@@ -67,6 +72,9 @@ export class Movers {
       const position = this.#world.table.position(slot);
       this.#notify(instance, position, vec.distance(from, position));
     }
+    if (!zeroTime) for (const mod of this.#world.heldBack) this.skipped(mod);
+    for (const instance of this.#motions.findWaiting())
+      this.#pushers.moved(instance, this.#world.table.position(instance.key), Infinity);
     this.#pushers.drive(zeroTime);
   }
 

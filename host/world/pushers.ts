@@ -63,7 +63,7 @@ export class Pushers {
         proxy.remove();
         proxies.delete(piece);
       }
-      const paths = instance.removed || instance.isCulled || zeroTime ? [] : this.#motions.of(instance);
+      const paths = instance.removed || instance.isCulled || zeroTime ? [] : this.#motions.pacedOf(instance);
       let micros = paths.length * COST.move;
       for (const [index, path] of paths.entries()) {
         const piece = instance.pieces[index] as Piece;

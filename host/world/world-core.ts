@@ -20,6 +20,7 @@ export interface WorldCore {
   readonly colliders: { readonly limiter: { isLarge(slot: number): boolean } };
   readonly contacts: Contacts;
   readonly workload: Workload;
+  readonly heldBack: ReadonlySet<number>;
   readonly players: { byId(id: string): WorldPlayer | undefined };
   readonly attachments: { follow(holder: string): void; dropAll(holder: string): void };
   readonly exclusions: { concerns(slot: number): boolean; has(a: number, b: number): boolean };

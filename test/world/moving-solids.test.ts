@@ -108,6 +108,61 @@ test("a paddle of any speed and thickness strikes a crate, and gives it no more 
   }
 });
 
+/** Ticks in which mod 0 is held back, except for each turn of `pattern`, when `script` gets the seconds so far. */
+function takeTurns(s, pattern, ticks, script, afterTurn = () => {}) {
+  for (let tick = 0, turn = 0; tick < ticks; turn++) {
+    const gap = pattern[turn % pattern.length];
+    s.world.heldBack.add(0);
+    s.step(gap - 1);
+    s.world.heldBack.clear();
+    tick += gap;
+    script(tick / 60);
+    s.step();
+    afterTurn();
+  }
+}
+
+test.each([[[2]], [[3]], [[2, 3, 1]], [[8]]])("a mod that runs every %j ticks still carries and strikes", (pattern) => {
+  for (const velocity of [
+    [1, 0, 0],
+    [8, 0, 0],
+    [0, 2, 0],
+  ]) {
+    using s = scene();
+    const [deck, crate] = [s.put(BLOCK, [0, 2, 0], [30, 0.2, 6]), s.put(CRATE, [0, 2.6, 0])];
+    s.step(60);
+    const speeds = [];
+    const place = (seconds) => s.write(deck, vec.add([0, 2, 0], vec.scale(velocity, seconds)));
+    takeTurns(s, pattern, 180, place, () => speeds.push(s.speedOf(crate)));
+    const speed = vec.length(velocity);
+    for (const each of speeds.slice(-5)) expect.soft(each, `${velocity}`).toBeCloseTo(speed, 1);
+    expect.soft(s.at(crate)[1] - s.at(deck)[1], `${velocity}`).toBeCloseTo(0.6, 1);
+    s.step(300);
+    expect.soft([s.speedOf(crate), s.at(crate)[1] - s.at(deck)[1]]).toEqual(near([0, 0.6], 1));
+  }
+  for (const gap of [3, 3.1, 3.2, 3.3]) {
+    using s = scene();
+    const [paddle, crate] = [s.put(BLOCK, [-gap, 5, 0], [0.05, 2, 2]), s.put(CRATE, [0, 5, 0], [0.2, 0.2, 0.2])];
+    s.world.setField(crate, "gravityScale", 0, 0);
+    s.put(ZONE, [-1.5, 5, 0], [0.02, 1, 1]);
+    s.step(60);
+    takeTurns(s, pattern, 40, (seconds) => s.write(paddle, [10 * seconds - gap, 5, 0]));
+    expect.soft(Math.abs(s.speedOf(crate) - 10), `${gap}`).toBeLessThan(1);
+    expect.soft(s.edges, `${gap}`).toEqual([true, false]);
+  }
+});
+
+test("a held-back mod's journey carries a crate at its mean speed, and its teleport throws nothing", () => {
+  using s = scene();
+  const [deck, crate] = [s.put(BLOCK, [0, 2, 0], [30, 0.2, 6]), s.put(CRATE, [0, 2.6, 0])];
+  s.step(60);
+  takeTurns(s, [2], 6, (seconds) => s.write(deck, [seconds < 0.05 ? 0 : 3, 2, 0]));
+  expect(s.speedOf(crate)).toBeLessThan(0.01);
+  s.world.setField(deck, "journey", { to: [99, 2, 0], speed: 6, face: false }, 0);
+  takeTurns(s, [3], 90, () => {});
+  expect(s.speedOf(crate)).toBeCloseTo(2, 1);
+});
+
 test("among many bodies, a plough moves those in its way and leaves the others asleep", () => {
   using s = scene();
   const crates = s.spawn(100, CRATE, lattice(100, 5));
