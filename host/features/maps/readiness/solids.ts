@@ -6,8 +6,9 @@ import { type Face, groundFaces, meshFaces, waterFaces } from "../../../content/
 import type { Scene, TriangleMesh } from "../../../formats/gltf/scene.ts";
 import { getOrCreate } from "../../../formats/multimap.ts";
 import { type Bounds, boundsOf, cornersOf, enclose } from "../../../formats/vectors.ts";
-import { WATER } from "../../../physics/character-size.ts";
+import { CHARACTER, WATER } from "../../../physics/character-size.ts";
 import { type Axes, along, type Geometry, layOut } from "../../../physics/layout.ts";
+import { DEFAULT_MASS } from "../../../physics/traits.ts";
 import type { BuiltProp } from "../objects/built-prop.ts";
 import { colliderMesh } from "./collider-mesh.ts";
 import { cellsUnder, pointAt, TILE_MARGIN, type TileAt, tileKey, tilesOver } from "./tiling.ts";
@@ -30,10 +31,13 @@ export class Solids {
   readonly ground: Ground;
   readonly all: Solid[] = [];
   readonly bounds: Bounds;
+  /** The keys of the props that a character pushes out of its way. */
+  readonly #pushed: ReadonlySet<string>;
   #tiles: Map<string, { solids: Solid[]; triangles: number[] }> | undefined;
 
   constructor(ground: Ground, props: readonly BuiltProp[], scenes: readonly Scene[]) {
     this.ground = ground;
+    this.#pushed = new Set(props.filter(isPushed).map(({ key }) => key));
     const world = new RAPIER.World({ x: 0, y: 0, z: 0 });
     const meshes = new Map<string, { mesh: TriangleMesh; corners: Vec3[] }>();
     for (const { key, archetype, scale, yaw, position: origin } of props) {
@@ -92,7 +96,8 @@ export class Solids {
         for (const index of indices.subarray(first, first + 3)) corners.push(...pointAt(positions, index));
       }
     }
-    for (const solid of solids) for (const corner of triangleCorners(solid)) corners.push(...corner);
+    for (const solid of solids)
+      if (!this.#pushed.has(solid.key)) for (const corner of triangleCorners(solid)) corners.push(...corner);
   }
 
   /** Sorts the geometry into tiles. It is lazy, so that the caller can first refuse `bounds` that are too large. */
@@ -114,6 +119,12 @@ export class Solids {
     this.#tiles = tiles;
     return tiles;
   }
+}
+
+/** True of a light body, such as a door. One that is low enough to step on still counts, since it may be a floor. */
+function isPushed({ archetype, bounds, scale }: BuiltProp): boolean {
+  const isLight = archetype.body === "dynamic" && (archetype.mass ?? DEFAULT_MASS) <= CHARACTER.mass;
+  return isLight && Math.abs((bounds.max[1] - bounds.min[1]) * scale[1]) > CHARACTER.stepHeight;
 }
 
 function terrainFaces(terrain: Terrain, tile: TileAt): Face[] {

@@ -100,6 +100,14 @@ test.each([
 });
 
 test.each([
+  ["door", []],
+  ["slab", ["unreachable"]],
+])("a body in a doorway blocks it only if it outweighs a player: %s", async (kind, codes) => {
+  const { readiness } = await check({ post: POST, ...doorway(1.6), leaf: { kind, position: [0, 0] } });
+  expect(readiness.failures.map(({ code }) => code)).toEqual(codes);
+});
+
+test.each([
   [45, true],
   [55, false],
 ])("they agree on a glTF map's ramp of %i degrees", async (degrees, passes) => {

@@ -7,6 +7,10 @@ defineMapObject("post", { build: () => ({ collider, approachPoint: [0, 0, -1] })
 defineMapObject("statue", { build: () => ({ collider }) });
 defineMapObject("tree", { build: () => ({ collider, approachPoint: null }) });
 defineMapObject("spot", { build: () => ({ bounds: { size: [0.1, 0.1, 0.1] }, approachPoint: [0, 0, 0] }) });
+for (const [name, mass] of [["door", 15], ["slab", 5000]])
+  defineMapObject(name, {
+    build: () => ({ body: { shape: box({ size: [1.5, 2, 0.1] }), offset: [0, 1, 0], mass }, approachPoint: null }),
+  });
 defineMapObject("fence", {
   placement: MapObjectPlacement.Line,
   build: ({ placement: { length } }) => ({
