@@ -18,14 +18,15 @@ export type Systems = ReturnType<typeof createSystems>;
 /** Every feature's part of the simulation, in the order in which they run. */
 export function createSystems(context: SystemContext) {
   const movement = new MovementSystem(context);
+  const worlds = worldSystem(context);
   return {
     components: componentSystem(context),
     maps: mapSystem(context),
-    worlds: worldSystem(context),
+    worlds,
     movement,
     navigation: new NavigationSystem(context, movement),
     spawners: new SpawnerSystem(context, movement.walks),
-    joints: jointSystem(context),
+    joints: jointSystem(context, () => worlds.unloadedJointKeys?.() ?? []),
     seats: seatSystem(context),
     squeezes: squeezeSystem(context),
     hud: hudSystem(context),

@@ -12,8 +12,11 @@ import { measureJoint, THE_WORLD } from "./measure.ts";
 import type { SavedJoint } from "./saved-forms.ts";
 
 /** `joints.add` and `joints.remove`: who may join what, and how long a joint lasts. */
-export function jointSystem({ host, pages, records, reset }: SystemContext): System {
-  const { table, physics } = host.world;
+export function jointSystem(
+  { host, pages, records, reset }: SystemContext,
+  unloadedKeys: () => Iterable<number>,
+): System {
+  const { table } = host.world;
   const set = new JointSet(host.world);
   /** By the mod's index, and then by id. */
   const byMod = new Map<number, Map<string, Joint>>();
@@ -96,8 +99,16 @@ export function jointSystem({ host, pages, records, reset }: SystemContext): Sys
 
     start() {
       const isAway = (key: number): boolean => set.slotOf(key) === undefined;
+      let kept: Set<unknown> | undefined;
       // An end that is neither dormant nor in an unloaded level went with the data of a mod that was reset.
-      const isGone = (key: number): boolean => isAway(key) && !pages.dormant.has(key) && !physics.map.levels;
+      const isGone = (key: number): boolean => {
+        if (!isAway(key)) return false;
+        kept ??= new Set([
+          ...[...pages.dormant.values()].map(({ entity }) => entity.fields?.jointKey),
+          ...unloadedKeys(),
+        ]);
+        return !kept.has(key);
+      };
       for (const joints of byMod.values())
         for (const joint of joints.values()) if (keysOf(joint).some(isGone)) remove(joint);
       for (const [key, saved] of stopped)

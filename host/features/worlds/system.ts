@@ -18,8 +18,13 @@ const BUDGET_PER_TICK = 32;
 /** The most levels that are requested or loading at once, which bounds the bytes in a step. */
 const MOST_IN_FLIGHT = 8;
 
+interface WorldSystem extends System {
+  /** The `jointKey`s of the levels' objects that are not loaded. */
+  unloadedJointKeys?(): Iterable<number>;
+}
+
 /** Streams the levels of a world. Any other map has no levels, and only needs scripts' queries answered. */
-export function worldSystem(context: SystemContext): System {
+export function worldSystem(context: SystemContext): WorldSystem {
   const { ground } = context.host.world.map;
   const streaming = ground.kind === "levels" && streamer(context, ground);
   return { commands: LEVEL_COMMANDS, queries: LEVEL_QUERIES, ...streaming };
@@ -29,7 +34,7 @@ export function worldSystem(context: SystemContext): System {
  * Loads and unloads a world's levels. It asks the supervisor for each level's bytes, which arrive as an input of a later
  * step. A level has ground only while it is fully loaded, and until then everything in it stands still.
  */
-function streamer(context: SystemContext, layout: WorldLayout): System {
+function streamer(context: SystemContext, layout: WorldLayout): WorldSystem {
   const { host, pages, records, reset } = context;
   const owner = host.named(host.world.map.name.split("/")[0] ?? "") as HostedMod;
   warmUpLevelLoading();
@@ -121,6 +126,7 @@ function streamer(context: SystemContext, layout: WorldLayout): System {
 
   return {
     placedUids: () => [...archive.residents.values()].flatMap((level) => level.saved.uids),
+    unloadedJointKeys: () => archive.jointKeys(),
     start,
     peerReset: (player) => visibility.resend(player),
     fileArrived,

@@ -1,6 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { SaveFile } from "../../../host/saves/save-file.ts";
 import { replaySession } from "../../../host/testing/index.ts";
+import { simulationsOf } from "../../sandbox/support.ts";
 import { labOf, near } from "../../support/lab.ts";
 import { childOf } from "../../support/processes.ts";
 import { sessionOf } from "../../support/session.ts";
@@ -93,4 +95,34 @@ test("a joint sleeps while its end's level is unloaded", async () => {
   await director.teleport([4, 0, 4]);
   await session.step(90);
   expect(await positionOf(session, "a/lamp")).toEqual(near([8, 3, 10], 1));
+});
+
+test("in a world of levels, a joint goes with a dormant end whose mod is reset, and not with an unloaded one", async () => {
+  const levels = [room("A", [0, 0], [thing("lamp", "Lamp", [8, 10])]), room("B", [200, 0])];
+  const manifest = ARCHETYPES + worldToml('load_radius = 4\nkinds = { Lamp = "crate" }');
+  const files = { "land.ldtk": worldFile(levels), "stone.png": "" };
+  const lab = jointMod("test:lab", "", manifest, files);
+  const save = join(folderWith(), "world.db");
+  const config = { grants: [{ mod: "test:lab", change_entities_of: ["test:other"] }] };
+  const first = await labOf([lab, jointMod("test:other")], { save, config, map: "land" });
+  await first.director.teleport([4, 0, 4]);
+  await first.run('put("theirs", "crate", [4, 5, 12], { gravityScale: 0 })', "other");
+  await first.run(`joints.add("lamp", { kind: "fixed", a: $("a/lamp") });
+    joints.add("theirs", { kind: "fixed", a: Entity.find({ near: [4, 5, 12], within: 1 })[0] })`);
+  await first.director.teleport([204, 0, 4]);
+  await first.session.stepUntil(async () => !(await positionOf(first.session, "a/lamp")), { every: 30 });
+  await first.session.close();
+
+  const file = new SaveFile(save, false);
+  const records = file.read();
+  file.close();
+  // Without its archetype, the crate is dormant.
+  const start = await simulationsOf([lab, jointMod("test:other", "", "")], { ...config, session: { map: "land" } });
+  expect(start.content.map.ground.kind).toBe("levels");
+  function droppedBy(reset) {
+    const { step, changes } = start({ records, reset });
+    step(120);
+    return changes().flatMap(([kind, key, value]) => (kind === "joint" && !value ? JSON.parse(key)[1] : []));
+  }
+  expect([droppedBy([]), droppedBy(["test:other"])]).toEqual([[], ["theirs"]]);
 });

@@ -5,7 +5,7 @@ import { WORLD_LIMITS } from "../../../content/ground/world-limits.ts";
 import { megabytes } from "../../../formats/wording.ts";
 import type { RecordChange } from "../../../saves/records.ts";
 import type { SavedLevel } from "../saved-forms.ts";
-import type { LevelChanges } from "./level-changes.ts";
+import { jointKeysIn, type LevelChanges } from "./level-changes.ts";
 import { type LevelTools, ResidentLevel } from "./resident-level.ts";
 
 /** The saved state of a world's levels. An unloaded level that has never been changed takes no space. */
@@ -78,6 +78,12 @@ export class LevelArchive {
     for (const [x, z] of level.objectsOutside()) for (const { id } of this.index.at(x, z)) visitedLevels.add(id);
     visitedLevels.delete(level.id);
     return visitedLevels;
+  }
+
+  /** The `jointKey`s of the objects that are not loaded. It reads every stored level. */
+  *jointKeys(): Generator<number> {
+    for (const { changes } of this.residents.values()) yield* jointKeysIn(changes.lines());
+    for (const bytes of this.#stored.values()) yield* jointKeysIn(readRecord(bytes).changes);
   }
 
   changed({ id }: ResidentLevel): void {

@@ -57,6 +57,14 @@ export class LevelChanges {
   }
 }
 
+/** The `jointKey` of each object in these lines that has one. */
+export function* jointKeysIn(lines: Iterable<string>): Generator<number> {
+  for (const line of lines) {
+    const key = line.includes('"jointKey"') ? changeIn(line).fields?.jointKey : null;
+    if (key != null) yield key;
+  }
+}
+
 function changeIn(line: string): ObjectChange {
   return JSON.parse(line.slice(line.indexOf("\t"))) as ObjectChange;
 }
