@@ -108,6 +108,61 @@ test("a paddle of any speed and thickness strikes a crate, and gives it no more 
   }
 });
 
+/** Ticks in which mod 0 is held back, except for each turn of `pattern`, when `script` gets the seconds so far. */
+function takeTurns(s, pattern, ticks, script, afterTurn = () => {}) {
+  for (let tick = 0, turn = 0; tick < ticks; turn++) {
+    const gap = pattern[turn % pattern.length];
+    s.world.heldBack.add(0);
+    s.step(gap - 1);
+    s.world.heldBack.clear();
+    tick += gap;
+    script(tick / 60);
+    s.step();
+    afterTurn();
+  }
+}
+
+test.each([[[2]], [[3]], [[2, 3, 1]], [[8]]])("a mod that runs every %j ticks still carries and strikes", (pattern) => {
+  for (const velocity of [
+    [1, 0, 0],
+    [8, 0, 0],
+    [0, 2, 0],
+  ]) {
+    using s = scene();
+    const [deck, crate] = [s.put(BLOCK, [0, 2, 0], [30, 0.2, 6]), s.put(CRATE, [0, 2.6, 0])];
+    s.step(60);
+    const speeds = [];
+    const place = (seconds) => s.write(deck, vec.add([0, 2, 0], vec.scale(velocity, seconds)));
+    takeTurns(s, pattern, 180, place, () => speeds.push(s.speedOf(crate)));
+    const speed = vec.length(velocity);
+    for (const each of speeds.slice(-5)) expect.soft(each, `${velocity}`).toBeCloseTo(speed, 1);
+    expect.soft(s.at(crate)[1] - s.at(deck)[1], `${velocity}`).toBeCloseTo(0.6, 1);
+    s.step(300);
+    expect.soft([s.speedOf(crate), s.at(crate)[1] - s.at(deck)[1]]).toEqual(near([0, 0.6], 1));
+  }
+  for (const gap of [3, 3.1, 3.2, 3.3]) {
+    using s = scene();
+    const [paddle, crate] = [s.put(BLOCK, [-gap, 5, 0], [0.05, 2, 2]), s.put(CRATE, [0, 5, 0], [0.2, 0.2, 0.2])];
+    s.world.setField(crate, "gravityScale", 0, 0);
+    s.put(ZONE, [-1.5, 5, 0], [0.02, 1, 1]);
+    s.step(60);
+    takeTurns(s, pattern, 40, (seconds) => s.write(paddle, [10 * seconds - gap, 5, 0]));
+    expect.soft(Math.abs(s.speedOf(crate) - 10), `${gap}`).toBeLessThan(1);
+    expect.soft(s.edges, `${gap}`).toEqual([true, false]);
+  }
+});
+
+test("a held-back mod's journey carries a crate at its mean speed, and its teleport throws nothing", () => {
+  using s = scene();
+  const [deck, crate] = [s.put(BLOCK, [0, 2, 0], [30, 0.2, 6]), s.put(CRATE, [0, 2.6, 0])];
+  s.step(60);
+  takeTurns(s, [2], 6, (seconds) => s.write(deck, [seconds < 0.05 ? 0 : 3, 2, 0]));
+  expect(s.speedOf(crate)).toBeLessThan(0.01);
+  s.world.setField(deck, "journey", { to: [99, 2, 0], speed: 6, face: false }, 0);
+  takeTurns(s, [3], 90, () => {});
+  expect(s.speedOf(crate)).toBeCloseTo(2, 1);
+});
+
 test("among many bodies, a plough moves those in its way and leaves the others asleep", () => {
   using s = scene();
   const crates = s.spawn(100, CRATE, lattice(100, 5));
@@ -212,13 +267,25 @@ test("fast movers touch where they cross or swing, and not where they follow eac
   expect(touches(), "swinging").toEqual([true, false]);
 });
 
-test("sweeps are charged to the mover's mod, and limited for each mod", () => {
+/** Sends a mod's cubes along x, through everything up to 310 m in one tick. Returns their slots. */
+function volley(s, mod, count, zOf, archetype = BLOCK) {
+  const slots = s.spawn(count, archetype, (at) => [-5, 5, zOf(at)], { mod });
+  for (const [at, slot] of slots.entries())
+    s.world.setField(slot, "journey", { to: [310, 5, zOf(at)], speed: 20_000, face: false }, 0);
+  return slots;
+}
+
+/** The milliseconds that a mod is charged for the last tick. */
+function chargeOf({ world }, mod) {
+  const { bodiesMs = 0, otherMs = 0 } = world.workload.loads().find((load) => load.mod === mod) ?? {};
+  return bodiesMs + otherMs;
+}
+
+test("a mod's sweeps among its own entities are charged to it, and limited", () => {
   using s = scene();
-  for (let at = 0; at < 100; at++) s.put(ZONE, [at * 2, 5, 0], [0.1, 2, 400]);
-  const go = (slot, z) => s.world.setField(slot, "journey", { to: [310, 5, z], speed: 20_000, face: false }, 0);
-  for (let at = 0; at < 100; at++) go(s.world.spawn(BLOCK, 1, [-5, 5, at * 1.5, ...UNTURNED, 1, 1, 1], 0), at * 1.5);
-  const innocent = s.world.spawn(BLOCK, 2, [-5, 5, -9, ...UNTURNED, 1, 1, 1], 0);
-  go(innocent, -9);
+  s.spawn(100, ZONE, (at) => [at * 2, 5, 0], { mod: 1, scale: () => [0.1, 2, 400] });
+  volley(s, 1, 100, (at) => at * 1.5);
+  const [innocent] = volley(s, 2, 1, () => -9);
   let touched = 0;
   s.world.listener.touched = (_touch, started, _slot, other) => {
     if (started && other === innocent) touched++;
@@ -227,6 +294,60 @@ test("sweeps are charged to the mover's mod, and limited for each mod", () => {
   expect(touched).toBe(100);
   expect(s.world.workload.heaviest().mod).toBe(1);
   expect(s.warnings).toEqual([expect.stringMatching(/^1: its fast entities need over 10000 tests/)]);
+});
+
+test.each([
+  ["large triggers", BLOCK, 400],
+  ["small triggers", BLOCK, 15],
+  ["large triggers that both sides watch", ALARM, 400],
+])("a mod pays for its many %s in another's way, which keeps its own touches", (_, archetype, width) => {
+  using s = scene();
+  s.spawn(120, ZONE, (at) => [at * 2, 5, 0], { scale: () => [0.1, 2, width] });
+  const [goal] = s.spawn(1, ZONE, () => [300, 5, 0], { mod: 1, scale: () => [0.1, 2, 15] });
+  s.step();
+  volley(s, 1, 60, (at) => at / 5 - 6, archetype);
+  let goals = 0;
+  s.world.listener.touched = (_touch, started, slot) => {
+    if (started && slot === goal) goals++;
+  };
+  s.step();
+  expect(goals).toBe(60);
+  expect([chargeOf(s, 0) > 70, chargeOf(s, 1) < 6]).toEqual([true, true]);
+  expect(s.warnings).toEqual([expect.stringMatching(/^0: its entities in the way.*over 10000 tests/)]);
+});
+
+test("a mod pays for its many movers through another's one trigger", () => {
+  using s = scene();
+  s.put(ZONE, [100, 5, 0], [0.1, 2, 15]);
+  s.step();
+  volley(s, 1, 400, (at) => at / 30 - 6);
+  s.step();
+  expect([s.edges.length, chargeOf(s, 0) < 0.3, chargeOf(s, 1) > 6]).toEqual([400, true, true]);
+});
+
+test("a blade that spins inside another mod's triggers needs no tests for them, and keeps its touches", () => {
+  using s = scene();
+  s.spawn(100, ZONE, () => [0, 5, 0], { scale: () => [50, 4, 50] });
+  const [blade] = s.spawn(1, BLOCK, () => [0, 5, 0], { mod: 1, scale: () => [0.1, 0.1, 4] });
+  s.step();
+  const open = s.open.size;
+  for (let tick = 1; tick < 6; tick++) {
+    s.write(blade, [0, 5, 0], rotationOfYaw(tick * 0.3));
+    s.step();
+  }
+  expect([s.open.size, chargeOf(s, 0) < 0.5, chargeOf(s, 1) < 0.01]).toEqual([open, true, true]);
+});
+
+test("a fast solid pays no more for another mod's many bodies in its way than for one", () => {
+  const [one, many] = [1, 60].map((count) => {
+    using s = scene();
+    s.spawn(count, CRATE, (at) => [0, 0.5, at * 2]);
+    const [plough] = s.spawn(1, BLOCK, () => [-2, 0.6, 60], { mod: 1, scale: () => [0.1, 1, 130] });
+    s.step(5);
+    s.move("moveTo", plough, [60, 0, 0], 1);
+    return chargeOf(s, 1);
+  });
+  expect(many).toBeCloseTo(one, 2);
 });
 
 test("a slow body goes its way anywhere in the world, and a sliding one stops and sleeps", () => {
