@@ -163,7 +163,7 @@ test("in mazes with loops and shut parts, a way is found just when there is one,
       rows[z + (change % 2)][x + 1 - (change % 2)] ^= 1;
     }
     const heights = rows.map((row) => row.map((wall) => (wall ? 7 : 1)).join(""));
-    const { run, follow } = (await yardsOf([yard("yard", "", terrain(heights))], ON_LAND))();
+    const { run, follow, step } = (await yardsOf([yard("yard", "", terrain(heights))], ON_LAND))();
     const place = () => 1 + 2 * Math.floor(random() * 17);
     const trips = Array.from({ length: 150 }, () => [place(), place(), place(), place()]);
     const lengths =
@@ -175,6 +175,8 @@ test("in mazes with loops and shut parts, a way is found just when there is one,
     expect(trips.filter((_, at) => lengths[at] > steps[at] * 1.05 || lengths[at] < steps[at] * 0.7)).toEqual([]);
     run(`for (const [at, [a, b, c, d]] of ${JSON.stringify(trips.slice(0, 30))}.entries())
       Object.assign(walker("w" + at, a - 17, b - 17), { ignoreGroups: [${seed === 1 ? 0 : ""}] }).navigateTo([c - 17, 0, d - 17], { speed: 12 })`);
+    // The player is off this map, and would fall, respawn in a corridor and block it.
+    step(1, { kind: "leave", peer: 0 });
     const wanted = steps.slice(0, 30).map((count, at) => `w${at} ${count === null ? "no-path" : null}`);
     expect(follow("w0", 30).said.sort()).toEqual(wanted.sort());
   }
