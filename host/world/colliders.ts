@@ -253,6 +253,7 @@ export class Colliders {
     if (this.#waiting.get(slot) === capacity) return;
     this.#stopWaiting(slot);
     this.#waiting.set(slot, capacity);
+    for (const observer of this.#world.observers) observer.waitChanged?.(slot);
     capacity.waiting = (capacity.waiting ?? new Set<number>()).add(slot);
     const usage = this.#usageOf(slot);
     if (!usage.isFirstTime(capacity)) return;
@@ -279,6 +280,7 @@ export class Colliders {
     const capacity = this.#waiting.get(slot);
     if (!capacity) return;
     this.#waiting.delete(slot);
+    for (const observer of this.#world.observers) observer.waitChanged?.(slot);
     if (capacity.waiting?.delete(slot) && capacity.waiting.size === 0)
       this.limiter.abandon(this.#usageOf(slot), capacity);
   }

@@ -28,6 +28,8 @@ export interface EntityObserver {
   despawned?(slot: number, isUnloaded: boolean): void;
   /** The entity's dynamic body has just been made, or is about to be removed. */
   bodyReplaced?(slot: number): void;
+  /** The entity has begun or ceased to wait for its colliders, for which a limit left no room. */
+  waitChanged?(slot: number): void;
   /** All of this tick's changes are in Rapier, which is about to step. */
   beforePhysics?(zeroTime: boolean): void;
   /** The entity is being written into a checkpoint. */
