@@ -83,6 +83,8 @@ export interface CallNesting {
    * time. Returns false if the call could not be made, or did not return.
    */
   call(mod: HostedMod, before: string, read: (report: string) => void): boolean;
+  /** Takes time that a query has spent on others' behalf out of the caller's call: its deadline, and its charge. */
+  excuse(ms: number): void;
   /** `work` is done at the end, unless the caller's call is undone. */
   onCommit(work: () => void): void;
   end(isCommitted: boolean): void;

@@ -107,6 +107,15 @@ export class NestedCalls implements CallNesting {
     return hasReturned;
   }
 
+  excuse(ms: number): void {
+    const caller = this.#caller;
+    if (!caller) return;
+    this.#totals.ms += ms;
+    caller.isolate.extendDeadline(ms);
+    this.#unnamed = null;
+    this.#context.activity.enter("call", caller.mod.index, caller.allowedMs);
+  }
+
   onCommit(work: () => void): void {
     this.#onCommit.push(work);
   }
