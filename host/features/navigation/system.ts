@@ -77,6 +77,10 @@ export class NavigationSystem implements System {
     this.#crowd?.order(slot, null);
   }
 
+  waitChanged(slot: number): void {
+    this.#mesh?.obstacles.waitsChanged.add(slot);
+  }
+
   tick(): void {
     const world = this.#world;
     this.#searches = undefined;

@@ -4,6 +4,7 @@ import { getOrCreate } from "../../../formats/multimap.ts";
 import { squareKey } from "../../../physics/grid.ts";
 import { HOST } from "../../../world/entity-table.ts";
 import type { World } from "../../../world/world.ts";
+import { TILE_METRES } from "../../maps/readiness/tiling.ts";
 import { Body } from "./body.ts";
 import { Obstacles, type Solid } from "./obstacles.ts";
 import type { Tile } from "./polygon.ts";
@@ -96,7 +97,7 @@ export class Navmesh {
     square.keptFor[size] = mod;
     square.usedAt = this.#world.tick;
     const tile = this.tile(column, row, size);
-    this.#warnOf(tile);
+    this.#warnOf(tile, mod);
     return tile;
   }
 
@@ -182,13 +183,21 @@ export class Navmesh {
       const tile = this.#builder.build(column, row, size, square.layout);
       square.tiles[size] = tile;
       this.#budget.charge(mod, tile.work);
-      this.#warnOf(tile);
+      this.#warnOf(tile, keeper);
     }
   }
 
-  #warnOf({ crowded }: Tile): void {
+  #warnOf({ column, row, crowded, hasFailed }: Tile, keeper: number): void {
+    if (hasFailed) {
+      const [x, z] = [(column + 0.5) * TILE_METRES, (row + 0.5) * TILE_METRES];
+      this.#world.listener.warn(
+        keeper,
+        "navmesh failed",
+        `it finds no ways in the ${TILE_METRES} m square round x = ${x}, z = ${z}, which is too intricate to mesh; simplify the map and the solids there`,
+      );
+    }
     const message =
-      'its solids have too many triangles in one place, so walkers do not know of the newest; use fewer, or collider = "box"';
+      'its solids have too many or too large triangles in one place, so walkers do not know of the newest; use fewer, or collider = "box"';
     for (const mod of crowded) this.#world.listener.warn(mod, "navmesh", message);
   }
 

@@ -51,6 +51,9 @@ export class Obstacles {
   /** The tick in which each last moved, oldest first. */
   readonly #moving = new Map<Entry, number>();
 
+  /** The slots that have lost or got their colliders in this tick, which is no change of the entity. */
+  readonly waitsChanged = new Set<number>();
+
   /** Begins with the world as it is now. `changed` hears of each later solid, with its slot, and of each that goes. */
   constructor(world: World, changed: (solid: Solid, slot: number | null) => void) {
     this.#world = world;
@@ -80,6 +83,8 @@ export class Obstacles {
     for (const slot of changes.slots) {
       if (this.#update(slot, changes.of(slot))) workload.add(table.payer(slot), UPDATE_COST);
     }
+    for (const slot of this.waitsChanged) this.#update(slot, 0);
+    if (this.waitsChanged.size > 0) this.waitsChanged.clear();
     for (const [entry, movedAt] of this.#moving) {
       if (tick - movedAt < SETTLE_TICKS) break;
       this.#moving.delete(entry);
@@ -89,13 +94,14 @@ export class Obstacles {
 
   /** Returns whether the entity is an obstacle. */
   #update(slot: number, changes: number): boolean {
-    const { table } = this.#world;
+    const { table, colliders } = this.#world;
     const { solid: isSolid, body } = table.archetype(slot);
     const { journey, origin, attachment } = table.read(slot);
     let entry = this.#entries.get(slot);
     const isWalker = entry?.isWalker || journey?.walk === true || origin !== null;
     if (!entry && !isSolid && !isWalker) return false;
-    if (!table.isAlive(slot) || table.has(slot, Flag.worn) || (attachment && this.#isCarried(slot))) {
+    const isThere = isWalker ? table.isAlive(slot) : colliders.instanceOf(slot) !== undefined;
+    if (!isThere || table.has(slot, Flag.worn) || (attachment && this.#isCarried(slot))) {
       if (entry) this.#remove(entry);
       return false;
     }
@@ -201,7 +207,7 @@ function unlist<Item>(lists: Map<number, Set<Item>>, squares: Squares, item: Ite
   for (const key of keysOf(squares)) if (lists.get(key)?.delete(item) && lists.get(key)?.size === 0) lists.delete(key);
 }
 
-/** Its colliders' bounds know of moved parts. An entity that is over a limit has none. */
+/** Its colliders' bounds know of moved parts. */
 function boundsOf(world: World, slot: number): Bounds {
   return world.colliders.instanceOf(slot)?.bounds ?? world.boundsAt(slot);
 }

@@ -20,6 +20,8 @@ export interface Tile {
   readonly work: number;
   /** The mods that have more solids here than a tile takes. */
   readonly crowded: readonly number[];
+  /** Recast could not mesh it, so it has no polygons. */
+  readonly hasFailed: boolean;
   isDropped: boolean;
 }
 

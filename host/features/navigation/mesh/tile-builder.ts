@@ -10,26 +10,26 @@ import { around } from "../../../content/ground/world-layout.ts";
 import type { TriangleMesh } from "../../../formats/gltf/scene.ts";
 import { getOrCreate } from "../../../formats/multimap.ts";
 import type { Bounds } from "../../../formats/vectors.ts";
-import { type Axes, axesOf, type Geometry } from "../../../physics/layout.ts";
+import { axesOf, type Geometry } from "../../../physics/layout.ts";
 import { distFile } from "../../../runtime/package-paths.ts";
 import type { World } from "../../../world/world.ts";
 import { colliderMesh } from "../../maps/readiness/collider-mesh.ts";
 import { type MeshedTile, meshTile, type RecastLibrary } from "../../maps/readiness/mesh-tile.ts";
 import { axesAfter } from "../../maps/readiness/solids.ts";
-import { cellsUnder, TILE_METRES, VOXEL } from "../../maps/readiness/tiling.ts";
+import { cellsUnder, TILE_METRES } from "../../maps/readiness/tiling.ts";
 import type { Solid } from "./obstacles.ts";
 import type { Tile } from "./polygon.ts";
 import { CLEARANCES, MARGIN } from "./sizes.ts";
 import { createTile } from "./tile.ts";
+import { addTriangles, type Choice, REACH } from "./triangles.ts";
 
 /** Estimates in microseconds. An open tile has only the flat map in it, or nothing. */
-export const BUILD_COST = { tile: 3000, openTile: 300, polygon: 10, triangle: 1, skippedTriangle: 0.05 } as const;
-/** Past this much work for one mod's solids in a tile, its newer ones are left out. */
+export const BUILD_COST = { tile: 3000, openTile: 300, polygon: 10 } as const;
+/** The solid that takes a mod past this much work in a tile is left out, and so are its newer ones. */
 const MOST_WORK_OF_A_MOD = 20_000;
 /** In metres beyond the map's lowest and highest points. A taller tile would have too coarse heights for steps. */
 const HEADROOM = { below: 50, above: 250 } as const;
 const KEPT_MESHES = 256;
-const REACH = TILE_METRES / 2 + MARGIN + VOXEL;
 const UNTURNED_AXES = axesOf(UNTURNED, ONE);
 const FLAT_GROUND = new Float32Array([-1, 0, -1, -1, 0, 4, 4, 0, -1].map((part) => part * TILE_METRES));
 
@@ -62,13 +62,13 @@ export class TileBuilder {
     const isFlat = map.ground.kind === "flat";
     if (isFlat && solids.length === 0) {
       const meshed = getOrCreate(this.#flatTiles, size, () => this.#mesh(FLAT_GROUND, size, []));
-      return createTile(column, row, meshed, BUILD_COST.openTile);
+      return createTile(column, row, meshed, { work: BUILD_COST.openTile, crowded: [], hasFailed: !meshed });
     }
     const origin: Vec3 = [column * TILE_METRES, 0, row * TILE_METRES];
     const corners: number[] = isFlat ? [...FLAT_GROUND] : [];
     const water: Bounds[] = [];
-    const add = (mesh: TriangleMesh, position = ZERO, axes = UNTURNED_AXES, only?: Iterable<number>): number =>
-      addTriangles(corners, mesh, vec.sub(position, origin), axes, only);
+    const add = (mesh: TriangleMesh, choice: Choice = {}, position = ZERO, axes = UNTURNED_AXES): number =>
+      addTriangles(corners, mesh, vec.sub(position, origin), axes, choice);
     let work = 0;
     for (const terrain of terrains) {
       const cells = cellsUnder(terrain, [column, row], MARGIN);
@@ -81,20 +81,23 @@ export class TileBuilder {
     }
     if (ground instanceof SceneGround) {
       const [x, , z] = middleOf(column, row);
-      work += add(ground.mesh, ZERO, UNTURNED_AXES, ground.trianglesIn(around(x, z, REACH)));
+      work += add(ground.mesh, { only: ground.trianglesIn(around(x, z, REACH)) });
     }
     const spent = new Map<number, number>();
-    const crowded = new Set<number>();
+    const crowded: number[] = [];
     for (const { archetype, transform, parts, payer } of solids) {
+      if (crowded.includes(payer)) continue;
       let own = spent.get(payer) ?? 0;
-      if (own > MOST_WORK_OF_A_MOD) {
-        crowded.add(payer);
-        continue;
-      }
+      const before = corners.length;
       const turn = readQuat(transform, ROTATION);
       for (const piece of physics.layOut(archetypes[archetype] as Archetype, readVec3(transform, SCALE), parts)) {
         const position = vec.add(readVec3(transform, 0), vec.rotate(piece.position, turn));
-        own += add(this.#meshOf(piece.geometry), position, axesAfter(piece.rotation, turn));
+        const most = MOST_WORK_OF_A_MOD - own;
+        own += add(this.#meshOf(piece.geometry), { most }, position, axesAfter(piece.rotation, turn));
+        if (own <= MOST_WORK_OF_A_MOD) continue;
+        corners.length = before;
+        crowded.push(payer);
+        break;
       }
       spent.set(payer, own);
     }
@@ -102,7 +105,7 @@ export class TileBuilder {
     const meshed = corners.length > 0 ? this.#mesh(new Float32Array(corners), size, water) : null;
     work += (meshed?.polygons.length ?? 0) * BUILD_COST.polygon;
     work += corners.length > 0 ? BUILD_COST.tile : BUILD_COST.openTile;
-    return createTile(column, row, meshed, work, [...crowded]);
+    return createTile(column, row, meshed, { work, crowded, hasFailed: corners.length > 0 && !meshed });
   }
 
   /** Null if the triangles are too intricate for Recast. Nobody can walk in that tile then, and the session goes on. */
@@ -136,37 +139,4 @@ export class TileBuilder {
 
 function middleOf(column: number, row: number): Vec3 {
   return [(column + 0.5) * TILE_METRES, 0, (row + 0.5) * TILE_METRES];
-}
-
-/** Adds those of a mesh's triangles that are near the tile at the origin, and returns the estimated work. */
-function addTriangles(
-  corners: number[],
-  { positions, indices }: TriangleMesh,
-  position: Vec3,
-  [x, y, z]: Axes,
-  only: Iterable<number> | undefined,
-): number {
-  let work = 0;
-  const add = (first: number): void => {
-    // A bit for each side of the tile that all three corners are beyond.
-    let beyond = 15;
-    for (let corner = first; corner < first + 3; corner++) {
-      const at = (indices[corner] as number) * 3;
-      const [a, b, c] = [positions[at] as number, positions[at + 1] as number, positions[at + 2] as number];
-      const across = position[0] + a * x[0] + b * y[0] + c * z[0];
-      const down = position[2] + a * x[2] + b * y[2] + c * z[2];
-      corners.push(across, position[1] + a * x[1] + b * y[1] + c * z[1], down);
-      beyond &= sideOf(across) | (sideOf(down) << 2);
-    }
-    if (beyond) corners.length -= 9;
-    work += beyond ? BUILD_COST.skippedTriangle : BUILD_COST.triangle;
-  };
-  if (only) for (const first of only) add(first);
-  else for (let first = 0; first < indices.length; first += 3) add(first);
-  return work;
-}
-
-function sideOf(metres: number): number {
-  const offset = metres - TILE_METRES / 2;
-  return offset < -REACH ? 1 : offset > REACH ? 2 : 0;
 }

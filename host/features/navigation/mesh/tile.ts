@@ -8,14 +8,12 @@ export function createTile(
   column: number,
   row: number,
   meshed: MeshedTile | null,
-  work: number,
-  crowded: readonly number[] = [],
+  build: Pick<Tile, "work" | "crowded" | "hasFailed">,
 ): Tile {
   const tile: Tile = {
     column,
     row,
-    work,
-    crowded,
+    ...build,
     floors: meshed?.floors ?? null,
     polygons: [],
     bounds: new Float64Array(4 * (meshed?.polygons.length ?? 0)),
