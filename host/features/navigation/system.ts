@@ -11,6 +11,7 @@ import { drawNavigation } from "./draw.ts";
 import { Navmesh } from "./mesh/navmesh.ts";
 import type { Tile } from "./mesh/polygon.ts";
 import { sizeFor } from "./mesh/sizes.ts";
+import { wholeWork, workFor } from "./mesh/tile.ts";
 import { findPath } from "./search/find-path.ts";
 import { Crowd } from "./walkers/crowd.ts";
 
@@ -47,11 +48,14 @@ export class NavigationSystem implements System {
       const size = sizeFor(checkNumber(radius, "radius", 0, PATH_RADIUS.most));
       const build = (column: number, row: number): Tile => {
         mod.queryQuota.checkTime();
+        const began = performance.now();
         const tile = mesh.tile(column, row, size);
+        const othersShare = 1 - workFor(tile, mod.index) / wholeWork(tile);
+        if (othersShare > 0) mod.host.nestedCalls.excuse((performance.now() - began) * othersShare);
         tiles.set(tile, size);
         return tile;
       };
-      return findPath(world, build, checkVector(from, "from"), checkVector(to, "to"), size);
+      return findPath(world, mod.index, build, checkVector(from, "from"), checkVector(to, "to"), size);
     },
   };
 

@@ -9,7 +9,7 @@ import { Body } from "./body.ts";
 import { Obstacles, type Solid } from "./obstacles.ts";
 import type { Tile } from "./polygon.ts";
 import { countOf, covers, keysOf } from "./squares.ts";
-import { dropTile } from "./tile.ts";
+import { dropTile, wholeWork, workFor } from "./tile.ts";
 import { type Layout, TileBuilder } from "./tile-builder.ts";
 import { WorkBudget } from "./work-budget.ts";
 
@@ -84,7 +84,7 @@ export class Navmesh {
     return square.tiles[size];
   }
 
-  /** Builds the tile if need be, and keeps it. Null if the mod has too many. */
+  /** Builds the tile if need be, keeps it, and charges other mods for their solids in it. Null if the mod has too many. */
   keep(column: number, row: number, size: number, mod: number): Tile | null {
     const kept = this.keptTile(column, row, size);
     const count = this.#keptCounts.get(mod) ?? 0;
@@ -97,6 +97,7 @@ export class Navmesh {
     square.keptFor[size] = mod;
     square.usedAt = this.#world.tick;
     const tile = this.tile(column, row, size);
+    this.#chargeSolids(tile, mod);
     this.#warnOf(tile, mod);
     return tile;
   }
@@ -173,7 +174,9 @@ export class Navmesh {
     getOrCreate(this.#stale, mod, () => new Set()).add(square);
   }
 
+  /** The mod whose change it is pays for one tile, and each further size is paid for by the mod that it is kept for. */
   #rebuild(square: Square, mod: number): void {
+    let isFirst = true;
     const { column, row } = square;
     this.#dropTiles(square);
     square.layout = this.#layoutOf(column, row);
@@ -182,9 +185,18 @@ export class Navmesh {
       if (keeper === undefined) continue;
       const tile = this.#builder.build(column, row, size, square.layout);
       square.tiles[size] = tile;
-      this.#budget.charge(mod, tile.work);
+      const payer = isFirst ? mod : keeper;
+      // Others' solids count against its pace, or a cheap change could run up their bill without bound.
+      if (payer === mod) this.#budget.use(mod, wholeWork(tile));
+      this.#world.workload.add(payer, workFor(tile, payer));
+      this.#chargeSolids(tile, payer);
+      isFirst = false;
       this.#warnOf(tile, keeper);
     }
+  }
+
+  #chargeSolids({ solidsWork }: Tile, except: number): void {
+    for (const [mod, work] of solidsWork) if (mod !== except) this.#world.workload.add(mod, work);
   }
 
   #warnOf({ column, row, crowded, hasFailed }: Tile, keeper: number): void {

@@ -16,8 +16,10 @@ export interface Tile {
   readonly bounds: Float64Array;
   /** The edges on the tile's sides. */
   readonly seams: (readonly [Polygon, Edge])[];
-  /** An estimate of the microseconds that it takes to build. */
+  /** An estimate of the microseconds that it takes to build, apart from the solids. */
   readonly work: number;
+  /** The same for each mod's solids in it. */
+  readonly solidsWork: ReadonlyMap<number, number>;
   /** The mods that have more solids here than a tile takes. */
   readonly crowded: readonly number[];
   /** Recast could not mesh it, so it has no polygons. */

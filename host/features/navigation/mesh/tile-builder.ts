@@ -62,7 +62,12 @@ export class TileBuilder {
     const isFlat = map.ground.kind === "flat";
     if (isFlat && solids.length === 0) {
       const meshed = getOrCreate(this.#flatTiles, size, () => this.#mesh(FLAT_GROUND, size, []));
-      return createTile(column, row, meshed, { work: BUILD_COST.openTile, crowded: [], hasFailed: !meshed });
+      return createTile(column, row, meshed, {
+        work: BUILD_COST.openTile,
+        solidsWork: new Map(),
+        crowded: [],
+        hasFailed: !meshed,
+      });
     }
     const origin: Vec3 = [column * TILE_METRES, 0, row * TILE_METRES];
     const corners: number[] = isFlat ? [...FLAT_GROUND] : [];
@@ -101,11 +106,13 @@ export class TileBuilder {
       }
       spent.set(payer, own);
     }
-    for (const own of spent.values()) work += own;
     const meshed = corners.length > 0 ? this.#mesh(new Float32Array(corners), size, water) : null;
-    work += (meshed?.polygons.length ?? 0) * BUILD_COST.polygon;
-    work += corners.length > 0 ? BUILD_COST.tile : BUILD_COST.openTile;
-    return createTile(column, row, meshed, { work, crowded, hasFailed: corners.length > 0 && !meshed });
+    // Nothing says whose triangles a polygon comes from, so the polygons' work is shared out as the triangles' is.
+    const allTriangles = [...spent.values()].reduce((sum, own) => sum + own, work);
+    const factor = 1 + ((meshed?.polygons.length ?? 0) * BUILD_COST.polygon) / (allTriangles || 1);
+    const solidsWork = new Map([...spent].map(([payer, own]) => [payer, own * factor]));
+    work = work * factor + (corners.length > 0 ? BUILD_COST.tile : BUILD_COST.openTile);
+    return createTile(column, row, meshed, { work, solidsWork, crowded, hasFailed: corners.length > 0 && !meshed });
   }
 
   /** Null if the triangles are too intricate for Recast. Nobody can walk in that tile then, and the session goes on. */

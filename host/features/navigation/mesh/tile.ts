@@ -8,7 +8,7 @@ export function createTile(
   column: number,
   row: number,
   meshed: MeshedTile | null,
-  build: Pick<Tile, "work" | "crowded" | "hasFailed">,
+  build: Pick<Tile, "work" | "solidsWork" | "crowded" | "hasFailed">,
 ): Tile {
   const tile: Tile = {
     column,
@@ -36,6 +36,15 @@ export function createTile(
   }
   findPassages(polygons);
   return tile;
+}
+
+/** In estimated microseconds: the part of building the tile that a mod that asks for it answers for. */
+export function workFor({ work, solidsWork }: Tile, mod: number): number {
+  return work + (solidsWork.get(mod) ?? 0);
+}
+
+export function wholeWork({ work, solidsWork }: Tile): number {
+  return [...solidsWork.values()].reduce((sum, each) => sum + each, work);
 }
 
 /** Also lets go of its neighbours, or old tiles would keep each other in memory. */

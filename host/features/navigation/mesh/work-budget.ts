@@ -17,8 +17,13 @@ export class WorkBudget {
     return (this.#usedUntil.get(mod) ?? 0) < this.#world.tick + 1;
   }
 
-  charge(mod: number, micros: number): void {
+  /** Uses the allowance, and leaves it to the caller to say in the tick's workload whose work it was. */
+  use(mod: number, micros: number): void {
     this.#usedUntil.set(mod, Math.max(this.#world.tick, this.#usedUntil.get(mod) ?? 0) + micros / this.#perTick);
+  }
+
+  charge(mod: number, micros: number): void {
+    this.use(mod, micros);
     this.#world.workload.add(mod, micros);
   }
 }

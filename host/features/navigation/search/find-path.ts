@@ -3,6 +3,7 @@ import type { Vec3 } from "../../../../sdk/vectors.ts";
 import type { World } from "../../../world/world.ts";
 import type { Spot, Tile, TileSource } from "../mesh/polygon.ts";
 import { radiusOf } from "../mesh/sizes.ts";
+import { workFor } from "../mesh/tile.ts";
 import { BUILD_COST } from "../mesh/tile-builder.ts";
 import { Search } from "./search.ts";
 import { locate } from "./surface.ts";
@@ -23,6 +24,7 @@ export function spotAt(world: World, tiles: TileSource, point: Vec3, size: numbe
 /** Answers a script's `findPath`. `build` is asked once for each tile. */
 export function findPath(
   world: World,
+  mod: number,
   build: (column: number, row: number) => Tile,
   from: Vec3,
   to: Vec3,
@@ -30,7 +32,7 @@ export function findPath(
 ): FoundPath | null {
   let work = 0;
   const search = new Search(build, (tile) => {
-    work += tile.work;
+    work += workFor(tile, mod);
     return work <= MOST_TILES * BUILD_COST.tile;
   });
   const [start, goal] = [spotAt(world, search.take, from, size), spotAt(world, search.take, to, size)];

@@ -5,6 +5,7 @@ import type { Body } from "../mesh/body.ts";
 import type { Navmesh } from "../mesh/navmesh.ts";
 import type { Spot, TileSource } from "../mesh/polygon.ts";
 import { radiusOf } from "../mesh/sizes.ts";
+import { workFor } from "../mesh/tile.ts";
 import { WorkBudget } from "../mesh/work-budget.ts";
 import { spotAt } from "../search/find-path.ts";
 import { Search } from "../search/search.ts";
@@ -74,7 +75,7 @@ export class Planner {
         isOutOfWork = !kept && !budget.allows(mod);
         if (kept || isOutOfWork) return kept;
         const tile = mesh.keep(column, row, size, mod);
-        budget.charge(mod, tile?.work ?? 0);
+        if (tile) budget.charge(mod, workFor(tile, mod));
         return tile;
       },
       () => search.tiles.size < MOST_TILES,
