@@ -6,7 +6,7 @@ import { HOST } from "../../../world/entity-table.ts";
 import type { World } from "../../../world/world.ts";
 import { TILE_METRES } from "../../maps/readiness/tiling.ts";
 import { Body } from "./body.ts";
-import { Obstacles, type Solid } from "./obstacles.ts";
+import { MOST_OF_A_MOD, Obstacles, type Solid } from "./obstacles.ts";
 import type { Tile } from "./polygon.ts";
 import { countOf, covers, keysOf } from "./squares.ts";
 import { dropTile, wholeWork, workFor } from "./tile.ts";
@@ -34,8 +34,8 @@ export interface Square {
   rebuiltAt: number;
   /** Whether its layout is out of date. */
   isStale: boolean;
-  /** New solids that its tiles do not have yet, by uid. Walkers must not pass through them in the meantime. */
-  readonly newcomers: Map<number, Body>;
+  /** New solids that its tiles do not have yet, by payer and uid. Walkers must not pass through them in the meantime. */
+  readonly newcomers: Map<number, Map<number, Body>>;
 }
 
 /**
@@ -161,10 +161,11 @@ export class Navmesh {
     let body: Body | undefined;
     for (const square of within(this.#kept)) {
       this.#markStale(square, payer);
-      if (slot === null) square.newcomers.delete(uid);
-      else {
+      const newcomers = getOrCreate(square.newcomers, payer, () => new Map<number, Body>());
+      if (slot === null) newcomers.delete(uid);
+      else if (newcomers.size < MOST_OF_A_MOD) {
         body ??= new Body().follow(this.#world, slot, false);
-        square.newcomers.set(uid, body);
+        newcomers.set(uid, body);
       }
     }
   }

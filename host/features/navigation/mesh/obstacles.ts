@@ -20,6 +20,9 @@ const MOST_SQUARES = 64;
 /** In microseconds: following one change of an entity. */
 const UPDATE_COST = 0.5;
 
+/** The most of a mod's new solids in one square that walkers heed, and the most of its bodies that other mods' walkers do. */
+export const MOST_OF_A_MOD = 256;
+
 /** An entity as it goes into the mesh. It never changes: a new one takes its place. */
 export interface Solid {
   readonly uid: number;
@@ -33,6 +36,7 @@ export interface Solid {
 
 interface Entry {
   readonly slot: number;
+  readonly payer: number;
   readonly transform: number[];
   /** It has been seen walking. It then stays out of the mesh, or every pause would rebuild a tile. */
   isWalker: boolean;
@@ -47,7 +51,8 @@ export class Obstacles {
   readonly #entries = new Map<number, Entry>();
   readonly #solids = new Map<number, Set<Solid>>();
   readonly #large = new Set<Solid>();
-  readonly #bodies = new Map<number, Set<Body>>();
+  /** By square, and then by payer. */
+  readonly #bodies = new Map<number, Map<number, Set<Body>>>();
   /** The tick in which each last moved, oldest first. */
   readonly #moving = new Map<Entry, number>();
 
@@ -68,7 +73,8 @@ export class Obstacles {
     return [...(this.#solids.get(squareKey(column, row)) ?? []), ...large].sort((a, b) => a.uid - b.uid);
   }
 
-  bodiesIn(square: number): ReadonlySet<Body> | undefined {
+  /** By payer, oldest first. */
+  bodiesIn(square: number): ReadonlyMap<number, ReadonlySet<Body>> | undefined {
     return this.#bodies.get(square);
   }
 
@@ -106,7 +112,14 @@ export class Obstacles {
       return false;
     }
     if (!entry) {
-      entry = { slot, transform: [...table.transform(slot)], isWalker, solid: null, body: null };
+      entry = {
+        slot,
+        payer: table.payer(slot),
+        transform: [...table.transform(slot)],
+        isWalker,
+        solid: null,
+        body: null,
+      };
       this.#entries.set(slot, entry);
     }
     entry.isWalker = isWalker;
@@ -173,12 +186,12 @@ export class Obstacles {
     const old = entry.solid;
     entry.solid = solid;
     if (old) {
-      if (!this.#large.delete(old)) unlist(this.#solids, old.squares, old);
+      if (!this.#large.delete(old)) unlist(this.#solids, keysOf(old.squares), old);
       this.#changed(old, null);
     }
     if (!solid) return;
     if (countOf(solid.squares) > MOST_SQUARES) this.#large.add(solid);
-    else list(this.#solids, solid.squares, solid);
+    else list(this.#solids, keysOf(solid.squares), solid);
     this.#changed(solid, entry.slot);
   }
 
@@ -187,8 +200,16 @@ export class Obstacles {
     const squares = old?.squares;
     entry.body = isBody ? (old ?? new Body()).follow(this.#world, entry.slot, entry.isWalker) : null;
     if (entry.body?.squares === squares) return;
-    if (old && squares) unlist(this.#bodies, squares, old);
-    if (entry.body) list(this.#bodies, entry.body.squares, entry.body);
+    const { body, payer } = entry;
+    for (const key of squares ? keysOf(squares) : []) {
+      const lists = this.#bodies.get(key) as Map<number, Set<Body>>;
+      unlist(lists, [payer], old as Body);
+      if (lists.size === 0) this.#bodies.delete(key);
+    }
+    for (const key of body ? keysOf(body.squares) : []) {
+      const lists = getOrCreate(this.#bodies, key, () => new Map<number, Set<Body>>());
+      list(lists, [payer], body as Body);
+    }
   }
 
   #remove(entry: Entry): void {
@@ -199,12 +220,12 @@ export class Obstacles {
   }
 }
 
-function list<Item>(lists: Map<number, Set<Item>>, squares: Squares, item: Item): void {
-  for (const key of keysOf(squares)) getOrCreate(lists, key, () => new Set()).add(item);
+function list<Item>(lists: Map<number, Set<Item>>, keys: readonly number[], item: Item): void {
+  for (const key of keys) getOrCreate(lists, key, () => new Set()).add(item);
 }
 
-function unlist<Item>(lists: Map<number, Set<Item>>, squares: Squares, item: Item): void {
-  for (const key of keysOf(squares)) if (lists.get(key)?.delete(item) && lists.get(key)?.size === 0) lists.delete(key);
+function unlist<Item>(lists: Map<number, Set<Item>>, keys: readonly number[], item: Item): void {
+  for (const key of keys) if (lists.get(key)?.delete(item) && lists.get(key)?.size === 0) lists.delete(key);
 }
 
 /** Its colliders' bounds know of moved parts. */

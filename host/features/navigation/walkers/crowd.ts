@@ -7,7 +7,9 @@ import type { World } from "../../../world/world.ts";
 import { tileOf } from "../../maps/readiness/tiling.ts";
 import { slackOf } from "../../movement/system/walks.ts";
 import type { MovementSystem } from "../../movement/system.ts";
+import type { Body } from "../mesh/body.ts";
 import type { Navmesh } from "../mesh/navmesh.ts";
+import { MOST_OF_A_MOD } from "../mesh/obstacles.ts";
 import type { Polygon, Spot, TileSource } from "../mesh/polygon.ts";
 import { CLEARANCES } from "../mesh/sizes.ts";
 import { locate, Probe } from "../search/surface.ts";
@@ -182,26 +184,42 @@ export class Crowd {
 
   /** Returns whether it touches something that stands on the point that it goes to, or got there before it. */
   #avoidNeighbours(walker: Walker): boolean {
-    const { body, target, corners, journey } = walker;
+    const { body, target, corners } = walker;
     const steering = this.#steering;
     const square = squareKey(tileOf(body.x), tileOf(body.z));
     const bodies = this.#mesh.obstacles.bodiesIn(square);
     const newcomers = this.#mesh.squares.get(square)?.newcomers;
     const end = !target && walker.next === corners.length - 1 ? corners[walker.next] : undefined;
     let isHeldUp = false;
+    let count = 0;
     this.#neighbours.avoidWalkers(walker, steering);
-    for (const others of [bodies ?? [], this.#neighbours.playersIn(square)]) {
-      for (const other of others) {
-        if (!steering.avoid(other, null) || !end) continue;
-        const arrival = this.#arrivals.get(other.slot);
-        isHeldUp ||=
-          other.gapTo(end.x, end.z) < body.rim ||
-          (arrival !== undefined && vec.distance(arrival, journey.to) < body.rim);
+    if (bodies) {
+      for (const [payer, others] of bodies) {
+        let left = payer === walker.mod ? others.size : MOST_OF_A_MOD;
+        count += Math.min(left, others.size);
+        for (const other of others) {
+          if (left-- === 0) break;
+          if (steering.avoid(other, null) && end) isHeldUp ||= this.#holdsUp(other, walker, end);
+        }
       }
     }
-    if (newcomers?.size) for (const solid of newcomers.values()) steering.keepOut(solid);
-    this.#world.workload.add(walker.mod, COST.step + ((bodies?.size ?? 0) + (newcomers?.size ?? 0)) * COST.body);
+    for (const other of this.#neighbours.playersIn(square))
+      if (steering.avoid(other, null) && end) isHeldUp ||= this.#holdsUp(other, walker, end);
+    if (newcomers?.size) {
+      for (const solids of newcomers.values()) {
+        count += solids.size;
+        for (const solid of solids.values()) steering.keepOut(solid);
+      }
+    }
+    this.#world.workload.add(walker.mod, COST.step + count * COST.body);
     return isHeldUp;
+  }
+
+  #holdsUp(other: Body, { body, journey }: Walker, end: Spot): boolean {
+    const arrival = this.#arrivals.get(other.slot);
+    return (
+      other.gapTo(end.x, end.z) < body.rim || (arrival !== undefined && vec.distance(arrival, journey.to) < body.rim)
+    );
   }
 
   /** A crowd cannot all pass through the very same point, so each heads for the next corner as soon as it can see that. */
