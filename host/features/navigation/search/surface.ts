@@ -26,8 +26,11 @@ export function spotsNear(tiles: TileSource, x: number, z: number, reach: number
   return spots;
 }
 
-/** Where feet at this point stand: on the nearest floor below or beside it, or failing that on one above. */
-export function locate(tiles: TileSource, x: number, y: number, z: number, reach: number): Spot | null {
+/**
+ * Where feet at this point stand: on the nearest floor below or beside it, or failing that on one above. `accepts` is asked
+ * about any spot but the one that they are already on.
+ */
+export function locate(tiles: TileSource, x: number, y: number, z: number, reach: number, accepts?: (spot: Spot) => boolean): Spot | null {
   const [under] = spotsNear(tiles, x, z, 0).filter((spot) => Math.abs(spot.y - y) <= CHARACTER.stepHeight);
   if (under) return under;
   let best: Spot | null = null;
@@ -36,7 +39,7 @@ export function locate(tiles: TileSource, x: number, y: number, z: number, reach
     const rise = spot.y - y;
     const height = rise > CHARACTER.stepHeight ? reach + rise : Math.abs(rise) / 2;
     const distance = Math.hypot(spot.x - x, spot.z - z) + height;
-    if (distance >= least) continue;
+    if (distance >= least || accepts?.(spot) === false) continue;
     least = distance;
     best = spot;
   }

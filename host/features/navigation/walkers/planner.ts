@@ -10,11 +10,12 @@ import { WorkBudget } from "../mesh/work-budget.ts";
 import { spotAt } from "../search/find-path.ts";
 import { Search } from "../search/search.ts";
 import { spotsNear } from "../search/surface.ts";
+import { canEnter } from "./entry.ts";
 import type { Walker } from "./walker.ts";
 
 /** In estimated microseconds: the searches and the new tiles of one mod's walkers in a tick. The rest wait their turn. */
 const WORK_PER_TICK = 2000;
-const SEARCH_COST = { base: 10, step: 0.3 } as const;
+const SEARCH_COST = { base: 10, step: 0.3, entry: 30 } as const;
 /** A search that needs more tiles than this gives the first part of a way. */
 const MOST_TILES = 256;
 /** A walker that has waited this long for tiles starts along the part of its way that is known. */
@@ -118,8 +119,13 @@ export class Planner {
     return walker.setbacks < MOST_SETBACKS;
   }
 
-  #startOf({ polygon, x, z, body, size }: Walker, tiles: TileSource): Spot | null {
-    if (!polygon || polygon.tile.isDropped) return spotAt(this.#world, tiles, [body.x, body.feet, body.z], size);
+  #startOf({ polygon, x, z, body, size, mod }: Walker, tiles: TileSource): Spot | null {
+    if (!polygon || polygon.tile.isDropped) {
+      return spotAt(this.#world, tiles, [body.x, body.feet, body.z], size, (spot) => {
+        this.#budget.charge(mod, SEARCH_COST.entry);
+        return canEnter(this.#world, this.#mesh.obstacles, body, spot);
+      });
+    }
     tiles(polygon.tile.column, polygon.tile.row);
     return { polygon, x, y: body.feet, z };
   }
