@@ -8,7 +8,7 @@ import type { World } from "../../world/world.ts";
 import type { MovementSystem } from "../movement/system.ts";
 import type { System, SystemContext } from "../system.ts";
 import { drawNavigation } from "./draw.ts";
-import { Navmesh } from "./mesh/navmesh.ts";
+import { KEEP_TICKS, Navmesh } from "./mesh/navmesh.ts";
 import type { Tile } from "./mesh/polygon.ts";
 import { sizeFor } from "./mesh/sizes.ts";
 import { wholeWork, workFor } from "./mesh/tile.ts";
@@ -24,13 +24,15 @@ interface Searches {
   readonly tiles: Map<Tile, number>;
 }
 
-/** `navigateTo` and `findPath`. Until one of them is used, it has no mesh, follows no entity and loads no Recast. */
+/** `navigateTo` and `findPath`. While neither is in use, it has no mesh and follows no entity. Recast loads at first use. */
 export class NavigationSystem implements System {
   readonly #world: World;
   readonly #movement: MovementSystem;
   #mesh: Navmesh | undefined;
   #crowd: Crowd | undefined;
   #searches: Searches | undefined;
+  /** The tick of the last order or committed `findPath`. */
+  #usedAt = 0;
   /** The slots with a new order. They are read in `tick`, when all of a restored or spawned entity is in place. */
   readonly #ordered = new Set<number>();
 
@@ -65,6 +67,7 @@ export class NavigationSystem implements System {
       this.#searches = undefined;
       if (!searches) return;
       this.#mesh = searches.mesh;
+      this.#usedAt = searches.tick;
       for (const [{ column, row }, size] of searches.tiles) searches.mesh.keep(column, row, size, mod.index);
     },
   };
@@ -89,6 +92,7 @@ export class NavigationSystem implements System {
     const world = this.#world;
     this.#searches = undefined;
     for (const slot of this.#ordered) {
+      this.#usedAt = world.tick;
       this.#mesh ??= new Navmesh(world);
       this.#crowd ??= new Crowd(world, this.#mesh, this.#movement);
       this.#crowd.order(slot, world.table.read(slot).journey);
@@ -96,6 +100,8 @@ export class NavigationSystem implements System {
     if (this.#ordered.size > 0) this.#ordered.clear();
     this.#mesh?.tick();
     this.#crowd?.tick();
+    if (this.#mesh?.squares.size === 0 && !this.#crowd?.walkers.size && world.tick - this.#usedAt >= KEEP_TICKS)
+      this.#mesh = this.#crowd = undefined;
   }
 
   collectChanges(): void {

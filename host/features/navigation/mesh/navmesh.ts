@@ -6,7 +6,7 @@ import { HOST } from "../../../world/entity-table.ts";
 import type { World } from "../../../world/world.ts";
 import { TILE_METRES } from "../../maps/readiness/tiling.ts";
 import { Body } from "./body.ts";
-import { MOST_OF_A_MOD, Obstacles, type Solid } from "./obstacles.ts";
+import { MOST_OF_A_MOD, MOST_SQUARES, Obstacles, type Solid } from "./obstacles.ts";
 import type { Tile } from "./polygon.ts";
 import { countOf, covers, keysOf } from "./squares.ts";
 import { dropTile, wholeWork, workFor } from "./tile.ts";
@@ -14,11 +14,13 @@ import { type Layout, TileBuilder } from "./tile-builder.ts";
 import { WorkBudget } from "./work-budget.ts";
 
 /** A square that nothing has used for this long is dropped. */
-const KEEP_TICKS = 30 * TICKS_PER_SECOND;
+export const KEEP_TICKS = 30 * TICKS_PER_SECOND;
 /** A square is rebuilt at most once in this many ticks. */
 const REBUILD_TICKS = 12;
 /** In estimated microseconds: the rebuilding that one mod's solids may cause in a tick. */
 const REBUILD_WORK = 2000;
+/** In estimated microseconds: looking at one square when a solid changes. */
+const VISIT_COST = 0.2;
 /** The most tiles that are kept for one mod. */
 const MOST_KEPT_TILES = 4096;
 
@@ -158,6 +160,8 @@ export class Navmesh {
         ? keysOf(squares).flatMap((key) => all.get(key) ?? [])
         : [...all.values()].filter(({ column, row }) => covers(squares, column, row));
     for (const { column, row } of within(this.#cached)) this.#cached.delete(squareKey(column, row));
+    // The cached squares do not count, because a replay may have others.
+    this.#world.workload.add(payer, Math.min(countOf(squares), this.#kept.size + MOST_SQUARES) * VISIT_COST);
     let body: Body | undefined;
     for (const square of within(this.#kept)) {
       this.#markStale(square, payer);

@@ -16,7 +16,7 @@ const SETTLE_TICKS = 8;
 /** In metres. A wider solid, such as a ferry, stays in the mesh while it moves, because a box round it would fit badly. */
 const WIDEST_BODY = 8;
 /** A solid over more squares than this is kept in one list, and not in each square's. */
-const MOST_SQUARES = 64;
+export const MOST_SQUARES = 64;
 /** In microseconds: following one change of an entity. */
 const UPDATE_COST = 0.5;
 
