@@ -2,8 +2,10 @@ import { checkNumber, checkVector } from "../../../sdk/checks.ts";
 import type { Fields } from "../../../sdk/fields.ts";
 import { PATH_RADIUS } from "../../../sdk/rules.ts";
 import type { Vec3 } from "../../../sdk/vectors.ts";
+import { HOST_MS } from "../../sandbox/context.ts";
 import type { Commands, HostedMod, QueryHandlers } from "../../sandbox/hosted-mod.ts";
 import type { SeenLines } from "../../wire/dev.ts";
+import { HOST } from "../../world/entity-table.ts";
 import type { World } from "../../world/world.ts";
 import type { MovementSystem } from "../movement/system.ts";
 import type { System, SystemContext } from "../system.ts";
@@ -33,6 +35,8 @@ export class NavigationSystem implements System {
   #searches: Searches | undefined;
   /** The tick of the last order or committed `findPath`. */
   #usedAt = 0;
+  /** By mod: the tick in which a mesh was last begun for it outside its time. */
+  readonly #excusedAt = new Map<number, number>();
   /** The slots with a new order. They are read in `tick`, when all of a restored or spawned entity is in place. */
   readonly #ordered = new Set<number>();
 
@@ -45,7 +49,7 @@ export class NavigationSystem implements System {
     findPath: (mod, from, to, radius, isFirst) => {
       const world = this.#world;
       if (isFirst === true || !this.#searchesOf(mod))
-        this.#searches = { mod, tick: world.tick, mesh: this.#mesh ?? new Navmesh(world), tiles: new Map() };
+        this.#searches = { mod, tick: world.tick, mesh: this.#mesh ?? this.#newMeshFor(mod), tiles: new Map() };
       const { mesh, tiles } = this.#searches as Searches;
       const size = sizeFor(checkNumber(radius, "radius", 0, PATH_RADIUS.most));
       const build = (column: number, row: number): Tile => {
@@ -115,6 +119,21 @@ export class NavigationSystem implements System {
   report(): { tiles: number; walkers: number } {
     const tiles = [...(this.#mesh?.squares.values() ?? [])].flatMap(({ keptFor }) => keptFor).length;
     return { tiles, walkers: this.#crowd?.walkers.size ?? 0 };
+  }
+
+  /**
+   * Listing the world's solids is the host's work, so it does not take the mod's time. A mod whose calls are undone would have
+   * it done again and again, so it pays for a repeat that comes sooner than a mesh is released.
+   */
+  #newMeshFor(mod: HostedMod): Navmesh {
+    const { tick } = this.#world;
+    if (tick - (this.#excusedAt.get(mod.index) ?? -Infinity) < KEEP_TICKS) return new Navmesh(this.#world);
+    this.#excusedAt.set(mod.index, tick);
+    const began = performance.now();
+    mod.host.context.activity.enter("host", HOST, HOST_MS);
+    const mesh = new Navmesh(this.#world);
+    mod.host.nestedCalls.excuse(performance.now() - began);
+    return mesh;
   }
 
   #searchesOf(mod: HostedMod): Searches | undefined {
