@@ -81,14 +81,11 @@ export class Crowd {
     if (this.walkers.size === 0) return;
     this.#neighbours.update(this.walkers);
     for (const walker of this.walkers.values()) {
-      if (this.#isPaused(walker)) this.#planner.cancel(walker);
-      else if (this.#review(walker) && walker.polygon) this.#advance(walker);
+      // A walker whose mod is held back keeps its place in the planner's queue.
+      if (this.#movement.walks.isHostControlled(walker.slot)) this.#planner.cancel(walker);
+      else if (!this.#world.isHeldBack(walker.slot) && this.#review(walker) && walker.polygon) this.#advance(walker);
     }
     this.#planner.tick();
-  }
-
-  #isPaused({ slot }: Walker): boolean {
-    return this.#world.isHeldBack(slot) || this.#movement.walks.isHostControlled(slot);
   }
 
   /** Asks for a new way if the walker, its goal or the mesh has changed. Returns false if its target is gone. */
