@@ -7,7 +7,28 @@ import type { Walker } from "./walker.ts";
 export const LOOK_AHEAD = 0.8;
 /** The share of an overlap that a walker undoes in a tick. */
 const PUSH = 0.3;
-const MOST_CONTACTS = 8;
+/** It keeps clear of no more walkers than this in one step. */
+const MOST_WALKERS = 8;
+
+/** The things that a walker could touch in a step. */
+class Contacts {
+  /** For each: the direction to it, and the gap. Only the first `length` numbers count. */
+  readonly values: number[] = [];
+  length = 0;
+  readonly #most: number;
+
+  constructor(most: number) {
+    this.#most = most;
+  }
+
+  /** When it is full, this takes the place of the last. */
+  add(x: number, z: number, gap: number): void {
+    if (this.length === this.#most * 3) this.length -= 3;
+    this.values[this.length++] = x;
+    this.values[this.length++] = z;
+    this.values[this.length++] = gap;
+  }
+}
 
 /** Works out one walker's step from what is near it: `begin`, then `avoid` for each neighbour, then `end`. */
 export class Steering {
@@ -24,9 +45,9 @@ export class Steering {
   #pace = 0.5;
   /** How hard it steps aside. */
   #turn = 0.5;
-  /** For each thing that it could touch in this step: the direction to it, and the gap. */
-  readonly #contacts = new Float64Array(MOST_CONTACTS * 3);
-  #contactCount = 0;
+  readonly #walkers = new Contacts(MOST_WALKERS);
+  /** Players, dynamic bodies and solids, which it never enters. */
+  readonly #firm = new Contacts(Infinity);
 
   constructor(table: EntityTable) {
     this.#table = table;
@@ -39,7 +60,7 @@ export class Steering {
     this.#headingX = toX / (this.#distance || 1);
     this.#headingZ = toZ / (this.#distance || 1);
     this.#pace = pace;
-    this.#turn = this.#contactCount = 0;
+    this.#turn = this.#walkers.length = this.#firm.length = 0;
   }
 
   /** `mover` is the walker whose body it is, if that is under way. Returns whether the two touch. */
@@ -48,12 +69,12 @@ export class Steering {
     const dx = other.x - body.x;
     const dz = other.z - body.z;
     if (dx * dx + dz * dz > (other.reach + body.rim + LOOK_AHEAD) ** 2 || !this.#meets(other)) return false;
-    const yields = other.isWalker || (other.slot >= 0 && this.#table.archetype(other.slot).body === "dynamic");
+    const yields = other.isWalker;
     const clear = other.gapTo(body.x, body.z) - body.rim;
     const gap = clear + (yields ? Math.max(squeeze, mover?.squeeze ?? 0) * (body.rim + other.reach) : 0);
     // Two in the very same place must part in opposite directions.
     const side = dx === 0 && dz === 0 && other.slot < body.slot ? -1 : 1;
-    if (gap < this.#pace) this.#touch(other.towardsX * side, other.towardsZ * side, gap);
+    if (gap < this.#pace) (yields ? this.#walkers : this.#firm).add(other.towardsX * side, other.towardsZ * side, gap);
 
     const ahead = dx * this.#headingX + dz * this.#headingZ;
     const aside = dz * this.#headingX - dx * this.#headingZ;
@@ -74,40 +95,42 @@ export class Steering {
     const { body } = this.#walker;
     const gap = solid.gapTo(body.x, body.z);
     if (gap > 0 && gap - body.rim < this.#pace && this.#meets(solid))
-      this.#touch(solid.towardsX, solid.towardsZ, Math.max(0, gap - body.rim));
+      this.#firm.add(solid.towardsX, solid.towardsZ, Math.max(0, gap - body.rim));
   }
 
   end(): void {
-    const contacts = this.#contacts;
     const turn = Math.max(-1.5, Math.min(1.5, this.#turn));
     const length = Math.min(this.#pace, this.#distance) / Math.sqrt(1 + turn * turn);
-    let x = (this.#headingX - this.#headingZ * turn) * length;
-    let z = (this.#headingZ + this.#headingX * turn) * length;
-    this.hasTurned = turn !== 0 || this.#contactCount > 0;
+    this.x = (this.#headingX - this.#headingZ * turn) * length;
+    this.z = (this.#headingZ + this.#headingX * turn) * length;
+    this.hasTurned = turn !== 0 || this.#walkers.length + this.#firm.length > 0;
     // Twice, because keeping clear of one may lead into another.
     for (let round = 0; round < 2; round++) {
-      for (let at = 0; at < this.#contactCount * 3; at += 3) {
-        const towardsX = contacts[at] as number;
-        const towardsZ = contacts[at + 1] as number;
-        const gap = contacts[at + 2] as number;
-        const excess = x * towardsX + z * towardsZ - (gap < 0 ? Math.max(-this.#pace, gap * PUSH) : gap);
-        if (excess <= 0) continue;
-        x -= towardsX * excess;
-        z -= towardsZ * excess;
-      }
+      this.#keepClear(this.#walkers);
+      this.#keepClear(this.#firm);
     }
-    const scale = Math.min(1, this.#pace / Math.sqrt(x * x + z * z));
-    this.x = x * scale;
-    this.z = z * scale;
+    let scale = Math.min(1, this.#pace / Math.sqrt(this.x * this.x + this.z * this.z));
+    // In a wedge between two, the step may still lead into one.
+    const { values, length: end } = this.#firm;
+    for (let at = 0; at < end; at += 3) {
+      const towards = this.x * (values[at] as number) + this.z * (values[at + 1] as number);
+      const room = Math.max(0, values[at + 2] as number);
+      if (towards > room + 1e-9) scale = Math.min(scale, room / towards);
+    }
+    this.x *= scale;
+    this.z *= scale;
   }
 
-  #touch(x: number, z: number, gap: number): void {
-    // Players and solids come last, and matter most.
-    const at = Math.min(this.#contactCount, MOST_CONTACTS - 1) * 3;
-    this.#contactCount = at / 3 + 1;
-    this.#contacts[at] = x;
-    this.#contacts[at + 1] = z;
-    this.#contacts[at + 2] = gap;
+  #keepClear({ values, length }: Contacts): void {
+    for (let at = 0; at < length; at += 3) {
+      const towardsX = values[at] as number;
+      const towardsZ = values[at + 1] as number;
+      const gap = values[at + 2] as number;
+      const excess = this.x * towardsX + this.z * towardsZ - (gap < 0 ? Math.max(-this.#pace, gap * PUSH) : gap);
+      if (excess <= 0) continue;
+      this.x -= towardsX * excess;
+      this.z -= towardsZ * excess;
+    }
   }
 
   #meets(other: Body): boolean {
