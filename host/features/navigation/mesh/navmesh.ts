@@ -64,7 +64,7 @@ export class Navmesh {
     this.#world = world;
     this.#builder = new TileBuilder(world);
     this.#budget = new WorkBudget(world, REBUILD_WORK);
-    this.obstacles = new Obstacles(world, (solid, slot) => this.#solidChanged(solid, slot));
+    this.obstacles = new Obstacles(world, (...change) => this.#solidChanged(...change));
     this.#groundVersion = world.physics.map.levels?.ground.version;
   }
 
@@ -154,7 +154,7 @@ export class Navmesh {
     return { solids: this.obstacles.solidsIn(column, row), terrains: this.#builder.terrainsIn(column, row) };
   }
 
-  #solidChanged({ squares, payer, uid }: Solid, slot: number | null): void {
+  #solidChanged({ squares, payer, uid }: Solid, slot: number | null, isPose: boolean): void {
     const within = (all: Map<number, Square>): Square[] =>
       countOf(squares) < all.size
         ? keysOf(squares).flatMap((key) => all.get(key) ?? [])
@@ -165,6 +165,8 @@ export class Navmesh {
     let body: Body | undefined;
     for (const square of within(this.#kept)) {
       this.#markStale(square, payer);
+      // A newcomer is a box round the whole model, which would close its doorways for as long as a part moves.
+      if (isPose) continue;
       const newcomers = getOrCreate(square.newcomers, payer, () => new Map<number, Body>());
       if (slot === null) newcomers.delete(uid);
       else if (newcomers.size < MOST_OF_A_MOD) {

@@ -34,6 +34,9 @@ export interface Solid {
   readonly squares: Squares;
 }
 
+/** Hears of each solid that comes, with its slot, and of each that goes. With `isPose`, only a model's parts have moved. */
+type SolidListener = (solid: Solid, slot: number | null, isPose: boolean) => void;
+
 interface Entry {
   readonly slot: number;
   readonly payer: number;
@@ -47,7 +50,7 @@ interface Entry {
 /** Sorts the entities that are in a walker's way by square: solids, which go into the mesh, and bodies, to steer round. */
 export class Obstacles {
   readonly #world: World;
-  readonly #changed: (solid: Solid, slot: number | null) => void;
+  readonly #changed: SolidListener;
   readonly #entries = new Map<number, Entry>();
   readonly #solids = new Map<number, Set<Solid>>();
   readonly #large = new Set<Solid>();
@@ -59,8 +62,8 @@ export class Obstacles {
   /** The slots that have lost or got their colliders in this tick, which is no change of the entity. */
   readonly waitsChanged = new Set<number>();
 
-  /** Begins with the world as it is now. `changed` hears of each later solid, with its slot, and of each that goes. */
-  constructor(world: World, changed: (solid: Solid, slot: number | null) => void) {
+  /** Begins with the world as it is now. `changed` hears of what happens later. */
+  constructor(world: World, changed: SolidListener) {
     this.#world = world;
     this.#changed = () => {};
     for (const slot of world.table.slots()) this.#update(slot, 0);
@@ -134,7 +137,7 @@ export class Obstacles {
     this.#setBody(entry, isBody);
     if (isBody) this.#setSolid(entry, null);
     else if (!entry.solid || hasMoved || hasOtherPoses(entry.solid, table.parts[slot]))
-      this.#setSolid(entry, this.#solidOf(slot));
+      this.#setSolid(entry, this.#solidOf(slot), entry.solid !== null && !hasMoved);
     return true;
   }
 
@@ -182,17 +185,17 @@ export class Obstacles {
     };
   }
 
-  #setSolid(entry: Entry, solid: Solid | null): void {
+  #setSolid(entry: Entry, solid: Solid | null, isPose = false): void {
     const old = entry.solid;
     entry.solid = solid;
     if (old) {
       if (!this.#large.delete(old)) unlist(this.#solids, keysOf(old.squares), old);
-      this.#changed(old, null);
+      this.#changed(old, null, isPose);
     }
     if (!solid) return;
     if (countOf(solid.squares) > MOST_SQUARES) this.#large.add(solid);
     else list(this.#solids, keysOf(solid.squares), solid);
-    this.#changed(solid, entry.slot);
+    this.#changed(solid, entry.slot, isPose);
   }
 
   #setBody(entry: Entry, isBody: boolean): void {
