@@ -86,6 +86,8 @@ export interface Fields extends Look {
   components: ComponentChanges | null;
   /** What joints know it by: its uid when it was first joined. */
   jointKey: number | null;
+  /** It has been sent on a walk. It then stays out of the navmesh, or each of its pauses would rebuild a tile. */
+  hasWalked: boolean;
 }
 
 /** A part's transform is in its parent's space. */
@@ -170,6 +172,9 @@ export const FIELD_CHECKS: Checks<Fields> = {
   jointKey: () => {
     throw new TypeError("only a joint gives an entity its key");
   },
+  hasWalked: () => {
+    throw new TypeError("only a walk marks an entity as a walker");
+  },
 };
 
 /** In the order of their bits on the wire. */
@@ -198,5 +203,6 @@ export function defaultFields(visible: boolean): Fields {
     origin: null,
     components: null,
     jointKey: null,
+    hasWalked: false,
   };
 }

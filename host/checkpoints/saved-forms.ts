@@ -187,6 +187,7 @@ const fields = z.strictObject({
   origin: orNull({ spawner: text, rule: text, position: vec3 }),
   components: components.nullable().exactOptional(),
   jointKey: number.nullable().exactOptional(),
+  hasWalked: flag.exactOptional(),
 });
 const pose = { position: vec3.exactOptional(), rotation: quat.exactOptional(), scale: vec3.exactOptional() };
 

@@ -71,6 +71,7 @@ const valueFor = {
   journey: fc.record({ to: vector, speed: number, face: fc.boolean() }),
   components: fc.dictionary(name, wild),
   jointKey: uid,
+  hasWalked: fc.boolean(),
   origin: fc.record({ spawner: name, rule: name, position: vector }),
   ...{
     audience: fc.array(name),
