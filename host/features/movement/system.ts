@@ -21,6 +21,7 @@ export class MovementSystem implements System {
   fieldChanged(slot: number, name: keyof Fields): void {
     if (name !== "journey" && name !== "attachment") return;
     const { journey, attachment } = this.#host.world.table.read(slot);
+    if (journey?.walk) this.#host.world.setField(slot, "hasWalked", true, HOST);
     this.walks.changed(slot);
     if (journey && !journey.walk && !attachment) this.#moving.add(slot);
     else this.#moving.delete(slot);

@@ -41,8 +41,6 @@ interface Entry {
   readonly slot: number;
   readonly payer: number;
   readonly transform: number[];
-  /** It has been seen walking. It then stays out of the mesh, or every pause would rebuild a tile. */
-  isWalker: boolean;
   solid: Solid | null;
   body: Body | null;
 }
@@ -105,9 +103,9 @@ export class Obstacles {
   #update(slot: number, changes: number): boolean {
     const { table, colliders } = this.#world;
     const { solid: isSolid, body } = table.archetype(slot);
-    const { journey, origin, attachment } = table.read(slot);
+    const { journey, origin, attachment, hasWalked } = table.read(slot);
     let entry = this.#entries.get(slot);
-    const isWalker = entry?.isWalker || journey?.walk === true || origin !== null;
+    const isWalker = hasWalked || origin !== null;
     if (!entry && !isSolid && !isWalker) return false;
     const isThere = isWalker ? table.isAlive(slot) : colliders.instanceOf(slot) !== undefined;
     if (!isThere || table.has(slot, Flag.worn) || (attachment && this.#isCarried(slot))) {
@@ -119,17 +117,15 @@ export class Obstacles {
         slot,
         payer: table.payer(slot),
         transform: [...table.transform(slot)],
-        isWalker,
         solid: null,
         body: null,
       };
       this.#entries.set(slot, entry);
     }
-    entry.isWalker = isWalker;
     if (isWalker || body === "dynamic") {
       this.#setSolid(entry, null);
       // The crowd has a finer grid for those that are under way.
-      this.#setBody(entry, !journey?.navigate);
+      this.#setBody(entry, !journey?.navigate, isWalker);
       return true;
     }
     const hasMoved = changes & TRANSFORM_CHANGES && this.#follow(entry);
@@ -164,7 +160,8 @@ export class Obstacles {
     const to = table.read(slot).attachment?.to;
     const holder = typeof to === "number" ? table.slotOf(to) : undefined;
     if (holder === undefined) return typeof to === "string";
-    return table.read(holder).journey?.walk || this.#entries.get(holder)?.isWalker || this.#isCarried(holder);
+    const { hasWalked, origin } = table.read(holder);
+    return hasWalked || origin !== null || this.#isCarried(holder);
   }
 
   #solidOf(slot: number): Solid {
@@ -198,10 +195,10 @@ export class Obstacles {
     this.#changed(solid, entry.slot, isPose);
   }
 
-  #setBody(entry: Entry, isBody: boolean): void {
+  #setBody(entry: Entry, isBody: boolean, isWalker = false): void {
     const old = entry.body;
     const squares = old?.squares;
-    entry.body = isBody ? (old ?? new Body()).follow(this.#world, entry.slot, entry.isWalker) : null;
+    entry.body = isBody ? (old ?? new Body()).follow(this.#world, entry.slot, isWalker) : null;
     if (entry.body?.squares === squares) return;
     const { body, payer } = entry;
     for (const key of squares ? keysOf(squares) : []) {
