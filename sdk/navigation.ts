@@ -9,9 +9,9 @@ import { type Vec3, ZERO } from "./vectors.ts";
 const searches = perCall(() => ({ count: 0 }));
 
 /**
- * Finds a way on foot round walls, in the world as it was after the last tick. Returns its corners on the ground, with both
- * ends, or null if there is none. `radius` is half the walker's width: 0.3 m by default, and at most 2. It throws if the
- * search would cover too much ground.
+ * Finds a way on foot round walls. Returns its corners on the ground, with both ends, or null if there is none. It can take
+ * half a second to notice a change to a solid. `radius` is half the walker's width: 0.3 m by default, and at most 2. It throws
+ * if the search would be too long, and in `on_before`, in a promise and while the script loads.
  *
  * @example
  * const corners = findPath(guard.position, [20, 0, 8], { radius: 0.5 });

@@ -11,6 +11,8 @@ const LARGEST_HALF = 32;
 export class Body {
   /** -1 for a player. */
   slot = -1;
+  // Here and in the other classes of this feature, a field that will hold fractions begins as 0.5. V8 lays a class out by the
+  // first values, and would rebuild its instances and discard optimised code when a whole number became a fraction.
   x = 0.5;
   z = 0.5;
   feet = 0.5;

@@ -48,7 +48,7 @@ export class Crowd {
   readonly #probe = new Probe();
   /** By size. */
   readonly #tiles: readonly TileSource[];
-  /** By slot: the point at which each entity has arrived, while it stays there. */
+  /** By slot: the point at which each entity last arrived, until its next journey. */
   readonly #arrivals = new Map<number, Vec3>();
 
   constructor(world: World, mesh: Navmesh, movement: MovementSystem) {
