@@ -3,11 +3,20 @@ import { glbOf } from "../../support/glb.ts";
 import { box } from "../../support/session.ts";
 import { build, pen, yard, yardsOf } from "./support.ts";
 
-const cage = (x, z) => build([-0.35, 0.35].flatMap((side) => [[x + side, z, 0.05, 0.75], [x, z + side, 0.75, 0.05]]));
+const cage = (x, z) =>
+  build(
+    [-0.35, 0.35].flatMap((side) => [
+      [x + side, z, 0.05, 0.75],
+      [x, z + side, 0.75, 0.05],
+    ]),
+  );
 
 test("a walker that starts off the mesh steps clear of a wall, but not out of a cage or up to a deck", async () => {
   const { run, step, heard, at } = (await yardsOf())();
-  run(`${cage(8, 8)} ${cage(24, 8)} ${build([[8, 20, 6, 0.2], [8, 30, 6, 0.5]])}
+  run(`${cage(8, 8)} ${cage(24, 8)} ${build([
+    [8, 20, 6, 0.2],
+    [8, 30, 6, 0.5],
+  ])}
     Entity.spawn("slab", { position: [24, 1.2, 24], scale: [8, 0.2, 8] });
     Entity.spawn("slab", { position: [24, 3, 8], scale: [5, 0.2, 5] })`);
   run(`walker("caged", 8, 8).navigateTo([12, 0, 8], { speed: 9 }); walker("roofed", 24, 8).navigateTo([25, 3.1, 8], { speed: 9 });
@@ -15,16 +24,23 @@ test("a walker that starts off the mesh steps clear of a wall, but not out of a 
     walker("beside", 8, 20.3).navigateTo([8, 0, 17], { speed: 9 }); walker("within", 8, 30.1).navigateTo([8, 0, 34], { speed: 9 })`);
   step(150);
   expect(heard().sort()).toEqual(["beside null", "caged no-path", "roofed no-path", "under no-path", "within null"]);
-  expect(["caged", "under"].map(at)).toEqual([[8, 0.5, 8], [24, 0.5, 24]]);
+  expect(["caged", "under"].map(at)).toEqual([
+    [8, 0.5, 8],
+    [24, 0.5, 24],
+  ]);
 });
 
 test("stuck walkers squeeze past neither a dynamic body nor a player, even in a crush", async () => {
-  const begin = await yardsOf([yard("yard", box("barricade", [1.6, 1, 0.3], 'body = "dynamic"') + box("ghost", [0.6, 1, 0.6], "solid = false"))]);
+  const begin = await yardsOf([
+    yard("yard", box("barricade", [1.6, 1, 0.3], 'body = "dynamic"') + box("ghost", [0.6, 1, 0.6], "solid = false")),
+  ]);
   for (const isPlayer of [false, true]) {
     const { run, step, place, simulation, follow } = begin();
     if (isPlayer) place([0, 0, -4]);
     else run(`kept.bar = walker("", 0, -4.3, "barricade")`);
-    run(`${build(pen(1))} for (let at = 0; at < 20; at++) walker("w" + at, (at % 5) - 2, -7 - Math.floor(at / 5), "ghost").navigateTo([0, 0, 1], { speed: 6 })`);
+    run(
+      `${build(pen(1))} for (let at = 0; at < 20; at++) walker("w" + at, (at % 5) - 2, -7 - Math.floor(at / 5), "ghost").navigateTo([0, 0, 1], { speed: 6 })`,
+    );
     step(600);
     expect(simulation.entities().filter(({ id, position }) => id && position[2] > -4)).toEqual([]);
     if (isPlayer) place([30, 0, 30]);

@@ -1,10 +1,12 @@
 import { expect, onTestFinished, test, vi } from "vitest";
+import * as meshing from "../../../host/features/maps/readiness/mesh-tile.ts";
 import { Obstacles } from "../../../host/features/navigation/mesh/obstacles.ts";
 import { TileBuilder } from "../../../host/features/navigation/mesh/tile-builder.ts";
 import { box } from "../../support/session.ts";
 import { yard, yardsOf } from "./support.ts";
 
-const twoYards = (config = {}) => yardsOf([yard(), yard("other", box("ghost", [0.6, 1, 0.6], "solid = false"))], config);
+const twoYards = (config = {}) =>
+  yardsOf([yard(), yard("other", box("ghost", [0.6, 1, 0.6], "solid = false"))], config);
 /** Thin slabs of 20 x 20 m, high over the middle of a tile. */
 const storeys = (count, x = 8) =>
   `for (let at = 0; at < ${count}; at++) Entity.spawn("slab", { position: [${x}, 5 + at * 2.5, 8], scale: [20, 0.05, 20] });`;
@@ -39,10 +41,20 @@ test("large triangles count by their area, and the solid that passes a tile's li
   const { run, path, heard } = (await twoYards())();
   run(storeys(20), "other");
   expect(path([6, 5.1, 8], [9, 5.1, 8])[0][1]).toBeCloseTo(5, 0);
-  // Each takes 1.66 ms of the 20.
+  // Each takes 3.26 ms of the 20.
   const [[, top]] = path([6, 200, 8], [9, 200, 8]);
-  expect((top - 5) / 2.5 + 1).toBeCloseTo(12, 0);
+  expect((top - 5) / 2.5 + 1).toBeCloseTo(6, 0);
   expect(heard()).toEqual([expect.stringMatching(/walkers do not know of the newest/)]);
+});
+
+test("a tile that Recast cannot mesh has no ways, and the mod that asks is told", async () => {
+  const { run, path, heard } = (await twoYards())();
+  run("wall(8, 8, 1, 1)");
+  const spy = vi.spyOn(meshing, "meshTile").mockImplementation(() => {
+    throw new Error("too many layers");
+  });
+  onTestFinished(() => spy.mockRestore());
+  expect([path([4, 0, 4], [5, 0, 4]), heard()]).toEqual([null, [expect.stringMatching(/x = 8, z = 8.*too intricate/)]]);
 });
 
 test("a solid that has no collider is not in the mesh until it gets one", async () => {
@@ -57,7 +69,7 @@ test("a solid that has no collider is not in the mesh until it gets one", async 
 test("another mod's triangles take neither the limit nor the time of a findPath, and it pays for them", async () => {
   const yards = (await twoYards({ limits: { call_ms: 300 } }))();
   const { run, path, step } = yards;
-  run(Array.from({ length: 8 }, (_, at) => storeys(7, 8 + at * 16)).join(""), "other");
+  run(Array.from({ length: 8 }, (_, at) => storeys(5, 8 + at * 16)).join(""), "other");
   for (const _ of [1, 2, 3]) path([0, 0, 90], [1, 0, 90]);
   run("wall(0, 90, 1, 1)");
   step(30);
@@ -70,7 +82,7 @@ test("another mod's triangles take neither the limit nor the time of a findPath,
 
 test("a walker's mod pays for a new tile, but not for another mod's triangles in it", async () => {
   const yards = (await twoYards())();
-  yards.run(storeys(8), "other");
+  yards.run(storeys(5), "other");
   yards.step(2);
   const spent = meter(yards);
   yards.run(`walker("a", 6, 8).navigateTo([9, 0, 8], { speed: 9 })`);
@@ -95,7 +107,10 @@ test("a walker's step costs little among thousands of another mod's entities tha
   const yards = (await twoYards())();
   const { run, step } = yards;
   run(`walker("a", 4, 4).navigateTo([12, 0, 4], { speed: 0.1 })`);
-  run(`kept.all = Array.from({ length: 3000 }, () => walker("", 8, 12, "ghost")); for (const each of kept.all) each.walkTo([9, 0, 12])`, "other");
+  run(
+    `kept.all = Array.from({ length: 3000 }, () => walker("", 8, 12, "ghost")); for (const each of kept.all) each.walkTo([9, 0, 12])`,
+    "other",
+  );
   run("for (const each of kept.all) each.stop()", "other");
   step(5);
   const spent = meter(yards);

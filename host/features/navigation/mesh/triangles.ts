@@ -8,7 +8,7 @@ import { MARGIN } from "./sizes.ts";
 /** In metres from a tile's middle, along x or z: how far its triangles are needed. */
 export const REACH = TILE_METRES / 2 + MARGIN + VOXEL;
 /** In microseconds. Recast visits each voxel under a triangle, which for a wall is a line of them. */
-const COST = { triangle: 1, skipped: 0.05, squareMetre: 2, metre: 0.125 } as const;
+const COST = { triangle: 1, skipped: 0.05, squareMetre: 4, metre: 0.125 } as const;
 
 type Point = readonly [x: number, z: number];
 

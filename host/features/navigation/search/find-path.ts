@@ -17,8 +17,21 @@ const MOST_TILES = 40;
 const SNAP = 1;
 
 /** The spot for an end of a way. A point under the terrain counts as on it. */
-export function spotAt(world: World, tiles: TileSource, point: Vec3, size: number, accepts?: (spot: Spot) => boolean): Spot | null {
-  return locate(tiles, point[0], world.physics.map.surfaceAbove(point) ?? point[1], point[2], SNAP + radiusOf(size), accepts);
+export function spotAt(
+  world: World,
+  tiles: TileSource,
+  point: Vec3,
+  size: number,
+  accepts?: (spot: Spot) => boolean,
+): Spot | null {
+  return locate(
+    tiles,
+    point[0],
+    world.physics.map.surfaceAbove(point) ?? point[1],
+    point[2],
+    SNAP + radiusOf(size),
+    accepts,
+  );
 }
 
 /** Answers a script's `findPath`. `build` is asked once for each tile. */

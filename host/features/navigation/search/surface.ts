@@ -30,7 +30,14 @@ export function spotsNear(tiles: TileSource, x: number, z: number, reach: number
  * Where feet at this point stand: on the nearest floor below or beside it, or failing that on one above. `accepts` is asked
  * about any spot but the one that they are already on.
  */
-export function locate(tiles: TileSource, x: number, y: number, z: number, reach: number, accepts?: (spot: Spot) => boolean): Spot | null {
+export function locate(
+  tiles: TileSource,
+  x: number,
+  y: number,
+  z: number,
+  reach: number,
+  accepts?: (spot: Spot) => boolean,
+): Spot | null {
   const [under] = spotsNear(tiles, x, z, 0).filter((spot) => Math.abs(spot.y - y) <= CHARACTER.stepHeight);
   if (under) return under;
   let best: Spot | null = null;
