@@ -131,11 +131,8 @@ test("the mesh goes when it is no longer used, and moving solids then cost it no
 });
 
 test("the first findPath is not cut off for the time that it takes to list the world's solids", async () => {
-  const { run, path, world, heard } = (await twoYards({ limits: { call_ms: 100 } }))();
-  run("for (let at = 0; at < 20; at++) wall(at * 3, 60, 1, 1)", "other");
-  const lookUps = slowDown(world.colliders, "instanceOf", 20);
-  expect([path([4, 0, 4], [9, 0, 4])?.length, heard()]).toEqual([2, []]);
-  // A stalled call is tried again, and would list them again.
-  const perSlot = Object.values(Object.groupBy(lookUps.mock.calls, String)).map(({ length }) => length);
-  expect(Math.max(...perSlot)).toBe(2);
+  const { path, world, heard } = (await twoYards({ limits: { call_ms: 400 } }))();
+  // A mod's first calls get three times `call_ms`. A call that is tried again would list them again.
+  const listings = slowDown(world.table, "slots", 1500);
+  expect([path([4, 0, 4], [9, 0, 4])?.length, heard(), listings.mock.calls.length]).toEqual([2, [], 1]);
 });
