@@ -2,15 +2,18 @@ import { checkNumber, checkVector } from "../../../sdk/checks.ts";
 import type { Fields } from "../../../sdk/fields.ts";
 import { PATH_RADIUS } from "../../../sdk/rules.ts";
 import type { Vec3 } from "../../../sdk/vectors.ts";
+import { HOST_MS } from "../../sandbox/context.ts";
 import type { Commands, HostedMod, QueryHandlers } from "../../sandbox/hosted-mod.ts";
 import type { SeenLines } from "../../wire/dev.ts";
+import { HOST } from "../../world/entity-table.ts";
 import type { World } from "../../world/world.ts";
 import type { MovementSystem } from "../movement/system.ts";
 import type { System, SystemContext } from "../system.ts";
 import { drawNavigation } from "./draw.ts";
-import { Navmesh } from "./mesh/navmesh.ts";
+import { KEEP_TICKS, Navmesh } from "./mesh/navmesh.ts";
 import type { Tile } from "./mesh/polygon.ts";
 import { sizeFor } from "./mesh/sizes.ts";
+import { wholeWork, workFor } from "./mesh/tile.ts";
 import { findPath } from "./search/find-path.ts";
 import { Crowd } from "./walkers/crowd.ts";
 
@@ -23,13 +26,17 @@ interface Searches {
   readonly tiles: Map<Tile, number>;
 }
 
-/** `navigateTo` and `findPath`. Until one of them is used, it has no mesh, follows no entity and loads no Recast. */
+/** `navigateTo` and `findPath`. While neither is in use, it has no mesh and follows no entity. Recast loads at first use. */
 export class NavigationSystem implements System {
   readonly #world: World;
   readonly #movement: MovementSystem;
   #mesh: Navmesh | undefined;
   #crowd: Crowd | undefined;
   #searches: Searches | undefined;
+  /** The tick of the last order or committed `findPath`. */
+  #usedAt = 0;
+  /** By mod: the tick in which a mesh was last begun for it outside its time. */
+  readonly #excusedAt = new Map<number, number>();
   /** The slots with a new order. They are read in `tick`, when all of a restored or spawned entity is in place. */
   readonly #ordered = new Set<number>();
 
@@ -42,16 +49,19 @@ export class NavigationSystem implements System {
     findPath: (mod, from, to, radius, isFirst) => {
       const world = this.#world;
       if (isFirst === true || !this.#searchesOf(mod))
-        this.#searches = { mod, tick: world.tick, mesh: this.#mesh ?? new Navmesh(world), tiles: new Map() };
+        this.#searches = { mod, tick: world.tick, mesh: this.#mesh ?? this.#newMeshFor(mod), tiles: new Map() };
       const { mesh, tiles } = this.#searches as Searches;
       const size = sizeFor(checkNumber(radius, "radius", 0, PATH_RADIUS.most));
       const build = (column: number, row: number): Tile => {
         mod.queryQuota.checkTime();
+        const began = performance.now();
         const tile = mesh.tile(column, row, size);
+        const othersShare = 1 - workFor(tile, mod.index) / wholeWork(tile);
+        if (othersShare > 0) mod.host.nestedCalls.excuse((performance.now() - began) * othersShare);
         tiles.set(tile, size);
         return tile;
       };
-      return findPath(world, build, checkVector(from, "from"), checkVector(to, "to"), size);
+      return findPath(world, mod.index, build, checkVector(from, "from"), checkVector(to, "to"), size);
     },
   };
 
@@ -61,6 +71,7 @@ export class NavigationSystem implements System {
       this.#searches = undefined;
       if (!searches) return;
       this.#mesh = searches.mesh;
+      this.#usedAt = searches.tick;
       for (const [{ column, row }, size] of searches.tiles) searches.mesh.keep(column, row, size, mod.index);
     },
   };
@@ -77,10 +88,15 @@ export class NavigationSystem implements System {
     this.#crowd?.order(slot, null);
   }
 
+  waitChanged(slot: number): void {
+    this.#mesh?.obstacles.waitsChanged.add(slot);
+  }
+
   tick(): void {
     const world = this.#world;
     this.#searches = undefined;
     for (const slot of this.#ordered) {
+      this.#usedAt = world.tick;
       this.#mesh ??= new Navmesh(world);
       this.#crowd ??= new Crowd(world, this.#mesh, this.#movement);
       this.#crowd.order(slot, world.table.read(slot).journey);
@@ -88,6 +104,8 @@ export class NavigationSystem implements System {
     if (this.#ordered.size > 0) this.#ordered.clear();
     this.#mesh?.tick();
     this.#crowd?.tick();
+    if (this.#mesh?.squares.size === 0 && !this.#crowd?.walkers.size && world.tick - this.#usedAt >= KEEP_TICKS)
+      this.#mesh = this.#crowd = undefined;
   }
 
   collectChanges(): void {
@@ -101,6 +119,21 @@ export class NavigationSystem implements System {
   report(): { tiles: number; walkers: number } {
     const tiles = [...(this.#mesh?.squares.values() ?? [])].flatMap(({ keptFor }) => keptFor).length;
     return { tiles, walkers: this.#crowd?.walkers.size ?? 0 };
+  }
+
+  /**
+   * Listing the world's solids is the host's work, so it does not take the mod's time. A mod whose calls are undone would have
+   * it done again and again, so it pays for a repeat that comes sooner than a mesh is released.
+   */
+  #newMeshFor(mod: HostedMod): Navmesh {
+    const { tick } = this.#world;
+    if (tick - (this.#excusedAt.get(mod.index) ?? -Infinity) < KEEP_TICKS) return new Navmesh(this.#world);
+    this.#excusedAt.set(mod.index, tick);
+    const began = performance.now();
+    mod.host.context.activity.enter("host", HOST, HOST_MS);
+    const mesh = new Navmesh(this.#world);
+    mod.host.nestedCalls.excuse(performance.now() - began);
+    return mesh;
   }
 
   #searchesOf(mod: HostedMod): Searches | undefined {

@@ -4,20 +4,23 @@ import { getOrCreate } from "../../../formats/multimap.ts";
 import { squareKey } from "../../../physics/grid.ts";
 import { HOST } from "../../../world/entity-table.ts";
 import type { World } from "../../../world/world.ts";
+import { TILE_METRES } from "../../maps/readiness/tiling.ts";
 import { Body } from "./body.ts";
-import { Obstacles, type Solid } from "./obstacles.ts";
+import { MOST_OF_A_MOD, MOST_SQUARES, Obstacles, type Solid } from "./obstacles.ts";
 import type { Tile } from "./polygon.ts";
 import { countOf, covers, keysOf } from "./squares.ts";
-import { dropTile } from "./tile.ts";
+import { dropTile, wholeWork, workFor } from "./tile.ts";
 import { type Layout, TileBuilder } from "./tile-builder.ts";
 import { WorkBudget } from "./work-budget.ts";
 
 /** A square that nothing has used for this long is dropped. */
-const KEEP_TICKS = 30 * TICKS_PER_SECOND;
+export const KEEP_TICKS = 30 * TICKS_PER_SECOND;
 /** A square is rebuilt at most once in this many ticks. */
 const REBUILD_TICKS = 12;
 /** In estimated microseconds: the rebuilding that one mod's solids may cause in a tick. */
 const REBUILD_WORK = 2000;
+/** In estimated microseconds: looking at one square when a solid changes. */
+const VISIT_COST = 0.2;
 /** The most tiles that are kept for one mod. */
 const MOST_KEPT_TILES = 4096;
 
@@ -33,8 +36,8 @@ export interface Square {
   rebuiltAt: number;
   /** Whether its layout is out of date. */
   isStale: boolean;
-  /** New solids that its tiles do not have yet, by uid. Walkers must not pass through them in the meantime. */
-  readonly newcomers: Map<number, Body>;
+  /** New solids that its tiles do not have yet, by payer and uid. Walkers must not pass through them in the meantime. */
+  readonly newcomers: Map<number, Map<number, Body>>;
 }
 
 /**
@@ -61,7 +64,7 @@ export class Navmesh {
     this.#world = world;
     this.#builder = new TileBuilder(world);
     this.#budget = new WorkBudget(world, REBUILD_WORK);
-    this.obstacles = new Obstacles(world, (solid, slot) => this.#solidChanged(solid, slot));
+    this.obstacles = new Obstacles(world, (...change) => this.#solidChanged(...change));
     this.#groundVersion = world.physics.map.levels?.ground.version;
   }
 
@@ -83,7 +86,7 @@ export class Navmesh {
     return square.tiles[size];
   }
 
-  /** Builds the tile if need be, and keeps it. Null if the mod has too many. */
+  /** Builds the tile if need be, keeps it, and charges other mods for their solids in it. Null if the mod has too many. */
   keep(column: number, row: number, size: number, mod: number): Tile | null {
     const kept = this.keptTile(column, row, size);
     const count = this.#keptCounts.get(mod) ?? 0;
@@ -96,7 +99,8 @@ export class Navmesh {
     square.keptFor[size] = mod;
     square.usedAt = this.#world.tick;
     const tile = this.tile(column, row, size);
-    this.#warnOf(tile);
+    this.#chargeSolids(tile, mod);
+    this.#warnOf(tile, mod);
     return tile;
   }
 
@@ -150,19 +154,24 @@ export class Navmesh {
     return { solids: this.obstacles.solidsIn(column, row), terrains: this.#builder.terrainsIn(column, row) };
   }
 
-  #solidChanged({ squares, payer, uid }: Solid, slot: number | null): void {
+  #solidChanged({ squares, payer, uid }: Solid, slot: number | null, isPose: boolean): void {
     const within = (all: Map<number, Square>): Square[] =>
       countOf(squares) < all.size
         ? keysOf(squares).flatMap((key) => all.get(key) ?? [])
         : [...all.values()].filter(({ column, row }) => covers(squares, column, row));
     for (const { column, row } of within(this.#cached)) this.#cached.delete(squareKey(column, row));
+    // The cached squares do not count, because a replay may have others.
+    this.#world.workload.add(payer, Math.min(countOf(squares), this.#kept.size + MOST_SQUARES) * VISIT_COST);
     let body: Body | undefined;
     for (const square of within(this.#kept)) {
       this.#markStale(square, payer);
-      if (slot === null) square.newcomers.delete(uid);
-      else {
+      // A newcomer is a box round the whole model, which would close its doorways for as long as a part moves.
+      if (isPose) continue;
+      const newcomers = getOrCreate(square.newcomers, payer, () => new Map<number, Body>());
+      if (slot === null) newcomers.delete(uid);
+      else if (newcomers.size < MOST_OF_A_MOD) {
         body ??= new Body().follow(this.#world, slot, false);
-        square.newcomers.set(uid, body);
+        newcomers.set(uid, body);
       }
     }
   }
@@ -172,7 +181,9 @@ export class Navmesh {
     getOrCreate(this.#stale, mod, () => new Set()).add(square);
   }
 
+  /** The mod whose change it is pays for one tile, and each further size is paid for by the mod that it is kept for. */
   #rebuild(square: Square, mod: number): void {
+    let isFirst = true;
     const { column, row } = square;
     this.#dropTiles(square);
     square.layout = this.#layoutOf(column, row);
@@ -181,14 +192,31 @@ export class Navmesh {
       if (keeper === undefined) continue;
       const tile = this.#builder.build(column, row, size, square.layout);
       square.tiles[size] = tile;
-      this.#budget.charge(mod, tile.work);
-      this.#warnOf(tile);
+      const payer = isFirst ? mod : keeper;
+      // Others' solids count against its pace, or a cheap change could run up their bill without bound.
+      if (payer === mod) this.#budget.use(mod, wholeWork(tile));
+      this.#world.workload.add(payer, workFor(tile, payer));
+      this.#chargeSolids(tile, payer);
+      isFirst = false;
+      this.#warnOf(tile, keeper);
     }
   }
 
-  #warnOf({ crowded }: Tile): void {
+  #chargeSolids({ solidsWork }: Tile, except: number): void {
+    for (const [mod, work] of solidsWork) if (mod !== except) this.#world.workload.add(mod, work);
+  }
+
+  #warnOf({ column, row, crowded, hasFailed }: Tile, keeper: number): void {
+    if (hasFailed) {
+      const [x, z] = [(column + 0.5) * TILE_METRES, (row + 0.5) * TILE_METRES];
+      this.#world.listener.warn(
+        keeper,
+        "navmesh failed",
+        `it finds no ways in the ${TILE_METRES} m square round x = ${x}, z = ${z}, which is too intricate to mesh; simplify the map and the solids there`,
+      );
+    }
     const message =
-      'its solids have too many triangles in one place, so walkers do not know of the newest; use fewer, or collider = "box"';
+      'its solids have too many or too large triangles in one place, so walkers do not know of the newest; use fewer, or collider = "box"';
     for (const mod of crowded) this.#world.listener.warn(mod, "navmesh", message);
   }
 

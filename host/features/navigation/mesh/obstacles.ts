@@ -16,9 +16,12 @@ const SETTLE_TICKS = 8;
 /** In metres. A wider solid, such as a ferry, stays in the mesh while it moves, because a box round it would fit badly. */
 const WIDEST_BODY = 8;
 /** A solid over more squares than this is kept in one list, and not in each square's. */
-const MOST_SQUARES = 64;
+export const MOST_SQUARES = 64;
 /** In microseconds: following one change of an entity. */
 const UPDATE_COST = 0.5;
+
+/** The most of a mod's new solids in one square that walkers heed, and the most of its bodies that other mods' walkers do. */
+export const MOST_OF_A_MOD = 256;
 
 /** An entity as it goes into the mesh. It never changes: a new one takes its place. */
 export interface Solid {
@@ -31,11 +34,13 @@ export interface Solid {
   readonly squares: Squares;
 }
 
+/** Hears of each solid that comes, with its slot, and of each that goes. With `isPose`, only a model's parts have moved. */
+type SolidListener = (solid: Solid, slot: number | null, isPose: boolean) => void;
+
 interface Entry {
   readonly slot: number;
+  readonly payer: number;
   readonly transform: number[];
-  /** It has been seen walking. It then stays out of the mesh, or every pause would rebuild a tile. */
-  isWalker: boolean;
   solid: Solid | null;
   body: Body | null;
 }
@@ -43,16 +48,20 @@ interface Entry {
 /** Sorts the entities that are in a walker's way by square: solids, which go into the mesh, and bodies, to steer round. */
 export class Obstacles {
   readonly #world: World;
-  readonly #changed: (solid: Solid, slot: number | null) => void;
+  readonly #changed: SolidListener;
   readonly #entries = new Map<number, Entry>();
   readonly #solids = new Map<number, Set<Solid>>();
   readonly #large = new Set<Solid>();
-  readonly #bodies = new Map<number, Set<Body>>();
+  /** By square, and then by payer. */
+  readonly #bodies = new Map<number, Map<number, Set<Body>>>();
   /** The tick in which each last moved, oldest first. */
   readonly #moving = new Map<Entry, number>();
 
-  /** Begins with the world as it is now. `changed` hears of each later solid, with its slot, and of each that goes. */
-  constructor(world: World, changed: (solid: Solid, slot: number | null) => void) {
+  /** The slots that have lost or got their colliders in this tick, which is no change of the entity. */
+  readonly waitsChanged = new Set<number>();
+
+  /** Begins with the world as it is now. `changed` hears of what happens later. */
+  constructor(world: World, changed: SolidListener) {
     this.#world = world;
     this.#changed = () => {};
     for (const slot of world.table.slots()) this.#update(slot, 0);
@@ -65,7 +74,8 @@ export class Obstacles {
     return [...(this.#solids.get(squareKey(column, row)) ?? []), ...large].sort((a, b) => a.uid - b.uid);
   }
 
-  bodiesIn(square: number): ReadonlySet<Body> | undefined {
+  /** By payer, oldest first. */
+  bodiesIn(square: number): ReadonlyMap<number, ReadonlySet<Body>> | undefined {
     return this.#bodies.get(square);
   }
 
@@ -80,6 +90,8 @@ export class Obstacles {
     for (const slot of changes.slots) {
       if (this.#update(slot, changes.of(slot))) workload.add(table.payer(slot), UPDATE_COST);
     }
+    for (const slot of this.waitsChanged) this.#update(slot, 0);
+    if (this.waitsChanged.size > 0) this.waitsChanged.clear();
     for (const [entry, movedAt] of this.#moving) {
       if (tick - movedAt < SETTLE_TICKS) break;
       this.#moving.delete(entry);
@@ -89,25 +101,31 @@ export class Obstacles {
 
   /** Returns whether the entity is an obstacle. */
   #update(slot: number, changes: number): boolean {
-    const { table } = this.#world;
+    const { table, colliders } = this.#world;
     const { solid: isSolid, body } = table.archetype(slot);
-    const { journey, origin, attachment } = table.read(slot);
+    const { journey, origin, attachment, hasWalked } = table.read(slot);
     let entry = this.#entries.get(slot);
-    const isWalker = entry?.isWalker || journey?.walk === true || origin !== null;
+    const isWalker = hasWalked || origin !== null;
     if (!entry && !isSolid && !isWalker) return false;
-    if (!table.isAlive(slot) || table.has(slot, Flag.worn) || (attachment && this.#isCarried(slot))) {
+    const isThere = isWalker ? table.isAlive(slot) : colliders.instanceOf(slot) !== undefined;
+    if (!isThere || table.has(slot, Flag.worn) || (attachment && this.#isCarried(slot))) {
       if (entry) this.#remove(entry);
       return false;
     }
     if (!entry) {
-      entry = { slot, transform: [...table.transform(slot)], isWalker, solid: null, body: null };
+      entry = {
+        slot,
+        payer: table.payer(slot),
+        transform: [...table.transform(slot)],
+        solid: null,
+        body: null,
+      };
       this.#entries.set(slot, entry);
     }
-    entry.isWalker = isWalker;
     if (isWalker || body === "dynamic") {
       this.#setSolid(entry, null);
       // The crowd has a finer grid for those that are under way.
-      this.#setBody(entry, !journey?.navigate);
+      this.#setBody(entry, !journey?.navigate, isWalker);
       return true;
     }
     const hasMoved = changes & TRANSFORM_CHANGES && this.#follow(entry);
@@ -115,7 +133,7 @@ export class Obstacles {
     this.#setBody(entry, isBody);
     if (isBody) this.#setSolid(entry, null);
     else if (!entry.solid || hasMoved || hasOtherPoses(entry.solid, table.parts[slot]))
-      this.#setSolid(entry, this.#solidOf(slot));
+      this.#setSolid(entry, this.#solidOf(slot), entry.solid !== null && !hasMoved);
     return true;
   }
 
@@ -142,7 +160,8 @@ export class Obstacles {
     const to = table.read(slot).attachment?.to;
     const holder = typeof to === "number" ? table.slotOf(to) : undefined;
     if (holder === undefined) return typeof to === "string";
-    return table.read(holder).journey?.walk || this.#entries.get(holder)?.isWalker || this.#isCarried(holder);
+    const { hasWalked, origin } = table.read(holder);
+    return hasWalked || origin !== null || this.#isCarried(holder);
   }
 
   #solidOf(slot: number): Solid {
@@ -163,26 +182,34 @@ export class Obstacles {
     };
   }
 
-  #setSolid(entry: Entry, solid: Solid | null): void {
+  #setSolid(entry: Entry, solid: Solid | null, isPose = false): void {
     const old = entry.solid;
     entry.solid = solid;
     if (old) {
-      if (!this.#large.delete(old)) unlist(this.#solids, old.squares, old);
-      this.#changed(old, null);
+      if (!this.#large.delete(old)) unlist(this.#solids, keysOf(old.squares), old);
+      this.#changed(old, null, isPose);
     }
     if (!solid) return;
     if (countOf(solid.squares) > MOST_SQUARES) this.#large.add(solid);
-    else list(this.#solids, solid.squares, solid);
-    this.#changed(solid, entry.slot);
+    else list(this.#solids, keysOf(solid.squares), solid);
+    this.#changed(solid, entry.slot, isPose);
   }
 
-  #setBody(entry: Entry, isBody: boolean): void {
+  #setBody(entry: Entry, isBody: boolean, isWalker = false): void {
     const old = entry.body;
     const squares = old?.squares;
-    entry.body = isBody ? (old ?? new Body()).follow(this.#world, entry.slot, entry.isWalker) : null;
+    entry.body = isBody ? (old ?? new Body()).follow(this.#world, entry.slot, isWalker) : null;
     if (entry.body?.squares === squares) return;
-    if (old && squares) unlist(this.#bodies, squares, old);
-    if (entry.body) list(this.#bodies, entry.body.squares, entry.body);
+    const { body, payer } = entry;
+    for (const key of squares ? keysOf(squares) : []) {
+      const lists = this.#bodies.get(key) as Map<number, Set<Body>>;
+      unlist(lists, [payer], old as Body);
+      if (lists.size === 0) this.#bodies.delete(key);
+    }
+    for (const key of body ? keysOf(body.squares) : []) {
+      const lists = getOrCreate(this.#bodies, key, () => new Map<number, Set<Body>>());
+      list(lists, [payer], body as Body);
+    }
   }
 
   #remove(entry: Entry): void {
@@ -193,15 +220,15 @@ export class Obstacles {
   }
 }
 
-function list<Item>(lists: Map<number, Set<Item>>, squares: Squares, item: Item): void {
-  for (const key of keysOf(squares)) getOrCreate(lists, key, () => new Set()).add(item);
+function list<Item>(lists: Map<number, Set<Item>>, keys: readonly number[], item: Item): void {
+  for (const key of keys) getOrCreate(lists, key, () => new Set()).add(item);
 }
 
-function unlist<Item>(lists: Map<number, Set<Item>>, squares: Squares, item: Item): void {
-  for (const key of keysOf(squares)) if (lists.get(key)?.delete(item) && lists.get(key)?.size === 0) lists.delete(key);
+function unlist<Item>(lists: Map<number, Set<Item>>, keys: readonly number[], item: Item): void {
+  for (const key of keys) if (lists.get(key)?.delete(item) && lists.get(key)?.size === 0) lists.delete(key);
 }
 
-/** Its colliders' bounds know of moved parts. An entity that is over a limit has none. */
+/** Its colliders' bounds know of moved parts. */
 function boundsOf(world: World, slot: number): Bounds {
   return world.colliders.instanceOf(slot)?.bounds ?? world.boundsAt(slot);
 }

@@ -8,14 +8,12 @@ export function createTile(
   column: number,
   row: number,
   meshed: MeshedTile | null,
-  work: number,
-  crowded: readonly number[] = [],
+  build: Pick<Tile, "work" | "solidsWork" | "crowded" | "hasFailed">,
 ): Tile {
   const tile: Tile = {
     column,
     row,
-    work,
-    crowded,
+    ...build,
     floors: meshed?.floors ?? null,
     polygons: [],
     bounds: new Float64Array(4 * (meshed?.polygons.length ?? 0)),
@@ -38,6 +36,15 @@ export function createTile(
   }
   findPassages(polygons);
   return tile;
+}
+
+/** In estimated microseconds: the part of building the tile that a mod that asks for it answers for. */
+export function workFor({ work, solidsWork }: Tile, mod: number): number {
+  return work + (solidsWork.get(mod) ?? 0);
+}
+
+export function wholeWork({ work, solidsWork }: Tile): number {
+  return [...solidsWork.values()].reduce((sum, each) => sum + each, work);
 }
 
 /** Also lets go of its neighbours, or old tiles would keep each other in memory. */

@@ -7,7 +7,9 @@ import type { World } from "../../../world/world.ts";
 import { tileOf } from "../../maps/readiness/tiling.ts";
 import { slackOf } from "../../movement/system/walks.ts";
 import type { MovementSystem } from "../../movement/system.ts";
+import type { Body } from "../mesh/body.ts";
 import type { Navmesh } from "../mesh/navmesh.ts";
+import { MOST_OF_A_MOD } from "../mesh/obstacles.ts";
 import type { Polygon, Spot, TileSource } from "../mesh/polygon.ts";
 import { CLEARANCES } from "../mesh/sizes.ts";
 import { locate, Probe } from "../search/surface.ts";
@@ -46,7 +48,7 @@ export class Crowd {
   readonly #probe = new Probe();
   /** By size. */
   readonly #tiles: readonly TileSource[];
-  /** By slot: the point at which each entity has arrived, while it stays there. */
+  /** By slot: the point at which each entity last arrived, until its next journey. */
   readonly #arrivals = new Map<number, Vec3>();
 
   constructor(world: World, mesh: Navmesh, movement: MovementSystem) {
@@ -79,14 +81,11 @@ export class Crowd {
     if (this.walkers.size === 0) return;
     this.#neighbours.update(this.walkers);
     for (const walker of this.walkers.values()) {
-      if (this.#isPaused(walker)) this.#planner.cancel(walker);
-      else if (this.#review(walker) && walker.polygon) this.#advance(walker);
+      // A walker whose mod is held back keeps its place in the planner's queue.
+      if (this.#movement.walks.isHostControlled(walker.slot)) this.#planner.cancel(walker);
+      else if (!this.#world.isHeldBack(walker.slot) && this.#review(walker) && walker.polygon) this.#advance(walker);
     }
     this.#planner.tick();
-  }
-
-  #isPaused({ slot }: Walker): boolean {
-    return this.#world.isHeldBack(slot) || this.#movement.walks.isHostControlled(slot);
   }
 
   /** Asks for a new way if the walker, its goal or the mesh has changed. Returns false if its target is gone. */
@@ -182,26 +181,42 @@ export class Crowd {
 
   /** Returns whether it touches something that stands on the point that it goes to, or got there before it. */
   #avoidNeighbours(walker: Walker): boolean {
-    const { body, target, corners, journey } = walker;
+    const { body, target, corners } = walker;
     const steering = this.#steering;
     const square = squareKey(tileOf(body.x), tileOf(body.z));
     const bodies = this.#mesh.obstacles.bodiesIn(square);
     const newcomers = this.#mesh.squares.get(square)?.newcomers;
     const end = !target && walker.next === corners.length - 1 ? corners[walker.next] : undefined;
     let isHeldUp = false;
+    let count = 0;
     this.#neighbours.avoidWalkers(walker, steering);
-    for (const others of [bodies ?? [], this.#neighbours.playersIn(square)]) {
-      for (const other of others) {
-        if (!steering.avoid(other, null) || !end) continue;
-        const arrival = this.#arrivals.get(other.slot);
-        isHeldUp ||=
-          other.gapTo(end.x, end.z) < body.rim ||
-          (arrival !== undefined && vec.distance(arrival, journey.to) < body.rim);
+    if (bodies) {
+      for (const [payer, others] of bodies) {
+        let left = payer === walker.mod ? others.size : MOST_OF_A_MOD;
+        count += Math.min(left, others.size);
+        for (const other of others) {
+          if (left-- === 0) break;
+          if (steering.avoid(other, null) && end) isHeldUp ||= this.#holdsUp(other, walker, end);
+        }
       }
     }
-    if (newcomers?.size) for (const solid of newcomers.values()) steering.keepOut(solid);
-    this.#world.workload.add(walker.mod, COST.step + ((bodies?.size ?? 0) + (newcomers?.size ?? 0)) * COST.body);
+    for (const other of this.#neighbours.playersIn(square))
+      if (steering.avoid(other, null) && end) isHeldUp ||= this.#holdsUp(other, walker, end);
+    if (newcomers?.size) {
+      for (const solids of newcomers.values()) {
+        count += solids.size;
+        for (const solid of solids.values()) steering.keepOut(solid);
+      }
+    }
+    this.#world.workload.add(walker.mod, COST.step + count * COST.body);
     return isHeldUp;
+  }
+
+  #holdsUp(other: Body, { body, journey }: Walker, end: Spot): boolean {
+    const arrival = this.#arrivals.get(other.slot);
+    return (
+      other.gapTo(end.x, end.z) < body.rim || (arrival !== undefined && vec.distance(arrival, journey.to) < body.rim)
+    );
   }
 
   /** A crowd cannot all pass through the very same point, so each heads for the next corner as soon as it can see that. */
