@@ -41,6 +41,8 @@ export function chargeHook(mod: HostedMod, proposer: HostedMod | null, usage: Ho
     hookBudget.throttle(proposer.index, calls, Math.max(1, tickMs / allowedMs), world.tick);
     blame(mod, proposer, usage);
   } else if (isOver && ms > allowedMs && mod.queryQuota.lower(ms, allowedMs)) mod.charge(-ms);
+  // Proposers are never throttled below the floor, so enough of them could otherwise have any hook disabled.
+  else if (budget.isLow && ms <= calls * QUICK_CALL_MS) budget.refund(ms);
   else if (budget.isEmpty)
     mod.strike(
       `it keeps using more than its ${limits.cpuMs} ms of CPU a tick, with on_before; do less there, or raise cpu_ms under [limits] in server.toml`,

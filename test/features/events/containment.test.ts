@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { FLOOD_FLOOR } from "../../../host/sandbox/budgets/cpu-budget.ts";
 import { HostSession } from "../../../host/server/session.ts";
 import { replaySession } from "../../../host/testing/index.ts";
+import { simulationsOf } from "../../sandbox/support.ts";
 import { box, sessionOf, takeLogs } from "../../support/session.ts";
 import { folderWith, mod, workshopWith } from "../../support/workshop.ts";
 import { addOn, DAMAGE, game, playerOf } from "./support.ts";
@@ -128,6 +130,17 @@ test("several mods that each propose a little too much get a quick hook no strik
   await session.step(240);
   expect(session.logs.filter(({ level }) => level === "error")).toEqual([]);
   expect((await session.hooks())[0].failed).toBeGreaterThan(0);
+});
+
+test("a quick hook gets no strike from many mods that each propose too little to be throttled", async () => {
+  const code = `import { events } from "modyard/sdk";
+    export function on_tick() { for (let at = 0; at < ${FLOOD_FLOOR}; at++) events.propose("${DAMAGE}", { amount: 1 }); }`;
+  const proposers = Array.from({ length: 8 }, (_, at) => mod(`t:p${at}`, '[needs]\n"t:game" = "*"', code));
+  const config = { limits: { "t:armour": { cpu_ms: 1, burst_ms: 20 } } };
+  const begin = await simulationsOf([game(), addOn("t:armour", "event.data.amount /= 2"), ...proposers], config);
+  const { step, logs } = begin({ clock: (subject) => (subject === "t:armour hook" ? FLOOD_FLOOR * 0.2 : 0) });
+  step(60);
+  expect(logs.filter(({ level }) => level === "error")).toEqual([]);
 });
 
 test.each([
