@@ -113,15 +113,15 @@ test("a wrong type shows on the page, and stays while its script cannot be check
   const { url } = await devOf(workshop, { onTypes });
   const { errors } = await visit(url, "ada");
   await eventually(errors).toEqual(["a/typed", "b/gone"].map((path) => `type-warning ${workshop}/${path}/server.ts:1`));
-  const checkAfter = async (edit) => {
-    const before = checks.length;
-    edit();
-    await eventually(() => checks.length).toBeGreaterThan(before);
-    return checks.slice(before);
-  };
-  expect(await checkAfter(() => writeFiles(workshop, typed("export function (")))).toEqual(["typed,gone"]);
-  expect(await checkAfter(() => rmSync(join(workshop, "b"), { recursive: true }))).toEqual(["typed"]);
-  expect(await checkAfter(() => writeFiles(workshop, typed("export const count: number = 1;")))).toEqual([""]);
+  const before = checks.length;
+  writeFiles(workshop, typed("export function ("));
+  await eventually(() => checks.length).toBeGreaterThan(before);
+  // One write can be noticed twice, so a check may repeat the one before it.
+  rmSync(join(workshop, "b"), { recursive: true });
+  await eventually(() => checks.at(-1)).toBe("typed");
+  writeFiles(workshop, typed("export const count: number = 1;"));
+  await eventually(() => checks.at(-1)).toBe("");
+  expect(checks.filter((check, at) => check !== checks[at - 1])).toEqual(["typed,gone", "typed", ""]);
   await eventually(errors).toEqual([]);
 });
 
