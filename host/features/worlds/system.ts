@@ -18,7 +18,7 @@ const BUDGET_PER_TICK = 32;
 /** The most levels that are requested or loading at once, which bounds the bytes in a step. */
 const MOST_IN_FLIGHT = 8;
 
-interface WorldSystem extends System {
+export interface WorldSystem extends System {
   /** The `jointKey`s of the levels' objects that are not loaded. */
   unloadedJointKeys?(): Iterable<number>;
 }
