@@ -61,9 +61,14 @@ export function measured(measurements: Measurements, subject: string, value: num
   return measurements.recall(subject)?.ms ?? measurements.record(subject, value, null);
 }
 
+/** Describes a piece of state as it is now, for one player. */
+export type StateNotice = (to: WorldPlayer) => Notice;
+
 /** Sends notices and UI changes to players' peers. */
 export interface Notifier {
   notify(player: WorldPlayer, notice: Notice): void;
+  /** Calls `notice` at the next send with room for it, so that many changes of one piece of state are sent once. */
+  stateChanged(player: WorldPlayer, payer: number, notice: StateNotice): void;
   /** Has the supervisor close the player's connection, with this message. They leave with a later input. */
   disconnect(player: WorldPlayer, message: string): void;
   /** An entry of `player.ui` has changed. */

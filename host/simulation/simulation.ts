@@ -72,6 +72,7 @@ export class Simulation {
         for (const [peer, each] of this.#players)
           if (each === player) deps.emit({ type: "disconnect", peer, message, hadJoined: true });
       },
+      stateChanged: (...args) => this.replicator.stateChanged(...args),
       uiChanged: (...args) => this.replicator.uiChanged(...args),
     };
     const log = (entry: LogEntry): void => void this.#logs.push(entry);

@@ -30,8 +30,9 @@ export class NoticeEncoder {
     return queued;
   }
 
-  /** Encodes the current state of a HUD, a panel or a roster entry, for this player. */
+  /** Encodes the current state of what is shown, for this player. */
   shown(to: WorldPlayer, payer: number, shown: Shown): Uint8Array {
+    if (typeof shown === "function") return this.#encode(shown(to));
     if (typeof shown === "string") {
       const view = to.ui.get(payer)?.get(shown) ?? null;
       return this.#encode({ type: "ui", mod: this.#host.mods[payer]?.id ?? "", id: shown, view });

@@ -1,5 +1,6 @@
 import { TICKS_PER_SECOND } from "../../../sdk/abi.ts";
 import { getOrCreate } from "../../formats/multimap.ts";
+import type { StateNotice } from "../../sandbox/context.ts";
 import { HOST } from "../../world/entity-table.ts";
 import type { WorldPlayer } from "../../world/player.ts";
 import { Lane, type Queue } from "./link-shares.ts";
@@ -24,10 +25,10 @@ export interface QueuedNotice extends PaidSection {
   readonly isSound: boolean;
 }
 
-/** The id of a HUD or a panel, or a player whose entry in the roster a mod has changed. */
-export type Shown = string | WorldPlayer;
+/** The id of a HUD or a panel, a player whose entry in the roster a mod has changed, or a feature's state. */
+export type Shown = string | WorldPlayer | StateNotice;
 
-/** What waits for one peer besides entities. Notices are sent in order; UI views and roster entries as they are now. */
+/** What waits for one peer besides entities. Notices are sent in order; all that is `Shown`, as it is now. */
 export class Outbox {
   /** Both are by payer, and have no empty entries between sends. */
   readonly #notices = new Map<number, QueuedNotice[]>();

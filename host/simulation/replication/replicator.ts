@@ -1,4 +1,4 @@
-import type { Notifier } from "../../sandbox/context.ts";
+import type { Notifier, StateNotice } from "../../sandbox/context.ts";
 import type { ModHost } from "../../sandbox/mod-host.ts";
 import type { ByteWriter } from "../../wire/bytes.ts";
 import { type Notice, TICKS_PER_SEND, type WorldInfo } from "../../wire/packet.ts";
@@ -71,6 +71,10 @@ export class Replicator implements Omit<Notifier, "disconnect"> {
     const viewer = this.#peers.get(player)?.viewer;
     const isKept = viewer?.delivery === "paused" && (notice.type === "chat" || notice.type === "say");
     if (viewer?.delivery === "live" || isKept) viewer.outbox.add(this.#notices.queued(notice), isKept);
+  }
+
+  stateChanged(player: WorldPlayer, payer: number, notice: StateNotice): void {
+    this.#peers.get(player)?.viewer.outbox.show(payer, notice);
   }
 
   uiChanged(player: WorldPlayer, mod: number, id: string): void {
