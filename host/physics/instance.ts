@@ -189,8 +189,11 @@ export class Instance implements Activator {
       physics.culler.markDirty(this);
     }
     const first = this.#pieces[0];
-    if (turned || (!this.body && first?.node !== -1)) this.#place(position, readQuat(transform, at + ROTATION), turned);
-    else (this.body ?? first?.collider)?.setTranslation(toVector(position), true);
+    // A body, or the one collider of a plain shape, is at the origin itself.
+    const whole = this.body ?? (first?.node === -1 ? first.collider : null);
+    whole?.setTranslation(toVector(position), true);
+    if (!whole) this.#place(position, readQuat(transform, at + ROTATION), turned);
+    else if (turned) whole.setRotation(toRotation(this.#rotation), true);
   }
 
   /** Call when its scale or a part's transform has changed. It keeps the same colliders, so touches stay open. */
@@ -285,11 +288,6 @@ export class Instance implements Activator {
   }
 
   #place(origin: Vec3, rotation: Quat, turned: boolean): void {
-    if (this.body) {
-      this.body.setTranslation(toVector(origin), true);
-      this.body.setRotation(toRotation(rotation), true);
-      return;
-    }
     for (const { collider, layout } of this.#pieces) {
       collider?.setTranslation(toVector(vec.add(origin, vec.rotate(layout.position, rotation))));
       if (turned) collider?.setRotation(toRotation(combine(rotation, layout.rotation)));

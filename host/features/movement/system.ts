@@ -12,6 +12,8 @@ export class MovementSystem implements System {
   readonly #host: ModHost;
   /** The slots of the entities that move in a straight line. */
   readonly #moving = new Set<number>();
+  /** The slots of those that walk, with `walkTo` or `navigateTo`. */
+  readonly #walking = new Set<number>();
 
   constructor({ host }: SystemContext) {
     this.#host = host;
@@ -22,6 +24,9 @@ export class MovementSystem implements System {
     if (name !== "journey" && name !== "attachment") return;
     const { journey, attachment } = this.#host.world.table.read(slot);
     if (journey?.walk) this.#host.world.setField(slot, "hasWalked", true, HOST);
+    // A walker's last step comes when its journey is already over, and must not count as a push.
+    if (journey?.walk) this.#walking.add(slot);
+    else if (this.#walking.delete(slot)) this.#host.world.players.endedWalks.add(slot);
     this.walks.changed(slot);
     if (journey && !journey.walk && !attachment) this.#moving.add(slot);
     else this.#moving.delete(slot);
@@ -29,6 +34,7 @@ export class MovementSystem implements System {
 
   despawned(slot: number): void {
     this.#moving.delete(slot);
+    this.#walking.delete(slot);
     this.walks.despawned(slot);
   }
 

@@ -5,7 +5,7 @@ import type { Bounds } from "../../../formats/vectors.ts";
 import { placedBounds } from "../../../physics/extent.ts";
 import { squareKey } from "../../../physics/grid.ts";
 import type { PartPoses } from "../../../physics/layout.ts";
-import { TRANSFORM_CHANGES } from "../../../world/changes.ts";
+import { MOVES, TRANSFORM_CHANGES } from "../../../world/changes.ts";
 import { Flag } from "../../../world/entity-table.ts";
 import type { World } from "../../../world/world.ts";
 import { Body } from "./body.ts";
@@ -88,6 +88,8 @@ export class Obstacles {
     const { table, tick, workload } = this.#world;
     const { changes } = table;
     for (const slot of changes.slots) {
+      // The crowd follows the moves of those that are under way.
+      if (!(changes.of(slot) & ~MOVES) && table.fields[slot]?.journey?.navigate) continue;
       if (this.#update(slot, changes.of(slot))) workload.add(table.payer(slot), UPDATE_COST);
     }
     for (const slot of this.waitsChanged) this.#update(slot, 0);

@@ -20,8 +20,11 @@ import { Walker } from "./walker.ts";
 
 /** In metres: the gap at which a walker is beside its target, and the gap that will do if it can get no nearer. */
 const BESIDE = { gap: 0.3, most: 1 } as const;
-/** A way is planned again when its goal has moved by this much plus a share of the way's length, but not too often. */
-const DRIFT = { metres: 0.3, share: 0.2, ticks: 10 } as const;
+/**
+ * A way is planned again when its goal has moved by this much plus a share of the way's length. That is checked once the way is
+ * `ticks` old, and then in `every` ticks.
+ */
+const DRIFT = { metres: 0.3, share: 0.2, ticks: 10, every: 5 } as const;
 /** A walker that has been steered off its line checks this often which corner it can see. */
 const SIGHT_TICKS = 4;
 /** A walker is stuck if it covers under a share of what it could in a while, which is at least so long and so far. */
@@ -111,7 +114,8 @@ export class Crowd {
       walker.meshVersion = this.#mesh.version;
       for (const tile of walker.tiles) if (tiles(tile.column, tile.row) !== tile) isOutdated = true;
     }
-    if (!isOutdated && tick - walker.plannedAt >= DRIFT.ticks) {
+    const age = tick - walker.plannedAt;
+    if (!isOutdated && age >= DRIFT.ticks && age % DRIFT.every === 0) {
       const excess = (walker.drift() - DRIFT.metres) / DRIFT.share;
       isOutdated = excess > 0 && walker.wayLeft(excess) < excess;
     }
