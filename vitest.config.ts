@@ -28,7 +28,8 @@ const SLOW = [
   "sandbox/mixes",
   "server/slow-link",
   "simulation/link-shares",
-  // Mocked modules.
+  // Mocked modules, and what a process loads.
+  "features/navigation/loading",
   "simulation/systems",
 ]
   .map((name) => `test/${name}.test.ts`)

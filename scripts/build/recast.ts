@@ -27,7 +27,7 @@ const ENTRY = `
 
 /**
  * dist/recast.cjs: recast-navigation, ready for use as soon as it is required. The package starts only asynchronously, and
- * the simulation loads it in the middle of a tick, so that a session that finds no paths never does.
+ * the simulation loads it only for a session that finds paths, which may be in the middle of a tick.
  */
 export const RECAST_JOB: BuildOptions = {
   entryPoints: { recast: "synchronous-recast" },

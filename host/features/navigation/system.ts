@@ -14,6 +14,7 @@ import { KEEP_TICKS, Navmesh } from "./mesh/navmesh.ts";
 import type { Tile } from "./mesh/polygon.ts";
 import { sizeFor } from "./mesh/sizes.ts";
 import { wholeWork, workFor } from "./mesh/tile.ts";
+import { loadRecast } from "./mesh/tile-builder.ts";
 import { findPath } from "./search/find-path.ts";
 import { Crowd } from "./walkers/crowd.ts";
 
@@ -26,9 +27,10 @@ interface Searches {
   readonly tiles: Map<Tile, number>;
 }
 
-/** `navigateTo` and `findPath`. While neither is in use, it has no mesh and follows no entity. Recast loads at first use. */
+/** `navigateTo` and `findPath`. While neither is in use, it has no mesh and follows no entity. */
 export class NavigationSystem implements System {
   readonly #world: World;
+  readonly #mods: readonly HostedMod[];
   readonly #movement: MovementSystem;
   #mesh: Navmesh | undefined;
   #crowd: Crowd | undefined;
@@ -42,6 +44,7 @@ export class NavigationSystem implements System {
 
   constructor({ host }: SystemContext, movement: MovementSystem) {
     this.#world = host.world;
+    this.#mods = host.mods;
     this.#movement = movement;
   }
 
@@ -75,6 +78,14 @@ export class NavigationSystem implements System {
       for (const [{ column, row }, size] of searches.tiles) searches.mesh.keep(column, row, size, mod.index);
     },
   };
+
+  /** Loading Recast in play would be a long tick. A script that hides both names still gets it, at first use. */
+  start(): void {
+    if (
+      this.#mods.some(({ running, definition }) => running && /navigateTo|findPath/.test(definition.script?.code ?? ""))
+    )
+      loadRecast();
+  }
 
   fieldChanged(slot: number, name: keyof Fields): void {
     if (name !== "journey" && name !== "attachment") return;

@@ -41,6 +41,20 @@ export interface Layout {
 
 let recast: RecastLibrary | undefined;
 
+/** V8 compiles WebAssembly as it is first run, so this also meshes a sample. Together that takes over 100 ms. */
+export function loadRecast(): RecastLibrary {
+  if (recast) return recast;
+  recast = createRequire(import.meta.url)(distFile("recast.cjs")) as RecastLibrary;
+  const sample = new Float32Array([...FLAT_GROUND, ...[4, 1, 4, 4, 1, 9, 9, 1, 4]]);
+  meshTile(recast, sample, [0, 0], {
+    clearance: CLEARANCES[0] as number,
+    longestEdge: 0,
+    closed: [],
+    heights: [-9, 9],
+  });
+  return recast;
+}
+
 /** Makes tiles. The same layout always gives the same tile. */
 export class TileBuilder {
   readonly #world: World;
@@ -117,11 +131,11 @@ export class TileBuilder {
 
   /** Null if the triangles are too intricate for Recast. Nobody can walk in that tile then, and the session goes on. */
   #mesh(triangles: Float32Array, size: number, closed: readonly Bounds[]): MeshedTile | null {
-    recast ??= createRequire(import.meta.url)(distFile("recast.cjs")) as RecastLibrary;
+    const library = loadRecast();
     const { min = ZERO, max = ZERO } = this.#world.physics.map.bounds ?? {};
     const heights = [min[1] - HEADROOM.below, max[1] + HEADROOM.above] as const;
     try {
-      return meshTile(recast, triangles, [0, 0], {
+      return meshTile(library, triangles, [0, 0], {
         clearance: CLEARANCES[size] as number,
         longestEdge: 0,
         closed,
