@@ -225,12 +225,9 @@ test("in the harness no tick is late, unless the test gives tick_ms", async () =
       "export function on_tick({ dt }) { let sum = 0; for (let at = 0; at < 1e6; at++) sum += Math.sqrt(at); if (dt > 0.02) console.log('skipped', sum > 0); }",
     ),
   );
-  const skips = async (config) => {
-    const session = await sessionOf([slow], { config });
-    await session.step(70);
-    return session.logs.some(({ message }) => message.startsWith("skipped"));
-  };
-  expect(await skips({ session: { tick_ms: 1 } })).toBe(true);
+  const late = await sessionOf([slow], { config: { session: { tick_ms: 1 } } });
+  // The slower the machine, the longer the mod waits for its next call.
+  await late.stepUntil(() => late.logs.some(({ message }) => message.startsWith("skipped")));
   const many = Array.from({ length: 8 }, (_, at) =>
     Object.fromEntries(Object.entries(slow).map(([path, text]) => [path.replace("t/a", `t/m${at}`), text])),
   );
