@@ -16,7 +16,7 @@ const SLOW = [
   "peer/{content-cache,join-session}",
   "server/dev-loop",
   // Hangs and crashes.
-  "features/{components/replay,events/containment,joints/costs,joints/lasting,seats/seats,maps/objects/build-props}",
+  "features/{cameras/lasting,components/replay,events/containment,joints/costs,joints/lasting,seats/seats,maps/objects/build-props}",
   "load/{load,sharing/workshop-change}",
   "released/released",
   "sandbox/confinement",

@@ -11,6 +11,7 @@ import type { JointEnd, JointSettings } from "./joint-settings.ts";
 import type { Json } from "./json.ts";
 import type { Level } from "./level.ts";
 import type { Placed } from "./map-objects/declaration.ts";
+import type { PlayerSettings, SettingName } from "./player-settings.ts";
 import type { Quat, Vec3 } from "./vectors.ts";
 
 export const ABI_VERSION = 2;
@@ -148,15 +149,6 @@ export interface PartInfo {
   readonly visible: boolean;
 }
 
-/** What one mod has set on a player. Null is not set. */
-export interface PlayerSettings {
-  speed: number | null;
-  spawnPoint: Vec3 | null;
-  color: string | null;
-  /** An entity's uid. */
-  body: number | null;
-}
-
 /**
  * The controls that a player holds. `forward` and `right` are from -1 to 1, and relative to where the player looks.
  *
@@ -181,6 +173,8 @@ export interface PlayerInfo {
   readonly grounded: boolean;
   readonly yaw: number;
   readonly pitch: number;
+  /** Their crosshair is then not on the line of `yaw` and `pitch` from the eye, and `aim` must be asked. */
+  readonly isThirdPerson: boolean;
   readonly input: PlayerInput;
   /** `isOwn` if the asking mod seated them. */
   readonly seat: { readonly uid: number; readonly isOwn: boolean } | null;
@@ -224,6 +218,10 @@ export interface Queries {
   findWith(component: number, filter: FindFilter): number[];
   players(): number[];
   player(numberOrId: number | string): PlayerInfo | null;
+  /** The direction from the player's eye to what their crosshair is on. */
+  aim(player: number): Vec3;
+  /** The animations of the body that the player shows; with `withoutOwn`, of the one under the asking mod's. */
+  bodyAnimations(player: number, withoutOwn: boolean): readonly string[];
   stored(key: string): string | null;
   storedKeys(): string[];
   /** The tick on which the timer is due. */
@@ -410,7 +408,7 @@ export type Command =
   | readonly ["removeJoint", id: string]
   | readonly ["teleport", player: number, position: Vec3 | null, yaw: number | null]
   | readonly ["push", player: number, velocity: Vec3]
-  | readonly ["player", player: number, name: keyof PlayerSettings, value: unknown]
+  | readonly ["player", player: number, name: SettingName, value: unknown]
   | readonly ["sit", uid: number, player: number, offset: Vec3]
   | readonly ["stand", player: number]
   | readonly ["kick", player: number, reason: string]

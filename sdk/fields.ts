@@ -108,7 +108,7 @@ function orNull<T>(check: (value: unknown) => T): (value: unknown) => T | null {
 
 const checkTick = (value: unknown): number => checkInteger(value, "a tick", 0, Number.MAX_SAFE_INTEGER);
 const checkGroup = (value: unknown): number => checkInteger(value, "a collision group", 0, COLLISION_GROUPS - 1);
-const checkHolder = (value: unknown): number | string =>
+export const checkHolder = (value: unknown): number | string =>
   typeof value === "string" ? checkName(value, "a player's id") : checkInteger(value, "a uid", 1, 2 ** 53);
 const JOURNEY_KEYS = ["to", "speed", "face", "walk", "navigate", "target"] as const;
 

@@ -22,7 +22,7 @@ export { mods, signals } from "./mods.ts";
 export { findPath } from "./navigation.ts";
 export type { Part } from "./part.ts";
 export type { MoveOptions } from "./placed-entity.ts";
-export { Player, say } from "./player.ts";
+export { type Camera, Player, say } from "./player.ts";
 export { type AfterEvent, type BeforeEvent, type EventOutcome, events } from "./proposals.ts";
 export { overlap, type RayHit, raycast, type Thing } from "./queries.ts";
 export { settings } from "./settings.ts";

@@ -1,5 +1,7 @@
-import { Header, type PlayerInfo, type PlayerInput, type PlayerSettings } from "./abi.ts";
+import { Header, type PlayerInfo, type PlayerInput } from "./abi.ts";
+import { type CameraOf, checkCamera } from "./camera-settings.ts";
 import {
+  checkBoolean,
   checkColor,
   checkDeclaredFile,
   checkKeys,
@@ -8,10 +10,13 @@ import {
   checkText,
   checkVector,
   describe,
+  describeAll,
   isRecord,
 } from "./checks.ts";
 import { getComponent, removeComponent, setComponent } from "./components.ts";
 import type { ComponentFields, ComponentName, ComponentValues, SoundName } from "./declarations.ts";
+import { FIELD_CHECKS } from "./fields.ts";
+import { type SettingName, type SettingValue, TAKES_AUTHORITY } from "./player-settings.ts";
 import { isDeliberate, MAX_PLAYER_SPEED, MAX_SAY_LENGTH, MAX_SEAT_OFFSET } from "./rules.ts";
 import { adviseOnAssignments } from "./runtime/advice.ts";
 import { entityOf, handles } from "./runtime/entities.ts";
@@ -21,6 +26,15 @@ import { emitSound, type SoundOptions } from "./sounds.ts";
 import { checkUiView, type Hud, type Panel } from "./ui.ts";
 import { directionOf, type Vec3, vec, ZERO } from "./vectors.ts";
 
+/**
+ * Where a player sees from. `distance` is in metres behind the player. `offset` is from the target, and turns with its
+ * heading.
+ *
+ * @example
+ * const overhead: Camera = { mode: "fixed", position: [0, 20, -10], lookAt: [0, 0, 0], fov: 45, seconds: 2 };
+ */
+export type Camera = CameraOf<EntityHandle | Player>;
+
 const known = new Map<number, Player>();
 let roster = { version: -1, players: [] as Player[] };
 let create: (info: PlayerInfo) => Player;
@@ -29,9 +43,9 @@ export let numberOfPlayer: (player: Player) => number;
 /**
  * A player in the session. One player is always the same object, even after they reconnect.
  *
- * A mod may move a player (`teleport`, `respawn`, `push`, `sit`, `speed`, `spawnPoint`, `body`) only on the player's own press,
- * touch, key, command or answer, or while they touch one of its instances. The gamemode may move them at any time. Each
- * mod's settings on a player are its own, and are removed when the player leaves or the mod stops.
+ * A mod may move a player (`teleport`, `respawn`, `push`, `sit`, `speed`, `spawnPoint`, `body`, `camera`, `frozen`) only on
+ * the player's own press, touch, key, command or answer, or while they touch one of its instances. The gamemode may move
+ * them at any time. Each mod's settings on a player are its own, and are removed when the player leaves or the mod stops.
  *
  * @example
  * export function on_interact({ player }: InteractEvent) {
@@ -42,6 +56,8 @@ export let numberOfPlayer: (player: Player) => number;
 export class Player {
   #info: PlayerInfo;
   #readAt = session().call;
+  /** The call in which `body` was last set. The host hears of that only when the call ends. */
+  #bodySetAt = -1;
 
   static {
     adviseOnAssignments("Player", Player.prototype);
@@ -107,14 +123,14 @@ export class Player {
     return this.#read().yaw;
   }
 
-  /** The position of the player's eye, and the direction that they look in, with length 1. */
+  /** The position of the player's eye, and the direction from there to what their crosshair is on, with length 1. */
   get aim(): { readonly origin: Vec3; readonly direction: Vec3 } {
-    const { eye, yaw, pitch } = this.#read();
-    return { origin: [...eye], direction: directionOf(yaw, pitch) };
+    const { number, eye, yaw, pitch, isThirdPerson } = this.#read();
+    return { origin: [...eye], direction: isThirdPerson ? session().ask("aim", number) : directionOf(yaw, pitch) };
   }
 
   /**
-   * The walking controls that the player holds now. It also works while they are seated or have speed 0.
+   * The walking controls that the player holds now. It also works while they are seated or frozen.
    *
    * @example
    * const { seat, input } = player;
@@ -142,7 +158,7 @@ export class Player {
   /** Where `respawn()` takes the player; null leaves it to other mods and the map. */
   get spawnPoint(): Vec3 | null {
     const point = this.#read().settings.spawnPoint;
-    return point && [...point];
+    return point ? [...point] : null;
   }
   set spawnPoint(point: Vec3 | null) {
     this.#set("spawnPoint", point === null ? null : checkVector(point, "spawnPoint"));
@@ -150,7 +166,7 @@ export class Player {
 
   /** The colour of the player's name, and of their avatar while they have no body. */
   get color(): string | null {
-    return this.#read().settings.color;
+    return this.#read().settings.color ?? null;
   }
   set color(value: string | null) {
     this.#set("color", value === null ? null : checkColor(value));
@@ -159,7 +175,7 @@ export class Player {
   /** The entity that others see as the player. It has no collider, and is despawned when replaced or when they leave. */
   get body(): EntityHandle | null {
     const uid = this.#read().settings.body;
-    return uid === null ? null : entityOf(uid);
+    return uid === undefined ? null : entityOf(uid);
   }
   set body(entity: EntityHandle | null) {
     const record = handles.recordOf(entity);
@@ -167,6 +183,62 @@ export class Player {
       throw new TypeError(`body must be a live entity that this mod spawned, or null, not ${describe(entity)}`);
     }
     this.#set("body", record?.uid ?? null);
+    this.#bodySetAt = session().call;
+  }
+
+  /**
+   * This mod's camera for the player. The mod that set one last wins. Null gives it back, and is always allowed. A
+   * following camera is given back when its target goes.
+   *
+   * @example
+   * player.camera = { mode: "third", distance: 5 };
+   */
+  get camera(): Camera | null {
+    const { camera } = this.#read().settings;
+    const copy = camera && checkCamera(camera);
+    if (copy?.mode !== "follow") return copy ?? null;
+    const target = typeof copy.target === "number" ? entityOf(copy.target) : Player.byId(copy.target);
+    return target && (target instanceof Player || target.alive) ? { ...copy, target } : null;
+  }
+  set camera(camera: Camera | null) {
+    this.#set("camera", camera === null ? null : checkCamera(camera, keyOfTarget));
+  }
+
+  /**
+   * Whether this mod keeps the player from walking and jumping. They can move again once no mod does. They still fall,
+   * look round and press. Setting false is always allowed.
+   *
+   * @example
+   * player.frozen = true;
+   */
+  get frozen(): boolean {
+    return this.#read().settings.frozen ?? false;
+  }
+  set frozen(value: boolean) {
+    this.#set("frozen", checkBoolean(value, "frozen") || null);
+  }
+
+  /**
+   * Plays an animation of the player's body, in place of any that is playing. When it ends, or with null, the body idles,
+   * walks and jumps by itself again. The default body has "idle", "walk", "jump", "sit", "wave" and "lie".
+   *
+   * @example
+   * player.play("wave");
+   */
+  play(animation: string | null, options: { loop?: boolean; speed?: number } = {}): void {
+    const { loop = false, speed = 1 } = checkKeys(options, "the options", ["loop", "speed"]);
+    const { number, connected } = this.#read();
+    if (animation !== null && connected) {
+      const isNew = this.#bodySetAt === session().call;
+      const names =
+        (isNew && handles.recordOf(this.body)?.archetype.animations) || session().ask("bodyAnimations", number, isNew);
+      if (!names.includes(animation)) {
+        const remedy = names.length > 0 ? `it has ${describeAll(names)}` : "it has none; export them with its model";
+        throw new Error(`the body of ${describe(this.name)} has no animation ${describe(animation)}; ${remedy}`);
+      }
+    }
+    const played = animation === null ? null : { name: animation, loop, speed, tick: session().tick };
+    this.#set("animation", FIELD_CHECKS.animation(played));
   }
 
   /**
@@ -320,10 +392,12 @@ export class Player {
     return this.#info;
   }
 
-  #set<K extends keyof PlayerSettings>(name: K, value: PlayerSettings[K]): void {
-    if (value !== null && name !== "color") this.#requireAuthority();
+  #set<Name extends SettingName>(name: Name, value: SettingValue<Name> | null): void {
+    if (value !== null && TAKES_AUTHORITY[name]) this.#requireAuthority();
     session().emit(["player", this.#info.number, name, value]);
-    this.#read().settings[name] = value;
+    const { settings } = this.#read();
+    if (value === null) delete settings[name];
+    else settings[name] = value;
   }
 
   #requireAuthority(): void {
@@ -349,6 +423,14 @@ export function playerWithId(id: string): Player | undefined {
 export function checkPlayer(value: unknown, what: string): Player {
   if (value instanceof Player) return value;
   throw new TypeError(`${what} must be a player, not ${describe(value)}; Player.byId() finds one`);
+}
+
+function keyOfTarget(target: unknown): number | string {
+  const key = target instanceof Player ? target.id : handles.recordOf(target)?.uid;
+  if (key !== undefined) return key;
+  throw new TypeError(
+    `a camera's target must be an entity or a player, not ${describe(target)}; to look at a point, use the mode "fixed"`,
+  );
 }
 
 function adopt(info: PlayerInfo): Player {

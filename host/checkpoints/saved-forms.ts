@@ -105,11 +105,22 @@ const view = z.union([
   z.strictObject({ kind: z.literal("hud"), anchor, items }),
   z.strictObject({ kind: z.literal("panel"), title: text, items }),
 ]);
+const animation = { name: text, loop: flag, speed: number, tick: number };
+const lens = { fov: number.exactOptional(), seconds: number.exactOptional() };
+const camera = z.union([
+  z.strictObject({ mode: z.literal("first"), ...lens }),
+  z.strictObject({ mode: z.literal("third"), distance: number.exactOptional(), ...lens }),
+  z.strictObject({ mode: z.literal("fixed"), position: vec3, lookAt: vec3, ...lens }),
+  z.strictObject({ mode: z.literal("follow"), target: z.union([number, text]), offset: vec3.exactOptional(), ...lens }),
+]);
 const settings = z.strictObject({
   speed: number.nullable(),
   spawnPoint: vec3.nullable(),
   color: text.nullable(),
   body: number.nullable(),
+  camera: camera.exactOptional(),
+  frozen: yes,
+  animation: z.strictObject(animation).exactOptional(),
 });
 
 export type SavedPlayer = z.infer<typeof player>;
@@ -140,6 +151,8 @@ const player = z.strictObject({
   /** Both are by mod. */
   settings: list(tuple(text, settings)),
   views: list(tuple(text, list(tuple(text, view)))),
+  /** For each setting that several mods have set: those mods, with the latest last. Otherwise `settings` gives the order. */
+  order: list(tuple(text, list(text))).exactOptional(),
 });
 
 /** Any other key belongs to a system: see `ModMemory.extras`. */
@@ -176,7 +189,7 @@ export const components = z.record(
 );
 const fields = z.strictObject({
   ...look,
-  animation: orNull({ name: text, loop: flag, speed: number, tick: number }),
+  animation: orNull(animation),
   attachment: orNull({ to: z.union([number, text]), offset: vec3, rotation: quat }),
   audience: list(text).nullable().exactOptional(),
   journey: orNull({

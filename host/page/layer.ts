@@ -4,6 +4,7 @@ import type { HostAccess } from "../peer/download.ts";
 import type { Mirror } from "../peer/mirror.ts";
 import type { Notice } from "../wire/packet.ts";
 import type { PeerMessage } from "../wire/peer-messages.ts";
+import type { Surroundings, View } from "./view.ts";
 
 /** What a layer is created with. All of it outlives connections. */
 export interface LayerContext {
@@ -32,6 +33,8 @@ export interface Layer {
   updated?(): void;
   /** The player has pressed Escape. */
   escape?(): void;
+  /** Places the camera for a frame. The first layer that has this member decides. */
+  view?(surroundings: Surroundings, nowMs: number): View;
   /** Called before each frame is drawn. `range` is the draw distance. Returns whether the image has changed. */
   frame?(eye: Vector3, range: number): boolean;
   /** Its part of `modyard.snapshot()`. */

@@ -1,3 +1,4 @@
+import { cameraSystem } from "../features/cameras/system.ts";
 import { componentSystem } from "../features/components/system.ts";
 import { eventSystem } from "../features/events/system.ts";
 import { GRANTS_SYSTEM } from "../features/grants/system.ts";
@@ -28,6 +29,7 @@ export function createSystems(context: SystemContext) {
     spawners: new SpawnerSystem(context, movement.walks),
     joints: jointSystem(context, () => worlds.unloadedJointKeys?.() ?? []),
     seats: seatSystem(context),
+    cameras: cameraSystem(context),
     squeezes: squeezeSystem(context),
     hud: hudSystem(context),
     grants: GRANTS_SYSTEM,

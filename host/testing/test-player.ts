@@ -1,3 +1,4 @@
+import type { CameraOf } from "../../sdk/camera-settings.ts";
 import type { UiItem } from "../../sdk/ui.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";
 import type { PeerEntity } from "../node-peer/peer.ts";
@@ -25,6 +26,11 @@ export interface TestPlayer {
   readonly yaw: number;
   /** The id that its spawner gave the entity that the player rides: "" if it has none, and null on foot. */
   readonly seat: string | null;
+  /** The camera that the player's peer has. A target is a player's id, or the id that its spawner gave an entity. */
+  readonly camera: CameraOf<string>;
+  readonly frozen: boolean;
+  /** The animation that `player.play` last started, also once it has ended; null if it was stopped. */
+  readonly animation: string | null;
   /** False while the player jumps or falls. */
   readonly grounded: boolean;
   /** Why the host has closed the connection, as after a kick; null while it has not. */

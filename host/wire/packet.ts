@@ -33,7 +33,8 @@
 //
 // Where much moves, a cell sends its moves only once in `pace` sends. The movers close to a peer are then also in its near
 // list, each with a second baseline. `near` removes entries from that list, appends to it, and has a block for all of it.
-import type { PartFields } from "../../sdk/fields.ts";
+import type { CameraSetting } from "../../sdk/camera-settings.ts";
+import type { Animation, PartFields } from "../../sdk/fields.ts";
 import type { UiView } from "../../sdk/ui.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";
 import type { Diagnostic } from "../formats/diagnostic.ts";
@@ -113,6 +114,8 @@ export interface RosterEntry {
   /** The uid of the entity that stands for them: their body, or their avatar. */
   readonly entity: number;
   readonly seat?: SeatPlace;
+  /** From `player.play`. */
+  readonly animation?: Animation;
 }
 
 /** The uid of the entity that a player rides, and where their feet are in its space. */
@@ -139,6 +142,7 @@ export type Notice =
   /** The player was teleported: do not smooth over it, and face this way if a yaw is given. */
   | { readonly type: "teleported"; readonly yaw: number | null }
   | { readonly type: "warning"; readonly text: string }
+  | { readonly type: "camera"; readonly camera: CameraSetting }
   | LevelsNotice
   | ({ readonly type: "dev" } & DevState)
   /** From `modyard dev`: what is wrong with the latest edit. An empty list clears it. */
@@ -173,10 +177,13 @@ export interface OwnState {
   /** `Character.pushed` and `Character.passing`, with uids for keys. */
   readonly pushed?: { readonly key: number; readonly give: number } | undefined;
   readonly passing?: readonly number[] | undefined;
+  readonly frozen?: boolean | undefined;
+  /** In third person: how far above the eye the line of the crosshair passes. */
+  readonly lift?: number | undefined;
 }
 
-/** The bits of an `OwnState`'s flags. All but the first say that an optional field follows. */
-const Own = { grounded: 1, drift: 2, turned: 4, seat: 8, pushed: 16, passing: 32 } as const;
+/** The bits of an `OwnState`'s flags. All but `grounded` and `frozen` say that an optional field follows. */
+const Own = { grounded: 1, drift: 2, turned: 4, seat: 8, pushed: 16, passing: 32, frozen: 64, lift: 128 } as const;
 
 export function writeOwnState(out: ByteWriter, state: OwnState): void {
   out.varint(state.sequence);
@@ -184,7 +191,7 @@ export function writeOwnState(out: ByteWriter, state: OwnState): void {
   out.u8(Object.entries(Own).reduce((flags, [name, bit]) => flags | (state[name as keyof typeof Own] ? bit : 0), 0));
   out.f32(state.speed);
   out.varint(state.focus);
-  const { drift, turned, seat, pushed, passing } = state;
+  const { drift, turned, seat, pushed, passing, lift } = state;
   for (const value of drift ?? []) out.f32(value);
   if (turned) out.f32(turned);
   if (seat) out.varint(seat.uid);
@@ -192,6 +199,7 @@ export function writeOwnState(out: ByteWriter, state: OwnState): void {
   if (pushed) out.varint(pushed.key);
   if (pushed) out.f32(pushed.give);
   for (const uid of passing ? [...passing, 0] : []) out.varint(uid);
+  if (lift) out.f32(lift);
 }
 
 export function readOwnState(reader: ByteReader): OwnState {
@@ -212,6 +220,8 @@ export function readOwnState(reader: ByteReader): OwnState {
     ...(flags & Own.seat && { seat: { uid: reader.varint(), offset: vector() } }),
     ...(flags & Own.pushed && { pushed: { key: reader.varint(), give: reader.f32() } }),
     ...(flags & Own.passing && { passing: uids() }),
+    ...(flags & Own.frozen && { frozen: true }),
+    ...(flags & Own.lift && { lift: reader.f32() }),
   };
 }
 

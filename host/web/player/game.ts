@@ -24,6 +24,7 @@ import { updateLabels } from "../ui/labels.ts";
 import { createLayers } from "./layers.ts";
 import { PlayerInput } from "./player-input.ts";
 import { Sounds } from "./sounds.ts";
+import { surroundingsOf } from "./surroundings.ts";
 
 /** Connects the mirror to the renderers, and the player's input to the connection. It outlives connections. */
 export class Game {
@@ -138,16 +139,27 @@ export class Game {
     const { all } = this.entityRenderer;
     for (const drawn of this.#pushedBodies.shift(this.walker.prediction, all, this.feet, tick, elapsed))
       this.entityRenderer.redraw(drawn);
-    const eye = vec.add(this.feet, [0, CHARACTER.eyeHeight, 0]);
-    this.stage.look(eye, this.controls);
-    this.sounds.listenFrom(eye, this.controls);
-    const changed = this.entityRenderer.finish({ feet: this.feet, yaw: this.controls.yaw });
+    const changed = this.entityRenderer.finish(
+      { feet: this.feet, yaw: this.controls.yaw },
+      () => this.#look(now),
+      (feet) => all.get(this.walker.prediction?.floorUnder(feet) ?? 0)?.pose,
+    );
     const hasEffects = this.despawnEffects.advance(Math.min(0.1, elapsed / 1000));
     const { camera, drawRange } = this.stage;
     this.lights.update(this.entityRenderer.lit, camera.position);
     updateLabels(this.entityRenderer, camera, this.walker.prediction);
     const layered = this.layers.map((layer) => layer.frame?.(camera.position, drawRange));
     this.stage.draw(elapsed, changed || hasEffects || layered.includes(true));
+  }
+
+  /** Places the camera and the ears. Returns their position, or null if that is the player's eye. */
+  #look(nowMs: number): Vec3 | null {
+    const eye = vec.add(this.feet, [0, CHARACTER.eyeHeight, 0]);
+    const own = { position: eye, ...this.controls.aim, fov: this.stage.fov };
+    const view = this.layers.find((layer) => layer.view)?.view?.(surroundingsOf(this, own), nowMs) ?? own;
+    this.stage.look(view.position, view, view.fov);
+    this.sounds.listenFrom(view.position, view);
+    return view.position === eye ? null : view.position;
   }
 
   #send(...messages: PeerMessage[]): void {

@@ -1,10 +1,12 @@
 import { familyName } from "../../content/props.ts";
+import { ModelClone } from "../render/model-clone.ts";
 import type { Game } from "./game.ts";
 
 /** The result of `modyard.snapshot()` in the page: plain data for browser tests and the console. */
 export function snapshotOf(game: Game): object {
   const { mirror, walker, entityRenderer, controls } = game;
   const { calls, triangles, frame } = game.stage.renderer.info.render;
+  const { camera } = game.stage;
   return {
     playing: game.playing,
     predicting: walker.prediction !== null,
@@ -13,6 +15,7 @@ export function snapshotOf(game: Game): object {
     tick: mirror.tick,
     position: [...game.feet],
     ...controls.aim,
+    camera: { mode: mirror.camera.mode, position: camera.position.toArray(), fov: camera.fov },
     focus: mirror.own?.focus ?? 0,
     players: [...mirror.players.values()].map(({ name }) => name),
     entities: [...entityRenderer.all.values()].map(({ entity, pose, drawing, color }) => ({
@@ -21,6 +24,7 @@ export function snapshotOf(game: Game): object {
       position: pose.slice(0, 3),
       color,
       drawn: drawing !== null,
+      ...(drawing instanceof ModelClone && drawing.body && { animation: drawing.body.playing }),
     })),
     lights: game.lights.shining,
     pops: game.despawnEffects.count,
