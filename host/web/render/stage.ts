@@ -30,6 +30,9 @@ export class Stage {
   /** Whether the browser draws without a GPU. */
   readonly software = drawsInSoftware();
 
+  /** The field of view that the player has chosen, in degrees. */
+  fov = 62;
+
   readonly #quality: Quality;
   readonly #noise = noiseTexture();
   readonly #fog = new Fog(HAZE, 30, 200);
@@ -75,7 +78,11 @@ export class Stage {
     this.#shown = "";
   }
 
-  look(eye: Vec3, { yaw, pitch }: Aim): void {
+  look(eye: Vec3, { yaw, pitch }: Aim, fov = this.fov): void {
+    if (this.camera.fov !== fov) {
+      Object.assign(this.camera, { fov }).updateProjectionMatrix();
+      this.redraw();
+    }
     this.camera.position.set(...eye);
     // A camera looks along its own -z.
     this.camera.rotation.set(pitch, yaw + Math.PI, 0);
