@@ -1,3 +1,4 @@
+import { SETTING_NAMES } from "../../sdk/player-settings.ts";
 import { ZERO } from "../../sdk/vectors.ts";
 import type { HostedMod } from "../sandbox/hosted-mod.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
@@ -7,6 +8,9 @@ import { COST } from "../world/workload.ts";
 import { EntityPages } from "./entity-pages.ts";
 import { encodeJson } from "./records.ts";
 import type { SavedInbox, SavedMod, SavedPlayer, SavedTimers, SavedWorld } from "./saved-forms.ts";
+
+/** The stored form has these keys even when they are not set. */
+const UNSET = { speed: null, spawnPoint: null, color: null, body: null } as const;
 
 /** Collects the records that have changed since the last checkpoint. It runs between ticks, so all mods agree. */
 export class Checkpointer {
@@ -59,6 +63,8 @@ export class Checkpointer {
     const { table } = this.#host.world;
     const passing = character?.passing.map((slot) => table.uid(slot)) ?? [];
     const idOf = (mod: number): string => this.#host.at(mod).id;
+    const contested = SETTING_NAMES.filter((setting) => settings.all(setting).size > 1);
+    const order = contested.map((setting) => [setting, [...settings.all(setting).keys()].map(idOf)] as const);
     return {
       ...{ number, name, position, yaw, pitch },
       velocity: character?.velocity ?? ZERO,
@@ -68,7 +74,8 @@ export class Checkpointer {
       ...(passing.length > 0 && { passing }),
       ...(seat && { seat: { uid: table.uid(seat.slot), offset: seat.offset, mod: idOf(seat.mod) } }),
       ...(gotOffAt !== null && { gotOffAt }),
-      settings: [...settings].map(([mod, values]) => [idOf(mod), values]),
+      settings: settings.mods().map((mod) => [idOf(mod), { ...UNSET, ...settings.of(mod) }]),
+      ...(order.length > 0 && { order }),
       views: [...ui].map(([mod, shown]) => [idOf(mod), [...shown]]),
     };
   }

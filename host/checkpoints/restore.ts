@@ -1,4 +1,5 @@
-import { type GuestEvent, Other, type PlayerSettings } from "../../sdk/abi.ts";
+import { type GuestEvent, Other } from "../../sdk/abi.ts";
+import { SETTING_NAMES } from "../../sdk/player-settings.ts";
 import { MAP, type OwnerId, ownerIdOfPlayer } from "../physics/owner-id.ts";
 import { UNSEEN } from "../sandbox/event-router.ts";
 import type { HostedMod } from "../sandbox/hosted-mod.ts";
@@ -69,18 +70,19 @@ function restorePlayers({ world }: ModHost, saved: SavedWorld, records: RecordsB
   });
 }
 
-function restoreWhatModsSet(host: ModHost, player: WorldPlayer, { settings, views, seat, passing }: SavedPlayer): void {
+function restoreWhatModsSet(host: ModHost, player: WorldPlayer, saved: SavedPlayer): void {
+  const { settings, order = [], views, seat, passing } = saved;
   const { table, players } = host.world;
   player.savedPassing = passing?.flatMap((uid) => table.liveSlotOf(uid) ?? []) ?? null;
   const [seatSlot, seater] = seat ? [table.liveSlotOf(seat.uid), host.named(seat.mod)] : [];
   if (seat && seatSlot !== undefined && seater?.running) players.sit(player, seatSlot, seat.offset, seater.index);
-  for (const [id, values] of settings) {
-    const mod = host.named(id);
-    const hasBody = values.body !== null && table.liveSlotOf(values.body) !== undefined;
-    const kept = { ...values, body: hasBody ? values.body : null };
-    if (mod?.running)
-      for (const [name, value] of Object.entries(kept))
-        players.set(player, mod.index, name as keyof PlayerSettings, value);
+  const [byMod, orders] = [new Map(settings), new Map(order)];
+  for (const name of SETTING_NAMES) {
+    for (const id of orders.get(name) ?? byMod.keys()) {
+      const [mod, value] = [host.named(id), byMod.get(id)?.[name] ?? null];
+      const isLost = name === "body" && table.liveSlotOf(Number(value)) === undefined;
+      if (mod?.running && value !== null && !isLost) players.set(player, mod.index, name, value);
+    }
   }
   for (const [id, shown] of views) {
     const mod = host.named(id);

@@ -151,7 +151,8 @@ export class NodePeer {
   }
 
   lookAt(point: Vec3): void {
-    const [x, y, z] = vec.sub(point, vec.add(this.position, [0, CHARACTER.eyeHeight, 0]));
+    const height = CHARACTER.eyeHeight + (this.mirror.own?.lift ?? 0);
+    const [x, y, z] = vec.sub(point, vec.add(this.position, [0, height, 0]));
     this.aim = { yaw: Math.atan2(x, z), pitch: Math.atan2(y, Math.hypot(x, z)) };
   }
 

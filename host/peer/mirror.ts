@@ -1,3 +1,4 @@
+import { type CameraSetting, checkCamera, OWN_CAMERA } from "../../sdk/camera-settings.ts";
 import { isRecord } from "../../sdk/checks.ts";
 import type { UiView } from "../../sdk/ui.ts";
 import { yawOf } from "../../sdk/vectors.ts";
@@ -33,6 +34,7 @@ export class Mirror {
   readonly views = new Map<string, { readonly mod: string; readonly id: string; readonly view: UiView }>();
   world: WorldInfo | null = null;
   own: OwnState | null = null;
+  camera: CameraSetting = OWN_CAMERA;
   tick = 0;
 
   readonly #hasArchetype: (name: string) => boolean;
@@ -82,6 +84,7 @@ export class Mirror {
     this.#cells.clear();
     this.players.clear();
     this.views.clear();
+    this.camera = OWN_CAMERA;
     this.world = world;
     this.#listener.reset?.(world);
   }
@@ -94,7 +97,7 @@ export class Mirror {
       const { mod, id, view } = notice;
       if (view) this.views.set(`${mod}/${id}`, { mod, id, view });
       else this.views.delete(`${mod}/${id}`);
-    }
+    } else if (notice.type === "camera") this.camera = readCamera(notice.camera);
     this.#listener.notice?.(notice);
   }
 
@@ -118,6 +121,14 @@ function readWorldInfo(reader: ByteReader): WorldInfo {
   const world = reader.json();
   if (isRecord(world) && Array.isArray(world.archetypes)) return world as unknown as WorldInfo;
   throw new WireError("a reset is malformed");
+}
+
+function readCamera(camera: unknown): CameraSetting {
+  try {
+    return checkCamera(camera);
+  } catch {
+    throw new WireError("a camera is malformed");
+  }
 }
 
 /** The fields that peers print, or use as keys. */

@@ -49,6 +49,7 @@ export class NearbyColliders {
   /** The uids of the bodies that are not where the latest packet put them. */
   readonly #displaced = new Set<number>();
   #center: Vec3 | null = null;
+  #nearMetres = NEAR_METRES;
 
   constructor(entities: ReadonlyMap<number, MirroredEntity>, content: CollisionContent) {
     this.#entities = entities;
@@ -59,6 +60,15 @@ export class NearbyColliders {
   /** The entity was added, changed or removed. */
   note(entity: MirroredEntity): void {
     if (this.#placed.has(entity.uid) || this.#isNear(entity)) this.#noted.add(entity.uid);
+  }
+
+  /** Has colliders exist at least this far from the player, from the next update on. Returns whether that is a change. */
+  setReach(metres: number): boolean {
+    // In whole steps, so that a camera that zooms does not cause a scan in every frame.
+    const near = Math.max(NEAR_METRES, RESCAN_METRES * (1 + Math.ceil(metres / RESCAN_METRES)));
+    if (near === this.#nearMetres) return false;
+    [this.#nearMetres, this.#center] = [near, null];
+    return true;
   }
 
   /** Brings the colliders up to date with what was noted, for a player at `feet`. */
@@ -182,7 +192,7 @@ export class NearbyColliders {
     let radius = solid.radius;
     for (const part of parts.values())
       radius = radius * largest(part.scale ?? [1, 1, 1], 1) + vec.length(part.position ?? [0, 0, 0]);
-    return vec.distance(position, this.#center) < NEAR_METRES + radius * largest(scale, 0);
+    return vec.distance(position, this.#center) < this.#nearMetres + radius * largest(scale, 0);
   }
 
   #solid(name: string): { readonly archetype: Archetype; readonly radius: number } | null {

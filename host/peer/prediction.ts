@@ -1,6 +1,7 @@
 import { type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
 import { Character, type Walk } from "../physics/character.ts";
 import { expectedGive, type Push } from "../physics/character-push.ts";
+import { CHARACTER, STAND } from "../physics/character-size.ts";
 import type { Owner } from "../physics/collider-world.ts";
 import { BLOCKING } from "../physics/groups.ts";
 import { castRay } from "../physics/queries.ts";
@@ -39,7 +40,7 @@ export class Prediction {
   walk(move: Walk): void {
     if (this.#own?.seat) return;
     this.#colliders.update(this.character.position);
-    this.character.walk(move, this.#own?.speed ?? 1);
+    this.character.walk(this.#own?.frozen ? STAND : move, this.#own?.speed ?? 1);
   }
 
   /**
@@ -79,9 +80,30 @@ export class Prediction {
 
   /** Whether the map, or a nearby solid whose uid passes `counts`, blocks the line between two points. */
   isBlocked(from: Vec3, to: Vec3, counts: (uid: number) => boolean): boolean {
-    const ray = { origin: from, direction: vec.normalize(vec.sub(to, from)), length: vec.distance(from, to) };
+    return this.cast(from, vec.normalize(vec.sub(to, from)), vec.distance(from, to), counts) !== null;
+  }
+
+  /** The first of those that a ray meets. The map's uid is 0. */
+  cast(
+    origin: Vec3,
+    direction: Vec3,
+    length: number,
+    counts: (uid: number) => boolean,
+  ): { distance: number; uid: number } | null {
     const accept = (owner: Owner): boolean => owner.kind !== "entity" || counts(owner.instance.key);
-    return castRay(this.#colliders.physics, ray, BLOCKING, accept) !== null;
+    const hit = castRay(this.#colliders.physics, { origin, direction, length }, BLOCKING, accept);
+    return hit && { distance: hit.distance, uid: hit.owner.kind === "entity" ? hit.owner.instance.key : 0 };
+  }
+
+  /** The uid of the nearby solid that a player with these feet stands on, or 0. */
+  floorUnder(feet: Vec3): number {
+    const { stepHeight } = CHARACTER;
+    return this.cast(vec.add(feet, [0, stepHeight, 0]), [0, -1, 0], 2 * stepHeight, () => true)?.uid ?? 0;
+  }
+
+  /** From now on, rays meet every solid within this many metres of the player. */
+  keepSolidsWithin(metres: number): void {
+    if (this.#colliders.setReach(metres)) this.#colliders.update(this.character.position);
   }
 
   close(): void {

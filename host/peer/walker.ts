@@ -1,5 +1,6 @@
 import { ONE, rotationOfYaw, UNTURNED, type Vec3, vec, yawOf, ZERO } from "../../sdk/vectors.ts";
 import type { Walk } from "../physics/character.ts";
+import { STAND } from "../physics/character-size.ts";
 import { type OwnState, TICKS_PER_SEND } from "../wire/packet.ts";
 import { type Aim, type Move, roundAxis, wrapAngle } from "../wire/peer-messages.ts";
 import { poseOf, TICK_MS, Track, transformOf } from "./interpolation.ts";
@@ -15,7 +16,6 @@ const SNAP_METRES = 3;
 /** A larger height change in one tick is a stair, not a slope, and the camera glides over it. */
 const STAIR_METRES = 0.12;
 const UNMOVED = { position: ZERO, rotation: UNTURNED, scale: ONE } as const;
-const STAND: Walk = { x: 0, z: 0, jump: false };
 
 /** The local player's movement: one move for each tick of the peer's clock, and a smoothed position to draw. */
 export class Walker {

@@ -16,6 +16,9 @@ export const CHARACTER = {
   maxFallSpeed: 55,
 } as const;
 
+/** A tick in which the player neither walks nor jumps. */
+export const STAND = { x: 0, z: 0, jump: false } as const;
+
 /** Depths are measured from the surface down to the feet. */
 export const WATER = {
   /** From this depth on, water multiplies the walking speed by `pace`. */

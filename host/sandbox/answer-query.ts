@@ -10,6 +10,7 @@ import {
   describe,
   describeAll,
 } from "../../sdk/checks.ts";
+import { AVATAR_ANIMATIONS } from "../../sdk/player-settings.ts";
 import { MAX_RAY_LENGTH } from "../../sdk/rules.ts";
 import { vec, ZERO } from "../../sdk/vectors.ts";
 import type { Archetype } from "../content/content.ts";
@@ -20,6 +21,7 @@ import { BLOCKING, CollisionLayer } from "../physics/groups.ts";
 import { MAP, type OwnerId, ownerIdOf, playerNumberOf } from "../physics/owner-id.ts";
 import { castRay, overlapping } from "../physics/queries.ts";
 import { HOST } from "../world/entity-table.ts";
+import { findAim } from "../world/presses.ts";
 import type { World } from "../world/world.ts";
 import { mayAlwaysMove, mayChange, maySpawn } from "./authority.ts";
 import type { HostedMod, QueryHandlers } from "./hosted-mod.ts";
@@ -154,8 +156,22 @@ export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
       velocity: player.character?.velocity ?? [0, 0, 0],
       grounded: character?.grounded ?? false,
       movable: mayAlwaysMove(mod, player),
-      settings: player.settings.get(mod.index) ?? { speed: null, spawnPoint: null, color: null, body: null },
+      settings: player.settings.of(mod.index),
+      isThirdPerson: player.setting("camera")?.mode === "third",
     };
+  },
+
+  aim({ world }, number) {
+    const player = world.players.byNumber(Number(number));
+    return player ? findAim(world, player).direction : [0, 0, 1];
+  },
+
+  bodyAnimations({ world, host, index }, number, withoutOwn) {
+    const bodies = [...(world.players.byNumber(Number(number))?.settings.all("body") ?? [])];
+    const [, uid] = bodies.findLast(([mod]) => !(withoutOwn && mod === index)) ?? [];
+    const slot = uid === undefined ? undefined : world.table.slotOf(uid);
+    if (slot === undefined) return AVATAR_ANIMATIONS;
+    return host.registry.sceneOf(world.table.archetypes[slot] as number)?.animations.map(({ name }) => name) ?? [];
   },
 
   stored: (mod, key) => mod.memory.storage.get(String(key)) ?? null,

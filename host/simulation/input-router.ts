@@ -1,11 +1,8 @@
 import { type EventFields, TICKS_PER_SECOND } from "../../sdk/abi.ts";
-import { vec, ZERO } from "../../sdk/vectors.ts";
+import { ZERO } from "../../sdk/vectors.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import { oneLine } from "../formats/plain-text.ts";
-import type { Owner } from "../physics/collider-world.ts";
-import { BLOCKING, CollisionLayer } from "../physics/groups.ts";
 import { ownerIdOf } from "../physics/owner-id.ts";
-import { castRay } from "../physics/queries.ts";
 import { refOf } from "../sandbox/answer-query.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
 import { type TickRate, tickRate } from "../sandbox/rate.ts";
@@ -13,10 +10,8 @@ import { TICKS_BETWEEN_PRESSES } from "../wire/packet.ts";
 import { MAX_CHAT_LENGTH, type PeerMessage } from "../wire/peer-messages.ts";
 import { HOST } from "../world/entity-table.ts";
 import type { WorldPlayer } from "../world/player.ts";
-import { findPressTarget } from "../world/presses.ts";
+import { findAim, findPressTarget } from "../world/presses.ts";
 import type { System } from "./systems.ts";
-
-const AIM_METRES = 100;
 
 type Message<Type> = Extract<PeerMessage, { type: Type }>;
 
@@ -65,11 +60,8 @@ export function inputRouter(host: ModHost, features: Required<Pick<System, "peer
     if (message.pressed === isDown || (message.pressed && !isWithinRate(player, "events"))) return;
     player.look(message);
     if (message.pressed && !propose(player, "action", { mod: mod.id, action: action.id }, [mod.id])) return;
-    const ray = { origin: player.eye, direction: player.direction, length: AIM_METRES };
-    const isOther = (owner: Owner): boolean => owner.kind !== "player" || owner.key !== player.number;
-    const hit = castRay(world.physics, ray, BLOCKING | CollisionLayer.player, isOther);
-    const point = hit?.point ?? vec.add(ray.origin, vec.scale(ray.direction, AIM_METRES));
-    const target = hit && refOf(mod.world, ownerIdOf(hit.owner));
+    const { point, owner } = findAim(world, player);
+    const target = owner && refOf(mod.world, ownerIdOf(owner));
     mod.receive(["action", player.number, action.id, message.pressed, point, target], HOST);
   }
 

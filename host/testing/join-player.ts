@@ -50,6 +50,18 @@ export async function joinPlayer(harness: Harness, name: string, options: JoinOp
       const seat = peer.mirror.own?.seat;
       return seat ? (harness.ids.get(seat.uid)?.id ?? "") : null;
     },
+    get camera() {
+      const { camera } = peer.mirror;
+      if (camera.mode !== "follow") return camera;
+      const { target } = camera;
+      return { ...camera, target: typeof target === "string" ? target : (harness.ids.get(target)?.id ?? "") };
+    },
+    get frozen() {
+      return peer.mirror.own?.frozen ?? false;
+    },
+    get animation() {
+      return peer.mirror.players.get(peer.playerId)?.animation?.name ?? null;
+    },
     get grounded() {
       return peer.mirror.own?.grounded ?? false;
     },
@@ -71,7 +83,9 @@ export async function joinPlayer(harness: Harness, name: string, options: JoinOp
       const found = findById(typed, named, "an entity");
       if (!found) return undefined;
       const { id, entity } = found;
-      const { archetype, position, rotation, scale, visible, color, label, animation } = entity;
+      const { archetype, position, rotation, scale, visible, color, label } = entity;
+      const wearer = [...peer.mirror.players.values()].find((player) => player.entity === entity.uid);
+      const animation = wearer?.animation ?? entity.animation;
       return { archetype, id, position, rotation, scale, visible, color, label, animation: animation?.name ?? null };
     },
     view: (id) => viewOf(id)?.view,

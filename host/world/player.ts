@@ -1,14 +1,16 @@
-import type { PlayerInput, PlayerSettings } from "../../sdk/abi.ts";
+import type { PlayerInput } from "../../sdk/abi.ts";
+import type { SettingName, SettingValue } from "../../sdk/player-settings.ts";
 import type { UiView } from "../../sdk/ui.ts";
 import { directionOf, type Vec3, vec } from "../../sdk/vectors.ts";
 import { type Character, MAX_WALKS_PER_TICK, type Walk } from "../physics/character.ts";
-import { CHARACTER } from "../physics/character-size.ts";
+import { CHARACTER, STAND } from "../physics/character-size.ts";
 import { type Aim, type Move, wrapAngle } from "../wire/peer-messages.ts";
+import { HOST } from "./entity-table.ts";
+import { ModSettings } from "./mod-settings.ts";
 
 /** How long a character waits for late moves before gravity acts on it again. */
 const MAX_WAIT_TICKS = 20;
 const MAX_QUEUED_MOVES = 60;
-const STAND: Walk = { x: 0, z: 0, jump: false };
 const NO_INPUT: PlayerInput = { forward: 0, right: 0, jump: false };
 /** A move's axes are rounded on the wire. Rounding the input to twentieths makes a key read as exactly 1 or 0 again. */
 const INPUT_STEPS = 20;
@@ -58,8 +60,11 @@ export class WorldPlayer {
   savedPassing: readonly number[] | null = null;
   /** The slot of the entity that peers draw for the player: a mod's body, or the host's avatar. */
   entity = -1;
-  /** By mod index, in the order in which they were last changed. */
-  readonly settings = new Map<number, PlayerSettings>();
+  readonly settings = new ModSettings();
+  /** Where the player sees from, while that is not at their body. */
+  remoteView: Vec3 | null = null;
+  /** The mod that pays for what comes into a remote view, and for the way back from it. */
+  viewPayer: number = HOST;
   /** What mods show the player: by mod index, then by id. */
   readonly ui = new Map<number, Map<string, UiView>>();
   /** The product of every mod's factor. */
@@ -94,6 +99,15 @@ export class WorldPlayer {
     return vec.add(this.position, [0, CHARACTER.eyeHeight, 0]);
   }
 
+  /** The middle of what the player is sent: entities, levels and sounds. */
+  get viewpoint(): Vec3 {
+    return this.remoteView ?? this.position;
+  }
+
+  get isFrozen(): boolean {
+    return this.settings.all("frozen").size > 0;
+  }
+
   get direction(): Vec3 {
     return directionOf(this.yaw, this.pitch);
   }
@@ -116,9 +130,9 @@ export class WorldPlayer {
     this.turned = wrapAngle(this.turned + angle);
   }
 
-  /** The value from the mod that changed its settings last, among the mods that have set one. */
-  setting<K extends keyof PlayerSettings>(name: K): PlayerSettings[K] | null {
-    return [...this.settings.values()].findLast((settings) => settings[name] !== null)?.[name] ?? null;
+  /** The value from the mod that set it last. */
+  setting<Name extends SettingName>(name: Name): SettingValue<Name> | null {
+    return this.settings.latest(name)?.[1] ?? null;
   }
 
   queue(move: Move): void {

@@ -1,8 +1,10 @@
-import { type PlayerSettings, SCALE } from "../../sdk/abi.ts";
+import { SCALE } from "../../sdk/abi.ts";
+import type { SettingName, SettingValue } from "../../sdk/player-settings.ts";
 import { MAX_PLAYER_SPEED } from "../../sdk/rules.ts";
 import { ONE, readVec3, rotationOfYaw, scaleAxes, UNTURNED, type Vec3, vec, yawOf } from "../../sdk/vectors.ts";
 import type { Place } from "../content/content.ts";
 import { Character } from "../physics/character.ts";
+import { STAND } from "../physics/character-size.ts";
 import type { Solids } from "../physics/character-solids.ts";
 import { ownerIdOfPlayer } from "../physics/owner-id.ts";
 import { wrapAngle } from "../wire/peer-messages.ts";
@@ -22,8 +24,10 @@ const COST_OF_TRY = 3 * COST.query;
 export class Players {
   /** In the order of joining. */
   readonly present = new Set<WorldPlayer>();
-  /** The players whose name, colour, body, seat or presence has changed since the roster was last sent, and by whom. */
+  /** The players whose name, colour, body, animation, seat or presence has changed since the roster was last sent, and by whom. */
   readonly rosterChanges = new Map<WorldPlayer, number>();
+  /** The players on whom a mod has set a camera. One stays here until the cameras' system has seen the last go. */
+  readonly withCameras = new Set<WorldPlayer>();
   /** The slots that were sat on, so that any other entity's despawn costs one lookup. */
   readonly seats = new Set<number>();
   /** The players who have changed in any way since the last checkpoint. */
@@ -82,7 +86,8 @@ export class Players {
     player.forgetInput();
     this.present.delete(player);
     this.version++;
-    for (const mod of [...player.settings.keys()]) this.clearMod(player, mod);
+    for (const mod of player.settings.mods()) this.clearMod(player, mod);
+    player.remoteView = null;
     player.ui.clear();
     this.#updateBody(player, HOST);
     world.attachments.dropAll(player.id);
@@ -135,34 +140,37 @@ export class Players {
     character.velocity = vec.scale(total, Math.min(1, 100 / vec.length(total)));
   }
 
-  set<K extends keyof PlayerSettings>(player: WorldPlayer, mod: number, name: K, value: PlayerSettings[K]): void {
-    const settings = player.settings.get(mod) ?? { speed: null, spawnPoint: null, color: null, body: null };
-    const oldBody = settings.body;
-    settings[name] = value;
-    player.settings.delete(mod);
-    player.settings.set(mod, settings);
-    const speed = [...player.settings.values()].reduce((product, { speed }) => product * (speed ?? 1), 1);
-    player.speed = Math.min(MAX_PLAYER_SPEED, speed);
+  set<Name extends SettingName>(player: WorldPlayer, mod: number, name: Name, value: SettingValue<Name> | null): void {
+    const { settings } = player;
+    const oldBody = settings.all("body").get(mod);
+    // One animation plays at a time, and the one that it replaces does not come back.
+    if (name === "animation" && value !== null)
+      for (const other of settings.all(name).keys()) settings.set(other, name, null);
+    settings.set(mod, name, value);
     this.unsaved.add(player);
-    if (name !== "body" && name !== "color") return;
-    const worn = oldBody === settings.body || oldBody === null ? undefined : this.#world.table.slotOf(oldBody);
-    if (worn !== undefined) this.#world.despawn(worn, HOST);
-    this.#updateBody(player, mod);
+    if (name === "speed") {
+      const speed = [...settings.all("speed").values()].reduce((product, factor) => product * factor, 1);
+      player.speed = Math.min(MAX_PLAYER_SPEED, speed);
+    } else if (name === "camera") this.withCameras.add(player);
+    else if (name === "color" || name === "animation") this.rosterChanges.set(player, mod);
+    else if (name === "body") {
+      const worn = oldBody === undefined || oldBody === value ? undefined : this.#world.table.slotOf(oldBody);
+      if (worn !== undefined) this.#world.despawn(worn, HOST);
+      this.#updateBody(player, mod);
+    }
   }
 
   /** Removes all that a mod has set on the player. */
   clearMod(player: WorldPlayer, mod: number): void {
-    if (!player.settings.has(mod)) return;
-    for (const name of ["speed", "spawnPoint", "color", "body"] as const) this.set(player, mod, name, null);
-    player.settings.delete(mod);
+    for (const name of Object.keys(player.settings.of(mod))) this.set(player, mod, name as SettingName, null);
   }
 
   bodyDespawned(slot: number): void {
     const uid = this.#world.table.uid(slot);
     for (const player of this.present) {
-      for (const [mod, settings] of player.settings) {
-        if (settings.body !== uid) continue;
-        settings.body = null;
+      for (const [mod, body] of player.settings.all("body")) {
+        if (body !== uid) continue;
+        player.settings.set(mod, "body", null);
         this.#updateBody(player, mod);
       }
     }
@@ -192,7 +200,8 @@ export class Players {
       if (player.seat) turn = this.#followSeat(player, character, player.seat);
       // No time passes in a restore, so there is nothing to follow.
       else if (disturbed) turn = character.settle(this.#solidsOf(player), zeroTime ? 0 : 1);
-      for (const walk of zeroTime ? [] : player.walks()) {
+      for (const wanted of zeroTime ? [] : player.walks()) {
+        const walk = player.isFrozen ? STAND : wanted;
         const isActive = disturbed || !character.resting || walk.jump || walk.x !== 0 || walk.z !== 0;
         if (isActive && !player.seat) character.walk(walk, player.speed);
         // A pushed body gives way only in the next step, so a second move now would be wasted.
@@ -277,9 +286,7 @@ export class Players {
   #updateBody(player: WorldPlayer, by: number): void {
     const world = this.#world;
     const { table } = world;
-    const bodies = [...player.settings.values()].flatMap(({ body }) =>
-      body === null ? [] : (table.slotOf(body) ?? []),
-    );
+    const bodies = [...player.settings.all("body").values()].flatMap((uid) => table.slotOf(uid) ?? []);
     const shown = bodies.at(-1);
     for (const slot of bodies) {
       if (table.has(slot, Flag.covered) !== (slot !== shown)) table.changes.mark(slot, Change.audience);

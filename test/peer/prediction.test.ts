@@ -22,7 +22,8 @@ const STRIDE = 5 / 60;
 // Each course has a stretch of the x axis to itself.
 const COURSES = mod(
   "test:courses",
-  `[[declares.archetype]]\nid = "box"\nshape = { kind = "box", size = [1, 1, 1] }
+  `[declares]\nroles = ["gamemode"]
+   [[declares.archetype]]\nid = "box"\nshape = { kind = "box", size = [1, 1, 1] }
    [[declares.archetype]]\nid = "hoist"\nscene = "hoist.glb"
    [[declares.archetype]]\nid = "crate"\nshape = { kind = "box", size = [1, 1, 1] }\nbody = "dynamic"\nmass = 10
    [[declares.archetype]]\nid = "cart"\nshape = { kind = "box", size = [1, 1, 1] }\ncontact = true`,
@@ -42,6 +43,7 @@ const COURSES = mod(
      Entity.ensure("press", "hoist", { position: [1000, 1, -7] });
      box("anvil", [1006, 1.5, 1], [20, 3, 1]);
    }
+   export function on_join({ player }) { player.frozen = player.id.startsWith("at-1100"); }
    let [rider, angle] = [null, 0];
    export function on_contact({ entity, other }) {
      if (other.kind === "player" && !other.player.seat) (rider = other.player).sit(entity, [0, 0.5, -0.4]);
@@ -162,6 +164,12 @@ test("walking shows in the next frame and is even, however packets bunch", async
   expect(vec.distance(frames.at(-1).feet, host)).toBeLessThan(0.001);
   // One more says that the player stands, and then there is nothing to say.
   expect(sent).toBe(151);
+});
+
+test("a frozen player who holds the keys is never drawn moving", async () => {
+  const { largest, frames } = await play([1100, 0, 0], () => ({ z: 1, jump: true }));
+  expect(largest).toBeLessThan(0.001);
+  expect(longest(stepsOf(frames.map(({ feet }) => feet)))).toBeLessThan(0.001);
 });
 
 test.each([

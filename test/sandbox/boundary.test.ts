@@ -95,7 +95,7 @@ const command = near(
     ...setting("transform", [uid], ["position", "rotation", "scale"]),
     ...setting("field", [uid], Object.keys(FIELD_CHECKS)),
     ...setting("part", [uid, small], Object.keys(PART_CHECKS)),
-    ...setting("player", [one(0)], ["speed", "spawnPoint", "body", "color"]),
+    ...setting("player", [one(0)], ["speed", "spawnPoint", "body", "color", "camera", "frozen", "animation"]),
     // Component 0 is the innocent's. The rogue may put its own on anything, so that one avoids the innocent's uids, 1 to 3.
     fc.tuple(one("component"), near(fc.oneof(uid, name)), one(0), near(fields)),
     fc.tuple(one("component"), fc.oneof(fc.integer({ min: 4, max: 10 }), name), one(1), near(fields)),

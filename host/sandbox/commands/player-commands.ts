@@ -1,4 +1,4 @@
-import type { PlayerSettings } from "../../../sdk/abi.ts";
+import { checkCamera } from "../../../sdk/camera-settings.ts";
 import {
   checkColor,
   checkDeclaredFile,
@@ -8,6 +8,8 @@ import {
   checkText,
   checkVector,
 } from "../../../sdk/checks.ts";
+import { type Animation, FIELD_CHECKS } from "../../../sdk/fields.ts";
+import { SETTING_NAMES, type SettingName, type SettingValue, TAKES_AUTHORITY } from "../../../sdk/player-settings.ts";
 import { MAX_PLAYER_SPEED, MAX_SAY_LENGTH } from "../../../sdk/rules.ts";
 import { vec } from "../../../sdk/vectors.ts";
 import { Flag } from "../../world/entity-table.ts";
@@ -37,10 +39,10 @@ export const PLAYER_COMMANDS: Commands<"teleport" | "push" | "player" | "say" | 
   },
 
   player(commit, number, setting, value) {
-    const name = checkOneOf(setting, "a player's setting", ["speed", "spawnPoint", "color", "body"]);
-    const player = value === null || name === "color" ? presentPlayer(commit, number) : movable(commit, number);
+    const name = checkOneOf(setting, "a player's setting", SETTING_NAMES);
+    const player = value === null || !TAKES_AUTHORITY[name] ? presentPlayer(commit, number) : movable(commit, number);
     const { world, index } = commit.mod;
-    if (player && (player.settings.get(index)?.[name] ?? null) !== value) {
+    if (player && (player.settings.all(name).get(index) ?? null) !== value) {
       world.players.set(player, index, name, value === null ? null : checkSetting(commit, name, value));
     } else if (!player && name === "body" && value !== null) {
       // The player left before the mod heard of it, and a body goes with its player.
@@ -61,7 +63,7 @@ export const PLAYER_COMMANDS: Commands<"teleport" | "push" | "player" | "say" | 
     const loudness = checkNumber(volume, "volume", 0, 1);
     const notice = { type: "sound", mod: mod.id, path: file, position, volume: loudness } as const;
     for (const player of audience(commit, number)) {
-      if (!position || vec.distance(position, player.position) <= MAX_SOUND_METRES) mod.notify(player, notice);
+      if (!position || vec.distance(position, player.viewpoint) <= MAX_SOUND_METRES) mod.notify(player, notice);
     }
   },
 };
@@ -84,14 +86,16 @@ function audience(commit: Commit, number: unknown): Iterable<WorldPlayer> {
   return player ? [player] : [];
 }
 
-function checkSetting(
-  { mod }: Commit,
-  name: keyof PlayerSettings,
-  value: unknown,
-): PlayerSettings[keyof PlayerSettings] {
+function checkSetting({ mod }: Commit, name: SettingName, value: unknown): SettingValue<SettingName> {
   if (name === "speed") return checkNumber(value, "speed", 0, MAX_PLAYER_SPEED);
   if (name === "spawnPoint") return checkVector(value, "spawnPoint");
   if (name === "color") return checkColor(value);
+  if (name === "camera") return checkCamera(value);
+  if (name === "animation") return { ...(FIELD_CHECKS.animation(value) as Animation), tick: mod.world.tick };
+  if (name === "frozen") {
+    if (value === true) return value;
+    throw new TypeError("frozen must be true or null");
+  }
   const { table } = mod.world;
   const uid = checkInteger(value, "a body", 1, 2 ** 53);
   const slot = table.slotOf(uid);

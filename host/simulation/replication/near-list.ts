@@ -31,7 +31,7 @@ export class NearList {
 
   /** The cells that the peer follows that can have a mover near the player. */
   cellsAround(): Cell[] {
-    const [x, , z] = this.#viewer.player.position;
+    const [x, , z] = this.#viewer.player.viewpoint;
     const reach = NEAR_METRES.mover + MARGIN_METRES + STRAY_METRES;
     const cells: Cell[] = [];
     for (let column = gridIndex(x - reach); column <= gridIndex(x + reach); column++) {
@@ -58,7 +58,7 @@ export class NearList {
 
   #find(): number[] {
     const { world, placement, nearSlots } = this.#context;
-    const [x, , z] = this.#viewer.player.position;
+    const [x, , z] = this.#viewer.player.viewpoint;
     const found: number[] = [];
     nearSlots.clear(world.table.uids.length);
     for (const cell of this.cellsAround()) collectNear(cell, x * STEPS_PER_METRE, z * STEPS_PER_METRE, found);

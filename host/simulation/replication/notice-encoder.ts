@@ -49,8 +49,17 @@ export class NoticeEncoder {
       const { id, number, name, entity, character, seat } = player;
       const { table } = this.#host.world;
       const seated = seat && { seat: { uid: table.uid(seat.slot), offset: seat.offset } };
+      const [color, animation] = [player.setting("color"), player.setting("animation")];
       if (character)
-        players.push({ id, number, name, color: player.setting("color"), entity: table.uid(entity), ...seated });
+        players.push({
+          id,
+          number,
+          name,
+          color,
+          entity: table.uid(entity),
+          ...seated,
+          ...(animation && { animation }),
+        });
       else left.push(id);
     }
     return this.#encode({ type: "roster", players, left });

@@ -83,7 +83,7 @@ export class PacketWriter {
     for (const area of this.#context.grid.placeless(viewer.player.id)) viewer.see(area);
   }
 
-  /** Updates the viewer's areas after its player has moved. False when they are the same as before. */
+  /** Updates the viewer's areas after its view has moved. False when they are the same as before. */
   #moveView(viewer: Viewer): boolean {
     const { viewDistance } = this.#context.info;
     const keys = viewer.movedView(viewDistance);
@@ -116,10 +116,14 @@ export class PacketWriter {
       cell.copies++;
     }
     for (const cell of changed) for (const crossing of cell.crossings) this.#writeCrossing(viewer, crossing);
-    for (const [{ cell, isHeld }, snapshot] of snapshots) {
+    for (const [{ cell, payer, isHeld }, snapshot] of snapshots) {
       if (isHeld) this.#writeDropOrHold(Section.drop, cell);
-      if (snapshot) this.#writeSnapshot(snapshot);
-      else this.used.add(cell);
+      if (!snapshot) this.used.add(cell);
+      else if (payer === cell.payer) this.#writeSnapshot(snapshot);
+      else {
+        this.#packet.raw(snapshot.bytes);
+        this.#context.usage.count(payer, snapshot.bytes.length);
+      }
       viewer.follow(cell);
     }
   }

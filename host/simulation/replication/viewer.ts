@@ -2,8 +2,9 @@ import { type Vec3, ZERO } from "../../../sdk/vectors.ts";
 import { squareKey } from "../../physics/grid.ts";
 import type { ByteWriter } from "../../wire/bytes.ts";
 import { type OwnState, Section, writeOwnState } from "../../wire/packet.ts";
+import { HOST } from "../../world/entity-table.ts";
 import type { WorldPlayer } from "../../world/player.ts";
-import { findPressTarget } from "../../world/presses.ts";
+import { crosshairLift, findPressTarget } from "../../world/presses.ts";
 import type { World } from "../../world/world.ts";
 import { type Area, beyondSquare, type Cell, gridIndex } from "./cell.ts";
 import type { SendContext } from "./context.ts";
@@ -12,7 +13,7 @@ import { NearList } from "./near-list.ts";
 import { Outbox } from "./outbox.ts";
 import { WaitingCells } from "./waiting-cells.ts";
 
-/** The view is recomputed each time the player has moved this far, so it reaches this much further. */
+/** The view is recomputed each time its middle has moved this far, so it reaches this much further. */
 const SLACK_METRES = 4;
 /** An area is kept until it is this much further away still, so that walking to and fro resends nothing. */
 const KEPT_METRES = 24;
@@ -40,8 +41,12 @@ export class Viewer {
 
   readonly #world: World;
   #anchor: Vec3 | null = null;
+  /** Whether the view was away from the body when it was last checked. */
+  #wasRemote = false;
+  /** The mod whose camera has made the latest move of the view, or `HOST`. */
+  #mover: number = HOST;
   #ownState: OwnState | null = null;
-  #focus = { uid: 0, position: null as Vec3 | null, yaw: 0, pitch: 0, physics: -1 };
+  #focus = { uid: 0, lift: 0, position: null as Vec3 | null, yaw: 0, pitch: 0, physics: -1, isThird: false };
 
   constructor(peer: number, player: WorldPlayer, context: SendContext) {
     this.near = new NearList(this, context);
@@ -50,11 +55,13 @@ export class Viewer {
     this.player = player;
   }
 
+  /** The snapshots of what a mod's camera brings into view are sent on that mod's share, whoever's entities they show. */
   see(area: Area): void {
+    const mover = this.inSync && area.key >= 0 ? this.#mover : HOST;
     this.areas.add(area);
     area.viewers.add(this);
     for (const cell of area.cells) {
-      this.waitFor(cell, false);
+      this.waitFor(cell, false, mover === HOST ? cell.payer : mover);
       if (!this.inSync) this.firstView?.add(cell);
     }
   }
@@ -68,9 +75,9 @@ export class Viewer {
     }
   }
 
-  waitFor(cell: Cell, isHeld: boolean): void {
+  waitFor(cell: Cell, isHeld: boolean, payer = cell.payer): void {
     cell.viewers.delete(this);
-    this.waiting.add({ cell, due: this.#world.tick + this.distanceTo(cell.area), isHeld });
+    this.waiting.add({ cell, payer, due: this.#world.tick + this.distanceTo(cell.area), isHeld });
   }
 
   /** Call when the cell's snapshot is sent. */
@@ -94,15 +101,18 @@ export class Viewer {
   }
 
   distanceTo(area: Area): number {
-    const [x, , z] = this.player.position;
+    const [x, , z] = this.player.viewpoint;
     return area.distanceTo(x, z);
   }
 
-  /** The keys of the squares in view, or null if the player has not moved far enough to change them. */
+  /** The keys of the squares in view, or null if the view has not moved far enough to change them. */
   movedView(viewDistance: number): Set<number> | null {
-    const [x, , z] = this.player.position;
+    const { viewpoint, remoteView, viewPayer } = this.player;
+    const [x, , z] = viewpoint;
+    this.#mover = remoteView || this.#wasRemote ? viewPayer : HOST;
+    this.#wasRemote = remoteView !== null;
     if (this.#anchor && Math.hypot(x - this.#anchor[0], z - this.#anchor[2]) <= SLACK_METRES) return null;
-    this.#anchor = this.player.position;
+    this.#anchor = viewpoint;
     const reach = viewDistance + SLACK_METRES;
     const keys = new Set<number>();
     for (let column = gridIndex(x - reach); column <= gridIndex(x + reach); column++) {
@@ -119,7 +129,8 @@ export class Viewer {
 
   /** Writes nothing if the state is unchanged since it was last sent. */
   writeOwnState(out: ByteWriter, world: World): void {
-    const { sequence, position, speed, turned, seat, character } = this.player;
+    const { sequence, position, speed, turned, seat, character, isFrozen } = this.player;
+    const { uid: focus, lift } = this.#findFocus(world);
     const { table } = world;
     const { pushed, passing = [] } = character ?? {};
     const state = {
@@ -128,7 +139,9 @@ export class Viewer {
       speed,
       velocity: character?.velocity ?? position,
       grounded: character?.grounded ?? false,
-      focus: seat ? 0 : this.#findFocus(world),
+      focus: seat ? 0 : focus,
+      lift,
+      frozen: isFrozen,
       drift: character?.drift === ZERO ? undefined : character?.drift,
       turned,
       seat: seat ? { uid: table.uid(seat.slot), offset: seat.offset } : undefined,
@@ -141,15 +154,18 @@ export class Viewer {
     writeOwnState(out, state);
   }
 
-  #findFocus(world: World): number {
-    const { position, yaw, pitch } = this.player;
+  #findFocus(world: World): { readonly uid: number; readonly lift: number } {
+    const { player } = this;
+    const { position, yaw, pitch } = player;
     const last = this.#focus;
-    const physics = world.physics.version;
-    if (last.position !== position || last.yaw !== yaw || last.pitch !== pitch || last.physics !== physics) {
-      const target = findPressTarget(world, this.player);
-      this.#focus = { uid: target ? world.table.uid(target.slot) : 0, position, yaw, pitch, physics };
+    const [physics, isThird] = [world.physics.version, player.setting("camera")?.mode === "third"];
+    const hasMoved = last.position !== position || last.yaw !== yaw || last.pitch !== pitch;
+    if (hasMoved || last.physics !== physics || last.isThird !== isThird) {
+      const target = player.seat ? null : findPressTarget(world, player);
+      const [uid, lift] = [target ? world.table.uid(target.slot) : 0, crosshairLift(world, player)];
+      this.#focus = { uid, lift, position, yaw, pitch, physics, isThird };
     }
-    return this.#focus.uid;
+    return this.#focus;
   }
 }
 
@@ -159,6 +175,8 @@ function isSameState(a: OwnState, b: OwnState): boolean {
     a.speed === b.speed &&
     a.grounded === b.grounded &&
     a.focus === b.focus &&
+    a.lift === b.lift &&
+    a.frozen === b.frozen &&
     a.drift === b.drift &&
     a.turned === b.turned &&
     a.seat?.uid === b.seat?.uid &&

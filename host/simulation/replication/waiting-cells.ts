@@ -2,6 +2,8 @@ import type { Cell } from "./cell.ts";
 
 export interface Wait {
   readonly cell: Cell;
+  /** Whose share the snapshot is sent on. */
+  readonly payer: number;
   /** The tick when the wait began, plus one for each metre to the cell: near cells go first, and none waits for ever. */
   readonly due: number;
   /** The peer holds an outdated copy of the cell, or of some of its members. */
@@ -27,13 +29,13 @@ export class WaitingCells {
   }
 
   add(wait: Wait): void {
-    const { cell } = wait;
-    const queue = this.#queues.get(cell.payer) ?? { waits: [], count: 0, isSorted: false };
+    const { cell, payer } = wait;
+    const queue = this.#queues.get(payer) ?? { waits: [], count: 0, isSorted: false };
     if (queue.waits.length > 2 * queue.count) queue.waits = queue.waits.filter((each) => this.of(each.cell) === each);
     queue.waits.push(wait);
     queue.count++;
     queue.isSorted = false;
-    this.#queues.set(cell.payer, queue);
+    this.#queues.set(payer, queue);
     this.#waits.set(cell, wait);
     cell.waiters++;
   }
@@ -50,9 +52,11 @@ export class WaitingCells {
   }
 
   remove(cell: Cell): void {
-    const queue = this.#queues.get(cell.payer);
-    if (!queue || !this.#waits.delete(cell)) return;
+    const wait = this.of(cell);
+    const queue = wait && this.#queues.get(wait.payer);
+    if (!wait || !queue) return;
+    this.#waits.delete(cell);
     cell.waiters--;
-    if (--queue.count === 0) this.#queues.delete(cell.payer);
+    if (--queue.count === 0) this.#queues.delete(wait.payer);
   }
 }

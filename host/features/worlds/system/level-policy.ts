@@ -9,16 +9,17 @@ import type { LevelArchive } from "./level-archive.ts";
 const TICKS_PER_SCAN = 6;
 
 /**
- * Decides which levels to load: those near a player or held by a script, and those with objects left in these.
- * The function returns their ids, most urgent first, in a new set if it has scanned. With `now`, any move causes a scan.
+ * Decides which levels to load: those near a player or their camera, those held by a script, and those with objects
+ * left in these. The function returns their ids, most urgent first, in a new set if it has scanned. With `now`, any
+ * move causes a scan.
  */
 export function levelPolicy(host: ModHost, layout: WorldLayout, archive: LevelArchive) {
   const { mods, world } = host;
   const { residents, homeLevelsOf } = archive;
   const { loadRadius, unloadRadius } = layout;
   let wanted: ReadonlySet<string> = new Set();
-  /** The players' positions at the last scan. */
-  let places = new Map<WorldPlayer, Vec3>();
+  /** The players' positions and viewpoints at the last scan. */
+  let places = new Map<WorldPlayer, readonly [body: Vec3, view: Vec3]>();
   let holds: (readonly string[] | null)[] | undefined;
 
   function isDue(isTime: boolean): boolean {
@@ -26,9 +27,9 @@ export function levelPolicy(host: ModHost, layout: WorldLayout, archive: LevelAr
     if (!holds || present.size !== places.size) return true;
     if (mods.some((mod) => holds?.[mod.index] !== (mod.running ? holdsOf(mod) : null))) return true;
     for (const player of present) {
-      const { position } = player;
+      const { position, viewpoint } = player;
       const before = places.get(player);
-      if (before === position) continue;
+      if (before?.[0] === position && before[1] === viewpoint) continue;
       if (!before || isTime || archive.index.at(position[0], position[2]).some(({ id }) => !wanted.has(id)))
         return true;
     }
@@ -37,12 +38,12 @@ export function levelPolicy(host: ModHost, layout: WorldLayout, archive: LevelAr
 
   return (now: boolean): ReadonlySet<string> => {
     if (!isDue(now || world.tick % TICKS_PER_SCAN === 0)) return wanted;
-    places = new Map([...world.players.present].map((player) => [player, player.position]));
+    places = new Map([...world.players.present].map((player) => [player, [player.position, player.viewpoint]]));
     holds = mods.map((mod) => (mod.running ? holdsOf(mod) : null));
 
     const distances = new Map<string, number>();
     const want = (id: string, distance: number) => distances.set(id, Math.min(distance, distances.get(id) ?? distance));
-    for (const [x, , z] of places.values()) {
+    for (const [x, , z] of new Set([...places.values()].flat())) {
       for (const { id, area } of archive.index.touching(around(x, z, unloadRadius))) {
         const distance = distanceTo(area, x, z);
         const isKept = wanted.has(id) || residents.get(id)?.announced;

@@ -33,7 +33,7 @@ export class LevelVisibility {
   #send(player: WorldPlayer): void {
     const { rules, notifier } = this.#host.context;
     const { index, loaded } = this.#ground;
-    const [x, , z] = player.position;
+    const [x, , z] = player.viewpoint;
     const before = this.#lastSent.get(player);
     const reach = rules.session.viewDistance;
     const now = new Set(
