@@ -10,11 +10,11 @@ import {
 } from "three";
 import type { Vec3 } from "../../../sdk/vectors.ts";
 import type { RosterEntry } from "../../wire/packet.ts";
+import { buildAvatarClips, HIP_HEIGHT } from "./avatar-clips.ts";
 import { Model } from "./model.ts";
 
 /** The golden angle, in turns: each next hue falls far from all before it. */
 const HUE_STEP = 0.381966;
-const LIMBS = { "left-leg": 1, "right-leg": -1, "left-arm": -1, "right-arm": 1 } as const;
 
 /** The body of a player to whom no mod has given one: 1.8 m tall, with its origin at the feet. */
 export function buildAvatar(): Model {
@@ -23,42 +23,31 @@ export function buildAvatar(): Model {
   const glass = new MeshStandardMaterial({ color: "#141c2b", roughness: 0.15, userData: { keepsColor: true } });
   const glow = new MeshStandardMaterial({ color: "#000000", emissive: "#9ff3ff", userData: { keepsColor: true } });
   const pill = (radius: number, length: number): BufferGeometry => new CapsuleGeometry(radius, length, 5, 14);
-  const avatar = new Group();
-  const add = (geometry: BufferGeometry, material: MeshStandardMaterial, at: Vec3, name = ""): void => {
-    const mesh = new Mesh(geometry, material);
+  const add = (
+    parent: Object3D,
+    geometry: BufferGeometry,
+    material: MeshStandardMaterial,
+    at: Vec3,
+    name = "",
+  ): Mesh => {
+    const mesh = Object.assign(new Mesh(geometry, material), { name });
     mesh.position.set(...at);
-    avatar.add(Object.assign(mesh, { name }));
+    parent.add(mesh);
+    return mesh;
   };
-  add(pill(0.27, 0.28).scale(1, 1, 0.82), suit, [0, 0.92, 0]);
-  add(pill(0.245, 0.06).rotateZ(Math.PI / 2), suit, [0, 1.555, 0]);
-  add(pill(0.125, 0.17).rotateZ(Math.PI / 2), glass, [0, 1.57, 0.14]);
-  add(pill(0.18, 0.18).scale(1.1, 1, 0.6), trim, [0, 1, -0.23]);
+  const avatar = new Group();
+  const hips = add(avatar, pill(0.27, 0.28).scale(1, 1, 0.82).translate(0, 0.27, 0), suit, [0, HIP_HEIGHT, 0], "hips");
+  const skull = pill(0.245, 0.06).rotateZ(Math.PI / 2);
+  const head = add(hips, skull.translate(0, 0.205, 0), suit, [0, 0.7, 0], "head");
+  add(head, pill(0.125, 0.17).rotateZ(Math.PI / 2), glass, [0, 0.22, 0.14]);
+  add(hips, pill(0.18, 0.18).scale(1.1, 1, 0.6), trim, [0, 0.35, -0.23]);
   for (const [side, x] of [["left", 1] as const, ["right", -1] as const]) {
-    add(pill(0.022, 0.04), glow, [x * 0.075, 1.575, 0.252]);
-    add(pill(0.105, 0.44).translate(0, -0.325, 0), trim, [x * 0.13, 0.65, 0], `${side}-leg`);
+    add(head, pill(0.022, 0.04), glow, [x * 0.075, 0.225, 0.252]);
+    add(hips, pill(0.105, 0.44).translate(0, -0.325, 0), trim, [x * 0.13, 0, 0], `${side}-leg`);
     const arm = pill(0.075, 0.38).translate(0, -0.22, 0);
-    add(arm.rotateZ(x * 0.16), trim, [x * 0.3, 1.17, 0], `${side}-arm`);
+    add(hips, arm.rotateZ(x * 0.16), trim, [x * 0.3, 0.52, 0], `${side}-arm`);
   }
-  return new Model(avatar);
-}
-
-/** Swings an avatar's limbs according to the distance that it walks. Each step returns whether they still swing. */
-export function walkAnimation(avatar: Object3D) {
-  let previous: { x: number; z: number; tick: number } | null = null;
-  let [phase, swing] = [0, 0];
-  return (x: number, z: number, tick: number): boolean => {
-    const last = previous ?? { x, z, tick };
-    previous = { x, z, tick };
-    if (tick <= last.tick) return true;
-    const walked = Math.hypot(x - last.x, z - last.z);
-    const wanted = Math.min(0.75, (walked / (tick - last.tick)) * 12);
-    phase += walked * 2.4;
-    swing += (wanted - swing) * Math.min(1, (tick - last.tick) / 6);
-    for (const [name, sign] of Object.entries(LIMBS)) {
-      avatar.getObjectByName(name)?.rotation.set(sign * swing * Math.sin(phase), 0, 0);
-    }
-    return swing > 0.01;
-  };
+  return new Model(avatar, buildAvatarClips());
 }
 
 /** The colour that a mod gave a player, or else one that every peer picks alike from their number. */

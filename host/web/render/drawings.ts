@@ -1,7 +1,6 @@
 import type { Object3D } from "three";
 import { getOrCreate } from "../../formats/multimap.ts";
 import type { MirroredEntity } from "../../peer/read-fields.ts";
-import { AVATAR_ARCHETYPE } from "../../wire/packet.ts";
 import type { Appearance, Model } from "../content/model.ts";
 import { Batch } from "./batch.ts";
 import type { Drawing } from "./drawing.ts";
@@ -23,15 +22,15 @@ export class Drawings {
     this.#parent = parent;
   }
 
-  create(entity: MirroredEntity, appearance: Appearance, color: string | null): Drawing {
+  create(entity: MirroredEntity, appearance: Appearance, color: string | null, isBody: boolean): Drawing {
     const { model } = appearance;
     const opaqueShape = appearance.color !== null && alphaOf(color) === 1;
     const few = !opaqueShape && (this.#clones.get(model) ?? 0) < CLONES_BEFORE_BATCHING;
-    const batch = few || needsClone(entity) ? null : this.#batch(model, color);
+    const batch = few || isBody || needsClone(entity) ? null : this.#batch(model, color);
     if (batch) return batch.add(rgbOf(color ?? WHITE));
     const count = (change: number): void => void this.#clones.set(model, (this.#clones.get(model) ?? 0) + change);
     count(1);
-    return new ModelClone(this.#parent, model, entity.archetype === AVATAR_ARCHETYPE, () => count(-1));
+    return new ModelClone(this.#parent, model, isBody, () => count(-1));
   }
 
   flush(): void {
@@ -56,7 +55,7 @@ export class Drawings {
   }
 }
 
-export function needsClone({ archetype, parts, animation, scale }: MirroredEntity): boolean {
+export function needsClone({ parts, animation, scale }: MirroredEntity): boolean {
   const mirrored = scale[0] * scale[1] * scale[2] < 0;
-  return archetype === AVATAR_ARCHETYPE || parts.size > 0 || animation !== null || mirrored;
+  return parts.size > 0 || animation !== null || mirrored;
 }

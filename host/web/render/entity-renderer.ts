@@ -3,11 +3,13 @@ import { combine, ONE, rotationOfYaw, scaleAxes, type Vec3, vec, yawOf, ZERO } f
 import { type Extrapolation, type Pose, poseOf, Track, type Transform, transformOf } from "../../peer/interpolation.ts";
 import type { MirroredEntity } from "../../peer/read-fields.ts";
 import { feetOnSeat } from "../../peer/riding.ts";
+import { CENTER } from "../../physics/character-size.ts";
 import { AVATAR_ARCHETYPE, type RosterEntry } from "../../wire/packet.ts";
 import { playerColor } from "../content/avatar.ts";
 import type { Appearance, Model } from "../content/model.ts";
 import { type Drawing, writeMatrix } from "./drawing.ts";
 import { Drawings, needsClone } from "./drawings.ts";
+import type { FindFloor } from "./gait.ts";
 import { ModelClone } from "./model-clone.ts";
 
 /** A mirrored entity as it is drawn, a little behind the mirror. */
@@ -45,6 +47,8 @@ export class EntityRenderer {
   readonly #ending = new Set<DrawnEntity>();
   #roster: ReadonlyMap<string, RosterEntry> = new Map();
   #ownId = "";
+  #showsOwnBody = false;
+  #tick = 0;
   #changed = false;
 
   constructor(parent: Object3D, onDespawn: (drawn: DrawnEntity) => void) {
@@ -99,18 +103,14 @@ export class EntityRenderer {
 
   /** Moves every entity to its pose at `tick`, except those that are attached. */
   advance(tick: number): void {
+    this.#tick = tick;
     this.#changed ||= this.#moving.size + this.#animated.size > 0;
     for (const drawn of this.#moving) {
       const more = drawn.track?.read(tick, drawn.pose);
       drawn.drawing?.place(drawn.pose, drawn.appearance.size);
-      if (drawn.drawing instanceof ModelClone && drawn.drawing.walks) this.#animated.add(drawn);
       if (more) continue;
       this.#moving.delete(drawn);
       if (this.#ending.has(drawn)) this.#end(drawn, true);
-    }
-    for (const { entity, seat } of this.players.values()) {
-      const drawing = this.all.get(entity)?.drawing;
-      if (drawing instanceof ModelClone) drawing.isSeated = seat !== undefined;
     }
     for (const drawn of this.#animated) {
       if (!(drawn.drawing instanceof ModelClone && drawn.drawing.animate(tick))) this.#animated.delete(drawn);
@@ -130,20 +130,44 @@ export class EntityRenderer {
     return drawn;
   }
 
-  /** Call after `advance`, and before the frame is drawn. Returns whether the frame will differ. */
-  finish(own: OwnPlace): boolean {
+  /**
+   * Call after `advance`, and before the frame is drawn. `look` is called once every entity has its pose. It returns
+   * where the camera is, or null if that is the player's eye. Returns whether the frame will differ.
+   */
+  finish(own: OwnPlace, look: () => Vec3 | null = () => null, findFloor: FindFloor = () => undefined): boolean {
+    const ownBody = this.all.get(this.#roster.get(this.#ownId)?.entity ?? 0);
+    if (ownBody && !ownBody.entity.attachment) ownBody.pose.splice(0, 7, ...own.feet, ...rotationOfYaw(own.yaw));
     for (const player of this.players.values()) this.#seat(player);
     const waiting = new Set(this.#attached);
     for (const drawn of waiting) this.#attach(drawn, own, waiting);
-    for (const uid of this.players.keys()) {
-      const drawn = this.all.get(uid);
-      if (drawn?.drawing)
-        drawn.drawing.place(drawn.pose, isAroundCamera(drawn, own.feet) ? ZERO : drawn.appearance.size);
+
+    const camera = look();
+    if (this.#showsOwnBody !== (camera !== null)) {
+      this.#showsOwnBody = camera !== null;
+      if (ownBody) this.#applyLook(ownBody, null);
+    }
+    const underCamera = camera ? vec.sub(camera, CENTER) : own.feet;
+    for (const player of this.players.values()) {
+      const drawn = this.all.get(player.entity);
+      if (!drawn?.drawing) continue;
+      drawn.drawing.place(drawn.pose, isAroundCamera(drawn, underCamera) ? ZERO : drawn.appearance.size);
+      this.#animateBody(drawn, player, findFloor);
     }
     this.#drawings.flush();
     const changed = this.#changed;
     this.#changed = false;
     return changed;
+  }
+
+  #animateBody({ drawing, pose, entity }: DrawnEntity, { seat, animation }: RosterEntry, findFloor: FindFloor): void {
+    if (!(drawing instanceof ModelClone) || !drawing.body) return;
+    const { position, rotation } = transformOf(pose);
+    const feet = vec.sub(position, entity.attachment?.offset ?? ZERO);
+    if (!seat) drawing.body.gait.measure(this.#tick, feet, yawOf(rotation), findFloor);
+    // The body's own mod may play on the entity too, and the later of the two wins.
+    const latest = animation && animation.tick >= (entity.animation?.tick ?? 0) ? animation : entity.animation;
+    if (drawing.body.update(this.#tick, { isSeated: seat !== undefined, animation: latest })) this.#changed = true;
+    drawing.poseParts(this.#tick);
   }
 
   /** A rider is drawn from the seat's pose, because their own track can be coarser or later than the seat's. */
@@ -162,7 +186,9 @@ export class EntityRenderer {
     const parent = this.all.get(typeof to === "string" ? (this.#roster.get(to)?.entity ?? 0) : to);
     if (parent) this.#attach(parent, own, waiting);
     let base: Pick<Transform, "position" | "rotation"> | undefined = parent && transformOf(parent.pose);
-    if (to === this.#ownId) base = { position: own.feet, rotation: rotationOfYaw(own.yaw) };
+    // A rider who sees their own body sees it face as the seat does, and not as they look.
+    const facesSeat = this.#showsOwnBody && this.#roster.get(this.#ownId)?.seat !== undefined;
+    if (to === this.#ownId && !facesSeat) base = { position: own.feet, rotation: rotationOfYaw(own.yaw) };
     // A body is attached to its own player, and its pose is the only source of that player's position.
     else if (parent === drawn) return;
     else if (parent && base && typeof to === "string") {
@@ -181,15 +207,20 @@ export class EntityRenderer {
     const { entity, appearance } = drawn;
     const player = this.players.get(entity.uid);
     const own = player?.id === this.#ownId;
-    const seen = (entity.visible ?? appearance.visible) && !own;
+    const seen = (entity.visible ?? appearance.visible) && (!own || this.#showsOwnBody);
+    const isBody = player !== undefined && appearance.model.clips.length > 0;
     const suit = player && entity.archetype === AVATAR_ARCHETYPE ? playerColor(player) : null;
     const color = entity.color ?? suit ?? appearance.color;
-    if (!seen || (!(drawn.drawing instanceof ModelClone) && (color !== drawn.color || needsClone(entity)))) {
+    const fits =
+      drawn.drawing instanceof ModelClone
+        ? isBody === (drawn.drawing.body !== null)
+        : color === drawn.color && !isBody && !needsClone(entity);
+    if (!seen || !fits) {
       drawn.drawing?.remove();
       drawn.drawing = null;
     }
     drawn.color = color;
-    if (seen) drawn.drawing ??= this.#drawings.create(entity, appearance, color);
+    if (seen) drawn.drawing ??= this.#drawings.create(entity, appearance, color, isBody);
     drawn.drawing?.place(drawn.pose, appearance.size);
     if (drawn.drawing instanceof ModelClone) {
       drawn.drawing.applyLook(entity, color, tick);
@@ -218,7 +249,7 @@ export function worldBoundsOf({ appearance, pose }: DrawnEntity): { center: Vect
   return { center: box.getCenter(new Vector3()), size: box.getSize(new Vector3()) };
 }
 
-/** Whether another player's body is around the camera, as at a shared spawn, where it would only block the sight. */
+/** Whether a player's body is around the camera, as at a shared spawn, where it would only block the sight. */
 function isAroundCamera({ pose }: DrawnEntity, [x, y, z]: Vec3): boolean {
   return Math.hypot(pose[0] - x, pose[2] - z) < 0.5 && Math.abs(pose[1] - y) < 1.5;
 }

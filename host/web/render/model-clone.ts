@@ -12,11 +12,11 @@ import { clone } from "three/addons/utils/SkeletonUtils.js";
 import type { Animation, PartFields } from "../../../sdk/fields.ts";
 import type { Vec3 } from "../../../sdk/vectors.ts";
 import { getOrCreate } from "../../formats/multimap.ts";
-import { type Pose, poseOf, TICK_MS, Track, type Transform } from "../../peer/interpolation.ts";
+import { type Pose, poseOf, Track, type Transform } from "../../peer/interpolation.ts";
 import type { MirroredEntity } from "../../peer/read-fields.ts";
-import { walkAnimation } from "../content/avatar.ts";
 import { fileIndexOf } from "../content/gltf/adapt-nodes.ts";
 import { drawablesIn, isDrawable, type Model } from "../content/model.ts";
+import { BodyAnimator, secondsOf, seek } from "./body-animator.ts";
 import { type Drawing, writeMatrix } from "./drawing.ts";
 import { tinted } from "./tint.ts";
 
@@ -30,6 +30,8 @@ interface MovedPart {
 
 /** An instance with objects of its own, so that it can be animated and its parts changed. */
 export class ModelClone implements Drawing {
+  /** Null unless it is a player's body. That is animated through this, and not by `animate`. */
+  readonly body: BodyAnimator | null;
   readonly #model: Model;
   readonly #holder = new Group();
   readonly #nodes = new Map<number, Object3D>();
@@ -37,15 +39,11 @@ export class ModelClone implements Drawing {
   readonly #hidden = new Set<Object3D>();
   readonly #materials = new Map<Object3D, { readonly own: Material; color: string | null; readonly casts: boolean }>();
   readonly #movedParts = new Map<number, MovedPart>();
-  readonly #walk: ReturnType<typeof walkAnimation> | null;
   readonly #onRemove: () => void;
-  /** A seated player does not walk, however the seat moves. */
-  isSeated = false;
-  #walkedTo: readonly [x: number, z: number] = [0, 0];
   #mixer: AnimationMixer | null = null;
   #playing: { readonly action: AnimationAction; readonly animation: Animation } | null = null;
 
-  constructor(parent: Object3D, model: Model, walks: boolean, onRemove: () => void) {
+  constructor(parent: Object3D, model: Model, isBody: boolean, onRemove: () => void) {
     this.#model = model;
     this.#onRemove = onRemove;
     this.#holder.matrixAutoUpdate = false;
@@ -56,18 +54,15 @@ export class ModelClone implements Drawing {
       if (isDrawable(object))
         this.#materials.set(object, { own: object.material, color: null, casts: object.castShadow });
     });
-    this.#walk = walks ? walkAnimation(this.#holder) : null;
+    this.body = isBody ? new BodyAnimator(this.#holder, model.clips) : null;
     parent.add(this.#holder);
-  }
-
-  get walks(): boolean {
-    return this.#walk !== null;
   }
 
   /** Applies the entity's look. Its parts reach their new poses at `tick`, or at once if that is null. */
   applyLook({ parts, animation }: MirroredEntity, color: string | null, tick: number | null): void {
     this.#paint(this.#holder, color, parts);
     for (const [fileIndex, fields] of parts) this.#movePart(fileIndex, fields, tick);
+    if (this.body) return;
     const clip = animation && this.#model.clips.find(({ name }) => name === animation.name);
     if (clip !== this.#playing?.action.getClip()) this.#playing?.action.stop();
     this.#playing = null;
@@ -78,16 +73,20 @@ export class ModelClone implements Drawing {
 
   /** Returns whether it must be called again in the next frame. */
   animate(tick: number): boolean {
-    if (!this.isSeated) this.#walkedTo = [this.#holder.matrix.elements[12], this.#holder.matrix.elements[14]];
-    let moving = this.#walk?.(...this.#walkedTo, tick) ?? false;
+    let moving = false;
     if (this.#playing) {
       const { action, animation } = this.#playing;
-      const { duration } = action.getClip();
-      const seconds = (Math.max(0, tick - animation.tick) * animation.speed * TICK_MS) / 1000;
-      action.time = animation.loop && duration > 0 ? seconds % duration : Math.min(seconds, duration);
+      const seconds = secondsOf(animation, tick);
+      seek(action, seconds, animation.loop);
       this.#mixer?.update(0);
-      moving ||= animation.loop || seconds < duration;
+      moving = animation.loop || seconds < action.getClip().duration;
     }
+    return this.poseParts(tick) || moving;
+  }
+
+  /** A part that a script has moved outranks any animation. Returns whether one is still on its way. */
+  poseParts(tick: number): boolean {
+    let moving = false;
     for (const { object, track, pose, fields } of this.#movedParts.values()) {
       if (track.read(tick, pose)) moving = true;
       if (fields.position) object.position.fromArray(pose, 0);
