@@ -1,5 +1,6 @@
 import { CapsuleGeometry, CylinderGeometry, SphereGeometry, TorusGeometry } from "three";
-import { block, type Paint, type Part, turned } from "./kit.ts";
+import type { Vec3 } from "../../host/formats/vectors.ts";
+import { block, type Motion, type Paint, type Part, turned } from "./kit.ts";
 
 const SUIT: Paint = { name: "suit", color: "#3d8bfd", roughness: 0.5 };
 const SHELL: Paint = { name: "shell", color: "#f2f4f7", roughness: 0.4 };
@@ -7,7 +8,17 @@ const JOINT: Paint = { name: "joint", color: "#3c4250", roughness: 0.7 };
 const GLASS: Paint = { name: "glass", color: "#141a26", roughness: 0.15 };
 const LIGHT: Paint = { name: "light", color: "#7ff3ff", roughness: 0.5, glow: "#4fd8ea" };
 
-/** A robot 1.8 m tall with its feet at the origin, facing +z. `suit` has no children, so it is coloured alone. */
+const WALK_SECONDS = 0.55;
+const ROOT_MOTIONS = [
+  sink("idle", 3, [0, 0.015, 0]),
+  sink("walk", WALK_SECONDS, [0, 0.06, 0, 0.06, 0]),
+  sink("sit", 0.3, [0.5, 0.5]),
+];
+
+/**
+ * A robot 1.8 m tall with its feet at the origin, facing +z. `suit` has no children, so it is coloured alone. The nodes
+ * that only animations move have no names, so they are not parts.
+ */
 export function body(): Part[] {
   const pair = <T>(make: (side: number) => T): T[] => [-1, 1].map(make);
   const torso = turned(
@@ -25,8 +36,7 @@ export function body(): Part[] {
   );
   const suit = [
     torso.scale(1, 1, 0.8),
-    ...pair((side) => new CapsuleGeometry(0.07, 0.3, 3, 8).rotateZ(side * 0.2).translate(side * 0.315, 0.92, 0)),
-    ...pair((side) => block([0.2, 0.16, 0.32], [side * 0.135, 0.08, 0.04], 0.04)),
+    ...pair((side) => new SphereGeometry(0.095, 8, 6).translate(side * 0.27, 1.07, 0)),
     ...pair((side) => new CylinderGeometry(0.09, 0.09, 0.06, 10).rotateZ(Math.PI / 2).translate(side * 0.29, 1.44, 0)),
     new SphereGeometry(0.045, 8, 6).translate(0, 1.755, 0),
   ];
@@ -34,8 +44,6 @@ export function body(): Part[] {
     block([0.54, 0.42, 0.44], [0, 1.44, 0], 0.07),
     block([0.24, 0.18, 0.08], [0, 0.92, 0.205], 0.025),
     block([0.32, 0.38, 0.16], [0, 0.9, -0.24], 0.04),
-    ...pair((side) => new SphereGeometry(0.08, 8, 6).translate(side * 0.365, 0.68, 0)),
-    ...pair((side) => new CylinderGeometry(0.085, 0.07, 0.46, 10).translate(side * 0.135, 0.38, 0)),
   ];
   const joints = [
     new CylinderGeometry(0.09, 0.1, 0.08, 10).translate(0, 1.21, 0),
@@ -46,13 +54,14 @@ export function body(): Part[] {
     ...pair((side) => block([0.06, 0.1, 0.04], [side * 0.1, 0.025, 0.015], 0.017)),
     new TorusGeometry(0.05, 0.009, 4, 6, 2).rotateZ(-Math.PI / 2 - 1).translate(0, -0.025, 0.03),
   ];
-  return [
+  const parts: Part[] = [
     {
       name: "shell",
       forms: [
         [SHELL, ...shell],
         [JOINT, ...joints],
       ],
+      children: [...pair(arm), ...pair(leg)],
     },
     { name: "suit", forms: [[SUIT, ...suit]] },
     {
@@ -64,4 +73,61 @@ export function body(): Part[] {
       ],
     },
   ];
+  return [{ name: "", forms: [], children: parts, motions: ROOT_MOTIONS }];
+}
+
+/** `side` is 1 for the left. */
+function arm(side: number): Part {
+  const raised = (angle: number): Vec3 => [0, 0, side * angle];
+  const wave = turn("wave", 1.5, [2.2, 2.7, 2.1, 2.7, 2.1, 2.7, 2.2].map(raised));
+  return {
+    name: "",
+    position: [side * 0.285, 1.07, 0],
+    forms: [
+      [
+        SHELL,
+        new CapsuleGeometry(0.06, 0.28, 3, 8).rotateZ(side * 0.2).translate(side * 0.035, -0.17, 0),
+        new SphereGeometry(0.08, 8, 6).translate(side * 0.08, -0.39, 0),
+      ],
+    ],
+    motions: [
+      turn("idle", 3, [0, 0.08, 0].map(raised)),
+      stride(-side * 0.85),
+      turn("jump", 0.3, [0.8, 1.5].map(raised)),
+      hold("sit", [-0.95, 0, 0]),
+      ...(side < 0 ? [wave] : []),
+    ],
+  };
+}
+
+function leg(side: number): Part {
+  return {
+    name: "",
+    position: [side * 0.135, 0.6, 0],
+    forms: [
+      [
+        SHELL,
+        new CylinderGeometry(0.085, 0.07, 0.46, 10).translate(0, -0.22, 0),
+        block([0.2, 0.16, 0.32], [0, -0.52, 0.04], 0.04),
+      ],
+    ],
+    motions: [stride(side * 0.75), hold("jump", [side > 0 ? -0.8 : 0.5, 0, 0]), hold("sit", [-1.55, 0, 0])],
+  };
+}
+
+function turn(animation: string, seconds: number, poses: readonly Vec3[]): Motion {
+  return { animation, seconds, path: "rotation", poses };
+}
+
+function hold(animation: string, angles: Vec3): Motion {
+  return turn(animation, 0.3, [angles, angles]);
+}
+
+function stride(angle: number): Motion {
+  const poses = Array.from({ length: 9 }, (_, step): Vec3 => [angle * Math.sin((step * Math.PI) / 4), 0, 0]);
+  return turn("walk", WALK_SECONDS, poses);
+}
+
+function sink(animation: string, seconds: number, depths: readonly number[]): Motion {
+  return { animation, seconds, path: "translation", poses: depths.map((depth) => [0, -depth, 0]) };
 }

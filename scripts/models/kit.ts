@@ -1,5 +1,15 @@
 import { Document, type Material, type Node, WebIO } from "@gltf-transform/core";
-import { BoxGeometry, type BufferGeometry, Color, CylinderGeometry, LatheGeometry, Vector2, Vector3 } from "three";
+import {
+  BoxGeometry,
+  type BufferGeometry,
+  Color,
+  CylinderGeometry,
+  Euler,
+  LatheGeometry,
+  Quaternion,
+  Vector2,
+  Vector3,
+} from "three";
 import { ConvexGeometry } from "three/addons/geometries/ConvexGeometry.js";
 import { mergeGeometries, mergeVertices } from "three/addons/utils/BufferGeometryUtils.js";
 import type { Vec3 } from "../../host/formats/vectors.ts";
@@ -18,7 +28,8 @@ export interface Part {
 export interface Motion {
   readonly animation: string;
   readonly seconds: number;
-  readonly path: "translation" | "scale";
+  readonly path: "translation" | "scale" | "rotation";
+  /** For a rotation: angles about x, y and z. */
   readonly poses: readonly Vec3[];
 }
 
@@ -49,13 +60,17 @@ export async function writeModel(parts: readonly Part[]): Promise<Uint8Array> {
     materials.set(paint, material);
     return material;
   };
-  const accessor = (type: "SCALAR" | "VEC3") => document.createAccessor().setBuffer(buffer).setType(type);
+  const accessor = (type: "SCALAR" | "VEC3" | "VEC4") => document.createAccessor().setBuffer(buffer).setType(type);
   const animate = (node: Node, { animation: name, seconds, path, poses }: Motion): void => {
     const times = Float32Array.from(poses, (_, index) => (seconds * index) / (poses.length - 1));
+    const isTurn = path === "rotation";
+    const values = poses.flatMap((pose) =>
+      isTurn ? new Quaternion().setFromEuler(new Euler(...pose)).toArray() : pose,
+    );
     const sampler = document
       .createAnimationSampler()
       .setInput(accessor("SCALAR").setArray(times))
-      .setOutput(accessor("VEC3").setArray(Float32Array.from(poses.flat(), round)));
+      .setOutput(accessor(isTurn ? "VEC4" : "VEC3").setArray(Float32Array.from(values, round)));
     const begun = document
       .getRoot()
       .listAnimations()
@@ -65,13 +80,13 @@ export async function writeModel(parts: readonly Part[]): Promise<Uint8Array> {
       .addChannel(document.createAnimationChannel().setTargetNode(node).setTargetPath(path).setSampler(sampler));
   };
   const nodeOf = ({ name, position = [0, 0, 0], forms, children = [], motions = [] }: Part): Node => {
-    const mesh = document.createMesh(name);
+    const mesh = forms.length > 0 ? document.createMesh(name) : null;
     for (const [paint, ...geometries] of forms) {
       const geometry = mergeGeometries(geometries.map((each) => mergeVertices(each.deleteAttribute("uv"))));
       geometry.normalizeNormals();
       const vectors = (key: string) =>
         accessor("VEC3").setArray(Float32Array.from(geometry.getAttribute(key).array, round));
-      mesh.addPrimitive(
+      mesh?.addPrimitive(
         document
           .createPrimitive()
           .setAttribute("POSITION", vectors("position"))
