@@ -3,8 +3,9 @@ import { HOOPS, MIDDLE, onTrack } from "./circuit.ts";
 import { clock } from "./leaderboard.ts";
 
 const COLORS = ["#ff4f8b", "#ffcf33", "#2aa5dc", "#74c653"];
-/** Where the driver's feet are. Their legs are below the floor, so that they seem to sit. */
-const DRIVER: Vec3 = [0, -0.35, -0.2];
+/** Where the driver sits. */
+const DRIVER: Vec3 = [0, 0.3, -0.25];
+const CHASE = { offset: [0, 2.7, -4.6], fov: 70, seconds: 0.6 } as const;
 /** In metres a second. */
 const TOP_SPEED = { forward: 14, reverse: 5, boost: 20 };
 /** The share that is made up in a second: of the missing speed, and of a sideways slide. */
@@ -46,6 +47,12 @@ export function board(player: Player, kart: Entity): void {
   if (driverOf(kart)) return;
   kart.data = { ...PARKED };
   player.sit(kart, DRIVER);
+  player.camera = { mode: "follow", target: player, ...CHASE };
+}
+
+/** No hook tells of the end of a ride, so each tick checks for it. */
+export function leaveKart(player: Player): void {
+  if (player.camera) player.camera = null;
 }
 
 /** Physics moves the kart and bumps it. This only changes its velocity, as an engine and tyres would. */

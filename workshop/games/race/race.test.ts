@@ -131,6 +131,7 @@ test("a kart drives a timed lap, a drift earns a boost, and an abandoned kart go
   await ada.walkTo([grid[0] + 2.2, 2, grid[2]]);
   await ada.use([grid[0], 2.3, grid[2]]);
   expect(ada.seat).toBe("kart/0");
+  expect(ada.camera).toMatchObject({ mode: "follow", target: ada.id });
   await bob.teleport([grid[0] + 2.2, 2, grid[2]]);
   await bob.use([grid[0], 2.3, grid[2]]);
   expect(bob.seat).toBeNull();
@@ -154,7 +155,7 @@ test("a kart drives a timed lap, a drift earns a boost, and an abandoned kart go
   expect(ada.viewText("clock")).toContain("Boost!");
 
   await ada.use([0, 0, 0]);
-  expect(ada.seat).toBeNull();
+  expect([ada.seat, ada.camera]).toEqual([null, { mode: "first" }]);
   await session.step(11 * 60);
   expect(ada.entity("kart/0").position).toEqual(grid.map((part) => expect.closeTo(part, 1)));
   expect(session.logs).toEqual([]);

@@ -17,7 +17,7 @@ import {
 } from "modyard/sdk";
 import { buildCircuit } from "./circuit.ts";
 import { buildCourse, depart, GATES, LAUNCH, LOBBY, rest } from "./course.ts";
-import { board, dashboard, drive, parkKarts, passHoop } from "./karts.ts";
+import { board, dashboard, drive, leaveKart, parkKarts, passHoop } from "./karts.ts";
 import { clock, leaderboard, recordTime, showLeaders, wipeTimes } from "./leaderboard.ts";
 
 declare module "modyard/sdk" {
@@ -43,7 +43,10 @@ export function on_start(): void {
 }
 
 export function on_tick({ dt }: TickEvent): void {
-  for (const player of Player.all()) if (player.seat?.is("kart")) drive(player.seat, player, dt);
+  for (const player of Player.all()) {
+    if (player.seat?.is("kart")) drive(player.seat, player, dt);
+    else leaveKart(player);
+  }
 }
 
 export function on_interact({ player, entity }: InteractEvent): void {
