@@ -1,5 +1,6 @@
 import { Entity, events, Player, playSound, say, state, timers, vec } from "modyard/sdk";
 import { besideGrave } from "./lib.ts";
+import { fall, isDown } from "./spectator.ts";
 
 /** In metres. */
 const BITE_REACH = 1.4;
@@ -13,9 +14,10 @@ export function spawnZombie(): void {
 
 /** Each enemy bites the nearest player, or finds a way to them. Add-ons' enemies are found too, since they extend it. */
 export function hunt(): void {
+  const standing = Player.all().filter((player) => !isDown(player));
   for (const enemy of Entity.find("zombie")) {
     const distanceTo = (player: Player): number => vec.distance(player.position, enemy.position);
-    const [prey] = Player.all().sort((a, b) => distanceTo(a) - distanceTo(b));
+    const [prey] = standing.sort((a, b) => distanceTo(a) - distanceTo(b));
     const { speed = 0, damage = 0 } = enemy.get("enemy") ?? {};
     if (enemy.animation === null) enemy.play("lurch", { loop: true, speed: clamp(speed / 2, 0, 5) });
     if (!prey) enemy.stop();
@@ -29,7 +31,7 @@ export function hunt(): void {
 
 /** Hits every enemy within reach in front of the player. */
 export function strike(player: Player): void {
-  if (!isRested(`strike/${player.id}`, SECONDS_BETWEEN.strikes)) return;
+  if (isDown(player) || !isRested(`strike/${player.id}`, SECONDS_BETWEEN.strikes)) return;
   const facing = [Math.sin(player.yaw), 0, Math.cos(player.yaw)] as const;
   for (const enemy of Entity.find({ archetype: "zombie", near: player.position, within: STRIKE_REACH })) {
     if (vec.dot(vec.sub(enemy.position, player.position), facing) < 0) continue;
@@ -46,6 +48,7 @@ export function heal(player: Player): void {
 
 /** A hook can give any number, so a negative amount must not heal. */
 export function hurtPlayer(player: Player, amount: number): void {
+  if (isDown(player)) return;
   const left = (player.get("health")?.current ?? 0) - Math.max(0, amount);
   if (amount > 0) player.playSound("sounds/hurt.wav");
   if (left > 0) player.set("health", { current: left });
@@ -79,7 +82,7 @@ function die(player: Player): void {
   if (state.stage === "night") state.lives--;
   say(`${player.name} has fallen.`);
   heal(player);
-  player.respawn();
+  fall(player);
 }
 
 /** Returns false if an add-on has spared the enemy. */

@@ -20,6 +20,7 @@ import {
 import { buildCamp } from "./camp.ts";
 import { clamp, collectDead, heal, hunt, hurtEnemy, hurtPlayer, spawnZombie, strike } from "./combat.ts";
 import { buy, closeFarShops, showShop } from "./shop.ts";
+import { isDown, updateSpectators } from "./spectator.ts";
 
 declare module "modyard/sdk" {
   interface State {
@@ -98,6 +99,7 @@ export function on_timer({ name, data }: TimerEvent): void {
   if (shopper) showShop(shopper);
   if (name !== "step") return;
   collectDead();
+  updateSpectators();
   if (state.stage === "night") passNight();
   else passDay();
   closeFarShops();
@@ -192,6 +194,7 @@ function showStatus(): void {
         { text: hint, size: "small" },
       ],
     });
+    if (isDown(player)) continue;
     player.showHud("health", {
       anchor: "bottom",
       items: [
