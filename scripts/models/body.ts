@@ -103,12 +103,13 @@ function arm(side: number): Part {
 function leg(side: number): Part {
   return {
     name: "",
-    position: [side * 0.135, 0.6, 0],
+    // A 32-bit float holds this height exactly, so the soles are at exactly 0.
+    position: [side * 0.135, 0.625, 0],
     forms: [
       [
         SHELL,
-        new CylinderGeometry(0.085, 0.07, 0.46, 10).translate(0, -0.22, 0),
-        block([0.2, 0.16, 0.32], [0, -0.52, 0.04], 0.04),
+        new CylinderGeometry(0.085, 0.07, 0.46, 10).translate(0, -0.245, 0),
+        block([0.2, 0.16, 0.32], [0, -0.545, 0.04], 0.04),
       ],
     ],
     motions: [stride(side * 0.75), hold("jump", [side > 0 ? -0.8 : 0.5, 0, 0]), hold("sit", [-1.55, 0, 0])],

@@ -166,12 +166,6 @@ test("walking shows in the next frame and is even, however packets bunch", async
   expect(sent).toBe(151);
 });
 
-test("a frozen player who holds the keys is never drawn moving", async () => {
-  const { largest, frames } = await play([1100, 0, 0], () => ({ z: 1, jump: true }));
-  expect(largest).toBeLessThan(0.001);
-  expect(longest(stepsOf(frames.map(({ feet }) => feet)))).toBeLessThan(0.001);
-});
-
 test.each([
   ["jumping", [50, 0, 0], { z: 1, jump: true }, ([, , z]) => z > 12],
   ["sliding along a wall", [100, 0, 0], { x: 0.7, z: 0.7 }, ([x, , z]) => x > 105 && z < 2.3],
@@ -260,4 +254,10 @@ test("a ride at 12 m/s round a bend is even, and the rider is drawn still on the
   }
   expect(spread(frames.map(({ onBox }) => vec.length(onBox)))).toBeLessThan(1e-6);
   expect(figure("ride's heading", spread(frames.map(({ yawOnBox }) => yawOnBox)))).toBeLessThan(0.002);
+});
+
+test("a frozen player who holds the keys is never drawn moving", async () => {
+  const { largest, frames } = await play([1100, 0, 0], () => ({ z: 1, jump: true }));
+  expect(largest).toBeLessThan(0.001);
+  expect(longest(stepsOf(frames.map(({ feet }) => feet)))).toBeLessThan(0.001);
 });

@@ -81,7 +81,12 @@ const valueFor = {
     group: small,
     ignoreGroups: fc.array(small),
   },
-  ...{ speed: number, spawnPoint: vector, body: uid },
+  ...{ speed: number, spawnPoint: vector, body: uid, frozen: fc.boolean() },
+  camera: fc.oneof(
+    fc.record({ mode: one("first", "third"), fov: number }),
+    fc.record({ mode: one("fixed"), position: vector, lookAt: vector }),
+    fc.record({ mode: one("follow"), target: fc.oneof(uid, name), offset: vector }),
+  ),
 };
 const call = (head, ...args) => fc.tuple(one(head), ...args.map(near));
 const setting = (head, before, keys) => keys.map((key) => call(head, ...before, one(key), valueFor[key]));
