@@ -81,7 +81,12 @@ const valueFor = {
     group: small,
     ignoreGroups: fc.array(small),
   },
-  ...{ speed: number, spawnPoint: vector, body: uid },
+  ...{ speed: number, spawnPoint: vector, body: uid, frozen: fc.boolean() },
+  camera: fc.oneof(
+    fc.record({ mode: one("first", "third"), fov: number }),
+    fc.record({ mode: one("fixed"), position: vector, lookAt: vector }),
+    fc.record({ mode: one("follow"), target: fc.oneof(uid, name), offset: vector }),
+  ),
 };
 const call = (head, ...args) => fc.tuple(one(head), ...args.map(near));
 const setting = (head, before, keys) => keys.map((key) => call(head, ...before, one(key), valueFor[key]));
@@ -95,7 +100,7 @@ const command = near(
     ...setting("transform", [uid], ["position", "rotation", "scale"]),
     ...setting("field", [uid], Object.keys(FIELD_CHECKS)),
     ...setting("part", [uid, small], Object.keys(PART_CHECKS)),
-    ...setting("player", [one(0)], ["speed", "spawnPoint", "body", "color"]),
+    ...setting("player", [one(0)], ["speed", "spawnPoint", "body", "color", "camera", "frozen", "animation"]),
     // Component 0 is the innocent's. The rogue may put its own on anything, so that one avoids the innocent's uids, 1 to 3.
     fc.tuple(one("component"), near(fc.oneof(uid, name)), one(0), near(fields)),
     fc.tuple(one("component"), fc.oneof(fc.integer({ min: 4, max: 10 }), name), one(1), near(fields)),
