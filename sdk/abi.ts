@@ -5,8 +5,10 @@
 // has returned. In between, the guest can ask queries. Commands, queries and most events cross as JSON. The header, the
 // rows and contact events, which come by the thousand, are shared memory. The limits that both sides check are in
 // rules.ts. A mod's `on_before` is a call of its own, made in the middle of the query of the mod that proposes.
+
 import type { ComponentChange, ComponentDefinition, FieldValues } from "./component-changes.ts";
 import type { Fields, PartFields } from "./fields.ts";
+import type { FormValues } from "./forms.ts";
 import type { JointEnd, JointSettings } from "./joint-settings.ts";
 import type { Json } from "./json.ts";
 import type { Level } from "./level.ts";
@@ -311,7 +313,7 @@ export type GuestEvent =
     ]
   | readonly ["action", player: number, id: string, pressed: boolean, point: Vec3, hit: OtherRef | null]
   | readonly ["chat", player: number, text: string, command: string | null]
-  | readonly ["ui", player: number, view: string, button: string | null]
+  | readonly ["ui", player: number, view: string, button: string | null, values?: FormValues]
   /** `by` is the mod that proposed the event, or null for the host. `changes` are those of the receiver's own hook. */
   | readonly [
       "after",

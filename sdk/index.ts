@@ -12,6 +12,7 @@ export { Entity } from "./entity.ts";
 export type { FindOptions, SpawnOptions } from "./entity-options.ts";
 export type * from "./events.ts";
 export type { CreatureOrigin } from "./fields.ts";
+export type { FormValues } from "./forms.ts";
 export { type JointOptions, joints } from "./joints.ts";
 export type { Json } from "./json.ts";
 export type { Level } from "./level.ts";

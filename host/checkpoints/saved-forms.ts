@@ -33,6 +33,7 @@ const other = [z.literal([0, 1, 2]), number] as const;
 const replyError = z.enum(["absent", "failed", "unanswered", "busy"]).nullable();
 const signal = tuple(z.literal("signal"), text, text, json, number, number);
 const reply = tuple(z.literal("reply"), number, text, text, json, json, replyError, number);
+const formValues = z.record(text, z.union([text, number, flag])).readonly();
 /** `GuestEvent` in sdk/abi.ts says what each item means. */
 const event = z.union([
   tuple(z.literal("init")),
@@ -49,7 +50,7 @@ const event = z.union([
   reply,
   tuple(z.literal("action"), number, text, flag, vec3, tuple(...other).nullable()),
   tuple(z.literal("chat"), number, text, text.nullable()),
-  tuple(z.literal("ui"), number, text, text.nullable()),
+  tuple(z.literal("ui"), number, text, text.nullable(), formValues.exactOptional()),
   tuple(
     z.literal("after"),
     text,
@@ -88,6 +89,9 @@ const move = z.strictObject({
 });
 const input = z.strictObject({ forward: number, right: number, jump: flag }).exactOptional();
 const color = text.exactOptional();
+const field = { label: text, disabled: flag.exactOptional() };
+const [someText, someNumber] = [text.exactOptional(), number.exactOptional()];
+const options = list(z.union([text, z.strictObject({ value: text, label: text })]));
 type SavedItem =
   z.infer<typeof leafItem> | { readonly row: readonly SavedItem[] } | { readonly column: readonly SavedItem[] };
 const leafItem = z.union([
@@ -95,6 +99,10 @@ const leafItem = z.union([
   z.strictObject({ image: text, width: number.exactOptional() }),
   z.strictObject({ bar: number, label: text.exactOptional(), color }),
   z.strictObject({ button: text, label: text, disabled: flag.exactOptional() }),
+  z.strictObject({ input: text, ...field, value: someText, placeholder: someText, maxLength: someNumber }),
+  z.strictObject({ slider: text, ...field, value: someNumber, min: someNumber, max: someNumber, step: someNumber }),
+  z.strictObject({ select: text, ...field, value: someText, options }),
+  z.strictObject({ checkbox: text, ...field, value: flag.exactOptional() }),
 ]);
 const items: z.ZodType<readonly SavedItem[]> = z.lazy(() =>
   list(z.union([leafItem, z.strictObject({ row: items }), z.strictObject({ column: items })])),

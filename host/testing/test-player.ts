@@ -1,3 +1,4 @@
+import type { FormValues } from "../../sdk/forms.ts";
 import type { UiItem } from "../../sdk/ui.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";
 import type { PeerEntity } from "../node-peer/peer.ts";
@@ -59,7 +60,7 @@ export interface TestPlayer {
   act(action: string, options?: { at?: Vec3; pressed?: boolean }): Promise<void>;
   /** A line of chat, or a command such as "/buy sword". */
   chat(text: string): Promise<void>;
-  /** Clicks a button of a HUD or a panel; null closes the panel. */
-  click(view: string, button: string | null): Promise<void>;
+  /** Clicks a button of a HUD or a panel; null closes the panel. A field that `values` leaves out has its own value. */
+  click(view: string, button: string | null, values?: FormValues): Promise<void>;
   leave(): Promise<void>;
 }
