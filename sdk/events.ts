@@ -1,6 +1,7 @@
 import { type GuestEvent, Header, type Obstacle, type ReplyError, type StartReason } from "./abi.ts";
 import type { ActionId, Answers, AnyMessage, CommandName, MessagesOf, PartPath } from "./declarations.ts";
 import type { Entity } from "./entity.ts";
+import type { FormValues } from "./forms.ts";
 import { copyOfJson, type Json } from "./json.ts";
 import { type Player, playerOf } from "./player.ts";
 import { outcomeOf } from "./proposals.ts";
@@ -244,6 +245,8 @@ export interface UiEvent extends PlayerEvent {
   readonly view: string;
   /** The id of the button; null when the player closed the panel. */
   readonly button: string | null;
+  /** The value of each of the panel's fields, which the host has checked. Empty when the player closed the panel. */
+  readonly values: FormValues;
 }
 
 /**
@@ -327,7 +330,7 @@ export function argumentOf(event: GuestEvent, index: number): object | undefined
       return { player: playerOf(player), text, command, args: text.split(/\s+/).filter(Boolean) };
     }
     case "ui":
-      return { player: playerOf(event[1]), view: event[2], button: event[3] } satisfies UiEvent;
+      return { player: playerOf(event[1]), view: event[2], button: event[3], values: event[4] ?? {} } satisfies UiEvent;
     case "after":
       return { name: event[1], by: event[3], changes: event[5], ...outcomeOf(event[2], event[4]) };
   }

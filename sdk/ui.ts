@@ -1,5 +1,6 @@
 import { checkColor, checkKeys, checkList, checkNumber, checkOneOf, checkText, describe, isRecord } from "./checks.ts";
 import type { ImagePath } from "./declarations.ts";
+import { checkField, checkForm, type Field, type FormItem, isField } from "./forms.ts";
 import { checkSize } from "./json.ts";
 import { MAX_UI_VIEW_KB } from "./rules.ts";
 
@@ -17,6 +18,7 @@ export type UiItem =
   | { readonly bar: number; readonly label?: string; readonly color?: string }
   /** `button` is the id that `on_ui` reports. */
   | { readonly button: string; readonly label: string; readonly disabled?: boolean }
+  | FormItem
   | { readonly row: readonly UiItem[] }
   | { readonly column: readonly UiItem[] };
 
@@ -102,10 +104,15 @@ export function checkUiView(kind: unknown, view: unknown, checkImage: (path: unk
         disabled: !!disabled,
       };
     }
+    if (isField(entry)) {
+      if (kind !== "panel")
+        throw new TypeError("a HUD cannot have an input, slider, select or checkbox; use showPanel()");
+      return checkField(entry);
+    }
     if (has("row")) return { row: items(checkKeys(entry, "a row", ["row"]).row, depth + 1) };
     if (has("column")) return { column: items(checkKeys(entry, "a column", ["column"]).column, depth + 1) };
     throw new TypeError(
-      `an item needs one of the keys text, image, bar, button, row or column, not ${describe(entry)}`,
+      `an item needs one of the keys text, image, bar, button, row or column, or in a panel input, slider, select or checkbox, not ${describe(entry)}`,
     );
   }
 
@@ -113,6 +120,7 @@ export function checkUiView(kind: unknown, view: unknown, checkImage: (path: unk
   if (kind === "panel") {
     const panel = checkKeys(view, "a panel", ["title", "items"]);
     checked = { kind, title: checkText(panel.title, "title", MAX_TEXT), items: items(panel.items, 1) };
+    checkForm(fieldsOf(checked.items));
   } else {
     const hud = checkKeys(view, "a HUD", ["anchor", "items"]);
     checked = {
@@ -127,10 +135,18 @@ export function checkUiView(kind: unknown, view: unknown, checkImage: (path: unk
 
 /** Whether a player could have clicked this button. */
 export function hasButton(items: readonly UiItem[], id: string): boolean {
-  return items.some((item) => {
-    if ("button" in item) return item.button === id && !item.disabled;
-    return hasButton("row" in item ? item.row : "column" in item ? item.column : [], id);
-  });
+  return leavesOf(items).some((item) => "button" in item && item.button === id && !item.disabled);
+}
+
+/** The fields among checked items, in order. */
+export function fieldsOf(items: readonly UiItem[]): Field[] {
+  return leavesOf(items).filter(isField);
+}
+
+function leavesOf(items: readonly UiItem[]): UiItem[] {
+  return items.flatMap((item) =>
+    "row" in item ? leavesOf(item.row) : "column" in item ? leavesOf(item.column) : item,
+  );
 }
 
 function tint(color: unknown): { color?: string } {

@@ -139,6 +139,8 @@ function toPublicPeer(peer: NodePeer, url: string, warnings: readonly string[]):
     },
     act: (id, options = {}) => peer.send(...peer.actionMessages(id, options)),
     chat: (text) => peer.send({ type: "chat", text: String(text) }),
+    view: (id) => peer.findView(id)?.view,
+    click: (view, button, values) => peer.click(view, button, values),
     leave: () => peer.leave(),
   };
 }

@@ -1,6 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { WebSocket } from "ws";
 import { checkBoolean, checkKeys, checkVector, describe, describeAll } from "../../sdk/checks.ts";
+import { checkValues } from "../../sdk/forms.ts";
+import { fieldsOf, hasButton, type UiView } from "../../sdk/ui.ts";
 import { type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
 import { familyName, isDerived } from "../content/props.ts";
 import { type Connection, connect, type PeerSocket, socketAddress, TicketNeeded } from "../peer/connection.ts";
@@ -170,6 +172,22 @@ export class NodePeer {
     if (at !== undefined) this.lookAt(checkVector(at, "at"));
     const edges = pressed === undefined ? [true, false] : [checkBoolean(pressed, "pressed")];
     return edges.map((edge) => ({ type: "action", action, pressed: edge, ...this.aim }));
+  }
+
+  /** `id` may be qualified: `author:mod/shop`. */
+  findView(id: string): { readonly mod: string; readonly id: string; readonly view: UiView } | undefined {
+    return findById(id, [...this.mirror.views.values()], "a HUD or a panel");
+  }
+
+  /** Throws for a click that a player could not make. A null button closes the panel. */
+  click(id: string, button: string | null, given: unknown = {}): void {
+    const shown = this.findView(id);
+    if (!shown) throw new Error(`${this.#options.name} is not being shown a HUD or a panel called ${describe(id)}.`);
+    const { items } = shown.view;
+    if (button !== null && !hasButton(items, button))
+      throw new Error(`${describe(id)} has no enabled button ${describe(button)}.`);
+    const values = checkValues(fieldsOf(items), given);
+    this.send({ type: "ui", mod: shown.mod, view: shown.id, button: button ?? "", values });
   }
 
   #findAction(id: string): number {

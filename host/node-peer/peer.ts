@@ -1,4 +1,6 @@
 // The public types of `modyard/peer`. They reach nothing of Node's, so any project can check against them.
+import type { FormValues } from "../../sdk/forms.ts";
+import type { UiItem } from "../../sdk/ui.ts";
 import type { Quat, Vec3 } from "../../sdk/vectors.ts";
 
 /** `AbortSignal`, in a project whose types have it. */
@@ -86,5 +88,9 @@ export interface Peer {
   act(action: string, options?: { readonly at?: Vec3; readonly pressed?: boolean }): void;
   /** A line of chat, or a command such as "/buy sword". */
   chat(text: string): void;
+  /** The HUD or panel with this id, if the player is being shown one. */
+  view(id: string): { readonly title?: string; readonly items: readonly UiItem[] } | undefined;
+  /** Clicks one of its buttons; null closes the panel. A field that `values` leaves out has its own value. */
+  click(view: string, button: string | null, values?: FormValues): void;
   leave(): Promise<void>;
 }

@@ -1,6 +1,6 @@
 import { TICK_SECONDS } from "../../sdk/abi.ts";
-import { checkBoolean, checkInteger, checkKeys, checkNumber, checkVector, describe } from "../../sdk/checks.ts";
-import { hasButton, type UiItem } from "../../sdk/ui.ts";
+import { checkBoolean, checkInteger, checkKeys, checkNumber, checkVector } from "../../sdk/checks.ts";
+import type { UiItem } from "../../sdk/ui.ts";
 import { type Vec3, vec } from "../../sdk/vectors.ts";
 import { findById } from "../node-peer/find-by-id.ts";
 import { NodePeer } from "../node-peer/node-peer.ts";
@@ -33,8 +33,6 @@ export async function joinPlayer(harness: Harness, name: string, options: JoinOp
   await harness.step(1);
   if (peer.endedBy) throw peer.endedBy;
   let pressedAt = -Infinity;
-
-  const viewOf = (id: string) => findById(id, [...peer.mirror.views.values()], "a HUD or a panel");
 
   return {
     id: peer.playerId,
@@ -74,9 +72,9 @@ export async function joinPlayer(harness: Harness, name: string, options: JoinOp
       const { archetype, position, rotation, scale, visible, color, label, animation } = entity;
       return { archetype, id, position, rotation, scale, visible, color, label, animation: animation?.name ?? null };
     },
-    view: (id) => viewOf(id)?.view,
+    view: (id) => peer.findView(id)?.view,
     viewText(id) {
-      const view = viewOf(id)?.view;
+      const view = peer.findView(id)?.view;
       return view ? wordsOf([{ text: view.kind === "panel" ? view.title : "" }, ...view.items], "\n") : "";
     },
 
@@ -122,12 +120,8 @@ export async function joinPlayer(harness: Harness, name: string, options: JoinOp
       peer.send({ type: "chat", text });
       await harness.step(1);
     },
-    async click(id, button) {
-      const shown = viewOf(id);
-      if (!shown) throw new Error(`${name} is not being shown a HUD or a panel called ${describe(id)}.`);
-      if (button !== null && !hasButton(shown.view.items, button))
-        throw new Error(`${describe(id)} has no enabled button ${describe(button)}.`);
-      peer.send({ type: "ui", mod: shown.mod, view: shown.id, button: button ?? "" });
+    async click(id, button, values) {
+      peer.click(id, button, values);
       await harness.step(1);
     },
     async leave() {

@@ -5,7 +5,9 @@
 //   action  u8 3, varint index into the world's actions, u8 pressed, aim
 //   chat    u8 4, text
 //   ui      u8 5, text mod, text view, text button ("" closes a panel)
+//   form    u8 6, as ui, then u8 count and each field: text id, u8 kind (0 false, 1 true, 2 f64 follows, 3 text follows)
 //   aim     i16 yaw, i16 pitch, in steps of π/32768
+import type { FormValue, FormValues } from "../../sdk/forms.ts";
 import { ByteReader, type ByteWriter, WireError } from "./bytes.ts";
 
 export interface Aim {
@@ -33,19 +35,26 @@ export type PeerMessage =
   | ({ readonly type: "use" } & Aim)
   | ({ readonly type: "action"; readonly action: number; readonly pressed: boolean } & Aim)
   | { readonly type: "chat"; readonly text: string }
-  | { readonly type: "ui"; readonly mod: string; readonly view: string; readonly button: string };
+  | {
+      readonly type: "ui";
+      readonly mod: string;
+      readonly view: string;
+      readonly button: string;
+      readonly values?: FormValues;
+    };
 
 export const MAX_CHAT_LENGTH = 500;
 /** One character more than the limit travels, so that the host sees that a line is too long, and says so. */
 export const MOST_CHAT_SENT = MAX_CHAT_LENGTH + 1;
 
-const TAGS = { move: 1, use: 2, action: 3, chat: 4, ui: 5 } as const;
+const TAGS = { move: 1, use: 2, action: 3, chat: 4, ui: 5, form: 6 } as const;
+const VALUE_KINDS = { false: 0, true: 1, number: 2, text: 3 } as const;
 const ANGLE_STEP = Math.PI / 32768;
 const AXIS_STEPS = 127;
 const MAX_TEXT_BYTES = MOST_CHAT_SENT * 3;
 
 export function writePeerMessage(out: ByteWriter, message: PeerMessage): void {
-  out.u8(TAGS[message.type]);
+  out.u8(message.type === "ui" && message.values ? TAGS.form : TAGS[message.type]);
   switch (message.type) {
     case "move":
       out.varint(message.sequence);
@@ -62,6 +71,7 @@ export function writePeerMessage(out: ByteWriter, message: PeerMessage): void {
       break;
     case "ui":
       for (const text of [message.mod, message.view, message.button]) out.text(text);
+      if (message.values) writeValues(out, message.values);
       break;
   }
   if ("yaw" in message) {
@@ -118,10 +128,40 @@ function readPeerMessage(reader: ByteReader): PeerMessage {
     case TAGS.chat:
       return { type: "chat", text: readText(reader).slice(0, MOST_CHAT_SENT) };
     case TAGS.ui:
-      return { type: "ui", mod: readText(reader), view: readText(reader), button: readText(reader) };
+    case TAGS.form: {
+      const click = { type: "ui", mod: readText(reader), view: readText(reader), button: readText(reader) } as const;
+      return tag === TAGS.ui ? click : { ...click, values: readValues(reader) };
+    }
     default:
       throw new WireError(`there is no message with the tag ${tag}`);
   }
+}
+
+function writeValues(out: ByteWriter, values: FormValues): void {
+  out.u8(Object.keys(values).length);
+  for (const [id, value] of Object.entries(values)) {
+    out.text(id);
+    if (typeof value === "boolean") out.u8(VALUE_KINDS[`${value}`]);
+    else if (typeof value === "number") {
+      out.u8(VALUE_KINDS.number);
+      out.f64(value);
+    } else {
+      out.u8(VALUE_KINDS.text);
+      out.text(value);
+    }
+  }
+}
+
+function readValues(reader: ByteReader): FormValues {
+  return Object.fromEntries(Array.from({ length: reader.u8() }, () => [readText(reader), readValue(reader)]));
+}
+
+function readValue(reader: ByteReader): FormValue {
+  const kind = reader.u8();
+  if (kind === VALUE_KINDS.text) return readText(reader);
+  if (kind === VALUE_KINDS.number) return reader.f64();
+  if (kind > VALUE_KINDS.text) throw new WireError(`there is no value of the kind ${kind}`);
+  return kind === VALUE_KINDS.true;
 }
 
 function readAxis(reader: ByteReader): number {

@@ -1,9 +1,14 @@
 import { checkDeclaredFile, checkName } from "../../../sdk/checks.ts";
+import { checkValues, type Field, type FormValues, idOf } from "../../../sdk/forms.ts";
 import { MAX_UI_VIEWS_PER_PLAYER } from "../../../sdk/rules.ts";
-import { checkUiView, hasButton, type UiView } from "../../../sdk/ui.ts";
+import { checkUiView, fieldsOf, hasButton, type UiView } from "../../../sdk/ui.ts";
+import { oneLine } from "../../formats/plain-text.ts";
+import { attempt } from "../../runtime/attempt.ts";
 import { presentPlayer } from "../../sandbox/commands/player-commands.ts";
 import { HOST } from "../../world/entity-table.ts";
 import type { System, SystemContext } from "../system.ts";
+
+const FORM_CHANGED = "That was not sent: the panel has just changed. Check it, and try again.";
 
 /** HUDs and panels. The engine sends, saves and clears whatever a mod shows. */
 export function hudSystem({ host }: SystemContext): System {
@@ -41,8 +46,21 @@ export function hudSystem({ host }: SystemContext): System {
       if (button === "") {
         player.ui.get(mod.index)?.delete(id);
         notifier.uiChanged(player, mod.index, id);
+        mod.receive(["ui", player.number, id, null], HOST);
+        return;
       }
-      mod.receive(["ui", player.number, id, button === "" ? null : button], HOST);
+      const fields = fieldsOf(view.items);
+      const values = attempt(() => acceptValues(fields, message.values ?? {}));
+      if (!values) notifier.notify(player, { type: "say", mod: "", text: FORM_CHANGED });
+      else if (fields.length === 0) mod.receive(["ui", player.number, id, button], HOST);
+      else mod.receive(["ui", player.number, id, button, values], HOST);
     },
   };
+}
+
+/** Throws if the fields do not allow these values. Typed text is cleaned as chat is. */
+function acceptValues(fields: readonly Field[], sent: FormValues): FormValues {
+  const typed = new Set(fields.filter((field) => "input" in field && !field.disabled).map(idOf));
+  const values = Object.entries(checkValues(fields, sent));
+  return Object.fromEntries(values.map(([id, value]) => [id, typed.has(id) ? oneLine(String(value)) : value]));
 }
