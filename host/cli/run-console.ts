@@ -4,6 +4,7 @@ import { counted } from "../formats/wording.ts";
 import { describeLayers } from "../runtime/confine/layers.ts";
 import { TaskQueue } from "../runtime/task-queue.ts";
 import { type ConsoleContext, completeCommand, runCommand } from "./console-commands.ts";
+import { describeLan } from "./print-lan.ts";
 import { renderProfile } from "./print-profile.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -47,6 +48,7 @@ export async function runConsole(
   terminal.log(describeLayers());
   if (greeting) terminal.log(greeting);
   terminal.log(`Open ${hosting.listener.url} to play. Ctrl-C ends the session.`);
+  for (const text of describeLan(hosting.listener, terminal.drawing)) terminal.log(text);
   terminal.listen({
     line,
     key: (name) => line(keys?.[name] ?? ""),

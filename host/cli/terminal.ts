@@ -21,6 +21,12 @@ export class Terminal {
   /** Whether a person at a terminal gets a prompt. */
   protected readonly prompts: boolean = true;
 
+  /** How a picture can be printed. A program that reads the output gets none. */
+  get drawing(): "color" | "plain" | "none" {
+    if (!this.prompts) return "none";
+    return process.stdout.isTTY && process.stdout.hasColors() ? "color" : "plain";
+  }
+
   get isInteractive(): boolean {
     return this.#prompting;
   }

@@ -13,6 +13,8 @@ import { openWebServer } from "./web-server.ts";
 export interface Listener extends Moderation {
   /** The page's address. */
   readonly url: string;
+  /** The IP address that it listens on. */
+  readonly address: string;
   readonly port: number;
   /**
    * Offers reloaded content, and notifies the joined peers. Call it before the step that sends the reset. Earlier
@@ -37,7 +39,7 @@ export async function listen(
   const downloads = new Downloads(session.loaded, (message) => session.log("warn", message));
   const connections = new ConnectionManager(session, access, downloads, options);
   const routes = createRoutes(downloads, access, options);
-  const { server, url, port, close } = await openWebServer(access);
+  const { server, url, address, port, close } = await openWebServer(access);
   const probes = { access, metrics, token: env.MODYARD_METRICS_TOKEN, health: () => ({ status: "ok" }) };
   server.on("upgrade", (request, stream, head) => connections.upgrade(request, stream, head));
   server.on("request", (request, response) => {
@@ -48,6 +50,7 @@ export async function listen(
 
   return {
     url,
+    address,
     port,
     ...createModeration(connections, access),
     announce(loaded) {

@@ -16,6 +16,8 @@ interface WebServer {
   readonly server: Server;
   /** The address from this machine. */
   readonly url: string;
+  /** The IP address that it listens on, which is "0.0.0.0" or "::" for all. */
+  readonly address: string;
   readonly port: number;
   close(): Promise<void>;
 }
@@ -53,11 +55,12 @@ export async function openWebServer(access: AccessControl): Promise<WebServer> {
   }
   // For example running out of file descriptors, which is temporary.
   server.on("error", ({ message }) => access.warn("A connection could not be accepted", { reason: message }));
-  const { port: bound } = server.address() as AddressInfo;
+  const { address, port: bound } = server.address() as AddressInfo;
   const shown = ["0.0.0.0", "::"].includes(bind) ? "127.0.0.1" : isIPv6(bind) ? `[${bind}]` : bind;
   return {
     server,
     url: `${access.network.tls ? "https" : "http"}://${shown}:${bound}/`,
+    address,
     port: bound,
     close: () =>
       new Promise((resolve) => {
