@@ -30,8 +30,10 @@ export interface Layer {
   notice?(notice: Notice): void;
   /** Called after each packet, once the mirror has applied it. */
   updated?(): void;
-  /** The player has pressed Escape. */
-  escape?(): void;
+  /** The page has sent this to the host. */
+  sent?(message: PeerMessage): void;
+  /** The player has pressed Escape. Returns whether that has closed something. If nothing closes, the menu opens. */
+  escape?(): boolean;
   /** Called before each frame is drawn. `range` is the draw distance. Returns whether the image has changed. */
   frame?(eye: Vector3, range: number): boolean;
   /** Its part of `modyard.snapshot()`. */

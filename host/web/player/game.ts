@@ -18,7 +18,7 @@ import { EntityRenderer } from "../render/entity-renderer.ts";
 import { NearLights } from "../render/near-lights.ts";
 import type { Stage } from "../render/stage.ts";
 import { showDiagnostics, showWarning } from "../ui/alerts.ts";
-import { showControls, showHint, showPlayers } from "../ui/cards.ts";
+import { showHint, showPlayers } from "../ui/cards.ts";
 import { Chat } from "../ui/chat.ts";
 import { updateLabels } from "../ui/labels.ts";
 import { createLayers } from "./layers.ts";
@@ -82,12 +82,9 @@ export class Game {
     this.controls = new PlayerInput(stage.renderer.domElement, {
       beforeChange: () => this.walk(),
       key: (name, pressed) => this.#act(name, pressed),
-      relabel: () => this.#showControls(),
       use: () => this.#send({ type: "use", ...this.controls.aim }),
       chat: (start) => this.#chat.open(start),
-      escape: () => {
-        for (const layer of this.layers) layer.escape?.();
-      },
+      escape: () => this.#chat.escape() || this.layers.some((layer) => layer.escape?.()),
     });
     this.lights = new NearLights(stage.scene, stage.software ? 2 : 4);
   }
@@ -152,15 +149,12 @@ export class Game {
 
   #send(...messages: PeerMessage[]): void {
     this.#connection?.send(...messages);
+    for (const message of messages) for (const layer of this.layers) layer.sent?.(message);
   }
 
   #act(name: string, pressed: boolean): void {
     for (const [action, { key }] of this.mirror.world?.actions.entries() ?? [])
       if (key === name) this.#send({ type: "action", action, pressed, ...this.controls.aim });
-  }
-
-  #showControls(): void {
-    showControls(this.mirror.world?.actions ?? [], this.controls.labelOf);
   }
 
   #reset(world: WorldInfo): void {
@@ -169,8 +163,7 @@ export class Game {
     for (const layer of this.layers) layer.reset?.();
     this.stage.setWorld(this.library.map, world.viewDistance);
     this.#chat.commands = world.commands;
-    this.controls.actionKeys = world.actions.map(({ key }) => key);
-    this.#showControls();
+    this.controls.actions = world.actions;
     this.walker.prediction?.close();
     this.walker.prediction = null;
     this.walker.restart(false);

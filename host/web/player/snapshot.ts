@@ -13,6 +13,8 @@ export function snapshotOf(game: Game): object {
     tick: mirror.tick,
     position: [...game.feet],
     ...controls.aim,
+    fov: game.stage.camera.fov,
+    volume: game.sounds.volume,
     focus: mirror.own?.focus ?? 0,
     players: [...mirror.players.values()].map(({ name }) => name),
     entities: [...entityRenderer.all.values()].map(({ entity, pose, drawing, color }) => ({

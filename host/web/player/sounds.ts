@@ -10,6 +10,8 @@ const FULL_VOLUME_METRES = 4;
 export class Sounds {
   /** How many sounds have started. */
   played = 0;
+  /** From 0 to 1. */
+  volume = 1;
   readonly #warn: (text: string) => void;
   readonly #decoded = new Map<string, Promise<AudioBuffer | null>>();
   #output: { readonly context: AudioContext; readonly limiter: AudioNode } | null = null;
@@ -23,7 +25,7 @@ export class Sounds {
       this.#output ??= openOutput();
       if (this.#output.context.state !== "running") this.#output.context.resume().catch(() => {});
     };
-    for (const type of ["keydown", "click"]) addEventListener(type, unlock, { capture: true });
+    for (const type of ["keydown", "click", "touchend"]) addEventListener(type, unlock, { capture: true });
   }
 
   listenFrom(eye: Vec3, aim: Aim): void {
@@ -43,7 +45,7 @@ export class Sounds {
     }
     this.#placeListener();
     const source = new AudioBufferSourceNode(context, { buffer });
-    let last: AudioNode = source.connect(new GainNode(context, { gain: volume }));
+    let last: AudioNode = source.connect(new GainNode(context, { gain: volume * this.volume }));
     if (position) {
       const [positionX, positionY, positionZ] = position;
       last = last.connect(

@@ -30,7 +30,10 @@ export class Stage {
   /** Whether the browser draws without a GPU. */
   readonly software = drawsInSoftware();
 
-  readonly #quality: Quality;
+  readonly quality: Quality;
+  /** The field of view that the player has chosen, in degrees. */
+  fov = 62;
+
   readonly #noise = noiseTexture();
   readonly #fog = new Fog(HAZE, 30, 200);
   readonly #sun = new DirectionalLight("#fff1d8", 2.3);
@@ -47,7 +50,7 @@ export class Stage {
     this.renderer = new WebGLRenderer({ canvas, antialias: !this.software || quality === "high" });
     this.renderer.toneMapping = NeutralToneMapping;
     this.renderer.shadowMap.enabled = true;
-    this.#quality = new Quality(quality, this.software);
+    this.quality = new Quality(quality, this.software);
     this.#sun.castShadow = true;
     Object.assign(this.#sun.shadow, { radius: 2, bias: -0.0002 });
     this.camera.rotation.order = "YXZ";
@@ -76,6 +79,7 @@ export class Stage {
   }
 
   look(eye: Vec3, { yaw, pitch }: Aim): void {
+    if (this.camera.fov !== this.fov) Object.assign(this.camera, { fov: this.fov }).updateProjectionMatrix();
     this.camera.position.set(...eye);
     // A camera looks along its own -z.
     this.camera.rotation.set(pitch, yaw + Math.PI, 0);
@@ -93,7 +97,7 @@ export class Stage {
     // Without a GPU, a frame is not drawn just to move the clouds.
     if (this.software && !changed && !grown && viewpoint === this.#shown) return;
     this.#shown = viewpoint;
-    this.#quality.frame(elapsedMs);
+    this.quality.frame(elapsedMs);
     this.#seconds.value += elapsedMs / 1000;
     this.#fit();
     const underwater = this.landscape.isUnderwater(this.camera.position);
@@ -114,7 +118,7 @@ export class Stage {
   }
 
   #fit(): void {
-    const { scale, shadowSize, shadowMetres } = this.#quality.level;
+    const { scale, shadowSize, shadowMetres } = this.quality.level;
     const ratio = scale * Math.min(MAX_PIXEL_RATIO, devicePixelRatio);
     const fitted = [innerWidth, innerHeight, ratio, shadowSize].join();
     if (fitted === this.#fitted) return;
@@ -136,7 +140,7 @@ export class Stage {
 
   /** Shadows cover what is ahead, and move by whole texels so that their edges do not crawl. */
   #followWithSun(): void {
-    const { shadowSize, shadowMetres } = this.#quality.level;
+    const { shadowSize, shadowMetres } = this.quality.level;
     const texel = shadowMetres / shadowSize;
     const turn = new Quaternion().copy(this.#sun.shadow.camera.quaternion);
     const center = this.camera.getWorldDirection(new Vector3()).multiplyScalar(shadowMetres * 0.3);
