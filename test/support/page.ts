@@ -8,8 +8,8 @@ import { LAN_NAME } from "./browser.ts";
 export const PATIENCE = { timeout: 40_000 };
 
 /** A browser profile of its own, closed when the test ends. The test fails if a page throws or logs an error. */
-export async function newProfile(browser, { expectedErrors = /(?!)/ } = {}) {
-  const profile = await browser.newContext({ viewport: { width: 480, height: 360 } });
+export async function newProfile(browser, { expectedErrors = /(?!)/, ...device } = {}) {
+  const profile = await browser.newContext({ viewport: { width: 480, height: 360 }, ...device });
   profile.setDefaultTimeout(PATIENCE.timeout);
   const errors = [];
   profile.on("weberror", (error) => errors.push(String(error.error())));

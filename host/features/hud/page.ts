@@ -1,24 +1,30 @@
-import type { UiItem, UiView } from "../../../sdk/ui.ts";
+import type { UiView } from "../../../sdk/ui.ts";
 import { byId, element, setText } from "../../page/dom.ts";
 import type { Layer, LayerContext } from "../../page/layer.ts";
+import { freeMouse } from "../../page/pointer-lock.ts";
+import type { PeerMessage } from "../../wire/peer-messages.ts";
+import { ItemList } from "./page/item-list.ts";
 
 interface Shown {
   readonly mod: string;
   readonly id: string;
   readonly root: HTMLElement;
   readonly title: HTMLElement;
-  readonly body: HTMLElement;
+  readonly items: ItemList;
   view: UiView;
 }
 
-const TAGS = { text: "p", image: "img", bar: "div", button: "button", row: "div", column: "div" } as const;
-const KINDS = Object.keys(TAGS) as (keyof typeof TAGS)[];
+/** A panel that opens this soon after the player's press, command or click is taken for the answer to it. */
+const ANSWER_MS = 1500;
 
-/** Mods' HUDs and panels. Elements are updated in place, so that a click survives an update that comes during it. */
+/** Mods' HUDs and panels. */
 export class HudLayer implements Layer {
   readonly #context: LayerContext;
   readonly #shown = new Map<string, Shown>();
+  /** What was shown at the last reset. It may come again some packets later, and must then hold what was typed. */
+  #beforeReset = new Map<string, Shown>();
   #lastClicked: EventTarget | null = null;
+  #askedAt = -Infinity;
 
   constructor(context: LayerContext) {
     this.#context = context;
@@ -28,6 +34,14 @@ export class HudLayer implements Layer {
   setConnected(connected: boolean): void {
     byId("play").classList.toggle("offline", !connected);
     for (const { root } of this.#shown.values()) root.inert = !connected;
+  }
+
+  reset(): void {
+    this.#beforeReset = new Map(this.#shown);
+  }
+
+  sent({ type }: PeerMessage): void {
+    if (type === "use" || type === "chat" || type === "ui" || type === "action") this.#askedAt = performance.now();
   }
 
   /** Makes the page agree with the mirror. */
@@ -40,18 +54,37 @@ export class HudLayer implements Layer {
     }
     for (const [key, { mod, id, view }] of views) {
       if (this.#shown.get(key)?.view === view) continue;
-      const shown = this.#shown.get(key) ?? this.#create(mod, id, view);
+      const known = this.#shown.get(key) ?? this.#beforeReset.get(key);
+      const shown = known?.view.kind === view.kind ? known : this.#create(mod, id, view);
+      this.#beforeReset.delete(key);
       this.#shown.set(key, Object.assign(shown, { view }));
+      shown.items.show(view.items);
+      if (view.kind === "panel") {
+        setText(shown.title, view.title);
+        shown.root.ariaLabel = view.title || mod;
+      }
       const parent = byId(view.kind === "panel" ? "panels" : `anchor-${view.anchor}`);
-      if (shown.root.parentElement !== parent) parent.append(shown.root);
-      if (view.kind === "panel") setText(shown.title, view.title);
-      this.#fill(shown.body, view.items, shown);
+      if (shown.root.parentElement === parent) continue;
+      shown.root.inert = false;
+      parent.append(shown.root);
+      if (view.kind === "panel") this.#opened(shown);
     }
   }
 
-  escape(): void {
-    const top = [...this.#shown.values()].findLast(({ view }) => view.kind === "panel");
+  escape(): boolean {
+    const panels = [...this.#shown.values()].filter(({ view, root }) => view.kind === "panel" && !root.inert);
+    const top = panels.find(({ root }) => root.contains(document.activeElement)) ?? panels.at(-1);
     if (top) this.#close(top.mod, top.id);
+    return top !== undefined;
+  }
+
+  /** A panel that the player has not asked for takes neither their walking keys nor what they are typing elsewhere. */
+  #opened({ root, items }: Shown): void {
+    freeMouse();
+    if (document.activeElement?.matches("input, select")) return;
+    const first = items.root.querySelector<HTMLElement>(":is(input, select, button):enabled");
+    const wasAsked = performance.now() - this.#askedAt < ANSWER_MS;
+    (wasAsked && first?.matches("[type=text]") ? first : root).focus();
   }
 
   /** The second click of a double click is not meant for a button that has come under the pointer since the first. */
@@ -62,62 +95,30 @@ export class HudLayer implements Layer {
 
   #close(mod: string, id: string): void {
     this.#context.send({ type: "ui", mod, view: id, button: "" });
+    this.#askedAt = -Infinity;
     this.#context.mirror.views.delete(`${mod}/${id}`);
     this.updated();
   }
 
   #create(mod: string, id: string, view: UiView): Shown {
-    const [title, body] = [element("h2"), element("div", "item-column")];
-    const root = element("section", `card ${view.kind}`, body);
+    const { library, send } = this.#context;
+    const items: ItemList = new ItemList({
+      urlOf: (image) => library.url(mod, image),
+      click: (button, event) => {
+        if (this.#counts(event)) send({ type: "ui", mod, view: id, button, values: items.takeValues() });
+      },
+    });
+    const title = element("h2");
+    const root = element("section", `card ${view.kind}`, items.root);
     if (view.kind === "panel") {
       const close = Object.assign(element("button", "close", "×"), { ariaLabel: "Close" });
       close.addEventListener("click", (event) => this.#counts(event) && this.#close(mod, id));
-      // The header names the mod, so that a mod cannot pass its panel off as the page's own.
-      root.prepend(element("header", "", title, element("small", "", mod), close));
-      root.role = "dialog";
-      document.exitPointerLock?.();
+      // The header names the mod, so that a mod cannot pass its panel off as the page's own. The button comes last, so
+      // that Tab goes to the items first.
+      root.prepend(element("header", "", title, element("small", "", mod)));
+      root.append(close);
+      Object.assign(root, { role: "dialog", tabIndex: -1 });
     }
-    return { mod, id, root, title, body, view };
-  }
-
-  #fill(parent: HTMLElement, items: readonly UiItem[], owner: Shown): void {
-    while (parent.childElementCount > items.length) parent.lastElementChild?.remove();
-    for (const [index, item] of items.entries()) {
-      const kind = KINDS.find((key) => key in item) ?? "text";
-      let target = parent.children[index] as HTMLElement | undefined;
-      if (target?.className !== `item-${kind}`) {
-        const made = element(TAGS[kind], `item-${kind}`);
-        if (target) target.replaceWith(made);
-        else parent.append(made);
-        target = made;
-      }
-      this.#show(target, item, owner);
-    }
-  }
-
-  #show(target: HTMLElement, item: UiItem, owner: Shown): void {
-    if ("text" in item) {
-      setText(target, item.text);
-      target.dataset.size = item.size ?? "normal";
-      target.style.color = item.color ?? "";
-    } else if ("image" in item) {
-      const url = this.#context.library.url(owner.mod, item.image);
-      if (url && target.getAttribute("src") !== url) Object.assign(target, { src: url, alt: "" });
-      target.style.width = `${item.width ?? 48}px`;
-    } else if ("bar" in item) {
-      setText(target, item.label ?? "");
-      Object.assign(target, { role: "meter", ariaValueNow: String(Math.round(item.bar * 100)) });
-      target.style.setProperty("--full", `${item.bar * 100}%`);
-      target.style.setProperty("--tint", item.color ?? "");
-    } else if ("button" in item) {
-      setText(target, item.label);
-      target.toggleAttribute("disabled", item.disabled === true);
-      target.onclick = (event) => {
-        if (this.#counts(event))
-          this.#context.send({ type: "ui", mod: owner.mod, view: owner.id, button: item.button });
-        // After a click with the mouse, Space must jump and not press the button again.
-        if (event.detail > 0) target.blur();
-      };
-    } else this.#fill(target, "row" in item ? item.row : item.column, owner);
+    return { mod, id, root, title, items, view };
   }
 }

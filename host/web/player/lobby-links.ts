@@ -1,4 +1,5 @@
 import { byId, setText } from "../../page/dom.ts";
+import { freeMouse } from "../../page/pointer-lock.ts";
 import type { Connection } from "../../peer/connection.ts";
 import type { Ending } from "../../wire/handshake.ts";
 import type { Nodes } from "../lobby/nodes.ts";
@@ -31,6 +32,11 @@ export class LobbyLinks {
     return this.#leaving;
   }
 
+  /** Gives up the seat, and goes to the lobby. */
+  follow(): void {
+    this.#links[0]?.click();
+  }
+
   joined(connection: Connection): void {
     this.#connection = connection;
     this.#stopCountdown();
@@ -40,7 +46,7 @@ export class LobbyLinks {
   async lost(): Promise<void> {
     this.#stopCountdown();
     // Keep the pointer lock if the connection has only dropped for a moment.
-    if ((await this.#findLobby()) !== this.#nodes.own) document.exitPointerLock?.();
+    if ((await this.#findLobby()) !== this.#nodes.own) freeMouse();
   }
 
   async countDown({ seconds, next }: Ending): Promise<void> {

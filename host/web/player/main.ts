@@ -10,6 +10,8 @@ import { Stage } from "../render/stage.ts";
 import { showWarning } from "../ui/alerts.ts";
 import { JoinDialog } from "../ui/join-dialog.ts";
 import { takePassword } from "../ui/password-handover.ts";
+import { Preferences } from "../ui/preferences.ts";
+import { applyPreferences } from "./apply-preferences.ts";
 import { Game } from "./game.ts";
 import { Identity } from "./identity.ts";
 import { type Joiner, stayJoined } from "./link.ts";
@@ -37,7 +39,7 @@ async function main(): Promise<void> {
   const ticket = takeTicket();
   const password = takePassword(ticket);
   dialog.setPassword(password);
-  const stage = openStage(query.get("quality"));
+  const stage = openStage(new Preferences().values.quality);
   if (!stage) {
     const details = ["Turn on hardware acceleration in its settings, or use a current Chrome, Firefox or Safari."];
     return dialog.refuse({ reason: "This browser cannot draw with WebGL 2, which the game needs.", details });
@@ -58,6 +60,8 @@ async function main(): Promise<void> {
     devTools ??= import("../dev/dev-tools.ts").then(({ DevTools }) => new DevTools(game));
     void devTools.then((tools) => tools.setState(state));
   };
+  applyPreferences(game);
+  byId("leave").addEventListener("click", () => (lobbyLinks ? lobbyLinks.follow() : leave()));
   run(game);
 
   const identity = new Identity();
@@ -77,7 +81,14 @@ function takeTicket(): string | undefined {
   return ticket;
 }
 
-function openStage(quality: string | null): Stage | null {
+/** Opens the page afresh, at its join dialog. */
+function leave(): void {
+  const query = new URLSearchParams(location.search);
+  query.delete("name");
+  location.replace(Object.assign(new URL(location.href), { search: String(query), hash: "" }));
+}
+
+function openStage(quality: string): Stage | null {
   try {
     return new Stage(byId("world"), quality);
   } catch (error) {
@@ -89,6 +100,7 @@ function openStage(quality: string | null): Stage | null {
 function run(game: Game): void {
   let drawnAt = -Infinity;
   game.stage.renderer.setAnimationLoop((now) => {
+    game.controls.gamepads.poll(now);
     // Behind the join dialog there is only scenery, so half the frame rate is enough.
     const rest = game.stage.software ? SOFTWARE_FRAME_MS * (game.playing ? 1 : 2) : 0;
     if (now - drawnAt < rest) return;

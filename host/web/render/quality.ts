@@ -24,19 +24,26 @@ const GOOD_WINDOWS_TO_RISE = 4;
 /** Picks the best level at which frames keep coming quickly enough. */
 export class Quality {
   readonly #budgetMs: number;
-  readonly #pinned: boolean;
+  readonly #usual: number;
+  #pinned = false;
   /** How often each level proved too slow. Each time doubles the wait before it is tried again. */
   readonly #failures = LEVELS.map(() => 0);
-  #index: number;
+  #index = 0;
   #frames: number[] = [];
   #goodWindows = 0;
 
   /** `name` fixes the level. Without a GPU no level is smooth, so a clear image matters more than the frame rate. */
   constructor(name: string | null, software: boolean) {
-    this.#pinned = NAMED.has(name ?? "");
-    this.#index = NAMED.get(name ?? "") ?? (software ? 2 : 3);
+    this.#usual = software ? 2 : 3;
+    this.choose(name);
     this.#budgetMs = software ? 150 : 24;
     if (software) this.#failures.fill(Infinity, 3);
+  }
+
+  /** Keeps to the level of this name. With any other name, the level follows the frame rate. */
+  choose(name: string | null): void {
+    this.#pinned = NAMED.has(name ?? "");
+    this.#index = NAMED.get(name ?? "") ?? this.#usual;
   }
 
   get level(): QualityLevel {

@@ -1,21 +1,26 @@
 import { counted } from "../../formats/wording.ts";
 import { byId, element, setText } from "../../page/dom.ts";
-import type { OwnState, RosterEntry, WorldInfo } from "../../wire/packet.ts";
+import type { OwnState, RosterEntry } from "../../wire/packet.ts";
 import { playerColor } from "../content/avatar.ts";
+import type { Actions, Device } from "../input/held-controls.ts";
 
 const MAX_LISTED_PLAYERS = 12;
+const HEADINGS = { keyboard: "Click to look around", gamepad: "Gamepad", touch: "Drag to look around" } as const;
 
-/** `labelOf` gives the label on the physical key for a mod's key name. */
-export function showControls(actions: WorldInfo["actions"], labelOf: (key: string) => string): void {
-  const keys = (...names: string[]): string[] => names.map((name) => keyName(labelOf(name)));
+/** `labelOf` gives what is written on the key or the button for a control, if it has one. */
+export function showControls(device: Device, actions: Actions, labelOf: (control: string) => string | undefined): void {
+  const keys = (...controls: string[]): string[] => controls.map((control) => labelOf(control) ?? "None");
+  const isPad = device === "gamepad";
   const rows: (readonly [keys: string[], label: string])[] = [
-    [keys("w", "a", "s", "d"), "Walk"],
-    [["Mouse"], "Look"],
-    [["Space"], "Jump"],
+    [isPad ? ["Left stick"] : keys("w", "a", "s", "d"), "Walk"],
+    [[isPad ? "Right stick" : "Mouse"], "Look"],
+    [keys("space"), "Jump"],
     [keys("e"), "Use"],
-    [["Enter"], "Chat"],
+    [isPad ? ["View"] : keys("enter"), "Chat"],
+    [[isPad ? "Start" : "Esc"], "Menu"],
     ...actions.map(({ key, label }) => [keys(key), label] as const),
   ];
+  setText(byId("help-heading"), HEADINGS[device]);
   byId("controls").replaceChildren(
     ...rows.flatMap(([names, label]) => [
       element("dt", "", ...names.map((name) => element("kbd", "", name))),
@@ -30,7 +35,11 @@ export function showHint(own: OwnState | null): void {
   const hint = byId("hint");
   hint.hidden = !own?.focus && !own?.seat;
   hint.classList.toggle("riding", own?.seat !== undefined);
-  setText(hint.lastChild as Node, own?.seat ? " Get off" : " Use");
+  const [words, button] = [own?.seat ? "Get off" : "Use", byId("touch-use")];
+  setText(hint.lastChild as Node, ` ${words}`);
+  // On a touch screen, the button itself is the hint.
+  button.ariaLabel = words;
+  button.classList.toggle("primary", !hint.hidden);
 }
 
 export function showPlayers(players: ReadonlyMap<string, RosterEntry>, ownId: string): void {
@@ -43,9 +52,4 @@ export function showPlayers(players: ReadonlyMap<string, RosterEntry>, ownId: st
   if (players.size > rows.length) rows.push(element("li", "more", `and ${players.size - rows.length} more`));
   setText(byId("player-count"), counted(players.size, "player"));
   byId("player-list").replaceChildren(...rows);
-}
-
-function keyName(key: string): string {
-  const words = key.replace(/^mouse-(.*)/, "$1 click").replace("-", " ");
-  return words.charAt(0).toUpperCase() + words.slice(1);
 }

@@ -54,6 +54,13 @@ export class Chat {
     this.#showHelp();
   }
 
+  /** Closes the chat, and returns whether it was open. */
+  escape(): boolean {
+    const wasOpen = this.#chat.classList.contains("open");
+    this.#close();
+    return wasOpen;
+  }
+
   /** Call with each packet. */
   heardHost(): void {
     if (this.#unconfirmed.length > 0) this.#unconfirmed = [];

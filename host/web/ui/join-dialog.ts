@@ -1,4 +1,5 @@
 import { byId, element, setText } from "../../page/dom.ts";
+import { freeMouse } from "../../page/pointer-lock.ts";
 import type { Progress } from "../../peer/download.ts";
 import type { JoinRefused } from "../../peer/join-refused.ts";
 
@@ -53,7 +54,7 @@ export class JoinDialog {
     const lines = details.map((detail) => element("li", "", detail));
     refusal.replaceChildren(element("strong", "", reason), element("ul", "", ...lines));
     this.#dialog.hidden = refusal.hidden = false;
-    document.exitPointerLock?.();
+    freeMouse();
   }
 
   /** The status also shows over the game, once the dialog has closed. */
