@@ -20,6 +20,7 @@ import {
 import { buildCamp } from "./camp.ts";
 import { clamp, collectDead, heal, hunt, hurtEnemy, hurtPlayer, spawnZombie, strike } from "./combat.ts";
 import { buy, closeFarShops, showShop } from "./shop.ts";
+import { buildSign, showSign, writeSign } from "./signs.ts";
 
 declare module "modyard/sdk" {
   interface State {
@@ -46,6 +47,7 @@ export function init(): void {
 
 export function on_start(): void {
   buildCamp();
+  buildSign();
   setClock();
 }
 
@@ -65,10 +67,13 @@ export function on_action({ player, pressed }: ActionEvent): void {
 
 export function on_interact({ player, entity }: InteractEvent): void {
   if (entity.is("stall")) showShop(player);
+  if (entity.is("sign")) showSign(player);
 }
 
-export function on_ui({ player, button }: UiEvent): void {
-  if (button === null) return;
+export function on_ui(event: UiEvent): void {
+  const { player, view, button } = event;
+  if (view === "sign" && button !== null) writeSign(event);
+  if (view !== "shop" || button === null) return;
   buy(player, button);
   // An add-on hands its item over later in this tick, and the shop may then look different.
   timers.after(`shop/${player.id}`, 0, player.id);
@@ -178,8 +183,8 @@ function endNight(stage: typeof state.stage, news: string): void {
 function showStatus(): void {
   const [wave, seconds] = [`Wave ${state.wave} of ${settings.waves}`, Math.ceil(state.seconds)];
   const [title, hint] = {
-    day: [`${wave} in ${seconds} s`, "Press E at the stall to shop"],
-    night: [wave, `Enemies left: ${state.waiting + Entity.find("zombie").length}. Click to strike`],
+    day: [`${wave} in ${seconds} s`, "Use the stall to shop"],
+    night: [wave, `Enemies left: ${state.waiting + Entity.find("zombie").length}. Strike them down`],
     won: ["Victory!", `A new game begins in ${seconds} s`],
     lost: ["Defeat", `A new game begins in ${seconds} s`],
   }[state.stage] as [string, string];

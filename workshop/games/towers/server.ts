@@ -150,8 +150,8 @@ function endWave(stage: typeof state.stage, news: string): void {
 function showStatus(): void {
   const wave = `Wave ${state.wave} of ${settings.waves}`;
   const [title, hint, bell] = {
-    building: [wave, "Press E on a plot to build, then ring the bell", "Call the wave"],
-    fighting: [wave, "Click to throw stones", ""],
+    building: [wave, "Use a plot to build, then ring the bell", "Call the wave"],
+    fighting: [wave, "Throw stones to help", ""],
     won: ["Victory!", "Ring the bell to play again", "Play again"],
     lost: ["Defeat", "Ring the bell to try again", "Try again"],
   }[state.stage] as [string, string, string];
