@@ -20,6 +20,12 @@ const intentions = fc.array(
     kind("action", { action: fc.nat(), pressed: fc.boolean(), ...aim }),
     kind("chat", { text }),
     kind("ui", { mod: text, view: text, button: text }),
+    kind("ui", {
+      mod: text,
+      view: text,
+      button: text,
+      values: fc.dictionary(text, fc.oneof(text, within(1e9), fc.boolean())),
+    }),
   ),
 );
 

@@ -24,7 +24,8 @@ export class HudLayer implements Layer {
   /** What was shown at the last reset. It may come again some packets later, and must then hold what was typed. */
   #beforeReset = new Map<string, Shown>();
   #lastClicked: EventTarget | null = null;
-  #askedAt = -Infinity;
+  /** The latest press, command or click of the player. `mod` is whom it went to, where the page knows that. */
+  #asked: { readonly at: number; readonly mod?: string | undefined } | null = null;
 
   constructor(context: LayerContext) {
     this.#context = context;
@@ -40,8 +41,10 @@ export class HudLayer implements Layer {
     this.#beforeReset = new Map(this.#shown);
   }
 
-  sent({ type }: PeerMessage): void {
-    if (type === "use" || type === "chat" || type === "ui" || type === "action") this.#askedAt = performance.now();
+  sent(message: PeerMessage): void {
+    if (message.type === "move") return;
+    const to = message.type === "action" ? this.#context.mirror.world?.actions[message.action] : message;
+    this.#asked = { at: performance.now(), mod: to && "mod" in to ? to.mod : undefined };
   }
 
   /** Makes the page agree with the mirror. */
@@ -79,11 +82,11 @@ export class HudLayer implements Layer {
   }
 
   /** A panel that the player has not asked for takes neither their walking keys nor what they are typing elsewhere. */
-  #opened({ root, items }: Shown): void {
+  #opened({ mod, root, items }: Shown): void {
     freeMouse();
     if (document.activeElement?.matches("input, select")) return;
     const first = items.root.querySelector<HTMLElement>(":is(input, select, button):enabled");
-    const wasAsked = performance.now() - this.#askedAt < ANSWER_MS;
+    const wasAsked = this.#asked && performance.now() - this.#asked.at < ANSWER_MS && (this.#asked.mod ?? mod) === mod;
     (wasAsked && first?.matches("[type=text]") ? first : root).focus();
   }
 
@@ -95,7 +98,7 @@ export class HudLayer implements Layer {
 
   #close(mod: string, id: string): void {
     this.#context.send({ type: "ui", mod, view: id, button: "" });
-    this.#askedAt = -Infinity;
+    this.#asked = null;
     this.#context.mirror.views.delete(`${mod}/${id}`);
     this.updated();
   }

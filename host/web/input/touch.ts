@@ -30,6 +30,9 @@ export class TouchScreen {
     addEventListener("pointermove", (event) => this.#fingers.get(event.pointerId)?.move(event));
     for (const type of ["pointerup", "pointercancel"] as const)
       addEventListener(type, ({ pointerId }) => this.#lift(pointerId));
+    // A tap would otherwise end in a click on whatever it has opened under the finger.
+    for (const area of [canvas, byId("touch")])
+      area.addEventListener("touchend", (event) => event.cancelable && event.preventDefault());
     byId("touch").addEventListener("contextmenu", (event) => event.preventDefault());
     // A phone shows its keyboard only for a click.
     byId("open-chat").addEventListener("click", () => controls.chat(""));

@@ -119,13 +119,13 @@ export class PlayerInput implements Aim, Controls {
 
   openMenu(): void {
     this.releaseAll();
-    this.menu.open();
+    this.menu.open(this.#actions);
   }
 
   #relabel(): void {
     const device = this.#device ?? "keyboard";
     const labeller = device === "gamepad" ? this.gamepads : this.#keyboard;
     showControls(device, this.#actions, (control) => labeller.labelOf(control));
-    this.menu.keys.show(this.#actions);
+    this.menu.keys.relabel();
   }
 }

@@ -8,7 +8,6 @@ const OWN = Object.entries({ w: "Forward", s: "Back", a: "Left", d: "Right", spa
 export class KeyList {
   readonly #keyboard: Keyboard;
   #rows: { readonly control: string; readonly label: string; readonly button: HTMLElement }[] = [];
-  #actions: Actions | undefined;
   /** The control that the next key or mouse button is for. */
   #waiting: string | undefined;
   /** The click that follows a press of the mouse for a binding must press nothing. */
@@ -27,8 +26,7 @@ export class KeyList {
     }
   }
 
-  show(actions: Actions): void {
-    if (actions !== this.#actions) this.#list(actions);
+  relabel(): void {
     for (const { control, label, button } of this.#rows) {
       const key = control === this.#waiting ? "Press a key" : this.#keyboard.labelOf(control);
       setText(button, key);
@@ -37,8 +35,7 @@ export class KeyList {
     }
   }
 
-  #list(actions: Actions): void {
-    this.#actions = actions;
+  list(actions: Actions): void {
     this.#rows = [...OWN, ...labelsByControl(actions)].map(([control, label]) => {
       const button = element("button");
       button.addEventListener("click", () => {
@@ -49,11 +46,12 @@ export class KeyList {
       return { control, label, button };
     });
     byId("keys").replaceChildren(...this.#rows.flatMap(({ label, button }) => [element("span", "", label), button]));
+    this.relabel();
   }
 
   #wait(control: string | undefined): void {
     this.#waiting = control;
-    if (this.#actions) this.show(this.#actions);
+    this.relabel();
   }
 
   #take(event: KeyboardEvent | MouseEvent): void {

@@ -2,6 +2,7 @@ import { idOf } from "../../../sdk/forms.ts";
 import { byId } from "../../page/dom.ts";
 import { FieldControl } from "../../page/field-control.ts";
 import { freeMouse } from "../../page/pointer-lock.ts";
+import type { Actions } from "../input/held-controls.ts";
 import type { Keyboard } from "../input/keyboard.ts";
 import { KeyList } from "./key-list.ts";
 import { Preferences } from "./preferences.ts";
@@ -27,7 +28,7 @@ export class Menu {
     return this.#dialog.open;
   }
 
-  open(): void {
+  open(actions: Actions): void {
     if (this.isOpen || !byId("dialog").hidden) return;
     const rows = this.preferences.fields.map((field) => {
       const control = new FieldControl(field);
@@ -35,6 +36,7 @@ export class Menu {
       return control.root;
     });
     byId("settings").replaceChildren(...rows);
+    this.keys.list(actions);
     freeMouse();
     // The focus returns here when the menu closes, and on a button it would take Space from the game.
     if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
