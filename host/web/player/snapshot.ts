@@ -16,6 +16,7 @@ export function snapshotOf(game: Game): object {
     position: [...game.feet],
     ...controls.aim,
     camera: { mode: mirror.camera.mode, position: camera.position.toArray(), fov: camera.fov },
+    volume: game.sounds.volume,
     focus: mirror.own?.focus ?? 0,
     players: [...mirror.players.values()].map(({ name }) => name),
     entities: [...entityRenderer.all.values()].map(({ entity, pose, drawing, color }) => ({
