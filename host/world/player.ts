@@ -116,6 +116,11 @@ export class WorldPlayer {
     this.turned = wrapAngle(this.turned + angle);
   }
 
+  /** The middle of what the player is sent: entities, levels and sounds. */
+  get viewpoint(): Vec3 {
+    return this.position;
+  }
+
   /** The value from the mod that changed its settings last, among the mods that have set one. */
   setting<K extends keyof PlayerSettings>(name: K): PlayerSettings[K] | null {
     return [...this.settings.values()].findLast((settings) => settings[name] !== null)?.[name] ?? null;
