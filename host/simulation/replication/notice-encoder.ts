@@ -24,7 +24,7 @@ export class NoticeEncoder {
       payer: ("mod" in notice ? this.#host.named(notice.mod)?.index : undefined) ?? HOST,
       tick: this.#host.world.tick,
       order: (this.#last?.queued.order ?? 0) + 1,
-      isSound: notice.type === "sound",
+      dropsWhenLate: notice.type === "sound" || notice.type === "burst",
     };
     this.#last = { notice, queued };
     return queued;
