@@ -31,8 +31,6 @@ interface OwnPlace {
 export class EntityRenderer {
   readonly all = new Map<number, DrawnEntity>();
   readonly labelled = new Set<DrawnEntity>();
-  /** The visible entities whose map object view has lights. */
-  readonly lit = new Set<DrawnEntity>();
   /** By the uid of each player's entity. */
   readonly players = new Map<number, RosterEntry>();
 
@@ -197,7 +195,6 @@ export class EntityRenderer {
     }
     const hasLabel = entity.label !== "" || [...entity.parts.values()].some(({ label }) => label);
     setMember(this.labelled, drawn, !own && (hasLabel || player !== undefined));
-    setMember(this.lit, drawn, seen && Boolean(appearance.lights?.length));
     setMember(this.#attached, drawn, entity.attachment !== null);
   }
 
@@ -205,8 +202,7 @@ export class EntityRenderer {
     this.#changed = true;
     if (despawned && drawn.drawing) this.#onDespawn(drawn);
     drawn.drawing?.remove();
-    for (const set of [this.labelled, this.lit, this.#moving, this.#animated, this.#attached, this.#ending])
-      set.delete(drawn);
+    for (const set of [this.labelled, this.#moving, this.#animated, this.#attached, this.#ending]) set.delete(drawn);
   }
 }
 
