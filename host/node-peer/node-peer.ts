@@ -29,6 +29,8 @@ interface NodePeerOptions extends Sources {
   /** A host that answers no ping for this long is gone. Left out, the peer waits forever. */
   readonly timeoutMs?: number;
   readonly onNotice?: (notice: Notice) => void;
+  /** The host has begun to send the world from the start. */
+  readonly onReset?: () => void;
 }
 
 const CLOSE_GRACE_MS = 2000;
@@ -82,6 +84,7 @@ export class NodePeer {
       },
       reset: () => {
         this.#turned = null;
+        options.onReset?.();
       },
       updated: () => {
         const turned = this.mirror.own?.turned ?? 0;
