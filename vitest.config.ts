@@ -17,6 +17,7 @@ const SLOW = [
   "server/dev-loop",
   // Hangs and crashes.
   "features/{components/replay,events/containment,joints/costs,joints/lasting,seats/seats,maps/objects/build-props}",
+  "features/effects/lasting",
   "load/{load,sharing/workshop-change}",
   "released/released",
   "sandbox/confinement",

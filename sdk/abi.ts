@@ -6,6 +6,8 @@
 // rows and contact events, which come by the thousand, are shared memory. The limits that both sides check are in
 // rules.ts. A mod's `on_before` is a call of its own, made in the middle of the query of the mod that proposes.
 import type { ComponentChange, ComponentDefinition, FieldValues } from "./component-changes.ts";
+import type { EffectFields, EmitOptions, Light } from "./effect-settings.ts";
+import type { EnvironmentChange, EnvironmentEntry } from "./environment-types.ts";
 import type { Fields, PartFields } from "./fields.ts";
 import type { JointEnd, JointSettings } from "./joint-settings.ts";
 import type { Json } from "./json.ts";
@@ -120,6 +122,7 @@ export interface ArchetypeInfo {
   /** Whether the asking mod may spawn it. */
   readonly spawnable: boolean;
   readonly animations: readonly string[];
+  readonly light?: Light | undefined;
 }
 
 export interface ComponentInfo extends ComponentDefinition {
@@ -251,6 +254,9 @@ export interface Queries {
   joints(): [id: string, uids: number[]][];
   /** False for a while after the player got off by themselves. */
   maySeat(player: number): boolean;
+  /** What mods have set for this player, or with -1 for the world. */
+  environment(player: number): EnvironmentEntry[];
+  particleIds(): string[];
   hasMod(mod: string): boolean;
   may(grant: string): boolean;
   /** A declared event that the asking mod may propose. */
@@ -405,6 +411,10 @@ export type Command =
   | readonly ["publish", json: string]
   /** This call used `findPath`, so the host keeps the tiles that it searched. */
   | readonly ["keepTiles"]
+  /** -1 is the world. */
+  | readonly ["environment", player: number, change: EnvironmentChange]
+  | readonly ["effect", uid: number, name: keyof EffectFields, value: unknown]
+  | readonly ["burst", id: string, options: EmitOptions]
   | readonly ["hold", level: string, isHeld: boolean]
   | readonly ["joint", id: string, a: JointEnd, b: JointEnd | null, settings: JointSettings]
   | readonly ["removeJoint", id: string]

@@ -18,8 +18,12 @@ import type {
   ComponentValues,
   EntityData,
   InnerPartPath,
+  ParticlesName,
   PartPath,
+  SoundName,
 } from "./declarations.ts";
+import type { Light, LoopingSound } from "./effect-settings.ts";
+import { lightOf, setEffect } from "./effects.ts";
 import { applyOptions, type FindOptions, findEntities, type SpawnOptions } from "./entity-options.ts";
 import type { CreatureOrigin } from "./fields.ts";
 import { checkJson } from "./json.ts";
@@ -176,6 +180,48 @@ export class Entity<A extends ArchetypeName = ArchetypeName> extends PlacedEntit
   }
   set label(value: string) {
     this.#record.setField("label", value);
+  }
+
+  /**
+   * The entity's light: at first its archetype's. Null is none. Keys that you leave out get their defaults.
+   *
+   * @example
+   * tower.light = { color: "#ffb060", range: 12, offset: [0, 3, 0] };
+   * tower.light = { ...tower.light, intensity: 2 };
+   */
+  get light(): Light | null {
+    return lightOf(this.#record);
+  }
+  set light(value: Partial<Light> | null) {
+    setEffect(this.#record, "light", value);
+  }
+
+  /**
+   * The particles, of those that mod.toml declares, that the entity gives off steadily. Null is none.
+   *
+   * @example
+   * bomb.particles = "smoke";
+   */
+  get particles(): ParticlesName | null {
+    return (this.#record.field("particles")?.value ?? null) as ParticlesName | null;
+  }
+  set particles(value: ParticlesName | null) {
+    setEffect(this.#record, "particles", value);
+  }
+
+  /**
+   * A sound that mod.toml declares, which loops where the entity is. Null is none.
+   *
+   * @example
+   * lift.sound = "hum.wav";
+   * bomb.sound = { name: "fuse.wav", volume: 0.4 };
+   */
+  get sound(): LoopingSound | null {
+    const loop = this.#record.field("sound")?.value as { name: SoundName; volume: number } | undefined;
+    return loop ? (loop.volume === 1 ? loop.name : { ...loop }) : null;
+  }
+  set sound(value: LoopingSound | null) {
+    setEffect(this.#record, "sound", value);
   }
 
   /** This mod's own JSON on the entity, saved with it. Change it in place, at any depth; assigning stores a copy. */

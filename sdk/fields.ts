@@ -13,6 +13,7 @@ import {
   checkVector,
 } from "./checks.ts";
 import type { ComponentChanges } from "./component-changes.ts";
+import { EFFECT_FIELDS, type EffectFields } from "./effect-settings.ts";
 import type { Quat, Vec3 } from "./vectors.ts";
 
 export const COLLISION_GROUPS = 8;
@@ -61,7 +62,7 @@ export interface CreatureOrigin {
 }
 
 /** The fields that peers are sent. */
-export interface Look {
+export interface Look extends EffectFields {
   visible: boolean;
   /** Null is the archetype's own. */
   color: string | null;
@@ -110,6 +111,9 @@ const checkTick = (value: unknown): number => checkInteger(value, "a tick", 0, N
 const checkGroup = (value: unknown): number => checkInteger(value, "a collision group", 0, COLLISION_GROUPS - 1);
 const checkHolder = (value: unknown): number | string =>
   typeof value === "string" ? checkName(value, "a player's id") : checkInteger(value, "a uid", 1, 2 ** 53);
+const refuseEffect = (): never => {
+  throw new TypeError("an effect has a command of its own");
+};
 const JOURNEY_KEYS = ["to", "speed", "face", "walk", "navigate", "target"] as const;
 
 export const PART_CHECKS: Checks<PartFields> = {
@@ -158,6 +162,9 @@ export const FIELD_CHECKS: Checks<Fields> = {
       ...(walk && navigate && target !== undefined ? { target: checkHolder(target) } : {}),
     };
   }),
+  light: refuseEffect,
+  particles: refuseEffect,
+  sound: refuseEffect,
   expires: orNull(checkTick),
   gravityScale: (value) => checkNumber(value, "gravityScale", -100, 100),
   continuous: (value) => checkBoolean(value, "continuous"),
@@ -178,7 +185,14 @@ export const FIELD_CHECKS: Checks<Fields> = {
 };
 
 /** In the order of their bits on the wire. */
-export const LOOK_FIELDS = ["visible", "color", "label", "animation", "attachment"] as const satisfies (keyof Look)[];
+export const LOOK_FIELDS = [
+  "visible",
+  "color",
+  "label",
+  "animation",
+  "attachment",
+  ...EFFECT_FIELDS,
+] as const satisfies (keyof Look)[];
 
 /** Lists are compared by value, so that any empty `ignoreGroups` counts as the default. */
 export function isDefault(name: string, value: unknown, defaults: Fields): boolean {
@@ -193,6 +207,9 @@ export function defaultFields(visible: boolean): Fields {
     label: "",
     animation: null,
     attachment: null,
+    light: null,
+    particles: null,
+    sound: null,
     audience: null,
     journey: null,
     expires: null,

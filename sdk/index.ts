@@ -8,8 +8,12 @@ export type {
   ModApis,
   State,
 } from "./declarations.ts";
+export type { EmitOptions, Light } from "./effect-settings.ts";
+export { emit } from "./effects.ts";
 export { Entity } from "./entity.ts";
 export type { FindOptions, SpawnOptions } from "./entity-options.ts";
+export { environment } from "./environment.ts";
+export type { Environment, EnvironmentChange } from "./environment-types.ts";
 export type * from "./events.ts";
 export type { CreatureOrigin } from "./fields.ts";
 export { type JointOptions, joints } from "./joints.ts";

@@ -12,6 +12,8 @@ import {
 } from "./checks.ts";
 import { getComponent, removeComponent, setComponent } from "./components.ts";
 import type { ComponentFields, ComponentName, ComponentValues, SoundName } from "./declarations.ts";
+import { getPlayerEnvironment, setPlayerEnvironment } from "./environment.ts";
+import type { EnvironmentChange } from "./environment-types.ts";
 import { isDeliberate, MAX_PLAYER_SPEED, MAX_SAY_LENGTH, MAX_SEAT_OFFSET } from "./rules.ts";
 import { adviseOnAssignments } from "./runtime/advice.ts";
 import { entityOf, handles } from "./runtime/entities.ts";
@@ -146,6 +148,20 @@ export class Player {
   }
   set spawnPoint(point: Vec3 | null) {
     this.#set("spawnPoint", point === null ? null : checkVector(point, "spawnPoint"));
+  }
+
+  /**
+   * What this mod shows the player in place of the world's environment, or null. Keys that are left out follow the world.
+   * Only the gamemode may set it, or a mod with the grant `environment`.
+   *
+   * @example
+   * player.environment = { hour: 0, fog: { far: 15 } };
+   */
+  get environment(): EnvironmentChange | null {
+    return getPlayerEnvironment(this.#info.number);
+  }
+  set environment(value: EnvironmentChange | null) {
+    setPlayerEnvironment(this.#info.number, value);
   }
 
   /** The colour of the player's name, and of their avatar while they have no body. */

@@ -174,8 +174,20 @@ export const components = z.record(
   text,
   z.strictObject({ has: flag, by: text, fields: list(tuple(text, json, text)) }),
 );
+const light = z.strictObject({
+  kind: z.enum(["point", "spot"]),
+  color: text,
+  intensity: number,
+  range: number,
+  offset: vec3,
+  direction: vec3,
+  angle: number,
+});
 const fields = z.strictObject({
   ...look,
+  light: orNull({ mod: text, value: z.union([light, z.literal(false)]) }),
+  particles: orNull({ mod: text, value: text }),
+  sound: orNull({ mod: text, value: z.strictObject({ name: text, volume: number }) }),
   animation: orNull({ name: text, loop: flag, speed: number, tick: number }),
   attachment: orNull({ to: z.union([number, text]), offset: vec3, rotation: quat }),
   audience: list(text).nullable().exactOptional(),

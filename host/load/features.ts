@@ -2,6 +2,7 @@
 import type { LoadStep } from "../content/loading/load-step.ts";
 import { patchesStep } from "../content/patches/patches-step.ts";
 import { componentsStep } from "../features/components/load.ts";
+import { effectsStep } from "../features/effects/load.ts";
 import { eventsStep } from "../features/events/load.ts";
 import { grantJobs, grantsStep } from "../features/grants/load.ts";
 import { mapJobs, mapsStep } from "../features/maps/load.ts";
@@ -16,6 +17,7 @@ export const STEPS: readonly LoadStep[] = [
   worldsStep,
   spawnersStep,
   eventsStep,
+  effectsStep,
   grantsStep,
 ];
 

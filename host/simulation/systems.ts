@@ -1,4 +1,6 @@
 import { componentSystem } from "../features/components/system.ts";
+import { effectSystem } from "../features/effects/system.ts";
+import { environmentSystem } from "../features/environment/system.ts";
 import { eventSystem } from "../features/events/system.ts";
 import { GRANTS_SYSTEM } from "../features/grants/system.ts";
 import { hudSystem } from "../features/hud/system.ts";
@@ -30,6 +32,8 @@ export function createSystems(context: SystemContext) {
     seats: seatSystem(context),
     squeezes: squeezeSystem(context),
     hud: hudSystem(context),
+    environment: environmentSystem(context),
+    effects: effectSystem(context),
     grants: GRANTS_SYSTEM,
     events: eventSystem(context),
   } satisfies Record<string, System>;

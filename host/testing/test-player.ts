@@ -1,3 +1,5 @@
+import type { EmitOptions, Light } from "../../sdk/effect-settings.ts";
+import type { Environment } from "../../sdk/environment-types.ts";
 import type { UiItem } from "../../sdk/ui.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";
 import type { PeerEntity } from "../node-peer/peer.ts";
@@ -13,6 +15,12 @@ export interface JoinOptions {
 export interface SeenEntity extends Omit<PeerEntity, "uid"> {
   readonly id: string;
   readonly animation: string | null;
+  /** Its own light, or its archetype's. This and the next two are left out while it has none. */
+  readonly light?: Light;
+  /** The id of the particles that it gives off. */
+  readonly particles?: string;
+  /** The path of the sound that loops at it. */
+  readonly sound?: string;
 }
 
 /** A peer on a real socket. Each call steps the session until the mods have handled it. */
@@ -34,6 +42,10 @@ export interface TestPlayer {
   readonly messages: string[];
   /** The paths of the sounds that the player was sent. */
   readonly sounds: string[];
+  /** The bursts of particles that the player was sent. */
+  readonly bursts: (EmitOptions & { readonly id: string })[];
+  /** The environment that the player sees in this tick. */
+  readonly environment: Environment;
   /** The bytes of all packets since the player joined. */
   readonly bytesReceived: number;
   /** The ids of the levels that the player's peer has loaded, sorted. */

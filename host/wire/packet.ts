@@ -33,6 +33,8 @@
 //
 // Where much moves, a cell sends its moves only once in `pace` sends. The movers close to a peer are then also in its near
 // list, each with a second baseline. `near` removes entries from that list, appends to it, and has a block for all of it.
+import type { EmitOptions, ParticleEffect } from "../../sdk/effect-settings.ts";
+import type { EnvironmentState } from "../../sdk/environment-types.ts";
 import type { PartFields } from "../../sdk/fields.ts";
 import type { UiView } from "../../sdk/ui.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";
@@ -134,6 +136,11 @@ export type Notice =
       readonly position: Vec3 | null;
       readonly volume: number;
     }
+  /** Until this comes after a reset, nothing is set. */
+  | ({ readonly type: "environment" } & EnvironmentState)
+  /** All the particle effects that a mod declares. */
+  | { readonly type: "particles"; readonly mod: string; readonly effects: readonly ParticleEffect[] }
+  | ({ readonly type: "burst"; readonly mod: string; readonly id: string } & EmitOptions)
   /** A null view hides it. */
   | { readonly type: "ui"; readonly mod: string; readonly id: string; readonly view: UiView | null }
   /** The player was teleported: do not smooth over it, and face this way if a yaw is given. */

@@ -8,7 +8,7 @@ import { tileset } from "./dungeon/tileset.ts";
 import { ball, stadium } from "./football.ts";
 import { duck, rabbit, sheep } from "./meadow.ts";
 import { beacon, crown, gate, island, kart, platform, spring } from "./race.ts";
-import { fire, grave, stall, zombie } from "./survival.ts";
+import { fire, grave, stall, torch, zombie } from "./survival.ts";
 import { archer, bell, cannon, castle, cave, plot, slime, tree } from "./towers.ts";
 
 /** The bundled models, by their paths from the project's root. */
@@ -27,6 +27,7 @@ export const MODELS = {
   "workshop/games/survival/models/fire.glb": fire,
   "workshop/games/survival/models/grave.glb": grave,
   "workshop/games/survival/models/stall.glb": stall,
+  "workshop/games/survival/models/torch.glb": torch,
   "workshop/games/survival/models/tree.glb": tree,
   "workshop/games/survival/models/zombie.glb": zombie,
   "workshop/games/towers/models/archer.glb": archer,

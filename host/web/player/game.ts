@@ -15,7 +15,6 @@ import { playerColor } from "../content/avatar.ts";
 import type { Library } from "../content/library.ts";
 import { DespawnEffects } from "../render/despawn-effects.ts";
 import { EntityRenderer } from "../render/entity-renderer.ts";
-import { NearLights } from "../render/near-lights.ts";
 import type { Stage } from "../render/stage.ts";
 import { showDiagnostics, showWarning } from "../ui/alerts.ts";
 import { showControls, showHint, showPlayers } from "../ui/cards.ts";
@@ -32,7 +31,6 @@ export class Game {
   readonly mirror: Mirror;
   readonly entityRenderer: EntityRenderer;
   readonly despawnEffects: DespawnEffects;
-  readonly lights: NearLights;
   readonly controls: PlayerInput;
   readonly walker = new Walker();
   readonly sounds = new Sounds(showWarning);
@@ -64,21 +62,25 @@ export class Game {
       added: (entity) => {
         const appearance = library.appearance(entity.archetype);
         if (appearance) this.entityRenderer.add(entity, appearance);
+        this.#entityChanged(entity.uid);
         this.walker.prediction?.note(entity);
       },
       changed: (entity, onlyTransform, extrapolation) => {
         this.entityRenderer.change(entity, onlyTransform, this.mirror.tick, extrapolation);
+        if (!onlyTransform) this.#entityChanged(entity.uid);
         this.walker.prediction?.note(entity);
       },
       removed: (entity, despawned) => {
         this.entityRenderer.remove(entity, despawned);
+        this.#entityChanged(entity.uid);
         this.walker.prediction?.note(entity);
       },
       notice: (notice) => this.#notice(notice),
       updated: (tick) => this.#updated(tick),
     });
     const send = (message: PeerMessage): void => this.#send(message);
-    this.layers = createLayers({ scene: stage.scene, mirror: this.mirror, library, send, warn: showWarning });
+    const outputs = { scene: stage.scene, lighting: stage, loops: this.sounds };
+    this.layers = createLayers({ ...outputs, mirror: this.mirror, library, send, warn: showWarning });
     this.controls = new PlayerInput(stage.renderer.domElement, {
       beforeChange: () => this.walk(),
       key: (name, pressed) => this.#act(name, pressed),
@@ -89,7 +91,6 @@ export class Game {
         for (const layer of this.layers) layer.escape?.();
       },
     });
-    this.lights = new NearLights(stage.scene, stage.software ? 2 : 4);
   }
 
   get playing(): boolean {
@@ -144,7 +145,6 @@ export class Game {
     const changed = this.entityRenderer.finish({ feet: this.feet, yaw: this.controls.yaw });
     const hasEffects = this.despawnEffects.advance(Math.min(0.1, elapsed / 1000));
     const { camera, drawRange } = this.stage;
-    this.lights.update(this.entityRenderer.lit, camera.position);
     updateLabels(this.entityRenderer, camera, this.walker.prediction);
     const layered = this.layers.map((layer) => layer.frame?.(camera.position, drawRange));
     this.stage.draw(elapsed, changed || hasEffects || layered.includes(true));
@@ -152,6 +152,10 @@ export class Game {
 
   #send(...messages: PeerMessage[]): void {
     this.#connection?.send(...messages);
+  }
+
+  #entityChanged(uid: number): void {
+    for (const layer of this.layers) layer.entityChanged?.(uid, this.entityRenderer.all.get(uid));
   }
 
   #act(name: string, pressed: boolean): void {
