@@ -106,6 +106,7 @@ export type LevelName = (Lookup<Declarations, "levels", never> & string) | (stri
 export type PartPath<A extends ArchetypeName = ArchetypeName> = Archetypes[A]["parts"];
 export type AnimationName<A extends ArchetypeName> = Archetypes[A]["animations"];
 export type SoundName = Lookup<Declarations, "sounds", string>;
+export type ParticlesName = Lookup<Declarations, "particles", string>;
 export type ActionId = Lookup<Declarations, "actions", string>;
 export type CommandName = Lookup<Declarations, "commands", string>;
 export type Settings = Readonly<Lookup<Declarations, "settings", Record<string, boolean | number | string>>>;

@@ -1,6 +1,7 @@
 import { checkKeys, checkNumber, checkText, checkVector, describe, isRecord } from "./checks.ts";
 import { componentNamed, findWith, hasComponent } from "./components.ts";
-import type { ArchetypeName, ComponentFields, ComponentName, EntityData } from "./declarations.ts";
+import type { ArchetypeName, ComponentFields, ComponentName, EntityData, ParticlesName } from "./declarations.ts";
+import type { Light, LoopingSound } from "./effect-settings.ts";
 import type { Player } from "./player.ts";
 import { archetypeNamed } from "./runtime/archetypes.ts";
 import { handleOf, listSpawned, recordOf, recordsById } from "./runtime/entities.ts";
@@ -33,6 +34,9 @@ export interface SpawnOptions {
   ignoreGroups?: readonly number[];
   velocity?: Vec3;
   angularVelocity?: Vec3;
+  light?: Partial<Light> | null;
+  particles?: ParticlesName | null;
+  sound?: LoopingSound | null;
 }
 
 /**
@@ -71,6 +75,9 @@ const SPAWN_KEYS = [
   "ignoreGroups",
   "velocity",
   "angularVelocity",
+  "light",
+  "particles",
+  "sound",
 ] as const satisfies (keyof SpawnOptions)[];
 
 export function applyOptions(entity: EntityHandle, options: unknown, skip?: readonly string[]): void {

@@ -28,7 +28,7 @@ export const MAX_MESSAGES_KB_PER_TICK = 512;
 export const MAX_SEAT_OFFSET = 50;
 
 /** The keys of `[[grants]]` in server.toml, and of `[asks]` in mod.toml. */
-export const GRANT_NAMES = ["move_players", "change_entities_of", "moderate"] as const;
+export const GRANT_NAMES = ["move_players", "change_entities_of", "moderate", "environment"] as const;
 export type GrantName = (typeof GRANT_NAMES)[number];
 
 /** The player who caused this event, or -1. The mod that gets the event may move that player. */

@@ -90,6 +90,8 @@ export interface Grant {
   readonly movePlayers: boolean;
   /** Ids of mods whose entities it may change, or "*" for all. */
   readonly changeEntitiesOf: readonly string[];
+  /** Whether it may set the environment, as the gamemode may. */
+  readonly environment?: boolean;
   /** Whether it may hook what any player does, and kick players. */
   readonly moderate?: boolean;
 }
@@ -97,8 +99,9 @@ export interface Grant {
 /** Whether any of these tables gives the mod the grant. */
 export function isGranted({ grants }: Pick<Config, "grants">, id: string, name: GrantName): boolean {
   return grants.some(
-    ({ mod, movePlayers, changeEntitiesOf, moderate }) =>
-      mod === id && { moderate, move_players: movePlayers, change_entities_of: changeEntitiesOf.length > 0 }[name],
+    ({ mod, movePlayers, changeEntitiesOf, moderate, environment }) =>
+      mod === id &&
+      { moderate, environment, move_players: movePlayers, change_entities_of: changeEntitiesOf.length > 0 }[name],
   );
 }
 

@@ -1,3 +1,4 @@
+import type { Light } from "../../sdk/effect-settings.ts";
 import type { MapPlace } from "../../sdk/map.ts";
 import type { ColliderShape } from "../../sdk/map-objects/shapes.ts";
 import type { Scene } from "../formats/gltf/scene.ts";
@@ -97,6 +98,8 @@ export interface Archetype {
   readonly payer?: string;
   /** With `payer`: what the archetype is without other mods' patches. */
   readonly unpatched?: Partial<Archetype>;
+  /** `mod` is the last mod that set a key of it, whose share of a peer's lights it takes. */
+  readonly light?: { readonly mod: string; readonly value: Light };
   readonly form: Form;
   readonly replication: "static" | "dynamic" | "high-frequency";
   readonly interact: boolean;

@@ -94,6 +94,7 @@ const SCHEMA = {
           mod: located(modId),
           move_players: flag,
           moderate: flag,
+          environment: flag,
           change_entities_of: listOf(located((node) => (node.value === "*" ? "*" : modId(node)))),
         },
         required: { mod: 'mod = "author:mod"' },
@@ -143,12 +144,13 @@ export function readConfig(file: TomlNode, flagValues: TomlNode, folder: string)
       network: { ...readNetwork(file.child("network"), folder), ...networkFlags },
       limits,
       modLimits,
-      grants: grants.flatMap(({ mod, move_players = false, moderate = false, change_entities_of = [] }): Grant[] => {
-        const changeEntitiesOf = change_entities_of.map(({ value }) => value);
-        return mod
-          ? [{ mod: mod.value, movePlayers: move_players, changeEntitiesOf, ...(moderate && { moderate }) }]
-          : [];
-      }),
+      grants: grants.flatMap(
+        ({ mod, move_players = false, moderate, environment, change_entities_of = [] }): Grant[] => {
+          const changeEntitiesOf = change_entities_of.map(({ value }) => value);
+          const optional = { ...(moderate && { moderate }), ...(environment && { environment }) };
+          return mod ? [{ mod: mod.value, movePlayers: move_players, changeEntitiesOf, ...optional }] : [];
+        },
+      ),
     },
     fleet: readFleet(file.child("fleet"), folder),
     modFilter: {

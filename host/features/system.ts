@@ -49,6 +49,8 @@ export interface System extends EntityObserver {
   start?(): void;
   /** The player's peer must be sent everything again, because it has just joined or has missed packets. */
   peerReset?(player: WorldPlayer): void;
+  /** The player has left the session. */
+  playerLeft?(player: WorldPlayer): void;
   /** May deny or change what a player is about to do. */
   review?(proposal: HostProposal): Verdict;
   /** A message that the engine does not handle, within the player's rate limit. */

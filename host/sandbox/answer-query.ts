@@ -50,6 +50,7 @@ export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
       body,
       bases = [],
       lostAnimations = [],
+      light,
     } = mod.world.archetypes[index] as Archetype;
     const animations = mod.host.registry.sceneOf(index)?.animations.map((animation) => animation.name) ?? [];
     return {
@@ -62,6 +63,7 @@ export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
       extenders: mod.host.registry.extendersOf(index),
       spawnable: maySpawn(mod, declarer) && !isDerived(name),
       animations: [...animations, ...lostAnimations],
+      light: light?.value,
     };
   },
 

@@ -335,6 +335,7 @@ export class Simulation {
   #leave(player: WorldPlayer): void {
     this.replicator.remove(player);
     this.host.world.players.leave(player);
+    for (const system of this.#systems) system.playerLeft?.(player);
     this.host.events.left(player);
   }
 }

@@ -8,6 +8,7 @@ import { CHARACTER } from "../physics/character-size.ts";
 import { type Notice, TICKS_BETWEEN_PRESSES } from "../wire/packet.ts";
 import { directionOfInput } from "../wire/peer-messages.ts";
 import type { Harness } from "./harness.ts";
+import { SeenEffects } from "./seen-effects.ts";
 import type { JoinOptions, TestPlayer } from "./test-player.ts";
 
 /** In metres. */
@@ -18,16 +19,26 @@ const STUCK_TICKS = 15;
 export async function joinPlayer(harness: Harness, name: string, options: JoinOptions): Promise<TestPlayer> {
   checkKeys(options, "the options", ["workshop", "token"]);
   const heard = { warnings: [] as string[], messages: [] as string[], sounds: [] as string[] };
+  const effects = new SeenEffects(harness);
   const onNotice = (notice: Notice): void => {
+    effects.notice(notice);
     if (notice.type === "warning") heard.warnings.push(notice.text);
     else if (notice.type === "say") heard.messages.push(notice.text);
     else if (notice.type === "chat") heard.messages.push(`${notice.name}: ${notice.text}`);
     else if (notice.type === "sound") heard.sounds.push(notice.path);
   };
+  const onReset = (): void => effects.reset();
   const sameNamed = [...harness.session.seats.values()].filter((seat) => seat.name === name).length;
   const token = options.token ?? `the test player ${name}${sameNamed || ""}`;
   const password = harness.session.loaded.config.network.password ?? undefined;
-  const peer = await NodePeer.join(harness.url, { name, token, password, workshop: options.workshop, onNotice });
+  const peer = await NodePeer.join(harness.url, {
+    name,
+    token,
+    password,
+    workshop: options.workshop,
+    onNotice,
+    onReset,
+  });
   const seat = [...harness.session.seats.values()].find(({ id }) => id === peer.playerId);
   harness.peers.add(peer);
   await harness.step(1);
@@ -56,6 +67,10 @@ export async function joinPlayer(harness: Harness, name: string, options: JoinOp
     get refusal() {
       return peer.endedBy?.message ?? null;
     },
+    bursts: effects.bursts,
+    get environment() {
+      return effects.environment;
+    },
     get bytesReceived() {
       return peer.bytesReceived;
     },
@@ -72,7 +87,8 @@ export async function joinPlayer(harness: Harness, name: string, options: JoinOp
       if (!found) return undefined;
       const { id, entity } = found;
       const { archetype, position, rotation, scale, visible, color, label, animation } = entity;
-      return { archetype, id, position, rotation, scale, visible, color, label, animation: animation?.name ?? null };
+      const look = { visible, color, label, animation: animation?.name ?? null, ...effects.of(entity) };
+      return { archetype, id, position, rotation, scale, ...look };
     },
     view: (id) => viewOf(id)?.view,
     viewText(id) {

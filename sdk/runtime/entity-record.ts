@@ -143,9 +143,14 @@ export class EntityRecord {
   setField<K extends keyof Fields>(name: K, unchecked: unknown): void {
     const value = FIELD_CHECKS[name](unchecked);
     if (!this.mayWrite() || this.#fields?.[name] === value) return;
+    this.cacheField(name, value);
+    session().emit(["field", this.uid, name, value]);
+  }
+
+  /** Notes the value that a command of this call will give the field. */
+  cacheField<K extends keyof Fields>(name: K, value: Fields[K]): void {
     this.#fields ??= {};
     this.#fields[name] = value;
-    session().emit(["field", this.uid, name, value]);
   }
 
   /** Undefined if no script has changed this field of the part. */

@@ -56,7 +56,7 @@ const land = worldFile([
 ]);
 
 const server = `
-import { box, defineMapObject, joints, levels, map, MapObjectPlacement } from "modyard/sdk";
+import { box, defineMapObject, environment, joints, levels, map, MapObjectPlacement } from "modyard/sdk";
 import * as z from "zod/mini";
 defineMapObject("hedge", {
   placement: MapObjectPlacement.Line,
@@ -70,8 +70,10 @@ export function init() {
   state.map = map.name;
   if (onLand()) return levels.load("Held");
   Entity.spawn("zone").despawn();
+  environment.set({ hour: 5, daySeconds: 60, sky: "#88aaff", fog: { far: 50 }, ambient: 2 });
   const door = Entity.spawn("door", { position: [10.125, 0, 0], yaw: 1, scale: 2, label: "Tür 🚪", color: "#112233" });
   door.setId("door").data = { locks: [1, { key: "brass" }] };
+  door.light = { kind: "spot" };
   door.set("lock", { keys: ["brass"] });
   door.part("leaf").yaw = 0.5;
   door.part("leaf").color = "#ff0000";

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { ENGINE_RECORDS } from "../../host/checkpoints/saved-forms.ts";
 import { COMPONENT_RECORDS } from "../../host/features/components/saved-forms.ts";
+import { ENVIRONMENT_RECORDS } from "../../host/features/environment/saved-forms.ts";
 import { JOINT_RECORDS } from "../../host/features/joints/saved-forms.ts";
 import { MAP_RECORDS } from "../../host/features/maps/saved-forms.ts";
 import { SPAWNER_RECORDS } from "../../host/features/spawners/saved-forms.ts";
@@ -60,6 +61,7 @@ describe.each([...readdirSync(FIXTURES), CURRENT])("the files of %s", (name) => 
       ...WORLD_RECORDS,
       ...COMPONENT_RECORDS,
       ...JOINT_RECORDS,
+      ...ENVIRONMENT_RECORDS,
     };
     const save = join(folderWith(), "world.db");
     copyFileSync(join(folder, "world.db"), save);

@@ -5,6 +5,7 @@ import type { TomlNode } from "../../formats/toml/toml-node.ts";
 import { bareName } from "../name-fields.ts";
 import { behaviourOf, findSurprises, formOf } from "./archetype-keys.ts";
 import { color } from "./color-field.ts";
+import { light } from "./effect-fields.ts";
 import { scenePath } from "./file-fields.ts";
 import type { ArchetypeKeys, ArchetypePatch, DeclaredArchetype } from "./manifest.ts";
 import { shape } from "./shape-field.ts";
@@ -24,6 +25,7 @@ const FIELDS = {
   mass: numberIn(0.001, 1e9),
   friction: numberIn(0, 100),
   restitution: numberIn(0, 1),
+  light,
   components: anyValue,
 };
 

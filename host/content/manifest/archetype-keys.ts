@@ -4,7 +4,7 @@ import { type ArchetypeKeys, type Behaviour, DEFAULT_BEHAVIOUR, type DeclaredFor
 
 export const NEUTRAL_GREY = 0xa0a0a0ff;
 
-export function behaviourOf({ scene, shape, color, collider, ...given }: ArchetypeKeys): Behaviour {
+export function behaviourOf({ scene, shape, color, collider, light, ...given }: ArchetypeKeys): Behaviour {
   return { ...DEFAULT_BEHAVIOUR, ...given };
 }
 

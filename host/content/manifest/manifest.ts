@@ -1,3 +1,4 @@
+import type { Light } from "../../../sdk/effect-settings.ts";
 import type { Located } from "../../formats/toml/fields.ts";
 import type { TomlNode } from "../../formats/toml/toml-node.ts";
 import type { Archetype, Form, Mod, Rgba, Shape } from "../content.ts";
@@ -62,10 +63,11 @@ export interface ArchetypeKeys extends Partial<Behaviour> {
   readonly scene?: Located<string>;
   readonly shape?: Shape;
   readonly color?: Rgba;
+  readonly light?: Partial<Light>;
   readonly collider?: Extract<Form, { kind: "scene" }>["collider"];
 }
 
-export type Behaviour = Omit<Archetype, "name" | "mod" | "form" | "family" | "bases" | "payer">;
+export type Behaviour = Omit<Archetype, "name" | "mod" | "form" | "family" | "bases" | "payer" | "light">;
 
 export type DeclaredForm =
   | Extract<Form, { kind: "shape" }>

@@ -30,7 +30,8 @@ export function buildRegistry(
     const animationsOf = (model: SceneAsset | undefined) => model?.scene.animations.map((each) => each.name) ?? [];
     const lost = new Set(tables.length > 1 ? tables.flatMap((table) => animationsOf(merged.modelOf(table))) : []);
     if (lost.size > 0) for (const kept of animationsOf(merged.model)) lost.delete(kept);
-    const archetype = { name, mod: declaration.mod, ...behaviourOf(merged.keys), form };
+    const { light } = merged;
+    const archetype = { name, mod: declaration.mod, ...behaviourOf(merged.keys), form, ...(light && { light }) };
     return { source, archetype: { ...archetype, ...(lost.size > 0 && { lostAnimations: [...lost] }) } };
   });
   const indices = new Map(built.map(({ source }, index) => [source, index]));

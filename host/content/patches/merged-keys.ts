@@ -1,8 +1,9 @@
+import { USUAL_LIGHT } from "../../../sdk/effect-settings.ts";
 import type { Scene } from "../../formats/gltf/scene.ts";
 import { printToml } from "../../formats/toml/print-toml.ts";
 import { isTable, tableEntries } from "../../formats/toml/read-table.ts";
 import type { TomlNode } from "../../formats/toml/toml-node.ts";
-import { rgbaHex, type SceneAsset } from "../content.ts";
+import { type Archetype, rgbaHex, type SceneAsset } from "../content.ts";
 import type { ModAssets } from "../loading/mod-files.ts";
 import type { ArchetypeKeys } from "../manifest/manifest.ts";
 import { type Assignment, Assignments } from "./assignments.ts";
@@ -12,6 +13,7 @@ import type { ArchetypeTable } from "./link-archetypes.ts";
 export type AssetsOf = (id: string) => ModAssets | undefined;
 
 export const COLOR_FIELD = "material.color";
+const LIGHT_PREFIX = "light.";
 
 /** A model brings its own materials, and a shape is its own collider. */
 const CLEARS: Readonly<Record<string, readonly string[]>> = {
@@ -22,7 +24,7 @@ const CLEARS: Readonly<Record<string, readonly string[]>> = {
 export interface KeyAssignment extends Assignment {
   readonly node: TomlNode;
   readonly table: ArchetypeTable;
-  /** Absent for a component's field. */
+  /** Absent for a component's field, and for a light's. */
   readonly key?: keyof ArchetypeKeys;
 }
 
@@ -40,7 +42,8 @@ export class MergedKeys {
     const { keys, node } = table;
     // The form goes first, so that it does not clear the other keys of its own table.
     const names = (Object.keys(keys) as (keyof ArchetypeKeys)[]).sort((a, b) => +(b in CLEARS) - +(a in CLEARS));
-    const assignments = names.map((key) => {
+    const assignments = names.flatMap((key): KeyAssignment | KeyAssignment[] => {
+      if (key === "light") return assignLight(table);
       if (key === "color")
         return { ...assign(table, COLOR_FIELD, node.child("material").child(key), rgbaHex(keys[key] ?? 0)), key };
       // Two mods may each have a file at the same path.
@@ -68,6 +71,13 @@ export class MergedKeys {
     return Object.fromEntries(entries);
   }
 
+  get light(): Archetype["light"] {
+    const set = this.assignments.all.filter(({ field }) => field.startsWith(LIGHT_PREFIX));
+    const values = Object.fromEntries(set.map(({ field, value }) => [field.slice(LIGHT_PREFIX.length), value]));
+    const last = set.at(-1);
+    return last && { mod: last.mod, value: { ...USUAL_LIGHT, ...values } };
+  }
+
   /** Undefined for a shape, and for a file that could not be read. */
   get model(): SceneAsset | undefined {
     const table = this.assignments.last("scene")?.table;
@@ -82,6 +92,14 @@ export class MergedKeys {
   modelOf({ mod, keys: { scene } }: ArchetypeTable): SceneAsset | undefined {
     return scene && this.#assetsOf(mod)?.models.get(scene.value);
   }
+}
+
+/** Each key of a light is a field of its own, so that a patch can change one and keep the others. */
+function assignLight(table: ArchetypeTable): KeyAssignment[] {
+  const node = table.node.child("light");
+  const given = Object.entries(table.keys.light ?? {});
+  if (given.length === 0) return [assign(table, `${LIGHT_PREFIX}kind`, node, USUAL_LIGHT.kind)];
+  return given.map(([key, value]) => assign(table, LIGHT_PREFIX + key, node.child(key), value));
 }
 
 function assign(table: ArchetypeTable, field: string, node: TomlNode, value: unknown): KeyAssignment {

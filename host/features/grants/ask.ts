@@ -15,6 +15,7 @@ export function describeAsk({ grant, reason, mods = [] }: Ask): string {
     move_players: "move any player at any time",
     change_entities_of: `change the entities of ${mods.includes("*") ? "every mod" : mods.join(", ")}`,
     moderate: "see and stop players' chat, commands, presses and joins, and kick players",
+    environment: "set the time of day, the sky, the fog and the ambient light for any player",
   };
   return `${grant}, which lets it ${powers[grant]}. Its reason: ${quote(reason)}`;
 }

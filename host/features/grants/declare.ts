@@ -40,6 +40,7 @@ const fields: Record<GrantName, Field<DeclaredAsk>> = {
   move_players: ask,
   change_entities_of: askWithMods,
   moderate: ask,
+  environment: ask,
 };
 
 export const ASKS: ManifestTable<Partial<Record<GrantName, DeclaredAsk>>> = {

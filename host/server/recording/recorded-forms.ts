@@ -48,6 +48,7 @@ export const recordedStart = z.strictObject({
         movePlayers: z.boolean(),
         changeEntitiesOf: list(text),
         moderate: z.boolean().exactOptional(),
+        environment: z.boolean().exactOptional(),
       }),
     ),
   }),

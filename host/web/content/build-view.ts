@@ -28,7 +28,7 @@ export type ViewLight = Extract<ViewItem, { kind: "light" }>;
 
 /**
  * A map object's view, in the object's own frame. Its shapes become one mesh for each kind of material: lit or glowing,
- * opaque or not. Scenes are cloned from `sceneOf`, and share its geometry. Lights are left to `NearLights`.
+ * opaque or not. Scenes are cloned from `sceneOf`, and share its geometry. Lights are left to the effects layer.
  */
 export function buildView(items: readonly ViewItem[], sceneOf: (hash: string) => Object3D | undefined): Object3D {
   const view = new Group();

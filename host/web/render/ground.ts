@@ -18,7 +18,7 @@ const FRAGMENT = `
   vec2 side = clamp((abs(fract(place / 4.0 + 0.25) - 0.5) - 0.25) * 8.0 / blur, -1.0, 1.0) * saturate(1.0 - blur);
   ground *= 1.0 + 0.045 * side.x * side.y;
 
-  gl_FragColor = vec4(ground * mix(vec3(0.33, 0.42, 0.6), vec3(1.0), getShadowMask()), 1.0);`;
+  gl_FragColor = vec4(ground * lightOn(vec3(0.0, 1.0, 0.0), vec3(0.33, 0.42, 0.6)), 1.0);`;
 
 /** Endless flat ground with its top at y = 0. It keeps `color`, which may be changed later. */
 export function buildGround(noise: Texture, color: Color): Mesh {

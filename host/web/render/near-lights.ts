@@ -1,57 +1,64 @@
-import { Matrix4, type Object3D, PointLight, Vector3 } from "three";
-import { ONE } from "../../../sdk/vectors.ts";
-import type { Pose } from "../../peer/interpolation.ts";
-import type { ViewLight } from "../content/build-view.ts";
-import { writeMatrix } from "./drawing.ts";
+// Lamps are uniforms that every lit shader loops over. three.js's own point and spot lights are not used, because it
+// compiles their number into each shader: a change stalls the page, and an unused one still costs every pixel.
+import { type Camera, ShaderChunk, ShaderLib, Vector3 } from "three";
+import type { Lamp } from "../../page/lighting.ts";
 
-interface LightSource {
-  readonly pose: Pose;
-  readonly appearance: { readonly lights?: readonly ViewLight[] };
-}
-
-/** The brightness of a light whose intensity is 1. */
+export const MAX_LAMPS = 8;
+/** The brightness of a lamp whose intensity is 1. */
 const CANDELA = 14;
-const FURTHEST_METRES = 60;
-/** A light fades over this distance as another comes to take its place. */
-const FADE_METRES = 4;
+/** A spot fades over this share of its cone. */
+const PENUMBRA = 0.5;
 
-/** Each real light costs every pixel, so a few of them stand for whichever of a map's lights are nearest. */
-export class NearLights {
-  readonly #parent: Object3D;
-  readonly #lamps: readonly PointLight[];
+/**
+ * First the number of lamps, and of those that light the ground. Then for each lamp, in view space: its position and the
+ * square of its range; its colour and its factor on the ground; its direction, scaled, and an offset, which give the cone.
+ * three.js copies uniforms for each material, but shares a typed array.
+ */
+export const LAMP_UNIFORMS = { lamps: { value: new Float32Array(4 * (1 + 3 * MAX_LAMPS)) } };
 
-  constructor(parent: Object3D, count: number) {
-    this.#parent = parent;
-    this.#lamps = Array.from({ length: count }, () => new PointLight());
-  }
+const DECLARATIONS = `
+uniform vec4 lamps[${1 + 3 * MAX_LAMPS}];
 
-  /** How many are lit. */
-  get shining(): number {
-    return this.#lamps.filter(({ parent, intensity }) => parent && intensity > 0).length;
-  }
+// False where the lamp does not reach.
+bool getLampInfo(const in int lamp, const in vec3 position, out IncidentLight light) {
+  vec4 place = lamps[3 * lamp + 1];
+  vec3 toLamp = place.xyz - position;
+  float squared = dot(toLamp, toLamp);
+  if (squared >= place.w) return false;
+  vec4 cone = lamps[3 * lamp + 3];
+  light.direction = toLamp * inversesqrt(squared + 1e-6);
+  light.color = lamps[3 * lamp + 2].rgb * pow2(1.0 - pow2(squared / place.w)) / max(squared, 0.01);
+  light.color *= pow2(saturate(dot(cone.xyz, light.direction) + cone.w));
+  light.visible = true;
+  return true;
+}`;
 
-  update(sources: Iterable<LightSource>, eye: Vector3): void {
-    const near: { light: ViewLight; at: Vector3; distance: number }[] = [];
-    const matrix = new Matrix4();
-    for (const { pose, appearance } of sources) {
-      writeMatrix(matrix.elements, 0, pose, ONE);
-      for (const light of appearance.lights ?? []) {
-        const at = new Vector3(...light.offset).applyMatrix4(matrix);
-        const distance = at.distanceTo(eye);
-        if (distance < FURTHEST_METRES) near.push({ light, at, distance });
-      }
-    }
-    near.sort((a, b) => a.distance - b.distance);
-    const edge = near[this.#lamps.length]?.distance ?? FURTHEST_METRES;
-    for (const [index, lamp] of this.#lamps.entries()) {
-      const { light, at, distance = edge } = near[index] ?? {};
-      lamp.intensity = (light?.intensity ?? 0) * CANDELA * Math.min(1, (edge - distance) / FADE_METRES);
-      if (!light || !at) continue;
-      // Changing the number of lights recompiles every shader, so all are added at the first need, and stay.
-      if (!lamp.parent) this.#parent.add(...this.#lamps);
-      lamp.position.copy(at);
-      lamp.color.set(light.color.slice(0, 7));
-      lamp.distance = light.range;
-    }
+const LOOP = `
+#ifdef RE_Direct
+for (int lamp = 0; lamp < int(lamps[0].x); lamp++) {
+  if (getLampInfo(lamp, geometryPosition, directLight))
+    RE_Direct(directLight, geometryPosition, geometryNormal, geometryViewDir, geometryClearcoatNormal, material, reflectedLight);
+}
+#endif`;
+
+ShaderChunk.lights_pars_begin += DECLARATIONS;
+ShaderChunk.lights_fragment_begin += LOOP;
+for (const shader of [ShaderLib.physical, ShaderLib.lambert]) Object.assign(shader.uniforms, LAMP_UNIFORMS);
+
+/** Call before each frame is drawn. `darkness` is from 0 to 1. */
+export function writeLamps(lamps: readonly Lamp[], { matrixWorldInverse }: Camera, darkness: number): void {
+  const out = LAMP_UNIFORMS.lamps.value;
+  const onGround = (lamp: Lamp): number => (lamp.isMapLamp ? darkness : 1);
+  const sorted = lamps.slice(0, MAX_LAMPS).sort((a, b) => onGround(b) - onGround(a));
+  out.set([sorted.length, sorted.filter((lamp) => onGround(lamp) > 0).length]);
+  const vector = new Vector3();
+  for (const [index, lamp] of sorted.entries()) {
+    const { position, range, color, direction, coneCosine } = lamp;
+    const at = 4 * (1 + 3 * index);
+    out.set([...vector.copy(position).applyMatrix4(matrixWorldInverse), range * range], at);
+    out.set([color.r * CANDELA, color.g * CANDELA, color.b * CANDELA, onGround(lamp)], at + 4);
+    const slope = 1 / ((1 - coneCosine) * PENUMBRA);
+    vector.copy(direction).transformDirection(matrixWorldInverse).multiplyScalar(-slope);
+    out.set(coneCosine > -1 ? [...vector, -coneCosine * slope] : [0, 0, 0, 1], at + 8);
   }
 }

@@ -1,4 +1,6 @@
 import { type IUniform, ShaderMaterial, UniformsLib, UniformsUtils } from "three";
+import { LAMP_UNIFORMS } from "./near-lights.ts";
+import { SKY_UNIFORMS, TOWARD_SUN } from "./sky.ts";
 
 /** Offsets a ground in depth, so that a floor that a mod lays flush with it is drawn over it. */
 export const BEHIND = { polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 2 };
@@ -6,12 +8,35 @@ export const BEHIND = { polygonOffset: true, polygonOffsetFactor: 1, polygonOffs
 /** GLSL: the declarations, and the body of `main`. */
 type Shader = readonly [head: string, main: string];
 
-/** A material with fog and the sun's shadows, but without three.js's lighting, which would be most of a frame's cost. */
+/** Each function gives a factor on a surface's colour, which is 1 for level ground in noon's sun. */
+const LIGHT = `
+uniform vec3 towardLight, directLight, ambientLight;
+varying vec3 viewPosition;
+
+vec3 lamplightOn(vec3 normal) {
+  vec3 sum = vec3(0.0);
+  IncidentLight light;
+  for (int lamp = 0; lamp < int(lamps[0].y); lamp++) {
+    if (getLampInfo(lamp, viewPosition, light))
+      sum += light.color * lamps[3 * lamp + 2].w * saturate(dot(mat3(viewMatrix) * normal, light.direction));
+  }
+  // These materials have no tone mapping, so a near lamp is kept from burning them white.
+  return sum / (PI + 0.6 * max3(sum));
+}
+
+// shade is the light that is left in noon's shadows.
+vec3 lightOn(vec3 normal, vec3 shade) {
+  float sunlit = saturate(dot(normal, towardLight) / ${TOWARD_SUN.y}) * getShadowMask();
+  return shade * ambientLight + (1.0 - shade) * directLight * sunlit + lamplightOn(normal);
+}`;
+
+/** A material with fog, lamps and the sun's shadows, but without three.js's lighting, which would be most of a frame's cost. */
 export function shadowedMaterial(vertex: Shader, fragment: Shader, uniforms: Record<string, IUniform>): ShaderMaterial {
   const vertexShader = `
 #include <common>
 #include <fog_pars_vertex>
 #include <shadowmap_pars_vertex>
+varying vec3 viewPosition;
 ${vertex[0]}
 void main() {
   ${vertex[1]}
@@ -22,6 +47,7 @@ void main() {
   #include <worldpos_vertex>
   #include <shadowmap_vertex>
   #include <fog_vertex>
+  viewPosition = mvPosition.xyz;
 }`;
   const fragmentShader = `
 #include <common>
@@ -29,12 +55,18 @@ void main() {
 #include <lights_pars_begin>
 #include <shadowmap_pars_fragment>
 #include <shadowmask_pars_fragment>
+${LIGHT}
 ${fragment[0]}
 void main() {
   ${fragment[1]}
   #include <colorspace_fragment>
   #include <fog_fragment>
 }`;
-  const all = { ...UniformsUtils.merge([UniformsLib.lights, UniformsLib.fog]), ...uniforms };
+  const all = {
+    ...UniformsUtils.merge([UniformsLib.lights, UniformsLib.fog]),
+    ...SKY_UNIFORMS,
+    ...LAMP_UNIFORMS,
+    ...uniforms,
+  };
   return new ShaderMaterial({ uniforms: all, vertexShader, fragmentShader, lights: true, fog: true });
 }

@@ -1,4 +1,5 @@
 import {
+  AmbientLight,
   Color,
   DirectionalLight,
   Fog,
@@ -11,33 +12,45 @@ import {
   WebGLRenderer,
 } from "three";
 import type { Vec3 } from "../../../sdk/vectors.ts";
+import { type Lamp, type Lighting, type LightingTarget, noonLighting } from "../../page/lighting.ts";
 import type { Aim } from "../../wire/peer-messages.ts";
 import type { PageMap } from "../content/page-map.ts";
 import { Landscape } from "./landscape.ts";
+import { MAX_LAMPS, writeLamps } from "./near-lights.ts";
 import { noiseTexture } from "./noise.ts";
 import { Quality } from "./quality.ts";
-import { buildEnvironment, buildSky, HAZE, TOWARD_SUN } from "./sky.ts";
+import { buildEnvironment, buildSky, HAZE, lightSky, SKY_UNIFORMS } from "./sky.ts";
 
 const SUN_DISTANCE = 120;
+const SUN_COLOR = new Color("#fff1d8");
+/** The environment map's intensity at noon, and the plain ambient light that is as bright. */
+const AMBIENT = { mapped: 0.75, plain: 1.6 } as const;
 const UNDERWATER = { color: "#1f6f93", metres: 14 } as const;
 const MAX_PIXEL_RATIO = 2;
 
 /** The renderer and all that is there before any entity: sky, sun, ground and the camera. */
-export class Stage {
+export class Stage implements LightingTarget {
   readonly scene = new Scene();
   readonly camera = new PerspectiveCamera(62, 1, 0.1, 2500);
   readonly renderer: WebGLRenderer;
   /** Whether the browser draws without a GPU. */
   readonly software = drawsInSoftware();
 
+  readonly maxLamps: number;
+
   readonly #quality: Quality;
   readonly #noise = noiseTexture();
   readonly #fog = new Fog(HAZE, 30, 200);
-  readonly #sun = new DirectionalLight("#fff1d8", 2.3);
+  readonly #sun = new DirectionalLight(SUN_COLOR, 2.3);
+  /** The environment map can only be dimmed, so this adds the colour of the ambient light. */
+  readonly #tint = new AmbientLight(0, AMBIENT.plain);
+  readonly #background = new Color(HAZE);
   readonly #seconds = { value: 0 };
   readonly landscape = new Landscape(this.#noise, this.#seconds);
   /** The visible distance above water. */
   #range = 200;
+  #lighting = noonLighting();
+  #lamps: readonly Lamp[] = [];
   #fitted = "";
   /** The window size and camera of the last frame drawn. */
   #shown = "";
@@ -48,12 +61,13 @@ export class Stage {
     this.renderer.toneMapping = NeutralToneMapping;
     this.renderer.shadowMap.enabled = true;
     this.#quality = new Quality(quality, this.software);
+    this.maxLamps = this.software && quality !== "high" ? MAX_LAMPS / 2 : MAX_LAMPS;
     this.#sun.castShadow = true;
     Object.assign(this.#sun.shadow, { radius: 2, bias: -0.0002 });
     this.camera.rotation.order = "YXZ";
     this.scene.fog = this.#fog;
-    this.scene.background = new Color(HAZE);
-    this.scene.add(buildSky(this.#noise, this.#seconds), this.landscape.group, this.#sun, this.#sun.target);
+    this.scene.background = this.#background;
+    this.scene.add(buildSky(this.#noise, this.#seconds), this.landscape.group, this.#sun, this.#sun.target, this.#tint);
     this.#light();
     canvas.addEventListener("webglcontextrestored", () => this.#light());
   }
@@ -63,6 +77,22 @@ export class Stage {
     this.landscape.show(map);
     // Things come into view inside the fog, not out of thin air.
     this.#range = Math.min(2000, viewDistance * 1.15);
+  }
+
+  get visibleDistance(): number {
+    return this.#range;
+  }
+
+  get ambient(): Color {
+    return this.#lighting.colors.ambient;
+  }
+
+  setLighting(lighting: Lighting): void {
+    this.#lighting = lighting;
+  }
+
+  setLamps(lamps: readonly Lamp[]): void {
+    this.#lamps = lamps;
   }
 
   /** Fog goes by depth, so at the picture's edges one sees further. */
@@ -96,12 +126,28 @@ export class Stage {
     this.#quality.frame(elapsedMs);
     this.#seconds.value += elapsedMs / 1000;
     this.#fit();
-    const underwater = this.landscape.isUnderwater(this.camera.position);
-    this.#fog.color.set(underwater ? UNDERWATER.color : HAZE);
-    this.#fog.far = underwater ? UNDERWATER.metres : this.#range;
-    this.#fog.near = underwater ? -UNDERWATER.metres / 3 : this.#range * 0.15;
+    this.#applyLighting();
     this.#followWithSun();
     this.renderer.render(this.scene, this.camera);
+  }
+
+  #applyLighting(): void {
+    const { colors, amounts } = this.#lighting;
+    const { ambient, haze } = colors;
+    lightSky(this.#lighting);
+    this.#background.copy(haze);
+    this.#sun.color.copy(SUN_COLOR).multiply(SKY_UNIFORMS.directLight.value);
+    const white = Math.min(ambient.r, ambient.g, ambient.b);
+    // Tone mapping darkens dim colours, so these materials need more of a dim light than the ground does.
+    this.scene.environmentIntensity = AMBIENT.mapped * Math.max(white, white ** 0.7);
+    this.#tint.color.copy(ambient).addScalar(-white);
+    writeLamps(this.#lamps, this.camera, Math.max(0, 1 - ambient.g));
+
+    const underwater = this.landscape.isUnderwater(this.camera.position);
+    if (underwater) this.#fog.color.set(UNDERWATER.color).multiply(ambient);
+    else this.#fog.color.copy(haze);
+    this.#fog.far = Math.min(underwater ? UNDERWATER.metres : Infinity, this.#range * amounts.fogFar);
+    this.#fog.near = underwater ? -UNDERWATER.metres / 3 : this.#range * amounts.fogNear;
   }
 
   #light(): void {
@@ -109,7 +155,6 @@ export class Stage {
     this.#shown = "";
     const generator = new PMREMGenerator(this.renderer);
     this.scene.environment = generator.fromScene(new Scene().add(sky), 0, 0.1, 10, { size: 32 }).texture;
-    this.scene.environmentIntensity = 0.75;
     for (const used of [generator, sky.geometry, sky.material]) used.dispose();
   }
 
@@ -143,7 +188,7 @@ export class Stage {
     center.add(this.camera.position).applyQuaternion(turn.clone().invert());
     center.divideScalar(texel).round().multiplyScalar(texel).applyQuaternion(turn);
     this.#sun.target.position.copy(center);
-    this.#sun.position.copy(center).addScaledVector(TOWARD_SUN, SUN_DISTANCE);
+    this.#sun.position.copy(center).addScaledVector(SKY_UNIFORMS.towardLight.value, SUN_DISTANCE);
   }
 }
 

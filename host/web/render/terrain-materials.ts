@@ -1,6 +1,5 @@
-import { Color, DoubleSide, type IUniform, type ShaderMaterial } from "three";
+import { DoubleSide, type IUniform, type ShaderMaterial } from "three";
 import { BEHIND, shadowedMaterial } from "./shadowed-material.ts";
-import { HAZE, TOWARD_SUN } from "./sky.ts";
 
 const VARYINGS = `
 varying vec3 local, world;
@@ -22,7 +21,7 @@ const VERTEX = `
 const FRAGMENT_HEAD = `${VARYINGS}
 uniform sampler2D noise, ground, details;
 uniform float cellSize, levelHeight, waterBase, seconds;
-uniform vec3 sun, haze;
+uniform vec3 haze;
 
 // Kept to the face's own cells, or its rim would take its neighbours' colours.
 vec2 cellHere() { return clamp(floor(local.xz / cellSize), cells.xy, cells.zw - 1.0); }
@@ -71,9 +70,8 @@ const GROUND = `
 
   float sunk = detail.g > 0.0 ? max(0.0, waterBase + detail.g * 255.0 * levelHeight - world.y) : 0.0;
   color *= exp(-sunk * vec3(0.9, 0.35, 0.25));
-  float sunlit = saturate(dot(facing, sun) / sun.y) * getShadowMask();
   vec3 sky = isTop ? vec3(0.33, 0.42, 0.6) : vec3(0.47, 0.5, 0.6) + 0.06 * facing.z;
-  gl_FragColor = vec4(color * shade * mix(sky, vec3(1.0), sunlit), 1.0);`;
+  gl_FragColor = vec4(color * shade * lightOn(facing, sky), 1.0);`;
 
 const WATER = `
   vec2 cell = cellHere();
@@ -85,19 +83,22 @@ const WATER = `
   vec3 toEye = normalize(cameraPosition - world);
   float fresnel = pow(1.0 - abs(dot(normal, toEye)), 4.0);
   float lit = getShadowMask();
+  vec3 light = 0.6 * ambientLight + 0.4 * lit * directLight + lamplightOn(normal);
   float deep = 1.0 - exp(-detail.b * 12.75 * 0.6);
 
-  vec3 color = mix(vec3(0.06, 0.42, 0.5), vec3(0.02, 0.2, 0.42), deep) * mix(0.6, 1.0, lit);
-  color = mix(color, mix(vec3(0.22, 0.48, 0.85), haze, fresnel), fresnel * 0.85);
-  float glint = pow(saturate(dot(reflect(-toEye, normal), sun)), 180.0) * lit;
+  vec3 color = mix(vec3(0.06, 0.42, 0.5), vec3(0.02, 0.2, 0.42), deep) * light;
+  color = mix(color, mix(vec3(0.22, 0.48, 0.85) * ambientLight, haze, fresnel), fresnel * 0.85);
+  float glint = pow(saturate(dot(reflect(-toEye, normal), towardLight)), 180.0) * lit;
   float shore = distanceTo(detail.a, local.xz - cell * cellSize);
   float foam = 1.0 - smoothstep(0.0, 0.06, shore - min(0.3, cellSize * 0.5) * (swell.g + ripple.r - 0.6));
   float white = saturate(glint + foam * 0.6 * facing.y);
-  gl_FragColor = vec4(mix(color, vec3(mix(0.6, 1.0, lit)), white), mix(mix(0.5, 0.8, deep), 1.0, max(fresnel, white)));`;
+  gl_FragColor = vec4(mix(color, light, white), mix(mix(0.5, 0.8, deep), 1.0, max(fresnel, white)));`;
 
 /** A terrain chunk's two materials. */
-export function terrainMaterials(own: Record<string, IUniform>): { ground: ShaderMaterial; water: ShaderMaterial } {
-  const uniforms = { sun: { value: TOWARD_SUN }, haze: { value: new Color(HAZE) }, ...own };
+export function terrainMaterials(uniforms: Record<string, IUniform>): {
+  ground: ShaderMaterial;
+  water: ShaderMaterial;
+} {
   const material = (fragment: string) => shadowedMaterial([VERTEX_HEAD, VERTEX], [FRAGMENT_HEAD, fragment], uniforms);
   return {
     ground: Object.assign(material(GROUND), BEHIND),
