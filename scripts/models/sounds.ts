@@ -13,6 +13,15 @@ const HEADER_BYTES = 44;
 const tune = (gap: number, ...pitches: number[]): Note[] =>
   pitches.map((hertz, index) => ({ at: index * gap, seconds: gap * 2.5, hertz }));
 
+/** Short bursts of hiss at uneven times. Each dies away before the end, so that it loops with no click. */
+const crackle = (): Note[] =>
+  Array.from({ length: 40 }, (_, index) => ({
+    at: (index ** 2 * 0.618) % 2.9,
+    seconds: 0.008 + ((index * 0.37) % 1) ** 4 * 0.09,
+    hertz: 300 + ((index * 577) % 1500),
+    noise: 0.9,
+  }));
+
 /** The bundled sounds, by their paths from the project's root. */
 export const SOUNDS: Record<string, readonly Note[]> = {
   "workshop/games/ball/sounds/kick.wav": [{ seconds: 0.14, hertz: 190, to: 60, noise: 0.2 }],
@@ -23,6 +32,7 @@ export const SOUNDS: Record<string, readonly Note[]> = {
   "workshop/games/race/sounds/gate.wav": tune(0.08, 784, 1175),
   "workshop/games/race/sounds/splash.wav": [{ seconds: 0.45, hertz: 420, to: 90, noise: 0.75 }],
   "workshop/games/race/sounds/spring.wav": [{ seconds: 0.35, hertz: 150, to: 720 }],
+  "workshop/games/survival/sounds/fire.wav": crackle(),
   "workshop/games/survival/sounds/hit.wav": [{ seconds: 0.12, hertz: 240, to: 80, noise: 0.55 }],
   "workshop/games/survival/sounds/horn.wav": [147, 220].map((hertz) => ({ seconds: 1, hertz, to: hertz * 0.94 })),
   "workshop/games/survival/sounds/hurt.wav": [{ seconds: 0.22, hertz: 330, to: 140, noise: 0.15 }],

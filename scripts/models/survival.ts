@@ -6,6 +6,7 @@ const TROUSERS = matte("trousers", "#463c52");
 const STONE = matte("stone", "#8d8f98");
 const EARTH = matte("earth", "#5d4430");
 const WOOD = matte("wood", "#9b6434");
+const IRON = matte("iron", "#3a3538");
 const RED = matte("red", "#e0483a");
 const WHITE = matte("white", "#f4efe4");
 const EYES: Paint = { name: "eyes", color: "#402000", roughness: 1, glow: "#ffd23f" };
@@ -61,6 +62,19 @@ export function fire(): Part[] {
         [FLAME, post([0.3, 0], 0.2, 1.15, 5), ...around(3, () => post([0.18, 0], 0.15, 0.7, 4).translate(0.26, 0, 0))],
       ],
       motions: [{ animation: "burn", seconds: 0.7, path: "scale", poses }],
+    },
+  ];
+}
+
+export function torch(): Part[] {
+  return [
+    {
+      name: "torch",
+      forms: [
+        [WOOD, post([0.07, 0.05], 0, 2, 6)],
+        [STONE, post([0.22, 0.14], 0, 0.2, 6)],
+        [IRON, post([0.07, 0.17], 1.95, 2.18, 6)],
+      ],
     },
   ];
 }

@@ -1,9 +1,10 @@
-import { Entity, events, Player, playSound, say, state, timers, vec } from "modyard/sdk";
+import { Entity, emit, events, Player, playSound, say, state, timers, vec } from "modyard/sdk";
 import { besideGrave } from "./lib.ts";
 
 /** In metres. */
 const BITE_REACH = 1.4;
 const STRIKE_REACH = 3;
+const CHEST = [0, 1.2, 0] as const;
 const MAX_BOUNTY = 1e6;
 const SECONDS_BETWEEN = { bites: 1, strikes: 0.3 };
 
@@ -56,6 +57,7 @@ export function hurtPlayer(player: Player, amount: number): void {
 export function hurtEnemy(enemy: Entity, amount: number, player: string | null): void {
   const left = (enemy.get("health")?.current ?? 0) - Math.max(0, amount);
   playSound("sounds/hit.wav", { position: enemy.position });
+  emit("sparks", { position: vec.add(enemy.position, CHEST) });
   if (left <= 0 && kill(enemy, player)) return;
   const current = left > 0 ? left : 1;
   enemy.set("health", { current });
@@ -90,6 +92,7 @@ function kill(enemy: Entity, player: string | null): boolean {
   if (!allowed) return false;
   const coins = Math.round(clamp(data.bounty, 0, MAX_BOUNTY));
   for (const each of Player.all()) each.set("fighter", { coins: (each.get("fighter")?.coins ?? 0) + coins });
+  emit("dust", { position: vec.add(position, CHEST) });
   enemy.despawn();
   return true;
 }

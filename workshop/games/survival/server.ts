@@ -19,6 +19,7 @@ import {
 } from "modyard/sdk";
 import { buildCamp } from "./camp.ts";
 import { clamp, collectDead, heal, hunt, hurtEnemy, hurtPlayer, spawnZombie, strike } from "./combat.ts";
+import { showTimeOfDay } from "./daylight.ts";
 import { buy, closeFarShops, showShop } from "./shop.ts";
 
 declare module "modyard/sdk" {
@@ -111,6 +112,7 @@ function setClock(): void {
     timers.cancel("step");
     hunt();
   } else if (timers.remaining("step") === undefined) timers.every("step", STEP_SECONDS);
+  showTimeOfDay();
 }
 
 function newGame(): void {
@@ -129,6 +131,7 @@ function equip(player: Player): void {
 
 function setStage(stage: typeof state.stage, waiting: number): void {
   Object.assign(state, { stage, waiting });
+  showTimeOfDay();
   publish();
   signals.send("stage", { stage });
 }
@@ -147,7 +150,10 @@ function passDay(): void {
   }
   const { allowed, data } = events.propose("wave", { wave: state.wave, zombies: settings.wave_size * state.wave });
   if (allowed) beginNight(data.zombies);
-  else state.seconds = settings.day_seconds;
+  else {
+    state.seconds = settings.day_seconds;
+    showTimeOfDay();
+  }
 }
 
 function beginNight(zombies: number): void {

@@ -46,6 +46,20 @@ test("players strike zombies down, spend the bounty in the shop, and win, throug
   expect(await session.getComponent(ada, "fighter")).toEqual({ coins: 30, damage: 20, game: 2 });
 });
 
+test("the sun sets before a wave, the torches burn through the night, and a hit shows sparks", async () => {
+  const { session, ada } = await start({ wave_size: 1, day_seconds: 4 });
+  await session.step(120);
+  expect(ada.environment.hour).toBeCloseTo(13, 0);
+  expect(ada.entity("torch/0").light).toBeUndefined();
+  await session.stepUntil(() => ada.messages.includes("Wave 1 is coming."), { every: 15 });
+  expect(ada.environment).toMatchObject({ hour: 22, daySeconds: 0 });
+  expect(ada.entity("torch/0")).toMatchObject({ light: { kind: "point" }, particles: "flame" });
+  await fight(session, ada, "Wave 1 is over.");
+  expect(ada.bursts.map(({ id }) => id)).toEqual(["sparks", "sparks", "dust"]);
+  expect(ada.environment.hour).toBeLessThan(10);
+  expect(ada.entity("torch/0").light).toBeUndefined();
+});
+
 test("a player who does not fight dies, and the camp falls with the last life", async () => {
   const { session, ada } = await start({ lives: 2 });
   await session.stepUntil(() => ada.messages.includes("The camp has fallen."), { every: 30 });
