@@ -69,7 +69,7 @@ test("a wrong effect throws at the author's line, and one on another mod's entit
     "guest",
   );
   expect(effectsOf(director.entity("lamp"))).toEqual({ particles: "sparks", sound: "hum.wav" });
-  await run("kept.everyTick = () => { for (;;); }", "guest");
+  await run("state.hangs = true", "guest");
   await session.stepUntil(() => takeLogs(session).some((line) => line.includes("test:guest is disabled")));
   await session.step(1);
   expect(effectsOf(director.entity("lamp"))).toEqual({ light: LAMP, particles: "sparks" });

@@ -18,6 +18,7 @@ rate = 500
 lifetime = 20
 size = 0.02`;
   const imports = `import { emit, environment } from "modyard/sdk";
-    Object.assign(sdk, { emit, environment, $: (id) => Entity.byId(id) });`;
+    Object.assign(sdk, { emit, environment, $: (id) => Entity.byId(id) });
+    kept.everyTick = () => { while (state.hangs); };`;
   return labMod(id, manifest, imports + hooks, { "hum.wav": HUM });
 }

@@ -6,7 +6,8 @@ import { takeLogs } from "../../support/session.ts";
 import { folderWith, workshopWith } from "../../support/workshop.ts";
 
 const HOOKS = `import { environment } from "modyard/sdk";
-  sdk.environment = environment;`;
+  sdk.environment = environment;
+  kept.everyTick = () => { while (state.hangs); };`;
 const GAME = labMod("test:lab", GAMEMODE, HOOKS);
 const WEATHER = labMod("test:weather", '[asks]\nenvironment = "To make fog"', HOOKS);
 const GRANTED = { grants: [{ mod: "test:weather", environment: true }] };
@@ -55,7 +56,7 @@ test("for each key the latest wins, a player's own outranks the world's, and all
   expect(bob.environment).toEqual(world);
 
   await run(assign, "weather");
-  await run("kept.everyTick = () => { for (;;); }", "weather");
+  await run("state.hangs = true", "weather");
   await session.stepUntil(() => takeLogs(session).some((line) => line.includes("test:weather is disabled")));
   await session.step(1);
   expect(bob.environment).toEqual({ ...world, sky: null, fog: { far: 90 } });
