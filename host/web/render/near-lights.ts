@@ -11,7 +11,7 @@ const PENUMBRA = 0.5;
 
 /**
  * First the number of lamps, and of those that light the ground. Then for each lamp, in view space: its position and the
- * square of its range; its colour and its factor on the ground; its direction, scaled, and an offset, which give the cone.
+ * inverse square of its range; its colour and its factor on the ground; its direction, scaled, and an offset, which give the cone.
  * three.js copies uniforms for each material, but shares a typed array.
  */
 export const LAMP_UNIFORMS = { lamps: { value: new Float32Array(4 * (1 + 3 * MAX_LAMPS)) } };
@@ -19,26 +19,24 @@ export const LAMP_UNIFORMS = { lamps: { value: new Float32Array(4 * (1 + 3 * MAX
 const DECLARATIONS = `
 uniform vec4 lamps[${1 + 3 * MAX_LAMPS}];
 
-// False where the lamp does not reach.
-bool getLampInfo(const in int lamp, const in vec3 position, out IncidentLight light) {
-  vec4 place = lamps[3 * lamp + 1];
+// A software renderer runs a loop's body once even for no lamps, and both sides of a branch. So this is kept short.
+vec3 lampIrradiance(const in int lamp, const in vec3 position, const in vec3 normal) {
+  vec4 place = lamps[3 * lamp + 1], cone = lamps[3 * lamp + 3];
   vec3 toLamp = place.xyz - position;
-  float squared = dot(toLamp, toLamp);
-  if (squared >= place.w) return false;
-  vec4 cone = lamps[3 * lamp + 3];
-  light.direction = toLamp * inversesqrt(squared + 1e-6);
-  light.color = lamps[3 * lamp + 2].rgb * pow2(1.0 - pow2(squared / place.w)) / max(squared, 0.01);
-  light.color *= pow2(saturate(dot(cone.xyz, light.direction) + cone.w));
-  light.visible = true;
-  return true;
+  float squared = max(dot(toLamp, toLamp), 0.01), nearness = inversesqrt(squared);
+  float reach = saturate(1.0 - pow2(squared * place.w)) * saturate(dot(cone.xyz, toLamp) * nearness + cone.w) * nearness;
+  return lamps[3 * lamp + 2].rgb * (reach * reach * max(0.0, dot(normal, toLamp)) * nearness);
 }`;
 
+// Lamps make no highlights. Their light counts as reflected too, or it would not show on metal.
 const LOOP = `
-#ifdef RE_Direct
-for (int lamp = 0; lamp < int(lamps[0].x); lamp++) {
-  if (getLampInfo(lamp, geometryPosition, directLight))
-    RE_Direct(directLight, geometryPosition, geometryNormal, geometryViewDir, geometryClearcoatNormal, material, reflectedLight);
-}
+vec3 lamplight = vec3(0.0);
+for (int lamp = 0; lamp < int(lamps[0].x); lamp++) lamplight += lampIrradiance(lamp, geometryPosition, geometryNormal);
+#ifdef RE_IndirectDiffuse
+irradiance += lamplight;
+#endif
+#ifdef RE_IndirectSpecular
+radiance += lamplight * RECIPROCAL_PI;
 #endif`;
 
 ShaderChunk.lights_pars_begin += DECLARATIONS;
@@ -55,7 +53,7 @@ export function writeLamps(lamps: readonly Lamp[], { matrixWorldInverse }: Camer
   for (const [index, lamp] of sorted.entries()) {
     const { position, range, color, direction, coneCosine } = lamp;
     const at = 4 * (1 + 3 * index);
-    out.set([...vector.copy(position).applyMatrix4(matrixWorldInverse), range * range], at);
+    out.set([...vector.copy(position).applyMatrix4(matrixWorldInverse), range ** -2], at);
     out.set([color.r * CANDELA, color.g * CANDELA, color.b * CANDELA, onGround(lamp)], at + 4);
     const slope = 1 / ((1 - coneCosine) * PENUMBRA);
     vector.copy(direction).transformDirection(matrixWorldInverse).multiplyScalar(-slope);

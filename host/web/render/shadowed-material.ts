@@ -15,11 +15,8 @@ varying vec3 viewPosition;
 
 vec3 lamplightOn(vec3 normal) {
   vec3 sum = vec3(0.0);
-  IncidentLight light;
-  for (int lamp = 0; lamp < int(lamps[0].y); lamp++) {
-    if (getLampInfo(lamp, viewPosition, light))
-      sum += light.color * lamps[3 * lamp + 2].w * saturate(dot(mat3(viewMatrix) * normal, light.direction));
-  }
+  for (int lamp = 0; lamp < int(lamps[0].y); lamp++)
+    sum += lampIrradiance(lamp, viewPosition, mat3(viewMatrix) * normal) * lamps[3 * lamp + 2].w;
   // These materials have no tone mapping, so a near lamp is kept from burning them white.
   return sum / (PI + 0.6 * max3(sum));
 }

@@ -94,7 +94,9 @@ vec3 moonAndStars(vec3 toward) {
 void main() {
   vec3 fromSun = way - sun;
   vec3 color = shade + vec3(1.0, 0.9, 0.6) * 0.003 * sunShows / (dot(fromSun, fromSun) + 0.002);
-  if (starsShow > 0.0) color += starsShow * moonAndStars(normalize(way));
+  #ifdef STARS
+  color += starsShow * moonAndStars(normalize(way));
+  #endif
   float cloud = textureLod(noise, way.xz / (way.y + 0.22) * 0.16 + seconds * 0.0012, 0.0).r;
   vec3 white = clouds * mix(vec3(1.0), vec3(0.87, 0.91, 0.97), clamp(cloud * 5.0 - 3.1, 0.0, 1.0));
   gl_FragColor = vec4(mix(color, white, smoothstep(0.53, 0.64, cloud) * clamp(way.y * 6.0 - 0.3, 0.0, 0.95)), 1.0);
@@ -105,9 +107,11 @@ void main() {
 export function buildSky(noise: Texture, seconds: { value: number }): Group {
   const dome = new SphereGeometry(1, 31, 24, 0.1, Math.PI * 2, 0, Math.PI / 2);
   paint(dome, "clearness", (height) => [1 - Math.exp(-height * 5)]);
+  const nightDome = dome.clone();
   const uniforms = { ...SKY_UNIFORMS, noise: { value: noise }, seconds };
   const layers = [
     [dome, DOME] as const,
+    [nightDome, { ...DOME, defines: { STARS: true } }] as const,
     [hills(0.085, 1, 0.4), HILLS] as const,
     [hills(0.045, 4, 0.75), HILLS] as const,
   ];
@@ -115,6 +119,12 @@ export function buildSky(noise: Texture, seconds: { value: number }): Group {
     const material = new ShaderMaterial({ uniforms, ...shaders, side: BackSide, depthWrite: false });
     return Object.assign(new Mesh(geometry, material), { renderOrder: 2 + index, frustumCulled: false });
   });
+  // Stars have a shader of their own, so that they cost nothing by day. Both are compiled at once, and one draws nothing.
+  (meshes[0] as Mesh).onBeforeRender = () => {
+    const isNight = SKY_UNIFORMS.starsShow.value > 0;
+    dome.setDrawRange(0, isNight ? 0 : Infinity);
+    nightDome.setDrawRange(0, isNight ? Infinity : 0);
+  };
   return new Group().add(...meshes);
 }
 
