@@ -88,9 +88,18 @@ test("the examples in the TSDoc and in the reference pages compile, strictly", (
   const inTsdoc = sources.flatMap((name) =>
     [...readPage(`sdk/${name}`).matchAll(/@example\n(.*?)\*\//gs)].map(([, code]) => code.replace(/^ *\* ?/gm, "")),
   );
-  const inPages = ["sdk", "events", "types", "testing", "components", "spawners", "saves", "worlds"].flatMap((page) =>
-    codeBlocks(`docs/${page}.md`).filter(({ info }) => info === "ts"),
-  );
+  const inPages = [
+    "sdk",
+    "events",
+    "types",
+    "testing",
+    "components",
+    "spawners",
+    "saves",
+    "worlds",
+    "environment",
+    "effects",
+  ].flatMap((page) => codeBlocks(`docs/${page}.md`).filter(({ info }) => info === "ts"));
   expect(inTsdoc.length).toBeGreaterThanOrEqual(exported.length);
   expect(errorsIn([...inTsdoc, ...inPages.map(({ code }) => code), "player.fly();"])).toEqual([
     expect.stringContaining("'fly'"),
