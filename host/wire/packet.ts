@@ -138,6 +138,8 @@ export type Notice =
     }
   /** Until this comes after a reset, nothing is set. */
   | ({ readonly type: "environment" } & EnvironmentState)
+  /** Lights may come in this session. */
+  | { readonly type: "lights" }
   /** All the particle effects that a mod declares. */
   | { readonly type: "particles"; readonly mod: string; readonly effects: readonly ParticleEffect[] }
   | ({ readonly type: "burst"; readonly mod: string; readonly id: string } & EmitOptions)
