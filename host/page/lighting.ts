@@ -62,5 +62,7 @@ export interface LightingTarget {
   /** The most lamps that are drawn. */
   readonly maxLamps: number;
   setLighting(lighting: Lighting): void;
+  /** Compiles the shaders for lamps now, so that the first one does not stall the page. */
+  expectLamps(): void;
   setLamps(lamps: readonly Lamp[]): void;
 }

@@ -42,7 +42,7 @@ function uniqueById<Item>(kind: string, item: Field<Item>, most: number | undefi
   return (node) => {
     const seen = new Set<unknown>();
     return limitedList(
-      `${kind}s`,
+      kind.endsWith("s") ? kind : `${kind}s`,
       (entry) => {
         const id = entry.child("id");
         // A command's id may be written with its slash.

@@ -66,6 +66,7 @@ export function effectsLayer({ scene, library, lighting, loops, warn }: LayerCon
     },
     reset: () => declared.clear(),
     notice(notice) {
+      if (notice.type === "lights") lighting.expectLamps();
       if (notice.type === "burst" && !document.hidden) particles?.burst(notice);
       if (notice.type !== "particles") return;
       declared.set(notice.mod, notice.effects);

@@ -26,6 +26,11 @@ export function effectSystem({ host, reset }: SystemContext): System {
   /** The entities on which a mod other than their spawner has set an effect. They can outlast that mod. */
   const borrowed = new Set<number>();
   let hasStale = false;
+  // Without a GPU, shaders for lights slow every frame, so a page has them only if a light can come. The word covers
+  // `entity.light` and map objects' views. If a script hides it, the first light costs such a page one stall.
+  const { archetypes, mods } = context.content;
+  const mayHaveLights =
+    archetypes.some(({ light }) => light) || mods.some(({ script }) => /\blight\b/.test(script?.code ?? ""));
 
   const particleIds = ({ definition }: HostedMod): string[] => definition.particles?.map(({ id }) => id) ?? [];
   const isStopped = (id: string): boolean => !host.named(id)?.running;
@@ -81,6 +86,7 @@ export function effectSystem({ host, reset }: SystemContext): System {
     },
     start: () => removeEffectsOf((id) => isStopped(id) || reset.includes(id)),
     peerReset(player) {
+      if (mayHaveLights) context.notifier.stateChanged(player, HOST, () => ({ type: "lights" }));
       for (const { id: mod, index, definition } of host.mods) {
         const effects = definition.particles;
         if (effects) context.notifier.stateChanged(player, index, () => ({ type: "particles", mod, effects }));

@@ -1,6 +1,6 @@
 // Lamps are uniforms that every lit shader loops over. three.js's own point and spot lights are not used, because it
 // compiles their number into each shader: a change stalls the page, and an unused one still costs every pixel.
-import { type Camera, ShaderChunk, ShaderLib, Vector3 } from "three";
+import { type Camera, HemisphereLight, type Object3D, ShaderChunk, ShaderLib, Vector3 } from "three";
 import type { Lamp } from "../../page/lighting.ts";
 
 export const MAX_LAMPS = 8;
@@ -16,6 +16,13 @@ const PENUMBRA = 0.5;
  */
 export const LAMP_UNIFORMS = { lamps: { value: new Float32Array(4 * (1 + 3 * MAX_LAMPS)) } };
 
+/**
+ * Shaders have the loop only in a scene with this object in it. It gives no light: three.js puts the number of such lights
+ * into each shader and its cache key, and has no other way to define something for a whole scene.
+ */
+export const createLampSwitch = (): Object3D => new HemisphereLight(0, 0, 0);
+export const IF_LAMPS = "#if NUM_HEMI_LIGHTS > 0";
+
 const DECLARATIONS = `
 uniform vec4 lamps[${1 + 3 * MAX_LAMPS}];
 
@@ -30,6 +37,7 @@ vec3 lampIrradiance(const in int lamp, const in vec3 position, const in vec3 nor
 
 // Lamps make no highlights. Their light counts as reflected too, or it would not show on metal.
 const LOOP = `
+${IF_LAMPS}
 vec3 lamplight = vec3(0.0);
 for (int lamp = 0; lamp < int(lamps[0].x); lamp++) lamplight += lampIrradiance(lamp, geometryPosition, geometryNormal);
 #ifdef RE_IndirectDiffuse
@@ -37,6 +45,7 @@ irradiance += lamplight;
 #endif
 #ifdef RE_IndirectSpecular
 radiance += lamplight * RECIPROCAL_PI;
+#endif
 #endif`;
 
 ShaderChunk.lights_pars_begin += DECLARATIONS;

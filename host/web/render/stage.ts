@@ -16,7 +16,7 @@ import { type Lamp, type Lighting, type LightingTarget, noonLighting } from "../
 import type { Aim } from "../../wire/peer-messages.ts";
 import type { PageMap } from "../content/page-map.ts";
 import { Landscape } from "./landscape.ts";
-import { MAX_LAMPS, writeLamps } from "./near-lights.ts";
+import { createLampSwitch, MAX_LAMPS, writeLamps } from "./near-lights.ts";
 import { noiseTexture } from "./noise.ts";
 import { Quality } from "./quality.ts";
 import { buildEnvironment, buildSky, HAZE, lightSky, SKY_UNIFORMS } from "./sky.ts";
@@ -44,6 +44,7 @@ export class Stage implements LightingTarget {
   readonly #sun = new DirectionalLight(SUN_COLOR, 2.3);
   /** The environment map can only be dimmed, so this adds the colour of the ambient light. */
   readonly #tint = new AmbientLight(0, AMBIENT.plain);
+  readonly #lampSwitch = createLampSwitch();
   readonly #background = new Color(HAZE);
   readonly #seconds = { value: 0 };
   readonly landscape = new Landscape(this.#noise, this.#seconds);
@@ -68,6 +69,8 @@ export class Stage implements LightingTarget {
     this.scene.fog = this.#fog;
     this.scene.background = this.#background;
     this.scene.add(buildSky(this.#noise, this.#seconds), this.landscape.group, this.#sun, this.#sun.target, this.#tint);
+    // On a GPU, lamps that are not lit cost nothing.
+    if (!this.software) this.expectLamps();
     this.#light();
     canvas.addEventListener("webglcontextrestored", () => this.#light());
   }
@@ -91,7 +94,12 @@ export class Stage implements LightingTarget {
     this.#lighting = lighting;
   }
 
+  expectLamps(): void {
+    if (!this.#lampSwitch.parent) this.scene.add(this.#lampSwitch);
+  }
+
   setLamps(lamps: readonly Lamp[]): void {
+    if (lamps.length > 0) this.expectLamps();
     this.#lamps = lamps;
   }
 

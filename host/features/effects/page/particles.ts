@@ -9,7 +9,7 @@ import { Sprites } from "./sprites.ts";
 
 /** For all mods together, in one frame. */
 export const MAX_PARTICLES = 2000;
-/** What a frame's particles may cover together, in squares as wide as the view is high. Filling pixels is their real cost. */
+/** The most that the squares of size over distance add up to: about two screens. Filling pixels is the real cost. */
 const MAX_COVER = 6;
 /** A particle is at most this share of its distance wide. */
 const LARGEST = 0.8;
