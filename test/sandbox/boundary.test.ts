@@ -70,6 +70,9 @@ const valueFor = {
   attachment: fc.option(fc.record({ to: fc.oneof(uid, name), offset: vector, rotation: turn })),
   journey: fc.record({ to: vector, speed: number, face: fc.boolean() }),
   components: fc.dictionary(name, wild),
+  light: fc.option(fc.record({ kind: one("point", "spot"), range: number, offset: vector }, { requiredKeys: [] })),
+  particles: fc.option(name),
+  sound: fc.option(name),
   jointKey: uid,
   hasWalked: fc.boolean(),
   origin: fc.record({ spawner: name, rule: name, position: vector }),
@@ -94,6 +97,8 @@ const command = near(
     ...["despawn", "place"].map((head) => call(head, uid)),
     ...setting("transform", [uid], ["position", "rotation", "scale"]),
     ...setting("field", [uid], Object.keys(FIELD_CHECKS)),
+    ...setting("effect", [uid], ["light", "particles", "sound"]),
+    ...[call("burst", name, fc.record({ position: vector })), call("environment", small, fc.record({ hour: number }))],
     ...setting("part", [uid, small], Object.keys(PART_CHECKS)),
     ...setting("player", [one(0)], ["speed", "spawnPoint", "body", "color"]),
     // Component 0 is the innocent's. The rogue may put its own on anything, so that one avoids the innocent's uids, 1 to 3.

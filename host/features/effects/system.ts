@@ -55,7 +55,7 @@ export function effectSystem({ host, reset }: SystemContext): System {
     const rates = getOrCreate(burstRates, player, () => new Map());
     if (getOrCreate(rates, mod, () => tickRate(BURSTS.perSecond, BURSTS.atOnce))(world.tick)) return true;
     mod.log.warn(
-      "bursts",
+      "too many bursts",
       `shows a player more than ${BURSTS.perSecond} bursts of particles a second, so some are dropped; for a steady stream, set entity.particles`,
     );
     return false;
