@@ -31,6 +31,7 @@ export interface LayerContext {
     readonly map:
       | { readonly kind: "levels"; readonly ground: LevelGround }
       | { readonly kind: "flat" | "terrain" | "scene" };
+    readonly hasMapLights: boolean;
     archetype(name: string): Archetype | undefined;
     url(mod: string, path: string): string | undefined;
     file(hash: string): Blob;
