@@ -64,7 +64,10 @@ export function effectsLayer({ scene, library, lighting, loops, warn }: LayerCon
     setConnected(connected) {
       isConnected = connected;
     },
-    reset: () => declared.clear(),
+    reset() {
+      declared.clear();
+      if (library.hasMapLights) lighting.expectLamps();
+    },
     notice(notice) {
       if (notice.type === "lights") lighting.expectLamps();
       if (notice.type === "burst" && !document.hidden) particles?.burst(notice);

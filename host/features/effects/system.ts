@@ -26,11 +26,9 @@ export function effectSystem({ host, reset }: SystemContext): System {
   /** The entities on which a mod other than their spawner has set an effect. They can outlast that mod. */
   const borrowed = new Set<number>();
   let hasStale = false;
-  // Without a GPU, shaders for lights slow every frame, so a page has them only if a light can come. The word covers
-  // `entity.light` and map objects' views. If a script hides it, the first light costs such a page one stall.
   const { archetypes, mods } = context.content;
   const mayHaveLights =
-    archetypes.some(({ light }) => light) || mods.some(({ script }) => /\blight\b/.test(script?.code ?? ""));
+    archetypes.some(({ light }) => light) || mods.some(({ script }) => maySetLight(script?.code ?? ""));
 
   const particleIds = ({ definition }: HostedMod): string[] => definition.particles?.map(({ id }) => id) ?? [];
   const isStopped = (id: string): boolean => !host.named(id)?.running;
@@ -106,4 +104,12 @@ export function effectSystem({ host, reset }: SystemContext): System {
     },
     modDisabled: () => removeEffectsOf(isStopped),
   };
+}
+
+/**
+ * Without a GPU, shaders for lights slow every frame, so a page has them only if a light can come. If a script hides that,
+ * the first light costs such a page one stall. A view's `{ light: color }` does not count, since the page has the views.
+ */
+function maySetLight(code: string): boolean {
+  return (code.includes("defineMapObject") ? /\.light\b|\blight: \{/ : /\blight\b/).test(code);
 }

@@ -104,6 +104,11 @@ export class Library {
     return unused.map(([, model]) => model);
   }
 
+  /** Whether any of the map's objects has a light. */
+  get hasMapLights(): boolean {
+    return this.#views.hasLights;
+  }
+
   get ground(): Ground {
     return this.map.ground;
   }

@@ -18,6 +18,10 @@ export class PageViews {
     this.#indices = new Map(props);
   }
 
+  get hasLights(): boolean {
+    return this.#views.some((items) => items?.some(({ kind }) => kind === "light"));
+  }
+
   static async load(host: HostAccess, { archetypes }: Catalog, store: BrowserStore): Promise<PageViews> {
     if (!archetypes.some(({ form, family }) => form.kind === "compound" && family !== undefined))
       return new PageViews();

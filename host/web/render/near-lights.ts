@@ -1,4 +1,4 @@
-// Lamps are uniforms that every lit shader loops over. three.js's own point and spot lights are not used, because it
+// Lamps are uniforms that every lit shader reads. three.js's own point and spot lights are not used, because it
 // compiles their number into each shader: a change stalls the page, and an unused one still costs every pixel.
 import { type Camera, HemisphereLight, type Object3D, ShaderChunk, ShaderLib, Vector3 } from "three";
 import type { Lamp } from "../../page/lighting.ts";
@@ -17,16 +17,26 @@ const PENUMBRA = 0.5;
 export const LAMP_UNIFORMS = { lamps: { value: new Float32Array(4 * (1 + 3 * MAX_LAMPS)) } };
 
 /**
- * Shaders have the loop only in a scene with this object in it. It gives no light: three.js puts the number of such lights
- * into each shader and its cache key, and has no other way to define something for a whole scene.
+ * Shaders have code for `LAMPS_PER_SWITCH` lamps for each of these in the scene. It gives no light: three.js puts the number
+ * of such lights into each shader and its cache key, and has no other way to define something for a whole scene.
  */
 export const createLampSwitch = (): Object3D => new HemisphereLight(0, 0, 0);
-export const IF_LAMPS = "#if NUM_HEMI_LIGHTS > 0";
+export const LAMPS_PER_SWITCH = 4;
+
+/** GLSL that runs a statement for the first `count` lamps. It is unrolled, since a variable index is slow without a GPU. */
+export function forEachLamp(count: string, statement: (lamp: number) => string): string {
+  const blocks = Array.from({ length: MAX_LAMPS }, (_, lamp) => [
+    `#if NUM_HEMI_LIGHTS > ${Math.floor(lamp / LAMPS_PER_SWITCH)}`,
+    `if (${count} > ${lamp}.5) ${statement(lamp)}`,
+    "#endif",
+  ]);
+  return blocks.flat().join("\n");
+}
 
 const DECLARATIONS = `
 uniform vec4 lamps[${1 + 3 * MAX_LAMPS}];
 
-// A software renderer runs a loop's body once even for no lamps, and both sides of a branch. So this is kept short.
+// A software renderer runs both sides of a branch, so it runs this for unlit lamps too. So it is kept short.
 vec3 lampIrradiance(const in int lamp, const in vec3 position, const in vec3 normal) {
   vec4 place = lamps[3 * lamp + 1], cone = lamps[3 * lamp + 3];
   vec3 toLamp = place.xyz - position;
@@ -37,9 +47,9 @@ vec3 lampIrradiance(const in int lamp, const in vec3 position, const in vec3 nor
 
 // Lamps make no highlights. Their light counts as reflected too, or it would not show on metal.
 const LOOP = `
-${IF_LAMPS}
+#if NUM_HEMI_LIGHTS > 0
 vec3 lamplight = vec3(0.0);
-for (int lamp = 0; lamp < int(lamps[0].x); lamp++) lamplight += lampIrradiance(lamp, geometryPosition, geometryNormal);
+${forEachLamp("lamps[0].x", (lamp) => `lamplight += lampIrradiance(${lamp}, geometryPosition, geometryNormal);`)}
 #ifdef RE_IndirectDiffuse
 irradiance += lamplight;
 #endif

@@ -1,5 +1,5 @@
 import { type IUniform, ShaderMaterial, UniformsLib, UniformsUtils } from "three";
-import { IF_LAMPS, LAMP_UNIFORMS } from "./near-lights.ts";
+import { forEachLamp, LAMP_UNIFORMS } from "./near-lights.ts";
 import { SKY_UNIFORMS, TOWARD_SUN } from "./sky.ts";
 
 /** Offsets a ground in depth, so that a floor that a mod lays flush with it is drawn over it. */
@@ -15,9 +15,9 @@ varying vec3 viewPosition;
 
 vec3 lamplightOn(vec3 normal) {
   vec3 sum = vec3(0.0);
-  ${IF_LAMPS}
-  for (int lamp = 0; lamp < int(lamps[0].y); lamp++)
-    sum += lampIrradiance(lamp, viewPosition, mat3(viewMatrix) * normal) * lamps[3 * lamp + 2].w;
+  #if NUM_HEMI_LIGHTS > 0
+  vec3 turned = mat3(viewMatrix) * normal;
+${forEachLamp("lamps[0].y", (lamp) => `sum += lampIrradiance(${lamp}, viewPosition, turned) * lamps[${3 * lamp + 2}].w;`)}
   // These materials have no tone mapping, so a near lamp is kept from burning them white.
   sum /= PI + 0.6 * max3(sum);
   #endif

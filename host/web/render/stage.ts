@@ -16,7 +16,7 @@ import { type Lamp, type Lighting, type LightingTarget, noonLighting } from "../
 import type { Aim } from "../../wire/peer-messages.ts";
 import type { PageMap } from "../content/page-map.ts";
 import { Landscape } from "./landscape.ts";
-import { createLampSwitch, MAX_LAMPS, writeLamps } from "./near-lights.ts";
+import { createLampSwitch, LAMPS_PER_SWITCH, MAX_LAMPS, writeLamps } from "./near-lights.ts";
 import { noiseTexture } from "./noise.ts";
 import { Quality } from "./quality.ts";
 import { buildEnvironment, buildSky, HAZE, lightSky, SKY_UNIFORMS } from "./sky.ts";
@@ -44,7 +44,6 @@ export class Stage implements LightingTarget {
   readonly #sun = new DirectionalLight(SUN_COLOR, 2.3);
   /** The environment map can only be dimmed, so this adds the colour of the ambient light. */
   readonly #tint = new AmbientLight(0, AMBIENT.plain);
-  readonly #lampSwitch = createLampSwitch();
   readonly #background = new Color(HAZE);
   readonly #seconds = { value: 0 };
   readonly landscape = new Landscape(this.#noise, this.#seconds);
@@ -52,6 +51,7 @@ export class Stage implements LightingTarget {
   #range = 200;
   #lighting = noonLighting();
   #lamps: readonly Lamp[] = [];
+  #expectsLamps = false;
   #fitted = "";
   /** The window size and camera of the last frame drawn. */
   #shown = "";
@@ -62,7 +62,7 @@ export class Stage implements LightingTarget {
     this.renderer.toneMapping = NeutralToneMapping;
     this.renderer.shadowMap.enabled = true;
     this.#quality = new Quality(quality, this.software);
-    this.maxLamps = this.software && quality !== "high" ? MAX_LAMPS / 2 : MAX_LAMPS;
+    this.maxLamps = this.software && quality !== "high" ? LAMPS_PER_SWITCH : MAX_LAMPS;
     this.#sun.castShadow = true;
     Object.assign(this.#sun.shadow, { radius: 2, bias: -0.0002 });
     this.camera.rotation.order = "YXZ";
@@ -95,7 +95,9 @@ export class Stage implements LightingTarget {
   }
 
   expectLamps(): void {
-    if (!this.#lampSwitch.parent) this.scene.add(this.#lampSwitch);
+    if (this.#expectsLamps) return;
+    this.#expectsLamps = true;
+    this.scene.add(...Array.from({ length: this.maxLamps / LAMPS_PER_SWITCH }, createLampSwitch));
   }
 
   setLamps(lamps: readonly Lamp[]): void {
