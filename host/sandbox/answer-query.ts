@@ -52,6 +52,7 @@ export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
       body,
       bases = [],
       lostAnimations = [],
+      light,
     } = mod.world.archetypes[index] as Archetype;
     const animations = mod.host.registry.sceneOf(index)?.animations.map((animation) => animation.name) ?? [];
     return {
@@ -64,6 +65,7 @@ export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
       extenders: mod.host.registry.extendersOf(index),
       spawnable: maySpawn(mod, declarer) && !isDerived(name),
       animations: [...animations, ...lostAnimations],
+      light: light?.value,
     };
   },
 

@@ -1,5 +1,7 @@
 import { cameraSystem } from "../features/cameras/system.ts";
 import { componentSystem } from "../features/components/system.ts";
+import { effectSystem } from "../features/effects/system.ts";
+import { environmentSystem } from "../features/environment/system.ts";
 import { eventSystem } from "../features/events/system.ts";
 import { GRANTS_SYSTEM } from "../features/grants/system.ts";
 import { hudSystem } from "../features/hud/system.ts";
@@ -32,6 +34,8 @@ export function createSystems(context: SystemContext) {
     cameras: cameraSystem(context),
     squeezes: squeezeSystem(context),
     hud: hudSystem(context),
+    environment: environmentSystem(context),
+    effects: effectSystem(context),
     grants: GRANTS_SYSTEM,
     events: eventSystem(context),
   } satisfies Record<string, System>;

@@ -9,7 +9,7 @@ import { ball, stadium } from "./football.ts";
 import { duck, rabbit, sheep } from "./meadow.ts";
 import { beacon, crown, gate, island, kart, platform, spring } from "./race.ts";
 import { sign } from "./sign.ts";
-import { fire, grave, stall, zombie } from "./survival.ts";
+import { fire, grave, stall, torch, zombie } from "./survival.ts";
 import { archer, bell, cannon, castle, cave, plot, slime, tree } from "./towers.ts";
 
 /** The bundled models, by their paths from the project's root. */
@@ -29,6 +29,7 @@ export const MODELS = {
   "workshop/games/survival/models/grave.glb": grave,
   "workshop/games/survival/models/sign.glb": sign,
   "workshop/games/survival/models/stall.glb": stall,
+  "workshop/games/survival/models/torch.glb": torch,
   "workshop/games/survival/models/tree.glb": tree,
   "workshop/games/survival/models/zombie.glb": zombie,
   "workshop/games/towers/models/archer.glb": archer,

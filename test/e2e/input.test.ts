@@ -125,7 +125,7 @@ describeInBrowser("forms, devices and the menu", () => {
     await press("Escape");
     await page.getByRole("button", { name: "Leave" }).click();
     await page.getByRole("button", { name: "Play" }).click();
-    await until(page, ({ predicting, fov, volume }) => predicting && fov === 90 && volume === 0.4);
+    await until(page, ({ predicting, camera, volume }) => predicting && camera.fov === 90 && volume === 0.4);
     expect(await page.locator("html").getAttribute("class")).toBe("reduced-motion");
     expect(await page.locator("#controls").textContent()).toMatch(/^QASDWalk.*Wdash/);
     await keyboard.down("q");

@@ -19,9 +19,10 @@ import {
 } from "modyard/sdk";
 import { buildCamp } from "./camp.ts";
 import { clamp, collectDead, heal, hunt, hurtEnemy, hurtPlayer, spawnZombie, strike } from "./combat.ts";
+import { showTimeOfDay } from "./daylight.ts";
 import { buy, closeFarShops, showShop } from "./shop.ts";
-import { isDown, updateSpectators } from "./spectator.ts";
 import { buildSign, showSign, writeSign } from "./signs.ts";
+import { isDown, updateSpectators } from "./spectator.ts";
 
 declare module "modyard/sdk" {
   interface State {
@@ -118,6 +119,7 @@ function setClock(): void {
     timers.cancel("step");
     hunt();
   } else if (timers.remaining("step") === undefined) timers.every("step", STEP_SECONDS);
+  showTimeOfDay();
 }
 
 function newGame(): void {
@@ -136,6 +138,7 @@ function equip(player: Player): void {
 
 function setStage(stage: typeof state.stage, waiting: number): void {
   Object.assign(state, { stage, waiting });
+  showTimeOfDay();
   publish();
   signals.send("stage", { stage });
 }
@@ -154,7 +157,10 @@ function passDay(): void {
   }
   const { allowed, data } = events.propose("wave", { wave: state.wave, zombies: settings.wave_size * state.wave });
   if (allowed) beginNight(data.zombies);
-  else state.seconds = settings.day_seconds;
+  else {
+    state.seconds = settings.day_seconds;
+    showTimeOfDay();
+  }
 }
 
 function beginNight(zombies: number): void {
