@@ -106,7 +106,7 @@ test("the examples in the TSDoc and in the reference pages compile, strictly", (
     "seats",
   ].flatMap((page) => codeBlocks(`docs/${page}.md`).filter(({ info }) => info === "ts"));
   expect(inTsdoc.length).toBeGreaterThanOrEqual(exported.length);
-  expect(errorsIn([...inTsdoc, ...inPages.map(({ code }) => code), "player.fly();"])).toEqual([
+  expect(errorsIn([...inTsdoc, ...inPages.map(({ code }) => code.replace(/^import .* "modyard\/sdk";$/m, "")), "player.fly();"])).toEqual([
     expect.stringContaining("'fly'"),
   ]);
 });

@@ -102,10 +102,10 @@ function finishLap(player: Player, ms: number): void {
 
 export function dashboard(kart: Entity): Hud["items"] {
   const { lapStartedAt, drift, boost } = driveOf(kart);
-  const label = boost > 0 ? "Boost!" : drift >= SECONDS.charge ? "Let go of Space" : "Hold Space in a bend to drift";
+  const label = boost > 0 ? "Boost!" : drift >= SECONDS.charge ? "Let go!" : "Hold jump in a bend to drift";
   return [
     lapStartedAt === null
-      ? { text: "W and S drive, A and D steer", size: "large" }
+      ? { text: "Drive through the ring", size: "large" }
       : { text: clock(Date.now() - lapStartedAt), size: "huge" },
     { bar: Math.min(1, Math.max(drift / SECONDS.charge, boost / SECONDS.boost)), label, color: "#ff8a3d" },
   ];
