@@ -21,7 +21,10 @@ const KINDS = Object.keys(KEYS_BY_KIND) as JointKind[];
 const OPTIONAL_KEYS = ["axis", "limits", "motor", "length", "stiffness", "damping"] as const;
 export const SETTING_KEYS = ["kind", "anchor", ...OPTIONAL_KEYS] as const;
 
-export type Motor = ({ readonly speed: number } | { readonly target: number }) & { readonly force?: number };
+export type Motor = (
+  | { readonly speed: number; readonly target?: never }
+  | { readonly target: number; readonly speed?: number }
+) & { readonly force?: number };
 
 /** A joint's options without its ends. Null is the default. */
 export interface JointSettings {
@@ -33,6 +36,12 @@ export interface JointSettings {
   readonly length: number | null;
   readonly stiffness: number | null;
   readonly damping: number | null;
+}
+
+/** How far a hinge or a slider can go either way. */
+interface Travel {
+  readonly most: number;
+  readonly unit: string;
 }
 
 /** An entity, and where it is at the time of the call. */
@@ -54,7 +63,7 @@ export function checkJointSettings(value: unknown): JointSettings {
   }
   const optional = <T>(key: keyof typeof given, check: (value: unknown) => T): T | null =>
     given[key] == null ? null : check(given[key]);
-  const travel = kind === "hinge" ? Math.PI : MAX_JOINT_REACH;
+  const travel = kind === "hinge" ? { most: Math.PI, unit: "radians" } : { most: MAX_JOINT_REACH, unit: "metres" };
   if (kind === "slider" && given.axis == null)
     throw new TypeError("a slider needs the direction that it slides in, as in axis: [0, 1, 0]");
   return {
@@ -98,20 +107,21 @@ function checkAxis(value: unknown): Vec3 {
   return axis;
 }
 
-function checkLimits(value: unknown, travel: number): readonly [number, number] {
+function checkLimits(value: unknown, { most, unit }: Travel): readonly [number, number] {
   const [first, second] = checkList(value, "limits", 2);
-  const least = checkNumber(first, "the lower limit", -travel, travel);
-  return [least, checkNumber(second, "the upper limit", least, travel)];
+  const least = checkNumber(first, `the lower limit in ${unit}`, -most, most);
+  return [least, checkNumber(second, `the upper limit in ${unit}`, least, most)];
 }
 
-function checkMotor(value: unknown, travel: number): Motor {
+function checkMotor(value: unknown, { most, unit }: Travel): Motor {
   const { speed, target, force } = checkKeys(value, "a motor", ["speed", "target", "force"]);
-  if ((speed === undefined) === (target === undefined))
+  if (speed === undefined && target === undefined)
     throw new TypeError("a motor needs either a speed or a target, as in motor: { speed: 2 }");
+  const strength = force !== undefined && { force: checkNumber(force, "a motor's force", 0, MAX_FORCE) };
+  if (target === undefined) return { speed: checkNumber(speed, "a motor's speed", -MAX_SPEED, MAX_SPEED), ...strength };
   return {
-    ...(target === undefined
-      ? { speed: checkNumber(speed, "a motor's speed", -MAX_SPEED, MAX_SPEED) }
-      : { target: checkNumber(target, "a motor's target", -travel, travel) }),
-    ...(force !== undefined && { force: checkNumber(force, "a motor's force", 0, MAX_FORCE) }),
+    target: checkNumber(target, `a motor's target in ${unit}`, -most, most),
+    ...(speed !== undefined && { speed: checkNumber(speed, "the speed towards a target", 0, MAX_SPEED) }),
+    ...strength,
   };
 }

@@ -35,7 +35,10 @@ export interface JointOptions {
   readonly axis?: Vec3 | undefined;
   /** How far `a` may go from where it is now: in radians for a hinge, and in metres for a slider. */
   readonly limits?: readonly [least: number, most: number] | undefined;
-  /** Drives a hinge or a slider at a `speed`, or to a `target`, with at most `force` in newtons or newton metres. */
+  /**
+   * Drives a hinge or a slider at a `speed`, with at most `force` in newtons or newton metres. With a `target` it stops there,
+   * and `speed` is 3 radians or 1.5 m a second unless given.
+   */
   readonly motor?: Motor | undefined;
   /** A rope's greatest length, or a spring's length at rest. Left out, it is the length now. */
   readonly length?: number | undefined;

@@ -39,7 +39,10 @@ export function expectedGive({ archetype }: PhysicsInstance): number {
  * Strikes the body as the character's mass would, so that it keeps ahead. Returns how well it was keeping ahead before.
  * Rapier's controller passes on only what is left of the move, which halves the walk and makes it stutter.
  */
-export function pushBody(body: RAPIER.RigidBody, { point, normal, stride, feetY }: Push): number {
+export function pushBody(
+  body: RAPIER.RigidBody,
+  { point, normal, stride, feetY }: Pick<Push, "point" | "normal" | "stride" | "feetY">,
+): number {
   const middle = fromVector(body.worldCom());
   // Against an upright face, Rapier reports a point at any height of the capsule's side, which would topple a crate.
   const level = Math.max(feetY + CHARACTER.radius, Math.min(feetY + CHARACTER.height - CHARACTER.radius, middle[1]));

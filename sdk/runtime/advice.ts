@@ -19,6 +19,7 @@ export const ABSENT_GLOBALS: ReadonlyMap<string, string> = new Map([
 const READ_ONLY: ReadonlyMap<string, string> = new Map([
   ["Player.position", "use player.teleport([x, y, z])"],
   ["Player.yaw", "use player.teleport(player.position, { yaw })"],
+  ["Player.seat", "use player.sit(entity) or player.stand()"],
   ["Entity.id", 'use entity.setId("name")'],
   ["Entity.alive", "use entity.despawn()"],
   ["Entity.animation", 'use entity.play("name")'],

@@ -1,9 +1,9 @@
 import RAPIER from "@dimforge/rapier3d-compat";
 import { TRANSFORM_SIZE } from "../../../sdk/abi.ts";
 import type { Motor } from "../../../sdk/joint-settings.ts";
-import { toRotation, toVector } from "../../physics/convert.ts";
+import { fromRotation, fromVector, toRotation, toVector } from "../../physics/convert.ts";
 import { createKinematicBody, drive } from "../../physics/kinematic.ts";
-import { compose, type Path, type Pose } from "../../physics/pose.ts";
+import { compose, type Path, type Pose, relativeTo } from "../../physics/pose.ts";
 import { DEFAULT_MASS } from "../../physics/traits.ts";
 import { judgeStep, poseAt } from "../../world/motions.ts";
 import type { World } from "../../world/world.ts";
@@ -12,8 +12,10 @@ import type { SavedJoint } from "./saved-forms.ts";
 
 /** For each kilogram. A weight then hangs 20 cm low, and stops bouncing in a few seconds. */
 const SPRING = { stiffness: 50, damping: 2 } as const;
-/** For each kilogram. With these a motor holds its speed under load, and reaches a target in about half a second. */
+/** For each kilogram. With these a motor holds its speed under load, and settles on a near target in half a second. */
 const MOTOR = { stiffness: 90_000, damping: 15_000 } as const;
+/** The default speeds towards a target, a second. From this one a lift slows by less than gravity, and throws nothing. */
+const TRAVEL_SPEED = { metres: 1.5, radians: 3 } as const;
 /** Rapier refuses a rope of no length. */
 const SHORTEST_ROPE = 1e-3;
 
@@ -37,12 +39,21 @@ export class Constraint {
   /** In place of the end that has no body, if there is one. */
   #standIn: RAPIER.RigidBody | null = null;
   #follower: Follower | null = null;
+  /** Each end's body, and the joint's pose on it. */
+  readonly #ends: readonly (readonly [RAPIER.RigidBody, Pose])[];
+  readonly #isHinge: boolean;
+  #motor: Motor | null = null;
 
   /** At least one end must have a body. */
   constructor(world: World, saved: SavedJoint, slots: EndSlots) {
     this.#world = world;
     const [bodyA, frameA] = this.#hold(slots[0], saved.a);
     const [bodyB, frameB] = this.#hold(slots[1], saved.b);
+    this.#ends = [
+      [bodyA, frameA],
+      [bodyB, frameB],
+    ];
+    this.#isHinge = saved.settings.kind === "hinge";
     const masses = slots.flatMap((slot) =>
       slot !== null && world.colliders.instanceOf(slot)?.body ? (world.table.archetype(slot).mass ?? DEFAULT_MASS) : [],
     );
@@ -58,11 +69,25 @@ export class Constraint {
 
   /** Only for a hinge or a slider. */
   setMotor(motor: Motor): void {
-    const joint = this.#joint as RAPIER.UnitImpulseJoint;
-    if ("speed" in motor) joint.configureMotor(0, motor.speed, 0, MOTOR.damping);
-    else joint.configureMotor(motor.target, 0, MOTOR.stiffness, MOTOR.damping);
-    joint.setMotorMaxForce(motor.force ?? Infinity);
+    this.#motor = motor;
+    (this.#joint as RAPIER.UnitImpulseJoint).setMotorMaxForce(motor.force ?? Infinity);
+    this.runMotor();
     this.wake();
+  }
+
+  /**
+   * Call after each step in which an end is awake. Returns whether the motor runs at a speed that the script gave. Rapier's
+   * pull on a target grows with the distance, which would hurl a load, so a far target is approached at a steady speed.
+   */
+  runMotor(): boolean {
+    if (!this.#motor) return false;
+    const joint = this.#joint as RAPIER.UnitImpulseJoint;
+    const { target, speed = this.#isHinge ? TRAVEL_SPEED.radians : TRAVEL_SPEED.metres } = this.#motor;
+    const left = target === undefined ? Infinity : target - this.#position();
+    const isNear = target !== undefined && Math.abs(left) * MOTOR.stiffness < speed * MOTOR.damping;
+    if (isNear) joint.configureMotor(target, 0, MOTOR.stiffness, MOTOR.damping);
+    else joint.configureMotor(0, Math.sign(left) * speed, 0, MOTOR.damping);
+    return !isNear && Boolean(this.#motor.speed);
   }
 
   wake(): void {
@@ -103,6 +128,15 @@ export class Constraint {
     this.#standIn = body;
     if (slot !== null) this.#follower = { body, slot, frame, last };
     return [body, THE_WORLD];
+  }
+
+  /** A hinge's angle, or a slider's travel. */
+  #position(): number {
+    const [a, b] = this.#ends.map(([body, frame]) =>
+      compose({ position: fromVector(body.translation()), rotation: fromRotation(body.rotation()) }, frame),
+    ) as [Pose, Pose];
+    const { position, rotation } = relativeTo(b, a);
+    return this.#isHinge ? 2 * Math.atan(rotation[0] / rotation[3]) : position[0];
   }
 
   #frameOn(slot: number, frame: Pose): Pose {

@@ -122,11 +122,10 @@ export class JointSet {
     this.#findMovedEnds();
     const awake = new Set<Joint>();
     for (const { key: slot } of physics.awakeBodies()) for (const joint of this.at(slot)) awake.add(joint);
-    for (const { mod, saved, constraint } of awake) {
+    for (const { mod, constraint } of awake) {
       workload.addAhead(mod, COST.joint);
-      const { motor } = saved.settings;
       // Rapier would put a slow motor to sleep.
-      if (motor && "speed" in motor && motor.speed !== 0 && !heldBack.has(mod)) constraint?.wake();
+      if (constraint?.runMotor() && !heldBack.has(mod)) constraint.wake();
     }
   }
 

@@ -22,7 +22,12 @@ const joint = z.strictObject({
     anchor: z.union([vec3, tuple(vec3, vec3)]).nullable(),
     axis: vec3.nullable(),
     limits: tuple(number, number).nullable(),
-    motor: z.union([z.strictObject({ speed: number, force }), z.strictObject({ target: number, force })]).nullable(),
+    motor: z
+      .union([
+        z.strictObject({ speed: number, force }),
+        z.strictObject({ target: number, speed: number.exactOptional(), force }),
+      ])
+      .nullable(),
     length: number.nullable(),
     stiffness: number.nullable(),
     damping: number.nullable(),

@@ -69,6 +69,22 @@ test("a motor keeps a speed, reaches a target, is as weak as its force, and can 
   expect(takeLogs(session)).toEqual([]);
 });
 
+test("a lift goes to its target at a steady speed, and throws nothing", async () => {
+  const { session, run, read } = await jointLab();
+  await run(`const a = put("lift", "crate", [0, 5, 0]); put("load", "crate", [0, 6, 0]);
+    kept.lift = (motor) => joints.add("lift", { kind: "slider", a, axis: [0, 1, 0], motor });
+    kept.lift({ target: 0 })`);
+  await run('kept.top = 0; kept.everyTick = () => { kept.top = Math.max(kept.top, $("load").position[1]); }');
+  await run("kept.lift({ target: 3 })");
+  await session.step(59);
+  expect((await read("lift"))[1]).toBeCloseTo(6.5, 1);
+  await session.step(180);
+  expect([(await read("lift"))[1], await run("return kept.top")]).toEqual(near([8, 9], 1));
+  await run("kept.lift({ target: 2.9, speed: 0.02 })");
+  await session.step(179);
+  expect((await read("lift"))[1]).toBeCloseTo(7.94, 2);
+});
+
 test("adding an id again keeps what has swung, unless the joint is another", async () => {
   const { session, run, read } = await jointLab();
   await run(
@@ -142,7 +158,7 @@ test("a wrong call throws with its remedy, and a mod joins only what it may chan
     ["anchor: [NaN, 0, 0]", "three finite numbers"],
     ["anchor: [5000, 0, 0]", "a point in the world, not an offset"],
     ["axis: [0, 0, 0]", "axis has no direction"],
-    ["limits: [0, 90]", "the upper limit must be a finite number from 0 to 3.14"],
+    ["limits: [0, 90]", "the upper limit in radians must be a finite number from 0 to 3.14"],
     ["motor: {}", "either a speed or a target"],
     ["length: 2", "a hinge joint has no length; leave it out, or use a rope or a spring"],
     ['kind: "slider"', "a slider needs the direction"],

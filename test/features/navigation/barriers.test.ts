@@ -49,6 +49,25 @@ test("stuck walkers squeeze past neither a dynamic body nor a player, even in a 
   }
 });
 
+test("a walker pushes a swinging door open, and gives up at one that it cannot move", async () => {
+  const manifest = box("door", [1.5, 2, 0.1], 'body = "dynamic"') + box("ghost", [0.6, 1, 0.6], "solid = false");
+  const begin = await yardsOf([yard("yard", manifest)]);
+  const swings = 'kind: "hinge", anchor: [-0.75, 1.1, -4], motor: { target: 0, force: 40 }';
+  for (const [joint, kind, x, speed, outcome, within] of [
+    [swings, "walker", 0, 3, "null", 400],
+    [swings, "walker", -3, 1.5, "null", 800],
+    [swings, "walker", 3, 6, "null", 400],
+    [swings, "ghost", 0, 3, "no-path", 800],
+    ['kind: "fixed"', "walker", 0, 3, "no-path", 800],
+  ]) {
+    const { run, follow } = begin();
+    run(`${build(pen(1.6))} joints.add("door", { a: Entity.spawn("door", { position: [0, 1.1, -4] }), ${joint} });
+      walker("a", ${x}, -7, "${kind}").navigateTo([0, 0, 1], { speed: ${speed} })`);
+    const { said, end } = follow("a", 1, within);
+    expect([said, end[2] > -4]).toEqual([[`a ${outcome}`], outcome === "null"]);
+  }
+});
+
 test("a walker goes through the arch of a model whose part keeps turning", async () => {
   const mill = glbOf([
     { box: [1, 4, 3], position: [-2, 2, 0] },

@@ -48,6 +48,13 @@ test("a way is straight in the open, goes through a gap that fits, and is null f
   expect(report()).toEqual({ tiles: 0, walkers: 0 });
 });
 
+test("a way does not bend at the corner of a tile", async () => {
+  const { run, step, path } = (await yardsOf())();
+  run("wall(-4, 5, 6, 0.4); wall(4, 5, 6, 0.4)");
+  step(30);
+  expect(path([5, 0, -8], [3, 0, 10]).filter(([, , z]) => z > -8 && z < 3.5)).toEqual([]);
+});
+
 test("among random walls at any place, ways keep clear of them, are short, and walkers of any size and speed follow", async () => {
   const begin = await yardsOf();
   for (let seed = 1; seed <= 12; seed++) {

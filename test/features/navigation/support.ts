@@ -12,11 +12,11 @@ const ARCHETYPES = [
 
 /** It runs the code that it is sent. `wall(x, z, width, depth)` and `walker(id, x, z)` spawn on the flat map. */
 export function yard(name = "yard", manifest = "", files = {}) {
-  const code = `import { Entity, Player, findPath } from "modyard/sdk";
+  const code = `import { Entity, Player, findPath, joints } from "modyard/sdk";
     const kept = {};
     const wall = (x, z, width, depth, yaw = 0) => Entity.spawn("slab", { position: [x, 1.5, z], scale: [width, 3, depth], yaw });
     const walker = (id, x, z, kind = "walker") => Entity.spawn(kind, { position: [x, 0.5, z] }).setId(id);
-    const names = { Entity, Player, findPath, kept, wall, walker };
+    const names = { Entity, Player, findPath, joints, kept, wall, walker };
     export function on_chat({ text }) {
       const value = new Function(...Object.keys(names), text)(...Object.values(names));
       if (value !== undefined) console.log("=" + JSON.stringify(value));

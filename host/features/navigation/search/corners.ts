@@ -18,11 +18,25 @@ export function cornersTo(tiles: TileSource, start: Spot, end: Spot): Spot[] {
   for (let at = 0; at < taut.length; at++) {
     const corner = taut[at] as Corner;
     const isInDoubt: boolean = wasSkipped || !corner.isAtWall;
-    wasSkipped = isInDoubt && probe.from(corners[corners.length - 1] as Spot).reaches(tiles, taut[at + 1] ?? end);
-    if (!wasSkipped) corners.push(corner);
+    const [last, next] = [corners[corners.length - 1] as Spot, taut[at + 1] ?? end];
+    wasSkipped = isInDoubt && probe.from(last).reaches(tiles, next);
+    if (!wasSkipped) corners.push(corner.isAtWall ? corner : furthestInSight(tiles, last, corner, next));
   }
   corners.push(end);
   return corners;
+}
+
+/** Slides a corner that is at no wall towards the next one, about as far as a straight walk from `last` still reaches it. */
+function furthestInSight(tiles: TileSource, last: Spot, corner: Spot, next: Spot): Spot {
+  let [seen, hiddenX, hiddenZ] = [corner, next.x, next.z];
+  for (let halving = 0; halving < 4; halving++) {
+    const [x, z] = [(seen.x + hiddenX) / 2, (seen.z + hiddenZ) / 2];
+    if (!probe.from(seen).go(tiles, x, z)) break;
+    const middle = { polygon: probe.polygon, x, y: probe.polygon.heightAt(x, z), z };
+    if (probe.from(last).reaches(tiles, middle)) seen = middle;
+    else [hiddenX, hiddenZ] = [x, z];
+  }
+  return seen;
 }
 
 /** The funnel algorithm: where the shortest line through the portals turns. The last portal is a point, the line's end. */

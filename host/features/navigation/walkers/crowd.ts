@@ -13,6 +13,7 @@ import { MOST_OF_A_MOD } from "../mesh/obstacles.ts";
 import type { Polygon, Spot, TileSource } from "../mesh/polygon.ts";
 import { CLEARANCES } from "../mesh/sizes.ts";
 import { locate, Probe } from "../search/surface.ts";
+import { pressOn } from "./blockers.ts";
 import { Neighbours } from "./neighbours.ts";
 import { Planner } from "./planner.ts";
 import { Steering } from "./steering.ts";
@@ -156,6 +157,10 @@ export class Crowd {
     steering.begin(walker, corner.x - body.x, corner.z - body.z, pace);
     const isHeldUp = this.#avoidNeighbours(walker);
     steering.end();
+    if (steering.blocker && !isHeldUp && !pressOn(this.#world, walker, steering.blocker)) {
+      this.#end(walker, "no-path");
+      return;
+    }
     walker.hasStrayed ||= steering.hasTurned;
     probe.from(walker as Walker & { polygon: Polygon }).slide(tiles, body.x + steering.x, body.z + steering.z);
     const isAtCorner = (probe.x - corner.x) ** 2 + (probe.z - corner.z) ** 2 < 1e-10;

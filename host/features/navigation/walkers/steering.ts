@@ -37,6 +37,8 @@ export class Steering {
   z = 0.5;
   /** Whether anything was in the way. */
   hasTurned = false;
+  /** A dynamic body that touches the walker from ahead. */
+  blocker: Body | null = null;
   readonly #table: EntityTable;
   #walker!: Walker;
   #headingX = 0.5;
@@ -60,6 +62,7 @@ export class Steering {
     this.#headingX = toX / (this.#distance || 1);
     this.#headingZ = toZ / (this.#distance || 1);
     this.#pace = pace;
+    this.blocker = null;
     this.#turn = this.#walkers.length = this.#firm.length = 0;
   }
 
@@ -87,7 +90,17 @@ export class Steering {
       // Those that meet head on both keep to the same hand, and so pass.
       this.#turn += (aside > 0.01 ? -urgency : urgency) * (yields ? 1 - squeeze : 1);
     }
-    return clear < this.#pace + 0.05;
+    const touches = clear < this.#pace + 0.05;
+    if (
+      touches &&
+      !yields &&
+      isInFront &&
+      !isTarget &&
+      other.slot >= 0 &&
+      this.#table.archetype(other.slot).body === "dynamic"
+    )
+      this.blocker = other;
+    return touches;
   }
 
   /** Only keeps the walker from entering a solid that the mesh does not have yet. It may be standing in it, or on it. */

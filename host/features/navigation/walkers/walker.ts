@@ -62,6 +62,8 @@ export class Walker {
   checkTicks = 0;
   /** In metres: how far it has tried to go while it touched those that are already at its destination. */
   queued = 0;
+  /** Where dynamic bodies began to hold it up, and for how many ticks they have. */
+  blocked: { readonly x: number; readonly z: number; ticks: number } | null = null;
   /** The next walker in its cell of the crowd's grid. */
   nextInCell: Walker | null = null;
 
@@ -97,6 +99,7 @@ export class Walker {
   forgetGoal(): void {
     this.setbacks = this.queued = 0;
     this.nearest = Infinity;
+    this.blocked = null;
   }
 
   /** The length of the rest of its way, as far as `most`. */
