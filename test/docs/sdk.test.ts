@@ -106,9 +106,13 @@ test("the examples in the TSDoc and in the reference pages compile, strictly", (
     "seats",
   ].flatMap((page) => codeBlocks(`docs/${page}.md`).filter(({ info }) => info === "ts"));
   expect(inTsdoc.length).toBeGreaterThanOrEqual(exported.length);
-  expect(errorsIn([...inTsdoc, ...inPages.map(({ code }) => code.replace(/^import .* "modyard\/sdk";$/m, "")), "player.fly();"])).toEqual([
-    expect.stringContaining("'fly'"),
-  ]);
+  expect(
+    errorsIn([
+      ...inTsdoc,
+      ...inPages.map(({ code }) => code.replace(/^import .* "modyard\/sdk";$/m, "")),
+      "player.fly();",
+    ]),
+  ).toEqual([expect.stringContaining("'fly'")]);
 });
 
 test("docs/sdk.md names every hook, every export that runs, and all that they have", () => {
