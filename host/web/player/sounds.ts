@@ -78,7 +78,7 @@ export class Sounds implements LoopPlayer {
     }
     this.#placeListener();
     const source = new AudioBufferSourceNode(context, { buffer });
-    let last: AudioNode = source.connect(new GainNode(context, { gain: volume * this.volume }));
+    let last: AudioNode = source.connect(new GainNode(context, { gain: volume }));
     if (position) {
       const [positionX, positionY, positionZ] = position;
       last = last.connect(
