@@ -28,7 +28,7 @@ interface Tracked {
 export function cameraSystem({ host }: SystemContext): System {
   const { world } = host;
   const { players, table } = world;
-  const tracked = new WeakMap<WorldPlayer, Tracked>();
+  const tracked = new Map<WorldPlayer, Tracked>();
   const notice: StateNotice = (player) => ({ type: "camera", camera: player.setting("camera") ?? OWN_CAMERA });
 
   /** Null for a camera at the player's body, and undefined for one whose target is gone or is hidden from them. */
@@ -83,6 +83,10 @@ export function cameraSystem({ host }: SystemContext): System {
     peerReset(player) {
       const [mod] = player.settings.latest("camera") ?? [];
       if (mod !== undefined) host.context.notifier.stateChanged(player, mod, notice);
+    },
+    playerLeft(player) {
+      tracked.delete(player);
+      players.withCameras.delete(player);
     },
     collectChanges: updateAll,
   };

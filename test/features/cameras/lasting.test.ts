@@ -69,3 +69,13 @@ test("what is saved fits the stored form, and nothing is kept for a player who d
   const { host } = begin({ records: first.records(), peers: [] });
   expect(host.world.players.byId("ada").settings.mods()).toEqual([]);
 });
+
+test("a player who leaves and joins in one tick is told the camera that they get again", async () => {
+  const { send, join } = await linksOf([DIRECTOR]);
+  const before = join("ada");
+  send(2);
+  before.input("leave");
+  const ada = join("ada");
+  send(2);
+  expect(ada.mirror.camera).toEqual(fixedAt(0));
+});
