@@ -99,7 +99,7 @@ export class WorldPlayer {
     return vec.add(this.position, [0, CHARACTER.eyeHeight, 0]);
   }
 
-  /** The middle of what the player is sent: entities, levels and sounds. */
+  /** The middle of the entities and levels that the player is sent. */
   get viewpoint(): Vec3 {
     return this.remoteView ?? this.position;
   }

@@ -1,7 +1,8 @@
-import { CAMERA_OFFSET, type CameraSetting, OWN_CAMERA } from "../../../sdk/camera-settings.ts";
-import { rotationOfYaw, type Vec3, vec, yawOf } from "../../../sdk/vectors.ts";
+import { type CameraSetting, OWN_CAMERA } from "../../../sdk/camera-settings.ts";
+import { type Vec3, vec } from "../../../sdk/vectors.ts";
 import type { StateNotice } from "../../sandbox/context.ts";
 import { type TickRate, tickRate } from "../../sandbox/rate.ts";
+import { cameraPosition } from "../../world/camera-position.ts";
 import { HOST } from "../../world/entity-table.ts";
 import type { WorldPlayer } from "../../world/player.ts";
 import { COST } from "../../world/workload.ts";
@@ -27,24 +28,14 @@ interface Tracked {
 /** Tells each peer of its camera, and keeps the player's view where that camera is. */
 export function cameraSystem({ host }: SystemContext): System {
   const { world } = host;
-  const { players, table } = world;
+  const { players } = world;
   const tracked = new Map<WorldPlayer, Tracked>();
   const notice: StateNotice = (player) => ({ type: "camera", camera: player.setting("camera") ?? OWN_CAMERA });
-
-  /** Null for a camera at the player's body, and undefined for one whose target is gone or is hidden from them. */
-  function placeOf(player: WorldPlayer, camera: CameraSetting): Vec3 | null | undefined {
-    if (camera.mode === "fixed") return camera.position;
-    if (camera.mode !== "follow" || camera.target === player.id) return null;
-    const { target, offset = CAMERA_OFFSET.usual } = camera;
-    const slot = typeof target === "number" ? table.liveSlotOf(target) : players.byId(target)?.entity;
-    if (slot === undefined || slot < 0 || table.read(slot).audience?.includes(player.id) === false) return undefined;
-    return vec.add(table.position(slot), vec.rotate(offset, rotationOfYaw(yawOf(table.rotation(slot)))));
-  }
 
   function update(player: WorldPlayer): void {
     for (const [mod, camera] of player.settings.all("camera")) {
       world.workload.add(mod, COST.change);
-      if (placeOf(player, camera) === undefined) players.set(player, mod, "camera", null);
+      if (cameraPosition(world, player, camera) === undefined) players.set(player, mod, "camera", null);
     }
     const known = tracked.get(player) ?? {
       camera: OWN_CAMERA,
@@ -57,7 +48,7 @@ export function cameraSystem({ host }: SystemContext): System {
     if (camera !== known.camera && JSON.stringify(camera) !== JSON.stringify(known.camera))
       host.context.notifier.stateChanged(player, mod, notice);
     [known.camera, known.mod] = [camera, mod];
-    moveView(player, known, placeOf(player, camera) ?? null);
+    moveView(player, known, cameraPosition(world, player, camera) ?? null);
     if (camera === OWN_CAMERA) players.withCameras.delete(player);
   }
 

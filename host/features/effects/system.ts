@@ -6,11 +6,11 @@ import {
   EFFECT_FIELDS,
   type EffectFields,
 } from "../../../sdk/effect-settings.ts";
-import { vec } from "../../../sdk/vectors.ts";
 import { getOrCreate } from "../../formats/multimap.ts";
 import { entityCommand } from "../../sandbox/commands/entity-commands.ts";
 import type { HostedMod } from "../../sandbox/hosted-mod.ts";
 import { type TickRate, tickRate } from "../../sandbox/rate.ts";
+import { distanceFromCamera } from "../../world/camera-position.ts";
 import { HOST } from "../../world/entity-table.ts";
 import type { WorldPlayer } from "../../world/player.ts";
 import type { System, SystemContext } from "../system.ts";
@@ -77,7 +77,7 @@ export function effectSystem({ host, reset }: SystemContext): System {
         const id = checkParticlesName(name, particleIds(mod));
         const notice = { type: "burst", mod: mod.id, id, ...checkEmitOptions(options) } as const;
         for (const player of world.players.present) {
-          const isInView = vec.distance(notice.position, player.viewpoint) <= context.rules.session.viewDistance;
+          const isInView = distanceFromCamera(world, player, notice.position) <= context.rules.session.viewDistance;
           if (isInView && mayBurst(mod, player)) context.notifier.notify(player, notice);
         }
       },

@@ -11,7 +11,7 @@ import {
 import { type Animation, FIELD_CHECKS } from "../../../sdk/fields.ts";
 import { SETTING_NAMES, type SettingName, type SettingValue, TAKES_AUTHORITY } from "../../../sdk/player-settings.ts";
 import { MAX_PLAYER_SPEED, MAX_SAY_LENGTH } from "../../../sdk/rules.ts";
-import { vec } from "../../../sdk/vectors.ts";
+import { distanceFromCamera } from "../../world/camera-position.ts";
 import { Flag } from "../../world/entity-table.ts";
 import type { WorldPlayer } from "../../world/player.ts";
 import type { Commands, Commit } from "../hosted-mod.ts";
@@ -63,7 +63,7 @@ export const PLAYER_COMMANDS: Commands<"teleport" | "push" | "player" | "say" | 
     const loudness = checkNumber(volume, "volume", 0, 1);
     const notice = { type: "sound", mod: mod.id, path: file, position, volume: loudness } as const;
     for (const player of audience(commit, number)) {
-      if (!position || vec.distance(position, player.viewpoint) <= MAX_SOUND_METRES) mod.notify(player, notice);
+      if (!position || distanceFromCamera(mod.world, player, position) <= MAX_SOUND_METRES) mod.notify(player, notice);
     }
   },
 };

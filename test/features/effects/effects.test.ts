@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { Sources } from "../../../host/features/effects/page/sources.ts";
 import { USUAL_LIGHT } from "../../../sdk/effect-settings.ts";
 import { labOf } from "../../support/lab.ts";
+import { linksOf } from "../../support/links.ts";
 import { archetype, loadMods } from "../../support/loading.ts";
 import { takeLogs } from "../../support/session.ts";
 import { mod } from "../../support/workshop.ts";
@@ -43,6 +44,33 @@ test("a burst goes only to those in view of it, and a flood of them holds up non
   await run('for (let i = 0; i < 1000; i++) emit("sparks", { position: [0, 0, 0] }); say("done")');
   expect([director.bursts.length, director.messages.at(-1)]).toEqual([121, "done"]);
   expect(takeLogs(session, "test:lab")).toEqual([expect.stringContaining("more than 60 bursts")]);
+});
+
+test("a burst and a sound reach a camera that is set or given back in the same call", async () => {
+  const { director, run } = await labOf(effectsMod("test:lab"));
+  const bang = (x: number) =>
+    `const position = [${x}, 0, 0]; emit("sparks", { position }); playSound("hum.wav", { position })`;
+  await run(`player.camera = { mode: "fixed", position: [900, 5, 0], lookAt: [900, 0, 5] }; ${bang(900)}`);
+  await run(
+    `player.camera = { mode: "follow", target: Entity.spawn("post", { position: [-900, 0, 0] }) }; ${bang(-900)}`,
+  );
+  await run(`player.camera = null; ${bang(0)}`);
+  expect([director.bursts.map(({ position }) => position[0]), director.sounds.length]).toEqual([[900, -900, 0], 3]);
+});
+
+test("a burst that has waited over a second for the link is dropped", async () => {
+  const hooks = `kept.everyTick = ({ tick }) => tick % 6 === 0 && emit("sparks", { position: [0, 0, 0], count: tick });`;
+  const { world, send, join } = await linksOf([effectsMod("test:lab", { hooks })]);
+  const ada = join("ada");
+  send(2);
+  ada.input("budget", { bytes: 0 });
+  send(100);
+  ada.notices.length = 0;
+  ada.input("budget", { bytes: 100_000 });
+  send();
+  const ages = ada.notices.filter(({ type }) => type === "burst").map(({ count }) => world.tick - count);
+  expect(Math.max(...ages)).toBeGreaterThan(50);
+  expect(Math.max(...ages)).toBeLessThanOrEqual(60);
 });
 
 test("a wrong effect throws at the author's line, and one on another mod's entity goes with its own mod", async () => {
