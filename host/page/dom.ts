@@ -27,3 +27,8 @@ export function appendBounded(list: HTMLElement, line: HTMLElement, most: number
   list.append(line);
   while (list.childElementCount > most) list.firstElementChild?.remove();
 }
+
+/** Whether the player has asked for reduced motion, in the menu or in their system. */
+export function isMotionReduced(): boolean {
+  return document.documentElement.classList.contains("reduced-motion");
+}

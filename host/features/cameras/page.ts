@@ -1,4 +1,4 @@
-import { byId } from "../../page/dom.ts";
+import { byId, isMotionReduced } from "../../page/dom.ts";
 import type { Layer, LayerContext } from "../../page/layer.ts";
 import { CameraRig } from "./page/rig.ts";
 
@@ -8,8 +8,7 @@ export function cameraLayer({ mirror }: LayerContext): Layer {
   const crosshair = byId("crosshair");
   return {
     view(surroundings, nowMs) {
-      const isMotionReduced = document.documentElement.classList.contains("reduced-motion");
-      const view = rig.update(mirror.camera, surroundings, nowMs, isMotionReduced);
+      const view = rig.update(mirror.camera, surroundings, nowMs, isMotionReduced());
       // Away from the body, the middle of the picture is not what the player aims at.
       if (crosshair.hidden === rig.isAtBody) crosshair.hidden = !rig.isAtBody;
       return view;

@@ -63,3 +63,9 @@ test("a following camera waits for its target, swings round behind it, and holds
   subjects.delete(7);
   expect(show(camera).position).toEqual(near([15, 2, 0]));
 });
+
+test("with reduced motion, a camera that a mod moves in each send still keeps up with it", () => {
+  const { show } = rigOf({ isMotionReduced: true });
+  const path = Array.from({ length: 20 }, (_, send) => show(fixedAt(send), 50).position[0]);
+  for (let send = 15; send < 20; send++) expect(path[send] - path[send - 1]).toBeCloseTo(1);
+});

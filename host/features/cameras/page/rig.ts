@@ -81,14 +81,15 @@ export class CameraRig {
       this.#camera = wanted;
       return;
     }
-    const isStep = !isMotionReduced && isSmallChange(before, wanted);
+    const isStep = isSmallChange(before, wanted);
     if (!isStep) {
       if (this.#frameAtMs - this.#cutAtMs < MS_BETWEEN_CUTS) return;
       [this.#cutAtMs, this.#heading] = [this.#frameAtMs, null];
       this.#boom.reset();
     }
     this.#camera = wanted;
-    const ms = isMotionReduced ? 0 : (wanted.seconds ?? 0) * 1000 || (isStep ? STEP.ms : 0);
+    const seconds = isMotionReduced ? 0 : (wanted.seconds ?? 0);
+    const ms = seconds * 1000 || (isStep ? STEP.ms : 0);
     const distance = wanted.mode === "first" || wanted.mode === "third" ? this.#distance : null;
     this.#glide = this.#view && { from: this.#view, distance, startMs, ms, easesIn: !isStep && !this.#glide };
   }

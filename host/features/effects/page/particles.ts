@@ -2,6 +2,7 @@ import { Color, MathUtils, type Object3D, Quaternion, Vector3 } from "three";
 import type { ParticleEffect } from "../../../../sdk/effect-settings.ts";
 import type { Vec3 } from "../../../../sdk/vectors.ts";
 import { getOrCreate } from "../../../formats/multimap.ts";
+import { isMotionReduced } from "../../../page/dom.ts";
 import { maxMinFairShare } from "../../../sandbox/budgets/max-min-fair-share.ts";
 import type { Notice } from "../../../wire/packet.ts";
 import { inWorld, type Source } from "./sources.ts";
@@ -110,7 +111,7 @@ export class Particles {
 }
 
 function density(): number {
-  return document.documentElement.classList.contains("reduced-motion") ? REDUCED : 1;
+  return isMotionReduced() ? REDUCED : 1;
 }
 
 function shareOf(demands: readonly number[], total: number): number {
