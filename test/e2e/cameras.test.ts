@@ -30,6 +30,10 @@ describeInBrowser("cameras in the page", () => {
     await until(ada, ({ camera, entities }) => camera.fov === 40 && entities.length === 1);
     expect((await snapshot(ada)).camera.position).toEqual([900, 5, 0]);
     expect(await ada.locator("#crosshair").isVisible()).toBe(false);
+    await ada.setViewportSize({ width: 195, height: 422 });
+    await until(ada, ({ camera }) => Math.round(camera.fov) === 56);
+    await ada.setViewportSize({ width: 480, height: 360 });
+    await until(ada, ({ camera }) => camera.fov === 40);
 
     await chat(ada, "/game player.camera = null");
     await until(ada, ({ camera, entities }) => camera.fov > 40 && entities.length === 3);

@@ -27,6 +27,8 @@ const SUN_COLOR = new Color("#fff1d8");
 const AMBIENT = { mapped: 0.75, plain: 1.6 } as const;
 const UNDERWATER = { color: "#1f6f93", metres: 14 } as const;
 const MAX_PIXEL_RATIO = 2;
+/** In degrees. */
+const MAX_WIDENED_FOV = 110;
 
 /** The renderer and all that is there before any entity: sky, sun, ground and the camera. */
 export class Stage implements LightingTarget {
@@ -117,7 +119,8 @@ export class Stage implements LightingTarget {
     this.#shown = "";
   }
 
-  look(eye: Vec3, { yaw, pitch }: Aim, fov = this.fov): void {
+  look(eye: Vec3, { yaw, pitch }: Aim, degrees = this.fov): void {
+    const fov = widenForPortrait(degrees);
     if (this.camera.fov !== fov) {
       Object.assign(this.camera, { fov }).updateProjectionMatrix();
       this.redraw();
@@ -215,4 +218,11 @@ export function drawsInSoftware(): boolean {
   const name = String(info && gl?.getParameter(info.UNMASKED_RENDERER_WEBGL));
   gl?.getExtension("WEBGL_lose_context")?.loseContext();
   return /swiftshader|llvmpipe|software|basic render/i.test(name);
+}
+
+/** The angle is from top to bottom, so an upright phone would otherwise show only a slit of the world. */
+function widenForPortrait(degrees: number): number {
+  if (innerWidth >= innerHeight || degrees >= MAX_WIDENED_FOV) return degrees;
+  const half = Math.atan(Math.tan((degrees * Math.PI) / 360) * Math.sqrt(innerHeight / innerWidth));
+  return Math.min(MAX_WIDENED_FOV, (half * 360) / Math.PI);
 }
