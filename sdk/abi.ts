@@ -225,8 +225,8 @@ export interface Queries {
   player(numberOrId: number | string): PlayerInfo | null;
   /** The direction from the player's eye to what their crosshair is on. */
   aim(player: number): Vec3;
-  /** The animations of the body that the player shows; with `withoutOwn`, of the one under the asking mod's. */
-  bodyAnimations(player: number, withoutOwn: boolean): readonly string[];
+  /** The animations of the bodies that other mods have given the player. */
+  bodyAnimations(player: number): readonly string[];
   stored(key: string): string | null;
   storedKeys(): string[];
   /** The tick on which the timer is due. */

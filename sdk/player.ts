@@ -18,7 +18,7 @@ import type { ComponentFields, ComponentName, ComponentValues, SoundName } from 
 import { getPlayerEnvironment, setPlayerEnvironment } from "./environment.ts";
 import type { EnvironmentChange } from "./environment-types.ts";
 import { FIELD_CHECKS } from "./fields.ts";
-import { type SettingName, type SettingValue, TAKES_AUTHORITY } from "./player-settings.ts";
+import { AVATAR_ANIMATIONS, type SettingName, type SettingValue, TAKES_AUTHORITY } from "./player-settings.ts";
 import { isDeliberate, MAX_PLAYER_SPEED, MAX_SAY_LENGTH, MAX_SEAT_OFFSET } from "./rules.ts";
 import { adviseOnAssignments } from "./runtime/advice.ts";
 import { entityOf, handles } from "./runtime/entities.ts";
@@ -58,8 +58,6 @@ export let numberOfPlayer: (player: Player) => number;
 export class Player {
   #info: PlayerInfo;
   #readAt = session().call;
-  /** The call in which `body` was last set. The host hears of that only when the call ends. */
-  #bodySetAt = -1;
 
   static {
     adviseOnAssignments("Player", Player.prototype);
@@ -199,7 +197,6 @@ export class Player {
       throw new TypeError(`body must be a live entity that this mod spawned, or null, not ${describe(entity)}`);
     }
     this.#set("body", record?.uid ?? null);
-    this.#bodySetAt = session().call;
   }
 
   /**
@@ -236,7 +233,8 @@ export class Player {
 
   /**
    * Plays an animation of the player's body, in place of any that is playing. When it ends, or with null, the body idles,
-   * walks and jumps by itself again. The default body has "idle", "walk", "jump", "sit", "wave" and "lie".
+   * walks and jumps by itself again. The default body has "idle", "walk", "jump", "sit", "wave" and "lie". If another
+   * mod has given the player a body that lacks the animation, it is not shown.
    *
    * @example
    * player.play("wave");
@@ -245,9 +243,8 @@ export class Player {
     const { loop = false, speed = 1 } = checkKeys(options, "the options", ["loop", "speed"]);
     const { number, connected } = this.#read();
     if (animation !== null && connected) {
-      const isNew = this.#bodySetAt === session().call;
-      const names =
-        (isNew && handles.recordOf(this.body)?.archetype.animations) || session().ask("bodyAnimations", number, isNew);
+      const own = handles.recordOf(this.body)?.archetype.animations ?? AVATAR_ANIMATIONS;
+      const names = [...new Set([...own, ...session().ask("bodyAnimations", number)])];
       if (!names.includes(animation)) {
         const remedy = names.length > 0 ? `it has ${describeAll(names)}` : "it has none; export them with its model";
         throw new Error(`the body of ${describe(this.name)} has no animation ${describe(animation)}; ${remedy}`);

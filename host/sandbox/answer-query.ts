@@ -10,7 +10,6 @@ import {
   describe,
   describeAll,
 } from "../../sdk/checks.ts";
-import { AVATAR_ANIMATIONS } from "../../sdk/player-settings.ts";
 import { MAX_RAY_LENGTH } from "../../sdk/rules.ts";
 import { vec, ZERO } from "../../sdk/vectors.ts";
 import type { Archetype } from "../content/content.ts";
@@ -45,16 +44,7 @@ export function answerQuery(mod: HostedMod, json: string): QueryAnswer {
 export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
   archetype(mod, key): ArchetypeInfo {
     const index = typeof key === "string" ? findArchetype(mod, key) : checkArchetype(mod, key);
-    const {
-      name,
-      mod: declarer,
-      visible,
-      body,
-      bases = [],
-      lostAnimations = [],
-      light,
-    } = mod.world.archetypes[index] as Archetype;
-    const animations = mod.host.registry.sceneOf(index)?.animations.map((animation) => animation.name) ?? [];
+    const { name, mod: declarer, visible, body, bases = [], light } = mod.world.archetypes[index] as Archetype;
     return {
       index,
       name,
@@ -64,7 +54,7 @@ export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
       bases: bases.map((base) => mod.world.archetypes[base]?.name ?? ""),
       extenders: mod.host.registry.extendersOf(index),
       spawnable: maySpawn(mod, declarer) && !isDerived(name),
-      animations: [...animations, ...lostAnimations],
+      animations: animationsOf(mod, index),
       light: light?.value,
     };
   },
@@ -168,12 +158,12 @@ export const ENGINE_QUERIES: Partial<QueryHandlers<keyof Queries>> = {
     return player ? findAim(world, player).direction : [0, 0, 1];
   },
 
-  bodyAnimations({ world, host, index }, number, withoutOwn) {
-    const bodies = [...(world.players.byNumber(Number(number))?.settings.all("body") ?? [])];
-    const [, uid] = bodies.findLast(([mod]) => !(withoutOwn && mod === index)) ?? [];
-    const slot = uid === undefined ? undefined : world.table.slotOf(uid);
-    if (slot === undefined) return AVATAR_ANIMATIONS;
-    return host.registry.sceneOf(world.table.archetypes[slot] as number)?.animations.map(({ name }) => name) ?? [];
+  bodyAnimations(mod, number) {
+    const { players, table } = mod.world;
+    return [...(players.byNumber(Number(number))?.settings.all("body") ?? [])].flatMap(([by, uid]) => {
+      const slot = by === mod.index ? undefined : table.slotOf(uid);
+      return slot === undefined ? [] : animationsOf(mod, table.archetypes[slot] as number);
+    });
   },
 
   stored: (mod, key) => mod.memory.storage.get(String(key)) ?? null,
@@ -305,4 +295,10 @@ function findArchetype(mod: HostedMod, name: string): number {
     .map((id) => `${id}/archetype/${name}`)
     .filter((full) => mod.host.registry.indexOf(full) !== undefined);
   throw new Error(`there is no archetype ${describe(name)}; ${didYouMean(name, [...elsewhere, ...names], listing)}`);
+}
+
+/** Those that a patch has taken away count too, so that the patch makes no script throw. */
+function animationsOf({ host, world }: HostedMod, archetype: number): string[] {
+  const names = host.registry.sceneOf(archetype)?.animations.map(({ name }) => name) ?? [];
+  return [...names, ...(world.archetypes[archetype]?.lostAnimations ?? [])];
 }

@@ -160,13 +160,14 @@ test("a camera that is set again unchanged, and a body that plays a loop, cost n
   expect(ada.bytesReceived).toBe(before);
 });
 
-test("player.play names an animation of the body that is worn, even one put on in the same call", async () => {
+test("player.play checks the name against the mod's own body, so another mod's body cannot make it throw", async () => {
   const files = { "ghost.glb": glbOf([{ name: "sheet", box: [1, 1, 1] }]) };
   const ghosts = labMod("a:ghosts", '[[declares.archetype]]\nid = "ghost"\nscene = "ghost.glb"', "", files);
   const { session, ada, run } = await start([GAME, ghosts]);
   const tryToPlay = 'try { player.play("lie") } catch (error) { console.log(error.message) }';
   expect(await run(`/ghosts player.body = Entity.spawn("ghost"); ${tryToPlay}`)).toContain("it has none");
-  expect(await run(`/game ${tryToPlay}`)).toContain('the body of "ada" has no animation "lie"');
+  expect(await run(`/game ${tryToPlay}`)).toBe("");
+  expect(await run(`/game ${tryToPlay.replace("lie", "fly")}`)).toContain('the body of "ada" has no animation "fly"');
   expect(await run(`/ghosts player.body = null; ${tryToPlay}`)).toBe("");
   await run("/game player.play(null)");
   expect(ada.animation, "a mod stops only its own").toBe("lie");
