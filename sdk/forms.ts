@@ -155,6 +155,12 @@ export function checkValues(fields: readonly Field[], values: unknown): FormValu
   );
 }
 
+/** A peer sends no value for a disabled field. The mod may have changed it since, and the host would refuse the old one. */
+export function withoutDisabled(fields: readonly Field[], values: FormValues): FormValues {
+  const disabled = fields.filter((field) => field.disabled).map(idOf);
+  return Object.fromEntries(Object.entries(values).filter(([id]) => !disabled.includes(id)));
+}
+
 function checkOption(option: unknown): string | Option {
   if (!isRecord(option)) return checkText(option, "an option", MAX_TEXT);
   const { value, label } = checkKeys(option, "an option", ["value", "label"]);

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { WebSocket } from "ws";
 import { checkBoolean, checkKeys, checkVector, describe, describeAll } from "../../sdk/checks.ts";
-import { checkValues } from "../../sdk/forms.ts";
+import { checkValues, withoutDisabled } from "../../sdk/forms.ts";
 import { fieldsOf, hasButton, type UiView } from "../../sdk/ui.ts";
 import { type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
 import { familyName, isDerived } from "../content/props.ts";
@@ -190,7 +190,8 @@ export class NodePeer {
     const { items } = shown.view;
     if (button !== null && !hasButton(items, button))
       throw new Error(`${describe(id)} has no enabled button ${describe(button)}.`);
-    const values = checkValues(fieldsOf(items), given);
+    const fields = fieldsOf(items);
+    const values = withoutDisabled(fields, checkValues(fields, given));
     this.send({ type: "ui", mod: shown.mod, view: shown.id, button: button ?? "", values });
   }
 

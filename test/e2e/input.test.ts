@@ -23,6 +23,7 @@ const GAME = mod(
     { slider: "size", label: "Size", max: 10, value: 5 },
     { select: "kind", label: "Kind", options: ["elf", "orc"] },
     { checkbox: "brave", label: "Brave" },
+    { input: "clock", label: "Clock", value: String(count), disabled: true },
     { button: "ok", label: "OK" },
   ] });
   export function on_action({ player, action, pressed }) {
@@ -38,7 +39,7 @@ const GAME = mod(
     }
   }
   export function on_chat({ text }) { console.log(text); }
-  export function on_ui({ player, button, values }) {
+  export function on_ui({ player, button, values: { clock, ...values } }) {
     state.open = false;
     player.hide("hero");
     console.log(button, ...Object.values(values));

@@ -1,8 +1,12 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { ENGINE_RECORDS } from "../../../host/checkpoints/saved-forms.ts";
 import { joinSession, type Peer } from "../../../host/node-peer/index.ts";
 import { NodePeer } from "../../../host/node-peer/node-peer.ts";
 import { replaySession } from "../../../host/testing/index.ts";
+import { ByteWriter } from "../../../host/wire/bytes.ts";
+import { writePeerMessage } from "../../../host/wire/peer-messages.ts";
+import { simulationsOf } from "../../sandbox/support.ts";
 import { script, sessionOf, takeLogs } from "../../support/session.ts";
 import { folderWith, mod, workshopWith } from "../../support/workshop.ts";
 
@@ -78,6 +82,43 @@ test("the host delivers no value that the panel does not allow, even one that it
   await settle();
   expect(takeLogs(session, "a:form")).toEqual([clicked()]);
   expect(told).toEqual(Array(REFUSED.length + 1).fill(expect.stringContaining("the panel has just changed")));
+});
+
+test("a disabled field that the mod keeps changing does not get clicks refused", async () => {
+  const source = script(`export function on_tick({ tick }) {
+    const items = [{ input: "clock", label: "Clock", value: String(tick), disabled: true }, { button: "ok", label: "OK" }];
+    for (const player of Player.all()) player.showPanel("p", { title: "", items });
+  }
+  export function on_ui({ values }) { console.log(values.clock); }`);
+  const session = await sessionOf(mod("a:clock", "", source));
+  const peer = await NodePeer.join(session.url, { name: "ada" });
+  onTestFinished(() => peer.leave());
+  await session.stepUntil(() => peer.findView("p"));
+  const late = peer.findView("p");
+  await session.step(6);
+  await peer.sync();
+  peer.mirror.views.set("a:clock/p", late);
+  peer.click("p", "ok");
+  await peer.sync();
+  await session.step(1);
+  expect(takeLogs(session, "a:clock")).toEqual([String(session.tick - 1)]);
+});
+
+test("an open form fits the stored form, and is checked as before once it is restored", async () => {
+  const begin = await simulationsOf([FORM]);
+  const ada = { peer: 0, id: "ada", name: "ada" };
+  const first = begin();
+  first.step(3, { kind: "join", ...ada });
+  first.simulation.checkpoint();
+  const [, , bytes] = first.records().find(([kind]) => kind === "player");
+  expect(ENGINE_RECORDS.player.parse(JSON.parse(Buffer.from(bytes).toString())).views).toHaveLength(1);
+
+  const second = begin({ records: first.records(), peers: [ada] });
+  const out = new ByteWriter();
+  for (const height of [2.1, 2])
+    writePeerMessage(out, { type: "ui", mod: "a:form", view: "hero", button: "ok", values: { height } });
+  second.step(1, { kind: "messages", peer: 0, bytes: out.subarray() });
+  expect(second.logsOf("a:form")).toEqual([clicked({ height: 2 })]);
 });
 
 test("a program reads a panel and fills it in", async () => {

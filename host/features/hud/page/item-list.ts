@@ -1,4 +1,4 @@
-import { FIELD_KINDS, type FormValues, idOf, isField } from "../../../../sdk/forms.ts";
+import { FIELD_KINDS, type FormValues, idOf, isField, withoutDisabled } from "../../../../sdk/forms.ts";
 import { fieldsOf, type UiItem } from "../../../../sdk/ui.ts";
 import { getOrCreate } from "../../../formats/multimap.ts";
 import { element, setText } from "../../../page/dom.ts";
@@ -38,9 +38,9 @@ export class ItemList {
   /** The values to send with a click. From now on, the mod's new values replace them. */
   takeValues(): FormValues {
     for (const control of this.#controls.values()) control.isEdited = false;
-    return Object.fromEntries(
-      fieldsOf(this.#items).map((field) => [idOf(field), this.#controls.get(keyOf(field))?.value ?? field.value]),
-    );
+    const fields = fieldsOf(this.#items);
+    const values = fields.map((field) => [idOf(field), this.#controls.get(keyOf(field))?.value ?? field.value]);
+    return withoutDisabled(fields, Object.fromEntries(values));
   }
 
   /** Enter in a line of text presses the first button after it. */
