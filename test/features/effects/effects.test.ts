@@ -59,7 +59,7 @@ test("a burst and a sound reach a camera that is set or given back in the same c
 });
 
 test("a burst that has waited over a second for the link is dropped", async () => {
-  const hooks = `kept.everyTick = ({ tick }) => tick % 6 === 0 && emit("sparks", { position: [0, 0, 0], count: tick });`;
+  const hooks = `kept.everyTick = ({ tick }) => emit("sparks", { position: [0, 0, 0], count: tick });`;
   const { world, send, join } = await linksOf([effectsMod("test:lab", { hooks })]);
   const ada = join("ada");
   send(2);

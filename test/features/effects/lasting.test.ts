@@ -39,3 +39,21 @@ test("the environment and entities' effects last through a reload, a crash and a
   await second.session.step(1);
   expectKept(second, "#445566");
 });
+
+test("an effect on another mod's entity outlasts a save, and ends when its mod is absent", async () => {
+  const workshop = workshopWith(effectsMod("test:lab"), effectsMod("test:guest"));
+  const save = join(folderWith(), "world.db");
+  const config = { grants: [{ mod: "test:guest", change_entities_of: ["test:lab"] }] };
+  const first = await labOf([], { workshop, save, config });
+  await first.run('Entity.ensure("lamp", "lamp")');
+  await first.run("Entity.find({ near: [0, 0, 0], within: 1 })[0].light = { range: 99 }", "guest");
+  await first.session.close();
+  for (const [options, range] of [
+    [{ config }, 99],
+    [{ mods: ["test:lab"] }, 5],
+  ]) {
+    const { session, director } = await labOf([], { workshop, save, ...options });
+    expect(director.entity("lamp").light.range).toBe(range);
+    await session.close();
+  }
+});

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { labMod, labOf } from "../../support/lab.ts";
+import { linksOf } from "../../support/links.ts";
 import { GAMEMODE } from "../../support/loading.ts";
 import { takeLogs } from "../../support/session.ts";
 import { folderWith, workshopWith } from "../../support/workshop.ts";
@@ -98,4 +99,20 @@ test("a save keeps what a mod has set while that mod is absent or lacks its gran
   expect(await skyWith({ mods: ["test:lab"] })).toBeNull();
   expect(await skyWith({})).toBeNull();
   expect(await skyWith({ config: GRANTED })).toBe("#112233");
+});
+
+test("a peer that resumes is told the environment as it is by then, also if nothing has changed", async () => {
+  const hooks = `export function on_join({ player }) { player.environment = { ambient: 2 }; }
+    kept.everyTick = ({ tick }) => tick < 12 && environment.set({ fog: { far: tick + 1 } });`;
+  const { send, join } = await linksOf([labMod("test:lab", GAMEMODE, HOOKS + hooks)]);
+  const ada = join("ada");
+  send();
+  for (let pause = 0; pause < 2; pause++) {
+    ada.input("pause");
+    send(5);
+    ada.notices.length = 0;
+    ada.input("resume");
+    send();
+    expect(ada.notices.filter(({ type }) => type === "environment")).toMatchObject([{ fog: { far: 12 }, ambient: 2 }]);
+  }
 });
