@@ -24,7 +24,7 @@ export function effectSystem({ host, reset }: SystemContext): System {
   const { table } = world;
   const burstRates = new Map<WorldPlayer, Map<HostedMod, TickRate>>();
   /** The entities on which a mod other than their spawner has set an effect. They can outlast that mod. */
-  const borrowed = new Set<number>();
+  const withForeignEffects = new Set<number>();
   let hasStale = false;
   const { archetypes, mods } = context.content;
   const mayHaveLights =
@@ -34,16 +34,16 @@ export function effectSystem({ host, reset }: SystemContext): System {
   const isStopped = (id: string): boolean => !host.named(id)?.running;
 
   /** The mod that has set this effect on another's entity. */
-  function borrowerOf(slot: number, name: keyof EffectFields): string | undefined {
+  function foreignModOf(slot: number, name: keyof EffectFields): string | undefined {
     const mod = table.read(slot)[name]?.mod;
     return mod === host.mods[table.owner(slot)]?.id ? undefined : mod;
   }
 
   function removeEffectsOf(isGone: (mod: string) => boolean): void {
     hasStale = false;
-    for (const slot of borrowed) {
+    for (const slot of withForeignEffects) {
       for (const name of EFFECT_FIELDS) {
-        const mod = borrowerOf(slot, name);
+        const mod = foreignModOf(slot, name);
         if (mod !== undefined && isGone(mod)) world.setField(slot, name, null, HOST);
       }
     }
@@ -92,13 +92,13 @@ export function effectSystem({ host, reset }: SystemContext): System {
     },
     playerLeft: (player) => void burstRates.delete(player),
     fieldChanged(slot, name) {
-      const mod = name === "light" || name === "particles" || name === "sound" ? borrowerOf(slot, name) : undefined;
+      const mod = name === "light" || name === "particles" || name === "sound" ? foreignModOf(slot, name) : undefined;
       if (mod === undefined) return;
-      borrowed.add(slot);
+      withForeignEffects.add(slot);
       // An object comes back with its level as it left, although the mod may have stopped since.
       hasStale ||= isStopped(mod);
     },
-    despawned: (slot) => void borrowed.delete(slot),
+    despawned: (slot) => void withForeignEffects.delete(slot),
     tick() {
       if (hasStale) removeEffectsOf(isStopped);
     },

@@ -8,7 +8,7 @@ import { Lane, type Queue } from "./link-shares.ts";
 /** The most notices that wait for each mod, and for the host, whose notices include chat. The oldest are dropped. */
 export const MAX_WAITING_NOTICES = 500;
 /** A sound or a burst of particles that comes later than this would only mislead. */
-const LATEST_SOUND_TICKS = TICKS_PER_SECOND;
+const MAX_LATE_TICKS = TICKS_PER_SECOND;
 /** Past this many bytes in one send, a mod's other changed HUDs and panels wait for the next. */
 const VIEW_BYTES_PER_SEND = 16 * 1024;
 
@@ -118,7 +118,7 @@ export class Outbox {
 
   #takeNotice(notices: QueuedNotice[], tick: number): number | null {
     for (let notice = notices.shift(); notice; notice = notices.shift()) {
-      if (notice.dropsWhenLate && tick - notice.tick > LATEST_SOUND_TICKS) continue;
+      if (notice.dropsWhenLate && tick - notice.tick > MAX_LATE_TICKS) continue;
       this.#takenNotices.push(notice);
       return notice.bytes.length;
     }

@@ -1,5 +1,5 @@
 import { type IUniform, ShaderMaterial, UniformsLib, UniformsUtils } from "three";
-import { forEachLamp, LAMP_UNIFORMS } from "./near-lights.ts";
+import { forEachLamp, LAMP_UNIFORMS } from "./lamps.ts";
 import { SKY_UNIFORMS, TOWARD_SUN } from "./sky.ts";
 
 /** Offsets a ground in depth, so that a floor that a mod lays flush with it is drawn over it. */

@@ -35,13 +35,13 @@ export class Preferences {
   values: Values;
   onChange: () => void = () => {};
 
-  readonly #stillness = matchMedia("(prefers-reduced-motion: reduce)");
+  readonly #reducedMotionQuery = matchMedia("(prefers-reduced-motion: reduce)");
   /** These outrank what is stored: the address's `?quality=`, and the changes since the page opened. */
   readonly #current: Record<string, unknown> = { quality: new URLSearchParams(location.search).get("quality") };
 
   constructor() {
     this.values = this.#read();
-    this.#stillness.addEventListener("change", () => this.#update());
+    this.#reducedMotionQuery.addEventListener("change", () => this.#update());
   }
 
   /** The settings as a form. */
@@ -61,7 +61,11 @@ export class Preferences {
   }
 
   #read(): Values {
-    const sources: Record<string, unknown>[] = [this.#current, readAll(), { reducedMotion: this.#stillness.matches }];
+    const sources: Record<string, unknown>[] = [
+      this.#current,
+      readAll(),
+      { reducedMotion: this.#reducedMotionQuery.matches },
+    ];
     const entries = FIELDS.map((field) => {
       const valid = sources.flatMap((source) => attempt(() => checkValue(field, source[idOf(field)])) ?? []);
       return [idOf(field), valid[0] ?? field.value];
