@@ -50,18 +50,23 @@ export const LIGHT_RANGES = { intensity: [0, 100], range: [0.1, 200], angle: [1,
 export const MAX_EFFECT_OFFSET = 50;
 export const MAX_BURST_COUNT = 500;
 
+/** The kind of a light that does not give one. */
+export function impliedKind({ direction, angle }: { direction?: unknown; angle?: unknown }): Light["kind"] {
+  return direction === undefined && angle === undefined ? "point" : "spot";
+}
+
 /** Fills in the keys that are left out. */
 export function checkLight(value: unknown): Light {
   const given = checkKeys(value, "a light", ["color", "kind", "intensity", "range", "offset", "direction", "angle"]);
   const read = (key: keyof Light): unknown => given[key] ?? USUAL_LIGHT[key];
   return {
-    kind: checkOneOf(read("kind"), "a light's kind", LIGHT_KINDS),
+    kind: checkOneOf(given.kind ?? impliedKind(given), "a light's kind", LIGHT_KINDS),
     color: checkColor(read("color")),
     intensity: checkNumber(read("intensity"), "intensity", ...LIGHT_RANGES.intensity),
     range: checkNumber(read("range"), "range", ...LIGHT_RANGES.range),
     offset: checkVector(read("offset"), "offset", MAX_EFFECT_OFFSET),
     direction: checkDirection(read("direction")),
-    angle: checkNumber(read("angle"), "angle", ...LIGHT_RANGES.angle),
+    angle: checkNumber(read("angle"), "angle, in degrees,", ...LIGHT_RANGES.angle),
   };
 }
 

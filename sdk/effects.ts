@@ -9,6 +9,7 @@ import {
   type Light,
 } from "./effect-settings.ts";
 import type { EntityRecord } from "./runtime/entity-record.ts";
+import { assignedWhole } from "./runtime/read-only.ts";
 import { session } from "./runtime/session.ts";
 
 let declared: readonly string[] | undefined;
@@ -26,7 +27,7 @@ export function emit(particles: ParticlesName, options: EmitOptions): void {
 /** A copy, so that changing it does not change the entity's. */
 export function lightOf(record: EntityRecord): Light | null {
   const light = record.field("light")?.value ?? record.archetype.light;
-  return light ? checkLight(light) : null;
+  return light ? assignedWhole(checkLight(light), "entity.light") : null;
 }
 
 export function setEffect(record: EntityRecord, name: keyof EffectFields, value: unknown): void {

@@ -1,5 +1,6 @@
 import { checkEnvironment, environmentAt, stateOf, withAssignment, withChange } from "./environment-settings.ts";
 import type { Environment, EnvironmentChange, EnvironmentEntry } from "./environment-types.ts";
+import { assignedWhole } from "./runtime/read-only.ts";
 import { perCall, session } from "./runtime/session.ts";
 
 const WORLD = -1;
@@ -45,7 +46,7 @@ export function getPlayerEnvironment(player: number): EnvironmentChange | null {
   if (own.length === 0) return null;
   const now = environmentAt(stateOf(own), session().tick);
   const keys = own.flatMap(([, key]) => (key === "clock" ? (["hour", "daySeconds"] as const) : [key]));
-  return Object.fromEntries(keys.map((key) => [key, now[key]]));
+  return assignedWhole(Object.fromEntries(keys.map((key) => [key, now[key]])), "player.environment");
 }
 
 export function setPlayerEnvironment(player: number, change: unknown): void {

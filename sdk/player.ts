@@ -23,6 +23,7 @@ import { isDeliberate, MAX_PLAYER_SPEED, MAX_SAY_LENGTH, MAX_SEAT_OFFSET } from 
 import { adviseOnAssignments } from "./runtime/advice.ts";
 import { entityOf, handles } from "./runtime/entities.ts";
 import type { EntityHandle } from "./runtime/entity-record.ts";
+import { assignedWhole } from "./runtime/read-only.ts";
 import { session } from "./runtime/session.ts";
 import { emitSound, type SoundOptions } from "./sounds.ts";
 import { checkUiView, type Hud, type Panel } from "./ui.ts";
@@ -209,9 +210,11 @@ export class Player {
   get camera(): Camera | null {
     const { camera } = this.#read().settings;
     const copy = camera && checkCamera(camera);
-    if (copy?.mode !== "follow") return copy ?? null;
+    if (copy?.mode !== "follow") return copy ? assignedWhole(copy, "player.camera") : null;
     const target = typeof copy.target === "number" ? entityOf(copy.target) : Player.byId(copy.target);
-    return target && (target instanceof Player || target.alive) ? { ...copy, target } : null;
+    return target && (target instanceof Player || target.alive)
+      ? assignedWhole({ ...copy, target }, "player.camera")
+      : null;
   }
   set camera(camera: Camera | null) {
     this.#set("camera", camera === null ? null : checkCamera(camera, keyOfTarget));
@@ -418,7 +421,7 @@ export class Player {
     const { number, movable, connected } = this.#read();
     if (movable || !connected || session().actingPlayer === number) return;
     throw new Error(
-      `this mod may move ${describe(this.name)} only on their own press, touch, key, command or answer, or while they touch one of its instances; to do so at any time, be the gamemode, or have the grant move_players, which [asks] in mod.toml asks the host for`,
+      `this mod may move ${describe(this.name)}, freeze them or set their camera only on their own press, touch, key, command or click, or while they touch one of its entities; to do so at any time, be the gamemode, or add move_players = "the reason" under [asks] in mod.toml, and have the host run: modyard grant ${session().boot.mod}`,
     );
   }
 }
@@ -442,7 +445,7 @@ function keyOfTarget(target: unknown): number | string {
   const key = target instanceof Player ? target.id : handles.recordOf(target)?.uid;
   if (key !== undefined) return key;
   throw new TypeError(
-    `a camera's target must be an entity or a player, not ${describe(target)}; to look at a point, use the mode "fixed"`,
+    `a camera's target must be an entity or a player, not ${describe(target)}; find one with Entity.byId or Player.byId, or use the mode "fixed" to look at a point`,
   );
 }
 

@@ -120,7 +120,10 @@ export function checkUiView(kind: unknown, view: unknown, checkImage: (path: unk
   if (kind === "panel") {
     const panel = checkKeys(view, "a panel", ["title", "items"]);
     checked = { kind, title: checkText(panel.title, "title", MAX_TEXT), items: items(panel.items, 1) };
-    checkForm(fieldsOf(checked.items));
+    const fields = fieldsOf(checked.items);
+    checkForm(fields);
+    if (fields.some(({ disabled }) => !disabled) && !leavesOf(checked.items).some((each) => "button" in each))
+      throw new TypeError('a form is sent by a button, and this one has none; add { button: "done", label: "Done" }');
   } else {
     const hud = checkKeys(view, "a HUD", ["anchor", "items"]);
     checked = {

@@ -29,6 +29,7 @@ export class FieldControl {
       this.isEdited = true;
       this.#showReadout();
     });
+    if (kind === "range") this.#undoWhenScrolled();
     this.#describe(field);
     this.#set(field.value);
   }
@@ -47,6 +48,17 @@ export class FieldControl {
     this.#describe(field, before);
     this.#set(wanted);
     this.#set(this.value);
+  }
+
+  /** A finger moves a slider as soon as it lands. If it goes on to scroll the panel, the browser cancels its pointer. */
+  #undoWhenScrolled(): void {
+    this.#control.addEventListener("pointerdown", () => {
+      const { value, isEdited } = this;
+      this.#control.onpointercancel = () => {
+        this.#set(value);
+        this.isEdited = isEdited;
+      };
+    });
   }
 
   #describe(field: Field, before?: Field): void {

@@ -22,3 +22,14 @@ export function readOnlyView<Value>(value: Value, message: string): Value {
   views.set(value, view);
   return view;
 }
+
+/** For a getter that gives a copy of a table: changing one of its keys would otherwise do nothing, unnoticed. */
+export function assignedWhole<Value extends object>(copy: Value, property: string): Value {
+  return new Proxy(copy, {
+    set(_, key) {
+      throw new TypeError(
+        `${property} is a copy; assign all of it, as in ${property} = { ...${property}, ${String(key)}: value }`,
+      );
+    },
+  });
+}

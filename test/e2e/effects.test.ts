@@ -50,5 +50,10 @@ describeInBrowser("the environment and effects in the page", () => {
     await chat(ada, "/game for (const each of Entity.find().slice(1)) each.despawn()");
     await until(ada, ({ lights, loops }) => lights === 0 && loops === 0);
     expect((await snapshot(ada)).programs).toBe(programs);
+
+    await chat(ada, '/game Entity.spawn("lamp", { position: [0, 1, 5], visible: true, label: "Here" })');
+    await ada.locator(".label", { hasText: "Here" }).waitFor();
+    await chat(ada, "/game environment.set({ fog: { far: 3 } })");
+    await ada.locator(".label").waitFor({ state: "detached" });
   }, 150_000);
 });

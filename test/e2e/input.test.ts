@@ -68,11 +68,11 @@ describeInBrowser("forms, devices and the menu", () => {
       for (const key of keys) await keyboard.press(key);
     };
     const { position } = await snapshot(page);
-    await keyboard.down("f");
+    for (const key of ["e", "f"]) await keyboard.down(key);
     await page.getByLabel("Nickname").waitFor();
     // A key that is still held repeats.
-    await keyboard.down("f");
-    await keyboard.up("f");
+    for (const key of ["e", "f"]) await keyboard.down(key);
+    for (const key of ["e", "f"]) await keyboard.up(key);
     await keyboard.type("wasd q");
     await press("ArrowLeft");
     await twoUpdates(page);
@@ -191,6 +191,22 @@ describeInBrowser("forms, devices and the menu", () => {
         ).toEqual([a]);
       }
     }
+
+    await page.setViewportSize({ width: 844, height: 260 });
+    await button("form").tap();
+    await page.getByLabel("Size").scrollIntoViewIfNeeded();
+    const [x, y] = await centerOf(page.getByLabel("Size"));
+    const scrolled = () => page.locator(".panel > .item-column").evaluate((items) => items.scrollTop);
+    const before = await scrolled();
+    for (let step = 0; step < 6; step++) await fingers.at(0, x + 100, y - step * 15);
+    // The finger rests, or the panel would coast, and the next tap would only stop that.
+    await twoUpdates(page);
+    await fingers.lift(0);
+    await eventually(scrolled).toBeGreaterThan(before);
+    expect(await page.getByLabel("Size").inputValue(), "a swipe that scrolls leaves the slider").toBe("5");
+    await button("Close").tap();
+    await eventually(() => logs.splice(3)).toEqual(["null"]);
+    await page.setViewportSize({ width: 844, height: 390 });
 
     const pad = await fakeGamepad(page);
     await pad.sticks(0.1, -0.1, 0.1, 0);

@@ -1,4 +1,4 @@
-import { USUAL_LIGHT } from "../../../sdk/effect-settings.ts";
+import { impliedKind, USUAL_LIGHT } from "../../../sdk/effect-settings.ts";
 import type { Scene } from "../../formats/gltf/scene.ts";
 import { printToml } from "../../formats/toml/print-toml.ts";
 import { isTable, tableEntries } from "../../formats/toml/read-table.ts";
@@ -75,7 +75,7 @@ export class MergedKeys {
     const set = this.assignments.all.filter(({ field }) => field.startsWith(LIGHT_PREFIX));
     const values = Object.fromEntries(set.map(({ field, value }) => [field.slice(LIGHT_PREFIX.length), value]));
     const last = set.at(-1);
-    return last && { mod: last.mod, value: { ...USUAL_LIGHT, ...values } };
+    return last && { mod: last.mod, value: { ...USUAL_LIGHT, kind: impliedKind(values), ...values } };
   }
 
   /** Undefined for a shape, and for a file that could not be read. */

@@ -84,7 +84,10 @@ export class Gamepads {
     const rate = Math.hypot(turn, tilt) * seconds;
     if (walks && rate > 0)
       this.#controls.look(-turn * rate * RADIANS_PER_SECOND.yaw, -tilt * rate * RADIANS_PER_SECOND.pitch);
-    else if (scope && tilt !== 0) document.activeElement?.closest(".panel, dialog")?.scrollBy(0, tilt * seconds * 800);
+    else if (scope && tilt !== 0) {
+      const box = document.activeElement?.closest(".panel, dialog");
+      (box?.querySelector(":scope > .item-column") ?? box)?.scrollBy(0, tilt * seconds * 800);
+    }
     if (step && this.#keyboard.isOpen) this.#keyboard.move(step);
     else if (step && scope) moveFocus(scope, step);
     for (const button of pressed) this.#press(button, scope);

@@ -9,8 +9,8 @@ const OWN_CONTROLS = ["w", "a", "s", "d", "e", "space", "up", "down", "left", "r
 /** Substitutes for an action on Control, since Ctrl+W would close the tab. */
 const IN_PLACE_OF_CONTROL = [..."cxzvbgtfrqyhnujmikolp"];
 const MOUSE_BUTTONS = ["mouse-left", "mouse-middle", "mouse-right"];
-/** The browser's shortcuts and the way through the menu need these. */
-const UNBINDABLE = /^(Control|Alt|Meta|OS|Tab|Escape|$)/;
+/** The browser's shortcuts, the dev tools and the way through the menu need these. */
+const UNBINDABLE = /^(Control|Alt|Meta|OS|Tab|Escape|F\d|$)/;
 /** A browser may report one Escape both as a key and as the end of pointer lock, this far apart. */
 const SAME_ESCAPE_MS = 150;
 
@@ -26,8 +26,8 @@ export class Keyboard {
   #forControl: string | undefined;
   #lockRefused = false;
   #unlockedAt = -Infinity;
-  /** The key that was last pressed for the game. Its repeats must not be typed into a field that opens meanwhile. */
-  #lastPressed = "";
+  /** The keys whose last press was for the game. Their repeats must not be typed into a field that opens meanwhile. */
+  readonly #gameCodes = new Set<string>();
 
   /** `relabel` is called when what `labelOf` gives has changed. */
   constructor(canvas: HTMLElement, controls: Controls, relabel: () => void) {
@@ -106,8 +106,8 @@ export class Keyboard {
     const target = event.target instanceof Element ? event.target : document.body;
     // A phone's own keyboard sends keys too.
     if (!target.matches("input:not([type=range], [type=checkbox])")) this.#controls.noteDevice("keyboard");
-    if (!repeat) this.#lastPressed = "";
-    else if (code === this.#lastPressed) event.preventDefault();
+    if (!repeat) this.#gameCodes.delete(code);
+    else if (this.#gameCodes.has(code)) event.preventDefault();
     if (key === "Escape") this.#escape(event);
     else if (!target.closest("input, select, dialog")) this.#gameKey(event, target);
   }
@@ -126,7 +126,7 @@ export class Keyboard {
     if (held.hasSource(code) || repeat) return;
     const isTaken = this.#actionKeys.has(control) || OWN_CONTROLS.includes(control);
     if (isActive) {
-      this.#lastPressed = isTaken ? code : "";
+      if (isTaken) this.#gameCodes.add(code);
       held.press(code, control);
       if (isTaken) event.preventDefault();
     }

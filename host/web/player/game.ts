@@ -144,7 +144,7 @@ export class Game {
     );
     const hasEffects = this.despawnEffects.advance(Math.min(0.1, elapsed / 1000));
     const { camera, drawRange } = this.stage;
-    updateLabels(this.entityRenderer, camera, this.walker.prediction);
+    updateLabels(this.entityRenderer, camera, this.stage.fogFar, this.walker.prediction);
     const layered = this.layers.map((layer) => layer.frame?.(camera.position, drawRange));
     this.stage.draw(elapsed, changed || hasEffects || layered.includes(true));
   }

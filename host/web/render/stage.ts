@@ -119,6 +119,11 @@ export class Stage implements LightingTarget {
     this.#shown = "";
   }
 
+  /** In metres: the fog hides all that is further. */
+  get fogFar(): number {
+    return this.#fog.far;
+  }
+
   look(eye: Vec3, { yaw, pitch }: Aim, degrees = this.fov): void {
     const fov = widenForPortrait(degrees);
     if (this.camera.fov !== fov) {

@@ -21,7 +21,13 @@ interface Label {
  * Names and labels that float over the world. They are the page's own text, so they are sharp at any quality. Solids
  * near the player hide them; only prediction knows where those are.
  */
-export function updateLabels(entityRenderer: EntityRenderer, camera: Camera, prediction: Prediction | null): void {
+export function updateLabels(
+  entityRenderer: EntityRenderer,
+  camera: Camera,
+  fogFar: number,
+  prediction: Prediction | null,
+): void {
+  const range = Math.min(SEEN_WITHIN_METRES, fogFar);
   const layer = byId("labels");
   const { x, y, z } = camera.position;
   const { elements } = camera.matrixWorld;
@@ -31,7 +37,7 @@ export function updateLabels(entityRenderer: EntityRenderer, camera: Camera, pre
     const distance = Math.sqrt(dx * dx + dy * dy + dz * dz);
     const behind = dx * elements[8] + dy * elements[9] + dz * elements[10] > 3;
     // A labelled part may be far from its entity's origin.
-    if ((distance < SEEN_WITHIN_METRES && !behind) || drawn.entity.parts.size > 0) near.push({ drawn, distance });
+    if ((distance < range && !behind) || drawn.entity.parts.size > 0) near.push({ drawn, distance });
   }
   near.sort((a, b) => a.distance - b.distance);
   const labels = near.slice(0, MAX_LABELS).flatMap(({ drawn }) => labelsOf(drawn, entityRenderer));
@@ -43,12 +49,18 @@ export function updateLabels(entityRenderer: EntityRenderer, camera: Camera, pre
     if (prediction?.isBlocked([x, y, z], label.point.toArray(), hides)) continue;
     const screen = label.point.project(camera);
     const inView = Math.abs(screen.z) < 1 && Math.abs(screen.x) < 1.2 && Math.abs(screen.y) < 1.2;
-    if (inView && distance < SEEN_WITHIN_METRES && used < MAX_LABELS) show(layer, used++, label, distance);
+    if (inView && distance < range && used < MAX_LABELS) show(layer, used++, label, distance, range);
   }
   while (layer.childElementCount > used) layer.lastElementChild?.remove();
 }
 
-function show(layer: HTMLElement, index: number, { name, color, text, point }: Label, distance: number): void {
+function show(
+  layer: HTMLElement,
+  index: number,
+  { name, color, text, point }: Label,
+  distance: number,
+  range: number,
+): void {
   const known = layer.children[index] as HTMLElement | undefined;
   const tag = known ?? layer.appendChild(element("div", "label", element("span"), element("b")));
   setText(tag.firstChild as Node, text);
@@ -56,7 +68,7 @@ function show(layer: HTMLElement, index: number, { name, color, text, point }: L
   const [left, top] = [((1 + point.x) * innerWidth) / 2, ((1 - point.y) * innerHeight) / 2];
   const size = Math.max(0.65, Math.min(1.15, 3 / Math.sqrt(distance)));
   tag.style.transform = `translate(${left.toFixed(1)}px, ${top.toFixed(1)}px) scale(${size.toFixed(2)}) translate(-50%, -100%)`;
-  tag.style.opacity = Math.min(1, (SEEN_WITHIN_METRES - distance) / 10).toFixed(2);
+  tag.style.opacity = Math.min(1, 5 * (1 - distance / range)).toFixed(2);
   tag.style.zIndex = String(MAX_LABELS - index);
   tag.style.setProperty("--tint", color);
 }

@@ -15,7 +15,7 @@ const effectsOf = ({ light, particles, sound }) => ({ light, particles, sound })
 test("an entity's light, particles and sound reach a late joiner, and setting them again costs no bytes", async () => {
   const { session, director, run } = await labOf(effectsMod("test:lab"));
   expect(await run('return Entity.ensure("lamp", "lamp").light')).toEqual(LAMP);
-  await run('Entity.ensure("post", "post", { light: { kind: "spot" }, particles: "sparks", sound: "./hum.wav" })');
+  await run('Entity.ensure("post", "post", { light: { angle: 60 }, particles: "sparks", sound: "./hum.wav" })');
   const all = { light: { ...USUAL_LIGHT, kind: "spot" }, particles: "sparks", sound: "hum.wav" };
   const bob = await session.join("bob");
   expect([bob.entity("lamp").light, effectsOf(bob.entity("post"))]).toEqual([LAMP, all]);
@@ -82,6 +82,7 @@ test("a wrong effect throws at the author's line, and one on another mod's entit
     ['$("lamp").light = { kind: "area" }', 'must be one of "point", "spot", not "area"'],
     ['$("lamp").light = { range: -1 }', "range must be a finite number from 0.1 to 200"],
     ['$("lamp").light = { direction: [0, 0, 0] }', "direction cannot be [0, 0, 0]"],
+    ['$("lamp").light.range = 3', "as in entity.light = { ...entity.light, range: value }"],
     ['$("lamp").light = true', "a light must be an object such as { color: … }"],
     ['$("lamp").particles = "spark"', 'add [[declares.particles]] with that id to mod.toml; it has "sparks"'],
     ['$("lamp").sound = "no.wav"', 'this mod does not declare "no.wav"'],
@@ -110,7 +111,7 @@ test("a patch or an extension changes some keys of a light and keeps the others"
       "b:more",
       `[needs]\n"a:base" = "*"
       [[patches.archetype]]\ntarget = "a:base/archetype/lamp"\nlight = { intensity = 3 }
-      [[declares.archetype]]\nid = "beam"\nextends = "a:base/archetype/lamp"\nlight = { kind = "spot" }
+      [[declares.archetype]]\nid = "beam"\nextends = "a:base/archetype/lamp"\nlight = { angle = 60 }
       ${archetype("bare", "light = {}")}`,
     ),
   ]);

@@ -145,6 +145,7 @@ test("a wrong field throws at the author's line, and the largest form can be sen
     [[{ slider: "a", label: "L", step: 0 }], "step must be"],
     [[{ select: "a", label: "L", options: [] }], "has no options"],
     [[{ select: "a", label: "L", options: ["x"], value: "y" }], 'must be one of "x"'],
+    [[input("a")], "a form is sent by a button"],
     [long(9), "lower a maxLength"],
   ];
   const source = script(`export function on_join({ player }) {

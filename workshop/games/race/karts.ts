@@ -5,7 +5,7 @@ import { clock } from "./leaderboard.ts";
 const COLORS = ["#ff4f8b", "#ffcf33", "#2aa5dc", "#74c653"];
 /** Where the driver sits. */
 const DRIVER: Vec3 = [0, 0.3, -0.25];
-const CHASE = { offset: [0, 2.7, -4.6], fov: 70, seconds: 0.6 } as const;
+const CHASE = { offset: [0, 2.7, -4.6], seconds: 0.6 } as const;
 /** In metres a second. */
 const TOP_SPEED = { forward: 14, reverse: 5, boost: 20 };
 /** The share that is made up in a second: of the missing speed, and of a sideways slide. */

@@ -49,11 +49,7 @@ function overlook({ position }: Player): Camera {
 function lieDown(player: Player): void {
   player.frozen = true;
   player.hide("health");
-  try {
-    player.play("lie", { loop: true });
-  } catch {
-    // An add-on has given the player a body with no such animation.
-  }
+  player.play("lie", { loop: true });
 }
 
 function rise(player: Player): void {
