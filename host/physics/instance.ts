@@ -62,7 +62,7 @@ export class Instance implements Activator {
   readonly #physics: Physics;
   readonly #pieces: Piece[];
   readonly #isPassive: boolean;
-  readonly #entry: CullEntry | null;
+  #entry: CullEntry | null;
   /** These two are out of date while it is culled, or if it has a body. */
   #position: Vec3 = ZERO;
   #rotation: Quat = UNTURNED;
@@ -103,7 +103,7 @@ export class Instance implements Activator {
     else this.#createColliders();
     if (!this.#isPassive) culler.addActivator(this);
     this.#count(1);
-    this.move(transform, at);
+    this.#put(transform, at, true);
   }
 
   get layers(): number {
@@ -176,6 +176,12 @@ export class Instance implements Activator {
 
   /** Pass false for `turned` when the rotation is unchanged, which saves half the work. */
   move(transform: ArrayLike<number>, at: number, turned = true): void {
+    const admitted = this.#isPassive && !this.#entry ? this.#physics.culler.admitMover(this) : null;
+    if (admitted) this.#entry = admitted;
+    this.#put(transform, at, turned || admitted !== null);
+  }
+
+  #put(transform: ArrayLike<number>, at: number, turned: boolean): void {
     const physics = this.#physics;
     physics.changed();
     if (this.#entry) physics.culler.move(this.#entry, transform, at, turned);

@@ -70,6 +70,21 @@ export class Culler {
       this.#exemptLeft--;
       return null;
     }
+    return this.#register(instance);
+  }
+
+  /**
+   * Call when one of those has moved. Once culling has begun, its move would cost more in Rapier than out of it, so it gets
+   * an entry like any other.
+   */
+  admitMover(instance: PhysicsInstance): CullEntry | null {
+    if (!this.#isInUse) return null;
+    const entry = this.#register(instance);
+    this.measure(entry);
+    return entry;
+  }
+
+  #register(instance: PhysicsInstance): CullEntry {
     const needed = (instance.key + 1) * POSE_SIZE;
     if (needed > this.#poses.length) this.#poses = grown(this.#poses, needed);
     const entry = { instance, tier: null, cube: -1, place: 0, reviewAt: -1 };

@@ -70,7 +70,9 @@ export class Crowd {
     const walker = this.walkers.get(slot);
     this.#arrivals.delete(slot);
     if (!journey) {
-      if (walker) this.#planner.cancel(walker);
+      if (!walker) return;
+      walker.isUnderWay = false;
+      this.#planner.cancel(walker);
       this.walkers.delete(slot);
     } else if (walker) {
       // It keeps to its way until it has a new one, so that an order in every tick does not stall it.
@@ -198,19 +200,19 @@ export class Crowd {
     const end = !target && walker.next === corners.length - 1 ? corners[walker.next] : undefined;
     let isHeldUp = false;
     let count = 0;
-    this.#neighbours.avoidWalkers(walker, steering);
+    steering.avoidWalkers();
     if (bodies) {
       for (const [payer, others] of bodies) {
         let left = payer === walker.mod ? others.size : MOST_OF_A_MOD;
         count += Math.min(left, others.size);
         for (const other of others) {
           if (left-- === 0) break;
-          if (steering.avoid(other, null) && end) isHeldUp ||= this.#holdsUp(other, walker, end);
+          if (steering.avoid(other) && end) isHeldUp ||= this.#holdsUp(other, walker, end);
         }
       }
     }
     for (const other of this.#neighbours.playersIn(square))
-      if (steering.avoid(other, null) && end) isHeldUp ||= this.#holdsUp(other, walker, end);
+      if (steering.avoid(other) && end) isHeldUp ||= this.#holdsUp(other, walker, end);
     if (newcomers?.size) {
       for (const solids of newcomers.values()) {
         count += solids.size;

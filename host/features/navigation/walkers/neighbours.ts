@@ -3,11 +3,13 @@ import { CHARACTER } from "../../../physics/character-size.ts";
 import type { World } from "../../../world/world.ts";
 import { Body } from "../mesh/body.ts";
 import { keysOf, squaresNear } from "../mesh/squares.ts";
-import { LOOK_AHEAD, type Steering } from "./steering.ts";
+import { isInWay, LOOK_AHEAD } from "./steering.ts";
 import type { Walker } from "./walker.ts";
 
 /** A walker looks at no more than this many others in a cell, which bounds the cost of a pile. */
 const MOST_IN_CELL = 16;
+/** Each walker's list of neighbours is made once in this many ticks. `LOOK_AHEAD` is the room for their moves in between. */
+const LIST_TICKS = 3;
 const NONE: readonly Body[] = [];
 
 /** Where the walkers, the players and the walkers' targets are in this tick. */
@@ -26,19 +28,9 @@ export class Neighbours {
 
   /** Call at the start of each tick. */
   update(walkers: ReadonlyMap<number, Walker>): void {
-    let widest = 0;
-    for (const { body } of walkers.values()) widest = Math.max(widest, body.rim);
-    this.#cellMetres = 2 * widest + LOOK_AHEAD;
-    const length = 2 ** Math.ceil(Math.log2(4 * walkers.size + 64));
-    if (this.#cells.length !== length) this.#cells = new Array(length);
-    this.#cells.fill(null);
-    for (const walker of walkers.values()) {
-      const cell = this.#cellAt(
-        Math.floor(walker.body.x / this.#cellMetres),
-        Math.floor(walker.body.z / this.#cellMetres),
-      );
-      walker.nextInCell = this.#cells[cell] ?? null;
-      this.#cells[cell] = walker;
+    if (this.#world.tick % LIST_TICKS === 0) {
+      this.#fillGrid(walkers);
+      for (const walker of walkers.values()) this.#listNear(walker);
     }
     this.#targets.clear();
     this.#players.clear();
@@ -62,17 +54,36 @@ export class Neighbours {
     return this.#players.get(square) ?? NONE;
   }
 
-  /** Shows `steering` the walkers near this one. */
-  avoidWalkers({ body }: Walker, steering: Steering): void {
+  #fillGrid(walkers: ReadonlyMap<number, Walker>): void {
+    let widest = 0;
+    for (const { body } of walkers.values()) widest = Math.max(widest, body.rim);
+    this.#cellMetres = 2 * widest + LOOK_AHEAD;
+    const length = 2 ** Math.ceil(Math.log2(4 * walkers.size + 64));
+    if (this.#cells.length !== length) this.#cells = new Array(length);
+    this.#cells.fill(null);
+    for (const walker of walkers.values()) {
+      const cell = this.#cellAt(
+        Math.floor(walker.body.x / this.#cellMetres),
+        Math.floor(walker.body.z / this.#cellMetres),
+      );
+      walker.nextInCell = this.#cells[cell] ?? null;
+      this.#cells[cell] = walker;
+    }
+  }
+
+  #listNear(walker: Walker): void {
+    const { body, near } = walker;
+    let count = 0;
     const across = Math.floor(body.x / this.#cellMetres);
     const down = Math.floor(body.z / this.#cellMetres);
     for (let row = down - 1; row <= down + 1; row++) {
       for (let column = across - 1; column <= across + 1; column++) {
         let other = this.#cells[this.#cellAt(column, row)];
         for (let seen = 0; other && seen < MOST_IN_CELL; seen++, other = other.nextInCell)
-          steering.avoid(other.body, other);
+          if (other !== walker && isInWay(this.#world.table, body, other.body)) near[count++] = other;
       }
     }
+    near.length = count;
   }
 
   /** No two cells that adjoin share a place in the table. */

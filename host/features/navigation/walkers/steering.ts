@@ -66,12 +66,20 @@ export class Steering {
     this.#turn = this.#walkers.length = this.#firm.length = 0;
   }
 
-  /** `mover` is the walker whose body it is, if that is under way. Returns whether the two touch. */
-  avoid(other: Body, mover: Walker | null): boolean {
+  /** Returns whether the two touch. */
+  avoid(other: Body): boolean {
+    return isInWay(this.#table, this.#walker.body, other) && this.#steerRound(other, null);
+  }
+
+  avoidWalkers(): void {
+    for (const other of this.#walker.near) if (other.isUnderWay) this.#steerRound(other.body, other);
+  }
+
+  /** `mover` is the walker whose body it is, if that is under way. */
+  #steerRound(other: Body, mover: Walker | null): boolean {
     const { body, squeeze, target } = this.#walker;
     const dx = other.x - body.x;
     const dz = other.z - body.z;
-    if (dx * dx + dz * dz > (other.reach + body.rim + LOOK_AHEAD) ** 2 || !this.#meets(other)) return false;
     const yields = other.isWalker;
     const clear = other.gapTo(body.x, body.z) - body.rim;
     const gap = clear + (yields ? Math.max(squeeze, mover?.squeeze ?? 0) * (body.rim + other.reach) : 0);
@@ -107,7 +115,7 @@ export class Steering {
   keepOut(solid: Body): void {
     const { body } = this.#walker;
     const gap = solid.gapTo(body.x, body.z);
-    if (gap > 0 && gap - body.rim < this.#pace && this.#meets(solid))
+    if (gap > 0 && gap - body.rim < this.#pace && canMeet(this.#table, body, solid))
       this.#firm.add(solid.towardsX, solid.towardsZ, Math.max(0, gap - body.rim));
   }
 
@@ -145,14 +153,19 @@ export class Steering {
       this.z -= towardsZ * excess;
     }
   }
+}
 
-  #meets(other: Body): boolean {
-    const { body } = this.#walker;
-    const step = other.isWalker ? 0 : CHARACTER.stepHeight;
-    if (other.slot === body.slot || other.top <= body.feet + step || other.feet >= body.top) return false;
-    if (other.slot < 0) return true;
-    const own = this.#table.read(body.slot);
-    const its = this.#table.read(other.slot);
-    return !own.ignoreGroups.includes(its.group) && !its.ignoreGroups.includes(own.group);
-  }
+/** Whether a walker with this body must mind the other. */
+export function isInWay(table: EntityTable, body: Body, other: Body): boolean {
+  const reach = other.reach + body.rim + LOOK_AHEAD;
+  return (other.x - body.x) ** 2 + (other.z - body.z) ** 2 <= reach * reach && canMeet(table, body, other);
+}
+
+function canMeet(table: EntityTable, body: Body, other: Body): boolean {
+  const step = other.isWalker ? 0 : CHARACTER.stepHeight;
+  if (other.slot === body.slot || other.top <= body.feet + step || other.feet >= body.top) return false;
+  if (other.slot < 0) return true;
+  const own = table.read(body.slot);
+  const its = table.read(other.slot);
+  return !own.ignoreGroups.includes(its.group) && !its.ignoreGroups.includes(own.group);
 }

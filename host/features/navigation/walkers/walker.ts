@@ -64,6 +64,9 @@ export class Walker {
   queued = 0;
   /** Where dynamic bodies began to hold it up, and for how many ticks they have. */
   blocked: { readonly x: number; readonly z: number; ticks: number } | null = null;
+  /** The walkers that were in its way when they were last listed. Some may have ended their journeys since. */
+  readonly near: Walker[] = [];
+  isUnderWay = true;
   /** The next walker in its cell of the crowd's grid. */
   nextInCell: Walker | null = null;
 
