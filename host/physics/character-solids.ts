@@ -86,7 +86,8 @@ export function solidsAround(capsule: CharacterCapsule): RAPIER.Collider[] {
   const { physics, center } = capsule;
   const found = collidersIn(physics, capsule.shape, center, BLOCKING);
   const near: RAPIER.Collider[] = [];
-  physics.world.collidersWithAabbIntersectingAabb(toVector(center), toVector(ZERO), (each) => near.push(each) > 0);
+  if (physics.counts.models > 0)
+    physics.world.collidersWithAabbIntersectingAabb(toVector(center), toVector(ZERO), (each) => near.push(each) > 0);
   for (const collider of near) {
     if (instanceOf(physics, collider)?.traits.solid && !found.includes(collider) && shutsIn(collider, center))
       found.push(collider);

@@ -291,6 +291,7 @@ export class Instance implements Activator {
     const { counts } = this.#physics;
     if (this.archetype.interact) counts.interact += sign;
     if (this.archetype.contact) counts.contact += sign;
+    if (this.archetype.form.kind !== "shape") counts.models += sign;
   }
 
   #place(origin: Vec3, rotation: Quat, turned: boolean): void {

@@ -161,7 +161,7 @@ export const ROWS = {
         figure("One findPath", ours, "ms", "ms"),
         figure("One of Luanti's find_path", luanti, "ms", "ms"),
         atLeast(5, ratio("Luanti ÷ Modyard", luanti, ours, "ms")),
-        figure("All of them the first time, which loads Recast and builds the mesh", ours, "coldMs", "ms"),
+        figure("All of them the first time, which builds the mesh", ours, "coldMs", "ms"),
       ];
     },
   },
