@@ -82,7 +82,9 @@ export class Steering {
     const dz = other.z - body.z;
     const yields = other.isWalker;
     const clear = other.gapTo(body.x, body.z) - body.rim;
-    const gap = clear + (yields ? Math.max(squeeze, mover?.squeeze ?? 0) * (body.rim + other.reach) : 0);
+    const overlap = yields ? Math.max(squeeze, mover?.squeeze ?? 0) : 0;
+    // At the last it passes right through, or two with their middles in one place would hold each other there for ever.
+    const gap = overlap === 1 ? Infinity : clear + overlap * (body.rim + other.reach);
     // Two in the very same place must part in opposite directions.
     const side = dx === 0 && dz === 0 && other.slot < body.slot ? -1 : 1;
     if (gap < this.#pace) (yields ? this.#walkers : this.#firm).add(other.towardsX * side, other.towardsZ * side, gap);
