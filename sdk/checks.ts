@@ -75,6 +75,11 @@ export function checkName(value: unknown, what: string): string {
   return checkText(value, what, 200);
 }
 
+export function checkModId(value: unknown): string {
+  if (typeof value === "string" && /^[a-z0-9][a-z0-9_-]{0,99}:[a-z0-9][a-z0-9_-]{0,99}$/.test(value)) return value;
+  throw new TypeError(`a mod's id looks like "author:mod", not ${describe(value)}`);
+}
+
 export function checkOneOf<T extends string>(value: unknown, what: string, choices: readonly T[]): T {
   if (choices.includes(value as T)) return value as T;
   throw new TypeError(`${what} must be one of ${describeAll(choices)}, not ${describe(value)}`);

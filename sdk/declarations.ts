@@ -17,7 +17,7 @@ export interface Declarations {}
 /**
  * What mods offer each other, by mod id: the `signals` that each sends, the `requests` that it answers, what it has
  * `published`, and the data of its `events`. A mod describes itself in an api.d.ts beside its manifest. Mods that need or
- * want it see that file too.
+ * want it see that file too. A mod that calls the host's services can describe them as the `requests` of "host".
  *
  * @example
  * declare module "modyard/sdk" {
@@ -125,7 +125,8 @@ export type InnerPartPath<A extends ArchetypeName> = { [Name in ArchetypeName]: 
 type ThisMod = Lookup<Declarations, "id", "">;
 type Offered<Mod, Kind, Otherwise> = Lookup<Lookup<ModApis, Mod, unknown>, Kind, Otherwise>;
 
-type Requests<Mod> = Offered<Mod, "requests", Record<string, unknown>>;
+type Services = Record<Lookup<Declarations, "services", string> & string, unknown>;
+type Requests<Mod> = Offered<Mod, "requests", Lookup<{ host: Services }, Mod, Record<string, unknown>>>;
 export type RequestName<Mod> = keyof Requests<Mod> & string;
 export type RequestData<Mod, Name> = Lookup<Lookup<Requests<Mod>, Name, unknown>, "data", Json>;
 type RequestValue<Mod, Name> = Lookup<Lookup<Requests<Mod>, Name, unknown>, "value", Json>;
@@ -177,7 +178,8 @@ type RequestsTo<Mod, From> = {
 }[RequestName<Mod>];
 
 type AnswersOf<Mod> = Mod extends unknown ? RequestsTo<Mod, Mod> : never;
-type Askable = Exclude<Lookup<Declarations, "dependencies", never> | keyof ModApis, ThisMod>;
+type Askable = Exclude<Lookup<Declarations, "dependencies", never> | keyof ModApis | HostIfAsked, ThisMod>;
+type HostIfAsked = "services" extends keyof Declarations ? "host" : never;
 type Answering = { [Mod in Askable]: string extends RequestName<Mod> ? never : Mod }[Askable];
 type Undescribed = Exclude<Askable, keyof ModApis>;
 

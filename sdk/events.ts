@@ -166,7 +166,7 @@ export type SignalEvent<Mod extends string = never> = Delivery<[Mod] extends [ne
 
 type Delivery<Message> = Message extends { from: infer From; name: infer Name; data: infer Data; value: infer Value }
   ? {
-      /** The sender's id. The host sets it, so it cannot be forged. */
+      /** The sender's id, or "host" for the program that embeds the host. It cannot be forged. */
       readonly from: From;
       readonly name: Name;
       /** The data comes from another mod, so check it. */

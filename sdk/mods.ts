@@ -1,12 +1,20 @@
-import { checkKeys, checkName, checkOneOf, describe } from "./checks.ts";
+import { checkKeys, checkModId, checkName, checkOneOf, describe } from "./checks.ts";
 import type { Published, RequestData, RequestName, SignalData, SignalName } from "./declarations.ts";
 import { copyOfJson, deepFreeze, type Json } from "./json.ts";
-import { GRANT_NAMES, type GrantName, MAX_MESSAGE_KB, MAX_MESSAGES_KB_PER_TICK, MAX_PUBLISHED_KB } from "./rules.ts";
+import {
+  GRANT_NAMES,
+  type GrantName,
+  HOST_ID,
+  MAX_MESSAGE_KB,
+  MAX_MESSAGES_KB_PER_TICK,
+  MAX_PUBLISHED_KB,
+} from "./rules.ts";
 import { perCall, session } from "./runtime/session.ts";
 
 const sent = perCall(() => ({ count: 0, size: 0 }));
 const publishedValues = perCall(() => new Map<string, unknown>());
 let requestsMade = 0;
+let declaredServices: readonly string[] | undefined;
 
 /**
  * Messages to other mods. Each arrives in `on_signal` on the next tick, in the order of sending, with the sender's id.
@@ -34,6 +42,7 @@ export const signals = {
  *
  * @example
  * if (mods.has("ada:bank")) mods.request("ada:bank", "charge", { player: player.id, amount: 10 });
+ * if (mods.may("services")) mods.request("host", "scores", { player: player.id, score: 10 });
  */
 export const mods = {
   /** This mod's own id. In a library, it is the id of the mod that imports it. */
@@ -58,7 +67,8 @@ export const mods = {
 
   /**
    * Sends a request, which the other mod answers in its `on_signal`. Exactly one `on_reply` follows, with the number that
-   * this returns, even if that mod is absent, throws or is disabled.
+   * this returns, even if that mod is absent, throws or is disabled. With "host" for the mod, it calls a service of the
+   * program that embeds the host. That takes `services` under `[declares]`, and the grant `services`.
    */
   request<Mod extends string, Name extends RequestName<Mod>>(
     mod: Mod,
@@ -66,8 +76,8 @@ export const mods = {
     data?: RequestData<Mod, Name>,
   ): number {
     const message = [
-      checkModId(mod),
-      checkName(name, "a request's name"),
+      mod === HOST_ID ? HOST_ID : checkModId(mod),
+      mod === HOST_ID ? checkService(name) : checkName(name, "a request's name"),
       copyOfJson(data ?? null, "a request's data", MAX_MESSAGE_KB),
     ] as const;
     countMessage(message[2]);
@@ -93,9 +103,13 @@ export const mods = {
   },
 } as const;
 
-function checkModId(value: unknown): string {
-  if (typeof value === "string" && /^[a-z0-9][a-z0-9_-]{0,99}:[a-z0-9][a-z0-9_-]{0,99}$/.test(value)) return value;
-  throw new TypeError(`a mod's id looks like "author:mod", not ${describe(value)}`);
+function checkService(name: unknown): string {
+  const declared = declaredServices ?? session().ask("services");
+  declaredServices = declared;
+  if (declared.includes(name as string)) return name as string;
+  throw new TypeError(
+    `this mod does not declare the service ${describe(name)}; add it to services = [...] under [declares] in mod.toml`,
+  );
 }
 
 function countMessage(data: Json): void {

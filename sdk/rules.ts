@@ -24,11 +24,14 @@ export const MAX_TIMER_DATA_KB = 2;
 /** For all the signals and requests of one call together. */
 export const MAX_MESSAGES_KB_PER_TICK = 512;
 
+/** Stands for the program that embeds the host, where a mod's id is expected. No mod has it, since it has no colon. */
+export const HOST_ID = "host";
+
 /** In metres along each axis: how far from its seat's origin a player can sit. */
 export const MAX_SEAT_OFFSET = 50;
 
 /** The keys of `[[grants]]` in server.toml, and of `[asks]` in mod.toml. */
-export const GRANT_NAMES = ["move_players", "change_entities_of", "moderate", "environment"] as const;
+export const GRANT_NAMES = ["move_players", "change_entities_of", "moderate", "environment", "services"] as const;
 export type GrantName = (typeof GRANT_NAMES)[number];
 
 /** The player who caused this event, or -1. The mod that gets the event may move that player. */

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import type { Diagnostic } from "../formats/diagnostic.ts";
 import { renderDiagnostics } from "../formats/render-diagnostics.ts";
+import { printReload } from "../server/console/print-reload.ts";
 import { type HostingFlags, refuseFresh, withHostingFlags } from "./host.ts";
 import { printDiagnostics } from "./output.ts";
 import { LogPrinter } from "./print-log.ts";
-import { printReload } from "./print-reload.ts";
 import { reportFailure } from "./report.ts";
 import { runConsole } from "./run-console.ts";
 import { Terminal } from "./terminal.ts";
@@ -63,8 +63,7 @@ async function dev({ profile, ...options }: HostingFlags): Promise<void> {
     profiler: loop.profiler,
     save: options.save,
     resetTarget: () => loop.status.state.resetTarget,
-    reload: () => loop.reload(),
-    reset: (mod: string) => loop.reload([mod]),
+    reload: (reset: readonly string[]) => loop.reload(reset),
   };
   const greeting = "Each edit shows as you save it. F8 resets the mod that you edited.";
   await runConsole(context, terminal, { printsProfile: profile === true, keys: { f8: "reset" }, greeting }).finally(

@@ -3,7 +3,9 @@ import type { Command } from "commander";
 import { chooseWorkshop } from "../content/find-mods.ts";
 import { counted } from "../formats/wording.ts";
 import { defaultSave } from "../saves/default-save.ts";
-import { applyReload, keepContentError } from "../server/apply-reload.ts";
+import { reloadOrReset } from "../server/console/host-console.ts";
+import { renderProfile } from "../server/console/print-profile.ts";
+import { type PrintedReload, printReload } from "../server/console/print-reload.ts";
 import { openMetrics } from "../server/http/metrics.ts";
 import { Profiler } from "../server/profiler.ts";
 import { type OpenSessionOptions, openSession } from "../server/session.ts";
@@ -21,8 +23,6 @@ import {
 import { JsonTerminal, printJsonFaults, printJsonLog } from "./json-log.ts";
 import { AT_FAULT, printDiagnostics, printJson } from "./output.ts";
 import { LogPrinter } from "./print-log.ts";
-import { renderProfile } from "./print-profile.ts";
-import { printReload } from "./print-reload.ts";
 import { reportFailure } from "./report.ts";
 import { NOTHING_KEPT, runConsole } from "./run-console.ts";
 import { Terminal } from "./terminal.ts";
@@ -91,20 +91,18 @@ async function host(flags: HostingFlags & WatchFlags & Pick<OpenSessionOptions, 
     openSession({ ...options, onLog: jsonLogs ? printJsonLog : printer.print }),
     nextTurn().then(() => import("../server/hosting.ts")),
   ]);
-  const profiler = (profile || measures) && new Profiler(session);
-  const watch = profiler && metrics?.watch("default", session, profiler);
-  const hosting = await serve(session, { metrics, stepped: watch?.stepped ?? (() => profiler?.stepped()) });
+  const profiler = new Profiler(session);
+  const watch = metrics?.watch("default", session, profiler);
+  const hosting = await serve(session, { metrics, stepped: watch?.stepped ?? (() => profiler.stepped()) });
 
-  async function reload(reset: readonly string[]): Promise<void> {
-    const began = performance.now();
-    const next = reset.length > 0 ? session.loaded : await session.load().catch(keepContentError);
-    const outcome = await applyReload(hosting, next, { force: true, reset });
-    printReload(terminal, { ...outcome, reset, ms: performance.now() - began });
+  async function reload(reset: readonly string[]): Promise<PrintedReload> {
+    const outcome = await reloadOrReset(hosting, reset);
+    printReload(terminal, outcome);
+    return outcome;
   }
 
   (jsonLogs ? printJsonFaults : printDiagnostics)(session.loaded.diagnostics);
-  const context = { hosting, profiler, save: options.save, resetTarget: () => null };
-  await runConsole({ ...context, reload: () => reload([]), reset: (mod) => reload([mod]) }, terminal, {
+  await runConsole({ hosting, profiler, save: options.save, reload }, terminal, {
     printsProfile: profile === true,
   }).finally(printer.flush);
 }

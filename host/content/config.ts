@@ -94,15 +94,23 @@ export interface Grant {
   readonly environment?: boolean;
   /** Whether it may hook what any player does, and kick players. */
   readonly moderate?: boolean;
+  /** The embedding program's services that it may call. Never empty. */
+  readonly services?: readonly string[];
 }
 
 /** Whether any of these tables gives the mod the grant. */
 export function isGranted({ grants }: Pick<Config, "grants">, id: string, name: GrantName): boolean {
   return grants.some(
-    ({ mod, movePlayers, changeEntitiesOf, moderate, environment }) =>
+    ({ mod, movePlayers, changeEntitiesOf, moderate, environment, services }) =>
       mod === id &&
-      { moderate, environment, move_players: movePlayers, change_entities_of: changeEntitiesOf.length > 0 }[name],
+      { moderate, environment, move_players: movePlayers, change_entities_of: changeEntitiesOf.length > 0, services }[
+        name
+      ],
   );
+}
+
+export function mayCallService({ grants }: Pick<Config, "grants">, id: string, service: string): boolean {
+  return grants.some(({ mod, services }) => mod === id && services?.includes(service));
 }
 
 /** Which of Rapier's builds the simulation runs. */

@@ -12,7 +12,7 @@ import {
 import { isTable, listOf, readTable, table, tableEntries } from "../formats/toml/read-table.ts";
 import type { TomlNode } from "../formats/toml/toml-node.ts";
 import { type Config, DEFAULT_LIMITS, DEFAULT_MOVES_PER_SEND, type Grant, type ModLimits } from "./config.ts";
-import { modId, modIdKey } from "./name-fields.ts";
+import { bareName, modId, modIdKey } from "./name-fields.ts";
 import { type FleetChoices, readFleet } from "./read-fleet.ts";
 import { NETWORK_FLAGS, readNetwork } from "./read-network.ts";
 
@@ -95,6 +95,7 @@ const SCHEMA = {
           move_players: flag,
           moderate: flag,
           environment: flag,
+          services: listOf(bareName),
           change_entities_of: listOf(located((node) => (node.value === "*" ? "*" : modId(node)))),
         },
         required: { mod: 'mod = "author:mod"' },
@@ -145,9 +146,13 @@ export function readConfig(file: TomlNode, flagValues: TomlNode, folder: string)
       limits,
       modLimits,
       grants: grants.flatMap(
-        ({ mod, move_players = false, moderate, environment, change_entities_of = [] }): Grant[] => {
+        ({ mod, move_players = false, moderate, environment, change_entities_of = [], services = [] }): Grant[] => {
           const changeEntitiesOf = change_entities_of.map(({ value }) => value);
-          const optional = { ...(moderate && { moderate }), ...(environment && { environment }) };
+          const optional = {
+            ...(moderate && { moderate }),
+            ...(environment && { environment }),
+            ...(services.length > 0 && { services }),
+          };
           return mod ? [{ mod: mod.value, movePlayers: move_players, changeEntitiesOf, ...optional }] : [];
         },
       ),

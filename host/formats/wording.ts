@@ -1,3 +1,5 @@
+import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
+
 const LONGEST_QUOTE = 120;
 
 /** A user's text in quotes, cut short when it is long. */
@@ -18,6 +20,10 @@ export function counted(count: number, noun: string): string {
 
 export function megabytes(bytes: number): string {
   return `${Math.ceil((bytes / 2 ** 20) * 10) / 10} MB`;
+}
+
+export function seconds(ticks: number): string {
+  return `${Number((ticks / TICKS_PER_SECOND).toFixed(2))} s`;
 }
 
 export function messageOf(error: unknown): string {

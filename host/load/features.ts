@@ -6,6 +6,7 @@ import { effectsStep } from "../features/effects/load.ts";
 import { eventsStep } from "../features/events/load.ts";
 import { grantJobs, grantsStep } from "../features/grants/load.ts";
 import { mapJobs, mapsStep } from "../features/maps/load.ts";
+import { servicesStep } from "../features/services/load.ts";
 import { spawnersStep } from "../features/spawners/load.ts";
 import { worldsStep } from "../features/worlds/load.ts";
 
@@ -19,6 +20,7 @@ export const STEPS: readonly LoadStep[] = [
   eventsStep,
   effectsStep,
   grantsStep,
+  servicesStep,
 ];
 
 export const TABLES = STEPS.flatMap((step) => step.tables ?? []);

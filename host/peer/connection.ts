@@ -4,6 +4,7 @@ import {
   type Ending,
   GOING_AWAY,
   type Hello,
+  type HostCommand,
   type HostMessage,
   type Offer,
   PROTOCOL_VERSION,
@@ -36,7 +37,7 @@ interface ConnectionListener {
   /** An error thrown here ends the connection. */
   packet(bytes: Uint8Array): void;
   offer?(offer: Offer): void;
-  notice?(text: string, ending?: Ending): void;
+  notice?(text: string, ending?: Ending, inChat?: boolean): void;
   /** Called once, after a welcome only. `error` is a `JoinRefused` if the host dropped the peer; null after `close`. */
   closed(error: Error | null): void;
 }
@@ -44,6 +45,8 @@ interface ConnectionListener {
 /** A joined peer's end of the socket. */
 export interface Connection {
   readonly playerId: string;
+  /** The host's own chat commands that this player may give. */
+  readonly commands: readonly HostCommand[];
   send(...messages: PeerMessage[]): void;
   close(): void;
 }
@@ -97,11 +100,11 @@ export function connect(
       if (message.type === "refused") end(new JoinRefused(message.reason, message.details));
       else if (message.type === "ticket-needed") end(new TicketNeeded(message.reason));
       else if (message.type === "heartbeat") silence?.heard(Number(message.bytes) || 0);
-      else if (message.type === "notice") listener.notice?.(String(message.text), message.ending);
+      else if (message.type === "notice") listener.notice?.(String(message.text), message.ending, message.inChat);
       else if (message.type === "offer") listener.offer?.(message.offer);
       else if (message.type === "welcome") {
         state = "joined";
-        resolve({ playerId: message.playerId, send, close: () => end(null) });
+        resolve({ playerId: message.playerId, commands: message.commands ?? [], send, close: () => end(null) });
       }
     }
 

@@ -1,6 +1,6 @@
 import { type GuestEvent, type ReplyError, type Signal, TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import type { Json } from "../../sdk/json.ts";
-import { MAX_MESSAGES_KB_PER_TICK } from "../../sdk/rules.ts";
+import { HOST_ID, MAX_MESSAGES_KB_PER_TICK } from "../../sdk/rules.ts";
 import { HOST } from "../world/entity-table.ts";
 import type { HostedMod, Sandbox } from "./hosted-mod.ts";
 import { type TickRate, tickRate } from "./rate.ts";
@@ -21,6 +21,8 @@ type ModMessage = readonly [to: string | null, event: Signal | Reply];
 export class MessageRouter {
   /** In the order of sending. */
   queue: ModMessage[] = [];
+  /** Takes what is sent to the embedding program, at once. In the queue, a save could make it arrive twice. */
+  toHost: (event: Signal | Reply) => void = () => {};
   readonly #host: Sandbox;
   /** A rate limit in bytes for each sender. */
   readonly #rates = new Map<HostedMod, TickRate>();
@@ -29,13 +31,14 @@ export class MessageRouter {
     this.#host = host;
   }
 
-  send(to: string | null, signal: Signal): void {
-    this.queue.push([to, signal]);
+  send(to: string | null, event: Signal | Reply): void {
+    if (to === HOST_ID) this.toHost(event);
+    else this.queue.push([to, event]);
   }
 
   /** Does nothing for a plain signal. `from` is the mod that was asked. */
   answer(from: string, [, asker, name, data, request, player]: Signal, value: Json, error: ReplyError | null): void {
-    if (request !== 0) this.queue.push([asker, ["reply", request, from, name, data, value, error, player]]);
+    if (request !== 0) this.send(asker, ["reply", request, from, name, data, value, error, player]);
   }
 
   deliver(): void {

@@ -97,6 +97,11 @@ export class ModHost implements Sandbox {
   /** Stops a mod, and removes its entities and its settings on players. Its data is kept. */
   disable(mod: HostedMod, reason: string): void {
     mod.log.fault(`${mod.id} is disabled: ${reason}. Its data is kept, and the session goes on`);
+    this.switchOff(mod, reason);
+  }
+
+  /** As `disable`, but the mod is not at fault. */
+  switchOff(mod: HostedMod, reason: string): void {
     this.stop(mod);
     this.onDisable(mod, reason);
     this.removeFromWorld(mod);

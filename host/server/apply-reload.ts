@@ -26,7 +26,7 @@ export interface ReloadOutcome {
 
 /** Takes a session and its peers to a new load of the workshop, or as near to it as is safe. */
 export async function applyReload(
-  { session, listener }: { readonly session: HostSession; readonly listener: Listener },
+  { session, listener }: { readonly session: HostSession; readonly listener: Pick<Listener, "announce"> },
   next: Loaded | ContentError,
   options: Omit<ReloadOptions, "onlyScripts"> = {},
 ): Promise<ReloadOutcome> {

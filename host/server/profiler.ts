@@ -1,9 +1,12 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import type { ModUsage } from "../simulation/link.ts";
 import type { HookFigures, ModFigures, Profile } from "../wire/dev.ts";
 import type { HostSession } from "./session.ts";
 
 const MAX_SAMPLES = 120;
+const FIRST_TICK_MS = 2000;
+const POLL_MS = 50;
 
 /** Keeps the latest samples of what each mod uses. */
 export class Profiler {
@@ -25,6 +28,15 @@ export class Profiler {
   /** Call after each step. */
   async stepped(): Promise<void> {
     if (this.#session.tick - this.#sampledAt >= this.#everyTicks) await this.sample();
+  }
+
+  /** Call before showing the profile. A test's session takes no samples by itself, and a new one may not have ticked yet. */
+  async catchUp(): Promise<void> {
+    await this.stepped();
+    for (let waitedMs = 0; this.#samples.length === 0 && waitedMs < FIRST_TICK_MS; waitedMs += POLL_MS) {
+      await sleep(POLL_MS);
+      await this.sample();
+    }
   }
 
   /** Ends a sample now, unless no tick has passed. */

@@ -1,7 +1,10 @@
 import type { LogLevel } from "../../sdk/abi.ts";
 import type { Diagnostic } from "../formats/diagnostic.ts";
 import { checkHostOptions, SESSION_OPTIONS } from "./check-options.ts";
+import { HostConsole } from "./console/host-console.ts";
 import { serve } from "./hosting.ts";
+import { Profiler } from "./profiler.ts";
+import type { HostControls, Service } from "./services/types.ts";
 import { HostSession } from "./session.ts";
 import { modStatuses } from "./summaries.ts";
 
@@ -14,7 +17,7 @@ export interface Log {
   readonly tick: number;
 }
 
-/** Each is the flag of `modyard host` with the same name. */
+/** All but the last two are the flags of `modyard host` with the same names. */
 export interface HostOptions {
   readonly workshop?: string | undefined;
   /** A server.toml's path, or its contents as an object. */
@@ -30,11 +33,13 @@ export interface HostOptions {
   readonly port?: number | undefined;
   /** Loopback, unless this or server.toml says otherwise. */
   readonly bind?: string | undefined;
+  /** By name: what mods can call with `mods.request("host", name, data)`, if they declare it and have the grant. */
+  readonly services?: Readonly<Record<string, Service>> | undefined;
   /** Called with each line of the log. Left out, nothing is printed. */
   readonly onLog?: ((log: Log) => void) | undefined;
 }
 
-export interface Host {
+export interface Host extends HostControls {
   /** The address to open in a browser, and to give to `joinSession`. */
   readonly url: string;
   readonly port: number;
@@ -60,8 +65,11 @@ export async function startHost(given: HostOptions = {}): Promise<Host> {
   checkHostOptions(given, [...SESSION_OPTIONS, "port", "bind", "onLog"]);
   const { onLog, ...options } = given;
   const session = await HostSession.open({ ...options, onLog: ({ fault: _, ...log }) => onLog?.(log) });
-  const { listener, closed, close } = await serve(session);
+  const profiler = new Profiler(session);
+  const hosting = await serve(session, { stepped: () => profiler.stepped() });
+  const { listener, closed, close } = hosting;
   return {
+    ...new HostConsole({ hosting, profiler, save: options.save }).controls,
     url: listener.url,
     port: listener.port,
     get mods() {

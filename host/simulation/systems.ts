@@ -10,6 +10,7 @@ import { mapSystem } from "../features/maps/system.ts";
 import { MovementSystem } from "../features/movement/system.ts";
 import { NavigationSystem } from "../features/navigation/system.ts";
 import { seatSystem } from "../features/seats/system.ts";
+import { serviceSystem } from "../features/services/system.ts";
 import { SpawnerSystem } from "../features/spawners/system.ts";
 import { squeezeSystem } from "../features/squeezes/system.ts";
 import type { HostProposal, System, SystemContext, Verdict } from "../features/system.ts";
@@ -37,6 +38,7 @@ export function createSystems(context: SystemContext) {
     environment: environmentSystem(context),
     effects: effectSystem(context),
     grants: GRANTS_SYSTEM,
+    services: serviceSystem(context),
     events: eventSystem(context),
   } satisfies Record<string, System>;
 }

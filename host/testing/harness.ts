@@ -1,13 +1,18 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import { checkInteger, checkKeys } from "../../sdk/checks.ts";
+import type { Json } from "../../sdk/json.ts";
 import { ContentError } from "../load/content-error.ts";
 import type { NodePeer } from "../node-peer/node-peer.ts";
 import { TaskQueue } from "../runtime/task-queue.ts";
 import type { LogEntry } from "../sandbox/context.ts";
 import type { GivenId } from "../sandbox/entity-data.ts";
 import { applyReload } from "../server/apply-reload.ts";
+import { HostConsole } from "../server/console/host-console.ts";
 import { beginSession } from "../server/hosting.ts";
 import { type Listener, listen } from "../server/http/listen.ts";
+import { Profiler } from "../server/profiler.ts";
+import type { HostControls } from "../server/services/types.ts";
 import { HostSession } from "../server/session.ts";
 import type { Log } from "../server/start-host.ts";
 import { errorsAsLogs } from "../server/summaries.ts";
@@ -16,6 +21,8 @@ import type { SessionOptions } from "./session-options.ts";
 
 /** So that a long step's packets reach the peers as it goes, and not all at its end. */
 const TICKS_PER_BATCH = 60;
+/** How long the next tick waits for the services that a tick has called, since a test's clock outruns any real work. */
+const SERVICE_WAIT_MS = 250;
 /** Tests ignore the workshop's own network settings. */
 const PRIVATE = { port: 0, bind: "127.0.0.1", tls: null, banFile: null };
 
@@ -23,6 +30,7 @@ const PRIVATE = { port: 0, bind: "127.0.0.1", tls: null, banFile: null };
 export class Harness {
   readonly session: HostSession;
   readonly logs: Log[];
+  readonly console: HostConsole;
   readonly peers = new Set<NodePeer>();
   /** Entity ids by uid. They are never sent to peers, so a test player reads them from the host. */
   ids = new Map<number, GivenId>();
@@ -32,10 +40,13 @@ export class Harness {
   #epoch = 0;
   #closing: Promise<void> | undefined;
 
-  private constructor(session: HostSession, listener: Listener, logs: Log[]) {
+  private constructor(session: HostSession, listener: Listener, logs: Log[], save: string | undefined) {
     this.session = session;
     this.#listener = listener;
     this.logs = logs;
+    // `quit` must not wait for the close, which may be queued behind a step that waits for the console.
+    const hosting = { session, listener, close: async () => void this.close() };
+    this.console = new HostConsole({ hosting, profiler: new Profiler(session), save });
   }
 
   /** `onFault` is called for each mod that throws, overruns or cannot load. */
@@ -51,7 +62,7 @@ export class Harness {
     faults.forEach(onFault);
     const network = { ...session.loaded.config.network, ...PRIVATE };
     const listener = await beginSession(session, () => listen(session, network, { logsJoins: false, env: {} }));
-    return new Harness(session, listener, logs);
+    return new Harness(session, listener, logs, options.save);
   }
 
   get url(): string {
@@ -93,6 +104,25 @@ export class Harness {
     });
   }
 
+  /** Peers are up to date afterwards. */
+  async command(line: string): Promise<string> {
+    await this.step(0);
+    const printed = await this.console.controls.command(line);
+    await (this.#closing ?? this.step(0));
+    return printed;
+  }
+
+  /** Steps until the mod has answered. */
+  async request(...args: Parameters<HostControls["request"]>): Promise<Json> {
+    let isSettled = false;
+    const answer = this.session.messenger.request(...args);
+    void Promise.allSettled([answer]).then(() => {
+      isSettled = true;
+    });
+    await this.stepUntil(() => isSettled, {});
+    return answer;
+  }
+
   /** Brings `ids` up to date. */
   async readIds(): Promise<void> {
     const changed = await this.session.request("changedIds");
@@ -114,12 +144,16 @@ export class Harness {
     if (this.#closing) throw new Error("This session has been closed. Await each call before session.close().");
     for (const peer of this.peers) if (peer.isLettingGo && ticks > 0) peer.walk(0, 0);
     await this.#sync();
+    await this.console.finish();
+    // With services, one tick at a time, so that an answer's tick does not depend on how a test groups its ticks.
+    const most = this.session.loaded.content.mods.some(({ services }) => services) ? 1 : TICKS_PER_BATCH;
     let left = ticks;
     do {
-      const batch = Math.min(left, TICKS_PER_BATCH);
+      const batch = Math.min(left, most);
       left -= batch;
       if (this.session.loaded.content.map.ground.kind === "levels") await this.#stepWithLoads(batch, left === 0);
       else await this.session.step(batch, left === 0);
+      await this.#awaitServices();
       await this.#sync();
     } while (left > 0);
     if (this.peers.size > 0) await this.readIds();
@@ -135,6 +169,14 @@ export class Harness {
       session.input({ kind: "finish-loads", peer: 0 });
       await session.step(now, flush && left === 0);
     } while (left > 0 || session.hasPendingFiles);
+  }
+
+  async #awaitServices(): Promise<void> {
+    const { running } = this.session.messenger;
+    if (running.length === 0) return;
+    const waiting = new AbortController();
+    await Promise.race([Promise.all(running), sleep(SERVICE_WAIT_MS, null, { signal: waiting.signal })]);
+    waiting.abort();
   }
 
   async #sync(): Promise<void> {

@@ -1,5 +1,6 @@
 export type { SpawnerReport } from "../features/spawners/report.ts";
 export type { Replay } from "../server/recording/replay.ts";
+export type { Service } from "../server/services/types.ts";
 export type { HookFigures } from "../wire/dev.ts";
 export { replaySession } from "./replay-session.ts";
 export type { SessionOptions } from "./session-options.ts";

@@ -7,6 +7,7 @@ import type { Vec3 } from "../../sdk/vectors.ts";
 import type { SpawnerReport } from "../features/spawners/report.ts";
 import type { Verdict } from "../features/system.ts";
 import { checkHostOptions, SESSION_OPTIONS } from "../server/check-options.ts";
+import type { HostControls } from "../server/services/types.ts";
 import type { Host, Log } from "../server/start-host.ts";
 import { modStatuses } from "../server/summaries.ts";
 import type { HookFigures } from "../wire/dev.ts";
@@ -21,8 +22,11 @@ import type { JoinOptions, TestPlayer } from "./test-player.ts";
 /** A player, one of `session.entities()`, or the id that an entity's spawner gave it. */
 type ComponentHolder = TestPlayer | { readonly archetype: string } | string;
 
-/** A real session on a clock that only the test advances. After each awaited call, every peer is up to date. */
-export interface TestSession {
+/**
+ * A real session on a clock that only the test advances. After each awaited call, every peer is up to date.
+ * `request` steps until the mod has answered.
+ */
+export interface TestSession extends HostControls {
   /** What the mods and the host have logged, oldest first. It grows as the session runs. */
   readonly logs: Log[];
   readonly tick: number;
@@ -137,6 +141,9 @@ export async function startSession(options: SessionOptions = {}): Promise<TestSe
       return outcomeOf(verdict.data, verdict.denial);
     },
     hooks: async () => (await harness.session.request("reports", "events")).events,
+    signal: harness.console.controls.signal,
+    request: (...args) => harness.request(...args),
+    command: (line) => harness.command(line),
     reload: () => harness.reload(),
     expectError: (message) => faults.expect(message),
     async close() {

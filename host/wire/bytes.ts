@@ -99,6 +99,11 @@ export class ByteReader {
     this.#data = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   }
 
+  /** How many bytes have been read. */
+  get offset(): number {
+    return this.#at;
+  }
+
   get done(): boolean {
     return this.#at === this.#bytes.length;
   }

@@ -75,13 +75,21 @@ export interface Announcement {
   readonly ending?: Ending;
 }
 
+/** A console command, for the page's help. */
+export interface HostCommand {
+  readonly name: string;
+  readonly help: string;
+}
+
 export type HostMessage =
-  | { readonly type: "welcome"; readonly playerId: string }
+  /** Only an admin gets `commands`. */
+  | { readonly type: "welcome"; readonly playerId: string; readonly commands?: readonly HostCommand[] }
   /** The host closes the socket after this, and trying again unchanged is pointless. It also ends a joined peer. */
   | { readonly type: "refused"; readonly reason: string; readonly details: readonly string[] }
   /** Also closes the socket, but the peer may come back with a ticket from `Route.ticket`. */
   | { readonly type: "ticket-needed"; readonly reason: string }
-  | ({ readonly type: "notice" } & Announcement)
+  /** With `inChat`, it answers an admin's command. */
+  | ({ readonly type: "notice"; readonly inChat?: true } & Announcement)
   /** Shows that the link works. With `bytes`, a packet of that size follows, and may take long to arrive. */
   | { readonly type: "heartbeat"; readonly bytes?: number }
   /** The content was reloaded. The reset that follows belongs to this offer. */

@@ -8,7 +8,7 @@
 //   form    u8 6, as ui, then u8 count and each field: text id, u8 kind (0 false, 1 true, 2 f64 follows, 3 text follows)
 //   aim     i16 yaw, i16 pitch, in steps of π/32768
 import type { FormValue, FormValues } from "../../sdk/forms.ts";
-import { ByteReader, type ByteWriter, WireError } from "./bytes.ts";
+import { ByteReader, ByteWriter, WireError } from "./bytes.ts";
 
 export interface Aim {
   /** 0 looks along +z. */
@@ -86,6 +86,19 @@ export function readPeerMessages(bytes: Uint8Array): PeerMessage[] {
   const messages: PeerMessage[] = [];
   while (!reader.done) messages.push(readPeerMessage(reader));
   return messages;
+}
+
+/** Replaces each line of chat in checked bytes, or for null removes it. The other messages are copied as they are. */
+export function rewriteChat(bytes: Uint8Array, rewrite: (text: string) => string | null): Uint8Array {
+  const out = new ByteWriter(bytes.length);
+  for (const reader = new ByteReader(bytes); !reader.done; ) {
+    const start = reader.offset;
+    const message = readPeerMessage(reader);
+    const text = message.type === "chat" ? rewrite(message.text) : undefined;
+    if (text === undefined) out.raw(bytes.subarray(start, reader.offset));
+    else if (text !== null) writePeerMessage(out, { type: "chat", text });
+  }
+  return out.subarray();
 }
 
 /** One axis of a walking direction, rounded as the host will read it. Prediction must use this value. */

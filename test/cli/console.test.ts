@@ -3,9 +3,9 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { sparkline } from "../../host/cli/print-profile.ts";
 import { NodePeer } from "../../host/node-peer/node-peer.ts";
 import { distFile } from "../../host/runtime/package-paths.ts";
+import { sparkline } from "../../host/server/console/print-profile.ts";
 import { runHost } from "../support/running-command.ts";
 import { box, script } from "../support/session.ts";
 import { folderWith, mod, workshopWith, writeFiles } from "../support/workshop.ts";
@@ -99,6 +99,16 @@ test("a command refuses an argument that it has no use for", async () => {
   await answer("quit smoking", /Nothing was done: quit takes/);
   await answer("players", /Nobody is here/);
   expect(existsSync(join(cwd, "backup.db"))).toBe(false);
+});
+
+test("a host that was started with no flag profiles, disables and enables a mod", async () => {
+  const { answer } = run("host", "--workshop", workshopWith(spinner("one")), "--mods", "a:spin", "--no-save");
+  const [url] = await answer("", /http:\S+\/(?= to play)/);
+  const ada = await NodePeer.join(url, { name: "Ada" });
+  await answer("profile", /a:spin .* 3 [▁-█]+/);
+  await answer("disable a:spin", /Disabled a:spin.*add "a:spin" to exclude.*leave it out of --mods/s);
+  await answer("enable a:spin", /Enabled a:spin/);
+  await answer("players", new RegExp(`${ada.playerId} +Ada`));
 });
 
 test("equal errors are counted in the log and by mods, until the mod is edited", async () => {

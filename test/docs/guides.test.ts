@@ -9,6 +9,7 @@ import { shareBrowser } from "../support/browser-host.ts";
 import { editorErrors } from "../support/command.ts";
 import { joinAs, PATIENCE, snapshot } from "../support/page.ts";
 import { readPage } from "../support/pages.ts";
+import { runProgram } from "../support/running-command.ts";
 import { newReader, openingOf, sectionOf } from "./follow-guide.ts";
 
 const DUNGEON_LEVELS = join(packageRoot, "workshop/games/dungeon/levels");
@@ -166,6 +167,26 @@ test("the guide to saves leaves the files that it names", async () => {
   await follow(openingOf("docs/saves.md"), { visit: asPlayer(() => {}) });
   expect(readdirSync(join(home, "workshop"))).toEqual(expect.arrayContaining(["world.db", "world.db.1.bak"]));
   expect(readdirSync(home)).toContain("other.db");
+});
+
+test("the guide to embedding keeps a leaderboard in the program's own database, across restarts", async () => {
+  const { home, follow, modyard } = newReader();
+  const [guide, command] = openingOf("docs/embedding.md").split(/^node (\S+)\n/m);
+  expect(await follow(`${guide}\`\`\`\n`, { mod: "" })).toContain('call "leaderboard"');
+  expect(modyard(["check"])).toContain("0 errors, 0 warnings");
+  modyard(["types"]);
+  expect(editorErrors(join(home, "workshop/ada/dice"))).toEqual([]);
+  for (const [name, board] of Object.entries({ ada: /^ada: \d+$/, bob: /^(?=.*ada: \d+)(?=.*bob: \d+)/ })) {
+    const { child, exited, answer } = runProgram([command], { cwd: home });
+    const [url] = await answer("", /http:\S+(?= to play)/);
+    const roll = async (player, { heard }) => {
+      player.chat("/roll");
+      await soon(() => heard).toContainEqual(expect.stringMatching(board));
+    };
+    await asPlayer(roll, { name })(url, answer);
+    child.kill("SIGINT");
+    expect(await exited).toEqual([0, null]);
+  }
 });
 
 test("the guide to fleets opens a lobby with both kinds", async () => {

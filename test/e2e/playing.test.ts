@@ -1,9 +1,10 @@
 import { expect, onTestFinished, test } from "vitest";
+import { startHost } from "../../host/index.ts";
 import { NodePeer } from "../../host/node-peer/node-peer.ts";
 import { describeInBrowser } from "../support/browser.ts";
 import { hostOf, shareBrowser } from "../support/browser-host.ts";
 import { chat, joinAs, PATIENCE, snapshot, until } from "../support/page.ts";
-import { mod } from "../support/workshop.ts";
+import { mod, workshopWith, writeFiles } from "../support/workshop.ts";
 
 const eventually = (read) => expect.poll(read, PATIENCE);
 const withActions = (...keys) =>
@@ -37,6 +38,27 @@ const overlaps = (page, selector) =>
 
 describeInBrowser("playing in the page", () => {
   const profile = shareBrowser();
+
+  test("an admin's chat completes the host's commands, and shows their answers", async () => {
+    const workshop = workshopWith(mod("a:kites", '[[declares.command]]\nid = "reset"'));
+    const logs = [];
+    const host = await startHost({ workshop, port: 0, onLog: ({ message }) => logs.push(message) });
+    onTestFinished(host.close);
+    const page = await joinAs(await profile(), host.url, "ada");
+    const [, id] = /with the id (\w+)/.exec(logs.join());
+    writeFiles(workshop, { "server.toml": `[session]\nadmins = ["${id}"]` });
+    await host.command("reload");
+    await page.reload();
+    await until(page, ({ predicting }) => predicting);
+    await page.keyboard.press("Enter");
+    await page.keyboard.insertText("/");
+    expect(await page.locator("#chat-help b").allTextContents()).toEqual(expect.arrayContaining(["//reset", "/help"]));
+    await page.keyboard.insertText("dis");
+    await page.keyboard.press("Tab");
+    await page.keyboard.insertText("a:kites");
+    await page.keyboard.press("Enter");
+    await eventually(() => page.locator("#chat-log").textContent()).toContain("host Disabled a:kites");
+  });
 
   test("on AZERTY the key that walks left fires no action, and the card says which keys to press", async () => {
     const { url, logs } = await hostOf(withActions("q", "m"));

@@ -1,12 +1,14 @@
 import { rmSync } from "node:fs";
 import { join as joinPath } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { tokenForHost } from "../../host/node-peer/host-address.ts";
 import { joinSession } from "../../host/node-peer/index.ts";
+import { playerIdOf } from "../../host/server/peers/hello.ts";
 import { describeInBrowser, launchBrowser } from "../support/browser.ts";
 import { modyardIn } from "../support/command.ts";
 import { startFleetNode } from "../support/fleet.ts";
 import { newProfile, PATIENCE, until } from "../support/page.ts";
-import { folderWith } from "../support/workshop.ts";
+import { folderWith, mod } from "../support/workshop.ts";
 
 const NAME = "<img src=x> & co";
 const NAMED = `[session]\nname = "${NAME}"\n`;
@@ -36,6 +38,27 @@ test("with no Redis a node works alone and makes a new world once, and modyard j
   await expect.poll(() => JSON.stringify(node.logs), PATIENCE).toContain("its world is kept in");
   rmSync(joinPath(workshop, ".kinds/home.db"));
   expect((await node.post("kinds/home")).reason).toContain("no longer on its node");
+});
+
+test("an admin has the console in a room's chat, except for a reload", async () => {
+  const token = "the token of an admin";
+  const id = playerIdOf(tokenForHost(token, new URL("http://localhost/")));
+  const { node } = await loneNode({ ...mod("a:kites"), "server.toml": `[session]\nadmins = ["${id}"]` });
+  const heard = [];
+  const admin = await joinSession(node.url, { token, name: "ada", onEvent: ({ text }) => heard.push(text) });
+  const answers = {
+    "/disable a:kites": "Disabled a:kites",
+    "/enable a:kites": "Enabled a:kites",
+    "/reset a:kites": "Reset a:kites",
+    "/reload": "restart the node",
+    "/profile": "busiest mod first",
+    "/players": "  ada  ",
+  };
+  for (const [line, answer] of Object.entries(answers)) {
+    admin.chat(line);
+    await expect.poll(() => heard.join("\n"), PATIENCE).toContain(answer);
+  }
+  await admin.leave();
 });
 
 describeInBrowser("the lobby's page", () => {

@@ -5,7 +5,12 @@ import { distFile } from "../../host/runtime/package-paths.ts";
 
 /** Starts `modyard host` or `modyard dev` on a free port. It is killed when the test ends. */
 export function runHost(args: string[], options = {}) {
-  const child = spawn(process.execPath, [distFile("cli.js"), ...args, "--port", "0"], options);
+  return runProgram([distFile("cli.js"), ...args, "--port", "0"], options);
+}
+
+/** Starts Node with these arguments. It is killed when the test ends. */
+export function runProgram(args: string[], options = {}) {
+  const child = spawn(process.execPath, args, options);
   const exited = once(child, "close");
   let unread = "";
   for (const stream of [child.stdout, child.stderr]) stream.setEncoding("utf8").on("data", (text) => (unread += text));

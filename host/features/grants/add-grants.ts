@@ -9,7 +9,9 @@ import type { Ask } from "./ask.ts";
 export function addGrants(text: string, asks: ReadonlyMap<string, readonly Ask[]>): string {
   const grants = [...asks].map(([mod, each]) => ({
     mod,
-    ...Object.fromEntries(each.map(({ grant, mods }) => [checkOneOf(grant, "a grant", GRANT_NAMES), mods ?? true])),
+    ...Object.fromEntries(
+      each.map(({ grant, mods, services }) => [checkOneOf(grant, "a grant", GRANT_NAMES), mods ?? services ?? true]),
+    ),
   }));
   const newline = text.includes("\r\n") ? "\r\n" : "\n";
   const gap = text.trim() === "" ? "" : newline.repeat(text.endsWith("\n") ? 1 : 2);

@@ -1,7 +1,8 @@
 import type { GrantName } from "../../../sdk/rules.ts";
+import type { Manifest } from "../../content/manifest/manifest.ts";
 import type { ManifestTable } from "../../content/manifest/manifest-table.ts";
-import { modId } from "../../content/name-fields.ts";
-import { type Field, refuse } from "../../formats/toml/fields.ts";
+import { bareName, modId } from "../../content/name-fields.ts";
+import { type Field, type Located, located, refuse } from "../../formats/toml/fields.ts";
 import { isTable, listOf, readTable } from "../../formats/toml/read-table.ts";
 import type { TomlNode } from "../../formats/toml/toml-node.ts";
 
@@ -41,6 +42,7 @@ const fields: Record<GrantName, Field<DeclaredAsk>> = {
   change_entities_of: askWithMods,
   moderate: ask,
   environment: ask,
+  services: ask,
 };
 
 export const ASKS: ManifestTable<Partial<Record<GrantName, DeclaredAsk>>> = {
@@ -50,3 +52,14 @@ export const ASKS: ManifestTable<Partial<Record<GrantName, DeclaredAsk>>> = {
   absent: {},
   mistakes: { top: { grants: "a mod cannot give itself authority; ask the host for it under [asks]" } },
 };
+
+/** To declare a service of the host is to ask for it. */
+export const SERVICES: ManifestTable<readonly Located<string>[]> = {
+  key: "services",
+  field: listOf(located(bareName)),
+  absent: [],
+};
+
+export function servicesOf(manifest: Manifest): string[] {
+  return [...new Set(manifest.get(SERVICES).map(({ value }) => value))];
+}

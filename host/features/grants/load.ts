@@ -1,29 +1,33 @@
 import { GRANT_NAMES } from "../../../sdk/rules.ts";
-import { type Grant, isGranted } from "../../content/config.ts";
+import { type Grant, isGranted, mayCallService } from "../../content/config.ts";
 import { chooseWorkshop } from "../../content/find-mods.ts";
 import type { Loader, LoadStep } from "../../content/loading/load-step.ts";
 import type { JobRefusal, LoadRequest } from "../../content/loading/request.ts";
 import { readChoices } from "../../content/read-choices.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
-import { diagnoseFile, isError } from "../../formats/diagnostic.ts";
+import { diagnoseFile, isError, noEffect } from "../../formats/diagnostic.ts";
 import { didYouMean } from "../../formats/nearest.ts";
 import { quote } from "../../formats/wording.ts";
 import { type Ask, describeAsk } from "./ask.ts";
-import { ASKS } from "./declare.ts";
+import { ASKS, SERVICES, servicesOf } from "./declare.ts";
 
 export const grantsStep: LoadStep = {
-  tables: [ASKS],
+  tables: [ASKS, SERVICES],
 
   build({ loadable, choices, diagnostics }) {
     for (const mod of loadable.enabled.values()) {
       const asked = mod.manifest.get(ASKS);
+      const [service] = mod.manifest.get(SERVICES);
+      if (asked.services && !service) {
+        const fault = noEffect("this mod declares no service", 'list them under [declares], as in services = ["shop"]');
+        diagnostics.push([asked.services.node.diagnose(fault, "key")]);
+      }
       diagnostics.push(
         unmetAsks(mod, choices.config.grants).flatMap((ask) => {
           const message = `${mod.id} asks for ${describeAsk(ask)}`;
           const hint = `if you trust it, run: modyard grant ${mod.id}`;
-          return (
-            asked[ask.grant]?.node.diagnose({ severity: "warning", code: "not-granted", message, hint }, "key") ?? []
-          );
+          const fault = { severity: "warning", code: "not-granted", message, hint } as const;
+          return asked[ask.grant]?.node.diagnose(fault, "key") ?? service?.node.diagnose(fault) ?? [];
         }),
       );
     }
@@ -63,6 +67,10 @@ function unmetAsks({ id, manifest }: InstalledMod, all: readonly Grant[]): Ask[]
   const grants = all.filter(({ mod }) => mod === id);
   return GRANT_NAMES.flatMap((grant): Ask[] => {
     const ask = manifest.get(ASKS)[grant];
+    if (grant === "services") {
+      const services = servicesOf(manifest).filter((name) => !mayCallService({ grants }, id, name));
+      return services.length > 0 ? [{ grant, reason: ask?.reason ?? "", services }] : [];
+    }
     if (!ask) return [];
     const { reason } = ask;
     if (grant !== "change_entities_of") return isGranted({ grants }, id, grant) ? [] : [{ grant, reason }];

@@ -101,8 +101,8 @@ export class DevLoop {
     return loop;
   }
 
-  /** Reloads now and restarts every mod. The mods in `reset` lose their state. Resolves with whether it succeeded. */
-  reload(reset: readonly string[] = []): Promise<boolean> {
+  /** Reloads now and restarts every mod. The mods in `reset` lose their state. */
+  reload(reset: readonly string[] = []): Promise<DevReload> {
     const began = performance.now();
     return this.#queue.run(async () => this.#apply(await this.#load(), began, { force: true, reset }));
   }
@@ -118,7 +118,7 @@ export class DevLoop {
       },
     });
     const profiler = new Profiler(session);
-    const pages = new DevPages(session, profiler, (mod) => this.reload([mod]));
+    const pages = new DevPages(session, profiler, async (mod) => (await this.reload([mod])).rebuilt);
     this.profiler = profiler;
     this.hosting = await serve(session, {
       answerDev: (request) => pages.answer(request),
@@ -190,7 +190,7 @@ export class DevLoop {
     began: number,
     options: ReloadOptions,
     paths: readonly string[] = [],
-  ): Promise<boolean> {
+  ): Promise<DevReload> {
     const { status, hosting } = this;
     const { session } = hosting;
     const scripted = new Set(session.loaded.content.mods.flatMap(({ id, script }) => (script ? [id] : [])));
@@ -216,15 +216,16 @@ export class DevLoop {
     this.#refreshTypings(next instanceof ContentError ? session.loaded : next);
     const pendingEdits = this.#pendingEdits.update(session.loaded, next, outcome, paths);
     status.setErrors(errorsOf(outcome), this.#pendingEdits.warnings);
-    this.#options.onReload({
+    const reload = {
       ...outcome,
       asked: options.force === true,
       reset: options.reset ?? [],
       staleInits,
       pendingEdits,
       ms: performance.now() - began,
-    });
-    return outcome.rebuilt;
+    };
+    this.#options.onReload(reload);
+    return reload;
   }
 
   #refreshTypings({ content, leftOut }: Loaded): void {

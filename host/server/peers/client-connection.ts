@@ -2,7 +2,7 @@ import type { WebSocket } from "ws";
 import type { NetworkConfig } from "../../content/config.ts";
 import { WireError } from "../../wire/bytes.ts";
 import { HEARTBEAT_MS, type Hello, type HostMessage } from "../../wire/handshake.ts";
-import { readPeerMessages } from "../../wire/peer-messages.ts";
+import { type PeerMessage, readPeerMessages, rewriteChat } from "../../wire/peer-messages.ts";
 import type { HostSession } from "../session.ts";
 import { type JoinRefusal, NOT_THE_PROTOCOL, readHello } from "./hello.ts";
 import { CHECKS_PER_TIMEOUT, PacketSender } from "./packet-sender.ts";
@@ -80,7 +80,8 @@ export class ClientConnection {
     });
     this.seat = seat;
     this.#sender = sender;
-    this.sendMessage({ type: "welcome", playerId: id });
+    const commands = session.adminChatOf?.(seat)?.commands;
+    this.sendMessage({ type: "welcome", playerId: id, ...(commands && { commands }) });
     const heartbeat = setInterval(() => this.#sender?.heartbeatIfIdle(), HEARTBEAT_MS);
     this.#socket.once("close", () => clearInterval(heartbeat));
     clearTimeout(this.#timer);
@@ -116,18 +117,22 @@ export class ClientConnection {
     }
   }
 
-  #onPeerMessages({ peer }: Seat, data: Buffer, isBinary: boolean): void {
-    let count: number;
+  #onPeerMessages(seat: Seat, data: Buffer, isBinary: boolean): void {
+    let messages: PeerMessage[];
     try {
       if (!isBinary) throw new WireError("only the hello is text");
       if (data.length > MAX_MESSAGE_BYTES) throw new WireError(`a message is over ${MAX_MESSAGE_BYTES} bytes`);
-      count = readPeerMessages(data).length;
+      messages = readPeerMessages(data);
     } catch (error) {
       this.#refuseForFault(`${NOT_THE_PROTOCOL}: ${(error as WireError).message}.`);
       return;
     }
-    if (!this.#charge(Math.max(1, count, data.length * COST.perByte)) || count === 0) return;
-    this.#session.input({ kind: "messages", peer, bytes: data });
+    if (!this.#charge(Math.max(1, messages.length, data.length * COST.perByte))) return;
+    // An admin's commands to the host never reach the simulation, so no mod can see or deny them.
+    const admin = messages.some(({ type }) => type === "chat") && this.#session.adminChatOf?.(seat);
+    const answer = (text: string): void => this.sendMessage({ type: "notice", text, inChat: true });
+    const bytes = admin ? rewriteChat(data, (text) => admin.filter(text, answer)) : data;
+    if (bytes.length > 0) this.#session.input({ kind: "messages", peer: seat.peer, bytes });
   }
 
   #charge(cost: number): boolean {

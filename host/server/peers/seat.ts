@@ -1,3 +1,5 @@
+import type { HostCommand } from "../../wire/handshake.ts";
+
 /** A joined peer, as the session knows it. */
 export interface Seat {
   readonly peer: number;
@@ -9,4 +11,11 @@ export interface Seat {
   refuse(reason: string): void;
   /** The bytes that the peer's link can take now. Without this, there is no limit. */
   readonly budget?: (() => number) | undefined;
+}
+
+/** The console, as an admin has it in chat. */
+export interface AdminChat {
+  readonly commands: readonly HostCommand[];
+  /** Returns what mods get of a line: null if it is a command to the host, which is then run. */
+  filter(text: string, answer: (line: string) => void): string | null;
 }

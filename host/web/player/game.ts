@@ -103,8 +103,13 @@ export class Game {
     this.playerId = connection?.playerId ?? this.playerId;
     if (connection) this.mirror.own = null;
     this.walker.restart(true);
+    if (connection) this.#chat.hostCommands = connection.commands;
     this.#chat.connected = connection !== null;
     for (const layer of this.layers) layer.setConnected?.(connection !== null);
+  }
+
+  showHostAnswer(text: string): void {
+    this.#chat.add("mod", "host", text);
   }
 
   /** Rapier is most of the page's download, so play begins without it. */

@@ -18,7 +18,7 @@ interface LinkListener {
   load(offer: Offer): Promise<void>;
   joined(connection: Connection): void;
   packet(bytes: Uint8Array): void;
-  notice?(text: string, ending?: Ending): void;
+  notice?(text: string, ending?: Ending, inChat?: boolean): void;
   /** Called when the connection drops. A retry follows automatically. */
   lost(error: Error): void;
   /** Awaited before each try. Its signal ends that connection. */
@@ -79,7 +79,7 @@ async function playOnce(joiner: Joiner, listener: LinkListener, signal: AbortSig
       {
         packet: (bytes) => inTurn(() => listener.packet(bytes)),
         offer: (next) => inTurn(() => listener.load(checkOffer(next))),
-        notice: (text, ending) => listener.notice?.(text, ending),
+        notice: (...args) => listener.notice?.(...args),
         closed: (error) => end(error ?? new Error("The connection was closed.")),
       },
       { silenceMs: SILENCE_MS, signal },

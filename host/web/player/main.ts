@@ -148,8 +148,9 @@ async function play(
       dialog.open();
       if (!game.walker.prediction) game.loadPrediction().catch(warnOfNoPrediction);
     },
-    notice(text, ending) {
-      if (ending && lobbyLinks) void lobbyLinks.countDown(ending);
+    notice(text, ending, inChat) {
+      if (inChat) game.showHostAnswer(text);
+      else if (ending && lobbyLinks) void lobbyLinks.countDown(ending);
       else showWarning(text);
     },
     async ready() {

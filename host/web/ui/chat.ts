@@ -1,4 +1,5 @@
 import { appendBounded, byId, element } from "../../page/dom.ts";
+import type { HostCommand } from "../../wire/handshake.ts";
 import type { WorldInfo } from "../../wire/packet.ts";
 import { MAX_CHAT_LENGTH } from "../../wire/peer-messages.ts";
 
@@ -10,6 +11,8 @@ const MAX_WAITING = 10;
 /** What players and mods say, and the line to type in. */
 export class Chat {
   commands: WorldInfo["commands"] = [];
+  /** An admin's. A mod's command with the same name then takes two slashes. */
+  hostCommands: readonly HostCommand[] = [];
   readonly #chat = byId("chat");
   readonly #log = byId("chat-log");
   readonly #help = byId("chat-help");
@@ -102,9 +105,11 @@ export class Chat {
     this.#help.replaceChildren();
   }
 
-  #matches(): WorldInfo["commands"] {
+  #matches(): readonly HostCommand[] {
     const [typed = ""] = this.#input.value.toLowerCase().split(" ");
-    return typed ? this.commands.filter(({ name }) => `/${name}`.startsWith(typed)) : [];
+    const isShadowed = (name: string): boolean => this.hostCommands.some((command) => command.name === name);
+    const ofMods = this.commands.map(({ name, help }) => ({ name: isShadowed(name) ? `/${name}` : name, help }));
+    return typed ? [...ofMods, ...this.hostCommands].filter(({ name }) => `/${name}`.startsWith(typed)) : [];
   }
 
   #showHelp(): void {
@@ -116,7 +121,11 @@ export class Chat {
     if (matches.length > lines.length)
       notes.push(`And ${matches.length - lines.length} more. Type on to narrow them down.`);
     if (matches.length === 0 && this.#input.value.startsWith("/"))
-      notes.push(this.commands.length === 0 ? "No mod here has commands." : "No command begins like that.");
+      notes.push(
+        this.commands.length + this.hostCommands.length === 0
+          ? "No mod here has commands."
+          : "No command begins like that.",
+      );
     this.#help.replaceChildren(...lines, ...notes.flatMap((note) => (note ? element("p", "", note) : [])));
   }
 }

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { renderProfile } from "../../../host/cli/print-profile.ts";
+import { renderProfile } from "../../../host/server/console/print-profile.ts";
 import { box, script, sessionOf, takeLogs } from "../../support/session.ts";
 import { mod } from "../../support/workshop.ts";
 import { addOn, DAMAGE, game, playerOf } from "./support.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { renderSpawners } from "../../../host/cli/print-spawners.ts";
+import { renderSpawners } from "../../../host/server/console/print-spawners.ts";
 import { replaySession, startSession } from "../../../host/testing/index.ts";
 import { box, script } from "../../support/session.ts";
 import { folderWith, mod, workshopWith, writeFiles } from "../../support/workshop.ts";

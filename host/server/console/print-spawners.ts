@@ -1,7 +1,8 @@
-import type { SpawnerReport } from "../features/spawners/report.ts";
-import { seconds } from "../features/spawners/system/describe-spawner.ts";
-import { didYouMean } from "../formats/nearest.ts";
-import { quote } from "../formats/wording.ts";
+import { didYouMean } from "../../formats/nearest.ts";
+import { quote, seconds } from "../../formats/wording.ts";
+import type { Reports } from "../../simulation/link.ts";
+
+type SpawnerReport = Reports["spawners"][number];
 
 /** With more spawners than this, each gets one line and no reasons. */
 const MOST_EXPLAINED = 5;

@@ -1,13 +1,15 @@
-import { renderDiagnostics } from "../formats/render-diagnostics.ts";
-import type { ReloadOutcome } from "../server/apply-reload.ts";
-import type { Terminal } from "./terminal.ts";
+import { renderDiagnostics } from "../../formats/render-diagnostics.ts";
+import type { ReloadOutcome } from "../apply-reload.ts";
 
-interface PrintedReload extends ReloadOutcome {
+export interface PrintedReload extends ReloadOutcome {
   readonly ms: number;
   readonly reset: readonly string[];
 }
 
-export function printReload({ log, error }: Terminal, reload: PrintedReload): void {
+export function printReload(
+  { log, error }: Record<"log" | "error", (text: string) => void>,
+  reload: PrintedReload,
+): void {
   const { edited, added, removed, rebuilt, held, diagnostics, reset, ms } = reload;
   const time = `in ${Math.round(ms)} ms`;
   if (diagnostics.length > 0) error(`${renderDiagnostics(diagnostics)}\n`);
