@@ -18,6 +18,7 @@ const SLOW = [
   // Hangs and crashes.
   "features/{cameras/lasting,components/replay,events/containment,joints/costs,joints/lasting,seats/seats,maps/objects/build-props}",
   "features/effects/lasting",
+  "features/services",
   "load/{load,sharing/workshop-change}",
   "released/released",
   "sandbox/confinement",

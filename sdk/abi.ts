@@ -259,6 +259,8 @@ export interface Queries {
   particleIds(): string[];
   hasMod(mod: string): boolean;
   may(grant: string): boolean;
+  /** The host's services that the mod declares. */
+  services(): readonly string[];
   /** A declared event that the asking mod may propose. */
   event(name: string): { index: number; isHooked: boolean };
   /** Runs the event's hooks. The only query that does more than read. */

@@ -14,11 +14,13 @@ import { moveToBackup } from "../saves/save-paths.ts";
 import { Store } from "../saves/store.ts";
 import type { Input, Requests, StartFailure } from "../simulation/link.ts";
 import { LinkBudgets } from "./peers/link-budgets.ts";
-import type { Seat } from "./peers/seat.ts";
+import type { AdminChat, Seat } from "./peers/seat.ts";
 import { planReload, withScripts } from "./plan-reload.ts";
 import { FileRecorder } from "./recording/file-recorder.ts";
 import { withLevelBytes } from "./runner/level-bytes.ts";
 import { WorldRunner } from "./runner/world-runner.ts";
+import { ModMessenger } from "./services/mod-messenger.ts";
+import type { Service } from "./services/types.ts";
 
 export interface OpenSessionOptions extends LoadRequest {
   /** The file that keeps the world. Without it, a temporary file is used. */
@@ -35,6 +37,7 @@ export interface OpenSessionOptions extends LoadRequest {
   readonly lockstep?: boolean;
   /** Replaces the session's first `load`. */
   readonly load?: (() => Promise<Loaded>) | undefined;
+  readonly services?: Readonly<Record<string, Service>> | undefined;
   readonly onLog: (entry: LogEntry) => void;
 }
 
@@ -67,6 +70,9 @@ export class HostSession {
   readonly seats = new Map<number, Seat>();
   /** By mod: the errors that it has caused since it was last edited or reset. */
   readonly faults = new Map<string, { readonly count: number; readonly last: string }>();
+  readonly messenger: ModMessenger;
+  /** Set by the console. It returns undefined for a player who is no admin. */
+  adminChatOf: ((seat: Seat) => AdminChat | undefined) | undefined;
 
   readonly #options: OpenSessionOptions;
   readonly #store: Store;
@@ -86,6 +92,7 @@ export class HostSession {
     this.#recorder =
       record === undefined ? undefined : new FileRecorder(record, (message) => this.log("error", plainText(message)));
     this.#store = new Store(runtime.node, options.save, (level, message) => this.log(level, plainText(message)));
+    this.messenger = new ModMessenger(options.services ?? {}, this);
     this.#runner = new WorldRunner(runtime, this.#store, {
       recorder: this.#recorder,
       log: (entry) => {
@@ -102,6 +109,7 @@ export class HostSession {
         if (seat) this.log("info", `${seat.name} is disconnected. They are told: ${reason}`);
         seat?.refuse(reason);
       },
+      hostMessage: (message) => this.messenger.receive(message),
       peers: () => [...this.seats.keys()].map((peer) => [peer, this.#paused.has(peer)]),
     });
   }
@@ -198,9 +206,10 @@ export class HostSession {
   step(ticks: number, flush: boolean): Promise<void> {
     return this.#queue.run(async () => {
       await this.begin();
-      const inputs = this.#inputs;
+      const inputs = this.#inputs.concat(this.messenger.takeInputs());
       this.#inputs = [];
       await this.#runner.step(ticks, flush, inputs);
+      this.messenger.stepped(ticks);
     });
   }
 
@@ -248,6 +257,23 @@ export class HostSession {
     });
   }
 
+  /** Stops a mod as a fault would, and keeps its data. No other mod restarts. */
+  disable(mod: string): Promise<void> {
+    return this.#queue.run(() => this.#runner.step(0, false, [{ kind: "disable", peer: 0, mod }]));
+  }
+
+  /** Builds the world again with a disabled mod in it. If that mod cannot start, it is disabled again. */
+  enable(mod: string): Promise<StartFailure[]> {
+    return this.#queue.run(() => {
+      this.faults.delete(mod);
+      return this.#runner.rebuild(
+        { content: this.loaded.content, rules: this.#rulesOf(this.loaded.config) },
+        [mod],
+        [],
+      );
+    });
+  }
+
   /** Resolves once the world as it is now is in its file. */
   save(): Promise<void> {
     return this.request("checkpoint").then(() => this.#store.begin());
@@ -268,6 +294,8 @@ export class HostSession {
     this.#closing ??= this.#queue.run(async () => {
       try {
         const keeps = this.#beginning && this.#options.save !== undefined;
+        const inputs = this.messenger.close();
+        if (keeps && !this.#runner.hasFailed && inputs.length > 0) await this.#runner.step(0, false, inputs);
         if (keeps && !this.#runner.hasFailed) await this.#runner.request("checkpoint");
       } finally {
         this.#recorder?.close();

@@ -4,7 +4,7 @@
 //   step    varint ticks, u8 1 to bring peers up to date at its end, input*
 //   input   u8 kind, varint peer, then: join: text id, text name | messages: sized bytes | place: 3 f64
 //                                       | file: text id, sized bytes, which recordings leave empty
-//                                       | budget: varint bytes
+//                                       | budget: varint bytes | host: json FromHost | disable: text mod
 //   output  varint tick, (varint peer, sized packet)*
 import type { QueryAnswer } from "../../sdk/abi.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";
@@ -12,6 +12,7 @@ import type { ModLimits } from "../content/config.ts";
 import type { Content, Script } from "../content/content.ts";
 import type { LogEntry, Rules } from "../sandbox/context.ts";
 import type { GivenId } from "../sandbox/entity-data.ts";
+import type { FromHost, ToHost } from "../sandbox/host-messages.ts";
 import type { RecordChange, SaveRecord } from "../saves/records.ts";
 import { ByteReader, type ByteWriter } from "../wire/bytes.ts";
 import type { ModFigures, Sight, SightRequest } from "../wire/dev.ts";
@@ -37,6 +38,9 @@ export type Input = { readonly peer: number } & (
   | { readonly kind: "file"; readonly id: string; readonly bytes: Uint8Array }
   /** From the harness, with a `peer` of 0: see `SystemContext.mustFinishLoads`. */
   | { readonly kind: "finish-loads" }
+  /** From the embedding program and from the console, each with a `peer` of 0. */
+  | { readonly kind: "host"; readonly message: FromHost }
+  | { readonly kind: "disable"; readonly mod: string }
 );
 
 export interface Step {
@@ -134,6 +138,7 @@ export type SimulationEvent =
   | { readonly type: "disabled"; readonly mod: string }
   /** A mod has kicked this peer, or denied its join. */
   | { readonly type: "disconnect"; readonly peer: number; readonly message: string; readonly hadJoined: boolean }
+  | { readonly type: "host"; readonly message: ToHost }
   | { readonly type: "files"; readonly ids: readonly string[] }
   | { readonly type: "checkpoint"; readonly tick: number; readonly changes: readonly RecordChange[] };
 
@@ -148,6 +153,8 @@ const KINDS = [
   "finish-loads",
   "hide",
   "budget",
+  "host",
+  "disable",
 ] as const;
 
 export function writeStep(out: ByteWriter, { ticks, flush, inputs }: Step): void {
@@ -159,6 +166,8 @@ export function writeStep(out: ByteWriter, { ticks, flush, inputs }: Step): void
     if (input.kind === "join") for (const text of [input.id, input.name]) out.text(text);
     else if (input.kind === "messages") out.sized(input.bytes);
     else if (input.kind === "budget") out.varint(input.bytes);
+    else if (input.kind === "host") out.json(input.message);
+    else if (input.kind === "disable") out.text(input.mod);
     else if (input.kind === "place") for (const part of input.position) out.f64(part);
     else if (input.kind === "file") {
       out.text(input.id);
@@ -178,6 +187,8 @@ export function readStep(bytes: Uint8Array): Step {
     if (kind === "join") inputs.push({ kind, peer, id: reader.text(), name: reader.text() });
     else if (kind === "messages") inputs.push({ kind, peer, bytes: reader.sized() });
     else if (kind === "budget") inputs.push({ kind, peer, bytes: reader.varint() });
+    else if (kind === "host") inputs.push({ kind, peer, message: reader.json() as FromHost });
+    else if (kind === "disable") inputs.push({ kind, peer, mod: reader.text() });
     else if (kind === "place") inputs.push({ kind, peer, position: [reader.f64(), reader.f64(), reader.f64()] });
     else if (kind === "file") inputs.push({ kind, peer, id: reader.text(), bytes: reader.sized() });
     else inputs.push({ kind, peer });

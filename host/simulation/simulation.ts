@@ -121,6 +121,7 @@ export class Simulation {
       ...{ host, pages, records, reset },
       requestFile: (id) => void this.#requestedFiles.push(id),
       mustFinishLoads: () => this.#mustFinishLoads,
+      tellHost: (message) => deps.emit({ type: "host", message }),
     });
     this.#systems = Object.values(this.systems);
     for (const system of this.#systems) {
@@ -296,7 +297,11 @@ export class Simulation {
     }
     if (input.kind === "finish-loads") this.#mustFinishLoads = true;
     if (input.kind === "file") for (const system of this.#systems) system.fileArrived?.(input.id, input.bytes);
-    if (input.kind === "finish-loads" || input.kind === "file") return;
+    if (input.kind === "host") for (const system of this.#systems) system.hostMessage?.(input.message);
+    const target = input.kind === "disable" ? host.named(input.mod) : undefined;
+    if (target?.running) host.switchOff(target, "the host disabled it");
+    if (input.kind === "finish-loads" || input.kind === "file" || input.kind === "host" || input.kind === "disable")
+      return;
     const player = this.#players.get(input.peer);
     if (!player) return;
     if (input.kind === "messages") {

@@ -17,6 +17,7 @@ import {
 import { ByteReader, ByteWriter } from "../../wire/bytes.ts";
 import { withScripts } from "../plan-reload.ts";
 import type { FileRecorder } from "../recording/file-recorder.ts";
+import type { Incoming } from "../services/mod-messenger.ts";
 import { findCulprit } from "./find-culprit.ts";
 import { Journal, type JournalStep } from "./journal.ts";
 import { RestartPolicy } from "./restart-policy.ts";
@@ -32,6 +33,7 @@ interface RunnerOwner {
   budgets(inputs: readonly Input[]): readonly Input[];
   send(peer: number, packet: Uint8Array): void;
   disconnect(peer: number, message: string): void;
+  hostMessage(message: Incoming): void;
   /** Each connected peer, and whether it is paused. */
   peers(): Iterable<readonly [peer: number, paused: boolean]>;
 }
@@ -310,6 +312,7 @@ export class WorldRunner {
     if (event.type === "logs") {
       for (const entry of event.entries) if (this.#journal.isFirstTime(entry)) this.#owner.log(entry);
     } else if (event.type === "disabled") this.disabled.add(event.mod);
+    else if (event.type === "host") this.#owner.hostMessage(event.message);
     else if (event.type === "disconnect") {
       if (!event.hadJoined) this.#journal.refuse(event.peer);
       this.#owner.disconnect(event.peer, event.message);
@@ -317,6 +320,7 @@ export class WorldRunner {
     else if (event.type === "checkpoint") {
       this.#store.write(event.changes);
       this.#journal.checkpoint(event.tick);
+      this.#owner.hostMessage({ kind: "checkpoint", tick: event.tick });
     }
   }
 }
