@@ -2,6 +2,7 @@ import type { Denial, EventFields } from "../../sdk/abi.ts";
 import type { Vec3 } from "../../sdk/vectors.ts";
 import type { EntityPages } from "../checkpoints/entity-pages.ts";
 import type { RecordsByKind } from "../checkpoints/records.ts";
+import type { FromHost, ToHost } from "../sandbox/host-messages.ts";
 import type { CommandHandler, HostedMod, QueryHandler } from "../sandbox/hosted-mod.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
 import type { RecordChange } from "../saves/records.ts";
@@ -22,6 +23,8 @@ export interface SystemContext {
   requestFile(id: string): void;
   /** True in a step for which the harness asks that loading, which is usually spread over ticks, is done at once. */
   mustFinishLoads(): boolean;
+  /** Sends a message to the program that embeds the host. Any answer comes to `hostMessage` in a later step. */
+  tellHost(message: ToHost): void;
 }
 
 /** A built-in event, which the host proposes. */
@@ -55,6 +58,7 @@ export interface System extends EntityObserver {
   review?(proposal: HostProposal): Verdict;
   /** A message that the engine does not handle, within the player's rate limit. */
   peerMessage?(player: WorldPlayer, message: PeerMessage): void;
+  hostMessage?(message: FromHost): void;
   /** After a recovery, a file may come unasked or twice. */
   fileArrived?(id: string, bytes: Uint8Array): void;
   /** Called in a step of zero ticks in which `mustFinishLoads` is true. */

@@ -5,6 +5,7 @@ import type { Metrics } from "../server/http/metrics.ts";
 import { createRoutes, type RouteOptions } from "../server/http/routes.ts";
 import { AccessControl } from "../server/peers/access-control.ts";
 import { ConnectionManager } from "../server/peers/connection-manager.ts";
+import { createModeration, type Moderation } from "../server/peers/moderation.ts";
 import { Downloads } from "../server/peers/offer.ts";
 import { Profiler } from "../server/profiler.ts";
 import { HostSession } from "../server/session.ts";
@@ -13,6 +14,7 @@ import { type Announcement, Route } from "../wire/handshake.ts";
 import type { ListedRoom } from "../wire/lobby.ts";
 import { LobbyError, roomIsGone, worldIsBusy } from "./lobby-error.ts";
 import type { Kind } from "./node-config.ts";
+import { openRoomConsole } from "./room-console.ts";
 import { Seats } from "./seats.ts";
 
 /** `room` is absent from the node's own lines. */
@@ -23,7 +25,7 @@ export interface RoomServices extends Required<Pick<RouteOptions, "pageFile">> {
   log(entry: NodeLog): void;
 }
 
-interface RoomEndpoint {
+interface RoomEndpoint extends Moderation {
   readonly connections: ConnectionManager;
   readonly routes: RequestListener;
   close(): Promise<void>;
@@ -140,15 +142,18 @@ export class HostedRoom {
       const downloads = new Downloads(kind.loaded, (message) => session.log("warn", message));
       const connections = new ConnectionManager(session, access, downloads, { seatPolicy: this.#seats });
       return {
+        ...createModeration(connections, access),
         connections,
         routes: this.#countDownloads(createRoutes(downloads, access, { pageFile })),
         close: () => connections.close(),
       };
     };
-    const watch = metrics?.watch(kind.id, session, new Profiler(session));
-    const starting = runSession(session, open, watch?.stepped);
+    const profiler = new Profiler(session);
+    const watch = metrics?.watch(kind.id, session, profiler);
+    const starting = runSession(session, open, watch?.stepped ?? (() => profiler.stepped()));
     void Promise.allSettled([starting.then(({ closed }) => closed)]).then(watch?.close);
     this.#hosting = await starting;
+    openRoomConsole(this.#hosting, profiler, kind.fleet.save ?? undefined);
     return this.#hosting;
   }
 

@@ -49,6 +49,7 @@ export const recordedStart = z.strictObject({
         changeEntitiesOf: list(text),
         moderate: z.boolean().exactOptional(),
         environment: z.boolean().exactOptional(),
+        services: list(text).exactOptional(),
       }),
     ),
   }),

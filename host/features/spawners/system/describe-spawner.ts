@@ -1,5 +1,5 @@
-import { TICKS_PER_SECOND } from "../../../../sdk/abi.ts";
 import type { Vec3 } from "../../../../sdk/vectors.ts";
+import { seconds } from "../../../formats/wording.ts";
 import { INTEREST_REGION } from "../population.ts";
 import type { SpawnerReport, SpawnRefusal } from "../report.ts";
 import type { LiveRule, LiveSpawner } from "./live-spawner.ts";
@@ -78,8 +78,4 @@ function statusOf(
       `the first of its dead may be replaced in ${seconds(nextRespawn)}; for sooner, lower respawn.delay`,
     ];
   return ["trying", `it makes up to ${attemptsPerEval} attempts every ${seconds(cadence)}`];
-}
-
-export function seconds(ticks: number): string {
-  return `${Number((ticks / TICKS_PER_SECOND).toFixed(2))} s`;
 }
