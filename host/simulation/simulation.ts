@@ -158,6 +158,8 @@ export class Simulation {
     output.length = 0;
     output.varint(world.tick + ticks);
     if (ticks === 0) this.#applyAll(inputs);
+    // Only a step with a trace is recorded, and one with no tick would have none.
+    if (ticks === 0 && inputs.length > 0) this.#deps.tracer.record("inputs", 0, null);
     if (ticks === 0 && this.#mustFinishLoads) this.#finishWork();
     for (let done = 0; done < ticks; done++) {
       world.tick++;
