@@ -28,6 +28,8 @@ export interface Mod extends ModListing {
   readonly folder: string;
   /** The enabled mods among its `[needs]` and `[wants]`: those whose archetypes it may spawn. */
   readonly dependencies: readonly string[];
+  /** Those of `dependencies` that it cannot load without. */
+  readonly needs: readonly string[];
   readonly script: Script | null;
   /** Covers the data that only the host reads, if it has any; see `withHostData`. It is not sent to peers. */
   readonly hostDataHash?: string;

@@ -7,7 +7,7 @@ import type { Manifest } from "./manifest/manifest.ts";
 import type { ManifestTable } from "./manifest/manifest-table.ts";
 import { blankManifest, readManifest } from "./manifest/read-manifest.ts";
 import { ModFolder } from "./mod-folder.ts";
-import { MANIFEST } from "./names.ts";
+import { compareText, MANIFEST } from "./names.ts";
 
 /** Reports progress to the supervisor, which kills the loader if it hangs. */
 export interface LoadMonitor {
@@ -41,12 +41,20 @@ export class Workshop {
   readonly #tables: readonly ManifestTable[];
   readonly #monitor: LoadMonitor;
 
-  /** With `change`, the folder of a prepared install or uninstall, this shows the workshop after that change. */
-  constructor(root: string, tables: readonly ManifestTable[], monitor: LoadMonitor, change?: string) {
+  /**
+   * With `change`, the folder of a prepared install or uninstall, this shows the workshop after that change. For
+   * `overlay`, see `LoadRequest`.
+   */
+  constructor(
+    root: string,
+    tables: readonly ManifestTable[],
+    monitor: LoadMonitor,
+    { change, overlay }: { change?: string; overlay?: ReadonlyMap<string, string> | undefined } = {},
+  ) {
     const { folders, diagnostics } = findMods(root, change);
-    this.ids = [...folders.keys()];
+    this.#folders = new Map([...folders, ...(overlay ?? [])]);
+    this.ids = [...this.#folders.keys()].sort(compareText);
     this.misplaced = diagnostics;
-    this.#folders = folders;
     this.#tables = tables;
     this.#monitor = monitor;
   }

@@ -13,6 +13,8 @@ export interface LoadRequest {
   readonly seed?: number | undefined;
   readonly port?: number | undefined;
   readonly bind?: string | undefined;
+  /** By id: the absolute folders of mods that count as installed, in place of the workshop's own. */
+  readonly overlay?: ReadonlyMap<string, string> | undefined;
 }
 
 export interface DraftRequest extends LoadRequest {

@@ -19,11 +19,12 @@ export interface JobNeeds {
 export function needsOfJob(job: JobName, request: unknown): JobNeeds {
   if (job === "views") return { read: [], list: [], tools: [] };
   if (job === "inspect") return { read: readableFrom((request as { file: string }).file), list: [], tools: [] };
-  const { workshop, config } = request as LoadRequest;
+  const { workshop, config, overlay } = request as LoadRequest;
   const root = chooseWorkshop(workshop);
   const home = realPathOf(root);
-  // The built-in mods, and mods that a link leads to. Links inside a mod give no further access.
-  const elsewhere = [...findMods(root).folders.values()].filter((folder) => !isInFolder(home, realPathOf(folder)));
+  const folders = [...findMods(root).folders.values(), ...(overlay?.values() ?? [])];
+  // The built-in mods, the overlay, and mods that a link leads to. Links inside a mod give no further access.
+  const elsewhere = folders.filter((folder) => !isInFolder(home, realPathOf(folder)));
   const authors = entriesOf(root).filter((entry) => !entry.isFile());
   const links = [...authors, ...authors.flatMap(({ name }) => entriesOf(join(root, name)))]
     .filter((entry) => entry.isSymbolicLink())

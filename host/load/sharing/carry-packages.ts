@@ -2,13 +2,23 @@ import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { compareText, NODE_MODULES } from "../../content/names.ts";
+import { shownPath } from "../../content/shown-path.ts";
 import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
 import { tryRemovePath } from "../../runtime/remove-path.ts";
 import { ContentError } from "../content-error.ts";
 import { runLoader } from "../process/run-loader.ts";
 import { contentError, relocate, writeError } from "./errors.ts";
+import type { ArchivedMod } from "./open-archive.ts";
 import { checkSharedFiles } from "./shared-paths.ts";
 import type { ArchiveFiles } from "./write-archive.ts";
+
+/** An archived mod's own files, and what it uses of its packages. Rejects with a `ContentError`. */
+export async function filesToInstall(archive: string, { id, files, packages }: ArchivedMod): Promise<ArchiveFiles> {
+  if (packages.size === 0) return files;
+  const shownAs = `${shownPath(archive)}/${id.replace(":", "/")}`;
+  const keepUsed = async (copy: string) => (await withUsedPackages(copy, id, files)).files;
+  return withCopyOfMod(id, new Map([...files, ...packages]), shownAs, keepUsed);
+}
 
 /** A mod's `own` files, and what it uses of the packages in its folder in this workshop. Rejects with a `ContentError`. */
 export async function withUsedPackages(

@@ -8,7 +8,7 @@ import { didYouMean } from "../../formats/nearest.ts";
 import { bundledWorkshop } from "../../runtime/package-paths.ts";
 import { ContentError } from "../content-error.ts";
 import { runLoader } from "../process/run-loader.ts";
-import { withCopyOfMod, withUsedPackages } from "./carry-packages.ts";
+import { filesToInstall } from "./carry-packages.ts";
 import { contentError, relocate, writeError } from "./errors.ts";
 import { openArchive } from "./open-archive.ts";
 import { WorkshopChange } from "./workshop-change.ts";
@@ -35,7 +35,8 @@ export function installMods(archives: readonly string[], { workshop, as }: Optio
   return changeWorkshop(workshop, async (change) => {
     const added = new Map<string, string>();
     for (const archive of new Set(archives.map((path) => resolve(path)))) {
-      for (const { id, files, packages, warnings } of openArchive(archive, as)) {
+      for (const mod of openArchive(archive, as)) {
+        const { id, warnings } = mod;
         const other = added.get(id);
         if (other !== undefined) {
           throw contentError(archive, {
@@ -44,10 +45,7 @@ export function installMods(archives: readonly string[], { workshop, as }: Optio
             hint: "install one of them",
           });
         }
-        const shownAs = `${shownPath(archive)}/${id.replace(":", "/")}`;
-        const keepUsed = async (copy: string) => (await withUsedPackages(copy, id, files)).files;
-        const all = new Map([...files, ...packages]);
-        change.add(id, packages.size === 0 ? files : await withCopyOfMod(id, all, shownAs, keepUsed));
+        change.add(id, await filesToInstall(archive, mod));
         change.warnings.push(...warnings.map((warning) => diagnoseFile(shownPath(archive), warning)));
         added.set(id, shownPath(archive));
       }

@@ -12,7 +12,7 @@ import { checkNames, checkSharedFiles, isPackageFile, isShared } from "./shared-
 import { SHARING_LIMITS } from "./sharing-limits.ts";
 import { ARCHIVE_FORMAT, type ArchiveFiles, LABEL } from "./write-archive.ts";
 
-interface ArchivedMod {
+export interface ArchivedMod {
   readonly id: string;
   readonly files: ArchiveFiles;
   /** Its node_modules, of which only the files that it uses are to be installed. */

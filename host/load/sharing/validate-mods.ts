@@ -34,7 +34,7 @@ export async function validateMods(
   { monitor }: Loader,
 ): Promise<Validation> {
   const before = new Workshop(root, TABLES, monitor);
-  const after = change ? new Workshop(root, TABLES, monitor, change.folder) : before;
+  const after = change ? new Workshop(root, TABLES, monitor, { change: change.folder }) : before;
   const touched = new Set([...mods, ...(change?.removed ?? [])]);
   const own = after.getAll(mods);
   const context = createReadContext(after, monitor);

@@ -17,6 +17,7 @@ export function assembleContent(load: LoadState, resolution: Resolution, reader:
     ...assets.listing,
     folder: mod.folder.shown("."),
     dependencies: modsUsedBy(mod, enabled).map(({ id }) => id),
+    needs: mod.manifest.needs.map(({ id }) => id),
     script: reader.scripts.get(mod.id)?.script ?? null,
     sounds: assets.sounds,
     images: assets.images,

@@ -34,7 +34,8 @@ export async function loadWorkshop(request: DraftRequest, options: LoadOptions =
   // If server.toml cannot be parsed, it is not known which mods are meant, so no mod's files are opened.
   if (choices.file.value === undefined && faultsOf(choices).some(isError)) return refusedWith(faultsOf(choices));
 
-  const context = createReadContext(new Workshop(root, TABLES, monitor), monitor, choices.config, memo);
+  const installed = new Workshop(root, TABLES, monitor, { overlay: request.overlay });
+  const context = createReadContext(installed, monitor, choices.config, memo);
   const load: LoadState = { ...context, steps: STEPS, request, choices, modFilter: choices.modFilter };
   for (const step of STEPS) step.choose?.(load);
 
