@@ -14,8 +14,7 @@ export class ProgressBar {
     const step = Math.floor(share * (stderr.isTTY ? 100 : 4));
     if (step === this.#shownStep) return;
     this.#shownStep = step;
-    const bar = "#".repeat(Math.floor(share * WIDTH)).padEnd(WIDTH, "-");
-    const line = `Fetching [${bar}] ${`${Math.floor(share * 100)}%`.padStart(4)} of ${megabytes(total)}`;
+    const line = `Fetching ${barOf(share)} of ${megabytes(total)}`;
     this.#lineIsOpen = stderr.isTTY && share < 1;
     stderr.write(`${stderr.isTTY ? "\r" : ""}${line}${this.#lineIsOpen ? "" : "\n"}`);
   }
@@ -25,4 +24,29 @@ export class ProgressBar {
     if (this.#lineIsOpen) process.stderr.write("\n");
     this.#lineIsOpen = false;
   }
+}
+
+/** A bar that shows only in a terminal, on standard error, and leaves nothing behind. */
+export class PassingBar {
+  #shown = "";
+
+  show(label: string, share: number): void {
+    this.#draw(`${label} ${barOf(share)}`);
+  }
+
+  clear(): void {
+    this.#draw("");
+  }
+
+  #draw(line: string): void {
+    const { stderr } = process;
+    if (!stderr.isTTY || line === this.#shown) return;
+    this.#shown = line;
+    stderr.write(`\r${line}`);
+    stderr.clearLine(1);
+  }
+}
+
+function barOf(share: number): string {
+  return `[${"#".repeat(Math.floor(share * WIDTH)).padEnd(WIDTH, "-")}] ${`${Math.floor(share * 100)}%`.padStart(4)}`;
 }

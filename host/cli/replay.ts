@@ -1,46 +1,57 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import { GREYBOX } from "../content/names.ts";
 import { plainText } from "../formats/plain-text.ts";
-import { ContentError } from "../load/content-error.ts";
-import { RecordingError } from "../server/recording/recording-file.ts";
-import { type Replay, replay } from "../server/recording/replay.ts";
-import { type JsonFlag, type WorkshopFlags, withJsonFlag, withWorkshopFlag } from "./flags.ts";
+import { replay } from "../server/recording/replay.ts";
 import { AT_FAULT, printJson } from "./output.ts";
-import { LogPrinter } from "./print-log.ts";
-import { reportFailure } from "./report.ts";
+import { printRehearsal, printReplay } from "./print-replay.ts";
+import { type ReplayFlags, reportReplays, withReplayFlags } from "./replay-flags.ts";
+
+type Flags = ReplayFlags & { readonly save?: string };
 
 export function addReplayCommand(program: Command): void {
-  withJsonFlag(withWorkshopFlag(program.command("replay")))
-    .description("repeat a recorded session with the mods as they are now, and name what first differs")
-    .argument("<file>", "what host --record wrote")
-    .action(async (file: string, flags: WorkshopFlags & JsonFlag) => {
-      try {
-        report(await replay(file, flags.workshop), flags);
-      } catch (error) {
-        if (!(error instanceof ContentError || error instanceof RecordingError)) throw error;
-        reportFailure(error, flags);
-      }
-    });
-}
-
-function report({ ticks, edited, differences, logs }: Replay, { json }: JsonFlag): void {
-  if (differences.length > 0) process.exitCode = AT_FAULT;
-  if (json) return void printJson({ ticks, edited, differences, logs });
-  const printer = new LogPrinter();
-  logs.forEach(printer.print);
-  printer.flush();
-  if (edited.length > 0) console.log(`Edited since the recording: ${edited.join(", ")}.`);
-  console.log(`Replayed to tick ${ticks}: ${differences.length === 0 ? "every tick is as recorded." : "it differs."}`);
-  for (const { tick, entity, mod } of differences) console.log(plainText(`  tick ${tick}: ${describe(entity, mod)}`));
-  if (differences.length > 0 && edited.length === 0) {
-    console.log(
-      "No mod was edited. A replay is exact only with the Modyard, the Node and the platform that recorded it.",
+  withReplayFlags(program.command("replay"))
+    .description("repeat a recorded session with the mods as they are now, or rehearse an update on it")
+    .addOption(new Option("--save <file>", "write the world at the end to this new save").conflicts("with"))
+    .action((file: string, flags: Flags) =>
+      flags.with ? runRehearsal(file, flags, flags.with) : runReplay(file, flags),
     );
-  }
 }
 
-function describe(entity: Replay["differences"][number]["entity"], mod: string | null): string {
-  if (!entity) return mod ? `what ${mod} did or keeps (state, storage, timers) differs` : "an entity differs";
-  if (entity.archetype === undefined) return `entity ${entity.uid} is in the recording, and not in the replay`;
-  const id = entity.id ? ` ${JSON.stringify(entity.id)}` : "";
-  return `entity ${entity.uid}${id} differs: a ${entity.archetype}${mod ? ` of ${mod}` : ""}, now at [${entity.position?.join(", ")}]`;
+function runReplay(file: string, flags: Flags): Promise<void> {
+  const { workshop, until, save } = flags;
+  let hint: string | undefined;
+  const onSaved = ({ map, mods }: { map: string; mods: readonly string[] }): void => {
+    const given = { workshop, save, map, mods: mods.filter((id) => id !== GREYBOX).join() };
+    const words = Object.entries(given).flatMap(([flag, value]) => (value ? [`--${flag}`, shellWord(value)] : []));
+    hint = plainText(`Saved the world at that tick. To walk around in it: modyard host ${words.join(" ")}`);
+  };
+  return reportReplays(
+    flags,
+    () => replay(file, { workshop, until, save, onSaved }),
+    (outcome) => {
+      const { entities: _, ...report } = outcome;
+      if (report.differences.length > 0) process.exitCode = AT_FAULT;
+      if (flags.json) return printJson(report);
+      printReplay(outcome);
+      if (hint) console.log(hint);
+    },
+  );
+}
+
+async function runRehearsal(file: string, flags: Flags, updates: readonly string[]): Promise<void> {
+  const { rehearse } = await import("../server/recording/rehearse.ts");
+  const labels = { before: "Without the update", after: "With the update" };
+  await reportReplays(
+    flags,
+    (bar) => rehearse(file, { ...flags, updates, onProgress: (run, share) => bar.show(labels[run], share) }),
+    (rehearsal) => {
+      if (!rehearsal.passed) process.exitCode = AT_FAULT;
+      if (flags.json) printJson(rehearsal);
+      else printRehearsal(rehearsal);
+    },
+  );
+}
+
+function shellWord(text: string): string {
+  return /^[\w.,:/\\-]+$/.test(text) ? text : `"${text}"`;
 }

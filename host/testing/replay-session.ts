@@ -13,5 +13,5 @@ export async function replaySession(
   options: { readonly workshop?: string | undefined } = {},
 ): Promise<Replay> {
   checkHostOptions(options, ["workshop"]);
-  return replay(file, options.workshop);
+  return replay(file, { workshop: options.workshop });
 }

@@ -3,7 +3,10 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { distFile } from "../../host/runtime/package-paths.ts";
+import { blockOf, FILE_HEADER, readEntries, writeEntry } from "../../host/server/recording/recording-file.ts";
+import { replay } from "../../host/server/recording/replay.ts";
 import { replaySession, startSession } from "../../host/testing/index.ts";
+import { ByteWriter } from "../../host/wire/bytes.ts";
 import { box, script } from "../support/session.ts";
 import { folderWith, mod, workshopWith, writeFiles } from "../support/workshop.ts";
 
@@ -78,6 +81,41 @@ test("a replay repeats a session exactly, and names the first tick and entity th
   expect(output).toMatch(
     /tick 40: what test:crates did or keeps .*\n {2}tick 100: entity \d+ "crate 2" differs: a test:crates\/archetype\/crate/,
   );
+});
+
+test("--until and --save keep the world of one tick, and overwrite nothing", async () => {
+  const workshop = workshopWith(crates());
+  let then: unknown;
+  const { file, tick } = await record(workshop, async (session) => {
+    await session.step(100);
+    then = await session.entities();
+    await session.step(50);
+  });
+  const save = join(folderWith(), "moment.db");
+  const until = (at: number) => modyard("replay", file, "--workshop", workshop, "--until", `${at}`, "--save", save);
+  expect(await until(tick + 1)).toEqual({ status: 1, output: expect.stringContaining(`it ends at tick ${tick}`) });
+  expect(existsSync(save)).toBe(false);
+  expect(await until(100)).toEqual({ status: 0, output: expect.stringMatching(/tick 100: every.*modyard host/s) });
+  expect(await until(77)).toEqual({ status: 1, output: expect.stringContaining("exists already") });
+  expect((await replay(file, { workshop, until: 77 })).ticks).toBe(77);
+
+  const later = await record(workshop, async () => {}, { save });
+  expect(later).toMatchObject({ tick: 100, entities: then });
+  await expect(replay(later.file, { workshop, until: 5 })).rejects.toThrow("has nothing before tick 100");
+});
+
+test("a recording of another release plays, and the report says whose it is", async () => {
+  const workshop = workshopWith(crates());
+  const { file } = await record(workshop, (session) => session.step(30));
+  const entries = new ByteWriter();
+  for await (const entry of readEntries(file, () => {})) {
+    if (entry.kind === "start") Object.assign(entry.start, { seed: 2 }).release.version = "0.0.9";
+    writeEntry(entries, entry);
+  }
+  writeFileSync(file, Buffer.concat([FILE_HEADER, blockOf(entries.subarray())]));
+  const { status, output } = await modyard("replay", file, "--workshop", workshop);
+  expect(status).toBe(1);
+  expect(output).toMatch(/of another release: Modyard 0\.0\.9 .*it differs.*The release may be why/s);
 });
 
 test("the seed decides what Math.random gives", async () => {

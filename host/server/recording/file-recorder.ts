@@ -6,6 +6,7 @@ import type { SimulationEvent, Start } from "../../simulation/link.ts";
 import { ByteWriter } from "../../wire/bytes.ts";
 import type { Incident } from "../runner/watchdog.ts";
 import { blockOf, FILE_HEADER, type RecordingEntry, RecordingError, writeEntry } from "./recording-file.ts";
+import { currentRelease } from "./release.ts";
 
 type Traced = Exclude<RecordingEntry, { kind: "crash" }>;
 
@@ -17,6 +18,7 @@ export class FileRecorder {
   readonly #file: string;
   readonly #onError: (message: string) => void;
   readonly #block = new ByteWriter();
+  readonly #release = currentRelease();
   #fd: number | undefined;
   #begun = false;
   #running: Traced | undefined;
@@ -49,7 +51,8 @@ export class FileRecorder {
       commands: mod.commands,
       fingerprint: fingerprintOf(mod),
     }));
-    this.#running = { kind: "start", start: { ...start, mods, map: content.map.name }, records, trace: EMPTY };
+    const recorded = { ...start, mods, map: content.map.name, release: this.#release };
+    this.#running = { kind: "start", start: recorded, records, trace: EMPTY };
   }
 
   step(bytes: Uint8Array): void {

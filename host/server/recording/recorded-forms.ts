@@ -60,4 +60,6 @@ export const recordedStart = z.strictObject({
   reset: list(text).exactOptional(),
   mods: list(mod),
   map: text,
+  /** Absent in the recordings of 0.1.0. `build` tells apart the commits that have one version. */
+  release: z.strictObject({ version: text, build: text, platform: text }).exactOptional(),
 });

@@ -70,8 +70,15 @@ export function blockOf(entries: Uint8Array): Uint8Array {
   return block;
 }
 
-/** Reads one block at a time. `onCutOff` is called if the file ends in the middle of one. */
-export async function* readEntries(file: string, onCutOff: () => void): AsyncGenerator<RecordingEntry> {
+/**
+ * Reads one block at a time. `onCutOff` is called if the file ends in the middle of one, and `onProgress` with the share
+ * of the file that has been used.
+ */
+export async function* readEntries(
+  file: string,
+  onCutOff: () => void,
+  onProgress?: (share: number) => void,
+): AsyncGenerator<RecordingEntry> {
   const handle = await open(file).catch((cause: Error) => {
     throw new RecordingError(
       `${file} cannot be read (${cause.message}). Give the file that modyard host --record wrote.`,
@@ -89,6 +96,7 @@ export async function* readEntries(file: string, onCutOff: () => void): AsyncGen
     checkHeader(file, (await read(FILE_HEADER.length)).toString());
     while (at < stats.size) {
       const start = at;
+      onProgress?.(start / stats.size);
       const head = await read(4);
       const length = head.length === 4 ? head.readUInt32LE() : Infinity;
       if (length > stats.size - at) return onCutOff();

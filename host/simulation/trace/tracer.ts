@@ -13,8 +13,8 @@ import { compareDigests, type Mismatch, tickDigester } from "./tick-digest.ts";
 
 export interface Expectation {
   readonly trace: Uint8Array;
-  /** The mods that were edited since the recording. Their recorded timings are ignored. */
-  readonly edited: readonly string[];
+  /** The mods whose recorded timings are ignored, as when they were edited. "all" includes the host's own. */
+  readonly remeasured: readonly string[] | "all";
 }
 
 const TIMING = 1;
@@ -38,7 +38,7 @@ export class Tracer implements Measurements {
   }
 
   /** For the next start, step or request. */
-  expect({ trace, edited }: Expectation): void {
+  expect({ trace, remeasured }: Expectation): void {
     this.#mode = "replay";
     this.#timings = new Map();
     this.#digests = new Map();
@@ -52,7 +52,7 @@ export class Tracer implements Measurements {
       const ms = reader.varint() / STEPS_PER_MS;
       const limit = LIMITS[reader.u8()];
       const event = reader.signed();
-      if (!edited.includes(subject.split(" ")[0] as string))
+      if (remeasured !== "all" && !remeasured.includes(subject.split(" ")[0] as string))
         addTo(this.#timings, `${tick} ${subject}`, { ms, cut: limit ? { kind: "cut", limit, event } : null });
     }
   }
