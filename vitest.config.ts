@@ -22,7 +22,7 @@ const SLOW = [
   "released/released",
   "sandbox/confinement",
   "saves/{round-trip,store}",
-  "server/{find-culprit,recovery,replay}",
+  "server/{find-culprit,recovery,replay,recording/bisect,recording/rehearse}",
   // Heavy load.
   "addons",
   "features/navigation/long-runs",

@@ -1,5 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { readSdkVersion } from "../runtime/package-paths.ts";
+import { addBisectCommand } from "./bisect.ts";
 import { addCheckCommand } from "./check.ts";
 import { addDevCommand } from "./dev.ts";
 import { addExplainCommand } from "./explain.ts";
@@ -43,6 +44,7 @@ addTestCommand(program);
 addMapCommand(program);
 addListCommand(program);
 addReplayCommand(program);
+addBisectCommand(program);
 addInspectCommand(program);
 addExplainCommand(program);
 addPackCommand(program);
