@@ -58,8 +58,7 @@ test("the manual's watcher finds the mod that emptied the purses, across a reloa
     writeFiles(home, { [path]: code });
   const run = modyardIn(home);
   const { status, stdout, stderr } = run("bisect", file, "--with", "me/watch", "--error", "purses were emptied");
-  expect(stdout, stderr).toBe(/```text\n(.*?)```/s.exec(section)[1].replaceAll("301", /\d+/.exec(stdout)?.[0]));
-  expect(stdout).toMatch(/at tick 30[01]:/);
+  expect(stdout, stderr).toBe(/```text\n(.*?)```/s.exec(section)[1]);
   expect(stderr).toMatch(
     /^Replay 1, with all mods: the line comes at tick 30.*^Replay 2, with ada:bank: no such line/ms,
   );
