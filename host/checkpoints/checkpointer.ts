@@ -1,5 +1,7 @@
 import { SETTING_NAMES } from "../../sdk/player-settings.ts";
 import { ZERO } from "../../sdk/vectors.ts";
+import type { Archetype } from "../content/content.ts";
+import { familyName } from "../content/props.ts";
 import type { HostedMod } from "../sandbox/hosted-mod.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
 import type { RecordChange } from "../saves/records.ts";
@@ -18,10 +20,12 @@ export class Checkpointer {
   /** Changes from other sources, such as systems and map switches, that go out with the next checkpoint. */
   readonly extra: RecordChange[] = [];
   readonly #host: ModHost;
+  readonly #bases: SavedWorld["bases"];
 
   constructor(host: ModHost) {
     this.#host = host;
     this.pages = new EntityPages(host);
+    this.#bases = basesOf(host.world.archetypes);
   }
 
   take(): RecordChange[] {
@@ -38,6 +42,7 @@ export class Checkpointer {
       mail: messages.queue,
       running: mods.filter((mod) => mod.running).map((mod) => mod.id),
       present: [...players.present].map((player) => player.id),
+      ...(this.#bases && { bases: this.#bases }),
     };
     changes.push(["world", "", encodeJson(saved)]);
     // Present players are always saved, because a change of `moveState` does not mark them as unsaved.
@@ -79,6 +84,14 @@ export class Checkpointer {
       views: [...ui].map(([mod, shown]) => [idOf(mod), [...shown]]),
     };
   }
+}
+
+function basesOf(archetypes: readonly Archetype[]): SavedWorld["bases"] {
+  const entries = archetypes.flatMap(({ name, mod, bases = [] }) => {
+    const others = bases.flatMap((base) => archetypes[base]?.mod ?? []).filter((id) => id !== mod);
+    return others.length > 0 ? [[familyName(name), others] as const] : [];
+  });
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
 function writeMod({ host, id, memory, inbox }: HostedMod, changes: RecordChange[]): void {

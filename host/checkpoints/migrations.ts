@@ -5,13 +5,13 @@ import { decodeJson, encodeJson, type RecordsByKind, sortRecords } from "./recor
 import type { SavedMod } from "./saved-forms.ts";
 import { switchMap } from "./switch-map.ts";
 
-/** Whether a start with this content may migrate data that no backup has been made for. */
+/** Whether a start with this content may migrate data that no snapshot has been taken for. */
 export function mayMigrate(records: readonly SaveRecord[], { map, mods }: Content): boolean {
   const sorted = sortRecords(switchMap(records, map.name).records);
   return mods.some((mod) => unmigrated(sorted, mod));
 }
 
-/** Call once the mods have started. Without it, a migration that fails would cost a backup at every start. */
+/** Call once the mods have started. Without it, a migration that fails would cost a snapshot at every start. */
 export function noteFailedMigrations({ mods }: ModHost, records: RecordsByKind, changes: RecordChange[]): void {
   for (const { id, running, definition } of mods) {
     const saved = running ? undefined : unmigrated(records, definition);

@@ -1,12 +1,11 @@
-import { TRANSFORM_SIZE } from "../../sdk/abi.ts";
 import type { Attachment, Fields, PartFields } from "../../sdk/fields.ts";
 import { familyName } from "../content/props.ts";
 import { UNSEEN } from "../sandbox/event-router.ts";
 import type { ModHost } from "../sandbox/mod-host.ts";
 import { Flag, HOST } from "../world/entity-table.ts";
 import type { EntityPages } from "./entity-pages.ts";
-import { decodeJson, type EntitySnapshot, type RecordsByKind } from "./records.ts";
-import type { SavedEntity, SavedMotion } from "./saved-forms.ts";
+import { type EntitySnapshot, type RecordsByKind, readPages } from "./records.ts";
+import type { SavedEntity } from "./saved-forms.ts";
 
 /** The slots of entities that need more work once players and inboxes are restored. */
 interface RestoredSlots {
@@ -98,21 +97,6 @@ function dropOlderDuplicateIds(host: ModHost): void {
       const older = holders.get(id);
       if (older !== undefined) host.entityData.set(mod, older, { id: "" });
       holders.set(id, slot);
-    }
-  }
-}
-
-function* readPages(records: RecordsByKind): Generator<EntitySnapshot> {
-  for (const [page, bytes] of [...records("entities")].sort(([a], [b]) => Number(a) - Number(b))) {
-    const transforms = new Float64Array(new Uint8Array(records("transforms").get(page) ?? []).buffer);
-    const motion = records("motion").get(page);
-    const motions = new Map((motion ? decodeJson<SavedMotion[]>(motion) : []).map((entry) => [entry[0], entry]));
-    const entities = decodeJson<SavedEntity[]>(bytes);
-    if (transforms.length !== entities.length * TRANSFORM_SIZE)
-      throw new Error(`page ${page} of the entities is incomplete`);
-    for (const [index, entity] of entities.entries()) {
-      const transform = transforms.subarray(index * TRANSFORM_SIZE, (index + 1) * TRANSFORM_SIZE);
-      yield { entity, transform, motion: motions.get(entity.uid) };
     }
   }
 }

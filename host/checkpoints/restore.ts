@@ -8,7 +8,7 @@ import type { ModHost } from "../sandbox/mod-host.ts";
 import { Flag, HOST } from "../world/entity-table.ts";
 import { WorldPlayer } from "../world/player.ts";
 import type { Checkpointer } from "./checkpointer.ts";
-import { decodeJson, encodeJson, type RecordsByKind, textOfRecord } from "./records.ts";
+import { decodeJson, encodeJson, parseStorageKey, type RecordsByKind, textOfRecord } from "./records.ts";
 import { restoreEntities } from "./restore-entities.ts";
 import type { SavedInbox, SavedMod, SavedPlayer, SavedTimers, SavedWorld } from "./saved-forms.ts";
 
@@ -34,9 +34,9 @@ export function restore(
   for (const slot of slots.bodies) if (!world.table.has(slot, Flag.worn)) world.despawn(slot, UNSEEN);
 
   for (const [name, json] of records("storage")) {
-    const space = name.indexOf(" ");
-    const mod = host.named(name.slice(0, space));
-    if (mod?.running) mod.memory.store(JSON.parse(name.slice(space + 1)) as string, textOfRecord(json));
+    const [id, key] = parseStorageKey(name);
+    const mod = host.named(id);
+    if (mod?.running) mod.memory.store(key, textOfRecord(json));
   }
   for (const mod of host.mods) if (mod.running) restoreMemory(mod, records);
   for (const [id, bytes] of records("inbox")) {

@@ -76,6 +76,8 @@ const world = z.strictObject({
   running: list(text),
   /** Players' ids, in the order of joining. */
   present: list(text),
+  /** For each archetype that extends other mods' archetypes: those mods. A rollback tells them what came and went. */
+  bases: z.record(text, list(text)).exactOptional(),
 });
 
 const walk = { x: number, z: number, jump: flag };
@@ -167,7 +169,7 @@ const player = z.strictObject({
 export type SavedMod = z.infer<typeof mod>;
 export const mod = z.strictObject({
   version: text.nullable(),
-  /** A version that could not start on this data. The save was backed up for it, and the mod has not run since. */
+  /** A version that could not start on this data. A snapshot was taken for it, and the mod has not run since. */
   failedVersion: text.exactOptional(),
   state: text,
   published: text.nullable(),

@@ -47,6 +47,11 @@ export function switchMap(records: readonly SaveRecord[], map: string, newSeed: 
   };
 }
 
+/** The maps of the worlds that are put aside. */
+export function otherMapsIn(records: readonly SaveRecord[]): string[] {
+  return [...new Set(records.flatMap(([kind, key]) => (kind === OTHER_MAP ? key.slice(0, key.indexOf(" ")) : [])))];
+}
+
 export function worldIn(records: readonly SaveRecord[]): SavedWorld | undefined {
   const record = records.find(([kind]) => kind === "world");
   return record && decodeJson<SavedWorld>(record[2]);

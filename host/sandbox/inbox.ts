@@ -115,7 +115,7 @@ export function endOfPair(opener: GuestEvent): GuestEvent {
   throw new Error(`a "${opener[0]}" event begins no pair`);
 }
 
-function pairKeyOf(event: GuestEvent): PairKey | null {
+export function pairKeyOf(event: GuestEvent): PairKey | null {
   if (event[0] === "contact") return event[1];
   if (event[0] === "action") return `${event[1]} ${event[2]}`;
   if (event[0] === "level") return `level/${event[1]}`;

@@ -5,7 +5,7 @@ import { DamagedSaveError, damaged, SaveError } from "./save-error.ts";
 /** SQLite's `application_id`: "MYRD". */
 export const APPLICATION_ID = 0x4d595244;
 /** SQLite's `user_version`. It covers the tables and the forms of the records in them. */
-export const SAVE_VERSION = 1;
+export const SAVE_VERSION = 2;
 
 const HEADER = { bytes: 100, magic: "SQLite format 3\0", versionAt: 60, applicationAt: 68 } as const;
 

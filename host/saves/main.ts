@@ -3,9 +3,10 @@
 
 import { Socket } from "node:net";
 import { dirname } from "node:path";
+import { messageOf } from "../formats/wording.ts";
 import { CHANNEL_FD, Channel } from "../runtime/channel.ts";
 import { removePath } from "../runtime/remove-path.ts";
-import { DamagedSaveError, explain } from "./save-error.ts";
+import { DamagedSaveError, explain, SaveError } from "./save-error.ts";
 import { SaveFile } from "./save-file.ts";
 import type { FromSaveProcess, SaveRequests, ToSaveProcess } from "./save-process.ts";
 
@@ -27,7 +28,23 @@ const requests: SaveRequests = {
     save().write(changes, writer);
     return null;
   },
-  backUp: () => save().backUp(),
+  snapshots: () => save().snapshots(),
+  readSnapshot: (tick) => save().readSnapshot(tick),
+  takeSnapshot: (reason) => save().takeSnapshot(reason),
+  dropSnapshots() {
+    save().dropSnapshots();
+    return null;
+  },
+  copyTo(copy) {
+    try {
+      save().copyTo(copy);
+      return null;
+    } catch (error) {
+      throw new SaveError(
+        `The backup ${copy} cannot be written: ${messageOf(error)}. Check that its disk has room, and that the host may write there.`,
+      );
+    }
+  },
 };
 
 const socket = new Socket({ fd: CHANNEL_FD }).on("close", () => {

@@ -1,3 +1,5 @@
+import { crc32 } from "node:zlib";
+
 /** A saved world is a set of records. A checkpoint replaces the changed ones atomically. */
 export type SaveRecord = readonly [kind: string, key: string, value: Uint8Array];
 
@@ -17,6 +19,21 @@ export function addChanges(set: ChangeSet, changes: Iterable<RecordChange>): Cha
     set.set(name, before ? mergeChanges(before, change) : change);
   }
   return set;
+}
+
+/** The changes that turn one set of records into another. */
+export function changesBetween(from: readonly SaveRecord[], to: readonly SaveRecord[]): RecordChange[] {
+  const left = addChanges(new Map(), from);
+  const changed = to.filter(([kind, key, value]) => {
+    const before = left.get(`${kind} ${key}`)?.[2];
+    left.delete(`${kind} ${key}`);
+    return !before || Buffer.compare(before, value) !== 0;
+  });
+  return [...changed, ...[...left.values()].map(([kind, key]): RecordChange => [kind, key, null])];
+}
+
+export function checksumOf([kind, key, value]: SaveRecord): number {
+  return crc32(value, crc32(`${kind}\0${key}\0`));
 }
 
 /** Combines two successive changes into one. All patches of a record must split it into the same pieces. */

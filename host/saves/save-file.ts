@@ -1,22 +1,26 @@
-import { existsSync, linkSync, renameSync, statSync } from "node:fs";
+import { chmodSync, existsSync, linkSync, renameSync, statSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
-import { crc32 } from "node:zlib";
 import { succeeds } from "../runtime/attempt.ts";
 import { removePath, tryRemovePath } from "../runtime/remove-path.ts";
 import { APPLICATION_ID, checkHeader, SAVE_VERSION } from "./check-header.ts";
-import { mergeChanges, type RecordChange, type SaveRecord } from "./records.ts";
+import { checksumOf, mergeChanges, type RecordChange, type SaveRecord } from "./records.ts";
 import { damaged, inUse, SaveError } from "./save-error.ts";
-import { backupName, makeDraftPath } from "./save-paths.ts";
+import { makeDraftPath } from "./save-paths.ts";
+import { SNAPSHOT_SCHEMA, SnapshotTables } from "./snapshot-tables.ts";
+import type { Snapshot, SnapshotReason } from "./thinning.ts";
 
-/** `total` is the sum of the checksums, which reveals a missing or outdated record. */
+/** Format 1. `total` is the sum of the checksums, which reveals a missing or outdated record. */
 const SCHEMA = `
   PRAGMA application_id = ${APPLICATION_ID};
-  PRAGMA user_version = ${SAVE_VERSION};
+  PRAGMA user_version = 1;
   CREATE TABLE records (
     kind TEXT NOT NULL, key TEXT NOT NULL, checksum INTEGER NOT NULL, value BLOB NOT NULL, PRIMARY KEY (kind, key)
   ) STRICT;
   CREATE TABLE summary (total INTEGER NOT NULL, writer TEXT NOT NULL) STRICT;
   INSERT INTO summary VALUES (0, '');`;
+
+/** Format 2 adds snapshots, and leaves the records as they are. */
+const UPGRADE = `${SNAPSHOT_SCHEMA} PRAGMA user_version = ${SAVE_VERSION};`;
 
 /** On macOS, a plain fsync leaves the bytes in the drive's cache. */
 const DURABLE = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON";
@@ -44,6 +48,7 @@ export class SaveFile {
       const verdict = String(database.prepare("PRAGMA integrity_check(1)").get()?.integrity_check);
       if (verdict !== "ok") throw damaged(file, "its pages do not fit together");
       this.read();
+      this.snapshots();
     } catch (error) {
       this.close();
       // The header is a Modyard save's, so a missing table or column means damage.
@@ -69,28 +74,56 @@ export class SaveFile {
     return records;
   }
 
-  /** Writes all of the changes or none. */
+  /** Oldest first. */
+  snapshots(): Snapshot[] {
+    return this.#snapshotTables()?.list() ?? [];
+  }
+
+  readSnapshot(tick: number): SaveRecord[] {
+    const records = this.#snapshotTables()?.read(tick, this.read());
+    if (records) return records;
+    throw new SaveError(
+      `The snapshot of tick ${tick} in ${this.#file} is damaged, and the world is not. Go back to another snapshot, or to a backup.`,
+    );
+  }
+
+  /** Writes all of the changes or none. The first write in each minute of play also takes a snapshot. */
   write(changes: readonly RecordChange[], writer: string): void {
-    const inode = statSync(this.#file, { throwIfNoEntry: false })?.ino;
-    if (this.#database && inode === this.#inode) {
-      apply(this.#file, this.#database, changes, writer);
+    const work = (database: DatabaseSync): void => apply(this.#file, database, changes, writer);
+    if (this.#database) {
+      transact(this.#writable(), work);
       return;
     }
-    if (this.#database && inode !== undefined)
-      throw new SaveError(`The save ${this.#file} was replaced while it was in use. Move the new file away.`);
-    // The file is new, or someone has moved or deleted it.
-    this.#create(this.#file, [...this.read(), ...changes], writer);
-    const moved = this.#database;
-    this.#database = undefined;
-    moved?.close();
+    createFile(this.#file, (draft) => {
+      const database = new DatabaseSync(draft);
+      try {
+        database.exec(`PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; ${SCHEMA}`);
+        if (this.#durable) database.exec(DURABLE);
+        transact(database, work);
+      } finally {
+        database.close();
+      }
+    });
     this.#open();
   }
 
-  /** Copies the save to the first free backup name, and returns that name. */
-  backUp(): string {
-    const copy = backupName(this.#file);
-    this.#create(copy, this.read(), this.writer);
-    return copy;
+  /** Returns the snapshot's tick. */
+  takeSnapshot(reason: SnapshotReason): number {
+    return transact(this.#writable(), (database) => new SnapshotTables(database).take(reason));
+  }
+
+  dropSnapshots(): void {
+    transact(this.#writable(), (database) => new SnapshotTables(database).clear());
+  }
+
+  /** Makes a new file with the same world and snapshots. */
+  copyTo(copy: string): void {
+    const database = this.#opened();
+    createFile(copy, (draft) => {
+      database.prepare("VACUUM INTO ?").run(draft);
+      // A private save gets a private copy. Some file systems have no modes.
+      succeeds(() => chmodSync(draft, statSync(this.#file).mode));
+    });
   }
 
   close(): void {
@@ -112,24 +145,38 @@ export class SaveFile {
     return database;
   }
 
-  #create(file: string, changes: readonly RecordChange[], writer: string): void {
-    const draft = makeDraftPath(file);
-    try {
-      const database = new DatabaseSync(draft);
-      try {
-        database.exec(`PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; ${SCHEMA}`);
-        if (this.#durable) database.exec(DURABLE);
-        apply(this.#file, database, changes, writer);
-      } finally {
-        database.close();
-      }
-      if (existsSync(file)) throw inUse(file);
-      // SQLite would apply the journal of an earlier file with this name to the new file.
-      removePath(`${file}-journal`);
-      publish(draft, file);
-    } finally {
-      tryRemovePath(draft);
-    }
+  #opened(): DatabaseSync {
+    if (!this.#database) throw new SaveError(`The save ${this.#file} has not been written yet.`);
+    return this.#database;
+  }
+
+  #snapshotTables(): SnapshotTables | undefined {
+    return this.#database && !isFormat1(this.#database) ? new SnapshotTables(this.#database) : undefined;
+  }
+
+  /** If someone has moved or deleted the file, it is made again first. */
+  #writable(): DatabaseSync {
+    const inode = statSync(this.#file, { throwIfNoEntry: false })?.ino;
+    if (inode === this.#inode) return this.#opened();
+    if (inode !== undefined)
+      throw new SaveError(`The save ${this.#file} was replaced while it was in use. Move the new file away.`);
+    this.copyTo(this.#file);
+    this.close();
+    return this.#open();
+  }
+}
+
+/** The file appears whole or not at all, and never in place of another. */
+function createFile(file: string, fill: (draft: string) => void): void {
+  const draft = makeDraftPath(file);
+  try {
+    fill(draft);
+    if (existsSync(file)) throw inUse(file);
+    // SQLite would apply the journal of an earlier file with this name to the new file.
+    removePath(`${file}-journal`);
+    publish(draft, file);
+  } finally {
+    tryRemovePath(draft);
   }
 }
 
@@ -138,6 +185,24 @@ function publish(draft: string, file: string): void {
   if (succeeds(() => linkSync(draft, file))) return;
   if (existsSync(file)) throw inUse(file);
   renameSync(draft, file);
+}
+
+function isFormat1(database: DatabaseSync): boolean {
+  return Number(database.prepare("PRAGMA user_version").get()?.user_version) < SAVE_VERSION;
+}
+
+/** An older save is upgraded with its first change, so that reading it, or a failed start, leaves it as it is. */
+function transact<T>(database: DatabaseSync, work: (database: DatabaseSync) => T): T {
+  database.exec("BEGIN");
+  try {
+    if (isFormat1(database)) database.exec(UPGRADE);
+    const result = work(database);
+    database.exec("COMMIT");
+    return result;
+  } catch (error) {
+    if (database.isTransaction) database.exec("ROLLBACK");
+    throw error;
+  }
 }
 
 function apply(file: string, database: DatabaseSync, changes: readonly RecordChange[], writer: string): void {
@@ -149,22 +214,19 @@ function apply(file: string, database: DatabaseSync, changes: readonly RecordCha
   const read = database.prepare("SELECT checksum, value FROM records WHERE kind = ? AND key = ?");
   // A patch must not give damaged bytes a good checksum.
   const stored = ([kind, key]: RecordChange): SaveRecord => checked(file, { kind, key, ...read.get(kind, key) });
-  database.exec("BEGIN");
-  try {
-    let total = totalOf(database);
-    for (const change of changes) {
-      const [kind, key, value] = change[3] ? mergeChanges(stored(change), change) : change;
-      const checksum = value ? checksumOf([kind, key, value]) : 0;
-      total = (total + checksum - Number(find.get(kind, key)?.checksum ?? 0)) >>> 0;
-      if (value) put.run(kind, key, checksum, value);
-      else remove.run(kind, key);
-    }
-    database.prepare("UPDATE summary SET total = ?, writer = ?").run(total, writer);
-    database.exec("COMMIT");
-  } catch (error) {
-    if (database.isTransaction) database.exec("ROLLBACK");
-    throw error;
+  const snapshots = new SnapshotTables(database);
+  const keepEarlier = snapshots.keeper();
+  let total = totalOf(database);
+  for (const change of changes) {
+    const [kind, key, value] = change[3] ? mergeChanges(stored(change), change) : change;
+    const checksum = value ? checksumOf([kind, key, value]) : 0;
+    total = (total + checksum - Number(find.get(kind, key)?.checksum ?? 0)) >>> 0;
+    keepEarlier([kind, key, value]);
+    if (value) put.run(kind, key, checksum, value);
+    else remove.run(kind, key);
   }
+  database.prepare("UPDATE summary SET total = ?, writer = ?").run(total, writer);
+  snapshots.takeIfDue();
 }
 
 function checked(file: string, { kind, key, checksum, value }: Record<string, unknown>): SaveRecord {
@@ -175,8 +237,4 @@ function checked(file: string, { kind, key, checksum, value }: Record<string, un
 
 function totalOf(database: DatabaseSync): number {
   return Number(database.prepare("SELECT total FROM summary").get()?.total);
-}
-
-function checksumOf([kind, key, value]: SaveRecord): number {
-  return crc32(value, crc32(`${kind}\0${key}\0`));
 }

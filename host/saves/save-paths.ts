@@ -1,10 +1,10 @@
-import { existsSync, lstatSync, mkdtempSync, readdirSync, renameSync } from "node:fs";
+import { existsSync, lstatSync, mkdtempSync, readdirSync, renameSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { attempt } from "../runtime/attempt.ts";
 import { isRunning } from "../runtime/is-running.ts";
 import { removePath } from "../runtime/remove-path.ts";
-import { explain } from "./save-error.ts";
+import { explain, SaveError } from "./save-error.ts";
 
 /** A host in another container may share the folder, and its process cannot be seen from here. */
 const ABANDONED_MS = 60 * 60 * 1000;
@@ -43,6 +43,17 @@ export function backupName(file: string): string {
   let number = 1;
   while (existsSync(`${file}.${number}.bak`)) number++;
   return `${file}.${number}.bak`;
+}
+
+/** Throws unless a backup can have this path. */
+export function checkBackupPath(file: string): void {
+  const folder = dirname(file);
+  if (!attempt(() => statSync(folder))?.isDirectory())
+    throw new SaveError(`The backup ${file} cannot be made: there is no folder ${folder}. Make it, or mend the path.`);
+  if (attempt(() => lstatSync(file)))
+    throw new SaveError(`${file} exists already, and is left as it is. Give the backup a new file's name.`);
+  if (file.endsWith("-journal"))
+    throw new SaveError(`SQLite would take ${file} for a save's journal, and delete it. Give the backup another name.`);
 }
 
 /** Renames a save that cannot be read, and so cannot be copied, to a backup name. Returns that name. */

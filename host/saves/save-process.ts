@@ -4,6 +4,7 @@ import { ChildHandle } from "../runtime/child-handle.ts";
 import { distFile } from "../runtime/package-paths.ts";
 import type { RecordChange, SaveRecord } from "./records.ts";
 import { DamagedSaveError, SaveError } from "./save-error.ts";
+import type { Snapshot, SnapshotReason } from "./thinning.ts";
 
 /** The requests that the save process takes, with their results. */
 export interface SaveRequests {
@@ -11,8 +12,12 @@ export interface SaveRequests {
   open(): string;
   read(): SaveRecord[];
   write(changes: readonly RecordChange[], writer: string): null;
-  /** Returns the backup's path. */
-  backUp(): string;
+  snapshots(): Snapshot[];
+  readSnapshot(tick: number): SaveRecord[];
+  /** Returns the snapshot's tick. */
+  takeSnapshot(reason: SnapshotReason): number;
+  dropSnapshots(): null;
+  copyTo(file: string): null;
 }
 
 export interface ToSaveProcess {

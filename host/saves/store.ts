@@ -4,8 +4,9 @@ import { tryRemovePath } from "../runtime/remove-path.ts";
 import { TaskQueue } from "../runtime/task-queue.ts";
 import { addChanges, type ChangeSet, type RecordChange, type SaveRecord } from "./records.ts";
 import { SaveError } from "./save-error.ts";
-import { makeTemporaryFolder } from "./save-paths.ts";
+import { backupName, checkBackupPath, makeTemporaryFolder } from "./save-paths.ts";
 import { SaveProcess } from "./save-process.ts";
+import type { Snapshot } from "./thinning.ts";
 
 type StoreLog = (level: "info" | "error", message: string) => void;
 
@@ -26,10 +27,11 @@ export class Store {
   #child: SaveProcess | undefined;
   #unwritten: ChangeSet = new Map();
   #begun = false;
+  #closed = false;
   #hasWritten = false;
   #writeQueued = false;
-  /** If set, the file is backed up before the next write, and this is the reason. */
-  #backupDue: string | undefined;
+  /** If set, it is done before the next write, to keep the world that the write would change. */
+  #beforeWrite: (() => Promise<void>) | undefined;
   #lastError = "";
 
   /** Without a file the store is temporary. Nothing is written until `begin`, so a failed start changes nothing. */
@@ -74,20 +76,53 @@ export class Store {
     });
   }
 
-  /**
-   * Makes sure that the file is backed up before any later checkpoint is written. `why` begins the line in the log.
-   * Returns a function that cancels the backup.
-   */
-  backUp(why: string): Promise<() => void> {
+  /** Deletes these records, which must be all of them, and the snapshots. The file is first copied to a backup. */
+  empty(records: readonly SaveRecord[]): void {
+    if (records.length > 0) {
+      let copy: string | undefined;
+      this.#beforeWrite = async () => {
+        copy ??= await this.#copy(undefined);
+        await this.#ask((child) => child.request("dropSnapshots"));
+        this.#log("info", `The world begins anew, so the save was first copied to ${copy}`);
+      };
+    }
+    this.write(records.map(([kind, key]) => [kind, key, null]));
+  }
+
+  /** Makes sure that a snapshot is taken before any later checkpoint is written. Returns a function that cancels it. */
+  snapshotBeforeMigration(): Promise<() => void> {
     return this.#turns.run(async () => {
-      // If this fails, the backup holds an earlier checkpoint, and the next write reports the error.
-      if (this.#begun && !this.#temporary) await this.#flush().catch(() => {});
-      const before = this.#backupDue;
-      if (!this.#temporary) this.#backupDue = why;
+      if (this.#temporary) return () => {};
+      // If this fails, the snapshot holds an earlier checkpoint, and the next write reports the error.
+      if (this.#begun) await this.#flush().catch(() => {});
+      const before = this.#beforeWrite;
+      this.#beforeWrite = async () => {
+        const tick = await this.#ask((child) => child.request("takeSnapshot", "version"));
+        this.#log("info", `A mod's version has changed, so the world was first kept as the snapshot of tick ${tick}`);
+      };
       return () => {
-        this.#backupDue &&= before;
+        this.#beforeWrite &&= before;
       };
     });
+  }
+
+  /** Keeps the last checkpoint as a snapshot, and returns its tick. Rejects if it cannot be written. */
+  snapshotBeforeRollback(): Promise<number> {
+    return this.#afterFlush(() => this.#ask((child) => child.request("takeSnapshot", "rollback")));
+  }
+
+  /** Oldest first. */
+  snapshots(): Promise<Snapshot[]> {
+    return this.#afterFlush(() => this.#ask((child) => child.request("snapshots")));
+  }
+
+  readSnapshot(tick: number): Promise<SaveRecord[]> {
+    return this.#turns.run(() => this.#ask((child) => child.request("readSnapshot", tick)));
+  }
+
+  /** Copies the last checkpoint and the snapshots to a new file, by default beside the save. Returns its path. */
+  backUp(file?: string): Promise<string> {
+    return this.#afterFlush(() => this.#copy(file));
   }
 
   /**
@@ -110,18 +145,31 @@ export class Store {
         throw new SaveError(`${(error as Error).message} The end of this session was not saved; the file is whole.`);
       } finally {
         this.#begun = false;
+        this.#closed = true;
         await this.#child?.close();
         if (this.#temporary && this.#file) tryRemovePath(dirname(this.#file));
       }
     });
   }
 
+  #afterFlush<T>(work: () => Promise<T>): Promise<T> {
+    return this.#turns.run(() => this.#flush().then(work));
+  }
+
+  async #copy(file: string | undefined): Promise<string> {
+    if (file === undefined && this.#temporary)
+      throw new SaveError(
+        "This session has no save, so a backup needs a file. At the host's console, type: backup FILE",
+      );
+    const copy = file === undefined ? backupName(this.#file as string) : resolve(file);
+    checkBackupPath(copy);
+    await this.#ask((child) => child.request("copyTo", copy));
+    return copy;
+  }
+
   async #flush(): Promise<void> {
-    if (this.#backupDue) {
-      const copy = await this.#ask((child) => child.request("backUp"));
-      this.#log("info", `${this.#backupDue}, so the save was first copied to ${copy}`);
-      this.#backupDue = undefined;
-    }
+    await this.#beforeWrite?.();
+    this.#beforeWrite = undefined;
     const changes = this.#unwritten;
     if (changes.size === 0) return;
     this.#unwritten = new Map();
@@ -147,6 +195,7 @@ export class Store {
   }
 
   async #startProcess(mayRetry = true): Promise<SaveProcess> {
+    if (this.#closed) throw new SaveError("This session has been closed.");
     this.#file ??= join(makeTemporaryFolder(), "world.db");
     const child = new SaveProcess(this.#node, this.#file, this.#temporary);
     try {

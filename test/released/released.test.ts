@@ -13,10 +13,13 @@ import { objectChange, WORLD_RECORDS } from "../../host/features/worlds/saved-fo
 import { load } from "../../host/load/load.ts";
 import { installMods } from "../../host/load/sharing/install-mods.ts";
 import { packageRoot } from "../../host/runtime/package-paths.ts";
+import { SAVE_VERSION } from "../../host/saves/check-header.ts";
+import { changesBetween } from "../../host/saves/records.ts";
 import { SaveFile } from "../../host/saves/save-file.ts";
 import { BanList } from "../../host/server/peers/bans.ts";
 import { recordedStart } from "../../host/server/recording/recorded-forms.ts";
 import { readEntries } from "../../host/server/recording/recording-file.ts";
+import { operateOn } from "../../host/server/saves/open-save.ts";
 import { replaySession, startSession } from "../../host/testing/index.ts";
 import { takeLogs } from "../support/session.ts";
 import { folderWith, mod, workshopWith } from "../support/workshop.ts";
@@ -121,6 +124,47 @@ describe.each([...readdirSync(FIXTURES), CURRENT])("the files of %s", (name) => 
     expect(ada.position).toEqual([0.5, expect.closeTo(0, 1), 20]);
     await session.step(60);
     expect(await session.spawners()).toMatchObject([{ alive: 1, waiting: 1, nextRespawn: 3360 }]);
+  });
+
+  test("reading the save leaves it as it is, and its first change adds snapshots and keeps every record", () => {
+    const save = join(folderWith(), "world.db");
+    copyFileSync(join(folder, "world.db"), save);
+    const file = new SaveFile(save, false);
+    onTestFinished(() => file.close());
+    const records = file.read();
+    if (name === "format-1") expect(file.snapshots()).toEqual([]);
+    expect(readFileSync(save).equals(readFileSync(join(folder, "world.db")))).toBe(true);
+    const tick = file.takeSnapshot("version");
+    expect(readFileSync(save).readUInt32BE(60)).toBe(SAVE_VERSION);
+    expect(file.read()).toEqual(records);
+    file.write(
+      records.map(([kind, key]) => [kind, key, null]),
+      "a test",
+    );
+    expect(changesBetween(records, file.readSnapshot(tick))).toEqual([]);
+  });
+
+  test("the save can be hosted, rolled back for each mod and as a whole, and has both its worlds", async () => {
+    const save = join(folderWith(), "world.db");
+    copyFileSync(join(folder, "world.db"), save);
+    const host = (map: string) => startSession({ workshop, save, map, mods: ["pin:game", "pin:ear"] });
+    async function play(map: string, ticks: number) {
+      const session = await host(map);
+      onTestFinished(() => session.close());
+      const ids = await idsIn(session);
+      await session.step(ticks);
+      await session.close();
+      return ids;
+    }
+    const first = await play("yard", 0);
+    const to = (await operateOn(save, "inspect")).snapshots.at(-1).tick;
+    for (const only of ["pin:ear", "pin:guest", "pin:game", undefined]) {
+      await play("yard", 150);
+      await operateOn(save, "rollback", { to, only });
+      expect((await play("yard", 0)).includes("cloud"), only).toBe(only === undefined || only === "pin:game");
+    }
+    expect(await play("yard", 0)).toEqual(first);
+    expect(await play("land", 0)).toEqual(expect.arrayContaining(["held/d", "east/c"]));
   });
 
   test("the save has the data of a mod that was absent", async () => {

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { operateOn } from "../../host/server/saves/open-save.ts";
 import { startHost } from "../../host/server/start-host.ts";
 import { box, script, sessionOf, takeLogs } from "../support/session.ts";
 import { folderWith, mod, workshopWith, writeFiles } from "../support/workshop.ts";
@@ -62,7 +63,7 @@ test("what belongs to an absent mod or archetype is kept, and comes back with it
   expect(await ids(third)).toEqual(["box", "rare", "mine"]);
 });
 
-test("a migration is told the previous version, follows a backup, and applies nothing if it throws", async () => {
+test("a migration is told the previous version, follows a snapshot, and applies nothing if it throws", async () => {
   const save = newPath();
   const bank = (version: string, migration: string) => ({
     "a/bank/mod.toml": `[mod]\nversion = "${version}"\n${box("vault", [1, 1, 1])}`,
@@ -79,7 +80,7 @@ test("a migration is told the previous version, follows a backup, and applies no
   const [firstDraw] = takeLogs(first).map((line) => line.split(" ").at(-1));
   const original = readFileSync(save);
 
-  // A start that fails, here on a port that is taken, neither migrates nor backs up.
+  // A start that fails, here on a port that is taken, neither migrates nor takes a snapshot.
   const other = await sessionOf([]);
   const port = Number(new URL(other.url).port);
   const workshop = workshopWith(bank("2.0.0", change));
@@ -92,7 +93,7 @@ test("a migration is told the previous version, follows a backup, and applies no
   await broken.close();
   expect(takeLogs(broken)).toEqual([
     expect.stringMatching(/^error: a:bank is disabled: Error: half done/),
-    expect.stringMatching(/first copied to .*world\.db\.1\.bak$/),
+    expect.stringMatching(/first kept as the snapshot of tick 0$/),
   ]);
 
   const mended = await sessionOf(bank("2.0.1", change), { save });
@@ -101,13 +102,17 @@ test("a migration is told the previous version, follows a backup, and applies no
   expect(line).not.toContain(firstDraw);
   expect(await mended.entities()).toEqual([]);
 
-  // The backup is the world before any of that, with the random numbers going on from the same place.
-  expect(takeLogs(await sessionOf(bank("1.0.0", ""), { save: `${save}.1.bak` }))).toEqual([line]);
+  // The snapshot is the world before any of that, with the random numbers going on from the same place.
+  await mended.close();
+  await operateOn(save, "rollback", { to: 0 });
+  expect(takeLogs(await sessionOf(bank("1.0.0", ""), { save }))).toEqual([line]);
+  expect(readdirSync(dirname(save)).filter((name) => name.endsWith(".bak"))).toEqual([]);
 });
 
-test("a migration that fails costs one backup, however often it is tried, until the old version has run again", async () => {
+test("a migration that fails costs one snapshot, however often it is tried, until the old version has run again", async () => {
   const save = newPath();
-  const backups = () => readdirSync(dirname(save)).filter((name) => name.endsWith(".bak")).length;
+  const taken = async () =>
+    (await operateOn(save, "inspect")).snapshots.filter(({ reason }) => reason === "version").length;
   const shop = (version: string, body = "") => ({
     "a/shop/mod.toml": `[mod]\nversion = "${version}"`,
     "a/shop/server.ts": `export function on_start() { ${body} }`,
@@ -117,16 +122,16 @@ test("a migration that fails costs one backup, however often it is tried, until 
   await visit(old);
   for (const files of [throwing, throwing, shop("2.0.0", "new Array(2 ** 32 - 1).indexOf(1);"), throwing])
     await visit(files);
-  expect(backups()).toBe(1);
+  expect(await taken()).toBe(1);
 
   const workshop = workshopWith(old);
   const session = await sessionOf([], { save, workshop });
   writeFiles(workshop, throwing);
   for (const _ of [1, 2]) await expect(session.reload()).rejects.toThrow("threw 1");
   await session.step(60);
-  expect(backups(), "a reload that is turned down changes nothing").toBe(1);
+  expect(await taken(), "a reload that is turned down changes nothing").toBe(1);
   writeFiles(workshop, shop("2.0.0"));
   await session.reload();
   await session.close();
-  expect(backups()).toBe(2);
+  expect(await taken()).toBe(2);
 });

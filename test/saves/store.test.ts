@@ -68,7 +68,7 @@ test.each([
   ["a text file", () => holding("[session]\n"), /is not a Modyard save/],
   ["an empty database", () => withSql(newPath(), "VACUUM"), /SQLite database, but not a Modyard save/],
   ["another program's database", () => withSql(newPath(), "PRAGMA journal_mode=WAL; CREATE TABLE t(a)"), /but not a/],
-  ["a newer save", () => withSql(sound(), "PRAGMA user_version = 2"), /newer Modyard.*Update Modyard/],
+  ["a newer save", () => withSql(sound(), "PRAGMA user_version = 3"), /newer Modyard.*Update Modyard/],
   ["half a save", () => holding(readFileSync(sound()).subarray(0, 6000)), /is damaged/],
   ["half a header", () => holding(readFileSync(sound()).subarray(0, 40)), /is damaged/],
   ["a changed record", () => withSql(sound(), "UPDATE records SET value = x'00' WHERE key = 'b'"), /"kind b" fails/],

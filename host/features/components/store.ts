@@ -9,7 +9,7 @@ import {
   growthOf,
   readComponent,
 } from "../../../sdk/component-changes.ts";
-import { decodeJson, encodeJson } from "../../checkpoints/records.ts";
+import { decodeJson, encodeJson, modOf } from "../../checkpoints/records.ts";
 import { getOrCreate } from "../../formats/multimap.ts";
 import type { HostedMod } from "../../sandbox/hosted-mod.ts";
 import type { ModHost } from "../../sandbox/mod-host.ts";
@@ -160,9 +160,4 @@ export class ComponentStore {
       if (writer) writer.memory.dataSize += sign * size;
     });
   }
-}
-
-/** The id of the mod in a component's full name. */
-function modOf(component: string): string {
-  return component.slice(0, component.indexOf("/"));
 }

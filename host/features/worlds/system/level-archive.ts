@@ -1,11 +1,11 @@
-import { type RecordsByKind, textOfRecord } from "../../../checkpoints/records.ts";
+import type { RecordsByKind } from "../../../checkpoints/records.ts";
 import type { LevelIndex } from "../../../content/ground/level-index.ts";
 import type { LevelEntry } from "../../../content/ground/world-layout.ts";
 import { WORLD_LIMITS } from "../../../content/ground/world-limits.ts";
 import { megabytes } from "../../../formats/wording.ts";
 import type { RecordChange } from "../../../saves/records.ts";
 import type { SavedLevel } from "../saved-forms.ts";
-import { jointKeysIn, type LevelChanges } from "./level-changes.ts";
+import { jointKeysIn, type LevelChanges, readRecord } from "./level-changes.ts";
 import { type LevelTools, ResidentLevel } from "./resident-level.ts";
 
 /** The saved state of a world's levels. An unloaded level that has never been changed takes no space. */
@@ -114,9 +114,4 @@ export class LevelArchive {
 
 function writeRecord(level: SavedLevel, changes: LevelChanges): Uint8Array {
   return Buffer.from([JSON.stringify(level), ...changes.lines()].join("\n"));
-}
-
-function readRecord(bytes: Uint8Array): SavedLevel & { readonly changes: readonly string[] } {
-  const lines = textOfRecord(bytes).split("\n");
-  return { ...(JSON.parse(lines[0] as string) as SavedLevel), changes: lines.slice(1) };
 }

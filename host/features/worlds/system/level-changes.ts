@@ -1,5 +1,6 @@
+import { textOfRecord } from "../../../checkpoints/records.ts";
 import { type LevelExtent, originOf, rectContains } from "../../../content/ground/world-layout.ts";
-import type { ObjectChange } from "../saved-forms.ts";
+import type { ObjectChange, SavedLevel } from "../saved-forms.ts";
 
 /** Begins the line of an object that was left outside its level. */
 const STRAY = "*";
@@ -15,7 +16,7 @@ export class LevelChanges {
   #unclaimed: Set<string> | null;
 
   constructor(lines: readonly string[], isFresh: boolean) {
-    for (const line of lines) this.#lines.set(line.slice(1, line.indexOf("\t")), line);
+    for (const line of lines) this.#lines.set(keyIn(line), line);
     this.#unclaimed = isFresh ? new Set(this.#lines.keys()) : null;
   }
 
@@ -65,7 +66,17 @@ export function* jointKeysIn(lines: Iterable<string>): Generator<number> {
   }
 }
 
-function changeIn(line: string): ObjectChange {
+/** A "level" record: its first line, and the lines of its changes. */
+export function readRecord(bytes: Uint8Array): SavedLevel & { readonly changes: readonly string[] } {
+  const lines = textOfRecord(bytes).split("\n");
+  return { ...(JSON.parse(lines[0] as string) as SavedLevel), changes: lines.slice(1) };
+}
+
+export function keyIn(line: string): string {
+  return line.slice(1, line.indexOf("\t"));
+}
+
+export function changeIn(line: string): ObjectChange {
   return JSON.parse(line.slice(line.indexOf("\t"))) as ObjectChange;
 }
 
