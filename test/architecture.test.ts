@@ -9,7 +9,12 @@ const ORDER = [
   ...["features", "levels", "load", "simulation", "server", "node-peer", "web", "builder", "testing", "fleet"],
   ...["index.ts", "cli"],
 ];
-const LISTS = ["host/load/features.ts", "host/simulation/systems.ts", "host/web/player/layers.ts"];
+const LISTS = [
+  "host/load/features.ts",
+  "host/simulation/systems.ts",
+  "host/web/player/layers.ts",
+  "host/server/saves/features.ts",
+];
 /** Those that others build on, in order. Any other feature may use these, and none may use it. */
 const BASE_FEATURES = ["system.ts", "maps", "worlds", "movement", "spawners", "grants"];
 const FORMS = /\/(saved|recorded)-forms\.ts$/;

@@ -14,6 +14,7 @@ import { addMapCommand } from "./map.ts";
 import { addNewCommand } from "./new.ts";
 import { addPackCommand } from "./pack.ts";
 import { addReplayCommand } from "./replay.ts";
+import { addSaveCommand } from "./save.ts";
 import { addTestCommand } from "./test.ts";
 import { addTypesCommand } from "./types.ts";
 
@@ -42,6 +43,7 @@ addTypesCommand(program);
 addTestCommand(program);
 addMapCommand(program);
 addListCommand(program);
+addSaveCommand(program);
 addReplayCommand(program);
 addInspectCommand(program);
 addExplainCommand(program);

@@ -12,6 +12,7 @@ import type { SaveRecord } from "../saves/records.ts";
 import { DamagedSaveError, SaveError } from "../saves/save-error.ts";
 import { moveToBackup } from "../saves/save-paths.ts";
 import { Store } from "../saves/store.ts";
+import type { Snapshot } from "../saves/thinning.ts";
 import type { Input, Requests, StartFailure } from "../simulation/link.ts";
 import { LinkBudgets } from "./peers/link-budgets.ts";
 import type { Seat } from "./peers/seat.ts";
@@ -19,6 +20,9 @@ import { planReload, withScripts } from "./plan-reload.ts";
 import { FileRecorder } from "./recording/file-recorder.ts";
 import { withLevelBytes } from "./runner/level-bytes.ts";
 import { WorldRunner } from "./runner/world-runner.ts";
+import { describeRollback, type Rollback, type RollbackOptions, rollBackStore } from "./saves/roll-back-store.ts";
+import { contentsOf, type SaveContents } from "./saves/save-operations.ts";
+import { serveSave } from "./saves/save-socket.ts";
 
 export interface OpenSessionOptions extends LoadRequest {
   /** The file that keeps the world. Without it, a temporary file is used. */
@@ -79,6 +83,7 @@ export class HostSession {
   #nextPeer = 0;
   #beginning: Promise<void> | undefined;
   #closing: Promise<void> | undefined;
+  #closeSocket: (() => void) | undefined;
 
   private constructor(options: OpenSessionOptions, runtime: Runtime) {
     this.#options = options;
@@ -120,7 +125,8 @@ export class HostSession {
       const rules = session.#rulesOf(session.loaded.config);
       const worldSeed = rules.session.seed ?? options.defaultSeed ?? randomInt(2 ** 31);
       const { content } = session.loaded;
-      const records = options.fresh ? await session.#empty(await reading) : await reading;
+      if (options.fresh) session.#store.empty(await reading);
+      const records = options.fresh ? [] : await reading;
       session.#checkSeed(records);
       await session.#runner.start({ content, rules, seed: worldSeed, reason: "restore" }, records);
       return session;
@@ -128,12 +134,6 @@ export class HostSession {
       await session.close();
       throw error;
     }
-  }
-
-  async #empty(records: readonly SaveRecord[]): Promise<SaveRecord[]> {
-    if (records.length > 0) await this.#store.backUp("The world begins anew");
-    this.#store.write(records.map(([kind, key]) => [kind, key, null]));
-    return [];
   }
 
   /** A world keeps the seed that it began with. */
@@ -171,7 +171,9 @@ export class HostSession {
   /** Call once the start can no longer fail: until then the save is untouched. The first step calls it too. */
   begin(): Promise<void> {
     this.#recorder?.begin();
-    this.#beginning ??= this.#store.begin();
+    this.#beginning ??= this.#store.begin().then(async () => {
+      if (this.#options.save !== undefined) this.#closeSocket = await serveSave(this.#options.save, this);
+    });
     return this.#beginning;
   }
 
@@ -253,6 +255,31 @@ export class HostSession {
     return this.request("checkpoint").then(() => this.#store.begin());
   }
 
+  /** Copies the world and its snapshots to a new file, by default beside the save, while play goes on. Returns its path. */
+  backup(file?: string): Promise<string> {
+    return this.save().then(() => this.#store.backUp(file));
+  }
+
+  /** Oldest first. */
+  snapshots(): Promise<Snapshot[]> {
+    return this.#store.snapshots();
+  }
+
+  inspect(): Promise<SaveContents> {
+    return this.request("checkpoint").then(() => contentsOf(this.#store));
+  }
+
+  /** Takes the world, or one mod, back to a snapshot. Peers stay connected. If it rejects, the world is as it was. */
+  rollback(options: RollbackOptions): Promise<Rollback> {
+    return this.#queue.run(async () => {
+      await this.begin();
+      await this.#runner.request("checkpoint");
+      const rollback = await rollBackStore(this.#store, options, (records) => this.#runner.tryRecords(records));
+      this.log("info", describeRollback(rollback));
+      return rollback;
+    });
+  }
+
   /** In lockstep there is no tick budget by default: a mod's tests must not depend on the speed of the machine. */
   #rulesOf({ network: _, ...rules }: Config): Rules {
     if (!this.#options.lockstep || rules.session.isTickMsGiven) return rules;
@@ -270,6 +297,7 @@ export class HostSession {
         const keeps = this.#beginning && this.#options.save !== undefined;
         if (keeps && !this.#runner.hasFailed) await this.#runner.request("checkpoint");
       } finally {
+        this.#closeSocket?.();
         this.#recorder?.close();
         await Promise.all([this.#runner.close(), this.#store.close()]);
       }

@@ -36,8 +36,6 @@ interface RunnerOwner {
   peers(): Iterable<readonly [peer: number, paused: boolean]>;
 }
 
-const NEW_VERSION = "A mod's version has changed";
-
 type Setup = Pick<Start, "content" | "rules" | "seed" | "reason">;
 
 /**
@@ -80,7 +78,7 @@ export class WorldRunner {
 
   /** `records` are the store's current records. */
   async start(setup: Setup, records: Start["records"]): Promise<void> {
-    if (mayMigrate(records, setup.content)) await this.#store.backUp(NEW_VERSION);
+    if (mayMigrate(records, setup.content)) await this.#store.snapshotBeforeMigration();
     // The process was started before the config had been read.
     if (setup.rules.session.physics !== this.#physics) {
       this.#physics = setup.rules.session.physics;
@@ -104,7 +102,7 @@ export class WorldRunner {
     await this.request("checkpoint");
     const old = this.#setup as Setup;
     const records = await this.#store.read();
-    const cancelBackup = mayMigrate(records, next.content) ? await this.#store.backUp(NEW_VERSION) : undefined;
+    const cancelSnapshot = mayMigrate(records, next.content) ? await this.#store.snapshotBeforeMigration() : undefined;
     const mustRun = [...old.content.mods.map(({ id }) => id).filter((id) => !this.disabled.has(id)), ...reset];
     const revived = [...enable, ...reset].filter((id) => this.disabled.delete(id));
     const start: Start = { ...this.#startFrom(records), ...next, reason: "reload", reset };
@@ -114,13 +112,26 @@ export class WorldRunner {
       .request("tryStart", start, mustRun)
       .catch((error) => this.#recoverFromNewVersion(error));
     if (failures.length > 0) {
-      cancelBackup?.();
+      cancelSnapshot?.();
       for (const id of revived) this.disabled.add(id);
     } else {
       this.#setup = { ...old, ...next };
       this.#peerState = "unpaused";
     }
     this.#process.watch(this.#setup as Setup);
+    return failures;
+  }
+
+  /** Call after a checkpoint. Restores the world from other records, or goes on as it is if a mod cannot start on them. */
+  async tryRecords(records: Start["records"]): Promise<StartFailure[]> {
+    const start = this.#startFrom(records);
+    const mustRun = start.content.mods.map(({ id }) => id).filter((id) => !this.disabled.has(id));
+    this.#owner.recorder?.start(start);
+    this.#process.watch(start);
+    const failures = await this.#process
+      .request("tryStart", start, mustRun)
+      .catch((error) => this.#recoverFromNewVersion(error));
+    if (failures.length === 0) this.#peerState = "unpaused";
     return failures;
   }
 
