@@ -2,6 +2,7 @@ import { isAddressRange } from "../content/read-network.ts";
 import { didYouMean } from "../formats/nearest.ts";
 import { plainText } from "../formats/plain-text.ts";
 import { quote } from "../formats/wording.ts";
+import { SAVE_COMMANDS } from "../server/console/save-commands.ts";
 import type { Hosting } from "../server/hosting.ts";
 import { isPlayerId } from "../server/peers/hello.ts";
 import { isSameName } from "../server/peers/moderation.ts";
@@ -109,6 +110,7 @@ const COMMANDS: readonly ConsoleCommand[] = [
       return [`Saved to ${save}.`];
     },
   },
+  ...SAVE_COMMANDS,
   {
     usage: "profile",
     help: "show what each mod uses",
