@@ -11,7 +11,7 @@ import { LIMITS, writeWorkshop } from "./mods.ts";
 import { checkQuiet } from "./stage.ts";
 
 /** The real `Simulation` of these mods in this process, for a trial that needs the time of one part of the tick. */
-export async function simulate(files, session = {}) {
+export async function simulate(files, session = {}, onCheckpoint = undefined) {
   const workshop = writeWorkshop(files);
   const { content, config, diagnostics } = await load({ workshop, config: { limits: LIMITS, session } });
   await loadPhysics();
@@ -21,7 +21,10 @@ export async function simulate(files, session = {}) {
       engine: openTickingEngine(await resolveIsolatedVm()),
       activity: activityWriter(openSync(`${workshop}.activity`, "w+")),
       tracer: new Tracer(),
-      emit: (event) => event.type === "logs" && logs.push(...event.entries),
+      emit(event) {
+        if (event.type === "logs") logs.push(...event.entries);
+        else if (event.type === "checkpoint") onCheckpoint?.(event.changes);
+      },
     },
     { content, rules: config, seed: 1, records: [], reason: "restore", peers: [], disabled: [], epoch: 0 },
   );

@@ -208,6 +208,33 @@ export const ROWS = {
     ],
   },
 
+  snapshots: {
+    title: (n) => `Snapshots: a day of play with ${n(10_000)} movers`,
+    ours: ({ n, ticks }) => ["trials/snapshots", { movers: n(10_000), minutes: ticks / 40 }],
+    cost: "dayMb",
+    async lines(ours, run) {
+      const tick = await run.trial(...ROWS.tick.ours(run));
+      const share = ratio("That, as a share of the `tick` row's CPU", ours, tick, "cpuMs");
+      return [
+        figure("CPU that they add to the save process, for each tick", ours, "cpuMs", "ms"),
+        under(3, { ...share, value: share.value && share.value * 100, unit: "%" }),
+        figure("The save without snapshots", ours, "saveMb", "MB"),
+        figure("The save after a day", ours, "dayMb", "MB"),
+        atMost(40, ratio("After a day ÷ without", ours, { ...ours, dayMb: ours.saveMb }, "dayMb")),
+      ];
+    },
+  },
+
+  rollback: {
+    title: (n) => `Rollback: ${n(10_000)} solid movers and a player, until the next tick is sent`,
+    ours: ({ n, ticks }) => ["trials/rollback", { movers: n(10_000), runs: ticks / 120 }],
+    cost: "ms",
+    lines: (ours) => [
+      under(2000, figure("The whole world", ours, "ms", "ms")),
+      under(2000, figure("With --only, for the movers' mod", ours, "onlyMs", "ms")),
+    ],
+  },
+
   start: {
     title: (n) => `Start: ${n(100)} scripted mods, from the command to the first tick`,
     ours: ({ n, ticks }) => ["trials/start", { mods: n(100), runs: 1 + Math.floor(ticks / 75) }],
