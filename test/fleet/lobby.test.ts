@@ -32,9 +32,13 @@ test("with no Redis a node works alone and makes a new world once, and modyard j
     stderr: expect.stringContaining("That session has closed"),
   });
 
-  await (await joinSession(node.url, { room: "home" })).leave();
+  const visitor = await joinSession(node.url, { room: "home" });
+  const save = joinPath(workshop, ".kinds/home.db");
+  expect(modyardIn(workshop)("save", "rollback", "0", "--save", save).status).toBe(0);
+  await expect.poll(() => JSON.stringify(node.logs), PATIENCE).toContain("Rolled the world back to tick 0");
+  await visitor.leave();
   await expect.poll(() => JSON.stringify(node.logs), PATIENCE).toContain("its world is kept in");
-  rmSync(joinPath(workshop, ".kinds/home.db"));
+  rmSync(save);
   expect((await node.post("kinds/home")).reason).toContain("no longer on its node");
 });
 

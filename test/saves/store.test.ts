@@ -220,38 +220,52 @@ onLinux("it does not write over what another host saved while its save process w
   expect(contents(file).a).toBe("the rival's");
 });
 
-onLinux("after kill -9 at any of many moments, the file holds one whole checkpoint", { timeout: 120_000 }, async () => {
-  const keys = Array.from({ length: 40 }, (_, index) => `k${index}`);
-  const checkpoint = (number: number) => keys.map((key) => record(key, `${number} `.repeat(2000 + (number % 7) * 900)));
-  const file = savedWith(...checkpoint(0));
-  let number = 0;
-  let hotJournals = 0;
-  for (const delay of await fc.sample(fc.noBias(fc.integer({ min: 0, max: 40 })), { seed: 9, numRuns: 25 })) {
-    const saver = new SaveProcess(process.execPath, file, false);
-    await saver.request("open");
-    let acknowledged = number;
-    const writing = (async () => {
-      for (;;) {
-        await saver.request("write", checkpoint(acknowledged + 1), "a test");
-        acknowledged++;
-      }
-    })().catch(() => {});
-    await new Promise((resolve) => setTimeout(resolve, delay));
-    // Every other kill waits for a moment at which the file is half written.
-    const isHot = () => existsSync(`${file}-journal`) && readFileSync(`${file}-journal`)[0] > 0;
-    const pid = childOf(process.pid, "saves");
-    while (delay % 2 === 0 && !isHot()) await new Promise(setImmediate);
-    process.kill(pid, "SIGKILL");
-    await writing;
-    if (isHot()) hotJournals++;
+onLinux(
+  "after kill -9 at any of many moments, the file holds one whole checkpoint, and whole snapshots",
+  { timeout: 120_000 },
+  async () => {
+    const keys = Array.from({ length: 40 }, (_, index) => `k${index}`);
+    // Every other checkpoint begins a minute, and so takes a snapshot and thins the others.
+    const checkpoint = (number: number) => [
+      ...keys.map((key) => record(key, `${number} `.repeat(2000 + (number % 7) * 900))),
+      ["world", "", Buffer.from(JSON.stringify({ tick: number * 1800 }))] as const,
+    ];
+    const file = savedWith(...checkpoint(0));
+    let number = 0;
+    let hotJournals = 0;
+    for (const delay of await fc.sample(fc.noBias(fc.integer({ min: 0, max: 40 })), { seed: 9, numRuns: 25 })) {
+      const saver = new SaveProcess(process.execPath, file, false);
+      await saver.request("open");
+      let acknowledged = number;
+      const writing = (async () => {
+        for (;;) {
+          await saver.request("write", checkpoint(acknowledged + 1), "a test");
+          acknowledged++;
+        }
+      })().catch(() => {});
+      await new Promise((resolve) => setTimeout(resolve, delay));
+      // Every other kill waits for a moment at which the file is half written.
+      const isHot = () => existsSync(`${file}-journal`) && readFileSync(`${file}-journal`)[0] > 0;
+      const pid = childOf(process.pid, "saves");
+      while (delay % 2 === 0 && !isHot()) await new Promise(setImmediate);
+      process.kill(pid, "SIGKILL");
+      await writing;
+      if (isHot()) hotJournals++;
 
-    const found = contents(file);
-    number = Number.parseInt(found.k0, 10);
-    expect([acknowledged, acknowledged + 1]).toContain(number);
-    expect(found).toEqual(texts(checkpoint(number)));
-  }
-  expect(hotJournals).toBeGreaterThan(0);
-});
+      const found = contents(file);
+      number = Number.parseInt(found.k0, 10);
+      expect([acknowledged, acknowledged + 1]).toContain(number);
+      expect(found).toEqual(texts(checkpoint(number)));
+      const save = new SaveFile(file, false);
+      const ticks = save.snapshots().map(({ tick }) => tick);
+      expect(ticks.at(-1)).toBe(Math.floor(number / 2) * 3600);
+      for (const tick of [ticks[0], ticks.at(-1)])
+        expect(texts(save.readSnapshot(tick))).toEqual(texts(checkpoint(tick / 1800)));
+      save.close();
+    }
+    expect(hotJournals).toBeGreaterThan(0);
+  },
+);
 
 test("a temporary store leaves nothing behind, and clears away what a killed host left long ago", async () => {
   const folder = folderWith();
