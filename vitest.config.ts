@@ -21,7 +21,7 @@ const SLOW = [
   "load/{load,sharing/workshop-change}",
   "released/released",
   "sandbox/confinement",
-  "saves/{round-trip,store}",
+  "saves/{rollback,round-trip,store}",
   "server/{find-culprit,recovery,replay}",
   // Heavy load.
   "addons",
