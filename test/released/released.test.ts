@@ -156,14 +156,17 @@ describe.each([...readdirSync(FIXTURES), CURRENT])("the files of %s", (name) => 
       await session.close();
       return ids;
     }
-    const first = await play("yard", 0);
-    const to = (await operateOn(save, "inspect")).snapshots.at(-1).tick;
-    for (const only of ["pin:ear", "pin:guest", "pin:game", undefined]) {
-      await play("yard", 150);
+    const file = new SaveFile(save, false);
+    const to = file.takeSnapshot("version");
+    file.close();
+    // The game's cloud has a lifetime, which ends in those ticks.
+    const first = await play("yard", 150);
+    for (const only of ["pin:ear", "pin:guest"]) await operateOn(save, "rollback", { to, only });
+    expect(await play("yard", 0)).not.toContain("cloud");
+    for (const only of ["pin:game", undefined]) {
       await operateOn(save, "rollback", { to, only });
-      expect((await play("yard", 0)).includes("cloud"), only).toBe(only === undefined || only === "pin:game");
+      expect(await play("yard", 150), only).toEqual(first);
     }
-    expect(await play("yard", 0)).toEqual(first);
     expect(await play("land", 0)).toEqual(expect.arrayContaining(["held/d", "east/c"]));
   });
 

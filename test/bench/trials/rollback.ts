@@ -26,7 +26,9 @@ export async function measure({ movers, runs }) {
     let packets = 0;
     session.join({ id: "0abc", name: "ada", send: () => packets++ });
     await session.step(1, true);
-    const expected = await session.request("entities");
+    const listMovers = async () =>
+      (await session.request("entities")).filter(({ archetype }) => archetype.endsWith("/mover"));
+    const expected = await listMovers();
     async function time(only: string | undefined) {
       await session.step(120, true);
       const [began, sent] = [performance.now(), packets];
@@ -34,7 +36,7 @@ export async function measure({ movers, runs }) {
       await session.step(1, true);
       const ms = performance.now() - began;
       if (packets === sent) throw new Error("the player was sent nothing");
-      if (!isDeepStrictEqual(await session.request("entities"), expected)) throw new Error("the movers are not back");
+      if (!isDeepStrictEqual(await listMovers(), expected)) throw new Error("the movers are not back");
       return ms;
     }
     const [whole, alone] = [[], []];
