@@ -22,7 +22,7 @@ const SLOW = [
   "load/{load,sharing/workshop-change}",
   "released/released",
   "sandbox/confinement",
-  "saves/{round-trip,store}",
+  "saves/{rollback,round-trip,store}",
   "server/{find-culprit,recovery,replay,recording/bisect,recording/rehearse}",
   // Heavy load.
   "addons",

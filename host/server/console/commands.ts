@@ -5,6 +5,7 @@ import { type ConsoleCommand, type ConsoleContext, nameOf } from "./command.ts";
 import { MOD_COMMANDS } from "./mod-commands.ts";
 import { PLAYER_COMMANDS } from "./player-commands.ts";
 import { listProfile, renderProfile } from "./print-profile.ts";
+import { SAVE_COMMANDS } from "./save-commands.ts";
 
 const QUIT: ConsoleCommand = {
   usage: "quit",
@@ -25,6 +26,7 @@ const COMMANDS: readonly ConsoleCommand[] = [
   },
   ...PLAYER_COMMANDS,
   ...MOD_COMMANDS,
+  ...SAVE_COMMANDS,
   {
     usage: "save",
     help: "write the world to its own file now",
