@@ -96,7 +96,7 @@ test("a reset takes a mod's entities, state, timers and player settings, leaves 
   expect((await things()).map(({ uid }) => uid > before.uid)).toEqual([true]);
 
   await session.close();
-  const replayed = await replay(record, workshop);
+  const replayed = await replay(record, { workshop });
   expect([replayed.differences, replayed.logs.map(({ message }) => message)]).toEqual([[], logs]);
 });
 

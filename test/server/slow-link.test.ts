@@ -127,7 +127,7 @@ test("a flood of labels costs a player on a slow link no chat, names its mod, an
   expect(fast.bytesReceived).toBeGreaterThan(1.5 * slow.bytesReceived);
   expect(logs.filter(({ level }) => level === "warn").map(({ mod }) => mod)).toEqual(["test:flood"]);
   await session.close();
-  expect((await replay(record, workshop)).differences).toEqual([]);
+  expect((await replay(record, { workshop })).differences).toEqual([]);
 });
 
 test("a link keeps its budget when the world is built anew", async () => {
