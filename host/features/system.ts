@@ -50,6 +50,8 @@ export interface System extends EntityObserver {
   placedUids?(): number[];
   /** Called once, after the saved world is restored and before any script starts. */
   start?(): void;
+  /** Called once, when the scripts have started and what they spawned is in place. */
+  started?(): void;
   /** The player's peer must be sent everything again, because it has just joined or has missed packets. */
   peerReset?(player: WorldPlayer): void;
   /** The player has left the session. */

@@ -146,6 +146,8 @@ export class Simulation {
     noteFailedMigrations(host, records, this.checkpointer.extra);
     this.#stepWorld(saved ? "restore" : "start");
     this.#endTick();
+    activity.enter("host", -1, ALLOWED_MS.restore);
+    for (const system of this.#systems) system.started?.();
     this.checkpoint();
     world.workload.nextTick();
   }

@@ -2,16 +2,15 @@ import { checkNumber, checkVector } from "../../../sdk/checks.ts";
 import type { Fields } from "../../../sdk/fields.ts";
 import { PATH_RADIUS } from "../../../sdk/rules.ts";
 import type { Vec3 } from "../../../sdk/vectors.ts";
-import { HOST_MS } from "../../sandbox/context.ts";
 import type { Commands, HostedMod, QueryHandlers } from "../../sandbox/hosted-mod.ts";
 import type { SeenLines } from "../../wire/dev.ts";
-import { HOST } from "../../world/entity-table.ts";
 import type { World } from "../../world/world.ts";
 import type { MovementSystem } from "../movement/system.ts";
 import type { System, SystemContext } from "../system.ts";
 import { drawNavigation } from "./draw.ts";
 import { KEEP_TICKS, Navmesh } from "./mesh/navmesh.ts";
 import type { Tile } from "./mesh/polygon.ts";
+import { Prebuilder } from "./mesh/prebuilder.ts";
 import { sizeFor } from "./mesh/sizes.ts";
 import { wholeWork, workFor } from "./mesh/tile.ts";
 import { loadRecast } from "./mesh/tile-builder.ts";
@@ -34,11 +33,10 @@ export class NavigationSystem implements System {
   readonly #movement: MovementSystem;
   #mesh: Navmesh | undefined;
   #crowd: Crowd | undefined;
+  #prebuilder: Prebuilder | undefined;
   #searches: Searches | undefined;
   /** The tick of the last order or committed `findPath`. */
   #usedAt = 0;
-  /** By mod: the tick in which a mesh was last begun for it outside its time. */
-  readonly #excusedAt = new Map<number, number>();
   /** The slots with a new order. They are read in `tick`, when all of a restored or spawned entity is in place. */
   readonly #ordered = new Set<number>();
 
@@ -52,7 +50,7 @@ export class NavigationSystem implements System {
     findPath: (mod, from, to, radius, isFirst) => {
       const world = this.#world;
       if (isFirst === true || !this.#searchesOf(mod))
-        this.#searches = { mod, tick: world.tick, mesh: this.#mesh ?? this.#newMeshFor(mod), tiles: new Map() };
+        this.#searches = { mod, tick: world.tick, mesh: this.#mesh ?? new Navmesh(world), tiles: new Map() };
       const { mesh, tiles } = this.#searches as Searches;
       const size = sizeFor(checkNumber(radius, "radius", 0, PATH_RADIUS.most));
       const build = (column: number, row: number): Tile => {
@@ -75,16 +73,29 @@ export class NavigationSystem implements System {
       if (!searches) return;
       this.#mesh = searches.mesh;
       this.#usedAt = searches.tick;
-      for (const [{ column, row }, size] of searches.tiles) searches.mesh.keep(column, row, size, mod.index);
+      for (const [{ column, row }, size] of searches.tiles) {
+        searches.mesh.keep(column, row, size, mod.index);
+        this.#prebuilder?.add(mod.index, size);
+      }
     },
   };
 
   /** Loading Recast in play would be a long tick. A script that hides both names still gets it, at first use. */
-  start(): void {
-    if (
-      this.#mods.some(({ running, definition }) => running && /navigateTo|findPath/.test(definition.script?.code ?? ""))
-    )
-      loadRecast();
+  started(): void {
+    for (const { running, definition, index } of this.#mods) {
+      const code = (running && definition.script?.code) || "";
+      if (/navigateTo|findPath/.test(code)) loadRecast();
+      if (!code.includes("findPath")) continue;
+      this.#mesh ??= new Navmesh(this.#world);
+      this.#prebuilder ??= new Prebuilder(this.#world, this.#mesh);
+      this.#prebuilder.add(index);
+    }
+    this.#prebuilder?.start();
+  }
+
+  modDisabled({ index }: HostedMod): void {
+    this.#prebuilder?.remove(index);
+    if (this.#prebuilder?.isIdle) this.#prebuilder = undefined;
   }
 
   fieldChanged(slot: number, name: keyof Fields): void {
@@ -106,6 +117,8 @@ export class NavigationSystem implements System {
   tick(): void {
     const world = this.#world;
     this.#searches = undefined;
+    // A walker must know of the walls that were spawned together with its order.
+    if (this.#ordered.size > 0) this.#mesh?.collectChanges();
     for (const slot of this.#ordered) {
       this.#usedAt = world.tick;
       this.#mesh ??= new Navmesh(world);
@@ -115,8 +128,9 @@ export class NavigationSystem implements System {
     if (this.#ordered.size > 0) this.#ordered.clear();
     this.#mesh?.tick();
     this.#crowd?.tick();
-    if (this.#mesh?.squares.size === 0 && !this.#crowd?.walkers.size && world.tick - this.#usedAt >= KEEP_TICKS)
-      this.#mesh = this.#crowd = undefined;
+    this.#prebuilder?.tick();
+    const isInUse = this.#prebuilder || this.#mesh?.squares.size || this.#crowd?.walkers.size;
+    if (!isInUse && world.tick - this.#usedAt >= KEEP_TICKS) this.#mesh = this.#crowd = undefined;
   }
 
   collectChanges(): void {
@@ -130,21 +144,6 @@ export class NavigationSystem implements System {
   report(): { tiles: number; walkers: number } {
     const tiles = [...(this.#mesh?.squares.values() ?? [])].flatMap(({ keptFor }) => keptFor).length;
     return { tiles, walkers: this.#crowd?.walkers.size ?? 0 };
-  }
-
-  /**
-   * Listing the world's solids is the host's work, so it does not take the mod's time. A mod whose calls are undone would have
-   * it done again and again, so it pays for a repeat that comes sooner than a mesh is released.
-   */
-  #newMeshFor(mod: HostedMod): Navmesh {
-    const { tick } = this.#world;
-    if (tick - (this.#excusedAt.get(mod.index) ?? -Infinity) < KEEP_TICKS) return new Navmesh(this.#world);
-    this.#excusedAt.set(mod.index, tick);
-    const began = performance.now();
-    mod.host.context.activity.enter("host", HOST, HOST_MS);
-    const mesh = new Navmesh(this.#world);
-    mod.host.nestedCalls.excuse(performance.now() - began);
-    return mesh;
   }
 
   #searchesOf(mod: HostedMod): Searches | undefined {

@@ -3,6 +3,7 @@ import * as meshing from "../../../host/features/maps/readiness/mesh-tile.ts";
 import { Obstacles } from "../../../host/features/navigation/mesh/obstacles.ts";
 import { TileBuilder } from "../../../host/features/navigation/mesh/tile-builder.ts";
 import { box } from "../../support/session.ts";
+import { mod } from "../../support/workshop.ts";
 import { yard, yardsOf } from "./support.ts";
 
 const twoYards = (config = {}) =>
@@ -112,27 +113,55 @@ test("a walker's step costs little among thousands of another mod's entities tha
     "other",
   );
   run("for (const each of kept.all) each.stop()", "other");
-  step(5);
+  step(90);
   const spent = meter(yards);
   step(100);
   expect(spent()[0]).toBeLessThan(0.8);
 });
 
 test("the mesh goes when it is no longer used, and moving solids then cost it nothing", async () => {
-  const { run, path, step } = (await twoYards())();
-  run("wall(8, 8, 1, 1).moveTo([900, 0, 8], { speed: 1 })", "other");
-  const way = path([0, 0, -20], [9, 0, -20]);
+  const files = Object.fromEntries(
+    Object.entries(yard("other")).map(([path, text]) => [path, text.replaceAll("findPath, ", "")]),
+  );
+  const { run, follow, step } = (await yardsOf([yard(), files]))();
+  step(1, { kind: "disable", mod: "t:yard" });
+  run(`wall(8, 8, 1, 1).moveTo([900, 0, 8], { speed: 1 }); walker("a", 0, -20).navigateTo([2, 0, -20])`, "other");
+  expect(follow("a").said).toContain("a null");
   step(32 * 60);
   const spy = vi.spyOn(Obstacles.prototype, "collectChanges");
   onTestFinished(() => spy.mockRestore());
   step(5);
   expect(spy).not.toHaveBeenCalled();
-  expect(path([0, 0, -20], [9, 0, -20])).toEqual(way);
+  run(`Entity.byId("a").navigateTo([0, 0, -20])`, "other");
+  expect(follow("a").said).toEqual(["a null"]);
 });
 
-test("the first findPath is not cut off for the time that it takes to list the world's solids", async () => {
-  const { path, world, heard } = (await twoYards({ limits: { call_ms: 400 } }))();
-  // A mod's first calls get three times `call_ms`. A call that is tried again would list them again.
-  const listings = slowDown(world.table, "slots", 1500);
-  expect([path([4, 0, 4], [9, 0, 4])?.length, heard(), listings.mock.calls.length]).toEqual([2, [], 1]);
+test("the tiles round a player are built a few in each tick, so that a findPath there builds none, however rare", async () => {
+  const { run, path, step, place, world } = (await twoYards())();
+  run("for (let x = 200; x < 312; x += 16) for (let z = 200; z < 312; z += 16) wall(x, z, 6, 6)");
+  place([250, 0, 255]);
+  const [meshed, listings] = [vi.spyOn(meshing, "meshTile"), vi.spyOn(world.table, "slots")];
+  onTestFinished(() => meshed.mockRestore());
+  const perTick = Array.from({ length: 180 }, () => {
+    meshed.mockClear();
+    step();
+    return meshed.mock.calls.length;
+  });
+  expect([Math.max(...perTick), perTick.filter(Boolean).length]).toEqual([1, 49]);
+  for (const wait of [0, 40 * 60]) {
+    step(wait);
+    meshed.mockClear();
+    expect(path([205, 0, 200], [290, 0, 296]).length).toBeGreaterThan(2);
+    expect([meshed.mock.calls.length, listings.mock.calls.length]).toEqual([0, 0]);
+    step(35 * 60);
+  }
+});
+
+test("the tiles round the spawn point are built before the first tick", async () => {
+  const walls = `import { Entity } from "modyard/sdk";
+    export function init() { for (const x of [-24, -8, 8, 24]) Entity.spawn("slab", { position: [x, 1, 8], scale: [4, 3, 4] }); }`;
+  const { path } = (await yardsOf([yard(), mod("t:walls", box("slab", [1, 1, 1]), walls)]))();
+  const meshed = vi.spyOn(meshing, "meshTile");
+  onTestFinished(() => meshed.mockRestore());
+  expect([path([-30, 0, 8], [30, 0, 8]).length > 2, meshed.mock.calls.length]).toEqual([true, 0]);
 });

@@ -1,5 +1,4 @@
 import { TICKS_PER_SECOND } from "../../../../sdk/abi.ts";
-import type { Terrain } from "../../../content/ground/terrain.ts";
 import { getOrCreate } from "../../../formats/multimap.ts";
 import { squareKey } from "../../../physics/grid.ts";
 import { HOST } from "../../../world/entity-table.ts";
@@ -32,6 +31,9 @@ export interface Square {
   readonly tiles: (Tile | undefined)[];
   /** By size: the mod for which that tile is kept. Any other tile is only cached. */
   readonly keptFor: (number | undefined)[];
+  /** The sizes that have been built ahead of need, and when one was last wanted. They too are only cached. */
+  readonly prebuilt: Set<number>;
+  wantedAt: number;
   usedAt: number;
   rebuiltAt: number;
   /** Whether its layout is out of date. */
@@ -42,8 +44,8 @@ export interface Square {
 
 /**
  * The tiles that exist. Those that are *kept* are part of the session's state: they have been paid for, and follow changes
- * as the budget allows. The others are a cache, filled by `findPath` calls that may have been cut off, and which a replay
- * then skips. So nothing but the time that a call takes may depend on those, and they go as soon as they are out of date.
+ * as the budget allows. The others are a cache, filled ahead of need and by `findPath` calls that may have been cut off,
+ * which a replay then skips. So nothing but the time that a call takes may depend on those, and they go as soon as they are out of date.
  */
 export class Navmesh {
   readonly obstacles: Obstacles;
@@ -86,6 +88,15 @@ export class Navmesh {
     return square.tiles[size];
   }
 
+  /** Has the tile cached for a while. Returns it if it is new to this method, whether or not a `findPath` has built it. */
+  prebuild(column: number, row: number, size: number): Tile | null {
+    const square = this.#square(column, row);
+    square.wantedAt = this.#world.tick;
+    if (square.prebuilt.has(size) || square.keptFor[size] !== undefined) return null;
+    square.prebuilt.add(size);
+    return this.tile(column, row, size);
+  }
+
   /** Builds the tile if need be, keeps it, and charges other mods for their solids in it. Null if the mod has too many. */
   keep(column: number, row: number, size: number, mod: number): Tile | null {
     const kept = this.keptTile(column, row, size);
@@ -99,9 +110,13 @@ export class Navmesh {
     square.keptFor[size] = mod;
     square.usedAt = this.#world.tick;
     const tile = this.tile(column, row, size);
-    this.#chargeSolids(tile, mod);
+    this.chargeSolids(tile, mod);
     this.#warnOf(tile, mod);
     return tile;
+  }
+
+  chargeSolids({ solidsWork }: Tile, except: number): void {
+    for (const [mod, work] of solidsWork) if (mod !== except) this.#world.workload.add(mod, work);
   }
 
   /** Call before `table.changes` is cleared. */
@@ -110,10 +125,8 @@ export class Navmesh {
     const version = this.#world.physics.map.levels?.ground.version;
     if (version === this.#groundVersion) return;
     this.#groundVersion = version;
-    for (const square of this.#kept.values()) {
-      if (!isSame(this.#builder.terrainsIn(square.column, square.row), square.layout.terrains))
-        this.#markStale(square, HOST);
-    }
+    for (const square of this.#kept.values()) if (this.#hasOldTerrain(square)) this.#markStale(square, HOST);
+    for (const square of this.#cached.values()) if (this.#hasOldTerrain(square)) this.#uncache(square);
   }
 
   tick(): void {
@@ -126,7 +139,7 @@ export class Navmesh {
       if (squares.size === 0) this.#stale.delete(mod);
     }
     if (tick % TICKS_PER_SECOND !== 0) return;
-    this.#cached.clear();
+    for (const square of this.#cached.values()) if (tick - square.wantedAt >= KEEP_TICKS) this.#uncache(square);
     for (const [key, square] of this.#kept) {
       if (tick - square.usedAt < KEEP_TICKS) continue;
       this.#kept.delete(key);
@@ -140,14 +153,24 @@ export class Navmesh {
     const key = squareKey(column, row);
     // Levels come and go in the middle of a tick.
     const cached = this.#cached.get(key);
-    if (cached && !isSame(this.#builder.terrainsIn(column, row), cached.layout.terrains)) this.#cached.delete(key);
+    if (cached && this.#hasOldTerrain(cached)) this.#uncache(cached);
     return (
       this.#kept.get(key) ??
       getOrCreate(this.#cached, key, () => ({
-        ...{ column, row, layout: this.#layoutOf(column, row), tiles: [], keptFor: [] },
-        ...{ usedAt: 0, rebuiltAt: -Infinity, isStale: false, newcomers: new Map() },
+        ...{ column, row, layout: this.#layoutOf(column, row), tiles: [], keptFor: [], prebuilt: new Set() },
+        ...{ wantedAt: -Infinity, usedAt: 0, rebuiltAt: -Infinity, isStale: false, newcomers: new Map() },
       }))
     );
+  }
+
+  #hasOldTerrain({ column, row, layout }: Square): boolean {
+    const terrains = this.#builder.terrainsIn(column, row);
+    return terrains.length !== layout.terrains.length || terrains.some((each, at) => each !== layout.terrains[at]);
+  }
+
+  #uncache({ column, row, tiles }: Square): void {
+    this.#cached.delete(squareKey(column, row));
+    for (const tile of tiles) if (tile) dropTile(tile);
   }
 
   #layoutOf(column: number, row: number): Layout {
@@ -159,7 +182,7 @@ export class Navmesh {
       countOf(squares) < all.size
         ? keysOf(squares).flatMap((key) => all.get(key) ?? [])
         : [...all.values()].filter(({ column, row }) => covers(squares, column, row));
-    for (const { column, row } of within(this.#cached)) this.#cached.delete(squareKey(column, row));
+    for (const square of within(this.#cached)) this.#uncache(square);
     // The cached squares do not count, because a replay may have others.
     this.#world.workload.add(payer, Math.min(countOf(squares), this.#kept.size + MOST_SQUARES) * VISIT_COST);
     let body: Body | undefined;
@@ -196,14 +219,10 @@ export class Navmesh {
       // Others' solids count against its pace, or a cheap change could run up their bill without bound.
       if (payer === mod) this.#budget.use(mod, wholeWork(tile));
       this.#world.workload.add(payer, workFor(tile, payer));
-      this.#chargeSolids(tile, payer);
+      this.chargeSolids(tile, payer);
       isFirst = false;
       this.#warnOf(tile, keeper);
     }
-  }
-
-  #chargeSolids({ solidsWork }: Tile, except: number): void {
-    for (const [mod, work] of solidsWork) if (mod !== except) this.#world.workload.add(mod, work);
   }
 
   #warnOf({ column, row, crowded, hasFailed }: Tile, keeper: number): void {
@@ -225,10 +244,7 @@ export class Navmesh {
     for (const squares of this.#stale.values()) squares.delete(square);
     square.isStale = false;
     square.newcomers.clear();
+    square.prebuilt.clear();
     this.version++;
   }
-}
-
-function isSame(a: readonly Terrain[], b: readonly Terrain[]): boolean {
-  return a.length === b.length && a.every((terrain, at) => terrain === b[at]);
 }
