@@ -15,6 +15,8 @@ import { writeMod } from "./receipt.ts";
 /** By id: mods that are not in the workshop. `shownAs` is the folder as the user knows it, which may be within a zip. */
 export type Updates = ReadonlyMap<string, { readonly folder: string; readonly shownAs: string }>;
 
+const STOPPING = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
 /**
  * Calls `use` with the mods in these zips and folders, for a load's `overlay`. A zip is checked as for an install, and
  * unpacked into a temporary folder. `as` gives the id of a lone mod. Rejects with a `ContentError`.
@@ -43,6 +45,18 @@ export async function withUpdates<Result>(
     }
   }
 
+  function cleanUp(): void {
+    if (scratch) tryRemovePath(scratch);
+    for (const signal of STOPPING) process.off(signal, stop);
+  }
+
+  /** A signal would end the process without running `finally`. */
+  function stop(signal: NodeJS.Signals): void {
+    cleanUp();
+    process.kill(process.pid, signal);
+  }
+
+  for (const signal of STOPPING) process.on(signal, stop);
   try {
     for (const source of new Set(sources.map((path) => resolve(path)))) {
       if (attempt(() => statSync(source).isDirectory()))
@@ -57,7 +71,7 @@ export async function withUpdates<Result>(
       error.diagnostics.map((each) => places.reduce((moved, at) => relocate(moved, at.folder, at.shownAs), each)),
     );
   } finally {
-    if (scratch) tryRemovePath(scratch);
+    cleanUp();
   }
 }
 

@@ -2,8 +2,10 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { zipSync } from "fflate";
 import { expect, test } from "vitest";
+import { distFile } from "../../../host/runtime/package-paths.ts";
 import { rehearse } from "../../../host/server/recording/rehearse.ts";
 import { modyardIn } from "../../support/command.ts";
+import { runProgram } from "../../support/running-command.ts";
 import { box, script } from "../../support/session.ts";
 import { type Files, folderWith, mod, writeFiles } from "../../support/workshop.ts";
 import { recordOnce } from "./support.ts";
@@ -59,6 +61,17 @@ test("a zip that brings an error and an overrun exits with 1, and the workshop i
   expect(stdout).toMatch(/1 new overrun:\n {2}tick 20: \[ada:kites\] it ran for more than/);
   expect(status).toBe(1);
   expect(readdirSync(workshop, { recursive: true })).toEqual(before);
+});
+
+test.runIf(process.platform !== "win32")("Ctrl-C leaves no unpacked zip behind", async () => {
+  const [folder, TMPDIR] = [folderWith({ "kites.zip": zipOf(kites()) }), folderWith()];
+  const args = [distFile("cli.js"), "replay", file, "--workshop", workshop, "--with", join(folder, "kites.zip")];
+  const { child, exited } = runProgram(args, { env: { ...process.env, TMPDIR } });
+  const unpacked = () => readdirSync(TMPDIR).filter((name) => name.startsWith("modyard-update-"));
+  await expect.poll(unpacked, { timeout: 30_000, interval: 5 }).toHaveLength(1);
+  child.kill("SIGINT");
+  expect(await exited).toEqual([null, "SIGINT"]);
+  expect(unpacked()).toEqual([]);
 });
 
 test("an update that hangs the simulation fails", async () => {
