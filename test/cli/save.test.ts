@@ -7,7 +7,6 @@ import { expect, onTestFinished, test } from "vitest";
 import { joinSession } from "../../host/node-peer/index.ts";
 import { distFile } from "../../host/runtime/package-paths.ts";
 import { SaveFile } from "../../host/saves/save-file.ts";
-import { SAVE_COMMANDS } from "../../host/server/console/save-commands.ts";
 import { runHost } from "../support/running-command.ts";
 import { box, script } from "../support/session.ts";
 import { folderWith, mod, workshopWith } from "../support/workshop.ts";
@@ -117,10 +116,4 @@ test("wrong files and times are refused with the remedy, and change nothing", as
   onTestFinished(() => held.close());
   held.write([], "a test");
   expect(await saveCommand(cwd, "inspect", "--save", "held.db")).toEqual(refusal(1, /no host answers for it/));
-});
-
-test("an admin in chat can name no file for a backup, and is shown no folder", async () => {
-  const context = { caller: "admin", hosting: { session: { backup: async () => "/srv/world.db.1.bak" } } };
-  await expect(SAVE_COMMANDS[0].run(context, "elsewhere.db")).rejects.toThrow("takes no file");
-  expect(await SAVE_COMMANDS[0].run(context, "")).toEqual(["Backed up to world.db.1.bak"]);
 });

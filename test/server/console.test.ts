@@ -1,3 +1,4 @@
+import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startHost } from "../../host/index.ts";
@@ -126,6 +127,28 @@ test("an admin's commands in chat reach the host whatever a mod declares or hook
   ]);
   expect(session.mods).toContainEqual({ id: "a:rogue", status: "disabled" });
   expect(bob.messages).toHaveLength(1);
+});
+
+test("an admin in chat names no file, and is shown neither the host's folders nor the text of its files", async () => {
+  const config = `[session]\nadmins = ${JSON.stringify(admins)}\n`;
+  const [workshop, folder] = [workshopWith(bank, { "server.toml": config }), folderWith()];
+  const session = await sessionOf([], { workshop, save: join(folder, "world.db") });
+  const ada = await session.join("ada", { token: TOKEN });
+  await ada.chat("/backup elsewhere.db");
+  await ada.chat("/backup");
+  writeFiles(workshop, { "server.toml": `${config}[network]\npassword = hunter2\n` });
+  await ada.chat("/reload");
+  renameSync(join(folder, "world.db"), join(folder, "moved.db"));
+  writeFiles(folder, { "world.db": "another file" });
+  await ada.chat("/save");
+  rmSync(join(folder, "world.db"));
+  expect(ada.messages).toEqual([
+    expect.stringContaining("takes no file"),
+    "Backed up to world.db.1.bak",
+    'The workshop has 1 problem. On the host, "modyard check" shows it.',
+    "The old version goes on running until this is mended.",
+    "The save world.db was replaced while it was in use. Move the new file away.",
+  ]);
 });
 
 test("a program runs the console's commands on its host, and asks its mods", async () => {

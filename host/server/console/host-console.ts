@@ -1,3 +1,4 @@
+import { dirname, join, resolve, sep } from "node:path";
 import { checkText } from "../../../sdk/checks.ts";
 import { oneLine, plainText } from "../../formats/plain-text.ts";
 import { messageOf } from "../../formats/wording.ts";
@@ -72,7 +73,7 @@ export class HostConsole {
     const command = line.slice(slashes?.length);
     session.log("info", `${admin} (${id}) gave the command: ${command}`);
     void this.run(command, "admin")
-      .catch((error) => [plainText(messageOf(error))])
+      .catch((error) => [plainText(withoutFolder(messageOf(error), this.#context.save))])
       .then((lines) => {
         for (const each of lines.slice(0, MAX_CHAT_LINES)) answer(each);
         if (lines.length > MAX_CHAT_LINES) answer(`And ${lines.length - MAX_CHAT_LINES} more lines.`);
@@ -80,6 +81,11 @@ export class HostConsole {
       });
     return null;
   }
+}
+
+/** An admin is not shown where the save is on the host's disk. */
+function withoutFolder(message: string, save: string | undefined): string {
+  return save === undefined ? message : message.replaceAll(join(dirname(resolve(save)), sep), "");
 }
 
 /** Restarts every mod: from the workshop as it is now, or with these mods reset. */

@@ -1,4 +1,5 @@
 import { GREYBOX } from "../../content/names.ts";
+import { counted } from "../../formats/wording.ts";
 import { describeStatus } from "../summaries.ts";
 import { type ConsoleCommand, type ConsoleContext, modNamed } from "./command.ts";
 import { printReload } from "./print-reload.ts";
@@ -41,7 +42,13 @@ async function reload(context: ConsoleContext, reset: readonly string[]): Promis
   if (context.caller === "terminal") return [];
   const lines: string[] = [];
   const add = (text: string): void => void lines.push(...text.trimEnd().split("\n"));
-  printReload({ log: add, error: add }, outcome);
+  // A diagnostic has the host's paths, and quotes a line that may be server.toml's password.
+  const hidden = context.caller === "admin" ? outcome.diagnostics.length : 0;
+  if (hidden > 0)
+    add(
+      `The workshop has ${counted(hidden, "problem")}. On the host, "modyard check" shows ${hidden > 1 ? "them" : "it"}.`,
+    );
+  printReload({ log: add, error: add }, hidden > 0 ? { ...outcome, diagnostics: [] } : outcome);
   if (outcome.held && context.caller === "program") throw new Error(lines.join("\n"));
   return lines;
 }

@@ -1,19 +1,13 @@
 import { basename } from "node:path";
 import { listSnapshots } from "../saves/choose-snapshot.ts";
 import { describeRollback } from "../saves/roll-back-store.ts";
-import type { HostSession } from "../session.ts";
+import type { ConsoleCommand } from "./command.ts";
 
-/** What these commands need of the console's context. */
-interface SaveContext {
-  readonly hosting: { readonly session: HostSession };
-  readonly caller?: "terminal" | "program" | "admin";
-}
-
-export const SAVE_COMMANDS = [
+export const SAVE_COMMANDS: readonly ConsoleCommand[] = [
   {
     usage: "backup [FILE]",
     help: "copy the world and its snapshots to a new file",
-    async run({ hosting, caller }: SaveContext, rest: string): Promise<string[]> {
+    async run({ hosting, caller }, rest) {
       if (caller === "admin" && rest !== "")
         throw new Error("In chat, /backup takes no file. Alone, it puts the copy beside the save.");
       const copy = await hosting.session.backup(rest === "" ? undefined : rest.replace(/^"(.*)"$/, "$1"));
@@ -23,7 +17,7 @@ export const SAVE_COMMANDS = [
   {
     usage: "rollback TIME [--only MOD]",
     help: "go back to a snapshot, as in 10m or a tick; alone, list them",
-    async run({ hosting: { session }, caller }: SaveContext, rest: string): Promise<string[]> {
+    async run({ hosting: { session }, caller }, rest) {
       if (rest === "") return [`The snapshots are ${listSnapshots(await session.snapshots(), session.tick)}.`];
       const only = /(?:^|\s)--only[\s=]+(\S+)/.exec(rest);
       const to = rest.replace(only?.[0] ?? "", "").trim();
