@@ -21,6 +21,12 @@ export function addChanges(set: ChangeSet, changes: Iterable<RecordChange>): Cha
   return set;
 }
 
+/** The records that exist after these changes, which hold no patch. The order is fixed, since a start depends on it. */
+export function recordsIn(set: ChangeSet): SaveRecord[] {
+  const changes = [...set.keys()].sort().map((name) => set.get(name) as RecordChange);
+  return changes.filter((change): change is SaveRecord => change[2] !== null);
+}
+
 /** The changes that turn one set of records into another. */
 export function changesBetween(from: readonly SaveRecord[], to: readonly SaveRecord[]): RecordChange[] {
   const left = addChanges(new Map(), from);

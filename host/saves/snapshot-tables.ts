@@ -1,7 +1,7 @@
 import type { DatabaseSync } from "node:sqlite";
 import { constants, deflateRawSync, inflateRawSync } from "node:zlib";
 import { attempt } from "../runtime/attempt.ts";
-import { addChanges, checksumOf, type RecordChange, type SaveRecord } from "./records.ts";
+import { addChanges, checksumOf, type RecordChange, recordsIn, type SaveRecord } from "./records.ts";
 import { findSurplus, type Snapshot, type SnapshotReason, TICKS_PER_MINUTE } from "./thinning.ts";
 
 /**
@@ -82,7 +82,7 @@ export class SnapshotTables {
       if (inflated === undefined) return undefined;
       addChanges(all, [[String(kind), String(key), inflated]]);
     }
-    const records = [...all.values()].filter((record): record is SaveRecord => record[2] !== null);
+    const records = recordsIn(all);
     const total = records.reduce((sum, record) => (sum + checksumOf(record)) >>> 0, 0);
     const expected = this.#database.prepare("SELECT total FROM snapshots WHERE tick = ?").get(tick)?.total;
     return total === expected ? records : undefined;

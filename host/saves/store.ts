@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { dirname, join, resolve } from "node:path";
 import { tryRemovePath } from "../runtime/remove-path.ts";
 import { TaskQueue } from "../runtime/task-queue.ts";
-import { addChanges, type ChangeSet, type RecordChange, type SaveRecord } from "./records.ts";
+import { addChanges, type ChangeSet, type RecordChange, recordsIn, type SaveRecord } from "./records.ts";
 import { SaveError } from "./save-error.ts";
 import { backupName, checkBackupPath, makeTemporaryFolder } from "./save-paths.ts";
 import { SaveProcess } from "./save-process.ts";
@@ -48,11 +48,7 @@ export class Store {
   read(): Promise<SaveRecord[]> {
     return this.#turns.run(async () => {
       const written = this.#file ? await this.#ask((child) => child.request("read")) : [];
-      const all = addChanges(addChanges(new Map(), written), this.#unwritten.values());
-      return [...all.keys()]
-        .sort()
-        .map((name) => all.get(name) as RecordChange)
-        .filter((record): record is SaveRecord => record[2] !== null);
+      return recordsIn(addChanges(addChanges(new Map(), written), this.#unwritten.values()));
     });
   }
 

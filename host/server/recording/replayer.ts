@@ -3,7 +3,7 @@ import type { PhysicsBuild } from "../../content/config.ts";
 import { plainText } from "../../formats/plain-text.ts";
 import type { Runtime } from "../../runtime/resolve-runtime.ts";
 import type { LogEntry } from "../../sandbox/context.ts";
-import { addChanges, type ChangeSet, type RecordChange, type SaveRecord } from "../../saves/records.ts";
+import { addChanges, type ChangeSet, recordsIn, type SaveRecord } from "../../saves/records.ts";
 import {
   type Input,
   type NewScript,
@@ -93,7 +93,7 @@ export class Replayer {
   /** The world as it is now. */
   async takeRecords(): Promise<SaveRecord[]> {
     await this.request("checkpoint");
-    return this.#checkpointed();
+    return recordsIn(this.#records);
   }
 
   log(level: LogEntry["level"], mod: string, message: string): void {
@@ -122,7 +122,7 @@ export class Replayer {
     const recordedTick = worldIn(entry.records)?.tick ?? 0;
     const [crash, isFirst] = [this.#crash, this.loaded === undefined];
     // The recorded world has the effects of the recorded mods, which a replay with changes is meant to be without.
-    const own = changes && this.continuesWorld(entry) ? this.#checkpointed() : [];
+    const own = changes && this.continuesWorld(entry) ? recordsIn(this.#records) : [];
     const records = worldIn(own)?.tick === recordedTick ? own : entry.records;
     this.#crash = undefined;
     this.#caughtUpTo = crash === "passed" ? recordedTick : undefined;
@@ -206,12 +206,6 @@ export class Replayer {
       const script = this.loaded?.content.mods.find(({ id }) => id === recorded.mod)?.script;
       return script ? [{ mod: recorded.mod, script }] : [];
     });
-  }
-
-  /** In the order of `Store.read`, since a start depends on it. */
-  #checkpointed(): SaveRecord[] {
-    const records = [...this.#records.keys()].sort().map((name) => this.#records.get(name) as RecordChange);
-    return records.filter((record): record is SaveRecord => record[2] !== null);
   }
 
   #differ(difference: Difference): void {
