@@ -99,7 +99,7 @@ test("the whole world goes back under connected players, can be undone, and repl
   expect((await replaySession(record, { workshop })).differences).toEqual([]);
 });
 
-test("--only takes back one mod, and mends what the others had done with its entities", async () => {
+test("--only takes back one mod, mends what the others had done with its entities, and replays exactly", async () => {
   const needs = '[needs]\n"test:lab" = "*"\n';
   const mine = `${needs}${ARCHETYPES}${PURSE}[[declares.archetype]]\nid = "copy"\nextends = "test:lab/archetype/block"\n`;
   const grants = [
@@ -110,7 +110,8 @@ test("--only takes back one mod, and mends what the others had done with its ent
     jointMod("test:lab", LOG_EVENTS, GAMEMODE + ARCHETYPES + PURSE),
     jointMod("test:bad", LOG_EVENTS, mine),
   ];
-  const { session, director, run, heard, snapshot, rollback, ids } = await savedLab(mods, { config: { grants } });
+  const options = { config: { grants }, record: join(folderWith(), "play.rec") };
+  const { session, director, run, heard, snapshot, rollback, ids, workshop } = await savedLab(mods, options);
   const bad = (code: string) => run(code, "bad");
   const at = (x: number) => `Entity.find({ near: [${x}, 5, 0], within: 0.5 })[0]`;
   const BANK = '"test:lab/component/purse"';
@@ -173,6 +174,11 @@ test("--only takes back one mod, and mends what the others had done with its ent
     9,
   ]);
   await expect(rollback(to, "test:bod")).rejects.toThrow(/no mod "test:bod"; did you mean "test:bad"/);
+  await session.command("disable test:bad");
+  await rollback(to, "test:bad");
+  await session.step(60);
+  await session.close();
+  expect(await replaySession(options.record, { workshop })).toMatchObject({ ticks: session.tick, differences: [] });
 });
 
 test("a mod that goes back alone learns who and what came and went, and gets one reply to each request", async () => {
@@ -246,10 +252,11 @@ test("a rollback to data that a mod cannot start from changes nothing", async ()
   });
   await (await sessionOf(shop("1.0.0", "state.n = 1"), { save })).close();
   await (await sessionOf(shop("2.0.0", "state.n = 2"), { save })).close();
-  const session = await sessionOf(
+  const workshop = workshopWith(
     shop("3.0.0", 'if (previousVersion === "1.0.0") throw new Error("too old"); state.n++'),
-    { save },
   );
+  const record = join(folderWith(), "play.rec");
+  const session = await sessionOf([], { workshop, save, record });
   const before = await operateOn(save, "inspect");
   await expect(operateOn(save, "rollback", { to: 0 })).rejects.toThrow(
     /Nothing was rolled back, because a:shop .*too old.*Disable a:shop first/,
@@ -257,4 +264,6 @@ test("a rollback to data that a mod cannot start from changes nothing", async ()
   expect((await operateOn(save, "inspect")).records).toEqual(before.records);
   await session.step(60);
   expect(session.mods).toContainEqual({ id: "a:shop", status: "running" });
+  await session.close();
+  expect(await replaySession(record, { workshop })).toMatchObject({ ticks: session.tick, differences: [] });
 });
