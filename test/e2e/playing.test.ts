@@ -1,10 +1,11 @@
 import { expect, onTestFinished, test } from "vitest";
 import { startHost } from "../../host/index.ts";
 import { NodePeer } from "../../host/node-peer/node-peer.ts";
+import { playerIdOf } from "../../host/server/peers/hello.ts";
 import { describeInBrowser } from "../support/browser.ts";
 import { hostOf, shareBrowser } from "../support/browser-host.ts";
 import { chat, joinAs, PATIENCE, snapshot, until } from "../support/page.ts";
-import { mod, workshopWith, writeFiles } from "../support/workshop.ts";
+import { mod, workshopWith } from "../support/workshop.ts";
 
 const eventually = (read) => expect.poll(read, PATIENCE);
 const withActions = (...keys) =>
@@ -41,15 +42,13 @@ describeInBrowser("playing in the page", () => {
 
   test("an admin's chat completes the host's commands, and shows their answers", async () => {
     const workshop = workshopWith(mod("a:kites", '[[declares.command]]\nid = "reset"'));
-    const logs = [];
-    const host = await startHost({ workshop, port: 0, onLog: ({ message }) => logs.push(message) });
+    const token = "the token of an admin";
+    const host = await startHost({ workshop, port: 0, config: { session: { admins: [playerIdOf(token)] } } });
     onTestFinished(host.close);
-    const page = await joinAs(await profile(), host.url, "ada");
-    const [, id] = /with the id (\w+)/.exec(logs.join());
-    writeFiles(workshop, { "server.toml": `[session]\nadmins = ["${id}"]` });
-    await host.command("reload");
-    await page.reload();
-    await until(page, ({ predicting }) => predicting);
+    const browser = await profile();
+    const players = JSON.stringify([{ token, name: "ada", takenUntil: 0 }]);
+    await browser.addInitScript(`if (location.host) localStorage["modyard.seats.v1"] = ${JSON.stringify(players)}`);
+    const page = await joinAs(browser, host.url, "ada");
     await page.keyboard.press("Enter");
     await page.keyboard.insertText("/");
     expect(await page.locator("#chat-help b").allTextContents()).toEqual(expect.arrayContaining(["//reset", "/help"]));

@@ -149,7 +149,9 @@ describe("what a peer sends", () => {
     }
     expect(kinds()).not.toContain("leave");
     for (let sent = 0; sent < 3 * MESSAGE_RATE.burst; sent += 1000) ada.socket.send(moves(1000));
-    await expect.poll(() => ada.told[1], SOON).toEqual(refused("far more than a player could"));
+    // On a slow machine, heartbeats come before the refusal.
+    await ada.closed;
+    expect(ada.told.at(-1)).toEqual(refused("far more than a player could"));
   });
 });
 
