@@ -223,8 +223,8 @@ export class HostSession {
   }
 
   get loadRequest(): LoadRequest {
-    const { workshop, config, mods, map, seed, port, bind } = this.#options;
-    return { workshop, config, mods, map, seed, port, bind };
+    const { workshop, config, mods, map, seed, port, bind, services = {} } = this.#options;
+    return { workshop, config, mods, map, seed, port, bind, offeredServices: Object.keys(services) };
   }
 
   /** Loads the workshop as it is now, for `reload`. */

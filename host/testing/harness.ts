@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import { checkInteger, checkKeys } from "../../sdk/checks.ts";
 import type { Json } from "../../sdk/json.ts";
+import { mayCallService } from "../content/config.ts";
 import { ContentError } from "../load/content-error.ts";
 import type { NodePeer } from "../node-peer/node-peer.ts";
 import { TaskQueue } from "../runtime/task-queue.ts";
@@ -146,7 +147,11 @@ export class Harness {
     await this.#sync();
     await this.console.finish();
     // With services, one tick at a time, so that an answer's tick does not depend on how a test groups its ticks.
-    const most = this.session.loaded.content.mods.some(({ services }) => services) ? 1 : TICKS_PER_BATCH;
+    const { content, config } = this.session.loaded;
+    const hasCallers = content.mods.some(({ id, services }) =>
+      services?.some((name) => mayCallService(config, id, name)),
+    );
+    const most = hasCallers ? 1 : TICKS_PER_BATCH;
     let left = ticks;
     do {
       const batch = Math.min(left, most);

@@ -1,8 +1,9 @@
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { savedCalls } from "../../host/features/services/saved-forms.ts";
-import { load } from "../../host/load/load.ts";
+import { startHost } from "../../host/index.ts";
 import { SaveFile } from "../../host/saves/save-file.ts";
+import { HostSession } from "../../host/server/session.ts";
 import { replaySession, startSession } from "../../host/testing/index.ts";
 import { childOf } from "../support/processes.ts";
 import { script, sessionOf, takeLogs } from "../support/session.ts";
@@ -143,6 +144,37 @@ test("a request that waits at a reload, a disable or a save ends in a reply, and
   expect(slow).toHaveBeenCalledTimes(4);
 });
 
+test("a request that is over 10 s old fails when an enable or a rollback brings it back", async () => {
+  const [{ slow }, logs] = [slowService(), []];
+  const session = await HostSession.open({
+    ...{ workshop: workshopWith(asker()), config, services: { slow } },
+    ...{ lockstep: true, onLog: ({ message }) => logs.push(message) },
+  });
+  onTestFinished(() => session.close());
+  // Unlike the harness, a real host takes no step between a command and the next tick.
+  async function replies() {
+    await session.step(2, false);
+    const answer = session.messenger.request("a:asker", "replies");
+    await session.step(2, false);
+    return answer;
+  }
+  ask(session.messenger, "slow");
+  await session.step(3, false);
+  await session.disable("a:asker");
+  await session.reload(session.loaded, { force: true });
+  await session.step(900, false);
+  await session.enable("a:asker");
+  expect(await replies()).toEqual(["host slow failed"]);
+
+  ask(session.messenger, "slow");
+  await session.step(3, false);
+  const { undo } = await session.rollback({ to: "10s" });
+  await session.step(900, false);
+  await session.rollback({ to: undo });
+  expect(await replies()).toEqual(["host slow failed", "host slow failed"]);
+  expect(logs.join()).not.toContain("got no answer");
+});
+
 test("the same request after a reset is a new call", async () => {
   let calls = 0;
   const starter = asker("a:asker", 'export function init() { mods.request("host", "echo"); }');
@@ -178,7 +210,7 @@ test.runIf(process.platform === "linux")("a crash neither calls a service twice 
   expect(await replaySession(record, { workshop })).toMatchObject({ ticks: session.tick, differences: [] });
 });
 
-test("a declared service is an ask, until it is granted", async () => {
+test("a declared service is an ask until it is granted, and a warning only where the host has it", async () => {
   const manifest = '[declares]\nservices = ["shop", "mail"]\n';
   const workshop = workshopWith(
     mod("a:plain", manifest),
@@ -186,7 +218,13 @@ test("a declared service is an ask, until it is granted", async () => {
     mod("a:vague", '[asks]\nservices = "For something"'),
   );
   const grants = [{ mod: "a:polite", services: ["mail"] }];
-  expect((await load({ workshop, config: { grants } })).diagnostics.map(({ message }) => message)).toEqual([
+  async function warnings(services) {
+    const host = await startHost({ workshop, port: 0, config: { grants }, services });
+    await host.close();
+    return host.diagnostics.map(({ message }) => message);
+  }
+  expect(await warnings({})).toEqual(["this mod declares no service"]);
+  expect(await warnings({ shop() {}, mail() {} })).toEqual([
     'a:plain asks for services, which lets it call "shop" and "mail" in the program that embeds the host. It gives no reason',
     'a:polite asks for services, which lets it call "shop" in the program that embeds the host. Its reason: "To sell hats"',
     "this mod declares no service",

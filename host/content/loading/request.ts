@@ -13,6 +13,8 @@ export interface LoadRequest {
   readonly seed?: number | undefined;
   readonly port?: number | undefined;
   readonly bind?: string | undefined;
+  /** The names of the services that the host has. A mod that lacks the grant for another one gets no warning. */
+  readonly offeredServices?: readonly string[] | undefined;
   /** By id: the absolute folders of mods that count as installed, in place of the workshop's own. */
   readonly overlay?: ReadonlyMap<string, string> | undefined;
 }

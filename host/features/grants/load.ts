@@ -14,7 +14,7 @@ import { ASKS, SERVICES, servicesOf } from "./declare.ts";
 export const grantsStep: LoadStep = {
   tables: [ASKS, SERVICES],
 
-  build({ loadable, choices, diagnostics }) {
+  build({ loadable, choices, diagnostics, request: { offeredServices = [] } }) {
     for (const mod of loadable.enabled.values()) {
       const asked = mod.manifest.get(ASKS);
       const [service] = mod.manifest.get(SERVICES);
@@ -23,7 +23,7 @@ export const grantsStep: LoadStep = {
         diagnostics.push([asked.services.node.diagnose(fault, "key")]);
       }
       diagnostics.push(
-        unmetAsks(mod, choices.config.grants).flatMap((ask) => {
+        unmetAsks(mod, choices.config.grants, offeredServices).flatMap((ask) => {
           const message = `${mod.id} asks for ${describeAsk(ask)}`;
           const hint = `if you trust it, run: modyard grant ${mod.id}`;
           const fault = { severity: "warning", code: "not-granted", message, hint } as const;
@@ -63,12 +63,15 @@ export const grantJobs = {
   },
 };
 
-function unmetAsks({ id, manifest }: InstalledMod, all: readonly Grant[]): Ask[] {
+/** With `offered`, asks for other services are left out, since a grant would give the mod nothing. */
+function unmetAsks({ id, manifest }: InstalledMod, all: readonly Grant[], offered?: readonly string[]): Ask[] {
   const grants = all.filter(({ mod }) => mod === id);
   return GRANT_NAMES.flatMap((grant): Ask[] => {
     const ask = manifest.get(ASKS)[grant];
     if (grant === "services") {
-      const services = servicesOf(manifest).filter((name) => !mayCallService({ grants }, id, name));
+      const services = servicesOf(manifest).filter(
+        (name) => (offered?.includes(name) ?? true) && !mayCallService({ grants }, id, name),
+      );
       return services.length > 0 ? [{ grant, reason: ask?.reason ?? "", services }] : [];
     }
     if (!ask) return [];

@@ -92,9 +92,11 @@ export function serviceSystem({ host, tellHost }: SystemContext): System {
         for (const [id, due, request] of callsOf(mod).waiting) {
           if (due > world.tick) break;
           endCall(mod, id);
+          // If it is overdue, the mod was disabled or has been rolled back, and the service may well have answered.
+          const isOverdue = due < world.tick;
           const problem = `got no answer from the host's service ${quote(request[2])} within ${ANSWER_SECONDS} s`;
-          mod.log.remind(`unanswered ${request[2]}`, problem);
-          messages.answer(HOST_ID, request, null, "unanswered");
+          if (!isOverdue) mod.log.remind(`unanswered ${request[2]}`, problem);
+          messages.answer(HOST_ID, request, null, isOverdue ? "failed" : "unanswered");
         }
       }
     },
