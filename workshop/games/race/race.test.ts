@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { startSession } from "modyard/testing";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 
 async function start(options = {}) {
   const session = await startSession({ mods: ["games:race"], ...options });
@@ -120,6 +120,22 @@ test("gates count only in order, a fall goes back to the last one, and each race
   await ada.act("restart");
   await session.step(6);
   expect(ada.viewText("clock")).toBe("Run through the hoop to start");
+  expect(session.logs).toEqual([]);
+});
+
+test("a host that has the ranking service is sent each finish, and the racer is told their place", async () => {
+  const ranking = vi.fn(() => 12);
+  const grants = [{ mod: "games:race", services: ["ranking"] }];
+  const session = await start({ config: { grants }, services: { ranking } });
+  const ada = await session.join("ada");
+  for (let gate = 0; gate < 6; gate++) {
+    const [x, y, z] = ada.entity(`beacon/${ada.id}`).position;
+    await ada.teleport([x, y - 1.3, z]);
+    await session.step(6);
+  }
+  const finish = { player: ada.id, name: "ada", ms: expect.any(Number) };
+  expect(ranking.mock.calls).toEqual([[finish, { mod: "games:race" }]]);
+  expect(ada.messages.at(-1)).toBe("That is number 12 in the overall ranking.");
   expect(session.logs).toEqual([]);
 });
 

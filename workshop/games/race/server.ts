@@ -5,8 +5,10 @@ import {
   Entity,
   type EntityEvent,
   type InteractEvent,
+  mods,
   Player,
   type PlayerEvent,
+  type ReplyEvent,
   say,
   state,
   type TickEvent,
@@ -108,6 +110,11 @@ export function on_chat({ player, command }: ChatEvent): void {
   }
 }
 
+/** The host's `ranking` service answers a finish with its place among all sessions' times. */
+export function on_reply({ value, player }: ReplyEvent): void {
+  if (typeof value === "number") player?.say(`That is number ${value} in the overall ranking.`);
+}
+
 function nextGate(player: Player): number {
   return state.runs[player.id]?.next ?? 0;
 }
@@ -130,6 +137,7 @@ function finish(player: Player, ms: number): void {
   player.playSound("sounds/finish.wav");
   showResults(player, `Your time: ${clock(ms)}`);
   showLeaders();
+  if (mods.may("services")) mods.request("host", "ranking", { player: player.id, name: player.name, ms });
 }
 
 function restart(player: Player): void {
