@@ -10,6 +10,7 @@ import { editorErrors } from "../support/command.ts";
 import { joinAs, PATIENCE, snapshot } from "../support/page.ts";
 import { readPage } from "../support/pages.ts";
 import { runProgram } from "../support/running-command.ts";
+import { writeFiles } from "../support/workshop.ts";
 import { newReader, openingOf, sectionOf } from "./follow-guide.ts";
 
 const DUNGEON_LEVELS = join(packageRoot, "workshop/games/dungeon/levels");
@@ -167,6 +168,17 @@ test("the guide to saves leaves the files that it names", async () => {
   await follow(openingOf("docs/saves.md"), { visit: asPlayer(() => {}) });
   expect(readdirSync(join(home, "workshop"))).toEqual(expect.arrayContaining(["world.db", "world.db.1.bak"]));
   expect(readdirSync(home)).toContain("other.db");
+});
+
+test("the guide to snapshots inspects a world, backs it up and rolls it back", async () => {
+  const { home, follow } = newReader();
+  const workshop = join(home, "workshop");
+  writeFiles(workshop, { "ada/shop/mod.toml": '[mod]\nversion = "1.0.0"' });
+  const session = await startSession({ workshop, save: join(workshop, "world.db") });
+  await session.step(10 * 60 * 60).finally(() => session.close());
+  expect(await follow(openingOf("docs/snapshots.md"))).toMatch(
+    /after 10m of play.*Backed up to .*monday\.db.*Rolled the world back to tick 0.*Rolled ada:shop back to tick 0/s,
+  );
 });
 
 test("the guide to embedding keeps a leaderboard in the program's own database, across restarts", async () => {
