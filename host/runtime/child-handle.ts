@@ -47,11 +47,6 @@ export class ChildHandle<Incoming, Outgoing> {
     });
   }
 
-  /** Whether a request is waiting for its answer. */
-  get isBusy(): boolean {
-    return this.#waiting.length > 0;
-  }
-
   /** Sends a value, or raw bytes. The caller knows which type of answer its request gets. */
   send<Answer extends Incoming | Uint8Array>(message: Outgoing | Uint8Array): Promise<Answer> {
     if (this.#end) return Promise.reject(this.#end);

@@ -94,6 +94,15 @@ export class ModHost implements Sandbox {
     this.#checkMemory();
   }
 
+  /** The first tick in which a script is known to have a call, or an entity's lifetime ends. */
+  nextDueTick(): number {
+    const next = this.world.tick + 1;
+    const busy = this.mods.filter(({ idle, isolate }) => !idle && isolate);
+    if (this.messages.queue.length > 0 || busy.some((mod) => mod.has("on_tick") || mod.inbox.queued.length > 0))
+      return next;
+    return Math.min(this.world.nextExpiry, ...busy.map(({ memory }) => memory.nextTimerTick));
+  }
+
   /** Stops a mod, and removes its entities and its settings on players. Its data is kept. */
   disable(mod: HostedMod, reason: string): void {
     mod.log.fault(`${mod.id} is disabled: ${reason}. Its data is kept, and the session goes on`);

@@ -66,6 +66,10 @@ export class ModMemory {
     this.unsaved.core = true;
   }
 
+  get nextTimerTick(): number {
+    return this.#schedule.first;
+  }
+
   hasTimersDue(tick: number): boolean {
     return this.#schedule.hasDue(tick);
   }

@@ -44,12 +44,7 @@ export async function runSession<Open extends Closable>(
 ): Promise<Hosting<Open>> {
   const listener = await beginSession(session, open);
   const stop = new AbortController();
-  async function step(ticks: number): Promise<void> {
-    const began = performance.now();
-    await session.step(ticks, false);
-    await stepped?.(ticks, performance.now() - began);
-  }
-  const closed = runClock(step, stop.signal)
+  const closed = runClock(session, stepped, stop.signal)
     .finally(async () => {
       await listener.close();
       await session.close();

@@ -14,6 +14,7 @@ import { moveToBackup } from "../saves/save-paths.ts";
 import { Store } from "../saves/store.ts";
 import type { Snapshot } from "../saves/thinning.ts";
 import type { Input, Requests, StartFailure } from "../simulation/link.ts";
+import { InputQueue } from "./peers/input-queue.ts";
 import { LinkBudgets } from "./peers/link-budgets.ts";
 import type { AdminChat, Seat } from "./peers/seat.ts";
 import { planReload, withScripts } from "./plan-reload.ts";
@@ -85,7 +86,10 @@ export class HostSession {
   readonly #queue = new TaskQueue();
   readonly #budgets = new LinkBudgets();
   readonly #paused = new Set<number>();
-  #inputs: Input[] = [];
+  readonly #inputs = new InputQueue();
+  #sleep: AbortController | undefined;
+  /** Whether anything has come since the last step began, so that the next must not wait. */
+  #isWoken = false;
   #nextPeer = 0;
   #beginning: Promise<void> | undefined;
   #closing: Promise<void> | undefined;
@@ -201,17 +205,55 @@ export class HostSession {
   input(input: Input): void {
     if (input.kind === "pause") this.#paused.add(input.peer);
     else if (input.kind === "resume" || input.kind === "leave") this.#paused.delete(input.peer);
-    this.#inputs.push(input);
+    this.#inputs.add(input);
+    this.wake();
   }
 
-  /** With `flush`, peers are sent all changes now, even between two regular sends. */
-  step(ticks: number, flush: boolean): Promise<void> {
-    return this.#queue.run(async () => {
+  /**
+   * With `flush`, peers are sent all changes now, even between two regular sends. `starts` is for `InputQueue.take`; without
+   * it, all inputs belong to the first tick.
+   */
+  step(ticks: number, flush: boolean, starts: readonly number[] = []): Promise<void> {
+    return this.#run(async () => {
       await this.begin();
-      const inputs = this.#inputs.concat(this.messenger.takeInputs());
-      this.#inputs = [];
-      await this.#runner.step(ticks, flush, inputs);
+      this.#isWoken = false;
+      await this.#runner.step(ticks, flush, [...this.messenger.takeInputs(), ...this.#inputs.take(starts)]);
       this.messenger.stepped(ticks);
+    });
+  }
+
+  /** How many of the coming ticks are expected to have nothing to do. */
+  get quietTicks(): number {
+    return this.#isWoken || this.hasPendingFiles ? 0 : this.#runner.quietTicks;
+  }
+
+  /**
+   * Waits, and then runs and returns the ticks that `wait` says have passed. Any input or call aborts the signal, and comes
+   * after those ticks.
+   */
+  sleep(wait: (woken: AbortSignal) => Promise<number>): Promise<number> {
+    this.#sleep = new AbortController();
+    const { signal } = this.#sleep;
+    return this.#queue.run(async () => {
+      const ticks = await wait(signal);
+      this.#sleep = undefined;
+      if (ticks > 0) await this.#runner.step(ticks, false, []);
+      this.messenger.stepped(ticks);
+      return ticks;
+    });
+  }
+
+  wake(): void {
+    this.#isWoken = true;
+    this.#sleep?.abort();
+  }
+
+  /** Queues work that may give the world something to do. */
+  #run<T>(work: () => Promise<T>): Promise<T> {
+    this.wake();
+    return this.#queue.run(() => {
+      this.wake();
+      return work();
     });
   }
 
@@ -219,6 +261,7 @@ export class HostSession {
     name: Name,
     ...args: Parameters<Requests[Name]>
   ): Promise<ReturnType<Requests[Name]>> {
+    this.#sleep?.abort();
     return this.#queue.run(() => this.#runner.request(name, ...args));
   }
 
@@ -238,7 +281,7 @@ export class HostSession {
       for (const mod of mods) this.faults.delete(mod);
       began?.(mods);
     };
-    return this.#queue.run(async () => {
+    return this.#run(async () => {
       const { edited, scripts, rebuilds } = planReload(this.loaded, next);
       const revives = edited.some((id) => this.disabled.has(id));
       if (onlyScripts || !(force || rebuilds || revives || reset.length > 0)) {
@@ -261,12 +304,12 @@ export class HostSession {
 
   /** Stops a mod as a fault would, and keeps its data. No other mod restarts. */
   disable(mod: string): Promise<void> {
-    return this.#queue.run(() => this.#runner.step(0, false, [{ kind: "disable", peer: 0, mod }]));
+    return this.#run(() => this.#runner.step(0, false, [{ kind: "disable", peer: 0, mod }]));
   }
 
   /** Builds the world again with a disabled mod in it. If that mod cannot start, it is disabled again. */
   enable(mod: string): Promise<StartFailure[]> {
-    return this.#queue.run(() => {
+    return this.#run(() => {
       this.faults.delete(mod);
       return this.#runner.rebuild(
         { content: this.loaded.content, rules: this.#rulesOf(this.loaded.config) },
@@ -297,7 +340,7 @@ export class HostSession {
 
   /** Takes the world, or one mod, back to a snapshot. Peers stay connected. If it rejects, the world is as it was. */
   rollback(options: RollbackOptions): Promise<Rollback> {
-    return this.#queue.run(async () => {
+    return this.#run(async () => {
       await this.begin();
       await this.#runner.request("checkpoint");
       const rollback = await rollBackStore(this.#store, options, (records) => this.#runner.tryRecords(records));
@@ -318,7 +361,7 @@ export class HostSession {
 
   /** Takes a last checkpoint. Rejects if that cannot be saved. */
   close(): Promise<void> {
-    this.#closing ??= this.#queue.run(async () => {
+    this.#closing ??= this.#run(async () => {
       try {
         const keeps = this.#beginning && this.#options.save !== undefined;
         const inputs = this.messenger.close();

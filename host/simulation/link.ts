@@ -41,12 +41,14 @@ export type Input = { readonly peer: number } & (
   /** From the embedding program and from the console, each with a `peer` of 0. */
   | { readonly kind: "host"; readonly message: FromHost }
   | { readonly kind: "disable"; readonly mod: string }
+  /** The inputs after it belong to the step's next tick. Its `peer` is 0. */
+  | { readonly kind: "next-tick" }
 );
 
 export interface Step {
   readonly ticks: number;
   readonly flush: boolean;
-  /** All of them go into the first tick. */
+  /** They go into the first tick, up to the first "next-tick". */
   readonly inputs: readonly Input[];
 }
 
@@ -139,6 +141,8 @@ export type SimulationEvent =
   /** A mod has kicked this peer, or denied its join. */
   | { readonly type: "disconnect"; readonly peer: number; readonly message: string; readonly hadJoined: boolean }
   | { readonly type: "host"; readonly message: ToHost }
+  /** With no input, so many ticks are expected to have nothing to do. If that is wrong, some work is only done late. */
+  | { readonly type: "quiet"; readonly ticks: number }
   | { readonly type: "files"; readonly ids: readonly string[] }
   | { readonly type: "checkpoint"; readonly tick: number; readonly changes: readonly RecordChange[] };
 
@@ -155,6 +159,7 @@ const KINDS = [
   "budget",
   "host",
   "disable",
+  "next-tick",
 ] as const;
 
 export function writeStep(out: ByteWriter, { ticks, flush, inputs }: Step): void {

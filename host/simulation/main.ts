@@ -20,7 +20,7 @@ import { Tracer } from "./trace/tracer.ts";
 
 const [supervisorPid = "", isolatedVm = ""] = process.argv.slice(2);
 // The supervisor watches this process's memory, because only it can say which mod to blame.
-startProcessGuard(Number(supervisorPid), Infinity, { fd: ACTIVITY_FD, at: PULSE_AT });
+const setWorking = startProcessGuard(Number(supervisorPid), Infinity, { fd: ACTIVITY_FD, at: PULSE_AT });
 // Ctrl-C reaches the whole process group, and the supervisor still needs a last checkpoint.
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => {});
 
@@ -116,15 +116,21 @@ const socket = new Socket({ fd: CHANNEL_FD });
 socket.on("close", () => process.kill(process.pid, "SIGKILL"));
 const channel: Channel<ToSimulation, FromSimulation> = new Channel(socket, {
   value({ name, args }) {
+    setWorking(true);
     const value = (requests[name] as (...given: typeof args) => unknown)(...args);
     finishWork();
-    const answer = (value: unknown): void => channel.sendValue({ type: "answer", value });
+    const answer = (value: unknown): void => {
+      channel.sendValue({ type: "answer", value });
+      setWorking(false);
+    };
     if (value instanceof Promise) void value.then(answer);
     else answer(value);
   },
   bytes(step) {
+    setWorking(true);
     const output = simulation().step(readStep(step));
     finishWork();
     channel.sendBytes(output);
+    setWorking(false);
   },
 });

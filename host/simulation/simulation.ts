@@ -11,6 +11,7 @@ import { ModHost } from "../sandbox/mod-host.ts";
 import { startMod } from "../sandbox/start-mod.ts";
 import { startStopwatch } from "../sandbox/stopwatch.ts";
 import { ByteWriter } from "../wire/bytes.ts";
+import { TICKS_PER_SEND } from "../wire/packet.ts";
 import { readPeerMessages } from "../wire/peer-messages.ts";
 import { HOST } from "../world/entity-table.ts";
 import type { WorldPlayer } from "../world/player.ts";
@@ -26,6 +27,8 @@ export const TICKS_PER_CHECKPOINT = TICKS_PER_SECOND;
 
 /** How long the host's own work may take before the watchdog takes it for a hang. */
 const ALLOWED_MS = { restore: 120_000, host: HOST_MS, physics: 1000, perNewCollider: 0.2, timesExpected: 3 } as const;
+
+const QUIET = { mostTicks: 5 * TICKS_PER_SECOND, growth: 8 } as const;
 
 /** What a simulation needs of its process. */
 interface SimulationDeps {
@@ -55,6 +58,7 @@ export class Simulation {
   /** The files that systems have asked for since the last step. */
   readonly #requestedFiles: string[] = [];
   #mustFinishLoads = false;
+  #activeAt: number;
 
   constructor(deps: SimulationDeps, start: Start) {
     const { engine, activity, tracer } = deps;
@@ -82,6 +86,7 @@ export class Simulation {
     );
     const { world } = host;
     this.host = host;
+    this.#activeAt = world.tick;
     tracer.follow(host);
     this.#inputRouter = inputRouter(host, {
       peerMessage: (player, message) => {
@@ -163,12 +168,16 @@ export class Simulation {
     // Only a step with a trace is recorded, and one with no tick would have none.
     if (ticks === 0 && inputs.length > 0) this.#deps.tracer.record("inputs", 0, null);
     if (ticks === 0 && this.#mustFinishLoads) this.#finishWork();
-    for (let done = 0; done < ticks; done++) {
+    for (let done = 0, from = 0; done < ticks; done++) {
       world.tick++;
-      if (done === 0) this.#applyAll(inputs);
+      let to = from;
+      while (to < inputs.length && inputs[to]?.kind !== "next-tick") to++;
+      this.#applyAll(inputs.slice(from, to));
+      from = to + 1;
       host.tick();
       const elapsed = startStopwatch();
       this.#stepWorld("tick");
+      if (world.isActive) this.#activeAt = world.tick;
       this.#endTick();
       const sendElapsed = startStopwatch();
       replicator.send(output, flush && done === ticks - 1);
@@ -185,7 +194,16 @@ export class Simulation {
     if (this.#requestedFiles.length > 0) this.#deps.emit({ type: "files", ids: this.#requestedFiles.splice(0) });
     this.#mustFinishLoads = false;
     this.sendLogs();
+    const quiet = this.#quietTicks();
+    if (quiet >= TICKS_PER_SEND) this.#deps.emit({ type: "quiet", ticks: quiet });
     return output.subarray();
+  }
+
+  /** Systems' work is not foreseen. It tends to follow other work, so the wait grows with the time since the last. */
+  #quietTicks(): number {
+    const { tick } = this.host.world;
+    if (tick === this.#activeAt) return 0;
+    return Math.min(QUIET.mostTicks, QUIET.growth * (tick - this.#activeAt), this.host.nextDueTick() - tick - 1);
   }
 
   swapScripts(scripts: readonly NewScript[]): StartFailure[] {

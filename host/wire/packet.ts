@@ -79,6 +79,8 @@ export const Mask = {
 /** 5 mm, so that a position is within 1 cm whichever way it is rounded. */
 export const STEPS_PER_METRE = 200;
 export const TICKS_PER_SEND = 3;
+/** Each send group encodes all cells again, so a new one is worth its cost only beyond this many peers. */
+export const SEND_GROUP_PEERS = 32;
 /** In sends: 0.95 s. */
 export const SLOWEST_PACE = 19;
 /** The host ignores a press that follows the last sooner than this. */

@@ -21,6 +21,13 @@ export class Schedule<Key> {
     return due;
   }
 
+  /** The earliest tick on which anything is due, or Infinity. */
+  get first(): number {
+    let first = Infinity;
+    for (const tick of this.#byTick.keys()) first = Math.min(first, tick);
+    return first;
+  }
+
   hasDue(tick: number): boolean {
     return this.#byTick.has(tick);
   }

@@ -218,6 +218,15 @@ export class World implements WorldCore {
     return { min: corner(Math.min), max: corner(Math.max) };
   }
 
+  /** Whether anyone is here, or anything has changed or had work in this tick. */
+  get isActive(): boolean {
+    return this.players.present.size > 0 || this.table.changes.slots.length > 0 || this.workload.totalMs > 0;
+  }
+
+  get nextExpiry(): number {
+    return this.#expiries.first;
+  }
+
   despawnExpired(): void {
     if (this.#expiries.hasDue(this.tick)) for (const slot of this.#expiries.take(this.tick)) this.despawn(slot, HOST);
   }

@@ -1,6 +1,6 @@
 // `npm run bench -- fleet`: the CPU time and memory that a session costs a fleet's node. Linux only.
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -8,6 +8,7 @@ import { joinSession, type Peer } from "../../host/node-peer/index.ts";
 import { bundledWorkshop } from "../../host/runtime/package-paths.ts";
 import { build } from "../../scripts/build.ts";
 import { type Node, startFleetNode } from "../support/fleet.ts";
+import { familyOf } from "./suite/measure.ts";
 
 const SESSIONS = 4;
 const BOTS = 4;
@@ -64,13 +65,6 @@ async function read({ url, pid }: Node) {
   const metrics = await (await fetch(`${url}metrics`)).text();
   const ticks = Number(/^modyard_tick_seconds_count\S* (\d+)/m.exec(metrics)?.[1]);
   return { ticks, own: cpuSeconds(pid), all: familyOf(pid).reduce((sum, each) => sum + cpuSeconds(each), 0) };
-}
-
-function familyOf(pid: number) {
-  const lists = readdirSync(`/proc/${pid}/task`).map((task) =>
-    readFileSync(`/proc/${pid}/task/${task}/children`, "utf8"),
-  );
-  return [pid, ...lists.join(" ").split(" ").filter(Boolean).map(Number)];
 }
 
 function cpuSeconds(pid: number) {

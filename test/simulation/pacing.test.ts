@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { Mirror } from "../../host/peer/mirror.ts";
-import { SEND_GROUP_PEERS } from "../../host/simulation/replication/replicator.ts";
 import { ByteReader } from "../../host/wire/bytes.ts";
+import { SEND_GROUP_PEERS } from "../../host/wire/packet.ts";
 import { simulationsOf } from "../sandbox/support.ts";
 import { box, script } from "../support/session.ts";
 import { mod } from "../support/workshop.ts";

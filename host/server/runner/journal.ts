@@ -43,7 +43,7 @@ export class Journal {
     return entry;
   }
 
-  /** Call at a checkpoint. It includes every input sent so far, since inputs apply in a step's first tick. */
+  /** Call at a checkpoint. It includes every input sent so far, since a step that spreads its inputs has no checkpoint before its end. */
   checkpoint(tick: number): void {
     for (const entry of this.#sent) {
       this.#trackPeers(entry.inputs);

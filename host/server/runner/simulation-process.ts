@@ -33,6 +33,8 @@ export class SimulationProcess {
   readonly #watchdog = new Watchdog(
     (Math.min(totalmem(), process.constrainedMemory() || Infinity) * MEMORY_SHARE) / 2 ** 20,
   );
+  readonly #check: () => void;
+  #checkedAt = 0;
   readonly #activityFd = openScratchFile();
 
   /** `onPossibleHang` is called repeatedly while some work looks like a hang. */
@@ -47,19 +49,19 @@ export class SimulationProcess {
     const args = [program, String(process.pid), runtime.isolatedVm];
     const child = spawnConfined(simulationLaunch(runtime), args, ["ignore", "pipe", CHANNEL_STDIO, activityFd]);
     let incident: Incident | null = null;
-    const checks = setInterval(() => {
-      if (incident || !this.#child.isBusy) return;
+    this.#check = () => {
+      if (incident || this.#child.hasEnded) return;
+      this.#checkedAt = performance.now();
       incident = this.#watchdog.check(readActivity(activityFd), readVitals(activityFd));
       if (incident) child.kill("SIGKILL");
       else if (this.#watchdog.mayBeHung) onPossibleHang?.();
-    }, CHECK_MS).unref();
+    };
     this.#child = new ChildHandle(child, {
       event(message) {
         if (message.type !== "answer") onEvent(message);
         return message.type !== "answer";
       },
       ended: (how) => {
-        clearInterval(checks);
         const { spawnError, stderr } = this.#child;
         incident ??= this.#watchdog.explain(readActivity(activityFd), how, spawnError?.message ?? stderr);
         closeSync(activityFd);
@@ -85,17 +87,28 @@ export class SimulationProcess {
     name: Name,
     ...args: Parameters<Requests[Name]>
   ): Promise<ReturnType<Requests[Name]>> {
-    const { value } = await this.#child.send<FromSimulation & { type: "answer" }>({ name, args } as ToSimulation);
+    const { value } = await this.#send<FromSimulation & { type: "answer" }>({ name, args } as ToSimulation);
     return value as ReturnType<Requests[Name]>;
   }
 
   /** Takes an encoded step, and resolves with its encoded output. */
   step(step: Uint8Array): Promise<Uint8Array> {
-    return this.#child.send(step);
+    return this.#send(step);
   }
 
   close(): Promise<void> {
     return this.#child.kill();
+  }
+
+  /** The watchdog's timer runs only while there is work. Work that is too short for it is checked before the next. */
+  async #send<Answer extends FromSimulation | Uint8Array>(message: ToSimulation | Uint8Array): Promise<Answer> {
+    if (performance.now() - this.#checkedAt >= CHECK_MS) this.#check();
+    const checks = setInterval(this.#check, CHECK_MS).unref();
+    try {
+      return await this.#child.send<Answer>(message);
+    } finally {
+      clearInterval(checks);
+    }
   }
 }
 

@@ -50,6 +50,8 @@ export class WorldRunner {
   tick = 0;
   /** How many starts there have been. */
   epoch = 0;
+  /** How many ticks after the last step the simulation expects to have nothing to do. */
+  quietTicks = 0;
 
   readonly #runtime: Runtime;
   readonly #store: Store;
@@ -172,6 +174,7 @@ export class WorldRunner {
 
   async step(ticks: number, flush: boolean, inputs: readonly Input[]): Promise<void> {
     const until = this.tick + ticks;
+    this.quietTicks = 0;
     const levels = [...this.#wanted].map((id): Input => ({ kind: "file", peer: 0, id, bytes: new Uint8Array() }));
     this.#wanted.clear();
     const all = levels.length > 0 ? [...inputs, ...levels] : inputs;
@@ -323,6 +326,7 @@ export class WorldRunner {
     if (event.type === "logs") {
       for (const entry of event.entries) if (this.#journal.isFirstTime(entry)) this.#owner.log(entry);
     } else if (event.type === "disabled") this.disabled.add(event.mod);
+    else if (event.type === "quiet") this.quietTicks = event.ticks;
     else if (event.type === "host") this.#owner.hostMessage(event.message);
     else if (event.type === "disconnect") {
       if (!event.hadJoined) this.#journal.refuse(event.peer);

@@ -21,6 +21,7 @@ export type Incoming = ToHost | { readonly kind: "checkpoint"; readonly tick: nu
 
 interface Owner extends ServiceOwner {
   readonly loaded: { readonly config: Config };
+  wake(): void;
 }
 
 /** The embedding program's side of its messages to and from mods. All that it sends goes in as a step's inputs. */
@@ -105,5 +106,6 @@ export class ModMessenger {
 
   #send(message: FromHost): void {
     if (!this.#isClosed) this.#outgoing.push({ kind: "host", peer: 0, message });
+    this.#owner.wake();
   }
 }

@@ -1,7 +1,7 @@
 import type { Notifier, StateNotice } from "../../sandbox/context.ts";
 import type { ModHost } from "../../sandbox/mod-host.ts";
 import type { ByteWriter } from "../../wire/bytes.ts";
-import { type Notice, TICKS_PER_SEND, type WorldInfo } from "../../wire/packet.ts";
+import { type Notice, SEND_GROUP_PEERS, TICKS_PER_SEND, type WorldInfo } from "../../wire/packet.ts";
 import { HOST } from "../../world/entity-table.ts";
 import type { WorldPlayer } from "../../world/player.ts";
 import type { World } from "../../world/world.ts";
@@ -9,9 +9,6 @@ import { LinkUsage } from "./link-usage.ts";
 import { NoticeEncoder } from "./notice-encoder.ts";
 import { SendGroup } from "./send-group.ts";
 import type { Delivery, Viewer } from "./viewer.ts";
-
-/** Each send group encodes all cells again, so a new one is worth its cost only beyond this many peers. */
-export const SEND_GROUP_PEERS = 32;
 
 /** Sends the world to every peer. A large crowd is split into send groups on different ticks, to spread the work. */
 export class Replicator implements Omit<Notifier, "disconnect"> {

@@ -77,7 +77,7 @@ async function measureRows(asked: string[], { quick, scale, peers, profile }, pr
   }
   if (asked.length === 0 || asked.includes("linear")) {
     const lines = [];
-    for (const name of chosen) {
+    for (const name of chosen.filter((each) => ROWS[each].cost)) {
       lines.push(atMost(10, ratio(name, await ours(name, 1), await ours(name, 0.1), ROWS[name].cost)));
     }
     add({ name: "linear", title: "Each row's cost ÷ its cost at a tenth of the size", lines });

@@ -46,3 +46,9 @@ export function childRunning(script: string) {
   if (!pid) throw new Error(`no child process runs ${script}`);
   return Number(pid);
 }
+
+/** A process and its children. */
+export function familyOf(pid: number) {
+  const lists = readdirSync(`/proc/${pid}/task`).map((task) => read(`${pid}/task/${task}/children`));
+  return [pid, ...lists.join(" ").split(" ").filter(Boolean).map(Number)];
+}

@@ -44,6 +44,12 @@ export const ROWS = {
     lines: async (ours, run) => [...sessionLines(ours), ...(await besideLuanti(ours, run, 5))],
   },
 
+  idle: {
+    title: () => "Idle: `modyard host` with no players, and a mod whose timer fires every 10 s",
+    ours: ({ ticks }) => ["trials/idle", { seconds: ticks / 20 }],
+    lines: (ours) => [under(0.5, figure("CPU of all its processes, as a share of a core", ours, "percent", "%"))],
+  },
+
   still: {
     title: (n) => `Still: ${n(100_000)} solid entities, and ${n(100)} scripted mods with no work`,
     ours: ({ n, warm, ticks }) => ["trials/session", { mods: n(100), stills: n(100_000), warm, ticks }],
@@ -250,7 +256,7 @@ function sessionLines(ours) {
   return [
     figure("CPU a tick", ours, "cpuMs", "ms"),
     figure("Of that, the simulation's", ours, "simulationMs", "ms"),
-    figure("Besides that, the save process's", ours, "savesMs", "ms"),
+    figure("Of that, the save process's", ours, "savesMs", "ms"),
     figure("A tick, by the wall clock", ours, "ms", "ms"),
   ];
 }

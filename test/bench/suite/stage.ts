@@ -1,11 +1,11 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { runClock } from "../../../host/server/clock.ts";
 import { HostSession } from "../../../host/server/session.ts";
 import { ByteWriter } from "../../../host/wire/bytes.ts";
 import { writePeerMessage } from "../../../host/wire/peer-messages.ts";
 import { childRunning } from "./measure.ts";
 import { LIMITS, sceneMods, writeWorkshop } from "./mods.ts";
 import { allowProfiling } from "./profile.ts";
-import { DT, Truth } from "./scene.ts";
+import { Truth } from "./scene.ts";
 
 /** A real session of the scene, whose supervisor is this process. */
 export async function openStage({ mods = 1, movers = 0, stills = 0, solid = false, profile }) {
@@ -20,21 +20,16 @@ export async function openStage({ mods = 1, movers = 0, stills = 0, solid = fals
     (await session.request("entities"))
       .filter(({ archetype }) => archetype.endsWith("/mover"))
       .sort((a, b) => a.uid - b.uid);
-  let due = 0;
 
   return {
     session,
     simulation: childRunning("simulation.js"),
     listMovers,
 
-    /** Waits until a tick is due, and gives how long it took. Unlike the host's clock, it never sends two in one step. */
-    async tick() {
-      due = Math.max(due + DT * 1000, performance.now() - 100);
-      const wait = due - performance.now();
-      if (wait > 0) await sleep(Math.ceil(wait));
-      const began = performance.now();
-      await session.step(1, false);
-      return performance.now() - began;
+    /** Plays by the host's own clock until `isDone`, which is asked after each step with its ticks and its time. */
+    async play(isDone) {
+      const stop = new AbortController();
+      await runClock(session, (ticks, ms) => void (isDone(ticks, ms) && stop.abort()), stop.signal);
     },
 
     /** Throws unless every mod ran every tick with no complaint, and its entities are as solid as they should be. */

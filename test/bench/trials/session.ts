@@ -16,24 +16,31 @@ export async function measure({ players = 0, warm, ticks, ...scene }) {
   await using crowd = players > 0 ? await admitCrowd(stage, players, scene.movers) : null;
   const { session, simulation } = stage;
   const uids = crowd && (await stage.listMovers()).map(({ uid }) => uid);
-  for (let tick = 0; tick < warm; tick++) await stage.tick();
+  const warmAt = session.tick + warm;
+  await stage.play(() => session.tick >= warmAt);
 
   const endProfile = await startProfile(scene.profile, simulation);
   const pids = { supervisor: process.pid, simulation, saves: childRunning("saves.js") };
   const spent = { supervisor: [], simulation: [], saves: [] };
   const [times, from] = [[], session.tick];
-  while (times.length < ticks) {
-    const before = Object.entries(pids).map(([name, pid]) => [name, cpuMsOf(pid)]);
-    for (let tick = 0; tick < TICKS_PER_CHECKPOINT; tick++) times.push(await stage.tick());
-    for (const [name, ms] of before) spent[name].push((cpuMsOf(pids[name]) - ms) / TICKS_PER_CHECKPOINT);
-  }
+  const read = () => ({ tick: session.tick, cpuMs: Object.values(pids).map(cpuMsOf) });
+  let before = read();
+  await stage.play((count, ms) => {
+    for (let tick = 0; tick < count; tick++) times.push(ms / count);
+    if (session.tick - before.tick < TICKS_PER_CHECKPOINT) return false;
+    const now = read();
+    for (const [at, list] of Object.values(spent).entries())
+      list.push((now.cpuMs[at] - before.cpuMs[at]) / (now.tick - before.tick));
+    before = now;
+    return times.length >= ticks;
+  });
   const residentKb = residentKbOf(process.pid) + residentKbOf(simulation);
   await endProfile();
   const seen = await crowd?.review({ from, to: session.tick, uids });
   await stage.check();
   return {
     ms: summarize(times),
-    cpuMs: summarize(spent.simulation.map((ms, index) => ms + spent.supervisor[index])),
+    cpuMs: summarize(spent.simulation.map((ms, at) => ms + spent.supervisor[at] + spent.saves[at])),
     ...Object.fromEntries(Object.entries(spent).map(([name, list]) => [`${name}Ms`, summarize(list)])),
     residentKb,
     ...seen,
@@ -41,14 +48,14 @@ export async function measure({ players = 0, warm, ticks, ...scene }) {
 }
 
 /** Ticks until all have joined, and spreads them over the movers' field. */
-async function admitCrowd({ session, tick }, players: number, movers: number) {
+async function admitCrowd({ session, play }, players: number, movers: number) {
   const network = { ...session.loaded.config.network, port: 0, bind: "127.0.0.1", banFile: null };
   const listener = await listen(session, network, { logsJoins: false, env: {} });
   const bots = fork(new URL("../suite/bots.ts", import.meta.url), [listener.url, String(players)]);
   const answer = new Promise((resolve) => {
     bots.on("message", resolve).on("close", () => resolve({ failed: "the peers' process ended" }));
   });
-  while (session.seats.size < players && bots.connected) await tick();
+  await play(() => session.seats.size >= players || !bots.connected);
   const side = Math.ceil(Math.sqrt(players));
   const along = (place) => Math.round((((place + 0.5) / side - 0.5) * 1.6 * reachOf(movers)) / SPACING) * SPACING;
   for (const [index, { peer }] of [...session.seats.values()].entries()) {
