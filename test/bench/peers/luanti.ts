@@ -6,7 +6,7 @@ import { delimiter, join } from "node:path";
 import { Absent, summarize } from "../suite/measure.ts";
 import { writeWorkshop } from "../suite/mods.ts";
 import { DT, planMovers, Truth } from "../suite/scene.ts";
-import { LUA_TURN_BACK, luaConstants } from "./lua.ts";
+import { LUA_STEER, luaConstants } from "./lua.ts";
 
 const STEPS_PER_SAMPLE = 60;
 /** Its positions are 32-bit floats, and so drift. */
@@ -23,7 +23,7 @@ minetest.register_entity("bench:mover", {
     local object = mover.object
     local position = object:get_pos()
     local x, y, z = position.x + mover.vx * DT, position.y + mover.vy * DT, position.z + mover.vz * DT
-    ${LUA_TURN_BACK}
+    ${LUA_STEER}
     position.x, position.y, position.z = x, y, z
     object:set_pos(position)
     stepped = stepped + 1
@@ -34,12 +34,12 @@ local function spawn()
   for index, plan in ipairs(minetest.parse_json(io.open(folder .. "/plans.json"):read("*a"))) do
     objects[index] = minetest.add_entity({ x = plan[1], y = plan[2], z = plan[3] }, "bench:mover")
     local mover = objects[index]:get_luaentity()
-    mover.vx, mover.vy, mover.vz = plan[4], plan[5], plan[6]
+    mover.vx, mover.vy, mover.vz, mover.cos, mover.sin = plan[4], plan[5], plan[6], plan[7], plan[8]
   end
 end
 
 minetest.after(0, function()
-  local edge = math.ceil(REACH / 16) * 16
+  local edge = math.ceil((REACH + 24) / 16) * 16
   for x = -edge, edge, 16 do for z = -edge, edge, 16 do assert(minetest.forceload_block({ x = x, y = 0, z = z }, true)) end end
   minetest.emerge_area({ x = -edge, y = 0, z = -edge }, { x = edge, y = 15, z = edge }, function(_, _, left)
     if left == 0 then minetest.after(2.5, spawn) end

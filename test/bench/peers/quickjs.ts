@@ -1,5 +1,5 @@
 import { importPeer } from "../suite/measure.ts";
-import { TURN_BACK } from "../suite/mods.ts";
+import { STEER } from "../suite/mods.ts";
 import { DT } from "../suite/scene.ts";
 import { keepInStep, plainProgram } from "./host-side.ts";
 
@@ -9,7 +9,7 @@ const FLAT_TICK = `(dt) => {
   for (let index = 0, at = 0, count = list.length; index < count; index++, at += 3) {
     const mover = list[index];
     let x = all[at] + mover.vx * dt, y = all[at + 1] + mover.vy * dt, z = all[at + 2] + mover.vz * dt;
-    ${TURN_BACK}
+    ${STEER}
     all[at] = x;
     all[at + 1] = y;
     all[at + 2] = z;

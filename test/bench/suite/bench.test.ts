@@ -54,7 +54,7 @@ test("the report tells a reached target from a missed one, and judges nothing th
 });
 
 test("movers go at 2 to 6 m/s, and one that is a tick behind or missing fails the check", () => {
-  const speeds = planMovers(1000).map((plan) => Math.hypot(...plan.slice(3)));
+  const speeds = planMovers(1000).map((plan) => Math.hypot(...plan.slice(3, 6)));
   expect([Math.min(...speeds), Math.max(...speeds)].map((speed) => speed.toFixed(1))).toEqual(["2.0", "6.0"]);
   const [now, before] = [90, 89].map((tick) => new Truth(9).at(tick));
   const from = (lagging) => (index) => (index === lagging ? before : now).positions.subarray(index * 3);

@@ -5,12 +5,13 @@ export const SPACING = 3;
 /** The heights that movers stay between, so that players meet some of them. */
 export const [LOW, HIGH] = [0.5, 6.5];
 
-/** Movers turn back this far from the origin, along x and z. */
+/** Movers that go straight turn back this far from the origin, along x and z. */
 export const reachOf = (count: number) => (Math.ceil(Math.sqrt(count)) * SPACING) / 2;
 
 /**
- * Where a mover starts and how it goes, as `[x, y, z, vx, vy, vz]`. Scripts get this function's text, so it uses nothing
- * from outside but the constants above.
+ * Where a mover starts and how it goes, as `[x, y, z, vx, vy, vz, cos, sin]`. Every second one curves: the last two are
+ * of the angle by which it turns in a tick. Scripts get this function's text, so it uses nothing from outside but the constants
+ * above.
  */
 export function planMover(index, count) {
   let seed = index;
@@ -23,7 +24,8 @@ export function planMover(index, count) {
   const [speed, rise, turn] = [2 + 4 * random(), 2 * random() - 1, 2 * Math.PI * random()];
   const level = speed * Math.sqrt(1 - rise * rise);
   const position = [along(index % side), LOW + (HIGH - LOW) * random(), along(Math.floor(index / side))];
-  return [...position, level * Math.cos(turn), speed * rise, level * Math.sin(turn)];
+  const curve = index % 2 === 0 ? 0 : ((random() < 0.5 ? -1 : 1) * (0.5 + 1.5 * random())) / 60;
+  return [...position, level * Math.cos(turn), speed * rise, level * Math.sin(turn), Math.cos(curve), Math.sin(curve)];
 }
 
 export const planMovers = (count: number) => Array.from({ length: count }, (_, index) => planMover(index, count));
@@ -39,7 +41,7 @@ export class Truth {
     this.positions = new Float64Array(count * 3);
   }
 
-  /** Going straight and turning back at the walls is a straight line folded up. */
+  /** Going straight and turning back at the walls is a straight line folded up. Curving is a polygon's chord. */
   at(tick: number) {
     const reach = reachOf(this.#plans.length);
     this.#plans.forEach((plan, index) => {
@@ -49,6 +51,13 @@ export class Truth {
         const way = Math.abs(plan[axis] + plan[axis + 3] * tick * DT - low) % (2 * width);
         this.positions[index * 3 + axis] = low + Math.min(way, 2 * width - way);
       }
+      const [x, , z, vx, , vz, cos, sin] = plan;
+      if (sin === 0) return;
+      const angle = Math.atan2(sin, cos);
+      const chord = (Math.hypot(vx, vz) * DT * Math.sin((tick * angle) / 2)) / Math.sin(angle / 2);
+      const heading = Math.atan2(vz, vx) + ((tick - 1) * angle) / 2;
+      this.positions[index * 3] = x + chord * Math.cos(heading);
+      this.positions[index * 3 + 2] = z + chord * Math.sin(heading);
     });
     return this;
   }

@@ -10,7 +10,7 @@ import { Truth } from "./scene.ts";
 /** A real session of the scene, whose supervisor is this process. */
 export async function openStage({ mods = 1, movers = 0, stills = 0, solid = false, profile }) {
   if (profile) allowProfiling(profile);
-  const workshop = writeWorkshop(sceneMods({ mods, movers, stills, traits: `solid = ${solid}` }));
+  const workshop = writeWorkshop(sceneMods({ mods, movers, stills, traits: `solid = ${solid}`, isLively: solid }));
   const logs = [];
   const session = await HostSession.open({
     ...{ workshop, save: `${workshop}.db`, seed: 1, config: { limits: LIMITS } },
@@ -18,7 +18,7 @@ export async function openStage({ mods = 1, movers = 0, stills = 0, solid = fals
   });
   const listMovers = async () =>
     (await session.request("entities"))
-      .filter(({ archetype }) => archetype.endsWith("/mover"))
+      .filter(({ archetype }) => archetype.includes("/mover"))
       .sort((a, b) => a.uid - b.uid);
 
   return {
@@ -41,6 +41,7 @@ export async function openStage({ mods = 1, movers = 0, stills = 0, solid = fals
       const count = (await session.request("entityCount")) - session.seats.size;
       if (count !== movers + stills) throw new Error(`there are ${count} entities, not ${movers + stills}`);
       if (count === 0) return;
+      if (solid && !logs.some(({ message }) => message === "touched")) throw new Error("no touch was reported");
       const chat = new ByteWriter();
       writePeerMessage(chat, { type: "chat", text: "Are you solid?" });
       session.input({
