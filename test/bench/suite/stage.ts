@@ -1,16 +1,16 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { runClock } from "../../../host/server/clock.ts";
 import { HostSession } from "../../../host/server/session.ts";
 import { ByteWriter } from "../../../host/wire/bytes.ts";
 import { writePeerMessage } from "../../../host/wire/peer-messages.ts";
 import { childRunning } from "./measure.ts";
 import { LIMITS, sceneMods, writeWorkshop } from "./mods.ts";
 import { allowProfiling } from "./profile.ts";
-import { DT, Truth } from "./scene.ts";
+import { Truth } from "./scene.ts";
 
 /** A real session of the scene, whose supervisor is this process. */
 export async function openStage({ mods = 1, movers = 0, stills = 0, solid = false, profile }) {
   if (profile) allowProfiling(profile);
-  const workshop = writeWorkshop(sceneMods({ mods, movers, stills, traits: `solid = ${solid}` }));
+  const workshop = writeWorkshop(sceneMods({ mods, movers, stills, traits: `solid = ${solid}`, isLively: solid }));
   const logs = [];
   const session = await HostSession.open({
     ...{ workshop, save: `${workshop}.db`, seed: 1, config: { limits: LIMITS } },
@@ -18,23 +18,18 @@ export async function openStage({ mods = 1, movers = 0, stills = 0, solid = fals
   });
   const listMovers = async () =>
     (await session.request("entities"))
-      .filter(({ archetype }) => archetype.endsWith("/mover"))
+      .filter(({ archetype }) => archetype.includes("/mover"))
       .sort((a, b) => a.uid - b.uid);
-  let due = 0;
 
   return {
     session,
     simulation: childRunning("simulation.js"),
     listMovers,
 
-    /** Waits until a tick is due, and gives how long it took. Unlike the host's clock, it never sends two in one step. */
-    async tick() {
-      due = Math.max(due + DT * 1000, performance.now() - 100);
-      const wait = due - performance.now();
-      if (wait > 0) await sleep(Math.ceil(wait));
-      const began = performance.now();
-      await session.step(1, false);
-      return performance.now() - began;
+    /** Plays by the host's own clock until `isDone`, which is asked after each step with its ticks and its time. */
+    async play(isDone) {
+      const stop = new AbortController();
+      await runClock(session, (ticks, ms) => void (isDone(ticks, ms) && stop.abort()), stop.signal);
     },
 
     /** Throws unless every mod ran every tick with no complaint, and its entities are as solid as they should be. */
@@ -46,6 +41,7 @@ export async function openStage({ mods = 1, movers = 0, stills = 0, solid = fals
       const count = (await session.request("entityCount")) - session.seats.size;
       if (count !== movers + stills) throw new Error(`there are ${count} entities, not ${movers + stills}`);
       if (count === 0) return;
+      if (solid && !logs.some(({ message }) => message === "touched")) throw new Error("no touch was reported");
       const chat = new ByteWriter();
       writePeerMessage(chat, { type: "chat", text: "Are you solid?" });
       session.input({
