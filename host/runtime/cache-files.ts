@@ -9,6 +9,9 @@ export interface CacheLimits {
   readonly files: number;
 }
 
+/** Some file systems round times to two seconds, so a file this new could be written again and keep its times. */
+export const TIMESTAMP_STEP_MS = 2000;
+
 /** The ending of a file that is being written, and will be renamed once it is whole. */
 export const DRAFT = ".tmp";
 /** A draft as old as this was left by a process that died. */

@@ -30,20 +30,6 @@ export function makeBlankIsolate(engine: Engine, memoryLimit: number): BlankIsol
   return { isolate, context };
 }
 
-/** As `makeBlankIsolate`, with over half of the work done on another thread. */
-export async function makeBlankIsolateAsync(
-  { ivm, guest, guestCache }: Engine,
-  memoryLimit: number,
-): Promise<BlankIsolate> {
-  const isolate = newIsolate(ivm, memoryLimit);
-  const [context, script] = await Promise.all([
-    isolate.createContext(),
-    isolate.compileScript(guest, { filename: GUEST_FILENAME, ...(guestCache && { cachedData: guestCache }) }),
-  ]);
-  await script.run(context, { release: true });
-  return { isolate, context };
-}
-
 /** In MB. Shared rows count toward an isolate's limit, so they are added to the mod's heap limit. */
 export function memoryLimitOf({ heapMb, entities }: ModLimits): number {
   return heapMb + Math.ceil((RowPages.pagesFor(entities) * PAGE_BYTES) / 2 ** 20);

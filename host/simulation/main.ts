@@ -1,5 +1,6 @@
 // The simulation's process: `node simulation.js SUPERVISOR_PID ISOLATED_VM_FOLDER`.
 import { Socket } from "node:net";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { loadPhysics, Physics } from "../physics/physics.ts";
 import { CHANNEL_FD, Channel } from "../runtime/channel.ts";
 import { startProcessGuard } from "../runtime/process-guard.ts";
@@ -30,10 +31,6 @@ engine.spares = spares;
 const activity = activityWriter(ACTIVITY_FD);
 const tracer = new Tracer();
 await loadPhysics();
-// WebAssembly is compiled on first use, which takes 0.1 s for a step. Do that now, while the loader is working.
-const warmUp = new Physics([]);
-warmUp.step();
-warmUp.free();
 
 let current: Simulation | undefined;
 
@@ -134,3 +131,10 @@ const channel: Channel<ToSimulation, FromSimulation> = new Channel(socket, {
     setWorking(false);
   },
 });
+
+// WebAssembly is compiled on first use, which takes 0.1 s for a step. Do that while the loader works. Two turns let a
+// waiting request in first, so that other threads can make its isolates meanwhile.
+await nextTurn().then(() => nextTurn());
+const warmUp = new Physics([]);
+warmUp.step();
+warmUp.free();

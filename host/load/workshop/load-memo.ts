@@ -5,9 +5,7 @@ import type { ModAssets, SharedScenes } from "../../content/loading/mod-files.ts
 import { isIgnored } from "../../content/names.ts";
 import type { InstalledMod } from "../../content/workshop.ts";
 import { attempt } from "../../runtime/attempt.ts";
-
-/** Some file systems round times to two seconds, so a file this new could be written again and keep its times. */
-const TIMESTAMP_STEP_MS = 2000;
+import { TIMESTAMP_STEP_MS } from "../../runtime/cache-files.ts";
 
 interface Remembered {
   readonly manifestText: string;

@@ -1,16 +1,11 @@
-import { closeSync, mkdtempSync, openSync } from "node:fs";
-import { tmpdir, totalmem } from "node:os";
-import { join } from "node:path";
+import { closeSync } from "node:fs";
+import { totalmem } from "node:os";
 import type { PhysicsBuild } from "../../content/config.ts";
-import { CHANNEL_STDIO } from "../../runtime/channel.ts";
 import { ChildHandle } from "../../runtime/child-handle.ts";
-import { spawnConfined } from "../../runtime/confine/spawn-confined.ts";
-import { distFile } from "../../runtime/package-paths.ts";
-import { removePath } from "../../runtime/remove-path.ts";
 import type { Runtime } from "../../runtime/resolve-runtime.ts";
 import { readActivity, readVitals } from "../../simulation/activity-file.ts";
 import type { FromSimulation, Requests, SimulationEvent, Start, ToSimulation } from "../../simulation/link.ts";
-import { simulationLaunch } from "./simulation-launch.ts";
+import { spawnSimulation } from "./spawn-simulation.ts";
 import { CHECK_MS, type Incident, Watchdog } from "./watchdog.ts";
 
 /** The share of the machine's memory that a simulation may use. Beyond it, the system might kill the supervisor. */
@@ -35,7 +30,7 @@ export class SimulationProcess {
   );
   readonly #check: () => void;
   #checkedAt = 0;
-  readonly #activityFd = openScratchFile();
+  readonly #activityFd: number;
 
   /** `onPossibleHang` is called repeatedly while some work looks like a hang. */
   constructor(
@@ -44,10 +39,8 @@ export class SimulationProcess {
     onEvent: (event: SimulationEvent) => void,
     onPossibleHang?: () => void,
   ) {
-    const activityFd = this.#activityFd;
-    const program = distFile(physics === "simd" ? "simd-simulation.js" : "simulation.js");
-    const args = [program, String(process.pid), runtime.isolatedVm];
-    const child = spawnConfined(simulationLaunch(runtime), args, ["ignore", "pipe", CHANNEL_STDIO, activityFd]);
+    const { child, activityFd } = spawnSimulation(runtime, physics);
+    this.#activityFd = activityFd;
     let incident: Incident | null = null;
     this.#check = () => {
       if (incident || this.#child.hasEnded) return;
@@ -110,12 +103,4 @@ export class SimulationProcess {
       clearInterval(checks);
     }
   }
-}
-
-/** Opens a file and unlinks it, so that nothing is left behind however the host ends. */
-function openScratchFile(): number {
-  const folder = mkdtempSync(join(tmpdir(), "modyard-"));
-  const fd = openSync(join(folder, "activity"), "w+");
-  removePath(folder);
-  return fd;
 }
