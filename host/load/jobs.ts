@@ -48,11 +48,11 @@ export const jobs = {
   ...FEATURE_JOBS,
 
   async load(request: LoadRequest, { load }: JobContext): Promise<Loaded | JobRefusal> {
-    const { loaded, diagnostics } = await load(request);
+    const { loaded, diagnostics } = await load({ ...request, onlyChosenMap: true });
     return loaded ?? { diagnostics };
   },
 
-  /** All the work of `load`, with none of the bytes sent back. */
+  /** Loads the workshop and builds every map, and sends none of the bytes back. */
   async listMods(request: LoadRequest & { readonly everyMod: boolean }, { load }: JobContext): Promise<ModList> {
     const { diagnostics, describeMods } = await load(request);
     return { diagnostics, mods: describeMods(request.everyMod) };
@@ -76,13 +76,14 @@ export const jobs = {
       faults = { checked, scripted };
       return [];
     };
-    const { diagnostics } = await loadWorkshop(request, { monitor, cache: openScriptCache(), memo, check });
+    const options = { monitor, cache: openScriptCache(), memo, check };
+    const { diagnostics } = await loadWorkshop({ ...request, onlyChosenMap: true }, options);
     return faults ?? { diagnostics };
   },
 
   /** Like `load`, for a warm loader. It leaves out what the caller already has. */
   async reload(request: ReloadRequest, { withMemo, memo }: JobContext): Promise<Reloaded | JobRefusal> {
-    const { loaded, diagnostics } = await withMemo.load(request);
+    const { loaded, diagnostics } = await withMemo.load({ ...request, onlyChosenMap: true });
     if (!loaded) return { diagnostics };
     return (await import("./reload-job.ts")).answerReload(loaded, request.known, memo);
   },

@@ -2,7 +2,7 @@ import { isBuiltin } from "node:module";
 import type { Plugin } from "esbuild";
 
 /** These are slow to load, and most runs have no use for them. Each is loaded when one of its exports is first read. */
-const SELDOM_USED = ["node:child_process", "node:https", "node:tls", "node:zlib"];
+const SELDOM_USED = ["node:child_process", "node:crypto", "node:https", "node:tls", "node:zlib"];
 
 /**
  * Importing a Node module reads each of its exports, which loads all its lazy parts: all of fetch for node:http, and

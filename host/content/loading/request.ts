@@ -22,6 +22,8 @@ export interface LoadRequest {
 export interface DraftRequest extends LoadRequest {
   /** Text to use instead of the chosen map's file. */
   readonly mapText?: string | undefined;
+  /** Leaves the props of other maps and worlds unbuilt, and so does not find their faults. */
+  readonly onlyChosenMap?: boolean | undefined;
 }
 
 export interface Loaded {

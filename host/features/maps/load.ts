@@ -74,7 +74,8 @@ export const mapsStep: LoadStep = {
     const scenes = [...load.content.scenes];
     const content = { ...load.content, mods, scenes, map: gameMapOf(map, enabled, scenes) };
     const kinds = mods.flatMap(({ id }) => state.kindsByMod.get(id) ?? []);
-    const built = await loadProps(maps, content, kinds, limits, load.monitor, load.memo?.get(mapMemo));
+    const wanted = request.onlyChosenMap ? maps.filter((each) => each === map) : maps;
+    const built = await loadProps(wanted, content, kinds, limits, load.monitor, load.memo?.get(mapMemo));
     const unneededBy = (mod: InstalledMod) => new UndeclaredDependencies(mod, enabled, kinds, content.archetypes);
     for (const { mod, file } of maps) {
       if (mod.manifest.wants.length > 0) unneededBy(mod).warnOfProps(file.props);

@@ -13,6 +13,9 @@ import type { JobNeeds } from "./job-needs.ts";
 const INHERITED =
   /^(PATH|HOME|USERPROFILE|LOCALAPPDATA|SYSTEMROOT|TMPDIR|TE?MP|XDG_CACHE_HOME|MODYARD_(NODE|CACHE\w*)|ESBUILD_BINARY_PATH|(DY)?LD_LIBRARY_PATH)$/i;
 
+/** esbuild's heap is small, so by default it spends a third of its time collecting it. Near the limit it still does. */
+const GO = { GOGC: "800", GOMEMLIMIT: "256MiB" };
+
 /** How the loader's process is confined for a job. docs/confinement.md gives the guarantees. */
 export function loaderLaunch(
   { node, isolatedVm }: Runtime,
@@ -23,7 +26,7 @@ export function loaderLaunch(
   const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
   const compiled = compileCacheFolder();
   // The time zone and the locale would leak into isolates.
-  const env = { ...Object.fromEntries(inherited), TZ: "UTC", LC_ALL: "C.UTF-8", NODE_COMPILE_CACHE: compiled };
+  const env = { ...Object.fromEntries(inherited), TZ: "UTC", LC_ALL: "C.UTF-8", NODE_COMPILE_CACHE: compiled, ...GO };
   const flags = ["--no-node-snapshot", `--max-old-space-size=${memoryMb}`];
   if (!layers || !job) return { node, flags, env, confinement: null };
 

@@ -6,7 +6,7 @@ import { type Diagnostic, diagnoseFile, type Fault } from "../../formats/diagnos
 import { COMPUTED_IMPORT, isBuildFailure } from "./bundle-faults.ts";
 import { diagnoseMessages } from "./diagnose-message.ts";
 import { findMissingGlobals } from "./missing-globals.ts";
-import { ENTRY, modPlugin, moduleName } from "./mod-plugin.ts";
+import { ENTRY, modPlugin, moduleName, NO_LOCALES } from "./mod-plugin.ts";
 import { isModule, type ModSources } from "./mod-sources.ts";
 import { DEFINED } from "./parse-module.ts";
 
@@ -17,7 +17,7 @@ interface Bundling {
 }
 
 /** Bundles the script `entry` and all that it imports. It rejects only if esbuild itself fails. */
-export async function bundleScript(sources: ModSources, entry: string): Promise<Bundling> {
+export async function bundleScript(sources: ModSources, entry: string, withLocales = false): Promise<Bundling> {
   const zodFolder = dirname(createRequire(import.meta.url).resolve("zod/package.json"));
   const refuse = (fault: Fault) => ({
     script: null,
@@ -28,7 +28,7 @@ export async function bundleScript(sources: ModSources, entry: string): Promise<
   try {
     const { outputFiles, warnings, metafile } = await build({
       entryPoints: [ENTRY],
-      plugins: [modPlugin(sources, first.name, zodFolder)],
+      plugins: [modPlugin(sources, first.name, zodFolder, withLocales)],
       // Makes zod's files appear as zod/…, so that a bundle is the same wherever Modyard is installed.
       absWorkingDir: dirname(zodFolder),
       outfile: "script.js",
@@ -52,12 +52,14 @@ export async function bundleScript(sources: ModSources, entry: string): Promise<
       return refuse(COMPUTED_IMPORT);
     }
     const textOf = (ending: string) => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? "";
+    const code = textOf(".js");
+    if (!withLocales && code.includes(NO_LOCALES)) return await bundleScript(sources, entry, true);
     const map: { sources: string[] } = JSON.parse(textOf(".map"));
     const modules = map.sources.map((source) => sources.get(decodeSource(moduleName(source) ?? "", sources)));
     map.sources = map.sources.map((source, at) => (modules[at] ? sources.sourceName(modules[at].name) : source));
     const bundled = modules.filter((module) => module !== undefined);
     const libraries = [...new Set(bundled.map(({ mod }) => mod.id))].filter((id) => id !== sources.mod.id);
-    const script = { code: textOf(".js"), sourceMap: JSON.stringify(map), ...(libraries.length > 0 && { libraries }) };
+    const script = { code, sourceMap: JSON.stringify(map), ...(libraries.length > 0 && { libraries }) };
     const errors = await findMissingGlobals(bundled, script.code);
     const isWhole = errors.length === 0 && !sources.listImports().some(({ target }) => target === "unavailable");
     return { script: isWhole ? script : null, diagnostics: diagnoseMessages({ errors, warnings }, sources, entry) };

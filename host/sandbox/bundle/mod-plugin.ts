@@ -21,10 +21,16 @@ const BUILT_IN = new Map([
 ]);
 
 /**
+ * zod's translations are two thirds of its files, and few scripts use them. A script is first bundled with this text in
+ * their place, and again with them only if the text is in the result.
+ */
+export const NO_LOCALES = "modyard: zod's locales are left out";
+
+/**
  * All that esbuild sees of a mod. Its files live in a namespace with no folder on the disk, so esbuild has nowhere to
  * look for a tsconfig.json or a package.json, and every byte comes through `sources`.
  */
-export function modPlugin(sources: ModSources, entry: string, zodFolder: string): Plugin {
+export function modPlugin(sources: ModSources, entry: string, zodFolder: string, withLocales: boolean): Plugin {
   const zod = { path: join(zodFolder, "mini", "index.js"), sideEffects: false };
   const sdk = { path: "modyard/sdk", external: true };
 
@@ -62,6 +68,10 @@ export function modPlugin(sources: ModSources, entry: string, zodFolder: string)
       build.onResolve({ filter: new RegExp(`^${ENTRY}$`) }, () => ({ path: entry, namespace: NAMESPACE }));
       build.onResolve({ filter: /^/, namespace: NAMESPACE }, resolve);
       build.onLoad({ filter: /^/, namespace: NAMESPACE }, ({ path }) => load(path));
+      if (!withLocales)
+        build.onLoad({ filter: /[/\\]v4[/\\]locales[/\\]index\.js$/, namespace: "file" }, () => ({
+          contents: `module.exports = ${JSON.stringify(NO_LOCALES)};`,
+        }));
       build.onResolve({ filter: /^/, namespace: SDK_NAMESPACE }, ({ path }) =>
         path === "zod/mini" ? zod : path === sdk.path ? sdk : { path, namespace: SDK_NAMESPACE },
       );

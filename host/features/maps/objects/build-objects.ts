@@ -10,6 +10,7 @@ import type { PropInput } from "../../../../sdk/map-objects/loader-abi.ts";
 import { rotationOfYaw, vec } from "../../../../sdk/vectors.ts";
 import type { Ground } from "../../../content/ground/terrain.ts";
 import { variantName } from "../../../content/props.ts";
+import { getOrCreate } from "../../../formats/multimap.ts";
 import { didYouMean } from "../../../formats/nearest.ts";
 import { scaleBy } from "../../../formats/vectors.ts";
 import { messageOf, quote } from "../../../formats/wording.ts";
@@ -46,7 +47,7 @@ export function requestOf(
   for (const problem of problems) reportProp(entry, problem.path, problem);
   const { fields = {}, seed = seedOf(mapSeed, entry.name) } = entry;
   try {
-    checkFields(fields);
+    if (entry.fields) checkFields(fields);
   } catch (error) {
     return reportProp(entry, ["fields"], { code: "bad-field", message: messageOf(error), hint: "write less in it" });
   }
@@ -54,8 +55,19 @@ export function requestOf(
   return pose && { entry, object, kind: object.kind, seed, fields, ...pose };
 }
 
+/**
+ * The answers that have passed their checks, by their JSON. Props with the same answer share its parts, so those are
+ * checked once, and sent to the next process once.
+ */
+export type CheckedAnswers = Map<string, ReturnType<typeof checkBuild> & Pick<PropInput, "fields">>;
+
 /** Makes a prop of the script's reply. Undefined when a fault was reported. */
-export function buildObject(request: BuildRequest, reply: Reply, places: ScriptPlaces): BuiltProp | undefined {
+export function buildObject(
+  request: BuildRequest,
+  reply: Reply,
+  places: ScriptPlaces,
+  checked: CheckedAnswers,
+): BuiltProp | undefined {
   const { entry, object, position, yaw, scale, seed, placement } = request;
   const fail = (why: string, site = object.site): undefined => {
     const message = `the build of ${quote(object.kind)} fails: ${why}`;
@@ -76,14 +88,20 @@ export function buildObject(request: BuildRequest, reply: Reply, places: ScriptP
         reportProp(entry, problem.path, problem);
       return undefined;
     }
-    const { archetype, bounds, approachPoint: point } = checkBuild(result);
+    const check = () => Object.assign(checkBuild(result), { fields: checkFields(reply.answer.fields) });
+    const parts = getOrCreate(checked, JSON.stringify(reply.answer), check);
+    const { archetype, bounds, approachPoint: point, fields } = parts;
     const { mod, kind, hasView } = object;
     const scaled = point && scaleBy(point, scale);
     return {
-      ...{ key: entry.name, position, yaw, scale, bounds },
+      key: entry.name,
+      position,
+      yaw,
+      scale,
+      bounds,
       archetype: { name: variantName(object.name, entry.name), mod, ...archetype },
       approachPoint: scaled && vec.add(position, vec.rotate(scaled, rotationOfYaw(yaw))),
-      object: { mod, kind, hasView, seed, placement, fields: checkFields(reply.answer.fields) },
+      object: { mod, kind, hasView, seed, placement, fields },
     };
   } catch (error) {
     return fail(messageOf(error));

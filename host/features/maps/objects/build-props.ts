@@ -3,7 +3,7 @@ import type { Ground } from "../../../content/ground/terrain.ts";
 import type { Scene } from "../../../formats/gltf/scene.ts";
 import type { ScriptPlaces } from "../../../sandbox/script-places.ts";
 import type { MapFile, PropEntry } from "../file/map-file.ts";
-import { type BuildRequest, buildObject, requestOf } from "./build-objects.ts";
+import { type BuildRequest, buildObject, type CheckedAnswers, requestOf } from "./build-objects.ts";
 import type { BuiltProp } from "./built-prop.ts";
 import type { KindFinder } from "./find-kind.ts";
 import { OBJECT_LIMITS } from "./object-limits.ts";
@@ -37,9 +37,10 @@ export async function buildProps(file: MapFile, ground: Ground, tools: PropTools
     }
   }
   let colliders = 0;
+  const checked: CheckedAnswers = new Map();
   const take = (request: BuildRequest, reply: Reply, places: ScriptPlaces): void => {
     if (colliders > OBJECT_LIMITS.collidersPerMap) return;
-    const prop = buildObject(request, reply, places);
+    const prop = buildObject(request, reply, places, checked);
     built.set(request.entry, prop);
     if (prop?.archetype.form.kind === "compound") colliders += prop.archetype.form.pieces.length;
     if (colliders <= OBJECT_LIMITS.collidersPerMap) return;

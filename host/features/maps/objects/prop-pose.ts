@@ -2,6 +2,7 @@ import { MAX_SCALE } from "../../../../sdk/checks.ts";
 import type { Placed } from "../../../../sdk/map-objects/declaration.ts";
 import type { PropProblem } from "../../../../sdk/map-objects/entry-problems.ts";
 import { SMALLEST_SIZE } from "../../../../sdk/map-objects/shapes.ts";
+import { ONE } from "../../../../sdk/vectors.ts";
 import type { Ground } from "../../../content/ground/terrain.ts";
 import type { MapProp } from "../../../content/props.ts";
 import type { Fault } from "../../../formats/diagnostic.ts";
@@ -12,16 +13,19 @@ import { placeOnGround } from "../file/place-on-ground.ts";
 
 type PropPose = Pick<MapProp, "position" | "yaw" | "scale"> & { readonly placement: Placed };
 
+/** Shared, like the usual scale, so that it is sent to the next process once. */
+const POINT = { kind: "point" } as const;
+
 /** A prop's position, yaw and scale, for an entry whose keys its kind accepts. Undefined if a fault was reported. */
 export function propPoseOf(entry: PropEntry, placement: Placed["kind"], ground: Ground): PropPose | undefined {
-  const { node, yaw = 0, scale: written = 1, size } = entry;
+  const { node, yaw = 0, scale: written = ONE, size } = entry;
   const position = placeOnGround(ground, entry.position, node.child("position"));
   const end = entry.end && placeOnGround(ground, entry.end, node.child("end"));
   const scale: Vec3 = typeof written === "number" ? [written, written, written] : written;
   if (Math.max(...scale) > MAX_SCALE)
     return node.child("scale").refuse(`at most ${MAX_SCALE}`, "write a smaller scale");
   if (!position) return undefined;
-  if (placement === "point") return { position, yaw, scale, placement: { kind: placement } };
+  if (placement === "point") return { position, yaw, scale, placement: POINT };
   if (placement === "rectangle")
     return size && { position, yaw, scale, placement: { kind: placement, size: [size[0], size[1]] } };
   if (!end) return undefined;

@@ -27,14 +27,15 @@ export async function loadWorlds(load: BuildState): Promise<void> {
       faults.add(...source.diagnostics);
       const places = isValid() ? findPlaces(source, faults) : undefined;
       warnOfOverlaps(source, faults);
+      load.diagnostics.push(faults.diagnostics);
+      const isChosen = name === maps.choice?.value;
+      if (!isChosen && load.request.onlyChosenMap) continue;
 
       const finder = new KindFinder(mod, maps.kinds, content.archetypes);
       const templates = new WorldTemplates({ mod: mod.id, kinds: finder, runScripts, scenes }, faults);
       const placed = await placeObjects(source, templates, faults, rules.modLimits[mod.id] ?? rules.limits);
       monitor.nowReading(null);
-      const isChosen = name === maps.choice?.value;
       const ground = isChosen && isValid() ? bakeWorld(source, placed.objects, faults) : undefined;
-      load.diagnostics.push(faults.diagnostics);
       if (!isChosen) continue;
       maps.notAMap = declared.file.node.diagnose({
         code: "not-a-map-file",
