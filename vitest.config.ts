@@ -12,7 +12,7 @@ const SLOW = [
   "{cli,runtime,bench}/**/*",
   "docs/guides",
   "features/spawners/data/host-only",
-  "load/{confined-loader,unneeded-mods,typings/check-types,sharing/pack-mod,sharing/install-mods}",
+  "load/{confined-loader,chosen-map,unneeded-mods,typings/check-types,sharing/pack-mod,sharing/install-mods}",
   "peer/{content-cache,join-session}",
   "server/dev-loop",
   // Hangs and crashes.

@@ -54,7 +54,8 @@ function placeOf(request: LoadRequest): { path: string; fingerprint: string } {
   const root = chooseWorkshop(request.workshop);
   const { folders, diagnostics } = findMods(root);
   const newest = Date.now() - TIMESTAMP_STEP_MS;
-  const seen: unknown[] = [process.version, root, [...folders], diagnostics];
+  const { MODYARD_NODE, ESBUILD_BINARY_PATH } = process.env;
+  const seen: unknown[] = [process.version, MODYARD_NODE, ESBUILD_BINARY_PATH, root, [...folders], diagnostics];
   const total = { bytes: 0, files: 0 };
 
   function add(path: string, stats: Stats | undefined): void {

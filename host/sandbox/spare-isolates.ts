@@ -66,7 +66,9 @@ export class SpareIsolates {
     const copies = [memoryLimits, taken.buffer].map((value) => new ivm.ExternalCopy(value).copyInto({ release: true }));
     const made: IsolatedVm.Reference = await helper
       .createContextSync()
-      .evalClosure(HELPER, [ivm, guest, GUEST_FILENAME, guestCache, ...copies], { result: { reference: true, promise: true } });
+      .evalClosure(HELPER, [ivm, guest, GUEST_FILENAME, guestCache, ...copies], {
+        result: { reference: true, promise: true },
+      });
     for (let at = 0; made.getSync(at) !== undefined; at += 3) {
       const [memoryLimit, isolate, context] = [0, 1, 2].map((offset) => made.getSync(at + offset));
       this.#spares.push({ memoryLimit, blank: { isolate, context } });

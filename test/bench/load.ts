@@ -1,15 +1,13 @@
-// `npm run bench -- load`: how long `load` takes, from starting the loader process to its answer.
+// `npm run bench -- load`: how long the loader takes, from the start of its process to its answer.
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { load } from "../../host/load/load.ts";
+import { runLoader } from "../../host/load/process/run-loader.ts";
 import { build } from "../../scripts/build.ts";
 
 const RUNS = 6;
 const SCRIPT = `import { Entity } from "modyard/sdk";
 export function init() { Entity.spawn("a0"); }`;
-const ZOD_SCRIPT = `import * as z from "zod/mini";
-export function on_signal(signal: unknown) { z.object({ price: z.number() }).parse(signal); }`;
 
 const CASES = [
   { title: "1 mod", mods: 1 },
@@ -17,7 +15,6 @@ const CASES = [
   { title: "100 mods, 1,000 archetypes", mods: 100 },
   { title: "1,000 mods, 10,000 archetypes", mods: 1000 },
   { title: "100 mods with scripts", mods: 100, script: SCRIPT },
-  { title: "100 mods with scripts that import zod/mini", mods: 100, script: ZOD_SCRIPT },
 ];
 
 await build();
@@ -29,7 +26,7 @@ for (const { title, mods, script } of CASES) {
     const times = [];
     for (let run = 0; run < RUNS; run++) {
       const start = performance.now();
-      const { diagnostics } = await load({ workshop });
+      const { diagnostics } = await runLoader("load", { workshop });
       times.push(performance.now() - start);
       if (diagnostics.length > 0) throw new Error(diagnostics[0].message);
     }

@@ -21,3 +21,19 @@ test("a spare isolate has the guest in it, and is given out once, for the memory
   expect(high - low).toBeGreaterThanOrEqual((DEFAULT_LIMITS.heapMb - small.heapMb) * 2 ** 20);
   for (const { isolate } of taken) isolate.dispose();
 });
+
+test("many spares, which several threads make, each have their own memory limit", async () => {
+  const ivm = createRequire(import.meta.url)(await resolveIsolatedVm());
+  const spares = new SpareIsolates({ ivm, guest: readFileSync(distFile("guest.js"), "utf8") });
+  const limits = Array.from({ length: 16 }, (_, index) => ({ ...DEFAULT_LIMITS, heapMb: 16 + 4 * index }));
+  await spares.prepare(limits);
+
+  const taken = limits.map((each) => spares.take(memoryLimitOf(each)));
+  expect(limits.filter((each) => spares.take(memoryLimitOf(each)))).toEqual([]);
+  const sizes = taken.map(({ isolate }) => isolate.getHeapStatisticsSync().heap_size_limit);
+  expect([...new Set(sizes)]).toEqual(sizes.toSorted((a, b) => a - b));
+  for (const { isolate, context } of taken) {
+    expect(context.evalSync("typeof guest.start")).toBe("function");
+    isolate.dispose();
+  }
+});

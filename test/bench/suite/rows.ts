@@ -247,8 +247,34 @@ export const ROWS = {
     cost: "ms",
     lines: (ours) => [
       under(1000, figure("With a warm cache", ours, "ms", "ms")),
+      figure("Just after an edit of one script", ours, "editedMs", "ms"),
       figure("With an empty cache", ours, "coldMs", "ms"),
     ],
+  },
+
+  props: {
+    title: (n) => `Props: loading a map of ${n(100_000)} scripted objects, with an empty cache`,
+    ours: ({ n, ticks }) => ["trials/props", { props: n(100_000), runs: Math.ceil(ticks / 200) }],
+    cost: "ms",
+    async lines(ours, run) {
+      const [module, options] = ROWS.props.ours(run);
+      return [
+        under(5000, figure("All of one size", ours, "ms", "ms")),
+        under(
+          5000,
+          figure("Each of its own size", await run.trial(module, { ...options, isVaried: true }), "ms", "ms"),
+        ),
+      ];
+    },
+  },
+
+  zod: {
+    title: () => "zod/mini: loading scripts that import it, with an empty cache",
+    ours: ({ ticks }) => ["trials/zod", { mods: 1, runs: Math.ceil(ticks / 120) }],
+    async lines(ours, { n, ticks, trial }) {
+      const many = await trial("trials/zod", { mods: n(100), runs: Math.ceil(ticks / 200) });
+      return [under(1000, figure("One mod", ours, "ms", "ms")), figure(`${n(100)} mods`, many, "ms", "ms")];
+    },
   },
 };
 

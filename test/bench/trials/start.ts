@@ -1,6 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
+import { TIMESTAMP_STEP_MS } from "../../../host/runtime/cache-files.ts";
 import { distFile } from "../../../host/runtime/package-paths.ts";
 import { mod } from "../../support/write-mods.ts";
 import { summarize } from "../suite/measure.ts";
@@ -25,9 +29,15 @@ export async function measure({ mods, runs }) {
     mod(`bench:m${index}`, box("crate", "interact = true"), script(index)),
   );
   const workshop = writeWorkshop(Object.assign({}, ...files));
-  const times = [];
+  // The load of newer files is not cached.
+  await sleep(TIMESTAMP_STEP_MS);
+  const [times, edited] = [[], []];
   for (let run = 0; run <= runs; run++) times.push(await start(workshop, mods));
-  return { coldMs: times[0], ms: summarize(times.slice(1)) };
+  for (let run = 0; run < runs / 3; run++) {
+    appendFileSync(join(workshop, "bench/m0/server.ts"), "\n");
+    edited.push(await start(workshop, mods));
+  }
+  return { coldMs: times[0], ms: summarize(times.slice(1)), editedMs: summarize(edited) };
 }
 
 async function start(workshop: string, mods: number) {

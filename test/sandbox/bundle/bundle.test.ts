@@ -50,6 +50,12 @@ describe("a bundle", () => {
     expect(JSON.parse(script.sourceMap).sources).toContain("zod/v4/mini/schemas.js");
   });
 
+  test("has zod's locales when it uses them", async () => {
+    const { script } = await bundle(`import * as z from "zod/mini";
+      export const init = () => z.string().safeParse(1, { error: z.locales.fr().localeError }).error.issues[0].message;`);
+    expect(exportsOf(script).init()).toMatch(/^Entrée invalide/);
+  });
+
   test("keeps functions' names, and maps back to the author's file and line", async () => {
     const { script } = await bundle('export { on_start } from "./hooks.ts";', {
       "hooks.ts":
