@@ -9,7 +9,7 @@ import { type CacheLimits, markUsed, pruneCache, replaceFile, TIMESTAMP_STEP_MS 
 import { cacheFolder } from "../runtime/cache-folder.ts";
 import { dependenciesOf } from "../runtime/confine/package-files.ts";
 import { distFile, packageRoot } from "../runtime/package-paths.ts";
-import { decodeValue, encodeValue } from "../runtime/value-codec.ts";
+import { decodeValue, encodingOf } from "../runtime/value-codec.ts";
 
 /** docs/joining.md states these limits. */
 const LIMITS: CacheLimits = { bytes: 256 * 2 ** 20, files: 100 };
@@ -32,7 +32,7 @@ export async function withLoadCache(request: LoadRequest, load: () => Promise<Lo
   if (loaded.diagnostics.some(isError) || loaded.config.network.password !== null) return loaded;
   // The folder may be read-only or the disk full.
   attempt(() => {
-    const value = Buffer.concat(encodeValue(loaded));
+    const value = encodingOf(loaded);
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     replaceFile(path, Buffer.concat([Buffer.from(fingerprint + sha256(value)), value]));
     pruneCache(dirname(path), LIMITS, new Set([basename(path)]));
@@ -84,6 +84,6 @@ function placeOf(request: LoadRequest): { path: string; fingerprint: string } {
   ];
   for (const path of others) add(path, statSync(path, { throwIfNoEntry: false }));
   // Diagnostics show paths from the current folder.
-  const name = sha256(Buffer.concat(encodeValue([packageRoot, process.cwd(), request])));
+  const name = sha256(encodingOf([packageRoot, process.cwd(), request]));
   return { path: join(cacheFolder(), "loads", name), fingerprint: sha256(JSON.stringify([name, seen])) };
 }

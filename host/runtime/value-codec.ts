@@ -2,8 +2,11 @@ import { DefaultDeserializer, DefaultSerializer } from "node:v8";
 
 /** Below this, a copy costs less than one more piece to write. */
 const LEAST_ATTACHED_BYTES = 2048;
+const LEAST_REMEMBERED_BYTES = 2 ** 20;
 const LENGTH_BYTES = 4;
 const ArrayKind = { inline: 0, bytes: 1, buffer: 2 } as const;
+
+const encodings = new WeakMap<object, Buffer>();
 
 // Node documents these two for subclasses, but its types leave them out.
 const Serializer = DefaultSerializer as new () => DefaultSerializer & { _writeHostObject(array: object): void };
@@ -31,7 +34,14 @@ export function decodeValue(bytes: Buffer): unknown {
   const end = LENGTH_BYTES + bytes.readUInt32LE(0);
   const deserializer = new AttachingDeserializer(bytes.subarray(LENGTH_BYTES, end), bytes.subarray(end));
   deserializer.readHeader();
-  return deserializer.readValue();
+  const value: unknown = deserializer.readValue();
+  if (end > LEAST_REMEMBERED_BYTES && typeof value === "object" && value) encodings.set(value, bytes);
+  return value;
+}
+
+/** `encodeValue` in one piece. For a large value from `decodeValue`, which must be unchanged, that costs nothing. */
+export function encodingOf(value: object): Buffer {
+  return encodings.get(value) ?? Buffer.concat(encodeValue(value));
 }
 
 class AttachingSerializer extends Serializer {

@@ -52,7 +52,9 @@ export function requestOf(
     return reportProp(entry, ["fields"], { code: "bad-field", message: messageOf(error), hint: "write less in it" });
   }
   const pose = problems.length === 0 ? propPoseOf(entry, object.placement, ground) : undefined;
-  return pose && { entry, object, kind: object.kind, seed, fields, ...pose };
+  if (!pose) return undefined;
+  const { position, yaw, scale, placement } = pose;
+  return { entry, object, kind: object.kind, seed, fields, position, yaw, scale, placement };
 }
 
 /**
@@ -60,6 +62,9 @@ export function requestOf(
  * checked once, and sent to the next process once.
  */
 export type CheckedAnswers = Map<string, ReturnType<typeof checkBuild> & Pick<PropInput, "fields">>;
+
+/** With this many different answers, looking for equal ones is unlikely to pay. */
+const MOST_SHARED = 5000;
 
 /** Makes a prop of the script's reply. Undefined when a fault was reported. */
 export function buildObject(
@@ -89,7 +94,7 @@ export function buildObject(
       return undefined;
     }
     const check = () => Object.assign(checkBuild(result), { fields: checkFields(reply.answer.fields) });
-    const parts = getOrCreate(checked, JSON.stringify(reply.answer), check);
+    const parts = checked.size < MOST_SHARED ? getOrCreate(checked, JSON.stringify(reply.answer), check) : check();
     const { archetype, bounds, approachPoint: point, fields } = parts;
     const { mod, kind, hasView } = object;
     const scaled = point && scaleBy(point, scale);

@@ -45,13 +45,16 @@ export function checkBuild(result: unknown): CheckedBuild {
   const { approachPoint } = given;
   return {
     archetype: {
-      ...DEFAULT_BEHAVIOUR,
-      ...{ interact, contact, solid },
-      form: { kind: "compound", pieces, bounds },
+      replication: DEFAULT_BEHAVIOUR.replication,
+      interact,
+      contact,
+      solid,
+      visible: DEFAULT_BEHAVIOUR.visible,
       body: given.body ? "dynamic" : "scripted",
       mass: mass === undefined ? null : checkNumber(mass, "body.mass", 0.001, 1e9),
       friction: checkNumber(friction ?? DEFAULT_BEHAVIOUR.friction, "body.friction", 0, 100),
       restitution: checkNumber(restitution ?? DEFAULT_BEHAVIOUR.restitution, "body.restitution", 0, 1),
+      form: { kind: "compound", pieces, bounds },
     },
     bounds,
     approachPoint: approachPoint == null ? approachPoint : checkVector(approachPoint, "approachPoint", LARGEST_SIZE),
@@ -94,6 +97,7 @@ function boundsAround(pieces: readonly CollisionPiece[]): Bounds {
   if (pieces.length === 0) throw new TypeError("it has no collider and no bounds; add bounds: { size: [1, 1, 1] }");
   const corners = pieces.flatMap(({ shape, offset, rotation }) => {
     const max = vec.scale(extentsOf(shape), 0.5);
+    if (rotation === UNTURNED) return [vec.sub(offset, max), vec.add(offset, max)];
     return cornersOf({ min: vec.scale(max, -1), max }).map((corner) => vec.add(offset, vec.rotate(corner, rotation)));
   });
   return enclose(corners);
