@@ -155,7 +155,7 @@ const rules: Rule[] = [
 const imports = readImports(["host", "sdk", "workshop"]);
 
 test("the source's imports are found", () => {
-  expect(imports).toContainEqual({ from: "host/cli/program.ts", to: "commander", local: false, typeOnly: false });
+  expect(imports).toContainEqual({ from: "host/cli/main.ts", to: "commander", local: false, typeOnly: false });
 });
 
 describe.each(rules)("$title", ({ breaches, examples }) => {

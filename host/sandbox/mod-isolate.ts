@@ -73,8 +73,8 @@ export class ModIsolate<Rows extends Pick<RowPages, "memoryOf"> = RowPages> {
     const { isolate, context } = engine.spares?.take(memoryLimit) ?? makeBlankIsolate(engine, memoryLimit);
     this.#isolate = isolate;
     try {
-      // The bundle is a whole program, so it cannot close this function early.
-      const wrapped = `globalThis.script = function (module, exports, require) { "use strict";\n${script.code}\n}; 0`;
+      // The bundle is a whole program, so it cannot close this function early. The brackets make V8 parse it only once.
+      const wrapped = `globalThis.script = (function (module, exports, require) { "use strict";\n${script.code}\n}); 0`;
       context.evalSync(wrapped, { filename: SCRIPT_FILENAME, lineOffset: -1 });
 
       const callbacks = [

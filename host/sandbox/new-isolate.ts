@@ -15,6 +15,8 @@ export function newIsolate(ivm: typeof IsolatedVm, memoryLimit: number): Isolate
   setFlagsFromString("--no-concurrent-recompilation");
   // Otherwise the host's young-generation size would replace the one that V8 derives from `memoryLimit`.
   setFlagsFromString("--max-semi-space-size=0");
+  // V8 starts to profile and compile a function at its 8th call, which a mod's start would pay for and never gain from.
+  setFlagsFromString("--invocation-count-for-feedback-allocation=64");
   return new ivm.Isolate({ memoryLimit });
 }
 

@@ -11,7 +11,7 @@ export const libraryEntries: Entries = {
 export const programEntries: Entries = {
   launcher: "host/cli/launcher.ts",
   relaunched: "host/runtime/relaunched.ts",
-  cli: "host/cli/main.ts",
+  cli: "host/cli/entry.ts",
   loader: "host/load/main.ts",
   simulation: "host/simulation/main.ts",
   "mod-test-setup": "host/testing/mod-test-setup.ts",
