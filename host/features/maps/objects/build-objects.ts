@@ -61,7 +61,7 @@ export function requestOf(
  * The answers that have passed their checks, by their JSON. Props with the same answer share its parts, so those are
  * checked once, and sent to the next process once.
  */
-export type CheckedAnswers = Map<string, ReturnType<typeof checkBuild> & Pick<PropInput, "fields">>;
+export type CheckedAnswers = Map<string, ReturnType<typeof checkBuild> & { fields: ReturnType<typeof checkFields> }>;
 
 /** With this many different answers, looking for equal ones is unlikely to pay. */
 const MOST_SHARED = 5000;
