@@ -33,9 +33,10 @@ export const vec = {
   normalize: (a: Vec3): Vec3 => vec.scale(a, 1 / (vec.length(a) || 1)),
   /** `a` at 0 and `b` at 1. */
   lerp: (a: Vec3, b: Vec3, t: number): Vec3 => vec.add(a, vec.scale(vec.sub(b, a), t)),
-  rotate(a: Vec3, [x, y, z, w]: Quat): Vec3 {
-    const twice = vec.scale(vec.cross([x, y, z], a), 2);
-    return vec.add(vec.add(a, vec.scale(twice, w)), vec.cross([x, y, z], twice));
+  rotate(a: Vec3, rotation: Quat): Vec3 {
+    const axis: Vec3 = [rotation[0], rotation[1], rotation[2]];
+    const twice = vec.scale(vec.cross(axis, a), 2);
+    return vec.add(vec.add(a, vec.scale(twice, rotation[3])), vec.cross(axis, twice));
   },
 } as const;
 

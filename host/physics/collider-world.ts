@@ -27,6 +27,7 @@ export interface PhysicsInstance {
   readonly layers: number;
   readonly position: Vec3;
   readonly radius: number;
+  readonly safeStep: number;
   readonly velocity: Vec3;
   reach(): Bounds;
   placedPieces(): PlacedPiece[];

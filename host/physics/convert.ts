@@ -3,12 +3,12 @@ import type { Quat, Vec3 } from "../../sdk/vectors.ts";
 
 export const UPRIGHT: Rotation = { x: 0, y: 0, z: 0, w: 1 };
 
-export function toVector([x, y, z]: Vec3): Vector {
-  return { x, y, z };
+export function toVector(vector: Vec3): Vector {
+  return { x: vector[0], y: vector[1], z: vector[2] };
 }
 
-export function toRotation([x, y, z, w]: Quat): Rotation {
-  return { x, y, z, w };
+export function toRotation(rotation: Quat): Rotation {
+  return { x: rotation[0], y: rotation[1], z: rotation[2], w: rotation[3] };
 }
 
 export function fromVector({ x, y, z }: Vector): Vec3 {

@@ -52,6 +52,10 @@ export function isSameRange(a: CubeRange, b: CubeRange): boolean {
   return a[0] === b[0] && a[1] === b[1] && a[2] === b[2] && a[3] === b[3] && a[4] === b[4] && a[5] === b[5];
 }
 
+export function countCubes(range: CubeRange): number {
+  return (range[3] - range[0] + 1) * (range[4] - range[1] + 1) * (range[5] - range[2] + 1);
+}
+
 /** Visits the contents of the cubes in `range` but not in `except`. Returns how many it read: at most `cubes.size`. */
 export function visitCubes<T>(
   cubes: ReadonlyMap<number, T>,
@@ -60,7 +64,7 @@ export function visitCubes<T>(
   visit: (content: T) => void,
 ): number {
   const [x0, y0, z0, x1, y1, z1] = range;
-  const count = (x1 - x0 + 1) * (y1 - y0 + 1) * (z1 - z0 + 1);
+  const count = countCubes(range);
   if (count > cubes.size) {
     for (const [key, content] of cubes) {
       const [x, y, z] = cubeOfKey(key);

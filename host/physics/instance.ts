@@ -27,7 +27,7 @@ import {
 /** In metres: how much further than its velocity predicts a body may go in a step, when something hits it. */
 const BODY_MARGIN = 1;
 /** Rapier treats colliders as touching slightly before they do. */
-const TOUCH_MARGIN = 0.1;
+const TOUCH_MARGIN: Vec3 = [0.1, 0.1, 0.1];
 
 /** One collider of an instance. It also serves as that collider's `Owner`. */
 export interface Piece {
@@ -66,7 +66,8 @@ export class Instance implements Activator {
   /** These two are out of date while it is culled, or if it has a body. */
   #position: Vec3 = ZERO;
   #rotation: Quat = UNTURNED;
-  /** These two are worked out when they are first needed. */
+  /** These three are worked out when they are first needed. The reach is relative to its position. */
+  #ownReach: Bounds | undefined;
   #radius: number | undefined;
   #safeStep: number | undefined;
   /** Only a body that is far from the origin has one. */
@@ -148,9 +149,13 @@ export class Instance implements Activator {
 
   reach(): Bounds {
     if (!this.body) {
-      const { min, max } = placedBounds(this.bounds, this.#position, this.#rotation);
-      const margin: Vec3 = [TOUCH_MARGIN, TOUCH_MARGIN, TOUCH_MARGIN];
-      return { min: vec.sub(min, margin), max: vec.add(max, margin) };
+      const { bounds } = this;
+      this.#ownReach ??= placedBounds(
+        { min: vec.sub(bounds.min, TOUCH_MARGIN), max: vec.add(bounds.max, TOUCH_MARGIN) },
+        ZERO,
+        this.#rotation,
+      );
+      return { min: vec.add(this.#position, this.#ownReach.min), max: vec.add(this.#position, this.#ownReach.max) };
     }
     const { position } = this;
     const radius = this.radius + BODY_MARGIN;
@@ -188,7 +193,10 @@ export class Instance implements Activator {
     if (this.isCulled) return;
     const position = readVec3(transform, at);
     this.#position = position;
-    if (turned) this.#rotation = readQuat(transform, at + ROTATION);
+    if (turned) {
+      this.#rotation = readQuat(transform, at + ROTATION);
+      this.#ownReach = undefined;
+    }
     if (this.body) this.#carry = isFar(position) ? new RoundingCarry(position) : null;
     if (!this.#isPassive) {
       physics.map.note(this);

@@ -6,6 +6,8 @@ import { placedBounds, radiusOfBounds, unite } from "./extent.ts";
 import { type Path, poseAlong, shiftOf, turnOf } from "./pose.ts";
 import { MIN_THICKNESS } from "./shapes.ts";
 
+/** In metres: a script's move of up to this much in a tick is always motion. */
+export const MAX_SUDDEN_STEP = 0.25;
 /** A shape cast cannot turn, so a path that does is cut into at most this many straight parts. */
 const MOST_SEGMENTS = 16;
 

@@ -21,6 +21,7 @@ import type { Input, NewScript, Requests, SimulationEvent, Start, StartFailure, 
 import { Replicator } from "./replication/replicator.ts";
 import { createSystems, type HostProposal, type System, type Systems, type Verdict } from "./systems.ts";
 import type { Tracer } from "./trace/tracer.ts";
+import { unboxNumbers } from "./unbox-numbers.ts";
 import { usageMeter } from "./usage-meter.ts";
 
 export const TICKS_PER_CHECKPOINT = TICKS_PER_SECOND;
@@ -63,7 +64,7 @@ export class Simulation {
   constructor(deps: SimulationDeps, start: Start) {
     const { engine, activity, tracer } = deps;
     const { rules } = start;
-    const content = withoutPatchesOf(start.content, start.disabled);
+    const content = withoutPatchesOf(unboxNumbers(start.content), start.disabled);
     this.#deps = deps;
     activity.enter("host", -1, ALLOWED_MS.restore);
     const switched = switchMap(start.records, content.map.name, rules.session.seed);

@@ -5,12 +5,10 @@ import { radiusOfBounds } from "../physics/extent.ts";
 import { grown } from "../physics/grown.ts";
 import type { Instance } from "../physics/instance.ts";
 import { compose, type Path, type Pose, poseAlong, shiftOf, turnOf } from "../physics/pose.ts";
-import type { MovingShape } from "../physics/sweep.ts";
+import { MAX_SUDDEN_STEP, type MovingShape } from "../physics/sweep.ts";
 import type { EntityTable } from "./entity-table.ts";
 
-/** In metres: a script's move of up to this much in a tick is always motion. */
-export const MAX_SUDDEN_STEP = 0.25;
-/** A longer move is motion too, if it differs from the last tick's by no more than that, plus this share of it. */
+/** A move over `MAX_SUDDEN_STEP` is motion too, if it differs from the last tick's by no more than that, plus this share of it. */
 const MAX_STEP_CHANGE = 0.25;
 /** A solid whose mod skips ticks keeps its velocity for at most this many, since its script may have stopped it. */
 const MOST_COASTING_TICKS = 15;
@@ -80,7 +78,8 @@ export class Motions {
     const at = slot * POSE_SIZE;
     const isFirst = this.#stamps[slot] !== this.#step;
     this.#stamps[slot] = this.#step;
-    let [shift, cosine] = [0, 0];
+    let shift = 0;
+    let cosine = 0;
     for (let part = 0; part < ROTATION; part++) {
       if (isFirst) starts[at + part] = from.position[part] as number;
       shift += ((to.position[part] as number) - (starts[at + part] as number)) ** 2;

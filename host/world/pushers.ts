@@ -63,7 +63,7 @@ export class Pushers {
         proxy.remove();
         proxies.delete(piece);
       }
-      const paths = instance.removed || instance.isCulled || zeroTime ? [] : this.#motions.pacedOf(instance);
+      const paths = instance.removed || zeroTime ? [] : this.#motions.pacedOf(instance);
       let micros = paths.length * COST.move;
       for (const [index, path] of paths.entries()) {
         const piece = instance.pieces[index] as Piece;
@@ -71,6 +71,8 @@ export class Pushers {
         const isMotion = distance <= MAX_SPEED * TICK_SECONDS;
         let held = proxies.get(piece);
         if (isMotion && distance > 0 && this.#isNearBody(instance, path)) {
+          // A fast solid can pass a body without ever stopping within its reach.
+          if (instance.isCulled) physics.culler.restore(instance);
           if (!held) micros += COST.newCollider;
           held ??= { proxy: new KinematicProxy(physics, piece), stepsLeft: 0 };
           held.stepsLeft = LINGER_STEPS;

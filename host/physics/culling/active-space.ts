@@ -8,6 +8,10 @@ export class ActiveSpace {
   /** By level: a grid's cells are 2^level cubes wide. */
   readonly #grids = new Map<number, Map<number, Set<CubeRange>>>();
 
+  get isEmpty(): boolean {
+    return this.#grids.size === 0;
+  }
+
   add(range: CubeRange): void {
     const level = levelOf(range);
     const grid = this.#grids.get(level) ?? new Map<number, Set<CubeRange>>();

@@ -1,11 +1,11 @@
-import { ROTATION } from "../../../sdk/abi.ts";
-import { type Quat, readQuat, readVec3, type Vec3 } from "../../../sdk/vectors.ts";
+import { type Quat, type Vec3, vec } from "../../../sdk/vectors.ts";
 import type { Bounds } from "../../formats/vectors.ts";
 import type { PhysicsInstance } from "../collider-world.ts";
-import { radiusOfBounds } from "../extent.ts";
 import { cubeKeyAt } from "../grid.ts";
 import { grown } from "../grown.ts";
-import { type CullEntry, Tier } from "./tier.ts";
+import { MAX_SUDDEN_STEP } from "../sweep.ts";
+import { CUBE, CULLED_CUBE_SIZE, POSE_SIZE, Poses } from "./poses.ts";
+import { type Cube, type CullEntry, Tier } from "./tier.ts";
 
 /** This many passive instances are never culled, because in a small world culling costs more than it saves. */
 export const ALWAYS_IN_RAPIER = 256;
@@ -13,18 +13,15 @@ export const ALWAYS_IN_RAPIER = 256;
 /** In metres. An instance that is larger than the last is never culled. */
 const TIER_RADII = [1, 4, 16];
 /** An instance is culled only after this many steps out of reach, so that walking to and fro rebuilds nothing. */
-const LINGER_STEPS = 20;
+const LINGER_STEPS = 10;
 /** In colliders. It bounds the work that one activator's teleport can cause in a step. */
 const MAX_CULLED_PER_STEP = 128;
-/**
- * A pose is: position; rotation; the key of the instance's cube; that cube's size while the instance is culled, else 0;
- * and the key of the region (a larger cube) in which `move` last changed its cube, or -1.
- */
-const POSE_SIZE = 10;
-const CUBE = 7;
-const CULLED_CUBE_SIZE = 8;
-const REGION = 9;
+/** In a watched cube with more of either, everything is active. That bounds the tests, and puts a pile under its limit. */
+const CROWDED = { watchers: 8, instances: 32 } as const;
 const CUBES_PER_REGION = 4;
+/** In place of the number of a cube's only watcher. */
+const UNWATCHED = -1;
+const MANY = -2;
 
 /** Something that passive instances need colliders for: a character, a dynamic body, or one that reports touches. */
 export interface Activator {
@@ -33,7 +30,7 @@ export interface Activator {
 }
 
 export interface CullerListener {
-  /** Reports the cost of tracking an activator: the cubes that were read, and the colliders that were made. */
+  /** Reports the cost of tracking an activator: the cubes and instances that were read, and the colliders that were made. */
   tracked(activator: Activator, cubes: number, colliders: number): void;
   /** The instance has its colliders again. The listener may remove it. */
   restored(instance: PhysicsInstance): void;
@@ -43,22 +40,34 @@ export interface CullerListener {
  * Keeps passive instances out of Rapier while nothing is near them, because Rapier's step grows with the number of
  * colliders. A passive instance has no body and reports no touches. So it matters only to activators, and to queries,
  * which also search the culled instances (search.ts).
+ *
+ * Activators watch the cubes that they may reach. Whichever of an instance and a watcher of its cube moves, tests their boxes.
  */
 export class Culler {
   readonly tiers = TIER_RADII.map((radius) => new Tier(radius));
-  /** Indexed by the instance's key, which must be small. */
-  #poses = new Float64Array(256 * POSE_SIZE);
-  readonly #entries: (CullEntry | null)[] = [];
+  readonly poses = new Poses();
+  /** This and the next two are by the instance's key, which must be small. */
+  readonly entries: (CullEntry | null)[] = [];
+  /** Its cube's watcher. */
+  #watchers = new Int32Array(256);
+  /** The key of the region (a larger cube) in which `move` last changed its cube, or -1. */
+  #regions = new Float64Array(256);
   #exemptLeft: number;
   #step = 0;
   #isInUse = false;
-  readonly #activators = new Set<Activator>();
-  /** The activators that were added, moved or removed since the last step. */
+  /** With their numbers. */
+  readonly #activators = new Map<Activator, number>();
+  readonly #freeNumbers: number[] = [];
+  /** The activators that were added or moved since the last step. */
   readonly #dirty = new Set<Activator>();
-  #toInsert: CullEntry[] = [];
+  /** The instances that have changed cubes, or have come within reach. */
+  #toPlace: CullEntry[] = [];
   /** The instances to consider for culling, in the order of `reviewAt`, from index `#reviewed` on. */
   #reviews: CullEntry[] = [];
   #reviewed = 0;
+  /** In this step. */
+  #restored: PhysicsInstance[] = [];
+  #newColliders = 0;
 
   constructor(alwaysInRapier: number) {
     this.#exemptLeft = alwaysInRapier;
@@ -85,11 +94,15 @@ export class Culler {
   }
 
   #register(instance: PhysicsInstance): CullEntry {
-    const needed = (instance.key + 1) * POSE_SIZE;
-    if (needed > this.#poses.length) this.#poses = grown(this.#poses, needed);
-    const entry = { instance, tier: null, cube: -1, place: 0, reviewAt: -1 };
-    while (this.#entries.length < instance.key) this.#entries.push(null);
-    this.#entries[instance.key] = entry;
+    const { key } = instance;
+    this.poses.makeRoomFor(key);
+    if (key >= this.#watchers.length) {
+      this.#watchers = grown(this.#watchers, key + 1);
+      this.#regions = grown(this.#regions, key + 1);
+    }
+    const entry = { instance, tier: null, cube: null, place: 0, reviewAt: -1 };
+    while (this.entries.length < key) this.entries.push(null);
+    this.entries[key] = entry;
     return entry;
   }
 
@@ -99,36 +112,46 @@ export class Culler {
       this.#exemptLeft++;
       return;
     }
-    entry.tier?.remove(entry);
-    this.#entries[entry.instance.key] = null;
-    this.#poses[entry.instance.key * POSE_SIZE + CULLED_CUBE_SIZE] = 0;
+    this.#leaveCube(entry);
+    this.entries[entry.instance.key] = null;
+    this.#noteCulled(entry, false);
   }
 
-  /** Call when an instance is new or has a new shape, and then call `move`. */
+  /** Call when an instance is new or has a new shape, and then call `move` with `turned`. */
   measure(entry: CullEntry): void {
-    const radius = radiusOfBounds(entry.instance.bounds);
-    const tier = this.tiers.find((each) => radius <= each.radius) ?? null;
-    if (tier !== entry.tier) entry.tier?.remove(entry);
+    const { key, bounds, safeStep } = entry.instance;
+    // A thin instance can step over another thin one. Its moves are swept only once it has colliders, so it gets them early.
+    const margin = safeStep < MAX_SUDDEN_STEP ? 2 * MAX_SUDDEN_STEP : 0;
+    const extent = (axis: 0 | 1 | 2): number => Math.max(bounds.max[axis], -bounds.min[axis]) + margin;
+    const half: Vec3 = [extent(0), extent(1), extent(2)];
+    const tier = this.tiers.find(({ radius }) => vec.length(half) <= radius) ?? null;
+    if (tier !== entry.tier) this.#leaveCube(entry);
     entry.tier = tier;
-    this.#poses[entry.instance.key * POSE_SIZE + CUBE] = -1;
-    this.#poses[entry.instance.key * POSE_SIZE + CULLED_CUBE_SIZE] = 0;
-    if (!tier) this.#toInsert.push(entry);
+    this.poses.setHalf(key, half);
+    this.poses.numbers[key * POSE_SIZE + CUBE] = -1;
+    this.#noteCulled(entry, false);
+    if (!tier) this.#toPlace.push(entry);
     if (!tier || tier.isInUse) return;
     tier.isInUse = true;
     this.#isInUse = true;
-    for (const activator of this.#activators) this.#dirty.add(activator);
+    for (const activator of this.#activators.keys()) this.#dirty.add(activator);
   }
 
   move(entry: CullEntry, transform: ArrayLike<number>, at: number, turned: boolean): void {
-    const to = entry.instance.key * POSE_SIZE;
-    this.#keepPose(to, transform, at, turned);
-    const cube = entry.tier ? cubeKeyAt(transform, at, entry.tier.cubeSize) : -1;
-    const before = this.#poses[to + CUBE];
-    if (cube === before) return;
-    this.#poses[to + REGION] =
-      entry.tier && before !== -1 ? cubeKeyAt(transform, at, entry.tier.cubeSize * CUBES_PER_REGION) : -1;
-    this.#poses[to + CUBE] = cube;
-    this.#toInsert.push(entry);
+    const { tier, instance } = entry;
+    const { key } = instance;
+    const { numbers } = this.poses;
+    for (let axis = 0; axis < 3; axis++) numbers[key * POSE_SIZE + axis] = transform[at + axis] as number;
+    if (turned) this.poses.turn(key, transform, at);
+    if (!tier) return;
+    const cube = cubeKeyAt(transform, at, tier.cubeSize);
+    const before = numbers[key * POSE_SIZE + CUBE];
+    if (cube !== before) {
+      this.#regions[key] = before === -1 ? -1 : cubeKeyAt(transform, at, tier.cubeSize * CUBES_PER_REGION);
+      numbers[key * POSE_SIZE + CUBE] = cube;
+    }
+    if (cube !== before || instance.isCulled) this.#toPlace.push(entry);
+    else this.#reviewLater(entry);
   }
 
   /**
@@ -136,42 +159,55 @@ export class Culler {
    * restored. For any other instance, or a move of more than `longest` metres, it does nothing and returns false.
    */
   moveCulled(key: number, transform: Float64Array, at: number, turned: boolean, longest: number): boolean {
-    const poses = this.#poses;
+    const { poses } = this;
+    const { numbers } = poses;
     const to = key * POSE_SIZE;
-    const size = to < poses.length ? (poses[to + CULLED_CUBE_SIZE] as number) : 0;
+    const size = to < numbers.length ? (numbers[to + CULLED_CUBE_SIZE] as number) : 0;
     if (size === 0) return false;
-    if (longest !== Infinity) {
-      const x = (transform[at] as number) - (poses[to] as number);
-      const y = (transform[at + 1] as number) - (poses[to + 1] as number);
-      const z = (transform[at + 2] as number) - (poses[to + 2] as number);
-      if (x * x + y * y + z * z > longest * longest) return false;
-    }
+    const x = transform[at] as number;
+    const y = transform[at + 1] as number;
+    const z = transform[at + 2] as number;
+    const dx = x - (numbers[to] as number);
+    const dy = y - (numbers[to + 1] as number);
+    const dz = z - (numbers[to + 2] as number);
+    if (dx * dx + dy * dy + dz * dz > longest * longest) return false;
     const cube = cubeKeyAt(transform, at, size);
-    if (cube !== poses[to + CUBE]) {
-      if (cubeKeyAt(transform, at, size * CUBES_PER_REGION) !== poses[to + REGION]) return false;
-      poses[to + CUBE] = cube;
-      this.#toInsert.push(this.#entries[key] as CullEntry);
-    }
-    this.#keepPose(to, transform, at, turned);
+    const isNewCube = cube !== numbers[to + CUBE];
+    if (isNewCube && cubeKeyAt(transform, at, size * CUBES_PER_REGION) !== this.#regions[key]) return false;
+    numbers[to] = x;
+    numbers[to + 1] = y;
+    numbers[to + 2] = z;
+    numbers[to + CUBE] = cube;
+    if (turned) poses.turn(key, transform, at);
+    if (isNewCube || this.#isReached(key)) this.#toPlace.push(this.entries[key] as CullEntry);
     return true;
   }
 
+  /** Gives a culled instance its colliders for a while, though no activator reaches it. Call after `settle`. */
+  restore({ key }: PhysicsInstance): void {
+    this.#restore(this.entries[key] as CullEntry);
+    this.#reviewLater(this.entries[key] as CullEntry);
+  }
+
   positionOf({ key }: PhysicsInstance): Vec3 {
-    return readVec3(this.#poses, key * POSE_SIZE);
+    return this.poses.positionOf(key);
   }
 
   rotationOf({ key }: PhysicsInstance): Quat {
-    return readQuat(this.#poses, key * POSE_SIZE + ROTATION);
+    return this.poses.rotationOf(key);
   }
 
   addActivator(activator: Activator): void {
-    this.#activators.add(activator);
+    this.#activators.set(activator, this.#freeNumbers.pop() ?? this.#activators.size);
     this.markDirty(activator);
   }
 
   removeActivator(activator: Activator): void {
+    const number = this.#activators.get(activator) as number;
+    for (const tier of this.tiers) tier.track(number, null, this.#cubeChanged);
     this.#activators.delete(activator);
-    this.markDirty(activator);
+    this.#dirty.delete(activator);
+    this.#freeNumbers.push(number);
   }
 
   /** Call when an activator's reach has changed. */
@@ -183,61 +219,92 @@ export class Culler {
   settle(listener: CullerListener): void {
     this.#step++;
     // Moved instances change cubes first, so that an activator does not restore one at its old place.
-    const toInsert = this.#toInsert;
-    if (toInsert.length > 0) this.#toInsert = [];
-    for (const entry of toInsert) {
-      const { instance, tier } = entry;
-      if (!instance.removed) tier?.insert(entry, this.#poses[instance.key * POSE_SIZE + CUBE] as number);
+    const toPlace = this.#toPlace;
+    if (toPlace.length > 0) this.#toPlace = [];
+    for (const entry of toPlace) if (!entry.instance.removed) this.#enterCube(entry);
+    if (this.#dirty.size > 0) {
+      for (const activator of this.#dirty) this.#follow(activator, listener);
+      this.#dirty.clear();
     }
-    const restored: PhysicsInstance[] = [];
-    if (this.#dirty.size > 0) this.#followActivators(listener, restored);
-    for (const entry of toInsert) {
+    for (const entry of toPlace) {
       if (entry.instance.removed) continue;
       if (entry.tier && !entry.instance.isCulled) this.#reviewLater(entry);
-      else if (!entry.tier || entry.tier.isActive(entry)) this.#restore(entry, restored);
-      else this.#noteCulled(entry);
+      else if (this.#isActive(entry)) this.#restore(entry);
+      else this.#noteCulled(entry, true);
     }
     this.#review();
-    for (const instance of restored) listener.restored(instance);
+    if (this.#restored.length > 0) for (const instance of this.#restored.splice(0)) listener.restored(instance);
   }
 
-  #followActivators(listener: CullerListener, restored: PhysicsInstance[]): void {
-    let colliders = 0;
-    const entered = (entries: readonly CullEntry[]): void => {
-      for (const entry of entries) colliders += this.#restore(entry, restored);
-    };
-    const left = (entries: readonly CullEntry[]): void => {
-      for (const entry of entries) if (!entry.instance.isCulled) this.#reviewLater(entry);
-    };
-    for (const activator of this.#dirty) {
-      const reach = this.#activators.has(activator) ? activator.reach() : null;
-      let cubes = 0;
-      colliders = 0;
-      for (const tier of this.tiers) if (tier.isInUse) cubes += tier.track(activator, reach, entered, left);
-      if (cubes > 0 && reach) listener.tracked(activator, cubes, colliders);
+  #enterCube(entry: CullEntry): void {
+    const { key } = entry.instance;
+    const wanted = this.poses.numbers[key * POSE_SIZE + CUBE] as number;
+    if (!entry.tier || entry.cube?.key === wanted) return;
+    this.#leaveCube(entry);
+    this.#watchers[key] = watcherOf(entry.tier.insert(entry, wanted));
+  }
+
+  #leaveCube(entry: CullEntry): void {
+    const moved = entry.tier?.remove(entry);
+    if (moved !== undefined) (this.entries[moved] as CullEntry).place = entry.place;
+  }
+
+  #follow(activator: Activator, listener: CullerListener): void {
+    const number = this.#activators.get(activator);
+    if (number === undefined) return;
+    const reach = activator.reach();
+    const { poses } = this;
+    poses.setReach(number, reach);
+    let read = 0;
+    this.#newColliders = 0;
+    for (const tier of this.tiers) {
+      if (!tier.isInUse) continue;
+      read += tier.track(number, reach, this.#cubeChanged);
+      for (const cube of tier.watches[number]?.watched ?? []) {
+        const isWhole = isCrowded(cube);
+        read += cube.instances.length;
+        for (const key of cube.instances) {
+          const isCulled = poses.numbers[key * POSE_SIZE + CULLED_CUBE_SIZE] !== 0;
+          if (isWhole || poses.isReachedBy(key, number)) this.#restore(this.entries[key] as CullEntry);
+          else if (!isCulled) this.#reviewLater(this.entries[key] as CullEntry);
+        }
+      }
     }
-    this.#dirty.clear();
+    if (read > 0) listener.tracked(activator, read, this.#newColliders);
   }
 
-  /** Returns how many colliders it made. */
-  #restore({ instance }: CullEntry, restored: PhysicsInstance[]): number {
-    if (!instance.isCulled) return 0;
-    this.#poses[instance.key * POSE_SIZE + CULLED_CUBE_SIZE] = 0;
-    restored.push(instance);
-    return instance.restore();
+  readonly #cubeChanged = (cube: Cube, isEnteredWhole: boolean): void => {
+    for (const key of cube.instances) {
+      this.#watchers[key] = watcherOf(cube);
+      if (isEnteredWhole) this.#restore(this.entries[key] as CullEntry);
+      else if (this.poses.numbers[key * POSE_SIZE + CULLED_CUBE_SIZE] === 0)
+        this.#reviewLater(this.entries[key] as CullEntry);
+    }
+  };
+
+  /** Whether a watcher of the instance's cube reaches it. */
+  #isReached(key: number): boolean {
+    const watcher = this.#watchers[key] as number;
+    if (watcher !== MANY) return watcher !== UNWATCHED && this.poses.isReachedBy(key, watcher);
+    const cube = (this.entries[key] as CullEntry).cube as Cube;
+    if (isCrowded(cube)) return true;
+    for (const each of cube.watchers) if (this.poses.isReachedBy(key, each)) return true;
+    return false;
   }
 
-  #noteCulled({ instance, tier }: CullEntry): void {
-    this.#poses[instance.key * POSE_SIZE + CULLED_CUBE_SIZE] = tier?.cubeSize ?? 0;
+  #isActive({ instance, tier, cube }: CullEntry): boolean {
+    return !tier || !cube || isCrowded(cube) || this.#isReached(instance.key) || tier.isInLargeReach(cube);
   }
 
-  #keepPose(to: number, transform: ArrayLike<number>, at: number, turned: boolean): void {
-    const poses = this.#poses;
-    poses[to] = transform[at] as number;
-    poses[to + 1] = transform[at + 1] as number;
-    poses[to + 2] = transform[at + 2] as number;
-    if (turned)
-      for (let part = ROTATION; part < ROTATION + 4; part++) poses[to + part] = transform[at + part] as number;
+  #restore(entry: CullEntry): void {
+    if (!entry.instance.isCulled) return;
+    this.#noteCulled(entry, false);
+    this.#restored.push(entry.instance);
+    this.#newColliders += entry.instance.restore();
+  }
+
+  #noteCulled({ instance, tier }: CullEntry, isCulled: boolean): void {
+    this.poses.numbers[instance.key * POSE_SIZE + CULLED_CUBE_SIZE] = isCulled && tier ? tier.cubeSize : 0;
   }
 
   #reviewLater(entry: CullEntry): void {
@@ -252,13 +319,21 @@ export class Culler {
       const entry = reviews[this.#reviewed];
       if (!entry || entry.reviewAt > this.#step) break;
       entry.reviewAt = -1;
-      const { instance, tier } = entry;
-      if (instance.removed || instance.isCulled || !tier || tier.isActive(entry)) continue;
+      const { instance } = entry;
+      if (instance.removed || instance.isCulled || this.#isActive(entry)) continue;
       culled += instance.cull();
-      this.#noteCulled(entry);
+      this.#noteCulled(entry, true);
     }
     if (this.#reviewed <= reviews.length / 2) return;
     this.#reviews = reviews.slice(this.#reviewed);
     this.#reviewed = 0;
   }
+}
+
+function watcherOf({ watchers }: Cube): number {
+  return watchers.length > 1 ? MANY : (watchers[0] ?? UNWATCHED);
+}
+
+function isCrowded({ watchers, instances }: Cube): boolean {
+  return watchers.length > CROWDED.watchers || (instances.length > CROWDED.instances && watchers.length > 0);
 }

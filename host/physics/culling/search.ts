@@ -22,12 +22,10 @@ export function culledIn(
   const found: PlacedPiece[] = [];
   for (const tier of culler.tiers) {
     if (tier.isEmpty) continue;
-    tier.visit(bounds, null, (entries) => {
-      for (const { instance } of entries) {
-        if (!instance.isCulled || !(instance.layers & layers)) continue;
-        const isBeyond = (part: number, axis: number): boolean =>
-          part + tier.radius < (bounds.min[axis] as number) || part - tier.radius > (bounds.max[axis] as number);
-        if (!culler.positionOf(instance).some(isBeyond)) for (const piece of piecesOf(instance)) found.push(piece);
+    tier.visit(bounds, null, ({ instances }) => {
+      for (const key of instances) {
+        const instance = culledAt(culler, key, bounds, layers);
+        if (instance) for (const piece of piecesOf(instance)) found.push(piece);
       }
     });
   }
@@ -44,9 +42,12 @@ export function castAtCulled(
   let nearest: ColliderHit | null = null;
   let reach = length;
   const pointAt = (distance: number): Vec3 => vec.add(origin, vec.scale(direction, distance));
-  const tryAll = (entries: readonly CullEntry[], radius: number): void => {
-    for (const { instance } of entries) {
-      if (!instance.isCulled || !(instance.layers & layers)) continue;
+  const last = pointAt(length);
+  const whole = unite({ min: origin, max: origin }, { min: last, max: last });
+  const tryAll = (keys: readonly number[], radius: number): void => {
+    for (const key of keys) {
+      const instance = culledAt(culler, key, whole, layers);
+      if (!instance) continue;
       const center = culler.positionOf(instance);
       const closest = pointAt(Math.max(0, Math.min(reach, vec.dot(vec.sub(center, origin), direction))));
       if (vec.distance(closest, center) > radius * 1.01 || filter?.mayReturn(instance.key) === false) continue;
@@ -66,8 +67,15 @@ export function castAtCulled(
     for (let from = 0; from <= reach && !tier.isEmpty; from += stretch) {
       const [start, end] = [pointAt(from), pointAt(Math.min(reach, from + stretch))];
       const bounds = unite({ min: start, max: start }, { min: end, max: end });
-      searched = tier.visit(bounds, searched, (entries) => tryAll(entries, tier.radius));
+      searched = tier.visit(bounds, searched, ({ instances }) => tryAll(instances, tier.radius));
     }
   }
   return nearest;
+}
+
+/** The instance with this key, if it is culled, is in `layers`, and may overlap the bounds. */
+function culledAt({ poses, entries }: Culler, key: number, bounds: Bounds, layers: number): PhysicsInstance | null {
+  if (!poses.meets(key, bounds)) return null;
+  const { instance } = entries[key] as CullEntry;
+  return instance.isCulled && instance.layers & layers ? instance : null;
 }
