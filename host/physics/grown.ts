@@ -1,4 +1,4 @@
-type Column = Float64Array | Int32Array | Int16Array | Uint16Array | Uint8Array;
+type Column = Float64Array | Float32Array | Int32Array | Int16Array | Uint16Array | Uint8Array;
 
 /** Returns a copy with room for at least `length` numbers. It at least doubles, so that growth costs linear time. */
 export function grown<T extends Column>(column: T, length: number): T {

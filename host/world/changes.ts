@@ -41,6 +41,11 @@ export class ChangeList {
     return this.#count === 0 ? NO_SLOTS : this.#order.subarray(0, this.#count);
   }
 
+  /** By slot. It is not a copy, and is replaced as it grows. */
+  get bits(): Int32Array {
+    return this.#bits;
+  }
+
   mark(slot: number, bits: number): void {
     if (slot >= this.#bits.length) this.#grow(slot + 1);
     const before = this.#bits[slot] as number;

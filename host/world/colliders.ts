@@ -83,6 +83,11 @@ export class Colliders {
     }
   }
 
+  /** As `note`, for physical entities whose position alone has changed. */
+  noteShifts(slots: Int32Array): void {
+    this.#moved.markAll(slots, Change.position);
+  }
+
   /** Applies all noted changes to Rapier, except plain moves. */
   sync(): void {
     for (const slot of this.#stale.slots) this.#update(slot, this.#stale.of(slot));
@@ -153,12 +158,11 @@ export class Colliders {
     physics.changed();
     // A fast mover can pass a body or a zone without ever stopping near enough to get its colliders.
     const longest = this.movers.isWatching ? MAX_SUDDEN_STEP : Infinity;
-    for (let place = 0; place < slots.length; place++) {
-      const slot = slots[place] as number;
-      const changes = moved.of(slot);
-      const turned = (changes & Change.rotation) !== 0;
-      if (physics.culler.moveCulled(slot, transforms, slot * TRANSFORM_SIZE, turned, longest)) continue;
-      if (this.#instances[slot] || this.#waiting.has(slot)) this.#update(slot, changes);
+    for (let place = 0; ; place++) {
+      place = physics.culler.moveCulled(slots, place, transforms, moved.bits, longest);
+      const slot = slots[place];
+      if (slot === undefined) break;
+      if (this.#instances[slot] || this.#waiting.has(slot)) this.#update(slot, moved.of(slot));
     }
     moved.clear();
   }
@@ -189,7 +193,7 @@ export class Colliders {
     }
     if (changes & RESHAPES && this.#reshape(slot, instance)) return;
     if (!(changes & MOVES)) return;
-    this.movers.moving(instance, false);
+    if (changes & Change.rotation || !this.movers.isPlainShift(instance)) this.movers.moving(instance, false);
     const exceeded = this.limiter.move(slot);
     if (exceeded) this.#suspend(slot, exceeded);
     else instance.move(this.#table.transforms, slot * TRANSFORM_SIZE, (changes & Change.rotation) !== 0);

@@ -38,6 +38,17 @@ export class Movers {
     this.#notify(instance, to.position, isReshaped ? Infinity : distance);
   }
 
+  /** Whether a scripted instance's shift to where the table has it can neither push nor jump over anything. */
+  isPlainShift(instance: Instance): boolean {
+    if (this.#world.physics.hasBodies || instance.isCulled) return false;
+    const { position, safeStep, key } = instance;
+    const { transforms } = this.#world.table;
+    let squared = 0;
+    for (let axis = 0; axis < 3; axis++)
+      squared += ((transforms[key * TRANSFORM_SIZE + axis] as number) - (position[axis] as number)) ** 2;
+    return squared <= Math.min(MAX_SUDDEN_STEP, safeStep) ** 2;
+  }
+
   /** Call when physics has moved a body, while the table still has its old pose. */
   stepped(instance: Instance, to: Pose): void {
     this.bodyChanged(instance);

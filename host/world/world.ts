@@ -138,19 +138,19 @@ export class World implements WorldCore {
     this.#changed(slot, changes, by);
   }
 
-  /** As `moved`, for many entities whose owner has changed only their position. */
+  /** As `moved`, for many entities whose owner has changed only their position. It overwrites `slots`. */
   movedByOwner(slots: Int32Array): void {
-    const { colliders } = this;
     const { flags, changes } = this.table;
-    const { position } = Change;
     const { moved, physical } = Flag;
-    changes.markAll(slots, position);
+    changes.markAll(slots, Change.position);
+    let physicals = 0;
     for (let at = 0; at < slots.length; at++) {
       const slot = slots[at] as number;
       const flag = flags[slot] as number;
       if ((flag & moved) === 0) this.#noteFirstMove(slot);
-      if (flag & physical) colliders.note(slot, position);
+      if (flag & physical) slots[physicals++] = slot;
     }
+    if (physicals > 0) this.colliders.noteShifts(slots.subarray(0, physicals));
   }
 
   /** Moves an entity on the host's behalf. An unchanged position or rotation does not count as a change. */

@@ -1,10 +1,11 @@
+import { TRANSFORM_SIZE, Wrote } from "../../../sdk/abi.ts";
 import { type Quat, type Vec3, vec } from "../../../sdk/vectors.ts";
 import type { Bounds } from "../../formats/vectors.ts";
 import type { PhysicsInstance } from "../collider-world.ts";
 import { cubeKeyAt } from "../grid.ts";
 import { grown } from "../grown.ts";
 import { MAX_SUDDEN_STEP } from "../sweep.ts";
-import { CUBE, CULLED_CUBE_SIZE, POSE_SIZE, Poses } from "./poses.ts";
+import { BOX_SIZE, CULLED_CUBE_SIZE, Poses, WATCHER } from "./poses.ts";
 import { type Cube, type CullEntry, Tier } from "./tier.ts";
 
 /** This many passive instances are never culled, because in a small world culling costs more than it saves. */
@@ -46,10 +47,8 @@ export interface CullerListener {
 export class Culler {
   readonly tiers = TIER_RADII.map((radius) => new Tier(radius));
   readonly poses = new Poses();
-  /** This and the next two are by the instance's key, which must be small. */
+  /** This and the next are by the instance's key, which must be small. */
   readonly entries: (CullEntry | null)[] = [];
-  /** Its cube's watcher. */
-  #watchers = new Int32Array(256);
   /** The key of the region (a larger cube) in which `move` last changed its cube, or -1. */
   #regions = new Float64Array(256);
   #exemptLeft: number;
@@ -96,10 +95,7 @@ export class Culler {
   #register(instance: PhysicsInstance): CullEntry {
     const { key } = instance;
     this.poses.makeRoomFor(key);
-    if (key >= this.#watchers.length) {
-      this.#watchers = grown(this.#watchers, key + 1);
-      this.#regions = grown(this.#regions, key + 1);
-    }
+    if (key >= this.#regions.length) this.#regions = grown(this.#regions, key + 1);
     const entry = { instance, tier: null, cube: null, place: 0, reviewAt: -1 };
     while (this.entries.length < key) this.entries.push(null);
     this.entries[key] = entry;
@@ -128,58 +124,71 @@ export class Culler {
     if (tier !== entry.tier) this.#leaveCube(entry);
     entry.tier = tier;
     this.poses.setHalf(key, half);
-    this.poses.numbers[key * POSE_SIZE + CUBE] = -1;
+    this.poses.boxes[key * BOX_SIZE] = Number.NaN;
     this.#noteCulled(entry, false);
     if (!tier) this.#toPlace.push(entry);
     if (!tier || tier.isInUse) return;
     tier.isInUse = true;
     this.#isInUse = true;
-    for (const activator of this.#activators.keys()) this.#dirty.add(activator);
+    for (const [activator, number] of this.#activators) {
+      this.poses.forgetReach(number);
+      this.#dirty.add(activator);
+    }
   }
 
   move(entry: CullEntry, transform: ArrayLike<number>, at: number, turned: boolean): void {
     const { tier, instance } = entry;
     const { key } = instance;
-    const { numbers } = this.poses;
-    for (let axis = 0; axis < 3; axis++) numbers[key * POSE_SIZE + axis] = transform[at + axis] as number;
+    const isNew = Number.isNaN(this.poses.boxes[key * BOX_SIZE]);
+    const isNewCube = this.poses.shift(key, transform, at, tier?.cubeSize ?? 1);
     if (turned) this.poses.turn(key, transform, at);
     if (!tier) return;
-    const cube = cubeKeyAt(transform, at, tier.cubeSize);
-    const before = numbers[key * POSE_SIZE + CUBE];
-    if (cube !== before) {
-      this.#regions[key] = before === -1 ? -1 : cubeKeyAt(transform, at, tier.cubeSize * CUBES_PER_REGION);
-      numbers[key * POSE_SIZE + CUBE] = cube;
-    }
-    if (cube !== before || instance.isCulled) this.#toPlace.push(entry);
+    if (isNewCube) this.#regions[key] = isNew ? -1 : cubeKeyAt(transform, at, tier.cubeSize * CUBES_PER_REGION);
+    if (isNewCube || instance.isCulled) this.#toPlace.push(entry);
     else this.#reviewLater(entry);
   }
 
   /**
-   * The fast path for moving a culled instance within its region. The caller has nothing more to do until the instance is
-   * restored. For any other instance, or a move of more than `longest` metres, it does nothing and returns false.
+   * The fast path, for culled instances that move at most `longest` metres within their region. The caller has nothing more to
+   * do for those until they are restored. It takes `keys` from the index `first` on, and returns the index of the first that
+   * is no such instance. `transforms` and `changes` are by key, and `changes` has `Wrote` bits.
    */
-  moveCulled(key: number, transform: Float64Array, at: number, turned: boolean, longest: number): boolean {
+  moveCulled(keys: Int32Array, first: number, transforms: Float64Array, changes: Int32Array, longest: number): number {
     const { poses } = this;
-    const { numbers } = poses;
-    const to = key * POSE_SIZE;
-    const size = to < numbers.length ? (numbers[to + CULLED_CUBE_SIZE] as number) : 0;
-    if (size === 0) return false;
-    const x = transform[at] as number;
-    const y = transform[at + 1] as number;
-    const z = transform[at + 2] as number;
-    const dx = x - (numbers[to] as number);
-    const dy = y - (numbers[to + 1] as number);
-    const dz = z - (numbers[to + 2] as number);
-    if (dx * dx + dy * dy + dz * dz > longest * longest) return false;
-    const cube = cubeKeyAt(transform, at, size);
-    const isNewCube = cube !== numbers[to + CUBE];
-    if (isNewCube && cubeKeyAt(transform, at, size * CUBES_PER_REGION) !== this.#regions[key]) return false;
-    numbers[to] = x;
-    numbers[to + 1] = y;
-    numbers[to + 2] = z;
-    numbers[to + CUBE] = cube;
-    if (turned) poses.turn(key, transform, at);
-    if (isNewCube || this.#isReached(key)) this.#toPlace.push(this.entries[key] as CullEntry);
+    const { positions, boxes } = poses;
+    const most = longest * longest;
+    for (let place = first; place < keys.length; place++) {
+      const key = keys[place] as number;
+      const box = key * BOX_SIZE;
+      const size = box < boxes.length ? (boxes[box + CULLED_CUBE_SIZE] as number) : 0;
+      if (size === 0) return place;
+      const at = key * TRANSFORM_SIZE;
+      const x = transforms[at] as number;
+      const y = transforms[at + 1] as number;
+      const z = transforms[at + 2] as number;
+      const dx = x - (positions[key * 3] as number);
+      const dy = y - (positions[key * 3 + 1] as number);
+      const dz = z - (positions[key * 3 + 2] as number);
+      if (dx * dx + dy * dy + dz * dz > most) return place;
+      const across = x - (boxes[box] as number);
+      const up = y - (boxes[box + 1] as number);
+      const ahead = z - (boxes[box + 2] as number);
+      const isInCube = across >= 0 && across < size && up >= 0 && up < size && ahead >= 0 && ahead < size;
+      if (!isInCube && !this.#changeCube(key, transforms, size)) return place;
+      positions[key * 3] = x;
+      positions[key * 3 + 1] = y;
+      positions[key * 3 + 2] = z;
+      if ((changes[key] as number) & Wrote.rotation) poses.turn(key, transforms, at);
+      if (!isInCube || (boxes[box + WATCHER] !== UNWATCHED && this.#isReached(key)))
+        this.#toPlace.push(this.entries[key] as CullEntry);
+    }
+    return keys.length;
+  }
+
+  /** Does nothing and returns false if the new cube is in another region. */
+  #changeCube(key: number, transforms: Float64Array, size: number): boolean {
+    if (cubeKeyAt(transforms, key * TRANSFORM_SIZE, size * CUBES_PER_REGION) !== this.#regions[key]) return false;
+    this.poses.shift(key, transforms, key * TRANSFORM_SIZE, size);
     return true;
   }
 
@@ -198,7 +207,9 @@ export class Culler {
   }
 
   addActivator(activator: Activator): void {
-    this.#activators.set(activator, this.#freeNumbers.pop() ?? this.#activators.size);
+    const number = this.#freeNumbers.pop() ?? this.#activators.size;
+    this.#activators.set(activator, number);
+    this.poses.forgetReach(number);
     this.markDirty(activator);
   }
 
@@ -237,11 +248,12 @@ export class Culler {
   }
 
   #enterCube(entry: CullEntry): void {
+    if (!entry.tier) return;
     const { key } = entry.instance;
-    const wanted = this.poses.numbers[key * POSE_SIZE + CUBE] as number;
-    if (!entry.tier || entry.cube?.key === wanted) return;
+    const wanted = cubeKeyAt(this.poses.positions, key * 3, entry.tier.cubeSize);
+    if (entry.cube?.key === wanted) return;
     this.#leaveCube(entry);
-    this.#watchers[key] = watcherOf(entry.tier.insert(entry, wanted));
+    this.poses.boxes[key * BOX_SIZE + WATCHER] = watcherOf(entry.tier.insert(entry, wanted));
   }
 
   #leaveCube(entry: CullEntry): void {
@@ -251,10 +263,9 @@ export class Culler {
 
   #follow(activator: Activator, listener: CullerListener): void {
     const number = this.#activators.get(activator);
-    if (number === undefined) return;
-    const reach = activator.reach();
     const { poses } = this;
-    poses.setReach(number, reach);
+    const reach = number === undefined ? null : poses.reach(number, activator.reach());
+    if (number === undefined || !reach) return;
     let read = 0;
     this.#newColliders = 0;
     for (const tier of this.tiers) {
@@ -264,7 +275,7 @@ export class Culler {
         const isWhole = isCrowded(cube);
         read += cube.instances.length;
         for (const key of cube.instances) {
-          const isCulled = poses.numbers[key * POSE_SIZE + CULLED_CUBE_SIZE] !== 0;
+          const isCulled = poses.boxes[key * BOX_SIZE + CULLED_CUBE_SIZE] !== 0;
           if (isWhole || poses.isReachedBy(key, number)) this.#restore(this.entries[key] as CullEntry);
           else if (!isCulled) this.#reviewLater(this.entries[key] as CullEntry);
         }
@@ -275,16 +286,16 @@ export class Culler {
 
   readonly #cubeChanged = (cube: Cube, isEnteredWhole: boolean): void => {
     for (const key of cube.instances) {
-      this.#watchers[key] = watcherOf(cube);
+      this.poses.boxes[key * BOX_SIZE + WATCHER] = watcherOf(cube);
       if (isEnteredWhole) this.#restore(this.entries[key] as CullEntry);
-      else if (this.poses.numbers[key * POSE_SIZE + CULLED_CUBE_SIZE] === 0)
+      else if (this.poses.boxes[key * BOX_SIZE + CULLED_CUBE_SIZE] === 0)
         this.#reviewLater(this.entries[key] as CullEntry);
     }
   };
 
   /** Whether a watcher of the instance's cube reaches it. */
   #isReached(key: number): boolean {
-    const watcher = this.#watchers[key] as number;
+    const watcher = this.poses.boxes[key * BOX_SIZE + WATCHER] as number;
     if (watcher !== MANY) return watcher !== UNWATCHED && this.poses.isReachedBy(key, watcher);
     const cube = (this.entries[key] as CullEntry).cube as Cube;
     if (isCrowded(cube)) return true;
@@ -304,7 +315,7 @@ export class Culler {
   }
 
   #noteCulled({ instance, tier }: CullEntry, isCulled: boolean): void {
-    this.poses.numbers[instance.key * POSE_SIZE + CULLED_CUBE_SIZE] = isCulled && tier ? tier.cubeSize : 0;
+    this.poses.boxes[instance.key * BOX_SIZE + CULLED_CUBE_SIZE] = isCulled && tier ? tier.cubeSize : 0;
   }
 
   #reviewLater(entry: CullEntry): void {
