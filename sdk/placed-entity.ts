@@ -1,4 +1,4 @@
-import { ROTATION, SCALE, TICK_SECONDS, TICKS_PER_SECOND, Wrote } from "./abi.ts";
+import { PAGE_ROWS, ROTATION, SCALE, TICK_SECONDS, TICKS_PER_SECOND, TRANSFORM_SIZE, Wrote } from "./abi.ts";
 import {
   checkKeys,
   checkNumber,
@@ -10,8 +10,8 @@ import {
   MAX_SPEED,
 } from "./checks.ts";
 import { WALK_SPEED } from "./fields.ts";
-import type { EntityRecord } from "./runtime/entity-record.ts";
-import { markWritten } from "./runtime/rows.ts";
+import { type EntityRecord, handleRows } from "./runtime/entity-record.ts";
+import { markWritten, type Page } from "./runtime/rows.ts";
 import { session } from "./runtime/session.ts";
 import { type Quat, readQuat, readVec3, rotationOfYaw, type Vec3, vec, yawOf } from "./vectors.ts";
 
@@ -28,36 +28,48 @@ export type MoveOptions = ({ speed: number } | { seconds: number }) & {
 
 /** The half of `Entity` that deals with position and movement. */
 export abstract class PlacedEntity {
+  /** These two repeat the record's. Reading the record too would double the memory that moving an entity touches. */
+  #page: Page | null;
+  readonly #index: number;
   readonly #record: EntityRecord;
 
+  static {
+    handleRows.release = (handle) => {
+      handle.#page = null;
+    };
+  }
+
   protected constructor(record: EntityRecord) {
+    this.#page = record.page;
+    this.#index = record.row & (PAGE_ROWS - 1);
     this.#record = record;
   }
 
   /** Reading gives a copy, so assign to move: `entity.position = vec.add(entity.position, [0, 1, 0])`. */
   get position(): Vec3 {
-    const record = this.#record;
-    if (record.page === null) record.refresh();
-    const { transforms, at } = record;
+    const page = this.#page;
+    const transforms = page === null ? this.#current().transforms : page.transforms;
+    const at = page === null ? 0 : this.#index * TRANSFORM_SIZE;
     return [transforms[at] as number, transforms[at + 1] as number, transforms[at + 2] as number];
   }
   set position(value: Vec3) {
-    const record = this.#record;
-    const { page, transforms, at } = record;
+    const page = this.#page;
     // The hot path of every mod: no call to the host, and nothing allocated.
     if (page !== null && Array.isArray(value) && value.length === 3) {
       const x = value[0];
       const y = value[1];
       const z = value[2];
       if (isWithin(x, MAX_COORDINATE) && isWithin(y, MAX_COORDINATE) && isWithin(z, MAX_COORDINATE)) {
-        markWritten(page, record.row, Wrote.position);
+        markWritten(page, this.#index, Wrote.position);
+        const { transforms } = page;
+        const at = this.#index * TRANSFORM_SIZE;
         transforms[at] = x;
         transforms[at + 1] = y;
         transforms[at + 2] = z;
         return;
       }
     }
-    record.writeTransform("position", checkVector(value, "position"));
+    this.#record.writeTransform("position", checkVector(value, "position"));
   }
 
   get rotation(): Quat {

@@ -18,6 +18,9 @@ export interface KnownChange {
   change: ComponentChange | null;
 }
 
+/** Set by the handles' own class, since they keep their row in a private field. */
+export const handleRows = { release(_handle: EntityHandle): void {} };
+
 export const IDENTITY_TRANSFORM = new Float64Array([0, 0, 0, 0, 0, 0, 1, 1, 1, 1]);
 
 /** All that the isolate knows of an entity. Its transform is in a shared row if this mod spawned it, else in a copy. */
@@ -87,6 +90,7 @@ export class EntityRecord {
     if (this.page) this.transforms = this.transforms.slice(this.at, this.at + TRANSFORM_SIZE);
     this.at = 0;
     this.page = null;
+    if (this.handle) handleRows.release(this.handle);
     this.#goneAt ??= session().tick;
   }
 
