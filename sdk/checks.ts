@@ -15,6 +15,7 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 export function describe(value: unknown, depth = 0): string {
   if (typeof value === "string") return JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}…` : value);
   if (typeof value === "function") return "a function";
+  if (typeof value === "bigint") return `the BigInt ${value}n`;
   if (typeof value !== "object" || value === null) return String(value);
   if (depth > 1) return "…";
   const shorten = (parts: string[], total: number): string => [...parts, ...(total > 5 ? ["…"] : [])].join(", ");

@@ -49,7 +49,9 @@ export class MessageRouter {
     for (const [to, event] of queue) {
       const receiver = to === null ? undefined : this.#host.named(to);
       if (event[0] === "reply") {
-        receiver?.receive(event, HOST);
+        // A service's answer is the only trace of its call, so it waits until the mod is enabled.
+        if (receiver?.running === false && event[2] === HOST_ID) this.queue.push([to, event]);
+        else receiver?.receive(event, HOST);
         continue;
       }
       const sender = this.#host.named(event[1]);

@@ -63,6 +63,7 @@ test("every request to a service ends in one reply, and a replay needs no servic
   expect(takeLogs(session)).toEqual(
     expect.arrayContaining([
       'error: The service "throws" failed on a request of a:asker: cannot open /srv/scores.db\\n\\u001b[31m',
+      expect.stringMatching(/"odd" failed .* is the BigInt 1n,/),
       expect.stringMatching(/"large" failed .* over its limit of 16 KB/),
       expect.stringMatching(/"secret", which it is not granted; .* modyard grant a:asker/),
       expect.stringMatching(/"missing", which this host does not have/),
@@ -173,6 +174,30 @@ test("a request that is over 10 s old fails when an enable or a rollback brings 
   await session.rollback({ to: undo });
   expect(await replies()).toEqual(["host slow failed", "host slow failed"]);
   expect(logs.join()).not.toContain("got no answer");
+});
+
+test("an answer that is on its way when its mod is disabled comes when the mod is enabled", async () => {
+  const session = await HostSession.open({
+    ...{ workshop: workshopWith(asker()), config, services: { echo: () => "kept" } },
+    ...{ lockstep: true, onLog: () => {} },
+  });
+  onTestFinished(() => session.close());
+  ask(session.messenger, "echo");
+  await session.step(1, false);
+  await Promise.all(session.messenger.running);
+  await session.step(0, false);
+  await session.disable("a:asker");
+  await session.step(900, false);
+  await session.enable("a:asker");
+  const replies = repliesIn(session.messenger);
+  await session.step(2, false);
+  expect(await replies).toEqual(['host echo "kept"']);
+});
+
+test("a signal to a mod that is not in the session is warned of once", async () => {
+  const session = await sessionOf(asker());
+  for (const _ of [1, 2]) session.signal("news", null, { to: "a:askr" });
+  expect(takeLogs(session)).toEqual([expect.stringMatching(/^warn: .* for a:askr, .*did you mean "a:asker"/)]);
 });
 
 test("the same request after a reset is a new call", async () => {

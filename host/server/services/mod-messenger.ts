@@ -4,6 +4,9 @@ import { checkKeys, checkModId, checkName } from "../../../sdk/checks.ts";
 import { copyOfJson, type Json } from "../../../sdk/json.ts";
 import { MAX_MESSAGE_KB } from "../../../sdk/rules.ts";
 import { type Config, mayCallService } from "../../content/config.ts";
+import type { Content } from "../../content/content.ts";
+import { didYouMean } from "../../formats/nearest.ts";
+import { plainText } from "../../formats/plain-text.ts";
 import { quote } from "../../formats/wording.ts";
 import { ANSWER_TICKS, type Answer, type FromHost, type ToHost } from "../../sandbox/host-messages.ts";
 import type { Input } from "../../simulation/link.ts";
@@ -20,7 +23,7 @@ const WHY: Record<ReplyError, string> = {
 export type Incoming = ToHost | { readonly kind: "checkpoint"; readonly tick: number };
 
 interface Owner extends ServiceOwner {
-  readonly loaded: { readonly config: Config };
+  readonly loaded: { readonly config: Config; readonly content: Pick<Content, "mods"> };
 }
 
 /** The embedding program's side of its messages to and from mods. All that it sends goes in as a step's inputs. */
@@ -28,6 +31,8 @@ export class ModMessenger {
   readonly #owner: Owner;
   readonly #calls: ServiceCalls;
   readonly #requests = new Map<number, { ticksLeft: number; settle(answer: Answer): void }>();
+  /** The absent mods that a signal was sent to. Each is warned of once. */
+  readonly #unknown = new Set<string>();
   #outgoing: Input[] = [];
   #incoming: Incoming[] = [];
   /** It starts at random, because a save can hold an earlier host's request, whose reply must not match a new one. */
@@ -45,8 +50,15 @@ export class ModMessenger {
   }
 
   signal(name: string, data?: Json, options: { to?: string } = {}): void {
-    const { to } = checkKeys(options, "the options", ["to"]);
-    this.#sendSignal(to === undefined ? null : checkModId(to), name, data, 0);
+    const given = checkKeys(options, "the options", ["to"]).to;
+    const to = given === undefined ? null : checkModId(given);
+    this.#sendSignal(to, name, data, 0);
+    if (to === null || this.#unknown.has(to)) return;
+    const ids = this.#owner.loaded.content.mods.map(({ id }) => id);
+    if (ids.includes(to)) return;
+    this.#unknown.add(to);
+    const hint = didYouMean(to, ids, `the mods are ${ids.join(", ")}`);
+    this.#owner.log("warn", plainText(`The signal ${quote(name)} is for ${to}, which is not in this session; ${hint}`));
   }
 
   /** Throws at once for wrong arguments. */
