@@ -1,6 +1,8 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { TICKS_PER_SECOND } from "../../sdk/abi.ts";
 import { counted } from "../formats/wording.ts";
 import type { Bisection, Trial } from "../server/recording/bisect.ts";
+import { SMALL_NUMBER } from "../server/saves/choose-snapshot.ts";
 import { printJson } from "./output.ts";
 import { type ReplayFlags, reportReplays, withReplayFlags } from "./replay-flags.ts";
 
@@ -42,11 +44,13 @@ function describeTrial({ number, mods, silenced }: Trial): string {
   return `Replay ${number}, with ${isNamed ? mods.join(", ") : counted(mods.length, "mod")}`;
 }
 
-function describe({ mods, causes, triggers, line, otherRelease }: Bisection): string[] {
+function describe({ mods, causes, triggers, replaced, line, otherRelease }: Bisection): string[] {
   const lines = [
     ...(otherRelease ? [otherRelease] : []),
     `The line first comes at tick ${line.tick}: [${line.mod || "host"}] ${line.message}`,
   ];
+  const possible = replaced.map((id) => `A possible cause: ${id}. It is in every replay, because --with replaces it.`);
+  if (causes.length === 0 && replaced.length > 0) return [...lines, ...possible, ...nextCommands(replaced, line.tick)];
   if (causes.length === 0) {
     const rest = mods.length > 0 ? `${mods.join(", ")}, which the map or --with needs` : "the built-in mods";
     return [...lines, `It comes with only ${rest}. The cause is there, in --with, or in the recorded world.`];
@@ -55,5 +59,16 @@ function describe({ mods, causes, triggers, line, otherRelease }: Bisection): st
   lines.push(`The cause: ${causes.join(" and ")}${causes.length > 1 ? " together" : ""}.`);
   if (triggers.length > 0 && triggers.length < causes.length)
     lines.push(`At that moment it is the doing of ${triggers.join(" and ")}. The rest did their part earlier.`);
-  return lines;
+  return [...lines, ...possible, ...nextCommands(triggers.length > 0 ? triggers : causes, line.tick)];
+}
+
+function nextCommands(mods: readonly string[], tick: number): string[] {
+  // The line can come some ticks after the damage.
+  const before = tick - TICKS_PER_SECOND;
+  const to = before > SMALL_NUMBER ? before : 0;
+  return [
+    `To stop ${mods.join(" and ")} and undo the damage, type in the host's console:`,
+    ...mods.map((id) => `  disable ${id}`),
+    ...mods.map((id) => `  rollback ${to} --only ${id}`),
+  ];
 }

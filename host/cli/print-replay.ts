@@ -22,13 +22,14 @@ export function printReplay({ ticks, edited, differences, logs, otherRelease }: 
     console.log("No mod was edited. A replay is exact only with the Node and the processor that recorded it.");
 }
 
-export function printRehearsal(rehearsal: Rehearsal): void {
+export function printRehearsal(rehearsal: Rehearsal, hasGivenId: boolean): void {
   const { passed, ticks, updated, errors, overruns, warnings, mods, differences, otherRelease } = rehearsal;
   if (otherRelease) console.log(otherRelease);
   for (const id of updated) {
     const { before, after } = mods.find((mod) => mod.id === id) ?? {};
     const change = before ? `in place of ${before.version}` : "added to the session";
     console.log(after ? `With ${id} ${after.version}, ${change}.` : `With ${id}.`);
+    if (after && !before && !hasGivenId) console.log("To replace a recorded mod with it instead, add --as author:mod");
   }
   printCosts(mods);
   if (differences.length > 0) console.log("Play differs from the recording:");

@@ -47,7 +47,7 @@ async function runRehearsal(file: string, flags: Flags, updates: readonly string
     (rehearsal) => {
       if (!rehearsal.passed) process.exitCode = AT_FAULT;
       if (flags.json) printJson(rehearsal);
-      else printRehearsal(rehearsal);
+      else printRehearsal(rehearsal, flags.as !== undefined);
     },
   );
 }

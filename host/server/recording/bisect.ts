@@ -40,6 +40,8 @@ export interface Bisection {
   readonly causes: readonly string[];
   /** Those of `causes` whose script must still run in the second before the line. A lone cause is not tried. */
   readonly triggers: readonly string[];
+  /** The recorded mods that an update replaces. No replay leaves them out, so each may be a cause too. */
+  readonly replaced: readonly string[];
   /** The line as it first comes with all mods. */
   readonly line: Log;
   readonly replays: number;
@@ -98,7 +100,7 @@ class Bisector {
     const triggers = causes.length > 1 ? await this.#findTriggers(causes, { only, remeasured }, tick) : causes;
     return {
       mods: this.#shown(only),
-      ...{ causes, triggers, line, replays: this.#replays },
+      ...{ causes, triggers, replaced: this.#shown(new Set(this.#updates.keys())), line, replays: this.#replays },
       ...(this.#otherRelease && { otherRelease: this.#otherRelease }),
     };
   }

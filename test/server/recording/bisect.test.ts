@@ -76,6 +76,13 @@ test("a command does not reach a second mod of that name when the first is left 
   expect(causes).toEqual(["abe:first"]);
 });
 
+test("a mod that --with replaces is named as a possible cause", () => {
+  const args = ["--with", "workshop/abe/first", "--error", "someone went", "--until", "20"];
+  expect(modyardIn(home)("bisect", file, ...args).stdout).toMatch(
+    /A possible cause: abe:first\..*disable abe:first\n {2}rollback 0 --only abe:first\n$/s,
+  );
+});
+
 test("a pattern that matches nothing is refused with the remedy, even if it is no regular expression", async () => {
   await expect(search("(nothing")).rejects.toThrow(/No line .* matches "\(nothing".*--with/);
 });

@@ -51,6 +51,12 @@ test("a sound update passes with the old bug in it, gets its inputs and the host
   expect(mods.find(({ id }) => id === "ada:kites")).toMatchObject({ before: { entities: 0 }, after: { entities: 3 } });
 });
 
+test("a folder that adds a mod, and replaces none, gets a hint at --as", () => {
+  writeFiles(home, mod("downloads:kites", ""));
+  const { stdout } = modyardIn(home)("replay", file, "--with", "downloads/kites", "--until", "5");
+  expect(stdout).toMatch(/added to the session\.\n.*--as author:mod/);
+});
+
 test("a zip that brings an error and an overrun exits with 1, and the workshop is untouched", () => {
   const bugs = `export function on_tick({ tick }) { if (tick === 20) for (;;); if (tick > 80) throw new Error("torn at " + tick) }`;
   writeFiles(home, { "kites.zip": zipOf(kites(bugs)) });
