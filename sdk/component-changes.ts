@@ -58,12 +58,14 @@ export function readComponent(
 
 /** What is stored after `by` has set these values, or with null has removed the component. */
 export function changeComponent(
+  { mod }: ComponentDefinition,
   before: ComponentChange | null,
   values: FieldValues | null,
   by: string,
   isGiven: boolean,
 ): ComponentChange | null {
-  if (values === null) return isGiven ? { has: false, by, fields: [] } : null;
+  // A removal by another mod than the component's is stored too, so that a rollback of that mod can take it back.
+  if (values === null) return isGiven || (before && by !== mod) ? { has: false, by, fields: [] } : null;
   const fields = (before?.fields ?? []).filter(
     ([field, value]) => !Object.hasOwn(values, field) || typeOfField(values[field]) !== typeOfField(value),
   );

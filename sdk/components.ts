@@ -111,7 +111,7 @@ function write(holder: Holder, component: Component, values: FieldValues | null)
   const isGiven = givenTo(holder, component) !== null;
   const had = known.change?.has ?? isGiven;
   if (!had && values === null) return;
-  const change = changeComponent(known.change, values, boot.mod, isGiven);
+  const change = changeComponent(component, known.change, values, boot.mod, isGiven);
   const growth = growthOf(known.change, change, boot.mod, isPlayer ? null : component.mod);
   const used = header[Header.dataSize] as number;
   checkGrowth(used, growth, boot.limits.totalDataKb);

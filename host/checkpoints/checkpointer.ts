@@ -32,6 +32,7 @@ export class Checkpointer {
     const { world, mods, messages, context } = this.#host;
     const { players } = world;
     const changes = this.extra.splice(0);
+    const tally = this.#host.tally.entries;
     const saved: SavedWorld = {
       map: world.map.name,
       tick: world.tick,
@@ -43,6 +44,7 @@ export class Checkpointer {
       running: mods.filter((mod) => mod.running).map((mod) => mod.id),
       present: [...players.present].map((player) => player.id),
       ...(this.#bases && { bases: this.#bases }),
+      ...(tally.length > 0 && { tally }),
     };
     changes.push(["world", "", encodeJson(saved)]);
     // Present players are always saved, because a change of `moveState` does not mark them as unsaved.

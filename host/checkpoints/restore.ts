@@ -27,6 +27,7 @@ export function restore(
   world.contacts.nextId = saved.nextTouch;
   world.players.nextNumber = saved.nextPlayer;
   host.messages.queue = [...saved.mail];
+  host.tally.restore(saved.tally ?? []);
   const playing = restorePlayers(host, saved, records);
   const ran = new Set(saved.running);
   const slots = restoreEntities(host, checkpointer.pages, records, ran);

@@ -10,7 +10,8 @@
 //   entities    <page>        SavedEntity[]
 //   transforms  <page>        ten 64-bit floats for each of those, little-endian
 //   motion      <page>        SavedMotion[], for dynamic bodies
-//   shelved     <map> <kind> <key>  any record but storage, of a world on another map than the one last played
+//   undo        ""            SavedUndo, once there has been a rollback
+//   shelved     <map> <kind> <key>  any record but storage and undo, of a world on another map than the one last played
 //
 // An entity's page is its uid divided by 256. Transforms are apart because they change far more often than the rest.
 //
@@ -61,6 +62,23 @@ const event = z.union([
   ),
 ]);
 
+/** What mods have done to other mods' data. `TallyEntry` in sandbox/tally.ts says what the keys mean. */
+export type SavedTally = z.infer<typeof tally>;
+const tally = list(
+  z.strictObject({
+    mod: text,
+    action: z.enum(["write", "remove", "request", "signal", "despawn"]),
+    target: text.nullable(),
+    name: text.nullable(),
+    count: number,
+    tick: number,
+  }),
+);
+
+/** The rollbacks that have not been undone, latest last: the snapshot taken before each, and its one mod, if any. */
+export type SavedUndo = z.infer<typeof undo>;
+export const undo = list(z.strictObject({ tick: number, only: text.nullable() }));
+
 export type SavedWorld = z.infer<typeof world>;
 const world = z.strictObject({
   /** The map's full name. */
@@ -78,6 +96,7 @@ const world = z.strictObject({
   present: list(text),
   /** For each archetype that extends other mods' archetypes: those mods. A rollback tells them what came and went. */
   bases: z.record(text, list(text)).exactOptional(),
+  tally: tally.exactOptional(),
 });
 
 const walk = { x: number, z: number, jump: flag };

@@ -22,7 +22,8 @@ export function switchMap(records: readonly SaveRecord[], map: string, newSeed: 
   if (!last || last.map === map) return { records, changes: [], message: null };
 
   const isWanted = ([kind, key]: SaveRecord) => kind === OTHER_MAP && key.startsWith(`${map} `);
-  const stays = (record: SaveRecord) => record[0] === "storage" || (record[0] === OTHER_MAP && !isWanted(record));
+  const stays = (record: SaveRecord) =>
+    ["storage", "undo"].includes(record[0]) || (record[0] === OTHER_MAP && !isWanted(record));
   const moved = records.filter((record) => !stays(record));
   const putAside = moved
     .filter((record) => !isWanted(record))

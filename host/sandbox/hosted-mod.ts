@@ -28,6 +28,7 @@ import { ModLog } from "./mod-log.ts";
 import { type ModEntityData, ModMemory } from "./mod-memory.ts";
 import { type TickRate, tickRate } from "./rate.ts";
 import type { Registry } from "./registry.ts";
+import type { Tally } from "./tally.ts";
 
 /** The rate limit for what a mod says and plays to one player. */
 const NOTICES = { perSecond: 60, burst: 300 } as const;
@@ -47,6 +48,7 @@ export interface Sandbox {
     send(to: string | null, signal: Signal): void;
     answer(from: string, request: Signal, value: Json, error: ReplyError | null): void;
   };
+  readonly tally: Tally;
   readonly nestedCalls: CallNesting;
   readonly entityData: { set(mod: HostedMod, slot: number, change: Partial<ModEntityData>): void };
   readonly events: {

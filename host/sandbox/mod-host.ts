@@ -19,6 +19,7 @@ import { MessageRouter } from "./message-router.ts";
 import { NestedCalls } from "./nested-calls.ts";
 import { Registry } from "./registry.ts";
 import { startMod } from "./start-mod.ts";
+import { Tally } from "./tally.ts";
 import { tickMod } from "./tick-mod.ts";
 
 const ENGINE_COMMANDS = { ...ENTITY_COMMANDS, ...PLAYER_COMMANDS, ...MEMORY_COMMANDS, ...MESSAGE_COMMANDS };
@@ -33,6 +34,7 @@ export class ModHost implements Sandbox {
   readonly events: EventRouter = new EventRouter(this, this.entityData);
   readonly messages: MessageRouter = new MessageRouter(this);
   readonly tickBudget: TickBudget = new TickBudget(this);
+  readonly tally: Tally = new Tally(() => this.world.tick);
   readonly nestedCalls: NestedCalls;
   readonly logBudget: LogBudget;
   readonly commands = new Map<string, CommandHandler>(Object.entries(ENGINE_COMMANDS));

@@ -41,7 +41,11 @@ function isAbandoned(folder: string): boolean {
 /** The first free name for a backup of a save. */
 export function backupName(file: string): string {
   let number = 1;
-  while (existsSync(`${file}.${number}.bak`)) number++;
+  while (existsSync(numberedBackup(file, number))) number++;
+  return numberedBackup(file, number);
+}
+
+export function numberedBackup(file: string, number: number): string {
   return `${file}.${number}.bak`;
 }
 

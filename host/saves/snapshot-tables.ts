@@ -64,7 +64,8 @@ export class SnapshotTables {
     if (latest) this.#run(DROP_NEEDLESS_ABSENCES, latest.tick);
     const isCurrent =
       latest &&
-      ["minute", reason].includes(latest.reason) &&
+      // A play time never picks a snapshot before a rollback, so that must not take the place of a minute's.
+      (latest.reason === reason || (latest.reason === "minute" && reason === "version")) &&
       !this.#database.prepare("SELECT 1 FROM earlier WHERE snapshot = ? LIMIT 1").get(latest.tick);
     const tick = isCurrent ? latest.tick : Math.max(this.#worldTick() ?? 0, (latest?.tick ?? -1) + 1);
     this.#run("REPLACE INTO snapshots SELECT ?, ?, ?, total FROM summary", tick, new Date().toISOString(), reason);

@@ -33,6 +33,7 @@ export class Store {
   /** If set, it is done before the next write, to keep the world that the write would change. */
   #beforeWrite: (() => Promise<void>) | undefined;
   #lastError = "";
+  #held: (readonly RecordChange[])[] | undefined;
 
   /** Without a file the store is temporary. Nothing is written until `begin`, so a failed start changes nothing. */
   constructor(node: string, file: string | undefined, log: StoreLog) {
@@ -54,6 +55,10 @@ export class Store {
 
   /** Queues one checkpoint, and returns at once. */
   write(changes: readonly RecordChange[]): void {
+    if (this.#held) {
+      this.#held.push(changes);
+      return;
+    }
     addChanges(this.#unwritten, changes);
     if (!this.#begun || this.#writeQueued) return;
     this.#writeQueued = true;
@@ -70,6 +75,19 @@ export class Store {
         this.#lastError = message;
       }
     });
+  }
+
+  /** Holds back the checkpoints that come while `work` runs. It may edit their list, which is then written as one. */
+  async holdWrites<T>(work: (held: (readonly RecordChange[])[]) => Promise<T>): Promise<T> {
+    const held: (readonly RecordChange[])[] = [];
+    this.#held = held;
+    try {
+      return await work(held);
+    } finally {
+      this.#held = undefined;
+      for (const changes of held) this.write(changes);
+      await this.#turns.run(async () => {});
+    }
   }
 
   /** Deletes these records, which must be all of them, and the snapshots. The file is first copied to a backup. */

@@ -23,8 +23,10 @@ const PERIODS = [
 ];
 /** Besides those, the latest few that were taken for each reason. */
 const BY_REASON = { version: 3, rollback: 5 };
+/** All that the above can keep at once. Any room that is left goes to the snapshots before earlier rollbacks. */
+const MOST_KEPT = 42;
 
-/** The snapshots that are no longer kept, given all of them, oldest first. At most 42 remain. */
+/** The snapshots that are no longer kept, given all of them, oldest first. */
 export function findSurplus<Each extends Snapshot>(all: readonly Each[]): Each[] {
   const kept = new Set<Each>();
   for (const { minutes, count } of PERIODS) {
@@ -35,5 +37,7 @@ export function findSurplus<Each extends Snapshot>(all: readonly Each[]): Each[]
   }
   for (const [reason, count] of Object.entries(BY_REASON))
     for (const snapshot of all.filter((each) => each.reason === reason).slice(-count)) kept.add(snapshot);
+  for (const snapshot of all.toReversed())
+    if (snapshot.reason === "rollback" && kept.size < MOST_KEPT) kept.add(snapshot);
   return all.filter((snapshot) => !kept.has(snapshot));
 }

@@ -20,7 +20,8 @@ import { planReload, withScripts } from "./plan-reload.ts";
 import { FileRecorder } from "./recording/file-recorder.ts";
 import { withLevelBytes } from "./runner/level-bytes.ts";
 import { WorldRunner } from "./runner/world-runner.ts";
-import { describeRollback, type Rollback, type RollbackOptions, rollBackStore } from "./saves/roll-back-store.ts";
+import { describeRollback } from "./saves/describe-rollback.ts";
+import { type Rollback, type RollbackOptions, rollBackStore } from "./saves/roll-back-store.ts";
 import { contentsOf, type SaveContents } from "./saves/save-operations.ts";
 import { serveSave } from "./saves/save-socket.ts";
 import { ModMessenger } from "./services/mod-messenger.ts";
@@ -301,7 +302,7 @@ export class HostSession {
       await this.begin();
       await this.#runner.request("checkpoint");
       const rollback = await rollBackStore(this.#store, options, (records) => this.#runner.tryRecords(records));
-      this.log("info", describeRollback(rollback));
+      for (const line of describeRollback(rollback)) this.log("info", line);
       return rollback;
     });
   }

@@ -51,6 +51,7 @@ test("a hosted save is backed up, inspected and rolled back, from another termin
       { id: "modyard:greybox", version: null, entities: 0, state: {}, storage: {} },
     ],
     snapshots: [{ tick: 0, time: expect.stringMatching(/^\d{4}-.*Z$/) }],
+    tally: [],
   });
   const { output } = await save("inspect");
   expect(output).toMatch(/a:bank 1\.0\.0: 1 entity, 1 stored key.*tick 0 \(\d+s ago\)/s);
@@ -64,9 +65,10 @@ test("a hosted save is backed up, inspected and rolled back, from another termin
   const [, undo] = /Rolled a:bank back to tick 0 .*To undo that: (.*)/.exec(
     (await save("rollback", "0", "--only", "a:bank")).output,
   );
+  expect(undo).toBe("modyard save rollback undo --save world.db");
   expect([await purse(), await purse("copy.db")]).toEqual([5, 0]);
 
-  await host.answer(undo, /Rolled a:bank back to tick [1-9].*before a rollback/);
+  await host.answer("rollback undo", /Rolled a:bank back to tick [1-9].*before a rollback/);
   await host.answer("rollback", /The snapshots are tick 0 /);
   await host.answer("rollback 1m 2m", /Give one time/);
   await host.answer("backup", /Backed up to .*world\.db\.1\.bak/);
@@ -110,6 +112,7 @@ test("wrong files and times are refused with the remedy, and change nothing", as
   expect(await saveCommand(cwd, "inspect", "--save", "none.db")).toEqual(refusal(1, /There is no save .*none\.db/));
   expect(await saveCommand(cwd, "rollback", "1m", "--save", "notes.txt")).toEqual(refusal(1, /not a Modyard save/));
   expect(await saveCommand(cwd, "rollback", "soon", "--save", "notes.txt")).toEqual(refusal(2, /such as 90s, 10m/));
+  expect(await saveCommand(cwd, "inspect", "k.db")).toEqual(refusal(2, /modyard save inspect --save k\.db/));
   expect([existsSync(join(cwd, "none.db")), readFileSync(join(cwd, "notes.txt"), "utf8")]).toEqual([false, "precious"]);
 
   const held = new SaveFile(join(cwd, "held.db"), false);

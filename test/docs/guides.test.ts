@@ -176,7 +176,7 @@ test("the guide to snapshots inspects a world, backs it up and rolls it back", a
   writeFiles(workshop, { "ada/shop/mod.toml": '[mod]\nversion = "1.0.0"' });
   const session = await startSession({ workshop, save: join(workshop, "world.db") });
   await session.step(10 * 60 * 60).finally(() => session.close());
-  expect(await follow(openingOf("docs/snapshots.md"))).toMatch(
+  expect(await follow(sectionOf("docs/snapshots.md", "Commands"))).toMatch(
     /after 10m of play.*Backed up to .*monday\.db.*Rolled the world back to tick 0.*Rolled ada:shop back to tick 0/s,
   );
 });

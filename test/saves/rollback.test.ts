@@ -1,6 +1,9 @@
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { resolveRuntime } from "../../host/runtime/resolve-runtime.ts";
+import { Store } from "../../host/saves/store.ts";
 import { operateOn } from "../../host/server/saves/open-save.ts";
+import { rollBackStore } from "../../host/server/saves/roll-back-store.ts";
 import { replaySession } from "../../host/testing/index.ts";
 import { ARCHETYPES, jointMod } from "../features/joints/support.ts";
 import { labOf, near } from "../support/lab.ts";
@@ -31,6 +34,7 @@ async function savedLab(mods, options = {}) {
   const { session } = lab;
   return {
     ...lab,
+    save,
     workshop,
     /** Plays until the next snapshot is written, and returns its tick. */
     async snapshot() {
@@ -261,9 +265,47 @@ test("a rollback to data that a mod cannot start from changes nothing", async ()
   await expect(operateOn(save, "rollback", { to: 0 })).rejects.toThrow(
     /Nothing was rolled back, because a:shop .*too old.*Disable a:shop first/,
   );
-  expect((await operateOn(save, "inspect")).records).toEqual(before.records);
+  expect(await operateOn(save, "inspect")).toEqual(before);
   await session.step(60);
   expect(session.mods).toContainEqual({ id: "a:shop", status: "running" });
   await session.close();
   expect(await replaySession(record, { workshop })).toMatchObject({ ticks: session.tick, differences: [] });
+});
+
+test("--only takes back a removal unless the component has been set since, and its undo removes it again", async () => {
+  const mods = [jointMod("test:lab", "", ARCHETYPES + PURSE), jointMod("test:bad", "", '[needs]\n"test:lab" = "*"')];
+  const { session, run, snapshot, rollback } = await savedLab(mods);
+  await run('for (const id of "abc") put(id, "block", [0, 0, 0]).set("purse", { coins: 3 })');
+  const to = await snapshot();
+  await run('$("c").remove("purse")');
+  await run(
+    'for (const each of Entity.find("test:lab/archetype/block")) each.remove("test:lab/component/purse")',
+    "bad",
+  );
+  await run('$("b").set("purse", { coins: 1 })');
+  const coins = () => run('return [..."abc"].map((id) => $(id).get("purse")?.coins)');
+  expect(await session.command(`rollback ${to + 2} --only test:bad`)).toContain("earlier than you asked for");
+  expect(await coins()).toEqual([3, 1, null]);
+  await expect(rollback("undo", "test:lab")).rejects.toThrow("the last rollback was of test:bad");
+  await rollback("undo");
+  expect(await coins()).toEqual([null, 1, null]);
+});
+
+test("the save is untouched until the world has started on a rollback and its snapshot is taken", async () => {
+  const { session, run, save } = await savedLab([jointMod("test:lab", "")]);
+  await run("state.n = 1");
+  await session.close();
+  const store = new Store((await resolveRuntime()).node, save, () => {});
+  onTestFinished(() => store.close());
+  await store.begin();
+  const contents = async () => [await store.snapshots(), await store.read()];
+  const before = await contents();
+  const restart = vi.fn(async () => {
+    store.write([["mod", "test:new", Buffer.from("{}")]]);
+    expect(await contents()).toEqual(before);
+    return [];
+  });
+  vi.spyOn(store, "snapshotBeforeRollback").mockRejectedValue(new Error("the disk is full"));
+  await expect(rollBackStore(store, { to: 0 }, restart)).rejects.toThrow("the disk is full");
+  expect(restart).toHaveBeenLastCalledWith(before[1]);
 });

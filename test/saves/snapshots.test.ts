@@ -51,7 +51,7 @@ test("snapshots thin from minutes to days, and never number more than 42", () =>
   expect(most).toBe(42);
 });
 
-test("every snapshot reads as the world was, whatever has been written, deleted and thinned since", () => {
+test("every snapshot reads as the world was, whatever has been written, deleted and thinned since", async () => {
   const change = fc.tuple(fc.constantFrom(..."abcdef"), fc.option(fc.constantFrom("", "x", "y"), { freq: 2 }));
   const step = fc.record({
     ticks: fc.constantFrom(0, 60, MINUTE, MINUTE, 7 * MINUTE, 400 * MINUTE),
@@ -66,13 +66,12 @@ test("every snapshot reads as the world was, whatever has been written, deleted 
       tick += ticks;
       save.write([world(tick), ...changes.map(([key, text]) => record(key, text))], "a test");
       if (reason) save.takeSnapshot(reason);
-      const latest = save.snapshots().at(-1).tick;
-      if (!worlds.has(latest)) worlds.set(latest, save.read());
+      for (const { tick } of save.snapshots()) if (!worlds.has(tick)) worlds.set(tick, save.read());
     }
     for (const { tick } of save.snapshots())
       expect(changesBetween(worlds.get(tick), save.readSnapshot(tick))).toEqual([]);
   });
-  fc.assert(property, { seed: 3, numRuns: 15 });
+  await fc.assert(property, { seed: 3, numRuns: 15 });
 });
 
 test("a snapshot stores only what changed, and nothing for records that came and went", () => {
@@ -137,4 +136,19 @@ test("a time means the latest snapshot that is at least that old, and any other 
   const listed = "The snapshots are tick 216000 (11m30s ago), tick 252000 (1m30s ago), tick 255600 (30s ago).";
   for (const to of ["1h", "5", "999999"]) expect(() => choose(to)).toThrow(listed);
   for (const to of ["", "-5", "1.5h", "10 m", "soon"]) expect(() => choose(to)).toThrow("is not a time");
+});
+
+test("a small number that is no snapshot's tick is refused, and only a tick picks a snapshot before a rollback", () => {
+  const snapshots = [
+    { tick: 0, reason: "minute" },
+    { tick: 90, reason: "rollback" },
+  ];
+  const choose = (to: string) => chooseSnapshot(snapshots, 600, to).tick;
+  expect(["0", "90", "299", "5s"].map(choose)).toEqual([0, 90, 90, 0]);
+  expect(() => choose("10")).toThrow("write 10m or 10s");
+});
+
+test("snapshots before rollbacks use the room that the others leave", () => {
+  const all = Array.from({ length: 50 }, (_, tick) => ({ tick, reason: tick === 0 ? "minute" : "rollback" }));
+  expect(findSurplus(all).map(({ tick }) => tick)).toEqual([1, 2, 3, 4, 5, 6, 7, 8]);
 });

@@ -151,6 +151,17 @@ test("an admin in chat names no file, and is shown neither the host's folders no
   ]);
 });
 
+test("an admin makes at most five backups, and is offered no file for them", async () => {
+  const folder = folderWith();
+  const session = await sessionOf([], { config: { session: { admins } }, save: join(folder, "world.db") });
+  const ada = await session.join("ada", { token: TOKEN });
+  for (const _ of [1, 2, 3, 4, 5, 6]) await ada.chat("/backup");
+  expect(ada.messages.slice(4)).toEqual(["Backed up to world.db.5.bak", expect.stringContaining("5 backups beside")]);
+  expect(await session.command("backup")).toContain("world.db.6.bak");
+  await ada.chat("/help");
+  expect(ada.messages).toContainEqual(expect.stringMatching(/^\/backup: /));
+});
+
 test("a program runs the console's commands on its host, and asks its mods", async () => {
   const workshop = workshopWith(bank);
   const host = await startHost({ workshop, port: 0 });

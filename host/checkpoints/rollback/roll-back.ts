@@ -11,18 +11,19 @@ import { shiftTicks } from "./shift-ticks.ts";
 
 /**
  * The records of a save after a rollback to a snapshot: of everything, or of the mod `only`. The tick and the counters
- * stay as they are now, so that no value is used twice. The save stays on its present map.
+ * stay as they are now, so that no value is used twice. So does the tally, which is the evidence. The save stays on its
+ * present map.
  */
 export function rollBack(
   present: readonly SaveRecord[],
   snapshot: readonly SaveRecord[],
-  only: string | undefined,
+  { only, isUndo }: { readonly only: string | null; readonly isUndo: boolean },
   features: readonly RollbackRules[],
 ): readonly SaveRecord[] {
   const { map: current, tick } = worldIn(present) as SavedWorld;
   let records = present;
   // All worlds share `storage`, so a mod goes back in each of them.
-  for (const map of only === undefined ? [current] : [...otherMapsIn(present), current]) {
+  for (const map of only === null ? [current] : [...otherMapsIn(present), current]) {
     const [now, then] = [
       new SavedState(switchMap(records, map).records),
       new SavedState(switchMap(snapshot, map).records),
@@ -31,7 +32,9 @@ export function rollBack(
     shiftTicks(then, ticks);
     for (const rules of features) rules.shiftTicks?.(then, ticks);
     keepRequestNumbers(now, then);
-    records = (only === undefined ? rollBackAll(now, then) : rollBackMod(only, now, then, features)).toRecords();
+    records = (
+      only === null ? rollBackAll(now, then) : rollBackMod({ mod: only, isUndo, now, then }, features)
+    ).toRecords();
   }
   return records;
 }
@@ -45,18 +48,19 @@ function keepRequestNumbers(now: SavedState, then: SavedState): void {
 }
 
 function rollBackAll(now: SavedState, then: SavedState): SavedState {
-  const { tick, nextUid, nextTouch, nextPlayer } = now.world;
-  then.world = { ...then.world, tick, nextUid, nextTouch, nextPlayer };
+  const { tick, nextUid, nextTouch, nextPlayer, tally } = now.world;
+  then.world = { ...then.world, tick, nextUid, nextTouch, nextPlayer, ...(tally && { tally }) };
   carryPlayers(now, then);
   then.edit<SavedInbox>("inbox", (inbox, id) => endPastPairs(inbox, now.get("inbox", id), ["action"]));
   return then;
 }
 
-function rollBackMod(mod: string, now: SavedState, then: SavedState, features: readonly RollbackRules[]): SavedState {
+function rollBackMod(given: Omit<ModRollback, "takeBackFields">, features: readonly RollbackRules[]): SavedState {
+  const { mod, now, then } = given;
   const rollback: ModRollback = {
-    ...{ mod, now, then },
+    ...given,
     takeBackFields: (present, earlier) =>
-      features.reduce((fields, rules) => rules.takeBackFields?.(fields, earlier, mod) ?? fields, present),
+      features.reduce((fields, rules) => rules.takeBackFields?.(fields, earlier, given) ?? fields, present),
   };
   for (const kind of ["mod", "timers"]) now.copyFrom(then, kind, (id) => id === mod);
   now.copyFrom(then, "storage", (name) => parseStorageKey(name)[0] === mod);

@@ -3,9 +3,17 @@ import type { SavedState } from "./saved-state.ts";
 
 export type SavedFields = NonNullable<SavedEntity["fields"]>;
 
-/** The rollback of one mod, in progress. */
-export interface ModRollback {
+export interface RollbackScope {
   readonly mod: string;
+  /**
+   * The snapshot was taken before a rollback, which gave the mod's values back to their earlier writers. So the values
+   * that the mod has in the snapshot return, whoever has them now.
+   */
+  readonly isUndo: boolean;
+}
+
+/** The rollback of one mod, in progress. */
+export interface ModRollback extends RollbackScope {
   /** The present world, which is edited into the result. */
   readonly now: SavedState;
   /** The snapshot, with its stored ticks already moved to the present. */
@@ -23,7 +31,7 @@ export interface RollbackRules {
   /** The names of the entity fields that all mods share. In a rollback of the entity's owner, they stay as they are now. */
   readonly sharedFields?: readonly (keyof SavedFields)[];
   /** An entity's fields with the mod's share in them taken back. `then` is undefined if the entity is newer than the snapshot. */
-  takeBackFields?(now: SavedFields, then: SavedFields | undefined, mod: string): SavedFields;
+  takeBackFields?(now: SavedFields, then: SavedFields | undefined, scope: RollbackScope): SavedFields;
   /** Takes back those of its records that are the mod's. It is called last, when entities and inboxes are done. */
   takeBack?(rollback: ModRollback): void;
 }

@@ -53,9 +53,10 @@ export class ComponentStore {
   }
 
   /** Sets checked values, or with null removes the component. An entity must be alive. Throws at the writer's limit. */
-  write(writer: HostedMod, holder: Holder, { name, mod }: ComponentDefinition, values: FieldValues | null): void {
+  write(writer: HostedMod, holder: Holder, component: ComponentDefinition, values: FieldValues | null): void {
+    const { name, mod } = component;
     const before = this.changeOf(holder, name);
-    const after = changeComponent(before, values, writer.id, this.#givenTo(holder, name) !== null);
+    const after = changeComponent(component, before, values, writer.id, this.#givenTo(holder, name) !== null);
     const growth = growthOf(before, after, writer.id, typeof holder === "string" ? null : mod);
     checkGrowth(writer.memory.dataSize, growth, writer.limits.totalDataKb);
     this.#replace(holder, name, after);

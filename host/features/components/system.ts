@@ -51,6 +51,7 @@ export function componentSystem(context: SystemContext): System {
         if (!mayWrite(mod, component)) throw new Error("only its own mod may write that component");
         if (holder === undefined || (typeof holder === "number" && !table.isAlive(holder))) return;
         write(mod, holder, component, fields);
+        host.tally.add(mod.id, fields === null ? "remove" : "write", component.mod, component.name);
         tellOwner(holder, component, mod);
       },
     } satisfies Commands<"component">,

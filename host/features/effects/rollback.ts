@@ -5,8 +5,10 @@ import type { RollbackRules } from "../../checkpoints/rollback/rules.ts";
 export const EFFECT_ROLLBACK: RollbackRules = {
   sharedFields: EFFECT_FIELDS,
 
-  takeBackFields(now, then, mod) {
-    const taken = EFFECT_FIELDS.filter((name) => (now[name] ?? then?.[name])?.mod === mod);
+  takeBackFields(now, then, { mod, isUndo }) {
+    const taken = EFFECT_FIELDS.filter(
+      (name) => (now[name] ?? then?.[name])?.mod === mod || (isUndo && then?.[name]?.mod === mod),
+    );
     return { ...now, ...Object.fromEntries(taken.map((name) => [name, then?.[name] ?? null])) };
   },
 };

@@ -42,7 +42,11 @@ export const ENTITY_COMMANDS: Partial<Commands<Command[0]>> = {
     mod.host.events.sendSpawnEvent(commit.isolate.rows.spawn(checkInteger(row, "a row", 0, 2 ** 31), index, uid), mod);
   },
 
-  despawn: entityCommand(({ mod }, slot) => mod.world.despawn(slot, mod.index)),
+  despawn: entityCommand(({ mod }, slot) => {
+    const owner = mod.host.mods[mod.world.table.owner(slot)];
+    if (owner) mod.host.tally.add(mod.id, "despawn", owner.id, null);
+    mod.world.despawn(slot, mod.index);
+  }),
 
   transform: entityCommand(({ mod }, slot, part, value) => {
     const name = checkOneOf(part, "a transform's part", ["position", "rotation", "scale"]);

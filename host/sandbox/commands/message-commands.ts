@@ -9,7 +9,7 @@ export const MESSAGE_COMMANDS: Commands<"signal" | "request" | "reply" | "log" |
   signal(commit, to, name, data) {
     const { mod } = commit;
     const target = to === null ? null : checkName(to, "a mod's id");
-    mod.host.messages.send(target, signalOf(commit, checkName(name, "a signal's name"), data, 0, -1));
+    send(mod, target, signalOf(commit, checkName(name, "a signal's name"), data, 0, -1));
   },
 
   request(commit, to, name, data, player) {
@@ -20,7 +20,7 @@ export const MESSAGE_COMMANDS: Commands<"signal" | "request" | "reply" | "log" |
     const acted = queued.some(({ event }) => event[0] !== "reply" && actingPlayerOf(event) === player);
     const actor = acted ? (player as number) : -1;
     const signal = signalOf(commit, checkName(name, "a request's name"), data, request, actor);
-    mod.host.messages.send(checkName(to, "a mod's id"), signal);
+    send(mod, checkName(to, "a mod's id"), signal);
   },
 
   reply({ queued, replies }, event, value) {
@@ -49,6 +49,11 @@ function writeThrow({ log }: HostedMod, script: Script, hook?: unknown, message?
   if (message === "") return;
   const text = checkText(message, "a message", MAX_LOG_LENGTH);
   log.threw(script, checkText(hook, "a hook", 40), text, checkText(stack, "a stack", MAX_LOG_LENGTH));
+}
+
+function send({ id, host }: HostedMod, to: string | null, signal: Signal): void {
+  if (to === null || host.named(to)) host.tally.add(id, signal[4] === 0 ? "signal" : "request", to, signal[2]);
+  host.messages.send(to, signal);
 }
 
 /** Counts the message against the limits of this tick, and throws if it is over them. */

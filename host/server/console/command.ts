@@ -21,6 +21,8 @@ export interface ConsoleContext {
 
 export interface ConsoleCommand {
   readonly usage: string;
+  /** If an admin may give less. */
+  readonly adminUsage?: string;
   readonly help: string;
   /** Returns the lines to print, or throws an error that is ready to print. */
   run(context: ConsoleContext, rest: string): string[] | Promise<string[]>;

@@ -19,8 +19,8 @@ const COMMANDS: readonly ConsoleCommand[] = [
     help: "list the commands",
     run({ caller }) {
       const width = Math.max(...COMMANDS.map(({ usage }) => usage.length)) + 1;
-      return commandsFor(caller).map(({ usage, help }) =>
-        caller === "admin" ? `/${usage}: ${help}` : `${usage.padEnd(width)} ${help}`,
+      return commandsFor(caller).map(({ usage, adminUsage = usage, help }) =>
+        caller === "admin" ? `/${adminUsage}: ${help}` : `${usage.padEnd(width)} ${help}`,
       );
     },
   },
