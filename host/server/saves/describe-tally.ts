@@ -35,12 +35,3 @@ export function describeEntry({ action, target, name, count }: Entry): string {
     return `${action === "write" ? "wrote" : "removed"} ${target}'s ${name?.split("/").at(-1) ?? "other components"} ${times}`;
   return `sent ${target ?? "all mods"} ${name === null ? `other ${action}s` : `the ${action} ${describe(name)}`} ${times}`;
 }
-
-/** What `mod` has done between two tallies of one save. No rollback takes the tally back, so counts only rise. */
-export function tallySince(mod: string, now: SavedTally = [], then: SavedTally = []): SavedTally {
-  const keyOf = (entry: Entry): string => JSON.stringify([entry.mod, entry.action, entry.target, entry.name]);
-  const before = new Map(then.map((entry) => [keyOf(entry), entry.count]));
-  return now
-    .map((entry) => ({ ...entry, count: entry.count - (before.get(keyOf(entry)) ?? 0) }))
-    .filter((entry) => entry.mod === mod && entry.count > 0);
-}

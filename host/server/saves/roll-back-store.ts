@@ -12,7 +12,6 @@ import type { Store } from "../../saves/store.ts";
 import type { Snapshot } from "../../saves/thinning.ts";
 import type { StartFailure } from "../../simulation/link.ts";
 import { chooseSnapshot, parseMoment } from "./choose-snapshot.ts";
-import { tallySince } from "./describe-tally.ts";
 import { ROLLBACK_RULES } from "./features.ts";
 
 export interface RollbackOptions {
@@ -40,8 +39,8 @@ export interface Rollback {
   readonly isRunning: boolean;
 }
 
-/** More than can have their snapshots. */
-const MOST_UNDONE = 50;
+/** How many rollbacks are remembered for `undo`. A save keeps fewer snapshots than that. */
+const MOST_REMEMBERED = 50;
 
 /**
  * Rolls the store's last checkpoint back, in one write. `restart` takes a running world to the new records. Nothing is
@@ -74,7 +73,7 @@ export async function rollBackStore(
       throw error;
     });
     const left = isUndo ? past.filter((each) => each.tick !== asked) : [...past, { tick: undo, only }];
-    held.unshift(changesBetween(present, records), [["undo", "", encodeJson(left.slice(-MOST_UNDONE))]]);
+    held.unshift(changesBetween(present, records), [["undo", "", encodeJson(left.slice(-MOST_REMEMBERED))]]);
     return undo;
   });
   const tally = only === null ? [] : tallySince(only, tallyNow, worldIn(earlier)?.tally);
@@ -112,4 +111,14 @@ function checkMod(mod: string, saves: readonly (readonly SaveRecord[])[]): void 
   if (ids.includes(mod)) return;
   const hint = didYouMean(mod, ids, `it has ${ids.join(", ")}`);
   throw new SaveError(plainText(`Nothing was changed: the save has no mod ${quote(mod)}; ${hint}`));
+}
+
+/** What `mod` has done between two tallies of one save. No rollback takes the tally back, so counts only rise. */
+function tallySince(mod: string, now: SavedTally = [], then: SavedTally = []): SavedTally {
+  const keyOf = (entry: SavedTally[number]): string =>
+    JSON.stringify([entry.mod, entry.action, entry.target, entry.name]);
+  const before = new Map(then.map((entry) => [keyOf(entry), entry.count]));
+  return now
+    .map((entry) => ({ ...entry, count: entry.count - (before.get(keyOf(entry)) ?? 0) }))
+    .filter((entry) => entry.mod === mod && entry.count > 0);
 }
