@@ -1,7 +1,7 @@
 import type { DatabaseSync } from "node:sqlite";
 import { constants, deflateRawSync, inflateRawSync } from "node:zlib";
 import { attempt } from "../runtime/attempt.ts";
-import { addChanges, checksumOf, type RecordChange, type SaveRecord } from "./records.ts";
+import { addChanges, checksumOf, type RecordChange, recordsIn, type SaveRecord } from "./records.ts";
 import { findSurplus, type Snapshot, type SnapshotReason, TICKS_PER_MINUTE } from "./thinning.ts";
 
 /**
@@ -64,7 +64,8 @@ export class SnapshotTables {
     if (latest) this.#run(DROP_NEEDLESS_ABSENCES, latest.tick);
     const isCurrent =
       latest &&
-      ["minute", reason].includes(latest.reason) &&
+      // A play time never picks a snapshot before a rollback, so that must not take the place of a minute's.
+      (latest.reason === reason || (latest.reason === "minute" && reason === "version")) &&
       !this.#database.prepare("SELECT 1 FROM earlier WHERE snapshot = ? LIMIT 1").get(latest.tick);
     const tick = isCurrent ? latest.tick : Math.max(this.#worldTick() ?? 0, (latest?.tick ?? -1) + 1);
     this.#run("REPLACE INTO snapshots SELECT ?, ?, ?, total FROM summary", tick, new Date().toISOString(), reason);
@@ -82,7 +83,7 @@ export class SnapshotTables {
       if (inflated === undefined) return undefined;
       addChanges(all, [[String(kind), String(key), inflated]]);
     }
-    const records = [...all.values()].filter((record): record is SaveRecord => record[2] !== null);
+    const records = recordsIn(all);
     const total = records.reduce((sum, record) => (sum + checksumOf(record)) >>> 0, 0);
     const expected = this.#database.prepare("SELECT total FROM snapshots WHERE tick = ?").get(tick)?.total;
     return total === expected ? records : undefined;

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { dirname, join, resolve } from "node:path";
 import { tryRemovePath } from "../runtime/remove-path.ts";
 import { TaskQueue } from "../runtime/task-queue.ts";
-import { addChanges, type ChangeSet, type RecordChange, type SaveRecord } from "./records.ts";
+import { addChanges, type ChangeSet, type RecordChange, recordsIn, type SaveRecord } from "./records.ts";
 import { SaveError } from "./save-error.ts";
 import { backupName, checkBackupPath, makeTemporaryFolder } from "./save-paths.ts";
 import { SaveProcess } from "./save-process.ts";
@@ -33,6 +33,7 @@ export class Store {
   /** If set, it is done before the next write, to keep the world that the write would change. */
   #beforeWrite: (() => Promise<void>) | undefined;
   #lastError = "";
+  #held: (readonly RecordChange[])[] | undefined;
 
   /** Without a file the store is temporary. Nothing is written until `begin`, so a failed start changes nothing. */
   constructor(node: string, file: string | undefined, log: StoreLog) {
@@ -48,16 +49,16 @@ export class Store {
   read(): Promise<SaveRecord[]> {
     return this.#turns.run(async () => {
       const written = this.#file ? await this.#ask((child) => child.request("read")) : [];
-      const all = addChanges(addChanges(new Map(), written), this.#unwritten.values());
-      return [...all.keys()]
-        .sort()
-        .map((name) => all.get(name) as RecordChange)
-        .filter((record): record is SaveRecord => record[2] !== null);
+      return recordsIn(addChanges(addChanges(new Map(), written), this.#unwritten.values()));
     });
   }
 
   /** Queues one checkpoint, and returns at once. */
   write(changes: readonly RecordChange[]): void {
+    if (this.#held) {
+      this.#held.push(changes);
+      return;
+    }
     addChanges(this.#unwritten, changes);
     if (!this.#begun || this.#writeQueued) return;
     this.#writeQueued = true;
@@ -74,6 +75,19 @@ export class Store {
         this.#lastError = message;
       }
     });
+  }
+
+  /** Holds back the checkpoints that come while `work` runs. It may edit their list, which is then written as one. */
+  async holdWrites<T>(work: (held: (readonly RecordChange[])[]) => Promise<T>): Promise<T> {
+    const held: (readonly RecordChange[])[] = [];
+    this.#held = held;
+    try {
+      return await work(held);
+    } finally {
+      this.#held = undefined;
+      for (const changes of held) this.write(changes);
+      await this.#turns.run(async () => {});
+    }
   }
 
   /** Deletes these records, which must be all of them, and the snapshots. The file is first copied to a backup. */

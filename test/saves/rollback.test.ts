@@ -1,6 +1,9 @@
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { resolveRuntime } from "../../host/runtime/resolve-runtime.ts";
+import { Store } from "../../host/saves/store.ts";
 import { operateOn } from "../../host/server/saves/open-save.ts";
+import { rollBackStore } from "../../host/server/saves/roll-back-store.ts";
 import { replaySession } from "../../host/testing/index.ts";
 import { ARCHETYPES, jointMod } from "../features/joints/support.ts";
 import { labOf, near } from "../support/lab.ts";
@@ -31,6 +34,7 @@ async function savedLab(mods, options = {}) {
   const { session } = lab;
   return {
     ...lab,
+    save,
     workshop,
     /** Plays until the next snapshot is written, and returns its tick. */
     async snapshot() {
@@ -99,7 +103,7 @@ test("the whole world goes back under connected players, can be undone, and repl
   expect((await replaySession(record, { workshop })).differences).toEqual([]);
 });
 
-test("--only takes back one mod, and mends what the others had done with its entities", async () => {
+test("--only takes back one mod, mends what the others had done with its entities, and replays exactly", async () => {
   const needs = '[needs]\n"test:lab" = "*"\n';
   const mine = `${needs}${ARCHETYPES}${PURSE}[[declares.archetype]]\nid = "copy"\nextends = "test:lab/archetype/block"\n`;
   const grants = [
@@ -110,7 +114,8 @@ test("--only takes back one mod, and mends what the others had done with its ent
     jointMod("test:lab", LOG_EVENTS, GAMEMODE + ARCHETYPES + PURSE),
     jointMod("test:bad", LOG_EVENTS, mine),
   ];
-  const { session, director, run, heard, snapshot, rollback, ids } = await savedLab(mods, { config: { grants } });
+  const options = { config: { grants }, record: join(folderWith(), "play.rec") };
+  const { session, director, run, heard, snapshot, rollback, ids, workshop } = await savedLab(mods, options);
   const bad = (code: string) => run(code, "bad");
   const at = (x: number) => `Entity.find({ near: [${x}, 5, 0], within: 0.5 })[0]`;
   const BANK = '"test:lab/component/purse"';
@@ -173,6 +178,11 @@ test("--only takes back one mod, and mends what the others had done with its ent
     9,
   ]);
   await expect(rollback(to, "test:bod")).rejects.toThrow(/no mod "test:bod"; did you mean "test:bad"/);
+  await session.command("disable test:bad");
+  await rollback(to, "test:bad");
+  await session.step(60);
+  await session.close();
+  expect(await replaySession(options.record, { workshop })).toMatchObject({ ticks: session.tick, differences: [] });
 });
 
 test("a mod that goes back alone learns who and what came and went, and gets one reply to each request", async () => {
@@ -246,15 +256,56 @@ test("a rollback to data that a mod cannot start from changes nothing", async ()
   });
   await (await sessionOf(shop("1.0.0", "state.n = 1"), { save })).close();
   await (await sessionOf(shop("2.0.0", "state.n = 2"), { save })).close();
-  const session = await sessionOf(
+  const workshop = workshopWith(
     shop("3.0.0", 'if (previousVersion === "1.0.0") throw new Error("too old"); state.n++'),
-    { save },
   );
+  const record = join(folderWith(), "play.rec");
+  const session = await sessionOf([], { workshop, save, record });
   const before = await operateOn(save, "inspect");
   await expect(operateOn(save, "rollback", { to: 0 })).rejects.toThrow(
     /Nothing was rolled back, because a:shop .*too old.*Disable a:shop first/,
   );
-  expect((await operateOn(save, "inspect")).records).toEqual(before.records);
+  expect(await operateOn(save, "inspect")).toEqual(before);
   await session.step(60);
   expect(session.mods).toContainEqual({ id: "a:shop", status: "running" });
+  await session.close();
+  expect(await replaySession(record, { workshop })).toMatchObject({ ticks: session.tick, differences: [] });
+});
+
+test("--only takes back a removal unless the component has been set since, and its undo removes it again", async () => {
+  const mods = [jointMod("test:lab", "", ARCHETYPES + PURSE), jointMod("test:bad", "", '[needs]\n"test:lab" = "*"')];
+  const { session, run, snapshot, rollback } = await savedLab(mods);
+  await run('for (const id of "abc") put(id, "block", [0, 0, 0]).set("purse", { coins: 3 })');
+  const to = await snapshot();
+  await run('$("c").remove("purse")');
+  await run(
+    'for (const each of Entity.find("test:lab/archetype/block")) each.remove("test:lab/component/purse")',
+    "bad",
+  );
+  await run('$("b").set("purse", { coins: 1 })');
+  const coins = () => run('return [..."abc"].map((id) => $(id).get("purse")?.coins)');
+  expect(await session.command(`rollback ${to + 2} --only test:bad`)).toContain("earlier than you asked for");
+  expect(await coins()).toEqual([3, 1, null]);
+  await expect(rollback("undo", "test:lab")).rejects.toThrow("the last rollback was of test:bad");
+  await rollback("undo");
+  expect(await coins()).toEqual([null, 1, null]);
+});
+
+test("the save is untouched until the world has started on a rollback and its snapshot is taken", async () => {
+  const { session, run, save } = await savedLab([jointMod("test:lab", "")]);
+  await run("state.n = 1");
+  await session.close();
+  const store = new Store((await resolveRuntime()).node, save, () => {});
+  onTestFinished(() => store.close());
+  await store.begin();
+  const contents = async () => [await store.snapshots(), await store.read()];
+  const before = await contents();
+  const restart = vi.fn(async () => {
+    store.write([["mod", "test:new", Buffer.from("{}")]]);
+    expect(await contents()).toEqual(before);
+    return [];
+  });
+  vi.spyOn(store, "snapshotBeforeRollback").mockRejectedValue(new Error("the disk is full"));
+  await expect(rollBackStore(store, { to: 0 }, restart)).rejects.toThrow("the disk is full");
+  expect(restart).toHaveBeenLastCalledWith(before[1]);
 });
