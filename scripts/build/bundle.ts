@@ -14,6 +14,7 @@ import {
   webEntries,
 } from "./entries.ts";
 import { buildFirstStages } from "./first-stage.ts";
+import { keepConstants } from "./keep-constants.ts";
 import { collectNotices } from "./notices.ts";
 import { RAPIER, RAPIER_SIMD, unpackRapier } from "./rapier.ts";
 import { RECAST_JOB } from "./recast.ts";
@@ -80,7 +81,7 @@ export async function bundleAll(): Promise<Output[]> {
   );
   const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
   return [
-    ...results.flatMap(({ outputFiles }) => outputFiles),
+    ...results.flatMap(({ outputFiles }) => outputFiles.map(keepConstants)),
     ...[...Object.values(webEntries), DEV_TOOLS].flatMap((entry) => readPageFiles(entry, "web")),
     ...readPageFiles(BUILDER_ENTRY, "builder"),
     ...readPageFiles(LOBBY_ENTRY, "lobby"),
