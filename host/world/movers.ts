@@ -2,7 +2,8 @@ import { TRANSFORM_SIZE } from "../../sdk/abi.ts";
 import { type Vec3, vec } from "../../sdk/vectors.ts";
 import type { Instance } from "../physics/instance.ts";
 import type { Pose } from "../physics/pose.ts";
-import { MAX_SUDDEN_STEP, Motions, poseAt } from "./motions.ts";
+import { MAX_SUDDEN_STEP } from "../physics/sweep.ts";
+import { Motions, poseAt } from "./motions.ts";
 import { Pushers } from "./pushers.ts";
 import { Sweeps } from "./sweeps.ts";
 import type { WorldCore } from "./world-core.ts";
@@ -35,6 +36,17 @@ export class Movers {
     const distance = this.#motions.note(instance, instance.pose, to);
     if (isReshaped) this.#motions.noteLayout(instance);
     this.#notify(instance, to.position, isReshaped ? Infinity : distance);
+  }
+
+  /** Whether a scripted instance's shift to where the table has it can neither push nor jump over anything. */
+  isPlainShift(instance: Instance): boolean {
+    if (this.#world.physics.hasBodies || instance.isCulled) return false;
+    const { position, safeStep, key } = instance;
+    const { transforms } = this.#world.table;
+    let squared = 0;
+    for (let axis = 0; axis < 3; axis++)
+      squared += ((transforms[key * TRANSFORM_SIZE + axis] as number) - (position[axis] as number)) ** 2;
+    return squared <= Math.min(MAX_SUDDEN_STEP, safeStep) ** 2;
   }
 
   /** Call when physics has moved a body, while the table still has its old pose. */
