@@ -173,7 +173,8 @@ test("the loader's process previews unsaved text with its views, and a failing v
 
 test("a build that hangs the loader itself costs its mod, and nothing else", async () => {
   const script = `${IMPORTS} defineMapObject("tar", { build() { new Array(2 ** 32 - 1).indexOf(1); } });`;
-  const workshop = workshopWith(town(script, { tar: { kind: "tar", position: [0, 0] } }));
+  const manifest = '[declares]\nroles = ["gamemode"]\ndefault_map = "green"';
+  const workshop = workshopWith(town(script, { tar: { kind: "tar", position: [0, 0] } }, manifest));
   const loaded = await runLoader("load", { workshop }, { ...LOADER_DEFAULTS, modSeconds: 4 });
   expect(loaded).toMatchObject({ leftOut: ["a:town"], diagnostics: [{ code: "loader-timeout" }] });
 });
