@@ -13,8 +13,8 @@ import type { JobNeeds } from "./job-needs.ts";
 const INHERITED =
   /^(PATH|HOME|USERPROFILE|LOCALAPPDATA|SYSTEMROOT|TMPDIR|TE?MP|XDG_CACHE_HOME|MODYARD_(NODE|CACHE\w*)|ESBUILD_BINARY_PATH|(DY)?LD_LIBRARY_PATH)$/i;
 
-/** esbuild's heap is small, so by default it spends a third of its time collecting it. Near the limit it still does. */
-const GO = { GOGC: "800", GOMEMLIMIT: "256MiB" };
+/** esbuild's heap is small, so Go would collect it very often. Near the limit it still does. */
+const ESBUILD_GC = { GOGC: "400", GOMEMLIMIT: "1GiB" };
 
 /** How the loader's process is confined for a job. docs/confinement.md gives the guarantees. */
 export function loaderLaunch(
@@ -25,8 +25,10 @@ export function loaderLaunch(
 ): Launch {
   const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
   const compiled = compileCacheFolder();
+  // TypeScript's compiler is in Go too, and must stay within its own limit on memory.
+  const gc = job?.tools.includes("tsc") ? {} : ESBUILD_GC;
   // The time zone and the locale would leak into isolates.
-  const env = { ...Object.fromEntries(inherited), TZ: "UTC", LC_ALL: "C.UTF-8", NODE_COMPILE_CACHE: compiled, ...GO };
+  const env = { ...Object.fromEntries(inherited), TZ: "UTC", LC_ALL: "C.UTF-8", NODE_COMPILE_CACHE: compiled, ...gc };
   const flags = ["--no-node-snapshot", `--max-old-space-size=${memoryMb}`];
   if (!layers || !job) return { node, flags, env, confinement: null };
 
