@@ -43,6 +43,8 @@ export class Constraint {
   readonly #ends: readonly (readonly [RAPIER.RigidBody, Pose])[];
   readonly #isHinge: boolean;
   #motor: Motor | null = null;
+  /** What the motor was last told: to go forwards, to go back, or with 0 to hold its target. */
+  #way: number | undefined;
 
   /** At least one end must have a body. */
   constructor(world: World, saved: SavedJoint, slots: EndSlots) {
@@ -70,13 +72,14 @@ export class Constraint {
   /** Only for a hinge or a slider. */
   setMotor(motor: Motor): void {
     this.#motor = motor;
+    this.#way = undefined;
     (this.#joint as RAPIER.UnitImpulseJoint).setMotorMaxForce(motor.force ?? Infinity);
     this.runMotor();
     this.wake();
   }
 
   /**
-   * Call after each step in which an end is awake. Returns whether the motor runs at a speed that the script gave. Rapier's
+   * Call after each step in which an end is awake. Returns whether the motor is under way. Rapier's
    * pull on a target grows with the distance, which would hurl a load, so a far target is approached at a steady speed.
    */
   runMotor(): boolean {
@@ -85,9 +88,12 @@ export class Constraint {
     const { target, speed = this.#isHinge ? TRAVEL_SPEED.radians : TRAVEL_SPEED.metres } = this.#motor;
     const left = target === undefined ? Infinity : target - this.#position();
     const isNear = target !== undefined && Math.abs(left) * MOTOR.stiffness < speed * MOTOR.damping;
-    if (isNear) joint.configureMotor(target, 0, MOTOR.stiffness, MOTOR.damping);
-    else joint.configureMotor(0, Math.sign(left) * speed, 0, MOTOR.damping);
-    return !isNear && Boolean(this.#motor.speed);
+    const way = isNear ? 0 : Math.sign(left);
+    // Configuring a motor wakes its bodies, so one that is at its target could never sleep.
+    if (way !== this.#way && isNear) joint.configureMotor(target, 0, MOTOR.stiffness, MOTOR.damping);
+    else if (way !== this.#way) joint.configureMotor(0, way * speed, 0, MOTOR.damping);
+    this.#way = way;
+    return !isNear && speed > 0;
   }
 
   wake(): void {

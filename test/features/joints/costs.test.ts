@@ -3,11 +3,12 @@ import { JointSet } from "../../../host/features/joints/joint-set.ts";
 import { measureJoint } from "../../../host/features/joints/measure.ts";
 import { COST } from "../../../host/world/workload.ts";
 import { checkJointSettings } from "../../../sdk/joint-settings.ts";
-import { UNTURNED, vec } from "../../../sdk/vectors.ts";
+import { UNTURNED, vec, yawOf } from "../../../sdk/vectors.ts";
 import { archetypeOf, bareWorld } from "../../support/bare-world.ts";
 
-test("a chain is charged to its joints' mod only while it swings, and holds while half of it is frozen", () => {
-  using bare = bareWorld([archetypeOf(), archetypeOf({ body: "dynamic" }, [0.9, 0.1, 1])]);
+const ARCHETYPES = [archetypeOf(), archetypeOf({ body: "dynamic" }, [0.9, 0.1, 1])];
+
+function jointsIn(bare) {
   const { world } = bare;
   const set = new JointSet(world);
   world.observers.push({
@@ -21,12 +22,28 @@ test("a chain is charged to its joints' mod only while it swings, and holds whil
       set.afterPhysics();
     }
   };
+  const end = (slot) => ({ key: set.keyOf(slot), position: world.table.position(slot), rotation: UNTURNED });
+  return { world, set, step, end };
+}
+
+test("a body sleeps once its motor has reached its target", () => {
+  using bare = bareWorld(ARCHETYPES);
+  const { world, set, step, end } = jointsIn(bare);
+  const [post, door] = [0, 1].flatMap((kind) => bare.spawn(1, kind, () => [2 * kind, 9, 0]));
+  const settings = checkJointSettings({ kind: "hinge", anchor: [1.5, 9, 0], motor: { target: 1 } });
+  set.add({ mod: 1, id: "door", saved: measureJoint(settings, end(door), end(post)), slots: null, constraint: null });
+  step(240);
+  expect([yawOf(world.table.rotation(door)), world.physics.awakeBodies()]).toEqual([expect.closeTo(1, 2), []]);
+});
+
+test("a chain is charged to its joints' mod only while it swings, and holds while half of it is frozen", () => {
+  using bare = bareWorld(ARCHETYPES);
+  const { world, set, step, end } = jointsIn(bare);
   const links = [
     ...bare.spawn(1, 0, () => [0, 9, 0]),
     ...bare.spawn(10, 1, (at) => [at + 1, 9, 0]),
     ...bare.spawn(1, 0, () => [11, 9, 0]),
   ];
-  const end = (slot) => ({ key: set.keyOf(slot), position: world.table.position(slot), rotation: UNTURNED });
   for (let at = 0; at < 11; at++) {
     const settings = checkJointSettings({ kind: "hinge", anchor: [at + 0.5, 9, 0], axis: [0, 0, 1] });
     const saved = measureJoint(settings, end(links[at]), end(links[at + 1]));

@@ -89,15 +89,15 @@ test("a press on a signpost reads out its own small print", async () => {
 });
 
 test("a player pushes the garden's door open from either side, and it closes behind them", async () => {
-  await ada.teleport([-6, 0, 8]);
+  await ada.teleport([-6, 0, 13]);
   await session.step(300);
-  for (const z of [12, 8]) {
+  for (const z of [17.2, 12.8]) {
     await ada.walkTo([-6, 0, z]);
     expect(ada.position[2]).toBeCloseTo(z, 1);
     expect(Math.abs(ada.entity("garden-door").rotation[1])).toBeGreaterThan(0.3);
     await session.step(300);
     const { position, rotation } = ada.entity("garden-door");
-    expect([position[0], position[2], rotation[1]]).toEqual([-6.75, 10, 0].map((part) => expect.closeTo(part, 1)));
+    expect([position[0], position[2], rotation[1]]).toEqual([-6.75, 15, 0].map((part) => expect.closeTo(part, 2)));
   }
 });
 
