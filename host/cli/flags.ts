@@ -53,6 +53,22 @@ export function withJsonFlag(command: Command): Command {
   return command.option("--json", "print one JSON value and nothing else");
 }
 
+export interface RegistryFlags extends WorkshopFlags, JsonFlag {
+  readonly registry?: string;
+}
+
+/** The flags of every command that uses a registry. */
+export function withRegistryFlags(command: Command): Command {
+  return withJsonFlag(command).option(
+    "--registry <url>",
+    "the npm registry (default: as npm's settings say)",
+    (typed) => {
+      if (/^https?:\/\//i.test(typed) && URL.canParse(typed)) return typed;
+      throw new InvalidArgumentError("Give an address that starts with https:// or http://.");
+    },
+  );
+}
+
 export interface WatchFlags {
   readonly metrics?: true;
   readonly jsonLogs?: true;

@@ -14,7 +14,7 @@ import { report } from "./report.ts";
 
 const LIMIT = { bytes: CONTENT_LIMITS.tomlBytes, hint: "remove what is no longer needed from it" };
 
-type AsksByMod = Readonly<Record<string, readonly Ask[]>>;
+export type AsksByMod = Readonly<Record<string, readonly Ask[]>>;
 
 export function addGrantCommand(program: Command): void {
   withJsonFlag(withConfigFlags(program.command("grant")))

@@ -1,36 +1,75 @@
 import type { Command } from "commander";
-import { type JsonFlag, parseModId, parseModIds, type WorkshopFlags, withJsonFlag } from "./flags.ts";
-import { describeAsks, readAsks } from "./grant.ts";
+import { counted } from "../formats/wording.ts";
+import type { ProgressOptions } from "../load/registry/stage-packages.ts";
+import type { ChangeReport } from "../load/sharing/change-workshop.ts";
+import {
+  type JsonFlag,
+  parseModId,
+  parseModIds,
+  type RegistryFlags,
+  type WorkshopFlags,
+  withJsonFlag,
+  withRegistryFlags,
+} from "./flags.ts";
+import { type AsksByMod, describeAsks, readAsks } from "./grant.ts";
+import { ProgressBar } from "./progress-bar.ts";
 import { report } from "./report.ts";
 
-type InstallFlags = WorkshopFlags & JsonFlag & { readonly as?: string };
+type InstallFlags = RegistryFlags & { readonly as?: string };
+type Installed = ChangeReport & { readonly asks: AsksByMod };
 
 export function addInstallCommand(program: Command): void {
-  withJsonFlag(program.command("install"))
-    .description("check zipped mods and put them in the workshop, all or none")
-    .argument("<zip...>", 'archives from "modyard pack", or made by hand')
+  withRegistryFlags(program.command("install"))
+    .description(
+      "check zipped mods and put them in the workshop, all or none; with no zip, install what modyard.lock names",
+    )
+    .argument("[zip...]", 'archives from "modyard pack", or made by hand')
     .option("--workshop <dir>", "the folder of mods, made if need be (default: ./workshop)")
     .option("--as <id>", "the mod's id, where the archive does not tell it", parseModId)
     .action(install);
 }
 
 async function install(archives: string[], flags: InstallFlags, command: Command): Promise<void> {
-  if (flags.as !== undefined && archives.length > 1) command.error("error: --as names the mod of one archive");
-  const { installMods } = await import("../load/sharing/install-mods.ts");
-  const installing = installMods(archives, flags).then(async (change) => ({
-    ...change,
-    asks: await readAsks(
-      { workshop: flags.workshop ?? "workshop" },
-      change.mods.map(({ id }) => id),
-    ),
-  }));
-  await report(installing, flags, ({ workshop, mods, asks }) => [
-    ...mods.map(
-      ({ id, version, previous }) =>
-        `Installed ${id} ${version} in ${workshop}${previous ? `, in place of ${previous}` : ""}.`,
-    ),
-    ...describeAsks(asks),
-  ]);
+  if (flags.as !== undefined && archives.length !== 1) command.error("error: --as names the mod of one archive");
+  const installing = withProgress(flags, async (onProgress) =>
+    archives.length > 0
+      ? (await import("../load/sharing/install-mods.ts")).installMods(archives, flags)
+      : (await import("../load/registry/install-locked.ts")).installLocked({ ...flags, onProgress }),
+  );
+  await report(withAsks(installing, flags), flags, (change) => describeInstall(change, "There is nothing to install."));
+}
+
+/** Shows a bar while `work` fetches packages. */
+export function withProgress<Result>(
+  { json }: JsonFlag,
+  work: (onProgress: NonNullable<ProgressOptions["onProgress"]>) => Promise<Result>,
+): Promise<Result> {
+  const bar = new ProgressBar((total) => counted(total, "mod"));
+  return work((progress) => json || bar.show(progress)).finally(() => bar.end());
+}
+
+/** Adds what the installed mods, and any `named` ones, ask for and are not granted. */
+export async function withAsks(
+  installing: Promise<ChangeReport>,
+  { workshop = "workshop" }: WorkshopFlags,
+  named: Iterable<string> = [],
+): Promise<Installed> {
+  const change = await installing;
+  const ids = new Set([...change.mods.flatMap(({ id, version }) => (version === null ? [] : id)), ...named]);
+  return { ...change, asks: ids.size > 0 ? await readAsks({ workshop }, [...ids]) : {} };
+}
+
+export function describeInstall({ workshop, mods, asks }: Installed, ifUnchanged: string): string[] {
+  const lines = mods.map(({ id, version, previous }) =>
+    version === null
+      ? describeRemoval(workshop, id, previous)
+      : `Installed ${id} ${version} in ${workshop}${previous ? `, in place of ${previous}` : ""}.`,
+  );
+  return [...(lines.length > 0 ? lines : [ifUnchanged]), ...describeAsks(asks)];
+}
+
+function describeRemoval(workshop: string, id: string, version: string | null): string {
+  return `Uninstalled ${id}${version ? ` ${version}` : ""} from ${workshop}.`;
 }
 
 export function addUninstallCommand(program: Command): void {
@@ -44,6 +83,6 @@ export function addUninstallCommand(program: Command): void {
 async function uninstall(ids: string[], flags: WorkshopFlags & JsonFlag): Promise<void> {
   const { uninstallMods } = await import("../load/sharing/install-mods.ts");
   await report(uninstallMods(ids, flags), flags, ({ workshop, mods }) =>
-    mods.map(({ id, previous }) => `Uninstalled ${id}${previous ? ` ${previous}` : ""} from ${workshop}.`),
+    mods.map(({ id, previous }) => describeRemoval(workshop, id, previous)),
   );
 }

@@ -1,5 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { readSdkVersion } from "../runtime/package-paths.ts";
+import { addAddCommand } from "./add.ts";
 import { addBisectCommand } from "./bisect.ts";
 import { addCheckCommand } from "./check.ts";
 import { addDevCommand } from "./dev.ts";
@@ -14,10 +15,13 @@ import { addListCommand } from "./list.ts";
 import { addMapCommand } from "./map.ts";
 import { addNewCommand } from "./new.ts";
 import { addPackCommand } from "./pack.ts";
+import { addPublishCommand } from "./publish.ts";
 import { addReplayCommand } from "./replay.ts";
 import { addSaveCommand } from "./save.ts";
+import { addSearchCommand } from "./search.ts";
 import { addTestCommand } from "./test.ts";
 import { addTypesCommand } from "./types.ts";
+import { addOutdatedCommand, addUpdateCommand } from "./update.ts";
 
 const WRONG_USAGE = 2;
 
@@ -52,6 +56,11 @@ addExplainCommand(program);
 addPackCommand(program);
 addInstallCommand(program);
 addUninstallCommand(program);
+addPublishCommand(program);
+addSearchCommand(program);
+addAddCommand(program);
+addOutdatedCommand(program);
+addUpdateCommand(program);
 addGrantCommand(program);
 
 try {

@@ -40,3 +40,14 @@ export function countFaults(diagnostics: readonly Diagnostic[]): string {
   const errors = diagnostics.filter(isError).length;
   return `${counted(errors, "error")}, ${counted(diagnostics.length - errors, "warning")}`;
 }
+
+/** A line for each row, with the cells below one another. */
+export function alignColumns(rows: readonly (readonly string[])[]): string[] {
+  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join("   ")
+      .trimEnd(),
+  );
+}

@@ -3,6 +3,7 @@ import { counted } from "../formats/wording.ts";
 import type { Cost, Rehearsal } from "../server/recording/rehearse.ts";
 import type { Replay } from "../server/recording/replay.ts";
 import { METRIC_TITLES, showFigure } from "../wire/dev.ts";
+import { alignColumns } from "./output.ts";
 import { LogPrinter } from "./print-log.ts";
 
 const COSTS = ["cpuMs", "heapBytes", "entities"] as const;
@@ -54,14 +55,7 @@ function printCosts(mods: Rehearsal["mods"]): void {
       ...COSTS.map((each) => `${show(before, each)} -> ${show(after, each)}`),
     ]),
   ];
-  const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  for (const row of rows)
-    console.log(
-      row
-        .map((cell, column) => cell.padEnd(widthOf(column)))
-        .join("   ")
-        .trimEnd(),
-    );
+  for (const line of alignColumns(rows)) console.log(line);
 }
 
 function printDifferences(differences: Replay["differences"]): void {

@@ -5,16 +5,21 @@ const WIDTH = 24;
 
 /** On standard error: one line that is redrawn in a terminal, and a line for each quarter anywhere else. */
 export class ProgressBar {
+  readonly #describeTotal: (total: number) => string;
   #shownStep = -1;
   #lineIsOpen = false;
 
-  show({ done, total }: Progress): void {
+  constructor(describeTotal: (total: number) => string = megabytes) {
+    this.#describeTotal = describeTotal;
+  }
+
+  show({ done, total }: Pick<Progress, "done" | "total">): void {
     const { stderr } = process;
     const share = total === 0 ? 1 : done / total;
     const step = Math.floor(share * (stderr.isTTY ? 100 : 4));
     if (step === this.#shownStep) return;
     this.#shownStep = step;
-    const line = `Fetching ${barOf(share)} of ${megabytes(total)}`;
+    const line = `Fetching ${barOf(share)} of ${this.#describeTotal(total)}`;
     this.#lineIsOpen = stderr.isTTY && share < 1;
     stderr.write(`${stderr.isTTY ? "\r" : ""}${line}${this.#lineIsOpen ? "" : "\n"}`);
   }

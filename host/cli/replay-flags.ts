@@ -12,6 +12,8 @@ export interface ReplayFlags extends WorkshopFlags, JsonFlag {
   readonly as?: string;
 }
 
+export const REHEARSAL_LABELS = { before: "Without the update", after: "With the update" };
+
 /** The argument and the flags of a command that plays a recording. */
 export function withReplayFlags(command: Command): Command {
   return withJsonFlag(withWorkshopFlag(command))

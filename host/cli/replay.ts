@@ -4,7 +4,7 @@ import { plainText } from "../formats/plain-text.ts";
 import { replay } from "../server/recording/replay.ts";
 import { AT_FAULT, printJson } from "./output.ts";
 import { printRehearsal, printReplay } from "./print-replay.ts";
-import { type ReplayFlags, reportReplays, withReplayFlags } from "./replay-flags.ts";
+import { REHEARSAL_LABELS, type ReplayFlags, reportReplays, withReplayFlags } from "./replay-flags.ts";
 
 type Flags = ReplayFlags & { readonly save?: string };
 
@@ -40,10 +40,9 @@ function runReplay(file: string, flags: Flags): Promise<void> {
 
 async function runRehearsal(file: string, flags: Flags, updates: readonly string[]): Promise<void> {
   const { rehearse } = await import("../server/recording/rehearse.ts");
-  const labels = { before: "Without the update", after: "With the update" };
   await reportReplays(
     flags,
-    (bar) => rehearse(file, { ...flags, updates, onProgress: (run, share) => bar.show(labels[run], share) }),
+    (bar) => rehearse(file, { ...flags, updates, onProgress: (run, share) => bar.show(REHEARSAL_LABELS[run], share) }),
     (rehearsal) => {
       if (!rehearsal.passed) process.exitCode = AT_FAULT;
       if (flags.json) printJson(rehearsal);

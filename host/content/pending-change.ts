@@ -14,6 +14,9 @@ export interface ChangeStep {
   readonly path: string;
 }
 
+/** In a workshop. A change that has a file of this name replaces the workshop's with it. */
+export const LOCK_FILE = "modyard.lock";
+
 export function workFolder(workshop: string): string {
   return join(workshop, ".modyard");
 }

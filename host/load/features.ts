@@ -10,6 +10,8 @@ import { servicesStep } from "../features/services/load.ts";
 import { spawnersStep } from "../features/spawners/load.ts";
 import { worldsStep } from "../features/worlds/load.ts";
 
+export { asksOf } from "../features/grants/load.ts";
+
 /** In order: a step may use what the steps before it have built. */
 export const STEPS: readonly LoadStep[] = [
   patchesStep,

@@ -13,6 +13,7 @@ import { ScriptCache } from "../sandbox/bundle/script-cache.ts";
 import { explainKey } from "./explain-job.ts";
 import { FEATURE_JOBS, STEPS } from "./features.ts";
 import { inspectFile } from "./inspect/inspect-file.ts";
+import type { OpenRequest } from "./registry/open-packages.ts";
 import type { Reloaded, ReloadRequest } from "./reload-job.ts";
 import { validateMods } from "./sharing/validate-mods.ts";
 import { checkTypes } from "./typings/check-types.ts";
@@ -106,6 +107,10 @@ export const jobs = {
   validate: validateMods,
   packages: async (request: { readonly workshop: string; readonly mod: string }, loader: JobContext) =>
     (await import("./sharing/used-packages.ts")).readUsedPackages(request, loader),
+  describe: async (request: { readonly workshop: string }, loader: JobContext) =>
+    (await import("./registry/describe-mods.ts")).describeMods(request, loader),
+  openPackages: async (request: OpenRequest, loader: JobContext) =>
+    (await import("./registry/open-packages.ts")).openPackages(request, loader),
 };
 
 export function createJobContext(monitor: LoadMonitor, memo: LoadMemo): JobContext {

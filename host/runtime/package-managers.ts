@@ -1,4 +1,4 @@
-import { accessSync, constants, mkdirSync, writeFileSync } from "node:fs";
+import { accessSync, constants, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join } from "node:path";
 import { succeeds } from "./attempt.ts";
 import { runTool } from "./run-tool.ts";
@@ -12,8 +12,7 @@ export async function npmInstall(name: string, version: string, folder: string):
     // An npm that started us hands down its own flags through the environment.
     ...["--global=false", "--dry-run=false", "--package-lock-only=false", "--engine-strict=false", "--loglevel=error"],
   ];
-  if (process.platform === "win32") await runTool(process.execPath, [findNpmScript(), ...args]);
-  else await runTool("npm", args);
+  await runTool(...npmCommand(args));
   return join(folder, "node_modules", name);
 }
 
@@ -32,7 +31,14 @@ export function findOnPath(file: string): string | undefined {
   return folders.map((folder) => join(folder, file)).find((path) => succeeds(() => accessSync(path, constants.X_OK)));
 }
 
-/** On Windows npm is a batch file, which only a shell can run, so its script is run instead. */
-function findNpmScript(): string {
+/** How to start the user's npm. On Windows it is a batch file, which only a shell can run, so its script is run instead. */
+export function npmCommand(args: readonly string[]): [program: string, args: string[]] {
+  return process.platform === "win32" ? [process.execPath, [findNpmScript(), ...args]] : ["npm", [...args]];
+}
+
+/** The `bin/npm-cli.js` of the user's npm. It may not exist. */
+export function findNpmScript(): string {
+  const link = process.platform === "win32" ? undefined : findOnPath("npm");
+  if (link) return realpathSync(link);
   return join(dirname(findOnPath("npm.cmd") ?? process.execPath), "node_modules", "npm", "bin", "npm-cli.js");
 }

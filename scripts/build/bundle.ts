@@ -15,6 +15,7 @@ import {
 } from "./entries.ts";
 import { buildFirstStages } from "./first-stage.ts";
 import { collectNotices } from "./notices.ts";
+import { NPM_LIBRARY_JOBS } from "./npm-libraries.ts";
 import { RAPIER, RAPIER_SIMD, unpackRapier } from "./rapier.ts";
 import { RECAST_JOB } from "./recast.ts";
 import type { Output } from "./write-outputs.ts";
@@ -69,6 +70,7 @@ export async function bundleAll(): Promise<Output[]> {
     ...Object.entries(programEntries).map(([name, file]) => forProgram(name, file, rapier.plugin)),
     forProgram("simd-simulation", programEntries.simulation as string, simd.plugin),
     RECAST_JOB,
+    ...NPM_LIBRARY_JOBS,
     forBrowser(webEntries, "dist/web"),
     forBrowser({ builder: BUILDER_ENTRY }, "dist/builder"),
     forBrowser({ lobby: LOBBY_ENTRY, "token-sync": TOKEN_SYNC_ENTRY }, "dist/lobby"),

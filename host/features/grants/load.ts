@@ -63,7 +63,12 @@ export const grantJobs = {
   },
 };
 
-function unmetAsks({ id, manifest }: InstalledMod, all: readonly Grant[]): Ask[] {
+/** All that a mod asks for, whatever it is granted. Packages carry this, so it must not change for a given manifest. */
+export function asksOf(id: string, manifest: InstalledMod["manifest"]): Ask[] {
+  return unmetAsks({ id, manifest }, []);
+}
+
+function unmetAsks({ id, manifest }: Pick<InstalledMod, "id" | "manifest">, all: readonly Grant[]): Ask[] {
   const grants = all.filter(({ mod }) => mod === id);
   return GRANT_NAMES.flatMap((grant): Ask[] => {
     const ask = manifest.get(ASKS)[grant];

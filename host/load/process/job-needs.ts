@@ -19,6 +19,7 @@ export interface JobNeeds {
 export function needsOfJob(job: JobName, request: unknown): JobNeeds {
   if (job === "views") return { read: [], list: [], tools: [] };
   if (job === "inspect") return { read: readableFrom((request as { file: string }).file), list: [], tools: [] };
+  if (job === "openPackages") return { read: [(request as { folder: string }).folder], list: [], tools: [] };
   const { workshop, config, overlay } = request as LoadRequest;
   const root = chooseWorkshop(workshop);
   const home = realPathOf(root);

@@ -7,6 +7,11 @@ export function contentError(path: string, ...faults: Fault[]): ContentError {
   return new ContentError(faults.map((fault) => diagnoseFile(shownPath(path), fault)));
 }
 
+/** These faults of the file or folder at `path`, as warnings. */
+export function warningsOf(path: string, ...faults: Fault[]): Diagnostic[] {
+  return faults.map((fault) => diagnoseFile(shownPath(path), { ...fault, severity: "warning" }));
+}
+
 /** Turns a file system error in writing `path` into a `ContentError`. Any other error comes back as it is. */
 export function writeError(path: string, error: unknown): unknown {
   if (!(error instanceof Error && "syscall" in error)) return error;

@@ -33,12 +33,14 @@ const COMMIT_ID = /^([\da-f]{40}|[\da-f]{64})$/;
 
 /** The mods in a zip, whether `modyard pack` or a person made it. `as` gives the id of a lone mod. */
 export function openArchive(file: string, as: string | undefined): ArchivedMod[] {
-  const orThrow = <T extends object>(outcome: T | Fault): T => {
-    if ("hint" in outcome) throw contentError(file, outcome as Fault);
-    return outcome;
-  };
+  const orThrow = throwerFor(file);
   const bytes = orThrow(readFile(file, basename(file), SHARING_LIMITS.archiveBytes));
-  const zip = orThrow(readZip(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)));
+  return modsInArchive(file, orThrow(readZip(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length))), as);
+}
+
+/** Checks the entries of a zip or of a registry's package, and gives the mods in them. `file` is for diagnostics. */
+export function modsInArchive(file: string, zip: Zip, as: string | undefined): ArchivedMod[] {
+  const orThrow = throwerFor(file);
   const members = orThrow(membersOf(zip.entries));
   const labelFile = members.find(({ names, entry }) => names.join("/") === LABEL && entry.kind === "file")?.entry;
   const label =
@@ -51,7 +53,7 @@ export function openArchive(file: string, as: string | undefined): ArchivedMod[]
     const names = folder.split("/");
     const id = names.slice(-2).join(":");
     const isWrapper = WRAPPER.test(names.at(-2) ?? "") || (names.length === 2 && names[0] === repository);
-    return isModId(id) && (id === label?.id || !isWrapper) ? id : undefined;
+    return isModId(id) && (id === label?.id || label?.needs.includes(id) || !isWrapper) ? id : undefined;
   };
   const named = orThrow(nameMods(byFolder, as === undefined ? idOf : () => as));
   const mods = [...named].map(([id, all]) => [id, all.filter((member) => !isInPackage(member))] as const);
@@ -81,6 +83,13 @@ export function openArchive(file: string, as: string | undefined): ArchivedMod[]
   }));
 }
 
+function throwerFor(file: string) {
+  return <T extends object>(outcome: T | Fault): T => {
+    if ("hint" in outcome) throw contentError(file, outcome as Fault);
+    return outcome;
+  };
+}
+
 function isInPackage({ names }: Member): boolean {
   return names.includes(NODE_MODULES);
 }
@@ -107,9 +116,13 @@ function membersOf(entries: readonly ZipEntry[]): Member[] | Fault {
   return members;
 }
 
-function readLabel(bytes: Uint8Array): { id?: unknown } | Fault {
+function readLabel(bytes: Uint8Array): { id?: unknown; needs: unknown[] } | Fault {
   const parsed = parseJson(new TextDecoder().decode(bytes));
-  const schema = z.object({ format: z.int().min(1), id: z.unknown().optional() });
+  const schema = z.object({
+    format: z.int().min(1),
+    id: z.unknown().optional(),
+    needs: z.array(z.unknown()).catch([]),
+  });
   const label = schema.safeParse("value" in parsed && parsed.value).data;
   if (!label) return { code: "bad-archive", message: `its ${LABEL} is damaged`, hint: "pack the mod again" };
   if (label.format <= ARCHIVE_FORMAT) return label;

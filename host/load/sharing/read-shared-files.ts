@@ -11,8 +11,12 @@ import { contentError } from "./errors.ts";
 import { checkSharedFiles, checkSharedSize, isShared } from "./shared-paths.ts";
 import type { ArchiveFiles } from "./write-archive.ts";
 
-/** Reads what goes into a mod's archive, which will lie at `archive`. A link inside the mod is packed as what it leads to. */
-export function readSharedFiles(id: string, root: string, archive: string): { files: ArchiveFiles; leftOut: string[] } {
+/** Reads what goes into a mod's archive, which may lie at `archive`. A link inside the mod is packed as what it leads to. */
+export function readSharedFiles(
+  id: string,
+  root: string,
+  archive?: string,
+): { files: ArchiveFiles; leftOut: string[] } {
   const realRoot = realpathSync(root);
   const found: { path: string; pathOnDisk: string; size: number }[] = [];
   const leftOut: string[] = [];

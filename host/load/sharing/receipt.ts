@@ -3,12 +3,18 @@ import { dirname, join } from "node:path";
 import * as z from "zod";
 import { GENERATED, isSystemFile, TSCONFIG } from "../../content/names.ts";
 import { sha256 } from "../../content/sha256.ts";
+import { attempt } from "../../runtime/attempt.ts";
 import type { ArchiveFiles } from "./write-archive.ts";
 
 /** In each installed mod: the hash of every file as it came, which tells later what the user has changed. */
 const RECEIPT = ".modyard-receipt.json";
 
-const receipt = z.object({ format: z.literal(1), files: z.array(z.tuple([z.string(), z.string()])) });
+const receipt = z.object({
+  format: z.literal(1),
+  /** The hash of the package, for a mod from a registry. */
+  integrity: z.string().optional(),
+  files: z.array(z.tuple([z.string(), z.string()])),
+});
 
 /** Whether a mod came from an archive. */
 export function isInstalled({ folder }: { readonly folder: string }): boolean {
@@ -16,18 +22,23 @@ export function isInstalled({ folder }: { readonly folder: string }): boolean {
 }
 
 /** Writes a mod into a new folder, with its receipt. The files reach the disk before anything is renamed over. */
-export function writeMod(folder: string, files: ArchiveFiles): void {
+export function writeMod(folder: string, files: ArchiveFiles, integrity?: string): void {
   const hashes = [...files].map(([path, bytes]) => [path, sha256(bytes)]);
-  for (const [path, bytes] of [...files, [RECEIPT, JSON.stringify({ format: 1, files: hashes })] as const]) {
+  for (const [path, bytes] of [...files, [RECEIPT, JSON.stringify({ format: 1, integrity, files: hashes })] as const]) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), bytes, { flag: "wx", flush: true });
   }
 }
 
-/** Whether a mod's folder holds only what an archive put there. Whatever cannot be read counts as the user's. */
+/** The hash of the package that a mod came in, if it came from a registry. */
+export function integrityOf(folder: string): string | undefined {
+  return attempt(() => readReceipt(folder).integrity);
+}
+
+/** Whether a mod's folder holds just what an archive put there. Whatever cannot be read counts as the user's. */
 export function isAsInstalled(folder: string): boolean {
   try {
-    const hashes = new Map(receipt.parse(JSON.parse(readFileSync(join(folder, RECEIPT), "utf8"))).files);
+    const hashes = new Map(readReceipt(folder).files);
     const isUnchanged = (above: string): boolean =>
       readdirSync(join(folder, above), { withFileTypes: true }).every((entry) => {
         const path = above + entry.name;
@@ -35,10 +46,15 @@ export function isAsInstalled(folder: string): boolean {
         if (entry.isDirectory()) return isUnchanged(`${path}/`);
         if (path === RECEIPT || isSystemFile(entry.name)) return true;
         const hash = hashes.get(path.normalize("NFC"));
+        hashes.delete(path.normalize("NFC"));
         return entry.isFile() && hash !== undefined && hash === sha256(readFileSync(join(folder, path)));
       });
-    return isUnchanged("");
+    return isUnchanged("") && hashes.size === 0;
   } catch {
     return false;
   }
+}
+
+function readReceipt(folder: string): z.infer<typeof receipt> {
+  return receipt.parse(JSON.parse(readFileSync(join(folder, RECEIPT), "utf8")));
 }

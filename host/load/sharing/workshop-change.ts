@@ -9,9 +9,17 @@ import {
   rmdirSync,
   statSync,
   unlinkSync,
+  writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { type ChangeStep, committedChange, pendingSteps, stepPath, workFolder } from "../../content/pending-change.ts";
+import {
+  type ChangeStep,
+  committedChange,
+  LOCK_FILE,
+  pendingSteps,
+  stepPath,
+  workFolder,
+} from "../../content/pending-change.ts";
 import { shownPath } from "../../content/shown-path.ts";
 import { type Diagnostic, diagnoseFile } from "../../formats/diagnostic.ts";
 import { succeeds } from "../../runtime/attempt.ts";
@@ -58,9 +66,20 @@ export class WorkshopChange {
     return join(this.folder, "steps");
   }
 
-  add(id: string, files: ArchiveFiles): void {
+  get isEmpty(): boolean {
+    return !existsSync(this.steps);
+  }
+
+  /** `integrity` is the hash of the package, for a mod from a registry. */
+  add(id: string, files: ArchiveFiles, integrity?: string): void {
     this.#checkMovable(id);
-    writeMod(stepPath(this.steps, "add", id), files);
+    writeMod(stepPath(this.steps, "add", id), files, integrity);
+  }
+
+  setLock(text: string): void {
+    accessSync(this.#workshop, constants.W_OK);
+    mkdirSync(this.steps, { recursive: true });
+    writeFileSync(join(this.steps, LOCK_FILE), text, { flush: true });
   }
 
   remove(id: string): void {
@@ -109,6 +128,7 @@ export class WorkshopChange {
         removeIfEmpty(dirname(home));
       }
     }
+    if (existsSync(join(committed, LOCK_FILE))) renameSync(join(committed, LOCK_FILE), join(this.#workshop, LOCK_FILE));
     removePath(committed);
   }
 

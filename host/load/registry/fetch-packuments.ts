@@ -1,0 +1,31 @@
+import { ContentError } from "../content-error.ts";
+import type { Packument } from "./packument.ts";
+import type { RegistryClient } from "./registry-client.ts";
+import { REGISTRY_LIMITS } from "./registry-limits.ts";
+
+/** By mod id. Null where the registry has no such package. */
+export type Packuments = ReadonlyMap<string, Packument | null>;
+
+/** The metadata of these mods, and of all that any of their versions needs, apart from `skipped`. */
+export async function fetchPackuments(
+  client: RegistryClient,
+  ids: Iterable<string>,
+  skipped: { has(id: string): boolean },
+): Promise<Packuments> {
+  const packuments = new Map<string, Packument | null>();
+
+  async function visit(id: string): Promise<void> {
+    if (packuments.has(id)) return;
+    if (packuments.set(id, null).size > REGISTRY_LIMITS.mods) {
+      const message = `these mods and their needs come to more than the limit of ${REGISTRY_LIMITS.mods} mods`;
+      throw new ContentError([client.diagnose(id, { code: "too-many-versions", message, hint: "add fewer mods" })]);
+    }
+    const packument = await client.packument(id);
+    packuments.set(id, packument);
+    const needs = new Set(packument?.versions.flatMap(({ needs }) => Object.keys(needs)));
+    await Promise.all([...needs].filter((need) => !skipped.has(need)).map(visit));
+  }
+
+  await Promise.all([...ids].map(visit));
+  return packuments;
+}
