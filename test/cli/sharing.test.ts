@@ -48,3 +48,20 @@ test("inspect prints a model's parts as text that a terminal only shows, or as J
     stderr: expect.stringContaining("cut.glb:1:1"),
   });
 });
+
+test("pack --with-needs makes one zip of a mod and all that it needs, without the built-in mods", () => {
+  const modyard = inFolder(folderWith());
+  const needs = (...ids) => `[needs]\n${ids.map((id) => `"${id}" = "*"\n`).join("")}`;
+  const game = mod("ada:game", needs("mods:lib", "modyard:greybox"));
+  const workshop = workshopWith(mod("bob:skin", needs("ada:game")), game, mod("mods:lib"), mod("ada:other"));
+  expect(modyard("pack", "bob:skin", "--with-needs", "--workshop", workshop).stdout).toBe(
+    "Packed bob:skin 1.0.0 into bob-skin-1.0.0-with-needs.zip (3 files, 1 KB).\n" +
+      "It also has the mods that it needs: ada:game 1.0.0, mods:lib 1.0.0.\n",
+  );
+  const { mods } = JSON.parse(modyard("install", "bob-skin-1.0.0-with-needs.zip", "--json").stdout);
+  expect(mods.map(({ id }) => id)).toEqual(["ada:game", "bob:skin", "mods:lib"]);
+  expect(modyard("pack", "ada:game", "--with-needs", "--workshop", workshopWith(game))).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("ada:game needs mods:lib *, which is not installed"),
+  });
+});

@@ -9,11 +9,11 @@ import { runHost } from "../support/running-command.ts";
 import { folderWith } from "../support/workshop.ts";
 
 /** A reader's folder with Modyard installed, and a data folder of its own. `npm run check-install` covers the real install. */
-export function newReader() {
+export function newReader(environmentOf = (_home: string) => process.env) {
   const home = folderWith();
   mkdirSync(join(home, "node_modules"));
   symlinkSync(packageRoot, join(home, "node_modules/modyard"), "junction");
-  const options = { cwd: home, env: { ...process.env, MODYARD_HOME: join(home, "data") } };
+  const options = { cwd: home, env: { ...environmentOf(home), MODYARD_HOME: join(home, "data") } };
   let visits = 0;
 
   function node(args: string[], input = "") {
@@ -57,7 +57,7 @@ export function newReader() {
 
   async function run(line: string, visit) {
     const [, input, command] = /^(?:echo '(.*)' \| )?(.*?)(?: +#.*)?$/.exec(line);
-    if (command.startsWith("npm install ")) return "";
+    if (/^npm (install |login$)/.test(command)) return "";
     if (command.startsWith("node ")) return node(command.split(" ").slice(1));
     expect(command).toMatch(/^npx modyard /);
     const args = command.split(" ").slice(2);

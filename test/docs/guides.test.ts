@@ -1,6 +1,6 @@
 import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { joinSession } from "../../host/node-peer/index.ts";
 import { packageRoot } from "../../host/runtime/package-paths.ts";
 import { startSession } from "../../host/testing/index.ts";
@@ -9,6 +9,8 @@ import { shareBrowser } from "../support/browser-host.ts";
 import { editorErrors } from "../support/command.ts";
 import { joinAs, PATIENCE, snapshot } from "../support/page.ts";
 import { readPage } from "../support/pages.ts";
+import { npmEnvironment } from "../support/registry/npm-user.ts";
+import { startVerdaccio } from "../support/registry/verdaccio.ts";
 import { runProgram } from "../support/running-command.ts";
 import { newReader, openingOf, sectionOf } from "./follow-guide.ts";
 
@@ -143,6 +145,19 @@ test("the guide to sharing packs, installs and uninstalls a mod", async () => {
   const { home, follow } = newAuthor();
   expect(await follow(openingOf("docs/sharing.md"))).toMatch(/Installed ada:gems/);
   expect(existsSync(join(home, "friend/ada/gems"))).toBe(false);
+});
+
+test("the guide to publishing publishes a game and an add-on, and plays both from an empty folder", async () => {
+  const registry = await startVerdaccio();
+  onTestFinished(registry.close);
+  const [publishing, playing] = openingOf("docs/publishing.md").split("In an empty folder");
+  const author = newReader((home) => npmEnvironment(home, registry.url, [registry.login]));
+  author.modyard(["new", "ada:gems"]);
+  await author.follow(publishing);
+  const { follow, modyard } = newReader((home) => npmEnvironment(home, registry.url));
+  const visit = asPlayer((ada) => expect(seen(ada, "gem")).toHaveLength(3));
+  expect(await follow(playing, { visit })).toMatch(/Turns the gems red.*Installed ada:rubies.*nothing to update/s);
+  expect(modyard(["explain", "ada:gems/archetype/gem"])).toContain("ada:rubies");
 });
 
 test("the guide to the levels library loads a level's chests", async () => {

@@ -10,6 +10,7 @@ export interface NpmOptions {
   readonly access: string | null;
   readonly dryRun: boolean;
   readonly offline: boolean;
+  readonly silent: boolean;
   readonly timeout: number;
   readonly retry: { readonly retries: number };
 }

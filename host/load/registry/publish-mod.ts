@@ -83,6 +83,8 @@ async function runNpmPublish(
   const address = registry && client.registryOf(id).href;
   const flags = {
     "ignore-scripts": "true",
+    // "npm run -s" hands its silence down, which would hide why npm fails.
+    loglevel: settings.flat.silent ? "error" : undefined,
     access: settings.flat.access ? undefined : "public",
     tag: tag ?? (version?.includes("-") && settings.isDefault("tag") ? "next" : undefined),
     registry: address,

@@ -12,6 +12,6 @@ export const REGISTRY_LIMITS = {
   metadataBytes: 32 * 2 ** 20,
   /** The mods whose metadata one command reads. */
   mods: 2000,
-  resolverSteps: 5_000_000,
+  resolverSteps: 20_000_000,
   searchPages: 4,
 } as const;

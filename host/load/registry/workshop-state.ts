@@ -46,7 +46,7 @@ export async function describeWorkshop(workshop: string): Promise<Map<string, De
 
 /** Says why a mod that is not simply "added" stays as it is. */
 export function notReplaced(id: string, origin: PresentMod["origin"]): Fault {
-  const hint = `to take the registry's, run "modyard uninstall ${id}", which keeps a copy of your files, and add it again`;
+  const hint = "to take the registry's, move its folder out of the workshop, and run this again";
   return origin === "edited"
     ? { code: "local-edits", message: `${id} has local edits, so it is not replaced`, hint }
     : {

@@ -44,9 +44,9 @@ export function isAsInstalled(folder: string): boolean {
         const path = above + entry.name;
         if (path === GENERATED || path === TSCONFIG) return true;
         if (entry.isDirectory()) return isUnchanged(`${path}/`);
-        if (path === RECEIPT || isSystemFile(entry.name)) return true;
         const hash = hashes.get(path.normalize("NFC"));
         hashes.delete(path.normalize("NFC"));
+        if (path === RECEIPT || isSystemFile(entry.name)) return true;
         return entry.isFile() && hash !== undefined && hash === sha256(readFileSync(join(folder, path)));
       });
     return isUnchanged("") && hashes.size === 0;
