@@ -157,7 +157,7 @@ test("the guide to publishing publishes a game and an add-on, and plays both fro
   const { follow, modyard } = newReader((home) => npmEnvironment(home, registry.url));
   const visit = asPlayer((ada) => expect(seen(ada, "gem")).toHaveLength(3));
   expect(await follow(playing, { visit })).toMatch(/Turns the gems red.*Installed ada:rubies.*nothing to update/s);
-  expect(modyard(["explain", "ada:gems/archetype/gem"])).toContain("ada:rubies");
+  expect(modyard(["explain", "ada:gems/archetype/gem"])).toContain("workshop/ada/rubies/mod.toml");
 });
 
 test("the guide to the levels library loads a level's chests", async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { lockText, readLock } from "../../../host/load/registry/lock-file.ts";
 import { REGISTRY_LIMITS } from "../../../host/load/registry/registry-limits.ts";
-import { readPage } from "../../support/pages.ts";
+import { sectionOf } from "../../docs/follow-guide.ts";
 import { folderWith } from "../../support/workshop.ts";
 import { refusalOf } from "../sharing/support.ts";
 
@@ -49,7 +49,7 @@ test.each([
 });
 
 test("docs/publishing.md states every limit, with its value", () => {
-  const stated = [...readPage("docs/publishing.md").matchAll(/\| ([\d,]+)( MB| s)? +\|$/gm)].map(
+  const stated = [...sectionOf("docs/publishing.md", "Limits").matchAll(/\| ([\d,]+)( MB| s)? +\|$/gm)].map(
     ([, number, unit]) => Number(number.replaceAll(",", "")) * (unit === " MB" ? 2 ** 20 : 1),
   );
   expect(stated.sort()).toEqual(Object.values(REGISTRY_LIMITS).sort());

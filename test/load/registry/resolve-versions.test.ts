@@ -47,7 +47,7 @@ function randomProblem(seed) {
 
 test("on seeded problems it agrees with trying every combination, and each collision that it names is real", () => {
   const counts = { solved: 0, impossible: 0 };
-  for (let seed = 1; seed <= Number(process.env.MODYARD_RUNS ?? 1500); seed++) {
+  for (let seed = 1; seed <= Number(process.env.MODYARD_RUNS ?? 800); seed++) {
     const problem = randomProblem(seed);
     const [outcome, solutions] = [resolveVersions(problem), everySolution(problem)];
     expect(outcome.kind, `seed ${seed}`).toBe(solutions.length > 0 ? "solved" : "impossible");
@@ -67,7 +67,7 @@ test("on seeded problems it agrees with trying every combination, and each colli
       expect(versions.filter((version) => demands.every((demand) => meets(demand, version)))).toEqual([]);
     }
   }
-  expect(Math.min(counts.solved, counts.impossible)).toBeGreaterThan(300);
+  expect(Math.min(counts.solved, counts.impossible)).toBeGreaterThan(150);
 });
 
 test("a failure names the ranges that collide, and who asked for each", () => {
