@@ -7,6 +7,7 @@ import { isInRange } from "../../content/manifest/versions.ts";
 import { FREEROAM, GREYBOX, MANIFEST } from "../../content/names.ts";
 import type { Diagnostic } from "../../formats/diagnostic.ts";
 import { messageOf } from "../../formats/wording.ts";
+import { cleanUpAtSignal } from "../../runtime/clean-up-at-signal.ts";
 import { npmCommand } from "../../runtime/package-managers.ts";
 import { tryRemovePath } from "../../runtime/remove-path.ts";
 import { ContentError } from "../content-error.ts";
@@ -93,6 +94,7 @@ async function runNpmPublish(
   const fail = (message: string, hint: string) =>
     new ContentError([client.diagnose(id, { code: "publish-failed", message, hint })]);
   const scratch = mkdtempSync(join(tmpdir(), "modyard-publish-"));
+  const cleanUp = cleanUpAtSignal(() => tryRemovePath(scratch));
   const file = join(scratch, "package.tgz");
   try {
     writeFileSync(file, tarball);
@@ -110,7 +112,7 @@ async function runNpmPublish(
   } catch (error) {
     throw writeError(scratch, error);
   } finally {
-    tryRemovePath(scratch);
+    cleanUp();
   }
 }
 

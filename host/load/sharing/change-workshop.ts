@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { stepPath } from "../../content/pending-change.ts";
 import { shownPath } from "../../content/shown-path.ts";
 import { type Diagnostic, isError } from "../../formats/diagnostic.ts";
+import { cleanUpAtSignal } from "../../runtime/clean-up-at-signal.ts";
 import { bundledWorkshop } from "../../runtime/package-paths.ts";
 import { ContentError } from "../content-error.ts";
 import { runLoader } from "../process/run-loader.ts";
@@ -41,6 +42,7 @@ export async function changeWorkshop(
     throw contentError(root, { code: "bundled-workshop", message, hint: "give --workshop a folder of your own" });
   }
   const change = new WorkshopChange(root);
+  const cleanUp = cleanUpAtSignal(() => change.close());
   try {
     change.begin();
     const { added, removed, lock, approve } = await prepare(change, root);
@@ -68,6 +70,6 @@ export async function changeWorkshop(
     const worded = writeError(root, error);
     throw worded instanceof ContentError ? new ContentError([...worded.diagnostics, ...change.warnings]) : worded;
   } finally {
-    change.close();
+    cleanUp();
   }
 }

@@ -2,9 +2,11 @@ import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
 import { readLock } from "../../../host/load/registry/lock-file.ts";
 import { REGISTRY_LIMITS } from "../../../host/load/registry/registry-limits.ts";
+import { distFile } from "../../../host/runtime/package-paths.ts";
 import { mockRegistry } from "../../support/registry/mock-registry.ts";
 import { npmUser } from "../../support/registry/npm-user.ts";
 import { integrityOf, packageOf } from "../../support/registry/package-of.ts";
+import { runProgram } from "../../support/running-command.ts";
 import { folderWith } from "../../support/workshop.ts";
 
 const kites = () => packageOf("ada:kites@1.0.0");
@@ -52,6 +54,14 @@ test("a registry that is down is named without its password", async () => {
   );
   expect(stderr).toContain(`cannot be reached for a search (ECONNREFUSED)\n  ${registry.url}`);
   expect(stderr).not.toContain("secret");
+});
+
+test("Ctrl-C while a registry is slow leaves no workshop behind", async () => {
+  const registry = await mockRegistry();
+  const { home, env, workshop } = npmUser(folderWith(), registry.url);
+  const { child, exited } = runProgram([distFile("cli.js"), "add", "ada:kites"], { cwd: home, env });
+  registry.intercept = () => child.kill("SIGINT");
+  expect([await exited, existsSync(workshop)]).toEqual([[null, "SIGINT"], false]);
 });
 
 test("a request is tried again, no sooner than Retry-After says", async () => {
