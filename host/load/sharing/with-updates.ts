@@ -5,6 +5,7 @@ import { findMods } from "../../content/find-mods.ts";
 import { isModId, MANIFEST, suggestName } from "../../content/names.ts";
 import { shownPath } from "../../content/shown-path.ts";
 import { attempt } from "../../runtime/attempt.ts";
+import { cleanUpAtSignal } from "../../runtime/clean-up-at-signal.ts";
 import { tryRemovePath } from "../../runtime/remove-path.ts";
 import { ContentError } from "../content-error.ts";
 import { filesToInstall } from "./carry-packages.ts";
@@ -14,8 +15,6 @@ import { writeMod } from "./receipt.ts";
 
 /** By id: mods that are not in the workshop. `shownAs` is the folder as the user knows it, which may be within a zip. */
 export type Updates = ReadonlyMap<string, { readonly folder: string; readonly shownAs: string }>;
-
-const STOPPING = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /**
  * Calls `use` with the mods in these zips and folders, for a load's `overlay`. A zip is checked as for an install, and
@@ -45,18 +44,7 @@ export async function withUpdates<Result>(
     }
   }
 
-  function cleanUp(): void {
-    if (scratch) tryRemovePath(scratch);
-    for (const signal of STOPPING) process.off(signal, stop);
-  }
-
-  /** A signal would end the process without running `finally`. */
-  function stop(signal: NodeJS.Signals): void {
-    cleanUp();
-    process.kill(process.pid, signal);
-  }
-
-  for (const signal of STOPPING) process.on(signal, stop);
+  const cleanUp = cleanUpAtSignal(() => scratch && tryRemovePath(scratch));
   try {
     for (const source of new Set(sources.map((path) => resolve(path)))) {
       if (attempt(() => statSync(source).isDirectory()))
