@@ -1,5 +1,4 @@
 import { type Command, InvalidArgumentError } from "commander";
-import validRange from "semver/ranges/valid.js";
 import { parseModId, type RegistryFlags, withRegistryFlags } from "./flags.ts";
 import { describeInstall, withAsks, withProgress } from "./install.ts";
 import { report } from "./report.ts";
@@ -14,8 +13,11 @@ export function addAddCommand(program: Command): void {
     .action(add);
 }
 
-async function add(wanted: Wanted, flags: RegistryFlags): Promise<void> {
-  const { addMods } = await import("../load/registry/add-mods.ts");
+async function add(wanted: Wanted, flags: RegistryFlags, command: Command): Promise<void> {
+  const { addMods, isRangeOrTag } = await import("../load/registry/add-mods.ts");
+  for (const [id, range] of wanted)
+    if (range && !isRangeOrTag(range))
+      command.error(`error: after "${id}@", give a range such as ^1.2, or a tag such as latest`);
   const adding = withProgress(flags, (onProgress) => addMods(wanted, { ...flags, onProgress }));
   await report(withAsks(adding, flags, wanted.keys()), flags, (change) =>
     describeInstall(change, `${change.workshop} has ${[...wanted.keys()].join(", ")} already.`),
@@ -31,8 +33,6 @@ function parseWanted(typed: string, earlier: Wanted = new Map()): Wanted {
       .join("@")
       .replace(/[\s,]+/g, " ")
       .trim() || undefined;
-  if (range && (range.length > 256 || (validRange(range) === null && !/^[a-z][\w.-]*$/i.test(range))))
-    throw new InvalidArgumentError('After the "@", give a range such as ^1.2, or a tag such as latest.');
   if (earlier.has(id) && earlier.get(id) !== range) throw new InvalidArgumentError(`Name ${id} once.`);
   return new Map(earlier).set(id, range);
 }

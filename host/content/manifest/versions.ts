@@ -3,7 +3,7 @@ import valid from "semver/functions/valid.js";
 import validRange from "semver/ranges/valid.js";
 import { type Field, refuse } from "../../formats/toml/fields.ts";
 
-const LONGEST_RANGE = 256;
+export const LONGEST_RANGE = 256;
 
 export const version: Field<string> = (node) => {
   const typed = (typeof node.value === "object" ? "" : String(node.value)).trim().replace(/^v/, "");

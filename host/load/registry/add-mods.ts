@@ -1,6 +1,7 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import validRange from "semver/ranges/valid.js";
+import { LONGEST_RANGE } from "../../content/manifest/versions.ts";
 import { LOCK_FILE, stepPath } from "../../content/pending-change.ts";
 import type { Fault } from "../../formats/diagnostic.ts";
 import { didYouMean } from "../../formats/nearest.ts";
@@ -31,6 +32,10 @@ interface Rehearser {
 interface UpdateReport extends ChangeReport {
   /** By mod id: what the new versions ask for, and the old ones did not. */
   readonly newAsks: Readonly<Record<string, Asks>>;
+}
+
+export function isRangeOrTag(typed: string): boolean {
+  return typed.length <= LONGEST_RANGE && (validRange(typed) !== null || /^[a-z][\w.-]*$/i.test(typed));
 }
 
 /** Adds mods from a registry, with all that they need, or rejects with a `ContentError` and changes nothing. */

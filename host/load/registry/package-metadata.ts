@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { GRANT_NAMES } from "../../../sdk/rules.ts";
+import { LONGEST_RANGE } from "../../content/manifest/versions.ts";
 import { isModId } from "../../content/names.ts";
 
 /** Marks a package as a mod, for searches. */
 export const KEYWORD = "modyard-mod";
 export const PACKAGE_FORMAT = 1;
 
-const range = z.string().max(256);
+const range = z.string().max(LONGEST_RANGE);
 const ranges = z.record(z.string().refine(isModId), range);
 const ask = z.object({
   grant: z.enum(GRANT_NAMES),

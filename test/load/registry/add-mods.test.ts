@@ -27,6 +27,7 @@ test("add goes back to older versions for needs, conflicts and the SDK, and keep
     packageOf("ada:game@1.3.0", 'sdk = "^99"'),
   );
   writeFiles(user.workshop, mod("me:mine"));
+  expect((await user.modyard("add", "ada:game@%")).status).toBe(2);
   expect(codes(await user.json("add", "ada:game"))).toEqual([0]);
   expect(locked(user)).toEqual(["ada:game 1.0.0 ^1.0.0", "ada:lib 1.0.0"]);
 
