@@ -85,7 +85,7 @@ function printUpdate(outcome: Awaited<ReturnType<typeof update>>): void {
   const { mods, newAsks, rehearsal, diagnostics } = outcome;
   const hasFailed = rehearsal?.passed === false;
   printDiagnostics(diagnostics);
-  if (rehearsal) printRehearsal(rehearsal);
+  if (rehearsal) printRehearsal(rehearsal, true);
   const lines = describeInstall(
     { ...outcome, asks: {} },
     hasFailed ? "Nothing was updated." : "There is nothing to update.",
