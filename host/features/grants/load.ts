@@ -63,8 +63,17 @@ export const grantJobs = {
   },
 };
 
+/** All that a mod asks for, whatever it is granted. Packages carry this, so it must not change for a given manifest. */
+export function asksOf(id: string, manifest: InstalledMod["manifest"]): Ask[] {
+  return unmetAsks({ id, manifest }, []);
+}
+
 /** With `offered`, asks for other services are left out, since a grant would give the mod nothing. */
-function unmetAsks({ id, manifest }: InstalledMod, all: readonly Grant[], offered?: readonly string[]): Ask[] {
+function unmetAsks(
+  { id, manifest }: Pick<InstalledMod, "id" | "manifest">,
+  all: readonly Grant[],
+  offered?: readonly string[],
+): Ask[] {
   const grants = all.filter(({ mod }) => mod === id);
   return GRANT_NAMES.flatMap((grant): Ask[] => {
     const ask = manifest.get(ASKS)[grant];
