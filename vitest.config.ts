@@ -29,6 +29,7 @@ const SLOW = [
   "addons",
   "features/navigation/long-runs",
   "sandbox/mixes",
+  "server/clock",
   "server/slow-link",
   "simulation/link-shares",
   // Mocked modules, and what a process loads.

@@ -1,9 +1,11 @@
 import RAPIER from "@dimforge/rapier3d-compat";
-import { directionOf, UNTURNED, type Vec3, vec } from "../../sdk/vectors.ts";
+import { directionOf, UNTURNED, type Vec3, vec, ZERO } from "../../sdk/vectors.ts";
 import { CENTER, CHARACTER, SKIN } from "./character-size.ts";
 import { shutsIn } from "./closed-mesh.ts";
 import type { Owner } from "./collider-world.ts";
-import { toVector, UPRIGHT } from "./convert.ts";
+import { toRotation, toVector, UPRIGHT } from "./convert.ts";
+import { culledIn } from "./culling/search.ts";
+import { boundsAround, unite } from "./extent.ts";
 import { BLOCKING, queryGroups } from "./groups.ts";
 import { DOWN, isBoxBlocked, UP } from "./obstruction.ts";
 import type { Physics } from "./physics.ts";
@@ -21,6 +23,8 @@ const LEGS = 0.4;
 const HALF: Vec3 = [CHARACTER.radius + SKIN, (CHARACTER.height - LEGS) / 2, CHARACTER.radius + SKIN];
 /** What must pass along the way: the character above a step, and a little slimmer, so that it slides along a wall. */
 const TRUNK = { radius: CHARACTER.radius - 0.05, bottom: CHARACTER.stepHeight, top: CHARACTER.height - 0.1 } as const;
+/** In metres: how far the trunk is also tested against culled solids. */
+const CULLED_REACH = 8;
 
 /**
  * The nearest place for the feet where a character fits, with a floor if there is one near. The way there is straight,
@@ -72,11 +76,33 @@ function roomForTrunk(
   blocks: (owner: Owner) => boolean,
 ): number {
   const { radius, bottom, top } = TRUNK;
+  const start = vec.add(feet, [0, (bottom + top) / 2, 0]);
+  const trunk = new RAPIER.Capsule((top - bottom) / 2 - radius, radius);
+  const half: Vec3 = [radius, (top - bottom) / 2, radius];
+  const way = unite(boundsAround(start, half), boundsAround(vec.add(start, vec.scale(direction, CULLED_REACH)), half));
+  let room = Infinity;
+  for (const { owner, shape, position, rotation } of culledIn(physics.culler, way, BLOCKING)) {
+    if (!blocks(owner)) continue;
+    const [at, turn] = [toVector(position), toRotation(rotation)];
+    const met = trunk.castShape(
+      toVector(start),
+      UPRIGHT,
+      toVector(direction),
+      shape,
+      at,
+      turn,
+      toVector(ZERO),
+      0,
+      length,
+      false,
+    );
+    room = Math.min(room, met?.time_of_impact ?? Infinity);
+  }
   const hit = physics.world.castShape(
-    toVector(vec.add(feet, [0, (bottom + top) / 2, 0])),
+    toVector(start),
     UPRIGHT,
     toVector(direction),
-    new RAPIER.Capsule((top - bottom) / 2 - radius, radius),
+    trunk,
     0,
     length,
     false,
@@ -86,5 +112,5 @@ function roomForTrunk(
     undefined,
     (collider) => blocks(physics.ownerOf(collider)),
   );
-  return hit?.time_of_impact ?? Infinity;
+  return Math.min(room, hit?.time_of_impact ?? Infinity);
 }

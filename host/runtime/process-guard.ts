@@ -19,12 +19,14 @@ const GUARD = `
     } catch {}
     process.kill(process.pid, "SIGKILL");
   }
-  for (let seen; ; ) {
+  for (let seen, skipped = 0; ; ) {
     // An even count means that no work is under way. If none has come since the last check either, sleep until some does.
     const count = Atomics.load(work, 0);
     if (count === seen && count % 2 === 0) Atomics.wait(work, 0, count);
     seen = count;
     Atomics.wait(work, 1, 0, 50);
+    // Short work takes little memory, so most checks wait for work that has lasted.
+    if (Atomics.load(work, 0) !== seen && ++skipped % 5 !== 0) continue;
     const bytes = process.memoryUsage.rss();
     if (isOrphan() || bytes > mostBytes) end();
     if (!usage) continue;

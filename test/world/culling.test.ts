@@ -127,6 +127,25 @@ test("Rapier holds only what is near a walker, and lets it go once the walker ha
   expect(collidersOf(it)).toBe(1);
 });
 
+test("a trigger gives colliders only to what it is about to touch, and meets a thin mover that steps over it", () => {
+  const thin = [0.02, 1, 1];
+  using it = bareWorld([archetypeOf({}, thin), archetypeOf({ solid: false, contact: true }, thin)], [], {}, 0);
+  const { world } = it;
+  const starts = [];
+  world.listener.touched = (_, started, __, other) => started && starts.push(other);
+  it.spawn(1, 1, () => [2, 2, 2]);
+  it.spawn(1, 0, () => [2, 2, 3.9]);
+  const [blade] = it.spawn(1, 0, () => [-0.1, 2, 2]);
+  it.step();
+  // The map's, and the trigger's.
+  expect(collidersOf(it)).toBe(2);
+  for (let tick = 0; tick < 20; tick++) {
+    world.pose(blade, vec.add(world.table.position(blade), [0.2, 0, 0]), world.table.rotation(blade));
+    it.step();
+  }
+  expect(starts).toEqual([blade]);
+});
+
 test("solids that were piled up while nothing was near are held to the limit once something is", () => {
   using it = bareWorld(ARCHETYPES, SCENES, {}, 0);
   const pile = it.spawn(900, CRATE, (at) => [0.5 + (at % 3), 0.5, 0.5]);
