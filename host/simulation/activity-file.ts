@@ -15,6 +15,7 @@ const GROWTH_AT = 24;
 const MOST_BYTES = 2 ** 16;
 /** How much the process may grow in calls that name no mod. Garbage alone can take a good part of this. */
 const MOST_UNNAMED_KB = 256 * 1024;
+const REUSE_MS = 20;
 
 export interface ActivityRecord {
   /** Differs from one record to the next. */
@@ -40,6 +41,7 @@ export function activityWriter(fd: number): Activity {
   let peakKb = 0;
   // Answering a mod's queries leaves garbage in the host's heap, which a large world collects late.
   let hostHeapKb = 0;
+  let hostRecordAt = 0;
   let calling: number | null = null;
 
   function chargeGrowth(): void {
@@ -55,8 +57,18 @@ export function activityWriter(fd: number): Activity {
     else if (total > MOST_UNNAMED_KB) activity.needsDetail = true;
   }
 
+  /** Empty ticks would write little else. The host's allowance is far longer than a record is reused for. */
+  function isRepeat(mod: number, allowedMs: number): boolean {
+    const now = performance.now();
+    const isSame = PHASES[record[1] as number] === "host" && record[2] === mod && record[3] === allowedMs;
+    if (isSame && now - hostRecordAt < REUSE_MS) return true;
+    hostRecordAt = now;
+    return false;
+  }
+
   const activity: Activity = {
     enter(phase, mod, allowedMs) {
+      if (phase === "host" && isRepeat(mod, allowedMs)) return;
       const next = phase === "load" || phase === "call" ? mod : null;
       if (next !== calling) chargeGrowth();
       calling = next;

@@ -258,6 +258,7 @@ export class Simulation {
     const { host } = this;
     const { world } = host;
     const enter = (): void => {
+      if (when === "tick" && !world.isActive) return;
       const allowedMs =
         ALLOWED_MS.physics +
         ALLOWED_MS.perNewCollider * world.table.changes.slots.length +
