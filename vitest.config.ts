@@ -13,6 +13,7 @@ const SLOW = [
   "docs/guides",
   "features/spawners/data/host-only",
   "load/{confined-loader,chosen-map,unneeded-mods,typings/check-types,sharing/pack-mod,sharing/install-mods}",
+  "load/registry/{add-mods,bad-registry,open-packages}",
   "peer/{content-cache,join-session}",
   "server/dev-loop",
   // Hangs and crashes.
@@ -28,6 +29,7 @@ const SLOW = [
   "addons",
   "features/navigation/long-runs",
   "sandbox/mixes",
+  "server/clock",
   "server/slow-link",
   "simulation/link-shares",
   // Mocked modules, and what a process loads.
