@@ -22,7 +22,8 @@ export type Stepped = (ticks: number, ms: number) => Promise<void> | undefined;
  */
 export async function runClock(session: HostSession, stepped: Stepped | undefined, signal: AbortSignal): Promise<void> {
   /** When the next tick is due. */
-  let due = performance.now() + TICK_MS;
+  let due = performance.now();
+  const firstTick = session.tick;
   let meanTickMs = 0;
   /** The last epoch with more than one send group. Those send in different ticks, until the world restarts. */
   let crowdedEpoch = -1;
@@ -31,7 +32,7 @@ export async function runClock(session: HostSession, stepped: Stepped | undefine
 
   while (!signal.aborted) {
     if (session.seats.size > SEND_GROUP_PEERS) crowdedEpoch = session.epoch;
-    const isBatched = meanTickMs < MAX_BATCHED_TICK_MS && crowdedEpoch !== session.epoch;
+    const isBatched = meanTickMs < MAX_BATCHED_TICK_MS && crowdedEpoch !== session.epoch && session.tick !== firstTick;
     const batch = isBatched ? TICKS_PER_SEND - (session.tick % TICKS_PER_SEND) : 1;
     const { quietTicks } = session;
     if (quietTicks >= TICKS_PER_SEND) {
