@@ -5,6 +5,7 @@ const ENTRIES = {
     exports.Config = require("@npmcli/config");
     exports.definitions = require("@npmcli/config/lib/definitions");
     exports.fetch = require("npm-registry-fetch");
+    exports.request = require("make-fetch-happen");
     exports.cacache = require("cacache");`,
   tar: 'export { Header, Parser, Pax } from "tar";',
 };
