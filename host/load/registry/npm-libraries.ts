@@ -4,7 +4,7 @@ import type { Header, Parser, Pax } from "tar";
 import { distFile } from "../../runtime/package-paths.ts";
 
 /** npm's settings in the form that its libraries take. There are many more, which are only passed on. */
-export interface NpmOptions {
+export interface NpmOptions extends Readonly<Record<string, unknown>> {
   readonly registry: string;
   readonly cache: string;
   readonly access: string | null;
@@ -21,21 +21,20 @@ export interface NpmConfig {
   isDefault(key: string): boolean;
 }
 
-/** What `fetch` rejects with. It has a status if the registry answered. */
-export interface NpmError extends Error {
-  readonly code?: string;
-  readonly type?: string;
-  readonly statusCode?: number;
-  readonly headers?: Readonly<Record<string, readonly string[]>>;
+export interface NpmResponse {
+  readonly status: number;
+  readonly headers: { get(name: string): string | null };
+  readonly body: AsyncIterable<Buffer> & NodeJS.EventEmitter;
 }
 
 interface Npm {
   readonly Config: new (options: object) => NpmConfig;
   readonly definitions: object;
   readonly fetch: {
-    (url: string, options: object): Promise<{ body: AsyncIterable<Buffer> & NodeJS.EventEmitter }>;
     pickRegistry(name: string, options: NpmOptions): string;
+    getAuth(url: string, options: NpmOptions): Record<"token" | "auth" | "cert" | "key", string | null>;
   };
+  request(url: string, options: object): Promise<NpmResponse>;
   readonly cacache: {
     readonly get: { byDigest(cache: string, integrity: string): Promise<Buffer> };
     put(cache: string, key: string, bytes: Uint8Array): Promise<unknown>;

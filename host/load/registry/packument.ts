@@ -1,7 +1,9 @@
 import valid from "semver/functions/valid.js";
 import * as z from "zod";
+import { attempt } from "../../runtime/attempt.ts";
 import { SHA_512 } from "./lock-file.ts";
 import { type ModMetadata, modMetadata } from "./package-metadata.ts";
+import { REGISTRY_LIMITS } from "./registry-limits.ts";
 
 /** A version of a mod, as a registry describes it. */
 export interface Published extends ModMetadata {
@@ -29,7 +31,7 @@ const packument = z.object({
 
 const published = z.object({
   version: z.string().refine((version) => valid(version) === version),
-  modyard: modMetadata,
+  modyard: z.unknown().refine(isWithinLimit).pipe(modMetadata),
   deprecated: z.string().optional().catch(undefined),
   dist: z.object({ tarball: z.string(), integrity: z.string().optional(), shasum: z.string().optional() }),
 });
@@ -50,4 +52,9 @@ export function readPackument(id: string, json: unknown): Packument | undefined 
       : [];
   });
   return { versions, tags: new Map(Object.entries(data["dist-tags"])) };
+}
+
+/** This is checked first, since zod keeps an issue for every bad item of a list. */
+function isWithinLimit(metadata: unknown): boolean {
+  return attempt(() => Buffer.byteLength(JSON.stringify(metadata)) <= REGISTRY_LIMITS.modMetadataBytes) ?? false;
 }

@@ -3,28 +3,19 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Diagnostic, diagnoseFile, type Fault, FaultError } from "../../formats/diagnostic.ts";
 import { megabytes } from "../../formats/wording.ts";
 import { tryParseJson } from "../../runtime/attempt.ts";
-import { readSdkVersion } from "../../runtime/package-paths.ts";
 import { ContentError } from "../content-error.ts";
 import { SHARING_LIMITS } from "../sharing/sharing-limits.ts";
-import { loadNpm, type NpmConfig, type NpmError } from "./npm-libraries.ts";
+import { download, type Request } from "./download.ts";
+import type { NpmConfig } from "./npm-libraries.ts";
 import { chooseRegistry, readNpmSettings, shownRegistry } from "./npm-settings.ts";
 import { packageNameOf } from "./package-metadata.ts";
 import { type Packument, type Published, readPackument } from "./packument.ts";
-import { badAnswer, isTemporary, requestFault, retryAfter } from "./registry-faults.ts";
+import { badAnswer, isTemporary, type RequestError, requestFault, retryAfter } from "./registry-faults.ts";
 import { REGISTRY_LIMITS } from "./registry-limits.ts";
 
 export interface RegistryOptions {
   /** In place of the registries in npm's settings. */
   readonly registry?: string | undefined;
-}
-
-interface Request {
-  readonly registry: URL;
-  readonly url: URL;
-  /** For messages. */
-  readonly what: string;
-  readonly bytes: number;
-  readonly seconds: number;
 }
 
 const METADATA = { bytes: REGISTRY_LIMITS.metadataBytes, seconds: REGISTRY_LIMITS.metadataSeconds };
@@ -47,6 +38,7 @@ export class RegistryClient {
   readonly #closed: AbortSignal;
   readonly #waiting: (() => void)[] = [];
   #running = 0;
+  #metadataBytes = 0;
 
   constructor(settings: NpmConfig, override: string | undefined, closed: AbortSignal) {
     this.settings = settings;
@@ -68,6 +60,11 @@ export class RegistryClient {
   async packument(id: string): Promise<Packument | null> {
     const [registry, what] = [this.registryOf(id), packageNameOf(id)];
     const bytes = await this.#get({ registry, url: new URL(what.replace("/", "%2f"), registry), what, ...METADATA });
+    this.#metadataBytes += bytes?.length ?? 0;
+    if (this.#metadataBytes > REGISTRY_LIMITS.allMetadataBytes) {
+      const fault = badAnswer(`sent over ${megabytes(REGISTRY_LIMITS.allMetadataBytes)} of metadata in all`);
+      throw new ContentError([this.diagnose(id, fault)]);
+    }
     const packument = bytes && readPackument(id, tryParseJson(bytes.toString()));
     if (packument !== undefined) return packument;
     throw new ContentError([this.diagnose(id, badAnswer(`sent something else than the metadata of ${what}`))]);
@@ -102,7 +99,8 @@ export class RegistryClient {
       return await this.#getWithRetries(request);
     } catch (error) {
       const registry = shownRegistry(request.registry);
-      const fault = error instanceof FaultError ? error.fault : requestFault(error as NpmError, registry, request.what);
+      const fault =
+        error instanceof FaultError ? error.fault : requestFault(error as RequestError, registry, request.what);
       throw new ContentError([diagnoseFile(registry, fault)]);
     } finally {
       this.#running--;
@@ -118,50 +116,15 @@ export class RegistryClient {
     }
     for (let retries = 0; ; retries++) {
       try {
-        return await this.#getOnce(request);
+        return await download(this.settings, request, this.#closed);
       } catch (thrown) {
-        const error = thrown as NpmError;
+        const error = thrown as RequestError;
         if (error.statusCode === 404) return null;
         const seconds = Math.max(retryAfter(error), 2 ** retries / 2);
         const mayRetry = retries < Math.min(retry.retries, REGISTRY_LIMITS.retries);
         if (!mayRetry || !isTemporary(error) || seconds > REGISTRY_LIMITS.retryAfterSeconds) throw error;
         await sleep(seconds * 1000, null, { signal: this.#closed });
       }
-    }
-  }
-
-  async #getOnce({ registry, url, what, bytes, seconds }: Request): Promise<Buffer> {
-    this.#closed.throwIfAborted();
-    const { flat } = this.settings;
-    const ending = new AbortController();
-    const end = () => ending.abort();
-    const deadline = setTimeout(end, seconds * 1000);
-    this.#closed.addEventListener("abort", end);
-    try {
-      const { body } = await loadNpm().fetch(url.href, {
-        ...flat,
-        registry: registry.href,
-        signal: ending.signal,
-        userAgent: `modyard/${readSdkVersion()}`,
-        timeout: this.settings.isDefault("fetch-timeout") ? REGISTRY_LIMITS.silenceSeconds * 1000 : flat.timeout,
-        retry: { retries: 0 },
-        // npm's cache of answers would serve old metadata, with no word of it, while the registry is down.
-        cache: undefined,
-      });
-      // Cancelling a request raises an error on its body, also when that is no longer read.
-      body.on("error", () => {});
-      const chunks: Buffer[] = [];
-      let length = 0;
-      for await (const chunk of body) {
-        chunks.push(chunk);
-        length += chunk.length;
-        if (length > bytes) throw new FaultError(badAnswer(`sent over ${megabytes(bytes)} for ${what}`));
-      }
-      return Buffer.concat(chunks);
-    } finally {
-      clearTimeout(deadline);
-      this.#closed.removeEventListener("abort", end);
-      end();
     }
   }
 }

@@ -9,7 +9,11 @@ export const REGISTRY_LIMITS = {
   /** npm's `fetch-retries` is obeyed up to this. */
   retries: 5,
   retryAfterSeconds: 30,
+  redirects: 20,
   metadataBytes: 32 * 2 ** 20,
+  allMetadataBytes: 128 * 2 ** 20,
+  /** The `modyard` field of one version, as JSON. */
+  modMetadataBytes: 128 * 2 ** 10,
   /** The mods whose metadata one command reads. */
   mods: 2000,
   resolverSteps: 20_000_000,

@@ -19,6 +19,8 @@ interface SearchReport {
 
 /** The most that npm's registry gives. */
 const PAGE_SIZE = 250;
+/** Read from one page, for a registry that ignores its size. */
+const MOST_RESULTS = PAGE_SIZE * REGISTRY_LIMITS.searchPages;
 
 const page = z.object({ objects: z.array(z.unknown()), total: z.number().catch(0) });
 const result = z.object({
@@ -54,13 +56,15 @@ async function readPages(client: RegistryClient, text: string): Promise<SearchRe
     if (!data)
       throw new ContentError([client.diagnose(undefined, badAnswer("sent something else than search results"))]);
     const known = names.size;
-    for (const found of data.objects.flatMap((each) => result.safeParse(each).data?.package ?? [])) {
+    for (const found of data.objects
+      .slice(0, MOST_RESULTS)
+      .flatMap((each) => result.safeParse(each).data?.package ?? [])) {
       const { name, description, keywords, version, "dist-tags": tags } = found;
       const id = modIdOf(name);
       names.add(name);
       if (id && keywords.includes(KEYWORD)) mods.set(id, { id, version: version || tags.latest, description });
     }
-    from += data.objects.length;
+    from += Math.min(data.objects.length, MOST_RESULTS);
     // Some registries give smaller pages than were asked for, some count only the page in `total`, and some ignore `from`.
     const hasMore = names.size > known && (from < data.total || data.objects.length === PAGE_SIZE);
     if (!hasMore) return { mods: [...mods.values()], diagnostics: [] };

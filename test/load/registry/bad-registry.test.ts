@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { readLock } from "../../../host/load/registry/lock-file.ts";
 import { REGISTRY_LIMITS } from "../../../host/load/registry/registry-limits.ts";
 import { distFile } from "../../../host/runtime/package-paths.ts";
 import { mockRegistry } from "../../support/registry/mock-registry.ts";
 import { npmUser } from "../../support/registry/npm-user.ts";
-import { integrityOf, packageOf } from "../../support/registry/package-of.ts";
+import { integrityOf, packageOf, ranges } from "../../support/registry/package-of.ts";
 import { runProgram } from "../../support/running-command.ts";
 import { folderWith } from "../../support/workshop.ts";
 
@@ -15,8 +16,14 @@ const answer =
   (_, response) =>
     response.writeHead(status, headers).end(body);
 const forTarball = (intercept) => (path, response) => path.endsWith(".tgz") && intercept(path, response);
+const GZIP = { "content-encoding": "gzip" };
+/** 16 GB of zeros. */
+const bomb = () => Buffer.concat(Array(1000).fill(gzipSync(Buffer.alloc(2 ** 24))));
 
 test.each([
+  ["sends a gzip bomb", (path, response) => answer(200, GZIP, bomb())(path, response), /sent over 32 MB/],
+  ["never ends an error's body", (_, response) => [response.writeHead(401).write("x")], /registry-denied/],
+  ["redirects for ever", answer(302, { location: "/again" }), /redirected over 20 times/],
   ["answers 401", answer(401), /registry-denied.*401.*npm login --registry http/s],
   ["answers 404", answer(404), /unknown-package.*has no ada:kites \(the package @ada\/modyard-kites\)/],
   ["answers 429 for an hour", answer(429, { "retry-after": "3600" }), /registry-busy.*again in 3600 s/s],
@@ -87,6 +94,26 @@ test("a scope's registry gets its own token, and metadata cannot send a request 
 
   expect((await json("outdated", "--registry", main.url)).diagnostics).toMatchObject([{ code: "unknown-package" }]);
   expect(main.requests).toMatchObject([{ headers: { authorization: "Bearer main" } }]);
+});
+
+test("gzip is read, and a redirect to another port gets no login", async () => {
+  const [registry, store] = [await mockRegistry(kites()), await mockRegistry()];
+  registry.intercept = forTarball(answer(302, { location: `${store.url}file` }));
+  store.intercept = answer(200, GZIP, gzipSync(kites().bytes));
+  const { json } = npmUser(folderWith(), registry.url, [`//${registry.host}/:_auth=YTpi`]);
+  expect((await json("add", "ada:kites")).status).toBe(0);
+  const logins = [...registry.requests, ...store.requests].map(({ headers }) => headers.authorization);
+  expect(logins).toEqual(["Basic YTpi", "Basic YTpi", undefined]);
+});
+
+test("metadata is limited for each version, and over all mods", async () => {
+  const ids = ["a", "b", "c", "d", "e"].map((name) => `ada:${name}`);
+  const registry = await mockRegistry(kites());
+  const { modyard } = npmUser(folderWith(), registry.url);
+  registry.packages[0].manifest.modyard.asks = [{ grant: "moderate", reason: "x".repeat(2 ** 17) }];
+  expect((await modyard("add", "ada:kites")).stderr).toContain("no version of ada:kites that this Modyard can read");
+  registry.intercept = answer(200, GZIP, gzipSync("{}".padEnd(REGISTRY_LIMITS.metadataBytes)));
+  expect((await modyard("add", ...ids)).stderr).toContain("sent over 128 MB of metadata in all");
 });
 
 test("npm's proxy is used, and its offline setting is obeyed", async () => {

@@ -49,8 +49,8 @@ test.each([
 });
 
 test("docs/publishing.md states every limit, with its value", () => {
-  const stated = [...sectionOf("docs/publishing.md", "Limits").matchAll(/\| ([\d,]+)( MB| s)? +\|$/gm)].map(
-    ([, number, unit]) => Number(number.replaceAll(",", "")) * (unit === " MB" ? 2 ** 20 : 1),
+  const stated = [...sectionOf("docs/publishing.md", "Limits").matchAll(/\| ([\d,]+)( MB| KB| s)? +\|$/gm)].map(
+    ([, number, unit]) => Number(number.replaceAll(",", "")) * ({ " MB": 2 ** 20, " KB": 2 ** 10 }[unit] ?? 1),
   );
   expect(stated.sort()).toEqual(Object.values(REGISTRY_LIMITS).sort());
 });
