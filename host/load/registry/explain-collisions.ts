@@ -20,6 +20,7 @@ export function explainCollision(
   demands: readonly Demand[],
   present: PresentMod | undefined,
   packument: Packument | null | undefined,
+  isBundled: boolean,
 ): Fault {
   const asked = describeDemands(demands);
   const noVersion = (message: string, hint: string) => ({ code: "no-version", message: `${message}: ${asked}`, hint });
@@ -37,6 +38,10 @@ export function explainCollision(
   if (versions.size === 0) {
     const fault = unknownPackage(id, packument);
     return { ...fault, message: `${fault.message}: ${asked}` };
+  }
+  if (isBundled) {
+    const message = `${id} ${listVersions(versions)} does not fit, and is not looked for on a registry because it comes with Modyard`;
+    return noVersion(message, "use a release of Modyard that has it in that range, or do without the other mod");
   }
   const hint = `its versions are ${listVersions(versions)}; add these mods with other ranges, or do without one of them`;
   return noVersion(`no version of ${id} fits`, hint);

@@ -55,7 +55,7 @@ export async function planVersions(client: RegistryClient, state: WorkshopState,
   for (const [id, packument] of packuments) {
     const current = lock.get(id)?.version ?? mods.get(id)?.version ?? undefined;
     const preferences = { current, keepsCurrent: !updating.has(id), range: ranges.get(id) ?? lock.get(id)?.range };
-    const choices = choicesOf(id, packument?.versions ?? [], state);
+    const choices = choicesOf(id, packument?.versions ?? [], state, updating.has(id) && client.bundled.has(id));
     releases.set(id, rankReleases(choices, { ...preferences, latest: packument?.tags.get("latest") }));
   }
   const resolution = resolveVersions({
@@ -73,7 +73,7 @@ export async function planVersions(client: RegistryClient, state: WorkshopState,
   if (resolution.kind === "impossible") {
     throw new ContentError(
       [...resolution.collisions].slice(0, MOST_COLLISIONS).flatMap(([id, demands]) => {
-        const fault = explainCollision(id, demands, mods.get(id), packuments.get(id));
+        const fault = explainCollision(id, demands, mods.get(id), packuments.get(id), client.bundled.has(id));
         return fault.code === "no-version" ? contentError(root, fault).diagnostics : client.diagnose(id, fault);
       }),
     );
@@ -96,8 +96,12 @@ function rangeOf(client: RegistryClient, packuments: Packuments, id: string, typ
 }
 
 /** The registry's versions, and the installed one, which stays a choice even if the registry has lost it. */
-function choicesOf(id: string, published: readonly Published[], { lock, mods }: WorkshopState): Choice[] {
-  const [locked, present] = [lock.get(id), mods.get(id)];
+function choicesOf(id: string, published: readonly Published[], state: WorkshopState, updatesBundled: boolean): Choice[] {
+  const { lock, mods } = state;
+  const old = lock.get(id);
+  // A release of Modyard can change a bundled mod and keep its version.
+  const isChanged = updatesBundled && published.some((each) => each.version === old?.version && each.integrity !== old.integrity);
+  const [locked, present] = isChanged ? [] : [old, mods.get(id)];
   const choices = published.map((source) => ({
     ...source,
     source,

@@ -4,7 +4,7 @@ import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { isInRange } from "../../content/manifest/versions.ts";
-import { FREEROAM, GREYBOX, MANIFEST } from "../../content/names.ts";
+import { MANIFEST } from "../../content/names.ts";
 import type { Diagnostic } from "../../formats/diagnostic.ts";
 import { messageOf } from "../../formats/wording.ts";
 import { cleanUpAtSignal } from "../../runtime/clean-up-at-signal.ts";
@@ -18,9 +18,8 @@ import type { DescribedMod } from "./describe-mods.ts";
 import { shownRegistry } from "./npm-settings.ts";
 import { packageNameOf } from "./package-metadata.ts";
 import { type RegistryClient, type RegistryOptions, withRegistry } from "./registry-client.ts";
-import { hashOf } from "./stage-packages.ts";
 import { describeWorkshop } from "./workshop-state.ts";
-import { writePackage } from "./write-package.ts";
+import { hashOf, writePackage } from "./write-package.ts";
 
 interface Options extends RegistryOptions {
   readonly workshop?: string | undefined;
@@ -62,6 +61,10 @@ export async function publishMod(named: string, options: Options): Promise<Publi
   const mod = { ...(described.get(id) as DescribedMod), version };
   const tarball = writePackage(mod, packed.files);
   return withRegistry(options, async (client) => {
+    if (client.bundled.has(id)) {
+      const message = `${id} comes with Modyard, so "modyard add" never takes it from a registry`;
+      throw contentError(folder, { code: "built-in-mod", message, hint: "publish a copy under your own name" });
+    }
     const registry = shownRegistry(client.registryOf(id));
     const published = !options.dryRun && !client.settings.flat.dryRun;
     if (published) await runNpmPublish(client, mod, tarball, options);
@@ -119,7 +122,7 @@ async function runNpmPublish(
 /** The mod is published by now, so a registry that fails here is not worth a word. */
 async function warnOfNeeds(client: RegistryClient, { id, needs }: DescribedMod): Promise<Diagnostic[]> {
   const checks = Object.entries(needs).map(async ([need, range]) => {
-    if (need === FREEROAM || need === GREYBOX) return [];
+    if (client.bundled.has(need)) return [];
     const packument = await client.packument(need).catch(() => undefined);
     if (packument === undefined || packument?.versions.some(({ version }) => isInRange(version, range))) return [];
     const message = `${id} needs ${need} ${range}, which the registry does not have`;

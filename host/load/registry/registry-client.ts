@@ -5,6 +5,7 @@ import { megabytes } from "../../formats/wording.ts";
 import { tryParseJson } from "../../runtime/attempt.ts";
 import { ContentError } from "../content-error.ts";
 import { SHARING_LIMITS } from "../sharing/sharing-limits.ts";
+import { BundledMods } from "./bundled-mods.ts";
 import { download, type Request } from "./download.ts";
 import type { NpmConfig } from "./npm-libraries.ts";
 import { chooseRegistry, readNpmSettings, shownRegistry } from "./npm-settings.ts";
@@ -34,6 +35,7 @@ export async function withRegistry<Result>(
 /** Reads from the registries that npm's settings choose, with their credentials. Each method rejects with a `ContentError`. */
 export class RegistryClient {
   readonly settings: NpmConfig;
+  readonly bundled = new BundledMods();
   readonly #override: string | undefined;
   readonly #closed: AbortSignal;
   readonly #waiting: (() => void)[] = [];
@@ -56,8 +58,12 @@ export class RegistryClient {
     return diagnoseFile(shownRegistry(this.registryOf(id)), fault);
   }
 
-  /** Null if the registry has no such package, or hides it from this user. */
+  /** Null if the registry has no such package, or hides it from this user. It is not asked for a bundled mod. */
   async packument(id: string): Promise<Packument | null> {
+    if (this.bundled.has(id)) {
+      const { source } = await this.bundled.packageOf(id);
+      return { versions: [source], tags: new Map([["latest", source.version]]) };
+    }
     const [registry, what] = [this.registryOf(id), packageNameOf(id)];
     const bytes = await this.#get({ registry, url: new URL(what.replace("/", "%2f"), registry), what, ...METADATA });
     this.#metadataBytes += bytes?.length ?? 0;

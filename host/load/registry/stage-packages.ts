@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { NODE_MODULES } from "../../content/names.ts";
@@ -19,6 +18,7 @@ import type { Published } from "./packument.ts";
 import { TELL_AUTHOR } from "./read-tarball.ts";
 import type { RegistryClient } from "./registry-client.ts";
 import { notReplaced, type WorkshopState } from "./workshop-state.ts";
+import { hashOf } from "./write-package.ts";
 
 export interface WantedPackage {
   readonly id: string;
@@ -58,7 +58,7 @@ export async function stagePackages(
   const packages = await Promise.all(
     wanted.map(async (each, index): Promise<StagedPackage> => {
       const { id, version } = each;
-      const { bytes, source } = await fetchPackage(client, each, state.lock.get(id)?.integrity === each.integrity);
+      const { bytes, source } = await fetchPackage(client, each, state);
       const file = join(folder, `${index}.tgz`);
       if (!hasFailed) {
         writeFileSync(file, bytes);
@@ -83,13 +83,20 @@ export async function stagePackages(
   return new Map(packages.map((each) => [each.claims.id, each]));
 }
 
-/** From npm's cache, which is searched by hash and checks what it gives, or else from the registry. */
+/** From the bundled workshop, from npm's cache, which is searched by hash and checks what it gives, or else from the registry. */
 async function fetchPackage(
   client: RegistryClient,
   wanted: WantedPackage,
-  isLocked: boolean,
-): Promise<{ bytes: Buffer; source: Published | null }> {
+  { root, lock }: WorkshopState,
+): Promise<{ bytes: Uint8Array; source: Published | null }> {
   const { id, version, integrity } = wanted;
+  if (client.bundled.has(id)) {
+    const bundled = await client.bundled.packageOf(id);
+    if (bundled.source.integrity === integrity) return bundled;
+    const message = `${LOCK_FILE} names the ${id} ${version} that came with another release of Modyard`;
+    const hint = `use that release, or run "modyard update ${id}" to take the one in this release`;
+    throw contentError(root, { code: "wrong-integrity", message, hint });
+  }
   const [{ cacache }, { cache }] = [loadNpm(), client.settings.flat];
   const cached = SHA_512.test(integrity) && (await cacache.get.byDigest(cache, integrity).catch(() => null));
   if (cached) return { bytes: cached, source: wanted.source };
@@ -97,6 +104,7 @@ async function fetchPackage(
   const source = wanted.source ?? (await findPublished(client, id, version));
   const bytes = await client.tarball(source);
   if (hashOf(bytes, integrity.slice(0, integrity.indexOf("-"))) !== integrity) {
+    const isLocked = lock.get(id)?.integrity === integrity;
     const message = `the package of ${id} ${version} does not have the hash that ${isLocked ? LOCK_FILE : "its metadata"} gives`;
     const hint = isLocked
       ? `check that this is the registry that it was added from; if so, ${TELL_AUTHOR}`
@@ -134,8 +142,4 @@ function checkOpened(shownAs: string, id: string, mod: ArchivedMod | undefined):
   );
   if (faults.length > 0) throw contentError(shownAs, ...faults);
   return mod;
-}
-
-export function hashOf(bytes: Uint8Array, algorithm: string): string {
-  return `${algorithm}-${createHash(algorithm).update(bytes).digest("base64")}`;
 }

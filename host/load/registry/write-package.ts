@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { gzipSync } from "fflate";
 import { type ArchiveFiles, archiveEntries } from "../sharing/write-archive.ts";
 import type { DescribedMod } from "./describe-mods.ts";
@@ -36,4 +37,9 @@ function writeTarball(files: readonly (readonly [string, Uint8Array])[]): Uint8A
     return [...(needsPax ? [new Pax({ path }).encode()] : []), header, bytes, padding];
   });
   return gzipSync(Buffer.concat([...blocks, Buffer.alloc(2 * BLOCK)]), { level: 9, mtime: 0 });
+}
+
+/** In the form that npm writes, as in "sha512-…". */
+export function hashOf(bytes: Uint8Array, algorithm: string): string {
+  return `${algorithm}-${createHash(algorithm).update(bytes).digest("base64")}`;
 }

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { readLock } from "../../../host/load/registry/lock-file.ts";
 import { mockRegistry } from "../../support/registry/mock-registry.ts";
 import { npmUser } from "../../support/registry/npm-user.ts";
-import { packageOf, ranges } from "../../support/registry/package-of.ts";
+import { integrityOf, packageOf, ranges } from "../../support/registry/package-of.ts";
 import { folderWith, mod, writeFiles } from "../../support/workshop.ts";
 import { manifest, treeOf, zipOf } from "../sharing/support.ts";
 
@@ -66,6 +66,35 @@ test("a mod of the user's own is never replaced or asked for, and its needs limi
   await user.json("add", "ada:game");
   expect(locked(user)).toEqual(["ada:game 1.0.0 ^1.0.0", "ada:tool 1.0.0"]);
   expect(user.registry.requests.filter(({ path }) => path.startsWith("@me/"))).toEqual([]);
+});
+
+test("a mod that comes with Modyard is copied from there, and never asked of the registry", async () => {
+  const user = await userOf(
+    packageOf("games:football@1.9.0"),
+    packageOf("games:football@99.0.0"),
+    packageOf("ada:flags@1.0.0", needs({ "games:football": "^1" })),
+    packageOf("ada:flags@2.0.0", needs({ "games:football": "^99" })),
+  );
+  expect((await user.modyard("add", "ada:flags@2")).stderr).toMatch(/comes with Modyard: ada:flags 2.0.0 needs \^99/);
+  expect(codes(await user.json("add", "ada:flags"))).toEqual([0]);
+  expect([...readLock(user.workshop).keys()]).toEqual(["ada:flags", "games:ball", "games:football"]);
+  const { mods } = await user.json("host", "--ticks", "2");
+  expect(mods).toContainEqual(expect.objectContaining({ id: "games:football", status: "running" }));
+
+  // As if the lock file and the copy were from another release.
+  const tree = treeOf(user.workshop);
+  const { integrity } = readLock(user.workshop).get("games:ball");
+  for (const path of ["modyard.lock", "games/ball/.modyard-receipt.json"]) {
+    const text = readFileSync(join(user.workshop, path), "utf8");
+    writeFiles(user.workshop, { [path]: text.replace(integrity, integrityOf("other")) });
+  }
+  const lock = readFileSync(join(user.workshop, "modyard.lock"));
+  const clone = npmUser(folderWith({ "workshop/modyard.lock": lock }), user.registry.url);
+  expect((await clone.modyard("install")).stderr).toContain("came with another release of Modyard");
+  expect((await user.json("update")).mods).toMatchObject([{ id: "games:ball" }]);
+  expect(treeOf(user.workshop)).toEqual(tree);
+  expect(codes(await user.json("publish", "games:ball", "--dry-run"))).toEqual([1, "built-in-mod"]);
+  expect(user.registry.requests.filter(({ path }) => path.startsWith("@games/"))).toEqual([]);
 });
 
 test("outdated and update keep within the ranges, point out a new ask, and remove what is no longer needed", async () => {
