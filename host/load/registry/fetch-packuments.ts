@@ -6,12 +6,16 @@ import { REGISTRY_LIMITS } from "./registry-limits.ts";
 /** By mod id. Null where the registry has no such package. */
 export type Packuments = ReadonlyMap<string, Packument | null>;
 
-/** The metadata of these mods, and of all that any of their versions needs, apart from `skipped`. */
+/**
+ * The metadata of these mods, and of all that any of their versions needs, apart from `skipped`. `denied` has the error
+ * for each need that the user may not read, which matters only if a version with that need is chosen.
+ */
 export async function fetchPackuments(
   client: RegistryClient,
   ids: Iterable<string>,
   skipped: { has(id: string): boolean },
-): Promise<Packuments> {
+): Promise<{ packuments: Packuments; denied: ReadonlyMap<string, ContentError> }> {
+  const denied = new Map<string, ContentError>();
   const packuments = new Map<string, Packument | null>();
 
   async function visit(id: string): Promise<void> {
@@ -23,9 +27,16 @@ export async function fetchPackuments(
     const packument = await client.packument(id);
     packuments.set(id, packument);
     const needs = new Set(packument?.versions.flatMap(({ needs }) => Object.keys(needs)));
-    await Promise.all([...needs].filter((need) => !skipped.has(need)).map(visit));
+    await Promise.all([...needs].filter((need) => !skipped.has(need)).map(visitNeed));
+  }
+
+  function visitNeed(id: string): Promise<void> {
+    return visit(id).catch((error) => {
+      if (!(error instanceof ContentError && error.diagnostics[0]?.code === "registry-denied")) throw error;
+      denied.set(id, error);
+    });
   }
 
   await Promise.all([...ids].map(visit));
-  return packuments;
+  return { packuments, denied };
 }

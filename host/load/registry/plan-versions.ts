@@ -48,7 +48,7 @@ export async function planVersions(client: RegistryClient, state: WorkshopState,
   const needed = added.flatMap(({ needs }) => Object.keys(needs));
   // A registry is never told the name of a mod of the user's own.
   const asked = [...adding.keys(), ...lock.keys(), ...needed].filter((id) => mods.get(id)?.origin !== "own");
-  const packuments = await fetchPackuments(client, asked, fixed);
+  const { packuments, denied } = await fetchPackuments(client, asked, fixed);
 
   const ranges = new Map([...adding].map(([id, typed]) => [id, typed && rangeOf(client, packuments, id, typed)]));
   const releases = new Map<string, Choice[]>();
@@ -60,7 +60,12 @@ export async function planVersions(client: RegistryClient, state: WorkshopState,
   }
   const resolution = resolveVersions({
     releases,
-    fixed: new Map([[SDK, readSdkVersion()], ...[...fixed].map(([id, { version }]) => [id, version] as const)]),
+    fixed: new Map([
+      [SDK, readSdkVersion()],
+      ...[...fixed].map(([id, { version }]) => [id, version] as const),
+      // These suit every range, so that a missing login is reported, and does not lead to an older version.
+      ...[...denied.keys()].map((id) => [id, null] as const),
+    ]),
     demands: [...demandsOfUser(ranges, state), ...demandsOfMods(adding, state)],
     rankOf: (id) => (adding.has(id) || updating.has(id) ? 0 : lock.has(id) ? 1 : 2),
   });
@@ -79,6 +84,7 @@ export async function planVersions(client: RegistryClient, state: WorkshopState,
     );
   }
   const chosen = new Map([...resolution.chosen].sort(([a], [b]) => compareText(a, b)));
+  for (const [id, error] of denied) if ([...chosen.values()].some(({ needs }) => id in needs)) throw error;
   return { chosen, packuments, removed: [...lock.keys()].filter((id) => !chosen.has(id) && !fixed.has(id)) };
 }
 

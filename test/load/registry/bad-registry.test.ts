@@ -96,6 +96,16 @@ test("a scope's registry gets its own token, and metadata cannot send a request 
   expect(main.requests).toMatchObject([{ headers: { authorization: "Bearer main" } }]);
 });
 
+test("a need that the user may not read matters only for a version that has it", async () => {
+  const secret = ranges("needs", { "bob:secret": "*" });
+  const registry = await mockRegistry(packageOf("ada:kites@0.1.0", secret), kites());
+  registry.intercept = (path, response) => path.startsWith("@bob/") && answer(401)(path, response);
+  const { json } = npmUser(folderWith(), registry.url);
+  expect((await json("add", "ada:kites")).status).toBe(0);
+  registry.packages.push(packageOf("ada:kites@1.1.0", secret));
+  expect((await json("update")).diagnostics).toMatchObject([{ code: "registry-denied" }]);
+});
+
 test("gzip is read, and a redirect to another port gets no login", async () => {
   const [registry, store] = [await mockRegistry(kites()), await mockRegistry()];
   registry.intercept = forTarball(answer(302, { location: `${store.url}file` }));
