@@ -18,14 +18,16 @@ export type Updates = ReadonlyMap<string, { readonly folder: string; readonly sh
 
 /**
  * Calls `use` with the mods in these zips and folders, for a load's `overlay`. A zip is checked as for an install, and
- * unpacked into a temporary folder. `as` gives the id of a lone mod. Rejects with a `ContentError`.
+ * unpacked into a temporary folder. `as` gives the id of a lone mod. `Updates` are taken as they are.
+ * Rejects with a `ContentError`.
  */
 export async function withUpdates<Result>(
-  sources: readonly string[],
+  sources: readonly string[] | Updates,
   as: string | undefined,
   use: (updates: Updates) => Promise<Result>,
 ): Promise<Result> {
-  const updates = new Map<string, { folder: string; shownAs: string }>();
+  const [paths, ready] = "get" in sources ? [[], sources] : [sources, []];
+  const updates = new Map<string, { folder: string; shownAs: string }>(ready);
   let scratch: string | undefined;
 
   function add(source: string, id: string, folder: string, shownAs: string): void {
@@ -46,7 +48,7 @@ export async function withUpdates<Result>(
 
   const cleanUp = cleanUpAtSignal(() => scratch && tryRemovePath(scratch));
   try {
-    for (const source of new Set(sources.map((path) => resolve(path)))) {
+    for (const source of new Set(paths.map((path) => resolve(path)))) {
       if (attempt(() => statSync(source).isDirectory()))
         for (const [id, folder] of modsInFolder(source, as)) add(source, id, folder, shownPath(folder));
       else await unpack(source).catch((error) => Promise.reject(writeError(scratch ?? tmpdir(), error)));

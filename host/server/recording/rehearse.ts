@@ -11,8 +11,8 @@ import type { Replayer } from "./replayer.ts";
 
 export interface RehearsalOptions {
   readonly workshop?: string | undefined;
-  /** Zips and folders. Each mod in them replaces the recorded mod of its id, or is added to the session. */
-  readonly updates: readonly string[];
+  /** Zips and folders, or unpacked mods. Each mod replaces the recorded mod of its id, or is added to the session. */
+  readonly updates: readonly string[] | Updates;
   /** The id of the mod in a lone zip or folder. */
   readonly as?: string | undefined;
   readonly until?: number | undefined;
