@@ -13,7 +13,7 @@ const SLOW = [
   "docs/guides",
   "features/spawners/data/host-only",
   "load/{confined-loader,unneeded-mods,typings/check-types,sharing/pack-mod,sharing/install-mods}",
-  "load/registry/{add-mods,bad-registry,open-packages}",
+  "load/registry/{add-mods,bad-registry,format-1,open-packages}",
   "peer/{content-cache,join-session}",
   "server/dev-loop",
   // Hangs and crashes.
