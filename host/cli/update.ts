@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { type Ask, describeAsk } from "../features/grants/ask.ts";
 import { plainText } from "../formats/plain-text.ts";
+import type { Updates } from "../load/sharing/with-updates.ts";
 import { readEntries } from "../server/recording/recording-file.ts";
 import type { Rehearsal } from "../server/recording/rehearse.ts";
 import { parseModIds, type RegistryFlags, withRegistryFlags } from "./flags.ts";
@@ -63,7 +64,7 @@ async function update(ids: readonly string[], flags: UpdateFlags, bar: PassingBa
       ? undefined
       : {
           recorded: await modsInRecording(file),
-          async passes(updates: readonly string[]): Promise<boolean> {
+          async passes(updates: Updates): Promise<boolean> {
             const { rehearse } = await import("../server/recording/rehearse.ts");
             const onProgress = (run: "before" | "after", share: number) => bar.show(REHEARSAL_LABELS[run], share);
             rehearsal = await rehearse(file, { workshop, updates, onProgress });

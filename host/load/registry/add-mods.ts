@@ -1,5 +1,3 @@
-import { mkdirSync, symlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
 import validRange from "semver/ranges/valid.js";
 import { LONGEST_RANGE } from "../../content/manifest/versions.ts";
 import { LOCK_FILE, stepPath } from "../../content/pending-change.ts";
@@ -8,6 +6,7 @@ import { didYouMean } from "../../formats/nearest.ts";
 import { quoteAll } from "../../formats/wording.ts";
 import { type ChangeReport, changeWorkshop, type Prepared } from "../sharing/change-workshop.ts";
 import { contentError, warningsOf } from "../sharing/errors.ts";
+import type { Updates } from "../sharing/with-updates.ts";
 import type { WorkshopChange } from "../sharing/workshop-change.ts";
 import type { LockedMod } from "./lock-file.ts";
 import { type Asks, newAsks } from "./package-metadata.ts";
@@ -25,8 +24,8 @@ export interface AddOptions extends RegistryOptions, ProgressOptions {
 interface Rehearser {
   /** The ids of the mods in the recording. */
   readonly recorded: ReadonlySet<string>;
-  /** Plays the recording with the mods in these folders, and tells whether it passed. */
-  passes(folders: readonly string[]): Promise<boolean>;
+  /** Plays the recording with these mods, and tells whether it passed. */
+  passes(updates: Updates): Promise<boolean>;
 }
 
 interface UpdateReport extends ChangeReport {
@@ -65,7 +64,7 @@ export async function updateMods(
       const updating = new Set(ids.length > 0 ? ids : state.lock.keys());
       const { plan, ...prepared } = await prepare(client, change, state, { adding: new Map(), updating }, options);
       for (const [id, choice] of plan.chosen) asks.set(id, newAsks(state.mods.get(id)?.asks ?? [], choice.asks));
-      return { ...prepared, approve: rehearser && (() => rehearse(rehearser, plan, change, root)) };
+      return { ...prepared, approve: rehearser && (() => rehearse(rehearser, plan, prepared.added, change, root)) };
     }),
   );
   const asking = report.mods.map(({ id }) => [id, asks.get(id) ?? []] as const).filter(([, each]) => each.length > 0);
@@ -105,29 +104,26 @@ async function prepare(
 async function rehearse(
   rehearser: Rehearser,
   { chosen }: Plan,
+  added: Prepared["added"],
   change: WorkshopChange,
   root: string,
 ): Promise<boolean> {
   const played = new Set(rehearser.recorded);
   for (const id of played) for (const need of Object.keys(chosen.get(id)?.needs ?? {})) played.add(need);
-  const changed = [...chosen.values()].filter(({ source }) => source).map(({ id }) => id);
-  const untried = changed.filter((id) => !played.has(id));
+  const untried = [...added.keys()].filter((id) => !played.has(id));
   if (untried.length > 0) {
     const message = `the recording does not have ${quoteAll(untried, "and")}, so the rehearsal says nothing of that update`;
     change.warnings.push(
       ...warningsOf(root, { code: "not-rehearsed", message, hint: "record a session with every mod" }),
     );
   }
-  const folders = changed
-    .filter((id) => played.has(id))
-    .map((id) => {
-      // A rehearsal takes a mod's id from its last two folders.
-      const folder = join(change.folder, "new", ...id.split(":"));
-      mkdirSync(dirname(folder), { recursive: true });
-      symlinkSync(stepPath(change.steps, "add", id), folder, "junction");
-      return folder;
-    });
-  return folders.length === 0 || rehearser.passes(folders);
+  const updates = [...added]
+    .filter(([id]) => played.has(id))
+    .map(
+      ([id, name]) =>
+        [id, { folder: stepPath(change.steps, "add", id), shownAs: `${name}/${id.replace(":", "/")}` }] as const,
+    );
+  return updates.length === 0 || rehearser.passes(new Map(updates));
 }
 
 function notAdded(id: string, { lock }: WorkshopState): Fault {

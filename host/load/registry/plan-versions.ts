@@ -102,11 +102,17 @@ function rangeOf(client: RegistryClient, packuments: Packuments, id: string, typ
 }
 
 /** The registry's versions, and the installed one, which stays a choice even if the registry has lost it. */
-function choicesOf(id: string, published: readonly Published[], state: WorkshopState, updatesBundled: boolean): Choice[] {
+function choicesOf(
+  id: string,
+  published: readonly Published[],
+  state: WorkshopState,
+  updatesBundled: boolean,
+): Choice[] {
   const { lock, mods } = state;
   const old = lock.get(id);
   // A release of Modyard can change a bundled mod and keep its version.
-  const isChanged = updatesBundled && published.some((each) => each.version === old?.version && each.integrity !== old.integrity);
+  const isChanged =
+    updatesBundled && published.some((each) => each.version === old?.version && each.integrity !== old.integrity);
   const [locked, present] = isChanged ? [] : [old, mods.get(id)];
   const choices = published.map((source) => ({
     ...source,

@@ -221,6 +221,7 @@ test("update --rehearse changes nothing if a new version has a new error", async
   user.registry.packages.push(packageOf("ada:game@1.1.0", "", script('throw new Error("torn");')));
   const { status, stdout } = await user.modyard("update", "--rehearse", "play.rec");
   expect(stdout).toMatch(/torn.*Nothing was updated/s);
+  expect(stdout).toContain("(at @ada/modyard-game@1.1.0/ada/game/server.ts:1:");
   expect([status, treeOf(user.workshop)]).toEqual([1, before]);
   expect(await user.json("update", "--rehearse", "none.rec")).toMatchObject({
     status: 1,
