@@ -40,7 +40,7 @@ test("every guide in the index has its example run here", () => {
   const guides = [...readPage("docs/README.md").matchAll(/^\d+\. .*\((.+)\)$/gm)].map(([, page]) => page);
   const tests = readPage("test/docs/guides.test.ts");
   expect(guides).toContain("tutorial.md");
-  expect(guides.filter((page) => !tests.includes(`("docs/${page}")`))).toEqual([]);
+  expect(guides.filter((page) => !tests.includes(`("docs/${page}"`))).toEqual([]);
 });
 
 test("the README's crate jumps when a player presses it", async () => {
