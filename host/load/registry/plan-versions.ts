@@ -48,19 +48,24 @@ export async function planVersions(client: RegistryClient, state: WorkshopState,
   const needed = added.flatMap(({ needs }) => Object.keys(needs));
   // A registry is never told the name of a mod of the user's own.
   const asked = [...adding.keys(), ...lock.keys(), ...needed].filter((id) => mods.get(id)?.origin !== "own");
-  const packuments = await fetchPackuments(client, asked, fixed);
+  const { packuments, denied } = await fetchPackuments(client, asked, fixed);
 
   const ranges = new Map([...adding].map(([id, typed]) => [id, typed && rangeOf(client, packuments, id, typed)]));
   const releases = new Map<string, Choice[]>();
   for (const [id, packument] of packuments) {
     const current = lock.get(id)?.version ?? mods.get(id)?.version ?? undefined;
     const preferences = { current, keepsCurrent: !updating.has(id), range: ranges.get(id) ?? lock.get(id)?.range };
-    const choices = choicesOf(id, packument?.versions ?? [], state);
+    const choices = choicesOf(id, packument?.versions ?? [], state, updating.has(id) && client.bundled.has(id));
     releases.set(id, rankReleases(choices, { ...preferences, latest: packument?.tags.get("latest") }));
   }
   const resolution = resolveVersions({
     releases,
-    fixed: new Map([[SDK, readSdkVersion()], ...[...fixed].map(([id, { version }]) => [id, version] as const)]),
+    fixed: new Map([
+      [SDK, readSdkVersion()],
+      ...[...fixed].map(([id, { version }]) => [id, version] as const),
+      // These suit every range, so that a missing login is reported, and does not lead to an older version.
+      ...[...denied.keys()].map((id) => [id, null] as const),
+    ]),
     demands: [...demandsOfUser(ranges, state), ...demandsOfMods(adding, state)],
     rankOf: (id) => (adding.has(id) || updating.has(id) ? 0 : lock.has(id) ? 1 : 2),
   });
@@ -73,12 +78,13 @@ export async function planVersions(client: RegistryClient, state: WorkshopState,
   if (resolution.kind === "impossible") {
     throw new ContentError(
       [...resolution.collisions].slice(0, MOST_COLLISIONS).flatMap(([id, demands]) => {
-        const fault = explainCollision(id, demands, mods.get(id), packuments.get(id));
+        const fault = explainCollision(id, demands, mods.get(id), packuments.get(id), client.bundled.has(id));
         return fault.code === "no-version" ? contentError(root, fault).diagnostics : client.diagnose(id, fault);
       }),
     );
   }
   const chosen = new Map([...resolution.chosen].sort(([a], [b]) => compareText(a, b)));
+  for (const [id, error] of denied) if ([...chosen.values()].some(({ needs }) => id in needs)) throw error;
   return { chosen, packuments, removed: [...lock.keys()].filter((id) => !chosen.has(id) && !fixed.has(id)) };
 }
 
@@ -96,8 +102,18 @@ function rangeOf(client: RegistryClient, packuments: Packuments, id: string, typ
 }
 
 /** The registry's versions, and the installed one, which stays a choice even if the registry has lost it. */
-function choicesOf(id: string, published: readonly Published[], { lock, mods }: WorkshopState): Choice[] {
-  const [locked, present] = [lock.get(id), mods.get(id)];
+function choicesOf(
+  id: string,
+  published: readonly Published[],
+  state: WorkshopState,
+  updatesBundled: boolean,
+): Choice[] {
+  const { lock, mods } = state;
+  const old = lock.get(id);
+  // A release of Modyard can change a bundled mod and keep its version.
+  const isChanged =
+    updatesBundled && published.some((each) => each.version === old?.version && each.integrity !== old.integrity);
+  const [locked, present] = isChanged ? [] : [old, mods.get(id)];
   const choices = published.map((source) => ({
     ...source,
     source,
