@@ -69,6 +69,7 @@ export class Mirror {
     const tag = reader.u8();
     if (tag === Section.cell) this.#cells.readOps(reader);
     else if (tag === Section.moves) this.#cells.readMoves(reader);
+    else if (tag === Section.paced) this.#cells.readPacedMoves(reader);
     else if (tag === Section.handover) this.#cells.readHandovers(reader);
     else if (tag === Section.near) this.#cells.readNear(reader);
     else if (tag === Section.drop) this.#cells.drop(reader.varint());

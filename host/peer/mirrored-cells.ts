@@ -2,11 +2,12 @@ import { getOrCreate } from "../formats/multimap.ts";
 import { beginBaseline, readMotion } from "../wire/baseline.ts";
 import { BitReader, unzigzag } from "../wire/bits.ts";
 import { type ByteReader, WireError } from "../wire/bytes.ts";
+import { MoveCode } from "../wire/move-codes.ts";
 import { HANDOVER_ORDERS, Mask, Op, SLOWEST_PACE, TICKS_PER_SEND } from "../wire/packet.ts";
 import type { Extrapolation } from "./interpolation.ts";
 import { blankBaseline, type CellMember, extrapolate, positionOf } from "./members.ts";
 import { blankEntity, type MirroredEntity, readFields } from "./read-fields.ts";
-import { readMoves } from "./read-moves.ts";
+import { readMove, readPacedMoves } from "./read-moves.ts";
 
 export interface EntityListener {
   /** `spawned` is false when it only came into view. */
@@ -91,7 +92,7 @@ export class MirroredCells {
       index += Math.floor((head - 1) / 4) + 1;
       const op = (head - 1) % 4;
       const member = cell.get(index);
-      if ((op === Op.enter) === (member !== undefined)) throw outOfStep(id, index);
+      if ((op === Op.enter) === (member !== undefined)) throwOutOfStep(id, index);
       if (!member) cell.set(index, this.#enter(reader, last));
       else if (op === Op.leave) {
         cell.delete(index);
@@ -108,21 +109,32 @@ export class MirroredCells {
 
   readMoves(reader: ByteReader): void {
     const id = reader.varint();
-    const pace = reader.u8();
-    const bits = new BitReader(reader.sized());
     const cell = this.#cells.get(id);
-    let index = -1;
-    const next = (): CellMember => {
-      index += bits.code(0) + 1;
-      const member = cell?.get(index);
-      if (!member) throw outOfStep(id, index);
-      return member;
-    };
-    for (const member of readMoves(bits, this.#tick, "baseline", bits.code(4), next)) {
-      member.updatedIn = this.#packet;
-      member.extrapolation = pace > 1 ? extrapolate(member.baseline, this.#tick, pace * TICKS_PER_SEND) : null;
-      if (!member.nearBaseline) this.#show(member, member.baseline);
+    for (let index = 0, code = reader.u8(); code !== MoveCode.end; code = reader.u8()) {
+      if (code >= MoveCode.skip) {
+        index += code - MoveCode.skip || reader.varint();
+        continue;
+      }
+      const member = cell?.get(index) ?? throwOutOfStep(id, index);
+      readMove(reader, code, this.#tick, member, member.baseline);
+      this.#moved(member, null);
+      index++;
     }
+  }
+
+  readPacedMoves(reader: ByteReader): void {
+    const id = reader.varint();
+    const ticks = reader.u8() * TICKS_PER_SEND;
+    const cell = this.#cells.get(id);
+    const memberAt = (index: number): CellMember => cell?.get(index) ?? throwOutOfStep(id, index);
+    for (const member of readPacedMoves(new BitReader(reader.sized()), this.#tick, memberAt))
+      this.#moved(member, extrapolate(member.baseline, this.#tick, ticks));
+  }
+
+  #moved(member: CellMember, extrapolation: Extrapolation | null): void {
+    member.updatedIn = this.#packet;
+    member.extrapolation = extrapolation;
+    if (!member.nearBaseline) this.#show(member, member.baseline);
   }
 
   readHandovers(reader: ByteReader): void {
@@ -134,7 +146,7 @@ export class MirroredCells {
       const member = from?.get(index);
       const to = this.#cellOf(id + unzigzag(bits.code(HANDOVER_ORDERS.cell)));
       const there = bits.code(HANDOVER_ORDERS.index);
-      if (!member || to.has(there)) throw outOfStep(id, index);
+      if (!member || to.has(there)) throwOutOfStep(id, index);
       from?.delete(index);
       to.set(there, member);
     }
@@ -142,34 +154,37 @@ export class MirroredCells {
   }
 
   readNear(reader: ByteReader): void {
-    for (let place = -1, gap = reader.varint(); gap > 0; gap = reader.varint()) {
-      place += gap;
-      this.#leaveNear(this.#near[place]);
+    const near = this.#near;
+    for (let place = 0; place < near.length; ) {
+      const member = near[place] as CellMember;
+      const code = reader.u8();
+      if (code === MoveCode.leave) {
+        near[place] = near.at(-1) as CellMember;
+        near.pop();
+        this.#leaveNear(member);
+      } else {
+        this.#readNearMove(reader, code, member);
+        place++;
+      }
     }
-    const near = this.#near.filter(({ nearBaseline }) => nearBaseline);
-    this.#near = near;
     for (let uid = reader.varint(); uid > 0; uid = reader.varint()) {
       const member = this.#members.get(uid);
       if (!member || member.nearBaseline) throw new WireError(`entity ${uid} cannot join the near list`);
       member.nearBaseline = [...member.baseline];
       near.push(member);
-    }
-    readMoves(
-      new BitReader(reader.sized()),
-      this.#tick,
-      "nearBaseline",
-      near.length,
-      (place) => near[place] as CellMember,
-    );
-    for (const member of near) {
-      member.extrapolation = null;
-      this.#show(member, member.nearBaseline as number[]);
+      this.#readNearMove(reader, reader.u8(), member);
     }
   }
 
-  #leaveNear(member: CellMember | undefined): void {
-    const baseline = member?.nearBaseline;
-    if (!member || !baseline) throw new WireError("the near list is out of step");
+  #readNearMove(reader: ByteReader, code: number, member: CellMember): void {
+    const baseline = member.nearBaseline as number[];
+    readMove(reader, code, this.#tick, member, baseline);
+    member.extrapolation = null;
+    this.#show(member, baseline);
+  }
+
+  #leaveNear(member: CellMember): void {
+    const baseline = member.nearBaseline as number[];
     member.nearBaseline = null;
     if (member.cells === 0) return;
     // Unless its cell has just updated it, the entity is extrapolated until the cell's next update.
@@ -242,6 +257,6 @@ export class MirroredCells {
   }
 }
 
-function outOfStep(cell: number, index: number): WireError {
-  return new WireError(`cell ${cell} is out of step at ${index}`);
+function throwOutOfStep(cell: number, index: number): never {
+  throw new WireError(`cell ${cell} is out of step at ${index}`);
 }

@@ -1,35 +1,51 @@
+// Reads moves, in the layouts that wire/packet.ts describes.
 import { advanceBaseline, deltasBy, expected } from "../wire/baseline.ts";
 import { type BitReader, unzigzag } from "../wire/bits.ts";
-import { WireError } from "../wire/bytes.ts";
+import { type ByteReader, WireError } from "../wire/bytes.ts";
+import { MoveCode, SMALL_MOVES } from "../wire/move-codes.ts";
 import { readTurn, Turn } from "../wire/turn.ts";
 import type { CellMember } from "./members.ts";
 
-/**
- * Reads one block of moves, in the layout that wire/packet.ts describes. `next` gives each entry's member. Advances the
- * members' baselines of this kind, rotates their entities, and returns the members.
- */
-export function readMoves(
-  bits: BitReader,
+/** Reads the rest of an exact move that begins with `first`. Advances the baseline, and rotates the member's entity. */
+export function readMove(
+  reader: ByteReader,
+  first: number,
   tick: number,
-  kind: "baseline" | "nearBaseline",
-  count: number,
-  next: (place: number) => CellMember,
-): CellMember[] {
-  const advance = (member: CellMember, missOf: (axis: number) => number): void => {
-    const baseline = member[kind] as number[];
-    const deltas = deltasBy(baseline, 0, tick);
-    const x = expected(baseline, 0, 0, deltas) + missOf(0);
-    const y = expected(baseline, 0, 1, deltas) + missOf(1);
-    advanceBaseline(baseline, 0, tick, x, y, expected(baseline, 0, 2, deltas) + missOf(2));
-  };
+  member: CellMember,
+  baseline: number[],
+): void {
+  let code = first;
+  if (code === MoveCode.upright || code === MoveCode.free) {
+    member.entity.rotation = readTurn(code === MoveCode.upright ? Turn.upright : Turn.free, () => reader.i16());
+    code = reader.u8();
+  }
+  if (code > MoveCode.large) throw new WireError("a move is malformed");
+  advance(baseline, tick, (axis) =>
+    code === MoveCode.large ? reader.signed() : (SMALL_MOVES[code * 3 + axis] as number),
+  );
+}
+
+function advance(baseline: number[], tick: number, residualOf: (axis: number) => number): void {
+  const deltas = deltasBy(baseline, 0, tick);
+  const x = expected(baseline, 0, 0, deltas) + residualOf(0);
+  const y = expected(baseline, 0, 1, deltas) + residualOf(1);
+  advanceBaseline(baseline, 0, tick, x, y, expected(baseline, 0, 2, deltas) + residualOf(2));
+}
+
+/**
+ * Reads one block of paced moves. `memberAt` gives the member at an index. Advances the members' baselines, rotates their
+ * entities, and returns the members.
+ */
+export function readPacedMoves(bits: BitReader, tick: number, memberAt: (index: number) => CellMember): CellMember[] {
   const calm = (): number => bits.bits(1) && 1 - 2 * bits.bits(1);
   const members: CellMember[] = [];
   const surprised: CellMember[] = [];
-  while (members.length < count) {
-    const member = next(members.length);
+  for (let count = bits.code(4), index = -1; members.length < count; ) {
+    index += bits.code(0) + 1;
+    const member = memberAt(index);
     members.push(member);
     if (bits.bits(1) > 0) surprised.push(member);
-    else advance(member, calm);
+    else advance(member.baseline, tick, calm);
   }
 
   const codes = surprised.length > 0 ? [bits.bits(7), bits.bits(7), bits.bits(7)] : [];
@@ -37,7 +53,7 @@ export function readMoves(
     const code = codes[axis] as number;
     return unzigzag(bits.code(code >> 3)) * 2 ** (code & 7);
   };
-  for (const member of surprised) advance(member, coded);
+  for (const member of surprised) advance(member.baseline, tick, coded);
 
   for (let place = -1, turn = bits.code(0); turn !== Turn.none; turn = bits.code(0)) {
     place += bits.code(0) + 1;

@@ -1,9 +1,13 @@
 // A baseline is what host and peer both know of an entity's motion: its last sent position and its last delta. Both
 // predict that the motion continues, so only the difference travels. It is all integers, so they never drift apart.
 import type { ByteReader, ByteWriter } from "./bytes.ts";
+import { smallMoveCode } from "./move-codes.ts";
 
 /** A baseline is eight numbers: its position in steps, its last delta in steps, the ticks that took, and when it ended. */
-export const Baseline = { delta: 3, span: 6, tick: 7, size: 8 } as const;
+export const BASELINE_SIZE = 8;
+const DELTA = 3;
+const SPAN = 6;
+const TICK = 7;
 
 type Baselines = Int32Array | number[];
 
@@ -17,23 +21,20 @@ export function beginBaseline(baselines: Baselines, at: number, tick: number, x:
   baselines[at] = x;
   baselines[at + 1] = y;
   baselines[at + 2] = z;
-  baselines[at + Baseline.span] = 0;
-  baselines[at + Baseline.tick] = (tick - LONGEST_SPAN - 1) | 0;
+  baselines[at + SPAN] = 0;
+  baselines[at + TICK] = (tick - LONGEST_SPAN - 1) | 0;
 }
 
 /** How many times the entity is predicted to have repeated its last delta by `tick`. */
 export function deltasBy(baselines: Baselines, at: number, tick: number): number {
-  const span = baselines[at + Baseline.span] as number;
+  const span = baselines[at + SPAN] as number;
   const elapsed = ageOf(baselines, at, tick);
   return span > 0 && elapsed <= LONGEST_SPAN ? elapsed / span : 0;
 }
 
 /** The predicted position on one axis, in steps, after `deltas` deltas. */
 export function expected(baselines: Baselines, at: number, axis: number, deltas: number): number {
-  return (
-    (baselines[at + axis] as number) +
-    (Math.floor((baselines[at + Baseline.delta + axis] as number) * deltas + 0.5) | 0)
-  );
+  return (baselines[at + axis] as number) + (Math.floor((baselines[at + DELTA + axis] as number) * deltas + 0.5) | 0);
 }
 
 export function advanceBaseline(baselines: Baselines, at: number, tick: number, x: number, y: number, z: number): void {
@@ -45,11 +46,37 @@ export function advanceBaseline(baselines: Baselines, at: number, tick: number, 
   baselines[at] = x;
   baselines[at + 1] = y;
   baselines[at + 2] = z;
-  baselines[at + Baseline.delta] = across;
-  baselines[at + Baseline.delta + 1] = up;
-  baselines[at + Baseline.delta + 2] = ahead;
-  baselines[at + Baseline.span] = isDelta ? elapsed : 0;
-  baselines[at + Baseline.tick] = tick | 0;
+  baselines[at + DELTA] = across;
+  baselines[at + DELTA + 1] = up;
+  baselines[at + DELTA + 2] = ahead;
+  baselines[at + SPAN] = isDelta ? elapsed : 0;
+  baselines[at + TICK] = tick | 0;
+}
+
+/**
+ * The host's short cut for a mover that is sent at an even pace. If its residuals are small, does as `advanceBaseline` and
+ * returns their code. Otherwise it changes nothing, and returns -1.
+ */
+export function advanceSteadily(rows: Int32Array, at: number, tick: number, x: number, y: number, z: number): number {
+  const span = rows[at + SPAN] as number;
+  if (span === 0 || ((tick - (rows[at + TICK] as number)) | 0) !== span) return -1;
+  const across = x - (rows[at] as number);
+  const up = y - (rows[at + 1] as number);
+  const ahead = z - (rows[at + 2] as number);
+  const code = smallMoveCode(
+    across - (rows[at + DELTA] as number),
+    up - (rows[at + DELTA + 1] as number),
+    ahead - (rows[at + DELTA + 2] as number),
+  );
+  if (code < 0 || Math.abs(across) + Math.abs(up) + Math.abs(ahead) > FASTEST * span) return -1;
+  rows[at] = x;
+  rows[at + 1] = y;
+  rows[at + 2] = z;
+  rows[at + DELTA] = across;
+  rows[at + DELTA + 1] = up;
+  rows[at + DELTA + 2] = ahead;
+  rows[at + TICK] = tick;
+  return code;
 }
 
 /** Whether the entity has moved lately, so that a new peer needs more than its position. */
@@ -59,20 +86,20 @@ export function hasMotion(baselines: Baselines, at: number, tick: number): boole
 
 /** Writes all of a baseline but its position. */
 export function writeMotion(out: ByteWriter, baselines: Baselines, at: number, tick: number): void {
-  const span = baselines[at + Baseline.span] as number;
+  const span = baselines[at + SPAN] as number;
   out.u8(ageOf(baselines, at, tick));
   out.u8(span);
-  for (let axis = 0; axis < 3 && span > 0; axis++) out.signed(baselines[at + Baseline.delta + axis] as number);
+  for (let axis = 0; axis < 3 && span > 0; axis++) out.signed(baselines[at + DELTA + axis] as number);
 }
 
 export function readMotion(reader: ByteReader, baseline: Baselines, tick: number): void {
-  baseline[Baseline.tick] = (tick - reader.u8()) | 0;
+  baseline[TICK] = (tick - reader.u8()) | 0;
   const span = reader.u8();
-  baseline[Baseline.span] = span;
-  for (let axis = 0; axis < 3 && span > 0; axis++) baseline[Baseline.delta + axis] = reader.signed();
+  baseline[SPAN] = span;
+  for (let axis = 0; axis < 3 && span > 0; axis++) baseline[DELTA + axis] = reader.signed();
 }
 
 /** The baseline's age in ticks. Ticks are stored in 32 bits and wrap around in an old world. */
 export function ageOf(baselines: Baselines, at: number, tick: number): number {
-  return (tick - (baselines[at + Baseline.tick] as number)) & 0x3fffffff;
+  return (tick - (baselines[at + TICK] as number)) & 0x3fffffff;
 }

@@ -3,7 +3,7 @@
 import type { Archetype, ModListing, SceneAsset } from "../content/content.ts";
 import type { GroundListing } from "./map-listing.ts";
 
-export const PROTOCOL_VERSION = 3;
+export const PROTOCOL_VERSION = 4;
 
 /** A shorter token could be found from its `player.id`, which every peer sees. */
 export const MIN_TOKEN_LENGTH = 16;

@@ -54,6 +54,7 @@ export const Section = {
   near: 8,
   hold: 9,
   arrived: 10,
+  paced: 11,
 } as const;
 export const Op = { update: 1, enter: 2, leave: 3 } as const;
 

@@ -4,13 +4,20 @@ import type { Registry } from "../../sandbox/registry.ts";
 import { beginBaseline, hasMotion, writeMotion } from "../../wire/baseline.ts";
 import { BitWriter, zigzag } from "../../wire/bits.ts";
 import { ByteWriter } from "../../wire/bytes.ts";
+import { MoveCode } from "../../wire/move-codes.ts";
 import { HANDOVER_ORDERS, Mask, Op, type PartChanges, Section } from "../../wire/packet.ts";
 import { angleOf, Turn, turnComponent, turnOf } from "../../wire/turn.ts";
 import type { World } from "../../world/world.ts";
-import type { Cell, Snapshot } from "./cell.ts";
-import { MoveWriter } from "./move-writer.ts";
-import { MoverRow, storePosition } from "./mover-rows.ts";
+import { type Cell, MIXED, type Snapshot } from "./cell.ts";
+import { writeMove, writeSkip, writeTurn } from "./exact-moves.ts";
+import { Latest, type LatestMoves, Unsent } from "./latest-moves.ts";
+import { MoverRow } from "./mover-rows.ts";
+import { PacedMoveWriter } from "./paced-moves.ts";
 import { Tally } from "./tally.ts";
+
+const { size: SIZE, unsent: UNSENT } = Latest;
+const ROW_SIZE = MoverRow.size;
+const TURN = Unsent.turn;
 
 /** Writes cells in the layout that wire/packet.ts describes. */
 export class CellEncoder {
@@ -18,21 +25,23 @@ export class CellEncoder {
   readonly out = new ByteWriter(1 << 16);
   /** The nodes that have changed since the last send, by slot. */
   readonly changedParts = new Map<number, Set<number>>();
-  readonly moves: MoveWriter;
   /** Each mod's bits in the sections that have been written since the last `divide`. */
   readonly tally: Tally;
 
+  readonly #paced: PacedMoveWriter;
   readonly #bits = new BitWriter();
   /** The position and the uid of the section's last enter. */
   readonly #entered = new Float64Array(4);
+  readonly #latest: LatestMoves;
   readonly #world: World;
   readonly #registry: Registry;
 
-  constructor(world: World, registry: Registry, mods: number) {
+  constructor(world: World, registry: Registry, latest: LatestMoves, mods: number) {
+    this.#latest = latest;
     this.#world = world;
     this.#registry = registry;
     this.tally = new Tally(mods);
-    this.moves = new MoveWriter(world, this.tally);
+    this.#paced = new PacedMoveWriter(world, latest, this.tally);
   }
 
   /** Writes the cell's queued ops. */
@@ -55,13 +64,35 @@ export class CellEncoder {
     out.u8(0);
   }
 
-  /** `indices` are ascending. Moves are exact at a pace of 1, and coarser at slower paces, where precision matters less. */
-  writeMoves(cell: Cell, indices: Int32Array, pace: number): void {
-    const { rows, members: slots } = cell;
-    const maxShift = pace === 1 ? 0 : 33 - Math.clz32(pace);
+  /** Writes the moves of the first `count` of `indices`, which are ascending. */
+  writeExactMoves(cell: Cell, indices: Int32Array, count: number): void {
+    const { out, tally } = this;
+    const { rows, members } = cell;
+    const latest = this.#latest.rows;
+    const { tick, table } = this.#world;
+    const isMixed = cell.payer === MIXED;
     this.#begin(Section.moves, cell);
-    this.out.u8(pace);
-    this.out.sized(this.moves.write({ rows, slots, indices, maxShift }));
+    const start = out.length;
+    for (let place = 0, next = 0; place < count; place++) {
+      const index = indices[place] as number;
+      const slot = members[index] as number;
+      const from = slot * SIZE;
+      const before = out.length;
+      if (index > next) writeSkip(out, index - next);
+      next = index + 1;
+      if ((latest[from + UNSENT] as number) & TURN) writeTurn(out, table.transforms, slot);
+      writeMove(out, tick, rows, index * ROW_SIZE, latest, from);
+      if (isMixed) tally.add(cell.payerOf(index), 8 * (out.length - before));
+    }
+    if (!isMixed) tally.add(cell.payer, 8 * (out.length - start));
+    out.u8(MoveCode.end);
+  }
+
+  /** `indices` are ascending. */
+  writePacedMoves(cell: Cell, indices: Int32Array): void {
+    this.#begin(Section.paced, cell);
+    this.out.u8(cell.pace);
+    this.out.sized(this.#paced.write(cell, indices));
   }
 
   /** Each handover is a member's index in this cell, its new cell and its index there, ascending by the first. */
@@ -128,9 +159,10 @@ export class CellEncoder {
     const at = index * MoverRow.size;
     const isStatic = table.archetype(slot).replication === "static";
     if (resetsBaseline || isStatic) {
-      storePosition(rows, at, transforms, slot);
-      const now = at + MoverRow.now;
-      beginBaseline(rows, at, tick, rows[now] as number, rows[now + 1] as number, rows[now + 2] as number);
+      this.#latest.storePosition(slot, transforms);
+      const latest = this.#latest.rows;
+      const now = slot * SIZE;
+      beginBaseline(rows, at, tick, latest[now] as number, latest[now + 1] as number, latest[now + 2] as number);
     }
 
     const parts = table.parts[slot];

@@ -2,7 +2,7 @@ import { SQUARE_SPAN } from "../../physics/grid.ts";
 import { grown } from "../../physics/grown.ts";
 import { Op, STEPS_PER_METRE } from "../../wire/packet.ts";
 import type { WorldPlayer } from "../../world/player.ts";
-import { MoverRow, Unsent } from "./mover-rows.ts";
+import { MoverRow } from "./mover-rows.ts";
 import type { Bill } from "./tally.ts";
 
 export const AREA_METRES = 32;
@@ -11,7 +11,7 @@ export const AREA_METRES = 32;
 export const EVERYWHERE = -1;
 export const PRIVATE = -2;
 
-const AREA_STEPS = AREA_METRES * STEPS_PER_METRE;
+export const AREA_STEPS = AREA_METRES * STEPS_PER_METRE;
 
 export function gridIndex(metres: number): number {
   return Math.floor(metres / AREA_METRES);
@@ -58,25 +58,25 @@ export class Area {
   latest: Cell | undefined;
 
   /** For a square: its corner, in position steps (see `STEPS_PER_METRE`). */
-  readonly #left: number;
-  readonly #back: number;
+  readonly left: number;
+  readonly back: number;
 
   constructor(key: number, audience: readonly string[] | null) {
     this.key = key;
     this.audience = audience;
-    this.#left = ((Math.floor(key / SQUARE_SPAN) - SQUARE_SPAN / 2) * AREA_STEPS) | 0;
-    this.#back = (((key % SQUARE_SPAN) - SQUARE_SPAN / 2) * AREA_STEPS) | 0;
+    this.left = ((Math.floor(key / SQUARE_SPAN) - SQUARE_SPAN / 2) * AREA_STEPS) | 0;
+    this.back = (((key % SQUARE_SPAN) - SQUARE_SPAN / 2) * AREA_STEPS) | 0;
   }
 
   /** How far a point on the ground is outside it. */
   distanceTo(x: number, z: number): number {
     if (this.key < 0) return 0;
-    return Math.sqrt(beyondSquare(x, this.#left / AREA_STEPS) ** 2 + beyondSquare(z, this.#back / AREA_STEPS) ** 2);
+    return Math.sqrt(beyondSquare(x, this.left / AREA_STEPS) ** 2 + beyondSquare(z, this.back / AREA_STEPS) ** 2);
   }
 
   /** Whether a point, in position steps, belongs to this area. */
   contains(x: number, z: number): boolean {
-    return this.key < 0 || ((x - this.#left) >>> 0 < AREA_STEPS && (z - this.#back) >>> 0 < AREA_STEPS);
+    return this.key < 0 || ((x - this.left) >>> 0 < AREA_STEPS && (z - this.back) >>> 0 < AREA_STEPS);
   }
 }
 
@@ -123,9 +123,11 @@ export class Cell {
   readonly ops: number[] = [];
   /** A `MoverRow` for each index. The array is replaced as it grows. */
   rows = NO_ROWS;
-  /** The indices of the members with unsent movement. */
-  readonly moving: number[] = [];
-  /** Something in `moving` cannot wait for its turn. */
+  /** How many members are listed as movers (see `Unsent`). */
+  movers = 0;
+  /** A bit for each index, set for those members. */
+  #moving = NO_ROWS;
+  /** One of them cannot wait for the cell's turn. */
   isUrgent = false;
   /** Its moves go out once in this many sends. */
   pace = 1;
@@ -162,6 +164,7 @@ export class Cell {
     this.members[index] = slot;
     this.ops[index] = Op.enter;
     if (index * MoverRow.size >= this.rows.length) this.rows = grown(this.rows, (index + 1) * MoverRow.size);
+    if (index >> 5 >= this.#moving.length) this.#moving = grown(this.#moving, (index >> 5) + 1);
     this.rows[index * MoverRow.size + MoverRow.payer] = payer;
     this.#weights[index] = weight;
     this.#weight += weight;
@@ -180,7 +183,6 @@ export class Cell {
   /** The index is not reused until `endSend`, so that it means only one entity in a send. */
   remove(index: number): void {
     this.members[index] = -1;
-    this.rows[index * MoverRow.size + MoverRow.unsent] = 0;
     this.#vacated.push(index);
     this.#weight -= this.#weights[index] as number;
     this.size--;
@@ -192,20 +194,25 @@ export class Cell {
     this.ops[index] = op + 4 * detail;
   }
 
-  markUnsent(index: number, bits: number): void {
-    const before = this.unsentOf(index);
-    if (before === 0) this.moving.push(index);
-    if (bits & Unsent.now) this.isUrgent = true;
-    this.rows[index * MoverRow.size + MoverRow.unsent] = before | bits | Unsent.listed;
+  /** Writes the indices of the movers, ascending, from `start` on. Returns where they end. */
+  listMovers(indices: Int32Array, start = 0): number {
+    const moving = this.#moving;
+    let count = start;
+    for (let word = 0; word < moving.length; word++)
+      for (let bits = moving[word] as number; bits !== 0; bits &= (bits - 1) | 0)
+        indices[count++] = word * 32 + 31 - Math.clz32(bits & (~bits + 1));
+    return count;
+  }
+
+  /** Call only when that changes. */
+  setMoving(index: number, isMoving: boolean): void {
+    this.#moving[index >> 5] = (this.#moving[index >> 5] as number) ^ (1 << index);
+    this.movers += isMoving ? 1 : -1;
   }
 
   /** Also works for a member that has left in this send. */
   payerOf(index: number): number {
     return this.rows[index * MoverRow.size + MoverRow.payer] as number;
-  }
-
-  unsentOf(index: number): number {
-    return this.rows[index * MoverRow.size + MoverRow.unsent] as number;
   }
 
   endSend(): void {

@@ -31,8 +31,8 @@ export class MixingPolicy {
   /** Call once a send, when the cells know what has moved. */
   countMovers(cells: Iterable<Cell>): void {
     const apart = this.#apart.fill(0);
-    for (const { payer, moving } of cells)
-      if (payer !== MIXED && payer !== HOST) apart[payer] = (apart[payer] as number) + moving.length;
+    for (const { payer, movers } of cells)
+      if (payer !== MIXED && payer !== HOST) apart[payer] = (apart[payer] as number) + movers;
   }
 
   /** Counts an entity of the payer into a mixed cell, or out of one with -1. */

@@ -1,11 +1,14 @@
 import { squareKey } from "../../physics/grid.ts";
 import { grown } from "../../physics/grown.ts";
 import type { ByteWriter } from "../../wire/bytes.ts";
+import { MoveCode } from "../../wire/move-codes.ts";
 import { Section, STEPS_PER_METRE } from "../../wire/packet.ts";
 import { Change } from "../../world/changes.ts";
 import { type Cell, type CellViewer, gridIndex } from "./cell.ts";
 import type { SendContext } from "./context.ts";
-import { copyRow, MoverRow, Unsent } from "./mover-rows.ts";
+import { writeMove, writeTurn } from "./exact-moves.ts";
+import { Latest, Unsent } from "./latest-moves.ts";
+import { copyRow, MoverRow } from "./mover-rows.ts";
 import { STRAY_METRES } from "./placement.ts";
 
 /** Horizontal distances. Movers and players this near to a peer are in every send, whatever their cell's pace. */
@@ -13,12 +16,21 @@ const NEAR_METRES = { mover: 20, player: 48 } as const;
 /** A peer's predicted position is ahead of the host's by about this much. */
 const MARGIN_METRES = 0.5;
 
+const { size: SIZE, unsent: UNSENT, near: NEAR } = Latest;
+const { size: ROW_SIZE, payer: PAYER } = MoverRow;
+/** A mover with one of these bits is not where its cell has told peers that it is. */
+const BEHIND = Unsent.exact | Unsent.move;
+const TURN = Unsent.turn;
+
 /** The movers near one peer whose cells skip this send. They are encoded for that peer alone. */
 export class NearList {
   readonly #viewer: CellViewer;
   readonly #context: SendContext;
   readonly #slots: number[] = [];
+  /** A `MoverRow` for each place in `#slots`. */
   #rows = new Int32Array(0);
+  /** The slots that are near in this send. */
+  #found = new Int32Array(0);
 
   constructor(viewer: CellViewer, context: SendContext) {
     this.#viewer = viewer;
@@ -31,14 +43,16 @@ export class NearList {
 
   /** The cells that the peer follows that can have a mover near the player. */
   cellsAround(): Cell[] {
-    const [x, , z] = this.#viewer.player.viewpoint;
+    const { viewpoint } = this.#viewer.player;
+    const x = viewpoint[0];
+    const z = viewpoint[2];
     const reach = NEAR_METRES.mover + MARGIN_METRES + STRAY_METRES;
     const cells: Cell[] = [];
     for (let column = gridIndex(x - reach); column <= gridIndex(x + reach); column++) {
       for (let row = gridIndex(z - reach); row <= gridIndex(z + reach); row++) {
         const area = this.#context.grid.find(squareKey(column, row));
         if (!area || area.distanceTo(x, z) > reach) continue;
-        for (const cell of area.cells) if (cell.moving.length > 0 && cell.viewers.has(this.#viewer)) cells.push(cell);
+        for (const cell of area.cells) if (cell.movers > 0 && cell.viewers.has(this.#viewer)) cells.push(cell);
       }
     }
     return cells;
@@ -46,90 +60,106 @@ export class NearList {
 
   /** Call after the peer's cells have been written. */
   write(out: ByteWriter): void {
-    const slots = this.#slots;
-    if (this.#context.placement.busyCells.size + slots.length === 0) return;
-    const found = this.#find();
-    if (found.length + slots.length === 0) return;
+    const { placement, latest } = this.#context;
+    if (placement.busyCells.size + this.#slots.length === 0) return;
+    const round = latest.nextRound();
+    const count = this.#find(round);
+    if (count + this.#slots.length === 0) return;
     out.u8(Section.near);
-    this.#removeGone(out);
-    this.#appendNew(out, found);
-    out.sized(this.#context.encoder.moves.write({ rows: this.#rows, slots, indices: null, maxShift: 0 }));
+    this.#writeListed(out, round);
+    this.#writeNew(out, round, count);
+    out.u8(0);
   }
 
-  #find(): number[] {
-    const { world, placement, nearSlots } = this.#context;
-    const [x, , z] = this.#viewer.player.viewpoint;
-    const found: number[] = [];
-    nearSlots.clear(world.table.uids.length);
-    for (const cell of this.cellsAround()) collectNear(cell, x * STEPS_PER_METRE, z * STEPS_PER_METRE, found);
-    for (const slot of found) nearSlots.add(slot);
-    for (const { entity: slot, position } of world.players.present) {
-      if ((position[0] - x) ** 2 + (position[2] - z) ** 2 > NEAR_METRES.player ** 2 || nearSlots.has(slot)) continue;
-      const cell = placement.cells[slot];
-      if (!cell?.viewers.has(this.#viewer) || cell.unsentOf(placement.indices[slot] as number) === 0) continue;
-      nearSlots.add(slot);
-      found.push(slot);
+  /** Fills `#found`, marks those movers' rows with the round, and returns their count. */
+  #find(round: number): number {
+    const { world, placement, latest } = this.#context;
+    const { rows } = latest;
+    const { present } = world.players;
+    const { viewpoint } = this.#viewer.player;
+    const x = viewpoint[0];
+    const z = viewpoint[2];
+    const cells = this.cellsAround();
+    const most = cells.reduce((sum, { movers }) => sum + movers, present.size);
+    if (this.#found.length < most) this.#found = grown(this.#found, most);
+    const found = this.#found;
+    let count = 0;
+    for (const cell of cells) count = collectNear(cell, rows, x * STEPS_PER_METRE, z * STEPS_PER_METRE, found, count);
+    for (let place = 0; place < count; place++) rows[(found[place] as number) * SIZE + NEAR] = round;
+    for (const { entity: slot, position } of present) {
+      if ((position[0] - x) ** 2 + (position[2] - z) ** 2 > NEAR_METRES.player ** 2) continue;
+      if (!placement.cells[slot]?.viewers.has(this.#viewer)) continue;
+      if (rows[slot * SIZE + NEAR] === round || !(latest.unsentOf(slot) & BEHIND)) continue;
+      rows[slot * SIZE + NEAR] = round;
+      found[count++] = slot;
     }
-    return found;
+    return count;
   }
 
-  /** Removes the movers that are no longer near, and updates the positions of the others. */
-  #removeGone(out: ByteWriter): void {
-    const { nearSlots, placement, encoder } = this.#context;
-    const { cells, indices, pending } = placement;
+  /** Writes a move for each listed mover that is still near, and clears its mark. Removes the others. */
+  #writeListed(out: ByteWriter, round: number): void {
+    const { world, placement, encoder } = this.#context;
+    const { tick } = world;
+    const { pending } = placement;
+    const { tally } = encoder;
+    const latest = this.#context.latest.rows;
+    const hasSpawns = (pending.kinds & Change.spawned) !== 0;
     const slots = this.#slots;
     const rows = this.#rows;
-    let kept = 0;
-    for (let place = 0, last = -1; place < slots.length; place++) {
+    for (let place = 0; place < slots.length; ) {
       const slot = slots[place] as number;
-      const changes = pending.of(slot);
+      const from = slot * SIZE;
+      const payer = rows[place * ROW_SIZE + PAYER] as number;
+      const before = out.length;
       // A spawned entity is a different one, in a slot that has been reused.
-      if (!nearSlots.has(slot) || changes & Change.spawned) {
-        out.varint(place - last);
-        encoder.tally.add(rows[place * MoverRow.size + MoverRow.payer] as number, 8);
-        last = place;
-        continue;
+      if (latest[from + NEAR] !== round || (hasSpawns && pending.of(slot) & Change.spawned)) {
+        out.u8(MoveCode.leave);
+        const last = slots.pop() as number;
+        if (place < slots.length) slots[place] = last;
+        copyRow(rows, slots.length, rows, place);
+      } else {
+        latest[from + NEAR] = 0;
+        if ((latest[from + UNSENT] as number) & TURN && pending.of(slot) & Change.rotation)
+          writeTurn(out, world.table.transforms, slot);
+        writeMove(out, tick, rows, place++ * ROW_SIZE, latest, from);
       }
-      nearSlots.delete(slot);
-      if (kept < place) {
-        slots[kept] = slot;
-        copyRow(rows, place, rows, kept);
-      }
-      const from = (indices[slot] as number) * MoverRow.size + MoverRow.now;
-      const theirs = (cells[slot] as Cell).rows;
-      for (let axis = 0; axis < 3; axis++)
-        rows[kept * MoverRow.size + MoverRow.now + axis] = theirs[from + axis] as number;
-      rows[kept * MoverRow.size + MoverRow.unsent] = changes & Change.rotation ? Unsent.turn : 0;
-      kept++;
+      tally.add(payer, 8 * (out.length - before));
     }
-    slots.length = kept;
-    out.u8(0);
   }
 
-  /** Adds the new movers. Each starts from the baseline and the unsent bits that its cell has. */
-  #appendNew(out: ByteWriter, found: readonly number[]): void {
-    const { world, nearSlots, placement, encoder } = this.#context;
-    if (this.#rows.length < found.length * MoverRow.size) this.#rows = grown(this.#rows, found.length * MoverRow.size);
-    for (const slot of found) {
-      if (!nearSlots.has(slot)) continue;
+  /** Adds the found movers that are still marked. Each starts from the baseline that its cell has. */
+  #writeNew(out: ByteWriter, round: number, count: number): void {
+    const { world, latest, placement, encoder } = this.#context;
+    if (this.#rows.length < count * ROW_SIZE) this.#rows = grown(this.#rows, count * ROW_SIZE);
+    for (let place = 0; place < count && this.#slots.length < count; place++) {
+      const slot = this.#found[place] as number;
+      if (latest.rows[slot * SIZE + NEAR] !== round) continue;
       const cell = placement.cells[slot] as Cell;
+      const index = placement.indices[slot] as number;
+      const there = this.#slots.push(slot) - 1;
       const before = out.length;
-      copyRow(cell.rows, placement.indices[slot] as number, this.#rows, this.#slots.length);
-      this.#slots.push(slot);
+      copyRow(cell.rows, index, this.#rows, there);
       out.varint(world.table.uid(slot));
-      encoder.tally.add(cell.payerOf(placement.indices[slot] as number), 8 * (out.length - before));
+      if (latest.unsentOf(slot) & TURN) writeTurn(out, world.table.transforms, slot);
+      writeMove(out, world.tick, this.#rows, there * ROW_SIZE, latest.rows, slot * SIZE);
+      encoder.tally.add(cell.payerOf(index), 8 * (out.length - before));
     }
-    out.u8(0);
   }
 }
 
-/** `x` and `z` are in steps. */
-function collectNear({ moving, rows, members }: Cell, x: number, z: number, slots: number[]): void {
+/** Appends the slots of the cell's near movers to the `count` in `found`, and returns the new count. `x` and `z` are in steps. */
+function collectNear(cell: Cell, latest: Int32Array, x: number, z: number, found: Int32Array, count: number): number {
   const most = ((NEAR_METRES.mover + MARGIN_METRES) * STEPS_PER_METRE) ** 2;
-  for (let place = 0; place < moving.length; place++) {
-    const index = moving[place] as number;
-    const across = (rows[index * MoverRow.size + MoverRow.now] as number) - x;
-    const ahead = (rows[index * MoverRow.size + MoverRow.now + 2] as number) - z;
-    if (across * across + ahead * ahead <= most) slots.push(members[index] as number);
+  const { members } = cell;
+  let kept = count;
+  for (let place = count, end = cell.listMovers(found, count); place < end; place++) {
+    const slot = members[found[place] as number] as number;
+    const across = (latest[slot * SIZE] as number) - x;
+    const ahead = (latest[slot * SIZE + 2] as number) - z;
+    const isBehind = ((latest[slot * SIZE + UNSENT] as number) & BEHIND) !== 0;
+    // There is no branch, since the processor could not predict it.
+    found[kept] = slot;
+    kept += +(across * across + ahead * ahead <= most) & +isBehind;
   }
+  return kept;
 }

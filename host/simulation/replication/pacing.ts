@@ -12,12 +12,12 @@ export function setPaces(cells: ReadonlySet<Cell>, viewers: readonly Viewer[], m
   let movers = 0;
   for (const cell of cells) {
     cell.pace = 1;
-    movers += cell.moving.length;
+    movers += cell.movers;
   }
   if (movers <= movesPerSend) return;
 
   for (const viewer of viewers) viewer.moversInView = 0;
-  for (const cell of cells) for (const viewer of cell.viewers) viewer.moversInView += cell.moving.length;
+  for (const cell of cells) for (const viewer of cell.viewers) viewer.moversInView += cell.movers;
   for (const cell of cells) {
     if (cell.area.key < 0) continue;
     let most = 0;
@@ -26,8 +26,7 @@ export function setPaces(cells: ReadonlySet<Cell>, viewers: readonly Viewer[], m
   }
   for (const { near } of viewers) {
     const around = near.cellsAround();
-    if (around.reduce((sum, { moving }) => sum + moving.length, 0) > MOST_AROUND)
-      for (const cell of around) cell.pace = 1;
+    if (around.reduce((sum, cell) => sum + cell.movers, 0) > MOST_AROUND) for (const cell of around) cell.pace = 1;
   }
 }
 

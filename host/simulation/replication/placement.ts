@@ -10,8 +10,8 @@ import type { World } from "../../world/world.ts";
 import { AREA_METRES, type Area, type Cell, type CellViewer, EVERYWHERE, gridIndex, MIXED, WEIGHT } from "./cell.ts";
 import type { CellEncoder } from "./cell-encoder.ts";
 import type { CellGrid } from "./cell-grid.ts";
+import { Latest, type LatestMoves, Unsent } from "./latest-moves.ts";
 import { MixingPolicy } from "./mixing-policy.ts";
-import { MoverRow, stepsOf, Unsent } from "./mover-rows.ts";
 
 /** How far a mover may be outside its cell while it waits for that cell's turn. */
 export const STRAY_METRES = 8;
@@ -27,27 +27,26 @@ export class Placement {
   readonly #world: World;
   readonly #grid: CellGrid;
   readonly #encoder: CellEncoder;
+  readonly #latest: LatestMoves;
   readonly #mixing: MixingPolicy;
   /** The changes since the last send. */
   readonly pending = new ChangeList();
   readonly #everySend = new Set<number>();
+  /** A copy of `#everySend` that is quicker to walk, or null when it is out of date. */
+  #everySendList: Int32Array | null = null;
   #hasMovedStatics = false;
   /** By archetype. */
   readonly #radii: readonly number[];
   readonly #static: readonly boolean[];
-  /** By archetype: the `Unsent` bits that every move sets, even a move of no distance. */
-  readonly #forcedBits: Int32Array;
 
-  constructor(world: World, grid: CellGrid, encoder: CellEncoder, mods: number) {
+  constructor(world: World, grid: CellGrid, encoder: CellEncoder, latest: LatestMoves, mods: number) {
+    this.#latest = latest;
     this.#mixing = new MixingPolicy(world, mods);
     this.#world = world;
     this.#grid = grid;
     this.#encoder = encoder;
     this.#radii = world.bounds.map(({ min, max }) => Math.max(vec.length(min), vec.length(max)));
     this.#static = world.archetypes.map(({ replication }) => replication === "static");
-    this.#forcedBits = Int32Array.from(world.archetypes, ({ replication }) =>
-      replication === "high-frequency" ? Unsent.move | Unsent.now : 0,
-    );
     for (const slot of world.table.slots()) {
       if (!world.table.isAlive(slot)) continue;
       this.pending.mark(slot, Change.spawned);
@@ -75,38 +74,41 @@ export class Placement {
     if (isStatic && table.has(slot, Flag.moved)) this.#hasMovedStatics = true;
     if (changes & Change.despawned) {
       this.#leave(slot, true);
-      this.#everySend.delete(slot);
+      if (this.#everySend.delete(slot)) this.#everySendList = null;
       this.#encoder.changedParts.delete(slot);
     } else if (changes & Change.spawned) {
-      if (table.archetype(slot).replication === "high-frequency") this.#everySend.add(slot);
+      if (table.archetype(slot).replication !== "high-frequency") return;
+      this.#everySend.add(slot);
+      this.#everySendList = null;
     } else if (isStatic && changes & TRANSFORM_CHANGES && !(changes & Change.placed)) this.#warnOfStaticMove(slot);
   }
 
   /** Hands the changes since the last send to the cells. Clear `pending` once the send is over. */
   flush(viewers: Viewers): void {
-    const { table, workload } = this.#world;
-    const { pending } = this;
-    for (const slot of this.#everySend) {
-      if (pending.of(slot) & Change.position) continue;
-      pending.mark(slot, Change.position);
-      workload.add(table.payer(slot), COST.change);
-    }
-    const { slots } = pending;
-    for (let place = 0; place < slots.length; place++) {
-      const slot = slots[place] as number;
-      const changes = pending.of(slot);
-      const cell = this.cells[slot];
-      const isStatic = this.#static[table.archetypes[slot] as number] as boolean;
-      const onlyMoved = cell !== undefined && !(changes & ~MOVES) && !isStatic && cell.viewers.size > 0;
-      if (onlyMoved) this.#markMoved(slot, cell, changes);
-      else if (table.isAlive(slot)) this.#place(slot, cell, changes, isStatic, viewers);
-    }
+    const { table } = this.#world;
+    this.#markEverySend();
+    for (const slot of this.#latest.takeMoves(this.pending, table.transforms))
+      if (table.isAlive(slot)) this.#place(slot, viewers);
     this.#mixing.countMovers(this.busyCells);
     for (const cell of this.busyCells) {
       if (cell.payer === MIXED || cell.area.key < 0 || !this.#mixing.hasRoomFor(cell.payer)) continue;
-      for (const index of cell.moving)
-        if (cell.unsentOf(index) !== 0 && this.mixes(cell.members[index] as number, cell))
-          cell.markUnsent(index, Unsent.handover);
+      const indices = new Int32Array(cell.movers);
+      cell.listMovers(indices);
+      for (const index of indices)
+        if (this.mixes(cell.members[index] as number, cell)) this.#latest.markUnsent(cell, index, Unsent.handover);
+    }
+  }
+
+  #markEverySend(): void {
+    const { table, workload } = this.#world;
+    const { pending } = this;
+    this.#everySendList ??= Int32Array.from(this.#everySend);
+    const slots = this.#everySendList;
+    for (let place = 0; place < slots.length; place++) {
+      const slot = slots[place] as number;
+      if (pending.of(slot) & Change.position) continue;
+      pending.mark(slot, Change.position);
+      workload.add(table.payer(slot), COST.change);
     }
   }
 
@@ -125,6 +127,7 @@ export class Placement {
   /** Puts the entity into a cell of the area, with no op. Call `vacate` for its old place afterwards. */
   adopt(slot: number, area: Area, isMixed: boolean): Cell {
     if (slot >= this.indices.length) this.indices = grown(this.indices, slot + 1);
+    this.#latest.reserve(slot);
     const weight = this.#weightOf(slot);
     const payer = this.#world.table.payer(slot);
     const cell = this.#grid.cellFor(area, isMixed ? MIXED : payer, weight);
@@ -136,6 +139,7 @@ export class Placement {
 
   vacate(cell: Cell, index: number): void {
     if (cell.payer === MIXED) this.#mixing.count(cell.payerOf(index), -1);
+    this.#latest.unlist(cell, index);
     cell.remove(index);
   }
 
@@ -154,7 +158,10 @@ export class Placement {
     return cell.reweigh(this.indices[slot] as number, this.#weightOf(slot));
   }
 
-  #place(slot: number, cell: Cell | undefined, changes: number, isStatic: boolean, viewers: Viewers): void {
+  #place(slot: number, viewers: Viewers): void {
+    const cell = this.cells[slot];
+    const changes = this.pending.of(slot);
+    const isStatic = this.#static[this.#world.table.archetypes[slot] as number] as boolean;
     const group = this.#groupOf(slot, cell, changes, viewers);
     const fits = cell !== undefined && this.#fits(slot, cell, changes);
     // An entity leaves a square's cell that has viewers by a handover, when its move is sent.
@@ -192,26 +199,18 @@ export class Placement {
   }
 
   #markMoved(slot: number, cell: Cell, changes: number): void {
-    const { transforms, archetypes } = this.#world.table;
-    const { rows } = cell;
-    const index = this.indices[slot] as number;
-    const at = index * MoverRow.size;
-    let bits = this.#forcedBits[archetypes[slot] as number] as number;
+    const latest = this.#latest;
+    let bits = this.#everySend.has(slot) ? Unsent.always : 0;
     if (changes & Change.rotation) bits |= Unsent.move | Unsent.turn;
     if (changes & Change.position) {
-      const x = stepsOf(transforms[slot * TRANSFORM_SIZE] as number);
-      const y = stepsOf(transforms[slot * TRANSFORM_SIZE + 1] as number);
-      const z = stepsOf(transforms[slot * TRANSFORM_SIZE + 2] as number);
-      const now = at + MoverRow.now;
-      if (x !== rows[now] || y !== rows[now + 1] || z !== rows[now + 2]) bits |= Unsent.move;
-      rows[now] = x;
-      rows[now + 1] = y;
-      rows[now + 2] = z;
-      if (!cell.area.contains(x, z)) bits |= Unsent.handover | (this.#hasStrayed(slot, cell) ? Unsent.now : 0);
+      if (latest.storePosition(slot, this.#world.table.transforms)) bits |= Unsent.move;
+      const at = slot * Latest.size;
+      if (!cell.area.contains(latest.rows[at] as number, latest.rows[at + 2] as number))
+        bits |= Unsent.handover | (this.#hasStrayed(slot, cell) ? Unsent.now : 0);
     }
     if (bits === 0) return;
-    if (cell.moving.length === 0) this.busyCells.add(cell);
-    cell.markUnsent(index, bits);
+    if (cell.movers === 0) this.busyCells.add(cell);
+    latest.markUnsent(cell, this.indices[slot] as number, bits);
   }
 
   #hasStrayed(slot: number, cell: Cell): boolean {

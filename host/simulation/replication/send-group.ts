@@ -7,12 +7,12 @@ import { CellEncoder } from "./cell-encoder.ts";
 import { CellGrid } from "./cell-grid.ts";
 import { cellUpdater } from "./cell-updates.ts";
 import type { SendContext } from "./context.ts";
+import { LatestMoves } from "./latest-moves.ts";
 import type { LinkUsage } from "./link-usage.ts";
 import type { NoticeEncoder } from "./notice-encoder.ts";
 import { setPaces } from "./pacing.ts";
 import { PacketWriter } from "./packet-writer.ts";
 import { Placement } from "./placement.ts";
-import { SlotSet } from "./slot-set.ts";
 import { type Delivery, Viewer } from "./viewer.ts";
 
 /**
@@ -34,9 +34,10 @@ export class SendGroup {
 
   constructor({ world, registry, mods, context }: ModHost, info: WorldInfo, usage: LinkUsage, notices: NoticeEncoder) {
     const grid = new CellGrid();
-    const encoder = new CellEncoder(world, registry, mods.length);
-    const placement = new Placement(world, grid, encoder, mods.length);
-    this.#context = { world, info, usage, notices, grid, encoder, placement, nearSlots: new SlotSet() };
+    const latest = new LatestMoves();
+    const encoder = new CellEncoder(world, registry, latest, mods.length);
+    const placement = new Placement(world, grid, encoder, latest, mods.length);
+    this.#context = { world, info, usage, notices, grid, encoder, placement, latest };
     this.#movesPerSend = context.rules.session.movesPerSend;
     this.#encodeUpdates = cellUpdater(this.#context);
     this.#writer = new PacketWriter(this.#context);
@@ -75,7 +76,7 @@ export class SendGroup {
     this.#encodeUpdates(Math.floor(this.#context.world.tick / TICKS_PER_SEND));
     for (const cell of busyCells) {
       if (cell.delta || cell.crossings.length > 0) for (const viewer of cell.viewers) viewer.changedCells.push(cell);
-      if (cell.moving.length === 0) busyCells.delete(cell);
+      if (cell.movers === 0) busyCells.delete(cell);
       this.#writer.used.add(cell);
     }
     this.#writePackets(viewers, output, complete);
