@@ -58,24 +58,25 @@ export function advanceBaseline(baselines: Baselines, at: number, tick: number, 
  * returns their code. Otherwise it changes nothing, and returns -1.
  */
 export function advanceSteadily(rows: Int32Array, at: number, tick: number, x: number, y: number, z: number): number {
-  const span = rows[at + SPAN] as number;
-  if (span === 0 || ((tick - (rows[at + TICK] as number)) | 0) !== span) return -1;
-  const across = x - (rows[at] as number);
-  const up = y - (rows[at + 1] as number);
-  const ahead = z - (rows[at + 2] as number);
+  // Each `| 0` spares V8 a check for overflow.
+  const span = rows[(at + SPAN) | 0] as number;
+  const across = (x - (rows[at] as number)) | 0;
+  const up = (y - (rows[(at + 1) | 0] as number)) | 0;
+  const ahead = (z - (rows[(at + 2) | 0] as number)) | 0;
   const code = smallMoveCode(
-    across - (rows[at + DELTA] as number),
-    up - (rows[at + DELTA + 1] as number),
-    ahead - (rows[at + DELTA + 2] as number),
+    (across - (rows[(at + DELTA) | 0] as number)) | 0,
+    (up - (rows[(at + DELTA + 1) | 0] as number)) | 0,
+    (ahead - (rows[(at + DELTA + 2) | 0] as number)) | 0,
   );
-  if (code < 0 || Math.abs(across) + Math.abs(up) + Math.abs(ahead) > FASTEST * span) return -1;
+  if (code < 0 || span === 0 || ((tick - (rows[(at + TICK) | 0] as number)) | 0) !== span) return -1;
+  if (Math.abs(across) + Math.abs(up) + Math.abs(ahead) > FASTEST * span) return -1;
   rows[at] = x;
-  rows[at + 1] = y;
-  rows[at + 2] = z;
-  rows[at + DELTA] = across;
-  rows[at + DELTA + 1] = up;
-  rows[at + DELTA + 2] = ahead;
-  rows[at + TICK] = tick;
+  rows[(at + 1) | 0] = y;
+  rows[(at + 2) | 0] = z;
+  rows[(at + DELTA) | 0] = across;
+  rows[(at + DELTA + 1) | 0] = up;
+  rows[(at + DELTA + 2) | 0] = ahead;
+  rows[(at + TICK) | 0] = tick;
   return code;
 }
 

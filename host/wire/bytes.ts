@@ -78,6 +78,12 @@ export class ByteWriter {
     return this.#bytes.subarray(start, end);
   }
 
+  /** Makes room for `count` more bytes, and returns the whole buffer. A caller that writes to it also sets `length`. */
+  room(count: number): Uint8Array {
+    this.#reserve(count);
+    return this.#bytes;
+  }
+
   #reserve(count: number): void {
     if (this.length + count <= this.#bytes.length) return;
     const larger = new Uint8Array(Math.max(this.#bytes.length * 2, this.length + count));

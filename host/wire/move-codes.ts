@@ -16,7 +16,9 @@ export const MOST_SKIPPED = 255 - MoveCode.skip;
 
 /** The byte for residuals of up to 4 steps along x and z and 1 along y, where things turn less. For larger ones, -1. */
 export function smallMoveCode(x: number, y: number, z: number): number {
-  return (x + 4) >>> 0 < 9 && (y + 1) >>> 0 < 3 && (z + 4) >>> 0 < 9 ? x * 27 + y * 9 + z + 121 : -1;
+  return (x + 4) >>> 0 < 9 && (y + 1) >>> 0 < 3 && (z + 4) >>> 0 < 9
+    ? (Math.imul(x, 27) + Math.imul(y, 9) + z + 121) | 0
+    : -1;
 }
 
 /** The three residuals of each such byte. */

@@ -1,23 +1,16 @@
 import { ROTATION, SCALE, TRANSFORM_SIZE } from "../../../sdk/abi.ts";
 import { LOOK_FIELDS } from "../../../sdk/fields.ts";
 import type { Registry } from "../../sandbox/registry.ts";
-import { beginBaseline, hasMotion, writeMotion } from "../../wire/baseline.ts";
+import { BASELINE_SIZE, beginBaseline, hasMotion, writeMotion } from "../../wire/baseline.ts";
 import { BitWriter, zigzag } from "../../wire/bits.ts";
 import { ByteWriter } from "../../wire/bytes.ts";
-import { MoveCode } from "../../wire/move-codes.ts";
 import { HANDOVER_ORDERS, Mask, Op, type PartChanges, Section } from "../../wire/packet.ts";
 import { angleOf, Turn, turnComponent, turnOf } from "../../wire/turn.ts";
 import type { World } from "../../world/world.ts";
-import { type Cell, MIXED, type Snapshot } from "./cell.ts";
-import { writeMove, writeSkip, writeTurn } from "./exact-moves.ts";
-import { Latest, type LatestMoves, Unsent } from "./latest-moves.ts";
-import { MoverRow } from "./mover-rows.ts";
+import type { Cell, Snapshot } from "./cell.ts";
+import { Latest, type LatestMoves } from "./latest-moves.ts";
 import { PacedMoveWriter } from "./paced-moves.ts";
 import { Tally } from "./tally.ts";
-
-const { size: SIZE, unsent: UNSENT } = Latest;
-const ROW_SIZE = MoverRow.size;
-const TURN = Unsent.turn;
 
 /** Writes cells in the layout that wire/packet.ts describes. */
 export class CellEncoder {
@@ -64,30 +57,6 @@ export class CellEncoder {
     out.u8(0);
   }
 
-  /** Writes the moves of the first `count` of `indices`, which are ascending. */
-  writeExactMoves(cell: Cell, indices: Int32Array, count: number): void {
-    const { out, tally } = this;
-    const { rows, members } = cell;
-    const latest = this.#latest.rows;
-    const { tick, table } = this.#world;
-    const isMixed = cell.payer === MIXED;
-    this.#begin(Section.moves, cell);
-    const start = out.length;
-    for (let place = 0, next = 0; place < count; place++) {
-      const index = indices[place] as number;
-      const slot = members[index] as number;
-      const from = slot * SIZE;
-      const before = out.length;
-      if (index > next) writeSkip(out, index - next);
-      next = index + 1;
-      if ((latest[from + UNSENT] as number) & TURN) writeTurn(out, table.transforms, slot);
-      writeMove(out, tick, rows, index * ROW_SIZE, latest, from);
-      if (isMixed) tally.add(cell.payerOf(index), 8 * (out.length - before));
-    }
-    if (!isMixed) tally.add(cell.payer, 8 * (out.length - start));
-    out.u8(MoveCode.end);
-  }
-
   /** `indices` are ascending. */
   writePacedMoves(cell: Cell, indices: Int32Array): void {
     this.#begin(Section.paced, cell);
@@ -131,7 +100,7 @@ export class CellEncoder {
       last = index;
       this.#writeEnter(cell, index, 0, resetsBaseline);
       this.tally.add(cell.payerOf(index), 8 * (this.out.length - before));
-      isTickBound ||= hasMotion(cell.rows, index * MoverRow.size, this.#world.tick);
+      isTickBound ||= hasMotion(this.#latest.baselines, slot * BASELINE_SIZE, this.#world.tick);
     }
     this.out.u8(0);
     const bytes = this.out.subarray(start).slice();
@@ -152,22 +121,21 @@ export class CellEncoder {
     const { out } = this;
     const { table } = this.#world;
     const { transforms } = table;
-    const { rows } = cell;
+    const { rows, baselines } = this.#latest;
     const { tick } = this.#world;
     const slot = cell.members[index] as number;
     const from = slot * TRANSFORM_SIZE;
-    const at = index * MoverRow.size;
+    const at = slot * BASELINE_SIZE;
     const isStatic = table.archetype(slot).replication === "static";
     if (resetsBaseline || isStatic) {
       this.#latest.storePosition(slot, transforms);
-      const latest = this.#latest.rows;
-      const now = slot * SIZE;
-      beginBaseline(rows, at, tick, latest[now] as number, latest[now + 1] as number, latest[now + 2] as number);
+      const now = slot * Latest.size;
+      beginBaseline(baselines, at, tick, rows[now] as number, rows[now + 1] as number, rows[now + 2] as number);
     }
 
     const parts = table.parts[slot];
     let mask = (isStatic ? flags : flags & ~Mask.pinned) | (parts ? Mask.parts : 0);
-    if (hasMotion(rows, at, tick)) mask |= Mask.motion;
+    if (hasMotion(baselines, at, tick)) mask |= Mask.motion;
     for (let part = 0; part < 3; part++) {
       if (transforms[from + ROTATION + part] !== 0) mask |= Mask.rotation;
       if (transforms[from + SCALE + part] !== 1) mask |= Mask.scale;
@@ -179,7 +147,7 @@ export class CellEncoder {
 
     this.#writeSinceLastEnter(3, table.uid(slot));
     out.varint(table.archetypes[slot] as number);
-    for (let axis = 0; axis < 3; axis++) this.#writeSinceLastEnter(axis, rows[at + axis] as number);
+    for (let axis = 0; axis < 3; axis++) this.#writeSinceLastEnter(axis, baselines[at + axis] as number);
     this.#writeFields(cell, index, mask, parts?.keys());
   }
 
@@ -196,7 +164,7 @@ export class CellEncoder {
     const at = slot * TRANSFORM_SIZE;
     const turn = mask & Mask.rotation ? turnOf(transforms, at + ROTATION) : Turn.none;
     out.varint(mask | (turn === Turn.upright ? Mask.upright : 0));
-    if (mask & Mask.motion) writeMotion(out, cell.rows, index * MoverRow.size, this.#world.tick);
+    if (mask & Mask.motion) writeMotion(out, this.#latest.baselines, slot * BASELINE_SIZE, this.#world.tick);
     if (turn === Turn.upright) out.i16(angleOf(transforms, at + ROTATION));
     if (turn === Turn.free)
       for (let part = 0; part < 4; part++) out.i16(turnComponent(transforms, at + ROTATION + part));

@@ -2,7 +2,6 @@ import { SQUARE_SPAN } from "../../physics/grid.ts";
 import { grown } from "../../physics/grown.ts";
 import { Op, STEPS_PER_METRE } from "../../wire/packet.ts";
 import type { WorldPlayer } from "../../world/player.ts";
-import { MoverRow } from "./mover-rows.ts";
 import type { Bill } from "./tally.ts";
 
 export const AREA_METRES = 32;
@@ -34,7 +33,7 @@ export const MIXED = -2;
  */
 export const WEIGHT = { plain: 1, text: 4, cell: 512 } as const;
 
-const NO_ROWS = new Int32Array(0);
+const NO_BITS = new Int32Array(0);
 
 /** What cells and areas know of a `Viewer`. */
 export interface CellViewer {
@@ -121,12 +120,10 @@ export class Cell {
   readonly changed: number[] = [];
   /** By index: `op + 4 * (mask or despawned)`. */
   readonly ops: number[] = [];
-  /** A `MoverRow` for each index. The array is replaced as it grows. */
-  rows = NO_ROWS;
   /** How many members are listed as movers (see `Unsent`). */
   movers = 0;
   /** A bit for each index, set for those members. */
-  #moving = NO_ROWS;
+  #moving = NO_BITS;
   /** One of them cannot wait for the cell's turn. */
   isUrgent = false;
   /** Its moves go out once in this many sends. */
@@ -146,6 +143,7 @@ export class Cell {
   readonly #free: number[] = [];
   #vacated: number[] = [];
   /** By index. */
+  readonly #payers: number[] = [];
   readonly #weights: number[] = [];
   #weight = 0;
 
@@ -163,9 +161,8 @@ export class Cell {
     const index = this.#free.pop() ?? this.members.length;
     this.members[index] = slot;
     this.ops[index] = Op.enter;
-    if (index * MoverRow.size >= this.rows.length) this.rows = grown(this.rows, (index + 1) * MoverRow.size);
     if (index >> 5 >= this.#moving.length) this.#moving = grown(this.#moving, (index >> 5) + 1);
-    this.rows[index * MoverRow.size + MoverRow.payer] = payer;
+    this.#payers[index] = payer;
     this.#weights[index] = weight;
     this.#weight += weight;
     this.size++;
@@ -212,7 +209,7 @@ export class Cell {
 
   /** Also works for a member that has left in this send. */
   payerOf(index: number): number {
-    return this.rows[index * MoverRow.size + MoverRow.payer] as number;
+    return this.#payers[index] as number;
   }
 
   endSend(): void {

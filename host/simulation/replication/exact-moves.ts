@@ -2,8 +2,11 @@
 import { ROTATION, TRANSFORM_SIZE } from "../../../sdk/abi.ts";
 import { advanceBaseline, advanceSteadily, deltasBy, expected } from "../../wire/baseline.ts";
 import type { ByteWriter } from "../../wire/bytes.ts";
-import { MOST_SKIPPED, MoveCode, smallMoveCode } from "../../wire/move-codes.ts";
+import { MoveCode, smallMoveCode } from "../../wire/move-codes.ts";
 import { angleOf, Turn, turnComponent, turnOf } from "../../wire/turn.ts";
+
+/** More than a move can take, with its skip and its turn, and the spare bytes that `ByteWriter.varint` asks for. */
+export const MOST_MOVE_BYTES = 48;
 
 /** Writes a move from the baseline at `at` to the position at `from`, and advances the baseline. */
 export function writeMove(
@@ -22,7 +25,15 @@ export function writeMove(
   else writeAnyMove(out, tick, rows, at, x, y, z);
 }
 
-function writeAnyMove(out: ByteWriter, tick: number, rows: Int32Array, at: number, x: number, y: number, z: number) {
+function writeAnyMove(
+  out: ByteWriter,
+  tick: number,
+  rows: Int32Array,
+  at: number,
+  x: number,
+  y: number,
+  z: number,
+): void {
   const deltas = deltasBy(rows, at, tick);
   const residualX = x - expected(rows, at, 0, deltas);
   const residualY = y - expected(rows, at, 1, deltas);
@@ -43,9 +54,4 @@ export function writeTurn(out: ByteWriter, transforms: Float64Array, slot: numbe
   out.u8(isUpright ? MoveCode.upright : MoveCode.free);
   if (isUpright) out.i16(angleOf(transforms, at));
   else for (let part = 0; part < 4; part++) out.i16(turnComponent(transforms, at + part));
-}
-
-export function writeSkip(out: ByteWriter, count: number): void {
-  out.u8(MoveCode.skip + (count > MOST_SKIPPED ? 0 : count));
-  if (count > MOST_SKIPPED) out.varint(count);
 }

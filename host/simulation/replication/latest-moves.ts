@@ -1,5 +1,6 @@
 import { TRANSFORM_SIZE } from "../../../sdk/abi.ts";
 import { grown } from "../../physics/grown.ts";
+import { advanceSteadily, BASELINE_SIZE } from "../../wire/baseline.ts";
 import { STEPS_PER_METRE } from "../../wire/packet.ts";
 import { Change, type ChangeList, MOVES } from "../../world/changes.ts";
 import { AREA_STEPS, type Cell } from "./cell.ts";
@@ -8,7 +9,7 @@ import { AREA_STEPS, type Cell } from "./cell.ts";
  * Offsets in an entity's row, after its current position in steps. `left` and `back` are the corner of its cell's square.
  * `near` is for the near list that is being written.
  */
-export const Latest = { unsent: 3, left: 4, back: 5, near: 6, size: 7 } as const;
+export const Latest = { left: 3, back: 4, near: 5, size: 6 } as const;
 
 /** The parts of an entity's movement that peers have not been sent yet, as bits. */
 export const Unsent = {
@@ -24,62 +25,74 @@ export const Unsent = {
   now: 32,
   /** It is in every send, even if it has not moved. */
   always: 64,
+  /** Its baseline has been advanced already, and the move's code is in the next eight bits. */
+  coded: 128,
 } as const;
 
-const { size: SIZE, unsent: UNSENT, left: LEFT, back: BACK } = Latest;
-const { move: MOVE, turn: TURN } = Unsent;
+// V8 folds a module's own constants into its code, but reads an import again at each use.
+const { size: SIZE, left: LEFT, back: BACK } = Latest;
+const { move: MOVE, turn: TURN, always: ALWAYS, coded: CODED } = Unsent;
+const ROTATED = Change.rotation;
+const NOT_MOVES = ~MOVES;
+const STRIDE = { transform: TRANSFORM_SIZE, baseline: BASELINE_SIZE } as const;
+const STEPS = STEPS_PER_METRE;
 
 /**
- * Where each mover is, and what of that is unsent. The rows are in the order of slots, as transforms are, so that a send
+ * Where each mover is, what peers know of it, and what is unsent. All is in the order of slots, as transforms are, so that a send
  * takes in the moves in one pass over memory, without a look at any cell.
  */
 export class LatestMoves {
-  /** The array is replaced as it grows. */
-  rows = new Int32Array(256 * Latest.size);
+  /** The arrays are replaced as they grow. */
+  rows = new Int32Array(256 * SIZE);
+  baselines = new Int32Array(256 * BASELINE_SIZE);
+  unsent = new Uint16Array(256);
   /** The slots that `takeMoves` has left. */
   #others = new Int32Array(256);
   #round = 0;
 
   reserve(slot: number): void {
-    if (slot * Latest.size >= this.rows.length) this.rows = grown(this.rows, (slot + 1) * Latest.size);
+    if (slot < this.unsent.length) return;
+    this.unsent = grown(this.unsent, slot + 1);
+    this.rows = grown(this.rows, this.unsent.length * SIZE);
+    this.baselines = grown(this.baselines, this.unsent.length * BASELINE_SIZE);
   }
 
   /** Takes in the changes of listed movers that have only moved within their squares. Returns the other slots. */
-  takeMoves({ slots, bits }: ChangeList, transforms: Float64Array): Int32Array {
+  takeMoves({ slots, bits }: ChangeList, transforms: Float64Array, tick: number): Int32Array {
     if (this.#others.length < slots.length) this.#others = grown(this.#others, slots.length);
-    this.reserve(bits.length);
     const others = this.#others;
-    const { rows } = this;
-    // V8 reads an import again at each use, so the loop has its own copies.
-    const [transformSize, areaSteps, notMoves, rotation] = [
-      TRANSFORM_SIZE | 0,
-      AREA_STEPS | 0,
-      ~MOVES,
-      Change.rotation | 0,
-    ];
-    const steps = +STEPS_PER_METRE;
+    const { rows, baselines, unsent } = this;
+    const areaSteps = AREA_STEPS | 0;
     let count = 0;
+    // `Math.imul` and `| 0` spare V8 a check for overflow.
     for (let place = 0; place < slots.length; place++) {
       const slot = slots[place] as number;
       const changes = bits[slot] as number;
-      const at = slot * SIZE;
-      const from = slot * transformSize;
-      let unsent = rows[at + UNSENT] as number;
-      const x = Math.floor((transforms[from] as number) * steps + 0.5) | 0;
-      const y = Math.floor((transforms[from + 1] as number) * steps + 0.5) | 0;
-      const z = Math.floor((transforms[from + 2] as number) * steps + 0.5) | 0;
-      const isInside =
-        (x - (rows[at + LEFT] as number)) >>> 0 < areaSteps && (z - (rows[at + BACK] as number)) >>> 0 < areaSteps;
-      if (unsent === 0 || changes & notMoves || !isInside) {
+      let state = slot < unsent.length ? (unsent[slot] as number) : 0;
+      if (state === 0 || changes & NOT_MOVES) {
         others[count++] = slot;
         continue;
       }
-      if (changes & rotation) unsent |= MOVE | TURN;
-      if (x !== rows[at] || y !== rows[at + 1] || z !== rows[at + 2]) unsent |= MOVE;
+      const at = Math.imul(slot, SIZE);
+      const from = Math.imul(slot, STRIDE.transform);
+      const x = stepsOf(transforms[from] as number);
+      const y = stepsOf(transforms[(from + 1) | 0] as number);
+      const z = stepsOf(transforms[(from + 2) | 0] as number);
+      const across = (x - (rows[(at + LEFT) | 0] as number)) >>> 0;
+      if (across >= areaSteps || (z - (rows[(at + BACK) | 0] as number)) >>> 0 >= areaSteps) {
+        others[count++] = slot;
+        continue;
+      }
+      if (changes & ROTATED) state |= MOVE | TURN;
+      if (state & ALWAYS) {
+        // This move is sure to be sent, so it is coded here, where memory is read in order.
+        const code = advanceSteadily(baselines, Math.imul(slot, STRIDE.baseline), tick, x, y, z);
+        if (code >= 0) state |= CODED | (code << 8);
+      } else if (x !== rows[at] || y !== rows[(at + 1) | 0] || z !== rows[(at + 2) | 0]) state |= MOVE;
       rows[at] = x;
-      rows[at + 1] = y;
-      rows[at + 2] = z;
-      rows[at + UNSENT] = unsent;
+      rows[(at + 1) | 0] = y;
+      rows[(at + 2) | 0] = z;
+      unsent[slot] = state;
     }
     return others.subarray(0, count);
   }
@@ -88,35 +101,29 @@ export class LatestMoves {
   storePosition(slot: number, transforms: Float64Array): boolean {
     let hasMoved = false;
     for (let axis = 0; axis < 3; axis++) {
-      // V8 turns `Math.floor` into one instruction, and `Math.round` into several.
-      const steps = Math.floor((transforms[slot * TRANSFORM_SIZE + axis] as number) * STEPS_PER_METRE + 0.5) | 0;
+      const steps = stepsOf(transforms[slot * TRANSFORM_SIZE + axis] as number);
       hasMoved ||= steps !== this.rows[slot * SIZE + axis];
       this.rows[slot * SIZE + axis] = steps;
     }
     return hasMoved;
   }
 
-  unsentOf(slot: number): number {
-    return this.rows[slot * SIZE + UNSENT] as number;
-  }
-
   markUnsent(cell: Cell, index: number, bits: number): void {
-    const { rows } = this;
-    const at = (cell.members[index] as number) * SIZE;
-    const before = rows[at + UNSENT] as number;
-    rows[at + UNSENT] = before | bits | Unsent.listed;
-    if (bits & (Unsent.now | Unsent.always)) cell.isUrgent = true;
+    const slot = cell.members[index] as number;
+    const before = this.unsent[slot] as number;
+    this.unsent[slot] = before | bits | Unsent.listed;
+    if (bits & (Unsent.now | ALWAYS)) cell.isUrgent = true;
     if (before !== 0) return;
     cell.setMoving(index, true);
-    rows[at + LEFT] = cell.area.left;
-    rows[at + BACK] = cell.area.back;
+    this.rows[slot * SIZE + LEFT] = cell.area.left;
+    this.rows[slot * SIZE + BACK] = cell.area.back;
   }
 
   /** Takes a member out of its cell's movers. */
   unlist(cell: Cell, index: number): void {
-    const at = (cell.members[index] as number) * SIZE + UNSENT;
-    if (this.rows[at] !== 0) cell.setMoving(index, false);
-    this.rows[at] = 0;
+    const slot = cell.members[index] as number;
+    if (this.unsent[slot] !== 0) cell.setMoving(index, false);
+    this.unsent[slot] = 0;
   }
 
   /** A number above 0 that no row has at `Latest.near`. */
@@ -125,4 +132,9 @@ export class LatestMoves {
     this.#round = (this.#round % 2 ** 30) + 1;
     return this.#round;
   }
+}
+
+/** V8 turns `Math.floor` into one instruction, and `Math.round` into several. */
+function stepsOf(metres: number): number {
+  return Math.floor(metres * STEPS + 0.5) | 0;
 }

@@ -1,5 +1,6 @@
 import { squareKey } from "../../physics/grid.ts";
 import { grown } from "../../physics/grown.ts";
+import { BASELINE_SIZE } from "../../wire/baseline.ts";
 import type { ByteWriter } from "../../wire/bytes.ts";
 import { MoveCode } from "../../wire/move-codes.ts";
 import { Section, STEPS_PER_METRE } from "../../wire/packet.ts";
@@ -7,8 +8,7 @@ import { Change } from "../../world/changes.ts";
 import { type Cell, type CellViewer, gridIndex } from "./cell.ts";
 import type { SendContext } from "./context.ts";
 import { writeMove, writeTurn } from "./exact-moves.ts";
-import { Latest, Unsent } from "./latest-moves.ts";
-import { copyRow, MoverRow } from "./mover-rows.ts";
+import { Latest, type LatestMoves, Unsent } from "./latest-moves.ts";
 import { STRAY_METRES } from "./placement.ts";
 
 /** Horizontal distances. Movers and players this near to a peer are in every send, whatever their cell's pace. */
@@ -16,8 +16,10 @@ const NEAR_METRES = { mover: 20, player: 48 } as const;
 /** A peer's predicted position is ahead of the host's by about this much. */
 const MARGIN_METRES = 0.5;
 
-const { size: SIZE, unsent: UNSENT, near: NEAR } = Latest;
-const { size: ROW_SIZE, payer: PAYER } = MoverRow;
+const { size: SIZE, near: NEAR } = Latest;
+/** A listed mover has a row with its own baseline, and then its payer. */
+const PAYER = BASELINE_SIZE;
+const ROW_SIZE = PAYER + 1;
 /** A mover with one of these bits is not where its cell has told peers that it is. */
 const BEHIND = Unsent.exact | Unsent.move;
 const TURN = Unsent.turn;
@@ -27,7 +29,7 @@ export class NearList {
   readonly #viewer: CellViewer;
   readonly #context: SendContext;
   readonly #slots: number[] = [];
-  /** A `MoverRow` for each place in `#slots`. */
+  /** A row for each place in `#slots`. */
   #rows = new Int32Array(0);
   /** The slots that are near in this send. */
   #found = new Int32Array(0);
@@ -84,12 +86,12 @@ export class NearList {
     if (this.#found.length < most) this.#found = grown(this.#found, most);
     const found = this.#found;
     let count = 0;
-    for (const cell of cells) count = collectNear(cell, rows, x * STEPS_PER_METRE, z * STEPS_PER_METRE, found, count);
+    for (const cell of cells) count = collectNear(cell, latest, x * STEPS_PER_METRE, z * STEPS_PER_METRE, found, count);
     for (let place = 0; place < count; place++) rows[(found[place] as number) * SIZE + NEAR] = round;
     for (const { entity: slot, position } of present) {
       if ((position[0] - x) ** 2 + (position[2] - z) ** 2 > NEAR_METRES.player ** 2) continue;
       if (!placement.cells[slot]?.viewers.has(this.#viewer)) continue;
-      if (rows[slot * SIZE + NEAR] === round || !(latest.unsentOf(slot) & BEHIND)) continue;
+      if (rows[slot * SIZE + NEAR] === round || !((latest.unsent[slot] as number) & BEHIND)) continue;
       rows[slot * SIZE + NEAR] = round;
       found[count++] = slot;
     }
@@ -102,7 +104,7 @@ export class NearList {
     const { tick } = world;
     const { pending } = placement;
     const { tally } = encoder;
-    const latest = this.#context.latest.rows;
+    const { rows: latest, unsent } = this.#context.latest;
     const hasSpawns = (pending.kinds & Change.spawned) !== 0;
     const slots = this.#slots;
     const rows = this.#rows;
@@ -116,10 +118,10 @@ export class NearList {
         out.u8(MoveCode.leave);
         const last = slots.pop() as number;
         if (place < slots.length) slots[place] = last;
-        copyRow(rows, slots.length, rows, place);
+        copy(rows, slots.length * ROW_SIZE, rows, place * ROW_SIZE, ROW_SIZE);
       } else {
         latest[from + NEAR] = 0;
-        if ((latest[from + UNSENT] as number) & TURN && pending.of(slot) & Change.rotation)
+        if ((unsent[slot] as number) & TURN && pending.of(slot) & Change.rotation)
           writeTurn(out, world.table.transforms, slot);
         writeMove(out, tick, rows, place++ * ROW_SIZE, latest, from);
       }
@@ -134,32 +136,44 @@ export class NearList {
     for (let place = 0; place < count && this.#slots.length < count; place++) {
       const slot = this.#found[place] as number;
       if (latest.rows[slot * SIZE + NEAR] !== round) continue;
-      const cell = placement.cells[slot] as Cell;
-      const index = placement.indices[slot] as number;
+      const payer = (placement.cells[slot] as Cell).payerOf(placement.indices[slot] as number);
       const there = this.#slots.push(slot) - 1;
       const before = out.length;
-      copyRow(cell.rows, index, this.#rows, there);
+      copy(latest.baselines, slot * BASELINE_SIZE, this.#rows, there * ROW_SIZE, BASELINE_SIZE);
+      this.#rows[there * ROW_SIZE + PAYER] = payer;
       out.varint(world.table.uid(slot));
-      if (latest.unsentOf(slot) & TURN) writeTurn(out, world.table.transforms, slot);
+      if ((latest.unsent[slot] as number) & TURN) writeTurn(out, world.table.transforms, slot);
       writeMove(out, world.tick, this.#rows, there * ROW_SIZE, latest.rows, slot * SIZE);
-      encoder.tally.add(cell.payerOf(index), 8 * (out.length - before));
+      encoder.tally.add(payer, 8 * (out.length - before));
     }
   }
 }
 
 /** Appends the slots of the cell's near movers to the `count` in `found`, and returns the new count. `x` and `z` are in steps. */
-function collectNear(cell: Cell, latest: Int32Array, x: number, z: number, found: Int32Array, count: number): number {
+function collectNear(
+  cell: Cell,
+  { rows, unsent }: LatestMoves,
+  x: number,
+  z: number,
+  found: Int32Array,
+  count: number,
+): number {
   const most = ((NEAR_METRES.mover + MARGIN_METRES) * STEPS_PER_METRE) ** 2;
   const { members } = cell;
   let kept = count;
   for (let place = count, end = cell.listMovers(found, count); place < end; place++) {
     const slot = members[found[place] as number] as number;
-    const across = (latest[slot * SIZE] as number) - x;
-    const ahead = (latest[slot * SIZE + 2] as number) - z;
-    const isBehind = ((latest[slot * SIZE + UNSENT] as number) & BEHIND) !== 0;
+    const across = (rows[slot * SIZE] as number) - x;
+    const ahead = (rows[slot * SIZE + 2] as number) - z;
+    const isBehind = ((unsent[slot] as number) & BEHIND) !== 0;
     // There is no branch, since the processor could not predict it.
     found[kept] = slot;
     kept += +(across * across + ahead * ahead <= most) & +isBehind;
   }
   return kept;
+}
+
+// A plain loop: for so few numbers it is quicker than `set` or `copyWithin`.
+function copy(source: Int32Array, from: number, target: Int32Array, to: number, count: number): void {
+  for (let part = 0; part < count; part++) target[to + part] = source[from + part] as number;
 }

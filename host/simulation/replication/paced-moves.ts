@@ -1,12 +1,11 @@
 import { ROTATION, TRANSFORM_SIZE } from "../../../sdk/abi.ts";
 import { grown } from "../../physics/grown.ts";
-import { advanceBaseline, deltasBy, expected } from "../../wire/baseline.ts";
+import { advanceBaseline, BASELINE_SIZE, deltasBy, expected } from "../../wire/baseline.ts";
 import { BitWriter, zigzag } from "../../wire/bits.ts";
 import { angleOf, Turn, turnComponent, turnOf } from "../../wire/turn.ts";
 import type { World } from "../../world/world.ts";
 import type { Cell } from "./cell.ts";
 import { Latest, type LatestMoves, Unsent } from "./latest-moves.ts";
-import { MoverRow } from "./mover-rows.ts";
 import { ResidualCoder } from "./residual-coder.ts";
 import type { Tally } from "./tally.ts";
 
@@ -45,10 +44,11 @@ export class PacedMoveWriter {
   }
 
   /** Writes each entry's first part, which is all of it if its residuals are small. Collects the others in `#large`. */
-  #writeSmall({ rows, members }: Cell, indices: Int32Array): { largeCount: number; turns: boolean } {
+  #writeSmall(cell: Cell, indices: Int32Array): { largeCount: number; turns: boolean } {
     const out = this.#out;
     const large = this.#large;
-    const latest = this.#latest.rows;
+    const { members } = cell;
+    const { rows: latest, baselines: rows } = this.#latest;
     const { tick } = this.#world;
     let end = 0;
     let unsent = 0;
@@ -57,7 +57,7 @@ export class PacedMoveWriter {
     let paidBits = 0;
     for (let place = 0, last = -1; place < indices.length; place++) {
       const index = indices[place] as number;
-      const at = index * MoverRow.size;
+      const at = (members[index] as number) * BASELINE_SIZE;
       const now = (members[index] as number) * Latest.size;
       const deltas = deltasBy(rows, at, tick);
       const x = latest[now] as number;
@@ -66,7 +66,7 @@ export class PacedMoveWriter {
       const residualX = x - expected(rows, at, 0, deltas);
       const residualY = y - expected(rows, at, 1, deltas);
       const residualZ = z - expected(rows, at, 2, deltas);
-      unsent |= latest[now + Latest.unsent] as number;
+      unsent |= this.#latest.unsent[members[index] as number] as number;
       // When no index is skipped, the code is a single 1 bit, which is written together with the next bits.
       const lead = index === last + 1 ? 1 : 0;
       if (lead === 0) out.code(index - last - 1, 0);
@@ -87,9 +87,9 @@ export class PacedMoveWriter {
         lead + width,
       );
       advanceBaseline(rows, at, tick, x, y, z);
-      if (rows[at + MoverRow.payer] !== payer) {
+      if (cell.payerOf(index) !== payer) {
         if (paidBits > 0) this.#tally.add(payer, paidBits);
-        payer = rows[at + MoverRow.payer] as number;
+        payer = cell.payerOf(index);
         paidBits = 0;
       }
       paidBits += lead + width;
@@ -98,26 +98,27 @@ export class PacedMoveWriter {
     return { largeCount: end / LARGE_SIZE, turns: (unsent & Unsent.turn) !== 0 };
   }
 
-  #writeLarge({ rows, members, pace }: Cell, count: number, largeCount: number): void {
+  #writeLarge(cell: Cell, count: number, largeCount: number): void {
     const out = this.#out;
     const large = this.#large;
-    const latest = this.#latest.rows;
+    const { members } = cell;
+    const { rows: latest, baselines: rows } = this.#latest;
     const codes = this.#codes;
     const end = largeCount * LARGE_SIZE;
     for (let at = 0; at < end; at += LARGE_SIZE) codes.count(large, at + 1);
     // The slower the pace, the less precision matters.
-    codes.choose(out.bitLength, count, 33 - Math.clz32(pace));
+    codes.choose(out.bitLength, count, 33 - Math.clz32(cell.pace));
     const { orders, shifts } = codes;
     for (let axis = 0; axis < 3; axis++) out.bits(((orders[axis] as number) << 3) | (shifts[axis] as number), 7);
     for (let at = 0; at < end; at += LARGE_SIZE) {
       const before = out.bitLength;
-      const row = (large[at] as number) * MoverRow.size;
+      const row = (members[large[at] as number] as number) * BASELINE_SIZE;
       const now = (members[large[at] as number] as number) * Latest.size;
       const x = (latest[now] as number) + this.#writeResidual(large[at + 1] as number, 0);
       const y = (latest[now + 1] as number) + this.#writeResidual(large[at + 2] as number, 1);
       const z = (latest[now + 2] as number) + this.#writeResidual(large[at + 3] as number, 2);
       advanceBaseline(rows, row, this.#world.tick, x, y, z);
-      this.#tally.add(rows[row + MoverRow.payer] as number, out.bitLength - before + 1);
+      this.#tally.add(cell.payerOf(large[at] as number), out.bitLength - before + 1);
     }
   }
 
@@ -134,7 +135,7 @@ export class PacedMoveWriter {
     const { transforms } = this.#world.table;
     for (let place = 0, last = -1; place < indices.length; place++) {
       const index = indices[place] as number;
-      if (!(this.#latest.unsentOf(cell.members[index] as number) & Unsent.turn)) continue;
+      if (!((this.#latest.unsent[cell.members[index] as number] as number) & Unsent.turn)) continue;
       const before = out.bitLength;
       const at = (cell.members[index] as number) * TRANSFORM_SIZE + ROTATION;
       const turn = turnOf(transforms, at);

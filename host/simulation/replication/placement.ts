@@ -87,7 +87,7 @@ export class Placement {
   flush(viewers: Viewers): void {
     const { table } = this.#world;
     this.#markEverySend();
-    for (const slot of this.#latest.takeMoves(this.pending, table.transforms))
+    for (const slot of this.#latest.takeMoves(this.pending, table.transforms, this.#world.tick))
       if (table.isAlive(slot)) this.#place(slot, viewers);
     this.#mixing.countMovers(this.busyCells);
     for (const cell of this.busyCells) {
