@@ -196,14 +196,16 @@ export interface OwnState {
 
 /** The bits of an `OwnState`'s flags. All but `grounded` and `frozen` say that an optional field follows. */
 const Own = { grounded: 1, drift: 2, turned: 4, seat: 8, pushed: 16, passing: 32, frozen: 64, lift: 128 } as const;
+const OWN_NAMES = Object.keys(Own) as (keyof typeof Own)[];
 
 export function writeOwnState(out: ByteWriter, state: OwnState): void {
+  const { position, velocity, drift, turned, seat, pushed, passing, lift } = state;
   out.varint(state.sequence);
-  for (const value of [...state.position, ...state.velocity]) out.f32(value);
-  out.u8(Object.entries(Own).reduce((flags, [name, bit]) => flags | (state[name as keyof typeof Own] ? bit : 0), 0));
+  for (let axis = 0; axis < 3; axis++) out.f32(position[axis] as number);
+  for (let axis = 0; axis < 3; axis++) out.f32(velocity[axis] as number);
+  out.u8(OWN_NAMES.reduce((flags, name) => flags | (state[name] ? Own[name] : 0), 0));
   out.f32(state.speed);
   out.varint(state.focus);
-  const { drift, turned, seat, pushed, passing, lift } = state;
   for (const value of drift ?? []) out.f32(value);
   if (turned) out.f32(turned);
   if (seat) out.varint(seat.uid);

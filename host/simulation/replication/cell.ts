@@ -6,6 +6,9 @@ import type { Bill } from "./tally.ts";
 
 export const AREA_METRES = 32;
 
+/** How far a mover may be outside its cell while it waits for that cell's turn. */
+export const STRAY_METRES = 8;
+
 /** Squares have keys from 0 up. These two keys are for areas with no position: seen by all, or by an audience. */
 export const EVERYWHERE = -1;
 export const PRIVATE = -2;
@@ -53,6 +56,8 @@ export class Area {
   /** For each cell of the area, each viewer either follows it or waits for its snapshot. */
   readonly viewers = new Set<CellViewer>();
   readonly cells = new Set<Cell>();
+  /** Those of its cells that have movers. */
+  readonly movingCells = new Set<Cell>();
   /** The cell that took the last entity, and so is likely to have room for the next. */
   latest: Cell | undefined;
 
@@ -79,7 +84,7 @@ export class Area {
   }
 }
 
-/** Where an encoding lies in this send's shared buffer. */
+/** A part of one of this send's shared buffers. */
 type Span = readonly [start: number, end: number];
 
 /** A section with the full state of some members of a cell. */
@@ -135,6 +140,8 @@ export class Cell {
   /** Who pays for `delta`, and how many peers have been sent it. */
   bill: Bill = [];
   copies = 0;
+  /** Where `NearSearch` has its movers in this send. */
+  gathered: Span | null = null;
   /** The cached snapshot of all members, until one of them changes. */
   snapshot: Snapshot | null = null;
   /** The crossings into it and out of it in this send. */
@@ -191,10 +198,10 @@ export class Cell {
     this.ops[index] = op + 4 * detail;
   }
 
-  /** Writes the indices of the movers, ascending, from `start` on. Returns where they end. */
-  listMovers(indices: Int32Array, start = 0): number {
+  /** Writes the indices of the movers, ascending, and returns their count. */
+  listMovers(indices: Int32Array): number {
     const moving = this.#moving;
-    let count = start;
+    let count = 0;
     for (let word = 0; word < moving.length; word++)
       for (let bits = moving[word] as number; bits !== 0; bits &= (bits - 1) | 0)
         indices[count++] = word * 32 + 31 - Math.clz32(bits & (~bits + 1));
@@ -205,6 +212,8 @@ export class Cell {
   setMoving(index: number, isMoving: boolean): void {
     this.#moving[index >> 5] = (this.#moving[index >> 5] as number) ^ (1 << index);
     this.movers += isMoving ? 1 : -1;
+    if (this.movers === 0) this.area.movingCells.delete(this);
+    else if (this.movers === 1) this.area.movingCells.add(this);
   }
 
   /** Also works for a member that has left in this send. */
@@ -215,6 +224,7 @@ export class Cell {
   endSend(): void {
     this.changed.length = 0;
     this.delta = null;
+    this.gathered = null;
     this.copies = 0;
     if (this.crossings.length > 0) this.crossings = [];
     if (this.#vacated.length === 0) return;

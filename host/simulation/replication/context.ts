@@ -4,6 +4,7 @@ import type { CellEncoder } from "./cell-encoder.ts";
 import type { CellGrid } from "./cell-grid.ts";
 import type { LatestMoves } from "./latest-moves.ts";
 import type { LinkUsage } from "./link-usage.ts";
+import type { NearSearch } from "./near-search.ts";
 import type { NoticeEncoder } from "./notice-encoder.ts";
 import type { Placement } from "./placement.ts";
 
@@ -17,4 +18,5 @@ export interface SendContext {
   readonly encoder: CellEncoder;
   readonly placement: Placement;
   readonly latest: LatestMoves;
+  readonly nearSearch: NearSearch;
 }

@@ -3,7 +3,7 @@ import { grown } from "../../physics/grown.ts";
 import { advanceSteadily, BASELINE_SIZE } from "../../wire/baseline.ts";
 import { STEPS_PER_METRE } from "../../wire/packet.ts";
 import { Change, type ChangeList, MOVES } from "../../world/changes.ts";
-import { AREA_STEPS, type Cell } from "./cell.ts";
+import { AREA_STEPS, type Cell, STRAY_METRES } from "./cell.ts";
 
 /**
  * Offsets in an entity's row, after its current position in steps. `left` and `back` are the corner of its cell's square.
@@ -31,11 +31,14 @@ export const Unsent = {
 
 // V8 folds a module's own constants into its code, but reads an import again at each use.
 const { size: SIZE, left: LEFT, back: BACK } = Latest;
-const { move: MOVE, turn: TURN, always: ALWAYS, coded: CODED } = Unsent;
+const { move: MOVE, turn: TURN, always: ALWAYS, handover: HANDOVER, coded: CODED } = Unsent;
 const ROTATED = Change.rotation;
 const NOT_MOVES = ~MOVES;
 const STRIDE = { transform: TRANSFORM_SIZE, baseline: BASELINE_SIZE } as const;
 const STEPS = STEPS_PER_METRE;
+const SIDE = AREA_STEPS;
+/** A mover that is this far outside its square along both axes has not strayed yet. */
+const MARGIN = Math.floor(STRAY_METRES * STEPS * Math.SQRT1_2);
 
 /**
  * Where each mover is, what peers know of it, and what is unsent. All is in the order of slots, as transforms are, so that a send
@@ -57,12 +60,11 @@ export class LatestMoves {
     this.baselines = grown(this.baselines, this.unsent.length * BASELINE_SIZE);
   }
 
-  /** Takes in the changes of listed movers that have only moved within their squares. Returns the other slots. */
+  /** Takes in the changes of listed movers that have only moved, and have not strayed. Returns the other slots. */
   takeMoves({ slots, bits }: ChangeList, transforms: Float64Array, tick: number): Int32Array {
     if (this.#others.length < slots.length) this.#others = grown(this.#others, slots.length);
     const others = this.#others;
     const { rows, baselines, unsent } = this;
-    const areaSteps = AREA_STEPS | 0;
     let count = 0;
     // `Math.imul` and `| 0` spare V8 a check for overflow.
     for (let place = 0; place < slots.length; place++) {
@@ -78,10 +80,14 @@ export class LatestMoves {
       const x = stepsOf(transforms[from] as number);
       const y = stepsOf(transforms[(from + 1) | 0] as number);
       const z = stepsOf(transforms[(from + 2) | 0] as number);
-      const across = (x - (rows[(at + LEFT) | 0] as number)) >>> 0;
-      if (across >= areaSteps || (z - (rows[(at + BACK) | 0] as number)) >>> 0 >= areaSteps) {
-        others[count++] = slot;
-        continue;
+      const across = (x - (rows[(at + LEFT) | 0] as number)) | 0;
+      const ahead = (z - (rows[(at + BACK) | 0] as number)) | 0;
+      if (across >>> 0 >= SIDE || ahead >>> 0 >= SIDE) {
+        if (Math.min(across, ahead) < -MARGIN || Math.max(across, ahead) > SIDE + MARGIN) {
+          others[count++] = slot;
+          continue;
+        }
+        state |= HANDOVER;
       }
       if (changes & ROTATED) state |= MOVE | TURN;
       if (state & ALWAYS) {

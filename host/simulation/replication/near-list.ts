@@ -5,11 +5,11 @@ import type { ByteWriter } from "../../wire/bytes.ts";
 import { MoveCode } from "../../wire/move-codes.ts";
 import { Section, STEPS_PER_METRE } from "../../wire/packet.ts";
 import { Change } from "../../world/changes.ts";
-import { type Cell, type CellViewer, gridIndex } from "./cell.ts";
+import { type Cell, type CellViewer, gridIndex, STRAY_METRES } from "./cell.ts";
 import type { SendContext } from "./context.ts";
 import { writeMove, writeTurn } from "./exact-moves.ts";
-import { Latest, type LatestMoves, Unsent } from "./latest-moves.ts";
-import { STRAY_METRES } from "./placement.ts";
+import { Latest, Unsent } from "./latest-moves.ts";
+import { BEHIND } from "./near-search.ts";
 
 /** Horizontal distances. Movers and players this near to a peer are in every send, whatever their cell's pace. */
 const NEAR_METRES = { mover: 20, player: 48 } as const;
@@ -20,8 +20,6 @@ const { size: SIZE, near: NEAR } = Latest;
 /** A listed mover has a row with its own baseline, and then its payer. */
 const PAYER = BASELINE_SIZE;
 const ROW_SIZE = PAYER + 1;
-/** A mover with one of these bits is not where its cell has told peers that it is. */
-const BEHIND = Unsent.exact | Unsent.move;
 const TURN = Unsent.turn;
 
 /** The movers near one peer whose cells skip this send. They are encoded for that peer alone. */
@@ -31,8 +29,6 @@ export class NearList {
   readonly #slots: number[] = [];
   /** A row for each place in `#slots`. */
   #rows = new Int32Array(0);
-  /** The slots that are near in this send. */
-  #found = new Int32Array(0);
 
   constructor(viewer: CellViewer, context: SendContext) {
     this.#viewer = viewer;
@@ -54,7 +50,7 @@ export class NearList {
       for (let row = gridIndex(z - reach); row <= gridIndex(z + reach); row++) {
         const area = this.#context.grid.find(squareKey(column, row));
         if (!area || area.distanceTo(x, z) > reach) continue;
-        for (const cell of area.cells) if (cell.movers > 0 && cell.viewers.has(this.#viewer)) cells.push(cell);
+        for (const cell of area.movingCells) if (cell.viewers.has(this.#viewer)) cells.push(cell);
       }
     }
     return cells;
@@ -73,9 +69,9 @@ export class NearList {
     out.u8(0);
   }
 
-  /** Fills `#found`, marks those movers' rows with the round, and returns their count. */
+  /** Finds the near movers, marks their rows with the round, and returns their count. */
   #find(round: number): number {
-    const { world, placement, latest } = this.#context;
+    const { world, placement, latest, nearSearch } = this.#context;
     const { rows } = latest;
     const { present } = world.players;
     const { viewpoint } = this.#viewer.player;
@@ -83,10 +79,10 @@ export class NearList {
     const z = viewpoint[2];
     const cells = this.cellsAround();
     const most = cells.reduce((sum, { movers }) => sum + movers, present.size);
-    if (this.#found.length < most) this.#found = grown(this.#found, most);
-    const found = this.#found;
+    const found = nearSearch.reserve(most);
+    const reach = (NEAR_METRES.mover + MARGIN_METRES) * STEPS_PER_METRE;
     let count = 0;
-    for (const cell of cells) count = collectNear(cell, latest, x * STEPS_PER_METRE, z * STEPS_PER_METRE, found, count);
+    for (const cell of cells) count = nearSearch.collect(cell, x * STEPS_PER_METRE, z * STEPS_PER_METRE, reach, count);
     for (let place = 0; place < count; place++) rows[(found[place] as number) * SIZE + NEAR] = round;
     for (const { entity: slot, position } of present) {
       if ((position[0] - x) ** 2 + (position[2] - z) ** 2 > NEAR_METRES.player ** 2) continue;
@@ -131,10 +127,10 @@ export class NearList {
 
   /** Adds the found movers that are still marked. Each starts from the baseline that its cell has. */
   #writeNew(out: ByteWriter, round: number, count: number): void {
-    const { world, latest, placement, encoder } = this.#context;
+    const { world, latest, placement, encoder, nearSearch } = this.#context;
     if (this.#rows.length < count * ROW_SIZE) this.#rows = grown(this.#rows, count * ROW_SIZE);
     for (let place = 0; place < count && this.#slots.length < count; place++) {
-      const slot = this.#found[place] as number;
+      const slot = nearSearch.found[place] as number;
       if (latest.rows[slot * SIZE + NEAR] !== round) continue;
       const payer = (placement.cells[slot] as Cell).payerOf(placement.indices[slot] as number);
       const there = this.#slots.push(slot) - 1;
@@ -147,30 +143,6 @@ export class NearList {
       encoder.tally.add(payer, 8 * (out.length - before));
     }
   }
-}
-
-/** Appends the slots of the cell's near movers to the `count` in `found`, and returns the new count. `x` and `z` are in steps. */
-function collectNear(
-  cell: Cell,
-  { rows, unsent }: LatestMoves,
-  x: number,
-  z: number,
-  found: Int32Array,
-  count: number,
-): number {
-  const most = ((NEAR_METRES.mover + MARGIN_METRES) * STEPS_PER_METRE) ** 2;
-  const { members } = cell;
-  let kept = count;
-  for (let place = count, end = cell.listMovers(found, count); place < end; place++) {
-    const slot = members[found[place] as number] as number;
-    const across = (rows[slot * SIZE] as number) - x;
-    const ahead = (rows[slot * SIZE + 2] as number) - z;
-    const isBehind = ((unsent[slot] as number) & BEHIND) !== 0;
-    // There is no branch, since the processor could not predict it.
-    found[kept] = slot;
-    kept += +(across * across + ahead * ahead <= most) & +isBehind;
-  }
-  return kept;
 }
 
 // A plain loop: for so few numbers it is quicker than `set` or `copyWithin`.

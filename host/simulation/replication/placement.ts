@@ -7,14 +7,21 @@ import { Change, ChangeList, LOOK_CHANGES, MOVES, TRANSFORM_CHANGES } from "../.
 import { Flag } from "../../world/entity-table.ts";
 import { COST } from "../../world/workload.ts";
 import type { World } from "../../world/world.ts";
-import { AREA_METRES, type Area, type Cell, type CellViewer, EVERYWHERE, gridIndex, MIXED, WEIGHT } from "./cell.ts";
+import {
+  AREA_METRES,
+  type Area,
+  type Cell,
+  type CellViewer,
+  EVERYWHERE,
+  gridIndex,
+  MIXED,
+  STRAY_METRES,
+  WEIGHT,
+} from "./cell.ts";
 import type { CellEncoder } from "./cell-encoder.ts";
 import type { CellGrid } from "./cell-grid.ts";
 import { Latest, type LatestMoves, Unsent } from "./latest-moves.ts";
 import { MixingPolicy } from "./mixing-policy.ts";
-
-/** How far a mover may be outside its cell while it waits for that cell's turn. */
-export const STRAY_METRES = 8;
 
 /** Assigns each entity to a cell, and turns its changes into that cell's ops and moves, by its replication class. */
 export class Placement {

@@ -9,6 +9,7 @@ import { cellUpdater } from "./cell-updates.ts";
 import type { SendContext } from "./context.ts";
 import { LatestMoves } from "./latest-moves.ts";
 import type { LinkUsage } from "./link-usage.ts";
+import { NearSearch } from "./near-search.ts";
 import type { NoticeEncoder } from "./notice-encoder.ts";
 import { setPaces } from "./pacing.ts";
 import { PacketWriter } from "./packet-writer.ts";
@@ -37,7 +38,17 @@ export class SendGroup {
     const latest = new LatestMoves();
     const encoder = new CellEncoder(world, registry, latest, mods.length);
     const placement = new Placement(world, grid, encoder, latest, mods.length);
-    this.#context = { world, info, usage, notices, grid, encoder, placement, latest };
+    this.#context = {
+      world,
+      info,
+      usage,
+      notices,
+      grid,
+      encoder,
+      placement,
+      latest,
+      nearSearch: new NearSearch(latest),
+    };
     this.#movesPerSend = context.rules.session.movesPerSend;
     this.#encodeUpdates = cellUpdater(this.#context);
     this.#writer = new PacketWriter(this.#context);
@@ -81,6 +92,7 @@ export class SendGroup {
     }
     this.#writePackets(viewers, output, complete);
     this.#writer.endSend();
+    this.#context.nearSearch.endSend();
     if (viewers.length > 0) pending.clear();
     for (const done of [this.rosterChanges, this.#context.encoder.changedParts]) if (done.size > 0) done.clear();
   }
