@@ -141,12 +141,15 @@ export class MirroredCells {
     const id = reader.varint();
     const from = this.#cells.get(id);
     const bits = new BitReader(reader.sized());
+    const targets: Map<number, CellMember>[] = [];
     for (let left = bits.code(HANDOVER_ORDERS.count), index = -1; left > 0; left--) {
       index += bits.code(HANDOVER_ORDERS.skipped) + 1;
       const member = from?.get(index);
-      const to = this.#cellOf(id + unzigzag(bits.code(HANDOVER_ORDERS.cell)));
+      const target = bits.code(HANDOVER_ORDERS.target);
+      if (target === targets.length) targets.push(this.#cellOf(id + unzigzag(bits.code(HANDOVER_ORDERS.cell))));
+      const to = targets[target];
       const there = bits.code(HANDOVER_ORDERS.index);
-      if (!member || to.has(there)) throwOutOfStep(id, index);
+      if (!member || !to || to.has(there)) throwOutOfStep(id, index);
       from?.delete(index);
       to.set(there, member);
     }

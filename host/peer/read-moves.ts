@@ -1,5 +1,6 @@
 // Reads moves, in the layouts that wire/packet.ts describes.
-import { advanceBaseline, deltasBy, expected } from "../wire/baseline.ts";
+import { advanceBaseline, deltasBy, expectedWay } from "../wire/baseline.ts";
+import { BEND_BITS, bentX, bentZ } from "../wire/bend.ts";
 import { type BitReader, unzigzag } from "../wire/bits.ts";
 import { type ByteReader, WireError } from "../wire/bytes.ts";
 import { MoveCode, SMALL_MOVES } from "../wire/move-codes.ts";
@@ -20,16 +21,20 @@ export function readMove(
     code = reader.u8();
   }
   if (code > MoveCode.large) throw new WireError("a move is malformed");
-  advance(baseline, tick, (axis) =>
+  advance(baseline, tick, -1, (axis) =>
     code === MoveCode.large ? reader.signed() : (SMALL_MOVES[code * 3 + axis] as number),
   );
 }
 
-function advance(baseline: number[], tick: number, residualOf: (axis: number) => number): void {
+/** A `bend` of -1 is none. */
+function advance(baseline: number[], tick: number, bend: number, residualOf: (axis: number) => number): void {
   const deltas = deltasBy(baseline, 0, tick);
-  const x = expected(baseline, 0, 0, deltas) + residualOf(0);
-  const y = expected(baseline, 0, 1, deltas) + residualOf(1);
-  advanceBaseline(baseline, 0, tick, x, y, expected(baseline, 0, 2, deltas) + residualOf(2));
+  const wayX = expectedWay(baseline, 0, 0, deltas);
+  const wayZ = expectedWay(baseline, 0, 2, deltas);
+  const x = (baseline[0] as number) + (bend < 0 ? wayX : bentX(wayX, wayZ, bend)) + residualOf(0);
+  const y = (baseline[1] as number) + expectedWay(baseline, 0, 1, deltas) + residualOf(1);
+  const z = (baseline[2] as number) + (bend < 0 ? wayZ : bentZ(wayX, wayZ, bend)) + residualOf(2);
+  advanceBaseline(baseline, 0, tick, x, y, z);
 }
 
 /**
@@ -37,23 +42,19 @@ function advance(baseline: number[], tick: number, residualOf: (axis: number) =>
  * entities, and returns the members.
  */
 export function readPacedMoves(bits: BitReader, tick: number, memberAt: (index: number) => CellMember): CellMember[] {
-  const calm = (): number => bits.bits(1) && 1 - 2 * bits.bits(1);
+  const count = bits.code(4);
+  const codes = [bits.bits(7), bits.bits(7), bits.bits(7)];
+  const residualOf = (axis: number): number => {
+    const code = codes[axis] as number;
+    return unzigzag(bits.code(code >> 3)) * (1 << (code & 7));
+  };
   const members: CellMember[] = [];
-  const surprised: CellMember[] = [];
-  for (let count = bits.code(4), index = -1; members.length < count; ) {
+  for (let index = -1; members.length < count; ) {
     index += bits.code(0) + 1;
     const member = memberAt(index);
     members.push(member);
-    if (bits.bits(1) > 0) surprised.push(member);
-    else advance(member.baseline, tick, calm);
+    advance(member.baseline, tick, bits.bits(1) > 0 ? bits.bits(BEND_BITS) : -1, residualOf);
   }
-
-  const codes = surprised.length > 0 ? [bits.bits(7), bits.bits(7), bits.bits(7)] : [];
-  const coded = (axis: number): number => {
-    const code = codes[axis] as number;
-    return unzigzag(bits.code(code >> 3)) * 2 ** (code & 7);
-  };
-  for (const member of surprised) advance(member.baseline, tick, coded);
 
   for (let place = -1, turn = bits.code(0); turn !== Turn.none; turn = bits.code(0)) {
     place += bits.code(0) + 1;

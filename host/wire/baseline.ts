@@ -32,9 +32,14 @@ export function deltasBy(baselines: Baselines, at: number, tick: number): number
   return span > 0 && elapsed <= LONGEST_SPAN ? elapsed / span : 0;
 }
 
-/** The predicted position on one axis, in steps, after `deltas` deltas. */
+/** The predicted way along one axis, in steps, after `deltas` deltas. */
+export function expectedWay(baselines: Baselines, at: number, axis: number, deltas: number): number {
+  return Math.floor((baselines[at + DELTA + axis] as number) * deltas + 0.5) | 0;
+}
+
+/** The predicted position on one axis. */
 export function expected(baselines: Baselines, at: number, axis: number, deltas: number): number {
-  return (baselines[at + axis] as number) + (Math.floor((baselines[at + DELTA + axis] as number) * deltas + 0.5) | 0);
+  return (baselines[at + axis] as number) + expectedWay(baselines, at, axis, deltas);
 }
 
 export function advanceBaseline(baselines: Baselines, at: number, tick: number, x: number, y: number, z: number): void {

@@ -6,11 +6,12 @@
 //   drop      u8 3, varint cell                      the cell is out of view, or is about to be sent whole
 //   self      u8 4, OwnState
 //   notice    u8 5, json Notice
-//   moves     u8 6, varint cell, u8 pace, sized bits the count, and then a block whose entries begin with indices skipped
-//   handover  u8 7, varint cell, sized bits          the count, and for each: indices skipped, other cell, index there
-//   near      u8 8, (varint 1 + places skipped)*, u8 0, varint uid*, u8 0, sized bits
+//   moves     u8 6, varint cell, (skip | move)*, end exact moves, for the members in rising order of index
+//   handover  u8 7, varint cell, sized bits          the count, and for each: indices skipped, target, index there
+//   near      u8 8, (move | leave)*, (varint uid, move)*, u8 0
 //   hold      u8 9, varint cell                      its members stay as they are, with no indices, until it is dropped
 //   arrived   u8 10                                  all that was in view at the last reset has been sent
+//   paced     u8 11, varint cell, u8 pace, sized bits
 //
 // A cell is held when the peer's link has no room for its changes. A held member that enters another cell leaves the held one.
 //
@@ -24,15 +25,20 @@
 //
 // Fields, in this order: its motion (baseline.ts); rotation (turn.ts); scale as 3 f32; each look field as json; parts as json.
 //
-// A block of moves is in bits (bits.ts). For each entry and axis it has a residual: how far the position is from what the
-// baseline predicted. It has three parts:
+// A handover's target is a place in the list of the section's targets so far. The place after the last adds a cell to
+// the list, and the difference between the two cells' ids follows.
 //
-//   each entry  0 and its residuals, as 0 for no step, 10 for one and 11 for minus one; or 1 if they are larger
-//   if any are  for each axis, 4 bits of order and 3 of shift; then their residuals, as codes that count 2^shift steps
-//   turns       for each that turns, codes for its `Turn` and the entries skipped, and that rotation; then `Turn.none`
+// A move has a residual for each axis: how far the position is from what the baseline predicted. An exact move is in bytes
+// (move-codes.ts): `upright` or `free` and the rotation, if it turns; then one byte of small residuals, or `large` and 3 signed.
 //
-// Where much moves, a cell sends its moves only once in `pace` sends. The movers close to a peer are then also in its near
-// list, each with a second baseline. `near` removes entries from that list, appends to it, and has a block for all of it.
+// Where much moves, a cell sends its moves only once in `pace` sends, in bits (bits.ts):
+//
+//   head     the count; for each axis, 4 bits of order and 3 of shift
+//   entries  indices skipped; 0, or 1 and a bend (bend.ts); the residuals, as codes that count 2^shift steps
+//   turns    for each entry that turns, codes for its `Turn` and the entries skipped, and that rotation; then `Turn.none`
+//
+// The movers close to a peer are then also in its near list, each with a second baseline. `near` has a move or `leave` for
+// each place in that list, and then the movers to append. After `leave`, the last of the list takes that place, and is next.
 import type { CameraSetting } from "../../sdk/camera-settings.ts";
 import type { EmitOptions, ParticleEffect } from "../../sdk/effect-settings.ts";
 import type { EnvironmentState } from "../../sdk/environment-types.ts";
@@ -58,8 +64,8 @@ export const Section = {
 } as const;
 export const Op = { update: 1, enter: 2, leave: 3 } as const;
 
-/** The orders of a handover's codes. The other cell is sent as the difference between the two ids. */
-export const HANDOVER_ORDERS = { count: 3, skipped: 3, cell: 4, index: 7 } as const;
+/** The orders of a handover's codes. */
+export const HANDOVER_ORDERS = { count: 3, skipped: 3, target: 1, cell: 4, index: 7 } as const;
 
 export const Mask = {
   /** On `enter`: the entity is moving, and its motion follows. */

@@ -2,8 +2,10 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Mirror } from "../../host/peer/mirror.ts";
 import { cleanName, readHello } from "../../host/server/peers/hello.ts";
+import { BEND_BITS } from "../../host/wire/bend.ts";
 import { BitReader, BitWriter, zigzag } from "../../host/wire/bits.ts";
 import { ByteWriter, WireError } from "../../host/wire/bytes.ts";
+import { MoveCode } from "../../host/wire/move-codes.ts";
 import { Mask, Op, Section, writeNotice, writeOwnState } from "../../host/wire/packet.ts";
 import { MOST_CHAT_SENT, readPeerMessages, roundAxis, writePeerMessage } from "../../host/wire/peer-messages.ts";
 import { Turn } from "../../host/wire/turn.ts";
@@ -84,13 +86,14 @@ test("any bytes from a peer are refused, or are intentions within their ranges",
   });
 });
 
-/** One entry, which also turns. */
-function block(counted: boolean, step: number) {
+/** One entry, which also bends and turns. */
+function pacedBlock(step: number) {
   const bits = new BitWriter();
   bits.begin(400);
-  if (counted) bits.code(1, 4);
-  if (counted) bits.code(0, 0);
-  bits.bits(1 << 21, 22);
+  bits.code(1, 4);
+  bits.bits(0, 21);
+  bits.code(0, 0);
+  bits.bits((1 << BEND_BITS) | 7, 1 + BEND_BITS);
   for (const value of [zigzag(step), 0, 1]) bits.code(value, 0);
   for (const value of [Turn.upright, 0]) bits.code(value, 0);
   bits.bits(step & 0xffff, 16);
@@ -122,12 +125,13 @@ test("any bytes from a host are refused, or leave a mirror whose entities are so
       varints(Mask.parts | Mask.look);
       out.json(json);
       out.json([[0, { color: json }]]);
-      varints(1 + Op.enter, 2, 1, 0, 0, 0, Mask.motion, 3, 3, 1, 2, 3, 0, Section.moves, 0, 18);
-      out.sized(block(true, step));
-      varints(Section.near, 0, 5, 0);
-      out.sized(block(false, step));
-      varints(Section.handover, 0);
-      out.sized(Uint8Array.of(0b1001_1000, 0b1001_0100, 0b0001_0000));
+      varints(1 + Op.enter, 2, 1, 0, 0, 0, Mask.motion, 3, 3, 1, 2, 3, 0, Section.paced, 0, 18);
+      out.sized(pacedBlock(step));
+      out.raw(Uint8Array.of(Section.moves, 0, MoveCode.skip + 1, 121, MoveCode.end));
+      out.raw(Uint8Array.of(Section.near, 5, MoveCode.upright, 1, 2, MoveCode.large));
+      position();
+      out.raw(Uint8Array.of(0, Section.near, MoveCode.leave, 0, Section.handover, 0));
+      out.sized(Uint8Array.of(0b1001_1000, 0b1010_0101, 0b0000_0100));
       varints(Section.cell, 0, 1 + 4 + Op.leave, 1, 0, Section.drop, 3, Section.self);
       writeOwnState(out, { sequence: 1, position: [0, 1, 2], velocity: [0, 0, 0], grounded: true, speed: 1, focus: 5 });
       writeNotice(out, { type: "roster", players: [{ id: "a", name: "b", color: json }], left: [json] });

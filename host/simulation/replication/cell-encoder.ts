@@ -1,14 +1,14 @@
 import { ROTATION, SCALE, TRANSFORM_SIZE } from "../../../sdk/abi.ts";
 import { LOOK_FIELDS } from "../../../sdk/fields.ts";
 import type { Registry } from "../../sandbox/registry.ts";
-import { BASELINE_SIZE, beginBaseline, hasMotion, writeMotion } from "../../wire/baseline.ts";
+import { BASELINE_SIZE, hasMotion, writeMotion } from "../../wire/baseline.ts";
 import { BitWriter, zigzag } from "../../wire/bits.ts";
 import { ByteWriter } from "../../wire/bytes.ts";
 import { HANDOVER_ORDERS, Mask, Op, type PartChanges, Section } from "../../wire/packet.ts";
 import { angleOf, Turn, turnComponent, turnOf } from "../../wire/turn.ts";
 import type { World } from "../../world/world.ts";
 import type { Cell, Snapshot } from "./cell.ts";
-import { Latest, type LatestMoves } from "./latest-moves.ts";
+import type { LatestMoves } from "./latest-moves.ts";
 import { PacedMoveWriter } from "./paced-moves.ts";
 import { Tally } from "./tally.ts";
 
@@ -67,13 +67,19 @@ export class CellEncoder {
   /** Each handover is a member's index in this cell, its new cell and its index there, ascending by the first. */
   writeHandovers(cell: Cell, handovers: readonly (readonly [index: number, to: Cell, there: number])[]): void {
     const bits = this.#bits;
-    bits.begin((handovers.length + 1) * 3 * 64);
+    bits.begin((handovers.length + 1) * 4 * 64);
     bits.code(handovers.length, HANDOVER_ORDERS.count);
+    const targets: Cell[] = [];
     let last = -1;
     for (const [index, to, there] of handovers) {
       const before = bits.bitLength;
       bits.code(index - last - 1, HANDOVER_ORDERS.skipped);
-      bits.code(zigzag(to.id - cell.id), HANDOVER_ORDERS.cell);
+      const target = targets.indexOf(to);
+      bits.code(target < 0 ? targets.length : target, HANDOVER_ORDERS.target);
+      if (target < 0) {
+        targets.push(to);
+        bits.code(zigzag(to.id - cell.id), HANDOVER_ORDERS.cell);
+      }
       bits.code(there, HANDOVER_ORDERS.index);
       this.tally.add(cell.payerOf(index), bits.bitLength - before);
       last = index;
@@ -121,17 +127,13 @@ export class CellEncoder {
     const { out } = this;
     const { table } = this.#world;
     const { transforms } = table;
-    const { rows, baselines } = this.#latest;
+    const { baselines } = this.#latest;
     const { tick } = this.#world;
     const slot = cell.members[index] as number;
     const from = slot * TRANSFORM_SIZE;
     const at = slot * BASELINE_SIZE;
     const isStatic = table.archetype(slot).replication === "static";
-    if (resetsBaseline || isStatic) {
-      this.#latest.storePosition(slot, transforms);
-      const now = slot * Latest.size;
-      beginBaseline(baselines, at, tick, rows[now] as number, rows[now + 1] as number, rows[now + 2] as number);
-    }
+    if (resetsBaseline || isStatic) this.#latest.resetBaseline(slot, transforms, tick);
 
     const parts = table.parts[slot];
     let mask = (isStatic ? flags : flags & ~Mask.pinned) | (parts ? Mask.parts : 0);

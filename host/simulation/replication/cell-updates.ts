@@ -1,7 +1,6 @@
 import { type Cell, MIXED } from "./cell.ts";
 import { CellMoves } from "./cell-moves.ts";
 import type { SendContext } from "./context.ts";
-import { Unsent } from "./latest-moves.ts";
 import { takeTurn } from "./pacing.ts";
 
 interface Handover {
@@ -26,12 +25,12 @@ export function cellUpdater(context: SendContext): (send: number) => void {
       const isMixed = placement.mixes(slot, from);
       // The member may be back in this cell's area.
       if (home === from.area && isMixed === (from.payer === MIXED)) continue;
-      // If this cell has no viewers, the move has not been sent, so the new cell must send the position.
-      const unsent = from.viewers.size > 0 ? (latest.unsent[slot] as number) : Unsent.exact;
+      const unsent = latest.unsent[slot] as number;
       const to = placement.adopt(slot, home, isMixed);
       const there = placement.indices[slot] as number;
       placement.vacate(from, index);
-      latest.storePosition(slot, world.table.transforms);
+      // A cell with no viewers does not keep its baselines up to date.
+      if (from.viewers.size === 0) latest.resetBaseline(slot, world.table.transforms, world.tick);
       handovers.push([index, to, there]);
       handedOver.push({ from, to, there, unsent });
     }

@@ -1,6 +1,6 @@
 import { TRANSFORM_SIZE } from "../../../sdk/abi.ts";
 import { grown } from "../../physics/grown.ts";
-import { advanceSteadily, BASELINE_SIZE } from "../../wire/baseline.ts";
+import { advanceSteadily, BASELINE_SIZE, beginBaseline } from "../../wire/baseline.ts";
 import { STEPS_PER_METRE } from "../../wire/packet.ts";
 import { Change, type ChangeList, MOVES } from "../../world/changes.ts";
 import { AREA_STEPS, type Cell, STRAY_METRES } from "./cell.ts";
@@ -34,7 +34,7 @@ const { size: SIZE, left: LEFT, back: BACK } = Latest;
 const { move: MOVE, turn: TURN, always: ALWAYS, handover: HANDOVER, coded: CODED } = Unsent;
 const ROTATED = Change.rotation;
 const NOT_MOVES = ~MOVES;
-const STRIDE = { transform: TRANSFORM_SIZE, baseline: BASELINE_SIZE } as const;
+const STRIDE = { transform: TRANSFORM_SIZE, baseline: BASELINE_SIZE, beginBaseline } as const;
 const STEPS = STEPS_PER_METRE;
 const SIDE = AREA_STEPS;
 /** A mover that is this far outside its square along both axes has not strayed yet. */
@@ -112,6 +112,21 @@ export class LatestMoves {
       this.rows[slot * SIZE + axis] = steps;
     }
     return hasMoved;
+  }
+
+  /** Sets the baseline to the current position, for peers that are sent the entity afresh. */
+  resetBaseline(slot: number, transforms: Float64Array, tick: number): void {
+    this.storePosition(slot, transforms);
+    const { rows } = this;
+    const at = slot * SIZE;
+    beginBaseline(
+      this.baselines,
+      slot * BASELINE_SIZE,
+      tick,
+      rows[at] as number,
+      rows[at + 1] as number,
+      rows[at + 2] as number,
+    );
   }
 
   markUnsent(cell: Cell, index: number, bits: number): void {

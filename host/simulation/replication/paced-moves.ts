@@ -1,6 +1,7 @@
 import { ROTATION, TRANSFORM_SIZE } from "../../../sdk/abi.ts";
 import { grown } from "../../physics/grown.ts";
-import { advanceBaseline, BASELINE_SIZE, deltasBy, expected } from "../../wire/baseline.ts";
+import { advanceBaseline, BASELINE_SIZE, deltasBy, expectedWay } from "../../wire/baseline.ts";
+import { BEND_BITS, bendBetween, bentX, bentZ } from "../../wire/bend.ts";
 import { BitWriter, zigzag } from "../../wire/bits.ts";
 import { angleOf, Turn, turnComponent, turnOf } from "../../wire/turn.ts";
 import type { World } from "../../world/world.ts";
@@ -11,8 +12,10 @@ import type { Tally } from "./tally.ts";
 
 /** More than any entry can take. */
 const MOST_BITS = 320;
-/** An entry with large residuals is four numbers: its index, and a residual for each axis. */
-const LARGE_SIZE = 4;
+/** An entry is four numbers: a residual for each axis, and its bend or -1. */
+const ENTRY_SIZE = 4;
+/** A bend is worth its bits when it divides the product of the two level residuals by this. */
+const BEND_GAIN = 5;
 
 /** Writes blocks of paced moves in the layout that wire/packet.ts describes. */
 export class PacedMoveWriter {
@@ -21,7 +24,7 @@ export class PacedMoveWriter {
   readonly #tally: Tally;
   readonly #out = new BitWriter();
   readonly #codes = new ResidualCoder();
-  #large = new Int32Array(256 * LARGE_SIZE);
+  #entries = new Int32Array(256 * ENTRY_SIZE);
 
   constructor(world: World, latest: LatestMoves, tally: Tally) {
     this.#latest = latest;
@@ -32,93 +35,73 @@ export class PacedMoveWriter {
   /** Advances the baselines, and tallies each entry. The bytes are valid until the next block. */
   write(cell: Cell, indices: Int32Array): Uint8Array {
     const out = this.#out;
+    const codes = this.#codes;
     const count = indices.length;
-    if (count * LARGE_SIZE > this.#large.length) this.#large = grown(this.#large, count * LARGE_SIZE);
+    if (count * ENTRY_SIZE > this.#entries.length) this.#entries = grown(this.#entries, count * ENTRY_SIZE);
+    // The slower the pace, the less precision matters.
+    const maxShift = 33 - Math.clz32(cell.pace);
+    let bends = 0;
+    for (let place = 0; place < count; place++) {
+      if (this.#predict(cell.members[indices[place] as number] as number, place * ENTRY_SIZE, 1 << (maxShift - 1)))
+        bends++;
+      codes.count(this.#entries, place * ENTRY_SIZE);
+    }
+    codes.choose(2 * count + BEND_BITS * bends, maxShift);
+
     out.begin((count + 1) * MOST_BITS);
     out.code(count, 4);
-    const { largeCount, turns } = this.#writeSmall(cell, indices);
-    if (largeCount > 0) this.#writeLarge(cell, count, largeCount);
-    if (turns) this.#writeTurns(cell, indices);
+    for (let axis = 0; axis < 3; axis++)
+      out.bits(((codes.orders[axis] as number) << 3) | (codes.shifts[axis] as number), 7);
+    this.#writeEntries(cell, indices);
+    this.#writeTurns(cell, indices);
     out.code(Turn.none, 0);
     return out.end();
   }
 
-  /** Writes each entry's first part, which is all of it if its residuals are small. Collects the others in `#large`. */
-  #writeSmall(cell: Cell, indices: Int32Array): { largeCount: number; turns: boolean } {
-    const out = this.#out;
-    const large = this.#large;
-    const { members } = cell;
-    const { rows: latest, baselines: rows } = this.#latest;
-    const { tick } = this.#world;
-    let end = 0;
-    let unsent = 0;
-    // Most blocks have one payer, so its bits are tallied together.
-    let payer = 0;
-    let paidBits = 0;
-    for (let place = 0, last = -1; place < indices.length; place++) {
-      const index = indices[place] as number;
-      const at = (members[index] as number) * BASELINE_SIZE;
-      const now = (members[index] as number) * Latest.size;
-      const deltas = deltasBy(rows, at, tick);
-      const x = latest[now] as number;
-      const y = latest[now + 1] as number;
-      const z = latest[now + 2] as number;
-      const residualX = x - expected(rows, at, 0, deltas);
-      const residualY = y - expected(rows, at, 1, deltas);
-      const residualZ = z - expected(rows, at, 2, deltas);
-      unsent |= this.#latest.unsent[members[index] as number] as number;
-      // When no index is skipped, the code is a single 1 bit, which is written together with the next bits.
-      const lead = index === last + 1 ? 1 : 0;
-      if (lead === 0) out.code(index - last - 1, 0);
-      last = index;
-      if (residualX * residualX > 1 || residualY * residualY > 1 || residualZ * residualZ > 1) {
-        out.bits((lead << 1) | 1, lead + 1);
-        large[end++] = index;
-        large[end++] = residualX;
-        large[end++] = residualY;
-        large[end++] = residualZ;
-        continue;
-      }
-      const widthZ = 1 + (residualZ & 1);
-      const widthYZ = 1 + (residualY & 1) + widthZ;
-      const width = 2 + (residualX & 1) + widthYZ;
-      out.bits(
-        (lead << width) | (smallCode(residualX) << widthYZ) | (smallCode(residualY) << widthZ) | smallCode(residualZ),
-        lead + width,
-      );
-      advanceBaseline(rows, at, tick, x, y, z);
-      if (cell.payerOf(index) !== payer) {
-        if (paidBits > 0) this.#tally.add(payer, paidBits);
-        payer = cell.payerOf(index);
-        paidBits = 0;
-      }
-      paidBits += lead + width;
-    }
-    if (paidBits > 0) this.#tally.add(payer, paidBits);
-    return { largeCount: end / LARGE_SIZE, turns: (unsent & Unsent.turn) !== 0 };
+  /** Fills in the entry at `to`, and returns whether it has a bend. Residuals below `grain` cost about the same. */
+  #predict(slot: number, to: number, grain: number): boolean {
+    const { rows, baselines } = this.#latest;
+    const entries = this.#entries;
+    const at = slot * BASELINE_SIZE;
+    const from = slot * Latest.size;
+    const deltas = deltasBy(baselines, at, this.#world.tick);
+    const wayX = expectedWay(baselines, at, 0, deltas);
+    const wayZ = expectedWay(baselines, at, 2, deltas);
+    const x = (rows[from] as number) - (baselines[at] as number);
+    const y = (rows[from + 1] as number) - (baselines[at + 1] as number);
+    const z = (rows[from + 2] as number) - (baselines[at + 2] as number);
+    const bend = bendBetween(wayX, wayZ, x, z);
+    const offX = x - bentX(wayX, wayZ, bend);
+    const offZ = z - bentZ(wayX, wayZ, bend);
+    const bentCost = BEND_GAIN * (Math.abs(offX) + grain) * (Math.abs(offZ) + grain);
+    const isBent = bentCost < (Math.abs(x - wayX) + grain) * (Math.abs(z - wayZ) + grain);
+    entries[to] = isBent ? offX : x - wayX;
+    entries[to + 1] = y - expectedWay(baselines, at, 1, deltas);
+    entries[to + 2] = isBent ? offZ : z - wayZ;
+    entries[to + 3] = isBent ? bend : -1;
+    return isBent;
   }
 
-  #writeLarge(cell: Cell, count: number, largeCount: number): void {
+  #writeEntries(cell: Cell, indices: Int32Array): void {
     const out = this.#out;
-    const large = this.#large;
-    const { members } = cell;
-    const { rows: latest, baselines: rows } = this.#latest;
-    const codes = this.#codes;
-    const end = largeCount * LARGE_SIZE;
-    for (let at = 0; at < end; at += LARGE_SIZE) codes.count(large, at + 1);
-    // The slower the pace, the less precision matters.
-    codes.choose(out.bitLength, count, 33 - Math.clz32(cell.pace));
-    const { orders, shifts } = codes;
-    for (let axis = 0; axis < 3; axis++) out.bits(((orders[axis] as number) << 3) | (shifts[axis] as number), 7);
-    for (let at = 0; at < end; at += LARGE_SIZE) {
+    const entries = this.#entries;
+    const { rows, baselines } = this.#latest;
+    for (let place = 0, last = -1; place < indices.length; place++) {
+      const index = indices[place] as number;
+      const slot = cell.members[index] as number;
+      const at = place * ENTRY_SIZE;
+      const from = slot * Latest.size;
+      const bend = entries[at + 3] as number;
       const before = out.bitLength;
-      const row = (members[large[at] as number] as number) * BASELINE_SIZE;
-      const now = (members[large[at] as number] as number) * Latest.size;
-      const x = (latest[now] as number) + this.#writeResidual(large[at + 1] as number, 0);
-      const y = (latest[now + 1] as number) + this.#writeResidual(large[at + 2] as number, 1);
-      const z = (latest[now + 2] as number) + this.#writeResidual(large[at + 3] as number, 2);
-      advanceBaseline(rows, row, this.#world.tick, x, y, z);
-      this.#tally.add(cell.payerOf(large[at] as number), out.bitLength - before + 1);
+      out.code(index - last - 1, 0);
+      last = index;
+      if (bend < 0) out.bits(0, 1);
+      else out.bits((1 << BEND_BITS) | bend, 1 + BEND_BITS);
+      const x = (rows[from] as number) + this.#writeResidual(entries[at] as number, 0);
+      const y = (rows[from + 1] as number) + this.#writeResidual(entries[at + 1] as number, 1);
+      const z = (rows[from + 2] as number) + this.#writeResidual(entries[at + 2] as number, 2);
+      advanceBaseline(baselines, slot * BASELINE_SIZE, this.#world.tick, x, y, z);
+      this.#tally.add(cell.payerOf(index), out.bitLength - before);
     }
   }
 
@@ -147,9 +130,4 @@ export class PacedMoveWriter {
       this.#tally.add(cell.payerOf(index), out.bitLength - before);
     }
   }
-}
-
-/** 0 is "0", 1 is "10", and -1 is "11". */
-function smallCode(residual: number): number {
-  return ((residual & 1) << 1) | (residual >>> 31);
 }

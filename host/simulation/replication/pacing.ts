@@ -7,13 +7,24 @@ const PACES = [1, 2, 3, 4, 6, 9, 13, SLOWEST_PACE];
 /** With more movers than this in the cells around a peer, sending those cells each time is cheaper than a near list. */
 const MOST_AROUND = 2500;
 
+/** Once all cells are slowed, their paces are reviewed once in this many sends. */
+const SENDS_PER_REVIEW = 4;
+
 /** Slows each cell until the peer who has the most in view gets about `movesPerSend` moves a send. */
-export function setPaces(cells: ReadonlySet<Cell>, viewers: readonly Viewer[], movesPerSend: number): void {
+export function setPaces(
+  cells: ReadonlySet<Cell>,
+  viewers: readonly Viewer[],
+  movesPerSend: number,
+  send: number,
+): void {
   let movers = 0;
+  let needsReview = send % SENDS_PER_REVIEW === 0;
   for (const cell of cells) {
-    cell.pace = 1;
     movers += cell.movers;
+    needsReview ||= cell.pace === 1 && cell.area.key >= 0;
   }
+  if (movers > movesPerSend && !needsReview) return;
+  for (const cell of cells) cell.pace = 1;
   if (movers <= movesPerSend) return;
 
   for (const viewer of viewers) viewer.moversInView = 0;

@@ -65,7 +65,7 @@ export class Placement {
   collectChanges(): void {
     const { table } = this.#world;
     const { changes } = table;
-    this.pending.absorb(changes);
+    if (!hasAllOf(this.pending, changes)) this.pending.absorb(changes);
     // A first move also marks `Change.private`, so a static entity's first move is never skipped here.
     if (changes.kinds & ~MOVES || this.#hasMovedStatics) for (const slot of changes.slots) this.#noteOne(slot);
     for (const [slot, nodes] of table.changedParts) {
@@ -249,6 +249,15 @@ export class Placement {
       `an instance of ${name} was moved, but its replication is "static", so players who already see it will not see it move; set replication = "dynamic" in its mod.toml`,
     );
   }
+}
+
+/** Where most entities move, a tick often changes just what the last did. Comparing memory shows that far sooner than merging. */
+function hasAllOf(pending: ChangeList, changes: ChangeList): boolean {
+  const { length } = changes.slots;
+  if (length < changes.bits.length / 4 || length !== pending.slots.length) return false;
+  const bytesOf = ({ bits }: ChangeList): Uint8Array =>
+    new Uint8Array(bits.buffer, 0, Math.min(bits.byteLength, changes.bits.byteLength));
+  return Buffer.compare(bytesOf(pending), bytesOf(changes)) === 0;
 }
 
 type Viewers = ReadonlySet<CellViewer>;

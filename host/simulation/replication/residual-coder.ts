@@ -4,12 +4,15 @@ import { zigzag } from "../../wire/bits.ts";
  * Where precision may be dropped, it is dropped until a move takes at most this many bits. A coarse move also spoils the
  * next prediction, so for movers that mostly follow their baseline it would save nothing.
  */
-const BITS_PER_MOVE = 19;
+const BITS_PER_MOVE = 14;
 /** A residual has fewer bits than this. */
 const WIDTHS = 32;
+const AXES = [0, 1, 2];
 const HIGHEST_ORDER = 15;
+/** A bit of precision is kept unless dropping it saves this many bits a move. */
+const LEAST_SAVING = 0.4;
 
-/** Chooses the codes for a block's large residuals (errors of prediction). Call `count` for each, then `choose`. */
+/** Chooses the codes for a block's residuals (errors of prediction). Call `count` for each, then `choose`. */
 export class ResidualCoder {
   /** By axis: the order of the code (see `BitWriter`), and how many low bits are dropped. */
   readonly orders = new Int32Array(3);
@@ -28,37 +31,42 @@ export class ResidualCoder {
     }
   }
 
-  /** Finds each axis's cheapest order, and then drops low bits while the block is too large. */
-  choose(bitsSoFar: number, entries: number, maxShift: number): void {
-    const { orders, shifts } = this;
-    let bits = bitsSoFar + this.#chooseOrder(0) + this.#chooseOrder(1) + this.#chooseOrder(2);
-    shifts.fill(0);
-    for (; bits > BITS_PER_MOVE * entries; bits -= this.#counted) {
-      let widest = -1;
-      for (let axis = 0, order = 0; axis < 3; axis++) {
-        if ((shifts[axis] as number) >= maxShift || (orders[axis] as number) <= order) continue;
-        widest = axis;
-        order = orders[axis] as number;
+  /** Drops low bits where that saves most, while the block is too large. Then finds each axis's cheapest order. */
+  choose(otherBits: number, maxShift: number): void {
+    const shifts = this.shifts.fill(0);
+    const bits = AXES.map((axis) => this.#chooseOrder(axis, 0));
+    const coarser = AXES.map((axis) => this.#chooseOrder(axis, 1));
+    for (let all = bits.reduce((sum, each) => sum + each, otherBits); all > BITS_PER_MOVE * this.#counted; ) {
+      let best = -1;
+      let most = LEAST_SAVING * this.#counted;
+      for (const axis of AXES) {
+        const saving = (bits[axis] as number) - (coarser[axis] as number);
+        if (saving <= most || shifts[axis] === maxShift) continue;
+        best = axis;
+        most = saving;
       }
-      if (widest < 0) break;
-      orders[widest] = (orders[widest] as number) - 1;
-      shifts[widest] = (shifts[widest] as number) + 1;
+      if (best < 0) break;
+      all -= most;
+      shifts[best] = (shifts[best] as number) + 1;
+      bits[best] = coarser[best] as number;
+      coarser[best] = this.#chooseOrder(best, (shifts[best] as number) + 1);
     }
+    for (const axis of AXES) this.#chooseOrder(axis, shifts[axis] as number);
     this.#widths.fill(0);
     this.#counted = 0;
     this.#widest = 0;
   }
 
   /** Returns about how many bits the axis then takes. */
-  #chooseOrder(axis: number): number {
-    const widest = this.#widest;
+  #chooseOrder(axis: number, shift: number): number {
+    const widest = Math.max(0, this.#widest - shift);
     let least = Infinity;
     for (let order = 0; order <= Math.min(widest, HIGHEST_ORDER); order++) {
       let bits = this.#counted * (order + 1);
       for (let width = order + 1; width <= widest; width++) {
         // A code adds 2^order to a value first. That widens every value of order + 1 bits, and few of the larger ones.
         const more = width === order + 1 ? 2 : 2 * (width - order) - 1.5;
-        bits += more * (this.#widths[axis * WIDTHS + width] as number);
+        bits += more * (this.#widths[axis * WIDTHS + width + shift] as number);
       }
       if (bits >= least) continue;
       least = bits;

@@ -83,8 +83,9 @@ export class SendGroup {
     const viewers = [...this.#viewers].filter(({ delivery }) => delivery === "live");
     // With no viewers, changes stay pending, and each entity is handled once when a viewer comes.
     if (viewers.length > 0) this.#context.placement.flush(this.#viewers);
-    setPaces(busyCells, viewers, complete ? Infinity : this.#movesPerSend);
-    this.#encodeUpdates(Math.floor(this.#context.world.tick / TICKS_PER_SEND));
+    const send = Math.floor(this.#context.world.tick / TICKS_PER_SEND);
+    setPaces(busyCells, viewers, complete ? Infinity : this.#movesPerSend, send);
+    this.#encodeUpdates(send);
     for (const cell of busyCells) {
       if (cell.delta || cell.crossings.length > 0) for (const viewer of cell.viewers) viewer.changedCells.push(cell);
       if (cell.movers === 0) busyCells.delete(cell);
