@@ -59,6 +59,7 @@ export class CellMoves {
     const { members } = cell;
     const indices = this.#indices;
     const isMixed = cell.payer === MIXED;
+    const mask = due ? 255 : 255 & ~Unsent.handover;
     const empty = out.length;
     out.u8(Section.moves);
     out.varint(cell.id);
@@ -72,7 +73,7 @@ export class CellMoves {
       const state = unsent[slot] as number;
       const skipped = index - next;
       const before = length;
-      if ((state & 255) === CODED && skipped <= LONGEST_SKIP) {
+      if ((state & mask) === CODED && skipped <= LONGEST_SKIP) {
         // The skip is kept only if it is above 0. A branch would be slower, since the processor could not predict it.
         bytes[length] = SKIP + skipped;
         length += -skipped >>> 31;
@@ -102,7 +103,8 @@ export class CellMoves {
     }
     const isUrgent = (unsent & (Unsent.now | ALWAYS)) !== 0;
     if (!isUrgent && !due) return false;
-    if (unsent & Unsent.handover) this.leaving.push(index);
+    // Handovers cost less together, so even a mover that is in every send waits for the turn, unless it has strayed.
+    if (unsent & Unsent.handover && (due || unsent & Unsent.now)) this.leaving.push(index);
     if (isUrgent || cell.pace === 1 || !(unsent & MOVE)) return true;
     this.#paced[this.#pacedCount++] = index;
     return false;

@@ -222,7 +222,7 @@ export class Cell {
   }
 
   endSend(): void {
-    this.changed.length = 0;
+    if (this.changed.length > 0) this.changed.length = 0;
     this.delta = null;
     this.gathered = null;
     this.copies = 0;

@@ -6,7 +6,7 @@ import { Change, type ChangeList, MOVES } from "../../world/changes.ts";
 import { AREA_STEPS, type Cell, STRAY_METRES } from "./cell.ts";
 
 /**
- * Offsets in an entity's row, after its current position in steps. `left` and `back` are the corner of its cell's square.
+ * Offsets in an entity's row, after its position in steps, which a `coded` move leaves out of date. `left` and `back` are the corner of its cell's square.
  * `near` is for the near list that is being written.
  */
 export const Latest = { left: 3, back: 4, near: 5, size: 6 } as const;
@@ -93,7 +93,10 @@ export class LatestMoves {
       if (state & ALWAYS) {
         // This move is sure to be sent, so it is coded here, where memory is read in order.
         const code = advanceSteadily(baselines, Math.imul(slot, STRIDE.baseline), tick, x, y, z);
-        if (code >= 0) state |= CODED | (code << 8);
+        if (code >= 0) {
+          unsent[slot] = state | CODED | (code << 8);
+          continue;
+        }
       } else if (x !== rows[at] || y !== rows[(at + 1) | 0] || z !== rows[(at + 2) | 0]) state |= MOVE;
       rows[at] = x;
       rows[(at + 1) | 0] = y;

@@ -110,11 +110,7 @@ export class PacketWriter {
       viewer.waitFor(cell, true);
       this.#writeDropOrHold(Section.hold, cell);
     }
-    for (const cell of changed) {
-      if (!cell.delta) continue;
-      this.#packet.raw(this.#context.encoder.out.subarray(...cell.delta));
-      cell.copies++;
-    }
+    this.#writeChanges(changed);
     for (const cell of changed) for (const crossing of cell.crossings) this.#writeCrossing(viewer, crossing);
     for (const [{ cell, payer, isHeld }, snapshot] of snapshots) {
       if (isHeld) this.#writeDropOrHold(Section.drop, cell);
@@ -126,6 +122,23 @@ export class PacketWriter {
       }
       viewer.follow(cell);
     }
+  }
+
+  /** Changes that lie side by side in the shared buffer are copied together. */
+  #writeChanges(cells: readonly Cell[]): void {
+    const { out } = this.#context.encoder;
+    let start = 0;
+    let end = 0;
+    for (const cell of cells) {
+      if (!cell.delta) continue;
+      if (cell.delta[0] !== end) {
+        if (end > start) this.#packet.raw(out.subarray(start, end));
+        start = cell.delta[0];
+      }
+      end = cell.delta[1];
+      cell.copies++;
+    }
+    if (end > start) this.#packet.raw(out.subarray(start, end));
   }
 
   /** A handover needs both cells. A peer with only one holds or drops the target, or gets a snapshot of the newcomers. */
