@@ -73,8 +73,9 @@ export function advanceSteadily(rows: Int32Array, at: number, tick: number, x: n
     (up - (rows[(at + DELTA + 1) | 0] as number)) | 0,
     (ahead - (rows[(at + DELTA + 2) | 0] as number)) | 0,
   );
-  if (code < 0 || span === 0 || ((tick - (rows[(at + TICK) | 0] as number)) | 0) !== span) return -1;
-  if (Math.abs(across) + Math.abs(up) + Math.abs(ahead) > FASTEST * span) return -1;
+  if (code < 0 || span < 2 || ((tick - (rows[(at + TICK) | 0] as number)) | 0) !== span) return -1;
+  // Under 256 steps on each axis in two ticks or more is never faster than `FASTEST`, and that is quicker to test.
+  if (((across + 256) | (up + 256) | (ahead + 256)) >>> 9 !== 0) return -1;
   rows[at] = x;
   rows[(at + 1) | 0] = y;
   rows[(at + 2) | 0] = z;

@@ -12,7 +12,7 @@ interface Handover {
 }
 
 /** Decides what each busy cell sends to its viewers, and encodes that as the cell's `delta`. */
-export function cellUpdater(context: SendContext): (send: number) => void {
+export function cellUpdater(context: SendContext): (cells: readonly Cell[], send: number) => void {
   const { world, placement, encoder, latest } = context;
   const moves = new CellMoves(context);
   let handedOver: Handover[] = [];
@@ -37,36 +37,38 @@ export function cellUpdater(context: SendContext): (send: number) => void {
     if (handovers.length > 0 && from.viewers.size > 0) encoder.writeHandovers(from, handovers);
   }
 
-  return (send) => {
-    const { busyCells } = placement;
+  function update(cell: Cell, send: number): void {
     const { out, tally } = encoder;
-    out.length = 0;
-    for (const cell of busyCells) {
-      const start = out.length;
-      cell.snapshot = null;
-      if (cell.changed.length > 0 && cell.viewers.size > 0) encoder.writeOps(cell);
-      const due = cell.movers > 0 && takeTurn(cell, send);
-      if (due || cell.isUrgent) {
-        moves.write(cell, due);
-        if (moves.leaving.length > 0) handOver(cell);
-      }
-      if (out.length === start) continue;
-      cell.delta = [start, out.length];
-      cell.bill = tally.divide(out.length - start);
+    const start = out.length;
+    cell.snapshot = null;
+    if (cell.changed.length > 0 && cell.viewers.size > 0) encoder.writeOps(cell);
+    const due = cell.movers > 0 && takeTurn(cell, send);
+    if (due || cell.isUrgent) {
+      moves.write(cell, due);
+      if (moves.leaving.length > 0) handOver(cell);
     }
+    if (out.length === start) return;
+    cell.delta = [start, out.length];
+    cell.bill = tally.divide(out.length - start);
+  }
+
+  function receive({ from, to, there, unsent }: Handover): void {
+    if (unsent !== 0) latest.markUnsent(to, there, unsent);
+    let crossing = from.crossings.find((each) => each.to === to);
+    if (!crossing) {
+      crossing = { from, to, indices: [], snapshot: null };
+      from.crossings.push(crossing);
+      to.crossings.push(crossing);
+      placement.busyCells.add(to);
+    }
+    crossing.indices.push(there);
+  }
+
+  return (cells, send) => {
+    encoder.out.length = 0;
+    for (const cell of cells) update(cell, send);
     // Done after all cells, or a cell might send a member's move before the handover that brings the member.
-    for (const { from, to, there, unsent } of handedOver) {
-      if (unsent !== 0) latest.markUnsent(to, there, unsent);
-      // A cell that receives a handover becomes busy too.
-      busyCells.add(to);
-      let crossing = from.crossings.find((each) => each.to === to);
-      if (!crossing) {
-        crossing = { from, to, indices: [], snapshot: null };
-        from.crossings.push(crossing);
-        to.crossings.push(crossing);
-      }
-      crossing.indices.push(there);
-    }
+    for (const handover of handedOver) receive(handover);
     handedOver = [];
   };
 }

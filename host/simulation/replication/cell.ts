@@ -202,9 +202,9 @@ export class Cell {
   listMovers(indices: Int32Array): number {
     const moving = this.#moving;
     let count = 0;
-    for (let word = 0; word < moving.length; word++)
+    for (let word = 0, end = moving.length; word < end; word++)
       for (let bits = moving[word] as number; bits !== 0; bits &= (bits - 1) | 0)
-        indices[count++] = word * 32 + 31 - Math.clz32(bits & (~bits + 1));
+        indices[count++] = (word << 5) | (31 - Math.clz32(bits & ~((bits - 1) | 0)));
     return count;
   }
 

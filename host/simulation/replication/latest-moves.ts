@@ -63,14 +63,15 @@ export class LatestMoves {
   /** Takes in the changes of listed movers that have only moved, and have not strayed. Returns the other slots. */
   takeMoves({ slots, bits }: ChangeList, transforms: Float64Array, tick: number): Int32Array {
     if (this.#others.length < slots.length) this.#others = grown(this.#others, slots.length);
+    this.reserve(bits.length - 1);
     const others = this.#others;
     const { rows, baselines, unsent } = this;
     let count = 0;
     // `Math.imul` and `| 0` spare V8 a check for overflow.
-    for (let place = 0; place < slots.length; place++) {
+    for (let place = 0, end = slots.length; place < end; place++) {
       const slot = slots[place] as number;
       const changes = bits[slot] as number;
-      let state = slot < unsent.length ? (unsent[slot] as number) : 0;
+      let state = unsent[slot] as number;
       if (state === 0 || changes & NOT_MOVES) {
         others[count++] = slot;
         continue;

@@ -29,7 +29,7 @@ export class MixingPolicy {
   }
 
   /** Call once a send, when the cells know what has moved. */
-  countMovers(cells: Iterable<Cell>): void {
+  countMovers(cells: readonly Cell[]): void {
     const apart = this.#apart.fill(0);
     for (const { payer, movers } of cells)
       if (payer !== MIXED && payer !== HOST) apart[payer] = (apart[payer] as number) + movers;

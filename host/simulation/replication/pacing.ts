@@ -11,12 +11,7 @@ const MOST_AROUND = 2500;
 const SENDS_PER_REVIEW = 4;
 
 /** Slows each cell until the peer who has the most in view gets about `movesPerSend` moves a send. */
-export function setPaces(
-  cells: ReadonlySet<Cell>,
-  viewers: readonly Viewer[],
-  movesPerSend: number,
-  send: number,
-): void {
+export function setPaces(cells: readonly Cell[], viewers: readonly Viewer[], movesPerSend: number, send: number): void {
   let movers = 0;
   let needsReview = send % SENDS_PER_REVIEW === 0;
   for (const cell of cells) {

@@ -9,8 +9,8 @@ import type { Viewer } from "./viewer.ts";
 
 /** Builds the packets for the peers of one send group. */
 export class PacketWriter {
-  /** The cells that were encoded, or lost a viewer or a waiter, since the last send. */
-  readonly used = new Set<Cell>();
+  /** The cells that were encoded, or lost a viewer or a waiter, since the last send. A cell may be in it twice. */
+  readonly used: Cell[] = [];
 
   readonly #context: SendContext;
   readonly #snapshots: SnapshotCache;
@@ -63,7 +63,7 @@ export class PacketWriter {
       cell.endSend();
       this.#context.grid.discardIfUnused(cell);
     }
-    if (this.used.size > 0) this.used.clear();
+    this.used.length = 0;
     this.#snapshots.endSend(this.#context.world.tick);
     this.#context.notices.endSend();
   }
@@ -100,7 +100,7 @@ export class PacketWriter {
 
   #loseSight(viewer: Viewer, area: Area): void {
     viewer.loseSightOf(area);
-    for (const cell of area.cells) if (cell.size === 0) this.used.add(cell);
+    for (const cell of area.cells) if (cell.size === 0) this.used.push(cell);
     this.#context.grid.discardAreaIfUnused(area);
   }
 
@@ -114,7 +114,7 @@ export class PacketWriter {
     for (const cell of changed) for (const crossing of cell.crossings) this.#writeCrossing(viewer, crossing);
     for (const [{ cell, payer, isHeld }, snapshot] of snapshots) {
       if (isHeld) this.#writeDropOrHold(Section.drop, cell);
-      if (!snapshot) this.used.add(cell);
+      if (!snapshot) this.used.push(cell);
       else if (payer === cell.payer) this.#writeSnapshot(snapshot);
       else {
         this.#packet.raw(snapshot.bytes);

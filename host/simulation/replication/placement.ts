@@ -96,9 +96,13 @@ export class Placement {
     this.#markEverySend();
     for (const slot of this.#latest.takeMoves(this.pending, table.transforms, this.#world.tick))
       if (table.isAlive(slot)) this.#place(slot, viewers);
-    this.#mixing.countMovers(this.busyCells);
-    for (const cell of this.busyCells) {
-      if (cell.payer === MIXED || cell.area.key < 0 || !this.#mixing.hasRoomFor(cell.payer)) continue;
+  }
+
+  /** Marks the movers that should go into mixed cells. Call after `flush`, with the busy cells. */
+  markForMixing(cells: readonly Cell[]): void {
+    this.#mixing.countMovers(cells);
+    for (const cell of cells) {
+      if (cell.payer === MIXED || !this.#mixing.hasRoomFor(cell.payer) || cell.area.key < 0) continue;
       const indices = new Int32Array(cell.movers);
       cell.listMovers(indices);
       for (const index of indices)
@@ -111,10 +115,11 @@ export class Placement {
     const { pending } = this;
     this.#everySendList ??= Int32Array.from(this.#everySend);
     const slots = this.#everySendList;
-    for (let place = 0; place < slots.length; place++) {
+    const { position } = Change;
+    for (let place = 0, end = slots.length; place < end; place++) {
       const slot = slots[place] as number;
-      if (pending.of(slot) & Change.position) continue;
-      pending.mark(slot, Change.position);
+      if (pending.of(slot) & position) continue;
+      pending.mark(slot, position);
       workload.add(table.payer(slot), COST.change);
     }
   }

@@ -3,6 +3,7 @@ import type { ByteWriter } from "../../wire/bytes.ts";
 import { TICKS_PER_SEND, type WorldInfo } from "../../wire/packet.ts";
 import { HOST } from "../../world/entity-table.ts";
 import type { WorldPlayer } from "../../world/player.ts";
+import type { Cell } from "./cell.ts";
 import { CellEncoder } from "./cell-encoder.ts";
 import { CellGrid } from "./cell-grid.ts";
 import { cellUpdater } from "./cell-updates.ts";
@@ -29,7 +30,7 @@ export class SendGroup {
 
   readonly #context: SendContext;
   readonly #viewers = new Set<Viewer>();
-  readonly #encodeUpdates: (send: number) => void;
+  readonly #encodeUpdates: (cells: readonly Cell[], send: number) => void;
   readonly #movesPerSend: number;
   readonly #writer: PacketWriter;
 
@@ -83,19 +84,25 @@ export class SendGroup {
     const viewers = [...this.#viewers].filter(({ delivery }) => delivery === "live");
     // With no viewers, changes stay pending, and each entity is handled once when a viewer comes.
     if (viewers.length > 0) this.#context.placement.flush(this.#viewers);
+    // V8 walks an array several times faster than a set, in code that runs as seldom as this.
+    const cells = [...busyCells];
+    if (viewers.length > 0) this.#context.placement.markForMixing(cells);
     const send = Math.floor(this.#context.world.tick / TICKS_PER_SEND);
-    setPaces(busyCells, viewers, complete ? Infinity : this.#movesPerSend, send);
-    this.#encodeUpdates(send);
-    for (const cell of busyCells) {
-      if (cell.delta || cell.crossings.length > 0) for (const viewer of cell.viewers) viewer.changedCells.push(cell);
-      if (cell.movers === 0) busyCells.delete(cell);
-      this.#writer.used.add(cell);
-    }
+    setPaces(cells, viewers, complete ? Infinity : this.#movesPerSend, send);
+    this.#encodeUpdates(cells, send);
+    for (const cell of [...busyCells]) this.#offer(cell);
     this.#writePackets(viewers, output, complete);
     this.#writer.endSend();
     this.#context.nearSearch.endSend();
     if (viewers.length > 0) pending.clear();
     for (const done of [this.rosterChanges, this.#context.encoder.changedParts]) if (done.size > 0) done.clear();
+  }
+
+  /** Tells a busy cell's viewers of its changes. */
+  #offer(cell: Cell): void {
+    if (cell.delta || cell.crossings.length > 0) for (const viewer of cell.viewers) viewer.changedCells.push(cell);
+    if (cell.movers === 0) this.#context.placement.busyCells.delete(cell);
+    this.#writer.used.push(cell);
   }
 
   #writePackets(viewers: readonly Viewer[], output: ByteWriter, complete: boolean): void {
