@@ -36,12 +36,13 @@ export const MIXED = -2;
  */
 export const WEIGHT = { plain: 1, text: 4, cell: 512 } as const;
 
-const NO_BITS = new Int32Array(0);
+const NONE = new Int32Array(0);
 
 /** What cells and areas know of a `Viewer`. */
 export interface CellViewer {
   readonly player: WorldPlayer;
   readonly inSync: boolean;
+  readonly waiting: { readonly size: number };
   readonly areas: Set<Area>;
   readonly changedCells: Cell[];
   moversInView: number;
@@ -85,7 +86,7 @@ export class Area {
 }
 
 /** A part of one of this send's shared buffers. */
-type Span = readonly [start: number, end: number];
+export type Span = readonly [start: number, end: number];
 
 /** A section with the full state of some members of a cell. */
 export interface Snapshot {
@@ -117,8 +118,8 @@ export class Cell {
   readonly viewers = new Set<CellViewer>();
   /** How many viewers wait for its snapshot. */
   waiters = 0;
-  /** The slot at each index, or -1. */
-  readonly members: number[] = [];
+  /** The slot at each index, or -1. The array is replaced as it grows. */
+  members = NONE;
   size = 0;
 
   /** The indices that have an op in the next send. */
@@ -128,7 +129,7 @@ export class Cell {
   /** How many members are listed as movers (see `Unsent`). */
   movers = 0;
   /** A bit for each index, set for those members. */
-  #moving = NO_BITS;
+  #moving = NONE;
   /** One of them cannot wait for the cell's turn. */
   isUrgent = false;
   /** Its moves go out once in this many sends. */
@@ -165,7 +166,8 @@ export class Cell {
   }
 
   add(slot: number, payer: number, weight: number): number {
-    const index = this.#free.pop() ?? this.members.length;
+    const index = this.#free.pop() ?? this.#weights.length;
+    if (index === this.members.length) this.members = grown(this.members, index + 8).fill(-1, index);
     this.members[index] = slot;
     this.ops[index] = Op.enter;
     if (index >> 5 >= this.#moving.length) this.#moving = grown(this.#moving, (index >> 5) + 1);

@@ -9,7 +9,6 @@ import { type Cell, type CellViewer, gridIndex, STRAY_METRES } from "./cell.ts";
 import type { SendContext } from "./context.ts";
 import { writeMove, writeTurn } from "./exact-moves.ts";
 import { Latest, Unsent } from "./latest-moves.ts";
-import { BEHIND } from "./near-search.ts";
 
 /** Horizontal distances. Movers and players this near to a peer are in every send, whatever their cell's pace. */
 const NEAR_METRES = { mover: 20, player: 48 } as const;
@@ -45,12 +44,15 @@ export class NearList {
     const x = viewpoint[0];
     const z = viewpoint[2];
     const reach = NEAR_METRES.mover + MARGIN_METRES + STRAY_METRES;
+    // Asking a cell for its viewers is a cache miss, and a peer that waits for no cell follows all that is in view.
+    const followsAll =
+      this.#viewer.inSync && this.#viewer.waiting.size === 0 && this.#context.info.viewDistance >= reach;
     const cells: Cell[] = [];
     for (let column = gridIndex(x - reach); column <= gridIndex(x + reach); column++) {
       for (let row = gridIndex(z - reach); row <= gridIndex(z + reach); row++) {
         const area = this.#context.grid.find(squareKey(column, row));
         if (!area || area.distanceTo(x, z) > reach) continue;
-        for (const cell of area.movingCells) if (cell.viewers.has(this.#viewer)) cells.push(cell);
+        for (const cell of area.movingCells) if (followsAll || cell.viewers.has(this.#viewer)) cells.push(cell);
       }
     }
     return cells;
@@ -73,21 +75,19 @@ export class NearList {
   #find(round: number): number {
     const { world, placement, latest, nearSearch } = this.#context;
     const { rows } = latest;
-    const { present } = world.players;
     const { viewpoint } = this.#viewer.player;
-    const x = viewpoint[0];
-    const z = viewpoint[2];
-    const cells = this.cellsAround();
-    const most = cells.reduce((sum, { movers }) => sum + movers, present.size);
-    const found = nearSearch.reserve(most);
+    const x = viewpoint[0] * STEPS_PER_METRE;
+    const z = viewpoint[2] * STEPS_PER_METRE;
     const reach = (NEAR_METRES.mover + MARGIN_METRES) * STEPS_PER_METRE;
     let count = 0;
-    for (const cell of cells) count = nearSearch.collect(cell, x * STEPS_PER_METRE, z * STEPS_PER_METRE, reach, count);
+    for (const cell of this.cellsAround()) count = nearSearch.collect(nearSearch.moversOf(cell), x, z, reach, count);
+    const bodies = nearSearch.bodiesOf(world.players.present);
+    const end = nearSearch.collect(bodies, x, z, NEAR_METRES.player * STEPS_PER_METRE, count);
+    const { found } = nearSearch;
     for (let place = 0; place < count; place++) rows[(found[place] as number) * SIZE + NEAR] = round;
-    for (const { entity: slot, position } of present) {
-      if ((position[0] - x) ** 2 + (position[2] - z) ** 2 > NEAR_METRES.player ** 2) continue;
-      if (!placement.cells[slot]?.viewers.has(this.#viewer)) continue;
-      if (rows[slot * SIZE + NEAR] === round || !((latest.unsent[slot] as number) & BEHIND)) continue;
+    for (let place = count; place < end; place++) {
+      const slot = found[place] as number;
+      if (rows[slot * SIZE + NEAR] === round || !placement.cells[slot]?.viewers.has(this.#viewer)) continue;
       rows[slot * SIZE + NEAR] = round;
       found[count++] = slot;
     }
