@@ -1,15 +1,15 @@
 import { ROTATION, SCALE, TRANSFORM_SIZE } from "../../../sdk/abi.ts";
 import { LOOK_FIELDS } from "../../../sdk/fields.ts";
 import type { Registry } from "../../sandbox/registry.ts";
-import { beginBaseline, hasMotion, writeMotion } from "../../wire/baseline.ts";
+import { BASELINE_SIZE, hasMotion, writeMotion } from "../../wire/baseline.ts";
 import { BitWriter, zigzag } from "../../wire/bits.ts";
 import { ByteWriter } from "../../wire/bytes.ts";
 import { HANDOVER_ORDERS, Mask, Op, type PartChanges, Section } from "../../wire/packet.ts";
 import { angleOf, Turn, turnComponent, turnOf } from "../../wire/turn.ts";
 import type { World } from "../../world/world.ts";
 import type { Cell, Snapshot } from "./cell.ts";
-import { MoveWriter } from "./move-writer.ts";
-import { MoverRow, storePosition } from "./mover-rows.ts";
+import type { LatestMoves } from "./latest-moves.ts";
+import { PacedMoveWriter } from "./paced-moves.ts";
 import { Tally } from "./tally.ts";
 
 /** Writes cells in the layout that wire/packet.ts describes. */
@@ -18,21 +18,23 @@ export class CellEncoder {
   readonly out = new ByteWriter(1 << 16);
   /** The nodes that have changed since the last send, by slot. */
   readonly changedParts = new Map<number, Set<number>>();
-  readonly moves: MoveWriter;
   /** Each mod's bits in the sections that have been written since the last `divide`. */
   readonly tally: Tally;
 
+  readonly #paced: PacedMoveWriter;
   readonly #bits = new BitWriter();
   /** The position and the uid of the section's last enter. */
   readonly #entered = new Float64Array(4);
+  readonly #latest: LatestMoves;
   readonly #world: World;
   readonly #registry: Registry;
 
-  constructor(world: World, registry: Registry, mods: number) {
+  constructor(world: World, registry: Registry, latest: LatestMoves, mods: number) {
+    this.#latest = latest;
     this.#world = world;
     this.#registry = registry;
     this.tally = new Tally(mods);
-    this.moves = new MoveWriter(world, this.tally);
+    this.#paced = new PacedMoveWriter(world, latest, this.tally);
   }
 
   /** Writes the cell's queued ops. */
@@ -55,25 +57,29 @@ export class CellEncoder {
     out.u8(0);
   }
 
-  /** `indices` are ascending. Moves are exact at a pace of 1, and coarser at slower paces, where precision matters less. */
-  writeMoves(cell: Cell, indices: Int32Array, pace: number): void {
-    const { rows, members: slots } = cell;
-    const maxShift = pace === 1 ? 0 : 33 - Math.clz32(pace);
-    this.#begin(Section.moves, cell);
-    this.out.u8(pace);
-    this.out.sized(this.moves.write({ rows, slots, indices, maxShift }));
+  /** `indices` are ascending. */
+  writePacedMoves(cell: Cell, indices: Int32Array): void {
+    this.#begin(Section.paced, cell);
+    this.out.u8(cell.pace);
+    this.out.sized(this.#paced.write(cell, indices));
   }
 
   /** Each handover is a member's index in this cell, its new cell and its index there, ascending by the first. */
   writeHandovers(cell: Cell, handovers: readonly (readonly [index: number, to: Cell, there: number])[]): void {
     const bits = this.#bits;
-    bits.begin((handovers.length + 1) * 3 * 64);
+    bits.begin((handovers.length + 1) * 4 * 64);
     bits.code(handovers.length, HANDOVER_ORDERS.count);
+    const targets: Cell[] = [];
     let last = -1;
     for (const [index, to, there] of handovers) {
       const before = bits.bitLength;
       bits.code(index - last - 1, HANDOVER_ORDERS.skipped);
-      bits.code(zigzag(to.id - cell.id), HANDOVER_ORDERS.cell);
+      const target = targets.indexOf(to);
+      bits.code(target < 0 ? targets.length : target, HANDOVER_ORDERS.target);
+      if (target < 0) {
+        targets.push(to);
+        bits.code(zigzag(to.id - cell.id), HANDOVER_ORDERS.cell);
+      }
       bits.code(there, HANDOVER_ORDERS.index);
       this.tally.add(cell.payerOf(index), bits.bitLength - before);
       last = index;
@@ -100,7 +106,7 @@ export class CellEncoder {
       last = index;
       this.#writeEnter(cell, index, 0, resetsBaseline);
       this.tally.add(cell.payerOf(index), 8 * (this.out.length - before));
-      isTickBound ||= hasMotion(cell.rows, index * MoverRow.size, this.#world.tick);
+      isTickBound ||= hasMotion(this.#latest.baselines, slot * BASELINE_SIZE, this.#world.tick);
     }
     this.out.u8(0);
     const bytes = this.out.subarray(start).slice();
@@ -121,21 +127,17 @@ export class CellEncoder {
     const { out } = this;
     const { table } = this.#world;
     const { transforms } = table;
-    const { rows } = cell;
+    const { baselines } = this.#latest;
     const { tick } = this.#world;
     const slot = cell.members[index] as number;
     const from = slot * TRANSFORM_SIZE;
-    const at = index * MoverRow.size;
+    const at = slot * BASELINE_SIZE;
     const isStatic = table.archetype(slot).replication === "static";
-    if (resetsBaseline || isStatic) {
-      storePosition(rows, at, transforms, slot);
-      const now = at + MoverRow.now;
-      beginBaseline(rows, at, tick, rows[now] as number, rows[now + 1] as number, rows[now + 2] as number);
-    }
+    if (resetsBaseline || isStatic) this.#latest.resetBaseline(slot, transforms, tick);
 
     const parts = table.parts[slot];
     let mask = (isStatic ? flags : flags & ~Mask.pinned) | (parts ? Mask.parts : 0);
-    if (hasMotion(rows, at, tick)) mask |= Mask.motion;
+    if (hasMotion(baselines, at, tick)) mask |= Mask.motion;
     for (let part = 0; part < 3; part++) {
       if (transforms[from + ROTATION + part] !== 0) mask |= Mask.rotation;
       if (transforms[from + SCALE + part] !== 1) mask |= Mask.scale;
@@ -147,7 +149,7 @@ export class CellEncoder {
 
     this.#writeSinceLastEnter(3, table.uid(slot));
     out.varint(table.archetypes[slot] as number);
-    for (let axis = 0; axis < 3; axis++) this.#writeSinceLastEnter(axis, rows[at + axis] as number);
+    for (let axis = 0; axis < 3; axis++) this.#writeSinceLastEnter(axis, baselines[at + axis] as number);
     this.#writeFields(cell, index, mask, parts?.keys());
   }
 
@@ -164,7 +166,7 @@ export class CellEncoder {
     const at = slot * TRANSFORM_SIZE;
     const turn = mask & Mask.rotation ? turnOf(transforms, at + ROTATION) : Turn.none;
     out.varint(mask | (turn === Turn.upright ? Mask.upright : 0));
-    if (mask & Mask.motion) writeMotion(out, cell.rows, index * MoverRow.size, this.#world.tick);
+    if (mask & Mask.motion) writeMotion(out, this.#latest.baselines, slot * BASELINE_SIZE, this.#world.tick);
     if (turn === Turn.upright) out.i16(angleOf(transforms, at + ROTATION));
     if (turn === Turn.free)
       for (let part = 0; part < 4; part++) out.i16(turnComponent(transforms, at + ROTATION + part));

@@ -3,16 +3,18 @@ import type { ByteWriter } from "../../wire/bytes.ts";
 import { TICKS_PER_SEND, type WorldInfo } from "../../wire/packet.ts";
 import { HOST } from "../../world/entity-table.ts";
 import type { WorldPlayer } from "../../world/player.ts";
+import type { Cell } from "./cell.ts";
 import { CellEncoder } from "./cell-encoder.ts";
 import { CellGrid } from "./cell-grid.ts";
 import { cellUpdater } from "./cell-updates.ts";
 import type { SendContext } from "./context.ts";
+import { LatestMoves } from "./latest-moves.ts";
 import type { LinkUsage } from "./link-usage.ts";
+import { NearSearch } from "./near-search.ts";
 import type { NoticeEncoder } from "./notice-encoder.ts";
 import { setPaces } from "./pacing.ts";
 import { PacketWriter } from "./packet-writer.ts";
 import { Placement } from "./placement.ts";
-import { SlotSet } from "./slot-set.ts";
 import { type Delivery, Viewer } from "./viewer.ts";
 
 /**
@@ -28,15 +30,26 @@ export class SendGroup {
 
   readonly #context: SendContext;
   readonly #viewers = new Set<Viewer>();
-  readonly #encodeUpdates: (send: number) => void;
+  readonly #encodeUpdates: (cells: readonly Cell[], send: number) => void;
   readonly #movesPerSend: number;
   readonly #writer: PacketWriter;
 
   constructor({ world, registry, mods, context }: ModHost, info: WorldInfo, usage: LinkUsage, notices: NoticeEncoder) {
     const grid = new CellGrid();
-    const encoder = new CellEncoder(world, registry, mods.length);
-    const placement = new Placement(world, grid, encoder, mods.length);
-    this.#context = { world, info, usage, notices, grid, encoder, placement, nearSlots: new SlotSet() };
+    const latest = new LatestMoves();
+    const encoder = new CellEncoder(world, registry, latest, mods.length);
+    const placement = new Placement(world, grid, encoder, latest, mods.length);
+    this.#context = {
+      world,
+      info,
+      usage,
+      notices,
+      grid,
+      encoder,
+      placement,
+      latest,
+      nearSearch: new NearSearch(latest),
+    };
     this.#movesPerSend = context.rules.session.movesPerSend;
     this.#encodeUpdates = cellUpdater(this.#context);
     this.#writer = new PacketWriter(this.#context);
@@ -71,17 +84,25 @@ export class SendGroup {
     const viewers = [...this.#viewers].filter(({ delivery }) => delivery === "live");
     // With no viewers, changes stay pending, and each entity is handled once when a viewer comes.
     if (viewers.length > 0) this.#context.placement.flush(this.#viewers);
-    setPaces(busyCells, viewers, complete ? Infinity : this.#movesPerSend);
-    this.#encodeUpdates(Math.floor(this.#context.world.tick / TICKS_PER_SEND));
-    for (const cell of busyCells) {
-      if (cell.delta || cell.crossings.length > 0) for (const viewer of cell.viewers) viewer.changedCells.push(cell);
-      if (cell.moving.length === 0) busyCells.delete(cell);
-      this.#writer.used.add(cell);
-    }
+    // V8 walks an array several times faster than a set, in code that runs as seldom as this.
+    const cells = [...busyCells];
+    if (viewers.length > 0) this.#context.placement.markForMixing(cells);
+    const send = Math.floor(this.#context.world.tick / TICKS_PER_SEND);
+    setPaces(cells, viewers, complete ? Infinity : this.#movesPerSend, send);
+    this.#encodeUpdates(cells, send);
+    for (const cell of [...busyCells]) this.#offer(cell);
     this.#writePackets(viewers, output, complete);
     this.#writer.endSend();
+    this.#context.nearSearch.endSend();
     if (viewers.length > 0) pending.clear();
     for (const done of [this.rosterChanges, this.#context.encoder.changedParts]) if (done.size > 0) done.clear();
+  }
+
+  /** Tells a busy cell's viewers of its changes. */
+  #offer(cell: Cell): void {
+    if (cell.delta || cell.crossings.length > 0) for (const viewer of cell.viewers) viewer.changedCells.push(cell);
+    if (cell.movers === 0) this.#context.placement.busyCells.delete(cell);
+    this.#writer.used.push(cell);
   }
 
   #writePackets(viewers: readonly Viewer[], output: ByteWriter, complete: boolean): void {
