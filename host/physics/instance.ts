@@ -298,6 +298,7 @@ export class Instance implements Activator {
   #count(sign: 1 | -1): void {
     const { counts } = this.#physics;
     if (this.archetype.interact) counts.interact += sign;
+    if (this.archetype.interact && !this.archetype.solid) counts.pickUps += sign;
     if (this.archetype.contact) counts.contact += sign;
     if (this.archetype.form.kind !== "shape") counts.models += sign;
   }

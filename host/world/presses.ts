@@ -48,8 +48,9 @@ export function findPressTarget(world: World, player: WorldPlayer): PressTarget 
   const ray = { origin: above(eye, lift), direction, length: REACH + lift };
   const solid = castRay(world.physics, ray, BLOCKING);
   const inFront = { ...ray, length: solid?.distance ?? ray.length };
-  const hit =
-    solid && takesPress(solid.owner) ? solid : castRay(world.physics, inFront, CollisionLayer.pickUp, takesPress);
+  const findPickUp = () =>
+    world.physics.counts.pickUps > 0 ? castRay(world.physics, inFront, CollisionLayer.pickUp, takesPress) : null;
+  const hit = solid && takesPress(solid.owner) ? solid : findPickUp();
   const target = hit && targetOf(hit);
   if (!target || lift === 0) return target;
 
